@@ -1,0 +1,57 @@
+//! The two encodings. bincode is unmaintained, so nothing else names it.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// The most memory that decoding one frame may claim.
+pub const MAX_FRAME_BYTES: usize = 1 << 31;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot decode: {0}")]
+pub struct DecodeError(String);
+
+/// Appends `value` in the compact form that travels between equal builds and
+/// feeds the digest. It cannot evolve, so it is never stored.
+pub fn append_frame<T: Serialize + ?Sized>(value: &T, bytes: &mut Vec<u8>) {
+    bincode::serde::encode_into_std_write(value, bytes, bincode::config::standard())
+        .expect("simulation types have a known length");
+}
+
+pub fn to_frame<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    append_frame(value, &mut bytes);
+    bytes
+}
+
+pub fn from_frame<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
+    // Without a limit, a string that declares a huge length aborts the process.
+    let config = bincode::config::standard().with_limit::<MAX_FRAME_BYTES>();
+    match bincode::serde::decode_from_slice(bytes, config) {
+        Ok((value, used)) if used == bytes.len() => Ok(value),
+        Ok((_, used)) => Err(DecodeError(format!("{} bytes left over", bytes.len() - used))),
+        Err(error) => Err(DecodeError(error.to_string())),
+    }
+}
+
+/// MessagePack with named fields: the form of saved state, which can gain fields.
+pub fn to_saved<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+    rmp_serde::to_vec_named(value).expect("simulation types can be saved")
+}
+
+pub fn from_saved<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
+    rmp_serde::from_slice(bytes).map_err(|error| DecodeError(error.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damaged_frames_are_errors() {
+        let frame = to_frame("hello");
+        assert_eq!(from_frame::<String>(&frame).unwrap(), "hello");
+        assert!(from_frame::<String>(&frame[..3]).is_err());
+        assert!(from_frame::<String>(&[&frame[..], &[0]].concat()).is_err());
+        assert!(from_frame::<String>(&to_frame(&(1u64 << 60))).is_err());
+    }
+}

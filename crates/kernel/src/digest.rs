@@ -1,0 +1,42 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{Sum, codec};
+
+/// A sum of hashes. Addition commutes, so it is the same for any placement.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Digest(u128);
+
+impl Digest {
+    pub fn of<T: Serialize + ?Sized>(value: &T) -> Digest {
+        Digest::reusing(&mut Vec::new(), value)
+    }
+
+    pub(crate) fn reusing<T: Serialize + ?Sized>(buffer: &mut Vec<u8>, value: &T) -> Digest {
+        // Hashing one slice is many times as fast as hashing field by field.
+        buffer.clear();
+        codec::append_frame(value, buffer);
+        Digest(xxh3_128(buffer))
+    }
+}
+
+impl Sum for Digest {
+    #[inline]
+    fn add(&mut self, other: &Digest) {
+        self.0 = self.0.wrapping_add(other.0);
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

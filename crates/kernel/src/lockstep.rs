@@ -1,0 +1,62 @@
+use crate::{Id, Logged, Panicked, Plain, Protocol, Snapshot, Sum, Summary, Tick, Worker, World};
+
+type Event<W> = Logged<<<W as World>::Protocol as Protocol>::Event>;
+
+/// Runs any number of workers in turn on the calling thread, with no runtime.
+/// It is the reference that the threaded and networked hosts must agree with.
+pub struct Lockstep<W: World> {
+    workers: Vec<Worker<W, Plain<W>>>,
+    inputs: u64,
+    rounds: u64,
+}
+
+impl<W: World> Lockstep<W> {
+    pub fn new(world: &W, snapshot: Snapshot<W>, workers: usize) -> Self {
+        let placement = snapshot.place(workers);
+        let shares = snapshot.split(workers, |partition| placement.owner(partition));
+        let restore = |(me, share)| {
+            let mut worker = Worker::restore(world.clone(), me, placement.clone(), share);
+            worker.keep_events();
+            worker
+        };
+        let workers = shares.into_iter().enumerate().map(restore).collect();
+        Lockstep { workers, inputs: 0, rounds: 0 }
+    }
+
+    pub fn submit(&mut self, at: Tick, to: Id, input: <W::Protocol as Protocol>::Input) {
+        self.inputs += 1;
+        for worker in &mut self.workers {
+            worker.submit(at, self.inputs, to, input.clone());
+        }
+    }
+
+    /// Runs the ticks before `end`, and returns their events in chronology order.
+    pub fn run_until(&mut self, end: Tick) -> Result<Vec<Event<W>>, Panicked> {
+        let mut batches = Vec::new();
+        while self.workers[0].reached() < end {
+            for worker in &mut self.workers {
+                worker.run_round(end)?;
+                worker.batches(|to, batch| batches.push((to, batch)));
+            }
+            batches.drain(..).for_each(|(to, batch)| self.workers[to].absorb(batch));
+            self.rounds += 1;
+        }
+        let mut events: Vec<_> = self.workers.iter_mut().flat_map(Worker::drain_events).collect();
+        events.sort_by_key(|logged| (logged.tick, logged.actor));
+        Ok(events)
+    }
+
+    pub fn rounds(&self) -> u64 {
+        self.rounds
+    }
+
+    pub fn save(&mut self) -> Snapshot<W> {
+        Snapshot::join(self.workers.iter_mut().map(Worker::save)).expect("there is a worker")
+    }
+
+    pub fn summarise(&mut self) -> Summary<W> {
+        let mut whole = Summary::default();
+        self.workers.iter_mut().for_each(|worker| whole.add(&worker.summarise()));
+        whole
+    }
+}

@@ -1,0 +1,58 @@
+use std::collections::BTreeMap;
+
+use crate::{Cell, Desk, Id, World};
+
+/// Where a worker's actors live. It moves the desk about, and decides nothing.
+pub trait Residence<W: World>: Default {
+    /// Finds a resident again without a search, until it is evicted.
+    type Address: Copy;
+
+    fn admit(&mut self, cell: Cell<W::Actor>) -> Self::Address;
+
+    fn find(&self, id: Id) -> Option<Self::Address>;
+
+    /// Has the resident call [`Desk::seat`].
+    fn wake(&mut self, address: Self::Address, desk: Box<Desk<W>>) -> Box<Desk<W>>;
+
+    fn evict(&mut self, id: Id);
+
+    /// Calls `read` on every resident, in no particular order.
+    fn fold<T: Send + 'static>(&mut self, first: T, read: fn(&mut T, &Cell<W::Actor>)) -> T;
+}
+
+/// Actors in a map, for tests and simulators that need no runtime.
+pub struct Plain<W: World>(BTreeMap<Id, Cell<W::Actor>>);
+
+impl<W: World> Default for Plain<W> {
+    fn default() -> Self {
+        Plain(BTreeMap::new())
+    }
+}
+
+impl<W: World> Residence<W> for Plain<W> {
+    type Address = Id;
+
+    fn admit(&mut self, cell: Cell<W::Actor>) -> Id {
+        let id = cell.id;
+        self.0.insert(id, cell);
+        id
+    }
+
+    fn find(&self, id: Id) -> Option<Id> {
+        self.0.contains_key(&id).then_some(id)
+    }
+
+    fn wake(&mut self, id: Id, mut desk: Box<Desk<W>>) -> Box<Desk<W>> {
+        desk.seat(self.0.get_mut(&id).expect("the address is a resident's"));
+        desk
+    }
+
+    fn evict(&mut self, id: Id) {
+        self.0.remove(&id);
+    }
+
+    fn fold<T: Send + 'static>(&mut self, mut value: T, read: fn(&mut T, &Cell<W::Actor>)) -> T {
+        self.0.values().for_each(|cell| read(&mut value, cell));
+        value
+    }
+}

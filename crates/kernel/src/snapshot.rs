@@ -1,0 +1,118 @@
+//! A world at rest between two ticks: all that is needed to go on elsewhere.
+
+use serde::{Deserialize, Serialize};
+
+use crate::desk::Book;
+use crate::pending::{Announcement, Pending};
+use crate::{Cell, Digest, PARTITIONS, Placement, Protocol, Sum, Tempo, Tick, World};
+
+/// What every worker holds a copy of.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Common<P: Protocol> {
+    /// The first tick that has not run.
+    pub tick: Tick,
+    pub seed: u64,
+    pub tempo: Tempo,
+    pub chart: P::Chart,
+    /// Publications that have yet to take effect, in the order that they will.
+    pub(crate) announcements: Vec<Announcement<P>>,
+}
+
+/// The unit that is saved and moved: some actors, with all that is due to them.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Partition<W: World> {
+    pub index: usize,
+    pub cells: Vec<Cell<W::Actor>>,
+    pub(crate) pending: Vec<(Tick, Pending<W::Protocol>)>,
+    /// Lost property: what neither its addressee nor its sender was left to take.
+    pub(crate) lost: Vec<Pending<W::Protocol>>,
+    pub(crate) book: Book<W::Protocol>,
+}
+
+impl<W: World> Partition<W> {
+    /// One empty partition for each index.
+    pub(crate) fn all_empty() -> Vec<Self> {
+        let empty = |index| Partition {
+            index,
+            cells: Vec::new(),
+            pending: Vec::new(),
+            lost: Vec::new(),
+            book: Book::default(),
+        };
+        (0..PARTITIONS).map(empty).collect()
+    }
+}
+
+/// The whole world, or the share of it that a shard or a worker holds.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Snapshot<W: World> {
+    pub common: Common<W::Protocol>,
+    pub partitions: Vec<Partition<W>>,
+}
+
+impl<W: World> Snapshot<W> {
+    /// A placement on `workers` that evens out the actors' weights.
+    pub fn place(&self, workers: usize) -> Placement {
+        let mut weights = vec![0; PARTITIONS];
+        for partition in &self.partitions {
+            weights[partition.index] = partition.cells.iter().map(|c| W::weight(&c.actor)).sum();
+        }
+        Placement::balanced(&weights, workers)
+    }
+
+    /// Deals the partitions out to `shares` snapshots, by their index.
+    pub fn split(self, shares: usize, share_of: impl Fn(usize) -> usize) -> Vec<Self> {
+        let mut parts = vec![Snapshot { common: self.common, partitions: Vec::new() }; shares];
+        for partition in self.partitions {
+            parts[share_of(partition.index)].partitions.push(partition);
+        }
+        parts
+    }
+
+    /// Undoes [`Self::split`]. `None` if there are no parts.
+    pub fn join(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut whole = parts.into_iter().reduce(|mut whole, mut part| {
+            assert_eq!(whole.common.tick, part.common.tick, "parts are saved at one tick");
+            whole.partitions.append(&mut part.partitions);
+            whole
+        })?;
+        whole.partitions.sort_by_key(|partition| partition.index);
+        Some(whole)
+    }
+}
+
+/// One worker's share of the world's figures. The shares add up to the whole.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Summary<W: World> {
+    pub digest: Digest,
+    pub actors: u64,
+    pub turns: u64,
+    pub events: u64,
+    /// Items in lost property. The census counts what they carry.
+    pub lost_mail: u64,
+    pub totals: <W::Protocol as Protocol>::Totals,
+    pub census: W::Census,
+}
+
+impl<W: World> Default for Summary<W> {
+    fn default() -> Self {
+        let (digest, totals, census) = Default::default();
+        Summary { digest, actors: 0, turns: 0, events: 0, lost_mail: 0, totals, census }
+    }
+}
+
+impl<W: World> Sum for Summary<W> {
+    fn add(&mut self, other: &Self) {
+        self.digest.add(&other.digest);
+        self.actors += other.actors;
+        self.turns += other.turns;
+        self.events += other.events;
+        self.lost_mail += other.lost_mail;
+        self.totals.add(&other.totals);
+        self.census.add(&other.census);
+    }
+}

@@ -1,0 +1,62 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A moment, counted in steps from the world's start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Tick(pub u64);
+
+impl Tick {
+    /// Later than anything that can be due.
+    pub const NEVER: Tick = Tick(u64::MAX);
+
+    #[inline]
+    pub fn after(self, ticks: u64) -> Tick {
+        Tick(self.0.saturating_add(ticks))
+    }
+}
+
+impl fmt::Display for Tick {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// How ticks relate to seconds, and how long mail takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tempo {
+    pub ticks_per_second: u32,
+    /// The lookahead. At least 1.
+    pub mail_delay_ticks: u64,
+}
+
+impl Tempo {
+    /// The length of a tick, in seconds.
+    #[inline]
+    pub fn dt(self) -> f64 {
+        1.0 / f64::from(self.ticks_per_second)
+    }
+
+    #[inline]
+    pub fn seconds(self, tick: Tick) -> f64 {
+        tick.0 as f64 / f64::from(self.ticks_per_second)
+    }
+
+    /// The fewest ticks that last at least `seconds`.
+    pub fn ticks(self, seconds: f64) -> u64 {
+        // Without the tolerance, 0.1 s at 30 Hz would round up to 4 ticks.
+        ((seconds - 1e-9) * f64::from(self.ticks_per_second)).ceil() as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn seconds_round_up_to_whole_ticks() {
+        let tempo = Tempo { ticks_per_second: 30, mail_delay_ticks: 6 };
+        let ticks = [0.0, 0.001, 0.1, 0.2, 0.21, 2_592_000.0].map(|seconds| tempo.ticks(seconds));
+        assert_eq!(ticks, [0, 1, 3, 6, 7, 77_760_000]);
+    }
+}

@@ -1,0 +1,137 @@
+//! Runs some partitions, round by round.
+
+mod deliver;
+mod save;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::calendar::Calendar;
+use crate::pending::{Announcement, Pending, What};
+use crate::{Batch, Desk, Id, Logged, Placement, Protocol, Residence, Tick, World};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("actor {actor} panicked at tick {tick}: {message}")]
+pub struct Panicked {
+    pub actor: Id,
+    pub tick: Tick,
+    pub message: String,
+}
+
+/// A round is [`run_round`](Self::run_round), then [`batches`](Self::batches)
+/// out to all other workers, then [`absorb`](Self::absorb) of all theirs.
+pub struct Worker<W: World, R> {
+    me: usize,
+    placement: Placement,
+    residence: R,
+    /// `None` only while an actor has it.
+    desk: Option<Box<Desk<W>>>,
+    calendar: Calendar<Pending<W::Protocol>>,
+    announcements: BTreeMap<(Tick, Id, u64), <W::Protocol as Protocol>::Publication>,
+    lost: Vec<Pending<W::Protocol>>,
+    outgoing: Outgoing<W::Protocol>,
+    round: u64,
+    /// The first tick that has not run.
+    reached: Tick,
+    /// Nothing anywhere is due before this.
+    earliest: Tick,
+}
+
+/// What this round has for other workers.
+struct Outgoing<P: Protocol> {
+    /// By worker.
+    mail: Vec<Vec<(Tick, Pending<P>)>>,
+    announcements: Vec<Announcement<P>>,
+    earliest: Tick,
+}
+
+impl<W: World, R: Residence<W>> Worker<W, R> {
+    /// The first tick that has not run. The same on every worker between rounds.
+    pub fn reached(&self) -> Tick {
+        self.reached
+    }
+
+    /// Skips idle time, then runs one window that stops short of `limit`.
+    /// All workers must pass the same limit. After an error the worker is spoilt.
+    pub fn run_round(&mut self, limit: Tick) -> Result<(), Panicked> {
+        let mut desk = self.desk.take().expect("a spoilt worker does not run");
+        let window_end = self.earliest.after(desk.tempo.mail_delay_ticks);
+        let end = window_end.min(limit).max(self.reached);
+        while self.calendar.next_due() < end {
+            desk.now = self.calendar.next_due();
+            self.publish_before(desk.now.after(1), &mut desk);
+            desk = self.deliver_tick(desk)?;
+        }
+        self.publish_before(end, &mut desk);
+        self.desk = Some(desk);
+        self.reached = end;
+        Ok(())
+    }
+
+    /// This round's batch for each other worker, with that worker's number.
+    pub fn batches(&mut self, mut send: impl FnMut(usize, Batch<W::Protocol>)) {
+        let sent = std::mem::replace(&mut self.outgoing.earliest, Tick::NEVER);
+        self.earliest = self.calendar.next_due().min(sent);
+        let (round, from, earliest) = (self.round, self.me, self.earliest);
+        for (to, mail) in self.outgoing.mail.iter_mut().enumerate().filter(|(to, _)| *to != from) {
+            let mail = std::mem::replace(mail, Vec::with_capacity(mail.len()));
+            let announcements = self.outgoing.announcements.clone();
+            send(to, Batch { round, from, earliest, mail, announcements });
+        }
+        self.outgoing.announcements.clear();
+        self.round += 1;
+    }
+
+    pub fn absorb(&mut self, batch: Batch<W::Protocol>) {
+        self.earliest = self.earliest.min(batch.earliest);
+        for (at, pending) in batch.mail {
+            self.calendar.insert(at, pending);
+        }
+        batch.announcements.into_iter().for_each(|announcement| self.expect(announcement));
+    }
+
+    /// Schedules an outside input, at a tick not yet reached. Every worker is
+    /// told of it between the same two rounds, so that none skips past it.
+    pub fn submit(
+        &mut self,
+        at: Tick,
+        journal_position: u64,
+        to: Id,
+        input: <W::Protocol as Protocol>::Input,
+    ) {
+        assert!(at >= self.reached, "an input cannot change the past");
+        self.earliest = self.earliest.min(at);
+        if self.placement.worker_of(to) == self.me {
+            let what = What::Input(input);
+            self.calendar.insert(at, Pending { to, from: to, serial: journal_position, what });
+        }
+    }
+
+    /// From now on, holds events for [`Self::drain_events`].
+    pub fn keep_events(&mut self) {
+        self.desk_mut().chronicle.kept.get_or_insert_default();
+    }
+
+    /// This worker's events since the last call, in chronology order.
+    pub fn drain_events(
+        &mut self,
+    ) -> impl Iterator<Item = Logged<<W::Protocol as Protocol>::Event>> {
+        self.desk_mut().chronicle.kept.iter_mut().flat_map(|kept| kept.drain(..))
+    }
+
+    fn desk_mut(&mut self) -> &mut Desk<W> {
+        self.desk.as_mut().expect("a spoilt worker is not read")
+    }
+
+    fn expect(&mut self, announcement: Announcement<W::Protocol>) {
+        let Announcement { at, from, serial, publication } = announcement;
+        self.announcements.insert((at, from, serial), publication);
+    }
+
+    fn publish_before(&mut self, end: Tick, desk: &mut Desk<W>) {
+        while let Some(due) = self.announcements.first_entry().filter(|due| due.key().0 < end) {
+            W::Protocol::publish(&mut desk.chart, due.remove());
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What a world must supply for the kernel to run it.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Received, Turn};
+
+/// Anything that is saved, hashed or sent.
+pub trait Data: Clone + Serialize + DeserializeOwned + Send + 'static {}
+
+impl<T: Clone + Serialize + DeserializeOwned + Send + 'static> Data for T {}
+
+/// Figures that add up to the same in any order.
+pub trait Sum: Data + Default {
+    fn add(&mut self, other: &Self);
+}
+
+impl Sum for () {
+    fn add(&mut self, _: &()) {}
+}
+
+impl Sum for u64 {
+    fn add(&mut self, other: &u64) {
+        *self += other;
+    }
+}
+
+/// The words that a world's actors share. Apart from [`World`], so that one
+/// kind of actor can be written without knowing the others.
+pub trait Protocol: Clone + Send + 'static {
+    type Mail: Data;
+    type Timer: Data;
+    /// Something from outside, which the simulation cannot derive.
+    type Input: Data;
+    type Event: Data;
+    /// Describes an actor to be spawned.
+    type Charter: Data;
+    /// The read-only picture that every actor may consult.
+    type Chart: Data;
+    /// A change to the chart.
+    type Publication: Data;
+    /// Running totals, which outlive the actors that add to them.
+    type Totals: Sum;
+
+    fn publish(chart: &mut Self::Chart, publication: Self::Publication);
+}
+
+/// A world's rules. They hold no state that changes.
+pub trait World: Clone + Send + 'static {
+    type Protocol: Protocol;
+    type Actor: Data;
+    /// What exists now, counted on demand, as for an audit.
+    type Census: Sum;
+
+    fn hatch(&self, charter: <Self::Protocol as Protocol>::Charter) -> Self::Actor;
+
+    /// Gives an actor its turn. The inbox is in delivery order.
+    fn take_turn(
+        &self,
+        actor: &mut Self::Actor,
+        inbox: impl Iterator<Item = Received<Self::Protocol>>,
+        turn: &mut Turn<'_, Self::Protocol>,
+    );
+
+    /// The expected cost of an actor, where an ordinary one is 1. It guides
+    /// placement, and so cannot affect a result.
+    fn weight(_actor: &Self::Actor) -> u64 {
+        1
+    }
+
+    fn count_actor(_actor: &Self::Actor, _census: &mut Self::Census) {}
+
+    fn count_mail(_mail: &<Self::Protocol as Protocol>::Mail, _census: &mut Self::Census) {}
+}
