@@ -1,0 +1,115 @@
+//! Systems and gates: the part of the chart that never changes.
+
+use orrery_kernel::Id;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::unionfind::UnionFind;
+use serde::{Deserialize, Serialize};
+
+use crate::route::RouteCache;
+use crate::{Name, Vec2};
+
+/// A system's position in the atlas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ZoneId(pub u32);
+
+impl ZoneId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub fn actor(self) -> Id {
+        Id::root(1 + self.0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct System {
+    pub name: Name,
+    /// On the galaxy's map, in any unit. Gates lie in the direction of their far end.
+    pub position: Vec2,
+    /// Where gates lead from here, ascending.
+    pub exits: Vec<ZoneId>,
+    /// Where gates lead here from, ascending.
+    pub entrances: Vec<ZoneId>,
+    /// Shared by all systems that gates join, whichever way they run.
+    pub cluster: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Atlas {
+    systems: Vec<System>,
+    core: Vec<ZoneId>,
+    #[serde(skip)]
+    pub(crate) routes: RouteCache,
+}
+
+impl Atlas {
+    pub const MAX_SYSTEMS: usize = 1_000_000;
+
+    /// `jumps` are one-way, so a gate that is two-way comes twice. Repeats count once.
+    pub fn new(sites: Vec<(Name, Vec2)>, mut jumps: Vec<(ZoneId, ZoneId)>) -> Atlas {
+        jumps.sort_unstable();
+        jumps.dedup();
+        let mut clusters = UnionFind::<u32>::new(sites.len());
+        let mut graph = DiGraph::<(), ()>::with_capacity(sites.len(), jumps.len());
+        let mut systems = Vec::with_capacity(sites.len());
+        for (name, position) in sites {
+            graph.add_node(());
+            systems.push(System { name, position, exits: vec![], entrances: vec![], cluster: 0 });
+        }
+        for (from, to) in jumps {
+            systems[from.index()].exits.push(to);
+            systems[to.index()].entrances.push(from);
+            clusters.union(from.0, to.0);
+            graph.add_edge(NodeIndex::from(from.0), NodeIndex::from(to.0), ());
+        }
+        // Labelled by first member, so that the library's choice of root does not show.
+        let mut labels = vec![None; systems.len()];
+        for (index, system) in (0..).zip(&mut systems) {
+            system.cluster = *labels[clusters.find_mut(index) as usize].get_or_insert(index);
+        }
+        let groups = petgraph::algo::kosaraju_scc(&graph).into_iter();
+        let largest = groups.min_by_key(|g| (usize::MAX - g.len(), g.iter().min().copied()));
+        let mut core: Vec<_> = largest.iter().flatten().map(|n| ZoneId(n.index() as u32)).collect();
+        core.sort_unstable();
+        Atlas { systems, core, routes: RouteCache::default() }
+    }
+
+    pub fn systems(&self) -> &[System] {
+        &self.systems
+    }
+
+    #[inline]
+    pub fn system(&self, zone: ZoneId) -> &System {
+        &self.systems[zone.index()]
+    }
+
+    pub fn zones(&self) -> impl Iterator<Item = ZoneId> + use<> {
+        (0..self.systems.len() as u32).map(ZoneId)
+    }
+
+    /// The largest set of systems that can all reach each other, ascending.
+    pub fn core(&self) -> &[ZoneId] {
+        &self.core
+    }
+
+    /// A gate that runs both ways counts once.
+    pub fn gate_count(&self) -> usize {
+        let counted_here = |from: ZoneId| {
+            let System { exits, entrances, .. } = self.system(from);
+            exits.iter().filter(|&to| from < *to || entrances.binary_search(to).is_err()).count()
+        };
+        self.zones().map(counted_here).sum()
+    }
+
+    /// Largest first. A system without gates is a cluster of one.
+    pub fn cluster_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.systems.len()];
+        self.systems.iter().for_each(|system| sizes[system.cluster as usize] += 1);
+        sizes.retain(|&size| size > 0);
+        sizes.sort_unstable_by(|a, b| b.cmp(a));
+        sizes
+    }
+}

@@ -1,0 +1,100 @@
+//! The read-only picture that every actor may consult.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Atlas, Name, ZoneId};
+
+/// A faction's position in the chart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FactionId(pub u16);
+
+impl FactionId {
+    #[inline]
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+/// A station's position in the chart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct StationId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Standing {
+    Hated,
+    Hostile,
+    Neutral,
+    Friendly,
+    Beloved,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Faction {
+    pub name: Name,
+    /// How this faction regards each, itself included.
+    pub standings: Vec<Standing>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StationSite {
+    pub zone: ZoneId,
+    pub owner: FactionId,
+    pub produces: Name,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Chart {
+    pub atlas: Arc<Atlas>,
+    pub factions: Vec<Faction>,
+    /// In the order of their zones.
+    pub stations: Vec<StationSite>,
+}
+
+/// A change to the chart, which the coordinator publishes.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Amendment {
+    /// Sets two factions' standing with each other.
+    Relations { between: [FactionId; 2], standing: Standing },
+}
+
+impl Chart {
+    pub fn amend(&mut self, amendment: Amendment) {
+        let Amendment::Relations { between: [a, b], standing } = amendment;
+        self.factions[a.index()].standings[b.index()] = standing;
+        self.factions[b.index()].standings[a.index()] = standing;
+    }
+
+    #[inline]
+    pub fn zone_name(&self, zone: ZoneId) -> Name {
+        self.atlas.system(zone).name.clone()
+    }
+
+    pub fn faction_name(&self, faction: FactionId) -> Name {
+        self.factions[faction.index()].name.clone()
+    }
+
+    pub fn station(&self, station: StationId) -> &StationSite {
+        &self.stations[station.0 as usize]
+    }
+
+    pub fn stations_in(&self, zone: ZoneId) -> impl Iterator<Item = StationId> + use<> {
+        let first = self.stations.partition_point(|site| site.zone < zone);
+        let count = self.stations[first..].iter().take_while(|site| site.zone == zone).count();
+        (first as u32..(first + count) as u32).map(StationId)
+    }
+
+    /// How `judge` regards `other`.
+    fn standing(&self, judge: FactionId, other: FactionId) -> Standing {
+        self.factions[judge.index()].standings[other.index()]
+    }
+
+    pub fn are_hostile(&self, a: FactionId, b: FactionId) -> bool {
+        self.standing(a, b).min(self.standing(b, a)) == Standing::Hated
+    }
+
+    pub fn may_dock(&self, visitor: FactionId, station: StationId) -> bool {
+        self.standing(self.station(station).owner, visitor) > Standing::Hostile
+    }
+}

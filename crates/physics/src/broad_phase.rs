@@ -1,0 +1,78 @@
+//! Finds the bodies that may touch something during a step.
+
+use orrery_model::Vec2;
+
+use crate::{Bodies, Grid, Spot};
+
+/// A body that sweeps a wider circle stays out of the grid, whose cells would
+/// otherwise all have to be its size.
+const LARGE_RADIUS_M: f64 = 32.0;
+/// Covers rounding in the bounding circles.
+const SLACK_M: f64 = 1e-3;
+
+/// Each body as the circle that it sweeps in this step.
+#[derive(Clone, Default)]
+pub(crate) struct BroadPhase {
+    grid: Grid,
+    small: Vec<Spot>,
+    large: Vec<Spot>,
+    widest_small: f64,
+}
+
+impl BroadPhase {
+    pub fn rebuild(&mut self, bodies: &Bodies, dt: f64) {
+        self.small.clear();
+        self.large.clear();
+        let mut widest = 1.0;
+        for body in 0..bodies.len() {
+            let half = bodies.velocity(body) * (0.5 * dt);
+            let radius = bodies.radius(body) + half.length() + SLACK_M;
+            let spot = Spot { centre: bodies.position(body) + half, radius, index: body as u32 };
+            if radius > LARGE_RADIUS_M {
+                self.large.push(spot);
+            } else {
+                widest = if radius > widest { radius } else { widest };
+                self.small.push(spot);
+            }
+        }
+        self.widest_small = widest;
+        // Twice the least size: most projectiles then span two rows, not three.
+        self.grid.rebuild(4.0 * widest, &self.small);
+    }
+
+    /// Visits each pair whose circles overlap, once.
+    #[inline]
+    pub fn pairs(&self, mut visit: impl FnMut(u32, u32)) {
+        self.grid.overlaps(&mut visit);
+        for (place, spot) in self.large.iter().enumerate() {
+            let (Spot { centre, radius, index }, rest) = (*spot, &self.large[place + 1..]);
+            self.touching(centre, Vec2::new(radius, radius), radius, rest, |b| visit(index, b));
+        }
+    }
+
+    /// Visits at least the bodies that a point may meet on its way by `travel`.
+    #[inline]
+    pub fn along(&self, start: Vec2, travel: Vec2, visit: impl FnMut(u32)) {
+        let half = travel * 0.5;
+        let extent = Vec2::new(half.x.abs(), half.y.abs());
+        self.touching(start + half, extent, half.length(), &self.large, visit);
+    }
+
+    /// The query is a shape within both a box (`extent` each way) and a circle.
+    #[inline]
+    fn touching(
+        &self,
+        centre: Vec2,
+        extent: Vec2,
+        radius: f64,
+        large: &[Spot],
+        mut visit: impl FnMut(u32),
+    ) {
+        let mut test = |spots: &[Spot]| {
+            spots.iter().filter(|spot| spot.overlaps(centre, radius)).for_each(|s| visit(s.index));
+        };
+        let extent = extent + Vec2::new(self.widest_small, self.widest_small);
+        self.grid.within(centre - extent, centre + extent, &mut test);
+        test(large);
+    }
+}

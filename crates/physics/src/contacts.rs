@@ -1,0 +1,51 @@
+//! Collisions between bodies. They are frictionless, and do no damage.
+
+use orrery_model::Vec2;
+
+use crate::Bodies;
+use crate::sweep::first_touch;
+
+const RESTITUTION: f64 = 0.5;
+/// How fast overlapping bodies are eased apart, in m/s.
+const SEPARATION_SPEED: f64 = 30.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// The share of the step after which they touched.
+    pub time: f64,
+    /// The lower index first.
+    pub bodies: [u32; 2],
+}
+
+impl Contact {
+    #[inline]
+    pub(crate) fn between(a: u32, b: u32, bodies: &Bodies, dt: f64) -> Option<Contact> {
+        let pair = [a.min(b), a.max(b)];
+        let [a, b] = pair.map(|body| body as usize);
+        if bodies.inverse_mass[a] + bodies.inverse_mass[b] == 0.0 {
+            return None;
+        }
+        let offset = bodies.position(b) - bodies.position(a);
+        let travel = (bodies.velocity(b) - bodies.velocity(a)) * dt;
+        let time = first_touch(offset, travel, bodies.radius(a) + bodies.radius(b))?;
+        Some(Contact { time, bodies: pair })
+    }
+
+    /// Bounces the pair, before the bodies advance.
+    pub(crate) fn resolve(&self, bodies: &mut Bodies, dt: f64) {
+        let [a, b] = self.bodies.map(|body| body as usize);
+        let (closing, before) = (bodies.velocity(b) - bodies.velocity(a), self.time * dt);
+        let offset = bodies.position(b) - bodies.position(a) + closing * before;
+        let normal = offset.direction();
+        let bounce = (1.0 + RESTITUTION) * (-closing.dot(normal)).max(0.0);
+        let overlap = bodies.radius(a) + bodies.radius(b) - offset.length();
+        let ease = overlap.clamp(0.0, SEPARATION_SPEED * dt);
+        let total = bodies.inverse_mass[a] + bodies.inverse_mass[b];
+        for (body, away) in [(a, -normal), (b, normal)] {
+            let share: Vec2 = away * (bodies.inverse_mass[body] / total);
+            // The new velocity will be applied to the whole step, so take back its first part.
+            let position = bodies.position(body) + share * (ease - bounce * before);
+            bodies.set_motion(body, position, bodies.velocity(body) + share * bounce);
+        }
+    }
+}

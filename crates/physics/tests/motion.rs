@@ -1,0 +1,150 @@
+use orrery_kernel::{Dice, Id, Tick};
+use orrery_model::Vec2;
+use orrery_physics::*;
+
+const DT: f64 = 1.0 / 30.0;
+
+fn disc(x: f64, vx: f64) -> Body {
+    let (position, velocity) = (Vec2::new(x, 0.0), Vec2::new(vx, 0.0));
+    Body { position, velocity, radius: 5.0, mass: Some(1000.0), drag: 0.0, top_speed: 1e9 }
+}
+
+fn scene(bodies: &[Body]) -> Scene<usize> {
+    let mut scene = Scene::new(DT);
+    bodies.iter().for_each(|&body| _ = scene.add(body));
+    scene
+}
+
+fn run(scene: &mut Scene<usize>, steps: usize) -> Vec<Hit<usize>> {
+    let (mut all, mut hits) = (Vec::new(), Vec::new());
+    for _ in 0..steps {
+        scene.step(&mut hits);
+        all.append(&mut hits);
+    }
+    all
+}
+
+#[track_caller]
+fn assert_near(actual: f64, expected: f64) {
+    assert!((actual - expected).abs() < 1e-6, "{actual} is not {expected}");
+}
+
+#[test]
+fn drag_is_exact_and_the_cap_holds() {
+    let mut scene =
+        scene(&[Body { drag: 0.5, ..disc(0.0, 100.0) }, Body { top_speed: 40.0, ..disc(1e4, 99.0) }]);
+    run(&mut scene, 60);
+    assert_near(scene.bodies.velocity(0).x, 36.787_944);
+    assert_near(scene.bodies.position(1).x, 1e4 + 80.0);
+}
+
+#[test]
+fn fast_bodies_bounce_instead_of_passing_through() {
+    // They close at 200 m a step, and touch after 0.45 of the first.
+    let mut scene = scene(&[disc(0.0, 3000.0), disc(100.0, -3000.0)]);
+    run(&mut scene, 1);
+    assert_near(scene.contacts()[0].time, 0.45);
+    assert_near(scene.bodies.velocity(0).x, -1500.0);
+    assert_near(scene.bodies.position(0).x, 45.0 - 27.5);
+    assert_near(scene.bodies.velocity(1).x, 1500.0);
+}
+
+#[test]
+fn a_body_on_rails_is_not_pushed_and_bodies_in_one_place_part() {
+    let planet = Body { radius: 300.0, mass: None, ..disc(0.0, 0.0) };
+    let mut scene = scene(&[planet, disc(306.0, -60.0), disc(900.0, 0.0), disc(900.0, 0.0)]);
+    run(&mut scene, 30);
+    assert_eq!(scene.bodies.position(0), Vec2::ZERO);
+    assert_near(scene.bodies.velocity(1).x, 30.0);
+    assert_near(scene.bodies.position(3).x - scene.bodies.position(2).x, 10.0);
+}
+
+#[test]
+fn a_projectile_ignores_its_shooter_and_expires_at_its_range() {
+    let shoot = |range_m| {
+        let mut scene = scene(&[disc(0.0, 0.0), disc(300.0, 0.0), disc(200.0, 0.0)]);
+        let velocity = Vec2::new(5000.0, 0.0);
+        scene.launch(Projectile { position: Vec2::ZERO, velocity, range_m, shooter: Some(0), payload: 7 });
+        // The shooter becomes body 2, and the nearer target body 0.
+        scene.select(&[2, 1, 0]);
+        let hits = run(&mut scene, 5);
+        assert_eq!(scene.projectiles_in_flight(), 0);
+        hits
+    };
+    assert_eq!(shoot(194.0), []);
+    let [hit] = shoot(1000.0)[..] else { panic!("one hit is expected") };
+    assert_eq!((hit.body, hit.payload), (0, 7));
+    assert_near(hit.offset.x, -5.0);
+    assert_near(hit.range_left_m, 805.0);
+}
+
+#[test]
+fn a_well_pulls_by_the_square_of_its_slope() {
+    let mut scene = scene(&[disc(500.0, 0.0), disc(1001.0, 0.0)]);
+    scene.wells.push(Well { centre: Vec2::ZERO, radius: 1000.0, depth: 400.0, exponent: 2 });
+    scene.gravity = 10.0;
+    run(&mut scene, 1);
+    // The slope is 400 · 2 · 0.75 · 2 · 500 / 1000² = 0.6.
+    assert_near(scene.bodies.velocity(0).x, -3.6 * DT);
+    assert_eq!(scene.bodies.velocity(1), Vec2::ZERO);
+}
+
+/// Whether two moving points come within `reach` during a step, by their closest approach.
+fn come_within(offset: Vec2, velocity: Vec2, reach: f64) -> bool {
+    let time = (-offset.dot(velocity) / velocity.length_squared()).clamp(0.0, DT);
+    (offset + velocity * time).length() <= reach
+}
+
+#[test]
+fn the_grid_finds_what_brute_force_finds() {
+    let (mut contacts, mut hits) = (0, 0);
+    for seed in 0..60 {
+        let mut dice = Dice::new(seed, Id::root(0), "scene", Tick(0));
+        let (count, span) = (1 + dice.below(300), *dice.pick(&[60.0, 400.0, 3000.0]));
+        let vector = |dice: &mut Dice, size: f64| {
+            Vec2::new(dice.between(-size, size), dice.between(-size, size))
+        };
+        let body = |_| {
+            let speed = if dice.below(20) == 0 { 4000.0 } else { 150.0 };
+            let radius = if dice.below(40) == 0 { 90.0 } else { dice.between(1.0, 9.0) };
+            let (position, velocity) = (vector(&mut dice, span), vector(&mut dice, speed));
+            Body { position, velocity, radius, ..disc(0.0, 0.0) }
+        };
+        let bodies: Vec<Body> = (0..count).map(body).collect();
+        let mut scene = scene(&bodies);
+
+        let mut expected_hits = Vec::new();
+        for payload in 0..200 {
+            let speed = *dice.pick(&[900.0, 90_000.0]);
+            let (position, velocity) = (vector(&mut dice, span), vector(&mut dice, speed));
+            scene.launch(Projectile { position, velocity, range_m: 1e6, shooter: None, payload });
+            let meets = |b: &Body| come_within(position - b.position, velocity - b.velocity, b.radius);
+            expected_hits.extend(bodies.iter().any(meets).then_some(payload));
+        }
+        let pairs = (0..count as u32).flat_map(|a| (a + 1..count as u32).map(move |b| [a, b]));
+        let touch = |pair: &[u32; 2]| {
+            let [a, b] = pair.map(|index| bodies[index as usize]);
+            come_within(a.position - b.position, a.velocity - b.velocity, a.radius + b.radius)
+        };
+        let expected_contacts: Vec<_> = pairs.filter(touch).collect();
+
+        let found_hits: Vec<_> = run(&mut scene, 1).iter().map(|hit| hit.payload).collect();
+        let mut found_contacts: Vec<_> = scene.contacts().iter().map(|c| c.bodies).collect();
+        found_contacts.sort_unstable();
+        assert_eq!(found_hits, expected_hits, "seed {seed}");
+        assert_eq!(found_contacts, expected_contacts, "seed {seed}");
+        (contacts, hits) = (contacts + found_contacts.len(), hits + found_hits.len());
+    }
+    assert!(contacts > 1000 && hits > 1000);
+}
+
+#[test]
+fn a_clear_spot_touches_nothing() {
+    let mut scene = scene(&[Body { radius: 80.0, ..disc(0.0, 0.0) }]);
+    for _ in 0..50 {
+        let position = scene.clear_spot(Vec2::ZERO, 5.0);
+        scene.add(Body { position, ..disc(0.0, 0.0) });
+    }
+    run(&mut scene, 1);
+    assert_eq!(scene.contacts(), []);
+}

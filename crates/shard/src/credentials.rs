@@ -1,0 +1,76 @@
+//! Mutual TLS: each end of a connection shows a certificate from the cluster's authority.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
+use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair};
+use rustls::RootCertStore;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::WebPkiClientVerifier;
+use serde::{Deserialize, Serialize};
+
+/// The name in every shard's certificate. Shards are told apart by number, not by name.
+pub(crate) const SHARD_NAME: &str = "shard.orrery.internal";
+/// Frames pass only between equal builds.
+const PROTOCOL: &str = concat!("orrery-shard/", env!("CARGO_PKG_VERSION"));
+
+/// All in DER.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Credentials {
+    authority: Vec<u8>,
+    certificate: Vec<u8>,
+    key: Vec<u8>,
+}
+
+impl Credentials {
+    /// A new cluster's. The authority's key is dropped, so nobody else can be let in.
+    pub fn generate() -> Result<Credentials, rcgen::Error> {
+        let (authority_key, key) = (KeyPair::generate()?, KeyPair::generate()?);
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+        params.distinguished_name.push(DnType::CommonName, "Orrery cluster");
+        let authority = params.self_signed(&authority_key)?;
+        let issuer = Issuer::new(params, authority_key);
+        let certificate = CertificateParams::new([SHARD_NAME.into()])?.signed_by(&key, &issuer)?;
+        Ok(Credentials {
+            authority: authority.der().to_vec(),
+            certificate: certificate.der().to_vec(),
+            key: key.serialize_der(),
+        })
+    }
+
+    pub fn configs(&self) -> Result<(quinn::ServerConfig, quinn::ClientConfig), Box<dyn Error>> {
+        let mut roots = RootCertStore::empty();
+        roots.add(CertificateDer::from(self.authority.clone()))?;
+        let chain = vec![CertificateDer::from(self.certificate.clone())];
+        let key = PrivateKeyDer::try_from(self.key.clone())?;
+        // Named, since a program that embeds us may link a second provider.
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no CMake")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let versions = [&rustls::version::TLS13];
+
+        let verifier =
+            WebPkiClientVerifier::builder_with_provider(roots.clone().into(), provider.clone());
+        let mut server = rustls::ServerConfig::builder_with_provider(provider.clone())
+            .with_protocol_versions(&versions)?
+            .with_client_cert_verifier(verifier.build()?)
+            .with_single_cert(chain.clone(), key.clone_key())?;
+        let mut client = rustls::ClientConfig::builder_with_provider(provider)
+            .with_protocol_versions(&versions)?
+            .with_root_certificates(roots)
+            .with_client_auth_cert(chain, key)?;
+        server.alpn_protocols = vec![PROTOCOL.into()];
+        client.alpn_protocols = vec![PROTOCOL.into()];
+        Ok((
+            quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(server)?)),
+            quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(client)?)),
+        ))
+    }
+
+    /// Credentials that trust `cluster`, but that it did not issue.
+    #[cfg(test)]
+    pub fn forged_for(cluster: &Credentials) -> Credentials {
+        Credentials { authority: cluster.authority.clone(), ..Credentials::generate().unwrap() }
+    }
+}

@@ -1,0 +1,139 @@
+//! Every simulated actor as an actix actor with its own mailbox.
+//!
+//! A worker polls its actors' contexts itself, right after posting to them.
+//! It knows whose turn it is, so a trip through the runtime's queue would only
+//! add cost. No mailbox ever holds more than one message.
+
+use std::pin::{Pin, pin};
+use std::rc::Rc;
+use std::task::{self, Poll, Waker};
+
+use actix::dev::ContextFut;
+use actix::{Actor, Addr, Context, Handler, Message, MessageResult};
+use orrery_kernel::{Cell, Desk, Id, Residence, World};
+use rustc_hash::FxHashMap;
+
+/// Where an actor leaves the desk. Cheaper than a reply channel for each turn.
+type Tray<W> = Rc<std::cell::Cell<Option<Box<Desk<W>>>>>;
+
+struct Resident<W: World> {
+    cell: Cell<W::Actor>,
+    tray: Tray<W>,
+}
+
+// The state is never pinned in place; actix only asks for the marker.
+impl<W: World> Unpin for Resident<W> {}
+
+impl<W: World> Actor for Resident<W> {
+    type Context = Context<Self>;
+}
+
+/// One tick's sorted inbox, on the desk where the turn is taken.
+struct Wake<W: World>(Box<Desk<W>>);
+
+impl<W: World> Message for Wake<W> {
+    type Result = ();
+}
+
+impl<W: World> Handler<Wake<W>> for Resident<W> {
+    type Result = ();
+
+    fn handle(&mut self, Wake(mut desk): Wake<W>, _: &mut Context<Self>) {
+        desk.seat(&mut self.cell);
+        self.tray.set(Some(desk));
+    }
+}
+
+/// Reads an actor's state into a value, and replies with the value.
+struct Read<W: World, T>(T, fn(&mut T, &Cell<W::Actor>));
+
+impl<W: World, T: 'static> Message for Read<W, T> {
+    type Result = T;
+}
+
+impl<W: World, T: 'static> Handler<Read<W, T>> for Resident<W> {
+    type Result = MessageResult<Read<W, T>>;
+
+    fn handle(&mut self, Read(mut value, read): Read<W, T>, _: &mut Context<Self>) -> Self::Result {
+        read(&mut value, &self.cell);
+        MessageResult(value)
+    }
+}
+
+struct Room<W: World> {
+    mailbox: Addr<Resident<W>>,
+    context: ContextFut<Resident<W>, Context<Resident<W>>>,
+}
+
+impl<W: World> Room<W> {
+    #[inline]
+    fn handle_mail(&mut self) {
+        let state = poll(Pin::new(&mut self.context));
+        assert!(state.is_pending(), "an actor runs until it is evicted");
+    }
+}
+
+#[inline]
+fn poll<F: Future>(future: Pin<&mut F>) -> Poll<F::Output> {
+    future.poll(&mut task::Context::from_waker(Waker::noop()))
+}
+
+/// One worker's actors.
+pub(crate) struct Mailboxes<W: World> {
+    rooms: Vec<Option<Room<W>>>,
+    vacant: Vec<u32>,
+    directory: FxHashMap<Id, u32>,
+    tray: Tray<W>,
+}
+
+impl<W: World> Default for Mailboxes<W> {
+    fn default() -> Self {
+        let (directory, tray) = Default::default();
+        Mailboxes { rooms: Vec::new(), vacant: Vec::new(), directory, tray }
+    }
+}
+
+impl<W: World> Residence<W> for Mailboxes<W> {
+    type Address = u32;
+
+    fn admit(&mut self, cell: Cell<W::Actor>) -> u32 {
+        let address = self.vacant.pop().unwrap_or_else(|| {
+            self.rooms.push(None);
+            self.rooms.len() as u32 - 1
+        });
+        self.directory.insert(cell.id(), address);
+        let context = Context::new().into_future(Resident { cell, tray: self.tray.clone() });
+        self.rooms[address as usize] = Some(Room { mailbox: context.address(), context });
+        address
+    }
+
+    #[inline]
+    fn find(&self, id: Id) -> Option<u32> {
+        self.directory.get(&id).copied()
+    }
+
+    #[inline]
+    fn wake(&mut self, address: u32, desk: Box<Desk<W>>) -> Box<Desk<W>> {
+        let room = self.rooms[address as usize].as_mut().expect("the address is a resident's");
+        room.mailbox.do_send(Wake(desk));
+        room.handle_mail();
+        self.tray.take().expect("the actor has taken its turn")
+    }
+
+    fn evict(&mut self, id: Id) {
+        let address = self.directory.remove(&id).expect("only a resident can end");
+        self.rooms[address as usize] = None;
+        self.vacant.push(address);
+    }
+
+    fn fold<T: Send + 'static>(&mut self, first: T, read: fn(&mut T, &Cell<W::Actor>)) -> T {
+        self.rooms.iter_mut().flatten().fold(first, |value, room| {
+            let reply = pin!(room.mailbox.send(Read(value, read)));
+            room.handle_mail();
+            match poll(reply) {
+                Poll::Ready(Ok(value)) => value,
+                _ => unreachable!("the actor has replied"),
+            }
+        })
+    }
+}
