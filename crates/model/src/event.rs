@@ -9,22 +9,74 @@ use crate::{Name, Rejection};
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Event {
     /// Ships have formed a fleet and begun a journey.
-    Departed { fleet: Id, zone: Name, to: Name, ships: u32 },
+    Departed {
+        fleet: Id,
+        zone: Name,
+        to: Name,
+        ships: u32,
+    },
     /// Always followed by `Entered`, at the same tick.
-    Left { fleet: Id, zone: Name },
-    Entered { fleet: Id, zone: Name },
+    Left {
+        fleet: Id,
+        zone: Name,
+    },
+    Entered {
+        fleet: Id,
+        zone: Name,
+    },
     /// A journey has ended, and its ships are the zone's.
-    Arrived { fleet: Id, zone: Name },
-    Docked { ship: Id, zone: Name },
-    Undocked { ship: Id, zone: Name },
-    Loaded { ship: Id, zone: Name, good: Name, units: u64 },
-    Delivered { ship: Id, zone: Name, good: Name, units: u64 },
-    Jettisoned { ship: Id, zone: Name, units: u64 },
-    HaulAssigned { haul: Id, ship: Id, good: Name, to: Name },
-    HaulCompleted { haul: Id },
-    HaulFailed { haul: Id, reason: Rejection },
-    Destroyed { ship: Id, zone: Name, faction: Name, by: Id, cause: Death },
-    WarDeclared { between: [Name; 2] },
+    Arrived {
+        fleet: Id,
+        zone: Name,
+    },
+    Docked {
+        ship: Id,
+        zone: Name,
+    },
+    Undocked {
+        ship: Id,
+        zone: Name,
+    },
+    Loaded {
+        ship: Id,
+        zone: Name,
+        good: Name,
+        units: u64,
+    },
+    Delivered {
+        ship: Id,
+        zone: Name,
+        good: Name,
+        units: u64,
+    },
+    Jettisoned {
+        ship: Id,
+        zone: Name,
+        units: u64,
+    },
+    HaulAssigned {
+        haul: Id,
+        ship: Id,
+        good: Name,
+        to: Name,
+    },
+    HaulCompleted {
+        haul: Id,
+    },
+    HaulFailed {
+        haul: Id,
+        reason: Rejection,
+    },
+    Destroyed {
+        ship: Id,
+        zone: Name,
+        faction: Name,
+        by: Id,
+        cause: Death,
+    },
+    WarDeclared {
+        between: [Name; 2],
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -33,7 +33,10 @@ pub enum Timer {
     /// A live zone's next step.
     Step,
     /// An approach has run its time. Stale if the ship's approach is now another.
-    Approach { ship: Id, serial: u64 },
+    Approach {
+        ship: Id,
+        serial: u64,
+    },
     Hop,
     /// A haul has waited long enough to give its next order.
     Resume,
@@ -80,14 +83,29 @@ impl Order {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Task {
     /// Those of the ships that are still there leave as one fleet, undocking if need be.
-    Warp { ships: Vec<Id>, to: ZoneId },
-    Dock { ship: Id, station: StationId },
+    Warp {
+        ships: Vec<Id>,
+        to: ZoneId,
+    },
+    Dock {
+        ship: Id,
+        station: StationId,
+    },
     /// Buys up to `units`, as stock, space and credits allow.
-    Load { ship: Id, good: Name, units: u64 },
+    Load {
+        ship: Id,
+        good: Name,
+        units: u64,
+    },
     /// Sells as much as the station has room for.
-    Unload { ship: Id, good: Name },
+    Unload {
+        ship: Id,
+        good: Name,
+    },
     /// Frees a ship for other work: it undocks, and jettisons any cargo.
-    Release { ship: Id },
+    Release {
+        ship: Id,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

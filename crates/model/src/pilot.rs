@@ -170,5 +170,8 @@ pub enum Action {
     Aim(Vec2),
     Target(Option<Id>),
     /// Holds or releases the trigger of a group, by its index.
-    Fire { group: u8, held: bool },
+    Fire {
+        group: u8,
+        held: bool,
+    },
 }

@@ -54,7 +54,10 @@ impl Atlas {
 
     /// Every system that `starts` lead to, nearest first, each with the index
     /// of the start that it is nearest to.
-    pub fn spread_from(&self, starts: &[ZoneId]) -> impl Iterator<Item = (ZoneId, usize)> + use<'_> {
+    pub fn spread_from(
+        &self,
+        starts: &[ZoneId],
+    ) -> impl Iterator<Item = (ZoneId, usize)> + use<'_> {
         let mut seen = BTreeSet::new();
         let mut queue: VecDeque<_> =
             starts.iter().copied().zip(0..).filter(|(zone, _)| seen.insert(*zone)).collect();

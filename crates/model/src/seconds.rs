@@ -112,7 +112,8 @@ mod tests {
         for (text, seconds) in good.into_iter().chain([("200ms", 0.2), ("1.5h", 5400.0)]) {
             assert_eq!(text.parse(), Ok(Seconds(seconds)), "{text}");
         }
-        for text in ["", "90", "h", "-5s", "1h30", "1,5h", "5 parsecs", "1m1m", "99999d", "1.2.3s"] {
+        for text in ["", "90", "h", "-5s", "1h30", "1,5h", "5 parsecs", "1m1m", "99999d", "1.2.3s"]
+        {
             assert!(text.parse::<Seconds>().unwrap_err().contains("fix:"), "{text}");
         }
     }

@@ -75,7 +75,8 @@ impl Grid {
     /// Visits the spots of `count` cells from `first` on, as one slice or two.
     #[inline]
     fn run(&self, first: usize, count: usize, mut visit: impl FnMut(&[Spot])) {
-        let between = |a: usize, b: usize| &self.spots[self.starts[a] as usize..self.starts[b] as usize];
+        let between =
+            |a: usize, b: usize| &self.spots[self.starts[a] as usize..self.starts[b] as usize];
         if first + count <= self.cells {
             visit(between(first, first + count));
         } else {
@@ -104,7 +105,8 @@ impl Grid {
         let mask = self.cells - 1;
         for (place, spot) in self.spots.iter().enumerate() {
             let mut test = |others: &[Spot]| {
-                for other in others.iter().filter(|other| other.overlaps(spot.centre, spot.radius)) {
+                for other in others.iter().filter(|other| other.overlaps(spot.centre, spot.radius))
+                {
                     visit(spot.index, other.index);
                 }
             };

@@ -67,7 +67,8 @@ impl<T: Copy> Projectiles<T> {
     pub fn fly(&mut self, bodies: &Bodies, broad: &BroadPhase, dt: f64, hits: &mut Vec<Hit<T>>) {
         let mut kept = 0;
         for i in 0..self.len() {
-            let (start, velocity, left) = (self.position[i], self.velocity[i], self.seconds_left[i]);
+            let (start, velocity, left) =
+                (self.position[i], self.velocity[i], self.seconds_left[i]);
             let (flight, shooter) = (if left < dt { left } else { dt }, self.shooter[i]);
             let mut first = (f64::INFINITY, NOBODY);
             let relative = |body: usize| {

@@ -70,8 +70,10 @@ impl<T: Copy> Scene<T> {
 
     fn find_contacts(&mut self) {
         self.contacts.clear();
-        self.broad.pairs(|a, b| self.contacts.extend(Contact::between(a, b, &self.bodies, self.dt)));
-        self.contacts.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.bodies.cmp(&b.bodies)));
+        self.broad
+            .pairs(|a, b| self.contacts.extend(Contact::between(a, b, &self.bodies, self.dt)));
+        self.contacts
+            .sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.bodies.cmp(&b.bodies)));
     }
 
     /// The first point on a spiral out from `near` where a disc would touch no body.

@@ -31,8 +31,10 @@ fn assert_near(actual: f64, expected: f64) {
 
 #[test]
 fn drag_is_exact_and_the_cap_holds() {
-    let mut scene =
-        scene(&[Body { drag: 0.5, ..disc(0.0, 100.0) }, Body { top_speed: 40.0, ..disc(1e4, 99.0) }]);
+    let mut scene = scene(&[
+        Body { drag: 0.5, ..disc(0.0, 100.0) },
+        Body { top_speed: 40.0, ..disc(1e4, 99.0) },
+    ]);
     run(&mut scene, 60);
     assert_near(scene.bodies.velocity(0).x, 36.787_944);
     assert_near(scene.bodies.position(1).x, 1e4 + 80.0);
@@ -64,7 +66,13 @@ fn a_projectile_ignores_its_shooter_and_expires_at_its_range() {
     let shoot = |range_m| {
         let mut scene = scene(&[disc(0.0, 0.0), disc(300.0, 0.0), disc(200.0, 0.0)]);
         let velocity = Vec2::new(5000.0, 0.0);
-        scene.launch(Projectile { position: Vec2::ZERO, velocity, range_m, shooter: Some(0), payload: 7 });
+        scene.launch(Projectile {
+            position: Vec2::ZERO,
+            velocity,
+            range_m,
+            shooter: Some(0),
+            payload: 7,
+        });
         // The shooter becomes body 2, and the nearer target body 0.
         scene.select(&[2, 1, 0]);
         let hits = run(&mut scene, 5);
@@ -118,7 +126,8 @@ fn the_grid_finds_what_brute_force_finds() {
             let speed = *dice.pick(&[900.0, 90_000.0]);
             let (position, velocity) = (vector(&mut dice, span), vector(&mut dice, speed));
             scene.launch(Projectile { position, velocity, range_m: 1e6, shooter: None, payload });
-            let meets = |b: &Body| come_within(position - b.position, velocity - b.velocity, b.radius);
+            let meets =
+                |b: &Body| come_within(position - b.position, velocity - b.velocity, b.radius);
             expected_hits.extend(bodies.iter().any(meets).then_some(payload));
         }
         let pairs = (0..count as u32).flat_map(|a| (a + 1..count as u32).map(move |b| [a, b]));

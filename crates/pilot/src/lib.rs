@@ -1,0 +1,14 @@
+//! Steering and brains.
+//!
+//! # Invariant
+//!
+//! A brain knows only its `PilotView` and acts only by `PilotCommand`s. This
+//! crate depends on neither the ship rules nor the zone, so it cannot cheat.
+
+mod brain;
+mod doctrine;
+mod registry;
+pub mod steering;
+
+pub use brain::{Brain, Seat};
+pub use registry::{DuplicateBrain, Registry};

@@ -1,0 +1,21 @@
+//! A star system as an actor: live, with a fixed step, or off screen, with timers.
+//!
+//! # Invariant
+//!
+//! A zone takes the same orders and gives the same replies at both levels, and
+//! answers every order exactly once. Whatever a save leaves out is a pure
+//! function of what it keeps.
+//!
+//! The test `a_fight_restored_at_every_tick_ends_the_same` in the galaxy crate guards this.
+
+mod docking;
+mod layout;
+mod live;
+mod orders;
+mod rules;
+mod station;
+mod zone;
+
+pub use rules::{StationSettings, SystemSettings, ZoneRules};
+pub use station::Station;
+pub use zone::Zone;

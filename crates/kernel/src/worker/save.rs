@@ -53,9 +53,10 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
     }
 
     pub fn save(&mut self) -> Snapshot<W> {
-        let mut partitions = self.residence.fold(Partition::<W>::all_empty(), |partitions, cell| {
-            partitions[cell.id.partition()].cells.push(cell.clone());
-        });
+        let mut partitions =
+            self.residence.fold(Partition::<W>::all_empty(), |partitions, cell| {
+                partitions[cell.id.partition()].cells.push(cell.clone());
+            });
         for (at, pending) in self.calendar.iter() {
             partitions[pending.to.partition()].pending.push((at, pending.clone()));
         }

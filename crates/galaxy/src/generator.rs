@@ -1,0 +1,96 @@
+//! A galaxy from a seed: scattered stars and Delaunay links, pruned but connected.
+
+use std::collections::BTreeMap;
+use std::f64::consts::TAU;
+
+use orrery_kernel::{Dice, Id, Tick};
+use orrery_model::{Atlas, Name, Vec2, ZoneId};
+use petgraph::unionfind::UnionFind;
+use spade::{DelaunayTriangulation, HasPosition, Point2, Triangulation};
+
+struct Star(Vec2, u32);
+
+impl HasPosition for Star {
+    type Scalar = f64;
+
+    fn position(&self) -> Point2<f64> {
+        Point2::new(self.0.x, self.0.y)
+    }
+}
+
+/// `gates_per_zone` is the mean number that a system has.
+pub fn generate(seed: u64, zones: usize, gates_per_zone: f64) -> Atlas {
+    let mut dice = Dice::new(seed, Id::root(0), "galaxy", Tick(0));
+    let stars = scatter(zones, &mut dice);
+    let links = link(&stars, (zones as f64 * gates_per_zone / 2.0) as usize, &mut dice);
+    let jumps = links.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]);
+    let sites = names(zones, &mut dice).into_iter().zip(stars).collect();
+    Atlas::new(sites, jumps.map(|(from, to)| (ZoneId(from), ZoneId(to))).collect())
+}
+
+/// A shaken sunflower: a disc of stars about two units apart, no two in one place.
+fn scatter(count: usize, dice: &mut Dice) -> Vec<Vec2> {
+    const GOLDEN_TURN: f64 = 0.381_966_011_250_105;
+    let star = |index: usize| {
+        let seat = Vec2::from_angle(TAU * GOLDEN_TURN * index as f64) * (index as f64 + 0.5).sqrt();
+        seat + Vec2::new(dice.between(-0.5, 0.5), dice.between(-0.5, 0.5))
+    };
+    (0..count).map(star).collect()
+}
+
+/// A spanning tree of short links, then the next shortest up to `wanted`.
+fn link(stars: &[Vec2], wanted: usize, dice: &mut Dice) -> Vec<[u32; 2]> {
+    let points = stars.iter().zip(0..).map(|(&at, index)| Star(at, index)).collect();
+    let mesh = DelaunayTriangulation::<Star>::bulk_load(points).expect("the stars are finite");
+    let ends = mesh.undirected_edges().map(|edge| edge.vertices().map(|end| end.data().1));
+    let mut edges: Vec<_> = ends.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+    // The library's order of edges is not part of its contract.
+    edges.sort_unstable();
+    let length = |[a, b]: [u32; 2]| (stars[a as usize] - stars[b as usize]).length();
+    let mut edges: Vec<_> =
+        edges.into_iter().map(|e| (length(e) * dice.between(1.0, 2.0), e)).collect();
+    edges.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    let mut joined = UnionFind::<u32>::new(stars.len());
+    let edges = edges.into_iter().map(|(_, edge)| edge);
+    let (mut links, spare): (Vec<_>, Vec<_>) = edges.partition(|&[a, b]| joined.union(a, b));
+    links.extend(spare.into_iter().take(wanted.saturating_sub(links.len())));
+    links
+}
+
+/// Pronounceable, and numbered where one comes up again.
+fn names(count: usize, dice: &mut Dice) -> Vec<Name> {
+    const STARTS: [&str; 20] = [
+        "Al", "Bel", "Cor", "Dra", "El", "Fen", "Gal", "Hes", "Ish", "Kel", "Lor", "Mar", "Nor",
+        "Or", "Pel", "Ras", "Sel", "Tal", "Ul", "Ves",
+    ];
+    const MIDDLES: [&str; 10] = ["", "a", "e", "i", "o", "an", "er", "il", "om", "ur"];
+    const ENDS: [&str; 12] =
+        ["da", "dis", "kar", "lon", "mir", "na", "ris", "sa", "the", "tus", "va", "x"];
+    let mut uses = BTreeMap::new();
+    let name = |_| {
+        let name = [*dice.pick(&STARTS), *dice.pick(&MIDDLES), *dice.pick(&ENDS)].concat();
+        match *uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1u32) {
+            1 => name.into(),
+            number => format!("{name} {number}").into(),
+        }
+    };
+    (0..count).map(name).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_galaxy_is_connected_and_its_names_are_distinct() {
+        for (seed, zones) in (0..).zip([1, 2, 3, 4, 17, 200, 3000]) {
+            let atlas = generate(seed, zones, 3.0);
+            let names: BTreeSet<_> = atlas.systems().iter().map(|system| &system.name).collect();
+            assert_eq!((atlas.core().len(), names.len()), (zones, zones));
+            assert!(zones < 17 || atlas.gate_count() == zones * 3 / 2);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+use std::sync::Arc;
+
+use orrery_kernel::World;
+use orrery_model::{Charter, Flaw, Mail, Received, Space, Turn};
+use orrery_pilot::Registry;
+use orrery_ships::Designs;
+use orrery_zone::{Zone, ZoneRules};
+use serde::{Deserialize, Serialize};
+
+use crate::coordinator::Coordinator;
+use crate::corporation::Corporation;
+use crate::haul::Haul;
+use crate::journey::Journey;
+use crate::{Census, Settings};
+
+/// The rules of one galaxy, checked. Cheap to clone.
+#[derive(Clone)]
+pub struct Galaxy {
+    settings: Arc<Settings>,
+    pub(crate) zone_rules: Arc<ZoneRules>,
+}
+
+/// Journeys far outnumber the rest, so only they are not boxed.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Actor {
+    Coordinator(Box<Coordinator>),
+    Zone(Box<Zone>),
+    Journey(Journey),
+    Corporation(Box<Corporation>),
+    Haul(Box<Haul>),
+}
+
+impl Galaxy {
+    pub fn new(settings: Settings, registry: Registry) -> Result<Galaxy, Flaw> {
+        let designs = Designs::compile(&settings.catalog)?;
+        settings.check(&designs, &registry)?;
+        let zone_rules = ZoneRules {
+            designs,
+            registry,
+            goods: settings.catalog.goods.clone(),
+            brains: settings.factions.iter().map(|faction| faction.brain.clone()).collect(),
+            systems: settings.systems.clone(),
+            stations: settings.stations.clone(),
+        };
+        Ok(Galaxy { settings: Arc::new(settings), zone_rules: Arc::new(zone_rules) })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+}
+
+impl World for Galaxy {
+    type Protocol = Space;
+    type Actor = Actor;
+    type Census = Census;
+
+    fn hatch(&self, charter: Charter) -> Actor {
+        match charter {
+            Charter::Journey(departure) => Actor::Journey(Journey::new(departure)),
+            Charter::Haul(charter) => Actor::Haul(Box::new(Haul::new(charter))),
+        }
+    }
+
+    fn take_turn(&self, actor: &mut Actor, inbox: impl Iterator<Item = Received>, turn: &mut Turn) {
+        let settings = &*self.settings;
+        match actor {
+            Actor::Coordinator(it) => inbox.for_each(|item| it.receive(item, settings, turn)),
+            Actor::Zone(it) => inbox.for_each(|item| it.receive(item, &self.zone_rules, turn)),
+            Actor::Journey(it) => inbox.for_each(|item| it.receive(item, settings, turn)),
+            Actor::Haul(it) => inbox.for_each(|item| it.receive(item, &settings.economy, turn)),
+            Actor::Corporation(it) => {
+                inbox.for_each(|item| it.receive(item, self, turn));
+                // After the whole inbox, so that all that came together competes by priority.
+                it.schedule(self, turn);
+            }
+        }
+    }
+
+    fn weight(actor: &Actor) -> u64 {
+        // A step costs about one turn for each ship, and comes a thousand times as often.
+        match actor {
+            Actor::Zone(zone) if zone.is_pinned() => 1000 * (10 + zone.ships().count() as u64),
+            _ => 1,
+        }
+    }
+
+    fn count_actor(actor: &Actor, census: &mut Census) {
+        census.count_actor(actor);
+    }
+
+    fn count_mail(mail: &Mail, census: &mut Census) {
+        census.count_mail(mail);
+    }
+}

@@ -1,0 +1,102 @@
+//! From where a ship should be going to what its controls should be.
+
+use std::f64::consts::PI;
+
+use orrery_model::{Handling, OwnShip, Vec2, Waypoint};
+
+const COAST_M_S: f64 = 1.0;
+const STRAFE_M_S: f64 = 20.0;
+/// The share of forward acceleration that plans may count on.
+const MARGIN: f64 = 0.8;
+/// Controls aim to close an error in this long.
+const RESPONSE_S: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Helm {
+    /// In the ship's frame.
+    pub movement: Vec2,
+    pub turn: f64,
+}
+
+/// The turn that brings the nose round to `direction`.
+pub fn face(ship: &OwnShip, direction: Vec2) -> f64 {
+    ease(direction.in_frame(ship.facing).angle(), ship.handling.turn_rate)
+}
+
+/// The throttle that gains `change` of velocity without turning.
+pub fn strafe(ship: &OwnShip, change: Vec2) -> Vec2 {
+    let (change, handling) = (change.in_frame(ship.facing), &ship.handling);
+    Vec2::new(ease(change.x, lengthwise(handling, change)), ease(change.y, handling.sideways))
+}
+
+fn lengthwise(handling: &Handling, push: Vec2) -> f64 {
+    if push.x >= 0.0 { handling.forward } else { handling.backward }
+}
+
+/// A ship that has lost one side's thrusters may still have the other's, so it tries.
+fn ease(error: f64, rate: f64) -> f64 {
+    (error / (RESPONSE_S * rate).max(1e-9)).clamp(-1.0, 1.0)
+}
+
+pub fn match_velocity(ship: &OwnShip, desired: Vec2) -> Helm {
+    let (change, handling) = (desired - ship.velocity, &ship.handling);
+    let size = change.length();
+    if size <= COAST_M_S {
+        return Helm::default();
+    }
+    let local = change.in_frame(ship.facing) * (1.0 / size);
+    let needed = local * (MARGIN * handling.forward);
+    let can_strafe =
+        needed.x.abs() <= lengthwise(handling, local) && needed.y.abs() <= handling.sideways;
+    if size <= STRAFE_M_S && can_strafe {
+        return Helm { movement: strafe(ship, change), turn: 0.0 };
+    }
+    let throttle = if local.x > 0.9 { ease(size, handling.forward) } else { 0.0 };
+    Helm { movement: Vec2::new(throttle, 0.0), turn: face(ship, change) }
+}
+
+/// The speed from which a ship can still turn round and stop within `distance`.
+fn closing_speed(handling: &Handling, distance: f64) -> f64 {
+    let braking = MARGIN * handling.forward;
+    let lost_turning = braking * PI / handling.turn_rate.max(1e-3);
+    let speed = (lost_turning * lost_turning + 2.0 * braking * distance).sqrt() - lost_turning;
+    speed.min(handling.top_speed)
+}
+
+pub fn move_to(ship: &OwnShip, goal: Waypoint) -> Helm {
+    let way = goal.position - ship.position;
+    let closing = way.direction() * closing_speed(&ship.handling, way.length());
+    match_velocity(ship, goal.velocity + closing)
+}
+
+/// Where to shoot, from the shooter, to meet a target that holds its course.
+/// Straight at it if the shot cannot catch it.
+pub fn intercept(offset: Vec2, target_velocity: Vec2, shot_speed: f64) -> Vec2 {
+    let surplus = shot_speed * shot_speed - target_velocity.length_squared();
+    if surplus <= 0.0 {
+        return offset;
+    }
+    let receding = offset.dot(target_velocity);
+    let root = (receding * receding + surplus * offset.length_squared()).sqrt();
+    offset + target_velocity * ((receding + root) / surplus)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn closing_speed_leaves_room_to_turn_and_brake() {
+        let mut handling = Handling::default();
+        (handling.forward, handling.turn_rate, handling.top_speed) = (10.0, PI / 2.0, 100.0);
+        assert!((closing_speed(&handling, 200.0) - 42.787_754).abs() < 1e-6);
+        assert_eq!([0.0, 1e6].map(|distance| closing_speed(&handling, distance)), [0.0, 100.0]);
+    }
+
+    #[test]
+    fn a_shot_leads_its_target() {
+        let (offset, crossing) = (Vec2::new(400.0, 0.0), Vec2::new(0.0, 300.0));
+        assert_eq!(intercept(offset, crossing, 500.0), Vec2::new(400.0, 300.0));
+        assert_eq!(intercept(offset, crossing, 300.0), offset);
+    }
+}
