@@ -30,21 +30,25 @@ impl Flaw {
     pub fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
         const LISTED: usize = 20;
         let known: Vec<&str> = known.into_iter().collect();
+        match Flaw::nearest(given, known.iter().copied()) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None if known.is_empty() => "declare it first".to_owned(),
+            None if known.len() <= LISTED => format!("use one of: {}", known.join(", ")),
+            None => format!("use one of {}, such as `{}`", known.len(), known[0]),
+        }
+    }
+
+    /// The one of `known` that `given` could be a slip for.
+    pub fn nearest<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
         // Cut short, because the distance takes quadratic time.
         let folded = |text: &str| text.chars().take(80).collect::<String>().to_lowercase();
         let given = folded(given);
         let distance = |name: &str| match folded(name) {
-            name if given.len() > 2 && name.starts_with(&given) => 1,
+            name if given.len() > 2 && name != given && name.starts_with(&given) => 1,
             name => strsim::osa_distance(&given, &name),
         };
-        match known.iter().map(|name| (distance(name), name)).min() {
-            Some((edits, name)) if edits <= given.len().div_ceil(3) => {
-                format!("did you mean `{name}`?")
-            }
-            Some(_) if known.len() <= LISTED => format!("use one of: {}", known.join(", ")),
-            Some(_) => format!("use one of {}, such as `{}`", known.len(), known[0]),
-            None => "declare it first".to_owned(),
-        }
+        let (edits, name) = known.map(|name| (distance(name), name)).min()?;
+        (edits <= given.len().div_ceil(3)).then_some(name)
     }
 }
 

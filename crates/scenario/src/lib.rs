@@ -1,1 +1,21 @@
+//! TOML and CSV in, a checked world out.
+//!
+//! # Invariant
+//!
+//! Whatever is wrong with an input comes back as a [`BadInput`] that says
+//! where it is and how to fix it. No input panics.
+//!
+//! The end-to-end tests in `bad_input` guard this.
 
+mod bad_input;
+mod document;
+mod explain;
+mod load;
+mod map;
+mod source;
+
+pub use bad_input::BadInput;
+pub use document::Override;
+pub use load::{Scenario, load, load_map};
+pub use map::Map;
+pub use source::Source;

@@ -1,0 +1,24 @@
+use std::fmt::Display;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: {problem}\nfix: {fix}")]
+pub struct BadInput {
+    /// A file, `file:line`, or an option as it was typed.
+    place: String,
+    problem: String,
+    fix: String,
+}
+
+impl BadInput {
+    pub fn new(place: impl Display, problem: impl Display, fix: impl Display) -> BadInput {
+        BadInput { place: tidy(place), problem: tidy(problem), fix: tidy(fix) }
+    }
+}
+
+/// Messages quote their input, which may be huge or hold terminal controls.
+fn tidy(text: impl Display) -> String {
+    const LONGEST: usize = 1000;
+    let text = text.to_string();
+    let shown = text.chars().take(LONGEST).map(|c| if c.is_control() { '\u{fffd}' } else { c });
+    shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
+}

@@ -1,0 +1,158 @@
+//! Defaults, scenario and options, merged into one table that remembers where each key came from.
+
+use orrery_model::Flaw;
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+use toml::{Table, Value};
+
+use crate::explain::{explain, explain_syntax};
+use crate::{BadInput, Source};
+
+/// One key, set from the command line.
+pub struct Override {
+    /// As typed, for messages.
+    pub option: String,
+    /// Dotted, or one of the scenario's shortcuts.
+    pub key: String,
+    /// TOML, or else plain text.
+    pub value: String,
+}
+
+pub(crate) struct Document<'a> {
+    /// Later ones win.
+    layers: &'a [Source],
+    /// Each full key, and the option that set it.
+    overridden: Vec<(String, &'a str)>,
+    shortcuts: Vec<(String, String)>,
+    table: Table,
+}
+
+impl<'a> Document<'a> {
+    pub fn merge(layers: &'a [Source], overrides: &'a [Override]) -> Result<Self, BadInput> {
+        let mut table = Table::new();
+        for layer in layers {
+            let parsed = layer.text.parse().map_err(|error| explain_syntax(layer, &error))?;
+            merge_tables(&mut table, parsed);
+        }
+        let mut document = Document { layers, overridden: vec![], shortcuts: vec![], table };
+        let shortcuts: std::collections::BTreeMap<String, String> = document.take("shortcuts")?;
+        document.shortcuts = shortcuts.into_iter().collect();
+        for Override { option, key, value } in overrides {
+            let shortcut = document.shortcuts.iter().find(|(short, _)| short == key);
+            let key = shortcut.map_or(key, |(_, full)| full).clone();
+            set(&mut document.table, &key, value)
+                .map_err(|flaw| BadInput::new(option, flaw.problem, flaw.fix))?;
+            document.overridden.push((key, option));
+        }
+        Ok(document)
+    }
+
+    /// Removes a section that is not part of the galaxy's settings, and reads it.
+    pub fn take<T: DeserializeOwned>(&mut self, section: &str) -> Result<T, BadInput> {
+        let value = self.table.remove(section).unwrap_or_else(|| Table::new().into());
+        self.read(Some(section), value)
+    }
+
+    pub fn read_rest<T: DeserializeOwned>(&self) -> Result<T, BadInput> {
+        self.read(None, self.table.clone().into())
+    }
+
+    fn read<T: DeserializeOwned>(
+        &self,
+        section: Option<&str>,
+        value: Value,
+    ) -> Result<T, BadInput> {
+        serde_path_to_error::deserialize(value).map_err(|error| {
+            let steps = error.path().iter().map(|step| match step {
+                serde_path_to_error::Segment::Seq { index } => index.to_string(),
+                other => other.to_string(),
+            });
+            let steps: Vec<_> = section.map(str::to_owned).into_iter().chain(steps).collect();
+            let shortcuts = self.shortcuts.iter().map(|(short, _)| short.as_str());
+            let top_level = ["map", "shortcuts"].into_iter().chain(shortcuts).collect();
+            let also_known = if steps.len() == 1 { top_level } else { Vec::new() };
+            self.blame(explain(&steps.join("."), error.inner().message(), &also_known))
+        })
+    }
+
+    pub fn is_overridden(&self, key: &str) -> bool {
+        self.overridden.iter().any(|(set, _)| set == key)
+    }
+
+    /// Finds the option, or the file and line, that a flaw's key came from.
+    pub fn blame(&self, flaw: Flaw) -> BadInput {
+        let within = |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
+        let related = |set: &str| within(&flaw.key, set) || within(set, &flaw.key);
+        if let Some((_, option)) = self.overridden.iter().rfind(|(set, _)| related(set)) {
+            return BadInput::new(option, flaw.problem, flaw.fix);
+        }
+        let found = self.layers.iter().map(|layer| (layer, locate(&layer.text, &flaw.key)));
+        // Of equally deep matches the last wins, as it does in the merge.
+        let place = match found.max_by_key(|(_, (depth, _))| *depth) {
+            Some((layer, (_, offset))) => layer.place(offset),
+            None => "the options".to_owned(),
+        };
+        BadInput::new(place, flaw.problem, flaw.fix)
+    }
+}
+
+/// Tables merge key by key. Anything else, arrays included, is replaced.
+fn merge_tables(base: &mut Table, over: Table) {
+    for (key, value) in over {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(inner)), Value::Table(over)) => merge_tables(inner, over),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+fn set(table: &mut Table, key: &str, text: &str) -> Result<(), Flaw> {
+    const DEEPEST: usize = 32;
+    let empty = || Value::Table(Table::new());
+    let mut steps = key.splitn(DEEPEST, '.');
+    let mut slot = table.entry(steps.next().unwrap_or_default()).or_insert_with(empty);
+    for step in steps {
+        slot = match slot {
+            Value::Table(table) => table.entry(step).or_insert_with(empty),
+            Value::Array(items) => {
+                let fix = format!("the list has {} entries, numbered from 0", items.len());
+                let entry = step.parse::<usize>().ok().and_then(|index| items.get_mut(index));
+                entry.ok_or_else(|| Flaw::new(key, format!("there is no entry `{step}`"), fix))?
+            }
+            _ => {
+                let problem = format!("what comes before `{step}` is a value, not a table");
+                return Err(Flaw::new(key, problem, "shorten the key"));
+            }
+        };
+    }
+    match (&mut *slot, text.parse::<Value>()) {
+        (Value::Table(inner), Ok(Value::Table(over))) => merge_tables(inner, over),
+        // A name such as 1984 stays a name.
+        (Value::String(_), Ok(value)) if !value.is_str() => *slot = text.into(),
+        (_, value) => *slot = value.unwrap_or_else(|_| text.into()),
+    }
+    Ok(())
+}
+
+/// How many steps of `key` a file has, and the offset of the last of them.
+fn locate(text: &str, key: &str) -> (usize, usize) {
+    let Ok(root) = DeTable::parse(text) else { return (0, 0) };
+    let root = DeValue::Table(root.into_inner());
+    let (mut value, mut found) = (&root, (0, 0));
+    for step in key.split('.') {
+        let next = match value {
+            DeValue::Table(table) => table
+                .iter()
+                .find(|(name, _)| name.get_ref() == step)
+                .map(|(name, inner)| (name.span().start, inner)),
+            DeValue::Array(items) => {
+                let item = step.parse::<usize>().ok().and_then(|index| items.get(index));
+                item.map(|item| (item.span().start, item))
+            }
+            _ => None,
+        };
+        let Some((offset, inner)) = next else { break };
+        (value, found) = (inner.get_ref(), (found.0 + 1, offset));
+    }
+    found
+}

@@ -1,0 +1,59 @@
+//! From files and options to a galaxy at tick 0.
+
+use std::path::Path;
+
+use orrery_galaxy::{Galaxy, Settings, generate};
+use orrery_kernel::Snapshot;
+use orrery_pilot::Registry;
+
+use crate::document::Document;
+use crate::map::Hints;
+use crate::{BadInput, Map, Override, Source};
+
+pub struct Scenario {
+    pub galaxy: Galaxy,
+    pub start: Snapshot<Galaxy>,
+    pub warnings: Vec<String>,
+}
+
+/// `layers` are the defaults, then the scenario, whose own paths start from `folder`.
+/// `map` takes the place of any that the scenario names.
+pub fn load(
+    layers: &[Source],
+    folder: &Path,
+    map: Option<&Path>,
+    overrides: &[Override],
+    registry: Registry,
+) -> Result<Scenario, BadInput> {
+    let mut document = Document::merge(layers, overrides)?;
+    let hints: Hints = document.take("map")?;
+    let settings: Settings = document.read_rest()?;
+    let galaxy = Galaxy::new(settings, registry).map_err(|flaw| document.blame(flaw))?;
+
+    let (settings, mut warnings) = (galaxy.settings(), Vec::new());
+    let named = hints.folder.as_ref().map(|named| folder.join(named));
+    let atlas = match map.or(named.as_deref()) {
+        Some(folder) => {
+            if document.is_overridden("galaxy.zones") {
+                warnings.push("the number of zones is ignored, since the map sets it".to_owned());
+            }
+            let map = Map::import(folder, &hints)?;
+            warnings.extend(map.warnings);
+            map.atlas
+        }
+        None => {
+            generate(settings.seed, settings.zones_to_generate(), settings.galaxy.gates_per_zone)
+        }
+    };
+    let start = galaxy.found(atlas).map_err(|flaw| document.blame(flaw))?;
+    Ok(Scenario { galaxy, start, warnings })
+}
+
+/// A map alone. Only `map.*` keys can be overridden.
+pub fn load_map(folder: &Path, overrides: &[Override]) -> Result<Map, BadInput> {
+    if let Some(other) = overrides.iter().find(|set| !set.key.starts_with("map.")) {
+        let problem = "only the map's keys apply here";
+        return Err(BadInput::new(&other.option, problem, "use a key such as `map.from`"));
+    }
+    Map::import(folder, &Document::merge(&[], overrides)?.take("map")?)
+}

@@ -1,0 +1,82 @@
+//! Imports a galaxy from a folder with a table of systems and a table of gates.
+
+mod coordinates;
+mod files;
+mod gates;
+mod layout;
+mod systems;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use orrery_model::{Atlas, ZoneId};
+use serde::Deserialize;
+
+use crate::BadInput;
+use systems::Directory;
+use table::Table;
+
+/// A scenario's `[map]`: file and column names, for where they cannot be guessed.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Hints {
+    pub folder: Option<PathBuf>,
+    systems: Option<String>,
+    gates: Option<String>,
+    id: Option<String>,
+    name: Option<String>,
+    x: Option<String>,
+    y: Option<String>,
+    from: Option<String>,
+    to: Option<String>,
+    one_way: Option<String>,
+}
+
+pub struct Map {
+    pub atlas: Atlas,
+    pub warnings: Vec<String>,
+    directory: Directory,
+}
+
+impl Map {
+    pub(crate) fn import(folder: &Path, hints: &Hints) -> Result<Map, BadInput> {
+        let found = files::find(folder, hints)?;
+        let (systems, gates) = (Table::read(&found.systems)?, Table::read(&found.gates)?);
+        match Map::from_tables(&systems, &gates, hints) {
+            Err(error) if found.guessed => Map::from_tables(&gates, &systems, hints).or(Err(error)),
+            result => result,
+        }
+    }
+
+    fn from_tables(systems: &Table, gates: &Table, hints: &Hints) -> Result<Map, BadInput> {
+        let mut warnings = Vec::new();
+        let (directory, rows) = Directory::read(systems, hints, &mut warnings)?;
+        let jumps = gates::read(gates, &directory, hints, &mut warnings)?;
+        let known = coordinates::read(systems, &rows, &jumps, hints)?;
+        let sites = directory.names().cloned().zip(layout::complete(known, &jumps)).collect();
+        let atlas = Atlas::new(sites, jumps);
+        if atlas.core().len() < atlas.systems().len() {
+            warnings.push(format!(
+                "{} of {} systems are cut off from the largest cluster, where everything starts",
+                atlas.systems().len() - atlas.core().len(),
+                atlas.systems().len()
+            ));
+        }
+        Ok(Map { atlas, warnings, directory })
+    }
+
+    /// The system with this id or name.
+    pub fn find(&self, text: &str) -> Result<ZoneId, BadInput> {
+        let found = self.directory.resolve(text.trim(), false);
+        found.map_err(|flaw| BadInput::new(&self.directory.file, flaw.problem, flaw.fix))
+    }
+}
+
+/// One warning for many lines with the same fault.
+fn warn_of(warnings: &mut Vec<String>, places: &[String], fault: &str) {
+    match places {
+        [] => {}
+        [only] => warnings.push(format!("{only}: {fault}")),
+        [first, rest @ ..] => warnings.push(format!("{first} and {} more: {fault}", rest.len())),
+    }
+}

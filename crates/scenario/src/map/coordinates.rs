@@ -1,0 +1,85 @@
+//! Systems' positions in the plane, where the table gives them.
+
+use orrery_model::{Vec2, ZoneId};
+
+use super::Hints;
+use super::table::{Row, Table, fold};
+use crate::BadInput;
+
+/// Beyond this, squared distances would overflow.
+const FARTHEST: f64 = 1e100;
+
+/// By zone. Of three axes, the one along which the gated systems spread least is dropped.
+pub(super) fn read(
+    table: &Table,
+    rows: &[&Row],
+    jumps: &[(ZoneId, ZoneId)],
+    hints: &Hints,
+) -> Result<Vec<Option<Vec2>>, BadInput> {
+    let usual = |axis: &str| {
+        let affixes = ["", "pos", "position", "coord", "coordinate", "coords", "center"];
+        table.column(affixes.iter().flat_map(|it| [format!("{it}{axis}"), format!("{axis}{it}")]))
+    };
+    let (x, y) = (table.hinted(&hints.x)?, table.hinted(&hints.y)?);
+    let z = usual("z").filter(|_| x.is_none() && y.is_none());
+    let columns = [x.or_else(|| usual("x")), y.or_else(|| usual("y")), z].into_iter().flatten();
+    let mut axes = columns.map(|c| read_axis(table, rows, c)).collect::<Result<Vec<_>, _>>()?;
+    if axes.len() == 3 {
+        let flattest = (0..3).min_by(|&a, &b| {
+            spread(&axes[a], jumps).total_cmp(&spread(&axes[b], jumps)).then(b.cmp(&a))
+        });
+        axes.remove(flattest.expect("there are three"));
+    }
+    Ok(match &axes[..] {
+        [xs, ys] => xs.iter().zip(ys).map(|(&x, &y)| Some(Vec2::new(x?, y?))).collect(),
+        _ => vec![None; rows.len()],
+    })
+}
+
+fn spread(axis: &[Option<f64>], jumps: &[(ZoneId, ZoneId)]) -> f64 {
+    let values = jumps.iter().filter_map(|(from, _)| axis[from.index()]);
+    values.clone().fold(-FARTHEST, f64::max) - values.fold(FARTHEST, f64::min)
+}
+
+fn read_axis(table: &Table, rows: &[&Row], column: usize) -> Result<Vec<Option<f64>>, BadInput> {
+    let decimal_mark = rows.iter().find_map(|row| decimal_mark(row.cell(column)));
+    // With no other clue, a comma is decimal: thousands are seldom grouped in coordinates.
+    let has_commas = rows.iter().any(|row| row.cell(column).contains(','));
+    let decimal_mark = decimal_mark.unwrap_or(if has_commas { ',' } else { '.' });
+    let read = |row: &&Row| {
+        let cell = row.cell(column);
+        if ["", "none", "null", "na", "nan"].contains(&fold(cell).as_str()) {
+            return Ok(None);
+        }
+        number(cell, decimal_mark).map(Some).ok_or_else(|| {
+            let problem = format!("`{}` is `{cell}`, which is not a coordinate", table.header.cell(column));
+            BadInput::new(table.place(row), problem, "write a number, or leave it empty")
+        })
+    };
+    rows.iter().map(read).collect()
+}
+
+/// `None` where the cell does not tell, as with `12` or `1,234`.
+fn decimal_mark(cell: &str) -> Option<char> {
+    let (head, tail) = cell.split_at(cell.rfind(['.', ','])?);
+    let (mark, other) = if tail.starts_with('.') { ('.', ',') } else { (',', '.') };
+    if head.contains(mark) {
+        return Some(other);
+    }
+    (head.contains(other) || tail.len() != 4).then_some(mark)
+}
+
+fn number(cell: &str, decimal_mark: char) -> Option<f64> {
+    let group_mark = if decimal_mark == '.' { ',' } else { '.' };
+    let whole = cell.split(decimal_mark).next()?;
+    if whole.split(group_mark).skip(1).any(|group| group.len() != 3) {
+        return None;
+    }
+    let digits = cell.chars().filter(|&c| c != group_mark && c != '\'' && !c.is_whitespace());
+    let plain = digits.map(|c| match c {
+        '−' | '–' => '-',
+        ',' => '.',
+        other => other,
+    });
+    plain.collect::<String>().parse().ok().filter(|value: &f64| value.abs() < FARTHEST)
+}

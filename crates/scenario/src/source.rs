@@ -1,0 +1,66 @@
+//! Text files, in the encodings that editors and spreadsheets save.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::BadInput;
+
+/// A file's text, with `\n` for every line end.
+#[derive(Clone)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
+impl Source {
+    pub fn embedded(name: &str, text: &str) -> Source {
+        Source { name: name.to_owned(), text: text.to_owned() }
+    }
+
+    pub fn read_scenario(path: &Path) -> Result<Source, BadInput> {
+        Source::read(path, 8)
+    }
+
+    pub(crate) fn read(path: &Path, most_mib: u64) -> Result<Source, BadInput> {
+        let name = path.display().to_string();
+        let bytes = read_at_most(path, most_mib << 20).map_err(|error| {
+            BadInput::new(&name, format!("cannot read the file: {error}"), "check the path")
+        })?;
+        let Some(bytes) = bytes else {
+            let problem = format!("the file is larger than the limit of {most_mib} MiB");
+            return Err(BadInput::new(name, problem, "remove what is not needed"));
+        };
+        let text = encoding_of(&bytes).decode(&bytes).0;
+        if text.contains('\0') {
+            return Err(BadInput::new(name, "this is not a text file", "save it as UTF-8 text"));
+        }
+        Ok(Source { name, text: text.replace("\r\n", "\n").replace('\r', "\n") })
+    }
+
+    /// `name:line` for a byte offset.
+    pub(crate) fn place(&self, offset: usize) -> String {
+        let before = &self.text.as_bytes()[..offset.min(self.text.len())];
+        format!("{}:{}", self.name, 1 + before.iter().filter(|&&byte| byte == b'\n').count())
+    }
+}
+
+fn read_at_most(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    // A pipe or a device has no length, so the read is bounded too.
+    let fits = file.metadata()?.len() <= limit
+        && file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit;
+    Ok(fits.then_some(bytes))
+}
+
+/// A byte order mark overrules this when decoding.
+fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
+        [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    }
+}
