@@ -1,1 +1,57 @@
+//! Orrery simulates a galaxy of zones on one process or many, with the same
+//! result, bit for bit, on any number of them.
+//!
+//! Pass a [`Registry`] to [`main`] to get the whole `orrery` command line with
+//! your own [`Brain`]s:
+//!
+//! ```no_run
+//! use orrery::{Action, Brain, PilotCommand, PilotView, Registry};
+//!
+//! #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+//! struct Spinner;
+//!
+//! impl Brain for Spinner {
+//!     const ID: &'static str = "spinner.v1";
+//!
+//!     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
+//!         for ship in view.ships() {
+//!             commands.push(PilotCommand { ship: ship.id, action: Action::Turn(1.0) });
+//!         }
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     orrery::main(Registry::default().with_brain::<Spinner>().expect("the id is free"))
+//! }
+//! ```
+#![warn(missing_docs)]
 
+mod arguments;
+mod built_in;
+mod commands;
+mod error;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+pub use orrery_kernel::Id;
+pub use orrery_model::{
+    Action, Contact, Handling, OwnShip, PilotCommand, PilotView, Vec2, Waypoint, WeaponGroup,
+};
+pub use orrery_pilot::{Brain, DuplicateBrain, Registry};
+
+use arguments::{Arguments, Command};
+
+/// Runs the command line. Call it first thing in your `main`: shards are
+/// started by running the same executable again.
+pub fn main(registry: Registry) -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Run(run) => commands::run(&run, registry),
+        Command::Check(check) => commands::check(&check, registry),
+        Command::Route(route) => commands::route(&route),
+        Command::Shard => commands::shard(registry),
+    };
+    result.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)
+}

@@ -9,6 +9,7 @@ use crate::explain::{explain, explain_syntax};
 use crate::{BadInput, Source};
 
 /// One key, set from the command line.
+#[derive(Clone)]
 pub struct Override {
     /// As typed, for messages.
     pub option: String,

@@ -4,21 +4,25 @@
 //! It knows whose turn it is, so a trip through the runtime's queue would only
 //! add cost. No mailbox ever holds more than one message.
 
-use std::pin::{Pin, pin};
+use std::any::Any;
+use std::pin::Pin;
 use std::rc::Rc;
-use std::task::{self, Poll, Waker};
+use std::task::{self, Waker};
 
 use actix::dev::ContextFut;
-use actix::{Actor, Addr, Context, Handler, Message, MessageResult};
+use actix::{Actor, Addr, Context, Handler, Message};
 use orrery_kernel::{Cell, Desk, Id, Residence, World};
 use rustc_hash::FxHashMap;
 
-/// Where an actor leaves the desk. Cheaper than a reply channel for each turn.
-type Tray<W> = Rc<std::cell::Cell<Option<Box<Desk<W>>>>>;
+/// Where an actor leaves what it was handed. Cheaper than a reply channel for each message.
+struct Tray<W: World> {
+    desk: std::cell::Cell<Option<Box<Desk<W>>>>,
+    reading: std::cell::Cell<Option<Box<dyn Any>>>,
+}
 
 struct Resident<W: World> {
     cell: Cell<W::Actor>,
-    tray: Tray<W>,
+    tray: Rc<Tray<W>>,
 }
 
 // The state is never pinned in place; actix only asks for the marker.
@@ -40,23 +44,23 @@ impl<W: World> Handler<Wake<W>> for Resident<W> {
 
     fn handle(&mut self, Wake(mut desk): Wake<W>, _: &mut Context<Self>) {
         desk.seat(&mut self.cell);
-        self.tray.set(Some(desk));
+        self.tray.desk.set(Some(desk));
     }
 }
 
-/// Reads an actor's state into a value, and replies with the value.
-struct Read<W: World, T>(T, fn(&mut T, &Cell<W::Actor>));
+/// Reads an actor's state into a value.
+struct Read<W: World, T>(Box<T>, fn(&mut T, &Cell<W::Actor>));
 
-impl<W: World, T: 'static> Message for Read<W, T> {
-    type Result = T;
+impl<W: World, T> Message for Read<W, T> {
+    type Result = ();
 }
 
 impl<W: World, T: 'static> Handler<Read<W, T>> for Resident<W> {
-    type Result = MessageResult<Read<W, T>>;
+    type Result = ();
 
-    fn handle(&mut self, Read(mut value, read): Read<W, T>, _: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Read(mut value, read): Read<W, T>, _: &mut Context<Self>) {
         read(&mut value, &self.cell);
-        MessageResult(value)
+        self.tray.reading.set(Some(value));
     }
 }
 
@@ -68,14 +72,9 @@ struct Room<W: World> {
 impl<W: World> Room<W> {
     #[inline]
     fn handle_mail(&mut self) {
-        let state = poll(Pin::new(&mut self.context));
+        let state = Pin::new(&mut self.context).poll(&mut task::Context::from_waker(Waker::noop()));
         assert!(state.is_pending(), "an actor runs until it is evicted");
     }
-}
-
-#[inline]
-fn poll<F: Future>(future: Pin<&mut F>) -> Poll<F::Output> {
-    future.poll(&mut task::Context::from_waker(Waker::noop()))
 }
 
 /// One worker's actors.
@@ -83,12 +82,13 @@ pub(crate) struct Mailboxes<W: World> {
     rooms: Vec<Option<Room<W>>>,
     vacant: Vec<u32>,
     directory: FxHashMap<Id, u32>,
-    tray: Tray<W>,
+    tray: Rc<Tray<W>>,
 }
 
 impl<W: World> Default for Mailboxes<W> {
     fn default() -> Self {
-        let (directory, tray) = Default::default();
+        let (directory, desk, reading) = Default::default();
+        let tray = Rc::new(Tray { desk, reading });
         Mailboxes { rooms: Vec::new(), vacant: Vec::new(), directory, tray }
     }
 }
@@ -117,7 +117,7 @@ impl<W: World> Residence<W> for Mailboxes<W> {
         let room = self.rooms[address as usize].as_mut().expect("the address is a resident's");
         room.mailbox.do_send(Wake(desk));
         room.handle_mail();
-        self.tray.take().expect("the actor has taken its turn")
+        self.tray.desk.take().expect("the actor has taken its turn")
     }
 
     fn evict(&mut self, id: Id) {
@@ -127,13 +127,11 @@ impl<W: World> Residence<W> for Mailboxes<W> {
     }
 
     fn fold<T: Send + 'static>(&mut self, first: T, read: fn(&mut T, &Cell<W::Actor>)) -> T {
-        self.rooms.iter_mut().flatten().fold(first, |value, room| {
-            let reply = pin!(room.mailbox.send(Read(value, read)));
+        *self.rooms.iter_mut().flatten().fold(Box::new(first), |value, room| {
+            room.mailbox.do_send(Read(value, read));
             room.handle_mail();
-            match poll(reply) {
-                Poll::Ready(Ok(value)) => value,
-                _ => unreachable!("the actor has replied"),
-            }
+            let value = self.tray.reading.take().and_then(|value| value.downcast().ok());
+            value.expect("the actor has handed the value back")
         })
     }
 }

@@ -1,0 +1,117 @@
+//! The command line. Its doc comments are the help text.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, Parser, Subcommand};
+use orrery_scenario::Override;
+
+/// Simulates a galaxy of zones, with the same result on any number of processes.
+#[derive(Parser)]
+#[command(name = "orrery", version, after_help = "Try: orrery run frontier --shards 3")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run a scenario as fast as possible, and sum it up
+    Run(Run),
+    /// Validate a scenario, and say what it holds
+    Check(Check),
+    /// Print a route with the fewest jumps between two systems
+    Route(Route),
+    /// A child process of `run --shards`
+    #[command(hide = true)]
+    Shard,
+}
+
+#[derive(Args)]
+pub(crate) struct ScenarioOptions {
+    /// A TOML file, or a built-in: frontier, traffic, battle or duel
+    pub scenario: PathBuf,
+    /// How long to simulate, from the world's start, such as 90s, 10m, 6h or 30d
+    #[arg(long = "for", value_name = "DURATION", allow_hyphen_values = true)]
+    length: Option<String>,
+    /// Use this seed instead of the scenario's
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    seed: Option<u64>,
+    /// A folder with a table of systems and a table of gates, instead of a generated galaxy
+    #[arg(long, value_name = "DIR")]
+    pub map: Option<PathBuf>,
+    /// Set any key of the scenario or its catalog, such as ships=500 or galaxy.hop=1m
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    set: Vec<Override>,
+}
+
+impl ScenarioOptions {
+    pub fn overrides(&self) -> Vec<Override> {
+        let from = |flag: &str, key: &str, value: String| Override {
+            option: format!("{flag} {value}"),
+            key: key.to_owned(),
+            value,
+        };
+        let seed = self.seed.map(|seed| from("--seed", "seed", seed.to_string()));
+        // Quoted, so that a bare number is refused instead of taken for seconds.
+        let length = self.length.iter().map(|length| Override {
+            value: format!("{length:?}"),
+            ..from("--for", "length", length.clone())
+        });
+        self.set.iter().cloned().chain(seed).chain(length).collect()
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Run {
+    #[command(flatten)]
+    pub scenario: ScenarioOptions,
+    /// Shard processes on this machine
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(64))]
+    pub shards: usize,
+    /// Worker threads in each shard [default: the cores, shared among the shards]
+    #[arg(long, value_name = "N", value_parser = count(256))]
+    pub threads: Option<usize>,
+    /// Write every event to this file, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub events: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Check {
+    #[command(flatten)]
+    pub scenario: ScenarioOptions,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Route {
+    /// A system's name or id
+    pub from: String,
+    /// A system's name or id
+    pub to: String,
+    /// A folder with a table of systems and a table of gates
+    #[arg(long, value_name = "DIR")]
+    pub map: PathBuf,
+    /// Name a file or a column of the map, such as map.from=origin
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    pub set: Vec<Override>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn count(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most)
+}
+
+fn setting(text: &str) -> Result<Override, &'static str> {
+    let parts = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
+    let (key, value) = parts.ok_or("write KEY=VALUE, such as ships=500")?;
+    Ok(Override { option: format!("--set {text}"), key: key.trim().into(), value: value.trim().into() })
+}

@@ -1,0 +1,44 @@
+use orrery_galaxy::Census;
+use orrery_kernel::World;
+use orrery_pilot::Registry;
+use serde_json::json;
+
+use crate::arguments::Check;
+use crate::error::Error;
+use crate::output::{self, counted};
+use crate::built_in;
+
+pub(crate) fn check(options: &Check, registry: Registry) -> Result<(), Error> {
+    let scenario = built_in::load(&options.scenario, registry)?;
+    let (chart, mut census) = (&scenario.start.common.chart, Census::default());
+    for cell in scenario.start.partitions.iter().flat_map(|partition| &partition.cells) {
+        orrery_galaxy::Galaxy::count_actor(&cell.actor, &mut census);
+    }
+    let (zones, gates) = (chart.atlas.systems().len(), chart.atlas.gate_count());
+    let clusters = chart.atlas.cluster_sizes();
+    if options.json {
+        let counts = json!({
+            "zones": zones,
+            "gates": gates,
+            "clusters": clusters.len(),
+            "largest_cluster": clusters[0],
+            "ships": census.ships.count,
+        });
+        return output::result(json!({"counts": counts, "warnings": scenario.warnings}));
+    }
+    output::warn_of(&scenario.warnings);
+    let settings = scenario.galaxy.settings();
+    output::result(format_args!(
+        "{} is valid: seed {}, {} long\n{} ({} live) in {}, {}\n{}, {}, {}",
+        options.scenario.scenario.display(),
+        settings.seed,
+        settings.length,
+        counted(zones, "zone"),
+        census.live_zones,
+        counted(clusters.len(), "cluster"),
+        counted(gates, "gate"),
+        counted(chart.factions.len(), "faction"),
+        counted(chart.stations.len(), "station"),
+        counted(census.ships.count, "ship"),
+    ))
+}

@@ -1,0 +1,18 @@
+use serde_json::json;
+
+use crate::arguments::Route;
+use crate::error::Error;
+use crate::output::{self, counted};
+
+pub(crate) fn route(options: &Route) -> Result<(), Error> {
+    let map = orrery_scenario::load_map(&options.map, &options.set)?;
+    let (from, to) = (map.find(&options.from)?, map.find(&options.to)?);
+    let name = |zone| &*map.atlas.system(zone).name;
+    let no_route = || Error::Negative(format!("no route leads from {} to {}", name(from), name(to)));
+    let hops = map.atlas.route(from, to).ok_or_else(no_route)?;
+    let path: Vec<&str> = [from].iter().chain(&hops).map(|&zone| name(zone)).collect();
+    if options.json {
+        return output::result(json!({"jumps": hops.len(), "path": path}));
+    }
+    output::result(format_args!("{}: {}", counted(hops.len(), "jump"), path.join(" > ")))
+}

@@ -1,0 +1,133 @@
+//! What a run came to, for people and for programs.
+
+use std::fmt;
+
+use indicatif::HumanCount;
+use orrery_galaxy::Galaxy;
+use orrery_kernel::{Summary, Tempo, Tick};
+use orrery_model::{Chart, Seconds};
+use serde_json::{Value, json};
+
+use crate::output::counted;
+
+pub(crate) struct Report {
+    pub scenario: String,
+    pub seed: u64,
+    pub chart: Chart,
+    pub tempo: Tempo,
+    pub tick: Tick,
+    pub wall_seconds: f64,
+    pub shards: usize,
+    pub threads: usize,
+    pub summary: Summary<Galaxy>,
+}
+
+impl Report {
+    pub fn audit_faults(&self) -> Vec<String> {
+        orrery_galaxy::audit(&self.summary.census, &self.summary.totals.ledger)
+    }
+
+    pub fn to_json(&self) -> Value {
+        let Summary { digest, turns, events, totals, census, .. } = &self.summary;
+        let (activity, faults) = (&totals.activity, self.audit_faults());
+        json!({
+            "digest": digest.to_string(),
+            "tick": self.tick,
+            "sim_seconds": self.tempo.seconds(self.tick),
+            "wall_seconds": self.wall_seconds,
+            "shards": self.shards,
+            "recoveries": 0,
+            "resumed_from_tick": 0,
+            "audit": if faults.is_empty() {
+                json!({"ok": true})
+            } else {
+                json!({"ok": false, "faults": faults})
+            },
+            "counts": {
+                "zones": self.chart.atlas.systems().len(),
+                "gates": self.chart.atlas.gate_count(),
+                "ships": census.ships.count,
+                "turns": turns,
+                "zone_steps": activity.zone_steps,
+                "hops": activity.hops,
+                "docks": activity.docks,
+                "delivered": activity.delivered,
+                "shots": activity.shots,
+                "kills": totals.ledger.ships_destroyed.count,
+                "events": events,
+            },
+        })
+    }
+
+    /// Each is a label and what to say of it. Topics in which nothing happened are left out.
+    fn lines(&self) -> Vec<(&'static str, Vec<String>)> {
+        let Summary { digest, turns, events, totals, census, .. } = &self.summary;
+        let (done, atlas) = (&totals.activity, &self.chart.atlas);
+        let zones = counted(atlas.systems().len(), "zone");
+        let mut lines = vec![(
+            "Galaxy",
+            vec![
+                format!("{zones} ({} live)", HumanCount(census.live_zones)),
+                counted(atlas.gate_count(), "gate"),
+                counted(census.ships.count, "ship"),
+            ],
+        )];
+        if done.hops + census.fleets > 0 {
+            let under_way = format!("{} under way", counted(census.fleets, "fleet"));
+            lines.push(("Travel", vec![counted(done.hops, "hop"), under_way]));
+        }
+        if done.docks + census.hauls > 0 {
+            let trade = vec![
+                format!("{} delivered", counted(done.delivered, "unit")),
+                counted(done.docks, "docking"),
+                format!("{} done", counted(done.hauls_completed, "haul")),
+                format!("{} failed", HumanCount(done.hauls_failed)),
+                format!("{} under way", HumanCount(census.hauls)),
+            ];
+            lines.push(("Trade", trade));
+        }
+        if done.zone_steps > 0 {
+            let kills = format!("{} destroyed", counted(totals.ledger.ships_destroyed.count, "ship"));
+            lines.push(("Combat", vec![counted(done.shots, "shot"), counted(done.hits, "hit"), kills]));
+        }
+        let work = [(*turns, "turn"), (done.zone_steps, "zone step"), (*events, "event")];
+        lines.push(("Work", work.map(|(count, noun)| counted(count, noun)).to_vec()));
+        let holds = self.audit_faults().is_empty();
+        let audit = if holds { "ships, cargo and credits all add up" } else { "FAILED" };
+        lines.push(("Audit", vec![audit.to_owned()]));
+        lines.push(("Digest", vec![digest.to_string()]));
+        lines
+    }
+
+    fn write_factions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let factions = &self.chart.factions;
+        let width = factions.iter().map(|it| it.name.chars().count()).fold(7, usize::max);
+        write!(f, "\n\n{:width$} {:>10} {:>15}", "Faction", "Ships", "Credits")?;
+        for (id, faction) in (0..).map(orrery_model::FactionId).zip(factions) {
+            let held = self.summary.census.factions.get(&id).copied().unwrap_or_default();
+            let [ships, credits] = [held.ships, held.credits].map(|n| HumanCount(n).to_string());
+            write!(f, "\n{:width$} {ships:>10} {credits:>15}", &*faction.name)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let simulated = self.tempo.seconds(self.tick);
+        writeln!(
+            f,
+            "{}, seed {}: {} in {:.2}s on {} of {}",
+            self.scenario,
+            self.seed,
+            Seconds(simulated),
+            self.wall_seconds,
+            counted(self.shards, "shard"),
+            counted(self.threads, "thread"),
+        )?;
+        for (label, figures) in self.lines() {
+            write!(f, "\n{label:7} {}", figures.join(", "))?;
+        }
+        self.write_factions(f)
+    }
+}
