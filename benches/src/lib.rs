@@ -1,1 +1,61 @@
+//! What the benchmarks share. `docs/performance.md` says how to run them.
 
+use std::process::{Command, ExitCode};
+
+use serde_json::Value;
+
+/// Measures each contender in turn, `rounds` times over, and returns their medians.
+/// Taking turns spreads a busy machine's noise over all of them.
+pub fn medians<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
+    let mut samples = [const { Vec::new() }; N];
+    for _ in 0..rounds {
+        samples.iter_mut().zip(&mut contenders).for_each(|(all, measure)| all.push(measure()));
+    }
+    samples.map(median)
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// Lets a benchmark's executable stand in for `orrery`, when [`orrery`] starts it.
+pub fn orrery_or(benchmark: fn()) -> ExitCode {
+    if std::env::var_os("BENCH_AS_ORRERY").is_some() {
+        return ::orrery::main(::orrery::Registry::default());
+    }
+    benchmark();
+    ExitCode::SUCCESS
+}
+
+pub fn orrery(arguments: &str) -> Command {
+    let mut command = Command::new(std::env::current_exe().expect("the benchmark has a path"));
+    command.env("BENCH_AS_ORRERY", "1").args(arguments.split_whitespace());
+    command
+}
+
+pub fn orrery_json(arguments: &str) -> Value {
+    let output = orrery(arguments).arg("--json").output().expect("the benchmark can be run");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).expect("the result is JSON")
+}
+
+/// SplitMix64: cheap, and the same for every contender.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Random(pub u64);
+
+impl Random {
+    #[inline]
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    /// In `[0, 1)`.
+    #[inline]
+    pub fn unit(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+}

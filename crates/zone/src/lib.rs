@@ -6,7 +6,7 @@
 //! answers every order exactly once. Whatever a save leaves out is a pure
 //! function of what it keeps.
 //!
-//! The test `a_fight_restored_at_every_tick_ends_the_same` in the galaxy crate guards this.
+//! The test `a_fight_restored_at_every_tick_ends_the_same` guards this.
 
 mod docking;
 mod layout;

@@ -1,0 +1,71 @@
+//! On the real host: an actix actor for each, with sorted inboxes. Start-up is timed too.
+
+use std::time::Instant;
+
+use orrery_benches::Random;
+use orrery_kernel::{Genesis, Id, Protocol, Received, Tempo, Tick, Turn, World};
+use orrery_shard::{Launch, Plan, Watch};
+
+use crate::{first_dice, neighbour, roll};
+
+#[derive(Clone)]
+struct Phold {
+    actors: u32,
+}
+
+impl Protocol for Phold {
+    type Mail = Random;
+    type Timer = ();
+    type Input = ();
+    type Event = ();
+    type Charter = ();
+    type Chart = ();
+    type Publication = ();
+    type Totals = ();
+
+    fn publish(_: &mut (), _: ()) {}
+}
+
+impl World for Phold {
+    type Protocol = Phold;
+    /// Events handled.
+    type Actor = u64;
+    type Census = u64;
+
+    fn hatch(&self, _: ()) -> u64 {
+        0
+    }
+
+    fn take_turn(
+        &self,
+        handled: &mut u64,
+        inbox: impl Iterator<Item = Received<Phold>>,
+        turn: &mut Turn<'_, Phold>,
+    ) {
+        let me = turn.id().root_index();
+        for received in inbox {
+            let mut dice = if let Received::Mail { mail, .. } = received { mail } else { first_dice(me) };
+            *handled += 1;
+            let (side, delay) = roll(&mut dice);
+            turn.send_at(turn.now().after(delay), Id::root(neighbour(me, side, self.actors)), dice);
+        }
+    }
+
+    fn count_actor(handled: &u64, census: &mut u64) {
+        *census += handled;
+    }
+}
+
+pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
+    let mut genesis = Genesis::<Phold>::new(1, Tempo { ticks_per_second: 1, mail_delay_ticks: 1 });
+    for _ in 0..actors {
+        let id = genesis.reserve();
+        genesis.add(id, 0);
+        genesis.start(id, Tick(0));
+    }
+    let launch = Launch { program: Default::default(), arguments: Vec::new() };
+    let plan = Plan { until: Tick(ticks), shards: 1, threads, launch: &launch, wants_snapshot: false };
+    let (start, started) = (genesis.finish(()), Instant::now());
+    let outcome = orrery_shard::run(&Phold { actors }, &(), start, &plan, Watch::default());
+    (outcome.expect("PHOLD runs").summary.census, started.elapsed().as_secs_f64())
+}

@@ -1,0 +1,57 @@
+//! The audit holds, and notices when it should not.
+
+use orrery_galaxy::{Actor, Galaxy, audit};
+use orrery_kernel::{Lockstep, Snapshot, Tick};
+use orrery_model::PackedShip;
+
+use crate::support::load;
+
+fn faults(stage: &mut Lockstep<Galaxy>) -> Vec<String> {
+    let summary = stage.summarise();
+    audit(&summary.census, &summary.totals.ledger)
+}
+
+/// The audit's findings after `tamper` has had the ships of the travelling fleets.
+fn faults_after(tamper: impl FnOnce(Vec<&mut Vec<PackedShip>>)) -> Vec<String> {
+    let scenario = load("traffic", &["zones=10", "fleets=20"]);
+    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start, 2);
+    stage.run_until(Tick(20_000)).unwrap();
+    let mut saved: Snapshot<Galaxy> = stage.save();
+    let cells = saved.partitions.iter_mut().flat_map(|partition| &mut partition.cells);
+    let fleets = cells.filter_map(|cell| match &mut cell.actor {
+        Actor::Journey(journey) => Some(&mut journey.ships),
+        _ => None,
+    });
+    tamper(fleets.collect());
+    let mut stage = Lockstep::new(&scenario.galaxy, saved, 3);
+    stage.run_until(Tick(40_000)).unwrap();
+    faults(&mut stage)
+}
+
+#[test]
+fn the_audit_holds_at_any_moment() {
+    let scenario = load("frontier", &["zones=12", "ships=200", "live=4"]);
+    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start, 2);
+    // A stride that catches ships, cargo and credits in the mail.
+    for tick in (0..45_000).step_by(151) {
+        stage.run_until(Tick(tick)).unwrap();
+        assert_eq!(faults(&mut stage), [""; 0], "at tick {tick}");
+    }
+    let totals = stage.summarise().totals;
+    assert!(totals.activity.delivered > 0 && totals.ledger.ships_destroyed.count > 0);
+}
+
+#[test]
+fn the_audit_notices_a_lost_ship() {
+    assert_eq!(faults_after(|_| {}), [""; 0]);
+    let lost = faults_after(|mut fleets| fleets[3].clear());
+    assert_eq!(lost, ["ships: 19 found, but the ledger leaves 20"]);
+}
+
+#[test]
+fn the_audit_notices_a_double_that_hides_a_loss_and_cargo_from_nowhere() {
+    let swapped = faults_after(|mut fleets| *fleets[0] = fleets[1].clone());
+    assert_eq!(swapped, ["ships: the number is right, but one is missing and another doubled"]);
+    let smuggled = faults_after(|mut fleets| fleets[0][0].cargo.put(&"ore".into(), 7));
+    assert_eq!(smuggled, ["ore: 7 found, but the ledger leaves 0"]);
+}
