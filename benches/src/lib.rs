@@ -6,7 +6,10 @@ use serde_json::Value;
 
 /// Measures each contender in turn, `rounds` times over, and returns their medians.
 /// Taking turns spreads a busy machine's noise over all of them.
-pub fn medians<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
+pub fn medians<const N: usize>(
+    rounds: usize,
+    mut contenders: [&mut dyn FnMut() -> f64; N],
+) -> [f64; N] {
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..rounds {
         samples.iter_mut().zip(&mut contenders).for_each(|(all, measure)| all.push(measure()));

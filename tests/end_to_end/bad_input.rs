@@ -37,7 +37,10 @@ fn a_missing_file() {
 #[test]
 fn a_bad_key_or_value() {
     for (rest, phrases) in [
-        ("\n[galaxy]\nzonse = 5", ["my.toml:5: unknown key `galaxy.zonse`", "did you mean `zones`?"]),
+        (
+            "\n[galaxy]\nzonse = 5",
+            ["my.toml:5: unknown key `galaxy.zonse`", "did you mean `zones`?"],
+        ),
         ("[galxy]\nzones = 5", ["my.toml:3: unknown key `galxy`", "did you mean `galaxy`?"]),
         ("[map]\nform = 'a'", ["my.toml:4: unknown key `map.form`", "did you mean `from`?"]),
         ("[galaxy]\nzones = 'many'", ["my.toml:4: `galaxy.zones` cannot be", "a whole number"]),
@@ -89,7 +92,11 @@ fn a_gate_to_nowhere() {
     sandbox.write("map/systems.csv", "id,name\n1,Sol\n2,Vega\n3,Lone\n");
     sandbox.write("map/gates.csv", "from,to\n1,2\n2,7\n");
     for command in ["check duel", "run duel", "route Sol Vega"] {
-        check(&sandbox, &format!("{command} --map map"), &["map/gates.csv:3:", "unknown system `7`"]);
+        check(
+            &sandbox,
+            &format!("{command} --map map"),
+            &["map/gates.csv:3:", "unknown system `7`"],
+        );
     }
     sandbox.write("map/gates.csv", "from,to\n1,2\n");
     check(&sandbox, "route Sol Vaga --map map", &["did you mean `Vega`?"]);
@@ -103,6 +110,7 @@ fn a_scenario_saved_on_windows_finds_its_map_beside_it() {
     sandbox.write("mine/map/systems.csv", "name\nSol\nVega\n");
     sandbox.write("mine/map/gates.csv", "from,to\nSol,Vega\n");
     let text = format!("\u{feff}{HEAD}[map]\nfolder = 'map'\n").replace('\n', "\r\n");
-    sandbox.write("mine/my.toml", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    sandbox
+        .write("mine/my.toml", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_eq!(sandbox.json("check mine/my.toml")["counts"]["gates"], 1);
 }

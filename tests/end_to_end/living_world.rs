@@ -51,7 +51,8 @@ fn haulers_dock_to_trade_and_deliver_only_what_they_loaded() {
                 _ => {}
             }
         }
-        let delivered: u64 = of_kind(&events, "delivered").map(|e| e["units"].as_u64().unwrap()).sum();
+        let delivered: u64 =
+            of_kind(&events, "delivered").map(|e| e["units"].as_u64().unwrap()).sum();
         assert!(delivered > 0 && result["counts"]["delivered"] == delivered);
         assert_eq!(result["counts"]["docks"], of_kind(&events, "docked").count());
         assert_eq!(result["counts"]["zone_steps"] != 0, has_steps);
@@ -64,7 +65,8 @@ fn a_haul_that_cannot_dock_ends_with_a_reason_and_its_ship_works_again() {
         run("frontier --set zones=8 --set ships=20 --set live=0 --set stations.berths=0 --for 15m");
     let failure = of_kind(&events, "haul_failed").next().unwrap();
     assert_eq!(failure["reason"], "no_berth");
-    let ship = &of_kind(&events, "haul_assigned").find(|e| e["haul"] == failure["haul"]).unwrap()["ship"];
+    let ship =
+        &of_kind(&events, "haul_assigned").find(|e| e["haul"] == failure["haul"]).unwrap()["ship"];
     assert!(of_kind(&events, "haul_assigned").filter(|event| event["ship"] == *ship).count() > 1);
 }
 
@@ -81,10 +83,13 @@ fn a_duel_is_fought_to_the_death_at_any_tick_rate() {
 
 #[test]
 fn the_summary_tells_what_the_json_counts() {
-    let (sandbox, command) = (Sandbox::new(), "run frontier --set zones=20 --set ships=90 --for 10m");
+    let (sandbox, command) =
+        (Sandbox::new(), "run frontier --set zones=20 --set ships=90 --for 10m");
     let (summary, result) = (sandbox.run(command).stdout, sandbox.json(command));
     let digest = format!("Digest  {}", result["digest"].as_str().unwrap());
-    for phrase in ["frontier, seed 1: 10m in", "20 zones (2 live)", "all add up", "Verdant", &digest] {
+    for phrase in
+        ["frontier, seed 1: 10m in", "20 zones (2 live)", "all add up", "Verdant", &digest]
+    {
         assert!(summary.contains(phrase), "no `{phrase}` in: {summary}");
     }
 }

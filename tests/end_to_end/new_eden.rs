@@ -34,7 +34,8 @@ fn the_counts_are_reproduced() {
     assert_eq!(counts["largest_cluster"], truth["largest_component"]);
 
     let atlas = orrery_scenario::load_map(&sandbox.path("map"), &[]).unwrap().atlas;
-    let (sizes, gateless): (Vec<_>, Vec<_>) = atlas.cluster_sizes().into_iter().partition(|&n| n > 1);
+    let (sizes, gateless): (Vec<_>, Vec<_>) =
+        atlas.cluster_sizes().into_iter().partition(|&n| n > 1);
     assert_eq!(truth["component_sizes_above_one"], Value::from(sizes));
     assert_eq!(truth["systems_with_no_gate"], gateless.len());
     let most_gates = atlas.systems().iter().map(|system| system.exits.len()).max();
@@ -61,7 +62,8 @@ fn the_routes_are_reproduced() {
         assert_eq!(found["jumps"], expected["jumps"], "{expected}");
         let path = found["path"].as_array().unwrap();
         assert!(path[0] == expected["from"] && path[path.len() - 1] == expected["to"]);
-        let zones: Vec<_> = path.iter().map(|name| map.find(name.as_str().unwrap()).unwrap()).collect();
+        let zones: Vec<_> =
+            path.iter().map(|name| map.find(name.as_str().unwrap()).unwrap()).collect();
         assert_eq!(found["jumps"], zones.len() - 1);
         assert!(zones.windows(2).all(|hop| map.atlas.system(hop[0]).exits.contains(&hop[1])));
     }

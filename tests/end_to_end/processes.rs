@@ -4,8 +4,11 @@ use crate::support::{Running, Sandbox, is_alive, signal, wait_until};
 
 /// Three shards that are busy exchanging mail.
 fn start_long_run(sandbox: &Sandbox) -> (Running, Vec<u32>) {
-    let run = sandbox.start("run frontier --set zones=20 --for 100d --shards 3 --events events.jsonl");
-    wait_until("events are written", || sandbox.path("events.jsonl").metadata().is_ok_and(|it| it.len() > 0));
+    let run =
+        sandbox.start("run frontier --set zones=20 --for 100d --shards 3 --events events.jsonl");
+    wait_until("events are written", || {
+        sandbox.path("events.jsonl").metadata().is_ok_and(|it| it.len() > 0)
+    });
     let shards = run.children();
     assert_eq!(shards.len(), 3);
     (run, shards)
@@ -33,7 +36,8 @@ fn without_a_store_a_shards_death_ends_the_run() {
 #[test]
 fn without_a_store_an_actors_panic_ends_the_run() {
     for shards in [1, 2] {
-        let ended = Sandbox::faulty().run(&format!("run duel --set factions.1.brain=panicky --shards {shards}"));
+        let ended = Sandbox::faulty()
+            .run(&format!("run duel --set factions.1.brain=panicky --shards {shards}"));
         ended.assert_failed(1, &["error: actor 1 panicked at tick 59: lost its nerve"]);
     }
 }

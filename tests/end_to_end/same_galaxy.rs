@@ -38,7 +38,8 @@ fn in_stretches(
 ) -> (String, String) {
     let scenario = load(name, settings);
     let end = scenario.start.common.tempo.ticks(scenario.galaxy.settings().length.0);
-    let (mut stage, mut lines) = (Lockstep::new(&scenario.galaxy, scenario.start, 1), String::new());
+    let (mut stage, mut lines) =
+        (Lockstep::new(&scenario.galaxy, scenario.start, 1), String::new());
     for (until, workers) in stretches(end) {
         let saved = codec::to_saved(&stage.save());
         stage = Lockstep::new(&scenario.galaxy, codec::from_saved(&saved).unwrap(), workers);
@@ -63,17 +64,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "PIN_FRONTIER");
+    check(FRONTIER, "fb5d9ecd1ea99283bac1eaa06beb2623");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "PIN_TRAFFIC");
+    check(TRAFFIC, "212988f5234ffa2c208acd23ba000f75");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "PIN_BATTLE");
+    check(BATTLE, "291d3bb66a84c9c6e27fa580218dacfd");
 }
 
 #[test]

@@ -54,12 +54,15 @@ fn main() {
             assert_eq!(events, expected, "every engine handles the same events");
             events as f64 / seconds / 1e6
         };
-        let [ours, ports, direct, wheel] = medians(3, [
-            &mut || rate(ours::run(actors, ticks, threads)),
-            &mut || rate(nexo::run(actors, ticks, threads, nexo::Wiring::Ports)),
-            &mut || rate(nexo::run(actors, ticks, threads, nexo::Wiring::Scheduler)),
-            &mut || rate(bare_wheel(actors, ticks)),
-        ]);
+        let [ours, ports, direct, wheel] = medians(
+            3,
+            [
+                &mut || rate(ours::run(actors, ticks, threads)),
+                &mut || rate(nexo::run(actors, ticks, threads, nexo::Wiring::Ports)),
+                &mut || rate(nexo::run(actors, ticks, threads, nexo::Wiring::Scheduler)),
+                &mut || rate(bare_wheel(actors, ticks)),
+            ],
+        );
         println!(
             "{actors:>6} actors, {threads} thread(s): orrery {ours:.2}, nexosim {ports:.2} by ports \
              and {direct:.2} by scheduler, {:.1}x the better; bare wheel {wheel:.1}",

@@ -72,8 +72,10 @@ pub fn run(actors: u32, ticks: u64, threads: usize, wiring: Wiring) -> (u64, f64
     let mut inputs = Vec::new();
     for (me, mailbox) in (0..).zip(mailboxes) {
         let neighbours = [0, 1, 2, 3].map(|side| neighbour(me, side, actors));
-        let mut node = Node { ports: Default::default(), neighbours, handled: 0, shared: shared.clone() };
-        for (port, to) in node.ports.iter_mut().zip(neighbours).filter(|_| wiring == Wiring::Ports) {
+        let mut node =
+            Node { ports: Default::default(), neighbours, handled: 0, shared: shared.clone() };
+        for (port, to) in node.ports.iter_mut().zip(neighbours).filter(|_| wiring == Wiring::Ports)
+        {
             port.connect(Node::receive, &addresses[to as usize]);
         }
         inputs.push(EventSource::new().connect(Node::receive, &mailbox).register(&mut bench));
@@ -83,7 +85,9 @@ pub fn run(actors: u32, ticks: u64, threads: usize, wiring: Wiring) -> (u64, f64
     // Its tick 0 is second 1, since nothing can be scheduled for now.
     let scheduler = simulation.scheduler();
     for (me, input) in (0..).zip(&inputs) {
-        scheduler.schedule_event(Duration::from_secs(1), input, first_dice(me).0).expect("it is later");
+        scheduler
+            .schedule_event(Duration::from_secs(1), input, first_dice(me).0)
+            .expect("it is later");
     }
     if wiring == Wiring::Scheduler {
         shared.direct.get_or_init(|| (scheduler, inputs));

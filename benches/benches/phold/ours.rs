@@ -44,7 +44,8 @@ impl World for Phold {
     ) {
         let me = turn.id().root_index();
         for received in inbox {
-            let mut dice = if let Received::Mail { mail, .. } = received { mail } else { first_dice(me) };
+            let mut dice =
+                if let Received::Mail { mail, .. } = received { mail } else { first_dice(me) };
             *handled += 1;
             let (side, delay) = roll(&mut dice);
             turn.send_at(turn.now().after(delay), Id::root(neighbour(me, side, self.actors)), dice);
@@ -64,7 +65,8 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         genesis.start(id, Tick(0));
     }
     let launch = Launch { program: Default::default(), arguments: Vec::new() };
-    let plan = Plan { until: Tick(ticks), shards: 1, threads, launch: &launch, wants_snapshot: false };
+    let plan =
+        Plan { until: Tick(ticks), shards: 1, threads, launch: &launch, wants_snapshot: false };
     let (start, started) = (genesis.finish(()), Instant::now());
     let outcome = orrery_shard::run(&Phold { actors }, &(), start, &plan, Watch::default());
     (outcome.expect("PHOLD runs").summary.census, started.elapsed().as_secs_f64())

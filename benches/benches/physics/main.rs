@@ -69,10 +69,12 @@ fn main() {
             *kept = hits;
             time
         };
-        let [ours, theirs] = medians(7, [
-            &mut || keep(measure::<ours::Ours>(ships), &mut our_hits),
-            &mut || keep(measure::<rapier::Rapier>(ships), &mut their_hits),
-        ]);
+        let [ours, theirs] = medians(
+            7,
+            [&mut || keep(measure::<ours::Ours>(ships), &mut our_hits), &mut || {
+                keep(measure::<rapier::Rapier>(ships), &mut their_hits)
+            }],
+        );
         assert!((our_hits / their_hits - 1.0).abs() < 0.1, "both did the same work");
         println!(
             "{ships:>6} ships: orrery {ours:.0} µs ({our_hits:.0} hits), \

@@ -33,7 +33,7 @@ impl Engine for Rapier {
         parameters.num_internal_stabilization_iterations = 0;
         parameters.max_ccd_substeps = 0;
         // Scales the broad phase's margins to ships. Of 1, 10, 30 and 100, this is the fastest.
-        parameters.length_unit = std::env::var("LU").map_or(10.0, |v| v.parse().unwrap());
+        parameters.length_unit = 30.0;
         let insert = |disc: &Disc| {
             let body = RigidBodyBuilder::dynamic()
                 .translation(vector(disc.position))
@@ -64,7 +64,11 @@ impl Engine for Rapier {
 
     fn shoot(&mut self, shooter: usize, direction: Vec2) {
         let ray = Ray::new(vector(self.position(shooter)), vector(direction));
-        self.shots.push(Shot { ray, range_left_m: SHOT_RANGE_M as f32, shooter: self.discs[shooter].1 });
+        self.shots.push(Shot {
+            ray,
+            range_left_m: SHOT_RANGE_M as f32,
+            shooter: self.discs[shooter].1,
+        });
     }
 
     fn step(&mut self) -> usize {

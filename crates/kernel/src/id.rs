@@ -1,6 +1,6 @@
 use std::fmt;
 
-use serde::de::Error;
+use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// How many partitions actors fall into. Frozen: stored worlds depend on it.
@@ -40,6 +40,10 @@ impl Id {
         self.0
     }
 
+    pub fn from_bits(bits: u64) -> Id {
+        Id(bits)
+    }
+
     /// Frozen. Neighbouring roots never share a partition, so live zones can
     /// be told apart, and one creator's offspring are spread over all of them.
     #[inline]
@@ -48,7 +52,7 @@ impl Id {
         ((u64::from(self.root_index()) + scatter) % PARTITIONS as u64) as usize
     }
 
-    fn parse(text: &str) -> Option<Id> {
+    pub fn parse(text: &str) -> Option<Id> {
         let (root, counter) = text.split_once('.').unwrap_or((text, "0"));
         let (root, counter) = (root.parse().ok()?, counter.parse::<u64>().ok()?);
         (root < Id::MAX_ROOTS && counter <= Id::IDS_PER_ROOT)
@@ -85,11 +89,30 @@ impl Serialize for Id {
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Id, D::Error> {
-        if !deserializer.is_human_readable() {
-            return u64::deserialize(deserializer).map(Id);
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(TextOrBits)
+        } else {
+            deserializer.deserialize_u64(TextOrBits)
         }
-        let text = String::deserialize(deserializer)?;
-        Id::parse(&text).ok_or_else(|| D::Error::custom(format!("`{text}` is not an id")))
+    }
+}
+
+/// Inside a tagged enum, serde calls every format human-readable.
+struct TextOrBits;
+
+impl Visitor<'_> for TextOrBits {
+    type Value = Id;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an id")
+    }
+
+    fn visit_u64<E: Error>(self, bits: u64) -> Result<Id, E> {
+        Ok(Id(bits))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Id, E> {
+        Id::parse(text).ok_or_else(|| E::custom(format!("`{text}` is not an id")))
     }
 }
 

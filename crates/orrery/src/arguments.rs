@@ -113,5 +113,9 @@ fn count(most: u64) -> RangedU64ValueParser<usize> {
 fn setting(text: &str) -> Result<Override, &'static str> {
     let parts = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
     let (key, value) = parts.ok_or("write KEY=VALUE, such as ships=500")?;
-    Ok(Override { option: format!("--set {text}"), key: key.trim().into(), value: value.trim().into() })
+    Ok(Override {
+        option: format!("--set {text}"),
+        key: key.trim().into(),
+        value: value.trim().into(),
+    })
 }

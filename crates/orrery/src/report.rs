@@ -87,8 +87,12 @@ impl Report {
             lines.push(("Trade", trade));
         }
         if done.zone_steps > 0 {
-            let kills = format!("{} destroyed", counted(totals.ledger.ships_destroyed.count, "ship"));
-            lines.push(("Combat", vec![counted(done.shots, "shot"), counted(done.hits, "hit"), kills]));
+            let kills =
+                format!("{} destroyed", counted(totals.ledger.ships_destroyed.count, "ship"));
+            lines.push((
+                "Combat",
+                vec![counted(done.shots, "shot"), counted(done.hits, "hit"), kills],
+            ));
         }
         let work = [(*turns, "turn"), (done.zone_steps, "zone step"), (*events, "event")];
         lines.push(("Work", work.map(|(count, noun)| counted(count, noun)).to_vec()));

@@ -82,7 +82,8 @@ impl<'a> Document<'a> {
 
     /// Finds the option, or the file and line, that a flaw's key came from.
     pub fn blame(&self, flaw: Flaw) -> BadInput {
-        let within = |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
+        let within =
+            |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
         let related = |set: &str| within(&flaw.key, set) || within(set, &flaw.key);
         if let Some((_, option)) = self.overridden.iter().rfind(|(set, _)| related(set)) {
             return BadInput::new(option, flaw.problem, flaw.fix);

@@ -44,9 +44,15 @@ pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> Flaw {
         Some((found, expected)) => {
             let found = found.split_once(": ").map_or(found, |(_, found)| found);
             let found = found.replace("sequence", "a list").replace("map", "a table");
-            Flaw::new(key, format!("`{key}` cannot be {found}"), format!("give {}", plain(expected)))
+            Flaw::new(
+                key,
+                format!("`{key}` cannot be {found}"),
+                format!("give {}", plain(expected)),
+            )
         }
-        None => Flaw::new(key, format!("`{key}`: {message}"), "compare it with a built-in scenario"),
+        None => {
+            Flaw::new(key, format!("`{key}`: {message}"), "compare it with a built-in scenario")
+        }
     }
 }
 

@@ -28,7 +28,11 @@ fn tables(systems: &str, gates: &str) -> Result<Map, String> {
 fn jumps(map: Result<Map, String>) -> String {
     let atlas = map.unwrap().atlas;
     let from = |system: &orrery_model::System| -> Vec<String> {
-        system.exits.iter().map(|&to| format!("{}>{}", system.name, atlas.system(to).name)).collect()
+        system
+            .exits
+            .iter()
+            .map(|&to| format!("{}>{}", system.name, atlas.system(to).name))
+            .collect()
     };
     atlas.systems().iter().flat_map(from).collect::<Vec<_>>().join(" ")
 }
@@ -41,7 +45,8 @@ fn every_spelling_of_a_table_gives_the_same_systems() {
     let spellings: [&[u8]; 7] = [
         b"sep=;\r\nID;Name;X;Y\r\n1;Sol;0;0\r\n2;Vega;1,5;0\r\n3;Ori\xf3n;1,5;2\r\n",
         &utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
-        "My map,,,\n,,,\nStar ID,star_name,pos x,pos y\n1,Sol,0,0\n\n2,Vega,1.5,0\n3,Orión,1.5,2".as_bytes(),
+        "My map,,,\n,,,\nStar ID,star_name,pos x,pos y\n1,Sol,0,0\n\n2,Vega,1.5,0\n3,Orión,1.5,2"
+            .as_bytes(),
         "name, y, x, id\nOrión, 2, 1.5, 3.0\nSol, 0, 0, 1.0\nVega, 0, 1.5, 2.0\n".as_bytes(),
         "# export\nid,name,x,y\r1,\"Sol\",0,0\r2,Vega,\"1,5\",0\r3,Orión,\"1,5\",2\r".as_bytes(),
         "id,name,x,y,z\n1,Sol,0,7,0\n2,Vega,1.5,7.1,0\n3,Orión,1.5,7,2\n".as_bytes(),
@@ -79,8 +84,14 @@ fn tables_with_odd_names_are_tried_both_ways_and_hints_settle_the_rest() {
     assert_eq!(jumps(import(&files, &[])), LINE);
     let files: [(_, &[u8]); 3] =
         [("a.csv", b"p,q,r\n1,2,3\n"), ("b.csv", b"Nr,Wer\n1,A\n2,B\n3,C\n"), ("c.csv", b"")];
-    let hints =
-        [("systems", "b.csv"), ("gates", "a.csv"), ("id", "Nr"), ("name", "wer"), ("from", "p"), ("to", "r")];
+    let hints = [
+        ("systems", "b.csv"),
+        ("gates", "a.csv"),
+        ("id", "Nr"),
+        ("name", "wer"),
+        ("from", "p"),
+        ("to", "r"),
+    ];
     for (given, asked_for) in [(0, "map.systems"), (2, "map.id"), (4, "map.from")] {
         assert!(import(&files, &hints[..given]).err().unwrap().contains(asked_for));
     }
@@ -103,7 +114,11 @@ fn faults_are_named_by_file_and_line() {
     let with = |extra: &str| format!("{SYSTEMS}{extra}");
     for (systems, gates, expected) in [
         (with(""), "from,to\n1,2\n\n\n2,9\n", "gates.csv:5: bad gate: unknown system `9`\nfix:"),
-        (with(""), "p,q\nSol,Vega\nVega,Sol\nSol,Veha\n", "gates.csv:4: bad gate: unknown system `Veha`\nfix: did you mean `Vega`?"),
+        (
+            with(""),
+            "p,q\nSol,Vega\nVega,Sol\nSol,Veha\n",
+            "gates.csv:4: bad gate: unknown system `Veha`\nfix: did you mean `Vega`?",
+        ),
         (with(""), "from,to\n1\n", "gates.csv:2: the gate has no `to`"),
         (with(""), "from,to,oneway\n1,2,maybe\n", "gates.csv:2: `oneway` is `maybe`"),
         (with(""), "", "gates.csv: the file is empty"),

@@ -150,7 +150,10 @@ impl<P: Protocol> Post<P> {
 
     fn spin(&self) -> Option<Inbound<P>> {
         let mut started = None;
-        while self.spins {
+        if !self.spins {
+            return None;
+        }
+        loop {
             for _ in 0..32 {
                 if let Ok(inbound) = self.inbound.try_recv() {
                     return Some(inbound);

@@ -4,9 +4,9 @@ use orrery_pilot::Registry;
 use serde_json::json;
 
 use crate::arguments::Check;
+use crate::built_in;
 use crate::error::Error;
 use crate::output::{self, counted};
-use crate::built_in;
 
 pub(crate) fn check(options: &Check, registry: Registry) -> Result<(), Error> {
     let scenario = built_in::load(&options.scenario, registry)?;

@@ -8,7 +8,8 @@ pub(crate) fn route(options: &Route) -> Result<(), Error> {
     let map = orrery_scenario::load_map(&options.map, &options.set)?;
     let (from, to) = (map.find(&options.from)?, map.find(&options.to)?);
     let name = |zone| &*map.atlas.system(zone).name;
-    let no_route = || Error::Negative(format!("no route leads from {} to {}", name(from), name(to)));
+    let no_route =
+        || Error::Negative(format!("no route leads from {} to {}", name(from), name(to)));
     let hops = map.atlas.route(from, to).ok_or_else(no_route)?;
     let path: Vec<&str> = [from].iter().chain(&hops).map(|&zone| name(zone)).collect();
     if options.json {

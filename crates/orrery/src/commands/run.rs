@@ -68,11 +68,15 @@ fn threads_for_each_shard(options: &Run) -> Result<usize, BadInput> {
 
 fn create(path: &Path, options: &Run) -> Result<BufWriter<File>, BadInput> {
     let refuse = |problem: String, fix| BadInput::new(path.display(), problem, fix);
-    if path.canonicalize().is_ok_and(|it| options.scenario.scenario.canonicalize().ok() == Some(it)) {
+    if path.canonicalize().is_ok_and(|it| options.scenario.scenario.canonicalize().ok() == Some(it))
+    {
         return Err(refuse("the events would overwrite the scenario".into(), "name another file"));
     }
     let file = File::create(path).map_err(|error| {
-        refuse(format!("cannot create the events file: {error}"), "name a file in a writable folder")
+        refuse(
+            format!("cannot create the events file: {error}"),
+            "name a file in a writable folder",
+        )
     })?;
     Ok(BufWriter::with_capacity(1 << 16, file))
 }

@@ -52,7 +52,8 @@ fn read_axis(table: &Table, rows: &[&Row], column: usize) -> Result<Vec<Option<f
             return Ok(None);
         }
         number(cell, decimal_mark).map(Some).ok_or_else(|| {
-            let problem = format!("`{}` is `{cell}`, which is not a coordinate", table.header.cell(column));
+            let problem =
+                format!("`{}` is `{cell}`, which is not a coordinate", table.header.cell(column));
             BadInput::new(table.place(row), problem, "write a number, or leave it empty")
         })
     };

@@ -34,8 +34,8 @@ pub(super) fn find(folder: &Path, hints: &Hints) -> Result<Files, BadInput> {
     let is_gates = |stem: &str| GATE_WORDS.iter().any(|word| stem.contains(word));
     let is_systems = |stem: &str| SYSTEM_WORDS.iter().any(|word| stem.contains(word));
     let gates = hinted(&hints.gates).or_else(|| pick(&tables, is_gates));
-    let systems =
-        hinted(&hints.systems).or_else(|| pick(&tables, |stem| is_systems(stem) && !is_gates(stem)));
+    let systems = hinted(&hints.systems)
+        .or_else(|| pick(&tables, |stem| is_systems(stem) && !is_gates(stem)));
     let seen: Vec<_> = tables.iter().map(|path| name_of(path)).collect();
     tables.retain(|path| ![&systems, &gates].iter().any(|known| known.as_ref() == Some(path)));
     let (systems, gates, guessed) = match (systems, gates, &tables[..]) {

@@ -92,7 +92,11 @@ fn ends(
 fn usual_end(table: &Table, end: &str) -> Option<usize> {
     let spellings = |tail: &'static str| {
         NOUNS.into_iter().flat_map(move |noun| {
-            [format!("{end}{noun}{tail}"), format!("{noun}{end}{tail}"), format!("{noun}{tail}{end}")]
+            [
+                format!("{end}{noun}{tail}"),
+                format!("{noun}{end}{tail}"),
+                format!("{noun}{tail}{end}"),
+            ]
         })
     };
     table.column(["id", "", "name"].into_iter().flat_map(spellings))

@@ -26,7 +26,8 @@ pub(super) fn complete(mut places: Vec<Option<Vec2>>, jumps: &[(ZoneId, ZoneId)]
     }
     let step = typical_gate(&places, jumps);
     let whole = |zone| Fan { zone, first_angle: 0.0, width: TAU };
-    let mut fans: VecDeque<_> = (0..places.len()).filter(|&z| places[z].is_some()).map(whole).collect();
+    let mut fans: VecDeque<_> =
+        (0..places.len()).filter(|&z| places[z].is_some()).map(whole).collect();
     for zone in 0..places.len() {
         spread(&mut fans, &mut places, &neighbours, step);
         if places[zone].is_none() {
@@ -54,14 +55,19 @@ fn spread(
             places[zone] = places[fan.zone].map(|centre| centre + offset);
             // Never so narrow that distant cousins land on each other.
             let wider = width.max(TAU / 8.0);
-            fans.push_back(Fan { zone, first_angle: first_angle - (wider - width) / 2.0, width: wider });
+            fans.push_back(Fan {
+                zone,
+                first_angle: first_angle - (wider - width) / 2.0,
+                width: wider,
+            });
         }
     }
 }
 
 /// The median length of the gates whose ends are both placed.
 fn typical_gate(places: &[Option<Vec2>], jumps: &[(ZoneId, ZoneId)]) -> f64 {
-    let length = |(a, b): &(ZoneId, ZoneId)| Some((places[a.index()]? - places[b.index()]?).length());
+    let length =
+        |(a, b): &(ZoneId, ZoneId)| Some((places[a.index()]? - places[b.index()]?).length());
     let mut lengths: Vec<f64> = jumps.iter().filter_map(length).filter(|&l| l > 0.0).collect();
     lengths.sort_by(f64::total_cmp);
     lengths.get(lengths.len() / 2).copied().unwrap_or(1.0)

@@ -37,7 +37,11 @@ impl Directory {
             let id = plain_id(row.cell(id_column));
             if id.is_empty() {
                 let problem = format!("the system has no `{}`", table.header.cell(id_column));
-                return Err(BadInput::new(table.place(row), problem, "fill it in, or drop the row"));
+                return Err(BadInput::new(
+                    table.place(row),
+                    problem,
+                    "fill it in, or drop the row",
+                ));
             }
             match by_id.insert((id.parse::<u64>().ok(), id), row) {
                 Some(first) if first.repeats(row) => repeats.push(table.place(row)),
@@ -80,7 +84,8 @@ impl Directory {
             return Ok(zone);
         }
         let alike = self.by_lowercase_name.get(&text.to_lowercase()).map_or(&[][..], Vec::as_slice);
-        let exact: Vec<_> = alike.iter().filter(|zone| *self.names[zone.index()] == *text).collect();
+        let exact: Vec<_> =
+            alike.iter().filter(|zone| *self.names[zone.index()] == *text).collect();
         match (alike, &exact[..]) {
             (&[zone], _) | (_, &[&zone]) => Ok(zone),
             ([], _) => by_id.ok_or_else(|| self.unknown(text)),
