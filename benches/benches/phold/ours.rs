@@ -1,10 +1,12 @@
 //! On the real host: an actix actor for each, with sorted inboxes. Start-up is timed too.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use orrery_benches::Random;
+use orrery_cluster::Settings;
 use orrery_kernel::{Genesis, Id, Protocol, Received, Tempo, Tick, Turn, World};
-use orrery_shard::{Launch, Plan, Watch};
+use orrery_shard::{Plan, Watch};
+use orrery_store::{Location, Packed};
 
 use crate::{first_dice, neighbour, roll};
 
@@ -64,10 +66,38 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         genesis.add(id, 0);
         genesis.start(id, Tick(0));
     }
-    let launch = Launch { program: Default::default(), arguments: Vec::new() };
-    let plan =
-        Plan { until: Tick(ticks), shards: 1, threads, launch: &launch, wants_snapshot: false };
     let (start, started) = (genesis.finish(()), Instant::now());
-    let outcome = orrery_shard::run(&Phold { actors }, &(), start, &plan, Watch::default());
-    (outcome.expect("PHOLD runs").summary.census, started.elapsed().as_secs_f64())
+    let settings = Settings {
+        tempo: start.common.tempo,
+        until: Tick(ticks),
+        paced: false,
+        replay_budget: None,
+        chronicles: false,
+        retention: Default::default(),
+        expected_shards: 1,
+        open_unsealed: false,
+        outage: None,
+        most_held: 0,
+    };
+    let (location, lease) = (Location::in_memory(), Duration::from_secs(20));
+    let (build, launch, advertise) = Default::default();
+    let mut store = location.connect(lease).expect("memory is there");
+    orrery_shard::found(&mut store, &start, Packed::of(&()), &build).expect("it is empty");
+    let listen = ([127, 0, 0, 1], 0).into();
+    let plan = Plan {
+        location,
+        settings,
+        build,
+        shards: 1,
+        threads,
+        launch,
+        lease,
+        watchdog: lease,
+        listen,
+        advertise,
+    };
+    let outcome =
+        orrery_shard::run(&Phold { actors }, &(), &plan, Watch::default()).expect("PHOLD runs");
+    let summary = orrery_cluster::sum_up::<Phold>(&outcome.ending.expect("nothing stops it"));
+    (summary.expect("it was just written").census, started.elapsed().as_secs_f64())
 }

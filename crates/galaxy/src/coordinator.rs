@@ -22,18 +22,19 @@ impl Coordinator {
             Received::Start | Received::Timer(Timer::StrategicTick) => {
                 self.strategic_tick(settings, turn);
             }
-            Received::Input(order) | Received::Mail { mail: Mail::Order(order), .. } => {
-                match clear(&order, turn.chart()) {
-                    Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
-                    Err(rejection) => order.ticket.answer(Err(rejection), order.credits, turn),
-                }
-            }
+            Received::Mail { mail: Mail::Order(order), .. } => match clear(&order, turn.chart()) {
+                Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
+                Err(rejection) => order.ticket.answer(Err(rejection), order.credits, turn),
+            },
             _ => unreachable!("an issuer outlives its order, and only orders come here"),
         }
     }
 
     fn strategic_tick(&mut self, settings: &Settings, turn: &mut Turn) {
         let now = turn.now();
+        if let Some(until) = turn.chart().downtime.economy_waits(now) {
+            return turn.set_timer(until, Timer::StrategicTick);
+        }
         for (_, between) in self.coming_wars.extract_if(.., |war| war.0 <= now) {
             turn.publish(Amendment::Relations { between, standing: Standing::Hated });
             let between = between.map(|faction| turn.chart().faction_name(faction));

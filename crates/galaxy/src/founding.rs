@@ -70,7 +70,12 @@ impl<'a> Founding<'a> {
             settings,
             genesis,
             zones: atlas.zones().map(Zone::new).collect(),
-            chart: Chart { atlas: Arc::new(atlas), factions, stations: Vec::new() },
+            chart: Chart {
+                atlas: Arc::new(atlas),
+                factions,
+                stations: Vec::new(),
+                downtime: Default::default(),
+            },
             coordinator: Coordinator { corporations: Vec::new(), coming_wars: Vec::new() },
         }
     }

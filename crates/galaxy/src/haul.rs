@@ -47,6 +47,9 @@ impl Haul {
     }
 
     fn give_order(&mut self, turn: &mut Turn) {
+        if let Some(until) = turn.chart().downtime.economy_waits(turn.now()) {
+            return turn.set_timer(until, Timer::Resume);
+        }
         let HaulCharter { ship, zone, faction, units, .. } = self.terms;
         let (station, good) = (self.next_stop(), self.terms.good.clone());
         let to = turn.chart().station(station).zone;

@@ -21,3 +21,7 @@ pub use audit::{Census, Holdings, audit};
 pub use generator::generate;
 pub use settings::Settings;
 pub use world::{Actor, Galaxy};
+
+/// The version of the rules. It rises whenever a pinned digest changes, since a
+/// journal can be replayed only under the rules that wrote it.
+pub const RULES: u32 = 1;

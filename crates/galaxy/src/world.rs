@@ -85,6 +85,10 @@ impl World for Galaxy {
         }
     }
 
+    fn is_vital(actor: orrery_kernel::Id) -> bool {
+        actor == orrery_model::COORDINATOR
+    }
+
     fn count_actor(actor: &Actor, census: &mut Census) {
         census.count_actor(actor);
     }

@@ -50,9 +50,13 @@ impl<T> Calendar<T> {
         if let Some(entry) = self.far.first_entry().filter(|entry| *entry.key() == self.base) {
             due.append(&mut entry.remove());
         }
-        let far = self.far.first_key_value().map_or(Tick::NEVER, |(at, _)| *at);
-        self.next = self.next_on_wheel(slot).min(far);
+        self.find_next();
         due
+    }
+
+    fn find_next(&mut self) {
+        let far = self.far.first_key_value().map_or(Tick::NEVER, |(at, _)| *at);
+        self.next = self.next_on_wheel((self.base.0 % SLOTS) as usize).min(far);
     }
 
     fn next_on_wheel(&self, from: usize) -> Tick {
@@ -71,6 +75,16 @@ impl<T> Calendar<T> {
 
     fn tick_of(&self, slot: usize) -> Tick {
         self.base.after((slot as u64).wrapping_sub(self.base.0) % SLOTS)
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&T) -> bool + Copy) {
+        for (slot, items) in self.wheel.iter_mut().enumerate() {
+            items.retain(keep);
+            self.occupied[slot / 64] &= !(u64::from(items.is_empty()) << (slot % 64));
+        }
+        self.far.values_mut().for_each(|items| items.retain(keep));
+        self.far.retain(|_, items| !items.is_empty());
+        self.find_next();
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Tick, &T)> {

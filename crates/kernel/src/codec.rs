@@ -38,6 +38,16 @@ pub fn to_saved<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
     rmp_serde::to_vec_named(value).expect("simulation types can be saved")
 }
 
+#[inline]
+pub fn append_saved<T: Serialize + ?Sized>(value: &T, bytes: &mut Vec<u8>) {
+    rmp_serde::encode::write_named(bytes, value).expect("simulation types can be saved");
+}
+
+/// Reads one value off the front of `bytes`.
+pub fn take_saved<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, DecodeError> {
+    rmp_serde::from_read(bytes).map_err(|error| DecodeError(error.to_string()))
+}
+
 pub fn from_saved<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
     rmp_serde::from_slice(bytes).map_err(|error| DecodeError(error.to_string()))
 }

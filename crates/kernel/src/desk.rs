@@ -64,7 +64,7 @@ pub struct Logged<E> {
 
 /// One partition's running totals.
 #[derive(Clone, Serialize, Deserialize)]
-#[serde(bound = "")]
+#[serde(bound = "", default)]
 pub(crate) struct Book<P: Protocol> {
     pub turns: u64,
     pub events: u64,
@@ -107,7 +107,8 @@ pub(crate) struct Outbox<P: Protocol> {
     pub announcements: Vec<Announcement<P>>,
     pub dice: Vec<(&'static str, Dice)>,
     pub ended: bool,
-    pub panic: Option<String>,
+    /// Its message, and the last item of the inbox that was taken.
+    pub panic: Option<(String, usize)>,
 }
 
 impl<P: Protocol> Default for Outbox<P> {
@@ -129,6 +130,10 @@ pub struct Desk<W: World> {
 }
 
 impl<W: World> Desk<W> {
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
     /// Gives `cell` its turn. A panic is caught, and reported by the worker.
     #[inline]
     pub fn seat(&mut self, cell: &mut Cell<W::Actor>) {
@@ -144,11 +149,15 @@ impl<W: World> Desk<W> {
             outbox: &mut self.outbox,
             chronicle: &mut self.chronicle,
         };
-        let take_turn = || self.world.take_turn(&mut cell.actor, self.inbox.drain(..), &mut turn);
+        let (count, mut inbox) = (self.inbox.len(), self.inbox.drain(..));
+        let take_turn = || self.world.take_turn(&mut cell.actor, inbox.by_ref(), &mut turn);
         if let Err(payload) = catch_unwind(AssertUnwindSafe(take_turn)) {
             let text = payload.downcast_ref::<String>().map(String::as_str);
             let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
-            self.outbox.panic = Some(text.unwrap_or("no message").to_owned());
+            self.outbox.panic = Some((
+                text.unwrap_or("no message").to_owned(),
+                (count - inbox.len()).saturating_sub(1),
+            ));
         }
     }
 }

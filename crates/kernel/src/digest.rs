@@ -6,8 +6,19 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::{Sum, codec};
 
 /// A sum of hashes. Addition commutes, so it is the same for any placement.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 pub struct Digest(u128);
+
+// Text in JSON, which is only ever written, and has no room for the number.
+impl Serialize for Digest {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.collect_str(self)
+        } else {
+            serializer.serialize_u128(self.0)
+        }
+    }
+}
 
 impl Digest {
     pub fn of<T: Serialize + ?Sized>(value: &T) -> Digest {

@@ -15,8 +15,9 @@ impl<W: World> Lockstep<W> {
         let placement = snapshot.place(workers);
         let shares = snapshot.split(workers, |partition| placement.owner(partition));
         let restore = |(me, share)| {
-            let mut worker = Worker::restore(world.clone(), me, placement.clone(), share);
-            worker.keep_events();
+            let mut worker =
+                Worker::restore(world.clone(), me, placement.clone(), share, Plain::default());
+            worker.keep_events(true);
             worker
         };
         let workers = shares.into_iter().enumerate().map(restore).collect();

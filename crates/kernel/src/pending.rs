@@ -27,6 +27,8 @@ pub(crate) enum What<P: Protocol> {
     Mail(P::Mail),
     /// Mail on its way back from an actor that had ended.
     Returned(P::Mail),
+    /// Wakes a released actor, even if nothing else is due to it.
+    Resume,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -49,7 +51,7 @@ impl<P: Protocol> Pending<P> {
     /// A total order among what one actor receives at one tick.
     pub fn precedence(&self, seed: u64, tick: Tick) -> (u8, u64, Id, bool, u64) {
         let (class, rank) = match self.what {
-            What::Spawn(_) | What::Start => (0, 0),
+            What::Spawn(_) | What::Start | What::Resume => (0, 0),
             What::Event(_) => (1, 0),
             What::Input(_) => (2, 0),
             What::Timer(_) => (3, 0),

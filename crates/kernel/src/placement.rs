@@ -30,6 +30,13 @@ impl Placement {
         Placement { workers, owners }
     }
 
+    /// `owners` has a worker for each partition.
+    pub fn of(workers: usize, owners: impl IntoIterator<Item = usize>) -> Placement {
+        let owners: Vec<_> = owners.into_iter().map(|worker| worker as u16).collect();
+        assert!(owners.len() == PARTITIONS && owners.iter().all(|&it| usize::from(it) < workers));
+        Placement { workers, owners }
+    }
+
     pub fn workers(&self) -> usize {
         self.workers
     }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use crate::{Cell, Desk, Id, World};
 
 /// Where a worker's actors live. It moves the desk about, and decides nothing.
-pub trait Residence<W: World>: Default {
+pub trait Residence<W: World> {
     /// Finds a resident again without a search, until it is evicted.
     type Address: Copy;
 
@@ -16,8 +16,13 @@ pub trait Residence<W: World>: Default {
 
     fn evict(&mut self, id: Id);
 
-    /// Calls `read` on every resident, in no particular order.
-    fn fold<T: Send + 'static>(&mut self, first: T, read: fn(&mut T, &Cell<W::Actor>)) -> T;
+    /// Calls `read` on each resident that is `wanted`, in no particular order.
+    fn fold<T: Send + 'static>(
+        &mut self,
+        wanted: impl Fn(Id) -> bool,
+        first: T,
+        read: fn(&mut T, &Cell<W::Actor>),
+    ) -> T;
 }
 
 /// Actors in a map, for tests and simulators that need no runtime.
@@ -51,8 +56,13 @@ impl<W: World> Residence<W> for Plain<W> {
         self.0.remove(&id);
     }
 
-    fn fold<T: Send + 'static>(&mut self, mut value: T, read: fn(&mut T, &Cell<W::Actor>)) -> T {
-        self.0.values().for_each(|cell| read(&mut value, cell));
+    fn fold<T: Send + 'static>(
+        &mut self,
+        wanted: impl Fn(Id) -> bool,
+        mut value: T,
+        read: fn(&mut T, &Cell<W::Actor>),
+    ) -> T {
+        self.0.values().filter(|cell| wanted(cell.id)).for_each(|cell| read(&mut value, cell));
         value
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::desk::Book;
 use crate::pending::{Announcement, Pending};
-use crate::{Cell, Digest, PARTITIONS, Placement, Protocol, Sum, Tempo, Tick, World};
+use crate::{Cell, Digest, PARTITIONS, Placement, Protocol, Quarantine, Sum, Tempo, Tick, World};
 
 /// What every worker holds a copy of.
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,6 +28,7 @@ pub struct Partition<W: World> {
     pub(crate) pending: Vec<(Tick, Pending<W::Protocol>)>,
     /// Lost property: what neither its addressee nor its sender was left to take.
     pub(crate) lost: Vec<Pending<W::Protocol>>,
+    pub quarantines: Vec<Quarantine<W::Protocol>>,
     pub(crate) book: Book<W::Protocol>,
 }
 
@@ -39,9 +40,22 @@ impl<W: World> Partition<W> {
             cells: Vec::new(),
             pending: Vec::new(),
             lost: Vec::new(),
+            quarantines: Vec::new(),
             book: Book::default(),
         };
         (0..PARTITIONS).map(empty).collect()
+    }
+
+    /// Its expected cost.
+    pub fn weight(&self) -> u64 {
+        self.cells.iter().map(|cell| W::weight(&cell.actor)).sum()
+    }
+
+    /// Puts what is due in an order that does not depend on how it arrived.
+    pub fn sort(&mut self) {
+        let seed = 0;
+        self.pending.sort_by_key(|(at, pending)| (*at, pending.to, pending.precedence(seed, *at)));
+        self.lost.sort_by_key(|pending| (pending.to, pending.from, pending.serial));
     }
 }
 
@@ -58,7 +72,7 @@ impl<W: World> Snapshot<W> {
     pub fn place(&self, workers: usize) -> Placement {
         let mut weights = vec![0; PARTITIONS];
         for partition in &self.partitions {
-            weights[partition.index] = partition.cells.iter().map(|c| W::weight(&c.actor)).sum();
+            weights[partition.index] = partition.weight();
         }
         Placement::balanced(&weights, workers)
     }

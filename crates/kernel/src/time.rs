@@ -22,6 +22,15 @@ impl fmt::Display for Tick {
     }
 }
 
+/// Ticks that stand for a time when the world was not being served.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outage {
+    pub from: Tick,
+    pub until: Tick,
+    /// Whether all that happens off screen goes on in it, and not only journeys.
+    pub whole_world: bool,
+}
+
 /// How ticks relate to seconds, and how long mail takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tempo {

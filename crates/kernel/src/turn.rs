@@ -1,11 +1,15 @@
 //! All that an actor can see and do.
 
+use serde::{Deserialize, Serialize};
+
 use crate::desk::{Chronicle, Counters, Outbox};
 use crate::pending::{Announcement, Pending, Spawn, What};
 use crate::{Dice, Id, Protocol, Tempo, Tick};
 
 /// One item of an inbox. They come in the order of these variants, except
 /// that returned mail is ranked among the other mail.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub enum Received<P: Protocol> {
     /// The actor's first turn.
     Start,

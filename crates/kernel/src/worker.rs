@@ -1,23 +1,16 @@
 //! Runs some partitions, round by round.
 
 mod deliver;
+mod hold;
 mod save;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::calendar::Calendar;
 use crate::pending::{Announcement, Pending, What};
-use crate::{Batch, Desk, Id, Logged, Placement, Protocol, Residence, Tick, World};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[error("actor {actor} panicked at tick {tick}: {message}")]
-pub struct Panicked {
-    pub actor: Id,
-    pub tick: Tick,
-    pub message: String,
-}
+use crate::{
+    Batch, Desk, Id, Logged, Panicked, Placement, Protocol, Quarantine, Residence, Tick, World,
+};
 
 /// A round is [`run_round`](Self::run_round), then [`batches`](Self::batches)
 /// out to all other workers, then [`absorb`](Self::absorb) of all theirs.
@@ -30,6 +23,7 @@ pub struct Worker<W: World, R> {
     calendar: Calendar<Pending<W::Protocol>>,
     announcements: BTreeMap<(Tick, Id, u64), <W::Protocol as Protocol>::Publication>,
     lost: Vec<Pending<W::Protocol>>,
+    quarantines: BTreeMap<Id, Quarantine<W::Protocol>>,
     outgoing: Outgoing<W::Protocol>,
     round: u64,
     /// The first tick that has not run.
@@ -108,9 +102,15 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         }
     }
 
-    /// From now on, holds events for [`Self::drain_events`].
-    pub fn keep_events(&mut self) {
-        self.desk_mut().chronicle.kept.get_or_insert_default();
+    /// Every worker is told between the same two rounds.
+    pub fn note_outage(&mut self, outage: crate::Outage) {
+        W::Protocol::note_outage(&mut self.desk_mut().chart, outage);
+    }
+
+    /// Whether to hold events from now on, for [`Self::drain_events`].
+    pub fn keep_events(&mut self, keep: bool) {
+        let kept = &mut self.desk_mut().chronicle.kept;
+        *kept = keep.then(|| kept.take().unwrap_or_default());
     }
 
     /// This worker's events since the last call, in chronology order.

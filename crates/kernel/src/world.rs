@@ -43,6 +43,9 @@ pub trait Protocol: Clone + Send + 'static {
     type Totals: Sum;
 
     fn publish(chart: &mut Self::Chart, publication: Self::Publication);
+
+    /// Enters in the chart that nobody was there for some ticks.
+    fn note_outage(_chart: &mut Self::Chart, _outage: crate::Outage) {}
 }
 
 /// A world's rules. They hold no state that changes.
@@ -66,6 +69,11 @@ pub trait World: Clone + Send + 'static {
     /// placement, and so cannot affect a result.
     fn weight(_actor: &Self::Actor) -> u64 {
         1
+    }
+
+    /// Whether the world cannot go on without this actor, so that it is never quarantined.
+    fn is_vital(_actor: crate::Id) -> bool {
+        false
     }
 
     fn count_actor(_actor: &Self::Actor, _census: &mut Self::Census) {}

@@ -251,7 +251,7 @@ fn the_exchange_holds_an_early_batch_and_refuses_a_repeated_one() {
     let start = cast(1, vec![say("hello")]);
     let placement = start.place(2);
     let share = start.split(2, |partition| placement.owner(partition)).remove(1);
-    let mut peer = Worker::<_, Plain<_>>::restore(Stage, 1, placement, share);
+    let mut peer = Worker::restore(Stage, 1, placement, share, Plain::default());
     let mut batches = Vec::new();
     (0..3).for_each(|_| peer.batches(|_, batch| batches.push(batch)));
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use orrery_kernel::{Outage, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{Atlas, Name, ZoneId};
@@ -50,6 +51,37 @@ pub struct Chart {
     pub factions: Vec<Faction>,
     /// In the order of their zones.
     pub stations: Vec<StationSite>,
+    pub downtime: Downtime,
+}
+
+/// What outages have cost.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Downtime {
+    latest: Outage,
+    /// In which the economy stood still, the latest outage's included.
+    idle_ticks: u64,
+}
+
+impl Downtime {
+    pub fn note(&mut self, outage: Outage) {
+        self.idle_ticks += if outage.whole_world { 0 } else { outage.until.0 - outage.from.0 };
+        self.latest = outage;
+    }
+
+    /// The end of the outage that `now` is in.
+    #[inline]
+    pub fn live_zones_wait(&self, now: Tick) -> Option<Tick> {
+        (now < self.latest.until).then_some(self.latest.until)
+    }
+
+    pub fn economy_waits(&self, now: Tick) -> Option<Tick> {
+        self.live_zones_wait(now).filter(|_| !self.latest.whole_world)
+    }
+
+    /// The economy's own clock.
+    pub fn working_ticks(&self, now: Tick) -> Tick {
+        Tick(self.economy_waits(now).unwrap_or(now).0 - self.idle_ticks)
+    }
 }
 
 /// A change to the chart, which the coordinator publishes.

@@ -20,13 +20,13 @@ mod ship;
 mod vec2;
 
 pub use atlas::{Atlas, System, ZoneId};
-pub use chart::{Amendment, Chart, Faction, FactionId, Standing, StationId, StationSite};
+pub use chart::{Amendment, Chart, Downtime, Faction, FactionId, Standing, StationId, StationSite};
 pub use event::{Death, Event};
 pub use flaw::{Flaw, within};
 pub use ledger::{Activity, Goods, Ledger, ShipTally, Totals};
 pub use mail::{
-    Arrival, Charter, Departure, HaulCharter, HaulReport, Mail, Order, Rejection, Reply, Task,
-    Ticket, Timer,
+    Arrival, Charter, Departure, HaulCharter, HaulReport, Input, Mail, Order, Rejection, Reply,
+    Task, Ticket, Timer,
 };
 pub use name::Name;
 pub use pilot::{
@@ -36,7 +36,7 @@ pub use seconds::Seconds;
 pub use ship::{Condition, PackedShip};
 pub use vec2::Vec2;
 
-use orrery_kernel::{Id, Protocol};
+use orrery_kernel::{Id, Outage, Protocol};
 
 /// The galaxy's vocabulary, as the kernel knows it.
 #[derive(Clone)]
@@ -45,8 +45,7 @@ pub struct Space;
 impl Protocol for Space {
     type Mail = Mail;
     type Timer = Timer;
-    /// An order from outside, which goes the way of any other.
-    type Input = Box<Order>;
+    type Input = Input;
     type Event = Event;
     type Charter = Charter;
     type Chart = Chart;
@@ -55,6 +54,10 @@ impl Protocol for Space {
 
     fn publish(chart: &mut Chart, amendment: Amendment) {
         chart.amend(amendment);
+    }
+
+    fn note_outage(chart: &mut Chart, outage: Outage) {
+        chart.downtime.note(outage);
     }
 }
 

@@ -28,6 +28,13 @@ pub enum Mail {
     ShipLost(Id),
 }
 
+/// What comes from outside, by way of the journal.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Input {
+    /// To a zone: whether to be live.
+    Pin(bool),
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Timer {
     /// A live zone's next step.

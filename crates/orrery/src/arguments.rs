@@ -1,10 +1,17 @@
 //! The command line. Its doc comments are the help text.
 
+mod ctl;
+mod hosting;
+
 use std::path::PathBuf;
 
-use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand};
+pub(crate) use ctl::{Ctl, CtlVerb};
+pub(crate) use hosting::{Hosting, OutageScope, Run, Serve};
 use orrery_scenario::Override;
+
+/// Where `serve` and `ctl` look when no store is named.
+const DEFAULT_STORE: &str = "orrery.db";
 
 /// Simulates a galaxy of zones, with the same result on any number of processes.
 #[derive(Parser)]
@@ -18,11 +25,17 @@ pub(crate) struct Arguments {
 pub(crate) enum Command {
     /// Run a scenario as fast as possible, and sum it up
     Run(Run),
+    /// Run a scenario in real time, resuming or joining the world in its store
+    Serve(Serve),
+    /// Inspect and steer a stored world
+    Ctl(Ctl),
+    /// Run a stored world again, and name the first difference from what is stored
+    Replay(Replay),
     /// Validate a scenario, and say what it holds
     Check(Check),
     /// Print a route with the fewest jumps between two systems
     Route(Route),
-    /// A child process of `run --shards`
+    /// A child process of `--shards`
     #[command(hide = true)]
     Shard,
 }
@@ -46,6 +59,10 @@ pub(crate) struct ScenarioOptions {
 }
 
 impl ScenarioOptions {
+    pub fn has_length(&self) -> bool {
+        self.length.is_some()
+    }
+
     pub fn overrides(&self) -> Vec<Override> {
         let from = |flag: &str, key: &str, value: String| Override {
             option: format!("{flag} {value}"),
@@ -60,24 +77,6 @@ impl ScenarioOptions {
         });
         self.set.iter().cloned().chain(seed).chain(length).collect()
     }
-}
-
-#[derive(Args)]
-pub(crate) struct Run {
-    #[command(flatten)]
-    pub scenario: ScenarioOptions,
-    /// Shard processes on this machine
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(64))]
-    pub shards: usize,
-    /// Worker threads in each shard [default: the cores, shared among the shards]
-    #[arg(long, value_name = "N", value_parser = count(256))]
-    pub threads: Option<usize>,
-    /// Write every event to this file, as JSON Lines
-    #[arg(long, value_name = "FILE")]
-    pub events: Option<PathBuf>,
-    /// Print the result as JSON
-    #[arg(long)]
-    pub json: bool,
 }
 
 #[derive(Args)]
@@ -106,8 +105,13 @@ pub(crate) struct Route {
     pub json: bool,
 }
 
-fn count(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most)
+#[derive(Args)]
+pub(crate) struct Replay {
+    /// An SQLite file or a postgres:// URL
+    pub store: String,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 fn setting(text: &str) -> Result<Override, &'static str> {

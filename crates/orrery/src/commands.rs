@@ -1,9 +1,13 @@
 //! One module for each command.
 
 mod check;
+mod ctl;
+mod replay;
 mod route;
 mod run;
 
 pub(crate) use check::check;
+pub(crate) use ctl::ctl;
+pub(crate) use replay::replay;
 pub(crate) use route::route;
-pub(crate) use run::{run, shard};
+pub(crate) use run::{run, serve, shard};

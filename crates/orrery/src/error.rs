@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
+use orrery_cluster::Failure;
 use orrery_scenario::BadInput;
-use orrery_shard::Failure;
 
 use crate::output;
 
@@ -21,6 +21,17 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    /// Says which store a failure is about.
+    pub fn of_store(store: impl std::fmt::Display, failure: impl Into<Failure>) -> Error {
+        match failure.into() {
+            Failure::Store(orrery_store::Error::Refused { problem, fix }) => {
+                BadInput::new(store, problem, fix).into()
+            }
+            Failure::Store(error) => Error::Environment(format!("{store}: {error}")),
+            failure => Error::Run(failure),
+        }
+    }
+
     pub fn report(&self) -> ExitCode {
         output::remark(format_args!("error: {self}"));
         ExitCode::from(match self {

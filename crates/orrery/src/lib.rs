@@ -32,6 +32,7 @@ mod commands;
 mod error;
 mod output;
 mod report;
+mod stored;
 
 use std::process::ExitCode;
 
@@ -49,6 +50,9 @@ use arguments::{Arguments, Command};
 pub fn main(registry: Registry) -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Run(run) => commands::run(&run, registry),
+        Command::Serve(serve) => commands::serve(&serve, registry),
+        Command::Ctl(ctl) => commands::ctl(&ctl, registry),
+        Command::Replay(replay) => commands::replay(&replay, registry),
         Command::Check(check) => commands::check(&check, registry),
         Command::Route(route) => commands::route(&route),
         Command::Shard => commands::shard(registry),

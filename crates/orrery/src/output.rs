@@ -21,7 +21,7 @@ pub(crate) fn result(text: impl Display) -> Result<(), Error> {
 
 pub(crate) fn remark(text: impl Display) {
     // There is nowhere left to report a failure to.
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
 pub(crate) fn warn_of(warnings: &[String]) {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use indicatif::HumanCount;
 use orrery_galaxy::Galaxy;
-use orrery_kernel::{Summary, Tempo, Tick};
+use orrery_kernel::{Panicked, Summary, Tempo, Tick};
 use orrery_model::{Chart, Seconds};
 use serde_json::{Value, json};
 
@@ -20,6 +20,9 @@ pub(crate) struct Report {
     pub shards: usize,
     pub threads: usize,
     pub summary: Summary<Galaxy>,
+    pub recoveries: usize,
+    pub resumed_from: Tick,
+    pub quarantined: Vec<Panicked>,
 }
 
 impl Report {
@@ -36,8 +39,9 @@ impl Report {
             "sim_seconds": self.tempo.seconds(self.tick),
             "wall_seconds": self.wall_seconds,
             "shards": self.shards,
-            "recoveries": 0,
-            "resumed_from_tick": 0,
+            "recoveries": self.recoveries,
+            "resumed_from_tick": self.resumed_from,
+            "quarantined": Vec::from_iter(self.quarantined.iter().map(|case| case.actor)),
             "audit": if faults.is_empty() {
                 json!({"ok": true})
             } else {
@@ -96,6 +100,14 @@ impl Report {
         }
         let work = [(*turns, "turn"), (done.zone_steps, "zone step"), (*events, "event")];
         lines.push(("Work", work.map(|(count, noun)| counted(count, noun)).to_vec()));
+        if self.recoveries > 0 || self.resumed_from > Tick(0) {
+            let began = format!("began at tick {}", self.resumed_from);
+            lines.push((
+                "Store",
+                vec![began, format!("recovered {}", counted(self.recoveries, "time"))],
+            ));
+        }
+        lines.extend(self.quarantined.iter().map(|case| ("Held", vec![case.to_string()])));
         let holds = self.audit_faults().is_empty();
         let audit = if holds { "ships, cargo and credits all add up" } else { "FAILED" };
         lines.push(("Audit", vec![audit.to_owned()]));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use orrery_galaxy::{Galaxy, Settings, generate};
-use orrery_kernel::Snapshot;
+use orrery_kernel::{Digest, Snapshot};
 use orrery_pilot::Registry;
 
 use crate::document::Document;
@@ -14,6 +14,8 @@ pub struct Scenario {
     pub galaxy: Galaxy,
     pub start: Snapshot<Galaxy>,
     pub warnings: Vec<String>,
+    /// Of all that the user gave, but the length.
+    pub origin: Digest,
 }
 
 /// `layers` are the defaults, then the scenario, whose own paths start from `folder`.
@@ -45,8 +47,13 @@ pub fn load(
             generate(settings.seed, settings.zones_to_generate(), settings.galaxy.gates_per_zone)
         }
     };
+    let given =
+        overrides.iter().filter(|set| set.key != "length").map(|set| (&set.key, &set.value));
+    let imported = (map.is_some() || named.is_some()).then_some(&atlas);
+    let origin =
+        Digest::of(&(layers.last().map(Source::identity), Vec::from_iter(given), imported));
     let start = galaxy.found(atlas).map_err(|flaw| document.blame(flaw))?;
-    Ok(Scenario { galaxy, start, warnings })
+    Ok(Scenario { galaxy, start, warnings, origin })
 }
 
 /// A map alone. Only `map.*` keys can be overridden.

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::BadInput;
 
@@ -13,11 +14,12 @@ use crate::BadInput;
 pub struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
+    is_embedded: bool,
 }
 
 impl Source {
     pub fn embedded(name: &str, text: &str) -> Source {
-        Source { name: name.to_owned(), text: text.to_owned() }
+        Source { name: name.to_owned(), text: text.to_owned(), is_embedded: true }
     }
 
     pub fn read_scenario(path: &Path) -> Result<Source, BadInput> {
@@ -37,7 +39,16 @@ impl Source {
         if text.contains('\0') {
             return Err(BadInput::new(name, "this is not a text file", "save it as UTF-8 text"));
         }
-        Ok(Source { name, text: text.replace("\r\n", "\n").replace('\r', "\n") })
+        Ok(Source {
+            name,
+            text: composed(&text.replace("\r\n", "\n").replace('\r', "\n")),
+            is_embedded: false,
+        })
+    }
+
+    /// What the user chose by it. A later release may change what an embedded one holds.
+    pub(crate) fn identity(&self) -> &str {
+        if self.is_embedded { &self.name } else { &self.text }
     }
 
     /// `name:line` for a byte offset.
@@ -45,6 +56,11 @@ impl Source {
         let before = &self.text.as_bytes()[..offset.min(self.text.len())];
         format!("{}:{}", self.name, 1 + before.iter().filter(|&&byte| byte == b'\n').count())
     }
+}
+
+/// An accent may be saved as part of its letter or after it. Names must match either way.
+pub(crate) fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
 fn read_at_most(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {

@@ -1,68 +1,67 @@
 //! A shard process. Its standard input is a socket to its parent.
 
-use std::net::SocketAddr;
+use std::io::BufReader;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::mpsc::channel;
 
+use orrery_cluster::{Event, Failure};
 use orrery_kernel::World;
 use serde::de::DeserializeOwned;
 
-use crate::Failure;
-use crate::control::{Assignment, Report, read_message, write_message};
-use crate::credentials::Credentials;
-use crate::crew::Crew;
-use crate::mesh::Mesh;
+use crate::control::{Down, Mouth, Up, hear};
+use crate::host::{Brief, Inbound, Tell, host};
+use crate::lanes::Service;
+use crate::{cannot, signals};
 
 /// Runs the shard that the parent process assigns, with the world that `build`
-/// makes from the parent's rules. Exits the process as soon as the parent is
-/// gone, and returns only if there never was one.
-pub fn serve_parent<W: World, Rules: DeserializeOwned>(build: impl FnOnce(Rules) -> W) -> Failure {
-    let Err(failure) = serve(build);
-    failure
-}
-
-fn serve<W: World, Rules: DeserializeOwned>(
+/// makes from the parent's rules. Exits the process as soon as the parent is gone.
+pub fn serve_parent<W: World, Rules: DeserializeOwned>(
     build: impl FnOnce(Rules) -> W,
-) -> Result<std::convert::Infallible, Failure> {
+) -> Result<(), Failure> {
     let socket = std::io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from);
-    let parent = socket
-        .and_then(|socket| socket.local_addr().map(|_| Arc::new(socket)))
-        .map_err(Failure::to("reach a parent; shards are started by `run --shards`"))?;
-    let (rules, credentials, assignment): (Rules, Credentials, Assignment<W>) =
-        read_message(&*parent).unwrap_or_else(orphaned);
+    let (mouth, mut parent) = socket
+        .and_then(|socket| {
+            socket.local_addr().and(Mouth::of(&socket)).map(|it| (it, BufReader::new(socket)))
+        })
+        .map_err(cannot("reach a parent; shards are started by `--shards`"))?;
+    let (rules, brief): (Rules, Brief) = hear(&mut parent).unwrap_or_else(orphaned);
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(Failure::to("start the network thread"))?;
-    let mut mesh = runtime.block_on(async { Mesh::bind(assignment.shard, &credentials) })?;
-    write_message(&*parent, &mesh.address()?).unwrap_or_else(orphaned);
-    let shards: Vec<SocketAddr> = read_message(&*parent).unwrap_or_else(orphaned);
-
-    // The parent says no more. Its socket closes however it ends, `kill -9` included.
-    let watched = parent.clone();
-    std::thread::spawn(move || read_message::<()>(&*watched).unwrap_or_else(orphaned));
-
-    let parent = Arc::new(Mutex::new(parent));
-    let report = move |report: Report<W>| {
-        let parent = parent.lock().unwrap_or_else(PoisonError::into_inner);
-        write_message(&**parent, &report).unwrap_or_else(orphaned);
+    let (inbox, inbound) = tokio::sync::mpsc::unbounded_channel();
+    let drain = {
+        let inbox = inbox.clone();
+        move || drop(inbox.send(Inbound::Event(Event::Drain)))
     };
-    let mut crew = None;
-    let failure = match runtime.block_on(mesh.join(&shards)) {
-        Ok(outlets) => {
-            let crew = crew.insert(Crew::start(&build(rules), assignment, outlets, report.clone()));
-            let doors = crew.doors.clone();
-            runtime.block_on(mesh.carry(move |frame| doors.deliver(frame)))
-        }
-        Err(failure) => failure,
-    };
-    // Exiting here would look to the parent like a second, unexplained failure.
-    report(Report::Failed(failure));
-    loop {
-        std::thread::park();
+    if brief.settings.replay_budget.is_some() {
+        signals::on_stop(drain.clone())?;
     }
+    let mut replies = Vec::new();
+    let services = [0, 1, 2].map(|lane| {
+        let (mouth, (reply, results)) = (mouth.clone(), channel());
+        replies.push(reply);
+        Box::new(move |request: &_| {
+            mouth.say(&Up::Ask { lane, request }).unwrap_or_else(orphaned);
+            results.recv().unwrap_or_else(orphaned)
+        }) as Service
+    });
+    // The parent's socket closes however it ends, `kill -9` included.
+    std::thread::spawn(move || {
+        loop {
+            match hear(&mut parent).unwrap_or_else(orphaned) {
+                Down::Stored { lane, result } => drop(replies[lane].send(result)),
+                Down::Drain => drain(),
+            }
+        }
+    });
+    let teller = mouth.clone();
+    let tell: Tell =
+        Arc::new(move |notice| teller.say(&<Up>::Notice(notice)).unwrap_or_else(orphaned));
+    let end = host(&build(rules), brief, services, (inbox, inbound), &tell);
+    mouth.say(&<Up>::Ended(end)).unwrap_or_else(orphaned);
+    Ok(())
 }
 
-fn orphaned<T>(_: std::io::Error) -> T {
+fn orphaned<T, E>(_: E) -> T {
     std::process::exit(0)
 }

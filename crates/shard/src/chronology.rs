@@ -1,115 +1,102 @@
-//! Merges the workers' events into one stream of JSON Lines, in chronology order.
+//! Writes the events file, from blocks that are durable already.
 
-use std::collections::VecDeque;
-use std::io::{self, Write};
+use std::io::Write;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
-use orrery_kernel::{Id, Logged, Tick};
-use serde::{Deserialize, Serialize};
+use orrery_cluster::{Failure, events_of};
+use orrery_kernel::{Protocol, Tick};
+use orrery_store::{Block, Store};
 
-/// Some of one worker's events, in order. Workers render them, to share that work.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Lines {
-    /// For each line: its place in the chronology, and where it ends in `text`.
-    index: Vec<(Tick, Id, usize)>,
-    #[serde(with = "serde_bytes")]
-    text: Vec<u8>,
+use crate::cannot;
+use crate::lanes::RETRY_AFTER;
+use crate::run::News;
+
+const POLL: Duration = Duration::from_millis(50);
+
+pub(crate) struct Scribe {
+    /// `None` ends the file. It holds few, so a slow file holds back what feeds it.
+    pub blocks: SyncSender<Option<Block>>,
+    writer: JoinHandle<Result<(), Failure>>,
+    /// Dropping the sender tells the follower to stop at the store's end.
+    follower: Option<(Sender<()>, JoinHandle<Result<(), Failure>>)>,
 }
 
-impl Lines {
-    pub fn push<E: Serialize>(&mut self, logged: &Logged<E>) {
-        serde_json::to_writer(&mut self.text, logged).expect("an event is a JSON object");
-        self.text.push(b'\n');
-        self.index.push((logged.tick, logged.actor, self.text.len()));
+impl Scribe {
+    /// With a store, it follows the chronology there. Without, it must be sent the blocks.
+    pub fn start<P: Protocol>(
+        mut out: Box<dyn Write + Send>,
+        store: Option<Store>,
+        news: &Sender<News>,
+    ) -> Scribe {
+        let (blocks, arriving) = sync_channel(1);
+        let writer = spawn(news, move || {
+            for block in arriving.iter().map_while(|block| block) {
+                write_block::<P>(&block, &mut out)?;
+            }
+            Ok(())
+        });
+        let follower = store.map(|store| {
+            let ((running, stopped), blocks) = (channel(), blocks.clone());
+            (running, spawn(news, move || follow(store, &blocks, &stopped)))
+        });
+        Scribe { blocks, writer, follower }
     }
 
-    pub fn bytes(&self) -> usize {
-        self.text.len()
-    }
-}
-
-#[derive(Default)]
-struct Source {
-    /// The worker has sent all its events before this tick.
-    reached: Tick,
-    /// None is empty.
-    blocks: VecDeque<Lines>,
-    /// Lines of the first block that have been written.
-    written: usize,
-}
-
-impl Source {
-    fn next_place(&self) -> Option<(Tick, Id)> {
-        let (tick, actor, _) = self.blocks.front()?.index[self.written];
-        Some((tick, actor))
-    }
-
-    fn write_line(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let block = &self.blocks[0];
-        let start = self.written.checked_sub(1).map_or(0, |previous| block.index[previous].2);
-        out.write_all(&block.text[start..block.index[self.written].2])?;
-        self.written += 1;
-        if self.written == block.index.len() {
-            self.blocks.pop_front();
-            self.written = 0;
-        }
-        Ok(())
+    pub fn finish(self) -> Result<(), Failure> {
+        let join = |thread: JoinHandle<_>| thread.join().expect("the scribe does not panic");
+        let followed = self.follower.map(|(_, thread)| thread).map_or(Ok(()), join);
+        let _ = self.blocks.send(None);
+        join(self.writer).and(followed)
     }
 }
 
-pub(crate) struct Merge(Vec<Source>);
+fn spawn(
+    news: &Sender<News>,
+    work: impl FnOnce() -> Result<(), Failure> + Send + 'static,
+) -> JoinHandle<Result<(), Failure>> {
+    let news = news.clone();
+    std::thread::spawn(move || {
+        work().inspect_err(|failure| drop(news.send(News::Failed(failure.clone()))))
+    })
+}
 
-impl Merge {
-    pub fn of(workers: usize) -> Merge {
-        Merge((0..workers).map(|_| Source::default()).collect())
+fn write_block<P: Protocol>(block: &Block, out: &mut dyn Write) -> Result<(), Failure> {
+    let mut lines = Vec::new();
+    for logged in events_of::<P>(block)? {
+        serde_json::to_writer(&mut lines, &logged).expect("an event is a JSON object");
+        lines.push(b'\n');
     }
+    out.write_all(&lines).and_then(|()| out.flush()).map_err(cannot("write the events"))
+}
 
-    pub fn add(&mut self, worker: usize, reached: Tick, lines: Lines) {
-        let source = &mut self.0[worker];
-        source.reached = reached;
-        if !lines.index.is_empty() {
-            source.blocks.push_back(lines);
-        }
-    }
-
-    /// The tick that every worker has reached.
-    pub fn reached(&self) -> Tick {
-        self.0.iter().map(|source| source.reached).min().expect("there is a worker")
-    }
-
-    /// Writes the lines before which no other can still arrive.
-    pub fn write_settled(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let settled = self.reached();
-        loop {
-            let heads = self.0.iter_mut().filter_map(|source| Some((source.next_place()?, source)));
-            match heads.min_by_key(|(place, _)| *place) {
-                Some(((tick, _), source)) if tick < settled => source.write_line(out)?,
-                _ => return Ok(()),
+fn follow(
+    mut store: Store,
+    blocks: &SyncSender<Option<Block>>,
+    stopped: &Receiver<()>,
+) -> Result<(), Failure> {
+    let (mut from, mut is_last_pass) = (Tick(0), false);
+    loop {
+        let read =
+            store.history().and_then(|mut it| Ok((it.view()?.chronicled.from, it.blocks(from)?)));
+        match read {
+            Err(error) if error.may_pass() => std::thread::sleep(RETRY_AFTER),
+            Err(error) => return Err(error.into()),
+            Ok((kept_from, _)) if kept_from > from => {
+                let cause = format!("the store keeps only those from tick {kept_from} on");
+                return Err(cannot("write all the events")(cause));
+            }
+            Ok((_, found)) if found.is_empty() && is_last_pass => return Ok(()),
+            Ok((_, found)) if found.is_empty() => {
+                is_last_pass = stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Disconnected);
+            }
+            Ok((_, found)) => {
+                from = found[found.len() - 1].until;
+                if found.into_iter().any(|block| blocks.send(Some(block)).is_err()) {
+                    return Ok(());
+                }
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn lines(places: &[(u64, u32)]) -> Lines {
-        let mut lines = Lines::default();
-        for &(tick, actor) in places {
-            lines.push(&Logged { tick: Tick(tick), actor: Id::root(actor), n: 0, event: () });
-        }
-        lines
-    }
-
-    #[test]
-    fn lines_wait_for_the_slowest_worker() {
-        let (mut merge, mut out) = (Merge::of(2), Vec::new());
-        merge.add(0, Tick(9), lines(&[(1, 7), (5, 7)]));
-        merge.add(1, Tick(5), lines(&[(1, 3)]));
-        merge.write_settled(&mut out).unwrap();
-        assert_eq!(out, lines(&[(1, 3), (1, 7)]).text);
-        merge.add(1, Tick(9), lines(&[(5, 3), (5, 8)]));
-        merge.write_settled(&mut out).unwrap();
-        assert_eq!(out, lines(&[(1, 3), (1, 7), (5, 3), (5, 7), (5, 8)]).text);
     }
 }

@@ -1,44 +1,53 @@
-//! What a run's parent and its shards say to each other. Mail never goes this way.
+//! What a parent and its shards say to each other. Mail never goes this way.
 
 use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use orrery_kernel::{Placement, Snapshot, Summary, Tick, World, codec};
+use orrery_cluster::{End, Notice};
+use orrery_kernel::codec;
+use orrery_store::{Error, Reply, Request};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Failure;
-use crate::chronology::Lines;
-
-/// One shard's part of a run.
+/// `R` is a request, or a reference to one.
 #[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
-pub(crate) struct Assignment<W: World> {
-    pub shard: usize,
-    /// Shard `s` has the workers from `s * threads` on.
-    pub threads: usize,
-    pub placement: Placement,
-    pub share: Snapshot<W>,
-    pub until: Tick,
-    pub wants_events: bool,
-    pub wants_snapshot: bool,
+pub(crate) enum Up<R = Request> {
+    /// Shards write through their parent, so that a frozen one holds no lock.
+    Ask {
+        lane: usize,
+        request: R,
+    },
+    Notice(Notice),
+    Ended(End),
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
-pub(crate) enum Report<W: World> {
-    Progress { worker: usize, reached: Tick, lines: Lines },
-    Finished { summary: Box<Summary<W>>, snapshot: Option<Box<Snapshot<W>>> },
-    Failed(Failure),
+pub(crate) enum Down {
+    Stored { lane: usize, result: Result<Reply, Error> },
+    Drain,
 }
 
-// Messages hold saved state, so they use the encoding of saved state.
-pub(crate) fn write_message<T: Serialize>(mut to: impl Write, message: &T) -> io::Result<()> {
-    let bytes = codec::to_saved(message);
-    to.write_all(&(bytes.len() as u64).to_le_bytes())?;
-    to.write_all(&bytes)
+/// The writing half of the socket, for many threads.
+#[derive(Clone)]
+pub(crate) struct Mouth(Arc<Mutex<UnixStream>>);
+
+impl Mouth {
+    pub fn of(socket: &UnixStream) -> io::Result<Mouth> {
+        Ok(Mouth(Arc::new(Mutex::new(socket.try_clone()?))))
+    }
+
+    // The rules are saved state, so messages use the encoding of saved state.
+    pub fn say(&self, message: &impl Serialize) -> io::Result<()> {
+        let mut bytes = vec![0; 8];
+        codec::append_saved(message, &mut bytes);
+        let length = bytes.len() as u64 - 8;
+        bytes[..8].copy_from_slice(&length.to_le_bytes());
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).write_all(&bytes)
+    }
 }
 
-pub(crate) fn read_message<T: DeserializeOwned>(mut from: impl Read) -> io::Result<T> {
+pub(crate) fn hear<T: DeserializeOwned>(mut from: impl Read) -> io::Result<T> {
     let mut length = [0; 8];
     from.read_exact(&mut length)?;
     let (length, mut bytes) = (u64::from_le_bytes(length), Vec::new());

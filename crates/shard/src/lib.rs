@@ -1,25 +1,33 @@
-//! Runs a kernel world as actix actors, on threads and across processes.
+//! Hosts a cluster's state machines: actix actors on threads, QUIC, the store and the clock.
 //!
 //! # Invariant
 //!
-//! Nothing here decides anything. It moves what the kernel yields, and the
-//! kernel sorts it, so timing in actix, QUIC or the scheduler cannot change a
-//! result. Every run ends with an outcome or a [`Failure`], never a hang.
+//! Nothing here decides anything. It moves what the kernel and the node yield,
+//! so timing in actix, QUIC or the scheduler cannot change a result.
 //!
-//! The end-to-end tests in `same_galaxy` and `processes` guard this.
+//! The end-to-end tests in `same_galaxy` and `recovery` guard this.
 
 mod child;
 mod chronology;
 mod control;
 mod credentials;
 mod crew;
-mod failure;
+mod gauge;
+mod host;
+mod lanes;
 mod mailboxes;
 mod mesh;
 mod parent;
 mod run;
+mod signals;
 
 pub use child::serve_parent;
-pub use failure::Failure;
 pub use parent::Launch;
-pub use run::{Outcome, Plan, Watch, run};
+pub use run::{Outcome, Plan, Watch, found, run};
+
+use orrery_cluster::Failure;
+
+/// For `map_err`.
+fn cannot<E: ToString>(doing: &str) -> impl FnOnce(E) -> Failure {
+    move |cause| Failure::Host(format!("cannot {doing}: {}", cause.to_string()))
+}

@@ -14,6 +14,8 @@ use actix::{Actor, Addr, Context, Handler, Message};
 use orrery_kernel::{Cell, Desk, Id, Residence, World};
 use rustc_hash::FxHashMap;
 
+use crate::gauge::Gauge;
+
 /// Where an actor leaves what it was handed. Cheaper than a reply channel for each message.
 struct Tray<W: World> {
     desk: std::cell::Cell<Option<Box<Desk<W>>>>,
@@ -65,6 +67,9 @@ impl<W: World, T: 'static> Handler<Read<W, T>> for Resident<W> {
 }
 
 struct Room<W: World> {
+    id: Id,
+    /// Its last timed turn was long, so the next is timed too.
+    is_slow: bool,
     mailbox: Addr<Resident<W>>,
     context: ContextFut<Resident<W>, Context<Resident<W>>>,
 }
@@ -83,13 +88,14 @@ pub(crate) struct Mailboxes<W: World> {
     vacant: Vec<u32>,
     directory: FxHashMap<Id, u32>,
     tray: Rc<Tray<W>>,
+    gauge: Rc<Gauge>,
 }
 
-impl<W: World> Default for Mailboxes<W> {
-    fn default() -> Self {
+impl<W: World> Mailboxes<W> {
+    pub fn new(gauge: Rc<Gauge>) -> Self {
         let (directory, desk, reading) = Default::default();
         let tray = Rc::new(Tray { desk, reading });
-        Mailboxes { rooms: Vec::new(), vacant: Vec::new(), directory, tray }
+        Mailboxes { rooms: Vec::new(), vacant: Vec::new(), directory, tray, gauge }
     }
 }
 
@@ -101,9 +107,11 @@ impl<W: World> Residence<W> for Mailboxes<W> {
             self.rooms.push(None);
             self.rooms.len() as u32 - 1
         });
-        self.directory.insert(cell.id(), address);
+        let id = cell.id();
+        self.directory.insert(id, address);
         let context = Context::new().into_future(Resident { cell, tray: self.tray.clone() });
-        self.rooms[address as usize] = Some(Room { mailbox: context.address(), context });
+        self.rooms[address as usize] =
+            Some(Room { id, is_slow: false, mailbox: context.address(), context });
         address
     }
 
@@ -115,8 +123,10 @@ impl<W: World> Residence<W> for Mailboxes<W> {
     #[inline]
     fn wake(&mut self, address: u32, desk: Box<Desk<W>>) -> Box<Desk<W>> {
         let room = self.rooms[address as usize].as_mut().expect("the address is a resident's");
+        let timing = self.gauge.begin_turn(room.id, desk.now(), room.is_slow);
         room.mailbox.do_send(Wake(desk));
         room.handle_mail();
+        room.is_slow = self.gauge.end_turn(room.id, timing);
         self.tray.desk.take().expect("the actor has taken its turn")
     }
 
@@ -126,12 +136,20 @@ impl<W: World> Residence<W> for Mailboxes<W> {
         self.vacant.push(address);
     }
 
-    fn fold<T: Send + 'static>(&mut self, first: T, read: fn(&mut T, &Cell<W::Actor>)) -> T {
-        *self.rooms.iter_mut().flatten().fold(Box::new(first), |value, room| {
-            room.mailbox.do_send(Read(value, read));
-            room.handle_mail();
-            let value = self.tray.reading.take().and_then(|value| value.downcast().ok());
-            value.expect("the actor has handed the value back")
-        })
+    fn fold<T: Send + 'static>(
+        &mut self,
+        wanted: impl Fn(Id) -> bool,
+        first: T,
+        read: fn(&mut T, &Cell<W::Actor>),
+    ) -> T {
+        *self.rooms.iter_mut().flatten().filter(|room| wanted(room.id)).fold(
+            Box::new(first),
+            |value, room| {
+                room.mailbox.do_send(Read(value, read));
+                room.handle_mail();
+                let value = self.tray.reading.take().and_then(|value| value.downcast().ok());
+                value.expect("the actor has handed the value back")
+            },
+        )
     }
 }

@@ -1,197 +1,269 @@
-//! One QUIC stream between each pair of shards.
+//! One QUIC stream between each pair of shards, made and lost as they come and go.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use orrery_kernel::codec::MAX_FRAME_BYTES;
-use quinn::{Endpoint, Incoming, RecvStream, SendStream, TransportConfig, VarInt};
+use dashmap::DashMap;
+use orrery_cluster::{Event, Failure, Message};
+use orrery_kernel::codec;
+use orrery_store::ShardId;
+use quinn::{Connection, Endpoint, Incoming, RecvStream, SendStream, TransportConfig};
+use serde::Serialize;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::task::JoinSet;
+use tokio::time::timeout;
 
-use crate::Failure;
+use crate::cannot;
 use crate::credentials::{Credentials, SHARD_NAME};
+use crate::host::{Inbound, Inbox};
 
-/// A peer that is silent for this long, keep-alives included, is lost.
-const PATIENCE_MS: u32 = 20_000;
-const KEEP_ALIVE: Duration = Duration::from_secs(1);
+const MOST_FRAME_BYTES: usize = 1 << 30;
+/// In a frame's header, in place of a worker's thread.
+const FOR_THE_NODE: u32 = u32::MAX;
+const HEADER: usize = 8;
+/// How long a shard that is ending waits for its last words to be read.
+const FAREWELL: Duration = Duration::from_secs(1);
 
 type Fault = Box<dyn Error + Send + Sync>;
 
-/// An encoded batch.
-pub(crate) struct Frame {
-    pub worker: usize,
-    pub bytes: Vec<u8>,
+/// Takes mail for a worker's thread, from a shard. False if there is no such thread.
+pub(crate) type Deliver = Arc<dyn Fn(usize, ShardId, Vec<u8>) -> bool + Send + Sync>;
+
+/// The way to each linked shard. Workers read it while links come and go.
+#[derive(Clone, Default)]
+pub(crate) struct Outlets(Arc<DashMap<ShardId, UnboundedSender<Vec<u8>>>>);
+
+impl Outlets {
+    /// To a worker's thread, or else to the node. Lost if there is no link, which the node knows.
+    pub fn send(&self, to: ShardId, thread: Option<usize>, content: &impl Serialize) {
+        let mut frame = vec![0; HEADER];
+        codec::append_frame(content, &mut frame);
+        let (door, length) = (thread.map_or(FOR_THE_NODE, |it| it as u32), frame.len() - HEADER);
+        frame[..4].copy_from_slice(&door.to_le_bytes());
+        frame[4..HEADER].copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_le_bytes());
+        self.0.get(&to).inspect(|outlet| drop(outlet.send(frame)));
+    }
 }
 
-/// Leads to one other shard. The rounds bound what it can hold.
-pub(crate) type Outlet = UnboundedSender<Frame>;
+/// What the mesh's tasks tell it, by way of the host's inbox.
+pub(crate) enum News {
+    Met(Box<Link>),
+    NoAnswer(ShardId),
+    /// With the connection's id, since a later link may have replaced it.
+    Heard(ShardId, usize, Message),
+    Lost(ShardId, usize),
+}
 
-struct Link {
-    peer: usize,
+pub(crate) struct Link {
+    peer: ShardId,
+    connection: Connection,
     send: SendStream,
     receive: RecvStream,
 }
 
 pub(crate) struct Mesh {
-    shard: usize,
+    me: ShardId,
     endpoint: Endpoint,
-    links: Vec<(Link, UnboundedReceiver<Frame>)>,
+    patience: Duration,
+    links: BTreeMap<ShardId, Connection>,
+    dialling: BTreeSet<ShardId>,
+    outlets: Outlets,
+    deliver: Deliver,
+    inbox: Inbox,
+}
+
+/// A peer that is silent for `patience`, keep-alives included, is lost. Needs a tokio runtime.
+pub(crate) fn bind(
+    at: SocketAddr,
+    credentials: &Credentials,
+    patience: Duration,
+) -> Result<Endpoint, Failure> {
+    let (mut server, mut client) = credentials.configs().map_err(cannot("set up TLS"))?;
+    let mut transport = TransportConfig::default();
+    transport.max_idle_timeout(patience.try_into().ok()).keep_alive_interval(Some(patience / 8));
+    // The default of 333 ms would stretch the idle timeout, and a lost first packet's repeat.
+    transport.initial_rtt(Duration::from_millis(50));
+    let transport = Arc::new(transport);
+    server.transport_config(transport.clone());
+    client.transport_config(transport);
+    let mut endpoint =
+        Endpoint::server(server, at).map_err(cannot(&format!("listen on UDP {at}")))?;
+    endpoint.set_default_client_config(client);
+    Ok(endpoint)
 }
 
 impl Mesh {
-    /// Listens on a free loopback port. Needs a tokio runtime.
-    pub fn bind(shard: usize, credentials: &Credentials) -> Result<Mesh, Failure> {
-        let (mut server, mut client) = credentials.configs().map_err(Failure::to("set up TLS"))?;
-        let mut transport = TransportConfig::default();
-        transport.max_idle_timeout(Some(VarInt::from_u32(PATIENCE_MS).into()));
-        transport.keep_alive_interval(Some(KEEP_ALIVE));
-        let transport = Arc::new(transport);
-        server.transport_config(transport.clone());
-        client.transport_config(transport);
-        let mut endpoint = Endpoint::server(server, (Ipv4Addr::LOCALHOST, 0).into())
-            .map_err(Failure::to("open a UDP port on 127.0.0.1"))?;
-        endpoint.set_default_client_config(client);
-        Ok(Mesh { shard, endpoint, links: Vec::new() })
-    }
-
-    pub fn address(&self) -> Result<SocketAddr, Failure> {
-        self.endpoint.local_addr().map_err(Failure::to("read the UDP port"))
-    }
-
-    /// Dials the shards with lower numbers and waits for the others. Returns
-    /// an outlet for each shard but this one.
-    pub async fn join(&mut self, shards: &[SocketAddr]) -> Result<Vec<Option<Outlet>>, Failure> {
-        let mut outlets = vec![None; shards.len()];
-        let mut meetings = JoinSet::new();
-        for (peer, &address) in shards.iter().enumerate().take(self.shard) {
-            meetings.spawn(dial(self.endpoint.clone(), self.shard, peer, address));
-        }
-        let mut deadline = Box::pin(tokio::time::sleep(Duration::from_millis(PATIENCE_MS.into())));
-        while let Some(peer) = (0..shards.len()).find(|&s| s != self.shard && outlets[s].is_none())
-        {
-            tokio::select! {
-                Some(incoming) = self.endpoint.accept() => drop(meetings.spawn(answer(incoming))),
-                Some(meeting) = meetings.join_next() => {
-                    // A failed meeting may be a stranger's, so only the deadline gives up.
-                    if let Ok(Ok(link)) = meeting
-                        && let Some(slot @ None) = outlets.get_mut(link.peer)
-                    {
-                        let (outlet, frames) = unbounded_channel();
-                        *slot = Some(outlet);
-                        self.links.push((link, frames));
+    pub fn new(
+        me: ShardId,
+        endpoint: Endpoint,
+        patience: Duration,
+        outlets: Outlets,
+        deliver: Deliver,
+        inbox: Inbox,
+    ) -> Mesh {
+        let (listener, met) = (endpoint.clone(), inbox.clone());
+        tokio::spawn(async move {
+            while let Some(incoming) = listener.accept().await {
+                let met = met.clone();
+                // A meeting that fails may be a stranger's, and concerns nobody.
+                tokio::spawn(async move {
+                    if let Ok(Ok(link)) = timeout(2 * patience, answer(incoming, me)).await {
+                        let _ = met.send(Inbound::Mesh(News::Met(Box::new(link))));
                     }
-                }
-                () = &mut deadline => {
-                    let cause = "it never answered".to_owned();
-                    return Err(Failure::PeerLost { shard: self.shard, peer, cause });
-                }
+                });
             }
+        });
+        Mesh {
+            me,
+            endpoint,
+            patience,
+            links: BTreeMap::new(),
+            dialling: BTreeSet::new(),
+            outlets,
+            deliver,
+            inbox,
         }
-        Ok(outlets)
     }
 
-    /// Carries frames both ways until a link fails. Receiving never waits on a worker.
-    pub async fn carry(self, deliver: impl Fn(Frame) -> bool + Clone + Send + 'static) -> Failure {
-        // The mesh is complete, so later callers are turned away unheard.
-        self.endpoint.set_server_config(None);
-        let mut pumps = JoinSet::new();
-        for (Link { peer, send, receive }, frames) in self.links {
-            let deliver = deliver.clone();
-            pumps.spawn(async move { (peer, pump_out(frames, send).await) });
-            pumps.spawn(async move { (peer, pump_in(receive, deliver).await) });
+    pub fn dial(&mut self, peer: ShardId, address: String) {
+        if self.dialling.insert(peer) {
+            let (meeting, inbox) =
+                (dial(self.endpoint.clone(), self.me, peer, address), self.inbox.clone());
+            let meeting = timeout(self.patience, meeting);
+            tokio::spawn(async move {
+                let link = meeting.await.ok().and_then(Result::ok);
+                let _ = inbox.send(Inbound::Mesh(
+                    link.map_or(News::NoAnswer(peer), |link| News::Met(Box::new(link))),
+                ));
+            });
         }
-        match pumps.join_next().await.expect("a mesh has a peer") {
-            Ok((peer, Err(fault))) => {
-                let cause = fault.source().unwrap_or(&*fault).to_string();
-                Failure::PeerLost { shard: self.shard, peer, cause }
+    }
+
+    /// What the node must be told of it.
+    pub fn take(&mut self, news: News) -> Vec<Event> {
+        let is_current =
+            |peer, id| self.links.get(&peer).is_some_and(|link| link.stable_id() == id);
+        match news {
+            News::Heard(peer, id, message) if is_current(peer, id) => {
+                vec![Event::Message(peer, message)]
             }
-            Ok((_, Ok(never))) => match never {},
-            Err(panic) => Failure::to("carry mail")(panic),
+            News::Lost(peer, id) if is_current(peer, id) => Vec::from_iter(self.cut(peer)),
+            News::Heard(..) | News::Lost(..) => Vec::new(),
+            News::NoAnswer(peer) => {
+                self.dialling.remove(&peer);
+                Vec::new()
+            }
+            News::Met(link) => {
+                let peer = link.peer;
+                self.dialling.remove(&peer);
+                let events = self.cut(peer).into_iter().chain([Event::Linked(peer)]).collect();
+                self.adopt(*link);
+                events
+            }
         }
+    }
+
+    fn cut(&mut self, peer: ShardId) -> Option<Event> {
+        self.outlets.0.remove(&peer);
+        self.links.remove(&peer)?.close(0u32.into(), b"");
+        Some(Event::Unlinked(peer))
+    }
+
+    fn adopt(&mut self, Link { peer, connection, send, mut receive }: Link) {
+        let ((outlet, frames), id) = (unbounded_channel(), connection.stable_id());
+        self.outlets.0.insert(peer, outlet);
+        self.links.insert(peer, connection.clone());
+        tokio::spawn(pump_out(frames, send));
+        let (deliver, inbox) = (self.deliver.clone(), self.inbox.clone());
+        // Receiving never waits on a worker.
+        tokio::spawn(async move {
+            while let Ok((door, bytes)) = read_frame(&mut receive).await {
+                let is_understood = match door {
+                    FOR_THE_NODE => codec::from_frame(&bytes).is_ok_and(|message| {
+                        inbox.send(Inbound::Mesh(News::Heard(peer, id, message))).is_ok()
+                    }),
+                    thread => deliver(thread as usize, peer, bytes),
+                };
+                if !is_understood {
+                    break;
+                }
+            }
+            connection.close(0u32.into(), b"");
+            let _ = inbox.send(Inbound::Mesh(News::Lost(peer, id)));
+        });
+    }
+
+    /// Ends each stream. A peer closes the connection once it has read to the end.
+    pub async fn close(self) {
+        self.outlets.0.clear();
+        let all_closed = async {
+            for connection in self.links.values() {
+                connection.closed().await;
+            }
+        };
+        let _ = timeout(FAREWELL, all_closed).await;
+        self.endpoint.close(0u32.into(), b"");
+        tokio::task::yield_now().await;
     }
 }
 
-async fn dial(endpoint: Endpoint, me: usize, peer: usize, at: SocketAddr) -> Result<Link, Fault> {
-    let (mut send, receive) = endpoint.connect(at, SHARD_NAME)?.await?.open_bi().await?;
-    send.write_all(&(me as u32).to_le_bytes()).await?;
-    Ok(Link { peer, send, receive })
+async fn dial(
+    endpoint: Endpoint,
+    me: ShardId,
+    peer: ShardId,
+    address: String,
+) -> Result<Link, Fault> {
+    let is_v4 = endpoint.local_addr()?.is_ipv4();
+    let found = tokio::net::lookup_host(address).await?.min_by_key(|it| it.is_ipv4() != is_v4);
+    let connection = endpoint.connect(found.ok_or("no address")?, SHARD_NAME)?.await?;
+    let (mut send, mut receive) = connection.open_bi().await?;
+    send.write_all(&[me.to_le_bytes(), peer.to_le_bytes()].concat()).await?;
+    receive.read_exact(&mut [0]).await?;
+    Ok(Link { peer, connection, send, receive })
 }
 
-async fn answer(incoming: Incoming) -> Result<Link, Fault> {
-    let (send, mut receive) = incoming.await?.accept_bi().await?;
-    Ok(Link { peer: read_number(&mut receive).await?, send, receive })
+async fn answer(incoming: Incoming, me: ShardId) -> Result<Link, Fault> {
+    let connection = incoming.await?;
+    let (mut send, mut receive) = connection.accept_bi().await?;
+    let [mut peer, mut wanted] = [[0; 8]; 2];
+    receive.read_exact(&mut peer).await?;
+    receive.read_exact(&mut wanted).await?;
+    if wanted != me.to_le_bytes() {
+        return Err("it wants a shard that had this port before".into());
+    }
+    send.write_all(&[1]).await?;
+    Ok(Link { peer: ShardId::from_le_bytes(peer), connection, send, receive })
 }
 
-async fn read_number(stream: &mut RecvStream) -> Result<usize, Fault> {
-    let mut bytes = [0; 4];
-    stream.read_exact(&mut bytes).await?;
-    Ok(u32::from_le_bytes(bytes) as usize)
-}
-
-type Never = std::convert::Infallible;
-
+/// A failure here fails the reading side too, which reports it.
 async fn pump_out(
-    mut frames: UnboundedReceiver<Frame>,
+    mut frames: UnboundedReceiver<Vec<u8>>,
     mut stream: SendStream,
-) -> Result<Never, Fault> {
-    while let Some(Frame { worker, bytes }) = frames.recv().await {
-        stream.write_all(&(worker as u32).to_le_bytes()).await?;
-        stream.write_all(&u32::try_from(bytes.len())?.to_le_bytes()).await?;
-        stream.write_all(&bytes).await?;
+) -> Result<(), Fault> {
+    while let Some(frame) = frames.recv().await {
+        stream.write_chunk(frame.into()).await?;
     }
-    // Our workers are done, but the peer may still be reading: keep the stream open.
-    std::future::pending().await
+    Ok(stream.finish()?)
 }
 
-async fn pump_in(mut stream: RecvStream, deliver: impl Fn(Frame) -> bool) -> Result<Never, Fault> {
-    loop {
-        let (worker, length) = (read_number(&mut stream).await?, read_number(&mut stream).await?);
-        if length > MAX_FRAME_BYTES {
-            return Err(format!("it sent a frame of {length} bytes").into());
-        }
-        let mut bytes = vec![0; length];
-        stream.read_exact(&mut bytes).await?;
-        if !deliver(Frame { worker, bytes }) {
-            return Err(format!("it sent mail for worker {worker}, which is not here").into());
-        }
+async fn read_frame(stream: &mut RecvStream) -> Result<(u32, Vec<u8>), Fault> {
+    let mut header = [[0; 4]; 2];
+    stream.read_exact(header.as_flattened_mut()).await?;
+    let [door, length] = header.map(u32::from_le_bytes);
+    if length as usize > MOST_FRAME_BYTES {
+        return Err("the frame is too large".into());
     }
+    // It grows as the bytes arrive, so a claim alone costs nothing.
+    let mut bytes = Vec::with_capacity((length as usize).min(1 << 20));
+    while let missing @ 1.. = length as usize - bytes.len() {
+        bytes.extend_from_slice(
+            &stream.read_chunk(missing, true).await?.ok_or("it is cut short")?.bytes,
+        );
+    }
+    Ok((door, bytes))
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test]
-    async fn strangers_are_refused_and_a_large_frame_arrives_whole() {
-        let cluster = Credentials::generate().unwrap();
-        let [mut first, mut second] = [0, 1].map(|shard| Mesh::bind(shard, &cluster).unwrap());
-        let addresses = [first.address().unwrap(), second.address().unwrap()];
-        let bytes: Vec<u8> = (0..3_000_000u32).map(|n| (n % 251) as u8).collect();
-
-        let strangers_then_second = async {
-            let garbage = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
-            garbage.send_to(&[0xc3; 1200], addresses[0]).unwrap();
-            for credentials in [Credentials::forged_for(&cluster), Credentials::generate().unwrap()]
-            {
-                let stranger = Mesh::bind(1, &credentials).unwrap();
-                let heard = async {
-                    let mut link = dial(stranger.endpoint, 1, 0, addresses[0]).await?;
-                    read_number(&mut link.receive).await
-                };
-                let refusal = format!("{:?}", heard.await.unwrap_err());
-                assert!(refusal.contains("certificate"), "{refusal}");
-            }
-            second.join(&addresses).await.unwrap()
-        };
-        let (_outlets, outlets) = tokio::join!(first.join(&addresses), strangers_then_second);
-
-        let (arrivals, mut arrived) = unbounded_channel();
-        tokio::spawn(first.carry(move |frame| arrivals.send(frame).is_ok()));
-        tokio::spawn(second.carry(|_| false));
-        outlets[0].as_ref().unwrap().send(Frame { worker: 7, bytes: bytes.clone() }).unwrap();
-        let frame = arrived.recv().await.unwrap();
-        assert!(frame.worker == 7 && frame.bytes == bytes);
-    }
-}
+mod tests;

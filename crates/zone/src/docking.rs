@@ -39,6 +39,25 @@ impl Zone {
         }
         self.abandon_approach(ship, Rejection::Superseded, turn);
         self.undock(ship, rules, turn);
+        self.time_approach(ship, station, ticket, rules, turn);
+        Ok(None)
+    }
+
+    /// For when the zone has changed between live and off screen.
+    pub(crate) fn retime_approaches(&mut self, rules: &ZoneRules, turn: &mut Turn) {
+        for (ship, Approach { station, ticket, .. }) in std::mem::take(&mut self.approaches) {
+            self.time_approach(ship, station, ticket, rules, turn);
+        }
+    }
+
+    fn time_approach(
+        &mut self,
+        ship: Id,
+        station: usize,
+        ticket: Ticket,
+        rules: &ZoneRules,
+        turn: &mut Turn,
+    ) {
         let goal = self.station_position(station, rules, turn);
         let flight_s = match self.parked.get(&ship) {
             Some(Parked { ship, place: Place::Adrift(at) }) => {
@@ -51,7 +70,6 @@ impl Zone {
         let (serial, arrives) = (self.approaches_begun, flight_s <= patience_s);
         self.approaches.insert(ship, Approach { station, ticket, serial, arrives });
         turn.set_timer(turn.in_seconds(flight_s.min(patience_s)), Timer::Approach { ship, serial });
-        Ok(None)
     }
 
     pub(crate) fn approach_ran_its_time(
@@ -63,6 +81,12 @@ impl Zone {
     ) {
         let current = self.approaches.get(&ship).filter(|approach| approach.serial == serial);
         let Some(&Approach { station, arrives, .. }) = current else { return };
+        if let Some(until) = turn.chart().downtime.live_zones_wait(turn.now()).filter(|_| !arrives)
+        {
+            // It could not fly in the outage, so it gets its time again.
+            let patience = turn.tempo().ticks(rules.stations.longest_approach.0);
+            return turn.set_timer(until.after(patience), Timer::Approach { ship, serial });
+        }
         if !arrives {
             return self.abandon_approach(ship, Rejection::TooSlow, turn);
         }

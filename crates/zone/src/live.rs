@@ -145,6 +145,14 @@ impl Live {
         left
     }
 
+    /// Packs every ship, with where it was.
+    pub fn land(self) -> impl Iterator<Item = (PackedShip, Vec2)> {
+        let bodies = self.scene.bodies;
+        (self.fixtures..)
+            .zip(self.ships)
+            .map(move |(body, ship)| (ship.pack(), bodies.position(body)))
+    }
+
     fn list_roster(&mut self) {
         self.scratch.roster = self.ships.iter().map(|ship| (ship.id, ship.faction)).collect();
     }

@@ -33,6 +33,11 @@ pub struct SystemSettings {
 }
 
 impl SystemSettings {
+    /// Where warships gather in a live zone.
+    pub fn rally(&self) -> orrery_model::Vec2 {
+        orrery_model::Vec2::new(0.0, -0.6 * self.radius_m)
+    }
+
     pub fn check(&self) -> Result<(), Flaw> {
         within("systems.radius_m", self.radius_m, 100.0..=1e7)?;
         within("systems.most_planets", self.most_planets, 0..=64)?;

@@ -13,6 +13,7 @@ pub struct Station {
     consumes: Vec<Name>,
     /// As of `settled`.
     stock: Goods,
+    /// By the economy's clock, which stops in an outage.
     settled: Tick,
 }
 
@@ -35,7 +36,8 @@ impl Station {
     /// Whole units are counted from tick 0, so the result is the same however often this runs.
     fn settle(&mut self, settings: &StationSettings, turn: &mut Turn) {
         let ticks_per_hour = 3600 * u128::from(turn.tempo().ticks_per_second);
-        let (from, to) = (std::mem::replace(&mut self.settled, turn.now()), turn.now());
+        let to = turn.chart().downtime.working_ticks(turn.now());
+        let from = std::mem::replace(&mut self.settled, to);
         let by = |tick: Tick, rate: u64| u128::from(tick.0) * u128::from(rate) / ticks_per_hour;
         let flow = |rate| (by(to, rate) - by(from, rate)) as u64;
 

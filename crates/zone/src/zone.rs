@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Arrival, Event, FactionId, Goods, Mail, PackedShip, Received, Rejection, Timer, Turn, Vec2,
-    ZoneId,
+    Arrival, Event, FactionId, Goods, Input, Mail, PackedShip, Received, Rejection, Timer, Turn,
+    Vec2, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -94,13 +94,24 @@ impl Zone {
     }
 
     pub fn receive(&mut self, received: Received, rules: &ZoneRules, turn: &mut Turn) {
+        self.live.iter_mut().for_each(|live| live.rig(rules));
         match received {
             Received::Start => self.go_live(rules, turn),
+            Received::Input(Input::Pin(false)) => self.pinned = None,
+            Received::Input(Input::Pin(true)) => {
+                self.pinned.get_or_insert(rules.systems.rally());
+                if self.live.is_none() {
+                    self.go_live(rules, turn);
+                }
+            }
+            Received::Timer(Timer::Step) if self.pinned.is_none() => {
+                self.go_off_screen(rules, turn)
+            }
             Received::Timer(Timer::Step) => self.step(rules, turn),
             Received::Timer(Timer::Approach { ship, serial }) => {
                 self.approach_ran_its_time(ship, serial, rules, turn);
             }
-            Received::Input(order) | Received::Mail { mail: Mail::Order(order), .. } => {
+            Received::Mail { mail: Mail::Order(order), .. } => {
                 self.obey(*order, rules, turn);
             }
             Received::Mail { from, mail: Mail::FleetEntered } => self.list_fleet(from),
@@ -134,14 +145,24 @@ impl Zone {
             }
         }
         live.sort();
+        live.rig(rules);
         self.live = Some(Box::new(live));
+        self.retime_approaches(rules, turn);
         self.step(rules, turn);
     }
 
+    fn go_off_screen(&mut self, rules: &ZoneRules, turn: &mut Turn) {
+        let live = self.live.take().expect("only a live zone steps");
+        live.land().for_each(|(ship, position)| self.add_ship(ship, position));
+        self.retime_approaches(rules, turn);
+    }
+
     fn step(&mut self, rules: &ZoneRules, turn: &mut Turn) {
+        if let Some(until) = turn.chart().downtime.live_zones_wait(turn.now()) {
+            return turn.set_timer(until, Timer::Step);
+        }
         let layout = self.layout(rules, turn);
         let mut live = self.live.take().expect("only a live zone steps");
-        live.rig(rules);
         live.ride_rails(&layout, turn);
         live.run_equipment(turn);
         live.move_and_hit(turn);

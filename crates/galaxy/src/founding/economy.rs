@@ -24,7 +24,7 @@ impl Founding<'_> {
         fronts.retain(|zone| !self.zones[zone.index()].is_pinned());
         fronts.truncate(settings.galaxy.live);
         for zone in &fronts {
-            self.zones[zone.index()].pin(Vec2::new(0.0, -0.6 * settings.systems.radius_m));
+            self.zones[zone.index()].pin(settings.systems.rally());
         }
         if settings.economy.ships > 0 {
             // Dice of their own, so that the number of live zones changes nothing else.

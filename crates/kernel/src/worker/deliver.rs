@@ -1,8 +1,8 @@
 //! One tick: sorts what is due into inboxes, wakes each actor, routes its output.
 
-use super::{Panicked, Worker};
+use super::Worker;
 use crate::pending::{Pending, What};
-use crate::{Cell, Desk, Id, Received, Residence, Tick, World};
+use crate::{Cell, Desk, Id, Panicked, Received, Residence, Tick, World};
 
 impl<W: World, R: Residence<W>> Worker<W, R> {
     pub(super) fn deliver_tick(
@@ -23,6 +23,9 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
             let mut address = self.residence.find(id);
             for pending in due.by_ref().take(count) {
                 self.sort_into_inbox(pending, &mut address, &mut desk);
+            }
+            if !self.quarantines.is_empty() {
+                self.screen(id, &mut desk.inbox);
             }
             if let Some(address) = address.filter(|_| !desk.inbox.is_empty()) {
                 desk = self.residence.wake(address, desk);
@@ -52,7 +55,7 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
             (What::Timer(timer), true) => Received::Timer(timer),
             (What::Mail(mail), true) => Received::Mail { from, mail },
             (What::Returned(mail), true) => Received::Returned { to: from, mail },
-            (What::Start | What::Timer(_), false) => return,
+            (What::Start | What::Timer(_), false) | (What::Resume, _) => return,
             (What::Mail(mail), false) => {
                 let back = Pending { to: from, from: to, serial, what: What::Returned(mail) };
                 return self.route(desk.now.after(desk.tempo.mail_delay_ticks), back);
@@ -66,8 +69,8 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
 
     #[inline]
     fn collect_output(&mut self, actor: Id, desk: &mut Desk<W>) -> Result<(), Panicked> {
-        if let Some(message) = desk.outbox.panic.take() {
-            return Err(Panicked { actor, tick: desk.now, message });
+        if let Some((message, item)) = desk.outbox.panic.take() {
+            return Err(Panicked { actor, tick: desk.now, message, item });
         }
         // Serials carry the order, so popping from the back is as good, and cheaper.
         while let Some((at, pending)) = desk.outbox.posted.pop() {

@@ -1,4 +1,4 @@
-//! Between rounds: restores, saves and sums up a worker's partitions.
+//! Between rounds: restores, saves, moves and sums up a worker's partitions.
 
 use std::collections::BTreeMap;
 
@@ -7,30 +7,21 @@ use crate::calendar::Calendar;
 use crate::desk::{Book, Chronicle, Outbox};
 use crate::pending::{Announcement, Pending, What};
 use crate::{
-    Common, Desk, Digest, PARTITIONS, Partition, Placement, Residence, Snapshot, Sum, Summary,
-    Tick, World,
+    Common, Desk, Digest, Id, PARTITIONS, Partition, Placement, Received, Residence, Snapshot, Sum,
+    Summary, Tick, World,
 };
 
 impl<W: World, R: Residence<W>> Worker<W, R> {
-    /// `share` holds the partitions that `placement` gives to worker `me`.
-    pub fn restore(world: W, me: usize, placement: Placement, share: Snapshot<W>) -> Self {
+    /// `share` holds the partitions that `placement` gives to worker `me`. `residence` is empty.
+    pub fn restore(
+        world: W,
+        me: usize,
+        placement: Placement,
+        share: Snapshot<W>,
+        residence: R,
+    ) -> Self {
         let Common { tick, seed, tempo, chart, announcements } = share.common;
-        let mut books = vec![Book::default(); PARTITIONS];
-        let mut calendar = Calendar::starting_at(tick);
-        let (mut cells, mut lost) = (Vec::new(), Vec::new());
-        for partition in share.partitions {
-            assert_eq!(placement.owner(partition.index), me, "the partition is another's");
-            books[partition.index] = partition.book;
-            cells.extend(partition.cells);
-            lost.extend(partition.lost);
-            partition.pending.into_iter().for_each(|(at, pending)| calendar.insert(at, pending));
-        }
-        // Turns go by id, so this order makes each tick one sweep through memory.
-        cells.sort_unstable_by_key(|cell| cell.id);
-        let mut residence = R::default();
-        for cell in cells {
-            residence.admit(cell);
-        }
+        let books = vec![Book::default(); PARTITIONS];
         let chronicle = Chronicle { books, kept: None, ordinal: 0, buffer: Vec::new() };
         let (inbox, outbox) = (Vec::new(), Outbox::default());
         let desk = Desk { world, now: tick, seed, tempo, chart, inbox, outbox, chronicle };
@@ -40,49 +31,121 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
             placement,
             residence,
             desk: Some(Box::new(desk)),
-            calendar,
+            calendar: Calendar::starting_at(tick),
             announcements: BTreeMap::new(),
-            lost,
+            lost: Vec::new(),
+            quarantines: BTreeMap::new(),
             outgoing: Outgoing { mail, announcements: Vec::new(), earliest: Tick::NEVER },
             round: 0,
             reached: tick,
             earliest: tick,
         };
         announcements.into_iter().for_each(|announcement| worker.expect(announcement));
+        worker.take_in(share.partitions);
         worker
     }
 
+    /// Adds partitions that the placement gives to this worker.
+    pub fn take_in(&mut self, partitions: Vec<Partition<W>>) {
+        let mut cells = Vec::new();
+        for partition in partitions {
+            assert_eq!(
+                self.placement.owner(partition.index),
+                self.me,
+                "the partition is another's"
+            );
+            self.desk_mut().chronicle.books[partition.index] = partition.book;
+            cells.extend(partition.cells);
+            self.lost.extend(partition.lost);
+            self.quarantines
+                .extend(partition.quarantines.into_iter().map(|it| (it.case.actor, it)));
+            for (at, pending) in partition.pending {
+                self.calendar.insert(at, pending);
+            }
+        }
+        // Turns go by id, so this order makes each tick one sweep through memory.
+        cells.sort_unstable_by_key(|cell| cell.id);
+        for cell in cells {
+            self.residence.admit(cell);
+        }
+    }
+
+    /// Takes a new placement, in which this is worker `me`, or is none. Returns
+    /// the partitions that it loses. Rounds are numbered from 0 again.
+    pub fn hand_over(&mut self, me: Option<usize>, placement: Placement) -> Vec<Partition<W>> {
+        let is_leaving =
+            |index| self.placement.owner(index) == self.me && Some(placement.owner(index)) != me;
+        let leaving: Vec<bool> = (0..PARTITIONS).map(is_leaving).collect();
+        let mut partitions = Vec::new();
+        if leaving.contains(&true) {
+            partitions = self.copy(|index| leaving[index]);
+            let stays = |id: Id| !leaving[id.partition()];
+            for cell in partitions.iter().flat_map(|partition| &partition.cells) {
+                self.residence.evict(cell.id);
+            }
+            self.calendar.retain(|pending| stays(pending.to));
+            self.lost.retain(|pending| stays(pending.to));
+            self.quarantines.retain(|&actor, _| stays(actor));
+        }
+        self.outgoing.mail = vec![Vec::new(); placement.workers()];
+        (self.me, self.placement) = (me.unwrap_or(usize::MAX), placement);
+        // A newcomer knows no better, and all must agree.
+        (self.round, self.earliest) = (0, self.reached);
+        partitions
+    }
+
     pub fn save(&mut self) -> Snapshot<W> {
-        let mut partitions =
-            self.residence.fold(Partition::<W>::all_empty(), |partitions, cell| {
-                partitions[cell.id.partition()].cells.push(cell.clone());
-            });
-        for (at, pending) in self.calendar.iter() {
+        let (placement, me) = (self.placement.clone(), self.me);
+        let partitions = self.copy(|index| placement.owner(index) == me);
+        Snapshot { common: self.common(), partitions }
+    }
+
+    fn copy(&mut self, wanted: impl Fn(usize) -> bool) -> Vec<Partition<W>> {
+        let (is_wanted, empty) = (|id: Id| wanted(id.partition()), Partition::<W>::all_empty());
+        let mut partitions = self.residence.fold(is_wanted, empty, |partitions, cell| {
+            partitions[cell.id.partition()].cells.push(cell.clone());
+        });
+        for (at, pending) in self.calendar.iter().filter(|(_, pending)| is_wanted(pending.to)) {
             partitions[pending.to.partition()].pending.push((at, pending.clone()));
         }
         for pending in &self.lost {
             partitions[pending.to.partition()].lost.push(pending.clone());
         }
-        partitions.retain(|partition| self.placement.owner(partition.index) == self.me);
+        for (actor, quarantine) in &self.quarantines {
+            partitions[actor.partition()].quarantines.push(quarantine.clone());
+        }
+        partitions.retain(|partition| wanted(partition.index));
         for partition in &mut partitions {
             partition.cells.sort_unstable_by_key(|cell| cell.id);
             partition.book = self.desk_mut().chronicle.books[partition.index].clone();
         }
-        Snapshot { common: self.common(), partitions }
+        partitions
     }
 
     pub fn summarise(&mut self) -> Summary<W> {
         let first = (Summary::<W>::default(), Vec::new());
-        let (mut summary, mut buffer) = self.residence.fold(first, |(summary, buffer), cell| {
-            summary.actors += 1;
-            summary.digest.add(&Digest::reusing(buffer, cell));
-            W::count_actor(&cell.actor, &mut summary.census);
-        });
+        let (mut summary, mut buffer) = self.residence.fold(
+            |_| true,
+            first,
+            |(summary, buffer), cell| {
+                summary.actors += 1;
+                summary.digest.add(&Digest::reusing(buffer, cell));
+                W::count_actor(&cell.actor, &mut summary.census);
+            },
+        );
         let desk = self.desk.as_ref().expect("a spoilt worker is not read");
         let lost = self.lost.iter().map(|pending| (Tick::NEVER, pending));
         for dated in self.calendar.iter().chain(lost) {
             summary.digest.add(&Digest::reusing(&mut buffer, &dated));
             count_carried(&desk.world, dated.1, &mut summary.census);
+        }
+        for quarantine in self.quarantines.values() {
+            summary.digest.add(&Digest::reusing(&mut buffer, quarantine));
+            for received in &quarantine.held {
+                if let Received::Mail { mail, .. } | Received::Returned { mail, .. } = received {
+                    W::count_mail(mail, &mut summary.census);
+                }
+            }
         }
         summary.lost_mail = self.lost.len() as u64;
         let books = desk.chronicle.books.iter().enumerate();
@@ -98,7 +161,7 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         summary
     }
 
-    fn common(&self) -> Common<W::Protocol> {
+    pub fn common(&self) -> Common<W::Protocol> {
         let desk = self.desk.as_ref().expect("a spoilt worker is not read");
         let announcements = self.announcements.iter().map(|(&(at, from, serial), publication)| {
             Announcement { at, from, serial, publication: publication.clone() }
@@ -117,6 +180,6 @@ fn count_carried<W: World>(world: &W, pending: &Pending<W::Protocol>, census: &m
     match &pending.what {
         What::Mail(mail) | What::Returned(mail) => W::count_mail(mail, census),
         What::Spawn(spawn) => W::count_actor(&world.hatch(spawn.charter.clone()), census),
-        What::Start | What::Event(_) | What::Input(_) | What::Timer(_) => {}
+        What::Start | What::Event(_) | What::Input(_) | What::Timer(_) | What::Resume => {}
     }
 }

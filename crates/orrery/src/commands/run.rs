@@ -1,47 +1,105 @@
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::Path;
-use std::time::Instant;
+//! `run` and `serve`: one engine, with or without a clock.
 
+mod machine;
+
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use orrery_cluster::{Notice, OutageRule, Settings};
 use orrery_galaxy::Galaxy;
-use orrery_kernel::{PARTITIONS, Tick};
+use orrery_kernel::{Tempo, Tick};
+use orrery_model::Seconds;
 use orrery_pilot::Registry;
-use orrery_scenario::{BadInput, Scenario};
-use orrery_shard::{Launch, Plan, Watch};
+use orrery_shard::{Outcome, Plan, Watch};
+use orrery_store::{Error as StoreError, Location, Retention, Store, Verb};
 
-use crate::arguments::Run;
+use crate::arguments::{Hosting, OutageScope, Run, Serve};
 use crate::error::Error;
 use crate::report::Report;
+use crate::stored::{self, Content};
 use crate::{built_in, output};
 
+/// Without a store a lapsed lease ends the run, so only a real hang should lapse it.
+const LEASE_WITHOUT_STORE: Duration = Duration::from_secs(20);
+const MOST_HELD: usize = 100_000;
+
 pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
-    let (shards, threads) = (options.shards, threads_for_each_shard(options)?);
-    let Scenario { galaxy, start, warnings } = built_in::load(&options.scenario, registry)?;
-    output::warn_of(&warnings);
-    let mut events = options.events.as_deref().map(|path| create(path, options)).transpose()?;
+    host(&options.hosting, options.store.as_deref(), None, registry)
+}
 
-    let (settings, tempo) = (galaxy.settings(), start.common.tempo);
-    let (until, chart) = (Tick(tempo.ticks(settings.length.0)), start.common.chart.clone());
-    let program = std::env::current_exe()
-        .map_err(|error| Error::Environment(format!("cannot find this executable: {error}")))?;
-    let launch = Launch { program, arguments: vec!["shard".into()] };
-    let plan = Plan { until, shards, threads, launch: &launch, wants_snapshot: false };
+pub(crate) fn serve(options: &Serve, registry: Registry) -> Result<(), Error> {
+    host(&options.hosting, Some(&options.store), Some(options), registry)
+}
 
-    let (bar, started) = (output::progress_bar(until, tempo), Instant::now());
-    let events = events.as_mut().map(|file| file as &mut dyn Write);
-    let watch = Watch { events, progress: Some(&|tick| bar.set_position(tick.0)) };
-    let outcome = orrery_shard::run(&galaxy, settings, start, &plan, watch);
+pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
+    let build = |settings| Galaxy::new(settings, registry).expect("the parent checked them");
+    Ok(orrery_shard::serve_parent(build)?)
+}
+
+fn host(
+    options: &Hosting,
+    store: Option<&str>,
+    serving: Option<&Serve>,
+    registry: Registry,
+) -> Result<(), Error> {
+    let scenario = built_in::load(&options.scenario, registry.clone())?;
+    output::warn_of(&scenario.warnings);
+    let (name, chart) =
+        (options.scenario.scenario.display().to_string(), scenario.start.common.chart.clone());
+    let location = store.map_or(Ok(Location::in_memory()), stored::locate)?;
+    let settings = settings(options, store.is_some(), serving, scenario.galaxy.settings());
+    let lease = if store.is_some() { options.lease } else { LEASE_WITHOUT_STORE };
+    let plan = machine::plan(options, location.clone(), settings, stored::build(&registry), lease)?;
+    let of_store = |error: StoreError| Error::of_store(&location, error);
+
+    let (started, _ownership) = (Instant::now(), location.own().map_err(of_store)?);
+    let mut connection = location.connect(lease).map_err(of_store)?;
+    let galaxy = match Content::of(name.clone(), &scenario)
+        .found(&mut connection, &scenario, &plan.build)
+        .map_err(of_store)?
+    {
+        Some(stored) => stored.galaxy(&location, registry)?,
+        None => scenario.galaxy.clone(),
+    };
+    check_resumable(&mut connection, &plan).map_err(of_store)?;
+    let events = machine::events_file(options, &location)?;
+    // Freeing a large galaxy takes a while.
+    std::thread::spawn(move || drop(scenario));
+    if !location.is_shared() {
+        connection.forget_members().map_err(of_store)?;
+    }
+    if let Some(speed) = serving.and_then(|it| it.speed) {
+        connection.petition(Verb::Speed(speed)).map_err(of_store)?;
+    }
+
+    let Settings { until, tempo, .. } = plan.settings;
+    let bar = match serving {
+        Some(_) => {
+            output::remark(format_args!(
+                "serving {name} from {location}; SIGTERM or Ctrl-C drains"
+            ));
+            ProgressBar::hidden()
+        }
+        None => output::progress_bar(until, tempo),
+    };
+    let watch = Watch { events, notices: Some(&|notice| show(notice, &bar, options.trace_ticks)) };
+    let outcome = orrery_shard::run(&galaxy, galaxy.settings(), &plan, watch);
     bar.finish_and_clear();
+    let outcome = outcome.map_err(|failure| Error::of_store(&location, failure))?;
+    let Some(ending) = &outcome.ending else { return stopped(&outcome, serving.is_some()) };
     let report = Report {
-        scenario: options.scenario.scenario.display().to_string(),
-        seed: settings.seed,
+        scenario: name,
+        seed: galaxy.settings().seed,
         chart,
         tempo,
-        tick: until,
+        tick: ending.tick,
         wall_seconds: started.elapsed().as_secs_f64(),
-        shards,
-        threads,
-        summary: outcome?.summary,
+        shards: plan.shards,
+        threads: plan.threads,
+        summary: orrery_cluster::sum_up(ending).map_err(of_store)?,
+        recoveries: outcome.epochs.len().saturating_sub(1),
+        resumed_from: outcome.epochs.values().next().copied().unwrap_or_default(),
+        quarantined: ending.quarantined.clone(),
     };
     if options.json { output::result(report.to_json()) } else { output::result(&report) }?;
     match &report.audit_faults()[..] {
@@ -50,33 +108,78 @@ pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
     }
 }
 
-pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
-    let build = |settings| Galaxy::new(settings, registry).expect("the parent checked them");
-    Err(orrery_shard::serve_parent(build).into())
+fn settings(
+    options: &Hosting,
+    is_durable: bool,
+    serving: Option<&Serve>,
+    world: &orrery_galaxy::Settings,
+) -> Settings {
+    let (tempo, is_endless) = (world.tempo(), serving.is_some() && !options.scenario.has_length());
+    let ticks = |time: Duration| tempo.ticks(time.as_secs_f64());
+    let usual_budget = Duration::from_secs(if serving.is_some() { 1 } else { 30 });
+    let outage = |it: &Serve| OutageRule {
+        after: it.outage_after,
+        whole_world: it.outage == OutageScope::World,
+    };
+    Settings {
+        tempo,
+        until: if is_endless { Tick::NEVER } else { Tick(tempo.ticks(world.length.0)) },
+        paced: serving.is_some(),
+        replay_budget: is_durable.then(|| options.replay_budget.unwrap_or(usual_budget)),
+        chronicles: is_durable || options.events.is_some(),
+        retention: Retention {
+            history: options.retain.map_or(0, ticks),
+            events: options.retain_events.map(ticks),
+        },
+        expected_shards: options.shards,
+        open_unsealed: options.open_unsealed,
+        outage: serving.filter(|it| it.outage != OutageScope::Off).map(outage),
+        most_held: MOST_HELD,
+    }
 }
 
-fn threads_for_each_shard(options: &Run) -> Result<usize, BadInput> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = options.threads.unwrap_or((cores / options.shards).max(1));
-    if threads * options.shards > PARTITIONS {
-        let place = format!("--shards {} --threads {threads}", options.shards);
-        let fix = format!("use at most {PARTITIONS} in all");
-        return Err(BadInput::new(place, "that is too many threads", fix));
+/// Refuses, before anything is written, what the shards would find that they cannot do.
+fn check_resumable(store: &mut Store, plan: &Plan) -> Result<(), StoreError> {
+    let mut history = store.history()?;
+    let (view, Settings { until, tempo, .. }) = (history.view()?, &plan.settings);
+    if view.settled() > *until {
+        let reached = time_of(view.settled(), *tempo);
+        let fix = format!("pass --for {reached} or more, or go back with `orrery ctl restore`");
+        return Err(StoreError::refused(format!("the world is at {reached} already"), fix));
     }
-    Ok(threads)
+    // Shards of another build may yet seal it.
+    let is_attended = plan.location.is_shared() && view.live_members().next().is_some();
+    match history.checkpoints()?.last() {
+        Some(newest) if !is_attended && !plan.settings.open_unsealed => {
+            view.check_rules(&plan.build, newest)
+        }
+        _ => Ok(()),
+    }
 }
 
-fn create(path: &Path, options: &Run) -> Result<BufWriter<File>, BadInput> {
-    let refuse = |problem: String, fix| BadInput::new(path.display(), problem, fix);
-    if path.canonicalize().is_ok_and(|it| options.scenario.scenario.canonicalize().ok() == Some(it))
-    {
-        return Err(refuse("the events would overwrite the scenario".into(), "name another file"));
+fn time_of(tick: Tick, tempo: Tempo) -> Seconds {
+    Seconds(tempo.seconds(tick).ceil())
+}
+
+fn show(notice: &Notice, bar: &ProgressBar, traces_ticks: bool) {
+    match notice {
+        Notice::Reached(tick) if traces_ticks => output::remark(format_args!("tick {tick}")),
+        Notice::Reached(tick) => bar.set_position(tick.0),
+        Notice::Info(text) => bar.suspend(|| output::remark(text)),
+        Notice::Warning(text) => bar.suspend(|| output::remark(format_args!("warning: {text}"))),
+        Notice::Began { .. } | Notice::FalseStart { .. } => {}
     }
-    let file = File::create(path).map_err(|error| {
-        refuse(
-            format!("cannot create the events file: {error}"),
-            "name a file in a writable folder",
-        )
-    })?;
-    Ok(BufWriter::with_capacity(1 << 16, file))
+}
+
+fn stopped(outcome: &Outcome, is_serving: bool) -> Result<(), Error> {
+    let sealed = outcome
+        .sealed
+        .map_or(String::new(), |tick| format!("; the store is sealed at tick {tick}"));
+    if !is_serving {
+        return Err(Error::Environment(format!(
+            "the run was stopped{sealed}\nfix: the same command resumes it"
+        )));
+    }
+    output::remark(format_args!("drained{sealed}"));
+    Ok(())
 }

@@ -32,8 +32,13 @@ impl Directory {
             return Err(BadInput::new(table.place(&table.header), problem, fix));
         }
         let (id_column, name_column) = columns(table, hints)?;
+        // A spreadsheet's closing sum, under ids that are numbers.
+        let is_total = |row: &Row| {
+            row.cell(id_column).eq_ignore_ascii_case("total")
+                && table.rows[0].cell(id_column).parse::<u64>().is_ok()
+        };
         let (mut by_id, mut repeats) = (BTreeMap::<_, &Row>::new(), Vec::new());
-        for row in &table.rows {
+        for row in table.rows.iter().filter(|row| !is_total(row)) {
             let id = plain_id(row.cell(id_column));
             if id.is_empty() {
                 let problem = format!("the system has no `{}`", table.header.cell(id_column));

@@ -53,7 +53,7 @@ pub(super) fn fold(name: &str) -> String {
 
 impl Table {
     pub fn read(path: &Path) -> Result<Table, BadInput> {
-        let Source { name: file, text } = Source::read(path, MOST_MIB)?;
+        let Source { name: file, text, .. } = Source::read(path, MOST_MIB)?;
         let mut rows: Vec<Row> = parse(&text, delimiter(&text)).collect();
         // An open quote would swallow the rows after it without a word.
         let is_run_on = |row: &&Row| row.cells.iter().any(|cell| cell.contains('\n'));
@@ -127,7 +127,7 @@ fn parse(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     });
     rows.filter(|row| {
         let first = row.cell(0);
-        let comment = first.starts_with("# ") || first.starts_with('#') && row.filled() == 1;
+        let comment = first.starts_with("# ") || first.starts_with(['#', '`']) && row.filled() == 1;
         row.filled() > 0 && !comment && !(row.line == 1 && first.starts_with("sep="))
     })
 }

@@ -1,0 +1,162 @@
+//! When to store events and checkpoints, and when the store has fallen too far behind.
+
+use std::time::Duration;
+
+use orrery_kernel::{PARTITIONS, Tick};
+use orrery_store::{CheckpointId, Manifest, Request};
+use serde::{Deserialize, Serialize};
+
+use super::petitions::answer;
+use super::{Conductor, Podium};
+use crate::effects::{Effects, Errand};
+use crate::message::Order;
+use crate::{Moment, Settings};
+
+const BLOCK_EVERY: Duration = Duration::from_millis(250);
+const MOST_UNWRITTEN: usize = 2;
+/// How long events may pile up behind unwritten ones.
+const PILE_UP: Duration = Duration::from_secs(1);
+/// The least work that may be done while one checkpoint is written.
+const LEAST_OVERRUN: Duration = Duration::from_secs(5);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Chronicle {
+    /// The events before this tick were stored when the epoch began.
+    pub published: Tick,
+    /// The events before this tick are stored, or have been asked for.
+    pub asked: Tick,
+    pub unwritten: usize,
+    #[serde(skip)]
+    asked_at: Moment,
+}
+
+impl From<Tick> for Chronicle {
+    fn from(asked: Tick) -> Chronicle {
+        Chronicle { published: asked, asked, unwritten: 0, asked_at: Moment::ZERO }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoints {
+    /// The one that the epoch started from.
+    pub first: CheckpointId,
+    /// Of the last one ordered.
+    tick: Tick,
+    count: u64,
+    /// To redo the ticks since the last one ordered.
+    pub work: Duration,
+    damaged: Vec<CheckpointId>,
+    /// Petitions for the next one.
+    pub asked_by: Vec<u64>,
+    #[serde(skip)]
+    under_way: Option<UnderWay>,
+}
+
+struct UnderWay {
+    manifest: Manifest,
+    unsaved_workers: usize,
+    asked_by: Vec<u64>,
+}
+
+impl Checkpoints {
+    pub fn after(first: &Manifest, damaged: Vec<CheckpointId>) -> Checkpoints {
+        let (count, work, asked_by, under_way) = Default::default();
+        Checkpoints { first: first.id, tick: first.tick, count, work, damaged, asked_by, under_way }
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.under_way.is_some()
+    }
+
+    /// Whether a seal at `tick` needs one more.
+    pub fn is_owed(&self, tick: Tick, settings: &Settings) -> bool {
+        settings.replay_budget.is_some()
+            && (self.tick < tick || !self.asked_by.is_empty() || !self.damaged.is_empty())
+    }
+
+    pub fn saved(&mut self, weights: Vec<(usize, u64)>, epoch: u64, podium: &mut Podium<'_>) {
+        let Some(under_way) = &mut self.under_way else { return };
+        weights
+            .into_iter()
+            .for_each(|(partition, weight)| under_way.manifest.weights[partition] = weight);
+        under_way.unsaved_workers -= 1;
+        if under_way.unsaved_workers == 0 {
+            // Each worker reported its events first, so they are ahead of this in the lane.
+            let (manifest, retention) = (under_way.manifest.clone(), podium.settings.retention);
+            let damaged = std::mem::take(&mut self.damaged);
+            podium.effects.store(
+                epoch,
+                Errand::Commit,
+                Request::Commit { epoch, manifest, damaged, retention },
+            );
+        }
+    }
+
+    pub fn committed(&mut self, effects: &mut Effects) {
+        let UnderWay { manifest, asked_by, .. } = self.under_way.take().expect("one was under way");
+        for petition in asked_by {
+            answer(
+                petition,
+                Ok(format!("a checkpoint at tick {} is durable", manifest.tick)),
+                effects,
+            );
+        }
+    }
+}
+
+impl Conductor {
+    /// Checkpoints and moves come one at a time.
+    pub(super) fn raise_barriers(&mut self, podium: &mut Podium<'_>) {
+        self.order_events_if_due(podium);
+        if self.checkpoints.is_under_way() || self.is_moving() {
+            return;
+        }
+        let Checkpoints { work, damaged, asked_by, .. } = &self.checkpoints;
+        let is_over_budget = podium.settings.replay_budget.is_some_and(|budget| *work >= budget);
+        let replaces_one = !damaged.is_empty() && self.granted >= self.journal.settled();
+        let is_asked_for = replaces_one || !asked_by.is_empty();
+        // A move goes first if the last barrier was a checkpoint, so that neither starves.
+        let may_move = self.roster.move_has_its_turn || !(is_over_budget || is_asked_for);
+        if !(may_move && self.order_move(podium)) && (is_over_budget || is_asked_for) {
+            self.order_checkpoint(podium);
+            self.roster.move_has_its_turn = true;
+        }
+    }
+
+    pub(super) fn order_checkpoint(&mut self, podium: &mut Podium<'_>) {
+        self.order_events(podium);
+        let (id, checkpoints) =
+            (self.epoch() << 32 | self.checkpoints.count, &mut self.checkpoints);
+        let manifest = Manifest { id, tick: self.granted, weights: vec![0; PARTITIONS] };
+        let asked_by = std::mem::take(&mut checkpoints.asked_by);
+        checkpoints.under_way =
+            Some(UnderWay { manifest, unsaved_workers: self.team.seats.len(), asked_by });
+        (checkpoints.tick, checkpoints.work) = (self.granted, Duration::ZERO);
+        checkpoints.count += 1;
+        self.order(Order::Checkpoint(id), podium);
+    }
+
+    pub(super) fn order_events_if_due(&mut self, podium: &mut Podium<'_>) {
+        if podium.now >= self.chronicle.asked_at + BLOCK_EVERY
+            && self.chronicle.unwritten < MOST_UNWRITTEN
+        {
+            self.order_events(podium);
+        }
+    }
+
+    pub(super) fn order_events(&mut self, podium: &mut Podium<'_>) {
+        if podium.settings.chronicles && self.chronicle.asked < self.granted {
+            self.order(Order::Chronicle, podium);
+            (self.chronicle.asked, self.chronicle.asked_at) = (self.granted, podium.now);
+            self.chronicle.unwritten += 1;
+        }
+    }
+
+    pub(super) fn is_store_behind(&self, podium: &Podium<'_>) -> bool {
+        let (chronicle, checkpoints) = (&self.chronicle, &self.checkpoints);
+        let overrun =
+            podium.settings.replay_budget.map_or(Duration::MAX, |budget| budget.max(LEAST_OVERRUN));
+        (chronicle.unwritten >= MOST_UNWRITTEN && podium.now > chronicle.asked_at + PILE_UP)
+            || (checkpoints.is_under_way() && checkpoints.work > overrun)
+    }
+}

@@ -1,0 +1,142 @@
+//! What nodes say to each other and to their workers. Mail does not go this way.
+
+use std::time::Duration;
+
+use orrery_kernel::{Id, Panicked, Tick};
+use orrery_store::{CheckpointId, Ending, Entry, Error, Packed};
+use serde::{Deserialize, Serialize};
+
+use crate::conductor::Conductor;
+use crate::team::Team;
+
+/// Something that a client wants done exactly once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    pub client: u64,
+    /// From 1, without gaps.
+    pub sequence: u64,
+    pub target: Id,
+    pub input: Packed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub client: u64,
+    pub sequence: u64,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Outcome {
+    /// It is durable, and takes effect at this tick.
+    Accepted(Tick),
+    /// Its sequence number was used for another command.
+    Conflict,
+    /// It is neither the client's last command nor its next.
+    OutOfSequence { last: u64 },
+    /// It was not taken. Send it again.
+    Busy,
+}
+
+/// Every worker obeys every order, in sequence, between rounds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Order {
+    /// `entries` are all those before `until`, in order.
+    Run {
+        until: Tick,
+        entries: Vec<Entry>,
+        keep_events: bool,
+    },
+    /// Report the events kept so far.
+    Chronicle,
+    Checkpoint(CheckpointId),
+    Move(Box<Team>),
+    Summarise,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Report {
+    /// One worker has obeyed the order with this number.
+    Done(u64, Done),
+    /// One worker's partitions are in the store. These are their weights.
+    Saved(Vec<(usize, u64)>),
+    Panicked {
+        case: Panicked,
+        is_vital: bool,
+    },
+    /// The checkpoint that the epoch starts from cannot be read.
+    Unreadable(Error),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Done {
+    pub took: Duration,
+    /// Seconds spent in turns, by partition.
+    pub loads: Vec<(u16, f32)>,
+    pub quarantined: Vec<(Panicked, usize)>,
+    /// Its events or its summary, if that was the order.
+    pub payload: Option<Packed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Message(pub(crate) Said);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Said {
+    /// Without a checkpoint the shard is a newcomer, and its first order is a move.
+    Start {
+        team: Team,
+        checkpoint: Option<CheckpointId>,
+    },
+    Order {
+        epoch: u64,
+        number: u64,
+        order: Order,
+    },
+    Report {
+        epoch: u64,
+        report: Report,
+    },
+    /// The shard has handed over all that it held.
+    Dismiss {
+        epoch: u64,
+    },
+    Baton(Box<Conductor>),
+    Concluded {
+        epoch: u64,
+        ending: Ending,
+    },
+    Command(Command),
+    Answer(Answer),
+}
+
+/// From a node to one of its workers.
+pub struct Task(pub(crate) Chore);
+
+pub(crate) enum Chore {
+    /// Forget all, and join this team.
+    Enter(Team),
+    /// The worker's partitions, then the common part.
+    Restore(Vec<Packed>),
+    Obey(u64, Order),
+    Rest,
+}
+
+/// From a worker to its node.
+pub struct Output {
+    pub(crate) epoch: u64,
+    pub(crate) what: Yield,
+}
+
+pub(crate) type Parts = Vec<(usize, Packed)>;
+
+pub(crate) enum Yield {
+    Report(Report),
+    /// Packing is left for later, so that the worker can go on.
+    Saved {
+        checkpoint: CheckpointId,
+        weights: Vec<(usize, u64)>,
+        pack: Box<dyn FnOnce() -> Parts + Send>,
+    },
+    Broken(String),
+}

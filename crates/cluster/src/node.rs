@@ -1,0 +1,264 @@
+//! One shard's part in the cluster.
+
+mod crew;
+mod election;
+mod heartbeat;
+mod leading;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use orrery_store::{CheckpointId, Ending, Error, Member, Reply, Request, ShardId};
+
+use crate::conductor::{Conductor, Podium};
+use crate::effects::{Effects, Errand};
+use crate::message::Said;
+use crate::{
+    Action, Answer, Command, End, Event, Failure, Message, Moment, Outcome, Purpose, Settings,
+};
+use crew::Crew;
+use election::Election;
+use heartbeat::Pulse;
+
+/// After this a shard that could not hand over gives up, which the others take for a crash.
+const DRAIN_PATIENCE: Duration = Duration::from_secs(25);
+
+pub struct Node {
+    settings: Settings,
+    /// As the next heartbeat will tell it.
+    me: Member,
+    now: Moment,
+    /// The latest that it knows to have begun.
+    epoch: u64,
+    pulse: Pulse,
+    election: Election,
+    /// While its workers have a part in the epoch.
+    crew: Option<Crew>,
+    /// While it holds the lease.
+    conductor: Option<Box<Conductor>>,
+    damaged: Vec<CheckpointId>,
+    draining_since: Option<Moment>,
+    /// How it ends, once the store knows that it has left.
+    leaving: Option<End>,
+    has_ended: bool,
+    effects: Effects,
+}
+
+impl Node {
+    /// `me` has its id, address, threads, build and lease.
+    pub fn new(me: Member, settings: Settings) -> Node {
+        let (pulse, election, crew, conductor, damaged, draining_since, leaving, effects) =
+            Default::default();
+        let (now, epoch, has_ended) = Default::default();
+        Node {
+            settings,
+            me,
+            now,
+            epoch,
+            pulse,
+            election,
+            crew,
+            conductor,
+            damaged,
+            draining_since,
+            leaving,
+            has_ended,
+            effects,
+        }
+    }
+
+    /// When it next needs [`Event::Wake`], unless another event comes first.
+    pub fn wake_at(&self) -> Moment {
+        let conducting = self.conductor.as_ref().and_then(|conductor| conductor.wake_at(self.now));
+        let beating = self
+            .pulse
+            .next_at()
+            .filter(|_| self.leaving.is_none())
+            .unwrap_or(self.now + self.lease());
+        conducting.map_or(beating, |at| at.min(beating))
+    }
+
+    pub fn handle(&mut self, now: Moment, event: Event) -> Vec<Action> {
+        self.now = now;
+        let (mut events, mut actions) = (VecDeque::from([event]), Vec::new());
+        while let Some(event) = events.pop_front().filter(|_| !self.has_ended) {
+            self.react(event);
+            self.carry_on();
+            for action in self.effects.0.drain(..) {
+                match action {
+                    Action::Send(to, message) if to == self.me.id => {
+                        events.push_back(Event::Message(to, message))
+                    }
+                    action => actions.push(action),
+                }
+            }
+        }
+        actions
+    }
+
+    fn lease(&self) -> Duration {
+        Duration::from_millis(self.me.lease_ms)
+    }
+
+    fn react(&mut self, event: Event) {
+        match event {
+            Event::Stored(Purpose { errand: Errand::Leave, .. }, _) => {
+                let end = self.leaving.take().expect("it asked to leave");
+                self.end(end);
+            }
+            _ if self.leaving.is_some() => {}
+            Event::Linked(peer) => {
+                self.me.linked.insert(peer);
+                self.pulse.hurry();
+            }
+            Event::Unlinked(peer) => {
+                self.me.linked.remove(&peer);
+                self.check_links();
+                self.pulse.hurry();
+            }
+            Event::Message(from, Message(said)) => self.hear(from, said),
+            Event::Stored(purpose, result) => self.stored(purpose, result),
+            Event::Worked(output) => self.worked(output),
+            Event::Command(command) => self.forward(command),
+            Event::Drain => self.drain(),
+            Event::Hung(actors) => self.me.hung = actors,
+            Event::Wake => {}
+        }
+    }
+
+    fn carry_on(&mut self) {
+        if self.leaving.is_none() && !self.has_ended {
+            self.conduct();
+            let is_idle =
+                self.crew.is_none() && self.conductor.is_none() && !self.election.is_standing;
+            if self.me.draining && is_idle {
+                self.leave(End::Drained { sealed: None });
+            }
+            self.beat();
+        }
+        if self.draining_since.is_some_and(|since| self.now > since + DRAIN_PATIENCE) {
+            let cause =
+                format!("shard {} could not drain in {} s", self.me.id, DRAIN_PATIENCE.as_secs());
+            let end = self.leaving.take().unwrap_or(End::Failed(Failure::Host(cause)));
+            self.end(end);
+        }
+    }
+
+    fn hear(&mut self, from: ShardId, said: Said) {
+        match said {
+            Said::Start { team, checkpoint } => self.start(from, team, checkpoint),
+            Said::Order { epoch, number, order } => self.pass_on(from, epoch, number, order),
+            Said::Dismiss { epoch } if epoch == self.epoch => self.stand_down(),
+            Said::Report { epoch, report } => {
+                self.with_conductor(epoch, |it, podium| it.hear(report, podium))
+            }
+            Said::Baton(conductor) => self.take_baton(conductor),
+            Said::Concluded { epoch, ending } if epoch == self.epoch => self.concluded(ending),
+            Said::Command(command) => match &mut self.conductor {
+                Some(conductor) => conductor.submit(command, from, &mut self.effects),
+                None => self.effects.send(from, Said::Answer(busy(&command))),
+            },
+            Said::Answer(answer) => self.effects.0.push(Action::Answer(answer)),
+            Said::Dismiss { .. } | Said::Concluded { .. } => {}
+        }
+    }
+
+    fn stored(&mut self, Purpose { epoch, errand }: Purpose, result: Result<Reply, Error>) {
+        match (errand, result) {
+            (Errand::Heartbeat, Ok(Reply::View(view))) => self.see(*view),
+            (Errand::BeginEpoch, result) => self.elected(result),
+            (Errand::Load { thread }, result) => self.loaded(epoch, thread, result),
+            (_, Err(Error::Fenced)) if epoch == self.epoch => {
+                self.give_up("a later epoch has begun".into())
+            }
+            (_, Err(Error::Fenced)) => {}
+            (_, Err(error @ Error::WentBackwards(_))) => self.halt(error.to_string()),
+            (_, Err(error)) => self.end(End::Failed(error.into())),
+            (Errand::Save { weights }, Ok(_)) => self.saved(epoch, weights),
+            (Errand::Halt, Ok(_)) => {
+                self.election.is_standing = false;
+                self.pulse.hurry();
+            }
+            (errand, Ok(_)) => self.with_conductor(epoch, |it, podium| it.stored(&errand, podium)),
+        }
+    }
+
+    fn with_conductor(&mut self, epoch: u64, act: impl FnOnce(&mut Conductor, &mut Podium<'_>)) {
+        if let Some(conductor) = self.conductor.as_mut().filter(|it| it.epoch() == epoch) {
+            let (me, now, settings) = (self.me.id, self.now, &self.settings);
+            act(conductor, &mut Podium { me, now, settings, effects: &mut self.effects });
+        }
+    }
+
+    fn forward(&mut self, command: Command) {
+        let holder = if self.conductor.is_some() { Some(self.me.id) } else { self.pulse.holder() };
+        match holder.filter(|holder| *holder == self.me.id || self.me.linked.contains(holder)) {
+            Some(holder) => self.effects.send(holder, Said::Command(command)),
+            None => self.effects.0.push(Action::Answer(busy(&command))),
+        }
+    }
+
+    fn drain(&mut self) {
+        if !std::mem::replace(&mut self.me.draining, true) {
+            self.draining_since = Some(self.now);
+            self.pulse.hurry();
+        }
+    }
+
+    /// This shard cannot go on in this epoch. Its next heartbeat tells the lease holder.
+    fn give_up(&mut self, why: String) {
+        if self.crew.is_none() && self.conductor.is_none() {
+            return;
+        }
+        if self.settings.replay_budget.is_none() {
+            return self.end(End::Failed(Failure::Host(format!(
+                "shard {} cannot go on: {why}",
+                self.me.id
+            ))));
+        }
+        self.effects.warn(format!("shard {} stops in epoch {}: {why}", self.me.id, self.epoch));
+        self.abandon_epoch();
+    }
+
+    fn abandon_epoch(&mut self) {
+        self.me.broken_epoch = self.epoch;
+        self.conductor = None;
+        self.stand_down();
+        self.pulse.hurry();
+    }
+
+    fn halt(&mut self, reason: String) {
+        self.abandon_epoch();
+        // No epoch may be begun on the strength of a view from before the halt.
+        self.election.is_standing = true;
+        self.effects.store(self.epoch, Errand::Halt, Request::Halt(reason));
+    }
+
+    fn concluded(&mut self, ending: Ending) {
+        self.conductor = None;
+        self.stand_down();
+        if ending.tick >= self.settings.until {
+            self.leave(End::Finished(ending));
+        } else if self.me.draining {
+            self.leave(End::Drained { sealed: Some(ending.tick) });
+        }
+    }
+
+    fn leave(&mut self, end: End) {
+        if self.leaving.is_none() {
+            self.leaving = Some(end);
+            self.draining_since.get_or_insert(self.now);
+            self.effects.store(self.epoch, Errand::Leave, Request::Leave(self.me.id));
+        }
+    }
+
+    fn end(&mut self, end: End) {
+        if !std::mem::replace(&mut self.has_ended, true) {
+            self.effects.0.push(Action::End(end));
+        }
+    }
+}
+
+fn busy(command: &Command) -> Answer {
+    Answer { client: command.client, sequence: command.sequence, outcome: Outcome::Busy }
+}

@@ -1,0 +1,147 @@
+//! When no epoch runs: who begins the next, and with whom.
+
+use std::time::Duration;
+
+use orrery_kernel::PARTITIONS;
+use orrery_store::{Error, Member, Reply, Request, View};
+
+use super::Node;
+use crate::conductor::{Conductor, Podium};
+use crate::effects::Errand;
+use crate::{End, Moment, team};
+
+/// How long shards that were started together wait for each other.
+const FIRST_GATHERING: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub(super) struct Election {
+    /// A request that changes the epoch is under way.
+    pub is_standing: bool,
+    /// The epoch that needs a successor, and since when.
+    vacancy: Option<(u64, Moment)>,
+    /// An ending counts only if it came after this shard did.
+    first_epoch_that_counts: Option<u64>,
+    has_had_a_part: bool,
+    has_elders: bool,
+}
+
+impl Election {
+    pub fn note_running(&mut self, epoch: u64) {
+        self.first_epoch_that_counts.get_or_insert(epoch);
+        self.has_had_a_part = true;
+    }
+}
+
+impl Node {
+    /// True if an epoch should begin soon.
+    pub(super) fn consider_standing(&mut self, view: &View) -> bool {
+        let (lease, me) = (&view.lease, self.me.id);
+        let counts_from = lease.epoch + u64::from(lease.ending.is_some());
+        if *self.election.first_epoch_that_counts.get_or_insert(counts_from) <= lease.epoch
+            && let Some(ending) = &lease.ending
+        {
+            self.concluded(ending.clone());
+        }
+        let is_vacant = lease.ending.is_some()
+            || lease.holder.is_none_or(|it| it == me || self.is_gone(view, it));
+        if !is_vacant || self.election.is_standing || self.leaving.is_some() {
+            self.election.vacancy = None;
+            return false;
+        }
+        let vacancy = self.election.vacancy.filter(|vacancy| vacancy.0 == lease.epoch);
+        let waited =
+            self.now - self.election.vacancy.insert(vacancy.unwrap_or((lease.epoch, self.now))).1;
+        if lease.holder == Some(me)
+            && self.me.broken_epoch < lease.epoch
+            && lease.ending.is_none()
+            && waited < self.lease()
+        {
+            // The lease was passed to it, and the baton is on its way.
+            return false;
+        }
+        if self.crew.is_some() {
+            self.give_up("the lease holder is gone".into());
+        }
+        self.election.has_elders =
+            view.live_members().any(|it| it.build == lease.build && it.build != self.me.build);
+        if !self.me.draining && self.is_ready(view, waited) {
+            self.election.is_standing = true;
+            let request = Request::BeginEpoch {
+                shard: me,
+                after: lease.epoch,
+                build: self.me.build.clone(),
+                damaged: self.damaged.clone(),
+                open_unsealed: self.settings.open_unsealed,
+            };
+            self.effects.store(lease.epoch, Errand::BeginEpoch, request);
+        }
+        true
+    }
+
+    fn is_ready(&self, view: &View, waited: Duration) -> bool {
+        let is_first = !self.election.has_had_a_part && self.settings.expected_shards > 1;
+        let patience =
+            if is_first { FIRST_GATHERING } else { self.lease().min(FIRST_GATHERING) / 2 };
+        let fit: Vec<_> = self.fit_members(view).collect();
+        // The oldest stands first, so that the others seldom need to.
+        let goes_first = view.lease.holder == Some(self.me.id)
+            || fit.first().is_some_and(|it| it.id == self.me.id);
+        let is_complete = self.gather(view).len() >= fit.len().max(self.settings.expected_shards);
+        if goes_first {
+            is_complete || waited >= patience
+        } else {
+            waited >= patience + self.lease() / 4
+        }
+    }
+
+    fn fit_members<'v>(&'v self, view: &'v View) -> impl Iterator<Item = &'v Member> {
+        view.live_members().filter(|member| member.build == self.me.build && !member.draining)
+    }
+
+    /// This shard, and as many others as are all linked to each other.
+    fn gather<'v>(&'v self, view: &'v View) -> Vec<&'v Member> {
+        let mut team = vec![&self.me];
+        for member in self.fit_members(view).filter(|member| member.id != self.me.id) {
+            let has_room =
+                team.iter().map(|it| it.threads).sum::<usize>() + member.threads <= PARTITIONS;
+            if has_room
+                && team
+                    .iter()
+                    .all(|it| it.linked.contains(&member.id) && member.linked.contains(&it.id))
+            {
+                team.push(member);
+            }
+        }
+        team.sort_by_key(|member| member.id);
+        team
+    }
+
+    pub(super) fn elected(&mut self, result: Result<Reply, Error>) {
+        (self.election.is_standing, self.election.vacancy) = (false, None);
+        let opening = match result {
+            Ok(Reply::Opening(opening)) if opening.view.lease.epoch >= self.epoch => *opening,
+            Ok(_) | Err(Error::Fenced) => return,
+            // Shards of the old build are still there to recover the world, and to seal it.
+            Err(Error::Refused { .. }) if self.election.has_elders => return,
+            Err(error) => return self.leave(End::Failed(error.into())),
+        };
+        let members = self.gather(&opening.view);
+        let seats =
+            members.iter().flat_map(|member| team::seats(member.id, member.threads)).collect();
+        let shards =
+            members.iter().map(|member| member.id.to_string()).collect::<Vec<_>>().join(", ");
+        let (epoch, tick) = (opening.view.lease.epoch, opening.checkpoint.tick);
+        self.enter_epoch(epoch);
+        if self.settings.paced || epoch > 1 {
+            self.effects.info(format!("epoch {epoch} begins from tick {tick}, on shards {shards}"));
+        }
+        let mut podium = Podium {
+            me: self.me.id,
+            now: self.now,
+            settings: &self.settings,
+            effects: &mut self.effects,
+        };
+        self.conductor =
+            Some(Box::new(Conductor::open(opening, seats, self.damaged.clone(), &mut podium)));
+    }
+}

@@ -1,0 +1,114 @@
+//! Runs a stored world again on one thread: to verify it, or to see it at a tick.
+
+mod difference;
+
+use std::collections::VecDeque;
+
+use orrery_kernel::{
+    Logged, PARTITIONS, Placement, Plain, Protocol, Snapshot, Tick, Worker, World,
+};
+use orrery_store::{COMMON_PART, Entry, Error, History, Manifest};
+
+use crate::{Failure, events_of, saved};
+pub use difference::Difference;
+
+type Events<W> = Vec<Logged<<<W as World>::Protocol as Protocol>::Event>>;
+
+pub struct Replay<W: World> {
+    worker: Worker<W, Plain<W>>,
+    journal: VecDeque<Entry>,
+}
+
+fn load<W: World>(history: &mut History<'_>, checkpoint: &Manifest) -> Result<Snapshot<W>, Error> {
+    let parts = history.parts(checkpoint.id, &Vec::from_iter(0..=COMMON_PART));
+    parts.and_then(|parts| saved::open_parts(0..PARTITIONS, &parts)).map_err(|error| match error {
+        Error::Damaged(cause) => {
+            Error::Damaged(format!("in the checkpoint at tick {}, {cause}", checkpoint.tick))
+        }
+        error => error,
+    })
+}
+
+impl<W: World> Replay<W> {
+    pub fn from(
+        world: &W,
+        history: &mut History<'_>,
+        checkpoint: &Manifest,
+    ) -> Result<Self, Error> {
+        let (whole, placement) = (load(history, checkpoint)?, Placement::of(1, [0; PARTITIONS]));
+        let worker = Worker::restore(world.clone(), 0, placement, whole, Plain::default());
+        Ok(Replay { worker, journal: history.journal(checkpoint.tick)?.into() })
+    }
+
+    pub fn save(&mut self) -> Snapshot<W> {
+        self.worker.save()
+    }
+
+    pub fn summarise(&mut self) -> orrery_kernel::Summary<W> {
+        self.worker.summarise()
+    }
+
+    /// Returns the events on the way, if `keep_events`.
+    pub fn run_until(&mut self, end: Tick, keep_events: bool) -> Result<Events<W>, Failure> {
+        let worker = &mut self.worker;
+        worker.keep_events(keep_events);
+        while worker.reached() < end {
+            while let Some(entry) =
+                self.journal.pop_front_if(|entry| entry.tick <= worker.reached())
+            {
+                saved::apply(worker, entry)?;
+            }
+            worker.run_round(self.journal.front().map_or(end, |entry| entry.tick.min(end)))?;
+            worker.batches(|_, _| unreachable!("there is no other worker"));
+        }
+        Ok(worker.drain_events().collect())
+    }
+
+    /// Runs to the end of the chronology, comparing every event and each of `checkpoints`.
+    pub fn verify(
+        &mut self,
+        history: &mut History<'_>,
+        checkpoints: &[Manifest],
+    ) -> Result<Option<Difference>, Failure> {
+        let chronicled = history.view()?.chronicled;
+        let stops =
+            checkpoints.iter().map(|it| (it.tick, Some(it))).chain([(chronicled.until, None)]);
+        for (stop, checkpoint) in stops {
+            self.run_until(chronicled.from.min(stop), false)?;
+            let in_events = self.verify_events(history, stop)?;
+            if in_events.is_some() {
+                return Ok(in_events);
+            }
+            if let Some(checkpoint) = checkpoint
+                && let Some(in_state) =
+                    difference::in_state(load::<W>(history, checkpoint)?, self.save())
+            {
+                return Ok(Some(in_state));
+            }
+        }
+        Ok(None)
+    }
+
+    fn verify_events(
+        &mut self,
+        history: &mut History<'_>,
+        stop: Tick,
+    ) -> Result<Option<Difference>, Failure> {
+        let mut blocks = VecDeque::new();
+        while self.worker.reached() < stop {
+            let from = self.worker.reached();
+            if blocks.is_empty() {
+                blocks = history.blocks(from)?.into();
+            }
+            let block = blocks.pop_front();
+            let until = block.as_ref().map_or(stop, |block| block.until.min(stop));
+            let mut stored = block.as_ref().map_or(Ok(Vec::new()), events_of::<W::Protocol>)?;
+            stored.retain(|logged| (from..until).contains(&logged.tick));
+            if let Some(difference) = difference::in_events(&stored, &self.run_until(until, true)?)
+            {
+                return Ok(Some(difference));
+            }
+        }
+        Ok(None)
+    }
+}

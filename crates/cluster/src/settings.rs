@@ -1,0 +1,34 @@
+use std::time::Duration;
+
+use orrery_kernel::{Tempo, Tick};
+use orrery_store::Retention;
+use serde::{Deserialize, Serialize};
+
+/// How a shard behaves. Where shards differ, the lease holder's settings count.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Settings {
+    pub tempo: Tempo,
+    /// The first tick not to run.
+    pub until: Tick,
+    /// Whether ticks follow the clock, or run as fast as they can.
+    pub paced: bool,
+    /// How much work a recovery may have to redo. `None` takes no checkpoints,
+    /// and so makes every failure final.
+    pub replay_budget: Option<Duration>,
+    /// Whether events are stored. They must be, if checkpoints are.
+    pub chronicles: bool,
+    pub retention: Retention,
+    /// How many shards to wait a little for, before starting without them.
+    pub expected_shards: usize,
+    pub open_unsealed: bool,
+    pub outage: Option<OutageRule>,
+    /// More than this for one actor in quarantine pauses the world.
+    pub most_held: usize,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct OutageRule {
+    /// A served world that was down for longer than this has had an outage.
+    pub after: Duration,
+    pub whole_world: bool,
+}

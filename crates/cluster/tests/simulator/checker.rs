@@ -1,0 +1,196 @@
+//! Keeps its own history, and holds the store's against one plain worker's run of the same inputs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use orrery_cluster::{End, Notice, events_of, sum_up};
+use orrery_kernel::{Digest, Logged, PARTITIONS, Placement, Plain, Tick, Worker};
+use orrery_store::{Deed, Ending, Entry, Store};
+
+use crate::faults::Plan;
+use crate::world::{self, Event, Gossip};
+
+/// How often each thing of interest happened.
+pub type Tally = BTreeMap<&'static str, u64>;
+
+#[derive(Default)]
+pub struct Checker {
+    seed: u64,
+    /// The world that the shards run.
+    pub watched: Gossip,
+    /// Every entry that the store has ever held.
+    journal: BTreeMap<(Tick, u64), Entry>,
+    /// Client, sequence and tick.
+    acknowledged: BTreeSet<(u64, u64, Tick)>,
+    heard: BTreeMap<u64, u64>,
+    heard_when_asked: Option<BTreeMap<u64, u64>>,
+    tally: Tally,
+    pub is_closing: bool,
+    pub fault: Option<String>,
+}
+
+impl Checker {
+    pub fn new(seed: u64) -> Checker {
+        Checker { seed, ..Checker::default() }
+    }
+
+    pub fn next_sequence(&self, client: u64) -> u64 {
+        self.heard.get(&client).map_or(1, |last| last + 1)
+    }
+
+    pub fn note_acknowledged(&mut self, client: u64, sequence: u64, tick: Tick, is_heard: bool) {
+        self.acknowledged.insert((client, sequence, tick));
+        if is_heard && sequence == self.next_sequence(client) {
+            self.heard.insert(client, sequence);
+        }
+    }
+
+    pub fn has_all_been_served_since_last_asked(&mut self, clients: u64) -> bool {
+        let before = self.heard_when_asked.get_or_insert_with(|| self.heard.clone());
+        (0..clients).all(|client| self.heard.get(&client) > before.get(&client))
+    }
+
+    pub fn read_journal(&mut self, store: &mut Store) {
+        let entries = store.history().unwrap().journal(Tick(0)).unwrap();
+        self.journal.extend(entries.into_iter().map(|entry| ((entry.tick, entry.position), entry)));
+    }
+
+    fn count(&mut self, what: &'static str) {
+        *self.tally.entry(what).or_default() += 1;
+    }
+
+    pub fn count_notice(&mut self, notice: &Notice) {
+        match notice {
+            Notice::Began { .. } => self.count("epochs"),
+            Notice::FalseStart { .. } => self.count("false starts"),
+            Notice::Info(text) if text.contains("takes over the lease") => {
+                self.count("lease passed")
+            }
+            Notice::Info(text) if text.contains("joins") => self.count("joins"),
+            _ => {}
+        }
+    }
+
+    pub fn note_end(&mut self, end: End) {
+        match end {
+            End::Finished(_) => self.is_closing = true,
+            End::Drained { .. } => self.count("drains"),
+            End::Failed(failure) => self.fault = Some(format!("a shard failed: {failure}")),
+        }
+    }
+
+    pub fn judge(mut self, store: &mut Store, plan: &Plan) -> Result<Tally, String> {
+        if let Some(fault) = self.fault {
+            return Err(fault);
+        }
+        let mut history = store.history().unwrap();
+        let (view, newest) =
+            (history.view().unwrap(), history.checkpoints().unwrap().pop().unwrap());
+        let (mut stored, mut from) = (Vec::new(), Tick(0));
+        while let Some(block) = history.blocks(from).unwrap().into_iter().next() {
+            stored.extend(events_of::<Gossip>(&block).unwrap());
+            from = block.until;
+        }
+        if newest.tick < view.settled() {
+            return Err(format!("it is not sealed: {view:?}"));
+        }
+        self.check_commands(&stored, plan)?;
+        self.check_against_reference(&stored, newest.tick, view.lease.ending.as_ref())?;
+        if !plan.is_rough && self.tally["epochs"] > 1 {
+            return Err("joins and drains alone caused a replay".into());
+        }
+        self.tally.insert("acknowledged", self.acknowledged.len() as u64);
+        Ok(self.tally)
+    }
+
+    fn check_commands(&self, stored: &[Logged<Event>], plan: &Plan) -> Result<(), String> {
+        let mut applied = BTreeMap::new();
+        for logged in stored {
+            if let Event::Applied { client, sequence } = logged.event
+                && applied.insert((client, sequence), logged.tick).is_some()
+            {
+                return Err(format!("command {sequence} of client {client} took effect twice"));
+            }
+        }
+        for &(client, sequence, tick) in &self.acknowledged {
+            // Quarantine holds a command back. The comparison with the reference covers that.
+            let at = applied.get(&(client, sequence));
+            if at != Some(&tick) && !(plan.has_poison && at.is_none_or(|&at| at > tick)) {
+                return Err(format!(
+                    "command {sequence} of client {client} was acknowledged for tick {tick}, but applied at {at:?}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_against_reference(
+        &mut self,
+        stored: &[Logged<Event>],
+        end: Tick,
+        ending: Option<&Ending>,
+    ) -> Result<(), String> {
+        let reference = Gossip::default();
+        let (events, digest) = self.run_reference(&reference, end)?;
+        let turns: BTreeSet<_> = reference
+            .sightings
+            .lock()
+            .unwrap()
+            .iter()
+            .map(|it| (it.0, it.1, it.2.to_string()))
+            .collect();
+        for (tick, actor, state) in self.watched.sightings.lock().unwrap().iter() {
+            if !turns.contains(&(*tick, *actor, state.to_string())) {
+                return Err(format!(
+                    "the turn of actor {actor} at tick {tick} was seen, and then rolled back"
+                ));
+            }
+        }
+        if events != stored {
+            return Err("the chronology is not that of an undisturbed run".into());
+        }
+        match ending.map(|ending| sum_up::<Gossip>(ending).unwrap().digest) {
+            Some(found) if found != digest => {
+                Err("the digest is not that of an undisturbed run".into())
+            }
+            Some(_) => Ok(self.count("digests compared")),
+            None => Ok(()),
+        }
+    }
+
+    fn run_reference(
+        &mut self,
+        world: &Gossip,
+        end: Tick,
+    ) -> Result<(Vec<Logged<Event>>, Digest), String> {
+        let (start, placement) = (world::genesis(self.seed), Placement::of(1, [0; PARTITIONS]));
+        let mut worker = Worker::restore(world.clone(), 0, placement, start, Plain::default());
+        worker.keep_events(true);
+        for tick in (0..end.0).map(Tick) {
+            while let Some(due) = self.journal.first_entry().filter(|entry| entry.key().0 == tick) {
+                let Entry { position, deed, .. } = due.remove();
+                match deed {
+                    Deed::Input { target, input } => {
+                        worker.submit(tick, position, target, input.open().unwrap())
+                    }
+                    Deed::Release { actor, drop_message } => worker.release(actor, drop_message),
+                    Deed::Outage(outage) => {
+                        self.count("outages");
+                        worker.note_outage(outage);
+                    }
+                    Deed::Quarantine(case) => {
+                        self.count("quarantines");
+                        worker.quarantine(case);
+                    }
+                }
+            }
+            worker
+                .run_round(tick.after(1))
+                .map_err(|case| format!("the journal has no quarantine for: {case}"))?;
+            worker.batches(|_, _| {});
+        }
+        if !self.journal.is_empty() {
+            return Err("an entry lies past the seal".into());
+        }
+        Ok((worker.drain_events().collect(), worker.summarise().digest))
+    }
+}

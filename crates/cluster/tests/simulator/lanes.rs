@@ -1,0 +1,103 @@
+//! The way to the store: slow, lossy, and apt to deliver a request again much later.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use orrery_cluster::{Event, Purpose};
+use orrery_store::{Error, Reply, Request, ShardId};
+
+use crate::simulation::{LEASE, Simulation};
+
+/// Takes away a safeguard, to show that the checker would notice.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sabotage {
+    None,
+    /// Every write passes for one of the current epoch.
+    NoFencing,
+    /// A node hears that an append is durable before it has left.
+    NoOutputCommit,
+}
+
+type LaneId = (ShardId, u8);
+
+pub struct Lanes {
+    sabotage: Sabotage,
+    /// The purpose is `None` once the node has been answered.
+    queues: BTreeMap<LaneId, VecDeque<(Option<Purpose>, Request)>>,
+    /// The last append that each shard was told of early.
+    promised: BTreeMap<ShardId, u64>,
+    /// Shards that cannot reach the store. `None` stands for all.
+    pub cuts: Vec<Option<ShardId>>,
+}
+
+impl Lanes {
+    pub fn new(sabotage: Sabotage) -> Lanes {
+        Lanes { sabotage, queues: BTreeMap::new(), promised: BTreeMap::new(), cuts: Vec::new() }
+    }
+}
+
+impl Simulation {
+    pub fn ask_store(&mut self, id: ShardId, purpose: Purpose, request: Request) {
+        let (lane, mut purpose) = ((id, purpose.lane() as u8), Some(purpose));
+        if let (Sabotage::NoOutputCommit, Request::Append { head, .. }) =
+            (self.lanes.sabotage, &request)
+        {
+            self.lanes.promised.insert(id, head.appends);
+            let event = Event::Stored(purpose.take().unwrap(), Ok(Reply::Done));
+            self.in_shard(id, Duration::from_millis(1), move |it| it.tell(id, event));
+        }
+        let queue = self.lanes.queues.entry(lane).or_default();
+        queue.push_back((purpose, request));
+        if queue.len() == 1 {
+            self.attempt(lane);
+        }
+    }
+
+    fn attempt(&mut self, lane: LaneId) {
+        let Some((_, request)) = self.lanes.queues[&lane].front() else { return };
+        let (request, id) = (request.clone(), lane.0);
+        let [there, back] = [(); 2].map(|()| self.up_to(self.plan.longest_latency));
+        if self.plan.is_rough && self.chance(0.02) {
+            let (copy, delay) = (request.clone(), self.up_to(5 * LEASE));
+            self.after(delay, move |it| drop(it.execute(id, copy)));
+        }
+        // It lands even if its sender has died meanwhile.
+        self.after(there, move |it| {
+            let is_cut = it.lanes.cuts.iter().any(|cut| cut.is_none_or(|cut| cut == id));
+            let result = (!is_cut).then(|| it.execute(id, request));
+            let is_lost = it.plan.is_rough && it.chance(0.02);
+            match result.filter(|result| !is_lost && !result.as_ref().is_err_and(Error::may_pass)) {
+                None => it.in_shard(id, Duration::from_millis(250), move |it| it.attempt(lane)),
+                Some(result) => it.in_shard(id, back, move |it| {
+                    let (purpose, _) = it.lanes.queues.get_mut(&lane).unwrap().pop_front().unwrap();
+                    it.attempt(lane);
+                    purpose
+                        .into_iter()
+                        .for_each(|purpose| it.tell(id, Event::Stored(purpose, result.clone())));
+                }),
+            }
+        });
+    }
+
+    fn execute(&mut self, id: ShardId, mut request: Request) -> Result<Reply, Error> {
+        use Request::{Append, Chronicle, Commit, SaveParts};
+        if let Append { epoch, .. }
+        | Chronicle { epoch, .. }
+        | SaveParts { epoch, .. }
+        | Commit { epoch, .. } = &mut request
+            && self.lanes.sabotage == Sabotage::NoFencing
+        {
+            *epoch = self.store.view().unwrap().lease.epoch;
+        }
+        let mut result = self.store.execute(&request);
+        if let Append { .. } = request {
+            self.checker.read_journal(&mut self.store);
+        }
+        if let (Ok(Reply::View(view)), Some(&promised)) =
+            (&mut result, self.lanes.promised.get(&id))
+        {
+            view.head.appends = view.head.appends.max(promised);
+        }
+        result
+    }
+}

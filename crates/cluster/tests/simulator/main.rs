@@ -1,0 +1,77 @@
+//! Drives the real nodes, workers and store rules through seeded faults, on a
+//! simulated network, clock and disk, and checks the outcome from outside.
+//!
+//! `SEEDS=0..10000` chooses the seeds, and `TRACE=1` prints what happens.
+
+mod checker;
+mod faults;
+mod lanes;
+mod network;
+mod simulation;
+mod world;
+
+use std::ops::Range;
+use std::panic::catch_unwind;
+
+use lanes::Sabotage;
+use simulation::Simulation;
+
+fn run(seed: u64, sabotage: Sabotage) -> Result<checker::Tally, String> {
+    let outcome = catch_unwind(|| Simulation::new(seed, sabotage).run());
+    outcome.unwrap_or(Err("a panic".into())).map_err(|fault| format!("seed {seed}: {fault}"))
+}
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("SEEDS") else { return 0..200 };
+    let (first, end) = text.split_once("..").expect("SEEDS is a range such as 0..100");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn nothing_is_lost_doubled_or_rolled_back() {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let share = |first| seeds().skip(first).step_by(threads).map(|seed| run(seed, Sabotage::None));
+    let outcomes: Vec<_> = std::thread::scope(|scope| {
+        let shares: Vec<_> =
+            (0..threads).map(|n| scope.spawn(move || Vec::from_iter(share(n)))).collect();
+        shares.into_iter().flat_map(|share| share.join().unwrap()).collect()
+    });
+    let faults: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.clone().err()).collect();
+    assert!(faults.is_empty(), "{} seeds failed:\n{}", faults.len(), faults.join("\n"));
+
+    let mut total = checker::Tally::new();
+    for (what, count) in outcomes.into_iter().flatten().flatten() {
+        *total.entry(what).or_default() += count;
+    }
+    println!("{} seeds: {total:?}", seeds().count());
+    if seeds().count() >= 100 {
+        for what in
+            ["acknowledged", "epochs", "lease passed", "quarantines", "outages", "false starts"]
+        {
+            assert!(total.get(what).is_some_and(|&count| count > 0), "no {what}");
+        }
+    }
+}
+
+#[test]
+fn a_seed_always_plays_out_the_same() {
+    assert_eq!(run(3, Sabotage::None), run(3, Sabotage::None));
+}
+
+#[track_caller]
+fn check_is_caught(sabotage: Sabotage, complaint: &str) {
+    let mut faults = (0..300).filter_map(|seed| run(seed, sabotage).err());
+    let fault = faults.find(|fault| fault.contains(complaint));
+    println!("{}", fault.unwrap_or_else(|| panic!("no seed gave `{complaint}`")));
+}
+
+#[test]
+fn without_fencing_an_acknowledged_command_is_lost() {
+    check_is_caught(Sabotage::NoFencing, "was acknowledged for tick");
+}
+
+#[test]
+fn without_the_output_commit_a_command_is_lost_and_a_turn_is_contradicted() {
+    check_is_caught(Sabotage::NoOutputCommit, "was acknowledged for tick");
+    check_is_caught(Sabotage::NoOutputCommit, "was seen, and then rolled back");
+}

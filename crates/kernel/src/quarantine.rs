@@ -1,0 +1,26 @@
+//! An actor that panicked takes no more turns, and what comes for it is held.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Id, Protocol, Received, Tick};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("actor {actor} panicked at tick {tick}: {message}")]
+pub struct Panicked {
+    pub actor: Id,
+    pub tick: Tick,
+    pub message: String,
+    /// The last item of its inbox that it had taken, from 0.
+    pub item: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Quarantine<P: Protocol> {
+    pub case: Panicked,
+    /// The inbox of the turn that panicked, and of each one since.
+    pub held: Vec<Received<P>>,
+    /// Only ever true within a tick, so it is not saved.
+    #[serde(skip)]
+    pub(crate) released: bool,
+}

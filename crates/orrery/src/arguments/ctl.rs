@@ -1,0 +1,88 @@
+use std::time::Duration;
+
+use clap::{ArgGroup, Args, Subcommand};
+
+use super::DEFAULT_STORE;
+use super::hosting::{duration, speed};
+
+#[derive(Args)]
+pub(crate) struct Ctl {
+    #[command(subcommand)]
+    pub verb: CtlVerb,
+    /// An SQLite file or a postgres:// URL
+    #[arg(long, global = true, value_name = "FILE|URL", default_value = DEFAULT_STORE)]
+    #[arg(env = "ORRERY_STORE", hide_env_values = true)]
+    pub store: String,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum CtlVerb {
+    /// Show the tick, the shards, the checkpoints and any trouble
+    Status {
+        /// Print it as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Have a shard hand over its work and exit
+    Drain {
+        /// Its number, as `status` shows it
+        shard: u64,
+    },
+    /// Move an actor, with the rest of its partition, to a shard
+    Move {
+        /// A zone's name, or an actor's id
+        actor: String,
+        /// Its number, as `status` shows it
+        shard: u64,
+    },
+    /// Make a zone live
+    Pin {
+        /// Its name, or its actor's id
+        zone: String,
+        /// Put it off screen instead
+        #[arg(long)]
+        off: bool,
+    },
+    /// Let an actor out of quarantine, with all the mail that was held for it
+    Release {
+        /// A zone's name, or an actor's id
+        actor: String,
+        /// Withhold the message that it panicked on
+        #[arg(long)]
+        drop: bool,
+    },
+    /// Print an actor's state as JSON, with its held mail if it is in quarantine
+    Export {
+        /// A zone's name, or an actor's id
+        actor: String,
+    },
+    /// Stop the clock
+    Pause,
+    /// Go on after a pause or a halt
+    Resume,
+    /// Set how many simulated seconds are served in a real one
+    Speed {
+        /// From 0.01 to 1000000
+        #[arg(value_parser = speed)]
+        factor: f64,
+    },
+    /// Take a checkpoint now
+    Checkpoint,
+    /// Copy the store, even while it runs
+    Backup {
+        /// A new SQLite file, or the URL of an empty PostgreSQL database
+        target: String,
+    },
+    /// Make a new store that holds the world as it was at a tick
+    #[command(group(ArgGroup::new("when").required(true)))]
+    Restore {
+        /// A new SQLite file, or the URL of an empty PostgreSQL database
+        target: String,
+        /// The first tick that will not have run
+        #[arg(long, value_name = "N", group = "when")]
+        tick: Option<u64>,
+        /// The same, as simulated time from the world's start
+        #[arg(long, value_name = "DURATION", value_parser = duration, group = "when")]
+        at: Option<Duration>,
+    },
+}

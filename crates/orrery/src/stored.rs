@@ -1,0 +1,157 @@
+//! A galaxy in a store: founding it, recognising it, and reading it back.
+
+use std::time::Duration;
+
+use orrery_cluster::{Difference, Failure, Replay};
+use orrery_galaxy::{Galaxy, Settings};
+use orrery_kernel::{Common, Digest, Tick};
+use orrery_model::{Seconds, Space};
+use orrery_pilot::Registry;
+use orrery_scenario::{BadInput, Scenario};
+use orrery_store::{Build, COMMON_PART, Error as StoreError, History, Location, Packed, Store};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+
+/// For connections that hold no lease: how long they may stall inside a write.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
+
+/// The resolved scenario. A stored world runs on this, whatever later releases build in.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Content {
+    pub scenario: String,
+    pub settings: Settings,
+    origin: Digest,
+    atlas: Digest,
+}
+
+pub(crate) fn build(registry: &Registry) -> Build {
+    let registry = registry.brains().map(str::to_owned).collect();
+    Build { release: env!("CARGO_PKG_VERSION").into(), rules: orrery_galaxy::RULES, registry }
+}
+
+pub(crate) fn locate(text: &str) -> Result<Location, Error> {
+    // The text may hold a password.
+    Location::parse(text).map_err(|error| Error::of_store("the store's URL", error))
+}
+
+impl Content {
+    pub fn of(name: String, scenario: &Scenario) -> Content {
+        // How long to run is no part of which world it is.
+        let settings = Settings { length: Seconds(0.0), ..scenario.galaxy.settings().clone() };
+        Content {
+            scenario: name,
+            settings,
+            origin: scenario.origin,
+            atlas: Digest::of(&scenario.start.common.chart.atlas),
+        }
+    }
+
+    /// Founds the scenario's world in an empty store. If the store holds that
+    /// world already, returns its content instead.
+    pub fn found(
+        &self,
+        store: &mut Store,
+        scenario: &Scenario,
+        build: &Build,
+    ) -> Result<Option<Content>, StoreError> {
+        if store.content()?.is_none()
+            && orrery_shard::found(store, &scenario.start, Packed::of(self), build)?
+        {
+            return Ok(None);
+        }
+        store.migrate()?;
+        let stored = Content::read(store)?;
+        let difference = match Difference::between(&stored.settings, &self.settings) {
+            _ if stored.origin == self.origin => return Ok(Some(stored)),
+            Some(it) => format!("its `{}` is {}, not {}", it.field, it.stored, it.replayed),
+            None if stored.atlas != self.atlas => "its map is another".to_owned(),
+            None => return Ok(Some(stored)),
+        };
+        let problem =
+            format!("the store belongs to another world, of `{}`: {difference}", stored.scenario);
+        Err(StoreError::refused(
+            problem,
+            "give the scenario and options that it began with, or name another store",
+        ))
+    }
+
+    fn read(store: &mut Store) -> Result<Content, StoreError> {
+        let empty = || StoreError::refused("the store holds no world", "check the path or the URL");
+        store.content()?.ok_or_else(empty)?.open()
+    }
+
+    pub fn galaxy(&self, location: &Location, registry: Registry) -> Result<Galaxy, BadInput> {
+        Galaxy::new(self.settings.clone(), registry).map_err(|flaw| {
+            BadInput::new(
+                location,
+                format!("this program cannot run it: {}", flaw.problem),
+                "use the program that made it",
+            )
+        })
+    }
+}
+
+/// A store that holds a world, opened by one who does not run it.
+pub(crate) struct Stored {
+    pub location: Location,
+    pub store: Store,
+    pub content: Content,
+}
+
+impl Stored {
+    pub fn open(text: &str) -> Result<Stored, Error> {
+        let location = locate(text)?;
+        let open = || {
+            let mut store = location.connect(PATIENCE)?;
+            Ok::<_, StoreError>((Content::read(&mut store)?, store))
+        };
+        let (content, store) = open().map_err(|error| Error::of_store(&location, error))?;
+        Ok(Stored { location, store, content })
+    }
+
+    /// Works on the store, and names it in any failure.
+    pub fn with<T>(
+        &mut self,
+        work: impl FnOnce(&mut Store) -> Result<T, Failure>,
+    ) -> Result<T, Error> {
+        work(&mut self.store).map_err(|failure| Error::of_store(&self.location, failure))
+    }
+}
+
+/// The chart, from the newest checkpoint that has it whole.
+pub(crate) fn common(history: &mut History<'_>) -> Result<Common<Space>, StoreError> {
+    let checkpoints = history.checkpoints()?;
+    let read = checkpoints
+        .iter()
+        .rev()
+        .find_map(|it| history.parts(it.id, &[COMMON_PART]).ok()?[0].open().ok());
+    read.ok_or_else(|| StoreError::Damaged("no checkpoint can be read".into()))
+}
+
+/// The world as it was before `tick` ran.
+pub(crate) fn replay_to(
+    tick: Tick,
+    galaxy: &Galaxy,
+    build: &Build,
+    history: &mut History<'_>,
+) -> Result<Replay<Galaxy>, Failure> {
+    let (view, checkpoints) = (history.view()?, history.checkpoints()?);
+    let (first, last) = (checkpoints.first().map_or(Tick(0), |it| it.tick), view.chronicled.until);
+    let problem =
+        format!("tick {tick} is not in the store, which reaches from tick {first} to {last}");
+    let mut result =
+        Err(StoreError::refused(problem, "choose one of those; --retain keeps more of the past"));
+    for checkpoint in checkpoints.iter().rev().filter(|it| it.tick <= tick && tick <= last) {
+        if checkpoint.tick < tick {
+            view.check_rules(build, checkpoint)?;
+        }
+        result = Replay::from(galaxy, history, checkpoint);
+        if !matches!(result, Err(StoreError::Damaged(_))) {
+            break;
+        }
+    }
+    let mut replay = result?;
+    replay.run_until(tick, false)?;
+    Ok(replay)
+}

@@ -1,0 +1,102 @@
+//! Measures a worker's turns, for the balancer, and shows the watchdog whose turn it is.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use orrery_kernel::{Id, PARTITIONS, Tick};
+
+/// Reading the clock costs a tenth of a short turn, so only one in this many is timed.
+const SAMPLE: u32 = 31;
+const SLOW: Duration = Duration::from_micros(20);
+
+/// Written by one worker. On a cache line of its own.
+#[derive(Default)]
+#[repr(align(128))]
+pub(crate) struct Dial {
+    /// Odd during a turn.
+    edges: AtomicU64,
+    actor: AtomicU64,
+    tick: AtomicU64,
+}
+
+pub(crate) struct Gauge {
+    dial: Arc<Dial>,
+    until_sample: Cell<u32>,
+    seconds: RefCell<Vec<f32>>,
+}
+
+impl Gauge {
+    pub fn new(dial: Arc<Dial>) -> Gauge {
+        Gauge { dial, until_sample: Cell::new(0), seconds: RefCell::new(vec![0.0; PARTITIONS]) }
+    }
+
+    #[inline]
+    fn mark_edge(&self) {
+        self.dial.edges.store(self.dial.edges.load(Relaxed) + 1, Relaxed);
+    }
+
+    #[inline]
+    pub fn begin_turn(&self, actor: Id, tick: Tick, was_slow: bool) -> Option<(Instant, bool)> {
+        self.dial.actor.store(actor.to_bits(), Relaxed);
+        self.dial.tick.store(tick.0, Relaxed);
+        self.mark_edge();
+        if !was_slow {
+            self.until_sample.set(self.until_sample.get().checked_sub(1).unwrap_or(SAMPLE - 1));
+        }
+        (was_slow || self.until_sample.get() == 0).then(|| (Instant::now(), was_slow))
+    }
+
+    /// Whether the turn was timed, and slow.
+    #[inline]
+    pub fn end_turn(&self, actor: Id, timing: Option<(Instant, bool)>) -> bool {
+        self.mark_edge();
+        timing.is_some_and(|(began, was_slow)| {
+            let took = began.elapsed();
+            // A slow sample may be the scheduler's doing, so it stands for itself alone.
+            let stands_for = if was_slow || took > SLOW { 1 } else { SAMPLE };
+            self.seconds.borrow_mut()[actor.partition()] += (took * stands_for).as_secs_f32();
+            took > SLOW
+        })
+    }
+
+    pub fn take_loads(&self) -> Vec<(u16, f32)> {
+        let mut seconds = self.seconds.borrow_mut();
+        (0..).zip(seconds.iter_mut().map(std::mem::take)).filter(|load| load.1 > 0.0).collect()
+    }
+}
+
+/// Names the actors whose turns do not end.
+pub(crate) struct Watchdog {
+    patience: Duration,
+    /// For each worker: its dial, the reading last seen, and for how long it has stood.
+    watched: Vec<(Arc<Dial>, u64, Duration)>,
+}
+
+impl Watchdog {
+    /// It counts its own looks, so that a frozen process does not blame an actor.
+    pub const PERIOD: Duration = Duration::from_millis(250);
+
+    pub fn new(dials: &[Arc<Dial>], patience: Duration) -> Watchdog {
+        Watchdog {
+            patience,
+            watched: dials.iter().map(|dial| (dial.clone(), 0, Duration::ZERO)).collect(),
+        }
+    }
+
+    pub fn look(&mut self) -> Vec<String> {
+        let mut hung = Vec::new();
+        for (dial, last, stood) in &mut self.watched {
+            let edges = dial.edges.load(Relaxed);
+            let is_stuck = edges % 2 == 1 && edges == std::mem::replace(last, edges);
+            *stood = if is_stuck { *stood + Watchdog::PERIOD } else { Duration::ZERO };
+            if is_stuck && *stood >= self.patience {
+                let (actor, tick) =
+                    (Id::from_bits(dial.actor.load(Relaxed)), dial.tick.load(Relaxed));
+                hung.push(format!("actor {actor} hangs in its turn at tick {tick}"));
+            }
+        }
+        hung
+    }
+}

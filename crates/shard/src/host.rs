@@ -1,0 +1,176 @@
+//! One shard: feeds its node, and does what the node asks.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use orrery_cluster::{Action, End, Event, Failure, Node, Notice, Settings};
+use orrery_kernel::{Protocol, World};
+use orrery_store::Member;
+use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::time::{Instant, sleep_until};
+
+use crate::cannot;
+use crate::credentials::Credentials;
+use crate::crew::{Crew, Delivery, Doors};
+use crate::gauge::Watchdog;
+use crate::lanes::{Lanes, Service};
+use crate::mesh::{self, Mesh, News, Outlets};
+
+pub(crate) enum Inbound {
+    Event(Event),
+    Mesh(News),
+    Abort(Failure),
+}
+
+pub(crate) type Inbox = UnboundedSender<Inbound>;
+pub(crate) type Tell = Arc<dyn Fn(Notice) + Send + Sync>;
+
+/// All that a shard needs to know, besides the world's rules.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Brief {
+    pub me: Member,
+    pub settings: Settings,
+    /// `None` for a shard that can have no peers.
+    pub network: Option<Network>,
+    pub watchdog: Duration,
+    /// Whether a worker may spin while it waits, having a core to itself.
+    pub spins: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Network {
+    pub credentials: Credentials,
+    pub listen: SocketAddr,
+    /// The host, or `host:port`, that peers are told to dial.
+    pub advertise: String,
+}
+
+/// Runs until the node ends.
+pub(crate) fn host<W: World>(
+    world: &W,
+    brief: Brief,
+    services: [Service; 3],
+    (inbox, inbound): (Inbox, UnboundedReceiver<Inbound>),
+    tell: &Tell,
+) -> End {
+    let outlets = Outlets::default();
+    let crew = Crew::start(world, brief.me.id, brief.me.threads, brief.spins, &outlets, &inbox);
+    let lanes = Lanes::start(services, &inbox, tell);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let end = runtime.map_err(cannot("start the network thread")).and_then(|runtime| {
+        let end = runtime.block_on(async {
+            let mut me = brief.me;
+            let mesh = brief
+                .network
+                .map(|it| join(it, &mut me, &crew.doors, &outlets, inbox))
+                .transpose()?;
+            let (node, watchdog) =
+                (Node::new(me, brief.settings), Watchdog::new(&crew.dials, brief.watchdog));
+            let host = Host {
+                node,
+                started: Instant::now(),
+                mesh,
+                outlets,
+                doors: &crew.doors,
+                lanes: &lanes,
+                tell,
+            };
+            Ok(host.serve(inbound, watchdog).await)
+        });
+        // A name may still be being looked up.
+        runtime.shutdown_background();
+        end
+    });
+    lanes.close();
+    end.unwrap_or_else(End::Failed)
+}
+
+/// Opens the shard's port, and gives it its address.
+fn join<P: Protocol>(
+    network: Network,
+    me: &mut Member,
+    doors: &Doors<P>,
+    outlets: &Outlets,
+    inbox: Inbox,
+) -> Result<Mesh, Failure> {
+    let lease = Duration::from_millis(me.lease_ms);
+    let endpoint = mesh::bind(network.listen, &network.credentials, lease)?;
+    let port = endpoint.local_addr().map_err(cannot("read the UDP port"))?.port();
+    me.address = match network.advertise.parse() {
+        Ok(ip) => SocketAddr::new(ip, port).to_string(),
+        Err(_) if network.advertise.contains(':') => network.advertise,
+        Err(_) => format!("{}:{port}", network.advertise),
+    };
+    let doors = doors.clone();
+    let deliver = move |thread: usize, from, bytes| {
+        doors.get(thread).map(|door| door.send(Delivery::Remote(from, bytes))).is_some()
+    };
+    Ok(Mesh::new(me.id, endpoint, lease, outlets.clone(), Arc::new(deliver), inbox))
+}
+
+struct Host<'a, P: Protocol> {
+    node: Node,
+    started: Instant,
+    mesh: Option<Mesh>,
+    outlets: Outlets,
+    doors: &'a Doors<P>,
+    lanes: &'a Lanes,
+    tell: &'a Tell,
+}
+
+impl<P: Protocol> Host<'_, P> {
+    async fn serve(
+        mut self,
+        mut inbound: UnboundedReceiver<Inbound>,
+        mut watchdog: Watchdog,
+    ) -> End {
+        let (mut next_look, mut hung) = (Instant::now(), Vec::new());
+        let end = loop {
+            let events = tokio::select! {
+                Some(inbound) = inbound.recv() => match inbound {
+                    Inbound::Event(event) => vec![event],
+                    Inbound::Mesh(news) => self.mesh.as_mut().map_or(Vec::new(), |mesh| mesh.take(news)),
+                    Inbound::Abort(failure) => break End::Failed(failure),
+                },
+                () = sleep_until(self.started + self.node.wake_at()) => vec![Event::Wake],
+                () = sleep_until(next_look) => {
+                    let before = std::mem::replace(&mut hung, watchdog.look());
+                    for new in hung.iter().filter(|it| !before.contains(it)) {
+                        (self.tell)(Notice::Warning(new.clone()));
+                    }
+                    next_look = Instant::now() + Watchdog::PERIOD;
+                    vec![Event::Hung(hung.clone())]
+                }
+            };
+            if let Some(end) = events.into_iter().find_map(|event| self.handle(event)) {
+                break end;
+            }
+        };
+        if let Some(mesh) = self.mesh {
+            mesh.close().await;
+        }
+        end
+    }
+
+    fn handle(&mut self, event: Event) -> Option<End> {
+        for action in self.node.handle(self.started.elapsed(), event) {
+            match action {
+                Action::Dial { peer, address } => {
+                    self.mesh.iter_mut().for_each(|it| it.dial(peer, address.clone()))
+                }
+                Action::Send(to, message) => self.outlets.send(to, None, &message),
+                Action::Store(purpose, request) => self.lanes.ask(purpose, request),
+                // A worker that has gone has said why.
+                Action::Work { thread, task } => {
+                    drop(self.doors[thread].send(Delivery::Task(Box::new(task))))
+                }
+                Action::Answer(_) => unreachable!("this host takes no commands from clients"),
+                Action::Notice(notice) => (self.tell)(notice),
+                Action::End(end) => return Some(end),
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,83 @@
+//! A thread for each lane to the store. It repeats a request until it has an outcome.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use orrery_cluster::{Deferred, Event, Lane, Notice, Purpose};
+use orrery_store::{Error, Reply, Request};
+
+use crate::host::{Inbound, Inbox, Tell};
+
+pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
+
+/// One connection to the store, direct or through the parent process.
+pub(crate) type Service = Box<dyn FnMut(&Request) -> Result<Reply, Error> + Send>;
+
+pub(crate) struct Lanes {
+    queues: [Sender<(Purpose, Deferred)>; 3],
+    /// Closes once every lane has ended.
+    ended: Receiver<()>,
+}
+
+/// Which lanes are failing, so that trouble is told of once.
+type Troubled = Arc<Mutex<[bool; 3]>>;
+
+impl Lanes {
+    /// `services` are in the order of [`Lane::ALL`].
+    pub fn start(services: [Service; 3], inbox: &Inbox, tell: &Tell) -> Lanes {
+        let (troubled, (alive, ended)) = (Troubled::default(), channel());
+        let queues = services.map(|mut service| {
+            let (queue, requests) = channel::<(Purpose, Deferred)>();
+            let (inbox, tell, troubled, alive) =
+                (inbox.clone(), tell.clone(), troubled.clone(), alive.clone());
+            std::thread::spawn(move || {
+                for (purpose, request) in requests.iter().take_while(|_| !inbox.is_closed()) {
+                    let request = request();
+                    let result = loop {
+                        let result = service(&request);
+                        let trouble = result.as_ref().err().filter(|error| error.may_pass());
+                        note(&troubled, purpose.lane(), trouble, &tell);
+                        if trouble.is_none() || inbox.is_closed() {
+                            break result;
+                        }
+                        std::thread::sleep(RETRY_AFTER);
+                    };
+                    let _ = inbox.send(Inbound::Event(Event::Stored(purpose, result)));
+                }
+                drop((service, alive));
+            });
+            queue
+        });
+        Lanes { queues, ended }
+    }
+
+    pub fn ask(&self, purpose: Purpose, request: Deferred) {
+        self.queues[purpose.lane() as usize]
+            .send((purpose, request))
+            .expect("a lane outlives its queue");
+    }
+
+    /// Gives the connections a moment to close in good order.
+    pub fn close(self) {
+        drop(self.queues);
+        let _ = self.ended.recv_timeout(Duration::from_secs(1));
+    }
+}
+
+fn note(troubled: &Troubled, lane: Lane, trouble: Option<&Error>, tell: &Tell) {
+    let mut lanes = troubled.lock().unwrap_or_else(PoisonError::into_inner);
+    let was_troubled = lanes.contains(&true);
+    lanes[lane as usize] = trouble.is_some();
+    match trouble {
+        Some(error) if !was_troubled => {
+            tell(Notice::Warning(format!(
+                "{error}; the galaxy pauses until the store works again"
+            )));
+        }
+        None if was_troubled && !lanes.contains(&true) => {
+            tell(Notice::Info("the store works again".into()))
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,81 @@
+use super::*;
+
+const PATIENCE: Duration = Duration::from_secs(20);
+
+struct End {
+    mesh: Mesh,
+    inbound: UnboundedReceiver<Inbound>,
+    mail: UnboundedReceiver<(ShardId, Vec<u8>)>,
+}
+
+fn endpoint(credentials: &Credentials) -> Endpoint {
+    bind("127.0.0.1:0".parse().unwrap(), credentials, PATIENCE).unwrap()
+}
+
+impl End {
+    /// With one worker.
+    fn new(me: ShardId, credentials: &Credentials) -> End {
+        let ((inbox, inbound), (door, mail)) = (unbounded_channel(), unbounded_channel());
+        let deliver =
+            Arc::new(move |thread, from, bytes| thread == 0 && door.send((from, bytes)).is_ok());
+        End {
+            mesh: Mesh::new(
+                me,
+                endpoint(credentials),
+                PATIENCE,
+                Outlets::default(),
+                deliver,
+                inbox,
+            ),
+            inbound,
+            mail,
+        }
+    }
+
+    async fn next_change(&mut self) -> String {
+        let Some(Inbound::Mesh(news)) = self.inbound.recv().await else { panic!("not the mesh's") };
+        match self.mesh.take(news)[..] {
+            [Event::Linked(peer)] => format!("+{peer}"),
+            [Event::Unlinked(peer)] => format!("-{peer}"),
+            _ => panic!("no link has changed"),
+        }
+    }
+}
+
+#[tokio::test]
+async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
+    let cluster = Credentials::generate().unwrap();
+    let (mut first, mut second) = (End::new(1, &cluster), End::new(2, &cluster));
+    let address = second.mesh.endpoint.local_addr().unwrap().to_string();
+    first.mesh.dial(2, address.clone());
+    assert_eq!([first.next_change().await, second.next_change().await], ["+2", "+1"]);
+
+    let noise = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    for first_byte in [0x00, 0x43, 0xc3, 0xff] {
+        noise.send_to(&[first_byte; 1200], &address).unwrap();
+    }
+    for credentials in [Credentials::forged_for(&cluster), Credentials::generate().unwrap()] {
+        let refusal = dial(endpoint(&credentials), 1, 2, address.clone()).await.err().unwrap();
+        assert!(format!("{refusal:?}").contains("certificate"), "{refusal:?}");
+    }
+    assert!(dial(endpoint(&cluster), 1, 7, address.clone()).await.is_err(), "it is not shard 7");
+
+    let oversized = [0, MOST_FRAME_BYTES as u32 + 1];
+    let (for_no_worker, garbled) = ([5, 1], [FOR_THE_NODE, 1]);
+    for header in [oversized, for_no_worker, garbled] {
+        let mut link = dial(endpoint(&cluster), 9, 2, address.clone()).await.unwrap();
+        link.send
+            .write_all(&[header.map(u32::to_le_bytes).concat(), vec![0xff]].concat())
+            .await
+            .unwrap();
+        assert_eq!([second.next_change().await, second.next_change().await], ["+9", "-9"]);
+        link.connection.closed().await;
+    }
+
+    let large: String = (0..3_000_000).map(|n| char::from(b'a' + (n % 23) as u8)).collect();
+    first.mesh.outlets.send(2, Some(0), &large);
+    let (from, bytes) = second.mail.recv().await.unwrap();
+    assert!(from == 1 && codec::from_frame::<String>(&bytes).unwrap() == large);
+    first.mesh.close().await;
+    assert_eq!(second.next_change().await, "-1");
+}

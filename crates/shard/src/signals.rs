@@ -1,0 +1,33 @@
+use orrery_cluster::Failure;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::cannot;
+
+/// Calls `drain` at the first SIGTERM or SIGINT. A second one ends the process at
+/// once, which loses nothing, like any crash.
+pub(crate) fn on_stop(drain: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
+    let listen = || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+        let signals = runtime.block_on(async {
+            std::io::Result::Ok((
+                signal(SignalKind::terminate())?,
+                signal(SignalKind::interrupt())?,
+            ))
+        })?;
+        std::io::Result::Ok((runtime, signals))
+    };
+    let (runtime, (mut terminate, mut interrupt)) =
+        listen().map_err(cannot("listen for signals"))?;
+    std::thread::spawn(move || {
+        let mut wait = || {
+            runtime.block_on(async {
+                tokio::select! { _ = terminate.recv() => {} _ = interrupt.recv() => {} }
+            })
+        };
+        wait();
+        drain();
+        wait();
+        std::process::exit(3);
+    });
+    Ok(())
+}

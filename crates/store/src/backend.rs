@@ -1,0 +1,113 @@
+//! Rows in transactions: all that a database has to provide.
+
+mod memory;
+mod postgres;
+mod postgres_address;
+mod sqlite;
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+pub use memory::Memory;
+pub(crate) use postgres::Postgres;
+pub(crate) use postgres_address::PostgresAddress;
+pub(crate) use sqlite::Sqlite;
+
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Table {
+    /// Format version, content and credentials.
+    World,
+    /// Small rows, which every transaction reads.
+    State,
+    Journal,
+    Marks,
+    Checkpoints,
+    Parts,
+    Chronology,
+}
+
+impl Table {
+    pub const ALL: [Table; 7] = {
+        use Table::*;
+        [World, State, Journal, Marks, Checkpoints, Parts, Chronology]
+    };
+
+    fn name(self) -> &'static str {
+        match self {
+            Table::World => "orrery_world",
+            Table::State => "orrery_state",
+            Table::Journal => "orrery_journal",
+            Table::Marks => "orrery_marks",
+            Table::Checkpoints => "orrery_checkpoints",
+            Table::Parts => "orrery_parts",
+            Table::Chronology => "orrery_chronology",
+        }
+    }
+}
+
+/// The columns `major` and `minor`. Stored keys are below 2⁶³.
+pub type Key = (u64, u64);
+pub type Row = (Key, Vec<u8>);
+
+/// Rows come in the order of their keys.
+pub enum Select<'a> {
+    /// At most `limit` rows, from a key on.
+    From {
+        first: Key,
+        limit: u32,
+    },
+    Listed {
+        major: u64,
+        minors: &'a [u64],
+    },
+}
+
+pub enum Write<'a> {
+    Put(Table, Key, Cow<'a, [u8]>),
+    Delete(Table, RangeInclusive<Key>),
+}
+
+/// What a transaction must exclude, and whether its commit must wait for the disk.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
+    /// One snapshot, and no writes.
+    Read,
+    /// Takes no lock, and may be lost in a crash.
+    Casual,
+    /// Holds off a new epoch. Durable once a later commit is.
+    Fenced,
+    /// Holds off a new epoch, and other writers of this table. Durable.
+    Ordered(Table),
+    /// Holds off all but `Read` and `Casual`. Durable.
+    Exclusive,
+    /// The same, with no limit on how long it takes.
+    Maintenance,
+}
+
+pub trait Backend: Send {
+    fn has_tables(&mut self) -> Result<bool, Error>;
+
+    fn create_tables(&mut self) -> Result<(), Error>;
+
+    /// Once it has its locks, returns the store's clock in ms and all of [`Table::State`].
+    fn begin(&mut self, access: Access) -> Result<(u64, Vec<Row>), Error>;
+
+    fn read(&mut self, table: Table, select: Select<'_>) -> Result<Vec<Row>, Error>;
+
+    /// Applies the writes in order, all or none.
+    fn commit(&mut self, writes: &[Write<'_>]) -> Result<(), Error>;
+
+    /// Does nothing if no transaction is open.
+    fn rollback(&mut self);
+}
+
+/// SQL has no unsigned integers. Only a range's bound can be too large.
+fn signed(number: u64) -> i64 {
+    number.try_into().unwrap_or(i64::MAX)
+}
+
+fn system_clock_ms() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}

@@ -1,0 +1,109 @@
+//! Rows in this process, for runs without a store and for the fault simulator.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use super::{Access, Backend, Key, Row, Select, Table, Write};
+use crate::Error;
+
+type Rows = BTreeMap<(Table, Key), Vec<u8>>;
+
+/// A connection. Transactions take turns: each borrows all the rows.
+pub struct Memory {
+    shared: Arc<Shared>,
+    borrowed: Option<Rows>,
+}
+
+struct Shared {
+    rows: Mutex<Option<Rows>>,
+    returned: Condvar,
+    clock_ms: Box<dyn Fn() -> u64 + Send + Sync>,
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Option<Rows>> {
+        self.rows.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Memory {
+    pub fn with_clock(clock_ms: impl Fn() -> u64 + Send + Sync + 'static) -> Memory {
+        let rows = Mutex::new(Some(Rows::new()));
+        let shared = Shared { rows, returned: Condvar::new(), clock_ms: Box::new(clock_ms) };
+        Memory { shared: Arc::new(shared), borrowed: None }
+    }
+
+    fn rows(&mut self) -> &mut Rows {
+        self.borrowed.as_mut().expect("a transaction is open")
+    }
+}
+
+impl Default for Memory {
+    fn default() -> Memory {
+        Memory::with_clock(super::system_clock_ms)
+    }
+}
+
+/// Another connection to the same rows.
+impl Clone for Memory {
+    fn clone(&self) -> Memory {
+        Memory { shared: self.shared.clone(), borrowed: None }
+    }
+}
+
+impl Backend for Memory {
+    fn has_tables(&mut self) -> Result<bool, Error> {
+        Ok(true)
+    }
+
+    fn create_tables(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn begin(&mut self, _: Access) -> Result<(u64, Vec<Row>), Error> {
+        let free = self.shared.returned.wait_while(self.shared.lock(), |rows| rows.is_none());
+        self.borrowed = free.unwrap_or_else(PoisonError::into_inner).take();
+        let state = self.read(Table::State, Select::From { first: (0, 0), limit: u32::MAX })?;
+        Ok(((self.shared.clock_ms)(), state))
+    }
+
+    fn read(&mut self, table: Table, select: Select<'_>) -> Result<Vec<Row>, Error> {
+        let rows = &*self.rows();
+        let row = |((_, key), value): (&(Table, Key), &Vec<u8>)| (*key, value.clone());
+        Ok(match select {
+            Select::From { first, limit } => {
+                let range = rows.range((table, first)..=(table, (u64::MAX, u64::MAX)));
+                range.take(limit as usize).map(row).collect()
+            }
+            Select::Listed { major, minors } => {
+                let found = minors.iter().filter_map(|&m| rows.get_key_value(&(table, (major, m))));
+                let mut found: Vec<Row> = found.map(row).collect();
+                found.sort_by_key(|row| row.0);
+                found
+            }
+        })
+    }
+
+    fn commit(&mut self, writes: &[Write<'_>]) -> Result<(), Error> {
+        for write in writes {
+            match write {
+                Write::Put(table, key, value) => {
+                    drop(self.rows().insert((*table, *key), value.to_vec()))
+                }
+                Write::Delete(table, keys) => {
+                    let range = (*table, *keys.start())..=(*table, *keys.end());
+                    self.rows().extract_if(range, |_, _| true).for_each(drop);
+                }
+            }
+        }
+        self.rollback();
+        Ok(())
+    }
+
+    fn rollback(&mut self) {
+        if let Some(rows) = self.borrowed.take() {
+            *self.shared.lock() = Some(rows);
+            self.shared.returned.notify_one();
+        }
+    }
+}

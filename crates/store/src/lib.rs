@@ -1,0 +1,29 @@
+//! A world's journal, checkpoints and chronology, and its shards' leases.
+//!
+//! # Invariant
+//!
+//! Once an epoch has begun, no write of an earlier one takes effect. Every
+//! [`Request`] can be repeated, at once or much later, without harm, so a
+//! caller that did not hear the outcome simply asks again.
+//!
+//! The rules are written once, in [`Store`], over a [`Backend`] that only keeps
+//! rows. The tests in `conformance` run on every backend.
+
+mod backend;
+mod envelope;
+mod error;
+mod location;
+mod records;
+mod request;
+mod store;
+
+pub use backend::{Access, Backend, Key, Memory, Row, Select, Table, Write};
+pub use envelope::Packed;
+pub use error::Error;
+pub use location::{Location, Ownership};
+pub use records::{
+    Block, Build, COMMON_PART, CheckpointId, Chronicled, Deed, Ending, Entry, Head, Holding, Lease,
+    Manifest, Mark, Member, Overview, Pace, Petition, Retention, ShardId, Verb, Verdict,
+};
+pub use request::{Opening, Reply, Request, View};
+pub use store::{FORMAT, Founding, History, Store};

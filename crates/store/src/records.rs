@@ -1,0 +1,208 @@
+//! What is stored. These names are the stored format: a new field needs a
+//! default, and any other change a migration.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use orrery_kernel::{Id, Outage, PARTITIONS, Panicked, Tick};
+use serde::{Deserialize, Serialize};
+
+use crate::Packed;
+
+/// Given out by the store, and never reused. A restarted shard gets a new one.
+pub type ShardId = u64;
+
+/// The epoch in the high half, so that later checkpoints have higher ids.
+pub type CheckpointId = u64;
+
+/// A checkpoint's parts are its partitions, and this one for what they share.
+pub const COMMON_PART: usize = PARTITIONS;
+
+/// Shards share an epoch only if their builds are equal.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Build {
+    pub release: String,
+    /// Rises whenever the same inputs would give another history.
+    pub rules: u32,
+    /// The code that a user's program adds.
+    pub registry: Vec<String>,
+}
+
+impl Build {
+    pub(crate) fn plays_like(&self, other: &Build) -> bool {
+        self.rules == other.rules && other.registry.iter().all(|it| self.registry.contains(it))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lease {
+    pub epoch: u64,
+    /// It holds the lease for as long as it is a live member.
+    pub holder: Option<ShardId>,
+    /// What last ran the world.
+    pub build: Build,
+    /// The journal before this tick was written under other rules.
+    pub rules_since: Tick,
+    /// Why no epoch may begin until an operator says so.
+    pub halted: Option<String>,
+    /// Set when the epoch has come to an orderly end.
+    pub ending: Option<Ending>,
+    pub enrolled: ShardId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub tick: Tick,
+    /// Each worker's share of the world's figures.
+    pub summaries: Vec<Packed>,
+    pub quarantined: Vec<Panicked>,
+}
+
+/// The end of the journal.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    /// Numbers the appends.
+    pub appends: u64,
+    /// The next entry's position.
+    pub entries: u64,
+    /// No served tick has run, and no entry lies, at or after this.
+    pub horizon: Tick,
+    /// By the store's clock, when the world was last known to be served.
+    pub served_at_ms: Option<u64>,
+    pub pace: Pace,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pace {
+    pub paused: bool,
+    /// Simulated seconds in a real one, when serving.
+    pub speed: f64,
+}
+
+impl Default for Pace {
+    fn default() -> Pace {
+        Pace { paused: false, speed: 1.0 }
+    }
+}
+
+/// Something that the simulation cannot derive. It applies before its tick runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub tick: Tick,
+    /// Orders the entries of one tick.
+    pub position: u64,
+    pub deed: Deed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Deed {
+    Input { target: Id, input: Packed },
+    Outage(Outage),
+    Quarantine(Panicked),
+    Release { actor: Id, drop_message: bool },
+}
+
+/// A client's last command.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub client: u64,
+    pub sequence: u64,
+    pub tick: Tick,
+    pub fingerprint: orrery_kernel::Digest,
+}
+
+/// Written last, so a checkpoint that has one is whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub id: CheckpointId,
+    pub tick: Tick,
+    /// The expected cost of each partition.
+    pub weights: Vec<u64>,
+}
+
+/// The events of some ticks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    pub from: Tick,
+    pub until: Tick,
+    /// One for each worker that had any, each in chronology order.
+    pub runs: Vec<Packed>,
+}
+
+/// The ticks that the chronology holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chronicled {
+    pub from: Tick,
+    pub until: Tick,
+}
+
+/// In ticks before the newest checkpoint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Retention {
+    /// Of checkpoints and journal, beyond the two checkpoints that are always kept.
+    pub history: u64,
+    /// `None` keeps all.
+    pub events: Option<u64>,
+}
+
+/// What a shard says of itself at each heartbeat.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub id: ShardId,
+    /// Where its peers reach it.
+    pub address: String,
+    pub pid: u32,
+    pub threads: usize,
+    pub build: Build,
+    pub lease_ms: u64,
+    /// Set by the store.
+    pub seen_at_ms: u64,
+    pub draining: bool,
+    pub linked: BTreeSet<ShardId>,
+    /// The last epoch in which it could not go on.
+    pub broken_epoch: u64,
+    /// Its actors that are stuck in a turn.
+    pub hung: Vec<String>,
+    /// From the lease holder alone.
+    pub overview: Option<Overview>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub tick: Tick,
+    /// Why no ticks are run, if none are.
+    pub waiting: Option<String>,
+    pub holdings: BTreeMap<ShardId, Holding>,
+    /// With the number of messages held for each.
+    pub quarantined: Vec<(Panicked, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Holding {
+    pub partitions: usize,
+    /// Cores' worth of turns.
+    pub load: f64,
+}
+
+/// What was done, or why not.
+pub type Verdict = Result<String, String>;
+
+/// An operator's request, left in the store for the shards to find.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Petition {
+    pub id: u64,
+    pub asked_at_ms: u64,
+    pub verb: Verb,
+    pub verdict: Option<Verdict>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Verb {
+    Drain(ShardId),
+    Move { actor: Id, to: ShardId },
+    Release { actor: Id, drop_message: bool },
+    Input { target: Id, input: Packed },
+    Pause,
+    Resume,
+    Speed(f64),
+    Checkpoint,
+}

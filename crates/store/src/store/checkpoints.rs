@@ -1,0 +1,114 @@
+//! Writing checkpoints, and pruning what they outdate.
+
+use orrery_kernel::Tick;
+
+use super::Store;
+use super::transaction::{CHRONICLED, Transaction, majors};
+use crate::{Access, CheckpointId, Error, Manifest, Packed, Retention, Select, Table, Write};
+
+/// Small enough that no write holds up a heartbeat, or outlasts a lease on a slow network.
+const CHUNK_BYTES: usize = 512 << 10;
+/// Retained history is thinned to about this many checkpoints.
+const RETAINED: u64 = 8;
+
+/// Oldest first. One that is damaged itself is left out.
+pub(super) fn manifests(transaction: &mut Transaction<'_, '_>) -> Result<Vec<Manifest>, Error> {
+    let rows =
+        transaction.read(Table::Checkpoints, Select::From { first: (0, 0), limit: u32::MAX })?;
+    Ok(rows.into_iter().filter_map(|row| Packed(row.1).open().ok()).collect())
+}
+
+pub(super) fn put_parts<'w>(
+    transaction: &mut Transaction<'_, 'w>,
+    checkpoint: CheckpointId,
+    parts: &'w [(usize, Packed)],
+) {
+    let put = |(index, part): &'w (usize, Packed)| {
+        Write::Put(Table::Parts, (checkpoint, *index as u64), part.0[..].into())
+    };
+    transaction.writes.extend(parts.iter().map(put));
+}
+
+impl Store {
+    pub(super) fn save_parts(
+        &mut self,
+        epoch: u64,
+        checkpoint: CheckpointId,
+        mut parts: &[(usize, Packed)],
+    ) -> Result<(), Error> {
+        while !parts.is_empty() {
+            let mut bytes = 0;
+            let fitting = parts.iter().take_while(|part| {
+                bytes += part.1.0.len();
+                bytes <= CHUNK_BYTES
+            });
+            let chunk = parts.split_off(..fitting.count().max(1)).expect("there is a part");
+            let (mut transaction, _) = self.fenced(Access::Fenced, epoch)?;
+            put_parts(&mut transaction, checkpoint, chunk);
+            transaction.commit()?;
+
+            let indices: Vec<_> = chunk.iter().map(|part| part.0).collect();
+            let read_back = self.history()?.parts(checkpoint, &indices);
+            if !read_back.is_ok_and(|read| read.iter().eq(chunk.iter().map(|part| &part.1))) {
+                return Err(Error::Unreachable("a checkpoint did not read back as written".into()));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn commit_checkpoint(
+        &mut self,
+        epoch: u64,
+        newest: &Manifest,
+        damaged: &[CheckpointId],
+        retention: Retention,
+    ) -> Result<(), Error> {
+        let (mut transaction, mut view) = self.fenced(Access::Ordered(Table::Chronology), epoch)?;
+        let mut all = manifests(&mut transaction)?;
+        if all.last().is_some_and(|last| last.id >= newest.id) {
+            return Ok(());
+        }
+        if view.chronicled.until < newest.tick {
+            return Err(Error::WentBackwards("events before a checkpoint are missing".into()));
+        }
+        all.retain(|older| !damaged.contains(&older.id));
+        all.push(newest.clone());
+        let kept = retained(&all, retention.history);
+
+        // Whatever lies between the kept ones goes, parts of unfinished checkpoints included.
+        let mut next = 0;
+        for manifest in &kept {
+            for table in
+                [Table::Checkpoints, Table::Parts].into_iter().filter(|_| next < manifest.id)
+            {
+                transaction.delete(table, majors(next..=manifest.id - 1));
+            }
+            next = manifest.id + 1;
+        }
+        transaction.put(Table::Checkpoints, (newest.id, 0), newest);
+        if let Some(last_unneeded) = kept[0].tick.0.checked_sub(1) {
+            transaction.delete(Table::Journal, majors(0..=last_unneeded));
+        }
+        if let Some(cut) = retention.events.and_then(|ticks| newest.tick.0.checked_sub(ticks)) {
+            transaction.delete(Table::Chronology, majors(0..=cut));
+            view.chronicled.from = view.chronicled.from.max(Tick(cut));
+            transaction.put(Table::State, CHRONICLED, &view.chronicled);
+        }
+        transaction.commit()
+    }
+}
+
+/// The newest two, and enough others to reach back `history` ticks. Oldest first.
+fn retained(all: &[Manifest], history: u64) -> Vec<&Manifest> {
+    let (older, last_two) = all.split_at(all.len().saturating_sub(2));
+    let reach = all[all.len() - 1].tick.0.saturating_sub(history);
+    let first = all.iter().rposition(|manifest| manifest.tick.0 <= reach).unwrap_or(0);
+    let mut kept: Vec<&Manifest> = Vec::new();
+    for manifest in older.iter().skip(first) {
+        if kept.last().is_none_or(|last| manifest.tick >= last.tick.after(history / RETAINED)) {
+            kept.push(manifest);
+        }
+    }
+    kept.extend(last_two);
+    kept
+}

@@ -1,0 +1,318 @@
+//! One suite, run on every backend.
+
+use std::time::Duration;
+
+use orrery_kernel::{Digest, Id, Tick};
+use orrery_store::*;
+use orrery_testing::Postgres;
+
+const LEASE: Duration = Duration::from_secs(1);
+
+fn build(rules: u32) -> Build {
+    Build { release: format!("0.{rules}"), rules, registry: vec![] }
+}
+
+fn manifest(id: u64, tick: u64) -> Manifest {
+    Manifest { id, tick: Tick(tick), weights: vec![] }
+}
+
+fn founding(content: &str) -> Founding {
+    let parts = vec![(0, Packed::of("first"))];
+    Founding { content: Packed::of(content), build: build(1), manifest: manifest(0, 0), parts }
+}
+
+fn beat(store: &mut Store, id: ShardId, lease_ms: u64) {
+    store
+        .execute(&Request::Heartbeat(Box::new(Member { id, lease_ms, ..Member::default() })))
+        .unwrap();
+}
+
+fn begin(store: &mut Store, shard: ShardId, after: u64, rules: u32) -> Result<Opening, Error> {
+    let request = Request::BeginEpoch {
+        shard,
+        after,
+        build: build(rules),
+        damaged: vec![],
+        open_unsealed: false,
+    };
+    let Reply::Opening(opening) = store.execute(&request)? else { panic!("not an opening") };
+    Ok(*opening)
+}
+
+/// A founded store, in epoch 1.
+fn running(location: &Location) -> Store {
+    let mut store = location.connect(LEASE).unwrap();
+    assert!(store.found(&founding("ours")).unwrap());
+    beat(&mut store, 1, 3_600_000);
+    begin(&mut store, 1, 0, 1).unwrap();
+    store
+}
+
+fn append(epoch: u64, number: u64, tick: u64) -> Request {
+    let deed = Deed::Release { actor: Id::root(0), drop_message: false };
+    let head =
+        Head { appends: number, entries: number, horizon: Tick(tick + 1), ..Head::default() };
+    let (client, tick) = (u64::MAX, Tick(tick));
+    let marks = vec![Mark { client, sequence: number, tick, fingerprint: Digest::of("") }];
+    Request::Append {
+        epoch,
+        head,
+        entries: vec![Entry { tick, position: number, deed }],
+        marks,
+        served: true,
+    }
+}
+
+fn chronicle(epoch: u64, from: u64, until: u64) -> Request {
+    Request::Chronicle {
+        epoch,
+        block: Block { from: Tick(from), until: Tick(until), runs: vec![Packed::of(&from)] },
+    }
+}
+
+fn save(epoch: u64, checkpoint: u64) -> Request {
+    Request::SaveParts { epoch, checkpoint, parts: vec![(0, Packed::of(&checkpoint))] }
+}
+
+fn commit(epoch: u64, id: u64, tick: u64, retention: Retention) -> Request {
+    Request::Commit { epoch, manifest: manifest(id, tick), damaged: vec![], retention }
+}
+
+/// Each step has one entry, ten ticks of events and a checkpoint.
+fn advance(store: &mut Store, steps: std::ops::RangeInclusive<u64>, retention: Retention) {
+    for n in steps {
+        let tick = 10 * n;
+        for request in [
+            append(1, n, tick - 5),
+            chronicle(1, tick - 10, tick),
+            save(1, n),
+            commit(1, n, tick, retention),
+        ] {
+            store.execute(&request).unwrap();
+        }
+    }
+}
+
+/// The ticks of the checkpoints, of the entries, and of the blocks' starts.
+fn ticks(store: &mut Store) -> [Vec<u64>; 3] {
+    let mut history = store.history().unwrap();
+    [
+        history.checkpoints().unwrap().iter().map(|it| it.tick.0).collect(),
+        history.journal(Tick(0)).unwrap().iter().map(|it| it.tick.0).collect(),
+        history.blocks(Tick(0)).unwrap().iter().map(|it| it.from.0).collect(),
+    ]
+}
+
+type Fresh<'a> = &'a mut dyn FnMut() -> Location;
+
+fn a_world_is_founded_once(fresh: Fresh) {
+    let location = fresh();
+    assert_eq!(location.connect(LEASE).unwrap().content(), Ok(None));
+    let found = |name| (location.connect(LEASE).unwrap().found(&founding(name)).unwrap(), name);
+    let results = std::thread::scope(|scope| {
+        ["a", "b", "c"].map(|name| scope.spawn(move || found(name))).map(|it| it.join().unwrap())
+    });
+    let winners: Vec<_> = results.iter().filter(|result| result.0).collect();
+    let mut store = location.connect(LEASE).unwrap();
+    assert!(winners.len() == 1 && store.content() == Ok(Some(Packed::of(winners[0].1))));
+    assert_eq!([store.enrol(), store.enrol()], [Ok(1), Ok(2)]);
+    assert_eq!(store.credentials(Packed::of("key")), store.credentials(Packed::of("other")));
+}
+
+fn the_lease_is_taken_only_once_it_has_lapsed(fresh: Fresh) {
+    let mut store = running(&fresh());
+    assert_eq!(begin(&mut store, 2, 1, 1), Err(Error::Fenced));
+    assert_eq!(begin(&mut store, 1, 0, 1).unwrap().view.lease.epoch, 1, "a repeat raises nothing");
+    beat(&mut store, 1, 0);
+    assert_eq!(begin(&mut store, 2, 1, 1).unwrap().view.lease.epoch, 2);
+    assert_eq!(begin(&mut store, 3, 1, 1), Err(Error::Fenced));
+    store.execute(&Request::Halt("why".into())).unwrap();
+    assert_eq!(begin(&mut store, 2, 3, 1), Err(Error::Fenced));
+    store.set_halted(None).unwrap();
+    assert!(begin(&mut store, 2, 4, 1).is_ok());
+}
+
+fn an_old_epoch_writes_nothing(fresh: Fresh) {
+    let mut store = running(&fresh());
+    begin(&mut store, 1, 1, 1).unwrap();
+    let ending = Ending { tick: Tick(0), summaries: vec![], quarantined: vec![] };
+    for request in [
+        append(1, 1, 5),
+        chronicle(1, 0, 10),
+        save(1, 1),
+        commit(1, 1, 0, Retention::default()),
+        Request::PassLease { epoch: 1, from: 1, to: 2 },
+        Request::Conclude { epoch: 1, ending },
+    ] {
+        assert_eq!(store.execute(&request), Err(Error::Fenced), "{request:?}");
+    }
+    assert_eq!(ticks(&mut store), [vec![0], vec![], vec![]]);
+}
+
+fn a_new_epoch_sees_every_append_that_succeeded(fresh: Fresh) {
+    let location = fresh();
+    let (mut old, mut new) = (running(&location), location.connect(LEASE).unwrap());
+    let appending = std::thread::spawn(move || {
+        let pause = || std::thread::sleep(Duration::from_micros(200));
+        (1..100_000)
+            .take_while(|&n| old.execute(&append(1, n, n)).is_ok())
+            .inspect(|_| pause())
+            .count()
+    });
+    while new.view().unwrap().head.appends < 5 {}
+    let opening = begin(&mut new, 1, 1, 1).unwrap();
+    assert_eq!(opening.journal.len(), appending.join().unwrap());
+    assert_eq!(opening.marks[0].sequence, opening.view.head.appends);
+}
+
+fn repeats_change_nothing_and_gaps_are_refused(fresh: Fresh) {
+    let mut store = running(&fresh());
+    advance(&mut store, 1..=3, Retention::default());
+    let (before, head) = (ticks(&mut store), store.view().unwrap().head);
+    advance(&mut store, 1..=2, Retention::default());
+    assert_eq!((ticks(&mut store), store.view().unwrap().head), (before, head));
+    for request in [
+        append(1, 5, 40),
+        chronicle(1, 31, 40),
+        append(2, 4, 40),
+        commit(1, 9, 99, Retention::default()),
+    ] {
+        assert!(matches!(store.execute(&request), Err(Error::WentBackwards(_))), "{request:?}");
+    }
+}
+
+fn two_checkpoints_are_kept_with_the_journal_since_the_older(fresh: Fresh) {
+    let mut store = running(&fresh());
+    advance(&mut store, 1..=2, Retention::default());
+    store.execute(&save(1, 3)).unwrap();
+    assert_eq!(
+        begin(&mut store, 1, 0, 1).unwrap().checkpoint.id,
+        2,
+        "an unfinished one does not count"
+    );
+    advance(&mut store, 3..=4, Retention { history: 0, events: Some(25) });
+    assert_eq!(ticks(&mut store), [vec![30, 40], vec![35], vec![10, 20, 30]]);
+    let mut load = |checkpoint| store.execute(&Request::Load { checkpoint, parts: vec![0] });
+    assert!(matches!(load(2), Err(Error::Damaged(_))));
+    assert_eq!(load(3), Ok(Reply::Parts(vec![Packed::of(&3)])));
+    assert_eq!(store.history().unwrap().marks().unwrap()[0].sequence, 4);
+}
+
+fn retention_keeps_a_few_checkpoints_that_reach_back(fresh: Fresh) {
+    let mut store = running(&fresh());
+    advance(&mut store, 1..=60, Retention { history: 240, events: None });
+    let [checkpoints, journal, _] = ticks(&mut store);
+    assert_eq!(checkpoints, [360, 390, 420, 450, 480, 510, 540, 570, 590, 600]);
+    assert_eq!(journal[0], 365);
+}
+
+fn other_rules_need_a_seal(fresh: Fresh) {
+    let mut store = running(&fresh());
+    store.execute(&append(1, 1, 5)).unwrap();
+    let refusal = begin(&mut store, 1, 1, 2).unwrap_err().to_string();
+    assert!(refusal.contains("not sealed") && refusal.contains("orrery 0.1"), "{refusal}");
+    advance(&mut store, 1..=1, Retention::default());
+    assert_eq!(begin(&mut store, 1, 1, 2).unwrap().view.lease.rules_since, Tick(10));
+    store.execute(&append(2, 2, 15)).unwrap();
+    let anyway = Request::BeginEpoch {
+        shard: 1,
+        after: 2,
+        build: build(3),
+        damaged: vec![],
+        open_unsealed: true,
+    };
+    let Ok(Reply::Opening(opening)) = store.execute(&anyway) else { panic!("refused") };
+    assert_eq!(opening.journal.len(), 1);
+}
+
+fn a_large_checkpoint_and_a_backup_come_back_whole(fresh: Fresh) {
+    let (mut store, mut copy) = (running(&fresh()), fresh().connect(LEASE).unwrap());
+    let parts: Vec<_> = (0..=COMMON_PART).map(|n| (n, Packed(vec![n as u8; 3 * n]))).collect();
+    store.execute(&Request::SaveParts { epoch: 1, checkpoint: 2, parts: parts.clone() }).unwrap();
+    advance(&mut store, 1..=2, Retention::default());
+    store.history().unwrap().back_up(&mut copy).unwrap();
+    assert_eq!((ticks(&mut copy), copy.content()), (ticks(&mut store), store.content()));
+    let read = copy.history().unwrap().parts(2, &Vec::from_iter(1..=COMMON_PART)).unwrap();
+    assert!(read.iter().eq(parts[1..].iter().map(|part| &part.1)));
+    assert!(copy.view().unwrap().members.is_empty());
+    assert!(matches!(store.history().unwrap().back_up(&mut copy), Err(Error::Refused { .. })));
+}
+
+fn a_petition_gets_its_verdict(fresh: Fresh) {
+    let mut store = running(&fresh());
+    let [first, second] = [Verb::Pause, Verb::Resume].map(|verb| store.petition(verb).unwrap());
+    store.execute(&Request::Answer { petition: second, verdict: Ok("done".into()) }).unwrap();
+    store.withdraw(first).unwrap();
+    let petitions = store.view().unwrap().petitions;
+    assert!(petitions.len() == 1 && petitions[0].verdict == Some(Ok("done".into())));
+}
+
+fn conform(fresh: Fresh) {
+    a_world_is_founded_once(fresh);
+    the_lease_is_taken_only_once_it_has_lapsed(fresh);
+    an_old_epoch_writes_nothing(fresh);
+    a_new_epoch_sees_every_append_that_succeeded(fresh);
+    repeats_change_nothing_and_gaps_are_refused(fresh);
+    two_checkpoints_are_kept_with_the_journal_since_the_older(fresh);
+    retention_keeps_a_few_checkpoints_that_reach_back(fresh);
+    other_rules_need_a_seal(fresh);
+    a_large_checkpoint_and_a_backup_come_back_whole(fresh);
+    a_petition_gets_its_verdict(fresh);
+}
+
+#[test]
+fn memory_conforms() {
+    conform(&mut Location::in_memory);
+}
+
+#[test]
+fn sqlite_conforms() {
+    let (folder, mut owned) = (tempfile::tempdir().unwrap(), Vec::new());
+    conform(&mut || {
+        let location =
+            Location::parse(&format!("{}/{}", folder.path().display(), owned.len())).unwrap();
+        owned.push(location.own().unwrap());
+        assert!(location.own().is_err(), "one process owns a file");
+        location
+    });
+}
+
+#[test]
+fn postgres_conforms() {
+    let (Some(server), mut count) = (Postgres::start(), 0) else { return };
+    conform(&mut || {
+        count += 1;
+        Location::parse(&server.database(&format!("world{count}"))).unwrap()
+    });
+}
+
+#[test]
+fn postgres_ends_a_frozen_writers_transaction() {
+    let Some(server) = Postgres::start() else { return };
+    let location = Location::parse(&server.database("world")).unwrap();
+    let (mut store, mut frozen) = (running(&location), location.backend(LEASE).unwrap());
+    frozen.begin(Access::Ordered(Table::Journal)).unwrap();
+    assert_eq!(begin(&mut store, 1, 1, 1).unwrap().view.lease.epoch, 2);
+    assert!(frozen.commit(&[Write::Put(Table::Journal, (1, 1), vec![1].into())]).is_err());
+    assert_eq!(ticks(&mut store)[1], [0; 0]);
+}
+
+#[test]
+fn postgres_is_verified_as_far_as_the_url_asks() {
+    let (Some(server), Some(other)) = (Postgres::start(), Postgres::start()) else { return };
+    let (url, other_url) = (server.database("world"), other.database("world"));
+    let reach = |url: &str| Location::parse(url)?.connect(LEASE)?.content();
+    let (bare, by_name) = (url.split('?').next().unwrap(), url.replace("127.0.0.1", "localhost"));
+    for good in [&url, bare, &format!("{bare}?sslmode=require"), &by_name.replace("-full", "-ca")] {
+        assert_eq!(reach(good), Ok(None), "{good}");
+    }
+    let other_authority = format!("{bare}?{}", other_url.split('?').nth(1).unwrap());
+    for (bad, cause) in [
+        (&by_name, "not valid for name"),
+        (&other_authority, "invalid peer certificate"),
+        (&format!("{bare}?sslmode=disable"), "no encryption"),
+    ] {
+        let error = reach(bad).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

@@ -1,0 +1,27 @@
+//! Real servers for tests and benchmarks, each in a scratch folder of its own.
+
+mod postgres;
+
+use std::io::Write;
+use std::process::Command;
+
+pub use postgres::Postgres;
+
+/// Says that a test cannot run here. Under `ORRERY_SKIP_NOTHING` that fails it.
+pub fn skip(why: &str) {
+    assert!(std::env::var_os("ORRERY_SKIP_NOTHING").is_none(), "{why}");
+    // Not `eprintln!`, which the test harness hides.
+    let _ = writeln!(std::io::stderr(), "skipped: {why}");
+}
+
+/// Its standard output. Panics unless it succeeds.
+#[track_caller]
+pub fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
+
+pub fn is_root() -> bool {
+    output_of(Command::new("id").arg("-u")) == "0"
+}
