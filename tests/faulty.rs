@@ -1,7 +1,10 @@
 //! The `orrery` command line, with brains that break the rules.
 
+use std::path::Path;
+use std::process::Command;
+
 use orrery::{Action, Brain, PilotCommand, PilotView, Registry};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Steers by the process id, as no brain may.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -27,6 +30,57 @@ impl Brain for Panicky {
     }
 }
 
+/// Panics for as long as a file called `panic` is there, and hangs while one called `hang` is.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Moody;
+
+impl Brain for Moody {
+    const ID: &'static str = "moody";
+
+    fn fly(&mut self, _: &PilotView, _: &mut Vec<PilotCommand>) {
+        assert!(!Path::new("panic").exists(), "in a mood");
+        while Path::new("hang").exists() {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+    }
+}
+
+/// Kills its own shard at a moment that a file asks for, and takes the file away.
+#[derive(Clone, Default)]
+struct Doomed;
+
+fn die_if_asked(file: &str) {
+    if std::fs::remove_file(file).is_ok() {
+        let _ = Command::new("kill").args(["-s", "KILL", &std::process::id().to_string()]).status();
+    }
+}
+
+impl Serialize for Doomed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        die_if_asked("die-while-saving");
+        serializer.serialize_unit()
+    }
+}
+
+impl<'de> Deserialize<'de> for Doomed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Doomed, D::Error> {
+        die_if_asked("die-while-replaying");
+        <()>::deserialize(deserializer).map(|()| Doomed)
+    }
+}
+
+impl Brain for Doomed {
+    const ID: &'static str = "doomed";
+
+    fn fly(&mut self, _: &PilotView, _: &mut Vec<PilotCommand>) {}
+}
+
 fn main() -> Result<std::process::ExitCode, orrery::DuplicateBrain> {
-    Ok(orrery::main(Registry::default().with_brain::<Erratic>()?.with_brain::<Panicky>()?))
+    Ok(orrery::main(
+        Registry::default()
+            .with_brain::<Erratic>()?
+            .with_brain::<Panicky>()?
+            .with_brain::<Moody>()?
+            .with_brain::<Doomed>()?,
+    ))
 }

@@ -2,8 +2,15 @@
 
 mod audit;
 mod bad_input;
+mod cluster;
 mod living_world;
+mod namespaces;
 mod new_eden;
+mod operating;
 mod processes;
+mod quarantine;
+mod recovery;
 mod same_galaxy;
+mod store_faults;
+mod stored_format;
 mod support;

@@ -13,9 +13,7 @@ use crate::support::Sandbox;
 /// A sandbox with the map linked in as `map`.
 fn with_map() -> Option<(Sandbox, Value)> {
     let Some(folder) = std::env::var_os("NEW_EDEN").map(PathBuf::from) else {
-        // Not `eprintln!`, which the test harness hides.
-        let notice = b"skipped: NEW_EDEN does not name a folder with EVE Online's map\n";
-        std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
+        orrery_testing::say_skipped("NEW_EDEN does not name a folder with EVE Online's map");
         return None;
     };
     let sandbox = Sandbox::new();

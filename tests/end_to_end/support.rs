@@ -1,9 +1,14 @@
+mod running;
+mod stored;
+
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use orrery_scenario::{Override, Scenario, Source};
+pub use running::{Ended, Running, is_alive, signal};
 use serde_json::Value;
+pub use stored::{SMALL, StoreUnderTest};
 use tempfile::TempDir;
 
 /// Only a hang takes this long.
@@ -17,11 +22,16 @@ pub fn project_root() -> &'static Path {
 pub struct Sandbox {
     folder: TempDir,
     program: PathBuf,
+    prefix: Vec<String>,
 }
 
 impl Sandbox {
     pub fn new() -> Sandbox {
-        Sandbox { folder: TempDir::new().unwrap(), program: env!("CARGO_BIN_EXE_orrery").into() }
+        Sandbox {
+            folder: TempDir::new().unwrap(),
+            program: env!("CARGO_BIN_EXE_orrery").into(),
+            prefix: vec![],
+        }
     }
 
     /// With the brains of `tests/faulty.rs`.
@@ -29,6 +39,11 @@ impl Sandbox {
         let program = Path::new(env!("CARGO_BIN_EXE_orrery")).with_file_name("examples/faulty");
         assert!(program.exists(), "run `cargo build --example faulty` first");
         Sandbox { program, ..Sandbox::new() }
+    }
+
+    /// Runs everything by way of another program.
+    pub fn through(self, prefix: &[String]) -> Sandbox {
+        Sandbox { prefix: prefix.to_vec(), ..self }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -46,14 +61,20 @@ impl Sandbox {
 
     /// Arguments are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(&self.program);
+        self.command_through(&Vec::from_iter(self.prefix.iter().map(String::as_str)), arguments)
+    }
+
+    /// By way of a program such as `ip netns exec NAME`.
+    pub fn command_through(&self, prefix: &[&str], arguments: &str) -> Command {
+        let mut command = Command::new("env");
+        command.args(["-u", "ORRERY_STORE"]).args(prefix).arg(&self.program);
         command.args(arguments.split_whitespace()).current_dir(&self.folder);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
     pub fn start(&self, arguments: &str) -> Running {
-        Running(Some(self.command(arguments).spawn().unwrap()))
+        Running::of(self.command(arguments))
     }
 
     pub fn run(&self, arguments: &str) -> Ended {
@@ -64,75 +85,6 @@ impl Sandbox {
     pub fn json(&self, arguments: &str) -> Value {
         self.run(&format!("{arguments} --json")).json()
     }
-}
-
-/// Killed when dropped, so that a failed test leaves nothing behind.
-pub struct Running(Option<Child>);
-
-impl Running {
-    pub fn pid(&self) -> u32 {
-        self.0.as_ref().unwrap().id()
-    }
-
-    pub fn children(&self) -> Vec<u32> {
-        let found = Command::new("pgrep").args(["-P", &self.pid().to_string()]).output().unwrap();
-        let pids = String::from_utf8(found.stdout).unwrap();
-        pids.lines().map(|pid| pid.parse().unwrap()).filter(|&pid| is_alive(pid)).collect()
-    }
-
-    /// Waits until it, and every child that shares its pipes, has ended.
-    pub fn wait(mut self) -> Ended {
-        let (pid, child) = (self.pid(), self.0.take().unwrap());
-        let (sender, ended) = std::sync::mpsc::channel();
-        std::thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
-        let Ok(Output { status, stdout, stderr }) = ended.recv_timeout(PATIENCE) else {
-            signal(pid, "KILL");
-            panic!("process {pid} hangs");
-        };
-        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ended { status: status.code(), stdout, stderr }
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        if let Some(mut child) = self.0.take() {
-            let _ = child.kill();
-            let _ = child.wait();
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct Ended {
-    pub status: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Ended {
-    #[track_caller]
-    pub fn json(&self) -> Value {
-        assert_eq!(self.status, Some(0), "{}", self.stderr);
-        serde_json::from_str(&self.stdout).unwrap()
-    }
-
-    #[track_caller]
-    pub fn assert_failed(&self, status: i32, phrases: &[&str]) {
-        assert_eq!(self.status, Some(status), "{}", self.stderr);
-        for phrase in phrases {
-            assert!(self.stderr.contains(phrase), "no `{phrase}` in: {}", self.stderr);
-        }
-    }
-}
-
-pub fn signal(pid: u32, name: &str) {
-    Command::new("kill").args(["-s", name, &pid.to_string()]).output().unwrap();
-}
-
-pub fn is_alive(pid: u32) -> bool {
-    let state = Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap();
-    state.status.success() && !state.stdout.trim_ascii().starts_with(b"Z")
 }
 
 #[track_caller]

@@ -198,6 +198,46 @@ fn idle_time_and_idle_actors_cost_nothing() {
 }
 
 #[test]
+fn an_actor_in_quarantine_gets_its_mail_in_order_once_released() {
+    let victim = Id::root(0);
+    let later = vec![Wait(3, vec![Send(victim, say("later"))])];
+    let scripts =
+        vec![vec![], [vec![Send(victim, say("first")), Send(victim, vec![Panic])], later].concat()];
+    let start = |scripts| {
+        let mut worker = Worker::restore(
+            Stage,
+            0,
+            Placement::of(1, [0; PARTITIONS]),
+            cast(1, scripts),
+            Plain::default(),
+        );
+        worker.keep_events(true);
+        worker
+    };
+    let run = |worker: &mut Worker<Stage, Plain<Stage>>, end| {
+        while worker.reached() < Tick(end) {
+            worker.run_round(Tick(end))?;
+            worker.batches(|_, _| {});
+        }
+        Ok::<_, Panicked>(Vec::from_iter(
+            worker.drain_events().map(|it| format!("{} {}", it.tick, it.event)),
+        ))
+    };
+    let case = run(&mut start(scripts.clone()), 20).unwrap_err();
+    assert_eq!((case.tick, case.item), (Tick(6), 1));
+
+    let mut worker = start(scripts);
+    run(&mut worker, 6).unwrap();
+    worker.quarantine(case.clone());
+    assert_eq!(run(&mut worker, 20).unwrap(), [""; 0]);
+    assert_eq!((worker.quarantined(), worker.summarise().census), (vec![(case, 3)], 3));
+    worker.release(victim, true);
+    assert_eq!(run(&mut worker, 30).unwrap(), ["20 first", "20 later"]);
+    let summary = worker.summarise();
+    assert_eq!((summary.lost_mail, summary.census), (1, 1), "the dropped message is still counted");
+}
+
+#[test]
 fn a_panic_is_reported_with_actor_and_tick() {
     let mut stage = Lockstep::new(&Stage, cast(1, vec![vec![], vec![Wait(4, vec![Panic])]]), 2);
     let error = stage.run_until(Tick(9)).unwrap_err();

@@ -10,6 +10,10 @@ pub use postgres::Postgres;
 /// Says that a test cannot run here. Under `ORRERY_SKIP_NOTHING` that fails it.
 pub fn skip(why: &str) {
     assert!(std::env::var_os("ORRERY_SKIP_NOTHING").is_none(), "{why}");
+    say_skipped(why);
+}
+
+pub fn say_skipped(why: &str) {
     // Not `eprintln!`, which the test harness hides.
     let _ = writeln!(std::io::stderr(), "skipped: {why}");
 }

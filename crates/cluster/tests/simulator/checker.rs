@@ -94,6 +94,10 @@ impl Checker {
             return Err(format!("it is not sealed: {view:?}"));
         }
         self.check_commands(&stored, plan)?;
+        if !plan.is_paced() {
+            // At full speed nobody watches, and only the chronology is published.
+            self.watched.sightings.lock().unwrap().clear();
+        }
         self.check_against_reference(&stored, newest.tick, view.lease.ending.as_ref())?;
         if !plan.is_rough && self.tally["epochs"] > 1 {
             return Err("joins and drains alone caused a replay".into());

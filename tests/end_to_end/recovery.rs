@@ -1,0 +1,128 @@
+//! One machine, one SQLite file: whatever is killed, the galaxy is that of an undisturbed run.
+
+use std::time::Duration;
+
+use orrery_kernel::{Dice, Id, Tick};
+use serde_json::Value;
+
+use crate::support::{SMALL, Sandbox, signal, wait_until};
+
+const RESULTS: &str = "--events events.jsonl --json";
+
+fn pids(status: &Value) -> Vec<u32> {
+    status["shards"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["pid"].as_u64().unwrap() as u32)
+        .collect()
+}
+
+#[test]
+fn run_replaces_each_shard_that_is_killed_in_turn() {
+    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 1h"));
+    let (store, mut dice) =
+        (sandbox.store("world.db"), Dice::new(1, Id::root(0), "moments", Tick(0)));
+    let run = store.start(&format!("run {scenario} --shards 3 --replay-budget 100ms {RESULTS}"));
+    // The oldest goes first, and so the lease holder is among them.
+    for pid in pids(&store.wait_for_team(3)) {
+        let before = store.wait_for_team(3);
+        std::thread::sleep(Duration::from_millis(dice.below(200) as u64));
+        signal(pid, "KILL");
+        store.wait_for_epoch_after(&before);
+    }
+    let ended = run.wait();
+    sandbox.assert_undisturbed(&ended, &scenario);
+    assert!(
+        ended.json()["recoveries"].as_u64() >= Some(3) && ended.json()["resumed_from_tick"] == 0
+    );
+}
+
+#[test]
+fn a_kill_during_a_checkpoint_and_then_during_the_recovery() {
+    let scenario = "battle --set zones=3 --set ships=20 --set factions.0.brain=doomed --for 10m";
+    let sandbox = Sandbox::faulty();
+    let store = sandbox.store("world.db");
+    let serve = store
+        .start(&format!("serve {scenario} --shards 3 --replay-budget 1h --outage off {RESULTS}"));
+    store.wait_for_team(3);
+    store.order("checkpoint");
+    let before = store.wait_for_team(3);
+    sandbox.write("die-while-replaying", "");
+    sandbox.write("die-while-saving", "");
+    // The request outlives both deaths, and is met in the end.
+    store.order("checkpoint");
+    wait_until("both have died", || serve.log().matches("SIGKILL").count() == 2);
+    assert!(
+        !sandbox.path("die-while-saving").exists() && !sandbox.path("die-while-replaying").exists()
+    );
+    store.wait_for_epoch_after(&before);
+    store.order("speed 1000000");
+    sandbox.assert_undisturbed(&serve.wait(), scenario);
+}
+
+#[test]
+fn a_shard_frozen_past_its_lease_does_no_harm_and_joins_again() {
+    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 20m"));
+    let store = sandbox.store("world.db");
+    let serve =
+        store.start(&format!("serve {scenario} --shards 3 --speed 5 --outage off {RESULTS}"));
+    for holds_lease in [true, false] {
+        let before = store.wait_for_team(3);
+        let victim = before["shards"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .position(|it| it["holds_lease"] == holds_lease);
+        let pid = pids(&before)[victim.unwrap()];
+        signal(pid, "STOP");
+        store.wait_for_epoch_after(&before);
+        store.wait_for_team(2);
+        signal(pid, "CONT");
+    }
+    store.wait_for_team(3);
+    store.order("speed 1000000");
+    sandbox.assert_undisturbed(&serve.wait(), &scenario);
+}
+
+#[test]
+fn an_interrupted_run_resumes_on_one_three_and_two_shards() {
+    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 2h"));
+    let (store, command) =
+        (sandbox.store("world.db"), format!("run {scenario} --replay-budget 50ms {RESULTS}"));
+
+    let run = store.start(&format!("{command} --shards 1"));
+    store.wait_for("it has a checkpoint", |status| status["checkpoints"][1].is_u64());
+    assert_eq!(run.stop("KILL").status, None);
+
+    let (killed, run) = (store.status(), store.start(&format!("{command} --shards 3")));
+    store.wait_for_epoch_after(&killed);
+    store.wait_for_team(3);
+    run.stop("TERM")
+        .assert_failed(3, &["the store is sealed at tick", "the same command resumes it"]);
+    let sealed = store.status();
+    assert_eq!(sealed["state"], "sealed");
+
+    let ended = store.run(&format!("{command} --shards 2"));
+    sandbox.assert_undisturbed(&ended, &scenario);
+    assert_eq!(ended.json()["resumed_from_tick"], sealed["tick"]);
+    assert_eq!(ended.json()["recoveries"], 0);
+
+    let again = store.run(&command);
+    sandbox.assert_undisturbed(&again, &scenario);
+    assert_eq!(again.json()["resumed_from_tick"], 216_000);
+}
+
+#[test]
+fn a_finished_run_can_be_taken_further_but_not_back() {
+    let sandbox = Sandbox::new();
+    let store = sandbox.store("world.db");
+    store.run(&format!("run {SMALL} --for 2m --json")).json();
+    let scenario = format!("{SMALL} --for 5m");
+    sandbox.assert_undisturbed(&store.run(&format!("run {scenario} {RESULTS}")), &scenario);
+    let events = sandbox.read("events.jsonl");
+    store
+        .run(&format!("run {SMALL} --for 1m {RESULTS}"))
+        .assert_failed(2, &["is at 5m already", "ctl restore"]);
+    assert_eq!(sandbox.read("events.jsonl"), events);
+}

@@ -1,0 +1,185 @@
+//! Stores that are damaged, full, or not ours to open.
+
+use std::process::Command;
+
+use orrery_store::{COMMON_PART, Lease, Packed, Table};
+use orrery_testing::{is_root, output_of, skip};
+
+use crate::support::{SMALL, Sandbox, StoreUnderTest};
+
+type Damage = fn(Vec<u8>) -> Option<Vec<u8>>;
+
+/// With checkpoints at ticks 1800 and 3600.
+fn two_minutes_in<'s>(sandbox: &'s Sandbox, name: &str) -> StoreUnderTest<'s> {
+    let store = sandbox.store(name);
+    for length in ["1m", "2m"] {
+        store.run(&format!("run {SMALL} --for {length} --json")).json();
+    }
+    store
+}
+
+#[test]
+fn a_damaged_checkpoint_is_noticed_and_the_one_before_it_is_used() {
+    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 4m"));
+    let truncate: Damage = |bytes| Some(bytes[..bytes.len() / 2].to_vec());
+    let flip: Damage = |mut bytes| {
+        *bytes.last_mut()? ^= 1;
+        Some(bytes)
+    };
+    for (part, damage) in [(3, truncate), (COMMON_PART as u64, flip), (700, |_| None)] {
+        let store = two_minutes_in(&sandbox, &format!("{part}.db"));
+        store.tamper(Table::Parts, (store.newest_checkpoint(), part), damage);
+        sandbox
+            .run(&format!("replay {part}.db"))
+            .assert_failed(1, &["damaged", "checkpoint at tick 3600"]);
+        let ended = store.run(&format!("run {scenario} --shards 2 --events events.jsonl --json"));
+        sandbox.assert_undisturbed(&ended, &scenario);
+        assert!(
+            ended.stderr.contains("a checkpoint cannot be used")
+                && ended.json()["resumed_from_tick"] == 1800
+        );
+        assert_eq!(sandbox.json(&format!("replay {part}.db"))["digest"], ended.json()["digest"]);
+    }
+}
+
+#[test]
+fn with_both_checkpoints_damaged_the_run_says_so() {
+    let sandbox = Sandbox::new();
+    let store = two_minutes_in(&sandbox, "world.db");
+    for checkpoint in [0, store.newest_checkpoint()] {
+        store.tamper(Table::Parts, (checkpoint, 0), |_| Some(vec![]));
+    }
+    store
+        .run(&format!("run {SMALL}"))
+        .assert_failed(3, &["world.db: the store is damaged: no checkpoint can be read"]);
+}
+
+#[track_caller]
+fn check_refused(store: &StoreUnderTest<'_>, commands: &[&str], phrases: &[&str]) {
+    let folder = || {
+        let entries =
+            std::fs::read_dir(store.sandbox.path("")).unwrap().map(|it| it.unwrap().path());
+        // SQLite's index of its log is rebuilt by every reader, and holds nothing of its own.
+        let files = entries.filter(|path| !path.to_str().unwrap().ends_with("-shm"));
+        std::collections::BTreeMap::from_iter(
+            files.map(|path| (path.clone(), std::fs::read(path).unwrap())),
+        )
+    };
+    let before = folder();
+    for command in commands {
+        store.run(command).assert_failed(2, &[phrases, &["\nfix: "]].concat());
+        assert!(folder() == before, "`{command}` changed a file");
+    }
+}
+
+#[test]
+fn a_newer_format_is_refused_and_left_untouched() {
+    let sandbox = Sandbox::new();
+    let store = two_minutes_in(&sandbox, "world.db");
+    store.tamper(Table::World, (0, 0), |_| Some(b"99".to_vec()));
+    let commands =
+        [&format!("run {SMALL}"), &format!("serve {SMALL}"), "ctl status", "ctl backup copy.db"];
+    check_refused(&store, &commands, &["world.db: the store is in format 99", "newer release"]);
+}
+
+#[test]
+fn another_worlds_store_is_refused_and_left_untouched() {
+    let sandbox = Sandbox::new();
+    let store = sandbox.store("world.db");
+    // Killed, so that SQLite's log is there to be left alone too.
+    let serve = store.start(&format!("serve {SMALL}"));
+    store.wait_for_team(1);
+    serve.stop("KILL");
+    sandbox.write("events.jsonl", "kept");
+    check_refused(
+        &store,
+        &[&format!("run {SMALL} --seed 2 --events events.jsonl")],
+        &["another world", "`seed` is 1, not 2"],
+    );
+    check_refused(
+        &store,
+        &["run traffic", "serve duel"],
+        &["belongs to another world, of `frontier`"],
+    );
+    let same_world = format!("run {SMALL} --set galaxy.hop=30s --for 1m --json");
+    assert_eq!(store.run(&same_world).json()["tick"], 1800);
+}
+
+#[test]
+fn what_is_not_a_store_is_refused_and_left_untouched() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes.txt", "Things to do before the launch\n".repeat(100));
+    check_refused(
+        &sandbox.store("notes.txt"),
+        &["run duel", "ctl status"],
+        &["notes.txt: the file is not an Orrery store"],
+    );
+    check_refused(&sandbox.store("nowhere/world.db"), &["run duel"], &["cannot open the store"]);
+    check_refused(&sandbox.store("absent.db"), &["ctl status"], &["there is no such store"]);
+    check_refused(
+        &sandbox.store("mysql://localhost/world"),
+        &["run duel"],
+        &["`mysql://` is not a kind of store"],
+    );
+
+    let closed_port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let ended =
+        sandbox.store(&format!("postgres://me:hunter2@{closed_port}/world")).run("run duel");
+    ended.assert_failed(
+        3,
+        &[&format!("postgres://{closed_port}/world: the store cannot be reached")],
+    );
+    assert!(!ended.stderr.contains("hunter2"));
+}
+
+#[test]
+fn other_rules_open_a_sealed_store_but_an_unsealed_one_only_when_told_to() {
+    let sandbox = Sandbox::new();
+    let as_if_written_by_older_rules = |store: &StoreUnderTest<'_>| {
+        store.tamper(Table::State, (0, 0), |row| {
+            let mut lease: Lease = Packed(row).open().unwrap();
+            (lease.build.rules, lease.build.release) = (0, "0.0.7".into());
+            Some(Packed::of(&lease).0)
+        });
+    };
+    let (sealed, command) =
+        (two_minutes_in(&sandbox, "sealed.db"), format!("run {SMALL} --for 3m --json"));
+    as_if_written_by_older_rules(&sealed);
+    assert_eq!(sealed.run(&command).json()["resumed_from_tick"], 3600);
+
+    let unsealed = sandbox.store("unsealed.db");
+    let serve = unsealed.start(&format!("serve {SMALL}"));
+    unsealed.wait_for_team(1);
+    serve.stop("KILL");
+    as_if_written_by_older_rules(&unsealed);
+    check_refused(&unsealed, &[&command], &["not sealed", "orrery 0.0.7", "--open-unsealed"]);
+    assert_eq!(unsealed.run(&format!("{command} --open-unsealed")).json()["tick"], 5400);
+}
+
+#[test]
+fn a_full_disk_pauses_the_galaxy_and_says_so() {
+    let can_mount =
+        Command::new("unshare").args(["-m", "true"]).status().is_ok_and(|it| it.success());
+    if !is_root() || !can_mount {
+        return skip("a small disk takes root, to mount");
+    }
+    let (sandbox, scenario) =
+        (Sandbox::new(), "traffic --set zones=50 --set fleets=2000 --for 24h");
+    std::fs::create_dir(sandbox.path("disk")).unwrap();
+    // In a mount namespace of its own, so that the disk goes when the process does.
+    let on_a_small_disk =
+        ["unshare", "-m", "sh", "-c", "mount -t tmpfs -o size=4m tmpfs disk && exec \"$@\"", "sh"];
+    let command = format!("run {scenario} --store disk/world.db --events events.jsonl --json");
+    let run = crate::support::Running::of(sandbox.command_through(&on_a_small_disk, &command));
+    run.wait_to_hear("the store's disk is full");
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    assert!(
+        run.log().contains("the galaxy pauses") && !run.log().contains("\nthe store works again")
+    );
+    let grow = ["mount", "-o", "remount,size=256m", sandbox.path("disk").to_str().unwrap()]
+        .map(String::from);
+    output_of(Command::new("nsenter").args(["-m", "-t", &run.pid().to_string()]).args(grow));
+    let ended = run.wait();
+    sandbox.assert_undisturbed(&ended, scenario);
+    assert!(ended.stderr.contains("\nthe store works again") && ended.json()["recoveries"] == 0);
+}
