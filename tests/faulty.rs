@@ -30,15 +30,16 @@ impl Brain for Panicky {
     }
 }
 
-/// Panics for as long as a file called `panic` is there, and hangs while one called `hang` is.
+/// Panics from the second that a file called `panic` gives, and hangs while one called `hang` is there.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Moody;
 
 impl Brain for Moody {
     const ID: &'static str = "moody";
 
-    fn fly(&mut self, _: &PilotView, _: &mut Vec<PilotCommand>) {
-        assert!(!Path::new("panic").exists(), "in a mood");
+    fn fly(&mut self, view: &PilotView, _: &mut Vec<PilotCommand>) {
+        let from = std::fs::read_to_string("panic").ok().and_then(|text| text.parse().ok());
+        assert!(from.is_none_or(|from: f64| view.seconds < from), "in a mood");
         while Path::new("hang").exists() {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }

@@ -39,11 +39,13 @@ fn quarantine_outlasts_a_restart_and_an_operator_can_export_and_release() {
     let first = store.start(&serve);
     store.wait_for_team(1);
     store.ctl("release 1").assert_failed(1, &["actor 1 is not in quarantine"]);
-    sandbox.write("panic", "");
+    store.order("pause");
+    let paused_at = store.order("checkpoint").split(' ').find_map(|word| word.parse::<u64>().ok());
+    sandbox.write("panic", (paused_at.unwrap() / 30 + 2).to_string());
+    store.order("resume");
     let is_held = |status: &Value| status["quarantined"][0]["held"].as_u64() > Some(1);
     let before = store.wait_for("mail is held", is_held);
     first.stop("KILL");
-    // A replay must not meet the panic at an earlier tick.
     std::fs::remove_file(sandbox.path("panic")).unwrap();
 
     let second = store.start(&serve);
@@ -65,6 +67,22 @@ fn quarantine_outlasts_a_restart_and_an_operator_can_export_and_release() {
 }
 
 #[test]
+fn a_zone_whose_step_was_dropped_can_be_put_off_screen() {
+    let sandbox = Sandbox::faulty();
+    let store = sandbox.store("world.db");
+    let serve =
+        store.start(&format!("serve {WORLD} --set factions.1.brain=panicky --for 1h --json"));
+    store.wait_for("it is held", |status| status["quarantined"][0].is_object());
+    for verb in ["release 1 --drop", "pin 1 --off", "speed 1000000"] {
+        store.order(verb);
+    }
+    let result = serve.wait().json();
+    assert!(result["quarantined"][0].is_null() && result["audit"]["ok"] == true);
+    let zone = serde_json::from_str::<Value>(&store.order("export 1")).unwrap();
+    assert!(zone["state"]["Zone"]["live"].is_null() && result["counts"]["zone_steps"] == 59);
+}
+
+#[test]
 fn a_panic_in_published_history_halts_the_galaxy_until_it_is_resumed() {
     let sandbox = Sandbox::faulty();
     let (store, serve) = (
@@ -75,7 +93,7 @@ fn a_panic_in_published_history_halts_the_galaxy_until_it_is_resumed() {
     store
         .wait_for("events are stored", |status| status["events"]["until_tick"].as_u64() > Some(10));
     first.stop("KILL");
-    sandbox.write("panic", "");
+    sandbox.write("panic", "0");
     let second = store.start(&serve);
     second.wait_to_hear(
         "halted: actor 1 panicked at tick 0: in a mood, and that tick is published history",

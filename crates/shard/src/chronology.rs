@@ -10,8 +10,8 @@ use orrery_kernel::{Protocol, Tick};
 use orrery_store::{Block, Store};
 
 use crate::cannot;
+use crate::keeper::News;
 use crate::lanes::RETRY_AFTER;
-use crate::run::News;
 
 const POLL: Duration = Duration::from_millis(50);
 

@@ -14,6 +14,7 @@ mod credentials;
 mod crew;
 mod gauge;
 mod host;
+mod keeper;
 mod lanes;
 mod mailboxes;
 mod mesh;

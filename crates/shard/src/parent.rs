@@ -15,8 +15,8 @@ use serde::Serialize;
 
 use crate::control::{Down, Mouth, Up, hear};
 use crate::host::Brief;
+use crate::keeper::News;
 use crate::lanes::Service;
-use crate::run::News;
 
 /// How to start a process that calls [`serve_parent`](crate::serve_parent).
 #[derive(Default)]

@@ -3,7 +3,7 @@
 mod piloting;
 mod sensing;
 
-use orrery_kernel::Id;
+use orrery_kernel::{Id, Tick};
 use orrery_model::{FactionId, Goods, PackedShip, Turn, Vec2};
 use orrery_physics::{Body, Hit, Projectile, Scene, Well};
 use orrery_pilot::Seat;
@@ -23,6 +23,7 @@ pub(crate) struct Live {
     /// For each side that has flown here, by ascending faction.
     seats: Vec<(FactionId, Seat)>,
     rally: Vec2,
+    pub next_step: Tick,
     #[serde(skip)]
     scratch: Scratch,
 }
@@ -65,7 +66,15 @@ impl Live {
             }
         }
         let (ships, seats, scratch) = Default::default();
-        Live { fixtures: scene.bodies.len(), scene, ships, seats, rally, scratch }
+        Live {
+            fixtures: scene.bodies.len(),
+            scene,
+            ships,
+            seats,
+            rally,
+            next_step: turn.now(),
+            scratch,
+        }
     }
 
     pub fn ships(&self) -> &[Ship] {

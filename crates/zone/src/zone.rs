@@ -97,17 +97,8 @@ impl Zone {
         self.live.iter_mut().for_each(|live| live.rig(rules));
         match received {
             Received::Start => self.go_live(rules, turn),
-            Received::Input(Input::Pin(false)) => self.pinned = None,
-            Received::Input(Input::Pin(true)) => {
-                self.pinned.get_or_insert(rules.systems.rally());
-                if self.live.is_none() {
-                    self.go_live(rules, turn);
-                }
-            }
-            Received::Timer(Timer::Step) if self.pinned.is_none() => {
-                self.go_off_screen(rules, turn)
-            }
-            Received::Timer(Timer::Step) => self.step(rules, turn),
+            Received::Input(Input::Pin(is_pinned)) => self.repin(is_pinned, rules, turn),
+            Received::Timer(Timer::Step) => self.step_if_due(rules, turn),
             Received::Timer(Timer::Approach { ship, serial }) => {
                 self.approach_ran_its_time(ship, serial, rules, turn);
             }
@@ -134,6 +125,23 @@ impl Zone {
         self.layout.get_or_insert_with(derive).clone()
     }
 
+    fn repin(&mut self, is_pinned: bool, rules: &ZoneRules, turn: &mut Turn) {
+        self.pinned = is_pinned.then(|| self.pinned.unwrap_or(rules.systems.rally()));
+        match self.live {
+            None if is_pinned => self.go_live(rules, turn),
+            // Without waiting for the timer, which an operator may have dropped.
+            _ => self.step_if_due(rules, turn),
+        }
+    }
+
+    fn step_if_due(&mut self, rules: &ZoneRules, turn: &mut Turn) {
+        match (&self.live, self.pinned) {
+            (Some(_), None) => self.go_off_screen(rules, turn),
+            (Some(live), _) if live.next_step <= turn.now() => self.step(rules, turn),
+            _ => {}
+        }
+    }
+
     fn go_live(&mut self, rules: &ZoneRules, turn: &mut Turn) {
         let rally = self.pinned.expect("only a pinned zone is started");
         let mut live = Live::new(&self.layout(rules, turn), rally, rules, turn);
@@ -158,11 +166,15 @@ impl Zone {
     }
 
     fn step(&mut self, rules: &ZoneRules, turn: &mut Turn) {
-        if let Some(until) = turn.chart().downtime.live_zones_wait(turn.now()) {
-            return turn.set_timer(until, Timer::Step);
-        }
         let layout = self.layout(rules, turn);
         let mut live = self.live.take().expect("only a live zone steps");
+        let outage_end = turn.chart().downtime.live_zones_wait(turn.now());
+        live.next_step = outage_end.unwrap_or(turn.now().after(1));
+        turn.set_timer(live.next_step, Timer::Step);
+        if outage_end.is_some() {
+            self.live = Some(live);
+            return;
+        }
         live.ride_rails(&layout, turn);
         live.run_equipment(turn);
         live.move_and_hit(turn);
@@ -175,7 +187,6 @@ impl Zone {
         live.fly(&self.approaches, rules, turn);
         self.live = Some(live);
         turn.totals().activity.zone_steps += 1;
-        turn.set_timer(turn.now().after(1), Timer::Step);
     }
 
     fn bury(&mut self, live: &mut Live, turn: &mut Turn) {
