@@ -88,7 +88,7 @@ fn noise_and_another_clusters_shard_on_the_port_disturb_nothing() {
         shard_of(&ours.wait_for_team(2), &shards[1])["address"].as_str().unwrap().to_owned();
 
     // Their first shard is told that their second is at our second's port.
-    let _first = theirs.start(&serve(""));
+    let first = theirs.start(&serve(""));
     theirs.wait_for_team(1);
     let _second = theirs.start(&serve(&format!("--peer-advertise {address}")));
     theirs.wait_for("both are there", |status| status["shards"][1].is_object());
@@ -97,6 +97,7 @@ fn noise_and_another_clusters_shard_on_the_port_disturb_nothing() {
         let noise: Vec<u8> = (0..n * 13 % 1500).map(|byte| (n + byte * byte) as u8).collect();
         socket.send_to(&noise, &address).unwrap();
     }
+    first.wait_to_hear(&format!("shard 1 cannot reach shard 2 at UDP {address}"));
     for _ in 0..3 {
         assert_eq!(theirs.wait_for_team(1)["shards"][1]["role"], "idle");
         assert_eq!(ours.wait_for_team(2)["epoch"], 1);

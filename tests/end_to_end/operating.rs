@@ -1,7 +1,5 @@
 //! `serve`, `ctl` and `replay`.
 
-use std::time::Duration;
-
 use orrery_galaxy::{Actor, Galaxy};
 use orrery_kernel::{Id, Partition};
 use orrery_store::{Block, Packed, Table};
@@ -56,8 +54,9 @@ fn pausing_moving_and_a_backup_leave_the_galaxy_as_it_would_be() {
 fn a_restore_is_the_world_as_it_was_at_that_tick() {
     let sandbox = Sandbox::new();
     let store = sandbox.store("world.db");
-    for length in ["3m", "6m", "9m"] {
-        store.run(&format!("run {SMALL} --for {length} --retain 5m --json")).json();
+    // The retention is stored, so it need not be given again.
+    for length in ["3m --retain 5m", "6m", "9m"] {
+        store.run(&format!("run {SMALL} --for {length} --json")).json();
     }
     store
         .ctl("restore early.db --at 1m")
@@ -99,16 +98,18 @@ fn a_pin_is_journalled_and_so_survives_a_crash_and_replays() {
     assert!(replayed["from_tick"] == 0 && replayed["digest"] == result["digest"]);
 }
 
-/// Serves a while, is down for what counts as an outage, and serves to the end.
+/// Serves a while, is down for 200 s, and serves to the end.
 fn outage(sandbox: &Sandbox, scope: &str) -> (std::ops::Range<u64>, Value) {
     let store = sandbox.store(scope);
-    let serve = format!(
-        "serve {SMALL} --for 2h --outage {scope} --outage-after 1s --events events.jsonl --json"
-    );
+    let serve = format!("serve {SMALL} --for 2h --outage {scope} --events events.jsonl --json");
     let first = store.start(&format!("{serve} --speed 100"));
     store.wait_for("hauls are under way", |status| status["tick"].as_u64() > Some(3000));
     first.stop("KILL");
-    std::thread::sleep(Duration::from_secs(2));
+    store.tamper(Table::State, (1, 0), |row| {
+        let head: orrery_store::Head = Packed(row).open().unwrap();
+        let served_at_ms = head.served_at_ms.map(|at| at - 200_000);
+        Some(Packed::of(&orrery_store::Head { served_at_ms, ..head }).0)
+    });
     let ended = store.run(&format!("{serve} --speed 1000000"));
     let told = ended.stderr.split_once(" s: ticks ").map_or("0 to 0", |(_, rest)| rest);
     let ticks = Vec::from_iter(told.split(' ').take(3).filter_map(|word| word.parse().ok()));
@@ -187,5 +188,6 @@ fn with_retention_the_store_stops_growing() {
     let whole = sandbox
         .store("kept.db")
         .run("run traffic --set zones=50 --set fleets=2000 --for 48h --events e.jsonl");
-    whole.assert_failed(3, &["the store keeps only those from tick"]);
+    whole.assert_failed(2, &["the store keeps events only from tick"]);
+    assert!(!sandbox.path("e.jsonl").exists());
 }

@@ -70,10 +70,15 @@ fn quarantine_outlasts_a_restart_and_an_operator_can_export_and_release() {
 fn a_zone_whose_step_was_dropped_can_be_put_off_screen() {
     let sandbox = Sandbox::faulty();
     let store = sandbox.store("world.db");
-    let serve =
-        store.start(&format!("serve {WORLD} --set factions.1.brain=panicky --for 1h --json"));
+    let command = format!("serve {WORLD} --set factions.1.brain=panicky --for 1h --json");
+    let serve = store.start(&command);
     store.wait_for("it is held", |status| status["quarantined"][0].is_object());
-    for verb in ["release 1 --drop", "pin 1 --off", "speed 1000000"] {
+    // A paused world runs no tick that would tell it who is held.
+    store.order("pause");
+    assert_eq!(serve.stop("TERM").status, Some(0));
+    let serve = store.start(&command);
+    store.wait_for("it is back", |status| status["state"] == "paused");
+    for verb in ["release 1 --drop", "pin 1 --off", "resume", "speed 1000000"] {
         store.order(verb);
     }
     let result = serve.wait().json();

@@ -86,6 +86,16 @@ fn a_shard_frozen_past_its_lease_does_no_harm_and_joins_again() {
 }
 
 #[test]
+fn a_stop_does_not_wait_for_ever_on_a_frozen_shard() {
+    let sandbox = Sandbox::new();
+    let store = sandbox.store("world.db");
+    let serve = store.start(&format!("serve {SMALL} --shards 2"));
+    signal(pids(&store.wait_for_team(2))[1], "STOP");
+    serve.stop("TERM").assert_failed(3, &["a shard did not drain, and was killed"]);
+    assert_eq!(store.run(&format!("run {SMALL} --for 2m --json")).json()["audit"]["ok"], true);
+}
+
+#[test]
 fn an_interrupted_run_resumes_on_one_three_and_two_shards() {
     let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 2h"));
     let (store, command) =

@@ -43,6 +43,30 @@ fn a_damaged_checkpoint_is_noticed_and_the_one_before_it_is_used() {
 }
 
 #[test]
+fn a_destroyed_page_of_the_file_costs_only_its_checkpoint() {
+    const PAGE: usize = 16_384;
+    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 5m"));
+    let store = two_minutes_in(&sandbox, "world.db");
+    let mut part = Vec::new();
+    store.tamper(Table::Parts, (store.newest_checkpoint(), 500), |row| {
+        Some(row).inspect(|row| part = row.clone())
+    });
+    let mut file = std::fs::read(sandbox.path("world.db")).unwrap();
+    let holds_part = |page: &&mut [u8]| page.windows(part.len()).any(|bytes| bytes == part);
+    file.chunks_mut(PAGE).filter(holds_part).for_each(|page| page.fill(0xaa));
+    sandbox.write("world.db", file);
+    assert_eq!(
+        store.run(&format!("run {SMALL} --for 3m --json")).json()["resumed_from_tick"],
+        1800
+    );
+    sandbox.assert_undisturbed(
+        &store.run(&format!("run {scenario} --events events.jsonl --json")),
+        &scenario,
+    );
+    store.order("backup sound.db");
+}
+
+#[test]
 fn with_both_checkpoints_damaged_the_run_says_so() {
     let sandbox = Sandbox::new();
     let store = two_minutes_in(&sandbox, "world.db");

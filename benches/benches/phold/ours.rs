@@ -73,7 +73,6 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         paced: false,
         replay_budget: None,
         chronicles: false,
-        retention: Default::default(),
         expected_shards: 1,
         open_unsealed: false,
         outage: None,

@@ -132,6 +132,9 @@ impl Conductor {
                 "an operator has paused the galaxy; `orrery ctl resume` lets it go on".into(),
             );
         }
+        // It runs no tick, but its reports say who is in quarantine.
+        conductor
+            .order(Order::Run { until: tick, entries: Vec::new(), keep_events: false }, podium);
         conductor.note_outage(view.now_ms, podium);
         conductor
     }
@@ -152,8 +155,9 @@ impl Conductor {
         let (down, from) =
             (Duration::from_millis(now_ms.saturating_sub(served_at_ms)), self.journal.settled());
         if down > rule.after && !head.pace.paused && from < settings.until {
+            // A higher speed may be one that the world never reached.
             let until = from
-                .after(settings.tempo.ticks(down.as_secs_f64() * head.pace.speed))
+                .after(settings.tempo.ticks(down.as_secs_f64() * head.pace.speed.min(1.0)))
                 .min(settings.until);
             podium.effects.info(format!(
                 "the galaxy was down for {} s: ticks {from} to {until} are an outage",
@@ -317,7 +321,7 @@ impl Conductor {
     pub fn overview(&self, podium: &Podium<'_>) -> Overview {
         let shards = self.team.shards().into_iter();
         let waiting = match self.hindrance(podium) {
-            _ if self.reached < self.journal.settled() => Some("catching up".to_owned()),
+            _ if !self.is_up_to_date() => Some("catching up".to_owned()),
             None if self.is_store_behind(podium) => Some("waiting for the store".to_owned()),
             hindrance => hindrance,
         };

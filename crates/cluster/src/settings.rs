@@ -1,7 +1,6 @@
 use std::time::Duration;
 
 use orrery_kernel::{Tempo, Tick};
-use orrery_store::Retention;
 use serde::{Deserialize, Serialize};
 
 /// How a shard behaves. Where shards differ, the lease holder's settings count.
@@ -17,7 +16,6 @@ pub struct Settings {
     pub replay_budget: Option<Duration>,
     /// Whether events are stored. They must be, if checkpoints are.
     pub chronicles: bool,
-    pub retention: Retention,
     /// How many shards to wait a little for, before starting without them.
     pub expected_shards: usize,
     pub open_unsealed: bool,

@@ -137,9 +137,12 @@ impl<W: World, R: Residence<W>> Shift<W, R> {
         std::mem::take(&mut self.early).into_iter().for_each(|letter| self.take_letter(letter));
     }
 
-    /// Whether what it waits for is likely to come at any moment.
-    pub fn is_between_rounds(&self) -> bool {
-        self.duty.as_ref().is_some_and(|duty| matches!(duty.waiting, Waiting::ForBatches))
+    /// Whether it waits only for this shard's other workers to end a round.
+    pub fn awaits_neighbours(&self) -> bool {
+        self.duty.as_ref().is_some_and(|duty| {
+            matches!(duty.waiting, Waiting::ForBatches)
+                && duty.team.seats.iter().all(|seat| seat.shard == self.seat.shard)
+        })
     }
 
     /// Does one piece of work, such as a round. False if it must wait for a task or a letter.

@@ -1,7 +1,9 @@
 //! Writes the events file, from blocks that are durable already.
 
 use std::io::Write;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
+use std::sync::mpsc::{
+    Receiver, RecvTimeoutError, Sender, SyncSender, TryRecvError, channel, sync_channel,
+};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -14,6 +16,7 @@ use crate::keeper::News;
 use crate::lanes::RETRY_AFTER;
 
 const POLL: Duration = Duration::from_millis(50);
+const LAST_TRIES: u32 = 20;
 
 pub(crate) struct Scribe {
     /// `None` ends the file. It holds few, so a slow file holds back what feeds it.
@@ -76,12 +79,16 @@ fn follow(
     blocks: &SyncSender<Option<Block>>,
     stopped: &Receiver<()>,
 ) -> Result<(), Failure> {
-    let (mut from, mut is_last_pass) = (Tick(0), false);
+    let (mut from, mut is_last_pass, mut tries_left) = (Tick(0), false, LAST_TRIES);
     loop {
         let read =
             store.history().and_then(|mut it| Ok((it.view()?.chronicled.from, it.blocks(from)?)));
         match read {
-            Err(error) if error.may_pass() => std::thread::sleep(RETRY_AFTER),
+            // While shards run, they tell of the trouble and wait for its end.
+            Err(error) if error.may_pass() && tries_left > 0 => {
+                tries_left -= u32::from(stopped.try_recv() == Err(TryRecvError::Disconnected));
+                std::thread::sleep(RETRY_AFTER);
+            }
             Err(error) => return Err(error.into()),
             Ok((kept_from, _)) if kept_from > from => {
                 let cause = format!("the store keeps only those from tick {kept_from} on");

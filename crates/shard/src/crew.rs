@@ -86,7 +86,8 @@ fn work<W: World>(
             Ok(delivery) => delivery,
             Err(_) if shift.step(office) => continue,
             Err(_) => {
-                let spun = if spins && shift.is_between_rounds() { spin(deliveries) } else { None };
+                // Spinning for another shard would take the core that the network thread needs.
+                let spun = if spins && shift.awaits_neighbours() { spin(deliveries) } else { None };
                 spun.or_else(|| deliveries.recv().ok()).unwrap_or(Delivery::Stop)
             }
         };

@@ -131,7 +131,7 @@ impl<P: Protocol> Host<'_, P> {
             let events = tokio::select! {
                 Some(inbound) = inbound.recv() => match inbound {
                     Inbound::Event(event) => vec![event],
-                    Inbound::Mesh(news) => self.mesh.as_mut().map_or(Vec::new(), |mesh| mesh.take(news)),
+                    Inbound::Mesh(news) => self.mesh.as_mut().map_or(Vec::new(), |mesh| mesh.take(news, &**self.tell)),
                     Inbound::Abort(failure) => break End::Failed(failure),
                 },
                 () = sleep_until(self.started + self.node.wake_at()) => vec![Event::Wake],

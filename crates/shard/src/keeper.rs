@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use orrery_cluster::{End, Event, Failure, Notice, Settings};
 use orrery_kernel::{Tick, World};
@@ -21,6 +21,10 @@ const MOST_DEATHS: usize = 20;
 /// How long the other shards get to leave, once one has finished.
 const STRAGGLERS: Duration = Duration::from_secs(1);
 
+const LONG_LIFE: Duration = Duration::from_secs(60);
+/// A little longer than a shard gives itself, for one that is frozen.
+const DRAIN_PATIENCE: Duration = Duration::from_secs(28);
+
 pub(crate) enum News {
     Notice(Notice),
     Ended { shard: ShardId, end: End },
@@ -32,6 +36,15 @@ pub(crate) enum News {
 pub(crate) enum Shard {
     Thread(Thread),
     Process(Process),
+}
+
+impl Shard {
+    fn drain(&self) {
+        match self {
+            Shard::Process(process) => process.drain(),
+            Shard::Thread(thread) => drop(thread.0.send(Inbound::Event(Event::Drain))),
+        }
+    }
 }
 
 /// Stops the shard when dropped.
@@ -53,7 +66,8 @@ pub(crate) struct Keeper<'a, W, Rules> {
     pub bypass: Option<&'a Scribe>,
     pub sender: Sender<News>,
     pub notices: &'a dyn Fn(&Notice),
-    pub shards: BTreeMap<ShardId, Shard>,
+    /// With when each was started.
+    pub shards: BTreeMap<ShardId, (Shard, Instant)>,
 }
 
 impl<W: World, Rules: Serialize + Clone + Send + 'static> Keeper<'_, W, Rules> {
@@ -74,8 +88,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Keeper<'_, W, Rules> {
             settings: Settings { expected_shards, ..plan.settings.clone() },
             network: self.network.clone(),
             watchdog: plan.watchdog,
-            // Spinning would take the core that the network thread or another worker needs.
-            spins: self.network.is_none() && threads <= cores,
+            spins: threads <= cores,
         };
         let (services, news) =
             ([self.service()?, self.service()?, self.service()?], self.sender.clone());
@@ -98,7 +111,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Keeper<'_, W, Rules> {
             });
             Shard::Thread(thread)
         };
-        self.shards.insert(id, shard);
+        self.shards.insert(id, (shard, Instant::now()));
         Ok(())
     }
 
@@ -131,62 +144,106 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Keeper<'_, W, Rules> {
     }
 
     pub fn watch(&mut self, news: &Receiver<News>) -> Result<Outcome, Failure> {
-        let is_replaceable = self.plan.settings.replay_budget.is_some() && self.plan.shards > 1;
-        let (mut outcome, mut ended, mut is_stopping) =
-            (Outcome::default(), BTreeSet::new(), false);
-        let (mut furthest, mut deaths) = (Tick(0), 0);
-        let mut complaint = None;
+        let mut course = Course::default();
         while !self.shards.is_empty() {
-            let is_over = outcome.ending.is_some() || complaint.is_some();
-            let patience = if is_over { STRAGGLERS } else { Duration::MAX };
-            let Ok(news) = news.recv_timeout(patience) else { break };
+            let patience = course
+                .deadline
+                .map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+            let Ok(news) = news.recv_timeout(patience) else {
+                course
+                    .complaint
+                    .get_or_insert(Failure::Host("a shard did not drain, and was killed".into()));
+                break;
+            };
             match news {
                 News::Notice(notice) => {
-                    match notice {
-                        Notice::Began { epoch, tick } => drop(outcome.epochs.insert(epoch, tick)),
-                        Notice::FalseStart { epoch } => drop(outcome.epochs.remove(&epoch)),
-                        Notice::Reached(tick) if tick > furthest => (furthest, deaths) = (tick, 0),
-                        _ => {}
-                    }
+                    course.note(&notice);
                     (self.notices)(&notice);
                 }
-                News::Ended { end: End::Failed(_), .. } if outcome.ending.is_some() => {}
-                News::Ended { end: End::Failed(Failure::Host(why)), .. } if is_replaceable => {
-                    (self.notices)(&Notice::Warning(why));
-                }
-                // It may only have lost a peer, whose own news says why.
-                News::Ended { shard, end: End::Failed(failure @ Failure::Host(_)) } => {
-                    complaint.get_or_insert(failure);
-                    ended.insert(shard);
-                }
-                News::Ended { end: End::Failed(failure), .. } | News::Failed(failure) => {
-                    return Err(failure);
-                }
-                News::Ended { end: End::Finished(ending), .. } => outcome.ending = Some(ending),
-                News::Ended { shard, end: End::Drained { sealed } } => {
-                    outcome.sealed = outcome.sealed.or(sealed);
-                    ended.insert(shard);
-                }
-                News::Gone { shard, how } => {
-                    self.shards.remove(&shard);
-                    if !(ended.contains(&shard) || is_stopping || outcome.ending.is_some()) {
-                        deaths += 1;
-                        if !is_replaceable || deaths > MOST_DEATHS {
-                            return Err(Failure::Host(how));
-                        }
-                        (self.notices)(&Notice::Warning(format!("{how}; another takes its place")));
-                        self.start_shard(self.shards.len() + 1)?;
-                    }
-                }
+                News::Ended { shard, end } => self.ended(shard, end, &mut course)?,
+                News::Gone { shard, how } => self.gone(shard, how, &mut course)?,
+                News::Failed(failure) => return Err(failure),
                 News::Stop => {
-                    is_stopping = true;
-                    self.shards.values().for_each(|shard| match shard {
-                        Shard::Process(process) => process.drain(),
-                        Shard::Thread(thread) => drop(thread.0.send(Inbound::Event(Event::Drain))),
-                    });
+                    course.deadline.get_or_insert(Instant::now() + DRAIN_PATIENCE);
+                    self.shards.values().for_each(|(shard, _)| shard.drain());
                 }
             }
         }
-        complaint.filter(|_| outcome.ending.is_none()).map_or(Ok(outcome), Err)
+        let Course { outcome, complaint, .. } = course;
+        complaint
+            .filter(|_| outcome.ending.is_none() && outcome.sealed.is_none())
+            .map_or(Ok(outcome), Err)
+    }
+
+    fn can_replace(&self, course: &Course) -> bool {
+        self.plan.settings.replay_budget.is_some()
+            && self.plan.shards > 1
+            && course.deadline.is_none()
+    }
+
+    fn ended(&mut self, shard: ShardId, end: End, course: &mut Course) -> Result<(), Failure> {
+        match end {
+            End::Failed(_) if course.outcome.ending.is_some() => {}
+            End::Failed(Failure::Host(why)) if self.can_replace(course) => {
+                (self.notices)(&Notice::Warning(why));
+                return Ok(());
+            }
+            // It may only have lost a peer, whose own news says why.
+            End::Failed(failure @ Failure::Host(_)) => {
+                course.complaint.get_or_insert(failure);
+                course.deadline.get_or_insert(Instant::now() + STRAGGLERS);
+            }
+            End::Failed(failure) => return Err(failure),
+            End::Finished(ending) => {
+                (course.outcome.ending, course.deadline) =
+                    (Some(ending), Some(Instant::now() + STRAGGLERS));
+            }
+            End::Drained { sealed } => course.outcome.sealed = course.outcome.sealed.or(sealed),
+        }
+        course.ended.insert(shard);
+        Ok(())
+    }
+
+    fn gone(&mut self, shard: ShardId, how: String, course: &mut Course) -> Result<(), Failure> {
+        let (_, started) = self.shards.remove(&shard).expect("a shard goes once");
+        // Only the lease holder's machine hears of new ticks.
+        course.deaths = if started.elapsed() > LONG_LIFE { 1 } else { course.deaths + 1 };
+        if course.ended.remove(&shard) {
+            Ok(())
+        } else if self.can_replace(course) && course.deaths <= MOST_DEATHS {
+            (self.notices)(&Notice::Warning(format!("{how}; another takes its place")));
+            self.start_shard(self.shards.len() + 1)
+        } else {
+            course.complaint = Some(Failure::Host(how));
+            course.deadline.get_or_insert_with(Instant::now);
+            Ok(())
+        }
+    }
+}
+
+/// How the run has gone so far.
+#[derive(Default)]
+struct Course {
+    outcome: Outcome,
+    /// Shards that have said why they go.
+    ended: BTreeSet<ShardId>,
+    /// What to fail with, unless the run comes to a good end all the same.
+    complaint: Option<Failure>,
+    /// Once it is coming to an end: when to kill the shards that are left.
+    deadline: Option<Instant>,
+    furthest: Tick,
+    deaths: usize,
+}
+
+impl Course {
+    fn note(&mut self, notice: &Notice) {
+        match *notice {
+            Notice::Began { epoch, tick } => drop(self.outcome.epochs.insert(epoch, tick)),
+            Notice::FalseStart { epoch } => drop(self.outcome.epochs.remove(&epoch)),
+            Notice::Reached(tick) if tick > self.furthest => {
+                (self.furthest, self.deaths) = (tick, 0)
+            }
+            _ => {}
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! A thread for each lane to the store. It repeats a request until it has an outcome.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use orrery_cluster::{Deferred, Event, Lane, Notice, Purpose};
+use orrery_cluster::{Deferred, Event, Failure, Lane, Notice, Purpose};
 use orrery_store::{Error, Reply, Request};
 
 use crate::host::{Inbound, Inbox, Tell};
@@ -33,7 +34,13 @@ impl Lanes {
                 (inbox.clone(), tell.clone(), troubled.clone(), alive.clone());
             std::thread::spawn(move || {
                 for (purpose, request) in requests.iter().take_while(|_| !inbox.is_closed()) {
-                    let request = request();
+                    // Packing runs the world's own code.
+                    let Ok(request) = catch_unwind(AssertUnwindSafe(request)) else {
+                        let _ = inbox.send(Inbound::Abort(Failure::Host(
+                            "saving a checkpoint panicked".into(),
+                        )));
+                        continue;
+                    };
                     let result = loop {
                         let result = service(&request);
                         let trouble = result.as_ref().err().filter(|error| error.may_pass());

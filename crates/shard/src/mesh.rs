@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use dashmap::DashMap;
-use orrery_cluster::{Event, Failure, Message};
+use orrery_cluster::{Event, Failure, Message, Notice};
 use orrery_kernel::codec;
 use orrery_store::ShardId;
 use quinn::{Connection, Endpoint, Incoming, RecvStream, SendStream, TransportConfig};
@@ -50,7 +50,7 @@ impl Outlets {
 /// What the mesh's tasks tell it, by way of the host's inbox.
 pub(crate) enum News {
     Met(Box<Link>),
-    NoAnswer(ShardId),
+    NoAnswer(ShardId, String),
     /// With the connection's id, since a later link may have replaced it.
     Heard(ShardId, usize, Message),
     Lost(ShardId, usize),
@@ -69,6 +69,8 @@ pub(crate) struct Mesh {
     patience: Duration,
     links: BTreeMap<ShardId, Connection>,
     dialling: BTreeSet<ShardId>,
+    /// Since when a peer has not answered. `None` once that has been told.
+    failing: BTreeMap<ShardId, Option<Instant>>,
     outlets: Outlets,
     deliver: Deliver,
     inbox: Inbox,
@@ -121,6 +123,7 @@ impl Mesh {
             patience,
             links: BTreeMap::new(),
             dialling: BTreeSet::new(),
+            failing: BTreeMap::new(),
             outlets,
             deliver,
             inbox,
@@ -129,20 +132,22 @@ impl Mesh {
 
     pub fn dial(&mut self, peer: ShardId, address: String) {
         if self.dialling.insert(peer) {
-            let (meeting, inbox) =
-                (dial(self.endpoint.clone(), self.me, peer, address), self.inbox.clone());
-            let meeting = timeout(self.patience, meeting);
+            let meeting =
+                timeout(self.patience, dial(self.endpoint.clone(), self.me, peer, address.clone()));
+            let inbox = self.inbox.clone();
             tokio::spawn(async move {
-                let link = meeting.await.ok().and_then(Result::ok);
-                let _ = inbox.send(Inbound::Mesh(
-                    link.map_or(News::NoAnswer(peer), |link| News::Met(Box::new(link))),
-                ));
+                let news = match meeting.await.unwrap_or_else(|_| Err("it does not answer".into()))
+                {
+                    Ok(link) => News::Met(Box::new(link)),
+                    Err(cause) => News::NoAnswer(peer, format!("at UDP {address}: {cause}")),
+                };
+                let _ = inbox.send(Inbound::Mesh(news));
             });
         }
     }
 
     /// What the node must be told of it.
-    pub fn take(&mut self, news: News) -> Vec<Event> {
+    pub fn take(&mut self, news: News, tell: &dyn Fn(Notice)) -> Vec<Event> {
         let is_current =
             |peer, id| self.links.get(&peer).is_some_and(|link| link.stable_id() == id);
         match news {
@@ -151,13 +156,22 @@ impl Mesh {
             }
             News::Lost(peer, id) if is_current(peer, id) => Vec::from_iter(self.cut(peer)),
             News::Heard(..) | News::Lost(..) => Vec::new(),
-            News::NoAnswer(peer) => {
+            News::NoAnswer(peer, why) => {
                 self.dialling.remove(&peer);
+                // A shard that has just died fails for a lease, which is no news.
+                let since = self.failing.entry(peer).or_insert(Some(Instant::now()));
+                if since.take_if(|since| since.elapsed() > 2 * self.patience).is_some() {
+                    tell(Notice::Warning(format!(
+                        "shard {} cannot reach shard {peer} {why}",
+                        self.me
+                    )));
+                }
                 Vec::new()
             }
             News::Met(link) => {
                 let peer = link.peer;
                 self.dialling.remove(&peer);
+                self.failing.remove(&peer);
                 let events = self.cut(peer).into_iter().chain([Event::Linked(peer)]).collect();
                 self.adopt(*link);
                 events

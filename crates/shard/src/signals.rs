@@ -1,7 +1,12 @@
+use std::time::{Duration, Instant};
+
 use orrery_cluster::Failure;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::cannot;
+
+/// `timeout` and its like signal both the process and its group.
+const ECHO: Duration = Duration::from_secs(1);
 
 /// Calls `drain` at the first SIGTERM or SIGINT. A second one ends the process at
 /// once, which loses nothing, like any crash.
@@ -22,11 +27,12 @@ pub(crate) fn on_stop(drain: impl FnOnce() + Send + 'static) -> Result<(), Failu
         let mut wait = || {
             runtime.block_on(async {
                 tokio::select! { _ = terminate.recv() => {} _ = interrupt.recv() => {} }
-            })
+            });
+            Instant::now()
         };
-        wait();
+        let first = wait();
         drain();
-        wait();
+        while wait() < first + ECHO {}
         std::process::exit(3);
     });
     Ok(())

@@ -76,7 +76,7 @@ pub enum Access {
     Read,
     /// Takes no lock, and may be lost in a crash.
     Casual,
-    /// Holds off a new epoch. Durable once a later commit is.
+    /// Holds off a new epoch. A later commit by the same epoch never outlives it.
     Fenced,
     /// Holds off a new epoch, and other writers of this table. Durable.
     Ordered(Table),

@@ -50,7 +50,6 @@ pub enum Request {
         epoch: u64,
         manifest: Manifest,
         damaged: Vec<CheckpointId>,
-        retention: Retention,
     },
     /// Gives [`Reply::Parts`].
     Load {
@@ -84,6 +83,7 @@ pub struct View {
     pub lease: Lease,
     pub head: Head,
     pub chronicled: Chronicled,
+    pub retention: Retention,
     /// The dead included, for a while.
     pub members: Vec<Member>,
     pub petitions: Vec<Petition>,

@@ -47,8 +47,8 @@ impl Store {
             Request::SaveParts { epoch, checkpoint, parts } => {
                 self.save_parts(*epoch, *checkpoint, parts)
             }
-            Request::Commit { epoch, manifest, damaged, retention } => {
-                self.commit_checkpoint(*epoch, manifest, damaged, *retention)
+            Request::Commit { epoch, manifest, damaged } => {
+                self.commit_checkpoint(*epoch, manifest, damaged)
             }
             Request::Conclude { epoch, ending } => self.conclude(*epoch, ending),
             Request::Halt(reason) => self.set_halted(Some(reason.clone())),

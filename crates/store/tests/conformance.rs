@@ -74,20 +74,18 @@ fn save(epoch: u64, checkpoint: u64) -> Request {
     Request::SaveParts { epoch, checkpoint, parts: vec![(0, Packed::of(&checkpoint))] }
 }
 
-fn commit(epoch: u64, id: u64, tick: u64, retention: Retention) -> Request {
-    Request::Commit { epoch, manifest: manifest(id, tick), damaged: vec![], retention }
+fn commit(epoch: u64, id: u64, tick: u64) -> Request {
+    Request::Commit { epoch, manifest: manifest(id, tick), damaged: vec![] }
 }
 
 /// Each step has one entry, ten ticks of events and a checkpoint.
 fn advance(store: &mut Store, steps: std::ops::RangeInclusive<u64>, retention: Retention) {
+    store.set_retention(retention).unwrap();
     for n in steps {
         let tick = 10 * n;
-        for request in [
-            append(1, n, tick - 5),
-            chronicle(1, tick - 10, tick),
-            save(1, n),
-            commit(1, n, tick, retention),
-        ] {
+        for request in
+            [append(1, n, tick - 5), chronicle(1, tick - 10, tick), save(1, n), commit(1, n, tick)]
+        {
             store.execute(&request).unwrap();
         }
     }
@@ -140,7 +138,7 @@ fn an_old_epoch_writes_nothing(fresh: Fresh) {
         append(1, 1, 5),
         chronicle(1, 0, 10),
         save(1, 1),
-        commit(1, 1, 0, Retention::default()),
+        commit(1, 1, 0),
         Request::PassLease { epoch: 1, from: 1, to: 2 },
         Request::Conclude { epoch: 1, ending },
     ] {
@@ -171,12 +169,7 @@ fn repeats_change_nothing_and_gaps_are_refused(fresh: Fresh) {
     let (before, head) = (ticks(&mut store), store.view().unwrap().head);
     advance(&mut store, 1..=2, Retention::default());
     assert_eq!((ticks(&mut store), store.view().unwrap().head), (before, head));
-    for request in [
-        append(1, 5, 40),
-        chronicle(1, 31, 40),
-        append(2, 4, 40),
-        commit(1, 9, 99, Retention::default()),
-    ] {
+    for request in [append(1, 5, 40), chronicle(1, 31, 40), append(2, 4, 40), commit(1, 9, 99)] {
         assert!(matches!(store.execute(&request), Err(Error::WentBackwards(_))), "{request:?}");
     }
 }

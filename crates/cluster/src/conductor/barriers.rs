@@ -82,12 +82,12 @@ impl Checkpoints {
         under_way.unsaved_workers -= 1;
         if under_way.unsaved_workers == 0 {
             // Each worker reported its events first, so they are ahead of this in the lane.
-            let (manifest, retention) = (under_way.manifest.clone(), podium.settings.retention);
+            let manifest = under_way.manifest.clone();
             let damaged = std::mem::take(&mut self.damaged);
             podium.effects.store(
                 epoch,
                 Errand::Commit,
-                Request::Commit { epoch, manifest, damaged, retention },
+                Request::Commit { epoch, manifest, damaged },
             );
         }
     }

@@ -14,7 +14,8 @@ impl Conductor {
     pub fn see_petitions(&mut self, petitions: &[Petition], podium: &mut Podium<'_>) {
         self.heard.retain(|&id| petitions.iter().any(|petition| petition.id == id));
         for Petition { id, verb, .. } in petitions.iter().filter(|it| it.verdict.is_none()) {
-            if self.heard.insert(*id) {
+            let can_be_judged = self.is_up_to_date() || !matches!(verb, Verb::Release { .. });
+            if can_be_judged && self.heard.insert(*id) {
                 self.take_up(*id, verb.clone(), podium);
             }
         }

@@ -65,6 +65,12 @@ impl Conductor {
         self.outstanding.iter().filter(|order| matches!(order.kind, Kind::Run { .. })).count()
     }
 
+    /// Whether the workers' last reports are of the present, and not of a replay.
+    pub(super) fn is_up_to_date(&self) -> bool {
+        self.reached >= self.journal.settled()
+            && self.outstanding.front().is_none_or(|order| order.number > 1)
+    }
+
     pub(super) fn is_moving(&self) -> bool {
         self.outstanding.iter().any(|order| matches!(order.kind, Kind::Move { .. }))
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use orrery_cluster::*;
 use orrery_kernel::{Dice, Id, Plain, Tick};
-use orrery_store::{Build, Founding, Member, Memory, Packed, Retention, ShardId, Store};
+use orrery_store::{Build, Founding, Member, Memory, Packed, ShardId, Store};
 
 use crate::checker::{Checker, Tally};
 use crate::faults::Plan;
@@ -174,7 +174,6 @@ impl Simulation {
             paced: self.plan.is_paced(),
             replay_budget: Some(self.plan.replay_budget),
             chronicles: true,
-            retention: Retention::default(),
             expected_shards: 1,
             open_unsealed: false,
             outage: self

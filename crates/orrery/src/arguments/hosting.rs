@@ -78,12 +78,12 @@ pub(crate) struct Hosting {
     /// The most work that a recovery should redo [default: 30s for run, 1s for serve]
     #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = DURABILITY)]
     pub replay_budget: Option<Duration>,
-    /// Simulated time that `ctl restore` can go back, beyond the last two checkpoints
+    /// Simulated time that `ctl restore` can go back, beyond the last two checkpoints [default: as stored, or 0s]
     #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = DURABILITY)]
     pub retain: Option<Duration>,
-    /// Simulated time for which events are stored [default: for ever]
-    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = DURABILITY)]
-    pub retain_events: Option<Duration>,
+    /// Simulated time for which events are stored, or `forever` [default: as stored, or forever]
+    #[arg(long, value_name = "DURATION", value_parser = kept, help_heading = DURABILITY)]
+    pub retain_events: Option<Kept>,
     /// How long a silent shard is waited for
     #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = lease)]
     #[arg(help_heading = DURABILITY)]
@@ -97,6 +97,14 @@ pub(crate) struct Hosting {
     /// What other shards dial, if not that address
     #[arg(long, value_name = "HOST[:PORT]", env = "ORRERY_PEER_ADVERTISE", help_heading = DURABILITY)]
     pub peer_advertise: Option<String>,
+}
+
+/// `None` is for ever.
+#[derive(Clone, Copy)]
+pub(crate) struct Kept(pub Option<Duration>);
+
+fn kept(text: &str) -> Result<Kept, String> {
+    (text != "forever").then(|| duration(text)).transpose().map(Kept)
 }
 
 fn count(most: u64) -> RangedU64ValueParser<usize> {

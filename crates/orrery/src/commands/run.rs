@@ -61,16 +61,11 @@ fn host(
         Some(stored) => stored.galaxy(&location, registry)?,
         None => scenario.galaxy.clone(),
     };
-    check_resumable(&mut connection, &plan).map_err(of_store)?;
+    check_resumable(&mut connection, &plan, options.events.is_some()).map_err(of_store)?;
     let events = machine::events_file(options, &location)?;
     // Freeing a large galaxy takes a while.
     std::thread::spawn(move || drop(scenario));
-    if !location.is_shared() {
-        connection.forget_members().map_err(of_store)?;
-    }
-    if let Some(speed) = serving.and_then(|it| it.speed) {
-        connection.petition(Verb::Speed(speed)).map_err(of_store)?;
-    }
+    prepare(&mut connection, &plan, options, serving).map_err(of_store)?;
 
     let Settings { until, tempo, .. } = plan.settings;
     let bar = match serving {
@@ -115,7 +110,6 @@ fn settings(
     world: &orrery_galaxy::Settings,
 ) -> Settings {
     let (tempo, is_endless) = (world.tempo(), serving.is_some() && !options.scenario.has_length());
-    let ticks = |time: Duration| tempo.ticks(time.as_secs_f64());
     let usual_budget = Duration::from_secs(if serving.is_some() { 1 } else { 30 });
     let outage = |it: &Serve| OutageRule {
         after: it.outage_after,
@@ -127,10 +121,6 @@ fn settings(
         paced: serving.is_some(),
         replay_budget: is_durable.then(|| options.replay_budget.unwrap_or(usual_budget)),
         chronicles: is_durable || options.events.is_some(),
-        retention: Retention {
-            history: options.retain.map_or(0, ticks),
-            events: options.retain_events.map(ticks),
-        },
         expected_shards: options.shards,
         open_unsealed: options.open_unsealed,
         outage: serving.filter(|it| it.outage != OutageScope::Off).map(outage),
@@ -139,13 +129,20 @@ fn settings(
 }
 
 /// Refuses, before anything is written, what the shards would find that they cannot do.
-fn check_resumable(store: &mut Store, plan: &Plan) -> Result<(), StoreError> {
+fn check_resumable(store: &mut Store, plan: &Plan, wants_events: bool) -> Result<(), StoreError> {
     let mut history = store.history()?;
     let (view, Settings { until, tempo, .. }) = (history.view()?, &plan.settings);
     if view.settled() > *until {
         let reached = time_of(view.settled(), *tempo);
         let fix = format!("pass --for {reached} or more, or go back with `orrery ctl restore`");
         return Err(StoreError::refused(format!("the world is at {reached} already"), fix));
+    }
+    if wants_events && view.chronicled.from > Tick(0) {
+        let problem = format!("the store keeps events only from tick {} on", view.chronicled.from);
+        return Err(StoreError::refused(
+            problem,
+            "leave out --events, which writes them from tick 0",
+        ));
     }
     // Shards of another build may yet seal it.
     let is_attended = plan.location.is_shared() && view.live_members().next().is_some();
@@ -155,6 +152,30 @@ fn check_resumable(store: &mut Store, plan: &Plan) -> Result<(), StoreError> {
         }
         _ => Ok(()),
     }
+}
+
+/// Stores the options that outlast this command.
+fn prepare(
+    store: &mut Store,
+    plan: &Plan,
+    options: &Hosting,
+    serving: Option<&Serve>,
+) -> Result<(), StoreError> {
+    if !plan.location.is_shared() {
+        store.forget_members()?;
+    }
+    let (stored, ticks) =
+        (store.view()?.retention, |time: Duration| plan.settings.tempo.ticks(time.as_secs_f64()));
+    let retention = Retention {
+        history: options.retain.map_or(stored.history, ticks),
+        events: options.retain_events.map_or(stored.events, |kept| kept.0.map(ticks)),
+    };
+    if retention != stored {
+        store.set_retention(retention)?;
+    }
+    serving
+        .and_then(|it| it.speed)
+        .map_or(Ok(()), |speed| store.petition(Verb::Speed(speed)).map(drop))
 }
 
 fn time_of(tick: Tick, tempo: Tempo) -> Seconds {

@@ -34,7 +34,7 @@ impl End {
 
     async fn next_change(&mut self) -> String {
         let Some(Inbound::Mesh(news)) = self.inbound.recv().await else { panic!("not the mesh's") };
-        match self.mesh.take(news)[..] {
+        match self.mesh.take(news, &drop)[..] {
             [Event::Linked(peer)] => format!("+{peer}"),
             [Event::Unlinked(peer)] => format!("-{peer}"),
             _ => panic!("no link has changed"),

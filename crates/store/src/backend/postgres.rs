@@ -77,7 +77,7 @@ impl Postgres {
         let (idle_ms, then) = match (access, self.lease.as_millis()) {
             (Access::Read, _) => (0, String::new()),
             (Access::Casual, lease) => (lease, lazily.to_owned()),
-            (Access::Fenced, lease) => (lease, format!("{lazily}; {shared}")),
+            (Access::Fenced, lease) => (lease, shared),
             (Access::Ordered(table), lease) => {
                 (lease, format!("{shared}; SELECT pg_advisory_xact_lock({OURS}, {})", table as u8))
             }

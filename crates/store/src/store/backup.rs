@@ -3,7 +3,7 @@
 use orrery_kernel::Tick;
 
 use super::checkpoints::put_parts;
-use super::transaction::{CHRONICLED, HEAD, LEASE, Transaction};
+use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, Transaction};
 use super::world::{CONTENT, FORMAT_KEY, UNFINISHED};
 use super::{History, Store};
 use crate::{
@@ -82,6 +82,7 @@ impl History<'_> {
     ) -> Result<(), Error> {
         transaction.put(Table::State, LEASE, &Lease { holder: None, ending: None, ..lease });
         transaction.put(Table::State, HEAD, head);
+        transaction.put(Table::State, RETENTION, &self.view()?.retention);
         transaction.put(Table::State, CHRONICLED, &chronicled);
         for key in [CONTENT, FORMAT_KEY] {
             let value = self.0.get(Table::World, key)?.unwrap_or_default();

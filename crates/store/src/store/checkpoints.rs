@@ -1,9 +1,11 @@
 //! Writing checkpoints, and pruning what they outdate.
 
+use std::ops::RangeInclusive;
+
 use orrery_kernel::Tick;
 
 use super::Store;
-use super::transaction::{CHRONICLED, Transaction, majors};
+use super::transaction::{CHRONICLED, RETENTION, Transaction, majors};
 use crate::{Access, CheckpointId, Error, Manifest, Packed, Retention, Select, Table, Write};
 
 /// Small enough that no write holds up a heartbeat, or outlasts a lease on a slow network.
@@ -30,6 +32,13 @@ pub(super) fn put_parts<'w>(
 }
 
 impl Store {
+    /// It applies from the next checkpoint on, whichever shard takes that.
+    pub fn set_retention(&mut self, retention: Retention) -> Result<(), Error> {
+        let mut transaction = self.begin(Access::Ordered(Table::State))?;
+        transaction.put(Table::State, RETENTION, &retention);
+        transaction.commit()
+    }
+
     pub(super) fn save_parts(
         &mut self,
         epoch: u64,
@@ -61,7 +70,6 @@ impl Store {
         epoch: u64,
         newest: &Manifest,
         damaged: &[CheckpointId],
-        retention: Retention,
     ) -> Result<(), Error> {
         let (mut transaction, mut view) = self.fenced(Access::Ordered(Table::Chronology), epoch)?;
         let mut all = manifests(&mut transaction)?;
@@ -71,20 +79,16 @@ impl Store {
         if view.chronicled.until < newest.tick {
             return Err(Error::WentBackwards("events before a checkpoint are missing".into()));
         }
+        let (retention, before) = (view.retention, Vec::from_iter(all.iter().map(|it| it.id)));
         all.retain(|older| !damaged.contains(&older.id));
         all.push(newest.clone());
         let kept = retained(&all, retention.history);
 
         // Whatever lies between the kept ones goes, parts of unfinished checkpoints included.
-        let mut next = 0;
-        for manifest in &kept {
-            for table in
-                [Table::Checkpoints, Table::Parts].into_iter().filter(|_| next < manifest.id)
-            {
-                transaction.delete(table, majors(next..=manifest.id - 1));
-            }
-            next = manifest.id + 1;
-        }
+        let firsts = [0].into_iter().chain(kept.iter().map(|it| it.id + 1));
+        let gaps = firsts.zip(&kept).filter(|(first, next)| *first < next.id);
+        let gaps = Vec::from_iter(gaps.map(|(first, next)| first..=next.id - 1));
+        gaps.iter().for_each(|gap| transaction.delete(Table::Checkpoints, majors(gap.clone())));
         transaction.put(Table::Checkpoints, (newest.id, 0), newest);
         if let Some(last_unneeded) = kept[0].tick.0.checked_sub(1) {
             transaction.delete(Table::Journal, majors(0..=last_unneeded));
@@ -94,7 +98,28 @@ impl Store {
             view.chronicled.from = view.chronicled.from.max(Tick(cut));
             transaction.put(Table::State, CHRONICLED, &view.chronicled);
         }
-        transaction.commit()
+        transaction.commit()?;
+
+        // Rows on a damaged page cannot be deleted. They must not keep the others, or stop the world.
+        if !self.delete_parts(&gaps)? {
+            for id in before.into_iter().filter(|id| gaps.iter().any(|gap| gap.contains(id))) {
+                self.delete_parts(&[id..=id])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// False if damage prevents it.
+    fn delete_parts(
+        &mut self,
+        checkpoints: &[RangeInclusive<CheckpointId>],
+    ) -> Result<bool, Error> {
+        let mut transaction = self.begin(Access::Casual)?;
+        checkpoints.iter().for_each(|ids| transaction.delete(Table::Parts, majors(ids.clone())));
+        match transaction.commit() {
+            Err(Error::Damaged(_)) => Ok(false),
+            result => result.map(|()| true),
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::{Access, Backend, Error, Key, Packed, Row, Select, Table, View, Write
 pub(super) const LEASE: Key = (0, 0);
 pub(super) const HEAD: Key = (1, 0);
 pub(super) const CHRONICLED: Key = (2, 0);
+pub(super) const RETENTION: Key = (5, 0);
 /// Majors there, with an id for the minor.
 pub(super) const MEMBERS: u64 = 3;
 pub(super) const PETITIONS: u64 = 4;
@@ -41,6 +42,7 @@ impl<'s, 'w> Transaction<'s, 'w> {
             lease: self.single(LEASE)?,
             head: self.single(HEAD)?,
             chronicled: self.single(CHRONICLED)?,
+            retention: self.single(RETENTION)?,
             members: self.passing(MEMBERS),
             petitions: self.passing(PETITIONS),
         })

@@ -2,8 +2,10 @@
 
 use super::Store;
 use super::checkpoints::{manifests, put_parts};
-use super::transaction::{CHRONICLED, HEAD, LEASE, Transaction};
-use crate::{Access, Build, Chronicled, Error, Head, Key, Lease, Manifest, Packed, Table, Write};
+use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, Transaction};
+use crate::{
+    Access, Build, Chronicled, Error, Head, Key, Lease, Manifest, Packed, Retention, Table, Write,
+};
 
 /// Rewrites a sealed store in one format as the next.
 type Migration = fn(&mut Transaction<'_, '_>) -> Result<(), Error>;
@@ -55,6 +57,7 @@ impl Store {
             &Lease { build: world.build.clone(), ..Lease::default() },
         );
         transaction.put(Table::State, HEAD, &Head::default());
+        transaction.put(Table::State, RETENTION, &Retention::default());
         transaction.put(Table::State, CHRONICLED, &Chronicled::default());
         transaction.writes.push(Write::Put(Table::World, CONTENT, world.content.0[..].into()));
         transaction.writes.push(put_format(FORMAT));
@@ -87,9 +90,11 @@ impl Store {
 
     /// Each step is one transaction, so a crash leaves one format or the next.
     fn migrate_by(&mut self, migrations: &[Migration]) -> Result<(), Error> {
-        loop {
+        let newest_format = migrations.len() + 1;
+        // The lock holds up a running cluster, so it is taken only if there is work to do.
+        while format(&mut self.begin(Access::Read)?, newest_format)? < Some(newest_format) {
             let mut transaction = self.begin(Access::Maintenance)?;
-            let stored = format(&mut transaction, migrations.len() + 1)?;
+            let stored = format(&mut transaction, newest_format)?;
             let Some((from, migrate)) = stored.and_then(|it| Some((it, migrations.get(it - 1)?)))
             else {
                 return Ok(());
@@ -106,6 +111,7 @@ impl Store {
             transaction.writes.push(put_format(from + 1));
             transaction.commit()?;
         }
+        Ok(())
     }
 }
 
