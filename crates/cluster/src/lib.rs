@@ -15,6 +15,7 @@
 mod balance;
 mod conductor;
 mod effects;
+mod event_run;
 mod message;
 mod node;
 mod replay;
@@ -24,10 +25,11 @@ mod shift;
 mod team;
 
 pub use effects::{Action, Deferred, End, Event, Failure, Lane, Notice, Purpose};
+pub use event_run::{events_of, pack_events};
 pub use message::{Answer, Command, Message, Outcome, Output, Task};
 pub use node::Node;
 pub use replay::{Difference, Replay};
-pub use saved::{events_of, pack_checkpoint, pack_events, sum_up};
+pub use saved::{pack_checkpoint, sum_up};
 pub use settings::{OutageRule, Settings};
 pub use shift::{Letter, Post, Shift};
 pub use team::Seat;

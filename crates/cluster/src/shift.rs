@@ -8,8 +8,9 @@ use orrery_kernel::{
 use orrery_store::Packed;
 use serde::{Deserialize, Serialize};
 
+use crate::event_run::EventRun;
 use crate::message::{Chore, Done, Order, Report, Yield};
-use crate::saved::{self, EventRun};
+use crate::saved;
 use crate::team::{Stage, Team};
 use crate::{Moment, Output, Seat, Task};
 

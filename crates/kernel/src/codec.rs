@@ -43,11 +43,6 @@ pub fn append_saved<T: Serialize + ?Sized>(value: &T, bytes: &mut Vec<u8>) {
     rmp_serde::encode::write_named(bytes, value).expect("simulation types can be saved");
 }
 
-/// Reads one value off the front of `bytes`.
-pub fn take_saved<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, DecodeError> {
-    rmp_serde::from_read(bytes).map_err(|error| DecodeError(error.to_string()))
-}
-
 pub fn from_saved<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
     rmp_serde::from_slice(bytes).map_err(|error| DecodeError(error.to_string()))
 }

@@ -54,7 +54,10 @@ impl Id {
 
     pub fn parse(text: &str) -> Option<Id> {
         let (root, counter) = text.split_once('.').unwrap_or((text, "0"));
-        let (root, counter) = (root.parse().ok()?, counter.parse::<u64>().ok()?);
+        Id::of(root.parse().ok()?, counter.parse().ok()?)
+    }
+
+    pub fn of(root: u32, counter: u64) -> Option<Id> {
         (root < Id::MAX_ROOTS && counter <= Id::IDS_PER_ROOT)
             .then(|| Id(Id::root(root).0 + counter))
     }
