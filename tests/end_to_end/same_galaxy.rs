@@ -64,17 +64,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "fb5d9ecd1ea99283bac1eaa06beb2623");
+    check(FRONTIER, "9299f981bb79f281f1ab44514c3fa087");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "212988f5234ffa2c208acd23ba000f75");
+    check(TRAFFIC, "b54fb955b4eb21f9f62e6bb350312330");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "291d3bb66a84c9c6e27fa580218dacfd");
+    check(BATTLE, "4a8c7154ee14f69a0141edb673735538");
 }
 
 #[test]

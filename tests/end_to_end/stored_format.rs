@@ -2,36 +2,37 @@
 //!
 //! Never write these files again. A new format adds one of its own.
 
-use orrery_kernel::Digest;
-
 use crate::support::{Sandbox, project_root};
 
-/// It has a pinned zone, an outage, hauls under way and a fight. It is sealed at two minutes.
+/// It has a pinned zone, an outage, hauls under way and a fight. It is sealed at four minutes.
 const FORMAT_1: &str =
     "frontier --set zones=6 --set ships=60 --set live=1 --set economy.warship_share=0.5";
+
+fn golden(name: &str) -> Vec<u8> {
+    std::fs::read(project_root().join("tests/golden").join(name)).unwrap()
+}
 
 #[test]
 fn format_1_opens_whole_and_goes_on() {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("world.db", std::fs::read(project_root().join("tests/golden/format-1.db")).unwrap());
+    sandbox.write("world.db", golden("format-1.db"));
     let store = sandbox.store("world.db");
     assert_eq!(store.status()["state"], "sealed");
 
-    let stored = store.run(&format!("run {FORMAT_1} --for 2m --events events.jsonl --json")).json();
+    let stored = store.run(&format!("run {FORMAT_1} --for 4m --events events.jsonl --json")).json();
     let events = sandbox.read("events.jsonl");
     assert_eq!(stored["audit"]["ok"], true);
     for (count, expected) in
-        [("ships", 0), ("hops", 0), ("delivered", 0), ("shots", 0), ("events", 0)]
+        [("ships", 57), ("hops", 119), ("delivered", 2900), ("shots", 1248), ("events", 694)]
     {
         assert_eq!(stored["counts"][count], expected, "{count}");
     }
-    assert_eq!(Digest::of(&events).to_string(), "GOLDEN_EVENTS");
+    assert!(events.as_bytes() == golden("format-1.jsonl"));
 
     let later = store
         .run(&format!("run {FORMAT_1} --for 20m --shards 2 --events events.jsonl --json"))
         .json();
-    assert!(later["resumed_from_tick"] == 3600 && later["audit"]["ok"] == true);
+    assert!(later["resumed_from_tick"] == 7200 && later["audit"]["ok"] == true);
     assert!(later["counts"]["delivered"].as_u64() > stored["counts"]["delivered"].as_u64());
     assert!(sandbox.read("events.jsonl").starts_with(&events));
 }
@@ -39,6 +40,6 @@ fn format_1_opens_whole_and_goes_on() {
 #[test]
 fn every_format_has_a_golden_store() {
     for format in 1..=orrery_store::FORMAT {
-        assert!(project_root().join(format!("tests/golden/format-{format}.db")).is_file());
+        assert!(!golden(&format!("format-{format}.db")).is_empty());
     }
 }

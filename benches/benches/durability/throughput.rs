@@ -8,8 +8,8 @@ use crate::{LARGE, Stores};
 pub fn cost(stores: &Stores) {
     let large = format!("{LARGE} --for 10m");
     for (name, scenario, rounds) in [
-        ("large", &*large, 3),
-        ("traffic", "traffic", 9),
+        ("large", &*large, 5),
+        ("traffic", "traffic", 11),
         ("traffic, 100,000 fleets", "traffic --set fleets=100000", 3),
     ] {
         let seconds = |store: Option<String>| {

@@ -19,6 +19,7 @@ use orrery_store::{Block, Error, Packed};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_128;
 
 /// Past this, new templates are written out each time. It bounds the cost of events that never repeat.
 const MOST_REMEMBERED: usize = 1 << 15;
@@ -27,8 +28,8 @@ const MOST_REMEMBERED: usize = 1 << 15;
 pub(crate) struct EventRun {
     bytes: Vec<u8>,
     last: Option<(Tick, Id)>,
-    /// Never iterated.
-    numbers: FxHashMap<Box<[u8]>, u64>,
+    /// By the template's hash, which the digest trusts too. Never iterated.
+    numbers: FxHashMap<u128, u64>,
     templates: u64,
     template: Vec<u8>,
 }
@@ -57,24 +58,25 @@ impl EventRun {
         self.template.push(0);
         codec::append_saved(event, &mut self.template);
         let id = spelling(actor);
-        let mut windows = self.template.windows(id.len()).take(u8::MAX.into());
-        if let Some(place) = windows.position(|bytes| bytes[0] == id[0] && bytes == id) {
+        let mut windows = self.template.array_windows::<9>().take(u8::MAX.into());
+        if let Some(place) = windows.position(|bytes| *bytes == id) {
             self.template.drain(place..place + id.len());
             self.template[0] = place as u8;
         }
-        match self.numbers.get(&self.template[..]) {
+        let hash = xxh3_128(&self.template);
+        match self.numbers.get(&hash) {
             Some(&number) => self.write(number),
-            None => self.add_template(),
+            None => self.add_template(hash),
         }
     }
 
-    fn add_template(&mut self) {
+    fn add_template(&mut self, hash: u128) {
         self.write(0);
         self.write(self.template.len() as u64);
         self.bytes.extend_from_slice(&self.template);
         self.templates += 1;
         if self.numbers.len() < MOST_REMEMBERED {
-            self.numbers.insert(self.template[..].into(), self.templates);
+            self.numbers.insert(hash, self.templates);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Systems and gates: the part of the chart that never changes.
 
-use orrery_kernel::Id;
+use orrery_kernel::{Digest, Id};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 use serde::{Deserialize, Serialize};
@@ -93,6 +93,11 @@ impl Atlas {
     /// The largest set of systems that can all reach each other, ascending.
     pub fn core(&self) -> &[ZoneId] {
         &self.core
+    }
+
+    /// Of the names and the gates. Frozen: stores know their map by it.
+    pub fn fingerprint(&self) -> Digest {
+        Digest::of(&Vec::from_iter(self.systems.iter().map(|it| (&it.name, &it.exits))))
     }
 
     /// A gate that runs both ways counts once.

@@ -43,7 +43,7 @@ impl Content {
             scenario: name,
             settings,
             origin: scenario.origin,
-            atlas: Digest::of(&scenario.start.common.chart.atlas),
+            atlas: scenario.start.common.chart.atlas.fingerprint(),
         }
     }
 

@@ -14,7 +14,7 @@ pub struct Scenario {
     pub galaxy: Galaxy,
     pub start: Snapshot<Galaxy>,
     pub warnings: Vec<String>,
-    /// Of all that the user gave, but the length.
+    /// Of all that the user gave, but the length. Frozen: stores know their world by it.
     pub origin: Digest,
 }
 
@@ -49,7 +49,7 @@ pub fn load(
     };
     let given =
         overrides.iter().filter(|set| set.key != "length").map(|set| (&set.key, &set.value));
-    let imported = (map.is_some() || named.is_some()).then_some(&atlas);
+    let imported = (map.is_some() || named.is_some()).then(|| atlas.fingerprint());
     let origin =
         Digest::of(&(layers.last().map(Source::identity), Vec::from_iter(given), imported));
     let start = galaxy.found(atlas).map_err(|flaw| document.blame(flaw))?;
