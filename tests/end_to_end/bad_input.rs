@@ -69,6 +69,8 @@ fn a_bad_option() {
     check(&sandbox, "run frontier --set shps=5", &["--set shps=5:", "did you mean `ships`?"]);
     check(&sandbox, "run frontier --set ships=lots", &["--set ships=lots:", "whole number"]);
     check(&sandbox, "run frontier --set live=999", &["--set live=999:", "the galaxy has 200"]);
+    check(&sandbox, "run frontier --set zones=3", &["--set zones=3:", "at least 4"]);
+    assert_eq!(sandbox.json("run duel --set length=10")["tick"], 300);
     check(&sandbox, "run duel --set factions.7.name=X", &["has 2 entries"]);
     check(&sandbox, "run duel --set seed.x=1", &["not a table"]);
     check(&sandbox, "run duel --shards 64 --threads 64", &["at most 1024"]);

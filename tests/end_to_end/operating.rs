@@ -43,11 +43,25 @@ fn pausing_moving_and_a_backup_leave_the_galaxy_as_it_would_be() {
     store.order("speed 1000000");
     sandbox.assert_undisturbed(&serve.wait(), &scenario);
     assert_eq!(store.status()["epoch"], 1);
-    store.ctl("pause").assert_failed(3, &["no shard is running it"]);
+    store.ctl("pause").assert_failed(1, &["no shard is running it"]);
 
     let from_backup =
         sandbox.store("copy.db").run(&format!("run {scenario} --events events.jsonl --json"));
     sandbox.assert_undisturbed(&from_backup, &scenario);
+}
+
+#[test]
+fn a_paused_world_is_at_the_same_tick_after_a_crash() {
+    let sandbox = Sandbox::new();
+    let (store, serve) = (sandbox.store("world.db"), format!("serve {SMALL} --speed 50"));
+    let first = store.start(&serve);
+    store.wait_for_team(1);
+    store.order("pause");
+    let before = store.order("checkpoint");
+    first.stop("KILL");
+    let _second = store.start(&serve);
+    store.wait_for("it is back", |it| it["epoch"] == 2 && it["reason"] == "paused by an operator");
+    assert_eq!(store.order("checkpoint"), before);
 }
 
 #[test]
@@ -60,8 +74,8 @@ fn a_restore_is_the_world_as_it_was_at_that_tick() {
     }
     store
         .ctl("restore early.db --at 1m")
-        .assert_failed(2, &["tick 1800 is not in the store", "from tick 5400"]);
-    store.ctl("restore late.db --at 10m").assert_failed(2, &["to 16200"]);
+        .assert_failed(2, &["tick 1800 (1m) is not in the store", "from tick 5400 (3m)"]);
+    store.ctl("restore late.db --at 10m").assert_failed(2, &["to tick 16200 (9m)"]);
     assert!(!sandbox.path("early.db").exists());
     store.order("restore back.db --tick 7230");
     assert_eq!(sandbox.store("back.db").status()["state"], "sealed");

@@ -129,7 +129,7 @@ impl Conductor {
         };
         if view.head.pace.paused {
             podium.effects.warn(
-                "an operator has paused the galaxy; `orrery ctl resume` lets it go on".into(),
+                "an operator has paused the galaxy; `orrery ctl resume` on this store lets it go on".into(),
             );
         }
         // It runs no tick, but its reports say who is in quarantine.

@@ -125,7 +125,7 @@ pub enum Failure {
     #[error(transparent)]
     Store(#[from] Error),
     #[error(
-        "the galaxy is halted: {0}\nfix: once the cause is dealt with, run `orrery ctl resume`"
+        "the galaxy is halted: {0}\nfix: once the cause is dealt with, run `orrery ctl resume` on this store"
     )]
     Halted(String),
     #[error("{0}")]

@@ -52,7 +52,7 @@ fn check_room(settings: &Settings, core: usize) -> Result<(), Flaw> {
     };
     let problem =
         format!("{what} need {needed} systems that reach each other, but the galaxy has {core}");
-    Err(Flaw::new(key, problem, format!("use a larger galaxy, or reduce `{key}`")))
+    Err(Flaw::new(key, problem, format!("use a galaxy of at least {needed}, or reduce `{key}`")))
 }
 
 impl<'a> Founding<'a> {

@@ -108,7 +108,11 @@ pub(crate) struct Route {
 #[derive(Args)]
 pub(crate) struct Replay {
     /// An SQLite file or a postgres:// URL
-    pub store: String,
+    #[arg(value_name = "STORE", required_unless_present = "store")]
+    pub path: Option<String>,
+    /// The same, as the other commands take it
+    #[arg(long, value_name = "FILE|URL", conflicts_with = "path")]
+    pub store: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

@@ -138,10 +138,12 @@ pub(crate) fn replay_to(
 ) -> Result<Replay<Galaxy>, Failure> {
     let (view, checkpoints) = (history.view()?, history.checkpoints()?);
     let (first, last) = (checkpoints.first().map_or(Tick(0), |it| it.tick), view.chronicled.until);
-    let problem =
-        format!("tick {tick} is not in the store, which reaches from tick {first} to {last}");
-    let mut result =
-        Err(StoreError::refused(problem, "choose one of those; --retain keeps more of the past"));
+    let tempo = galaxy.settings().tempo();
+    let [asked, from, to] =
+        [tick, first, last].map(|it| format!("tick {it} ({})", Seconds(tempo.seconds(it))));
+    let problem = format!("{asked} is not in the store, which reaches from {from} to {to}");
+    let hint = if tick < first { "; --retain keeps more of the past" } else { "" };
+    let mut result = Err(StoreError::refused(problem, format!("choose one of those{hint}")));
     for checkpoint in checkpoints.iter().rev().filter(|it| it.tick <= tick && tick <= last) {
         if checkpoint.tick < tick {
             view.check_rules(build, checkpoint)?;

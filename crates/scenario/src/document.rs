@@ -1,6 +1,6 @@
 //! Defaults, scenario and options, merged into one table that remembers where each key came from.
 
-use orrery_model::Flaw;
+use orrery_model::{Flaw, Seconds};
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
@@ -129,8 +129,10 @@ fn set(table: &mut Table, key: &str, text: &str) -> Result<(), Flaw> {
     }
     match (&mut *slot, text.parse::<Value>()) {
         (Value::Table(inner), Ok(Value::Table(over))) => merge_tables(inner, over),
-        // A name such as 1984 stays a name.
-        (Value::String(_), Ok(value)) if !value.is_str() => *slot = text.into(),
+        // A name such as 1984 stays a name, but a duration may be a number.
+        (Value::String(old), Ok(value)) if !value.is_str() && old.parse::<Seconds>().is_err() => {
+            *slot = text.into()
+        }
         (_, value) => *slot = value.unwrap_or_else(|_| text.into()),
     }
     Ok(())

@@ -52,7 +52,16 @@ pub fn load(
     let imported = (map.is_some() || named.is_some()).then(|| atlas.fingerprint());
     let origin =
         Digest::of(&(layers.last().map(Source::identity), Vec::from_iter(given), imported));
-    let start = galaxy.found(atlas).map_err(|flaw| document.blame(flaw))?;
+    let start = galaxy.found(atlas).map_err(|mut flaw| {
+        // The galaxy is too small for something. Point at whichever of the two the user set.
+        if imported.is_none()
+            && document.is_overridden("galaxy.zones")
+            && !document.is_overridden(&flaw.key)
+        {
+            flaw.key = "galaxy.zones".into();
+        }
+        document.blame(flaw)
+    })?;
     Ok(Scenario { galaxy, start, warnings, origin })
 }
 

@@ -45,7 +45,7 @@ fn every_spelling_of_a_table_gives_the_same_systems() {
     let spellings: [&[u8]; 8] = [
         "```\nid,name,x,y\n1,Sol,0,0\n2,Vega,1.5,0\n3,Orio\u{301}n,1.5,2\nTotal,,3,2\n```"
             .as_bytes(),
-        b"sep=;\r\nID;Name;X;Y\r\n1;Sol;0;0\r\n2;Vega;1,5;0\r\n3;Ori\xf3n;1,5;2\r\n",
+        b"sep=;\r\n#;Name;X;Y\r\n1;Sol;0;0\r\n2;Vega;1,5;0\r\n3;Ori\xf3n;1,5;2\r\n",
         &utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
         "My map,,,\n,,,\nStar ID,star_name,pos x,pos y\n1,Sol,0,0\n\n2,Vega,1.5,0\n3,Orión,1.5,2"
             .as_bytes(),

@@ -18,12 +18,14 @@ use crate::lanes::RETRY_AFTER;
 const POLL: Duration = Duration::from_millis(50);
 const LAST_TRIES: u32 = 20;
 
+type Thread = JoinHandle<Result<(), Failure>>;
+
 pub(crate) struct Scribe {
     /// `None` ends the file. It holds few, so a slow file holds back what feeds it.
     pub blocks: SyncSender<Option<Block>>,
-    writer: JoinHandle<Result<(), Failure>>,
+    writer: Thread,
     /// Dropping the sender tells the follower to stop at the store's end.
-    follower: Option<(Sender<()>, JoinHandle<Result<(), Failure>>)>,
+    follower: Option<(Sender<()>, Thread)>,
 }
 
 impl Scribe {
@@ -58,7 +60,7 @@ impl Scribe {
 fn spawn(
     news: &Sender<News>,
     work: impl FnOnce() -> Result<(), Failure> + Send + 'static,
-) -> JoinHandle<Result<(), Failure>> {
+) -> Thread {
     let news = news.clone();
     std::thread::spawn(move || {
         work().inspect_err(|failure| drop(news.send(News::Failed(failure.clone()))))

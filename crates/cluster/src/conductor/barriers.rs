@@ -112,7 +112,8 @@ impl Conductor {
             return;
         }
         let Checkpoints { work, damaged, asked_by, .. } = &self.checkpoints;
-        let is_over_budget = podium.settings.replay_budget.is_some_and(|budget| *work >= budget);
+        let is_over_budget = self.granted > self.checkpoints.tick
+            && podium.settings.replay_budget.is_some_and(|budget| *work >= budget);
         let replaces_one = !damaged.is_empty() && self.granted >= self.journal.settled();
         let is_asked_for = replaces_one || !asked_by.is_empty();
         // A move goes first if the last barrier was a checkpoint, so that neither starves.

@@ -88,7 +88,10 @@ impl Journal {
     /// The first tick that may not run yet.
     pub fn limit(&self, paced: bool) -> Tick {
         let undecided = self.appending.as_ref().and_then(|append| append.entries.first());
-        let horizon = if paced { self.head.horizon.max(self.settled) } else { Tick::NEVER };
+        // The append under way may lower the horizon.
+        let stored =
+            self.appending.iter().map(|it| it.head.horizon).fold(self.head.horizon, Tick::min);
+        let horizon = if paced { stored.max(self.settled) } else { Tick::NEVER };
         undecided.map_or(horizon, |entry| entry.tick.min(horizon))
     }
 
@@ -143,6 +146,9 @@ impl Journal {
                         speed: speed.unwrap_or(old.speed),
                     };
                     append.head.pace = pace;
+                    // A recovery runs up to the horizon, which was set for the old pace.
+                    let owed = append.entries.last().map_or(self.owed, |entry| entry.tick.after(1));
+                    append.head.horizon = tick.max(owed);
                     let state = if pace.paused { "paused" } else { "running" };
                     append.verdicts.push((petition, format!("{state}, with speed {}", pace.speed)));
                 }

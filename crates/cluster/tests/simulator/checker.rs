@@ -93,12 +93,19 @@ impl Checker {
         if newest.tick < view.settled() {
             return Err(format!("it is not sealed: {view:?}"));
         }
-        self.check_commands(&stored, plan)?;
         if !plan.is_paced() {
             // At full speed nobody watches, and only the chronology is published.
             self.watched.sightings.lock().unwrap().clear();
         }
-        self.check_against_reference(&stored, newest.tick, view.lease.ending.as_ref())?;
+        let ending = view.lease.ending.as_ref();
+        let checks = [
+            self.check_commands(&stored, plan),
+            self.check_against_reference(&stored, newest.tick, ending),
+        ];
+        let faults = Vec::from_iter(checks.into_iter().filter_map(Result::err));
+        if !faults.is_empty() {
+            return Err(faults.join("; "));
+        }
         if !plan.is_rough && self.tally["epochs"] > 1 {
             return Err("joins and drains alone caused a replay".into());
         }
@@ -152,13 +159,13 @@ impl Checker {
         if events != stored {
             return Err("the chronology is not that of an undisturbed run".into());
         }
-        match ending.map(|ending| sum_up::<Gossip>(ending).unwrap().digest) {
-            Some(found) if found != digest => {
-                Err("the digest is not that of an undisturbed run".into())
+        if let Some(ending) = ending {
+            if sum_up::<Gossip>(ending).unwrap().digest != digest {
+                return Err("the digest is not that of an undisturbed run".into());
             }
-            Some(_) => Ok(self.count("digests compared")),
-            None => Ok(()),
+            self.count("digests compared");
         }
+        Ok(())
     }
 
     fn run_reference(

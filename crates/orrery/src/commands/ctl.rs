@@ -74,7 +74,10 @@ fn ask(stored: &mut Stored, verb: &Verb) -> Result<Verdict, Error> {
                 break Ok(Ok(format!("shard {shard} has left")));
             }
             (_, Verb::Drain(_)) if asked.elapsed() < PATIENCE => None,
-            _ if view.live_members().next().is_none() => Some("no shard is running it"),
+            _ if view.live_members().next().is_none() => {
+                let (store, fix) = (&stored.location, "start one with `orrery serve`");
+                break Err(Error::Negative(format!("{store}: no shard is running it\nfix: {fix}")));
+            }
             _ if view.lease.halted.is_some() => Some("it is halted; see `orrery ctl status`"),
             _ => (asked.elapsed() > PATIENCE)
                 .then_some("no shard has answered, though one may yet act"),

@@ -9,7 +9,8 @@ use crate::output::{self, counted};
 use crate::stored::{self, Stored};
 
 pub(crate) fn replay(options: &Replay, registry: Registry) -> Result<(), Error> {
-    let (mut stored, build) = (Stored::open(&options.store)?, stored::build(&registry));
+    let name = options.path.as_ref().or(options.store.as_ref()).expect("one is required");
+    let (mut stored, build) = (Stored::open(name)?, stored::build(&registry));
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let verify = |store: &mut orrery_store::Store| {
         let mut history = store.history()?;

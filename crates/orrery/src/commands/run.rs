@@ -24,6 +24,14 @@ const LEASE_WITHOUT_STORE: Duration = Duration::from_secs(20);
 const MOST_HELD: usize = 100_000;
 
 pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
+    let Hosting { replay_budget, retain, retain_events, open_unsealed, .. } = options.hosting;
+    if options.store.is_none()
+        && (replay_budget.or(retain).is_some() || retain_events.is_some() || open_unsealed)
+    {
+        output::remark(
+            "warning: nothing is stored without --store, so the options for a store do nothing",
+        );
+    }
     host(&options.hosting, options.store.as_deref(), None, registry)
 }
 
@@ -135,7 +143,10 @@ fn check_resumable(store: &mut Store, plan: &Plan, wants_events: bool) -> Result
     if view.settled() > *until {
         let reached = time_of(view.settled(), *tempo);
         let fix = format!("pass --for {reached} or more, or go back with `orrery ctl restore`");
-        return Err(StoreError::refused(format!("the world is at {reached} already"), fix));
+        return Err(StoreError::refused(
+            format!("the world is at {reached} already, or may have been seen there"),
+            fix,
+        ));
     }
     if wants_events && view.chronicled.from > Tick(0) {
         let problem = format!("the store keeps events only from tick {} on", view.chronicled.from);

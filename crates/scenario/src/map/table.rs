@@ -81,7 +81,10 @@ impl Table {
 
     /// Each column's number and folded heading.
     pub fn headings(&self) -> impl Iterator<Item = (usize, String)> {
-        self.header.cells().map(fold).enumerate()
+        self.header
+            .cells()
+            .map(|cell| if cell == "#" { "number".into() } else { fold(cell) })
+            .enumerate()
     }
 
     /// The first column with one of these folded headings, trying them in order.

@@ -14,7 +14,7 @@ use crate::stored::{self, PATIENCE, Stored};
 pub(super) fn back_up(stored: &mut Stored, target: &str) -> Result<(), Error> {
     copy(stored, target, |history, target| {
         history.back_up(target)?;
-        Ok(history.view()?.settled())
+        Ok(history.view()?.chronicled.until)
     })
 }
 

@@ -84,6 +84,7 @@ impl Status {
             "reason": self.reason,
             "tick": overview.tick,
             "epoch": view.lease.epoch,
+            "paused": view.head.pace.paused,
             "speed": view.head.pace.speed,
             "checkpoints": self.checkpoints,
             "events": {"from_tick": view.chronicled.from, "until_tick": view.chronicled.until},
@@ -96,10 +97,11 @@ impl Status {
         let Status { view, overview, .. } = self;
         let mut text = self.reason.iter().map(|reason| format!("{reason}\n")).collect::<String>();
         let checkpoints = Vec::from_iter(self.checkpoints.iter().map(Tick::to_string)).join(", ");
+        let paused = if view.head.pace.paused { ", paused" } else { "" };
         let (events, speed) = (view.chronicled, view.head.pace.speed);
         let _ = write!(
             text,
-            "\nEpoch        {}, at speed {speed}\nCheckpoints  at ticks {checkpoints}",
+            "\nEpoch        {}, at speed {speed}{paused}\nCheckpoints  at ticks {checkpoints}",
             view.lease.epoch
         );
         let _ = write!(text, "\nEvents       from tick {} to {}", events.from, events.until);
