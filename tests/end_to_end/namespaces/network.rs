@@ -32,7 +32,7 @@ impl Network {
         for host in BRIDGE..=DATABASE {
             output_of(Command::new("ip").args(["netns", "add", &name_of(host)]));
         }
-        network.run(BRIDGE, "ip link add all type bridge; ip link set all up");
+        network.run(BRIDGE, "ip link add br0 type bridge; ip link set br0 up");
         for host in 1..=DATABASE {
             let (name, address) = (name_of(host), address_of(host));
             network.run(BRIDGE, &format!("ip link add v{host} type veth peer name eth0 netns {name}; ip link set v{host} up"));
@@ -52,7 +52,7 @@ impl Network {
                 "nft 'add chain ip faults outward { type filter hook output priority 0; }'",
             );
             if host == DATABASE {
-                network.run(BRIDGE, &format!("ip link set v{host} master all"));
+                network.run(BRIDGE, &format!("ip link set v{host} master br0"));
             } else {
                 network.delay(host);
             }
@@ -72,7 +72,7 @@ impl Network {
         self.run(BRIDGE, &format!(
             "ip link add near{host} type bridge; ip link set v{host} master near{host}; ip link set near{host} up
              ip tuntap add a{host} mode tap; ip link set a{host} master near{host} up
-             ip tuntap add b{host} mode tap; ip link set b{host} master all up"
+             ip tuntap add b{host} mode tap; ip link set b{host} master br0 up"
         ));
         let socket = self.folder.path().join(format!("switch{host}"));
         self.start(&format!("vde_switch --hub --tap a{host} --sock {}", socket.display()));
