@@ -1,6 +1,6 @@
 //! Which partitions to move next, by measured load.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::{PARTITIONS, Placement};
 use orrery_store::{Holding, ShardId};
@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::Seat;
 use crate::team::{Stage, Team};
 
-/// The most partitions in one move. The galaxy runs between moves, so this bounds the pause.
-const STEP: usize = 96;
+/// The most partitions in one move of a served galaxy. It runs between moves, so this bounds the pause.
+pub(crate) const STEP: usize = 48;
 /// The share of a new measurement in the running average.
 const FRESHNESS: f64 = 0.3;
 
@@ -78,6 +78,7 @@ impl Balancer {
         team: &Team,
         joining: &[Seat],
         draining: &BTreeSet<ShardId>,
+        step: usize,
     ) -> Option<Team> {
         self.levelling |= !joining.is_empty();
         if !self.levelling && draining.is_empty() {
@@ -85,12 +86,17 @@ impl Balancer {
         }
         let mut draft = Draft::of(team, joining, &self.loads);
         if draining.is_empty() {
-            self.levelling = (0..STEP).all(|_| draft.level(&self.placed));
+            self.levelling = (0..step).all(|_| draft.level(&self.placed));
         } else {
             let leaving = (0..PARTITIONS).filter(|&it| draining.contains(&team.seat_of(it).shard));
             let mut leaving: Vec<_> = leaving.collect();
             leaving.sort_by(|&a, &b| self.loads[b].total_cmp(&self.loads[a]));
-            for partition in leaving.into_iter().take(STEP) {
+            // The shard that is nearest to done goes first, so that later drains do not hold it up.
+            let left = BTreeMap::from_iter(
+                draining.iter().map(|&it| (it, self.holding(team, it).partitions)),
+            );
+            leaving.sort_by_key(|&it| (left[&team.seat_of(it).shard], team.seat_of(it).shard));
+            for partition in leaving.into_iter().take(step) {
                 self.placed.remove(&partition);
                 draft.give(partition, draft.lightest(|seat| !draining.contains(&seat.shard)));
             }
@@ -169,7 +175,8 @@ mod tests {
     }
 
     fn settle(balancer: &mut Balancer, mut team: Team, draining: &[ShardId]) -> Team {
-        while let Some(next) = balancer.next(&team, &[], &draining.iter().copied().collect()) {
+        while let Some(next) = balancer.next(&team, &[], &draining.iter().copied().collect(), STEP)
+        {
             let moved = (0..PARTITIONS).filter(|&it| next.seat_of(it) != team.seat_of(it));
             assert!(moved.count() <= STEP);
             team = next;
@@ -187,7 +194,7 @@ mod tests {
         let mut balancer = Balancer::new(&[1; PARTITIONS]);
         balancer.measure(1.0, &team);
         assert!(
-            balancer.next(&team, &[], &BTreeSet::new()).is_none(),
+            balancer.next(&team, &[], &BTreeSet::new(), STEP).is_none(),
             "an even team is left alone"
         );
 

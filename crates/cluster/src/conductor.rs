@@ -256,7 +256,8 @@ impl Conductor {
     fn close(&mut self, tick: Tick, podium: &mut Podium<'_>) {
         self.order_events_if_due(podium);
         self.grant(tick, podium);
-        if self.granted >= tick && !self.checkpoints.is_under_way() {
+        // Events would wait behind an unfinished move, and the checkpoint overtake them.
+        if self.granted >= tick && !self.checkpoints.is_under_way() && !self.is_moving() {
             if self.checkpoints.is_owed(tick, podium.settings) {
                 self.order_checkpoint(podium);
             }

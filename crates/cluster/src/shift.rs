@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use orrery_kernel::{
-    Batch, Common, Exchange, Partition, Protocol, Residence, Snapshot, Worker, World, codec,
+    Batch, Common, Exchange, Partition, Protocol, Residence, Snapshot, Worker, World,
 };
 use orrery_store::Packed;
 use serde::{Deserialize, Serialize};
@@ -39,8 +39,8 @@ pub struct Letter<P: Protocol> {
 #[serde(bound = "")]
 enum Content<P: Protocol> {
     Batch(Batch<P>),
-    /// At a move, one comes from every old worker. It holds a saved [`Handover`].
-    Handover(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// At a move, one comes from every old worker. It holds a [`Handover`].
+    Handover(Packed),
 }
 
 /// The common part goes to newcomers only.
@@ -64,7 +64,7 @@ struct Duty<W: World, R> {
     /// When the first order was begun.
     begun: Option<Moment>,
     waiting: Waiting,
-    handovers: Vec<Vec<u8>>,
+    handovers: Vec<Packed>,
     events: EventRun,
     fault: Option<String>,
 }
@@ -123,7 +123,7 @@ impl<W: World, R: Residence<W>> Shift<W, R> {
                     duty.fault = Some(error.to_string());
                 }
             }
-            Content::Handover(bytes) => duty.handovers.push(bytes),
+            Content::Handover(handover) => duty.handovers.push(handover),
         }
     }
 
@@ -286,7 +286,7 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
                     to,
                     Letter {
                         stage: self.team.stage,
-                        content: Content::Handover(codec::to_saved(&handover)),
+                        content: Content::Handover(Packed::of(&handover)),
                     },
                 );
             }
@@ -303,8 +303,8 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
         post: &mut impl Post<W, Residence = R>,
     ) -> Result<(), Yield> {
         let mut arriving = Vec::new();
-        for bytes in std::mem::take(&mut self.handovers) {
-            let (common, partitions): Handover<W> = codec::from_saved(&bytes).map_err(broken)?;
+        for handover in std::mem::take(&mut self.handovers) {
+            let (common, partitions): Handover<W> = handover.open().map_err(broken)?;
             if let Some(common) = common {
                 self.restore(world, seat, Snapshot { common, partitions: Vec::new() }, post);
             }

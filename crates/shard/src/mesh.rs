@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
-use std::net::SocketAddr;
+use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -90,8 +90,13 @@ pub(crate) fn bind(
     let transport = Arc::new(transport);
     server.transport_config(transport.clone());
     client.transport_config(transport);
-    let mut endpoint =
-        Endpoint::server(server, at).map_err(cannot(&format!("listen on UDP {at}")))?;
+    let open = || {
+        let socket = UdpSocket::bind(at)?;
+        // The usual 200 KB drops packets at every large batch. The system may grant less.
+        let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(4 << 20);
+        Endpoint::new(Default::default(), Some(server), socket, Arc::new(quinn::TokioRuntime))
+    };
+    let mut endpoint = open().map_err(cannot(&format!("listen on UDP {at}")))?;
     endpoint.set_default_client_config(client);
     Ok(endpoint)
 }

@@ -111,6 +111,11 @@ impl Conductor {
         if self.checkpoints.is_under_way() || self.is_moving() {
             return;
         }
+        // A drain has a deadline, and only a few moves.
+        if self.roster.has_a_drain(&self.team) {
+            self.order_move(podium);
+            return;
+        }
         let Checkpoints { work, damaged, asked_by, .. } = &self.checkpoints;
         let is_over_budget = self.granted > self.checkpoints.tick
             && podium.settings.replay_budget.is_some_and(|budget| *work >= budget);

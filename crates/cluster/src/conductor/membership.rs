@@ -41,6 +41,10 @@ impl Roster {
         shards.difference(&self.draining).next().copied().filter(|_| !shards.contains(&holder))
     }
 
+    pub fn has_a_drain(&self, team: &Team) -> bool {
+        !self.draining.is_disjoint(&team.shards())
+    }
+
     pub fn stays(&self, team: &Team, shard: ShardId) -> bool {
         team.shards().contains(&shard) && !self.draining.contains(&shard)
     }
@@ -84,7 +88,8 @@ impl Conductor {
     }
 
     fn placed_by_operator(&mut self, podium: &mut Podium<'_>) -> Option<Team> {
-        let (petition, partition, shard) = self.roster.placings.pop_front()?;
+        let is_free = !self.roster.has_a_drain(&self.team);
+        let (petition, partition, shard) = self.roster.placings.pop_front_if(|_| is_free)?;
         if !self.roster.stays(&self.team, shard) {
             answer(
                 petition,
@@ -104,7 +109,14 @@ impl Conductor {
             podium.effects.info(format!("shard {shard} joins"));
             joining.extend(team::seats(shard, threads));
         }
-        self.balancer.next(&self.team, &joining, &(&self.roster.draining & &self.team.shards()))
+        // At full speed nobody feels a pause.
+        let step = if podium.settings.paced { crate::balance::STEP } else { PARTITIONS };
+        self.balancer.next(
+            &self.team,
+            &joining,
+            &(&self.roster.draining & &self.team.shards()),
+            step,
+        )
     }
 
     pub(super) fn moved(&mut self, leaving: &BTreeSet<ShardId>, podium: &mut Podium<'_>) {

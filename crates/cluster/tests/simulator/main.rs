@@ -54,6 +54,13 @@ fn nothing_is_lost_doubled_or_rolled_back() {
 }
 
 #[test]
+fn a_seal_waits_for_a_move_and_a_drain_is_not_starved() {
+    for seed in [9518, 1286, 1421] {
+        run(seed, Sabotage::None).unwrap();
+    }
+}
+
+#[test]
 fn a_seed_always_plays_out_the_same() {
     assert_eq!(run(3, Sabotage::None), run(3, Sabotage::None));
 }
