@@ -36,10 +36,14 @@ pub fn cost(stores: &Stores) {
 pub fn size(stores: &Stores) {
     let (file, database) = (stores.sqlite(), stores.name());
     let url = stores.postgres.database(&database);
-    for days in (1..=8).map(|step| 6 * step) {
+    // The default of a minute is longer than this whole benchmark.
+    for statement in ["ALTER SYSTEM SET autovacuum_naptime = 1", "SELECT pg_reload_conf()"] {
+        stores.postgres.sql(&database, statement);
+    }
+    for days in 1..=6 {
         for store in [&file, &url] {
             orrery_json(&format!(
-                "run traffic --for {days}d --replay-budget 1s --retain-events 1d --store {store}"
+                "run traffic --for {days}d --replay-budget 1s --retain-events 6h --store {store}"
             ));
         }
         let sqlite = std::fs::metadata(&file).expect("the store is there").len();
