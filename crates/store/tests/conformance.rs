@@ -6,7 +6,7 @@ use orrery_kernel::{Digest, Id, Tick};
 use orrery_store::*;
 use orrery_testing::Postgres;
 
-const LEASE: Duration = Duration::from_secs(1);
+const LEASE: Duration = Duration::from_secs(3);
 
 fn build(rules: u32) -> Build {
     Build { release: format!("0.{rules}"), rules, registry: vec![] }
@@ -285,9 +285,23 @@ fn postgres_ends_a_frozen_writers_transaction() {
     let location = Location::parse(&server.database("world")).unwrap();
     let (mut store, mut frozen) = (running(&location), location.backend(LEASE).unwrap());
     frozen.begin(Access::Ordered(Table::Journal)).unwrap();
-    assert_eq!(begin(&mut store, 1, 1, 1).unwrap().view.lease.epoch, 2);
+    // Its own wait for the lock may run out first.
+    let opening = begin(&mut store, 1, 1, 1).or_else(|_| begin(&mut store, 1, 1, 1));
+    assert_eq!(opening.unwrap().view.lease.epoch, 2);
     assert!(frozen.commit(&[Write::Put(Table::Journal, (1, 1), vec![1].into())]).is_err());
     assert_eq!(ticks(&mut store)[1], [0; 0]);
+}
+
+#[test]
+fn a_stalled_writer_that_postgres_would_wait_for_is_ended_by_the_one_it_blocks() {
+    let Some(server) = Postgres::start() else { return };
+    let location = Location::parse(&server.database("world")).unwrap();
+    // With this lease no idle timeout comes, as for a shard cut off in mid-statement.
+    let (mut store, mut stalled) = (running(&location), location.backend(3600 * LEASE).unwrap());
+    stalled.begin(Access::Ordered(Table::Journal)).unwrap();
+    assert!(begin(&mut store, 1, 1, 1).unwrap_err().may_pass());
+    assert_eq!(begin(&mut store, 1, 1, 1).unwrap().view.lease.epoch, 2);
+    assert!(stalled.commit(&[]).is_err());
 }
 
 #[test]

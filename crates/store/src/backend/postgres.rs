@@ -18,6 +18,8 @@ use crate::Error;
 const PATIENCE: Duration = Duration::from_secs(60);
 /// The first key of our advisory locks, so that worlds in other schemas do not share them.
 const OURS: &str = "'orrery_state'::regclass::oid::int";
+/// The second key of a lock that only marks a transaction as one that must end within a lease.
+const BRIEF: u32 = 1000;
 
 pub(crate) struct Postgres {
     address: PostgresAddress,
@@ -26,6 +28,8 @@ pub(crate) struct Postgres {
     /// Made when needed, and dropped at any error.
     client: Option<Client>,
     in_transaction: bool,
+    /// The last transaction failed, perhaps on a lock that a lost shard still holds.
+    has_failed: bool,
 }
 
 impl From<tokio_postgres::Error> for Error {
@@ -44,7 +48,14 @@ impl Postgres {
     pub fn new(address: PostgresAddress, lease: Duration) -> Result<Postgres, Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::Unreachable(error.to_string()))?;
-        Ok(Postgres { address, lease, runtime, client: None, in_transaction: false })
+        Ok(Postgres {
+            address,
+            lease,
+            runtime,
+            client: None,
+            in_transaction: false,
+            has_failed: false,
+        })
     }
 
     fn call<T>(
@@ -62,11 +73,24 @@ impl Postgres {
         let result =
             result.unwrap_or_else(|_| Err(Error::Unreachable("it does not answer".into())));
         if result.is_err() {
-            (self.client, self.in_transaction) = (None, false);
+            (self.client, self.in_transaction, self.has_failed) = (None, false, true);
             // Lets the connection's task close its socket, which frees its locks.
             self.runtime.block_on(tokio::task::yield_now());
         }
         result
+    }
+
+    /// The server's idle timeout does not run while it waits for the rest of a statement,
+    /// so a shard that was cut off just then would keep its locks for hours.
+    fn end_stalled_transactions(&mut self) -> Result<(), Error> {
+        let sql = format!(
+            "SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid) \
+             WHERE locktype = 'advisory' AND classid = 'orrery_state'::regclass AND objid = {BRIEF} \
+             AND datname = current_database() AND usename = current_user AND wait_event_type = 'Client' \
+             AND xact_start < now() - interval '{} ms'",
+            self.lease.as_millis()
+        );
+        self.call(async |client| client.batch_execute(&sql).await)
     }
 
     fn opening(&self, access: Access) -> String {
@@ -83,6 +107,12 @@ impl Postgres {
             }
             (Access::Exclusive, lease) => (lease, exclusive),
             (Access::Maintenance, _) => (0, exclusive),
+        };
+        let then = match idle_ms {
+            0 => then,
+            _ => format!(
+                "SET LOCAL lock_timeout = {idle_ms}; SELECT pg_advisory_xact_lock_shared({OURS}, {BRIEF}); {then}"
+            ),
         };
         let level = if access == Access::Read { "REPEATABLE READ" } else { "READ COMMITTED" };
         format!(
@@ -114,6 +144,9 @@ impl Backend for Postgres {
     }
 
     fn begin(&mut self, access: Access) -> Result<(u64, Vec<Row>), Error> {
+        if std::mem::take(&mut self.has_failed) {
+            self.end_stalled_transactions()?;
+        }
         let opening = self.opening(access);
         let clock = "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint";
         self.in_transaction = true;
