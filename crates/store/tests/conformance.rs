@@ -259,6 +259,16 @@ fn memory_conforms() {
 }
 
 #[test]
+fn founders_that_race_for_a_new_file_all_get_an_answer() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in 0..150 {
+        let location = Location::parse(&format!("{}/{name}", folder.path().display())).unwrap();
+        let _owned = location.own().unwrap();
+        a_world_is_founded_once(&mut || location.clone());
+    }
+}
+
+#[test]
 fn sqlite_conforms() {
     let (folder, mut owned) = (tempfile::tempdir().unwrap(), Vec::new());
     conform(&mut || {

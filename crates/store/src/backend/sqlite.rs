@@ -49,6 +49,24 @@ impl Sqlite {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log)?;
         Ok(Sqlite { connection })
     }
+
+    /// This turns a read lock into a write lock. When two do so at once, SQLite
+    /// fails one without calling the busy handler, since waiting would deadlock.
+    fn start_the_log(&self) -> rusqlite::Result<()> {
+        let mut tries = 0;
+        loop {
+            let sql = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL";
+            match self.connection.execute_batch(sql) {
+                Err(error)
+                    if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                        && wait_for_the_writer(tries) =>
+                {
+                    tries += 1
+                }
+                result => return result,
+            }
+        }
+    }
 }
 
 impl Backend for Sqlite {
@@ -69,8 +87,9 @@ impl Backend for Sqlite {
                 table.name()
             )
         });
-        let setup = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;";
-        let created = self.connection.execute_batch(&format!("{setup}{}COMMIT", tables.concat()));
+        self.start_the_log()?;
+        let sql = format!("BEGIN IMMEDIATE;{}COMMIT", tables.concat());
+        let created = self.connection.execute_batch(&sql);
         Ok(created.inspect_err(|_| self.rollback())?)
     }
 
