@@ -55,9 +55,13 @@ fn host(
     let (name, chart) =
         (options.scenario.scenario.display().to_string(), scenario.start.common.chart.clone());
     let location = store.map_or(Ok(Location::in_memory()), stored::locate)?;
-    let settings = settings(options, store.is_some(), serving, scenario.galaxy.settings());
+    let length = scenario.galaxy.settings().length;
+    let settings_for = |galaxy: &Galaxy| {
+        settings(options, store.is_some(), serving, galaxy.settings().tempo(), length)
+    };
     let lease = if store.is_some() { options.lease } else { LEASE_WITHOUT_STORE };
-    let plan = machine::plan(options, location.clone(), settings, stored::build(&registry), lease)?;
+    let (given, build) = (settings_for(&scenario.galaxy), stored::build(&registry));
+    let mut plan = machine::plan(options, location.clone(), given, build, lease)?;
     let of_store = |error: StoreError| Error::of_store(&location, error);
 
     let (started, _ownership) = (Instant::now(), location.own().map_err(of_store)?);
@@ -69,6 +73,8 @@ fn host(
         Some(stored) => stored.galaxy(&location, registry)?,
         None => scenario.galaxy.clone(),
     };
+    // A stored world keeps its own tempo, whatever the defaults have since become.
+    plan.settings = settings_for(&galaxy);
     check_resumable(&mut connection, &plan, options.events.is_some()).map_err(of_store)?;
     let events = machine::events_file(options, &location)?;
     // Freeing a large galaxy takes a while.
@@ -115,9 +121,10 @@ fn settings(
     options: &Hosting,
     is_durable: bool,
     serving: Option<&Serve>,
-    world: &orrery_galaxy::Settings,
+    tempo: Tempo,
+    length: Seconds,
 ) -> Settings {
-    let (tempo, is_endless) = (world.tempo(), serving.is_some() && !options.scenario.has_length());
+    let is_endless = serving.is_some() && !options.scenario.has_length();
     let usual_budget = Duration::from_secs(if serving.is_some() { 1 } else { 30 });
     let outage = |it: &Serve| OutageRule {
         after: it.outage_after,
@@ -125,7 +132,7 @@ fn settings(
     };
     Settings {
         tempo,
-        until: if is_endless { Tick::NEVER } else { Tick(tempo.ticks(world.length.0)) },
+        until: if is_endless { Tick::NEVER } else { Tick(tempo.ticks(length.0)) },
         paced: serving.is_some(),
         replay_budget: is_durable.then(|| options.replay_budget.unwrap_or(usual_budget)),
         chronicles: is_durable || options.events.is_some(),
