@@ -76,7 +76,7 @@ impl Brain for Doomed {
     fn fly(&mut self, _: &PilotView, _: &mut Vec<PilotCommand>) {}
 }
 
-fn main() -> Result<std::process::ExitCode, orrery::DuplicateBrain> {
+fn main() -> Result<std::process::ExitCode, orrery::DuplicateId> {
     Ok(orrery::main(
         Registry::default()
             .with_brain::<Erratic>()?

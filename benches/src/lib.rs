@@ -1,5 +1,9 @@
 //! What the benchmarks share. `docs/performance.md` says how to run them.
 
+pub mod discs;
+#[cfg(feature = "peers")]
+pub mod rapier;
+
 use std::process::{Command, ExitCode};
 
 use serde_json::Value;

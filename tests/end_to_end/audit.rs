@@ -2,7 +2,7 @@
 
 use orrery_galaxy::{Actor, Galaxy, audit};
 use orrery_kernel::{Lockstep, Snapshot, Tick};
-use orrery_model::PackedShip;
+use orrery_model::{Facing, Item, ItemId, Lot, PackedShip, Stowed};
 
 use crate::support::load;
 
@@ -52,6 +52,18 @@ fn the_audit_notices_a_lost_ship() {
 fn the_audit_notices_a_double_that_hides_a_loss_and_cargo_from_nowhere() {
     let swapped = faults_after(|mut fleets| *fleets[0] = fleets[1].clone());
     assert_eq!(swapped, ["ships: the number is right, but one is missing and another doubled"]);
-    let smuggled = faults_after(|mut fleets| fleets[0][0].cargo.put(&"ore".into(), 7));
+    let smuggled = faults_after(|mut fleets| {
+        let ore = Lot::Stack { good: "ore".into(), units: 7 };
+        fleets[0][0].hold.0.push(Stowed::new(ore, [1, 4], [0, 0], Facing::Forward));
+    });
     assert_eq!(smuggled, ["ore: 7 found, but the ledger leaves 0"]);
+}
+
+#[test]
+fn the_audit_notices_an_item_from_nowhere() {
+    let smuggled = faults_after(|mut fleets| {
+        let jet = Item::new(ItemId::new(fleets[0][0].id, 0), "jet".into(), 0.5, 1.0);
+        fleets[0][0].hold.0.push(Stowed::new(Lot::Item(jet), [1, 4], [0, 0], Facing::Forward));
+    });
+    assert_eq!(smuggled, ["items: 1 found, but the ledger leaves 0"]);
 }

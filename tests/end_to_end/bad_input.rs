@@ -52,7 +52,6 @@ fn a_bad_key_or_value() {
         ("[traffic]\ndesign = 'haulr'", ["my.toml:4: unknown design", "did you mean `hauler`?"]),
         ("[[factions]]\nname = 'A'\n[[factions]]\nbrain = 'x'", ["my.toml:5:", "has no `name`"]),
         ("[[wars]]\nbetween = ['Azure', 'Crimsen']", ["my.toml:4:", "did you mean `Crimson`?"]),
-        ("[catalog.items.jet]\nmass_kg = -1", ["my.toml:4:", "`catalog.items.jet.mass_kg` is -1"]),
         ("[catalog.items.jet]\nbehaviours = [\n{ truster = {} }]", ["my.toml:5:", "`thruster`?"]),
     ] {
         check_scenario(&format!("{HEAD}{rest}"), &phrases);

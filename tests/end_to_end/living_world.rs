@@ -61,8 +61,9 @@ fn haulers_dock_to_trade_and_deliver_only_what_they_loaded() {
 
 #[test]
 fn a_haul_that_cannot_dock_ends_with_a_reason_and_its_ship_works_again() {
-    let (_, events) =
-        run("frontier --set zones=8 --set ships=20 --set live=0 --set stations.berths=0 --for 15m");
+    let (_, events) = run(
+        "frontier --set zones=8 --set ships=20 --set live=0 --set catalog.items.dock.behaviours.0.docking_bay.berths=0 --for 15m",
+    );
     let failure = of_kind(&events, "haul_failed").next().unwrap();
     assert_eq!(failure["reason"], "no_berth");
     let ship =

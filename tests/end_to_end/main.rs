@@ -3,10 +3,12 @@
 mod audit;
 mod bad_input;
 mod cluster;
+mod fitting;
 mod living_world;
 mod namespaces;
 mod new_eden;
 mod operating;
+mod pilots;
 mod processes;
 mod quarantine;
 mod recovery;

@@ -164,12 +164,12 @@ fn replay_names_a_planted_difference_by_tick_actor_and_field() {
     store.tamper(Table::Parts, (store.newest_checkpoint(), fleet.partition() as u64), |part| {
         let mut partition: Partition<Galaxy> = Packed(part).open().unwrap();
         let Actor::Journey(journey) = &mut partition.cells[0].actor else { panic!("not a fleet") };
-        journey.ships[0].cargo.put(&"ore".into(), 7);
+        journey.ships[0].corporation = Some(Id::root(7));
         Some(Packed::of(&partition).0)
     });
     let phrases = [
-        "tick 1800, actor 12, field `actor.Journey.ships.0.cargo.ore`",
-        "has 7, but the replay has nothing",
+        "tick 1800, actor 12, field `actor.Journey.ships.0.corporation`",
+        r#"has "7", but the replay has nothing"#,
     ];
     sandbox.run("replay world.db").assert_failed(1, &phrases);
 

@@ -64,17 +64,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "9299f981bb79f281f1ab44514c3fa087");
+    check(FRONTIER, "ba2c163231943f732c3419806343cdf9");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "b54fb955b4eb21f9f62e6bb350312330");
+    check(TRAFFIC, "d94558f65b98d2ed7d0e3ab721470502");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "4a8c7154ee14f69a0141edb673735538");
+    check(BATTLE, "f439941e569cf67937338767a8e28b12");
 }
 
 #[test]
@@ -86,8 +86,10 @@ fn an_erratic_actor_fails_the_comparison() {
 
 #[test]
 fn a_fight_restored_at_every_tick_ends_the_same() {
-    // More ships than a sensor can track, and frail enough for some to die.
-    let fight = ("battle", &["ships=40", "length=12s", "catalog.hulls.dart.durability_hp=50"][..]);
+    // Every kind of weapon, more enemies than a sensor can track, and frail enough for some to die.
+    let designs = "battle.designs=['fighter','interceptor','gunship','lancer']";
+    let fight =
+        ("battle", &["ships=70", "length=9s", "catalog.hulls.dart.durability_hp=50", designs][..]);
     let unbroken = in_stretches(fight, |end| vec![(end, 1)]);
     assert!(unbroken.1.contains("destroyed"));
     assert!(in_stretches(fight, |end| (1..=end).map(|tick| (tick, 1)).collect()) == unbroken);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use orrery::Registry;
 use orrery_scenario::{Override, Scenario, Source};
 pub use running::{Ended, Running, is_alive, signal};
 use serde_json::Value;
@@ -36,8 +37,12 @@ impl Sandbox {
 
     /// With the brains of `tests/faulty.rs`.
     pub fn faulty() -> Sandbox {
-        let program = Path::new(env!("CARGO_BIN_EXE_orrery")).with_file_name("examples/faulty");
-        assert!(program.exists(), "run `cargo build --example faulty` first");
+        Sandbox::example("faulty")
+    }
+
+    pub fn example(name: &str) -> Sandbox {
+        let program = Path::new(env!("CARGO_BIN_EXE_orrery")).with_file_name("examples").join(name);
+        assert!(program.exists(), "run `cargo build --example {name}` first");
         Sandbox { program, ..Sandbox::new() }
     }
 
@@ -98,6 +103,10 @@ pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
 
 /// A built-in scenario with some `key=value` settings, for running in this process.
 pub fn load(name: &str, settings: &[&str]) -> Scenario {
+    load_with(name, settings, Registry::default())
+}
+
+pub fn load_with(name: &str, settings: &[&str], registry: Registry) -> Scenario {
     let files = ["config/defaults.toml", "config/catalog.toml", &format!("scenarios/{name}.toml")];
     let layers = files.map(|file| Source::read_scenario(&project_root().join(file)).unwrap());
     let set = |text: &&str| {
@@ -105,5 +114,5 @@ pub fn load(name: &str, settings: &[&str]) -> Scenario {
         Override { option: text.to_string(), key: key.into(), value: value.into() }
     };
     let overrides: Vec<_> = settings.iter().map(set).collect();
-    orrery_scenario::load(&layers, project_root(), None, &overrides, Default::default()).unwrap()
+    orrery_scenario::load(&layers, project_root(), None, &overrides, registry).unwrap()
 }

@@ -10,7 +10,8 @@ use orrery_testing::Postgres;
 /// 1,000 zones, 100,000 fleets and 1,000 live ships. Shots do no damage, so that all keep fighting.
 const LARGE: &str = "traffic --set zones=1000 --set fleets=100000 --set battle.zones=4 --set battle.ships=250 \
     --set catalog.items.autocannon.behaviours.0.automatic_weapon.damage_hp=0 \
-    --set catalog.items.railgun.behaviours.0.automatic_weapon.damage_hp=0";
+    --set catalog.items.railgun.behaviours.0.charged_weapon.damage_hp=0 \
+    --set catalog.items.flak_cannon.behaviours.0.instant_weapon.damage_hp=0";
 
 /// Makes an empty store each time it is asked.
 struct Stores {

@@ -1,7 +1,7 @@
 use orrery_model::Vec2;
 use orrery_physics::{Body, Hit, Projectile, Scene};
 
-use crate::{DRAG_PER_S, DT, Disc, Engine, MASS_KG, SHOT_RANGE_M, SHOT_SPEED_M_S};
+use orrery_benches::discs::{DRAG_PER_S, DT, Disc, Engine, MASS_KG, SHOT_RANGE_M, SHOT_SPEED_M_S};
 
 pub struct Ours {
     scene: Scene<()>,
@@ -13,7 +13,13 @@ impl Engine for Ours {
         let mut scene = Scene::new(DT);
         for &Disc { position, velocity, radius } in discs {
             let (mass, drag) = (Some(MASS_KG), DRAG_PER_S);
-            scene.add(Body { position, velocity, radius, mass, drag, top_speed: 400.0 });
+            scene.add(Body {
+                velocity,
+                mass,
+                drag,
+                top_speed: 400.0,
+                ..Body::fixed(position, radius)
+            });
         }
         Ours { scene, hits: Vec::new() }
     }

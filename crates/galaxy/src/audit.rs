@@ -3,19 +3,21 @@
 use std::collections::BTreeMap;
 
 use orrery_kernel::{Id, Sum};
-use orrery_model::{FactionId, Goods, Ledger, Mail, PackedShip, ShipTally};
+use orrery_model::{FactionId, Goods, Ledger, Mail, PackedShip, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::Actor;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Census {
-    pub ships: ShipTally,
+    pub ships: Tally,
+    pub items: Tally,
     pub goods: Goods,
     pub credits: u64,
     pub fleets: u64,
     pub hauls: u64,
     pub live_zones: u64,
+    pub shots_in_flight: u64,
     pub factions: BTreeMap<FactionId, Holdings>,
 }
 
@@ -29,11 +31,13 @@ pub struct Holdings {
 impl Sum for Census {
     fn add(&mut self, other: &Census) {
         self.ships.add(&other.ships);
+        self.items.add(&other.items);
         self.goods.add(&other.goods);
         self.credits += other.credits;
         self.fleets += other.fleets;
         self.hauls += other.hauls;
         self.live_zones += other.live_zones;
+        self.shots_in_flight += other.shots_in_flight;
         for (&faction, theirs) in &other.factions {
             let ours = self.factions.entry(faction).or_default();
             ours.ships += theirs.ships;
@@ -48,8 +52,9 @@ impl Census {
             Actor::Coordinator(_) => {}
             Actor::Zone(zone) => {
                 self.live_zones += u64::from(zone.is_pinned());
-                zone.ships().for_each(|(id, faction, cargo)| self.count_ship(id, faction, cargo));
-                zone.stations().iter().for_each(|station| self.goods.add(station.stock()));
+                self.shots_in_flight += zone.shots_in_flight() as u64;
+                zone.ships().for_each(|(id, faction)| self.count_ship(id, faction));
+                zone.count_belongings(&mut self.goods, &mut self.items);
             }
             Actor::Journey(journey) => {
                 self.fleets += 1;
@@ -80,12 +85,14 @@ impl Census {
     }
 
     fn count_packed(&mut self, ships: &[PackedShip]) {
-        ships.iter().for_each(|ship| self.count_ship(ship.id, ship.faction, &ship.cargo));
+        for ship in ships {
+            self.count_ship(ship.id, ship.faction);
+            ship.belongings().count(&mut self.goods, &mut self.items);
+        }
     }
 
-    fn count_ship(&mut self, id: Id, faction: FactionId, cargo: &Goods) {
+    fn count_ship(&mut self, id: Id, faction: FactionId) {
         self.ships.include(id);
-        self.goods.add(cargo);
         self.factions.entry(faction).or_default().ships += 1;
     }
 
@@ -104,8 +111,13 @@ pub fn audit(census: &Census, ledger: &Ledger) -> Vec<String> {
             faults.push(format!("{what}: {found} found, but the ledger leaves {expected}"));
         }
     };
-    let (built, destroyed) = (ledger.ships_built, ledger.ships_destroyed);
-    balance("ships", built.count, destroyed.count, census.ships.count);
+    let tallies = [
+        ("ships", ledger.ships_built, ledger.ships_destroyed, census.ships),
+        ("items", ledger.items_made, ledger.items_destroyed, census.items),
+    ];
+    tallies
+        .iter()
+        .for_each(|(what, came, went, found)| balance(what, came.count, went.count, found.count));
     let minted = ledger.credits_founding + ledger.credits_from_sales;
     balance("credits", minted, ledger.credits_to_production, census.credits);
     let mut gone = ledger.goods_consumed.clone();
@@ -114,10 +126,13 @@ pub fn audit(census: &Census, ledger: &Ledger) -> Vec<String> {
     for good in kinds.collect::<std::collections::BTreeSet<_>>() {
         balance(good, ledger.goods_produced.of(good), gone.of(good), census.goods.of(good));
     }
-    let mut accounted = census.ships;
-    accounted.add(&destroyed);
-    if accounted.count == built.count && accounted != built {
-        faults.push("ships: the number is right, but one is missing and another doubled".into());
+    for (what, came, went, mut accounted) in tallies {
+        accounted.add(&went);
+        if accounted.count == came.count && accounted != came {
+            faults.push(format!(
+                "{what}: the number is right, but one is missing and another doubled"
+            ));
+        }
     }
     faults
 }

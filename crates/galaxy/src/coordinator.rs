@@ -2,8 +2,8 @@
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    Amendment, Chart, Event, FactionId, Mail, Order, Received, Rejection, Standing, Task, Timer,
-    Turn,
+    Amendment, Chart, Event, FactionId, Mail, Order, Received, Rejection, Security, Standing, Task,
+    Timer, Turn,
 };
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,10 @@ impl Coordinator {
             }
             Received::Mail { mail: Mail::Order(order), .. } => match clear(&order, turn.chart()) {
                 Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
-                Err(rejection) => order.ticket.answer(Err(rejection), order.credits, turn),
+                Err(rejection) => {
+                    let (issuer, reply) = order.ticket.reply(Err(rejection), order.credits);
+                    turn.send(issuer, reply);
+                }
             },
             _ => unreachable!("an issuer outlives its order, and only orders come here"),
         }
@@ -60,6 +63,11 @@ fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
             Some(_) => Err(Rejection::NoClearance),
             None => Err(Rejection::NoSuchStation),
         },
+        Task::Board { owner, .. }
+            if !Security::Open.lets_dock(chart.standing(owner, order.faction)) =>
+        {
+            Err(Rejection::NoClearance)
+        }
         _ => Ok(()),
     }
 }

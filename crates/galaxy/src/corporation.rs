@@ -113,12 +113,11 @@ impl Corporation {
         turn: &Turn,
     ) {
         let economy = &galaxy.settings().economy;
-        let load = galaxy.zone_rules.designs.get(&economy.hauler).cargo_units;
         // A store smaller than a haul is worth filling once it is half empty.
         let most = galaxy.settings().stations.store_units.div_ceil(2);
-        let units = (load * economy.loads_per_haul).min(most);
         let client = self.clients.get_mut(&station).expect("only clients are asked");
         for (good, short) in shortages {
+            let units = (galaxy.haul_units[&good] * economy.loads_per_haul).min(most);
             let mut priority = short.saturating_sub(client.under_way.of(&good));
             if priority < units {
                 continue;
@@ -141,20 +140,27 @@ impl Corporation {
     }
 
     /// Pairs tasks, by descending priority, with idle haulers, by ascending id.
-    pub(crate) fn schedule(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
-        if self.idle.is_empty() {
-            return;
+    /// Each pair takes its `cost` from the treasury.
+    fn pair_up(&mut self, cost: impl Fn(&HaulTask) -> u64) -> Vec<((Id, ZoneId), HaulTask)> {
+        let mut pairs = Vec::new();
+        if !self.idle.is_empty() {
+            self.tasks.sort_by_key(|task| (task.priority, std::cmp::Reverse(task.destination)));
         }
-        self.tasks.sort_by_key(|task| (task.priority, std::cmp::Reverse(task.destination)));
-        let cost = |task: &HaulTask| task.units * galaxy.zone_rules.goods[&task.good].price;
         while let Some(idle) = self.idle.first_entry()
             && let Some(task) = self.tasks.pop()
         {
-            let purse = cost(&task);
-            let Some(left) = self.treasury.checked_sub(purse) else { continue };
-            self.treasury = left;
-            let ((ship, zone), corporation, faction) =
-                (idle.remove_entry(), turn.id(), self.faction);
+            if let Some(left) = self.treasury.checked_sub(cost(&task)) {
+                self.treasury = left;
+                pairs.push((idle.remove_entry(), task));
+            }
+        }
+        pairs
+    }
+
+    pub(crate) fn schedule(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
+        let cost = |task: &HaulTask| task.units * galaxy.designs().goods[&task.good].price;
+        for ((ship, zone), task) in self.pair_up(cost) {
+            let (purse, corporation, faction) = (cost(&task), turn.id(), self.faction);
             let HaulTask { origin, destination, good, units, .. } = task.clone();
             let terms = HaulCharter {
                 corporation,
@@ -217,5 +223,26 @@ impl Client {
             .find(serves);
         self.suppliers.insert(good.clone(), nearest);
         nearest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn example_16_the_most_urgent_tasks_go_to_the_lowest_ids() {
+        let mut corporation = Corporation::new(FactionId(0), &[], Vec::new());
+        let (origin, destination) = (StationId(0), StationId(1));
+        let task =
+            |priority| HaulTask { priority, origin, destination, good: "ore".into(), units: 1 };
+        corporation.tasks = [1, 5, 3].map(task).into();
+        [9, 7].into_iter().for_each(|ship| corporation.add_hauler(Id::root(ship), ZoneId(0)));
+        let pairs = corporation.pair_up(|_| 0).into_iter();
+        assert_eq!(
+            Vec::from_iter(pairs.map(|(ship, task)| (ship.0.root_index(), task.priority))),
+            [(7, 5), (9, 3)]
+        );
+        assert!(matches!(corporation.tasks[..], [HaulTask { priority: 1, .. }]));
     }
 }

@@ -18,6 +18,7 @@ use crate::journey::Journey;
 use crate::{Actor, Galaxy, Settings};
 
 struct Founding<'a> {
+    galaxy: &'a Galaxy,
     settings: &'a Settings,
     genesis: Genesis<Galaxy>,
     chart: Chart,
@@ -30,7 +31,7 @@ impl Galaxy {
     pub fn found(&self, atlas: Atlas) -> Result<Snapshot<Galaxy>, Flaw> {
         let settings = self.settings();
         check_room(settings, atlas.core().len())?;
-        let mut founding = Founding::new(settings, atlas);
+        let mut founding = Founding::new(self, atlas);
         founding.declare_wars()?;
         founding.stage_battles();
         founding.settle_factions();
@@ -56,7 +57,8 @@ fn check_room(settings: &Settings, core: usize) -> Result<(), Flaw> {
 }
 
 impl<'a> Founding<'a> {
-    fn new(settings: &'a Settings, atlas: Atlas) -> Self {
+    fn new(galaxy: &'a Galaxy, atlas: Atlas) -> Self {
+        let settings = galaxy.settings();
         let mut genesis = Genesis::new(settings.seed, settings.tempo());
         assert_eq!(genesis.reserve(), COORDINATOR);
         atlas.zones().for_each(|zone| assert_eq!(genesis.reserve(), zone.actor()));
@@ -67,6 +69,7 @@ impl<'a> Founding<'a> {
         };
         let factions = settings.factions.iter().enumerate().map(faction).collect();
         Founding {
+            galaxy,
             settings,
             genesis,
             zones: atlas.zones().map(Zone::new).collect(),

@@ -60,7 +60,7 @@ impl Haul {
             Phase::Travel => Task::Warp { ships: vec![ship], to },
             Phase::Dock => Task::Dock { ship, station },
             Phase::Transfer if self.aboard == 0 => Task::Load { ship, good, units },
-            Phase::Transfer => Task::Unload { ship, good },
+            Phase::Transfer => Task::Unload { ship, good, units: self.aboard },
             Phase::Release(_) => Task::Release { ship },
         };
         let pays = matches!(task, Task::Load { .. });

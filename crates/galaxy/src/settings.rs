@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use orrery_kernel::Tempo;
 use orrery_model::{FactionId, Flaw, Name, Seconds, within};
-use orrery_pilot::Registry;
 use orrery_ships::{Catalog, Designs};
-use orrery_zone::{StationSettings, SystemSettings};
+use orrery_zone::{Registry, StationSettings, SystemSettings};
 use serde::{Deserialize, Serialize};
 
 const MAX_SHIPS: usize = 10_000_000;
@@ -113,12 +112,11 @@ impl Settings {
 
     /// Checks all that can be checked without the map.
     pub(crate) fn check(&self, designs: &Designs, registry: &Registry) -> Result<(), Flaw> {
-        within("tick_rate", self.tick_rate, 1..=1000)?;
         within("mail_delay", self.mail_delay, Seconds(0.001)..=Seconds(60.0))?;
         self.check_galaxy()?;
         self.check_factions(registry)?;
-        self.systems.check()?;
-        self.stations.check()?;
+        self.systems.check(designs)?;
+        self.stations.check(designs)?;
         within("traffic.fleets", self.traffic.fleets, 0..=MAX_SHIPS)?;
         designs.find("traffic.design", &self.traffic.design)?;
         self.check_battle(designs)?;
@@ -196,15 +194,7 @@ impl Settings {
         within("economy.warship_share", economy.warship_share, 0.0..=1.0)?;
         within("economy.patrol_ships", economy.patrol_ships, 1..=10_000)?;
         within("economy.front_share", economy.front_share, 0.0..=1.0)?;
-        check_designs("economy.warships", &economy.warships, designs)?;
-        if designs.find("economy.hauler", &economy.hauler)?.cargo_units == 0 {
-            let problem = format!("design `{}` has no cargo bay", economy.hauler);
-            return Err(Flaw::new("economy.hauler", problem, "fit one, or name another design"));
-        }
-        if economy.ships > 0 && self.catalog.goods.is_empty() {
-            return Err(Flaw::new("catalog.goods", "there are no goods to haul", "declare some"));
-        }
-        Ok(())
+        check_designs("economy.warships", &economy.warships, designs)
     }
 }
 

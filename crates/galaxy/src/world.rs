@@ -1,10 +1,10 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use orrery_kernel::World;
-use orrery_model::{Charter, Flaw, Mail, Received, Space, Turn};
-use orrery_pilot::Registry;
+use orrery_model::{Charter, Flaw, Mail, Name, Received, Space, Turn};
 use orrery_ships::Designs;
-use orrery_zone::{Zone, ZoneRules};
+use orrery_zone::{Registry, Zone, ZoneRules};
 use serde::{Deserialize, Serialize};
 
 use crate::coordinator::Coordinator;
@@ -18,6 +18,8 @@ use crate::{Census, Settings};
 pub struct Galaxy {
     settings: Arc<Settings>,
     pub(crate) zone_rules: Arc<ZoneRules>,
+    /// By traded good, what one hauler holds.
+    pub(crate) haul_units: Arc<BTreeMap<Name, u64>>,
 }
 
 /// Journeys far outnumber the rest, so only they are not boxed.
@@ -32,22 +34,53 @@ pub enum Actor {
 
 impl Galaxy {
     pub fn new(settings: Settings, registry: Registry) -> Result<Galaxy, Flaw> {
-        let designs = Designs::compile(&settings.catalog)?;
+        orrery_model::within("tick_rate", settings.tick_rate, 1..=1000)?;
+        let designs =
+            Designs::compile(&settings.catalog, registry.behaviours(), settings.tempo().dt())?;
         settings.check(&designs, &registry)?;
+        let haul_units = hauler_capacity(&settings, &designs)?;
         let zone_rules = ZoneRules {
             designs,
             registry,
-            goods: settings.catalog.goods.clone(),
             brains: settings.factions.iter().map(|faction| faction.brain.clone()).collect(),
             systems: settings.systems.clone(),
             stations: settings.stations.clone(),
         };
-        Ok(Galaxy { settings: Arc::new(settings), zone_rules: Arc::new(zone_rules) })
+        Ok(Galaxy { settings: Arc::new(settings), zone_rules: Arc::new(zone_rules), haul_units })
     }
 
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
+
+    pub fn designs(&self) -> &Designs {
+        &self.zone_rules.designs
+    }
+}
+
+fn hauler_capacity(
+    settings: &Settings,
+    designs: &Designs,
+) -> Result<Arc<BTreeMap<Name, u64>>, Flaw> {
+    let (economy, mut capacity) = (&settings.economy, BTreeMap::new());
+    let hauler = designs.find("economy.hauler", &economy.hauler)?;
+    for (good, _) in designs.goods.iter().filter(|good| good.1.is_traded) {
+        let units = designs.room_for(hauler.frame(), hauler.stores(), good, u64::MAX);
+        if units == 0 && economy.ships > 0 {
+            let problem =
+                format!("design `{}` has no cargo bay with room for `{good}`", economy.hauler);
+            return Err(Flaw::new("economy.hauler", problem, "fit one, or name another design"));
+        }
+        capacity.insert(good.clone(), units);
+    }
+    if economy.ships > 0 && capacity.is_empty() {
+        return Err(Flaw::new(
+            "catalog.goods",
+            "there are no goods to haul",
+            "declare some that are traded",
+        ));
+    }
+    Ok(Arc::new(capacity))
 }
 
 impl World for Galaxy {

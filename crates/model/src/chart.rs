@@ -5,7 +5,7 @@ use std::sync::Arc;
 use orrery_kernel::{Outage, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{Atlas, Name, ZoneId};
+use crate::{Atlas, Name, Security, ZoneId};
 
 /// A faction's position in the chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,6 +43,7 @@ pub struct StationSite {
     pub zone: ZoneId,
     pub owner: FactionId,
     pub produces: Name,
+    pub security: Security,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -118,15 +119,18 @@ impl Chart {
     }
 
     /// How `judge` regards `other`.
-    fn standing(&self, judge: FactionId, other: FactionId) -> Standing {
+    #[inline]
+    pub fn standing(&self, judge: FactionId, other: FactionId) -> Standing {
         self.factions[judge.index()].standings[other.index()]
     }
 
+    #[inline]
     pub fn are_hostile(&self, a: FactionId, b: FactionId) -> bool {
         self.standing(a, b).min(self.standing(b, a)) == Standing::Hated
     }
 
     pub fn may_dock(&self, visitor: FactionId, station: StationId) -> bool {
-        self.standing(self.station(station).owner, visitor) > Standing::Hostile
+        let site = self.station(station);
+        site.security.lets_dock(self.standing(site.owner, visitor))
     }
 }

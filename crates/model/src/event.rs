@@ -71,8 +71,30 @@ pub enum Event {
         ship: Id,
         zone: Name,
         faction: Name,
-        by: Id,
+        /// Who dealt the blow, if a blow it was.
+        by: Option<Id>,
         cause: Death,
+    },
+    /// A crew's exposure has risen past a quarter of what kills.
+    SevereRisk {
+        ship: Id,
+        zone: Name,
+        of: Exposure,
+    },
+    Surveyed {
+        ship: Id,
+        zone: Name,
+        body: u16,
+    },
+    AsteroidDepleted {
+        ship: Id,
+        zone: Name,
+        body: u16,
+    },
+    /// A destroyed station has a new hull.
+    StationRebuilt {
+        station: Id,
+        zone: Name,
     },
     WarDeclared {
         between: [Name; 2],
@@ -84,4 +106,13 @@ pub enum Event {
 pub enum Death {
     Hull,
     Cockpit,
+    Heatstroke,
+    Hypothermia,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exposure {
+    Heatstroke,
+    Hypothermia,
 }

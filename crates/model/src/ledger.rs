@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orrery_kernel::{Digest, Id, Sum};
+use orrery_kernel::{Digest, Sum};
 use serde::{Deserialize, Serialize};
 
 use crate::Name;
@@ -46,21 +46,21 @@ impl Sum for Goods {
     }
 }
 
-/// A set of ships. The fingerprint notices one lost and another doubled.
+/// A set of ships or of items. The fingerprint notices one lost and another doubled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ShipTally {
+pub struct Tally {
     pub count: u64,
     fingerprint: Digest,
 }
 
-impl ShipTally {
-    pub fn include(&mut self, ship: Id) {
-        self.add(&ShipTally { count: 1, fingerprint: Digest::of(&ship) });
+impl Tally {
+    pub fn include(&mut self, id: impl Serialize) {
+        self.add(&Tally { count: 1, fingerprint: Digest::of(&id) });
     }
 }
 
-impl Sum for ShipTally {
-    fn add(&mut self, other: &ShipTally) {
+impl Sum for Tally {
+    fn add(&mut self, other: &Tally) {
         self.count += other.count;
         self.fingerprint.add(&other.fingerprint);
     }
@@ -100,6 +100,7 @@ summed! {
         delivered: u64,
         hauls_completed: u64,
         hauls_failed: u64,
+        /// Beams count neither as shots nor as hits.
         shots: u64,
         hits: u64,
         /// Pilots' commands that changed nothing.
@@ -110,9 +111,12 @@ summed! {
 summed! {
     /// Nothing enters or leaves the galaxy without an entry here.
     Ledger {
-        ships_built: ShipTally,
-        ships_destroyed: ShipTally,
-        /// Starting stock included.
+        ships_built: Tally,
+        ships_destroyed: Tally,
+        items_made: Tally,
+        /// Used up, or lost with their ship.
+        items_destroyed: Tally,
+        /// Starting stock, ships' stores and mined ore included.
         goods_produced: Goods,
         goods_consumed: Goods,
         /// With their ship, or jettisoned.
@@ -123,5 +127,15 @@ summed! {
         credits_from_sales: u64,
         /// Sink: what haulers pay producers.
         credits_to_production: u64,
+    }
+}
+
+impl Ledger {
+    pub fn enter(&mut self, new: crate::Belongings<'_>) {
+        new.count(&mut self.goods_produced, &mut self.items_made);
+    }
+
+    pub fn write_off(&mut self, lost: &crate::Lot) {
+        lost.count(&mut self.goods_destroyed, &mut self.items_destroyed);
     }
 }

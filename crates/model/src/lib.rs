@@ -9,6 +9,7 @@
 mod atlas;
 mod chart;
 mod event;
+pub mod extension;
 mod flaw;
 mod ledger;
 mod mail;
@@ -16,24 +17,27 @@ mod name;
 mod pilot;
 mod route;
 mod seconds;
+mod security;
 mod ship;
 mod vec2;
 
 pub use atlas::{Atlas, System, ZoneId};
 pub use chart::{Amendment, Chart, Downtime, Faction, FactionId, Standing, StationId, StationSite};
-pub use event::{Death, Event};
+pub use event::{Death, Event, Exposure};
 pub use flaw::{Flaw, within};
-pub use ledger::{Activity, Goods, Ledger, ShipTally, Totals};
+pub use ledger::{Activity, Goods, Ledger, Tally, Totals};
 pub use mail::{
     Arrival, Charter, Departure, HaulCharter, HaulReport, Input, Mail, Order, Rejection, Reply,
     Task, Ticket, Timer,
 };
 pub use name::Name;
-pub use pilot::{
-    Action, Contact, Handling, OwnShip, PilotCommand, PilotView, Waypoint, WeaponGroup,
-};
+pub use pilot::*;
 pub use seconds::Seconds;
-pub use ship::{Condition, PackedShip};
+pub use security::Security;
+pub use ship::{
+    Belongings, Berth, Condition, Facing, Fitting, Hold, Item, ItemId, Lot, PackedShip, Place,
+    Stowed,
+};
 pub use vec2::Vec2;
 
 use orrery_kernel::{Id, Outage, Protocol};

@@ -44,6 +44,8 @@ pub enum Timer {
         ship: Id,
         serial: u64,
     },
+    /// A destroyed station gets a new hull. It is known by its place in the zone's list.
+    Rebuild(u32),
     Hop,
     /// A haul has waited long enough to give its next order.
     Resume,
@@ -58,9 +60,9 @@ pub struct Ticket {
 }
 
 impl Ticket {
-    pub fn answer(self, result: Result<u64, Rejection>, credits: u64, turn: &mut Turn) {
-        let reply = Reply { number: self.number, result, credits };
-        turn.send(self.issuer, Mail::Reply(Box::new(reply)));
+    /// The mail that answers it, and to whom.
+    pub fn reply(self, result: Result<u64, Rejection>, credits: u64) -> (Id, Mail) {
+        (self.issuer, Mail::Reply(Box::new(Reply { number: self.number, result, credits })))
     }
 }
 
@@ -77,19 +79,26 @@ pub struct Order {
 }
 
 impl Order {
-    /// Sends the order on its way.
-    pub fn give(self, turn: &mut Turn) {
+    /// The mail that carries it, and to whom.
+    pub fn post(self) -> (Id, Mail) {
         let first_stop = match self.task {
-            Task::Warp { .. } | Task::Dock { .. } => crate::COORDINATOR,
+            Task::Warp { .. } | Task::Dock { .. } | Task::Board { .. } => crate::COORDINATOR,
             Task::Load { .. } | Task::Unload { .. } | Task::Release { .. } => self.zone.actor(),
         };
-        turn.send(first_stop, Mail::Order(Box::new(self)));
+        (first_stop, Mail::Order(Box::new(self)))
+    }
+
+    /// Sends the order on its way.
+    pub fn give(self, turn: &mut Turn) {
+        let (to, mail) = self.post();
+        turn.send(to, mail);
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Task {
-    /// Those of the ships that are still there leave as one fleet, undocking if need be.
+    /// Those of the ships that are still there leave as one fleet, undocking if need
+    /// be, with whatever is docked in them.
     Warp {
         ships: Vec<Id>,
         to: ZoneId,
@@ -98,18 +107,25 @@ pub enum Task {
         ship: Id,
         station: StationId,
     },
+    /// Docks in another ship, which is `owner`'s.
+    Board {
+        ship: Id,
+        host: Id,
+        owner: FactionId,
+    },
     /// Buys up to `units`, as stock, space and credits allow.
     Load {
         ship: Id,
         good: Name,
         units: u64,
     },
-    /// Sells as much as the station has room for.
+    /// Sells up to `units`, as the station has room.
     Unload {
         ship: Id,
         good: Name,
+        units: u64,
     },
-    /// Frees a ship for other work: it undocks, and jettisons any cargo.
+    /// Frees a ship for other work: it undocks, and jettisons all goods but its own stores.
     Release {
         ship: Id,
     },
@@ -129,6 +145,7 @@ pub enum Rejection {
     /// The ship has left, was destroyed, or is another's.
     Moved,
     NoRoute,
+    /// Or it lies destroyed, or the ship to dock in is gone.
     NoSuchStation,
     NoClearance,
     NoBerth,

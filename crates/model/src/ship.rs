@@ -1,7 +1,11 @@
+//! A ship as it is kept and carried: its design, what is left of it, and its cargo.
+
+use std::fmt;
+
 use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
-use crate::{FactionId, Goods, Name};
+use crate::{FactionId, Goods, Name, Vec2};
 
 /// A ship that is not flying in a live zone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,23 +15,221 @@ pub struct PackedShip {
     pub faction: FactionId,
     /// Is told if the ship is lost.
     pub corporation: Option<Id>,
-    /// `None` until it has flown in a live zone.
+    /// `None` while it is just as its design says. Its items and stores enter
+    /// the ledger when it first needs a condition of its own.
     pub condition: Option<Box<Condition>>,
-    pub cargo: Goods,
+    pub hold: Hold,
+    /// The ship that it is docked in.
+    pub aboard: Option<Berth>,
 }
 
 impl PackedShip {
     pub fn new(id: Id, design: Name, faction: FactionId, corporation: Option<Id>) -> PackedShip {
-        PackedShip { id, design, faction, corporation, condition: None, cargo: Goods::default() }
+        let (condition, hold, aboard) = Default::default();
+        PackedShip { id, design, faction, corporation, condition, hold, aboard }
+    }
+
+    pub fn belongings(&self) -> Belongings<'_> {
+        let fittings = self.condition.as_ref().map_or(&[][..], |it| &it.fittings);
+        Belongings { fittings, hold: &self.hold }
     }
 }
 
-/// What is left of a ship, in hp.
+/// Column and row in a grid, from 0 at the top left.
+pub type Place = [u8; 2];
+
+/// A docking bay of a ship, known by where it is fitted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Berth {
+    pub host: Id,
+    pub bay: Place,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Condition {
-    pub hull: f64,
+    pub hull_hp: f64,
     /// By hull cell, in reading order.
-    pub armour: Vec<f64>,
-    /// In the order of the design.
-    pub fittings: Vec<f64>,
+    pub armour_hp: Vec<f64>,
+    pub kelvin: Vec<f64>,
+    pub heatstroke: f64,
+    pub hypothermia: f64,
+    pub fittings: Vec<Fitting>,
+}
+
+/// An item on a hull.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fitting {
+    pub item: Item,
+    /// The top left of the box around its shape.
+    pub at: Place,
+    pub facing: Facing,
+}
+
+impl Fitting {
+    #[doc(hidden)]
+    pub fn new(item: Item, at: Place, facing: Facing) -> Fitting {
+        Fitting { item, at, facing }
+    }
+}
+
+/// One piece of equipment, or one consumable. It stays the same through every move.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Item {
+    pub id: ItemId,
+    /// Its key in the catalog.
+    pub kind: Name,
+    /// From 0 to 1.
+    pub quality: f64,
+    pub durability_hp: f64,
+}
+
+impl Item {
+    #[doc(hidden)]
+    pub fn new(id: ItemId, kind: Name, quality: f64, durability_hp: f64) -> Item {
+        Item { id, kind, quality, durability_hp }
+    }
+}
+
+/// Names an item by what it was made with, so that building a ship takes only one id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ItemId(Id, u32);
+
+impl ItemId {
+    #[doc(hidden)]
+    pub fn new(made_with: Id, serial: u32) -> ItemId {
+        ItemId(made_with, serial)
+    }
+}
+
+impl fmt::Display for ItemId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.0, self.1)
+    }
+}
+
+/// A quarter-turn. For a thruster it is the way that it pushes, and for a weapon where it points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Facing {
+    #[default]
+    Forward,
+    Left,
+    Backward,
+    Right,
+}
+
+impl Facing {
+    /// Counter-clockwise.
+    pub const ALL: [Facing; 4] = [Facing::Forward, Facing::Left, Facing::Backward, Facing::Right];
+
+    /// In the ship's frame: x forward, y left.
+    pub fn direction(self) -> Vec2 {
+        let (x, y) = [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)][self as usize];
+        Vec2::new(x, y)
+    }
+}
+
+/// What takes one place in a cargo bay, or drifts in space.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Lot {
+    Stack { good: Name, units: u64 },
+    Item(Item),
+}
+
+impl Lot {
+    /// Its key in the catalog.
+    pub fn kind(&self) -> &Name {
+        match self {
+            Lot::Stack { good, .. } => good,
+            Lot::Item(item) => &item.kind,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stowed {
+    pub lot: Lot,
+    /// Where its cargo bay is fitted.
+    pub bay: Place,
+    /// In the bay's own grid.
+    pub at: Place,
+    pub facing: Facing,
+}
+
+impl Stowed {
+    #[doc(hidden)]
+    pub fn new(lot: Lot, bay: Place, at: Place, facing: Facing) -> Stowed {
+        Stowed { lot, bay, at, facing }
+    }
+}
+
+/// All the cargo of a ship, in the order stowed. The ship rules keep it within its bays.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Hold(pub Vec<Stowed>);
+
+impl Hold {
+    pub fn lots(&self) -> impl Iterator<Item = &Lot> {
+        self.0.iter().map(|stowed| &stowed.lot)
+    }
+
+    pub fn units_of(&self, wanted: &str) -> u64 {
+        let units = |lot: &Lot| match lot {
+            Lot::Stack { good, units } if **good == *wanted => *units,
+            _ => 0,
+        };
+        self.lots().map(units).sum()
+    }
+
+    /// From the last stacks first. False, with nothing taken, if there are fewer.
+    pub fn take(&mut self, wanted: &str, mut count: u64) -> bool {
+        if self.units_of(wanted) < count {
+            return false;
+        }
+        for stowed in self.0.iter_mut().rev() {
+            if let Lot::Stack { good, units } = &mut stowed.lot
+                && **good == *wanted
+            {
+                let taken = count.min(*units);
+                (*units, count) = (*units - taken, count - taken);
+            }
+        }
+        self.0.retain(|stowed| !matches!(stowed.lot, Lot::Stack { units: 0, .. }));
+        true
+    }
+
+    pub fn find(&self, id: ItemId) -> Option<(usize, &Item)> {
+        self.lots().enumerate().find_map(|(place, lot)| match lot {
+            Lot::Item(item) if item.id == id => Some((place, item)),
+            _ => None,
+        })
+    }
+}
+
+/// All that a ship has on it and in it, for a census.
+#[derive(Clone, Copy)]
+pub struct Belongings<'a> {
+    pub fittings: &'a [Fitting],
+    pub hold: &'a Hold,
+}
+
+impl Belongings<'_> {
+    pub fn count(self, goods: &mut Goods, items: &mut crate::Tally) {
+        self.fittings.iter().for_each(|fitting| items.include(fitting.item.id));
+        self.hold.lots().for_each(|lot| lot.count(goods, items));
+    }
+}
+
+impl Lot {
+    #[doc(hidden)]
+    pub fn count(&self, goods: &mut Goods, items: &mut crate::Tally) {
+        match self {
+            Lot::Stack { good, units } => goods.put(good, *units),
+            Lot::Item(item) => items.include(item.id),
+        }
+    }
 }

@@ -25,6 +25,13 @@ impl Vec2 {
         Vec2 { x, y }
     }
 
+    /// The `index`th point of a spiral that fills the plane evenly, about one unit apart.
+    #[doc(hidden)]
+    pub fn on_spiral(index: usize) -> Vec2 {
+        const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+        Vec2::from_angle(index as f64 * GOLDEN_ANGLE) * (index as f64).sqrt()
+    }
+
     /// In radians from the x axis, within ±π.
     #[inline]
     pub fn angle(self) -> f64 {

@@ -33,6 +33,8 @@ pub(crate) enum Command {
     Replay(Replay),
     /// Validate a scenario, and say what it holds
     Check(Check),
+    /// Print a design's grid, mass, power, heat, reach and damage
+    Fit(Fit),
     /// Print a route with the fewest jumps between two systems
     Route(Route),
     /// A child process of `--shards`
@@ -83,6 +85,21 @@ impl ScenarioOptions {
 pub(crate) struct Check {
     #[command(flatten)]
     pub scenario: ScenarioOptions,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Fit {
+    /// A design of the catalog, such as fighter
+    pub design: String,
+    /// Take the catalog from this TOML file or built-in scenario
+    #[arg(long, value_name = "SCENARIO")]
+    pub scenario: Option<PathBuf>,
+    /// Set any key of the catalog, such as catalog.designs.fighter.quality=0.9
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    pub set: Vec<Override>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

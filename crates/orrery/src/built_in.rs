@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use orrery_galaxy::{Galaxy, Registry};
 use orrery_model::Flaw;
-use orrery_pilot::Registry;
-use orrery_scenario::{BadInput, Scenario, Source};
+use orrery_scenario::{BadInput, Override, Scenario, Source};
 
 use crate::arguments::ScenarioOptions;
 
@@ -25,10 +25,26 @@ const SCENARIOS: [(&str, (&str, &str)); 4] = [
 
 /// Reads the scenario that the options name, on top of the defaults.
 pub(crate) fn load(options: &ScenarioOptions, registry: Registry) -> Result<Scenario, BadInput> {
-    let mut layers = DEFAULTS.map(|(name, text)| Source::embedded(name, text)).to_vec();
-    layers.push(find(&options.scenario)?);
+    let layers = layers(Some(&options.scenario))?;
     let folder = options.scenario.parent().unwrap_or(Path::new(""));
     orrery_scenario::load(&layers, folder, options.map.as_deref(), &options.overrides(), registry)
+}
+
+/// The rules alone, of a scenario or else of the defaults.
+pub(crate) fn load_rules(
+    scenario: Option<&Path>,
+    overrides: &[Override],
+    registry: Registry,
+) -> Result<Galaxy, BadInput> {
+    let mut layers = layers(scenario)?;
+    // Nothing is run, so a file that holds only a catalog will do.
+    layers.insert(0, Source::embedded("the defaults", "seed = 0\nlength = 0"));
+    orrery_scenario::load_rules(&layers, overrides, registry)
+}
+
+fn layers(scenario: Option<&Path>) -> Result<Vec<Source>, BadInput> {
+    let defaults = DEFAULTS.into_iter().map(|(name, text)| Ok(Source::embedded(name, text)));
+    defaults.chain(scenario.map(find)).collect()
 }
 
 fn find(path: &Path) -> Result<Source, BadInput> {

@@ -2,7 +2,7 @@
 //! result, bit for bit, on any number of them.
 //!
 //! Pass a [`Registry`] to [`main`] to get the whole `orrery` command line with
-//! your own [`Brain`]s:
+//! your own [`Brain`]s and [`Behaviour`]s:
 //!
 //! ```no_run
 //! use orrery::{Action, Brain, PilotCommand, PilotView, Registry};
@@ -37,11 +37,16 @@ mod stored;
 use std::process::ExitCode;
 
 use clap::Parser;
+pub use orrery_galaxy::Registry;
 pub use orrery_kernel::Id;
+pub use orrery_model::extension::DuplicateId;
 pub use orrery_model::{
-    Action, Contact, Handling, OwnShip, PilotCommand, PilotView, Vec2, Waypoint, WeaponGroup,
+    Action, Advert, BodyKind, ChartedBody, Contact, DockedShip, Equipped, Facing, Fitting,
+    Handling, Item, ItemId, LooseLot, Lot, Name, Notice, OwnShip, PilotCommand, PilotView, Place,
+    Refusal, Stowed, Vec2, Waypoint, WeaponGroup,
 };
-pub use orrery_pilot::{Brain, DuplicateBrain, Registry};
+pub use orrery_pilot::Brain;
+pub use orrery_ships::{Behaviour, Equipment, Figure};
 
 use arguments::{Arguments, Command};
 
@@ -54,6 +59,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Ctl(ctl) => commands::ctl(&ctl, registry),
         Command::Replay(replay) => commands::replay(&replay, registry),
         Command::Check(check) => commands::check(&check, registry),
+        Command::Fit(fit) => commands::fit(&fit, registry),
         Command::Route(route) => commands::route(&route),
         Command::Shard => commands::shard(registry),
     };

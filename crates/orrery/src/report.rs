@@ -109,7 +109,7 @@ impl Report {
         }
         lines.extend(self.quarantined.iter().map(|case| ("Held", vec![case.to_string()])));
         let holds = self.audit_faults().is_empty();
-        let audit = if holds { "ships, cargo and credits all add up" } else { "FAILED" };
+        let audit = if holds { "ships, items, cargo and credits all add up" } else { "FAILED" };
         lines.push(("Audit", vec![audit.to_owned()]));
         lines.push(("Digest", vec![digest.to_string()]));
         lines

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use orrery_cluster::{Difference, Failure, Replay};
+use orrery_galaxy::Registry;
 use orrery_galaxy::{Galaxy, Settings};
 use orrery_kernel::{Common, Digest, Tick};
 use orrery_model::{Seconds, Space};
-use orrery_pilot::Registry;
 use orrery_scenario::{BadInput, Scenario};
 use orrery_store::{Build, COMMON_PART, Error as StoreError, History, Location, Packed, Store};
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,8 @@ pub(crate) struct Content {
 }
 
 pub(crate) fn build(registry: &Registry) -> Build {
-    let registry = registry.brains().map(str::to_owned).collect();
+    let registry =
+        registry.brains().chain(registry.behaviours().ids()).map(str::to_owned).collect();
     Build { release: env!("CARGO_PKG_VERSION").into(), rules: orrery_galaxy::RULES, registry }
 }
 

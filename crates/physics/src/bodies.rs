@@ -1,4 +1,4 @@
-use orrery_model::Vec2;
+use orrery_model::{Vec2, Waypoint};
 use serde::{Deserialize, Serialize};
 
 /// A disc to add. Units are m, s and kg.
@@ -6,12 +6,22 @@ use serde::{Deserialize, Serialize};
 pub struct Body {
     pub position: Vec2,
     pub velocity: Vec2,
+    /// A unit vector.
+    pub facing: Vec2,
     pub radius: f64,
-    /// `None` for one that nothing can push, such as a planet on rails.
+    /// `None` for one that nothing can push, such as a planet.
     pub mass: Option<f64>,
     /// Speed decays by `exp(-drag · t)`.
     pub drag: f64,
     pub top_speed: f64,
+}
+
+impl Body {
+    /// At rest, and immovable.
+    pub fn fixed(position: Vec2, radius: f64) -> Body {
+        let (velocity, facing) = (Vec2::ZERO, Vec2::new(1.0, 0.0));
+        Body { position, velocity, facing, radius, mass: None, drag: 0.0, top_speed: f64::MAX }
+    }
 }
 
 /// One array for each field, so that the loops over them vectorise.
@@ -24,11 +34,16 @@ pub struct Bodies {
     /// Acceleration for the coming step only.
     pub(crate) ax: Vec<f64>,
     pub(crate) ay: Vec<f64>,
+    facing_x: Vec<f64>,
+    facing_y: Vec<f64>,
+    /// In rad/s, for the coming step only: there is no angular inertia.
+    spin: Vec<f64>,
     pub(crate) radius: Vec<f64>,
     pub(crate) inverse_mass: Vec<f64>,
     /// The share of its speed that a body keeps over a step.
     retention: Vec<f64>,
     top_speed: Vec<f64>,
+    solid: Vec<bool>,
 }
 
 impl Bodies {
@@ -52,8 +67,33 @@ impl Bodies {
     }
 
     #[inline]
+    pub fn motion(&self, body: usize) -> Waypoint {
+        Waypoint { position: self.position(body), velocity: self.velocity(body) }
+    }
+
+    #[inline]
+    pub fn facing(&self, body: usize) -> Vec2 {
+        Vec2::new(self.facing_x[body], self.facing_y[body])
+    }
+
+    #[inline]
     pub fn radius(&self, body: usize) -> f64 {
         self.radius[body]
+    }
+
+    /// Between the surfaces of two bodies.
+    pub fn gap(&self, a: usize, b: usize) -> f64 {
+        (self.position(a) - self.position(b)).length() - self.radius[a] - self.radius[b]
+    }
+
+    /// Whether anything can touch it.
+    #[inline]
+    pub fn is_solid(&self, body: usize) -> bool {
+        self.solid[body]
+    }
+
+    pub fn set_solid(&mut self, body: usize, is_solid: bool) {
+        self.solid[body] = is_solid;
     }
 
     /// For the coming step.
@@ -63,33 +103,67 @@ impl Bodies {
         self.ay[body] += acceleration.y;
     }
 
+    /// For the coming step, counter-clockwise.
+    #[inline]
+    pub fn spin(&mut self, body: usize, rad_per_s: f64) {
+        self.spin[body] += rad_per_s;
+    }
+
+    /// Blends the velocity, by `share`, toward the same speed along the nose.
+    pub fn redirect(&mut self, body: usize, share: f64) {
+        let velocity = self.velocity(body);
+        let change = (self.facing(body) * velocity.length() - velocity) * share;
+        self.set_motion(body, self.position(body), velocity + change);
+    }
+
     #[inline]
     pub fn set_motion(&mut self, body: usize, position: Vec2, velocity: Vec2) {
         (self.x[body], self.y[body]) = (position.x, position.y);
         (self.vx[body], self.vy[body]) = (velocity.x, velocity.y);
     }
 
-    pub fn set_top_speed(&mut self, body: usize, top_speed: f64) {
-        self.top_speed[body] = top_speed;
+    #[inline]
+    pub(crate) fn set_facing(&mut self, body: usize, facing: Vec2) {
+        (self.facing_x[body], self.facing_y[body]) = (facing.x, facing.y);
+    }
+
+    /// For a body that is free to move.
+    #[inline]
+    pub fn set_limits(&mut self, body: usize, inverse_mass: f64, top_speed: f64) {
+        (self.inverse_mass[body], self.top_speed[body]) = (inverse_mass, top_speed);
     }
 
     pub(crate) fn push(&mut self, body: Body, dt: f64) {
-        let Body { position, velocity, radius, mass, drag, top_speed } = body;
-        let (inverse_mass, retention) = (mass.map_or(0.0, |m| 1.0 / m), libm::exp(-drag * dt));
-        let (Vec2 { x, y }, Vec2 { x: vx, y: vy }) = (position, velocity);
-        let values = [x, y, vx, vy, 0.0, 0.0, radius, inverse_mass, retention, top_speed];
+        let Body { position: at, velocity: v, facing: f, radius, mass, drag, top_speed } = body;
+        let (inverse, retention) = (mass.map_or(0.0, |m| 1.0 / m), libm::exp(-drag * dt));
+        let values =
+            [at.x, at.y, v.x, v.y, 0.0, 0.0, f.x, f.y, 0.0, radius, inverse, retention, top_speed];
         self.columns().into_iter().zip(values).for_each(|(column, value)| column.push(value));
+        self.solid.push(true);
     }
 
     pub(crate) fn select(&mut self, order: &[u32]) {
-        for column in self.columns() {
-            *column = order.iter().map(|&old| column[old as usize]).collect();
-        }
+        let ascends = order.is_sorted();
+        self.columns().into_iter().for_each(|column| select(column, order, ascends));
+        select(&mut self.solid, order, ascends);
     }
 
-    fn columns(&mut self) -> [&mut Vec<f64>; 10] {
-        let Bodies { x, y, vx, vy, ax, ay, radius, inverse_mass, retention, top_speed } = self;
-        [x, y, vx, vy, ax, ay, radius, inverse_mass, retention, top_speed]
+    fn columns(&mut self) -> [&mut Vec<f64>; 13] {
+        [
+            &mut self.x,
+            &mut self.y,
+            &mut self.vx,
+            &mut self.vy,
+            &mut self.ax,
+            &mut self.ay,
+            &mut self.facing_x,
+            &mut self.facing_y,
+            &mut self.spin,
+            &mut self.radius,
+            &mut self.inverse_mass,
+            &mut self.retention,
+            &mut self.top_speed,
+        ]
     }
 
     /// Gains acceleration, loses to drag, then obeys the speed cap.
@@ -109,5 +183,22 @@ impl Bodies {
     pub(crate) fn advance(&mut self, dt: f64) {
         self.x.iter_mut().zip(&self.vx).for_each(|(x, vx)| *x += vx * dt);
         self.y.iter_mut().zip(&self.vy).for_each(|(y, vy)| *y += vy * dt);
+        for body in 0..self.len() {
+            let spin = std::mem::take(&mut self.spin[body]);
+            if spin != 0.0 {
+                let facing = Vec2::from_angle(spin * dt).out_of_frame(self.facing(body));
+                // One step of Newton's method keeps rounding from changing its length.
+                self.set_facing(body, facing * (1.5 - 0.5 * facing.length_squared()));
+            }
+        }
+    }
+}
+
+fn select<T: Copy>(column: &mut Vec<T>, order: &[u32], ascends: bool) {
+    if ascends {
+        order.iter().enumerate().for_each(|(new, &old)| column[new] = column[old as usize]);
+        column.truncate(order.len());
+    } else {
+        *column = order.iter().map(|&old| column[old as usize]).collect();
     }
 }

@@ -24,7 +24,7 @@ impl BroadPhase {
         self.small.clear();
         self.large.clear();
         let mut widest = 1.0;
-        for body in 0..bodies.len() {
+        for body in (0..bodies.len()).filter(|&body| bodies.is_solid(body)) {
             let half = bodies.velocity(body) * (0.5 * dt);
             let radius = bodies.radius(body) + half.length() + SLACK_M;
             let spot = Spot { centre: bodies.position(body) + half, radius, index: body as u32 };

@@ -1,4 +1,4 @@
-//! Discs, projectiles and gravity wells in a plane. Knows nothing of equipment.
+//! Discs, projectiles, loose objects and gravity wells in a plane. Knows nothing of equipment.
 //!
 //! # Invariant
 //!
@@ -10,8 +10,11 @@
 
 mod bodies;
 mod broad_phase;
+mod carriage;
 mod contacts;
+mod flotsam;
 mod grid;
+mod missiles;
 mod projectiles;
 mod rail;
 mod scene;
@@ -19,8 +22,11 @@ mod sweep;
 mod wells;
 
 pub use bodies::{Bodies, Body};
+pub use carriage::Carriage;
 pub use contacts::Contact;
+pub use flotsam::{Beam, Flotsam};
 pub use grid::{Grid, Spot};
+pub use missiles::{Guidance, Quarry};
 pub use projectiles::{Hit, Projectile};
 pub use rail::Rail;
 pub use scene::Scene;

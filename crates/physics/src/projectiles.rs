@@ -5,11 +5,11 @@ use crate::Bodies;
 use crate::broad_phase::BroadPhase;
 use crate::sweep::first_touch;
 
-/// A point that flies straight until it hits a body or runs out of range.
+/// A point that flies until it hits a body or runs out of range.
 #[derive(Clone, Copy, Debug)]
 pub struct Projectile<T> {
     pub position: Vec2,
-    /// Not zero.
+    /// Not zero. A ray takes only its direction.
     pub velocity: Vec2,
     pub range_m: f64,
     /// The body that it passes through.
@@ -22,14 +22,80 @@ pub struct Hit<T> {
     pub body: usize,
     /// From the body's centre to the impact.
     pub offset: Vec2,
-    pub velocity: Vec2,
+    /// A unit vector along the flight.
+    pub direction: Vec2,
     pub range_left_m: f64,
     pub payload: T,
 }
 
-const NOBODY: u32 = u32::MAX;
+pub(crate) const NOBODY: u32 = u32::MAX;
 
-/// In the order launched.
+pub(crate) fn renumbered(shooter: u32, new_index: &[Option<u32>]) -> u32 {
+    new_index.get(shooter as usize).copied().flatten().unwrap_or(NOBODY)
+}
+
+/// One step's stretch of a flight, during which the bodies move too.
+pub(crate) struct Flight {
+    pub start: Vec2,
+    pub travel: Vec2,
+    pub seconds: f64,
+    pub shooter: u32,
+}
+
+impl Flight {
+    #[inline]
+    fn relative_to(&self, body: u32, bodies: &Bodies) -> (Vec2, Vec2) {
+        let motion = bodies.motion(body as usize);
+        (self.start - motion.position, self.travel - motion.velocity * self.seconds)
+    }
+
+    /// The share of the stretch after which it hits, and the body, which may be [`NOBODY`].
+    #[inline]
+    pub fn first_hit(&self, bodies: &Bodies, broad: &BroadPhase) -> (f64, u32) {
+        let mut first = (f64::INFINITY, NOBODY);
+        broad.along(self.start, self.travel, |body| {
+            let (offset, travel) = self.relative_to(body, bodies);
+            if body != self.shooter
+                && let Some(time) = first_touch(offset, travel, bodies.radius(body as usize))
+                && (time, body) < first
+            {
+                first = (time, body);
+            }
+        });
+        first
+    }
+
+    #[inline]
+    pub fn hit<T>(
+        &self,
+        time: f64,
+        body: u32,
+        bodies: &Bodies,
+        range_left_m: f64,
+        payload: T,
+    ) -> Hit<T> {
+        let (offset, travel) = self.relative_to(body, bodies);
+        let (offset, direction) = (offset + travel * time, self.travel.direction());
+        Hit { body: body as usize, offset, direction, range_left_m, payload }
+    }
+}
+
+impl<T: Copy> Projectile<T> {
+    pub(crate) fn shooter_index(&self) -> u32 {
+        self.shooter.map_or(NOBODY, |body| body as u32)
+    }
+
+    /// Crosses its whole range in no time.
+    pub(crate) fn cast(&self, bodies: &Bodies, broad: &BroadPhase) -> Option<Hit<T>> {
+        let (travel, shooter) = (self.velocity.direction() * self.range_m, self.shooter_index());
+        let flight = Flight { start: self.position, travel, seconds: 0.0, shooter };
+        let (time, body) = flight.first_hit(bodies, broad);
+        let hit = || flight.hit(time, body, bodies, (1.0 - time) * self.range_m, self.payload);
+        (body != NOBODY).then(hit)
+    }
+}
+
+/// Those that fly straight, in the order launched.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Projectiles<T> {
     position: Vec<Vec2>,
@@ -53,14 +119,12 @@ impl<T: Copy> Projectiles<T> {
         self.position.push(projectile.position);
         self.velocity.push(projectile.velocity);
         self.seconds_left.push(projectile.range_m / projectile.velocity.length());
-        self.shooter.push(projectile.shooter.map_or(NOBODY, |body| body as u32));
+        self.shooter.push(projectile.shooter_index());
         self.payload.push(projectile.payload);
     }
 
     pub fn renumber_shooters(&mut self, new_index: &[Option<u32>]) {
-        for shooter in self.shooter.iter_mut().filter(|shooter| **shooter != NOBODY) {
-            *shooter = new_index[*shooter as usize].unwrap_or(NOBODY);
-        }
+        self.shooter.iter_mut().for_each(|shooter| *shooter = renumbered(*shooter, new_index));
     }
 
     /// Before the bodies advance. Those that hit or expire are removed.
@@ -69,28 +133,14 @@ impl<T: Copy> Projectiles<T> {
         for i in 0..self.len() {
             let (start, velocity, left) =
                 (self.position[i], self.velocity[i], self.seconds_left[i]);
-            let (flight, shooter) = (if left < dt { left } else { dt }, self.shooter[i]);
-            let mut first = (f64::INFINITY, NOBODY);
-            let relative = |body: usize| {
-                (start - bodies.position(body), (velocity - bodies.velocity(body)) * flight)
-            };
-            broad.along(start, velocity * flight, |body| {
-                let (offset, travel) = relative(body as usize);
-                if body != shooter
-                    && let Some(time) = first_touch(offset, travel, bodies.radius(body as usize))
-                    && (time, body) < first
-                {
-                    first = (time, body);
-                }
-            });
-            if first.1 != NOBODY {
-                let (time, body) = (first.0, first.1 as usize);
-                let (offset, travel) = relative(body);
-                let range_left_m = (left - time * flight) * velocity.length();
-                let (offset, payload) = (offset + travel * time, self.payload[i]);
-                hits.push(Hit { body, offset, velocity, range_left_m, payload });
+            let (seconds, shooter) = (if left < dt { left } else { dt }, self.shooter[i]);
+            let flight = Flight { start, travel: velocity * seconds, seconds, shooter };
+            let (time, body) = flight.first_hit(bodies, broad);
+            if body != NOBODY {
+                let range_left_m = (left - time * seconds) * velocity.length();
+                hits.push(flight.hit(time, body, bodies, range_left_m, self.payload[i]));
             } else if left > dt {
-                self.position[kept] = start + velocity * dt;
+                self.position[kept] = start + flight.travel;
                 self.velocity[kept] = velocity;
                 self.seconds_left[kept] = left - dt;
                 self.shooter[kept] = shooter;

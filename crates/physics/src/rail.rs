@@ -1,9 +1,10 @@
 use std::f64::consts::TAU;
 
 use orrery_model::{Vec2, Waypoint};
+use serde::{Deserialize, Serialize};
 
 /// A circular orbit around the origin, which no force can change.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rail {
     pub radius_m: f64,
     pub period_s: f64,
@@ -12,6 +13,14 @@ pub struct Rail {
 }
 
 impl Rail {
+    /// The orbit that passes through `point` at `seconds`.
+    pub fn through(point: Vec2, speed_m_s: f64, seconds: f64) -> Rail {
+        let radius_m = point.length().max(1.0);
+        let period_s = TAU * radius_m / speed_m_s;
+        let phase = point.angle() / TAU - seconds / period_s;
+        Rail { radius_m, period_s, phase: phase - phase.floor() }
+    }
+
     pub fn at(&self, seconds: f64) -> Waypoint {
         // Whole turns are dropped, which keeps the sine on its fast path.
         let turns = seconds / self.period_s + self.phase;

@@ -2,29 +2,52 @@ use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::broad_phase::BroadPhase;
+use crate::carriage::Carried;
+use crate::missiles::Missile;
 use crate::projectiles::Projectiles;
-use crate::{Bodies, Body, Contact, Hit, Projectile, Well, wells};
+use crate::{Bodies, Body, Carriage, Contact, Guidance, Hit, Projectile, Well, wells};
 
-/// Everything that moves in one zone. `T` is what a projectile carries.
+/// Everything that can touch in one zone. `T` is what a projectile carries.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Scene<T> {
     dt: f64,
     pub bodies: Bodies,
+    carried: Carried,
     projectiles: Projectiles<T>,
+    missiles: Vec<Missile<T>>,
     pub wells: Vec<Well>,
     /// Scales the pull of the wells.
     pub gravity: f64,
+    /// For the coming step.
+    #[serde(skip, default = "Vec::new")]
+    rays: Vec<Projectile<T>>,
     #[serde(skip)]
     broad: BroadPhase,
     #[serde(skip)]
     contacts: Vec<Contact>,
+    #[serde(skip)]
+    new_index: Vec<Option<u32>>,
 }
 
 impl<T: Copy> Scene<T> {
     /// An empty scene that steps by `dt` seconds.
     pub fn new(dt: f64) -> Self {
-        let (bodies, wells, broad, contacts) = Default::default();
-        Scene { dt, bodies, projectiles: Projectiles::new(), wells, gravity: 1.0, broad, contacts }
+        let (bodies, carried, missiles, wells, rays, broad, contacts, new_index) =
+            Default::default();
+        let (projectiles, gravity) = (Projectiles::new(), 1.0);
+        Scene {
+            dt,
+            bodies,
+            carried,
+            projectiles,
+            missiles,
+            wells,
+            gravity,
+            rays,
+            broad,
+            contacts,
+            new_index,
+        }
     }
 
     /// Returns its index.
@@ -37,30 +60,86 @@ impl<T: Copy> Scene<T> {
         self.projectiles.push(projectile);
     }
 
+    pub fn launch_missile(&mut self, projectile: Projectile<T>, guidance: Guidance) {
+        self.missiles.push(Missile::new(projectile, guidance));
+    }
+
+    /// It crosses its whole range as the coming step begins.
+    pub fn cast(&mut self, ray: Projectile<T>) {
+        self.rays.push(ray);
+    }
+
+    /// Moves the points that missiles chase. With `None` one flies straight from then on.
+    pub fn follow_aims(&mut self, aim_of: impl Fn(&T, &Bodies) -> Option<Vec2>) {
+        let aim_of = |payload: &T| aim_of(payload, &self.bodies);
+        self.missiles.iter_mut().for_each(|missile| missile.follow_aim(aim_of));
+    }
+
     pub fn projectiles_in_flight(&self) -> usize {
-        self.projectiles.len()
+        self.projectiles.len() + self.missiles.len()
+    }
+
+    pub fn carriage(&self, body: usize) -> Option<Carriage> {
+        self.carried.of(body as u32)
+    }
+
+    /// The body itself, its parent, and so on up.
+    pub fn lineage(&self, body: usize) -> impl Iterator<Item = usize> {
+        self.carried.lineage(body as u32).map(|ancestor| ancestor as usize)
+    }
+
+    /// False, with nothing changed, if the body would be its own ancestor. A body
+    /// that is set free is immovable until its limits are set.
+    #[must_use]
+    pub fn carry(&mut self, body: usize, carriage: Option<Carriage>) -> bool {
+        let is_child = matches!(carriage, Some(Carriage::Parent(_)));
+        if let Some(Carriage::Parent(parent)) = carriage
+            && self.lineage(parent as usize).any(|ancestor| ancestor == body)
+        {
+            return false;
+        }
+        self.carried.set(body as u32, carriage);
+        self.bodies.set_solid(body, !is_child);
+        self.bodies.set_limits(body, 0.0, f64::MAX);
+        self.carried.follow_parents(&mut self.bodies);
+        true
     }
 
     /// Keeps the bodies that `order` lists, in that order. Returns each old body's new index.
-    pub fn select(&mut self, order: &[u32]) -> Vec<Option<u32>> {
-        let mut new_index = vec![None; self.bodies.len()];
+    pub fn select(&mut self, order: &[u32]) -> &[Option<u32>] {
+        let new_index = &mut self.new_index;
+        new_index.clear();
+        new_index.resize(self.bodies.len(), None);
         (0..).zip(order).for_each(|(new, &old)| new_index[old as usize] = Some(new));
         self.bodies.select(order);
-        self.projectiles.renumber_shooters(&new_index);
+        self.carried.renumber(new_index);
+        self.projectiles.renumber_shooters(new_index);
+        self.missiles.iter_mut().for_each(|missile| missile.renumber(new_index));
+        self.wells.retain_mut(|it| new_index[it.body as usize].map(|new| it.body = new).is_some());
         new_index
     }
 
-    /// Advances everything, and replaces `hits` with this step's, in the order launched.
+    /// Puts the bodies on rails where they are at `seconds`.
+    pub fn ride_rails(&mut self, seconds: f64) {
+        self.carried.ride_rails(seconds, &mut self.bodies);
+    }
+
+    /// Advances everything, and replaces `hits` with this step's: those of rays,
+    /// of straight shots, then of missiles, each in the order launched.
     pub fn step(&mut self, hits: &mut Vec<Hit<T>>) {
-        wells::pull(&self.wells, self.gravity, &mut self.bodies);
-        self.bodies.integrate_velocities(self.dt);
-        self.broad.rebuild(&self.bodies, self.dt);
+        let (bodies, broad, dt) = (&mut self.bodies, &mut self.broad, self.dt);
+        wells::pull(&self.wells, self.gravity, bodies);
+        bodies.integrate_velocities(dt);
+        broad.rebuild(bodies, dt);
         // Before the bounces, which would take bodies out of their swept circles.
         hits.clear();
-        self.projectiles.fly(&self.bodies, &self.broad, self.dt, hits);
+        hits.extend(self.rays.drain(..).filter_map(|ray| ray.cast(bodies, broad)));
+        self.projectiles.fly(bodies, broad, dt, hits);
+        self.missiles.retain_mut(|missile| missile.fly(bodies, broad, dt, hits));
         self.find_contacts();
-        self.contacts.iter().for_each(|contact| contact.resolve(&mut self.bodies, self.dt));
-        self.bodies.advance(self.dt);
+        self.contacts.iter().for_each(|contact| contact.resolve(&mut self.bodies, dt));
+        self.bodies.advance(dt);
+        self.carried.follow_parents(&mut self.bodies);
     }
 
     /// The last step's, earliest first.
@@ -76,19 +155,36 @@ impl<T: Copy> Scene<T> {
             .sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.bodies.cmp(&b.bodies)));
     }
 
-    /// The first point on a spiral out from `near` where a disc would touch no body.
-    pub fn clear_spot(&self, near: Vec2, radius: f64) -> Vec2 {
-        const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+    /// The first point on a spiral out from `near` where a disc would touch no solid body.
+    /// The search goes on from `tried`, so that a whole fleet need not start afresh for each ship.
+    pub fn clear_spot(&self, near: Vec2, radius: f64, tried: &mut usize) -> Vec2 {
+        let first = *tried;
         let is_clear = |&spot: &Vec2| {
-            (0..self.bodies.len()).rev().all(|body| {
+            (0..self.bodies.len()).rev().filter(|&body| self.bodies.is_solid(body)).all(|body| {
                 let room = self.bodies.radius(body) + radius + 1.0;
                 (self.bodies.position(body) - spot).length_squared() > room * room
             })
         };
-        let spiral = |turn: u32| {
-            let turn = f64::from(turn);
-            near + Vec2::from_angle(turn * GOLDEN_ANGLE) * (2.0 * (radius + 1.0) * turn.sqrt())
+        // It widens as it goes, to get out of a huge body, or if it is so far out as to be lost to rounding.
+        let pitch = (2.0 * (radius + 1.0)).max(near.length() * 1e-12);
+        let spiral = |index: usize| {
+            *tried = index + 1;
+            near + Vec2::on_spiral(index) * (pitch * (1.0 + index as f64 / 20_000.0))
         };
-        (0..).map(spiral).find(is_clear).expect("the plane has room")
+        (first..).map(spiral).find(is_clear).expect("the plane has room")
+    }
+
+    /// A clear spot beside `host`, off its course, for a disc that leaves it.
+    pub fn spot_beside(&self, host: usize, radius: f64) -> Vec2 {
+        let aside = -self.bodies.velocity(host).direction().left();
+        let distance = self.bodies.radius(host) + 2.0 * radius;
+        self.clear_spot(self.bodies.position(host) + aside * distance, radius, &mut 0)
+    }
+
+    /// The point on a body's side of `host` where their surfaces would be `gap` apart.
+    pub fn spot_facing(&self, host: usize, body: usize, gap: f64) -> Vec2 {
+        let bodies = &self.bodies;
+        let outwards = (bodies.position(body) - bodies.position(host)).direction();
+        bodies.position(host) + outwards * (bodies.radius(host) + bodies.radius(body) + gap)
     }
 }

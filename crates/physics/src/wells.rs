@@ -6,7 +6,8 @@ use crate::Bodies;
 /// A dip of `depth · (1 − (r/radius)²)^exponent` in the height field.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Well {
-    pub centre: Vec2,
+    /// The body at its centre.
+    pub body: u32,
     pub radius: f64,
     pub depth: f64,
     /// At least 2, so that the slope fades out at the rim.
@@ -15,8 +16,9 @@ pub struct Well {
 
 impl Well {
     #[inline]
-    fn slope_at(&self, point: Vec2) -> Option<Vec2> {
-        let (offset, rim) = (point - self.centre, self.radius * self.radius);
+    fn slope_at(&self, point: Vec2, bodies: &Bodies) -> Option<Vec2> {
+        let (offset, rim) =
+            (point - bodies.position(self.body as usize), self.radius * self.radius);
         (offset.length_squared() < rim).then(|| {
             let inside = 1.0 - offset.length_squared() / rim;
             let power = (1..self.exponent).fold(1.0, |product, _| product * inside);
@@ -27,9 +29,15 @@ impl Well {
 
 /// Accelerates free bodies downhill by `strength · slope²`.
 pub(crate) fn pull(wells: &[Well], strength: f64, bodies: &mut Bodies) {
+    let rim = |well: &Well| bodies.position(well.body as usize).length() + well.radius + 1.0;
+    let farthest = wells.iter().map(rim).fold(0.0, f64::max);
     for body in 0..bodies.len() {
         let position = bodies.position(body);
-        let slope = wells.iter().filter_map(|well| well.slope_at(position)).reduce(|a, b| a + b);
+        if position.length_squared() > farthest * farthest {
+            continue;
+        }
+        let slope =
+            wells.iter().filter_map(|well| well.slope_at(position, bodies)).reduce(|a, b| a + b);
         if let Some(slope) = slope.filter(|_| bodies.inverse_mass[body] > 0.0) {
             bodies.accelerate(body, slope * (-strength * slope.length()));
         }

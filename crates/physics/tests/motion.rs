@@ -1,12 +1,12 @@
 use orrery_kernel::{Dice, Id, Tick};
-use orrery_model::Vec2;
+use orrery_model::{Vec2, Waypoint};
 use orrery_physics::*;
 
 const DT: f64 = 1.0 / 30.0;
 
 fn disc(x: f64, vx: f64) -> Body {
     let (position, velocity) = (Vec2::new(x, 0.0), Vec2::new(vx, 0.0));
-    Body { position, velocity, radius: 5.0, mass: Some(1000.0), drag: 0.0, top_speed: 1e9 }
+    Body { velocity, mass: Some(1000.0), ..Body::fixed(position, 5.0) }
 }
 
 fn scene(bodies: &[Body]) -> Scene<usize> {
@@ -88,8 +88,8 @@ fn a_projectile_ignores_its_shooter_and_expires_at_its_range() {
 
 #[test]
 fn a_well_pulls_by_the_square_of_its_slope() {
-    let mut scene = scene(&[disc(500.0, 0.0), disc(1001.0, 0.0)]);
-    scene.wells.push(Well { centre: Vec2::ZERO, radius: 1000.0, depth: 400.0, exponent: 2 });
+    let mut scene = scene(&[disc(500.0, 0.0), disc(1001.0, 0.0), Body::fixed(Vec2::ZERO, 1.0)]);
+    scene.wells.push(Well { body: 2, radius: 1000.0, depth: 400.0, exponent: 2 });
     scene.gravity = 10.0;
     run(&mut scene, 1);
     // The slope is 400 · 2 · 0.75 · 2 · 500 / 1000² = 0.6.
@@ -151,9 +151,90 @@ fn the_grid_finds_what_brute_force_finds() {
 fn a_clear_spot_touches_nothing() {
     let mut scene = scene(&[Body { radius: 80.0, ..disc(0.0, 0.0) }]);
     for _ in 0..50 {
-        let position = scene.clear_spot(Vec2::ZERO, 5.0);
+        let position = scene.clear_spot(Vec2::ZERO, 5.0, &mut 0);
         scene.add(Body { position, ..disc(0.0, 0.0) });
     }
     run(&mut scene, 1);
     assert_eq!(scene.contacts(), []);
+
+    let mut tried = 0;
+    scene.add(Body::fixed(Vec2::ZERO, 1e6));
+    assert!(scene.clear_spot(Vec2::ZERO, 5.0, &mut tried).length() > 1e6 && tried < 2_000_000);
+}
+
+fn shot(velocity: Vec2, range_m: f64) -> Projectile<usize> {
+    Projectile { position: Vec2::ZERO, velocity, range_m, shooter: Some(0), payload: 7 }
+}
+
+#[test]
+fn a_ray_hits_the_nearest_solid_body_at_once() {
+    let mut scene = scene(&[disc(0.0, 0.0), disc(900.0, 0.0), disc(600.0, 0.0), disc(300.0, 0.0)]);
+    scene.bodies.set_solid(3, false);
+    scene.cast(shot(Vec2::new(1.0, 0.0), 594.0));
+    scene.cast(shot(Vec2::new(1.0, 0.0), 1000.0));
+    let [hit] = run(&mut scene, 1)[..] else { panic!("one hit is expected") };
+    assert_eq!(hit.body, 2);
+    assert_near(hit.range_left_m, 405.0);
+}
+
+#[test]
+fn a_missile_turns_to_meet_its_quarry_and_flies_straight_without_one() {
+    let crossing = Body { velocity: Vec2::new(0.0, 50.0), ..disc(400.0, 0.0) };
+    let hits = |quarry, vanishes: bool| {
+        let mut scene = scene(&[disc(0.0, 0.0), crossing, disc(-300.0, 0.0)]);
+        let guidance = Guidance { quarry, thrust: 200.0, top_speed: 200.0 };
+        scene.launch_missile(shot(Vec2::new(-50.0, 0.0), 1500.0), guidance);
+        if vanishes {
+            scene.select(&[0, 2]);
+            scene.follow_aims(|_, _| None);
+        }
+        let hits = run(&mut scene, 600);
+        assert_eq!(scene.projectiles_in_flight(), 0);
+        Vec::from_iter(hits.iter().map(|hit| scene.bodies.position(hit.body).x))
+    };
+    assert_eq!(hits(Quarry::Body(1), false), [400.0]);
+    assert_eq!(hits(Quarry::Body(1), true), [-300.0]);
+    assert_eq!(hits(Quarry::Point(Vec2::new(0.0, -900.0)), false), []);
+    assert_eq!(hits(Quarry::Point(Vec2::new(0.0, -900.0)), true), [-300.0]);
+}
+
+#[test]
+fn a_child_goes_with_its_parent_and_a_cycle_is_refused() {
+    let mut scene = scene(&[disc(0.0, 0.0), disc(50.0, 0.0), disc(100.0, 30.0)]);
+    assert!(scene.carry(0, Some(Carriage::Parent(1))) && scene.carry(1, Some(Carriage::Parent(2))));
+    assert!(!scene.carry(2, Some(Carriage::Parent(0))));
+    scene.bodies.spin(2, 15.0 * std::f64::consts::PI);
+    run(&mut scene, 30);
+    assert_near(scene.bodies.position(0).x, 130.0);
+    assert_near(scene.bodies.facing(0).y, 1.0);
+    assert_eq!((scene.bodies.motion(0), scene.contacts()), (scene.bodies.motion(2), &[][..]));
+}
+
+#[test]
+fn a_rail_can_be_laid_through_a_point() {
+    let point = Vec2::new(-300.0, -400.0);
+    let then = Rail::through(point, 4.0, 12_345.0).at(12_345.0);
+    assert_near((then.position - point).length(), 0.0);
+    assert_near(then.velocity.length(), 4.0);
+}
+
+#[test]
+fn a_beam_draws_in_what_it_holds_and_the_rest_expires() {
+    let mut flotsam = Flotsam::default();
+    for (name, x, y) in [("held", 98.0, 0.0), ("beyond", 101.0, 0.0), ("beside", 50.0, 26.0)] {
+        flotsam.add(Waypoint { position: Vec2::new(x, y), velocity: Vec2::ZERO }, 30.0, name);
+    }
+    let beam =
+        Beam { origin: Vec2::ZERO, direction: Vec2::new(1.0, 0.0), length: 75.0, width: 25.0 };
+    let mut ends = Vec::new();
+    for step in 1..=1000 {
+        flotsam.pull(&beam, 25.0 * DT);
+        flotsam.drift(DT, |&name| ends.push((name, step)));
+        flotsam.gather(&beam, 26.0, |&name| {
+            ends.push((name, step));
+            true
+        });
+    }
+    // 72 m at 25 m/s² takes 2.4 s.
+    assert_eq!(ends, [("held", 72), ("beyond", 900), ("beside", 900)]);
 }

@@ -1,9 +1,11 @@
-use orrery_kernel::codec;
-use orrery_model::{Name, PilotCommand, PilotView};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::collections::BTreeMap;
 
-use crate::Registry;
+use orrery_model::extension::{DuplicateId, Extension, Memory, Remember, Waker, register};
+use orrery_model::{PilotCommand, PilotView};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::doctrine::Doctrine;
 
 /// Flies one side's ships in one live zone. The value is the brain's memory,
 /// and is saved with the zone.
@@ -27,10 +29,10 @@ pub trait Brain: Clone + Default + Serialize + DeserializeOwned + Send + 'static
     }
 }
 
-pub(crate) trait AnyBrain: Send {
+trait AnyBrain: Send {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>);
-    fn save(&self) -> Saved;
-    fn duplicate(&self) -> Box<dyn AnyBrain>;
+    fn memory(&self) -> Memory;
+    fn boxed(&self) -> Box<dyn AnyBrain>;
 }
 
 impl<B: Brain> AnyBrain for B {
@@ -38,113 +40,67 @@ impl<B: Brain> AnyBrain for B {
         Brain::fly(self, view, commands);
     }
 
-    fn save(&self) -> Saved {
-        Saved { id: B::ID.into(), version: B::VERSION, memory: codec::to_saved(self) }
+    fn memory(&self) -> Memory {
+        Memory::of(B::ID, B::VERSION, self)
     }
 
-    fn duplicate(&self) -> Box<dyn AnyBrain> {
+    fn boxed(&self) -> Box<dyn AnyBrain> {
         Box::new(self.clone())
     }
 }
 
+impl Remember for dyn AnyBrain {
+    fn remember(&self) -> Memory {
+        self.memory()
+    }
+
+    fn duplicate(&self) -> Box<Self> {
+        self.boxed()
+    }
+}
+
+/// The brains that scenarios can name. The default holds those that are built in.
+#[derive(Clone, Debug)]
+pub struct Brains(BTreeMap<&'static str, Waker<dyn AnyBrain>>);
+
+impl Default for Brains {
+    fn default() -> Brains {
+        let mut brains = Brains(BTreeMap::new());
+        brains.add::<Doctrine>().expect("it is the first");
+        brains
+    }
+}
+
+impl Brains {
+    pub fn add<B: Brain>(&mut self) -> Result<(), DuplicateId> {
+        let wake: Waker<dyn AnyBrain> = |memory| {
+            Box::new(memory.map_or_else(B::default, |it| it.recall(B::VERSION, B::upgrade)))
+        };
+        register(&mut self.0, "brains", B::ID, wake)
+    }
+
+    /// Sorted.
+    pub fn ids(&self) -> impl Iterator<Item = &'static str> {
+        self.0.keys().copied()
+    }
+
+    fn waker(&self, id: &str) -> Waker<dyn AnyBrain> {
+        *self.0.get(id).unwrap_or_else(|| panic!("no brain has the id `{id}`"))
+    }
+}
+
+/// A brain in its zone.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Saved {
-    id: Name,
-    version: u32,
-    #[serde(with = "serde_bytes")]
-    memory: Vec<u8>,
-}
-
-pub(crate) fn wake<B: Brain>(saved: Option<&Saved>) -> Box<dyn AnyBrain> {
-    Box::new(match saved {
-        None => B::default(),
-        Some(saved) if saved.version != B::VERSION => B::upgrade(saved.version, &saved.memory),
-        Some(saved) => codec::from_saved(&saved.memory)
-            .unwrap_or_else(|error| panic!("brain `{}` cannot read its memory: {error}", B::ID)),
-    })
-}
-
-/// A brain in its zone. After a restore it stays as bytes until it next flies.
-pub struct Seat(Occupant);
-
-enum Occupant {
-    Asleep(Saved),
-    Awake(Box<dyn AnyBrain>),
-}
+#[serde(transparent)]
+pub struct Seat(Extension<dyn AnyBrain>);
 
 impl Seat {
     /// Panics if no brain has this id.
-    pub fn new(id: &str, registry: &Registry) -> Seat {
-        Seat(Occupant::Awake(registry.waker(id)(None)))
+    pub fn new(id: &str, brains: &Brains) -> Seat {
+        Seat(Extension::Awake(brains.waker(id)(None)))
     }
 
-    pub fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>, registry: &Registry) {
-        if let Occupant::Asleep(saved) = &self.0 {
-            self.0 = Occupant::Awake(registry.waker(&saved.id)(Some(saved)));
-        }
-        if let Occupant::Awake(brain) = &mut self.0 {
-            brain.fly(view, commands);
-        }
-    }
-}
-
-impl Clone for Seat {
-    fn clone(&self) -> Seat {
-        Seat(match &self.0 {
-            Occupant::Asleep(saved) => Occupant::Asleep(saved.clone()),
-            Occupant::Awake(brain) => Occupant::Awake(brain.duplicate()),
-        })
-    }
-}
-
-impl Serialize for Seat {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0 {
-            Occupant::Asleep(saved) => saved.serialize(serializer),
-            Occupant::Awake(brain) => brain.save().serialize(serializer),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Seat {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Seat, D::Error> {
-        Saved::deserialize(deserializer).map(|saved| Seat(Occupant::Asleep(saved)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[derive(Clone, Default, Serialize, Deserialize)]
-    struct Counter<const VERSION: u32>(u32);
-
-    impl<const VERSION: u32> Brain for Counter<VERSION> {
-        const ID: &'static str = "counter";
-        const VERSION: u32 = VERSION;
-
-        fn fly(&mut self, _: &PilotView, _: &mut Vec<PilotCommand>) {
-            self.0 += 1;
-        }
-
-        fn upgrade(version: u32, memory: &[u8]) -> Self {
-            Counter(100 * version + codec::from_saved::<u32>(memory).unwrap())
-        }
-    }
-
-    #[test]
-    fn memory_survives_a_save_and_older_memory_is_upgraded() {
-        let first = Registry::default().with_brain::<Counter<1>>().unwrap();
-        let second = Registry::default().with_brain::<Counter<2>>().unwrap();
-        let mut seat = Seat::new("counter", &first);
-        for (registry, expected) in [(&first, 1), (&first, 2), (&second, 103), (&second, 104)] {
-            seat.fly(&PilotView::default(), &mut Vec::new(), registry);
-            let bytes = codec::to_saved(&seat);
-            let saved: Saved = codec::from_saved(&bytes).unwrap();
-            assert_eq!(codec::from_saved::<u32>(&saved.memory).unwrap(), expected);
-            seat = codec::from_saved(&bytes).unwrap();
-        }
-        let duplicate = first.with_brain::<Counter<2>>().err().unwrap();
-        assert_eq!(duplicate.to_string(), "two brains have the id `counter`");
+    pub fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>, brains: &Brains) {
+        self.0.wake(|id| brains.waker(id)).fly(view, commands);
     }
 }

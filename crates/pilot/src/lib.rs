@@ -7,8 +7,6 @@
 
 mod brain;
 mod doctrine;
-mod registry;
 pub mod steering;
 
-pub use brain::{Brain, Seat};
-pub use registry::{DuplicateBrain, Registry};
+pub use brain::{Brain, Brains, Seat};

@@ -19,14 +19,20 @@ pub struct Helm {
 }
 
 /// The turn that brings the nose round to `direction`.
-pub fn face(ship: &OwnShip, direction: Vec2) -> f64 {
+fn face(ship: &OwnShip, direction: Vec2) -> f64 {
     ease(direction.in_frame(ship.facing).angle(), ship.handling.turn_rate)
 }
 
 /// The throttle that gains `change` of velocity without turning.
-pub fn strafe(ship: &OwnShip, change: Vec2) -> Vec2 {
+fn strafe(ship: &OwnShip, change: Vec2) -> Vec2 {
     let (change, handling) = (change.in_frame(ship.facing), &ship.handling);
     Vec2::new(ease(change.x, lengthwise(handling, change)), ease(change.y, handling.sideways))
+}
+
+/// Turning comes first. The same jets do both, and once some are lost a strafe also turns the ship.
+pub fn face_and_strafe(ship: &OwnShip, direction: Vec2, change: Vec2) -> Helm {
+    let (turn, push) = (face(ship, direction), strafe(ship, change));
+    Helm { movement: Vec2::new(push.x, push.y * (1.0 - turn.abs())), turn }
 }
 
 fn lengthwise(handling: &Handling, push: Vec2) -> f64 {
@@ -69,16 +75,10 @@ pub fn move_to(ship: &OwnShip, goal: Waypoint) -> Helm {
     match_velocity(ship, goal.velocity + closing)
 }
 
-/// Where to shoot, from the shooter, to meet a target that holds its course.
-/// Straight at it if the shot cannot catch it.
-pub fn intercept(offset: Vec2, target_velocity: Vec2, shot_speed: f64) -> Vec2 {
-    let surplus = shot_speed * shot_speed - target_velocity.length_squared();
-    if surplus <= 0.0 {
-        return offset;
-    }
-    let receding = offset.dot(target_velocity);
-    let root = (receding * receding + surplus * offset.length_squared()).sqrt();
-    offset + target_velocity * ((receding + root) / surplus)
+/// Within 10 m of the goal, and under 2 m/s relative to it.
+pub fn has_arrived(ship: &OwnShip, goal: Waypoint) -> bool {
+    (goal.position - ship.position).length() <= 10.0
+        && (goal.velocity - ship.velocity).length() < 2.0
 }
 
 #[cfg(test)]
@@ -86,7 +86,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn closing_speed_leaves_room_to_turn_and_brake() {
+    fn example_13_closing_speed_leaves_room_to_turn_and_brake() {
         let mut handling = Handling::default();
         (handling.forward, handling.turn_rate, handling.top_speed) = (10.0, PI / 2.0, 100.0);
         assert!((closing_speed(&handling, 200.0) - 42.787_754).abs() < 1e-6);
@@ -95,8 +95,8 @@ mod tests {
 
     #[test]
     fn a_shot_leads_its_target() {
-        let (offset, crossing) = (Vec2::new(400.0, 0.0), Vec2::new(0.0, 300.0));
-        assert_eq!(intercept(offset, crossing, 500.0), Vec2::new(400.0, 300.0));
-        assert_eq!(intercept(offset, crossing, 300.0), offset);
+        let target = Waypoint { position: Vec2::new(400.0, 0.0), velocity: Vec2::new(0.0, 300.0) };
+        assert_eq!(target.intercept_from(Vec2::ZERO, 500.0), Vec2::new(400.0, 300.0));
+        assert_eq!(target.intercept_from(Vec2::ZERO, 300.0), target.position);
     }
 }

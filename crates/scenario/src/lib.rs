@@ -16,6 +16,6 @@ mod source;
 
 pub use bad_input::BadInput;
 pub use document::Override;
-pub use load::{Scenario, load, load_map};
+pub use load::{Scenario, load, load_map, load_rules};
 pub use map::Map;
 pub use source::Source;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use orrery_galaxy::Registry;
 use orrery_galaxy::{Galaxy, Settings, generate};
 use orrery_kernel::{Digest, Snapshot};
-use orrery_pilot::Registry;
 
 use crate::document::Document;
 use crate::map::Hints;
@@ -28,10 +28,7 @@ pub fn load(
     registry: Registry,
 ) -> Result<Scenario, BadInput> {
     let mut document = Document::merge(layers, overrides)?;
-    let hints: Hints = document.take("map")?;
-    let settings: Settings = document.read_rest()?;
-    let galaxy = Galaxy::new(settings, registry).map_err(|flaw| document.blame(flaw))?;
-
+    let (galaxy, hints) = read(&mut document, registry)?;
     let (settings, mut warnings) = (galaxy.settings(), Vec::new());
     let named = hints.folder.as_ref().map(|named| folder.join(named));
     let atlas = match map.or(named.as_deref()) {
@@ -63,6 +60,21 @@ pub fn load(
         document.blame(flaw)
     })?;
     Ok(Scenario { galaxy, start, warnings, origin })
+}
+
+/// The checked rules of a scenario, without its map or its ships.
+pub fn load_rules(
+    layers: &[Source],
+    overrides: &[Override],
+    registry: Registry,
+) -> Result<Galaxy, BadInput> {
+    Ok(read(&mut Document::merge(layers, overrides)?, registry)?.0)
+}
+
+fn read(document: &mut Document<'_>, registry: Registry) -> Result<(Galaxy, Hints), BadInput> {
+    let hints: Hints = document.take("map")?;
+    let settings: Settings = document.read_rest()?;
+    Ok((Galaxy::new(settings, registry).map_err(|flaw| document.blame(flaw))?, hints))
 }
 
 /// A map alone. Only `map.*` keys can be overridden.

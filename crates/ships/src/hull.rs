@@ -1,78 +1,165 @@
-//! A hull's grid of cells. In a ship's frame x is forward and y is left.
+//! A hull's grid of cells, and its hardpoints. In a ship's frame x is forward and y is left.
 
-use orrery_model::{Flaw, Vec2};
+use orrery_model::{Facing, Flaw, Name, Place, Vec2, within};
+
+use crate::HUGE;
+use crate::catalog::item_kind::SPECIFIC_HEAT;
+use crate::catalog::{HardpointEntry, HullEntry};
+use crate::shape::{MOST_ACROSS, Shape};
 
 pub(crate) const CELL_M: f64 = 2.0;
-const MAX_SIDE: usize = 64;
+pub(crate) const USUAL_ARC_DEG: f64 = 120.0;
 
-pub(crate) struct HullGrid {
-    /// Column and row of each cell, in reading order.
-    cells: Vec<[usize; 2]>,
-    /// The column and row of the centre of mass.
+pub(crate) struct Hull {
+    pub name: Name,
+    pub shape: Shape,
+    /// From the centroid to each cell's centre, in metres.
+    pub offsets: Vec<Vec2>,
+    /// How many cells come before each row.
+    row_starts: Vec<usize>,
+    /// As a column and a row.
     centroid: [f64; 2],
+    pub hardpoints: Vec<Hardpoint>,
+    /// By cell, the hardpoint that it is part of.
+    pub hardpoint_on: Vec<Option<usize>>,
+    /// By cell, with its hardpoint's.
+    pub armour_hp: Vec<f64>,
+    /// Pairs of cells, the lower first, sorted.
+    pub insulated: Vec<[usize; 2]>,
+    /// Of the disc that physics sees.
+    pub radius_m: f64,
+    pub mass_kg: f64,
+    pub durability_hp: f64,
+    pub price: u64,
+    pub drag_per_s: f64,
+    pub heat_capacity_j_k: f64,
+    pub conductivity: f64,
 }
 
-impl HullGrid {
-    pub fn parse(key: &str, rows: &[String]) -> Result<HullGrid, Flaw> {
-        let flaw = |problem: String| {
-            let fix = format!("draw up to {MAX_SIDE} rows of `#` for a cell and `.` for none");
-            Err(Flaw::new(key, problem, fix))
+pub(crate) struct Hardpoint {
+    pub kind: Name,
+    pub facing: Facing,
+    pub arc_deg: f64,
+}
+
+impl Hull {
+    pub fn compile(name: &Name, entry: &HullEntry) -> Result<Hull, Flaw> {
+        let key = format!("catalog.hulls.{name}");
+        let checked = |field: &str, value: f64, least: f64, most: f64| {
+            within(format!("{key}.{field}"), value, least..=most).map(|()| value)
         };
-        let mut cells = Vec::new();
-        for (row, text) in rows.iter().enumerate() {
-            for (column, mark) in text.chars().enumerate() {
-                match mark {
-                    _ if row.max(column) >= MAX_SIDE => {
-                        return flaw(format!("the grid is more than {MAX_SIDE} cells across"));
-                    }
-                    '#' => cells.push([column, row]),
-                    '.' | ' ' => {}
-                    _ => return flaw(format!("row {row} of the grid has a `{mark}`")),
-                }
+        let shape = Shape::parse(&format!("{key}.grid"), &entry.grid)?;
+        let count = shape.cells.len();
+        let mean = |axis: usize| {
+            shape.cells.iter().map(|it| f64::from(it[axis])).sum::<f64>() / count as f64
+        };
+        let centroid = [mean(0), mean(1)];
+        let offset = |&[column, row]: &Place| {
+            Vec2::new(centroid[1] - f64::from(row), centroid[0] - f64::from(column)) * CELL_M
+        };
+        let offsets: Vec<Vec2> = shape.cells.iter().map(offset).collect();
+        let start = |row: usize| shape.cells.partition_point(|cell| usize::from(cell[1]) < row);
+        let specific_heat = entry.specific_heat_j_kg_k.unwrap_or(SPECIFIC_HEAT);
+        let mut hull = Hull {
+            name: name.clone(),
+            radius_m: offsets.iter().map(|it| it.length()).fold(0.0, f64::max) + CELL_M / 2.0,
+            row_starts: (0..shape.rows.len()).map(start).collect(),
+            hardpoints: Vec::new(),
+            hardpoint_on: vec![None; count],
+            armour_hp: vec![checked("armour_hp", entry.armour_hp, 0.0, HUGE)?; count],
+            insulated: Vec::new(),
+            mass_kg: checked("mass_kg", entry.mass_kg, 1.0, HUGE)?,
+            durability_hp: checked("durability_hp", entry.durability_hp, 1.0, HUGE)?,
+            price: checked("price", entry.price as f64, 0.0, HUGE)? as u64,
+            drag_per_s: checked("drag_per_s", entry.drag_per_s, 0.0, 100.0)?,
+            heat_capacity_j_k: entry.mass_kg
+                * checked("specific_heat_j_kg_k", specific_heat, 1e-3, HUGE)?,
+            conductivity: checked("conductivity", entry.conductivity.unwrap_or(1.0), 1e-6, 1e6)?,
+            shape,
+            offsets,
+            centroid,
+        };
+        for (index, hardpoint) in entry.hardpoints.iter().enumerate() {
+            hull.add_hardpoint(&format!("{key}.hardpoints.{index}"), hardpoint)?;
+        }
+        for (index, &edge) in entry.insulated.iter().enumerate() {
+            hull.insulate(&format!("{key}.insulated.{index}"), edge)?;
+        }
+        hull.insulated.sort_unstable();
+        Ok(hull)
+    }
+
+    fn add_hardpoint(&mut self, key: &str, entry: &HardpointEntry) -> Result<(), Flaw> {
+        let HardpointEntry { at, facing, armour_hp, .. } = *entry;
+        let (size, arc_deg) =
+            (entry.size.unwrap_or([1, 1]), entry.arc_deg.unwrap_or(USUAL_ARC_DEG));
+        size.iter().try_for_each(|&side| within(format!("{key}.size"), side, 1..=MOST_ACROSS))?;
+        within(format!("{key}.armour_hp"), armour_hp, 0.0..=HUGE)?;
+        within(format!("{key}.arc_deg"), arc_deg, 0.0..=360.0)?;
+        for step in 0..size[0] * size[1] {
+            let place =
+                [at[0].saturating_add(step % size[0]), at[1].saturating_add(step / size[0])];
+            let misplaced = |why: &str| {
+                let problem = format!("`{key}` covers {place:?}, which is {why}");
+                Flaw::new(
+                    format!("{key}.at"),
+                    problem,
+                    "give the [column, row] of its top left cell, from 0",
+                )
+            };
+            let cell = self.find(place).ok_or_else(|| misplaced("outside the hull"))?;
+            if self.hardpoint_on[cell].replace(self.hardpoints.len()).is_some() {
+                return Err(misplaced("part of another hardpoint"));
+            }
+            self.armour_hp[cell] += armour_hp;
+        }
+        self.hardpoints.push(Hardpoint { kind: entry.kind.clone(), facing, arc_deg });
+        Ok(())
+    }
+
+    fn insulate(&mut self, key: &str, [a, b]: [[usize; 2]; 2]) -> Result<(), Flaw> {
+        match [self.find(a), self.find(b)] {
+            [Some(i), Some(j)] if a[0].abs_diff(b[0]) + a[1].abs_diff(b[1]) == 1 => {
+                self.insulated.push([i.min(j), i.max(j)]);
+                Ok(())
+            }
+            _ => {
+                let problem = format!("`{key}`: {a:?} and {b:?} share no edge of the hull");
+                Err(Flaw::new(key, problem, "give two cells that are side by side"))
             }
         }
-        if cells.is_empty() {
-            return flaw("the grid has no cells".into());
-        }
-        let mean =
-            |axis: usize| cells.iter().map(|c| c[axis] as f64).sum::<f64>() / cells.len() as f64;
-        Ok(HullGrid { centroid: [mean(0), mean(1)], cells })
     }
 
     pub fn len(&self) -> usize {
-        self.cells.len()
+        self.offsets.len()
     }
 
+    /// A cell's number in reading order.
+    #[inline]
     pub fn find(&self, [column, row]: [usize; 2]) -> Option<usize> {
-        self.cells.binary_search_by_key(&(row, column), |cell| (cell[1], cell[0])).ok()
+        let bits = *self.shape.rows.get(row)?;
+        let before = || (bits & !(u64::MAX << column)).count_ones() as usize;
+        (column < MOST_ACROSS && bits >> column & 1 == 1).then(|| self.row_starts[row] + before())
     }
 
-    /// From the centroid to a cell's centre, in metres.
-    pub fn offset(&self, cell: usize) -> Vec2 {
-        let [column, row] = self.cells[cell];
-        Vec2::new(self.centroid[1] - row as f64, self.centroid[0] - column as f64) * CELL_M
-    }
-
-    /// Of the disc that physics sees.
-    pub fn radius(&self) -> f64 {
-        (0..self.len()).map(|cell| self.offset(cell).length()).fold(0.0, f64::max) + CELL_M / 2.0
+    pub fn is_interior(&self, cell: usize) -> bool {
+        let [column, row] = self.shape.cells[cell].map(i32::from);
+        (0..9).all(|near| self.shape.has(column + near % 3 - 1, row + near / 3 - 1))
     }
 
     pub fn nearest(&self, point: Vec2) -> usize {
-        let distances = (0..self.len()).map(|cell| (self.offset(cell) - point).length_squared());
-        distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).expect("a hull has a cell").0
+        let mut best = (f64::INFINITY, 0);
+        for (cell, &offset) in self.offsets.iter().enumerate() {
+            let distance = (offset - point).length_squared();
+            if distance < best.0 {
+                best = (distance, cell);
+            }
+        }
+        best.1
     }
 
     pub fn containing(&self, point: Vec2) -> Option<usize> {
         let place = [self.centroid[0] - point.y / CELL_M, self.centroid[1] - point.x / CELL_M];
         place.iter().all(|&p| p >= -0.5).then(|| self.find(place.map(|p| (p + 0.5) as usize)))?
-    }
-
-    /// The up to eight cells around one.
-    pub fn neighbours(&self, cell: usize) -> impl Iterator<Item = usize> {
-        let around = |centre: usize| centre.saturating_sub(1)..=centre + 1;
-        let [column, row] = self.cells[cell];
-        let block = around(row).flat_map(move |r| around(column).map(move |c| [c, r]));
-        block.filter_map(|place| self.find(place)).filter(move |&other| other != cell)
     }
 }

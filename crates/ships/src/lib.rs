@@ -1,4 +1,7 @@
-//! The ship rules: catalog, designs, thrust, weapons, damage and sensors.
+//! The ship rules: catalog, stats, heat, energy, behaviours, sensors and damage.
+//!
+//! A [`Catalog`] compiles to [`Designs`]. A hull with its fittings compiles to one
+//! behaviour graph, which all ships of a design share, and a [`Ship`] runs it.
 //!
 //! # Invariant
 //!
@@ -6,22 +9,59 @@
 //! flows scale by the step, decays are exact, and repeats carry their overshoot.
 //! Nothing here moves a body. The rules yield forces and shots, and are told of hits.
 //!
-//! The test `fire_rate_is_the_same_at_any_tick_rate` guards this.
+//! The tests in `tests/rules/tick_rates.rs` guard this.
 
+mod cargo;
 mod catalog;
-mod damage;
-mod design;
+mod cpu;
+mod curve;
+mod custom;
+mod datasheet;
+mod designs;
+mod frame;
+mod graph;
 mod hull;
-mod outfit;
-mod propulsion;
+mod quality;
+mod refit;
 mod sensors;
+mod shape;
 mod ship;
-mod weapons;
+mod stat;
+mod thermal_grid;
 
-pub use catalog::{Catalog, Good};
-pub use damage::Blow;
-pub use design::Designs;
-pub use outfit::Outfit;
-pub use sensors::{Fading, Signature, Track};
-pub use ship::{Refusal, Ship};
-pub use weapons::Shot;
+pub use catalog::Catalog;
+pub use custom::{Behaviour, Behaviours};
+pub use datasheet::{Datasheet, ListedFitting, ListedGroup, Trial};
+pub use designs::{Design, Designs, Good};
+pub use frame::Frame;
+pub use quality::{Rarity, Tier, price};
+pub use sensors::{Ears, Fading, Ping, Signature, Track, Watch};
+pub use ship::{
+    Blow, Chore, Dig, Drive, Equipment, Flight, Launch, Meter, Needs, Quarry, Ship, Shot, Site,
+    Situation, Workshop, Yield, fetch_ahead, pack_closely,
+};
+pub use stat::Figure;
+
+/// At or below this, a hull or an item is destroyed.
+const BROKEN_HP: f64 = 0.01;
+/// Keeps what is due exactly at a step's end out of that step.
+const TOLERANCE_S: f64 = 1e-9;
+/// Far above any real figure, and low enough that no product of them overflows.
+const HUGE: f64 = 1e12;
+
+/// Whether something that is due in `seconds` happens in a step of `dt`.
+#[inline]
+fn is_due(seconds: f64, dt: f64) -> bool {
+    seconds < dt - TOLERANCE_S
+}
+
+/// `f64::max` and `min` also look for NaN, which the loops cannot afford and never meet.
+#[inline(always)]
+fn max(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn min(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}

@@ -1,13 +1,20 @@
 //! Visibility, and the information that observers gather from it.
 
+mod ears;
+mod watch;
+
+pub use ears::Ears;
+use orrery_kernel::Id;
 use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
+pub use watch::{Track, Watch};
 
-use crate::Ship;
+use crate::{max, min};
 
 const DECAY_PER_S: f64 = 0.5;
 const FAINTEST_SOURCE: f64 = 0.1;
 const CONTACT_INFORMATION: f64 = 0.1;
+const PING_S: f64 = 2.0;
 
 /// The share of visibility and of information that is left after some time.
 #[derive(Clone, Copy)]
@@ -17,17 +24,16 @@ impl Fading {
     pub fn over(seconds: f64) -> Fading {
         Fading(libm::exp(-DECAY_PER_S * seconds))
     }
-}
 
-/// A ship's sources of visibility, one for each fitting.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Glow(pub Vec<f64>);
-
-impl Glow {
     #[inline]
-    pub fn emit(&mut self, fitting: usize, visibility: f64) {
-        let source = &mut self.0[fitting];
-        *source = if visibility > *source { visibility } else { *source };
+    pub(crate) fn dim(self, source: f64) -> f64 {
+        if source * self.0 < FAINTEST_SOURCE { 0.0 } else { source * self.0 }
+    }
+
+    /// What `information` becomes in that time, at a steady gain.
+    #[inline(always)]
+    pub fn gather(self, information: f64, gain: f64) -> f64 {
+        min(information * self.0 + gain * (2.0 * (1.0 - self.0)), 1.0)
     }
 }
 
@@ -38,60 +44,35 @@ pub struct Signature {
     pub visibility: f64,
 }
 
-impl Signature {
-    /// The gain of arrays with `sensitivity` at `observer`.
-    #[inline]
-    pub fn gain(&self, observer: Vec2, sensitivity: f64) -> f64 {
-        let distance = (self.position - observer).length();
-        self.visibility * sensitivity / if distance > 1.0 { distance } else { 1.0 }
-    }
-
-    /// How far off `visibility` can ever become a contact.
-    #[inline]
-    pub fn reach(visibility: f64, sensitivity: f64) -> f64 {
-        2.0 / CONTACT_INFORMATION * visibility * sensitivity
-    }
+/// A front that spreads from where a ship pinged.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ping {
+    pub origin: Vec2,
+    range_m: f64,
+    strength: f64,
+    age_s: f64,
+    /// Ascending.
+    crossed: Vec<Id>,
 }
 
-/// What one observer has gathered about one target.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Track {
-    /// The target's place among the zone's ships.
-    pub ship: u32,
-    information: f64,
-}
-
-impl Track {
-    pub fn of(ship: u32) -> Track {
-        Track { ship, information: 0.0 }
+impl Ping {
+    pub(crate) fn new(origin: Vec2, range_m: f64, strength: f64) -> Ping {
+        Ping { origin, range_m, strength, age_s: 0.0, crossed: Vec::new() }
     }
 
-    #[inline]
-    pub fn gather(&mut self, gain: f64, Fading(kept): Fading) {
-        let information = self.information * kept + 2.0 * gain * (1.0 - kept);
-        self.information = if information < 1.0 { information } else { 1.0 };
+    /// Returns its radius.
+    pub fn spread(&mut self, dt: f64) -> f64 {
+        self.age_s += dt;
+        self.range_m * min(self.age_s / PING_S, 1.0).sqrt()
     }
 
-    #[inline]
-    pub fn is_contact(&self) -> bool {
-        self.information > CONTACT_INFORMATION
-    }
-}
-
-impl Ship {
-    /// Starts a step: old emissions fade, and constant ones are renewed.
-    #[inline]
-    pub fn fade(&mut self, Fading(kept): Fading) {
-        for source in &mut self.glow.0 {
-            *source = if *source * kept < FAINTEST_SOURCE { 0.0 } else { *source * kept };
-        }
-        for &(fitting, visibility) in &self.outfit.get().beacons {
-            self.glow.emit(fitting, visibility);
-        }
+    pub fn is_spent(&self) -> bool {
+        self.age_s >= PING_S - crate::TOLERANCE_S
     }
 
-    #[inline]
-    pub fn visibility(&self) -> f64 {
-        self.glow.0.iter().sum()
+    /// The information that a ship within its radius gives, the first time.
+    pub fn echo(&mut self, id: Id, of: &Signature) -> Option<f64> {
+        self.crossed.insert(self.crossed.binary_search(&id).err()?, id);
+        Some(of.visibility * self.strength / max((of.position - self.origin).length(), 1.0))
     }
 }

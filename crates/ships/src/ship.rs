@@ -1,151 +1,386 @@
-//! A ship in flight, and its controls.
+//! A ship or station in a live zone.
+//!
+//! A step calls, in order: [`Ship::obey`], [`Ship::prepare`], [`Ship::execute`],
+//! [`Ship::suffer`], [`Ship::settle`], [`Ship::listen`], [`Ship::expire`] and [`Ship::death`].
+
+mod consumables;
+mod controls;
+mod damage;
+mod energy;
+mod equipment;
+mod execute;
+mod heat;
+mod prefetch;
+mod prepare;
+mod propulsion;
+mod summary;
+mod utility;
+mod weapons;
 
 use std::sync::Arc;
 
 use orrery_kernel::Id;
-use orrery_model::{Action, Condition, FactionId, Goods, Name, PackedShip, Vec2};
+use orrery_model::extension::Extension;
+use orrery_model::{
+    Belongings, Condition, Equipped, FactionId, Fitting, Handling, Hold, Item, Ledger, Name,
+    PackedShip,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::sensors::Glow;
-use crate::{Designs, Outfit, Track};
+use crate::catalog::behaviours::Rule;
+use crate::custom::AnyBehaviour;
+use crate::graph::Graph;
+use crate::{BROKEN_HP, Designs, Fading, Frame, Watch};
+use consumables::Effect;
+use controls::Controls;
+pub use damage::Blow;
+pub use energy::Meter;
+pub use equipment::Equipment;
+pub use execute::{Drive, Quarry, Site, Situation, Workshop, Yield};
+pub use prefetch::{Needs, fetch_ahead, pack_closely};
+pub use utility::{Chore, Dig};
+use weapons::Gun;
+pub use weapons::{Flight, Launch, Shot};
 
+/// Its fields lie in the order written: first what every phase reads, last what few steps do.
 #[derive(Clone, Serialize, Deserialize)]
+#[repr(C, align(64))]
 pub struct Ship {
+    pub watch: Watch,
+    /// Absent from a restore until [`Ship::rig`].
+    #[serde(skip)]
+    graph: Option<Arc<Graph>>,
+    works: Works,
     pub id: Id,
     pub faction: FactionId,
-    pub cargo: Goods,
+    pub corporation: Option<Id>,
     design: Name,
-    corporation: Option<Id>,
-    pub(crate) condition: Condition,
-    pub(crate) heading: f64,
-    /// The unit vector at `heading`.
-    pub facing: Vec2,
-    pub(crate) controls: Controls,
-    pub(crate) guns_ready_in_s: Vec<f64>,
-    pub(crate) glow: Glow,
-    pub(crate) last_hit_by: Option<Id>,
-    /// By ascending ship.
-    pub tracks: Vec<Track>,
-    /// One of the contacts, by its place among the zone's ships.
-    pub target: Option<u32>,
-    #[serde(skip)]
-    pub(crate) outfit: Derived,
 }
 
+/// All that differs between two ships with one graph.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Controls {
-    pub movement: Vec2,
-    pub turn: f64,
-    pub aim: Vec2,
-    /// A bit for each weapon group.
-    pub triggers: u8,
+#[repr(C)]
+struct Works {
+    /// Of the behaviours, as the graph lays it out.
+    memory: Vec<f64>,
+    controls: Controls,
+    guns: Vec<Gun>,
+    /// Changes only when weapons start or stop running.
+    optimum_range: f64,
+    effects: Vec<Effect>,
+    hull_hp: f64,
+    heatstroke: f64,
+    hypothermia: f64,
+    #[serde(skip)]
+    derived: Derived,
+    /// The sources of visibility that fade.
+    glows: Vec<f64>,
+    /// What expired consumables left of theirs.
+    afterglow: f64,
+    /// By the thermal grid's slots.
+    kelvin: Vec<f64>,
+    /// The fittings, then the consumables.
+    items: Vec<ItemState>,
+    /// What the locks are for.
+    locked_on: Option<Id>,
+    armour_hp: Vec<f64>,
+    fittings: Vec<Fitting>,
+    hold: Hold,
+    customs: Vec<Extension<dyn AnyBehaviour>>,
+    last_hit_by: Option<Id>,
 }
 
-/// Absent from a restore until [`Ship::rig`].
+/// Each of these is worked out from the rest in every step, or whenever its inputs change.
 #[derive(Clone, Default)]
-pub(crate) struct Derived(Option<Arc<Outfit>>);
+#[repr(C)]
+struct Derived {
+    is_cockpit_lost: bool,
+    is_handling_stale: bool,
+    /// Whether every cell was on every item's plateau as the last step ended, and as it began.
+    is_temperate: bool,
+    was_temperate: bool,
+    reactors_running: u32,
+    /// Shared with the other ships of its design, until one of them changes.
+    stats: Arc<[f64]>,
+    visibility: f64,
+    temperature_k: f64,
+    charge_j: f64,
+    handling: Handling,
+    /// A bit for each of the first 64 items, so that a step need not read their states:
+    /// those that run, and those that have changed other than by their temperature.
+    running: u64,
+    touched: u64,
+    /// Laid out as `stats` are, but its own, since every shot wears a weapon.
+    weapon_stats: Vec<f64>,
+    /// By item: made in this step, and not yet in its cells.
+    heat_j: Vec<f64>,
+    /// The value of each modifier that counts in this step.
+    modifiers: Vec<Option<f64>>,
+    /// Granted in this step, and not yet drawn from the capacitors.
+    demand_j: f64,
+    /// What the capacitors could not give in this step.
+    load_j: f64,
+    meter: Meter,
+    /// With cargo, and then what it carries or tows.
+    own_mass_kg: f64,
+    burden_kg: f64,
+}
 
-impl Derived {
-    #[inline]
-    pub fn get(&self) -> &Outfit {
-        self.0.as_deref().expect("a restored ship is rigged before it flies")
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(from = "SavedItem", into = "SavedItem")]
+struct ItemState {
+    /// As the step began, and how fast it had been changing. Kept only if it can wear.
+    kelvin: f64,
+    warming_k_s: f64,
+    performance: f64,
+    is_enabled: bool,
+    is_overridden: bool,
+    is_running: bool,
+    is_broken: bool,
+    /// Whether an input of its stats has changed.
+    is_stale: bool,
+}
+
+/// A row, since there are too many for each to name its fields.
+type SavedItem = (f64, bool, bool, bool);
+
+impl From<SavedItem> for ItemState {
+    fn from((kelvin, is_enabled, is_overridden, is_running): SavedItem) -> ItemState {
+        ItemState {
+            kelvin,
+            warming_k_s: 0.0,
+            performance: 1.0,
+            is_enabled,
+            is_overridden,
+            is_running,
+            is_broken: false,
+            is_stale: true,
+        }
     }
 }
 
-impl From<Arc<Outfit>> for Derived {
-    fn from(outfit: Arc<Outfit>) -> Derived {
-        Derived(Some(outfit))
+impl From<ItemState> for SavedItem {
+    fn from(item: ItemState) -> SavedItem {
+        (item.kelvin, item.is_enabled, item.is_overridden, item.is_running)
     }
-}
-
-/// Why a command changed nothing.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Refusal {
-    NotYourShip,
-    NotFinite,
-    NoSuchGroup,
-    NotAContact,
-    NotAdvertised,
 }
 
 impl Ship {
-    pub fn unpack(packed: PackedShip, heading: f64, designs: &Designs) -> Ship {
-        let PackedShip { id, design, faction, corporation, condition, cargo } = packed;
-        let new = designs.get(&design);
-        let facing = Vec2::from_angle(heading);
-        let mut ship = Ship {
-            condition: condition.map_or_else(|| new.design.new_condition.clone(), |worn| *worn),
-            controls: Controls { movement: Vec2::ZERO, turn: 0.0, aim: facing, triggers: 0 },
-            guns_ready_in_s: vec![0.0; new.guns.len()],
-            glow: Glow(vec![0.0; new.design.fittings.len()]),
+    /// Its behaviours start afresh. Its temperatures and exposure are as they were left.
+    pub fn activate(mut packed: PackedShip, designs: &Designs, ledger: &mut Ledger) -> Ship {
+        designs.furnish(&mut packed, ledger);
+        let PackedShip { id, design, faction, corporation, condition, hold, .. } = packed;
+        let Condition { hull_hp, armour_hp, kelvin, heatstroke, hypothermia, fittings } =
+            *condition.expect("it has just been furnished");
+        let graph = designs.graph_of(&design, &fittings);
+        let mut works = Works {
+            controls: Controls::default(),
+            items: Vec::with_capacity(graph.items.len()),
+            memory: Vec::with_capacity(graph.sizes.memory),
+            glows: Vec::with_capacity(graph.sizes.glows),
+            afterglow: 0.0,
+            guns: graph.guns.iter().map(Gun::new).collect(),
+            locked_on: None,
+            kelvin: graph.thermal.lay_out(&kelvin),
+            heatstroke,
+            hypothermia,
+            hull_hp,
+            optimum_range: 0.0,
+            effects: Vec::new(),
+            derived: Derived::default(),
+            armour_hp,
+            fittings,
+            hold,
+            customs: Vec::new(),
             last_hit_by: None,
-            tracks: Vec::new(),
-            target: None,
-            outfit: Derived::default(),
+        };
+        works.start_new_items(&graph);
+        works.rig(&graph, designs);
+        works.prepare(&graph, designs.dt, Fading::over(0.0));
+        works.sum_up(&graph, 0.0);
+        Ship {
             id,
             faction,
-            cargo,
-            design,
             corporation,
-            heading,
-            facing,
-        };
-        ship.rig(designs);
-        ship
+            design,
+            watch: Watch::default(),
+            works,
+            graph: Some(graph),
+        }
     }
 
-    pub fn pack(self) -> PackedShip {
-        let Ship { id, design, faction, corporation, condition, cargo, .. } = self;
-        PackedShip { id, design, faction, corporation, condition: Some(Box::new(condition)), cargo }
+    /// Forgets its tracks, controls and consumables, and freezes the rest.
+    pub fn deactivate(self) -> PackedShip {
+        let kelvin = self.cell_temperatures();
+        let Ship { id, design, faction, corporation, works, .. } = self;
+        let Works { hull_hp, armour_hp, heatstroke, hypothermia, fittings, hold, .. } = works;
+        let condition = Condition { hull_hp, armour_hp, kelvin, heatstroke, hypothermia, fittings };
+        PackedShip {
+            id,
+            design,
+            faction,
+            corporation,
+            condition: Some(Box::new(condition)),
+            hold,
+            aboard: None,
+        }
     }
 
     /// Works out again what a save leaves out.
     pub fn rig(&mut self, designs: &Designs) {
-        let new = designs.get(&self.design);
-        self.outfit = if self.condition.fittings == new.design.new_condition.fittings {
-            new.clone().into()
-        } else {
-            Arc::new(Outfit::of(&new.design, &self.condition)).into()
-        };
-    }
-
-    #[inline]
-    pub fn outfit(&self) -> &Outfit {
-        self.outfit.get()
-    }
-
-    #[inline]
-    pub fn hull_share(&self) -> f64 {
-        self.condition.hull / self.outfit().design.new_condition.hull
-    }
-
-    /// `id_of` gives the id of a ship by its place in the zone.
-    #[inline]
-    pub fn obey(&mut self, action: Action, id_of: impl Fn(u32) -> Id) -> Result<(), Refusal> {
-        let clamp = |value: f64| value.clamp(-1.0, 1.0);
-        match action {
-            Action::Move(to) if to.is_finite() => {
-                self.controls.movement = Vec2::new(clamp(to.x), clamp(to.y));
-            }
-            Action::Turn(turn) if turn.is_finite() => self.controls.turn = clamp(turn),
-            Action::Aim(at) if at.length_squared().is_finite() => {
-                self.controls.aim = at.direction()
-            }
-            Action::Move(_) | Action::Turn(_) | Action::Aim(_) => return Err(Refusal::NotFinite),
-            Action::Target(None) => self.target = None,
-            Action::Target(Some(id)) => {
-                let contact = self.tracks.iter().find(|t| t.is_contact() && id_of(t.ship) == id);
-                self.target = Some(contact.ok_or(Refusal::NotAContact)?.ship);
-            }
-            Action::Fire { group, .. } if usize::from(group) >= self.outfit().groups.len() => {
-                return Err(Refusal::NoSuchGroup);
-            }
-            Action::Fire { group, held } => {
-                let others = self.controls.triggers & !(1 << group);
-                self.controls.triggers = others | u8::from(held) << group;
-            }
-            _ => return Err(Refusal::NotAdvertised),
+        let mut graph = designs.graph_of(&self.design, &self.works.fittings);
+        if !self.works.effects.is_empty() {
+            let kinds =
+                self.works.effects.iter().map(|effect| designs.items[&effect.item.kind].clone());
+            graph = Arc::new(graph.with(&Vec::from_iter(kinds)));
         }
-        Ok(())
+        self.works.start_new_items(&graph);
+        self.works.rig(&graph, designs);
+        self.graph = Some(graph);
+    }
+
+    #[inline]
+    fn graph(&self) -> &Graph {
+        self.graph.as_deref().expect("a restored ship is rigged before it flies")
+    }
+
+    #[inline]
+    fn parts(&mut self) -> (&mut Works, &Graph) {
+        (&mut self.works, self.graph.as_deref().expect("a restored ship is rigged before it flies"))
+    }
+
+    /// For a new ship of a design to give to all the others.
+    pub(crate) fn into_stats(self) -> Arc<[f64]> {
+        self.works.derived.stats
+    }
+
+    pub fn design(&self) -> &Name {
+        &self.design
+    }
+
+    pub fn frame(&self) -> &Arc<Frame> {
+        &self.graph().frame
+    }
+
+    pub fn belongings(&self) -> Belongings<'_> {
+        Belongings { fittings: &self.works.fittings, hold: &self.works.hold }
+    }
+
+    /// For changing the cargo, after which the ship is weighed again.
+    pub fn with_hold<T>(
+        &mut self,
+        designs: &Designs,
+        change: impl FnOnce(&Frame, &mut Hold) -> T,
+    ) -> T {
+        let (works, graph) = self.parts();
+        let result = change(&graph.frame, &mut works.hold);
+        works.reweigh(graph, designs);
+        result
+    }
+
+    /// With its cargo, but not with its children.
+    pub fn own_mass_kg(&self) -> f64 {
+        self.works.derived.own_mass_kg
+    }
+
+    /// By cell, in reading order.
+    pub fn armour_hp(&self) -> &[f64] {
+        &self.works.armour_hp
+    }
+
+    /// By cell, in reading order.
+    pub fn cell_temperatures(&self) -> Vec<f64> {
+        self.graph().thermal.by_cell(&self.works.kelvin)
+    }
+
+    pub fn equipment(&self) -> Vec<Equipped> {
+        let (works, graph) = (&self.works, self.graph());
+        let equipped = |(item, fitting): (usize, &Fitting)| {
+            Equipped::new(fitting.clone(), works.temperature_of(graph, item), works.runs(item))
+        };
+        works.fittings.iter().enumerate().map(equipped).collect()
+    }
+}
+
+impl Works {
+    /// Gives state to those of the graph's items that have none yet. They come last.
+    fn start_new_items(&mut self, graph: &Graph) {
+        self.memory.extend_from_slice(&graph.fresh_memory[self.memory.len()..]);
+        self.glows.resize(graph.sizes.glows, 0.0);
+        for plan in &graph.items[self.items.len()..] {
+            let kelvin = self.temperature_of(graph, self.items.len());
+            self.items.push((kelvin, true, false, false).into());
+            for node in &graph.nodes[plan.nodes.clone()] {
+                match node.rule {
+                    Rule::Radiator => self.memory[node.slots.memory + 1] = kelvin,
+                    Rule::Custom(custom) => {
+                        self.customs.push(Extension::Awake((custom.wake)(None)))
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn rig(&mut self, graph: &Graph, designs: &Designs) {
+        self.derived.stats = graph.usual_stats.clone();
+        self.derived.weapon_stats.clone_from(&graph.fixed_stats);
+        self.derived.heat_j = vec![0.0; self.items.len()];
+        let first = self.items.iter().take(64).enumerate();
+        self.derived.running =
+            first.fold(0, |bits, (index, it)| bits | u64::from(it.is_running) << index);
+        self.derived.was_temperate = false;
+        self.derived.modifiers = vec![None; graph.modifiers.len()];
+        for (index, fitting) in self.fittings.iter().enumerate() {
+            self.items[index].is_broken = fitting.item.durability_hp <= BROKEN_HP;
+        }
+        self.derived.is_cockpit_lost =
+            graph.frame.cockpit.is_some_and(|it| self.items[it].is_broken);
+        (0..self.items.len()).for_each(|index| self.refresh_stats(graph, index));
+        self.reweigh(graph, designs);
+    }
+
+    fn reweigh(&mut self, graph: &Graph, designs: &Designs) {
+        self.derived.own_mass_kg = graph.frame.mass_kg + designs.weigh(&self.hold);
+        self.derived.is_handling_stale = true;
+    }
+
+    #[inline]
+    fn mass_kg(&self) -> f64 {
+        self.derived.own_mass_kg + self.derived.burden_kg
+    }
+
+    fn item(&self, index: usize) -> &Item {
+        match self.fittings.get(index) {
+            Some(fitting) => &fitting.item,
+            None => &self.effects[index - self.fittings.len()].item,
+        }
+    }
+
+    #[inline]
+    fn runs(&self, item: usize) -> bool {
+        if item < 64 { self.derived.running >> item & 1 == 1 } else { self.items[item].is_running }
+    }
+
+    /// Has the next step look at an item again.
+    #[inline]
+    fn touch(&mut self, item: usize) {
+        self.items[item].is_stale = true;
+        if item < 64 {
+            self.derived.touched |= 1 << item;
+        } else {
+            self.derived.was_temperate = false;
+        }
+    }
+
+    #[inline]
+    fn emit(&mut self, glow: usize, visibility: f64) {
+        self.glows[glow] = crate::max(self.glows[glow], visibility);
+    }
+
+    /// Whether a mark or a switch is set.
+    #[inline]
+    fn is_set(&self, memory: usize) -> bool {
+        self.memory[memory] > 0.0
     }
 }

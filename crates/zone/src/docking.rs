@@ -1,21 +1,17 @@
-//! Approaching a station: flown in a live zone, and timed off screen.
+//! Approaching a host: flown in a live zone, and timed off screen.
 
 use orrery_kernel::Id;
-use orrery_model::{Event, Handling, PackedShip, Rejection, StationId, Ticket, Timer, Turn, Vec2};
+use orrery_model::{Event, Handling, Rejection, Ticket, Timer};
 use serde::{Deserialize, Serialize};
 
-use crate::live::Live;
-use crate::zone::{Parked, Place};
-use crate::{Zone, ZoneRules};
-
-/// The widest gap between a ship and a station across which it can dock.
-pub(crate) const DOCKING_GAP_M: f64 = 25.0;
+use crate::Zone;
+use crate::berths::{DOCKING_GAP_M, Host, Parked, Whereabouts};
+use crate::moment::Moment;
 
 /// A ship that is cleared to dock, and on its way.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Approach {
-    /// By its position in the zone's list.
-    pub station: usize,
+    pub host: Host,
     ticket: Ticket,
     serial: u64,
     /// Whether the timer marks its arrival, as off screen, or the end of our patience.
@@ -27,128 +23,108 @@ impl Zone {
     pub(crate) fn approach(
         &mut self,
         ship: Id,
-        station: StationId,
+        host: Host,
         ticket: Ticket,
-        rules: &ZoneRules,
-        turn: &mut Turn,
+        moment: &mut Moment,
     ) -> Result<Option<u64>, Rejection> {
-        let station = self.stations.iter().position(|here| here.id == station);
-        let station = station.ok_or(Rejection::NoSuchStation)?;
-        if self.parked.get(&ship).is_some_and(|parked| parked.place == Place::Docked(station)) {
+        if self.host_of(ship) == Some(host) {
             return Ok(Some(0));
         }
-        self.abandon_approach(ship, Rejection::Superseded, turn);
-        self.undock(ship, rules, turn);
-        self.time_approach(ship, station, ticket, rules, turn);
+        let found = self.find_in_space(host, moment).filter(|_| host != Host::Ship(ship));
+        let (position, _) = found.ok_or(Rejection::NoSuchStation)?;
+        // The coordinator cleared it by the chart, which does not know where a ship is.
+        if let (Host::Ship(host), Some(visitor)) = (host, self.faction_of(ship)) {
+            let owner = self.faction_of(host).expect("it has just been found");
+            if !self.security_at(position, moment).lets_dock(moment.chart.standing(owner, visitor))
+            {
+                return Err(Rejection::NoClearance);
+            }
+        }
+        self.abandon_approach(ship, Rejection::Superseded, moment);
+        self.undock(ship, moment);
+        self.time_approach(ship, host, ticket, moment);
         Ok(None)
     }
 
     /// For when the zone has changed between live and off screen.
-    pub(crate) fn retime_approaches(&mut self, rules: &ZoneRules, turn: &mut Turn) {
-        for (ship, Approach { station, ticket, .. }) in std::mem::take(&mut self.approaches) {
-            self.time_approach(ship, station, ticket, rules, turn);
+    pub(crate) fn retime_approaches(&mut self, moment: &mut Moment) {
+        for (ship, Approach { host, ticket, .. }) in std::mem::take(&mut self.approaches) {
+            self.time_approach(ship, host, ticket, moment);
         }
     }
 
-    fn time_approach(
-        &mut self,
-        ship: Id,
-        station: usize,
-        ticket: Ticket,
-        rules: &ZoneRules,
-        turn: &mut Turn,
-    ) {
-        let goal = self.station_position(station, rules, turn);
-        let flight_s = match self.parked.get(&ship) {
-            Some(Parked { ship, place: Place::Adrift(at) }) => {
-                flight_time(&rules.designs.get(&ship.design).handling, (goal - *at).length())
+    fn time_approach(&mut self, ship: Id, host: Host, ticket: Ticket, moment: &mut Moment) {
+        let flight_s = match (self.find_in_space(host, moment), self.parked.get(&ship)) {
+            (Some((goal, _)), Some(Parked { ship, place: Whereabouts::Adrift(at) })) => {
+                flight_time(&moment.designs().get(&ship.design).handling, (goal - *at).length())
             }
             _ => f64::INFINITY,
         };
-        let patience_s = rules.stations.longest_approach.0;
+        let patience_s = moment.rules.stations.longest_approach.0;
         self.approaches_begun += 1;
         let (serial, arrives) = (self.approaches_begun, flight_s <= patience_s);
-        self.approaches.insert(ship, Approach { station, ticket, serial, arrives });
-        turn.set_timer(turn.in_seconds(flight_s.min(patience_s)), Timer::Approach { ship, serial });
+        self.approaches.insert(ship, Approach { host, ticket, serial, arrives });
+        let due = moment.in_seconds(flight_s.min(patience_s));
+        moment.record.timers.push((due, Timer::Approach { ship, serial }));
     }
 
-    pub(crate) fn approach_ran_its_time(
-        &mut self,
-        ship: Id,
-        serial: u64,
-        rules: &ZoneRules,
-        turn: &mut Turn,
-    ) {
+    pub(crate) fn approach_ran_its_time(&mut self, ship: Id, serial: u64, moment: &mut Moment) {
         let current = self.approaches.get(&ship).filter(|approach| approach.serial == serial);
-        let Some(&Approach { station, arrives, .. }) = current else { return };
-        if let Some(until) = turn.chart().downtime.live_zones_wait(turn.now()).filter(|_| !arrives)
-        {
+        let Some(&Approach { arrives, .. }) = current else { return };
+        match moment.chart.downtime.live_zones_wait(moment.now) {
+            _ if arrives => self.dock(ship, moment),
+            None => self.abandon_approach(ship, Rejection::TooSlow, moment),
             // It could not fly in the outage, so it gets its time again.
-            let patience = turn.tempo().ticks(rules.stations.longest_approach.0);
-            return turn.set_timer(until.after(patience), Timer::Approach { ship, serial });
-        }
-        if !arrives {
-            return self.abandon_approach(ship, Rejection::TooSlow, turn);
-        }
-        let outside = Place::Adrift(self.station_position(station, rules, turn));
-        self.parked.get_mut(&ship).expect("an approach ends when its ship leaves").place = outside;
-        self.dock(ship, |zone| zone.parked.remove(&ship).map(|parked| parked.ship), rules, turn);
-    }
-
-    pub(crate) fn finish_approaches(
-        &mut self,
-        live: &mut Live,
-        rules: &ZoneRules,
-        turn: &mut Turn,
-    ) {
-        let near =
-            self.approaches.iter().filter(|(id, to)| live.gap(**id, to.station) <= DOCKING_GAP_M);
-        for id in near.map(|(id, _)| *id).collect::<Vec<_>>() {
-            self.dock(id, |_| live.remove(|ship| ship.id == id).pop(), rules, turn);
+            Some(until) => {
+                let patience = moment.tempo.ticks(moment.rules.stations.longest_approach.0);
+                moment
+                    .record
+                    .timers
+                    .push((until.after(patience), Timer::Approach { ship, serial }));
+            }
         }
     }
 
-    /// Ends an approach at the station. `take` fetches the ship, if there is a berth for it.
-    fn dock(
-        &mut self,
-        id: Id,
-        take: impl FnOnce(&mut Zone) -> Option<PackedShip>,
-        rules: &ZoneRules,
-        turn: &mut Turn,
-    ) {
-        let Approach { station, ticket, .. } = self.approaches.remove(&id).expect("it approached");
-        let place = Place::Docked(station);
-        if self.parked.values().filter(|parked| parked.place == place).count()
-            >= rules.stations.berths
-        {
-            return ticket.answer(Err(Rejection::NoBerth), 0, turn);
-        }
-        let ship = take(self).expect("an approach ends when its ship leaves");
-        self.parked.insert(id, Parked { ship, place });
-        turn.totals().activity.docks += 1;
-        turn.emit(Event::Docked { ship: id, zone: turn.chart().zone_name(self.id) });
-        ticket.answer(Ok(0), 0, turn);
-    }
-
-    /// Does nothing to a ship that is not docked.
-    pub(crate) fn undock(&mut self, ship: Id, rules: &ZoneRules, turn: &mut Turn) {
-        if let Some(&Parked { place: Place::Docked(station), .. }) = self.parked.get(&ship) {
-            // Abeam of the station, since ahead it would be run into.
-            let at = self.station_position(station, rules, turn);
-            let outside = at + at.direction() * (3.0 * rules.systems.station_radius_m);
-            let ships = self.unpark(ship, turn).into_iter().collect();
-            self.set_adrift(ships, outside, rules);
+    /// In a live zone, ends the approaches that are close enough, or whose host has gone.
+    pub(crate) fn finish_approaches(&mut self, moment: &mut Moment) {
+        let live = self.live.as_ref().expect("only a live zone steps");
+        let is_over = |&(&ship, approach): &(&Id, &Approach)| {
+            let ship = live.place_of(ship).expect("an approach ends when its ship leaves");
+            let host = self.id_of(approach.host).and_then(|host| live.place_of(host));
+            // The dead never dock, and are removed later in this step.
+            live.ships[ship].death().is_none()
+                && host.is_none_or(|host| live.gap(ship, host) <= DOCKING_GAP_M)
+        };
+        for ship in Vec::from_iter(self.approaches.iter().filter(is_over).map(|it| *it.0)) {
+            self.dock(ship, moment);
         }
     }
 
-    pub(crate) fn abandon_approach(&mut self, ship: Id, why: Rejection, turn: &mut Turn) {
+    /// Ends an approach at its host.
+    fn dock(&mut self, id: Id, moment: &mut Moment) {
+        let Approach { host, ticket, .. } = self.approaches.remove(&id).expect("it approached");
+        let Some((outside, host_frame)) = self.find_in_space(host, moment) else {
+            return moment.answer(ticket, Err(Rejection::NoSuchStation), 0);
+        };
+        let (_, frame) = self.find_in_space(Host::Ship(id), moment).expect("it approached");
+        let Some(bay) = host_frame.free_berth(&frame, |bay| self.guests_in(host, bay)) else {
+            self.parked.entry(id).and_modify(|parked| parked.place = Whereabouts::Adrift(outside));
+            return moment.answer(ticket, Err(Rejection::NoBerth), 0);
+        };
+        let parked = self.parked.remove(&id).map(|parked| parked.ship);
+        let ship = parked
+            .or_else(|| self.withdraw(|ship| ship == id, moment).pop())
+            .expect("it approached");
+        self.parked.insert(id, Parked { ship, place: Whereabouts::Docked { host, bay } });
+        moment.record.totals.activity.docks += 1;
+        moment.emit(|zone| Event::Docked { ship: id, zone });
+        moment.answer(ticket, Ok(0), 0);
+    }
+
+    pub(crate) fn abandon_approach(&mut self, ship: Id, why: Rejection, moment: &mut Moment) {
         if let Some(approach) = self.approaches.remove(&ship) {
-            approach.ticket.answer(Err(why), 0, turn);
+            moment.answer(approach.ticket, Err(why), 0);
         }
-    }
-
-    fn station_position(&mut self, station: usize, rules: &ZoneRules, turn: &Turn) -> Vec2 {
-        self.layout(rules, turn).stations[station].at(turn.tempo().seconds(turn.now())).position
     }
 }
 

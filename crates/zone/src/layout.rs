@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use orrery_kernel::{Dice, Tick};
-use orrery_model::{Chart, Vec2, ZoneId};
+use orrery_model::{BodyKind, Chart, Name, Vec2, ZoneId};
 use orrery_physics::Rail;
 
 use crate::SystemSettings;
@@ -11,17 +11,26 @@ use crate::SystemSettings;
 /// The band that orbits share, as parts of the system's radius.
 const ORBITS: (f64, f64) = (0.3, 0.85);
 
-/// The star is at the origin.
 pub(crate) struct Layout {
-    pub planets: Vec<Rail>,
+    /// The star, at the origin, then the planets, then the asteroids.
+    pub bodies: Vec<Charted>,
     /// In the order of the zone's stations.
     pub stations: Vec<Rail>,
+}
+
+pub(crate) struct Charted {
+    pub kind: BodyKind,
+    pub rail: Option<Rail>,
+    pub radius_m: f64,
+    /// Ores, and their densities.
+    pub deposits: Vec<(Name, f64)>,
 }
 
 impl Layout {
     pub fn of(zone: ZoneId, stations: usize, seed: u64, settings: &SystemSettings) -> Layout {
         let mut dice = Dice::new(seed, zone.actor(), "layout", Tick(0));
-        let count = stations + dice.below(settings.most_planets + 1);
+        // The last is the belt's.
+        let count = stations + dice.below(settings.most_planets + 1) + 1;
         let rail = |orbit: usize| {
             let place = (orbit as f64 + dice.between(0.3, 0.7)) / count as f64;
             let radius_m = settings.radius_m * (ORBITS.0 + (ORBITS.1 - ORBITS.0) * place);
@@ -30,7 +39,30 @@ impl Layout {
         };
         let mut rails: Vec<Rail> = (0..count).map(rail).collect();
         dice.shuffle(&mut rails);
-        Layout { planets: rails.split_off(stations), stations: rails }
+        let (belt, planets) = (rails.pop().expect("it was counted"), rails.split_off(stations));
+        let spaced =
+            |n: usize| Rail { phase: belt.phase + n as f64 / settings.asteroids as f64, ..belt };
+        let planets =
+            planets.into_iter().map(|rail| (BodyKind::Planet, rail, settings.planet_radius_m));
+        let asteroids = (0..settings.asteroids)
+            .map(|n| (BodyKind::Asteroid, spaced(n), settings.asteroid_radius_m));
+        let orbiting = planets.chain(asteroids).map(|(kind, rail, radius_m)| {
+            let deposit =
+                |ore: &Name| (ore.clone(), settings.richest_density * (1.0 - dice.unit()));
+            Charted {
+                kind,
+                rail: Some(rail),
+                radius_m,
+                deposits: settings.ores.iter().map(deposit).collect(),
+            }
+        });
+        let star = Charted {
+            kind: BodyKind::Star,
+            rail: None,
+            radius_m: settings.star_radius_m,
+            deposits: Vec::new(),
+        };
+        Layout { bodies: std::iter::once(star).chain(orbiting).collect(), stations: rails }
     }
 }
 

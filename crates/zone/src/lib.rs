@@ -4,18 +4,26 @@
 //!
 //! A zone takes the same orders and gives the same replies at both levels, and
 //! answers every order exactly once. Whatever a save leaves out is a pure
-//! function of what it keeps.
+//! function of what it keeps. Nothing leaves a zone but by one commit.
 //!
 //! The test `a_fight_restored_at_every_tick_ends_the_same` guards this.
 
+mod belt;
+mod berths;
 mod docking;
 mod layout;
 mod live;
+mod moment;
 mod orders;
+mod registry;
 mod rules;
 mod station;
+mod step;
+#[cfg(test)]
+mod tests;
 mod zone;
 
+pub use registry::Registry;
 pub use rules::{StationSettings, SystemSettings, ZoneRules};
 pub use station::Station;
 pub use zone::Zone;

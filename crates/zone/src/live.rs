@@ -1,42 +1,65 @@
-//! The ships that fly in a live zone, and the phases of a step that move them.
+//! What is in space in a live zone, and how ships enter and leave it.
 
-mod piloting;
+mod chores;
+mod equipment;
 mod sensing;
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::{FactionId, Goods, PackedShip, Turn, Vec2};
-use orrery_physics::{Body, Hit, Projectile, Scene, Well};
+use orrery_model::{
+    BodyKind, FactionId, Lot, Notice, PackedShip, Picture, PilotCommand, Refusal, Security, Vec2,
+};
+use orrery_physics::{Body, Carriage, Flotsam, Hit, Scene, Well};
 use orrery_pilot::Seat;
-use orrery_ships::{Fading, Ship, Shot};
+use orrery_ships::{Chore, Designs, Needs, Ship, Shot, Yield, fetch_ahead};
 use serde::{Deserialize, Serialize};
 
-use crate::ZoneRules;
+use crate::belt::Belt;
+use crate::berths::DOCKING_GAP_M;
 use crate::layout::Layout;
+use crate::moment::Moment;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Live {
-    /// Bodies are the stations, the planets and the star, then the ships.
-    scene: Scene<Shot>,
-    fixtures: usize,
-    /// By ascending id.
-    ships: Vec<Ship>,
-    /// For each side that has flown here, by ascending faction.
-    seats: Vec<(FactionId, Seat)>,
-    rally: Vec2,
+    /// Its bodies are the layout's, then the ships'.
+    pub scene: Scene<Shot>,
+    pub flotsam: Flotsam<Lot>,
+    charted: usize,
+    /// With the stations, by ascending id. A ship's index here is its place.
+    pub ships: Vec<Ship>,
+    /// Those that have had a ship here, by ascending faction.
+    pub sides: Vec<Side>,
+    pub rally: Vec2,
     pub next_step: Tick,
     #[serde(skip)]
-    scratch: Scratch,
+    pub scratch: Scratch,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Side {
+    pub faction: FactionId,
+    pub seat: Seat,
+    /// For the next step.
+    pub commands: Vec<PilotCommand>,
+    /// For its next view.
+    pub notices: Vec<Notice>,
 }
 
 /// Derived from the rest, or kept only for its allocation.
 #[derive(Default)]
-struct Scratch {
-    rigged: bool,
-    /// Each ship's id and side, packed closely for the loops over other ships.
-    roster: Vec<(Id, FactionId)>,
+pub(crate) struct Scratch {
+    is_rigged: bool,
+    /// By place, packed closely for the loops over other ships.
+    pub roster: Vec<Member>,
+    tows: Vec<Tow>,
+    order: Vec<u32>,
+    /// By ascending place, what each carrier and tug bears besides itself.
+    pub burdens: Vec<(usize, f64)>,
+    pub guarded: Vec<(Vec2, Security)>,
+    yielded: Yield,
+    chores: Vec<(usize, Chore)>,
     hits: Vec<Hit<Shot>>,
     sensing: sensing::Scratch,
-    piloting: piloting::Scratch,
+    pub picture: Picture,
 }
 
 impl Clone for Scratch {
@@ -45,80 +68,113 @@ impl Clone for Scratch {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub id: Id,
+    pub faction: FactionId,
+    /// Among the zone's sides.
+    pub side: u16,
+    pub is_carried: bool,
+    /// These two are as of the last time that security was worked out.
+    pub is_warden: bool,
+    pub is_trespassing: bool,
+}
+
+impl Member {
+    /// Whether security alone makes the two hostile.
+    #[inline]
+    pub fn is_at_odds_with(&self, other: &Member) -> bool {
+        (self.is_warden & other.is_trespassing) | (other.is_warden & self.is_trespassing)
+    }
+}
+
+/// Places.
+#[derive(Clone, Copy)]
+pub(crate) struct Tow {
+    pub tug: usize,
+    pub towed: usize,
+}
+
 impl Live {
-    pub fn new(layout: &Layout, rally: Vec2, rules: &ZoneRules, turn: &Turn) -> Live {
-        let settings = &rules.systems;
-        let mut scene = Scene::new(turn.tempo().dt());
+    pub fn new(layout: &Layout, belt: &Belt, rally: Vec2, moment: &Moment) -> Live {
+        let (settings, mut scene) = (&moment.rules.systems, Scene::new(moment.dt()));
         scene.gravity = settings.gravity_m_s2;
-        let stations = layout.stations.iter().map(|_| settings.station_radius_m);
-        let planets = layout.planets.iter().map(|_| settings.planet_radius_m);
-        for radius in stations.chain(planets).chain([settings.star_radius_m]) {
-            let (position, velocity, top_speed) = (Vec2::ZERO, Vec2::ZERO, f64::MAX);
-            let body =
-                scene.add(Body { position, velocity, radius, mass: None, drag: 0.0, top_speed });
-            if body >= layout.stations.len() {
-                scene.wells.push(Well {
-                    centre: position,
-                    radius: radius * settings.well_radii,
-                    depth: radius * settings.well_depth_radii,
-                    exponent: settings.well_exponent,
-                });
-            }
+        for charted in &layout.bodies {
+            let body = scene.add(Body::fixed(Vec2::ZERO, charted.radius_m));
+            assert!(scene.carry(body, charted.rail.map(Carriage::Rail)));
+            scene.wells.extend((charted.kind != BodyKind::Asteroid).then_some(Well {
+                body: body as u32,
+                radius: charted.radius_m * settings.well_radii,
+                depth: charted.radius_m * settings.well_depth_radii,
+                exponent: settings.well_exponent,
+            }));
         }
-        let (ships, seats, scratch) = Default::default();
-        Live {
-            fixtures: scene.bodies.len(),
-            scene,
-            ships,
-            seats,
-            rally,
-            next_step: turn.now(),
-            scratch,
+        belt.depleted().for_each(|body| scene.bodies.set_solid(body.into(), false));
+        scene.ride_rails(moment.seconds());
+        let (flotsam, ships, sides) = Default::default();
+        let (charted, scratch) =
+            (layout.bodies.len(), Scratch { is_rigged: true, ..Scratch::default() });
+        Live { scene, flotsam, charted, ships, sides, rally, next_step: moment.now, scratch }
+    }
+
+    /// After a restore, works out again what the save left out.
+    pub fn rig(&mut self, designs: &Designs) {
+        if !std::mem::replace(&mut self.scratch.is_rigged, true) {
+            self.ships.iter_mut().for_each(|ship| ship.rig(designs));
+            orrery_ships::pack_closely(&mut self.ships);
+            self.list_roster();
         }
     }
 
-    pub fn ships(&self) -> &[Ship] {
-        &self.ships
+    #[inline]
+    pub fn body(&self, place: usize) -> usize {
+        self.charted + place
     }
 
-    fn place_of(&self, id: Id) -> Option<usize> {
-        self.ships.binary_search_by_key(&id, |ship| ship.id).ok()
+    #[inline]
+    pub fn place_of(&self, id: Id) -> Option<usize> {
+        self.scratch.roster.binary_search_by_key(&id, |member| member.id).ok()
     }
 
     pub fn ship(&self, id: Id) -> Option<&Ship> {
         Some(&self.ships[self.place_of(id)?])
     }
 
-    pub fn cargo_of(&mut self, id: Id) -> Option<&mut Goods> {
-        self.place_of(id).map(|place| &mut self.ships[place].cargo)
+    /// Between the surfaces of the ships at two places.
+    pub fn gap(&self, a: usize, b: usize) -> f64 {
+        self.scene.bodies.gap(self.body(a), self.body(b))
     }
 
-    /// Between the surfaces of a flying ship and a station.
-    pub fn gap(&self, ship: Id, station: usize) -> f64 {
-        let bodies = &self.scene.bodies;
-        let ship = self.fixtures + self.place_of(ship).expect("an approaching ship is flying");
-        let distance = (bodies.position(ship) - bodies.position(station)).length();
-        distance - bodies.radius(ship) - bodies.radius(station)
+    pub fn side_of(&self, faction: FactionId) -> usize {
+        self.sides.partition_point(|side| side.faction < faction)
     }
 
-    /// Adds a ship at rest, facing the rally point. [`Self::sort`] must follow.
-    pub fn add(&mut self, packed: PackedShip, position: Vec2, rules: &ZoneRules) {
-        let ship = Ship::unpack(packed, (self.rally - position).angle(), &rules.designs);
-        let (outfit, velocity) = (ship.outfit(), Vec2::ZERO);
-        let (radius, mass, drag) = (outfit.radius_m(), Some(outfit.mass_kg()), outfit.drag_per_s());
-        self.scene.add(Body {
-            position,
-            velocity,
-            radius,
-            mass,
-            drag,
-            top_speed: outfit.speed_cap,
-        });
-        if let Err(place) = self.seats.binary_search_by_key(&ship.faction, |seat| seat.0) {
-            let seat = Seat::new(&rules.brains[ship.faction.index()], &rules.registry);
-            self.seats.insert(place, (ship.faction, seat));
+    /// Gives a ship items of its own, and its side a pilot.
+    pub fn welcome(&mut self, ship: &mut PackedShip, moment: &mut Moment) {
+        let (rules, faction, side) = (moment.rules, ship.faction, self.side_of(ship.faction));
+        rules.designs.furnish(ship, moment.ledger());
+        if self.sides.get(side).is_none_or(|it| it.faction != faction) {
+            let seat = Seat::new(&rules.brains[faction.index()], &rules.registry.brains);
+            self.sides
+                .insert(side, Side { faction, seat, commands: Vec::new(), notices: Vec::new() });
+            let later = self.scratch.roster.iter_mut().filter(|member| member.faction > faction);
+            later.for_each(|member| member.side += 1);
         }
+    }
+
+    /// Adds a ship at rest, facing the rally point, and returns its body. [`Self::sort`] must follow.
+    pub fn add(&mut self, mut packed: PackedShip, position: Vec2, moment: &mut Moment) -> usize {
+        self.welcome(&mut packed, moment);
+        let ship = Ship::activate(packed, moment.designs(), moment.ledger());
+        let (facing, mass, drag) = (
+            (self.rally - position).direction(),
+            Some(ship.own_mass_kg()),
+            ship.frame().drag_per_s(),
+        );
+        let body = Body { facing, mass, drag, ..Body::fixed(position, ship.frame().radius_m()) };
+        self.scratch.roster.push(self.member(&ship, false));
         self.ships.push(ship);
+        self.scene.add(body)
     }
 
     pub fn sort(&mut self) {
@@ -126,89 +182,104 @@ impl Live {
     }
 
     /// Adds ships where there is room.
-    pub fn launch(&mut self, ships: Vec<PackedShip>, near: Vec2, rules: &ZoneRules) {
+    pub fn launch(&mut self, ships: Vec<PackedShip>, near: Vec2, moment: &mut Moment) {
+        let mut tried = 0;
         for ship in ships {
-            let position = self.scene.clear_spot(near, rules.designs.get(&ship.design).radius_m());
-            self.add(ship, position, rules);
+            let radius = moment.designs().get(&ship.design).frame().radius_m();
+            self.add(ship, self.scene.clear_spot(near, radius, &mut tried), moment);
         }
         self.sort();
     }
 
-    /// Packs the ships that are `leaving`, and renumbers the others by ascending id.
-    pub fn remove(&mut self, leaving: impl Fn(&Ship) -> bool) -> Vec<PackedShip> {
-        let fixtures = self.fixtures as u32;
-        let staying = (fixtures..).zip(&self.ships).filter(|(_, ship)| !leaving(ship));
-        let mut order: Vec<u32> = (0..fixtures).chain(staying.map(|(body, _)| body)).collect();
-        order[self.fixtures..].sort_by_key(|&body| self.ships[(body - fixtures) as usize].id);
-        let bodies = self.scene.select(&order);
-        let renumber = |place: u32| Some(bodies[(fixtures + place) as usize]? - fixtures);
-
-        let left = self.ships.extract_if(.., |ship| leaving(ship)).map(Ship::pack).collect();
-        self.ships.sort_by_key(|ship| ship.id);
-        for ship in &mut self.ships {
-            ship.tracks
-                .retain_mut(|track| renumber(track.ship).map(|new| track.ship = new).is_some());
-            ship.target = ship.target.and_then(renumber);
+    /// Packs the ships that are `leaving`, which tow nothing, and renumbers the others by ascending id.
+    pub fn remove(&mut self, leaving: impl Fn(Id) -> bool) -> Vec<PackedShip> {
+        let Live { scene, ships, sides, scratch: Scratch { roster, order, .. }, .. } = self;
+        let (charted, is_sorted) =
+            (self.charted as u32, roster.is_sorted_by_key(|member| member.id));
+        order.clear();
+        order.extend(0..charted);
+        order.extend((charted..).zip(&*roster).filter(|it| !leaving(it.1.id)).map(|it| it.0));
+        if !is_sorted {
+            order[charted as usize..].sort_by_key(|&body| roster[(body - charted) as usize].id);
         }
-        self.list_roster();
+        let bodies = &scene.select(order)[charted as usize..];
+        for (place, member) in roster.iter().enumerate().filter(|it| bodies[it.0].is_some()) {
+            fetch_ahead(ships, place, Needs::Renumbering);
+            let notices = &mut sides[usize::from(member.side)].notices;
+            let lost = |other: u32| {
+                notices.push(Notice::ContactLost {
+                    ship: member.id,
+                    contact: roster[other as usize].id,
+                })
+            };
+            ships[place].watch.renumber(|other| Some(bodies[other as usize]? - charted), lost);
+        }
+        let left = ships.extract_if(.., |ship| leaving(ship.id)).map(Ship::deactivate).collect();
+        roster.retain(|member| !leaving(member.id));
+        if !is_sorted {
+            ships.sort_by_key(|ship| ship.id);
+            roster.sort_by_key(|member| member.id);
+        }
+        self.list_tows();
         left
     }
 
     /// Packs every ship, with where it was.
     pub fn land(self) -> impl Iterator<Item = (PackedShip, Vec2)> {
         let bodies = self.scene.bodies;
-        (self.fixtures..)
+        (self.charted..)
             .zip(self.ships)
-            .map(move |(body, ship)| (ship.pack(), bodies.position(body)))
+            .map(move |(body, ship)| (ship.deactivate(), bodies.position(body)))
+    }
+
+    fn member(&self, ship: &Ship, is_carried: bool) -> Member {
+        let (id, faction, side) = (ship.id, ship.faction, self.side_of(ship.faction) as u16);
+        Member { id, faction, side, is_carried, is_warden: false, is_trespassing: false }
     }
 
     fn list_roster(&mut self) {
-        self.scratch.roster = self.ships.iter().map(|ship| (ship.id, ship.faction)).collect();
+        let member = |(body, ship)| self.member(ship, self.scene.carriage(body).is_some());
+        self.scratch.roster = (self.charted..).zip(&self.ships).map(member).collect();
+        self.list_tows();
     }
 
-    /// After a restore, works out again what the save left out.
-    pub fn rig(&mut self, rules: &ZoneRules) {
-        if !std::mem::replace(&mut self.scratch.rigged, true) {
-            self.ships.iter_mut().for_each(|ship| ship.rig(&rules.designs));
-            self.list_roster();
-        }
-    }
-
-    pub fn ride_rails(&mut self, layout: &Layout, turn: &Turn) {
-        let seconds = turn.tempo().seconds(turn.now());
-        for (body, rail) in layout.stations.iter().chain(&layout.planets).enumerate() {
-            let now = rail.at(seconds);
-            self.scene.bodies.set_motion(body, now.position, now.velocity);
-            if let Some(planet) = body.checked_sub(layout.stations.len()) {
-                self.scene.wells[planet].centre = now.position;
+    fn list_tows(&mut self) {
+        let Scratch { roster, tows, .. } = &mut self.scratch;
+        tows.clear();
+        for towed in (0..roster.len()).filter(|&place| roster[place].is_carried) {
+            if let Some(Carriage::Parent(tug)) = self.scene.carriage(self.charted + towed) {
+                tows.push(Tow { tug: tug as usize - self.charted, towed });
             }
         }
     }
 
-    /// Turns each ship's controls into forces and shots.
-    pub fn run_equipment(&mut self, turn: &mut Turn) {
-        let dt = turn.tempo().dt();
-        let (fading, before) = (Fading::over(dt), self.scene.projectiles_in_flight());
-        for (body, ship) in (self.fixtures..).zip(&mut self.ships) {
-            ship.fade(fading);
-            self.scene.bodies.accelerate(body, ship.thrust(dt));
-            let launch = |shot: Shot, muzzle: Vec2, velocity: Vec2| {
-                let (position, range_m) = (self.scene.bodies.position(body) + muzzle, shot.range_m);
-                let (shooter, payload) = (Some(body), shot);
-                self.scene.launch(Projectile { position, velocity, range_m, shooter, payload });
-            };
-            ship.fire(dt, || turn.dice("scatter").unit(), launch);
-        }
-        turn.totals().activity.shots += (self.scene.projectiles_in_flight() - before) as u64;
+    pub fn tows(&self) -> &[Tow] {
+        &self.scratch.tows
     }
 
-    pub fn move_and_hit(&mut self, turn: &mut Turn) {
-        self.scene.step(&mut self.scratch.hits);
-        for hit in self.scratch.hits.iter().filter(|hit| hit.body >= self.fixtures) {
-            let ship = &mut self.ships[hit.body - self.fixtures];
-            ship.suffer(&hit.payload.blow(hit.offset, hit.velocity, hit.range_left_m));
-            self.scene.bodies.set_top_speed(hit.body, ship.outfit().speed_cap);
-            turn.totals().activity.hits += 1;
+    /// The place of whatever bears the ship at `place`, which may be that ship.
+    pub fn bearer_of(&self, place: usize) -> usize {
+        self.scene.lineage(self.body(place)).last().map_or(place, |body| body - self.charted)
+    }
+
+    /// For a ship's body.
+    pub fn carry(&mut self, body: usize, carriage: Option<Carriage>) {
+        assert!(self.scene.carry(body, carriage), "a tow is checked first");
+        self.scratch.roster[body - self.charted].is_carried = carriage.is_some();
+        self.list_tows();
+    }
+
+    pub fn check_tow(&self, tug: usize, towed: usize) -> Result<(), Refusal> {
+        let most_kg = self.ships[tug].frame().tows_kg.ok_or(Refusal::NotAdvertised)?;
+        let is_taken = self.tows().iter().any(|tow| tow.tug == tug || tow.towed == towed);
+        if is_taken || self.bearer_of(tug) == towed || tug == towed {
+            Err(Refusal::Entangled)
+        } else if self.gap(tug, towed) > DOCKING_GAP_M {
+            Err(Refusal::TooFar)
+        } else if self.ships[towed].own_mass_kg() > most_kg {
+            Err(Refusal::TooHeavy)
+        } else {
+            Ok(())
         }
     }
 }

@@ -1,25 +1,35 @@
 //! The orders that a zone takes, at either level.
 
-use orrery_kernel::Id;
-use orrery_model::{
-    Charter, Departure, Event, FactionId, Goods, Name, Order, PackedShip, Rejection, Task, Ticket,
-    Turn, ZoneId,
-};
+use std::collections::BTreeSet;
 
-use crate::zone::{Parked, Place};
-use crate::{Station, Zone, ZoneRules};
+use orrery_kernel::{Id, Sum};
+use orrery_model::{
+    Berth, Charter, Departure, Event, FactionId, Goods, Hold, Name, Order, PackedShip, Rejection,
+    Tally, Task, Ticket, ZoneId,
+};
+use orrery_ships::Frame;
+
+use crate::berths::{Host, Parked, Whereabouts};
+use crate::moment::Moment;
+use crate::{Station, Zone};
 
 impl Zone {
-    pub(crate) fn obey(&mut self, order: Order, rules: &ZoneRules, turn: &mut Turn) {
+    pub(crate) fn obey(
+        &mut self,
+        order: Order,
+        moment: &mut Moment,
+        spawn: &mut dyn FnMut(Charter) -> Id,
+    ) {
         let Order { ticket, faction, task, mut credits, .. } = order;
         let holds = |ship: &Id| self.holds(*ship, faction);
         // `None` is an order under way, to be answered when it ends.
         let result = match task {
             Task::Warp { mut ships, to } => {
                 ships.retain(holds);
-                self.depart(ships, to, ticket, turn).map(|()| None)
+                self.depart(ships, (to, ticket), moment, spawn).map(|()| None)
             }
             Task::Dock { ship, .. }
+            | Task::Board { ship, .. }
             | Task::Load { ship, .. }
             | Task::Unload { ship, .. }
             | Task::Release { ship }
@@ -27,64 +37,81 @@ impl Zone {
             {
                 Err(Rejection::Moved)
             }
-            Task::Dock { ship, station } => self.approach(ship, station, ticket, rules, turn),
+            Task::Dock { ship, station } => {
+                match self.stations.iter().position(|here| here.id == station) {
+                    Some(station) => self.approach(ship, Host::Station(station), ticket, moment),
+                    None => Err(Rejection::NoSuchStation),
+                }
+            }
+            Task::Board { host, owner, .. } if !self.holds(host, owner) => {
+                Err(Rejection::NoSuchStation)
+            }
+            Task::Board { ship, host, .. } => self.approach(ship, Host::Ship(host), ticket, moment),
             Task::Load { ship, good, units } => {
-                self.load(ship, good, units, &mut credits, rules, turn).map(Some)
+                self.load(ship, (good, units), &mut credits, moment).map(Some)
             }
-            Task::Unload { ship, good } => {
-                self.unload(ship, good, &mut credits, rules, turn).map(Some)
+            Task::Unload { ship, good, units } => {
+                self.unload(ship, (good, units), &mut credits, moment).map(Some)
             }
-            Task::Release { ship } => Ok(Some(self.release(ship, rules, turn))),
+            Task::Release { ship } => Ok(Some(self.release(ship, moment))),
         };
         match result.transpose() {
-            Some(result) => ticket.answer(result, credits, turn),
+            Some(result) => moment.answer(ticket, result, credits),
             None => assert_eq!(credits, 0, "only a trade carries credits"),
         }
     }
 
     fn holds(&self, ship: Id, faction: FactionId) -> bool {
-        let parked = self.parked.get(&ship).map(|parked| parked.ship.faction);
-        parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.faction)) == Some(faction)
+        self.faction_of(ship) == Some(faction) && self.station_with_hull(ship).is_none()
     }
 
     fn depart(
         &mut self,
-        mut ids: Vec<Id>,
-        to: ZoneId,
-        ticket: Ticket,
-        turn: &mut Turn,
+        ids: Vec<Id>,
+        errand: (ZoneId, Ticket),
+        moment: &mut Moment,
+        spawn: &mut dyn FnMut(Charter) -> Id,
     ) -> Result<(), Rejection> {
         if ids.is_empty() {
             return Err(Rejection::Moved);
         }
-        ids.sort_unstable();
+        let mut ids = BTreeSet::from_iter(ids);
+        let is_aboard = |ids: &BTreeSet<Id>, it: &Parked| matches!(it.host(), Some(Host::Ship(host)) if ids.contains(&host));
+        while let Some((&guest, _)) =
+            self.parked.iter().find(|(id, it)| is_aboard(&ids, it) && !ids.contains(id))
+        {
+            ids.insert(guest);
+        }
         let mut ships = Vec::new();
         for &id in &ids {
-            self.abandon_approach(id, Rejection::Superseded, turn);
-            ships.extend(self.unpark(id, turn));
+            self.abandon_approach(id, Rejection::Superseded, moment);
+            ships.extend(match self.parked.get(&id).map(|parked| parked.place) {
+                Some(Whereabouts::Docked { host: Host::Ship(host), bay })
+                    if ids.contains(&host) =>
+                {
+                    self.parked
+                        .remove(&id)
+                        .map(|it| PackedShip { aboard: Some(Berth { host, bay }), ..it.ship })
+                }
+                _ => self.unpark(id, moment),
+            });
         }
-        if let Some(live) = self.live.as_mut().filter(|_| ships.len() < ids.len()) {
-            ships.extend(live.remove(|ship| ids.binary_search(&ship.id).is_ok()));
+        if ships.len() < ids.len() {
+            ships.extend(self.withdraw(|ship| ids.contains(&ship), moment));
         }
-        let (count, errand) = (ships.len() as u32, Some((to, ticket)));
-        let fleet = turn.spawn(Charter::Journey(Departure { ships, from: self.id, errand }), 0);
+        let (count, to) = (ships.len() as u32, moment.chart.zone_name(errand.0));
+        let fleet =
+            spawn(Charter::Journey(Departure { ships, from: self.id, errand: Some(errand) }));
         self.list_fleet(fleet);
-        let [zone, to] = [self.id, to].map(|zone| turn.chart().zone_name(zone));
-        turn.emit(Event::Departed { fleet, zone, to, ships: count });
+        moment.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
         Ok(())
     }
 
-    pub(crate) fn unpark(&mut self, id: Id, turn: &mut Turn) -> Option<PackedShip> {
-        let Parked { ship, place } = self.parked.remove(&id)?;
-        if let Place::Docked(_) = place {
-            turn.emit(Event::Undocked { ship: id, zone: turn.chart().zone_name(self.id) });
-        }
-        Some(ship)
-    }
-
-    fn at_berth(&mut self, ship: Id) -> Result<(&mut PackedShip, &mut Station), Rejection> {
+    fn at_station(&mut self, ship: Id) -> Result<(&mut PackedShip, &mut Station), Rejection> {
         match self.parked.get_mut(&ship) {
-            Some(Parked { ship, place: Place::Docked(at) }) => Ok((ship, &mut self.stations[*at])),
+            Some(Parked { ship, place: Whereabouts::Docked { host: Host::Station(at), .. } }) => {
+                Ok((ship, &mut self.stations[*at]))
+            }
             _ => Err(Rejection::NotDocked),
         }
     }
@@ -92,53 +119,71 @@ impl Zone {
     fn load(
         &mut self,
         id: Id,
-        good: Name,
-        most: u64,
+        (good, most): (Name, u64),
         credits: &mut u64,
-        rules: &ZoneRules,
-        turn: &mut Turn,
+        moment: &mut Moment,
     ) -> Result<u64, Rejection> {
-        let (ship, station) = self.at_berth(id)?;
-        let space = rules.designs.get(&ship.design).cargo_units.saturating_sub(ship.cargo.total());
-        let traded =
-            station.sell(&good, most.min(space), *credits, &mut ship.cargo, rules, turn)?;
-        *credits -= traded.credits;
-        let (zone, units) = (turn.chart().zone_name(self.id), traded.units);
-        turn.emit(Event::Loaded { ship: id, zone, good, units });
+        let (ship, station) = self.at_station(id)?;
+        station.settle(moment);
+        let (rules, wanted) = (moment.rules, (&good, most));
+        let units = rules.designs.load(ship, wanted, moment.ledger(), |room, ledger| {
+            station.sell(&good, room, credits, rules, ledger)
+        })?;
+        moment.emit(|zone| Event::Loaded { ship: id, zone, good, units });
         Ok(units)
     }
 
     fn unload(
         &mut self,
         id: Id,
-        good: Name,
+        (good, most): (Name, u64),
         credits: &mut u64,
-        rules: &ZoneRules,
-        turn: &mut Turn,
+        moment: &mut Moment,
     ) -> Result<u64, Rejection> {
-        let (ship, station) = self.at_berth(id)?;
-        let traded = station.buy(&good, &mut ship.cargo, rules, turn)?;
-        *credits += traded.credits;
-        let (zone, units) = (turn.chart().zone_name(self.id), traded.units);
-        turn.emit(Event::Delivered { ship: id, zone, good, units });
+        let (ship, station) = self.at_station(id)?;
+        station.settle(moment);
+        let units = station.buy(&good, most.min(ship.hold.units_of(&good)), credits, moment)?;
+        ship.hold.take(&good, units);
+        moment.emit(|zone| Event::Delivered { ship: id, zone, good, units });
         Ok(units)
     }
 
     /// Returns the units jettisoned.
-    fn release(&mut self, ship: Id, rules: &ZoneRules, turn: &mut Turn) -> u64 {
-        self.abandon_approach(ship, Rejection::Superseded, turn);
-        self.undock(ship, rules, turn);
-        let cargo = std::mem::take(self.cargo_of(ship));
-        let units = cargo.total();
+    fn release(&mut self, ship: Id, moment: &mut Moment) -> u64 {
+        self.abandon_approach(ship, Rejection::Superseded, moment);
+        self.undock(ship, moment);
+        let parked = self.parked.get(&ship).map(|parked| &parked.ship.design);
+        let design =
+            parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.design())).expect("it is here");
+        let (stores, mut lost) = (moment.designs().get(design).stores(), Goods::default());
+        self.with_hold(ship, moment, |_, hold| {
+            let mut aboard = Goods::default();
+            hold.lots().for_each(|lot| lot.count(&mut aboard, &mut Tally::default()));
+            for good in aboard.kinds() {
+                lost.put(good, aboard.of(good).saturating_sub(stores.units_of(good)));
+                hold.take(good, lost.of(good));
+            }
+        });
+        let units = lost.total();
         if units > 0 {
-            orrery_kernel::Sum::add(&mut turn.totals().ledger.goods_destroyed, &cargo);
-            turn.emit(Event::Jettisoned { ship, zone: turn.chart().zone_name(self.id), units });
+            moment.ledger().goods_destroyed.add(&lost);
+            moment.emit(|zone| Event::Jettisoned { ship, zone, units });
         }
         units
     }
 
-    fn cargo_of(&mut self, ship: Id) -> &mut Goods {
-        let parked = self.parked.get_mut(&ship).map(|parked| &mut parked.ship.cargo);
-        parked.or_else(|| self.live.as_mut()?.cargo_of(ship)).expect("the zone holds the ship")
+    /// Of a ship that is here, at either level.
+    pub(crate) fn with_hold<T>(
+        &mut self,
+        ship: Id,
+        moment: &Moment,
+        change: impl FnOnce(&Frame, &mut Hold) -> T,
+    ) -> T {
+        if let Some(Parked { ship, .. }) = self.parked.get_mut(&ship) {
+            return change(&moment.designs().frame_of(ship), &mut ship.hold);
+        }
+        let live = self.live();
+        let place = live.place_of(ship).expect("the zone holds the ship");
+        live.ships[place].with_hold(moment.designs(), change)
     }
 }

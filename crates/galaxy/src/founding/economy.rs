@@ -37,7 +37,7 @@ impl Founding<'_> {
     /// One in each owned system. It makes one good, and uses some of the others.
     fn build_stations(&mut self, territory: &Territory, dice: &mut Dice) {
         let (atlas, rates) = (self.chart.atlas.clone(), &self.settings.stations);
-        let mut goods: Vec<&Name> = self.settings.catalog.goods.keys().collect();
+        let mut goods: Vec<&Name> = self.galaxy.haul_units.keys().collect();
         for &zone in atlas.core() {
             dice.shuffle(&mut goods);
             let produces = goods[0].clone();
@@ -52,7 +52,12 @@ impl Founding<'_> {
 
             let id = StationId(self.chart.stations.len() as u32);
             let owner = territory.owner(zone).expect("the core is owned");
-            self.chart.stations.push(StationSite { zone, owner, produces: produces.clone() });
+            self.chart.stations.push(StationSite {
+                zone,
+                owner,
+                produces: produces.clone(),
+                security: rates.security,
+            });
             self.zones[zone.index()].add_station(Station::new(id, produces, consumes, stock));
         }
     }

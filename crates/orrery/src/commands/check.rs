@@ -1,6 +1,6 @@
 use orrery_galaxy::Census;
+use orrery_galaxy::Registry;
 use orrery_kernel::World;
-use orrery_pilot::Registry;
 use serde_json::json;
 
 use crate::arguments::Check;

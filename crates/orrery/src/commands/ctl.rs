@@ -5,9 +5,9 @@ mod status;
 
 use std::time::{Duration, Instant};
 
+use orrery_galaxy::Registry;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{Atlas, Flaw, Input};
-use orrery_pilot::Registry;
 use orrery_scenario::BadInput;
 use orrery_store::{Packed, ShardId, Verb, Verdict, View};
 use serde_json::json;

@@ -1,5 +1,5 @@
 use orrery_cluster::Failure;
-use orrery_pilot::Registry;
+use orrery_galaxy::Registry;
 use orrery_store::Error as StoreError;
 use serde_json::json;
 

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use orrery_cluster::{Notice, OutageRule, Settings};
 use orrery_galaxy::Galaxy;
+use orrery_galaxy::Registry;
 use orrery_kernel::{Tempo, Tick};
 use orrery_model::Seconds;
-use orrery_pilot::Registry;
 use orrery_shard::{Outcome, Plan, Watch};
 use orrery_store::{Error as StoreError, Location, Retention, Store, Verb};
 

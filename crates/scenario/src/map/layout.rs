@@ -5,8 +5,6 @@ use std::f64::consts::TAU;
 
 use orrery_model::{Vec2, ZoneId};
 
-const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
-
 /// A placed system, and the wedge of directions left to its unplaced neighbours.
 struct Fan {
     zone: usize,
@@ -32,8 +30,7 @@ pub(super) fn complete(mut places: Vec<Option<Vec2>>, jumps: &[(ZoneId, ZoneId)]
         spread(&mut fans, &mut places, &neighbours, step);
         if places[zone].is_none() {
             // Each new cluster starts further out on a spiral, past room for those before it.
-            let turn = zone as f64;
-            places[zone] = Some(Vec2::from_angle(turn * GOLDEN_ANGLE) * (3.0 * step * turn.sqrt()));
+            places[zone] = Some(Vec2::on_spiral(zone) * (3.0 * step));
             fans.push_back(whole(zone));
         }
     }

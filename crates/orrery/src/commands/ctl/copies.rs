@@ -1,9 +1,9 @@
 //! `backup` and `restore`. Neither changes the store that it reads.
 
 use orrery_cluster::{Failure, events_of, pack_checkpoint, pack_events};
+use orrery_galaxy::Registry;
 use orrery_kernel::Tick;
 use orrery_model::Space;
-use orrery_pilot::Registry;
 use orrery_scenario::BadInput;
 use orrery_store::{History, Store};
 

@@ -4,7 +4,7 @@ use orrery_model::Vec2;
 use rapier2d::pipeline::PhysicsWorld;
 use rapier2d::prelude::*;
 
-use crate::{DRAG_PER_S, DT, Disc, Engine, MASS_KG, SHOT_RANGE_M, SHOT_SPEED_M_S};
+use crate::discs::{DRAG_PER_S, DT, Disc, Engine, MASS_KG, SHOT_RANGE_M, SHOT_SPEED_M_S};
 
 pub struct Rapier {
     world: PhysicsWorld,

@@ -1,0 +1,139 @@
+//! A live zone's whole step, in a great battle beside rapier2d's physics alone, and in a duel.
+
+use std::path::Path;
+use std::process::{ExitCode, Stdio};
+use std::time::{Duration, Instant};
+
+use orrery_benches::rapier::Rapier;
+use orrery_benches::{discs, median, medians, orrery, orrery_json, orrery_or};
+use orrery_galaxy::Galaxy;
+use orrery_kernel::{Lockstep, Tick};
+use orrery_scenario::{Override, Scenario, Source};
+
+const BATTLE_STEPS: u64 = 360;
+const SPACING_M: f64 = 150.0;
+
+fn load(name: &str, key: &str, value: impl ToString) -> Scenario {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let files = ["config/defaults.toml", "config/catalog.toml", &format!("scenarios/{name}.toml")];
+    let layers = files.map(|file| Source::read_scenario(&root.join(file)).expect("it is there"));
+    let set = Override { option: key.into(), key: key.into(), value: value.to_string() };
+    orrery_scenario::load(&layers, &root, None, &[set], Default::default()).expect("it is valid")
+}
+
+/// Past the first tick, in which the ships are unpacked.
+fn stage(scenario: &Scenario) -> Lockstep<Galaxy> {
+    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start.clone(), 1);
+    stage.run_until(Tick(1)).expect("nothing panics");
+    stage
+}
+
+fn seconds_until(tick: u64, stage: &mut Lockstep<Galaxy>) -> f64 {
+    let started = Instant::now();
+    stage.run_until(Tick(tick)).expect("nothing panics");
+    started.elapsed().as_secs_f64()
+}
+
+/// Checks that the battle is one. Returns the mean number of shots in flight.
+fn survey(scenario: &Scenario, ships: u64) -> usize {
+    let (mut stage, mut in_flight) = (stage(scenario), Vec::new());
+    // At a stride that the guns' rhythm does not divide.
+    for tick in (7..=BATTLE_STEPS).step_by(23).chain([BATTLE_STEPS]) {
+        seconds_until(tick, &mut stage);
+        in_flight.push(stage.summarise().census.shots_in_flight);
+    }
+    let summary = stage.summarise();
+    let (shots, alive) = (summary.totals.activity.shots, summary.census.ships.count);
+    assert!(shots > ships && alive > ships / 2);
+    let mean = in_flight.iter().sum::<u64>() as usize / in_flight.len();
+    println!("{ships:>6} ships: {shots} shots in 12 s, {mean} in flight, {alive} alive");
+    mean
+}
+
+fn battles() {
+    let [small, large] = [1000, 10_000].map(|ships| load("battle", "ships", ships));
+    survey(&small, 1000);
+    let rays = survey(&large, 10_000);
+    let step_ms = |scenario| {
+        seconds_until(1 + BATTLE_STEPS, &mut stage(scenario)) * 1e3 / BATTLE_STEPS as f64
+    };
+    let [small_ms, large_ms, rapier_ms] = medians(
+        5,
+        [&mut || step_ms(&small), &mut || step_ms(&large), &mut || {
+            discs::measure::<Rapier>(10_000, rays, SPACING_M).0 / 1e3
+        }],
+    );
+    println!("  1,000 ships: {small_ms:.2} ms a step");
+    println!(
+        " 10,000 ships: {large_ms:.2} ms a step, {:.2}x the cost for each ship",
+        large_ms / small_ms / 10.0
+    );
+    println!(
+        "rapier2d, as many bodies and rays: {rapier_ms:.2} ms. The whole step is {:.2}x that",
+        large_ms / rapier_ms
+    );
+
+    let mut stage = stage(&large);
+    let steps = (2..=1800).map(|tick| seconds_until(tick, &mut stage) * 1e3);
+    let (steps, alive) = (Vec::from_iter(steps), stage.summarise().census.ships.count);
+    let (slowest, late) = (
+        steps.iter().copied().fold(0.0, f64::max),
+        steps.iter().filter(|&&ms| ms > 1e3 / 30.0).count(),
+    );
+    println!(
+        "the whole minute: median {:.1} ms, slowest {slowest:.1} ms, {late} over a tick; {alive} alive",
+        median(steps)
+    );
+}
+
+/// The real command, with its start, its audit and its digest.
+fn whole_process() {
+    let mut command = orrery("run battle --set ships=10000 --for 12s --threads 1");
+    let (mut child, started) =
+        (command.stdout(Stdio::null()).spawn().expect("it can be run"), Instant::now());
+    let mut peak_kb = 0;
+    while child.try_wait().expect("it is our child").is_none() {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        peak_kb = line.and_then(|it| it.split_whitespace().next()?.parse().ok()).unwrap_or(peak_kb);
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    let rate = BATTLE_STEPS as f64 / started.elapsed().as_secs_f64();
+    println!("orrery run, 10,000 ships: {rate:.0} ticks a second, at most {} MB", peak_kb / 1000);
+}
+
+fn duels() {
+    let (mut steps, mut seconds) = (0, 0.0);
+    for seed in 1..=100 {
+        let scenario = load("duel", "seed", seed);
+        let events = stage(&scenario).run_until(Tick(5400)).expect("nothing panics");
+        let first_event = events.first().map_or(5400, |event| event.tick.0);
+        (steps, seconds) =
+            (steps + first_event - 1, seconds + seconds_until(first_event, &mut stage(&scenario)));
+    }
+    println!(
+        "duel, 100 seeds, each until its first death: {:.0} steps a second",
+        steps as f64 / seconds
+    );
+    let rate = |_| {
+        let result =
+            orrery_json("run duel --set catalog.hulls.dart.armour_hp=1e9 --for 30m --threads 1");
+        assert!(
+            result["counts"]["ships"] == 2 && result["counts"]["shots"].as_u64() > Some(15_000)
+        );
+        54_000.0 / result["wall_seconds"].as_f64().expect("it is a number")
+    };
+    println!(
+        "orrery run duel, with armour that lasts 30 minutes: {:.0} steps a second",
+        median((0..5).map(rate).collect())
+    );
+}
+
+fn main() -> ExitCode {
+    orrery_or(|| {
+        battles();
+        whole_process();
+        duels();
+    })
+}

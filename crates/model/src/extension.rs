@@ -1,0 +1,144 @@
+//! A user's code with memory of its own, which is saved as (id, version, bytes).
+
+use std::collections::BTreeMap;
+
+use orrery_kernel::codec;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::Name;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Memory {
+    id: Name,
+    version: u32,
+    #[serde(with = "serde_bytes")]
+    bytes: Vec<u8>,
+}
+
+impl Memory {
+    pub fn of(id: &str, version: u32, value: &impl Serialize) -> Memory {
+        Memory { id: id.into(), version, bytes: codec::to_saved(value) }
+    }
+
+    /// `upgrade` reads what any version but `current` saved.
+    pub fn recall<T: DeserializeOwned>(&self, current: u32, upgrade: fn(u32, &[u8]) -> T) -> T {
+        if self.version != current {
+            return upgrade(self.version, &self.bytes);
+        }
+        codec::from_saved(&self.bytes)
+            .unwrap_or_else(|error| panic!("`{}` cannot read its memory: {error}", self.id))
+    }
+}
+
+/// The trait object that stands for one kind of extension.
+pub trait Remember {
+    fn remember(&self) -> Memory;
+    fn duplicate(&self) -> Box<Self>;
+}
+
+/// Makes an extension afresh, or from its memory.
+pub type Waker<T> = fn(Option<&Memory>) -> Box<T>;
+
+/// An extension at work. After a restore it stays as bytes until it is next needed.
+pub enum Extension<T: ?Sized> {
+    Asleep(Memory),
+    Awake(Box<T>),
+}
+
+impl<T: ?Sized> Extension<T> {
+    /// `find` gives the waker for an id.
+    #[inline]
+    pub fn wake(&mut self, find: impl FnOnce(&str) -> Waker<T>) -> &mut T {
+        if let Extension::Asleep(memory) = self {
+            *self = Extension::Awake(find(&memory.id)(Some(memory)));
+        }
+        match self {
+            Extension::Awake(awake) => awake,
+            Extension::Asleep(_) => unreachable!("it has just been woken"),
+        }
+    }
+}
+
+impl<T: ?Sized + Remember> Clone for Extension<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Extension::Asleep(memory) => Extension::Asleep(memory.clone()),
+            Extension::Awake(awake) => Extension::Awake(awake.duplicate()),
+        }
+    }
+}
+
+impl<T: ?Sized + Remember> Serialize for Extension<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Extension::Asleep(memory) => memory.serialize(serializer),
+            Extension::Awake(awake) => awake.remember().serialize(serializer),
+        }
+    }
+}
+
+impl<'de, T: ?Sized> Deserialize<'de> for Extension<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Memory::deserialize(deserializer).map(Extension::Asleep)
+    }
+}
+
+/// Something was registered under an id that is taken.
+#[derive(Debug, thiserror::Error)]
+#[error("two {kinds} have the id `{id}`")]
+pub struct DuplicateId {
+    kinds: &'static str,
+    id: &'static str,
+}
+
+impl DuplicateId {
+    #[doc(hidden)]
+    pub fn new(kinds: &'static str, id: &'static str) -> DuplicateId {
+        DuplicateId { kinds, id }
+    }
+}
+
+/// Adds `entry` to `known`, which holds `kinds`, unless its id is taken.
+pub fn register<T>(
+    known: &mut BTreeMap<&'static str, T>,
+    kinds: &'static str,
+    id: &'static str,
+    entry: T,
+) -> Result<(), DuplicateId> {
+    known.insert(id, entry).map_or(Ok(()), |_| Err(DuplicateId { kinds, id }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Clone)]
+    struct Counter(u32, u32);
+
+    impl Remember for Counter {
+        fn remember(&self) -> Memory {
+            Memory::of("counter", self.0, &self.1)
+        }
+
+        fn duplicate(&self) -> Box<Counter> {
+            Box::new(self.clone())
+        }
+    }
+
+    fn wake<const VERSION: u32>(memory: Option<&Memory>) -> Box<Counter> {
+        let upgrade = |old, bytes: &[u8]| 100 * old + codec::from_saved::<u32>(bytes).unwrap();
+        Box::new(Counter(VERSION, memory.map_or(0, |it| it.recall(VERSION, upgrade))))
+    }
+
+    #[test]
+    fn memory_survives_a_save_and_older_memory_is_upgraded() {
+        let (first, second): (Waker<Counter>, Waker<Counter>) = (wake::<1>, wake::<2>);
+        let mut counter = Extension::Awake(first(None));
+        for (waker, expected) in [(first, 1), (first, 2), (second, 103), (second, 104)] {
+            counter.wake(|_| waker).1 += 1;
+            assert_eq!(counter.wake(|_| waker).1, expected);
+            counter = codec::from_saved(&codec::to_saved(&counter)).unwrap();
+        }
+    }
+}

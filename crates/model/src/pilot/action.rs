@@ -1,0 +1,130 @@
+use std::ops::RangeInclusive;
+
+use orrery_kernel::Id;
+use serde::{Deserialize, Serialize};
+
+use crate::{Facing, ItemId, Place, Vec2};
+
+/// Takes effect in the next step. A control holds until another command changes it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PilotCommand {
+    pub ship: Id,
+    pub action: Action,
+}
+
+/// Controls, fittings, groups, bodies and lots go by their place in the view's lists.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Action {
+    /// Throttle in the ship's frame, x forward and y left, each clamped to ±1.
+    Move(Vec2),
+    /// Clamped to ±1. Positive is counter-clockwise.
+    Turn(f64),
+    /// From the ship to the point aimed at, in the zone's frame. Only guided
+    /// missiles care how far that is.
+    Aim(Vec2),
+    /// One of the ship's own contacts.
+    Target(Option<Id>),
+    /// The charted body to mine or scan.
+    TargetBody(Option<u16>),
+    /// Holds or releases the trigger of a weapon group.
+    Fire {
+        group: u8,
+        held: bool,
+    },
+    Switch {
+        control: u16,
+        on: bool,
+    },
+    /// Lets a trigger pass once.
+    Pull {
+        control: u16,
+    },
+    /// Clamped to the control's range.
+    Analog {
+        control: u16,
+        value: f64,
+    },
+    Enable {
+        fitting: u16,
+        on: bool,
+    },
+    /// Keeps a fitting online when it is too hot or too cold.
+    Override {
+        fitting: u16,
+        on: bool,
+    },
+    Ping,
+    /// Uses up a consumable from the hold.
+    Consume(ItemId),
+    /// Asks for clearance. With it the ship gets a destination, and docks once it is there.
+    Dock(Id),
+    Undock,
+    /// Takes a ship or station of the same side in tow, or lets go.
+    Tow(Option<Id>),
+    /// Moves an item, or `units` of a stack, to another ship of the same side.
+    Transfer {
+        lot: u16,
+        units: u32,
+        to: Id,
+    },
+    /// Fits an item from the hold. The ship must be docked.
+    Fit {
+        item: ItemId,
+        at: Place,
+        facing: Facing,
+    },
+    /// Moves a fitting into the hold. The ship must be docked.
+    Unfit {
+        fitting: u16,
+    },
+}
+
+/// An action that a ship offers.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Advert {
+    /// Such as `fire.0` or `switch.afterburner.0`.
+    pub id: String,
+    /// Its kind, ready to send, with the present setting where it has one.
+    pub action: Action,
+    /// Of its number, where it takes one.
+    pub range: Option<RangeInclusive<f64>>,
+    /// Whether it would have any effect now.
+    pub is_available: bool,
+}
+
+impl Advert {
+    #[doc(hidden)]
+    pub fn new(id: impl Into<String>, action: Action, is_available: bool) -> Advert {
+        Advert { id: id.into(), action, range: None, is_available }
+    }
+}
+
+/// Why a command changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Refusal {
+    /// It is another side's, or it is not here.
+    NotYourShip,
+    NotFinite,
+    NotAdvertised,
+    /// Offered, but not now: the item is off, or cooling down.
+    NotReady,
+    NotAContact,
+    NotInHold,
+    /// A twin that does not stack is active, or too many consumables are.
+    AlreadyActive,
+    TooFar,
+    TooHeavy,
+    /// It would become its own ancestor, or it has a parent already.
+    Entangled,
+    NoRoom,
+    DoesNotFit,
+    BayNotEmpty,
+    NoClearance,
+    NoBerth,
+    /// The ship took too long to reach its host, or got another order.
+    Lapsed,
+}

@@ -1,0 +1,200 @@
+//! The things that a view lists. Units are m, s, K, J and rad.
+
+use orrery_kernel::Id;
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Fitting, Lot, Refusal, Vec2};
+
+/// A flying ship or a station that the reader of the view commands.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct OwnShip {
+    pub id: Id,
+    pub position: Vec2,
+    pub velocity: Vec2,
+    /// A unit vector along the nose.
+    pub facing: Vec2,
+    /// The share of the hull's durability that is left.
+    pub hull: f64,
+    pub handling: Handling,
+    pub target: Option<Id>,
+    /// Where its orders want it, as when it is cleared to dock.
+    pub destination: Option<Waypoint>,
+    /// Of the cockpit, or of the first cell if there is none.
+    pub temperature_k: f64,
+    /// In its running capacitors.
+    pub charge_j: f64,
+    pub visibility: f64,
+    /// On rails or in tow, so that its own thrust does nothing.
+    pub is_carried: bool,
+    /// Where the zone's owner forbids it to be.
+    pub is_trespassing: bool,
+    pub(super) index: Index,
+}
+
+/// Where the rest of a ship is in its view.
+pub(super) struct Index {
+    /// Among all the zone's ships, so it tells of those that are not detected.
+    pub place: u32,
+    pub tracked: (u32, u32),
+    pub groups: (u32, u32),
+}
+
+impl std::fmt::Debug for Index {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
+    }
+}
+
+/// What a ship can do with the fittings that run.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Handling {
+    /// Acceleration along the nose, in m/s².
+    pub forward: f64,
+    pub backward: f64,
+    /// The weaker of left and right.
+    pub sideways: f64,
+    /// In rad/s.
+    pub turn_rate: f64,
+    pub top_speed: f64,
+    /// Where its weapons do best. Zero if none runs.
+    pub optimum_range: f64,
+}
+
+/// Weapons that fire together.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WeaponGroup {
+    pub min_range: f64,
+    /// Zero if none of them runs.
+    pub range: f64,
+    /// Zero for a ray.
+    pub shot_speed: f64,
+    /// Whether its trigger is held.
+    pub is_held: bool,
+    /// Whether holding the trigger in the next step would fire it, or begin to charge it.
+    pub is_ready: bool,
+    /// Held, and not yet full.
+    pub is_charging: bool,
+    pub needs_lock: bool,
+    /// Whether it can fire in every direction.
+    pub is_turret: bool,
+}
+
+/// Another side's ship or station.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    pub id: Id,
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub hostile: bool,
+    /// Whether it is the zone's owner's, and so hostile to any trespasser.
+    pub(super) is_warden: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DockedShip {
+    pub id: Id,
+    pub host: Id,
+}
+
+/// A fitting of one's own ship.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Equipped {
+    pub fitting: Fitting,
+    pub temperature_k: f64,
+    pub is_running: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BodyKind {
+    Star,
+    Planet,
+    Asteroid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ChartedBody {
+    pub kind: BodyKind,
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub radius: f64,
+    /// Mined out, until it returns.
+    pub is_depleted: bool,
+}
+
+/// Cargo or a fitting that a wreck has dropped.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LooseLot {
+    pub lot: Lot,
+    pub position: Vec2,
+    pub velocity: Vec2,
+}
+
+/// Something that happened to one of a side's ships since its last view.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Notice {
+    ContactGained { ship: Id, contact: Id },
+    ContactLost { ship: Id, contact: Id },
+    Refused { ship: Id, action: Action, reason: Refusal },
+}
+
+/// A point that may be moving.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Waypoint {
+    pub position: Vec2,
+    pub velocity: Vec2,
+}
+
+impl Waypoint {
+    /// Where to go, from `origin` and at `speed`, to meet this point if it holds its
+    /// course. Straight at it if it cannot be caught, or if the speed is a ray's zero.
+    #[inline]
+    pub fn intercept_from(self, origin: Vec2, speed: f64) -> Vec2 {
+        let offset = self.position - origin;
+        let surplus = speed * speed - self.velocity.length_squared();
+        if surplus <= 0.0 {
+            return offset;
+        }
+        let receding = offset.dot(self.velocity);
+        let root = (receding * receding + surplus * offset.length_squared()).sqrt();
+        offset + self.velocity * ((receding + root) / surplus)
+    }
+}
+
+// For the zone that builds the view.
+#[doc(hidden)]
+impl DockedShip {
+    pub fn new(id: Id, host: Id) -> DockedShip {
+        DockedShip { id, host }
+    }
+}
+
+#[doc(hidden)]
+impl Equipped {
+    pub fn new(fitting: Fitting, temperature_k: f64, is_running: bool) -> Equipped {
+        Equipped { fitting, temperature_k, is_running }
+    }
+}
+
+#[doc(hidden)]
+impl ChartedBody {
+    pub fn new(kind: BodyKind, at: Waypoint, radius: f64, is_depleted: bool) -> ChartedBody {
+        ChartedBody { kind, position: at.position, velocity: at.velocity, radius, is_depleted }
+    }
+}
+
+#[doc(hidden)]
+impl LooseLot {
+    pub fn new(lot: Lot, at: Waypoint) -> LooseLot {
+        LooseLot { lot, position: at.position, velocity: at.velocity }
+    }
+}

@@ -1,0 +1,93 @@
+//! Projectiles that steer.
+
+use orrery_model::{Vec2, Waypoint};
+use serde::{Deserialize, Serialize};
+
+use crate::Bodies;
+use crate::broad_phase::BroadPhase;
+use crate::projectiles::{Flight, Hit, NOBODY, Projectile, renumbered};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Quarry {
+    Body(u32),
+    Point(Vec2),
+    /// It has vanished, so the missile flies straight.
+    Lost,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Guidance {
+    pub quarry: Quarry,
+    /// In m/s².
+    pub thrust: f64,
+    pub top_speed: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Missile<T> {
+    position: Vec2,
+    velocity: Vec2,
+    range_left_m: f64,
+    shooter: u32,
+    guidance: Guidance,
+    payload: T,
+}
+
+/// A missile that is kept turning on the spot covers no range, so it is charged at least this.
+const LEAST_SPEED_SHARE: f64 = 0.1;
+
+impl<T: Copy> Missile<T> {
+    pub fn new(projectile: Projectile<T>, guidance: Guidance) -> Self {
+        let Projectile { position, velocity, range_m, payload, .. } = projectile;
+        let shooter = projectile.shooter_index();
+        Missile { position, velocity, range_left_m: range_m, shooter, guidance, payload }
+    }
+
+    pub fn renumber(&mut self, new_index: &[Option<u32>]) {
+        self.shooter = renumbered(self.shooter, new_index);
+        if let Quarry::Body(body) = self.guidance.quarry {
+            self.guidance.quarry = new_index[body as usize].map_or(Quarry::Lost, Quarry::Body);
+        }
+    }
+
+    pub fn follow_aim(&mut self, aim_of: impl Fn(&T) -> Option<Vec2>) {
+        if let Quarry::Point(_) = self.guidance.quarry {
+            self.guidance.quarry = aim_of(&self.payload).map_or(Quarry::Lost, Quarry::Point);
+        }
+    }
+
+    fn steer(&mut self, bodies: &Bodies, dt: f64) {
+        let Guidance { quarry, thrust, top_speed } = self.guidance;
+        let goal = match quarry {
+            Quarry::Body(body) => bodies.motion(body as usize),
+            Quarry::Point(position) => Waypoint { position, velocity: Vec2::ZERO },
+            Quarry::Lost => return,
+        };
+        let course = goal.intercept_from(self.position, top_speed).direction();
+        let change = course * top_speed - self.velocity;
+        self.velocity += change * (thrust * dt / change.length().max(1e-12)).min(1.0);
+    }
+
+    /// False once it has hit or expired.
+    pub fn fly(
+        &mut self,
+        bodies: &Bodies,
+        broad: &BroadPhase,
+        dt: f64,
+        hits: &mut Vec<Hit<T>>,
+    ) -> bool {
+        self.steer(bodies, dt);
+        let speed = self.velocity.length().max(LEAST_SPEED_SHARE * self.guidance.top_speed);
+        let seconds = dt.min(self.range_left_m / speed);
+        let Missile { position: start, velocity, shooter, payload, .. } = *self;
+        let flight = Flight { start, travel: velocity * seconds, seconds, shooter };
+        let (time, body) = flight.first_hit(bodies, broad);
+        if body != NOBODY {
+            let range_left_m = self.range_left_m - time * seconds * speed;
+            hits.push(flight.hit(time, body, bodies, range_left_m, payload));
+        }
+        self.position += flight.travel;
+        self.range_left_m -= speed * dt;
+        body == NOBODY && self.range_left_m > 0.0
+    }
+}

@@ -1,0 +1,51 @@
+//! Entries that extend others.
+
+use std::collections::BTreeMap;
+
+use orrery_model::{Flaw, Name};
+
+use super::find;
+
+const DEEPEST: usize = 16;
+
+/// An entry, the one that it extends, and so on, each with its key in the catalog.
+pub(crate) struct Lineage<'a, T>(pub Vec<(String, &'a T)>);
+
+impl<'a, T> Lineage<'a, T> {
+    /// `kind` is `item` or `design`.
+    pub fn of(
+        entries: &'a BTreeMap<Name, T>,
+        kind: &str,
+        name: &'a Name,
+        parent_of: fn(&T) -> Option<&Name>,
+    ) -> Result<Self, Flaw> {
+        let key_of = |name: &str| format!("catalog.{kind}s.{name}");
+        let (mut names, mut entry) = (vec![&**name], &entries[name]);
+        while let Some(parent) = parent_of(entry) {
+            let key = format!("{}.extends", key_of(names[names.len() - 1]));
+            entry = find(entries, &key, kind, parent)?;
+            let is_cycle = names.contains(&&**parent);
+            names.push(parent);
+            if is_cycle || names.len() > DEEPEST {
+                let what = if is_cycle {
+                    "a cycle".to_owned()
+                } else {
+                    format!("a chain of over {DEEPEST}")
+                };
+                let problem = format!("`{key}` makes {what}: {}", names.join(" extends "));
+                return Err(Flaw::new(key, problem, "remove one `extends`"));
+            }
+        }
+        Ok(Lineage(names.into_iter().map(|name| (key_of(name), &entries[name])).collect()))
+    }
+
+    /// The nearest value given for a field, and the key that gave it.
+    pub fn get<V>(&self, field: &str, read: impl Fn(&'a T) -> Option<V>) -> Option<(String, V)> {
+        self.0.iter().find_map(|(key, entry)| Some((format!("{key}.{field}"), read(entry)?)))
+    }
+
+    pub fn missing(&self, field: &str) -> Flaw {
+        let key = &self.0[0].0;
+        Flaw::new(key, format!("`{key}` has no `{field}`"), "add it, or `extends` for one that has")
+    }
+}

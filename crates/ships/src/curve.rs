@@ -1,0 +1,64 @@
+use serde::{Deserialize, Serialize};
+
+use crate::cpu::{LANES, Lanes, each};
+
+/// Straight lines through evenly spaced values, from 0 to 1. Small, since every shot carries one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Curve(u8, [f32; Curve::MOST_POINTS]);
+
+impl Curve {
+    pub const MOST_POINTS: usize = 7;
+    pub const ONE: Curve = Curve(1, [1.0; Curve::MOST_POINTS]);
+
+    pub fn through(values: &[f64]) -> Option<Curve> {
+        let mut points = [*values.last()? as f32; Curve::MOST_POINTS];
+        points.iter_mut().zip(values).for_each(|(point, &value)| *point = value as f32);
+        (values.len() <= Curve::MOST_POINTS).then_some(Curve(values.len() as u8, points))
+    }
+
+    #[inline]
+    pub fn is_flat(&self) -> bool {
+        self.0 == 1
+    }
+
+    #[inline]
+    pub fn peak(&self) -> f64 {
+        self.1[..self.0.into()].iter().fold(0.0, |peak, &point| crate::max(peak, point.into()))
+    }
+
+    /// Without a lookup, so that it vectorises.
+    #[inline(always)]
+    pub fn at_each(&self, shares: Lanes) -> Lanes {
+        let points = &self.1[..self.0.into()];
+        let (mut values, mut left) =
+            ([f64::from(self.1[0]); LANES], each(|i| shares[i] * f64::from(self.0 - 1)));
+        for pair in points.windows(2) {
+            let rise = f64::from(pair[1]) - f64::from(pair[0]);
+            values = each(|i| values[i] + rise * crate::min(crate::max(left[i], 0.0), 1.0));
+            left = each(|i| left[i] - 1.0);
+        }
+        values
+    }
+
+    #[inline]
+    pub fn at(&self, share: f64) -> f64 {
+        let position = crate::min(crate::max(share, 0.0), 1.0) * f64::from(self.0 - 1);
+        let before = (position as u32).min(Curve::MOST_POINTS as u32 - 2);
+        let [from, to] = [before, before + 1].map(|point| f64::from(self.1[point as usize]));
+        from + (to - from) * (position - f64::from(before))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Curve;
+
+    #[test]
+    fn a_curve_passes_through_its_values_and_holds_beyond_its_ends() {
+        let curve = Curve::through(&[1.0, 1.0, 0.5]).unwrap();
+        assert_eq!([-1.0, 0.5, 0.75, 1.0, 2.0].map(|x| curve.at(x)), [1.0, 1.0, 0.75, 0.5, 0.5]);
+        assert_eq!(curve.at_each([0.0, 0.5, 0.75, 1.0]), [1.0, 1.0, 0.75, 0.5]);
+        assert_eq!(Curve::through(&[0., 1., 2., 3., 4., 5., 6.]).unwrap().at(1.0), 6.0);
+        assert_eq!([Curve::through(&[]), Curve::through(&[1.0; 8])], [None, None]);
+    }
+}

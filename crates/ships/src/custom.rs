@@ -1,0 +1,96 @@
+//! Behaviours that a user's crate adds.
+
+use std::collections::BTreeMap;
+
+use orrery_model::extension::{DuplicateId, Memory, Remember, Waker, register};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::catalog::behaviours::BUILT_IN;
+use crate::{Equipment, Figure};
+
+/// A behaviour that catalogs can give to items. The value is its memory. Each
+/// fitted item has its own, which is saved with the zone, and starts afresh
+/// whenever the ship undocks or enters a live zone.
+///
+/// It must be deterministic, as a brain must.
+pub trait Behaviour: Clone + Default + Serialize + DeserializeOwned + Send + 'static {
+    /// What catalogs call it. Avoid dots, which part the steps of a key.
+    const ID: &'static str;
+    /// Of the saved memory. Raise it when older memory no longer deserializes.
+    const VERSION: u32 = 1;
+    /// Its numbers. Like any stat, each can depend on quality, durability and
+    /// heat, and be changed by modifiers.
+    const STATS: &'static [Figure] = &[];
+
+    /// Called in each step in which its item runs and those before it in its
+    /// group have passed. False stops the group there.
+    fn execute(&mut self, equipment: &mut Equipment<'_, '_>) -> bool;
+
+    /// Reads memory that another version saved, as MessagePack with named
+    /// fields. By default the behaviour starts afresh.
+    fn upgrade(_version: u32, _memory: &[u8]) -> Self {
+        Self::default()
+    }
+}
+
+pub(crate) trait AnyBehaviour: Send {
+    fn execute(&mut self, equipment: &mut Equipment<'_, '_>) -> bool;
+    fn memory(&self) -> Memory;
+    fn boxed(&self) -> Box<dyn AnyBehaviour>;
+}
+
+impl<B: Behaviour> AnyBehaviour for B {
+    fn execute(&mut self, equipment: &mut Equipment<'_, '_>) -> bool {
+        Behaviour::execute(self, equipment)
+    }
+
+    fn memory(&self) -> Memory {
+        Memory::of(B::ID, B::VERSION, self)
+    }
+
+    fn boxed(&self) -> Box<dyn AnyBehaviour> {
+        Box::new(self.clone())
+    }
+}
+
+impl Remember for dyn AnyBehaviour {
+    fn remember(&self) -> Memory {
+        self.memory()
+    }
+
+    fn duplicate(&self) -> Box<Self> {
+        self.boxed()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Registered {
+    pub figures: &'static [Figure],
+    pub wake: Waker<dyn AnyBehaviour>,
+}
+
+/// Those that are not built in.
+#[derive(Clone, Debug, Default)]
+pub struct Behaviours(BTreeMap<&'static str, Registered>);
+
+impl Behaviours {
+    pub fn add<B: Behaviour>(&mut self) -> Result<(), DuplicateId> {
+        if BUILT_IN.contains(&B::ID) {
+            return Err(DuplicateId::new("behaviours", B::ID));
+        }
+        let wake: Waker<dyn AnyBehaviour> = |memory| {
+            Box::new(memory.map_or_else(B::default, |it| it.recall(B::VERSION, B::upgrade)))
+        };
+        register(&mut self.0, "behaviours", B::ID, Registered { figures: B::STATS, wake })
+    }
+
+    /// Sorted.
+    pub fn ids(&self) -> impl Iterator<Item = &'static str> {
+        self.0.keys().copied()
+    }
+
+    pub(crate) fn find(&self, id: &str) -> Option<Registered> {
+        self.0.get(id).copied()
+    }
+}

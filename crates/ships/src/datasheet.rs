@@ -1,0 +1,194 @@
+//! What a design comes to. Its power and heat are measured, by flying it.
+
+use orrery_kernel::Id;
+use orrery_model::{Action, Death, Facing, Name, Place, Vec2};
+use serde::Serialize;
+
+use crate::{Designs, Ears, Fading, Quarry, Rarity, Ship, Situation, Workshop, Yield, price};
+
+#[derive(Serialize)]
+pub struct Datasheet {
+    pub design: Name,
+    pub hull: Name,
+    /// For each row and column: outside the hull (`None`), or the cell's fitting if it has one.
+    #[serde(skip)]
+    pub cells: Vec<Vec<Option<Option<usize>>>>,
+    pub fittings: Vec<ListedFitting>,
+    /// With its stores.
+    pub mass_kg: f64,
+    /// Of its hull and fittings.
+    pub price: u64,
+    pub hull_hp: f64,
+    pub armour_hp: f64,
+    pub cargo_cells: usize,
+    pub forward_m_s2: f64,
+    pub backward_m_s2: f64,
+    pub sideways_m_s2: f64,
+    pub turn_rad_s: f64,
+    pub top_speed_m_s: f64,
+    pub reactor_w: f64,
+    pub capacitor_j: f64,
+    /// How far it detects a visibility of 100, on its best bearing.
+    pub reach_m: f64,
+    pub track_limit: usize,
+    pub weapons: Vec<ListedGroup>,
+    pub optimum_range_m: f64,
+    pub idle: Trial,
+    /// At full forward thrust, firing every group whenever it is ready.
+    pub flat_out: Trial,
+}
+
+#[derive(Serialize)]
+pub struct ListedFitting {
+    pub item: Name,
+    pub at: Place,
+    pub facing: Facing,
+    pub mass_kg: f64,
+    pub quality: f64,
+    pub rarity: Rarity,
+    pub price: u64,
+}
+
+#[derive(Serialize)]
+pub struct ListedGroup {
+    pub items: Vec<Name>,
+    pub min_range_m: f64,
+    pub range_m: f64,
+    /// At each end of that band, leaving out reloads.
+    pub near_hp_s: f64,
+    pub far_hp_s: f64,
+}
+
+/// Means over the trial, and how things stood at its end.
+#[derive(Serialize)]
+pub struct Trial {
+    /// Less than [`Trial::SECONDS`] if the crew died.
+    pub seconds: f64,
+    pub death: Option<Death>,
+    pub power_w: f64,
+    pub heat_w: f64,
+    pub visibility: f64,
+    pub cockpit_k: Option<f64>,
+    pub hottest_k: f64,
+    /// The items that stopped running at any time.
+    pub stopped: Vec<Name>,
+}
+
+impl Datasheet {
+    /// Panics if there is no such design.
+    pub fn of(name: &Name, designs: &Designs) -> Datasheet {
+        let (mut ship, design) = (designs.specimen(name), designs.get(name));
+        let (frame, handling) = (design.frame(), ship.handling());
+        let (hull, shape) = (&frame.hull, &frame.hull.shape);
+        let cell = |column, row| hull.find([column, row]).map(|cell| frame.occupants[cell]);
+        let listed =
+            frame.mounts.iter().zip(ship.belongings().fittings).map(|(mount, it)| ListedFitting {
+                item: it.item.kind.clone(),
+                at: it.at,
+                facing: it.facing,
+                mass_kg: mount.kind.mass_kg,
+                quality: it.item.quality,
+                rarity: Rarity::of(it.item.quality),
+                price: price(mount.kind.price, it.item.quality),
+            });
+        let fittings = Vec::from_iter(listed);
+        let (weapons, (reactor_w, capacitor_j)) =
+            (list_groups(&ship, &fittings, designs), ship.power_ratings());
+        let (mass_kg, mut ears) = (ship.own_mass_kg(), Ears::default());
+        step(&mut ship, designs);
+        ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut ears);
+        Datasheet {
+            design: name.clone(),
+            hull: hull.name.clone(),
+            cells: (0..shape.rows.len())
+                .map(|row| (0..shape.width).map(|it| cell(it, row)).collect())
+                .collect(),
+            mass_kg,
+            price: price(hull.price, design.quality)
+                + fittings.iter().map(|it| it.price).sum::<u64>(),
+            fittings,
+            hull_hp: hull.durability_hp,
+            armour_hp: hull.armour_hp.iter().sum(),
+            cargo_cells: frame.cargo_bays.iter().map(|bay| bay.1.cells.len()).sum(),
+            forward_m_s2: handling.forward,
+            backward_m_s2: handling.backward,
+            sideways_m_s2: handling.sideways,
+            turn_rad_s: handling.turn_rate,
+            top_speed_m_s: handling.top_speed,
+            reactor_w,
+            capacitor_j,
+            reach_m: 100.0 * ears.reach(Ears::FAINTEST_GAIN),
+            track_limit: ears.track_limit,
+            weapons,
+            optimum_range_m: handling.optimum_range,
+            idle: Trial::run(name, designs, false),
+            flat_out: Trial::run(name, designs, true),
+        }
+    }
+}
+
+fn list_groups(ship: &Ship, fittings: &[ListedFitting], designs: &Designs) -> Vec<ListedGroup> {
+    let mut room = Default::default();
+    let groups = ship.weapon_groups(designs.dt, &mut room).iter().enumerate();
+    let list = |(index, group): (usize, &orrery_model::WeaponGroup)| ListedGroup {
+        items: ship.guns_of(index).map(|item| fittings[item].item.clone()).collect(),
+        min_range_m: group.min_range,
+        range_m: group.range,
+        near_hp_s: ship.damage_rate(index, group.min_range),
+        far_hp_s: ship.damage_rate(index, group.range),
+    };
+    groups.map(list).collect()
+}
+
+/// In the dark, with a hostile dead ahead at its optimum range.
+fn step(ship: &mut Ship, designs: &Designs) {
+    let offset = Vec2::new(ship.handling().optimum_range, 0.0);
+    let quarry = Some(Quarry { id: Id::root(1), offset, is_hostile: true, information: 1.0 });
+    ship.prepare(designs.dt, Fading::over(designs.dt));
+    ship.execute(
+        &Situation { quarry, ..Situation::default() },
+        &mut Workshop { designs, roll: &mut || 0.5, yielded: &mut Yield::default() },
+    );
+    ship.settle(designs.dt);
+}
+
+impl Trial {
+    pub const SECONDS: f64 = 120.0;
+
+    fn run(name: &Name, designs: &Designs, is_flat_out: bool) -> Trial {
+        let (mut ship, dt) = (designs.specimen(name), designs.dt);
+        let (mut steps, mut sums, mut stopped) = (0.0, [0.0; 3], std::collections::BTreeSet::new());
+        while steps * dt < Trial::SECONDS - crate::TOLERANCE_S && ship.death().is_none() {
+            if is_flat_out {
+                let mut room = Default::default();
+                let groups = (0..).zip(ship.weapon_groups(dt, &mut room));
+                let fire = groups
+                    .map(|(group, it)| Action::Fire { group, held: it.is_ready || it.is_charging });
+                for action in fire.chain([Action::Move(Vec2::new(1.0, 0.0))]) {
+                    ship.obey(action, dt).expect("every ship offers these");
+                }
+            }
+            step(&mut ship, designs);
+            let readings = [ship.meter().drawn_j / dt, ship.meter().heat_j / dt, ship.visibility()];
+            sums.iter_mut().zip(readings).for_each(|(sum, reading)| *sum += reading);
+            stopped.extend(
+                ship.equipment()
+                    .into_iter()
+                    .filter(|it| !it.is_running)
+                    .map(|it| it.fitting.item.kind),
+            );
+            steps += 1.0;
+        }
+        let [power_w, heat_w, visibility] = sums.map(|sum| sum / steps);
+        Trial {
+            seconds: steps * dt,
+            death: ship.death().map(|death| death.0),
+            power_w,
+            heat_w,
+            visibility,
+            cockpit_k: ship.frame().cockpit.map(|_| ship.temperature_k()),
+            hottest_k: ship.cell_temperatures().into_iter().fold(0.0, f64::max),
+            stopped: stopped.into_iter().collect(),
+        }
+    }
+}

@@ -1,0 +1,305 @@
+//! The catalog, checked and worked out once.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use orrery_kernel::Id;
+use orrery_model::{
+    Condition, FactionId, Fitting, Flaw, Handling, Hold, Item, ItemId, Ledger, Lot, Name,
+    PackedShip, within,
+};
+
+use crate::catalog::behaviours::Vocabulary;
+use crate::catalog::inherit::Lineage;
+use crate::catalog::item_kind::ItemKind;
+use crate::catalog::{Catalog, FittingEntry, GoodEntry, find};
+use crate::frame::Frame;
+use crate::graph::Graph;
+use crate::hull::Hull;
+use crate::shape::Shape;
+use crate::thermal_grid::STARTING_KELVIN;
+use crate::{Behaviours, HUGE, Ship};
+
+const USUAL_QUALITY: f64 = 0.5;
+const MOST_STORES: u64 = 1_000_000;
+
+pub struct Designs {
+    /// The step that the graphs are worked out for.
+    pub(crate) dt: f64,
+    pub goods: BTreeMap<Name, Good>,
+    pub(crate) items: BTreeMap<Name, Arc<ItemKind>>,
+    designs: BTreeMap<Name, Design>,
+}
+
+pub struct Good {
+    /// Credits for one unit, at its producer.
+    pub price: u64,
+    /// Whether stations make and use it.
+    pub is_traded: bool,
+    pub(crate) mass_kg: f64,
+    pub(crate) max_stack: u64,
+    /// Of a stack, by facing.
+    pub(crate) shapes: [Shape; 4],
+}
+
+pub struct Design {
+    pub(crate) graph: Arc<Graph>,
+    /// Of the hull.
+    pub(crate) quality: f64,
+    /// Of each fitting.
+    qualities: Vec<f64>,
+    /// Its items have no ship's id yet.
+    stores: Hold,
+    /// When new.
+    pub handling: Handling,
+}
+
+impl Designs {
+    /// For a step of `dt` seconds.
+    pub fn compile(catalog: &Catalog, custom: &Behaviours, dt: f64) -> Result<Designs, Flaw> {
+        let goods = compile_all(&catalog.goods, |name, entry| compile_good(name, entry, catalog))?;
+        let hulls =
+            compile_all(&catalog.hulls, |name, entry| Hull::compile(name, entry).map(Arc::new))?;
+        let vocabulary = Vocabulary { catalog, custom };
+        let items = compile_all(&catalog.items, |name, _| {
+            ItemKind::compile(name, vocabulary).map(Arc::new)
+        })?;
+        let mut all = Designs { dt, goods, items, designs: BTreeMap::new() };
+        all.designs =
+            compile_all(&catalog.designs, |name, _| all.compile_design(name, catalog, &hulls))?;
+        for name in catalog.designs.keys() {
+            let specimen = all.specimen(name);
+            let design = all.designs.get_mut(name).expect("it has just been compiled");
+            design.handling = specimen.handling();
+            let stats = specimen.into_stats();
+            Arc::get_mut(&mut design.graph).expect("no ship has it yet").usual_stats = stats;
+        }
+        Ok(all)
+    }
+
+    fn compile_design(
+        &self,
+        name: &Name,
+        catalog: &Catalog,
+        hulls: &BTreeMap<Name, Arc<Hull>>,
+    ) -> Result<Design, Flaw> {
+        let lineage = Lineage::of(&catalog.designs, "design", name, |it| it.extends.as_ref())?;
+        let (key, hull) =
+            lineage.get("hull", |it| it.hull.as_ref()).ok_or_else(|| lineage.missing("hull"))?;
+        let mut frame = Frame::bare(find(hulls, key, "hull", hull)?.clone());
+        let (key, quality) =
+            lineage.get("quality", |it| it.quality).unwrap_or((String::new(), USUAL_QUALITY));
+        within(key, quality, 0.0..=1.0)?;
+        let (mut qualities, mut stores) = (Vec::new(), Hold::default());
+        for (key, entry) in lineage.0.iter().rev() {
+            for (index, fitting) in entry.fittings.iter().enumerate() {
+                let key = format!("{key}.fittings.{index}");
+                self.fit(&key, name, fitting, &mut frame)?;
+                qualities.push(fitting.quality.unwrap_or(quality));
+                within(format!("{key}.quality"), qualities[qualities.len() - 1], 0.0..=1.0)?;
+            }
+        }
+        for (key, entry) in lineage.0.iter().rev() {
+            for (kind, &count) in &entry.stores {
+                self.store(
+                    &format!("{key}.stores.{kind}"),
+                    (kind, count, quality),
+                    &frame,
+                    &mut stores,
+                )?;
+            }
+        }
+        let graph = Arc::new(Graph::of(Arc::new(frame), self.dt));
+        Ok(Design { graph, quality, qualities, stores, handling: Handling::default() })
+    }
+
+    fn fit(
+        &self,
+        key: &str,
+        design: &Name,
+        entry: &FittingEntry,
+        frame: &mut Frame,
+    ) -> Result<(), Flaw> {
+        let FittingEntry { item, at, facing, .. } = entry;
+        let kind = find(&self.items, format!("{key}.item"), "item", item)?;
+        let flaw = |field: &str, (why, fix): (String, String)| {
+            Flaw::new(
+                format!("{key}.{field}"),
+                format!("in design `{design}`, `{item}` at {at:?} {why}"),
+                fix,
+            )
+        };
+        let fitted = frame.fit(kind, *at, facing.unwrap_or_default()).map(|mount| mount.facing);
+        let fitted = fitted.map_err(|misfit| flaw("at", frame.explain(misfit, kind, *at)))?;
+        if facing.is_some_and(|facing| facing != fitted) {
+            return Err(flaw(
+                "facing",
+                ("must face the way that its hardpoint does".into(), "leave out `facing`".into()),
+            ));
+        }
+        Ok(())
+    }
+
+    fn store(
+        &self,
+        key: &str,
+        (kind, count, quality): (&Name, u64, f64),
+        frame: &Frame,
+        hold: &mut Hold,
+    ) -> Result<(), Flaw> {
+        within(key, count, 0..=MOST_STORES)?;
+        let stowed = match self.items.get(kind) {
+            Some(item) => {
+                let item = Item::new(
+                    ItemId::new(Id::root(0), 0),
+                    kind.clone(),
+                    quality,
+                    item.durability_hp,
+                );
+                self.stow_copies(frame, hold, &item, count)
+            }
+            None => {
+                let known = self.goods.keys().chain(self.items.keys()).map(|it| &**it);
+                self.goods
+                    .get(kind)
+                    .ok_or_else(|| Flaw::unknown(key, "good or item", kind, known))?;
+                self.stow_up_to(frame, hold, kind, count)
+            }
+        };
+        if stowed < count {
+            let problem = format!("`{key}` is {count}, but the cargo bays have room for {stowed}");
+            return Err(Flaw::new(key, problem, "carry less, or fit another cargo bay"));
+        }
+        Ok(())
+    }
+
+    /// For a name that `key` gives.
+    pub fn find(&self, key: &str, name: &str) -> Result<&Design, Flaw> {
+        find(&self.designs, key, "design", name)
+    }
+
+    /// For the design of a ship that exists.
+    pub fn get(&self, name: &str) -> &Design {
+        self.designs.get(name).expect("every ship's design is in the catalog")
+    }
+
+    /// Sorted.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.designs.keys()
+    }
+
+    /// A new ship that is no part of any world.
+    pub fn specimen(&self, design: &Name) -> Ship {
+        let packed = PackedShip::new(Id::root(0), design.clone(), FactionId(0), None);
+        Ship::activate(packed, self, &mut Ledger::default())
+    }
+
+    /// Gives a ship that is just as its design says its own items and stores.
+    pub fn furnish<'s>(&self, ship: &'s mut PackedShip, ledger: &mut Ledger) -> &'s mut Condition {
+        ship.condition.get_or_insert_with(|| {
+            let (condition, stores) = self.get(&ship.design).issue(ship.id);
+            ledger.enter(orrery_model::Belongings { fittings: &condition.fittings, hold: &stores });
+            // Nothing else is loaded into a ship with stores before they are.
+            ship.hold.0.extend(stores.0);
+            Box::new(condition)
+        })
+    }
+
+    pub fn frame_of(&self, ship: &PackedShip) -> Arc<Frame> {
+        let design = self.get(&ship.design);
+        let own = ship.condition.as_ref().and_then(|it| self.refitted(design, &it.fittings));
+        own.map_or_else(|| design.frame().clone(), Arc::new)
+    }
+
+    pub(crate) fn graph_of(&self, design: &str, fittings: &[Fitting]) -> Arc<Graph> {
+        let design = self.get(design);
+        let own = self.refitted(design, fittings).map(|frame| Graph::of(Arc::new(frame), self.dt));
+        own.map_or_else(|| design.graph.clone(), Arc::new)
+    }
+
+    /// `None` if the fittings are the design's own kinds, in its own places.
+    fn refitted(&self, design: &Design, fittings: &[Fitting]) -> Option<Frame> {
+        let standard = design.frame().mounts.iter().map(|it| (&it.kind.name, it.at, it.facing));
+        let is_standard = standard.eq(fittings.iter().map(|it| (&it.item.kind, it.at, it.facing)));
+        (!is_standard).then(|| self.assemble(design, fittings))
+    }
+
+    pub(crate) fn assemble(&self, design: &Design, fittings: &[Fitting]) -> Frame {
+        let mut frame = Frame::bare(design.frame().hull.clone());
+        for Fitting { item, at, facing, .. } in fittings {
+            let fitted = frame.fit(&self.items[&item.kind], at.map(usize::from), *facing);
+            assert!(fitted.is_ok(), "every fitting was checked when it was made");
+        }
+        frame
+    }
+
+    /// With its cargo, but not with what is docked in it.
+    pub fn mass_of(&self, ship: &PackedShip) -> f64 {
+        let unissued = ship.condition.is_none().then(|| self.weigh(&self.get(&ship.design).stores));
+        self.frame_of(ship).mass_kg + self.weigh(&ship.hold) + unissued.unwrap_or(0.0)
+    }
+}
+
+impl Design {
+    pub fn frame(&self) -> &Arc<Frame> {
+        &self.graph.frame
+    }
+
+    /// What it starts with in its hold.
+    pub fn stores(&self) -> &Hold {
+        &self.stores
+    }
+
+    /// A new ship's condition and hold.
+    pub fn issue(&self, ship: Id) -> (Condition, Hold) {
+        let (hull, mut serials) = (&self.frame().hull, 0..);
+        let mut next_id = || ItemId::new(ship, serials.next().expect("serials are endless"));
+        let fittings = self.frame().mounts.iter().zip(&self.qualities).map(|(mount, &quality)| {
+            let item =
+                Item::new(next_id(), mount.kind.name.clone(), quality, mount.kind.durability_hp);
+            Fitting::new(item, mount.at, mount.facing)
+        });
+        let condition = Condition {
+            hull_hp: hull.durability_hp,
+            armour_hp: hull.armour_hp.clone(),
+            kelvin: vec![STARTING_KELVIN; hull.len()],
+            heatstroke: 0.0,
+            hypothermia: 0.0,
+            fittings: fittings.collect(),
+        };
+        let mut stores = self.stores.clone();
+        for stowed in &mut stores.0 {
+            if let Lot::Item(item) = &mut stowed.lot {
+                item.id = next_id();
+            }
+        }
+        (condition, stores)
+    }
+}
+
+fn compile_all<E, T>(
+    entries: &BTreeMap<Name, E>,
+    compile: impl Fn(&Name, &E) -> Result<T, Flaw>,
+) -> Result<BTreeMap<Name, T>, Flaw> {
+    entries.iter().map(|(name, entry)| Ok((name.clone(), compile(name, entry)?))).collect()
+}
+
+fn compile_good(name: &Name, entry: &GoodEntry, catalog: &Catalog) -> Result<Good, Flaw> {
+    let key = format!("catalog.goods.{name}");
+    if catalog.items.contains_key(name) {
+        return Err(Flaw::new(key, format!("`{name}` is both a good and an item"), "rename one"));
+    }
+    let (mass_kg, max_stack) = (entry.mass_kg.unwrap_or(1.0), entry.max_stack.unwrap_or(25));
+    within(format!("{key}.price"), entry.price, 1..=1_000_000)?;
+    within(format!("{key}.mass_kg"), mass_kg, 0.0..=HUGE)?;
+    within(format!("{key}.max_stack"), max_stack, 1..=1_000_000)?;
+    let drawing = entry.shape.clone().unwrap_or(vec!["#".into()]);
+    let shapes = Shape::parse(&format!("{key}.shape"), &drawing)?.turned();
+    Ok(Good {
+        price: entry.price,
+        is_traded: entry.traded.unwrap_or(true),
+        mass_kg,
+        max_stack,
+        shapes,
+    })
+}

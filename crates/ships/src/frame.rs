@@ -1,0 +1,113 @@
+//! A hull with items fitted, and what follows from where they are.
+
+mod placement;
+
+use std::sync::Arc;
+
+use orrery_model::{Facing, Place, Vec2};
+
+use crate::catalog::behaviours::Rule;
+use crate::catalog::item_kind::ItemKind;
+use crate::hull::Hull;
+use crate::shape::Shape;
+use placement::{Misfit, Placement};
+
+pub struct Frame {
+    pub(crate) hull: Arc<Hull>,
+    pub(crate) mounts: Vec<Mount>,
+    /// By cell, the fitting on it.
+    pub(crate) occupants: Vec<Option<usize>>,
+    pub(crate) cockpit: Option<usize>,
+    pub(crate) cargo_bays: Vec<(Place, Arc<Shape>)>,
+    /// Smallest first.
+    docking_bays: Vec<DockingBay>,
+    /// Of the hull and its fittings.
+    pub(crate) mass_kg: f64,
+    /// What its strongest hook can tow.
+    pub tows_kg: Option<f64>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Mount {
+    pub kind: Arc<ItemKind>,
+    pub at: Place,
+    pub facing: Facing,
+    pub cells: Vec<usize>,
+    /// From the hull's centroid to its own.
+    pub offset: Vec2,
+    pub arc_deg: f64,
+}
+
+struct DockingBay {
+    at: Place,
+    berths: u32,
+    largest_cells: u32,
+}
+
+impl Frame {
+    pub(crate) fn bare(hull: Arc<Hull>) -> Frame {
+        let (mounts, cockpit, cargo_bays, docking_bays, tows_kg) = Default::default();
+        let (occupants, mass_kg) = (vec![None; hull.len()], hull.mass_kg);
+        Frame { hull, mounts, occupants, cockpit, cargo_bays, docking_bays, mass_kg, tows_kg }
+    }
+
+    /// Hardpoint gear takes its hardpoint's facing, whatever is asked for.
+    pub(crate) fn fit(
+        &mut self,
+        kind: &Arc<ItemKind>,
+        at: [usize; 2],
+        facing: Facing,
+    ) -> Result<&Mount, Misfit> {
+        let Placement { cells, facing, arc_deg } = self.place(kind, at, facing)?;
+        let sum = cells.iter().fold(Vec2::ZERO, |sum, &cell| sum + self.hull.offsets[cell]);
+        let (at, offset) = (at.map(|it| it as u8), sum * (1.0 / cells.len() as f64));
+        cells.iter().for_each(|&cell| self.occupants[cell] = Some(self.mounts.len()));
+        self.mass_kg += kind.mass_kg;
+        // A shape's top left need not be one of its cells, so two could share it.
+        let home = self.hull.shape.cells[cells[0]];
+        kind.specs.iter().for_each(|spec| self.take_in(&spec.rule, home));
+        self.mounts.push(Mount { kind: kind.clone(), at, facing, cells, offset, arc_deg });
+        Ok(&self.mounts[self.mounts.len() - 1])
+    }
+
+    fn take_in(&mut self, rule: &Rule, at: Place) {
+        match *rule {
+            Rule::Cockpit => self.cockpit = Some(self.mounts.len()),
+            Rule::CargoBay(ref grid) => self.cargo_bays.push((at, grid.clone())),
+            Rule::DockingBay { berths, largest_cells } => {
+                self.docking_bays.push(DockingBay { at, berths, largest_cells });
+                self.docking_bays.sort_by_key(|bay| bay.largest_cells);
+            }
+            Rule::TowHook { most_kg } => {
+                self.tows_kg = Some(most_kg.max(self.tows_kg.unwrap_or(0.0)))
+            }
+            _ => {}
+        }
+    }
+
+    /// The cell by which a fitting's bays are known.
+    pub(crate) fn home_of(&self, fitting: usize) -> Place {
+        self.hull.shape.cells[self.mounts[fitting].cells[0]]
+    }
+
+    pub fn radius_m(&self) -> f64 {
+        self.hull.radius_m
+    }
+
+    pub fn drag_per_s(&self) -> f64 {
+        self.hull.drag_per_s
+    }
+
+    pub fn has_cargo_bay(&self) -> bool {
+        !self.cargo_bays.is_empty()
+    }
+
+    /// The smallest bay that has room for `guest`. `guests_in` counts those already in one.
+    pub fn free_berth(&self, guest: &Frame, guests_in: impl Fn(Place) -> usize) -> Option<Place> {
+        let suits = |bay: &&DockingBay| {
+            bay.largest_cells as usize >= guest.hull.len()
+                && guests_in(bay.at) < bay.berths as usize
+        };
+        self.docking_bays.iter().find(suits).map(|bay| bay.at)
+    }
+}

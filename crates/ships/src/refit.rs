@@ -1,0 +1,93 @@
+//! Fitting and removing items. Only a packed ship can be refitted.
+
+use orrery_model::{
+    Action, Advert, Equipped, Facing, Fitting, ItemId, Ledger, Lot, PackedShip, Place, Refusal,
+};
+
+use crate::Designs;
+
+impl Designs {
+    /// Of a ship that has items of its own. None of them runs.
+    pub fn equipment_of(&self, ship: &PackedShip) -> Vec<Equipped> {
+        let Some(condition) = &ship.condition else { return Vec::new() };
+        let frame = self.frame_of(ship);
+        let kelvin = |cells: &[usize]| {
+            cells.iter().map(|&it| condition.kelvin[it]).sum::<f64>() / cells.len() as f64
+        };
+        let mounted = condition.fittings.iter().zip(&frame.mounts);
+        mounted
+            .map(|(fitting, mount)| Equipped::new(fitting.clone(), kelvin(&mount.cells), false))
+            .collect()
+    }
+
+    /// The fittings that could be removed, and for each item in the hold the first place that it fits.
+    pub fn refits(&self, ship: &PackedShip, has_guests: impl Fn(Place) -> bool) -> Vec<Advert> {
+        let (fittings, ledger) = (ship.belongings().fittings, &mut Ledger::default());
+        let mut adverts = Vec::new();
+        for fitting in 0..fittings.len() as u16 {
+            let can =
+                self.unfit_item(&mut ship.clone(), fitting.into(), &has_guests, ledger).is_ok();
+            adverts.push(Advert::new(format!("unfit.{fitting}"), Action::Unfit { fitting }, can));
+        }
+        let frame = self.frame_of(ship);
+        for lot in ship.hold.lots() {
+            let Lot::Item(item) = lot else { continue };
+            let kind = &self.items[&item.kind];
+            if kind.consumable.is_none() {
+                let found = frame.first_fit(kind);
+                let (at, facing) = found.unwrap_or_default();
+                let action = Action::Fit { item: item.id, at, facing };
+                adverts.push(Advert::new(
+                    format!("fit.{}.{}", item.kind, item.id),
+                    action,
+                    found.is_some(),
+                ));
+            }
+        }
+        adverts
+    }
+
+    /// Moves an item from the hold onto the hull.
+    pub fn fit_item(
+        &self,
+        ship: &mut PackedShip,
+        id: ItemId,
+        (at, facing): (Place, Facing),
+        ledger: &mut Ledger,
+    ) -> Result<(), Refusal> {
+        let design = self.get(&ship.design);
+        let mut frame = self.assemble(design, &self.furnish(ship, ledger).fittings);
+        let (lot, item) = ship.hold.find(id).ok_or(Refusal::NotInHold)?;
+        let mount = frame
+            .fit(&self.items[&item.kind], at.map(usize::from), facing)
+            .map_err(|_| Refusal::DoesNotFit)?;
+        let fitting = Fitting::new(item.clone(), at, mount.facing);
+        ship.hold.0.remove(lot);
+        self.furnish(ship, ledger).fittings.push(fitting);
+        Ok(())
+    }
+
+    /// Moves a fitting into the hold. `has_guests` tells of the docking bay at a place.
+    pub fn unfit_item(
+        &self,
+        ship: &mut PackedShip,
+        index: usize,
+        has_guests: impl Fn(Place) -> bool,
+        ledger: &mut Ledger,
+    ) -> Result<(), Refusal> {
+        let mut fittings = self.furnish(ship, ledger).fittings.clone();
+        if index >= fittings.len() {
+            return Err(Refusal::NotAdvertised);
+        }
+        let bay = self.frame_of(ship).home_of(index);
+        if has_guests(bay) || ship.hold.0.iter().any(|stowed| stowed.bay == bay) {
+            return Err(Refusal::BayNotEmpty);
+        }
+        let removed = Lot::Item(fittings.remove(index).item);
+        if !self.stow(&self.assemble(self.get(&ship.design), &fittings), &mut ship.hold, &removed) {
+            return Err(Refusal::NoRoom);
+        }
+        self.furnish(ship, ledger).fittings = fittings;
+        Ok(())
+    }
+}

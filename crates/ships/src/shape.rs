@@ -1,0 +1,96 @@
+//! Sets of cells in a grid: hulls, items, stacks and cargo bays.
+
+use orrery_model::{Facing, Flaw, Place};
+
+pub(crate) const MOST_ACROSS: usize = 64;
+
+/// A bit for each column of each row.
+pub(crate) type Rows = [u64; MOST_ACROSS];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Shape {
+    /// In reading order.
+    pub cells: Vec<Place>,
+    pub rows: Vec<u64>,
+    pub width: usize,
+}
+
+impl Shape {
+    pub fn parse(key: &str, drawing: &[String]) -> Result<Shape, Flaw> {
+        let flaw = |problem: String| {
+            let fix = format!("draw up to {MOST_ACROSS} rows of `#` for a cell and `.` for none");
+            Err(Flaw::new(key, format!("`{key}` {problem}"), fix))
+        };
+        let mut cells = Vec::new();
+        for (row, text) in drawing.iter().enumerate() {
+            for (column, mark) in text.chars().enumerate() {
+                match mark {
+                    _ if row.max(column) >= MOST_ACROSS => {
+                        return flaw(format!("is more than {MOST_ACROSS} cells across"));
+                    }
+                    '#' => cells.push([column as u8, row as u8]),
+                    '.' | ' ' => {}
+                    _ => return flaw(format!("has a `{mark}` in row {row}")),
+                }
+            }
+        }
+        if cells.is_empty() { flaw("has no cells".into()) } else { Ok(Shape::of(cells)) }
+    }
+
+    fn of(mut cells: Vec<Place>) -> Shape {
+        cells.sort_unstable_by_key(|&[column, row]| (row, column));
+        let extent =
+            |axis: usize| cells.iter().map(|it| usize::from(it[axis]) + 1).max().unwrap_or(0);
+        let mut rows = vec![0; extent(1)];
+        cells.iter().for_each(|&[column, row]| rows[usize::from(row)] |= 1 << column);
+        Shape { width: extent(0), cells, rows }
+    }
+
+    /// At each of [`Facing::ALL`], moved up against the top left.
+    pub fn turned(&self) -> [Shape; 4] {
+        Facing::ALL.map(|facing| {
+            let turn = |[column, row]: Place, _| [row, MOST_ACROSS as u8 - 1 - column];
+            let cells = self.cells.iter().map(|&cell| (0..facing as usize).fold(cell, turn));
+            let least = |axis: usize| cells.clone().map(|it| it[axis]).min().unwrap_or(0);
+            let [left, top] = [least(0), least(1)];
+            Shape::of(cells.map(|[column, row]| [column - left, row - top]).collect())
+        })
+    }
+
+    pub fn has(&self, column: i32, row: i32) -> bool {
+        let bits = usize::try_from(row).ok().and_then(|row| self.rows.get(row));
+        (0..MOST_ACROSS as i32).contains(&column)
+            && bits.is_some_and(|bits| bits >> column & 1 == 1)
+    }
+
+    /// Whether, with its top left at `at`, it covers only cells that are `free`.
+    pub fn fits(&self, [column, row]: Place, free: &[u64]) -> bool {
+        let below = free.get(row.into()..).unwrap_or_default();
+        usize::from(column) + self.width <= MOST_ACROSS
+            && self.rows.len() <= below.len()
+            && self.rows.iter().zip(below).all(|(bits, free)| bits << column & !free == 0)
+    }
+
+    /// Clears from `free` the cells that it covers at `at`, where it fits.
+    pub fn occupy(&self, [column, row]: Place, free: &mut [u64]) {
+        self.rows
+            .iter()
+            .zip(&mut free[row.into()..])
+            .for_each(|(bits, free)| *free &= !(bits << column));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Shape;
+
+    #[test]
+    fn a_shape_turns_counter_clockwise() {
+        let draw = |rows: &[&str]| {
+            Shape::parse("", &Vec::from_iter(rows.iter().map(|it| it.to_string()))).unwrap()
+        };
+        let expected =
+            [&["#.", "#.", "##"][..], &["..#", "###"], &["##", ".#", ".#"], &["###", "#.."]];
+        assert_eq!(draw(&["...", ".#.", ".#.", ".##"]).turned(), expected.map(draw));
+    }
+}

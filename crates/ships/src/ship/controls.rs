@@ -1,0 +1,196 @@
+//! The actions that a flying ship takes by itself, and their adverts.
+//!
+//! Commands are checked before a step works out any stat, so no check reads one.
+
+use orrery_kernel::Id;
+use orrery_model::{Action, Advert, Lot, Refusal, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::Ship;
+use crate::catalog::behaviours::{Dial, Rule};
+use crate::graph::Node;
+use crate::{Designs, HUGE, is_due};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Controls {
+    pub movement: Vec2,
+    pub turn: f64,
+    /// From the ship to its aim point. Zero aims along the nose.
+    aim: Vec2,
+    body: Option<u16>,
+    /// A bit for each weapon group: held now, and pulled in this step.
+    triggers: u8,
+    pub pulls: u8,
+    pub ping: bool,
+}
+
+impl Controls {
+    #[inline]
+    pub fn is_held(&self, group: usize) -> bool {
+        self.triggers >> group & 1 == 1
+    }
+
+    #[inline]
+    pub fn is_pulled(&self, group: usize) -> bool {
+        self.pulls >> group & 1 == 1
+    }
+
+    /// A unit vector.
+    #[inline]
+    pub fn aim(&self, facing: Vec2) -> Vec2 {
+        if self.aim == Vec2::ZERO { facing } else { self.aim.direction() }
+    }
+}
+
+fn dial_of(node: &Node) -> Option<Dial> {
+    match node.rule {
+        Rule::Analog(dial) | Rule::Thermotoggle { setpoint: dial, .. } => Some(dial),
+        _ => None,
+    }
+}
+
+impl Ship {
+    /// From the ship. Zero if it aims along its nose.
+    pub fn aim_point(&self) -> Vec2 {
+        self.works.controls.aim
+    }
+
+    #[inline]
+    pub fn target_body(&self) -> Option<u16> {
+        self.works.controls.body
+    }
+
+    /// For the actions that concern only its own controls. The zone checks that
+    /// a body exists, and deals with targets, consumables, docking and cargo.
+    #[inline]
+    pub fn obey(&mut self, action: Action, dt: f64) -> Result<(), Refusal> {
+        let (controls, clamp) = (&mut self.works.controls, |value: f64| value.clamp(-1.0, 1.0));
+        match action {
+            Action::Move(to) if to.is_finite() => {
+                controls.movement = Vec2::new(clamp(to.x), clamp(to.y))
+            }
+            Action::Turn(turn) if turn.is_finite() => controls.turn = clamp(turn),
+            Action::Aim(at) if at.x.abs() <= HUGE && at.y.abs() <= HUGE => controls.aim = at,
+            Action::Move(_) | Action::Turn(_) | Action::Aim(_) => return Err(Refusal::NotFinite),
+            Action::TargetBody(body) => controls.body = body,
+            _ => return self.work_equipment(action, dt),
+        }
+        Ok(())
+    }
+
+    fn work_equipment(&mut self, action: Action, dt: f64) -> Result<(), Refusal> {
+        let can_ping = action == Action::Ping && self.can_ping(dt).ok_or(Refusal::NotAdvertised)?;
+        let (works, graph) = self.parts();
+        let find = |control: u16, is_wanted: fn(&Node) -> bool| {
+            let node = graph.controls.get(usize::from(control)).map(|&node| &graph.nodes[node]);
+            node.filter(|node| is_wanted(node)).ok_or(Refusal::NotAdvertised)
+        };
+        let fittings = &mut works.items[..works.fittings.len()];
+        match action {
+            Action::Fire { group, held } if usize::from(group) < graph.groups => {
+                let (controls, bit) = (&mut works.controls, u8::from(held) << group);
+                controls.pulls |= bit & !controls.triggers;
+                controls.triggers = controls.triggers & !(1 << group) | bit;
+            }
+            Action::Switch { control, on } => {
+                let node =
+                    find(control, |it| matches!(it.rule, Rule::Switch { .. } | Rule::Tractor))?;
+                works.memory[node.slots.memory] = on.into();
+                works.derived.is_handling_stale = true;
+            }
+            Action::Pull { control } => {
+                let node = find(control, |it| matches!(it.rule, Rule::Trigger))?;
+                fittings[node.slots.item].is_running.then_some(()).ok_or(Refusal::NotReady)?;
+                works.memory[node.slots.memory] = 1.0;
+            }
+            Action::Analog { value, .. } if !value.is_finite() => return Err(Refusal::NotFinite),
+            Action::Analog { control, value } => {
+                let node = find(control, |it| dial_of(it).is_some())?;
+                let dial = dial_of(node).expect("it was chosen for having one");
+                works.memory[node.slots.memory] = value.clamp(dial.least, dial.most);
+            }
+            Action::Enable { fitting, on } if usize::from(fitting) < fittings.len() => {
+                fittings[usize::from(fitting)].is_enabled = on;
+                works.touch(fitting.into());
+            }
+            Action::Override { fitting, on } if usize::from(fitting) < fittings.len() => {
+                fittings[usize::from(fitting)].is_overridden = on;
+                works.touch(fitting.into());
+            }
+            Action::Ping if can_ping => works.controls.ping = true,
+            Action::Ping => return Err(Refusal::NotReady),
+            _ => return Err(Refusal::NotAdvertised),
+        }
+        Ok(())
+    }
+
+    /// `None` if it has no array that pings.
+    fn can_ping(&self, dt: f64) -> Option<bool> {
+        let (works, graph) = (&self.works, self.graph());
+        let nodes = graph.sensors.iter().map(|&node| &graph.nodes[node]);
+        let pinging = nodes.filter(|node| matches!(node.rule, Rule::Sensor { pings: true, .. }));
+        let is_ready = |it: &Node| {
+            works.is_set(it.slots.memory) && is_due(works.memory[it.slots.memory + 1], dt)
+        };
+        pinging.map(is_ready).reduce(|a, b| a || b)
+    }
+
+    /// `target` is the id of its own.
+    pub fn adverts(&self, target: Option<Id>, designs: &Designs) -> Vec<Advert> {
+        let (works, graph, controls) = (&self.works, self.graph(), &self.works.controls);
+        let ranged = |mut advert: Advert, range| {
+            advert.range = Some(range);
+            advert
+        };
+        let handling = self.handling();
+        let can_move = handling.forward + handling.backward + handling.sideways > 0.0;
+        let has_contact = !self.watch.contacts().is_empty();
+        let mut adverts = vec![
+            ranged(Advert::new("move", Action::Move(controls.movement), can_move), -1.0..=1.0),
+            ranged(
+                Advert::new("turn", Action::Turn(controls.turn), handling.turn_rate > 0.0),
+                -1.0..=1.0,
+            ),
+            Advert::new("aim", Action::Aim(controls.aim), true),
+            Advert::new("target", Action::Target(target), has_contact),
+            Advert::new("target_body", Action::TargetBody(controls.body), true),
+        ];
+        for (group, it) in (0..).zip(self.weapon_groups(designs.dt, &mut Default::default())) {
+            let action = Action::Fire { group, held: it.is_held };
+            adverts.push(Advert::new(format!("fire.{group}"), action, it.range > 0.0));
+        }
+        for (control, node) in (0..).zip(&graph.controls).map(|(n, &node)| (n, &graph.nodes[node]))
+        {
+            let (item, value) = (node.slots.item, works.memory[node.slots.memory]);
+            let advert = |kind: &str, action| {
+                let id = format!("{kind}.{}.{control}", graph.items[item].kind.name);
+                Advert::new(id, action, works.runs(item))
+            };
+            adverts.push(match (&node.rule, dial_of(node)) {
+                (_, Some(dial)) => ranged(
+                    advert("analog", Action::Analog { control, value }),
+                    dial.least..=dial.most,
+                ),
+                (Rule::Trigger, _) => advert("trigger", Action::Pull { control }),
+                _ => advert("switch", Action::Switch { control, on: value > 0.0 }),
+            });
+        }
+        for (fitting, item) in (0..).zip(&works.items[..works.fittings.len()]) {
+            let enable = Action::Enable { fitting, on: item.is_enabled };
+            let overriding = Action::Override { fitting, on: item.is_overridden };
+            adverts.push(Advert::new(format!("enable.{fitting}"), enable, !item.is_broken));
+            adverts.push(Advert::new(format!("override.{fitting}"), overriding, !item.is_broken));
+        }
+        adverts.extend(self.can_ping(designs.dt).map(|it| Advert::new("ping", Action::Ping, it)));
+        for lot in works.hold.lots() {
+            if let Lot::Item(item) = lot
+                && let found @ (Ok(_) | Err(Refusal::AlreadyActive)) =
+                    self.find_consumable(item.id, designs)
+            {
+                let id = format!("consume.{}.{}", item.kind, item.id);
+                adverts.push(Advert::new(id, Action::Consume(item.id), found.is_ok()));
+            }
+        }
+        adverts
+    }
+}

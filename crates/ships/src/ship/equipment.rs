@@ -1,0 +1,103 @@
+//! What a user's behaviour can see and do.
+
+use orrery_model::Vec2;
+
+use super::Works;
+use super::execute::Pass;
+use crate::HUGE;
+use crate::custom::Registered;
+use crate::graph::Node;
+
+/// The item that a [`Behaviour`](crate::Behaviour) is part of, and its ship, during one step.
+///
+/// Amounts are kept within ±1e12, and one that is NaN counts as zero.
+pub struct Equipment<'a, 'w> {
+    works: &'a mut Works,
+    pass: &'a mut Pass<'w>,
+    node: &'a Node,
+    custom: Registered,
+}
+
+fn sane(amount: f64) -> f64 {
+    if amount.is_nan() { 0.0 } else { amount.clamp(-HUGE, HUGE) }
+}
+
+impl Equipment<'_, '_> {
+    /// The length of the step in seconds. Scale flows by it.
+    pub fn dt(&self) -> f64 {
+        self.pass.dt
+    }
+
+    /// The present value of one of the behaviour's `STATS`. Panics if it has no such key.
+    pub fn stat(&self, key: &str) -> f64 {
+        let index = self.custom.figures.iter().position(|figure| figure.key == key);
+        let index = index.unwrap_or_else(|| panic!("the behaviour has no stat `{key}`"));
+        self.works.derived.stats[self.node.slots.stats as usize + index]
+    }
+
+    /// What the analogs before it in its group are set to, or 1.
+    pub fn level(&self) -> f64 {
+        self.pass.level
+    }
+
+    /// Of the item.
+    pub fn temperature_k(&self) -> f64 {
+        self.works.temperature_of(self.pass.graph, self.node.slots.item)
+    }
+
+    /// What the hull has lost of its durability.
+    pub fn hull_damage_hp(&self) -> f64 {
+        self.pass.graph.frame.hull.durability_hp - self.works.hull_hp
+    }
+
+    /// Asks the energy network. If it is false, nothing was taken.
+    pub fn request_energy(&mut self, joules: f64) -> bool {
+        self.works.request(self.pass.graph, sane(joules))
+    }
+
+    /// Uses up one unit of a good or one item from the hold, if there is one.
+    pub fn use_cargo(&mut self, kind: &str) -> bool {
+        self.works.use_cargo(kind, self.pass)
+    }
+
+    /// To the item's cells. A negative amount cools them.
+    pub fn add_heat(&mut self, joules: f64) {
+        self.works.derived.heat_j[self.node.slots.item] += sane(joules);
+    }
+
+    /// Raises the behaviour's own source of visibility, which then fades.
+    pub fn emit(&mut self, visibility: f64) {
+        self.works.emit(self.node.glow, sane(visibility));
+    }
+
+    /// For this step, in newtons, in the ship's frame: x forward and y left.
+    pub fn push(&mut self, force: Vec2) {
+        self.pass.force += Vec2::new(sane(force.x), sane(force.y));
+    }
+
+    /// Never past the hull's full durability.
+    pub fn mend_hull(&mut self, hp: f64) {
+        let full = self.pass.graph.frame.hull.durability_hp;
+        self.works.hull_hp = full.min(self.works.hull_hp + sane(hp).max(0.0));
+    }
+}
+
+impl Works {
+    pub(super) fn run_custom(
+        &mut self,
+        node: &Node,
+        custom: Registered,
+        pass: &mut Pass<'_>,
+    ) -> bool {
+        // Taken out, so that the behaviour and the rest of the ship can both change.
+        let mut customs = std::mem::take(&mut self.customs);
+        let passes = customs[node.index].wake(|_| custom.wake).execute(&mut Equipment {
+            works: self,
+            pass,
+            node,
+            custom,
+        });
+        self.customs = customs;
+        passes
+    }
+}

@@ -1,0 +1,302 @@
+//! Runs the behaviour groups, which yield requests, forces, shots and chores.
+
+use orrery_kernel::Id;
+use orrery_model::{Lot, Name, Vec2};
+
+use super::{Chore, Launch, Ship, Works};
+use crate::catalog::behaviours::Rule;
+use crate::catalog::figures as f;
+use crate::graph::{Graph, Node, Turn};
+use crate::{Designs, Ping, is_due, min};
+
+/// What the zone tells a ship of its surroundings.
+#[derive(Clone, Copy)]
+pub struct Situation<'a> {
+    pub position: Vec2,
+    pub velocity: Vec2,
+    /// A unit vector along the nose.
+    pub facing: Vec2,
+    pub light: f64,
+    /// Of what is docked in it or towed by it.
+    pub burden_kg: f64,
+    /// Its target. Needed only if [`Ship::needs_quarry`].
+    pub quarry: Option<Quarry>,
+    /// Its [`Ship::target_body`].
+    pub site: Option<Site<'a>>,
+}
+
+impl Default for Situation<'_> {
+    /// At rest in the dark.
+    fn default() -> Self {
+        let (position, velocity, facing) = (Vec2::ZERO, Vec2::ZERO, Vec2::new(1.0, 0.0));
+        Situation {
+            position,
+            velocity,
+            facing,
+            light: 0.0,
+            burden_kg: 0.0,
+            quarry: None,
+            site: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Quarry {
+    pub id: Id,
+    pub offset: Vec2,
+    pub is_hostile: bool,
+    pub information: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub body: u16,
+    /// From the ship's centre to its surface.
+    pub distance_m: f64,
+    /// Ores and their densities, if it is an asteroid with something left.
+    pub deposits: Option<&'a [(Name, f64)]>,
+}
+
+/// What the zone lends a ship for a step.
+pub struct Workshop<'a> {
+    pub designs: &'a Designs,
+    /// Uniform in `[0, 1)`.
+    pub roll: &'a mut dyn FnMut() -> f64,
+    pub yielded: &'a mut Yield,
+}
+
+/// For the zone to act on and empty.
+#[derive(Default)]
+pub struct Yield {
+    pub launches: Vec<Launch>,
+    pub chores: Vec<Chore>,
+    /// Cargo that is gone for good.
+    pub used_up: Vec<Lot>,
+}
+
+/// What physics is to do with the ship in this step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Drive {
+    /// In the zone's frame.
+    pub acceleration: Vec2,
+    /// In rad/s.
+    pub spin: f64,
+    /// The share of its velocity to turn toward the nose.
+    pub redirect: f64,
+    pub top_speed: f64,
+    pub inverse_mass: f64,
+}
+
+/// One ship's pass through its graph.
+pub(super) struct Pass<'a> {
+    pub graph: &'a Graph,
+    pub situation: &'a Situation<'a>,
+    pub shop: Workshop<'a>,
+    pub pings: &'a mut Vec<Ping>,
+    pub id: Id,
+    pub dt: f64,
+    /// In the ship's frame.
+    pub force: Vec2,
+    /// Spin times mass.
+    pub twist: f64,
+    pub redirect: f64,
+    pub top_speed: f64,
+    /// What the group's analogs have set.
+    pub level: f64,
+}
+
+impl Ship {
+    #[inline]
+    pub fn needs_quarry(&self) -> bool {
+        self.graph().needs_quarry
+    }
+
+    /// Consumables first, then the fittings.
+    pub fn execute(&mut self, situation: &Situation<'_>, shop: &mut Workshop<'_>) -> Drive {
+        let graph = self.graph.as_deref().expect("a restored ship is rigged before it flies");
+        let (works, dt) = (&mut self.works, shop.designs.dt);
+        works.derived.is_handling_stale |= works.derived.burden_kg != situation.burden_kg;
+        works.derived.burden_kg = situation.burden_kg;
+        if graph.needs_quarry {
+            works.lock_on(situation.quarry.map(|quarry| quarry.id));
+        }
+        let (id, pings, force, top_speed) = (self.id, &mut self.watch.pings, Vec2::ZERO, f64::MAX);
+        let shop = Workshop { designs: shop.designs, roll: shop.roll, yielded: shop.yielded };
+        let mut pass = Pass {
+            graph,
+            situation,
+            shop,
+            pings,
+            id,
+            dt,
+            force,
+            twist: 0.0,
+            redirect: 0.0,
+            top_speed,
+            level: 1.0,
+        };
+        if works.derived.reactors_running > 0 {
+            works.fire_jets(&mut pass);
+            works.run(&graph.other_turns, &mut pass);
+        } else {
+            works.run(&graph.turns, &mut pass);
+        }
+        (works.controls.pulls, works.controls.ping) = (0, false);
+
+        let inverse_mass = 1.0 / works.mass_kg();
+        let acceleration = (pass.force * inverse_mass).out_of_frame(situation.facing);
+        let Pass { twist, redirect, top_speed, .. } = pass;
+        Drive { acceleration, spin: twist * inverse_mass, redirect, top_speed, inverse_mass }
+    }
+}
+
+impl Works {
+    fn run(&mut self, turns: &[Turn], pass: &mut Pass<'_>) {
+        for turn in turns {
+            if self.runs(turn.item) {
+                pass.level = 1.0;
+                for node in &pass.graph.nodes[turn.nodes.clone()] {
+                    if !self.take_turn(node, pass) {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    /// False stops the group.
+    #[inline(always)]
+    fn take_turn(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+        let (stats, at, memory) = (&self.derived.stats[..], node.slots.stats, node.slots.memory);
+        match &node.rule {
+            Rule::Thruster => return self.thrust(&node.jet(), pass),
+            Rule::Weapon(_) => return self.work_weapon(node, pass),
+            Rule::Switch { .. } => return self.is_set(memory),
+            Rule::Trigger => return std::mem::take(&mut self.memory[memory]) > 0.0,
+            Rule::Analog(_) => pass.level *= self.memory[memory],
+            Rule::Cooldown if !is_due(self.memory[memory], pass.dt) => return false,
+            Rule::Cooldown => self.memory[memory] += f::Cooldown::at(stats, at).period,
+            Rule::Thermotoggle { is_high_pass, .. } => {
+                return (self.temperature_of(pass.graph, node.slots.item) < self.memory[memory])
+                    != *is_high_pass;
+            }
+            Rule::Modifier(modifier) => {
+                let value = stats[at as usize];
+                let value = match modifier.multiplies {
+                    true => crate::max(value * pass.level + (1.0 - pass.level), 0.0),
+                    false => value * pass.level,
+                };
+                (self.memory[memory], self.memory[memory + 1]) = (1.0, value);
+            }
+            Rule::EnergyDraw { is_lump: false } => {
+                return self.request(
+                    pass.graph,
+                    pass.level * (f::EnergyDraw::at(stats, at).power_w * pass.dt),
+                );
+            }
+            Rule::EnergyDraw { .. }
+            | Rule::Heat { .. }
+            | Rule::Wear { .. }
+            | Rule::ItemUsage(_) => {
+                return self.pay_cost(node, pass);
+            }
+            Rule::Visibility => {
+                self.emit(node.glow, f::Visibility::at(stats, at).visibility * pass.level)
+            }
+            Rule::Reflector => self
+                .emit(node.glow, f::Reflector::at(stats, at).cross_section * pass.situation.light),
+            Rule::VelocityLimit => {
+                pass.top_speed = min(pass.top_speed, f::VelocityLimit::at(stats, at).top_speed_m_s)
+            }
+            Rule::VelocityConversion => {
+                let kept = libm::exp(-f::VelocityConversion::at(stats, at).rate_per_s * pass.dt);
+                pass.redirect = 1.0 - (1.0 - pass.redirect) * kept;
+            }
+            Rule::FuelConversion(fuel) => return self.convert_fuel(node, fuel, pass),
+            Rule::AetherDrive(curve) => self.spin_rotors(node, curve, pass),
+            Rule::Radiator | Rule::Shield => self.memory[memory] = 1.0,
+            Rule::Sensor { pings, .. } => {
+                self.memory[memory] = 1.0;
+                if *pings && self.controls.ping {
+                    self.ping(node, pass);
+                }
+            }
+            Rule::Tractor => return self.ramp_tractor(node, pass),
+            Rule::Mining => return self.drill(node, pass),
+            Rule::Scanner => return self.scan(node, pass),
+            Rule::Custom(custom) => return self.run_custom(node, *custom, pass),
+            Rule::Cockpit
+            | Rule::CargoBay(_)
+            | Rule::DockingBay { .. }
+            | Rule::TowHook { .. }
+            | Rule::Heatsink
+            | Rule::Capacitor
+            | Rule::Reactor => {}
+        }
+        true
+    }
+
+    fn pay_cost(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+        let (stats, slots, graph) = (&self.derived.stats[..], node.slots, pass.graph);
+        if node.is_once && self.memory[slots.memory] != 0.0 {
+            return self.is_set(slots.memory);
+        }
+        let amount =
+            |is_lump, flow: f64, lump| pass.level * if is_lump { lump } else { flow * pass.dt };
+        let mut is_paid = true;
+        match &node.rule {
+            Rule::EnergyDraw { .. } => {
+                is_paid = self
+                    .request(graph, pass.level * f::EnergyDraw::at(stats, slots.stats).energy_j);
+            }
+            &Rule::Heat { is_lump } => {
+                let f::Heat { heat_w, heat_j } = f::Heat::at(stats, slots.stats);
+                self.derived.heat_j[slots.item] += amount(is_lump, heat_w, heat_j);
+            }
+            &Rule::Wear { is_lump } => {
+                let f::Wear { uses_per_s, uses } = f::Wear::at(stats, slots.stats);
+                self.wear(graph, slots.item, amount(is_lump, uses_per_s, uses));
+            }
+            Rule::ItemUsage(kind) => is_paid = self.use_cargo(kind, pass),
+            _ => unreachable!("only costs are paid"),
+        }
+        if node.is_once {
+            self.memory[slots.memory] = if is_paid { 1.0 } else { -1.0 };
+        }
+        is_paid
+    }
+
+    /// Uses up one unit of a good, or one item of a kind.
+    pub(super) fn use_cargo(&mut self, kind: &str, pass: &mut Pass<'_>) -> bool {
+        let Some(place) = self.hold.0.iter().rposition(|stowed| **stowed.lot.kind() == *kind)
+        else {
+            return false;
+        };
+        let used = match &mut self.hold.0[place].lot {
+            Lot::Stack { good, units } if *units > 1 => {
+                *units -= 1;
+                Lot::Stack { good: good.clone(), units: 1 }
+            }
+            _ => self.hold.0.remove(place).lot,
+        };
+        pass.shop.yielded.used_up.push(used);
+        self.reweigh(pass.graph, pass.shop.designs);
+        true
+    }
+
+    fn ping(&mut self, node: &Node, pass: &mut Pass<'_>) {
+        let (stats, wait) = (&self.derived.stats, node.slots.memory + 1);
+        let sensitivity = f::Sensor::at(stats, node.slots.stats).sensitivity;
+        let ping = f::Ping::at(stats, node.slots.stats + f::Sensor::FIGURES.len() as u32);
+        if is_due(self.memory[wait], pass.dt) && self.request(pass.graph, ping.ping_energy_j) {
+            self.memory[wait] += ping.ping_cooldown;
+            self.emit(node.glow, ping.ping_visibility);
+            pass.pings.push(Ping::new(
+                pass.situation.position,
+                ping.ping_range_m,
+                sensitivity * ping.ping_boost,
+            ));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A great battle does not fit in the cache. So its ships' arrays are laid side by
+//! side, and each phase asks for its next ships ahead of time.
+
+use std::mem::offset_of;
+
+use super::Ship;
+use crate::cpu::{prefetch, prefetch_front};
+
+/// In smaller zones everything is in the cache already.
+const FEWEST_SHIPS: usize = 200;
+/// How much of a ship is read by its watch alone, by sensing, by a view, and by its equipment.
+const WATCH: usize = offset_of!(Ship, graph);
+const SENSES: usize = offset_of!(Ship, works.derived.visibility);
+const SUMMARY: usize = offset_of!(Ship, works.derived.touched);
+const WORKS: usize = offset_of!(Ship, works.locked_on);
+
+/// What a phase is about to read of each ship.
+#[derive(Clone, Copy)]
+pub enum Needs {
+    Executing,
+    Settling,
+    Sensing,
+    Viewing,
+    Renumbering,
+}
+
+/// Called as a phase comes to the ship at `place`.
+#[inline(always)]
+pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
+    if ships.len() < FEWEST_SHIPS {
+        return;
+    }
+    // A ship's arrays can be asked for only once the ship itself has come.
+    let (Some(Ship { works, watch, .. }), Some(later)) =
+        (ships.get(place + 2), ships.get(place + 5))
+    else {
+        return;
+    };
+    match needs {
+        Needs::Executing | Needs::Settling => {
+            prefetch_front::<_, WORKS>(later);
+            [&works.memory, &works.glows, &works.kelvin, &works.derived.heat_j]
+                .into_iter()
+                .for_each(|it| prefetch(it));
+            prefetch(&works.guns);
+            if let Needs::Executing = needs {
+                prefetch_front::<_, 1>(&later.id);
+                let wearing = ships[place + 2].graph.iter().flat_map(|graph| &graph.wearing);
+                wearing.for_each(|&item| prefetch(&works.items[item..=item]));
+            }
+        }
+        Needs::Sensing => {
+            prefetch_front::<_, SENSES>(later);
+            prefetch(&works.memory);
+            watch.prefetch(true);
+        }
+        Needs::Viewing => {
+            prefetch_front::<_, SUMMARY>(later);
+            prefetch(&works.guns);
+            watch.prefetch(false);
+        }
+        Needs::Renumbering => {
+            prefetch_front::<_, WATCH>(later);
+            watch.prefetch(false);
+        }
+    }
+}
+
+/// Moves each kind of array that a step reads next to those of the other ships. A ship's
+/// own are allocated together, so that otherwise each phase would need a page for each ship.
+pub fn pack_closely(ships: &mut [Ship]) {
+    if ships.len() >= FEWEST_SHIPS {
+        // None is freed before all are moved, or the new ones would fill the holes.
+        let _old = (
+            relocate(ships, |ship| &mut ship.works.kelvin),
+            relocate(ships, |ship| &mut ship.works.memory),
+            relocate(ships, |ship| &mut ship.works.glows),
+            relocate(ships, |ship| &mut ship.works.guns),
+            relocate(ships, |ship| &mut ship.works.items),
+            relocate(ships, |ship| &mut ship.works.derived.heat_j),
+            relocate(ships, |ship| ship.watch.reserved().0),
+            relocate(ships, |ship| ship.watch.reserved().1),
+        );
+    }
+}
+
+fn relocate<T>(ships: &mut [Ship], array: fn(&mut Ship) -> &mut Vec<T>) -> Vec<Vec<T>> {
+    let moved = |old: &mut Vec<T>| {
+        let mut new = Vec::with_capacity(old.capacity());
+        new.append(old);
+        std::mem::replace(old, new)
+    };
+    ships.iter_mut().map(array).map(moved).collect()
+}

@@ -1,0 +1,144 @@
+//! Fixes, for one step, each item's performance, running state and stats.
+
+use super::{Ship, Works};
+use crate::graph::Graph;
+use crate::stat::{Fitness, wear_potential};
+use crate::{BROKEN_HP, Fading, max};
+
+const ONLINE_PERFORMANCE: f64 = 0.25;
+
+impl Ship {
+    #[inline]
+    pub fn prepare(&mut self, dt: f64, fading: Fading) {
+        let (works, graph) = self.parts();
+        works.prepare(graph, dt, fading);
+    }
+}
+
+impl Works {
+    pub(super) fn prepare(&mut self, graph: &Graph, dt: f64, fading: Fading) {
+        self.glows.iter_mut().for_each(|source| *source = fading.dim(*source));
+        self.afterglow = fading.dim(self.afterglow);
+        let is_modified_anew = self.collect_modifiers(graph);
+        graph.marks.iter().for_each(|&mark| self.memory[mark as usize] = 0.0);
+
+        for &index in &graph.wearing {
+            let (kelvin, item) = (self.temperature_of(graph, index), &mut self.items[index]);
+            (item.warming_k_s, item.kelvin) = ((kelvin - item.kelvin) * (1.0 / dt), kelvin);
+        }
+
+        // On the plateau, temperature changes nothing.
+        let derived = &mut self.derived;
+        let is_quiet = std::mem::replace(&mut derived.was_temperate, derived.is_temperate)
+            && derived.is_temperate;
+        let (mut touched, mut is_rearmed) = (std::mem::take(&mut derived.touched), false);
+        if is_quiet && !is_modified_anew {
+            while touched != 0 {
+                is_rearmed |= self.review(graph, touched.trailing_zeros() as usize, false);
+                touched &= touched - 1;
+            }
+        } else {
+            (0..graph.items.len())
+                .for_each(|index| is_rearmed |= self.review(graph, index, is_modified_anew));
+        }
+        if is_rearmed {
+            self.optimum_range = self.find_optimum_range(graph);
+        }
+        let running = graph.reactors.iter().filter(|reactor| self.runs(reactor.item));
+        self.derived.reactors_running = running.count() as u32;
+        (self.derived.load_j, self.derived.meter) = Default::default();
+    }
+
+    /// True if it is a weapon that has started or stopped running.
+    fn review(&mut self, graph: &Graph, index: usize, is_modified_anew: bool) -> bool {
+        let plan = &graph.items[index];
+        let performance = plan.band.performance(self.temperature_of(graph, index));
+        let item = &mut self.items[index];
+        let is_running = (performance > ONLINE_PERFORMANCE || item.is_overridden)
+            && item.is_enabled
+            && !item.is_broken;
+        let has_flipped = std::mem::replace(&mut item.is_running, is_running) != is_running;
+        let has_changed = std::mem::replace(&mut item.performance, performance) != performance;
+        if std::mem::take(&mut item.is_stale) || has_flipped || has_changed || is_modified_anew {
+            self.derived.running ^= if index < 64 { u64::from(has_flipped) << index } else { 0 };
+            self.refresh_stats(graph, index);
+        }
+        has_flipped && plan.is_armed
+    }
+
+    /// Takes up those that executed in the last step. True if that changes anything.
+    #[inline]
+    fn collect_modifiers(&mut self, graph: &Graph) -> bool {
+        let mut has_changed = false;
+        for (&node, applied) in graph.modifiers.iter().zip(&mut self.derived.modifiers) {
+            let memory = graph.nodes[node].slots.memory;
+            let value = (self.memory[memory] > 0.0).then_some(self.memory[memory + 1]);
+            has_changed |= std::mem::replace(applied, value) != value;
+        }
+        has_changed
+    }
+
+    /// Cells take a step's heat only as it ends, so this holds for the whole of one.
+    #[inline]
+    pub(super) fn temperature_of(&self, graph: &Graph, item: usize) -> f64 {
+        let plan = &graph.items[item];
+        let taps = &graph.taps[plan.taps.clone()];
+        taps.iter().fold(0.0, |sum, tap| sum + self.kelvin[tap.slot as usize]) * plan.share
+    }
+
+    pub(super) fn refresh_stats(&mut self, graph: &Graph, index: usize) {
+        let plan = &graph.items[index];
+        self.derived.is_handling_stale |= plan.propels;
+        if plan.varying.is_empty() {
+            return;
+        }
+        let item = self.item(index);
+        let fitness = match &plan.kind.consumable {
+            Some(consumable) => {
+                let elapsed =
+                    self.effects[index - self.fittings.len()].elapsed_s / consumable.duration_s;
+                Fitness::of_consumable(item.quality, consumable.effectiveness.at(elapsed))
+            }
+            None => {
+                let durability = item.durability_hp / plan.kind.durability_hp;
+                Fitness::new(item.quality, durability, self.items[index].performance)
+            }
+        };
+        let super::Derived { stats, weapon_stats, modifiers, .. } = &mut self.derived;
+        for varying in &plan.varying {
+            let multipliers = varying.multipliers.iter().filter_map(|&it| modifiers[it]);
+            // Kept finite, so that a later zero cannot make a NaN of it.
+            let factor = multipliers.fold(1.0, |product, it| crate::min(product * it, 1e100));
+            let added = varying
+                .additions
+                .iter()
+                .filter_map(|&it| modifiers[it])
+                .fold(0.0, |sum, it| sum + it);
+            let value = varying.figure.limit(varying.stat.value(&fitness) * factor + added);
+            if varying.is_of_weapon {
+                weapon_stats[varying.slot] = value;
+            } else if stats[varying.slot] != value {
+                std::sync::Arc::make_mut(stats)[varying.slot] = value;
+            }
+        }
+    }
+
+    /// Costs an item so many times its wear potential.
+    pub(super) fn wear(&mut self, graph: &Graph, index: usize, uses: f64) {
+        let (state, kind) = (&self.items[index], &graph.items[index].kind);
+        let potential =
+            wear_potential(self.item(index).quality, state.performance, state.warming_k_s);
+        self.harm(graph, index, uses * potential * kind.durability_hp / kind.resilience);
+    }
+
+    /// Returns what the item took. A consumable takes nothing.
+    pub(super) fn harm(&mut self, graph: &Graph, index: usize, hp: f64) -> f64 {
+        let Some(fitting) = self.fittings.get_mut(index).filter(|_| hp > 0.0) else { return 0.0 };
+        let (before, state) = (fitting.item.durability_hp, &mut self.items[index]);
+        fitting.item.durability_hp = max(before - hp, 0.0);
+        state.is_broken = fitting.item.durability_hp <= BROKEN_HP;
+        self.derived.is_cockpit_lost |= state.is_broken && graph.frame.cockpit == Some(index);
+        self.touch(index);
+        crate::min(before, hp)
+    }
+}

@@ -1,0 +1,157 @@
+//! Thrusters and aether drives, and the handling that they give.
+
+use orrery_model::{Handling, Vec2};
+
+use super::Works;
+use super::execute::Pass;
+use crate::catalog::behaviours::Rule;
+use crate::catalog::figures as f;
+use crate::curve::Curve;
+use crate::graph::{Graph, Jet, Node};
+use crate::{max, min};
+
+const IDLE_THROTTLE: f64 = 0.01;
+/// Turns a push that is all leverage, over the ship's mass, into rad/s.
+const TURN_PER_M: f64 = 0.1;
+/// What a pilot cruises at when nothing limits the ship.
+const CRUISE_M_S: f64 = 100.0;
+
+#[inline]
+fn throttle(jet: &Jet, movement: Vec2, turn: f64) -> f64 {
+    let throttle = min(movement.dot(jet.direction) + turn * jet.steer, 1.0);
+    if throttle > IDLE_THROTTLE { throttle } else { 0.0 }
+}
+
+impl f::AetherDrive {
+    /// Forward, sideways and yaw.
+    fn masses(&self) -> [f64; 3] {
+        [self.forward_kg, self.sideways_kg, self.yaw_kg]
+    }
+
+    /// In rpm a second.
+    fn spin_up(&self, curve: &Curve, rpm: f64) -> f64 {
+        let inertia = self.masses().iter().map(|kg| kg * kg).sum::<f64>().sqrt();
+        self.torque * curve.at(rpm / self.max_rpm) / inertia
+    }
+}
+
+impl Works {
+    pub(super) fn thrust(&mut self, jet: &Jet, pass: &mut Pass<'_>) -> bool {
+        let throttle = throttle(jet, self.controls.movement, self.controls.turn);
+        let power_w = f::Thruster::at(&self.derived.stats, jet.slots.stats).power_w;
+        let is_paid = throttle > 0.0 && self.request(pass.graph, throttle * power_w * pass.dt);
+        if is_paid {
+            self.burn(jet, throttle, pass);
+        }
+        is_paid
+    }
+
+    /// Only while a reactor runs. There is no branch on a throttle, which no processor could predict.
+    #[inline]
+    pub(super) fn fire_jets(&mut self, pass: &mut Pass<'_>) {
+        let mut power_w = 0.0;
+        for jet in &pass.graph.jets {
+            if self.runs(jet.slots.item) {
+                power_w +=
+                    self.burn(jet, throttle(jet, self.controls.movement, self.controls.turn), pass);
+            }
+        }
+        self.request(pass.graph, power_w * pass.dt);
+    }
+
+    /// Returns the power that it takes.
+    #[inline(always)]
+    fn burn(&mut self, jet: &Jet, throttle: f64, pass: &mut Pass<'_>) -> f64 {
+        let thruster = f::Thruster::at(&self.derived.stats, jet.slots.stats);
+        pass.force += jet.direction * (throttle * thruster.thrust_n);
+        pass.twist += TURN_PER_M * jet.lever * (throttle * thruster.thrust_n);
+        self.derived.heat_j[jet.slots.item] += throttle * thruster.heat_w * pass.dt;
+        self.emit(jet.glow, throttle * thruster.visibility);
+        throttle * thruster.power_w
+    }
+
+    pub(super) fn spin_rotors(&mut self, node: &Node, curve: &Curve, pass: &mut Pass<'_>) {
+        let (drive, dt) = (f::AetherDrive::at(&self.derived.stats, node.slots.stats), pass.dt);
+        let inputs = [self.controls.movement.x, self.controls.movement.y, self.controls.turn];
+        let velocity = pass.situation.velocity.in_frame(pass.situation.facing);
+        for (axis, (input, kg)) in inputs.into_iter().zip(drive.masses()).enumerate() {
+            let rpm = self.memory[node.slots.memory + axis];
+            let lost =
+                rpm * -libm::expm1(-drive.coupling_per_s * max(input.abs(), drive.passive) * dt);
+            self.derived.heat_j[node.slots.item] += 0.25 * (1.0 - drive.efficiency) * lost * kg;
+            let force = |speed: f64| {
+                let grip = 1.0 - input.signum() * speed / max(rpm * drive.diameter_m / 100.0, 1.0);
+                input * lost * kg * drive.efficiency * grip.clamp(0.0, 1.0) / dt
+            };
+            match axis {
+                0 => pass.force.x += force(velocity.x),
+                1 => pass.force.y += force(velocity.y),
+                _ => pass.twist += TURN_PER_M * input * lost * kg / dt,
+            }
+            let (rpm, offered) = (rpm - lost, drive.spin_up(curve, rpm - lost) * dt);
+            let gain = min(offered, max(drive.max_rpm - rpm, 0.0));
+            let is_paid =
+                gain > 0.0 && self.request(pass.graph, drive.power_w * dt / 3.0 * (gain / offered));
+            self.memory[node.slots.memory + axis] = if is_paid { rpm + gain } else { rpm };
+        }
+    }
+
+    /// Whether its item runs, and no switch before it in its group is off.
+    #[inline]
+    pub(super) fn is_switched_on(&self, graph: &Graph, node: usize) -> bool {
+        let Node { slots, switches, .. } = &graph.nodes[node];
+        self.runs(slots.item) && switches.iter().all(|&switch| self.is_set(switch))
+    }
+
+    pub(super) fn find_handling(&self, graph: &Graph) -> Handling {
+        let ways = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)].map(|(x, y)| Vec2::new(x, y));
+        let (mut pushes, mut twists, mut cap) = ([0.0; 4], [0.0; 2], None::<f64>);
+        let propelling =
+            graph.items.iter().filter(|plan| plan.propels).flat_map(|plan| plan.nodes.clone());
+        for node in propelling
+            .filter(|&node| self.is_switched_on(graph, node))
+            .map(|node| &graph.nodes[node])
+        {
+            let (stats, at) = (&self.derived.stats, node.slots.stats);
+            match &node.rule {
+                Rule::Thruster => {
+                    let (thrust, jet) = (f::Thruster::at(stats, at).thrust_n, &node.jet());
+                    pushes
+                        .iter_mut()
+                        .zip(ways)
+                        .for_each(|(push, way)| *push += throttle(jet, way, 0.0) * thrust);
+                    for (twist, turn) in twists.iter_mut().zip([1.0, -1.0]) {
+                        *twist += throttle(jet, Vec2::ZERO, turn) * thrust * jet.lever * turn;
+                    }
+                }
+                Rule::AetherDrive(curve) => {
+                    // What it can keep up, from rest.
+                    let drive = f::AetherDrive::at(stats, at);
+                    let flow = min(
+                        drive.spin_up(curve, drive.max_rpm / 2.0),
+                        drive.max_rpm * drive.coupling_per_s,
+                    );
+                    let [forward, sideways, yaw] = drive.masses().map(|kg| flow * kg);
+                    pushes
+                        .iter_mut()
+                        .zip([forward, forward, sideways, sideways])
+                        .for_each(|(push, it)| *push += it * drive.efficiency);
+                    twists.iter_mut().for_each(|twist| *twist += yaw);
+                }
+                Rule::VelocityLimit => {
+                    cap = Some(min(
+                        cap.unwrap_or(f64::MAX),
+                        f::VelocityLimit::at(stats, at).top_speed_m_s,
+                    ))
+                }
+                _ => {}
+            }
+        }
+        let (mut handling, per_kg) = (Handling::default(), 1.0 / self.mass_kg());
+        (handling.forward, handling.backward) = (pushes[0] * per_kg, pushes[1] * per_kg);
+        handling.sideways = min(pushes[2], pushes[3]) * per_kg;
+        handling.turn_rate = TURN_PER_M * min(twists[0], twists[1]) * per_kg;
+        handling.top_speed = cap.unwrap_or(CRUISE_M_S);
+        handling
+    }
+}

@@ -1,0 +1,196 @@
+//! What sensors, pilots and datasheets read off a ship at the end of a step.
+
+use orrery_model::{Handling, OwnShip, Vec2, WeaponGroup};
+
+use super::weapons::fall_off;
+use super::{Ship, Works};
+use crate::catalog::behaviours::{Firing, Rule};
+use crate::catalog::figures::{self as f, AFTER_AIMING, AFTER_BURST, AFTER_LOCK};
+use crate::graph::{Graph, GunPlan, MOST_GROUPS};
+use crate::{Ears, max, min};
+
+impl Ship {
+    #[inline]
+    pub fn visibility(&self) -> f64 {
+        self.works.derived.visibility
+    }
+
+    /// Of the cockpit, or else of the first cell.
+    pub fn temperature_k(&self) -> f64 {
+        self.works.derived.temperature_k
+    }
+
+    pub fn charge_j(&self) -> f64 {
+        self.works.derived.charge_j
+    }
+
+    #[inline]
+    pub fn handling(&self) -> Handling {
+        let mut handling = self.works.derived.handling;
+        handling.optimum_range = self.works.optimum_range;
+        handling
+    }
+
+    /// Fills in all that does not depend on the zone.
+    #[inline]
+    pub fn describe(&self, own: &mut OwnShip) {
+        let derived = &self.works.derived;
+        own.hull = self.works.hull_hp / self.graph().frame.hull.durability_hp;
+        (own.handling, own.visibility) = (self.handling(), derived.visibility);
+        (own.temperature_k, own.charge_j) = (derived.temperature_k, derived.charge_j);
+    }
+
+    /// Gathers its working arrays.
+    #[inline]
+    pub fn listen(&self, position: Vec2, facing: Vec2, ears: &mut Ears) {
+        let (works, graph) = (&self.works, self.graph());
+        ears.reset(position);
+        for node in graph.sensors.iter().map(|&node| &graph.nodes[node]) {
+            if let Rule::Sensor { curve, track_limit, .. } = &node.rule
+                && works.is_set(node.slots.memory)
+            {
+                let sensitivity = f::Sensor::at(&works.derived.stats, node.slots.stats).sensitivity;
+                ears.add(node.direction.out_of_frame(facing), sensitivity, curve);
+                ears.track_limit = ears.track_limit.max(*track_limit as usize);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn weapon_groups<'g>(
+        &self,
+        dt: f64,
+        room: &'g mut [WeaponGroup; MOST_GROUPS],
+    ) -> &'g [WeaponGroup] {
+        let (works, graph) = (&self.works, self.graph());
+        let groups = &mut room[..graph.groups];
+        let stats =
+            if graph.reach_varies { &works.derived.weapon_stats } else { &graph.fixed_stats };
+        for (index, group) in groups.iter_mut().enumerate() {
+            *group = WeaponGroup::default();
+            group.is_held = works.controls.is_held(index);
+        }
+        for (plan, gun) in graph.guns.iter().zip(&works.guns) {
+            if works.is_switched_on(graph, plan.node) {
+                let aiming = f::Aiming::at(stats, plan.slots.stats);
+                let group = &mut groups[plan.group];
+                let is_first = group.range == 0.0;
+                group.min_range = if is_first {
+                    aiming.min_range_m
+                } else {
+                    min(group.min_range, aiming.min_range_m)
+                };
+                group.is_turret = plan.is_turret && (is_first || group.is_turret);
+                group.range = max(group.range, aiming.range_m);
+                group.shot_speed = max(group.shot_speed, shot_speed(stats, plan));
+                group.is_ready |= gun.is_ready(plan, group.is_held, dt);
+                group.is_charging |= gun.is_charging();
+                group.needs_lock |= plan.weapon.firing.needs_lock();
+            }
+        }
+        groups
+    }
+
+    /// Of a weapon group's running weapons, in hp/s.
+    pub fn damage_rate(&self, group: usize, distance: f64) -> f64 {
+        let guns = self.works.running_guns(self.graph()).filter(|plan| plan.group == group);
+        guns.fold(0.0, |sum, plan| sum + self.works.damage_rate(plan, distance))
+    }
+
+    /// The item behind each of a weapon group's guns.
+    pub(crate) fn guns_of(&self, group: usize) -> impl Iterator<Item = usize> {
+        self.graph().guns.iter().filter(move |it| it.group == group).map(|it| it.slots.item)
+    }
+
+    /// What its running reactors give without overload, and its capacitors hold.
+    pub(crate) fn power_ratings(&self) -> (f64, f64) {
+        let (stats, graph) = (&self.works.derived.stats, self.graph());
+        let output = graph
+            .reactors
+            .iter()
+            .fold(0.0, |sum, it| sum + f::Reactor::at(stats, it.stats).output_w);
+        let capacity = graph
+            .capacitors
+            .iter()
+            .fold(0.0, |sum, it| sum + f::Capacitor::at(stats, it.stats).capacity_j);
+        (output, capacity)
+    }
+}
+
+impl Works {
+    /// `radiance` is that of the hull and the radiators' panels.
+    #[inline]
+    pub(super) fn sum_up(&mut self, graph: &Graph, radiance: f64) {
+        self.derived.visibility =
+            self.glows.iter().fold(radiance + self.afterglow, |sum, it| sum + it);
+        self.derived.temperature_k = match graph.frame.cockpit {
+            Some(cockpit) => self.temperature_of(graph, cockpit),
+            None => self.kelvin[graph.thermal.slots[0] as usize],
+        };
+        self.derived.charge_j = self.charge_j(graph);
+        if std::mem::take(&mut self.derived.is_handling_stale) {
+            self.derived.handling = self.find_handling(graph);
+        }
+    }
+
+    fn running_guns<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = &'a GunPlan> + Clone {
+        graph.guns.iter().filter(|plan| self.runs(plan.slots.item))
+    }
+
+    fn damage_rate(&self, plan: &GunPlan, distance: f64) -> f64 {
+        let (stats, first) = (&self.derived.weapon_stats, plan.slots.stats);
+        let f::Aiming { min_range_m, range_m, .. } = f::Aiming::at(stats, first);
+        if !(min_range_m..=range_m).contains(&distance) {
+            return 0.0;
+        }
+        let burst = || f::Burst::at(stats, first + AFTER_AIMING);
+        let at_best = match plan.weapon.firing {
+            Firing::Constant => f::Beam::at(stats, first + AFTER_AIMING).damage_hp_s,
+            Firing::Charged { .. } => {
+                let charge = f::Charge::at(stats, first + AFTER_BURST);
+                burst().damage_hp * charge.damage_multiplier
+                    / (burst().cooldown + charge.charge_time)
+            }
+            _ => burst().damage_hp / burst().cooldown,
+        };
+        at_best * fall_off(&plan.weapon.falloff, distance, min_range_m, range_m)
+    }
+
+    /// The range that maximises damage rate times its own fourth root.
+    pub(super) fn find_optimum_range(&self, graph: &Graph) -> f64 {
+        const SLICES: u32 = 32;
+        let guns = self.running_guns(graph);
+        let bands =
+            guns.clone().map(|plan| f::Aiming::at(&self.derived.weapon_stats, plan.slots.stats));
+        let span = bands
+            .map(|it| (it.min_range_m, it.range_m))
+            .reduce(|a, b| (min(a.0, b.0), max(a.1, b.1)));
+        let Some((near, far)) = span else { return 0.0 };
+        let worth = |r: f64| {
+            guns.clone().map(|plan| self.damage_rate(plan, r)).sum::<f64>() * r.sqrt().sqrt()
+        };
+        let midpoints = (0..SLICES)
+            .map(|slice| near + (far - near) * (f64::from(slice) + 0.5) / f64::from(SLICES));
+        midpoints
+            .map(|r| (worth(r), r))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .expect("there are slices")
+            .1
+    }
+}
+
+/// At full charge, or a missile's top speed.
+#[inline]
+fn shot_speed(stats: &[f64], plan: &GunPlan) -> f64 {
+    let first = plan.slots.stats;
+    let launch_speed = || f::Burst::at(stats, first + AFTER_AIMING).speed_m_s;
+    match plan.weapon.firing {
+        Firing::Constant => 0.0,
+        Firing::Launcher => f::Missile::at(stats, first + AFTER_LOCK).top_speed_m_s,
+        Firing::Guided => f::Missile::at(stats, first + AFTER_BURST).top_speed_m_s,
+        Firing::Charged { .. } => {
+            launch_speed() * f::Charge::at(stats, first + AFTER_BURST).speed_multiplier
+        }
+        Firing::Instant | Firing::Automatic | Firing::Lock => launch_speed(),
+    }
+}

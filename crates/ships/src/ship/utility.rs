@@ -1,0 +1,124 @@
+//! Tractors, mining and scanners.
+
+use orrery_kernel::Dice;
+use orrery_model::{Goods, Name, Vec2};
+
+use super::execute::Pass;
+use super::{Ship, Works};
+use crate::catalog::figures as f;
+use crate::graph::Node;
+use crate::{Designs, TOLERANCE_S};
+
+const TRACTOR_RAMP_PER_S: f64 = 2.0;
+/// The damage times density that yields one unit of ore.
+const WORK_PER_ORE: f64 = 500.0;
+
+/// Work that the zone does for a ship once physics has moved everything.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Chore {
+    /// `power` is from 0 to 1, and `aim` a unit vector.
+    Tractor {
+        power: f64,
+        aim: Vec2,
+    },
+    Mine {
+        body: u16,
+        hp: f64,
+        dig: Dig,
+    },
+    Survey {
+        body: u16,
+        floor: f64,
+    },
+}
+
+/// Which behaviour is mining.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dig {
+    stats: u32,
+    memory: usize,
+}
+
+impl Works {
+    /// Passes while it has any power.
+    pub(super) fn ramp_tractor(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+        let (switch, most) = (self.memory[node.slots.memory], TRACTOR_RAMP_PER_S * pass.dt);
+        let power = &mut self.memory[node.slots.memory + 1];
+        *power += (switch - *power).clamp(-most, most);
+        let (power, aim) = (*power, self.controls.aim(pass.situation.facing));
+        pass.shop.yielded.chores.extend((power > 0.0).then_some(Chore::Tractor { power, aim }));
+        power > 0.0
+    }
+
+    pub(super) fn drill(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+        let mining = f::Mining::at(&self.derived.stats, node.slots.stats);
+        let Some(site) = pass.situation.site.filter(|site| site.distance_m <= mining.range_m)
+        else {
+            return false;
+        };
+        let has_room =
+            |ore: &(Name, f64)| pass.shop.designs.has_room(&pass.graph.frame, &self.hold, &ore.0);
+        if !site.deposits.is_some_and(|deposits| deposits.iter().any(has_room)) {
+            return false;
+        }
+        let dig = Dig { stats: node.slots.stats, memory: node.slots.memory };
+        pass.shop.yielded.chores.push(Chore::Mine {
+            body: site.body,
+            hp: mining.rate_hp_s * pass.dt,
+            dig,
+        });
+        true
+    }
+
+    pub(super) fn scan(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+        let scanner = f::Scanner::at(&self.derived.stats, node.slots.stats);
+        let site = pass.situation.site.filter(|site| site.distance_m <= scanner.range_m);
+        let [scanned, seconds] =
+            self.memory[node.slots.memory..].first_chunk_mut().expect("it has both");
+        // Counted from 1, so that 0 is none.
+        let body = site.map_or(0.0, |site| f64::from(site.body) + 1.0);
+        let before = if std::mem::replace(scanned, body) == body { *seconds } else { 0.0 };
+        let Some(site) = site else { return false };
+        *seconds = before + pass.dt;
+        if *seconds >= scanner.duration - TOLERANCE_S {
+            pass.shop
+                .yielded
+                .chores
+                .push(Chore::Survey { body: site.body, floor: scanner.minimum_density });
+        }
+        true
+    }
+}
+
+impl Ship {
+    /// Stows the ore from `hp` of an asteroid, and adds it to `mined`. Ore with no room is lost.
+    pub fn stow_ore(
+        &mut self,
+        (dig, hp): (Dig, f64),
+        deposits: &[(Name, f64)],
+        designs: &Designs,
+        dice: &mut Dice,
+        mined: &mut Goods,
+    ) {
+        let mining = f::Mining::at(&self.works.derived.stats, dig.stats);
+        let (density, richest) =
+            deposits.iter().fold((0.0, 0.0), |(sum, most), it| (sum + it.1, it.1.max(most)));
+        let in_hand = &mut self.works.memory[dig.memory];
+        *in_hand += hp * mining.efficiency * density / WORK_PER_ORE;
+        let units = (*in_hand + TOLERANCE_S).floor();
+        *in_hand -= units;
+        let weight = |ore: &(Name, f64)| libm::pow(ore.1 / richest, 1.0 / mining.penetration);
+        for _ in 0..units as u64 {
+            let mut roll = dice.unit() * deposits.iter().map(weight).sum::<f64>();
+            let drawn = deposits.iter().find(|ore| {
+                roll -= weight(ore);
+                roll < 0.0
+            });
+            let (ore, _) = drawn.unwrap_or(&deposits[0]);
+            match self.with_hold(designs, |frame, hold| designs.stow_up_to(frame, hold, ore, 1)) {
+                0 => return,
+                stowed => mined.put(ore, stowed),
+            }
+        }
+    }
+}

@@ -1,0 +1,385 @@
+//! The seven kinds of weapon.
+
+use std::f64::consts::FRAC_PI_2;
+
+use orrery_kernel::Id;
+use orrery_model::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::execute::Pass;
+use super::{Blow, Works};
+use crate::catalog::behaviours::Firing;
+use crate::catalog::figures::{self as f, AFTER_AIMING, AFTER_BURST, AFTER_LOCK};
+use crate::curve::Curve;
+use crate::graph::{GunPlan, Node};
+use crate::{TOLERANCE_S, is_due, max, min};
+
+const LOCKED: f64 = 0.99;
+
+/// Times are in seconds from the start of the step.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Gun {
+    /// When its cooldown ends, or for a beam, when its round runs out.
+    cool_in: f64,
+    loaded_in: f64,
+    rounds: u32,
+    shots_left: u32,
+    next_shot_in: f64,
+    /// Of a charged weapon: so far, and that of the burst under way.
+    charge: f64,
+    burst_charge: f64,
+    /// How long before this step its charge became full, if that was in the last one.
+    /// Nobody can release it sooner than a step's start, so its cooldown counts from then.
+    head_start: f64,
+    lock: f64,
+    /// Locked, with the target inside its range band.
+    has_solution: bool,
+}
+
+impl Gun {
+    pub fn new(plan: &GunPlan) -> Gun {
+        Gun { rounds: plan.weapon.magazine, ..Gun::default() }
+    }
+
+    #[inline]
+    pub fn count_down(&mut self, dt: f64) {
+        for timer in [&mut self.cool_in, &mut self.loaded_in, &mut self.next_shot_in] {
+            *timer = max(*timer - dt, 0.0);
+        }
+    }
+
+    #[inline]
+    fn has_round(&self, plan: &GunPlan) -> bool {
+        self.rounds > 0 || plan.weapon.magazine == 0
+    }
+
+    #[inline]
+    fn ready_in(&self) -> f64 {
+        max(self.cool_in, self.loaded_in)
+    }
+
+    /// Whether holding its trigger in the next step would fire it, or begin to charge it.
+    #[inline]
+    pub fn is_ready(&self, plan: &GunPlan, is_held: bool, dt: f64) -> bool {
+        let is_due = self.has_round(plan) && self.shots_left == 0 && is_due(self.ready_in(), dt);
+        match plan.weapon.firing {
+            Firing::Automatic => is_due,
+            Firing::Constant => self.cool_in > 0.0 || is_due,
+            Firing::Charged { .. } => is_due && self.charge == 0.0,
+            Firing::Instant | Firing::Guided => is_due && !is_held,
+            Firing::Lock | Firing::Launcher => is_due && !is_held && self.has_solution,
+        }
+    }
+
+    #[inline]
+    pub fn is_charging(&self) -> bool {
+        self.charge > 0.0 && self.charge < 1.0 - TOLERANCE_S
+    }
+}
+
+/// What a projectile carries. It needs nothing of its shooter, who may die first.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    pub shooter: Id,
+    pub range_m: f64,
+    min_range_m: f64,
+    damage_hp: f64,
+    falloff: Curve,
+    spread_cells: f32,
+    penetration_cells: f32,
+    /// One step's worth of a constant weapon.
+    pub is_beam: bool,
+}
+
+pub(super) fn fall_off(falloff: &Curve, distance: f64, min_range: f64, range: f64) -> f64 {
+    falloff.at((distance - min_range) / max(range - min_range, 1e-9))
+}
+
+impl Shot {
+    /// `offset` is from the victim's centre. It and `direction` are in the victim's frame.
+    pub fn blow(&self, offset: Vec2, direction: Vec2, range_left_m: f64) -> Blow {
+        let share =
+            fall_off(&self.falloff, self.range_m - range_left_m, self.min_range_m, self.range_m);
+        Blow {
+            by: self.shooter,
+            offset,
+            direction,
+            damage_hp: self.damage_hp * share,
+            spread_cells: self.spread_cells.into(),
+            penetration_cells: self.penetration_cells.into(),
+        }
+    }
+}
+
+/// In the zone's frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Launch {
+    pub shot: Shot,
+    pub position: Vec2,
+    /// A unit vector.
+    pub direction: Vec2,
+    pub flight: Flight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flight {
+    Ray,
+    Straight {
+        speed: f64,
+    },
+    /// It chases the ship's target, or else its aim point.
+    Missile {
+        speed: f64,
+        thrust: f64,
+        top_speed: f64,
+        chases_target: bool,
+    },
+}
+
+impl Works {
+    pub(super) fn lock_on(&mut self, quarry: Option<Id>) {
+        if std::mem::replace(&mut self.locked_on, quarry) != quarry {
+            self.guns.iter_mut().for_each(|gun| gun.lock = 0.0);
+        }
+    }
+
+    /// Passes in the steps in which it fires.
+    #[inline]
+    pub(super) fn work_weapon(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+        let plan = &pass.graph.guns[node.index];
+        let (is_held, is_pulled) =
+            (self.controls.is_held(plan.group), self.controls.is_pulled(plan.group));
+        if !self.guns[node.index].has_round(plan) {
+            self.reload(node, 0.0, pass);
+        }
+        let wants_to_fire = match plan.weapon.firing {
+            Firing::Constant => return (is_held || is_pulled) && self.beam(node, pass),
+            Firing::Automatic => is_held || is_pulled,
+            Firing::Instant | Firing::Guided => is_pulled,
+            Firing::Charged { early_fire } => self.charge(node, is_held, early_fire, pass),
+            Firing::Lock | Firing::Launcher => self.seek_lock(node, pass) && is_pulled,
+        };
+        let gun = &self.guns[node.index];
+        let has_work = gun.shots_left > 0 || (wants_to_fire && is_due(gun.ready_in(), pass.dt));
+        has_work && self.fire(node, wants_to_fire, pass)
+    }
+
+    /// If the magazine is empty, and there is something to fill it with.
+    #[inline]
+    fn reload(&mut self, node: &Node, from_s: f64, pass: &mut Pass<'_>) {
+        let plan = &pass.graph.guns[node.index];
+        if !self.guns[node.index].has_round(plan)
+            && plan.weapon.ammo.as_ref().is_none_or(|it| self.use_cargo(it, pass))
+        {
+            let reload_time =
+                f::Aiming::at(&self.derived.weapon_stats, node.slots.stats).reload_time;
+            let gun = &mut self.guns[node.index];
+            (gun.rounds, gun.loaded_in) = (plan.weapon.magazine, from_s + reload_time);
+            // A burst does not go on into the next magazine.
+            gun.shots_left *= u32::from(plan.weapon.round_per_burst);
+        }
+    }
+
+    /// Fires all that is due in this step. True if there was anything.
+    fn fire(&mut self, node: &Node, mut wants_to_fire: bool, pass: &mut Pass<'_>) -> bool {
+        let (plan, mut has_fired) = (&pass.graph.guns[node.index], false);
+        loop {
+            let gun = &self.guns[node.index];
+            let is_first = gun.shots_left == 0;
+            let at =
+                if is_first { max(gun.ready_in(), gun.next_shot_in) } else { gun.next_shot_in };
+            if (is_first && !wants_to_fire) || !is_due(at, pass.dt) {
+                return has_fired;
+            }
+            let (aiming, burst) = self.charged_stats(node, plan);
+            let (count, takes_round) =
+                (max(burst.count.floor(), 1.0), is_first || !plan.weapon.round_per_burst);
+            if (takes_round && !gun.has_round(plan))
+                || !self.request(pass.graph, burst.energy_j / count)
+            {
+                self.guns[node.index].shots_left = 0;
+                return has_fired;
+            }
+            let gun = &mut self.guns[node.index];
+            if is_first {
+                (gun.shots_left, gun.cool_in) =
+                    (count as u32, at + max(burst.cooldown - gun.head_start, 0.0));
+            }
+            gun.shots_left -= 1;
+            gun.next_shot_in = if gun.shots_left > 0 { at + burst.burst_time / count } else { at };
+            gun.rounds = gun.rounds.saturating_sub(takes_round.into());
+            self.reload(node, at, pass);
+            self.derived.heat_j[node.slots.item] += burst.heat_j / count;
+            self.wear(pass.graph, node.slots.item, 1.0);
+            self.launch(
+                node,
+                &aiming,
+                burst.damage_hp / count,
+                self.flight(node, plan, burst.speed_m_s),
+                pass,
+            );
+            (has_fired, wants_to_fire) =
+                (true, wants_to_fire && plan.weapon.firing == Firing::Automatic);
+        }
+    }
+
+    /// As scaled by the charge of the burst under way.
+    #[inline]
+    fn charged_stats(&self, node: &Node, plan: &GunPlan) -> (f::Aiming, f::Burst) {
+        let (stats, first) = (&self.derived.weapon_stats, node.slots.stats);
+        let (mut aiming, mut burst) =
+            (f::Aiming::at(stats, first), f::Burst::at(stats, first + AFTER_AIMING));
+        if let Firing::Charged { .. } = plan.weapon.firing {
+            let (by, charge) =
+                (f::Charge::at(stats, first + AFTER_BURST), self.guns[node.index].burst_charge);
+            let scale =
+                |value: &mut f64, multiplier: f64| *value *= 1.0 + (multiplier - 1.0) * charge;
+            scale(&mut burst.damage_hp, by.damage_multiplier);
+            scale(&mut burst.heat_j, by.heat_multiplier);
+            scale(&mut burst.count, by.count_multiplier);
+            scale(&mut burst.speed_m_s, by.speed_multiplier);
+            scale(&mut aiming.scatter_deg, by.scatter_multiplier);
+            scale(&mut aiming.visibility, by.visibility_multiplier);
+        }
+        (aiming, burst)
+    }
+
+    fn flight(&self, node: &Node, plan: &GunPlan, speed: f64) -> Flight {
+        let (after, chases_target) = match plan.weapon.firing {
+            Firing::Launcher => (AFTER_LOCK, true),
+            Firing::Guided => (AFTER_BURST, false),
+            _ if speed == 0.0 => return Flight::Ray,
+            // Slower, it would be in flight for ever.
+            _ => return Flight::Straight { speed: max(speed, 1.0) },
+        };
+        let missile = f::Missile::at(&self.derived.weapon_stats, node.slots.stats + after);
+        Flight::Missile {
+            speed,
+            thrust: missile.thrust_m_s2,
+            top_speed: missile.top_speed_m_s,
+            chases_target,
+        }
+    }
+
+    fn launch(
+        &mut self,
+        node: &Node,
+        aiming: &f::Aiming,
+        damage_hp: f64,
+        flight: Flight,
+        pass: &mut Pass<'_>,
+    ) {
+        let (plan, facing) = (&pass.graph.guns[node.index], pass.situation.facing);
+        let (axis, aim) = (plan.direction.out_of_frame(facing), self.controls.aim(facing));
+        let mut direction = aim;
+        if axis.dot(aim) < plan.arc_edge.x {
+            direction = Vec2::new(plan.arc_edge.x, plan.arc_edge.y.copysign(axis.cross(aim)))
+                .out_of_frame(axis);
+        }
+        if aiming.scatter_deg > 0.0 {
+            let stray = ((pass.shop.roll)() - 0.5) * aiming.scatter_deg.to_radians();
+            direction = Vec2::from_angle(stray).out_of_frame(direction);
+        }
+        let shot = Shot {
+            shooter: pass.id,
+            range_m: aiming.range_m,
+            min_range_m: aiming.min_range_m,
+            damage_hp,
+            falloff: plan.weapon.falloff,
+            spread_cells: aiming.spread_cells as f32,
+            penetration_cells: aiming.penetration_cells as f32,
+            is_beam: plan.weapon.firing == Firing::Constant,
+        };
+        let position = pass.situation.position + plan.offset.out_of_frame(facing);
+        pass.shop.yielded.launches.push(Launch { shot, position, direction, flight });
+        self.emit(node.glow, aiming.visibility);
+    }
+
+    /// For as much of the step as it has rounds for.
+    fn beam(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+        let (plan, dt, first) = (&pass.graph.guns[node.index], pass.dt, node.slots.stats);
+        let aiming = f::Aiming::at(&self.derived.weapon_stats, first);
+        let beam = f::Beam::at(&self.derived.weapon_stats, first + AFTER_AIMING);
+        let gun = &self.guns[node.index];
+        let (mut seconds, mut lit_until, mut rounds) =
+            (min(gun.cool_in, dt), gun.cool_in, gun.rounds);
+        while (rounds > 0 || plan.weapon.magazine == 0) && is_due(max(lit_until, gun.loaded_in), dt)
+        {
+            let from = max(lit_until, gun.loaded_in);
+            (lit_until, rounds) = (from + beam.ammo_interval, rounds.saturating_sub(1));
+            seconds += min(lit_until, dt) - from;
+        }
+        if seconds <= TOLERANCE_S || !self.request(pass.graph, beam.power_w * seconds) {
+            return false;
+        }
+        (self.guns[node.index].cool_in, self.guns[node.index].rounds) = (lit_until, rounds);
+        self.reload(node, lit_until, pass);
+        self.derived.heat_j[node.slots.item] += beam.heat_w * seconds;
+        self.wear(pass.graph, node.slots.item, seconds);
+        self.launch(node, &aiming, beam.damage_hp_s * seconds, Flight::Ray, pass);
+        true
+    }
+
+    /// True if its release fires it.
+    fn charge(
+        &mut self,
+        node: &Node,
+        is_held: bool,
+        early_fire: bool,
+        pass: &mut Pass<'_>,
+    ) -> bool {
+        let (stats, gun) = (&self.derived.weapon_stats, &mut self.guns[node.index]);
+        if !is_held {
+            let charge = std::mem::take(&mut gun.charge);
+            let fires = charge >= 1.0 - TOLERANCE_S || (early_fire && charge > 0.0);
+            gun.burst_charge = if fires { min(charge, 1.0) } else { gun.burst_charge };
+            return fires;
+        }
+        gun.head_start = 0.0;
+        if gun.shots_left > 0
+            || !gun.has_round(&pass.graph.guns[node.index])
+            || !is_due(gun.ready_in(), pass.dt)
+        {
+            return false;
+        }
+        let by = f::Charge::at(stats, node.slots.stats + AFTER_BURST);
+        let cooldown = f::Burst::at(stats, node.slots.stats + AFTER_AIMING).cooldown;
+        let charge = gun.charge + (pass.dt - gun.ready_in()) / by.charge_time;
+        let paid_for = min(charge, 1.0) - min(gun.charge, 1.0);
+        if self.request(pass.graph, paid_for * by.charge_energy_j) {
+            self.derived.heat_j[node.slots.item] += paid_for * by.charge_heat_j;
+            let gun = &mut self.guns[node.index];
+            if gun.is_charging() || gun.charge == 0.0 {
+                gun.head_start = max(charge - 1.0, 0.0) * by.charge_time;
+            }
+            gun.charge = if by.failure_charge > 1.0 { charge } else { min(charge, 1.0) };
+            if by.failure_charge > 1.0 && charge > by.failure_charge + TOLERANCE_S {
+                let failed_at = pass.dt - (charge - by.failure_charge) * by.charge_time;
+                (gun.charge, gun.cool_in) = (0.0, max(failed_at, 0.0) + cooldown);
+                self.harm(pass.graph, node.slots.item, by.failure_damage_hp);
+            }
+        }
+        false
+    }
+
+    /// True if it may fire.
+    fn seek_lock(&mut self, node: &Node, pass: &Pass<'_>) -> bool {
+        let aiming = f::Aiming::at(&self.derived.weapon_stats, node.slots.stats);
+        let lock = f::Lock::at(&self.derived.weapon_stats, node.slots.stats + AFTER_BURST);
+        let (aim, quarry) = (self.controls.aim(pass.situation.facing), pass.situation.quarry);
+        let growth = quarry.filter(|quarry| quarry.is_hostile).and_then(|quarry| {
+            let off_aim = libm::acos(aim.dot(quarry.offset.direction()).clamp(-1.0, 1.0));
+            let by_direction = || libm::pow(1.0 - off_aim / FRAC_PI_2, lock.direction_impact);
+            let by_sensors = || libm::pow(quarry.information, lock.sensor_impact);
+            (off_aim < min(lock.lock_angle_deg.to_radians(), FRAC_PI_2))
+                .then(|| lock.lock_speed_per_s * by_direction() * by_sensors())
+        });
+        let gun = &mut self.guns[node.index];
+        gun.lock = (gun.lock + growth.unwrap_or(-lock.decay_per_s) * pass.dt).clamp(0.0, 1.0);
+        let is_in_band = |quarry: super::Quarry| {
+            (aiming.min_range_m..=aiming.range_m).contains(&quarry.offset.length())
+        };
+        gun.has_solution = gun.lock > LOCKED && quarry.is_some_and(is_in_band);
+        gun.has_solution
+    }
+}

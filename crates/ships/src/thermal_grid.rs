@@ -1,0 +1,175 @@
+//! Conduction and radiation over a hull's cells, four at a time.
+//!
+//! Temperatures lie in four planes, by whether a cell's column and row are even.
+//! The two ends of a pass's edges are then runs of neighbouring slots. Slots that
+//! are no cell keep one temperature, and their edges move nothing.
+
+use std::collections::BTreeMap;
+
+use crate::cpu::{LANES, Lanes, each, widely};
+use crate::frame::Frame;
+use crate::{max, min};
+
+pub(crate) const STARTING_KELVIN: f64 = 280.0;
+const CONDUCTION_PER_S: f64 = 1.2;
+const RADIATION: f64 = 1e-8;
+
+/// A hull after a step.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Warmth {
+    pub visibility: f64,
+    /// No cell is outside these.
+    pub coldest_k: f64,
+    pub hottest_k: f64,
+}
+
+pub(crate) struct ThermalGrid {
+    /// By cell.
+    pub slots: Vec<u32>,
+    pub capacity_j_k: Vec<f64>,
+    pub len: usize,
+    /// Pass by pass.
+    edges: Vec<Edges>,
+    /// For each four slots, 1 in the lane of an exterior cell.
+    exterior: Vec<Lanes>,
+    dt: f64,
+}
+
+/// Four edges. Each end closes its own share of the difference between them.
+#[derive(Default)]
+struct Edges {
+    from: u16,
+    to: u16,
+    from_share: Lanes,
+    to_share: Lanes,
+}
+
+impl ThermalGrid {
+    pub fn new(frame: &Frame, dt: f64) -> ThermalGrid {
+        let (hull, shape) = (&frame.hull, &frame.hull.shape);
+        let width = shape.width.div_ceil(2);
+        let plane = (width * shape.rows.len().div_ceil(2)).next_multiple_of(LANES);
+        let slot = |[column, row]: [usize; 2]| {
+            (column % 2 * 2 + row % 2) * plane + row / 2 * width + column / 2
+        };
+        let places = || shape.cells.iter().map(|place| place.map(usize::from));
+
+        let mut capacity_j_k = vec![hull.heat_capacity_j_k / hull.len() as f64; hull.len()];
+        let mut conductivity = vec![1.0; hull.len()];
+        for (mount, &cell) in
+            frame.mounts.iter().flat_map(|it| it.cells.iter().map(move |cell| (it, cell)))
+        {
+            capacity_j_k[cell] += mount.kind.heat_capacity_j_k / mount.cells.len() as f64;
+            conductivity[cell] = mount.kind.conductivity;
+        }
+
+        let (mut edges, mut exterior) = (BTreeMap::<_, Edges>::new(), vec![[0.0; LANES]; plane]);
+        for (i, place) in places().enumerate() {
+            let (first, lane) = (slot(place) / LANES * LANES, slot(place) % LANES);
+            if !hull.is_interior(i) {
+                exterior[first / LANES][lane] = 1.0;
+            }
+            for (axis, next) in
+                [[place[0] + 1, place[1]], [place[0], place[1] + 1]].into_iter().enumerate()
+            {
+                let Some(j) = hull.find(next) else { continue };
+                let is_insulated = hull.insulated.binary_search(&[i, j]).is_ok();
+                let factor = if is_insulated { 1.0 / hull.conductivity } else { hull.conductivity };
+                let rate = CONDUCTION_PER_S * conductivity[i] * conductivity[j] * factor;
+                let share = -libm::expm1(-rate * dt) / (capacity_j_k[i] + capacity_j_k[j]);
+                let run = edges.entry((axis, place[axis] % 2, first)).or_default();
+                (run.from, run.to) = (first as u16, (slot(next) - lane) as u16);
+                (run.from_share[lane], run.to_share[lane]) =
+                    (share * capacity_j_k[j], share * capacity_j_k[i]);
+            }
+        }
+        ThermalGrid {
+            slots: places().map(|place| slot(place) as u32).collect(),
+            capacity_j_k,
+            // A run that starts at the last cell reads on past it.
+            len: 4 * plane + LANES,
+            edges: edges.into_values().collect(),
+            exterior,
+            dt,
+        }
+    }
+
+    /// From a temperature for each cell to one for each slot.
+    pub fn lay_out(&self, by_cell: &[f64]) -> Vec<f64> {
+        let mut kelvin = vec![STARTING_KELVIN; self.len];
+        self.slots.iter().zip(by_cell).for_each(|(&slot, &value)| kelvin[slot as usize] = value);
+        kelvin
+    }
+
+    pub fn by_cell(&self, kelvin: &[f64]) -> Vec<f64> {
+        self.slots.iter().map(|&slot| kelvin[slot as usize]).collect()
+    }
+
+    /// Conducts and radiates for a step.
+    #[inline]
+    pub fn step(&self, kelvin: &mut [f64]) -> Warmth {
+        widely(
+            #[inline(always)]
+            || self.step_anywhere(kelvin),
+        )
+    }
+
+    #[inline(always)]
+    fn step_anywhere(&self, kelvin: &mut [f64]) -> Warmth {
+        self.conduct(kelvin);
+        self.radiate(kelvin)
+    }
+
+    #[inline(always)]
+    fn conduct(&self, kelvin: &mut [f64]) {
+        for edges in &self.edges {
+            let (from, to) = (*run(kelvin, edges.from), *run(kelvin, edges.to));
+            // `to` first: its idle lanes may lap over `from`, and must not undo it.
+            *run(kelvin, edges.to) = each(|i| to[i] + (from[i] - to[i]) * edges.to_share[i]);
+            *run(kelvin, edges.from) = each(|i| from[i] - (from[i] - to[i]) * edges.from_share[i]);
+        }
+    }
+
+    #[inline(always)]
+    fn radiate(&self, kelvin: &mut [f64]) -> Warmth {
+        let dt = self.dt;
+        let (mut sums, mut coldest, mut hottest) = ([0.0; LANES], [f64::MAX; LANES], [0.0; LANES]);
+        for (cells, emissivity) in kelvin.as_chunks_mut::<LANES>().0.iter_mut().zip(&self.exterior)
+        {
+            let cooled = each(|i| cooled(cells[i], emissivity[i], dt));
+            sums = each(|i| sums[i] + radiance(cooled[i], emissivity[i]));
+            (coldest, hottest) =
+                (each(|i| min(coldest[i], cooled[i])), each(|i| max(hottest[i], cooled[i])));
+            *cells = cooled;
+        }
+        // Or else the compiler arranges the lanes for these few sums, and not for the loop.
+        let [sums, coldest, hottest] = std::hint::black_box([sums, coldest, hottest]);
+        let across = |[a, b, c, d]: Lanes, join: fn(f64, f64) -> f64| join(join(a, c), join(b, d));
+        Warmth {
+            visibility: across(sums, |a, b| a + b),
+            coldest_k: across(coldest, min),
+            hottest_k: across(hottest, max),
+        }
+    }
+}
+
+#[inline(always)]
+fn run(kelvin: &mut [f64], first: u16) -> &mut Lanes {
+    let first = usize::from(first);
+    kelvin[first..first + LANES].as_mut_array().expect("it is that long")
+}
+
+/// Exactly, after radiating for `dt`.
+#[inline(always)]
+pub(crate) fn cooled(kelvin: f64, emissivity: f64, dt: f64) -> f64 {
+    kelvin / (1.0 + 2.0 * RADIATION * dt * emissivity * kelvin * kelvin).sqrt()
+}
+
+/// The rate of cooling in K/s, which is also the visibility.
+#[inline(always)]
+pub(crate) fn radiance(kelvin: f64, emissivity: f64) -> f64 {
+    RADIATION * emissivity * kelvin * kelvin * kelvin
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,11 @@
+//! One ship at a time, against a substitute clock, physics and catalog.
+
+mod behaviours;
+mod cargo;
+mod catalog;
+mod damage;
+mod heat;
+mod properties;
+mod rig;
+mod tick_rates;
+mod weapons;

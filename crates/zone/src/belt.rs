@@ -1,0 +1,71 @@
+//! What miners have taken from a zone's bodies, and what surveyors have learnt of them.
+
+use std::collections::BTreeMap;
+
+use orrery_kernel::{Id, Tick};
+use orrery_model::FactionId;
+use serde::{Deserialize, Serialize};
+
+use crate::moment::Moment;
+
+/// A corporation, or else a faction's ships that have none.
+pub(crate) type Surveyor = (FactionId, Option<Id>);
+
+/// Bodies go by their place in the layout.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Belt {
+    mined_hp: BTreeMap<u16, f64>,
+    /// When each returns.
+    depleted: BTreeMap<u16, Tick>,
+    /// The least density that each surveyor can tell there.
+    floors: BTreeMap<u16, Vec<(Surveyor, f64)>>,
+}
+
+impl Belt {
+    pub fn depleted(&self) -> impl Iterator<Item = u16> {
+        self.depleted.keys().copied()
+    }
+
+    pub fn is_depleted(&self, body: u16) -> bool {
+        self.depleted.contains_key(&body)
+    }
+
+    /// Those whose time has come.
+    pub fn respawn(&mut self, now: Tick) -> impl Iterator<Item = u16> {
+        self.depleted.extract_if(.., move |_, returns| *returns <= now).map(|(body, _)| body)
+    }
+
+    /// Returns what there was to take.
+    pub fn mine(&mut self, body: u16, hp: f64, moment: &Moment) -> f64 {
+        let settings = &moment.rules.systems;
+        let mined = self.mined_hp.entry(body).or_default();
+        let taken = hp.min(settings.asteroid_hp - *mined);
+        *mined += taken;
+        if *mined >= settings.asteroid_hp - 1e-9 {
+            self.mined_hp.remove(&body);
+            self.depleted.insert(body, moment.in_seconds(settings.asteroid_respawn.0));
+        }
+        taken
+    }
+
+    pub fn floor(&self, body: u16, surveyor: Surveyor) -> Option<f64> {
+        self.floors.get(&body)?.iter().find(|known| known.0 == surveyor).map(|known| known.1)
+    }
+
+    /// True if it is the surveyor's first survey of the body, or shows more than its last.
+    pub fn survey(
+        &mut self,
+        body: u16,
+        surveyor: Surveyor,
+        floor: f64,
+        densities: impl Iterator<Item = f64>,
+    ) -> bool {
+        let floors = self.floors.entry(body).or_default();
+        let Some((_, known)) = floors.iter_mut().find(|known| known.0 == surveyor) else {
+            floors.push((surveyor, floor));
+            return true;
+        };
+        let before = std::mem::replace(known, known.min(floor));
+        { densities }.any(|density| (floor..before).contains(&density))
+    }
+}

@@ -1,0 +1,178 @@
+//! Parents and children: ships docked in stations and in other ships, and those in tow.
+
+use std::sync::Arc;
+
+use orrery_kernel::Id;
+use orrery_model::{Event, FactionId, PackedShip, Place, Refusal, Vec2};
+use orrery_physics::{Carriage, Rail};
+use orrery_ships::Frame;
+use serde::{Deserialize, Serialize};
+
+use crate::Zone;
+use crate::moment::Moment;
+use crate::station::Structure;
+
+/// The widest gap across which a ship can dock, tow or pass cargo.
+pub(crate) const DOCKING_GAP_M: f64 = 25.0;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Parked {
+    pub ship: PackedShip,
+    pub place: Whereabouts,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Whereabouts {
+    Docked { host: Host, bay: Place },
+    Adrift(Vec2),
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Host {
+    /// By its position in the zone's list.
+    Station(usize),
+    Ship(Id),
+}
+
+impl Parked {
+    pub fn host(&self) -> Option<Host> {
+        match self.place {
+            Whereabouts::Docked { host, .. } => Some(host),
+            Whereabouts::Adrift(_) => None,
+        }
+    }
+}
+
+impl Zone {
+    pub(crate) fn host_of(&self, ship: Id) -> Option<Host> {
+        self.parked.get(&ship)?.host()
+    }
+
+    /// The one that is itself in space.
+    pub(crate) fn outermost(&self, host: Host) -> Host {
+        match host {
+            Host::Ship(id) => self.host_of(id).map_or(host, |outer| self.outermost(outer)),
+            Host::Station(_) => host,
+        }
+    }
+
+    /// What is known by `id` in a live zone, as a host.
+    pub(crate) fn as_host(&self, id: Id) -> Host {
+        self.station_with_hull(id).map_or(Host::Ship(id), Host::Station)
+    }
+
+    /// What a host is known by in a live zone.
+    pub(crate) fn id_of(&self, host: Host) -> Option<Id> {
+        match host {
+            Host::Station(station) => self.stations[station].flying_hull(),
+            Host::Ship(id) => Some(id),
+        }
+    }
+
+    pub(crate) fn guests_of(&self, host: Host) -> impl Iterator<Item = &Parked> {
+        self.parked.values().filter(move |parked| parked.host() == Some(host))
+    }
+
+    pub(crate) fn guests_in(&self, host: Host, bay: Place) -> usize {
+        self.parked.values().filter(|it| it.place == Whereabouts::Docked { host, bay }).count()
+    }
+
+    /// Of a ship at either level, docked or not.
+    pub(crate) fn faction_of(&self, ship: Id) -> Option<FactionId> {
+        let parked = self.parked.get(&ship).map(|parked| parked.ship.faction);
+        parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.faction))
+    }
+
+    /// Where a ship or a station is, and its frame. `None` unless it is in space.
+    pub(crate) fn find_in_space(
+        &mut self,
+        it: Host,
+        moment: &Moment,
+    ) -> Option<(Vec2, Arc<Frame>)> {
+        if let Some(live) = &self.live {
+            let place = live.place_of(self.id_of(it)?)?;
+            return Some((
+                live.scene.bodies.position(live.body(place)),
+                live.ships[place].frame().clone(),
+            ));
+        }
+        match it {
+            Host::Station(station)
+                if matches!(self.stations[station].structure, Structure::Wrecked) =>
+            {
+                None
+            }
+            Host::Station(station) => {
+                let position = self.orbit_of(station, moment).at(moment.seconds()).position;
+                Some((
+                    position,
+                    moment.designs().get(&moment.rules.stations.design).frame().clone(),
+                ))
+            }
+            Host::Ship(id) => match self.parked.get(&id)? {
+                Parked { ship, place: Whereabouts::Adrift(at) } => {
+                    Some((*at, moment.designs().frame_of(ship)))
+                }
+                _ => None,
+            },
+        }
+    }
+
+    /// Does nothing to a ship that is not docked.
+    pub(crate) fn undock(&mut self, ship: Id, moment: &mut Moment) {
+        let Some(host) = self.host_of(ship).map(|host| self.outermost(host)) else { return };
+        let (mut near, _) = self.find_in_space(host, moment).expect("guests leave with their host");
+        let ship = self.unpark(ship, moment).expect("it is docked");
+        if let (Some(live), Some(host)) = (&self.live, self.id_of(host)) {
+            let host = live.body(live.place_of(host).expect("it has just been found"));
+            near = live.scene.spot_beside(host, moment.designs().frame_of(&ship).radius_m());
+        }
+        self.set_adrift(vec![ship], near, moment);
+    }
+
+    pub(crate) fn unpark(&mut self, id: Id, moment: &mut Moment) -> Option<PackedShip> {
+        let parked = self.parked.remove(&id)?;
+        if parked.host().is_some() {
+            moment.emit(|zone| Event::Undocked { ship: id, zone });
+        }
+        Some(parked.ship)
+    }
+
+    /// Takes flying ships out of a live zone, once they have let go of what they tow.
+    pub(crate) fn withdraw(
+        &mut self,
+        leaving: impl Fn(Id) -> bool,
+        moment: &Moment,
+    ) -> Vec<PackedShip> {
+        self.cast_off(&leaving, moment);
+        self.live().remove(leaving)
+    }
+
+    pub(crate) fn take_in_tow(&mut self, tug: usize, towed: usize) -> Result<(), Refusal> {
+        let live = self.live();
+        live.check_tow(tug, towed)?;
+        let (parent, child) = (live.body(tug), live.body(towed));
+        live.carry(child, Some(Carriage::Parent(parent as u32)));
+        Ok(())
+    }
+
+    /// Frees what the chosen tugs tow. A station gets a new orbit, through where it is let go.
+    pub(crate) fn cast_off(&mut self, is_chosen: impl Fn(Id) -> bool, moment: &Moment) {
+        let live = self.live();
+        let chosen = live.tows().iter().filter(|tow| is_chosen(live.ships[tow.tug].id));
+        for (id, tow) in Vec::from_iter(chosen.map(|&tow| (live.ships[tow.towed].id, tow))) {
+            let (station, live) = (self.station_with_hull(id), self.live());
+            let (tug, body) = (live.body(tow.tug), live.body(tow.towed));
+            let Some(station) = station else {
+                let spot = live.scene.spot_beside(tug, live.scene.bodies.radius(body));
+                live.scene.bodies.set_motion(body, spot, live.scene.bodies.velocity(tug));
+                live.carry(body, None);
+                continue;
+            };
+            let speed = moment.rules.systems.orbit_speed_m_s;
+            let orbit = Rail::through(live.scene.bodies.position(body), speed, moment.seconds());
+            live.carry(body, Some(Carriage::Rail(orbit)));
+            self.stations[station].orbit = Some(orbit);
+        }
+    }
+}

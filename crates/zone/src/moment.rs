@@ -1,0 +1,85 @@
+//! What a zone can read during one turn, and the record of all that it puts out.
+
+use orrery_kernel::{Dice, Id, Sum, Tempo, Tick};
+use orrery_model::{
+    Chart, Event, Ledger, Mail, Name, Rejection, Ticket, Timer, Totals, Turn, ZoneId,
+};
+use orrery_ships::Designs;
+
+use crate::ZoneRules;
+
+pub(crate) struct Moment<'a> {
+    pub rules: &'a ZoneRules,
+    pub chart: &'a Chart,
+    pub zone: ZoneId,
+    pub seed: u64,
+    pub tempo: Tempo,
+    pub now: Tick,
+    pub record: Record,
+}
+
+#[derive(Default)]
+pub(crate) struct Record {
+    pub events: Vec<Event>,
+    pub mail: Vec<(Id, Mail)>,
+    pub timers: Vec<(Tick, Timer)>,
+    /// Apart from the other timers, so that a quiet step allocates nothing.
+    pub next_step: Option<Tick>,
+    pub totals: Totals,
+}
+
+impl<'a> Moment<'a> {
+    pub fn of<'t: 'a>(zone: ZoneId, rules: &'a ZoneRules, turn: &Turn<'t>) -> Moment<'a> {
+        let (chart, seed, tempo, now) = (turn.chart(), turn.seed(), turn.tempo(), turn.now());
+        Moment { rules, chart, zone, seed, tempo, now, record: Record::default() }
+    }
+
+    /// Publishes the record.
+    pub fn commit(self, turn: &mut Turn) {
+        let Record { events, mail, timers, next_step, totals } = self.record;
+        events.into_iter().for_each(|event| turn.emit(event));
+        mail.into_iter().for_each(|(to, mail)| turn.send(to, mail));
+        let step = next_step.map(|at| (at, Timer::Step));
+        timers.into_iter().chain(step).for_each(|(at, timer)| turn.set_timer(at, timer));
+        turn.totals().add(&totals);
+    }
+
+    #[inline]
+    pub fn designs(&self) -> &'a Designs {
+        &self.rules.designs
+    }
+
+    #[inline]
+    pub fn dt(&self) -> f64 {
+        self.tempo.dt()
+    }
+
+    /// Since the world began.
+    pub fn seconds(&self) -> f64 {
+        self.tempo.seconds(self.now)
+    }
+
+    /// The tick `seconds` from now, and at least the next one.
+    pub fn in_seconds(&self, seconds: f64) -> Tick {
+        self.now.after(self.tempo.ticks(seconds).max(1))
+    }
+
+    /// A ship's own, so that what one unseen does cannot change another's luck.
+    /// It is the same stream each time that it is asked for in one tick.
+    pub fn dice(&self, ship: Id, purpose: &str) -> Dice {
+        Dice::new(self.seed, ship, purpose, self.now)
+    }
+
+    pub fn ledger(&mut self) -> &mut Ledger {
+        &mut self.record.totals.ledger
+    }
+
+    /// `event` is given the zone's name.
+    pub fn emit(&mut self, event: impl FnOnce(Name) -> Event) {
+        self.record.events.push(event(self.chart.zone_name(self.zone)));
+    }
+
+    pub fn answer(&mut self, ticket: Ticket, result: Result<u64, Rejection>, credits: u64) {
+        self.record.mail.push(ticket.reply(result, credits));
+    }
+}

@@ -1,0 +1,32 @@
+use orrery_model::extension::DuplicateId;
+use orrery_pilot::{Brain, Brains};
+use orrery_ships::{Behaviour, Behaviours};
+
+/// The code that content can name. The default holds what is built in.
+#[derive(Clone, Debug, Default)]
+pub struct Registry {
+    pub(crate) brains: Brains,
+    behaviours: Behaviours,
+}
+
+impl Registry {
+    /// Adds a brain under its [`Brain::ID`].
+    pub fn with_brain<B: Brain>(mut self) -> Result<Registry, DuplicateId> {
+        self.brains.add::<B>().map(|()| self)
+    }
+
+    /// Adds a behaviour under its [`Behaviour::ID`].
+    pub fn with_behaviour<B: Behaviour>(mut self) -> Result<Registry, DuplicateId> {
+        self.behaviours.add::<B>().map(|()| self)
+    }
+
+    /// The brains' ids, sorted.
+    pub fn brains(&self) -> impl Iterator<Item = &'static str> {
+        self.brains.ids()
+    }
+
+    #[doc(hidden)]
+    pub fn behaviours(&self) -> &Behaviours {
+        &self.behaviours
+    }
+}

@@ -1,0 +1,217 @@
+//! Checks and applies what pilots have asked for.
+
+use orrery_kernel::Id;
+use orrery_model::{
+    Action, FactionId, Notice, Order, PilotCommand, Refusal, Rejection, Reply, Task, Ticket,
+};
+
+use crate::Zone;
+use crate::berths::{DOCKING_GAP_M, Host};
+use crate::moment::Moment;
+
+impl Zone {
+    pub(crate) fn apply_commands(&mut self, moment: &mut Moment) {
+        for side in 0..self.live().sides.len() {
+            let faction = self.live().sides[side].faction;
+            let (mut commands, mut last) =
+                (std::mem::take(&mut self.live().sides[side].commands), 0);
+            for command in &commands {
+                if let Err(reason) = self.apply(faction, command, &mut last, moment) {
+                    let PilotCommand { ship, action } = *command;
+                    self.live().sides[side].notices.push(Notice::Refused { ship, action, reason });
+                    moment.record.totals.activity.commands_rejected += 1;
+                }
+            }
+            commands.clear();
+            self.live().sides[side].commands = commands;
+        }
+    }
+
+    /// `last` is where the previous command's ship was. Commands tend to come in order.
+    #[inline]
+    fn apply(
+        &mut self,
+        side: FactionId,
+        command: &PilotCommand,
+        last: &mut usize,
+        moment: &mut Moment,
+    ) -> Result<(), Refusal> {
+        let (live, &PilotCommand { ship, action }) = (self.live(), command);
+        let roster = &live.scratch.roster;
+        let nearby = roster.iter().skip(*last).take(2).position(|member| member.id == ship);
+        let place = nearby.map(|ahead| *last + ahead).or_else(|| live.place_of(ship));
+        let Some(place) = place.filter(|&place| roster[place].faction == side) else {
+            return self.apply_to_docked(side, ship, action, moment);
+        };
+        *last = place;
+        match action {
+            Action::Move(_) | Action::Turn(_) | Action::Aim(_) => {
+                live.ships[place].obey(action, moment.dt())
+            }
+            _ => self.apply_to_flying(place, action, moment),
+        }
+    }
+
+    fn apply_to_flying(
+        &mut self,
+        place: usize,
+        action: Action,
+        moment: &mut Moment,
+    ) -> Result<(), Refusal> {
+        let live = self.live();
+        let (id, side) = (live.scratch.roster[place].id, live.scratch.roster[place].faction);
+        let own =
+            |other: Id| live.place_of(other).filter(|&it| live.scratch.roster[it].faction == side);
+        let contact = |other: Id| {
+            live.place_of(other).filter(|&it| live.ships[place].watch.has_contact(it as u32))
+        };
+        match action {
+            Action::Target(other) => {
+                let target =
+                    other.map(|other| contact(other).ok_or(Refusal::NotAContact)).transpose()?;
+                live.ships[place].watch.target = target.map(|it| it as u32);
+            }
+            // The first body of a ship comes after the last that is charted.
+            Action::TargetBody(Some(body)) if usize::from(body) >= live.body(0) => {
+                return Err(Refusal::NotAdvertised);
+            }
+            Action::Consume(item) => {
+                let used = live.ships[place].consume(item, moment.designs())?;
+                moment.ledger().write_off(&used);
+            }
+            Action::Dock(host) => {
+                let other = &live.ships[own(host).or(contact(host)).ok_or(Refusal::NotAContact)?];
+                other
+                    .frame()
+                    .free_berth(live.ships[place].frame(), |_| 0)
+                    .ok_or(Refusal::NotAdvertised)?;
+                let owner = other.faction;
+                return self.ask_to_dock((id, side), (host, owner), moment);
+            }
+            Action::Tow(Some(other)) => {
+                let towed = own(other).ok_or(Refusal::NotYourShip)?;
+                return self.take_in_tow(place, towed);
+            }
+            Action::Tow(None) if live.tows().iter().any(|tow| tow.tug == place) => {
+                self.cast_off(|tug| tug == id, moment)
+            }
+            Action::Transfer { lot, units, to } => {
+                return self.transfer(id, (lot.into(), units.into()), to, moment);
+            }
+            _ => return live.ships[place].obey(action, moment.dt()),
+        }
+        Ok(())
+    }
+
+    fn apply_to_docked(
+        &mut self,
+        side: FactionId,
+        id: Id,
+        action: Action,
+        moment: &mut Moment,
+    ) -> Result<(), Refusal> {
+        let designs = moment.designs();
+        let parked = self
+            .parked
+            .get_mut(&id)
+            .filter(|it| it.ship.faction == side)
+            .ok_or(Refusal::NotYourShip)?;
+        match action {
+            Action::Undock => self.undock(id, moment),
+            Action::Transfer { lot, units, to } => {
+                self.transfer(id, (lot.into(), units.into()), to, moment)?
+            }
+            Action::Fit { item, at, facing } => {
+                designs.fit_item(&mut parked.ship, item, (at, facing), moment.ledger())?
+            }
+            Action::Unfit { fitting } => {
+                let (mut ship, has_guests) =
+                    (parked.ship.clone(), |bay| self.guests_in(Host::Ship(id), bay) > 0);
+                designs.unfit_item(&mut ship, fitting.into(), has_guests, moment.ledger())?;
+                self.parked.entry(id).and_modify(|parked| parked.ship = ship);
+            }
+            _ => return Err(Refusal::NotAdvertised),
+        }
+        Ok(())
+    }
+
+    /// Both are of one side. One is docked in the other, both are docked in the
+    /// same host, or both are flying within docking distance.
+    pub(super) fn check_transfer(&self, from: Id, to: Id) -> Result<(), Refusal> {
+        if from == to || self.faction_of(to) != self.faction_of(from) {
+            return Err(Refusal::NotYourShip);
+        }
+        let live = self.live.as_ref().expect("only a live zone has pilots");
+        let are_together = match (self.host_of(from), self.host_of(to)) {
+            (None, None) => live
+                .place_of(from)
+                .zip(live.place_of(to))
+                .is_some_and(|(a, b)| live.gap(a, b) <= DOCKING_GAP_M),
+            (a, b) => a == b || a == Some(self.as_host(to)) || b == Some(self.as_host(from)),
+        };
+        if are_together { Ok(()) } else { Err(Refusal::TooFar) }
+    }
+
+    fn transfer(
+        &mut self,
+        from: Id,
+        what: (usize, u64),
+        to: Id,
+        moment: &Moment,
+    ) -> Result<(), Refusal> {
+        self.check_transfer(from, to)?;
+        let mut source = self.with_hold(from, moment, |_, hold| hold.clone());
+        self.with_hold(to, moment, |frame, hold| {
+            moment.designs().transfer(&mut source, what, frame, hold)
+        })?;
+        self.with_hold(from, moment, |_, hold| *hold = source);
+        Ok(())
+    }
+
+    /// The request goes by way of the coordinator, as any order to dock does.
+    fn ask_to_dock(
+        &mut self,
+        (ship, faction): (Id, FactionId),
+        (host, owner): (Id, FactionId),
+        moment: &mut Moment,
+    ) -> Result<(), Refusal> {
+        if ship == host || self.station_with_hull(ship).is_some() {
+            return Err(Refusal::NotAdvertised);
+        }
+        if self.requests.values().all(|&request| request != (ship, host)) {
+            let task = match self.as_host(host) {
+                Host::Station(station) => Task::Dock { ship, station: self.stations[station].id },
+                Host::Ship(host) => Task::Board { ship, host, owner },
+            };
+            let number =
+                (0..).find(|number| !self.requests.contains_key(number)).expect("few are open");
+            self.requests.insert(number, (ship, host));
+            let ticket = Ticket { issuer: self.id.actor(), number };
+            moment
+                .record
+                .mail
+                .push(Order { ticket, zone: self.id, faction, task, credits: 0 }.post());
+        }
+        Ok(())
+    }
+
+    /// Tells the pilot if its request to dock has come to nothing.
+    pub(crate) fn hear_of_request(&mut self, reply: &Reply) {
+        let (ship, host) =
+            self.requests.remove(&reply.number).expect("each order is answered once");
+        let reason = match reply.result {
+            Ok(_) => return,
+            Err(Rejection::NoClearance) => Refusal::NoClearance,
+            Err(Rejection::NoBerth) => Refusal::NoBerth,
+            Err(_) => Refusal::Lapsed,
+        };
+        if let (Some(faction), Some(live)) = (self.faction_of(ship), &mut self.live) {
+            let side = live.side_of(faction);
+            live.sides[side].notices.push(Notice::Refused {
+                ship,
+                action: Action::Dock(host),
+                reason,
+            });
+        }
+    }
+}

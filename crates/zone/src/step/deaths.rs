@@ -1,0 +1,67 @@
+use std::f64::consts::TAU;
+
+use orrery_model::{Event, Lot, Mail, PackedShip, Rejection, Vec2, Waypoint};
+
+use crate::Zone;
+use crate::moment::Moment;
+
+const FITTING_DROPS: f64 = 0.25;
+const DROP_SPEED_M_S: f64 = 25.0;
+const DROP_LASTS_S: f64 = 30.0;
+
+impl Zone {
+    /// Also ends the consumables that have run their time.
+    pub(crate) fn resolve_deaths(&mut self, moment: &mut Moment) {
+        let (live, mut deaths) = (self.live(), Vec::new());
+        for place in 0..live.ships.len() {
+            live.ships[place].expire(moment.designs());
+            if let Some(death) = live.ships[place].death() {
+                deaths.push((
+                    live.ships[place].id,
+                    death,
+                    live.scene.bodies.position(live.body(place)),
+                ));
+            }
+        }
+        if deaths.is_empty() {
+            return;
+        }
+        let dead =
+            self.withdraw(|id| deaths.binary_search_by_key(&id, |death| death.0).is_ok(), moment);
+        for (ship, (id, (cause, by), position)) in dead.into_iter().zip(deaths) {
+            let (host, faction) = (self.as_host(id), moment.chart.faction_name(ship.faction));
+            moment.emit(|zone| Event::Destroyed { ship: id, zone, faction, by, cause });
+            match self.station_with_hull(id) {
+                Some(station) => self.wreck(station, moment),
+                None => moment.ledger().ships_destroyed.include(id),
+            }
+            // Before the approach's reply, so that the ship is never given new work.
+            moment.record.mail.extend(ship.corporation.map(|it| (it, Mail::ShipLost(id))));
+            self.abandon_approach(id, Rejection::Moved, moment);
+            self.scatter_remains(ship, position, moment);
+
+            let guests = Vec::from_iter(self.guests_of(host).map(|guest| guest.ship.id));
+            if !guests.is_empty() {
+                let guests =
+                    guests.into_iter().filter_map(|guest| self.unpark(guest, moment)).collect();
+                self.set_adrift(guests, position, moment);
+            }
+        }
+    }
+
+    fn scatter_remains(&mut self, ship: PackedShip, position: Vec2, moment: &mut Moment) {
+        let mut dice = moment.dice(ship.id, "wreck");
+        let cargo = ship.hold.0.into_iter().map(|stowed| (stowed.lot, 1.0));
+        let fittings = ship.condition.into_iter().flat_map(|condition| condition.fittings);
+        for (lot, chance) in
+            cargo.chain(fittings.map(|fitting| (Lot::Item(fitting.item), FITTING_DROPS)))
+        {
+            if dice.unit() < chance {
+                let velocity = Vec2::from_angle(dice.between(0.0, TAU)) * DROP_SPEED_M_S;
+                self.live().flotsam.add(Waypoint { position, velocity }, DROP_LASTS_S, lot);
+            } else {
+                moment.ledger().write_off(&lot);
+            }
+        }
+    }
+}

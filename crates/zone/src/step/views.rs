@@ -1,0 +1,100 @@
+//! The one way from a zone to a pilot.
+
+use orrery_model::{FactionId, Notice, Picture, PilotView, Waypoint};
+
+use orrery_ships::{Needs, fetch_ahead};
+
+use super::details::Reader;
+use crate::Zone;
+use crate::berths::{DOCKING_GAP_M, Host};
+use crate::docking::Approach;
+use crate::layout::Layout;
+use crate::live::Live;
+use crate::moment::Moment;
+
+impl Live {
+    /// Puts into a picture what is the same for every side.
+    pub fn sketch(&self, picture: &mut Picture) {
+        let members = self.scratch.roster.iter().enumerate();
+        picture.refill(
+            members.map(|(place, it)| {
+                (it.id, self.scene.bodies.motion(self.body(place)), it.is_warden)
+            }),
+        );
+    }
+}
+
+impl Zone {
+    /// Shows each side its view, and keeps its commands for the next step.
+    pub(crate) fn run_brains(&mut self, moment: &mut Moment) {
+        let (layout, live) = (self.layout(moment), self.live());
+        let (mut picture, mut sides) =
+            (std::mem::take(&mut live.scratch.picture), std::mem::take(&mut live.sides));
+        live.sketch(&mut picture);
+        for side in &mut sides {
+            self.show(side.faction, &side.notices, &mut picture, &layout, moment, |view| {
+                side.seat.fly(view, &mut side.commands, &moment.rules.registry.brains);
+            });
+            side.notices.clear();
+        }
+        let live = self.live();
+        (live.scratch.picture, live.sides) = (picture, sides);
+    }
+
+    /// Calls `pilot` with the side's view, if the side has a ship here.
+    pub(crate) fn show(
+        &self,
+        side: FactionId,
+        notices: &[Notice],
+        picture: &mut Picture,
+        layout: &Layout,
+        moment: &Moment,
+        pilot: impl FnOnce(&PilotView),
+    ) {
+        let live = self.live.as_ref().expect("only a live zone has views");
+        if self.draw(side, live, picture, moment)
+            || self.parked.values().any(|it| it.ship.faction == side)
+        {
+            let reader = Reader { zone: self, live, layout, moment, side, notices };
+            let seconds = moment.tempo.seconds(moment.now.after(1));
+            pilot(&PilotView::new(seconds, moment.dt(), live.rally, picture, &reader));
+        }
+    }
+
+    /// False if none of the side's ships is flying.
+    fn draw(&self, side: FactionId, live: &Live, picture: &mut Picture, moment: &Moment) -> bool {
+        let (bodies, roster, dt) = (&live.scene.bodies, &live.scratch.roster[..], moment.dt());
+        let is_warden = self.owner(moment) == Some(side);
+        picture.turn_to(roster.iter().map(|it| {
+            moment.chart.are_hostile(side, it.faction) || (is_warden && it.is_trespassing)
+        }));
+        let (mut groups, mut has_ships) = (Default::default(), false);
+        for (place, member) in roster.iter().enumerate().filter(|it| it.1.faction == side) {
+            fetch_ahead(&live.ships, place, Needs::Viewing);
+            let (ship, body) = (&live.ships[place], live.body(place));
+            let own = picture.add_ship(
+                member.id,
+                place as u32,
+                ship.watch.contacts(),
+                ship.weapon_groups(dt, &mut groups),
+            );
+            ship.describe(own);
+            (own.position, own.velocity, own.facing) =
+                (bodies.position(body), bodies.velocity(body), bodies.facing(body));
+            (own.is_carried, own.is_trespassing) = (member.is_carried, member.is_trespassing);
+            own.target = ship.watch.target.map(|target| roster[target as usize].id);
+            let host = self.approaches.get(&member.id).and_then(|Approach { host, .. }| {
+                let place = live.place_of(self.id_of(*host)?)?;
+                // Stations are charted, but another side's ship shows only while it is a contact.
+                let is_known = matches!(host, Host::Station(_)) || roster[place].faction == side;
+                (is_known || ship.watch.has_contact(place as u32)).then_some(place)
+            });
+            own.destination = host.map(|host| Waypoint {
+                position: live.scene.spot_facing(live.body(host), body, DOCKING_GAP_M / 5.0),
+                velocity: bodies.velocity(live.body(host)),
+            });
+            has_ships = true;
+        }
+        has_ships
+    }
+}

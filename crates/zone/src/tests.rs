@@ -1,0 +1,285 @@
+//! One zone on the default catalog, with a substitute clock and coordinator.
+
+mod flight;
+mod parents;
+mod phases;
+mod sensing;
+mod work;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use orrery_kernel::{Id, Sum, Tempo, Tick};
+use orrery_model::*;
+use orrery_pilot::Brain;
+use orrery_ships::{Designs, Ship};
+use serde::{Deserialize, Serialize};
+
+use crate::moment::{Moment, Record};
+use crate::{Registry, Station, Zone, ZoneRules};
+
+/// The first owns the station and is at war with the second. The third is neutral.
+const US: FactionId = FactionId(0);
+const THEM: FactionId = FactionId(1);
+const NEUTRAL: FactionId = FactionId(2);
+/// Out of the star's light and gravity.
+const FAR: Vec2 = Vec2::new(0.0, 10_000.0);
+
+thread_local! {
+    static NOTICES: RefCell<Vec<Notice>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Idle;
+
+impl Brain for Idle {
+    const ID: &'static str = "idle";
+
+    fn fly(&mut self, view: &PilotView, _: &mut Vec<PilotCommand>) {
+        NOTICES.with_borrow_mut(|all| all.extend(view.notices()));
+    }
+}
+
+fn id(number: u32) -> Id {
+    Id::root(100 + number)
+}
+
+struct Arena {
+    rules: ZoneRules,
+    chart: Chart,
+    tempo: Tempo,
+    now: Tick,
+    zone: Zone,
+    events: Vec<Event>,
+    mail: Vec<Mail>,
+    timers: Vec<(Tick, Timer)>,
+    totals: Totals,
+}
+
+/// Tables merge, and anything else is replaced.
+fn merge(base: &mut toml::Table, over: toml::Table) {
+    for (key, value) in over {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(inner)), toml::Value::Table(over)) => merge(inner, over),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+impl Arena {
+    /// `changes` are to the defaults. With `brain = ".."` that brain flies every side.
+    fn new(changes: &str) -> Arena {
+        let mut table = toml::Table::new();
+        for text in [
+            "brain = 'idle'",
+            include_str!("../../../config/defaults.toml"),
+            include_str!("../../../config/catalog.toml"),
+            changes,
+        ] {
+            merge(&mut table, text.parse().unwrap());
+        }
+        let read = |key: &str| table[key].clone();
+        let tempo =
+            Tempo { ticks_per_second: read("tick_rate").try_into().unwrap(), mail_delay_ticks: 1 };
+        let registry = Registry::default().with_brain::<Idle>().unwrap();
+        let rules = ZoneRules {
+            designs: Designs::compile(
+                &read("catalog").try_into().unwrap(),
+                registry.behaviours(),
+                tempo.dt(),
+            )
+            .unwrap(),
+            brains: vec![read("brain").try_into().unwrap(); 3],
+            systems: read("systems").try_into().unwrap(),
+            stations: read("stations").try_into().unwrap(),
+            registry,
+        };
+        let faction = |own: usize| {
+            let standing = |other| if other == own { Standing::Beloved } else { Standing::Neutral };
+            Faction { name: own.to_string().into(), standings: (0..3).map(standing).collect() }
+        };
+        let mut chart = Chart {
+            atlas: Arc::new(Atlas::new(vec![("Sol".into(), Vec2::ZERO)], Vec::new())),
+            factions: (0..3).map(faction).collect(),
+            stations: vec![StationSite {
+                zone: ZoneId(0),
+                owner: US,
+                produces: "ore".into(),
+                security: rules.stations.security,
+            }],
+            downtime: Downtime::default(),
+        };
+        chart.amend(Amendment::Relations { between: [US, THEM], standing: Standing::Hated });
+        let (now, events, mail, timers, totals) = Default::default();
+        Arena { rules, chart, tempo, now, zone: Zone::new(ZoneId(0)), events, mail, timers, totals }
+    }
+
+    /// It gets the id 0.
+    fn with_station(mut self) -> Arena {
+        self.zone.add_station(Station::new(
+            StationId(0),
+            "ore".into(),
+            Vec::new(),
+            Goods::default(),
+        ));
+        self
+    }
+
+    /// Goes live, with ships that get the ids from 1, and face along x.
+    fn with(mut self, ships: &[(&str, FactionId, Vec2)]) -> Arena {
+        for (number, &(design, faction, at)) in (1..).zip(ships) {
+            self.zone.add_ship(PackedShip::new(id(number), design.into(), faction, None), at);
+        }
+        let rally = Vec2::new(1e15, 0.0);
+        self.zone.pin(rally);
+        self.at_once(|zone, moment| zone.go_live(rally, moment, &mut || id(0)));
+        self
+    }
+
+    /// Does something within one turn, commits it, and audits the zone.
+    fn at_once<T>(&mut self, work: impl FnOnce(&mut Zone, &mut Moment) -> T) -> T {
+        let Arena { ref rules, ref chart, tempo, now, .. } = *self;
+        let mut moment = Moment {
+            rules,
+            chart,
+            zone: ZoneId(0),
+            seed: 1,
+            tempo,
+            now,
+            record: Record::default(),
+        };
+        let result = work(&mut self.zone, &mut moment);
+        self.events.append(&mut moment.record.events);
+        self.mail.extend(moment.record.mail.into_iter().map(|mail| mail.1));
+        self.timers.append(&mut moment.record.timers);
+        self.totals.add(&moment.record.totals);
+
+        let ledger = &self.totals.ledger;
+        let (mut goods, mut items) = (ledger.goods_consumed.clone(), ledger.items_destroyed);
+        goods.add(&ledger.goods_destroyed);
+        self.zone.count_belongings(&mut goods, &mut items);
+        assert!(goods == ledger.goods_produced && items == ledger.items_made, "the audit fails");
+        result
+    }
+
+    /// Every order is cleared, and all mail takes one tick.
+    fn run(&mut self, steps: u64) -> &mut Arena {
+        for _ in 0..steps {
+            let (mail, now) = (std::mem::take(&mut self.mail), self.now);
+            let due = Vec::from_iter(self.timers.extract_if(.., |timer| timer.0 <= now));
+            self.at_once(|zone, moment| {
+                for mail in mail {
+                    match mail {
+                        Mail::Order(order) => zone.obey(*order, moment, &mut |_| unreachable!()),
+                        Mail::Reply(reply) => zone.hear_of_request(&reply),
+                        _ => {}
+                    }
+                }
+                for (_, timer) in due {
+                    match timer {
+                        Timer::Approach { ship, serial } => {
+                            zone.approach_ran_its_time(ship, serial, moment)
+                        }
+                        Timer::Rebuild(station) => zone.rebuild(station as usize, id(99), moment),
+                        _ => {}
+                    }
+                }
+                zone.step(moment);
+            });
+            self.now = now.after(1);
+        }
+        self
+    }
+
+    /// Returns the seconds that it took.
+    #[track_caller]
+    fn run_until(&mut self, is_so: impl Fn(&mut Arena) -> bool) -> f64 {
+        let steps = (1..=self.tempo.ticks(400.0)).find(|_| is_so(self.run(1)));
+        steps.expect("it happens") as f64 * self.tempo.dt()
+    }
+
+    fn command(&mut self, side: FactionId, ship: u32, action: Action) -> &mut Arena {
+        let live = self.zone.live();
+        let side = live.side_of(side);
+        live.sides[side].commands.push(PilotCommand { ship: id(ship), action });
+        self
+    }
+
+    /// Takes a step with one command of ours, and returns why it was refused.
+    fn attempt(&mut self, ship: u32, action: Action) -> Option<Refusal> {
+        NOTICES.take();
+        self.command(US, ship, action).run(1).refusal()
+    }
+
+    fn refusal(&self) -> Option<Refusal> {
+        NOTICES.take().into_iter().find_map(|it| {
+            if let Notice::Refused { reason, .. } = it { Some(reason) } else { None }
+        })
+    }
+
+    /// Takes a step with the advertised action whose id starts so.
+    #[track_caller]
+    fn take(&mut self, ship: u32, advert: &str) -> &mut Arena {
+        let adverts = self.view(US, |view| view.actions_of(id(ship)));
+        let found = adverts.iter().find(|it| it.id.starts_with(advert) && it.is_available);
+        let action = match found.unwrap_or_else(|| panic!("no `{advert}` in {adverts:?}")).action {
+            Action::Switch { control, on } => Action::Switch { control, on: !on },
+            action => action,
+        };
+        assert_eq!(self.attempt(ship, action), None);
+        self
+    }
+
+    fn view<T>(&mut self, side: FactionId, read: impl FnOnce(&PilotView) -> T) -> T {
+        self.at_once(|zone, moment| {
+            let (layout, mut picture, mut result) = (zone.layout(moment), Picture::default(), None);
+            zone.live().sketch(&mut picture);
+            zone.show(side, &[], &mut picture, &layout, moment, |view| result = Some(read(view)));
+            result.expect("the side has a ship here")
+        })
+    }
+
+    fn ship(&mut self, number: u32) -> &Ship {
+        self.zone.live().ship(id(number)).expect("it is flying")
+    }
+
+    fn motion(&mut self, ship: u32) -> Waypoint {
+        let live = self.zone.live();
+        live.scene.bodies.motion(live.body(live.place_of(id(ship)).expect("it is flying")))
+    }
+
+    fn put(&mut self, ship: u32, position: Vec2, velocity: Vec2) -> &mut Arena {
+        let live = self.zone.live();
+        let body = live.body(live.place_of(id(ship)).expect("it is flying"));
+        live.scene.bodies.set_motion(body, position, velocity);
+        self
+    }
+
+    /// With one blow, which it dies of in the next step.
+    fn destroy(&mut self, ship: u32) -> &mut Arena {
+        let (live, direction) = (self.zone.live(), Vec2::new(1.0, 0.0));
+        let (place, offset) = (live.place_of(id(ship)).expect("it is flying"), direction * -99.0);
+        live.ships[place].suffer(&orrery_ships::Blow {
+            by: id(77),
+            offset,
+            direction,
+            damage_hp: 1e9,
+            spread_cells: 0.0,
+            penetration_cells: 0.0,
+        });
+        self
+    }
+
+    /// The ships among one's contacts, by number.
+    fn contacts(&mut self, side: FactionId) -> Vec<u32> {
+        let mut all = self.view(side, |view| {
+            Vec::from_iter(view.contacts().iter().map(|it| it.id.root_index() - 100))
+        });
+        all.sort_unstable();
+        all
+    }
+}
+
+fn far(x: f64, y: f64) -> Vec2 {
+    FAR + Vec2::new(x, y)
+}

@@ -1,0 +1,89 @@
+//! Mining, surveying and salvage.
+
+use super::*;
+
+/// Beside the first asteroid, keeping pace with it, and with it as the target.
+fn at_asteroid(design: &str, changes: &str) -> (Arena, usize) {
+    let changes = format!("systems.gravity_m_s2 = 0.0\nsystems.orbit_speed_m_s = 0.001\n{changes}");
+    let mut arena =
+        Arena::new(&changes).with(&[(design, US, FAR), (design, NEUTRAL, far(99.0, 0.0))]);
+    let bodies = arena.view(US, |view| view.bodies());
+    let body = bodies.iter().position(|it| it.kind == BodyKind::Asteroid).unwrap();
+    arena.put(1, bodies[body].position + Vec2::new(60.0, 0.0), Vec2::ZERO);
+    assert_eq!(
+        arena.attempt(1, Action::TargetBody(Some(bodies.len() as u16))),
+        Some(Refusal::NotAdvertised)
+    );
+    assert_eq!(arena.attempt(1, Action::TargetBody(Some(body as u16))), None);
+    (arena, body)
+}
+
+#[test]
+fn an_asteroid_yields_ore_until_it_is_depleted_and_returns() {
+    let (mut arena, body) =
+        at_asteroid("miner", "systems.asteroid_hp = 1000.0\nsystems.asteroid_respawn = '5s'");
+    let is_depleted = |arena: &mut Arena| arena.view(US, |view| view.bodies()[body].is_depleted);
+    // 40 hp a second, a little less as the laser wears.
+    assert!((25.0..25.2).contains(&arena.take(1, "switch.mining_laser").run_until(is_depleted)));
+    let density: f64 = arena.at_once(|zone, moment| {
+        zone.layout(moment).bodies[body].deposits.iter().map(|it| it.1).sum()
+    });
+    let mined = ["ore", "ice"].map(|ore| arena.ship(1).belongings().hold.units_of(ore));
+    assert!(mined[0] + mined[1] == (2.0 * density) as u64 && density > 1.0);
+    assert!(matches!(arena.events[..], [Event::AsteroidDepleted { .. }]));
+    assert_eq!(arena.run_until(|it| !is_depleted(it)), 5.0);
+}
+
+#[test]
+fn a_survey_reveals_to_its_owner_what_is_dense_enough() {
+    let scanner = "catalog.items.scanner.behaviours = [{ scanner = { range_m = 99, duration = 2, minimum_density = 5 } }]";
+    let (mut arena, body) = at_asteroid(
+        "surveyor",
+        &format!("{scanner}\nsystems.ores = ['ore', 'ice', 'food', 'fuel', 'parts']"),
+    );
+    let survey =
+        |arena: &mut Arena, side| arena.view(side, |view| view.survey_of(&view.ships()[0], body));
+    assert_eq!(survey(arena.run(58), US), None);
+    let found = survey(arena.run(1), US).unwrap();
+    assert!((1..5).contains(&found.len()) && found.iter().all(|it| it.1 >= 5.0));
+    assert_eq!((survey(arena.run(99), NEUTRAL), arena.events.len()), (None, 1));
+}
+
+#[test]
+fn a_wreck_drops_its_cargo_and_a_quarter_of_its_fittings_for_thirty_seconds() {
+    let ships = Vec::from_iter((0..100).map(|n| ("fighter", THEM, far(0.0, 99.0 * f64::from(n)))));
+    let mut arena = Arena::new("").with(&ships);
+    (1..=100).for_each(|ship| _ = arena.destroy(ship));
+    let drops = |arena: &mut Arena| {
+        Vec::from_iter(
+            arena
+                .zone
+                .live()
+                .flotsam
+                .iter()
+                .map(|(at, lot)| (at.velocity.length(), matches!(lot, Lot::Item(_)))),
+        )
+    };
+    let dropped = drops(arena.run(1));
+    let items = dropped.iter().filter(|it| it.1).count();
+    assert!(
+        (350..450).contains(&items)
+            && dropped.len() - items == 200
+            && dropped.iter().all(|it| (it.0 - 25.0).abs() < 1e-9)
+    );
+    assert_eq!([899, 1].map(|steps| drops(arena.run(steps)).len()), [dropped.len(), 0]);
+}
+
+#[test]
+fn a_tractor_stows_what_it_draws_in_if_it_fits() {
+    let mut arena = Arena::new("").with(&[("miner", US, FAR)]);
+    for (good, units, x) in [("parts", 20, 70.0), ("ore", 200, 70.0), ("food", 1, -70.0)] {
+        arena.totals.ledger.goods_produced.put(&good.into(), units);
+        let at = Waypoint { position: far(x, 10.0), velocity: Vec2::ZERO };
+        arena.zone.live().flotsam.add(at, 30.0, Lot::Stack { good: good.into(), units });
+    }
+    let loose = |arena: &mut Arena| arena.view(US, |view| view.loose_near(&view.ships()[0]).len());
+    assert_eq!(loose(arena.run(90)), 3);
+    assert_eq!(loose(arena.take(1, "switch.tractor").run(90)), 2);
+    assert_eq!(arena.ship(1).belongings().hold.units_of("parts"), 20);
+}

@@ -1,0 +1,174 @@
+//! Brains that use the advertised actions, in a whole galaxy.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use orrery::{Action, Brain, Id, PilotCommand, PilotView, Registry, Vec2};
+use orrery_galaxy::audit;
+use orrery_kernel::{Dice, Lockstep, Tick, codec};
+use orrery_model::Event;
+use serde::{Deserialize, Serialize};
+
+use crate::support::load_with;
+
+/// Three live systems, between which patrols of `warships` keep moving.
+/// Each stretch runs on another number of workers, from the saved bytes of the last.
+fn patrols<B: Brain>(
+    warships: &str,
+    more: &[&str],
+    ticks: u64,
+    stretch: usize,
+) -> (String, Vec<Event>) {
+    let (brain, warships) = (
+        format!("factions=[{{name='A',brain='{0}'}},{{name='B',brain='{0}'}}]", B::ID),
+        format!("economy.warships={warships}"),
+    );
+    let settings = [
+        "zones=3",
+        "live=3",
+        "galaxy.hop=1s",
+        "galaxy.strategic_tick=1s",
+        "economy.patrol_rest=8s",
+        "economy.corporations_per_faction=1",
+        &brain,
+        &warships,
+    ];
+    let scenario = load_with(
+        "frontier",
+        &[&settings, more].concat(),
+        Registry::default().with_brain::<B>().unwrap(),
+    );
+    let (mut saved, mut events, mut digest) =
+        (codec::to_saved(&scenario.start), Vec::new(), String::new());
+    for (workers, from) in (1..=3).cycle().zip((0..ticks).step_by(stretch)) {
+        let mut stage =
+            Lockstep::new(&scenario.galaxy, codec::from_saved(&saved).unwrap(), workers);
+        events.extend(
+            stage
+                .run_until(Tick(ticks.min(from + stretch as u64)))
+                .unwrap()
+                .into_iter()
+                .map(|it| it.event),
+        );
+        let summary = stage.summarise();
+        assert_eq!(audit(&summary.census, &summary.totals.ledger), [""; 0], "after tick {from}");
+        (saved, digest) = (codec::to_saved(&stage.save()), summary.digest.to_string());
+    }
+    (digest, events)
+}
+
+/// Docks in a carrier, and undocks in the next zone.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Stowaway {
+    last_seen_s: BTreeMap<Id, f64>,
+}
+
+impl Brain for Stowaway {
+    const ID: &'static str = "stowaway";
+
+    fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
+        let mut is_new = |ship| {
+            self.last_seen_s.insert(ship, view.seconds).is_none_or(|it| it < view.seconds - 1.0)
+        };
+        for docked in view.docked().iter().filter(|it| is_new(it.id)) {
+            commands.push(PilotCommand { ship: docked.id, action: Action::Undock });
+        }
+        for ship in view.ships().iter().filter(|it| is_new(it.id)) {
+            let beside = view
+                .ships()
+                .iter()
+                .filter(|it| it.id != ship.id && (it.position - ship.position).length() < 45.0);
+            commands.extend(
+                beside.map(|host| PilotCommand { ship: ship.id, action: Action::Dock(host.id) }),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_ship_docked_in_a_carrier_jumps_with_it_to_another_worker_and_undocks() {
+    let more = ["ships=6", "wars=[]", "economy.warship_share=1", "economy.patrol_ships=2"];
+    let (_, events) = patrols::<Stowaway>("['carrier','fighter']", &more, 3000, 100);
+    let carried = events.iter().enumerate().filter(|(index, event)| {
+        let Event::Docked { ship, zone } = event else { return false };
+        let next = events[*index..].iter().find_map(|it| match it {
+            Event::Undocked { ship: other, zone } if other == ship => Some(zone),
+            _ => None,
+        });
+        next.is_some_and(|next| next != zone)
+    });
+    assert!(carried.count() > 0);
+}
+
+/// Sends any advertised action, with any setting.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Fidget;
+
+impl Brain for Fidget {
+    const ID: &'static str = "fidget";
+
+    fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
+        let docked = view.docked().into_iter().map(|it| it.id);
+        for ship in view.ships().iter().map(|it| it.id).chain(docked) {
+            let dice = &mut Dice::new(1, ship, "fidget", Tick((view.seconds * 1000.0) as u64));
+            if dice.below(5) > 0 {
+                continue;
+            }
+            // By kind first, or else the fittings' many switches would drown the rest.
+            let adverts = view.actions_of(ship);
+            let kind_of = |id: &str| id.split('.').next().unwrap_or_default().to_owned();
+            let kinds =
+                Vec::from_iter(BTreeSet::from_iter(adverts.iter().map(|it| kind_of(&it.id))));
+            let kind = dice.pick(&kinds);
+            let of_kind = Vec::from_iter(adverts.iter().filter(|it| kind_of(&it.id) == *kind));
+            let (on, other) =
+                (dice.below(4) > 0, view.contacts().first().map(|it| (it.id, it.position)));
+            let from =
+                view.ships().iter().find(|it| it.id == ship).map_or(Vec2::ZERO, |it| it.position);
+            let action = match dice.pick(&of_kind).action {
+                Action::Move(_) => Action::Move(Vec2::new(dice.between(-0.05, 0.05), 0.0)),
+                Action::Turn(_) => Action::Turn(dice.between(-2.0, 2.0)),
+                Action::Aim(_) => Action::Aim(other.map_or(Vec2::ZERO, |it| it.1 - from)),
+                Action::Target(_) => Action::Target(other.map(|it| it.0)),
+                Action::TargetBody(_) => Action::TargetBody(Some(dice.below(14) as u16)),
+                Action::Fire { group, .. } => Action::Fire { group, held: on },
+                Action::Switch { control, .. } => Action::Switch { control, on },
+                Action::Enable { fitting, .. } => Action::Enable { fitting, on },
+                Action::Override { fitting, .. } => Action::Override { fitting, on },
+                as_advertised => as_advertised,
+            };
+            commands.push(PilotCommand { ship, action });
+        }
+    }
+}
+
+#[test]
+fn whatever_pilots_do_the_audit_holds_and_a_restored_galaxy_goes_on_the_same() {
+    let warships =
+        "['carrier','interceptor','tug','lancer','miner','surveyor','gunship','fighter']";
+    for seed in ["seed=1", "seed=2", "seed=3"] {
+        let frail = [
+            "catalog.hulls.barge.durability_hp=9",
+            "catalog.hulls.ring.durability_hp=9",
+            "catalog.hulls.ring.armour_hp=0",
+        ];
+        let rest = [
+            seed,
+            "ships=60",
+            "economy.warship_share=0.8",
+            "economy.patrol_ships=8",
+            "wars=[{between=['A','B'],from='15s'}]",
+            "systems.radius_m=600",
+            "stations.design=fortress",
+            "stations.rebuild_time=5s",
+        ];
+        let more = [&frail[..], &rest].concat();
+        let unbroken = patrols::<Fidget>(warships, &more, 1800, 1800);
+        assert!(patrols::<Fidget>(warships, &more, 1800, 13) == unbroken, "{seed}");
+        let has = |wanted: fn(&Event) -> bool| unbroken.1.iter().any(wanted);
+        assert!(
+            has(|it| matches!(it, Event::Undocked { .. }))
+                && has(|it| matches!(it, Event::Destroyed { .. })),
+            "{seed}"
+        );
+    }
+}
