@@ -79,10 +79,10 @@ fn nearest_hostile(view: &PilotView, ship: &OwnShip) -> Option<Contact> {
     const INDEX: u64 = 0xffff;
     let key = |(index, contact): (usize, Contact)| {
         let distance = (contact.position - ship.position).length_squared().to_bits();
-        distance & !INDEX | index as u64 | u64::from(!contact.hostile) << 63
+        distance & !INDEX | index as u64
     };
-    let nearest = view.contacts_of(ship).enumerate().map(key).fold(u64::MAX, u64::min);
-    view.contacts_of(ship).nth((nearest & INDEX) as usize).filter(|contact| contact.hostile)
+    let nearest = view.contacts_of(ship).enumerate().filter(|it| it.1.hostile).map(key).min()?;
+    view.contacts_of(ship).nth((nearest & INDEX) as usize)
 }
 
 /// Of the groups that reach and are `wanted`, the one that deals most.

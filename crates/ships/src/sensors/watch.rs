@@ -67,17 +67,6 @@ impl Watch {
         })
     }
 
-    /// Replaces `list` with its tracks.
-    pub fn list_ascending(&self, list: &mut Vec<Track>) {
-        list.clear();
-        list.extend(self.tracks());
-        // Only the few that are not contacts are out of place.
-        for index in self.contacts..list.len() {
-            let home = list[..index].partition_point(|track| track.ship < list[index].ship);
-            list[home..=index].rotate_right(1);
-        }
-    }
-
     pub fn find(&self, ship: u32) -> Option<Track> {
         let index = self.places.iter().position(|&place| place == ship)?;
         Some(Track {
@@ -121,16 +110,53 @@ impl Watch {
                 && others.iter().fold(0.0, |most, &it| max(most, it)) > CONTACT_INFORMATION)
     }
 
+    /// Drops the contacts that have faded, then admits clear tracks while there is room.
+    /// `announce` hears of each, and whether it is gained.
+    pub fn review(&mut self, track_limit: usize, mut announce: impl FnMut(u32, bool)) {
+        while let Some(index) =
+            self.information[..self.contacts].iter().position(|&it| it <= CONTACT_INFORMATION)
+        {
+            let track = self.remove(index);
+            self.insert(Track { is_contact: false, ..track });
+            self.target = self.target.filter(|&target| target != track.ship);
+            announce(track.ship, false);
+        }
+        while self.contacts < track_limit
+            && let Some(index) =
+                self.information[self.contacts..].iter().position(|&it| it > CONTACT_INFORMATION)
+        {
+            let track = self.remove(self.contacts + index);
+            self.insert(Track { is_contact: true, ..track });
+            announce(track.ship, true);
+        }
+    }
+
+    fn remove(&mut self, index: usize) -> Track {
+        let is_contact = index < self.contacts;
+        self.contacts -= usize::from(is_contact);
+        Track {
+            ship: self.places.remove(index),
+            is_contact,
+            information: self.information.remove(index),
+        }
+    }
+
+    fn insert(&mut self, track: Track) {
+        let among =
+            if track.is_contact { 0..self.contacts } else { self.contacts..self.places.len() };
+        let index = among.start + self.places[among].partition_point(|&place| place < track.ship);
+        self.places.insert(index, track.ship);
+        self.information.insert(index, track.information);
+        self.contacts += usize::from(track.is_contact);
+    }
+
     /// Adds to what is known of a ship that is tracked, or else starts to track it.
     pub fn add_echo(&mut self, ship: u32, echo: f64) {
         let search = |places: &[u32]| places.binary_search(&ship);
         let among_others = || search(&self.places[self.contacts..]).map(|it| it + self.contacts);
         match search(self.contacts()).or_else(|_| among_others()) {
             Ok(index) => self.information[index] = min(self.information[index] + echo, 1.0),
-            Err(index) => {
-                self.places.insert(self.contacts + index, ship);
-                self.information.insert(self.contacts + index, min(echo, 1.0));
-            }
+            Err(_) => self.insert(Track::of(ship, min(echo, 1.0))),
         }
     }
 
@@ -143,12 +169,10 @@ impl Watch {
                 (*place, index) = (new, index + 1);
                 continue;
             }
-            if index < self.contacts {
-                self.contacts -= 1;
-                lost(*place);
+            let track = self.remove(index);
+            if track.is_contact {
+                lost(track.ship);
             }
-            self.places.remove(index);
-            self.information.remove(index);
         }
         self.target = self.target.and_then(new_place);
     }

@@ -138,29 +138,20 @@ impl Observer<'_> {
         self.watch.pings = pings;
     }
 
-    /// Drops the contacts that have faded, then admits clear tracks while there is room.
     fn review_contacts(&mut self) {
-        self.watch.list_ascending(self.tracks);
-        let kept = self.tracks.iter().filter(|it| it.is_contact && it.is_clear()).count();
-        let mut room = self.ears.track_limit.saturating_sub(kept);
-        for index in 0..self.tracks.len() {
-            let track = self.tracks[index];
-            let is_contact = track.is_clear() && (track.is_contact || room > 0);
-            if is_contact != track.is_contact {
-                room -= usize::from(is_contact);
-                self.tracks[index].is_contact = is_contact;
-                self.announce(track.ship, is_contact);
-            }
-        }
-        self.watch.replace(self.tracks);
-    }
-
-    #[inline]
-    fn announce(&mut self, place: u32, is_gained: bool) {
-        let (ship, contact) = (self.own.id, self.roster[place as usize].id);
-        self.notices.push(match is_gained {
-            true => Notice::ContactGained { ship, contact },
-            false => Notice::ContactLost { ship, contact },
+        let Observer { own, roster, notices, .. } = self;
+        self.watch.review(self.ears.track_limit, |place, is_gained| {
+            notices.push(notice(own, &roster[place as usize], is_gained))
         });
+    }
+}
+
+#[inline]
+fn notice(own: &Member, other: &Member, is_gained: bool) -> Notice {
+    let (ship, contact) = (own.id, other.id);
+    if is_gained {
+        Notice::ContactGained { ship, contact }
+    } else {
+        Notice::ContactLost { ship, contact }
     }
 }

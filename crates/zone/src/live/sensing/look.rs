@@ -8,8 +8,8 @@ use std::cmp::Ordering;
 use orrery_model::{Chart, FactionId};
 use orrery_ships::{Ears, Fading, Track};
 
-use super::Observer;
 use super::sky::Sky;
+use super::{Observer, notice};
 
 #[derive(Default)]
 pub(super) struct Look {
@@ -146,7 +146,11 @@ impl Look {
             let is_kept = rank <= cut_offs[usize::from(track.is_clear())];
             let is_contact = is_kept & track.is_clear();
             if is_contact != track.is_contact {
-                observer.announce(track.ship, is_contact);
+                observer.notices.push(notice(
+                    &observer.own,
+                    &observer.roster[track.ship as usize],
+                    is_contact,
+                ));
             }
             // Most are old contacts, which come first and in order.
             if is_kept && kept.last().is_none_or(|last| last.ship < track.ship) {
