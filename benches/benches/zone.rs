@@ -57,21 +57,29 @@ fn battles() {
     let step_ms = |scenario| {
         seconds_until(1 + BATTLE_STEPS, &mut stage(scenario)) * 1e3 / BATTLE_STEPS as f64
     };
-    let [small_ms, large_ms, rapier_ms] = medians(
+    let rapier_ms = |rays, spacing_m| discs::measure::<Rapier>(10_000, rays, spacing_m).0 / 1e3;
+    let [small_ms, large_ms, matched_ms, dense_ms] = medians(
         5,
-        [&mut || step_ms(&small), &mut || step_ms(&large), &mut || {
-            discs::measure::<Rapier>(10_000, rays, SPACING_M).0 / 1e3
-        }],
+        [
+            &mut || step_ms(&small),
+            &mut || step_ms(&large),
+            &mut || rapier_ms(rays, SPACING_M),
+            &mut || rapier_ms(20_000, 50.0),
+        ],
     );
     println!("  1,000 ships: {small_ms:.2} ms a step");
     println!(
         " 10,000 ships: {large_ms:.2} ms a step, {:.2}x the cost for each ship",
         large_ms / small_ms / 10.0
     );
-    println!(
-        "rapier2d, as many bodies and rays: {rapier_ms:.2} ms. The whole step is {:.2}x that",
-        large_ms / rapier_ms
-    );
+    for (scene, ms) in
+        [("the battle's rays and spacing", matched_ms), ("the physics benchmark's", dense_ms)]
+    {
+        println!(
+            "rapier2d, with {scene}: {ms:.2} ms. The whole step is {:.2}x that",
+            large_ms / ms
+        );
+    }
 
     let mut stage = stage(&large);
     let steps = (2..=1800).map(|tick| seconds_until(tick, &mut stage) * 1e3);

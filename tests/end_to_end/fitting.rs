@@ -122,3 +122,29 @@ fn the_example_behaviour_acts_and_is_the_same_on_two_shards_and_through_a_store(
     sandbox.json(&format!("{run} --store w.db --for {}s", mending.0 / 30 - 8));
     assert_eq!(first_death("--store w.db --shards 2"), mending);
 }
+
+#[test]
+fn the_manuals_example_pits_its_design_against_another() {
+    let manual = std::fs::read_to_string(project_root().join("docs/catalog.md")).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("mine.toml", manual.split("```toml").nth(1).unwrap().split("```").next().unwrap());
+    assert_eq!(sandbox.json("fit brawler --scenario mine.toml")["weapons"][0]["range_m"], 500.0);
+    sandbox.json("run mine.toml --set battle.against=['hauler'] --events e.jsonl");
+    let events = sandbox.read("e.jsonl");
+    assert!(events.contains("Crimson") && !events.contains("Azure"), "{events}");
+}
+
+#[test]
+fn fit_counts_modifiers_and_a_broken_default_is_explained() {
+    let (sandbox, doubler) =
+        (Sandbox::new(), "{modifier={behaviour='automatic_weapon',stat='damage_hp',multiply=2}}");
+    let sheet =
+        sandbox.json(&format!("fit fighter --set catalog.items.heatsink.behaviours=[{doubler}]"));
+    assert_eq!(sheet["weapons"][0]["near_hp_s"], 140.0);
+    let ended = sandbox.run("fit fighter --set catalog.items.autocannon.hardpoint=wepon");
+    ended.assert_failed(
+        2,
+        &["config/catalog.toml:", "needs a `wepon` hardpoint", "that you changed"],
+    );
+}

@@ -27,7 +27,7 @@ mod team;
 pub use effects::{Action, Deferred, End, Event, Failure, Lane, Notice, Purpose};
 pub use event_run::{events_of, pack_events};
 pub use message::{Answer, Command, Message, Outcome, Output, Task};
-pub use node::Node;
+pub use node::{DRAIN_PATIENCE, Node};
 pub use replay::{Difference, Replay};
 pub use saved::{pack_checkpoint, sum_up};
 pub use settings::{OutageRule, Settings};

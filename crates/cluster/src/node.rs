@@ -21,7 +21,7 @@ use election::Election;
 use heartbeat::Pulse;
 
 /// After this a shard that could not hand over gives up, which the others take for a crash.
-const DRAIN_PATIENCE: Duration = Duration::from_secs(25);
+pub const DRAIN_PATIENCE: Duration = Duration::from_secs(25);
 
 pub struct Node {
     settings: Settings,

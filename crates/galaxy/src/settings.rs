@@ -71,6 +71,8 @@ pub struct Battle {
     pub zones: usize,
     pub ships: usize,
     pub designs: Vec<Name>,
+    #[serde(default)]
+    pub against: Vec<Name>,
     pub spacing_m: f64,
     pub squadron_side: usize,
 }
@@ -181,6 +183,9 @@ impl Settings {
         within("battle.ships", battle.ships, 2..=(MAX_SHIPS / battle.zones.max(10)))?;
         within("battle.spacing_m", battle.spacing_m, 10.0..=1e5)?;
         within("battle.squadron_side", battle.squadron_side, 1..=1000)?;
+        if !battle.against.is_empty() {
+            check_designs("battle.against", &battle.against, designs)?;
+        }
         check_designs("battle.designs", &battle.designs, designs)
     }
 

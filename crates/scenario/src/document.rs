@@ -81,7 +81,7 @@ impl<'a> Document<'a> {
     }
 
     /// Finds the option, or the file and line, that a flaw's key came from.
-    pub fn blame(&self, flaw: Flaw) -> BadInput {
+    pub fn blame(&self, mut flaw: Flaw) -> BadInput {
         let within =
             |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
         let related = |set: &str| within(&flaw.key, set) || within(set, &flaw.key);
@@ -90,10 +90,14 @@ impl<'a> Document<'a> {
         }
         let found = self.layers.iter().map(|layer| (layer, locate(&layer.text, &flaw.key)));
         // Of equally deep matches the last wins, as it does in the merge.
-        let place = match found.max_by_key(|(_, (depth, _))| *depth) {
-            Some((layer, (_, offset))) => layer.place(offset),
-            None => "the options".to_owned(),
+        let (place, is_default) = match found.max_by_key(|(_, (depth, _))| *depth) {
+            Some((layer, (_, offset))) => (layer.place(offset), layer.is_embedded),
+            None => ("the options".to_owned(), false),
         };
+        if is_default && flaw.key.starts_with("catalog.") {
+            // The default catalog is sound by itself.
+            flaw.fix += "\nnote: this entry is built in, and no longer agrees with a hull, item or design that you changed";
+        }
         BadInput::new(place, flaw.problem, flaw.fix)
     }
 }

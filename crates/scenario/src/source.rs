@@ -14,7 +14,7 @@ use crate::BadInput;
 pub struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
-    is_embedded: bool,
+    pub(crate) is_embedded: bool,
 }
 
 impl Source {

@@ -23,7 +23,8 @@ const STRAGGLERS: Duration = Duration::from_secs(1);
 
 const LONG_LIFE: Duration = Duration::from_secs(60);
 /// A little longer than a shard gives itself, for one that is frozen.
-const DRAIN_PATIENCE: Duration = Duration::from_secs(28);
+const DRAIN_PATIENCE: Duration =
+    orrery_cluster::DRAIN_PATIENCE.saturating_add(Duration::from_secs(3));
 
 pub(crate) enum News {
     Notice(Notice),

@@ -78,6 +78,8 @@ impl Datasheet {
     /// Panics if there is no such design.
     pub fn of(name: &Name, designs: &Designs) -> Datasheet {
         let (mut ship, design) = (designs.specimen(name), designs.get(name));
+        // Modifiers count from the second step.
+        (0..2).for_each(|_| step(&mut ship, designs));
         let (frame, handling) = (design.frame(), ship.handling());
         let (hull, shape) = (&frame.hull, &frame.hull.shape);
         let cell = |column, row| hull.find([column, row]).map(|cell| frame.occupants[cell]);
@@ -95,7 +97,6 @@ impl Datasheet {
         let (weapons, (reactor_w, capacitor_j)) =
             (list_groups(&ship, &fittings, designs), ship.power_ratings());
         let (mass_kg, mut ears) = (ship.own_mass_kg(), Ears::default());
-        step(&mut ship, designs);
         ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut ears);
         Datasheet {
             design: name.clone(),

@@ -13,6 +13,7 @@ mod heat;
 mod prefetch;
 mod prepare;
 mod propulsion;
+mod shot;
 mod summary;
 mod utility;
 mod weapons;
@@ -38,9 +39,9 @@ pub use energy::Meter;
 pub use equipment::Equipment;
 pub use execute::{Drive, Quarry, Site, Situation, Workshop, Yield};
 pub use prefetch::{Needs, fetch_ahead, pack_closely};
+pub use shot::{Flight, Launch, Shot};
 pub use utility::{Chore, Dig};
 use weapons::Gun;
-pub use weapons::{Flight, Launch, Shot};
 
 /// Its fields lie in the order written: first what every phase reads, last what few steps do.
 #[derive(Clone, Serialize, Deserialize)]
@@ -330,7 +331,10 @@ impl Works {
         self.derived.running =
             first.fold(0, |bits, (index, it)| bits | u64::from(it.is_running) << index);
         self.derived.was_temperate = false;
-        self.derived.modifiers = vec![None; graph.modifiers.len()];
+        // The fittings' modifiers come first, and outlast a change of consumables.
+        let is_fitted = |&&node: &&usize| graph.nodes[node].slots.item < self.fittings.len();
+        self.derived.modifiers.truncate(graph.modifiers.iter().take_while(is_fitted).count());
+        self.derived.modifiers.resize(graph.modifiers.len(), None);
         for (index, fitting) in self.fittings.iter().enumerate() {
             self.items[index].is_broken = fitting.item.durability_hp <= BROKEN_HP;
         }

@@ -22,11 +22,15 @@ impl Founding<'_> {
         places.sort_by_key(|(x, y)| (x / battle.squadron_side + y / battle.squadron_side) % 2);
         let (first_side, second_side) = places.split_at(battle.ships.div_ceil(2));
 
+        let against = if battle.against.is_empty() { &battle.designs } else { &battle.against };
+
         let (atlas, mut dice) = (self.chart.atlas.clone(), self.genesis.dice("battle"));
         for &zone in &atlas.core()[..battle.zones] {
             self.zones[zone.index()].pin(centre);
-            for (side, places) in (0..).zip([first_side, second_side]) {
-                for (&(x, y), design) in places.iter().zip(battle.designs.iter().cycle()) {
+            for (side, (places, designs)) in
+                (0..).zip([(first_side, &battle.designs), (second_side, against)])
+            {
+                for (&(x, y), design) in places.iter().zip(designs.iter().cycle()) {
                     let mut shake = || dice.between(-DISORDER, DISORDER);
                     let place = Vec2::new(x as f64 + shake(), y as f64 + shake()) - middle;
                     let ship = self.build(zone.actor(), design, FactionId(side));

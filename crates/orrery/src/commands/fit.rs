@@ -112,8 +112,15 @@ fn figures(it: &Datasheet) -> Vec<(&'static str, String)> {
     }
     lines.push(match it.weapons.len() {
         0 => ("Damage", "unarmed".to_owned()),
-        _ => ("", format!("best fought at {:.0} m", it.optimum_range_m)),
+        _ => ("", format!("all before reloads; best fought at {:.0} m", it.optimum_range_m)),
     });
+    if it.reactor_w == 0.0 {
+        lines.push((
+            "Warning",
+            "with no reactor, whatever needs power works only while the capacitors have charge"
+                .into(),
+        ));
+    }
     lines.extend([("Idle", trial(&it.idle)), ("Flat out", trial(&it.flat_out))]);
     lines
 }

@@ -2,7 +2,7 @@
 
 use orrery_model::{Handling, OwnShip, Vec2, WeaponGroup};
 
-use super::weapons::fall_off;
+use super::shot::fall_off;
 use super::{Ship, Works};
 use crate::catalog::behaviours::{Firing, Rule};
 use crate::catalog::figures::{self as f, AFTER_AIMING, AFTER_BURST, AFTER_LOCK};

@@ -1,0 +1,68 @@
+//! What leaves a weapon.
+
+use orrery_kernel::Id;
+use orrery_model::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::Blow;
+use crate::curve::Curve;
+use crate::max;
+
+/// What a projectile carries. It needs nothing of its shooter, who may die first.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    pub shooter: Id,
+    pub range_m: f64,
+    pub(super) min_range_m: f64,
+    pub(super) damage_hp: f64,
+    pub(super) falloff: Curve,
+    pub(super) spread_cells: f32,
+    pub(super) penetration_cells: f32,
+    /// One step's worth of a constant weapon.
+    pub is_beam: bool,
+}
+
+pub(super) fn fall_off(falloff: &Curve, distance: f64, min_range: f64, range: f64) -> f64 {
+    falloff.at((distance - min_range) / max(range - min_range, 1e-9))
+}
+
+impl Shot {
+    /// `offset` is from the victim's centre. It and `direction` are in the victim's frame.
+    pub fn blow(&self, offset: Vec2, direction: Vec2, range_left_m: f64) -> Blow {
+        let share =
+            fall_off(&self.falloff, self.range_m - range_left_m, self.min_range_m, self.range_m);
+        Blow {
+            by: self.shooter,
+            offset,
+            direction,
+            damage_hp: self.damage_hp * share,
+            spread_cells: self.spread_cells.into(),
+            penetration_cells: self.penetration_cells.into(),
+        }
+    }
+}
+
+/// In the zone's frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Launch {
+    pub shot: Shot,
+    pub position: Vec2,
+    /// A unit vector.
+    pub direction: Vec2,
+    pub flight: Flight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flight {
+    Ray,
+    Straight {
+        speed: f64,
+    },
+    /// It chases the ship's target, or else its aim point.
+    Missile {
+        speed: f64,
+        thrust: f64,
+        top_speed: f64,
+        chases_target: bool,
+    },
+}
