@@ -11,29 +11,48 @@ const WORDS: usize = SLOTS as usize / 64;
 pub(crate) struct Calendar<T> {
     /// The wheel holds ticks in `base..base + SLOTS`.
     base: Tick,
-    wheel: Vec<Vec<T>>,
+    /// For each slot that is occupied, its list. Most are not, so this keeps the wheel small.
+    wheel: Vec<u16>,
     occupied: [u64; WORDS],
+    lists: Vec<Vec<T>>,
+    /// Empty lists. The last was used most lately, and so is still in the cache.
+    spare: Vec<u16>,
     far: BTreeMap<Tick, Vec<T>>,
     next: Tick,
 }
 
 impl<T> Calendar<T> {
     pub fn starting_at(base: Tick) -> Self {
-        let wheel = (0..SLOTS).map(|_| Vec::new()).collect();
-        Calendar { base, wheel, occupied: [0; WORDS], far: BTreeMap::new(), next: Tick::NEVER }
+        let (wheel, (lists, spare, far)) = (vec![0; SLOTS as usize], Default::default());
+        Calendar { base, wheel, occupied: [0; WORDS], lists, spare, far, next: Tick::NEVER }
     }
 
     #[inline]
     pub fn insert(&mut self, at: Tick, item: T) {
         assert!(at >= self.base, "something is due at tick {at}, which has passed");
         self.next = self.next.min(at);
-        if at.0 - self.base.0 < SLOTS {
-            let slot = (at.0 % SLOTS) as usize;
-            self.occupied[slot / 64] |= 1 << (slot % 64);
-            self.wheel[slot].push(item);
-        } else {
-            self.far.entry(at).or_default().push(item);
+        if at.0 - self.base.0 >= SLOTS {
+            return self.far.entry(at).or_default().push(item);
         }
+        let slot = (at.0 % SLOTS) as usize;
+        if !self.is_occupied(slot) {
+            self.occupied[slot / 64] |= 1 << (slot % 64);
+            self.wheel[slot] = self.spare.pop().unwrap_or_else(|| {
+                self.lists.push(Vec::new());
+                self.lists.len() as u16 - 1
+            });
+        }
+        self.lists[usize::from(self.wheel[slot])].push(item);
+    }
+
+    #[inline]
+    fn is_occupied(&self, slot: usize) -> bool {
+        self.occupied[slot / 64] >> (slot % 64) & 1 == 1
+    }
+
+    fn vacate(&mut self, slot: usize) {
+        self.occupied[slot / 64] &= !(1 << (slot % 64));
+        self.spare.push(self.wheel[slot]);
     }
 
     /// [`Tick::NEVER`] when empty.
@@ -41,17 +60,22 @@ impl<T> Calendar<T> {
         self.next
     }
 
-    /// Removes all that is due at [`Self::next_due`], in no particular order.
-    pub fn take_next(&mut self) -> Vec<T> {
+    /// Moves all that is due at [`Self::next_due`] into the empty `due`, in no particular order.
+    pub fn take_next(&mut self, due: &mut Vec<T>) {
         self.base = self.next;
         let slot = (self.base.0 % SLOTS) as usize;
-        self.occupied[slot / 64] &= !(1 << (slot % 64));
-        let mut due = std::mem::take(&mut self.wheel[slot]);
+        if self.is_occupied(slot) {
+            // A long list would be wasted on a quiet tick.
+            if due.capacity() > 16 {
+                *due = Vec::new();
+            }
+            std::mem::swap(due, &mut self.lists[usize::from(self.wheel[slot])]);
+            self.vacate(slot);
+        }
         if let Some(entry) = self.far.first_entry().filter(|entry| *entry.key() == self.base) {
             due.append(&mut entry.remove());
         }
         self.find_next();
-        due
     }
 
     fn find_next(&mut self) {
@@ -78,9 +102,11 @@ impl<T> Calendar<T> {
     }
 
     pub fn retain(&mut self, keep: impl Fn(&T) -> bool + Copy) {
-        for (slot, items) in self.wheel.iter_mut().enumerate() {
-            items.retain(keep);
-            self.occupied[slot / 64] &= !(u64::from(items.is_empty()) << (slot % 64));
+        self.lists.iter_mut().for_each(|items| items.retain(keep));
+        for slot in 0..SLOTS as usize {
+            if self.is_occupied(slot) && self.lists[usize::from(self.wheel[slot])].is_empty() {
+                self.vacate(slot);
+            }
         }
         self.far.values_mut().for_each(|items| items.retain(keep));
         self.far.retain(|_, items| !items.is_empty());
@@ -88,7 +114,9 @@ impl<T> Calendar<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Tick, &T)> {
-        let near = self.wheel.iter().enumerate().map(|(slot, items)| (self.tick_of(slot), items));
+        let slots = (0..SLOTS as usize).filter(|&slot| self.is_occupied(slot));
+        let near =
+            slots.map(|slot| (self.tick_of(slot), &self.lists[usize::from(self.wheel[slot])]));
         near.chain(self.far.iter().map(|(at, items)| (*at, items)))
             .flat_map(|(at, items)| items.iter().map(move |item| (at, item)))
     }
@@ -117,7 +145,8 @@ mod tests {
                 && let Some((at, expected)) = model.pop_first()
             {
                 assert_eq!(calendar.next_due(), at);
-                let mut due = calendar.take_next();
+                let mut due = Vec::new();
+                calendar.take_next(&mut due);
                 due.sort_unstable();
                 assert_eq!(due, expected);
                 now = at;

@@ -62,9 +62,10 @@ pub struct Logged<E> {
     pub event: E,
 }
 
-/// One partition's running totals.
+/// One partition's running totals. Most turns touch only its first cache line.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "", default)]
+#[repr(C, align(64))]
 pub(crate) struct Book<P: Protocol> {
     pub turns: u64,
     pub events: u64,

@@ -31,6 +31,10 @@ impl<W: World> Lockstep<W> {
         }
     }
 
+    pub fn note_outage(&mut self, outage: crate::Outage) {
+        self.workers.iter_mut().for_each(|worker| worker.note_outage(outage));
+    }
+
     /// Runs the ticks before `end`, and returns their events in chronology order.
     pub fn run_until(&mut self, end: Tick) -> Result<Vec<Event<W>>, Panicked> {
         let mut batches = Vec::new();

@@ -21,7 +21,7 @@ pub(crate) enum What<P: Protocol> {
     Spawn(Box<Spawn<P>>),
     Start,
     /// Emitted earlier, and dated now.
-    Event(P::Event),
+    Event(Box<P::Event>),
     Input(P::Input),
     Timer(P::Timer),
     Mail(P::Mail),

@@ -11,6 +11,9 @@ pub trait Residence<W: World> {
 
     fn find(&self, id: Id) -> Option<Self::Address>;
 
+    /// These are about to be woken. Fetching them together is quicker than one by one.
+    fn expect(&self, _actors: impl Iterator<Item = Id>) {}
+
     /// Has the resident call [`Desk::seat`].
     fn wake(&mut self, address: Self::Address, desk: Box<Desk<W>>) -> Box<Desk<W>>;
 

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::desk::Book;
-use crate::pending::{Announcement, Pending};
-use crate::{Cell, Digest, PARTITIONS, Placement, Protocol, Quarantine, Sum, Tempo, Tick, World};
+use crate::pending::{Announcement, Pending, What};
+use crate::{
+    Cell, Digest, Id, PARTITIONS, Placement, Protocol, Quarantine, Sum, Tempo, Tick, World,
+};
 
 /// What every worker holds a copy of.
 #[derive(Clone, Serialize, Deserialize)]
@@ -75,6 +77,18 @@ impl<W: World> Snapshot<W> {
             weights[partition.index] = partition.weight();
         }
         Placement::balanced(&weights, workers)
+    }
+
+    /// Moves each of an actor's timers to the ticks that `move_to` gives: none, one or several.
+    /// It is for showing that a world survives a timer that is lost, late or repeated.
+    pub fn disturb_timers(&mut self, actor: Id, move_to: impl Fn(Tick) -> Vec<Tick>) {
+        let pending = &mut self.partitions[actor.partition()].pending;
+        let timers = Vec::from_iter(
+            pending.extract_if(.., |(_, it)| it.to == actor && matches!(it.what, What::Timer(_))),
+        );
+        for (at, timer) in timers {
+            pending.extend(move_to(at).into_iter().map(|at| (at, timer.clone())));
+        }
     }
 
     /// Deals the partitions out to `shares` snapshots, by their index.

@@ -51,6 +51,11 @@ impl Tempo {
         tick.0 as f64 / f64::from(self.ticks_per_second)
     }
 
+    /// The tick `seconds` after `now`, and at least the next one.
+    pub fn later(self, now: Tick, seconds: f64) -> Tick {
+        now.after(self.ticks(seconds).max(1))
+    }
+
     /// The fewest ticks that last at least `seconds`.
     pub fn ticks(self, seconds: f64) -> u64 {
         // Without the tolerance, 0.1 s at 30 Hz would round up to 4 ticks.

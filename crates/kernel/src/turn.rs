@@ -66,7 +66,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
 
     /// The tick `seconds` from now, and at least the next one.
     pub fn in_seconds(&self, seconds: f64) -> Tick {
-        self.now.after(self.tempo.ticks(seconds).max(1))
+        self.tempo.later(self.now, seconds)
     }
 
     #[inline]
@@ -113,7 +113,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
     /// Emits an event dated `at`, without a turn then, even if the actor has ended.
     pub fn emit_at(&mut self, at: Tick, event: P::Event) {
         assert!(at > self.now, "a post-dated event must lie in the future");
-        self.post(at, self.id, What::Event(event));
+        self.post(at, self.id, What::Event(Box::new(event)));
     }
 
     /// This turn's dice for `purpose`. Asking again continues the same stream.

@@ -21,6 +21,8 @@ pub struct Worker<W: World, R> {
     /// `None` only while an actor has it.
     desk: Option<Box<Desk<W>>>,
     calendar: Calendar<Pending<W::Protocol>>,
+    /// Empty, and kept for its allocation.
+    due: Vec<Pending<W::Protocol>>,
     announcements: BTreeMap<(Tick, Id, u64), <W::Protocol as Protocol>::Publication>,
     lost: Vec<Pending<W::Protocol>>,
     quarantines: BTreeMap<Id, Quarantine<W::Protocol>>,

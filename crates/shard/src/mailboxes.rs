@@ -16,6 +16,8 @@ use rustc_hash::FxHashMap;
 
 use crate::gauge::Gauge;
 
+const MOST_FURNISHED: usize = 64;
+
 /// Where an actor leaves what it was handed. Cheaper than a reply channel for each message.
 struct Tray<W: World> {
     desk: std::cell::Cell<Option<Box<Desk<W>>>>,
@@ -50,6 +52,21 @@ impl<W: World> Handler<Wake<W>> for Resident<W> {
     }
 }
 
+/// Gives the mailbox of an actor that has ended to a new one.
+struct MoveIn<W: World>(Cell<W::Actor>);
+
+impl<W: World> Message for MoveIn<W> {
+    type Result = ();
+}
+
+impl<W: World> Handler<MoveIn<W>> for Resident<W> {
+    type Result = ();
+
+    fn handle(&mut self, MoveIn(cell): MoveIn<W>, _: &mut Context<Self>) {
+        self.cell = cell;
+    }
+}
+
 /// Reads an actor's state into a value.
 struct Read<W: World, T>(Box<T>, fn(&mut T, &Cell<W::Actor>));
 
@@ -67,7 +84,8 @@ impl<W: World, T: 'static> Handler<Read<W, T>> for Resident<W> {
 }
 
 struct Room<W: World> {
-    id: Id,
+    /// `None` once its actor has gone.
+    id: Option<Id>,
     /// Its last timed turn was long, so the next is timed too.
     is_slow: bool,
     mailbox: Addr<Resident<W>>,
@@ -86,6 +104,8 @@ impl<W: World> Room<W> {
 pub(crate) struct Mailboxes<W: World> {
     rooms: Vec<Option<Room<W>>>,
     vacant: Vec<u32>,
+    /// Vacant too, but with their mailboxes kept, which saves making one for each journey.
+    furnished: Vec<u32>,
     directory: FxHashMap<Id, u32>,
     tray: Rc<Tray<W>>,
     gauge: Rc<Gauge>,
@@ -95,7 +115,14 @@ impl<W: World> Mailboxes<W> {
     pub fn new(gauge: Rc<Gauge>) -> Self {
         let (directory, desk, reading) = Default::default();
         let tray = Rc::new(Tray { desk, reading });
-        Mailboxes { rooms: Vec::new(), vacant: Vec::new(), directory, tray, gauge }
+        Mailboxes {
+            rooms: Vec::new(),
+            vacant: Vec::new(),
+            furnished: Vec::new(),
+            directory,
+            tray,
+            gauge,
+        }
     }
 }
 
@@ -103,6 +130,14 @@ impl<W: World> Residence<W> for Mailboxes<W> {
     type Address = u32;
 
     fn admit(&mut self, cell: Cell<W::Actor>) -> u32 {
+        if let Some(address) = self.furnished.pop() {
+            let room = self.rooms[address as usize].as_mut().expect("it was kept");
+            (room.id, room.is_slow) = (Some(cell.id()), false);
+            self.directory.insert(cell.id(), address);
+            room.mailbox.do_send(MoveIn(cell));
+            room.handle_mail();
+            return address;
+        }
         let address = self.vacant.pop().unwrap_or_else(|| {
             self.rooms.push(None);
             self.rooms.len() as u32 - 1
@@ -111,7 +146,7 @@ impl<W: World> Residence<W> for Mailboxes<W> {
         self.directory.insert(id, address);
         let context = Context::new().into_future(Resident { cell, tray: self.tray.clone() });
         self.rooms[address as usize] =
-            Some(Room { id, is_slow: false, mailbox: context.address(), context });
+            Some(Room { id: Some(id), is_slow: false, mailbox: context.address(), context });
         address
     }
 
@@ -120,20 +155,40 @@ impl<W: World> Residence<W> for Mailboxes<W> {
         self.directory.get(&id).copied()
     }
 
+    fn expect(&self, actors: impl Iterator<Item = Id>) {
+        /// More would push the first out of the cache before their turn.
+        const MOST: usize = 256;
+        // No read waits for another, so the processor has several under way at once.
+        let (mut addresses, mut count) = ([0; MOST], 0);
+        for address in actors.take(MOST).filter_map(|id| self.find(id)) {
+            addresses[count] = address;
+            count += 1;
+        }
+        let rooms = addresses[..count].iter().filter_map(|&it| self.rooms[it as usize].as_ref());
+        std::hint::black_box(rooms.filter(|room| room.is_slow ^ room.mailbox.connected()).count());
+    }
+
     #[inline]
     fn wake(&mut self, address: u32, desk: Box<Desk<W>>) -> Box<Desk<W>> {
         let room = self.rooms[address as usize].as_mut().expect("the address is a resident's");
-        let timing = self.gauge.begin_turn(room.id, desk.now(), room.is_slow);
+        let id = room.id.expect("the address is a resident's");
+        let timing = self.gauge.begin_turn(id, desk.now(), room.is_slow);
         room.mailbox.do_send(Wake(desk));
         room.handle_mail();
-        room.is_slow = self.gauge.end_turn(room.id, timing);
+        room.is_slow = self.gauge.end_turn(id, timing);
         self.tray.desk.take().expect("the actor has taken its turn")
     }
 
     fn evict(&mut self, id: Id) {
         let address = self.directory.remove(&id).expect("only a resident can end");
-        self.rooms[address as usize] = None;
-        self.vacant.push(address);
+        let room = &mut self.rooms[address as usize];
+        if self.furnished.len() < MOST_FURNISHED {
+            room.iter_mut().for_each(|room| room.id = None);
+            self.furnished.push(address);
+        } else {
+            *room = None;
+            self.vacant.push(address);
+        }
     }
 
     fn fold<T: Send + 'static>(
@@ -142,7 +197,7 @@ impl<W: World> Residence<W> for Mailboxes<W> {
         first: T,
         read: fn(&mut T, &Cell<W::Actor>),
     ) -> T {
-        *self.rooms.iter_mut().flatten().filter(|room| wanted(room.id)).fold(
+        *self.rooms.iter_mut().flatten().filter(|room| room.id.is_some_and(&wanted)).fold(
             Box::new(first),
             |value, room| {
                 room.mailbox.do_send(Read(value, read));

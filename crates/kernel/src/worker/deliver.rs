@@ -9,14 +9,18 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         &mut self,
         mut desk: Box<Desk<W>>,
     ) -> Result<Box<Desk<W>>, Panicked> {
-        let mut due = self.calendar.take_next();
+        let mut list = std::mem::take(&mut self.due);
+        self.calendar.take_next(&mut list);
         let (seed, now) = (desk.seed, desk.now);
         // Actors take their turns by id, which leaves the events in chronology order.
-        due.sort_unstable_by_key(|pending| pending.to);
-        for inbox in due.chunk_by_mut(|a, b| a.to == b.to).filter(|inbox| inbox.len() > 1) {
+        list.sort_unstable_by_key(|pending| pending.to);
+        for inbox in list.chunk_by_mut(|a, b| a.to == b.to).filter(|inbox| inbox.len() > 1) {
             inbox.sort_unstable_by_key(|pending| pending.precedence(seed, now));
         }
-        let mut due = due.into_iter();
+        if list.len() > 3 {
+            self.residence.expect(list.iter().map(|pending| pending.to));
+        }
+        let mut due = list.drain(..);
         while let Some(id) = due.as_slice().first().map(|pending| pending.to) {
             let count = due.as_slice().iter().take_while(|pending| pending.to == id).count();
             desk.chronicle.ordinal = 0;
@@ -32,6 +36,8 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
                 self.collect_output(id, &mut desk)?;
             }
         }
+        drop(due);
+        self.due = list;
         Ok(desk)
     }
 
@@ -49,7 +55,7 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
                 *address = Some(self.residence.admit(Cell::new(to, spawn.spare_ids, actor)));
                 Received::Start
             }
-            (What::Event(event), _) => return desk.chronicle.record(desk.now, to, event),
+            (What::Event(event), _) => return desk.chronicle.record(desk.now, to, *event),
             (What::Start, true) => Received::Start,
             (What::Input(input), true) => Received::Input(input),
             (What::Timer(timer), true) => Received::Timer(timer),

@@ -32,6 +32,7 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
             residence,
             desk: Some(Box::new(desk)),
             calendar: Calendar::starting_at(tick),
+            due: Vec::new(),
             announcements: BTreeMap::new(),
             lost: Vec::new(),
             quarantines: BTreeMap::new(),
