@@ -15,7 +15,13 @@ const SPACING_M: f64 = 150.0;
 
 fn load(name: &str, key: &str, value: impl ToString) -> Scenario {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let files = ["config/defaults.toml", "config/catalog.toml", &format!("scenarios/{name}.toml")];
+    let files = [
+        "config/defaults.toml",
+        "config/economy.toml",
+        "config/politics.toml",
+        "config/catalog.toml",
+        &format!("scenarios/{name}.toml"),
+    ];
     let layers = files.map(|file| Source::read_scenario(&root.join(file)).expect("it is there"));
     let set = Override { option: key.into(), key: key.into(), value: value.to_string() };
     orrery_scenario::load(&layers, &root, None, &[set], Default::default()).expect("it is valid")

@@ -8,6 +8,10 @@ use std::process::{Command, ExitCode};
 
 use serde_json::Value;
 
+// As in `orrery`. The peers get it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Measures each contender in turn, `rounds` times over, and returns their medians.
 /// Taking turns spreads a busy machine's noise over all of them.
 pub fn medians<const N: usize>(

@@ -30,7 +30,10 @@ fn faults_after(tamper: impl FnOnce(Vec<&mut Vec<PackedShip>>)) -> Vec<String> {
 
 #[test]
 fn the_audit_holds_at_any_moment() {
-    let scenario = load("frontier", &["zones=12", "ships=200", "live=4"]);
+    let scenario = load(
+        "frontier",
+        &["zones=16", "ships=200", "live=4", "hop=20s", "navy.rest=2m", "war.siege_time=3m"],
+    );
     let mut stage = Lockstep::new(&scenario.galaxy, scenario.start, 2);
     // A stride that catches ships, cargo and credits in the mail.
     for tick in (0..45_000).step_by(151) {

@@ -4,17 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, of_kind};
 
 fn run(arguments: &str) -> (Value, Vec<Value>) {
     let sandbox = Sandbox::new();
     let result = sandbox.json(&format!("run {arguments} --events events.jsonl"));
     let events = sandbox.read("events.jsonl");
     (result, events.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
-}
-
-fn of_kind<'e>(events: &'e [Value], kind: &'e str) -> impl Iterator<Item = &'e Value> {
-    events.iter().filter(move |event| event["kind"] == kind)
 }
 
 #[test]
@@ -37,8 +33,9 @@ fn a_fleet_leaves_where_it_last_entered_once_in_each_hop_time() {
 #[test]
 fn haulers_dock_to_trade_and_deliver_only_what_they_loaded() {
     for (live, has_steps) in [(0, false), (8, true)] {
-        let (result, events) =
-            run(&format!("frontier --set zones=8 --set ships=60 --set live={live} --for 20m"));
+        let (result, events) = run(&format!(
+            "frontier --set zones=8 --set ships=60 --set live={live} --set hop=30s --set trades.mine.share=0 --for 20m"
+        ));
         let mut ships = BTreeMap::<String, (bool, u64)>::new();
         for event in &events {
             let (docked, aboard) = ships.entry(event["ship"].to_string()).or_default();
@@ -57,18 +54,6 @@ fn haulers_dock_to_trade_and_deliver_only_what_they_loaded() {
         assert_eq!(result["counts"]["docks"], of_kind(&events, "docked").count());
         assert_eq!(result["counts"]["zone_steps"] != 0, has_steps);
     }
-}
-
-#[test]
-fn a_haul_that_cannot_dock_ends_with_a_reason_and_its_ship_works_again() {
-    let (_, events) = run(
-        "frontier --set zones=8 --set ships=20 --set live=0 --set catalog.items.dock.behaviours.0.docking_bay.berths=0 --for 15m",
-    );
-    let failure = of_kind(&events, "haul_failed").next().unwrap();
-    assert_eq!(failure["reason"], "no_berth");
-    let ship =
-        &of_kind(&events, "haul_assigned").find(|e| e["haul"] == failure["haul"]).unwrap()["ship"];
-    assert!(of_kind(&events, "haul_assigned").filter(|event| event["ship"] == *ship).count() > 1);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::load_with;
 
-/// Three live systems, between which patrols of `warships` keep moving.
+/// Four live systems, between which squadrons of `warships` keep moving.
 /// Each stretch runs on another number of workers, from the saved bytes of the last.
 fn patrols<B: Brain>(
     warships: &str,
@@ -20,14 +20,14 @@ fn patrols<B: Brain>(
 ) -> (String, Vec<Event>) {
     let (brain, warships) = (
         format!("factions=[{{name='A',brain='{0}'}},{{name='B',brain='{0}'}}]", B::ID),
-        format!("economy.warships={warships}"),
+        format!("navy.designs={warships}"),
     );
     let settings = [
-        "zones=3",
-        "live=3",
+        "zones=4",
+        "live=4",
         "galaxy.hop=1s",
         "galaxy.strategic_tick=1s",
-        "economy.patrol_rest=8s",
+        "navy.rest=8s",
         "economy.corporations_per_faction=1",
         &brain,
         &warships,
@@ -86,7 +86,7 @@ impl Brain for Stowaway {
 
 #[test]
 fn a_ship_docked_in_a_carrier_jumps_with_it_to_another_worker_and_undocks() {
-    let more = ["ships=6", "wars=[]", "economy.warship_share=1", "economy.patrol_ships=2"];
+    let more = ["ships=6", "wars=[]", "navy.share=1", "navy.squadron_ships=2"];
     let (_, events) = patrols::<Stowaway>("['carrier','fighter']", &more, 3000, 100);
     let carried = events.iter().enumerate().filter(|(index, event)| {
         let Event::Docked { ship, zone } = event else { return false };
@@ -154,8 +154,8 @@ fn whatever_pilots_do_the_audit_holds_and_a_restored_galaxy_goes_on_the_same() {
         let rest = [
             seed,
             "ships=60",
-            "economy.warship_share=0.8",
-            "economy.patrol_ships=8",
+            "navy.share=0.8",
+            "navy.squadron_ships=8",
             "wars=[{between=['A','B'],from='15s'}]",
             "systems.radius_m=600",
             "stations.design=fortress",

@@ -4,7 +4,10 @@ use orrery_kernel::{Lockstep, Tick, codec};
 
 use crate::support::{Sandbox, load};
 
-const FRONTIER: (&str, &[&str]) = ("frontier", &["zones=40", "ships=400", "length=25m"]);
+const FRONTIER: (&str, &[&str]) = (
+    "frontier",
+    &["zones=40", "ships=400", "hop=30s", "navy.rest=3m", "war.siege_time=4m", "length=25m"],
+);
 const TRAFFIC: (&str, &[&str]) = ("traffic", &["zones=100", "fleets=1000", "length=1h"]);
 const BATTLE: (&str, &[&str]) = ("battle", &["zones=4", "ships=60", "length=40s"]);
 
@@ -64,17 +67,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "ba2c163231943f732c3419806343cdf9");
+    check(FRONTIER, "46df3519eafab9f4766aa644274cfb2a");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "d94558f65b98d2ed7d0e3ab721470502");
+    check(TRAFFIC, "eb29e829f20e2edf151404cb721f1951");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "f439941e569cf67937338767a8e28b12");
+    check(BATTLE, "c0e53b3fd346bff252851308c9dd7a59");
 }
 
 #[test]

@@ -4,10 +4,11 @@
 
 use crate::support::{Sandbox, project_root};
 
-/// It has a pinned zone, an outage, hauls under way and a fight. It is sealed at four minutes.
-const FORMAT_1: &str = "frontier --set zones=6 --set ships=60 --set live=1 \
-    --set economy.warship_share=0.5 --set economy.front_share=0.9 \
-    --set economy.warships=['fighter','interceptor','gunship','lancer']";
+/// It has a pinned zone, an outage, tasks under way, halted fleets, a fight and a siege.
+/// It is sealed at four minutes.
+const FORMAT_1: &str = "frontier --set zones=12 --set ships=150 --set live=1 --set hop=20s \
+    --set navy={rest='1m',squadron_ships=4,designs=['fighter','interceptor','gunship','lancer']} \
+    --set economy.accounts=1m --set transit_events.pirates.chance=0.1";
 
 fn golden(name: &str) -> Vec<u8> {
     std::fs::read(project_root().join("tests/golden").join(name)).unwrap()
@@ -24,7 +25,7 @@ fn format_1_opens_whole_and_goes_on() {
     let events = sandbox.read("events.jsonl");
     assert_eq!(stored["audit"]["ok"], true);
     for (count, expected) in
-        [("ships", 45), ("hops", 124), ("delivered", 3000), ("shots", 2940), ("events", 732)]
+        [("ships", 135), ("hops", 322), ("delivered", 4600), ("shots", 2827), ("events", 1860)]
     {
         assert_eq!(stored["counts"][count], expected, "{count}");
     }

@@ -1,4 +1,5 @@
 mod running;
+mod stage;
 mod stored;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use orrery::Registry;
 use orrery_scenario::{Override, Scenario, Source};
 pub use running::{Ended, Running, is_alive, signal};
 use serde_json::Value;
+pub use stage::{Stage, of_kind};
 pub use stored::{SMALL, StoreUnderTest};
 use tempfile::TempDir;
 
@@ -107,12 +109,19 @@ pub fn load(name: &str, settings: &[&str]) -> Scenario {
 }
 
 pub fn load_with(name: &str, settings: &[&str], registry: Registry) -> Scenario {
-    let files = ["config/defaults.toml", "config/catalog.toml", &format!("scenarios/{name}.toml")];
-    let layers = files.map(|file| Source::read_scenario(&project_root().join(file)).unwrap());
+    load_file(&project_root().join(format!("scenarios/{name}.toml")), settings, registry)
+}
+
+fn load_file(path: &Path, settings: &[&str], registry: Registry) -> Scenario {
+    let defaults = ["defaults", "economy", "politics", "catalog"]
+        .map(|it| project_root().join(format!("config/{it}.toml")));
+    let files = defaults.iter().map(PathBuf::as_path).chain([path]);
+    let layers = Vec::from_iter(files.map(|file| Source::read_scenario(file).unwrap()));
     let set = |text: &&str| {
         let (key, value) = text.split_once('=').unwrap();
         Override { option: text.to_string(), key: key.into(), value: value.into() }
     };
     let overrides: Vec<_> = settings.iter().map(set).collect();
-    orrery_scenario::load(&layers, project_root(), None, &overrides, registry).unwrap()
+    let loaded = orrery_scenario::load(&layers, path.parent().unwrap(), None, &overrides, registry);
+    loaded.unwrap_or_else(|error| panic!("{error}"))
 }

@@ -96,7 +96,8 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         advertise,
     };
     let outcome =
-        orrery_shard::run(&Phold { actors }, &(), &plan, Watch::default()).expect("PHOLD runs");
+        orrery_shard::run(&Phold { actors }, &(), &plan, Watch { events: None, notices: None })
+            .expect("PHOLD runs");
     let summary = orrery_cluster::sum_up::<Phold>(&outcome.ending.expect("nothing stops it"));
     (summary.expect("it was just written").census, started.elapsed().as_secs_f64())
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use orrery_kernel::{Id, Sum};
-use orrery_model::{FactionId, Goods, Ledger, Mail, PackedShip, Tally};
+use orrery_kernel::{Id, Snapshot, Sum, Tick};
+use orrery_model::{FactionId, Goods, Ledger, Mail, PackedShip, Steering, Tally};
 use serde::{Deserialize, Serialize};
 
-use crate::Actor;
+use crate::{Actor, Galaxy};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Census {
@@ -15,7 +15,9 @@ pub struct Census {
     pub goods: Goods,
     pub credits: u64,
     pub fleets: u64,
-    pub hauls: u64,
+    pub tasks: u64,
+    /// When the task or squadron that has waited longest gave its last order.
+    pub oldest_order: Option<Tick>,
     pub live_zones: u64,
     pub shots_in_flight: u64,
     pub factions: BTreeMap<FactionId, Holdings>,
@@ -24,7 +26,8 @@ pub struct Census {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Holdings {
     pub ships: u64,
-    /// In its corporations' treasuries and its hauls' purses.
+    pub systems: u64,
+    /// In its treasuries, in escrow, and in its tasks' and fleets' purses.
     pub credits: u64,
 }
 
@@ -35,18 +38,31 @@ impl Sum for Census {
         self.goods.add(&other.goods);
         self.credits += other.credits;
         self.fleets += other.fleets;
-        self.hauls += other.hauls;
+        self.tasks += other.tasks;
+        self.note_order(other.oldest_order);
         self.live_zones += other.live_zones;
         self.shots_in_flight += other.shots_in_flight;
         for (&faction, theirs) in &other.factions {
             let ours = self.factions.entry(faction).or_default();
             ours.ships += theirs.ships;
+            ours.systems += theirs.systems;
             ours.credits += theirs.credits;
         }
     }
 }
 
 impl Census {
+    /// Of a galaxy with no mail under way, as at tick 0.
+    pub fn of(start: &Snapshot<Galaxy>) -> Census {
+        let mut census = Census::default();
+        start
+            .partitions
+            .iter()
+            .flat_map(|it| &it.cells)
+            .for_each(|cell| census.count_actor(&cell.actor));
+        census
+    }
+
     pub(crate) fn count_actor(&mut self, actor: &Actor) {
         match actor {
             Actor::Coordinator(_) => {}
@@ -55,33 +71,63 @@ impl Census {
                 self.shots_in_flight += zone.shots_in_flight() as u64;
                 zone.ships().for_each(|(id, faction)| self.count_ship(id, faction));
                 zone.count_belongings(&mut self.goods, &mut self.items);
+                self.credits += zone.credits();
+                zone.owner()
+                    .into_iter()
+                    .for_each(|it| self.factions.entry(it).or_default().systems += 1);
             }
             Actor::Journey(journey) => {
                 self.fleets += 1;
                 self.count_packed(&journey.ships);
+                self.count_credits(journey.faction, journey.purse);
             }
-            Actor::Corporation(it) => self.count_credits(it.faction, it.treasury),
-            Actor::Haul(haul) => {
-                self.hauls += 1;
-                self.count_credits(haul.terms.faction, haul.terms.purse);
+            Actor::Corporation(it) => self.count_credits(it.treasury.faction, it.treasury.credits),
+            Actor::Government(it) => {
+                self.count_credits(it.treasury.faction, it.credits());
+                self.note_order(it.oldest_order());
+            }
+            Actor::Task(task) => {
+                self.tasks += 1;
+                self.count_credits(task.terms.faction, task.terms.purse);
+                self.note_order(task.ordered_at);
             }
         }
     }
 
     // No wildcard: a new kind of mail must say what it carries.
     pub(crate) fn count_mail(&mut self, mail: &Mail) {
-        match mail {
-            Mail::Order(order) => self.credits += order.credits,
-            Mail::Reply(reply) => self.credits += reply.credits,
-            Mail::HaulEnded(report) => self.credits += report.credits,
-            Mail::Arrival(arrival) => self.count_packed(&arrival.ships),
-            Mail::FleetEntered
-            | Mail::FleetLeft
+        self.credits += match mail {
+            Mail::Order(order) => order.credits,
+            Mail::Reply(reply) => reply.credits,
+            Mail::JobEnded(report) => report.credits,
+            Mail::FleetLeft(credits) | Mail::Payment(credits) => *credits,
+            Mail::Arrival(arrival) => {
+                self.count_packed(&arrival.ships);
+                arrival.purse
+            }
+            Mail::Steer(steering) => match **steering {
+                Steering::TopUp(credits) => credits,
+                Steering::Cancel | Steering::Reroute(_) | Steering::Choose(_) => 0,
+            },
+            Mail::FleetEntered(_)
+            | Mail::Sweep
+            | Mail::Intercept(_)
+            | Mail::Halted(_)
             | Mail::StrategicTick
-            | Mail::AskShortages(_)
-            | Mail::Shortages(..)
-            | Mail::ShipLost(_) => {}
-        }
+            | Mail::Decree(_)
+            | Mail::Armed(_)
+            | Mail::ChartChanged
+            | Mail::ShipLost(_)
+            | Mail::ShipRouted(_)
+            | Mail::AskReport(_)
+            | Mail::Report(_)
+            | Mail::Apply(..)
+            | Mail::Job(_) => 0,
+        };
+    }
+
+    fn note_order(&mut self, given: Option<Tick>) {
+        self.oldest_order = self.oldest_order.into_iter().chain(given).min();
     }
 
     fn count_packed(&mut self, ships: &[PackedShip]) {
@@ -118,8 +164,7 @@ pub fn audit(census: &Census, ledger: &Ledger) -> Vec<String> {
     tallies
         .iter()
         .for_each(|(what, came, went, found)| balance(what, came.count, went.count, found.count));
-    let minted = ledger.credits_founding + ledger.credits_from_sales;
-    balance("credits", minted, ledger.credits_to_production, census.credits);
+    balance("credits", ledger.minted.total(), ledger.spent.total(), census.credits);
     let mut gone = ledger.goods_consumed.clone();
     gone.add(&ledger.goods_destroyed);
     let kinds = [&ledger.goods_produced, &gone, &census.goods].into_iter().flat_map(Goods::kinds);

@@ -1,59 +1,209 @@
 //! Routes warp orders and docking requests, issues strategic ticks, and publishes the chart.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    Amendment, Chart, Event, FactionId, Mail, Order, Received, Rejection, Security, Standing, Task,
-    Timer, Turn,
+    Amendment, Chart, Decree, Event, FactionId, Mail, Order, Received, Rejection, Security,
+    Standing, Takeover, Task, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::Settings;
 
-#[derive(Clone, Serialize, Deserialize)]
+/// Its wars and changes of owner run ahead of the chart, by what it has yet to take in.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Coordinator {
-    pub(crate) corporations: Vec<Id>,
-    /// Each is declared at the first strategic tick that is not before its own.
-    pub(crate) coming_wars: Vec<(Tick, [FactionId; 2])>,
+    /// What the scenario has set for later, last first.
+    pub(crate) script: Vec<(Tick, Decree)>,
+    /// Each with the side that has offered peace.
+    wars: BTreeMap<[FactionId; 2], Option<FactionId>>,
+    /// The zones whose new owner some may not know of, and until when.
+    changing_hands: BTreeMap<ZoneId, Tick>,
+    fallen: BTreeSet<FactionId>,
+    /// The zones that have armed ships.
+    armed: BTreeSet<Id>,
+    /// Until when a zone that says so may not have known of the latest war or peace.
+    relations_settle: Tick,
+}
+
+fn pair(a: FactionId, b: FactionId) -> [FactionId; 2] {
+    [a.min(b), a.max(b)]
+}
+
+/// The event is dated when the change takes effect.
+fn proclaim(amendment: Amendment, event: Option<Event>, turn: &mut Turn) {
+    turn.publish(amendment);
+    event.into_iter().for_each(|event| turn.emit_at(turn.delivery(), event));
 }
 
 impl Coordinator {
+    /// The amendment that begins a war, unless there is one.
+    pub(crate) fn begin_war(&mut self, a: FactionId, b: FactionId) -> Option<Amendment> {
+        let is_new = self.wars.insert(pair(a, b), None).is_none();
+        is_new.then_some(Amendment::Relations { between: [a, b], standing: Standing::Hated })
+    }
+
     pub(crate) fn receive(&mut self, received: Received, settings: &Settings, turn: &mut Turn) {
         match received {
-            Received::Start | Received::Timer(Timer::StrategicTick) => {
-                self.strategic_tick(settings, turn);
+            Received::Start => {
+                self.follow_script(turn);
+                if settings.economy.ships > 0 {
+                    // Once the stations and corporations have been heard.
+                    turn.set_timer(turn.delivery().after(1), Timer::StrategicTick);
+                }
             }
+            Received::Timer(Timer::Script) => self.follow_script(turn),
+            Received::Timer(Timer::StrategicTick) => self.strategic_tick(settings, turn),
+            Received::Mail { mail: Mail::Decree(decree), .. } => self.enact(*decree, turn),
             Received::Mail { mail: Mail::Order(order), .. } => match clear(&order, turn.chart()) {
                 Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
                 Err(rejection) => {
-                    let (issuer, reply) = order.ticket.reply(Err(rejection), order.credits);
+                    let (issuer, reply) =
+                        order.ticket.reply(order.zone, Err(rejection), order.credits);
                     turn.send(issuer, reply);
                 }
             },
-            _ => unreachable!("an issuer outlives its order, and only orders come here"),
+            Received::Mail { from, mail: Mail::Armed(false) } => _ = self.armed.remove(&from),
+            Received::Mail { from, mail: Mail::Armed(true) } => {
+                self.armed.insert(from);
+                if turn.now() < self.relations_settle {
+                    turn.send(from, Mail::ChartChanged);
+                }
+            }
+            Received::Input(_) => {}
+            _ => unreachable!("an issuer outlives its order, and nothing else comes here"),
+        }
+    }
+
+    /// Each line is enacted one mail delay early, so that it takes effect on time.
+    fn follow_script(&mut self, turn: &mut Turn) {
+        while let Some((_, decree)) = self.script.pop_if(|line| line.0 <= turn.delivery()) {
+            self.enact(decree, turn);
+        }
+        if let Some(&(Tick(next), _)) = self.script.last() {
+            turn.set_timer(Tick(next - turn.tempo().mail_delay_ticks), Timer::Script);
         }
     }
 
     fn strategic_tick(&mut self, settings: &Settings, turn: &mut Turn) {
-        let now = turn.now();
-        if let Some(until) = turn.chart().downtime.economy_waits(now) {
+        let chart = turn.chart();
+        if let Some(until) = chart.downtime.economy_waits(turn.now()) {
             return turn.set_timer(until, Timer::StrategicTick);
         }
-        for (_, between) in self.coming_wars.extract_if(.., |war| war.0 <= now) {
-            turn.publish(Amendment::Relations { between, standing: Standing::Hated });
-            let between = between.map(|faction| turn.chart().faction_name(faction));
-            turn.emit_at(turn.delivery(), Event::WarDeclared { between });
+        for faction in chart.faction_ids() {
+            turn.send(chart.government(faction), Mail::StrategicTick);
+            if chart.factions[faction.index()].systems > 0 {
+                self.fallen.remove(&faction);
+            } else if self.fallen.insert(faction) {
+                turn.emit(Event::FactionFell { faction: chart.faction_name(faction) });
+            }
         }
-        self.corporations.iter().for_each(|&it| turn.send(it, Mail::StrategicTick));
-        if !(self.corporations.is_empty() && self.coming_wars.is_empty()) {
-            turn.set_timer(turn.in_seconds(settings.galaxy.strategic_tick.0), Timer::StrategicTick);
+        turn.set_timer(turn.in_seconds(settings.galaxy.strategic_tick.0), Timer::StrategicTick);
+    }
+
+    fn enact(&mut self, decree: Decree, turn: &mut Turn) {
+        let (chart, now) = (turn.chart(), turn.now());
+        self.changing_hands.retain(|_, until| now < *until);
+        let is_held =
+            |zone, by| !self.changing_hands.contains_key(&zone) && chart.owner(zone) == by;
+        let name = |faction| chart.faction_name(faction);
+        match decree {
+            Decree::War { by, on, is_coalition } if !self.wars.contains_key(&pair(by, on)) => {
+                let war = self.begin_war(by, on).expect("there was none");
+                self.change_relations(
+                    war,
+                    Some(Event::WarDeclared { by: name(by), on: name(on), is_coalition }),
+                    turn,
+                );
+            }
+            Decree::OfferPeace { by, to } => {
+                if self.wars.get_mut(&pair(by, to)).and_then(|offer| offer.replace(by)) == Some(to)
+                {
+                    self.wars.remove(&pair(by, to));
+                    let peace =
+                        Amendment::Relations { between: [by, to], standing: Standing::Neutral };
+                    self.change_relations(
+                        peace,
+                        Some(Event::PeaceMade { by: name(to), with: name(by) }),
+                        turn,
+                    );
+                }
+            }
+            Decree::Conquer { zone, from, to }
+                if is_held(zone, Some(from)) && self.wars.contains_key(&pair(from, to)) =>
+            {
+                self.hand_over(zone, to, Takeover::Siege, turn)
+            }
+            Decree::Revolt { zone, from, to } if is_held(zone, Some(from)) => {
+                self.hand_over(zone, to, Takeover::Revolt, turn)
+            }
+            Decree::Found(site)
+                if is_held(site.zone, None) || is_held(site.zone, Some(site.owner)) =>
+            {
+                match chart.owner(site.zone) {
+                    None => self.hand_over(site.zone, site.owner, Takeover::Settlement, turn),
+                    Some(_) => turn.send(site.zone.actor(), Mail::ChartChanged),
+                }
+                let (zone, faction, station) =
+                    (chart.zone_name(site.zone), name(site.owner), site.kind.clone());
+                proclaim(
+                    Amendment::Station(site),
+                    Some(Event::StationFounded { zone, faction, station }),
+                    turn,
+                );
+            }
+            Decree::Announce(Amendment::Siege { zone, .. })
+                if self.changing_hands.contains_key(&zone) => {}
+            Decree::Announce(amendment) => {
+                let event = describe(&amendment, chart);
+                proclaim(amendment, event, turn);
+            }
+            Decree::War { .. }
+            | Decree::Conquer { .. }
+            | Decree::Revolt { .. }
+            | Decree::Found(_) => {}
         }
     }
+
+    fn change_relations(&mut self, amendment: Amendment, event: Option<Event>, turn: &mut Turn) {
+        proclaim(amendment, event, turn);
+        self.relations_settle = turn.delivery().after(turn.tempo().mail_delay_ticks);
+        self.armed.iter().for_each(|&zone| turn.send(zone, Mail::ChartChanged));
+    }
+
+    fn hand_over(&mut self, zone: ZoneId, owner: FactionId, cause: Takeover, turn: &mut Turn) {
+        let (chart, at) = (turn.chart(), turn.delivery());
+        self.changing_hands.insert(zone, at.after(turn.tempo().mail_delay_ticks));
+        let (from, to) =
+            (chart.owner(zone).map(|it| chart.faction_name(it)), chart.faction_name(owner));
+        turn.totals().activity.conquests += u64::from(from.is_some());
+        let event = Event::OwnerChanged { zone: chart.zone_name(zone), from, to, cause };
+        let conquered = (cause == Takeover::Siege).then_some(at);
+        proclaim(Amendment::Owner { zone, owner, conquered }, Some(event), turn);
+        turn.send(zone.actor(), Mail::ChartChanged);
+    }
+}
+
+fn describe(amendment: &Amendment, chart: &Chart) -> Option<Event> {
+    let (system, name) = (|zone| chart.zone_name(zone), |faction| chart.faction_name(faction));
+    Some(match *amendment {
+        Amendment::Toll { faction, credits } => Event::TollSet { faction: name(faction), credits },
+        Amendment::Blockade { zone, by: Some(by) } => {
+            Event::BlockadeBegun { zone: system(zone), by: name(by) }
+        }
+        Amendment::Blockade { zone, by: None } => Event::BlockadeLifted { zone: system(zone) },
+        Amendment::Siege { zone, by: Some(by) } => {
+            Event::SiegeBegun { zone: system(zone), by: name(by) }
+        }
+        Amendment::Siege { zone, by: None } => Event::SiegeLifted { zone: system(zone) },
+        _ => return None,
+    })
 }
 
 /// Constant work for each order. The journey searches for the route.
 fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
-    let cluster =
-        |zone: orrery_model::ZoneId| Some(chart.atlas.systems().get(zone.index())?.cluster);
+    let cluster = |zone: ZoneId| Some(chart.atlas.systems().get(zone.index())?.cluster);
     let here = cluster(order.zone).ok_or(Rejection::Moved)?;
     match order.task {
         Task::Warp { to, .. } if cluster(to) != Some(here) => Err(Rejection::NoRoute),

@@ -1,229 +1,226 @@
-//! A corporation: turns its clients' shortages into hauls, and keeps its patrols moving.
+//! A corporation: takes jobs from its faction's board, pairs them with its ships, and replaces its losses.
 
-mod patrol;
-
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Chart, Charter, Event, FactionId, Goods, HaulCharter, HaulReport, Mail, Name, Received,
-    Rejection, StationId, Turn, ZoneId,
+    Charter, Event, FactionId, Job, JobReport, Mail, Received, Rejection, TaskCharter, Timer,
+    Trade, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::Galaxy;
-pub(crate) use patrol::Patrol;
+use crate::treasury::Treasury;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Corporation {
-    pub(crate) faction: FactionId,
-    pub(crate) treasury: u64,
-    /// The stations that it keeps supplied.
-    clients: BTreeMap<StationId, Client>,
-    /// Unreserved, and drawn up anew at each strategic tick.
-    tasks: Vec<HaulTask>,
-    /// By haul.
-    reservations: BTreeMap<Id, (Id, HaulTask)>,
-    /// Haulers without work, and where they are.
-    idle: BTreeMap<Id, ZoneId>,
-    /// Haulers that are alive, with work or without.
-    roster: BTreeSet<Id>,
-    patrols: Vec<Patrol>,
-    /// The live zones that its patrols may be sent to.
-    fronts: Vec<ZoneId>,
+    pub(crate) treasury: Treasury,
+    /// Its faction's share of the owned systems, when it was founded.
+    first_share: f64,
+    crews: BTreeMap<Trade, Crew>,
+    /// The ships that are alive, with work or without.
+    roster: BTreeMap<Id, Trade>,
+    /// By task, its ship.
+    reservations: BTreeMap<Id, Id>,
 }
 
+/// The ships of one trade.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Client {
-    /// Reserved for it, and not yet reported done.
-    under_way: Goods,
-    suppliers: BTreeMap<Name, Option<StationId>>,
+struct Crew {
+    /// Those without work, and where they are.
+    idle: BTreeMap<Id, ZoneId>,
+    /// Unreserved.
+    jobs: Vec<Job>,
+    /// Jobs that it has asked the board for, and not yet had.
+    applied: u32,
+    founded_with: u32,
+    alive: u32,
+    on_order: u32,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct HaulTask {
-    /// The units that the client would still lack without this task.
-    priority: u64,
-    origin: StationId,
-    destination: StationId,
-    good: Name,
-    units: u64,
+impl Crew {
+    /// Pairs jobs, by descending priority, with idle ships, by ascending id.
+    fn pair_up(&mut self) -> impl Iterator<Item = ((Id, ZoneId), Job)> {
+        self.jobs.sort_by_key(|job| Reverse(job.priority));
+        let pairs = self.jobs.len().min(self.idle.len());
+        std::iter::from_fn(|| self.idle.pop_first()).take(pairs).zip(self.jobs.drain(..pairs))
+    }
 }
 
 impl Corporation {
-    pub(crate) fn new(faction: FactionId, clients: &[StationId], fronts: Vec<ZoneId>) -> Self {
-        let clients = clients.iter().map(|&station| (station, Client::default())).collect();
-        let (treasury, tasks, reservations, idle, roster, patrols) = Default::default();
+    pub(crate) fn new(faction: FactionId, first_share: f64) -> Corporation {
+        let (crews, roster, reservations) = Default::default();
         Corporation {
-            faction,
-            treasury,
-            clients,
-            tasks,
-            reservations,
-            idle,
+            treasury: Treasury { faction, credits: 0 },
+            first_share,
+            crews,
             roster,
-            patrols,
-            fronts,
+            reservations,
         }
     }
 
-    pub(crate) fn add_hauler(&mut self, ship: Id, zone: ZoneId) {
-        self.roster.insert(ship);
-        self.idle.insert(ship, zone);
+    pub(crate) fn found_with(&mut self, ship: Id, trade: Trade, zone: ZoneId) {
+        self.enrol(ship, trade, zone).founded_with += 1;
     }
 
-    pub(crate) fn add_patrol(&mut self, patrol: Patrol) {
-        self.patrols.push(patrol);
+    fn enrol(&mut self, ship: Id, trade: Trade, zone: ZoneId) -> &mut Crew {
+        self.roster.insert(ship, trade);
+        let crew = self.crew(trade);
+        crew.idle.insert(ship, zone);
+        crew.alive += 1;
+        crew
+    }
+
+    fn crew(&mut self, trade: Trade) -> &mut Crew {
+        self.crews.entry(trade).or_default()
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        let Received::Mail { from, mail } = received else {
-            unreachable!("a corporation hears only mail, and writes to actors that never end")
+        let (from, mail) = match self.treasury.bank(received) {
+            None => return,
+            Some(Received::Start | Received::Timer(Timer::Accounts)) => {
+                return self.keep_accounts(galaxy, turn);
+            }
+            Some(Received::Mail { from, mail }) => (from, mail),
+            Some(_) => {
+                unreachable!("a corporation writes only to journeys, and to actors that never end")
+            }
         };
-        let economy = &galaxy.settings().economy;
         match mail {
-            Mail::StrategicTick => {
-                self.survey_clients(turn);
-                self.dispatch_patrols(economy, turn);
+            Mail::Job(job) => {
+                let crew = self.crew(job.work.trade());
+                crew.applied -= 1;
+                crew.jobs.push(*job);
             }
-            Mail::Shortages(station, shortages) => self.draw_up(station, shortages, galaxy, turn),
-            Mail::HaulEnded(report) => self.release(from, *report),
-            Mail::Reply(reply) => self.patrols[reply.number as usize].hear(&reply, economy, turn),
+            Mail::JobEnded(mut report) => {
+                let ship = self.reservations.remove(&from).expect("a task ends once");
+                self.treasury.credits += std::mem::take(&mut report.credits);
+                if let Some(&trade) = self.roster.get(&ship) {
+                    self.crew(trade).idle.insert(ship, report.zone);
+                }
+                if report.number.is_some() {
+                    turn.send(
+                        turn.chart().government(self.treasury.faction),
+                        Mail::JobEnded(report),
+                    );
+                }
+            }
+            Mail::Reply(reply) => {
+                let trade = Trade::ALL[reply.number as usize];
+                self.treasury.credits += reply.credits;
+                self.crew(trade).on_order -= 1;
+                reply
+                    .result
+                    .into_iter()
+                    .for_each(|ship| _ = self.enrol(Id::from_bits(ship), trade, reply.zone));
+            }
             Mail::ShipLost(ship) => {
-                self.roster.remove(&ship);
-                self.idle.remove(&ship);
-                self.patrols.iter_mut().for_each(|patrol| patrol.strike_off(ship));
+                let trade = self.roster.remove(&ship).expect("a ship is lost once");
+                let crew = self.crew(trade);
+                crew.idle.remove(&ship);
+                crew.alive -= 1;
             }
+            Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
+            // Its task hears of it too.
+            Mail::ShipRouted(_) => {}
             _ => unreachable!("nothing else is sent to a corporation"),
         }
     }
 
-    fn survey_clients(&mut self, turn: &mut Turn) {
-        self.tasks.clear();
-        for &station in self.clients.keys().filter(|_| !self.roster.is_empty()) {
-            turn.send(turn.chart().station(station).zone.actor(), Mail::AskShortages(station));
-        }
-    }
-
-    fn draw_up(
-        &mut self,
-        station: StationId,
-        shortages: Vec<(Name, u64)>,
-        galaxy: &Galaxy,
-        turn: &Turn,
-    ) {
-        let economy = &galaxy.settings().economy;
-        // A store smaller than a haul is worth filling once it is half empty.
-        let most = galaxy.settings().stations.store_units.div_ceil(2);
-        let client = self.clients.get_mut(&station).expect("only clients are asked");
-        for (good, short) in shortages {
-            let units = (galaxy.haul_units[&good] * economy.loads_per_haul).min(most);
-            let mut priority = short.saturating_sub(client.under_way.of(&good));
-            if priority < units {
-                continue;
-            }
-            let Some(origin) = client.supplier(station, &good, self.faction, turn.chart()) else {
-                continue;
-            };
-            // More tasks than haulers could never all be reserved before the next survey.
-            for _ in 0..(priority / units).min(self.roster.len() as u64) {
-                self.tasks.push(HaulTask {
-                    priority,
-                    origin,
-                    destination: station,
-                    good: good.clone(),
-                    units,
-                });
-                priority -= units;
-            }
-        }
-    }
-
-    /// Pairs tasks, by descending priority, with idle haulers, by ascending id.
-    /// Each pair takes its `cost` from the treasury.
-    fn pair_up(&mut self, cost: impl Fn(&HaulTask) -> u64) -> Vec<((Id, ZoneId), HaulTask)> {
-        let mut pairs = Vec::new();
-        if !self.idle.is_empty() {
-            self.tasks.sort_by_key(|task| (task.priority, std::cmp::Reverse(task.destination)));
-        }
-        while let Some(idle) = self.idle.first_entry()
-            && let Some(task) = self.tasks.pop()
-        {
-            if let Some(left) = self.treasury.checked_sub(cost(&task)) {
-                self.treasury = left;
-                pairs.push((idle.remove_entry(), task));
-            }
-        }
-        pairs
-    }
-
     pub(crate) fn schedule(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
-        let cost = |task: &HaulTask| task.units * galaxy.designs().goods[&task.good].price;
-        for ((ship, zone), task) in self.pair_up(cost) {
-            let (purse, corporation, faction) = (cost(&task), turn.id(), self.faction);
-            let HaulTask { origin, destination, good, units, .. } = task.clone();
-            let terms = HaulCharter {
-                corporation,
-                faction,
-                ship,
-                zone,
-                origin,
-                destination,
-                good,
-                units,
-                purse,
-            };
-            let haul = turn.spawn(Charter::Haul(terms), 0);
-            let to = turn.chart().zone_name(turn.chart().station(destination).zone);
-            turn.emit(Event::HaulAssigned { haul, ship, good: task.good.clone(), to });
-            self.client(destination).under_way.put(&task.good, units);
-            self.reservations.insert(haul, (ship, task));
+        let (faction, chart) = (self.treasury.faction, turn.chart());
+        for (&trade, crew) in self.crews.iter_mut().filter(|(_, crew)| !crew.idle.is_empty()) {
+            if trade == Trade::Wander {
+                crew.jobs.extend(crew.idle.values().map(|&zone| stroll(zone, faction, turn)));
+            }
+            for ((ship, zone), job) in crew.pair_up() {
+                let purse = self.treasury.draw(purse_for(&job.work, galaxy));
+                let (reward, place) = (job.reward, chart.zone_name(job.work.zone(chart)));
+                let terms = TaskCharter { corporation: turn.id(), faction, ship, zone, job, purse };
+                let task = turn.spawn(Charter::Task(terms), 0);
+                turn.emit(Event::TaskAssigned { task, ship, trade, zone: place, reward });
+                self.reservations.insert(task, ship);
+            }
+            let more = (crew.idle.len() as u32).saturating_sub(crew.applied);
+            if more > 0 {
+                crew.applied += more;
+                turn.send(chart.government(faction), Mail::Apply(trade, more));
+            }
         }
     }
 
-    fn release(&mut self, haul: Id, report: HaulReport) {
-        let (ship, task) = self.reservations.remove(&haul).expect("a haul ends once");
-        self.treasury += report.credits;
-        self.client(task.destination).under_way.take(&task.good, task.units);
-        if report.failure == Some(Rejection::NoClearance) {
-            self.tasks.retain(|other| other.origin != task.origin);
+    fn keep_accounts(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
+        let (settings, chart, faction) = (galaxy.settings(), turn.chart(), self.treasury.faction);
+        if let Some(until) = chart.downtime.economy_waits(turn.now()) {
+            return turn.set_timer(until, Timer::Accounts);
         }
-        if self.roster.contains(&ship) {
-            self.idle.insert(ship, report.zone);
-        }
-    }
+        let (economy, ships) = (&settings.economy, self.roster.len() as u64);
+        // It keeps enough to fill its purses, or else a bad week would end all work for good.
+        let (reserve, working) = (ships * economy.credits_per_ship, ships * settings.jobs.purse);
+        let hours = economy.accounts.0 / 3600.0;
+        let upkeep = ((ships * economy.ship_upkeep) as f64 * hours) as u64;
+        let spent = &mut turn.totals().ledger.spent;
+        spent.ship_upkeep +=
+            self.treasury.draw(upkeep.min(self.treasury.credits.saturating_sub(working)));
 
-    fn client(&mut self, station: StationId) -> &mut Client {
-        self.clients.get_mut(&station).expect("hauls go only to clients")
+        let growth = chart.share_of(faction) / self.first_share;
+        let mut is_short = false;
+        for (&trade, crew) in &mut self.crews {
+            let (design, wanted) = (
+                &settings.trades[trade].design,
+                (f64::from(crew.founded_with) * growth).round() as u32,
+            );
+            while crew.alive + crew.on_order < wanted && !is_short {
+                is_short =
+                    self.treasury.credits < galaxy.designs().get(design).rating.price + working;
+                if !self.treasury.order_ship(design, (trade as u32, working), galaxy, turn) {
+                    break;
+                }
+                crew.on_order += 1;
+            }
+            // A job whose ship was lost before it came goes back to the board.
+            for Job { number, work, .. } in crew.jobs.drain(..) {
+                let report = JobReport {
+                    number,
+                    done: 0,
+                    failure: Some(Rejection::NoShip),
+                    zone: work.zone(chart),
+                    credits: 0,
+                };
+                turn.send(chart.government(faction), Mail::JobEnded(Box::new(report)));
+            }
+        }
+        if !is_short {
+            turn.totals().ledger.spent.dividends +=
+                self.treasury.draw(economy.dividend(self.treasury.credits, reserve, hours));
+        }
+        let (faction, credits) = (chart.faction_name(faction), self.treasury.credits);
+        turn.emit(Event::Accounts { faction, is_government: false, ships: ships as u32, credits });
+        turn.set_timer(turn.in_seconds(economy.accounts.0), Timer::Accounts);
     }
 }
 
-impl Client {
-    /// The nearest producer that will let the faction dock.
-    fn supplier(
-        &mut self,
-        at: StationId,
-        good: &Name,
-        faction: FactionId,
-        chart: &Chart,
-    ) -> Option<StationId> {
-        let serves =
-            |&s: &StationId| chart.station(s).produces == *good && chart.may_dock(faction, s);
-        // Finding none is final, since no faction makes peace.
-        if let Some(&known) =
-            self.suppliers.get(good).filter(|known| known.is_none_or(|s| serves(&s)))
-        {
-            return known;
-        }
-        let home = [chart.station(at).zone];
-        let nearest = chart
-            .atlas
-            .spread_from(&home)
-            .flat_map(|(zone, _)| chart.stations_in(zone))
-            .find(serves);
-        self.suppliers.insert(good.clone(), nearest);
-        nearest
-    }
+/// To a neighbouring system that is open, not an enemy's, and has a way back.
+fn stroll(from: ZoneId, faction: FactionId, turn: &mut Turn) -> Job {
+    let chart = turn.chart();
+    let is_safe = |&zone: &ZoneId| {
+        !chart.is_closed(zone, faction, false)
+            && chart.owner(zone).is_none_or(|owner| !chart.are_hostile(owner, faction))
+            && chart.atlas.is_in_core(zone)
+    };
+    let onward = Vec::from_iter(chart.atlas.system(from).exits.iter().copied().filter(is_safe));
+    let home = || chart.holdings(faction).next().unwrap_or(from);
+    let to = if onward.is_empty() { home() } else { *turn.dice("stroll").pick(&onward) };
+    Job { number: None, priority: 0, reward: 0, work: Work::Wander(to) }
+}
+
+/// For tolls, and for a haul's first load at the highest price.
+fn purse_for(work: &Work, galaxy: &Galaxy) -> u64 {
+    let settings = galaxy.settings();
+    let Work::Haul { good, .. } = work else { return settings.jobs.purse };
+    let load = (galaxy.haul_units[good] * galaxy.designs().goods[good].price) as f64;
+    settings.jobs.purse + (load * settings.market.ask(0.0)) as u64
 }
 
 #[cfg(test)]
@@ -232,17 +229,13 @@ mod tests {
 
     #[test]
     fn example_16_the_most_urgent_tasks_go_to_the_lowest_ids() {
-        let mut corporation = Corporation::new(FactionId(0), &[], Vec::new());
-        let (origin, destination) = (StationId(0), StationId(1));
-        let task =
-            |priority| HaulTask { priority, origin, destination, good: "ore".into(), units: 1 };
-        corporation.tasks = [1, 5, 3].map(task).into();
-        [9, 7].into_iter().for_each(|ship| corporation.add_hauler(Id::root(ship), ZoneId(0)));
-        let pairs = corporation.pair_up(|_| 0).into_iter();
-        assert_eq!(
-            Vec::from_iter(pairs.map(|(ship, task)| (ship.0.root_index(), task.priority))),
-            [(7, 5), (9, 3)]
-        );
-        assert!(matches!(corporation.tasks[..], [HaulTask { priority: 1, .. }]));
+        let job =
+            |priority| Job { number: None, priority, reward: 0, work: Work::Survey(ZoneId(0)) };
+        let idle = [9, 7].map(|ship| (Id::root(ship), ZoneId(0))).into();
+        let mut crew = Crew { jobs: [1, 5, 3].map(job).into(), idle, ..Crew::default() };
+        let pairs =
+            Vec::from_iter(crew.pair_up().map(|(ship, job)| (ship.0.root_index(), job.priority)));
+        assert_eq!(pairs, [(7, 5), (9, 3)]);
+        assert!(matches!(crew.jobs[..], [Job { priority: 1, .. }]));
     }
 }

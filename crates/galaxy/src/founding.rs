@@ -2,20 +2,20 @@
 
 mod battle;
 mod economy;
+mod script;
 mod territory;
 
 use std::sync::Arc;
 
 use orrery_kernel::{Genesis, Id, Snapshot, Tick};
 use orrery_model::{
-    Amendment, Atlas, COORDINATOR, Chart, Departure, Faction, FactionId, Flaw, Name, PackedShip,
-    Standing,
+    Amendment, Atlas, COORDINATOR, Chart, Decree, Departure, FactionId, Flaw, Name, PackedShip,
 };
 use orrery_zone::Zone;
 
 use crate::coordinator::Coordinator;
-use crate::journey::Journey;
-use crate::{Actor, Galaxy, Settings};
+use crate::government::Government;
+use crate::{Actor, Galaxy, Journey, Settings};
 
 struct Founding<'a> {
     galaxy: &'a Galaxy,
@@ -23,18 +23,21 @@ struct Founding<'a> {
     genesis: Genesis<Galaxy>,
     chart: Chart,
     zones: Vec<Zone>,
+    governments: Vec<Government>,
     coordinator: Coordinator,
 }
 
 impl Galaxy {
     /// Places the scenario's factions, fleets and battles in the atlas's core.
     pub fn found(&self, atlas: Atlas) -> Result<Snapshot<Galaxy>, Flaw> {
-        let settings = self.settings();
-        check_room(settings, atlas.core().len())?;
+        check_room(self.settings(), atlas.core().len())?;
         let mut founding = Founding::new(self, atlas);
-        founding.declare_wars()?;
+        founding.schedule_wars()?;
+        founding.schedule_blockades()?;
+        founding.stake_claims()?;
         founding.stage_battles();
-        founding.settle_factions();
+        founding.settle_factions()?;
+        founding.launch_fleets()?;
         founding.launch_traffic();
         Ok(founding.finish())
     }
@@ -62,35 +65,23 @@ impl<'a> Founding<'a> {
         let mut genesis = Genesis::new(settings.seed, settings.tempo());
         assert_eq!(genesis.reserve(), COORDINATOR);
         atlas.zones().for_each(|zone| assert_eq!(genesis.reserve(), zone.actor()));
-        let faction = |(index, faction): (usize, &crate::settings::FactionSettings)| {
-            let mut standings = vec![Standing::Neutral; settings.factions.len()];
-            standings[index] = Standing::Beloved;
-            Faction { name: faction.name.clone(), standings }
-        };
-        let factions = settings.factions.iter().enumerate().map(faction).collect();
+        let names = Vec::from_iter(settings.factions.iter().map(|faction| faction.name.clone()));
+        let (zones, mut chart) =
+            (atlas.zones().map(Zone::new).collect(), Chart::new(Arc::new(atlas), &names));
+        for faction in chart.faction_ids() {
+            assert_eq!(genesis.reserve(), chart.government(faction));
+            chart.amend(Amendment::Toll { faction, credits: settings.toll_of(faction, false) });
+        }
+        let governments = chart.faction_ids().map(Government::new).collect();
         Founding {
             galaxy,
             settings,
             genesis,
-            zones: atlas.zones().map(Zone::new).collect(),
-            chart: Chart {
-                atlas: Arc::new(atlas),
-                factions,
-                stations: Vec::new(),
-                downtime: Default::default(),
-            },
-            coordinator: Coordinator { corporations: Vec::new(), coming_wars: Vec::new() },
+            chart,
+            zones,
+            governments,
+            coordinator: Coordinator::default(),
         }
-    }
-
-    fn declare_wars(&mut self) -> Result<(), Flaw> {
-        for (between, from) in self.settings.wars()? {
-            match self.genesis.tempo().ticks(from.0) {
-                0 => self.chart.amend(Amendment::Relations { between, standing: Standing::Hated }),
-                tick => self.coordinator.coming_wars.push((Tick(tick), between)),
-            }
-        }
-        Ok(())
     }
 
     fn launch_traffic(&mut self) {
@@ -99,11 +90,23 @@ impl<'a> Founding<'a> {
             let (fleet, from) = (self.genesis.reserve(), *dice.pick(self.chart.atlas.core()));
             let faction = FactionId((index % self.chart.factions.len()) as u16);
             let ships = vec![self.build(fleet, &traffic.design, faction)];
-            self.zones[from.index()].list_fleet(fleet);
-            self.genesis
-                .add(fleet, Actor::Journey(Journey::new(Departure { ships, from, errand: None })));
-            self.genesis.start(fleet, Tick(0));
+            self.launch(
+                fleet,
+                Departure { ships, faction, from, purse: traffic.purse, itinerary: None },
+            );
         }
+    }
+
+    fn launch(&mut self, fleet: Id, departure: Departure) {
+        self.zones[departure.from.index()].list_fleet(fleet, Tick(0));
+        self.mint(departure.purse);
+        self.genesis.add(fleet, Actor::Journey(Journey::new(departure)));
+        self.genesis.start(fleet, Tick(0));
+    }
+
+    fn mint(&mut self, credits: u64) -> u64 {
+        self.genesis.totals().ledger.minted.founding += credits;
+        credits
     }
 
     /// A new ship, entered in the ledger. It belongs to no corporation.
@@ -114,10 +117,19 @@ impl<'a> Founding<'a> {
     }
 
     fn finish(mut self) -> Snapshot<Galaxy> {
+        // One blockade is lifted before the next begins.
+        let begins =
+            |it: &Decree| !matches!(it, Decree::Announce(Amendment::Blockade { by: None, .. }));
+        self.coordinator.script.sort_by_key(|line| (line.0, begins(&line.1)));
+        self.coordinator.script.reverse();
         self.genesis.add(COORDINATOR, Actor::Coordinator(Box::new(self.coordinator)));
         self.genesis.start(COORDINATOR, Tick(0));
+        for (faction, government) in self.chart.faction_ids().zip(self.governments) {
+            self.genesis
+                .add(self.chart.government(faction), Actor::Government(Box::new(government)));
+        }
         for (id, zone) in self.chart.atlas.zones().zip(self.zones) {
-            if zone.is_pinned() {
+            if zone.is_occupied() || self.chart.owner(id).is_some() {
                 self.genesis.start(id.actor(), Tick(0));
             }
             self.genesis.add(id.actor(), Actor::Zone(Box::new(zone)));

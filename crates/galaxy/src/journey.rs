@@ -1,87 +1,248 @@
 //! A fleet on its way. It is in exactly one system at every tick, and has one timer.
 
-use orrery_kernel::Tick;
+mod halts;
+mod steering;
+
+use orrery_kernel::{Tempo, Tick};
 use orrery_model::{
-    Arrival, Departure, Event, Mail, PackedShip, Received, Rejection, Ticket, Timer, Turn, ZoneId,
+    Arrival, AtBlockade, Departure, Event, FactionId, Halt, Input, Itinerary, Mail, PackedShip,
+    Received, Rejection, Routing, Steering, Ticket, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Settings;
+use crate::Galaxy;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Journey {
+    /// Empty once it has ended.
     pub ships: Vec<PackedShip>,
-    /// Where the fleet is, or will be once the hop that it has committed is made.
+    pub(crate) faction: FactionId,
+    pub(crate) purse: u64,
+    /// Where the fleet is from `entered` on. Until then its jump is committed, and it is in `came_from`.
     here: ZoneId,
+    came_from: ZoneId,
+    entered: Tick,
     /// The systems still to enter, last first.
     route: Vec<ZoneId>,
-    errand: Option<(ZoneId, Ticket)>,
+    /// Rises with each cancel, reroute and disruption.
+    version: u32,
+    hops: u32,
+    /// When it next acts: one mail delay before a hop. It lies in the past while it catches up.
+    due: Tick,
+    itinerary: Option<Box<Itinerary>>,
+    halt: Option<Box<Halt>>,
+}
+
+/// How a journey stands. It is worked out when it is read.
+#[derive(Debug, PartialEq)]
+pub struct Progress<'a> {
+    pub zone: ZoneId,
+    /// The systems still to enter.
+    pub route: Vec<ZoneId>,
+    pub purse: u64,
+    pub version: u32,
+    pub halt: Option<&'a Halt>,
+    /// When it will enter the last of them, if nothing befalls it. `None` while it is halted.
+    pub eta: Option<Tick>,
 }
 
 impl Journey {
-    pub(crate) fn new(Departure { ships, from, errand }: Departure) -> Journey {
-        Journey { ships, here: from, route: Vec::new(), errand }
-    }
-
-    pub(crate) fn receive(&mut self, received: Received, settings: &Settings, turn: &mut Turn) {
-        let hop = turn.tempo().ticks(settings.galaxy.hop.0);
-        match received {
-            Received::Start => self.set_out(hop, turn),
-            Received::Timer(Timer::Hop) => self.hop(hop, turn),
-            _ => unreachable!("a journey hears only from itself"),
+    pub(crate) fn new(Departure { ships, faction, from, purse, itinerary }: Departure) -> Journey {
+        let (entered, route, version, hops, due, halt) = Default::default();
+        let (here, came_from, itinerary) = (from, from, itinerary.map(Box::new));
+        Journey {
+            ships,
+            faction,
+            purse,
+            here,
+            came_from,
+            entered,
+            route,
+            version,
+            hops,
+            due,
+            itinerary,
+            halt,
         }
     }
 
-    fn set_out(&mut self, hop: u64, turn: &mut Turn) {
-        let Some((to, _)) = self.errand else {
-            // Endless fleets all start at tick 0, and must not all hop together.
-            let wait = 1 + turn.dice("first hop").below(hop as usize) as u64;
-            return self.go_on(turn.now().after(wait), turn);
+    pub fn progress(&self, now: Tick, galaxy: &Galaxy) -> Progress<'_> {
+        let (Tempo { mail_delay_ticks, .. }, is_jumping) =
+            (galaxy.settings().tempo(), now < self.entered);
+        let route =
+            is_jumping.then_some(self.here).into_iter().chain(self.route.iter().rev().copied());
+        let eta = match (self.route.len() as u64).checked_sub(1) {
+            None => self.entered,
+            // A journey that is late makes its hops a mail delay apart, until it has caught up.
+            Some(later) => {
+                let soonest = now.max(self.entered).after(later * mail_delay_ticks);
+                self.due.after(later * galaxy.hop_ticks()).max(soonest).after(mail_delay_ticks)
+            }
         };
-        match self.plot(to, turn) {
-            Err(rejection) => self.arrive(self.here, Err(rejection), turn),
-            Ok(()) if self.route.is_empty() => self.arrive(self.here, Ok(0), turn),
-            Ok(()) => self.go_on(turn.now().after(hop - turn.tempo().mail_delay_ticks), turn),
+        Progress {
+            zone: if is_jumping { self.came_from } else { self.here },
+            route: route.collect(),
+            purse: self.purse,
+            version: self.version,
+            halt: self.halt.as_deref(),
+            eta: self.halt.is_none().then_some(eta),
         }
     }
 
-    fn plot(&mut self, to: ZoneId, turn: &Turn) -> Result<(), Rejection> {
-        self.route = turn.chart().atlas.route(self.here, to).ok_or(Rejection::NoRoute)?;
-        self.route.reverse();
-        Ok(())
+    pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
+        match received {
+            // It has ended earlier in this inbox, and so sends back what it is given.
+            Received::Mail { from, mail: Mail::Steer(steering) } if self.ships.is_empty() => {
+                if let Steering::TopUp(credits) = *steering {
+                    turn.send(from, Mail::Payment(credits));
+                }
+            }
+            _ if self.ships.is_empty() => {}
+            Received::Start => self.set_out(galaxy, turn),
+            Received::Timer(Timer::Hop { version, hops }) => {
+                if (version, hops) == (self.version, self.hops) {
+                    self.wake(galaxy, turn);
+                }
+            }
+            Received::Mail { mail: Mail::Sweep, .. } => {
+                if self.due.max(self.entered) < turn.now() {
+                    turn.emit(Event::WokenLate {
+                        fleet: turn.id(),
+                        zone: turn.chart().zone_name(self.here),
+                    });
+                    self.wake(galaxy, turn);
+                }
+            }
+            Received::Mail { from, mail: Mail::Intercept(by) } => {
+                self.intercept(from, by, galaxy, turn)
+            }
+            Received::Mail { mail: Mail::Steer(steering), .. } => {
+                self.steer(*steering, galaxy, turn)
+            }
+            Received::Input(Input::Steer(steering)) => {
+                if let Steering::TopUp(credits) = *steering {
+                    turn.totals().ledger.minted.grants += credits;
+                }
+                self.steer(*steering, galaxy, turn)
+            }
+            Received::Input(Input::Pin(_)) => {}
+            _ => unreachable!("a journey writes only to actors that outlive it"),
+        }
     }
 
-    /// Sets the timer for the next hop, choosing a new destination if this one is reached.
-    fn go_on(&mut self, commit_at: Tick, turn: &mut Turn) {
-        if self.route.is_empty() {
+    fn set_out(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
+        let (hop, now) = (galaxy.hop_ticks(), turn.now());
+        // Fleets that all start with the world must not all hop together.
+        let staggers = self.itinerary.is_none() || galaxy.settings().journeys.stagger_start;
+        let dwell = match now.0 < hop && staggers {
+            true => 1 + turn.dice("first hop").below(hop as usize) as u64,
+            false => hop - turn.tempo().mail_delay_ticks,
+        };
+        self.due = now.after(dwell);
+        match self.itinerary.as_ref().map(|it| it.to) {
+            Some(to) if to == self.here => self.arrive(Ok(0), turn),
+            Some(to) if !self.plot(to, turn) && !self.plot_to_wait(to, turn) => {
+                self.arrive(Err(Rejection::NoRoute), turn)
+            }
+            _ => self.go_on(turn),
+        }
+    }
+
+    fn routing(&self) -> Routing {
+        self.itinerary.as_ref().map_or(Routing::default(), |it| it.routing.clone())
+    }
+
+    /// False, with the route as it was, if there is none.
+    fn plot(&mut self, to: ZoneId, turn: &Turn) -> bool {
+        self.plot_by(&self.routing(), to, turn)
+    }
+
+    /// A fleet that has nobody to tell that the way is closed goes on to the closed gate.
+    fn plot_to_wait(&mut self, to: ZoneId, turn: &Turn) -> bool {
+        let routing = Routing { at_blockade: AtBlockade::Halt, ..self.routing() };
+        self.ticket().is_none() && self.plot_by(&routing, to, turn)
+    }
+
+    fn plot_by(&mut self, routing: &Routing, to: ZoneId, turn: &Turn) -> bool {
+        let Some(route) = turn.chart().route((self.here, to), self.faction, routing) else {
+            return false;
+        };
+        self.route = route;
+        self.route.reverse();
+        true
+    }
+
+    fn ticket(&self) -> Option<Ticket> {
+        self.itinerary.as_ref()?.ticket
+    }
+
+    /// Sets the one timer, which makes all earlier ones stale if the version or the hops have risen.
+    fn go_on(&mut self, turn: &mut Turn) {
+        if self.route.is_empty() && self.itinerary.is_none() {
             let core = turn.chart().atlas.core();
             let pick = core[turn.dice("destination").below(core.len() - 1)];
             let to = if pick == self.here { core[core.len() - 1] } else { pick };
-            self.plot(to, turn).expect("every system of the core reaches every other");
+            self.route = turn.chart().atlas.route(self.here, to).unwrap_or_default();
+            self.route.reverse();
         }
-        turn.set_timer(commit_at, Timer::Hop);
+        let (at, version, hops) =
+            (self.due.max(self.entered).max(turn.now().after(1)), self.version, self.hops);
+        turn.set_timer(at, Timer::Hop { version, hops });
+    }
+
+    /// The one path for a timer, and for the sweep.
+    fn wake(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
+        if self.is_interacting() {
+            self.apply_default(galaxy, turn);
+            self.resume(turn);
+        } else if self.route.is_empty() {
+            self.arrive(Ok(0), turn);
+        } else if let Some(toll) = self.pass_gate(galaxy, turn) {
+            self.hop(toll, galaxy, turn);
+        }
     }
 
     /// Runs one mail delay before the hop, so that both zones hear of it as it happens.
-    fn hop(&mut self, hop: u64, turn: &mut Turn) {
-        let next = self.route.pop().expect("a timer is set only with a route");
+    fn hop(&mut self, toll: u64, galaxy: &Galaxy, turn: &mut Turn) {
+        let (next, chart) = (self.route.pop().expect("it is at a gate"), turn.chart());
         let (from, fleet, at) =
             (std::mem::replace(&mut self.here, next), turn.id(), turn.delivery());
-        turn.send(from.actor(), Mail::FleetLeft);
-        turn.send(next.actor(), Mail::FleetEntered);
-        turn.emit_at(at, Event::Left { fleet, zone: turn.chart().zone_name(from) });
-        turn.emit_at(at, Event::Entered { fleet, zone: turn.chart().zone_name(next) });
+        (self.came_from, self.entered, self.hops) = (from, at, self.hops.wrapping_add(1));
+        self.due = self.due.after(galaxy.hop_ticks());
+        self.purse -= toll;
+        if toll > 0 {
+            let [by, to] = [self.faction, chart.owner(from).expect("it took a toll")]
+                .map(|it| chart.faction_name(it));
+            turn.emit_at(
+                at,
+                Event::TollPaid { fleet, zone: chart.zone_name(from), by, to, credits: toll },
+            );
+            turn.totals().ledger.moved.tolls += toll;
+        }
+        turn.send(from.actor(), Mail::FleetLeft(toll));
+        turn.send(next.actor(), Mail::FleetEntered(self.itinerary.as_ref().map(|_| self.faction)));
+        turn.emit_at(at, Event::Left { fleet, zone: chart.zone_name(from) });
+        turn.emit_at(at, Event::Entered { fleet, zone: chart.zone_name(next) });
         turn.totals().activity.hops += 1;
-        if self.route.is_empty() && self.errand.is_some() {
-            self.arrive(from, Ok(0), turn);
+        self.roll_for_event(galaxy, turn);
+        if self.route.is_empty() && self.itinerary.is_some() && self.halt.is_none() {
+            self.arrive(Ok(0), turn);
         } else {
-            self.go_on(turn.now().after(hop), turn);
+            self.go_on(turn);
         }
     }
 
-    fn arrive(&mut self, from: ZoneId, result: Result<u64, Rejection>, turn: &mut Turn) {
-        let (_, ticket) = self.errand.expect("only a fleet with an errand arrives");
-        let arrival = Arrival { ships: std::mem::take(&mut self.ships), from, ticket, result };
+    /// Hands the ships and the purse to the zone, and ends.
+    fn arrive(&mut self, result: Result<u64, Rejection>, turn: &mut Turn) {
+        let (ships, purse) = (std::mem::take(&mut self.ships), std::mem::take(&mut self.purse));
+        let ticket = self.ticket();
+        let arrival =
+            Arrival { ships, faction: self.faction, from: self.came_from, purse, ticket, result };
+        // From here and not from the zone, whose events would sort before the last hop's.
+        turn.emit_at(
+            turn.delivery(),
+            Event::Arrived { fleet: turn.id(), zone: turn.chart().zone_name(self.here) },
+        );
         turn.send(self.here.actor(), Mail::Arrival(Box::new(arrival)));
         turn.end();
     }

@@ -1,4 +1,4 @@
-//! The galaxy as a kernel world: coordinator, journeys, corporations and hauls.
+//! The galaxy as a kernel world: coordinator, journeys, governments, corporations and tasks.
 //!
 //! # Invariant
 //!
@@ -8,21 +8,27 @@
 //! [`audit`] guards this, and `the_audit_notices_a_lost_ship` guards the audit.
 
 mod audit;
+mod board;
 mod coordinator;
 mod corporation;
+mod dealer;
+mod doubts;
 mod founding;
 mod generator;
-mod haul;
+mod government;
 mod journey;
 mod settings;
+mod task;
+mod treasury;
 mod world;
 
 pub use audit::{Census, Holdings, audit};
 pub use generator::generate;
+pub use journey::{Journey, Progress};
 pub use orrery_zone::Registry;
-pub use settings::Settings;
+pub use settings::{Settings, Temperament};
 pub use world::{Actor, Galaxy};
 
 /// The version of the rules. It rises whenever a pinned digest changes, since a
 /// journal can be replayed only under the rules that wrote it.
-pub const RULES: u32 = 2;
+pub const RULES: u32 = 3;

@@ -1,14 +1,29 @@
-//! A scenario, as designers write it. `config/defaults.toml` explains each key.
+//! A scenario, as designers write it. The files in `config/` explain each key.
 
-use std::collections::BTreeSet;
+mod economy;
+mod politics;
+mod script;
+mod transit;
 
+use std::collections::BTreeMap;
+
+pub(crate) use economy::{Economy, Jobs, Navy, Trades};
 use orrery_kernel::Tempo;
 use orrery_model::{FactionId, Flaw, Name, Seconds, within};
 use orrery_ships::{Catalog, Designs};
-use orrery_zone::{Registry, StationSettings, SystemSettings};
+use orrery_zone::{
+    FightSettings, Industry, JourneySettings, Market, Recipe, Registry, StationKind,
+    StationSettings, SystemSettings, WarSettings,
+};
+pub use politics::Temperament;
+pub(crate) use politics::{Damping, FactionSettings, Strategy};
+pub(crate) use script::{Blockade, ClaimSettings, Fleet, Site, War};
 use serde::{Deserialize, Serialize};
+pub(crate) use transit::TransitEvent;
 
 const MAX_SHIPS: usize = 10_000_000;
+/// Low enough that no sum of such amounts overflows.
+const MAX_CREDITS: u64 = 1_000_000_000;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,11 +33,27 @@ pub struct Settings {
     pub tick_rate: u32,
     pub mail_delay: Seconds,
     pub galaxy: GalaxySettings,
+    pub journeys: JourneySettings,
+    pub transit_events: BTreeMap<Name, TransitEvent>,
     pub factions: Vec<FactionSettings>,
     pub wars: Vec<War>,
+    pub claims: Vec<ClaimSettings>,
+    pub sites: Vec<Site>,
+    pub blockades: Vec<Blockade>,
+    pub fleets: Vec<Fleet>,
     pub traffic: Traffic,
     pub battle: Battle,
     pub economy: Economy,
+    pub trades: Trades,
+    pub jobs: Jobs,
+    pub market: Market,
+    pub recipes: BTreeMap<Name, Recipe>,
+    pub station_kinds: BTreeMap<Name, StationKind>,
+    pub navy: Navy,
+    pub strategies: BTreeMap<Name, Strategy>,
+    pub war: WarSettings,
+    pub fights: FightSettings,
+    pub damping: Damping,
     pub systems: SystemSettings,
     pub stations: StationSettings,
     pub catalog: Catalog,
@@ -40,29 +71,10 @@ pub struct GalaxySettings {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct FactionSettings {
-    pub name: Name,
-    #[serde(default = "default_brain")]
-    pub brain: Name,
-}
-
-fn default_brain() -> Name {
-    "doctrine.v1".into()
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct War {
-    pub between: [Name; 2],
-    #[serde(default)]
-    pub from: Seconds,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Traffic {
     pub fleets: usize,
     pub design: Name,
+    pub purse: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -75,24 +87,6 @@ pub struct Battle {
     pub against: Vec<Name>,
     pub spacing_m: f64,
     pub squadron_side: usize,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Economy {
-    pub ships: usize,
-    pub corporations_per_faction: usize,
-    pub credits_per_ship: u64,
-    pub hauler: Name,
-    pub loads_per_haul: u64,
-    pub handling_time: Seconds,
-    pub retries: u32,
-    pub retry_after: Seconds,
-    pub warships: Vec<Name>,
-    pub warship_share: f64,
-    pub patrol_ships: usize,
-    pub patrol_rest: Seconds,
-    pub front_share: f64,
 }
 
 impl Settings {
@@ -113,16 +107,24 @@ impl Settings {
     }
 
     /// Checks all that can be checked without the map.
-    pub(crate) fn check(&self, designs: &Designs, registry: &Registry) -> Result<(), Flaw> {
+    pub(crate) fn check(
+        &self,
+        designs: &Designs,
+        industry: &Industry,
+        registry: &Registry,
+    ) -> Result<(), Flaw> {
         within("mail_delay", self.mail_delay, Seconds(0.001)..=Seconds(60.0))?;
         self.check_galaxy()?;
-        self.check_factions(registry)?;
-        self.systems.check(designs)?;
-        self.stations.check(designs)?;
+        self.journeys.check()?;
+        transit::check(&self.transit_events)?;
+        self.check_politics(industry, registry)?;
+        self.check_script(designs, industry)?;
         within("traffic.fleets", self.traffic.fleets, 0..=MAX_SHIPS)?;
+        within("traffic.purse", self.traffic.purse, 0..=MAX_CREDITS)?;
         designs.find("traffic.design", &self.traffic.design)?;
         self.check_battle(designs)?;
-        self.check_economy(designs)
+        self.market.check()?;
+        self.check_economy(designs, industry)
     }
 
     fn check_galaxy(&self) -> Result<(), Flaw> {
@@ -138,45 +140,6 @@ impl Settings {
         Ok(())
     }
 
-    fn check_factions(&self, registry: &Registry) -> Result<(), Flaw> {
-        let fewest = if self.battle.zones > 0 { 2 } else { 1 };
-        if !(fewest..=256).contains(&self.factions.len()) {
-            let problem = format!("the number of factions is {}", self.factions.len());
-            return Err(Flaw::new("factions", problem, format!("declare {fewest} to 256")));
-        }
-        let mut names = BTreeSet::new();
-        for (index, FactionSettings { name, brain }) in self.factions.iter().enumerate() {
-            if !names.insert(name) {
-                let problem = format!("two factions are called `{name}`");
-                return Err(Flaw::new(format!("factions.{index}.name"), problem, "rename one"));
-            }
-            if !registry.brains().any(|id| id == &**brain) {
-                let (key, known) = (format!("factions.{index}.brain"), registry.brains());
-                return Err(Flaw::unknown(key, "brain", brain, known.map(|id| id as &str)));
-            }
-        }
-        self.wars().map(drop)
-    }
-
-    /// Each war's sides and start. A battle puts the first two factions at war.
-    pub(crate) fn wars(&self) -> Result<Vec<([FactionId; 2], Seconds)>, Flaw> {
-        let battle =
-            (self.battle.zones > 0).then_some(([FactionId(0), FactionId(1)], Seconds(0.0)));
-        let mut wars = Vec::from_iter(battle);
-        for (index, War { between: [a, b], from }) in self.wars.iter().enumerate() {
-            let key = format!("wars.{index}.between");
-            if a == b {
-                return Err(Flaw::new(
-                    key,
-                    format!("`{a}` is at war with itself"),
-                    "name two factions",
-                ));
-            }
-            wars.push(([self.faction(&key, a)?, self.faction(&key, b)?], *from));
-        }
-        Ok(wars)
-    }
-
     fn check_battle(&self, designs: &Designs) -> Result<(), Flaw> {
         let battle = &self.battle;
         within("battle.zones", battle.zones, 0..=10_000)?;
@@ -188,19 +151,12 @@ impl Settings {
         }
         check_designs("battle.designs", &battle.designs, designs)
     }
+}
 
-    fn check_economy(&self, designs: &Designs) -> Result<(), Flaw> {
-        let economy = &self.economy;
-        within("economy.ships", economy.ships, 0..=MAX_SHIPS)?;
-        within("economy.corporations_per_faction", economy.corporations_per_faction, 1..=1000)?;
-        within("economy.credits_per_ship", economy.credits_per_ship, 0..=1_000_000_000)?;
-        within("economy.loads_per_haul", economy.loads_per_haul, 1..=1000)?;
-        within("economy.retries", economy.retries, 0..=1000)?;
-        within("economy.warship_share", economy.warship_share, 0.0..=1.0)?;
-        within("economy.patrol_ships", economy.patrol_ships, 1..=10_000)?;
-        within("economy.front_share", economy.front_share, 0.0..=1.0)?;
-        check_designs("economy.warships", &economy.warships, designs)
-    }
+fn check_kind(key: impl std::fmt::Display, kind: &str, industry: &Industry) -> Result<(), Flaw> {
+    let unknown =
+        || Flaw::unknown(key, "kind of station", kind, industry.plants.keys().map(|it| &**it));
+    industry.plants.get(kind).map(drop).ok_or_else(unknown)
 }
 
 fn check_designs(key: &str, names: &[Name], designs: &Designs) -> Result<(), Flaw> {

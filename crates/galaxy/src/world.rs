@@ -2,23 +2,23 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use orrery_kernel::World;
-use orrery_model::{Charter, Flaw, Mail, Name, Received, Space, Turn};
+use orrery_model::{Chart, Charter, Flaw, Mail, Name, Received, Space, StationId, Trade, Turn};
 use orrery_ships::Designs;
-use orrery_zone::{Registry, Zone, ZoneRules};
+use orrery_zone::{Industry, Plant, Registry, Surroundings, Zone, ZoneRules};
 use serde::{Deserialize, Serialize};
 
 use crate::coordinator::Coordinator;
 use crate::corporation::Corporation;
-use crate::haul::Haul;
-use crate::journey::Journey;
-use crate::{Census, Settings};
+use crate::government::Government;
+use crate::task::Assignment;
+use crate::{Census, Journey, Settings};
 
 /// The rules of one galaxy, checked. Cheap to clone.
 #[derive(Clone)]
 pub struct Galaxy {
     settings: Arc<Settings>,
     pub(crate) zone_rules: Arc<ZoneRules>,
-    /// By traded good, what one hauler holds.
+    /// By good, what one hauler holds.
     pub(crate) haul_units: Arc<BTreeMap<Name, u64>>,
 }
 
@@ -29,22 +29,40 @@ pub enum Actor {
     Zone(Box<Zone>),
     Journey(Journey),
     Corporation(Box<Corporation>),
-    Haul(Box<Haul>),
+    Government(Box<Government>),
+    Task(Box<Assignment>),
 }
 
 impl Galaxy {
     pub fn new(settings: Settings, registry: Registry) -> Result<Galaxy, Flaw> {
         orrery_model::within("tick_rate", settings.tick_rate, 1..=1000)?;
-        let designs =
-            Designs::compile(&settings.catalog, registry.behaviours(), settings.tempo().dt())?;
-        settings.check(&designs, &registry)?;
-        let haul_units = hauler_capacity(&settings, &designs)?;
+        let (tempo, stations) = (settings.tempo(), settings.stations.clone());
+        let designs = Designs::compile(&settings.catalog, registry.behaviours(), tempo.dt())?;
+        settings.systems.check(&designs)?;
+        stations.check(&designs)?;
+        let (ores, store_units) = (&settings.systems.ores[..], stations.store_units);
+        let around = Surroundings { designs: &designs, tempo, ores, store_units };
+        let industry = Industry::compile(&settings.recipes, &settings.station_kinds, &around)?;
+        settings.check(&designs, &industry, &registry)?;
+        let hauler = designs.get(&settings.trades[Trade::Haul].design);
+        let hold = |good: &Name| {
+            (good.clone(), designs.room_for(hauler.frame(), hauler.stores(), good, u64::MAX))
+        };
+        let haul_units = Arc::new(designs.goods.keys().map(hold).collect());
         let zone_rules = ZoneRules {
             designs,
             registry,
             brains: settings.factions.iter().map(|faction| faction.brain.clone()).collect(),
             systems: settings.systems.clone(),
-            stations: settings.stations.clone(),
+            stations,
+            industry,
+            market: settings.market.clone(),
+            journeys: settings.journeys.clone(),
+            hop_ticks: tempo.ticks(settings.galaxy.hop.0),
+            war: settings.war.clone(),
+            fights: settings.fights.clone(),
+            predictor: settings.fights.predictor()?,
+            unrest: settings.damping.unrest().cloned(),
         };
         Ok(Galaxy { settings: Arc::new(settings), zone_rules: Arc::new(zone_rules), haul_units })
     }
@@ -56,31 +74,18 @@ impl Galaxy {
     pub fn designs(&self) -> &Designs {
         &self.zone_rules.designs
     }
-}
 
-fn hauler_capacity(
-    settings: &Settings,
-    designs: &Designs,
-) -> Result<Arc<BTreeMap<Name, u64>>, Flaw> {
-    let (economy, mut capacity) = (&settings.economy, BTreeMap::new());
-    let hauler = designs.find("economy.hauler", &economy.hauler)?;
-    for (good, _) in designs.goods.iter().filter(|good| good.1.is_traded) {
-        let units = designs.room_for(hauler.frame(), hauler.stores(), good, u64::MAX);
-        if units == 0 && economy.ships > 0 {
-            let problem =
-                format!("design `{}` has no cargo bay with room for `{good}`", economy.hauler);
-            return Err(Flaw::new("economy.hauler", problem, "fit one, or name another design"));
-        }
-        capacity.insert(good.clone(), units);
+    pub(crate) fn industry(&self) -> &Industry {
+        &self.zone_rules.industry
     }
-    if economy.ships > 0 && capacity.is_empty() {
-        return Err(Flaw::new(
-            "catalog.goods",
-            "there are no goods to haul",
-            "declare some that are traded",
-        ));
+
+    pub(crate) fn plant(&self, station: StationId, chart: &Chart) -> &Plant {
+        &self.industry().plants[&chart.station(station).kind]
     }
-    Ok(Arc::new(capacity))
+
+    pub(crate) fn hop_ticks(&self) -> u64 {
+        self.zone_rules.hop_ticks
+    }
 }
 
 impl World for Galaxy {
@@ -91,7 +96,7 @@ impl World for Galaxy {
     fn hatch(&self, charter: Charter) -> Actor {
         match charter {
             Charter::Journey(departure) => Actor::Journey(Journey::new(departure)),
-            Charter::Haul(charter) => Actor::Haul(Box::new(Haul::new(charter))),
+            Charter::Task(charter) => Actor::Task(Box::new(Assignment::new(charter))),
         }
     }
 
@@ -100,8 +105,9 @@ impl World for Galaxy {
         match actor {
             Actor::Coordinator(it) => inbox.for_each(|item| it.receive(item, settings, turn)),
             Actor::Zone(it) => inbox.for_each(|item| it.receive(item, &self.zone_rules, turn)),
-            Actor::Journey(it) => inbox.for_each(|item| it.receive(item, settings, turn)),
-            Actor::Haul(it) => inbox.for_each(|item| it.receive(item, &settings.economy, turn)),
+            Actor::Journey(it) => inbox.for_each(|item| it.receive(item, self, turn)),
+            Actor::Task(it) => inbox.for_each(|item| it.receive(item, self, turn)),
+            Actor::Government(it) => inbox.for_each(|item| it.receive(item, self, turn)),
             Actor::Corporation(it) => {
                 inbox.for_each(|item| it.receive(item, self, turn));
                 // After the whole inbox, so that all that came together competes by priority.

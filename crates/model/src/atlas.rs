@@ -6,7 +6,7 @@ use petgraph::unionfind::UnionFind;
 use serde::{Deserialize, Serialize};
 
 use crate::route::RouteCache;
-use crate::{Name, Vec2};
+use crate::{Flaw, Name, Vec2};
 
 /// A system's position in the atlas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,6 +21,11 @@ impl ZoneId {
     #[inline]
     pub fn actor(self) -> Id {
         Id::root(1 + self.0)
+    }
+
+    /// For an actor that is a zone.
+    pub fn of_actor(actor: Id) -> ZoneId {
+        ZoneId(actor.root_index() - 1)
     }
 }
 
@@ -86,6 +91,14 @@ impl Atlas {
         &self.systems[zone.index()]
     }
 
+    /// By name, in any letter case. `key` is what named it.
+    pub fn find(&self, key: impl std::fmt::Display, name: &str) -> Result<ZoneId, Flaw> {
+        let (names, folded) = (self.systems.iter().map(|it| &*it.name), name.to_lowercase());
+        let place = names.clone().position(|it| it == name);
+        let place = place.or_else(|| names.clone().position(|it| it.to_lowercase() == folded));
+        Ok(ZoneId(place.ok_or_else(|| Flaw::unknown(key, "system", name, names))? as u32))
+    }
+
     pub fn zones(&self) -> impl Iterator<Item = ZoneId> + use<> {
         (0..self.systems.len() as u32).map(ZoneId)
     }
@@ -93,6 +106,10 @@ impl Atlas {
     /// The largest set of systems that can all reach each other, ascending.
     pub fn core(&self) -> &[ZoneId] {
         &self.core
+    }
+
+    pub fn is_in_core(&self, zone: ZoneId) -> bool {
+        self.core.binary_search(&zone).is_ok()
     }
 
     /// Of the names and the gates. Frozen: stores know their map by it.

@@ -1,11 +1,13 @@
 //! The read-only picture that every actor may consult.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_kernel::{Outage, Tick};
+use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{Atlas, Name, Security, ZoneId};
+use crate::routing::Detours;
+use crate::{Atlas, Downtime, Name, Security, ZoneId};
 
 /// A faction's position in the chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,67 +38,143 @@ pub struct Faction {
     pub name: Name,
     /// How this faction regards each, itself included.
     pub standings: Vec<Standing>,
+    /// At each of its gates that has no toll of its own.
+    pub toll: u64,
+    pub systems: u32,
+    /// As it last announced.
+    pub warships: u32,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StationSite {
     pub zone: ZoneId,
     pub owner: FactionId,
-    pub produces: Name,
+    pub kind: Name,
     pub security: Security,
 }
+
+/// Who has a say in a system. Its gates, which lead out of it, are its owner's.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Claim {
+    pub owner: Option<FactionId>,
+    pub toll: Option<u64>,
+    pub blockade: Option<FactionId>,
+    pub siege: Option<FactionId>,
+    /// Whom it was last taken from by siege, and when.
+    pub conquest: Option<(FactionId, Tick)>,
+    pub stations: Vec<StationId>,
+}
+
+static UNCLAIMED: Claim = Claim {
+    owner: None,
+    toll: None,
+    blockade: None,
+    siege: None,
+    conquest: None,
+    stations: Vec::new(),
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Chart {
     pub atlas: Arc<Atlas>,
     pub factions: Vec<Faction>,
-    /// In the order of their zones.
     pub stations: Vec<StationSite>,
+    claims: BTreeMap<ZoneId, Claim>,
+    /// Rises with each change of owners, stations or standings.
+    borders: u64,
     pub downtime: Downtime,
-}
-
-/// What outages have cost.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Downtime {
-    latest: Outage,
-    /// In which the economy stood still, the latest outage's included.
-    idle_ticks: u64,
-}
-
-impl Downtime {
-    pub fn note(&mut self, outage: Outage) {
-        self.idle_ticks += if outage.whole_world { 0 } else { outage.until.0 - outage.from.0 };
-        self.latest = outage;
-    }
-
-    /// The end of the outage that `now` is in.
-    #[inline]
-    pub fn live_zones_wait(&self, now: Tick) -> Option<Tick> {
-        (now < self.latest.until).then_some(self.latest.until)
-    }
-
-    pub fn economy_waits(&self, now: Tick) -> Option<Tick> {
-        self.live_zones_wait(now).filter(|_| !self.latest.whole_world)
-    }
-
-    /// The economy's own clock.
-    pub fn working_ticks(&self, now: Tick) -> Tick {
-        Tick(self.economy_waits(now).unwrap_or(now).0 - self.idle_ticks)
-    }
+    #[serde(skip)]
+    pub(crate) detours: Detours,
 }
 
 /// A change to the chart, which the coordinator publishes.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Amendment {
     /// Sets two factions' standing with each other.
-    Relations { between: [FactionId; 2], standing: Standing },
+    Relations {
+        between: [FactionId; 2],
+        standing: Standing,
+    },
+    Toll {
+        faction: FactionId,
+        credits: u64,
+    },
+    GateToll {
+        zone: ZoneId,
+        credits: Option<u64>,
+    },
+    Blockade {
+        zone: ZoneId,
+        by: Option<FactionId>,
+    },
+    Siege {
+        zone: ZoneId,
+        by: Option<FactionId>,
+    },
+    /// The system's stations go with it. `conquered` is when, if it was by siege.
+    Owner {
+        zone: ZoneId,
+        owner: FactionId,
+        conquered: Option<Tick>,
+    },
+    Station(StationSite),
+    Warships {
+        faction: FactionId,
+        count: u32,
+    },
 }
 
 impl Chart {
+    /// With nothing owned, and every faction neutral to every other.
+    pub fn new(atlas: Arc<Atlas>, factions: &[Name]) -> Chart {
+        let faction = |(index, name): (usize, &Name)| {
+            let mut standings = vec![Standing::Neutral; factions.len()];
+            standings[index] = Standing::Beloved;
+            Faction { name: name.clone(), standings, toll: 0, systems: 0, warships: 0 }
+        };
+        let factions = factions.iter().enumerate().map(faction).collect();
+        let (stations, claims, borders, downtime, detours) = Default::default();
+        Chart { atlas, factions, stations, claims, borders, downtime, detours }
+    }
+
     pub fn amend(&mut self, amendment: Amendment) {
-        let Amendment::Relations { between: [a, b], standing } = amendment;
-        self.factions[a.index()].standings[b.index()] = standing;
-        self.factions[b.index()].standings[a.index()] = standing;
+        use Amendment::*;
+        self.borders +=
+            u64::from(matches!(amendment, Relations { .. } | Owner { .. } | Station(_)));
+        if !matches!(amendment, Warships { .. }) {
+            self.detours = Detours::default();
+        }
+        match amendment {
+            Relations { between: [a, b], standing } => {
+                self.factions[a.index()].standings[b.index()] = standing;
+                self.factions[b.index()].standings[a.index()] = standing;
+            }
+            Toll { faction, credits } => self.factions[faction.index()].toll = credits,
+            GateToll { zone, credits } => self.claims.entry(zone).or_default().toll = credits,
+            Blockade { zone, by } => self.claims.entry(zone).or_default().blockade = by,
+            Siege { zone, by } => self.claims.entry(zone).or_default().siege = by,
+            Owner { zone, owner, conquered } => self.transfer(zone, owner, conquered),
+            Station(site) => {
+                let id = StationId(self.stations.len() as u32);
+                self.claims.entry(site.zone).or_default().stations.push(id);
+                self.stations.push(site);
+            }
+            Warships { faction, count } => self.factions[faction.index()].warships = count,
+        }
+    }
+
+    fn transfer(&mut self, zone: ZoneId, owner: FactionId, conquered: Option<Tick>) {
+        let claim = self.claims.entry(zone).or_default();
+        let former = claim.owner.replace(owner);
+        (claim.siege, claim.conquest) = (None, former.zip(conquered));
+        claim.stations.iter().for_each(|id| self.stations[id.0 as usize].owner = owner);
+        former.into_iter().for_each(|former| self.factions[former.index()].systems -= 1);
+        self.factions[owner.index()].systems += 1;
+    }
+
+    /// What is worked out from owners, stations and standings holds while this stays the same.
+    pub fn borders_version(&self) -> u64 {
+        self.borders
     }
 
     #[inline]
@@ -108,14 +186,42 @@ impl Chart {
         self.factions[faction.index()].name.clone()
     }
 
+    pub fn faction_ids(&self) -> impl Iterator<Item = FactionId> + use<> {
+        (0..self.factions.len() as u16).map(FactionId)
+    }
+
+    /// The actor that governs a faction. These follow the zones.
+    pub fn government(&self, faction: FactionId) -> Id {
+        Id::root(1 + self.atlas.systems().len() as u32 + u32::from(faction.0))
+    }
+
     pub fn station(&self, station: StationId) -> &StationSite {
         &self.stations[station.0 as usize]
     }
 
-    pub fn stations_in(&self, zone: ZoneId) -> impl Iterator<Item = StationId> + use<> {
-        let first = self.stations.partition_point(|site| site.zone < zone);
-        let count = self.stations[first..].iter().take_while(|site| site.zone == zone).count();
-        (first as u32..(first + count) as u32).map(StationId)
+    #[inline]
+    pub fn claim(&self, zone: ZoneId) -> &Claim {
+        self.claims.get(&zone).unwrap_or(&UNCLAIMED)
+    }
+
+    #[inline]
+    pub fn owner(&self, zone: ZoneId) -> Option<FactionId> {
+        self.claim(zone).owner
+    }
+
+    /// Ascending, and only in the core, since ships sent anywhere else might never return.
+    pub fn holdings(&self, faction: FactionId) -> impl Iterator<Item = ZoneId> {
+        self.claims
+            .iter()
+            .filter(move |(_, claim)| claim.owner == Some(faction))
+            .map(|it| *it.0)
+            .filter(|&it| self.atlas.is_in_core(it))
+    }
+
+    /// Of all the systems that have an owner.
+    pub fn share_of(&self, faction: FactionId) -> f64 {
+        let owned: u32 = self.factions.iter().map(|it| it.systems).sum();
+        f64::from(self.factions[faction.index()].systems) / f64::from(owned.max(1))
     }
 
     /// How `judge` regards `other`.
@@ -132,5 +238,22 @@ impl Chart {
     pub fn may_dock(&self, visitor: FactionId, station: StationId) -> bool {
         let site = self.station(station);
         site.security.lets_dock(self.standing(site.owner, visitor))
+    }
+
+    /// What a fleet pays to leave a system. The owner pays nothing, and nor do its enemies.
+    #[inline]
+    pub fn toll(&self, from: ZoneId, payer: FactionId) -> u64 {
+        let claim = self.claim(from);
+        let payee = claim.owner.filter(|&owner| owner != payer && !self.are_hostile(owner, payer));
+        payee.map_or(0, |owner| claim.toll.unwrap_or(self.factions[owner.index()].toll))
+    }
+
+    /// Whether a blockade or a siege keeps a fleet out of a system. One that `forces` its
+    /// way is not stopped by an enemy.
+    #[inline]
+    pub fn is_closed(&self, zone: ZoneId, faction: FactionId, forces: bool) -> bool {
+        let Claim { blockade, siege, .. } = *self.claim(zone);
+        let bars = |by: FactionId| by != faction && !(forces && self.are_hostile(by, faction));
+        blockade.is_some_and(bars) || siege.is_some_and(bars)
     }
 }

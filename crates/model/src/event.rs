@@ -1,104 +1,109 @@
 use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
-use crate::{Name, Rejection};
+use crate::{Name, Rejection, Trade};
 
-/// A line of the chronology. Zones, factions and content go by name, so that
-/// it can be read alone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Event {
+/// Declares the events, and lists their fields for those who name them in text.
+macro_rules! events {
+    ($($(#[$doc:meta])* $kind:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),* },)*) => {
+        /// A line of the chronology. Zones, factions and content go by name, so that
+        /// it can be read alone.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(tag = "kind", rename_all = "snake_case")]
+        pub enum Event {
+            $($(#[$doc])* $kind { $($(#[$field_doc])* $field: $type),* },)*
+        }
+
+        impl Event {
+            /// Each kind's variant, with the name and the type of each of its fields.
+            pub const KINDS: &[(&str, &[(&str, &str)])] =
+                &[$((stringify!($kind), &[$((stringify!($field), stringify!($type))),*])),*];
+
+            pub fn variant(&self) -> &'static str {
+                match self {
+                    $(Event::$kind { .. } => stringify!($kind),)*
+                }
+            }
+        }
+    };
+}
+
+events! {
     /// Ships have formed a fleet and begun a journey.
-    Departed {
-        fleet: Id,
-        zone: Name,
-        to: Name,
-        ships: u32,
-    },
+    Departed { fleet: Id, zone: Name, to: Name, ships: u32 },
     /// Always followed by `Entered`, at the same tick.
-    Left {
-        fleet: Id,
-        zone: Name,
-    },
-    Entered {
-        fleet: Id,
-        zone: Name,
-    },
+    Left { fleet: Id, zone: Name },
+    Entered { fleet: Id, zone: Name },
     /// A journey has ended, and its ships are the zone's.
-    Arrived {
-        fleet: Id,
-        zone: Name,
-    },
-    Docked {
-        ship: Id,
-        zone: Name,
-    },
-    Undocked {
-        ship: Id,
-        zone: Name,
-    },
-    Loaded {
-        ship: Id,
-        zone: Name,
-        good: Name,
-        units: u64,
-    },
-    Delivered {
-        ship: Id,
-        zone: Name,
-        good: Name,
-        units: u64,
-    },
-    Jettisoned {
-        ship: Id,
-        zone: Name,
-        units: u64,
-    },
-    HaulAssigned {
-        haul: Id,
-        ship: Id,
-        good: Name,
-        to: Name,
-    },
-    HaulCompleted {
-        haul: Id,
-    },
-    HaulFailed {
-        haul: Id,
-        reason: Rejection,
-    },
+    Arrived { fleet: Id, zone: Name },
+    TollPaid { fleet: Id, zone: Name, by: Name, to: Name, credits: u64 },
+    /// `to` is where the gate leads.
+    Stranded { fleet: Id, zone: Name, to: Name, toll: u64, purse: u64 },
+    Blockaded { fleet: Id, zone: Name, to: Name },
+    /// `to` is the journey's end.
+    Rerouted { fleet: Id, zone: Name, to: Name },
+    /// The fleet stops in `zone`: `after_jump`, if it was too late to stay where it was.
+    Cancelled { fleet: Id, zone: Name, after_jump: bool },
+    ToppedUp { fleet: Id, credits: u64 },
+    SteeringRefused { fleet: Id, reason: Rejection },
+    Intercepted { fleet: Id, zone: Name, by: Name },
+    TransitEvent { fleet: Id, zone: Name, event: Name },
+    ChoiceMade { fleet: Id, event: Name, choice: Name, by_default: bool },
+    /// The sweep has found a journey whose timer never came.
+    WokenLate { fleet: Id, zone: Name },
+
+    Docked { ship: Id, zone: Name },
+    Undocked { ship: Id, zone: Name },
+    Loaded { ship: Id, zone: Name, good: Name, units: u64, credits: u64 },
+    Delivered { ship: Id, zone: Name, good: Name, units: u64, credits: u64 },
+    Jettisoned { ship: Id, zone: Name, units: u64 },
+    TaskAssigned { task: Id, ship: Id, trade: Trade, zone: Name, reward: u64 },
+    TaskCompleted { task: Id, trade: Trade },
+    TaskFailed { task: Id, trade: Trade, reason: Rejection },
+    Surveyed { ship: Id, zone: Name, body: u16 },
+    AsteroidDepleted { ship: Id, zone: Name, body: u16 },
+    StationTowed { ship: Id, zone: Name },
+    /// A station has too little of a good for one more batch.
+    StockedOut { zone: Name, good: Name },
+    Restocked { zone: Name, good: Name },
+    ShipLaunched { ship: Id, zone: Name, faction: Name, design: Name },
+    /// Of a government, or of one of a faction's corporations.
+    Accounts { faction: Name, is_government: bool, ships: u32, credits: u64 },
+
     Destroyed {
         ship: Id,
         zone: Name,
         faction: Name,
-        /// Who dealt the blow, if a blow it was.
+        /// Who dealt the blow, if a blow it was, and in a live zone.
         by: Option<Id>,
         cause: Death,
+        is_station: bool
     },
     /// A crew's exposure has risen past a quarter of what kills.
-    SevereRisk {
-        ship: Id,
-        zone: Name,
-        of: Exposure,
-    },
-    Surveyed {
-        ship: Id,
-        zone: Name,
-        body: u16,
-    },
-    AsteroidDepleted {
-        ship: Id,
-        zone: Name,
-        body: u16,
-    },
+    SevereRisk { ship: Id, zone: Name, of: Exposure },
     /// A destroyed station has a new hull.
-    StationRebuilt {
-        station: Id,
-        zone: Name,
-    },
-    WarDeclared {
-        between: [Name; 2],
-    },
+    StationRebuilt { station: Id, zone: Name },
+    /// A fight has been settled off screen.
+    Battle { zone: Name, winner: Name, loser: Name, ships: u32, lost: u32 },
+    SiegeBegun { zone: Name, by: Name },
+    SiegeLifted { zone: Name },
+    OwnerChanged { zone: Name, from: Option<Name>, to: Name, cause: Takeover },
+    StationFounded { zone: Name, faction: Name, station: Name },
+    WarDeclared { by: Name, on: Name, is_coalition: bool },
+    PeaceMade { by: Name, with: Name },
+    BlockadeBegun { zone: Name, by: Name },
+    BlockadeLifted { zone: Name },
+    TollSet { faction: Name, credits: u64 },
+    /// It has lost its last system.
+    FactionFell { faction: Name },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Takeover {
+    Settlement,
+    Siege,
+    Revolt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -22,12 +22,15 @@ impl Goods {
 
     /// Panics if there are fewer.
     pub fn take(&mut self, good: &Name, units: u64) {
-        let left = self.of(good).checked_sub(units).expect("only what is held can be taken");
-        self.0.remove(good);
-        self.put(good, left);
+        let Some(held) = self.0.get_mut(good) else { return assert_eq!(units, 0) };
+        *held = held.checked_sub(units).expect("only what is held can be taken");
+        if *held == 0 {
+            self.0.remove(good);
+        }
     }
 
-    pub fn of(&self, good: &str) -> u64 {
+    #[inline]
+    pub fn of(&self, good: &Name) -> u64 {
         self.0.get(good).copied().unwrap_or(0)
     }
 
@@ -66,12 +69,13 @@ impl Sum for Tally {
     }
 }
 
-/// Declares a struct whose fields add up one by one.
+/// Declares a struct whose fields add up one by one. They keep their order, the busiest first.
 macro_rules! summed {
     ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
         #[serde(default)]
+        #[repr(C)]
         pub struct $name {
             $($(#[$field_doc])* pub $field: $type,)*
         }
@@ -93,13 +97,16 @@ summed! {
 
 summed! {
     Activity {
-        zone_steps: u64,
         hops: u64,
+        zone_steps: u64,
         docks: u64,
         /// Units of cargo.
         delivered: u64,
-        hauls_completed: u64,
-        hauls_failed: u64,
+        tasks_completed: u64,
+        tasks_failed: u64,
+        ships_launched: u64,
+        /// Changes of owner by siege or by revolt.
+        conquests: u64,
         /// Beams count neither as shots nor as hits.
         shots: u64,
         hits: u64,
@@ -121,12 +128,70 @@ summed! {
         goods_consumed: Goods,
         /// With their ship, or jettisoned.
         goods_destroyed: Goods,
-        /// Source: the treasuries that corporations start with.
-        credits_founding: u64,
-        /// Source: what populations pay for deliveries.
-        credits_from_sales: u64,
-        /// Sink: what haulers pay producers.
-        credits_to_production: u64,
+        minted: Sources,
+        spent: Sinks,
+        moved: Transfers,
+    }
+}
+
+/// Declares sums of credits that can be listed by name.
+macro_rules! accounts {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident,)* }) => {
+        summed! { $(#[$doc])* $name { $($(#[$field_doc])* $field: u64,)* } }
+
+        impl $name {
+            pub fn by_name(&self) -> Vec<(&'static str, u64)> {
+                vec![$((stringify!($field), self.$field)),*]
+            }
+
+            pub fn total(&self) -> u64 {
+                0 $(+ self.$field)*
+            }
+        }
+    };
+}
+
+accounts! {
+    /// Where credits come from.
+    Sources {
+        /// The treasuries and purses that the world starts with.
+        founding,
+        /// What stations pay for goods, tax included.
+        sales,
+        /// What populations pay their owners.
+        populations,
+        /// Found in transit events.
+        salvage,
+        /// Given by an operator.
+        grants,
+    }
+}
+
+accounts! {
+    /// Where credits go.
+    Sinks {
+        /// What stations are paid for goods.
+        purchases,
+        shipbuilding,
+        /// Of stations.
+        construction,
+        ship_upkeep,
+        system_upkeep,
+        /// Paid out of treasuries that hold more than their reserve.
+        dividends,
+        /// The costs of transit events.
+        mishaps,
+        /// Takings that a restless system withholds.
+        unrest,
+    }
+}
+
+accounts! {
+    /// Credits that only change hands.
+    Transfers {
+        tolls,
+        taxes,
+        rewards,
     }
 }
 

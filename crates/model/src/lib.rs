@@ -8,36 +8,43 @@
 
 mod atlas;
 mod chart;
+mod downtime;
 mod event;
 pub mod extension;
 mod flaw;
+mod job;
 mod ledger;
 mod mail;
 mod name;
+mod order;
 mod pilot;
 mod route;
+mod routing;
 mod seconds;
 mod security;
 mod ship;
+mod travel;
 mod vec2;
 
 pub use atlas::{Atlas, System, ZoneId};
-pub use chart::{Amendment, Chart, Downtime, Faction, FactionId, Standing, StationId, StationSite};
-pub use event::{Death, Event, Exposure};
+pub use chart::{Amendment, Chart, Claim, Faction, FactionId, Standing, StationId, StationSite};
+pub use downtime::Downtime;
+pub use event::{Death, Event, Exposure, Takeover};
 pub use flaw::{Flaw, within};
-pub use ledger::{Activity, Goods, Ledger, Tally, Totals};
-pub use mail::{
-    Arrival, Charter, Departure, HaulCharter, HaulReport, Input, Mail, Order, Rejection, Reply,
-    Task, Ticket, Timer,
-};
+pub use job::{Job, JobReport, StationReport, TaskCharter, Trade, Work};
+pub use ledger::{Activity, Goods, Ledger, Sinks, Sources, Tally, Totals, Transfers};
+pub use mail::{Charter, Decree, Input, Mail, Timer};
 pub use name::Name;
+pub use order::{Bid, Order, Rejection, Reply, Task, Ticket};
 pub use pilot::*;
+pub use routing::{AtBlockade, Preference, Routing};
 pub use seconds::Seconds;
 pub use security::Security;
 pub use ship::{
     Belongings, Berth, Condition, Facing, Fitting, Hold, Item, ItemId, Lot, PackedShip, Place,
     Stowed,
 };
+pub use travel::{Arrival, Departure, Halt, Itinerary, Steering};
 pub use vec2::Vec2;
 
 use orrery_kernel::{Id, Outage, Protocol};
@@ -68,5 +75,5 @@ impl Protocol for Space {
 pub type Turn<'a> = orrery_kernel::Turn<'a, Space>;
 pub type Received = orrery_kernel::Received<Space>;
 
-/// The first root actor. The zones follow it, in the order of the atlas.
+/// The first root actor. The zones follow it, in the order of the atlas, and then the governments.
 pub const COORDINATOR: Id = Id::root(0);

@@ -1,12 +1,13 @@
-//! What actors send each other and themselves. Rare, large items are boxed,
-//! because the calendar is as wide as its widest entry.
-
-use std::fmt;
+//! What actors send each other and themselves. Large items are boxed, because the
+//! calendar is as wide as its widest entry.
 
 use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
-use crate::{FactionId, Name, PackedShip, StationId, Turn, ZoneId};
+use crate::{
+    Amendment, Arrival, Departure, FactionId, Halt, Job, JobReport, Order, Reply, StationId,
+    StationReport, StationSite, Steering, TaskCharter, Trade, ZoneId,
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Mail {
@@ -14,18 +15,84 @@ pub enum Mail {
     Order(Box<Order>),
     /// To the issuer of an order. Every order gets exactly one.
     Reply(Box<Reply>),
-    /// From a journey to a zone that it passes through.
-    FleetEntered,
-    FleetLeft,
+
+    /// From a journey to a zone that it enters, with whose it is if it can be intercepted.
+    FleetEntered(Option<FactionId>),
+    /// From a journey to a zone that it leaves, with the toll.
+    FleetLeft(u64),
     /// From a journey to the zone where it ends.
     Arrival(Box<Arrival>),
-    /// From the coordinator to each corporation.
+    /// From a zone to a journey that has dwelt there too long.
+    Sweep,
+    /// From a zone to a journey that this faction's picket has caught.
+    Intercept(FactionId),
+    /// From a journey to whoever ordered it, who may pass it on.
+    Halted(Box<(Id, Halt)>),
+    /// To a journey. The credits of a top-up travel with it.
+    Steer(Box<Steering>),
+
+    /// From the coordinator to each government.
     StrategicTick,
-    AskShortages(StationId),
-    /// The units that a station has room for, of each good that it consumes.
-    Shortages(StationId, Vec<(Name, u64)>),
-    HaulEnded(Box<HaulReport>),
+    /// To the coordinator.
+    Decree(Box<Decree>),
+    /// From a zone to the coordinator: whether it has armed ships, and so must hear of war and peace.
+    Armed(bool),
+    /// To a zone whose owner or stations have changed, or where a war has begun or ended.
+    ChartChanged,
+    /// Tolls and taxes to a government, or a reward to a corporation.
+    Payment(u64),
+    /// These two go to a ship's owner.
     ShipLost(Id),
+    ShipRouted(Id),
+
+    AskReport(StationId),
+    Report(Box<StationReport>),
+    /// From a corporation to its job board: it could do so many more jobs.
+    Apply(Trade, u32),
+    Job(Box<Job>),
+    /// From a task to its corporation, and from there to the job board.
+    JobEnded(Box<JobReport>),
+}
+
+/// What the coordinator is asked to change. It ignores what events have overtaken.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Decree {
+    War {
+        by: FactionId,
+        on: FactionId,
+        is_coalition: bool,
+    },
+    /// A war ends when both sides have offered peace.
+    OfferPeace {
+        by: FactionId,
+        to: FactionId,
+    },
+    Conquer {
+        zone: ZoneId,
+        from: FactionId,
+        to: FactionId,
+    },
+    Revolt {
+        zone: ZoneId,
+        from: FactionId,
+        to: FactionId,
+    },
+    /// In the founder's own system, or in one that is nobody's.
+    Found(StationSite),
+    /// What needs no check: a toll, a blockade, a siege or a count of warships.
+    Announce(Amendment),
+}
+
+impl Decree {
+    /// The mail that carries it, and to whom.
+    pub fn post(self) -> (Id, Mail) {
+        (crate::COORDINATOR, Mail::Decree(Box::new(self)))
+    }
+
+    pub fn issue(self, turn: &mut crate::Turn) {
+        let (to, mail) = self.post();
+        turn.send(to, mail);
+    }
 }
 
 /// What comes from outside, by way of the journal.
@@ -33,181 +100,43 @@ pub enum Mail {
 pub enum Input {
     /// To a zone: whether to be live.
     Pin(bool),
+    /// To a journey. A top-up is a grant of new credits.
+    Steer(Box<Steering>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Timer {
     /// A live zone's next step.
     Step,
-    /// An approach has run its time. Stale if the ship's approach is now another.
-    Approach {
+    /// An errand has run its time. Stale if the ship's errand now has another serial.
+    Errand {
         ship: Id,
-        serial: u64,
+        serial: u32,
     },
     /// A destroyed station gets a new hull. It is known by its place in the zone's list.
     Rebuild(u32),
-    Hop,
-    /// A haul has waited long enough to give its next order.
+    /// One of a station's stores runs low or empties, or its yard finishes a ship.
+    Station(u32),
+    /// A fight, a siege or a rout may be over.
+    Conflict,
+    /// A zone looks for overdue journeys, and remits its takings.
+    Sweep,
+    /// Stale unless the journey still has this version, and has made this many hops.
+    Hop {
+        version: u32,
+        hops: u32,
+    },
+    /// A task has waited long enough to give its next order.
     Resume,
+    /// A corporation pays its upkeep, and replaces its losses.
+    Accounts,
     StrategicTick,
-}
-
-/// Who gave an order, and their number for it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ticket {
-    pub issuer: Id,
-    pub number: u32,
-}
-
-impl Ticket {
-    /// The mail that answers it, and to whom.
-    pub fn reply(self, result: Result<u64, Rejection>, credits: u64) -> (Id, Mail) {
-        (self.issuer, Mail::Reply(Box::new(Reply { number: self.number, result, credits })))
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Order {
-    pub ticket: Ticket,
-    /// Where the issuer believes the ships to be.
-    pub zone: ZoneId,
-    /// Whose ships they must be.
-    pub faction: FactionId,
-    pub task: Task,
-    /// Held by the order. What is not spent comes back with the reply.
-    pub credits: u64,
-}
-
-impl Order {
-    /// The mail that carries it, and to whom.
-    pub fn post(self) -> (Id, Mail) {
-        let first_stop = match self.task {
-            Task::Warp { .. } | Task::Dock { .. } | Task::Board { .. } => crate::COORDINATOR,
-            Task::Load { .. } | Task::Unload { .. } | Task::Release { .. } => self.zone.actor(),
-        };
-        (first_stop, Mail::Order(Box::new(self)))
-    }
-
-    /// Sends the order on its way.
-    pub fn give(self, turn: &mut Turn) {
-        let (to, mail) = self.post();
-        turn.send(to, mail);
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub enum Task {
-    /// Those of the ships that are still there leave as one fleet, undocking if need
-    /// be, with whatever is docked in them.
-    Warp {
-        ships: Vec<Id>,
-        to: ZoneId,
-    },
-    Dock {
-        ship: Id,
-        station: StationId,
-    },
-    /// Docks in another ship, which is `owner`'s.
-    Board {
-        ship: Id,
-        host: Id,
-        owner: FactionId,
-    },
-    /// Buys up to `units`, as stock, space and credits allow.
-    Load {
-        ship: Id,
-        good: Name,
-        units: u64,
-    },
-    /// Sells up to `units`, as the station has room.
-    Unload {
-        ship: Id,
-        good: Name,
-        units: u64,
-    },
-    /// Frees a ship for other work: it undocks, and jettisons all goods but its own stores.
-    Release {
-        ship: Id,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reply {
-    pub number: u32,
-    /// The units moved, for a load or an unload.
-    pub result: Result<u64, Rejection>,
-    pub credits: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Rejection {
-    /// The ship has left, was destroyed, or is another's.
-    Moved,
-    NoRoute,
-    /// Or it lies destroyed, or the ship to dock in is gone.
-    NoSuchStation,
-    NoClearance,
-    NoBerth,
-    /// The ship took too long to reach the station.
-    TooSlow,
-    /// A later order took its place.
-    Superseded,
-    NotDocked,
-    OutOfStock,
-    NoRoom,
-    NoCredits,
-}
-
-impl fmt::Display for Rejection {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The name that the events file uses.
-        self.serialize(f)
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Arrival {
-    pub ships: Vec<PackedShip>,
-    /// The system that they came from; the zone itself if they never left.
-    pub from: ZoneId,
-    pub ticket: Ticket,
-    pub result: Result<u64, Rejection>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct HaulReport {
-    /// Where the ship is now.
-    pub zone: ZoneId,
-    pub credits: u64,
-    pub failure: Option<Rejection>,
+    /// Something that the scenario has set for this tick.
+    Script,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Charter {
     Journey(Departure),
-    Haul(HaulCharter),
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Departure {
-    pub ships: Vec<PackedShip>,
-    pub from: ZoneId,
-    /// The destination, and the order that named it. `None` travels for ever.
-    pub errand: Option<(ZoneId, Ticket)>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct HaulCharter {
-    pub corporation: Id,
-    pub faction: FactionId,
-    pub ship: Id,
-    /// Where the ship is.
-    pub zone: ZoneId,
-    pub origin: StationId,
-    pub destination: StationId,
-    pub good: Name,
-    /// Still to be delivered.
-    pub units: u64,
-    pub purse: u64,
+    Task(TaskCharter),
 }

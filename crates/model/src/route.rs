@@ -9,15 +9,19 @@ use crate::{Atlas, ZoneId};
 const CACHED_ENTRIES: usize = 1 << 25;
 const UNREACHED: u32 = u32::MAX;
 
-/// For some destinations, each system's next step towards it.
 #[derive(Default)]
-pub(crate) struct RouteCache(OnceLock<Vec<OnceLock<Vec<u32>>>>);
+pub(crate) struct RouteCache {
+    /// For some destinations, each system's next step towards it.
+    tables: OnceLock<Vec<OnceLock<Vec<u32>>>>,
+    /// Every system's entrances in one run, and where each system's begin. A search then stays in the cache.
+    entrances: OnceLock<(Vec<u32>, Vec<usize>)>,
+}
 
 impl Atlas {
     /// A route of the fewest jumps: the systems after `from`, up to and including `to`.
     pub fn route(&self, from: ZoneId, to: ZoneId) -> Option<Vec<ZoneId>> {
         let systems = self.systems().len();
-        let tables = self.routes.0.get_or_init(|| {
+        let tables = self.routes.tables.get_or_init(|| {
             (0..systems.min(CACHED_ENTRIES / systems)).map(|_| OnceLock::new()).collect()
         });
         let uncached;
@@ -38,13 +42,21 @@ impl Atlas {
 
     /// Searches backwards, so that stopping early at `enough` finds the same route.
     fn steps_towards(&self, to: ZoneId, enough: Option<ZoneId>) -> Vec<u32> {
-        let mut steps = vec![UNREACHED; self.systems().len()];
+        let (entrances, starts) = self.routes.entrances.get_or_init(|| {
+            let (mut all, mut starts) = (Vec::new(), vec![0]);
+            for system in self.systems() {
+                all.extend(system.entrances.iter().map(|zone| zone.0));
+                starts.push(all.len());
+            }
+            (all, starts)
+        });
+        let (mut steps, mut queue) =
+            (vec![UNREACHED; self.systems().len()], VecDeque::from([to.0]));
         steps[to.index()] = to.0;
-        let mut queue = VecDeque::from([to]);
-        while let Some(here) = queue.pop_front().filter(|&here| Some(here) != enough) {
-            for &before in &self.system(here).entrances {
-                if steps[before.index()] == UNREACHED {
-                    steps[before.index()] = here.0;
+        while let Some(here) = queue.pop_front().filter(|&here| Some(ZoneId(here)) != enough) {
+            for &before in &entrances[starts[here as usize]..starts[here as usize + 1]] {
+                if steps[before as usize] == UNREACHED {
+                    steps[before as usize] = here;
                     queue.push_back(before);
                 }
             }

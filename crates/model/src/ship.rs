@@ -13,7 +13,7 @@ pub struct PackedShip {
     pub id: Id,
     pub design: Name,
     pub faction: FactionId,
-    /// Is told if the ship is lost.
+    /// Its corporation, or for a warship its government. Is told if the ship is lost.
     pub corporation: Option<Id>,
     /// `None` while it is just as its design says. Its items and stores enter
     /// the ledger when it first needs a condition of its own.
@@ -177,22 +177,23 @@ impl Hold {
         self.0.iter().map(|stowed| &stowed.lot)
     }
 
-    pub fn units_of(&self, wanted: &str) -> u64 {
+    #[inline]
+    pub fn units_of(&self, wanted: &Name) -> u64 {
         let units = |lot: &Lot| match lot {
-            Lot::Stack { good, units } if **good == *wanted => *units,
+            Lot::Stack { good, units } if good == wanted => *units,
             _ => 0,
         };
         self.lots().map(units).sum()
     }
 
     /// From the last stacks first. False, with nothing taken, if there are fewer.
-    pub fn take(&mut self, wanted: &str, mut count: u64) -> bool {
+    pub fn take(&mut self, wanted: &Name, mut count: u64) -> bool {
         if self.units_of(wanted) < count {
             return false;
         }
         for stowed in self.0.iter_mut().rev() {
             if let Lot::Stack { good, units } = &mut stowed.lot
-                && **good == *wanted
+                && good == wanted
             {
                 let taken = count.min(*units);
                 (*units, count) = (*units - taken, count - taken);

@@ -2,6 +2,7 @@
 
 mod ctl;
 mod hosting;
+mod sweep;
 
 use std::path::PathBuf;
 
@@ -9,6 +10,7 @@ use clap::{Args, Parser, Subcommand};
 pub(crate) use ctl::{Ctl, CtlVerb};
 pub(crate) use hosting::{Hosting, OutageScope, Run, Serve};
 use orrery_scenario::Override;
+pub(crate) use sweep::Sweep;
 
 /// Where `serve` and `ctl` look when no store is named.
 const DEFAULT_STORE: &str = "orrery.db";
@@ -33,6 +35,10 @@ pub(crate) enum Command {
     Replay(Replay),
     /// Validate a scenario, and say what it holds
     Check(Check),
+    /// Run a scenario over seeds and settings, and compare the results
+    Sweep(Sweep),
+    /// Write a commented scenario and catalog to edit
+    New(New),
     /// Print a design's grid, mass, power, heat, reach and damage
     Fit(Fit),
     /// Print a route with the fewest jumps between two systems
@@ -44,7 +50,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct ScenarioOptions {
-    /// A TOML file, or a built-in: frontier, traffic, battle or duel
+    /// A TOML file, a folder with a scenario.toml, or a built-in: frontier, traffic, battle or duel
     pub scenario: PathBuf,
     /// How long to simulate, from the world's start, such as 90s, 10m, 6h or 30d
     #[arg(long = "for", value_name = "DURATION", allow_hyphen_values = true)]
@@ -88,6 +94,13 @@ pub(crate) struct Check {
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct New {
+    /// A new or empty folder
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
 }
 
 #[derive(Args)]

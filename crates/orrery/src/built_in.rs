@@ -14,7 +14,12 @@ macro_rules! embed {
     };
 }
 
-const DEFAULTS: [(&str, &str); 2] = [embed!("config/defaults.toml"), embed!("config/catalog.toml")];
+const DEFAULTS: [(&str, &str); 4] = [
+    embed!("config/defaults.toml"),
+    embed!("config/economy.toml"),
+    embed!("config/politics.toml"),
+    embed!("config/catalog.toml"),
+];
 
 const SCENARIOS: [(&str, (&str, &str)); 4] = [
     ("frontier", embed!("scenarios/frontier.toml")),
@@ -23,11 +28,50 @@ const SCENARIOS: [(&str, (&str, &str)); 4] = [
     ("duel", embed!("scenarios/duel.toml")),
 ];
 
+/// What `new` writes, besides copies of all the defaults but the first.
+const TEMPLATE: [(&str, &str); 3] = [
+    embed!("config/new/scenario.toml"),
+    embed!("config/new/goods.csv"),
+    embed!("config/new/recipes.csv"),
+];
+
+/// Each file's name and text.
+pub(crate) fn template() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TEMPLATE
+        .iter()
+        .chain(&DEFAULTS[1..])
+        .map(|&(path, text)| (path.rsplit('/').next().unwrap_or(path), text))
+}
+
 /// Reads the scenario that the options name, on top of the defaults.
 pub(crate) fn load(options: &ScenarioOptions, registry: Registry) -> Result<Scenario, BadInput> {
-    let layers = layers(Some(&options.scenario))?;
-    let folder = options.scenario.parent().unwrap_or(Path::new(""));
-    orrery_scenario::load(&layers, folder, options.map.as_deref(), &options.overrides(), registry)
+    load_with(options, &[], registry)
+}
+
+/// `more` come after the options' own.
+pub(crate) fn load_with(
+    options: &ScenarioOptions,
+    more: &[Override],
+    registry: Registry,
+) -> Result<Scenario, BadInput> {
+    let (layers, overrides) =
+        (layers(Some(&options.scenario))?, [&options.overrides(), more].concat());
+    orrery_scenario::load(
+        &layers,
+        folder_of(&options.scenario),
+        options.map.as_deref(),
+        &overrides,
+        registry,
+    )
+}
+
+fn folder_of(scenario: &Path) -> &Path {
+    let is_built_in = SCENARIOS.iter().any(|(name, _)| scenario.as_os_str() == *name);
+    if scenario.is_dir() && !is_built_in {
+        scenario
+    } else {
+        scenario.parent().unwrap_or(Path::new(""))
+    }
 }
 
 /// The rules alone, of a scenario or else of the defaults.
@@ -39,7 +83,8 @@ pub(crate) fn load_rules(
     let mut layers = layers(scenario)?;
     // Nothing is run, so a file that holds only a catalog will do.
     layers.insert(0, Source::embedded("the defaults", "seed = 0\nlength = 0"));
-    orrery_scenario::load_rules(&layers, overrides, registry)
+    let folder = scenario.map_or(Path::new(""), folder_of);
+    orrery_scenario::load_rules(&layers, folder, overrides, registry)
 }
 
 fn layers(scenario: Option<&Path>) -> Result<Vec<Source>, BadInput> {
@@ -50,6 +95,9 @@ fn layers(scenario: Option<&Path>) -> Result<Vec<Source>, BadInput> {
 fn find(path: &Path) -> Result<Source, BadInput> {
     if let Some((_, (name, text))) = SCENARIOS.iter().find(|(name, _)| path.as_os_str() == *name) {
         return Ok(Source::embedded(name, text));
+    }
+    if path.is_dir() {
+        return Source::read_scenario(&path.join("scenario.toml"));
     }
     if path.exists() {
         return Source::read_scenario(path);

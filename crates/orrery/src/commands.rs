@@ -3,13 +3,21 @@
 mod check;
 mod ctl;
 mod fit;
+mod new;
 mod replay;
 mod route;
 mod run;
+mod sweep;
 
 pub(crate) use check::check;
 pub(crate) use ctl::ctl;
 pub(crate) use fit::fit;
+pub(crate) use new::new;
 pub(crate) use replay::replay;
 pub(crate) use route::route;
 pub(crate) use run::{run, serve, shard};
+pub(crate) use sweep::sweep;
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

@@ -31,8 +31,8 @@ mod built_in;
 mod commands;
 mod error;
 mod output;
-mod report;
 mod stored;
+mod summary;
 
 use std::process::ExitCode;
 
@@ -59,6 +59,8 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Ctl(ctl) => commands::ctl(&ctl, registry),
         Command::Replay(replay) => commands::replay(&replay, registry),
         Command::Check(check) => commands::check(&check, registry),
+        Command::Sweep(sweep) => commands::sweep(&sweep, registry),
+        Command::New(new) => commands::new(&new),
         Command::Fit(fit) => commands::fit(&fit, registry),
         Command::Route(route) => commands::route(&route),
         Command::Shard => commands::shard(registry),

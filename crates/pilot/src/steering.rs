@@ -69,6 +69,29 @@ fn closing_speed(handling: &Handling, distance: f64) -> f64 {
     speed.min(handling.top_speed)
 }
 
+/// How long [`move_to`] takes from rest until `short_m` is left of `distance`. Infinite for
+/// a ship that cannot fly.
+pub fn flight_time(handling: &Handling, distance: f64, short_m: f64) -> f64 {
+    /// Of a half turn, as measured against flown ships: the turn before they thrust, less
+    /// what they gain by braking late.
+    const FIRST_TURN: f64 = 0.17;
+    if distance <= short_m {
+        return 0.0;
+    }
+    if handling.forward <= 0.0 || handling.turn_rate <= 0.0 {
+        return f64::INFINITY;
+    }
+    let (thrust, braking) = (handling.forward, MARGIN * handling.forward);
+    let (half_turn, spread) = (PI / handling.turn_rate, 0.5 / thrust + 0.5 / braking);
+    let meets_curve =
+        ((half_turn * half_turn + 4.0 * spread * distance).sqrt() - half_turn) / (2.0 * spread);
+    let peak = meets_curve.min(handling.top_speed);
+    let cruise = distance - peak * (spread * peak + half_turn);
+    let last = closing_speed(handling, short_m).clamp(COAST_M_S.min(peak), peak);
+    let slowing = (peak - last) / braking + half_turn * libm::log(peak / last);
+    FIRST_TURN * half_turn + peak / thrust + cruise / peak + slowing
+}
+
 pub fn move_to(ship: &OwnShip, goal: Waypoint) -> Helm {
     let way = goal.position - ship.position;
     let closing = way.direction() * closing_speed(&ship.handling, way.length());

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use crate::explain::{explain, explain_syntax};
+use crate::explain::explain;
 use crate::{BadInput, Source};
 
 /// One key, set from the command line.
@@ -32,7 +32,7 @@ impl<'a> Document<'a> {
     pub fn merge(layers: &'a [Source], overrides: &'a [Override]) -> Result<Self, BadInput> {
         let mut table = Table::new();
         for layer in layers {
-            let parsed = layer.text.parse().map_err(|error| explain_syntax(layer, &error))?;
+            let parsed = layer.parse()?;
             merge_tables(&mut table, parsed);
         }
         let mut document = Document { layers, overridden: vec![], shortcuts: vec![], table };
@@ -49,9 +49,17 @@ impl<'a> Document<'a> {
     }
 
     /// Removes a section that is not part of the galaxy's settings, and reads it.
-    pub fn take<T: DeserializeOwned>(&mut self, section: &str) -> Result<T, BadInput> {
-        let value = self.table.remove(section).unwrap_or_else(|| Table::new().into());
-        self.read(Some(section), value)
+    pub fn take<T: DeserializeOwned + Default>(&mut self, section: &str) -> Result<T, BadInput> {
+        self.table.remove(section).map_or(Ok(T::default()), |value| self.read(Some(section), value))
+    }
+
+    /// Gives each table of a section the keys of `base` that it lacks.
+    pub fn inherit(&mut self, section: &str, base: &str) {
+        let Some(Value::Table(tables)) = self.table.get_mut(section) else { return };
+        let Some(Value::Table(base)) = tables.get(base).cloned() else { return };
+        for table in tables.iter_mut().filter_map(|(_, table)| table.as_table_mut()) {
+            base.iter().for_each(|(key, value)| _ = table.entry(key).or_insert(value.clone()));
+        }
     }
 
     pub fn read_rest<T: DeserializeOwned>(&self) -> Result<T, BadInput> {
@@ -70,7 +78,8 @@ impl<'a> Document<'a> {
             });
             let steps: Vec<_> = section.map(str::to_owned).into_iter().chain(steps).collect();
             let shortcuts = self.shortcuts.iter().map(|(short, _)| short.as_str());
-            let top_level = ["map", "shortcuts"].into_iter().chain(shortcuts).collect();
+            let top_level =
+                ["include", "map", "measures", "shortcuts"].into_iter().chain(shortcuts).collect();
             let also_known = if steps.len() == 1 { top_level } else { Vec::new() };
             self.blame(explain(&steps.join("."), error.inner().message(), &also_known))
         })
@@ -102,11 +111,16 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Tables merge key by key. Anything else, arrays included, is replaced.
+/// Tables merge key by key. Anything else is replaced: arrays, and also a recipe's
+/// inputs and outputs, which could otherwise never lose a good.
 fn merge_tables(base: &mut Table, over: Table) {
     for (key, value) in over {
         match (base.get_mut(&key), value) {
-            (Some(Value::Table(inner)), Value::Table(over)) => merge_tables(inner, over),
+            (Some(Value::Table(inner)), Value::Table(over))
+                if key != "inputs" && key != "outputs" =>
+            {
+                merge_tables(inner, over)
+            }
             (_, value) => drop(base.insert(key, value)),
         }
     }
@@ -115,11 +129,21 @@ fn merge_tables(base: &mut Table, over: Table) {
 fn set(table: &mut Table, key: &str, text: &str) -> Result<(), Flaw> {
     const DEEPEST: usize = 32;
     let empty = || Value::Table(Table::new());
-    let mut steps = key.splitn(DEEPEST, '.');
+    let mut steps = key.splitn(DEEPEST, '.').peekable();
     let mut slot = table.entry(steps.next().unwrap_or_default()).or_insert_with(empty);
-    for step in steps {
+    while let Some(step) = steps.next() {
         slot = match slot {
-            Value::Table(table) => table.entry(step).or_insert_with(empty),
+            Value::Table(table) => {
+                // Or else a slip would quietly add an entry that nothing uses.
+                let is_new = steps.peek().is_some() && !table.contains_key(step);
+                if is_new && let Some(near) = Flaw::nearest(step, table.keys().map(String::as_str))
+                {
+                    let fix =
+                        format!("did you mean `{near}`? To add it, set it whole: {step}={{ ... }}");
+                    return Err(Flaw::new(key, format!("there is no `{step}`"), fix));
+                }
+                table.entry(step).or_insert_with(empty)
+            }
             Value::Array(items) => {
                 let fix = format!("the list has {} entries, numbered from 0", items.len());
                 let entry = step.parse::<usize>().ok().and_then(|index| items.get_mut(index));

@@ -12,10 +12,14 @@ mod document;
 mod explain;
 mod load;
 mod map;
+mod measure;
+mod sheet;
 mod source;
+mod table;
 
 pub use bad_input::BadInput;
 pub use document::Override;
 pub use load::{Scenario, load, load_map, load_rules};
 pub use map::Map;
+pub use measure::Measure;
 pub use source::Source;

@@ -1,18 +1,25 @@
 //! From files and options to a galaxy at tick 0.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use orrery_galaxy::Registry;
 use orrery_galaxy::{Galaxy, Settings, generate};
 use orrery_kernel::{Digest, Snapshot};
+use orrery_model::Flaw;
 
 use crate::document::Document;
 use crate::map::Hints;
-use crate::{BadInput, Map, Override, Source};
+use crate::{BadInput, Map, Measure, Override, Source, sheet};
+
+const MOST_INCLUDED: usize = 100;
 
 pub struct Scenario {
     pub galaxy: Galaxy,
     pub start: Snapshot<Galaxy>,
+    pub measures: BTreeMap<String, Measure>,
+    /// Its own, and those that it includes.
+    pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
     /// Of all that the user gave, but the length. Frozen: stores know their world by it.
     pub origin: Digest,
@@ -27,9 +34,11 @@ pub fn load(
     overrides: &[Override],
     registry: Registry,
 ) -> Result<Scenario, BadInput> {
-    let mut document = Document::merge(layers, overrides)?;
-    let (galaxy, hints) = read(&mut document, registry)?;
-    let (settings, mut warnings) = (galaxy.settings(), Vec::new());
+    let mut warnings = Vec::new();
+    let all = with_included(layers, folder, overrides, &mut warnings)?;
+    let mut document = Document::merge(&all, overrides)?;
+    let (galaxy, hints, measures) = read(&mut document, registry)?;
+    let settings = galaxy.settings();
     let named = hints.folder.as_ref().map(|named| folder.join(named));
     let atlas = match map.or(named.as_deref()) {
         Some(folder) => {
@@ -47,8 +56,8 @@ pub fn load(
     let given =
         overrides.iter().filter(|set| set.key != "length").map(|set| (&set.key, &set.value));
     let imported = (map.is_some() || named.is_some()).then(|| atlas.fingerprint());
-    let origin =
-        Digest::of(&(layers.last().map(Source::identity), Vec::from_iter(given), imported));
+    let own = all[layers.len().saturating_sub(1)..].iter().map(Source::identity);
+    let origin = Digest::of(&(Vec::from_iter(own), Vec::from_iter(given), imported));
     let start = galaxy.found(atlas).map_err(|mut flaw| {
         // The galaxy is too small for something. Point at whichever of the two the user set.
         if imported.is_none()
@@ -59,22 +68,74 @@ pub fn load(
         }
         document.blame(flaw)
     })?;
-    Ok(Scenario { galaxy, start, warnings, origin })
+    warnings.extend(galaxy.doubts(&start.common.chart));
+    let files = all.iter().filter(|it| !it.is_embedded).map(|it| PathBuf::from(&it.name)).collect();
+    Ok(Scenario { galaxy, start, measures, files, warnings, origin })
 }
 
 /// The checked rules of a scenario, without its map or its ships.
 pub fn load_rules(
     layers: &[Source],
+    folder: &Path,
     overrides: &[Override],
     registry: Registry,
 ) -> Result<Galaxy, BadInput> {
-    Ok(read(&mut Document::merge(layers, overrides)?, registry)?.0)
+    let all = with_included(layers, folder, overrides, &mut Vec::new())?;
+    Ok(read(&mut Document::merge(&all, overrides)?, registry)?.0)
 }
 
-fn read(document: &mut Document<'_>, registry: Registry) -> Result<(Galaxy, Hints), BadInput> {
-    let hints: Hints = document.take("map")?;
+/// Puts the files that the scenario includes just before it.
+fn with_included(
+    layers: &[Source],
+    folder: &Path,
+    overrides: &[Override],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Source>, BadInput> {
+    // Other options may reach into lists that only an included file has.
+    let own = Vec::from_iter(
+        overrides.iter().filter(|it| it.key.split('.').next() == Some("include")).cloned(),
+    );
+    let mut document = Document::merge(layers, &own)?;
+    let (paths, mut all): (Vec<PathBuf>, _) = (document.take("include")?, layers.to_vec());
+    if paths.len() > MOST_INCLUDED {
+        let problem = format!("{} files are included", paths.len());
+        return Err(document.blame(Flaw::new(
+            "include",
+            problem,
+            format!("include at most {MOST_INCLUDED}"),
+        )));
+    }
+    for path in paths {
+        let mut source = Source::read_scenario(&folder.join(&path))?;
+        if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
+            source = sheet::to_toml(source, warnings)?;
+        } else if source.parse()?.contains_key("include") {
+            return Err(BadInput::new(
+                source.name,
+                "an included file includes others",
+                "list them all in the scenario",
+            ));
+        }
+        all.insert(all.len() - 1, source);
+    }
+    Ok(all)
+}
+
+type Measures = BTreeMap<String, Measure>;
+
+fn read(
+    document: &mut Document<'_>,
+    registry: Registry,
+) -> Result<(Galaxy, Hints, Measures), BadInput> {
+    let (hints, measures, _): (Hints, Measures, Vec<PathBuf>) =
+        (document.take("map")?, document.take("measures")?, document.take("include")?);
+    document.inherit("strategies", "balanced");
     let settings: Settings = document.read_rest()?;
-    Ok((Galaxy::new(settings, registry).map_err(|flaw| document.blame(flaw))?, hints))
+    let galaxy = Galaxy::new(settings, registry).map_err(|flaw| document.blame(flaw))?;
+    for (name, measure) in &measures {
+        measure.check(&format!("measures.{name}"), &galaxy).map_err(|flaw| document.blame(flaw))?;
+    }
+    Ok((galaxy, hints, measures))
 }
 
 /// A map alone. Only `map.*` keys can be overridden.

@@ -5,7 +5,6 @@ mod files;
 mod gates;
 mod layout;
 mod systems;
-mod table;
 
 use std::path::{Path, PathBuf};
 
@@ -13,8 +12,8 @@ use orrery_model::{Atlas, ZoneId};
 use serde::Deserialize;
 
 use crate::BadInput;
+use crate::table::Table;
 use systems::Directory;
-use table::Table;
 
 /// A scenario's `[map]`: file and column names, for where they cannot be guessed.
 #[derive(Default, Deserialize)]

@@ -46,6 +46,10 @@ impl Source {
         })
     }
 
+    pub(crate) fn parse(&self) -> Result<toml::Table, BadInput> {
+        self.text.parse().map_err(|error| crate::explain::explain_syntax(self, &error))
+    }
+
     /// What the user chose by it. A later release may change what an embedded one holds.
     pub(crate) fn identity(&self) -> &str {
         if self.is_embedded { &self.name } else { &self.text }

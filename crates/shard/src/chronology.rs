@@ -1,6 +1,5 @@
-//! Writes the events file, from blocks that are durable already.
+//! Reads the chronology out, from blocks that are durable already.
 
-use std::io::Write;
 use std::sync::mpsc::{
     Receiver, RecvTimeoutError, Sender, SyncSender, TryRecvError, channel, sync_channel,
 };
@@ -8,7 +7,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use orrery_cluster::{Failure, events_of};
-use orrery_kernel::{Protocol, Tick};
+use orrery_kernel::{Logged, Protocol, Tick};
 use orrery_store::{Block, Store};
 
 use crate::cannot;
@@ -17,6 +16,10 @@ use crate::lanes::RETRY_AFTER;
 
 const POLL: Duration = Duration::from_millis(50);
 const LAST_TRIES: u32 = 20;
+
+/// Is given the events from tick 0, in chronology order.
+pub type EventSink<P> =
+    Box<dyn FnMut(&[Logged<<P as Protocol>::Event>]) -> std::io::Result<()> + Send>;
 
 type Thread = JoinHandle<Result<(), Failure>>;
 
@@ -31,14 +34,14 @@ pub(crate) struct Scribe {
 impl Scribe {
     /// With a store, it follows the chronology there. Without, it must be sent the blocks.
     pub fn start<P: Protocol>(
-        mut out: Box<dyn Write + Send>,
+        mut sink: EventSink<P>,
         store: Option<Store>,
         news: &Sender<News>,
     ) -> Scribe {
         let (blocks, arriving) = sync_channel(1);
         let writer = spawn(news, move || {
             for block in arriving.iter().map_while(|block| block) {
-                write_block::<P>(&block, &mut out)?;
+                sink(&events_of::<P>(&block)?).map_err(cannot("write the events"))?;
             }
             Ok(())
         });
@@ -65,15 +68,6 @@ fn spawn(
     std::thread::spawn(move || {
         work().inspect_err(|failure| drop(news.send(News::Failed(failure.clone()))))
     })
-}
-
-fn write_block<P: Protocol>(block: &Block, out: &mut dyn Write) -> Result<(), Failure> {
-    let mut lines = Vec::new();
-    for logged in events_of::<P>(block)? {
-        serde_json::to_writer(&mut lines, &logged).expect("an event is a JSON object");
-        lines.push(b'\n');
-    }
-    out.write_all(&lines).and_then(|()| out.flush()).map_err(cannot("write the events"))
 }
 
 fn follow(

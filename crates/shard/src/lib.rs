@@ -23,6 +23,7 @@ mod run;
 mod signals;
 
 pub use child::serve_parent;
+pub use chronology::EventSink;
 pub use parent::Launch;
 pub use run::{Outcome, Plan, Watch, found, run};
 

@@ -1,17 +1,16 @@
 //! A whole run on this machine, from a store that holds a world to an outcome.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::net::SocketAddr;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use orrery_cluster::{Failure, Notice, Settings, pack_checkpoint};
-use orrery_kernel::{Snapshot, Tick, World};
+use orrery_kernel::{Protocol, Snapshot, Tick, World};
 use orrery_store::{Build, Ending, Error, Founding, Location, Packed, Store};
 use serde::Serialize;
 
-use crate::chronology::Scribe;
+use crate::chronology::{EventSink, Scribe};
 use crate::credentials::Credentials;
 use crate::host::Network;
 use crate::keeper::{Keeper, News};
@@ -34,10 +33,8 @@ pub struct Plan {
     pub advertise: String,
 }
 
-#[derive(Default)]
-pub struct Watch<'a> {
-    /// Gets JSON Lines, in chronology order, from tick 0.
-    pub events: Option<Box<dyn Write + Send>>,
+pub struct Watch<'a, P: Protocol> {
+    pub events: Option<EventSink<P>>,
     pub notices: Option<&'a dyn Fn(&Notice)>,
 }
 
@@ -67,7 +64,7 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
     world: &W,
     rules: &Rules,
     plan: &Plan,
-    watch: Watch<'_>,
+    watch: Watch<'_, W::Protocol>,
 ) -> Result<Outcome, Failure> {
     let (sender, news) = channel();
     let (is_durable, mut store) =
@@ -79,7 +76,7 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
     let followed = (is_durable && watch.events.is_some())
         .then(|| plan.location.connect(plan.lease))
         .transpose()?;
-    let scribe = watch.events.map(|out| Scribe::start::<W::Protocol>(out, followed, &sender));
+    let scribe = watch.events.map(|sink| Scribe::start::<W::Protocol>(sink, followed, &sender));
     let network = network(plan, &mut store)?;
     let notices = watch.notices.unwrap_or(&|_| {});
     let (shards, bypass) = (BTreeMap::new(), scribe.as_ref().filter(|_| !is_durable));

@@ -3,7 +3,7 @@
 use orrery_model::{Facing, Hold, Item, Ledger, Lot, Name, PackedShip, Place, Refusal, Stowed};
 
 use crate::shape::Shape;
-use crate::{Designs, Frame};
+use crate::{Designs, Frame, Good};
 
 impl Designs {
     fn shapes_of(&self, lot: &Lot) -> &[Shape; 4] {
@@ -31,6 +31,10 @@ impl Designs {
         mut next: impl FnMut() -> Option<Lot>,
     ) {
         for (bay, grid) in &frame.cargo_bays {
+            // Each lot takes a cell at least.
+            if hold.0.iter().filter(|stowed| stowed.bay == *bay).count() == grid.cells.len() {
+                continue;
+            }
             let mut rows = [0; crate::shape::MOST_ACROSS];
             let free = &mut rows[..grid.rows.len()];
             free.copy_from_slice(&grid.rows);
@@ -59,22 +63,21 @@ impl Designs {
         count: u64,
     ) -> u64 {
         let (good, mut left) = (&self.goods[name], count);
-        let mut portion = |room: u64| {
-            let units = left.min(room);
-            left -= units;
-            units
-        };
         for stowed in &mut hold.0 {
             if let Lot::Stack { good: held, units } = &mut stowed.lot
                 && held == name
             {
-                *units += portion(good.max_stack - *units);
+                let added = left.min(good.max_stack - *units);
+                (*units, left) = (*units + added, left - added);
             }
         }
-        self.place(frame, hold, &good.shapes, || {
-            let units = portion(good.max_stack);
-            (units > 0).then(|| Lot::Stack { good: name.clone(), units })
-        });
+        if left > 0 {
+            self.place(frame, hold, &good.shapes, || {
+                let units = left.min(good.max_stack);
+                left -= units;
+                (units > 0).then(|| Lot::Stack { good: name.clone(), units })
+            });
+        }
         count - left
     }
 
@@ -111,7 +114,15 @@ impl Designs {
 
     /// For how many units, of at most `wanted`.
     pub fn room_for(&self, frame: &Frame, hold: &Hold, good: &Name, wanted: u64) -> u64 {
-        self.stow_up_to(frame, &mut hold.clone(), good, wanted)
+        let (Good { max_stack, shapes, .. }, stacks) =
+            (&self.goods[good], hold.lots().filter(|it| it.kind() == good));
+        if shapes[0].cells.len() > 1 {
+            return self.stow_up_to(frame, &mut hold.clone(), good, wanted);
+        }
+        // A stack of one cell fits in any that is free, so there is nothing to search for.
+        let cells: usize = frame.cargo_bays.iter().map(|bay| bay.1.cells.len()).sum();
+        let taken: usize = hold.lots().map(|lot| self.shapes_of(lot)[0].cells.len()).sum();
+        wanted.min((cells - taken + stacks.count()) as u64 * max_stack - hold.units_of(good))
     }
 
     /// Loads as much of `wanted` as there is room for and `supply` agrees to, and returns that.
@@ -120,13 +131,13 @@ impl Designs {
         ship: &mut PackedShip,
         (good, wanted): (&Name, u64),
         ledger: &mut Ledger,
-        supply: impl FnOnce(u64, &mut Ledger) -> Result<u64, E>,
+        supply: impl FnOnce(u64) -> Result<u64, E>,
     ) -> Result<u64, E> {
         if !self.get(&ship.design).stores().0.is_empty() {
             self.furnish(ship, ledger);
         }
         let frame = self.frame_of(ship);
-        let units = supply(self.room_for(&frame, &ship.hold, good, wanted), ledger)?;
+        let units = supply(self.room_for(&frame, &ship.hold, good, wanted))?;
         Ok(self.stow_up_to(&frame, &mut ship.hold, good, units))
     }
 

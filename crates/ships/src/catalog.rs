@@ -29,7 +29,6 @@ pub(crate) struct GoodEntry {
     pub mass_kg: Option<f64>,
     pub max_stack: Option<u64>,
     pub shape: Option<Vec<String>>,
-    pub traded: Option<bool>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

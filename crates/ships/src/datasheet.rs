@@ -105,8 +105,7 @@ impl Datasheet {
                 .map(|row| (0..shape.width).map(|it| cell(it, row)).collect())
                 .collect(),
             mass_kg,
-            price: price(hull.price, design.quality)
-                + fittings.iter().map(|it| it.price).sum::<u64>(),
+            price: design.rating.price,
             fittings,
             hull_hp: hull.durability_hp,
             armour_hp: hull.armour_hp.iter().sum(),

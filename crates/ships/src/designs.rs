@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Condition, FactionId, Fitting, Flaw, Handling, Hold, Item, ItemId, Ledger, Lot, Name,
-    PackedShip, within,
+    Condition, FactionId, Fitting, Flaw, Hold, Item, ItemId, Ledger, Lot, Name, PackedShip, within,
 };
 
 use crate::catalog::behaviours::Vocabulary;
@@ -18,7 +17,7 @@ use crate::graph::Graph;
 use crate::hull::Hull;
 use crate::shape::Shape;
 use crate::thermal_grid::STARTING_KELVIN;
-use crate::{Behaviours, HUGE, Ship};
+use crate::{Behaviours, HUGE, Rating, Ship, price};
 
 const USUAL_QUALITY: f64 = 0.5;
 const MOST_STORES: u64 = 1_000_000;
@@ -34,8 +33,6 @@ pub struct Designs {
 pub struct Good {
     /// Credits for one unit, at its producer.
     pub price: u64,
-    /// Whether stations make and use it.
-    pub is_traded: bool,
     pub(crate) mass_kg: f64,
     pub(crate) max_stack: u64,
     /// Of a stack, by facing.
@@ -50,8 +47,7 @@ pub struct Design {
     qualities: Vec<f64>,
     /// Its items have no ship's id yet.
     stores: Hold,
-    /// When new.
-    pub handling: Handling,
+    pub rating: Rating,
 }
 
 impl Designs {
@@ -70,7 +66,7 @@ impl Designs {
         for name in catalog.designs.keys() {
             let specimen = all.specimen(name);
             let design = all.designs.get_mut(name).expect("it has just been compiled");
-            design.handling = specimen.handling();
+            design.rating = design.rate(&specimen);
             let stats = specimen.into_stats();
             Arc::get_mut(&mut design.graph).expect("no ship has it yet").usual_stats = stats;
         }
@@ -110,7 +106,7 @@ impl Designs {
             }
         }
         let graph = Arc::new(Graph::of(Arc::new(frame), self.dt));
-        Ok(Design { graph, quality, qualities, stores, handling: Handling::default() })
+        Ok(Design { graph, quality, qualities, stores, rating: Rating::default() })
     }
 
     fn fit(
@@ -179,8 +175,14 @@ impl Designs {
     }
 
     /// For the design of a ship that exists.
-    pub fn get(&self, name: &str) -> &Design {
+    #[inline]
+    pub fn get(&self, name: &Name) -> &Design {
         self.designs.get(name).expect("every ship's design is in the catalog")
+    }
+
+    /// For a name that `key` gives.
+    pub fn find_good(&self, key: impl std::fmt::Display, name: &str) -> Result<&Good, Flaw> {
+        find(&self.goods, key, "good", name)
     }
 
     /// Sorted.
@@ -211,7 +213,7 @@ impl Designs {
         own.map_or_else(|| design.frame().clone(), Arc::new)
     }
 
-    pub(crate) fn graph_of(&self, design: &str, fittings: &[Fitting]) -> Arc<Graph> {
+    pub(crate) fn graph_of(&self, design: &Name, fittings: &[Fitting]) -> Arc<Graph> {
         let design = self.get(design);
         let own = self.refitted(design, fittings).map(|frame| Graph::of(Arc::new(frame), self.dt));
         own.map_or_else(|| design.graph.clone(), Arc::new)
@@ -235,12 +237,35 @@ impl Designs {
 
     /// With its cargo, but not with what is docked in it.
     pub fn mass_of(&self, ship: &PackedShip) -> f64 {
-        let unissued = ship.condition.is_none().then(|| self.weigh(&self.get(&ship.design).stores));
-        self.frame_of(ship).mass_kg + self.weigh(&ship.hold) + unissued.unwrap_or(0.0)
+        let design = self.get(&ship.design);
+        let own_kg = match &ship.condition {
+            Some(it) => it.fittings.iter().fold(design.frame().hull.mass_kg, |sum, it| {
+                sum + self.items[&it.item.kind].mass_kg
+            }),
+            None => design.rating.mass_kg,
+        };
+        own_kg + self.weigh(&ship.hold)
     }
 }
 
 impl Design {
+    fn rate(&self, specimen: &Ship) -> Rating {
+        let (frame, handling, (drill, scanner)) =
+            (self.frame(), specimen.handling(), specimen.rate_tools());
+        let fittings = frame.mounts.iter().zip(&self.qualities);
+        let groups = 0..self.graph.groups;
+        Rating {
+            handling,
+            mass_kg: specimen.own_mass_kg(),
+            price: price(frame.hull.price, self.quality)
+                + fittings.map(|(mount, &quality)| price(mount.kind.price, quality)).sum::<u64>(),
+            damage_hp_s: groups.map(|it| specimen.damage_rate(it, handling.optimum_range)).sum(),
+            endurance_hp: frame.hull.durability_hp + frame.hull.armour_hp.iter().sum::<f64>(),
+            drill,
+            scanner,
+        }
+    }
+
     pub fn frame(&self) -> &Arc<Frame> {
         &self.graph.frame
     }
@@ -295,11 +320,5 @@ fn compile_good(name: &Name, entry: &GoodEntry, catalog: &Catalog) -> Result<Goo
     within(format!("{key}.max_stack"), max_stack, 1..=1_000_000)?;
     let drawing = entry.shape.clone().unwrap_or(vec!["#".into()]);
     let shapes = Shape::parse(&format!("{key}.shape"), &drawing)?.turned();
-    Ok(Good {
-        price: entry.price,
-        is_traded: entry.traded.unwrap_or(true),
-        mass_kg,
-        max_stack,
-        shapes,
-    })
+    Ok(Good { price: entry.price, mass_kg, max_stack, shapes })
 }

@@ -22,6 +22,7 @@ mod frame;
 mod graph;
 mod hull;
 mod quality;
+mod rating;
 mod refit;
 mod sensors;
 mod shape;
@@ -35,6 +36,7 @@ pub use datasheet::{Datasheet, ListedFitting, ListedGroup, Trial};
 pub use designs::{Design, Designs, Good};
 pub use frame::Frame;
 pub use quality::{Rarity, Tier, price};
+pub use rating::{Drill, Rating, Scanner};
 pub use sensors::{Ears, Fading, Ping, Signature, Track, Watch};
 pub use ship::{
     Blow, Chore, Dig, Drive, Equipment, Flight, Launch, Meter, Needs, Quarry, Ship, Shot, Site,

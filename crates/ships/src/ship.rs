@@ -40,6 +40,7 @@ pub use equipment::Equipment;
 pub use execute::{Drive, Quarry, Site, Situation, Workshop, Yield};
 pub use prefetch::{Needs, fetch_ahead, pack_closely};
 pub use shot::{Flight, Launch, Shot};
+pub(crate) use utility::ore_weight;
 pub use utility::{Chore, Dig};
 use weapons::Gun;
 

@@ -1,10 +1,12 @@
-//! Real servers for tests and benchmarks, each in a scratch folder of its own.
+//! What tests and benchmarks share: real servers, each in a scratch folder, and the signs of a living world.
 
+mod alive;
 mod postgres;
 
 use std::io::Write;
 use std::process::Command;
 
+pub use alive::{SIGNS_OF_LIFE, galaxy_figures, signs_of_death};
 pub use postgres::Postgres;
 
 /// Says that a test cannot run here. Under `ORRERY_SKIP_NOTHING` that fails it.

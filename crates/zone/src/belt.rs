@@ -35,6 +35,10 @@ impl Belt {
         self.depleted.extract_if(.., move |_, returns| *returns <= now).map(|(body, _)| body)
     }
 
+    pub fn hp_left(&self, body: u16, moment: &Moment) -> f64 {
+        moment.rules.systems.asteroid_hp - self.mined_hp.get(&body).unwrap_or(&0.0)
+    }
+
     /// Returns what there was to take.
     pub fn mine(&mut self, body: u16, hp: f64, moment: &Moment) -> f64 {
         let settings = &moment.rules.systems;

@@ -14,6 +14,8 @@ use crate::station::Structure;
 
 /// The widest gap across which a ship can dock, tow or pass cargo.
 pub(crate) const DOCKING_GAP_M: f64 = 25.0;
+/// The gap that it makes for.
+pub(crate) const HOVERING_GAP_M: f64 = 5.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Parked {
@@ -35,6 +37,10 @@ pub(crate) enum Host {
 }
 
 impl Parked {
+    pub fn position(&self) -> Option<Vec2> {
+        if let Whereabouts::Adrift(position) = self.place { Some(position) } else { None }
+    }
+
     pub fn host(&self) -> Option<Host> {
         match self.place {
             Whereabouts::Docked { host, .. } => Some(host),
@@ -83,39 +89,42 @@ impl Zone {
         parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.faction))
     }
 
+    /// Of a ship or a station. `None` unless it is in space.
+    pub(crate) fn frame_in_space(&self, it: Host, moment: &Moment) -> Option<Arc<Frame>> {
+        if let Some(live) = &self.live {
+            return Some(live.ship(self.id_of(it)?)?.frame().clone());
+        }
+        let designs = moment.designs();
+        match it {
+            Host::Station(station) => {
+                (!matches!(self.stations[station].structure, Structure::Wrecked))
+                    .then(|| designs.get(&moment.rules.stations.design).frame().clone())
+            }
+            Host::Ship(id) => self
+                .parked
+                .get(&id)
+                .filter(|it| it.host().is_none())
+                .map(|it| designs.frame_of(&it.ship)),
+        }
+    }
+
     /// Where a ship or a station is, and its frame. `None` unless it is in space.
     pub(crate) fn find_in_space(
         &mut self,
         it: Host,
         moment: &Moment,
     ) -> Option<(Vec2, Arc<Frame>)> {
-        if let Some(live) = &self.live {
-            let place = live.place_of(self.id_of(it)?)?;
-            return Some((
-                live.scene.bodies.position(live.body(place)),
-                live.ships[place].frame().clone(),
-            ));
-        }
-        match it {
-            Host::Station(station)
-                if matches!(self.stations[station].structure, Structure::Wrecked) =>
-            {
-                None
+        let frame = self.frame_in_space(it, moment)?;
+        let position = match (&self.live, it) {
+            (Some(live), _) => {
+                live.scene.bodies.position(live.body(live.place_of(self.id_of(it)?)?))
             }
-            Host::Station(station) => {
-                let position = self.orbit_of(station, moment).at(moment.seconds()).position;
-                Some((
-                    position,
-                    moment.designs().get(&moment.rules.stations.design).frame().clone(),
-                ))
+            (None, Host::Station(station)) => {
+                self.orbit_of(station, moment).at(moment.seconds()).position
             }
-            Host::Ship(id) => match self.parked.get(&id)? {
-                Parked { ship, place: Whereabouts::Adrift(at) } => {
-                    Some((*at, moment.designs().frame_of(ship)))
-                }
-                _ => None,
-            },
-        }
+            (None, Host::Ship(id)) => self.parked[&id].position()?,
+        };
+        Some((position, frame))
     }
 
     /// Does nothing to a ship that is not docked.
@@ -127,6 +136,7 @@ impl Zone {
             let host = live.body(live.place_of(host).expect("it has just been found"));
             near = live.scene.spot_beside(host, moment.designs().frame_of(&ship).radius_m());
         }
+        self.conflict.note_movement(&ship, moment);
         self.set_adrift(vec![ship], near, moment);
     }
 

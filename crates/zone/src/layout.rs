@@ -14,8 +14,8 @@ const ORBITS: (f64, f64) = (0.3, 0.85);
 pub(crate) struct Layout {
     /// The star, at the origin, then the planets, then the asteroids.
     pub bodies: Vec<Charted>,
-    /// In the order of the zone's stations.
-    pub stations: Vec<Rail>,
+    /// Kept free for stations, whether or not there are any.
+    station_orbit: Rail,
 }
 
 pub(crate) struct Charted {
@@ -26,11 +26,17 @@ pub(crate) struct Charted {
     pub deposits: Vec<(Name, f64)>,
 }
 
+impl Charted {
+    pub fn position(&self, seconds: f64) -> Vec2 {
+        self.rail.map_or(Vec2::ZERO, |rail| rail.at(seconds).position)
+    }
+}
+
 impl Layout {
-    pub fn of(zone: ZoneId, stations: usize, seed: u64, settings: &SystemSettings) -> Layout {
+    pub fn of(zone: ZoneId, seed: u64, settings: &SystemSettings) -> Layout {
         let mut dice = Dice::new(seed, zone.actor(), "layout", Tick(0));
-        // The last is the belt's.
-        let count = stations + dice.below(settings.most_planets + 1) + 1;
+        // One is the belt's, and one the stations'.
+        let count = dice.below(settings.most_planets + 1) + 2;
         let rail = |orbit: usize| {
             let place = (orbit as f64 + dice.between(0.3, 0.7)) / count as f64;
             let radius_m = settings.radius_m * (ORBITS.0 + (ORBITS.1 - ORBITS.0) * place);
@@ -39,7 +45,7 @@ impl Layout {
         };
         let mut rails: Vec<Rail> = (0..count).map(rail).collect();
         dice.shuffle(&mut rails);
-        let (belt, planets) = (rails.pop().expect("it was counted"), rails.split_off(stations));
+        let (belt, station_orbit, planets) = (rails[0], rails[1], rails.split_off(2));
         let spaced =
             |n: usize| Rail { phase: belt.phase + n as f64 / settings.asteroids as f64, ..belt };
         let planets =
@@ -62,7 +68,13 @@ impl Layout {
             radius_m: settings.star_radius_m,
             deposits: Vec::new(),
         };
-        Layout { bodies: std::iter::once(star).chain(orbiting).collect(), stations: rails }
+        Layout { bodies: std::iter::once(star).chain(orbiting).collect(), station_orbit }
+    }
+
+    /// By its place in the zone's list.
+    pub fn station(&self, place: usize) -> Rail {
+        const GOLDEN_TURN: f64 = 0.381_966_011_250_105;
+        Rail { phase: self.station_orbit.phase + GOLDEN_TURN * place as f64, ..self.station_orbit }
     }
 }
 

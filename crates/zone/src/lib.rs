@@ -10,11 +10,17 @@
 
 mod belt;
 mod berths;
+mod conflict;
 mod docking;
+mod errand;
+mod gates;
+mod industry;
 mod layout;
+mod level;
 mod live;
 mod moment;
 mod orders;
+mod predictor;
 mod registry;
 mod rules;
 mod station;
@@ -23,7 +29,12 @@ mod step;
 mod tests;
 mod zone;
 
+pub use industry::{Industry, Plant, Recipe, Role, StationKind, Store, Surroundings};
+pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
 pub use registry::Registry;
-pub use rules::{StationSettings, SystemSettings, ZoneRules};
-pub use station::Station;
+pub use rules::{
+    FightSettings, JourneySettings, Settle, StationSettings, SystemSettings, Unrest, WarSettings,
+    ZoneRules,
+};
+pub use station::{Market, Station};
 pub use zone::Zone;

@@ -257,6 +257,10 @@ impl Live {
         &self.scratch.tows
     }
 
+    pub fn is_towing(&self, place: usize) -> bool {
+        self.tows().iter().any(|tow| tow.tug == place)
+    }
+
     /// The place of whatever bears the ship at `place`, which may be that ship.
     pub fn bearer_of(&self, place: usize) -> usize {
         self.scene.lineage(self.body(place)).last().map_or(place, |body| body - self.charted)

@@ -1,8 +1,8 @@
 //! What a zone can read during one turn, and the record of all that it puts out.
 
-use orrery_kernel::{Dice, Id, Sum, Tempo, Tick};
+use orrery_kernel::{Dice, Id, Tempo, Tick};
 use orrery_model::{
-    Chart, Event, Ledger, Mail, Name, Rejection, Ticket, Timer, Totals, Turn, ZoneId,
+    Chart, Event, FactionId, Ledger, Mail, Name, Rejection, Ticket, Timer, Totals, Turn, ZoneId,
 };
 use orrery_ships::Designs;
 
@@ -25,23 +25,27 @@ pub(crate) struct Record {
     pub timers: Vec<(Tick, Timer)>,
     /// Apart from the other timers, so that a quiet step allocates nothing.
     pub next_step: Option<Tick>,
+    /// Whether who is under arms here may have changed.
+    pub needs_review: bool,
+    /// The running totals, on loan from the turn.
     pub totals: Totals,
 }
 
 impl<'a> Moment<'a> {
-    pub fn of<'t: 'a>(zone: ZoneId, rules: &'a ZoneRules, turn: &Turn<'t>) -> Moment<'a> {
+    pub fn of<'t: 'a>(zone: ZoneId, rules: &'a ZoneRules, turn: &mut Turn<'t>) -> Moment<'a> {
         let (chart, seed, tempo, now) = (turn.chart(), turn.seed(), turn.tempo(), turn.now());
-        Moment { rules, chart, zone, seed, tempo, now, record: Record::default() }
+        let record = Record { totals: std::mem::take(turn.totals()), ..Record::default() };
+        Moment { rules, chart, zone, seed, tempo, now, record }
     }
 
     /// Publishes the record.
     pub fn commit(self, turn: &mut Turn) {
-        let Record { events, mail, timers, next_step, totals } = self.record;
+        let Record { events, mail, timers, next_step, totals, .. } = self.record;
         events.into_iter().for_each(|event| turn.emit(event));
         mail.into_iter().for_each(|(to, mail)| turn.send(to, mail));
         let step = next_step.map(|at| (at, Timer::Step));
         timers.into_iter().chain(step).for_each(|(at, timer)| turn.set_timer(at, timer));
-        turn.totals().add(&totals);
+        *turn.totals() = totals;
     }
 
     #[inline]
@@ -61,7 +65,21 @@ impl<'a> Moment<'a> {
 
     /// The tick `seconds` from now, and at least the next one.
     pub fn in_seconds(&self, seconds: f64) -> Tick {
-        self.now.after(self.tempo.ticks(seconds).max(1))
+        self.tempo.later(self.now, seconds)
+    }
+
+    /// The economy's clock, which stops in an outage.
+    pub fn working(&self) -> Tick {
+        self.chart.downtime.working_ticks(self.now)
+    }
+
+    pub fn owner(&self) -> Option<FactionId> {
+        self.chart.owner(self.zone)
+    }
+
+    pub fn is_restless(&self) -> bool {
+        let claim = self.chart.claim(self.zone);
+        self.rules.unrest.as_ref().and_then(|it| it.loyalty(claim, self.now, self.tempo)).is_some()
     }
 
     /// A ship's own, so that what one unseen does cannot change another's luck.
@@ -80,6 +98,6 @@ impl<'a> Moment<'a> {
     }
 
     pub fn answer(&mut self, ticket: Ticket, result: Result<u64, Rejection>, credits: u64) {
-        self.record.mail.push(ticket.reply(result, credits));
+        self.record.mail.push(ticket.reply(self.zone, result, credits));
     }
 }

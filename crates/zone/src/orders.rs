@@ -1,17 +1,18 @@
-//! The orders that a zone takes, at either level.
+//! The orders and the arrivals that a zone takes, at either level.
 
 use std::collections::BTreeSet;
 
 use orrery_kernel::{Id, Sum};
 use orrery_model::{
-    Berth, Charter, Departure, Event, FactionId, Goods, Hold, Name, Order, PackedShip, Rejection,
-    Tally, Task, Ticket, ZoneId,
+    Arrival, Berth, Charter, Departure, Event, FactionId, Goods, Hold, Itinerary, Mail, Order,
+    PackedShip, Rejection, StationId, Tally, Task,
 };
-use orrery_ships::Frame;
+use orrery_ships::{Design, Frame};
 
 use crate::berths::{Host, Parked, Whereabouts};
+use crate::errand::Goal;
 use crate::moment::Moment;
-use crate::{Station, Zone};
+use crate::{Zone, layout};
 
 impl Zone {
     pub(crate) fn obey(
@@ -21,43 +22,69 @@ impl Zone {
         spawn: &mut dyn FnMut(Charter) -> Id,
     ) {
         let Order { ticket, faction, task, mut credits, .. } = order;
-        let holds = |ship: &Id| self.holds(*ship, faction);
+        let errand_s = moment.rules.stations.longest_errand.0;
+        let begin = |zone: &mut Zone, ship, errand, moment: &mut Moment| {
+            zone.begin_errand(ship, errand, ticket, moment);
+            Ok(None)
+        };
         // `None` is an order under way, to be answered when it ends.
         let result = match task {
-            Task::Warp { mut ships, to } => {
-                ships.retain(holds);
-                self.depart(ships, (to, ticket), moment, spawn).map(|()| None)
+            Task::Warp { mut ships, to, routing } => {
+                ships.retain(|&ship| self.holds(ship, faction));
+                let itinerary = Itinerary { to, routing, ticket: Some(ticket) };
+                self.depart((ships, faction), itinerary, &mut credits, moment, spawn).map(|()| None)
             }
+            Task::Build { yard, design } => self
+                .commission((yard, design), (ticket, faction), &mut credits, moment)
+                .map(|()| None),
             Task::Dock { ship, .. }
             | Task::Board { ship, .. }
             | Task::Load { ship, .. }
             | Task::Unload { ship, .. }
             | Task::Release { ship }
-                if !holds(&ship) =>
+            | Task::Mine { ship }
+            | Task::Survey { ship }
+            | Task::Tow { ship, .. }
+            | Task::Patrol { ship, .. }
+            | Task::Visit { ship }
+                if !self.holds(ship, faction) =>
             {
                 Err(Rejection::Moved)
             }
-            Task::Dock { ship, station } => {
-                match self.stations.iter().position(|here| here.id == station) {
-                    Some(station) => self.approach(ship, Host::Station(station), ticket, moment),
-                    None => Err(Rejection::NoSuchStation),
+            Task::Dock { ship, station } => match self.find_station(station) {
+                Some(station) => {
+                    self.approach((ship, faction), Host::Station(station), ticket, moment)
                 }
-            }
+                None => Err(Rejection::NoSuchStation),
+            },
             Task::Board { host, owner, .. } if !self.holds(host, owner) => {
                 Err(Rejection::NoSuchStation)
             }
-            Task::Board { ship, host, .. } => self.approach(ship, Host::Ship(host), ticket, moment),
-            Task::Load { ship, good, units } => {
-                self.load(ship, (good, units), &mut credits, moment).map(Some)
+            Task::Board { ship, host, .. } => {
+                self.approach((ship, faction), Host::Ship(host), ticket, moment)
             }
-            Task::Unload { ship, good, units } => {
-                self.unload(ship, (good, units), &mut credits, moment).map(Some)
-            }
+            Task::Load { ship, bid } => self.load(ship, bid, &mut credits, moment).map(Some),
+            Task::Unload { ship, bid } => self.unload(ship, bid, &mut credits, moment).map(Some),
             Task::Release { ship } => Ok(Some(self.release(ship, moment))),
+            Task::Mine { ship } => {
+                if let Some(parked) = self.parked.get_mut(&ship) {
+                    // Its stores must be aboard before any ore is.
+                    moment.designs().furnish(&mut parked.ship, moment.ledger());
+                }
+                begin(self, ship, (Goal::Mine, errand_s), moment)
+            }
+            Task::Survey { ship } => begin(self, ship, (Goal::Survey, errand_s), moment),
+            Task::Tow { ship, station, orbit_m } => {
+                self.check_tow_order((ship, faction), station, moment).and_then(|station| {
+                    begin(self, ship, (Goal::Tow { station, orbit_m }, errand_s), moment)
+                })
+            }
+            Task::Patrol { ship, shift_s } => begin(self, ship, (Goal::Patrol, shift_s), moment),
+            Task::Visit { ship } => begin(self, ship, (Goal::Visit, errand_s), moment),
         };
         match result.transpose() {
             Some(result) => moment.answer(ticket, result, credits),
-            None => assert_eq!(credits, 0, "only a trade carries credits"),
+            None => assert_eq!(credits, 0, "an errand carries no credits"),
         }
     }
 
@@ -65,15 +92,42 @@ impl Zone {
         self.faction_of(ship) == Some(faction) && self.station_with_hull(ship).is_none()
     }
 
+    /// Of a ship that is here, at either level.
+    fn design_of<'a>(&self, ship: Id, moment: &Moment<'a>) -> &'a Design {
+        let parked = self.parked.get(&ship).map(|parked| &parked.ship.design);
+        let design = parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.design()));
+        moment.designs().get(design.expect("the zone holds the ship"))
+    }
+
+    fn check_tow_order(
+        &self,
+        (tug, faction): (Id, FactionId),
+        station: StationId,
+        moment: &Moment,
+    ) -> Result<usize, Rejection> {
+        let place = self.find_station(station).ok_or(Rejection::NoSuchStation)?;
+        let station_kg = moment.designs().get(&moment.rules.stations.design).rating.mass_kg;
+        match self.design_of(tug, moment).frame().tows_kg {
+            _ if moment.chart.station(station).owner != faction => Err(Rejection::NoClearance),
+            Some(most_kg) if most_kg >= station_kg => Ok(place),
+            _ => Err(Rejection::Unequipped),
+        }
+    }
+
+    /// Takes the order's credits for the purse, if the fleet leaves.
     fn depart(
         &mut self,
-        ids: Vec<Id>,
-        errand: (ZoneId, Ticket),
+        (ids, faction): (Vec<Id>, FactionId),
+        itinerary: Itinerary,
+        credits: &mut u64,
         moment: &mut Moment,
         spawn: &mut dyn FnMut(Charter) -> Id,
     ) -> Result<(), Rejection> {
         if ids.is_empty() {
             return Err(Rejection::Moved);
+        }
+        if ids.iter().any(|&ship| self.conflict.holds(ship, faction, moment.now)) {
+            return Err(Rejection::Intercepted);
         }
         let mut ids = BTreeSet::from_iter(ids);
         let is_aboard = |ids: &BTreeSet<Id>, it: &Parked| matches!(it.host(), Some(Host::Ship(host)) if ids.contains(&host));
@@ -84,7 +138,7 @@ impl Zone {
         }
         let mut ships = Vec::new();
         for &id in &ids {
-            self.abandon_approach(id, Rejection::Superseded, moment);
+            self.end_errand(id, Err(Rejection::Superseded), moment);
             ships.extend(match self.parked.get(&id).map(|parked| parked.place) {
                 Some(Whereabouts::Docked { host: Host::Ship(host), bay })
                     if ids.contains(&host) =>
@@ -99,63 +153,49 @@ impl Zone {
         if ships.len() < ids.len() {
             ships.extend(self.withdraw(|ship| ids.contains(&ship), moment));
         }
-        let (count, to) = (ships.len() as u32, moment.chart.zone_name(errand.0));
-        let fleet =
-            spawn(Charter::Journey(Departure { ships, from: self.id, errand: Some(errand) }));
-        self.list_fleet(fleet);
+        ships.iter().for_each(|ship| self.conflict.note_movement(ship, moment));
+        let (count, to) = (ships.len() as u32, moment.chart.zone_name(itinerary.to));
+        let (from, purse, itinerary) = (self.id, std::mem::take(credits), Some(itinerary));
+        let fleet = spawn(Charter::Journey(Departure { ships, faction, from, purse, itinerary }));
+        self.list_fleet(fleet, moment.now);
         moment.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
         Ok(())
     }
 
-    fn at_station(&mut self, ship: Id) -> Result<(&mut PackedShip, &mut Station), Rejection> {
-        match self.parked.get_mut(&ship) {
-            Some(Parked { ship, place: Whereabouts::Docked { host: Host::Station(at), .. } }) => {
-                Ok((ship, &mut self.stations[*at]))
+    pub(crate) fn take_in(&mut self, fleet: Id, arrival: Arrival, moment: &mut Moment) {
+        let Arrival { mut ships, faction, from, purse, ticket, result } = arrival;
+        self.gates.unlist(fleet);
+        let is_home = !self.stations.is_empty() && moment.owner() == Some(faction);
+        for ship in &mut ships {
+            self.conflict.note_movement(ship, moment);
+            if result == Err(Rejection::Intercepted) {
+                self.conflict.hold(ship.id, moment);
+            } else if is_home {
+                moment.designs().service(ship, moment.ledger());
             }
-            _ => Err(Rejection::NotDocked),
         }
-    }
-
-    fn load(
-        &mut self,
-        id: Id,
-        (good, most): (Name, u64),
-        credits: &mut u64,
-        moment: &mut Moment,
-    ) -> Result<u64, Rejection> {
-        let (ship, station) = self.at_station(id)?;
-        station.settle(moment);
-        let (rules, wanted) = (moment.rules, (&good, most));
-        let units = rules.designs.load(ship, wanted, moment.ledger(), |room, ledger| {
-            station.sell(&good, room, credits, rules, ledger)
-        })?;
-        moment.emit(|zone| Event::Loaded { ship: id, zone, good, units });
-        Ok(units)
-    }
-
-    fn unload(
-        &mut self,
-        id: Id,
-        (good, most): (Name, u64),
-        credits: &mut u64,
-        moment: &mut Moment,
-    ) -> Result<u64, Rejection> {
-        let (ship, station) = self.at_station(id)?;
-        station.settle(moment);
-        let units = station.buy(&good, most.min(ship.hold.units_of(&good)), credits, moment)?;
-        ship.hold.take(&good, units);
-        moment.emit(|zone| Event::Delivered { ship: id, zone, good, units });
-        Ok(units)
+        let guests = Vec::from_iter(ships.extract_if(.., |it| it.aboard.is_some()));
+        let gate = layout::gate(self.id, from, moment.chart, &moment.rules.systems);
+        self.set_adrift(ships, gate, moment);
+        for mut ship in guests {
+            let berth = ship.aboard.take().expect("it was chosen for having one");
+            self.live.iter_mut().for_each(|live| live.welcome(&mut ship, moment));
+            let place = Whereabouts::Docked { host: Host::Ship(berth.host), bay: berth.bay };
+            self.parked.insert(ship.id, Parked { ship, place });
+        }
+        match ticket {
+            Some(ticket) => moment.answer(ticket, result, purse),
+            None => {
+                moment.record.mail.push((moment.chart.government(faction), Mail::Payment(purse)))
+            }
+        }
     }
 
     /// Returns the units jettisoned.
     fn release(&mut self, ship: Id, moment: &mut Moment) -> u64 {
-        self.abandon_approach(ship, Rejection::Superseded, moment);
+        self.end_errand(ship, Err(Rejection::Superseded), moment);
         self.undock(ship, moment);
-        let parked = self.parked.get(&ship).map(|parked| &parked.ship.design);
-        let design =
-            parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.design())).expect("it is here");
-        let (stores, mut lost) = (moment.designs().get(design).stores(), Goods::default());
+        let (stores, mut lost) = (self.design_of(ship, moment).stores(), Goods::default());
         self.with_hold(ship, moment, |_, hold| {
             let mut aboard = Goods::default();
             hold.lots().for_each(|lot| lot.count(&mut aboard, &mut Tally::default()));

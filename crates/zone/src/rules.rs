@@ -1,8 +1,9 @@
-use orrery_model::{Flaw, Name, Seconds, Security, within};
+use orrery_kernel::{Tempo, Tick};
+use orrery_model::{Claim, FactionId, Flaw, Name, Seconds, Security, within};
 use orrery_ships::Designs;
 use serde::{Deserialize, Serialize};
 
-use crate::Registry;
+use crate::{Industry, Market, Predictor, Registry, StrengthRatio};
 
 /// All that zones consult and never change.
 pub struct ZoneRules {
@@ -12,6 +13,15 @@ pub struct ZoneRules {
     pub brains: Vec<Name>,
     pub systems: SystemSettings,
     pub stations: StationSettings,
+    pub industry: Industry,
+    pub market: Market,
+    pub journeys: JourneySettings,
+    pub hop_ticks: u64,
+    pub war: WarSettings,
+    pub fights: FightSettings,
+    pub predictor: Box<dyn Predictor>,
+    /// `None` when it is switched off.
+    pub unrest: Option<Unrest>,
 }
 
 /// A scenario's `[systems]`.
@@ -53,15 +63,7 @@ impl SystemSettings {
         within("systems.asteroid_hp", self.asteroid_hp, 1.0..=1e12)?;
         within("systems.richest_density", self.richest_density, 1e-3..=1e3)?;
         for (index, ore) in self.ores.iter().enumerate() {
-            let unknown = || {
-                Flaw::unknown(
-                    format!("systems.ores.{index}"),
-                    "good",
-                    ore,
-                    designs.goods.keys().map(|it| &**it),
-                )
-            };
-            designs.goods.get(ore).ok_or_else(unknown)?;
+            designs.find_good(format!("systems.ores.{index}"), ore)?;
         }
         within("systems.orbit_speed_m_s", self.orbit_speed_m_s, 0.001..=1e4)?;
         within("systems.well_radii", self.well_radii, 1.0..=1e3)?;
@@ -80,21 +82,85 @@ pub struct StationSettings {
     pub security_radius_m: f64,
     pub rebuild_time: Seconds,
     pub longest_approach: Seconds,
+    pub longest_errand: Seconds,
+    pub longest_queue: Seconds,
     pub store_units: u64,
-    pub produced_per_hour: u64,
-    pub consumed_per_hour: u64,
-    pub goods_consumed: usize,
-    pub margin_percent: u64,
 }
 
 impl StationSettings {
     pub fn check(&self, designs: &Designs) -> Result<(), Flaw> {
         designs.find("stations.design", &self.design)?;
         within("stations.security_radius_m", self.security_radius_m, 0.0..=1e9)?;
-        within("stations.store_units", self.store_units, 1..=1_000_000_000)?;
-        within("stations.produced_per_hour", self.produced_per_hour, 0..=1_000_000)?;
-        within("stations.consumed_per_hour", self.consumed_per_hour, 0..=1_000_000)?;
-        within("stations.goods_consumed", self.goods_consumed, 0..=64)?;
-        within("stations.margin_percent", self.margin_percent, 0..=1000)
+        within("stations.store_units", self.store_units, 1..=1_000_000_000)
+    }
+}
+
+/// A scenario's `[journeys]`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JourneySettings {
+    pub stagger_start: bool,
+    pub patience: Seconds,
+    pub sweep: Seconds,
+    pub interception_chance: f64,
+    pub interception_hold: Seconds,
+}
+
+impl JourneySettings {
+    pub fn check(&self) -> Result<(), Flaw> {
+        within("journeys.sweep", self.sweep, Seconds(1.0)..=Seconds(864e4))?;
+        within("journeys.interception_chance", self.interception_chance, 0.0..=1.0)
+    }
+}
+
+/// A scenario's `[war]`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WarSettings {
+    pub siege_ships: usize,
+    pub siege_time: Seconds,
+    pub truce: Seconds,
+}
+
+/// A scenario's `[fights]`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FightSettings {
+    pub settle: Settle,
+    pub longest: Seconds,
+    pub regroup: Seconds,
+    pub strength_ratio: StrengthRatio,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Settle {
+    StrengthRatio,
+    Live,
+}
+
+impl FightSettings {
+    /// Checked. It also ends the live fights that drag on.
+    pub fn predictor(&self) -> Result<Box<dyn Predictor>, Flaw> {
+        within("fights.longest", self.longest, Seconds(1.0)..=Seconds(864e2))?;
+        self.strength_ratio.check("fights.strength_ratio")?;
+        Ok(Box::new(self.strength_ratio.clone()))
+    }
+}
+
+/// A scenario's `[damping.unrest]`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unrest {
+    pub on: bool,
+    pub lasts: Seconds,
+    pub siege_share: f64,
+    pub revolts_per_day: f64,
+}
+
+impl Unrest {
+    /// The former owner of a system that is still restless.
+    pub fn loyalty(&self, claim: &Claim, now: Tick, tempo: Tempo) -> Option<FactionId> {
+        claim.conquest.filter(|&(_, at)| now < tempo.later(at, self.lasts.0)).map(|it| it.0)
     }
 }

@@ -1,119 +1,154 @@
-//! A station's stock, which is computed from its rates when read.
+//! A station, and what it tells the job board. It sleeps until a store runs low or empty.
 
+mod market;
+mod stock;
 mod structure;
+mod yard;
 
-use orrery_kernel::Tick;
-use orrery_model::{Goods, Ledger, Name, Rejection, StationId};
+use std::collections::BTreeMap;
+
+pub use market::Market;
+use orrery_kernel::{Id, Tick};
+use orrery_model::{Event, Goods, Mail, Name, StationId, StationReport, Timer};
 use orrery_physics::Rail;
 use serde::{Deserialize, Serialize};
+use stock::Stock;
 pub(crate) use structure::{Structure, security_among};
+use yard::Yard;
 
 use crate::moment::Moment;
-use crate::{StationSettings, ZoneRules};
+use crate::{Plant, Role, Zone};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Station {
     pub(crate) id: StationId,
-    produces: Name,
-    consumes: Vec<Name>,
-    /// As of `settled`.
-    stock: Goods,
-    /// By the economy's clock, which stops in an outage.
-    settled: Tick,
+    stock: Stock,
+    /// The stores that are not ample.
+    lacks: BTreeMap<Name, Lack>,
+    /// When its earliest timer is due.
+    alarm: Option<Tick>,
+    yard: Yard,
     pub(crate) structure: Structure,
-    /// Once it has been towed off the one that the layout gives it.
+    /// If it is not the one that the layout gives it.
     pub(crate) orbit: Option<Rail>,
 }
 
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+enum Lack {
+    Low,
+    Out,
+}
+
 impl Station {
-    pub fn new(id: StationId, produces: Name, consumes: Vec<Name>, stock: Goods) -> Station {
-        Station {
-            id,
-            produces,
-            consumes,
-            stock,
-            settled: Tick(0),
-            structure: Structure::New,
-            orbit: None,
-        }
+    /// `since` is by the economy's clock.
+    pub fn new(id: StationId, goods: Goods, since: Tick) -> Station {
+        let (lacks, alarm, yard, structure, orbit) = Default::default();
+        Station { id, stock: Stock { goods, settled: since }, lacks, alarm, yard, structure, orbit }
     }
 
     /// As last entered in the ledger.
-    pub(crate) fn stock(&self) -> &Goods {
-        &self.stock
+    pub(crate) fn goods(&self) -> &Goods {
+        &self.stock.goods
     }
 
-    /// Whole units are counted from tick 0, so the result is the same however often this runs.
-    pub(crate) fn settle(&mut self, moment: &mut Moment) {
-        let settings = &moment.rules.stations;
-        let ticks_per_hour = 3600 * u128::from(moment.tempo.ticks_per_second);
-        let to = moment.chart.downtime.working_ticks(moment.now);
-        let from = std::mem::replace(&mut self.settled, to);
-        let by = |tick: Tick, rate: u64| u128::from(tick.0) * u128::from(rate) / ticks_per_hour;
-        let flow = |rate| (by(to, rate) - by(from, rate)) as u64;
+    /// Paid for ships that are not yet begun.
+    pub(crate) fn deposits(&self) -> u64 {
+        self.yard.deposits()
+    }
 
-        let ledger = moment.ledger();
-        let made = flow(settings.produced_per_hour).min(self.room_for(&self.produces, settings));
-        self.stock.put(&self.produces, made);
-        ledger.goods_produced.put(&self.produces, made);
-        for good in &self.consumes {
-            let used = flow(settings.consumed_per_hour).min(self.stock.of(good));
-            self.stock.take(good, used);
-            ledger.goods_consumed.put(good, used);
+    fn plant<'a>(&self, moment: &Moment<'a>) -> &'a Plant {
+        &moment.rules.industry.plants[&moment.chart.station(self.id).kind]
+    }
+
+    fn report(&self, to: Id, moment: &mut Moment) {
+        let stores = self.plant(moment).stores.iter();
+        let stock = stores.map(|it| (it.good.clone(), self.goods().of(&it.good))).collect();
+        let report = StationReport { station: self.id, stock };
+        moment.record.mail.push((to, Mail::Report(Box::new(report))));
+    }
+
+    /// Notes what has run low or out. Returns whether any has, and when the next may.
+    fn take_stock(&mut self, plant: &Plant, moment: &mut Moment) -> (bool, Tick) {
+        let low = (plant.capacity as f64 * moment.rules.market.reorder_level) as u64;
+        let (mut is_worse, mut next) = (false, Tick::NEVER);
+        for store in plant.stores.iter().filter(|store| store.role != Role::Made) {
+            let (good, units) = (&store.good, self.goods().of(&store.good));
+            let lack = match units < store.batch {
+                true => Some(Lack::Out),
+                false => (units <= low).then_some(Lack::Low),
+            };
+            let before = self.lacks.get(good).copied();
+            if lack != before {
+                is_worse |= lack > before;
+                let good = good.clone();
+                match lack {
+                    Some(lack) => self.lacks.insert(good.clone(), lack),
+                    None => self.lacks.remove(&good),
+                };
+                if lack == Some(Lack::Out) {
+                    moment.emit(|zone| Event::StockedOut { zone, good });
+                } else if before == Some(Lack::Out) {
+                    moment.emit(|zone| Event::Restocked { zone, good });
+                }
+            }
+            if lack != Some(Lack::Out) && store.batch > 0 {
+                let level = (store.batch - 1).max(if lack.is_none() { low } else { 0 });
+                next = next.min(self.stock.falls_to(level, good, plant));
+            }
         }
-    }
-
-    fn room_for(&self, good: &str, settings: &StationSettings) -> u64 {
-        settings.store_units.saturating_sub(self.stock.of(good))
-    }
-
-    pub(crate) fn shortages(&mut self, moment: &mut Moment) -> Vec<(Name, u64)> {
-        self.settle(moment);
-        let shortage = |good: &Name| (good.clone(), self.room_for(good, &moment.rules.stations));
-        self.consumes.iter().map(shortage).collect()
-    }
-
-    /// Gives up to `most` units, paid for from `credits`. The stock must be settled.
-    pub(crate) fn sell(
-        &mut self,
-        good: &Name,
-        most: u64,
-        credits: &mut u64,
-        rules: &ZoneRules,
-        ledger: &mut Ledger,
-    ) -> Result<u64, Rejection> {
-        let in_stock = if *good == self.produces { self.stock.of(good) } else { 0 };
-        let units = some(in_stock, Rejection::OutOfStock)?.min(some(most, Rejection::NoRoom)?);
-        let price = rules.designs.goods[good].price;
-        let units = units.min(some(*credits / price, Rejection::NoCredits)?);
-        self.stock.take(good, units);
-        *credits -= units * price;
-        ledger.credits_to_production += units * price;
-        Ok(units)
-    }
-
-    /// Takes up to `most` units, and pays into `credits`. The stock must be settled.
-    pub(crate) fn buy(
-        &mut self,
-        good: &Name,
-        most: u64,
-        credits: &mut u64,
-        moment: &mut Moment,
-    ) -> Result<u64, Rejection> {
-        let (rules, totals) = (moment.rules, &mut moment.record.totals);
-        let room =
-            if self.consumes.contains(good) { self.room_for(good, &rules.stations) } else { 0 };
-        let units = some(most, Rejection::OutOfStock)?.min(some(room, Rejection::NoRoom)?);
-        let paid =
-            units * rules.designs.goods[good].price * (100 + rules.stations.margin_percent) / 100;
-        self.stock.put(good, units);
-        *credits += paid;
-        totals.ledger.credits_from_sales += paid;
-        totals.activity.delivered += units;
-        Ok(units)
+        (is_worse, next)
     }
 }
 
-fn some(units: u64, otherwise: Rejection) -> Result<u64, Rejection> {
-    if units > 0 { Ok(units) } else { Err(otherwise) }
+impl Zone {
+    pub(crate) fn find_station(&self, id: StationId) -> Option<usize> {
+        self.stations.iter().position(|station| station.id == id)
+    }
+
+    /// Runs the batches that are due.
+    fn settle(&mut self, station: usize, moment: &mut Moment) {
+        let (station, now) = (&mut self.stations[station], moment.working());
+        let paid = station.stock.settle(now, station.plant(moment), moment.ledger());
+        moment.ledger().minted.populations += paid;
+        self.gates.takings += paid;
+    }
+
+    /// After any change to a settled station. It reports to its owner if `reports`, or if it must.
+    fn look_over(&mut self, place: usize, reports: bool, moment: &mut Moment) {
+        let (station, chart) = (&mut self.stations[place], moment.chart);
+        let yard_next = station.run_yard(moment);
+        let (is_worse, next) = station.take_stock(station.plant(moment), moment);
+        if reports || is_worse {
+            station.report(chart.government(chart.station(station.id).owner), moment);
+        }
+        let next = chart.downtime.tick_of(next.min(yard_next)).max(moment.now.after(1));
+        station.alarm = station.alarm.filter(|&alarm| alarm > moment.now);
+        if next < station.alarm.unwrap_or(Tick::NEVER) {
+            station.alarm = Some(next);
+            moment.record.timers.push((next, Timer::Station(place as u32)));
+        }
+    }
+
+    /// For when a station is new, or has a new owner.
+    pub(crate) fn open_station(&mut self, station: usize, moment: &mut Moment) {
+        self.settle(station, moment);
+        self.look_over(station, true, moment);
+    }
+
+    pub(crate) fn wake_station(
+        &mut self,
+        station: usize,
+        moment: &mut Moment,
+        new_id: &mut dyn FnMut() -> Id,
+    ) {
+        self.settle(station, moment);
+        self.launch_if_built(station, moment, new_id);
+        self.look_over(station, false, moment);
+    }
+
+    pub(crate) fn report_on(&mut self, id: StationId, to: Id, moment: &mut Moment) {
+        let station = self.find_station(id).expect("the chart says where it is");
+        self.settle(station, moment);
+        self.stations[station].report(to, moment);
+    }
 }

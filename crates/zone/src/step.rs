@@ -42,7 +42,7 @@ impl Zone {
             (self.layout(moment), self.live.as_mut().expect("only a live zone steps"));
         live.take_hits(moment);
         live.do_chores(&layout, &mut self.belt, moment);
-        self.finish_approaches(moment);
+        self.pursue_errands(moment);
     }
 
     pub(crate) fn update_sensors(&mut self, moment: &mut Moment) {
@@ -51,7 +51,7 @@ impl Zone {
     }
 
     fn judge_presence(&mut self, moment: &Moment) {
-        if let Some(owner) = self.owner(moment) {
+        if let Some(owner) = moment.owner() {
             let mut guarded = std::mem::take(&mut self.live().scratch.guarded);
             guarded.clear();
             guarded.extend(self.guarded_places(moment));

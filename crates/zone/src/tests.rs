@@ -4,6 +4,7 @@ mod flight;
 mod parents;
 mod phases;
 mod sensing;
+mod stations;
 mod work;
 
 use std::cell::RefCell;
@@ -16,7 +17,10 @@ use orrery_ships::{Designs, Ship};
 use serde::{Deserialize, Serialize};
 
 use crate::moment::{Moment, Record};
-use crate::{Registry, Station, Zone, ZoneRules};
+use crate::{
+    FightSettings, Industry, Registry, Station, StationSettings, Surroundings, SystemSettings,
+    Zone, ZoneRules,
+};
 
 /// The first owns the station and is at war with the second. The third is neutral.
 const US: FactionId = FactionId(0);
@@ -73,6 +77,8 @@ impl Arena {
         for text in [
             "brain = 'idle'",
             include_str!("../../../config/defaults.toml"),
+            include_str!("../../../config/economy.toml"),
+            include_str!("../../../config/politics.toml"),
             include_str!("../../../config/catalog.toml"),
             changes,
         ] {
@@ -82,46 +88,54 @@ impl Arena {
         let tempo =
             Tempo { ticks_per_second: read("tick_rate").try_into().unwrap(), mail_delay_ticks: 1 };
         let registry = Registry::default().with_brain::<Idle>().unwrap();
+        let catalog = read("catalog").try_into().unwrap();
+        let designs = Designs::compile(&catalog, registry.behaviours(), tempo.dt()).unwrap();
+        let (systems, stations): (SystemSettings, StationSettings) =
+            (read("systems").try_into().unwrap(), read("stations").try_into().unwrap());
+        let around = Surroundings {
+            designs: &designs,
+            tempo,
+            ores: &systems.ores,
+            store_units: stations.store_units,
+        };
+        let (recipes, kinds) =
+            (read("recipes").try_into().unwrap(), read("station_kinds").try_into().unwrap());
+        let fights: FightSettings = read("fights").try_into().unwrap();
         let rules = ZoneRules {
-            designs: Designs::compile(
-                &read("catalog").try_into().unwrap(),
-                registry.behaviours(),
-                tempo.dt(),
-            )
-            .unwrap(),
+            industry: Industry::compile(&recipes, &kinds, &around).unwrap(),
             brains: vec![read("brain").try_into().unwrap(); 3],
-            systems: read("systems").try_into().unwrap(),
-            stations: read("stations").try_into().unwrap(),
+            market: read("market").try_into().unwrap(),
+            journeys: read("journeys").try_into().unwrap(),
+            war: read("war").try_into().unwrap(),
+            predictor: fights.predictor().unwrap(),
+            hop_ticks: 1,
+            unrest: None,
+            designs,
             registry,
+            systems,
+            stations,
+            fights,
         };
-        let faction = |own: usize| {
-            let standing = |other| if other == own { Standing::Beloved } else { Standing::Neutral };
-            Faction { name: own.to_string().into(), standings: (0..3).map(standing).collect() }
-        };
-        let mut chart = Chart {
-            atlas: Arc::new(Atlas::new(vec![("Sol".into(), Vec2::ZERO)], Vec::new())),
-            factions: (0..3).map(faction).collect(),
-            stations: vec![StationSite {
-                zone: ZoneId(0),
-                owner: US,
-                produces: "ore".into(),
-                security: rules.stations.security,
-            }],
-            downtime: Downtime::default(),
-        };
+        let atlas = Arc::new(Atlas::new(vec![("Sol".into(), Vec2::ZERO)], Vec::new()));
+        let mut chart = Chart::new(atlas, &["0", "1", "2"].map(Name::from));
         chart.amend(Amendment::Relations { between: [US, THEM], standing: Standing::Hated });
         let (now, events, mail, timers, totals) = Default::default();
         Arena { rules, chart, tempo, now, zone: Zone::new(ZoneId(0)), events, mail, timers, totals }
     }
 
     /// It gets the id 0.
-    fn with_station(mut self) -> Arena {
-        self.zone.add_station(Station::new(
-            StationId(0),
-            "ore".into(),
-            Vec::new(),
-            Goods::default(),
-        ));
+    fn with_station(self) -> Arena {
+        self.with_station_of("mine", &[])
+    }
+
+    fn with_station_of(mut self, kind: &str, stock: &[(&str, u64)]) -> Arena {
+        let (zone, kind, security, mut goods) =
+            (ZoneId(0), kind.into(), self.rules.stations.security, Goods::default());
+        self.chart.amend(Amendment::Owner { zone, owner: US, conquered: None });
+        self.chart.amend(Amendment::Station(StationSite { zone, owner: US, kind, security }));
+        stock.iter().for_each(|&(good, units)| goods.put(&good.into(), units));
+        self.totals.ledger.goods_produced.add(&goods);
+        self.zone.add_station(Station::new(StationId(0), goods, Tick(0)));
         self
     }
 
@@ -177,8 +191,8 @@ impl Arena {
                 }
                 for (_, timer) in due {
                     match timer {
-                        Timer::Approach { ship, serial } => {
-                            zone.approach_ran_its_time(ship, serial, moment)
+                        Timer::Errand { ship, serial } => {
+                            zone.errand_ran_its_time(ship, serial, moment)
                         }
                         Timer::Rebuild(station) => zone.rebuild(station as usize, id(99), moment),
                         _ => {}

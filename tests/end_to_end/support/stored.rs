@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Ended, Running, Sandbox, wait_until};
 
 /// A galaxy with journeys, hauls and fights, that is quick to run.
-pub const SMALL: &str = "frontier --set zones=16 --set ships=160 --set live=3";
+pub const SMALL: &str = "frontier --set zones=16 --set ships=160 --set live=3 --set hop=30s";
 
 pub struct StoreUnderTest<'a> {
     pub sandbox: &'a Sandbox,

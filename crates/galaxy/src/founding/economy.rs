@@ -1,130 +1,175 @@
-//! Stations, corporations, their ships, and the fronts that they fight over.
+//! Stations, corporations, navies, and the live zones that they fight over.
 
 use std::f64::consts::TAU;
 
-use orrery_kernel::{Dice, Id, Sum};
-use orrery_model::{FactionId, Goods, Name, StationId, StationSite, Vec2, ZoneId};
+use orrery_kernel::{Dice, Id, Sum, Tick};
+use orrery_model::{
+    Amendment, FactionId, Flaw, Goods, Name, PackedShip, StationId, StationSite, Trade, Vec2,
+    ZoneId,
+};
 use orrery_zone::Station;
 
 use super::Founding;
-use super::territory::Territory;
 use crate::Actor;
-use crate::corporation::{Corporation, Patrol};
+use crate::corporation::Corporation;
+use crate::dealer::Dealer;
+
+/// How full a store starts.
+const FIRST_FILL: (f64, f64) = (0.3, 0.9);
 
 impl Founding<'_> {
-    pub(super) fn settle_factions(&mut self) {
+    pub(super) fn settle_factions(&mut self) -> Result<(), Flaw> {
         let (settings, mut dice) = (self.settings, self.genesis.dice("factions"));
-        if settings.economy.ships == 0 && settings.galaxy.live == 0 {
-            return;
+        let has_economy = settings.economy.ships > 0;
+        if has_economy {
+            let territory = self.divide_territory(&mut dice)?;
+            self.build_stations(&territory, &mut dice);
         }
-        let factions = settings.factions.len().min(self.chart.atlas.core().len());
-        let territory = Territory::divide(&self.chart.atlas, factions, &mut dice);
-
-        let mut fronts = territory.most_contested(&self.chart, &mut dice);
+        let mut fronts =
+            if settings.galaxy.live > 0 { self.most_contested(&mut dice) } else { Vec::new() };
         fronts.retain(|zone| !self.zones[zone.index()].is_pinned());
         fronts.truncate(settings.galaxy.live);
-        for zone in &fronts {
-            self.zones[zone.index()].pin(settings.systems.rally());
+        fronts.iter().for_each(|zone| self.zones[zone.index()].pin(settings.systems.rally()));
+        if has_economy {
+            // Dice of their own, so that the number of live zones changes little else.
+            self.equip_factions(&fronts, &mut self.genesis.dice("economy"));
         }
-        if settings.economy.ships > 0 {
-            // Dice of their own, so that the number of live zones changes nothing else.
-            let mut dice = self.genesis.dice("economy");
-            self.build_stations(&territory, &mut dice);
-            self.incorporate(&territory, &fronts, &mut dice);
-        }
+        Ok(())
     }
 
-    /// One in each owned system. It makes one good, and uses some of the others.
-    fn build_stations(&mut self, territory: &Territory, dice: &mut Dice) {
-        let (atlas, rates) = (self.chart.atlas.clone(), &self.settings.stations);
-        let mut goods: Vec<&Name> = self.galaxy.haul_units.keys().collect();
-        for &zone in atlas.core() {
-            dice.shuffle(&mut goods);
-            let produces = goods[0].clone();
-            let consumes: Vec<Name> =
-                goods[1..].iter().take(rates.goods_consumed).map(|&g| g.clone()).collect();
-            let mut stock = Goods::default();
-            stock.put(&produces, rates.store_units);
-            consumes
+    /// One in each settled system that has none: the home's, the faction's own list, and then by the kinds' shares.
+    fn build_stations(&mut self, territory: &[Vec<ZoneId>], dice: &mut Dice) {
+        let (settings, plants) = (self.settings, &self.galaxy.industry().plants);
+        let mut dealer = Dealer::new(plants.iter().map(|(kind, plant)| (kind, plant.share)));
+        for (zones, faction) in territory.iter().zip(&settings.factions) {
+            let bare = Vec::from_iter(
+                zones.iter().copied().filter(|&it| self.chart.claim(it).stations.is_empty()),
+            );
+            let first = (bare.first() == zones.first()).then_some(&settings.economy.home_station);
+            let listed = faction
+                .infrastructure
                 .iter()
-                .for_each(|good| stock.put(good, dice.below(rates.store_units as usize) as u64));
-            self.genesis.totals().ledger.goods_produced.add(&stock);
-
-            let id = StationId(self.chart.stations.len() as u32);
-            let owner = territory.owner(zone).expect("the core is owned");
-            self.chart.stations.push(StationSite {
-                zone,
-                owner,
-                produces: produces.clone(),
-                security: rates.security,
-            });
-            self.zones[zone.index()].add_station(Station::new(id, produces, consumes, stock));
-        }
-    }
-
-    /// Splits each faction's systems among its corporations, and the ships in proportion.
-    fn incorporate(&mut self, territory: &Territory, fronts: &[ZoneId], dice: &mut Dice) {
-        let (economy, all_zones) = (&self.settings.economy, self.chart.atlas.core().len());
-        let mut zones_so_far = 0;
-        for (faction, holdings) in (0..).map(FactionId).zip(&territory.holdings) {
-            let involved = |zone: &&ZoneId| {
-                let owner = territory.owner(**zone).expect("fronts are in the core");
-                owner == faction || self.chart.are_hostile(owner, faction)
-            };
-            let fronts: Vec<_> = fronts.iter().filter(involved).copied().collect();
-            for zones in holdings.chunks(holdings.len().div_ceil(economy.corporations_per_faction))
-            {
-                let before = economy.ships * zones_so_far / all_zones;
-                zones_so_far += zones.len();
-                let ships = economy.ships * zones_so_far / all_zones - before;
-                let clients: Vec<_> =
-                    zones.iter().flat_map(|&z| self.chart.stations_in(z)).collect();
-                self.equip(Corporation::new(faction, &clients, fronts.clone()), zones, ships, dice);
+                .flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
+            let mut kinds = Vec::from_iter(first.into_iter().chain(listed));
+            kinds.iter().for_each(|kind| dealer.count(kind));
+            let named = kinds.len();
+            kinds.extend((named..bare.len()).map_while(|_| dealer.deal()));
+            dice.shuffle(&mut kinds[named..]);
+            // A list longer than its territory puts more than one in a system.
+            for (kind, &zone) in kinds.into_iter().zip(bare.iter().chain(zones.iter().cycle())) {
+                self.build_station(zone, kind, dice);
             }
         }
     }
 
-    fn equip(
-        &mut self,
-        mut corporation: Corporation,
-        zones: &[ZoneId],
-        ships: usize,
-        dice: &mut Dice,
-    ) {
-        let (economy, id, faction) =
-            (&self.settings.economy, self.genesis.reserve(), corporation.faction);
-        corporation.treasury = economy.credits_per_ship * ships as u64;
-        self.genesis.totals().ledger.credits_founding += corporation.treasury;
-
-        let warships = (ships as f64 * economy.warship_share) as usize;
-        for _ in warships..ships {
-            let zone = *dice.pick(zones);
-            corporation.add_hauler(self.commission(id, faction, &economy.hauler, zone, dice), zone);
+    /// In a system that has an owner.
+    pub(super) fn build_station(&mut self, zone: ZoneId, kind: &Name, dice: &mut Dice) {
+        let (plant, mut stock) = (&self.galaxy.industry().plants[kind], Goods::default());
+        for store in &plant.stores {
+            stock.put(
+                &store.good,
+                (plant.capacity as f64 * dice.between(FIRST_FILL.0, FIRST_FILL.1)) as u64,
+            );
         }
-        for first in (0..warships).step_by(economy.patrol_ships) {
-            let (zone, size) = (*dice.pick(zones), economy.patrol_ships.min(warships - first));
-            let designs = economy.warships.iter().cycle().take(size);
-            let members = designs.map(|design| self.commission(id, faction, design, zone, dice));
-            corporation.add_patrol(Patrol::new(members.collect(), zone));
-        }
-        self.coordinator.corporations.push(id);
-        self.genesis.add(id, Actor::Corporation(Box::new(corporation)));
+        self.genesis.totals().ledger.goods_produced.add(&stock);
+        let (id, owner) = (
+            StationId(self.chart.stations.len() as u32),
+            self.chart.owner(zone).expect("it is claimed"),
+        );
+        let (kind, security) = (kind.clone(), self.settings.stations.security);
+        self.chart.amend(Amendment::Station(StationSite { zone, owner, kind, security }));
+        self.zones[zone.index()].add_station(Station::new(id, stock, Tick(0)));
     }
 
-    /// Builds a corporation's ship, and leaves it near the rim of a system.
+    /// Splits the ships among the factions, in proportion to their systems.
+    fn equip_factions(&mut self, fronts: &[ZoneId], dice: &mut Dice) {
+        let (settings, mut systems_so_far) = (self.settings, 0);
+        let holdings = |faction| Vec::from_iter(self.chart.holdings(faction));
+        let all = Vec::from_iter(self.chart.faction_ids().map(holdings));
+        let owned: usize = all.iter().map(Vec::len).sum();
+        let mut trades = Dealer::new(Trade::ALL.map(|trade| (trade, settings.trades[trade].share)));
+        for (faction, zones) in self.chart.faction_ids().zip(&all) {
+            let before = settings.economy.ships * systems_so_far / owned;
+            systems_so_far += zones.len();
+            let ships = settings.economy.ships * systems_so_far / owned - before;
+            let warships = (ships as f64 * settings.navy.share).round() as usize;
+            self.governments[faction.index()].treasury.credits =
+                self.mint(settings.economy.credits_per_system * zones.len() as u64);
+            self.raise_navy(faction, warships, (zones, fronts), dice);
+            let mut civilians = Vec::from_iter((warships..ships).map_while(|_| trades.deal()));
+            civilians.sort_unstable();
+            self.incorporate(faction, &civilians, zones, dice);
+        }
+    }
+
+    /// Each live zone on a front starts with a squadron of either side.
+    fn raise_navy(
+        &mut self,
+        faction: FactionId,
+        ships: usize,
+        (zones, fronts): (&[ZoneId], &[ZoneId]),
+        dice: &mut Dice,
+    ) {
+        let (settings, government) = (&self.settings.navy, self.chart.government(faction));
+        let sides = |&zone: &ZoneId| [self.chart.owner(zone), self.enemy_beside(zone)];
+        let posts =
+            Vec::from_iter(fronts.iter().copied().filter(|it| sides(it).contains(&Some(faction))));
+        let rest = self.genesis.tempo().ticks(settings.rest.0) as usize;
+        for (index, first) in (0..ships).step_by(settings.squadron_ships).enumerate() {
+            let (drawn, rested) = (*dice.pick(zones), dice.below(rest + 1));
+            let (zone, rested) = posts.get(index).map_or((drawn, rested), |&post| (post, rest));
+            let designs =
+                settings.designs.iter().cycle().take(settings.squadron_ships.min(ships - first));
+            let members = designs
+                .map(|design| self.commission((government, faction), design, zone, dice))
+                .collect();
+            self.governments[faction.index()].navy.form(members, zone, Tick(rested as u64));
+        }
+        let navy = &mut self.governments[faction.index()].navy;
+        (navy.full_size, navy.targets) = (ships as f64 / self.chart.share_of(faction), posts);
+        self.chart.amend(Amendment::Warships { faction, count: ships as u32 });
+    }
+
+    /// Deals the ships of each trade to the faction's corporations in turn.
+    fn incorporate(
+        &mut self,
+        faction: FactionId,
+        ships: &[Trade],
+        zones: &[ZoneId],
+        dice: &mut Dice,
+    ) {
+        let (settings, count) = (self.settings, self.settings.economy.corporations_per_faction);
+        for first in 0..count.min(ships.len()) {
+            let (id, mut corporation) =
+                (self.genesis.reserve(), Corporation::new(faction, self.chart.share_of(faction)));
+            for &trade in ships[first..].iter().step_by(count) {
+                let zone = *dice.pick(zones);
+                let ship =
+                    self.commission((id, faction), &settings.trades[trade].design, zone, dice);
+                corporation.found_with(ship, trade, zone);
+                corporation.treasury.credits += self.mint(settings.economy.credits_per_ship);
+            }
+            self.genesis.add(id, Actor::Corporation(Box::new(corporation)));
+            self.genesis.start(id, Tick(0));
+        }
+    }
+
     fn commission(
         &mut self,
-        owner: Id,
-        faction: FactionId,
+        (owner, faction): (Id, FactionId),
         design: &Name,
         zone: ZoneId,
         dice: &mut Dice,
     ) -> Id {
-        let mut ship = self.build(owner, design, faction);
-        ship.corporation = Some(owner);
-        let (id, distance) = (ship.id, self.settings.systems.radius_m * dice.between(0.9, 1.0));
+        let ship = PackedShip { corporation: Some(owner), ..self.build(owner, design, faction) };
+        let id = ship.id;
+        self.leave_at_rim(ship, zone, dice);
+        id
+    }
+
+    pub(super) fn leave_at_rim(&mut self, ship: PackedShip, zone: ZoneId, dice: &mut Dice) {
+        let distance = self.settings.systems.radius_m * dice.between(0.9, 1.0);
         self.zones[zone.index()]
             .add_ship(ship, Vec2::from_angle(dice.between(0.0, TAU)) * distance);
-        id
     }
 }

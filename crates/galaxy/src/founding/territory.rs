@@ -1,54 +1,119 @@
 //! Who starts where.
 
+use std::collections::{BTreeSet, VecDeque};
+
 use orrery_kernel::Dice;
-use orrery_model::{Atlas, Chart, FactionId, ZoneId};
+use orrery_model::{Amendment, FactionId, Flaw, ZoneId};
 
-pub(super) struct Territory {
-    /// By faction: its systems, nearest to its home first.
-    pub holdings: Vec<Vec<ZoneId>>,
-    /// By zone. Only the core is owned.
-    owners: Vec<Option<FactionId>>,
-}
+use super::Founding;
 
-impl Territory {
-    /// Each home is as far as can be from those before it, and owns what is nearest to it.
-    pub fn divide(atlas: &Atlas, factions: usize, dice: &mut Dice) -> Territory {
-        let in_core = |(zone, _): &(ZoneId, usize)| atlas.core().binary_search(zone).is_ok();
-        let mut homes = vec![*dice.pick(atlas.core())];
-        while homes.len() < factions {
-            let farthest = atlas.spread_from(&homes).filter(in_core).last();
-            homes.push(farthest.expect("the core holds the homes").0);
+/// However few the ships are, so that a faction has room for more than its yard.
+const FEWEST_SYSTEMS: usize = 4;
+const TRIES: usize = 12;
+
+impl Founding<'_> {
+    /// Settles as many systems as the ships can serve, and leaves the rest wild.
+    /// Returns each faction's new ones, nearest to its home first.
+    pub(super) fn divide_territory(&mut self, dice: &mut Dice) -> Result<Vec<Vec<ZoneId>>, Flaw> {
+        // A home can be boxed in, so the fairest of several tries is kept.
+        let (blank, mut tries) = (self.chart.clone(), Vec::new());
+        for _ in 0..TRIES {
+            let territory = self.try_dividing(dice)?;
+            tries.push((territory, std::mem::replace(&mut self.chart, blank.clone())));
         }
-        // Taking turns evens out the shares: a home at the map's end would else get scraps.
-        let mut claims: Vec<_> =
-            homes.iter().map(|&home| atlas.spread_from(&[home]).filter(in_core)).collect();
-        let mut territory = Territory {
-            holdings: vec![Vec::new(); factions],
-            owners: vec![None; atlas.systems().len()],
-        };
-        for faction in (0..factions).cycle().take(atlas.core().len()) {
-            let free = claims[faction].find(|(zone, _)| territory.owners[zone.index()].is_none());
-            let (zone, _) = free.expect("every system of the core reaches every other");
-            territory.owners[zone.index()] = Some(FactionId(faction as u16));
-            territory.holdings[faction].push(zone);
-        }
-        territory
+        let fairest =
+            tries.into_iter().max_by_key(|(territory, _)| territory.iter().map(Vec::len).min());
+        let (territory, chart) = fairest.expect("there were tries");
+        self.governments
+            .iter_mut()
+            .zip(&territory)
+            .for_each(|(it, zones)| it.home = Some(zones[0]));
+        self.chart = chart;
+        Ok(territory)
     }
 
-    pub fn owner(&self, zone: ZoneId) -> Option<FactionId> {
-        self.owners[zone.index()]
+    fn try_dividing(&mut self, dice: &mut Dice) -> Result<Vec<Vec<ZoneId>>, Flaw> {
+        let (economy, atlas, factions) =
+            (&self.settings.economy, self.chart.atlas.clone(), self.governments.len());
+        let served = (economy.ships / economy.ships_per_system).max(FEWEST_SYSTEMS * factions);
+        let wanted = economy.systems.unwrap_or(served).min(atlas.core().len());
+        let named = Vec::from_iter(self.chart.faction_ids().filter_map(|it| self.named_home(it)));
+        let centres = if named.is_empty() { vec![*dice.pick(atlas.core())] } else { named.clone() };
+        let near =
+            atlas.spread_from(&centres).map(|it| it.0).filter(|&zone| atlas.is_in_core(zone));
+        let region = BTreeSet::from_iter(near.take(wanted));
+
+        // Each home is as far as can be from those before it, and the first from the centre.
+        let (mut taken, mut homes) = (named, Vec::new());
+        for owner in self.chart.faction_ids() {
+            let is_free =
+                |zone: &ZoneId| region.contains(zone) && self.chart.owner(*zone).is_none();
+            let starts = if taken.is_empty() { &centres } else { &taken };
+            let farthest = || atlas.spread_from(starts).map(|it| it.0).filter(is_free).last();
+            let zone =
+                self.named_home(owner).or_else(farthest).ok_or_else(|| self.homeless(owner))?;
+            self.chart.amend(Amendment::Owner { zone, owner, conquered: None });
+            taken.push(zone);
+            homes.push(zone);
+        }
+        Ok(self.grow(&homes, &region))
     }
 
-    /// The core in a random order, but with systems that border an enemy first.
-    pub fn most_contested(&self, chart: &Chart, dice: &mut Dice) -> Vec<ZoneId> {
-        let borders_an_enemy = |zone: ZoneId| {
-            let mut neighbours =
-                chart.atlas.system(zone).exits.iter().filter_map(|&next| self.owner(next));
-            self.owner(zone).is_some_and(|us| neighbours.any(|them| chart.are_hostile(us, them)))
+    fn named_home(&self, faction: FactionId) -> Option<ZoneId> {
+        self.governments[faction.index()].home.or_else(|| self.chart.holdings(faction).next())
+    }
+
+    fn homeless(&self, faction: FactionId) -> Flaw {
+        let problem =
+            format!("`{}` has no home: no system is left for it", self.chart.faction_name(faction));
+        Flaw::new(
+            format!("factions.{}", faction.0),
+            problem,
+            "give it a `home`, or raise `economy.systems`",
+        )
+    }
+
+    /// The factions take turns, which evens out their shares, and each stays in one piece.
+    fn grow(&mut self, homes: &[ZoneId], region: &BTreeSet<ZoneId>) -> Vec<Vec<ZoneId>> {
+        let atlas = self.chart.atlas.clone();
+        let around = |zone: ZoneId| {
+            atlas.system(zone).exits.iter().copied().filter(|it| region.contains(it))
         };
-        let mut zones = chart.atlas.core().to_vec();
+        let mut claims = Vec::from_iter(
+            homes.iter().map(|&home| (vec![home], VecDeque::from_iter(around(home)))),
+        );
+        while claims.iter().any(|claim| !claim.1.is_empty()) {
+            for (owner, (held, border)) in self.chart.faction_ids().zip(&mut claims) {
+                if let Some(zone) = std::iter::from_fn(|| border.pop_front())
+                    .find(|&it| self.chart.owner(it).is_none())
+                {
+                    self.chart.amend(Amendment::Owner { zone, owner, conquered: None });
+                    held.push(zone);
+                    border.extend(around(zone));
+                }
+            }
+        }
+        claims.into_iter().map(|claim| claim.0).collect()
+    }
+
+    /// The core in a random order, but with systems that border an enemy first, and wild ones last.
+    pub(super) fn most_contested(&self, dice: &mut Dice) -> Vec<ZoneId> {
+        let mut zones = self.chart.atlas.core().to_vec();
         dice.shuffle(&mut zones);
-        zones.sort_by_key(|&zone| !borders_an_enemy(zone));
+        zones.sort_by_cached_key(|&zone| {
+            (self.enemy_beside(zone).is_none(), self.chart.owner(zone).is_none())
+        });
         zones
+    }
+
+    pub(super) fn enemy_beside(&self, zone: ZoneId) -> Option<FactionId> {
+        let (chart, owner) = (&self.chart, self.chart.owner(zone)?);
+        chart
+            .atlas
+            .system(zone)
+            .entrances
+            .iter()
+            .filter_map(|&it| chart.owner(it))
+            .find(|&it| chart.are_hostile(owner, it))
     }
 }

@@ -56,6 +56,30 @@ pub(crate) enum CtlVerb {
         /// A zone's name, or an actor's id
         actor: String,
     },
+    /// Show a fleet's progress and when it will arrive, or steer it
+    #[command(group(ArgGroup::new("steering")))]
+    Fleet {
+        /// Its id, as events and `ctl system` give it
+        fleet: String,
+        /// End its journey where it is
+        #[arg(long, group = "steering")]
+        cancel: bool,
+        /// Send it to another system
+        #[arg(long, value_name = "SYSTEM", group = "steering")]
+        reroute: Option<String>,
+        /// Grant its purse more credits
+        #[arg(long, value_name = "CREDITS", group = "steering")]
+        #[arg(value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+        top_up: Option<u64>,
+        /// Answer its pending transit event
+        #[arg(long, value_name = "CHOICE", group = "steering")]
+        choose: Option<String>,
+    },
+    /// Show who owns a system, and the fleets that dwell there
+    System {
+        /// Its name, or its actor's id
+        zone: String,
+    },
     /// Stop the clock
     Pause,
     /// Go on after a pause or a halt

@@ -16,6 +16,9 @@ const DURABILITY: &str = "Durability";
 pub(crate) struct Run {
     #[command(flatten)]
     pub hosting: Hosting,
+    /// Write a page with the map over time, trade, prices, battles and the chronology
+    #[arg(long, value_name = "FILE", conflicts_with = "retain_events")]
+    pub report: Option<PathBuf>,
     /// Keep the world in an SQLite file or at a postgres:// URL, and resume it from there
     #[arg(long, value_name = "FILE|URL", help_heading = DURABILITY)]
     pub store: Option<String>,
@@ -59,7 +62,7 @@ pub(crate) struct Hosting {
     /// Shard processes on this machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(64))]
     pub shards: usize,
-    /// Worker threads in each shard [default: the cores, shared among the shards]
+    /// Worker threads in each shard [default: the cores, shared among the shards; 1 to run a small galaxy that is all off screen]
     #[arg(long, value_name = "N", value_parser = count(256))]
     pub threads: Option<usize>,
     /// Write every event since tick 0 to this file, as JSON Lines
@@ -107,7 +110,7 @@ fn kept(text: &str) -> Result<Kept, String> {
     (text != "forever").then(|| duration(text)).transpose().map(Kept)
 }
 
-fn count(most: u64) -> RangedU64ValueParser<usize> {
+pub(super) fn count(most: u64) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=most)
 }
 

@@ -1,6 +1,4 @@
-use orrery_galaxy::Census;
-use orrery_galaxy::Registry;
-use orrery_kernel::World;
+use orrery_galaxy::{Census, Registry};
 use serde_json::json;
 
 use crate::arguments::Check;
@@ -10,10 +8,7 @@ use crate::output::{self, counted};
 
 pub(crate) fn check(options: &Check, registry: Registry) -> Result<(), Error> {
     let scenario = built_in::load(&options.scenario, registry)?;
-    let (chart, mut census) = (&scenario.start.common.chart, Census::default());
-    for cell in scenario.start.partitions.iter().flat_map(|partition| &partition.cells) {
-        orrery_galaxy::Galaxy::count_actor(&cell.actor, &mut census);
-    }
+    let (chart, census) = (&scenario.start.common.chart, Census::of(&scenario.start));
     let (zones, gates) = (chart.atlas.systems().len(), chart.atlas.gate_count());
     let clusters = chart.atlas.cluster_sizes();
     if options.json {

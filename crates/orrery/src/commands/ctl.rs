@@ -1,16 +1,16 @@
 //! An operator's verbs. All go through the store, so `ctl` needs no port and no token.
 
 mod copies;
+mod inspect;
 mod status;
 
 use std::time::{Duration, Instant};
 
 use orrery_galaxy::Registry;
 use orrery_kernel::{Id, Tick};
-use orrery_model::{Atlas, Flaw, Input};
+use orrery_model::{Atlas, Input, Steering, ZoneId};
 use orrery_scenario::BadInput;
 use orrery_store::{Packed, ShardId, Verb, Verdict, View};
-use serde_json::json;
 
 use crate::arguments::{Ctl, CtlVerb};
 use crate::error::Error;
@@ -24,7 +24,18 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
     let stored = &mut Stored::open(&options.store)?;
     let verb = match &options.verb {
         CtlVerb::Status { json } => return status::show(stored, *json),
-        CtlVerb::Export { actor } => return export(stored, actor, registry),
+        CtlVerb::Export { actor } => return inspect::export(stored, actor, registry),
+        CtlVerb::System { zone } => return inspect::system(stored, zone, registry),
+        CtlVerb::Fleet { fleet, cancel, reroute, top_up, choose } => {
+            let to = reroute.as_ref().map(|zone| find_actor(stored, zone, true)).transpose()?;
+            let steering = (cancel.then_some(Steering::Cancel))
+                .or(to.map(ZoneId::of_actor).map(Steering::Reroute))
+                .or(top_up.map(Steering::TopUp))
+                .or(choose.as_deref().map(|choice| Steering::Choose(choice.into())));
+            let (target, progress) = inspect::fleet(stored, fleet, registry)?;
+            let Some(steering) = steering else { return output::result(progress) };
+            Verb::Input { target, input: Packed::of(&Input::Steer(Box::new(steering))) }
+        }
         CtlVerb::Backup { target } => return copies::back_up(stored, target),
         CtlVerb::Restore { target, tick, at } => {
             let at = at.map(|time| stored.content.settings.tempo().ticks(time.as_secs_f64()));
@@ -105,31 +116,8 @@ fn find_shard(stored: &mut Stored, shard: ShardId) -> Result<ShardId, Error> {
 fn find_actor(stored: &mut Stored, text: &str, must_be_a_zone: bool) -> Result<Id, Error> {
     let common = stored.with(|store| Ok(stored::common(&mut store.history()?)?))?;
     let atlas: &Atlas = &common.chart.atlas;
-    let named =
-        atlas.zones().find(|&zone| atlas.system(zone).name.to_lowercase() == text.to_lowercase());
     let numbered = Id::parse(text)
         .filter(|&id| !must_be_a_zone || atlas.zones().any(|zone| zone.actor() == id));
-    named.map(|zone| zone.actor()).or(numbered).ok_or_else(|| {
-        let flaw =
-            Flaw::unknown("", "zone", text, atlas.systems().iter().map(|system| &*system.name));
-        BadInput::new(&stored.location, flaw.problem, flaw.fix).into()
-    })
-}
-
-fn export(stored: &mut Stored, actor: &str, registry: Registry) -> Result<(), Error> {
-    let (id, build) = (find_actor(stored, actor, false)?, stored::build(&registry));
-    let galaxy = stored.content.galaxy(&stored.location, registry)?;
-    let mut whole = stored.with(|store| {
-        let mut history = store.history()?;
-        Ok(stored::replay_to(history.view()?.chronicled.until, &galaxy, &build, &mut history)?
-            .save())
-    })?;
-    let (tick, partition) = (whole.common.tick, whole.partitions.swap_remove(id.partition()));
-    let cell = partition.cells.iter().find(|cell| cell.id() == id);
-    let cell =
-        cell.ok_or_else(|| Error::Negative(format!("there is no actor {id} at tick {tick}")))?;
-    let quarantine = partition.quarantines.iter().find(|it| it.case.actor == id);
-    output::result(
-        json!({"actor": id, "tick": tick, "quarantine": quarantine, "state": cell.actor}),
-    )
+    let found = atlas.find("", text).map(ZoneId::actor).or_else(|flaw| numbered.ok_or(flaw));
+    found.map_err(|flaw| BadInput::new(&stored.location, flaw.problem, flaw.fix).into())
 }

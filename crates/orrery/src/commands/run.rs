@@ -1,7 +1,9 @@
 //! `run` and `serve`: one engine, with or without a clock.
 
 mod machine;
+mod records;
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
@@ -12,11 +14,12 @@ use orrery_kernel::{Tempo, Tick};
 use orrery_model::Seconds;
 use orrery_shard::{Outcome, Plan, Watch};
 use orrery_store::{Error as StoreError, Location, Retention, Store, Verb};
+use records::Records;
 
 use crate::arguments::{Hosting, OutageScope, Run, Serve};
 use crate::error::Error;
-use crate::report::Report;
 use crate::stored::{self, Content};
+use crate::summary::Account;
 use crate::{built_in, output};
 
 /// Without a store a lapsed lease ends the run, so only a real hang should lapse it.
@@ -32,11 +35,11 @@ pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
             "warning: nothing is stored without --store, so the options for a store do nothing",
         );
     }
-    host(&options.hosting, options.store.as_deref(), None, registry)
+    host(&options.hosting, (options.store.as_deref(), options.report.as_deref()), None, registry)
 }
 
 pub(crate) fn serve(options: &Serve, registry: Registry) -> Result<(), Error> {
-    host(&options.hosting, Some(&options.store), Some(options), registry)
+    host(&options.hosting, (Some(&options.store), None), Some(options), registry)
 }
 
 pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
@@ -46,7 +49,7 @@ pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
 
 fn host(
     options: &Hosting,
-    store: Option<&str>,
+    (store, report): (Option<&str>, Option<&Path>),
     serving: Option<&Serve>,
     registry: Registry,
 ) -> Result<(), Error> {
@@ -56,12 +59,17 @@ fn host(
         (options.scenario.scenario.display().to_string(), scenario.start.common.chart.clone());
     let location = store.map_or(Ok(Location::in_memory()), stored::locate)?;
     let length = scenario.galaxy.settings().length;
+    let wants_events = options.events.is_some() || report.is_some();
     let settings_for = |galaxy: &Galaxy| {
-        settings(options, store.is_some(), serving, galaxy.settings().tempo(), length)
+        let settings =
+            settings(options, store.is_some(), serving, galaxy.settings().tempo(), length);
+        Settings { chronicles: settings.chronicles || wants_events, ..settings }
     };
     let lease = if store.is_some() { options.lease } else { LEASE_WITHOUT_STORE };
     let (given, build) = (settings_for(&scenario.galaxy), stored::build(&registry));
-    let mut plan = machine::plan(options, location.clone(), given, build, lease)?;
+    let is_light =
+        serving.is_none() && options.threads.is_none() && machine::is_light(&scenario.start);
+    let mut plan = machine::plan(options, location.clone(), given, build, (lease, is_light))?;
     let of_store = |error: StoreError| Error::of_store(&location, error);
 
     let (started, _ownership) = (Instant::now(), location.own().map_err(of_store)?);
@@ -75,8 +83,9 @@ fn host(
     };
     // A stored world keeps its own tempo, whatever the defaults have since become.
     plan.settings = settings_for(&galaxy);
-    check_resumable(&mut connection, &plan, options.events.is_some()).map_err(of_store)?;
-    let events = machine::events_file(options, &location)?;
+    check_resumable(&mut connection, &plan, wants_events).map_err(of_store)?;
+    let (records, events) =
+        Records::open(options, report, &location, (&scenario, plan.settings.until))?;
     // Freeing a large galaxy takes a while.
     std::thread::spawn(move || drop(scenario));
     prepare(&mut connection, &plan, options, serving).map_err(of_store)?;
@@ -96,7 +105,7 @@ fn host(
     bar.finish_and_clear();
     let outcome = outcome.map_err(|failure| Error::of_store(&location, failure))?;
     let Some(ending) = &outcome.ending else { return stopped(&outcome, serving.is_some()) };
-    let report = Report {
+    let account = Account {
         scenario: name,
         seed: galaxy.settings().seed,
         chart,
@@ -110,8 +119,9 @@ fn host(
         resumed_from: outcome.epochs.values().next().copied().unwrap_or_default(),
         quarantined: ending.quarantined.clone(),
     };
-    if options.json { output::result(report.to_json()) } else { output::result(&report) }?;
-    match &report.audit_faults()[..] {
+    if options.json { output::result(account.to_json()) } else { output::result(&account) }?;
+    records.write_report(&account)?;
+    match &account.audit_faults()[..] {
         [] => Ok(()),
         faults => Err(Error::Negative(format!("the audit failed\n{}", faults.join("\n")))),
     }
@@ -135,7 +145,7 @@ fn settings(
         until: if is_endless { Tick::NEVER } else { Tick(tempo.ticks(length.0)) },
         paced: serving.is_some(),
         replay_budget: is_durable.then(|| options.replay_budget.unwrap_or(usual_budget)),
-        chronicles: is_durable || options.events.is_some(),
+        chronicles: is_durable,
         expected_shards: options.shards,
         open_unsealed: options.open_unsealed,
         outage: serving.filter(|it| it.outage != OutageScope::Off).map(outage),
@@ -159,7 +169,7 @@ fn check_resumable(store: &mut Store, plan: &Plan, wants_events: bool) -> Result
         let problem = format!("the store keeps events only from tick {} on", view.chronicled.from);
         return Err(StoreError::refused(
             problem,
-            "leave out --events, which writes them from tick 0",
+            "leave out --events and --report, which need them from tick 0",
         ));
     }
     // Shards of another build may yet seal it.

@@ -3,8 +3,8 @@
 use orrery_model::{Vec2, ZoneId};
 
 use super::Hints;
-use super::table::{Row, Table, fold};
 use crate::BadInput;
+use crate::table::{Row, Table, fold};
 
 /// Beyond this, squared distances would overflow.
 const FARTHEST: f64 = 1e100;

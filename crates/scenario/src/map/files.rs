@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Hints;
-use super::table::fold;
 use crate::BadInput;
+use crate::table::fold;
 
 const EXTENSIONS: [&str; 4] = ["csv", "tsv", "tab", "txt"];
 const GATE_WORDS: [&str; 7] = ["jump", "gate", "link", "edge", "connection", "lane", "route"];

@@ -3,9 +3,9 @@
 use orrery_model::ZoneId;
 
 use super::systems::{Directory, NOUNS};
-use super::table::{Row, Table, fold};
 use super::{Hints, warn_of};
 use crate::BadInput;
+use crate::table::{Row, Table, fold};
 
 const ENDS: [(&str, &str); 8] = [
     ("from", "to"),

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_model::{Atlas, Flaw, Name, ZoneId};
 
-use super::table::{Row, Table};
 use super::{Hints, warn_of};
 use crate::BadInput;
+use crate::table::{Row, Table};
 
 /// What a table may call a system, folded.
 pub(super) const NOUNS: [&str; 7] = ["solarsystem", "system", "star", "zone", "node", "sector", ""];

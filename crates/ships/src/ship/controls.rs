@@ -17,7 +17,7 @@ pub(super) struct Controls {
     pub turn: f64,
     /// From the ship to its aim point. Zero aims along the nose.
     aim: Vec2,
-    body: Option<u16>,
+    pub body: Option<u16>,
     /// A bit for each weapon group: held now, and pulled in this step.
     triggers: u8,
     pub pulls: u8,

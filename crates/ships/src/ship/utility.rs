@@ -5,9 +5,10 @@ use orrery_model::{Goods, Name, Vec2};
 
 use super::execute::Pass;
 use super::{Ship, Works};
+use crate::catalog::behaviours::Rule;
 use crate::catalog::figures as f;
 use crate::graph::Node;
-use crate::{Designs, TOLERANCE_S};
+use crate::{Designs, Drill, Scanner, TOLERANCE_S};
 
 const TRACTOR_RAMP_PER_S: f64 = 2.0;
 /// The damage times density that yields one unit of ore.
@@ -90,7 +91,48 @@ impl Works {
     }
 }
 
+/// How often a drill draws an ore of this density, against the richest of the deposits.
+pub(crate) fn ore_weight(density: f64, deposits: &[(Name, f64)], penetration: f64) -> f64 {
+    let richest = deposits.iter().fold(0.0, |most, it| it.1.max(most));
+    libm::pow(density / richest, 1.0 / penetration)
+}
+
 impl Ship {
+    /// Switches on the drills, or else the scanners, and turns them on a body. `None` stops both.
+    pub fn work_on(&mut self, body: Option<u16>, drills: bool) {
+        self.works.controls.body = body;
+        let (works, graph) = self.parts();
+        for node in graph.nodes.iter().filter(|it| matches!(it.rule, Rule::Mining | Rule::Scanner))
+        {
+            let is_on = body.is_some() && matches!(node.rule, Rule::Mining) == drills;
+            node.switches.iter().for_each(|&switch| works.memory[switch] = is_on.into());
+        }
+    }
+
+    pub(crate) fn rate_tools(&self) -> (Option<Drill>, Option<Scanner>) {
+        let (stats, mut drill, mut scanner) = (&self.works.derived.stats, None::<Drill>, None);
+        for node in &self.graph().nodes {
+            match node.rule {
+                Rule::Mining => {
+                    let it = f::Mining::at(stats, node.slots.stats);
+                    drill = Some(Drill {
+                        range_m: it.range_m,
+                        rate_hp_s: it.rate_hp_s + drill.map_or(0.0, |other| other.rate_hp_s),
+                        units_per_hp: it.efficiency / WORK_PER_ORE,
+                        penetration: it.penetration,
+                    })
+                }
+                Rule::Scanner => {
+                    let f::Scanner { range_m, duration, minimum_density } =
+                        f::Scanner::at(stats, node.slots.stats);
+                    scanner = Some(Scanner { range_m, seconds: duration, floor: minimum_density })
+                }
+                _ => {}
+            }
+        }
+        (drill.filter(|it| it.rate_hp_s * it.units_per_hp > 0.0), scanner)
+    }
+
     /// Stows the ore from `hp` of an asteroid, and adds it to `mined`. Ore with no room is lost.
     pub fn stow_ore(
         &mut self,
@@ -101,13 +143,12 @@ impl Ship {
         mined: &mut Goods,
     ) {
         let mining = f::Mining::at(&self.works.derived.stats, dig.stats);
-        let (density, richest) =
-            deposits.iter().fold((0.0, 0.0), |(sum, most), it| (sum + it.1, it.1.max(most)));
+        let density: f64 = deposits.iter().map(|it| it.1).sum();
         let in_hand = &mut self.works.memory[dig.memory];
         *in_hand += hp * mining.efficiency * density / WORK_PER_ORE;
         let units = (*in_hand + TOLERANCE_S).floor();
         *in_hand -= units;
-        let weight = |ore: &(Name, f64)| libm::pow(ore.1 / richest, 1.0 / mining.penetration);
+        let weight = |ore: &(Name, f64)| ore_weight(ore.1, deposits, mining.penetration);
         for _ in 0..units as u64 {
             let mut roll = dice.unit() * deposits.iter().map(weight).sum::<f64>();
             let drawn = deposits.iter().find(|ore| {

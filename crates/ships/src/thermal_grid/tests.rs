@@ -12,7 +12,7 @@ fn frame(hull: &str, item: &str, fittings: &str) -> std::sync::Arc<Frame> {
          [designs.d]\nhull = 'h'\nfittings = [{fittings}]"
     );
     let designs = Designs::compile(&toml::from_str(&catalog).unwrap(), &Behaviours::default(), DT);
-    designs.unwrap().get("d").frame().clone()
+    designs.unwrap().get(&"d".into()).frame().clone()
 }
 
 #[test]

@@ -183,8 +183,8 @@ fn mining_yields_by_density_and_fails_when_idle_or_full() {
     // One unit a step, with odds of 3² to 1.
     assert!(
         mined.total() == 1000
-            && (75..125).contains(&mined.of("ore"))
-            && rig.units_of("ore") == mined.of("ore")
+            && (75..125).contains(&mined.of(&"ore".into()))
+            && rig.units_of("ore") == mined.of(&"ore".into())
     );
 
     let mut full = Rig::with(&[drill, BAY], "designs.d.stores.ore = 30");

@@ -52,7 +52,7 @@ fn a_transfer_succeeds_whole_or_changes_nothing() {
     }
     assert!(from == ship.hold && to == ship.hold);
     designs.transfer(&mut from, (0, 3), &frame, &mut to).unwrap();
-    assert_eq!([&from, &to].map(|hold| hold.units_of("ore")), [9, 15]);
+    assert_eq!([&from, &to].map(|hold| hold.units_of(&"ore".into())), [9, 15]);
 }
 
 #[test]

@@ -150,7 +150,7 @@ impl Rig {
     }
 
     pub fn units_of(&self, good: &str) -> u64 {
-        self.ship.belongings().hold.units_of(good)
+        self.ship.belongings().hold.units_of(&good.into())
     }
 
     /// Without the hull's own, which a ship with an inert item has as well.

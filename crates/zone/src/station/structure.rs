@@ -1,7 +1,7 @@
 //! A station as a thing in space: its hull, its orbit, and the security around it.
 
 use orrery_kernel::Id;
-use orrery_model::{Event, FactionId, PackedShip, Security, Timer, Vec2};
+use orrery_model::{Event, Goods, PackedShip, Security, Timer, Vec2};
 use orrery_physics::{Carriage, Rail};
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +27,7 @@ impl Station {
 
 impl Zone {
     pub(crate) fn orbit_of(&mut self, station: usize, moment: &Moment) -> Rail {
-        self.stations[station].orbit.unwrap_or_else(|| self.layout(moment).stations[station])
+        self.stations[station].orbit.unwrap_or_else(|| self.layout(moment).station(station))
     }
 
     fn new_hull(&self, station: usize, id: Id, moment: &Moment) -> PackedShip {
@@ -71,9 +71,43 @@ impl Zone {
         }
     }
 
-    /// That of its first station.
-    pub(crate) fn owner(&self, moment: &Moment) -> Option<FactionId> {
-        self.stations.first().map(|station| moment.chart.station(station.id).owner)
+    /// Brings the zone's stations into line with the chart.
+    pub(crate) fn follow_chart(&mut self, moment: &mut Moment, new_id: &mut dyn FnMut() -> Id) {
+        let claim = moment.chart.claim(self.id);
+        if self.gates.payee != claim.owner {
+            for station in 0..self.stations.len() {
+                self.change_flag(station, moment);
+                self.open_station(station, moment);
+            }
+            self.remit(moment);
+            self.gates.payee = claim.owner;
+        }
+        for &id in &claim.stations[self.stations.len()..] {
+            // It is put together at the rim, and waits there for a tug.
+            let (place, systems) = (self.stations.len(), &moment.rules.systems);
+            let rim = Vec2::on_spiral(place + 1).direction() * systems.radius_m;
+            let mut station = Station::new(id, Goods::default(), moment.working());
+            station.orbit = Some(Rail::through(rim, systems.orbit_speed_m_s, moment.seconds()));
+            self.stations.push(station);
+            if self.live.is_some() {
+                self.raise_station(place, new_id, moment);
+            }
+            self.open_station(place, moment);
+        }
+    }
+
+    fn change_flag(&mut self, station: usize, moment: &mut Moment) {
+        let flying = self.stations[station].flying_hull();
+        if let Some(hull) = flying.and_then(|id| self.withdraw(|it| it == id, moment).pop()) {
+            self.stations[station].structure = Structure::Packed(Box::new(hull));
+        }
+        let Station { id, structure, .. } = &mut self.stations[station];
+        if let Structure::Packed(hull) = structure {
+            hull.faction = moment.chart.station(*id).owner;
+        }
+        if let Some(id) = flying {
+            self.raise_station(station, &mut || id, moment);
+        }
     }
 
     /// The centres and levels of the owner's stations that are more than open.
@@ -81,7 +115,7 @@ impl Zone {
         &mut self,
         moment: &Moment,
     ) -> impl Iterator<Item = (Vec2, Security)> {
-        let owner = self.owner(moment);
+        let owner = moment.owner();
         (0..self.stations.len()).filter_map(move |station| {
             let site = moment.chart.station(self.stations[station].id);
             let guards = site.security > Security::Open && Some(site.owner) == owner;

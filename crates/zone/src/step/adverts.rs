@@ -6,6 +6,7 @@ use orrery_ships::Ship;
 
 use super::details::Reader;
 use crate::berths::Host;
+use crate::station::security_among;
 
 impl Reader<'_> {
     pub(super) fn adverts(&self, id: Id) -> Vec<Advert> {
@@ -29,8 +30,11 @@ impl Reader<'_> {
                 && !is_station
                 && live.ships[other].frame().free_berth(ship.frame(), |_| 0).is_some()
             {
-                let is_welcome =
-                    is_own || !self.moment.chart.are_hostile(self.side, member.faction);
+                let position = live.scene.bodies.position(live.body(other));
+                let around =
+                    security_among(live.scratch.guarded.iter().copied(), position, self.moment);
+                let host = self.zone.as_host(member.id);
+                let is_welcome = self.zone.welcomes(host, self.side, around, self.moment.chart);
                 adverts.push(Advert::new(
                     format!("dock.{}", member.id),
                     Action::Dock(member.id),
@@ -45,7 +49,7 @@ impl Reader<'_> {
                 ));
             }
         }
-        if live.tows().iter().any(|tow| tow.tug == place) {
+        if live.is_towing(place) {
             adverts.push(Advert::new("tow.release", Action::Tow(None), true));
         }
         self.add_transfers(ship.id, ship.belongings().hold, &mut adverts);

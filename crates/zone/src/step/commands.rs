@@ -92,9 +92,7 @@ impl Zone {
                 let towed = own(other).ok_or(Refusal::NotYourShip)?;
                 return self.take_in_tow(place, towed);
             }
-            Action::Tow(None) if live.tows().iter().any(|tow| tow.tug == place) => {
-                self.cast_off(|tug| tug == id, moment)
-            }
+            Action::Tow(None) if live.is_towing(place) => self.cast_off(|tug| tug == id, moment),
             Action::Transfer { lot, units, to } => {
                 return self.transfer(id, (lot.into(), units.into()), to, moment);
             }

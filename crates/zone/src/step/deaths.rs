@@ -1,8 +1,10 @@
 use std::f64::consts::TAU;
 
-use orrery_model::{Event, Lot, Mail, PackedShip, Rejection, Vec2, Waypoint};
+use orrery_kernel::Id;
+use orrery_model::{Death, Event, Lot, Mail, PackedShip, Rejection, Vec2, Waypoint};
 
 use crate::Zone;
+use crate::berths::Host;
 use crate::moment::Moment;
 
 const FITTING_DROPS: f64 = 0.25;
@@ -28,24 +30,38 @@ impl Zone {
         }
         let dead =
             self.withdraw(|id| deaths.binary_search_by_key(&id, |death| death.0).is_ok(), moment);
-        for (ship, (id, (cause, by), position)) in dead.into_iter().zip(deaths) {
-            let (host, faction) = (self.as_host(id), moment.chart.faction_name(ship.faction));
-            moment.emit(|zone| Event::Destroyed { ship: id, zone, faction, by, cause });
-            match self.station_with_hull(id) {
-                Some(station) => self.wreck(station, moment),
-                None => moment.ledger().ships_destroyed.include(id),
-            }
-            // Before the approach's reply, so that the ship is never given new work.
-            moment.record.mail.extend(ship.corporation.map(|it| (it, Mail::ShipLost(id))));
-            self.abandon_approach(id, Rejection::Moved, moment);
+        for (ship, (_, death, position)) in dead.into_iter().zip(deaths) {
+            self.strike_off(&ship, death, position, moment);
             self.scatter_remains(ship, position, moment);
+        }
+    }
 
-            let guests = Vec::from_iter(self.guests_of(host).map(|guest| guest.ship.id));
-            if !guests.is_empty() {
-                let guests =
-                    guests.into_iter().filter_map(|guest| self.unpark(guest, moment)).collect();
-                self.set_adrift(guests, position, moment);
-            }
+    /// At either level, for a ship that has been taken out of the zone. Its belongings remain.
+    pub(crate) fn strike_off(
+        &mut self,
+        ship: &PackedShip,
+        (cause, by): (Death, Option<Id>),
+        position: Vec2,
+        moment: &mut Moment,
+    ) {
+        let (id, host, faction) =
+            (ship.id, self.as_host(ship.id), moment.chart.faction_name(ship.faction));
+        let is_station = matches!(host, Host::Station(_));
+        moment.emit(|zone| Event::Destroyed { ship: id, zone, faction, by, cause, is_station });
+        match self.station_with_hull(id) {
+            Some(station) => self.wreck(station, moment),
+            None => moment.ledger().ships_destroyed.include(id),
+        }
+        // Before the errand's reply, so that the ship is never given new work.
+        moment.record.mail.extend(ship.corporation.map(|it| (it, Mail::ShipLost(id))));
+        self.end_errand(id, Err(Rejection::Moved), moment);
+        moment.record.needs_review = true;
+
+        let guests = Vec::from_iter(self.guests_of(host).map(|guest| guest.ship.id));
+        if !guests.is_empty() {
+            let guests =
+                guests.into_iter().filter_map(|guest| self.unpark(guest, moment)).collect();
+            self.set_adrift(guests, position, moment);
         }
     }
 

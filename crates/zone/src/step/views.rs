@@ -1,13 +1,11 @@
 //! The one way from a zone to a pilot.
 
-use orrery_model::{FactionId, Notice, Picture, PilotView, Waypoint};
+use orrery_model::{FactionId, Notice, Picture, PilotView};
 
 use orrery_ships::{Needs, fetch_ahead};
 
 use super::details::Reader;
 use crate::Zone;
-use crate::berths::{DOCKING_GAP_M, Host};
-use crate::docking::Approach;
 use crate::layout::Layout;
 use crate::live::Live;
 use crate::moment::Moment;
@@ -64,7 +62,7 @@ impl Zone {
     /// False if none of the side's ships is flying.
     fn draw(&self, side: FactionId, live: &Live, picture: &mut Picture, moment: &Moment) -> bool {
         let (bodies, roster, dt) = (&live.scene.bodies, &live.scratch.roster[..], moment.dt());
-        let is_warden = self.owner(moment) == Some(side);
+        let is_warden = moment.owner() == Some(side);
         picture.turn_to(roster.iter().map(|it| {
             moment.chart.are_hostile(side, it.faction) || (is_warden && it.is_trespassing)
         }));
@@ -83,16 +81,7 @@ impl Zone {
                 (bodies.position(body), bodies.velocity(body), bodies.facing(body));
             (own.is_carried, own.is_trespassing) = (member.is_carried, member.is_trespassing);
             own.target = ship.watch.target.map(|target| roster[target as usize].id);
-            let host = self.approaches.get(&member.id).and_then(|Approach { host, .. }| {
-                let place = live.place_of(self.id_of(*host)?)?;
-                // Stations are charted, but another side's ship shows only while it is a contact.
-                let is_known = matches!(host, Host::Station(_)) || roster[place].faction == side;
-                (is_known || ship.watch.has_contact(place as u32)).then_some(place)
-            });
-            own.destination = host.map(|host| Waypoint {
-                position: live.scene.spot_facing(live.body(host), body, DOCKING_GAP_M / 5.0),
-                velocity: bodies.velocity(live.body(host)),
-            });
+            own.destination = self.destination(place, live, moment);
             has_ships = true;
         }
         has_ships

@@ -55,10 +55,12 @@ fn security_raises_the_standing_that_docking_needs() {
         let mut arena = Arena::new(&changes)
             .with_station()
             .with(&[("carrier", US, FAR), ("fighter", NEUTRAL, far(30.0, 0.0))]);
+        let adverts = arena.run(30).view(NEUTRAL, |view| view.actions_of(id(2)));
         assert_eq!(
-            arena.run(30).command(NEUTRAL, 2, Action::Dock(id(1))).run(3).refusal(),
-            expected
+            adverts.iter().find(|it| it.id == "dock.101").unwrap().is_available,
+            expected.is_none()
         );
+        assert_eq!(arena.command(NEUTRAL, 2, Action::Dock(id(1))).run(3).refusal(), expected);
         assert_eq!(docked(&mut arena, NEUTRAL).len(), usize::from(expected.is_none()));
     }
 }
@@ -66,7 +68,7 @@ fn security_raises_the_standing_that_docking_needs() {
 #[test]
 fn a_docked_ship_passes_cargo_and_refits_and_a_flying_one_cannot_fit() {
     let mut arena = carrier_and(&["fighter"]);
-    let slugs = |arena: &mut Arena| arena.ship(1).belongings().hold.units_of("slugs");
+    let slugs = |arena: &mut Arena| arena.ship(1).belongings().hold.units_of(&"slugs".into());
     assert_eq!(arena.attempt(2, Action::Unfit { fitting: 0 }), Some(Refusal::NotAdvertised));
     assert_eq!(
         (arena.attempt(2, Action::Transfer { lot: 0, units: 5, to: id(1) }), slugs(&mut arena)),

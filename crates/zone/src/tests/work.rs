@@ -28,7 +28,7 @@ fn an_asteroid_yields_ore_until_it_is_depleted_and_returns() {
     let density: f64 = arena.at_once(|zone, moment| {
         zone.layout(moment).bodies[body].deposits.iter().map(|it| it.1).sum()
     });
-    let mined = ["ore", "ice"].map(|ore| arena.ship(1).belongings().hold.units_of(ore));
+    let mined = ["ore", "ice"].map(|ore| arena.ship(1).belongings().hold.units_of(&ore.into()));
     assert!(mined[0] + mined[1] == (2.0 * density) as u64 && density > 1.0);
     assert!(matches!(arena.events[..], [Event::AsteroidDepleted { .. }]));
     assert_eq!(arena.run_until(|it| !is_depleted(it)), 5.0);
@@ -85,5 +85,5 @@ fn a_tractor_stows_what_it_draws_in_if_it_fits() {
     let loose = |arena: &mut Arena| arena.view(US, |view| view.loose_near(&view.ships()[0]).len());
     assert_eq!(loose(arena.run(90)), 3);
     assert_eq!(loose(arena.take(1, "switch.tractor").run(90)), 2);
-    assert_eq!(arena.ship(1).belongings().hold.units_of("parts"), 20);
+    assert_eq!(arena.ship(1).belongings().hold.units_of(&"parts".into()), 20);
 }

@@ -1,12 +1,11 @@
-//! What a run takes from this machine: cores, an address, a file.
+//! What a run takes from this machine: cores and an address.
 
-use std::fs::File;
-use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
 
 use orrery_cluster::Settings;
-use orrery_kernel::PARTITIONS;
+use orrery_galaxy::{Census, Galaxy};
+use orrery_kernel::{PARTITIONS, Snapshot};
 use orrery_scenario::BadInput;
 use orrery_shard::{Launch, Plan};
 use orrery_store::{Build, Location};
@@ -14,16 +13,22 @@ use orrery_store::{Build, Location};
 use crate::arguments::Hosting;
 use crate::error::Error;
 
+/// Whether a round would hold too little work to pay for sharing it among threads.
+pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
+    const FEW_SHIPS: u64 = 5000;
+    let census = Census::of(start);
+    census.live_zones == 0 && census.ships.count < FEW_SHIPS
+}
+
 pub(super) fn plan(
     options: &Hosting,
     location: Location,
     settings: Settings,
     build: Build,
-    lease: Duration,
+    (lease, is_light): (Duration, bool),
 ) -> Result<Plan, Error> {
-    let (shards, cores) =
-        (options.shards, std::thread::available_parallelism().map_or(1, usize::from));
-    let threads = options.threads.unwrap_or((cores / shards).max(1));
+    let (shards, cores) = (options.shards, crate::commands::cores());
+    let threads = options.threads.unwrap_or(if is_light { 1 } else { (cores / shards).max(1) });
     if threads * shards > PARTITIONS {
         let (place, fix) = (
             format!("--shards {shards} --threads {threads}"),
@@ -70,32 +75,4 @@ fn own_ip(location: &Location) -> Option<IpAddr> {
     // Connecting a UDP socket only looks up the route. Nothing is sent.
     let socket = UdpSocket::bind((any, 0)).ok()?;
     socket.connect(server).and_then(|()| socket.local_addr()).ok().map(|address| address.ip())
-}
-
-pub(super) fn events_file(
-    options: &Hosting,
-    location: &Location,
-) -> Result<Option<Box<dyn Write + Send>>, BadInput> {
-    let Some(path) = &options.events else { return Ok(None) };
-    let refuse = |problem: String, fix| BadInput::new(path.display(), problem, fix);
-    for (what, other) in
-        [("scenario", Some(&*options.scenario.scenario)), ("store", location.file())]
-    {
-        if path
-            .canonicalize()
-            .is_ok_and(|it| other.and_then(|other| other.canonicalize().ok()) == Some(it))
-        {
-            return Err(refuse(
-                format!("the events would overwrite the {what}"),
-                "name another file",
-            ));
-        }
-    }
-    let file = File::create(path).map_err(|error| {
-        refuse(
-            format!("cannot create the events file: {error}"),
-            "name a file in a writable folder",
-        )
-    })?;
-    Ok(Some(Box::new(file)))
 }

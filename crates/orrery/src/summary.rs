@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::output::counted;
 
-pub(crate) struct Report {
+pub(crate) struct Account {
     pub scenario: String,
     pub seed: u64,
     pub chart: Chart,
@@ -25,7 +25,7 @@ pub(crate) struct Report {
     pub quarantined: Vec<Panicked>,
 }
 
-impl Report {
+impl Account {
     pub fn audit_faults(&self) -> Vec<String> {
         orrery_galaxy::audit(&self.summary.census, &self.summary.totals.ledger)
     }
@@ -59,6 +59,11 @@ impl Report {
                 "shots": activity.shots,
                 "kills": totals.ledger.ships_destroyed.count,
                 "events": events,
+                "launched": activity.ships_launched,
+                "conquests": activity.conquests,
+                "tasks_completed": activity.tasks_completed,
+                "tasks_failed": activity.tasks_failed,
+                "tolls": totals.ledger.moved.tolls,
             },
         })
     }
@@ -78,25 +83,28 @@ impl Report {
         )];
         if done.hops + census.fleets > 0 {
             let under_way = format!("{} under way", counted(census.fleets, "fleet"));
-            lines.push(("Travel", vec![counted(done.hops, "hop"), under_way]));
+            let tolls = format!("{} in tolls", counted(totals.ledger.moved.tolls, "credit"));
+            lines.push(("Travel", vec![counted(done.hops, "hop"), under_way, tolls]));
         }
-        if done.docks + census.hauls > 0 {
+        if done.docks + census.tasks > 0 {
             let trade = vec![
                 format!("{} delivered", counted(done.delivered, "unit")),
                 counted(done.docks, "docking"),
-                format!("{} done", counted(done.hauls_completed, "haul")),
-                format!("{} failed", HumanCount(done.hauls_failed)),
-                format!("{} under way", HumanCount(census.hauls)),
+                format!("{} done", counted(done.tasks_completed, "task")),
+                format!("{} failed", HumanCount(done.tasks_failed)),
+                format!("{} under way", HumanCount(census.tasks)),
             ];
             lines.push(("Trade", trade));
         }
-        if done.zone_steps > 0 {
-            let kills =
-                format!("{} destroyed", counted(totals.ledger.ships_destroyed.count, "ship"));
-            lines.push((
-                "Combat",
-                vec![counted(done.shots, "shot"), counted(done.hits, "hit"), kills],
-            ));
+        if done.zone_steps + totals.ledger.ships_destroyed.count + done.ships_launched > 0 {
+            let combat = vec![
+                counted(done.shots, "shot"),
+                counted(done.hits, "hit"),
+                format!("{} destroyed", counted(totals.ledger.ships_destroyed.count, "ship")),
+                format!("{} launched", HumanCount(done.ships_launched)),
+                counted(done.conquests, "conquest"),
+            ];
+            lines.push(("Combat", combat));
         }
         let work = [(*turns, "turn"), (done.zone_steps, "zone step"), (*events, "event")];
         lines.push(("Work", work.map(|(count, noun)| counted(count, noun)).to_vec()));
@@ -118,17 +126,18 @@ impl Report {
     fn write_factions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let factions = &self.chart.factions;
         let width = factions.iter().map(|it| it.name.chars().count()).fold(7, usize::max);
-        write!(f, "\n\n{:width$} {:>10} {:>15}", "Faction", "Ships", "Credits")?;
+        write!(f, "\n\n{:width$} {:>10} {:>10} {:>15}", "Faction", "Systems", "Ships", "Credits")?;
         for (id, faction) in (0..).map(orrery_model::FactionId).zip(factions) {
             let held = self.summary.census.factions.get(&id).copied().unwrap_or_default();
-            let [ships, credits] = [held.ships, held.credits].map(|n| HumanCount(n).to_string());
-            write!(f, "\n{:width$} {ships:>10} {credits:>15}", &*faction.name)?;
+            let [systems, ships, credits] =
+                [held.systems, held.ships, held.credits].map(|n| HumanCount(n).to_string());
+            write!(f, "\n{:width$} {systems:>10} {ships:>10} {credits:>15}", &*faction.name)?;
         }
         Ok(())
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for Account {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let simulated = self.tempo.seconds(self.tick);
         writeln!(

@@ -12,13 +12,13 @@ const MOST_MIB: u64 = 256;
 /// Enough rows to tell the delimiter and find the header.
 const SAMPLE: usize = 100;
 
-pub(super) struct Table {
+pub(crate) struct Table {
     file: String,
     pub header: Row,
     pub rows: Vec<Row>,
 }
 
-pub(super) struct Row {
+pub(crate) struct Row {
     pub line: usize,
     cells: StringRecord,
 }
@@ -29,7 +29,7 @@ impl Row {
         self.cells.get(column).unwrap_or_default().trim_matches(is_blank)
     }
 
-    fn cells(&self) -> impl Iterator<Item = &str> {
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
         (0..self.cells.len()).map(|column| self.cell(column))
     }
 
@@ -47,13 +47,16 @@ fn is_blank(c: char) -> bool {
 }
 
 /// `Solar_System ID` and `solarSystemID` are the same name.
-pub(super) fn fold(name: &str) -> String {
+pub(crate) fn fold(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Table {
     pub fn read(path: &Path) -> Result<Table, BadInput> {
-        let Source { name: file, text, .. } = Source::read(path, MOST_MIB)?;
+        Table::of(Source::read(path, MOST_MIB)?)
+    }
+
+    pub fn of(Source { name: file, text, .. }: Source) -> Result<Table, BadInput> {
         let mut rows: Vec<Row> = parse(&text, delimiter(&text)).collect();
         // An open quote would swallow the rows after it without a word.
         let is_run_on = |row: &&Row| row.cells.iter().any(|cell| cell.contains('\n'));

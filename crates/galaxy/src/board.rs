@@ -1,0 +1,152 @@
+//! A faction's job board. It turns what is lacking into jobs, and holds each reward until the job ends.
+
+mod supply;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use orrery_kernel::Id;
+use orrery_model::{Job, JobReport, Mail, StationId, StationReport, Trade, Turn, Work, ZoneId};
+use serde::{Deserialize, Serialize};
+pub(crate) use supply::Demand;
+use supply::Listing;
+
+use crate::Galaxy;
+use crate::government::Outlook;
+use crate::treasury::Treasury;
+
+/// The priority of what is needed most. A shortage has this share of it that its store is empty.
+const URGENT: u64 = 1000;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Board {
+    /// What it knows of its own stations, and of those that they might buy from.
+    listings: BTreeMap<StationId, Listing>,
+    /// By trade, one entry for each job that a corporation has asked for.
+    applicants: BTreeMap<Trade, VecDeque<Id>>,
+    /// By number, with their rewards in escrow.
+    taken: BTreeMap<u64, Job>,
+    posted: u64,
+    /// Each is true once it is surveyed, and false while it is being.
+    surveys: BTreeMap<ZoneId, bool>,
+    /// New stations that wait at the rim.
+    pub to_tow: BTreeSet<StationId>,
+}
+
+/// What the board works with during one strategic tick.
+pub(crate) struct Session<'a, 't> {
+    pub treasury: &'a mut Treasury,
+    pub outlook: &'a Outlook,
+    pub galaxy: &'a Galaxy,
+    pub turn: &'a mut Turn<'t>,
+}
+
+impl Board {
+    pub fn escrow(&self) -> u64 {
+        self.taken.values().map(|job| job.reward).sum()
+    }
+
+    pub fn has_surveyed(&self, zone: ZoneId) -> bool {
+        self.surveys.get(&zone) == Some(&true)
+    }
+
+    pub fn apply(&mut self, corporation: Id, trade: Trade, jobs: u32) {
+        self.applicants.entry(trade).or_default().extend((0..jobs).map(|_| corporation));
+    }
+
+    pub fn hear(&mut self, report: StationReport, turn: &Turn) {
+        self.listings.entry(report.station).or_default().update(report.stock, turn.now());
+    }
+
+    fn has_applicant(&self, trade: Trade) -> bool {
+        self.applicants.get(&trade).is_some_and(|it| !it.is_empty())
+    }
+
+    /// To the first applicant. A poor faction offers what it has.
+    fn post(&mut self, work: Work, priority: u64, shares: u64, session: &mut Session) {
+        let (trade, number) = (work.trade(), self.posted);
+        let taker =
+            self.applicants.get_mut(&trade).and_then(VecDeque::pop_front).expect("one has applied");
+        let reward = session.treasury.draw(session.galaxy.settings().trades[trade].reward * shares);
+        let job = Job { number: Some(number), priority, reward, work };
+        self.posted += 1;
+        self.taken.insert(number, job.clone());
+        session.turn.send(taker, Mail::Job(Box::new(job)));
+    }
+
+    /// Pays for what was done, and takes back the rest of the reward.
+    pub fn close(
+        &mut self,
+        taker: Id,
+        report: &JobReport,
+        treasury: &mut Treasury,
+        turn: &mut Turn,
+    ) {
+        let Job { reward, work, .. } =
+            report.number.and_then(|it| self.taken.remove(&it)).expect("a job ends once");
+        let earned = (u128::from(reward) * u128::from(report.done.min(work.amount()))
+            / u128::from(work.amount())) as u64;
+        treasury.credits += reward - earned;
+        if earned > 0 {
+            turn.totals().ledger.moved.rewards += earned;
+            turn.send(taker, Mail::Payment(earned));
+        }
+        match (&work, report.failure) {
+            (Work::Haul { .. } | Work::Mine { .. }, _) => self.release(&work, report.done, turn),
+            (&Work::Survey(zone), None) => _ = self.surveys.insert(zone, true),
+            (Work::Survey(zone), Some(_)) => _ = self.surveys.remove(zone),
+            (&Work::Tow(station), Some(_)) => _ = self.to_tow.insert(station),
+            (Work::Tow(_), None) | (Work::Patrol(_) | Work::Wander(_), _) => {}
+        }
+    }
+
+    /// At each strategic tick.
+    pub fn hand_out(&mut self, session: &mut Session) {
+        self.post_hauls(session);
+        self.post_mining(session);
+        self.post_surveys(session);
+        self.post_tows(session);
+        self.post_patrols(session);
+    }
+
+    /// The wild systems on its borders first.
+    fn post_surveys(&mut self, session: &mut Session) {
+        let (Outlook { wilds, holdings, .. }, chart) = (session.outlook, session.turn.chart());
+        for (zones, priority) in [(wilds, URGENT), (holdings, URGENT / 2)] {
+            for &zone in zones {
+                if !self.has_applicant(Trade::Survey) {
+                    return;
+                }
+                if !self.surveys.contains_key(&zone)
+                    && !chart.is_closed(zone, session.treasury.faction, false)
+                {
+                    self.surveys.insert(zone, false);
+                    self.post(Work::Survey(zone), priority, 1, session);
+                }
+            }
+        }
+    }
+
+    fn post_tows(&mut self, session: &mut Session) {
+        while self.has_applicant(Trade::Tow)
+            && let Some(station) = self.to_tow.pop_first()
+        {
+            if session.turn.chart().station(station).owner == session.treasury.faction {
+                self.post(Work::Tow(station), URGENT, 1, session);
+            }
+        }
+    }
+
+    /// The systems that border an enemy, and in peace any.
+    fn post_patrols(&mut self, session: &mut Session) {
+        let (Outlook { fronts, holdings, .. }, chart) = (session.outlook, session.turn.chart());
+        let (zones, priority) =
+            if fronts.is_empty() { (holdings, URGENT / 2) } else { (fronts, URGENT) };
+        while self.has_applicant(Trade::Patrol) && !zones.is_empty() {
+            let zone = *session.turn.dice("patrol").pick(zones);
+            if chart.is_closed(zone, session.treasury.faction, false) {
+                return;
+            }
+            self.post(Work::Patrol(zone), priority, 1, session);
+        }
+    }
+}

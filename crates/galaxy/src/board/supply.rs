@@ -1,0 +1,268 @@
+//! Shortages, and the hauls and mining that meet them.
+
+use std::collections::BinaryHeap;
+
+use orrery_kernel::Tick;
+use orrery_model::{
+    Chart, FactionId, Mail, Name, Preference, Routing, StationId, Trade, Turn, Work,
+};
+use orrery_zone::Role;
+use serde::{Deserialize, Serialize};
+
+use super::{Board, Session, URGENT};
+use crate::Galaxy;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Listing {
+    /// In the order of the station's stores. Empty until it has reported.
+    lines: Vec<Line>,
+    heard: Tick,
+    is_asked: bool,
+    miners: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Line {
+    good: Name,
+    stock: u64,
+    /// On its way to the station if it uses the good, and otherwise promised from it.
+    booked: u64,
+}
+
+impl Listing {
+    pub fn update(&mut self, stock: Vec<(Name, u64)>, now: Tick) {
+        (self.heard, self.is_asked) = (now, false);
+        if self.lines.is_empty() {
+            self.lines.extend(stock.into_iter().map(|(good, stock)| Line {
+                good,
+                stock,
+                booked: 0,
+            }));
+        } else {
+            self.lines.iter_mut().zip(stock).for_each(|(line, (_, stock))| line.stock = stock);
+        }
+    }
+
+    fn line(&mut self, good: &Name) -> Option<&mut Line> {
+        self.lines.iter_mut().find(|line| line.good == *good)
+    }
+
+    fn ask(&mut self, station: StationId, turn: &mut Turn) {
+        if !std::mem::replace(&mut self.is_asked, true) {
+            turn.send(turn.chart().station(station).zone.actor(), Mail::AskReport(station));
+        }
+    }
+}
+
+/// A store of one of the faction's stations that hauls must fill. It is worked out from the chart.
+pub(crate) struct Demand {
+    station: StationId,
+    /// Among the station's stores.
+    place: usize,
+    good: Name,
+    capacity: u64,
+    /// The nearest that will deal with the faction, and their stores' capacities.
+    suppliers: std::sync::OnceLock<Vec<(StationId, u64)>>,
+}
+
+impl Demand {
+    pub fn all_of(
+        station: StationId,
+        galaxy: &Galaxy,
+        chart: &Chart,
+    ) -> impl Iterator<Item = Demand> {
+        let plant = galaxy.plant(station, chart);
+        let used = plant.stores.iter().enumerate().filter(|(_, store)| store.role == Role::Used);
+        used.map(move |(place, store)| {
+            let (good, capacity, suppliers) =
+                (store.good.clone(), plant.capacity, Default::default());
+            Demand { station, place, good, capacity, suppliers }
+        })
+    }
+
+    fn suppliers(&self, faction: FactionId, galaxy: &Galaxy, chart: &Chart) -> &[(StationId, u64)] {
+        self.suppliers.get_or_init(|| {
+            let (jobs, home) = (&galaxy.settings().jobs, [chart.station(self.station).zone]);
+            let near = chart.atlas.spread_from(&home).take(jobs.search_systems);
+            let stations = near
+                .flat_map(|(zone, _)| &chart.claim(zone).stations)
+                .map(|&it| (it, galaxy.plant(it, chart)));
+            let sellers = stations
+                .filter(|(it, plant)| plant.sells(&self.good) && chart.may_dock(faction, *it));
+            sellers.take(jobs.suppliers).map(|(it, plant)| (it, plant.capacity)).collect()
+        })
+    }
+}
+
+/// What a supplier could send.
+struct Offer {
+    origin: StationId,
+    units: u64,
+    jumps: u64,
+    /// Of one load, with its time and its tolls.
+    cost: f64,
+}
+
+impl Board {
+    /// What it has room for, less what is on its way.
+    fn shortage(&self, demand: &Demand) -> u64 {
+        let line = self.listings.get(&demand.station).and_then(|it| it.lines.get(demand.place));
+        line.map_or(0, |line| demand.capacity.saturating_sub(line.stock + line.booked))
+    }
+
+    /// The good that its stations lack most, if their stores of it are nearly empty.
+    pub fn scarcest<'d>(&self, demands: &'d [Demand], galaxy: &Galaxy) -> Option<&'d Name> {
+        let emptiness = |good: &Name| {
+            let stores = demands.iter().filter(|it| it.good == *good);
+            let (short, room) =
+                stores.fold((0, 0), |sum, it| (sum.0 + self.shortage(it), sum.1 + it.capacity));
+            URGENT * short / room.max(1)
+        };
+        let (level, good) =
+            galaxy.designs().goods.keys().map(|good| (emptiness(good), good)).max()?;
+        let is_scarce =
+            level as f64 > URGENT as f64 * (1.0 - galaxy.settings().market.reorder_level);
+        demands.iter().map(|it| &it.good).find(|&it| is_scarce && it == good)
+    }
+
+    /// The emptiest stores first.
+    pub(super) fn post_hauls(&mut self, session: &mut Session) {
+        if !self.has_applicant(Trade::Haul) {
+            return;
+        }
+        let (demands, galaxy, chart) =
+            (&session.outlook.demands, session.galaxy, session.turn.chart());
+        let (loads, faction) = (galaxy.settings().jobs.loads_per_haul, session.treasury.faction);
+        // A store smaller than a haul is worth filling once it is half empty.
+        let lot = |demand: &Demand| {
+            (galaxy.haul_units[&demand.good] * loads).min(demand.capacity.div_ceil(2)).max(1)
+        };
+        let need = |board: &Board, index: usize| {
+            let (demand, short) = (&demands[index], board.shortage(&demands[index]));
+            (short > 0 && short >= lot(demand)).then(|| (URGENT * short / demand.capacity, index))
+        };
+        let mut needs =
+            BinaryHeap::from_iter((0..demands.len()).filter_map(|index| need(self, index)));
+        while self.has_applicant(Trade::Haul)
+            && let Some((priority, index)) = needs.pop()
+        {
+            let demand = &demands[index];
+            if chart.is_closed(chart.station(demand.station).zone, faction, false) {
+                continue;
+            }
+            let Some(Offer { origin, units, jumps, .. }) =
+                self.best_offer(demand, lot(demand), session)
+            else {
+                continue;
+            };
+            let (destination, good) = (demand.station, demand.good.clone());
+            for station in [origin, destination] {
+                self.listings
+                    .get_mut(&station)
+                    .and_then(|it| it.line(&good))
+                    .expect("it has reported")
+                    .booked += units;
+            }
+            let trips = units.div_ceil(galaxy.haul_units[&good].max(1));
+            self.post(
+                Work::Haul { origin, destination, good, units },
+                priority,
+                trips * (jumps + 1),
+                session,
+            );
+            needs.extend(need(self, index));
+        }
+    }
+
+    /// It asks again those whose news is old.
+    fn best_offer(&mut self, demand: &Demand, wanted: u64, session: &mut Session) -> Option<Offer> {
+        let (galaxy, faction, turn) =
+            (session.galaxy, session.treasury.faction, &mut *session.turn);
+        let (settings, chart, mut best) = (galaxy.settings(), turn.chart(), None::<Offer>);
+        let (load, to) =
+            (galaxy.haul_units[&demand.good].min(wanted), chart.station(demand.station).zone);
+        let worth = (load * galaxy.designs().goods[&demand.good].price) as f64;
+        let routing = Routing { prefer: Preference::Safest, ..Routing::default() };
+        for &(origin, capacity) in demand.suppliers(faction, galaxy, chart) {
+            let listing = self.listings.entry(origin).or_default();
+            if listing.lines.is_empty()
+                || turn.tempo().later(listing.heard, settings.jobs.news_lasts.0) <= turn.now()
+            {
+                listing.ask(origin, turn);
+            }
+            let spare =
+                listing.line(&demand.good).map_or(0, |line| line.stock.saturating_sub(line.booked));
+            let (price, from) = (
+                worth * settings.market.ask(spare as f64 / capacity as f64),
+                chart.station(origin).zone,
+            );
+            if spare < load.max(1) || chart.is_closed(from, faction, false) {
+                continue;
+            }
+            let Some(route) = chart.route((from, to), faction, &routing) else { continue };
+            // There and back.
+            let tolls = 2 * chart.tolls(from, &route, faction);
+            let (jumps, units) = (route.len() as u64, wanted.min(spare - spare % load.max(1)));
+            let cost = price + (tolls + 2 * jumps * settings.jobs.jump_cost) as f64;
+            if tolls as f64 <= worth * settings.market.offer(0.0)
+                && best.as_ref().is_none_or(|it| cost < it.cost)
+            {
+                best = Some(Offer { origin, units, jumps, cost });
+            }
+        }
+        best
+    }
+
+    /// For each mine that has a store at its reorder level.
+    pub(super) fn post_mining(&mut self, session: &mut Session) {
+        let (galaxy, chart) = (session.galaxy, session.turn.chart());
+        let (jobs, level) = (&galaxy.settings().jobs, galaxy.settings().market.reorder_level);
+        // Every mine gets one miner before any gets two.
+        for miners in 1..=jobs.miners_per_mine {
+            for &(home, capacity) in &session.outlook.mines {
+                if !self.has_applicant(Trade::Mine) {
+                    return;
+                }
+                let Some(listing) = self.listings.get_mut(&home).filter(|it| it.miners < miners)
+                else {
+                    continue;
+                };
+                let ores = listing
+                    .lines
+                    .iter()
+                    .filter(|line| galaxy.settings().systems.ores.contains(&line.good));
+                let least = ores.map(|line| line.stock).min().unwrap_or(capacity);
+                if least as f64 <= level * capacity as f64
+                    && !chart.is_closed(chart.station(home).zone, session.treasury.faction, false)
+                {
+                    listing.miners += 1;
+                    let work = Work::Mine { home, units: jobs.mining_units };
+                    self.post(work, URGENT * (capacity - least) / capacity, 1, session);
+                }
+            }
+        }
+    }
+
+    /// For a haul or a mining job that has ended. Its stations are asked what is now there,
+    /// and until they answer, what was `done` is taken not to be in their last report.
+    pub(super) fn release(&mut self, work: &Work, done: u64, turn: &mut Turn) {
+        let mut change = |station: StationId, change: &dyn Fn(&mut Listing)| {
+            let listing = self.listings.get_mut(&station).expect("a job is posted from a listing");
+            change(listing);
+            listing.ask(station, turn);
+        };
+        match work {
+            Work::Haul { origin, destination, good, units } => {
+                for (&station, moved) in [(origin, -(done as i64)), (destination, done as i64)] {
+                    change(station, &|listing| {
+                        let line = listing.line(good).expect("it was booked");
+                        (line.booked, line.stock) =
+                            (line.booked - units, line.stock.saturating_add_signed(moved));
+                    });
+                }
+            }
+            Work::Mine { home, .. } => change(*home, &|listing| listing.miners -= 1),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What is legal in a scenario, and probably not meant.
+
+use std::collections::BTreeSet;
+
+use orrery_model::{Chart, Name, Trade};
+use orrery_zone::Role;
+
+use crate::Galaxy;
+
+impl Galaxy {
+    /// Of the galaxy as it is founded.
+    pub fn doubts(&self, chart: &Chart) -> Vec<String> {
+        let (settings, industry) = (self.settings(), self.industry());
+        if settings.economy.ships == 0 {
+            return Vec::new();
+        }
+        let kinds = BTreeSet::from_iter(chart.stations.iter().map(|site| &site.kind));
+        let plants = kinds.iter().map(|&kind| (kind, &industry.plants[kind]));
+        let used = plants
+            .clone()
+            .flat_map(|(kind, plant)| plant.stores.iter().map(move |store| (store, kind)));
+        let mut named = BTreeSet::new();
+        let unmade = used.filter(|(store, _)| {
+            store.role == Role::Used
+                && !plants.clone().any(|it| it.1.sells(&store.good))
+                && named.insert(&store.good)
+        });
+        let mut doubts = Vec::from_iter(unmade.map(|(store, kind)| {
+            format!("no station makes `{}`, which a {kind} needs", store.good)
+        }));
+
+        let trades = Trade::ALL
+            .iter()
+            .map(|&it| &settings.trades[it])
+            .filter(|it| it.share > 0.0 && settings.navy.share < 1.0);
+        let warships = settings.navy.designs.iter().filter(|_| settings.navy.share > 0.0);
+        let designs: BTreeSet<&Name> = trades.map(|it| &it.design).chain(warships).collect();
+        let unbuilt =
+            designs.into_iter().filter(|design| !industry.blueprints.contains_key(*design));
+        doubts.extend(unbuilt.map(|design| {
+            format!("no recipe builds `{design}`, so its losses are never replaced")
+        }));
+
+        let is_run =
+            |name: &Name| settings.station_kinds.values().any(|kind| kind.recipes.contains(name));
+        let unrun = settings
+            .recipes
+            .iter()
+            .filter(|(name, recipe)| recipe.builds.is_none() && !is_run(name));
+        doubts
+            .extend(unrun.map(|(name, _)| format!("no kind of station runs the recipe `{name}`")));
+        let empty = plants.filter(|(kind, plant)| {
+            plant.stores.is_empty() && settings.station_kinds[*kind].recipes.is_empty()
+        });
+        doubts.extend(
+            empty.map(|(kind, _)| {
+                format!("a {kind} has no recipe, mine or yard, and so does nothing")
+            }),
+        );
+        let (station, hauler) = (&settings.stations.design, &settings.trades[Trade::Haul].design);
+        let [host, guest] = [station, hauler].map(|it| self.designs().get(it).frame());
+        let has_no_berth = host.free_berth(guest, |_| 0).is_none();
+        doubts.extend(
+            has_no_berth.then(|| {
+                format!("a `{station}` has no berth for a `{hauler}`, so nothing is traded")
+            }),
+        );
+        doubts
+    }
+}

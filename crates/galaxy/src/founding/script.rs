@@ -1,0 +1,160 @@
+//! What the scenario places or schedules by hand.
+
+use orrery_kernel::Tick;
+use orrery_model::{
+    Amendment, AtBlockade, Decree, Departure, FactionId, Flaw, Itinerary, Name, Routing, Seconds,
+    ZoneId,
+};
+
+use super::Founding;
+
+impl Founding<'_> {
+    fn tick_of(&self, time: Seconds) -> Tick {
+        Tick(self.genesis.tempo().ticks(time.0))
+    }
+
+    /// A battle puts the first two factions at war.
+    pub(super) fn schedule_wars(&mut self) -> Result<(), Flaw> {
+        let settings = self.settings;
+        let mut wars = Vec::from_iter((settings.battle.zones > 0).then_some((
+            FactionId(0),
+            FactionId(1),
+            Tick(0),
+        )));
+        for war in &settings.wars {
+            wars.push((
+                settings.faction("wars", &war.between[0])?,
+                settings.faction("wars", &war.between[1])?,
+                self.tick_of(war.from),
+            ));
+        }
+        for (by, on, from) in wars {
+            match from {
+                Tick(0) => self
+                    .coordinator
+                    .begin_war(by, on)
+                    .into_iter()
+                    .for_each(|war| self.chart.amend(war)),
+                _ => self
+                    .coordinator
+                    .script
+                    .push((from, Decree::War { by, on, is_coalition: false })),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn schedule_blockades(&mut self) -> Result<(), Flaw> {
+        for (index, blockade) in self.settings.blockades.iter().enumerate() {
+            let zone =
+                self.chart.atlas.find(format!("blockades.{index}.system"), &blockade.system)?;
+            let by = self.settings.faction(&format!("blockades.{index}.by"), &blockade.by)?;
+            for (time, by) in
+                [(blockade.from, Some(by))].into_iter().chain(blockade.until.map(|it| (it, None)))
+            {
+                match (self.tick_of(time), Amendment::Blockade { zone, by }) {
+                    (Tick(0), amendment) => self.chart.amend(amendment),
+                    (at, amendment) => {
+                        self.coordinator.script.push((at, Decree::Announce(amendment)))
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Homes, claims and sites.
+    pub(super) fn stake_claims(&mut self) -> Result<(), Flaw> {
+        let settings = self.settings;
+        for (index, faction) in settings.factions.iter().enumerate() {
+            let (key, Some(home)) = (format!("factions.{index}.home"), &faction.home) else {
+                continue;
+            };
+            let no_home = |flaw: Flaw| Flaw {
+                problem: format!("`{}` has no home: {}", faction.name, flaw.problem),
+                ..flaw
+            };
+            let zone = self.claim(&key, home, FactionId(index as u16)).map_err(no_home)?;
+            if !self.chart.atlas.is_in_core(zone) {
+                let problem = format!("`{home}` is cut off from the largest cluster");
+                return Err(no_home(Flaw::new(
+                    key,
+                    problem,
+                    "name another system, or add gates both ways",
+                )));
+            }
+            self.governments[index].home = Some(zone);
+        }
+        for (index, claim) in settings.claims.iter().enumerate() {
+            let owner = settings.faction(&format!("claims.{index}.owner"), &claim.owner)?;
+            let zone = self.claim(&format!("claims.{index}.system"), &claim.system, owner)?;
+            self.chart.amend(Amendment::GateToll { zone, credits: claim.toll });
+        }
+        let mut dice = self.genesis.dice("sites");
+        for (index, site) in settings.sites.iter().enumerate() {
+            let (key, owner) = (
+                format!("sites.{index}.system"),
+                settings.faction(&format!("sites.{index}.owner"), &site.owner)?,
+            );
+            let zone = self.claim(&key, &site.system, owner)?;
+            if !self.chart.atlas.is_in_core(zone) {
+                let problem = format!(
+                    "the {} in `{}` is unreachable: no ship can get there and back",
+                    site.kind, site.system
+                );
+                return Err(Flaw::new(
+                    key,
+                    problem,
+                    "name a system of the largest cluster, or add gates both ways",
+                ));
+            }
+            self.build_station(zone, &site.kind, &mut dice);
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, key: &str, system: &Name, owner: FactionId) -> Result<ZoneId, Flaw> {
+        let zone = self.chart.atlas.find(key, system)?;
+        if let Some(other) = self.chart.owner(zone).filter(|&it| it != owner) {
+            let problem =
+                format!("`{system}` belongs to `{}` already", self.chart.faction_name(other));
+            return Err(Flaw::new(key, problem, "give each system one owner"));
+        }
+        self.chart.amend(Amendment::Owner { zone, owner, conquered: None });
+        Ok(zone)
+    }
+
+    pub(super) fn launch_fleets(&mut self) -> Result<(), Flaw> {
+        let (settings, atlas, mut dice) =
+            (self.settings, self.chart.atlas.clone(), self.genesis.dice("fleets"));
+        for (index, fleet) in settings.fleets.iter().enumerate() {
+            let find =
+                |field: &str, name: &Name| atlas.find(format!("fleets.{index}.{field}"), name);
+            let faction = settings.faction(&format!("fleets.{index}.faction"), &fleet.faction)?;
+            let (id, from) = (self.genesis.reserve(), find("from", &fleet.from)?);
+            let ships =
+                Vec::from_iter(fleet.ships.iter().map(|design| self.build(id, design, faction)));
+            let Some(name) = &fleet.to else {
+                ships.into_iter().for_each(|ship| self.leave_at_rim(ship, from, &mut dice));
+                continue;
+            };
+            let (to, avoid) = (
+                find("to", name)?,
+                fleet.avoid.iter().map(|it| find("avoid", it)).collect::<Result<_, _>>()?,
+            );
+            let routing = Routing { prefer: fleet.prefer, at_blockade: AtBlockade::Halt, avoid };
+            if self.chart.route((from, to), faction, &routing).is_none() {
+                let problem = format!("no route leads from `{}` to `{name}`", fleet.from);
+                return Err(Flaw::new(
+                    format!("fleets.{index}.to"),
+                    problem,
+                    "name another system, avoid fewer, or add gates",
+                ));
+            }
+            let routing = Routing { at_blockade: fleet.at_blockade, ..routing };
+            let itinerary = Some(Itinerary { to, routing, ticket: None });
+            self.launch(id, Departure { ships, faction, from, purse: fleet.purse, itinerary });
+        }
+        Ok(())
+    }
+}

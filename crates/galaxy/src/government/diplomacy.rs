@@ -1,0 +1,112 @@
+//! War, peace and blockades.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use orrery_kernel::{Dice, Tick};
+use orrery_model::{Amendment, Decree, FactionId, ZoneId};
+use serde::{Deserialize, Serialize};
+
+use super::Navy;
+use crate::board::Session;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Diplomacy {
+    /// When each began, or `None` once it has offered peace.
+    wars: BTreeMap<FactionId, Option<Tick>>,
+    /// Until when.
+    truces: BTreeMap<FactionId, Tick>,
+    blockades: BTreeSet<ZoneId>,
+}
+
+impl Diplomacy {
+    pub fn review(&mut self, navy: &Navy, session: &mut Session) {
+        self.follow_chart(session);
+        let (chart, us) = (session.turn.chart(), session.faction());
+        let common_enemy =
+            session.galaxy.settings().damping.common_enemy(chart).filter(|&it| it != us);
+        let fitness = f64::from(navy.ships()) / f64::from(navy.wanted(session).max(1));
+        self.offer_peace(common_enemy, fitness, session);
+
+        let (strategy, aggression) = (session.strategy(), session.temperament().aggression);
+        let is_open = |it: &FactionId| !self.wars.contains_key(it) && !self.truces.contains_key(it);
+        let victims = session.outlook.neighbours.iter().copied().filter(is_open);
+        let warships = |it: FactionId| chart.factions[it.index()].warships;
+        let on = match common_enemy {
+            _ if fitness < strategy.readiness => None,
+            Some(leader) => { victims }.find(|&it| it == leader),
+            None if self.wars.len() >= strategy.most_wars => None,
+            None => victims
+                .min_by_key(|&it| warships(it))
+                .filter(|&it| {
+                    f64::from(navy.ships()) >= strategy.attack_ratio * f64::from(warships(it))
+                })
+                .filter(|_| session.comes("strategy", strategy.wars_per_week, aggression)),
+        };
+        if let Some(on) = on {
+            Decree::War { by: us, on, is_coalition: common_enemy.is_some() }.issue(session.turn);
+        }
+    }
+
+    fn follow_chart(&mut self, session: &mut Session) {
+        let (us, turn) = (session.treasury.faction, &*session.turn);
+        self.truces.retain(|_, until| turn.now() < *until);
+        for other in turn.chart().faction_ids() {
+            match (turn.chart().are_hostile(us, other), self.wars.contains_key(&other)) {
+                (true, false) => _ = self.wars.insert(other, Some(turn.now())),
+                (false, true) => {
+                    self.wars.remove(&other);
+                    self.truces
+                        .insert(other, turn.in_seconds(session.galaxy.settings().war.truce.0));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `fitness` is its navy's size, against what it wants.
+    fn offer_peace(
+        &mut self,
+        common_enemy: Option<FactionId>,
+        fitness: f64,
+        session: &mut Session,
+    ) {
+        let (strategy, by, aggression) =
+            (session.strategy(), session.faction(), session.temperament().aggression);
+        let (turn, length_s) = (&mut *session.turn, strategy.war_length.0 * (0.5 + aggression));
+        for (&to, war) in &mut self.wars {
+            let is_over = |&mut began: &mut Tick| match common_enemy {
+                _ if [by, to].iter().any(|it| turn.chart().factions[it.index()].systems == 0) => {
+                    true
+                }
+                Some(leader) => to != leader || fitness < strategy.surrender,
+                None => {
+                    turn.tempo().later(began, length_s) <= turn.now()
+                        || fitness < strategy.surrender
+                }
+            };
+            if war.take_if(is_over).is_some() {
+                Decree::OfferPeace { by, to }.issue(turn);
+            }
+        }
+    }
+
+    /// It closes a share of its fronts, and always the same ones.
+    pub fn review_blockades(&mut self, session: &mut Session) {
+        let (us, share, turn) =
+            (session.faction(), session.strategy().blockades, &mut *session.turn);
+        let is_chosen = |zone: &ZoneId| {
+            Dice::new(turn.seed(), zone.actor(), "blockade", Tick(0)).unit() < share
+        };
+        let wanted = BTreeSet::from_iter(session.outlook.fronts.iter().copied().filter(is_chosen));
+        let chart = turn.chart();
+        for zone in self.blockades.extract_if(.., |zone| !wanted.contains(zone)) {
+            if chart.claim(zone).blockade == Some(us) {
+                Decree::Announce(Amendment::Blockade { zone, by: None }).issue(turn);
+            }
+        }
+        for zone in wanted.into_iter().filter(|&zone| chart.claim(zone).blockade.is_none()) {
+            self.blockades.insert(zone);
+            Decree::Announce(Amendment::Blockade { zone, by: Some(us) }).issue(turn);
+        }
+    }
+}

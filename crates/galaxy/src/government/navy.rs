@@ -1,0 +1,209 @@
+//! Squadrons, which go to war by ordinary journeys.
+
+use std::collections::BTreeMap;
+
+use orrery_kernel::{Id, Tick};
+use orrery_model::{AtBlockade, Order, Preference, Reply, Routing, Task, Ticket, Turn, ZoneId};
+use serde::{Deserialize, Serialize};
+
+use crate::Settings;
+use crate::board::Session;
+
+/// The number of every order for a new ship. A squadron's orders have the squadron's.
+const NEW_SHIP: u32 = u32::MAX;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Navy {
+    squadrons: BTreeMap<u32, Squadron>,
+    squadrons_formed: u32,
+    /// The warships that it would have, if it owned every system.
+    pub full_size: f64,
+    on_order: u32,
+    ships_ordered: usize,
+    /// The systems that it means to take.
+    pub targets: Vec<ZoneId>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Squadron {
+    ships: Vec<Id>,
+    zone: ZoneId,
+    /// When it was ordered away, if it is on its way.
+    sailed: Option<Tick>,
+    rested: Tick,
+    is_routed: bool,
+}
+
+impl Navy {
+    pub fn form(&mut self, ships: Vec<Id>, zone: ZoneId, rested: Tick) {
+        self.squadrons.insert(
+            self.squadrons_formed,
+            Squadron { ships, zone, sailed: None, rested, is_routed: false },
+        );
+        self.squadrons_formed += 1;
+    }
+
+    pub fn ships(&self) -> u32 {
+        self.squadrons.values().map(|it| it.ships.len() as u32).sum()
+    }
+
+    pub fn wanted(&self, session: &Session) -> u32 {
+        (self.full_size * session.turn.chart().share_of(session.faction())).round() as u32
+    }
+
+    /// Where its squadrons lie.
+    pub fn stations(&self) -> impl Iterator<Item = ZoneId> {
+        self.squadrons.values().filter(|it| it.sailed.is_none()).map(|it| it.zone)
+    }
+
+    pub fn oldest_order(&self) -> Option<Tick> {
+        self.squadrons.values().filter_map(|it| it.sailed).min()
+    }
+
+    pub fn strike_off(&mut self, ship: Id) {
+        self.squadrons.values_mut().for_each(|it| it.ships.retain(|&member| member != ship));
+        self.disband_the_empty();
+    }
+
+    fn disband_the_empty(&mut self) {
+        self.squadrons.retain(|_, it| !it.ships.is_empty() || it.sailed.is_some());
+    }
+
+    pub fn rout(&mut self, ship: Id) {
+        self.squadrons
+            .values_mut()
+            .filter(|it| it.ships.contains(&ship))
+            .for_each(|it| it.is_routed = true);
+    }
+
+    pub fn hear(&mut self, reply: &Reply, settings: &Settings, turn: &Turn) {
+        let rested = turn.in_seconds(settings.navy.rest.0);
+        if reply.number == NEW_SHIP {
+            self.on_order -= 1;
+            return reply
+                .result
+                .into_iter()
+                .for_each(|ship| self.form(vec![Id::from_bits(ship)], reply.zone, rested));
+        }
+        let squadron =
+            self.squadrons.get_mut(&reply.number).expect("a squadron outlives its order");
+        (squadron.zone, squadron.sailed) = (reply.zone, None);
+        squadron.rested = if reply.result.is_ok() {
+            rested
+        } else {
+            turn.in_seconds(settings.jobs.retry_after.0)
+        };
+        self.disband_the_empty();
+    }
+
+    pub fn replace_losses(&mut self, session: &mut Session) {
+        let (galaxy, ships, wanted) = (session.galaxy, self.ships(), self.wanted(session));
+        // What is kept back pays for rewards and purses.
+        let (designs, keep) = (&galaxy.settings().navy.designs, session.reserve() / 10);
+        while ships + self.on_order < wanted
+            && session.treasury.order_ship(
+                &designs[self.ships_ordered % designs.len()],
+                (NEW_SHIP, keep),
+                galaxy,
+                session.turn,
+            )
+        {
+            self.on_order += 1;
+            self.ships_ordered += 1;
+        }
+    }
+
+    /// Gives a new post to each squadron that has rested, or has been routed.
+    pub fn dispatch(&mut self, home: Option<ZoneId>, session: &mut Session) {
+        let (settings, now, Some(home)) = (session.galaxy.settings(), session.turn.now(), home)
+        else {
+            return;
+        };
+        let is_ready = |it: &Squadron| it.sailed.is_none() && (it.is_routed || it.rested <= now);
+        let ready =
+            Vec::from_iter(self.squadrons.iter().filter(|it| is_ready(it.1)).map(|it| *it.0));
+        if !ready.is_empty() {
+            self.choose_targets(session);
+        }
+        for number in ready {
+            self.fill_up(number, settings.navy.squadron_ships);
+            let Some(squadron) = self.squadrons.get_mut(&number) else { continue };
+            let is_spent = std::mem::take(&mut squadron.is_routed)
+                || 2 * squadron.ships.len() < settings.navy.squadron_ships;
+            let to = if is_spent { home } else { post_for(squadron.zone, &self.targets, session) };
+            squadron.rested = session.turn.in_seconds(settings.navy.rest.0);
+            if to != squadron.zone {
+                squadron.sailed = Some(now);
+                let routing = Routing {
+                    prefer: Preference::Safest,
+                    at_blockade: AtBlockade::Force,
+                    avoid: Vec::new(),
+                };
+                let (task, credits) = (
+                    Task::Warp { ships: squadron.ships.clone(), to, routing },
+                    session.treasury.draw(settings.jobs.purse),
+                );
+                let ticket = Ticket { issuer: session.turn.id(), number };
+                Order { ticket, zone: squadron.zone, faction: session.faction(), task, credits }
+                    .give(session.turn);
+            }
+        }
+    }
+
+    /// From the other squadrons in its system that are not full.
+    fn fill_up(&mut self, number: u32, full: usize) {
+        let Some(mut squadron) = self.squadrons.remove(&number) else { return };
+        let is_spare = |it: &&mut Squadron| {
+            it.zone == squadron.zone && it.sailed.is_none() && it.ships.len() < full
+        };
+        for other in self.squadrons.values_mut().filter(is_spare) {
+            let taken = full.saturating_sub(squadron.ships.len()).min(other.ships.len());
+            squadron.ships.extend(other.ships.drain(..taken));
+        }
+        self.squadrons.insert(number, squadron);
+        self.disband_the_empty();
+    }
+
+    /// It prefers the systems that it surrounds, which keeps its borders short.
+    fn choose_targets(&mut self, session: &mut Session) {
+        let (objectives, chart, us) =
+            (&session.outlook.objectives, session.turn.chart(), session.faction());
+        self.targets.retain(|zone| objectives.contains(zone));
+        while self.targets.len() < session.strategy().targets {
+            let dice = session.turn.dice("strategy");
+            let appeal = |&&zone: &&ZoneId| {
+                let around = &chart.atlas.system(zone).entrances;
+                let ours = around.iter().filter(|&&it| chart.owner(it) == Some(us)).count();
+                (ours as f64 / around.len() as f64 + dice.between(0.0, 0.5)).to_bits()
+            };
+            let Some(&zone) =
+                objectives.iter().filter(|it| !self.targets.contains(it)).max_by_key(appeal)
+            else {
+                return;
+            };
+            self.targets.push(zone);
+        }
+    }
+}
+
+/// A siege goes on. Otherwise a squadron relieves one, attacks, or guards, as the strategy weighs them.
+fn post_for(here: ZoneId, targets: &[ZoneId], session: &mut Session) -> ZoneId {
+    let (strategy, outlook, chart) = (session.strategy(), session.outlook, session.turn.chart());
+    if chart.claim(here).siege == Some(session.faction()) {
+        return here;
+    }
+    let besieged = Vec::from_iter(
+        outlook.holdings.iter().copied().filter(|&it| chart.claim(it).siege.is_some()),
+    );
+    let (attack, dice) =
+        (strategy.attack * 2.0 * session.temperament().aggression, session.turn.dice("strategy"));
+    let posts = [
+        (&besieged[..], strategy.defence),
+        (targets, attack),
+        (&outlook.fronts, 1.0),
+        (&outlook.holdings, 1.0),
+    ];
+    let chosen =
+        posts.into_iter().find(|(zones, chance)| !zones.is_empty() && dice.unit() < *chance);
+    chosen.map_or(here, |(zones, _)| *dice.pick(zones))
+}

@@ -1,0 +1,172 @@
+//! What stops a fleet: a closed gate, a toll that it cannot pay, a transit event, a picket.
+
+use orrery_kernel::{Dice, Id, Tick};
+use orrery_model::{AtBlockade, Event, FactionId, Halt, Mail, Name, Rejection, Turn};
+
+use super::Journey;
+use crate::Galaxy;
+
+impl Journey {
+    /// The toll, if the fleet can hop now. Otherwise it has halted or ended.
+    pub(super) fn pass_gate(&mut self, galaxy: &Galaxy, turn: &mut Turn) -> Option<u64> {
+        let (chart, fleet, now) = (turn.chart(), turn.id(), turn.now());
+        let at_blockade =
+            self.itinerary.as_ref().map_or(AtBlockade::Reroute, |it| it.routing.at_blockade);
+        let (next, goal) = (self.route[self.route.len() - 1], self.route[0]);
+        let names = |to| (chart.zone_name(self.here), chart.zone_name(to));
+        let (before, toll) =
+            (self.halt.take().map(|halt| *halt), chart.toll(self.here, self.faction));
+        if chart.is_closed(next, self.faction, at_blockade == AtBlockade::Force) {
+            let ((zone, to), (_, end)) = (names(next), names(goal));
+            if at_blockade != AtBlockade::Halt && self.plot(goal, turn) {
+                self.version = self.version.wrapping_add(1);
+                turn.emit(Event::Rerouted { fleet, zone, to: end });
+            } else {
+                let since = match before {
+                    Some(Halt::Blockaded { since }) => since,
+                    _ => {
+                        turn.emit(Event::Blockaded { fleet, zone, to });
+                        now
+                    }
+                };
+                self.wait_at_gate(
+                    Halt::Blockaded { since },
+                    (since, Rejection::Blockaded),
+                    galaxy,
+                    turn,
+                );
+                return None;
+            }
+        }
+        if toll > self.purse {
+            let short = toll - self.purse;
+            let since = match before {
+                Some(Halt::Stranded { since, .. }) => since,
+                _ => {
+                    let (zone, to) = (
+                        chart.zone_name(self.here),
+                        chart.zone_name(self.route[self.route.len() - 1]),
+                    );
+                    turn.emit(Event::Stranded { fleet, zone, to, toll, purse: self.purse });
+                    self.tell_owner(Halt::Stranded { since: now, short }, turn);
+                    now
+                }
+            };
+            self.wait_at_gate(
+                Halt::Stranded { since, short },
+                (since, Rejection::NoCredits),
+                galaxy,
+                turn,
+            );
+            return None;
+        }
+        Some(toll)
+    }
+
+    /// It tries again after each hop time. One that somebody is waiting for gives up in the end.
+    fn wait_at_gate(
+        &mut self,
+        halt: Halt,
+        (since, why): (Tick, Rejection),
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
+        let is_awaited = self.ticket().is_some();
+        if is_awaited
+            && turn.tempo().later(since, galaxy.settings().journeys.patience.0) <= turn.now()
+        {
+            return self.arrive(Err(why), turn);
+        }
+        (self.halt, self.due) = (Some(Box::new(halt)), turn.now().after(galaxy.hop_ticks()));
+        self.resume(turn);
+    }
+
+    /// After a disruption, by `due`.
+    pub(super) fn resume(&mut self, turn: &mut Turn) {
+        self.version = self.version.wrapping_add(1);
+        self.go_on(turn);
+    }
+
+    fn tell_owner(&self, halt: Halt, turn: &mut Turn) {
+        if let Some(ticket) = self.ticket() {
+            turn.send(ticket.issuer, Mail::Halted(Box::new((turn.id(), halt))));
+        }
+    }
+
+    pub(super) fn roll_for_event(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
+        let events = &galaxy.settings().transit_events;
+        if events.is_empty() {
+            return;
+        }
+        // Keyed by the hop and not the tick, so that a fleet that is woken late has the same luck.
+        let mut roll = Dice::new(turn.seed(), turn.id(), "transit", Tick(self.hops.into())).unit();
+        let rolled = events.iter().find(|(_, event)| {
+            roll -= event.chance;
+            roll < 0.0
+        });
+        let Some((name, event)) = rolled else { return };
+        let (fleet, zone) = (turn.id(), turn.chart().zone_name(self.here));
+        turn.emit_at(self.entered, Event::TransitEvent { fleet, zone, event: name.clone() });
+        let halt = Halt::Interaction { event: name.clone(), dwelt: self.due };
+        self.tell_owner(halt.clone(), turn);
+        (self.halt, self.due) =
+            (Some(Box::new(halt)), turn.tempo().later(self.entered, event.wait.0));
+    }
+
+    pub(super) fn is_interacting(&self) -> bool {
+        matches!(self.halt.as_deref(), Some(Halt::Interaction { .. }))
+    }
+
+    /// Does nothing if no interaction is pending.
+    pub(super) fn apply_default(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
+        _ = self.choose(None, galaxy, turn);
+    }
+
+    /// Ends the pending interaction. Only the default can be had for less than it costs.
+    pub(super) fn choose(
+        &mut self,
+        chosen: Option<&Name>,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) -> Result<(), Rejection> {
+        let (Some(Halt::Interaction { event: name, dwelt }), now) =
+            (self.halt.as_deref(), turn.now())
+        else {
+            return Err(Rejection::NoSuchChoice);
+        };
+        let event = &galaxy.settings().transit_events[name];
+        let (choice, terms) = event
+            .choices
+            .get_key_value(chosen.unwrap_or(&event.default))
+            .ok_or(Rejection::NoSuchChoice)?;
+        if chosen.is_some() && terms.costs > self.purse {
+            return Err(Rejection::NoCredits);
+        }
+        let (costs, ledger) = (terms.costs.min(self.purse), &mut turn.totals().ledger);
+        self.purse = self.purse - costs + terms.finds;
+        ledger.spent.mishaps += costs;
+        ledger.minted.salvage += terms.finds;
+        let (fleet, event, choice) = (turn.id(), name.clone(), choice.clone());
+        let made = Event::ChoiceMade { fleet, event, choice, by_default: chosen.is_none() };
+        // It never comes before the event itself.
+        if now < self.entered {
+            turn.emit_at(self.entered, made)
+        } else {
+            turn.emit(made)
+        }
+        let free =
+            if self.route.is_empty() && self.itinerary.is_some() { now } else { now.max(*dwelt) };
+        (self.halt, self.due) = (None, free.after(turn.tempo().ticks(terms.delay.0)));
+        Ok(())
+    }
+
+    /// Too late, if the fleet has left `zone` or has committed its jump.
+    pub(super) fn intercept(&mut self, zone: Id, by: FactionId, galaxy: &Galaxy, turn: &mut Turn) {
+        if zone == self.here.actor() && self.entered <= turn.now() {
+            self.apply_default(galaxy, turn);
+            let (zone, by) = (turn.chart().zone_name(self.here), turn.chart().faction_name(by));
+            turn.emit(Event::Intercepted { fleet: turn.id(), zone, by });
+            self.arrive(Err(Rejection::Intercepted), turn);
+        }
+    }
+}

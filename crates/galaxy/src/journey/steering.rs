@@ -1,0 +1,55 @@
+//! What an owner can tell a fleet on its way. An event answers each.
+
+use orrery_model::{Event, Halt, Rejection, Steering, Turn, ZoneId};
+
+use super::Journey;
+use crate::Galaxy;
+
+impl Journey {
+    pub(super) fn steer(&mut self, steering: Steering, galaxy: &Galaxy, turn: &mut Turn) {
+        let (fleet, zone, after_jump) =
+            (turn.id(), turn.chart().zone_name(self.here), turn.now() < self.entered);
+        let result = match steering {
+            Steering::Cancel => {
+                self.apply_default(galaxy, turn);
+                turn.emit(Event::Cancelled { fleet, zone, after_jump });
+                return self.arrive(Err(Rejection::Cancelled), turn);
+            }
+            Steering::TopUp(credits) => {
+                self.purse += credits;
+                turn.emit(Event::ToppedUp { fleet, credits });
+                if !matches!(self.halt.as_deref(), Some(Halt::Stranded { .. })) {
+                    return;
+                }
+                self.due = turn.now().after(1);
+                Ok(())
+            }
+            Steering::Reroute(to) => self.reroute(to, turn),
+            Steering::Choose(_) if after_jump => Err(Rejection::NoSuchChoice),
+            Steering::Choose(choice) => self.choose(Some(&choice), galaxy, turn),
+        };
+        match result {
+            Ok(()) => self.resume(turn),
+            Err(reason) => turn.emit(Event::SteeringRefused { fleet, reason }),
+        }
+    }
+
+    /// The time that it has dwelt still counts.
+    fn reroute(&mut self, to: ZoneId, turn: &mut Turn) -> Result<(), Rejection> {
+        let chart = turn.chart();
+        if to.index() >= chart.atlas.systems().len() || !self.plot(to, turn) {
+            return Err(Rejection::NoRoute);
+        }
+        self.itinerary.iter_mut().for_each(|itinerary| itinerary.to = to);
+        turn.emit(Event::Rerouted {
+            fleet: turn.id(),
+            zone: chart.zone_name(self.here),
+            to: chart.zone_name(to),
+        });
+        let is_there = self.route.is_empty() && self.itinerary.is_some();
+        if !self.is_interacting() && (self.halt.take().is_some() || is_there) {
+            self.due = turn.now().after(1);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,204 @@
+//! Factions, how they decide, and what holds the leader back.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use orrery_model::{Chart, FactionId, Flaw, Name, Seconds, within};
+use orrery_zone::{Industry, Registry, Unrest};
+use serde::{Deserialize, Serialize};
+
+use super::{MAX_CREDITS, Settings, check_kind};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FactionSettings {
+    pub name: Name,
+    #[serde(default = "default_brain")]
+    pub brain: Name,
+    #[serde(default = "default_strategy")]
+    pub strategy: Name,
+    #[serde(default)]
+    pub temperament: Temperament,
+    /// Fixed, instead of what its strategy would set.
+    pub toll: Option<u64>,
+    pub home: Option<Name>,
+    /// By kind, the stations that it starts with, before the rest are dealt.
+    #[serde(default)]
+    pub infrastructure: BTreeMap<Name, usize>,
+}
+
+fn default_brain() -> Name {
+    "doctrine.v1".into()
+}
+
+fn default_strategy() -> Name {
+    "balanced".into()
+}
+
+/// Each is from 0 to 1. At one half, a faction acts just as its strategy says.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Temperament {
+    pub aggression: f64,
+    pub greed: f64,
+    pub expansion: f64,
+}
+
+impl Default for Temperament {
+    fn default() -> Temperament {
+        Temperament { aggression: 0.5, greed: 0.5, expansion: 0.5 }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Strategy {
+    pub wars_per_week: f64,
+    pub most_wars: usize,
+    pub attack_ratio: f64,
+    pub readiness: f64,
+    pub surrender: f64,
+    pub war_length: Seconds,
+    pub targets: usize,
+    pub defence: f64,
+    pub attack: f64,
+    pub blockades: f64,
+    pub toll: u64,
+    pub stations_per_week: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Damping {
+    pub on: bool,
+    pub upkeep: Upkeep,
+    pub unrest: Unrest,
+    pub coalitions: Coalitions,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Upkeep {
+    pub on: bool,
+    pub size: f64,
+    pub per_jump: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Coalitions {
+    pub on: bool,
+    pub lead: f64,
+}
+
+impl Damping {
+    pub(crate) fn upkeep(&self) -> Option<&Upkeep> {
+        (self.on && self.upkeep.on).then_some(&self.upkeep)
+    }
+
+    pub(crate) fn unrest(&self) -> Option<&Unrest> {
+        (self.on && self.unrest.on).then_some(&self.unrest)
+    }
+
+    /// The faction that the others unite against.
+    pub(crate) fn common_enemy(&self, chart: &Chart) -> Option<FactionId> {
+        let leader = chart.faction_ids().max_by_key(|it| chart.factions[it.index()].systems)?;
+        let lead = chart.share_of(leader) * chart.factions.len() as f64;
+        (self.on && self.coalitions.on && lead > self.coalitions.lead).then_some(leader)
+    }
+}
+
+impl Settings {
+    pub(super) fn check_politics(
+        &self,
+        industry: &Industry,
+        registry: &Registry,
+    ) -> Result<(), Flaw> {
+        let fewest = if self.battle.zones > 0 { 2 } else { 1 };
+        if !(fewest..=256).contains(&self.factions.len()) {
+            let problem = format!("the number of factions is {}", self.factions.len());
+            return Err(Flaw::new("factions", problem, format!("declare {fewest} to 256")));
+        }
+        let mut names = BTreeSet::new();
+        for (index, faction) in self.factions.iter().enumerate() {
+            if !names.insert(&faction.name) {
+                let problem = format!("two factions are called `{}`", faction.name);
+                return Err(Flaw::new(format!("factions.{index}.name"), problem, "rename one"));
+            }
+            self.check_faction(&format!("factions.{index}"), faction, industry, registry)?;
+        }
+        self.strategies
+            .iter()
+            .try_for_each(|(name, it)| it.check(&format!("strategies.{name}")))?;
+        let Damping { upkeep, unrest, coalitions, .. } = &self.damping;
+        within("damping.upkeep.size", upkeep.size, 0.0..=1000.0)?;
+        within("damping.upkeep.per_jump", upkeep.per_jump, 0..=1_000_000)?;
+        within("damping.unrest.siege_share", unrest.siege_share, 0.0..=1.0)?;
+        within("damping.unrest.revolts_per_day", unrest.revolts_per_day, 0.0..=1000.0)?;
+        within("damping.coalitions.lead", coalitions.lead, 1.0..=256.0)?;
+        within("war.siege_ships", self.war.siege_ships, 1..=1_000_000)
+    }
+
+    fn check_faction(
+        &self,
+        key: &str,
+        faction: &FactionSettings,
+        industry: &Industry,
+        registry: &Registry,
+    ) -> Result<(), Flaw> {
+        let FactionSettings { brain, strategy, temperament, toll, infrastructure, .. } = faction;
+        if !registry.brains().any(|id| id == &**brain) {
+            return Err(Flaw::unknown(
+                format!("{key}.brain"),
+                "brain",
+                brain,
+                registry.brains().map(|id| id as &str),
+            ));
+        }
+        if !self.strategies.contains_key(strategy) {
+            let known = self.strategies.keys().map(|it| &**it);
+            return Err(Flaw::unknown(format!("{key}.strategy"), "strategy", strategy, known));
+        }
+        let Temperament { aggression, greed, expansion } = *temperament;
+        for (name, value) in
+            [("aggression", aggression), ("greed", greed), ("expansion", expansion)]
+        {
+            within(format!("{key}.temperament.{name}"), value, 0.0..=1.0)?;
+        }
+        for (kind, &count) in infrastructure {
+            check_kind(format!("{key}.infrastructure.{kind}"), kind, industry)?;
+            within(format!("{key}.infrastructure.{kind}"), count, 0..=1000)?;
+        }
+        within(format!("{key}.toll"), toll.unwrap_or(0), 0..=MAX_CREDITS)
+    }
+
+    /// What a faction asks at its gates. One that is short of credits asks more.
+    pub(crate) fn toll_of(&self, faction: FactionId, is_needy: bool) -> u64 {
+        let FactionSettings { strategy, temperament, toll, .. } = &self.factions[faction.index()];
+        let greed = if is_needy { (1.0 + temperament.greed) / 2.0 } else { temperament.greed };
+        toll.unwrap_or((self.strategies[strategy].toll as f64 * 2.0 * greed).round() as u64)
+    }
+}
+
+impl Strategy {
+    fn check(&self, key: &str) -> Result<(), Flaw> {
+        let rates = [
+            ("wars_per_week", self.wars_per_week),
+            ("stations_per_week", self.stations_per_week),
+            ("attack_ratio", self.attack_ratio),
+        ];
+        rates
+            .into_iter()
+            .try_for_each(|(name, it)| within(format!("{key}.{name}"), it, 0.0..=1e5))?;
+        let shares = [
+            ("readiness", self.readiness),
+            ("surrender", self.surrender),
+            ("defence", self.defence),
+            ("attack", self.attack),
+            ("blockades", self.blockades),
+        ];
+        shares
+            .into_iter()
+            .try_for_each(|(name, it)| within(format!("{key}.{name}"), it, 0.0..=1.0))?;
+        within(format!("{key}.toll"), self.toll, 0..=MAX_CREDITS)
+    }
+}

@@ -1,0 +1,83 @@
+//! What governments and corporations alike do with their credits.
+
+use orrery_kernel::Id;
+use orrery_model::{
+    FactionId, Halt, Mail, Name, Order, Received, StationId, Steering, Task, Ticket, Turn,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::Galaxy;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Treasury {
+    pub faction: FactionId,
+    pub credits: u64,
+}
+
+impl Treasury {
+    /// As much of `wanted` as there is.
+    pub fn draw(&mut self, wanted: u64) -> u64 {
+        let drawn = wanted.min(self.credits);
+        self.credits -= drawn;
+        drawn
+    }
+
+    /// From one of the faction's own yards, or failing that any that will deal with it. False if
+    /// there is none, or if the price would leave less than `keep`.
+    pub fn order_ship(
+        &mut self,
+        design: &Name,
+        (number, keep): (u32, u64),
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) -> bool {
+        let (chart, faction, price) =
+            (turn.chart(), self.faction, galaxy.designs().get(design).rating.price);
+        if self.credits < price + keep || !galaxy.industry().blueprints.contains_key(design) {
+            return false;
+        }
+        let is_open = |&it: &StationId| {
+            chart.may_dock(faction, it)
+                && galaxy.plant(it, chart).is_yard
+                && !chart.is_closed(chart.station(it).zone, faction, false)
+        };
+        let open = (0..chart.stations.len() as u32).map(StationId).filter(is_open);
+        let (own, foreign): (Vec<_>, Vec<_>) =
+            open.partition(|&it| chart.station(it).owner == faction);
+        let Some(yards) = [own, foreign].into_iter().find(|yards| !yards.is_empty()) else {
+            return false;
+        };
+        let (yard, ticket) =
+            (*turn.dice("yard").pick(&yards), Ticket { issuer: turn.id(), number });
+        self.credits -= price;
+        let task = Task::Build { yard, design: design.clone() };
+        Order { ticket, zone: chart.station(yard).zone, faction, task, credits: price }.give(turn);
+        true
+    }
+
+    /// Tops up a stranded fleet with what it is short of, and a purse for the gates to come.
+    pub fn rescue(&mut self, (fleet, halt): (Id, Halt), galaxy: &Galaxy, turn: &mut Turn) {
+        if let Halt::Stranded { short, .. } = halt
+            && short <= self.credits
+        {
+            let credits = self.draw(short + galaxy.settings().jobs.purse);
+            turn.send(fleet, Mail::Steer(Box::new(Steering::TopUp(credits))));
+        }
+    }
+
+    /// Takes what is paid, and a top-up that came too late. Returns any other mail.
+    pub fn bank(&mut self, received: Received) -> Option<Received> {
+        match received {
+            Received::Mail { mail: Mail::Payment(credits), .. } => self.credits += credits,
+            Received::Returned { mail: Mail::Steer(steering), .. } => {
+                if let Steering::TopUp(credits) = *steering {
+                    self.credits += credits;
+                }
+            }
+            // Nothing from outside is meant for an owner.
+            Received::Input(_) => {}
+            other => return Some(other),
+        }
+        None
+    }
+}

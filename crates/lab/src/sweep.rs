@@ -1,0 +1,141 @@
+//! Many runs, compared.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde::Serialize;
+
+use crate::{Interval, Subject, Trial};
+
+#[derive(Serialize)]
+pub struct Sweep {
+    pub scenario: String,
+    pub seeds: Vec<u64>,
+    /// What sets each apart, such as `toll=20`. The others are compared with the first.
+    pub variants: Vec<String>,
+    /// By variant and seed.
+    pub digests: Vec<Vec<Option<String>>>,
+    pub rows: Vec<Row>,
+    /// They count in no figure.
+    pub failed: Vec<Failed>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub figure: String,
+    pub meaning: &'static str,
+    pub variants: Vec<Cell>,
+}
+
+#[derive(Serialize)]
+pub struct Cell {
+    /// By seed.
+    pub values: Vec<Option<f64>>,
+    #[serde(flatten)]
+    pub interval: Option<Interval>,
+    /// From the first variant, seed by seed, which takes out much of the galaxies' own spread.
+    pub change: Option<Interval>,
+}
+
+#[derive(Serialize)]
+pub struct Failed {
+    pub variant: String,
+    pub seed: u64,
+    pub why: String,
+}
+
+impl Sweep {
+    /// `trial` is given a variant's number and a seed. The result does not depend on `threads`.
+    pub fn run(
+        (scenario, seeds, variants): (String, Vec<u64>, Vec<String>),
+        threads: usize,
+        trial: impl Fn(usize, u64) -> Result<Trial, String> + Sync,
+    ) -> Sweep {
+        let (next, count) = (AtomicUsize::new(0), seeds.len() * variants.len());
+        let work = || {
+            let jobs = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+                .take_while(|&job| job < count);
+            Vec::from_iter(
+                jobs.map(|job| (job, trial(job / seeds.len(), seeds[job % seeds.len()]))),
+            )
+        };
+        let mut results = std::thread::scope(|scope| {
+            let workers = Vec::from_iter((0..threads.min(count)).map(|_| scope.spawn(work)));
+            Vec::from_iter(
+                workers
+                    .into_iter()
+                    .flat_map(|it| it.join().expect("a trial catches its actors' panics")),
+            )
+        });
+        results.sort_by_key(|result| result.0);
+        let digests = vec![vec![None; seeds.len()]; variants.len()];
+        let mut sweep =
+            Sweep { scenario, seeds, variants, digests, rows: Vec::new(), failed: Vec::new() };
+        results.into_iter().for_each(|(job, result)| sweep.enter(job, result));
+        sweep.rows.iter_mut().for_each(Row::sum_up);
+        sweep
+    }
+
+    fn enter(&mut self, job: usize, result: Result<Trial, String>) {
+        let (variant, seed) = (job / self.seeds.len(), job % self.seeds.len());
+        let trial = match result {
+            Ok(trial) => trial,
+            Err(why) => {
+                return self.failed.push(Failed {
+                    variant: self.variants[variant].clone(),
+                    seed: self.seeds[seed],
+                    why,
+                });
+            }
+        };
+        self.digests[variant][seed] = Some(trial.digest);
+        for figure in trial.figures {
+            let same = self
+                .rows
+                .iter()
+                .position(|row| row.subject == figure.subject && row.figure == figure.name);
+            let place = same.unwrap_or_else(|| {
+                let place = self
+                    .rows
+                    .iter()
+                    .rposition(|row| row.subject == figure.subject)
+                    .map_or(self.rows.len(), |it| it + 1);
+                let blank =
+                    |_| Cell { values: vec![None; self.seeds.len()], interval: None, change: None };
+                let variants = self.variants.iter().map(blank).collect();
+                self.rows.insert(
+                    place,
+                    Row {
+                        subject: figure.subject,
+                        figure: figure.name,
+                        meaning: figure.meaning,
+                        variants,
+                    },
+                );
+                place
+            });
+            self.rows[place].variants[variant].values[seed] = Some(figure.value);
+        }
+    }
+
+    /// One self-contained HTML file.
+    pub fn to_page(&self) -> String {
+        crate::page::render(crate::page::SWEEP, self)
+    }
+}
+
+impl Row {
+    fn sum_up(&mut self) {
+        let first = self.variants[0].values.clone();
+        for (index, cell) in self.variants.iter_mut().enumerate() {
+            cell.interval = Interval::of(&Vec::from_iter(cell.values.iter().flatten().copied()));
+            let changes = cell
+                .values
+                .iter()
+                .zip(&first)
+                .filter_map(|(value, first)| Some((*value)? - (*first)?));
+            cell.change = Interval::of(&Vec::from_iter(changes)).filter(|_| index > 0);
+        }
+    }
+}

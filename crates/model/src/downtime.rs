@@ -1,0 +1,37 @@
+use orrery_kernel::{Outage, Tick};
+use serde::{Deserialize, Serialize};
+
+/// What outages have cost.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Downtime {
+    latest: Outage,
+    /// In which the economy stood still, the latest outage's included.
+    idle_ticks: u64,
+}
+
+impl Downtime {
+    pub fn note(&mut self, outage: Outage) {
+        self.idle_ticks += if outage.whole_world { 0 } else { outage.until.0 - outage.from.0 };
+        self.latest = outage;
+    }
+
+    /// The end of the outage that `now` is in.
+    #[inline]
+    pub fn live_zones_wait(&self, now: Tick) -> Option<Tick> {
+        (now < self.latest.until).then_some(self.latest.until)
+    }
+
+    pub fn economy_waits(&self, now: Tick) -> Option<Tick> {
+        self.live_zones_wait(now).filter(|_| !self.latest.whole_world)
+    }
+
+    /// The economy's own clock.
+    pub fn working_ticks(&self, now: Tick) -> Tick {
+        Tick(self.economy_waits(now).unwrap_or(now).0 - self.idle_ticks)
+    }
+
+    /// When the economy's clock will read `working`, if there is no other outage.
+    pub fn tick_of(&self, working: Tick) -> Tick {
+        working.after(self.idle_ticks)
+    }
+}

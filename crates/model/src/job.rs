@@ -1,0 +1,111 @@
+//! Civilian work: what stations report, what the job board hands out, and how it ended.
+
+use std::fmt;
+
+use orrery_kernel::Id;
+use serde::{Deserialize, Serialize};
+
+use crate::{Chart, FactionId, Name, Rejection, StationId, ZoneId};
+
+/// A kind of work, and of the ships that do it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trade {
+    Haul,
+    Mine,
+    Survey,
+    Tow,
+    Patrol,
+    Wander,
+}
+
+impl Trade {
+    pub const ALL: [Trade; 6] =
+        [Trade::Haul, Trade::Mine, Trade::Survey, Trade::Tow, Trade::Patrol, Trade::Wander];
+}
+
+impl fmt::Display for Trade {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Work {
+    Haul { origin: StationId, destination: StationId, good: Name, units: u64 },
+    Mine { home: StationId, units: u64 },
+    Survey(ZoneId),
+    Tow(StationId),
+    Patrol(ZoneId),
+    Wander(ZoneId),
+}
+
+impl Work {
+    pub fn trade(&self) -> Trade {
+        match self {
+            Work::Haul { .. } => Trade::Haul,
+            Work::Mine { .. } => Trade::Mine,
+            Work::Survey(_) => Trade::Survey,
+            Work::Tow(_) => Trade::Tow,
+            Work::Patrol(_) => Trade::Patrol,
+            Work::Wander(_) => Trade::Wander,
+        }
+    }
+
+    /// Whom it is for.
+    pub fn zone(&self, chart: &Chart) -> ZoneId {
+        match *self {
+            Work::Haul { destination: it, .. } | Work::Mine { home: it, .. } | Work::Tow(it) => {
+                chart.station(it).zone
+            }
+            Work::Survey(zone) | Work::Patrol(zone) | Work::Wander(zone) => zone,
+        }
+    }
+
+    /// How much must be done for the whole reward.
+    pub fn amount(&self) -> u64 {
+        match *self {
+            Work::Haul { units, .. } | Work::Mine { units, .. } => units,
+            _ => 1,
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    /// On the board. `None` for what a corporation does unasked.
+    pub number: Option<u64>,
+    pub priority: u64,
+    /// The board holds it until the job ends.
+    pub reward: u64,
+    pub work: Work,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TaskCharter {
+    pub corporation: Id,
+    pub faction: FactionId,
+    pub ship: Id,
+    /// Where the ship is.
+    pub zone: ZoneId,
+    pub job: Job,
+    pub purse: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct JobReport {
+    pub number: Option<u64>,
+    /// Of the work's amount.
+    pub done: u64,
+    pub failure: Option<Rejection>,
+    /// Where the ship is now.
+    pub zone: ZoneId,
+    pub credits: u64,
+}
+
+/// A station's stores, in the order of their goods.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StationReport {
+    pub station: StationId,
+    pub stock: Vec<(Name, u64)>,
+}

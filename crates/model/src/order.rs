@@ -1,0 +1,171 @@
+//! What ships' owners ask of zones, and how they are answered.
+
+use std::fmt;
+
+use orrery_kernel::Id;
+use serde::{Deserialize, Serialize};
+
+use crate::{FactionId, Mail, Name, Routing, StationId, Turn, ZoneId};
+
+/// Who gave an order, and their number for it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ticket {
+    pub issuer: Id,
+    pub number: u32,
+}
+
+impl Ticket {
+    /// The mail that answers it, and to whom.
+    pub fn reply(self, zone: ZoneId, result: Result<u64, Rejection>, credits: u64) -> (Id, Mail) {
+        (self.issuer, Mail::Reply(Box::new(Reply { number: self.number, zone, result, credits })))
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Order {
+    pub ticket: Ticket,
+    /// Where the issuer believes the ships to be.
+    pub zone: ZoneId,
+    /// Whose ships they must be.
+    pub faction: FactionId,
+    pub task: Task,
+    /// Held by the order. What is not spent comes back with the reply.
+    pub credits: u64,
+}
+
+impl Order {
+    /// The mail that carries it, and to whom.
+    pub fn post(self) -> (Id, Mail) {
+        let needs_clearance =
+            matches!(self.task, Task::Warp { .. } | Task::Dock { .. } | Task::Board { .. });
+        let first_stop = if needs_clearance { crate::COORDINATOR } else { self.zone.actor() };
+        (first_stop, Mail::Order(Box::new(self)))
+    }
+
+    /// Sends the order on its way.
+    pub fn give(self, turn: &mut Turn) {
+        let (to, mail) = self.post();
+        turn.send(to, mail);
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Task {
+    /// Those of the ships that are still there leave as one fleet, undocking if need
+    /// be, with whatever is docked in them. The order's credits are its purse.
+    Warp {
+        ships: Vec<Id>,
+        to: ZoneId,
+        routing: Routing,
+    },
+    Dock {
+        ship: Id,
+        station: StationId,
+    },
+    /// Docks in another ship, which is `owner`'s.
+    Board {
+        ship: Id,
+        host: Id,
+        owner: FactionId,
+    },
+    /// Buys as stock, space and credits allow.
+    Load {
+        ship: Id,
+        bid: Bid,
+    },
+    /// Sells as the station has room.
+    Unload {
+        ship: Id,
+        bid: Bid,
+    },
+    /// Frees a ship for other work: it undocks, and jettisons all goods but its own stores.
+    Release {
+        ship: Id,
+    },
+    /// Mines until the hold is full, or the belt is bare.
+    Mine {
+        ship: Id,
+    },
+    /// Scans every planet and asteroid that the ship's owner has not surveyed.
+    Survey {
+        ship: Id,
+    },
+    /// Tows a station to an orbit of this radius.
+    Tow {
+        ship: Id,
+        station: StationId,
+        orbit_m: f64,
+    },
+    /// Flies from one body to another, chosen at random.
+    Patrol {
+        ship: Id,
+        shift_s: f64,
+    },
+    /// Flies to one body, chosen at random.
+    Visit {
+        ship: Id,
+    },
+    /// Has a yard build a ship for the issuer. The order's credits are its price.
+    Build {
+        yard: StationId,
+        design: Name,
+    },
+}
+
+/// The terms of a trade. Each unit has a price of its own.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Bid {
+    pub good: Name,
+    pub units: u64,
+    /// The trade stops at the first unit whose price is worse than this.
+    pub limit: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub number: u32,
+    /// Where the order ended, which for a warp is where the ships now are.
+    pub zone: ZoneId,
+    /// The units traded, the units of ore aboard, or the bits of a new ship's id.
+    pub result: Result<u64, Rejection>,
+    pub credits: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rejection {
+    /// The ship has left, was destroyed, or is another's.
+    Moved,
+    NoRoute,
+    Blockaded,
+    /// A picket or a fight holds the ship.
+    Intercepted,
+    /// It was on the losing side of a fight.
+    Routed,
+    Cancelled,
+    /// Or it lies destroyed, or the ship to dock in is gone.
+    NoSuchStation,
+    NoSuchChoice,
+    NoClearance,
+    NoBerth,
+    /// The ship has no drill, scanner or hook for it, or the yard has no recipe.
+    Unequipped,
+    /// The order, or the whole task, took too long.
+    TooSlow,
+    /// A later order took its place.
+    Superseded,
+    NotDocked,
+    OutOfStock,
+    NoRoom,
+    NoCredits,
+    PastLimit,
+    /// No ship came free for the job.
+    NoShip,
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The name that the events file uses.
+        self.serialize(f)
+    }
+}

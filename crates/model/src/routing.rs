@@ -1,0 +1,160 @@
+//! Routes that heed tolls, blockades and enemies. They are pure functions of the chart.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Chart, FactionId, ZoneId};
+
+/// Bounds the cache, which starts afresh when it is full.
+const MOST_DETOURS: usize = 1 << 16;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Preference {
+    #[default]
+    Shortest,
+    /// The least in tolls, and of such routes the shortest.
+    Cheapest,
+    /// The fewest systems of enemies, and of such routes the shortest.
+    Safest,
+}
+
+/// What a fleet does about a system that is closed to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AtBlockade {
+    #[default]
+    Reroute,
+    /// It keeps to its route, and waits at the gate.
+    Halt,
+    /// It enters if it is at war with the blockader, and otherwise reroutes.
+    Force,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Routing {
+    pub prefer: Preference,
+    pub at_blockade: AtBlockade,
+    /// Systems never to enter.
+    pub avoid: Vec<ZoneId>,
+}
+
+type Query = (ZoneId, ZoneId, FactionId, Routing);
+
+/// The searches made since the chart last changed.
+#[derive(Clone, Default)]
+pub(crate) struct Detours(RefCell<BTreeMap<Query, Option<Vec<ZoneId>>>>);
+
+impl Chart {
+    /// The systems after `from`, up to and including `to`.
+    pub fn route(
+        &self,
+        (from, to): (ZoneId, ZoneId),
+        faction: FactionId,
+        routing: &Routing,
+    ) -> Option<Vec<ZoneId>> {
+        let shortest = self.atlas.route(from, to)?;
+        let penalty = |left, entered| self.penalty((left, entered), faction, routing);
+        if hops(from, &shortest).all(|(left, entered)| penalty(left, entered) == Some(0)) {
+            return Some(shortest);
+        }
+        let mut detours = self.detours.0.borrow_mut();
+        if detours.len() == MOST_DETOURS {
+            detours.clear();
+        }
+        let query = (from, to, faction, routing.clone());
+        detours.entry(query).or_insert_with(|| self.search(from, to, penalty)).clone()
+    }
+
+    /// What a fleet pays along `route`.
+    pub fn tolls(&self, from: ZoneId, route: &[ZoneId], payer: FactionId) -> u64 {
+        hops(from, route).map(|(left, _)| self.toll(left, payer)).sum()
+    }
+
+    /// `None` for a hop that cannot be made.
+    #[inline]
+    fn penalty(
+        &self,
+        (left, entered): (ZoneId, ZoneId),
+        faction: FactionId,
+        routing: &Routing,
+    ) -> Option<u64> {
+        let is_closed = routing.at_blockade != AtBlockade::Halt
+            && self.is_closed(entered, faction, routing.at_blockade == AtBlockade::Force);
+        (!is_closed && !routing.avoid.contains(&entered)).then(|| match routing.prefer {
+            Preference::Shortest => 0,
+            Preference::Cheapest => self.toll(left, faction),
+            Preference::Safest => {
+                self.owner(entered).is_some_and(|owner| self.are_hostile(owner, faction)).into()
+            }
+        })
+    }
+
+    /// Dijkstra's, by penalty and then by jumps. It works backwards, so a closed goal fails at once.
+    fn search(
+        &self,
+        from: ZoneId,
+        to: ZoneId,
+        penalty: impl Fn(ZoneId, ZoneId) -> Option<u64>,
+    ) -> Option<Vec<ZoneId>> {
+        let mut next_of = BTreeMap::new();
+        let mut open = BinaryHeap::from([Reverse((0, 0u32, to, to))]);
+        while !next_of.contains_key(&from) {
+            let Reverse((cost, jumps, here, next)) = open.pop()?;
+            if next_of.contains_key(&here) {
+                continue;
+            }
+            next_of.insert(here, next);
+            let unseen =
+                self.atlas.system(here).entrances.iter().filter(|it| !next_of.contains_key(it));
+            open.extend(unseen.filter_map(|&before| {
+                Some(Reverse((cost + penalty(before, here)?, jumps + 1, before, here)))
+            }));
+        }
+        let onward = |&here: &ZoneId| (here != to).then(|| next_of[&here]);
+        Some(std::iter::successors(onward(&from), onward).collect())
+    }
+}
+
+fn hops(from: ZoneId, route: &[ZoneId]) -> impl Iterator<Item = (ZoneId, ZoneId)> {
+    std::iter::once(from).chain(route.iter().copied()).zip(route.iter().copied())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Amendment, Atlas, Standing, Vec2};
+
+    #[test]
+    fn a_route_heeds_tolls_enemies_blockades_and_what_it_must_avoid() {
+        // From 0 to 2: by 1, by 3 and 4, or by 5, 6 and 7.
+        let links = [(0, 1), (1, 2), (0, 3), (3, 4), (4, 2), (0, 5), (5, 6), (6, 7), (7, 2)];
+        let sites = (0..8).map(|n| (n.to_string().into(), Vec2::ZERO)).collect();
+        let atlas = Atlas::new(sites, links.map(|(a, b)| (ZoneId(a), ZoneId(b))).into());
+        let mut chart = Chart::new(atlas.into(), &["us", "toller", "foe"].map(Into::into));
+        let [us, toller, foe] = [0, 1, 2].map(FactionId);
+        let by = |chart: &Chart, prefer, at_blockade, avoid: &[u32]| {
+            let avoid = avoid.iter().copied().map(ZoneId).collect();
+            let routing = Routing { prefer, at_blockade, avoid };
+            chart.route((ZoneId(0), ZoneId(2)), us, &routing).map(|route| route[0].0)
+        };
+        use {AtBlockade::*, Preference::*};
+        chart.amend(Amendment::Owner { zone: ZoneId(1), owner: toller, conquered: None });
+        chart.amend(Amendment::Owner { zone: ZoneId(4), owner: foe, conquered: None });
+        chart.amend(Amendment::Toll { faction: toller, credits: 5 });
+        chart.amend(Amendment::Relations { between: [us, foe], standing: Standing::Hated });
+        let choices = [Shortest, Cheapest, Safest].map(|it| by(&chart, it, Reroute, &[]));
+        assert_eq!(choices, [1, 3, 1].map(Some));
+        assert_eq!(by(&chart, Safest, Reroute, &[1]), Some(5));
+        assert_eq!(by(&chart, Shortest, Reroute, &[1, 3, 7]), None);
+
+        chart.amend(Amendment::Blockade { zone: ZoneId(1), by: Some(toller) });
+        chart.amend(Amendment::Siege { zone: ZoneId(3), by: Some(foe) });
+        let choices = [Reroute, Halt, Force].map(|it| by(&chart, Shortest, it, &[]));
+        assert_eq!(choices, [5, 1, 3].map(Some));
+        assert_eq!(by(&chart, Cheapest, Reroute, &[]), Some(5), "the cache is not stale");
+    }
+}

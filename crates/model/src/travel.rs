@@ -1,0 +1,63 @@
+//! How a journey begins, is steered, halts and ends.
+
+use orrery_kernel::Tick;
+use serde::{Deserialize, Serialize};
+
+use crate::{FactionId, Name, PackedShip, Rejection, Routing, Ticket, ZoneId};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Departure {
+    pub ships: Vec<PackedShip>,
+    pub faction: FactionId,
+    pub from: ZoneId,
+    pub purse: u64,
+    /// `None` travels for ever.
+    pub itinerary: Option<Itinerary>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Itinerary {
+    pub to: ZoneId,
+    pub routing: Routing,
+    /// The order that the arrival answers. Without one, the purse goes to the faction.
+    pub ticket: Option<Ticket>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Arrival {
+    pub ships: Vec<PackedShip>,
+    pub faction: FactionId,
+    /// The system that they came from; the zone itself if they never left.
+    pub from: ZoneId,
+    pub purse: u64,
+    pub ticket: Option<Ticket>,
+    pub result: Result<u64, Rejection>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Steering {
+    Cancel,
+    /// With the same routing as before.
+    Reroute(ZoneId),
+    TopUp(u64),
+    /// Answers the pending transit event.
+    Choose(Name),
+}
+
+/// Why a fleet is not moving on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Halt {
+    Stranded {
+        since: Tick,
+        short: u64,
+    },
+    Blockaded {
+        since: Tick,
+    },
+    /// `dwelt` is when it could have gone on, but for the event.
+    Interaction {
+        event: Name,
+        dwelt: Tick,
+    },
+}

@@ -1,0 +1,94 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use orrery_scenario::Override;
+
+use super::hosting::count;
+use super::{ScenarioOptions, setting};
+
+#[derive(Args)]
+#[command(mut_arg("seed", |it| it.hide(true).conflicts_with("seeds")))]
+pub(crate) struct Sweep {
+    #[command(flatten)]
+    pub scenario: ScenarioOptions,
+    /// Such as 1..100, with both ends, or 3,5,8
+    #[arg(long, value_name = "SEEDS", default_value = "1..10", value_parser = seeds)]
+    pub seeds: Seeds,
+    /// Try each of these values, such as factions.0.toll=20,80. Several keys are tried in every combination
+    #[arg(long, value_name = "KEY=A,B", value_parser = variation)]
+    pub vary: Vec<Variation>,
+    /// Runs at a time [default: the cores]
+    #[arg(long, value_name = "N", value_parser = count(256))]
+    pub threads: Option<usize>,
+    /// Write a page with the distributions side by side
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Sweep {
+    pub const MOST_RUNS: usize = 100_000;
+
+    pub fn seeds(&self) -> Vec<u64> {
+        self.scenario.seed.map_or(self.seeds.0.clone(), |seed| vec![seed])
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Seeds(Vec<u64>);
+
+/// One for each value.
+#[derive(Clone)]
+pub(crate) struct Variation(pub Vec<Override>);
+
+fn seeds(text: &str) -> Result<Seeds, String> {
+    let mut all = Vec::new();
+    for part in text.split(',') {
+        let ends = ["..=", "..", "-"]
+            .into_iter()
+            .find_map(|dots| part.split_once(dots))
+            .unwrap_or((part, part));
+        let number =
+            |end: &str| end.trim().parse::<i64>().ok().and_then(|it| u64::try_from(it).ok());
+        let range = number(ends.0).zip(number(ends.1)).filter(|(first, last)| first <= last);
+        let (first, last) = range.ok_or("write seeds as 1..100, the lower first, or as 3,5,8")?;
+        if last - first >= (Sweep::MOST_RUNS - all.len()) as u64 {
+            return Err(format!("use at most {} seeds", Sweep::MOST_RUNS));
+        }
+        all.extend(first..=last);
+    }
+    // A seed that was run twice would narrow the intervals for nothing.
+    all.sort_unstable();
+    all.dedup();
+    Ok(Seeds(all))
+}
+
+/// Commas inside brackets or quotes belong to the value.
+fn variation(text: &str) -> Result<Variation, &'static str> {
+    const FIX: &str = "write KEY=A,B, such as galaxy.hop=2m,5m";
+    let Override { key, value, .. } = setting(text).map_err(|_| FIX)?;
+    let (mut depth, mut quote) = (0, None);
+    let ends_value = |letter| {
+        match (letter, quote) {
+            (_, Some(open)) => quote = (letter != open).then_some(open),
+            ('"' | '\'', None) => quote = Some(letter),
+            ('[' | '{', None) => depth += 1,
+            (']' | '}', None) => depth -= 1,
+            (_, None) => return letter == ',' && depth == 0,
+        }
+        false
+    };
+    let one = |value: &str| Override {
+        option: format!("--vary {key}={value}"),
+        key: key.clone(),
+        value: value.into(),
+    };
+    let values = Vec::from_iter(value.split(ends_value).map(str::trim).map(one));
+    match key.as_str() {
+        "seed" => Err("give seeds with --seeds"),
+        _ if values.iter().any(|it| it.value.is_empty()) => Err(FIX),
+        _ => Ok(Variation(values)),
+    }
+}

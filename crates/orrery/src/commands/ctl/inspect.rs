@@ -1,0 +1,106 @@
+//! Reads one actor of a stored world, as it is at the end of the chronology. Nothing is written.
+
+use orrery_galaxy::{Actor, Galaxy, Registry};
+use orrery_kernel::{Common, Id, Partition};
+use orrery_model::{Halt, Space, ZoneId};
+use orrery_scenario::BadInput;
+use serde_json::{Value, json};
+
+use super::find_actor;
+use crate::error::Error;
+use crate::output;
+use crate::stored::{self, Stored};
+
+struct Found {
+    galaxy: Galaxy,
+    common: Common<Space>,
+    actor: Actor,
+    partition: Partition<Galaxy>,
+}
+
+fn find(stored: &mut Stored, id: Id, registry: Registry) -> Result<Found, Error> {
+    let build = stored::build(&registry);
+    let galaxy = stored.content.galaxy(&stored.location, registry)?;
+    let mut whole = stored.with(|store| {
+        let mut history = store.history()?;
+        Ok(stored::replay_to(history.view()?.chronicled.until, &galaxy, &build, &mut history)?
+            .save())
+    })?;
+    let (mut partition, common) = (whole.partitions.swap_remove(id.partition()), whole.common);
+    let place = partition.cells.iter().position(|cell| cell.id() == id);
+    let place = place.ok_or_else(|| {
+        Error::Negative(format!("there is no actor {id} at tick {}", common.tick))
+    })?;
+    Ok(Found { galaxy, common, actor: partition.cells.swap_remove(place).actor, partition })
+}
+
+pub(super) fn export(stored: &mut Stored, actor: &str, registry: Registry) -> Result<(), Error> {
+    let id = find_actor(stored, actor, false)?;
+    let Found { common, actor, partition, .. } = find(stored, id, registry)?;
+    let quarantine = partition.quarantines.iter().find(|it| it.case.actor == id);
+    output::result(
+        json!({"actor": id, "tick": common.tick, "quarantine": quarantine, "state": actor}),
+    )
+}
+
+pub(super) fn system(stored: &mut Stored, zone: &str, registry: Registry) -> Result<(), Error> {
+    let id = find_actor(stored, zone, true)?;
+    let Found { common: Common { chart, tick, .. }, actor: Actor::Zone(zone), .. } =
+        find(stored, id, registry)?
+    else {
+        unreachable!("the id is a zone's")
+    };
+    let (claim, name) = (chart.claim(ZoneId::of_actor(id)), |faction| chart.faction_name(faction));
+    output::result(json!({
+        "zone": chart.zone_name(ZoneId::of_actor(id)),
+        "tick": tick,
+        "owner": claim.owner.map(name),
+        "blockade": claim.blockade.map(name),
+        "siege": claim.siege.map(name),
+        "stations": Vec::from_iter(claim.stations.iter().map(|&it| &chart.station(it).kind)),
+        "ships": zone.ships().count(),
+        "fleets": Vec::from_iter(zone.fleets()),
+    }))
+}
+
+/// Its id, and its progress.
+pub(super) fn fleet(
+    stored: &mut Stored,
+    fleet: &str,
+    registry: Registry,
+) -> Result<(Id, Value), Error> {
+    let not_a_fleet = || {
+        BadInput::new(
+            fleet,
+            "this is not a fleet's id",
+            "`orrery ctl system NAME` lists those in a system",
+        )
+    };
+    let id = Id::parse(fleet).ok_or_else(not_a_fleet)?;
+    let Found {
+        galaxy, common: Common { chart, tick, .. }, actor: Actor::Journey(journey), ..
+    } = find(stored, id, registry)?
+    else {
+        return Err(not_a_fleet().into());
+    };
+    let progress = journey.progress(tick, &galaxy);
+    let halt = progress.halt.map(|halt| match halt {
+        Halt::Stranded { short, .. } => json!({"kind": "stranded", "short": short}),
+        Halt::Blockaded { .. } => json!({"kind": "blockaded"}),
+        Halt::Interaction { event, .. } => {
+            let choices = Vec::from_iter(galaxy.settings().transit_events[event].choices.keys());
+            json!({"kind": "transit_event", "event": event, "choices": choices})
+        }
+    });
+    let progress = json!({
+        "fleet": id,
+        "tick": tick,
+        "zone": chart.zone_name(progress.zone),
+        "route": Vec::from_iter(progress.route.iter().map(|&zone| chart.zone_name(zone))),
+        "eta_tick": progress.eta,
+        "purse": progress.purse,
+        "version": progress.version,
+        "halt": halt,
+    });
+    Ok((id, progress))
+}

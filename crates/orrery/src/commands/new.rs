@@ -1,0 +1,43 @@
+use std::fs::File;
+use std::io::Write;
+
+use orrery_scenario::BadInput;
+
+use crate::arguments::New;
+use crate::error::Error;
+use crate::{built_in, output};
+
+pub(crate) fn new(New { folder }: &New) -> Result<(), Error> {
+    if let Some(path) = built_in::template()
+        .map(|file| folder.join(file.0))
+        .find(|it| it.symlink_metadata().is_ok())
+    {
+        return Err(BadInput::new(
+            path.display(),
+            "the file is there already, so nothing was written",
+            "name a new folder",
+        )
+        .into());
+    }
+    std::fs::create_dir_all(folder).map_err(|error| {
+        BadInput::new(
+            folder.display(),
+            format!("cannot create the folder: {error}"),
+            "name another",
+        )
+    })?;
+    for (name, text) in built_in::template() {
+        let path = folder.join(name);
+        File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
+            |error| Error::Environment(format!("cannot write {}: {error}", path.display())),
+        )?;
+    }
+    let (names, scenario) =
+        (Vec::from_iter(built_in::template().map(|file| file.0)), folder.join("scenario.toml"));
+    output::result(format_args!(
+        "wrote {} in {}\ntry: orrery run {} --report report.html",
+        names.join(", "),
+        folder.display(),
+        scenario.display(),
+    ))
+}

@@ -1,0 +1,172 @@
+//! `sweep`: each variant on each seed, one run to a thread.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use orrery_galaxy::Registry;
+use orrery_lab::{Cell, Interval, Subject, Sweep, Trial};
+use orrery_scenario::{BadInput, Override};
+
+use crate::error::Error;
+use crate::output::{self, OutputFile, counted};
+use crate::{arguments, built_in};
+
+/// Of the progress bar, for each run.
+const STEPS: f64 = 300.0;
+
+pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<(), Error> {
+    if let Some(set) = options
+        .scenario
+        .overrides()
+        .iter()
+        .find(|it| it.key == "seed" && it.option.starts_with("--set"))
+    {
+        return Err(BadInput::new(
+            &set.option,
+            "a sweep sets the seed itself",
+            "give seeds with --seeds",
+        )
+        .into());
+    }
+    let (seeds, variants) = (options.seeds(), combinations(options)?);
+    let load = |variant: &[Override], seed: u64| {
+        let seed = Override {
+            option: format!("--seeds {seed}"),
+            key: "seed".into(),
+            value: seed.to_string(),
+        };
+        built_in::load_with(&options.scenario, &[variant, &[seed]].concat(), registry.clone())
+    };
+    // A slip in the last variant must not wait for the first one's runs.
+    let (mut files, mut warnings) = (Vec::new(), std::collections::BTreeSet::new());
+    for variant in &variants {
+        let scenario = load(variant, seeds[0])?;
+        files.extend(scenario.files);
+        warnings.extend(scenario.warnings);
+    }
+    output::warn_of(&Vec::from_iter(warnings));
+    let taken = Vec::from_iter(files.iter().map(|file| ("scenario", &**file)));
+    let report = options
+        .report
+        .as_deref()
+        .map(|path| OutputFile::reserve("report", path, &taken))
+        .transpose()?;
+
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left")
+        .expect("the template is valid");
+    let bar = ProgressBar::new((seeds.len() * variants.len()) as u64 * STEPS as u64);
+    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    let plan = (
+        options.scenario.scenario.display().to_string(),
+        seeds,
+        variants.iter().map(|it| label(it)).collect(),
+    );
+    let sweep = Sweep::run(plan, options.threads.unwrap_or_else(super::cores), |variant, seed| {
+        let scenario = load(&variants[variant], seed).map_err(|error| error.to_string())?;
+        Trial::run(scenario, &|share| bar.inc((share * STEPS).round() as u64))
+    });
+    drop(bar);
+
+    output::result(if options.json {
+        serde_json::to_string(&sweep).expect("a sweep is JSON")
+    } else {
+        table(&sweep)
+    })?;
+    report.map(|file| file.write(&sweep.to_page())).transpose()?;
+    let Some(first) = sweep.failed.first() else { return Ok(()) };
+    let runs = counted(sweep.failed.len(), "run");
+    Err(Error::Negative(format!(
+        "{runs} failed, and count in no figure. Seed {} of {}: {}",
+        first.seed, first.variant, first.why
+    )))
+}
+
+/// The first key changes slowest.
+fn combinations(options: &arguments::Sweep) -> Result<Vec<Vec<Override>>, BadInput> {
+    let (mut variants, most) = (vec![Vec::<Override>::new()], arguments::Sweep::MOST_RUNS);
+    for values in options.vary.iter().map(|it| &it.0) {
+        if variants[0].iter().any(|earlier| earlier.key == values[0].key) {
+            return Err(BadInput::new(
+                &values[0].option,
+                "the key is varied twice",
+                "give all its values at once",
+            ));
+        }
+        if options.seeds().len() * variants.len() * values.len() > most {
+            return Err(BadInput::new(
+                &values[0].option,
+                format!("that is more than {most} runs"),
+                "use fewer seeds or values",
+            ));
+        }
+        let with_each = |variant: &Vec<Override>| {
+            Vec::from_iter(
+                values.iter().map(|it| [&variant[..], std::slice::from_ref(it)].concat()),
+            )
+        };
+        variants = variants.iter().flat_map(with_each).collect();
+    }
+    Ok(variants)
+}
+
+fn label(variant: &[Override]) -> String {
+    let settings = Vec::from_iter(variant.iter().map(|it| format!("{}={}", it.key, it.value)));
+    if settings.is_empty() { "as written".into() } else { settings.join(" ") }
+}
+
+fn table(sweep: &Sweep) -> String {
+    let mut rows = vec![Vec::from_iter([String::new()].into_iter().chain(sweep.variants.clone()))];
+    for group in sweep.rows.chunk_by(|a, b| a.subject == b.subject) {
+        rows.push(vec![match &group[0].subject {
+            Subject::Galaxy => "Galaxy".into(),
+            Subject::Scenario => "Measures".into(),
+            Subject::Faction(name) => name.clone(),
+            Subject::Strategy(name) => format!("Strategy {name}"),
+        }]);
+        let row = |row: &orrery_lab::Row| {
+            [format!("  {}", row.figure)]
+                .into_iter()
+                .chain(row.variants.iter().map(spell))
+                .collect()
+        };
+        rows.extend(group.iter().map(row));
+    }
+    let width = |column| {
+        rows.iter()
+            .filter_map(|row: &Vec<String>| row.get(column))
+            .map(|it: &String| it.chars().count())
+            .max()
+    };
+    let widths = Vec::from_iter((0..=sweep.variants.len()).filter_map(width));
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}   "));
+        String::from_iter(cells).trim_end().to_owned()
+    };
+    let key = if sweep.variants.len() > 1 {
+        " ▲ and ▼ differ from the first column, seed by seed."
+    } else {
+        ""
+    };
+    let lines = Vec::from_iter(rows.iter().map(line)).join("\n");
+    format!(
+        "{}, {}: means, with 95% intervals.{key}\n\n{lines}",
+        sweep.scenario,
+        counted(sweep.seeds.len(), "seed")
+    )
+}
+
+fn spell(cell: &Cell) -> String {
+    let Some(Interval { mean, margin }) = cell.interval else { return "-".into() };
+    let number = |value: f64| match mean.abs() {
+        100.0.. => indicatif::HumanCount(value.round() as u64).to_string(),
+        10.0.. => format!("{value:.1}"),
+        _ => format!("{value:.3}"),
+    };
+    let arrow = cell
+        .change
+        .filter(Interval::excludes_zero)
+        .map_or("", |it| if it.mean > 0.0 { " ▲" } else { " ▼" });
+    format!(
+        "{}{}{arrow}",
+        number(mean),
+        margin.map_or(String::new(), |it| format!(" ±{}", number(it)))
+    )
+}

@@ -1,0 +1,112 @@
+//! A figure that a scenario wants from its events, for sweeps to compare.
+
+use std::collections::BTreeMap;
+
+use orrery_galaxy::Galaxy;
+use orrery_model::{Event, Flaw, Name, Rejection, Trade};
+use serde::Deserialize;
+use toml::Value;
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measure {
+    /// Their kind, as the events file has it.
+    pub events: String,
+    /// A field to add up. Without one, the events are counted.
+    pub sum: Option<String>,
+    /// What fields must be.
+    #[serde(default, rename = "where")]
+    pub conditions: BTreeMap<String, Value>,
+}
+
+/// `TollPaid` is `toll_paid`.
+fn kind_of(variant: &str) -> String {
+    let mut kind = String::new();
+    for letter in variant.chars() {
+        kind.extend((letter.is_ascii_uppercase() && !kind.is_empty()).then_some('_'));
+        kind.push(letter.to_ascii_lowercase());
+    }
+    kind
+}
+
+impl Measure {
+    /// As [`Event::variant`] gives it. The measure must have been checked.
+    pub fn variant(&self) -> &'static str {
+        Event::KINDS.iter().find(|it| kind_of(it.0) == self.events).expect("it was checked").0
+    }
+
+    pub(crate) fn check(&self, key: &str, galaxy: &Galaxy) -> Result<(), Flaw> {
+        let kinds = Vec::from_iter(Event::KINDS.iter().map(|it| kind_of(it.0)));
+        let unknown = || {
+            Flaw::unknown(
+                format!("{key}.events"),
+                "kind of event",
+                &self.events,
+                kinds.iter().map(String::as_str),
+            )
+        };
+        let fields =
+            Event::KINDS[kinds.iter().position(|it| *it == self.events).ok_or_else(unknown)?].1;
+        for (field, value) in &self.conditions {
+            let key = format!("{key}.where.{field}");
+            let unknown = || Flaw::unknown(&key, "field", field, fields.iter().map(|it| it.0));
+            let &(_, kind) = fields.iter().find(|it| it.0 == field).ok_or_else(unknown)?;
+            self.check_value(&key, (field, kind), value, galaxy)?;
+        }
+        let numbers =
+            fields.iter().filter(|it| ["u16", "u32", "u64"].contains(&it.1)).map(|it| it.0);
+        match &self.sum {
+            Some(field) if numbers.clone().next().is_none() => {
+                let problem =
+                    format!("`{}` events have no `{field}`, nor any other number", self.events);
+                Err(Flaw::new(format!("{key}.sum"), problem, "leave out `sum`, to count them"))
+            }
+            Some(field) if !numbers.clone().any(|it| it == field) => {
+                Err(Flaw::unknown(format!("{key}.sum"), "number", field, numbers))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A value that no event can have would count nothing, without a word. Systems differ by seed, and are let be.
+    fn check_value(
+        &self,
+        key: &str,
+        (field, kind): (&str, &str),
+        value: &Value,
+        galaxy: &Galaxy,
+    ) -> Result<(), Flaw> {
+        let misfit = match kind {
+            "bool" => (!value.is_bool()).then(|| "give true or false".to_owned()),
+            "u16" | "u32" | "u64" => {
+                (!value.is_integer()).then(|| "give a whole number".to_owned())
+            }
+            "Trade" => value.clone().try_into::<Trade>().err().map(|it| it.message().to_owned()),
+            "Rejection" => {
+                value.clone().try_into::<Rejection>().err().map(|it| it.message().to_owned())
+            }
+            _ => (!value.is_str()).then(|| "give text in quotes".to_owned()),
+        };
+        if let Some(fix) = misfit {
+            return Err(Flaw::new(key, format!("`{field}` cannot be {value}"), fix));
+        }
+        let (settings, designs) = (galaxy.settings(), galaxy.designs());
+        let known: Vec<&Name> = match (field, self.events.as_str()) {
+            ("good", _) => designs.goods.keys().collect(),
+            ("design", _) => designs.names().collect(),
+            ("event", _) => settings.transit_events.keys().collect(),
+            ("by", "destroyed") => return Ok(()),
+            ("faction" | "by" | "from" | "on" | "with" | "winner" | "loser", _)
+            | ("to", "toll_paid" | "owner_changed") => {
+                settings.factions.iter().map(|it| &it.name).collect()
+            }
+            _ => return Ok(()),
+        };
+        let (name, known) = (value.as_str().unwrap_or_default(), known.into_iter().map(|it| &**it));
+        if known.clone().any(|it| it == name) {
+            Ok(())
+        } else {
+            Err(Flaw::unknown(key, "name", name, known))
+        }
+    }
+}

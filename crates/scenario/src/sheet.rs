@@ -1,0 +1,221 @@
+//! A spreadsheet of goods or of recipes. It is turned into TOML, each row on the line
+//! that it had, so that every later error points at the right row.
+
+use std::collections::BTreeSet;
+
+use orrery_model::Flaw;
+use toml::Value;
+
+use crate::table::{Table, fold};
+use crate::{BadInput, Source};
+
+type Reader = fn(&str) -> Result<Value, &'static str>;
+
+struct Layout {
+    section: &'static str,
+    /// What its first column may be called, besides `name`.
+    noun: &'static str,
+    columns: &'static [(&'static str, Reader)],
+}
+
+const GOODS: Layout = Layout {
+    section: "catalog.goods",
+    noun: "good",
+    columns: &[("price", number), ("mass_kg", number), ("max_stack", number)],
+};
+
+const RECIPES: Layout = Layout {
+    section: "recipes",
+    noun: "recipe",
+    columns: &[
+        ("time", duration),
+        ("inputs", goods),
+        ("outputs", goods),
+        ("pays", number),
+        ("builds", |name| Ok(name.into())),
+        ("quality", number),
+    ],
+};
+
+pub(crate) fn to_toml(source: Source, warnings: &mut Vec<String>) -> Result<Source, BadInput> {
+    let table = Table::of(source)?;
+    let known = |layout: &&Layout| {
+        layout.columns.iter().filter(|it| table.column([fold(it.0)]).is_some()).count()
+    };
+    let layout = [&GOODS, &RECIPES].into_iter().filter(|it| known(it) > 0).max_by_key(known);
+    let found = layout.and_then(|it| {
+        Some((it, table.column(["name", it.noun, &format!("{}name", it.noun), "id"])?))
+    });
+    let (layout, names) = found.ok_or_else(|| {
+        let fix =
+            "give goods the columns name and price, and recipes name, time, inputs and outputs";
+        BadInput::new(
+            table.place(&table.header),
+            "this is a table neither of goods nor of recipes",
+            fix,
+        )
+    })?;
+    let columns = find_columns(&table, layout, names, warnings)?;
+
+    let (mut text, mut line, mut seen) = (String::new(), 1, BTreeSet::new());
+    for row in &table.rows {
+        let (name, mut entry) = (row.cell(names), toml::Table::new());
+        let refuse = |problem: String, fix: &str| BadInput::new(table.place(row), problem, fix);
+        if name.is_empty() || name.contains(['.', '\n']) {
+            return Err(refuse(
+                format!("the {} has no usable name", layout.noun),
+                "give it one, without dots",
+            ));
+        }
+        if !seen.insert(name) {
+            return Err(refuse(format!("`{name}` is listed twice"), "keep one of the two rows"));
+        }
+        if let Some(extra) =
+            row.cells().skip(table.header.cells().count()).find(|it| !it.is_empty())
+        {
+            return Err(refuse(
+                format!("`{extra}` is past the last column"),
+                "put quotes around a cell that holds a comma",
+            ));
+        }
+        for &(column, field, read) in &columns {
+            let cell = row.cell(column);
+            // An empty list of goods replaces the default one.
+            if !cell.is_empty() || matches!(field, "inputs" | "outputs") {
+                let value = read(cell).map_err(|fix| {
+                    refuse(format!("the {field} of `{name}` cannot be `{cell}`"), fix)
+                })?;
+                entry.insert(field.into(), value);
+            }
+        }
+        text.extend((std::mem::replace(&mut line, row.line)..row.line).map(|_| '\n'));
+        text += &format!("{}.{} = {}", layout.section, Value::from(name), Value::Table(entry));
+    }
+    Ok(Source { name: table.file().to_owned(), text, is_embedded: false })
+}
+
+/// A heading that is nearly a known one is a slip. Any other is somebody's notes.
+fn find_columns(
+    table: &Table,
+    layout: &Layout,
+    names: usize,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<(usize, &'static str, Reader)>, BadInput> {
+    let mut columns: Vec<(usize, &str, Reader)> = Vec::new();
+    for (column, heading) in
+        table.header.cells().enumerate().filter(|it| it.0 != names && !it.1.is_empty())
+    {
+        let (fields, place) = (layout.columns.iter().map(|it| it.0), table.place(&table.header));
+        match layout.columns.iter().find(|it| fold(it.0) == fold(heading)) {
+            Some(&(field, _)) if columns.iter().any(|it| it.1 == field) => {
+                return Err(BadInput::new(
+                    place,
+                    format!("two columns are called `{field}`"),
+                    "keep one",
+                ));
+            }
+            Some(&(field, read)) => columns.push((column, field, read)),
+            None => match Flaw::nearest(heading, fields) {
+                Some(field) => {
+                    return Err(BadInput::new(
+                        place,
+                        format!("unknown column `{heading}`"),
+                        format!("did you mean `{field}`?"),
+                    ));
+                }
+                None => warnings.push(format!("{place}: the column {heading:?} is not read")),
+            },
+        }
+    }
+    Ok(columns)
+}
+
+/// With a decimal point or comma, and thousands set apart in any usual way.
+fn number(cell: &str) -> Result<Value, &'static str> {
+    let text: String = cell.chars().filter(|&c| !c.is_whitespace() && !"_'’".contains(c)).collect();
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    let has_thousands =
+        !whole.starts_with('0') && whole.split(',').skip(1).all(|group| group.len() == 3);
+    let plain = if has_thousands {
+        format!("{}.{fraction}", whole.replace(',', ""))
+    } else {
+        text.replace(',', ".")
+    };
+    let number = text
+        .parse()
+        .or(plain.parse::<f64>())
+        .ok()
+        .filter(|it| it.is_finite())
+        .ok_or("write a number")?;
+    Ok(if number.fract() == 0.0 && number.abs() < 1e15 {
+        (number as i64).into()
+    } else {
+        number.into()
+    })
+}
+
+/// As in TOML, or as a spreadsheet shows a time.
+fn duration(cell: &str) -> Result<Value, &'static str> {
+    match Vec::from_iter(cell.split(':').map(str::parse::<u32>))[..] {
+        [Ok(h), Ok(m), Ok(s)] => Ok(format!("{h}h{m}m{s}s").into()),
+        _ => Ok(number(cell).unwrap_or_else(|_| cell.into())),
+    }
+}
+
+/// Such as `2 ore + 1 fuel`, or `ore: 2; fuel`.
+fn goods(cell: &str) -> Result<Value, &'static str> {
+    const FIX: &str = "write each good once, such as `2 ore + 1 fuel`";
+    let mut list = toml::Table::new();
+    let cell = cell.replace(", ", "+");
+    for part in
+        cell.split(['+', ';', '|', '&', '\n']).map(str::trim).filter(|it| !matches!(*it, "" | "-"))
+    {
+        let words = part
+            .split(|c: char| c.is_whitespace() || ":=*×".contains(c))
+            .filter(|it| !matches!(*it, "" | "x"));
+        let count_of = |word: &str| {
+            number(word.trim_matches('x'))
+                .ok()
+                .filter(|_| word.contains(|c: char| c.is_ascii_digit()))
+        };
+        let (counts, name): (Vec<_>, Vec<_>) = words.partition(|word| count_of(word).is_some());
+        let count = counts.first().and_then(|word| count_of(word)).unwrap_or(1.into());
+        if counts.len() > 1 || name.is_empty() || list.insert(name.join(" "), count).is_some() {
+            return Err(FIX);
+        }
+    }
+    Ok(Value::Table(list))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_are_read_as_people_write_them() {
+        for (cell, expected) in [
+            ("4", 4.0),
+            ("4,5", 4.5),
+            ("0,125", 0.125),
+            ("1,200", 1200.0),
+            ("1 200.5", 1200.5),
+            ("1E+03", 1e3),
+        ] {
+            let read = number(cell).unwrap();
+            assert_eq!(
+                read.as_float().or(read.as_integer().map(|it| it as f64)),
+                Some(expected),
+                "{cell}"
+            );
+        }
+        assert!(["", "four", "NaN", "1,2,3"].iter().all(|cell| number(cell).is_err()));
+        assert_eq!(
+            ["0:10:00", "90", "2 h"].map(|it| duration(it).unwrap()),
+            ["0h10m0s".into(), 90.into(), "2 h".into()]
+        );
+        for cell in ["2 ore + 1 flux", "ore: 2; flux", "2x ore, flux=1", "ore x 2 & 1×flux"] {
+            assert_eq!(goods(cell).unwrap().to_string(), "{ ore = 2, flux = 1 }", "{cell}");
+        }
+        assert!(["2 ore 1 flux", "ore + ore", "7"].iter().all(|cell| goods(cell).is_err()));
+    }
+}

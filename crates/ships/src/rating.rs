@@ -1,0 +1,121 @@
+//! What a design can do, for work and fights that are computed instead of flown.
+
+use orrery_model::{Goods, Handling, Hold, Ledger, Lot, Name, PackedShip};
+
+use crate::ship::ore_weight;
+use crate::{Designs, Frame};
+
+/// Of a new ship.
+#[derive(Clone, Copy, Default)]
+pub struct Rating {
+    pub handling: Handling,
+    /// With its stores.
+    pub mass_kg: f64,
+    /// Of its hull and fittings.
+    pub price: u64,
+    /// At its optimum range.
+    pub damage_hp_s: f64,
+    /// Of its hull and all its armour.
+    pub endurance_hp: f64,
+    pub drill: Option<Drill>,
+    pub scanner: Option<Scanner>,
+}
+
+/// All of a ship's drills, as one.
+#[derive(Clone, Copy)]
+pub struct Drill {
+    pub range_m: f64,
+    pub rate_hp_s: f64,
+    /// For each hp taken from a body, and each unit of its density.
+    pub units_per_hp: f64,
+    pub(crate) penetration: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scanner {
+    pub range_m: f64,
+    pub seconds: f64,
+    pub floor: f64,
+}
+
+impl Designs {
+    /// Its design's, slowed by its cargo and by `burden_kg`.
+    pub fn handling_of(&self, ship: &PackedShip, burden_kg: f64) -> Handling {
+        let Rating { mut handling, mass_kg, .. } = self.get(&ship.design).rating;
+        let share = mass_kg / (self.mass_of(ship) + burden_kg);
+        handling.forward *= share;
+        handling.backward *= share;
+        handling.sideways *= share;
+        handling.turn_rate *= share;
+        handling
+    }
+
+    /// Its design's damage and endurance, scaled by its fittings' quality and by its hull.
+    pub fn might_of(&self, ship: &PackedShip) -> (f64, f64) {
+        let design = self.get(&ship.design);
+        let (quality, hull) = ship.condition.as_ref().map_or((design.quality, 1.0), |it| {
+            let sum: f64 = it.fittings.iter().map(|fitting| fitting.item.quality).sum();
+            (sum / it.fittings.len().max(1) as f64, it.hull_hp / design.frame().hull.durability_hp)
+        });
+        let grade = (1.0 + quality) / (1.0 + design.quality);
+        (design.rating.damage_hp_s * grade, design.rating.endurance_hp * hull)
+    }
+
+    /// Whether any of the ores would no longer fit.
+    pub fn is_full_of(&self, frame: &Frame, hold: &Hold, deposits: &[(Name, f64)]) -> bool {
+        deposits.iter().any(|ore| !self.has_room(frame, hold, &ore.0))
+    }
+
+    /// Stows ores in the proportions that a drill draws them, until it has `most` units or
+    /// the hold is full. Returns what it stowed.
+    pub fn dig(
+        &self,
+        (frame, hold): (&Frame, &mut Hold),
+        (drill, deposits): (&Drill, &[(Name, f64)]),
+        most: u64,
+    ) -> Goods {
+        let mut ores = Vec::from_iter(
+            deposits.iter().map(|it| (&it.0, ore_weight(it.1, deposits, drill.penetration), 0)),
+        );
+        let (weights, mut dug) = (ores.iter().map(|ore| ore.1).sum::<f64>(), 0.0);
+        while dug < most as f64 && !self.is_full_of(frame, hold, deposits) {
+            // On to where the next stack is full.
+            let fills_at = |&(ore, weight, stowed): &(&Name, f64, u64)| {
+                let stack = self.goods[ore].max_stack;
+                (stowed + stack - hold.units_of(ore) % stack) as f64 * weights / weight
+            };
+            dug = ores.iter().map(fills_at).fold(most as f64, f64::min);
+            let before: u64 = ores.iter().map(|ore| ore.2).sum();
+            for (ore, weight, stowed) in &mut ores {
+                let due = (dug * *weight / weights).round() as u64;
+                *stowed += self.stow_up_to(frame, hold, ore, due - *stowed);
+            }
+            if ores.iter().map(|ore| ore.2).sum::<u64>() == before {
+                break;
+            }
+        }
+        let mut mined = Goods::default();
+        ores.into_iter().for_each(|(ore, _, stowed)| mined.put(ore, stowed));
+        mined
+    }
+
+    /// Mends a ship, and makes up the goods among its stores.
+    pub fn service(&self, ship: &mut PackedShip, ledger: &mut Ledger) {
+        let Some(condition) = &mut ship.condition else { return };
+        let design = self.get(&ship.design);
+        let hull = &design.frame().hull;
+        condition.hull_hp = hull.durability_hp;
+        condition.armour_hp.copy_from_slice(&hull.armour_hp);
+        for fitting in &mut condition.fittings {
+            fitting.item.durability_hp = self.items[&fitting.item.kind].durability_hp;
+        }
+        for lot in design.stores().lots().filter(|lot| matches!(lot, Lot::Stack { .. })) {
+            let good = lot.kind();
+            let short = design.stores().units_of(good).saturating_sub(ship.hold.units_of(good));
+            if short > 0 {
+                let stowed = self.stow_up_to(&self.frame_of(ship), &mut ship.hold, good, short);
+                ledger.goods_produced.put(good, stowed);
+            }
+        }
+    }
+}

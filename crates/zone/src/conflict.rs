@@ -1,0 +1,96 @@
+//! Who is under arms in a zone, and what follows: pickets, fights and sieges.
+
+mod fight;
+mod siege;
+
+use std::collections::BTreeMap;
+
+use fight::Fight;
+use orrery_kernel::{Id, Tick};
+use orrery_model::{COORDINATOR, Chart, FactionId, Mail, PackedShip};
+use serde::{Deserialize, Serialize};
+use siege::Siege;
+
+use crate::Zone;
+use crate::moment::Moment;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Conflict {
+    /// The factions that had armed ships in space at the last review.
+    pickets: Vec<FactionId>,
+    fight: Option<Fight>,
+    siege: Option<Siege>,
+    /// When its timer is due.
+    siege_alarm: Tick,
+    /// Intercepted ships, which cannot leave until then.
+    held: BTreeMap<Id, Tick>,
+    /// Ships that have lost a fight, and count for nothing until then.
+    routed: BTreeMap<Id, Tick>,
+}
+
+/// By faction, how many of its ships are armed. One that has only unarmed ships has 0.
+type Forces = BTreeMap<FactionId, usize>;
+
+impl Conflict {
+    #[inline]
+    pub fn picket_against(&self, faction: FactionId, chart: &Chart) -> Option<FactionId> {
+        self.pickets.iter().copied().find(|&picket| chart.are_hostile(picket, faction))
+    }
+
+    /// For a ship that has come into space here, or left it. Most change nothing.
+    pub fn note_movement(&self, ship: &PackedShip, moment: &mut Moment) {
+        moment.record.needs_review |= self.picket_against(ship.faction, moment.chart).is_some()
+            || moment.designs().get(&ship.design).rating.damage_hp_s > 0.0;
+    }
+
+    pub fn hold(&mut self, ship: Id, moment: &Moment) {
+        self.held.insert(ship, moment.in_seconds(moment.rules.journeys.interception_hold.0));
+    }
+
+    pub fn holds(&self, ship: Id, faction: FactionId, now: Tick) -> bool {
+        self.held.get(&ship).is_some_and(|&until| now < until)
+            || self.fight.is_some_and(|fight| fight.sides.contains(&faction))
+    }
+
+    pub fn is_fought_live(&self) -> bool {
+        self.fight.is_some_and(|fight| fight.is_live)
+    }
+}
+
+impl Zone {
+    pub(crate) fn review_conflict(&mut self, moment: &mut Moment) {
+        self.conflict.held.retain(|_, until| moment.now < *until);
+        self.conflict.routed.retain(|_, until| moment.now < *until);
+        self.end_fight_if_due(moment);
+        let forces = self.forces(moment);
+        let was_armed = !self.conflict.pickets.is_empty();
+        self.conflict.pickets = forces.iter().filter(|it| *it.1 > 0).map(|it| *it.0).collect();
+        if was_armed == self.conflict.pickets.is_empty() {
+            moment.record.mail.push((COORDINATOR, Mail::Armed(!was_armed)));
+        }
+        self.review_fight(&forces, moment);
+        self.review_siege(&forces, moment);
+    }
+
+    fn takes_part(&self, ship: Id) -> bool {
+        !self.conflict.routed.contains_key(&ship) && self.station_with_hull(ship).is_none()
+    }
+
+    fn adrift(&self) -> impl Iterator<Item = &PackedShip> {
+        self.parked.values().filter(|it| it.host().is_none()).map(|it| &it.ship)
+    }
+
+    fn forces(&self, moment: &Moment) -> Forces {
+        let is_armed =
+            |ship: &PackedShip| moment.designs().get(&ship.design).rating.damage_hp_s > 0.0;
+        let adrift = self.adrift().map(|ship| (ship.id, ship.faction, is_armed(ship)));
+        let flying = self.live.iter().flat_map(|live| &live.ships);
+        let flying =
+            flying.map(|ship| (ship.id, ship.faction, ship.handling().optimum_range > 0.0));
+        let mut forces = Forces::new();
+        for (_, faction, is_armed) in adrift.chain(flying).filter(|ship| self.takes_part(ship.0)) {
+            *forces.entry(faction).or_default() += usize::from(is_armed);
+        }
+        forces
+    }
+}

@@ -1,0 +1,83 @@
+//! The fleets that pass through a zone, and what it collects for its owner.
+
+use std::collections::BTreeMap;
+
+use orrery_kernel::{Id, Tick};
+use orrery_model::{FactionId, Mail, Timer, Turn};
+use serde::{Deserialize, Serialize};
+
+use crate::moment::Moment;
+use crate::{Zone, ZoneRules};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Gates {
+    /// The fleets that dwell here, and since when. Their journeys hold their ships.
+    fleets: BTreeMap<Id, Tick>,
+    /// Tolls, taxes and what the population has paid, until the next sweep.
+    pub takings: u64,
+    /// The zone's owner, as it last heard.
+    pub payee: Option<FactionId>,
+    next_sweep: Tick,
+}
+
+impl Gates {
+    pub fn unlist(&mut self, fleet: Id) {
+        self.fleets.remove(&fleet).expect("a fleet leaves where it entered");
+    }
+
+    /// After every turn, so that an idle zone has no timer, and a lost one is set again.
+    #[inline]
+    pub fn keep_sweeping(&mut self, rules: &ZoneRules, turn: &mut Turn) {
+        if self.next_sweep <= turn.now() && (self.takings > 0 || !self.fleets.is_empty()) {
+            self.next_sweep = turn.in_seconds(rules.journeys.sweep.0);
+            turn.set_timer(self.next_sweep, Timer::Sweep);
+        }
+    }
+}
+
+impl Zone {
+    /// The fleets that dwell here, ascending.
+    pub fn fleets(&self) -> impl ExactSizeIterator<Item = Id> {
+        self.gates.fleets.keys().copied()
+    }
+
+    pub fn list_fleet(&mut self, fleet: Id, now: Tick) {
+        self.gates.fleets.insert(fleet, now);
+    }
+
+    pub(crate) fn try_to_intercept(
+        &self,
+        fleet: Id,
+        faction: FactionId,
+        rules: &ZoneRules,
+        turn: &mut Turn,
+    ) {
+        if let Some(picket) = self.conflict.picket_against(faction, turn.chart())
+            && turn.dice("interception").unit() < rules.journeys.interception_chance
+        {
+            turn.send(fleet, Mail::Intercept(picket));
+        }
+    }
+
+    /// Wakes each journey that should have left by now. One that has a reason to stay ignores it.
+    pub(crate) fn sweep(&mut self, moment: &mut Moment) {
+        let longest = moment.rules.hop_ticks + moment.tempo.mail_delay_ticks;
+        let overdue =
+            self.gates.fleets.iter().filter(|(_, since)| since.after(longest) < moment.now);
+        moment.record.mail.extend(overdue.map(|(&fleet, _)| (fleet, Mail::Sweep)));
+        self.remit(moment);
+    }
+
+    pub(crate) fn remit(&mut self, moment: &mut Moment) {
+        let (takings, is_withheld) = (
+            std::mem::take(&mut self.gates.takings),
+            moment.is_restless() && self.gates.payee == moment.owner(),
+        );
+        match self.gates.payee.or(moment.owner()).filter(|_| takings > 0 && !is_withheld) {
+            Some(payee) => {
+                moment.record.mail.push((moment.chart.government(payee), Mail::Payment(takings)))
+            }
+            None => moment.ledger().spent.unrest += takings,
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Recipes and the kinds of station that run them, as designers write them and as checked.
+
+use std::collections::BTreeMap;
+
+use orrery_kernel::Tempo;
+use orrery_model::{Flaw, Name, Seconds, within};
+use orrery_ships::Designs;
+use serde::{Deserialize, Serialize};
+
+const MOST_UNITS: u64 = 1_000_000_000;
+
+/// One batch.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    pub time: Seconds,
+    #[serde(default)]
+    pub inputs: BTreeMap<Name, u64>,
+    #[serde(default)]
+    pub outputs: BTreeMap<Name, u64>,
+    /// Credits, to the system's owner.
+    #[serde(default)]
+    pub pays: u64,
+    /// A design. Such a recipe runs in shipyards, to order.
+    pub builds: Option<Name>,
+    /// Of the fittings of what it builds, instead of the design's own.
+    pub quality: Option<f64>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct StationKind {
+    /// Its weight among a faction's stations.
+    pub share: f64,
+    pub recipes: Vec<Name>,
+    /// Whether miners fill it with the system's ores.
+    pub mine: bool,
+    pub shipyard: bool,
+    pub store_units: Option<u64>,
+}
+
+/// A kind of station, worked out.
+pub struct Plant {
+    pub share: f64,
+    /// Of each store.
+    pub capacity: u64,
+    /// In the order of their goods.
+    pub stores: Vec<Store>,
+    pub is_yard: bool,
+    /// Each with the ticks that a batch takes.
+    pub(crate) lines: Vec<(u64, Recipe)>,
+    /// Whether one line's batch can change what another can do.
+    pub(crate) is_entangled: bool,
+}
+
+pub struct Store {
+    pub good: Name,
+    pub role: Role,
+    /// The most that one batch takes.
+    pub(crate) batch: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// The station buys it.
+    Used,
+    /// The station sells it.
+    Made,
+    /// The station does both, and buys from miners.
+    Mined,
+}
+
+impl Plant {
+    pub fn role_of(&self, good: &Name) -> Option<Role> {
+        self.stores.iter().find(|store| store.good == *good).map(|store| store.role)
+    }
+
+    pub fn sells(&self, good: &Name) -> bool {
+        self.role_of(good).is_some_and(|role| role != Role::Used)
+    }
+
+    pub fn is_mine(&self) -> bool {
+        self.stores.iter().any(|store| store.role == Role::Mined)
+    }
+}
+
+pub struct Industry {
+    pub plants: BTreeMap<Name, Plant>,
+    /// By design.
+    pub blueprints: BTreeMap<Name, Recipe>,
+}
+
+/// What the kinds of station share.
+pub struct Surroundings<'a> {
+    pub designs: &'a Designs,
+    pub tempo: Tempo,
+    pub ores: &'a [Name],
+    pub store_units: u64,
+}
+
+impl Industry {
+    pub fn compile(
+        recipes: &BTreeMap<Name, Recipe>,
+        kinds: &BTreeMap<Name, StationKind>,
+        around: &Surroundings,
+    ) -> Result<Industry, Flaw> {
+        let mut industry = Industry { plants: BTreeMap::new(), blueprints: BTreeMap::new() };
+        for (name, recipe) in recipes {
+            let key = format!("recipes.{name}");
+            recipe.check(&key, around.designs)?;
+            let Some(design) = &recipe.builds else { continue };
+            if industry.blueprints.insert(design.clone(), recipe.clone()).is_some() {
+                let problem = format!("two recipes build `{design}`");
+                return Err(Flaw::new(
+                    format!("{key}.builds"),
+                    problem,
+                    "change the other one instead",
+                ));
+            }
+        }
+        for (name, kind) in kinds {
+            let plant =
+                industry.compile_plant(&format!("station_kinds.{name}"), kind, recipes, around)?;
+            industry.plants.insert(name.clone(), plant);
+        }
+        Ok(industry)
+    }
+
+    fn compile_plant(
+        &self,
+        key: &str,
+        kind: &StationKind,
+        recipes: &BTreeMap<Name, Recipe>,
+        around: &Surroundings,
+    ) -> Result<Plant, Flaw> {
+        let capacity = kind.store_units.unwrap_or(around.store_units);
+        within(format!("{key}.share"), kind.share, 0.0..=1e6)?;
+        within(format!("{key}.store_units"), capacity, 1..=MOST_UNITS)?;
+        let mut lines = Vec::new();
+        for (index, name) in kind.recipes.iter().enumerate() {
+            let key = format!("{key}.recipes.{index}");
+            let unknown = || Flaw::unknown(&key, "recipe", name, recipes.keys().map(|it| &**it));
+            let recipe = recipes.get(name).ok_or_else(unknown)?;
+            if recipe.builds.is_some() {
+                let problem = format!("`{name}` builds a ship, which is done only to order");
+                return Err(Flaw::new(key, problem, "leave it out, and set `shipyard = true`"));
+            }
+            lines.push((around.tempo.ticks(recipe.time.0).max(1), recipe.clone()));
+        }
+
+        // By good: the net units a second, the largest batch, and how many lines touch it.
+        let mut flows = BTreeMap::<&Name, (f64, u64, u32)>::new();
+        let blueprints = self.blueprints.values().filter(|_| kind.shipyard);
+        for recipe in lines.iter().map(|line| &line.1).chain(blueprints) {
+            let inputs = recipe.inputs.iter().map(|it| (it, true));
+            for ((good, &units), is_used) in
+                inputs.chain(recipe.outputs.iter().map(|it| (it, false)))
+            {
+                if units > capacity {
+                    let problem =
+                        format!("a batch of {units} `{good}` does not fit a store of {capacity}");
+                    return Err(Flaw::new(
+                        key,
+                        problem,
+                        "raise `store_units`, or make the batch smaller",
+                    ));
+                }
+                let (net, batch, touches) = flows.entry(good).or_default();
+                *net += units as f64 / recipe.time.0 * if is_used { -1.0 } else { 1.0 };
+                *batch = (*batch).max(if is_used { units } else { 0 });
+                *touches += u32::from(recipe.builds.is_none());
+            }
+        }
+        let ores = if kind.mine { around.ores } else { &[] };
+        ores.iter().for_each(|ore| _ = flows.entry(ore).or_default());
+        let store = |(&good, &(net, batch, _)): (&&Name, &(f64, u64, u32))| {
+            let role = match net < 0.0 {
+                _ if ores.contains(good) => Role::Mined,
+                true => Role::Used,
+                false => Role::Made,
+            };
+            Store { good: good.clone(), role, batch }
+        };
+        let (stores, is_entangled) =
+            (flows.iter().map(store).collect(), flows.values().any(|it| it.2 > 1));
+        Ok(Plant {
+            share: kind.share,
+            capacity,
+            stores,
+            is_yard: kind.shipyard,
+            lines,
+            is_entangled,
+        })
+    }
+}
+
+impl Recipe {
+    fn check(&self, key: &str, designs: &Designs) -> Result<(), Flaw> {
+        within(format!("{key}.time"), self.time, Seconds(1.0)..=Seconds(864e4))?;
+        within(format!("{key}.pays"), self.pays, 0..=MOST_UNITS)?;
+        for (side, goods) in [("inputs", &self.inputs), ("outputs", &self.outputs)] {
+            for (good, &units) in goods {
+                designs.find_good(format!("{key}.{side}.{good}"), good)?;
+                within(format!("{key}.{side}.{good}"), units, 1..=MOST_UNITS)?;
+            }
+        }
+        within(format!("{key}.quality"), self.quality.unwrap_or(0.0), 0.0..=1.0)?;
+        let misplaced = |field: &str, problem: &str| {
+            Err(Flaw::new(format!("{key}.{field}"), problem, format!("leave out `{field}`")))
+        };
+        match &self.builds {
+            Some(_) if !self.outputs.is_empty() => {
+                misplaced("outputs", "a recipe that builds a ship makes nothing else")
+            }
+            Some(_) if self.pays > 0 => {
+                misplaced("pays", "a recipe that builds a ship pays nothing")
+            }
+            Some(design) => designs.find(&format!("{key}.builds"), design).map(drop),
+            None if self.quality.is_some() => {
+                misplaced("quality", "only ships have a quality, and goods have none")
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Between live and off screen.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use orrery_kernel::Id;
+use orrery_model::Vec2;
+
+use crate::Zone;
+use crate::berths::{Parked, Whereabouts};
+use crate::live::Live;
+use crate::moment::Moment;
+use crate::station::Structure;
+
+impl Zone {
+    /// Goes live or off screen, if it should. True if it did.
+    pub(crate) fn find_level(
+        &mut self,
+        moment: &mut Moment,
+        new_id: &mut dyn FnMut() -> Id,
+    ) -> bool {
+        let rally =
+            self.pinned.or(self.conflict.is_fought_live().then(|| moment.rules.systems.rally()));
+        match (rally, &self.live) {
+            (Some(rally), None) => self.go_live(rally, moment, new_id),
+            (None, Some(_)) => self.go_off_screen(moment),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(crate) fn step_if_due(&mut self, moment: &mut Moment) {
+        if let Some(live) = self.live.as_mut().filter(|live| live.next_step <= moment.now) {
+            let outage_end = moment.chart.downtime.live_zones_wait(moment.now);
+            live.next_step = outage_end.unwrap_or(moment.now.after(1));
+            moment.record.next_step = Some(live.next_step);
+            if outage_end.is_none() {
+                self.step(moment);
+            }
+        }
+    }
+
+    pub(crate) fn go_live(
+        &mut self,
+        rally: Vec2,
+        moment: &mut Moment,
+        new_id: &mut dyn FnMut() -> Id,
+    ) {
+        self.follow_legs(moment);
+        let mut live = Live::new(&self.layout(moment), &self.belt, rally, moment);
+        let adrift = self.parked.extract_if(.., |_, parked| parked.host().is_none());
+        // Off screen, all that arrive by one gate are at one point.
+        let mut crowds = BTreeMap::<_, Vec<_>>::new();
+        for (_, Parked { ship, place }) in adrift {
+            let Whereabouts::Adrift(position) = place else { continue };
+            match crowds.entry([position.x, position.y].map(f64::to_bits)) {
+                Entry::Occupied(crowd) => crowd.into_mut().push(ship),
+                Entry::Vacant(point) => {
+                    point.insert(Vec::new());
+                    live.add(ship, position, moment);
+                }
+            }
+        }
+        for ([x, y], crowd) in crowds.into_iter().filter(|crowd| !crowd.1.is_empty()) {
+            live.launch(crowd, Vec2::new(f64::from_bits(x), f64::from_bits(y)), moment);
+        }
+        for Parked { ship, .. } in self.parked.values_mut() {
+            live.welcome(ship, moment);
+        }
+        live.sort();
+        orrery_ships::pack_closely(&mut live.ships);
+        self.live = Some(Box::new(live));
+        (0..self.stations.len()).for_each(|station| self.raise_station(station, new_id, moment));
+        self.resume_errands(moment);
+    }
+
+    fn go_off_screen(&mut self, moment: &mut Moment) {
+        self.cast_off(|_| true, moment);
+        let live = self.live.take().expect("only a live zone goes off screen");
+        live.flotsam.iter().for_each(|(_, lot)| moment.ledger().write_off(lot));
+        for (ship, position) in live.land() {
+            match self.station_with_hull(ship.id) {
+                Some(station) => {
+                    self.stations[station].structure = Structure::Packed(Box::new(ship))
+                }
+                None => self.add_ship(ship, position),
+            }
+        }
+        self.resume_errands(moment);
+    }
+}

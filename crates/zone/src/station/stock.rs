@@ -1,0 +1,93 @@
+//! Stock, which is computed from its recipes when read.
+//!
+//! A recipe's batches fall on the multiples of its time, so the result is the same
+//! however often it is read.
+
+use orrery_kernel::Tick;
+use orrery_model::{Goods, Ledger, Name};
+use serde::{Deserialize, Serialize};
+
+use crate::{Plant, Recipe};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Stock {
+    pub goods: Goods,
+    /// When `goods` was true, by the economy's clock.
+    pub settled: Tick,
+}
+
+impl Stock {
+    /// Returns what the batches pay.
+    pub fn settle(&mut self, now: Tick, plant: &Plant, ledger: &mut Ledger) -> u64 {
+        let mut paid = 0;
+        while self.settled < now {
+            // Lines that share no good can each run all their batches at once.
+            let in_turn = plant.is_entangled && self.can_run_any(plant);
+            let next = plant.lines.iter().map(|&(period, _)| self.batch_after(1, period));
+            let until = next.filter(|_| in_turn).fold(now, Tick::min);
+            for (period, recipe) in &plant.lines {
+                let due = until.0 / period - self.settled.0 / period;
+                if due > 0 {
+                    paid += self.run(due.min(self.batches_possible(recipe, plant)), recipe, ledger);
+                }
+            }
+            self.settled = until;
+        }
+        paid
+    }
+
+    fn batch_after(&self, batches: u64, period: u64) -> Tick {
+        Tick((self.settled.0 / period).saturating_add(batches).saturating_mul(period))
+    }
+
+    fn batches_possible(&self, recipe: &Recipe, plant: &Plant) -> u64 {
+        let fed = recipe.inputs.iter().map(|(good, units)| self.goods.of(good) / units);
+        let room = |(good, units): (&Name, &u64)| {
+            plant.capacity.saturating_sub(self.goods.of(good)) / units
+        };
+        fed.chain(recipe.outputs.iter().map(room)).min().unwrap_or(u64::MAX)
+    }
+
+    fn can_run_any(&self, plant: &Plant) -> bool {
+        plant.lines.iter().any(|(_, recipe)| self.batches_possible(recipe, plant) > 0)
+    }
+
+    pub fn has_inputs(&self, recipe: &Recipe) -> bool {
+        recipe.inputs.iter().all(|(good, &units)| self.goods.of(good) >= units)
+    }
+
+    /// Returns what they pay.
+    pub fn run(&mut self, batches: u64, recipe: &Recipe, ledger: &mut Ledger) -> u64 {
+        for (good, units) in &recipe.inputs {
+            self.goods.take(good, batches * units);
+            ledger.goods_consumed.put(good, batches * units);
+        }
+        for (good, units) in &recipe.outputs {
+            self.goods.put(good, batches * units);
+            ledger.goods_produced.put(good, batches * units);
+        }
+        batches * recipe.pays
+    }
+
+    /// The next batch that may make any of what `recipe` needs.
+    pub fn next_supply(&self, recipe: &Recipe, plant: &Plant) -> Tick {
+        let makes =
+            |line: &&(u64, Recipe)| line.1.outputs.keys().any(|it| recipe.inputs.contains_key(it));
+        let lines = plant.lines.iter().filter(makes).filter(|_| self.can_run_any(plant));
+        lines.map(|line| self.batch_after(1, line.0)).fold(Tick::NEVER, Tick::min)
+    }
+
+    /// No later than when `good`, now above `level`, will be down to it if nothing is traded.
+    pub fn falls_to(&self, level: u64, good: &Name, plant: &Plant) -> Tick {
+        let users = plant.lines.iter().filter_map(|line| Some((line, *line.1.inputs.get(good)?)));
+        let each = (self.goods.of(good) - level).div_ceil(users.clone().count().max(1) as u64);
+        let runs = |recipe| match plant.is_entangled {
+            true => self.can_run_any(plant),
+            false => self.batches_possible(recipe, plant) > 0,
+        };
+        let running = users.filter(|((_, recipe), _)| runs(recipe));
+        running
+            .map(|(line, units)| self.batch_after(each.div_ceil(units), line.0))
+            .fold(Tick::NEVER, Tick::min)
+    }
+}

@@ -1,0 +1,123 @@
+//! A shipyard's order book. It builds one ship at a time.
+
+use std::collections::VecDeque;
+
+use orrery_kernel::{Id, Tick};
+use orrery_model::{Event, FactionId, Name, PackedShip, Rejection, StationId, Ticket};
+use serde::{Deserialize, Serialize};
+
+use super::Station;
+use crate::Zone;
+use crate::moment::Moment;
+
+/// Its times are by the economy's clock.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Yard {
+    waiting: VecDeque<Commission>,
+    slip: Option<Commission>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Commission {
+    ticket: Ticket,
+    faction: FactionId,
+    design: Name,
+    credits: u64,
+    /// When it lapses, or once on the slip, when it is finished.
+    due: Tick,
+}
+
+impl Yard {
+    pub fn deposits(&self) -> u64 {
+        self.waiting.iter().chain(&self.slip).map(|it| it.credits).sum()
+    }
+}
+
+impl Station {
+    /// Refunds the orders that cannot be met, and begins the next. Returns when to look again.
+    pub(super) fn run_yard(&mut self, moment: &mut Moment) -> Tick {
+        let (plant, yard, rules, now) =
+            (self.plant(moment), &mut self.yard, moment.rules, moment.working());
+        yard.waiting.retain(|order| {
+            let rejection = match moment.chart.may_dock(order.faction, self.id) {
+                true => (order.due <= now).then_some(Rejection::TooSlow),
+                false => Some(Rejection::NoClearance),
+            };
+            rejection.map(|it| moment.answer(order.ticket, Err(it), order.credits)).is_none()
+        });
+        if yard.slip.is_none()
+            && let Some(recipe) =
+                yard.waiting.front().map(|it| &rules.industry.blueprints[&it.design])
+            && self.stock.has_inputs(recipe)
+        {
+            self.stock.run(1, recipe, moment.ledger());
+            let due = moment.tempo.later(now, recipe.time.0);
+            yard.slip = yard.waiting.pop_front().map(|order| Commission { due, ..order });
+        }
+        let stalled = yard.waiting.front().filter(|_| yard.slip.is_none());
+        let supply = stalled.map_or(Tick::NEVER, |it| {
+            self.stock.next_supply(&rules.industry.blueprints[&it.design], plant)
+        });
+        yard.waiting.front().into_iter().chain(&yard.slip).map(|it| it.due).fold(supply, Tick::min)
+    }
+}
+
+impl Zone {
+    /// Takes the order's credits, if it takes the order.
+    pub(crate) fn commission(
+        &mut self,
+        (yard, design): (StationId, Name),
+        (ticket, faction): (Ticket, FactionId),
+        credits: &mut u64,
+        moment: &mut Moment,
+    ) -> Result<(), Rejection> {
+        let (place, rules) =
+            (self.find_station(yard).ok_or(Rejection::NoSuchStation)?, moment.rules);
+        if !self.stations[place].plant(moment).is_yard
+            || !rules.industry.blueprints.contains_key(&design)
+        {
+            return Err(Rejection::Unequipped);
+        }
+        if *credits < rules.designs.get(&design).rating.price {
+            return Err(Rejection::NoCredits);
+        }
+        let due = moment.tempo.later(moment.working(), rules.stations.longest_queue.0);
+        let order = Commission { ticket, faction, design, credits: std::mem::take(credits), due };
+        self.settle(place, moment);
+        self.stations[place].yard.waiting.push_back(order);
+        self.look_over(place, false, moment);
+        Ok(())
+    }
+
+    pub(super) fn launch_if_built(
+        &mut self,
+        station: usize,
+        moment: &mut Moment,
+        new_id: &mut dyn FnMut() -> Id,
+    ) {
+        let Some(order) = self.stations[station].yard.slip.take_if(|it| it.due <= moment.working())
+        else {
+            return;
+        };
+        let (Commission { ticket, faction, design, credits, .. }, rules) = (order, moment.rules);
+        if !moment.chart.may_dock(faction, self.stations[station].id) {
+            return moment.answer(ticket, Err(Rejection::NoClearance), credits);
+        }
+        let (id, price) = (new_id(), rules.designs.get(&design).rating.price);
+        let mut ship = PackedShip::new(id, design.clone(), faction, Some(ticket.issuer));
+        if let Some(quality) = rules.industry.blueprints[&design].quality {
+            let fittings = &mut rules.designs.furnish(&mut ship, moment.ledger()).fittings;
+            fittings.iter_mut().for_each(|fitting| fitting.item.quality = quality);
+        }
+        let totals = &mut moment.record.totals;
+        totals.ledger.ships_built.include(id);
+        totals.ledger.spent.shipbuilding += price;
+        totals.activity.ships_launched += 1;
+        let faction = moment.chart.faction_name(faction);
+        moment.emit(|zone| Event::ShipLaunched { ship: id, zone, faction, design });
+        let near = self.orbit_of(station, moment).at(moment.seconds()).position;
+        self.conflict.note_movement(&ship, moment);
+        self.set_adrift(vec![ship], near, moment);
+        moment.answer(ticket, Ok(id.to_bits()), credits - price);
+    }
+}

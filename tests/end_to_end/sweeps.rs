@@ -1,0 +1,107 @@
+//! Many runs, compared; and the world that stays alive through them.
+
+use orrery_testing::signs_of_death;
+use serde_json::Value;
+
+use crate::support::{Sandbox, of_kind};
+
+const SMALL: &str = "frontier --set zones=30 --set ships=300 --set live=0";
+
+fn row<'s>(sweep: &'s Value, name: Option<&str>, figure: &str) -> &'s Value {
+    let is_wanted = |row: &&Value| row["figure"] == figure && row["name"].as_str() == name;
+    &sweep["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(is_wanted)
+        .unwrap_or_else(|| panic!("no {figure}"))["variants"]
+}
+
+#[test]
+fn a_sweep_runs_the_same_galaxies_as_run() {
+    let sandbox = Sandbox::new();
+    let measure = "--set measures.dues={events='toll_paid',sum='credits',where={to='Gilt'}}";
+    let command = format!(
+        "sweep {SMALL} --for 2h --seeds 4..6 --vary factions.1.toll=1,9 --vary navy.designs=['fighter','tug'],['gunship'] {measure}"
+    );
+    let sweep = sandbox.json(&command);
+    assert_eq!(sweep, sandbox.json(&format!("{command} --threads 1")));
+    assert_eq!(sweep["variants"][2], "factions.1.toll=9 navy.designs=['fighter','tug']");
+
+    let run = sandbox.json(&format!("run {SMALL} --for 2h --seed 5 --set factions.1.toll=9 --set navy.designs=['gunship'] --shards 2 --events e.jsonl"));
+    let events = Vec::from_iter(
+        sandbox.read("e.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()),
+    );
+    let dues = 9.0 * of_kind(&events, "toll_paid").filter(|it| it["to"] == "Gilt").count() as f64;
+    assert!(sweep["digests"][3][1] == run["digest"] && dues > 0.0);
+    assert_eq!(
+        row(&sweep, None, "delivered")[3]["values"][1].as_f64(),
+        run["counts"]["delivered"].as_f64()
+    );
+    assert!(
+        row(&sweep, None, "dues")[3]["values"][1] == dues
+            && row(&sweep, Some("Gilt"), "toll_income")[3]["values"][1] == dues
+    );
+}
+
+#[test]
+fn the_tutorials_toll_shows_in_its_sweep() {
+    let sandbox = Sandbox::new();
+    sandbox.run("new galaxy");
+    let ended = sandbox
+        .run("sweep galaxy/scenario.toml --for 6h --seeds 1..6 --vary factions.0.toll=20,180");
+    let line =
+        |figure: &str| ended.stdout.lines().find(|line| line.trim().starts_with(figure)).unwrap();
+    assert!(
+        line("league_crossings").ends_with('▼') && line("toll_income").ends_with('▲'),
+        "{}",
+        ended.stdout
+    );
+}
+
+#[test]
+fn a_run_that_fails_is_counted_apart() {
+    let ended = Sandbox::faulty()
+        .run("sweep duel --for 5s --seeds 1..2 --vary factions.0.brain=doctrine.v1,panicky --json");
+    ended.assert_failed(
+        1,
+        &["2 runs failed, and count in no figure", "Seed 1 of factions.0.brain=panicky"],
+    );
+    let sweep: Value = serde_json::from_str(&ended.stdout).unwrap();
+    let survival = row(&sweep, Some("Azure"), "survival");
+    assert!(
+        survival[0]["mean"] == 1.0
+            && survival[1]["mean"].is_null()
+            && sweep["failed"][1]["seed"] == 2
+    );
+}
+
+#[test]
+fn a_bad_sweep_is_refused_before_any_run() {
+    for (options, phrase) in [
+        ("--seeds 9..1", "the lower first"),
+        ("--seeds 0..99999999999", "at most 100000 seeds"),
+        ("--seeds 1..60000 --vary hop=1m,2m", "more than 100000 runs"),
+        ("--set seed=5", "give seeds with --seeds"),
+        ("--vary catalog.goods.fod.price=1,2", "did you mean `food`?"),
+        ("--vary hop=1m,", "write KEY=A,B"),
+        ("--vary hop=1m,soon", "--vary hop=soon: "),
+        ("--vary hopp=1m", "did you mean `hop`?"),
+        ("--vary hop=1m --vary hop=2m", "varied twice"),
+        ("--report nowhere/report.html", "cannot create the report file"),
+    ] {
+        Sandbox::new()
+            .run(&format!("sweep frontier --for 999d {options}"))
+            .assert_failed(2, &[phrase]);
+    }
+}
+
+#[test]
+fn a_small_frontier_stays_alive_and_one_without_miners_does_not() {
+    let brisk = "--set war.siege_time=2h --set strategies.balanced.war_length=12h";
+    let sweep = Sandbox::new().json(&format!(
+        "sweep {SMALL} {brisk} --for 4d --seeds 1..2 --vary trades.mine.share=13,0"
+    ));
+    assert_eq!(signs_of_death(&sweep, 0), [""; 0]);
+    assert!(signs_of_death(&sweep, 1).iter().any(|sign| sign.contains("late_pace")));
+}
