@@ -113,7 +113,7 @@ impl Government {
         if self.home.is_none_or(|home| chart.owner(home) != Some(faction)) {
             self.home = chart.holdings(faction).next();
         }
-        self.outlook.take_if(|it| it.version != chart.borders_version());
+        self.outlook.take_if(|it| it.version != chart.version());
         let outlook = self
             .outlook
             .get_or_insert_with(|| Outlook::of(faction, self.home, galaxy, chart).into());

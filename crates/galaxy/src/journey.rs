@@ -164,13 +164,9 @@ impl Journey {
     }
 
     fn plot_by(&mut self, routing: &Routing, to: ZoneId, turn: &Turn) -> bool {
-        let Some(route) = turn.chart().route((self.here, to), self.faction, routing) else {
-            return false;
-        };
-        self.route = route;
-        self.route.reverse();
-        true
-    }
+        turn.chart().route((self.here, to), self.faction, routing).map(|it| self.follow(it)).is_some() }
+
+    fn follow(&mut self, route: Vec<ZoneId>) { self.route = route; self.route.reverse(); }
 
     fn ticket(&self) -> Option<Ticket> {
         self.itinerary.as_ref()?.ticket
@@ -182,8 +178,7 @@ impl Journey {
             let core = turn.chart().atlas.core();
             let pick = core[turn.dice("destination").below(core.len() - 1)];
             let to = if pick == self.here { core[core.len() - 1] } else { pick };
-            self.route = turn.chart().atlas.route(self.here, to).unwrap_or_default();
-            self.route.reverse();
+            self.follow(turn.chart().atlas.route(self.here, to).unwrap_or_default());
         }
         let (at, version, hops) =
             (self.due.max(self.entered).max(turn.now().after(1)), self.version, self.hops);

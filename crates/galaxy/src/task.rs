@@ -2,7 +2,7 @@
 
 use orrery_kernel::Tick;
 use orrery_model::{
-    Bid, Event, Halt, JobReport, Mail, Order, Preference, Received, Rejection, Reply, Routing,
+    Bid, Event, Halt, JobReport, Mail, Order, Received, Rejection, Reply, Routing,
     StationId, Steering, Task, TaskCharter, Ticket, Timer, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
@@ -144,8 +144,7 @@ impl Assignment {
         let bid = |good: &orrery_model::Name, units| Bid { good: good.clone(), units, limit: None };
         match (self.phase, work) {
             (Phase::Travel, _) => {
-                let routing = Routing { prefer: Preference::Safest, ..Routing::default() };
-                Task::Warp { ships: vec![ship], to: self.next_zone(turn), routing }
+                Task::Warp { ships: vec![ship], to: self.next_zone(turn), routing: Routing::CIVILIAN }
             }
             (Phase::Dock(station), _) => Task::Dock { ship, station },
             (Phase::Load, Work::Haul { good, units, .. }) => {

@@ -1,6 +1,6 @@
 //! The read-only picture that every actor may consult.
 
-use std::collections::BTreeMap;
+
 use std::sync::Arc;
 
 use orrery_kernel::{Id, Tick};
@@ -79,9 +79,11 @@ pub struct Chart {
     pub atlas: Arc<Atlas>,
     pub factions: Vec<Faction>,
     pub stations: Vec<StationSite>,
-    claims: BTreeMap<ZoneId, Claim>,
-    /// Rises with each change of owners, stations or standings.
-    borders: u64,
+    /// By zone, as far as the last that has one.
+ claims: Vec<Option<Claim>>,
+ /// Rises with each change but that of a count of warships.
+ version: u64,
+    
     pub downtime: Downtime,
     #[serde(skip)]
     pub(crate) detours: Detours,
@@ -133,16 +135,14 @@ impl Chart {
             Faction { name: name.clone(), standings, toll: 0, systems: 0, warships: 0 }
         };
         let factions = factions.iter().enumerate().map(faction).collect();
-        let (stations, claims, borders, downtime, detours) = Default::default();
-        Chart { atlas, factions, stations, claims, borders, downtime, detours }
+        let (stations, claims, version, downtime, detours) = Default::default(); Chart { atlas, factions, stations, claims, version, downtime, detours }
     }
 
     pub fn amend(&mut self, amendment: Amendment) {
         use Amendment::*;
-        self.borders +=
-            u64::from(matches!(amendment, Relations { .. } | Owner { .. } | Station(_)));
+        
         if !matches!(amendment, Warships { .. }) {
-            self.detours = Detours::default();
+            (self.version, self.detours) = (self.version + 1, Detours::default());
         }
         match amendment {
             Relations { between: [a, b], standing } => {
@@ -150,13 +150,13 @@ impl Chart {
                 self.factions[b.index()].standings[a.index()] = standing;
             }
             Toll { faction, credits } => self.factions[faction.index()].toll = credits,
-            GateToll { zone, credits } => self.claims.entry(zone).or_default().toll = credits,
-            Blockade { zone, by } => self.claims.entry(zone).or_default().blockade = by,
-            Siege { zone, by } => self.claims.entry(zone).or_default().siege = by,
+            GateToll { zone, credits } => self.claim_mut(zone).toll = credits,
+            Blockade { zone, by } => self.claim_mut(zone).blockade = by,
+            Siege { zone, by } => self.claim_mut(zone).siege = by,
             Owner { zone, owner, conquered } => self.transfer(zone, owner, conquered),
             Station(site) => {
                 let id = StationId(self.stations.len() as u32);
-                self.claims.entry(site.zone).or_default().stations.push(id);
+                self.claim_mut(site.zone).stations.push(id);
                 self.stations.push(site);
             }
             Warships { faction, count } => self.factions[faction.index()].warships = count,
@@ -164,17 +164,22 @@ impl Chart {
     }
 
     fn transfer(&mut self, zone: ZoneId, owner: FactionId, conquered: Option<Tick>) {
-        let claim = self.claims.entry(zone).or_default();
+        let claim = self.claim_mut(zone);
         let former = claim.owner.replace(owner);
         (claim.siege, claim.conquest) = (None, former.zip(conquered));
-        claim.stations.iter().for_each(|id| self.stations[id.0 as usize].owner = owner);
+        claim.stations.clone().iter().for_each(|id| self.stations[id.0 as usize].owner = owner);
         former.into_iter().for_each(|former| self.factions[former.index()].systems -= 1);
         self.factions[owner.index()].systems += 1;
     }
 
-    /// What is worked out from owners, stations and standings holds while this stays the same.
-    pub fn borders_version(&self) -> u64 {
-        self.borders
+    fn claim_mut(&mut self, zone: ZoneId) -> &mut Claim {
+        self.claims.resize(self.claims.len().max(zone.index() + 1), None);
+        self.claims[zone.index()].get_or_insert_default()
+    }
+
+    /// What is worked out from the chart holds while this stays the same.
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
     #[inline]
@@ -201,7 +206,7 @@ impl Chart {
 
     #[inline]
     pub fn claim(&self, zone: ZoneId) -> &Claim {
-        self.claims.get(&zone).unwrap_or(&UNCLAIMED)
+        self.claims.get(zone.index()).and_then(Option::as_ref).unwrap_or(&UNCLAIMED)
     }
 
     #[inline]
@@ -211,11 +216,7 @@ impl Chart {
 
     /// Ascending, and only in the core, since ships sent anywhere else might never return.
     pub fn holdings(&self, faction: FactionId) -> impl Iterator<Item = ZoneId> {
-        self.claims
-            .iter()
-            .filter(move |(_, claim)| claim.owner == Some(faction))
-            .map(|it| *it.0)
-            .filter(|&it| self.atlas.is_in_core(it))
+        (0..self.claims.len() as u32).map(ZoneId).filter(move |&it| self.owner(it) == Some(faction) && self.atlas.is_in_core(it))
     }
 
     /// Of all the systems that have an owner.

@@ -6,41 +6,30 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A content key or a display name. One word wide, and cheap to clone and to compare,
-/// since events and mail are full of them.
-#[derive(Clone)]
-pub struct Name(Arc<Text>);
-
-struct Text {
-    /// Its first seven bytes, and then its length up to eight. It sorts as the text does.
-    head: u64,
-    whole: String,
-}
-
-impl Name {
-    /// Whether it is known to equal another that has the same head.
-    #[inline]
-    fn is_surely(&self, other: &Name) -> bool {
-        self.0.head as u8 != 8 || Arc::ptr_eq(&self.0, &other.0)
-    }
+/// A content key or a display name. Events and mail are full of them, so a short one is cloned
+/// and compared without following a pointer.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Name {
+    /// Its first 15 bytes, and then its length up to 16. It sorts as the text does.
+    head: [u8; 16],
+    /// The whole text, if the head cannot hold it.
+    long: Option<Arc<String>>,
 }
 
 impl<T: Into<String>> From<T> for Name {
     fn from(text: T) -> Name {
-        let (whole, mut head): (String, _) = (text.into(), [0; 8]);
+        let (whole, mut head): (String, _) = (text.into(), [0; 16]);
         head.iter_mut().zip(whole.bytes()).for_each(|(byte, own)| *byte = own);
-        head[7] = whole.len().min(8) as u8;
-        Name(Arc::new(Text { head: u64::from_be_bytes(head), whole }))
+        head[15] = whole.len().min(16) as u8;
+        Name { head, long: (whole.len() > 15).then(|| Arc::new(whole)) }
     }
 }
 
 impl Ord for Name {
     #[inline]
     fn cmp(&self, other: &Name) -> Ordering {
-        match self.0.head.cmp(&other.0.head) {
-            Ordering::Equal if !self.is_surely(other) => self.0.whole.cmp(&other.0.whole),
-            order => order,
-        }
+        let heads = u128::from_be_bytes(self.head).cmp(&u128::from_be_bytes(other.head));
+        heads.then_with(|| self.long.cmp(&other.long))
     }
 }
 
@@ -49,15 +38,6 @@ impl PartialOrd for Name {
         Some(self.cmp(other))
     }
 }
-
-impl PartialEq for Name {
-    #[inline]
-    fn eq(&self, other: &Name) -> bool {
-        self.0.head == other.0.head && (self.is_surely(other) || self.0.whole == other.0.whole)
-    }
-}
-
-impl Eq for Name {}
 
 impl Serialize for Name {
     #[inline]
@@ -77,7 +57,8 @@ impl Deref for Name {
 
     #[inline]
     fn deref(&self) -> &str {
-        &self.0.whole
+        let short = || str::from_utf8(&self.head[..usize::from(self.head[15])]).expect("it is whole");
+        self.long.as_deref().map_or_else(short, String::as_str)
     }
 }
 
@@ -89,13 +70,13 @@ impl Borrow<str> for Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.whole.fmt(f)
+        fmt::Display::fmt(&**self, f)
     }
 }
 
 impl fmt::Debug for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&self.0.whole, f)
+        fmt::Debug::fmt(&**self, f)
     }
 }
 
@@ -110,17 +91,18 @@ mod tests {
             "a",
             "a\0",
             "ab",
-            "abcdefg",
-            "abcdefg\0",
-            "abcdefgh",
-            "abcdefgi",
-            "abcdefghi",
+            "abcdefg12345678",
+            "abcdefg12345678\0",
+            "abcdefg12345678h",
+            "abcdefg12345678i",
+            "abcdefg12345678hi",
             "b",
             "é",
         ];
         for (a, b) in texts.iter().flat_map(|a| texts.map(|b| (*a, b))) {
             let [x, y] = [a, b].map(Name::from);
             assert_eq!((x.cmp(&y), x == y), (a.cmp(b), a == b), "{a:?} {b:?}");
+ assert_eq!(&*x, a);
         }
     }
 }

@@ -32,7 +32,7 @@ impl Atlas {
                 &uncached
             }
         };
-        let (mut route, mut here) = (Vec::new(), from);
+        let (mut route, mut here) = (Vec::with_capacity(8), from);
         while here != to {
             here = ZoneId(Some(steps[here.index()]).filter(|&step| step != UNREACHED)?);
             route.push(here);

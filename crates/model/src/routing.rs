@@ -42,6 +42,11 @@ pub struct Routing {
     pub avoid: Vec<ZoneId>,
 }
 
+impl Routing {
+    /// How traders and workers travel.
+    pub const CIVILIAN: Routing = Routing { prefer: Preference::Safest, at_blockade: AtBlockade::Reroute, avoid: Vec::new() };
+}
+
 type Query = (ZoneId, ZoneId, FactionId, Routing);
 
 /// The searches made since the chart last changed.

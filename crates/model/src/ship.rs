@@ -29,6 +29,11 @@ impl PackedShip {
         PackedShip { id, design, faction, corporation, condition, hold, aboard }
     }
 
+    /// `None` while they are known to be its design's.
+    pub fn own_fittings(&self) -> Option<&[Fitting]> {
+        self.condition.as_ref().filter(|it| !it.is_as_designed).map(|it| &it.fittings[..])
+    }
+
     pub fn belongings(&self) -> Belongings<'_> {
         let fittings = self.condition.as_ref().map_or(&[][..], |it| &it.fittings);
         Belongings { fittings, hold: &self.hold }
@@ -54,6 +59,8 @@ pub struct Condition {
     pub heatstroke: f64,
     pub hypothermia: f64,
     pub fittings: Vec<Fitting>,
+    /// Whether its fittings are known to be its design's kinds, in its design's places.
+    pub is_as_designed: bool,
 }
 
 /// An item on a hull.

@@ -47,7 +47,8 @@ pub struct Design {
     qualities: Vec<f64>,
     /// Its items have no ship's id yet.
     stores: Hold,
-    pub rating: Rating,
+ /// Of its hull and fittings.
+ empty_kg: f64, pub rating: Rating,
 }
 
 impl Designs {
@@ -105,8 +106,9 @@ impl Designs {
                 )?;
             }
         }
-        let graph = Arc::new(Graph::of(Arc::new(frame), self.dt));
-        Ok(Design { graph, quality, qualities, stores, rating: Rating::default() })
+        let empty_kg = frame.mounts.iter().fold(frame.hull.mass_kg, |sum, it| sum + it.kind.mass_kg);
+let graph = Arc::new(Graph::of(Arc::new(frame), self.dt));
+        Ok(Design { graph, quality, qualities, stores, empty_kg, rating: Rating::default() })
     }
 
     fn fit(
@@ -209,7 +211,7 @@ impl Designs {
 
     pub fn frame_of(&self, ship: &PackedShip) -> Arc<Frame> {
         let design = self.get(&ship.design);
-        let own = ship.condition.as_ref().and_then(|it| self.refitted(design, &it.fittings));
+        let own = ship.own_fittings().and_then(|fittings| self.refitted(design, fittings));
         own.map_or_else(|| design.frame().clone(), Arc::new)
     }
 
@@ -238,11 +240,12 @@ impl Designs {
     /// With its cargo, but not with what is docked in it.
     pub fn mass_of(&self, ship: &PackedShip) -> f64 {
         let design = self.get(&ship.design);
-        let own_kg = match &ship.condition {
-            Some(it) => it.fittings.iter().fold(design.frame().hull.mass_kg, |sum, it| {
+        let own_kg = match (&ship.condition, ship.own_fittings()) {
+            (None, _) => design.rating.mass_kg,
+            (Some(_), None) => design.empty_kg,
+            (_, Some(fittings)) => fittings.iter().fold(design.frame().hull.mass_kg, |sum, it| {
                 sum + self.items[&it.item.kind].mass_kg
             }),
-            None => design.rating.mass_kg,
         };
         own_kg + self.weigh(&ship.hold)
     }
@@ -290,7 +293,7 @@ impl Design {
             kelvin: vec![STARTING_KELVIN; hull.len()],
             heatstroke: 0.0,
             hypothermia: 0.0,
-            fittings: fittings.collect(),
+            fittings: fittings.collect(), is_as_designed: true,
         };
         let mut stores = self.stores.clone();
         for stowed in &mut stores.0 {

@@ -21,6 +21,12 @@ pub struct Rating {
     pub scanner: Option<Scanner>,
 }
 
+impl Rating {
+    pub fn is_armed(&self) -> bool {
+        self.damage_hp_s > 0.0
+    }
+}
+
 /// All of a ship's drills, as one.
 #[derive(Clone, Copy)]
 pub struct Drill {
@@ -101,9 +107,7 @@ impl Designs {
 
     /// Mends a ship, and makes up the goods among its stores.
     pub fn service(&self, ship: &mut PackedShip, ledger: &mut Ledger) {
-        let Some(condition) = &mut ship.condition else { return };
-        let design = self.get(&ship.design);
-        let hull = &design.frame().hull;
+        let Some(condition) = &mut ship.condition else { return }; let design = self.get(&ship.design); let hull = &design.frame().hull;
         condition.hull_hp = hull.durability_hp;
         condition.armour_hp.copy_from_slice(&hull.armour_hp);
         for fitting in &mut condition.fittings {

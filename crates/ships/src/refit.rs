@@ -63,7 +63,7 @@ impl Designs {
             .map_err(|_| Refusal::DoesNotFit)?;
         let fitting = Fitting::new(item.clone(), at, mount.facing);
         ship.hold.0.remove(lot);
-        self.furnish(ship, ledger).fittings.push(fitting);
+        let condition = self.furnish(ship, ledger); condition.fittings.push(fitting); condition.is_as_designed = false;
         Ok(())
     }
 
@@ -87,7 +87,7 @@ impl Designs {
         if !self.stow(&self.assemble(self.get(&ship.design), &fittings), &mut ship.hold, &removed) {
             return Err(Refusal::NoRoom);
         }
-        self.furnish(ship, ledger).fittings = fittings;
+        let condition = self.furnish(ship, ledger); (condition.fittings, condition.is_as_designed) = (fittings, false);
         Ok(())
     }
 }

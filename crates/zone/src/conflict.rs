@@ -40,7 +40,7 @@ impl Conflict {
     /// For a ship that has come into space here, or left it. Most change nothing.
     pub fn note_movement(&self, ship: &PackedShip, moment: &mut Moment) {
         moment.record.needs_review |= self.picket_against(ship.faction, moment.chart).is_some()
-            || moment.designs().get(&ship.design).rating.damage_hp_s > 0.0;
+            || moment.designs().get(&ship.design).rating.is_armed();
     }
 
     pub fn hold(&mut self, ship: Id, moment: &Moment) {
@@ -82,7 +82,7 @@ impl Zone {
 
     fn forces(&self, moment: &Moment) -> Forces {
         let is_armed =
-            |ship: &PackedShip| moment.designs().get(&ship.design).rating.damage_hp_s > 0.0;
+            |ship: &PackedShip| moment.designs().get(&ship.design).rating.is_armed();
         let adrift = self.adrift().map(|ship| (ship.id, ship.faction, is_armed(ship)));
         let flying = self.live.iter().flat_map(|live| &live.ships);
         let flying =

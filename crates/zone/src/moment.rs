@@ -1,5 +1,7 @@
 //! What a zone can read during one turn, and the record of all that it puts out.
 
+use std::cell::Cell;
+
 use orrery_kernel::{Dice, Id, Tempo, Tick};
 use orrery_model::{
     Chart, Event, FactionId, Ledger, Mail, Name, Rejection, Ticket, Timer, Totals, Turn, ZoneId,
@@ -15,7 +17,7 @@ pub(crate) struct Moment<'a> {
     pub seed: u64,
     pub tempo: Tempo,
     pub now: Tick,
-    pub record: Record,
+    pub record: Box<Record>,
 }
 
 #[derive(Default)]
@@ -23,7 +25,7 @@ pub(crate) struct Record {
     pub events: Vec<Event>,
     pub mail: Vec<(Id, Mail)>,
     pub timers: Vec<(Tick, Timer)>,
-    /// Apart from the other timers, so that a quiet step allocates nothing.
+    
     pub next_step: Option<Tick>,
     /// Whether who is under arms here may have changed.
     pub needs_review: bool,
@@ -31,21 +33,27 @@ pub(crate) struct Record {
     pub totals: Totals,
 }
 
+thread_local! {
+    /// Empty, and kept for its allocations.
+    static SPARE: Cell<Option<Box<Record>>> = const { Cell::new(None) };
+}
+
 impl<'a> Moment<'a> {
     pub fn of<'t: 'a>(zone: ZoneId, rules: &'a ZoneRules, turn: &mut Turn<'t>) -> Moment<'a> {
         let (chart, seed, tempo, now) = (turn.chart(), turn.seed(), turn.tempo(), turn.now());
-        let record = Record { totals: std::mem::take(turn.totals()), ..Record::default() };
+        let mut record = SPARE.take().unwrap_or_default(); std::mem::swap(&mut record.totals, turn.totals());
         Moment { rules, chart, zone, seed, tempo, now, record }
     }
 
     /// Publishes the record.
     pub fn commit(self, turn: &mut Turn) {
-        let Record { events, mail, timers, next_step, totals, .. } = self.record;
-        events.into_iter().for_each(|event| turn.emit(event));
-        mail.into_iter().for_each(|(to, mail)| turn.send(to, mail));
-        let step = next_step.map(|at| (at, Timer::Step));
-        timers.into_iter().chain(step).for_each(|(at, timer)| turn.set_timer(at, timer));
-        *turn.totals() = totals;
+        let mut record = self.record;
+        record.events.drain(..).for_each(|event| turn.emit(event));
+        record.mail.drain(..).for_each(|(to, mail)| turn.send(to, mail));
+        let step = record.next_step.take().map(|at| (at, Timer::Step));
+        record.timers.drain(..).chain(step).for_each(|(at, timer)| turn.set_timer(at, timer));
+        std::mem::swap(&mut record.totals, turn.totals());
+        SPARE.set(Some(record));
     }
 
     #[inline]

@@ -51,7 +51,7 @@ impl Station {
         &self.stock.goods
     }
 
-    /// Paid for ships that are not yet begun.
+    /// Paid for ships that are not yet launched.
     pub(crate) fn deposits(&self) -> u64 {
         self.yard.deposits()
     }
@@ -116,8 +116,7 @@ impl Zone {
     /// After any change to a settled station. It reports to its owner if `reports`, or if it must.
     fn look_over(&mut self, place: usize, reports: bool, moment: &mut Moment) {
         let (station, chart) = (&mut self.stations[place], moment.chart);
-        let yard_next = station.run_yard(moment);
-        let (is_worse, next) = station.take_stock(station.plant(moment), moment);
+        let plant = station.plant(moment); let yard_next = if plant.is_yard { station.run_yard(plant, moment) } else { Tick::NEVER }; let (is_worse, next) = station.take_stock(plant, moment);
         if reports || is_worse {
             station.report(chart.government(chart.station(station.id).owner), moment);
         }

@@ -160,7 +160,7 @@ impl Arena {
             seed: 1,
             tempo,
             now,
-            record: Record::default(),
+            record: Box::<Record>::default(),
         };
         let result = work(&mut self.zone, &mut moment);
         self.events.append(&mut moment.record.events);

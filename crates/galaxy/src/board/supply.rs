@@ -1,10 +1,11 @@
 //! Shortages, and the hauls and mining that meet them.
 
 use std::collections::BinaryHeap;
+use std::sync::OnceLock;
 
 use orrery_kernel::Tick;
 use orrery_model::{
-    Chart, FactionId, Mail, Name, Preference, Routing, StationId, Trade, Turn, Work,
+    Chart, FactionId, Mail, Name, Routing, StationId, Trade, Turn, Work,
 };
 use orrery_zone::Role;
 use serde::{Deserialize, Serialize};
@@ -61,8 +62,22 @@ pub(crate) struct Demand {
     place: usize,
     good: Name,
     capacity: u64,
-    /// The nearest that will deal with the faction, and their stores' capacities.
-    suppliers: std::sync::OnceLock<Vec<(StationId, u64)>>,
+    /// The nearest that will deal with the faction.
+    suppliers: OnceLock<Vec<Supplier>>,
+}
+
+struct Supplier {
+    station: StationId,
+    capacity: u64,
+    /// Found only if it has something to send. `None` if there is no way from it.
+    trip: OnceLock<Option<Trip>>,
+}
+
+#[derive(Clone, Copy)]
+struct Trip {
+    jumps: u64,
+    /// There and back.
+    tolls: u64,
 }
 
 impl Demand {
@@ -80,7 +95,7 @@ impl Demand {
         })
     }
 
-    fn suppliers(&self, faction: FactionId, galaxy: &Galaxy, chart: &Chart) -> &[(StationId, u64)] {
+    fn suppliers(&self, faction: FactionId, galaxy: &Galaxy, chart: &Chart) -> &[Supplier] {
         self.suppliers.get_or_init(|| {
             let (jobs, home) = (&galaxy.settings().jobs, [chart.station(self.station).zone]);
             let near = chart.atlas.spread_from(&home).take(jobs.search_systems);
@@ -89,7 +104,7 @@ impl Demand {
                 .map(|&it| (it, galaxy.plant(it, chart)));
             let sellers = stations
                 .filter(|(it, plant)| plant.sells(&self.good) && chart.may_dock(faction, *it));
-            sellers.take(jobs.suppliers).map(|(it, plant)| (it, plant.capacity)).collect()
+            sellers.take(jobs.suppliers).map(|(station, plant)| Supplier { station, capacity: plant.capacity, trip: OnceLock::new() }).collect()
         })
     }
 }
@@ -182,8 +197,7 @@ impl Board {
         let (load, to) =
             (galaxy.haul_units[&demand.good].min(wanted), chart.station(demand.station).zone);
         let worth = (load * galaxy.designs().goods[&demand.good].price) as f64;
-        let routing = Routing { prefer: Preference::Safest, ..Routing::default() };
-        for &(origin, capacity) in demand.suppliers(faction, galaxy, chart) {
+        for &Supplier { station: origin, capacity, ref trip } in demand.suppliers(faction, galaxy, chart) {
             let listing = self.listings.entry(origin).or_default();
             if listing.lines.is_empty()
                 || turn.tempo().later(listing.heard, settings.jobs.news_lasts.0) <= turn.now()
@@ -199,10 +213,12 @@ impl Board {
             if spare < load.max(1) || chart.is_closed(from, faction, false) {
                 continue;
             }
-            let Some(route) = chart.route((from, to), faction, &routing) else { continue };
-            // There and back.
-            let tolls = 2 * chart.tolls(from, &route, faction);
-            let (jumps, units) = (route.len() as u64, wanted.min(spare - spare % load.max(1)));
+            let plan = || {
+                let route = chart.route((from, to), faction, &Routing::CIVILIAN)?;
+                Some(Trip { jumps: route.len() as u64, tolls: 2 * chart.tolls(from, &route, faction) })
+            };
+            let Some(Trip { jumps, tolls }) = *trip.get_or_init(plan) else { continue };
+            let units = wanted.min(spare - spare % load.max(1));
             let cost = price + (tolls + 2 * jumps * settings.jobs.jump_cost) as f64;
             if tolls as f64 <= worth * settings.market.offer(0.0)
                 && best.as_ref().is_none_or(|it| cost < it.cost)

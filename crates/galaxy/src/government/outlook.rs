@@ -40,7 +40,7 @@ impl Outlook {
         );
         let plants = stations.iter().map(|&it| (it, galaxy.plant(it, chart)));
         Outlook {
-            version: chart.borders_version(),
+            version: chart.version(),
             fronts: holdings
                 .iter()
                 .copied()

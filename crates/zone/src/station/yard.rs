@@ -7,7 +7,7 @@ use orrery_model::{Event, FactionId, Name, PackedShip, Rejection, StationId, Tic
 use serde::{Deserialize, Serialize};
 
 use super::Station;
-use crate::Zone;
+use crate::{Plant, Zone};
 use crate::moment::Moment;
 
 /// Its times are by the economy's clock.
@@ -35,9 +35,7 @@ impl Yard {
 
 impl Station {
     /// Refunds the orders that cannot be met, and begins the next. Returns when to look again.
-    pub(super) fn run_yard(&mut self, moment: &mut Moment) -> Tick {
-        let (plant, yard, rules, now) =
-            (self.plant(moment), &mut self.yard, moment.rules, moment.working());
+    pub(super) fn run_yard(&mut self, plant: &Plant, moment: &mut Moment) -> Tick { let (yard, rules, now) = (&mut self.yard, moment.rules, moment.working());
         yard.waiting.retain(|order| {
             let rejection = match moment.chart.may_dock(order.faction, self.id) {
                 true => (order.due <= now).then_some(Rejection::TooSlow),
