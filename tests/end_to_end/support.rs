@@ -74,7 +74,7 @@ impl Sandbox {
     /// By way of a program such as `ip netns exec NAME`.
     pub fn command_through(&self, prefix: &[&str], arguments: &str) -> Command {
         let mut command = Command::new("env");
-        command.args(["-u", "ORRERY_STORE"]).args(prefix).arg(&self.program);
+        command.args(["-u", "ORRERY_STORE", "ORRERY_LISTEN=127.0.0.1:0"]).args(prefix).arg(&self.program);
         command.args(arguments.split_whitespace()).current_dir(&self.folder);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

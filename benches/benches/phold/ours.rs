@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use orrery_benches::Random;
 use orrery_cluster::Settings;
 use orrery_kernel::{Genesis, Id, Protocol, Received, Tempo, Tick, Turn, World};
-use orrery_shard::{Plan, Watch};
+use orrery_shard::{Hooks, Plan};
 use orrery_store::{Location, Packed};
 
 use crate::{first_dice, neighbour, roll};
@@ -96,8 +96,7 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         advertise,
     };
     let outcome =
-        orrery_shard::run(&Phold { actors }, &(), &plan, Watch { events: None, notices: None })
-            .expect("PHOLD runs");
+        orrery_shard::run(&Phold { actors }, &(), &plan, Hooks::default()).expect("PHOLD runs");
     let summary = orrery_cluster::sum_up::<Phold>(&outcome.ending.expect("nothing stops it"));
     (summary.expect("it was just written").census, started.elapsed().as_secs_f64())
 }

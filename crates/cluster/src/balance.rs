@@ -162,7 +162,12 @@ impl Draft {
             |&owner: &usize| self.seats[..owner].iter().filter(|seat| stays(seat)).count();
         let seats: Vec<_> = self.seats.iter().copied().filter(stays).collect();
         let placement = Placement::of(seats.len(), self.owners.iter().map(renumbered));
-        Team { stage: Stage { moves: old.stage.moves + 1, ..old.stage }, seats, placement }
+        Team {
+            stage: Stage { moves: old.stage.moves + 1, ..old.stage },
+            seats,
+            placement,
+            present: old.present,
+        }
     }
 }
 
@@ -190,7 +195,12 @@ mod tests {
     #[test]
     fn hot_partitions_are_spread_and_a_placed_one_stays_until_its_shard_drains() {
         let placement = Placement::of(2, (0..PARTITIONS).map(|partition| partition % 2));
-        let team = Team { stage: Stage::default(), seats: vec![seat(1), seat(2)], placement };
+        let team = Team {
+            stage: Stage::default(),
+            seats: vec![seat(1), seat(2)],
+            placement,
+            present: Default::default(),
+        };
         let mut balancer = Balancer::new(&[1; PARTITIONS]);
         balancer.measure(1.0, &team);
         assert!(

@@ -103,7 +103,8 @@ impl Conductor {
         let Opening { view, checkpoint, journal, marks } = opening;
         let (epoch, tick) = (view.lease.epoch, checkpoint.tick);
         let placement = Placement::balanced(&checkpoint.weights, seats.len());
-        let team = Team { stage: Stage { epoch, moves: 0 }, seats, placement };
+        let team =
+            Team { stage: Stage { epoch, moves: 0 }, seats, placement, present: view.settled() };
         for shard in team.shards() {
             podium
                 .effects
@@ -225,8 +226,11 @@ impl Conductor {
 
     fn grant(&mut self, wanted: Tick, podium: &mut Podium<'_>) {
         let limit = wanted.min(self.journal.limit(podium.settings.paced));
+        // Workers that keep time need not wait for a slow one until its mail could be due.
+        let slack = if podium.settings.paced { podium.settings.tempo.mail_delay_ticks } else { 0 };
         while self.granted < limit
-            && self.runs_outstanding() < RUNS_OUTSTANDING
+            && (self.runs_outstanding() < RUNS_OUTSTANDING
+                || self.granted < self.reached.after(slack))
             && !self.is_store_behind(podium)
         {
             // A replay keeps no event that the chronology has already.

@@ -32,7 +32,7 @@ pub use replay::{Difference, Replay};
 pub use saved::{pack_checkpoint, sum_up};
 pub use settings::{OutageRule, Settings};
 pub use shift::{Letter, Post, Shift};
-pub use team::Seat;
+pub use team::{Seat, Stage};
 
 /// Since the shard started, by a clock that never goes back.
 pub type Moment = std::time::Duration;

@@ -15,14 +15,31 @@ pub struct Command {
     pub client: u64,
     /// From 1, without gaps.
     pub sequence: u64,
+    /// Tells a command that is sent again from another under the same number.
+    pub fingerprint: u64,
     pub target: Id,
     pub input: Packed,
+}
+
+impl Command {
+    /// The client of inputs that do no harm twice. Their numbers only pair them with their answers.
+    pub const REPEATABLE: u64 = 0;
+
+    pub(crate) fn answer(&self, outcome: Outcome) -> Answer {
+        Answer {
+            client: self.client,
+            sequence: self.sequence,
+            fingerprint: self.fingerprint,
+            outcome,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     pub client: u64,
     pub sequence: u64,
+    pub fingerprint: u64,
     pub outcome: Outcome,
 }
 

@@ -13,9 +13,7 @@ use orrery_store::{CheckpointId, Ending, Error, Member, Reply, Request, ShardId}
 use crate::conductor::{Conductor, Podium};
 use crate::effects::{Effects, Errand};
 use crate::message::Said;
-use crate::{
-    Action, Answer, Command, End, Event, Failure, Message, Moment, Outcome, Purpose, Settings,
-};
+use crate::{Action, Command, End, Event, Failure, Message, Moment, Outcome, Purpose, Settings};
 use crew::Crew;
 use election::Election;
 use heartbeat::Pulse;
@@ -76,6 +74,10 @@ impl Node {
             .filter(|_| self.leaving.is_none())
             .unwrap_or(self.now + self.lease());
         conducting.map_or(beating, |at| at.min(beating))
+    }
+
+    pub fn is_draining(&self) -> bool {
+        self.me.draining
     }
 
     pub fn handle(&mut self, now: Moment, event: Event) -> Vec<Action> {
@@ -156,7 +158,7 @@ impl Node {
             Said::Concluded { epoch, ending } if epoch == self.epoch => self.concluded(ending),
             Said::Command(command) => match &mut self.conductor {
                 Some(conductor) => conductor.submit(command, from, &mut self.effects),
-                None => self.effects.send(from, Said::Answer(busy(&command))),
+                None => self.effects.send(from, Said::Answer(command.answer(Outcome::Busy))),
             },
             Said::Answer(answer) => self.effects.0.push(Action::Answer(answer)),
             Said::Dismiss { .. } | Said::Concluded { .. } => {}
@@ -194,7 +196,7 @@ impl Node {
         let holder = if self.conductor.is_some() { Some(self.me.id) } else { self.pulse.holder() };
         match holder.filter(|holder| *holder == self.me.id || self.me.linked.contains(holder)) {
             Some(holder) => self.effects.send(holder, Said::Command(command)),
-            None => self.effects.0.push(Action::Answer(busy(&command))),
+            None => self.effects.0.push(Action::Answer(command.answer(Outcome::Busy))),
         }
     }
 
@@ -257,8 +259,4 @@ impl Node {
             self.effects.0.push(Action::End(end));
         }
     }
-}
-
-fn busy(command: &Command) -> Answer {
-    Answer { client: command.client, sequence: command.sequence, outcome: Outcome::Busy }
 }

@@ -63,17 +63,11 @@ struct Duty<W: World, R> {
     orders: VecDeque<(u64, Order)>,
     /// When the first order was begun.
     begun: Option<Moment>,
-    waiting: Waiting,
+    /// At a move, how many it waits for.
+    awaited_handovers: Option<usize>,
     handovers: Vec<Packed>,
     events: EventRun,
     fault: Option<String>,
-}
-
-#[derive(Clone, Copy)]
-enum Waiting {
-    No,
-    ForBatches,
-    ForHandovers(usize),
 }
 
 impl<W: World, R: Residence<W>> Shift<W, R> {
@@ -86,14 +80,14 @@ impl<W: World, R: Residence<W>> Shift<W, R> {
             Chore::Enter(team) => {
                 let exchange = exchange_for(self.seat, &team);
                 let (orders, begun, handovers, events, fault) = Default::default();
-                let (worker, waiting) = (None, Waiting::No);
+                let (worker, awaited_handovers) = (None, None);
                 self.duty = Some(Duty {
                     team,
                     worker,
                     exchange,
                     orders,
                     begun,
-                    waiting,
+                    awaited_handovers,
                     handovers,
                     events,
                     fault,
@@ -141,9 +135,20 @@ impl<W: World, R: Residence<W>> Shift<W, R> {
     /// Whether it waits only for this shard's other workers to end a round.
     pub fn awaits_neighbours(&self) -> bool {
         self.duty.as_ref().is_some_and(|duty| {
-            matches!(duty.waiting, Waiting::ForBatches)
+            !duty.orders.is_empty()
+                && duty.worker.as_ref().is_some_and(Worker::has_open_round)
                 && duty.team.seats.iter().all(|seat| seat.shard == self.seat.shard)
         })
+    }
+
+    /// Its worker, unless that is replaying the past or is half moved. All that it has run is
+    /// durable, and so will never be contradicted.
+    pub fn on_show(&mut self) -> Option<(Stage, &mut Worker<W, R>)> {
+        let duty = self.duty.as_mut().filter(|duty| duty.awaited_handovers.is_none())?;
+        Some((
+            duty.team.stage,
+            duty.worker.as_mut().filter(|it| it.reached() >= duty.team.present)?,
+        ))
     }
 
     /// Does one piece of work, such as a round. False if it must wait for a task or a letter.
@@ -172,18 +177,15 @@ impl<W: World, R: Residence<W>> Shift<W, R> {
             let share = share.map_err(|error| Yield::Report(Report::Unreadable(error)))?;
             duty.restore(&self.world, self.seat, share, post);
         }
-        match duty.waiting {
-            Waiting::ForBatches if duty.exchange.awaited().is_some() => return Ok(false),
-            Waiting::ForBatches => {
-                let worker = duty.worker.as_mut().expect("it has run a round");
-                duty.exchange.finish_round().for_each(|batch| worker.absorb(batch));
-                duty.waiting = Waiting::No;
-            }
-            Waiting::ForHandovers(count) if duty.handovers.len() < count => return Ok(false),
-            Waiting::ForHandovers(_) => {
-                return duty.take_over(&self.world, self.seat, post).map(|()| true);
-            }
-            Waiting::No => {}
+        match duty.awaited_handovers {
+            Some(count) if duty.handovers.len() < count => return Ok(false),
+            Some(_) => return duty.take_over(&self.world, self.seat, post).map(|()| true),
+            None => {}
+        }
+        while let Some(worker) = duty.worker.as_mut().filter(|it| it.has_open_round())
+            && duty.exchange.awaited().is_none()
+        {
+            duty.exchange.finish_round().for_each(|batch| worker.absorb(batch));
         }
         duty.obey(self.seat, post)
     }
@@ -217,6 +219,10 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
             return Ok(false);
         }
         self.begun.get_or_insert_with(|| post.now());
+        let is_barrier = matches!(order, Order::Checkpoint(_) | Order::Move(_) | Order::Summarise);
+        if is_barrier && self.worker.as_ref().is_some_and(Worker::has_open_round) {
+            return Ok(false);
+        }
         let (Stage { epoch, .. }, mut payload) = (self.team.stage, None);
         match (order, &mut self.worker) {
             (Order::Move(team), _) => {
@@ -235,6 +241,9 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
                     .map_err(broken)?;
                 worker.keep_events(*keep_events);
                 let limit = entries.first().map_or(*until, |entry| entry.tick);
+                if !worker.may_run(limit) {
+                    return Ok(false);
+                }
                 worker.run_round(limit).map_err(|case| {
                     Yield::Report(Report::Panicked { is_vital: W::is_vital(case.actor), case })
                 })?;
@@ -244,7 +253,7 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
                 });
                 // While the batches travel.
                 worker.drain_events().for_each(|logged| self.events.push(&logged));
-                self.waiting = Waiting::ForBatches;
+
                 return Ok(true);
             }
             (Order::Run { .. }, _) => {}
@@ -293,7 +302,7 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
         }
         self.exchange = exchange_for(seat, &self.team);
         let senders = old.seats.iter().filter(|&&from| from != seat && me.is_some());
-        self.waiting = Waiting::ForHandovers(senders.count());
+        self.awaited_handovers = Some(senders.count());
     }
 
     fn take_over(
@@ -311,7 +320,7 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
             arriving.extend(partitions);
         }
         self.worker.as_mut().ok_or_else(|| broken("no handover had the chart"))?.take_in(arriving);
-        self.waiting = Waiting::No;
+        self.awaited_handovers = None;
         self.finish_order(None, post);
         Ok(())
     }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use orrery_kernel::{PARTITIONS, Placement};
+use orrery_kernel::{PARTITIONS, Placement, Tick};
 use orrery_store::ShardId;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,8 @@ pub struct Team {
     /// By worker.
     pub seats: Vec<Seat>,
     pub placement: Placement,
+    /// The ticks before this are a replay, or may be, and are shown to nobody.
+    pub present: Tick,
 }
 
 impl Team {

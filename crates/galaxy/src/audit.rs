@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use orrery_kernel::{Id, Snapshot, Sum, Tick};
-use orrery_model::{FactionId, Goods, Ledger, Mail, PackedShip, Steering, Tally};
+use orrery_model::{FactionId, Goods, Ledger, Mail, PackedShip, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::{Actor, Galaxy};
@@ -65,7 +65,8 @@ impl Census {
 
     pub(crate) fn count_actor(&mut self, actor: &Actor) {
         match actor {
-            Actor::Coordinator(_) => {}
+            Actor::Coordinator(_) | Actor::Registrar(_) => {}
+            Actor::Player(it) => self.count_credits(it.portfolio.faction, it.portfolio.credits),
             Actor::Zone(zone) => {
                 self.live_zones += u64::from(zone.is_pinned());
                 self.shots_in_flight += zone.shots_in_flight() as u64;
@@ -105,10 +106,8 @@ impl Census {
                 self.count_packed(&arrival.ships);
                 arrival.purse
             }
-            Mail::Steer(steering) => match **steering {
-                Steering::TopUp(credits) => credits,
-                Steering::Cancel | Steering::Reroute(_) | Steering::Choose(_) => 0,
-            },
+            Mail::Steer(steering) => steering.credits(),
+            Mail::Note(note) => note.credits(),
             Mail::FleetEntered(_)
             | Mail::Sweep
             | Mail::Intercept(_)

@@ -1,10 +1,11 @@
 //! A faction's job board. It turns what is lacking into jobs, and holds each reward until the job ends.
 
+mod open;
 mod supply;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use orrery_kernel::Id;
+use orrery_kernel::{Id, Tick};
 use orrery_model::{Job, JobReport, Mail, StationId, StationReport, Trade, Turn, Work, ZoneId};
 use serde::{Deserialize, Serialize};
 pub(crate) use supply::Demand;
@@ -30,6 +31,9 @@ pub(crate) struct Board {
     surveys: BTreeMap<ZoneId, bool>,
     /// New stations that wait at the rim.
     pub to_tow: BTreeSet<StationId>,
+    pub has_players: bool,
+    /// The jobs that wait for a player, and until when. The government stands in as their taker.
+    open: BTreeMap<u64, Tick>,
 }
 
 /// What the board works with during one strategic tick.
@@ -70,7 +74,12 @@ impl Board {
         let job = Job { number: Some(number), priority, reward, work };
         self.posted += 1;
         self.taken.insert(number, job.clone());
-        session.turn.send(taker, Mail::Job(Box::new(job)));
+        if taker == session.turn.id() {
+            self.open
+                .insert(number, session.turn.in_seconds(session.galaxy.settings().jobs.deadline.0));
+        } else {
+            session.turn.send(taker, Mail::Job(Box::new(job)));
+        }
     }
 
     /// Pays for what was done, and takes back the rest of the reward.
@@ -101,6 +110,7 @@ impl Board {
 
     /// At each strategic tick.
     pub fn hand_out(&mut self, session: &mut Session) {
+        self.renew_open_jobs(session);
         self.post_hauls(session);
         self.post_mining(session);
         self.post_surveys(session);

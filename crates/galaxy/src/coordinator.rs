@@ -153,8 +153,11 @@ impl Coordinator {
                     turn,
                 );
             }
-            Decree::Announce(Amendment::Siege { zone, .. })
-                if self.changing_hands.contains_key(&zone) => {}
+            Decree::Announce(
+                Amendment::Siege { zone, .. }
+                | Amendment::Keeper { zone, .. }
+                | Amendment::GateToll { zone, .. },
+            ) if self.changing_hands.contains_key(&zone) => {}
             Decree::Announce(amendment) => {
                 let event = describe(&amendment, chart);
                 proclaim(amendment, event, turn);
@@ -207,6 +210,7 @@ fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
     let here = cluster(order.zone).ok_or(Rejection::Moved)?;
     match order.task {
         Task::Warp { to, .. } if cluster(to) != Some(here) => Err(Rejection::NoRoute),
+        Task::Voyage(ref it) if cluster(it.to) != Some(here) => Err(Rejection::NoRoute),
         Task::Dock { station, .. } => match chart.stations.get(station.0 as usize) {
             Some(site) if site.zone != order.zone => Err(Rejection::NoSuchStation),
             Some(_) if chart.may_dock(order.faction, station) => Ok(()),

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use orrery_kernel::{Genesis, Id, Snapshot, Tick};
 use orrery_model::{
     Amendment, Atlas, COORDINATOR, Chart, Decree, Departure, FactionId, Flaw, Name, PackedShip,
+    REGISTRAR,
 };
 use orrery_zone::Zone;
 
@@ -124,6 +125,7 @@ impl<'a> Founding<'a> {
         self.coordinator.script.reverse();
         self.genesis.add(COORDINATOR, Actor::Coordinator(Box::new(self.coordinator)));
         self.genesis.start(COORDINATOR, Tick(0));
+        self.genesis.add(REGISTRAR, Actor::Registrar(Box::default()));
         for (faction, government) in self.chart.faction_ids().zip(self.governments) {
             self.genesis
                 .add(self.chart.government(faction), Actor::Government(Box::new(government)));

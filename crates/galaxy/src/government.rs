@@ -10,7 +10,9 @@ use std::sync::Arc;
 use diplomacy::Diplomacy;
 pub(crate) use navy::Navy;
 use orrery_kernel::Tick;
-use orrery_model::{Amendment, Decree, Event, FactionId, Mail, Received, Turn, ZoneId};
+use orrery_model::{
+    Amendment, Decree, Event, FactionId, Mail, Note, Received, Rejection, Turn, ZoneId,
+};
 pub(crate) use outlook::Outlook;
 use serde::{Deserialize, Serialize};
 use works::Works;
@@ -28,7 +30,7 @@ pub struct Government {
     /// `None` while it has no system.
     pub(crate) home: Option<ZoneId>,
     pub(crate) navy: Navy,
-    board: Board,
+    pub(crate) board: Board,
     diplomacy: Diplomacy,
     works: Works,
     next_accounts: Tick,
@@ -104,6 +106,14 @@ impl Government {
             Mail::ShipLost(ship) => self.navy.strike_off(ship),
             Mail::ShipRouted(ship) => self.navy.rout(ship),
             Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
+            Mail::Note(note) => match *note {
+                Note::Enlist => self.board.has_players = true,
+                Note::TakeJob(stamp, number) => match self.board.take(number) {
+                    Some(job) => Note::JobTaken(stamp, job).send(from, turn),
+                    None => stamp.answer(Err(Rejection::NoSuchJob.into()), turn),
+                },
+                _ => unreachable!("no other note is sent to a government"),
+            },
             _ => unreachable!("nothing else is sent to a government"),
         }
     }

@@ -5,8 +5,8 @@ mod steering;
 
 use orrery_kernel::{Tempo, Tick};
 use orrery_model::{
-    Arrival, AtBlockade, Departure, Event, FactionId, Halt, Input, Itinerary, Mail, PackedShip,
-    Received, Rejection, Routing, Steering, Ticket, Timer, Turn, ZoneId,
+    Arrival, AtBlockade, Departure, Event, FactionId, Gain, Halt, Input, Itinerary, Mail, Note,
+    PackedShip, Received, Rejection, Routing, Ticket, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -92,10 +92,10 @@ impl Journey {
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
         match received {
             // It has ended earlier in this inbox, and so sends back what it is given.
-            Received::Mail { from, mail: Mail::Steer(steering) } if self.ships.is_empty() => {
-                if let Steering::TopUp(credits) = *steering {
-                    turn.send(from, Mail::Payment(credits));
-                }
+            Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::Note(_)) }
+                if self.ships.is_empty() =>
+            {
+                turn.send_back(from, mail)
             }
             _ if self.ships.is_empty() => {}
             Received::Start => self.set_out(galaxy, turn),
@@ -117,15 +117,20 @@ impl Journey {
                 self.intercept(from, by, galaxy, turn)
             }
             Received::Mail { mail: Mail::Steer(steering), .. } => {
-                self.steer(*steering, galaxy, turn)
+                _ = self.steer(*steering, galaxy, turn)
+            }
+            Received::Mail { mail: Mail::Note(note), .. } => {
+                let Note::Steer(stamp, steering) = *note else {
+                    unreachable!("a journey gets no other note")
+                };
+                let result = self.steer(steering, galaxy, turn);
+                stamp.answer(result.map(|()| Gain::Done).map_err(Into::into), turn);
             }
             Received::Input(Input::Steer(steering)) => {
-                if let Steering::TopUp(credits) = *steering {
-                    turn.totals().ledger.minted.grants += credits;
-                }
-                self.steer(*steering, galaxy, turn)
+                turn.totals().ledger.minted.grants += steering.credits();
+                _ = self.steer(*steering, galaxy, turn)
             }
-            Received::Input(Input::Pin(_)) => {}
+            Received::Input(_) => {}
             _ => unreachable!("a journey writes only to actors that outlive it"),
         }
     }
@@ -135,6 +140,9 @@ impl Journey {
         // Fleets that all start with the world must not all hop together.
         let staggers = self.itinerary.is_none() || galaxy.settings().journeys.stagger_start;
         let dwell = match now.0 < hop && staggers {
+            _ if self.itinerary.as_ref().is_some_and(|it| it.is_at_gate) => {
+                turn.tempo().ticks(galaxy.settings().players.spool_up.0)
+            }
             true => 1 + turn.dice("first hop").below(hop as usize) as u64,
             false => hop - turn.tempo().mail_delay_ticks,
         };
@@ -164,9 +172,16 @@ impl Journey {
     }
 
     fn plot_by(&mut self, routing: &Routing, to: ZoneId, turn: &Turn) -> bool {
-        turn.chart().route((self.here, to), self.faction, routing).map(|it| self.follow(it)).is_some() }
+        turn.chart()
+            .route((self.here, to), self.faction, routing)
+            .map(|it| self.follow(it))
+            .is_some()
+    }
 
-    fn follow(&mut self, route: Vec<ZoneId>) { self.route = route; self.route.reverse(); }
+    fn follow(&mut self, route: Vec<ZoneId>) {
+        self.route = route;
+        self.route.reverse();
+    }
 
     fn ticket(&self) -> Option<Ticket> {
         self.itinerary.as_ref()?.ticket

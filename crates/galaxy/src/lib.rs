@@ -1,4 +1,4 @@
-//! The galaxy as a kernel world: coordinator, journeys, governments, corporations and tasks.
+//! The galaxy as a kernel world: coordinator, journeys, governments, corporations, tasks and players.
 //!
 //! # Invariant
 //!
@@ -7,6 +7,7 @@
 //!
 //! [`audit`] guards this, and `the_audit_notices_a_lost_ship` guards the audit.
 
+mod answers;
 mod audit;
 mod board;
 mod coordinator;
@@ -17,6 +18,9 @@ mod founding;
 mod generator;
 mod government;
 mod journey;
+mod player;
+mod receipts;
+mod registrar;
 mod settings;
 mod task;
 mod treasury;
@@ -31,4 +35,4 @@ pub use world::{Actor, Galaxy};
 
 /// The version of the rules. It rises whenever a pinned digest changes, since a
 /// journal can be replayed only under the rules that wrote it.
-pub const RULES: u32 = 3;
+pub const RULES: u32 = 4;

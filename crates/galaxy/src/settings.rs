@@ -12,8 +12,8 @@ use orrery_kernel::Tempo;
 use orrery_model::{FactionId, Flaw, Name, Seconds, within};
 use orrery_ships::{Catalog, Designs};
 use orrery_zone::{
-    FightSettings, Industry, JourneySettings, Market, Recipe, Registry, StationKind,
-    StationSettings, SystemSettings, WarSettings,
+    FightSettings, Industry, JourneySettings, Market, PlayerSettings, Recipe, Registry,
+    StationKind, StationSettings, SystemSettings, WarSettings,
 };
 pub use politics::Temperament;
 pub(crate) use politics::{Damping, FactionSettings, Strategy};
@@ -34,6 +34,7 @@ pub struct Settings {
     pub mail_delay: Seconds,
     pub galaxy: GalaxySettings,
     pub journeys: JourneySettings,
+    pub players: PlayerSettings,
     pub transit_events: BTreeMap<Name, TransitEvent>,
     pub factions: Vec<FactionSettings>,
     pub wars: Vec<War>,
@@ -116,6 +117,7 @@ impl Settings {
         within("mail_delay", self.mail_delay, Seconds(0.001)..=Seconds(60.0))?;
         self.check_galaxy()?;
         self.journeys.check()?;
+        self.players.check()?;
         transit::check(&self.transit_events)?;
         self.check_politics(industry, registry)?;
         self.check_script(designs, industry)?;

@@ -2,8 +2,8 @@
 
 use orrery_kernel::Tick;
 use orrery_model::{
-    Bid, Event, Halt, JobReport, Mail, Order, Received, Rejection, Reply, Routing,
-    StationId, Steering, Task, TaskCharter, Ticket, Timer, Turn, Work, ZoneId,
+    Bid, Event, Halt, JobReport, Mail, Order, Received, Rejection, Reply, Routing, StationId,
+    Steering, Task, TaskCharter, Ticket, Timer, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -143,9 +143,11 @@ impl Assignment {
         let (ship, work) = (self.terms.ship, &self.terms.job.work);
         let bid = |good: &orrery_model::Name, units| Bid { good: good.clone(), units, limit: None };
         match (self.phase, work) {
-            (Phase::Travel, _) => {
-                Task::Warp { ships: vec![ship], to: self.next_zone(turn), routing: Routing::CIVILIAN }
-            }
+            (Phase::Travel, _) => Task::Warp {
+                ships: vec![ship],
+                to: self.next_zone(turn),
+                routing: Routing::CIVILIAN,
+            },
             (Phase::Dock(station), _) => Task::Dock { ship, station },
             (Phase::Load, Work::Haul { good, units, .. }) => {
                 Task::Load { ship, bid: bid(good, units - self.done) }

@@ -70,9 +70,7 @@ impl Treasury {
         match received {
             Received::Mail { mail: Mail::Payment(credits), .. } => self.credits += credits,
             Received::Returned { mail: Mail::Steer(steering), .. } => {
-                if let Steering::TopUp(credits) = *steering {
-                    self.credits += credits;
-                }
+                self.credits += steering.credits()
             }
             // Nothing from outside is meant for an owner.
             Received::Input(_) => {}

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_kernel::World;
+use orrery_kernel::{Inquiry, Tick, World};
 use orrery_model::{Chart, Charter, Flaw, Mail, Name, Received, Space, StationId, Trade, Turn};
 use orrery_ships::Designs;
 use orrery_zone::{Industry, Plant, Registry, Surroundings, Zone, ZoneRules};
@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::coordinator::Coordinator;
 use crate::corporation::Corporation;
 use crate::government::Government;
+use crate::player::Player;
+use crate::registrar::Registrar;
 use crate::task::Assignment;
 use crate::{Census, Journey, Settings};
 
@@ -31,6 +33,8 @@ pub enum Actor {
     Corporation(Box<Corporation>),
     Government(Box<Government>),
     Task(Box<Assignment>),
+    Registrar(Box<Registrar>),
+    Player(Box<Player>),
 }
 
 impl Galaxy {
@@ -58,6 +62,7 @@ impl Galaxy {
             industry,
             market: settings.market.clone(),
             journeys: settings.journeys.clone(),
+            players: settings.players.clone(),
             hop_ticks: tempo.ticks(settings.galaxy.hop.0),
             war: settings.war.clone(),
             fights: settings.fights.clone(),
@@ -96,6 +101,7 @@ impl World for Galaxy {
     fn hatch(&self, charter: Charter) -> Actor {
         match charter {
             Charter::Journey(departure) => Actor::Journey(Journey::new(departure)),
+            Charter::Player(name, faction) => Actor::Player(Box::new(Player::new(name, faction))),
             Charter::Task(charter) => Actor::Task(Box::new(Assignment::new(charter))),
         }
     }
@@ -108,6 +114,11 @@ impl World for Galaxy {
             Actor::Journey(it) => inbox.for_each(|item| it.receive(item, self, turn)),
             Actor::Task(it) => inbox.for_each(|item| it.receive(item, self, turn)),
             Actor::Government(it) => inbox.for_each(|item| it.receive(item, self, turn)),
+            Actor::Registrar(it) => inbox.for_each(|item| it.receive(item, turn)),
+            Actor::Player(it) => {
+                inbox.for_each(|item| it.receive(item, self, turn));
+                it.tell_zones(turn);
+            }
             Actor::Corporation(it) => {
                 inbox.for_each(|item| it.receive(item, self, turn));
                 // After the whole inbox, so that all that came together competes by priority.
@@ -119,13 +130,24 @@ impl World for Galaxy {
     fn weight(actor: &Actor) -> u64 {
         // A step costs about one turn for each ship, and comes a thousand times as often.
         match actor {
-            Actor::Zone(zone) if zone.is_pinned() => 1000 * (10 + zone.ships().count() as u64),
+            Actor::Zone(zone) if zone.is_pinned() || zone.traffic().is_live => {
+                1000 * (10 + zone.ships().count() as u64)
+            }
             _ => 1,
         }
     }
 
     fn is_vital(actor: orrery_kernel::Id) -> bool {
         actor == orrery_model::COORDINATOR
+    }
+
+    fn answer(
+        &self,
+        actor: &Actor,
+        inquiry: &mut Inquiry,
+        when: (&Chart, Tick),
+    ) -> Option<Vec<u8>> {
+        crate::answers::answer(self, actor, inquiry, when)
     }
 
     fn count_actor(actor: &Actor, census: &mut Census) {

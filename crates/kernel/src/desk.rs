@@ -29,7 +29,7 @@ impl<A> Cell<A> {
 pub(crate) struct Counters {
     sent: u64,
     last_id: Id,
-    spare_ids: u64,
+    pub spare_ids: u64,
 }
 
 impl Counters {

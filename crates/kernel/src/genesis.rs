@@ -37,7 +37,7 @@ impl<W: World> Genesis<W> {
         self.counters[creator.root_index() as usize].take_ids(1)
     }
 
-    /// Adds an actor under a reserved id. It sleeps until something is due to it.
+    /// Adds an actor under a reserved id, or a root beyond them all. It sleeps until something is due to it.
     pub fn add(&mut self, id: Id, actor: W::Actor) {
         self.partitions[id.partition()].cells.push(Cell::new(id, 0, actor));
     }
@@ -55,7 +55,8 @@ impl<W: World> Genesis<W> {
 
     pub fn finish(mut self, chart: <W::Protocol as Protocol>::Chart) -> Snapshot<W> {
         for cell in self.partitions.iter_mut().flat_map(|partition| &mut partition.cells) {
-            cell.counters = self.counters[cell.id.root_index() as usize].clone();
+            let reserved = self.counters.get(cell.id.root_index() as usize).cloned();
+            cell.counters = reserved.unwrap_or(Counters::new(cell.id, Id::IDS_PER_ROOT));
         }
         let (seed, tempo) = (self.seed, self.tempo);
         let common = Common { tick: Tick(0), seed, tempo, chart, announcements: Vec::new() };

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::{Cell, Desk, Id, World};
+use crate::{Cell, Desk, Id, Tick, World};
 
 /// Where a worker's actors live. It moves the desk about, and decides nothing.
 pub trait Residence<W: World> {
@@ -18,6 +18,18 @@ pub trait Residence<W: World> {
     fn wake(&mut self, address: Self::Address, desk: Box<Desk<W>>) -> Box<Desk<W>>;
 
     fn evict(&mut self, id: Id);
+
+    /// False only if the resident has taken no turn at or after `tick`.
+    fn may_have_woken_since(&self, _address: Self::Address, _tick: Tick) -> bool {
+        true
+    }
+
+    fn read<T: Send + 'static>(
+        &mut self,
+        address: Self::Address,
+        first: T,
+        read: fn(&mut T, &Cell<W::Actor>),
+    ) -> T;
 
     /// Calls `read` on each resident that is `wanted`, in no particular order.
     fn fold<T: Send + 'static>(
@@ -57,6 +69,16 @@ impl<W: World> Residence<W> for Plain<W> {
 
     fn evict(&mut self, id: Id) {
         self.0.remove(&id);
+    }
+
+    fn read<T: Send + 'static>(
+        &mut self,
+        id: Id,
+        mut value: T,
+        read: fn(&mut T, &Cell<W::Actor>),
+    ) -> T {
+        read(&mut value, &self.0[&id]);
+        value
     }
 
     fn fold<T: Send + 'static>(

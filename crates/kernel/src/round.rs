@@ -1,5 +1,7 @@
 //! The exchange at a round's end, as a state machine without I/O.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
 use crate::pending::{Announcement, Pending};
@@ -28,39 +30,33 @@ pub struct OutOfTurn {
 pub struct Exchange<P: Protocol> {
     me: usize,
     round: u64,
-    /// By worker. A peer can be one round ahead, and no more: it needs our batch.
-    this_round: Vec<Option<Batch<P>>>,
-    next_round: Vec<Option<Batch<P>>>,
+    /// By worker, from this round on. A peer is at most a mail delay ahead: it needs our batches.
+    arrived: Vec<VecDeque<Batch<P>>>,
 }
 
 impl<P: Protocol> Exchange<P> {
     pub fn new(me: usize, workers: usize) -> Self {
-        Exchange { me, round: 0, this_round: vec![None; workers], next_round: vec![None; workers] }
+        Exchange { me, round: 0, arrived: vec![VecDeque::new(); workers] }
     }
 
     pub fn accept(&mut self, batch: Batch<P>) -> Result<(), OutOfTurn> {
-        let slot = match batch.round.checked_sub(self.round) {
-            Some(0) => self.this_round.get_mut(batch.from),
-            Some(1) => self.next_round.get_mut(batch.from),
-            _ => None,
-        };
-        match slot {
-            Some(slot @ None) if batch.from != self.me => *slot = Some(batch),
-            _ => return Err(OutOfTurn { from: batch.from, round: batch.round }),
-        }
-        Ok(())
+        let Batch { from, round, .. } = batch;
+        let queue = self
+            .arrived
+            .get_mut(from)
+            .filter(|it| from != self.me && round == self.round + it.len() as u64);
+        queue.map(|queue| queue.push_back(batch)).ok_or(OutOfTurn { from, round })
     }
 
     /// The first worker whose batch for this round is still missing.
     pub fn awaited(&self) -> Option<usize> {
-        (0..self.this_round.len()).find(|&w| w != self.me && self.this_round[w].is_none())
+        (0..self.arrived.len()).find(|&w| w != self.me && self.arrived[w].is_empty())
     }
 
     /// Hands over this round's batches, which must be complete, and starts the next.
     pub fn finish_round(&mut self) -> impl Iterator<Item = Batch<P>> {
         assert_eq!(self.awaited(), None, "the round is not complete");
         self.round += 1;
-        std::mem::swap(&mut self.this_round, &mut self.next_round);
-        self.next_round.iter_mut().filter_map(Option::take)
+        self.arrived.iter_mut().filter_map(VecDeque::pop_front)
     }
 }

@@ -95,6 +95,21 @@ impl<'a, P: Protocol> Turn<'a, P> {
         id
     }
 
+    /// Creates an actor under an id that another has taken by [`Self::new_id`], and given out only this once.
+    pub fn spawn_as(&mut self, id: Id, charter: P::Charter) {
+        self.post(self.delivery(), id, What::Spawn(Box::new(Spawn { charter, spare_ids: 0 })));
+    }
+
+    /// Returns mail that came later in the inbox than the actor's end.
+    pub fn send_back(&mut self, to: Id, mail: P::Mail) {
+        self.post(self.delivery(), to, What::Returned(mail));
+    }
+
+    /// How many more the actor can take.
+    pub fn ids_left(&self) -> u64 {
+        self.counters.spare_ids
+    }
+
     /// An id for something that is not an actor.
     pub fn new_id(&mut self) -> Id {
         self.counters.take_ids(1)

@@ -2,9 +2,10 @@
 
 mod deliver;
 mod hold;
+mod inquire;
 mod save;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::calendar::Calendar;
 use crate::pending::{Announcement, Pending, What};
@@ -30,8 +31,12 @@ pub struct Worker<W: World, R> {
     round: u64,
     /// The first tick that has not run.
     reached: Tick,
-    /// Nothing anywhere is due before this.
+    /// Nothing anywhere is due before this, once no round is open.
     earliest: Tick,
+    /// Where each round began whose batches have not all been absorbed, oldest first.
+    open_rounds: VecDeque<Tick>,
+    /// How many of the oldest one's have.
+    absorbed: usize,
 }
 
 /// What this round has for other workers.
@@ -48,10 +53,25 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         self.reached
     }
 
+    /// Whether other workers' batches are still to be absorbed.
+    pub fn has_open_round(&self) -> bool {
+        !self.open_rounds.is_empty()
+    }
+
+    /// Whether a round that stops short of `limit` can do without them, since nothing in them is due so soon.
+    pub fn may_run(&self, limit: Tick) -> bool {
+        let delay = || self.desk.as_ref().map_or(0, |desk| desk.tempo.mail_delay_ticks);
+        self.open_rounds.front().is_none_or(|began| limit <= began.after(delay()))
+    }
+
     /// Skips idle time, then runs one window that stops short of `limit`.
     /// All workers must pass the same limit. After an error the worker is spoilt.
     pub fn run_round(&mut self, limit: Tick) -> Result<(), Panicked> {
+        debug_assert!(self.may_run(limit), "mail for this round may still be on its way");
         let mut desk = self.desk.take().expect("a spoilt worker does not run");
+        if self.placement.workers() > 1 {
+            self.open_rounds.push_back(self.reached);
+        }
         let window_end = self.earliest.after(desk.tempo.mail_delay_ticks);
         let end = window_end.min(limit).max(self.reached);
         while self.calendar.next_due() < end {
@@ -68,7 +88,9 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
     /// This round's batch for each other worker, with that worker's number.
     pub fn batches(&mut self, mut send: impl FnMut(usize, Batch<W::Protocol>)) {
         let sent = std::mem::replace(&mut self.outgoing.earliest, Tick::NEVER);
-        self.earliest = self.calendar.next_due().min(sent);
+        // One that has run ahead cannot know what is due next, so nobody skips any time.
+        let is_ahead = self.open_rounds.len() > 1;
+        self.earliest = if is_ahead { self.reached } else { self.calendar.next_due().min(sent) };
         let (round, from, earliest) = (self.round, self.me, self.earliest);
         for (to, mail) in self.outgoing.mail.iter_mut().enumerate().filter(|(to, _)| *to != from) {
             let mail = std::mem::replace(mail, Vec::with_capacity(mail.len()));
@@ -79,8 +101,11 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         self.round += 1;
     }
 
+    /// Round by round.
     pub fn absorb(&mut self, batch: Batch<W::Protocol>) {
-        self.earliest = self.earliest.min(batch.earliest);
+        self.earliest = self.earliest.min(batch.earliest.max(self.reached));
+        self.absorbed = (self.absorbed + 1) % (self.placement.workers() - 1);
+        self.open_rounds.pop_front_if(|_| self.absorbed == 0);
         for (at, pending) in batch.mail {
             self.calendar.insert(at, pending);
         }

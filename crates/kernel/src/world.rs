@@ -48,6 +48,14 @@ pub trait Protocol: Clone + Send + 'static {
     fn note_outage(_chart: &mut Self::Chart, _outage: crate::Outage) {}
 }
 
+/// A question about an actor, which may be put again and again. Only the world knows what it means.
+#[derive(Clone)]
+pub struct Inquiry {
+    pub question: std::sync::Arc<[u8]>,
+    /// For the world to note how much it has told. It starts at 0, and may go back there.
+    pub told: u64,
+}
+
 /// A world's rules. They hold no state that changes.
 pub trait World: Clone + Send + 'static {
     type Protocol: Protocol;
@@ -74,6 +82,17 @@ pub trait World: Clone + Send + 'static {
     /// Whether the world cannot go on without this actor, so that it is never quarantined.
     fn is_vital(_actor: crate::Id) -> bool {
         false
+    }
+
+    /// What an onlooker is told, given the chart and the first tick that has not run.
+    /// `None` if there is nothing that the inquiry has not been told already.
+    fn answer(
+        &self,
+        _actor: &Self::Actor,
+        _inquiry: &mut Inquiry,
+        _when: (&<Self::Protocol as Protocol>::Chart, crate::Tick),
+    ) -> Option<Vec<u8>> {
+        None
     }
 
     fn count_actor(_actor: &Self::Actor, _census: &mut Self::Census) {}

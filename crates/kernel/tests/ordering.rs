@@ -296,10 +296,9 @@ fn the_exchange_holds_an_early_batch_and_refuses_a_repeated_one() {
     (0..3).for_each(|_| peer.batches(|_, batch| batches.push(batch)));
 
     let mut exchange = Exchange::new(0, 2);
-    exchange.accept(batches[1].clone()).unwrap();
+    assert_eq!(exchange.accept(batches[1].clone()), Err(OutOfTurn { from: 1, round: 1 }));
     assert_eq!(exchange.awaited(), Some(1));
-    assert_eq!(exchange.accept(batches[2].clone()), Err(OutOfTurn { from: 1, round: 2 }));
-    exchange.accept(batches[0].clone()).unwrap();
+    batches[..2].iter().for_each(|batch| exchange.accept(batch.clone()).unwrap());
     assert_eq!(exchange.accept(batches[0].clone()), Err(OutOfTurn { from: 1, round: 0 }));
     for round in 0..2 {
         assert_eq!(exchange.finish_round().map(|batch| batch.round).collect::<Vec<_>>(), [round]);

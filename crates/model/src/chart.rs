@@ -1,6 +1,5 @@
 //! The read-only picture that every actor may consult.
 
-
 use std::sync::Arc;
 
 use orrery_kernel::{Id, Tick};
@@ -43,6 +42,7 @@ pub struct Faction {
     pub systems: u32,
     /// As it last announced.
     pub warships: u32,
+    pub corporations: Vec<Id>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,6 +58,8 @@ pub struct StationSite {
 pub struct Claim {
     pub owner: Option<FactionId>,
     pub toll: Option<u64>,
+    /// The player who sets the toll, and takes it.
+    pub keeper: Option<Id>,
     pub blockade: Option<FactionId>,
     pub siege: Option<FactionId>,
     /// Whom it was last taken from by siege, and when.
@@ -68,6 +70,7 @@ pub struct Claim {
 static UNCLAIMED: Claim = Claim {
     owner: None,
     toll: None,
+    keeper: None,
     blockade: None,
     siege: None,
     conquest: None,
@@ -80,10 +83,10 @@ pub struct Chart {
     pub factions: Vec<Faction>,
     pub stations: Vec<StationSite>,
     /// By zone, as far as the last that has one.
- claims: Vec<Option<Claim>>,
- /// Rises with each change but that of a count of warships.
- version: u64,
-    
+    claims: Vec<Option<Claim>>,
+    /// Rises with each change but that of a count of warships.
+    version: u64,
+
     pub downtime: Downtime,
     #[serde(skip)]
     pub(crate) detours: Detours,
@@ -104,6 +107,11 @@ pub enum Amendment {
     GateToll {
         zone: ZoneId,
         credits: Option<u64>,
+    },
+    /// The toll goes back to the faction's.
+    Keeper {
+        zone: ZoneId,
+        player: Option<Id>,
     },
     Blockade {
         zone: ZoneId,
@@ -132,15 +140,23 @@ impl Chart {
         let faction = |(index, name): (usize, &Name)| {
             let mut standings = vec![Standing::Neutral; factions.len()];
             standings[index] = Standing::Beloved;
-            Faction { name: name.clone(), standings, toll: 0, systems: 0, warships: 0 }
+            Faction {
+                name: name.clone(),
+                standings,
+                toll: 0,
+                systems: 0,
+                warships: 0,
+                corporations: Vec::new(),
+            }
         };
         let factions = factions.iter().enumerate().map(faction).collect();
-        let (stations, claims, version, downtime, detours) = Default::default(); Chart { atlas, factions, stations, claims, version, downtime, detours }
+        let (stations, claims, version, downtime, detours) = Default::default();
+        Chart { atlas, factions, stations, claims, version, downtime, detours }
     }
 
     pub fn amend(&mut self, amendment: Amendment) {
         use Amendment::*;
-        
+
         if !matches!(amendment, Warships { .. }) {
             (self.version, self.detours) = (self.version + 1, Detours::default());
         }
@@ -151,6 +167,10 @@ impl Chart {
             }
             Toll { faction, credits } => self.factions[faction.index()].toll = credits,
             GateToll { zone, credits } => self.claim_mut(zone).toll = credits,
+            Keeper { zone, player } => {
+                let claim = self.claim_mut(zone);
+                (claim.keeper, claim.toll) = (player, None);
+            }
             Blockade { zone, by } => self.claim_mut(zone).blockade = by,
             Siege { zone, by } => self.claim_mut(zone).siege = by,
             Owner { zone, owner, conquered } => self.transfer(zone, owner, conquered),
@@ -166,6 +186,9 @@ impl Chart {
     fn transfer(&mut self, zone: ZoneId, owner: FactionId, conquered: Option<Tick>) {
         let claim = self.claim_mut(zone);
         let former = claim.owner.replace(owner);
+        if claim.keeper.take().is_some() {
+            claim.toll = None;
+        }
         (claim.siege, claim.conquest) = (None, former.zip(conquered));
         claim.stations.clone().iter().for_each(|id| self.stations[id.0 as usize].owner = owner);
         former.into_iter().for_each(|former| self.factions[former.index()].systems -= 1);
@@ -216,7 +239,9 @@ impl Chart {
 
     /// Ascending, and only in the core, since ships sent anywhere else might never return.
     pub fn holdings(&self, faction: FactionId) -> impl Iterator<Item = ZoneId> {
-        (0..self.claims.len() as u32).map(ZoneId).filter(move |&it| self.owner(it) == Some(faction) && self.atlas.is_in_core(it))
+        (0..self.claims.len() as u32)
+            .map(ZoneId)
+            .filter(move |&it| self.owner(it) == Some(faction) && self.atlas.is_in_core(it))
     }
 
     /// Of all the systems that have an owner.

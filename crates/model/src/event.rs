@@ -96,6 +96,15 @@ events! {
     TollSet { faction: Name, credits: u64 },
     /// It has lost its last system.
     FactionFell { faction: Name },
+
+    /// A player's order that took time, or the jump of a ship that it flew into a gate, has ended.
+    OrderEnded { player: Id, ship: Id, order: Name, failure: Option<Rejection> },
+    /// `done` is of the job's amount, and is what is paid for.
+    JobEnded { player: Id, job: u64, done: u64, failure: Option<Rejection> },
+    /// `command` is its JSON. `refusal` is why it changed nothing.
+    BackendCommand { by: Name, command: Name, refusal: Option<Name> },
+    /// A live zone steps on one tick in `factor`.
+    Dilated { zone: Name, factor: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,6 +122,8 @@ pub enum Death {
     Cockpit,
     Heatstroke,
     Hypothermia,
+    /// By a backend.
+    Removed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -162,7 +162,7 @@ accounts! {
         populations,
         /// Found in transit events.
         salvage,
-        /// Given by an operator.
+        /// Given by an operator or a backend.
         grants,
     }
 }
@@ -183,7 +183,10 @@ accounts! {
         mishaps,
         /// Takings that a restless system withholds.
         unrest,
-    }
+ /// What players pay to mend their ships.
+ repairs,
+ /// Taken by a backend, or lost with a deleted player.
+ withdrawals, }
 }
 
 accounts! {

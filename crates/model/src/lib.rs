@@ -8,6 +8,7 @@
 
 mod atlas;
 mod chart;
+mod command;
 mod downtime;
 mod event;
 pub mod extension;
@@ -16,6 +17,7 @@ mod job;
 mod ledger;
 mod mail;
 mod name;
+mod note;
 mod order;
 mod pilot;
 mod route;
@@ -23,11 +25,16 @@ mod routing;
 mod seconds;
 mod security;
 mod ship;
+pub mod sight;
 mod travel;
 mod vec2;
 
 pub use atlas::{Atlas, System, ZoneId};
 pub use chart::{Amendment, Chart, Claim, Faction, FactionId, Standing, StationId, StationSite};
+pub use command::{
+    Denial, Duty, Edict, Gain, IDS_PER_PLAYER, Mandate, Measure, Owner, Party, REGISTRAR,
+    ShipChange, Stamp, Verdict, Wish, player_behind,
+};
 pub use downtime::Downtime;
 pub use event::{Death, Event, Exposure, Takeover};
 pub use flaw::{Flaw, within};
@@ -35,7 +42,8 @@ pub use job::{Job, JobReport, StationReport, TaskCharter, Trade, Work};
 pub use ledger::{Activity, Goods, Ledger, Sinks, Sources, Tally, Totals, Transfers};
 pub use mail::{Charter, Decree, Input, Mail, Timer};
 pub use name::Name;
-pub use order::{Bid, Order, Rejection, Reply, Task, Ticket};
+pub use note::{Holder, Note, Presence};
+pub use order::{Bid, Order, Rejection, Reply, Task, Ticket, Voyage};
 pub use pilot::*;
 pub use routing::{AtBlockade, Preference, Routing};
 pub use seconds::Seconds;

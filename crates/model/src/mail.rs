@@ -5,8 +5,9 @@ use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Amendment, Arrival, Departure, FactionId, Halt, Job, JobReport, Order, Reply, StationId,
-    StationReport, StationSite, Steering, TaskCharter, Trade, ZoneId,
+    Amendment, Arrival, Departure, FactionId, Halt, Job, JobReport, Mandate, Name, Note, Order,
+    PilotCommand, Reply, Stamp, StationId, StationReport, StationSite, Steering, TaskCharter,
+    Trade, Wish, ZoneId,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,6 +53,8 @@ pub enum Mail {
     Job(Box<Job>),
     /// From a task to its corporation, and from there to the job board.
     JobEnded(Box<JobReport>),
+
+    Note(Box<Note>),
 }
 
 /// What the coordinator is asked to change. It ignores what events have overtaken.
@@ -102,6 +105,16 @@ pub enum Input {
     Pin(bool),
     /// To a journey. A top-up is a grant of new credits.
     Steer(Box<Steering>),
+    /// To a zone: to step on only one tick in `factor`, for so many ticks.
+    Dilate { factor: u32, ticks: u32 },
+    /// To the zone that is believed to hold the ship.
+    Act(Box<(Stamp, PilotCommand)>),
+    /// To a player.
+    Wish(Box<(Stamp, Wish)>),
+    /// To the registrar.
+    Mandate(Box<Mandate>),
+    /// To the registrar: a gateway's shard, and all the players connected to it.
+    Sessions(Box<(u64, Vec<Id>)>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -133,10 +146,13 @@ pub enum Timer {
     StrategicTick,
     /// Something that the scenario has set for this tick.
     Script,
+    /// A player's period of grace, or the time for one of its jobs, may be over.
+    Lapse,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Charter {
     Journey(Departure),
     Task(TaskCharter),
+    Player(Name, FactionId),
 }

@@ -57,7 +57,8 @@ impl Deref for Name {
 
     #[inline]
     fn deref(&self) -> &str {
-        let short = || str::from_utf8(&self.head[..usize::from(self.head[15])]).expect("it is whole");
+        let short =
+            || str::from_utf8(&self.head[..usize::from(self.head[15])]).expect("it is whole");
         self.long.as_deref().map_or_else(short, String::as_str)
     }
 }
@@ -102,7 +103,7 @@ mod tests {
         for (a, b) in texts.iter().flat_map(|a| texts.map(|b| (*a, b))) {
             let [x, y] = [a, b].map(Name::from);
             assert_eq!((x.cmp(&y), x == y), (a.cmp(b), a == b), "{a:?} {b:?}");
- assert_eq!(&*x, a);
+            assert_eq!(&*x, a);
         }
     }
 }

@@ -36,8 +36,10 @@ pub struct Order {
 impl Order {
     /// The mail that carries it, and to whom.
     pub fn post(self) -> (Id, Mail) {
-        let needs_clearance =
-            matches!(self.task, Task::Warp { .. } | Task::Dock { .. } | Task::Board { .. });
+        let needs_clearance = matches!(
+            self.task,
+            Task::Warp { .. } | Task::Voyage(_) | Task::Dock { .. } | Task::Board { .. }
+        );
         let first_stop = if needs_clearance { crate::COORDINATOR } else { self.zone.actor() };
         (first_stop, Mail::Order(Box::new(self)))
     }
@@ -58,9 +60,18 @@ pub enum Task {
         to: ZoneId,
         routing: Routing,
     },
+    /// The same, for a player.
+    Voyage(Box<Voyage>),
     Dock {
         ship: Id,
         station: StationId,
+    },
+    Undock {
+        ship: Id,
+    },
+    /// Mends a ship that is docked at a station, and makes up its stores, for the order's credits.
+    Repair {
+        ship: Id,
     },
     /// Docks in another ship, which is `owner`'s.
     Board {
@@ -112,6 +123,17 @@ pub enum Task {
     },
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Voyage {
+    pub ships: Vec<Id>,
+    pub to: ZoneId,
+    pub routing: Routing,
+    /// One of the player's own ids, by which its events can be told.
+    pub journey: Id,
+    /// Whether the ship was flown into the gate, and so has only to spool up.
+    pub is_at_gate: bool,
+}
+
 /// The terms of a trade. Each unit has a price of its own.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Bid {
@@ -161,6 +183,35 @@ pub enum Rejection {
     PastLimit,
     /// No ship came free for the job.
     NoShip,
+
+    // Only clients' commands get these.
+    /// It is not for this role.
+    Forbidden,
+    Banned,
+    /// The player has no open connection, or the zone has yet to hear of it.
+    NotPresent,
+    NoSuchPlayer,
+    NoSuchShip,
+    NoSuchSystem,
+    NoSuchFaction,
+    NoSuchDesign,
+    NoSuchGood,
+    NoSuchFleet,
+    NoSuchJourney,
+    NoSuchJob,
+    NoSuchCorporation,
+    NameTaken,
+    /// The idempotency key was first used for another command.
+    KeyReused,
+    /// The ship is on a journey.
+    Travelling,
+    /// A fleet's ships are not all in one system.
+    Scattered,
+    NotYourGate,
+    /// Other ships are docked in it.
+    HasGuests,
+    /// A number, a name or a count is past its limit.
+    OverLimit,
 }
 
 impl fmt::Display for Rejection {

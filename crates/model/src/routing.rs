@@ -44,7 +44,8 @@ pub struct Routing {
 
 impl Routing {
     /// How traders and workers travel.
-    pub const CIVILIAN: Routing = Routing { prefer: Preference::Safest, at_blockade: AtBlockade::Reroute, avoid: Vec::new() };
+    pub const CIVILIAN: Routing =
+        Routing { prefer: Preference::Safest, at_blockade: AtBlockade::Reroute, avoid: Vec::new() };
 }
 
 type Query = (ZoneId, ZoneId, FactionId, Routing);

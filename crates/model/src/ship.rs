@@ -13,7 +13,7 @@ pub struct PackedShip {
     pub id: Id,
     pub design: Name,
     pub faction: FactionId,
-    /// Its corporation, or for a warship its government. Is told if the ship is lost.
+    /// Its corporation, its player, or for a warship its government. Is told if the ship is lost.
     pub corporation: Option<Id>,
     /// `None` while it is just as its design says. Its items and stores enter
     /// the ledger when it first needs a condition of its own.
@@ -27,6 +27,12 @@ impl PackedShip {
     pub fn new(id: Id, design: Name, faction: FactionId, corporation: Option<Id>) -> PackedShip {
         let (condition, hold, aboard) = Default::default();
         PackedShip { id, design, faction, corporation, condition, hold, aboard }
+    }
+
+    /// Its owner, if that is a player.
+    #[inline]
+    pub fn player(&self) -> Option<Id> {
+        self.corporation.and_then(crate::player_behind)
     }
 
     /// `None` while they are known to be its design's.
@@ -107,6 +113,13 @@ impl ItemId {
     #[doc(hidden)]
     pub fn new(made_with: Id, serial: u32) -> ItemId {
         ItemId(made_with, serial)
+    }
+
+    /// Reads what it displays as.
+    #[doc(hidden)]
+    pub fn parse(text: &str) -> Option<ItemId> {
+        let (made_with, serial) = text.split_once('/')?;
+        Some(ItemId(Id::parse(made_with)?, serial.parse().ok()?))
     }
 }
 

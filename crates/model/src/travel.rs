@@ -21,6 +21,8 @@ pub struct Itinerary {
     pub routing: Routing,
     /// The order that the arrival answers. Without one, the purse goes to the faction.
     pub ticket: Option<Ticket>,
+    /// Whether it begins at its first gate, and has only to spool up.
+    pub is_at_gate: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,6 +44,13 @@ pub enum Steering {
     TopUp(u64),
     /// Answers the pending transit event.
     Choose(Name),
+}
+
+impl Steering {
+    /// That travel with it.
+    pub fn credits(&self) -> u64 {
+        if let Steering::TopUp(credits) = *self { credits } else { 0 }
+    }
 }
 
 /// Why a fleet is not moving on.

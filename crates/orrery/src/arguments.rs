@@ -1,13 +1,17 @@
 //! The command line. Its doc comments are the help text.
 
+mod clients;
 mod ctl;
+mod file;
 mod hosting;
 mod sweep;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-pub(crate) use ctl::{Ctl, CtlVerb};
+pub(crate) use clients::Clients;
+pub(crate) use ctl::{Ctl, CtlVerb, TokenRole};
+pub(crate) use file::{Unparsed, parse};
 pub(crate) use hosting::{Hosting, OutageScope, Run, Serve};
 use orrery_scenario::Override;
 pub(crate) use sweep::Sweep;
@@ -27,8 +31,8 @@ pub(crate) struct Arguments {
 pub(crate) enum Command {
     /// Run a scenario as fast as possible, and sum it up
     Run(Run),
-    /// Run a scenario in real time, resuming or joining the world in its store
-    Serve(Serve),
+    /// Serve a scenario to clients in real time, resuming or joining the world in its store
+    Serve(Box<Serve>),
     /// Inspect and steer a stored world
     Ctl(Ctl),
     /// Run a stored world again, and name the first difference from what is stored

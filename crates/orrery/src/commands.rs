@@ -15,7 +15,7 @@ pub(crate) use fit::fit;
 pub(crate) use new::new;
 pub(crate) use replay::replay;
 pub(crate) use route::route;
-pub(crate) use run::{run, serve, shard};
+pub(crate) use run::{Embedding, run, serve, shard};
 pub(crate) use sweep::sweep;
 
 fn cores() -> usize {

@@ -24,19 +24,24 @@
 //!     orrery::main(Registry::default().with_brain::<Spinner>().expect("the id is free"))
 //! }
 //! ```
+//!
+//! Or start a [`Server`] inside your own program, and talk to it with a [`client`].
 #![warn(missing_docs)]
 
 mod arguments;
 mod built_in;
 mod commands;
+mod door;
 mod error;
 mod output;
+mod server;
 mod stored;
 mod summary;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+/// A game's side of a served galaxy. It is also a crate of its own, `orrery-client`.
+pub use orrery_client as client;
 pub use orrery_galaxy::Registry;
 pub use orrery_kernel::Id;
 pub use orrery_model::extension::DuplicateId;
@@ -48,14 +53,21 @@ pub use orrery_model::{
 pub use orrery_pilot::Brain;
 pub use orrery_ships::{Behaviour, Equipment, Figure};
 
-use arguments::{Arguments, Command};
+pub use server::{Server, ServerError};
+
+use arguments::{Command, Unparsed};
 
 /// Runs the command line. Call it first thing in your `main`: shards are
 /// started by running the same executable again.
 pub fn main(registry: Registry) -> ExitCode {
-    let result = match Arguments::parse().command {
+    let command = match arguments::parse(std::env::args_os().collect()) {
+        Ok(arguments) => arguments.command,
+        Err(Unparsed::Usage(error)) => error.exit(),
+        Err(Unparsed::File(error)) => return error::Error::from(error).report(),
+    };
+    let result = match command {
         Command::Run(run) => commands::run(&run, registry),
-        Command::Serve(serve) => commands::serve(&serve, registry),
+        Command::Serve(serve) => commands::serve(&serve, registry, None),
         Command::Ctl(ctl) => commands::ctl(&ctl, registry),
         Command::Replay(replay) => commands::replay(&replay, registry),
         Command::Check(check) => commands::check(&check, registry),

@@ -50,6 +50,20 @@ impl Source {
         self.text.parse().map_err(|error| crate::explain::explain_syntax(self, &error))
     }
 
+    /// Its top-level keys, each with its value and its `name:line`.
+    pub fn entries(&self) -> Result<Vec<(String, toml::Value, String)>, BadInput> {
+        let (values, spanned) =
+            (self.parse()?, toml::de::DeTable::parse(&self.text).expect("it has been parsed"));
+        let entry = |key: &toml::Spanned<std::borrow::Cow<'_, str>>| {
+            (
+                key.get_ref().to_string(),
+                values[&**key.get_ref()].clone(),
+                self.place(key.span().start),
+            )
+        };
+        Ok(spanned.get_ref().keys().map(entry).collect())
+    }
+
     /// What the user chose by it. A later release may change what an embedded one holds.
     pub(crate) fn identity(&self) -> &str {
         if self.is_embedded { &self.name } else { &self.text }

@@ -6,19 +6,19 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::mpsc::channel;
 
-use orrery_cluster::{Event, Failure};
+use orrery_cluster::{Event, Failure, Lane};
 use orrery_kernel::World;
 use serde::de::DeserializeOwned;
 
 use crate::control::{Down, Mouth, Up, hear};
 use crate::host::{Brief, Inbound, Tell, host};
 use crate::lanes::Service;
-use crate::{cannot, signals};
+use crate::{Front, cannot, signals};
 
-/// Runs the shard that the parent process assigns, with the world that `build`
+/// Runs the shard that the parent process assigns, with the world and the front that `build`
 /// makes from the parent's rules. Exits the process as soon as the parent is gone.
 pub fn serve_parent<W: World, Rules: DeserializeOwned>(
-    build: impl FnOnce(Rules) -> W,
+    build: impl FnOnce(Rules) -> (W, Option<Front>),
 ) -> Result<(), Failure> {
     let socket = std::io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from);
     let (mouth, mut parent) = socket
@@ -36,8 +36,8 @@ pub fn serve_parent<W: World, Rules: DeserializeOwned>(
     if brief.settings.replay_budget.is_some() {
         signals::on_stop(drain.clone())?;
     }
-    let mut replies = Vec::new();
-    let services = [0, 1, 2].map(|lane| {
+    let ((world, front), mut replies) = (build(rules), Vec::new());
+    let services = (0..Lane::ALL.len() + usize::from(front.is_some())).map(|lane| {
         let (mouth, (reply, results)) = (mouth.clone(), channel());
         replies.push(reply);
         Box::new(move |request: &_| {
@@ -45,6 +45,7 @@ pub fn serve_parent<W: World, Rules: DeserializeOwned>(
             results.recv().unwrap_or_else(orphaned)
         }) as Service
     });
+    let services = services.collect();
     // The parent's socket closes however it ends, `kill -9` included.
     std::thread::spawn(move || {
         loop {
@@ -57,7 +58,7 @@ pub fn serve_parent<W: World, Rules: DeserializeOwned>(
     let teller = mouth.clone();
     let tell: Tell =
         Arc::new(move |notice| teller.say(&<Up>::Notice(notice)).unwrap_or_else(orphaned));
-    let end = host(&build(rules), brief, services, (inbox, inbound), &tell);
+    let end = host((&world, front), brief, services, (inbox, inbound), &tell);
     mouth.say(&<Up>::Ended(end)).unwrap_or_else(orphaned);
     Ok(())
 }

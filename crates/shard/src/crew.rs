@@ -3,18 +3,22 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use actix::{Arbiter, System, SystemRunner};
 use orrery_cluster::{Event, Failure, Letter, Moment, Output, Post, Seat, Shift, Task};
 use orrery_kernel::{Protocol, World, codec};
 use orrery_store::ShardId;
+use tokio::sync::mpsc::UnboundedSender;
 
 use crate::gauge::{Dial, Gauge};
 use crate::host::{Inbound, Inbox};
+use crate::lookout::Lookout;
 use crate::mailboxes::Mailboxes;
 use crate::mesh::Outlets;
+use crate::relay::{Change, Relayed};
+use crate::{Bulletin, Tidings};
 
 /// About the cost of sleeping and being woken, several times over.
 const SPIN_FOR: Duration = Duration::from_micros(200);
@@ -24,6 +28,8 @@ pub(crate) enum Delivery<P: Protocol> {
     Local(Letter<P>),
     /// Decoded by its worker, to keep the network thread free.
     Remote(ShardId, Vec<u8>),
+    /// What a shard's port watches.
+    Watches(ShardId, Change),
     Stop,
 }
 
@@ -41,20 +47,19 @@ impl<P: Protocol> Crew<P> {
     pub fn start<W: World<Protocol = P>>(
         world: &W,
         shard: ShardId,
-        threads: usize,
-        spins: bool,
-        outlets: &Outlets,
-        inbox: &Inbox,
+        (threads, spins): (usize, bool),
+        (outlets, inbox, port): (&Outlets, &Inbox, &UnboundedSender<Tidings>),
     ) -> Self {
         let (doors, receivers): (Doors<P>, Vec<_>) = (0..threads).map(|_| channel()).unzip();
         let mut crew = Crew { doors, dials: Vec::new(), _system: System::new() };
         for (thread, deliveries) in receivers.into_iter().enumerate() {
             let (world, dial, arbiter) = (world.clone(), Arc::<Dial>::default(), Arbiter::new());
-            let (doors, outlets, inbox) = (crew.doors.clone(), outlets.clone(), inbox.clone());
+            let (doors, outlets, inbox, port) =
+                (crew.doors.clone(), outlets.clone(), inbox.clone(), port.clone());
             crew.dials.push(dial.clone());
             arbiter.spawn_fn(move || {
                 let (gauge, started) = (Rc::new(Gauge::new(dial)), Instant::now());
-                let mut office = Office { shard, doors, outlets, inbox, gauge, started };
+                let mut office = Office { shard, doors, outlets, inbox, port, gauge, started };
                 let shift = Shift::new(world, Seat { shard, thread });
                 if catch_unwind(AssertUnwindSafe(|| work(shift, &mut office, &deliveries, spins)))
                     .is_err()
@@ -81,14 +86,29 @@ fn work<W: World>(
     deliveries: &Receiver<Delivery<W::Protocol>>,
     spins: bool,
 ) {
+    let mut lookout = Lookout::default();
     loop {
         let delivery = match deliveries.try_recv() {
             Ok(delivery) => delivery,
-            Err(_) if shift.step(office) => continue,
             Err(_) => {
+                let has_worked = shift.step(office);
+                let shown = if lookout.is_idle() { None } else { shift.on_show() };
+                let alarm = shown.and_then(|it| {
+                    lookout.look(office.shard, it, |to, news| office.publish(to, news))
+                });
+                if has_worked {
+                    continue;
+                }
                 // Spinning for another shard would take the core that the network thread needs.
                 let spun = if spins && shift.awaits_neighbours() { spin(deliveries) } else { None };
-                spun.or_else(|| deliveries.recv().ok()).unwrap_or(Delivery::Stop)
+                let patience = || {
+                    alarm.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()))
+                };
+                match spun.map_or_else(|| deliveries.recv_timeout(patience()), Ok) {
+                    Ok(delivery) => delivery,
+                    Err(RecvTimeoutError::Timeout) => continue,
+                    Err(RecvTimeoutError::Disconnected) => return,
+                }
             }
         };
         match delivery {
@@ -98,6 +118,7 @@ fn work<W: World>(
                 Ok(letter) => shift.take_letter(letter),
                 Err(_) => shift.take_garbage(from),
             },
+            Delivery::Watches(port, change) => lookout.change(port, change),
             Delivery::Stop => return,
         }
     }
@@ -126,8 +147,19 @@ struct Office<P: Protocol> {
     doors: Doors<P>,
     outlets: Outlets,
     inbox: Inbox,
+    port: UnboundedSender<Tidings>,
     gauge: Rc<Gauge>,
     started: Instant,
+}
+
+impl<P: Protocol> Office<P> {
+    fn publish(&self, to: ShardId, bulletin: Bulletin) {
+        if to == self.shard {
+            let _ = self.port.send(Tidings::Bulletin(bulletin));
+        } else {
+            self.outlets.relay(to, &Relayed::Bulletin(bulletin));
+        }
+    }
 }
 
 impl<W: World> Post<W> for Office<W::Protocol> {
@@ -142,6 +174,9 @@ impl<W: World> Post<W> for Office<W::Protocol> {
     }
 
     fn take_loads(&mut self) -> Vec<(u16, f32)> {
+        if let Some(turns) = self.gauge.take_long_turns() {
+            let _ = self.port.send(Tidings::LongTurns(turns));
+        }
         self.gauge.take_loads()
     }
 

@@ -10,6 +10,11 @@ use orrery_kernel::{Id, PARTITIONS, Tick};
 /// Reading the clock costs a tenth of a short turn, so only one in this many is timed.
 const SAMPLE: u32 = 31;
 const SLOW: Duration = Duration::from_micros(20);
+/// A turn that could come to hold up real time.
+const LONG: Duration = Duration::from_millis(2);
+/// How many turns are timed after a long one. A dilated zone reads mail between its steps.
+const WARY_TURNS: u8 = 64;
+const LONG_TURNS_EVERY: Duration = Duration::from_millis(500);
 
 /// Written by one worker. On a cache line of its own.
 #[derive(Default)]
@@ -25,11 +30,19 @@ pub(crate) struct Gauge {
     dial: Arc<Dial>,
     until_sample: Cell<u32>,
     seconds: RefCell<Vec<f32>>,
+    /// Since a time.
+    long_turns: RefCell<(Instant, Vec<(Id, Duration)>)>,
 }
 
 impl Gauge {
     pub fn new(dial: Arc<Dial>) -> Gauge {
-        Gauge { dial, until_sample: Cell::new(0), seconds: RefCell::new(vec![0.0; PARTITIONS]) }
+        let long_turns = RefCell::new((Instant::now(), Vec::new()));
+        Gauge {
+            dial,
+            until_sample: Cell::new(0),
+            seconds: RefCell::new(vec![0.0; PARTITIONS]),
+            long_turns,
+        }
     }
 
     #[inline]
@@ -48,16 +61,29 @@ impl Gauge {
         (was_slow || self.until_sample.get() == 0).then(|| (Instant::now(), was_slow))
     }
 
-    /// Whether the turn was timed, and slow.
+    /// How many of the actor's next turns to time, at least.
     #[inline]
-    pub fn end_turn(&self, actor: Id, timing: Option<(Instant, bool)>) -> bool {
+    pub fn end_turn(&self, actor: Id, timing: Option<(Instant, bool)>) -> u8 {
         self.mark_edge();
-        timing.is_some_and(|(began, was_slow)| {
+        timing.map_or(0, |(began, was_slow)| {
             let took = began.elapsed();
             // A slow sample may be the scheduler's doing, so it stands for itself alone.
             let stands_for = if was_slow || took > SLOW { 1 } else { SAMPLE };
             self.seconds.borrow_mut()[actor.partition()] += (took * stands_for).as_secs_f32();
-            took > SLOW
+            if took <= LONG {
+                return (took > SLOW).into();
+            }
+            self.long_turns.borrow_mut().1.push((actor, took));
+            WARY_TURNS
+        })
+    }
+
+    /// `None` until there are some, over long enough to judge by.
+    pub fn take_long_turns(&self) -> Option<Vec<(Id, Duration)>> {
+        let (since, turns) = &mut *self.long_turns.borrow_mut();
+        (!turns.is_empty() && since.elapsed() >= LONG_TURNS_EVERY).then(|| {
+            *since = Instant::now();
+            std::mem::take(turns)
         })
     }
 

@@ -8,19 +8,21 @@ use orrery_cluster::{Action, End, Event, Failure, Node, Notice, Settings};
 use orrery_kernel::{Protocol, World};
 use orrery_store::Member;
 use serde::{Deserialize, Serialize};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep_until};
 
-use crate::cannot;
 use crate::credentials::Credentials;
 use crate::crew::{Crew, Delivery, Doors};
 use crate::gauge::Watchdog;
 use crate::lanes::{Lanes, Service};
 use crate::mesh::{self, Mesh, News, Outlets};
+use crate::relay::{Change, Relay};
+use crate::{Front, Hatch, Port, Tidings, cannot};
 
 pub(crate) enum Inbound {
     Event(Event),
     Mesh(News),
+    Watches(Change),
     Abort(Failure),
 }
 
@@ -47,16 +49,32 @@ pub(crate) struct Network {
     pub advertise: String,
 }
 
-/// Runs until the node ends.
+/// Runs until the node ends. There is a service for each lane, and then one for the front.
 pub(crate) fn host<W: World>(
-    world: &W,
+    (world, front): (&W, Option<Front>),
     brief: Brief,
-    services: [Service; 3],
+    mut services: Vec<Service>,
     (inbox, inbound): (Inbox, UnboundedReceiver<Inbound>),
     tell: &Tell,
 ) -> End {
-    let outlets = Outlets::default();
-    let crew = Crew::start(world, brief.me.id, brief.me.threads, brief.spins, &outlets, &inbox);
+    let (outlets, shard, (port, tidings)) = (Outlets::default(), brief.me.id, unbounded_channel());
+    let open = |front: Front| {
+        let store = services.pop().expect("a front has a service");
+        front(Port { shard, hatch: Hatch(inbox.clone()), tidings, store })
+    };
+    let _front = match front.map(open).transpose() {
+        Ok(front) => front,
+        Err(failure) => return End::Failed(failure),
+    };
+    let crew =
+        Crew::start(world, shard, (brief.me.threads, brief.spins), (&outlets, &inbox, &port));
+    let relay = Relay {
+        me: shard,
+        doors: crew.doors.clone(),
+        outlets: outlets.clone(),
+        port,
+        watches: Default::default(),
+    };
     let lanes = Lanes::start(services, &inbox, tell);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let end = runtime.map_err(cannot("start the network thread")).and_then(|runtime| {
@@ -73,6 +91,7 @@ pub(crate) fn host<W: World>(
                 started: Instant::now(),
                 mesh,
                 outlets,
+                relay,
                 doors: &crew.doors,
                 lanes: &lanes,
                 tell,
@@ -115,6 +134,7 @@ struct Host<'a, P: Protocol> {
     started: Instant,
     mesh: Option<Mesh>,
     outlets: Outlets,
+    relay: Relay<P>,
     doors: &'a Doors<P>,
     lanes: &'a Lanes,
     tell: &'a Tell,
@@ -131,6 +151,16 @@ impl<P: Protocol> Host<'_, P> {
             let events = tokio::select! {
                 Some(inbound) = inbound.recv() => match inbound {
                     Inbound::Event(event) => vec![event],
+                    Inbound::Watches(change) => {
+                        self.relay.change(change);
+                        continue;
+                    }
+                    Inbound::Mesh(News::Relayed(peer, link, relayed)) => {
+                        if self.mesh.as_ref().is_some_and(|mesh| mesh.is_current(peer, link)) {
+                            self.relay.hear(peer, relayed);
+                        }
+                        continue;
+                    }
                     Inbound::Mesh(news) => self.mesh.as_mut().map_or(Vec::new(), |mesh| mesh.take(news, &**self.tell)),
                     Inbound::Abort(failure) => break End::Failed(failure),
                 },
@@ -155,7 +185,17 @@ impl<P: Protocol> Host<'_, P> {
     }
 
     fn handle(&mut self, event: Event) -> Option<End> {
-        for action in self.node.handle(self.started.elapsed(), event) {
+        match event {
+            Event::Linked(peer) => self.relay.linked(peer),
+            Event::Unlinked(peer) => self.relay.unlinked(peer),
+            _ => {}
+        }
+        let was_draining = self.node.is_draining();
+        let actions = self.node.handle(self.started.elapsed(), event);
+        if self.node.is_draining() && !was_draining {
+            self.relay.tell_port(Tidings::Draining);
+        }
+        for action in actions {
             match action {
                 Action::Dial { peer, address } => {
                     self.mesh.iter_mut().for_each(|it| it.dial(peer, address.clone()))
@@ -166,7 +206,7 @@ impl<P: Protocol> Host<'_, P> {
                 Action::Work { thread, task } => {
                     drop(self.doors[thread].send(Delivery::Task(Box::new(task))))
                 }
-                Action::Answer(_) => unreachable!("this host takes no commands from clients"),
+                Action::Answer(answer) => self.relay.tell_port(Tidings::Answer(answer)),
                 Action::Notice(notice) => (self.tell)(notice),
                 Action::End(end) => return Some(end),
             }

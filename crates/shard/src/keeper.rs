@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{End, Event, Failure, Notice, Settings};
+use orrery_cluster::{End, Event, Failure, Lane, Notice, Settings};
 use orrery_kernel::{Tick, World};
 use orrery_store::{Block, Error, Member, Request, ShardId, Store};
 use serde::Serialize;
@@ -14,7 +14,7 @@ use crate::chronology::Scribe;
 use crate::host::{Brief, Inbound, Inbox, Network, Tell, host};
 use crate::lanes::{RETRY_AFTER, Service};
 use crate::parent::Process;
-use crate::{Outcome, Plan, cannot};
+use crate::{Front, Outcome, Plan, cannot};
 
 /// Deaths in a row, without a new tick, after which replacing shards is pointless.
 const MOST_DEATHS: usize = 20;
@@ -63,6 +63,7 @@ pub(crate) struct Keeper<'a, W, Rules> {
     pub plan: &'a Plan,
     pub store: Store,
     pub network: Option<Network>,
+    pub front: Option<Front>,
     /// Where events go when there is no store to keep them.
     pub bypass: Option<&'a Scribe>,
     pub sender: Sender<News>,
@@ -91,19 +92,20 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Keeper<'_, W, Rules> {
             watchdog: plan.watchdog,
             spins: threads <= cores,
         };
+        let lanes = 0..Lane::ALL.len() + usize::from(self.front.is_some());
         let (services, news) =
-            ([self.service()?, self.service()?, self.service()?], self.sender.clone());
+            (lanes.map(|_| self.service()).collect::<Result<_, _>>()?, self.sender.clone());
         let shard = if plan.shards > 1 {
             let process = Process::start(&plan.launch, self.rules.clone(), brief, services, news);
             Shard::Process(process.map_err(cannot("start a shard"))?)
         } else {
             let (world, (inbox, inbound)) =
                 (self.world.clone(), tokio::sync::mpsc::unbounded_channel());
-            let (thread, teller) = (Thread(inbox.clone()), news.clone());
+            let (thread, teller, front) = (Thread(inbox.clone()), news.clone(), self.front.clone());
             let tell: Tell = Arc::new(move |notice| drop(teller.send(News::Notice(notice))));
             std::thread::spawn(move || {
                 let work = std::panic::AssertUnwindSafe(|| {
-                    host(&world, brief, services, (inbox, inbound), &tell)
+                    host((&world, front), brief, services, (inbox, inbound), &tell)
                 });
                 let end = std::panic::catch_unwind(work)
                     .unwrap_or(End::Failed(Failure::Host("the shard panicked".into())));

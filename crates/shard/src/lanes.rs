@@ -13,10 +13,10 @@ use crate::host::{Inbound, Inbox, Tell};
 pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
 
 /// One connection to the store, direct or through the parent process.
-pub(crate) type Service = Box<dyn FnMut(&Request) -> Result<Reply, Error> + Send>;
+pub type Service = Box<dyn FnMut(&Request) -> Result<Reply, Error> + Send>;
 
 pub(crate) struct Lanes {
-    queues: [Sender<(Purpose, Deferred)>; 3],
+    queues: Vec<Sender<(Purpose, Deferred)>>,
     /// Closes once every lane has ended.
     ended: Receiver<()>,
 }
@@ -26,9 +26,9 @@ type Troubled = Arc<Mutex<[bool; 3]>>;
 
 impl Lanes {
     /// `services` are in the order of [`Lane::ALL`].
-    pub fn start(services: [Service; 3], inbox: &Inbox, tell: &Tell) -> Lanes {
+    pub fn start(services: Vec<Service>, inbox: &Inbox, tell: &Tell) -> Lanes {
         let (troubled, (alive, ended)) = (Troubled::default(), channel());
-        let queues = services.map(|mut service| {
+        let queues = services.into_iter().map(|mut service| {
             let (queue, requests) = channel::<(Purpose, Deferred)>();
             let (inbox, tell, troubled, alive) =
                 (inbox.clone(), tell.clone(), troubled.clone(), alive.clone());
@@ -56,7 +56,7 @@ impl Lanes {
             });
             queue
         });
-        Lanes { queues, ended }
+        Lanes { queues: queues.collect(), ended }
     }
 
     pub fn ask(&self, purpose: Purpose, request: Deferred) {

@@ -16,16 +16,21 @@ mod gauge;
 mod host;
 mod keeper;
 mod lanes;
+mod lookout;
 mod mailboxes;
 mod mesh;
 mod parent;
+mod port;
+mod relay;
 mod run;
 mod signals;
 
 pub use child::serve_parent;
 pub use chronology::EventSink;
+pub use lanes::Service;
 pub use parent::Launch;
-pub use run::{Outcome, Plan, Watch, found, run};
+pub use port::{Bulletin, Front, Hatch, Port, Sighting, Tidings, Watch};
+pub use run::{Hooks, Outcome, Plan, found, run};
 
 use orrery_cluster::Failure;
 

@@ -11,7 +11,7 @@ use std::task::{self, Waker};
 
 use actix::dev::ContextFut;
 use actix::{Actor, Addr, Context, Handler, Message};
-use orrery_kernel::{Cell, Desk, Id, Residence, World};
+use orrery_kernel::{Cell, Desk, Id, Residence, Tick, World};
 use rustc_hash::FxHashMap;
 
 use crate::gauge::Gauge;
@@ -86,8 +86,9 @@ impl<W: World, T: 'static> Handler<Read<W, T>> for Resident<W> {
 struct Room<W: World> {
     /// `None` once its actor has gone.
     id: Option<Id>,
-    /// Its last timed turn was long, so the next is timed too.
-    is_slow: bool,
+    /// After a slow turn, how many more are timed.
+    to_time: u8,
+    last_turn: Tick,
     mailbox: Addr<Resident<W>>,
     context: ContextFut<Resident<W>, Context<Resident<W>>>,
 }
@@ -97,6 +98,13 @@ impl<W: World> Room<W> {
     fn handle_mail(&mut self) {
         let state = Pin::new(&mut self.context).poll(&mut task::Context::from_waker(Waker::noop()));
         assert!(state.is_pending(), "an actor runs until it is evicted");
+    }
+
+    fn read<T: Send + 'static>(&mut self, read: Read<W, T>, tray: &Tray<W>) -> Box<T> {
+        self.mailbox.do_send(read);
+        self.handle_mail();
+        let value = tray.reading.take().and_then(|value| value.downcast().ok());
+        value.expect("the actor has handed the value back")
     }
 }
 
@@ -132,7 +140,7 @@ impl<W: World> Residence<W> for Mailboxes<W> {
     fn admit(&mut self, cell: Cell<W::Actor>) -> u32 {
         if let Some(address) = self.furnished.pop() {
             let room = self.rooms[address as usize].as_mut().expect("it was kept");
-            (room.id, room.is_slow) = (Some(cell.id()), false);
+            (room.id, room.to_time) = (Some(cell.id()), 0);
             self.directory.insert(cell.id(), address);
             room.mailbox.do_send(MoveIn(cell));
             room.handle_mail();
@@ -145,8 +153,13 @@ impl<W: World> Residence<W> for Mailboxes<W> {
         let id = cell.id();
         self.directory.insert(id, address);
         let context = Context::new().into_future(Resident { cell, tray: self.tray.clone() });
-        self.rooms[address as usize] =
-            Some(Room { id: Some(id), is_slow: false, mailbox: context.address(), context });
+        self.rooms[address as usize] = Some(Room {
+            id: Some(id),
+            to_time: 0,
+            last_turn: Tick(0),
+            mailbox: context.address(),
+            context,
+        });
         address
     }
 
@@ -165,17 +178,20 @@ impl<W: World> Residence<W> for Mailboxes<W> {
             count += 1;
         }
         let rooms = addresses[..count].iter().filter_map(|&it| self.rooms[it as usize].as_ref());
-        std::hint::black_box(rooms.filter(|room| room.is_slow ^ room.mailbox.connected()).count());
+        std::hint::black_box(
+            rooms.filter(|room| (room.to_time > 0) ^ room.mailbox.connected()).count(),
+        );
     }
 
     #[inline]
     fn wake(&mut self, address: u32, desk: Box<Desk<W>>) -> Box<Desk<W>> {
         let room = self.rooms[address as usize].as_mut().expect("the address is a resident's");
         let id = room.id.expect("the address is a resident's");
-        let timing = self.gauge.begin_turn(id, desk.now(), room.is_slow);
+        let timing = self.gauge.begin_turn(id, desk.now(), room.to_time > 0);
+        room.last_turn = desk.now();
         room.mailbox.do_send(Wake(desk));
         room.handle_mail();
-        room.is_slow = self.gauge.end_turn(id, timing);
+        room.to_time = self.gauge.end_turn(id, timing).max(room.to_time.saturating_sub(1));
         self.tray.desk.take().expect("the actor has taken its turn")
     }
 
@@ -191,20 +207,31 @@ impl<W: World> Residence<W> for Mailboxes<W> {
         }
     }
 
+    fn may_have_woken_since(&self, address: u32, tick: Tick) -> bool {
+        self.rooms[address as usize].as_ref().is_none_or(|room| room.last_turn >= tick)
+    }
+
+    fn read<T: Send + 'static>(
+        &mut self,
+        address: u32,
+        first: T,
+        read: fn(&mut T, &Cell<W::Actor>),
+    ) -> T {
+        let room = self.rooms[address as usize].as_mut().expect("the address is a resident's");
+        *room.read(Read(Box::new(first), read), &self.tray)
+    }
+
     fn fold<T: Send + 'static>(
         &mut self,
         wanted: impl Fn(Id) -> bool,
         first: T,
         read: fn(&mut T, &Cell<W::Actor>),
     ) -> T {
-        *self.rooms.iter_mut().flatten().filter(|room| room.id.is_some_and(&wanted)).fold(
-            Box::new(first),
-            |value, room| {
-                room.mailbox.do_send(Read(value, read));
-                room.handle_mail();
-                let value = self.tray.reading.take().and_then(|value| value.downcast().ok());
-                value.expect("the actor has handed the value back")
-            },
-        )
+        *self
+            .rooms
+            .iter_mut()
+            .flatten()
+            .filter(|room| room.id.is_some_and(&wanted))
+            .fold(Box::new(first), |value, room| room.read(Read(value, read), &self.tray))
     }
 }

@@ -18,10 +18,12 @@ use tokio::time::timeout;
 use crate::cannot;
 use crate::credentials::{Credentials, SHARD_NAME};
 use crate::host::{Inbound, Inbox};
+use crate::relay::Relayed;
 
 const MOST_FRAME_BYTES: usize = 1 << 30;
 /// In a frame's header, in place of a worker's thread.
 const FOR_THE_NODE: u32 = u32::MAX;
+const FOR_THE_RELAY: u32 = u32::MAX - 1;
 const HEADER: usize = 8;
 /// How long a shard that is ending waits for its last words to be read.
 const FAREWELL: Duration = Duration::from_secs(1);
@@ -38,9 +40,21 @@ pub(crate) struct Outlets(Arc<DashMap<ShardId, UnboundedSender<Vec<u8>>>>);
 impl Outlets {
     /// To a worker's thread, or else to the node. Lost if there is no link, which the node knows.
     pub fn send(&self, to: ShardId, thread: Option<usize>, content: &impl Serialize) {
+        self.send_by(thread.map_or(FOR_THE_NODE, |it| it as u32), to, content);
+    }
+
+    pub fn relay(&self, to: ShardId, relayed: &Relayed) {
+        self.send_by(FOR_THE_RELAY, to, relayed);
+    }
+
+    pub fn peers(&self) -> Vec<ShardId> {
+        self.0.iter().map(|outlet| *outlet.key()).collect()
+    }
+
+    fn send_by(&self, door: u32, to: ShardId, content: &impl Serialize) {
         let mut frame = vec![0; HEADER];
         codec::append_frame(content, &mut frame);
-        let (door, length) = (thread.map_or(FOR_THE_NODE, |it| it as u32), frame.len() - HEADER);
+        let length = frame.len() - HEADER;
         frame[..4].copy_from_slice(&door.to_le_bytes());
         frame[4..HEADER].copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_le_bytes());
         self.0.get(&to).inspect(|outlet| drop(outlet.send(frame)));
@@ -53,6 +67,7 @@ pub(crate) enum News {
     NoAnswer(ShardId, String),
     /// With the connection's id, since a later link may have replaced it.
     Heard(ShardId, usize, Message),
+    Relayed(ShardId, usize, Relayed),
     Lost(ShardId, usize),
 }
 
@@ -151,16 +166,18 @@ impl Mesh {
         }
     }
 
+    pub fn is_current(&self, peer: ShardId, id: usize) -> bool {
+        self.links.get(&peer).is_some_and(|link| link.stable_id() == id)
+    }
+
     /// What the node must be told of it.
     pub fn take(&mut self, news: News, tell: &dyn Fn(Notice)) -> Vec<Event> {
-        let is_current =
-            |peer, id| self.links.get(&peer).is_some_and(|link| link.stable_id() == id);
         match news {
-            News::Heard(peer, id, message) if is_current(peer, id) => {
+            News::Heard(peer, id, message) if self.is_current(peer, id) => {
                 vec![Event::Message(peer, message)]
             }
-            News::Lost(peer, id) if is_current(peer, id) => Vec::from_iter(self.cut(peer)),
-            News::Heard(..) | News::Lost(..) => Vec::new(),
+            News::Lost(peer, id) if self.is_current(peer, id) => Vec::from_iter(self.cut(peer)),
+            News::Heard(..) | News::Relayed(..) | News::Lost(..) => Vec::new(),
             News::NoAnswer(peer, why) => {
                 self.dialling.remove(&peer);
                 // A shard that has just died fails for a lease, which is no news.
@@ -202,6 +219,9 @@ impl Mesh {
                 let is_understood = match door {
                     FOR_THE_NODE => codec::from_frame(&bytes).is_ok_and(|message| {
                         inbox.send(Inbound::Mesh(News::Heard(peer, id, message))).is_ok()
+                    }),
+                    FOR_THE_RELAY => codec::from_frame(&bytes).is_ok_and(|relayed| {
+                        inbox.send(Inbound::Mesh(News::Relayed(peer, id, relayed))).is_ok()
                     }),
                     thread => deliver(thread as usize, peer, bytes),
                 };

@@ -37,7 +37,7 @@ impl Process {
         launch: &Launch,
         rules: impl Serialize + Send + 'static,
         mut brief: Brief,
-        services: [Service; 3],
+        services: Vec<Service>,
         news: Sender<News>,
     ) -> io::Result<Process> {
         let (socket, theirs) = UnixStream::pair()?;
@@ -90,7 +90,7 @@ fn relay(
     socket: &UnixStream,
     mouth: &Mouth,
     shard: u64,
-    services: [Service; 3],
+    services: Vec<Service>,
     news: &Sender<News>,
 ) {
     let serve = |(lane, mut service): (usize, Service)| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use orrery_cluster::{Failure, Notice, Settings, pack_checkpoint};
@@ -14,7 +14,7 @@ use crate::chronology::{EventSink, Scribe};
 use crate::credentials::Credentials;
 use crate::host::Network;
 use crate::keeper::{Keeper, News};
-use crate::{Launch, cannot, signals};
+use crate::{Front, Launch, cannot, signals};
 
 pub struct Plan {
     /// It holds a world: see [`found`].
@@ -33,9 +33,19 @@ pub struct Plan {
     pub advertise: String,
 }
 
-pub struct Watch<'a, P: Protocol> {
+pub struct Hooks<'a, P: Protocol> {
     pub events: Option<EventSink<P>>,
     pub notices: Option<&'a dyn Fn(&Notice)>,
+    /// For a shard in this process. If there is one, each child process makes its own.
+    pub front: Option<Front>,
+    /// Drains the shards when its sender is dropped, in place of a signal.
+    pub stop: Option<Receiver<()>>,
+}
+
+impl<P: Protocol> Default for Hooks<'_, P> {
+    fn default() -> Self {
+        Hooks { events: None, notices: None, front: None, stop: None }
+    }
 }
 
 #[derive(Default)]
@@ -64,23 +74,31 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
     world: &W,
     rules: &Rules,
     plan: &Plan,
-    watch: Watch<'_, W::Protocol>,
+    hooks: Hooks<'_, W::Protocol>,
 ) -> Result<Outcome, Failure> {
     let (sender, news) = channel();
     let (is_durable, mut store) =
         (plan.settings.replay_budget.is_some(), plan.location.connect(plan.lease)?);
-    if is_durable {
-        let sender = sender.clone();
-        signals::on_stop(move || drop(sender.send(News::Stop)))?;
+    let stopper = sender.clone();
+    let drain = move || drop(stopper.send(News::Stop));
+    match hooks.stop {
+        Some(stop) => drop(std::thread::spawn(move || {
+            let _ = stop.recv();
+            drain()
+        })),
+        None if is_durable => signals::on_stop(drain)?,
+        None => {}
     }
-    let followed = (is_durable && watch.events.is_some())
+    let followed = (is_durable && hooks.events.is_some())
         .then(|| plan.location.connect(plan.lease))
         .transpose()?;
-    let scribe = watch.events.map(|sink| Scribe::start::<W::Protocol>(sink, followed, &sender));
+    let scribe = hooks.events.map(|sink| Scribe::start::<W::Protocol>(sink, followed, &sender));
     let network = network(plan, &mut store)?;
-    let notices = watch.notices.unwrap_or(&|_| {});
+    let notices = hooks.notices.unwrap_or(&|_| {});
     let (shards, bypass) = (BTreeMap::new(), scribe.as_ref().filter(|_| !is_durable));
-    let mut keeper = Keeper { world, rules, plan, store, network, bypass, sender, notices, shards };
+    let front = hooks.front;
+    let mut keeper =
+        Keeper { world, rules, plan, store, network, front, bypass, sender, notices, shards };
     (0..plan.shards).try_for_each(|_| keeper.start_shard(plan.shards))?;
     let outcome = keeper.watch(&news)?;
     drop(keeper);

@@ -47,8 +47,9 @@ pub struct Design {
     qualities: Vec<f64>,
     /// Its items have no ship's id yet.
     stores: Hold,
- /// Of its hull and fittings.
- empty_kg: f64, pub rating: Rating,
+    /// Of its hull and fittings.
+    empty_kg: f64,
+    pub rating: Rating,
 }
 
 impl Designs {
@@ -106,8 +107,9 @@ impl Designs {
                 )?;
             }
         }
-        let empty_kg = frame.mounts.iter().fold(frame.hull.mass_kg, |sum, it| sum + it.kind.mass_kg);
-let graph = Arc::new(Graph::of(Arc::new(frame), self.dt));
+        let empty_kg =
+            frame.mounts.iter().fold(frame.hull.mass_kg, |sum, it| sum + it.kind.mass_kg);
+        let graph = Arc::new(Graph::of(Arc::new(frame), self.dt));
         Ok(Design { graph, quality, qualities, stores, empty_kg, rating: Rating::default() })
     }
 
@@ -293,7 +295,8 @@ impl Design {
             kelvin: vec![STARTING_KELVIN; hull.len()],
             heatstroke: 0.0,
             hypothermia: 0.0,
-            fittings: fittings.collect(), is_as_designed: true,
+            fittings: fittings.collect(),
+            is_as_designed: true,
         };
         let mut stores = self.stores.clone();
         for stowed in &mut stores.0 {

@@ -18,6 +18,7 @@ mod curve;
 mod custom;
 mod datasheet;
 mod designs;
+mod dossier;
 mod frame;
 mod graph;
 mod hull;

@@ -105,9 +105,27 @@ impl Designs {
         mined
     }
 
+    /// What [`Self::service`] is worth: `rate` of the design's price for a wreck, and the stores at their prices.
+    pub fn price_of_service(&self, ship: &PackedShip, rate: f64) -> u64 {
+        let Some(condition) = &ship.condition else { return 0 };
+        let (design, fittings) =
+            (self.get(&ship.design), condition.fittings.iter().map(|it| &it.item));
+        let whole = design.rating.endurance_hp
+            + fittings.clone().map(|it| self.items[&it.kind].durability_hp).sum::<f64>();
+        let left = condition.hull_hp
+            + condition.armour_hp.iter().sum::<f64>()
+            + fittings.map(|it| it.durability_hp).sum::<f64>();
+        let short =
+            |good: &Name| design.stores().units_of(good).saturating_sub(ship.hold.units_of(good));
+        let stores: u64 = self.goods.iter().map(|(name, good)| short(name) * good.price).sum();
+        (design.rating.price as f64 * rate * (1.0 - left / whole)).round() as u64 + stores
+    }
+
     /// Mends a ship, and makes up the goods among its stores.
     pub fn service(&self, ship: &mut PackedShip, ledger: &mut Ledger) {
-        let Some(condition) = &mut ship.condition else { return }; let design = self.get(&ship.design); let hull = &design.frame().hull;
+        let Some(condition) = &mut ship.condition else { return };
+        let design = self.get(&ship.design);
+        let hull = &design.frame().hull;
         condition.hull_hp = hull.durability_hp;
         condition.armour_hp.copy_from_slice(&hull.armour_hp);
         for fitting in &mut condition.fittings {

@@ -63,7 +63,9 @@ impl Designs {
             .map_err(|_| Refusal::DoesNotFit)?;
         let fitting = Fitting::new(item.clone(), at, mount.facing);
         ship.hold.0.remove(lot);
-        let condition = self.furnish(ship, ledger); condition.fittings.push(fitting); condition.is_as_designed = false;
+        let condition = self.furnish(ship, ledger);
+        condition.fittings.push(fitting);
+        condition.is_as_designed = false;
         Ok(())
     }
 
@@ -87,7 +89,8 @@ impl Designs {
         if !self.stow(&self.assemble(self.get(&ship.design), &fittings), &mut ship.hold, &removed) {
             return Err(Refusal::NoRoom);
         }
-        let condition = self.furnish(ship, ledger); (condition.fittings, condition.is_as_designed) = (fittings, false);
+        let condition = self.furnish(ship, ledger);
+        (condition.fittings, condition.is_as_designed) = (fittings, false);
         Ok(())
     }
 }

@@ -172,7 +172,8 @@ impl Ship {
     pub fn activate(mut packed: PackedShip, designs: &Designs, ledger: &mut Ledger) -> Ship {
         designs.furnish(&mut packed, ledger);
         let PackedShip { id, design, faction, corporation, condition, hold, .. } = packed;
-        let Condition { hull_hp, armour_hp, kelvin, heatstroke, hypothermia, fittings, .. } = *condition.expect("it has just been furnished");
+        let Condition { hull_hp, armour_hp, kelvin, heatstroke, hypothermia, fittings, .. } =
+            *condition.expect("it has just been furnished");
         let graph = designs.graph_of(&design, &fittings);
         let mut works = Works {
             controls: Controls::default(),
@@ -215,7 +216,15 @@ impl Ship {
         let kelvin = self.cell_temperatures();
         let Ship { id, design, faction, corporation, works, .. } = self;
         let Works { hull_hp, armour_hp, heatstroke, hypothermia, fittings, hold, .. } = works;
-        let condition = Condition { hull_hp, armour_hp, kelvin, heatstroke, hypothermia, fittings, is_as_designed: false };
+        let condition = Condition {
+            hull_hp,
+            armour_hp,
+            kelvin,
+            heatstroke,
+            hypothermia,
+            fittings,
+            is_as_designed: false,
+        };
         PackedShip {
             id,
             design,

@@ -107,7 +107,7 @@ pub struct Mark {
     pub client: u64,
     pub sequence: u64,
     pub tick: Tick,
-    pub fingerprint: orrery_kernel::Digest,
+    pub fingerprint: u64,
 }
 
 /// Written last, so a checkpoint that has one is whole.
@@ -198,11 +198,22 @@ pub struct Petition {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Verb {
     Drain(ShardId),
-    Move { actor: Id, to: ShardId },
-    Release { actor: Id, drop_message: bool },
-    Input { target: Id, input: Packed },
+    Move {
+        actor: Id,
+        to: ShardId,
+    },
+    Release {
+        actor: Id,
+        drop_message: bool,
+    },
+    Input {
+        target: Id,
+        input: Packed,
+    },
     Pause,
     Resume,
     Speed(f64),
     Checkpoint,
+    /// Runs so many ticks of a paused world.
+    Step(u64),
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Block, Build, CheckpointId, Chronicled, Ending, Entry, Head, Lease, Manifest, Mark, Member,
-    Packed, Petition, Retention, ShardId, Verdict,
+    Packed, Petition, Retention, ShardId, Verb, Verdict,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,6 +66,9 @@ pub enum Request {
         petition: u64,
         verdict: Verdict,
     },
+    Petition(Verb),
+    /// Gives [`Reply::Events`]: the next few blocks that have events at or after this tick.
+    Events(Tick),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +77,8 @@ pub enum Reply {
     View(Box<View>),
     Opening(Box<Opening>),
     Parts(Vec<Packed>),
+    Petitioned(u64),
+    Events(Box<View>, Vec<Block>),
 }
 
 /// The store's small rows, at one moment.

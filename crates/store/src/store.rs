@@ -38,6 +38,11 @@ impl Store {
             Request::Load { checkpoint, parts } => {
                 return self.history()?.parts(*checkpoint, parts).map(Reply::Parts);
             }
+            Request::Petition(verb) => return self.petition(verb.clone()).map(Reply::Petitioned),
+            Request::Events(from) => {
+                let mut history = self.history()?;
+                return Ok(Reply::Events(Box::new(history.view()?), history.blocks(*from)?));
+            }
             Request::Leave(shard) => self.leave(*shard),
             Request::PassLease { epoch, from, to } => self.pass_lease(*epoch, *from, *to),
             Request::Append { epoch, head, entries, marks, served } => {

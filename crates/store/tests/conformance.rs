@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use orrery_kernel::{Digest, Id, Tick};
+use orrery_kernel::{Id, Tick};
 use orrery_store::*;
 use orrery_testing::Postgres;
 
@@ -53,7 +53,7 @@ fn append(epoch: u64, number: u64, tick: u64) -> Request {
     let head =
         Head { appends: number, entries: number, horizon: Tick(tick + 1), ..Head::default() };
     let (client, tick) = (u64::MAX, Tick(tick));
-    let marks = vec![Mark { client, sequence: number, tick, fingerprint: Digest::of("") }];
+    let marks = vec![Mark { client, sequence: number, tick, fingerprint: 7 }];
     Request::Append {
         epoch,
         head,

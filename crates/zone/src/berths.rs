@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use orrery_kernel::Id;
-use orrery_model::{Event, FactionId, PackedShip, Place, Refusal, Vec2};
+use orrery_model::{Event, FactionId, PackedShip, Place, Refusal, Vec2, player_behind};
 use orrery_physics::{Carriage, Rail};
 use orrery_ships::Frame;
 use serde::{Deserialize, Serialize};
@@ -89,6 +89,14 @@ impl Zone {
         parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.faction))
     }
 
+    /// The same for its owner, if that is a player.
+    pub(crate) fn player_of(&self, ship: Id) -> Option<Id> {
+        let parked = self.parked.get(&ship).map(|parked| parked.ship.corporation);
+        parked
+            .or_else(|| Some(self.live.as_ref()?.ship(ship)?.corporation))?
+            .and_then(player_behind)
+    }
+
     /// Of a ship or a station. `None` unless it is in space.
     pub(crate) fn frame_in_space(&self, it: Host, moment: &Moment) -> Option<Arc<Frame>> {
         if let Some(live) = &self.live {
@@ -109,11 +117,7 @@ impl Zone {
     }
 
     /// Where a ship or a station is, and its frame. `None` unless it is in space.
-    pub(crate) fn find_in_space(
-        &mut self,
-        it: Host,
-        moment: &Moment,
-    ) -> Option<(Vec2, Arc<Frame>)> {
+    pub(crate) fn find_in_space(&self, it: Host, moment: &Moment) -> Option<(Vec2, Arc<Frame>)> {
         let frame = self.frame_in_space(it, moment)?;
         let position = match (&self.live, it) {
             (Some(live), _) => {

@@ -81,8 +81,7 @@ impl Zone {
     }
 
     fn forces(&self, moment: &Moment) -> Forces {
-        let is_armed =
-            |ship: &PackedShip| moment.designs().get(&ship.design).rating.is_armed();
+        let is_armed = |ship: &PackedShip| moment.designs().get(&ship.design).rating.is_armed();
         let adrift = self.adrift().map(|ship| (ship.id, ship.faction, is_armed(ship)));
         let flying = self.live.iter().flat_map(|live| &live.ships);
         let flying =

@@ -70,7 +70,8 @@ impl Zone {
         }
         let parked = self.parked.get_mut(&id).expect("it is approaching");
         parked.place = place;
-        if matches!(host, Host::Station(_)) {
+        // A player pays for that, by an order of its own.
+        if matches!(host, Host::Station(_)) && parked.ship.player().is_none() {
             moment.designs().service(&mut parked.ship, moment.ledger());
         }
         self.conflict.note_movement(&parked.ship, moment);

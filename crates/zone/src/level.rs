@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use orrery_kernel::Id;
-use orrery_model::Vec2;
+use orrery_model::{Event, Vec2};
 
 use crate::Zone;
 use crate::berths::{Parked, Whereabouts};
@@ -19,8 +19,8 @@ impl Zone {
         moment: &mut Moment,
         new_id: &mut dyn FnMut() -> Id,
     ) -> bool {
-        let rally =
-            self.pinned.or(self.conflict.is_fought_live().then(|| moment.rules.systems.rally()));
+        let is_watched = self.conflict.is_fought_live() || self.patrons.keep_it_live();
+        let rally = self.pinned.or(is_watched.then(|| moment.rules.systems.rally()));
         match (rally, &self.live) {
             (Some(rally), None) => self.go_live(rally, moment, new_id),
             (None, Some(_)) => self.go_off_screen(moment),
@@ -32,11 +32,27 @@ impl Zone {
     pub(crate) fn step_if_due(&mut self, moment: &mut Moment) {
         if let Some(live) = self.live.as_mut().filter(|live| live.next_step <= moment.now) {
             let outage_end = moment.chart.downtime.live_zones_wait(moment.now);
-            live.next_step = outage_end.unwrap_or(moment.now.after(1));
+            if live.clock.dilation > 1 && live.clock.dilated_until <= moment.now {
+                live.clock.dilation = 1;
+                moment.emit(|zone| Event::Dilated { zone, factor: 1 });
+            }
+            let ticks = u64::from(live.clock.dilation);
+            live.next_step = outage_end.unwrap_or(moment.now.after(ticks));
             moment.record.next_step = Some(live.next_step);
             if outage_end.is_none() {
+                live.clock.lag += std::mem::replace(&mut live.clock.skipping, ticks - 1);
+                moment.lag = live.clock.lag;
                 self.step(moment);
             }
+        }
+    }
+
+    /// From its next step on. It lapses, so that none outlives the shard that judged it needed.
+    pub(crate) fn dilate(&mut self, factor: u32, ticks: u32, moment: &mut Moment) {
+        let Some(Live { clock, .. }) = self.live.as_deref_mut() else { return };
+        clock.dilated_until = moment.now.after(ticks.into());
+        if std::mem::replace(&mut clock.dilation, factor.max(1)) != factor.max(1) {
+            moment.emit(|zone| Event::Dilated { zone, factor: factor.max(1) });
         }
     }
 
@@ -77,6 +93,8 @@ impl Zone {
     fn go_off_screen(&mut self, moment: &mut Moment) {
         self.cast_off(|_| true, moment);
         let live = self.live.take().expect("only a live zone goes off screen");
+        moment.lag = 0;
+        self.patrons.stand_down(moment);
         live.flotsam.iter().for_each(|(_, lot)| moment.ledger().write_off(lot));
         for (ship, position) in live.land() {
             match self.station_with_hull(ship.id) {

@@ -12,6 +12,7 @@ mod belt;
 mod berths;
 mod conflict;
 mod docking;
+mod edicts;
 mod errand;
 mod gates;
 mod industry;
@@ -20,9 +21,11 @@ mod level;
 mod live;
 mod moment;
 mod orders;
+mod patrons;
 mod predictor;
 mod registry;
 mod rules;
+mod sight;
 mod station;
 mod step;
 #[cfg(test)]
@@ -33,8 +36,8 @@ pub use industry::{Industry, Plant, Recipe, Role, StationKind, Store, Surroundin
 pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
 pub use registry::Registry;
 pub use rules::{
-    FightSettings, JourneySettings, Settle, StationSettings, SystemSettings, Unrest, WarSettings,
-    ZoneRules,
+    AbsentShips, FightSettings, JourneySettings, PlayerSettings, Settle, StationSettings,
+    SystemSettings, Unrest, WarSettings, ZoneRules,
 };
 pub use station::{Market, Station};
 pub use zone::Zone;

@@ -6,7 +6,8 @@ mod sensing;
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    BodyKind, FactionId, Lot, Notice, PackedShip, Picture, PilotCommand, Refusal, Security, Vec2,
+    BodyKind, Chart, FactionId, Lot, Notice, PackedShip, Picture, PilotCommand, Refusal, Security,
+    Vec2, player_behind,
 };
 use orrery_physics::{Body, Carriage, Flotsam, Hit, Scene, Well};
 use orrery_pilot::Seat;
@@ -30,8 +31,20 @@ pub(crate) struct Live {
     pub sides: Vec<Side>,
     pub rally: Vec2,
     pub next_step: Tick,
+    pub clock: Clock,
     #[serde(skip)]
     pub scratch: Scratch,
+}
+
+/// How the zone's own time runs.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Clock {
+    /// It steps on one tick in so many.
+    pub dilation: u32,
+    pub dilated_until: Tick,
+    /// The ticks skipped before the last step, and between that and the next.
+    pub lag: u64,
+    pub skipping: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -75,12 +88,19 @@ pub(crate) struct Member {
     /// Among the zone's sides.
     pub side: u16,
     pub is_carried: bool,
+    pub is_players: bool,
     /// These two are as of the last time that security was worked out.
     pub is_warden: bool,
     pub is_trespassing: bool,
 }
 
 impl Member {
+    /// `is_warden` is whether the side owns the zone.
+    #[inline]
+    pub fn is_hostile_to(&self, side: FactionId, is_warden: bool, chart: &Chart) -> bool {
+        chart.are_hostile(side, self.faction) || (is_warden && self.is_trespassing)
+    }
+
     /// Whether security alone makes the two hostile.
     #[inline]
     pub fn is_at_odds_with(&self, other: &Member) -> bool {
@@ -114,7 +134,12 @@ impl Live {
         let (flotsam, ships, sides) = Default::default();
         let (charted, scratch) =
             (layout.bodies.len(), Scratch { is_rigged: true, ..Scratch::default() });
-        Live { scene, flotsam, charted, ships, sides, rally, next_step: moment.now, scratch }
+        let clock = Clock { dilation: 1, dilated_until: moment.now, lag: 0, skipping: 0 };
+        Live { scene, flotsam, charted, ships, sides, rally, next_step: moment.now, clock, scratch }
+    }
+
+    pub fn is_rigged(&self) -> bool {
+        self.scratch.is_rigged
     }
 
     /// After a restore, works out again what the save left out.
@@ -234,7 +259,16 @@ impl Live {
 
     fn member(&self, ship: &Ship, is_carried: bool) -> Member {
         let (id, faction, side) = (ship.id, ship.faction, self.side_of(ship.faction) as u16);
-        Member { id, faction, side, is_carried, is_warden: false, is_trespassing: false }
+        let is_players = ship.corporation.and_then(player_behind).is_some();
+        Member {
+            id,
+            faction,
+            side,
+            is_carried,
+            is_players,
+            is_warden: false,
+            is_trespassing: false,
+        }
     }
 
     fn list_roster(&mut self) {

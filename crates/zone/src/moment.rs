@@ -4,7 +4,8 @@ use std::cell::Cell;
 
 use orrery_kernel::{Dice, Id, Tempo, Tick};
 use orrery_model::{
-    Chart, Event, FactionId, Ledger, Mail, Name, Rejection, Ticket, Timer, Totals, Turn, ZoneId,
+    Chart, Event, FactionId, Ledger, Mail, Name, Note, Rejection, Stamp, Ticket, Timer, Totals,
+    Turn, Verdict, ZoneId,
 };
 use orrery_ships::Designs;
 
@@ -17,6 +18,8 @@ pub(crate) struct Moment<'a> {
     pub seed: u64,
     pub tempo: Tempo,
     pub now: Tick,
+    /// The ticks on which a live zone has not stepped, being dilated.
+    pub lag: u64,
     pub record: Box<Record>,
 }
 
@@ -25,7 +28,7 @@ pub(crate) struct Record {
     pub events: Vec<Event>,
     pub mail: Vec<(Id, Mail)>,
     pub timers: Vec<(Tick, Timer)>,
-    
+
     pub next_step: Option<Tick>,
     /// Whether who is under arms here may have changed.
     pub needs_review: bool,
@@ -41,8 +44,9 @@ thread_local! {
 impl<'a> Moment<'a> {
     pub fn of<'t: 'a>(zone: ZoneId, rules: &'a ZoneRules, turn: &mut Turn<'t>) -> Moment<'a> {
         let (chart, seed, tempo, now) = (turn.chart(), turn.seed(), turn.tempo(), turn.now());
-        let mut record = SPARE.take().unwrap_or_default(); std::mem::swap(&mut record.totals, turn.totals());
-        Moment { rules, chart, zone, seed, tempo, now, record }
+        let mut record = SPARE.take().unwrap_or_default();
+        std::mem::swap(&mut record.totals, turn.totals());
+        Moment { rules, chart, zone, seed, tempo, now, lag: 0, record }
     }
 
     /// Publishes the record.
@@ -66,9 +70,9 @@ impl<'a> Moment<'a> {
         self.tempo.dt()
     }
 
-    /// Since the world began.
+    /// The zone's own clock, which orbits follow.
     pub fn seconds(&self) -> f64 {
-        self.tempo.seconds(self.now)
+        self.tempo.seconds(Tick(self.now.0 - self.lag))
     }
 
     /// The tick `seconds` from now, and at least the next one.
@@ -103,6 +107,14 @@ impl<'a> Moment<'a> {
     /// `event` is given the zone's name.
     pub fn emit(&mut self, event: impl FnOnce(Name) -> Event) {
         self.record.events.push(event(self.chart.zone_name(self.zone)));
+    }
+
+    pub fn settle(&mut self, stamp: Stamp, verdict: Verdict) {
+        self.record.mail.push(stamp.settle(verdict));
+    }
+
+    pub fn note(&mut self, to: Id, note: Note) {
+        self.record.mail.push(note.post(to));
     }
 
     pub fn answer(&mut self, ticket: Ticket, result: Result<u64, Rejection>, credits: u64) {

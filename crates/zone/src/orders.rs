@@ -4,35 +4,52 @@ use std::collections::BTreeSet;
 
 use orrery_kernel::{Id, Sum};
 use orrery_model::{
-    Arrival, Berth, Charter, Departure, Event, FactionId, Goods, Hold, Itinerary, Mail, Order,
-    PackedShip, Rejection, StationId, Tally, Task,
+    Arrival, Berth, Charter, Departure, Event, FactionId, Goods, Hold, Holder, Itinerary, Mail,
+    Note, Order, PackedShip, Rejection, StationId, Tally, Task, Voyage, player_behind,
 };
 use orrery_ships::{Design, Frame};
 
 use crate::berths::{Host, Parked, Whereabouts};
+use crate::edicts::report_move;
 use crate::errand::Goal;
 use crate::moment::Moment;
 use crate::{Zone, layout};
 
+/// Creates an actor, under the id given or a new one.
+type Spawn<'a> = &'a mut dyn FnMut(Option<Id>, Charter) -> Id;
+
 impl Zone {
-    pub(crate) fn obey(
-        &mut self,
-        order: Order,
-        moment: &mut Moment,
-        spawn: &mut dyn FnMut(Charter) -> Id,
-    ) {
+    pub(crate) fn obey(&mut self, order: Order, moment: &mut Moment, spawn: Spawn) {
         let Order { ticket, faction, task, mut credits, .. } = order;
         let errand_s = moment.rules.stations.longest_errand.0;
         let begin = |zone: &mut Zone, ship, errand, moment: &mut Moment| {
             zone.begin_errand(ship, errand, ticket, moment);
             Ok(None)
         };
+        let player = player_behind(ticket.issuer);
+        let is_theirs = |zone: &Zone, ship| {
+            zone.holds(ship, faction) && (player.is_none() || zone.player_of(ship) == player)
+        };
         // `None` is an order under way, to be answered when it ends.
         let result = match task {
             Task::Warp { mut ships, to, routing } => {
-                ships.retain(|&ship| self.holds(ship, faction));
-                let itinerary = Itinerary { to, routing, ticket: Some(ticket) };
-                self.depart((ships, faction), itinerary, &mut credits, moment, spawn).map(|()| None)
+                ships.retain(|&ship| is_theirs(self, ship));
+                let itinerary = Itinerary { to, routing, ticket: Some(ticket), is_at_gate: false };
+                self.depart((ships, faction), (None, itinerary), &mut credits, moment, spawn)
+                    .map(|()| None)
+            }
+            Task::Voyage(voyage) => {
+                let Voyage { mut ships, to, routing, journey, is_at_gate } = *voyage;
+                ships.retain(|&ship| is_theirs(self, ship));
+                let itinerary = Itinerary { to, routing, ticket: Some(ticket), is_at_gate };
+                self.depart(
+                    (ships, faction),
+                    (Some(journey), itinerary),
+                    &mut credits,
+                    moment,
+                    spawn,
+                )
+                .map(|()| None)
             }
             Task::Build { yard, design } => self
                 .commission((yard, design), (ticket, faction), &mut credits, moment)
@@ -41,13 +58,15 @@ impl Zone {
             | Task::Board { ship, .. }
             | Task::Load { ship, .. }
             | Task::Unload { ship, .. }
+            | Task::Undock { ship }
+            | Task::Repair { ship }
             | Task::Release { ship }
             | Task::Mine { ship }
             | Task::Survey { ship }
             | Task::Tow { ship, .. }
             | Task::Patrol { ship, .. }
             | Task::Visit { ship }
-                if !self.holds(ship, faction) =>
+                if !is_theirs(self, ship) =>
             {
                 Err(Rejection::Moved)
             }
@@ -66,11 +85,13 @@ impl Zone {
             Task::Load { ship, bid } => self.load(ship, bid, &mut credits, moment).map(Some),
             Task::Unload { ship, bid } => self.unload(ship, bid, &mut credits, moment).map(Some),
             Task::Release { ship } => Ok(Some(self.release(ship, moment))),
+            Task::Undock { ship } => self.host_of(ship).ok_or(Rejection::NotDocked).map(|_| {
+                self.undock(ship, moment);
+                Some(0)
+            }),
+            Task::Repair { ship } => self.repair(ship, &mut credits, moment).map(|()| Some(0)),
             Task::Mine { ship } => {
-                if let Some(parked) = self.parked.get_mut(&ship) {
-                    // Its stores must be aboard before any ore is.
-                    moment.designs().furnish(&mut parked.ship, moment.ledger());
-                }
+                self.furnish_if_parked(ship, moment);
                 begin(self, ship, (Goal::Mine, errand_s), moment)
             }
             Task::Survey { ship } => begin(self, ship, (Goal::Survey, errand_s), moment),
@@ -84,7 +105,10 @@ impl Zone {
         };
         match result.transpose() {
             Some(result) => moment.answer(ticket, result, credits),
-            None => assert_eq!(credits, 0, "an errand carries no credits"),
+            None => {
+                assert_eq!(credits, 0, "an errand carries no credits");
+                player.into_iter().for_each(|it| moment.note(it, Note::Begun(ticket.number)));
+            }
         }
     }
 
@@ -118,10 +142,10 @@ impl Zone {
     fn depart(
         &mut self,
         (ids, faction): (Vec<Id>, FactionId),
-        itinerary: Itinerary,
+        (journey, itinerary): (Option<Id>, Itinerary),
         credits: &mut u64,
         moment: &mut Moment,
-        spawn: &mut dyn FnMut(Charter) -> Id,
+        spawn: Spawn,
     ) -> Result<(), Rejection> {
         if ids.is_empty() {
             return Err(Rejection::Moved);
@@ -156,7 +180,11 @@ impl Zone {
         ships.iter().for_each(|ship| self.conflict.note_movement(ship, moment));
         let (count, to) = (ships.len() as u32, moment.chart.zone_name(itinerary.to));
         let (from, purse, itinerary) = (self.id, std::mem::take(credits), Some(itinerary));
-        let fleet = spawn(Charter::Journey(Departure { ships, faction, from, purse, itinerary }));
+        let players_ships =
+            Vec::from_iter(ships.iter().filter(|it| it.player().is_some()).cloned());
+        let fleet =
+            spawn(journey, Charter::Journey(Departure { ships, faction, from, purse, itinerary }));
+        players_ships.iter().for_each(|ship| report_move(ship, Holder::Journey(fleet), moment));
         self.list_fleet(fleet, moment.now);
         moment.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
         Ok(())
@@ -168,9 +196,10 @@ impl Zone {
         let is_home = !self.stations.is_empty() && moment.owner() == Some(faction);
         for ship in &mut ships {
             self.conflict.note_movement(ship, moment);
+            report_move(ship, Holder::Zone(self.id), moment);
             if result == Err(Rejection::Intercepted) {
                 self.conflict.hold(ship.id, moment);
-            } else if is_home {
+            } else if is_home && ship.player().is_none() {
                 moment.designs().service(ship, moment.ledger());
             }
         }

@@ -17,6 +17,7 @@ pub struct ZoneRules {
     pub market: Market,
     pub journeys: JourneySettings,
     pub hop_ticks: u64,
+    pub players: PlayerSettings,
     pub war: WarSettings,
     pub fights: FightSettings,
     pub predictor: Box<dyn Predictor>,
@@ -110,6 +111,37 @@ impl JourneySettings {
     pub fn check(&self) -> Result<(), Flaw> {
         within("journeys.sweep", self.sweep, Seconds(1.0)..=Seconds(864e4))?;
         within("journeys.interception_chance", self.interception_chance, 0.0..=1.0)
+    }
+}
+
+/// A scenario's `[players]`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlayerSettings {
+    pub credits: u64,
+    pub grace: Seconds,
+    pub absent_ships: AbsentShips,
+    pub gate_radius_m: f64,
+    pub spool_up: Seconds,
+    pub repair_rate: f64,
+    pub open_jobs: usize,
+    pub public_occupancy: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AbsentShips {
+    Parked,
+    Brain,
+}
+
+impl PlayerSettings {
+    pub fn check(&self) -> Result<(), Flaw> {
+        within("players.credits", self.credits, 0..=1_000_000_000)?;
+        within("players.gate_radius_m", self.gate_radius_m, 0.0..=1e6)?;
+        within("players.spool_up", self.spool_up, Seconds(0.0)..=Seconds(3600.0))?;
+        within("players.repair_rate", self.repair_rate, 0.0..=100.0)?;
+        within("players.open_jobs", self.open_jobs, 0..=40)
     }
 }
 

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 pub use market::Market;
 use orrery_kernel::{Id, Tick};
+use orrery_model::sight::{Stall, Ware};
 use orrery_model::{Event, Goods, Mail, Name, StationId, StationReport, Timer};
 use orrery_physics::Rail;
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ pub(crate) use structure::{Structure, security_among};
 use yard::Yard;
 
 use crate::moment::Moment;
-use crate::{Plant, Role, Zone};
+use crate::{Plant, Role, Store, Zone};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Station {
@@ -58,6 +59,28 @@ impl Station {
 
     fn plant<'a>(&self, moment: &Moment<'a>) -> &'a Plant {
         &moment.rules.industry.plants[&moment.chart.station(self.id).kind]
+    }
+
+    /// Its stock and prices now, without settling it.
+    pub(crate) fn stall(&self, moment: &Moment) -> Stall {
+        let (plant, mut stock, rules) = (self.plant(moment), self.stock.clone(), moment.rules);
+        stock.settle(moment.working(), plant, &mut Default::default());
+        let ware = |store: &Store| {
+            let (good, stock) = (store.good.clone(), stock.goods.of(&store.good));
+            let (base, fill) = (rules.designs.goods[&good].price as f64, |more| {
+                (stock as f64 + more) / plant.capacity as f64
+            });
+            let ask =
+                (plant.sells(&good) && stock > 0).then(|| base * rules.market.ask(fill(-0.5)));
+            let offer = (store.role != Role::Made && stock < plant.capacity)
+                .then(|| base * rules.market.offer(fill(0.5)));
+            Ware { good, stock, ask, offer }
+        };
+        Stall {
+            station: self.id,
+            capacity: plant.capacity,
+            wares: plant.stores.iter().map(ware).collect(),
+        }
     }
 
     fn report(&self, to: Id, moment: &mut Moment) {
@@ -116,7 +139,9 @@ impl Zone {
     /// After any change to a settled station. It reports to its owner if `reports`, or if it must.
     fn look_over(&mut self, place: usize, reports: bool, moment: &mut Moment) {
         let (station, chart) = (&mut self.stations[place], moment.chart);
-        let plant = station.plant(moment); let yard_next = if plant.is_yard { station.run_yard(plant, moment) } else { Tick::NEVER }; let (is_worse, next) = station.take_stock(plant, moment);
+        let plant = station.plant(moment);
+        let yard_next = if plant.is_yard { station.run_yard(plant, moment) } else { Tick::NEVER };
+        let (is_worse, next) = station.take_stock(plant, moment);
         if reports || is_worse {
             station.report(chart.government(chart.station(station.id).owner), moment);
         }

@@ -6,6 +6,8 @@ mod deaths;
 mod details;
 mod views;
 
+pub(crate) use details::Reader;
+
 use crate::Zone;
 use crate::berths::Host;
 use crate::moment::Moment;
@@ -15,6 +17,7 @@ impl Zone {
     /// they write to the moment's record, which is committed once, after the last.
     pub(crate) fn step(&mut self, moment: &mut Moment) {
         self.apply_commands(moment);
+        self.apply_actions(moment);
         self.run_equipment(moment);
         self.live().step_physics(moment);
         self.interpret_physics(moment);
@@ -23,6 +26,7 @@ impl Zone {
         self.update_sensors(moment);
         // After all hits, so that two ships can kill each other.
         self.resolve_deaths(moment);
+        self.watch_gates(moment);
         self.run_brains(moment);
         moment.record.totals.activity.zone_steps += 1;
     }
@@ -50,7 +54,7 @@ impl Zone {
         self.live().sense(moment);
     }
 
-    fn judge_presence(&mut self, moment: &Moment) {
+    pub(crate) fn judge_presence(&mut self, moment: &Moment) {
         if let Some(owner) = moment.owner() {
             let mut guarded = std::mem::take(&mut self.live().scratch.guarded);
             guarded.clear();

@@ -106,6 +106,7 @@ impl Arena {
             brains: vec![read("brain").try_into().unwrap(); 3],
             market: read("market").try_into().unwrap(),
             journeys: read("journeys").try_into().unwrap(),
+            players: read("players").try_into().unwrap(),
             war: read("war").try_into().unwrap(),
             predictor: fights.predictor().unwrap(),
             hop_ticks: 1,
@@ -160,6 +161,7 @@ impl Arena {
             seed: 1,
             tempo,
             now,
+            lag: 0,
             record: Box::<Record>::default(),
         };
         let result = work(&mut self.zone, &mut moment);
@@ -184,8 +186,8 @@ impl Arena {
             self.at_once(|zone, moment| {
                 for mail in mail {
                     match mail {
-                        Mail::Order(order) => zone.obey(*order, moment, &mut |_| unreachable!()),
-                        Mail::Reply(reply) => zone.hear_of_request(&reply),
+                        Mail::Order(order) => zone.obey(*order, moment, &mut |_, _| unreachable!()),
+                        Mail::Reply(reply) => zone.hear_of_request(&reply, moment),
                         _ => {}
                     }
                 }

@@ -1,3 +1,4 @@
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use crate::gates::Gates;
 use crate::layout::Layout;
 use crate::live::Live;
 use crate::moment::Moment;
+use crate::patrons::Patrons;
 use crate::station::Structure;
 use crate::{Station, ZoneRules};
 
@@ -36,14 +38,15 @@ pub struct Zone {
     /// Where warships gather, in a zone that is to be live.
     pub(crate) pinned: Option<Vec2>,
     pub(crate) live: Option<Box<Live>>,
+    pub(crate) patrons: Patrons,
     #[serde(skip)]
-    layout: Option<Arc<Layout>>,
+    layout: OnceCell<Arc<Layout>>,
 }
 
 impl Zone {
     pub fn new(id: ZoneId) -> Zone {
         let (gates, stations, parked, errands, errands_timed, requests) = Default::default();
-        let (belt, conflict, pinned, live, layout) = Default::default();
+        let (belt, conflict, pinned, live, patrons, layout) = Default::default();
         Zone {
             id,
             gates,
@@ -56,6 +59,7 @@ impl Zone {
             conflict,
             pinned,
             live,
+            patrons,
             layout,
         }
     }
@@ -133,13 +137,19 @@ impl Zone {
             }
             Received::Mail { from, mail: Mail::FleetLeft(toll) } => {
                 self.gates.unlist(from);
-                self.gates.takings += toll;
+                match (toll > 0).then(|| turn.chart().claim(self.id).keeper).flatten() {
+                    Some(keeper) => turn.send(keeper, Mail::Payment(toll)),
+                    None => self.gates.takings += toll,
+                }
             }
             // The journey had ended.
             Received::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
             received => {
                 let mut moment = Moment::of(self.id, rules, turn);
-                self.live.iter_mut().for_each(|live| live.rig(&rules.designs));
+                if let Some(live) = &mut self.live {
+                    live.rig(&rules.designs);
+                    moment.lag = live.clock.lag;
+                }
                 self.deal_with(received, &mut moment, turn);
                 self.review_if_needed(&mut moment, &mut || turn.new_id());
                 moment.commit(turn);
@@ -157,7 +167,9 @@ impl Zone {
                 self.repin(self.is_pinned(), moment, new_id);
             }
             Received::Input(Input::Pin(is_pinned)) => self.repin(is_pinned, moment, new_id),
-            Received::Input(Input::Steer(_)) => {}
+            Received::Input(Input::Dilate { factor, ticks }) => self.dilate(factor, ticks, moment),
+            Received::Input(Input::Act(act)) => self.queue_action(*act, moment),
+            Received::Input(_) => {}
             Received::Timer(Timer::Step) => self.step_if_due(moment),
             Received::Timer(Timer::Errand { ship, serial }) => {
                 self.errand_ran_its_time(ship, serial, moment)
@@ -171,10 +183,15 @@ impl Zone {
             Received::Timer(Timer::Conflict) => moment.record.needs_review = true,
             Received::Timer(Timer::Sweep) => self.sweep(moment),
             Received::Mail { from, mail } => match mail {
-                Mail::Order(order) => {
-                    self.obey(*order, moment, &mut |charter| turn.spawn(charter, 0))
-                }
-                Mail::Reply(reply) => self.hear_of_request(&reply),
+                Mail::Order(order) => self.obey(*order, moment, &mut |id, charter| match id {
+                    Some(id) => {
+                        turn.spawn_as(id, charter);
+                        id
+                    }
+                    None => turn.spawn(charter, 0),
+                }),
+                Mail::Note(note) => self.read_note(from, *note, moment, new_id),
+                Mail::Reply(reply) => self.hear_of_request(&reply, moment),
                 Mail::Arrival(arrival) => self.take_in(from, *arrival, moment),
                 Mail::AskReport(station) => self.report_on(station, from, moment),
                 Mail::ChartChanged => {
@@ -198,9 +215,9 @@ impl Zone {
         }
     }
 
-    pub(crate) fn layout(&mut self, moment: &Moment) -> Arc<Layout> {
+    pub(crate) fn layout(&self, moment: &Moment) -> Arc<Layout> {
         let derive = || Layout::of(self.id, moment.seed, &moment.rules.systems).into();
-        self.layout.get_or_insert_with(derive).clone()
+        self.layout.get_or_init(derive).clone()
     }
 
     pub(crate) fn repin(

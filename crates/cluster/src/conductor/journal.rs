@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use orrery_kernel::{Digest, Tick};
+use orrery_kernel::Tick;
 use orrery_store::{Deed, Entry, Head, Mark, Pace, Request, ShardId, View};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,10 @@ pub(super) enum Submission {
         petition: u64,
         paused: Option<bool>,
         speed: Option<f64>,
+    },
+    Step {
+        petition: u64,
+        ticks: u64,
     },
 }
 
@@ -52,8 +56,9 @@ struct Append {
     entries: Vec<Entry>,
     answers: Vec<(ShardId, Answer)>,
     verdicts: Vec<(u64, String)>,
-    /// What `settled` rises to.
+    /// What `settled` rises to, and from.
     settles: Tick,
+    settled_before: Tick,
 }
 
 impl Journal {
@@ -91,7 +96,8 @@ impl Journal {
         // The append under way may lower the horizon.
         let stored =
             self.appending.iter().map(|it| it.head.horizon).fold(self.head.horizon, Tick::min);
-        let horizon = if paced { stored.max(self.settled) } else { Tick::NEVER };
+        let settled = self.appending.as_ref().map_or(self.settled, |it| it.settled_before);
+        let horizon = if paced { stored.max(settled) } else { Tick::NEVER };
         undecided.map_or(horizon, |entry| entry.tick.min(horizon))
     }
 
@@ -101,11 +107,8 @@ impl Journal {
 
     pub fn submit(&mut self, submission: Submission, effects: &mut Effects) {
         match submission {
-            Submission::Command(Command { client, sequence, .. }, from)
-                if self.waiting.len() >= MOST_WAITING =>
-            {
-                effects
-                    .send(from, Said::Answer(Answer { client, sequence, outcome: Outcome::Busy }));
+            Submission::Command(command, from) if self.waiting.len() >= MOST_WAITING => {
+                effects.send(from, Said::Answer(command.answer(Outcome::Busy)));
             }
             submission => self.waiting.push(submission),
         }
@@ -126,18 +129,25 @@ impl Journal {
         for submission in std::mem::take(&mut self.waiting) {
             match submission {
                 Submission::Command(command, from) => {
-                    let (client, sequence) = (command.client, command.sequence);
+                    let answer = command.answer(Outcome::Busy);
                     let outcome = self.admit(command, tick, &mut append);
-                    marks.extend(self.marks.get(&client).map(|mark| (client, *mark)));
-                    append.answers.push((from, Answer { client, sequence, outcome }));
+                    marks.extend(self.marks.get(&answer.client).map(|mark| (answer.client, *mark)));
+                    append.answers.push((from, Answer { outcome, ..answer }));
                 }
                 Submission::Deed { petition, deed } => {
                     // A release has to run even if held mail has paused the world.
                     if matches!(deed, Deed::Release { .. }) && !append.head.pace.paused {
-                        append.settles = tick.after(1);
+                        append.settles = append.settles.max(tick.after(1));
                     }
                     append.add(tick, deed);
                     append.verdicts.push((petition, format!("journalled for tick {tick}")));
+                }
+                Submission::Step { petition, ticks } => {
+                    append.settles =
+                        append.settles.max(tick).after(ticks).min(podium.settings.until);
+                    append.head.horizon = append.head.horizon.max(append.settles);
+                    append.head.pace.paused = true;
+                    append.verdicts.push((petition, format!("pausing at tick {}", append.settles)));
                 }
                 Submission::Pace { petition, paused, speed } => {
                     let old = append.head.pace;
@@ -148,7 +158,7 @@ impl Journal {
                     append.head.pace = pace;
                     // A recovery runs up to the horizon, which was set for the old pace.
                     let owed = append.entries.last().map_or(self.owed, |entry| entry.tick.after(1));
-                    append.head.horizon = tick.max(owed);
+                    append.head.horizon = tick.max(owed).max(append.settles);
                     let state = if pace.paused { "paused" } else { "running" };
                     append.verdicts.push((petition, format!("{state}, with speed {}", pace.speed)));
                 }
@@ -161,9 +171,13 @@ impl Journal {
     }
 
     fn admit(&mut self, command: Command, tick: Tick, append: &mut Append) -> Outcome {
-        let Command { client, sequence, target, input } = command;
-        let (fingerprint, mark) = (Digest::of(&(target, &input)), self.marks.get(&client));
+        let Command { client, sequence, fingerprint, target, input } = command;
+        let mark = self.marks.get(&client);
         match (mark, mark.map_or(0, |mark| mark.sequence)) {
+            _ if client == Command::REPEATABLE => {
+                append.add(tick, Deed::Input { target, input });
+                Outcome::Accepted(tick)
+            }
             (Some(mark), last) if sequence == last && mark.fingerprint == fingerprint => {
                 Outcome::Accepted(mark.tick)
             }
@@ -194,6 +208,7 @@ impl Journal {
 
     fn send(&mut self, mut append: Append, marks: Vec<Mark>, epoch: u64, podium: &mut Podium<'_>) {
         append.head.appends += 1;
+        append.settled_before = self.settled;
         self.settled = self.settled.max(append.settles);
         self.owed = append
             .entries
@@ -225,9 +240,9 @@ impl Journal {
     pub fn waiting_petitions(&self) -> impl Iterator<Item = u64> {
         self.waiting.iter().filter_map(|submission| match submission {
             Submission::Command(..) => None,
-            Submission::Deed { petition, .. } | Submission::Pace { petition, .. } => {
-                Some(*petition)
-            }
+            Submission::Deed { petition, .. }
+            | Submission::Pace { petition, .. }
+            | Submission::Step { petition, .. } => Some(*petition),
         })
     }
 }

@@ -45,6 +45,7 @@ impl Conductor {
             Verb::Input { target, input } => {
                 Submission::Deed { petition, deed: Deed::Input { target, input } }
             }
+            Verb::Step(ticks) => Submission::Step { petition, ticks },
             Verb::Pause => pace(Some(true), None),
             Verb::Resume => pace(Some(false), None),
             Verb::Speed(speed) => pace(None, Some(speed)),

@@ -46,7 +46,7 @@ impl Checker {
 
     pub fn has_all_been_served_since_last_asked(&mut self, clients: u64) -> bool {
         let before = self.heard_when_asked.get_or_insert_with(|| self.heard.clone());
-        (0..clients).all(|client| self.heard.get(&client) > before.get(&client))
+        (1..=clients).all(|client| self.heard.get(&client) > before.get(&client))
     }
 
     pub fn read_journal(&mut self, store: &mut Store) {

@@ -47,7 +47,7 @@ impl Plan {
 impl Simulation {
     pub fn begin(&mut self) {
         (0..=self.dice.below(3)).for_each(|_| self.start_shard());
-        (0..CLIENTS).for_each(|client| self.send_command(client));
+        (1..=CLIENTS).for_each(|client| self.send_command(client));
         self.after(
             Duration::from_millis(self.plan.longest_latency.as_millis() as u64),
             Simulation::storm,
@@ -73,14 +73,15 @@ impl Simulation {
         if let Some(shard) = self.any_shard().filter(|_| !self.checker.is_closing) {
             let target = Id::root(((client * 5 + sequence) % u64::from(ACTORS)) as u32);
             let input = Packed::of(&Input::Command { client, sequence });
-            let command = Event::Command(Command { client, sequence, target, input });
+            let command =
+                Event::Command(Command { client, sequence, fingerprint: sequence, target, input });
             self.enter(shard, Box::new(move |it| it.tell(shard, command)));
         }
         let pause = self.up_to(Duration::from_millis(1200));
         self.after(pause, move |it| it.send_command(client));
     }
 
-    pub fn answered(&mut self, Answer { client, sequence, outcome }: Answer) {
+    pub fn answered(&mut self, Answer { client, sequence, outcome, .. }: Answer) {
         match outcome {
             // The answer may be lost on its way to the client.
             Outcome::Accepted(tick) => {
@@ -135,6 +136,7 @@ impl Simulation {
         let verb = match self.dice.below(if self.plan.has_poison { 12 } else { 6 }) {
             0 => Verb::Checkpoint,
             1 => Verb::Pause,
+            2 if self.dice.below(3) == 0 => Verb::Step(1 + self.dice.below(9) as u64),
             2 => Verb::Resume,
             3 => Verb::Speed(*self.dice.pick(&[0.5, 1.0, 3.0])),
             4 | 5 => Verb::Move { actor, to: shard },

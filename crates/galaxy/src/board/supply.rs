@@ -4,9 +4,7 @@ use std::collections::BinaryHeap;
 use std::sync::OnceLock;
 
 use orrery_kernel::Tick;
-use orrery_model::{
-    Chart, FactionId, Mail, Name, Routing, StationId, Trade, Turn, Work,
-};
+use orrery_model::{Chart, FactionId, Mail, Name, Routing, StationId, Trade, Turn, Work};
 use orrery_zone::Role;
 use serde::{Deserialize, Serialize};
 
@@ -104,7 +102,14 @@ impl Demand {
                 .map(|&it| (it, galaxy.plant(it, chart)));
             let sellers = stations
                 .filter(|(it, plant)| plant.sells(&self.good) && chart.may_dock(faction, *it));
-            sellers.take(jobs.suppliers).map(|(station, plant)| Supplier { station, capacity: plant.capacity, trip: OnceLock::new() }).collect()
+            sellers
+                .take(jobs.suppliers)
+                .map(|(station, plant)| Supplier {
+                    station,
+                    capacity: plant.capacity,
+                    trip: OnceLock::new(),
+                })
+                .collect()
         })
     }
 }
@@ -197,7 +202,9 @@ impl Board {
         let (load, to) =
             (galaxy.haul_units[&demand.good].min(wanted), chart.station(demand.station).zone);
         let worth = (load * galaxy.designs().goods[&demand.good].price) as f64;
-        for &Supplier { station: origin, capacity, ref trip } in demand.suppliers(faction, galaxy, chart) {
+        for &Supplier { station: origin, capacity, ref trip } in
+            demand.suppliers(faction, galaxy, chart)
+        {
             let listing = self.listings.entry(origin).or_default();
             if listing.lines.is_empty()
                 || turn.tempo().later(listing.heard, settings.jobs.news_lasts.0) <= turn.now()
@@ -215,7 +222,10 @@ impl Board {
             }
             let plan = || {
                 let route = chart.route((from, to), faction, &Routing::CIVILIAN)?;
-                Some(Trip { jumps: route.len() as u64, tolls: 2 * chart.tolls(from, &route, faction) })
+                Some(Trip {
+                    jumps: route.len() as u64,
+                    tolls: 2 * chart.tolls(from, &route, faction),
+                })
             };
             let Some(Trip { jumps, tolls }) = *trip.get_or_init(plan) else { continue };
             let units = wanted.min(spare - spare % load.max(1));

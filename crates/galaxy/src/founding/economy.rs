@@ -149,6 +149,7 @@ impl Founding<'_> {
                 corporation.found_with(ship, trade, zone);
                 corporation.treasury.credits += self.mint(settings.economy.credits_per_ship);
             }
+            self.chart.factions[faction.index()].corporations.push(id);
             self.genesis.add(id, Actor::Corporation(Box::new(corporation)));
             self.genesis.start(id, Tick(0));
         }

@@ -152,7 +152,7 @@ impl Founding<'_> {
                 ));
             }
             let routing = Routing { at_blockade: fleet.at_blockade, ..routing };
-            let itinerary = Some(Itinerary { to, routing, ticket: None });
+            let itinerary = Some(Itinerary { to, routing, ticket: None, is_at_gate: false });
             self.launch(id, Departure { ships, faction, from, purse: fleet.purse, itinerary });
         }
         Ok(())

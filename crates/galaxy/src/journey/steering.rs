@@ -6,20 +6,26 @@ use super::Journey;
 use crate::Galaxy;
 
 impl Journey {
-    pub(super) fn steer(&mut self, steering: Steering, galaxy: &Galaxy, turn: &mut Turn) {
+    pub(super) fn steer(
+        &mut self,
+        steering: Steering,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) -> Result<(), Rejection> {
         let (fleet, zone, after_jump) =
             (turn.id(), turn.chart().zone_name(self.here), turn.now() < self.entered);
         let result = match steering {
             Steering::Cancel => {
                 self.apply_default(galaxy, turn);
                 turn.emit(Event::Cancelled { fleet, zone, after_jump });
-                return self.arrive(Err(Rejection::Cancelled), turn);
+                self.arrive(Err(Rejection::Cancelled), turn);
+                return Ok(());
             }
             Steering::TopUp(credits) => {
                 self.purse += credits;
                 turn.emit(Event::ToppedUp { fleet, credits });
                 if !matches!(self.halt.as_deref(), Some(Halt::Stranded { .. })) {
-                    return;
+                    return Ok(());
                 }
                 self.due = turn.now().after(1);
                 Ok(())
@@ -32,6 +38,7 @@ impl Journey {
             Ok(()) => self.resume(turn),
             Err(reason) => turn.emit(Event::SteeringRefused { fleet, reason }),
         }
+        result
     }
 
     /// The time that it has dwelt still counts.

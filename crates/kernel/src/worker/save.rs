@@ -1,6 +1,6 @@
 //! Between rounds: restores, saves, moves and sums up a worker's partitions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::{Outgoing, Worker};
 use crate::calendar::Calendar;
@@ -40,6 +40,8 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
             round: 0,
             reached: tick,
             earliest: tick,
+            open_rounds: VecDeque::new(),
+            absorbed: 0,
         };
         announcements.into_iter().for_each(|announcement| worker.expect(announcement));
         worker.take_in(share.partitions);

@@ -81,7 +81,7 @@ pub enum Action {
 }
 
 /// An action that a ship offers.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Advert {
     /// Such as `fire.0` or `switch.afterburner.0`.

@@ -110,7 +110,7 @@ pub struct Equipped {
     pub is_running: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BodyKind {
     Star,

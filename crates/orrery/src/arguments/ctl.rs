@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use clap::{ArgGroup, Args, Subcommand};
+use clap::{ArgGroup, Args, Subcommand, ValueEnum};
 
 use super::DEFAULT_STORE;
 use super::hosting::{duration, speed};
@@ -90,6 +90,38 @@ pub(crate) enum CtlVerb {
         #[arg(value_parser = speed)]
         factor: f64,
     },
+    /// Run some ticks, and pause
+    Step {
+        #[arg(default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+        ticks: u64,
+    },
+    /// Have a live zone step on only one tick in so many
+    Dilate {
+        /// Its name, or its actor's id
+        zone: String,
+        /// From 1 to 30
+        #[arg(value_parser = clap::value_parser!(u32).range(1..=30))]
+        factor: u32,
+        /// In simulated time
+        #[arg(long = "for", value_name = "DURATION", default_value = "1m", value_parser = duration)]
+        lasts: Duration,
+    },
+    /// Print a token for the API
+    Token {
+        #[arg(long, default_value = "operator")]
+        role: TokenRole,
+        /// Whose it is: for a pilot, the player's name [default: the role]
+        #[arg(long, value_name = "NAME", required_if_eq("role", "pilot"))]
+        subject: Option<String>,
+        /// How long it lasts
+        #[arg(long = "for", value_name = "DURATION", default_value = "1d", value_parser = duration)]
+        lasts: Duration,
+        /// The server's, if it was given one [default: kept in the store]
+        #[arg(long, value_name = "TEXT", env = "ORRERY_SECRET", hide_env_values = true)]
+        secret: Option<String>,
+    },
+    /// Print the certificate that QUIC clients must trust, unless the server was given its own
+    Certificate,
     /// Take a checkpoint now
     Checkpoint,
     /// Copy the store, even while it runs
@@ -109,4 +141,11 @@ pub(crate) enum CtlVerb {
         #[arg(long, value_name = "DURATION", value_parser = duration, group = "when")]
         at: Option<Duration>,
     },
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum TokenRole {
+    Pilot,
+    Observer,
+    Operator,
 }

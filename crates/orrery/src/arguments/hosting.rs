@@ -8,7 +8,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use orrery_model::Seconds;
 
-use super::{DEFAULT_STORE, ScenarioOptions};
+use super::{Clients, DEFAULT_STORE, ScenarioOptions};
 
 const DURABILITY: &str = "Durability";
 
@@ -43,6 +43,14 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = duration)]
     #[arg(help_heading = DURABILITY)]
     pub outage_after: Duration,
+    /// Let a zone that cannot keep real time slow the whole galaxy, instead of only itself
+    #[arg(long, env = "ORRERY_NO_DILATION")]
+    pub no_dilation: bool,
+    /// A TOML file of these options. Flags and ORRERY_* variables come before it
+    #[arg(long, value_name = "FILE", env = "ORRERY_CONFIG")]
+    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub clients: Clients,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -3,6 +3,7 @@
 mod copies;
 mod inspect;
 mod status;
+mod tokens;
 
 use std::time::{Duration, Instant};
 
@@ -21,6 +22,13 @@ const PATIENCE: Duration = Duration::from_secs(45);
 const POLL: Duration = Duration::from_millis(20);
 
 pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
+    if let CtlVerb::Token { role, subject, lasts, secret } = &options.verb {
+        return tokens::print(
+            &options.store,
+            (*role, subject.as_deref(), *lasts),
+            secret.as_deref(),
+        );
+    }
     let stored = &mut Stored::open(&options.store)?;
     let verb = match &options.verb {
         CtlVerb::Status { json } => return status::show(stored, *json),
@@ -60,6 +68,24 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
         },
         CtlVerb::Release { actor, drop } => {
             Verb::Release { actor: find_actor(stored, actor, false)?, drop_message: *drop }
+        }
+        CtlVerb::Token { .. } => unreachable!("it may need no store"),
+        CtlVerb::Certificate => {
+            return output::result(tokens::secrets(stored)?.identity.certificates.trim_end());
+        }
+        CtlVerb::Step { ticks } => Verb::Step(*ticks),
+        CtlVerb::Dilate { zone, factor, lasts } => {
+            let ticks = stored
+                .content
+                .settings
+                .tempo()
+                .ticks(lasts.as_secs_f64())
+                .try_into()
+                .unwrap_or(u32::MAX);
+            Verb::Input {
+                target: find_actor(stored, zone, true)?,
+                input: Packed::of(&Input::Dilate { factor: *factor, ticks }),
+            }
         }
         CtlVerb::Pause => Verb::Pause,
         CtlVerb::Resume => Verb::Resume,

@@ -4,19 +4,22 @@ mod machine;
 mod records;
 
 use std::path::Path;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 use orrery_cluster::{Notice, OutageRule, Settings};
 use orrery_galaxy::Galaxy;
 use orrery_galaxy::Registry;
+use orrery_gateway::Settings as Gateway;
 use orrery_kernel::{Tempo, Tick};
 use orrery_model::Seconds;
-use orrery_shard::{Outcome, Plan, Watch};
+use orrery_shard::{Hooks, Outcome, Plan};
 use orrery_store::{Error as StoreError, Location, Retention, Store, Verb};
 use records::Records;
 
 use crate::arguments::{Hosting, OutageScope, Run, Serve};
+use crate::door::{self, Door};
 use crate::error::Error;
 use crate::stored::{self, Content};
 use crate::summary::Account;
@@ -38,21 +41,43 @@ pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
     host(&options.hosting, (options.store.as_deref(), options.report.as_deref()), None, registry)
 }
 
-pub(crate) fn serve(options: &Serve, registry: Registry) -> Result<(), Error> {
-    host(&options.hosting, (Some(&options.store), None), Some(options), registry)
+/// How a program that embeds the server starts and stops it.
+pub(crate) struct Embedding {
+    /// Told once clients can connect.
+    pub opened: Sender<Gateway>,
+    /// Dropping its sender drains the server.
+    pub stop: Receiver<()>,
+}
+
+pub(crate) fn serve(
+    options: &Serve,
+    registry: Registry,
+    embedding: Option<Embedding>,
+) -> Result<(), Error> {
+    host(
+        &options.hosting,
+        (Some(&options.store), None),
+        Some((options, Door::prepare(options)?, embedding)),
+        registry,
+    )
 }
 
 pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
-    let build = |settings| Galaxy::new(settings, registry).expect("the parent checked them");
+    let build = |(settings, gateway): (_, Option<Gateway>)| {
+        let galaxy = Galaxy::new(settings, registry).expect("the parent checked them");
+        (galaxy.clone(), gateway.map(|it| orrery_gateway::front(galaxy, it)))
+    };
     Ok(orrery_shard::serve_parent(build)?)
 }
 
 fn host(
     options: &Hosting,
     (store, report): (Option<&str>, Option<&Path>),
-    serving: Option<&Serve>,
+    serving: Option<(&Serve, Door, Option<Embedding>)>,
     registry: Registry,
 ) -> Result<(), Error> {
+    let (serving, door, embedding) =
+        serving.map_or((None, None, None), |it| (Some(it.0), Some(it.1), it.2));
     let scenario = built_in::load(&options.scenario, registry.clone())?;
     output::warn_of(&scenario.warnings);
     let (name, chart) =
@@ -100,8 +125,23 @@ fn host(
         }
         None => output::progress_bar(until, tempo),
     };
-    let watch = Watch { events, notices: Some(&|notice| show(notice, &bar, options.trace_ticks)) };
-    let outcome = orrery_shard::run(&galaxy, galaxy.settings(), &plan, watch);
+    let open = |(serve, door): (_, &Door)| {
+        door::stored_secrets(&mut connection, &location).map(|it| door.settings(serve, it))
+    };
+    let gateway = serving.zip(door.as_ref()).map(open).transpose()?;
+    let (opened, stop) = embedding.map(|it| (it.opened, it.stop)).unzip();
+    let _announcing = door
+        .as_ref()
+        .zip(gateway.clone())
+        .map(|(door, gateway)| announce(door.link(&gateway), gateway, opened));
+    let front = gateway.clone().map(|it| orrery_gateway::front(galaxy.clone(), it));
+    let hooks = Hooks {
+        events,
+        notices: Some(&|notice| show(notice, &bar, options.trace_ticks)),
+        front,
+        stop,
+    };
+    let outcome = orrery_shard::run(&galaxy, &(galaxy.settings().clone(), gateway), &plan, hooks);
     bar.finish_and_clear();
     let outcome = outcome.map_err(|failure| Error::of_store(&location, failure))?;
     let Some(ending) = &outcome.ending else { return stopped(&outcome, serving.is_some()) };
@@ -125,6 +165,19 @@ fn host(
         [] => Ok(()),
         faults => Err(Error::Negative(format!("the audit failed\n{}", faults.join("\n")))),
     }
+}
+
+/// Tells of the door once a shard has opened it, unless what this returns is dropped first.
+fn announce(link: String, gateway: Gateway, opened: Option<Sender<Gateway>>) -> Sender<()> {
+    let (running, ended) = channel();
+    std::thread::spawn(move || {
+        while ended.recv_timeout(Duration::from_millis(10)) == Err(RecvTimeoutError::Timeout) {
+            if door::is_open(gateway.listen) {
+                return opened.map_or_else(|| output::remark(link), |it| drop(it.send(gateway)));
+            }
+        }
+    });
+    running
 }
 
 fn settings(

@@ -55,6 +55,16 @@ impl Ship {
         self.works.controls.aim
     }
 
+    pub fn is_firing(&self) -> bool {
+        self.works.controls.triggers != 0
+    }
+
+    /// Lets go of the throttle, the helm and the triggers.
+    pub fn release_controls(&mut self) {
+        let controls = &mut self.works.controls;
+        (controls.movement, controls.turn, controls.triggers) = (Vec2::ZERO, 0.0, 0);
+    }
+
     #[inline]
     pub fn target_body(&self) -> Option<u16> {
         self.works.controls.body

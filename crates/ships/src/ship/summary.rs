@@ -40,6 +40,16 @@ impl Ship {
         (own.temperature_k, own.charge_j) = (derived.temperature_k, derived.charge_j);
     }
 
+    /// Its share of hull, its temperature and its charge, from what a save keeps.
+    pub fn vitals(&self) -> [f64; 3] {
+        let (works, graph) = (&self.works, self.graph());
+        [
+            works.hull_hp / graph.frame.hull.durability_hp,
+            works.cabin_k(graph),
+            works.charge_j(graph),
+        ]
+    }
+
     /// Gathers its working arrays.
     #[inline]
     pub fn listen(&self, position: Vec2, facing: Vec2, ears: &mut Ears) {
@@ -123,13 +133,18 @@ impl Works {
     pub(super) fn sum_up(&mut self, graph: &Graph, radiance: f64) {
         self.derived.visibility =
             self.glows.iter().fold(radiance + self.afterglow, |sum, it| sum + it);
-        self.derived.temperature_k = match graph.frame.cockpit {
-            Some(cockpit) => self.temperature_of(graph, cockpit),
-            None => self.kelvin[graph.thermal.slots[0] as usize],
-        };
+        self.derived.temperature_k = self.cabin_k(graph);
         self.derived.charge_j = self.charge_j(graph);
         if std::mem::take(&mut self.derived.is_handling_stale) {
             self.derived.handling = self.find_handling(graph);
+        }
+    }
+
+    #[inline]
+    fn cabin_k(&self, graph: &Graph) -> f64 {
+        match graph.frame.cockpit {
+            Some(cockpit) => self.temperature_of(graph, cockpit),
+            None => self.kelvin[graph.thermal.slots[0] as usize],
         }
     }
 

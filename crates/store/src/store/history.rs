@@ -55,6 +55,6 @@ impl History<'_> {
 
     /// The next few blocks that have events at or after `from`. None at the end.
     pub fn blocks(&mut self, from: Tick) -> Result<Vec<Block>, Error> {
-        self.0.records(Table::Chronology, from.after(1).0, 16)
+        self.0.records(Table::Chronology, from.after(1).0.min(i64::MAX as u64), 16)
     }
 }

@@ -20,6 +20,7 @@ pub const FORMAT: usize = MIGRATIONS.len() + 1;
 pub(super) const FORMAT_KEY: Key = (0, 0);
 pub(super) const CONTENT: Key = (1, 0);
 pub(super) const CREDENTIALS: Key = (2, 0);
+const CLIENT_SECRETS: Key = (3, 0);
 /// In place of the format, while a store is copied into.
 pub(super) const UNFINISHED: &[u8] = b"unfinished";
 
@@ -75,11 +76,20 @@ impl Store {
 
     /// The cluster's credentials: those stored, or else `fresh`, which are then stored.
     pub fn credentials(&mut self, fresh: Packed) -> Result<Packed, Error> {
+        self.keep_first(CREDENTIALS, fresh)
+    }
+
+    /// The same for what signs tokens, and what shards show their clients.
+    pub fn client_secrets(&mut self, fresh: Packed) -> Result<Packed, Error> {
+        self.keep_first(CLIENT_SECRETS, fresh)
+    }
+
+    fn keep_first(&mut self, key: Key, fresh: Packed) -> Result<Packed, Error> {
         let mut transaction = self.begin(Access::Ordered(Table::World))?;
-        if let Some(stored) = transaction.get(Table::World, CREDENTIALS)? {
+        if let Some(stored) = transaction.get(Table::World, key)? {
             return Ok(Packed(stored));
         }
-        transaction.writes.push(Write::Put(Table::World, CREDENTIALS, fresh.0.clone().into()));
+        transaction.writes.push(Write::Put(Table::World, key, fresh.0.clone().into()));
         transaction.commit().map(|()| fresh)
     }
 

@@ -1,7 +1,7 @@
 //! Fights in a zone that is not pinned: settled by the predictor, or by going live for a while.
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::{Death, Event, FactionId, Lot, Mail, Rejection, Timer};
+use orrery_model::{Death, Event, FactionId, Mail, Rejection, Timer};
 use serde::{Deserialize, Serialize};
 
 use super::Forces;
@@ -99,11 +99,6 @@ impl Zone {
     fn destroy(&mut self, id: Id, moment: &mut Moment) {
         let parked = self.parked.remove(&id).expect("it took part");
         let position = parked.position().expect("only those adrift take part");
-        self.strike_off(&parked.ship, (Death::Hull, None), position, moment);
-        let fittings = parked.ship.condition.into_iter().flat_map(|it| it.fittings);
-        let cargo = parked.ship.hold.0.into_iter().map(|stowed| stowed.lot);
-        cargo
-            .chain(fittings.map(|it| Lot::Item(it.item)))
-            .for_each(|lot| moment.ledger().write_off(&lot));
+        self.write_off(parked.ship, (Death::Hull, position), moment);
     }
 }

@@ -126,6 +126,9 @@ impl Zone {
     /// Does nothing off screen, or if the ship has gone.
     pub(super) fn lay_down_tools(&mut self, ship: Id, goal: Goal, moment: &Moment) {
         let Some(place) = self.live.as_ref().and_then(|live| live.place_of(ship)) else { return };
+        if self.live().scratch.roster[place].is_players {
+            self.live().ships[place].release_controls();
+        }
         match goal {
             Goal::Mine | Goal::Survey => self.live().ships[place].work_on(None, false),
             Goal::Tow { .. } => self.cast_off(|tug| tug == ship, moment),

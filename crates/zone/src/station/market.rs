@@ -91,6 +91,22 @@ impl Zone {
         Ok(station)
     }
 
+    pub(crate) fn repair(
+        &mut self,
+        id: Id,
+        credits: &mut u64,
+        moment: &mut Moment,
+    ) -> Result<(), Rejection> {
+        self.counter_for(id, moment)?;
+        let (ship, rules) =
+            (&mut self.parked.get_mut(&id).expect("it is docked").ship, moment.rules);
+        let price = rules.designs.price_of_service(ship, rules.players.repair_rate);
+        *credits = credits.checked_sub(price).ok_or(Rejection::NoCredits)?;
+        moment.ledger().spent.repairs += price;
+        rules.designs.service(ship, moment.ledger());
+        Ok(())
+    }
+
     pub(crate) fn load(
         &mut self,
         id: Id,

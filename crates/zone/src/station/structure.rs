@@ -26,7 +26,7 @@ impl Station {
 }
 
 impl Zone {
-    pub(crate) fn orbit_of(&mut self, station: usize, moment: &Moment) -> Rail {
+    pub(crate) fn orbit_of(&self, station: usize, moment: &Moment) -> Rail {
         self.stations[station].orbit.unwrap_or_else(|| self.layout(moment).station(station))
     }
 
@@ -111,10 +111,7 @@ impl Zone {
     }
 
     /// The centres and levels of the owner's stations that are more than open.
-    pub(crate) fn guarded_places(
-        &mut self,
-        moment: &Moment,
-    ) -> impl Iterator<Item = (Vec2, Security)> {
+    pub(crate) fn guarded_places(&self, moment: &Moment) -> impl Iterator<Item = (Vec2, Security)> {
         let owner = moment.owner();
         (0..self.stations.len()).filter_map(move |station| {
             let site = moment.chart.station(self.stations[station].id);
@@ -125,7 +122,7 @@ impl Zone {
         })
     }
 
-    pub(crate) fn security_at(&mut self, point: Vec2, moment: &Moment) -> Security {
+    pub(crate) fn security_at(&self, point: Vec2, moment: &Moment) -> Security {
         security_among(self.guarded_places(moment), point, moment)
     }
 }

@@ -7,8 +7,8 @@ use orrery_model::{Event, FactionId, Name, PackedShip, Rejection, StationId, Tic
 use serde::{Deserialize, Serialize};
 
 use super::Station;
-use crate::{Plant, Zone};
 use crate::moment::Moment;
+use crate::{Plant, Zone};
 
 /// Its times are by the economy's clock.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -35,7 +35,8 @@ impl Yard {
 
 impl Station {
     /// Refunds the orders that cannot be met, and begins the next. Returns when to look again.
-    pub(super) fn run_yard(&mut self, plant: &Plant, moment: &mut Moment) -> Tick { let (yard, rules, now) = (&mut self.yard, moment.rules, moment.working());
+    pub(super) fn run_yard(&mut self, plant: &Plant, moment: &mut Moment) -> Tick {
+        let (yard, rules, now) = (&mut self.yard, moment.rules, moment.working());
         yard.waiting.retain(|order| {
             let rejection = match moment.chart.may_dock(order.faction, self.id) {
                 true => (order.due <= now).then_some(Rejection::TooSlow),

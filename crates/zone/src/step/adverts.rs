@@ -41,7 +41,10 @@ impl Reader<'_> {
                     is_welcome,
                 ));
             }
-            if is_own && live.check_tow(place, other).is_ok() {
+            if is_own
+                && self.zone.may_handle(self.hand, member.id)
+                && live.check_tow(place, other).is_ok()
+            {
                 adverts.push(Advert::new(
                     format!("tow.{}", member.id),
                     Action::Tow(Some(member.id)),

@@ -2,12 +2,14 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Action, FactionId, Notice, Order, PilotCommand, Refusal, Rejection, Reply, Task, Ticket,
+    Action, Event, FactionId, Notice, Order, PilotCommand, Refusal, Rejection, Reply, Task, Ticket,
 };
 
 use crate::Zone;
 use crate::berths::{DOCKING_GAP_M, Host};
+use crate::live::Live;
 use crate::moment::Moment;
+use crate::patrons::Hand;
 
 impl Zone {
     pub(crate) fn apply_commands(&mut self, moment: &mut Moment) {
@@ -16,7 +18,7 @@ impl Zone {
             let (mut commands, mut last) =
                 (std::mem::take(&mut self.live().sides[side].commands), 0);
             for command in &commands {
-                if let Err(reason) = self.apply(faction, command, &mut last, moment) {
+                if let Err(reason) = self.apply(Hand::Brain(faction), command, &mut last, moment) {
                     let PilotCommand { ship, action } = *command;
                     self.live().sides[side].notices.push(Notice::Refused { ship, action, reason });
                     moment.record.totals.activity.commands_rejected += 1;
@@ -29,26 +31,48 @@ impl Zone {
 
     /// `last` is where the previous command's ship was. Commands tend to come in order.
     #[inline]
-    fn apply(
+    pub(crate) fn apply(
         &mut self,
-        side: FactionId,
+        hand: Hand,
         command: &PilotCommand,
         last: &mut usize,
         moment: &mut Moment,
     ) -> Result<(), Refusal> {
-        let (live, &PilotCommand { ship, action }) = (self.live(), command);
-        let roster = &live.scratch.roster;
-        let nearby = roster.iter().skip(*last).take(2).position(|member| member.id == ship);
+        let (live, &PilotCommand { ship, action }) =
+            (self.live.as_ref().expect("only a live zone has pilots"), command);
+        let nearby =
+            live.scratch.roster.iter().skip(*last).take(2).position(|member| member.id == ship);
         let place = nearby.map(|ahead| *last + ahead).or_else(|| live.place_of(ship));
-        let Some(place) = place.filter(|&place| roster[place].faction == side) else {
-            return self.apply_to_docked(side, ship, action, moment);
+        let Some(place) = place.filter(|&place| self.flies(hand, live, place, moment)) else {
+            return self.apply_to_docked(hand, ship, action, moment);
         };
         *last = place;
         match action {
             Action::Move(_) | Action::Turn(_) | Action::Aim(_) => {
-                live.ships[place].obey(action, moment.dt())
+                self.live().ships[place].obey(action, moment.dt())
+            }
+            Action::Tow(Some(other)) | Action::Transfer { to: other, .. }
+                if !self.may_handle(hand, other) =>
+            {
+                Err(Refusal::NotYourShip)
             }
             _ => self.apply_to_flying(place, action, moment),
+        }
+    }
+
+    /// Whether the ship at `place` is this hand's to fly.
+    #[inline]
+    pub(crate) fn flies(&self, hand: Hand, live: &Live, place: usize, moment: &Moment) -> bool {
+        let member = &live.scratch.roster[place];
+        let player = member.is_players.then(|| live.ships[place].corporation).flatten();
+        self.obeys(hand, (member.id, member.faction, player), moment)
+    }
+
+    /// A player tows and loads only its own ships, and a brain none of a player's.
+    pub(super) fn may_handle(&self, hand: Hand, other: Id) -> bool {
+        match hand {
+            Hand::Player(player) => self.player_of(other) == Some(player),
+            Hand::Brain(_) => self.player_of(other).is_none(),
         }
     }
 
@@ -103,16 +127,21 @@ impl Zone {
 
     fn apply_to_docked(
         &mut self,
-        side: FactionId,
+        hand: Hand,
         id: Id,
         action: Action,
         moment: &mut Moment,
     ) -> Result<(), Refusal> {
         let designs = moment.designs();
+        let is_own = self
+            .parked
+            .get(&id)
+            .is_some_and(|it| self.obeys(hand, (id, it.ship.faction, it.ship.player()), moment));
+        let is_barred = matches!(action, Action::Transfer { to, .. } if !self.may_handle(hand, to));
         let parked = self
             .parked
             .get_mut(&id)
-            .filter(|it| it.ship.faction == side)
+            .filter(|_| is_own && !is_barred)
             .ok_or(Refusal::NotYourShip)?;
         match action {
             Action::Undock => self.undock(id, moment),
@@ -194,9 +223,17 @@ impl Zone {
     }
 
     /// Tells the pilot if its request to dock has come to nothing.
-    pub(crate) fn hear_of_request(&mut self, reply: &Reply) {
+    pub(crate) fn hear_of_request(&mut self, reply: &Reply, moment: &mut Moment) {
         let (ship, host) =
             self.requests.remove(&reply.number).expect("each order is answered once");
+        if let Some(player) = self.player_of(ship) {
+            return moment.emit(|_| Event::OrderEnded {
+                player,
+                ship,
+                order: "dock".into(),
+                failure: reply.result.err(),
+            });
+        }
         let reason = match reply.result {
             Ok(_) => return,
             Err(Rejection::NoClearance) => Refusal::NoClearance,

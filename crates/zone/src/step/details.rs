@@ -11,34 +11,37 @@ use crate::Zone;
 use crate::layout::Layout;
 use crate::live::Live;
 use crate::moment::Moment;
+use crate::patrons::Hand;
 
 const LOOSE_SIGHT_M: f64 = 500.0;
 
 /// It checks every place and id that it is given, since a brain may keep a contact from an older view.
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub zone: &'a Zone,
     pub live: &'a Live,
     pub layout: &'a Layout,
     pub moment: &'a Moment<'a>,
     pub side: FactionId,
+    pub hand: Hand,
     pub notices: &'a [Notice],
 }
 
 impl Reader<'_> {
     fn own_at(&self, place: u32) -> Option<&Ship> {
-        self.live.ships.get(place as usize).filter(|ship| ship.faction == self.side)
+        self.live
+            .ships
+            .get(place as usize)
+            .filter(|_| self.zone.flies(self.hand, self.live, place as usize, self.moment))
     }
 
     pub(super) fn own_flying(&self, id: Id) -> Option<&Ship> {
-        self.live.ship(id).filter(|ship| ship.faction == self.side)
+        self.own_at(self.live.place_of(id)? as u32)
     }
 
     pub(super) fn own_docked(&self, id: Id) -> Option<&PackedShip> {
-        self.zone
-            .parked
-            .get(&id)
-            .map(|parked| &parked.ship)
-            .filter(|ship| ship.faction == self.side)
+        self.zone.parked.get(&id).map(|parked| &parked.ship).filter(|ship| {
+            self.zone.obeys(self.hand, (id, ship.faction, ship.player()), self.moment)
+        })
     }
 
     /// If any of the side's ships has it as a contact that is `clear_enough`.
@@ -52,7 +55,8 @@ impl Reader<'_> {
 
 impl Details for Reader<'_> {
     fn docked(&self) -> Vec<DockedShip> {
-        let own = self.zone.parked.values().filter(|parked| parked.ship.faction == self.side);
+        let own =
+            self.zone.parked.values().filter(|parked| self.own_docked(parked.ship.id).is_some());
         own.filter_map(|it| Some(DockedShip::new(it.ship.id, self.zone.id_of(it.host()?)?)))
             .collect()
     }

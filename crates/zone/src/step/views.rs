@@ -1,5 +1,6 @@
 //! The one way from a zone to a pilot.
 
+use orrery_kernel::Tick;
 use orrery_model::{FactionId, Notice, Picture, PilotView};
 
 use orrery_ships::{Needs, fetch_ahead};
@@ -9,6 +10,7 @@ use crate::Zone;
 use crate::layout::Layout;
 use crate::live::Live;
 use crate::moment::Moment;
+use crate::patrons::Hand;
 
 impl Live {
     /// Puts into a picture what is the same for every side.
@@ -53,8 +55,9 @@ impl Zone {
         if self.draw(side, live, picture, moment)
             || self.parked.values().any(|it| it.ship.faction == side)
         {
-            let reader = Reader { zone: self, live, layout, moment, side, notices };
-            let seconds = moment.tempo.seconds(moment.now.after(1));
+            let reader =
+                Reader { zone: self, live, layout, moment, side, hand: Hand::Brain(side), notices };
+            let seconds = moment.tempo.seconds(Tick(moment.now.0 + 1 - moment.lag));
             pilot(&PilotView::new(seconds, moment.dt(), live.rally, picture, &reader));
         }
     }
@@ -63,11 +66,11 @@ impl Zone {
     fn draw(&self, side: FactionId, live: &Live, picture: &mut Picture, moment: &Moment) -> bool {
         let (bodies, roster, dt) = (&live.scene.bodies, &live.scratch.roster[..], moment.dt());
         let is_warden = moment.owner() == Some(side);
-        picture.turn_to(roster.iter().map(|it| {
-            moment.chart.are_hostile(side, it.faction) || (is_warden && it.is_trespassing)
-        }));
+        picture.turn_to(roster.iter().map(|it| it.is_hostile_to(side, is_warden, moment.chart)));
         let (mut groups, mut has_ships) = (Default::default(), false);
-        for (place, member) in roster.iter().enumerate().filter(|it| it.1.faction == side) {
+        for (place, member) in
+            roster.iter().enumerate().filter(|it| self.flies(Hand::Brain(side), live, it.0, moment))
+        {
             fetch_ahead(&live.ships, place, Needs::Viewing);
             let (ship, body) = (&live.ships[place], live.body(place));
             let own = picture.add_ship(

@@ -46,7 +46,7 @@ impl Arena {
             task,
             credits,
         };
-        self.at_once(|zone, moment| zone.obey(order, moment, &mut |_| unreachable!()));
+        self.at_once(|zone, moment| zone.obey(order, moment, &mut |_, _| unreachable!()));
         self.reply()
     }
 

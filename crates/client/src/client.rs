@@ -1,0 +1,162 @@
+//! What a game holds. The work is done by the [`Line`], on a task of its own.
+
+use std::net::SocketAddr;
+
+use serde::de::DeserializeOwned;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::line::{Errand, Line};
+use crate::wire::{Command, Events, Outcome, Problem, Query, Topic, View, Welcome};
+
+/// While so many wait to be read, nothing more is taken from the server.
+const MOST_UNREAD: usize = 256;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Problem),
+    /// No shard could be reached for as long as the options allow.
+    #[error("cannot reach the galaxy: {0}")]
+    Unreachable(String),
+    #[error("cannot read the server's answer: {0}")]
+    Unreadable(String),
+}
+
+/// Where to connect, and as whom.
+#[derive(Clone)]
+pub struct Options {
+    pub(crate) addresses: Vec<SocketAddr>,
+    pub(crate) token: String,
+    pub(crate) client: String,
+    pub(crate) server_name: String,
+    pub(crate) certificate: Option<String>,
+    pub(crate) patience: std::time::Duration,
+}
+
+impl Options {
+    /// The addresses are tried in turn. No two clients of one subject may use the same `client` at once.
+    pub fn new(
+        addresses: impl IntoIterator<Item = SocketAddr>,
+        token: impl Into<String>,
+        client: impl Into<String>,
+    ) -> Options {
+        let (addresses, patience) =
+            (addresses.into_iter().collect(), std::time::Duration::from_secs(60));
+        Options {
+            addresses,
+            token: token.into(),
+            client: client.into(),
+            server_name: "localhost".into(),
+            certificate: None,
+            patience,
+        }
+    }
+
+    /// The name in the server's certificate, if it is not `localhost`.
+    pub fn server_name(self, name: impl Into<String>) -> Options {
+        Options { server_name: name.into(), ..self }
+    }
+
+    /// Trusts this PEM certificate, such as `orrery ctl certificate` prints, instead of the system's authorities.
+    pub fn trust(self, certificate: impl Into<String>) -> Options {
+        Options { certificate: Some(certificate.into()), ..self }
+    }
+
+    /// How long to keep trying when no shard answers, if not a minute.
+    pub fn patience(self, patience: std::time::Duration) -> Options {
+        Options { patience, ..self }
+    }
+}
+
+/// A connection that mends itself. It closes when it and all its subscriptions are dropped.
+#[derive(Clone)]
+pub struct Client {
+    errands: mpsc::UnboundedSender<Errand>,
+    welcome: Welcome,
+    /// Why the line has ended, once it has.
+    end: std::sync::Arc<std::sync::OnceLock<Error>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Update {
+    /// Whole, even if it came in parts. After a reconnection the next is a snapshot.
+    View(View),
+    Events(Events),
+}
+
+/// Ends when it is dropped. One that is not read holds up its client.
+pub struct Subscription {
+    updates: mpsc::Receiver<Result<Update, Error>>,
+    client: Client,
+}
+
+impl Client {
+    /// Needs a tokio runtime.
+    pub async fn connect(options: Options) -> Result<Client, Error> {
+        let ((line, welcome), (errands, inbox)) =
+            (Line::open(options).await?, mpsc::unbounded_channel());
+        let client = Client { errands, welcome, end: Default::default() };
+        tokio::spawn(line.serve(inbox, client.end.clone()));
+        Ok(client)
+    }
+
+    /// From the first connection.
+    pub fn welcome(&self) -> &Welcome {
+        &self.welcome
+    }
+
+    fn end(&self) -> Error {
+        self.end.get().cloned().unwrap_or(Error::Unreachable("the client has stopped".into()))
+    }
+
+    fn start<T>(
+        &self,
+        errand: Errand,
+        answer: oneshot::Receiver<Result<T, Error>>,
+    ) -> impl Future<Output = Result<T, Error>> + use<T> {
+        let (_, client) = (self.errands.send(errand), self.clone());
+        async move { answer.await.unwrap_or_else(|_| Err(client.end())) }
+    }
+
+    /// Commands go in the order of these calls, whether or not their outcomes are awaited.
+    pub fn send(&self, command: Command) -> impl Future<Output = Result<Outcome, Error>> + use<> {
+        let (reply, outcome) = oneshot::channel();
+        self.start(Errand::Command(command, reply), outcome)
+    }
+
+    /// `T` is what the query says that it gives, or a `serde_json::Value`.
+    pub async fn query<T: DeserializeOwned>(&self, query: Query) -> Result<T, Error> {
+        let (reply, answer) = oneshot::channel();
+        let answer = self.start(Errand::Query(query, reply), answer).await?;
+        serde_json::from_value(answer).map_err(|error| Error::Unreadable(error.to_string()))
+    }
+
+    pub fn subscribe(&self, topic: Topic) -> Subscription {
+        let (sender, updates) = mpsc::channel(MOST_UNREAD);
+        let _ = self.errands.send(Errand::Subscribe(topic, sender));
+        Subscription { updates, client: self.clone() }
+    }
+
+    /// For before the token expires. The new one must have the same subject and role.
+    pub fn refresh(&self, token: impl Into<String>) {
+        let _ = self.errands.send(Errand::Refresh(token.into()));
+    }
+}
+
+impl Subscription {
+    /// After an error there are no more.
+    pub async fn next(&mut self) -> Result<Update, Error> {
+        self.updates.recv().await.unwrap_or_else(|| Err(self.client.end()))
+    }
+
+    /// For a game's own loop, which cannot wait.
+    pub fn try_next(&mut self) -> Result<Option<Update>, Error> {
+        match self.updates.try_recv() {
+            Ok(update) => update.map(Some),
+            Err(mpsc::error::TryRecvError::Empty) => Ok(None),
+            Err(mpsc::error::TryRecvError::Disconnected) => Err(self.client.end()),
+        }
+    }
+}

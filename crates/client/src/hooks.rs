@@ -1,0 +1,77 @@
+//! A game's own code, run in a fixed order around its scene.
+
+use crate::Scene;
+
+/// After a stall the game goes on, instead of catching up.
+const MOST_FIXED_STEPS: u32 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Once for each tick's worth of time, and so in some frames twice or not at all.
+    Fixed,
+    Frame,
+    /// After every `Frame` hook, as for a camera.
+    Late,
+}
+
+type Hook<G> = Box<dyn FnMut(&mut G, &Scene, f64)>;
+
+/// For a game `G`.
+pub struct Hooks<G> {
+    hooks: Vec<((Phase, i32), Hook<G>)>,
+    tick_s: f64,
+    owed_s: f64,
+}
+
+impl<G> Hooks<G> {
+    /// With the tick rate of the server's welcome.
+    pub fn new(tick_rate: u32) -> Hooks<G> {
+        Hooks { hooks: Vec::new(), tick_s: 1.0 / f64::from(tick_rate.max(1)), owed_s: 0.0 }
+    }
+
+    /// A phase runs by ascending priority, and ties in the order added. A hook is given its step in seconds.
+    pub fn add(
+        &mut self,
+        phase: Phase,
+        priority: i32,
+        hook: impl FnMut(&mut G, &Scene, f64) + 'static,
+    ) {
+        let place = self.hooks.partition_point(|it| it.0 <= (phase, priority));
+        self.hooks.insert(place, ((phase, priority), Box::new(hook)));
+    }
+
+    /// One frame, `seconds` after the last.
+    pub fn run(&mut self, game: &mut G, scene: &mut Scene, seconds: f64) {
+        scene.advance(seconds);
+        self.owed_s += seconds;
+        let steps = ((self.owed_s / self.tick_s) as u32).min(MOST_FIXED_STEPS);
+        self.owed_s %= self.tick_s;
+        let first_of_frame = self.hooks.partition_point(|it| it.0.0 == Phase::Fixed);
+        let (fixed, rest) = self.hooks.split_at_mut(first_of_frame);
+        (0..steps).for_each(|_| fixed.iter_mut().for_each(|it| it.1(game, scene, self.tick_s)));
+        rest.iter_mut().for_each(|it| it.1(game, scene, seconds));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Phase::*;
+    use super::*;
+
+    #[test]
+    fn hooks_run_by_phase_then_priority_then_the_order_added() {
+        let mut hooks = Hooks::<String>::new(4);
+        for (phase, priority, name) in
+            [(Late, -9, 'L'), (Frame, 1, 'b'), (Fixed, 5, 'F'), (Frame, 1, 'c'), (Frame, 0, 'a')]
+        {
+            hooks.add(phase, priority, move |log, _, _| log.push(name));
+        }
+        let mut frame = |seconds| {
+            let mut log = String::new();
+            hooks.run(&mut log, &mut Scene::new(), seconds);
+            log
+        };
+        assert_eq!([0.125, 0.125, 0.5].map(&mut frame), ["abcL", "FabcL", "FFabcL"]);
+    }
+}

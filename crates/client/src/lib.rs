@@ -1,0 +1,24 @@
+//! A game's side of a served Orrery galaxy.
+//!
+//! A [`Client`] speaks the messages of [`wire`] over QUIC, and carries on through the loss of a
+//! shard. A [`Scene`] keeps a game's objects in step with what a subscription shows, and [`Hooks`]
+//! run the game's own code around it.
+//!
+//! # Invariant
+//!
+//! A command keeps its sequence number through every reconnection, so it takes effect once at most,
+//! and once exactly if it has an [`Outcome`](wire::Outcome).
+//!
+//! The end-to-end tests in `serving::failures` guard this.
+
+mod client;
+#[doc(hidden)]
+pub mod framing;
+mod hooks;
+mod line;
+mod scene;
+pub mod wire;
+
+pub use client::{Client, Error, Options, Subscription, Update};
+pub use hooks::{Hooks, Phase};
+pub use scene::{Change, Object, Pose, Scene};

@@ -1,0 +1,278 @@
+//! Keeps a client's commands, queries and subscriptions going, from one connection to the next.
+
+mod dial;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use dial::Link;
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use crate::wire::{
+    ClientMessage, Code, Command, MOST_BYTES, MOST_UNSETTLED, Outcome, Problem, Query,
+    ServerMessage, Topic, View, Welcome,
+};
+use crate::{Error, Options, Update};
+
+const RETRY_AFTER: Duration = Duration::from_millis(200);
+const DIALLING: Duration = Duration::from_secs(15);
+
+type Reply<T> = oneshot::Sender<Result<T, Error>>;
+type Updates = mpsc::Sender<Result<Update, Error>>;
+
+pub(crate) enum Errand {
+    Command(Command, Reply<Outcome>),
+    Query(Query, Reply<Value>),
+    Subscribe(Topic, Updates),
+    Refresh(String),
+}
+
+pub(crate) struct Line {
+    options: Options,
+    config: quinn::ClientConfig,
+    link: Link,
+    last_sequence: u64,
+    last_id: u64,
+    /// Those without a result, by sequence number.
+    commands: BTreeMap<u64, Sent<Unsettled>>,
+    /// By id.
+    asked: BTreeMap<u64, Sent<Asked>>,
+    /// Nothing is sent before this, since the server has asked for a pause.
+    hold: Option<Instant>,
+}
+
+struct Sent<T> {
+    what: T,
+    is_sent: bool,
+}
+
+struct Unsettled {
+    command: Command,
+    reply: Option<Reply<Outcome>>,
+}
+
+enum Asked {
+    Query(Query, Reply<Value>),
+    /// With the parts of a view that have come.
+    Topic(Topic, Updates, Option<View>),
+}
+
+impl Line {
+    pub async fn open(mut options: Options) -> Result<(Line, Welcome), Error> {
+        let config = dial::config(&options)
+            .map_err(|cause| Error::Unreachable(format!("cannot set up TLS: {cause}")))?;
+        let (link, welcome) = reach(&mut options, &config).await?;
+        let (last_id, commands, asked, hold) = Default::default();
+        Ok((
+            Line {
+                options,
+                config,
+                link,
+                last_sequence: welcome.last_sequence,
+                last_id,
+                commands,
+                asked,
+                hold,
+            },
+            welcome,
+        ))
+    }
+
+    pub async fn serve(
+        mut self,
+        mut errands: mpsc::UnboundedReceiver<Errand>,
+        end: Arc<OnceLock<Error>>,
+    ) {
+        loop {
+            self.send_what_is_due().await;
+            let result = tokio::select! {
+                errand = errands.recv() => match errand {
+                    Some(errand) => Ok(self.take(errand).await),
+                    None => return,
+                },
+                message = self.link.heard.recv() => match message {
+                    Some(message) => self.hear(message).await,
+                    None => self.reconnect().await,
+                },
+                () = sleep_until(self.hold.unwrap_or_else(Instant::now)), if self.hold.is_some() => Ok(self.hold = None),
+            };
+            if let Err(error) = result {
+                return drop(end.set(error));
+            }
+        }
+    }
+
+    async fn take(&mut self, errand: Errand) {
+        let asked = match errand {
+            Errand::Command(command, reply) => {
+                self.last_sequence += 1;
+                let what = Unsettled { command, reply: Some(reply) };
+                return drop(
+                    self.commands.insert(self.last_sequence, Sent { what, is_sent: false }),
+                );
+            }
+            Errand::Refresh(token) => {
+                self.options.token.clone_from(&token);
+                return self.link.say(&ClientMessage::Refresh { token }).await;
+            }
+            Errand::Query(query, reply) => Asked::Query(query, reply),
+            Errand::Subscribe(topic, updates) => Asked::Topic(topic, updates, None),
+        };
+        self.last_id += 1;
+        self.asked.insert(self.last_id, Sent { what: asked, is_sent: false });
+    }
+
+    async fn send_what_is_due(&mut self) {
+        if self.hold.is_some() {
+            return;
+        }
+        let is_dropped = |_: &u64, it: &mut Sent<Asked>| matches!(&it.what, Asked::Topic(_, updates, _) if updates.is_closed());
+        let mut due = Vec::from_iter(
+            self.asked.extract_if(.., is_dropped).map(|(id, _)| ClientMessage::Unsubscribe { id }),
+        );
+        for (&sequence, it) in
+            self.commands.iter_mut().take(MOST_UNSETTLED).filter(|it| !it.1.is_sent)
+        {
+            it.is_sent = true;
+            due.push(ClientMessage::Command { sequence, command: it.what.command.clone() });
+        }
+        for (&id, it) in self.asked.iter_mut().filter(|it| !it.1.is_sent) {
+            it.is_sent = true;
+            due.push(match &it.what {
+                Asked::Query(query, _) => ClientMessage::Query { id, query: query.clone() },
+                Asked::Topic(topic, ..) => ClientMessage::Subscribe { id, topic: topic.clone() },
+            });
+        }
+        for message in due {
+            // The server would hang up, and be sent it again for ever.
+            match serde_json::to_vec(&message).is_ok_and(|it| it.len() <= MOST_BYTES) {
+                true => self.link.say(&message).await,
+                false => drop(self.face(too_large(&message)).await),
+            }
+        }
+    }
+
+    async fn reconnect(&mut self) -> Result<(), Error> {
+        self.link = reach(&mut self.options, &self.config).await?.0;
+        self.commands.values_mut().for_each(|it| it.is_sent = false);
+        for it in self.asked.values_mut() {
+            it.is_sent = false;
+            if let Asked::Topic(_, _, parts) = &mut it.what {
+                *parts = None;
+            }
+        }
+        Ok(())
+    }
+
+    async fn hear(&mut self, message: ServerMessage) -> Result<(), Error> {
+        match message {
+            ServerMessage::Result(outcome) => {
+                let reply = self.commands.remove(&outcome.sequence).and_then(|it| it.what.reply);
+                reply.map(|it| it.send(Ok(outcome)));
+            }
+            ServerMessage::Answer { id, answer } => {
+                if let Some(Asked::Query(_, reply)) = self.asked.remove(&id).map(|it| it.what) {
+                    let _ = reply.send(Ok(answer));
+                }
+            }
+            ServerMessage::View(mut view) => {
+                let Some(Asked::Topic(_, updates, parts)) =
+                    self.asked.get_mut(&view.id).map(|it| &mut it.what)
+                else {
+                    return Ok(());
+                };
+                if let Some(mut first) = parts.take() {
+                    first.removed.append(&mut view.removed);
+                    first.changed.append(&mut view.changed);
+                    view = View { more: view.more, ..first };
+                }
+                match view.more {
+                    true => *parts = Some(view),
+                    false => drop(updates.send(Ok(Update::View(view))).await),
+                }
+            }
+            ServerMessage::Events { id, page } => {
+                if let Some(Asked::Topic(topic, updates, _)) =
+                    self.asked.get_mut(&id).map(|it| &mut it.what)
+                {
+                    *topic = Topic::Events { cursor: Some(page.cursor.clone()) };
+                    let _ = updates.send(Ok(Update::Events(page))).await;
+                }
+            }
+            ServerMessage::Error(problem) => return self.face(problem).await,
+            ServerMessage::Welcome(_) | ServerMessage::Refreshed | ServerMessage::Ack(_) => {}
+        }
+        Ok(())
+    }
+
+    async fn face(&mut self, problem: Problem) -> Result<(), Error> {
+        let may_pass =
+            matches!(problem.code, Code::TooMany | Code::OutOfSequence | Code::Unavailable);
+        if may_pass {
+            self.hold.get_or_insert(Instant::now() + RETRY_AFTER);
+        }
+        match (problem.sequence, problem.id) {
+            (Some(sequence), _) => {
+                let Some(it) = self.commands.get_mut(&sequence) else { return Ok(()) };
+                it.is_sent = false;
+                if !may_pass {
+                    it.what.reply.take().map(|reply| reply.send(Err(problem.clone().into())));
+                    // Later commands may be on their way, so its number must still be used up.
+                    let leaves_a_gap = matches!(problem.code, Code::Malformed | Code::TooLarge);
+                    it.what.command = Command::Noop {};
+                    self.commands.retain(|&other, _| other != sequence || leaves_a_gap);
+                }
+            }
+            (_, Some(id)) if may_pass => {
+                self.asked.get_mut(&id).into_iter().for_each(|it| it.is_sent = false)
+            }
+            (_, Some(id)) => match self.asked.remove(&id).map(|it| it.what) {
+                Some(Asked::Query(_, reply)) => drop(reply.send(Err(problem.into()))),
+                Some(Asked::Topic(_, updates, _)) => drop(updates.send(Err(problem.into())).await),
+                None => {}
+            },
+            _ if may_pass => {}
+            _ => return Err(problem.into()),
+        }
+        Ok(())
+    }
+}
+
+fn too_large(message: &ClientMessage) -> Problem {
+    let (sequence, id) = match *message {
+        ClientMessage::Command { sequence, .. } => (Some(sequence), None),
+        ClientMessage::Query { id, .. } | ClientMessage::Subscribe { id, .. } => (None, Some(id)),
+        _ => (None, None),
+    };
+    Problem {
+        code: Code::TooLarge,
+        message: format!("a message may have {MOST_BYTES} bytes"),
+        sequence,
+        id,
+        last_sequence: None,
+    }
+}
+
+/// The address that answers goes to the back, since the next call will be because it has failed.
+async fn reach(
+    options: &mut Options,
+    config: &quinn::ClientConfig,
+) -> Result<(Link, Welcome), Error> {
+    let began = Instant::now();
+    loop {
+        let address =
+            *options.addresses.first().ok_or(Error::Unreachable("no address is given".into()))?;
+        options.addresses.rotate_left(1);
+        let result = timeout(DIALLING, Link::dial(address, options, config.clone())).await;
+        match result.unwrap_or(Err(Error::Unreachable(format!("{address} does not answer")))) {
+            Err(
+                Error::Unreachable(_)
+                | Error::Refused(Problem { code: Code::Unavailable | Code::TooMany, .. }),
+            ) if began.elapsed() < options.patience => sleep(RETRY_AFTER).await,
+            result => return result,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! One QUIC connection, from its handshake to its welcome.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+
+use quinn::crypto::rustls::QuicClientConfig;
+use quinn::{Endpoint, SendStream};
+use rustls::RootCertStore;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use tokio::sync::mpsc;
+
+use crate::wire::{ClientMessage, ServerMessage, Welcome};
+use crate::{Error, Options, framing};
+
+type Fault = Box<dyn std::error::Error + Send + Sync>;
+
+pub(super) struct Link {
+    send: SendStream,
+    /// Closes when the connection does.
+    pub heard: mpsc::Receiver<ServerMessage>,
+    connection: quinn::Connection,
+}
+
+pub(super) fn config(options: &Options) -> Result<quinn::ClientConfig, Fault> {
+    let mut roots = RootCertStore::empty();
+    match &options.certificate {
+        Some(pem) => roots.add(CertificateDer::from_pem_slice(pem.as_bytes())?)?,
+        None => _ = roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs),
+    }
+    let builder = rustls::ClientConfig::builder_with_provider(framing::provider());
+    let mut tls = builder
+        .with_protocol_versions(&[&rustls::version::TLS13])?
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+    tls.alpn_protocols = vec![framing::PROTOCOL.into()];
+    let mut config = quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+    config.transport_config(framing::transport());
+    Ok(config)
+}
+
+impl Link {
+    pub async fn dial(
+        address: SocketAddr,
+        options: &Options,
+        config: quinn::ClientConfig,
+    ) -> Result<(Link, Welcome), Error> {
+        let link = Link::connect(address, &options.server_name, config).await;
+        let mut link = link.map_err(|cause| Error::Unreachable(format!("{address}: {cause}")))?;
+        link.say(&ClientMessage::Hello {
+            token: Some(options.token.clone()),
+            client: options.client.clone(),
+        })
+        .await;
+        match link.heard.recv().await {
+            Some(ServerMessage::Welcome(welcome)) => Ok((link, welcome)),
+            Some(ServerMessage::Error(problem)) => Err(problem.into()),
+            _ => Err(Error::Unreachable(format!("{address} hung up"))),
+        }
+    }
+
+    async fn connect(
+        address: SocketAddr,
+        name: &str,
+        config: quinn::ClientConfig,
+    ) -> Result<Link, Fault> {
+        let any = if address.is_ipv4() {
+            (Ipv4Addr::UNSPECIFIED, 0).into()
+        } else {
+            (Ipv6Addr::UNSPECIFIED, 0).into()
+        };
+        let connection = Endpoint::client(any)?.connect_with(config, address, name)?.await?;
+        let ((send, mut receive), (tell, heard)) = (connection.open_bi().await?, mpsc::channel(16));
+        tokio::spawn(async move {
+            while let Ok(bytes) = framing::read(&mut receive).await {
+                // A later release may send what this one does not know.
+                if let Ok(message) = serde_json::from_slice(&bytes)
+                    && tell.send(message).await.is_err()
+                {
+                    return;
+                }
+            }
+        });
+        Ok(Link { send, heard, connection })
+    }
+
+    /// A failure here closes `heard` too.
+    pub async fn say(&mut self, message: &ClientMessage) {
+        let _ = framing::write(
+            &mut self.send,
+            &serde_json::to_vec(message).expect("a message is JSON"),
+        )
+        .await;
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.connection.close(0u32.into(), b"");
+    }
+}

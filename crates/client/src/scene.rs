@@ -1,0 +1,278 @@
+//! A game's picture of what its subscriptions show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::f64::consts::{PI, TAU};
+
+use crate::wire::{Entity, View};
+
+/// Beyond this an `f32` cannot tell millimetres apart.
+const RECENTRE_M: f64 = 4096.0;
+
+/// A game's handle on an entity, for as long as that is in the scene. It is never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Object(u64);
+
+/// A parent is created before its children, and removed after them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    Created(Object),
+    Changed(Object),
+    Removed(Object),
+}
+
+/// From the floating origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    pub position: [f32; 2],
+    pub heading: f32,
+}
+
+/// Merges any number of one client's subscriptions, so that a ship from one has its fittings from another.
+/// It follows one zone's clock.
+#[derive(Default)]
+pub struct Scene {
+    objects: BTreeMap<String, Object>,
+    things: BTreeMap<Object, Thing>,
+    made: u64,
+    /// The zone's clock in its last two views.
+    seconds: [f64; 2],
+    /// In the game's time: since the last of them, and usually between two.
+    since_view_s: f64,
+    between_views_s: f64,
+    origin: [f64; 2],
+    followed: Option<Object>,
+}
+
+struct Thing {
+    whole: Entity,
+    /// By subscription.
+    shown: BTreeMap<u64, Entity>,
+    /// In the view before the last.
+    earlier_motion: Option<[f64; 5]>,
+}
+
+impl Scene {
+    pub fn new() -> Scene {
+        Scene::default()
+    }
+
+    /// Takes a whole view, and says what the game must do to keep its own objects in step.
+    pub fn apply(&mut self, view: &View) -> Vec<Change> {
+        if let Some(seconds) = view.seconds.filter(|&it| view.snapshot || it != self.seconds[1]) {
+            self.note_step(seconds, view.snapshot);
+        }
+        let mut touched = BTreeMap::new();
+        let forgotten = match view.snapshot {
+            true => self
+                .things
+                .iter()
+                .filter(|it| it.1.shown.contains_key(&view.id))
+                .map(|it| *it.0)
+                .collect(),
+            false => BTreeSet::from_iter(view.removed.iter().filter_map(|id| self.object_of(id))),
+        };
+        for object in forgotten {
+            self.things.get_mut(&object).expect("it was just found").shown.remove(&view.id);
+            touched.insert(object, false);
+        }
+        for change in &view.changed {
+            let (known, id) = (self.object_of(&change.id), || Entity {
+                id: change.id.clone(),
+                ..Entity::default()
+            });
+            let object = known.unwrap_or_else(|| {
+                self.made += 1;
+                self.objects.insert(change.id.clone(), Object(self.made));
+                Object(self.made)
+            });
+            let thing = self.things.entry(object).or_insert_with(|| Thing {
+                whole: id(),
+                shown: BTreeMap::new(),
+                earlier_motion: None,
+            });
+            thing.shown.entry(view.id).or_insert_with(id).update(change);
+            touched.entry(object).or_insert(known.is_none());
+        }
+        let (mut removals, others): (Vec<_>, Vec<_>) = touched
+            .into_iter()
+            .filter_map(|it| self.settle(it))
+            .partition(|it| matches!(it, Change::Removed(_)));
+        removals.reverse();
+        [removals, others].concat()
+    }
+
+    /// Removes what only this subscription has shown, for when it has ended.
+    pub fn forget(&mut self, subscription: u64) -> Vec<Change> {
+        let (tick, more, zone, seconds, dilation, applied, removed, changed) = Default::default();
+        self.apply(&View {
+            id: subscription,
+            snapshot: true,
+            tick,
+            more,
+            zone,
+            seconds,
+            dilation,
+            applied,
+            removed,
+            changed,
+        })
+    }
+
+    fn note_step(&mut self, seconds: f64, is_snapshot: bool) {
+        self.seconds = [if is_snapshot { seconds } else { self.seconds[1] }, seconds];
+        self.things
+            .values_mut()
+            .for_each(|it| it.earlier_motion = it.whole.motion.filter(|_| !is_snapshot));
+        let waited = std::mem::take(&mut self.since_view_s).min(1.0);
+        self.between_views_s = if self.between_views_s > 0.0 {
+            0.8 * self.between_views_s + 0.2 * waited
+        } else {
+            waited
+        };
+    }
+
+    fn settle(&mut self, (object, is_new): (Object, bool)) -> Option<Change> {
+        let thing = self.things.get_mut(&object)?;
+        if thing.shown.is_empty() {
+            self.objects.remove(&self.things.remove(&object)?.whole.id);
+            return Some(Change::Removed(object));
+        }
+        let mut whole = Entity { id: thing.whole.id.clone(), ..Entity::default() };
+        thing.shown.values().for_each(|part| whole.update(part));
+        let is_changed = std::mem::replace(&mut thing.whole, whole) != thing.whole;
+        if is_new {
+            Some(Change::Created(object))
+        } else {
+            is_changed.then_some(Change::Changed(object))
+        }
+    }
+
+    pub fn object_of(&self, id: &str) -> Option<Object> {
+        self.objects.get(id).copied()
+    }
+
+    /// As last shown. It has the sim's id.
+    pub fn entity(&self, object: Object) -> Option<&Entity> {
+        self.things.get(&object).map(|it| &it.whole)
+    }
+
+    /// Oldest first.
+    pub fn objects(&self) -> impl Iterator<Item = (Object, &Entity)> {
+        self.things.iter().map(|(&object, thing)| (object, &thing.whole))
+    }
+
+    pub fn children(&self, parent: Object) -> impl Iterator<Item = Object> {
+        let id = self.entity(parent).map(|it| &it.id);
+        self.objects().filter(move |it| id.is_some() && it.1.parent.as_ref() == id).map(|it| it.0)
+    }
+
+    /// Keeps the floating origin near an object.
+    pub fn follow(&mut self, object: Option<Object>) {
+        self.followed = object;
+    }
+
+    /// In the zone. It moves only in [`Self::advance`].
+    pub fn origin(&self) -> [f64; 2] {
+        self.origin
+    }
+
+    /// Lets a frame's time pass. [`Hooks::run`](crate::Hooks::run) calls this.
+    pub fn advance(&mut self, seconds: f64) {
+        self.since_view_s += seconds;
+        if let Some([x, y, _]) = self.followed.and_then(|it| self.place(it))
+            && (x - self.origin[0]).hypot(y - self.origin[1]) > RECENTRE_M
+        {
+            self.origin = [x, y];
+        }
+    }
+
+    /// Between the last two views, and so up to one step behind. `None` for what is not in space.
+    pub fn pose(&self, object: Object) -> Option<Pose> {
+        let [x, y, heading] = self.place(object)?;
+        Some(Pose {
+            position: [(x - self.origin[0]) as f32, (y - self.origin[1]) as f32],
+            heading: heading as f32,
+        })
+    }
+
+    fn place(&self, object: Object) -> Option<[f64; 3]> {
+        let Thing { whole, earlier_motion, .. } = self.things.get(&object)?;
+        let share = if self.between_views_s > 0.0 {
+            (self.since_view_s / self.between_views_s).min(1.0)
+        } else {
+            1.0
+        };
+        let between = |from: f64, to: f64| from + (to - from) * share;
+        if let Some(now @ [x, y, .., heading]) = whole.motion {
+            let [from_x, from_y, .., from] = earlier_motion.unwrap_or(now);
+            let turned = (heading - from + PI).rem_euclid(TAU) - PI;
+            return Some([between(from_x, x), between(from_y, y), from + turned * share]);
+        }
+        let [radius, period, phase] = whole.orbit?;
+        let (sine, cosine) =
+            (TAU * (between(self.seconds[0], self.seconds[1]) / period + phase)).sin_cos();
+        Some([radius * cosine, radius * sine, 0.0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::Change::*;
+    use super::*;
+
+    fn view(id: u64, mut fields: Value) -> View {
+        fields.as_object_mut().unwrap().extend(
+            json!({"id": id, "tick": 0, "dilation": 1, "applied": 0}).as_object().unwrap().clone(),
+        );
+        serde_json::from_value(fields).unwrap()
+    }
+
+    #[test]
+    fn objects_follow_their_entities_across_subscriptions_and_snapshots() {
+        let (mut scene, [ship, gun, rock]) = (Scene::new(), [1, 2, 3].map(Object));
+        let zone = json!({"snapshot": true, "changed": [{"id": "7.1", "firing": false}]});
+        assert_eq!(scene.apply(&view(1, zone.clone())), [Created(ship)]);
+        let inside = json!({"snapshot": true, "changed": [{"id": "7.1", "heat": [300]}, {"id": "7.1/0", "parent": "7.1"}]});
+        assert_eq!(scene.apply(&view(2, inside)), [Changed(ship), Created(gun)]);
+        assert_eq!(Vec::from_iter(scene.children(ship)), [gun]);
+        assert_eq!(
+            (scene.object_of("7.1/0"), &*scene.entity(gun).unwrap().id),
+            (Some(gun), "7.1/0")
+        );
+
+        assert_eq!(scene.apply(&view(1, json!({"changed": [{"id": "body:3"}]}))), [Created(rock)]);
+        assert_eq!(
+            scene.apply(&view(1, zone)),
+            [Removed(rock)],
+            "a snapshot keeps the objects that it still has"
+        );
+        assert_eq!(scene.apply(&view(1, json!({"removed": ["7.1"]}))), [Changed(ship)]);
+        assert_eq!(scene.entity(ship).unwrap().firing, None);
+        assert_eq!(scene.forget(2), [Removed(gun), Removed(ship)]);
+        assert_eq!(scene.object_of("7.1"), None);
+    }
+
+    #[test]
+    fn a_pose_lies_between_two_views_and_keeps_its_precision_far_out() {
+        let (mut scene, far) = (Scene::new(), 9e6);
+        let at = |seconds: f64, x: f64, heading: f64| {
+            view(
+                1,
+                json!({"seconds": seconds, "changed": [{"id": "a", "motion": [far + x, 0, 0, 0, heading]}]}),
+            )
+        };
+        scene.apply(&at(1.0, 0.0, 3.0));
+        scene.follow(scene.object_of("a"));
+        scene.advance(0.1);
+        scene.apply(&at(1.1, 0.002, -3.0));
+        scene.advance(0.05);
+        let Pose { position, heading } = scene.pose(Object(1)).unwrap();
+        assert_eq!(scene.origin(), [far, 0.0]);
+        assert!((position[0] - 0.001).abs() < 1e-6, "{position:?}");
+        assert!((heading - std::f32::consts::PI).abs() < 1e-6, "it turns the short way");
+    }
+}

@@ -1,0 +1,225 @@
+//! Queries, and what answers each.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Account, Claim, Holding, System};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub enum Query {
+    /// Gives a `GalaxyStatus`.
+    Status {},
+    /// Gives a `Catalog`.
+    Catalog {},
+    /// Gives `Systems`.
+    Systems {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        from: Option<String>,
+    },
+    /// Gives an `Occupancy`.
+    System {
+        zone: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        from: Option<String>,
+    },
+    /// Gives a `Market`.
+    Market { zone: String },
+    /// Gives a `Journey`.
+    Journey { journey: String },
+    /// Gives `Jobs`. A pilot may leave out its own faction.
+    Jobs {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        faction: Option<String>,
+    },
+    /// Gives `Events`.
+    Events {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        cursor: Option<String>,
+    },
+    /// Gives `Players`.
+    Players {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        from: Option<String>,
+    },
+    /// Gives a `Player`.
+    Player {
+        player: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        from: Option<String>,
+    },
+    /// Gives `Metadata`.
+    Metadata { entity: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct GalaxyStatus {
+    pub scenario: String,
+    pub tick: u64,
+    pub tick_rate: u32,
+    pub paused: bool,
+    pub speed: f64,
+    /// Why no ticks are run, if none are.
+    pub waiting: Option<String>,
+    /// Empty for a pilot.
+    pub shards: Vec<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Catalog {
+    pub factions: Vec<Faction>,
+    pub designs: Vec<String>,
+    pub goods: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Faction {
+    pub name: String,
+    pub at_war_with: Vec<String>,
+    pub corporations: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Systems {
+    pub systems: Vec<ChartedSystem>,
+    /// If there are more, the `from` that gives them.
+    pub next: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct ChartedSystem {
+    #[serde(flatten)]
+    pub system: System,
+    #[serde(flatten)]
+    pub claim: Claim,
+}
+
+/// Who is in a system.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Occupancy {
+    pub tick: u64,
+    /// The journeys that dwell there.
+    pub fleets: Vec<String>,
+    /// A pilot is told only of its own, since others may be undetected.
+    pub ships: Vec<Occupant>,
+    /// If there are more, the `from` that gives them.
+    pub next: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Occupant {
+    pub id: String,
+    pub faction: String,
+    /// The id of its owner, if that is a player.
+    pub player: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Market {
+    pub tick: u64,
+    pub stations: Vec<Stall>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Stall {
+    pub station: String,
+    pub kind: String,
+    /// Of each good.
+    pub capacity: u64,
+    pub wares: Vec<Ware>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Ware {
+    pub good: String,
+    pub stock: u64,
+    /// What the next unit costs, if the station sells any.
+    pub ask: Option<f64>,
+    /// What it fetches before tax, if the station buys any.
+    pub offer: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Journey {
+    pub tick: u64,
+    pub faction: String,
+    /// The first thousand.
+    pub ships: Vec<String>,
+    pub zone: String,
+    /// The systems still to enter.
+    pub route: Vec<String>,
+    pub purse: u64,
+    /// The tick at which it will arrive if nothing befalls it. Null while it is halted.
+    pub eta: Option<u64>,
+    /// `stranded`, `blockaded` or `interaction`.
+    pub halt: Option<String>,
+    /// Of an interaction.
+    pub event: Option<String>,
+    pub choices: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Jobs {
+    pub jobs: Vec<Job>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Job {
+    pub id: String,
+    /// `haul`, `mine`, `survey`, `tow` or `patrol`.
+    pub trade: String,
+    /// Where it is to be done, or delivered.
+    pub zone: String,
+    pub station: Option<String>,
+    /// For a haul: the good, and the system that has it for sale.
+    pub good: Option<String>,
+    pub origin: Option<String>,
+    pub amount: u64,
+    pub done: u64,
+    pub priority: u64,
+    pub reward: u64,
+    /// The tick at which it lapses, once it is taken.
+    pub deadline: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Players {
+    pub players: Vec<String>,
+    /// If there are more, the `from` that gives them.
+    pub next: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Player {
+    pub id: String,
+    #[serde(flatten)]
+    pub account: Account,
+    pub ships: Vec<Holding>,
+    pub jobs: Vec<Job>,
+    /// If there are more ships, the `from` that gives them.
+    pub next: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Metadata {
+    /// Null if there is none.
+    pub value: Value,
+}

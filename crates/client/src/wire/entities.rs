@@ -1,0 +1,234 @@
+//! What views are made of.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Facing, Faction, Job};
+
+macro_rules! entity {
+    ($($(#[$doc:meta])* $component:ident: $type:ty,)*) => {
+        /// A thing in a view, as an id and some components.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[non_exhaustive]
+        pub struct Entity {
+            pub id: String,
+            $($(#[$doc])* #[serde(default, skip_serializing_if = "Option::is_none")] pub $component: Option<$type>,)*
+        }
+
+        impl Entity {
+            /// Takes on the components that a change has.
+            pub fn update(&mut self, change: &Entity) {
+                $(if change.$component.is_some() {
+                    self.$component.clone_from(&change.$component);
+                })*
+            }
+        }
+    };
+}
+
+entity! {
+    /// The id of what it is part of, which comes before it.
+    parent: String,
+    look: Look,
+    /// x, y, the two velocities, and the heading from the x axis.
+    motion: [f64; 5],
+    /// Radius, period and phase: it is at the angle 2π (seconds / period + phase) from the origin.
+    orbit: [f64; 3],
+    stance: Stance,
+    /// Whether a trigger is held.
+    firing: bool,
+    /// Only of one's own ships, unless one sees everything.
+    status: Status,
+    hull: Hull,
+    /// Of each of the hull's cells.
+    heat: Vec<f64>,
+    armour: Vec<f64>,
+    power: Power,
+    cargo: Vec<Lot>,
+    sensors: Sensors,
+    actions: Vec<Advert>,
+    fitting: Fitting,
+    account: Account,
+    holding: Holding,
+    job: Job,
+    faction: Faction,
+    system: System,
+    claim: Claim,
+    /// Only where one may know it.
+    traffic: Traffic,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Look {
+    /// `star`, `planet`, `asteroid`, `gate`, `station` or `ship`.
+    pub kind: String,
+    pub radius: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub faction: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub design: Option<String>,
+    /// What `dock` calls a station.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub station: Option<String>,
+    /// What `target_body` calls a body.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<u16>,
+    /// Where a gate leads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub enum Stance {
+    Own,
+    Ally,
+    Contact,
+    Hostile,
+    /// A station that only the chart tells of.
+    Charted,
+    /// One that this release does not know.
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Status {
+    /// The share that is left.
+    pub hull: f64,
+    /// These two are 0 while it is docked, or its zone is off screen.
+    pub temperature: f64,
+    pub charge: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// A station, or a ship.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub docked_at: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub docked_in: Option<String>,
+    /// Whether it is being flown for the player, to dock or to work.
+    pub under_orders: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Hull {
+    /// Column and row of each, with the nose at the top.
+    pub cells: Vec<[u8; 2]>,
+    pub hp: f64,
+    pub most_hp: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Power {
+    pub charge: f64,
+    pub capacity: f64,
+    /// In watts: what the reactors can give, and what was drawn in the last step.
+    pub output: f64,
+    pub drawn: f64,
+}
+
+/// An item, or a stack of a good. `transfer` goes by its place in the list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Lot {
+    pub kind: String,
+    pub units: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Sensors {
+    /// What this ship can target.
+    pub contacts: Vec<String>,
+    /// The nearest of what drifts within 500 m, with its x and y.
+    pub loose: Vec<(String, f64, f64)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Advert {
+    pub id: String,
+    /// Ready to send, with its present setting.
+    pub action: Action,
+    /// Of its number, where it takes one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
+    pub available: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Fitting {
+    /// What `enable` and `unfit` call it.
+    pub number: u16,
+    pub kind: String,
+    /// Places in the hull's list.
+    pub cells: Vec<usize>,
+    pub facing: Facing,
+    pub quality: f64,
+    pub hp: f64,
+    pub running: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Account {
+    pub name: String,
+    pub faction: String,
+    pub corporation: Option<String>,
+    pub credits: u64,
+    pub banned: bool,
+    /// `present`, `lingering` or `absent`.
+    pub presence: String,
+}
+
+/// One of a player's ships. It is in a system or on a journey.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Holding {
+    pub ship: String,
+    pub design: String,
+    pub zone: Option<String>,
+    pub journey: Option<String>,
+    pub fleet: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct System {
+    pub name: String,
+    /// On the map.
+    pub position: [f64; 2],
+    pub gates: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Claim {
+    pub owner: Option<String>,
+    /// For another faction's fleet to leave.
+    pub toll: u64,
+    pub blockade: Option<String>,
+    pub siege: Option<String>,
+    pub stations: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+pub struct Traffic {
+    pub fleets: u32,
+    /// These three are not for pilots.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ships: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub live: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<u64>,
+}

@@ -1,0 +1,36 @@
+//! The jobs that a board keeps open for players.
+
+use orrery_model::{Job, JobReport, Rejection, Trade};
+
+use super::{Board, Session};
+
+impl Board {
+    pub fn open_jobs(&self) -> impl Iterator<Item = &Job> {
+        self.open.keys().map(|number| &self.taken[number])
+    }
+
+    pub fn take(&mut self, number: u64) -> Option<Job> {
+        self.open.remove(&number).map(|_| self.taken[&number].clone())
+    }
+
+    /// Withdraws those that nobody took, and applies for more, ahead of the corporations.
+    pub(super) fn renew_open_jobs(&mut self, session: &mut Session) {
+        if !self.has_players {
+            return;
+        }
+        let (me, now) = (session.turn.id(), session.turn.now());
+        for (number, _) in Vec::from_iter(self.open.extract_if(.., |_, until| *until <= now)) {
+            let (zone, failure) =
+                (self.taken[&number].work.zone(session.turn.chart()), Some(Rejection::NoShip));
+            let report = JobReport { number: Some(number), done: 0, failure, zone, credits: 0 };
+            self.close(me, &report, session.treasury, session.turn);
+        }
+        for trade in Trade::ALL.into_iter().filter(|&it| it != Trade::Wander) {
+            let open = self.open_jobs().filter(|job| job.work.trade() == trade).count();
+            let applicants = self.applicants.entry(trade).or_default();
+            applicants.retain(|&it| it != me);
+            (open..session.galaxy.settings().players.open_jobs)
+                .for_each(|_| applicants.push_front(me));
+        }
+    }
+}

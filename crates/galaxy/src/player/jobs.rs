@@ -1,0 +1,96 @@
+//! The jobs that a player has taken. It does them by its own orders, and is paid as a corporation is.
+
+use orrery_kernel::Tick;
+use orrery_model::sight::Undertaking;
+use orrery_model::{
+    Duty, Event, Gain, Job, JobReport, Mail, Note, Rejection, Stamp, StationId, Timer, Turn, Work,
+    ZoneId,
+};
+
+use super::Player;
+use crate::Galaxy;
+
+const MOST_JOBS: usize = 8;
+
+impl Player {
+    pub(super) fn apply_for(
+        &self,
+        stamp: Stamp,
+        number: u64,
+        turn: &mut Turn,
+    ) -> Result<(), Rejection> {
+        if self.portfolio.jobs.len() >= MOST_JOBS {
+            return Err(Rejection::OverLimit);
+        }
+        Note::TakeJob(stamp, number).send(turn.chart().government(self.portfolio.faction), turn);
+        Ok(())
+    }
+
+    pub(super) fn undertake(&mut self, stamp: Stamp, job: Job, galaxy: &Galaxy, turn: &mut Turn) {
+        let (number, deadline) = (
+            job.number.expect("it is from a board"),
+            turn.in_seconds(galaxy.settings().jobs.deadline.0),
+        );
+        self.portfolio.jobs.insert(number, Undertaking { job, done: 0, deadline });
+        turn.set_timer(deadline, Timer::Lapse);
+        self.receipts.issue(stamp, Ok(Gain::Done));
+    }
+
+    pub(super) fn has_job_to_tow(&self, station: StationId) -> bool {
+        self.portfolio
+            .jobs
+            .values()
+            .any(|it| matches!(it.job.work, Work::Tow(towed) if towed == station))
+    }
+
+    /// A sale counts in the system of the station that wants it. What one job does not need goes to the next.
+    pub(super) fn count_towards_jobs(
+        &mut self,
+        (duty, zone): (Duty, ZoneId),
+        units: u64,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
+        let mut left = if matches!(duty, Duty::Sell(_)) { units } else { 1 };
+        for Undertaking { job, done, .. } in self.portfolio.jobs.values_mut() {
+            let counts = match (&job.work, &duty) {
+                (Work::Haul { good, .. }, Duty::Sell(bid)) => *good == bid.good,
+                (Work::Mine { .. }, Duty::Sell(bid)) => {
+                    galaxy.settings().systems.ores.contains(&bid.good)
+                }
+                (Work::Tow(wanted), Duty::Tow(towed)) => wanted == towed,
+                (Work::Survey(_), Duty::Survey) | (Work::Patrol(_), Duty::Patrol) => true,
+                _ => false,
+            };
+            if counts && job.work.zone(turn.chart()) == zone {
+                let counted = left.min(job.work.amount() - *done);
+                (*done, left) = (*done + counted, left - counted);
+            }
+        }
+        self.end_jobs(|it, _| it.done == it.job.work.amount(), Rejection::Cancelled, turn);
+    }
+
+    /// `why` is for those that are not done.
+    pub(super) fn end_jobs(
+        &mut self,
+        is_over: impl Fn(&Undertaking, Tick) -> bool,
+        why: Rejection,
+        turn: &mut Turn,
+    ) {
+        let (chart, now) = (turn.chart(), turn.now());
+        for (number, Undertaking { job, done, .. }) in
+            self.portfolio.jobs.extract_if(.., |_, it| is_over(it, now))
+        {
+            let failure = (done < job.work.amount()).then_some(why);
+            let report = JobReport {
+                number: job.number,
+                done,
+                failure,
+                zone: job.work.zone(chart),
+                credits: 0,
+            };
+            turn.send(chart.government(self.portfolio.faction), Mail::JobEnded(Box::new(report)));
+            turn.emit(Event::JobEnded { player: turn.id(), job: number, done, failure });
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! A command's way: to the journal, which acknowledges it, and then to its receipt, which has its result.
+
+pub(crate) mod actions;
+mod translate;
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use orrery_client::wire::{self, Code, Problem, Role};
+use orrery_cluster::{Command, Outcome};
+use orrery_kernel::{Id, Tick};
+use orrery_model::sight::Receipt;
+use orrery_model::{Edict, Gain, Input, Mandate, REGISTRAR, Rejection, Stamp, Wish};
+use orrery_store::Packed;
+use tokio::sync::watch;
+use tokio::time::timeout;
+use translate::{Fault, Intent, Translator};
+
+use crate::accounts::Account;
+use crate::hub::Hub;
+use crate::problem::{Result, check_name, problem};
+use crate::reader::{Reader, fingerprint, forbidden};
+
+/// After this, a receipt that has not been seen may be one that is no longer kept.
+const RECEIPT_DUE: Duration = Duration::from_secs(3);
+/// Of a command, in the event that audits it.
+const MOST_AUDITED: usize = 1024;
+
+/// A command that is on its way to the journal.
+pub(crate) struct Submitted {
+    command: Command,
+    hub: Arc<Hub>,
+    account: Arc<Account>,
+    judged: Pin<Box<dyn Future<Output = Outcome> + Send>>,
+    /// Dropped once the journal has judged it.
+    turn: Option<watch::Sender<()>>,
+}
+
+/// Closes once the journal has judged a command.
+pub(crate) type Predecessor = watch::Receiver<()>;
+
+impl Reader {
+    pub fn submit(
+        &self,
+        client: u64,
+        sequence: u64,
+        given: &wire::Command,
+    ) -> Result<(Submitted, Predecessor)> {
+        let (gateway, text) =
+            (&self.gateway, serde_json::to_string(given).expect("a command is JSON"));
+        let account = match (&self.player, self.role) {
+            (Some(own), _) => own.clone(),
+            (_, Role::Operator) => gateway.account(REGISTRAR),
+            _ => return forbidden("an observer gives no commands"),
+        };
+        match sequence {
+            0 => return Err(problem(Code::Malformed, "sequence numbers begin at 1")),
+            1 => self.allowance.take_new_client()?,
+            _ => {}
+        }
+        let fingerprint = fingerprint(&text);
+        let stamp = Stamp {
+            account: account.id,
+            client,
+            sequence,
+            fingerprint: fingerprint as u32,
+            tick: Tick(0),
+        };
+        let translator = Translator { map: &gateway.map(), galaxy: &gateway.galaxy };
+        let (target, input) = match self.player {
+            Some(_) => self.route(stamp, translator.pilots(given))?,
+            None => (
+                REGISTRAR,
+                self.mandate((stamp, fingerprint), (given, text), translator.backends(given))?,
+            ),
+        };
+        gateway.meters.commands.fetch_add(1, Relaxed);
+        let (command, (turn, predecessor)) = (
+            Command { client, sequence, fingerprint, target, input: Packed::of(&input) },
+            watch::channel(()),
+        );
+        let judged = Box::pin(gateway.hub.submit(command.clone()));
+        Ok((
+            Submitted { command, hub: gateway.hub.clone(), account, judged, turn: Some(turn) },
+            predecessor,
+        ))
+    }
+
+    /// An action goes straight to the ship's zone, and all else to the player.
+    fn route(
+        &self,
+        stamp: Stamp,
+        intent: std::result::Result<Intent, Fault>,
+    ) -> Result<(Id, Input)> {
+        let wish = match intent {
+            Ok(Intent::Act(act)) => match self.zone_of(act.ship) {
+                Some(zone) => return Ok((zone.actor(), Input::Act(Box::new((stamp, act))))),
+                None if self
+                    .player
+                    .iter()
+                    .any(|own| own.read(|it| it.ships.contains_key(&act.ship))) =>
+                {
+                    Wish::Denied(Rejection::Travelling.into())
+                }
+                None => Wish::Denied(Rejection::NoSuchShip.into()),
+            },
+            Ok(Intent::Wish(wish)) => wish,
+            Err(Fault::Denied(denial)) => Wish::Denied(denial),
+            Err(Fault::Refused(problem)) => return Err(problem),
+        };
+        Ok((stamp.account, Input::Wish(Box::new((stamp, wish)))))
+    }
+
+    fn mandate(
+        &self,
+        (stamp, fingerprint): (Stamp, u64),
+        (given, mut text): (&wire::Command, String),
+        edict: std::result::Result<Edict, Fault>,
+    ) -> Result<Input> {
+        let key = translate::key_of(given)
+            .map(|it| check_name("key", it).map(|()| (it.into(), fingerprint)))
+            .transpose()?;
+        let edict = match edict {
+            Ok(edict) => edict,
+            Err(Fault::Denied(denial)) => Edict::Denied(denial),
+            Err(Fault::Refused(problem)) => return Err(problem),
+        };
+        // Metadata may be personal, and the chronology is for ever.
+        if let wire::Command::SetMetadata { entity, .. } = given {
+            text = serde_json::json!({"type": "set_metadata", "entity": entity}).to_string();
+        }
+        text.truncate(text.floor_char_boundary(MOST_AUDITED));
+        Ok(Input::Mandate(Box::new(Mandate {
+            stamp,
+            by: self.subject.as_str().into(),
+            text: text.into(),
+            key,
+            edict,
+        })))
+    }
+}
+
+impl Submitted {
+    /// Its tick, once it is durable. `before` is the command that the same connection sent before it.
+    pub async fn acknowledged(&mut self, before: Option<Predecessor>) -> Result<wire::Ack> {
+        let (mut outcome, sequence) = ((&mut self.judged).await, self.command.sequence);
+        if let (Outcome::OutOfSequence { last }, Some(mut before)) = (outcome, before)
+            && last < sequence
+        {
+            // It may have overtaken one that had to be sent again.
+            let _ = before.changed().await;
+            outcome = self.hub.submit(self.command.clone()).await;
+        }
+        self.turn = None;
+        let tick = match outcome {
+            Outcome::Accepted(tick) => tick,
+            Outcome::OutOfSequence { last } if sequence < last => self.receipt(None).await?.3,
+            Outcome::OutOfSequence { last } => {
+                let problem = problem(
+                    Code::OutOfSequence,
+                    format!("this client's next sequence number is {}", last + 1),
+                );
+                return Err(Problem { last_sequence: Some(last), ..problem });
+            }
+            Outcome::Conflict | Outcome::Busy => return Err(conflict()),
+        };
+        Ok(wire::Ack { sequence, tick: tick.0 })
+    }
+
+    /// It waits for as long as the galaxy is paused.
+    pub async fn outcome(
+        &mut self,
+        wire::Ack { sequence, tick }: wire::Ack,
+    ) -> Result<wire::Outcome> {
+        let verdict = self.receipt(Some(Tick(tick))).await?.4;
+        let (id, traded) = match verdict {
+            Ok(Gain::Made(id)) => (Some(id.to_string()), None),
+            Ok(Gain::Traded { units, credits }) => (None, Some((units, credits))),
+            _ => (None, None),
+        };
+        let (reason, (units, credits)) = (verdict.err().map(|it| it.to_string()), traded.unzip());
+        Ok(wire::Outcome { sequence, tick, accepted: verdict.is_ok(), reason, id, units, credits })
+    }
+
+    async fn receipt(&mut self, tick: Option<Tick>) -> Result<Receipt> {
+        let (Command { client, sequence, fingerprint, .. }, mut receipts) =
+            (&self.command, self.account.receipts.clone());
+        loop {
+            let _ =
+                timeout(RECEIPT_DUE, receipts.wait_for(|it| it.find(*client, *sequence).is_some()))
+                    .await;
+            let kept = receipts.borrow();
+            match kept.find(*client, *sequence) {
+                Some(receipt) if receipt.2 == *fingerprint as u32 => return Ok(receipt),
+                Some(_) => return Err(conflict()),
+                None if kept.have_lost(*client, *sequence, tick) => {
+                    return Err(problem(
+                        Code::Forgotten,
+                        "a command with this sequence number was taken, and its result is no longer kept",
+                    ));
+                }
+                None => {}
+            }
+        }
+    }
+}
+
+fn conflict() -> Problem {
+    problem(Code::Conflict, "this sequence number was used for another command")
+}

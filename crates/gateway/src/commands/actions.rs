@@ -1,0 +1,74 @@
+//! A ship's actions, between the wire's words and the sim's.
+
+use orrery_client::wire;
+use orrery_kernel::Id;
+use orrery_model::{Action, Facing, ItemId, Refusal, Vec2};
+
+const FACINGS: [wire::Facing; 4] =
+    [wire::Facing::Forward, wire::Facing::Left, wire::Facing::Backward, wire::Facing::Right];
+
+pub(crate) fn facing_to_wire(facing: Facing) -> wire::Facing {
+    FACINGS[facing as usize]
+}
+
+pub(crate) fn from_wire(action: &wire::Action) -> Result<Action, Refusal> {
+    use wire::Action as Wire;
+    let contact = |it: &String| Id::parse(it).ok_or(Refusal::NotAContact);
+    let own = |it: &String| Id::parse(it).ok_or(Refusal::NotYourShip);
+    let held = |it: &String| ItemId::parse(it).ok_or(Refusal::NotInHold);
+    Ok(match *action {
+        Wire::Move { forward, left } => Action::Move(Vec2::new(forward, left)),
+        Wire::Turn { rate } => Action::Turn(rate),
+        // To a millimetre, since the direction of a vanishing offset cannot be worked out.
+        Wire::Aim { x, y } => {
+            Action::Aim(Vec2::new((x * 1e3).round() / 1e3, (y * 1e3).round() / 1e3))
+        }
+        Wire::Target { contact: ref it } => Action::Target(it.as_ref().map(contact).transpose()?),
+        Wire::TargetBody { body } => Action::TargetBody(body),
+        Wire::Fire { group, held } => Action::Fire { group, held },
+        Wire::Switch { control, on } => Action::Switch { control, on },
+        Wire::Pull { control } => Action::Pull { control },
+        Wire::Analog { control, value } => Action::Analog { control, value },
+        Wire::Enable { fitting, on } => Action::Enable { fitting, on },
+        Wire::Override { fitting, on } => Action::Override { fitting, on },
+        Wire::Ping {} => Action::Ping,
+        Wire::Consume { ref item } => Action::Consume(held(item)?),
+        Wire::Dock { ref host } => Action::Dock(contact(host)?),
+        Wire::Undock {} => Action::Undock,
+        Wire::Tow { ref ship } => Action::Tow(ship.as_ref().map(own).transpose()?),
+        Wire::Transfer { lot, units, ref to } => Action::Transfer { lot, units, to: own(to)? },
+        Wire::Fit { ref item, at, facing } => {
+            Action::Fit { item: held(item)?, at, facing: Facing::ALL[facing as usize] }
+        }
+        Wire::Unfit { fitting } => Action::Unfit { fitting },
+    })
+}
+
+/// `None` for one that clients cannot send.
+pub(crate) fn to_wire(action: Action) -> Option<wire::Action> {
+    use wire::Action as Wire;
+    Some(match action {
+        Action::Move(it) => Wire::Move { forward: it.x, left: it.y },
+        Action::Turn(rate) => Wire::Turn { rate },
+        Action::Aim(it) => Wire::Aim { x: it.x, y: it.y },
+        Action::Target(it) => Wire::Target { contact: it.map(|it| it.to_string()) },
+        Action::TargetBody(body) => Wire::TargetBody { body },
+        Action::Fire { group, held } => Wire::Fire { group, held },
+        Action::Switch { control, on } => Wire::Switch { control, on },
+        Action::Pull { control } => Wire::Pull { control },
+        Action::Analog { control, value } => Wire::Analog { control, value },
+        Action::Enable { fitting, on } => Wire::Enable { fitting, on },
+        Action::Override { fitting, on } => Wire::Override { fitting, on },
+        Action::Ping => Wire::Ping {},
+        Action::Consume(item) => Wire::Consume { item: item.to_string() },
+        Action::Dock(host) => Wire::Dock { host: host.to_string() },
+        Action::Undock => Wire::Undock {},
+        Action::Tow(it) => Wire::Tow { ship: it.map(|it| it.to_string()) },
+        Action::Transfer { lot, units, to } => Wire::Transfer { lot, units, to: to.to_string() },
+        Action::Fit { item, at, facing } => {
+            Wire::Fit { item: item.to_string(), at, facing: facing_to_wire(facing) }
+        }
+        Action::Unfit { fitting } => Wire::Unfit { fitting },
+        _ => return None,
+    })
+}

@@ -1,0 +1,153 @@
+//! Subscriptions. Each sends the latest picture whenever its client can take one, so a slow client
+//! skips ticks, holds one old picture, and delays nobody.
+
+mod galaxy;
+mod ship;
+mod zone;
+
+use std::future::pending;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub(crate) use galaxy::GalaxyFeed;
+use orrery_client::wire::{Code, ServerMessage, Topic};
+use orrery_kernel::Id;
+use orrery_model::ZoneId;
+use tokio::time::timeout;
+pub(crate) use zone::ZoneFeed;
+
+use crate::accounts;
+use crate::chronicle::Cursor;
+use crate::picture::{Picture, Sheet};
+use crate::problem::{Result, not_found, problem};
+use crate::reader::Reader;
+use crate::session::Outlet;
+
+/// A client that has taken this long over one view gets a snapshot next.
+const STALE: Duration = Duration::from_secs(1);
+/// How often a quiet chronology sends its cursor, so that a client's is never an old one.
+const CURSOR_EVERY: Duration = Duration::from_secs(10);
+
+pub(crate) struct Subscription {
+    pub id: u64,
+    pub client: u64,
+    pub reader: Arc<Reader>,
+    pub outlet: Outlet,
+    pub shown: Option<Picture>,
+}
+
+impl Subscription {
+    /// Ends only with a problem.
+    pub async fn follow(&mut self, topic: Topic) -> Result<()> {
+        let reader = self.reader.clone();
+        match topic {
+            Topic::Zone { zone } => self.follow_zone(reader.gateway.zone(&zone)?).await,
+            Topic::Surroundings { ship } => self.follow_around(ship, false).await,
+            Topic::Ship { ship, zone: None } => self.follow_around(ship, true).await,
+            Topic::Ship { ship, zone: Some(zone) } => {
+                self.follow_ship(
+                    Id::parse(&ship).ok_or_else(|| not_found("ship", &ship))?,
+                    reader.gateway.zone(&zone)?,
+                )
+                .await
+            }
+            Topic::Account { player } => self.follow_account(player).await,
+            Topic::Galaxy {} => self.follow_galaxy().await,
+            Topic::Events { cursor } => self.follow_events(cursor).await,
+        }
+    }
+
+    async fn show(&mut self, picture: Picture) -> Result<()> {
+        // Another zone's worker may be a few ticks behind.
+        let tick = self.shown.as_ref().map_or(picture.tick, |it| it.tick);
+        if picture.tick >= tick {
+            // If this is dropped half done, a snapshot follows.
+            let (before, began) = (self.shown.take(), Instant::now());
+            for message in picture.messages(self.id, before.as_ref()) {
+                self.outlet.send_text(message).await?;
+            }
+            self.shown = (began.elapsed() < STALE).then_some(picture);
+        }
+        Ok(())
+    }
+
+    /// From zone to zone, with nothing in between.
+    async fn follow_around(&mut self, name: String, is_inside: bool) -> Result<()> {
+        let reader = self.reader.clone();
+        let own = reader.player.as_ref().ok_or_else(|| {
+            problem(Code::Malformed, "only a pilot can follow a ship; name a `zone`")
+        })?;
+        let (ship, mut portfolio) = (
+            Id::parse(&name).filter(|it| own.read(|own| own.ships.contains_key(it))),
+            own.portfolio.clone(),
+        );
+        let ship = ship
+            .ok_or_else(|| problem(Code::NotFound, format!("the player has no ship `{name}`")))?;
+        loop {
+            let zone: Option<ZoneId> = reader.zone_of(ship);
+            let moved = async {
+                while portfolio.changed().await.is_ok() && reader.zone_of(ship) == zone {}
+            };
+            let follow = async {
+                match zone {
+                    Some(zone) if is_inside => self.follow_ship(ship, zone).await,
+                    Some(zone) => self.follow_zone(zone).await,
+                    None => {
+                        let known = own.portfolio.borrow().as_ref().map(|it| it.0);
+                        let tick =
+                            known.max(self.shown.as_ref().map(|it| it.tick)).unwrap_or_default();
+                        self.show(Picture::still(tick, Default::default(), Vec::new())).await?;
+                        pending().await
+                    }
+                }
+            };
+            tokio::select! {
+                () = moved => {}
+                result = follow => return result,
+            }
+        }
+    }
+
+    async fn follow_account(&mut self, player: Option<String>) -> Result<()> {
+        let account = self.reader.account_of(player.as_deref()).await?;
+        let mut portfolio = account.portfolio.clone();
+        loop {
+            let latest = portfolio.borrow_and_update().clone().expect("it was waited for");
+            let ((tick, own), map, mut sheet) =
+                (&*latest, self.reader.gateway.map(), Sheet::default());
+            let summary = sheet.component("account", &accounts::summary(own, &map));
+            let mut rows = vec![sheet.row((0, 0), &account.id, &[summary])];
+            for (&ship, it) in &own.ships {
+                let holding = sheet.component("holding", &accounts::holding(ship, it, &map));
+                rows.push(sheet.row((1, ship.to_bits()), &ship, &[holding]));
+            }
+            for (&number, it) in &own.jobs {
+                let job = sheet.component("job", &map.undertaking(it));
+                rows.push(sheet.row((2, number), &format!("job:{number}"), &[job]));
+            }
+            self.show(Picture::still(*tick, sheet.into(), rows)).await?;
+            let _ = portfolio.changed().await;
+        }
+    }
+
+    async fn follow_events(&mut self, cursor: Option<String>) -> Result<()> {
+        let chronicle = &self.reader.gateway.chronicle;
+        let mut cursor = cursor.map_or_else(
+            || Ok(Cursor::at(chronicle.latest()?.chronicled.until)),
+            |it| Cursor::parse(&it),
+        )?;
+        let (mut view, mut sent_at) = (chronicle.view.subscribe(), None::<Instant>);
+        loop {
+            let page = chronicle.read(&mut cursor, &self.reader).await?;
+            if !page.events.is_empty() || sent_at.is_none_or(|it| it.elapsed() >= CURSOR_EVERY) {
+                self.outlet.send(&ServerMessage::Events { id: self.id, page }).await?;
+                sent_at = Some(Instant::now());
+            }
+            let _ = timeout(
+                CURSOR_EVERY,
+                view.wait_for(|it| it.as_ref().is_some_and(|it| it.chronicled.until > cursor.0)),
+            )
+            .await;
+        }
+    }
+}

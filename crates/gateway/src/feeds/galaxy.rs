@@ -1,0 +1,135 @@
+//! The map: every faction and system, with the traffic that each reader may know of.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use orrery_client::wire;
+use orrery_kernel::Tick;
+use orrery_model::sight::{Question, Traffic};
+use orrery_store::ShardId;
+
+use super::Subscription;
+use crate::gateway::Gateway;
+use crate::hub::{Seen, Watching};
+use crate::lock;
+use crate::picture::{Picture, Row, Sheet, Span};
+use crate::problem::Result;
+
+const PAUSE: Duration = Duration::from_secs(1);
+const TRAFFIC: usize = 2;
+
+/// By zone, and the latest tick of any.
+type Counts = (Vec<Option<(Traffic, ShardId)>>, Tick);
+
+pub(crate) struct GalaxyFeed {
+    counts: Arc<Mutex<Counts>>,
+    written: Mutex<Option<(Instant, Arc<Written>)>>,
+    _watching: Vec<Watching>,
+}
+
+struct Written {
+    tick: Tick,
+    sheet: Arc<Sheet>,
+    factions: Vec<Row>,
+    /// By zone, each with its traffic as a pilot is told it.
+    systems: Vec<(Row, Span)>,
+}
+
+impl GalaxyFeed {
+    fn watch(gateway: &Gateway) -> GalaxyFeed {
+        let atlas = gateway.map().atlas.clone();
+        let counts = Arc::new(Mutex::new((vec![None; atlas.systems().len()], Tick(0))));
+        let watch = |zone: orrery_model::ZoneId| {
+            let counts = counts.clone();
+            gateway.hub.watch(zone.actor(), &Question::Traffic, PAUSE, move |seen: Seen| {
+                let (zones, tick) = &mut *lock(&counts);
+                (zones[zone.index()], *tick) =
+                    (seen.open().map(|it| (it, seen.shard)), seen.tick.max(*tick));
+            })
+        };
+        GalaxyFeed {
+            _watching: atlas.zones().map(watch).collect(),
+            counts,
+            written: Mutex::default(),
+        }
+    }
+
+    /// `None` until every zone has answered.
+    fn latest(&self, gateway: &Gateway) -> Option<Arc<Written>> {
+        let mut written = lock(&self.written);
+        if written.as_ref().is_none_or(|it| it.0.elapsed() >= PAUSE) {
+            let ((counts, tick), map, mut sheet) =
+                (lock(&self.counts).clone(), gateway.map(), Sheet::default());
+            let counts: Vec<_> = counts.into_iter().collect::<Option<_>>()?;
+            let faction = |(number, it)| {
+                let faction = sheet.component("faction", &map.describe(it));
+                sheet.row((0, number), &format!("faction:{}", it.name), &[faction])
+            };
+            let factions = (0..).zip(&map.factions).map(faction).collect();
+            let system =
+                |(zone, (Traffic { ships, fleets, is_live }, shard)): (orrery_model::ZoneId, _)| {
+                    let all = wire::Traffic {
+                        fleets,
+                        ships: Some(ships),
+                        live: Some(is_live),
+                        shard: Some(shard),
+                    };
+                    let components = [
+                        sheet.component("system", &map.system(zone)),
+                        sheet.component("claim", &map.claim(zone)),
+                        sheet.component("traffic", &all),
+                    ];
+                    let row = sheet.row(
+                        (1, zone.0.into()),
+                        &format!("system:{}", map.zone_name(zone)),
+                        &components,
+                    );
+                    (
+                        row,
+                        sheet.component(
+                            "traffic",
+                            &wire::Traffic { fleets, ships: None, live: None, shard: None },
+                        ),
+                    )
+                };
+            let systems = map.atlas.zones().zip(counts).map(system).collect();
+            *written = Some((
+                Instant::now(),
+                Arc::new(Written { tick, sheet: sheet.into(), factions, systems }),
+            ));
+        }
+        written.as_ref().map(|it| it.1.clone())
+    }
+}
+
+impl Subscription {
+    pub(super) async fn follow_galaxy(&mut self) -> Result<()> {
+        let (reader, gateway) = (self.reader.clone(), self.reader.gateway.clone());
+        let feed = gateway.galaxy_feed.get_or((), || GalaxyFeed::watch(&gateway));
+        loop {
+            let Some(written) = feed.latest(&gateway) else {
+                tokio::time::sleep(PAUSE / 20).await;
+                continue;
+            };
+            let systems = gateway.map().atlas.clone();
+            let as_known = |(zone, &(mut row, for_pilots)): (_, &(Row, Span))| {
+                if reader.player.is_some() {
+                    row.components[TRAFFIC] =
+                        if reader.may_know_occupancy(zone) { for_pilots } else { Span::default() };
+                }
+                row
+            };
+            let rows = written
+                .factions
+                .iter()
+                .copied()
+                .chain(systems.zones().zip(&written.systems).map(as_known))
+                .collect();
+            // The tick at which hidden traffic last changed would tell of it.
+            let now = gateway.chronicle.latest().map_or(Tick(0), |it| it.chronicled.until);
+            let tick = if reader.player.is_some() { now } else { now.max(written.tick) };
+            self.show(Picture::still(tick, written.sheet.clone(), rows)).await?;
+            tokio::time::sleep(PAUSE).await;
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! One ship from the inside.
+
+use std::time::Duration;
+
+use orrery_client::wire;
+use orrery_kernel::{Id, Tick};
+use orrery_model::sight::{Dossier, Question};
+use orrery_model::{Lot, ZoneId};
+use tokio::sync::watch;
+
+use super::Subscription;
+use crate::commands::actions;
+use crate::picture::{Picture, Sheet, Span, rounded};
+use crate::problem::Result;
+
+const PAUSE: Duration = Duration::from_millis(200);
+/// Of each list, so that the ship fits in a message.
+const MOST_LISTED: usize = 200;
+
+impl Subscription {
+    pub(super) async fn follow_ship(&mut self, ship: Id, zone: ZoneId) -> Result<()> {
+        let ((tell, mut latest), player) = (watch::channel(None), self.reader.player_id());
+        let hear = move |seen| drop(tell.send_replace(Some(seen)));
+        let _watching = self.reader.gateway.hub.watch(
+            zone.actor(),
+            &Question::Dossier { ship, player },
+            PAUSE,
+            hear,
+        );
+        loop {
+            let _ = latest.changed().await;
+            let picture = latest.borrow().as_ref().map(|seen| draw(seen.tick, ship, seen.open()));
+            self.show(picture.expect("it has changed")).await?;
+        }
+    }
+}
+
+fn draw(tick: Tick, ship: Id, dossier: Option<Dossier>) -> Picture {
+    let Some(Dossier {
+        cells,
+        hull_hp: [hp, most_hp],
+        power,
+        fittings,
+        cargo,
+        contacts,
+        adverts,
+        loose,
+    }) = dossier
+    else {
+        return Picture::still(tick, Default::default(), Vec::new());
+    };
+    let lot = |lot: &Lot| wire::Lot {
+        kind: lot.kind().to_string(),
+        units: if let Lot::Stack { units, .. } = lot { *units } else { 1 },
+        item: if let Lot::Item(item) = lot { Some(item.id.to_string()) } else { None },
+    };
+    let advert = |it: orrery_model::Advert| {
+        let range = it.range.map(|it| [*it.start(), *it.end()]);
+        Some(wire::Advert {
+            id: it.id,
+            action: actions::to_wire(it.action)?,
+            range,
+            available: it.is_available,
+        })
+    };
+    let sensors = wire::Sensors {
+        contacts: contacts.iter().take(MOST_LISTED).map(Id::to_string).collect(),
+        loose: loose
+            .iter()
+            .take(MOST_LISTED)
+            .map(|(kind, at)| (kind.to_string(), at.x.round(), at.y.round()))
+            .collect(),
+    };
+    let power =
+        power.map(|it| [it.charge_j, it.capacity_j, it.output_w, it.drawn_w].map(f64::round));
+    let (mut sheet, places) = (Sheet::default(), cells.iter().map(|it| it.0).collect());
+    let components = [
+        sheet.component("hull", &wire::Hull { cells: places, hp: hp.round(), most_hp }),
+        sheet.component("heat", &Vec::from_iter(cells.iter().map(|it| it.1.round() as i64))),
+        sheet.component("armour", &Vec::from_iter(cells.iter().map(|it| it.2.round() as i64))),
+        power.map_or(Span::default(), |[charge, capacity, output, drawn]| {
+            sheet.component("power", &wire::Power { charge, capacity, output, drawn })
+        }),
+        sheet.component("cargo", &Vec::from_iter(cargo.iter().take(MOST_LISTED).map(lot))),
+        sheet.component("sensors", &sensors),
+        sheet.component(
+            "actions",
+            &Vec::from_iter(adverts.into_iter().filter_map(advert).take(MOST_LISTED)),
+        ),
+    ];
+    let (mut rows, parent) =
+        (vec![sheet.row((0, 0), &ship, &components)], sheet.component("parent", &ship));
+    for (number, (fitting, cells, running)) in (0..).zip(fittings) {
+        let (item, facing) = (fitting.item, actions::facing_to_wire(fitting.facing));
+        let (kind, quality, hp) =
+            (item.kind.to_string(), rounded(item.quality), item.durability_hp.round());
+        let fitting = sheet.component(
+            "fitting",
+            &wire::Fitting { number, kind, cells, facing, quality, hp, running },
+        );
+        rows.push(sheet.row((1, number.into()), &item.id.to_string(), &[parent, fitting]));
+    }
+    Picture::still(tick, sheet.into(), rows)
+}

@@ -1,0 +1,251 @@
+//! The gateway's end of its shard's port: watches with their answers, and commands with theirs.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use orrery_client::wire::{Code, Problem};
+use orrery_cluster::{Answer, Command, Outcome};
+use orrery_kernel::{Id, Tick, codec};
+use orrery_model::Input;
+use orrery_model::sight::Question;
+use orrery_shard::{Bulletin, Hatch, Watch};
+use orrery_store::{Packed, ShardId};
+use serde::de::DeserializeOwned;
+use tokio::sync::oneshot;
+use tokio::time::{sleep, timeout};
+
+use crate::lock;
+use crate::problem::{Result, problem};
+
+/// Longer than a recovery takes.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(15);
+/// A command or its answer is lost only with a shard.
+const RESEND_AFTER: Duration = Duration::from_secs(1);
+const BUSY_FOR: Duration = Duration::from_millis(50);
+
+pub(crate) struct Hub {
+    hatch: Hatch,
+    serial: AtomicU64,
+    watches: Mutex<HashMap<u64, Slot>>,
+    commands: Mutex<HashMap<Key, Vec<oneshot::Sender<Outcome>>>>,
+}
+
+/// A command's client, sequence and fingerprint.
+type Key = (u64, u64, u64);
+
+/// An answer.
+pub(crate) struct Seen {
+    pub tick: Tick,
+    pub shard: ShardId,
+    bytes: Vec<u8>,
+}
+
+impl Seen {
+    /// `None` if there is no such actor, or the question is not for it.
+    pub fn open<T: DeserializeOwned>(&self) -> Option<T> {
+        codec::from_frame(&self.bytes).ok()
+    }
+}
+
+struct Slot {
+    /// Of the last answer.
+    last: Option<(Tick, ShardId, u32)>,
+    /// Runs under the hub's lock, so it must be quick, and must not start or end a watch.
+    hear: Box<dyn FnMut(Seen) + Send>,
+}
+
+/// Ends its watch when dropped.
+pub(crate) struct Watching {
+    hub: Arc<Hub>,
+    watch: Watch,
+}
+
+impl Watching {
+    pub fn rephrase(&mut self, question: &Question) {
+        (self.watch.question, self.watch.edition) =
+            (codec::to_frame(question).into(), self.watch.edition + 1);
+        self.hub.hatch.watch(self.watch.clone());
+    }
+}
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        lock(&self.hub.watches).remove(&self.watch.key);
+        self.hub.hatch.forget(self.watch.key);
+    }
+}
+
+pub(crate) fn unanswered() -> Problem {
+    problem(Code::Unavailable, "the galaxy does not answer; it may be recovering")
+}
+
+impl Hub {
+    pub fn new(hatch: Hatch) -> Arc<Hub> {
+        Arc::new(Hub {
+            hatch,
+            serial: AtomicU64::new(1),
+            watches: Default::default(),
+            commands: Default::default(),
+        })
+    }
+
+    /// `hear` is never given an answer older than its last.
+    pub fn watch(
+        self: &Arc<Self>,
+        actor: Id,
+        question: &Question,
+        pause: Duration,
+        hear: impl FnMut(Seen) + Send + 'static,
+    ) -> Watching {
+        let (key, is_polled) =
+            (self.serial.fetch_add(1, Relaxed), matches!(question, Question::Chart));
+        let watch = Watch {
+            key,
+            edition: 0,
+            actor,
+            question: codec::to_frame(question).into(),
+            pause,
+            is_polled,
+        };
+        lock(&self.watches).insert(key, Slot { last: None, hear: Box::new(hear) });
+        self.hatch.watch(watch.clone());
+        Watching { hub: self.clone(), watch }
+    }
+
+    /// Once.
+    pub async fn ask<T: DeserializeOwned>(
+        self: &Arc<Self>,
+        actor: Id,
+        question: Question,
+    ) -> Result<Option<(Tick, T)>> {
+        let (tell, answer) = oneshot::channel();
+        let mut tell = Some(tell);
+        let _watching = self.watch(actor, &question, PATIENCE, move |seen| {
+            drop(tell.take().map(|it| it.send(seen)))
+        });
+        let seen =
+            timeout(PATIENCE, answer).await.ok().and_then(|it| it.ok()).ok_or_else(unanswered)?;
+        Ok(seen.open().map(|it| (seen.tick, it)))
+    }
+
+    /// Of an actor that always has an answer.
+    pub async fn ask_sure<T: DeserializeOwned>(
+        self: &Arc<Self>,
+        actor: Id,
+        question: Question,
+    ) -> Result<(Tick, T)> {
+        self.ask(actor, question).await?.ok_or_else(unanswered)
+    }
+
+    pub fn hear(&self, Bulletin { shard, tick, sightings }: Bulletin) {
+        let mut watches = lock(&self.watches);
+        for sighting in sightings {
+            let now = (tick, shard, sighting.edition);
+            if let Some(slot) = watches
+                .get_mut(&sighting.key)
+                .filter(|it| it.last.is_none_or(|last| last.0 <= tick && last != now))
+            {
+                slot.last = Some(now);
+                (slot.hear)(Seen { tick, shard, bytes: sighting.answer });
+            }
+        }
+    }
+
+    pub fn answered(&self, Answer { client, sequence, fingerprint, outcome }: Answer) {
+        let waiting = lock(&self.commands).remove(&(client, sequence, fingerprint));
+        waiting.into_iter().flatten().for_each(|it| _ = it.send(outcome));
+    }
+
+    /// Sends it now, so that commands keep their order, and again until the journal has judged it.
+    pub fn submit(self: &Arc<Self>, command: Command) -> impl Future<Output = Outcome> + use<> {
+        let (hub, mut attempt) = (self.clone(), self.attempt(&command));
+        async move {
+            loop {
+                match timeout(RESEND_AFTER, &mut attempt.answer).await {
+                    Ok(Ok(Outcome::Busy)) => sleep(BUSY_FOR).await,
+                    Ok(Ok(outcome)) => return outcome,
+                    _ => {}
+                }
+                attempt = hub.attempt(&command);
+            }
+        }
+    }
+
+    fn attempt(self: &Arc<Self>, command: &Command) -> Attempt {
+        let ((tell, answer), key) =
+            (oneshot::channel(), (command.client, command.sequence, command.fingerprint));
+        let mut commands = lock(&self.commands);
+        commands.entry(key).or_default().push(tell);
+        self.hatch.submit(command.clone());
+        Attempt { hub: self.clone(), key, answer }
+    }
+
+    /// Journals an input that does no harm twice, and returns its tick.
+    pub async fn journal(self: &Arc<Self>, target: Id, input: &Input) -> Tick {
+        let (client, sequence) = (Command::REPEATABLE, self.serial.fetch_add(1, Relaxed));
+        match self
+            .submit(Command { client, sequence, fingerprint: 0, target, input: Packed::of(input) })
+            .await
+        {
+            Outcome::Accepted(tick) => tick,
+            _ => unreachable!("a repeatable input is never refused"),
+        }
+    }
+
+    pub async fn last_sequence(self: &Arc<Self>, client: u64) -> Result<u64> {
+        // No command has the number 0, so the journal says which it has come to.
+        let probe = Command {
+            client,
+            sequence: 0,
+            fingerprint: 0,
+            target: Id::root(0),
+            input: Packed(Vec::new()),
+        };
+        match timeout(PATIENCE, self.submit(probe)).await {
+            Ok(Outcome::OutOfSequence { last }) => Ok(last),
+            _ => Err(unanswered()),
+        }
+    }
+}
+
+/// Takes itself off the list when it is given up.
+struct Attempt {
+    hub: Arc<Hub>,
+    key: Key,
+    answer: oneshot::Receiver<Outcome>,
+}
+
+impl Drop for Attempt {
+    fn drop(&mut self) {
+        self.answer.close();
+        let mut commands = lock(&self.hub.commands);
+        if commands.get(&self.key).is_some_and(|waiting| waiting.iter().all(|it| it.is_closed())) {
+            commands.remove(&self.key);
+        }
+    }
+}
+
+/// One of each, for as long as anyone holds it.
+pub(crate) struct Shared<K, T>(Mutex<HashMap<K, std::sync::Weak<T>>>);
+
+impl<K, T> Default for Shared<K, T> {
+    fn default() -> Self {
+        Shared(Default::default())
+    }
+}
+
+impl<K: std::hash::Hash + Eq, T> Shared<K, T> {
+    pub fn get_or(&self, key: K, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut all = lock(&self.0);
+        all.get(&key).and_then(std::sync::Weak::upgrade).unwrap_or_else(|| {
+            if all.len() == all.capacity() {
+                all.retain(|_, it| it.strong_count() > 0);
+            }
+            let made = Arc::new(make());
+            all.insert(key, Arc::downgrade(&made));
+            made
+        })
+    }
+}

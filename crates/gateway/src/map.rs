@@ -1,0 +1,127 @@
+//! The chart, in a form that threads can share, and the names that clients use for what is on it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use orrery_client::wire;
+use orrery_model::sight::Undertaking;
+use orrery_model::{
+    Atlas, Chart, Claim, Faction, FactionId, Job, Standing, StationId, StationSite, Work, ZoneId,
+};
+
+pub(crate) struct Map {
+    pub atlas: Arc<Atlas>,
+    pub factions: Vec<Faction>,
+    pub stations: Vec<StationSite>,
+    /// By zone.
+    pub claims: Vec<Claim>,
+    /// By faction.
+    pub governments: Vec<orrery_kernel::Id>,
+    zones: HashMap<String, ZoneId>,
+}
+
+impl Map {
+    pub fn of(chart: Chart) -> Map {
+        Map {
+            claims: chart.atlas.zones().map(|zone| chart.claim(zone).clone()).collect(),
+            governments: chart.faction_ids().map(|it| chart.government(it)).collect(),
+            zones: chart
+                .atlas
+                .zones()
+                .map(|zone| (chart.zone_name(zone).to_string(), zone))
+                .collect(),
+            atlas: chart.atlas,
+            factions: chart.factions,
+            stations: chart.stations,
+        }
+    }
+
+    pub fn zone(&self, name: &str) -> Option<ZoneId> {
+        self.zones.get(name).copied()
+    }
+
+    pub fn faction(&self, name: &str) -> Option<FactionId> {
+        self.factions.iter().position(|it| *it.name == *name).map(|it| FactionId(it as u16))
+    }
+
+    pub fn zone_name(&self, zone: ZoneId) -> String {
+        self.atlas.system(zone).name.to_string()
+    }
+
+    pub fn faction_name(&self, faction: FactionId) -> String {
+        self.factions[faction.index()].name.to_string()
+    }
+
+    pub fn system(&self, zone: ZoneId) -> wire::System {
+        let system = self.atlas.system(zone);
+        let gates = system.exits.iter().map(|&it| self.zone_name(it)).collect();
+        wire::System {
+            name: self.zone_name(zone),
+            position: [system.position.x, system.position.y],
+            gates,
+        }
+    }
+
+    pub fn claim(&self, zone: ZoneId) -> wire::Claim {
+        let (claim, name) = (&self.claims[zone.index()], |it: Option<FactionId>| {
+            it.map(|it| self.faction_name(it))
+        });
+        wire::Claim {
+            owner: name(claim.owner),
+            toll: claim
+                .owner
+                .map_or(0, |owner| claim.toll.unwrap_or(self.factions[owner.index()].toll)),
+            blockade: name(claim.blockade),
+            siege: name(claim.siege),
+            stations: claim.stations.iter().map(|it| it.0.to_string()).collect(),
+        }
+    }
+
+    pub fn describe(&self, faction: &Faction) -> wire::Faction {
+        let enemies =
+            self.factions.iter().zip(&faction.standings).filter(|it| *it.1 == Standing::Hated);
+        wire::Faction {
+            name: faction.name.to_string(),
+            at_war_with: enemies.map(|it| it.0.name.to_string()).collect(),
+            corporations: faction.corporations.iter().map(ToString::to_string).collect(),
+        }
+    }
+
+    /// A station that is newer than this map is in no system yet.
+    pub fn job(&self, job: &Job) -> wire::Job {
+        let home = |it: StationId| {
+            self.stations.get(it.0 as usize).map_or(String::new(), |it| self.zone_name(it.zone))
+        };
+        let (zone, station) = match job.work {
+            Work::Haul { destination: it, .. } | Work::Mine { home: it, .. } | Work::Tow(it) => {
+                (home(it), Some(it.0.to_string()))
+            }
+            Work::Survey(zone) | Work::Patrol(zone) | Work::Wander(zone) => {
+                (self.zone_name(zone), None)
+            }
+        };
+        let (good, origin) = match &job.work {
+            Work::Haul { good, origin, .. } => (Some(good.to_string()), Some(home(*origin))),
+            _ => (None, None),
+        };
+        let (id, trade, &Job { priority, reward, .. }) =
+            (job.number.unwrap_or_default().to_string(), job.work.trade().to_string(), job);
+        wire::Job {
+            id,
+            trade,
+            zone,
+            station,
+            good,
+            origin,
+            amount: job.work.amount(),
+            done: 0,
+            priority,
+            reward,
+            deadline: None,
+        }
+    }
+
+    pub fn undertaking(&self, Undertaking { job, done, deadline }: &Undertaking) -> wire::Job {
+        wire::Job { done: *done, deadline: Some(deadline.0), ..self.job(job) }
+    }
+}

@@ -1,0 +1,257 @@
+//! Views. Each component is written as JSON once, however many read it, and a change is found by comparing text.
+
+use std::sync::Arc;
+
+use orrery_client::wire::MOST_BYTES;
+use orrery_kernel::Tick;
+use serde::Serialize;
+
+const MOST_COMPONENTS: usize = 7;
+
+/// A piece of a sheet. The empty one is a component that is not there.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Span(u32, u32);
+
+#[derive(Default)]
+pub(crate) struct Sheet(Vec<u8>);
+
+/// One entity. A component has the same place in every row with the same key.
+#[derive(Clone, Copy)]
+pub(crate) struct Row {
+    /// Rows ascend by it, and a parent's is below its children's.
+    key: (u8, u64),
+    id: Span,
+    pub components: [Span; MOST_COMPONENTS],
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Picture {
+    pub tick: Tick,
+    /// What else each message says, as JSON members with a comma before each.
+    pub heading: String,
+    /// Whether a message is due for each tick, even if nothing has changed.
+    pub is_ticking: bool,
+    pub sheet: Arc<Sheet>,
+    pub rows: Vec<Row>,
+}
+
+/// To a thousandth, which is all that anyone needs, and half the text.
+pub(crate) fn rounded(value: f64) -> f64 {
+    if value.is_finite() { (value * 1000.0).round() / 1000.0 } else { 0.0 }
+}
+
+impl Sheet {
+    fn write(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Span {
+        let start = self.0.len() as u32;
+        write(&mut self.0);
+        Span(start, self.0.len() as u32)
+    }
+
+    /// `name` is that of a field of [`Entity`](orrery_client::wire::Entity), and `value` of its type.
+    pub fn component(&mut self, name: &str, value: &impl Serialize) -> Span {
+        self.write(|text| {
+            [",\"", name, "\":"].iter().for_each(|it| text.extend(it.as_bytes()));
+            serde_json::to_writer(text, value).expect("a component is JSON");
+        })
+    }
+
+    pub fn row(&mut self, key: (u8, u64), id: &impl Serialize, given: &[Span]) -> Row {
+        let id = self.write(|text| serde_json::to_writer(text, id).expect("an id is JSON"));
+        Row {
+            key,
+            id,
+            components: std::array::from_fn(|place| given.get(place).copied().unwrap_or_default()),
+        }
+    }
+
+    #[inline]
+    fn at(&self, Span(start, end): Span) -> &[u8] {
+        &self.0[start as usize..end as usize]
+    }
+}
+
+impl Picture {
+    /// Of what has no clock of its own.
+    pub fn still(tick: Tick, sheet: Arc<Sheet>, rows: Vec<Row>) -> Picture {
+        Picture {
+            tick,
+            heading: r#","dilation":1,"applied":0"#.into(),
+            is_ticking: false,
+            sheet,
+            rows,
+        }
+    }
+
+    /// The messages that bring a subscription here from `before`, or else from nothing.
+    pub fn messages(&self, id: u64, before: Option<&Picture>) -> Vec<String> {
+        let mut post = Post {
+            id,
+            picture: self,
+            is_snapshot: before.is_none(),
+            done: Vec::new(),
+            text: Vec::new(),
+            list: None,
+        };
+        let (mut old, nothing) =
+            (before.map_or(&[][..], |it| &it.rows).iter().peekable(), Sheet::default());
+        let (sheet, old_sheet) = (&*self.sheet, before.map_or(&nothing, |it| &it.sheet));
+        let mut pairs = Vec::with_capacity(self.rows.len());
+        for row in &self.rows {
+            while let Some(gone) = old.next_if(|it| it.key < row.key) {
+                post.add("removed", &[old_sheet.at(gone.id)]);
+            }
+            let mut was = old.next_if(|it| it.key == row.key);
+            // A change cannot say that a component has gone, so such an entity is sent afresh.
+            let has_lost = |was: &Row| {
+                was.components
+                    .iter()
+                    .zip(&row.components)
+                    .any(|(old, new)| old.0 != old.1 && new.0 == new.1)
+            };
+            if let Some(was) =
+                was.take_if(|was| has_lost(was) || old_sheet.at(was.id) != sheet.at(row.id))
+            {
+                post.add("removed", &[old_sheet.at(was.id)]);
+            }
+            pairs.push((row, was));
+        }
+        old.for_each(|gone| post.add("removed", &[old_sheet.at(gone.id)]));
+        for (row, was) in pairs {
+            let mut pieces = [&b""[..]; MOST_COMPONENTS + 3];
+            for (place, &new) in row.components.iter().enumerate().filter(|it| it.1.0 != it.1.1) {
+                if was.is_none_or(|was| old_sheet.at(was.components[place]) != sheet.at(new)) {
+                    pieces[place + 2] = sheet.at(new);
+                }
+            }
+            if was.is_none() || pieces.iter().any(|it| !it.is_empty()) {
+                (pieces[0], pieces[1], pieces[MOST_COMPONENTS + 2]) =
+                    (br#"{"id":"#, sheet.at(row.id), b"}");
+                post.add("changed", &pieces);
+            }
+        }
+        let is_news = before.is_none_or(|it| {
+            it.heading != self.heading || (self.is_ticking && it.tick != self.tick)
+        });
+        if is_news || post.list.is_some() {
+            post.close(false);
+        }
+        post.done
+    }
+}
+
+/// Fills messages up to the limit.
+struct Post<'a> {
+    id: u64,
+    picture: &'a Picture,
+    is_snapshot: bool,
+    done: Vec<String>,
+    text: Vec<u8>,
+    /// The list that is open in it.
+    list: Option<&'static str>,
+}
+
+impl Post<'_> {
+    fn open(&mut self) {
+        let (Picture { tick, heading, .. }, mut numbers) = (self.picture, [itoa::Buffer::new(); 2]);
+        let ([id, at], snapshot) = (
+            &mut numbers,
+            if std::mem::take(&mut self.is_snapshot) { r#","snapshot":true"# } else { "" },
+        );
+        self.text.reserve(2048);
+        [
+            r#"{"type":"view","id":"#,
+            id.format(self.id),
+            r#","tick":"#,
+            at.format(tick.0),
+            heading,
+            snapshot,
+        ]
+        .iter()
+        .for_each(|it| self.text.extend(it.as_bytes()));
+    }
+
+    fn add(&mut self, list: &'static str, pieces: &[&[u8]]) {
+        const ENDING: usize = 32;
+        if self.list.is_some()
+            && self.text.len() + pieces.iter().map(|it| it.len()).sum::<usize>() + ENDING
+                > MOST_BYTES
+        {
+            self.close(true);
+        }
+        match self.list.replace(list) {
+            Some(open) if open == list => self.text.push(b','),
+            open => {
+                if open.is_some() {
+                    self.text.push(b']')
+                } else {
+                    self.open()
+                }
+                [",\"", list, "\":["].iter().for_each(|it| self.text.extend(it.as_bytes()));
+            }
+        }
+        pieces.iter().for_each(|it| self.text.extend_from_slice(it));
+    }
+
+    fn close(&mut self, has_more: bool) {
+        if self.list.take().is_some() {
+            self.text.push(b']')
+        } else {
+            self.open()
+        }
+        self.text.extend(if has_more { &br#","more":true}"#[..] } else { b"}" });
+        self.done.push(String::from_utf8(std::mem::take(&mut self.text)).expect("it is all JSON"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use orrery_client::wire::{Entity, ServerMessage};
+    use orrery_kernel::{Dice, Id};
+
+    use super::*;
+
+    fn apply(messages: Vec<String>, all: &mut BTreeMap<String, Entity>) -> usize {
+        for (place, text) in messages.iter().enumerate() {
+            assert!(text.len() <= MOST_BYTES);
+            let Ok(ServerMessage::View(view)) = serde_json::from_str(text) else {
+                panic!("{text}")
+            };
+            assert_eq!(view.more, place + 1 < messages.len());
+            all.retain(|id, _| !view.snapshot && !view.removed.contains(id));
+            view.changed.iter().for_each(|it| all.entry(it.id.clone()).or_default().update(it));
+        }
+        messages.len()
+    }
+
+    #[test]
+    fn a_snapshot_and_its_changes_equal_a_fresh_snapshot() {
+        let mut dice = Dice::new(1, Id::root(0), "pictures", Tick(0));
+        let (mut before, mut followed, mut most_parts) = (None, BTreeMap::new(), 0);
+        for tick in 0..40 {
+            let (mut sheet, mut rows) = (Sheet::default(), Vec::new());
+            for key in 0..*dice.pick(&[0, 5, 5, 400]) {
+                let firing = if dice.below(4) == 0 {
+                    Span::default()
+                } else {
+                    sheet.component("firing", &(dice.below(2) == 0))
+                };
+                let heat = sheet.component("heat", &vec![dice.below(2) as f64; 100]);
+                rows.extend(
+                    (dice.below(5) > 0)
+                        .then(|| sheet.row((0, key), &format!("<{key}\">"), &[firing, heat])),
+                );
+            }
+            let (picture, mut fresh) =
+                (Picture::still(Tick(tick), sheet.into(), rows), BTreeMap::new());
+            apply(picture.messages(1, before.as_ref()), &mut followed);
+            most_parts = most_parts.max(apply(picture.messages(1, None), &mut fresh));
+            assert_eq!(followed, fresh);
+            assert_eq!(fresh.len(), picture.rows.len());
+            assert!(picture.messages(1, Some(&picture)).is_empty());
+            before = Some(picture);
+        }
+        assert!(most_parts > 1);
+    }
+}

@@ -1,0 +1,78 @@
+//! What a gateway is started with.
+
+use std::error::Error;
+use std::net::SocketAddr;
+
+use orrery_client::framing;
+use ring::rand::{SecureRandom, SystemRandom};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Settings {
+    pub scenario: String,
+    /// For TCP and UDP alike.
+    pub listen: SocketAddr,
+    /// Whether other shards of this machine listen there too.
+    pub shares_port: bool,
+    pub secrets: Secrets,
+    /// Whether HTTP has TLS too. QUIC always does.
+    pub has_tls: bool,
+    /// Besides its own.
+    pub origins: Vec<String>,
+    pub most_connections: usize,
+    /// A pilot's messages in a second.
+    pub rate: u32,
+    pub dilates: bool,
+}
+
+/// A store keeps one of these, for when none is configured.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Secrets {
+    /// Signs tokens.
+    pub secret: String,
+    pub identity: Identity,
+}
+
+/// In PEM.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Identity {
+    pub certificates: String,
+    pub key: String,
+}
+
+impl Secrets {
+    /// With a self-signed certificate for `localhost`.
+    pub fn generate() -> Result<Secrets, Box<dyn Error>> {
+        let mut random = [0u8; 32];
+        SystemRandom::new().fill(&mut random).map_err(|_| "the system gives no random numbers")?;
+        let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
+        let identity =
+            Identity { certificates: made.cert.pem(), key: made.signing_key.serialize_pem() };
+        Ok(Secrets { secret: random.iter().map(|byte| format!("{byte:02x}")).collect(), identity })
+    }
+}
+
+impl Identity {
+    /// Says what is wrong with it, if it cannot be used.
+    pub fn check(&self) -> Result<(), Box<dyn Error>> {
+        self.tls(b"").map(drop)
+    }
+
+    pub(crate) fn tls(&self, protocol: &[u8]) -> Result<rustls::ServerConfig, Box<dyn Error>> {
+        let chain = CertificateDer::pem_slice_iter(self.certificates.as_bytes())
+            .collect::<Result<Vec<_>, _>>();
+        let chain = chain
+            .ok()
+            .filter(|it| !it.is_empty())
+            .ok_or("the certificate file holds no PEM certificate")?;
+        let key = PrivateKeyDer::from_pem_slice(self.key.as_bytes())
+            .map_err(|_| "the key file holds no unencrypted PEM key")?;
+        let builder = rustls::ServerConfig::builder_with_provider(framing::provider())
+            .with_safe_default_protocol_versions()?;
+        let mut config = builder.with_no_client_auth().with_single_cert(chain, key)?;
+        config.alpn_protocols = vec![protocol.into()];
+        Ok(config)
+    }
+}

@@ -1,0 +1,177 @@
+//! What players and a game's backend ask for, and what they are told.
+
+use std::fmt;
+
+use orrery_kernel::{Id, Tick};
+use serde::{Deserialize, Serialize};
+
+use crate::{Bid, FactionId, Name, Refusal, Rejection, Routing, StationId, Steering, ZoneId};
+
+/// Creates the players, and takes the backend's commands. It is the last root, so that it shifts no other id.
+pub const REGISTRAR: Id = Id::root(Id::MAX_ROOTS - 1);
+/// A player's own id comes first, and those of its journeys follow.
+pub const IDS_PER_PLAYER: u64 = 1 << 20;
+
+/// The player that an id belongs to, as its own or as one of its journeys'.
+#[inline]
+pub fn player_behind(id: Id) -> Option<Id> {
+    let counter =
+        id.counter().checked_sub(1).filter(|_| id.root_index() == REGISTRAR.root_index())?;
+    Id::of(id.root_index(), counter - counter % IDS_PER_PLAYER + 1)
+}
+
+/// Names one command, wherever it is passed on to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// The player or the registrar, which keeps its receipt.
+    pub account: Id,
+    pub client: u64,
+    pub sequence: u64,
+    pub fingerprint: u32,
+    /// Set by the actor that first takes it.
+    pub tick: Tick,
+}
+
+pub type Verdict = Result<Gain, Denial>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Gain {
+    Done,
+    /// A player, a ship or a journey.
+    Made(Id),
+    Traded {
+        units: u64,
+        credits: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Denial {
+    Order(Rejection),
+    Action(Refusal),
+}
+
+impl From<Rejection> for Denial {
+    fn from(rejection: Rejection) -> Denial {
+        Denial::Order(rejection)
+    }
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Denial::Order(it) => it.serialize(f),
+            Denial::Action(it) => it.serialize(f),
+        }
+    }
+}
+
+/// A player's command, other than an action in a live zone.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Wish {
+    /// It names what does not exist, or is not a player's to give. It still has its place in the sequence.
+    Denied(Denial),
+    Nothing,
+    Order(Id, Duty),
+    /// The ships leave their fleets for this one. With `from`, all must be in that fleet.
+    Form {
+        fleet: Name,
+        ships: Vec<Id>,
+        from: Option<Name>,
+    },
+    Disband(Name),
+    Travel {
+        party: Party,
+        to: ZoneId,
+        routing: Routing,
+        purse: Option<u64>,
+    },
+    Steer(Id, Steering),
+    TakeJob(u64),
+    AbandonJob(u64),
+    Join(Option<Id>),
+    GiveCredits(Name, u64),
+    GiveShip(Name, Id),
+    SetToll(ZoneId, Option<u64>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Party {
+    Ship(Id),
+    Fleet(Name),
+}
+
+/// What one ship can be ordered to do where it is.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Duty {
+    Dock(StationId),
+    Undock,
+    Buy(Bid),
+    Sell(Bid),
+    Repair,
+    Mine,
+    Survey,
+    Patrol,
+    Tow(StationId),
+}
+
+/// A backend's command.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Mandate {
+    pub stamp: Stamp,
+    /// These two are for the audit: whose token it came with, and what it said.
+    pub by: Name,
+    pub text: Name,
+    /// With the fingerprint of what it was first used for.
+    pub key: Option<(Name, u64)>,
+    pub edict: Edict,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Edict {
+    Denied(Denial),
+    Nothing,
+    Enrol(Name, FactionId),
+    Player(Name, Measure),
+    Spawn {
+        zone: ZoneId,
+        design: Name,
+        owner: Owner,
+    },
+    Ship {
+        zone: ZoneId,
+        ship: Id,
+        change: ShipChange,
+    },
+    /// A system's gates, and their tolls, go to a player or back to its faction.
+    Gates(ZoneId, Option<Name>),
+    /// The backend's own text about anything.
+    Annotate(Name, Option<String>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Owner {
+    Player(Name),
+    Faction(FactionId),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Measure {
+    Kick,
+    Ban(bool),
+    Delete,
+    Grant(u64),
+    Take(u64),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum ShipChange {
+    Remove,
+    Grant(Name, u64),
+    Take(Name, u64),
+    /// From one player to another, who is of this faction.
+    Give {
+        from: Id,
+        to: (Id, FactionId),
+    },
+}

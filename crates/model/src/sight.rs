@@ -1,0 +1,223 @@
+//! What onlookers can ask an actor, and what they are told. None of it is saved, and all of it is
+//! the plain truth: whoever passes it on to a client must leave out what that client may not know.
+
+use orrery_kernel::{Id, Tick};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Advert, BodyKind, FactionId, Fitting, Halt, Holder, Job, Lot, Name, Place, Presence, StationId,
+    Vec2, Verdict, ZoneId,
+};
+
+/// Each says whom it is for, and what answers it. Any other actor gives an empty answer.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Question {
+    /// The coordinator: the [`Chart`](crate::Chart), whenever it has changed.
+    Chart,
+    /// The registrar: for each gateway, the players that it is known to serve.
+    Sessions,
+    /// The registrar: the names and ids of at most so many players, from this name on.
+    Players(Name, usize),
+    /// The registrar: an `Option<String>`.
+    Annotation(Name),
+    /// A player or the registrar: a [`Statement`].
+    Statement,
+    /// A government: the open [`Job`]s.
+    Jobs,
+    /// A journey: its [`Course`].
+    Course,
+    /// A zone: its [`Traffic`], whenever that has changed.
+    Traffic,
+    /// A zone: its [`Occupants`].
+    Occupants,
+    /// A zone: a [`Stall`] for each station.
+    Markets,
+    /// A zone: its [`Panorama`], with what these players see, and with every status if `all`.
+    Panorama { players: Vec<Id>, all: bool },
+    /// A zone: a ship's [`Dossier`], if it is there. With a player, only if it is theirs.
+    Dossier { ship: Id, player: Option<Id> },
+}
+
+/// A command's client, sequence, fingerprint, tick and result. Accounts keep many, so it is a tuple.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Receipt(pub u64, pub u64, pub u32, pub Tick, pub Verdict);
+
+/// What is new of an account.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Statement {
+    pub player: Option<Box<Portfolio>>,
+    /// The latest, oldest first.
+    pub receipts: Vec<Receipt>,
+    /// How many there have ever been, and how many are kept.
+    pub issued: u64,
+    pub kept: usize,
+}
+
+/// All that a player has and is.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Portfolio {
+    pub name: Name,
+    pub faction: FactionId,
+    pub corporation: Option<Id>,
+    pub credits: u64,
+    pub is_banned: bool,
+    pub is_deleted: bool,
+    pub kicks: u32,
+    pub presence: Presence,
+    pub ships: std::collections::BTreeMap<Id, Holding>,
+    /// The last few that it has lost or given away, and from when to when it had them.
+    pub former_ships: std::collections::VecDeque<(Id, Tick, Tick)>,
+    /// By number.
+    pub jobs: std::collections::BTreeMap<u64, Undertaking>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Holding {
+    pub design: Name,
+    pub holder: Holder,
+    pub fleet: Option<Name>,
+    pub since: Tick,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Undertaking {
+    pub job: Job,
+    pub done: u64,
+    pub deadline: Tick,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Course {
+    pub faction: FactionId,
+    pub ships: Vec<Id>,
+    pub zone: ZoneId,
+    pub route: Vec<ZoneId>,
+    pub purse: u64,
+    pub halt: Option<Halt>,
+    pub eta: Option<Tick>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Traffic {
+    pub ships: u32,
+    pub fleets: u32,
+    pub is_live: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Occupants {
+    pub is_live: bool,
+    pub fleets: Vec<Id>,
+    /// Each with its faction and its owner.
+    pub ships: Vec<(Id, FactionId, Option<Id>)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Stall {
+    pub station: StationId,
+    pub capacity: u64,
+    pub wares: Vec<Ware>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ware {
+    pub good: Name,
+    pub stock: u64,
+    /// For the next unit, if the station sells it, or buys it.
+    pub ask: Option<f64>,
+    pub offer: Option<f64>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Panorama {
+    pub is_live: bool,
+    pub dilation: u32,
+    /// The zone's own clock, which orbits follow.
+    pub seconds: f64,
+    pub bodies: Vec<Body>,
+    /// Where each leads, where it is, and its radius. By ascending zone.
+    pub gates: Vec<(ZoneId, Vec2, f64)>,
+    /// Ships and stations, by ascending id.
+    pub craft: Vec<Craft>,
+    pub has_every_status: bool,
+    pub outlooks: Vec<Outlook>,
+}
+
+/// The radius, the period and the phase of a circle around the origin.
+pub type Orbit = [f64; 3];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Body {
+    pub kind: BodyKind,
+    pub radius_m: f64,
+    pub orbit: Option<Orbit>,
+    pub is_depleted: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Craft {
+    /// `None` for a station that has no hull while the zone is off screen.
+    pub id: Option<Id>,
+    pub station: Option<(StationId, Orbit)>,
+    pub faction: FactionId,
+    pub design: Name,
+    pub radius_m: f64,
+    /// Position, velocity and facing. `None` while it is docked.
+    pub motion: Option<[Vec2; 3]>,
+    pub is_firing: bool,
+    pub status: Option<Status>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Status {
+    pub hull: f64,
+    pub temperature_k: f64,
+    pub charge_j: f64,
+    pub target: Option<Id>,
+    pub docked_at: Option<StationId>,
+    pub docked_in: Option<Id>,
+    pub is_under_orders: bool,
+}
+
+/// What one player knows of a zone's craft.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Outlook {
+    pub player: Id,
+    /// By ascending place among them. Empty if the player has no ship there.
+    pub known: Vec<(u32, Stance)>,
+    /// For its latest clients, the last action that was applied.
+    pub applied: Vec<(u64, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stance {
+    Own,
+    Ally,
+    Contact,
+    Hostile,
+    /// A station that only the chart tells of.
+    Charted,
+}
+
+/// One ship from the inside.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Dossier {
+    /// Each cell's place, temperature and armour.
+    pub cells: Vec<(Place, f64, f64)>,
+    pub hull_hp: [f64; 2],
+    pub power: Option<Power>,
+    /// Each with its cells' numbers, and whether it runs.
+    pub fittings: Vec<(Fitting, Vec<usize>, bool)>,
+    pub cargo: Vec<Lot>,
+    pub contacts: Vec<Id>,
+    pub adverts: Vec<Advert>,
+    pub loose: Vec<(Name, Vec2)>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Power {
+    pub charge_j: f64,
+    pub capacity_j: f64,
+    pub output_w: f64,
+    pub drawn_w: f64,
+}

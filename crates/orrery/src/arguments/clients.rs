@@ -1,0 +1,56 @@
+//! The options of `serve` that concern its clients.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::hosting::count;
+
+#[derive(Args)]
+#[command(next_help_heading = "Clients")]
+pub(crate) struct Clients {
+    /// For HTTP and WebSocket, and on UDP for QUIC [default: 127.0.0.1:7700, or a free port]
+    #[arg(long, value_name = "IP:PORT", env = "ORRERY_LISTEN", value_parser = address)]
+    pub listen: Option<SocketAddr>,
+    /// Signs tokens. Any address but loopback needs one [default: kept in the store]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        env = "ORRERY_SECRET",
+        hide_env_values = true,
+        hide_default_value = true
+    )]
+    pub secret: Option<String>,
+    /// A PEM certificate chain, for HTTPS and QUIC [default: plain HTTP, and QUIC with a certificate kept in the store]
+    #[arg(long, value_name = "FILE", env = "ORRERY_TLS_CERT")]
+    pub tls_cert: Option<PathBuf>,
+    /// Its PEM key
+    #[arg(long, value_name = "FILE", env = "ORRERY_TLS_KEY")]
+    pub tls_key: Option<PathBuf>,
+    /// An origin whose pages may use the API, such as https://play.example.com, or * for all
+    #[arg(long, value_name = "ORIGIN", env = "ORRERY_ALLOW_ORIGIN", value_delimiter = ',', value_parser = origin)]
+    pub allow_origin: Vec<String>,
+    /// For each shard
+    #[arg(long, value_name = "N", env = "ORRERY_MAX_CONNECTIONS", default_value_t = 4096, value_parser = count(1_000_000))]
+    pub max_connections: usize,
+    /// Messages a second from a pilot or an observer, to each shard. An operator may send 50 times as many
+    #[arg(long, value_name = "N", env = "ORRERY_RATE_LIMIT", default_value_t = 60, value_parser = count(1_000_000))]
+    pub rate_limit: usize,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.replace("localhost:", "127.0.0.1:")
+        .parse()
+        .or(Err("write an address and a port, such as 127.0.0.1:7700 or 0.0.0.0:7700"))
+}
+
+fn origin(text: &str) -> Result<String, &'static str> {
+    let text = text.trim().trim_end_matches('/');
+    let is_bare = text.split_once("://").is_some_and(|(scheme, host)| {
+        !scheme.is_empty() && !host.is_empty() && !host.contains(['/', '*'])
+    });
+    (is_bare || text == "*")
+        .then(|| text.to_owned())
+        .ok_or("write a scheme and a host with no path, such as https://play.example.com")
+}

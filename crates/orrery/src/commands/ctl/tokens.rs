@@ -1,0 +1,30 @@
+//! What clients need to be let in.
+
+use std::time::Duration;
+
+use orrery_client::wire::Role;
+use orrery_gateway::{Secrets, Signet};
+
+use crate::arguments::TokenRole;
+use crate::error::Error;
+use crate::stored::Stored;
+use crate::{door, output};
+
+pub(super) fn secrets(stored: &mut Stored) -> Result<Secrets, Error> {
+    door::stored_secrets(&mut stored.store, &stored.location)
+}
+
+pub(super) fn print(
+    store: &str,
+    (role, subject, lasts): (TokenRole, Option<&str>, Duration),
+    secret: Option<&str>,
+) -> Result<(), Error> {
+    let secret = secret
+        .map_or_else(|| Ok(secrets(&mut Stored::open(store)?)?.secret), door::checked_secret)?;
+    let (role, name) = match role {
+        TokenRole::Pilot => (Role::Pilot, "pilot"),
+        TokenRole::Observer => (Role::Observer, "observer"),
+        TokenRole::Operator => (Role::Operator, "operator"),
+    };
+    output::result(Signet::new(&secret).sign(role, subject.unwrap_or(name), lasts))
+}

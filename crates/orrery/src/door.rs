@@ -1,0 +1,166 @@
+//! What `serve` opens to clients: an address, a secret and a certificate.
+
+use std::io::ErrorKind;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
+use std::path::Path;
+use std::time::Duration;
+
+use orrery_client::wire::Role;
+use orrery_gateway::{Identity, Reservation, Secrets, Settings, Signet};
+use orrery_scenario::BadInput;
+use orrery_store::{Location, Packed, Store};
+
+use crate::arguments::{Clients, Serve};
+use crate::error::Error;
+
+const USUAL_PORT: u16 = 7700;
+const LEAST_SECRET_BYTES: usize = 32;
+const LINK_LASTS: Duration = Duration::from_secs(7 * 86_400);
+
+/// All that can be checked before the store is touched.
+pub(crate) struct Door {
+    reservation: Reservation,
+    secret: Option<String>,
+    identity: Option<Identity>,
+}
+
+pub(crate) fn checked_secret(secret: &str) -> Result<String, Error> {
+    // One that is read from a file often ends in a line break.
+    let secret = secret.trim();
+    if secret.len() < LEAST_SECRET_BYTES {
+        let problem = format!(
+            "a secret needs {LEAST_SECRET_BYTES} characters, or its tokens could be forged"
+        );
+        return Err(
+            BadInput::new("--secret", problem, "make one with `openssl rand -hex 32`").into()
+        );
+    }
+    Ok(secret.to_owned())
+}
+
+/// They are made when first asked for.
+pub(crate) fn stored_secrets(store: &mut Store, location: &Location) -> Result<Secrets, Error> {
+    let fresh = Secrets::generate()
+        .map_err(|error| Error::Environment(format!("cannot make a secret: {error}")))?;
+    store
+        .client_secrets(Packed::of(&fresh))
+        .and_then(|it| it.open())
+        .map_err(|error| Error::of_store(location, error))
+}
+
+fn identity(options: &Clients) -> Result<Option<Identity>, BadInput> {
+    let read = |path: &Path| {
+        std::fs::read(path)
+            .map(|it| String::from_utf8_lossy(&it).trim_start_matches('\u{feff}').to_owned())
+            .map_err(|error| {
+                BadInput::new(
+                    path.display(),
+                    format!("cannot read the file: {error}"),
+                    "check the path",
+                )
+            })
+    };
+    match (&options.tls_cert, &options.tls_key) {
+        (Some(chain), Some(key)) => {
+            let identity = Identity { certificates: read(chain)?, key: read(key)? };
+            let refuse = |why| {
+                BadInput::new(
+                    format!("{} and {}", chain.display(), key.display()),
+                    format!("they cannot be used for TLS: {why}"),
+                    "give a PEM certificate chain, and its own key",
+                )
+            };
+            identity.check().map_err(refuse).map(|()| Some(identity))
+        }
+        (None, None) => Ok(None),
+        _ => Err(BadInput::new(
+            "--tls-cert and --tls-key",
+            "only one is given",
+            "give both, or neither",
+        )),
+    }
+}
+
+impl Door {
+    pub fn prepare(Serve { clients, hosting, .. }: &Serve) -> Result<Door, Error> {
+        let (secret, identity) =
+            (clients.secret.as_deref().map(checked_secret).transpose()?, identity(clients)?);
+        let wanted = clients.listen.unwrap_or((Ipv4Addr::LOCALHOST, USUAL_PORT).into());
+        if !wanted.ip().is_loopback() && secret.is_none() {
+            let fix = "set ORRERY_SECRET, such as to what `openssl rand -hex 32` prints";
+            return Err(BadInput::new(
+                format!("--listen {wanted}"),
+                "an address other than loopback needs a secret",
+                fix,
+            )
+            .into());
+        }
+        let reserve = |address| orrery_gateway::reserve(address, hosting.shards > 1);
+        let reserved = match reserve(wanted) {
+            Err(error) if error.kind() == ErrorKind::AddrInUse && clients.listen.is_none() => {
+                reserve((wanted.ip(), 0).into())
+            }
+            result => result,
+        };
+        let refuse = |error| {
+            Error::Environment(format!(
+                "cannot listen on {wanted}: {error}\nfix: name another address with --listen"
+            ))
+        };
+        Ok(Door { reservation: reserved.map_err(refuse)?, secret, identity })
+    }
+
+    pub fn settings(
+        &self,
+        Serve { clients, hosting, no_dilation, .. }: &Serve,
+        stored: Secrets,
+    ) -> Settings {
+        let name = hosting.scenario.scenario.file_stem().unwrap_or_default();
+        Settings {
+            scenario: name.to_string_lossy().into_owned(),
+            listen: self.reservation.address,
+            shares_port: hosting.shards > 1,
+            secrets: Secrets {
+                secret: self.secret.clone().unwrap_or(stored.secret),
+                identity: self.identity.clone().unwrap_or(stored.identity),
+            },
+            has_tls: self.identity.is_some(),
+            origins: clients.allow_origin.clone(),
+            most_connections: clients.max_connections,
+            rate: clients.rate_limit as u32,
+            dilates: !no_dilation,
+        }
+    }
+
+    /// What to tell the operator. A configured secret's tokens stay out of the logs.
+    pub fn link(&self, settings: &Settings) -> String {
+        let link = format!(
+            "http{}://{}/",
+            if settings.has_tls { "s" } else { "" },
+            reachable(settings.listen)
+        );
+        match self.secret {
+            Some(_) => format!("listening on {link}; `orrery ctl token` makes tokens"),
+            None => format!(
+                "open {link}#token={}",
+                Signet::new(&settings.secrets.secret).sign(Role::Operator, "operator", LINK_LASTS)
+            ),
+        }
+    }
+}
+
+/// From this machine.
+pub(crate) fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    address
+}
+
+pub(crate) fn is_open(address: SocketAddr) -> bool {
+    TcpStream::connect_timeout(&reachable(address), Duration::from_secs(1)).is_ok()
+}

@@ -1,0 +1,84 @@
+//! How whatever faces clients reaches its shard, and through it the whole cluster.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use orrery_cluster::{Answer, Command, Event, Failure};
+use orrery_kernel::{Id, Tick};
+use orrery_store::ShardId;
+use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use crate::host::{Inbound, Inbox};
+use crate::lanes::Service;
+use crate::relay::Change;
+
+/// Starts something on a shard's port. What it returns is dropped when the shard ends.
+pub type Front = Arc<dyn Fn(Port) -> Result<Box<dyn Send>, Failure> + Send + Sync>;
+
+pub struct Port {
+    pub shard: ShardId,
+    pub hatch: Hatch,
+    pub tidings: UnboundedReceiver<Tidings>,
+    pub store: Service,
+}
+
+#[derive(Clone)]
+pub struct Hatch(pub(crate) Inbox);
+
+impl Hatch {
+    /// Its answer may be lost, if a shard is. Sending it again is safe.
+    pub fn submit(&self, command: Command) {
+        let _ = self.0.send(Inbound::Event(Event::Command(command)));
+    }
+
+    /// It replaces any with the same key, and holds through moves and crashes.
+    pub fn watch(&self, watch: Watch) {
+        let _ = self.0.send(Inbound::Watches(Change::Put(vec![watch])));
+    }
+
+    pub fn forget(&self, key: u64) {
+        let _ = self.0.send(Inbound::Watches(Change::Remove(key)));
+    }
+}
+
+/// A standing question about an actor. It is answered at once, and again whenever the answer may have changed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Watch {
+    pub key: u64,
+    /// Comes back with each answer, to tell it from those to the question that it replaced.
+    pub edition: u32,
+    pub actor: Id,
+    pub question: Arc<[u8]>,
+    /// The least time between two answers.
+    pub pause: Duration,
+    /// Whether the answer can change without the actor taking a turn.
+    pub is_polled: bool,
+}
+
+pub enum Tidings {
+    Answer(Answer),
+    Bulletin(Bulletin),
+    /// The long turns of one of this shard's workers, since it last told of any.
+    LongTurns(Vec<(Id, Duration)>),
+    /// The shard is handing over its work, and will end.
+    Draining,
+}
+
+/// One worker's answers. Those of two workers can overtake each other after a move.
+#[derive(Serialize, Deserialize)]
+pub struct Bulletin {
+    pub shard: ShardId,
+    /// The first tick that has not run.
+    pub tick: Tick,
+    pub sightings: Vec<Sighting>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Sighting {
+    pub key: u64,
+    pub edition: u32,
+    /// Empty if there is no such actor.
+    #[serde(with = "serde_bytes")]
+    pub answer: Vec<u8>,
+}

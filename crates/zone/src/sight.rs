@@ -1,0 +1,278 @@
+//! What a zone shows to onlookers. It only reads, so watching changes nothing.
+
+use std::borrow::Cow;
+
+use orrery_kernel::{Id, Tempo, Tick};
+use orrery_model::sight::{
+    Body, Craft, Dossier, Occupants, Orbit, Outlook, Panorama, Stall, Stance, Status, Traffic,
+};
+use orrery_model::{Chart, Details, FactionId, Vec2};
+use orrery_physics::Rail;
+
+use crate::berths::{Host, Parked};
+use crate::live::Live;
+use crate::moment::Moment;
+use crate::patrons::Hand;
+use crate::station::Structure;
+use crate::step::Reader;
+use crate::{Zone, ZoneRules, layout};
+
+/// A zone between two ticks.
+pub struct Glimpse<'a> {
+    zone: Cow<'a, Zone>,
+    moment: Moment<'a>,
+}
+
+/// What decides who may know of a craft.
+struct Tag {
+    player: Option<Id>,
+    /// Among the live zone's ships.
+    place: Option<usize>,
+}
+
+fn orbit(Rail { radius_m, period_s, phase }: Rail) -> Orbit {
+    [radius_m, period_s, phase]
+}
+
+impl Zone {
+    pub fn traffic(&self) -> Traffic {
+        let (ships, fleets) = (self.ships().count() as u32, self.fleets().len() as u32);
+        Traffic { ships, fleets, is_live: self.live.is_some() }
+    }
+
+    /// `reached` is the first tick that has not run.
+    pub fn glimpse<'a>(
+        &'a self,
+        rules: &'a ZoneRules,
+        chart: &'a Chart,
+        (seed, tempo, reached): (u64, Tempo, Tick),
+    ) -> Glimpse<'a> {
+        let (now, record) = (Tick(reached.0.saturating_sub(1)), Default::default());
+        // Orbits stand still between a dilated zone's steps.
+        let lag = self.live.as_ref().map_or(0, |live| {
+            let Live { clock, next_step, .. } = &**live;
+            clock.lag + (now.0 + 1 + clock.skipping).saturating_sub(next_step.0).min(clock.skipping)
+        });
+        let (moment, mut zone) = (
+            Moment { rules, chart, zone: self.id, seed, tempo, now, lag, record },
+            Cow::Borrowed(self),
+        );
+        if self.live.as_ref().is_some_and(|live| !live.is_rigged()) {
+            zone.to_mut().live().rig(&rules.designs);
+            zone.to_mut().judge_presence(&moment);
+        }
+        Glimpse { zone, moment }
+    }
+}
+
+impl Glimpse<'_> {
+    pub fn occupants(&self) -> Occupants {
+        let ships = self.zone.ships().map(|(id, faction)| (id, faction, self.zone.player_of(id)));
+        Occupants {
+            is_live: self.zone.live.is_some(),
+            fleets: self.zone.fleets().collect(),
+            ships: ships.collect(),
+        }
+    }
+
+    pub fn markets(&self) -> Vec<Stall> {
+        self.zone.stations.iter().map(|it| it.stall(&self.moment)).collect()
+    }
+
+    pub fn panorama(&self, players: &[Id], has_every_status: bool) -> Panorama {
+        let (zone, moment) = (&*self.zone, &self.moment);
+        let has_status =
+            |player: Option<Id>| has_every_status || player.is_some_and(|it| players.contains(&it));
+        let mut all = Vec::from_iter(
+            zone.parked.values().map(|it| self.parked(it, has_status(it.ship.player()))),
+        );
+        match &zone.live {
+            Some(live) => {
+                all.extend((0..live.ships.len()).map(|place| self.flying(live, place, has_status)))
+            }
+            None => {
+                all.extend((0..zone.stations.len()).filter_map(|it| self.station_off_screen(it)))
+            }
+        }
+        all.sort_by_key(|(craft, _)| craft.id);
+        let body = |(body, it): (u16, &layout::Charted)| Body {
+            kind: it.kind,
+            radius_m: it.radius_m,
+            orbit: it.rail.map(orbit),
+            is_depleted: zone.belt.is_depleted(body),
+        };
+        let exits = moment.chart.atlas.system(zone.id).exits.iter();
+        Panorama {
+            is_live: zone.live.is_some(),
+            dilation: zone.live.as_ref().map_or(1, |live| live.clock.dilation),
+            seconds: moment.seconds(),
+            bodies: (0..).zip(&zone.layout(moment).bodies).map(body).collect(),
+            gates: exits
+                .map(|&to| {
+                    (
+                        to,
+                        layout::gate(zone.id, to, moment.chart, &moment.rules.systems),
+                        moment.rules.players.gate_radius_m,
+                    )
+                })
+                .collect(),
+            has_every_status,
+            outlooks: players.iter().map(|&player| self.outlook(player, &all)).collect(),
+            craft: all.into_iter().map(|it| it.0).collect(),
+        }
+    }
+
+    fn status(&self, ship: Id, [hull, temperature_k, charge_j]: [f64; 3]) -> Status {
+        let host = self.zone.host_of(ship);
+        Status {
+            hull,
+            temperature_k,
+            charge_j,
+            target: None,
+            docked_at: if let Some(Host::Station(it)) = host {
+                Some(self.zone.stations[it].id)
+            } else {
+                None
+            },
+            docked_in: if let Some(Host::Ship(it)) = host { Some(it) } else { None },
+            is_under_orders: self.zone.errands.contains_key(&ship),
+        }
+    }
+
+    fn station(&self, station: usize) -> (orrery_model::StationId, Orbit) {
+        (self.zone.stations[station].id, orbit(self.zone.orbit_of(station, &self.moment)))
+    }
+
+    fn parked(&self, parked: &Parked, has_status: bool) -> (Craft, Tag) {
+        let (ship, designs) = (&parked.ship, self.moment.designs());
+        let craft = Craft {
+            id: Some(ship.id),
+            station: None,
+            faction: ship.faction,
+            design: ship.design.clone(),
+            radius_m: designs.get(&ship.design).frame().radius_m(),
+            motion: parked.position().map(|at| [at, Vec2::ZERO, (-at).direction()]),
+            is_firing: false,
+            status: has_status.then(|| self.status(ship.id, [designs.hull_of(ship), 0.0, 0.0])),
+        };
+        (craft, Tag { player: ship.player(), place: None })
+    }
+
+    fn flying(
+        &self,
+        live: &Live,
+        place: usize,
+        has_status: impl Fn(Option<Id>) -> bool,
+    ) -> (Craft, Tag) {
+        let (ship, bodies, body) = (&live.ships[place], &live.scene.bodies, live.body(place));
+        let (player, target) =
+            (self.zone.player_of(ship.id), ship.watch.target.map(|it| live.ships[it as usize].id));
+        let station = self.zone.station_with_hull(ship.id);
+        let is_on_rail = station.is_some() && live.bearer_of(place) == place;
+        let craft = Craft {
+            id: Some(ship.id),
+            station: station.map(|it| self.station(it)),
+            faction: ship.faction,
+            design: ship.design().clone(),
+            radius_m: bodies.radius(body),
+            motion: (!is_on_rail)
+                .then(|| [bodies.position(body), bodies.velocity(body), bodies.facing(body)]),
+            is_firing: ship.is_firing(),
+            status: has_status(player)
+                .then(|| Status { target, ..self.status(ship.id, ship.vitals()) }),
+        };
+        (craft, Tag { player, place: Some(place) })
+    }
+
+    fn station_off_screen(&self, place: usize) -> Option<(Craft, Tag)> {
+        let (station, design) = (&self.zone.stations[place], &self.moment.rules.stations.design);
+        let id = match &station.structure {
+            Structure::Wrecked => return None,
+            Structure::Packed(hull) => Some(hull.id),
+            Structure::New | Structure::Flying(_) => None,
+        };
+        let craft = Craft {
+            id,
+            station: Some(self.station(place)),
+            faction: self.moment.chart.station(station.id).owner,
+            design: design.clone(),
+            radius_m: self.moment.designs().get(design).frame().radius_m(),
+            motion: None,
+            is_firing: false,
+            status: None,
+        };
+        Some((craft, Tag { player: None, place: None }))
+    }
+
+    /// Its own ships, its side's, the stations, and the contacts of its own ships.
+    fn outlook(&self, player: Id, all: &[(Craft, Tag)]) -> Outlook {
+        let (live, applied) = (self.zone.live.as_deref(), self.zone.patrons.applied(player));
+        let own = Vec::from_iter(all.iter().filter(|it| it.1.player == Some(player)));
+        let Some(side) = own.first().map(|it| it.0.faction) else {
+            return Outlook { player, known: Vec::new(), applied };
+        };
+        let stance = |(craft, tag): &(Craft, Tag)| match craft.faction == side {
+            true if tag.player == Some(player) => Some(Stance::Own),
+            true => (craft.motion.is_some() || craft.station.is_some()).then_some(Stance::Ally),
+            false => {
+                let eyes = own.iter().filter_map(|it| it.1.place);
+                let sensed = live
+                    .zip(tag.place)
+                    .and_then(|(live, place)| self.sensed(live, side, eyes, place));
+                sensed.or(craft.station.map(|_| Stance::Charted))
+            }
+        };
+        Outlook {
+            player,
+            known: (0..).zip(all).filter_map(|(n, it)| Some((n, stance(it)?))).collect(),
+            applied,
+        }
+    }
+
+    fn sensed(
+        &self,
+        live: &Live,
+        side: FactionId,
+        eyes: impl Iterator<Item = usize>,
+        place: usize,
+    ) -> Option<Stance> {
+        let (roster, is_warden) = (&live.scratch.roster, self.moment.owner() == Some(side));
+        let is_hostile = |eye: usize| {
+            roster[place].is_hostile_to(side, is_warden, self.moment.chart)
+                || roster[eye].is_at_odds_with(&roster[place])
+        };
+        let watchers = eyes.filter(|&eye| live.ships[eye].watch.has_contact(place as u32));
+        watchers.map(is_hostile).max().map(|it| if it { Stance::Hostile } else { Stance::Contact })
+    }
+
+    /// With a player, only of a ship that is theirs.
+    pub fn dossier(&self, ship: Id, player: Option<Id>) -> Option<Dossier> {
+        let (zone, moment, owner) = (&*self.zone, &self.moment, self.zone.player_of(ship));
+        let side = zone.faction_of(ship).filter(|_| player.is_none() || player == owner)?;
+        let flying = zone.live.as_ref().and_then(|live| live.ship(ship));
+        let mut dossier = flying.map_or_else(
+            || moment.designs().dossier_of(&zone.parked[&ship].ship),
+            |it| it.dossier(moment.designs()),
+        );
+        if let Some(live) = &zone.live {
+            let (layout, hand) =
+                (&zone.layout(moment), owner.map_or(Hand::Brain(side), Hand::Player));
+            let reader = Reader { zone, live, layout, moment, side, hand, notices: &[] };
+            dossier.adverts = reader.actions_of(ship);
+            if let Some(place) = live.place_of(ship) {
+                dossier.contacts = live.ships[place]
+                    .watch
+                    .contacts()
+                    .iter()
+                    .map(|&it| live.ships[it as usize].id)
+                    .collect();
+                dossier.loose = reader
+                    .loose_near(place as u32)
+                    .into_iter()
+                    .map(|it| (it.lot.kind().clone(), it.position))
+                    .collect();
+            }
+        }
+        Some(dossier)
+    }
+}
