@@ -16,6 +16,7 @@ mod quarantine;
 mod recovery;
 mod reports;
 mod same_galaxy;
+mod serving;
 mod store_faults;
 mod stored_format;
 mod support;

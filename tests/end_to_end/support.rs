@@ -74,7 +74,10 @@ impl Sandbox {
     /// By way of a program such as `ip netns exec NAME`.
     pub fn command_through(&self, prefix: &[&str], arguments: &str) -> Command {
         let mut command = Command::new("env");
-        command.args(["-u", "ORRERY_STORE", "ORRERY_LISTEN=127.0.0.1:0"]).args(prefix).arg(&self.program);
+        command
+            .args(["-u", "ORRERY_STORE", "ORRERY_LISTEN=127.0.0.1:0"])
+            .args(prefix)
+            .arg(&self.program);
         command.args(arguments.split_whitespace()).current_dir(&self.folder);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -112,7 +115,7 @@ pub fn load_with(name: &str, settings: &[&str], registry: Registry) -> Scenario 
     load_file(&project_root().join(format!("scenarios/{name}.toml")), settings, registry)
 }
 
-fn load_file(path: &Path, settings: &[&str], registry: Registry) -> Scenario {
+pub fn load_file(path: &Path, settings: &[&str], registry: Registry) -> Scenario {
     let defaults = ["defaults", "economy", "politics", "catalog"]
         .map(|it| project_root().join(format!("config/{it}.toml")));
     let files = defaults.iter().map(PathBuf::as_path).chain([path]);

@@ -95,6 +95,8 @@ impl Door {
             )
             .into());
         }
+        // The usual soft limit is below the number of connections that a shard takes.
+        let _ = rlimit::increase_nofile_limit(2 * clients.max_connections as u64 + 1024);
         let reserve = |address| orrery_gateway::reserve(address, hosting.shards > 1);
         let reserved = match reserve(wanted) {
             Err(error) if error.kind() == ErrorKind::AddrInUse && clients.listen.is_none() => {

@@ -2,12 +2,14 @@
 
 mod alive;
 mod postgres;
+mod socket;
 
 use std::io::Write;
 use std::process::Command;
 
 pub use alive::{SIGNS_OF_LIFE, galaxy_figures, signs_of_death};
 pub use postgres::Postgres;
+pub use socket::Socket;
 
 /// Says that a test cannot run here. Under `ORRERY_SKIP_NOTHING` that fails it.
 pub fn skip(why: &str) {

@@ -1,0 +1,108 @@
+//! Clients of a served galaxy: many pilots, an overloaded zone, and a client that stops reading.
+
+mod pilots;
+mod server;
+
+use std::time::Duration;
+
+use orrery_benches::orrery_or;
+use orrery_testing::{Postgres, Socket};
+use pilots::{Fleet, Report};
+use serde_json::json;
+use server::Server;
+
+const WORLD: &str = "frontier --set live=0";
+const MEASURED: Duration = Duration::from_secs(20);
+
+fn main() -> std::process::ExitCode {
+    orrery_or(|| {
+        rlimit::increase_nofile_limit(8192).expect("there are enough descriptors");
+        let wanted = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
+        let is_wanted = |part: &str| wanted.is_empty() || wanted.iter().any(|it| it == part);
+        let (folder, runtime) = (
+            tempfile::tempdir().expect("there is room"),
+            tokio::runtime::Builder::new_current_thread().enable_all().build(),
+        );
+        let file = |name: &str| folder.path().join(name).display().to_string();
+        runtime.expect("it starts").block_on(async {
+            if is_wanted("pilots") {
+                pilots("one shard, SQLite", Server::start(WORLD, &file("pilots.db")).await).await;
+            }
+            if is_wanted("cluster")
+                && let Some(postgres) = Postgres::start()
+            {
+                pilots(
+                    "three shards, PostgreSQL",
+                    Server::start(&format!("{WORLD} --shards 3"), &postgres.database("cluster"))
+                        .await,
+                )
+                .await;
+            }
+            if is_wanted("dilation") {
+                for option in ["", "--no-dilation"] {
+                    dilation(option, &file(&format!("battle{option}.db"))).await;
+                }
+            }
+            if is_wanted("stalled") {
+                stalled(&file("stalled.db")).await;
+            }
+        });
+    })
+}
+
+async fn pilots(title: &str, server: Server) {
+    let fleet = Fleet::launch(&server, 0..50, 20).await;
+    println!("1000 pilots in 50 zones, {title}: {}", fleet.measure(&server, MEASURED).await);
+    println!("  the server holds {:.0} MB", server.resident_mb());
+}
+
+async fn dilation(option: &str, store: &str) {
+    let factions =
+        "--set factions=[{name='Azure'},{name='Crimson'},{name='Gilt'},{name='Verdant'}]";
+    let server = Server::start(
+        &format!("battle --set ships=20000 --set galaxy.zones=20 {factions} --threads 2 {option}"),
+        store,
+    )
+    .await;
+    let (battle, mut socket) = (
+        server.busiest_zone().await,
+        Socket::greet(server.address, &server.token, "watcher").await.0,
+    );
+    let first = if battle < 10 { 10 } else { 0 };
+    let fleet = Fleet::launch(&server, first..first + 10, 2).await;
+    // For the balancer to give the battle a worker of its own.
+    tokio::time::sleep(Duration::from_secs(8)).await;
+    let report = fleet.measure(&server, MEASURED).await;
+    socket.send(json!({"type": "subscribe", "id": 1, "topic": {"type": "zone", "zone": server.zones[battle]}})).await;
+    let dilation = &socket.next_of("view").await["dilation"];
+    println!(
+        "20 pilots in 10 zones, beside a battle of 20,000 {option}: {report}\n  the battle steps on one tick in {dilation}"
+    );
+}
+
+async fn stalled(store: &str) {
+    const STALLED: usize = 100;
+    let server =
+        Server::start("frontier --set battle.zones=1 --set battle.ships=500 --set live=0", store)
+            .await;
+    let battle = server.busiest_zone().await;
+    let first = if battle < 10 { 10 } else { 0 };
+    let fleet = Fleet::launch(&server, first..first + 10, 10).await;
+    let (before, before_mb): (Report, _) =
+        (fleet.measure(&server, MEASURED / 2).await, server.resident_mb());
+    let mut sockets = Vec::new();
+    for _ in 0..STALLED {
+        let (mut socket, _) = Socket::greet(server.address, &server.token, "stalled").await;
+        socket.send(json!({"type": "subscribe", "id": 1, "topic": {"type": "zone", "zone": server.zones[battle]}})).await;
+        sockets.push(socket);
+    }
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    let (early_mb, after) = (server.resident_mb(), fleet.measure(&server, MEASURED).await);
+    println!(
+        "100 pilots: {before}\nwith {STALLED} watchers of a battle that have stopped reading: {after}"
+    );
+    println!(
+        "  the server holds {before_mb:.0} MB before, {early_mb:.0} MB 3 s after they stop, and {:.0} MB 20 s later",
+        server.resident_mb()
+    );
+}
