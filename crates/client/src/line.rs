@@ -42,6 +42,8 @@ pub(crate) struct Line {
     asked: BTreeMap<u64, Sent<Asked>>,
     /// Nothing is sent before this, since the server has asked for a pause.
     hold: Option<Instant>,
+    /// Whether the server has yet to take the latest token, and whether it has been sent.
+    refresh: Option<bool>,
 }
 
 struct Sent<T> {
@@ -65,7 +67,7 @@ impl Line {
         let config = dial::config(&options)
             .map_err(|cause| Error::Unreachable(format!("cannot set up TLS: {cause}")))?;
         let (link, welcome) = reach(&mut options, &config).await?;
-        let (last_id, commands, asked, hold) = Default::default();
+        let (last_id, commands, asked, hold, refresh) = Default::default();
         Ok((
             Line {
                 options,
@@ -76,6 +78,7 @@ impl Line {
                 commands,
                 asked,
                 hold,
+                refresh,
             },
             welcome,
         ))
@@ -90,14 +93,20 @@ impl Line {
             self.send_what_is_due().await;
             let result = tokio::select! {
                 errand = errands.recv() => match errand {
-                    Some(errand) => Ok(self.take(errand).await),
+                    Some(errand) => {
+                        self.take(errand);
+                        Ok(())
+                    }
                     None => return,
                 },
                 message = self.link.heard.recv() => match message {
                     Some(message) => self.hear(message).await,
                     None => self.reconnect().await,
                 },
-                () = sleep_until(self.hold.unwrap_or_else(Instant::now)), if self.hold.is_some() => Ok(self.hold = None),
+                () = sleep_until(self.hold.unwrap_or_else(Instant::now)), if self.hold.is_some() => {
+                    self.hold = None;
+                    Ok(())
+                }
             };
             if let Err(error) = result {
                 return drop(end.set(error));
@@ -105,7 +114,7 @@ impl Line {
         }
     }
 
-    async fn take(&mut self, errand: Errand) {
+    fn take(&mut self, errand: Errand) {
         let asked = match errand {
             Errand::Command(command, reply) => {
                 self.last_sequence += 1;
@@ -115,8 +124,8 @@ impl Line {
                 );
             }
             Errand::Refresh(token) => {
-                self.options.token.clone_from(&token);
-                return self.link.say(&ClientMessage::Refresh { token }).await;
+                (self.options.token, self.refresh) = (token, Some(false));
+                return;
             }
             Errand::Query(query, reply) => Asked::Query(query, reply),
             Errand::Subscribe(topic, updates) => Asked::Topic(topic, updates, None),
@@ -145,6 +154,10 @@ impl Line {
                 Asked::Query(query, _) => ClientMessage::Query { id, query: query.clone() },
                 Asked::Topic(topic, ..) => ClientMessage::Subscribe { id, topic: topic.clone() },
             });
+        }
+        if self.refresh == Some(false) {
+            self.refresh = Some(true);
+            due.push(ClientMessage::Refresh { token: self.options.token.clone() });
         }
         for message in due {
             // The server would hang up, and be sent it again for ever.
@@ -184,7 +197,7 @@ impl Line {
                 else {
                     return Ok(());
                 };
-                if let Some(mut first) = parts.take() {
+                if let Some(mut first) = parts.take().filter(|_| !view.snapshot) {
                     first.removed.append(&mut view.removed);
                     first.changed.append(&mut view.changed);
                     view = View { more: view.more, ..first };
@@ -203,7 +216,8 @@ impl Line {
                 }
             }
             ServerMessage::Error(problem) => return self.face(problem).await,
-            ServerMessage::Welcome(_) | ServerMessage::Refreshed | ServerMessage::Ack(_) => {}
+            ServerMessage::Refreshed => self.refresh = self.refresh.filter(|is_sent| !is_sent),
+            ServerMessage::Welcome(_) | ServerMessage::Ack(_) => {}
         }
         Ok(())
     }
@@ -234,7 +248,7 @@ impl Line {
                 Some(Asked::Topic(_, updates, _)) => drop(updates.send(Err(problem.into())).await),
                 None => {}
             },
-            _ if may_pass => {}
+            _ if may_pass => self.refresh = self.refresh.and(Some(false)),
             _ => return Err(problem.into()),
         }
         Ok(())

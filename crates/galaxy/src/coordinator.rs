@@ -153,11 +153,8 @@ impl Coordinator {
                     turn,
                 );
             }
-            Decree::Announce(
-                Amendment::Siege { zone, .. }
-                | Amendment::Keeper { zone, .. }
-                | Amendment::GateToll { zone, .. },
-            ) if self.changing_hands.contains_key(&zone) => {}
+            Decree::Announce(Amendment::Siege { zone, .. } | Amendment::Keeper { zone, .. })
+                if self.changing_hands.contains_key(&zone) => {}
             Decree::Announce(amendment) => {
                 let event = describe(&amendment, chart);
                 proclaim(amendment, event, turn);

@@ -37,6 +37,8 @@ pub struct Player {
     /// By number.
     orders: BTreeMap<u32, Open>,
     orders_given: u32,
+    /// Ore that it has bought in each system, which is no mining when it is sold back there.
+    ore_bought: BTreeMap<ZoneId, u64>,
 }
 
 impl Player {
@@ -65,7 +67,7 @@ impl Player {
             former_ships,
             jobs,
         };
-        let (revision, receipts, is_connected, grace_ends, told, orders, orders_given) =
+        let (revision, receipts, is_connected, grace_ends, told, orders, orders_given, ore_bought) =
             Default::default();
         Player {
             portfolio,
@@ -76,6 +78,7 @@ impl Player {
             told,
             orders,
             orders_given,
+            ore_bought,
         }
     }
 

@@ -32,14 +32,8 @@ impl Receipts {
         self.latest.iter().rev().find(|it| (it.0, it.1) == (client, sequence)).copied()
     }
 
-    /// Whether a receipt that is not here has been pushed out, and is not still to come.
-    pub fn have_lost(&self, client: u64, sequence: u64, tick: Option<Tick>) -> bool {
-        // Without its tick: a later command has its result, or none of the client's has.
-        let own = self.latest.iter().filter(|it| it.0 == client).map(|it| it.1).max();
-        let is_past = tick.map_or(own.is_none_or(|it| it > sequence), |tick| {
-            self.latest.iter().all(|it| it.3 > tick)
-        });
-        is_past && self.issued > self.latest.len() as u64
+    pub fn have_overflowed(&self) -> bool {
+        self.issued > self.latest.len() as u64
     }
 }
 

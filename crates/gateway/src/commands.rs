@@ -19,19 +19,20 @@ use tokio::time::timeout;
 use translate::{Fault, Intent, Translator};
 
 use crate::accounts::Account;
-use crate::hub::Hub;
+use crate::gateway::Gateway;
 use crate::problem::{Result, check_name, problem};
 use crate::reader::{Reader, fingerprint, forbidden};
 
-/// After this, a receipt that has not been seen may be one that is no longer kept.
-const RECEIPT_DUE: Duration = Duration::from_secs(3);
+/// A receipt that is not seen after so many mail delays and this long, in the galaxy and here, is no longer kept.
+const RECEIPT_DUE: Duration = Duration::from_secs(2);
+const MOST_MAILINGS: u64 = 3;
 /// Of a command, in the event that audits it.
 const MOST_AUDITED: usize = 1024;
 
 /// A command that is on its way to the journal.
 pub(crate) struct Submitted {
     command: Command,
-    hub: Arc<Hub>,
+    gateway: Arc<Gateway>,
     account: Arc<Account>,
     judged: Pin<Box<dyn Future<Output = Outcome> + Send>>,
     /// Dropped once the journal has judged it.
@@ -83,7 +84,7 @@ impl Reader {
         );
         let judged = Box::pin(gateway.hub.submit(command.clone()));
         Ok((
-            Submitted { command, hub: gateway.hub.clone(), account, judged, turn: Some(turn) },
+            Submitted { command, gateway: gateway.clone(), account, judged, turn: Some(turn) },
             predecessor,
         ))
     }
@@ -151,12 +152,14 @@ impl Submitted {
         {
             // It may have overtaken one that had to be sent again.
             let _ = before.changed().await;
-            outcome = self.hub.submit(self.command.clone()).await;
+            outcome = self.gateway.hub.submit(self.command.clone()).await;
         }
         self.turn = None;
         let tick = match outcome {
             Outcome::Accepted(tick) => tick,
-            Outcome::OutOfSequence { last } if sequence < last => self.receipt(None).await?.3,
+            Outcome::OutOfSequence { last } if sequence < last => {
+                self.receipt(self.gateway.chronicle.latest()?.head.horizon).await?.3
+            }
             Outcome::OutOfSequence { last } => {
                 let problem = problem(
                     Code::OutOfSequence,
@@ -174,7 +177,7 @@ impl Submitted {
         &mut self,
         wire::Ack { sequence, tick }: wire::Ack,
     ) -> Result<wire::Outcome> {
-        let verdict = self.receipt(Some(Tick(tick))).await?.4;
+        let verdict = self.receipt(Tick(tick)).await?.4;
         let (id, traded) = match verdict {
             Ok(Gain::Made(id)) => (Some(id.to_string()), None),
             Ok(Gain::Traded { units, credits }) => (None, Some((units, credits))),
@@ -184,10 +187,18 @@ impl Submitted {
         Ok(wire::Outcome { sequence, tick, accepted: verdict.is_ok(), reason, id, units, credits })
     }
 
-    async fn receipt(&mut self, tick: Option<Tick>) -> Result<Receipt> {
+    /// Of a command that was journalled no later than `tick`.
+    async fn receipt(&mut self, tick: Tick) -> Result<Receipt> {
+        let tempo = self.gateway.galaxy.settings().tempo();
+        let due = tempo
+            .later(tick, RECEIPT_DUE.as_secs_f64())
+            .after(MOST_MAILINGS * tempo.mail_delay_ticks);
+        let is_overdue =
+            || self.gateway.chronicle.latest().is_ok_and(|it| it.chronicled.until > due);
         let (Command { client, sequence, fingerprint, .. }, mut receipts) =
             (&self.command, self.account.receipts.clone());
         loop {
+            let was_overdue = is_overdue();
             let _ =
                 timeout(RECEIPT_DUE, receipts.wait_for(|it| it.find(*client, *sequence).is_some()))
                     .await;
@@ -195,7 +206,7 @@ impl Submitted {
             match kept.find(*client, *sequence) {
                 Some(receipt) if receipt.2 == *fingerprint as u32 => return Ok(receipt),
                 Some(_) => return Err(conflict()),
-                None if kept.have_lost(*client, *sequence, tick) => {
+                None if was_overdue && kept.have_overflowed() => {
                     return Err(problem(
                         Code::Forgotten,
                         "a command with this sequence number was taken, and its result is no longer kept",

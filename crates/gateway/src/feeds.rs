@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use galaxy::GalaxyFeed;
 use orrery_client::wire::{Code, ServerMessage, Topic};
-use orrery_kernel::Id;
+use orrery_kernel::{Id, Tick};
 use orrery_model::ZoneId;
 use tokio::time::timeout;
 pub(crate) use zone::ZoneFeed;
@@ -34,6 +34,8 @@ pub(crate) struct Subscription {
     pub reader: Arc<Reader>,
     pub outlet: Outlet,
     pub shown: Option<Picture>,
+    /// Of the last view, even if a snapshot is to follow.
+    pub tick: Tick,
 }
 
 impl Subscription {
@@ -59,8 +61,8 @@ impl Subscription {
 
     async fn show(&mut self, picture: Picture) -> Result<()> {
         // Another zone's worker may be a few ticks behind.
-        let tick = self.shown.as_ref().map_or(picture.tick, |it| it.tick);
-        if picture.tick >= tick {
+        if picture.tick >= self.tick {
+            self.tick = picture.tick;
             // If this is dropped half done, a snapshot follows.
             let (before, began) = (self.shown.take(), Instant::now());
             for message in picture.messages(self.id, before.as_ref()) {
@@ -69,6 +71,16 @@ impl Subscription {
             self.shown = (began.elapsed() < STALE).then_some(picture);
         }
         Ok(())
+    }
+
+    /// For a reader who may see nothing. A zone's own tick would tell when it last stirred.
+    fn blank(&self) -> Picture {
+        let stored = self.reader.gateway.chronicle.latest().ok().map(|it| it.chronicled.until);
+        Picture::still(
+            stored.max(Some(self.tick)).unwrap_or_default(),
+            Default::default(),
+            Vec::new(),
+        )
     }
 
     /// From zone to zone, with nothing in between.
@@ -93,10 +105,7 @@ impl Subscription {
                     Some(zone) if is_inside => self.follow_ship(ship, zone).await,
                     Some(zone) => self.follow_zone(zone).await,
                     None => {
-                        let known = own.portfolio.borrow().as_ref().map(|it| it.0);
-                        let tick =
-                            known.max(self.shown.as_ref().map(|it| it.tick)).unwrap_or_default();
-                        self.show(Picture::still(tick, Default::default(), Vec::new())).await?;
+                        self.show(self.blank()).await?;
                         pending().await
                     }
                 }

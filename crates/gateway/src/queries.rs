@@ -209,9 +209,14 @@ impl Reader {
         // Another's is not told from one that does not exist.
         let unknown = || not_found("journey under way with the id", name);
         let id = Id::parse(name).filter(|&it| self.may_follow(it)).ok_or_else(unknown)?;
-        let (tick, course): (_, Course) =
+        let (tick, mut course): (_, Course) =
             self.gateway.hub.ask(id, Question::Course).await?.ok_or_else(unknown)?;
         let (map, events) = (self.gateway.map(), &self.gateway.galaxy.settings().transit_events);
+        // A guest aboard another's carrier learns only where it is being taken.
+        if let Some(own) = self.player.as_ref().filter(|own| player_behind(id) != Some(own.id)) {
+            course.ships.retain(|ship| own.read(|it| it.ships.contains_key(ship)));
+            course.purse = 0;
+        }
         let (halt, event) = match course.halt {
             Some(Halt::Stranded { .. }) => (Some("stranded"), None),
             Some(Halt::Blockaded { .. }) => (Some("blockaded"), None),

@@ -207,7 +207,8 @@ impl Session {
                 allowed.and_then(|()| self.subscribe(id, topic)).map_err(about(id))
             }
             ClientMessage::Unsubscribe { id } => {
-                Ok(self.subscriptions.remove(&id).iter().for_each(AbortHandle::abort))
+                self.subscriptions.remove(&id).iter().for_each(AbortHandle::abort);
+                allowed
             }
         }
     }
@@ -253,7 +254,8 @@ impl Session {
             return forbidden(&format!("a connection may have {MOST_SUBSCRIPTIONS} subscriptions"));
         }
         let (client, reader, outlet) = (self.client, self.reader.clone(), self.outlet.clone());
-        let mut subscription = Subscription { id, client, reader, outlet, shown: None };
+        let mut subscription =
+            Subscription { id, client, reader, outlet, shown: None, tick: Default::default() };
         let follow = async move {
             if let Err(problem) = subscription.follow(topic).await {
                 let _ = subscription.outlet.send(&ServerMessage::Error(about(id)(problem))).await;

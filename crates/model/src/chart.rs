@@ -113,6 +113,12 @@ pub enum Amendment {
         zone: ZoneId,
         player: Option<Id>,
     },
+    /// It does nothing if the player has lost the gates meanwhile.
+    KeepersToll {
+        zone: ZoneId,
+        player: Id,
+        credits: Option<u64>,
+    },
     Blockade {
         zone: ZoneId,
         by: Option<FactionId>,
@@ -170,6 +176,11 @@ impl Chart {
             Keeper { zone, player } => {
                 let claim = self.claim_mut(zone);
                 (claim.keeper, claim.toll) = (player, None);
+            }
+            KeepersToll { zone, player, credits } => {
+                if self.claim(zone).keeper == Some(player) {
+                    self.claim_mut(zone).toll = credits;
+                }
             }
             Blockade { zone, by } => self.claim_mut(zone).blockade = by,
             Siege { zone, by } => self.claim_mut(zone).siege = by,

@@ -105,8 +105,8 @@ impl Designs {
         mined
     }
 
-    /// What [`Self::service`] is worth: `rate` of the design's price for a wreck, and the stores at their prices.
-    pub fn price_of_service(&self, ship: &PackedShip, rate: f64) -> u64 {
+    /// What [`Self::service`] is worth: `rate` of the design's price for a wreck, and the stores at `markup` times theirs.
+    pub fn price_of_service(&self, ship: &PackedShip, rate: f64, markup: f64) -> u64 {
         let Some(condition) = &ship.condition else { return 0 };
         let (design, fittings) =
             (self.get(&ship.design), condition.fittings.iter().map(|it| &it.item));
@@ -118,7 +118,8 @@ impl Designs {
         let short =
             |good: &Name| design.stores().units_of(good).saturating_sub(ship.hold.units_of(good));
         let stores: u64 = self.goods.iter().map(|(name, good)| short(name) * good.price).sum();
-        (design.rating.price as f64 * rate * (1.0 - left / whole)).round() as u64 + stores
+        (design.rating.price as f64 * rate * (1.0 - left / whole)).round() as u64
+            + (stores as f64 * markup).ceil() as u64
     }
 
     /// Mends a ship, and makes up the goods among its stores.

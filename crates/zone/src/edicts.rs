@@ -20,6 +20,9 @@ impl Zone {
         match note {
             Note::Presence(presence) => {
                 self.note_presence(from, presence);
+                if self.find_level(moment, new_id) {
+                    self.step_if_due(moment);
+                }
                 moment.record.needs_review = true;
             }
             Note::Spawn { stamp, design, faction, owner } => {
@@ -30,6 +33,8 @@ impl Zone {
                 self.conflict.note_movement(&ship, moment);
                 self.set_adrift(vec![ship], self.slipway(moment), moment);
             }
+            // From a deleted player, who has just given it away.
+            Note::Change { stamp: None, ship, .. } if self.player_of(ship) != Some(from) => {}
             Note::Change { stamp, ship, change } => {
                 let verdict = self.change_ship(ship, change, moment);
                 stamp.into_iter().for_each(|stamp| moment.settle(stamp, verdict));

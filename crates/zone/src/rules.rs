@@ -124,6 +124,7 @@ pub struct PlayerSettings {
     pub gate_radius_m: f64,
     pub spool_up: Seconds,
     pub repair_rate: f64,
+    pub highest_toll: u64,
     pub open_jobs: usize,
     pub public_occupancy: bool,
 }
@@ -141,6 +142,7 @@ impl PlayerSettings {
         within("players.gate_radius_m", self.gate_radius_m, 0.0..=1e6)?;
         within("players.spool_up", self.spool_up, Seconds(0.0)..=Seconds(3600.0))?;
         within("players.repair_rate", self.repair_rate, 0.0..=100.0)?;
+        within("players.highest_toll", self.highest_toll, 0..=1_000_000_000)?;
         within("players.open_jobs", self.open_jobs, 0..=40)
     }
 }

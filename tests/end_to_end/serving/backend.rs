@@ -103,12 +103,9 @@ async fn every_command_of_a_backend_is_audited_and_the_books_balance() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() {
+async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() { const WORLD: &str = "traffic --set fleets=300 --set zones=20 --set hop=2s";
     let sandbox = Sandbox::new();
-    let served = Served::start(
-        &sandbox,
-        "traffic --set fleets=300 --set zones=20 --set hop=2s --retain-events 2s",
-    );
+    let served = Served::start(&sandbox, &format!("{WORLD} --retain-events 2s"));
     let (operator, store) = (token(Role::Operator, "backend"), sandbox.store("orrery.db"));
     store.order("step 300");
     store.wait_for("they are stored", |it| {
@@ -133,7 +130,7 @@ async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() {
     let mut resumed = served.backend().await.watch(json!({"type": "events", "cursor": cursors[2]}));
     assert_eq!(resumed.until(|it| it.events.len() >= rest.len()).await.events[..rest.len()], rest);
     let reference = sandbox.run(
-        "run traffic --set fleets=300 --set zones=20 --set hop=2s --for 10s --events all.jsonl",
+        &format!("run {WORLD} --for 10s --events all.jsonl"),
     );
     let all =
         Vec::from_iter(sandbox.read("all.jsonl").lines().map(|it| it.parse::<Value>().unwrap()));
@@ -146,6 +143,9 @@ async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() {
         store.order("step 90");
         store.order("checkpoint");
     }
+    // This shard still has those pages in memory.
+    served.process.stop("TERM");
+    let served = Served::start(&sandbox, WORLD);
     let (status, problem) = served.http(&operator, "events?cursor=1", None);
     assert_eq!((status, &problem["code"]), (410, &json!("pruned")));
 }

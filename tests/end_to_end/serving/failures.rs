@@ -176,11 +176,8 @@ async fn a_client_flies_on_through_a_move_drains_and_kills_and_is_never_contradi
     assert!(shown.values().filter(|it| it[2].as_f64() != Some(0.0)).count() > 200, "it has flown");
     let (&altered, motion) = shown.iter_mut().nth(100).unwrap();
     motion[0] = json!(motion[0].as_f64().unwrap() + 0.01);
-    assert_eq!(
-        contradictions(&store, &galaxy, &ship, &shown),
-        [altered],
-        "only the view that was altered here"
-    );
+    let found = tokio::task::block_in_place(|| contradictions(&store, &galaxy, &ship, &shown));
+    assert_eq!(found, [altered], "only the view that was altered here");
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

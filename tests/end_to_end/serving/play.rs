@@ -329,3 +329,21 @@ async fn a_zone_is_live_only_while_a_player_is_there() {
     backend.watch(json!({"type": "galaxy"})).until(|it| !is_live(it)).await;
     served.close(&sandbox, "town.toml");
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn an_enemy_out_of_sight_does_not_hold_a_present_player_and_rerouting_skips_no_dwell() {
+    let sandbox = town();
+    sandbox.write("town.toml", format!("{TOWN}\nwars = [{{ between = ['Azure', 'Gilt'] }}]"));
+    let served = Served::start(&sandbox, "town.toml");
+    let backend = served.backend().await;
+    let ship = backend.enrol("ada", "Azure", ("fighter", "D")).await;
+    let ada = served.connect(Role::Pilot, "ada").await;
+    ada.take_the_helm(&ship).await;
+    backend
+        .must(json!({"type": "spawn_ship", "zone": "D", "design": "hauler", "faction": "Gilt"}))
+        .await;
+    let journey = ada.must(json!({"type": "travel", "ship": ship, "to": "A"})).await["id"].take();
+    let reroute = |to| ada.reason(json!({"type": "reroute", "journey": journey, "to": to}));
+    assert_eq!(tokio::join!(reroute("D"), reroute("C")), (json!(null), json!("no_such_journey")));
+    served.close(&sandbox, "town.toml");
+}

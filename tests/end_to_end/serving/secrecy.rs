@@ -145,6 +145,16 @@ async fn a_pilot_learns_nothing_of_an_undetected_ship_or_of_hidden_occupancy() {
             if is_public { 0 } else { 3 }
         );
         let ada = served.connect(Role::Pilot, "ada").await;
+        let mut idle = [(); 2].map(|()| ada.watch(json!({"type": "zone", "zone": "D"})));
+        let first = idle[0].until(|_| true).await.tick();
+        backend
+            .wait_for(json!({"type": "status"}), |it| it["tick"].as_u64() > Some(first + 90))
+            .await;
+        idle[1] = ada.watch(json!({"type": "zone", "zone": "D"}));
+        assert!(
+            idle[1].until(|_| true).await.tick() > first,
+            "a blank view does not tell when its zone last stirred"
+        );
         let map = ada.watch(json!({"type": "galaxy"})).until(|_| true).await.all();
         let traffic = Vec::from_iter(map.iter().filter_map(|it| it.get("traffic")));
         assert!(

@@ -18,17 +18,22 @@ impl Board {
         if !self.has_players {
             return;
         }
-        let (me, now) = (session.turn.id(), session.turn.now());
+        let (me, now, mut lapsed) = (session.turn.id(), session.turn.now(), Vec::new());
         for (number, _) in Vec::from_iter(self.open.extract_if(.., |_, until| *until <= now)) {
             let (zone, failure) =
                 (self.taken[&number].work.zone(session.turn.chart()), Some(Rejection::NoShip));
             let report = JobReport { number: Some(number), done: 0, failure, zone, credits: 0 };
+            lapsed.push(self.taken[&number].work.trade());
             self.close(me, &report, session.treasury, session.turn);
         }
         for trade in Trade::ALL.into_iter().filter(|&it| it != Trade::Wander) {
             let open = self.open_jobs().filter(|job| job.work.trade() == trade).count();
             let applicants = self.applicants.entry(trade).or_default();
             applicants.retain(|&it| it != me);
+            // Work that players have let lapse goes to the corporations, or it might never be done.
+            if lapsed.contains(&trade) {
+                continue;
+            }
             (open..session.galaxy.settings().players.open_jobs)
                 .for_each(|_| applicants.push_front(me));
         }

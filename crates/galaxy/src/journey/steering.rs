@@ -30,7 +30,18 @@ impl Journey {
                 self.due = turn.now().after(1);
                 Ok(())
             }
-            Steering::Reroute(to) => self.reroute(to, turn),
+            Steering::Reroute(to) => match self.reroute(to, turn) {
+                // At once, or a second reroute could use the early wake to skip its dwell.
+                Ok(())
+                    if self.route.is_empty()
+                        && self.itinerary.is_some()
+                        && !self.is_interacting() =>
+                {
+                    self.arrive(Ok(0), turn);
+                    return Ok(());
+                }
+                result => result,
+            },
             Steering::Choose(_) if after_jump => Err(Rejection::NoSuchChoice),
             Steering::Choose(choice) => self.choose(Some(&choice), galaxy, turn),
         };
@@ -53,8 +64,7 @@ impl Journey {
             zone: chart.zone_name(self.here),
             to: chart.zone_name(to),
         });
-        let is_there = self.route.is_empty() && self.itinerary.is_some();
-        if !self.is_interacting() && (self.halt.take().is_some() || is_there) {
+        if !self.is_interacting() && self.halt.take().is_some() {
             self.due = turn.now().after(1);
         }
         Ok(())

@@ -3,8 +3,8 @@
 use orrery_kernel::Tick;
 use orrery_model::sight::Undertaking;
 use orrery_model::{
-    Duty, Event, Gain, Job, JobReport, Mail, Note, Rejection, Stamp, StationId, Timer, Turn, Work,
-    ZoneId,
+    Bid, Duty, Event, Gain, Job, JobReport, Mail, Note, Rejection, Stamp, StationId, Timer, Turn,
+    Work, ZoneId,
 };
 
 use super::Player;
@@ -51,13 +51,23 @@ impl Player {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) {
-        let mut left = if matches!(duty, Duty::Sell(_)) { units } else { 1 };
+        let is_ore = |bid: &Bid| galaxy.settings().systems.ores.contains(&bid.good);
+        let mut left = match &duty {
+            Duty::Buy(bid) if is_ore(bid) => {
+                return *self.ore_bought.entry(zone).or_default() += units;
+            }
+            Duty::Sell(bid) if is_ore(bid) => {
+                let owed = self.ore_bought.remove(&zone).unwrap_or(0);
+                self.ore_bought.extend((owed > units).then(|| (zone, owed - units)));
+                units.saturating_sub(owed)
+            }
+            Duty::Sell(_) => units,
+            _ => 1,
+        };
         for Undertaking { job, done, .. } in self.portfolio.jobs.values_mut() {
             let counts = match (&job.work, &duty) {
                 (Work::Haul { good, .. }, Duty::Sell(bid)) => *good == bid.good,
-                (Work::Mine { .. }, Duty::Sell(bid)) => {
-                    galaxy.settings().systems.ores.contains(&bid.good)
-                }
+                (Work::Mine { .. }, Duty::Sell(bid)) => is_ore(bid),
                 (Work::Tow(wanted), Duty::Tow(towed)) => wanted == towed,
                 (Work::Survey(_), Duty::Survey) | (Work::Patrol(_), Duty::Patrol) => true,
                 _ => false,

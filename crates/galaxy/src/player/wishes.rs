@@ -9,8 +9,6 @@ use orrery_model::{
 use super::Player;
 use crate::Galaxy;
 
-const MOST_TOLL: u64 = 1_000_000;
-
 impl Player {
     /// `None` if another actor will settle it.
     pub(super) fn grant(
@@ -71,11 +69,12 @@ impl Player {
             Wish::SetToll(zone, _) if chart.claim(zone).keeper != Some(turn.id()) => {
                 return Err(Rejection::NotYourGate.into());
             }
-            Wish::SetToll(_, Some(credits)) if credits > MOST_TOLL => {
+            Wish::SetToll(_, Some(credits)) if credits > galaxy.settings().players.highest_toll => {
                 return Err(Rejection::OverLimit.into());
             }
             Wish::SetToll(zone, credits) => {
-                Decree::Announce(Amendment::GateToll { zone, credits }).issue(turn);
+                Decree::Announce(Amendment::KeepersToll { zone, player: turn.id(), credits })
+                    .issue(turn);
                 stamp.answer_when_charted(turn);
             }
         }

@@ -102,7 +102,7 @@ impl Subscription {
                 )
             });
             if let Some(picture) = picture {
-                self.show(picture).await?;
+                self.show(if picture.rows.is_empty() { self.blank() } else { picture }).await?;
             }
             let _ = latest.changed().await;
         }
@@ -118,7 +118,7 @@ impl Written {
         if let Some(player) = player {
             let outlook = self.outlooks.iter().find(|it| it.player == player)?;
             if outlook.known.is_empty() {
-                return Some(Picture::still(tick, Default::default(), Vec::new()));
+                return Some(Picture::default());
             }
             rows.extend(
                 outlook

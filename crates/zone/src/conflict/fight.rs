@@ -17,9 +17,11 @@ pub(super) struct Fight {
 
 impl Zone {
     pub(super) fn review_fight(&mut self, forces: &Forces, moment: &mut Moment) {
+        // Where the zone is live whatever happens, ships fight for themselves.
+        let is_flown = self.is_pinned() || self.patrons.keep_it_live();
         let are_opposed = |&[a, b]: &[FactionId; 2]| {
             let armed = forces.get(&a).zip(forces.get(&b)).map_or(0, |(a, b)| a + b);
-            armed > 0 && moment.chart.are_hostile(a, b) && !self.is_pinned()
+            armed > 0 && moment.chart.are_hostile(a, b) && !is_flown
         };
         if self.conflict.fight.is_some_and(|fight| are_opposed(&fight.sides)) {
             return;

@@ -111,6 +111,11 @@ impl Zone {
         let is_there =
             (live.scene.bodies.position(live.body(place)).length() - orbit_m).abs() <= NEAR_M;
         match hull.and_then(|hull| live.place_of(hull)) {
+            Some(towed)
+                if live.is_towing(place) && live.bearer_of(towed) != live.bearer_of(place) =>
+            {
+                self.end_errand(ship, Err(Rejection::Unequipped), moment)
+            }
             Some(_) if live.is_towing(place) && !is_there => {}
             Some(towed) if !live.is_towing(place) => {
                 if let Err(Refusal::NotAdvertised | Refusal::TooHeavy) =

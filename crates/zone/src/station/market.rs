@@ -100,7 +100,9 @@ impl Zone {
         self.counter_for(id, moment)?;
         let (ship, rules) =
             (&mut self.parked.get_mut(&id).expect("it is docked").ship, moment.rules);
-        let price = rules.designs.price_of_service(ship, rules.players.repair_rate);
+        // At the highest price, or the stores could be sold at a profit and made up again.
+        let price =
+            rules.designs.price_of_service(ship, rules.players.repair_rate, rules.market.ask(0.0));
         *credits = credits.checked_sub(price).ok_or(Rejection::NoCredits)?;
         moment.ledger().spent.repairs += price;
         rules.designs.service(ship, moment.ledger());
@@ -127,13 +129,11 @@ impl Zone {
         let units =
             rules.designs.load(ship, (&good, units.min(held)), moment.ledger(), |room| {
                 let price_of = |taken| base * rules.market.ask((held as f64 - taken) * per_unit);
-                let refuse = |price, total| match total > *credits as f64 {
-                    true => Some(Rejection::NoCredits),
-                    false => {
-                        limit.is_some_and(|limit| price > limit).then_some(Rejection::PastLimit)
-                    }
+                let refuse = |price, total| match limit.is_some_and(|limit| price > limit) {
+                    true => Some(Rejection::PastLimit),
+                    false => (total > *credits as f64).then_some(Rejection::NoCredits),
                 };
-                let (units, total) = haggle(some(room, Rejection::NoRoom)?, price_of, refuse)?;
+let (units, total) = haggle(some(room, Rejection::NoRoom)?, price_of, refuse)?;
                 cost = (total.ceil() as u64).min(*credits);
                 Ok(units)
             })?;
