@@ -67,17 +67,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "46df3519eafab9f4766aa644274cfb2a");
+    check(FRONTIER, "ffa5df76cbec7d681f8164024ab373b4");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "eb29e829f20e2edf151404cb721f1951");
+    check(TRAFFIC, "6f4fbd32c805a3f1bf1f77af61ee9523");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "c0e53b3fd346bff252851308c9dd7a59");
+    check(BATTLE, "b61d0cd56a45e36a738f8c76dd473af7");
 }
 
 #[test]

@@ -4,8 +4,8 @@
 
 use crate::support::{Sandbox, project_root};
 
-/// It has a pinned zone, an outage, tasks under way, halted fleets, a fight and a siege.
-/// It is sealed at four minutes.
+/// It has a pinned and dilated zone, an outage, tasks under way, halted fleets, a fight, a siege,
+/// and a player with a fleet, gates and an order. It is sealed at four minutes.
 const FORMAT_1: &str = "frontier --set zones=12 --set ships=150 --set live=1 --set hop=20s \
     --set navy={rest='1m',squadron_ships=4,designs=['fighter','interceptor','gunship','lancer']} \
     --set economy.accounts=1m --set transit_events.pirates.chance=0.1";
@@ -25,11 +25,15 @@ fn format_1_opens_whole_and_goes_on() {
     let events = sandbox.read("events.jsonl");
     assert_eq!(stored["audit"]["ok"], true);
     for (count, expected) in
-        [("ships", 135), ("hops", 322), ("delivered", 4600), ("shots", 2827), ("events", 1860)]
+        [("ships", 139), ("hops", 333), ("delivered", 4600), ("shots", 1601), ("events", 1887)]
     {
         assert_eq!(stored["counts"][count], expected, "{count}");
     }
     assert!(events.as_bytes() == golden("format-1.jsonl"));
+
+    let ada = &store.ctl("export 16777215.1").json()["state"]["Player"]["portfolio"];
+    assert!(ada["name"] == "ada" && ada["credits"] == 2956, "{ada}");
+    assert_eq!(ada["ships"]["4.15"]["fleet"], "first");
 
     let later = store
         .run(&format!("run {FORMAT_1} --for 20m --shards 2 --events events.jsonl --json"))

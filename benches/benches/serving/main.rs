@@ -28,6 +28,16 @@ fn main() -> std::process::ExitCode {
             if is_wanted("pilots") {
                 pilots("one shard, SQLite", Server::start(WORLD, &file("pilots.db")).await).await;
             }
+            if is_wanted("budgets") {
+                for budget in [15_000, 30_000] {
+                    let server = Server::start(
+                        &format!("{WORLD} --view-budget {budget}"),
+                        &file(&format!("{budget}.db")),
+                    )
+                    .await;
+                    pilots(&format!("a budget of {budget} views"), server).await;
+                }
+            }
             if is_wanted("cluster")
                 && let Some(postgres) = Postgres::start()
             {

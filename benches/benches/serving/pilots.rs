@@ -1,4 +1,4 @@
-//! The load: pilots who each watch their surroundings at every tick, and steer four times a second.
+//! The load: pilots who each watch their surroundings, and steer four times a second.
 
 use std::collections::VecDeque;
 use std::fmt;

@@ -320,7 +320,11 @@ impl Conductor {
     /// When the clock next gives it something to do.
     pub fn wake_at(&self, now: Moment) -> Option<Moment> {
         let next_tick = self.pacer.next_tick_at(self.journal.head().pace.speed, now);
-        [next_tick, self.roster.next_move_at].into_iter().flatten().filter(|&at| at > now).min()
+        [next_tick, self.roster.next_move_at, self.journal.wake_at()]
+            .into_iter()
+            .flatten()
+            .filter(|&at| at > now)
+            .min()
     }
 
     pub fn overview(&self, podium: &Podium<'_>) -> Overview {

@@ -18,10 +18,10 @@ pub(crate) use zone::ZoneFeed;
 
 use crate::accounts;
 use crate::chronicle::Cursor;
+use crate::outlet::Outlet;
 use crate::picture::{Picture, Sheet};
 use crate::problem::{Result, not_found, problem};
 use crate::reader::Reader;
-use crate::session::Outlet;
 
 /// A client that has taken this long over one view gets a snapshot next.
 const STALE: Duration = Duration::from_secs(1);
@@ -32,7 +32,7 @@ pub(crate) struct Subscription {
     pub id: u64,
     pub client: u64,
     pub reader: Arc<Reader>,
-    pub outlet: Outlet,
+    pub outlet: Arc<Outlet>,
     pub shown: Option<Picture>,
     /// Of the last view, even if a snapshot is to follow.
     pub tick: Tick,
@@ -66,7 +66,7 @@ impl Subscription {
             // If this is dropped half done, a snapshot follows.
             let (before, began) = (self.shown.take(), Instant::now());
             for message in picture.messages(self.id, before.as_ref()) {
-                self.outlet.send_text(message).await?;
+                self.outlet.send_view(message).await?;
             }
             self.shown = (began.elapsed() < STALE).then_some(picture);
         }

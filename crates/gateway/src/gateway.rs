@@ -51,6 +51,8 @@ pub(crate) struct Meters {
     pub commands: AtomicU64,
     pub refusals: AtomicU64,
     pub bytes_sent: AtomicU64,
+    /// Subscriptions to zones.
+    pub zone_views: AtomicU64,
 }
 
 /// Stops the gateway when dropped.

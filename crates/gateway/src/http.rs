@@ -135,9 +135,9 @@ where
     })
 }
 
-fn post_as<T: DeserializeOwned, F>(handle: fn(Reader, T) -> F) -> MethodRouter<Arc<Gateway>>
+fn post_as<T, F>(handle: fn(Reader, T) -> F) -> MethodRouter<Arc<Gateway>>
 where
-    T: Send + 'static,
+    T: DeserializeOwned + Send + 'static,
     F: Future<Output = Result<Response>> + Send + 'static,
 {
     post(move |State(gateway): State<Arc<Gateway>>, request: Request| async move {
@@ -228,7 +228,7 @@ async fn socket(
     };
     let upgrade = upgrade
         .read_buffer_size(1024)
-        .write_buffer_size(0)
+        .write_buffer_size(8192)
         .max_message_size(HOPELESS)
         .max_frame_size(HOPELESS);
     upgrade.on_upgrade(async move |socket| {

@@ -19,10 +19,13 @@ const OPERATORS_SHARE: f64 = 50.0;
 const PILOTS_NEW_CLIENTS_A_MINUTE: f64 = 10.0;
 const IDLE: Duration = Duration::from_secs(120);
 
+/// A role, and a name.
+type Subject = (u8, String);
+
 pub(crate) struct Limits {
     rate: f64,
     /// With when the idle were last swept out.
-    subjects: Mutex<(HashMap<(u8, String), Arc<Allowance>>, Instant)>,
+    subjects: Mutex<(HashMap<Subject, Arc<Allowance>>, Instant)>,
 }
 
 pub(crate) struct Allowance {

@@ -49,7 +49,7 @@ impl Map {
     }
 
     pub fn faction_name(&self, faction: FactionId) -> String {
-        self.factions[faction.index()].name.to_string()
+        String::from(&*self.factions[faction.index()].name)
     }
 
     pub fn system(&self, zone: ZoneId) -> wire::System {

@@ -1,6 +1,7 @@
 //! Views. Each component is written as JSON once, however many read it, and a change is found by comparing text.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use orrery_client::wire::MOST_BYTES;
 use orrery_kernel::Tick;
@@ -9,11 +10,15 @@ use serde::Serialize;
 const MOST_COMPONENTS: usize = 7;
 
 /// A piece of a sheet. The empty one is a component that is not there.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Span(u32, u32);
 
 #[derive(Default)]
-pub(crate) struct Sheet(Vec<u8>);
+pub(crate) struct Sheet {
+    text: Vec<u8>,
+    /// If it began as a copy: the original's number, and how long that was. An original only grows.
+    original: (u64, u32),
+}
 
 /// One entity. A component has the same place in every row with the same key.
 #[derive(Clone, Copy)]
@@ -42,9 +47,9 @@ pub(crate) fn rounded(value: f64) -> f64 {
 
 impl Sheet {
     fn write(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Span {
-        let start = self.0.len() as u32;
-        write(&mut self.0);
-        Span(start, self.0.len() as u32)
+        let start = self.text.len() as u32;
+        write(&mut self.text);
+        Span(start, self.text.len() as u32)
     }
 
     /// `name` is that of a field of [`Entity`](orrery_client::wire::Entity), and `value` of its type.
@@ -53,6 +58,43 @@ impl Sheet {
             [",\"", name, "\":"].iter().for_each(|it| text.extend(it.as_bytes()));
             serde_json::to_writer(text, value).expect("a component is JSON");
         })
+    }
+
+    /// The same for numbers that change at every step, to a thousandth and much faster.
+    pub fn figures(&mut self, name: &str, values: &[f64]) -> Span {
+        self.write(|text| {
+            [",\"", name, "\":["].iter().for_each(|it| text.extend(it.as_bytes()));
+            for value in values {
+                let thousandths = (value.abs() * 1000.0 + 0.5) as u64;
+                text.extend((*value < 0.0 && thousandths > 0).then_some(b'-'));
+                text.extend(itoa::Buffer::new().format(thousandths / 1000).as_bytes());
+                text.push(b'.');
+                text.extend([100, 10, 1].map(|place| b'0' + (thousandths / place % 10) as u8));
+                text.push(b',');
+            }
+            text.pop();
+            text.push(b']');
+        })
+    }
+
+    /// With room for so many more bytes.
+    pub fn copy(&mut self, more: usize) -> Sheet {
+        static ORIGINALS: AtomicU64 = AtomicU64::new(1);
+        if self.original.0 == 0 {
+            self.original.0 = ORIGINALS.fetch_add(1, Relaxed);
+        }
+        let mut text = Vec::with_capacity(self.text.len() + more);
+        text.extend_from_slice(&self.text);
+        Sheet { text, original: (self.original.0, self.text.len() as u32) }
+    }
+
+    /// What two copies have from one original need not be read.
+    #[inline]
+    fn differs(&self, span: Span, other: &Sheet, others: Span) -> bool {
+        let is_shared = span == others
+            && self.original.0 == other.original.0
+            && span.1 <= self.original.1.min(other.original.1);
+        !is_shared && self.at(span) != other.at(others)
     }
 
     pub fn row(&mut self, key: (u8, u64), id: &impl Serialize, given: &[Span]) -> Row {
@@ -66,7 +108,7 @@ impl Sheet {
 
     #[inline]
     fn at(&self, Span(start, end): Span) -> &[u8] {
-        &self.0[start as usize..end as usize]
+        &self.text[start as usize..end as usize]
     }
 }
 
@@ -109,7 +151,7 @@ impl Picture {
                     .any(|(old, new)| old.0 != old.1 && new.0 == new.1)
             };
             if let Some(was) =
-                was.take_if(|was| has_lost(was) || old_sheet.at(was.id) != sheet.at(row.id))
+                was.take_if(|was| has_lost(was) || old_sheet.differs(was.id, sheet, row.id))
             {
                 post.add("removed", &[old_sheet.at(was.id)]);
             }
@@ -119,7 +161,7 @@ impl Picture {
         for (row, was) in pairs {
             let mut pieces = [&b""[..]; MOST_COMPONENTS + 3];
             for (place, &new) in row.components.iter().enumerate().filter(|it| it.1.0 != it.1.1) {
-                if was.is_none_or(|was| old_sheet.at(was.components[place]) != sheet.at(new)) {
+                if was.is_none_or(|was| old_sheet.differs(was.components[place], sheet, new)) {
                     pieces[place + 2] = sheet.at(new);
                 }
             }
@@ -226,11 +268,23 @@ mod tests {
     }
 
     #[test]
+    fn figures_are_rounded_to_a_thousandth() {
+        let mut sheet = Sheet::default();
+        let span = sheet.figures("motion", &[0.0, -0.0004, -0.0126, 1234.5, 0.9996]);
+        assert_eq!(sheet.at(span), br#","motion":[0.000,0.000,-0.013,1234.500,1.000]"#);
+    }
+
+    #[test]
     fn a_snapshot_and_its_changes_equal_a_fresh_snapshot() {
         let mut dice = Dice::new(1, Id::root(0), "pictures", Tick(0));
         let (mut before, mut followed, mut most_parts) = (None, BTreeMap::new(), 0);
+        let mut original = Sheet::default();
         for tick in 0..40 {
-            let (mut sheet, mut rows) = (Sheet::default(), Vec::new());
+            if dice.below(4) == 0 {
+                original = Sheet::default();
+            }
+            let stance = original.component("stance", dice.pick(&["contact", "hostile"]));
+            let (mut sheet, mut rows) = (original.copy(0), Vec::new());
             for key in 0..*dice.pick(&[0, 5, 5, 400]) {
                 let firing = if dice.below(4) == 0 {
                     Span::default()
@@ -239,8 +293,9 @@ mod tests {
                 };
                 let heat = sheet.component("heat", &vec![dice.below(2) as f64; 100]);
                 rows.extend(
-                    (dice.below(5) > 0)
-                        .then(|| sheet.row((0, key), &format!("<{key}\">"), &[firing, heat])),
+                    (dice.below(5) > 0).then(|| {
+                        sheet.row((0, key), &format!("<{key}\">"), &[firing, heat, stance])
+                    }),
                 );
             }
             let (picture, mut fresh) =

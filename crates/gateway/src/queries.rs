@@ -139,7 +139,7 @@ impl Reader {
 
     async fn occupancy(&self, name: &str, first: Id) -> Result<wire::Occupancy> {
         let (zone, own, map) = (self.gateway.zone(name)?, self.player_id(), self.gateway.map());
-        let (tick, Occupants { fleets, ships, .. }) =
+        let (tick, Occupants { fleets, ships }) =
             self.gateway.hub.ask_sure(zone.actor(), Question::Occupants).await?;
         if !self.may_know_occupancy(zone) && !fleets.iter().any(|&it| player_behind(it) == own) {
             return forbidden("a pilot sees who is in a system only while it has a ship there");

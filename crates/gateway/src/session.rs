@@ -1,30 +1,31 @@
 //! One connection's conversation, the same over a WebSocket and over QUIC.
 
 use std::collections::HashMap;
-use std::pin::Pin;
+
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+
 use std::time::Duration;
 
+use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
-use futures_util::{Sink, SinkExt, StreamExt};
 use orrery_client::wire::{
     ClientMessage, Code, Command, MOST_UNSETTLED, Problem, ServerMessage, Topic, Welcome,
 };
-use tokio::sync::{Mutex, Notify, OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::commands::Predecessor;
 use crate::feeds::Subscription;
 use crate::gateway::Gateway;
+use crate::outlet::{Outlet, Pipe};
 use crate::problem::{Result, problem, read};
 use crate::reader::{Reader, forbidden};
 use crate::tokens::{Claims, expired};
 
 pub(crate) const HELLO_DUE: Duration = Duration::from_secs(10);
-/// A client that takes nothing for this long is given up.
-const MOST_STALL: Duration = Duration::from_secs(30);
+/// For so long after an action, its ack and its result may wait for a view to take them along.
+const RIDES_FOR: Duration = Duration::from_millis(400);
 const FAREWELL: Duration = Duration::from_secs(1);
 /// After each refusal, so that a flood costs little.
 const PENALTY: Duration = Duration::from_millis(5);
@@ -33,41 +34,19 @@ const MOST_QUERIES: usize = 16;
 
 /// An error ends the conversation.
 pub(crate) type Inlet = BoxStream<'static, Result<Vec<u8>>>;
-pub(crate) type Pipe = Pin<Box<dyn Sink<String, Error = ()> + Send>>;
-
-/// Whoever writes waits for the client, so nothing piles up.
-#[derive(Clone)]
-pub(crate) struct Outlet(Arc<(Mutex<Pipe>, Notify, Arc<Gateway>)>);
-
-impl Outlet {
-    pub async fn send_text(&self, text: String) -> Result<()> {
-        let (pipe, broken, gateway) = &*self.0;
-        gateway.meters.bytes_sent.fetch_add(text.len() as u64, Relaxed);
-        if timeout(MOST_STALL, async { pipe.lock().await.send(text).await }).await == Ok(Ok(())) {
-            return Ok(());
-        }
-        broken.notify_one();
-        Err(problem(Code::Unavailable, "the client does not read"))
-    }
-
-    pub async fn send(&self, message: &ServerMessage) -> Result<()> {
-        if matches!(message, ServerMessage::Error(_)) {
-            self.0.2.meters.refusals.fetch_add(1, Relaxed);
-        }
-        self.send_text(serde_json::to_string(message).expect("a message is JSON")).await
-    }
-}
 
 struct Session {
     reader: Arc<Reader>,
     client: u64,
-    outlet: Outlet,
+    outlet: Arc<Outlet>,
     expires: Instant,
     tasks: JoinSet<()>,
     subscriptions: HashMap<u64, AbortHandle>,
     commands: Arc<Semaphore>,
     queries: Arc<Semaphore>,
     last_command: Option<Predecessor>,
+    /// When to send whatever still waits for a view.
+    flush_at: Option<Instant>,
 }
 
 /// `token` is one that came with the connection.
@@ -77,17 +56,17 @@ pub(crate) async fn converse(
     mut inlet: Inlet,
     pipe: Pipe,
 ) {
-    let outlet = Outlet(Arc::new((Mutex::new(pipe), Notify::new(), gateway.clone())));
+    let outlet = Outlet::new(pipe, gateway.clone());
     let ending = tokio::select! {
         result = greet_and_serve(&gateway, token, &mut inlet, &outlet) => result.err(),
         () = gateway.until_draining() => Some(problem(Code::Unavailable, "this shard is leaving; connect again")),
-        () = outlet.0.1.notified() => return,
+        () = outlet.broken.notified() => return,
     };
     let farewell = async {
         if let Some(problem) = ending {
             let _ = outlet.send(&ServerMessage::Error(problem)).await;
         }
-        let _ = outlet.0.0.lock().await.close().await;
+        outlet.close().await;
         // Closing with its bytes unread would reset the connection, and lose what was just said.
         while inlet.next().await.is_some() {}
     };
@@ -98,7 +77,7 @@ async fn greet_and_serve(
     gateway: &Arc<Gateway>,
     token: Option<String>,
     inlet: &mut Inlet,
-    outlet: &Outlet,
+    outlet: &Arc<Outlet>,
 ) -> Result<()> {
     let no_hello = || problem(Code::Unauthorized, "the first message must be `hello`, within 10 s");
     let Some(first) = timeout(HELLO_DUE, inlet.next()).await.map_err(|_| no_hello())? else {
@@ -120,7 +99,7 @@ async fn greet_and_serve(
     };
     let dismissal = dismissal(reader.clone());
     outlet.send(&ServerMessage::Welcome(welcome)).await?;
-    let (tasks, subscriptions, last_command) = Default::default();
+    let (tasks, subscriptions, last_command, flush_at) = Default::default();
     let [commands, queries] = [MOST_UNSETTLED, MOST_QUERIES].map(|it| Arc::new(Semaphore::new(it)));
     let (outlet, expires) = (outlet.clone(), Instant::now() + claims.time_left());
     let mut session = Session {
@@ -133,6 +112,7 @@ async fn greet_and_serve(
         commands,
         queries,
         last_command,
+        flush_at,
     };
     tokio::select! {
         result = session.serve(inlet) => result,
@@ -156,11 +136,16 @@ fn dismissal(reader: Arc<Reader>) -> impl Future<Output = Problem> {
 
 impl Session {
     async fn serve(&mut self, inlet: &mut Inlet) -> Result<()> {
-        let mut expiry = std::pin::pin!(sleep_until(self.expires));
+        let mut alarm = std::pin::pin!(sleep_until(self.expires));
         loop {
+            alarm.as_mut().reset(self.flush_at.map_or(self.expires, |it| it.min(self.expires)));
             let bytes = tokio::select! {
                 biased;
-                () = &mut expiry => return Err(expired()),
+                () = &mut alarm => {
+                    self.flush_at.take().ok_or_else(expired)?;
+                    self.outlet.flush().await;
+                    continue;
+                }
                 next = inlet.next() => match next {
                     Some(bytes) => bytes?,
                     None => return Ok(()),
@@ -171,9 +156,6 @@ impl Session {
             if let Err(problem) = read(&bytes).and_then(|message| self.take(message, allowed)) {
                 self.outlet.send(&ServerMessage::Error(problem)).await?;
                 sleep(PENALTY).await;
-            }
-            if expiry.deadline() != self.expires {
-                expiry.as_mut().reset(self.expires);
             }
         }
     }
@@ -229,19 +211,23 @@ impl Session {
             (take(&self.commands, MOST_UNSETTLED, "commands")?, self.outlet.clone());
         let (mut submitted, predecessor) = self.reader.submit(self.client, sequence, command)?;
         let before = self.last_command.replace(predecessor);
+        let rides_until =
+            matches!(command, Command::Act { .. }).then(|| Instant::now() + RIDES_FOR);
+        self.flush_at = self.flush_at.max(rides_until.map(|it| it + RIDES_FOR / 4));
         self.tasks.spawn(async move {
+            let is_urgent = || rides_until.is_none_or(|it| it < Instant::now());
             let settle = async {
                 let ack = submitted.acknowledged(before).await?;
-                outlet.send(&ServerMessage::Ack(ack.clone())).await?;
+                outlet.post(&ServerMessage::Ack(ack.clone()), is_urgent(), ()).await?;
                 submitted.outcome(ack).await
             };
-            let message = settle
-                .await
-                .map_err(about_command(sequence))
-                .map_or_else(ServerMessage::Error, ServerMessage::Result);
-            // Only once it is the next to write, so that the client can send another as soon as it reads this.
-            drop((outlet.0.0.lock().await, permit));
-            let _ = outlet.send(&message).await;
+            let result = settle.await.map_err(about_command(sequence));
+            let (is_urgent, message) = (
+                is_urgent() || result.is_err(),
+                result.map_or_else(ServerMessage::Error, ServerMessage::Result),
+            );
+            // The permit goes just before, so that the client can send another as soon as it reads this.
+            let _ = outlet.post(&message, is_urgent, permit).await;
         });
         Ok(())
     }

@@ -24,6 +24,8 @@ pub struct Settings {
     pub most_connections: usize,
     /// A pilot's messages in a second.
     pub rate: u32,
+    /// Views of zones in a second, beyond those that show a command.
+    pub view_budget: u64,
     pub dilates: bool,
 }
 

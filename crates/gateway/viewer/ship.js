@@ -75,8 +75,8 @@ export function showShip(inside, zone, otherwise) {
   const flows = power
     ? [
         ["speed", `${whole(Math.hypot(outside.motion?.[2] ?? 0, outside.motion?.[3] ?? 0))} m/s`],
-        ["charge", `${whole(power.charge)} J`, meter(power.charge, power.capacity)],
-        ["draw", `${whole(power.drawn)} W`, meter(power.drawn, power.output)],
+        ["charge", `${whole(power.charge / 1000)} kJ`, meter(power.charge, power.capacity)],
+        ["draw", `${whole(power.drawn / 1000)} kW`, meter(power.drawn, power.output)],
       ]
     : [["power", outside.motion ? "off screen" : "docked"]];
   find("#ship-body").replaceChildren(

@@ -18,7 +18,7 @@ pub fn append_frame<T: Serialize + ?Sized>(value: &T, bytes: &mut Vec<u8>) {
 }
 
 pub fn to_frame<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(128);
     append_frame(value, &mut bytes);
     bytes
 }

@@ -106,7 +106,6 @@ pub struct Traffic {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Occupants {
-    pub is_live: bool,
     pub fleets: Vec<Id>,
     /// Each with its faction and its owner.
     pub ships: Vec<(Id, FactionId, Option<Id>)>,
@@ -130,7 +129,6 @@ pub struct Ware {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Panorama {
-    pub is_live: bool,
     pub dilation: u32,
     /// The zone's own clock, which orbits follow.
     pub seconds: f64,
@@ -146,7 +144,7 @@ pub struct Panorama {
 /// The radius, the period and the phase of a circle around the origin.
 pub type Orbit = [f64; 3];
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Body {
     pub kind: BodyKind,
     pub radius_m: f64,
@@ -183,20 +181,34 @@ pub struct Status {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Outlook {
     pub player: Id,
-    /// By ascending place among them. Empty if the player has no ship there.
-    pub known: Vec<(u32, Stance)>,
+    /// For each, a [`Stance`] as its number. Empty if the player has no ship there.
+    #[serde(with = "serde_bytes")]
+    pub stances: Vec<u8>,
     /// For its latest clients, the last action that was applied.
     pub applied: Vec<(u64, u64)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// From the least known to the best.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stance {
-    Own,
-    Ally,
-    Contact,
-    Hostile,
+    Hidden,
     /// A station that only the chart tells of.
     Charted,
+    Contact,
+    Hostile,
+    Ally,
+    Own,
+}
+
+impl Stance {
+    pub const ALL: [Stance; 6] = [
+        Stance::Hidden,
+        Stance::Charted,
+        Stance::Contact,
+        Stance::Hostile,
+        Stance::Ally,
+        Stance::Own,
+    ];
 }
 
 /// One ship from the inside.

@@ -18,6 +18,6 @@ pub(crate) use route::route;
 pub(crate) use run::{Embedding, run, serve, shard};
 pub(crate) use sweep::sweep;
 
-fn cores() -> usize {
+pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -14,6 +14,7 @@ use crate::arguments::{Clients, Serve};
 use crate::error::Error;
 
 const USUAL_PORT: u16 = 7700;
+const VIEWS_A_CORE: usize = 5000;
 const LEAST_SECRET_BYTES: usize = 32;
 const LINK_LASTS: Duration = Duration::from_secs(7 * 86_400);
 
@@ -130,6 +131,10 @@ impl Door {
             origins: clients.allow_origin.clone(),
             most_connections: clients.max_connections,
             rate: clients.rate_limit as u32,
+            view_budget: clients
+                .view_budget
+                .unwrap_or((VIEWS_A_CORE * crate::commands::cores()).div_ceil(hosting.shards))
+                as u64,
             dilates: !no_dilation,
         }
     }

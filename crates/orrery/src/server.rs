@@ -14,10 +14,12 @@ use crate::arguments::{self, Command, Unparsed};
 use crate::commands::{self, Embedding};
 use crate::error::Error;
 
+type Thread = JoinHandle<Result<(), Error>>;
+
 /// One shard of a served galaxy, on threads of this process. It drains when it is dropped.
 pub struct Server {
     gateway: Settings,
-    running: Option<(Sender<()>, JoinHandle<Result<(), Error>>)>,
+    running: Option<(Sender<()>, Thread)>,
 }
 
 /// Why a [`Server`] could not start, or did not end well. It reads as the command line's errors do.
@@ -88,7 +90,7 @@ impl Drop for Server {
     }
 }
 
-fn join(thread: JoinHandle<Result<(), Error>>) -> Result<(), ServerError> {
+fn join(thread: Thread) -> Result<(), ServerError> {
     thread
         .join()
         .map_err(|_| ServerError("the server panicked".into()))?

@@ -6,7 +6,7 @@ use orrery_kernel::{Id, Tempo, Tick};
 use orrery_model::sight::{
     Body, Craft, Dossier, Occupants, Orbit, Outlook, Panorama, Stall, Stance, Status, Traffic,
 };
-use orrery_model::{Chart, Details, FactionId, Vec2};
+use orrery_model::{Chart, Details, Vec2, player_behind};
 use orrery_physics::Rail;
 
 use crate::berths::{Host, Parked};
@@ -68,11 +68,7 @@ impl Zone {
 impl Glimpse<'_> {
     pub fn occupants(&self) -> Occupants {
         let ships = self.zone.ships().map(|(id, faction)| (id, faction, self.zone.player_of(id)));
-        Occupants {
-            is_live: self.zone.live.is_some(),
-            fleets: self.zone.fleets().collect(),
-            ships: ships.collect(),
-        }
+        Occupants { fleets: self.zone.fleets().collect(), ships: ships.collect() }
     }
 
     pub fn markets(&self) -> Vec<Stall> {
@@ -83,9 +79,8 @@ impl Glimpse<'_> {
         let (zone, moment) = (&*self.zone, &self.moment);
         let has_status =
             |player: Option<Id>| has_every_status || player.is_some_and(|it| players.contains(&it));
-        let mut all = Vec::from_iter(
-            zone.parked.values().map(|it| self.parked(it, has_status(it.ship.player()))),
-        );
+        let mut all = Vec::with_capacity(zone.ships().count() + zone.stations.len());
+        all.extend(zone.parked.values().map(|it| self.parked(it, has_status(it.ship.player()))));
         match &zone.live {
             Some(live) => {
                 all.extend((0..live.ships.len()).map(|place| self.flying(live, place, has_status)))
@@ -95,6 +90,7 @@ impl Glimpse<'_> {
             }
         }
         all.sort_by_key(|(craft, _)| craft.id);
+        let flying = Vec::from_iter((0..all.len()).filter(|&it| all[it].1.place.is_some()));
         let body = |(body, it): (u16, &layout::Charted)| Body {
             kind: it.kind,
             radius_m: it.radius_m,
@@ -103,7 +99,6 @@ impl Glimpse<'_> {
         };
         let exits = moment.chart.atlas.system(zone.id).exits.iter();
         Panorama {
-            is_live: zone.live.is_some(),
             dilation: zone.live.as_ref().map_or(1, |live| live.clock.dilation),
             seconds: moment.seconds(),
             bodies: (0..).zip(&zone.layout(moment).bodies).map(body).collect(),
@@ -117,7 +112,7 @@ impl Glimpse<'_> {
                 })
                 .collect(),
             has_every_status,
-            outlooks: players.iter().map(|&player| self.outlook(player, &all)).collect(),
+            outlooks: players.iter().map(|&player| self.outlook(player, &all, &flying)).collect(),
             craft: all.into_iter().map(|it| it.0).collect(),
         }
     }
@@ -165,8 +160,10 @@ impl Glimpse<'_> {
         has_status: impl Fn(Option<Id>) -> bool,
     ) -> (Craft, Tag) {
         let (ship, bodies, body) = (&live.ships[place], &live.scene.bodies, live.body(place));
-        let (player, target) =
-            (self.zone.player_of(ship.id), ship.watch.target.map(|it| live.ships[it as usize].id));
+        let (player, target) = (
+            ship.corporation.and_then(player_behind),
+            ship.watch.target.map(|it| live.ships[it as usize].id),
+        );
         let station = self.zone.station_with_hull(ship.id);
         let is_on_rail = station.is_some() && live.bearer_of(place) == place;
         let craft = Craft {
@@ -204,45 +201,36 @@ impl Glimpse<'_> {
         Some((craft, Tag { player: None, place: None }))
     }
 
-    /// Its own ships, its side's, the stations, and the contacts of its own ships.
-    fn outlook(&self, player: Id, all: &[(Craft, Tag)]) -> Outlook {
-        let (live, applied) = (self.zone.live.as_deref(), self.zone.patrons.applied(player));
-        let own = Vec::from_iter(all.iter().filter(|it| it.1.player == Some(player)));
-        let Some(side) = own.first().map(|it| it.0.faction) else {
-            return Outlook { player, known: Vec::new(), applied };
+    /// Its own ships, its side's, the stations, and the contacts of its own ships. `flying` is
+    /// where each of the live zone's ships is in `all`.
+    fn outlook(&self, player: Id, all: &[(Craft, Tag)], flying: &[usize]) -> Outlook {
+        let (own, applied) = (
+            all.iter().filter(|it| it.1.player == Some(player)),
+            self.zone.patrons.applied(player),
+        );
+        let Some(side) = own.clone().next().map(|it| it.0.faction) else {
+            return Outlook { player, stances: Vec::new(), applied };
         };
-        let stance = |(craft, tag): &(Craft, Tag)| match craft.faction == side {
-            true if tag.player == Some(player) => Some(Stance::Own),
-            true => (craft.motion.is_some() || craft.station.is_some()).then_some(Stance::Ally),
-            false => {
-                let eyes = own.iter().filter_map(|it| it.1.place);
-                let sensed = live
-                    .zip(tag.place)
-                    .and_then(|(live, place)| self.sensed(live, side, eyes, place));
-                sensed.or(craft.station.map(|_| Stance::Charted))
+        let unsensed = |(craft, tag): &(Craft, Tag)| match craft.faction == side {
+            true if tag.player == Some(player) => Stance::Own,
+            true if craft.motion.is_some() || craft.station.is_some() => Stance::Ally,
+            false if craft.station.is_some() => Stance::Charted,
+            _ => Stance::Hidden,
+        };
+        let mut stances = Vec::from_iter(all.iter().map(|it| unsensed(it) as u8));
+        if let Some(live) = &self.zone.live {
+            let (roster, is_warden) = (&live.scratch.roster, self.moment.owner() == Some(side));
+            for eye in own.filter_map(|it| it.1.place) {
+                for place in live.ships[eye].watch.contacts().iter().map(|&it| it as usize) {
+                    let (other, known) = (&roster[place], &mut stances[flying[place]]);
+                    let is_hostile = other.is_hostile_to(side, is_warden, self.moment.chart)
+                        || roster[eye].is_at_odds_with(other);
+                    *known = (*known)
+                        .max(if is_hostile { Stance::Hostile } else { Stance::Contact } as u8);
+                }
             }
-        };
-        Outlook {
-            player,
-            known: (0..).zip(all).filter_map(|(n, it)| Some((n, stance(it)?))).collect(),
-            applied,
         }
-    }
-
-    fn sensed(
-        &self,
-        live: &Live,
-        side: FactionId,
-        eyes: impl Iterator<Item = usize>,
-        place: usize,
-    ) -> Option<Stance> {
-        let (roster, is_warden) = (&live.scratch.roster, self.moment.owner() == Some(side));
-        let is_hostile = |eye: usize| {
-            roster[place].is_hostile_to(side, is_warden, self.moment.chart)
-                || roster[eye].is_at_odds_with(&roster[place])
-        };
-        let watchers = eyes.filter(|&eye| live.ships[eye].watch.has_contact(place as u32));
-        watchers.map(is_hostile).max().map(|it| if it { Stance::Hostile } else { Stance::Contact })
+        Outlook { player, stances, applied }
     }
 
     /// With a player, only of a ship that is theirs.

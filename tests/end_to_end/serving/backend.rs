@@ -103,7 +103,8 @@ async fn every_command_of_a_backend_is_audited_and_the_books_balance() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() { const WORLD: &str = "traffic --set fleets=300 --set zones=20 --set hop=2s";
+async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() {
+    const WORLD: &str = "traffic --set fleets=300 --set zones=20 --set hop=2s";
     let sandbox = Sandbox::new();
     let served = Served::start(&sandbox, &format!("{WORLD} --retain-events 2s"));
     let (operator, store) = (token(Role::Operator, "backend"), sandbox.store("orrery.db"));
@@ -129,9 +130,7 @@ async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() { const WORL
     let rest = paged[2..].concat();
     let mut resumed = served.backend().await.watch(json!({"type": "events", "cursor": cursors[2]}));
     assert_eq!(resumed.until(|it| it.events.len() >= rest.len()).await.events[..rest.len()], rest);
-    let reference = sandbox.run(
-        &format!("run {WORLD} --for 10s --events all.jsonl"),
-    );
+    let reference = sandbox.run(&format!("run {WORLD} --for 10s --events all.jsonl"));
     let all =
         Vec::from_iter(sandbox.read("all.jsonl").lines().map(|it| it.parse::<Value>().unwrap()));
     assert!(

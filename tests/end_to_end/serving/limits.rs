@@ -150,3 +150,34 @@ async fn two_thousand_ships_come_in_parts_and_a_client_that_stalls_skips_to_a_sn
         "{bytes} bytes were kept for it"
     );
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn past_its_budget_a_shard_skips_views_but_not_one_that_shows_a_command_or_the_last() {
+    let sandbox = town();
+    let served = Served::start(&sandbox, "town.toml --view-budget 1");
+    let backend = served.backend().await;
+    let ship = backend.enrol("ada", "Azure", ("fighter", "A")).await;
+    let ada = served.connect(Role::Pilot, "ada").await;
+    ada.take_the_helm(&ship).await;
+    let (mut watcher, mut views) = (ada.watch(json!({"type": "surroundings", "ship": ship})), 0);
+    let first = watcher.until(|_| true).await.tick();
+    while watcher.tick() < first + 150 {
+        watcher.try_next().await.unwrap();
+        views += 1;
+    }
+    assert!(views < 50, "{views} views in 150 ticks");
+    let mut late = Vec::new();
+    for _ in 0..5 {
+        let outcome = ada.must(act(&ship, json!({"type": "turn", "rate": 1}))).await;
+        let shown = watcher
+            .until(|it| outcome["sequence"] == it.view.as_ref().unwrap().applied)
+            .await
+            .tick();
+        late.push(shown - outcome["tick"].as_u64().unwrap());
+    }
+    assert!(late.iter().filter(|&&ticks| ticks <= 3).count() >= 3, "{late:?}");
+    sandbox.store("orrery.db").order("pause");
+    backend.wait_for(json!({"type": "status"}), |it| it["waiting"].is_string()).await;
+    let last = backend.ask(json!({"type": "system", "zone": "A"})).await["tick"].as_u64().unwrap();
+    watcher.until(|it| it.tick() >= last).await;
+}

@@ -46,7 +46,7 @@ async fn a_pilot_cannot_command_anothers_ship_or_act_as_a_backend() {
     );
     assert_eq!(
         ada.watch(json!({"type": "ship", "ship": other, "zone": "A"})).until(|_| true).await.all(),
-        [json!(0); 0]
+        Vec::<Value>::new()
     );
     let ally = ada.watch(json!({"type": "zone", "zone": "A"})).until(|_| true).await.entity(&other);
     assert_eq!((&ally["stance"], &ally["status"]), (&json!("ally"), &json!(null)));

@@ -1,6 +1,7 @@
 //! The output commit: inputs get their ticks here, and are neither run nor acknowledged until durable.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
 
 use orrery_kernel::Tick;
 use orrery_store::{Deed, Entry, Head, Mark, Pace, Request, ShardId, View};
@@ -10,9 +11,12 @@ use super::Podium;
 use super::petitions::answer;
 use crate::effects::{Effects, Errand};
 use crate::message::Said;
-use crate::{Answer, Command, Outcome};
+use crate::{Answer, Command, Moment, Outcome};
 
 const MOST_WAITING: usize = 10_000;
+/// After an append that held a crowd of commands. Fewer and larger ones cost the store much less.
+const GATHER_FOR: Duration = Duration::from_millis(8);
+const CROWD: usize = 3;
 
 pub(super) enum Submission {
     /// With the shard that its client is at.
@@ -48,6 +52,8 @@ pub(super) struct Journal {
     waiting: Vec<Submission>,
     #[serde(skip)]
     appending: Option<Append>,
+    #[serde(skip)]
+    gathers_until: Moment,
 }
 
 #[derive(Default)]
@@ -71,6 +77,7 @@ impl Journal {
             schedule: entries.into(),
             waiting: Vec::new(),
             appending: None,
+            gathers_until: Moment::ZERO,
         }
     }
 
@@ -88,6 +95,10 @@ impl Journal {
 
     pub fn is_appending(&self) -> bool {
         self.appending.is_some()
+    }
+
+    pub fn wake_at(&self) -> Option<Moment> {
+        (!self.waiting.is_empty()).then_some(self.gathers_until)
     }
 
     /// The first tick that may not run yet.
@@ -121,8 +132,12 @@ impl Journal {
             return;
         }
         let is_running_out = lead.is_some_and(|lead| self.head.horizon <= tick.after(lead * 2 / 3));
-        if self.waiting.is_empty() && (!is_running_out || self.head.pace.paused) {
+        let is_gathering = self.waiting.is_empty() || podium.now < self.gathers_until;
+        if is_gathering && (!is_running_out || self.head.pace.paused) {
             return;
+        }
+        if self.waiting.len() >= CROWD {
+            self.gathers_until = podium.now + GATHER_FOR;
         }
         let (mut append, mut marks) =
             (Append { head: self.head.clone(), ..Append::default() }, BTreeMap::new());

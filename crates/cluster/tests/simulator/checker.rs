@@ -44,6 +44,10 @@ impl Checker {
         }
     }
 
+    pub fn go_back(&mut self, client: u64, last: u64) {
+        self.heard.insert(client, last);
+    }
+
     pub fn has_all_been_served_since_last_asked(&mut self, clients: u64) -> bool {
         let before = self.heard_when_asked.get_or_insert_with(|| self.heard.clone());
         (1..=clients).all(|client| self.heard.get(&client) > before.get(&client))

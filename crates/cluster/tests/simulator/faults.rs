@@ -6,6 +6,7 @@ use orrery_cluster::{Answer, Command, Event, Outcome};
 use orrery_kernel::{Dice, Id, Tick};
 use orrery_store::{Access, Backend, Overview, Packed, ShardId, Table, Verb, Write};
 
+use crate::lanes::Sabotage;
 use crate::simulation::{LEASE, Simulation};
 use crate::world::{ACTORS, Input};
 
@@ -90,6 +91,10 @@ impl Simulation {
             }
             Outcome::Conflict => {
                 self.checker.fault = Some("a repeat was taken for another command".into())
+            }
+            // A client whose command was lost would be refused for ever, and the run never judged.
+            Outcome::OutOfSequence { last } if self.lanes.sabotage == Sabotage::NoOutputCommit => {
+                self.checker.go_back(client, last)
             }
             Outcome::OutOfSequence { .. } | Outcome::Busy => {}
         }

@@ -21,7 +21,7 @@ pub enum Sabotage {
 type LaneId = (ShardId, u8);
 
 pub struct Lanes {
-    sabotage: Sabotage,
+    pub sabotage: Sabotage,
     /// The purpose is `None` once the node has been answered.
     queues: BTreeMap<LaneId, VecDeque<(Option<Purpose>, Request)>>,
     /// The last append that each shard was told of early.

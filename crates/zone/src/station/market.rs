@@ -133,7 +133,7 @@ impl Zone {
                     true => Some(Rejection::PastLimit),
                     false => (total > *credits as f64).then_some(Rejection::NoCredits),
                 };
-let (units, total) = haggle(some(room, Rejection::NoRoom)?, price_of, refuse)?;
+                let (units, total) = haggle(some(room, Rejection::NoRoom)?, price_of, refuse)?;
                 cost = (total.ceil() as u64).min(*credits);
                 Ok(units)
             })?;

@@ -1,0 +1,117 @@
+//! The way out to one client. Whoever writes waits for the client, so nothing piles up.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use futures_util::{Sink, SinkExt};
+use orrery_client::wire::{Code, ServerMessage};
+use tokio::sync::{Mutex, Notify};
+use tokio::time::timeout;
+
+use crate::gateway::Gateway;
+use crate::problem::{Result, problem};
+
+/// A client that takes nothing for this long is given up.
+const MOST_STALL: Duration = Duration::from_secs(30);
+
+/// While views come closer together than this, other messages may wait to go with one.
+const FLOWING: Duration = Duration::from_millis(150);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    View,
+    Urgent,
+    CanWait,
+}
+
+pub(crate) type Pipe = Pin<Box<dyn Sink<String, Error = ()> + Send>>;
+
+pub(crate) struct Outlet {
+    /// With when a view last went through it.
+    pipe: Mutex<(Pipe, Option<Instant>)>,
+    /// Whether something has been left in the pipe for the next message to take along.
+    is_owed: AtomicBool,
+    pub broken: Notify,
+    gateway: Arc<Gateway>,
+}
+
+impl Outlet {
+    pub fn new(pipe: Pipe, gateway: Arc<Gateway>) -> Arc<Outlet> {
+        Arc::new(Outlet {
+            pipe: Mutex::new((pipe, None)),
+            is_owed: false.into(),
+            broken: Notify::new(),
+            gateway,
+        })
+    }
+
+    /// `held` is let go just before the message is written.
+    async fn write(&self, text: Option<String>, class: Class, held: impl Send) -> Result<()> {
+        self.gateway
+            .meters
+            .bytes_sent
+            .fetch_add(text.as_ref().map_or(0, |it| it.len() as u64), Relaxed);
+        let write = async {
+            let (pipe, last_view) = &mut *self.pipe.lock().await;
+            if class == Class::View {
+                *last_view = Some(Instant::now());
+            }
+            let flushes =
+                class != Class::CanWait || last_view.is_none_or(|it| it.elapsed() > FLOWING);
+            drop(held);
+            if let Some(text) = text {
+                pipe.feed(text).await?;
+            }
+            self.is_owed.store(!flushes, Relaxed);
+            if flushes { pipe.flush().await } else { Ok(()) }
+        };
+        if timeout(MOST_STALL, write).await == Ok(Ok(())) {
+            return Ok(());
+        }
+        self.broken.notify_one();
+        Err(problem(Code::Unavailable, "the client does not read"))
+    }
+
+    fn text_of(&self, message: &ServerMessage) -> Option<String> {
+        self.gateway
+            .meters
+            .refusals
+            .fetch_add(matches!(message, ServerMessage::Error(_)).into(), Relaxed);
+        Some(serde_json::to_string(message).expect("a message is JSON"))
+    }
+
+    pub async fn send_view(&self, text: String) -> Result<()> {
+        self.write(Some(text), Class::View, ()).await
+    }
+
+    pub async fn send(&self, message: &ServerMessage) -> Result<()> {
+        self.write(self.text_of(message), Class::Urgent, ()).await
+    }
+
+    /// It may wait to go with the next view, which saves a packet, unless it `is_urgent`. [`Self::flush`] must follow.
+    pub async fn post(
+        &self,
+        message: &ServerMessage,
+        is_urgent: bool,
+        held: impl Send,
+    ) -> Result<()> {
+        self.write(
+            self.text_of(message),
+            if is_urgent { Class::Urgent } else { Class::CanWait },
+            held,
+        )
+        .await
+    }
+
+    pub async fn flush(&self) {
+        if self.is_owed.load(Relaxed) {
+            let _ = self.write(None, Class::Urgent, ()).await;
+        }
+    }
+
+    pub async fn close(&self) {
+        let _ = self.pipe.lock().await.0.close().await;
+    }
+}
