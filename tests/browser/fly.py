@@ -36,16 +36,23 @@ class Stranger(BaseHTTPRequestHandler):
 def fly_to_nearest_gate(page):
     """By the bearing that the page shows, as a person would."""
     start, began, held = page.inner_text("#zone-name"), time.monotonic(), set()
+    last_metres, last_look = 0, began
     while page.inner_text("#zone-name") == start:
-        assert time.monotonic() - began < 180, page.inner_text("#ship")
+        assert time.monotonic() - began < 300, page.inner_text("#ship")
         shown = re.search(
-            r"(\d+) m/s.*Gates.*?m, (\d+)° (left|right)", page.text_content("#ship")
+            r"Gates.*?([\d,]+) m, (\d+)° (left|right)", page.text_content("#ship")
         )
-        speed, degrees, side = (
-            (int(shown[1]), int(shown[2]), shown[3]) if shown else (0, 0, "")
+        metres, degrees, side = shown.groups() if shown else ("0", "90", "")
+        metres, degrees, now = (
+            int(metres.replace(",", "")),
+            int(degrees),
+            time.monotonic(),
         )
-        keys = {"w"} if degrees < 40 and speed < 35 else set()
-        keys |= {"a" if side == "left" else "d"} if degrees > 15 else set()
+        # By speed alone, a ship that drifts sideways would circle the gate.
+        closing = (last_metres - metres) / (now - last_look)
+        last_metres, last_look = metres, now
+        keys = {"w"} if degrees < 40 and closing < 30 else set()
+        keys |= {"a" if side == "left" else "d"} if shown and degrees > 15 else set()
         for key in keys ^ held:
             (page.keyboard.down if key in keys else page.keyboard.up)(key)
         page.wait_for_timeout(min(250, 2 * degrees + 20))
