@@ -93,7 +93,7 @@ fn a_pin_is_journalled_and_so_survives_a_crash_and_replays() {
         (Sandbox::new(), "frontier --set zones=4 --set ships=120 --set live=0 --for 20m");
     let (store, serve) = (
         sandbox.store("world.db"),
-        format!("serve {scenario} --speed 10 --replay-budget 1h --outage off --json"),
+        format!("serve {scenario} --speed 10 --replay-budget 1h --outage off --no-dilation --json"),
     );
     let first = store.start(&serve);
     let before =
@@ -115,7 +115,9 @@ fn a_pin_is_journalled_and_so_survives_a_crash_and_replays() {
 /// Serves a while, is down for 200 s, and serves to the end.
 fn outage(sandbox: &Sandbox, scope: &str) -> (std::ops::Range<u64>, Value) {
     let store = sandbox.store(scope);
-    let serve = format!("serve {SMALL} --for 2h --outage {scope} --events events.jsonl --json");
+    let serve = format!(
+        "serve {SMALL} --for 1h --no-dilation --outage {scope} --events events.jsonl --json"
+    );
     let first = store.start(&format!("{serve} --speed 100"));
     store.wait_for("hauls are under way", |status| status["tick"].as_u64() > Some(3000));
     first.stop("KILL");
@@ -136,7 +138,7 @@ fn in_an_outage_fleets_travel_and_live_zones_wait() {
     for (scope, hauls_go_on) in [("journeys", false), ("world", true)] {
         let (ticks, result) = outage(&sandbox, scope);
         assert!(ticks.end - ticks.start >= 6000 && result["audit"]["ok"] == true);
-        assert_eq!(result["counts"]["zone_steps"], 3 * (216_000 - (ticks.end - ticks.start)));
+        assert_eq!(result["counts"]["zone_steps"], 3 * (108_000 - (ticks.end - ticks.start)));
         // What was in the mail when it began still arrives.
         let (all, within) = (events(&sandbox), ticks.start + 30..ticks.end);
         let happened = |kind: &str| {

@@ -29,8 +29,8 @@ enum Class {
 pub(crate) type Pipe = Pin<Box<dyn Sink<String, Error = ()> + Send>>;
 
 pub(crate) struct Outlet {
-    /// With when a view last went through it.
-    pipe: Mutex<(Pipe, Option<Instant>)>,
+    /// With when a view last went through it. A pipe that has failed is dropped: it may not be used again.
+    pipe: Mutex<(Option<Pipe>, Option<Instant>)>,
     /// Whether something has been left in the pipe for the next message to take along.
     is_owed: AtomicBool,
     pub broken: Notify,
@@ -40,7 +40,7 @@ pub(crate) struct Outlet {
 impl Outlet {
     pub fn new(pipe: Pipe, gateway: Arc<Gateway>) -> Arc<Outlet> {
         Arc::new(Outlet {
-            pipe: Mutex::new((pipe, None)),
+            pipe: Mutex::new((Some(pipe), None)),
             is_owed: false.into(),
             broken: Notify::new(),
             gateway,
@@ -54,18 +54,26 @@ impl Outlet {
             .bytes_sent
             .fetch_add(text.as_ref().map_or(0, |it| it.len() as u64), Relaxed);
         let write = async {
-            let (pipe, last_view) = &mut *self.pipe.lock().await;
+            let (slot, last_view) = &mut *self.pipe.lock().await;
             if class == Class::View {
                 *last_view = Some(Instant::now());
             }
             let flushes =
                 class != Class::CanWait || last_view.is_none_or(|it| it.elapsed() > FLOWING);
             drop(held);
+            let Some(pipe) = slot.as_mut() else { return Err(()) };
+            let mut written = Ok(());
             if let Some(text) = text {
-                pipe.feed(text).await?;
+                written = pipe.feed(text).await;
             }
             self.is_owed.store(!flushes, Relaxed);
-            if flushes { pipe.flush().await } else { Ok(()) }
+            if flushes && written.is_ok() {
+                written = pipe.flush().await;
+            }
+            if written.is_err() {
+                *slot = None;
+            }
+            written
         };
         if timeout(MOST_STALL, write).await == Ok(Ok(())) {
             return Ok(());
@@ -112,6 +120,9 @@ impl Outlet {
     }
 
     pub async fn close(&self) {
-        let _ = self.pipe.lock().await.0.close().await;
+        let pipe = self.pipe.lock().await.0.take();
+        if let Some(mut pipe) = pipe {
+            let _ = pipe.close().await;
+        }
     }
 }

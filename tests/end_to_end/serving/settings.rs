@@ -8,8 +8,8 @@ fn with_no_set_up_it_prints_a_link_that_works_and_ctl_makes_tokens() {
     let process = sandbox.start("serve duel");
     process.wait_to_hear("#token=");
     let log = process.log();
-    let (address, linked) =
-        log.split_once("open http://").unwrap().1.trim().split_once("/#token=").unwrap();
+    let link = log.split_once("open http://").unwrap().1.split_whitespace().next().unwrap();
+    let (address, linked) = link.split_once("/#token=").unwrap();
     let served = Served { process, address: address.parse().unwrap(), certificate: String::new() };
     let made = sandbox.store("orrery.db").order("token --role observer --for 1m");
     assert_eq!(
