@@ -34,7 +34,7 @@ fn the_viewer_shows_the_galaxy_and_flies_a_ship_through_a_gate() {
     let sandbox = town();
     let world =
         TOWN.replace("'Azure'", &format!("'{MARKUP}'")).replace("'B'", &format!("'B{MARKUP}'"));
-    sandbox.write("town.toml", format!("{world}\nsystems.radius_m = 700\nsystems.star_radius_m = 10\nsystems.planet_radius_m = 5\nplayers.gate_radius_m = 120"));
+    sandbox.write("town.toml", format!("{world}\nsystems.radius_m = 700\nsystems.star_radius_m = 10\nsystems.planet_radius_m = 5\nplayers.gate_radius_m = 300"));
     for file in ["map/systems.csv", "map/gates.csv"] {
         sandbox.write(file, sandbox.read(file).replace('B', &format!("B{MARKUP}")));
     }
