@@ -10,6 +10,30 @@ use crate::Galaxy;
 impl Galaxy {
     /// Of the galaxy as it is founded.
     pub fn doubts(&self, chart: &Chart) -> Vec<String> {
+        self.doubt_model().into_iter().chain(self.doubt_economy(chart)).collect()
+    }
+
+    /// Only of the designs that can meet off screen.
+    fn doubt_model(&self) -> Option<String> {
+        let settings = self.settings();
+        let (model, has_economy) = (settings.fights.model()?, settings.economy.ships > 0);
+        let trades = Trade::ALL.iter().map(|&it| &settings.trades[it].design);
+        let built = settings.navy.designs.iter().chain(trades).filter(|_| has_economy);
+        let placed = settings.fleets.iter().flat_map(|fleet| &fleet.ships);
+        let travelling = (settings.traffic.fleets > 0).then_some(&settings.traffic.design);
+        let mut designs = BTreeSet::from_iter(built.chain(placed).chain(travelling));
+        designs.retain(|it| {
+            self.designs().get(it).rating.is_armed() && !model.knows(it, &settings.catalog)
+        });
+        let names = Vec::from_iter(designs.iter().map(|it| format!("`{it}`"))).join(", ");
+        (!designs.is_empty()).then(|| {
+            format!(
+                "the matchup model is stale for {names}, whose fights go by the strength ratio until `orrery arena fit` is run"
+            )
+        })
+    }
+
+    fn doubt_economy(&self, chart: &Chart) -> Vec<String> {
         let (settings, industry) = (self.settings(), self.industry());
         if settings.economy.ships == 0 {
             return Vec::new();

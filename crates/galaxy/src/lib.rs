@@ -35,4 +35,4 @@ pub use world::{Actor, Galaxy};
 
 /// The version of the rules. It rises whenever a pinned digest changes, since a
 /// journal can be replayed only under the rules that wrote it.
-pub const RULES: u32 = 4;
+pub const RULES: u32 = 5;

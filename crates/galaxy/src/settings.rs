@@ -88,6 +88,11 @@ pub struct Battle {
     pub against: Vec<Name>,
     pub spacing_m: f64,
     pub squadron_side: usize,
+    /// Each side's ships, instead of `ships`, `designs` and `against`.
+    #[serde(default)]
+    pub lines: Vec<Vec<Name>>,
+    #[serde(default)]
+    pub gap_m: f64,
 }
 
 impl Settings {
@@ -148,6 +153,17 @@ impl Settings {
         within("battle.ships", battle.ships, 2..=(MAX_SHIPS / battle.zones.max(10)))?;
         within("battle.spacing_m", battle.spacing_m, 10.0..=1e5)?;
         within("battle.squadron_side", battle.squadron_side, 1..=1000)?;
+        within("battle.gap_m", battle.gap_m, 0.0..=1e5)?;
+        if ![0, 2].contains(&battle.lines.len()) {
+            let fix =
+                r#"give one list for each side, such as [["fighter", "fighter"], ["gunship"]]"#;
+            return Err(Flaw::new("battle.lines", "a battle has two lines", fix));
+        }
+        for (side, line) in battle.lines.iter().enumerate() {
+            let key = format!("battle.lines.{side}");
+            check_designs(&key, line, designs)?;
+            within(key, line.len(), 1..=(MAX_SHIPS / 2 / battle.zones.max(10)))?;
+        }
         if !battle.against.is_empty() {
             check_designs("battle.against", &battle.against, designs)?;
         }

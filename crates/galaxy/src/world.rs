@@ -66,10 +66,23 @@ impl Galaxy {
             hop_ticks: tempo.ticks(settings.galaxy.hop.0),
             war: settings.war.clone(),
             fights: settings.fights.clone(),
-            predictor: settings.fights.predictor()?,
+            predictor: settings.fights.predictor(&settings.catalog)?,
             unrest: settings.damping.unrest().cloned(),
         };
         Ok(Galaxy { settings: Arc::new(settings), zone_rules: Arc::new(zone_rules), haul_units })
+    }
+
+    /// The same rules with another seed, and other battle lines if any are given.
+    /// Their designs must be the catalog's.
+    pub fn restaged(&self, seed: u64, lines: Option<&[Vec<Name>; 2]>) -> Galaxy {
+        let mut settings = Settings { seed, ..self.settings().clone() };
+        lines.into_iter().for_each(|lines| settings.battle.lines = lines.to_vec());
+        Galaxy { settings: Arc::new(settings), ..self.clone() }
+    }
+
+    /// Another galaxy with the same registry.
+    pub fn with_settings(&self, settings: Settings) -> Result<Galaxy, Flaw> {
+        Galaxy::new(settings, self.zone_rules.registry.clone())
     }
 
     pub fn settings(&self) -> &Settings {

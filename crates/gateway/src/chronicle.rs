@@ -95,6 +95,7 @@ fn audience(event: &Event) -> Audience {
         | Accounts { .. }
         | StationRebuilt { .. }
         | Battle { .. }
+        | FightFlown { .. }
         | BackendCommand { .. }
         | Dilated { .. } => Audience::NoPilot,
     }

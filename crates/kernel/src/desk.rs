@@ -153,12 +153,8 @@ impl<W: World> Desk<W> {
         let (count, mut inbox) = (self.inbox.len(), self.inbox.drain(..));
         let take_turn = || self.world.take_turn(&mut cell.actor, inbox.by_ref(), &mut turn);
         if let Err(payload) = catch_unwind(AssertUnwindSafe(take_turn)) {
-            let text = payload.downcast_ref::<String>().map(String::as_str);
-            let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
-            self.outbox.panic = Some((
-                text.unwrap_or("no message").to_owned(),
-                (count - inbox.len()).saturating_sub(1),
-            ));
+            let item = (count - inbox.len()).saturating_sub(1);
+            self.outbox.panic = Some((crate::panic_message(&*payload).to_owned(), item));
         }
     }
 }

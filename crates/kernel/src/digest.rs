@@ -25,6 +25,11 @@ impl Digest {
         Digest::reusing(&mut Vec::new(), value)
     }
 
+    /// Enough to notice a change, where many are kept.
+    pub fn short(self) -> u32 {
+        self.0 as u32
+    }
+
     pub(crate) fn reusing<T: Serialize + ?Sized>(buffer: &mut Vec<u8>, value: &T) -> Digest {
         // Hashing one slice is many times as fast as hashing field by field.
         buffer.clear();

@@ -37,7 +37,7 @@ pub use genesis::Genesis;
 pub use id::{Id, PARTITIONS};
 pub use lockstep::Lockstep;
 pub use placement::Placement;
-pub use quarantine::{Panicked, Quarantine};
+pub use quarantine::{Panicked, Quarantine, panic_message};
 pub use residence::{Plain, Residence};
 pub use round::{Batch, Exchange, OutOfTurn};
 pub use snapshot::{Common, Partition, Snapshot, Summary};

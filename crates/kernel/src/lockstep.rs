@@ -51,6 +51,11 @@ impl<W: World> Lockstep<W> {
         Ok(events)
     }
 
+    /// Between two ticks, for those who record what an actor does, or act in its place.
+    pub fn actor(&mut self, id: Id) -> Option<&mut W::Actor> {
+        self.workers.iter_mut().find_map(|worker| worker.residence().actor(id))
+    }
+
     pub fn rounds(&self) -> u64 {
         self.rounds
     }

@@ -14,6 +14,11 @@ pub struct Panicked {
     pub item: usize,
 }
 
+pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Quarantine<P: Protocol> {

@@ -49,6 +49,12 @@ impl<W: World> Default for Plain<W> {
     }
 }
 
+impl<W: World> Plain<W> {
+    pub(crate) fn actor(&mut self, id: Id) -> Option<&mut W::Actor> {
+        self.0.get_mut(&id).map(|cell| &mut cell.actor)
+    }
+}
+
 impl<W: World> Residence<W> for Plain<W> {
     type Address = Id;
 

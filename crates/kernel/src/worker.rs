@@ -147,6 +147,10 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         self.desk_mut().chronicle.kept.iter_mut().flat_map(|kept| kept.drain(..))
     }
 
+    pub(crate) fn residence(&mut self) -> &mut R {
+        &mut self.residence
+    }
+
     fn desk_mut(&mut self) -> &mut Desk<W> {
         self.desk.as_mut().expect("a spoilt worker is not read")
     }

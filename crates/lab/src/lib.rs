@@ -1,20 +1,25 @@
-//! Sweeps and reports.
+//! The arena, the fitting of the matchup model, sweeps and reports.
 //!
 //! # Invariant
 //!
-//! The lab only watches. All that it knows comes from a galaxy's events and its census,
-//! so a run has the same digest with it as without.
+//! The lab only watches. A run or a match goes the same with it as without. The one thing that
+//! it puts in is a replay's commands, in the place of the brains that gave them.
 //!
-//! The test `a_sweep_runs_the_same_galaxies_as_run` guards this.
+//! The tests `a_sweep_runs_the_same_galaxies_as_run` and `a_match_is_an_ordinary_run` guard this.
 
+pub mod arena;
 mod deeds;
 mod history;
 mod interval;
+pub mod matchup;
+mod matrix;
 mod page;
+mod pool;
 mod sweep;
 mod trial;
 
 pub use history::History;
 pub use interval::Interval;
+pub use pool::in_parallel;
 pub use sweep::{Cell, Failed, Row, Sweep};
 pub use trial::{Figure, Subject, Trial};

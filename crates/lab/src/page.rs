@@ -12,6 +12,8 @@ pub(crate) const RUN: &[&str] = &[
     include_str!("../page/map.js"),
     include_str!("../page/run.js"),
 ];
+pub(crate) const FILM: &[&str] = &[include_str!("../page/film.js")];
+pub(crate) const TOURNAMENT: &[&str] = &[include_str!("../page/tournament.js")];
 pub(crate) const SWEEP: &[&str] = &[include_str!("../page/sweep.js")];
 
 /// The scripts are modules. They are joined into one, which is why their names must not clash.

@@ -1,9 +1,10 @@
 //! Many runs, compared.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::convert::Infallible;
 
 use serde::Serialize;
 
+use crate::pool::in_parallel;
 use crate::{Interval, Subject, Trial};
 
 #[derive(Serialize)]
@@ -52,27 +53,12 @@ impl Sweep {
         threads: usize,
         trial: impl Fn(usize, u64) -> Result<Trial, String> + Sync,
     ) -> Sweep {
-        let (next, count) = (AtomicUsize::new(0), seeds.len() * variants.len());
-        let work = || {
-            let jobs = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                .take_while(|&job| job < count);
-            Vec::from_iter(
-                jobs.map(|job| (job, trial(job / seeds.len(), seeds[job % seeds.len()]))),
-            )
-        };
-        let mut results = std::thread::scope(|scope| {
-            let workers = Vec::from_iter((0..threads.min(count)).map(|_| scope.spawn(work)));
-            Vec::from_iter(
-                workers
-                    .into_iter()
-                    .flat_map(|it| it.join().expect("a trial catches its actors' panics")),
-            )
-        });
-        results.sort_by_key(|result| result.0);
+        let run = |job| Ok::<_, Infallible>(trial(job / seeds.len(), seeds[job % seeds.len()]));
+        let Ok(results) = in_parallel(seeds.len() * variants.len(), threads, run);
         let digests = vec![vec![None; seeds.len()]; variants.len()];
         let mut sweep =
             Sweep { scenario, seeds, variants, digests, rows: Vec::new(), failed: Vec::new() };
-        results.into_iter().for_each(|(job, result)| sweep.enter(job, result));
+        results.into_iter().enumerate().for_each(|(job, result)| sweep.enter(job, result));
         sweep.rows.iter_mut().for_each(Row::sum_up);
         sweep
     }

@@ -85,6 +85,16 @@ events! {
     StationRebuilt { station: Id, zone: Name },
     /// A fight has been settled off screen.
     Battle { zone: Name, winner: Name, loser: Name, ships: u32, lost: u32 },
+    /// A live fight between these designs is over. The predictor gave the first side `expected_percent`.
+    FightFlown {
+        zone: Name,
+        first: Vec<Name>,
+        second: Vec<Name>,
+        expected_percent: u32,
+        first_lost: u32,
+        second_lost: u32,
+        seconds: u32
+    },
     SiegeBegun { zone: Name, by: Name },
     SiegeLifted { zone: Name },
     OwnerChanged { zone: Name, from: Option<Name>, to: Name, cause: Takeover },

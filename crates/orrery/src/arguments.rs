@@ -1,5 +1,6 @@
 //! The command line. Its doc comments are the help text.
 
+mod arena;
 mod clients;
 mod ctl;
 mod file;
@@ -8,6 +9,8 @@ mod sweep;
 
 use std::path::PathBuf;
 
+pub(crate) use arena::{Arena, FitModel, Match, Ratings, Tournament};
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand};
 pub(crate) use clients::Clients;
 pub(crate) use ctl::{Ctl, CtlVerb, TokenRole};
@@ -35,7 +38,10 @@ pub(crate) enum Command {
     Serve(Box<Serve>),
     /// Inspect and steer a stored world
     Ctl(Ctl),
-    /// Run a stored world again, and name the first difference from what is stored
+    /// Play brains against each other, and fit the model of fights off screen
+    #[command(subcommand)]
+    Arena(Arena),
+    /// Play a match, a folder of them or a stored world again, and name the first difference
     Replay(Replay),
     /// Validate a scenario, and say what it holds
     Check(Check),
@@ -54,13 +60,13 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct ScenarioOptions {
-    /// A TOML file, a folder with a scenario.toml, or a built-in: frontier, traffic, battle or duel
+    /// A TOML file, a folder with a scenario.toml, or a built-in such as frontier, traffic, battle or duel
     pub scenario: PathBuf,
     /// How long to simulate, from the world's start, such as 90s, 10m, 6h or 30d
     #[arg(long = "for", value_name = "DURATION", allow_hyphen_values = true)]
     length: Option<String>,
     /// Use this seed instead of the scenario's
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    #[arg(long, value_name = "N", value_parser = seed())]
     seed: Option<u64>,
     /// A folder with a table of systems and a table of gates, instead of a generated galaxy
     #[arg(long, value_name = "DIR")]
@@ -76,18 +82,27 @@ impl ScenarioOptions {
     }
 
     pub fn overrides(&self) -> Vec<Override> {
-        let from = |flag: &str, key: &str, value: String| Override {
-            option: format!("{flag} {value}"),
-            key: key.to_owned(),
-            value,
-        };
-        let seed = self.seed.map(|seed| from("--seed", "seed", seed.to_string()));
-        // Quoted, so that a bare number is refused instead of taken for seconds.
-        let length = self.length.iter().map(|length| Override {
-            value: format!("{length:?}"),
-            ..from("--for", "length", length.clone())
-        });
+        let (seed, length) =
+            (self.seed.map(seed_override), self.length.as_deref().map(length_override));
         self.set.iter().cloned().chain(seed).chain(length).collect()
+    }
+}
+
+/// TOML's integers end there.
+fn seed() -> RangedU64ValueParser {
+    RangedU64ValueParser::new().range(..=i64::MAX as u64)
+}
+
+pub(crate) fn seed_override(seed: u64) -> Override {
+    Override { option: format!("--seed {seed}"), key: "seed".into(), value: seed.to_string() }
+}
+
+fn length_override(length: &str) -> Override {
+    // Quoted, so that a bare number is refused instead of taken for seconds.
+    Override {
+        option: format!("--for {length}"),
+        key: "length".into(),
+        value: format!("{length:?}"),
     }
 }
 
@@ -141,12 +156,18 @@ pub(crate) struct Route {
 
 #[derive(Args)]
 pub(crate) struct Replay {
-    /// An SQLite file or a postgres:// URL
-    #[arg(value_name = "STORE", required_unless_present = "store")]
+    /// A .replay file, a folder of them, an SQLite file or a postgres:// URL
+    #[arg(value_name = "PATH", required_unless_present = "store")]
     pub path: Option<String>,
-    /// The same, as the other commands take it
+    /// A store, as the other commands take it
     #[arg(long, value_name = "FILE|URL", conflicts_with = "path")]
     pub store: Option<String>,
+    /// Where a match's scenario is, if it has moved
+    #[arg(long, value_name = "FILE", conflicts_with = "store")]
+    pub scenario: Option<PathBuf>,
+    /// Write a page on which to watch the match
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

@@ -14,18 +14,22 @@ macro_rules! embed {
     };
 }
 
-const DEFAULTS: [(&str, &str); 4] = [
+const DEFAULTS: [(&str, &str); 5] = [
     embed!("config/defaults.toml"),
     embed!("config/economy.toml"),
     embed!("config/politics.toml"),
     embed!("config/catalog.toml"),
+    embed!("config/matchup.toml"),
 ];
 
-const SCENARIOS: [(&str, (&str, &str)); 4] = [
+const SCENARIOS: [(&str, (&str, &str)); 7] = [
     ("frontier", embed!("scenarios/frontier.toml")),
     ("traffic", embed!("scenarios/traffic.toml")),
     ("battle", embed!("scenarios/battle.toml")),
     ("duel", embed!("scenarios/duel.toml")),
+    ("pursuit", embed!("scenarios/pursuit.toml")),
+    ("skirmish", embed!("scenarios/skirmish.toml")),
+    ("fleets", embed!("scenarios/fleets.toml")),
 ];
 
 /// What `new` writes, besides copies of all the defaults but the first.
@@ -54,20 +58,32 @@ pub(crate) fn load_with(
     more: &[Override],
     registry: Registry,
 ) -> Result<Scenario, BadInput> {
-    let (layers, overrides) =
-        (layers(Some(&options.scenario))?, [&options.overrides(), more].concat());
-    orrery_scenario::load(
-        &layers,
-        folder_of(&options.scenario),
-        options.map.as_deref(),
-        &overrides,
-        registry,
-    )
+    let overrides = [&options.overrides(), more].concat();
+    load_from(&options.scenario, options.map.as_deref(), &overrides, registry)
+}
+
+pub(crate) fn load_from(
+    scenario: &Path,
+    map: Option<&Path>,
+    overrides: &[Override],
+    registry: Registry,
+) -> Result<Scenario, BadInput> {
+    orrery_scenario::load(&layers(Some(scenario))?, folder_of(scenario), map, overrides, registry)
+}
+
+fn is_built_in(scenario: &Path) -> bool {
+    SCENARIOS.iter().any(|(name, _)| scenario.as_os_str() == *name)
+}
+
+/// A scenario's short name, and what finds it again from any folder.
+pub(crate) fn identify(scenario: &Path) -> (String, String) {
+    let whole = scenario.canonicalize().ok().filter(|_| !is_built_in(scenario));
+    let id = whole.as_deref().unwrap_or(scenario);
+    (id.file_stem().unwrap_or_default().display().to_string(), id.display().to_string())
 }
 
 fn folder_of(scenario: &Path) -> &Path {
-    let is_built_in = SCENARIOS.iter().any(|(name, _)| scenario.as_os_str() == *name);
-    if scenario.is_dir() && !is_built_in {
+    if scenario.is_dir() && !is_built_in(scenario) {
         scenario
     } else {
         scenario.parent().unwrap_or(Path::new(""))

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod arena;
 mod check;
 mod ctl;
 mod fit;
@@ -9,6 +10,7 @@ mod route;
 mod run;
 mod sweep;
 
+pub(crate) use arena::arena;
 pub(crate) use check::check;
 pub(crate) use ctl::ctl;
 pub(crate) use fit::fit;

@@ -20,6 +20,17 @@ pub(crate) enum Error {
     Environment(String),
 }
 
+impl From<orrery_lab::arena::Error> for Error {
+    fn from(error: orrery_lab::arena::Error) -> Error {
+        use orrery_lab::arena::Error::*;
+        match error {
+            BadInput(why) => Error::BadInput(why),
+            Failed(_) => Error::Negative(error.to_string()),
+            Unwritable(..) => Error::Environment(error.to_string()),
+        }
+    }
+}
+
 impl Error {
     /// Says which store a failure is about.
     pub fn of_store(store: impl std::fmt::Display, failure: impl Into<Failure>) -> Error {

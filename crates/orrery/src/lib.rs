@@ -53,6 +53,11 @@ pub use orrery_model::{
 pub use orrery_pilot::Brain;
 pub use orrery_ships::{Behaviour, Equipment, Figure};
 
+/// From where a ship should be going to what its controls should be, for a [`Brain`] to use.
+pub mod steering {
+    pub use orrery_pilot::steering::{Helm, face_and_strafe, match_velocity, move_to};
+}
+
 pub use server::{Server, ServerError};
 
 use arguments::{Command, Unparsed};
@@ -69,6 +74,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Run(run) => commands::run(&run, registry),
         Command::Serve(serve) => commands::serve(&serve, registry, None),
         Command::Ctl(ctl) => commands::ctl(&ctl, registry),
+        Command::Arena(arena) => commands::arena(&arena, registry),
         Command::Replay(replay) => commands::replay(&replay, registry),
         Command::Check(check) => commands::check(&check, registry),
         Command::Sweep(sweep) => commands::sweep(&sweep, registry),

@@ -102,6 +102,26 @@ pub(crate) fn progress_bar(until: Tick, tempo: Tempo) -> ProgressBar {
     ProgressBar::new(until.0).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
+/// Counts jobs. Hidden unless standard error is a terminal.
+pub(crate) fn counting_bar(jobs: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left");
+    let bar = ProgressBar::new(jobs as u64).with_style(style.expect("the template is valid"));
+    bar.with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Lines the cells up. A row may be short.
+pub(crate) fn columns(rows: &[Vec<String>]) -> String {
+    let width = |column| {
+        rows.iter().filter_map(|row| row.get(column)).map(|it: &String| it.chars().count()).max()
+    };
+    let widths = Vec::from_iter((0..).map_while(width));
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}   "));
+        String::from_iter(cells).trim_end().to_owned()
+    };
+    Vec::from_iter(rows.iter().map(line)).join("\n")
+}
+
 /// `1,234 ships`, or `1 ship`.
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);

@@ -43,6 +43,10 @@ impl<T: Copy> Missile<T> {
         Missile { position, velocity, range_left_m: range_m, shooter, guidance, payload }
     }
 
+    pub fn state(&self) -> (&T, Vec2, Vec2) {
+        (&self.payload, self.position, self.velocity)
+    }
+
     pub fn renumber(&mut self, new_index: &[Option<u32>]) {
         self.shooter = renumbered(self.shooter, new_index);
         if let Quarry::Body(body) = self.guidance.quarry {

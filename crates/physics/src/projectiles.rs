@@ -115,6 +115,10 @@ impl<T: Copy> Projectiles<T> {
         self.position.len()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&T, Vec2, Vec2)> {
+        (0..self.len()).map(|i| (&self.payload[i], self.position[i], self.velocity[i]))
+    }
+
     pub fn push(&mut self, projectile: Projectile<T>) {
         self.position.push(projectile.position);
         self.velocity.push(projectile.velocity);

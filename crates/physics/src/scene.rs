@@ -79,6 +79,11 @@ impl<T: Copy> Scene<T> {
         self.projectiles.len() + self.missiles.len()
     }
 
+    /// Each projectile's payload, position and velocity.
+    pub fn in_flight(&self) -> impl Iterator<Item = (&T, Vec2, Vec2)> {
+        self.projectiles.iter().chain(self.missiles.iter().map(Missile::state))
+    }
+
     pub fn carriage(&self, body: usize) -> Option<Carriage> {
         self.carried.of(body as u32)
     }

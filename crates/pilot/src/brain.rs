@@ -1,11 +1,16 @@
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use orrery_kernel::panic_message;
 use orrery_model::extension::{DuplicateId, Extension, Memory, Remember, Waker, register};
 use orrery_model::{PilotCommand, PilotView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::ambusher::Ambusher;
+use crate::brawler::Brawler;
 use crate::doctrine::Doctrine;
+use crate::kiter::Kiter;
 
 /// Flies one side's ships in one live zone. The value is the brain's memory,
 /// and is saved with the zone.
@@ -37,7 +42,10 @@ trait AnyBrain: Send {
 
 impl<B: Brain> AnyBrain for B {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
-        Brain::fly(self, view, commands);
+        // A zone has several brains, so its panic must say which one it was.
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| Brain::fly(self, view, commands))) {
+            resume_unwind(Box::new(format!("brain `{}`: {}", B::ID, panic_message(&*payload))));
+        }
     }
 
     fn memory(&self) -> Memory {
@@ -66,7 +74,13 @@ pub struct Brains(BTreeMap<&'static str, Waker<dyn AnyBrain>>);
 impl Default for Brains {
     fn default() -> Brains {
         let mut brains = Brains(BTreeMap::new());
-        brains.add::<Doctrine>().expect("it is the first");
+        let built_in = [
+            Brains::add::<Doctrine>,
+            Brains::add::<Kiter>,
+            Brains::add::<Brawler>,
+            Brains::add::<Ambusher>,
+        ];
+        built_in.into_iter().for_each(|add| add(&mut brains).expect("their ids differ"));
         brains
     }
 }

@@ -5,8 +5,12 @@
 //! A brain knows only its `PilotView` and acts only by `PilotCommand`s. This
 //! crate depends on neither the ship rules nor the zone, so it cannot cheat.
 
+mod ambusher;
 mod brain;
+mod brawler;
 mod doctrine;
+mod kiter;
 pub mod steering;
+mod tactics;
 
 pub use brain::{Brain, Brains, Seat};

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use orrery_model::{Handling, OwnShip, Vec2, Waypoint};
+use orrery_model::{Action, Handling, OwnShip, PilotCommand, Vec2, Waypoint};
 
 const COAST_M_S: f64 = 1.0;
 const STRAFE_M_S: f64 = 20.0;
@@ -11,11 +11,37 @@ const MARGIN: f64 = 0.8;
 /// Controls aim to close an error in this long.
 const RESPONSE_S: f64 = 0.25;
 
+/// A ship's throttle and turn, each within ±1. The default coasts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Helm {
     /// In the ship's frame.
     pub movement: Vec2,
+    /// Positive is counter-clockwise.
     pub turn: f64,
+}
+
+impl Helm {
+    /// Sets the ship's controls, to a thousandth. A ship that is carried gets no command.
+    #[inline]
+    pub fn send(self, ship: &OwnShip, commands: &mut Vec<PilotCommand>) {
+        if !ship.is_carried {
+            let (movement, turn) = (coarse(self.movement, 1000.0), truncated(self.turn, 1000.0));
+            let actions = [Action::Move(movement), Action::Turn(turn)];
+            commands.extend(actions.map(|action| PilotCommand { ship: ship.id, action }));
+        }
+    }
+}
+
+/// Few digits fly as well as many, and halve the size of a replay.
+#[inline]
+pub(crate) fn coarse(it: Vec2, parts: f64) -> Vec2 {
+    Vec2::new(truncated(it.x, parts), truncated(it.y, parts))
+}
+
+#[inline]
+fn truncated(value: f64, parts: f64) -> f64 {
+    (value * parts) as i64 as f64 / parts
 }
 
 /// The turn that brings the nose round to `direction`.
@@ -29,6 +55,8 @@ fn strafe(ship: &OwnShip, change: Vec2) -> Vec2 {
     Vec2::new(ease(change.x, lengthwise(handling, change)), ease(change.y, handling.sideways))
 }
 
+/// Brings the nose round to `direction`, and gains `change` of velocity by whichever jets serve.
+///
 /// Turning comes first. The same jets do both, and once some are lost a strafe also turns the ship.
 pub fn face_and_strafe(ship: &OwnShip, direction: Vec2, change: Vec2) -> Helm {
     let (turn, push) = (face(ship, direction), strafe(ship, change));
@@ -44,6 +72,7 @@ fn ease(error: f64, rate: f64) -> f64 {
     (error / (RESPONSE_S * rate).max(1e-9)).clamp(-1.0, 1.0)
 }
 
+/// Turns and burns until the ship moves at `desired`.
 pub fn match_velocity(ship: &OwnShip, desired: Vec2) -> Helm {
     let (change, handling) = (desired - ship.velocity, &ship.handling);
     let size = change.length();
@@ -92,6 +121,7 @@ pub fn flight_time(handling: &Handling, distance: f64, short_m: f64) -> f64 {
     FIRST_TURN * half_turn + peak / thrust + cruise / peak + slowing
 }
 
+/// Flies to `goal`, and brakes in time to stay with it.
 pub fn move_to(ship: &OwnShip, goal: Waypoint) -> Helm {
     let way = goal.position - ship.position;
     let closing = way.direction() * closing_speed(&ship.handling, way.length());

@@ -78,8 +78,10 @@ impl<'a> Document<'a> {
             });
             let steps: Vec<_> = section.map(str::to_owned).into_iter().chain(steps).collect();
             let shortcuts = self.shortcuts.iter().map(|(short, _)| short.as_str());
-            let top_level =
-                ["include", "map", "measures", "shortcuts"].into_iter().chain(shortcuts).collect();
+            let top_level = ["arena", "include", "map", "measures", "shortcuts"]
+                .into_iter()
+                .chain(shortcuts)
+                .collect();
             let also_known = if steps.len() == 1 { top_level } else { Vec::new() };
             self.blame(explain(&steps.join("."), error.inner().message(), &also_known))
         })

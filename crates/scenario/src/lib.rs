@@ -7,6 +7,7 @@
 //!
 //! The end-to-end tests in `bad_input` guard this.
 
+mod arena;
 mod bad_input;
 mod document;
 mod explain;
@@ -17,6 +18,7 @@ mod sheet;
 mod source;
 mod table;
 
+pub use arena::{ArenaSettings, AtTime};
 pub use bad_input::BadInput;
 pub use document::Override;
 pub use load::{Scenario, load, load_map, load_rules};

@@ -10,7 +10,7 @@ use orrery_model::Flaw;
 
 use crate::document::Document;
 use crate::map::Hints;
-use crate::{BadInput, Map, Measure, Override, Source, sheet};
+use crate::{ArenaSettings, BadInput, Map, Measure, Override, Source, sheet};
 
 const MOST_INCLUDED: usize = 100;
 
@@ -18,6 +18,7 @@ pub struct Scenario {
     pub galaxy: Galaxy,
     pub start: Snapshot<Galaxy>,
     pub measures: BTreeMap<String, Measure>,
+    pub arena: ArenaSettings,
     /// Its own, and those that it includes.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -37,7 +38,7 @@ pub fn load(
     let mut warnings = Vec::new();
     let all = with_included(layers, folder, overrides, &mut warnings)?;
     let mut document = Document::merge(&all, overrides)?;
-    let (galaxy, hints, measures) = read(&mut document, registry)?;
+    let (galaxy, Sections { hints, measures, arena }) = read(&mut document, registry)?;
     let settings = galaxy.settings();
     let named = hints.folder.as_ref().map(|named| folder.join(named));
     let atlas = match map.or(named.as_deref()) {
@@ -70,7 +71,7 @@ pub fn load(
     })?;
     warnings.extend(galaxy.doubts(&start.common.chart));
     let files = all.iter().filter(|it| !it.is_embedded).map(|it| PathBuf::from(&it.name)).collect();
-    Ok(Scenario { galaxy, start, measures, files, warnings, origin })
+    Ok(Scenario { galaxy, start, measures, arena, files, warnings, origin })
 }
 
 /// The checked rules of a scenario, without its map or its ships.
@@ -121,21 +122,27 @@ fn with_included(
     Ok(all)
 }
 
-type Measures = BTreeMap<String, Measure>;
+/// What a scenario has besides the galaxy's settings.
+struct Sections {
+    hints: Hints,
+    measures: BTreeMap<String, Measure>,
+    arena: ArenaSettings,
+}
 
-fn read(
-    document: &mut Document<'_>,
-    registry: Registry,
-) -> Result<(Galaxy, Hints, Measures), BadInput> {
-    let (hints, measures, _): (Hints, Measures, Vec<PathBuf>) =
-        (document.take("map")?, document.take("measures")?, document.take("include")?);
+fn read(document: &mut Document<'_>, registry: Registry) -> Result<(Galaxy, Sections), BadInput> {
+    let sections = Sections {
+        hints: document.take("map")?,
+        measures: document.take("measures")?,
+        arena: document.take("arena")?,
+    };
+    document.take::<Vec<PathBuf>>("include")?;
     document.inherit("strategies", "balanced");
     let settings: Settings = document.read_rest()?;
     let galaxy = Galaxy::new(settings, registry).map_err(|flaw| document.blame(flaw))?;
-    for (name, measure) in &measures {
+    for (name, measure) in &sections.measures {
         measure.check(&format!("measures.{name}"), &galaxy).map_err(|flaw| document.blame(flaw))?;
     }
-    Ok((galaxy, hints, measures))
+    Ok((galaxy, sections))
 }
 
 /// A map alone. Only `map.*` keys can be overridden.

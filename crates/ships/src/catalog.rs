@@ -2,6 +2,7 @@
 
 pub(crate) mod behaviours;
 pub(crate) mod figures;
+pub(crate) mod fingerprint;
 pub(crate) mod inherit;
 pub(crate) mod item_kind;
 mod reader;

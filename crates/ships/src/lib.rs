@@ -32,6 +32,7 @@ mod stat;
 mod thermal_grid;
 
 pub use catalog::Catalog;
+pub use catalog::fingerprint::fingerprint;
 pub use custom::{Behaviour, Behaviours};
 pub use datasheet::{Datasheet, ListedFitting, ListedGroup, Trial};
 pub use designs::{Design, Designs, Good};

@@ -1,11 +1,13 @@
 //! Who is under arms in a zone, and what follows: pickets, fights and sieges.
 
 mod fight;
+mod flown;
 mod siege;
 
 use std::collections::BTreeMap;
 
 use fight::Fight;
+use flown::Flown;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{COORDINATOR, Chart, FactionId, Mail, PackedShip};
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,8 @@ pub(crate) struct Conflict {
     /// The factions that had armed ships in space at the last review.
     pickets: Vec<FactionId>,
     fight: Option<Fight>,
+    #[serde(default)]
+    flown: Option<Box<Flown>>,
     siege: Option<Siege>,
     /// When its timer is due.
     siege_alarm: Tick,
@@ -62,6 +66,7 @@ impl Zone {
         self.conflict.held.retain(|_, until| moment.now < *until);
         self.conflict.routed.retain(|_, until| moment.now < *until);
         self.end_fight_if_due(moment);
+        self.review_flown(moment);
         let forces = self.forces(moment);
         let was_armed = !self.conflict.pickets.is_empty();
         self.conflict.pickets = forces.iter().filter(|it| *it.1 > 0).map(|it| *it.0).collect();

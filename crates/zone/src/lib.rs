@@ -19,11 +19,13 @@ mod industry;
 mod layout;
 mod level;
 mod live;
+mod matchup;
 mod moment;
 mod orders;
 mod patrons;
 mod predictor;
 mod registry;
+mod ringside;
 mod rules;
 mod sight;
 mod station;
@@ -33,8 +35,10 @@ mod tests;
 mod zone;
 
 pub use industry::{Industry, Plant, Recipe, Role, StationKind, Store, Surroundings};
+pub use matchup::{Fitted, Force, Matchup};
 pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
 pub use registry::Registry;
+pub use ringside::Flyer;
 pub use rules::{
     AbsentShips, FightSettings, JourneySettings, PlayerSettings, Settle, StationSettings,
     SystemSettings, Unrest, WarSettings, ZoneRules,

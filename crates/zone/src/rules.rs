@@ -1,9 +1,10 @@
 use orrery_kernel::{Tempo, Tick};
 use orrery_model::{Claim, FactionId, Flaw, Name, Seconds, Security, within};
-use orrery_ships::Designs;
+use orrery_ships::{Catalog, Designs};
 use serde::{Deserialize, Serialize};
 
-use crate::{Industry, Market, Predictor, Registry, StrengthRatio};
+use crate::matchup::Modelled;
+use crate::{Industry, Market, Matchup, Predictor, Registry, StrengthRatio};
 
 /// All that zones consult and never change.
 pub struct ZoneRules {
@@ -163,6 +164,9 @@ pub struct FightSettings {
     pub settle: Settle,
     pub longest: Seconds,
     pub regroup: Seconds,
+    #[serde(default)]
+    pub rout: f64,
+    pub matchup: Option<Matchup>,
     pub strength_ratio: StrengthRatio,
 }
 
@@ -171,14 +175,25 @@ pub struct FightSettings {
 pub enum Settle {
     StrengthRatio,
     Live,
+    Matchup,
 }
 
 impl FightSettings {
     /// Checked. It also ends the live fights that drag on.
-    pub fn predictor(&self) -> Result<Box<dyn Predictor>, Flaw> {
+    pub fn predictor(&self, catalog: &Catalog) -> Result<Box<dyn Predictor>, Flaw> {
         within("fights.longest", self.longest, Seconds(1.0)..=Seconds(864e2))?;
         self.strength_ratio.check("fights.strength_ratio")?;
-        Ok(Box::new(self.strength_ratio.clone()))
+        within("fights.rout", self.rout, 0.0..=1.0)?;
+        self.matchup.iter().try_for_each(|it| it.check("fights.matchup"))?;
+        Ok(match self.model() {
+            Some(model) => Box::new(Modelled::new(model, catalog, self.rout, &self.strength_ratio)),
+            None => Box::new(self.strength_ratio.clone()),
+        })
+    }
+
+    /// The fitted model, if it is in use.
+    pub fn model(&self) -> Option<&Matchup> {
+        self.matchup.as_ref().filter(|_| self.settle != Settle::StrengthRatio)
     }
 }
 

@@ -108,7 +108,7 @@ impl Arena {
             journeys: read("journeys").try_into().unwrap(),
             players: read("players").try_into().unwrap(),
             war: read("war").try_into().unwrap(),
-            predictor: fights.predictor().unwrap(),
+            predictor: fights.predictor(&catalog).unwrap(),
             hop_ticks: 1,
             unrest: None,
             designs,

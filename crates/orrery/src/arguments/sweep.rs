@@ -37,13 +37,13 @@ impl Sweep {
 }
 
 #[derive(Clone)]
-pub(crate) struct Seeds(Vec<u64>);
+pub(crate) struct Seeds(pub Vec<u64>);
 
 /// One for each value.
 #[derive(Clone)]
 pub(crate) struct Variation(pub Vec<Override>);
 
-fn seeds(text: &str) -> Result<Seeds, String> {
+pub(super) fn seeds(text: &str) -> Result<Seeds, String> {
     let mut all = Vec::new();
     for part in text.split(',') {
         let ends = ["..=", "..", "-"]

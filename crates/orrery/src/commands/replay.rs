@@ -1,53 +1,156 @@
-use orrery_cluster::Failure;
+//! `replay`: plays a match, a folder of them or a stored world again, and compares.
+
+mod world;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Mutex;
+
 use orrery_galaxy::Registry;
-use orrery_store::Error as StoreError;
+use orrery_lab::arena::{Film, Mismatch, Outcome, Replay, Venue, find_records, verify};
+use orrery_scenario::{BadInput, Override};
 use serde_json::json;
 
-use crate::arguments::Replay;
+use super::arena::{load_venue, tell_outcome};
+use crate::arguments;
 use crate::error::Error;
-use crate::output::{self, counted};
-use crate::stored::{self, Stored};
+use crate::output::{self, OutputFile, counted};
 
-pub(crate) fn replay(options: &Replay, registry: Registry) -> Result<(), Error> {
+/// Of the replays in a folder that fail, so many are named.
+const MOST_NAMED: usize = 20;
+
+pub(crate) fn replay(options: &arguments::Replay, registry: Registry) -> Result<(), Error> {
     let name = options.path.as_ref().or(options.store.as_ref()).expect("one is required");
-    let (mut stored, build) = (Stored::open(name)?, stored::build(&registry));
-    let galaxy = stored.content.galaxy(&stored.location, registry)?;
-    let verify = |store: &mut orrery_store::Store| {
-        let mut history = store.history()?;
-        let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);
-        let newest =
-            checkpoints.last().ok_or(StoreError::Damaged("it has no checkpoint".into()))?;
-        view.check_rules(&build, newest)?;
-        checkpoints.retain(|checkpoint| view.check_rules(&build, checkpoint).is_ok());
-        let mut replay = orrery_cluster::Replay::from(&galaxy, &mut history, &checkpoints[0])?;
-        let difference = replay.verify(&mut history, &checkpoints[1..])?;
-        Ok((
-            checkpoints[0].tick,
-            view.chronicled.until,
-            checkpoints.len() - 1,
-            difference,
-            replay.summarise(),
-        ))
+    let (path, is_match) = (Path::new(name), options.store.is_none() && is_match(Path::new(name)));
+    if !is_match && options.report.is_some() {
+        return Err(BadInput::new(
+            "--report",
+            "only a match can be watched",
+            "name one .replay file",
+        )
+        .into());
+    }
+    let venues =
+        Venues { scenario: options.scenario.as_deref(), registry, loaded: Mutex::default() };
+    if is_match {
+        let replay = Replay::open(path)?;
+        let report = options
+            .report
+            .as_ref()
+            .map(|it| OutputFile::reserve("report", it, &[("replay", path)]));
+        let (record, venue) = (replay.record.clone(), venues.of(&replay)?);
+        let outcome = watch(replay, &venue, report.transpose()?)?;
+        output::remark(format_args!("all {} replay the same", counted(outcome.ticks, "tick")));
+        tell_outcome(&record, &outcome, options.json)
+    } else if path.is_dir() {
+        verify_folder(path, &venues, options.json)
+    } else {
+        world::replay(name, options.json, venues.registry)
+    }
+}
+
+fn is_match(path: &Path) -> bool {
+    let begins_as_json = || {
+        let mut first = [0];
+        std::fs::File::open(path).and_then(|mut it| it.read_exact(&mut first)).is_ok()
+            && first == *b"{"
     };
-    let verified = stored.with(|store| match verify(store) {
-        // For this command, damage is an answer.
-        Err(Failure::Store(error @ StoreError::Damaged(_))) => {
-            Ok(Err(Error::Negative(error.to_string())))
+    !path.is_dir()
+        && (path.extension().is_some_and(|it| it == "replay") || path.is_file() && begins_as_json())
+}
+
+/// Verifies a replay, and films it if there is a file for that.
+pub(super) fn watch(
+    replay: Replay,
+    venue: &Venue,
+    report: Option<OutputFile>,
+) -> Result<Outcome, Error> {
+    let mut film = report.as_ref().map(|_| Film::of(&replay.record));
+    let outcome = verify(replay, venue, film.as_mut()).map_err(|mismatch| match mismatch {
+        Mismatch::Refused(why) => Error::BadInput(why),
+        differs => Error::Negative(differs.to_string()),
+    })?;
+    report.zip(film).map(|(file, film)| file.write(&film.to_page())).transpose()?;
+    Ok(outcome)
+}
+
+/// Loads each scenario once.
+struct Venues<'a> {
+    /// Takes the place of the one that a replay names.
+    scenario: Option<&'a Path>,
+    registry: Registry,
+    loaded: Mutex<BTreeMap<Recipe, Venue>>,
+}
+
+/// A scenario's id, and the keys that were set.
+type Recipe = (String, Vec<(String, String)>);
+
+impl Venues<'_> {
+    fn of(&self, replay: &Replay) -> Result<Venue, BadInput> {
+        let (header, place) = (&replay.record.header, replay.record.path.display());
+        header.check_rules(&place)?;
+        let (origin, mut loaded) =
+            (&header.scenario, self.loaded.lock().expect("loading does not panic"));
+        let recipe = (origin.id.clone(), origin.set.clone());
+        if let Some(venue) = loaded.get(&recipe) {
+            return Ok(venue.clone());
         }
-        other => other.map(Ok),
-    });
-    let (from, until, compared, difference, summary) = verified??;
-    if let Some(difference) = difference {
-        return Err(Error::Negative(format!("the replay differs at {difference}")));
+        let path = self.scenario.unwrap_or(Path::new(&origin.id));
+        if path.is_absolute() && !path.exists() {
+            let problem = format!("its scenario, {}, is not there", path.display());
+            return Err(BadInput::new(place, problem, "say where it is, with --scenario"));
+        }
+        let set = origin.set.iter().cloned();
+        let set = set.map(|(key, value)| Override {
+            option: format!("{place}, which sets {key}"),
+            key,
+            value,
+        });
+        let venue = load_venue(path, &Vec::from_iter(set), Some(0), self.registry.clone())?;
+        Ok(loaded.entry(recipe).or_insert(venue).clone())
     }
-    let digest = summary.digest.to_string();
-    if options.json {
-        return output::result(
-            json!({"from_tick": from, "tick": until, "checkpoints": compared, "digest": digest}),
-        );
+}
+
+fn verify_folder(folder: &Path, venues: &Venues, as_json: bool) -> Result<(), Error> {
+    let paths = find_records(folder, false)?;
+    let bar = output::counting_bar(paths.len());
+    let check = |path: &Path| {
+        let replay = Replay::open(path)?;
+        let venue = venues.of(&replay)?;
+        verify(replay, &venue, None)
+    };
+    let Ok::<_, std::convert::Infallible>(results) =
+        orrery_lab::in_parallel(paths.len(), super::cores(), |it| {
+            bar.inc(1);
+            Ok(check(&paths[it]))
+        });
+    drop(bar);
+    let faults = Vec::from_iter(
+        paths.iter().zip(&results).filter_map(|(path, it)| Some((path, it.as_ref().err()?))),
+    );
+    for (path, fault) in faults.iter().take(MOST_NAMED) {
+        match fault {
+            Mismatch::Refused(why) => output::remark(why),
+            differs => output::remark(format_args!("{}: {differs}", path.display())),
+        }
     }
-    let compared = counted(compared, "checkpoint");
-    output::result(format_args!(
-        "ticks {from} to {until} replay the same: all events and {compared}\ndigest {digest}"
-    ))
+    let (all, ticks) =
+        (counted(paths.len(), "replay"), results.iter().flatten().map(|it| it.ticks).sum::<u64>());
+    match faults.iter().filter(|it| matches!(it.1, Mismatch::Refused(_))).count() {
+        _ if faults.is_empty() && as_json => {
+            output::result(json!({"replays": paths.len(), "ticks": ticks}))
+        }
+        _ if faults.is_empty() => {
+            output::result(format_args!("{all}, {}: all the same", counted(ticks, "tick")))
+        }
+        0 => Err(Error::Negative(format!("{} of {all} differ", faults.len()))),
+        refused => {
+            let problem = format!(
+                "of {all}, {refused} cannot be played and {} differ",
+                faults.len() - refused
+            );
+            Err(BadInput::new(folder.display(), problem, "see above").into())
+        }
+    }
 }

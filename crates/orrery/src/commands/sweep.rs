@@ -1,6 +1,5 @@
 //! `sweep`: each variant on each seed, one run to a thread.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use orrery_galaxy::Registry;
 use orrery_lab::{Cell, Interval, Subject, Sweep, Trial};
 use orrery_scenario::{BadInput, Override};
@@ -50,10 +49,7 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         .map(|path| OutputFile::reserve("report", path, &taken))
         .transpose()?;
 
-    let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left")
-        .expect("the template is valid");
-    let bar = ProgressBar::new((seeds.len() * variants.len()) as u64 * STEPS as u64);
-    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = output::counting_bar(seeds.len() * variants.len() * STEPS as usize);
     let plan = (
         options.scenario.scenario.display().to_string(),
         seeds,
@@ -129,23 +125,12 @@ fn table(sweep: &Sweep) -> String {
         };
         rows.extend(group.iter().map(row));
     }
-    let width = |column| {
-        rows.iter()
-            .filter_map(|row: &Vec<String>| row.get(column))
-            .map(|it: &String| it.chars().count())
-            .max()
-    };
-    let widths = Vec::from_iter((0..=sweep.variants.len()).filter_map(width));
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}   "));
-        String::from_iter(cells).trim_end().to_owned()
-    };
     let key = if sweep.variants.len() > 1 {
         " ▲ and ▼ differ from the first column, seed by seed."
     } else {
         ""
     };
-    let lines = Vec::from_iter(rows.iter().map(line)).join("\n");
+    let lines = output::columns(&rows);
     format!(
         "{}, {}: means, with 95% intervals.{key}\n\n{lines}",
         sweep.scenario,

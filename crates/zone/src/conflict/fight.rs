@@ -29,8 +29,9 @@ impl Zone {
         let mut pairs =
             self.conflict.pickets.iter().flat_map(|&a| forces.keys().map(move |&b| [a, b]));
         let (sides, settings) = (pairs.find(are_opposed), &moment.rules.fights);
+        let is_live = settings.settle == Settle::Live;
+        self.conflict.flown = sides.filter(|_| is_live).and_then(|it| self.watch_fight(it, moment));
         self.conflict.fight = sides.map(|sides| {
-            let is_live = settings.settle == Settle::Live;
             let forecast = self.forecast(sides, moment).filter(|_| !is_live);
             let seconds = forecast.map_or(f64::INFINITY, |(_, it)| it.seconds);
             let ends = moment.in_seconds(seconds.min(settings.longest.0));
@@ -40,7 +41,11 @@ impl Zone {
     }
 
     /// With each side's ships. `None` if either has none adrift.
-    fn forecast(&self, sides: [FactionId; 2], moment: &Moment) -> Option<([Vec<Id>; 2], Forecast)> {
+    pub(super) fn forecast(
+        &self,
+        sides: [FactionId; 2],
+        moment: &Moment,
+    ) -> Option<([Vec<Id>; 2], Forecast)> {
         let [(first_ids, first), (second_ids, second)] = sides.map(|side| {
             let ships = self.adrift().filter(|it| it.faction == side && self.takes_part(it.id));
             let enlist = |ship: &orrery_model::PackedShip| {

@@ -1,0 +1,106 @@
+//! A folder of replays. They are the results: nothing else says what was played.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use orrery_scenario::BadInput;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::replay::record;
+use super::{Bout, Error, Header, Record, Replay, Venue};
+
+const PLAYED: &str = "replay";
+/// In the same format, up to the panic.
+const FAILED: &str = "failed";
+const DEEPEST: usize = 8;
+
+pub struct Folder(PathBuf);
+
+impl Folder {
+    pub fn create(path: &Path) -> Result<Folder, BadInput> {
+        fs::create_dir_all(path).map_err(|error| {
+            let problem = format!("cannot make the folder: {error}");
+            BadInput::new(path.display(), problem, "name a folder that can be written")
+        })?;
+        Ok(Folder(path.to_owned()))
+    }
+
+    /// The match's result, if it has been played here. A truncated replay is as good as none.
+    pub(super) fn recall(&self, header: &Header) -> Result<Option<Record>, BadInput> {
+        let Ok(Replay { record, .. }) = Replay::open(&self.path_of(header, PLAYED)) else {
+            return Ok(None);
+        };
+        match header.clash_with(&record.header) {
+            None => Ok(Some(record)),
+            Some(clash) => Err(BadInput::new(
+                record.path.display(),
+                format!("this match was played here before, with {clash}"),
+                "name another folder with --out",
+            )),
+        }
+    }
+
+    /// Plays the match, unless it has been played here. `venue` has the header's brains.
+    pub fn play(&self, venue: &Venue, header: Header) -> Result<Record, Error> {
+        if let Some(record) = self.recall(&header)? {
+            return Ok(record);
+        }
+        // It gets its name only once it is whole.
+        let partial = self.path_of(&header, "partial");
+        let write = || {
+            fs::create_dir_all(partial.parent().expect("it is in a scenario's folder"))?;
+            let mut file = BufWriter::with_capacity(1 << 16, File::create(&partial)?);
+            let result = record(&header, Bout::new(venue, header.seed, None), &mut file)?;
+            file.flush()?;
+            let path = partial.with_extension(if result.is_ok() { PLAYED } else { FAILED });
+            fs::rename(&partial, &path)?;
+            Ok((result, path))
+        };
+        let (result, path) = write().map_err(Error::writing(&partial))?;
+        if result.is_ok() {
+            // There is one only if an earlier try failed.
+            let _ = fs::remove_file(path.with_extension(FAILED));
+        }
+        Ok(Record { header, result, path })
+    }
+
+    fn path_of(&self, header: &Header, extension: &str) -> PathBuf {
+        const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+        let safe = |name: &str| utf8_percent_encode(name, UNSAFE).to_string();
+        let [first, second] = header.sides.each_ref().map(|it| safe(&it.name));
+        let file = format!("{}+{first}+{second}.{extension}", header.seed);
+        self.0.join(safe(header.scenario.name.trim_start_matches('.'))).join(file)
+    }
+}
+
+/// The replays in a folder and those under it, sorted, and with `has_failures` the failed matches too.
+pub fn find_records(folder: &Path, has_failures: bool) -> Result<Vec<PathBuf>, BadInput> {
+    let (mut found, mut folders) = (Vec::new(), vec![(folder.to_owned(), 0)]);
+    while let Some((folder, depth)) = folders.pop() {
+        let unreadable = |error| {
+            BadInput::new(
+                folder.display(),
+                format!("cannot read the folder: {error}"),
+                "check the path",
+            )
+        };
+        for entry in fs::read_dir(&folder).map_err(unreadable)? {
+            let path = entry.map_err(unreadable)?.path();
+            match path.extension().and_then(|it| it.to_str()) {
+                _ if path.is_dir() => {
+                    folders.extend((depth < DEEPEST).then_some((path, depth + 1)))
+                }
+                Some(PLAYED) => found.push(path),
+                Some(FAILED) if has_failures => found.push(path),
+                _ => {}
+            }
+        }
+    }
+    if found.is_empty() {
+        let fix = "name a folder that `orrery arena` wrote to";
+        return Err(BadInput::new(folder.display(), "there is no replay in it", fix));
+    }
+    found.sort();
+    Ok(found)
+}

@@ -1,0 +1,91 @@
+//! A round robin over brains, scenarios and seeds.
+
+use orrery_scenario::BadInput;
+
+use super::{Entrant, Error, Folder, Header, Host, Record, Sprt, Standings, Venue};
+use crate::pool::in_parallel;
+
+/// A sequential test is looked at after each so many seeds, whatever the number of threads.
+const SEEDS_PER_LOOK: usize = 16;
+
+pub struct Tournament {
+    pub venues: Vec<Venue>,
+    pub entrants: Vec<Entrant>,
+    pub seeds: Vec<u64>,
+    pub share: Share,
+    pub sprt: Option<Sprt>,
+    pub host: Host,
+}
+
+/// One machine's part of the matches.
+#[derive(Clone, Copy)]
+pub struct Share {
+    /// From 0.
+    pub index: usize,
+    pub of: usize,
+}
+
+/// A scenario with a brain on each side.
+struct Fixture {
+    venue: Venue,
+    sides: [Entrant; 2],
+}
+
+impl Tournament {
+    /// In this share, if it is not stopped early.
+    pub fn matches(&self) -> usize {
+        let all =
+            self.seeds.len() * self.venues.len() * self.entrants.len() * (self.entrants.len() - 1);
+        (all + self.share.of - 1 - self.share.index) / self.share.of
+    }
+
+    /// Plays the matches that the folder lacks. The result does not depend on `threads`.
+    pub fn run(
+        &self,
+        folder: &Folder,
+        threads: usize,
+        progress: &(dyn Fn() + Sync),
+    ) -> Result<Standings, Error> {
+        let (fixtures, mut records, mut verdict) = (self.fixtures()?, Vec::<Record>::new(), None);
+        let batch = if self.sprt.is_some() { SEEDS_PER_LOOK } else { self.seeds.len() };
+        for seeds in self.seeds.chunks(batch) {
+            let all = seeds.iter().flat_map(|&seed| fixtures.iter().map(move |it| (seed, it)));
+            let due = Vec::from_iter(all.skip(self.share.index).step_by(self.share.of));
+            records.extend(in_parallel(due.len(), threads, |job| {
+                let (seed, Fixture { venue, sides }) = due[job];
+                let header = Header::new(&venue.origin, seed, sides.clone(), &self.host);
+                folder.play(venue, header).inspect(|_| progress())
+            })?);
+            verdict = self.sprt.map(|sprt| sprt.judge(&self.scores_by_seed(&records)));
+            if verdict.as_ref().is_some_and(|it| it.accepted.is_some()) {
+                break;
+            }
+        }
+        Ok(Standings::of(records, verdict)?)
+    }
+
+    fn fixtures(&self) -> Result<Vec<Fixture>, BadInput> {
+        let mut fixtures = Vec::new();
+        for venue in &self.venues {
+            for first in &self.entrants {
+                for second in self.entrants.iter().filter(|&it| it != first) {
+                    let venue = venue.with_brains([&first.brain, &second.brain])?;
+                    fixtures.push(Fixture { venue, sides: [first.clone(), second.clone()] });
+                }
+            }
+        }
+        Ok(fixtures)
+    }
+
+    /// The first entrant's mean, on each seed where no match failed.
+    fn scores_by_seed(&self, records: &[Record]) -> Vec<f64> {
+        let score = |record: &Record| {
+            let score = record.result.as_ref().ok()?.score();
+            Some(if record.header.sides[0] == self.entrants[0] { score } else { 1.0 - score })
+        };
+        let seeds = records.chunk_by(|a, b| a.header.seed == b.header.seed);
+        seeds
+            .filter_map(|it| Some(it.iter().map(score).sum::<Option<f64>>()? / it.len() as f64))
+            .collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! Feeds a replay's commands to a fresh zone, and compares what comes of them.
+
+use orrery_galaxy::RULES;
+use orrery_scenario::BadInput;
+
+use super::{Bout, Film, Header, Outcome, Replay, Venue};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Mismatch {
+    /// It could not be compared at all.
+    #[error(transparent)]
+    Refused(#[from] BadInput),
+    #[error("the replay differs at tick {tick}: {what}")]
+    Differs { tick: u64, what: String },
+}
+
+impl Header {
+    /// Refuses a replay that these rules cannot play.
+    pub fn check_rules(&self, place: impl std::fmt::Display) -> Result<(), BadInput> {
+        if self.rules == RULES {
+            return Ok(());
+        }
+        let problem =
+            format!("it was played under rules version {}, and this build has {RULES}", self.rules);
+        let fix = format!("use release {} (revision {})", self.host.release, self.host.revision);
+        Err(BadInput::new(place, problem, fix))
+    }
+}
+
+/// No brain of the match is needed, since the commands stand in for them.
+pub fn verify(
+    mut replay: Replay,
+    venue: &Venue,
+    film: Option<&mut Film>,
+) -> Result<Outcome, Mismatch> {
+    let record = replay.record.clone();
+    let (place, then, now) = (record.path.display(), &record.header.scenario, &venue.origin);
+    let refuse = |problem: String| {
+        let fix = "name the scenario as it was then, with --scenario";
+        Mismatch::Refused(BadInput::new(&place, problem, fix))
+    };
+    record.header.check_rules(&place)?;
+    let recorded = record.result.as_ref().map_err(|why| {
+        BadInput::new(&place, format!("the match has no result: {why}"), "play it again")
+    })?;
+    if then.catalog != now.catalog {
+        return Err(refuse(format!(
+            "it was played with another catalog: {}, where `{}` now has {}",
+            then.catalog, now.id, now.catalog
+        )));
+    }
+    match play_back(&mut replay, recorded, venue, film) {
+        // Most settings have no part in a match, so a change is blamed only if it shows.
+        Err(Mismatch::Differs { tick, .. }) if then.settings != now.settings => {
+            Err(refuse(format!(
+                "the settings of `{}` have changed since it was played, which shows at tick {tick}",
+                now.id
+            )))
+        }
+        other => other,
+    }
+}
+
+fn play_back(
+    replay: &mut Replay,
+    recorded: &Outcome,
+    venue: &Venue,
+    mut film: Option<&mut Film>,
+) -> Result<Outcome, Mismatch> {
+    let bout = Bout::new(venue, replay.record.header.seed, None);
+    let (mut bout, mut agreed) = (bout.map_err(|what| Mismatch::Differs { tick: 0, what })?, 0);
+    loop {
+        let (line, tick) = (replay.next_tick(bout.now.0)?, bout.now.0);
+        let differs = |what: &str| Mismatch::Differs { tick, what: what.to_owned() };
+        line.dictate(&mut bout);
+        let outcome = bout.step().map_err(|case| differs(&case.to_string()))?;
+        film.iter_mut().for_each(|film| film.shoot(&mut bout, recorded.ticks));
+        if line.feel_pulse(&mut bout) != line.pulse {
+            return Err(differs(
+                "its commands, or what they did to the ships, are not as recorded",
+            ));
+        }
+        if let Some(digest) = &line.digest {
+            if *digest != bout.digest().to_string() {
+                return Err(differs(&format!("the zone's digest, which agreed at tick {agreed}")));
+            }
+            agreed = tick;
+        }
+        match outcome {
+            Some(outcome) if outcome == *recorded => return Ok(outcome),
+            None if bout.now.0 < recorded.ticks => {}
+            _ => return Err(differs("the result is not as recorded")),
+        }
+    }
+}

@@ -1,0 +1,182 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use orrery_lab::arena::{Entrant, Sprt};
+use orrery_scenario::Override;
+
+use super::hosting::count;
+use super::sweep::{Seeds, seeds};
+use super::{length_override, seed, setting};
+
+#[derive(Subcommand)]
+pub(crate) enum Arena {
+    /// List the brains, one id to a line
+    Brains,
+    /// Play one match between two brains, and write its replay
+    #[command(
+        after_help = "Try: orrery arena match --brains kiter.v1,brawler.v1 --out matches --report match.html"
+    )]
+    Match(Match),
+    /// Play each brain against each other, from both sides, and rate them
+    #[command(
+        after_help = "Try: orrery arena tournament --scenario duel,skirmish --brains doctrine.v1,kiter.v1 --seeds 1..100 --out cup"
+    )]
+    Tournament(Tournament),
+    /// Rate the matches in some folders together, such as the parts of a tournament
+    Ratings(Ratings),
+    /// Fit the matchup model, which settles fights off screen, to fights in the arena
+    #[command(after_help = "Try: orrery arena fit --scenario my-galaxy --out fit")]
+    Fit(FitModel),
+}
+
+#[derive(Args)]
+pub(crate) struct Changes {
+    /// The longest that a match lasts, such as 90s or 5m
+    #[arg(long = "for", value_name = "DURATION", allow_hyphen_values = true)]
+    length: Option<String>,
+    /// Set any key of the scenario or its catalog, such as battle.gap_m=500
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    set: Vec<Override>,
+}
+
+impl Changes {
+    pub fn overrides(&self) -> Vec<Override> {
+        self.set.iter().cloned().chain(self.length.as_deref().map(length_override)).collect()
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Match {
+    /// A TOML file, or a built-in: duel, pursuit, skirmish or fleets
+    #[arg(long, default_value = "duel")]
+    pub scenario: PathBuf,
+    /// The first side's brain and the second's
+    #[arg(long, value_name = "A,B", required = true, value_delimiter = ',', value_parser = entrant)]
+    pub brains: Vec<Entrant>,
+    /// Use this seed instead of the scenario's
+    #[arg(long, value_name = "N", value_parser = seed())]
+    pub seed: Option<u64>,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// The folder for the replay
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Write a page on which to watch the match
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Tournament {
+    /// TOML files, or built-ins: duel, pursuit, skirmish or fleets
+    #[arg(long, value_name = "A,B", default_value = "duel", value_delimiter = ',')]
+    pub scenario: Vec<PathBuf>,
+    /// Two or more ids. NAME=ID enters a brain under another name, as against itself
+    #[arg(long, value_name = "A,B", required = true, value_delimiter = ',', value_parser = entrant)]
+    pub brains: Vec<Entrant>,
+    /// Such as 1..100, with both ends, or 3,5,8
+    #[arg(long, value_name = "SEEDS", value_parser = seeds)]
+    pub seeds: Seeds,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// The folder for the replays. Matches that it has already are not played again
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// With two brains, stop once it is clear whether the first leads by LOW Elo points or by HIGH
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = sprt, conflicts_with = "of")]
+    pub sprt: Option<Sprt>,
+    /// Play only this part of the matches, counting from 0
+    #[arg(long, value_name = "I", requires = "of")]
+    pub index: Option<usize>,
+    /// How many parts there are
+    #[arg(long, value_name = "N", requires = "index", value_parser = count(1_000_000))]
+    pub of: Option<usize>,
+    /// Matches at a time [default: the cores]
+    #[arg(long, value_name = "N", value_parser = count(256))]
+    pub threads: Option<usize>,
+    #[command(flatten)]
+    pub shown: Shown,
+}
+
+#[derive(Args)]
+pub(crate) struct Ratings {
+    /// Folders that `tournament` or `match` wrote to
+    #[arg(value_name = "DIR", required = true)]
+    pub folders: Vec<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
+}
+
+#[derive(Args)]
+pub(crate) struct Shown {
+    /// Write a page with the ratings and the pairings
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Print the ratings and every result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct FitModel {
+    /// Take the catalog from this scenario
+    #[arg(long, default_value = "duel")]
+    pub scenario: PathBuf,
+    /// Set any key of the catalog, such as catalog.designs.fighter.quality=0.9
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    pub set: Vec<Override>,
+    /// Up to 12 [default: all that are armed and can fly]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub designs: Vec<String>,
+    /// The brain that flies both sides
+    #[arg(long, value_name = "ID", default_value = "doctrine.v1")]
+    pub brain: String,
+    /// The most ships on a side
+    #[arg(long, value_name = "N", default_value_t = 12, value_parser = count(200))]
+    pub ships: usize,
+    /// How many fights to fit on
+    #[arg(long, value_name = "N", default_value_t = 6000, value_parser = count(200_000))]
+    pub fights: usize,
+    /// How many other compositions to try the model on
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = count(2000))]
+    pub held_out: usize,
+    /// How many times each of those is flown
+    #[arg(long, value_name = "N", default_value_t = 40, value_parser = clap::value_parser!(u16).range(2..=1000))]
+    pub repeats: u16,
+    /// Draws the compositions
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = seed())]
+    pub seed: u64,
+    /// Also fit on the live fights in a run's events
+    #[arg(long, value_name = "FILE")]
+    pub events: Vec<PathBuf>,
+    /// The folder for matchup.toml and the fights. Those that it has already are not flown again
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Fights at a time [default: the cores]
+    #[arg(long, value_name = "N", value_parser = count(256))]
+    pub threads: Option<usize>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn entrant(text: &str) -> Result<Entrant, &'static str> {
+    let (name, brain) = text.split_once('=').unwrap_or((text, text));
+    let [name, brain] = [name, brain].map(|it| it.trim().to_owned());
+    // Two names, escaped, must fit in one file's.
+    let fits =
+        (1..=36).contains(&name.len()) && !name.contains(char::is_control) && !brain.is_empty();
+    fits.then_some(Entrant { name, brain })
+        .ok_or("write a brain's id, or NAME=ID with a name of at most 36 bytes")
+}
+
+fn sprt(text: &str) -> Result<Sprt, &'static str> {
+    let elo = |it: &str| it.trim().parse::<f64>().ok().filter(|it| it.abs() <= 1000.0);
+    let both = text.split_once(',').and_then(|(low, high)| Some([elo(low)?, elo(high)?]));
+    both.filter(|[low, high]| low < high)
+        .map(Sprt)
+        .ok_or("write two leads in Elo points, the lower first, such as 0,30")
+}

@@ -1,0 +1,203 @@
+//! `arena`: matches and tournaments between brains, and the fit of the matchup model.
+
+mod fit;
+mod standings;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use orrery_galaxy::Registry;
+use orrery_lab::arena::{
+    Ending, Entrant, Folder, Header, Host, Outcome, Record, Replay, Share, Standings, Tournament,
+    Venue, find_records,
+};
+use orrery_model::Flaw;
+use orrery_scenario::{BadInput, Override};
+use serde_json::json;
+
+use super::replay::watch;
+use crate::arguments::{self, Arena};
+use crate::built_in;
+use crate::error::Error;
+use crate::output::{self, OutputFile, counted};
+
+const MOST_MATCHES: usize = 1_000_000;
+
+pub(crate) fn arena(command: &Arena, registry: Registry) -> Result<(), Error> {
+    // A faulty brain panics in match after match. The first says where, and the results say the rest.
+    let (hook, has_spoken) = (std::panic::take_hook(), AtomicBool::new(false));
+    std::panic::set_hook(Box::new(move |panic| {
+        if !has_spoken.swap(true, Ordering::Relaxed) {
+            hook(panic);
+        }
+    }));
+    match command {
+        Arena::Brains => output::result(Vec::from_iter(registry.brains()).join("\n")),
+        Arena::Match(options) => play_match(options, registry),
+        Arena::Tournament(options) => hold_tournament(options, registry),
+        Arena::Ratings(options) => rate(options),
+        Arena::Fit(options) => fit::fit(options, registry),
+    }
+}
+
+/// `seed` stands in for the scenario's, which it then need not have.
+pub(super) fn load_venue(
+    path: &Path,
+    overrides: &[Override],
+    seed: Option<u64>,
+    registry: Registry,
+) -> Result<Venue, BadInput> {
+    let all = Vec::from_iter(overrides.iter().cloned().chain(seed.map(arguments::seed_override)));
+    let scenario = built_in::load_from(path, None, &all, registry)?;
+    let set = overrides.iter().map(|it| (it.key.clone(), it.value.clone())).collect();
+    Venue::of(scenario, built_in::identify(path), set)
+}
+
+fn host() -> Host {
+    let [release, revision] =
+        [env!("CARGO_PKG_VERSION"), env!("ORRERY_REVISION")].map(String::from);
+    let [os, arch] = [std::env::consts::OS, std::env::consts::ARCH].map(String::from);
+    Host { release, revision, os, arch }
+}
+
+fn check_brain(option: &str, brain: &str, registry: &Registry) -> Result<(), BadInput> {
+    if registry.brains().any(|id| id == brain) {
+        return Ok(());
+    }
+    let flaw = Flaw::unknown("", "brain", brain, registry.brains().map(|it| it as &str));
+    Err(BadInput::new(option, flaw.problem, flaw.fix))
+}
+
+fn reserve_report(
+    path: Option<&Path>,
+    scenarios: &[&Path],
+) -> Result<Option<OutputFile>, BadInput> {
+    let taken = Vec::from_iter(scenarios.iter().map(|&it| ("scenario", it)));
+    path.map(|path| OutputFile::reserve("report", path, &taken)).transpose()
+}
+
+fn play_match(options: &arguments::Match, registry: Registry) -> Result<(), Error> {
+    let Ok(sides) = <[Entrant; 2]>::try_from(options.brains.clone()) else {
+        let problem = format!("a match is between two brains, not {}", options.brains.len());
+        return Err(BadInput::new("--brains", problem, "write them as A,B").into());
+    };
+    sides.iter().try_for_each(|it| check_brain("--brains", &it.brain, &registry))?;
+    let venue =
+        load_venue(&options.scenario, &options.changes.overrides(), options.seed, registry)?;
+    let folder = Folder::create(&options.out)?;
+    let report = reserve_report(options.report.as_deref(), &[&options.scenario])?;
+    let header = Header::new(&venue.origin, venue.seed(), sides.clone(), &host());
+    let record = folder.play(&venue.with_brains([&sides[0].brain, &sides[1].brain])?, header)?;
+    let outcome = record.result.as_ref();
+    let outcome = outcome.map_err(|why| Error::Negative(format!("the match failed, by {why}")))?;
+    if let Some(file) = report {
+        watch(Replay::open(&record.path)?, &venue, Some(file))?;
+    }
+    tell_outcome(&record, outcome, options.json)
+}
+
+pub(super) fn tell_outcome(record: &Record, outcome: &Outcome, as_json: bool) -> Result<(), Error> {
+    let (header, replay) = (&record.header, record.path.display().to_string());
+    let sides = header.sides.each_ref().map(|it| &it.name);
+    if as_json {
+        let mut result = json!({"scenario": header.scenario.name, "seed": header.seed, "sides": sides, "replay": replay});
+        let fields = json!(outcome).as_object_mut().map(std::mem::take).unwrap_or_default();
+        result.as_object_mut().expect("it is an object").extend(fields);
+        return output::result(result);
+    }
+    let verdict = match outcome.winner {
+        Some(side) => format!("{} beats {}", sides[side], sides[1 - side]),
+        None => format!("{} draws with {}", sides[0], sides[1]),
+    };
+    let when = match outcome.ending {
+        Ending::Destruction => format!("after {:.1} s", outcome.seconds),
+        Ending::Time => "as the time runs out".into(),
+    };
+    let side = |it: usize| {
+        let (ships, hull) = (counted(outcome.ships_left[it], "ship"), outcome.points[it] * 100.0);
+        format!("  {}: {ships} left, with {hull:.0}% of its hulls", sides[it])
+    };
+    output::result(format_args!(
+        "{}, seed {}: {verdict} {when}\n{}\n{}\nreplay {replay}\ndigest {}",
+        header.scenario.name,
+        header.seed,
+        side(0),
+        side(1),
+        outcome.digest
+    ))
+}
+
+fn hold_tournament(options: &arguments::Tournament, registry: Registry) -> Result<(), Error> {
+    let tournament = plan(options, &registry)?;
+    let folder = Folder::create(&options.out)?;
+    let scenarios = Vec::from_iter(options.scenario.iter().map(|it| &**it));
+    let report = reserve_report(options.shown.report.as_deref(), &scenarios)?;
+    let (bar, threads) =
+        (output::counting_bar(tournament.matches()), options.threads.unwrap_or_else(super::cores));
+    let standings = tournament.run(&folder, threads, &|| bar.inc(1))?;
+    drop(bar);
+    // A part's standings are not the tournament's, and parts may share a folder.
+    if options.of.is_none() {
+        let (path, text) =
+            (options.out.join("standings.json"), json!(standings).to_string() + "\n");
+        OutputFile::reserve("standings", &path, &[])?.write(&text)?;
+    }
+    standings::show(&standings, report, options.shown.json)
+}
+
+fn plan(options: &arguments::Tournament, registry: &Registry) -> Result<Tournament, BadInput> {
+    let (entrants, seeds) = (options.brains.clone(), options.seeds.0.clone());
+    for (index, Entrant { name, brain }) in entrants.iter().enumerate() {
+        check_brain("--brains", brain, registry)?;
+        if entrants[..index].iter().any(|it| it.name == *name) {
+            let fix = format!("to play a brain against itself, name each: a={brain},b={brain}");
+            return Err(BadInput::new("--brains", format!("duplicate brain `{name}`"), fix));
+        }
+    }
+    let pairs = entrants.len() * (entrants.len() - 1);
+    let share = Share { index: options.index.unwrap_or(0), of: options.of.unwrap_or(1) };
+    let overrides = options.changes.overrides();
+    let faults = [
+        (pairs == 0, "--brains", "a tournament needs two brains or more", "write them as A,B"),
+        (
+            pairs > 2 && options.sprt.is_some(),
+            "--sprt",
+            "the test is between two brains",
+            "enter only two",
+        ),
+        (share.index >= share.of, "--index", "there is no such part", "count them from 0"),
+        (
+            overrides.iter().any(|it| it.key == "seed"),
+            "--set",
+            "a tournament sets the seed itself",
+            "use --seeds",
+        ),
+    ];
+    if let Some((_, option, problem, fix)) = faults.into_iter().find(|it| it.0) {
+        return Err(BadInput::new(option, problem, fix));
+    }
+    if pairs * seeds.len() * options.scenario.len() > MOST_MATCHES {
+        let problem = format!("that is more than {MOST_MATCHES} matches");
+        return Err(BadInput::new("--seeds", problem, "use fewer seeds, brains or scenarios"));
+    }
+    let mut venues = Vec::<Venue>::new();
+    for path in &options.scenario {
+        let venue = load_venue(path, &overrides, Some(seeds[0]), registry.clone())?;
+        if venues.iter().any(|it| it.origin.name == venue.origin.name) {
+            let problem = format!("two scenarios are called `{}`", venue.origin.name);
+            return Err(BadInput::new("--scenario", problem, "rename one, or leave it out"));
+        }
+        venues.push(venue);
+    }
+    Ok(Tournament { venues, entrants, seeds, share, sprt: options.sprt, host: host() })
+}
+
+fn rate(options: &arguments::Ratings) -> Result<(), Error> {
+    let (report, mut records) = (reserve_report(options.shown.report.as_deref(), &[])?, Vec::new());
+    for folder in &options.folders {
+        for path in find_records(folder, true)? {
+            records.push(Replay::open(&path)?.record);
+        }
+    }
+    standings::show(&Standings::of(records, None)?, report, options.shown.json)
+}

@@ -1,0 +1,66 @@
+use orrery_galaxy::Registry;
+use orrery_lab::arena::{Folder, Venue};
+use orrery_lab::matchup::{Errors, Fit, Plan};
+use serde_json::json;
+
+use crate::arguments::FitModel;
+use crate::built_in;
+use crate::error::Error;
+use crate::output::{self, OutputFile, counted};
+
+pub(super) fn fit(options: &FitModel, registry: Registry) -> Result<(), Error> {
+    super::check_brain("--brain", &options.brain, &registry)?;
+    let rules = built_in::load_rules(Some(&options.scenario), &options.set, registry.clone())?;
+    let venue =
+        Venue::for_fitting(&rules, built_in::load_rules(Some("duel".as_ref()), &[], registry)?)?;
+    let named = Vec::from_iter(options.designs.iter().map(|it| it.trim().into()));
+    let plan = Plan {
+        designs: if named.is_empty() { Plan::warships(&venue) } else { named },
+        brain: options.brain.clone(),
+        seed: options.seed,
+        most_ships: options.ships,
+        fights: options.fights,
+        held_out: options.held_out,
+        repeats: options.repeats.into(),
+    };
+    Folder::create(&options.out)?;
+    let file = OutputFile::reserve("model", &options.out.join("matchup.toml"), &[])?;
+    let bar = output::counting_bar(plan.fights + plan.held_out * plan.repeats);
+    let threads = options.threads.unwrap_or_else(crate::commands::cores);
+    let fit = Fit::run((&venue, &plan), (&options.out, &options.events), threads, &|| bar.inc(1))?;
+    drop(bar);
+    file.write(&fit.to_toml())?;
+    output::result(if options.json { json!(fit).to_string() } else { describe(&fit) })
+}
+
+fn describe(fit: &Fit) -> String {
+    let (tried, points) = (&fit.held_out, |share: f64| format!("{:.1}", share * 100.0));
+    let row = |name: &str, it: &Errors| {
+        let (close, seconds) =
+            (it.close_chance.map_or("-".into(), points), format!("{:.0}", it.seconds));
+        vec![name.into(), points(it.chance), close, points(it.losses), seconds]
+    };
+    let close = format!("in the {} close ones", tried.close_compositions);
+    let rows = [
+        ["", "chance", &close, "losses", "seconds"].map(String::from).to_vec(),
+        row("the model", &tried.model),
+        row("strength ratio", &tried.strength_ratio),
+    ];
+    let live = fit.live.as_ref().map_or(String::new(), |it| {
+        format!(
+            "\nIn {}, the favourite was given {}% and won {}%. {} had other designs.",
+            counted(it.fights, "live fight"),
+            points(it.expected),
+            points(it.seen),
+            it.skipped
+        )
+    });
+    format!(
+        "Fitted {} on {}. Mean errors on {} left out, in points:\n\n{}\n\nThe true chances would err by {}, with so few fights of each.{live}",
+        counted(fit.model.designs.len(), "design"),
+        counted(fit.fights, "fight"),
+        counted(tried.compositions, "composition"),
+        output::columns(&rows),
+        points(tried.noise),
+    )
+}

@@ -1,0 +1,51 @@
+use orrery_cluster::Failure;
+use orrery_galaxy::Registry;
+use orrery_store::Error as StoreError;
+use serde_json::json;
+
+use crate::error::Error;
+use crate::output::{self, counted};
+use crate::stored::{self, Stored};
+
+pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<(), Error> {
+    let (mut stored, build) = (Stored::open(name)?, stored::build(&registry));
+    let galaxy = stored.content.galaxy(&stored.location, registry)?;
+    let verify = |store: &mut orrery_store::Store| {
+        let mut history = store.history()?;
+        let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);
+        let newest =
+            checkpoints.last().ok_or(StoreError::Damaged("it has no checkpoint".into()))?;
+        view.check_rules(&build, newest)?;
+        checkpoints.retain(|checkpoint| view.check_rules(&build, checkpoint).is_ok());
+        let mut replay = orrery_cluster::Replay::from(&galaxy, &mut history, &checkpoints[0])?;
+        let difference = replay.verify(&mut history, &checkpoints[1..])?;
+        Ok((
+            checkpoints[0].tick,
+            view.chronicled.until,
+            checkpoints.len() - 1,
+            difference,
+            replay.summarise(),
+        ))
+    };
+    let verified = stored.with(|store| match verify(store) {
+        // For this command, damage is an answer.
+        Err(Failure::Store(error @ StoreError::Damaged(_))) => {
+            Ok(Err(Error::Negative(error.to_string())))
+        }
+        other => other.map(Ok),
+    });
+    let (from, until, compared, difference, summary) = verified??;
+    if let Some(difference) = difference {
+        return Err(Error::Negative(format!("the replay differs at {difference}")));
+    }
+    let digest = summary.digest.to_string();
+    if as_json {
+        return output::result(
+            json!({"from_tick": from, "tick": until, "checkpoints": compared, "digest": digest}),
+        );
+    }
+    let compared = counted(compared, "checkpoint");
+    output::result(format_args!(
+        "ticks {from} to {until} replay the same: all events and {compared}\ndigest {digest}"
+    ))
+}

@@ -1,0 +1,112 @@
+//! Runs dark and cold, lets the enemy come close, and strikes first.
+
+use std::collections::BTreeMap;
+
+use orrery_kernel::Id;
+use orrery_model::{Action, OwnShip, PilotCommand, PilotView, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::tactics::{Engagement, HOLD_FIRE_K, Plan, cruise, is_armed, nearest_hostile};
+use crate::{Brain, steering};
+
+/// Slow enough to reach with a short burn.
+const CREEP_M_S: f64 = 25.0;
+/// From the rally point, where the enemy will gather.
+const LURK_M: f64 = 300.0;
+/// Of its optimum range.
+const STRIKE_SHARE: f64 = 1.1;
+/// With no enemy in sight for this long, it hides again.
+const CALM_S: f64 = 8.0;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Ambusher {
+    ships: BTreeMap<Id, Stance>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Stance {
+    /// With the switches that it has turned off, and its hull as it hid.
+    Hidden {
+        switches: Vec<u16>,
+        hull: f64,
+    },
+    Striking {
+        last_contact_s: f64,
+    },
+}
+
+impl Brain for Ambusher {
+    const ID: &'static str = "ambusher.v1";
+
+    fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
+        self.ships.retain(|id, _| view.ships().binary_search_by_key(id, |it| it.id).is_ok());
+        for ship in view.ships() {
+            let enemy = nearest_hostile(view, ship, ship.position).filter(|_| is_armed(ship));
+            let fight = enemy.map(|it| Engagement::of(view, ship, it));
+            // Stations and workers have nothing to gain by the dark.
+            let is_hidden = is_armed(ship)
+                && !ship.is_carried
+                && self.review(view, ship, fight.as_ref(), commands);
+            let plan = match fight {
+                Some(fight) if is_hidden => fight.stalk(fight.towards * CREEP_M_S),
+                Some(fight) => {
+                    let closing = (fight.distance - ship.handling.optimum_range) / 3.0;
+                    let velocity = fight.towards * closing + fight.around() * CREEP_M_S;
+                    fight.barrage(velocity, HOLD_FIRE_K)
+                }
+                None if is_hidden && ship.destination.is_none() => lurk(view, ship),
+                None => cruise(view, ship),
+            };
+            plan.send(view, ship, commands);
+        }
+    }
+}
+
+impl Ambusher {
+    /// Hides the ship or springs the trap, if it is time. True while it is hidden.
+    fn review(
+        &mut self,
+        view: &PilotView,
+        ship: &OwnShip,
+        fight: Option<&Engagement>,
+        commands: &mut Vec<PilotCommand>,
+    ) -> bool {
+        let mut switch = |switches: &[u16], on| {
+            let actions = switches.iter().map(|&control| Action::Switch { control, on });
+            commands.extend(actions.map(|action| PilotCommand { ship: ship.id, action }));
+        };
+        let striking = Stance::Striking { last_contact_s: view.seconds };
+        let stance =
+            self.ships.entry(ship.id).or_insert(Stance::Striking { last_contact_s: -CALM_S });
+        match (&*stance, fight) {
+            (Stance::Hidden { switches, hull }, Some(fight))
+                if fight.distance < STRIKE_SHARE * ship.handling.optimum_range
+                    || ship.hull < *hull =>
+            {
+                switch(switches, true);
+                *stance = striking;
+            }
+            (Stance::Striking { .. }, Some(_)) => *stance = striking,
+            (Stance::Striking { last_contact_s }, None)
+                if view.seconds >= last_contact_s + CALM_S =>
+            {
+                let lit = view.actions_of(ship.id).into_iter().filter_map(|it| match it.action {
+                    Action::Switch { control, on: true } => Some(control),
+                    _ => None,
+                });
+                let switches = Vec::from_iter(lit);
+                switch(&switches, false);
+                *stance = Stance::Hidden { switches, hull: ship.hull };
+            }
+            _ => {}
+        }
+        matches!(stance, Stance::Hidden { .. })
+    }
+}
+
+/// Drifts to within sight of the rally point, facing it.
+fn lurk(view: &PilotView, ship: &OwnShip) -> Plan {
+    let way = view.rally - ship.position;
+    let velocity = if way.length() > LURK_M { way.direction() * CREEP_M_S } else { Vec2::ZERO };
+    Plan::steer(steering::face_and_strafe(ship, way, velocity - ship.velocity))
+}

@@ -1,0 +1,67 @@
+//! A live fight beside what the predictor expected of it, for the next fit of the model.
+
+use orrery_kernel::{Id, Tick};
+use orrery_model::{Event, FactionId, Name};
+use serde::{Deserialize, Serialize};
+
+use crate::Zone;
+use crate::moment::Moment;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Flown {
+    sides: [FactionId; 2],
+    /// By side, its armed ships as it began, and their designs.
+    ships: [Vec<(Id, Name)>; 2],
+    began: Tick,
+    first_wins: f64,
+}
+
+impl Zone {
+    /// `None` unless both sides are armed.
+    pub(super) fn watch_fight(&self, sides: [FactionId; 2], moment: &Moment) -> Option<Box<Flown>> {
+        let first_wins = self.forecast(sides, moment)?.1.first_wins;
+        let ships = sides.map(|side| Vec::from_iter(self.warships(side, moment)));
+        let are_armed = ships.iter().all(|it| !it.is_empty());
+        are_armed.then(|| Box::new(Flown { sides, ships, began: moment.now, first_wins }))
+    }
+
+    /// Tells of the fight once a side has no warship. One that others join is not the fight that was foretold.
+    pub(super) fn review_flown(&mut self, moment: &mut Moment) {
+        let Some(flown) = self.conflict.flown.take().filter(|_| self.conflict.is_fought_live())
+        else {
+            return;
+        };
+        let left = flown.sides.map(|side| Vec::from_iter(self.warships(side, moment)));
+        if left.iter().zip(&flown.ships).any(|(now, then)| now.iter().any(|it| !then.contains(it)))
+        {
+            return;
+        }
+        if left.iter().all(|it| !it.is_empty()) {
+            self.conflict.flown = Some(flown);
+            return;
+        }
+        let [first_lost, second_lost] =
+            [0, 1].map(|it| (flown.ships[it].len() - left[it].len()) as u32);
+        let [first, second] = flown.ships.map(|ships| ships.into_iter().map(|it| it.1).collect());
+        let expected_percent = (flown.first_wins * 100.0).round() as u32;
+        let seconds = moment.tempo.seconds(Tick(moment.now.0 - flown.began.0)).ceil() as u32;
+        moment.emit(|zone| Event::FightFlown {
+            zone,
+            first,
+            second,
+            expected_percent,
+            first_lost,
+            second_lost,
+            seconds,
+        });
+    }
+
+    /// In space, by their designs.
+    fn warships(&self, side: FactionId, moment: &Moment) -> impl Iterator<Item = (Id, Name)> {
+        let adrift = self.adrift().map(|it| (it.id, it.faction, &it.design));
+        let flying =
+            self.live.iter().flat_map(|it| &it.ships).map(|it| (it.id, it.faction, it.design()));
+        let own = adrift.chain(flying).filter(move |it| it.1 == side && self.takes_part(it.0));
+        own.filter(|it| moment.designs().get(it.2).rating.is_armed()).map(|it| (it.0, it.2.clone()))
+    }
+}
