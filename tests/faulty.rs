@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use orrery::{Action, Brain, PilotCommand, PilotView, Registry};
+use orrery::{Action, Brain, PilotCommand, PilotView, Registry, Vec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Steers by the process id, as no brain may.
@@ -16,6 +16,21 @@ impl Brain for Erratic {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
         let action = Action::Turn(1.0 / f64::from(std::process::id()));
         commands.extend(view.ships().iter().map(|ship| PilotCommand { ship: ship.id, action }));
+    }
+}
+
+/// Sends numbers that JSON cannot hold.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Boundless;
+
+impl Brain for Boundless {
+    const ID: &'static str = "boundless";
+
+    fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
+        let actions = [Action::Turn(f64::NAN), Action::Aim(Vec2::new(f64::INFINITY, 1e300))];
+        for ship in view.ships() {
+            commands.extend(actions.map(|action| PilotCommand { ship: ship.id, action }));
+        }
     }
 }
 
@@ -80,6 +95,7 @@ fn main() -> Result<std::process::ExitCode, orrery::DuplicateId> {
     Ok(orrery::main(
         Registry::default()
             .with_brain::<Erratic>()?
+            .with_brain::<Boundless>()?
             .with_brain::<Panicky>()?
             .with_brain::<Moody>()?
             .with_brain::<Doomed>()?,

@@ -1,5 +1,6 @@
 //! Drives the real executable, in scratch folders.
 
+mod arena;
 mod audit;
 mod bad_input;
 mod cluster;

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use crate::support::{Sandbox, project_root};
 
-const MARKUP: &str = "</script><img src=x onerror=alert(1)>{data}";
+pub const MARKUP: &str = "</script><img src=x onerror=alert(1)>{data}";
 const FORMULA: &str = "=1+1,\"x\"";
 
 /// What `tests/browser/look.py` sees of a page.
-fn look(sandbox: &Sandbox, page: &str) -> Option<Value> {
+pub fn look(sandbox: &Sandbox, page: &str) -> Option<Value> {
     let has_playwright = Command::new("python3").args(["-c", "import playwright"]).output();
     if !has_playwright.is_ok_and(|it| it.status.success()) {
         orrery_testing::skip("python3 has no playwright");

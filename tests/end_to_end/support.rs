@@ -116,7 +116,7 @@ pub fn load_with(name: &str, settings: &[&str], registry: Registry) -> Scenario 
 }
 
 pub fn load_file(path: &Path, settings: &[&str], registry: Registry) -> Scenario {
-    let defaults = ["defaults", "economy", "politics", "catalog"]
+    let defaults = ["defaults", "economy", "politics", "catalog", "matchup"]
         .map(|it| project_root().join(format!("config/{it}.toml")));
     let files = defaults.iter().map(PathBuf::as_path).chain([path]);
     let layers = Vec::from_iter(files.map(|file| Source::read_scenario(file).unwrap()));

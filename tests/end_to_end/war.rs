@@ -40,7 +40,7 @@ fn a_siege_takes_a_system_unless_it_is_too_weak_or_is_broken() {
     let attack = |ships| fleet("Azure", "fighter", ships, "from='A',to='B'");
     let relief =
         |design, ships| fleet("Crimson", design, ships, "from='C',to='B',at_blockade='force'");
-    let sure = "fights.strength_ratio.decisiveness=100";
+    let sure = "fights.matchup.certainty=[10,0]";
     assert_eq!(siege_of(&mut war(&[attack(3)], &[])), "siege_begun 5, owner_changed 15");
     assert_eq!(siege_of(&mut war(&[attack(2)], &[])), "");
     assert_eq!(siege_of(&mut war(&[attack(3)], &["wars=[]"])), "");
@@ -99,6 +99,8 @@ fn fight(sides: [(&str, usize); 2], settle: &str, seed: u64) -> (usize, u64) {
         &*format!("fights.settle={settle}"),
         &format!("seed={seed}"),
         "fights.strength_ratio.loser_losses=1",
+        "fights.rout=1",
+        "fights.matchup.loser_losses=[30,0,0]",
         "fights.longest=10m",
     ];
     let mut stage = war(&fleets, &settings);
@@ -124,11 +126,11 @@ fn the_model_picks_the_same_winner_as_a_live_fight() {
     ];
     for (sides, winner) in fights.into_iter().zip([0, 1, 1, 0]) {
         for seed in 1..=2 {
-            let [modelled, live] =
-                ["strength_ratio", "live"].map(|settle| fight(sides, settle, seed));
+            let [modelled, by_ratio, live] =
+                ["matchup", "strength_ratio", "live"].map(|settle| fight(sides, settle, seed));
             assert!(
-                modelled == (winner, 0) && live.0 == winner && live.1 > 0,
-                "{sides:?} {seed}: {modelled:?} {live:?}"
+                [modelled, by_ratio] == [(winner, 0); 2] && live.0 == winner && live.1 > 0,
+                "{sides:?} {seed}: {modelled:?} {by_ratio:?} {live:?}"
             );
         }
     }

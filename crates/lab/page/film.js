@@ -91,10 +91,9 @@ function draw(index) {
   );
   for (const [x, y, radius] of frame.bodies) disc("#39415a", 1, at(x, y), Math.max(2, radius * scale));
 
-  /** @type {number[][][]} */
-  const trails = [];
+  const trails = cast.map(() => /** @type {number[][]} */ ([]));
   for (let past = index; past >= 0 && frames[past].seconds > frame.seconds - TRAIL_S; past--) {
-    for (const [role, x, y] of frames[past].ships) (trails[role] ??= []).push(at(x, y));
+    for (const [role, x, y] of frames[past].ships) trails[role].push(at(x, y));
   }
   trails.forEach((points, role) => void stroke(sideColour(cast[role].side), 1.5, 0.25, points));
   ends.forEach(({ frame: end, ship: [, x, y] }) => {

@@ -2,14 +2,16 @@
 
 mod fights;
 mod flown;
+mod log;
 mod regression;
 mod trial;
 
 use std::path::Path;
 
+use fights::Fight;
 pub use fights::Plan;
-use fights::{Fight, Fights};
 pub use flown::Residuals;
+use log::Log;
 use orrery_galaxy::{Galaxy, RULES};
 use orrery_model::Name;
 use orrery_scenario::BadInput;
@@ -19,6 +21,11 @@ use serde::Serialize;
 pub use trial::{Accuracy, Errors};
 
 use crate::arena::{Error, Venue};
+
+const DOUBT: std::ops::Range<f64> = 0.03..0.97;
+
+/// Each side's ships.
+type Lines = [Vec<Name>; 2];
 
 #[derive(Serialize)]
 pub struct Fit {
@@ -40,30 +47,35 @@ impl Fit {
         let galaxy = &venue.galaxy;
         let mut model = blank(galaxy, plan)?;
         let (live, residuals) = flown::read(events, &plan.designs)?;
-        let Fights { mut training, held_out } = plan.fly(venue, folder, threads, progress)?;
-        training.extend(live);
+        let mut draw = plan.draw(venue)?;
+        let log = Log::open(venue, &plan.brain, folder)?;
+        let mut training =
+            log.fly(draw.training(plan.fights.div_ceil(2), |_| true)?, threads, progress)?;
         fit(&mut model, &training, galaxy);
-        let held_out = Accuracy::of(&model, galaxy, &training, &held_out);
+        // A foregone fight teaches little, so the other half are those that the first leaves in doubt.
+        let is_in_doubt = |lines: &Lines| {
+            DOUBT.contains(&model.forecast(&forces(&model, galaxy, lines)).first_wins)
+        };
+        let doubtful = draw
+            .training(plan.fights / 2, is_in_doubt)
+            .or_else(|_| draw.training(plan.fights / 2, |_| true))?;
+        training.extend(log.fly(doubtful, threads, progress)?.into_iter().chain(live));
+        fit(&mut model, &training, galaxy);
+        let held_out =
+            Accuracy::of(&model, galaxy, &training, &log.fly(draw.held_out(), threads, progress)?);
         Ok(Fit { model, fights: training.len(), held_out, live: residuals })
     }
 
     /// A file for a scenario to include.
     pub fn to_toml(&self) -> String {
-        let model = toml::Table::try_from(&self.model).expect("a model is TOML");
-        let mut text = format!(
-            "# Written by `orrery arena fit`, from {} fights. It settles fights off screen.\n\n[fights.matchup]\n",
+        let nest =
+            |key: &str, value| toml::Value::from(toml::Table::from_iter([(key.to_owned(), value)]));
+        let model = toml::Value::try_from(&self.model).expect("a model is TOML");
+        let text = toml::to_string(&nest("fights", nest("matchup", model))).expect("it is a table");
+        format!(
+            "# Written by `orrery arena fit`, from {} fights. It settles fights off screen.\n\n{text}",
             self.fights
-        );
-        for (key, value) in &model {
-            text += &match value.as_array().filter(|_| key == "designs") {
-                Some(all) => format!(
-                    "{key} = [\n{}]\n",
-                    String::from_iter(all.iter().map(|it| format!("  {it},\n")))
-                ),
-                None => format!("{key} = {value}\n"),
-            };
-        }
-        text
+        )
     }
 }
 
@@ -89,7 +101,9 @@ fn blank(galaxy: &Galaxy, plan: &Plan) -> Result<Matchup, BadInput> {
             name: name.clone(),
             fingerprint,
             toughness: 0.0,
+            beside: vec![against.clone(); designs.len() + 1],
             against,
+            numbers: 0.0,
             certainty: 0.0,
         });
     }
@@ -97,7 +111,6 @@ fn blank(galaxy: &Galaxy, plan: &Plan) -> Result<Matchup, BadInput> {
         version: Matchup::VERSION,
         brain: plan.brain.as_str().into(),
         rules: RULES,
-        numbers: 0.0,
         certainty: [0.0; 2],
         winner_losses: [0.0; 3],
         loser_losses: [0.0; 3],
@@ -119,14 +132,14 @@ pub fn combatants(galaxy: &Galaxy, line: &[Name]) -> Vec<Combatant> {
     line.iter().map(enlist).collect()
 }
 
-fn forces(model: &Matchup, galaxy: &Galaxy, fight: &Fight) -> [Force; 2] {
+fn forces(model: &Matchup, galaxy: &Galaxy, lines: &Lines) -> [Force; 2] {
     let muster = |line: &Vec<Name>| model.muster(&combatants(galaxy, line));
-    fight.lines.each_ref().map(|line| muster(line).expect("its designs are the model's"))
+    lines.each_ref().map(|line| muster(line).expect("its designs are the model's"))
 }
 
 /// The chance of winning comes first, since the rest is fitted to the edge that it finds.
 fn fit(model: &mut Matchup, fights: &[Fight], galaxy: &Galaxy) {
-    let all = Vec::from_iter(fights.iter().map(|it| (forces(model, galaxy, it), it)));
+    let all = Vec::from_iter(fights.iter().map(|it| (forces(model, galaxy, &it.lines), it)));
     type Numbers = fn(&mut Matchup) -> Vec<&mut f64>;
     type Reading = fn(&Forecast, &Fight) -> Option<[f64; 2]>;
     let parts: [(Numbers, Family, Reading); 4] = [
@@ -145,8 +158,8 @@ fn fit(model: &mut Matchup, fights: &[Fight], galaxy: &Galaxy) {
         ),
         (
             |it| it.seconds.iter_mut().collect(),
-            Family::Positive,
-            |it, fight| Some([it.seconds, fight.seconds]),
+            Family::Plain,
+            |it, fight| Some([it.seconds, fight.seconds].map(libm::log)),
         ),
     ];
     for (numbers, family, read) in parts {
@@ -159,8 +172,9 @@ fn fit(model: &mut Matchup, fights: &[Fight], galaxy: &Galaxy) {
 }
 
 fn strength_numbers(model: &mut Matchup) -> Vec<&mut f64> {
-    let designs = model.designs.iter_mut();
-    let designs =
-        designs.flat_map(|it| it.against.iter_mut().chain([&mut it.toughness, &mut it.certainty]));
-    designs.chain([&mut model.numbers]).chain(&mut model.certainty).collect()
+    let designs = model.designs.iter_mut().flat_map(|it| {
+        let rows = it.beside.iter_mut().flatten().chain(&mut it.against);
+        rows.chain([&mut it.toughness, &mut it.numbers, &mut it.certainty])
+    });
+    designs.chain(&mut model.certainty).collect()
 }

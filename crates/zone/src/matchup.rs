@@ -14,8 +14,6 @@ pub struct Matchup {
     /// What flew the fights that it was fitted on, and under which rules.
     pub brain: Name,
     pub rules: u32,
-    /// What twice the ships are worth, beyond their damage and endurance.
-    pub numbers: f64,
     /// How surely an edge wins: in a duel, and with the number of ships.
     pub certainty: [f64; 2],
     /// The log-odds of losing a ship, by 1, by the side's edge, and by its number of ships.
@@ -36,6 +34,10 @@ pub struct Fitted {
     pub toughness: f64,
     /// Scales its damage against each design, in the order of the list.
     pub against: Vec<f64>,
+    /// What it adds to its side when mixed with each design up to itself in the list, against each design.
+    pub beside: Vec<Vec<f64>>,
+    /// The power of its side's number of ships that it adds, beyond their damage and endurance.
+    pub numbers: f64,
     /// Adds to the certainty of the fights that it is in.
     pub certainty: f64,
 }
@@ -61,19 +63,23 @@ impl Matchup {
         within(format!("{key}.designs"), self.designs.len(), 0..=Matchup::MOST_DESIGNS)?;
         let lists: [&[f64]; 4] =
             [&self.certainty, &self.winner_losses, &self.loser_losses, &self.seconds];
-        lists.concat().iter().chain([&self.numbers]).try_for_each(|&it| within(key, it, SANE))?;
+        lists.concat().iter().try_for_each(|&it| within(key, it, SANE))?;
         for (index, design) in self.designs.iter().enumerate() {
-            let (key, count) = (format!("{key}.designs.{index}"), self.designs.len());
-            if design.against.len() != count {
+            let (key, rows) =
+                (format!("{key}.designs.{index}"), design.beside.iter().chain([&design.against]));
+            if design.beside.len() != index + 1
+                || rows.clone().any(|it| it.len() != self.designs.len())
+            {
                 let problem =
-                    format!("`against` has {} numbers, for {count} designs", design.against.len());
+                    format!("`{}` lacks numbers for some designs, or has too many", design.name);
                 return Err(Flaw::new(
                     key,
                     problem,
                     "fit the model again, with `orrery arena fit`",
                 ));
             }
-            let mut numbers = design.against.iter().chain([&design.toughness, &design.certainty]);
+            let mut numbers =
+                rows.flatten().chain([&design.toughness, &design.numbers, &design.certainty]);
             numbers.try_for_each(|&it| within(&key, it, SANE))?;
         }
         Ok(())
@@ -104,13 +110,15 @@ impl Matchup {
         let squads =
             |side: usize| self.designs.iter().zip(&forces[side].0).filter(|it| it.1.ships > 0.0);
         let ships = [0, 1].map(|side| squads(side).map(|it| it.1.ships).sum::<f64>());
+        // The mean of a row, over a side's enemies.
+        let against = |row: &[f64], side: usize| {
+            row.iter().zip(&forces[1 - side].0).map(|(effect, it)| effect * it.ships).sum::<f64>()
+                / ships[1 - side]
+        };
         let damage = [0, 1].map(|side| {
-            let dealt = |(design, squad): (&Fitted, &Squad)| {
-                let targets = design.against.iter().zip(&forces[1 - side].0);
-                let effect = targets.map(|(effect, it)| effect * it.ships).sum::<f64>();
-                squad.damage_hp_s * libm::exp(effect / ships[1 - side])
-            };
-            libm::log(squads(side).map(dealt).sum())
+            let dealt = squads(side)
+                .map(|(design, it)| it.damage_hp_s * libm::exp(against(&design.against, side)));
+            libm::log(dealt.sum())
         });
         let endurance = [0, 1].map(|side| {
             libm::log(
@@ -120,7 +128,15 @@ impl Matchup {
             )
         });
         let (size, all) = (ships.map(libm::log), ships[0] + ships[1]);
-        let strength = [0, 1].map(|it| damage[it] + endurance[it] + self.numbers * size[it]);
+        let strength = [0, 1].map(|side| {
+            let bonus = |(design, squad): (&Fitted, &Squad)| {
+                let mates = design.beside.iter().zip(&forces[side].0).filter(|it| it.1.ships > 0.0);
+                let teamwork =
+                    mates.map(|(row, mate)| against(row, side) * mate.ships).sum::<f64>();
+                squad.ships * (teamwork / ships[side] + design.numbers * size[side])
+            };
+            damage[side] + endurance[side] + squads(side).map(bonus).sum::<f64>() / ships[side]
+        });
         let (edge, scale) = (strength[0] - strength[1], libm::log(all / 2.0));
         let mix =
             squads(0).chain(squads(1)).map(|(design, it)| design.certainty * it.ships).sum::<f64>();

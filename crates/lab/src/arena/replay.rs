@@ -38,7 +38,7 @@ pub struct Entrant {
 }
 
 /// What played the match. It is there to be read by people, and is never checked.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Host {
     pub release: String,
     pub revision: String,

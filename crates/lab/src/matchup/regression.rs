@@ -4,7 +4,7 @@ use crate::matrix::Factored;
 
 /// Each number is held near zero as by a normal prior of this deviation, which also settles
 /// those that the data leave open.
-const PRIOR_DEVIATION: f64 = 2.0;
+const PRIOR_DEVIATION: f64 = 1.0;
 const NUDGE: f64 = 1e-5;
 const MOST_STEPS: usize = 60;
 
@@ -12,8 +12,8 @@ const MOST_STEPS: usize = 60;
 pub(super) enum Family {
     /// From 0 to 1, by the binomial likelihood.
     Share,
-    /// By the gamma likelihood, whose fit is a mean.
-    Positive,
+    /// Of any size, by least squares.
+    Plain,
 }
 
 impl Family {
@@ -21,7 +21,7 @@ impl Family {
     fn tame(self, predicted: f64) -> f64 {
         match self {
             Family::Share => predicted.clamp(1e-12, 1.0 - 1e-12),
-            Family::Positive => predicted.clamp(1e-12, 1e12),
+            Family::Plain => predicted,
         }
     }
 
@@ -31,7 +31,7 @@ impl Family {
             Family::Share => {
                 -seen * libm::log(predicted) - (1.0 - seen) * libm::log(1.0 - predicted)
             }
-            Family::Positive => seen / predicted + libm::log(predicted),
+            Family::Plain => (seen - predicted).powi(2) / 2.0,
         }
     }
 
@@ -39,7 +39,7 @@ impl Family {
         let predicted = self.tame(predicted);
         match self {
             Family::Share => predicted * (1.0 - predicted),
-            Family::Positive => predicted * predicted,
+            Family::Plain => 1.0,
         }
     }
 }
@@ -103,7 +103,7 @@ mod tests {
     #[test]
     fn it_finds_the_numbers_that_made_the_data() {
         let curves: [(_, fn(f64) -> f64); 2] =
-            [(Family::Share, |it| 1.0 / (1.0 + (-it).exp())), (Family::Positive, f64::exp)];
+            [(Family::Share, |it| 1.0 / (1.0 + (-it).exp())), (Family::Plain, f64::exp)];
         for (family, curve) in curves {
             let (mut line, places) = ([0.0; 2], (-5000..5000).map(|it| f64::from(it) / 2000.0));
             regress(

@@ -80,7 +80,7 @@ impl Accuracy {
             compositions: runs.len(),
             fights: held_out.len(),
             close_compositions: runs.iter().filter(|it| is_close(it)).count(),
-            model: Errors::of(&runs, |it| model.forecast(&forces(model, galaxy, it))),
+            model: Errors::of(&runs, |it| model.forecast(&forces(model, galaxy, &it.lines))),
             strength_ratio: Errors::of(&runs, |it| by_ratio(&ratio, it)),
             noise: mean(runs.iter().map(noise)),
         }

@@ -138,10 +138,10 @@ pub(crate) struct FitModel {
     #[arg(long, value_name = "N", default_value_t = 12, value_parser = count(200))]
     pub ships: usize,
     /// How many fights to fit on
-    #[arg(long, value_name = "N", default_value_t = 6000, value_parser = count(200_000))]
+    #[arg(long, value_name = "N", default_value_t = 12_000, value_parser = count(200_000))]
     pub fights: usize,
     /// How many other compositions to try the model on
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = count(2000))]
+    #[arg(long, value_name = "N", default_value_t = 150, value_parser = count(2000))]
     pub held_out: usize,
     /// How many times each of those is flown
     #[arg(long, value_name = "N", default_value_t = 40, value_parser = clap::value_parser!(u16).range(2..=1000))]
