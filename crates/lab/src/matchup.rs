@@ -103,7 +103,6 @@ fn blank(galaxy: &Galaxy, plan: &Plan) -> Result<Matchup, BadInput> {
             toughness: 0.0,
             beside: vec![against.clone(); designs.len() + 1],
             against,
-            numbers: 0.0,
             certainty: 0.0,
         });
     }
@@ -174,7 +173,7 @@ fn fit(model: &mut Matchup, fights: &[Fight], galaxy: &Galaxy) {
 fn strength_numbers(model: &mut Matchup) -> Vec<&mut f64> {
     let designs = model.designs.iter_mut().flat_map(|it| {
         let rows = it.beside.iter_mut().flatten().chain(&mut it.against);
-        rows.chain([&mut it.toughness, &mut it.numbers, &mut it.certainty])
+        rows.chain([&mut it.toughness, &mut it.certainty])
     });
     designs.chain(&mut model.certainty).collect()
 }

@@ -1,4 +1,7 @@
 //! The fitted model of a fight: Lanchester's law, with what each design really does to each other.
+//!
+//! The law's square is not fitted. That fixes the scale of an edge, so that a damaged ship, which
+//! no fight of a fit has, counts for as much as the law says.
 
 use orrery_model::{Flaw, Name, within};
 use orrery_ships::Catalog;
@@ -36,8 +39,6 @@ pub struct Fitted {
     pub against: Vec<f64>,
     /// What it adds to its side when mixed with each design up to itself in the list, against each design.
     pub beside: Vec<Vec<f64>>,
-    /// The power of its side's number of ships that it adds, beyond their damage and endurance.
-    pub numbers: f64,
     /// Adds to the certainty of the fights that it is in.
     pub certainty: f64,
 }
@@ -79,7 +80,7 @@ impl Matchup {
                 ));
             }
             let mut numbers =
-                rows.flatten().chain([&design.toughness, &design.numbers, &design.certainty]);
+                rows.flatten().chain([&design.toughness, &design.certainty]);
             numbers.try_for_each(|&it| within(&key, it, SANE))?;
         }
         Ok(())
@@ -133,7 +134,7 @@ impl Matchup {
                 let mates = design.beside.iter().zip(&forces[side].0).filter(|it| it.1.ships > 0.0);
                 let teamwork =
                     mates.map(|(row, mate)| against(row, side) * mate.ships).sum::<f64>();
-                squad.ships * (teamwork / ships[side] + design.numbers * size[side])
+                squad.ships * teamwork / ships[side]
             };
             damage[side] + endurance[side] + squads(side).map(bonus).sum::<f64>() / ships[side]
         });
