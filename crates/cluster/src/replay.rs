@@ -35,9 +35,21 @@ impl<W: World> Replay<W> {
         history: &mut History<'_>,
         checkpoint: &Manifest,
     ) -> Result<Self, Error> {
-        let (whole, placement) = (load(history, checkpoint)?, Placement::of(1, [0; PARTITIONS]));
-        let worker = Worker::restore(world.clone(), 0, placement, whole, Plain::default());
-        Ok(Replay { worker, journal: history.journal(checkpoint.tick)?.into() })
+        let replay = Replay::of(world, load(history, checkpoint)?);
+        Ok(Replay { journal: history.journal(checkpoint.tick)?.into(), ..replay })
+    }
+
+    /// With no inputs.
+    pub fn of(world: &W, whole: Snapshot<W>) -> Self {
+        let placement = Placement::of(1, [0; PARTITIONS]);
+        Replay {
+            worker: Worker::restore(world.clone(), 0, placement, whole, Plain::default()),
+            journal: VecDeque::new(),
+        }
+    }
+
+    pub fn worker(&mut self) -> &mut Worker<W, Plain<W>> {
+        &mut self.worker
     }
 
     pub fn save(&mut self) -> Snapshot<W> {

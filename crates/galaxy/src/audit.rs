@@ -1,6 +1,6 @@
 //! Counts all that exists, and holds it against the ledger.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::{Id, Snapshot, Sum, Tick};
 use orrery_model::{FactionId, Goods, Ledger, Mail, PackedShip, Tally};
@@ -21,6 +21,9 @@ pub struct Census {
     pub live_zones: u64,
     pub shots_in_flight: u64,
     pub factions: BTreeMap<FactionId, Holdings>,
+    /// Why each network of devices that has halted did so.
+    #[serde(default)]
+    pub device_faults: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -42,6 +45,7 @@ impl Sum for Census {
         self.note_order(other.oldest_order);
         self.live_zones += other.live_zones;
         self.shots_in_flight += other.shots_in_flight;
+        self.device_faults.extend(other.device_faults.iter().cloned());
         for (&faction, theirs) in &other.factions {
             let ours = self.factions.entry(faction).or_default();
             ours.ships += theirs.ships;
@@ -65,13 +69,14 @@ impl Census {
 
     pub(crate) fn count_actor(&mut self, actor: &Actor) {
         match actor {
-            Actor::Coordinator(_) | Actor::Registrar(_) => {}
+            Actor::Coordinator(_) | Actor::Registrar(_) | Actor::Director(_) => {}
             Actor::Player(it) => self.count_credits(it.portfolio.faction, it.portfolio.credits),
             Actor::Zone(zone) => {
                 self.live_zones += u64::from(zone.is_pinned());
                 self.shots_in_flight += zone.shots_in_flight() as u64;
                 zone.ships().for_each(|(id, faction)| self.count_ship(id, faction));
                 zone.count_belongings(&mut self.goods, &mut self.items);
+                self.device_faults.extend(zone.device_faults());
                 self.credits += zone.credits();
                 zone.owner()
                     .into_iter()
@@ -167,7 +172,7 @@ pub fn audit(census: &Census, ledger: &Ledger) -> Vec<String> {
     let mut gone = ledger.goods_consumed.clone();
     gone.add(&ledger.goods_destroyed);
     let kinds = [&ledger.goods_produced, &gone, &census.goods].into_iter().flat_map(Goods::kinds);
-    for good in kinds.collect::<std::collections::BTreeSet<_>>() {
+    for good in kinds.collect::<BTreeSet<_>>() {
         balance(good, ledger.goods_produced.of(good), gone.of(good), census.goods.of(good));
     }
     for (what, came, went, mut accounted) in tallies {

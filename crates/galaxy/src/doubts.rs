@@ -10,7 +10,9 @@ use crate::Galaxy;
 impl Galaxy {
     /// Of the galaxy as it is founded.
     pub fn doubts(&self, chart: &Chart) -> Vec<String> {
-        self.doubt_model().into_iter().chain(self.doubt_economy(chart)).collect()
+        let of_devices =
+            self.zone_rules.networks.plans.values().flat_map(|it| it.doubts.iter().cloned());
+        self.doubt_model().into_iter().chain(of_devices).chain(self.doubt_economy(chart)).collect()
     }
 
     /// Only of the designs that can meet off screen.

@@ -4,6 +4,7 @@ mod battle;
 mod economy;
 mod script;
 mod territory;
+mod timeline;
 
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use orrery_zone::Zone;
 
 use crate::coordinator::Coordinator;
 use crate::government::Government;
-use crate::{Actor, Galaxy, Journey, Settings};
+use crate::{Actor, Director, Galaxy, Journey, Settings};
 
 struct Founding<'a> {
     galaxy: &'a Galaxy,
@@ -26,6 +27,7 @@ struct Founding<'a> {
     zones: Vec<Zone>,
     governments: Vec<Government>,
     coordinator: Coordinator,
+    director: Director,
 }
 
 impl Galaxy {
@@ -40,6 +42,8 @@ impl Galaxy {
         founding.settle_factions()?;
         founding.launch_fleets()?;
         founding.launch_traffic();
+        founding.install_networks()?;
+        founding.engage_director()?;
         Ok(founding.finish())
     }
 }
@@ -82,6 +86,7 @@ impl<'a> Founding<'a> {
             zones,
             governments,
             coordinator: Coordinator::default(),
+            director: Director::default(),
         }
     }
 

@@ -166,6 +166,7 @@ impl Registrar {
             Edict::Ship { zone, ship, change } => {
                 Note::Change { stamp: Some(stamp), ship, change }.send(zone.actor(), turn)
             }
+            Edict::Write(zone, write) => Note::Write(Some(stamp), write).send(zone.actor(), turn),
             Edict::Gates(zone, keeper) => {
                 let keeper = keeper.map(|name| self.find(&name)).transpose()?;
                 if keeper.is_some_and(|(_, faction)| turn.chart().owner(zone) != Some(faction)) {

@@ -3,11 +3,13 @@
 mod economy;
 mod politics;
 mod script;
+mod timeline;
 mod transit;
 
 use std::collections::BTreeMap;
 
 pub(crate) use economy::{Economy, Jobs, Navy, Trades};
+use orrery_devices::NetworkEntry;
 use orrery_kernel::Tempo;
 use orrery_model::{FactionId, Flaw, Name, Seconds, within};
 use orrery_ships::{Catalog, Designs};
@@ -19,6 +21,7 @@ pub use politics::Temperament;
 pub(crate) use politics::{Damping, FactionSettings, Strategy};
 pub(crate) use script::{Blockade, ClaimSettings, Fleet, Site, War};
 use serde::{Deserialize, Serialize};
+pub(crate) use timeline::{Bidding, Cue, Deal, Deed};
 pub(crate) use transit::TransitEvent;
 
 const MAX_SHIPS: usize = 10_000_000;
@@ -42,6 +45,12 @@ pub struct Settings {
     pub sites: Vec<Site>,
     pub blockades: Vec<Blockade>,
     pub fleets: Vec<Fleet>,
+    #[serde(default)]
+    pub timeline: Vec<Cue>,
+    #[serde(default)]
+    pub device_rate: u32,
+    #[serde(default)]
+    pub networks: BTreeMap<Name, NetworkEntry>,
     pub traffic: Traffic,
     pub battle: Battle,
     pub economy: Economy,

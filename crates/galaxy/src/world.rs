@@ -13,7 +13,7 @@ use crate::government::Government;
 use crate::player::Player;
 use crate::registrar::Registrar;
 use crate::task::Assignment;
-use crate::{Census, Journey, Settings};
+use crate::{Census, Director, Journey, Settings};
 
 /// The rules of one galaxy, checked. Cheap to clone.
 #[derive(Clone)]
@@ -35,6 +35,7 @@ pub enum Actor {
     Task(Box<Assignment>),
     Registrar(Box<Registrar>),
     Player(Box<Player>),
+    Director(Box<Director>),
 }
 
 impl Galaxy {
@@ -54,6 +55,7 @@ impl Galaxy {
         };
         let haul_units = Arc::new(designs.goods.keys().map(hold).collect());
         let zone_rules = ZoneRules {
+            networks: crate::networks::compile(&settings, &designs, &registry)?,
             designs,
             registry,
             brains: settings.factions.iter().map(|faction| faction.brain.clone()).collect(),
@@ -87,6 +89,10 @@ impl Galaxy {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    pub fn rules(&self) -> &ZoneRules {
+        &self.zone_rules
     }
 
     pub fn designs(&self) -> &Designs {
@@ -123,7 +129,11 @@ impl World for Galaxy {
         let settings = &*self.settings;
         match actor {
             Actor::Coordinator(it) => inbox.for_each(|item| it.receive(item, settings, turn)),
-            Actor::Zone(it) => inbox.for_each(|item| it.receive(item, &self.zone_rules, turn)),
+            Actor::Zone(it) => {
+                inbox.for_each(|item| it.receive(item, &self.zone_rules, turn));
+                it.work_devices(&self.zone_rules, turn);
+            }
+            Actor::Director(it) => inbox.for_each(|item| it.receive(item, self, turn)),
             Actor::Journey(it) => inbox.for_each(|item| it.receive(item, self, turn)),
             Actor::Task(it) => inbox.for_each(|item| it.receive(item, self, turn)),
             Actor::Government(it) => inbox.for_each(|item| it.receive(item, self, turn)),

@@ -96,6 +96,9 @@ fn audience(event: &Event) -> Audience {
         | StationRebuilt { .. }
         | Battle { .. }
         | FightFlown { .. }
+        | Signal { .. }
+        | DevicesHalted { .. }
+        | CueEnded { .. }
         | BackendCommand { .. }
         | Dilated { .. } => Audience::NoPilot,
     }

@@ -43,5 +43,5 @@ pub use round::{Batch, Exchange, OutOfTurn};
 pub use snapshot::{Common, Partition, Snapshot, Summary};
 pub use time::{Outage, Tempo, Tick};
 pub use turn::{Received, Turn};
-pub use worker::Worker;
+pub use worker::{Holder, Worker};
 pub use world::{Data, Inquiry, Protocol, Sum, World};

@@ -53,7 +53,13 @@ impl<W: World> Lockstep<W> {
 
     /// Between two ticks, for those who record what an actor does, or act in its place.
     pub fn actor(&mut self, id: Id) -> Option<&mut W::Actor> {
-        self.workers.iter_mut().find_map(|worker| worker.residence().actor(id))
+        self.workers.iter_mut().find_map(|worker| worker.actor(id))
+    }
+
+    /// Of a lockstep of one.
+    pub fn sole_worker(&mut self) -> &mut Worker<W, Plain<W>> {
+        let [worker] = &mut self.workers[..] else { panic!("there are several") };
+        worker
     }
 
     pub fn rounds(&self) -> u64 {

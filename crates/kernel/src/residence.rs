@@ -41,17 +41,11 @@ pub trait Residence<W: World> {
 }
 
 /// Actors in a map, for tests and simulators that need no runtime.
-pub struct Plain<W: World>(BTreeMap<Id, Cell<W::Actor>>);
+pub struct Plain<W: World>(pub(crate) BTreeMap<Id, Cell<W::Actor>>);
 
 impl<W: World> Default for Plain<W> {
     fn default() -> Self {
         Plain(BTreeMap::new())
-    }
-}
-
-impl<W: World> Plain<W> {
-    pub(crate) fn actor(&mut self, id: Id) -> Option<&mut W::Actor> {
-        self.0.get_mut(&id).map(|cell| &mut cell.actor)
     }
 }
 

@@ -3,7 +3,10 @@
 mod deliver;
 mod hold;
 mod inquire;
+mod peek;
 mod save;
+
+pub use peek::Holder;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -145,10 +148,6 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         &mut self,
     ) -> impl Iterator<Item = Logged<<W::Protocol as Protocol>::Event>> {
         self.desk_mut().chronicle.kept.iter_mut().flat_map(|kept| kept.drain(..))
-    }
-
-    pub(crate) fn residence(&mut self) -> &mut R {
-        &mut self.residence
     }
 
     fn desk_mut(&mut self) -> &mut Desk<W> {

@@ -1,4 +1,4 @@
-//! The arena, the fitting of the matchup model, sweeps and reports.
+//! The arena, the fitting of the matchup model, scenario tests, inspection, sweeps and reports.
 //!
 //! # Invariant
 //!
@@ -9,12 +9,15 @@
 
 pub mod arena;
 mod deeds;
+pub mod exam;
 mod history;
+pub mod inspection;
 mod interval;
 pub mod matchup;
 mod matrix;
 mod page;
 mod pool;
+mod probe;
 mod sweep;
 mod trial;
 

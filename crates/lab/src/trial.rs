@@ -54,6 +54,7 @@ impl Tally<'_> {
         if let Event::Loaded { good, units, credits, .. }
         | Event::Delivered { good, units, credits, .. } = event
             && *units >= 10
+            && *credits > 0
         {
             // Fewer units would show the rounding, and not the price.
             let price = *credits as f64 / (units * self.galaxy.designs().goods[good].price) as f64;
@@ -62,20 +63,9 @@ impl Tally<'_> {
             );
         }
         for (_, measure, sum) in self.measures.iter_mut().filter(|it| it.0 == event.variant()) {
-            *sum += measure_of(event, measure);
+            *sum += measure.value_of(event, |_, _| false);
         }
     }
-}
-
-fn measure_of(event: &Event, measure: &Measure) -> f64 {
-    if measure.sum.is_none() && measure.conditions.is_empty() {
-        return 1.0;
-    }
-    let fields = serde_json::to_value(event).expect("an event is a JSON object");
-    let holds =
-        |(field, wanted)| serde_json::to_value(wanted).is_ok_and(|wanted| fields[field] == wanted);
-    let value = measure.sum.as_ref().map_or(1.0, |field| fields[field].as_f64().unwrap_or(0.0));
-    if measure.conditions.iter().all(holds) { value } else { 0.0 }
 }
 
 impl Trial {
@@ -99,6 +89,7 @@ impl Trial {
             if let Some(fault) = audit(&summary.census, &summary.totals.ledger).first() {
                 return Err(format!("the audit failed at tick {now}: {fault}"));
             }
+            summary.census.device_faults.first().cloned().map_or(Ok(()), Err)?;
             counts.push((now, summary));
             progress(1.0 / STRETCHES as f64);
         }

@@ -138,6 +138,8 @@ pub enum Amendment {
         faction: FactionId,
         count: u32,
     },
+    /// One that the scenario stages.
+    Outage(orrery_kernel::Outage),
 }
 
 impl Chart {
@@ -191,6 +193,7 @@ impl Chart {
                 self.stations.push(site);
             }
             Warships { faction, count } => self.factions[faction.index()].warships = count,
+            Outage(outage) => self.downtime.note(outage),
         }
     }
 

@@ -5,7 +5,9 @@ use std::fmt;
 use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bid, FactionId, Name, Refusal, Rejection, Routing, StationId, Steering, ZoneId};
+use crate::{
+    Bid, FactionId, FieldWrite, Name, Refusal, Rejection, Routing, StationId, Steering, ZoneId,
+};
 
 /// Creates the players, and takes the backend's commands. It is the last root, so that it shifts no other id.
 pub const REGISTRAR: Id = Id::root(Id::MAX_ROOTS - 1);
@@ -147,6 +149,7 @@ pub enum Edict {
     Gates(ZoneId, Option<Name>),
     /// The backend's own text about anything.
     Annotate(Name, Option<String>),
+    Write(ZoneId, FieldWrite),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -10,7 +10,15 @@ pub struct Downtime {
 }
 
 impl Downtime {
-    pub fn note(&mut self, outage: Outage) {
+    pub fn note(&mut self, mut outage: Outage) {
+        // A real one can fall within one that the scenario stages. It then only prolongs that.
+        if outage.from < self.latest.until {
+            outage = Outage {
+                from: self.latest.until,
+                until: outage.until.max(self.latest.until),
+                ..self.latest
+            };
+        }
         self.idle_ticks += if outage.whole_world { 0 } else { outage.until.0 - outage.from.0 };
         self.latest = outage;
     }

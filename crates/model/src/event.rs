@@ -115,6 +115,12 @@ events! {
     BackendCommand { by: Name, command: Name, refusal: Option<Name> },
     /// A live zone steps on one tick in `factor`.
     Dilated { zone: Name, factor: u32 },
+
+    /// A driver or a device has emitted it.
+    Signal { zone: Name, source: Name, name: Name },
+    DevicesHalted { zone: Name, network: Name, why: Name },
+    /// An order that the timeline gave to the fleet of this name has ended, for one ship or for all.
+    CueEnded { name: Name, order: Name, failure: Option<Rejection> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@
 
 mod atlas;
 mod chart;
+mod clause;
 mod command;
 mod downtime;
 mod event;
@@ -31,6 +32,7 @@ mod vec2;
 
 pub use atlas::{Atlas, System, ZoneId};
 pub use chart::{Amendment, Chart, Claim, Faction, FactionId, Standing, StationId, StationSite};
+pub use clause::{Clause, Relation};
 pub use command::{
     Denial, Duty, Edict, Gain, IDS_PER_PLAYER, Mandate, Measure, Owner, Party, REGISTRAR,
     ShipChange, Stamp, Verdict, Wish, player_behind,
@@ -42,7 +44,7 @@ pub use job::{Job, JobReport, StationReport, TaskCharter, Trade, Work};
 pub use ledger::{Activity, Goods, Ledger, Sinks, Sources, Tally, Totals, Transfers};
 pub use mail::{Charter, Decree, Input, Mail, Timer};
 pub use name::Name;
-pub use note::{Holder, Note, Presence};
+pub use note::{FieldWrite, Holder, Note, Presence};
 pub use order::{Bid, Order, Rejection, Reply, Task, Ticket, Voyage};
 pub use pilot::*;
 pub use routing::{AtBlockade, Preference, Routing};
@@ -85,3 +87,5 @@ pub type Received = orrery_kernel::Received<Space>;
 
 /// The first root actor. The zones follow it, in the order of the atlas, and then the governments.
 pub const COORDINATOR: Id = Id::root(0);
+/// The root before the registrar. Only a scenario with a timeline or named fleets has it.
+pub const DIRECTOR: Id = Id::root(Id::MAX_ROOTS - 2);

@@ -148,6 +148,8 @@ pub enum Timer {
     Script,
     /// A player's period of grace, or the time for one of its jobs, may be over.
     Lapse,
+    /// A device tick may be due.
+    Devices,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! The mail that only a galaxy with players or a backend has.
+//! The mail that only a galaxy with players or a backend has, and writes to devices.
 
 use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
@@ -62,6 +62,16 @@ pub enum Note {
     Enlist,
     TakeJob(Stamp, u64),
     JobTaken(Stamp, Job),
+
+    /// To a zone: from a backend, or without a stamp from the timeline.
+    Write(Option<Stamp>, FieldWrite),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct FieldWrite {
+    /// Such as `valve.Open`.
+    pub path: Name,
+    pub value: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -105,6 +115,7 @@ impl Note {
             | Note::Change { .. }
             | Note::GiveShip { .. }
             | Note::Enlist
+            | Note::Write(..)
             | Note::TakeJob(..)
             | Note::JobTaken(..) => 0,
         }

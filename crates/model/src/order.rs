@@ -212,6 +212,8 @@ pub enum Rejection {
     HasGuests,
     /// A number, a name or a count is past its limit.
     OverLimit,
+    /// Or the device has no such field.
+    NoSuchDevice,
 }
 
 impl fmt::Display for Rejection {

@@ -161,6 +161,12 @@ pub enum Lot {
 
 impl Lot {
     /// Its key in the catalog.
+    /// 1 for an item.
+    #[doc(hidden)]
+    pub fn units(&self) -> u64 {
+        if let Lot::Stack { units, .. } = self { *units } else { 1 }
+    }
+
     pub fn kind(&self) -> &Name {
         match self {
             Lot::Stack { good, .. } => good,

@@ -5,6 +5,7 @@ mod clients;
 mod ctl;
 mod file;
 mod hosting;
+mod probing;
 mod sweep;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub(crate) use ctl::{Ctl, CtlVerb, TokenRole};
 pub(crate) use file::{Unparsed, parse};
 pub(crate) use hosting::{Hosting, OutageScope, Run, Serve};
 use orrery_scenario::Override;
+pub(crate) use probing::{Inspect, Test};
 pub(crate) use sweep::Sweep;
 
 /// Where `serve` and `ctl` look when no store is named.
@@ -45,6 +47,12 @@ pub(crate) enum Command {
     Replay(Replay),
     /// Validate a scenario, and say what it holds
     Check(Check),
+    /// Run scenarios' timelines, and check what they expect
+    #[command(after_help = "Try: orrery test depot")]
+    Test(Test),
+    /// Show a device, ship, fleet or system of a scenario or a stored world, at any time
+    #[command(after_help = "Try: orrery inspect depot vendor --at 2m")]
+    Inspect(Inspect),
     /// Run a scenario over seeds and settings, and compare the results
     Sweep(Sweep),
     /// Write a commented scenario and catalog to edit

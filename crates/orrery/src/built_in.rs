@@ -22,11 +22,12 @@ const DEFAULTS: [(&str, &str); 5] = [
     embed!("config/matchup.toml"),
 ];
 
-const SCENARIOS: [(&str, (&str, &str)); 7] = [
+const SCENARIOS: [(&str, (&str, &str)); 8] = [
     ("frontier", embed!("scenarios/frontier.toml")),
     ("traffic", embed!("scenarios/traffic.toml")),
     ("battle", embed!("scenarios/battle.toml")),
     ("duel", embed!("scenarios/duel.toml")),
+    ("depot", embed!("scenarios/depot.toml")),
     ("pursuit", embed!("scenarios/pursuit.toml")),
     ("skirmish", embed!("scenarios/skirmish.toml")),
     ("fleets", embed!("scenarios/fleets.toml")),

@@ -4,21 +4,25 @@ mod arena;
 mod check;
 mod ctl;
 mod fit;
+mod inspect;
 mod new;
 mod replay;
 mod route;
 mod run;
 mod sweep;
+mod test;
 
 pub(crate) use arena::arena;
 pub(crate) use check::check;
 pub(crate) use ctl::ctl;
 pub(crate) use fit::fit;
+pub(crate) use inspect::inspect;
 pub(crate) use new::new;
 pub(crate) use replay::replay;
 pub(crate) use route::route;
 pub(crate) use run::{Embedding, run, serve, shard};
 pub(crate) use sweep::sweep;
+pub(crate) use test::test;
 
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)

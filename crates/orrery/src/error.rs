@@ -14,6 +14,9 @@ pub(crate) enum Error {
     Negative(String),
     #[error(transparent)]
     BadInput(#[from] BadInput),
+    /// Bad input that has been told of already.
+    #[error("{0}")]
+    Refused(String),
     #[error(transparent)]
     Run(#[from] Failure),
     #[error("{0}")]
@@ -47,7 +50,7 @@ impl Error {
         output::remark(format_args!("error: {self}"));
         ExitCode::from(match self {
             Error::Negative(_) | Error::Run(Failure::Actor(_)) => 1,
-            Error::BadInput(_) => 2,
+            Error::BadInput(_) | Error::Refused(_) => 2,
             Error::Run(_) | Error::Environment(_) => 3,
         })
     }

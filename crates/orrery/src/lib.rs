@@ -2,7 +2,7 @@
 //! result, bit for bit, on any number of them.
 //!
 //! Pass a [`Registry`] to [`main`] to get the whole `orrery` command line with
-//! your own [`Brain`]s and [`Behaviour`]s:
+//! your own [`Brain`]s, [`Behaviour`]s and [`DeviceModel`]s:
 //!
 //! ```no_run
 //! use orrery::{Action, Brain, PilotCommand, PilotView, Registry};
@@ -42,6 +42,7 @@ use std::process::ExitCode;
 
 /// A game's side of a served galaxy. It is also a crate of its own, `orrery-client`.
 pub use orrery_client as client;
+pub use orrery_devices::{Device, DeviceModel, Selector};
 pub use orrery_galaxy::Registry;
 pub use orrery_kernel::Id;
 pub use orrery_model::extension::DuplicateId;
@@ -77,6 +78,8 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Arena(arena) => commands::arena(&arena, registry),
         Command::Replay(replay) => commands::replay(&replay, registry),
         Command::Check(check) => commands::check(&check, registry),
+        Command::Test(test) => commands::test(&test, registry),
+        Command::Inspect(inspect) => commands::inspect(&inspect, registry),
         Command::Sweep(sweep) => commands::sweep(&sweep, registry),
         Command::New(new) => commands::new(&new),
         Command::Fit(fit) => commands::fit(&fit, registry),

@@ -26,8 +26,12 @@ pub(crate) struct Content {
 }
 
 pub(crate) fn build(registry: &Registry) -> Build {
-    let registry =
-        registry.brains().chain(registry.behaviours().ids()).map(str::to_owned).collect();
+    let registry = registry
+        .brains()
+        .chain(registry.behaviours().ids())
+        .map(str::to_owned)
+        .chain(registry.device_models().custom())
+        .collect();
     Build { release: env!("CARGO_PKG_VERSION").into(), rules: orrery_galaxy::RULES, registry }
 }
 
@@ -137,6 +141,19 @@ pub(crate) fn replay_to(
     build: &Build,
     history: &mut History<'_>,
 ) -> Result<Replay<Galaxy>, Failure> {
+    let mut replay = restore_before(tick, false, galaxy, build, history)?;
+    replay.run_until(tick, false)?;
+    Ok(replay)
+}
+
+/// From the newest checkpoint that leads to `tick`, or with `is_oldest` the oldest.
+pub(crate) fn restore_before(
+    tick: Tick,
+    is_oldest: bool,
+    galaxy: &Galaxy,
+    build: &Build,
+    history: &mut History<'_>,
+) -> Result<Replay<Galaxy>, Failure> {
     let (view, checkpoints) = (history.view()?, history.checkpoints()?);
     let (first, last) = (checkpoints.first().map_or(Tick(0), |it| it.tick), view.chronicled.until);
     let tempo = galaxy.settings().tempo();
@@ -145,7 +162,12 @@ pub(crate) fn replay_to(
     let problem = format!("{asked} is not in the store, which reaches from {from} to {to}");
     let hint = if tick < first { "; --retain keeps more of the past" } else { "" };
     let mut result = Err(StoreError::refused(problem, format!("choose one of those{hint}")));
-    for checkpoint in checkpoints.iter().rev().filter(|it| it.tick <= tick && tick <= last) {
+    let mut usable =
+        Vec::from_iter(checkpoints.iter().rev().filter(|it| it.tick <= tick && tick <= last));
+    if is_oldest {
+        usable.sort_by_key(|it| (view.check_rules(build, it).is_err() && it.tick < tick, it.tick));
+    }
+    for checkpoint in usable {
         if checkpoint.tick < tick {
             view.check_rules(build, checkpoint)?;
         }
@@ -154,7 +176,5 @@ pub(crate) fn replay_to(
             break;
         }
     }
-    let mut replay = result?;
-    replay.run_until(tick, false)?;
-    Ok(replay)
+    Ok(result?)
 }

@@ -78,13 +78,28 @@ impl<'a> Document<'a> {
             });
             let steps: Vec<_> = section.map(str::to_owned).into_iter().chain(steps).collect();
             let shortcuts = self.shortcuts.iter().map(|(short, _)| short.as_str());
-            let top_level = ["arena", "include", "map", "measures", "shortcuts"]
+            let top_level = ["arena", "expect", "include", "map", "measures", "shortcuts", "test"]
                 .into_iter()
                 .chain(shortcuts)
                 .collect();
             let also_known = if steps.len() == 1 { top_level } else { Vec::new() };
             self.blame(explain(&steps.join("."), error.inner().message(), &also_known))
         })
+    }
+
+    /// The `file:line` of each of a top-level list's `count` tables: that of the first of `keys` that it has.
+    pub fn places_in(&self, list: &str, count: usize, keys: &[&str]) -> Vec<String> {
+        let in_layer = |layer: &Source| {
+            let root = DeTable::parse(&layer.text).ok()?.into_inner();
+            let place = |item: &toml::Spanned<DeValue>| {
+                let keyed = keys.iter().find_map(|key| item.get_ref().get(*key));
+                layer.place(keyed.unwrap_or(item).span().start)
+            };
+            Some(Vec::from_iter(root.get(list)?.get_ref().as_array()?.iter().map(place)))
+        };
+        let found = (count > 0 && !self.is_overridden(list))
+            .then(|| self.layers.iter().rev().find_map(in_layer));
+        found.flatten().unwrap_or_else(|| vec![format!("--set {list}"); count])
     }
 
     pub fn is_overridden(&self, key: &str) -> bool {

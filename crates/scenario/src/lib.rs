@@ -10,6 +10,7 @@
 mod arena;
 mod bad_input;
 mod document;
+mod expectation;
 mod explain;
 mod load;
 mod map;
@@ -21,6 +22,7 @@ mod table;
 pub use arena::{ArenaSettings, AtTime};
 pub use bad_input::BadInput;
 pub use document::Override;
+pub use expectation::{Expectation, Mode, TestSettings};
 pub use load::{Scenario, load, load_map, load_rules};
 pub use map::Map;
 pub use measure::Measure;

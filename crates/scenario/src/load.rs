@@ -9,8 +9,11 @@ use orrery_kernel::{Digest, Snapshot};
 use orrery_model::Flaw;
 
 use crate::document::Document;
-use crate::map::Hints;
-use crate::{ArenaSettings, BadInput, Map, Measure, Override, Source, sheet};
+use crate::expectation::Unchecked;
+use crate::map::{Hints, chains};
+use crate::{
+    ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings, sheet,
+};
 
 const MOST_INCLUDED: usize = 100;
 
@@ -19,6 +22,8 @@ pub struct Scenario {
     pub start: Snapshot<Galaxy>,
     pub measures: BTreeMap<String, Measure>,
     pub arena: ArenaSettings,
+    pub expectations: Vec<Expectation>,
+    pub test: TestSettings,
     /// Its own, and those that it includes.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -38,8 +43,10 @@ pub fn load(
     let mut warnings = Vec::new();
     let all = with_included(layers, folder, overrides, &mut warnings)?;
     let mut document = Document::merge(&all, overrides)?;
-    let (galaxy, Sections { hints, measures, arena }) = read(&mut document, registry)?;
+    let (galaxy, Sections { hints, measures, arena, expectations, test }) =
+        read(&mut document, registry)?;
     let settings = galaxy.settings();
+    let expectations = expectations.check(settings.length, &document)?;
     let named = hints.folder.as_ref().map(|named| folder.join(named));
     let atlas = match map.or(named.as_deref()) {
         Some(folder) => {
@@ -49,6 +56,9 @@ pub fn load(
             let map = Map::import(folder, &hints)?;
             warnings.extend(map.warnings);
             map.atlas
+        }
+        None if !hints.chains.is_empty() => {
+            chains::atlas_of(&hints.chains).map_err(|it| document.blame(it))?
         }
         None => {
             generate(settings.seed, settings.zones_to_generate(), settings.galaxy.gates_per_zone)
@@ -71,7 +81,7 @@ pub fn load(
     })?;
     warnings.extend(galaxy.doubts(&start.common.chart));
     let files = all.iter().filter(|it| !it.is_embedded).map(|it| PathBuf::from(&it.name)).collect();
-    Ok(Scenario { galaxy, start, measures, arena, files, warnings, origin })
+    Ok(Scenario { galaxy, start, measures, arena, expectations, test, files, warnings, origin })
 }
 
 /// The checked rules of a scenario, without its map or its ships.
@@ -127,6 +137,8 @@ struct Sections {
     hints: Hints,
     measures: BTreeMap<String, Measure>,
     arena: ArenaSettings,
+    expectations: Unchecked,
+    test: TestSettings,
 }
 
 fn read(document: &mut Document<'_>, registry: Registry) -> Result<(Galaxy, Sections), BadInput> {
@@ -134,6 +146,8 @@ fn read(document: &mut Document<'_>, registry: Registry) -> Result<(Galaxy, Sect
         hints: document.take("map")?,
         measures: document.take("measures")?,
         arena: document.take("arena")?,
+        expectations: Unchecked::take(document)?,
+        test: document.take("test")?,
     };
     document.take::<Vec<PathBuf>>("include")?;
     document.inherit("strategies", "balanced");

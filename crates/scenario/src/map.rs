@@ -1,5 +1,6 @@
 //! Imports a galaxy from a folder with a table of systems and a table of gates.
 
+pub(crate) mod chains;
 mod coordinates;
 mod files;
 mod gates;
@@ -8,7 +9,7 @@ mod systems;
 
 use std::path::{Path, PathBuf};
 
-use orrery_model::{Atlas, ZoneId};
+use orrery_model::{Atlas, Name, ZoneId};
 use serde::Deserialize;
 
 use crate::BadInput;
@@ -20,6 +21,8 @@ use systems::Directory;
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Hints {
     pub folder: Option<PathBuf>,
+    /// The map itself, instead of a folder.
+    pub chains: Vec<Vec<Name>>,
     systems: Option<String>,
     gates: Option<String>,
     id: Option<String>,

@@ -35,7 +35,22 @@ impl Measure {
         Event::KINDS.iter().find(|it| kind_of(it.0) == self.events).expect("it was checked").0
     }
 
-    pub(crate) fn check(&self, key: &str, galaxy: &Galaxy) -> Result<(), Flaw> {
+    /// What one event of its kind adds. `is_alias` says whether a name stands for an id.
+    pub fn value_of(&self, event: &Event, is_alias: impl Fn(&str, &str) -> bool) -> f64 {
+        if self.sum.is_none() && self.conditions.is_empty() {
+            return 1.0;
+        }
+        let fields = serde_json::to_value(event).expect("an event is a JSON object");
+        let holds = |(field, wanted): (&String, &Value)| match (&fields[field], wanted.as_str()) {
+            (serde_json::Value::Null, name) => name == Some("none"),
+            (serde_json::Value::String(text), Some(name)) => text == name || is_alias(name, text),
+            (value, _) => serde_json::to_value(wanted).is_ok_and(|it| it == *value),
+        };
+        let value = self.sum.as_ref().map_or(1.0, |field| fields[field].as_f64().unwrap_or(0.0));
+        if self.conditions.iter().all(holds) { value } else { 0.0 }
+    }
+
+    pub fn check(&self, key: &str, galaxy: &Galaxy) -> Result<(), Flaw> {
         let kinds = Vec::from_iter(Event::KINDS.iter().map(|it| kind_of(it.0)));
         let unknown = || {
             Flaw::unknown(
@@ -82,7 +97,8 @@ impl Measure {
                 (!value.is_integer()).then(|| "give a whole number".to_owned())
             }
             "Trade" => value.clone().try_into::<Trade>().err().map(|it| it.message().to_owned()),
-            "Rejection" => {
+            "Option<Rejection>" if value.as_str() == Some("none") => None,
+            "Rejection" | "Option<Rejection>" => {
                 value.clone().try_into::<Rejection>().err().map(|it| it.message().to_owned())
             }
             _ => (!value.is_str()).then(|| "give text in quotes".to_owned()),
@@ -96,6 +112,7 @@ impl Measure {
             ("design", _) => designs.names().collect(),
             ("event", _) => settings.transit_events.keys().collect(),
             ("by", "destroyed") => return Ok(()),
+            ("from", _) if value.as_str() == Some("none") => return Ok(()),
             ("faction" | "by" | "from" | "on" | "with" | "winner" | "loser", _)
             | ("to", "toll_paid" | "owner_changed") => {
                 settings.factions.iter().map(|it| &it.name).collect()

@@ -1,5 +1,6 @@
-//! What players and the registrar write to a zone, other than orders.
+//! What players, the registrar and the director write to a zone, other than orders.
 
+use orrery_devices::Cause;
 use orrery_kernel::Id;
 use orrery_model::{
     Death, Gain, Holder, Lot, Mail, Name, Note, PackedShip, Rejection, ShipChange, Vec2, Verdict,
@@ -37,6 +38,12 @@ impl Zone {
             Note::Change { stamp: None, ship, .. } if self.player_of(ship) != Some(from) => {}
             Note::Change { stamp, ship, change } => {
                 let verdict = self.change_ship(ship, change, moment);
+                stamp.into_iter().for_each(|stamp| moment.settle(stamp, verdict));
+            }
+            Note::Write(stamp, write) => {
+                let cause = stamp.map_or(Cause::Timeline, |_| Cause::Client);
+                let is_found = self.write_field(&write, cause, moment.rules);
+                let verdict = is_found.then_some(Gain::Done).ok_or(Rejection::NoSuchDevice.into());
                 stamp.into_iter().for_each(|stamp| moment.settle(stamp, verdict));
             }
             _ => unreachable!("no other note is sent to a zone"),

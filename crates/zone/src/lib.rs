@@ -11,6 +11,7 @@
 mod belt;
 mod berths;
 mod conflict;
+mod devices;
 mod docking;
 mod edicts;
 mod errand;
@@ -34,6 +35,7 @@ mod step;
 mod tests;
 mod zone;
 
+pub use devices::Networks;
 pub use industry::{Industry, Plant, Recipe, Role, StationKind, Store, Surroundings};
 pub use matchup::{Fitted, Force, Matchup};
 pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
@@ -43,5 +45,6 @@ pub use rules::{
     AbsentShips, FightSettings, JourneySettings, PlayerSettings, Settle, StationSettings,
     SystemSettings, Unrest, WarSettings, ZoneRules,
 };
+pub use sight::{Glimpse, Vessel};
 pub use station::{Market, Station};
 pub use zone::Zone;

@@ -1,3 +1,4 @@
+use orrery_devices::{DeviceModel, DeviceModels};
 use orrery_model::extension::DuplicateId;
 use orrery_pilot::{Brain, Brains};
 use orrery_ships::{Behaviour, Behaviours};
@@ -7,6 +8,7 @@ use orrery_ships::{Behaviour, Behaviours};
 pub struct Registry {
     pub(crate) brains: Brains,
     behaviours: Behaviours,
+    device_models: DeviceModels,
 }
 
 impl Registry {
@@ -18,6 +20,16 @@ impl Registry {
     /// Adds a behaviour under its [`Behaviour::ID`].
     pub fn with_behaviour<B: Behaviour>(mut self) -> Result<Registry, DuplicateId> {
         self.behaviours.add::<B>().map(|()| self)
+    }
+
+    /// Adds a model for the devices that its [`DeviceModel::SELECTOR`] picks.
+    pub fn with_device_model<M: DeviceModel>(mut self) -> Result<Registry, DuplicateId> {
+        self.device_models.add::<M>().map(|()| self)
+    }
+
+    #[doc(hidden)]
+    pub fn device_models(&self) -> &DeviceModels {
+        &self.device_models
     }
 
     /// The brains' ids, sorted.

@@ -4,7 +4,7 @@ use orrery_ships::{Catalog, Designs};
 use serde::{Deserialize, Serialize};
 
 use crate::matchup::Modelled;
-use crate::{Industry, Market, Matchup, Predictor, Registry, StrengthRatio};
+use crate::{Industry, Market, Matchup, Networks, Predictor, Registry, StrengthRatio};
 
 /// All that zones consult and never change.
 pub struct ZoneRules {
@@ -16,6 +16,7 @@ pub struct ZoneRules {
     pub stations: StationSettings,
     pub industry: Industry,
     pub market: Market,
+    pub networks: Networks,
     pub journeys: JourneySettings,
     pub hop_ticks: u64,
     pub players: PlayerSettings,

@@ -6,8 +6,9 @@ use orrery_kernel::{Id, Tempo, Tick};
 use orrery_model::sight::{
     Body, Craft, Dossier, Occupants, Orbit, Outlook, Panorama, Stall, Stance, Status, Traffic,
 };
-use orrery_model::{Chart, Details, Vec2, player_behind};
+use orrery_model::{Chart, Details, FactionId, Goods, Name, PackedShip, Vec2, player_behind};
 use orrery_physics::Rail;
+use orrery_ships::Designs;
 
 use crate::berths::{Host, Parked};
 use crate::live::Live;
@@ -21,6 +22,29 @@ use crate::{Zone, ZoneRules, layout};
 pub struct Glimpse<'a> {
     zone: Cow<'a, Zone>,
     moment: Moment<'a>,
+}
+
+/// A ship, in the terms that hold wherever it is.
+pub struct Vessel {
+    pub faction: FactionId,
+    pub design: Name,
+    /// The share that is left.
+    pub hull: f64,
+    /// With its stores.
+    pub cargo: Goods,
+    pub is_docked: bool,
+    pub position: Option<Vec2>,
+}
+
+impl Vessel {
+    pub fn of(ship: &PackedShip, designs: &Designs) -> Vessel {
+        let (mut cargo, items) = (Goods::default(), &mut Default::default());
+        let unissued =
+            designs.get(&ship.design).stores().lots().filter(|_| ship.condition.is_none());
+        ship.hold.lots().chain(unissued).for_each(|lot| lot.count(&mut cargo, items));
+        let (faction, design, hull) = (ship.faction, ship.design.clone(), designs.hull_of(ship));
+        Vessel { faction, design, hull, cargo, is_docked: false, position: None }
+    }
 }
 
 /// What decides who may know of a craft.
@@ -69,6 +93,26 @@ impl Glimpse<'_> {
     pub fn occupants(&self) -> Occupants {
         let ships = self.zone.ships().map(|(id, faction)| (id, faction, self.zone.player_of(id)));
         Occupants { fleets: self.zone.fleets().collect(), ships: ships.collect() }
+    }
+
+    /// Of a ship that is here, at either level.
+    pub fn vessel(&self, id: Id) -> Option<Vessel> {
+        let (zone, designs) = (&*self.zone, self.moment.designs());
+        if let Some(parked) = zone.parked.get(&id) {
+            let (is_docked, position) = (parked.host().is_some(), parked.position());
+            return Some(Vessel { is_docked, position, ..Vessel::of(&parked.ship, designs) });
+        }
+        let (live, place) = zone.live.as_ref().and_then(|it| Some((it, it.place_of(id)?)))?;
+        let (ship, bodies, mut cargo) = (&live.ships[place], &live.scene.bodies, Goods::default());
+        ship.belongings().count(&mut cargo, &mut Default::default());
+        Some(Vessel {
+            faction: ship.faction,
+            design: ship.design().clone(),
+            hull: ship.vitals()[0],
+            cargo,
+            is_docked: false,
+            position: Some(bodies.position(live.body(place))),
+        })
     }
 
     pub fn markets(&self) -> Vec<Stall> {

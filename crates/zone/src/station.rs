@@ -153,6 +153,28 @@ impl Zone {
         }
     }
 
+    /// `change` is given the units held and the room left. Returns the units before and after.
+    pub(crate) fn change_stock(
+        &mut self,
+        place: usize,
+        good: &Name,
+        moment: &mut Moment,
+        change: impl FnOnce(u64, u64) -> u64,
+    ) -> (u64, u64) {
+        self.settle(place, moment);
+        let (plant, goods) =
+            (self.stations[place].plant(moment), &mut self.stations[place].stock.goods);
+        let held = goods.of(good);
+        let after =
+            change(held, plant.role_of(good).map_or(0, |_| plant.capacity.saturating_sub(held)));
+        if after != held {
+            goods.take(good, held.saturating_sub(after));
+            goods.put(good, after.saturating_sub(held));
+            self.look_over(place, false, moment);
+        }
+        (held, after)
+    }
+
     /// For when a station is new, or has a new owner.
     pub(crate) fn open_station(&mut self, station: usize, moment: &mut Moment) {
         self.settle(station, moment);

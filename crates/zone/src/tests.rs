@@ -109,6 +109,7 @@ impl Arena {
             players: read("players").try_into().unwrap(),
             war: read("war").try_into().unwrap(),
             predictor: fights.predictor(&catalog).unwrap(),
+            networks: Default::default(),
             hop_ticks: 1,
             unrest: None,
             designs,

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::belt::Belt;
 use crate::berths::{Parked, Whereabouts};
 use crate::conflict::Conflict;
+use crate::devices::Installation;
 use crate::errand::Errand;
 use crate::gates::Gates;
 use crate::layout::Layout;
@@ -39,28 +40,29 @@ pub struct Zone {
     pub(crate) pinned: Option<Vec2>,
     pub(crate) live: Option<Box<Live>>,
     pub(crate) patrons: Patrons,
+    #[serde(default)]
+    pub(crate) installations: Vec<Installation>,
     #[serde(skip)]
     layout: OnceCell<Arc<Layout>>,
 }
 
 impl Zone {
     pub fn new(id: ZoneId) -> Zone {
-        let (gates, stations, parked, errands, errands_timed, requests) = Default::default();
-        let (belt, conflict, pinned, live, patrons, layout) = Default::default();
         Zone {
             id,
-            gates,
-            stations,
-            parked,
-            errands,
-            errands_timed,
-            requests,
-            belt,
-            conflict,
-            pinned,
-            live,
-            patrons,
-            layout,
+            gates: Gates::default(),
+            stations: Vec::new(),
+            parked: BTreeMap::new(),
+            errands: BTreeMap::new(),
+            errands_timed: 0,
+            requests: BTreeMap::new(),
+            belt: Belt::default(),
+            conflict: Conflict::default(),
+            pinned: None,
+            live: None,
+            patrons: Patrons::default(),
+            installations: Vec::new(),
+            layout: OnceCell::new(),
         }
     }
 
@@ -118,6 +120,7 @@ impl Zone {
                 hull.belongings().count(goods, items);
             }
         }
+        self.count_device_goods(goods);
         if let Some(live) = &self.live {
             live.ships.iter().for_each(|ship| ship.belongings().count(goods, items));
             live.flotsam.iter().for_each(|(_, lot)| lot.count(goods, items));
@@ -142,6 +145,8 @@ impl Zone {
                     None => self.gates.takings += toll,
                 }
             }
+            // They are worked after the whole inbox.
+            Received::Timer(Timer::Devices) => {}
             // The journey had ended.
             Received::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
             received => {

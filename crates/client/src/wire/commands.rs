@@ -206,6 +206,11 @@ pub enum Command {
         #[serde(default)]
         value: Value,
     },
+    /// Writes a station device's field, such as `valve.Open`, at the next device tick.
+    SetField {
+        field: String,
+        value: f64,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

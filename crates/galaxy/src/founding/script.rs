@@ -7,9 +7,10 @@ use orrery_model::{
 };
 
 use super::Founding;
+use crate::Troupe;
 
 impl Founding<'_> {
-    fn tick_of(&self, time: Seconds) -> Tick {
+    pub(super) fn tick_of(&self, time: Seconds) -> Tick {
         Tick(self.genesis.tempo().ticks(time.0))
     }
 
@@ -45,10 +46,9 @@ impl Founding<'_> {
     }
 
     pub(super) fn schedule_blockades(&mut self) -> Result<(), Flaw> {
-        for (index, blockade) in self.settings.blockades.iter().enumerate() {
-            let zone =
-                self.chart.atlas.find(format!("blockades.{index}.system"), &blockade.system)?;
-            let by = self.settings.faction(&format!("blockades.{index}.by"), &blockade.by)?;
+        for (key, blockade) in self.settings.all_blockades() {
+            let zone = self.chart.atlas.find(format!("{key}.system"), &blockade.system)?;
+            let by = self.settings.faction(&format!("{key}.by"), &blockade.by)?;
             for (time, by) in
                 [(blockade.from, Some(by))].into_iter().chain(blockade.until.map(|it| (it, None)))
             {
@@ -134,6 +134,22 @@ impl Founding<'_> {
             let (id, from) = (self.genesis.reserve(), find("from", &fleet.from)?);
             let ships =
                 Vec::from_iter(fleet.ships.iter().map(|design| self.build(id, design, faction)));
+            if let Some(name) = &fleet.name {
+                let (zone, journeys) = match &fleet.to {
+                    Some(to) => (find("to", to)?, vec![id]),
+                    None => (from, Vec::new()),
+                };
+                let troupe = Troupe {
+                    ships: ships.iter().map(|it| it.id).collect(),
+                    journeys,
+                    faction,
+                    zone,
+                };
+                if self.director.fleets.insert(name.clone(), troupe).is_some() {
+                    let problem = format!("two fleets are called `{name}`");
+                    return Err(Flaw::new(format!("fleets.{index}.name"), problem, "rename one"));
+                }
+            }
             let Some(name) = &fleet.to else {
                 ships.into_iter().for_each(|ship| self.leave_at_rim(ship, from, &mut dice));
                 continue;

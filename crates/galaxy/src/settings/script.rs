@@ -5,6 +5,7 @@ use orrery_ships::Designs;
 use orrery_zone::Industry;
 use serde::{Deserialize, Serialize};
 
+use super::timeline::MOST_CUES;
 use super::{MAX_CREDITS, Settings, check_designs, check_kind};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,6 +46,8 @@ pub struct Blockade {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fleet {
+    /// For the timeline and for tests to know it by.
+    pub name: Option<Name>,
     pub faction: Name,
     pub ships: Vec<Name>,
     pub from: Name,
@@ -61,6 +64,22 @@ pub struct Fleet {
 }
 
 impl Settings {
+    /// The timeline's too, each with its key.
+    pub(crate) fn all_blockades(&self) -> impl Iterator<Item = (String, Blockade)> {
+        let listed = self
+            .blockades
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (format!("blockades.{index}"), it.clone()));
+        listed.chain(self.timeline.iter().enumerate().filter_map(|(line, cue)| {
+            let it = cue.blockade.clone()?;
+            Some((
+                format!("timeline.{line}.blockade"),
+                Blockade { system: it.system, by: it.by, from: cue.at, until: cue.until },
+            ))
+        }))
+    }
+
     pub(super) fn check_script(&self, designs: &Designs, industry: &Industry) -> Result<(), Flaw> {
         for (index, War { between: [a, b], .. }) in self.wars.iter().enumerate() {
             let key = format!("wars.{index}.between");
@@ -78,22 +97,28 @@ impl Settings {
         for (index, site) in self.sites.iter().enumerate() {
             check_kind(format!("sites.{index}.kind"), &site.kind, industry)?;
         }
-        for (index, Blockade { system, from, until, .. }) in self.blockades.iter().enumerate() {
-            let overlaps = |it: &Blockade| {
-                it.until.is_none_or(|it| it > *from) && until.is_none_or(|end| end > it.from)
-            };
-            if self.blockades[..index].iter().any(|it| it.system == *system && overlaps(it)) {
-                let problem = format!("two blockades of `{system}` overlap");
+        within("timeline", self.timeline.len(), 0..=MOST_CUES)?;
+        self.timeline
+            .iter()
+            .enumerate()
+            .try_for_each(|(line, cue)| cue.check(&format!("timeline.{line}")))?;
+        let mut blockades = Vec::from_iter(self.all_blockades());
+        blockades
+            .sort_by(|a, b| a.1.system.cmp(&b.1.system).then(a.1.from.0.total_cmp(&b.1.from.0)));
+        for (index, (key, Blockade { system, from, until, .. })) in blockades.iter().enumerate() {
+            if until.is_some_and(|until| until <= *from) {
+                let fix = format!("make it later than {from}");
                 return Err(Flaw::new(
-                    format!("blockades.{index}"),
-                    problem,
-                    "end one before the other begins",
+                    format!("{key}.until"),
+                    "the blockade ends before it begins",
+                    fix,
                 ));
             }
-            if until.is_some_and(|until| until <= *from) {
-                let (key, fix) =
-                    (format!("blockades.{index}.until"), format!("make it later than {from}"));
-                return Err(Flaw::new(key, "the blockade ends before it begins", fix));
+            let before =
+                blockades[..index].last().map(|it| &it.1).filter(|it| it.system == *system);
+            if before.is_some_and(|it| it.until.is_none_or(|end| end > *from)) {
+                let problem = format!("two blockades of `{system}` overlap");
+                return Err(Flaw::new(key, problem, "end one before the other begins"));
             }
         }
         for (index, fleet) in self.fleets.iter().enumerate() {

@@ -241,6 +241,20 @@ impl Translator<'_> {
                 }
                 Edict::Annotate(name("entity", entity)?, text)
             }
+            SetField { value, .. } if !value.is_finite() => {
+                return malformed("`value` must be finite");
+            }
+            SetField { field, value } => {
+                self.galaxy.check_device_field("", field).map_err(|_| Rejection::NoSuchDevice)?;
+                let zone = self
+                    .galaxy
+                    .zone_of_device(field, &self.map.atlas)
+                    .ok_or(Rejection::NoSuchDevice)?;
+                Edict::Write(
+                    zone,
+                    orrery_model::FieldWrite { path: field.as_str().into(), value: *value },
+                )
+            }
             _ => return Err(Rejection::Forbidden.into()),
         })
     }

@@ -145,12 +145,9 @@ fn verify_folder(folder: &Path, venues: &Venues, as_json: bool) -> Result<(), Er
             output::result(format_args!("{all}, {}: all the same", counted(ticks, "tick")))
         }
         0 => Err(Error::Negative(format!("{} of {all} differ", faults.len()))),
-        refused => {
-            let problem = format!(
-                "of {all}, {refused} cannot be played and {} differ",
-                faults.len() - refused
-            );
-            Err(BadInput::new(folder.display(), problem, "see above").into())
-        }
+        refused => Err(Error::Refused(format!(
+            "of {all}, {refused} cannot be played and {} differ",
+            faults.len() - refused
+        ))),
     }
 }

@@ -162,7 +162,10 @@ fn host(
     if options.json { output::result(account.to_json()) } else { output::result(&account) }?;
     records.write_report(&account)?;
     match &account.audit_faults()[..] {
-        [] => Ok(()),
+        [] => match Vec::from_iter(account.summary.census.device_faults.iter().cloned()) {
+            halted if halted.is_empty() => Ok(()),
+            halted => Err(Error::Negative(halted.join("\n"))),
+        },
         faults => Err(Error::Negative(format!("the audit failed\n{}", faults.join("\n")))),
     }
 }

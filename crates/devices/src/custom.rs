@@ -1,0 +1,145 @@
+//! Device models that users write.
+
+use crate::network::Task;
+use crate::plan::{DevicePlan, Port};
+use crate::tick::Run;
+use crate::{Cause, Selector};
+
+/// What devices of some prefabs do by themselves.
+///
+/// A model keeps nothing: all that it remembers is in its device's fields, slots and
+/// counters, which are saved by name. It must be deterministic. An error or a panic
+/// halts the device's network, and names the device, the model and its version.
+#[allow(unused_variables)]
+pub trait DeviceModel: 'static {
+    /// Such as `acme.pump`.
+    const ID: &'static str;
+    /// Raise it when its behaviour changes.
+    const VERSION: u32 = 1;
+    /// The prefabs that get it.
+    const SELECTOR: Selector;
+    /// Its fields, each with the value that it has unless the scenario gives another.
+    const FIELDS: &'static [(&'static str, f64)] = &[];
+    /// Its private counters. They start at zero, and nothing else can write them.
+    const COUNTERS: &'static [&'static str] = &[];
+    /// The fewest slots that it has.
+    const SLOTS: usize = 0;
+
+    /// Something else has written one of its fields or memory cells, even to the value that it had.
+    fn on_write(device: &mut Device, field: &str, value: f64) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// At the end of each tick. Ticks are skipped while nothing in the network changes.
+    fn on_tick_end(device: &mut Device) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// What it asked for by [`Device::schedule`] is due.
+    fn on_scheduled(device: &mut Device, token: u32) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// At the start of each tick but the first, after what was scheduled.
+    fn on_tick_start(device: &mut Device) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+type Hook = fn(&mut Device) -> Result<(), String>;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hooks {
+    pub on_write: fn(&mut Device, &str, f64) -> Result<(), String>,
+    pub on_tick_end: Hook,
+    pub on_scheduled: fn(&mut Device, u32) -> Result<(), String>,
+    pub on_tick_start: Hook,
+}
+
+impl Hooks {
+    pub fn of<M: DeviceModel>() -> Hooks {
+        Hooks {
+            on_write: M::on_write,
+            on_tick_end: M::on_tick_end,
+            on_scheduled: M::on_scheduled,
+            on_tick_start: M::on_tick_start,
+        }
+    }
+}
+
+/// All that a [`DeviceModel`] can see and do.
+pub struct Device<'a> {
+    run: Run<'a>,
+    place: u32,
+}
+
+impl<'a> Device<'a> {
+    pub(crate) fn new(run: Run<'a>, place: u32) -> Device<'a> {
+        Device { run, place }
+    }
+
+    fn own(&self) -> &'a DevicePlan {
+        &self.run.plan.devices[self.place as usize]
+    }
+
+    fn cell(&self, name: &str) -> Result<usize, String> {
+        self.run
+            .plan
+            .cell_of(self.place, name)
+            .map(|it| it as usize)
+            .ok_or_else(|| format!("it has no `{name}`"))
+    }
+
+    /// The length of a device tick, in seconds.
+    pub fn dt(&self) -> f64 {
+        1.0 / f64::from(self.run.plan.rate)
+    }
+
+    /// A field, or a memory cell such as `memory.0`.
+    pub fn get(&self, field: &str) -> Result<f64, String> {
+        Ok(self.run.state.values[self.cell(field)?])
+    }
+
+    /// Drivers hear of it, and the model itself does not.
+    pub fn set(&mut self, field: &str, value: f64) -> Result<(), String> {
+        let cell = self.cell(field)? as u32;
+        if !value.is_finite() || self.run.plan.is_counter(cell) {
+            return Err(format!("`{field}` cannot be set to {value}"));
+        }
+        self.run.write(cell, value, Cause::Model(self.place));
+        Ok(())
+    }
+
+    /// Adds to a private counter, and returns it. Add 0 to read it.
+    pub fn count(&mut self, counter: &str, more: i64) -> Result<i64, String> {
+        let cell = self.cell(&format!("counters.{counter}"))?;
+        self.run.state.values[cell] += more as f64;
+        self.run.state.is_restless |= more != 0;
+        Ok(self.run.state.values[cell] as i64)
+    }
+
+    /// The good in one of its slots, and the units. `None` if it is empty, or there is no such slot.
+    pub fn slot(&self, slot: usize) -> Option<(&'a str, u64)> {
+        let stack = self.run.state.slots[self.own().layout.slots.clone().nth(slot)? as usize];
+        (stack.units > 0).then(|| (&*self.run.plan.goods[stack.good as usize], stack.units.into()))
+    }
+
+    /// Moves a slot's stack to the first empty slot of one of its connections, counted from 0. False if nothing moved.
+    pub fn pass(&mut self, slot: usize, connection: usize) -> bool {
+        let ends =
+            self.own().layout.slots.clone().nth(slot).zip(self.own().connections.get(connection));
+        ends.is_some_and(|(from, &to)| {
+            self.run.shift(Port::Slot(from), Port::Device(to), Cause::Model(self.place))
+        })
+    }
+
+    /// Asks for [`DeviceModel::on_scheduled`] in so many ticks, and at least one. Lower phases come first.
+    pub fn schedule(&mut self, ticks: u64, phase: i32, token: u32) -> Result<(), String> {
+        self.run.schedule((ticks.max(1), phase, self.place), Task::Wake(self.place, token))
+    }
+
+    /// Puts a `signal` event into the chronology.
+    pub fn emit(&mut self, signal: &str) {
+        self.run.emit(&self.own().name, &signal.into());
+    }
+}

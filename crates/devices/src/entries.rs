@@ -1,0 +1,73 @@
+//! A network as designers write it.
+
+use std::collections::BTreeMap;
+
+use orrery_model::{Name, Seconds};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NetworkEntry {
+    pub system: Name,
+    /// Among the system's, from 0.
+    #[serde(default)]
+    pub station: usize,
+    pub(crate) devices: Vec<DeviceEntry>,
+    #[serde(default)]
+    pub(crate) drivers: Vec<DriverEntry>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DeviceEntry {
+    pub name: Name,
+    pub prefab: Name,
+    #[serde(default)]
+    pub fields: BTreeMap<Name, f64>,
+    #[serde(default)]
+    pub slots: Vec<SlotEntry>,
+    #[serde(default)]
+    pub memory: Vec<f64>,
+    #[serde(default)]
+    pub connections: Vec<Name>,
+}
+
+/// Without a good it is empty.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SlotEntry {
+    pub good: Option<Name>,
+    pub units: Option<u32>,
+    /// How many such slots there are in a row.
+    pub count: Option<usize>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DriverEntry {
+    pub name: Name,
+    /// Once each time that this comes true.
+    pub when: Option<String>,
+    /// On every tick that this holds; with `on_write`, on each write while it does.
+    #[serde(rename = "while")]
+    pub as_long_as: Option<String>,
+    pub on_write: Option<String>,
+    #[serde(rename = "do")]
+    pub steps: Vec<StepEntry>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StepEntry {
+    pub set: Option<String>,
+    #[serde(rename = "move")]
+    pub from: Option<String>,
+    pub to: Option<String>,
+    /// Of a move out of the station's stock.
+    pub units: Option<u32>,
+    pub emit: Option<Name>,
+    pub after: Option<Seconds>,
+    /// Orders what is scheduled for one tick.
+    #[serde(default)]
+    pub phase: i32,
+}

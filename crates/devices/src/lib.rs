@@ -1,0 +1,34 @@
+//! Station devices: their models, their drivers, and the order of one device tick.
+//!
+//! # Invariant
+//!
+//! A unit of cargo is in exactly one slot, or else outside the network. A tick that changes
+//! nothing would be followed by another like it, so the network then asks for none.
+//! Tracing changes no state.
+//!
+//! The test `a_network_that_sleeps_and_is_saved_goes_as_one_that_never_does` guards this.
+
+mod custom;
+mod entries;
+mod handling;
+mod journal;
+mod models;
+mod moves;
+mod network;
+mod plan;
+mod saved;
+mod tick;
+
+pub use custom::{Device, DeviceModel};
+pub use entries::NetworkEntry;
+pub use journal::{Cause, Traced};
+pub use models::{DeviceModels, Listing, Selector};
+pub use network::{Network, Reading};
+pub use plan::{Cell, Plan};
+pub use saved::Dormant;
+pub use tick::Outside;
+
+/// Writes that answer writes, in one tick.
+pub const DEEPEST_CASCADE: usize = 100;
+/// Writes that are heard in one tick, and actions that wait in the schedule.
+pub const MOST_PENDING: usize = 100_000;

@@ -1,0 +1,137 @@
+//! A network's state, and what its host can do with it between ticks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use orrery_model::{Goods, Name};
+
+use crate::journal::Entry;
+use crate::plan::Stack;
+use crate::{Cause, Cell, Plan};
+
+#[derive(Clone)]
+pub struct Network {
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) state: State,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct State {
+    /// The first tick that has not run.
+    pub tick: u64,
+    /// By cell.
+    pub values: Vec<f64>,
+    pub slots: Vec<Stack>,
+    /// By driver, whether its `when` held at the last tick.
+    pub latches: Vec<bool>,
+    pub stimuli: Vec<(u32, f64, Cause)>,
+    /// Writes that have yet to be heard.
+    pub notices: Vec<Notice>,
+    /// By tick, phase, device and order of insertion.
+    pub schedule: BTreeMap<(u64, i32, u32, u64), Task>,
+    pub scheduled: u64,
+    /// Whether the last tick changed anything, or depended on something that changes by itself.
+    pub is_restless: bool,
+    /// Whether it depended on which ships are docked, or on their holds.
+    pub watches_berths: bool,
+    /// Why it has halted for good.
+    pub fault: Option<String>,
+
+    /// By device, a slot before which all are empty. Derived.
+    pub first_filled: Vec<u32>,
+    /// While tracing is on. It is no part of the state.
+    pub journal: Option<Vec<Entry>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Notice {
+    pub cell: u32,
+    /// A model does not hear its own writes.
+    pub tells_model: bool,
+    pub value: f64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Task {
+    /// A driver, and one of its steps.
+    Step(u32, u32),
+    /// A modelled device, and its own token.
+    Wake(u32, u32),
+}
+
+pub enum Reading<'a> {
+    Number(f64),
+    /// `None` for an empty slot.
+    Good(Option<&'a Name>),
+}
+
+impl Network {
+    /// As at tick 0.
+    pub fn new(plan: Arc<Plan>) -> Network {
+        let state = State {
+            values: plan.cells.iter().map(|it| it.first).collect(),
+            slots: plan.slots.clone(),
+            latches: vec![false; plan.drivers.len()],
+            first_filled: plan.devices.iter().map(|it| it.layout.slots.start).collect(),
+            is_restless: true,
+            ..State::default()
+        };
+        Network { plan, state }
+    }
+
+    /// A write from outside, for the next tick that runs.
+    #[inline]
+    pub fn stimulate(&mut self, cell: Cell, value: f64, cause: Cause) {
+        if self.state.fault.is_none() {
+            self.state.stimuli.push((cell.0, value, cause));
+        }
+    }
+
+    /// The first tick, from `soonest` on, in which anything can happen. `have_berths_changed`
+    /// is asked only if that matters.
+    pub fn next_tick(
+        &self,
+        soonest: u64,
+        have_berths_changed: impl FnOnce() -> bool,
+    ) -> Option<u64> {
+        let state = &self.state;
+        let is_stirred = state.is_restless
+            || !state.stimuli.is_empty()
+            || state.watches_berths && have_berths_changed();
+        let next =
+            if is_stirred { Some(0) } else { state.schedule.first_key_value().map(|it| it.0.0) };
+        next.filter(|_| state.fault.is_none()).map(|it| it.max(soonest).max(state.tick))
+    }
+
+    pub fn fault(&self) -> Option<&str> {
+        self.state.fault.as_deref()
+    }
+
+    pub fn count_goods(&self, goods: &mut Goods) {
+        let stacks = self.state.slots.iter().filter(|it| it.units > 0);
+        stacks.for_each(|it| goods.put(&self.plan.goods[it.good as usize], it.units.into()));
+    }
+
+    /// All of a device, under such names as `Open`, `memory.0`, `counters.passed`, `slots`,
+    /// `slots.0` and `slots.0.good`. Empty if there is no such device.
+    pub fn read(&self, device: &str) -> Vec<(String, Reading<'_>)> {
+        let (plan, state) = (&*self.plan, &self.state);
+        let Ok(place) = plan.find_device("", device) else { return Vec::new() };
+        let layout = &plan.devices[place as usize].layout;
+        let cells = layout.cells.clone().map(|it| it as usize);
+        let mut all = Vec::from_iter(
+            cells.map(|it| (plan.cells[it].name.to_string(), Reading::Number(state.values[it]))),
+        );
+        let slots = &state.slots[layout.slots.start as usize..layout.slots.end as usize];
+        all.push((
+            "slots".into(),
+            Reading::Number(slots.iter().map(|it| u64::from(it.units)).sum::<u64>() as f64),
+        ));
+        for (index, stack) in slots.iter().enumerate() {
+            let good = (stack.units > 0).then(|| &plan.goods[stack.good as usize]);
+            all.push((format!("slots.{index}"), Reading::Number(stack.units.into())));
+            all.push((format!("slots.{index}.good"), Reading::Good(good)));
+        }
+        all
+    }
+}

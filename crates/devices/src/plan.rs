@@ -1,0 +1,214 @@
+//! A network, checked, with every name turned into a place in a flat list.
+
+mod devices;
+mod drivers;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+pub(crate) use drivers::{Act, Driver, Gauge, Port, Test};
+use orrery_model::{Clause, Flaw, Name, Relation, within};
+
+use crate::models::Model;
+use crate::{DeviceModels, NetworkEntry};
+
+const MOST_DEVICES: usize = 10_000;
+const MOST_DRIVERS: usize = 10_000;
+
+pub struct Plan {
+    pub(crate) devices: Vec<DevicePlan>,
+    pub(crate) drivers: Vec<Driver>,
+    /// Those that are asked on every tick, and the devices that have a hook at its end, and at its start.
+    pub(crate) controllers: Vec<u32>,
+    pub(crate) tick_enders: Vec<u32>,
+    pub(crate) tick_starters: Vec<u32>,
+    /// Every field, memory cell and private counter.
+    pub(crate) cells: Vec<CellPlan>,
+    /// As they are at first.
+    pub(crate) slots: Vec<Stack>,
+    /// By cell and by slot, apart from the rest so that a tick reads little.
+    pub(crate) hearers: Vec<Hearers>,
+    pub(crate) slot_owners: Vec<u32>,
+    /// Sorted.
+    pub(crate) goods: Vec<Name>,
+    /// Device ticks in a second.
+    pub(crate) rate: u32,
+    places: BTreeMap<Name, u32>,
+    /// What is legal, and probably not meant.
+    pub doubts: Vec<String>,
+}
+
+/// A field or a memory cell that can be written.
+#[derive(Clone, Copy)]
+pub struct Cell(pub(crate) u32);
+
+pub(crate) struct DevicePlan {
+    pub layout: Layout,
+    pub name: Name,
+    pub prefab: Name,
+    pub model: Box<Model>,
+    /// Those that it lists, then those that list it.
+    pub connections: Vec<u32>,
+}
+
+/// Its cells are its model's fields, its counters, its own fields, and its memory.
+#[derive(Clone)]
+pub(crate) struct Layout {
+    pub cells: Range<u32>,
+    pub slots: Range<u32>,
+    /// The slot that a vending machine or a valve passes to, or else [`NOWHERE`].
+    pub chute: u32,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Inert,
+    Vendor,
+    Valve,
+    Custom,
+}
+
+pub(crate) const NOWHERE: u32 = u32::MAX;
+
+pub(crate) struct CellPlan {
+    /// Within its device: `Open`, `memory.0` or `counters.passed`.
+    pub name: Name,
+    pub first: f64,
+    pub drivers: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hearers {
+    pub device: u32,
+    pub has_model: bool,
+    pub has_drivers: bool,
+}
+
+/// No units is an empty slot.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stack {
+    pub good: u32,
+    pub units: u32,
+}
+
+impl Plan {
+    /// `key` is the entry's own.
+    pub fn compile(
+        key: &str,
+        entry: &NetworkEntry,
+        models: &DeviceModels,
+        goods: &[Name],
+        rate: u32,
+    ) -> Result<Plan, Flaw> {
+        within(format!("{key}.devices"), entry.devices.len(), 1..=MOST_DEVICES)?;
+        within(format!("{key}.drivers"), entry.drivers.len(), 0..=MOST_DRIVERS)?;
+        let mut plan = Plan {
+            devices: Vec::new(),
+            drivers: Vec::new(),
+            controllers: Vec::new(),
+            tick_enders: Vec::new(),
+            tick_starters: Vec::new(),
+            cells: Vec::new(),
+            slots: Vec::new(),
+            hearers: Vec::new(),
+            slot_owners: Vec::new(),
+            goods: goods.to_vec(),
+            rate,
+            places: BTreeMap::new(),
+            doubts: Vec::new(),
+        };
+        plan.goods.sort();
+        for (index, device) in entry.devices.iter().enumerate() {
+            plan.add_device(&format!("{key}.devices.{index}"), device, models)?;
+        }
+        plan.connect(key, &entry.devices)?;
+        for (index, driver) in entry.drivers.iter().enumerate() {
+            plan.add_driver(&format!("{key}.drivers.{index}"), driver)?;
+        }
+        Ok(plan)
+    }
+
+    /// In scenario order.
+    pub fn device_names(&self) -> impl Iterator<Item = &Name> {
+        self.devices.iter().map(|it| &it.name)
+    }
+
+    pub fn has_device(&self, name: &str) -> bool {
+        self.places.contains_key(name)
+    }
+
+    /// A device's prefab, its `model@version` or `passive`, and what it is connected to.
+    pub fn describe(&self, device: &str) -> Option<(&Name, String, Vec<&Name>)> {
+        let device = &self.devices[*self.places.get(device)? as usize];
+        let connections = device.connections.iter().map(|&it| &self.devices[it as usize].name);
+        Some((&device.prefab, device.model.label(), connections.collect()))
+    }
+
+    /// The goods that its drivers take from the station's stock, or ask about.
+    pub fn stocked_goods(&self) -> impl Iterator<Item = &Name> {
+        self.drivers.iter().flat_map(Driver::stocked_goods).map(|it| &self.goods[it as usize])
+    }
+
+    pub(crate) fn find_device(&self, key: &str, name: &str) -> Result<u32, Flaw> {
+        let unknown = || Flaw::unknown(key, "device", name, self.device_names().map(|it| &**it));
+        self.places.get(name).copied().ok_or_else(unknown)
+    }
+
+    /// Of any kind, counters too.
+    pub(crate) fn cell_of(&self, device: u32, name: &str) -> Option<u32> {
+        self.devices[device as usize]
+            .layout
+            .cells
+            .clone()
+            .find(|&it| &*self.cells[it as usize].name == name)
+    }
+
+    pub(crate) fn is_counter(&self, cell: u32) -> bool {
+        self.cells[cell as usize].name.starts_with("counters.")
+    }
+
+    /// By a path such as `valve.Open` or `chip.memory.3`.
+    pub fn find_cell(&self, key: &str, path: &str) -> Result<Cell, Flaw> {
+        let (device, name) = path.split_once('.').unwrap_or((path, ""));
+        let place = self.find_device(key, device)?;
+        self.cell_of(place, name).filter(|&it| !self.is_counter(it)).map(Cell).ok_or_else(|| {
+            let open = self.devices[place as usize]
+                .layout
+                .cells
+                .clone()
+                .filter(|&it| !self.is_counter(it));
+            let fix = Flaw::suggest(name, open.map(|it| &*self.cells[it as usize].name));
+            Flaw::new(key, format!("device `{device}` has no field `{name}`"), fix)
+        })
+    }
+
+    /// Splits such as `valve.Open = 1`.
+    pub fn parse_write<'t>(key: &str, text: &'t str) -> Result<(&'t str, f64), Flaw> {
+        match Clause::parse_all(key, text).as_deref() {
+            Ok([clause @ Clause { relation: Relation::Equal, .. }]) => {
+                Ok((clause.subject, clause.number(key)?))
+            }
+            _ => Err(Flaw::new(
+                key,
+                format!("`{text}` does not set one field"),
+                "write such as `valve.Open = 1`",
+            )),
+        }
+    }
+
+    pub(crate) fn find_good(&self, key: &str, name: &str) -> Result<u32, Flaw> {
+        let unknown = |_| Flaw::unknown(key, "good", name, self.goods.iter().map(|it| &**it));
+        self.goods.binary_search(&name.into()).map(|it| it as u32).map_err(unknown)
+    }
+
+    pub(crate) fn path_of_cell(&self, cell: u32) -> String {
+        let device = &self.devices[self.hearers[cell as usize].device as usize];
+        format!("{}.{}", device.name, self.cells[cell as usize].name)
+    }
+
+    pub(crate) fn path_of_slot(&self, slot: u32) -> String {
+        let device = &self.devices[self.slot_owners[slot as usize] as usize];
+        format!("{}.slots.{}", device.name, slot - device.layout.slots.start)
+    }
+}

@@ -1,0 +1,208 @@
+//! Lays out each device's cells and slots, and joins the chutes.
+
+use orrery_model::{Flaw, Name, within};
+
+use super::{CellPlan, DevicePlan, Hearers, Layout, NOWHERE, Plan, Role, Stack};
+use crate::DeviceModels;
+use crate::entries::{DeviceEntry, SlotEntry};
+use crate::models::{Logic, Model};
+
+/// Of each, on one device.
+const MOST_PARTS: usize = 1024;
+const MOST_SLOTS: usize = 1_000_000;
+pub(super) const MOST_UNITS: u32 = 1_000_000;
+/// They begin the paths of other things.
+const RESERVED: [&str; 8] =
+    ["docked", "events", "fleet", "hold", "measures", "ship", "stock", "system"];
+
+fn check_name(key: &str, name: &str, reserved: &[&str]) -> Result<(), Flaw> {
+    let is_plain = name.chars().all(|it| it.is_alphanumeric() || "_-".contains(it));
+    if is_plain && (1..=64).contains(&name.len()) && !reserved.contains(&name) {
+        return Ok(());
+    }
+    let fix =
+        format!("use up to 64 letters, digits, `_` and `-`, and none of: {}", reserved.join(", "));
+    Err(Flaw::new(key, format!("`{name}` cannot be a name here"), fix))
+}
+
+impl Plan {
+    pub(super) fn add_device(
+        &mut self,
+        key: &str,
+        entry: &DeviceEntry,
+        models: &DeviceModels,
+    ) -> Result<(), Flaw> {
+        let (name, model, place) =
+            (&entry.name, models.resolve(&entry.prefab), self.devices.len() as u32);
+        check_name(&format!("{key}.name"), name, &RESERVED)?;
+        if self.places.insert(name.clone(), place).is_some() {
+            return Err(Flaw::new(
+                format!("{key}.name"),
+                format!("two devices are called `{name}`"),
+                "rename one",
+            ));
+        }
+        let role = match model.logic {
+            Logic::Passive | Logic::Outlet => Role::Inert,
+            Logic::Vendor => Role::Vendor,
+            Logic::Valve => Role::Valve,
+            Logic::Custom(_) => Role::Custom,
+        };
+        self.tick_enders.extend(matches!(role, Role::Valve | Role::Custom).then_some(place));
+        self.tick_starters.extend((role == Role::Custom).then_some(place));
+        if matches!(model.logic, Logic::Passive)
+            && let Some(near) =
+                Flaw::nearest(&entry.prefab, models.listings().map(|it| it.selector.text()))
+            && near.len().abs_diff(entry.prefab.len()) <= 2
+        {
+            self.doubts
+                .push(format!("device `{name}` is passive, since its prefab is not `{near}`"));
+        }
+        let (first_cell, first_slot) = (self.cells.len() as u32, self.slots.len() as u32);
+        self.add_cells(key, entry, &model)?;
+        for (index, slot) in entry.slots.iter().enumerate() {
+            self.add_slots(&format!("{key}.slots.{index}"), slot)?;
+        }
+        let written = self.slots.len() - first_slot as usize;
+        let most = if matches!(model.logic, Logic::Valve | Logic::Outlet) { 1 } else { MOST_PARTS };
+        within(format!("{key}.slots"), written, 0..=most)?;
+        self.slots.extend((written..model.slots).map(|_| Stack::default()));
+        self.slot_owners.resize(self.slots.len(), place);
+
+        let (cells, slots) =
+            (first_cell..self.cells.len() as u32, first_slot..self.slots.len() as u32);
+        for cell in cells.clone() {
+            let is_activate = role == Role::Vendor && cell == first_cell;
+            self.hearers.push(Hearers {
+                device: place,
+                has_model: is_activate || role == Role::Custom,
+                has_drivers: false,
+            });
+        }
+        self.devices.push(DevicePlan {
+            layout: Layout { cells, slots, chute: NOWHERE, role },
+            name: name.clone(),
+            prefab: entry.prefab.clone(),
+            model: Box::new(model),
+            connections: Vec::new(),
+        });
+        Ok(())
+    }
+
+    fn add_cells(&mut self, key: &str, entry: &DeviceEntry, model: &Model) -> Result<(), Flaw> {
+        within(format!("{key}.fields"), entry.fields.len(), 0..=MOST_PARTS)?;
+        within(format!("{key}.memory"), entry.memory.len(), 0..=MOST_PARTS)?;
+        let mut add =
+            |name: Name, first: f64| self.cells.push(CellPlan { name, first, drivers: Vec::new() });
+        for &(field, usual) in model.fields {
+            add(field.into(), entry.fields.get(field).copied().unwrap_or(usual));
+        }
+        model.counters.iter().for_each(|it| add(format!("counters.{it}").into(), 0.0));
+        for (field, &first) in &entry.fields {
+            let (key, known) =
+                (format!("{key}.fields.{field}"), || model.fields.iter().map(|it| it.0));
+            check_name(&key, field, &["counters", "memory", "slots"])?;
+            within(&key, first, -1e15..=1e15)?;
+            match Flaw::nearest(field, known()) {
+                _ if known().any(|it| it == &**field) => {}
+                // Or a slip would quietly add a field that does nothing.
+                Some(_) => return Err(Flaw::unknown(key, "field", field, known())),
+                None => add(field.clone(), first),
+            }
+        }
+        if matches!(model.logic, Logic::Vendor)
+            && entry.fields.get("Activate").is_some_and(|&it| it != 0.0)
+        {
+            let (problem, fix) = (
+                "a vending machine acts on a write, and not on a first value",
+                "set it from the timeline",
+            );
+            return Err(Flaw::new(format!("{key}.fields.Activate"), problem, fix));
+        }
+        for (address, &first) in entry.memory.iter().enumerate() {
+            within(format!("{key}.memory.{address}"), first, -1e15..=1e15)?;
+            add(format!("memory.{address}").into(), first);
+        }
+        Ok(())
+    }
+
+    fn add_slots(&mut self, key: &str, entry: &SlotEntry) -> Result<(), Flaw> {
+        let first = match (&entry.good, entry.units) {
+            (None, None) => Stack::default(),
+            (Some(good), Some(units)) => {
+                within(format!("{key}.units"), units, 1..=MOST_UNITS)?;
+                Stack { good: self.find_good(&format!("{key}.good"), good)?, units }
+            }
+            _ => {
+                return Err(Flaw::new(
+                    key,
+                    "a stack needs a `good` and its `units`",
+                    "give both, or neither for an empty slot",
+                ));
+            }
+        };
+        let count = entry.count.unwrap_or(1);
+        within(format!("{key}.count"), count, 1..=MOST_PARTS)?;
+        if self.slots.len() + count > MOST_SLOTS {
+            return Err(Flaw::new(
+                key,
+                format!("the network has more than {MOST_SLOTS} slots"),
+                "split it",
+            ));
+        }
+        self.slots.extend((0..count).map(|_| first));
+        Ok(())
+    }
+
+    pub(super) fn connect(&mut self, key: &str, entries: &[DeviceEntry]) -> Result<(), Flaw> {
+        let key_of = |index: usize| format!("{key}.devices.{index}.connections");
+        for (index, entry) in entries.iter().enumerate() {
+            within(key_of(index), entry.connections.len(), 0..=MOST_PARTS)?;
+            for (place, name) in entry.connections.iter().enumerate() {
+                let other = self.find_device(&format!("{}.{place}", key_of(index)), name).map_err(
+                    |flaw| Flaw {
+                        problem: format!(
+                            "the chute from `{}` leads nowhere: {}",
+                            entry.name, flaw.problem
+                        ),
+                        ..flaw
+                    },
+                )?;
+                self.devices[index].connections.push(other);
+            }
+        }
+        for (index, entry) in (0..).zip(entries) {
+            for name in &entry.connections {
+                let theirs = &mut self.devices[self.places[name] as usize].connections;
+                theirs.extend((!theirs.contains(&index)).then_some(index));
+            }
+        }
+        for (index, entry) in entries.iter().enumerate() {
+            let device = &self.devices[index];
+            let Some(&wanted) = device.model.listing.dependencies.first() else { continue };
+            let mut others = device.connections.iter().map(|&it| &self.devices[it as usize]);
+            let is_fed = device.layout.role == Role::Valve
+                && others.clone().any(|it| it.layout.role == Role::Vendor);
+            let problem = format!(
+                "the chute from `{}` leads nowhere: it reaches no {}",
+                entry.name,
+                wanted.replace('_', " ")
+            );
+            match others.find(|it| it.model.listing.kind == wanted) {
+                Some(next) => self.devices[index].layout.chute = next.layout.slots.start,
+                // One that is simply not connected yet is a state worth testing.
+                None if entry.connections.is_empty() || is_fed && entry.connections.len() == 1 => {
+                    self.doubts.push(problem)
+                }
+                None => {
+                    return Err(Flaw::new(
+                        key_of(index),
+                        problem,
+                        "check the prefabs of its connections",
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,212 @@
+//! Drivers: when to act, and what to do.
+
+use orrery_model::{Clause, Flaw, Name, Relation, within};
+
+use super::Plan;
+use super::devices::MOST_UNITS;
+use crate::entries::{DriverEntry, StepEntry};
+
+const MOST_STEPS: usize = 100;
+
+pub(crate) struct Driver {
+    pub tests: Vec<Test>,
+    /// Whether it acts only as its tests come true.
+    pub is_edge: bool,
+    pub steps: Vec<Step>,
+    pub name: Name,
+}
+
+pub(crate) struct Test {
+    pub gauge: Gauge,
+    pub relation: Relation,
+    pub value: f64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Gauge {
+    Cell(u32),
+    /// The units in a run of slots.
+    Slots(u32, u32),
+    Docked,
+    Stock(u32),
+}
+
+pub(crate) struct Step {
+    pub act: Act,
+    /// In device ticks. With 0 it is not scheduled.
+    pub delay: u64,
+    pub phase: i32,
+}
+
+pub(crate) enum Act {
+    Set(u32, f64),
+    Move(Port, Port),
+    Emit(Name),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Port {
+    /// Its first slot that is occupied, or empty.
+    Device(u32),
+    Slot(u32),
+    /// The good and the units are those to take out.
+    Stock(u32, u32),
+    Hold,
+}
+
+impl Driver {
+    pub fn stocked_goods(&self) -> impl Iterator<Item = u32> {
+        let read = self
+            .tests
+            .iter()
+            .filter_map(|it| if let Gauge::Stock(good) = it.gauge { Some(good) } else { None });
+        read.chain(self.steps.iter().filter_map(|it| {
+            if let Act::Move(Port::Stock(good, _), _) = it.act { Some(good) } else { None }
+        }))
+    }
+}
+
+impl Plan {
+    pub(super) fn add_driver(&mut self, key: &str, entry: &DriverEntry) -> Result<(), Flaw> {
+        let (DriverEntry { name, when, as_long_as, on_write, steps }, place) =
+            (entry, self.drivers.len() as u32);
+        if self.drivers.iter().any(|it| it.name == *name) {
+            return Err(Flaw::new(
+                format!("{key}.name"),
+                format!("two drivers are called `{name}`"),
+                "rename one",
+            ));
+        }
+        if when.is_some() == (as_long_as.is_some() || on_write.is_some()) {
+            let fix = "give it `when`, or `while`, or `on_write`, which may have a `while` too";
+            return Err(Flaw::new(key, format!("driver `{name}` needs one trigger"), fix));
+        }
+        match on_write {
+            Some(path) => {
+                let cell = self.find_cell(&format!("{key}.on_write"), path.trim())?.0 as usize;
+                self.cells[cell].drivers.push(place);
+                self.hearers[cell].has_drivers = true;
+            }
+            None => self.controllers.push(place),
+        }
+        let tests = match (when, as_long_as) {
+            (Some(text), _) => self.tests(&format!("{key}.when"), text)?,
+            (_, Some(text)) => self.tests(&format!("{key}.while"), text)?,
+            _ => Vec::new(),
+        };
+        within(format!("{key}.do"), steps.len(), 1..=MOST_STEPS)?;
+        let steps =
+            steps.iter().enumerate().map(|(index, it)| self.step(&format!("{key}.do.{index}"), it));
+        let steps = steps.collect::<Result<_, _>>()?;
+        self.drivers.push(Driver { tests, is_edge: when.is_some(), steps, name: name.clone() });
+        Ok(())
+    }
+
+    fn tests(&self, key: &str, text: &str) -> Result<Vec<Test>, Flaw> {
+        let test = |it: &Clause| {
+            Ok(Test {
+                gauge: self.gauge(key, it.subject)?,
+                relation: it.relation,
+                value: it.number(key)?,
+            })
+        };
+        Clause::parse_all(key, text)?.iter().map(test).collect()
+    }
+
+    fn gauge(&self, key: &str, path: &str) -> Result<Gauge, Flaw> {
+        Ok(match path.split_once('.').unwrap_or((path, "")) {
+            ("docked", "") => Gauge::Docked,
+            ("stock", good) => Gauge::Stock(self.find_good(key, good)?),
+            (device, "slots") => {
+                let slots = &self.devices[self.find_device(key, device)? as usize].layout.slots;
+                Gauge::Slots(slots.start, slots.end)
+            }
+            (_, part) if part.starts_with("slots.") => {
+                self.find_slot(key, path).map(|it| Gauge::Slots(it, it + 1))?
+            }
+            _ => Gauge::Cell(self.find_cell(key, path)?.0),
+        })
+    }
+
+    /// By a path such as `vendor.slots.2`.
+    pub(crate) fn find_slot(&self, key: &str, path: &str) -> Result<u32, Flaw> {
+        let (device, part) = path.split_once('.').unwrap_or((path, "slots.0"));
+        let slots = self.devices[self.find_device(key, device)? as usize].layout.slots.clone();
+        let fix = format!("it has {} slots, from `{device}.slots.0`", slots.len());
+        let slot = part.strip_prefix("slots.").and_then(|it| slots.clone().nth(it.parse().ok()?));
+        slot.ok_or_else(|| Flaw::new(key, format!("device `{device}` has no `{part}`"), fix))
+    }
+
+    fn port(&self, key: &str, path: &str) -> Result<Port, Flaw> {
+        let slot = self.find_slot(key, path)?;
+        let device = self.slot_owners[slot as usize];
+        let is_whole = !path.contains('.') && self.devices[device as usize].layout.slots.len() > 1;
+        Ok(if is_whole { Port::Device(device) } else { Port::Slot(slot) })
+    }
+
+    fn step(&self, key: &str, entry: &StepEntry) -> Result<Step, Flaw> {
+        let act = match entry {
+            StepEntry {
+                set: Some(text), from: None, to: None, units: None, emit: None, ..
+            } => {
+                let key = format!("{key}.set");
+                let (path, value) = Plan::parse_write(&key, text)?;
+                Act::Set(self.find_cell(&key, path)?.0, value)
+            }
+            StepEntry { set: None, from: Some(from), to: Some(to), units, emit: None, .. } => {
+                self.shift(key, (from.trim(), to.trim()), *units)?
+            }
+            StepEntry {
+                set: None, from: None, to: None, units: None, emit: Some(name), ..
+            } => Act::Emit(name.clone()),
+            _ => {
+                let fix = r#"write { set = "valve.Open = 1" }, { move = "outlet", to = "hold" } or { emit = "done" }"#;
+                return Err(Flaw::new(
+                    key,
+                    "a step must set, move or emit, and only one of them",
+                    fix,
+                ));
+            }
+        };
+        // The nudge keeps a time that is a whole number of ticks from rounding up.
+        let delay =
+            entry.after.map_or(0, |it| (it.0 * f64::from(self.rate) - 1e-9).ceil().max(1.0) as u64);
+        Ok(Step { act, delay, phase: entry.phase })
+    }
+
+    fn shift(&self, key: &str, (from, to): (&str, &str), units: Option<u32>) -> Result<Act, Flaw> {
+        let (from_key, to_key) = (format!("{key}.move"), format!("{key}.to"));
+        let source = match (from.strip_prefix("stock."), units) {
+            (Some(good), Some(units)) => {
+                within(format!("{key}.units"), units, 1..=MOST_UNITS)?;
+                Port::Stock(self.find_good(&from_key, good)?, units)
+            }
+            (None, None) => self.port(&from_key, from)?,
+            _ => {
+                let fix = r#"a slot's stack moves whole; from stock, write { move = "stock.parts", units = 25, to = "vendor" }"#;
+                return Err(Flaw::new(key, "`units` goes with a move out of stock", fix));
+            }
+        };
+        let sink = match (to, source) {
+            ("hold" | "stock", Port::Stock(..)) => {
+                return Err(Flaw::new(to_key, "stock moves only into a device", "name one"));
+            }
+            ("hold", _) => Port::Hold,
+            ("stock", _) => Port::Stock(0, 0),
+            _ => self.port(&to_key, to)?,
+        };
+        Ok(Act::Move(source, sink))
+    }
+
+    /// What orders a scheduled step among those of its tick and phase: the device that it writes to, or moves from.
+    pub(crate) fn ordinal_of(&self, act: &Act) -> u32 {
+        match *act {
+            Act::Set(cell, _) => self.hearers[cell as usize].device,
+            Act::Move(Port::Device(it), _) | Act::Move(Port::Stock(..), Port::Device(it)) => it,
+            Act::Move(Port::Slot(it), _) | Act::Move(_, Port::Slot(it)) => {
+                self.slot_owners[it as usize]
+            }
+            Act::Move(..) | Act::Emit(_) => u32::MAX,
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! One device tick.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use orrery_kernel::panic_message;
+use orrery_model::Name;
+
+use crate::custom::{Device, Hooks};
+use crate::journal::{Deed, Entry};
+use crate::models::Logic;
+use crate::network::{Notice, State, Task};
+use crate::plan::{Act, Gauge, Role, Test};
+use crate::{Cause, DEEPEST_CASCADE, MOST_PENDING, Network, Plan};
+
+/// The station that a network is in.
+pub trait Outside {
+    fn docked(&self) -> usize;
+    fn stock(&mut self, good: &Name) -> u64;
+    /// These three return the units that moved, which may be fewer than asked.
+    fn take_stock(&mut self, good: &Name, units: u64) -> u64;
+    fn add_stock(&mut self, good: &Name, units: u64) -> u64;
+    fn load_hold(&mut self, good: &Name, units: u64) -> u64;
+    /// `by` is a driver or a device.
+    fn emit(&mut self, by: &Name, signal: &Name);
+}
+
+pub(crate) struct Run<'a> {
+    pub plan: &'a Plan,
+    pub state: &'a mut State,
+    pub outside: &'a mut dyn Outside,
+    pub tick: u64,
+}
+
+/// Why a network halts.
+pub(crate) type Fault = Box<str>;
+
+impl Network {
+    /// `tick` is no earlier than [`Self::next_tick`] allows, and no later than it asks.
+    pub fn run(&mut self, tick: u64, outside: &mut dyn Outside) {
+        if self.state.fault.is_some() {
+            return;
+        }
+        let state = &mut self.state;
+        (state.tick, state.is_restless, state.watches_berths) = (tick + 1, false, false);
+        let mut run = Run { plan: &self.plan, state, outside, tick };
+        self.state.fault = run.phases().err().map(String::from);
+    }
+}
+
+impl Run<'_> {
+    /// The last three of a tick's seven steps belong to the moment that the next tick begins,
+    /// so they come first here. A delay is then as long as it says.
+    fn phases(&mut self) -> Result<(), Fault> {
+        if self.tick > 0 {
+            self.run_schedule()?;
+            self.start_tick()?;
+        }
+        self.take_stimuli();
+        self.run_controllers()?;
+        self.notify()?;
+        self.end_tick()?;
+        let has_hooks_to_come = self.tick == 0 && !self.plan.tick_starters.is_empty();
+        self.state.is_restless |= has_hooks_to_come || !self.state.notices.is_empty();
+        Ok(())
+    }
+
+    fn run_schedule(&mut self) -> Result<(), Fault> {
+        while let Some(due) = self.state.schedule.first_entry().filter(|it| it.key().0 <= self.tick)
+        {
+            match due.remove() {
+                Task::Step(driver, step) => self.act(
+                    &self.plan.drivers[driver as usize].steps[step as usize].act,
+                    driver,
+                    Cause::Scheduled(driver),
+                ),
+                Task::Wake(device, token) => {
+                    self.call(device, |hooks, it| (hooks.on_scheduled)(it, token))?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn start_tick(&mut self) -> Result<(), Fault> {
+        self.plan
+            .tick_starters
+            .iter()
+            .try_for_each(|&device| self.call(device, |hooks, it| (hooks.on_tick_start)(it)))
+    }
+
+    fn take_stimuli(&mut self) {
+        let mut stimuli = std::mem::take(&mut self.state.stimuli);
+        stimuli.drain(..).for_each(|(cell, value, cause)| self.write(cell, value, cause));
+        self.state.stimuli = stimuli;
+    }
+
+    fn run_controllers(&mut self) -> Result<(), Fault> {
+        for &place in &self.plan.controllers {
+            let driver = &self.plan.drivers[place as usize];
+            let holds = driver.tests.iter().all(|test| self.holds(test));
+            let held =
+                driver.is_edge && std::mem::replace(&mut self.state.latches[place as usize], holds);
+            if holds && !held {
+                self.fire(place)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// In waves: first the writes so far, then those that answer them.
+    fn notify(&mut self) -> Result<(), Fault> {
+        let (mut heard, mut wave, mut wave_end) = (0, 0, 0);
+        while let Some(&Notice { cell, tells_model, value }) = self.state.notices.get(heard) {
+            if heard == wave_end {
+                (wave, wave_end) = (wave + 1, self.state.notices.len());
+            }
+            heard += 1;
+            let hearers = self.plan.hearers[cell as usize];
+            if wave > DEEPEST_CASCADE || self.state.notices.len() > MOST_PENDING {
+                return Err(self.runaway(cell, wave));
+            }
+            match self.plan.devices[hearers.device as usize].layout.role {
+                _ if !tells_model => {}
+                Role::Vendor => self.vend(hearers.device, value),
+                _ => {
+                    let field = &self.plan.cells[cell as usize].name;
+                    self.call(hearers.device, |hooks, it| (hooks.on_write)(it, field, value))?
+                }
+            }
+            if hearers.has_drivers {
+                for &driver in &self.plan.cells[cell as usize].drivers {
+                    if self.plan.drivers[driver as usize].tests.iter().all(|test| self.holds(test))
+                    {
+                        self.fire(driver)?;
+                    }
+                    if self.state.notices.len() > MOST_PENDING {
+                        return Err(self.runaway(cell, wave));
+                    }
+                }
+            }
+        }
+        self.state.notices.clear();
+        Ok(())
+    }
+
+    fn end_tick(&mut self) -> Result<(), Fault> {
+        for &device in &self.plan.tick_enders {
+            match self.plan.devices[device as usize].layout.role {
+                Role::Valve => self.pass_on(device),
+                _ => self.call(device, |hooks, it| (hooks.on_tick_end)(it))?,
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn runaway(&mut self, cell: u32, wave: usize) -> Fault {
+        self.state.notices = Vec::new();
+        let (plan, path) = (self.plan, self.plan.path_of_cell(cell));
+        let who = match plan.cells[cell as usize].drivers.first() {
+            Some(&driver) => format!("driver `{}`", plan.drivers[driver as usize].name),
+            None => plan.tell(Cause::Model(plan.hearers[cell as usize].device)),
+        };
+        let limit = match wave > DEEPEST_CASCADE {
+            true => format!("{DEEPEST_CASCADE} writes that answer each other"),
+            false => format!("{MOST_PENDING} writes that are heard"),
+        };
+        format!("{who}, on a write to `{path}`, passed the limit of {limit} in one tick").into()
+    }
+
+    #[inline]
+    fn holds(&mut self, test: &Test) -> bool {
+        let actual = match test.gauge {
+            Gauge::Cell(cell) => self.state.values[cell as usize],
+            Gauge::Slots(from, until) => self.state.slots[from as usize..until as usize]
+                .iter()
+                .map(|it| it.units)
+                .sum::<u32>()
+                .into(),
+            Gauge::Docked => {
+                self.state.watches_berths = true;
+                self.outside.docked() as f64
+            }
+            Gauge::Stock(good) => {
+                self.state.is_restless = true;
+                self.outside.stock(&self.plan.goods[good as usize]) as f64
+            }
+        };
+        test.relation.holds(actual, test.value)
+    }
+
+    #[inline]
+    fn fire(&mut self, driver: u32) -> Result<(), Fault> {
+        for (index, step) in (0..).zip(&self.plan.drivers[driver as usize].steps) {
+            if step.delay == 0 {
+                self.act(&step.act, driver, Cause::Driver(driver));
+            } else {
+                let scheduled = self.schedule(
+                    (step.delay, step.phase, self.plan.ordinal_of(&step.act)),
+                    Task::Step(driver, index),
+                );
+                scheduled
+                    .map_err(|why| format!("{} {why}", self.plan.tell(Cause::Driver(driver))))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn schedule(
+        &mut self,
+        (delay, phase, device): (u64, i32, u32),
+        task: Task,
+    ) -> Result<(), String> {
+        if self.state.schedule.len() >= MOST_PENDING {
+            return Err(format!("passed the limit of {MOST_PENDING} scheduled actions"));
+        }
+        self.state.scheduled += 1;
+        self.state
+            .schedule
+            .insert((self.tick.saturating_add(delay), phase, device, self.state.scheduled), task);
+        self.state.is_restless = true;
+        Ok(())
+    }
+
+    #[inline]
+    fn act(&mut self, act: &Act, driver: u32, cause: Cause) {
+        match *act {
+            Act::Set(cell, value) => self.write(cell, value, cause),
+            Act::Move(from, to) => _ = self.shift(from, to, cause),
+            Act::Emit(ref signal) => self.emit(&self.plan.drivers[driver as usize].name, signal),
+        }
+    }
+
+    pub fn emit(&mut self, by: &Name, signal: &Name) {
+        self.state.is_restless = true;
+        self.outside.emit(by, signal);
+    }
+
+    /// Calls a hook of a custom model, and names the device in any failure.
+    fn call(
+        &mut self,
+        device: u32,
+        hook: impl FnOnce(&Hooks, &mut Device) -> Result<(), String>,
+    ) -> Result<(), Fault> {
+        let plan = self.plan;
+        let Logic::Custom(hooks) = &plan.devices[device as usize].model.logic else {
+            return Ok(());
+        };
+        let run = Run { plan, state: self.state, outside: self.outside, tick: self.tick };
+        let result = catch_unwind(AssertUnwindSafe(|| hook(hooks, &mut Device::new(run, device))));
+        let result =
+            result.unwrap_or_else(|payload| Err(format!("a panic: {}", panic_message(&*payload))));
+        result.map_err(|why| format!("{} failed: {why}", plan.tell(Cause::Model(device))).into())
+    }
+
+    #[inline]
+    pub fn write(&mut self, cell: u32, new: f64, cause: Cause) {
+        let old = std::mem::replace(&mut self.state.values[cell as usize], new);
+        self.state.is_restless |= old != new;
+        self.note(cause, Deed::Write { cell, old, new });
+        let hearers = self.plan.hearers[cell as usize];
+        let tells_model = hearers.has_model && cause != Cause::Model(hearers.device);
+        if tells_model || hearers.has_drivers {
+            self.state.notices.push(Notice { cell, tells_model, value: new });
+        }
+    }
+
+    #[inline]
+    pub fn note(&mut self, cause: Cause, deed: Deed) {
+        if let Some(journal) = &mut self.state.journal {
+            journal.push(Entry { cause, deed });
+        }
+    }
+}

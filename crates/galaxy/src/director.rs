@@ -1,0 +1,186 @@
+//! Follows the scenario's timeline, and knows its fleets by name. Only a scenario with either has one.
+
+use std::collections::BTreeMap;
+
+use orrery_devices::Plan;
+use orrery_kernel::{Id, Tick};
+use orrery_model::{
+    Bid, Event, FactionId, FieldWrite, Mail, Name, Note, Order, Received, Rejection, Reply,
+    Routing, Steering, Task, Ticket, Timer, Turn, Voyage, ZoneId,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::Galaxy;
+use crate::settings::{Bidding, Cue, Deal, Deed};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Director {
+    pub fleets: BTreeMap<Name, Troupe>,
+    /// Each with its tick and its line in the timeline, last first.
+    pub(crate) cues: Vec<(Tick, usize, Cue)>,
+    /// By their numbers, the fleet and the kind of each order that is under way.
+    orders: BTreeMap<u32, (Name, Name)>,
+    given: u32,
+}
+
+/// A fleet that the scenario names.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Troupe {
+    pub ships: Vec<Id>,
+    /// All that it has been on, the latest last.
+    pub journeys: Vec<Id>,
+    pub(crate) faction: FactionId,
+    /// Where it was last sent, or heard from.
+    pub(crate) zone: ZoneId,
+}
+
+impl Director {
+    pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
+        match received {
+            Received::Start | Received::Timer(_) => self.follow(galaxy, turn),
+            Received::Mail { mail: Mail::Reply(reply), .. } => self.hear(*reply, turn),
+            Received::Returned { to, mail: Mail::Steer(steering) } => {
+                let (name, fleet) = self
+                    .fleets
+                    .iter()
+                    .find(|it| it.1.journeys.contains(&to))
+                    .expect("it was steered");
+                hand_in(steering.credits(), fleet.faction, turn);
+                let order = match *steering {
+                    Steering::Cancel => "cancel",
+                    Steering::Reroute(_) => "reroute",
+                    Steering::TopUp(_) => "top_up",
+                    Steering::Choose(_) => "choose",
+                };
+                tell(name, order, Some(Rejection::NoSuchJourney), turn);
+            }
+            // A halt has an event of its own.
+            _ => {}
+        }
+    }
+
+    /// Each cue is sent one mail delay early, so that it arrives on time.
+    fn follow(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
+        while let Some((at, line, cue)) = self.cues.pop_if(|it| it.0 <= turn.delivery()) {
+            match cue.deed() {
+                (_, Deed::Set(text)) => set_field(text, galaxy, turn),
+                (kind, Deed::Order(name, bidding)) => {
+                    self.bid(name, (kind, bidding), cue.system.as_ref(), turn)
+                }
+                (_, Deed::Blockade(_) | Deed::Outage(_)) => {
+                    unreachable!("those are the coordinator's")
+                }
+            }
+            let (again, until) = (cue.every.map(|it| turn.tempo().later(at, it.0)), cue.until);
+            if let Some(again) =
+                again.filter(|it| until.is_none_or(|until| it.0 <= turn.tempo().ticks(until.0)))
+            {
+                self.cues.insert(
+                    self.cues.partition_point(|it| (it.0, it.1) > (again, line)),
+                    (again, line, cue),
+                );
+            }
+        }
+        if let Some(&(Tick(next), ..)) = self.cues.last() {
+            turn.set_timer(Tick(next - turn.tempo().mail_delay_ticks), Timer::Script);
+        }
+    }
+
+    fn bid(
+        &mut self,
+        name: &Name,
+        (kind, bidding): (&str, Bidding),
+        system: Option<&Name>,
+        turn: &mut Turn,
+    ) {
+        let (chart, fleet) = (turn.chart(), self.fleets.get_mut(name).expect("it was checked"));
+        let find = |system: &Name| chart.atlas.find("", system).expect("it was checked");
+        let bid = |deal: &Deal| Bid { good: deal.good.clone(), units: deal.units, limit: None };
+        fleet.zone = system.map_or(fleet.zone, find);
+        let (zone, faction, ships) = (fleet.zone, fleet.faction, fleet.ships.clone());
+        let each = |task: &dyn Fn(Id) -> Task| Vec::from_iter(ships.iter().map(|&ship| task(ship)));
+        let (tasks, credits) = match bidding {
+            Bidding::Dock => match chart.claim(zone).stations.first() {
+                Some(&station) => (each(&|ship| Task::Dock { ship, station }), 0),
+                None => return tell(name, kind, Some(Rejection::NoSuchStation), turn),
+            },
+            Bidding::Undock => (each(&|ship| Task::Undock { ship }), 0),
+            Bidding::Mine => (each(&|ship| Task::Mine { ship }), 0),
+            Bidding::Buy(deal) => (each(&|ship| Task::Load { ship, bid: bid(deal) }), deal.credits),
+            Bidding::Sell(deal) => (each(&|ship| Task::Unload { ship, bid: bid(deal) }), 0),
+            Bidding::Travel(trip) => {
+                let (to, journey, routing) = (find(&trip.to), turn.new_id(), Routing::default());
+                fleet.journeys.push(journey);
+                (
+                    vec![Task::Voyage(Box::new(Voyage {
+                        ships,
+                        to,
+                        routing,
+                        journey,
+                        is_at_gate: false,
+                    }))],
+                    trip.purse,
+                )
+            }
+            Bidding::Cancel => return steer((name, fleet), (kind, Steering::Cancel), turn),
+            Bidding::Reroute(to) => {
+                fleet.zone = find(to);
+                return steer((name, fleet), (kind, Steering::Reroute(fleet.zone)), turn);
+            }
+            Bidding::TopUp(credits) => {
+                return steer((name, fleet), (kind, Steering::TopUp(credits)), turn);
+            }
+            Bidding::Choose(choice) => {
+                return steer((name, fleet), (kind, Steering::Choose(choice.clone())), turn);
+            }
+        };
+        for task in tasks {
+            self.given = self.given.wrapping_add(1);
+            self.orders.insert(self.given, (name.clone(), kind.into()));
+            turn.totals().ledger.minted.grants += credits;
+            Order {
+                ticket: Ticket { issuer: turn.id(), number: self.given },
+                zone,
+                faction,
+                task,
+                credits,
+            }
+            .give(turn);
+        }
+    }
+
+    fn hear(&mut self, reply: Reply, turn: &mut Turn) {
+        let (name, kind) = self.orders.remove(&reply.number).expect("each order is answered once");
+        let fleet = self.fleets.get_mut(&name).expect("it was ordered");
+        if &*kind == "travel" && reply.result != Err(Rejection::Moved) {
+            fleet.zone = reply.zone;
+        }
+        hand_in(reply.credits, fleet.faction, turn);
+        tell(&name, &kind, reply.result.err(), turn);
+    }
+}
+
+fn set_field(text: &str, galaxy: &Galaxy, turn: &mut Turn) {
+    let (path, value) = Plan::parse_write("", text).expect("it was checked");
+    let zone = galaxy.zone_of_device(path, &turn.chart().atlas).expect("it was checked");
+    Note::Write(None, FieldWrite { path: path.into(), value }).send(zone.actor(), turn);
+}
+
+fn steer((name, fleet): (&Name, &Troupe), (kind, steering): (&str, Steering), turn: &mut Turn) {
+    let Some(&journey) = fleet.journeys.last() else {
+        return tell(name, kind, Some(Rejection::NoSuchJourney), turn);
+    };
+    turn.totals().ledger.minted.grants += steering.credits();
+    turn.send(journey, Mail::Steer(Box::new(steering)));
+}
+
+/// What a fleet earns, or does not spend, is its faction's.
+fn hand_in(credits: u64, faction: FactionId, turn: &mut Turn) {
+    if credits > 0 {
+        turn.send(turn.chart().government(faction), Mail::Payment(credits));
+    }
+}
+
+fn tell(name: &Name, order: &str, failure: Option<Rejection>, turn: &mut Turn) {
+    turn.emit(Event::CueEnded { name: name.clone(), order: order.into(), failure });
+}

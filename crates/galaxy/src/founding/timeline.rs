@@ -1,0 +1,100 @@
+//! Puts the networks into their stations, and the timeline into the hands of those who follow it.
+
+use orrery_devices::{Network, Plan};
+use orrery_kernel::{Outage, Tick};
+use orrery_model::{Amendment, DIRECTOR, Decree, Flaw, Name};
+
+use super::Founding;
+use crate::Actor;
+use crate::settings::{Bidding, Deed};
+
+impl Founding<'_> {
+    pub(super) fn install_networks(&mut self) -> Result<(), Flaw> {
+        for (name, entry) in &self.settings.networks {
+            let (key, plan) =
+                (format!("networks.{name}"), &self.galaxy.zone_rules.networks.plans[name]);
+            let zone = self.chart.atlas.find(format!("{key}.system"), &entry.system)?;
+            let Some(&station) = self.chart.claim(zone).stations.get(entry.station) else {
+                let problem =
+                    format!("`{}` has no station {} for the network", entry.system, entry.station);
+                return Err(Flaw::new(format!("{key}.system"), problem, "add one to `sites`"));
+            };
+            let (plant, kind) =
+                (self.galaxy.plant(station, &self.chart), &self.chart.station(station).kind);
+            if let Some(good) = plan.stocked_goods().find(|it| plant.role_of(it).is_none()) {
+                let fix = Flaw::suggest("", plant.stores.iter().map(|it| &*it.good));
+                return Err(Flaw::new(
+                    format!("{key}.drivers"),
+                    format!("a {kind} has no stock of `{good}`"),
+                    fix,
+                ));
+            }
+            let network = Network::new(plan.clone());
+            network.count_goods(&mut self.genesis.totals().ledger.goods_produced);
+            self.zones[zone.index()].install(name.clone(), entry.station, network);
+        }
+        Ok(())
+    }
+
+    /// After the fleets are launched. Its blockades are with the others.
+    pub(super) fn engage_director(&mut self) -> Result<(), Flaw> {
+        for (line, cue) in self.settings.timeline.iter().enumerate() {
+            let ((kind, deed), at) = (cue.deed(), self.tick_of(cue.at));
+            let key = format!("timeline.{line}.{kind}");
+            match deed {
+                Deed::Set(text) => {
+                    self.galaxy.check_device_field(&key, Plan::parse_write(&key, text)?.0)?
+                }
+                Deed::Order(fleet, bidding) => self.check_bidding(&key, fleet, bidding)?,
+                Deed::Blockade(_) => continue,
+                Deed::Outage(lasts) => {
+                    // Nothing can be published sooner.
+                    let from = at.max(Tick(self.genesis.tempo().mail_delay_ticks));
+                    let outage = Outage {
+                        from,
+                        until: self.genesis.tempo().later(from, lasts.0),
+                        whole_world: false,
+                    };
+                    self.coordinator
+                        .script
+                        .push((from, Decree::Announce(Amendment::Outage(outage))));
+                    continue;
+                }
+            }
+            cue.system.iter().try_for_each(|it| {
+                self.chart.atlas.find(format!("timeline.{line}.in"), it).map(drop)
+            })?;
+            self.director.cues.push((at, line, cue.clone()));
+        }
+        if self.director.cues.len() + self.director.fleets.len() > 0 {
+            self.director.cues.sort_by_key(|it| std::cmp::Reverse((it.0, it.1)));
+            self.genesis
+                .add(DIRECTOR, Actor::Director(Box::new(std::mem::take(&mut self.director))));
+            self.genesis.start(DIRECTOR, Tick(0));
+        }
+        Ok(())
+    }
+
+    fn check_bidding(&self, key: &str, fleet: &Name, bidding: Bidding) -> Result<(), Flaw> {
+        if !self.director.fleets.contains_key(fleet) {
+            return Err(Flaw::unknown(
+                key,
+                "fleet",
+                fleet,
+                self.director.fleets.keys().map(|it| &**it),
+            ));
+        }
+        let choices = || self.settings.transit_events.values().flat_map(|it| it.choices.keys());
+        match bidding {
+            Bidding::Buy(deal) | Bidding::Sell(deal) => {
+                self.galaxy.designs().find_good(key, &deal.good).map(drop)
+            }
+            Bidding::Travel(trip) => self.chart.atlas.find(key, &trip.to).map(drop),
+            Bidding::Reroute(to) => self.chart.atlas.find(key, to).map(drop),
+            Bidding::Choose(choice) if !choices().any(|it| it == choice) => {
+                Err(Flaw::unknown(key, "choice", choice, choices().map(|it| &**it)))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! A scenario's device networks, across its zones.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use orrery_devices::Plan;
+use orrery_model::{Atlas, Flaw, ZoneId, within};
+use orrery_ships::Designs;
+use orrery_zone::{Networks, Registry};
+
+use crate::{Galaxy, Settings};
+
+const MOST_NETWORKS: usize = 10_000;
+
+pub(crate) fn compile(
+    settings: &Settings,
+    designs: &Designs,
+    registry: &Registry,
+) -> Result<Networks, Flaw> {
+    let (rate, goods) = (settings.device_rate, Vec::from_iter(designs.goods.keys().cloned()));
+    within("networks", settings.networks.len(), 0..=MOST_NETWORKS)?;
+    let (mut plans, mut homes) = (BTreeMap::new(), BTreeMap::new());
+    for (name, entry) in &settings.networks {
+        within("device_rate", rate, 1..=settings.tick_rate)?;
+        let key = format!("networks.{name}");
+        let plan = Plan::compile(&key, entry, registry.device_models(), &goods, rate)?;
+        for (index, device) in plan.device_names().enumerate() {
+            if let Some(other) = homes.insert(device.clone(), name) {
+                let problem = format!("network `{other}` has a device called `{device}` too");
+                return Err(Flaw::new(
+                    format!("{key}.devices.{index}.name"),
+                    problem,
+                    "rename one",
+                ));
+            }
+        }
+        plans.insert(name.clone(), Arc::new(plan));
+    }
+    Ok(Networks { rate, plans })
+}
+
+impl Galaxy {
+    /// `path` is a device's name, or begins with one.
+    pub fn zone_of_device(&self, path: &str, atlas: &Atlas) -> Option<ZoneId> {
+        let (network, _) = self.zone_rules.networks.holding(path)?;
+        atlas.find("", &self.settings().networks[network].system).ok()
+    }
+
+    /// For a path such as `valve.Open`.
+    pub fn check_device_field(&self, key: &str, path: &str) -> Result<(), Flaw> {
+        match self.zone_rules.networks.holding(path) {
+            Some((_, plan)) => plan.find_cell(key, path).map(drop),
+            None => Err(Flaw::unknown(
+                key,
+                "device",
+                path.split_once('.').map_or(path, |it| it.0),
+                self.device_names(),
+            )),
+        }
+    }
+
+    pub fn device_names(&self) -> impl Iterator<Item = &str> {
+        self.zone_rules.networks.plans.values().flat_map(|it| it.device_names()).map(|it| &**it)
+    }
+}

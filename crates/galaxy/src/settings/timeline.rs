@@ -1,0 +1,179 @@
+//! What a scenario makes happen at set times.
+
+use orrery_model::{Flaw, Name, Seconds, within};
+use serde::{Deserialize, Serialize};
+
+use super::MAX_CREDITS;
+
+pub(crate) const MOST_CUES: usize = 100_000;
+
+/// A line of the timeline. It has one of the keys from `set` on.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cue {
+    pub at: Seconds,
+    pub every: Option<Seconds>,
+    /// The last time that it may repeat, or the end of a blockade.
+    pub until: Option<Seconds>,
+    /// Where the fleet's ships are, if not where they were last sent.
+    #[serde(rename = "in")]
+    pub system: Option<Name>,
+
+    pub set: Option<String>,
+    /// Each of these names a fleet.
+    pub dock: Option<Name>,
+    pub undock: Option<Name>,
+    pub mine: Option<Name>,
+    pub cancel: Option<Name>,
+    pub buy: Option<Deal>,
+    pub sell: Option<Deal>,
+    pub travel: Option<Trip>,
+    pub reroute: Option<Trip>,
+    pub top_up: Option<TopUp>,
+    pub choose: Option<Choice>,
+    pub blockade: Option<Closure>,
+    pub outage: Option<Seconds>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Deal {
+    pub fleet: Name,
+    pub good: Name,
+    /// For each ship, as are the credits that it is granted to buy with.
+    pub units: u64,
+    #[serde(default)]
+    pub credits: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trip {
+    pub fleet: Name,
+    pub to: Name,
+    #[serde(default)]
+    pub purse: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TopUp {
+    pub fleet: Name,
+    pub credits: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Choice {
+    pub fleet: Name,
+    pub choice: Name,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Closure {
+    pub system: Name,
+    pub by: Name,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Deed<'a> {
+    Set(&'a str),
+    Order(&'a Name, Bidding<'a>),
+    Blockade(&'a Closure),
+    Outage(Seconds),
+}
+
+/// What a fleet is told.
+#[derive(Clone, Copy)]
+pub(crate) enum Bidding<'a> {
+    Dock,
+    Undock,
+    Mine,
+    Buy(&'a Deal),
+    Sell(&'a Deal),
+    Travel(&'a Trip),
+    Cancel,
+    Reroute(&'a Name),
+    TopUp(u64),
+    Choose(&'a Name),
+}
+
+impl Cue {
+    /// Each with its key. A sound cue has just one.
+    fn deeds(&self) -> [(&'static str, Option<Deed<'_>>); 13] {
+        use Bidding::*;
+        [
+            ("set", self.set.as_deref().map(Deed::Set)),
+            ("dock", self.dock.as_ref().map(|it| Deed::Order(it, Dock))),
+            ("undock", self.undock.as_ref().map(|it| Deed::Order(it, Undock))),
+            ("mine", self.mine.as_ref().map(|it| Deed::Order(it, Mine))),
+            ("buy", self.buy.as_ref().map(|it| Deed::Order(&it.fleet, Buy(it)))),
+            ("sell", self.sell.as_ref().map(|it| Deed::Order(&it.fleet, Sell(it)))),
+            ("travel", self.travel.as_ref().map(|it| Deed::Order(&it.fleet, Travel(it)))),
+            ("cancel", self.cancel.as_ref().map(|it| Deed::Order(it, Cancel))),
+            ("reroute", self.reroute.as_ref().map(|it| Deed::Order(&it.fleet, Reroute(&it.to)))),
+            ("top_up", self.top_up.as_ref().map(|it| Deed::Order(&it.fleet, TopUp(it.credits)))),
+            ("choose", self.choose.as_ref().map(|it| Deed::Order(&it.fleet, Choose(&it.choice)))),
+            ("blockade", self.blockade.as_ref().map(Deed::Blockade)),
+            ("outage", self.outage.map(Deed::Outage)),
+        ]
+    }
+
+    /// With its key. The cue must have been checked.
+    pub(crate) fn deed(&self) -> (&'static str, Deed<'_>) {
+        self.deeds().into_iter().find_map(|(key, deed)| Some((key, deed?))).expect("it was checked")
+    }
+
+    /// All but its names.
+    pub(crate) fn check(&self, key: &str) -> Result<(), Flaw> {
+        if self.deeds().iter().filter(|it| it.1.is_some()).count() != 1 {
+            let fix = format!("give it one of: {}", self.deeds().map(|it| it.0).join(", "));
+            return Err(Flaw::new(key, "a line of the timeline does just one thing", fix));
+        }
+        let (kind, deed) = self.deed();
+        let misplaced = |field: &str| {
+            Err(Flaw::new(
+                format!("{key}.{field}"),
+                format!("`{field}` has no meaning for this `{kind}`"),
+                "remove it",
+            ))
+        };
+        let is_blockade = matches!(deed, Deed::Blockade(_));
+        if self.every.is_some() && (is_blockade || matches!(deed, Deed::Outage(_))) {
+            return misplaced("every");
+        }
+        if self.until.is_some() && self.every.is_none() && !is_blockade {
+            return misplaced("until");
+        }
+        if self.system.is_some() && !matches!(deed, Deed::Order(..)) {
+            return misplaced("in");
+        }
+        if self.reroute.as_ref().is_some_and(|it| it.purse > 0) {
+            return misplaced("reroute.purse");
+        }
+        if self.until.is_some_and(|until| until <= self.at) {
+            return Err(Flaw::new(
+                format!("{key}.until"),
+                "it ends before it begins",
+                format!("make it later than {}", self.at),
+            ));
+        }
+        if let Deed::Order(
+            _,
+            Bidding::Buy(Deal { credits, .. }) | Bidding::Travel(Trip { purse: credits, .. }),
+        ) = deed
+        {
+            within(format!("{key}.{kind}"), *credits, u64::from(kind == "buy")..=MAX_CREDITS)
+                .map_err(|it| Flaw {
+                    problem: format!("the `{kind}` has {credits} credits"),
+                    ..it
+                })?;
+        }
+        within(
+            format!("{key}.top_up.credits"),
+            self.top_up.as_ref().map_or(0, |it| it.credits),
+            0..=MAX_CREDITS,
+        )
+    }
+}

@@ -1,0 +1,123 @@
+//! `orrery test`: runs a scenario, and holds it to what it expects.
+
+mod junit;
+mod question;
+
+pub use junit::junit;
+use orrery_galaxy::audit;
+use orrery_kernel::{Lockstep, Tick};
+use orrery_model::Event;
+use orrery_scenario::{BadInput, Mode, Scenario};
+use question::Question;
+use serde::Serialize;
+
+use crate::probe::Probe;
+
+/// Stock changes without any actor's turn, so it is also read this often.
+const LONGEST_GAP_S: f64 = 1.0;
+/// With nothing to watch, this bounds the events that are held at once.
+const SLICE_S: f64 = 600.0;
+
+/// One scenario on one seed.
+#[derive(Serialize)]
+pub struct Exam {
+    pub file: String,
+    pub seed: u64,
+    pub digest: Option<String>,
+    pub answers: Vec<Answer>,
+    /// A panic, a halted network or a failed audit.
+    pub trouble: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Answer {
+    pub name: String,
+    pub place: String,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    pub tick: u64,
+    pub time: String,
+    pub expected: String,
+    pub actual: String,
+}
+
+impl Failure {
+    pub fn describe(&self) -> String {
+        let Failure { tick, time, expected, actual } = self;
+        format!("expected: {expected}\nactual:   {actual}\nat tick {tick} ({time})")
+    }
+}
+
+/// Whether all that a scenario expects can be read.
+pub fn check(scenario: &Scenario) -> Result<(), BadInput> {
+    if scenario.expectations.is_empty() {
+        return Ok(());
+    }
+    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start.clone(), 1);
+    Question::pose_all(scenario, &mut Probe::new(&scenario.galaxy), stage.sole_worker()).map(drop)
+}
+
+impl Exam {
+    /// On this thread, up to and with the tick at the scenario's length.
+    pub fn sit(file: &str, scenario: &Scenario) -> Result<Exam, BadInput> {
+        let (galaxy, settings) = (&scenario.galaxy, scenario.galaxy.settings());
+        let (mut stage, mut probe) =
+            (Lockstep::new(galaxy, scenario.start.clone(), 1), Probe::new(galaxy));
+        let mut questions = Question::pose_all(scenario, &mut probe, stage.sole_worker())?;
+        let mut trouble = run(scenario, &mut stage, &mut probe, &mut questions).err();
+        let summary = trouble.is_none().then(|| stage.summarise());
+        if let Some(fault) =
+            summary.as_ref().and_then(|it| audit(&it.census, &it.totals.ledger).pop())
+        {
+            trouble = Some(format!("the audit failed: {fault}"));
+        }
+        // What trouble cut short is neither passed nor failed.
+        let answers = questions.into_iter().filter_map(Question::answer).collect();
+        let digest = summary.map(|it| it.digest.to_string());
+        Ok(Exam { file: file.to_owned(), seed: settings.seed, digest, answers, trouble })
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.trouble.is_none() && self.answers.iter().all(|it| it.failure.is_none())
+    }
+}
+
+fn run(
+    scenario: &Scenario,
+    stage: &mut Lockstep<orrery_galaxy::Galaxy>,
+    probe: &mut Probe,
+    questions: &mut [Question],
+) -> Result<(), String> {
+    let tempo = scenario.galaxy.settings().tempo();
+    let (mut now, end) = (Tick(0), Tick(tempo.ticks(scenario.galaxy.settings().length.0)));
+    let expects_a_halt = questions.iter().any(|it| it.counts("DevicesHalted"));
+    loop {
+        let events = stage.run_until(now.after(1)).map_err(|case| case.to_string())?;
+        let stage = stage.sole_worker();
+        for logged in &events {
+            match &logged.event {
+                Event::DevicesHalted { network, why, .. } if !expects_a_halt => {
+                    return Err(format!(
+                        "network `{network}` halted at tick {}: {why}",
+                        logged.tick
+                    ));
+                }
+                event => questions.iter_mut().for_each(|it| it.count(event, stage)),
+            }
+        }
+        questions.iter_mut().for_each(|it| it.ask(now, probe, stage));
+        if now == end {
+            return Ok(());
+        }
+        let watched = stage.next_change().min(tempo.later(now, LONGEST_GAP_S));
+        let next = |it: &Question| match it.window() {
+            Some((from, _)) if now < from => from,
+            Some((_, until)) if it.mode != Mode::At => until.min(watched),
+            _ => end,
+        };
+        now = questions.iter().map(next).fold(end.min(tempo.later(now, SLICE_S)), Tick::min);
+    }
+}

@@ -1,0 +1,138 @@
+//! `inspect`: runs a scenario, or a stored world from a checkpoint, up to a tick. Nothing is written.
+
+use std::io::Read;
+use std::path::Path;
+
+use orrery_cluster::{Failure, Replay};
+use orrery_galaxy::{Galaxy, Registry};
+use orrery_kernel::Tick;
+use orrery_lab::inspection::{Entry, Field, Inspection, Inspector};
+use orrery_scenario::BadInput;
+use serde_json::{Value, json};
+
+use crate::arguments::Inspect;
+use crate::error::Error;
+use crate::stored::{self, Stored};
+use crate::{built_in, output};
+
+/// Of a list, in text.
+const MOST_LISTED: usize = 30;
+
+pub(crate) fn inspect(options: &Inspect, registry: Registry) -> Result<(), Error> {
+    let (galaxy, mut replay, end) = if is_store(&options.world.scenario) {
+        from_store(options, registry)
+    } else {
+        from_scenario(options, registry)
+    }?;
+    let asked = options.thing.as_deref().unwrap_or_default().trim();
+    let refuse = |flaw: orrery_model::Flaw| BadInput::new(asked, flaw.problem, flaw.fix);
+    let mut inspector =
+        Inspector::new(&galaxy, replay.worker(), asked, options.history).map_err(refuse)?;
+    let bar = output::progress_bar(end, galaxy.settings().tempo());
+    while replay.worker().reached() < end {
+        let stop = inspector.next_stop(replay.worker(), end);
+        let events = replay.run_until(stop, true)?;
+        inspector.watch(replay.worker(), &events);
+        bar.set_position(stop.0);
+    }
+    drop(bar);
+    let inspection = inspector.finish(replay.worker()).map_err(refuse)?;
+    output::result(if options.json { json!(inspection).to_string() } else { describe(&inspection) })
+}
+
+fn is_store(path: &Path) -> bool {
+    let mut start = [0; 15];
+    let is_read = path.is_file()
+        && std::fs::File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok();
+    is_read && start == *b"SQLite format 3" || path.to_string_lossy().contains("://")
+}
+
+/// The first tick that is not to run, if the options give a time.
+fn end_asked(options: &Inspect, galaxy: &Galaxy) -> Option<Tick> {
+    let at = options.at.map(|it| galaxy.settings().tempo().ticks(it.as_secs_f64()));
+    options.tick.or(at).map(|tick| Tick(tick + 1))
+}
+
+type World = (Galaxy, Replay<Galaxy>, Tick);
+
+fn from_scenario(options: &Inspect, registry: Registry) -> Result<World, Error> {
+    let scenario = built_in::load(&options.world, registry)?;
+    let (galaxy, settings) = (scenario.galaxy.clone(), scenario.galaxy.settings());
+    let end =
+        end_asked(options, &galaxy).unwrap_or(Tick(settings.tempo().ticks(settings.length.0) + 1));
+    Ok((galaxy, Replay::of(&scenario.galaxy, scenario.start), end))
+}
+
+fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
+    if let Some(set) = options.world.overrides().first() {
+        return Err(BadInput::new(
+            &set.option,
+            "a stored world cannot be changed",
+            "leave the option out",
+        )
+        .into());
+    }
+    let (mut stored, build) =
+        (Stored::open(&options.world.scenario.to_string_lossy())?, stored::build(&registry));
+    let galaxy = stored.content.galaxy(&stored.location, registry)?;
+    let (replay, end) = stored.with(|store| {
+        let mut history = store.history()?;
+        let last = history.view()?.chronicled.until;
+        // The tick that a run stops at has not run, and stands for the one before.
+        let end = end_asked(options, &galaxy).filter(|it| *it != last.after(1)).unwrap_or(last);
+        let has_history = options.thing.is_some();
+        Ok::<_, Failure>((
+            stored::restore_before(end, has_history, &galaxy, &build, &mut history)?,
+            end,
+        ))
+    })?;
+    Ok((galaxy, replay, end))
+}
+
+fn spell(value: &Value) -> String {
+    match value {
+        Value::Null => "none".into(),
+        Value::String(text) => text.clone(),
+        Value::Array(all) => {
+            let more =
+                (all.len() > MOST_LISTED).then(|| format!("and {} more", all.len() - MOST_LISTED));
+            Vec::from_iter(all.iter().take(MOST_LISTED).map(spell).chain(more)).join(", ")
+        }
+        other => format!("{other:#}"),
+    }
+}
+
+fn describe(it: &Inspection) -> String {
+    let when = |entry: &Entry| format!("tick {} ({})", entry.tick, entry.time);
+    let by = |entry: &Entry| entry.cause.as_ref().map_or(String::new(), |it| format!(", by {it}"));
+    let about = it.about.iter().map(|(key, value)| vec![format!("  {key}"), spell(value)]);
+    let about = Vec::from_iter(about.filter(|row| !["", "none"].contains(&&*row[1])));
+    let row = |field: &Field| {
+        let why = field.last_change.iter().map(|it| format!("{}: {}{}", when(it), it.what, by(it)));
+        [format!("  {}", field.name), spell(&field.value)].into_iter().chain(why).collect()
+    };
+    // Most goods are in neither a hold nor a store.
+    let is_telling = |field: &&Field| {
+        it.fields.len() == 1
+            || field.value != 0
+            || !["cargo.", "stock."].iter().any(|it| field.name.starts_with(it))
+    };
+    let fields = Vec::from_iter(it.fields.iter().filter(is_telling).map(row));
+    let history = Vec::from_iter(
+        it.history
+            .iter()
+            .map(|it| vec![format!("  {}", when(it)), format!("{}{}", it.what, by(it))]),
+    );
+    let mut text =
+        format!("{} at tick {} ({})", format!("{} {}", it.kind, it.name).trim(), it.tick, it.time);
+    for (title, rows) in
+        [("", about), ("\n", fields), ("\n\nLatest:", history)].iter().filter(|it| !it.1.is_empty())
+    {
+        text += &format!("{title}\n{}", output::columns(rows));
+    }
+    if it.history_from_tick > 0 && it.kind != "galaxy" {
+        text +=
+            &format!("\n\nThe store knows nothing of the ticks before {}.", it.history_from_tick);
+    }
+    text
+}

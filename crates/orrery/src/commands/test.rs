@@ -1,0 +1,116 @@
+//! `test`: each scenario on each of its seeds, one run to a thread.
+
+mod files;
+
+use std::convert::Infallible;
+use std::path::{Path, PathBuf};
+
+use orrery_galaxy::Registry;
+use orrery_lab::exam::{self, Exam};
+use orrery_scenario::{BadInput, Scenario};
+use serde_json::json;
+
+use crate::arguments::{self, seed_override};
+use crate::built_in;
+use crate::error::Error;
+use crate::output::{self, OutputFile, counted};
+
+pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), Error> {
+    let load = |path: &Path, seed: Option<u64>| {
+        let overrides = Vec::from_iter(options.set.iter().cloned().chain(seed.map(seed_override)));
+        built_in::load_from(path, None, &overrides, registry.clone())
+    };
+    let paths = files::find(&options.paths)?;
+    let taken = Vec::from_iter(paths.iter().map(|it| ("scenario", &**it)));
+    let junit =
+        options.junit.as_ref().map(|it| OutputFile::reserve("results", it, &taken)).transpose()?;
+
+    let (mut runs, mut refused) = (Vec::<(&PathBuf, u64)>::new(), Vec::new());
+    for path in &paths {
+        let asked = options.seeds.as_ref().map(|it| &it.0);
+        match load(path, asked.map(|it| it[0])).and_then(|it| own_seeds(path, &it)) {
+            Ok(own) => runs.extend(asked.unwrap_or(&own).iter().map(|&seed| (path, seed))),
+            Err(why) => refused.push((path.display().to_string(), why.to_string())),
+        }
+    }
+    let (bar, threads) =
+        (output::counting_bar(runs.len()), options.threads.unwrap_or_else(super::cores));
+    let Ok::<_, Infallible>(results) = orrery_lab::in_parallel(runs.len(), threads, |job| {
+        let (file, seed) = (runs[job].0.display().to_string(), runs[job].1);
+        let exam = load(runs[job].0, Some(seed)).and_then(|it| Exam::sit(&file, &it));
+        bar.inc(1);
+        Ok(exam.map_err(|why| {
+            (format!("{file}, seed {seed}"), format!("{why}\nnote: this is on seed {seed}"))
+        }))
+    });
+    drop(bar);
+    let mut exams = Vec::new();
+    for result in results {
+        match result {
+            Ok(exam) => exams.push(exam),
+            Err(refusal) => refused.push(refusal),
+        }
+    }
+
+    let is_ok = refused.is_empty() && exams.iter().all(Exam::has_passed);
+    if options.json {
+        let refused =
+            Vec::from_iter(refused.iter().map(|(file, why)| json!({"file": file, "why": why})));
+        output::result(json!({"ok": is_ok, "runs": exams, "refused": refused}))?;
+    } else if !exams.is_empty() {
+        output::result(describe(&exams))?;
+    }
+    junit.map(|file| file.write(&exam::junit(&exams, &refused))).transpose()?;
+    refused.iter().for_each(|(_, why)| output::remark(format_args!("error: {why}")));
+    match (refused.len(), exams.iter().filter(|it| !it.has_passed()).count()) {
+        (0, 0) => Ok(()),
+        (0, failed) => {
+            Err(Error::Negative(format!("{failed} of {} failed", counted(exams.len(), "run"))))
+        }
+        (refused, _) => {
+            Err(Error::Refused(format!("{} could not be run", counted(refused, "test"))))
+        }
+    }
+}
+
+/// Also checks all that can be checked without running it.
+fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
+    if scenario.expectations.is_empty() {
+        let (place, fix) = (
+            format!("{}:1", path.display()),
+            r#"add such as: [[expect]] eventually = "events.docked > 0""#,
+        );
+        return Err(BadInput::new(place, "this test asserts nothing", fix));
+    }
+    exam::check(scenario)?;
+    scenario
+        .warnings
+        .iter()
+        .for_each(|it| output::remark(format_args!("warning: {}: {it}", path.display())));
+    let listed = Vec::from_iter(scenario.test.seeds.iter().map(|&it| u64::from(it)));
+    Ok(if listed.is_empty() { vec![scenario.galaxy.settings().seed] } else { listed })
+}
+
+fn describe(exams: &[Exam]) -> String {
+    let mut lines = Vec::new();
+    for runs in exams.chunk_by(|a, b| a.file == b.file) {
+        if runs.iter().all(Exam::has_passed) {
+            let (each, seeds) =
+                (counted(runs[0].answers.len(), "expectation"), counted(runs.len(), "seed"));
+            lines.push(format!("ok    {}: {each} on {seeds}", runs[0].file));
+        }
+        for exam in runs.iter().filter(|it| !it.has_passed()) {
+            lines.push(format!("FAIL  {}, seed {}", exam.file, exam.seed));
+            for (answer, failure) in
+                exam.answers.iter().filter_map(|it| Some((it, it.failure.as_ref()?)))
+            {
+                let name = if answer.name == failure.expected { "" } else { &answer.name };
+                lines.push(format!("  {}: {name}", answer.place).trim_end().into());
+                lines.extend(failure.describe().lines().map(|it| format!("    {it}")));
+            }
+            lines.extend(exam.trouble.iter().map(|it| format!("  {it}")));
+        }
+    }
+    let passed = exams.iter().filter(|it| it.has_passed()).count();
+    format!("{}\n\n{passed} of {} passed", lines.join("\n"), counted(exams.len(), "run"))
+}

@@ -1,0 +1,36 @@
+//! A small map that is written in the scenario itself.
+
+use std::collections::BTreeMap;
+
+use orrery_model::{Atlas, Flaw, Name, ZoneId, within};
+
+/// Each chain is systems in a row, with a gate both ways between neighbours.
+pub(crate) fn atlas_of(chains: &[Vec<Name>]) -> Result<Atlas, Flaw> {
+    let (mut names, mut places, mut jumps) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for (index, chain) in chains.iter().enumerate() {
+        let key = format!("map.chains.{index}");
+        if chain.is_empty()
+            || chain.iter().any(|it| it.trim().is_empty())
+            || chain.windows(2).any(|it| it[0] == it[1])
+        {
+            let problem = "a chain is empty, has a blank name, or has one system twice in a row";
+            return Err(Flaw::new(key, problem, r#"write such as ["Sol", "Vega", "Rigel"]"#));
+        }
+        let mut place = |name: &Name| {
+            *places.entry(name.to_lowercase()).or_insert_with(|| {
+                names.push(name.clone());
+                ZoneId(names.len() as u32 - 1)
+            })
+        };
+        let zones = Vec::from_iter(chain.iter().map(&mut place));
+        jumps.extend(
+            zones
+                .windows(2)
+                .filter(|it| it[0] != it[1])
+                .flat_map(|it| [(it[0], it[1]), (it[1], it[0])]),
+        );
+    }
+    within("map.chains", names.len(), 1..=Atlas::MAX_SYSTEMS)?;
+    let places = super::layout::complete(vec![None; names.len()], &jumps);
+    Ok(Atlas::new(names.into_iter().zip(places).collect(), jumps))
+}
