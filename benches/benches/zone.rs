@@ -1,6 +1,5 @@
 //! A live zone's whole step, in a great battle beside rapier2d's physics alone, and in a duel.
 
-use std::path::Path;
 use std::process::{ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
@@ -8,23 +7,13 @@ use orrery_benches::rapier::Rapier;
 use orrery_benches::{discs, median, medians, orrery, orrery_json, orrery_or};
 use orrery_galaxy::Galaxy;
 use orrery_kernel::{Lockstep, Tick};
-use orrery_scenario::{Override, Scenario, Source};
+use orrery_scenario::Scenario;
 
 const BATTLE_STEPS: u64 = 360;
 const SPACING_M: f64 = 150.0;
 
 fn load(name: &str, key: &str, value: impl ToString) -> Scenario {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let files = [
-        "config/defaults.toml",
-        "config/economy.toml",
-        "config/politics.toml",
-        "config/catalog.toml",
-        &format!("scenarios/{name}.toml"),
-    ];
-    let layers = files.map(|file| Source::read_scenario(&root.join(file)).expect("it is there"));
-    let set = Override { option: key.into(), key: key.into(), value: value.to_string() };
-    orrery_scenario::load(&layers, &root, None, &[set], Default::default()).expect("it is valid")
+    orrery_benches::load(name, &[(key, &value.to_string())])
 }
 
 /// Past the first tick, in which the ships are unpacked.

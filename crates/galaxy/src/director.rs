@@ -67,7 +67,7 @@ impl Director {
                 (kind, Deed::Order(name, bidding)) => {
                     self.bid(name, (kind, bidding), cue.system.as_ref(), turn)
                 }
-                (_, Deed::Blockade(_) | Deed::Outage(_)) => {
+                (_, Deed::Blockade | Deed::Outage(_)) => {
                     unreachable!("those are the coordinator's")
                 }
             }

@@ -43,42 +43,29 @@ pub struct Player {
 
 impl Player {
     pub(crate) fn new(name: Name, faction: FactionId) -> Player {
-        let (
-            corporation,
-            credits,
-            is_banned,
-            is_deleted,
-            kicks,
-            presence,
-            ships,
-            former_ships,
-            jobs,
-        ) = Default::default();
         let portfolio = Portfolio {
             name,
             faction,
-            corporation,
-            credits,
-            is_banned,
-            is_deleted,
-            kicks,
-            presence,
-            ships,
-            former_ships,
-            jobs,
+            corporation: None,
+            credits: 0,
+            is_banned: false,
+            is_deleted: false,
+            kicks: 0,
+            presence: Presence::Absent,
+            ships: BTreeMap::new(),
+            former_ships: Default::default(),
+            jobs: BTreeMap::new(),
         };
-        let (revision, receipts, is_connected, grace_ends, told, orders, orders_given, ore_bought) =
-            Default::default();
         Player {
             portfolio,
-            revision,
-            receipts,
-            is_connected,
-            grace_ends,
-            told,
-            orders,
-            orders_given,
-            ore_bought,
+            revision: 0,
+            receipts: Receipts::default(),
+            is_connected: false,
+            grace_ends: Tick(0),
+            told: Default::default(),
+            orders: BTreeMap::new(),
+            orders_given: 0,
+            ore_bought: BTreeMap::new(),
         }
     }
 

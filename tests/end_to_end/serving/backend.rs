@@ -148,3 +148,24 @@ async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() {
     let (status, problem) = served.http(&operator, "events?cursor=1", None);
     assert_eq!((status, &problem["code"]), (410, &json!("pruned")));
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_backend_writes_a_devices_field_and_a_pilot_may_not() {
+    let sandbox = town();
+    let network = "[networks.dock]\nsystem = 'C'\ndevices = [{ name = 'bell', prefab = 'Bell', fields = { Ring = 0 } }]
+        drivers = [{ name = 'ringer', on_write = 'bell.Ring', do = [{ emit = 'rung' }] }]";
+    sandbox.write("town.toml", format!("{TOWN}\n{network}"));
+    let served = Served::start(&sandbox, "town.toml --retain 1h");
+    let backend = served.backend().await;
+    backend.enrol("ada", "Azure", ("hauler", "A")).await;
+    let (mut events, set) = (backend.watch(json!({"type": "events", "cursor": "0"})), |field| json!({"type": "set_field", "field": field, "value": 3}));
+    assert_eq!(served.connect(Role::Pilot, "ada").await.reason(set("bell.Ring")).await, "forbidden");
+    for (field, reason) in [("bel.Ring", json!("no_such_device")), ("bell", json!("no_such_device")), ("bell.Ring", json!(null))] {
+        assert_eq!(backend.reason(set(field)).await, reason);
+    }
+    assert_eq!(events.event("signal").await["source"], "ringer");
+    served.process.stop("KILL");
+    Served::start(&sandbox, "town.toml --retain 1h").process.stop("TERM");
+    let ring = &sandbox.json("inspect orrery.db bell.Ring")["fields"][0];
+    assert!(ring["value"] == 3 && ring["last_change"]["cause"] == "a client", "{ring}");
+}

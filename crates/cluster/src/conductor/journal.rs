@@ -132,8 +132,8 @@ impl Journal {
             return;
         }
         let is_running_out = lead.is_some_and(|lead| self.head.horizon <= tick.after(lead * 2 / 3));
-        let is_gathering = self.waiting.is_empty() || podium.now < self.gathers_until;
-        if is_gathering && (!is_running_out || self.head.pace.paused) {
+        let can_wait = self.waiting.is_empty() || podium.now < self.gathers_until;
+        if can_wait && (!is_running_out || self.head.pace.paused) {
             return;
         }
         if self.waiting.len() >= CROWD {
@@ -144,10 +144,9 @@ impl Journal {
         for submission in std::mem::take(&mut self.waiting) {
             match submission {
                 Submission::Command(command, from) => {
-                    let answer = command.answer(Outcome::Busy);
-                    let outcome = self.admit(command, tick, &mut append);
+                    let answer = self.admit(command, tick, &mut append);
                     marks.extend(self.marks.get(&answer.client).map(|mark| (answer.client, *mark)));
-                    append.answers.push((from, Answer { outcome, ..answer }));
+                    append.answers.push((from, answer));
                 }
                 Submission::Deed { petition, deed } => {
                     // A release has to run even if held mail has paused the world.
@@ -185,25 +184,21 @@ impl Journal {
         self.send(append, marks.into_values().collect(), epoch, podium);
     }
 
-    fn admit(&mut self, command: Command, tick: Tick, append: &mut Append) -> Outcome {
-        let Command { client, sequence, fingerprint, target, input } = command;
+    fn admit(&mut self, command: Command, tick: Tick, append: &mut Append) -> Answer {
+        let Command { client, sequence, fingerprint, .. } = command;
         let mark = self.marks.get(&client);
         match (mark, mark.map_or(0, |mark| mark.sequence)) {
-            _ if client == Command::REPEATABLE => {
-                append.add(tick, Deed::Input { target, input });
-                Outcome::Accepted(tick)
-            }
+            _ if client == Command::REPEATABLE => {}
             (Some(mark), last) if sequence == last && mark.fingerprint == fingerprint => {
-                Outcome::Accepted(mark.tick)
+                return command.answer(Outcome::Accepted(mark.tick));
             }
-            (Some(_), last) if sequence == last => Outcome::Conflict,
-            (_, last) if sequence != last + 1 => Outcome::OutOfSequence { last },
-            _ => {
-                self.marks.insert(client, Mark { client, sequence, tick, fingerprint });
-                append.add(tick, Deed::Input { target, input });
-                Outcome::Accepted(tick)
-            }
+            (Some(_), last) if sequence == last => return command.answer(Outcome::Conflict),
+            (_, last) if sequence != last + 1 => return command.answer(Outcome::OutOfSequence { last }),
+            _ => drop(self.marks.insert(client, Mark { client, sequence, tick, fingerprint })),
         }
+        let answer = command.answer(Outcome::Accepted(tick));
+        append.add(tick, Deed::Input { target: command.target, input: command.input });
+        answer
     }
 
     /// Journals an entry of the conductor's own, which settles the ticks before `until`.

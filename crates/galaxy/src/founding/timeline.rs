@@ -46,7 +46,7 @@ impl Founding<'_> {
                     self.galaxy.check_device_field(&key, Plan::parse_write(&key, text)?.0)?
                 }
                 Deed::Order(fleet, bidding) => self.check_bidding(&key, fleet, bidding)?,
-                Deed::Blockade(_) => continue,
+                Deed::Blockade => continue,
                 Deed::Outage(lasts) => {
                     // Nothing can be published sooner.
                     let from = at.max(Tick(self.genesis.tempo().mail_delay_ticks));

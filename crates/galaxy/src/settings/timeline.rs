@@ -80,7 +80,7 @@ pub struct Closure {
 pub(crate) enum Deed<'a> {
     Set(&'a str),
     Order(&'a Name, Bidding<'a>),
-    Blockade(&'a Closure),
+    Blockade,
     Outage(Seconds),
 }
 
@@ -115,7 +115,7 @@ impl Cue {
             ("reroute", self.reroute.as_ref().map(|it| Deed::Order(&it.fleet, Reroute(&it.to)))),
             ("top_up", self.top_up.as_ref().map(|it| Deed::Order(&it.fleet, TopUp(it.credits)))),
             ("choose", self.choose.as_ref().map(|it| Deed::Order(&it.fleet, Choose(&it.choice)))),
-            ("blockade", self.blockade.as_ref().map(Deed::Blockade)),
+            ("blockade", self.blockade.as_ref().map(|_| Deed::Blockade)),
             ("outage", self.outage.map(Deed::Outage)),
         ]
     }
@@ -139,7 +139,7 @@ impl Cue {
                 "remove it",
             ))
         };
-        let is_blockade = matches!(deed, Deed::Blockade(_));
+        let is_blockade = matches!(deed, Deed::Blockade);
         if self.every.is_some() && (is_blockade || matches!(deed, Deed::Outage(_))) {
             return misplaced("every");
         }

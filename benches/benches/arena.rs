@@ -1,0 +1,56 @@
+//! A thousand one-minute duels with their replays, and a prediction beside the fight that it stands for.
+
+use std::hint::black_box;
+use std::path::Path;
+use std::time::Instant;
+
+use orrery_benches::{load, median, orrery_json, orrery_or};
+use orrery_kernel::{Lockstep, Tick};
+use orrery_lab::matchup::combatants;
+
+/// Hulls that outlast the minute, so that no duel ends early.
+const DUELS: &str = "arena tournament --brains doctrine.v1,kiter.v1 --seeds 1..500 --for 1m --threads 2 \
+    --set catalog.hulls.dart.durability_hp=1e6 --set catalog.items.cockpit.durability_hp=1e6";
+
+fn seconds_of<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let (started, result) = (Instant::now(), work());
+    (started.elapsed().as_secs_f64(), result)
+}
+
+fn duels(folder: &Path) -> [f64; 3] {
+    let (playing, standings) = seconds_of(|| orrery_json(&format!("{DUELS} --out {}", folder.display())));
+    let (verifying, verified) = seconds_of(|| orrery_json(&format!("replay {}", folder.display())));
+    assert!(standings["failed"][0].is_null() && verified["replays"] == 1000 && verified["ticks"] == 1_800_000, "{verified}");
+    let files = orrery_lab::arena::find_records(folder, false).expect("they were verified");
+    [playing, verifying, files.iter().map(|it| it.metadata().expect("it is there").len() as f64).sum::<f64>() / 1e6]
+}
+
+/// The seconds that a fight takes to fly, and to predict.
+fn fight_and_prediction(name: &str) -> [f64; 2] {
+    let scenario = load(name, &[]);
+    let (galaxy, settings) = (&scenario.galaxy, scenario.galaxy.settings());
+    let mut stage = Lockstep::new(galaxy, scenario.start.clone(), 1);
+    let (mut flying, mut now) = (0.0, Tick(0));
+    while stage.summarise().census.factions.len() == 2 && settings.tempo().seconds(now) < settings.length.0 {
+        now = now.after(30);
+        flying += seconds_of(|| stage.run_until(now).expect("nothing panics")).0;
+    }
+    let predictor = settings.fights.predictor(&settings.catalog).expect("it is valid");
+    let line = |side| settings.battle.lines.get(side).unwrap_or(&settings.battle.designs);
+    let sides = [0, 1].map(|side| combatants(galaxy, line(side)));
+    let predict = || (0..100_000).for_each(|_| _ = black_box(predictor.predict(black_box([&sides[0], &sides[1]]))));
+    [flying, seconds_of(predict).0 / 1e5]
+}
+
+fn main() -> std::process::ExitCode {
+    orrery_or(|| {
+        let runs = [(); 3].map(|()| duels(tempfile::tempdir().expect("there is room").path()));
+        let [playing, verifying, megabytes] = [0, 1, 2].map(|it| median(runs.map(|run| run[it]).into()));
+        println!("1,000 duels of a minute: {playing:.1} s, {megabytes:.0} MB; verified in {verifying:.1} s");
+        for name in ["duel", "fleets"] {
+            let runs = [(); 5].map(|()| fight_and_prediction(name));
+            let [fight, prediction] = [0, 1].map(|it| median(runs.map(|run| run[it]).into()));
+            println!("{name}: flown in {:.1} ms, predicted in {:.0} ns, {:.0}x", fight * 1e3, prediction * 1e9, fight / prediction);
+        }
+    })
+}

@@ -1,0 +1,4 @@
+mod models;
+mod order;
+mod rig;
+mod state;

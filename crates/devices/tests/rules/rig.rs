@@ -1,0 +1,154 @@
+//! One network, in a station that has a hold and a store.
+
+use std::sync::Arc;
+
+use orrery_devices::{Cause, Device, DeviceModel, DeviceModels, Dormant, Network, Outside, Plan, Reading, Selector};
+use orrery_kernel::{Digest, codec};
+use orrery_model::{Flaw, Name};
+
+/// Says what it hears, and fails on request.
+pub struct Crier;
+
+impl DeviceModel for Crier {
+    const ID: &'static str = "test.crier";
+    const VERSION: u32 = 3;
+    const SELECTOR: Selector = Selector::Prefix("Crier");
+    const FIELDS: &'static [(&'static str, f64)] = &[("Say", 0.0), ("Loud", 0.0), ("Fail", 0.0)];
+    const COUNTERS: &'static [&'static str] = &["heard"];
+    const SLOTS: usize = 1;
+
+    fn on_write(device: &mut Device, field: &str, value: f64) -> Result<(), String> {
+        let heard = device.count("heard", 1)?;
+        device.emit(&format!("{field}={value}"));
+        match (field, value as u8) {
+            ("Fail", 1) => Err("it was asked to".into()),
+            ("Fail", 2) => panic!("it broke"),
+            ("Fail", 3) => device.set("Say", f64::NAN),
+            ("Say", 7) => device.schedule(2, 0, heard as u32),
+            _ => Ok(()),
+        }
+    }
+
+    fn on_tick_end(device: &mut Device) -> Result<(), String> {
+        device.pass(0, 0);
+        announce(device, "end")
+    }
+
+    fn on_scheduled(device: &mut Device, token: u32) -> Result<(), String> {
+        device.emit(&format!("token {token}"));
+        Ok(())
+    }
+
+    fn on_tick_start(device: &mut Device) -> Result<(), String> {
+        announce(device, "start")
+    }
+}
+
+fn announce(device: &mut Device, what: &str) -> Result<(), String> {
+    if device.get("Loud")? > 0.0 {
+        device.emit(what);
+    }
+    Ok(())
+}
+
+#[derive(Default, PartialEq, Debug)]
+pub struct Station {
+    pub docked: usize,
+    pub room: u64,
+    pub stock: u64,
+    pub signals: Vec<String>,
+}
+
+impl Outside for Station {
+    fn docked(&self) -> usize {
+        self.docked
+    }
+
+    fn stock(&mut self, _: &Name) -> u64 {
+        self.stock
+    }
+
+    fn take_stock(&mut self, _: &Name, units: u64) -> u64 {
+        let units = units.min(self.stock);
+        self.stock -= units;
+        units
+    }
+
+    fn add_stock(&mut self, _: &Name, units: u64) -> u64 {
+        self.stock += units;
+        units
+    }
+
+    fn load_hold(&mut self, _: &Name, units: u64) -> u64 {
+        let units = units.min(self.room);
+        self.room -= units;
+        units
+    }
+
+    fn emit(&mut self, by: &Name, signal: &Name) {
+        self.signals.push(format!("{by}:{signal}"));
+    }
+}
+
+pub fn compile(text: &str) -> Result<Plan, Flaw> {
+    let mut models = DeviceModels::default();
+    models.add::<Crier>().unwrap();
+    let entry = toml::from_str(&format!("system = 'Sol'\n{text}")).unwrap();
+    Plan::compile("net", &entry, &models, &["ore".into(), "ice".into()], 2)
+}
+
+pub struct Rig {
+    pub plan: Arc<Plan>,
+    pub network: Network,
+    pub station: Station,
+    pub tick: u64,
+}
+
+impl Rig {
+    pub fn new(text: &str) -> Rig {
+        let plan = Arc::new(compile(text).unwrap());
+        Rig { network: Network::new(plan.clone()), plan, station: Station::default(), tick: 0 }
+    }
+
+    pub fn write(&mut self, write: &str) -> &mut Rig {
+        let (path, value) = Plan::parse_write("", write).unwrap();
+        self.network.stimulate(self.plan.find_cell("", path).unwrap(), value, Cause::Timeline);
+        self
+    }
+
+    /// With these writes before the tick.
+    pub fn step(&mut self, writes: &[&str]) -> &mut Rig {
+        writes.iter().for_each(|it| _ = self.write(it));
+        self.network.run(self.tick, &mut self.station);
+        self.tick += 1;
+        self
+    }
+
+    /// The values at some paths, as one line.
+    pub fn read(&self, paths: &str) -> String {
+        let read = |path: &str| {
+            let (device, name) = path.split_once('.').unwrap();
+            match self.network.read(device).into_iter().find(|it| it.0 == name).unwrap().1 {
+                Reading::Number(number) => number.to_string(),
+                Reading::Good(good) => good.map_or("none".into(), Name::to_string),
+            }
+        };
+        Vec::from_iter(paths.split(' ').map(read)).join(" ")
+    }
+
+    pub fn signals(&mut self) -> String {
+        std::mem::take(&mut self.station.signals).join(" ")
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        codec::to_saved(&Dormant::new(self.network.clone()))
+    }
+
+    pub fn restore(&mut self, saved: &[u8]) -> &mut Rig {
+        let mut dormant: Dormant = codec::from_saved(saved).unwrap();
+        let asleep = Digest::of(&dormant);
+        self.network = dormant.wake(|| self.plan.clone()).clone();
+        assert_eq!(Digest::of(&dormant), asleep, "waking changes nothing");
+        self
+    }
+}
