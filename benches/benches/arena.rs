@@ -18,11 +18,21 @@ fn seconds_of<T>(work: impl FnOnce() -> T) -> (f64, T) {
 }
 
 fn duels(folder: &Path) -> [f64; 3] {
-    let (playing, standings) = seconds_of(|| orrery_json(&format!("{DUELS} --out {}", folder.display())));
+    let (playing, standings) =
+        seconds_of(|| orrery_json(&format!("{DUELS} --out {}", folder.display())));
     let (verifying, verified) = seconds_of(|| orrery_json(&format!("replay {}", folder.display())));
-    assert!(standings["failed"][0].is_null() && verified["replays"] == 1000 && verified["ticks"] == 1_800_000, "{verified}");
+    assert!(
+        standings["failed"][0].is_null()
+            && verified["replays"] == 1000
+            && verified["ticks"] == 1_800_000,
+        "{verified}"
+    );
     let files = orrery_lab::arena::find_records(folder, false).expect("they were verified");
-    [playing, verifying, files.iter().map(|it| it.metadata().expect("it is there").len() as f64).sum::<f64>() / 1e6]
+    [
+        playing,
+        verifying,
+        files.iter().map(|it| it.metadata().expect("it is there").len() as f64).sum::<f64>() / 1e6,
+    ]
 }
 
 /// The seconds that a fight takes to fly, and to predict.
@@ -31,26 +41,39 @@ fn fight_and_prediction(name: &str) -> [f64; 2] {
     let (galaxy, settings) = (&scenario.galaxy, scenario.galaxy.settings());
     let mut stage = Lockstep::new(galaxy, scenario.start.clone(), 1);
     let (mut flying, mut now) = (0.0, Tick(0));
-    while stage.summarise().census.factions.len() == 2 && settings.tempo().seconds(now) < settings.length.0 {
+    while stage.summarise().census.factions.len() == 2
+        && settings.tempo().seconds(now) < settings.length.0
+    {
         now = now.after(30);
         flying += seconds_of(|| stage.run_until(now).expect("nothing panics")).0;
     }
     let predictor = settings.fights.predictor(&settings.catalog).expect("it is valid");
     let line = |side| settings.battle.lines.get(side).unwrap_or(&settings.battle.designs);
     let sides = [0, 1].map(|side| combatants(galaxy, line(side)));
-    let predict = || (0..100_000).for_each(|_| _ = black_box(predictor.predict(black_box([&sides[0], &sides[1]]))));
+    let predict = || {
+        (0..100_000)
+            .for_each(|_| _ = black_box(predictor.predict(black_box([&sides[0], &sides[1]]))))
+    };
     [flying, seconds_of(predict).0 / 1e5]
 }
 
 fn main() -> std::process::ExitCode {
     orrery_or(|| {
         let runs = [(); 3].map(|()| duels(tempfile::tempdir().expect("there is room").path()));
-        let [playing, verifying, megabytes] = [0, 1, 2].map(|it| median(runs.map(|run| run[it]).into()));
-        println!("1,000 duels of a minute: {playing:.1} s, {megabytes:.0} MB; verified in {verifying:.1} s");
+        let [playing, verifying, megabytes] =
+            [0, 1, 2].map(|it| median(runs.map(|run| run[it]).into()));
+        println!(
+            "1,000 duels of a minute: {playing:.1} s, {megabytes:.0} MB; verified in {verifying:.1} s"
+        );
         for name in ["duel", "fleets"] {
             let runs = [(); 5].map(|()| fight_and_prediction(name));
             let [fight, prediction] = [0, 1].map(|it| median(runs.map(|run| run[it]).into()));
-            println!("{name}: flown in {:.1} ms, predicted in {:.0} ns, {:.0}x", fight * 1e3, prediction * 1e9, fight / prediction);
+            println!(
+                "{name}: flown in {:.1} ms, predicted in {:.0} ns, {:.0}x",
+                fight * 1e3,
+                prediction * 1e9,
+                fight / prediction
+            );
         }
     })
 }

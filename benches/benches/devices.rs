@@ -45,7 +45,11 @@ impl Outside for Store {
 /// driver empties the outlet, so that a stack makes three moves on every tick.
 fn world(active: usize, is_stocked: bool) -> Arc<Plan> {
     let (mut devices, mut drivers) = (String::new(), String::new());
-    let slots = if is_stocked { format!("{{ good = 'ore', units = 1, count = {TICKS} }}") } else { String::new() };
+    let slots = if is_stocked {
+        format!("{{ good = 'ore', units = 1, count = {TICKS} }}")
+    } else {
+        String::new()
+    };
     for n in 0..LINES {
         let prefix = if n < active { "Structure" } else { "Passive" };
         let _ = write!(
@@ -55,17 +59,29 @@ fn world(active: usize, is_stocked: bool) -> Arc<Plan> {
             {{ name = 'o{n}', prefab = '{prefix}ChuteOutlet' }},"
         );
         if n < active && is_stocked {
-            let _ = write!(drivers, "{{ name = 'd{n}', while = 'o{n}.slots > 0', do = [{{ move = 'o{n}', to = 'stock' }}] }},");
+            let _ = write!(
+                drivers,
+                "{{ name = 'd{n}', while = 'o{n}.slots > 0', do = [{{ move = 'o{n}', to = 'stock' }}] }},"
+            );
         }
     }
-    let entry = toml::from_str(&format!("system = 'Sol'\ndevices = [{devices}]\ndrivers = [{drivers}]"));
-    let plan = Plan::compile("", &entry.expect("it is TOML"), &DeviceModels::default(), &["ore".into()], 2);
+    let entry =
+        toml::from_str(&format!("system = 'Sol'\ndevices = [{devices}]\ndrivers = [{drivers}]"));
+    let plan = Plan::compile(
+        "",
+        &entry.expect("it is TOML"),
+        &DeviceModels::default(),
+        &["ore".into()],
+        2,
+    );
     Arc::new(plan.expect("it is valid"))
 }
 
 /// Nanoseconds for a tick, and the state's hash. Every tick is run, even where a zone would let it sleep.
 fn run(plan: &Arc<Plan>, (active, is_stocked): (usize, bool), is_traced: bool) -> (f64, Digest) {
-    let buttons = Vec::from_iter((0..active).map(|n| plan.find_cell("", &format!("m{n}.Activate")).expect("it is there")));
+    let buttons = Vec::from_iter(
+        (0..active).map(|n| plan.find_cell("", &format!("m{n}.Activate")).expect("it is there")),
+    );
     let (mut network, mut store) = (Network::new(plan.clone()), Store::default());
     if is_traced {
         network.trace();
@@ -79,7 +95,9 @@ fn run(plan: &Arc<Plan>, (active, is_stocked): (usize, bool), is_traced: bool) -
 
     let lines = active as u64;
     assert_eq!(store.0, if is_stocked { lines * (TICKS - 1) } else { 0 }, "items really move");
-    let pressed = |(name, it): &(String, Reading)| name == "counters.activations" && matches!(it, Reading::Number(100.0));
+    let pressed = |(name, it): &(String, Reading)| {
+        name == "counters.activations" && matches!(it, Reading::Number(100.0))
+    };
     assert!((0..active).all(|n| network.read(&format!("m{n}")).iter().any(pressed)));
     let entries = if is_stocked { lines * (6 * TICKS - 1) } else { lines * 3 * TICKS };
     assert_eq!(network.take_journal().count() as u64, if is_traced { entries } else { 0 });
@@ -99,7 +117,10 @@ fn main() {
         let plan = world(shape.0, shape.1);
         let runs = [false, true].map(|is_traced| [(); 3].map(|()| run(&plan, shape, is_traced)));
         let hash = runs[0][0].1;
-        assert!(runs.as_flattened().iter().all(|it| it.1 == hash), "{name}: the state hashes differ");
+        assert!(
+            runs.as_flattened().iter().all(|it| it.1 == hash),
+            "{name}: the state hashes differ"
+        );
         let [off, on] = runs.map(|three| median(three.map(|it| it.0).into()));
         println!("{name:30} {off:11.0} {on:12.0}   {hash}");
     }

@@ -56,12 +56,19 @@ pub fn orrery_json(arguments: &str) -> Value {
 /// A built-in scenario with some keys set, for running in this process.
 pub fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let defaults = ["defaults", "economy", "politics", "catalog", "matchup"].map(|it| format!("config/{it}.toml"));
+    let defaults = ["defaults", "economy", "politics", "catalog", "matchup"]
+        .map(|it| format!("config/{it}.toml"));
     let files = defaults.into_iter().chain([format!("scenarios/{name}.toml")]);
-    let layers = Vec::from_iter(files.map(|it| Source::read_scenario(&root.join(it)).expect("it is there")));
-    let set = |&(key, value): &(&str, &str)| Override { option: key.into(), key: key.into(), value: value.into() };
+    let layers =
+        Vec::from_iter(files.map(|it| Source::read_scenario(&root.join(it)).expect("it is there")));
+    let set = |&(key, value): &(&str, &str)| Override {
+        option: key.into(),
+        key: key.into(),
+        value: value.into(),
+    };
     let overrides = Vec::from_iter(settings.iter().map(set));
-    orrery_scenario::load(&layers, &root, None, &overrides, Default::default()).expect("it is valid")
+    orrery_scenario::load(&layers, &root, None, &overrides, Default::default())
+        .expect("it is valid")
 }
 
 /// SplitMix64: cheap, and the same for every contender.

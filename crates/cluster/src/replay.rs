@@ -48,6 +48,11 @@ impl<W: World> Replay<W> {
         }
     }
 
+    /// The tick of the next entry of the journal.
+    pub fn next_entry(&self) -> Tick {
+        self.journal.front().map_or(Tick::NEVER, |it| it.tick)
+    }
+
     pub fn worker(&mut self) -> &mut Worker<W, Plain<W>> {
         &mut self.worker
     }

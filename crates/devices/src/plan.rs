@@ -145,6 +145,16 @@ impl Plan {
         Some((&device.prefab, device.model.label(), connections.collect()))
     }
 
+    /// The signals that its drivers emit, each with its driver. `None` if a user's model may emit others.
+    pub fn signals(&self) -> Option<impl Iterator<Item = (&Name, &Name)>> {
+        let all = self.drivers.iter().flat_map(|driver| {
+            driver.steps.iter().filter_map(|it| {
+                if let Act::Emit(name) = &it.act { Some((&driver.name, name)) } else { None }
+            })
+        });
+        self.tick_starters.is_empty().then_some(all)
+    }
+
     /// The goods that its drivers take from the station's stock, or ask about.
     pub fn stocked_goods(&self) -> impl Iterator<Item = &Name> {
         self.drivers.iter().flat_map(Driver::stocked_goods).map(|it| &self.goods[it as usize])
@@ -179,6 +189,11 @@ impl Plan {
                 .clone()
                 .filter(|&it| !self.is_counter(it));
             let fix = Flaw::suggest(name, open.map(|it| &*self.cells[it as usize].name));
+            let fix = if name.starts_with("counters.") {
+                "counters are private: only a test can read them".into()
+            } else {
+                fix
+            };
             Flaw::new(key, format!("device `{device}` has no field `{name}`"), fix)
         })
     }

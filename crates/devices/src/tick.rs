@@ -102,6 +102,11 @@ impl Run<'_> {
                 driver.is_edge && std::mem::replace(&mut self.state.latches[place as usize], holds);
             if holds && !held {
                 self.fire(place)?;
+                // It may have cleared its own trigger, which can then come true again by the next tick.
+                if driver.is_edge {
+                    self.state.latches[place as usize] =
+                        driver.tests.iter().all(|test| self.holds(test));
+                }
             }
         }
         Ok(())
@@ -157,10 +162,11 @@ impl Run<'_> {
     fn runaway(&mut self, cell: u32, wave: usize) -> Fault {
         self.state.notices = Vec::new();
         let (plan, path) = (self.plan, self.plan.path_of_cell(cell));
-        let who = match plan.cells[cell as usize].drivers.first() {
-            Some(&driver) => format!("driver `{}`", plan.drivers[driver as usize].name),
-            None => plan.tell(Cause::Model(plan.hearers[cell as usize].device)),
-        };
+        let drivers = plan.cells[cell as usize].drivers.iter().map(|&it| Cause::Driver(it));
+        let hearers = plan.hearers[cell as usize];
+        let model = hearers.has_model.then_some(Cause::Model(hearers.device));
+        let who =
+            Vec::from_iter(drivers.chain(model).take(10).map(|it| plan.tell(it))).join(" or ");
         let limit = match wave > DEEPEST_CASCADE {
             true => format!("{DEEPEST_CASCADE} writes that answer each other"),
             false => format!("{MOST_PENDING} writes that are heard"),

@@ -17,6 +17,7 @@ pub struct Coordinator {
     /// What the scenario has set for later, last first.
     pub(crate) script: Vec<(Tick, Decree)>,
     /// Each with the side that has offered peace.
+    #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     wars: BTreeMap<[FactionId; 2], Option<FactionId>>,
     /// The zones whose new owner some may not know of, and until when.
     changing_hands: BTreeMap<ZoneId, Tick>,

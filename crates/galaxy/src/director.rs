@@ -18,8 +18,8 @@ pub struct Director {
     pub fleets: BTreeMap<Name, Troupe>,
     /// Each with its tick and its line in the timeline, last first.
     pub(crate) cues: Vec<(Tick, usize, Cue)>,
-    /// By their numbers, the fleet and the kind of each order that is under way.
-    orders: BTreeMap<u32, (Name, Name)>,
+    /// By their numbers, the fleet and the kind of each order that is under way, and any journey that it is for.
+    orders: BTreeMap<u32, (Name, Name, Option<Id>)>,
     given: u32,
 }
 
@@ -29,9 +29,26 @@ pub struct Troupe {
     pub ships: Vec<Id>,
     /// All that it has been on, the latest last.
     pub journeys: Vec<Id>,
-    pub(crate) faction: FactionId,
+    /// Those that it has not heard the end of.
+    under_way: Vec<Id>,
+    faction: FactionId,
     /// Where it was last sent, or heard from.
-    pub(crate) zone: ZoneId,
+    zone: ZoneId,
+    /// Where that was before its last reroute, which may find the journey over.
+    former_zone: ZoneId,
+}
+
+impl Troupe {
+    /// `zone` is where the journey leads, if there is one.
+    pub(crate) fn new(
+        ships: Vec<Id>,
+        faction: FactionId,
+        journey: Option<Id>,
+        zone: ZoneId,
+    ) -> Troupe {
+        let journeys = Vec::from_iter(journey);
+        Troupe { ships, under_way: journeys.clone(), journeys, faction, zone, former_zone: zone }
+    }
 }
 
 impl Director {
@@ -42,13 +59,16 @@ impl Director {
             Received::Returned { to, mail: Mail::Steer(steering) } => {
                 let (name, fleet) = self
                     .fleets
-                    .iter()
+                    .iter_mut()
                     .find(|it| it.1.journeys.contains(&to))
                     .expect("it was steered");
                 hand_in(steering.credits(), fleet.faction, turn);
                 let order = match *steering {
                     Steering::Cancel => "cancel",
-                    Steering::Reroute(_) => "reroute",
+                    Steering::Reroute(_) => {
+                        fleet.zone = fleet.former_zone;
+                        "reroute"
+                    }
                     Steering::TopUp(_) => "top_up",
                     Steering::Choose(_) => "choose",
                 };
@@ -111,6 +131,7 @@ impl Director {
             Bidding::Travel(trip) => {
                 let (to, journey, routing) = (find(&trip.to), turn.new_id(), Routing::default());
                 fleet.journeys.push(journey);
+                fleet.under_way.push(journey);
                 (
                     vec![Task::Voyage(Box::new(Voyage {
                         ships,
@@ -124,8 +145,9 @@ impl Director {
             }
             Bidding::Cancel => return steer((name, fleet), (kind, Steering::Cancel), turn),
             Bidding::Reroute(to) => {
-                fleet.zone = find(to);
-                return steer((name, fleet), (kind, Steering::Reroute(fleet.zone)), turn);
+                fleet.former_zone = fleet.zone;
+                fleet.zone = if fleet.under_way.is_empty() { fleet.zone } else { find(to) };
+                return steer((name, fleet), (kind, Steering::Reroute(find(to))), turn);
             }
             Bidding::TopUp(credits) => {
                 return steer((name, fleet), (kind, Steering::TopUp(credits)), turn);
@@ -136,7 +158,8 @@ impl Director {
         };
         for task in tasks {
             self.given = self.given.wrapping_add(1);
-            self.orders.insert(self.given, (name.clone(), kind.into()));
+            let journey = if let Task::Voyage(it) = &task { Some(it.journey) } else { None };
+            self.orders.insert(self.given, (name.clone(), kind.into(), journey));
             turn.totals().ledger.minted.grants += credits;
             Order {
                 ticket: Ticket { issuer: turn.id(), number: self.given },
@@ -150,9 +173,11 @@ impl Director {
     }
 
     fn hear(&mut self, reply: Reply, turn: &mut Turn) {
-        let (name, kind) = self.orders.remove(&reply.number).expect("each order is answered once");
+        let (name, kind, journey) =
+            self.orders.remove(&reply.number).expect("each order is answered once");
         let fleet = self.fleets.get_mut(&name).expect("it was ordered");
-        if &*kind == "travel" && reply.result != Err(Rejection::Moved) {
+        fleet.under_way.retain(|&it| Some(it) != journey);
+        if journey.is_some() && reply.result != Err(Rejection::Moved) {
             fleet.zone = reply.zone;
         }
         hand_in(reply.credits, fleet.faction, turn);
@@ -167,7 +192,7 @@ fn set_field(text: &str, galaxy: &Galaxy, turn: &mut Turn) {
 }
 
 fn steer((name, fleet): (&Name, &Troupe), (kind, steering): (&str, Steering), turn: &mut Turn) {
-    let Some(&journey) = fleet.journeys.last() else {
+    let Some(&journey) = fleet.under_way.last() else {
         return tell(name, kind, Some(Rejection::NoSuchJourney), turn);
     };
     turn.totals().ledger.minted.grants += steering.credits();

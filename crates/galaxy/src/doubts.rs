@@ -28,6 +28,12 @@ impl Galaxy {
             self.designs().get(it).rating.is_armed() && !model.knows(it, &settings.catalog)
         });
         let names = Vec::from_iter(designs.iter().map(|it| format!("`{it}`"))).join(", ");
+        if designs.is_empty() && has_economy && model.rules != crate::RULES {
+            let rules = model.rules;
+            return Some(format!(
+                "the matchup model is stale, being of rules version {rules}; it is used until `orrery arena fit` is run"
+            ));
+        }
         (!designs.is_empty()).then(|| {
             format!(
                 "the matchup model is stale for {names}, whose fights go by the strength ratio until `orrery arena fit` is run"

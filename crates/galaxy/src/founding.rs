@@ -32,7 +32,8 @@ struct Founding<'a> {
 
 impl Galaxy {
     /// Places the scenario's factions, fleets and battles in the atlas's core.
-    pub fn found(&self, atlas: Atlas) -> Result<Snapshot<Galaxy>, Flaw> {
+    pub fn found(&self, atlas: impl Into<Arc<Atlas>>) -> Result<Snapshot<Galaxy>, Flaw> {
+        let atlas = atlas.into();
         check_room(self.settings(), atlas.core().len())?;
         let mut founding = Founding::new(self, atlas);
         founding.schedule_wars()?;
@@ -65,14 +66,14 @@ fn check_room(settings: &Settings, core: usize) -> Result<(), Flaw> {
 }
 
 impl<'a> Founding<'a> {
-    fn new(galaxy: &'a Galaxy, atlas: Atlas) -> Self {
+    fn new(galaxy: &'a Galaxy, atlas: Arc<Atlas>) -> Self {
         let settings = galaxy.settings();
         let mut genesis = Genesis::new(settings.seed, settings.tempo());
         assert_eq!(genesis.reserve(), COORDINATOR);
         atlas.zones().for_each(|zone| assert_eq!(genesis.reserve(), zone.actor()));
         let names = Vec::from_iter(settings.factions.iter().map(|faction| faction.name.clone()));
         let (zones, mut chart) =
-            (atlas.zones().map(Zone::new).collect(), Chart::new(Arc::new(atlas), &names));
+            (atlas.zones().map(Zone::new).collect(), Chart::new(atlas, &names));
         for faction in chart.faction_ids() {
             assert_eq!(genesis.reserve(), chart.government(faction));
             chart.amend(Amendment::Toll { faction, credits: settings.toll_of(faction, false) });

@@ -23,6 +23,7 @@ pub struct Registrar {
     pub(crate) annotations: BTreeMap<Name, String>,
     pub(crate) receipts: Receipts<4096>,
     /// By client and sequence.
+    #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     pending: BTreeMap<(u64, u64), Pending>,
     keys: BTreeMap<Name, Use>,
     /// Oldest first, each with when it lapses.

@@ -47,6 +47,18 @@ pub fn from_saved<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
     rmp_serde::from_slice(bytes).map_err(|error| DecodeError(error.to_string()))
 }
 
+/// For a map whose keys JSON cannot have: there it is a list of pairs.
+pub fn pairs_in_json<K: Serialize, V: Serialize, S: serde::Serializer>(
+    map: &std::collections::BTreeMap<K, V>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    if serializer.is_human_readable() {
+        serializer.collect_seq(map)
+    } else {
+        map.serialize(serializer)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -17,6 +17,7 @@ use crate::probe::Probe;
 const LONGEST_GAP_S: f64 = 1.0;
 /// With nothing to watch, this bounds the events that are held at once.
 const SLICE_S: f64 = 600.0;
+const MOST_REFUSALS: usize = 5;
 
 /// One scenario on one seed.
 #[derive(Serialize)]
@@ -27,6 +28,8 @@ pub struct Exam {
     pub answers: Vec<Answer>,
     /// A panic, a halted network or a failed audit.
     pub trouble: Option<String>,
+    /// The first orders of the timeline that came to nothing, which often explain a failure.
+    pub refusals: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -67,7 +70,9 @@ impl Exam {
         let (mut stage, mut probe) =
             (Lockstep::new(galaxy, scenario.start.clone(), 1), Probe::new(galaxy));
         let mut questions = Question::pose_all(scenario, &mut probe, stage.sole_worker())?;
-        let mut trouble = run(scenario, &mut stage, &mut probe, &mut questions).err();
+        let mut refusals = Vec::new();
+        let mut trouble =
+            run(scenario, &mut stage, &mut probe, &mut questions, &mut refusals).err();
         let summary = trouble.is_none().then(|| stage.summarise());
         if let Some(fault) =
             summary.as_ref().and_then(|it| audit(&it.census, &it.totals.ledger).pop())
@@ -77,7 +82,7 @@ impl Exam {
         // What trouble cut short is neither passed nor failed.
         let answers = questions.into_iter().filter_map(Question::answer).collect();
         let digest = summary.map(|it| it.digest.to_string());
-        Ok(Exam { file: file.to_owned(), seed: settings.seed, digest, answers, trouble })
+        Ok(Exam { file: file.to_owned(), seed: settings.seed, digest, answers, trouble, refusals })
     }
 
     pub fn has_passed(&self) -> bool {
@@ -90,22 +95,32 @@ fn run(
     stage: &mut Lockstep<orrery_galaxy::Galaxy>,
     probe: &mut Probe,
     questions: &mut [Question],
+    refusals: &mut Vec<String>,
 ) -> Result<(), String> {
     let tempo = scenario.galaxy.settings().tempo();
     let (mut now, end) = (Tick(0), Tick(tempo.ticks(scenario.galaxy.settings().length.0)));
-    let expects_a_halt = questions.iter().any(|it| it.counts("DevicesHalted"));
     loop {
         let events = stage.run_until(now.after(1)).map_err(|case| case.to_string())?;
         let stage = stage.sole_worker();
         for logged in &events {
+            let is_expected =
+                questions.iter_mut().fold(false, |any, it| it.count(&logged.event, stage) | any);
             match &logged.event {
-                Event::DevicesHalted { network, why, .. } if !expects_a_halt => {
+                Event::DevicesHalted { network, why, .. } if !is_expected => {
                     return Err(format!(
                         "network `{network}` halted at tick {}: {why}",
                         logged.tick
                     ));
                 }
-                event => questions.iter_mut().for_each(|it| it.count(event, stage)),
+                Event::CueEnded { name, order, failure: Some(why) }
+                    if refusals.len() < MOST_REFUSALS =>
+                {
+                    refusals.push(format!(
+                        "`{order}` for `{name}` failed at tick {}: {why}",
+                        logged.tick
+                    ));
+                }
+                _ => {}
             }
         }
         questions.iter_mut().for_each(|it| it.ask(now, probe, stage));

@@ -122,9 +122,13 @@ impl<'a> Inspector<'a> {
                     let own =
                         Vec::from_iter(touches.iter().filter_map(|it| it.strip_prefix(&start)));
                     let entry = entry(now, what, Some(cause));
-                    self.changes.extend(
-                        own.iter().filter(|_| is_change).map(|&it| (it.to_owned(), entry.clone())),
-                    );
+                    for &part in own.iter().filter(|_| is_change) {
+                        let others = part
+                            .starts_with("slots.")
+                            .then(|| ["slots".into(), format!("{part}.good")]);
+                        let parts = others.into_iter().flatten().chain([part.to_owned()]);
+                        self.changes.extend(parts.map(|it| (it, entry.clone())));
+                    }
                     self.latest.extend((!own.is_empty()).then_some(entry));
                 }
                 Vec::new()
@@ -249,10 +253,7 @@ impl<'a> Inspector<'a> {
                     json!({"id": zone.actor(), "ships": ships, "fleets": Vec::from_iter(it.fleets())}),
                 )
             }
-            (None, Target::Id(id)) => (
-                "actor",
-                json!({"state": serde_json::to_value(stage.peek(*id)).unwrap_or_else(|it| json!(it.to_string()))}),
-            ),
+            (None, Target::Id(id)) => ("actor", json!({"state": stage.peek(*id)})),
             (None, _) => {
                 let plans = galaxy.rules().networks.plans.values();
                 let devices = plans.flat_map(|plan| {

@@ -102,6 +102,14 @@ impl<'a> Probe<'a> {
                     field,
                 )
             }
+            "docked" | "stock" => {
+                let fix = "write such as `fleet.NAME.state == docked` or `system.NAME.stock.GOOD`";
+                return Err(Flaw::new(
+                    "",
+                    format!("only a driver knows `{head}`, being in a station"),
+                    fix,
+                ));
+            }
             _ if self.galaxy.rules().networks.holding(head).is_some() => {
                 (Subject::Device(head.into()), rest)
             }

@@ -11,8 +11,9 @@ use orrery_scenario::{Override, Scenario, Source};
 fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let defaults = root.join("config").read_dir().unwrap().map(|it| it.unwrap().path());
-    let files =
-        defaults.filter(|it| it.extension().is_some_and(|it| it == "toml")).chain([root.join(format!("scenarios/{name}.toml"))]);
+    let files = defaults
+        .filter(|it| it.extension().is_some_and(|it| it == "toml"))
+        .chain([root.join(format!("scenarios/{name}.toml"))]);
     let layers = Vec::from_iter(files.map(|it| Source::read_scenario(&it).unwrap()));
     let set = |&(key, value): &(&str, &str)| Override {
         option: key.into(),

@@ -38,6 +38,11 @@ impl Flaw {
         }
     }
 
+    /// Whether two short names differ in no more than case and one letter.
+    pub fn is_slip_for(given: &str, known: &str) -> bool {
+        strsim::osa_distance(&given.to_lowercase(), &known.to_lowercase()) <= 1
+    }
+
     /// The one of `known` that `given` could be a slip for.
     pub fn nearest<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
         // Cut short, because the distance takes quadratic time.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use orrery_galaxy::Galaxy;
-use orrery_model::{Event, Flaw, Name, Rejection, Trade};
+use orrery_model::{Death, Event, Exposure, Flaw, Name, Rejection, Takeover, Trade};
 use serde::Deserialize;
 use toml::Value;
 
@@ -27,6 +27,10 @@ fn kind_of(variant: &str) -> String {
         kind.push(letter.to_ascii_lowercase());
     }
     kind
+}
+
+fn why_not<T: serde::de::DeserializeOwned>(value: &Value) -> Option<String> {
+    value.clone().try_into::<T>().err().map(|it| it.message().to_owned())
 }
 
 impl Measure {
@@ -96,11 +100,12 @@ impl Measure {
             "u16" | "u32" | "u64" => {
                 (!value.is_integer()).then(|| "give a whole number".to_owned())
             }
-            "Trade" => value.clone().try_into::<Trade>().err().map(|it| it.message().to_owned()),
+            "Death" => why_not::<Death>(value),
+            "Takeover" => why_not::<Takeover>(value),
+            "Exposure" => why_not::<Exposure>(value),
+            "Trade" => why_not::<Trade>(value),
             "Option<Rejection>" if value.as_str() == Some("none") => None,
-            "Rejection" | "Option<Rejection>" => {
-                value.clone().try_into::<Rejection>().err().map(|it| it.message().to_owned())
-            }
+            "Rejection" | "Option<Rejection>" => why_not::<Rejection>(value),
             _ => (!value.is_str()).then(|| "give text in quotes".to_owned()),
         };
         if let Some(fix) = misfit {

@@ -79,8 +79,7 @@ impl Matchup {
                     "fit the model again, with `orrery arena fit`",
                 ));
             }
-            let mut numbers =
-                rows.flatten().chain([&design.toughness, &design.certainty]);
+            let mut numbers = rows.flatten().chain([&design.toughness, &design.certainty]);
             numbers.try_for_each(|&it| within(&key, it, SANE))?;
         }
         Ok(())

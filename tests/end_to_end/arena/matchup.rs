@@ -42,6 +42,10 @@ fn the_model_that_ships_is_fresh_and_a_stale_one_is_named() {
             "{change}: {said}"
         );
     }
+    assert!(
+        warnings(&sandbox, "frontier --set fights.matchup.rules=1")
+            .contains("stale, being of rules version 1")
+    );
     sandbox
         .run("check duel --set fights.matchup.designs.1.against=[1]")
         .assert_failed(2, &["`gunship` lacks numbers"]);

@@ -118,6 +118,9 @@ fn a_replay_knows_its_scenario_by_place_and_content() {
         Sandbox::new(),
         std::fs::read_to_string(project_root().join("scenarios/duel.toml")).unwrap(),
     );
+    let own = "map.chains = [['Sol']]\nfactions = [{ name = 'A', brain = 'mine' }, { name = 'B' }]
+        fleets = [{ faction = 'A', ships = ['hauler'], from = 'Sol' }]";
+    let duel = format!("{own}\n{duel}");
     sandbox.write("my.toml", &duel);
     sandbox.json(&format!(
         "{MATCH} --scenario my.toml --for 20s --set battle.spacing_m=400 --out out"

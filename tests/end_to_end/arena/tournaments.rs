@@ -85,6 +85,19 @@ fn a_tournament_that_is_killed_or_split_comes_to_the_same() {
         .assert_failed(2, &["played here before", "another length"]);
     sandbox.json(&format!("{shorter} --out short"));
     sandbox.run("arena ratings whole short").assert_failed(2, &["cannot be rated with"]);
+    sandbox
+        .run(&format!("{} --out whole", shorter.replace("1..6", "7")))
+        .assert_failed(2, &["played here before"]);
+
+    sandbox.json("arena match --brains a=kiter.v1,b=brawler.v1 --for 50s --out apart");
+    assert_eq!(
+        [
+            sandbox.json("arena ratings apart")["unmirrored"].clone(),
+            sandbox.json("arena ratings part1")["unmirrored"].clone()
+        ],
+        [1, 0]
+    );
+    sandbox.run("arena ratings whole apart").assert_failed(2, &["have met none of the others"]);
 }
 
 #[test]
@@ -163,6 +176,7 @@ fn mistakes_are_named_before_anything_is_played() {
             format!("match {two} --set battle.lines=[['fighter'],['figter']]"),
             "did you mean `fighter`",
         ),
+        ("match --brains a=kiter.v1,a=brawler.v1".into(), "two brains are called `a`"),
         ("match --brains kiter.v1,nobody".into(), "unknown brain `nobody`"),
     ] {
         sandbox.run(&format!("arena {arguments} --out out")).assert_failed(2, &[phrase]);

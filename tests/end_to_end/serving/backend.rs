@@ -158,9 +158,19 @@ async fn a_backend_writes_a_devices_field_and_a_pilot_may_not() {
     let served = Served::start(&sandbox, "town.toml --retain 1h");
     let backend = served.backend().await;
     backend.enrol("ada", "Azure", ("hauler", "A")).await;
-    let (mut events, set) = (backend.watch(json!({"type": "events", "cursor": "0"})), |field| json!({"type": "set_field", "field": field, "value": 3}));
-    assert_eq!(served.connect(Role::Pilot, "ada").await.reason(set("bell.Ring")).await, "forbidden");
-    for (field, reason) in [("bel.Ring", json!("no_such_device")), ("bell", json!("no_such_device")), ("bell.Ring", json!(null))] {
+    let (mut events, set) = (
+        backend.watch(json!({"type": "events", "cursor": "0"})),
+        |field| json!({"type": "set_field", "field": field, "value": 3}),
+    );
+    assert_eq!(
+        served.connect(Role::Pilot, "ada").await.reason(set("bell.Ring")).await,
+        "forbidden"
+    );
+    for (field, reason) in [
+        ("bel.Ring", json!("no_such_device")),
+        ("bell", json!("no_such_device")),
+        ("bell.Ring", json!(null)),
+    ] {
         assert_eq!(backend.reason(set(field)).await, reason);
     }
     assert_eq!(events.event("signal").await["source"], "ringer");

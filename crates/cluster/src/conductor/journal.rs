@@ -193,7 +193,9 @@ impl Journal {
                 return command.answer(Outcome::Accepted(mark.tick));
             }
             (Some(_), last) if sequence == last => return command.answer(Outcome::Conflict),
-            (_, last) if sequence != last + 1 => return command.answer(Outcome::OutOfSequence { last }),
+            (_, last) if sequence != last + 1 => {
+                return command.answer(Outcome::OutOfSequence { last });
+            }
             _ => drop(self.marks.insert(client, Mark { client, sequence, tick, fingerprint })),
         }
         let answer = command.answer(Outcome::Accepted(tick));

@@ -103,11 +103,12 @@ impl Plan {
                 (format!("{key}.fields.{field}"), || model.fields.iter().map(|it| it.0));
             check_name(&key, field, &["counters", "memory", "slots"])?;
             within(&key, first, -1e15..=1e15)?;
-            match Flaw::nearest(field, known()) {
-                _ if known().any(|it| it == &**field) => {}
+            if !known().any(|it| it == &**field) {
                 // Or a slip would quietly add a field that does nothing.
-                Some(_) => return Err(Flaw::unknown(key, "field", field, known())),
-                None => add(field.clone(), first),
+                if known().any(|it| Flaw::is_slip_for(field, it)) {
+                    return Err(Flaw::unknown(key, "field", field, known()));
+                }
+                add(field.clone(), first);
             }
         }
         if matches!(model.logic, Logic::Vendor)
@@ -181,8 +182,11 @@ impl Plan {
             let device = &self.devices[index];
             let Some(&wanted) = device.model.listing.dependencies.first() else { continue };
             let mut others = device.connections.iter().map(|&it| &self.devices[it as usize]);
-            let is_fed = device.layout.role == Role::Valve
-                && others.clone().any(|it| it.layout.role == Role::Vendor);
+            let lists_only_feeders =
+                device.connections[..entry.connections.len()].iter().all(|&it| {
+                    device.layout.role == Role::Valve
+                        && self.devices[it as usize].layout.role == Role::Vendor
+                });
             let problem = format!(
                 "the chute from `{}` leads nowhere: it reaches no {}",
                 entry.name,
@@ -191,9 +195,7 @@ impl Plan {
             match others.find(|it| it.model.listing.kind == wanted) {
                 Some(next) => self.devices[index].layout.chute = next.layout.slots.start,
                 // One that is simply not connected yet is a state worth testing.
-                None if entry.connections.is_empty() || is_fed && entry.connections.len() == 1 => {
-                    self.doubts.push(problem)
-                }
+                None if lists_only_feeders => self.doubts.push(problem),
                 None => {
                     return Err(Flaw::new(
                         key_of(index),

@@ -10,7 +10,8 @@ const ICE: &str = "{ good = 'ice', units = 9 }";
 
 /// A vendor, a valve and an outlet, with these slots. `links` says whether each chute is there.
 fn line([vendor, valve, outlet]: [&str; 3], links: [bool; 2]) -> Rig {
-    let [to_valve, to_outlet] = [(links[0], "'valve'"), (links[1], "'outlet'")].map(|it| if it.0 { it.1 } else { "" });
+    let [to_valve, to_outlet] =
+        [(links[0], "'valve'"), (links[1], "'outlet'")].map(|it| if it.0 { it.1 } else { "" });
     let mut rig = Rig::new(&format!(
         "devices = [
             {{ name = 'vendor', prefab = 'StructureVendingMachine', slots = [{vendor}], connections = [{to_valve}] }},
@@ -25,7 +26,8 @@ fn line([vendor, valve, outlet]: [&str; 3], links: [bool; 2]) -> Rig {
 
 /// What became of the first move from a device.
 fn verdict(rig: &mut Rig, from: &str) -> String {
-    let mut moves = rig.network.take_journal().filter(|it| it.touches.len() == 2 && it.what.starts_with(from));
+    let mut moves =
+        rig.network.take_journal().filter(|it| it.touches.len() == 2 && it.what.starts_with(from));
     moves.next().map_or("no attempt".into(), |it| it.what.rsplit(": ").next().unwrap().into())
 }
 
@@ -33,19 +35,37 @@ fn verdict(rig: &mut Rig, from: &str) -> String {
 fn a_vending_machine_moves_one_stack_and_always_resets() {
     let check = |slots, linked, expected: &str, why: &str| {
         let mut rig = line(slots, [linked, true]);
-        let state = rig.step(&["vendor.Activate = 2"]).read("vendor.Activate vendor.ExportCount vendor.slots valve.slots");
+        let state = rig
+            .step(&["vendor.Activate = 2"])
+            .read("vendor.Activate vendor.ExportCount vendor.slots valve.slots");
         assert_eq!((&*state, &*verdict(&mut rig, "vendor")), (expected, why));
     };
-    check([&format!("{ORE}, {ICE}"), "", ""], true, "0 1 9 5", "5 ore");
+    check(
+        ["{ good = 'ore', units = 5 }, { good = 'ice', units = 9 }", "", ""],
+        true,
+        "0 1 9 5",
+        "5 ore",
+    );
     check(["", "", ""], true, "0 0 0 0", "empty");
     check([ORE, ICE, ""], true, "0 0 5 9", "blocked");
     check([ORE, "", ""], false, "0 0 5 0", "unconnected");
-    assert_eq!(line([ORE, "", ""], [true; 2]).step(&["vendor.Activate = 0"]).read("vendor.slots"), "5");
+    assert_eq!(
+        line([ORE, "", ""], [true; 2]).step(&["vendor.Activate = 0"]).read("vendor.slots"),
+        "5"
+    );
 }
 
 #[test]
 fn it_takes_the_chosen_slot_if_that_is_occupied_and_else_the_first() {
-    for (slot, good) in [("2", "ice"), ("1", "ore"), ("0", "ore"), ("3", "ore"), ("-1", "ore"), ("2.5", "ore"), ("1e12", "ore")] {
+    for (slot, good) in [
+        ("2", "ice"),
+        ("1", "ore"),
+        ("0", "ore"),
+        ("3", "ore"),
+        ("-1", "ore"),
+        ("2.5", "ore"),
+        ("1e12", "ore"),
+    ] {
         let mut rig = line([&format!("{{}}, {ORE}, {ICE}"), "", ""], [true; 2]);
         rig.step(&[&format!("vendor.DispenseSlot = {slot}"), "vendor.Activate = 1"]);
         assert_eq!(rig.read("valve.slots.0.good"), good, "{slot}");
@@ -62,14 +82,20 @@ fn it_feeds_the_first_connected_valve_whichever_end_lists_the_chute() {
             {{ name = 'vendor', prefab = 'StructureVendingMachine', slots = [{ORE}, {ORE}] }},
         ]"
     ));
-    assert_eq!(rig.step(&["vendor.Activate = 1"; 2]).read("first.slots second.slots vendor.counters.activations"), "5 0 2");
+    assert_eq!(
+        rig.step(&["vendor.Activate = 1"; 2])
+            .read("first.slots second.slots vendor.counters.activations"),
+        "5 0 2"
+    );
 }
 
 #[test]
 fn a_valve_passes_its_item_only_while_open_and_clear() {
     let check = |slots, linked, open: u8, expected: &str, why: &str| {
         let mut rig = line(slots, [true, linked]);
-        let state = rig.step(&[&format!("valve.Open = {open}")]).read("valve.slots outlet.slots valve.counters.passed");
+        let state = rig
+            .step(&[&format!("valve.Open = {open}")])
+            .read("valve.slots outlet.slots valve.counters.passed");
         assert_eq!((&*state, &*verdict(&mut rig, "valve")), (expected, why));
     };
     check(["", ORE, ""], true, 1, "0 5 1", "5 ore");
@@ -82,7 +108,9 @@ fn a_valve_passes_its_item_only_while_open_and_clear() {
 #[test]
 fn an_outlet_holds_its_item_and_blocks_the_chute_until_it_is_taken() {
     let mut rig = line([&format!("{ORE}, {ICE}"), "", ""], [true; 2]);
-    let send = |rig: &mut Rig| rig.step(&["valve.Open = 1", "vendor.Activate = 1"]).read("valve.slots outlet.slots");
+    let send = |rig: &mut Rig| {
+        rig.step(&["valve.Open = 1", "vendor.Activate = 1"]).read("valve.slots outlet.slots")
+    };
     assert_eq!([send(&mut rig), send(&mut rig), send(&mut rig)], ["0 5", "9 5", "9 5"]);
     (rig.station.docked, rig.station.room) = (1, 3);
     assert_eq!([send(&mut rig), send(&mut rig)], ["9 2", "9 2"], "the hold takes what fits");
@@ -106,24 +134,33 @@ fn a_passive_device_keeps_what_it_is_given_and_does_nothing() {
         ]"
     ));
     rig.step(&["box.Activate = 1", "box.memory.1 = 7"]).step(&[]);
-    assert_eq!(rig.read("box.Activate box.memory.0 box.memory.1 box.slots valve.slots"), "1 1 7 5 0");
+    assert_eq!(
+        rig.read("box.Activate box.memory.0 box.memory.1 box.slots valve.slots"),
+        "1 1 7 5 0"
+    );
     assert_eq!(rig.plan.describe("box").unwrap().1, "passive");
     assert_eq!(rig.network.next_tick(0, || true), None);
 }
 
 #[test]
 fn a_failure_names_the_device_the_model_and_its_version() {
-    for (how, why) in [(1, "it was asked to"), (2, "a panic: it broke"), (3, "`Say` cannot be set to NaN")] {
+    for (how, why) in
+        [(1, "it was asked to"), (2, "a panic: it broke"), (3, "`Say` cannot be set to NaN")]
+    {
         let mut rig = Rig::new("devices = [{ name = 'herald', prefab = 'CrierLarge' }]");
         rig.step(&[&format!("herald.Fail = {how}")]);
-        assert_eq!(rig.network.fault().unwrap(), format!("device `herald` (test.crier@3) failed: {why}"));
+        assert_eq!(
+            rig.network.fault().unwrap(),
+            format!("device `herald` (test.crier@3) failed: {why}")
+        );
         assert_eq!(rig.step(&["herald.Say = 1"]).read("herald.Say"), "0", "it has halted");
     }
 }
 
 #[test]
 fn the_catalog_file_is_the_runtimes_list_and_each_selector_finds_its_model() {
-    let file: Value = serde_json::from_str(include_str!("../../../../config/behaviour-catalog.json")).unwrap();
+    let file: Value =
+        serde_json::from_str(include_str!("../../../../config/behaviour-catalog.json")).unwrap();
     assert_eq!(file, json!(Vec::from_iter(DeviceModels::default().listings())));
     for entry in file.as_array().unwrap() {
         let [exact, prefix] = ["exact", "prefix"].map(|it| entry["selector"][it].as_str());
@@ -134,5 +171,8 @@ fn the_catalog_file_is_the_runtimes_list_and_each_selector_finds_its_model() {
     }
     let mut models = DeviceModels::default();
     models.add::<crate::rig::Crier>().unwrap();
-    assert!(models.add::<crate::rig::Crier>().is_err() && json!(Vec::from_iter(models.listings())) != file);
+    assert!(
+        models.add::<crate::rig::Crier>().is_err()
+            && json!(Vec::from_iter(models.listings())) != file
+    );
 }

@@ -2,7 +2,8 @@
 
 use crate::rig::Rig;
 
-const CRIERS: &str = "devices = [{ name = 'a', prefab = 'Crier' }, { name = 'b', prefab = 'Crier' }]";
+const CRIERS: &str =
+    "devices = [{ name = 'a', prefab = 'Crier' }, { name = 'b', prefab = 'Crier' }]";
 
 #[test]
 fn a_tick_has_its_seven_steps_in_order() {
@@ -13,8 +14,14 @@ fn a_tick_has_its_seven_steps_in_order() {
         ]"
     ));
     rig.step(&["b.Say = 1", "b.Loud = 1", "a.Loud = 1"]);
-    assert_eq!(rig.signals(), "second:fired first:fired b:Say=1 b:Loud=1 a:Loud=1 a:Say=2 a:end b:end");
-    assert_eq!(rig.step(&["a.Say = 3"]).signals(), "second:late a:start b:start a:Say=3 a:end b:end");
+    assert_eq!(
+        rig.signals(),
+        "second:fired first:fired b:Say=1 b:Loud=1 a:Loud=1 a:Say=2 a:end b:end"
+    );
+    assert_eq!(
+        rig.step(&["a.Say = 3"]).signals(),
+        "second:late a:start b:start a:Say=3 a:end b:end"
+    );
 }
 
 #[test]
@@ -35,10 +42,16 @@ fn scheduled_actions_go_by_tick_phase_device_and_insertion() {
 
 #[test]
 fn a_write_of_an_unchanged_value_is_heard_and_traced() {
-    let mut rig = Rig::new(&format!("{CRIERS}\ndrivers = [{{ name = 'echo', on_write = 'a.Say', while = 'b.Say == 0', do = [{{ emit = 'heard' }}] }}]"));
+    let mut rig = Rig::new(&format!(
+        "{CRIERS}\ndrivers = [{{ name = 'echo', on_write = 'a.Say', while = 'b.Say == 0', do = [{{ emit = 'heard' }}] }}]"
+    ));
     rig.network.trace();
-    assert_eq!(rig.step(&["a.Say = 0", "a.Say = 0"]).signals(), "a:Say=0 echo:heard a:Say=0 echo:heard");
-    let told = Vec::from_iter(rig.network.take_journal().map(|it| (it.what, it.cause, it.is_change)));
+    assert_eq!(
+        rig.step(&["a.Say = 0", "a.Say = 0"]).signals(),
+        "a:Say=0 echo:heard a:Say=0 echo:heard"
+    );
+    let told =
+        Vec::from_iter(rig.network.take_journal().map(|it| (it.what, it.cause, it.is_change)));
     assert_eq!(told, vec![("a.Say: 0 -> 0".into(), "the timeline".into(), false); 2]);
     assert_eq!(rig.step(&["b.Say = 1", "a.Say = 0"]).signals(), "b:Say=1 a:Say=0");
 }
@@ -51,24 +64,38 @@ fn when_fires_as_it_comes_true_and_while_on_every_tick() {
     );
     let heard = [1, 2, 0, 1].map(|it| rig.step(&[&format!("x.On = {it}")]).signals());
     assert_eq!(heard, ["w:once w2:each", "w2:each", "", "w:once w2:each"]);
+
+    let mut button = Rig::new(
+        "devices = [{ name = 'x', prefab = 'StructureVendingMachine', fields = { ImportCount = 0 } }]
+        drivers = [{ name = 'w', when = 'x.ImportCount > 0', do = [{ set = 'x.ImportCount = 0' }, { emit = 'press' }] }]",
+    );
+    assert_eq!([(); 3].map(|()| button.step(&["x.ImportCount = 1"]).signals()), ["w:press"; 3]);
 }
 
 #[test]
 fn drivers_that_trigger_each_other_for_ever_hit_a_limit() {
     let fault = |drivers: &str| {
-        let mut rig = Rig::new(&format!("devices = [{{ name = 'x', prefab = 'Lamp', fields = {{ A = 0, B = 0 }} }}]\ndrivers = [{drivers}]"));
+        let mut rig = Rig::new(&format!(
+            "devices = [{{ name = 'x', prefab = 'Lamp', fields = {{ A = 0, B = 0 }} }}]\ndrivers = [{drivers}]"
+        ));
         rig.step(&["x.A = 1"]);
         (0..30).for_each(|_| _ = rig.step(&[]));
         rig.network.fault().map(String::from)
     };
     let ping = "{ name = 'ping', on_write = 'x.A', do = [{ set = 'x.B = 1' }] }";
-    let pong = |steps: &str| fault(&format!("{ping}, {{ name = 'pong', on_write = 'x.B', do = [{steps}] }}"));
+    let pong = |steps: &str| {
+        fault(&format!("{ping}, {{ name = 'pong', on_write = 'x.B', do = [{steps}] }}"))
+    };
     assert_eq!(pong("{ set = 'x.A = 1', after = '1s' }"), None);
     assert_eq!(
         pong("{ set = 'x.A = 1' }").unwrap(),
         "driver `ping`, on a write to `x.A`, passed the limit of 100 writes that answer each other in one tick"
     );
-    assert!(pong(&["{ set = 'x.A = 1' }"; 3].join(",")).unwrap().contains("limit of 100000 writes that are heard"));
+    assert!(
+        pong(&["{ set = 'x.A = 1' }"; 3].join(","))
+            .unwrap()
+            .contains("limit of 100000 writes that are heard")
+    );
     let breeding = pong(&["{ set = 'x.A = 1', after = '1s' }"; 11].join(",")).unwrap();
     assert_eq!(breeding, "driver `pong` passed the limit of 100000 scheduled actions");
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use orrery_devices::{Cause, Device, DeviceModel, DeviceModels, Dormant, Network, Outside, Plan, Reading, Selector};
+use orrery_devices::{
+    Cause, Device, DeviceModel, DeviceModels, Dormant, Network, Outside, Plan, Reading, Selector,
+};
 use orrery_kernel::{Digest, codec};
 use orrery_model::{Flaw, Name};
 

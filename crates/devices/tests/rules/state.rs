@@ -61,13 +61,19 @@ fn a_network_that_sleeps_and_is_saved_goes_as_one_that_never_does() {
             stowed += if (7..=8).contains(&roll) { 4 } else { 0 };
             wakeful.step(&[]);
             let saved = sleepy.save();
-            if sleepy.restore(&saved).network.next_tick(tick, || (5..=8).contains(&roll)) == Some(tick) {
+            if sleepy.restore(&saved).network.next_tick(tick, || (5..=8).contains(&roll))
+                == Some(tick)
+            {
                 sleepy.tick = tick;
                 sleepy.step(&[]);
             } else {
                 slept += 1;
             }
-            assert_eq!((wakeful.read(ALL), &wakeful.station), (sleepy.read(ALL), &sleepy.station), "seed {seed}, tick {tick}");
+            assert_eq!(
+                (wakeful.read(ALL), &wakeful.station),
+                (sleepy.read(ALL), &sleepy.station),
+                "seed {seed}, tick {tick}"
+            );
         }
         let (mut goods, station) = (Goods::default(), &sleepy.station);
         sleepy.network.count_goods(&mut goods);

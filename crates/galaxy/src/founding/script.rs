@@ -135,16 +135,13 @@ impl Founding<'_> {
             let ships =
                 Vec::from_iter(fleet.ships.iter().map(|design| self.build(id, design, faction)));
             if let Some(name) = &fleet.name {
-                let (zone, journeys) = match &fleet.to {
-                    Some(to) => (find("to", to)?, vec![id]),
-                    None => (from, Vec::new()),
-                };
-                let troupe = Troupe {
-                    ships: ships.iter().map(|it| it.id).collect(),
-                    journeys,
+                let to = fleet.to.as_ref().map(|to| find("to", to)).transpose()?;
+                let troupe = Troupe::new(
+                    ships.iter().map(|it| it.id).collect(),
                     faction,
-                    zone,
-                };
+                    to.map(|_| id),
+                    to.unwrap_or(from),
+                );
                 if self.director.fleets.insert(name.clone(), troupe).is_some() {
                     let problem = format!("two fleets are called `{name}`");
                     return Err(Flaw::new(format!("fleets.{index}.name"), problem, "rename one"));

@@ -125,6 +125,11 @@ impl Cue {
         self.deeds().into_iter().find_map(|(key, deed)| Some((key, deed?))).expect("it was checked")
     }
 
+    /// Such as `dock`.
+    pub fn kind(&self) -> &'static str {
+        self.deed().0
+    }
+
     /// All but its names.
     pub(crate) fn check(&self, key: &str) -> Result<(), Flaw> {
         if self.deeds().iter().filter(|it| it.1.is_some()).count() != 1 {

@@ -58,7 +58,10 @@ impl Bout {
     pub fn new(venue: &Venue, seed: u64, lines: Option<&[Vec<Name>; 2]>) -> Result<Bout, String> {
         let galaxy = venue.galaxy.restaged(seed, lines);
         let settings = galaxy.settings();
-        let atlas = generate(seed, 1, settings.galaxy.gates_per_zone);
+        let atlas = venue
+            .map
+            .clone()
+            .unwrap_or_else(|| generate(seed, 1, settings.galaxy.gates_per_zone).into());
         let stage = Lockstep::new(&galaxy, galaxy.found(atlas).map_err(|it| it.problem)?, 1);
         let end = Tick(settings.tempo().ticks(settings.length.0));
         Ok(Bout { galaxy, stage, at_time: venue.at_time, now: Tick(0), end, worth: [0.0; 2] })

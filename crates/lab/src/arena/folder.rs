@@ -27,18 +27,18 @@ impl Folder {
     }
 
     /// The match's result, if it has been played here. A truncated replay is as good as none.
-    pub(super) fn recall(&self, header: &Header) -> Result<Option<Record>, BadInput> {
-        let Ok(Replay { record, .. }) = Replay::open(&self.path_of(header, PLAYED)) else {
-            return Ok(None);
-        };
-        match header.clash_with(&record.header) {
-            None => Ok(Some(record)),
-            Some(clash) => Err(BadInput::new(
-                record.path.display(),
-                format!("this match was played here before, with {clash}"),
-                "name another folder with --out",
-            )),
-        }
+    fn recall(&self, header: &Header) -> Result<Option<Record>, BadInput> {
+        let path = self.path_of(header, PLAYED);
+        Replay::has_an_end(&path).then(|| read_alike(&path, header)).transpose()
+    }
+
+    /// Refuses a match that could not be rated with its scenario's others here. One stands for them all.
+    pub fn check_fits(&self, header: &Header) -> Result<(), BadInput> {
+        let others = self.path_of(header, PLAYED).parent().and_then(|it| it.read_dir().ok());
+        let mut paths = others.into_iter().flatten().flatten().map(|it| it.path());
+        let other = paths
+            .find(|it| it.extension().is_some_and(|it| it == PLAYED) && Replay::has_an_end(it));
+        other.map_or(Ok(()), |path| read_alike(&path, header).map(drop))
     }
 
     /// Plays the match, unless it has been played here. `venue` has the header's brains.
@@ -72,6 +72,13 @@ impl Folder {
         let file = format!("{}+{first}+{second}.{extension}", header.seed);
         self.0.join(safe(header.scenario.name.trim_start_matches('.'))).join(file)
     }
+}
+
+fn read_alike(path: &Path, header: &Header) -> Result<Record, BadInput> {
+    let record = Replay::open(path)?.record;
+    let Some(clash) = header.clash_with(&record.header) else { return Ok(record) };
+    let problem = format!("this scenario was played here before, with {clash}");
+    Err(BadInput::new(path.display(), problem, "name another folder with --out"))
 }
 
 /// The replays in a folder and those under it, sorted, and with `has_failures` the failed matches too.

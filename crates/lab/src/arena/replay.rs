@@ -261,6 +261,11 @@ impl Replay {
         }
     }
 
+    /// Whether the file is there, and is not truncated.
+    pub(super) fn has_an_end(path: &Path) -> bool {
+        File::open(path).and_then(|mut it| last_line(&mut it)).is_ok_and(|it| it.is_some())
+    }
+
     pub(super) fn next_tick(&mut self, tick: u64) -> Result<TickLine, BadInput> {
         let line: TickLine = self.lines.next()?;
         if line.tick != tick {
@@ -289,7 +294,11 @@ impl Lines {
 
     fn damaged(&self, why: impl std::fmt::Display) -> BadInput {
         let place = format!("{}:{}", self.path.display(), self.number);
-        BadInput::new(place, format!("the replay is damaged: {why}"), "play the match again")
+        BadInput::new(
+            place,
+            format!("the replay is damaged: {why}"),
+            "delete it, and play the match again",
+        )
     }
 }
 

@@ -12,8 +12,9 @@ pub struct Standings {
     pub scenarios: Vec<String>,
     /// The best first.
     pub ratings: Vec<Standing>,
-    pub dispersion: f64,
     pub is_padded: bool,
+    /// Results whose mirror, with the sides changed, is missing.
+    pub unmirrored: usize,
     pub sprt: Option<Verdict>,
     /// By scenario, seed and sides.
     pub results: Vec<Listed<Outcome>>,
@@ -70,7 +71,18 @@ impl Standings {
             // A brain's match against itself says nothing of its strength.
             games.extend(matches.iter().map(game).filter(|it| it.players[0] != it.players[1]));
         }
-        let Ratings { all, dispersion, is_padded } = Ratings::of(names.len(), &games);
+        let Ratings { all, is_padded, is_linked } = Ratings::of(names.len(), &games);
+        if !is_linked {
+            let problem = "some brains have met none of the others, even by way of a third";
+            return Err(BadInput::new(
+                "the results",
+                problem,
+                "rate each group alone, or play them against each other",
+            ));
+        }
+        let played = BTreeSet::from_iter(games.iter().map(|it| (it.round, it.players)));
+        let unmirrored =
+            played.iter().filter(|&&(round, [a, b])| !played.contains(&(round, [b, a]))).count();
 
         let mut ratings =
             Vec::from_iter(entrants.iter().zip(all).enumerate().map(|(player, (it, rating))| {
@@ -98,7 +110,7 @@ impl Standings {
         let scenarios =
             results.iter().map(|it| &it.scenario).chain(failed.iter().map(|it| &it.scenario));
         let scenarios = Vec::from_iter(BTreeSet::from_iter(scenarios.cloned()));
-        Ok(Standings { scenarios, ratings, dispersion, is_padded, sprt, results, failed })
+        Ok(Standings { scenarios, ratings, is_padded, unmirrored, sprt, results, failed })
     }
 
     /// One self-contained HTML file.

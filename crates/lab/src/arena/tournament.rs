@@ -34,9 +34,10 @@ struct Fixture {
 impl Tournament {
     /// In this share, if it is not stopped early.
     pub fn matches(&self) -> usize {
-        let all =
-            self.seeds.len() * self.venues.len() * self.entrants.len() * (self.entrants.len() - 1);
-        (all + self.share.of - 1 - self.share.index) / self.share.of
+        let pairs =
+            self.seeds.len() * self.venues.len() * self.entrants.len() * (self.entrants.len() - 1)
+                / 2;
+        2 * ((pairs + self.share.of - 1 - self.share.index) / self.share.of)
     }
 
     /// Plays the matches that the folder lacks. The result does not depend on `threads`.
@@ -47,10 +48,15 @@ impl Tournament {
         progress: &(dyn Fn() + Sync),
     ) -> Result<Standings, Error> {
         let (fixtures, mut records, mut verdict) = (self.fixtures()?, Vec::<Record>::new(), None);
+        for Fixture { venue, sides } in &fixtures {
+            folder.check_fits(&Header::new(&venue.origin, 0, sides.clone(), &self.host))?;
+        }
         let batch = if self.sprt.is_some() { SEEDS_PER_LOOK } else { self.seeds.len() };
         for seeds in self.seeds.chunks(batch) {
-            let all = seeds.iter().flat_map(|&seed| fixtures.iter().map(move |it| (seed, it)));
-            let due = Vec::from_iter(all.skip(self.share.index).step_by(self.share.of));
+            let pairs = seeds.iter().flat_map(|&seed| fixtures.chunks(2).map(move |it| (seed, it)));
+            let own = pairs.skip(self.share.index).step_by(self.share.of);
+            let due =
+                Vec::from_iter(own.flat_map(|(seed, pair)| pair.iter().map(move |it| (seed, it))));
             records.extend(in_parallel(due.len(), threads, |job| {
                 let (seed, Fixture { venue, sides }) = due[job];
                 let header = Header::new(&venue.origin, seed, sides.clone(), &self.host);
@@ -64,11 +70,14 @@ impl Tournament {
         Ok(Standings::of(records, verdict)?)
     }
 
+    /// Each is followed by its mirror, so that a share is fair by itself.
     fn fixtures(&self) -> Result<Vec<Fixture>, BadInput> {
         let mut fixtures = Vec::new();
         for venue in &self.venues {
-            for first in &self.entrants {
-                for second in self.entrants.iter().filter(|&it| it != first) {
+            for (index, one) in self.entrants.iter().enumerate() {
+                for [first, second] in
+                    self.entrants[..index].iter().flat_map(|it| [[it, one], [one, it]])
+                {
                     let venue = venue.with_brains([&first.brain, &second.brain])?;
                     fixtures.push(Fixture { venue, sides: [first.clone(), second.clone()] });
                 }

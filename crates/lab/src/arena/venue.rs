@@ -1,6 +1,9 @@
 //! A scenario that matches can be played in.
 
-use orrery_galaxy::{Galaxy, Settings};
+use std::sync::Arc;
+
+use orrery_galaxy::{Galaxy, Settings, generate};
+use orrery_model::Atlas;
 use orrery_scenario::{ArenaSettings, AtTime, BadInput, Scenario};
 use orrery_ships::fingerprint;
 use serde::{Deserialize, Serialize};
@@ -9,6 +12,8 @@ use serde::{Deserialize, Serialize};
 pub struct Venue {
     pub origin: Origin,
     pub(crate) galaxy: Galaxy,
+    /// `None` if it is generated from each seed.
+    pub(crate) map: Option<Arc<Atlas>>,
     pub(crate) at_time: AtTime,
 }
 
@@ -41,19 +46,17 @@ impl Venue {
         if settings.tempo().ticks(settings.length.0) == 0 {
             return Err(BadInput::new(id, "the match would have no ticks", "make it longer"));
         }
-        Ok(Venue::in_galaxy(galaxy, arena, (name, id), set))
+        let generated = generate(settings.seed, 1, settings.galaxy.gates_per_zone).fingerprint();
+        let map = Some(start.common.chart.atlas).filter(|it| it.fingerprint() != generated);
+        Ok(Venue { map, ..Venue::in_galaxy(galaxy, arena, (name, id), set) })
     }
 
-    /// The catalog, tick rate and longest fight of `rules`, on the bare field of `duel`.
-    pub fn for_fitting(rules: &Galaxy, duel: Galaxy) -> Result<Venue, BadInput> {
-        let (mut settings, field) = (rules.settings().clone(), duel.settings().clone());
-        (settings.galaxy, settings.length) = (field.galaxy, settings.fights.longest);
-        settings.battle.zones = 1;
-        (settings.economy.ships, settings.traffic.fleets) = (0, 0);
-        (settings.factions, settings.wars, settings.claims) =
-            (field.factions, field.wars, field.claims);
-        (settings.sites, settings.blockades, settings.fleets) =
-            (field.sites, field.blockades, field.fleets);
+    /// The catalog, tick rate and longest fight of `rules`, and all else of `field`, so that
+    /// one catalog always gives one model.
+    pub fn for_fitting(rules: &Galaxy, field: &Galaxy) -> Result<Venue, BadInput> {
+        let (own, mut settings) = (rules.settings(), field.settings().clone());
+        (settings.catalog, settings.tick_rate, settings.length) =
+            (own.catalog.clone(), own.tick_rate, own.fights.longest);
         let galaxy = rules
             .with_settings(settings)
             .map_err(|it| BadInput::new("--scenario", it.problem, it.fix))?;
@@ -72,6 +75,7 @@ impl Venue {
         Venue {
             origin: Origin { name, id, set, catalog, settings },
             galaxy,
+            map: None,
             at_time: arena.at_time,
         }
     }

@@ -104,13 +104,9 @@ impl Question {
         (!self.is_settled).then_some((self.from, self.until))
     }
 
-    pub fn counts(&self, variant: &str) -> bool {
-        self.parts
-            .iter()
-            .any(|it| matches!(it.source, Source::Tally(_, counted, _) if counted == variant))
-    }
-
-    pub fn count(&mut self, event: &Event, stage: &Stage) {
+    /// Whether it is still open, and has counted the event.
+    pub fn count(&mut self, event: &Event, stage: &Stage) -> bool {
+        let mut has_counted = false;
         let is_alias = |name: &str, id: &str| {
             let mut ids = troupes(stage)
                 .filter(|it| **it.0 == *name)
@@ -121,9 +117,12 @@ impl Question {
             if let Source::Tally(measure, variant, sum) = &mut part.source
                 && *variant == event.variant()
             {
-                *sum += measure.value_of(event, is_alias);
+                let value = measure.value_of(event, is_alias);
+                *sum += value;
+                has_counted |= value > 0.0;
             }
         }
+        has_counted && !self.is_settled
     }
 
     /// After tick `now` has run.
@@ -176,7 +175,9 @@ impl Part {
             Some(("measures", name)) => {
                 let unknown =
                     || Flaw::unknown("", "measure", name, scenario.measures.keys().map(|it| &**it));
-                tally(scenario.measures.get(name).ok_or_else(unknown)?.clone())
+                let measure = scenario.measures.get(name).ok_or_else(unknown)?;
+                check_names(measure, probe, stage)?;
+                tally(measure.clone())
             }
             _ => {
                 let (subject, field) = probe.locate(stage, clause.subject)?;
@@ -233,16 +234,31 @@ fn word(text: &str, known: &[&str]) -> Result<Option<Name>, Flaw> {
 
 /// A misspelt name would count nothing, and so pass a test that expects nothing.
 fn check_names(measure: &Measure, probe: &Probe, stage: &Stage) -> Result<(), Flaw> {
+    let plans = &probe.galaxy.rules().networks.plans;
     for (field, text) in
         measure.conditions.iter().filter_map(|(field, it)| Some((field, it.as_str()?)))
     {
         let known = match (field.as_str(), measure.events.as_str()) {
-            ("fleet" | "ship", _) if Id::parse(text).is_some() => continue,
-            ("fleet" | "ship", _) | ("name", "cue_ended") => {
+            ("fleet" | "ship", _) | ("by", "destroyed") if Id::parse(text).is_some() => continue,
+            ("fleet" | "ship", _) | ("by", "destroyed") | ("name", "cue_ended") => {
                 troupes(stage).map(|it| &**it.0).collect()
             }
             ("to", "toll_paid" | "owner_changed") => continue,
             ("zone" | "to", _) => probe.vocabulary(stage, Words::Systems),
+            ("network", _) => plans.keys().map(|it| &**it).collect(),
+            ("order", "cue_ended") => {
+                probe.galaxy.settings().timeline.iter().map(|it| it.kind()).collect()
+            }
+            ("source" | "name", "signal") => {
+                match plans.values().map(|it| it.signals()).collect::<Option<Vec<_>>>() {
+                    Some(all) => all
+                        .into_iter()
+                        .flatten()
+                        .map(|it| &**if field == "name" { it.1 } else { it.0 })
+                        .collect(),
+                    None => continue,
+                }
+            }
             _ => continue,
         };
         word(text, &known)?;

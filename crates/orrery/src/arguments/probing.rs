@@ -32,13 +32,14 @@ pub(crate) struct Test {
 
 #[derive(Args)]
 #[command(
-    mut_arg("scenario", |it| it.value_name("WORLD").help("A scenario, as `run` takes it, or a store: an SQLite file or a postgres:// URL")),
+    mut_arg("scenario", |it| it.index(1).value_name("WORLD").help("A scenario, as `run` takes it, or a store: an SQLite file or a postgres:// URL")),
     mut_arg("length", |it| it.hide(true))
 )]
 pub(crate) struct Inspect {
     #[command(flatten)]
     pub world: ScenarioOptions,
     /// A device, fleet or system by name, anything by id, or a path such as valve.Open [default: a list of them]
+    #[arg(index = 2)]
     pub thing: Option<String>,
     /// When to look, such as 90s [default: the end]
     #[arg(long, value_name = "TIME", value_parser = duration)]

@@ -47,7 +47,14 @@ pub(super) fn load_venue(
     seed: Option<u64>,
     registry: Registry,
 ) -> Result<Venue, BadInput> {
-    let all = Vec::from_iter(overrides.iter().cloned().chain(seed.map(arguments::seed_override)));
+    // The scenario's own brains never fly, and so need not be in this program.
+    let usual_brain = |side| Override {
+        option: "a match".into(),
+        key: format!("factions.{side}.brain"),
+        value: "doctrine.v1".into(),
+    };
+    let given = overrides.iter().cloned().chain(seed.map(arguments::seed_override));
+    let all = Vec::from_iter(given.chain([0, 1].map(usual_brain)));
     let scenario = built_in::load_from(path, None, &all, registry)?;
     let set = overrides.iter().map(|it| (it.key.clone(), it.value.clone())).collect();
     Venue::of(scenario, built_in::identify(path), set)
@@ -81,12 +88,21 @@ fn play_match(options: &arguments::Match, registry: Registry) -> Result<(), Erro
         let problem = format!("a match is between two brains, not {}", options.brains.len());
         return Err(BadInput::new("--brains", problem, "write them as A,B").into());
     };
+    if sides[0].name == sides[1].name && sides[0] != sides[1] {
+        return Err(BadInput::new(
+            "--brains",
+            format!("two brains are called `{}`", sides[0].name),
+            "rename one",
+        )
+        .into());
+    }
     sides.iter().try_for_each(|it| check_brain("--brains", &it.brain, &registry))?;
     let venue =
         load_venue(&options.scenario, &options.changes.overrides(), options.seed, registry)?;
     let folder = Folder::create(&options.out)?;
     let report = reserve_report(options.report.as_deref(), &[&options.scenario])?;
     let header = Header::new(&venue.origin, venue.seed(), sides.clone(), &host());
+    folder.check_fits(&header)?;
     let record = folder.play(&venue.with_brains([&sides[0].brain, &sides[1].brain])?, header)?;
     let outcome = record.result.as_ref();
     let outcome = outcome.map_err(|why| Error::Negative(format!("the match failed, by {why}")))?;

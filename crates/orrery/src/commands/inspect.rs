@@ -30,7 +30,8 @@ pub(crate) fn inspect(options: &Inspect, registry: Registry) -> Result<(), Error
         Inspector::new(&galaxy, replay.worker(), asked, options.history).map_err(refuse)?;
     let bar = output::progress_bar(end, galaxy.settings().tempo());
     while replay.worker().reached() < end {
-        let stop = inspector.next_stop(replay.worker(), end);
+        let limit = end.min(replay.next_entry().after(1));
+        let stop = inspector.next_stop(replay.worker(), limit);
         let events = replay.run_until(stop, true)?;
         inspector.watch(replay.worker(), &events);
         bar.set_position(stop.0);

@@ -83,6 +83,15 @@ fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
         return Err(BadInput::new(place, "this test asserts nothing", fix));
     }
     exam::check(scenario)?;
+    let settings = scenario.galaxy.settings();
+    if let Some(late) = settings.timeline.iter().find(|it| it.at > settings.length) {
+        let problem = format!("the timeline's `{}` at {} would never happen", late.kind(), late.at);
+        return Err(BadInput::new(
+            path.display(),
+            problem,
+            format!("make `length` longer than {}", settings.length),
+        ));
+    }
     scenario
         .warnings
         .iter()
@@ -109,6 +118,7 @@ fn describe(exams: &[Exam]) -> String {
                 lines.extend(failure.describe().lines().map(|it| format!("    {it}")));
             }
             lines.extend(exam.trouble.iter().map(|it| format!("  {it}")));
+            lines.extend(exam.refusals.iter().map(|it| format!("  note: {it}")));
         }
     }
     let passed = exams.iter().filter(|it| it.has_passed()).count();

@@ -1,6 +1,7 @@
 use orrery_galaxy::Registry;
 use orrery_lab::arena::{Folder, Venue};
 use orrery_lab::matchup::{Errors, Fit, Plan};
+use orrery_scenario::Override;
 use serde_json::json;
 
 use crate::arguments::FitModel;
@@ -11,8 +12,12 @@ use crate::output::{self, OutputFile, counted};
 pub(super) fn fit(options: &FitModel, registry: Registry) -> Result<(), Error> {
     super::check_brain("--brain", &options.brain, &registry)?;
     let rules = built_in::load_rules(Some(&options.scenario), &options.set, registry.clone())?;
-    let venue =
-        Venue::for_fitting(&rules, built_in::load_rules(Some("duel".as_ref()), &[], registry)?)?;
+    let gap =
+        Override { option: "the fit".into(), key: "battle.gap_m".into(), value: "1000".into() };
+    let venue = Venue::for_fitting(
+        &rules,
+        &built_in::load_rules(Some("skirmish".as_ref()), &[gap], registry)?,
+    )?;
     let named = Vec::from_iter(options.designs.iter().map(|it| it.trim().into()));
     let plan = Plan {
         designs: if named.is_empty() { Plan::warships(&venue) } else { named },

@@ -11,6 +11,12 @@ pub(super) fn show(
     as_json: bool,
 ) -> Result<(), Error> {
     output::result(if as_json { json!(standings).to_string() } else { table(standings) })?;
+    if standings.unmirrored > 0 {
+        let count = matches(standings.unmirrored);
+        output::remark(format_args!(
+            "warning: {count} were played from one side only, which may skew the ratings"
+        ));
+    }
     report.map(|file| file.write(&standings.to_page())).transpose()?;
     let Some(first) = standings.failed.first() else { return Ok(()) };
     Err(Error::Negative(format!(

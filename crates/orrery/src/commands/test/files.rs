@@ -17,9 +17,12 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
         }
         let mut found = Vec::new();
         search(path, DEEPEST, &mut found)?;
-        // What another file includes is a part of that test.
+        // What another file includes is a part of that test, unless it expects something itself.
         let parts = BTreeSet::from_iter(found.iter().flat_map(|it| included_by(it)));
-        found.retain(|it| !it.canonicalize().is_ok_and(|it| parts.contains(&it)));
+        found.retain(|it| {
+            list_in(it, "expect").is_some()
+                || !it.canonicalize().is_ok_and(|it| parts.contains(&it))
+        });
         if found.is_empty() {
             return Err(BadInput::new(
                 path.display(),
@@ -55,9 +58,12 @@ fn search(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), B
 }
 
 /// A file that cannot be read is reported when it is loaded.
+fn list_in(file: &Path, key: &str) -> Option<Vec<toml::Value>> {
+    let entries = Source::read_scenario(file).and_then(|it| it.entries()).ok()?;
+    entries.into_iter().find(|it| it.0 == key)?.1.as_array().cloned()
+}
+
 fn included_by(file: &Path) -> Vec<PathBuf> {
-    let entries = Source::read_scenario(file).and_then(|it| it.entries()).unwrap_or_default();
-    let names =
-        entries.iter().filter(|it| it.0 == "include").filter_map(|it| it.1.as_array()).flatten();
-    names.filter_map(|it| file.with_file_name(it.as_str()?).canonicalize().ok()).collect()
+    let names = list_in(file, "include").unwrap_or_default();
+    names.iter().filter_map(|it| file.with_file_name(it.as_str()?).canonicalize().ok()).collect()
 }
