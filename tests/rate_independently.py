@@ -20,9 +20,13 @@ sides = np.array([[names.index(name) for name in it["sides"]] for it in results]
 scores = [{0: 1.0, None: 0.5, 1: 0.0}[it["winner"]] for it in results]
 design = coding[sides[:, 0]] - coding[sides[:, 1]]
 model = sm.GLM(scores, design, family=sm.families.Binomial())
-_, rounds = np.unique([f"{it['scenario']} {it['seed']}" for it in results], return_inverse=True)
+_, rounds = np.unique(
+    [f"{it['scenario']} {it['seed']}" for it in results], return_inverse=True
+)
 plain = model.fit()
-clustered = model.fit(cov_type="cluster", cov_kwds={"groups": rounds, "use_correction": False})
+clustered = model.fit(
+    cov_type="cluster", cov_kwds={"groups": rounds, "use_correction": False}
+)
 
 # The clustered variance, drawn towards the plain one as docs/arena.md says.
 count, spread = rounds.max() + 1, plain.mu * (1 - plain.mu)
@@ -32,5 +36,11 @@ as_seen = clustered.t_test(coding).sd ** 2 * count / (count - 1)
 variance = (evidence * as_seen + 2 * plain.t_test(coding).sd ** 2) / (evidence + 2)
 
 points = 400 / np.log(10)
-ratings = zip(names, coding @ plain.params * points, np.sqrt(variance) * points, strict=True)
-print(json.dumps({name: {"elo": elo, "margin": 1.959964 * sd} for name, elo, sd in ratings}))
+ratings = zip(
+    names, coding @ plain.params * points, np.sqrt(variance) * points, strict=True
+)
+print(
+    json.dumps(
+        {name: {"elo": elo, "margin": 1.959964 * sd} for name, elo, sd in ratings}
+    )
+)

@@ -45,7 +45,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["PIN_DUEL", "PIN_FLEETS"]);
+    assert_eq!(digests, ["7c3f2ad6cdeb289213151d69de9e3d6b", "37afd4d989ce098740067b062ab65b67"]);
 }
 
 #[test]
@@ -58,5 +58,5 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(stage.summarise().digest.to_string(), "PIN_FRONTIER");
+    assert_eq!(stage.summarise().digest.to_string(), "b3c029a9b068925571e43fbc5e5e4b06");
 }

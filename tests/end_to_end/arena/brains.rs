@@ -12,7 +12,10 @@ const BRAINS: [&str; 4] = ["ambusher.v1", "brawler.v1", "doctrine.v1", "kiter.v1
 /// Returns how far apart they are at the first shot, and ten seconds later.
 fn ranges(brain: &str) -> [f64; 2] {
     let lines = "battle.lines=[['fighter'],['hauler']]";
-    let settings = [&*format!("factions.0.brain={brain}"), lines, "battle.gap_m=500"];
+    // So that it sees the hauler from beyond its guns' reach.
+    let keen = "catalog.items.sensor_array.behaviours.1.sensor.sensitivity={lo=4,hi=4}";
+    let brain_set = format!("factions.0.brain={brain}");
+    let settings = [&*brain_set, lines, keen, "battle.gap_m=700", "battle.spacing_m=100"];
     let scenario = load("duel", &settings);
     let (mut stage, mut ranges) = (Lockstep::new(&scenario.galaxy, scenario.start, 1), Vec::new());
     for tick in 1..3600 {
@@ -46,9 +49,7 @@ fn the_ambusher_is_seen_later_and_fires_from_closer() {
     // The range at which a kiter first targets it.
     let seen_at = |brain: &str| {
         let sandbox = Sandbox::new();
-        let result = sandbox.json(&format!(
-            "arena match --brains {brain},kiter.v1 --set battle.spacing_m=2000 --out out"
-        ));
+        let result = sandbox.json(&format!("arena match --brains {brain},kiter.v1 --out out"));
         let text = sandbox.read(result["replay"].as_str().unwrap());
         let line = text.lines().find(|it| it.contains(r#"["1.2",{"aim""#)).unwrap();
         let line: serde_json::Value = serde_json::from_str(line).unwrap();

@@ -156,7 +156,7 @@ fn a_replay_needs_no_brain_even_if_its_brains_broke_the_rules() {
 #[test]
 fn a_match_that_runs_its_time_is_scored_as_its_scenario_says() {
     let sandbox = Sandbox::new();
-    let lines = "--set battle.lines=[['hauler'],['gunship']] --set battle.gap_m=500";
+    let lines = "--set battle.lines=[['hauler'],['gunship']] --set battle.gap_m=300 --set battle.spacing_m=100";
     for (rule, length, winner) in [
         ("points", 20, json!(1)),
         ("points", 1, json!(null)),

@@ -169,7 +169,7 @@ fn mistakes_are_named_before_anything_is_played() {
         (format!("tournament {two} --seeds 1 --scenario frontier"), "a match is one battle"),
         (format!("tournament {two} --seeds 1 --index 2 --of 2"), "no such part"),
         (format!("tournament {two},doctrine.v1 --seeds 1 --sprt 0,30"), "between two brains"),
-        (format!("match {two} --scenario unseeded.toml"), "`seed`"),
+        (format!("match {two} --scenario unseeded.toml"), "there is no seed"),
         (format!("match {two} --for 0s"), "no ticks"),
         (format!("match {two} --set battle.lines=[['fighter']]"), "two lines"),
         (
