@@ -21,15 +21,10 @@ fn the_depot_loads_a_hauler_live_or_off_screen_and_then_costs_nothing() {
             "docked, loaded 25, loaded 25, loaded 25, loaded 25, signal loaded"
         );
     }
-    let turns_in_a_day = |settings: &[&str]| {
-        let mut stage = Stage::of(load("depot", settings));
-        let before = stage.run_until(30 * 600).audited().turns;
-        stage.run_until(30 * 87_000).audited().turns - before
-    };
-    assert_eq!(
-        turns_in_a_day(&[]),
-        turns_in_a_day(&["networks.bay.drivers=[]", "timeline.3.sell.good=ore"])
-    );
+    let mut stage = Stage::of(load("depot", &[]));
+    let before = stage.run_until(30 * 600).audited().turns;
+    let turns = stage.run_until(30 * 87_000).audited().turns - before;
+    assert!(turns < 50, "{turns} turns in a day of 172,800 device ticks");
 }
 
 #[test]

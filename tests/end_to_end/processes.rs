@@ -38,7 +38,10 @@ fn without_a_store_an_actors_panic_ends_the_run() {
     for shards in [1, 2] {
         let ended = Sandbox::faulty()
             .run(&format!("run duel --set factions.1.brain=panicky --shards {shards}"));
-        ended.assert_failed(1, &["error: actor 1 panicked at tick 59: lost its nerve"]);
+        ended.assert_failed(
+            1,
+            &["error: actor 1 panicked at tick 59: brain `panicky`: lost its nerve"],
+        );
     }
 }
 

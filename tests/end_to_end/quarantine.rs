@@ -15,11 +15,9 @@ fn a_panicking_zone_is_quarantined_at_the_same_tick_on_any_number_of_shards() {
         let command =
             format!("run {WORLD} --set factions.1.brain=panicky --shards {shards} --json");
         let ended = sandbox.store(&format!("{shards}.db")).run(&command);
-        assert!(
-            ended
-                .stderr
-                .contains("actor 1 panicked at tick 59: lost its nerve; it is in quarantine")
-        );
+        assert!(ended.stderr.contains(
+            "actor 1 panicked at tick 59: brain `panicky`: lost its nerve; it is in quarantine"
+        ));
         ended.json()
     };
     let (one, three) = (run(1), run(3));
@@ -54,7 +52,7 @@ fn quarantine_outlasts_a_restart_and_an_operator_can_export_and_release() {
     assert_eq!(status["quarantined"][0]["tick"], before["quarantined"][0]["tick"]);
     store.order("checkpoint");
     let case = serde_json::from_str::<Value>(&store.order("export 1")).unwrap();
-    assert_eq!(case["quarantine"]["case"]["message"], "in a mood");
+    assert_eq!(case["quarantine"]["case"]["message"], "brain `moody`: in a mood");
     assert_eq!(case["quarantine"]["held"][0]["Timer"], "Step");
     assert!(case["state"]["Zone"]["live"].is_object());
 
@@ -101,7 +99,7 @@ fn a_panic_in_published_history_halts_the_galaxy_until_it_is_resumed() {
     sandbox.write("panic", "0");
     let second = store.start(&serve);
     second.wait_to_hear(
-        "halted: actor 1 panicked at tick 0: in a mood, and that tick is published history",
+        "halted: actor 1 panicked at tick 0: brain `moody`: in a mood, and that tick is published history",
     );
     std::fs::remove_file(sandbox.path("panic")).unwrap();
     store.order("resume");
