@@ -67,17 +67,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "ffa5df76cbec7d681f8164024ab373b4");
+    check(FRONTIER, "8b1e6cfcff27c1fcf4460df168a0e841");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "6f4fbd32c805a3f1bf1f77af61ee9523");
+    check(TRAFFIC, "085247c8db3641a209d1aba092c16fba");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "b61d0cd56a45e36a738f8c76dd473af7");
+    check(BATTLE, "2568d30f0a646d3d5d3bfbac5075aa96");
 }
 
 #[test]

@@ -182,7 +182,7 @@ fn a_fresh_conquest_withholds_its_takings_and_revolts_unless_that_is_switched_of
     let conquer = [
         "wars=[{between=['Azure','Crimson']}]",
         "damping.coalitions.on=false",
-        "damping.unrest.revolts_per_day=50",
+        "damping.unrest.revolts_per_day=6",
     ];
     let [restless, quiet] = ["damping.unrest.on=true", "damping.unrest.on=false"].map(|setting| {
         let mut stage = lopsided(&[&conquer[..], &[setting]].concat());

@@ -13,7 +13,7 @@ const PASSED: u32 = 1;
 
 impl Run<'_> {
     /// On a write of `activate` to a vending machine.
-    #[inline]
+    #[inline(always)]
     pub fn vend(&mut self, device: u32, activate: f64) {
         if activate == 0.0 {
             return;
@@ -39,7 +39,7 @@ impl Run<'_> {
     }
 
     /// At the end of each tick, for a valve.
-    #[inline]
+    #[inline(always)]
     pub fn pass_on(&mut self, device: u32) {
         let layout = &self.plan.devices[device as usize].layout;
         let is_open = self.state.values[(layout.cells.start + OPEN) as usize] != 0.0;

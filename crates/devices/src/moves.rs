@@ -7,7 +7,7 @@ use crate::tick::Run;
 
 impl Run<'_> {
     /// Whether anything moved.
-    #[inline]
+    #[inline(always)]
     pub fn shift(&mut self, from: Port, to: Port, cause: Cause) -> bool {
         let source = match from {
             Port::Device(device) => self.first_occupied(device),
@@ -33,7 +33,7 @@ impl Run<'_> {
     }
 
     /// Or else its last slot, which is empty. The device has one.
-    #[inline]
+    #[inline(always)]
     pub fn first_occupied(&mut self, device: u32) -> u32 {
         let last = self.plan.devices[device as usize].layout.slots.end - 1;
         let first = &mut self.state.first_filled[device as usize];
@@ -44,7 +44,7 @@ impl Run<'_> {
     }
 
     /// A whole stack, into a slot that is empty.
-    #[inline]
+    #[inline(always)]
     pub fn pass(&mut self, from: u32, to: u32, cause: Cause) -> bool {
         let stack = self.state.slots[from as usize];
         let moves =
@@ -58,7 +58,7 @@ impl Run<'_> {
         moves
     }
 
-    #[inline]
+    #[inline(always)]
     fn fill(&mut self, slot: u32, stack: Stack) {
         self.state.slots[slot as usize] = stack;
         let first = &mut self.state.first_filled[self.plan.slot_owners[slot as usize] as usize];
@@ -67,6 +67,7 @@ impl Run<'_> {
     }
 
     /// As much of a stack as fits.
+    #[inline(always)]
     fn send_out(&mut self, from: u32, to: Port, cause: Cause) -> bool {
         let (stack, is_hold) = (self.state.slots[from as usize], matches!(to, Port::Hold));
         let mut moved = 0;

@@ -174,7 +174,7 @@ impl Run<'_> {
         format!("{who}, on a write to `{path}`, passed the limit of {limit} in one tick").into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn holds(&mut self, test: &Test) -> bool {
         let actual = match test.gauge {
             Gauge::Cell(cell) => self.state.values[cell as usize],
@@ -195,7 +195,7 @@ impl Run<'_> {
         test.relation.holds(actual, test.value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fire(&mut self, driver: u32) -> Result<(), Fault> {
         for (index, step) in (0..).zip(&self.plan.drivers[driver as usize].steps) {
             if step.delay == 0 {
@@ -228,7 +228,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn act(&mut self, act: &Act, driver: u32, cause: Cause) {
         match *act {
             Act::Set(cell, value) => self.write(cell, value, cause),
@@ -259,7 +259,7 @@ impl Run<'_> {
         result.map_err(|why| format!("{} failed: {why}", plan.tell(Cause::Model(device))).into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, cell: u32, new: f64, cause: Cause) {
         let old = std::mem::replace(&mut self.state.values[cell as usize], new);
         self.state.is_restless |= old != new;
@@ -271,7 +271,7 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note(&mut self, cause: Cause, deed: Deed) {
         if let Some(journal) = &mut self.state.journal {
             journal.push(Entry { cause, deed });
