@@ -102,7 +102,8 @@ mod tests {
 
     #[test]
     fn it_finds_the_numbers_that_made_the_data() {
-        let curves: [(_, fn(f64) -> f64); 2] =
+        type Curve = fn(f64) -> f64;
+        let curves: [(_, Curve); 2] =
             [(Family::Share, |it| 1.0 / (1.0 + (-it).exp())), (Family::Plain, f64::exp)];
         for (family, curve) in curves {
             let (mut line, places) = ([0.0; 2], (-5000..5000).map(|it| f64::from(it) / 2000.0));
