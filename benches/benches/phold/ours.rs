@@ -94,6 +94,7 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         watchdog: lease,
         listen,
         advertise,
+        peer_secret: None,
     };
     let outcome =
         orrery_shard::run(&Phold { actors }, &(), &plan, Hooks::default()).expect("PHOLD runs");

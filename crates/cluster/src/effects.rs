@@ -80,6 +80,10 @@ pub(crate) enum Errand {
 }
 
 impl Purpose {
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
     pub fn lane(&self) -> Lane {
         use Errand::*;
         match self.errand {
@@ -105,6 +109,11 @@ pub enum Notice {
     Reached(Tick),
     Info(String),
     Warning(String),
+    /// News that a trace has the details of.
+    Traced {
+        text: String,
+        trace: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -22,6 +22,7 @@ mod replay;
 mod saved;
 mod settings;
 mod shift;
+mod sign;
 mod team;
 
 pub use effects::{Action, Deferred, End, Event, Failure, Lane, Notice, Purpose};
@@ -32,6 +33,7 @@ pub use replay::{Difference, Replay};
 pub use saved::{pack_checkpoint, sum_up};
 pub use settings::{OutageRule, Settings};
 pub use shift::{Letter, Post, Shift};
+pub use sign::{Phase, Sign, Work};
 pub use team::{Seat, Stage};
 
 /// Since the shard started, by a clock that never goes back.

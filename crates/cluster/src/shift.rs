@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 
 use orrery_kernel::{
-    Batch, Common, Exchange, Partition, Protocol, Residence, Snapshot, Worker, World,
+    Batch, Common, Exchange, Partition, Protocol, Residence, Snapshot, Tick, Worker, World,
 };
-use orrery_store::Packed;
+use orrery_store::{Deed, Packed};
 use serde::{Deserialize, Serialize};
 
 use crate::event_run::EventRun;
 use crate::message::{Chore, Done, Order, Report, Yield};
 use crate::saved;
 use crate::team::{Stage, Team};
-use crate::{Moment, Output, Seat, Task};
+use crate::{Moment, Output, Phase, Seat, Sign, Task, Work};
 
 /// What a worker needs of its host.
 pub trait Post<W: World> {
@@ -25,6 +25,8 @@ pub trait Post<W: World> {
     /// May lose the letter, if the node is told that the link is down.
     fn send(&mut self, to: Seat, letter: Letter<W::Protocol>);
     fn tell_node(&mut self, output: Output);
+
+    fn sign(&mut self, _sign: Sign<'_>) {}
 }
 
 /// From one worker to another.
@@ -173,9 +175,13 @@ impl<W: World, R: Residence<W>> Shift<W, R> {
             return Err(Yield::Broken(fault));
         }
         if let Some(parts) = self.parts.take() {
-            let share = saved::open_parts(duty.team.partitions_at(self.seat), &parts);
+            let Team { stage: Stage { epoch, .. }, present, .. } = duty.team;
+            post.sign(Sign::Restores { epoch, present });
+            let share = saved::open_parts::<W>(duty.team.partitions_at(self.seat), &parts);
             let share = share.map_err(|error| Yield::Report(Report::Unreadable(error)))?;
+            let tick = share.common.tick;
             duty.restore(&self.world, self.seat, share, post);
+            post.sign(Sign::Restored(tick));
         }
         match duty.awaited_handovers {
             Some(count) if duty.handovers.len() < count => return Ok(false),
@@ -185,6 +191,7 @@ impl<W: World, R: Residence<W>> Shift<W, R> {
         while let Some(worker) = duty.worker.as_mut().filter(|it| it.has_open_round())
             && duty.exchange.awaited().is_none()
         {
+            post.sign(Sign::Enters(Phase::Mail));
             duty.exchange.finish_round().for_each(|batch| worker.absorb(batch));
         }
         duty.obey(self.seat, post)
@@ -193,6 +200,15 @@ impl<W: World, R: Residence<W>> Shift<W, R> {
 
 fn exchange_for<P: Protocol>(seat: Seat, team: &Team) -> Exchange<P> {
     Exchange::new(team.worker_at(seat).unwrap_or(usize::MAX), team.seats.len())
+}
+
+fn work_of(order: &Order, reached: Tick) -> Work {
+    match *order {
+        Order::Run { until, .. } => Work::Ticks { from: reached, until },
+        Order::Checkpoint(id) => Work::Checkpoint(id),
+        Order::Move(_) => Work::Move,
+        Order::Chronicle | Order::Summarise => Work::Other,
+    }
 }
 
 fn broken(error: impl ToString) -> Yield {
@@ -214,16 +230,20 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
     }
 
     fn obey(&mut self, seat: Seat, post: &mut impl Post<W>) -> Result<bool, Yield> {
-        let Some((_, order)) = self.orders.front_mut() else { return Ok(false) };
+        let Some((number, order)) = self.orders.front_mut() else { return Ok(false) };
         if self.worker.is_none() && self.team.worker_at(seat).is_some() {
             return Ok(false);
         }
-        self.begun.get_or_insert_with(|| post.now());
+        let (Stage { epoch, .. }, mut payload) = (self.team.stage, None);
+        if self.begun.is_none() {
+            self.begun = Some(post.now());
+            let work = work_of(order, self.worker.as_ref().map_or(Tick(0), Worker::reached));
+            post.sign(Sign::Begins { epoch, number: *number, work });
+        }
         let is_barrier = matches!(order, Order::Checkpoint(_) | Order::Move(_) | Order::Summarise);
         if is_barrier && self.worker.as_ref().is_some_and(Worker::has_open_round) {
-            return Ok(false);
+            return Ok(self.wait(post));
         }
-        let (Stage { epoch, .. }, mut payload) = (self.team.stage, None);
         match (order, &mut self.worker) {
             (Order::Move(team), _) => {
                 let team = (**team).clone();
@@ -235,25 +255,37 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
                 if worker.reached() < *until =>
             {
                 let due = entries.partition_point(|entry| entry.tick <= worker.reached());
-                entries
-                    .drain(..due)
-                    .try_for_each(|entry| saved::apply(worker, entry))
-                    .map_err(broken)?;
+                for entry in entries.drain(..due) {
+                    post.sign(Sign::Enters(Phase::Inputs));
+                    if let Deed::Input { target, ref input } = entry.deed
+                        && worker.is_home_of(target)
+                        && entry.tick >= self.team.present
+                    {
+                        post.sign(Sign::Applies { input, target, tick: entry.tick });
+                    }
+                    saved::apply(worker, entry).map_err(broken)?;
+                }
                 worker.keep_events(*keep_events);
                 let limit = entries.first().map_or(*until, |entry| entry.tick);
                 if !worker.may_run(limit) {
-                    return Ok(false);
+                    return Ok(self.wait(post));
                 }
+                post.sign(Sign::Enters(Phase::Turns));
                 worker.run_round(limit).map_err(|case| {
                     Yield::Report(Report::Panicked { is_vital: W::is_vital(case.actor), case })
                 })?;
                 let Team { stage, seats, .. } = &self.team;
                 worker.batches(|to, batch| {
+                    post.sign(Sign::Enters(Phase::Mail));
                     post.send(seats[to], Letter { stage: *stage, content: Content::Batch(batch) })
                 });
                 // While the batches travel.
-                worker.drain_events().for_each(|logged| self.events.push(&logged));
-
+                for logged in worker.drain_events() {
+                    if let Some(milestone) = W::milestone(&logged.event) {
+                        post.sign(Sign::Passes { milestone, tick: logged.tick });
+                    }
+                    self.events.push(&logged);
+                }
                 return Ok(true);
             }
             (Order::Run { .. }, _) => {}
@@ -270,9 +302,18 @@ impl<W: World, R: Residence<W>> Duty<W, R> {
         Ok(true)
     }
 
+    /// False, as no work was done.
+    fn wait(&self, post: &mut impl Post<W>) -> bool {
+        if let Some(worker) = self.exchange.awaited() {
+            post.sign(Sign::Enters(Phase::Waiting(self.team.seats[worker].shard)));
+        }
+        false
+    }
+
     fn finish_order(&mut self, payload: Option<Packed>, post: &mut impl Post<W>) {
         let (number, _) = self.orders.pop_front().expect("an order was begun");
         let took = self.begun.take().map_or(Moment::ZERO, |begun| post.now() - begun);
+        post.sign(Sign::Ends { reached: self.worker.as_ref().map_or(Tick(0), Worker::reached) });
         let quarantined = self.worker.as_ref().map_or(Vec::new(), Worker::quarantined);
         let done = Done { took, loads: post.take_loads(), quarantined, payload };
         post.tell_node(Output {

@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_kernel::{Inquiry, Tick, World};
-use orrery_model::{Chart, Charter, Flaw, Mail, Name, Received, Space, StationId, Trade, Turn};
+use orrery_kernel::{Inquiry, Milestone, Tick, World};
+use orrery_model::{
+    Chart, Charter, Event, Flaw, Input, Mail, Name, Received, Space, StationId, Trade, Turn,
+};
 use orrery_ships::Designs;
 use orrery_zone::{Industry, Plant, Registry, Surroundings, Zone, ZoneRules};
 use serde::{Deserialize, Serialize};
@@ -171,6 +173,25 @@ impl World for Galaxy {
         when: (&Chart, Tick),
     ) -> Option<Vec<u8>> {
         crate::answers::answer(self, actor, inquiry, when)
+    }
+
+    fn milestone(event: &Event) -> Option<Milestone<'_>> {
+        let (name, &journey, place) = match event {
+            Event::Departed { fleet, zone, .. } => ("depart", fleet, zone),
+            Event::Entered { fleet, zone } => ("enter", fleet, zone),
+            Event::Arrived { fleet, zone } => ("arrive", fleet, zone),
+            Event::Stranded { fleet, zone, .. } => ("stranded", fleet, zone),
+            Event::Blockaded { fleet, zone, .. } => ("blockaded", fleet, zone),
+            Event::Intercepted { fleet, zone, .. } => ("intercepted", fleet, zone),
+            Event::Rerouted { fleet, zone, .. } => ("rerouted", fleet, zone),
+            Event::Cancelled { fleet, zone, .. } => ("cancelled", fleet, zone),
+            _ => return None,
+        };
+        Some(Milestone { journey, name, is_first: matches!(event, Event::Departed { .. }), place })
+    }
+
+    fn is_command(input: &Input) -> bool {
+        matches!(input, Input::Act(_) | Input::Wish(_) | Input::Mandate(_))
     }
 
     fn count_actor(actor: &Actor, census: &mut Census) {

@@ -5,15 +5,15 @@ mod translate;
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use orrery_client::wire::{self, Code, Problem, Role};
 use orrery_cluster::{Command, Outcome};
 use orrery_kernel::{Id, Tick};
 use orrery_model::sight::Receipt;
-use orrery_model::{Edict, Gain, Input, Mandate, REGISTRAR, Rejection, Stamp, Wish};
+use orrery_model::{Edict, Gain, Input, Mandate, REGISTRAR, Rejection, Stamp, Verdict, Wish};
 use orrery_store::Packed;
+use orrery_telemetry::{Place, Span, Topic};
 use tokio::sync::watch;
 use tokio::time::timeout;
 use translate::{Fault, Intent, Translator};
@@ -37,6 +37,10 @@ pub(crate) struct Submitted {
     judged: Pin<Box<dyn Future<Output = Outcome> + Send>>,
     /// Dropped once the journal has judged it.
     turn: Option<watch::Sender<()>>,
+    began: Instant,
+    /// Its `type`, if anything is traced.
+    kind: Option<String>,
+    verdict: Option<Verdict>,
 }
 
 /// Closes once the journal has judged a command.
@@ -61,7 +65,13 @@ impl Reader {
             1 => self.allowance.take_new_client()?,
             _ => {}
         }
-        let fingerprint = fingerprint(&text);
+        let (fingerprint, began) = (fingerprint(&text), Instant::now());
+        // The JSON begins with the tag. The rest may be personal.
+        let kind = gateway
+            .telemetry
+            .tracer
+            .as_ref()
+            .and_then(|_| text.split('"').nth(3).map(String::from));
         let stamp = Stamp {
             account: account.id,
             client,
@@ -77,14 +87,23 @@ impl Reader {
                 self.mandate((stamp, fingerprint), (given, text), translator.backends(given))?,
             ),
         };
-        gateway.meters.commands.fetch_add(1, Relaxed);
+        gateway.telemetry.metrics.commands.inc();
         let (command, (turn, predecessor)) = (
             Command { client, sequence, fingerprint, target, input: Packed::of(&input) },
             watch::channel(()),
         );
         let judged = Box::pin(gateway.hub.submit(command.clone()));
         Ok((
-            Submitted { command, gateway: gateway.clone(), account, judged, turn: Some(turn) },
+            Submitted {
+                command,
+                gateway: gateway.clone(),
+                account,
+                judged,
+                turn: Some(turn),
+                began,
+                kind,
+                verdict: None,
+            },
             predecessor,
         ))
     }
@@ -169,6 +188,7 @@ impl Submitted {
             }
             Outcome::Conflict | Outcome::Busy => return Err(conflict()),
         };
+        self.gateway.telemetry.metrics.command_seconds.observe(self.began.elapsed().as_secs_f64());
         Ok(wire::Ack { sequence, tick: tick.0 })
     }
 
@@ -178,6 +198,7 @@ impl Submitted {
         wire::Ack { sequence, tick }: wire::Ack,
     ) -> Result<wire::Outcome> {
         let verdict = self.receipt(Tick(tick)).await?.4;
+        self.verdict = Some(verdict);
         let (id, traded) = match verdict {
             Ok(Gain::Made(id)) => (Some(id.to_string()), None),
             Ok(Gain::Traded { units, credits }) => (None, Some((units, credits))),
@@ -214,6 +235,31 @@ impl Submitted {
                 }
                 None => {}
             }
+        }
+    }
+}
+
+/// However it ends, and even if its client has gone.
+impl Drop for Submitted {
+    fn drop(&mut self) {
+        let (telemetry, Some(kind)) = (&self.gateway.telemetry, &self.kind) else { return };
+        let span =
+            |name, place| Span::since(self.began, name, place).with_text("orrery.command", kind);
+        if let Some(trace) = telemetry.sampled(Topic::Command(&self.command.input.0)) {
+            let result = match self.verdict {
+                Some(Ok(_)) => "accepted".to_owned(),
+                Some(Err(denial)) => denial.to_string(),
+                None => "unknown".to_owned(),
+            };
+            let span = span("command", Place::Trunk).with_text("orrery.result", result);
+            trace.add(span.with_text("orrery.account", self.account.id));
+        }
+        // All that a pilot makes is journeys.
+        if let Some(Ok(Gain::Made(journey))) = self.verdict
+            && self.account.id != REGISTRAR
+            && let Some(trace) = telemetry.sampled(Topic::Journey(journey.to_bits()))
+        {
+            trace.add(span("order", Place::Branch).with_text("orrery.fleet", journey));
         }
     }
 }

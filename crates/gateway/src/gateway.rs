@@ -11,7 +11,8 @@ use orrery_kernel::Id;
 use orrery_model::sight::Question;
 use orrery_model::{COORDINATOR, Input, Name, REGISTRAR, ZoneId};
 use orrery_shard::{Front, Port, Tidings};
-use orrery_store::{Reply, Request, ShardId, Verb};
+use orrery_store::{Reply, Request, ShardId, Verb, View};
+use orrery_telemetry::Telemetry;
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::{Semaphore, watch};
@@ -40,19 +41,12 @@ pub(crate) struct Gateway {
     pub roll: Roll,
     pub zone_feeds: Shared<Id, ZoneFeed>,
     pub galaxy_feed: Shared<(), GalaxyFeed>,
-    pub meters: Meters,
+    pub telemetry: Arc<Telemetry>,
+    /// Subscriptions to zones.
+    pub zone_views: AtomicU64,
     accounts: Shared<Id, Account>,
     map: (watch::Receiver<Option<Arc<Map>>>, Watching),
     is_draining: watch::Sender<bool>,
-}
-
-#[derive(Default)]
-pub(crate) struct Meters {
-    pub commands: AtomicU64,
-    pub refusals: AtomicU64,
-    pub bytes_sent: AtomicU64,
-    /// Subscriptions to zones.
-    pub zone_views: AtomicU64,
 }
 
 /// Stops the gateway when dropped.
@@ -71,7 +65,7 @@ impl Drop for Running {
 
 /// Gives a shard a gateway.
 pub fn front(galaxy: Galaxy, settings: Settings) -> Front {
-    Arc::new(move |Port { shard, hatch, tidings, store }| {
+    Arc::new(move |Port { shard, hatch, tidings, store, telemetry }| {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().thread_name("gateway").enable_all().build();
         let runtime =
@@ -82,11 +76,12 @@ pub fn front(galaxy: Galaxy, settings: Settings) -> Front {
                 .into_iter()
                 .for_each(|it| drop(redraw.send_replace(Some(Arc::new(Map::of(it))))))
         };
-        let (roll, zone_feeds, galaxy_feed, meters, accounts) = Default::default();
+        let (roll, zone_feeds, galaxy_feed, zone_views, accounts) = Default::default();
         let gateway = Arc::new(Gateway {
             map: (map, hub.watch(COORDINATOR, &Question::Chart, Duration::ZERO, hear)),
             chronicle: Chronicle::start(store),
-            signet: Signet::new(&settings.secrets.secret),
+            signet: Signet::new(&settings.secrets.secret)
+                .also_taking(settings.second_secret.as_deref()),
             limits: Limits::new(settings.rate),
             connections: Semaphore::new(settings.most_connections).into(),
             is_draining: watch::Sender::new(false),
@@ -97,7 +92,8 @@ pub fn front(galaxy: Galaxy, settings: Settings) -> Front {
             roll,
             zone_feeds,
             galaxy_feed,
-            meters,
+            telemetry,
+            zone_views,
             accounts,
         });
         let opened =
@@ -154,7 +150,14 @@ impl Gateway {
     }
 
     pub fn is_ready(&self) -> bool {
-        !self.is_draining() && self.map.0.borrow().is_some() && self.chronicle.latest().is_ok()
+        let can_serve = |view: &View| self.map.0.borrow().is_some() || self.is_standing_by(view);
+        !self.is_draining() && self.chronicle.latest().is_ok_and(|view| can_serve(&view))
+    }
+
+    /// Whether it waits to take over from another build. That counts as ready, since a rolling
+    /// upgrade stops the old shards only once the new ones are.
+    pub fn is_standing_by(&self, view: &View) -> bool {
+        view.live_member(self.shard).is_some_and(|me| me.build != view.lease.build)
     }
 
     pub async fn await_map(&self) -> Result<()> {
@@ -211,7 +214,7 @@ impl Gateway {
             self.chronicle.ask(Request::Petition(verb), read).await?,
             self.chronicle.view.subscribe(),
         );
-        let verdict = |view: &Option<Arc<orrery_store::View>>| {
+        let verdict = |view: &Option<Arc<View>>| {
             view.as_ref()?.petitions.iter().find(|it| it.id == id)?.verdict.clone()
         };
         let answered = timeout(PATIENCE, view.wait_for(|it| verdict(it).is_some())).await;

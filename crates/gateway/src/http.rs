@@ -5,7 +5,6 @@ mod open;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
@@ -89,7 +88,7 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
 }
 
 fn refuse(gateway: &Gateway, problem: Problem) -> Response {
-    gateway.meters.refusals.fetch_add(1, Relaxed);
+    gateway.telemetry.metrics.refusals.inc();
     let status = match problem.code {
         Code::Malformed | Code::Other => StatusCode::BAD_REQUEST,
         Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,

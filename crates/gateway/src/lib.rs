@@ -19,6 +19,7 @@ mod http;
 mod hub;
 mod limits;
 mod map;
+mod metrics;
 mod outlet;
 mod picture;
 mod presence;

@@ -49,10 +49,8 @@ impl Outlet {
 
     /// `held` is let go just before the message is written.
     async fn write(&self, text: Option<String>, class: Class, held: impl Send) -> Result<()> {
-        self.gateway
-            .meters
-            .bytes_sent
-            .fetch_add(text.as_ref().map_or(0, |it| it.len() as u64), Relaxed);
+        let bytes = text.as_ref().map_or(0, String::len);
+        self.gateway.telemetry.metrics.sent_bytes.inc_by(bytes as u64);
         let write = async {
             let (slot, last_view) = &mut *self.pipe.lock().await;
             if class == Class::View {
@@ -83,10 +81,9 @@ impl Outlet {
     }
 
     fn text_of(&self, message: &ServerMessage) -> Option<String> {
-        self.gateway
-            .meters
-            .refusals
-            .fetch_add(matches!(message, ServerMessage::Error(_)).into(), Relaxed);
+        if let ServerMessage::Error(_) = message {
+            self.gateway.telemetry.metrics.refusals.inc();
+        }
         Some(serde_json::to_string(message).expect("a message is JSON"))
     }
 

@@ -17,6 +17,8 @@ pub struct Settings {
     /// Whether other shards of this machine listen there too.
     pub shares_port: bool,
     pub secrets: Secrets,
+    /// Its tokens are taken too.
+    pub second_secret: Option<String>,
     /// Whether HTTP has TLS too. QUIC always does.
     pub has_tls: bool,
     /// Besides its own.

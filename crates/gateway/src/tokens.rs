@@ -27,20 +27,28 @@ impl Claims {
 }
 
 /// Makes and checks tokens.
-pub struct Signet(EncodingKey, DecodingKey);
+pub struct Signet {
+    signing: EncodingKey,
+    own: DecodingKey,
+    second: Option<DecodingKey>,
+}
 
 impl Signet {
     pub fn new(secret: &str) -> Signet {
-        Signet(
-            EncodingKey::from_secret(secret.as_bytes()),
-            DecodingKey::from_secret(secret.as_bytes()),
-        )
+        let secret = secret.as_bytes();
+        let (signing, own) = (EncodingKey::from_secret(secret), DecodingKey::from_secret(secret));
+        Signet { signing, own, second: None }
+    }
+
+    pub(crate) fn also_taking(self, secret: Option<&str>) -> Signet {
+        Signet { second: secret.map(|it| DecodingKey::from_secret(it.as_bytes())), ..self }
     }
 
     pub fn sign(&self, role: Role, subject: &str, lasts: Duration) -> String {
         let exp = get_current_timestamp().saturating_add(lasts.as_secs_f64().ceil() as u64).into();
         let claims = Claims { sub: subject.into(), role, exp };
-        jsonwebtoken::encode(&Header::default(), &claims, &self.0).expect("HS256 takes any secret")
+        jsonwebtoken::encode(&Header::default(), &claims, &self.signing)
+            .expect("HS256 takes any secret")
     }
 
     pub(crate) fn check(&self, token: Option<&str>) -> Result<Claims> {
@@ -50,7 +58,12 @@ impl Signet {
         let mut validation = Validation::new(Algorithm::HS256);
         (validation.leeway, validation.validate_nbf) = (0, true);
         validation.set_audience(&["orrery"]);
-        let claims: Claims = match jsonwebtoken::decode(token.trim(), &self.1, &validation) {
+        let decode = |key| jsonwebtoken::decode(token.trim(), key, &validation);
+        let decoded = decode(&self.own).or_else(|error| match (error.kind(), &self.second) {
+            (ErrorKind::InvalidSignature, Some(second)) => decode(second),
+            _ => Err(error),
+        });
+        let claims: Claims = match decoded {
             Ok(token) => token.claims,
             Err(error) => {
                 return Err(match error.kind() {

@@ -44,4 +44,4 @@ pub use snapshot::{Common, Partition, Snapshot, Summary};
 pub use time::{Outage, Tempo, Tick};
 pub use turn::{Received, Turn};
 pub use worker::{Holder, Worker};
-pub use world::{Data, Inquiry, Protocol, Sum, World};
+pub use world::{Data, Inquiry, Milestone, Protocol, Sum, World};

@@ -56,6 +56,13 @@ pub struct Inquiry {
     pub told: u64,
 }
 
+pub struct Milestone<'e> {
+    pub journey: crate::Id,
+    pub name: &'static str,
+    pub is_first: bool,
+    pub place: &'e str,
+}
+
 /// A world's rules. They hold no state that changes.
 pub trait World: Clone + Send + 'static {
     type Protocol: Protocol;
@@ -93,6 +100,16 @@ pub trait World: Clone + Send + 'static {
         _when: (&<Self::Protocol as Protocol>::Chart, crate::Tick),
     ) -> Option<Vec<u8>> {
         None
+    }
+
+    /// The long undertaking that an event is a step of, for a trace to follow.
+    fn milestone(_event: &<Self::Protocol as Protocol>::Event) -> Option<Milestone<'_>> {
+        None
+    }
+
+    /// Whether an input is a client's doing, and so worth a trace.
+    fn is_command(_input: &<Self::Protocol as Protocol>::Input) -> bool {
+        false
     }
 
     fn count_actor(_actor: &Self::Actor, _census: &mut Self::Census) {}

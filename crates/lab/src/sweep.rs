@@ -25,7 +25,7 @@ pub struct Row {
     #[serde(flatten)]
     pub subject: Subject,
     pub figure: String,
-    pub meaning: &'static str,
+    pub meaning: String,
     pub variants: Vec<Cell>,
 }
 

@@ -6,7 +6,7 @@ use orrery_galaxy::{Galaxy, Holdings, audit};
 use orrery_kernel::{Lockstep, Summary, Tick};
 use orrery_model::{Event, FactionId};
 use orrery_scenario::{Measure, Scenario};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Interval;
 use crate::deeds::Deeds;
@@ -16,7 +16,7 @@ const STRETCHES: u64 = 30;
 /// Bounds the events that are held at once.
 const SLICE_S: f64 = 600.0;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "of", content = "name", rename_all = "snake_case")]
 pub enum Subject {
     Galaxy,
@@ -26,13 +26,15 @@ pub enum Subject {
     Strategy(String),
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Figure {
     pub subject: Subject,
     pub name: String,
-    pub meaning: &'static str,
+    pub meaning: String,
     pub value: f64,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Trial {
     pub digest: String,
     /// One that does not apply to the run is left out.
@@ -112,8 +114,12 @@ impl Trial {
         figures: impl IntoIterator<Item = ((&'a str, &'static str), Option<f64>)>,
     ) {
         for ((name, meaning), value) in figures {
-            let figure =
-                |value| Figure { subject: subject.clone(), name: name.into(), meaning, value };
+            let figure = |value| Figure {
+                subject: subject.clone(),
+                name: name.into(),
+                meaning: meaning.into(),
+                value,
+            };
             self.figures.extend(value.filter(|it| it.is_finite()).map(figure));
         }
     }

@@ -16,7 +16,7 @@ use clap::{Args, Parser, Subcommand};
 pub(crate) use clients::Clients;
 pub(crate) use ctl::{Ctl, CtlVerb, TokenRole};
 pub(crate) use file::{Unparsed, parse};
-pub(crate) use hosting::{Hosting, OutageScope, Run, Serve};
+pub(crate) use hosting::{Hosting, LogFormat, OutageScope, Run, Serve};
 use orrery_scenario::Override;
 pub(crate) use probing::{Inspect, Test};
 pub(crate) use sweep::Sweep;

@@ -22,19 +22,19 @@ const LINK_LASTS: Duration = Duration::from_secs(7 * 86_400);
 pub(crate) struct Door {
     reservation: Reservation,
     secret: Option<String>,
+    second_secret: Option<String>,
+    /// Whether the log may hold a token.
+    is_private: bool,
     identity: Option<Identity>,
 }
 
-pub(crate) fn checked_secret(secret: &str) -> Result<String, Error> {
+pub(crate) fn checked_secret(option: &str, secret: &str) -> Result<String, Error> {
     // One that is read from a file often ends in a line break.
     let secret = secret.trim();
     if secret.len() < LEAST_SECRET_BYTES {
-        let problem = format!(
-            "a secret needs {LEAST_SECRET_BYTES} characters, or its tokens could be forged"
-        );
-        return Err(
-            BadInput::new("--secret", problem, "make one with `openssl rand -hex 32`").into()
-        );
+        let problem =
+            format!("a secret needs {LEAST_SECRET_BYTES} characters, or it could be guessed");
+        return Err(BadInput::new(option, problem, "make one with `openssl rand -hex 32`").into());
     }
     Ok(secret.to_owned())
 }
@@ -84,11 +84,16 @@ fn identity(options: &Clients) -> Result<Option<Identity>, BadInput> {
 
 impl Door {
     pub fn prepare(Serve { clients, hosting, .. }: &Serve) -> Result<Door, Error> {
-        let (secret, identity) =
-            (clients.secret.as_deref().map(checked_secret).transpose()?, identity(clients)?);
+        let check = |option, it: &Option<String>| {
+            it.as_deref().map(|it| checked_secret(option, it)).transpose()
+        };
+        let secret = check("--secret", &clients.secret)?;
+        let second_secret = check("--second-secret", &clients.second_secret)?;
+        let identity = identity(clients)?;
         let wanted = clients.listen.unwrap_or((Ipv4Addr::LOCALHOST, USUAL_PORT).into());
-        if !wanted.ip().is_loopback() && secret.is_none() {
-            let fix = "set ORRERY_SECRET, such as to what `openssl rand -hex 32` prints";
+        if !wanted.ip().is_loopback() && secret.is_none() && !clients.stored_secret {
+            let fix = "set ORRERY_SECRET, such as to what `openssl rand -hex 32` prints, \
+                       or pass --stored-secret";
             return Err(BadInput::new(
                 format!("--listen {wanted}"),
                 "an address other than loopback needs a secret",
@@ -110,7 +115,9 @@ impl Door {
                 "cannot listen on {wanted}: {error}\nfix: name another address with --listen"
             ))
         };
-        Ok(Door { reservation: reserved.map_err(refuse)?, secret, identity })
+        let is_private = secret.is_none() && !clients.stored_secret;
+        let reservation = reserved.map_err(refuse)?;
+        Ok(Door { reservation, secret, second_secret, is_private, identity })
     }
 
     pub fn settings(
@@ -127,6 +134,7 @@ impl Door {
                 secret: self.secret.clone().unwrap_or(stored.secret),
                 identity: self.identity.clone().unwrap_or(stored.identity),
             },
+            second_secret: self.second_secret.clone(),
             has_tls: self.identity.is_some(),
             origins: clients.allow_origin.clone(),
             most_connections: clients.max_connections,
@@ -139,16 +147,16 @@ impl Door {
         }
     }
 
-    /// What to tell the operator. A configured secret's tokens stay out of the logs.
+    /// What to tell the operator.
     pub fn link(&self, settings: &Settings) -> String {
         let link = format!(
             "http{}://{}/",
             if settings.has_tls { "s" } else { "" },
             reachable(settings.listen)
         );
-        match self.secret {
-            Some(_) => format!("listening on {link}; `orrery ctl token` makes tokens"),
-            None => format!(
+        match self.is_private {
+            false => format!("listening on {link}; `orrery ctl token` makes tokens"),
+            true => format!(
                 "open {link}#token={}",
                 Signet::new(&settings.secrets.secret).sign(Role::Operator, "operator", LINK_LASTS)
             ),

@@ -33,10 +33,12 @@ mod built_in;
 mod commands;
 mod door;
 mod error;
+mod log;
 mod output;
 mod server;
 mod stored;
 mod summary;
+mod upgrade;
 
 use std::process::ExitCode;
 

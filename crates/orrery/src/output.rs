@@ -23,8 +23,7 @@ pub(crate) fn result(text: impl Display) -> Result<(), Error> {
 }
 
 pub(crate) fn remark(text: impl Display) {
-    // There is nowhere left to report a failure to.
-    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+    crate::log::write(&text.to_string(), None);
 }
 
 pub(crate) fn warn_of(warnings: &[String]) {

@@ -17,12 +17,15 @@ use crate::error::Error;
 pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The resolved scenario. A stored world runs on this, whatever later releases build in.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Content {
     pub scenario: String,
     pub settings: Settings,
     origin: Digest,
-    atlas: Digest,
+    pub atlas: Digest,
+    /// Shards work together only on one edition.
+    #[serde(default)]
+    pub edition: u64,
 }
 
 pub(crate) fn build(registry: &Registry) -> Build {
@@ -32,7 +35,8 @@ pub(crate) fn build(registry: &Registry) -> Build {
         .map(str::to_owned)
         .chain(registry.device_models().custom())
         .collect();
-    Build { release: env!("CARGO_PKG_VERSION").into(), rules: orrery_galaxy::RULES, registry }
+    let release = env!("CARGO_PKG_VERSION").into();
+    Build { release, rules: orrery_galaxy::RULES, registry, ..Build::default() }
 }
 
 pub(crate) fn locate(text: &str) -> Result<Location, Error> {
@@ -46,42 +50,41 @@ impl Content {
         let settings = Settings { length: Seconds(0.0), ..scenario.galaxy.settings().clone() };
         Content {
             scenario: name,
+            edition: Digest::of(&settings).short().into(),
             settings,
             origin: scenario.origin,
             atlas: scenario.start.common.chart.atlas.fingerprint(),
         }
     }
 
-    /// Founds the scenario's world in an empty store. If the store holds that
-    /// world already, returns its content instead.
+    /// Founds the scenario's world in an empty store. If the store holds a world already,
+    /// returns its content instead.
     pub fn found(
         &self,
         store: &mut Store,
         scenario: &Scenario,
         build: &Build,
     ) -> Result<Option<Content>, StoreError> {
+        let build = Build { content: self.edition, ..build.clone() };
         if store.content()?.is_none()
-            && orrery_shard::found(store, &scenario.start, Packed::of(self), build)?
+            && orrery_shard::found(store, &scenario.start, Packed::of(self), &build)?
         {
             return Ok(None);
         }
         store.migrate()?;
-        let stored = Content::read(store)?;
-        let difference = match Difference::between(&stored.settings, &self.settings) {
-            _ if stored.origin == self.origin => return Ok(Some(stored)),
-            Some(it) => format!("its `{}` is {}, not {}", it.field, it.stored, it.replayed),
-            None if stored.atlas != self.atlas => "its map is another".to_owned(),
-            None => return Ok(Some(stored)),
-        };
-        let problem =
-            format!("the store belongs to another world, of `{}`: {difference}", stored.scenario);
-        Err(StoreError::refused(
-            problem,
-            "give the scenario and options that it began with, or name another store",
-        ))
+        Content::read(store).map(Some)
     }
 
-    fn read(store: &mut Store) -> Result<Content, StoreError> {
+    /// The first way in which `given` asks for something else. Other defaults alone are none.
+    pub fn difference_from(&self, given: &Content) -> Option<String> {
+        match Difference::between(&self.settings, &given.settings) {
+            _ if self.origin == given.origin => None,
+            Some(it) => Some(format!("its `{}` is {}, not {}", it.field, it.stored, it.replayed)),
+            None => (self.atlas != given.atlas).then(|| "its map is another".to_owned()),
+        }
+    }
+
+    pub fn read(store: &mut Store) -> Result<Content, StoreError> {
         let empty = || StoreError::refused("the store holds no world", "check the path or the URL");
         store.content()?.ok_or_else(empty)?.open()
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair};
+use ring::hmac;
 use rustls::RootCertStore;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
@@ -14,6 +15,24 @@ use serde::{Deserialize, Serialize};
 pub(crate) const SHARD_NAME: &str = "shard.orrery.internal";
 /// Frames pass only between equal builds.
 const PROTOCOL: &str = concat!("orrery-shard/", env!("CARGO_PKG_VERSION"));
+
+/// What comes before an Ed25519 key's 32 bytes: see RFC 8410, section 7.
+const ED25519_PKCS8_HEAD: [u8; 16] =
+    [0x30, 0x2e, 2, 1, 0, 0x30, 5, 6, 3, 0x2b, 0x65, 0x70, 4, 0x22, 4, 0x20];
+
+fn hash(purpose: &str, secret: &[u8]) -> [u8; 32] {
+    let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret), purpose.as_bytes());
+    *tag.as_ref().first_chunk().expect("it has 32 bytes")
+}
+
+fn number(hash: [u8; 32]) -> u64 {
+    u64::from_le_bytes(*hash.first_chunk().expect("it has 32 bytes"))
+}
+
+/// Tells one peer secret from another, and says nothing of the keys that come of it. Never 0.
+pub fn fingerprint_of(peer_secret: &str) -> u64 {
+    number(hash("fingerprint", peer_secret.as_bytes())).max(1)
+}
 
 /// All in DER.
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,8 +45,22 @@ pub(crate) struct Credentials {
 impl Credentials {
     /// A new cluster's. The authority's key is dropped, so nobody else can be let in.
     pub fn generate() -> Result<Credentials, rcgen::Error> {
-        let (authority_key, key) = (KeyPair::generate()?, KeyPair::generate()?);
-        let mut params = CertificateParams::default();
+        Credentials::issued_by(KeyPair::generate()?)
+    }
+
+    /// All who know the secret make the same authority.
+    pub fn derive(secret: &str) -> Result<Credentials, rcgen::Error> {
+        let der = [&ED25519_PKCS8_HEAD[..], &hash("authority", secret.as_bytes())].concat();
+        Credentials::issued_by(KeyPair::try_from(der)?)
+    }
+
+    /// The same throughout a cluster.
+    pub fn salt(&self) -> u64 {
+        number(hash("salt", &self.authority))
+    }
+
+    fn issued_by(authority_key: KeyPair) -> Result<Credentials, rcgen::Error> {
+        let (key, mut params) = (KeyPair::generate()?, CertificateParams::default());
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.distinguished_name.push(DnType::CommonName, "Orrery cluster");
         let authority = params.self_signed(&authority_key)?;

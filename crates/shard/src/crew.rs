@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use actix::{Arbiter, System, SystemRunner};
-use orrery_cluster::{Event, Failure, Letter, Moment, Output, Post, Seat, Shift, Task};
+use orrery_cluster::{Event, Failure, Letter, Moment, Output, Post, Seat, Shift, Sign, Task};
 use orrery_kernel::{Protocol, World, codec};
 use orrery_store::ShardId;
 use tokio::sync::mpsc::UnboundedSender;
@@ -18,6 +18,7 @@ use crate::lookout::Lookout;
 use crate::mailboxes::Mailboxes;
 use crate::mesh::Outlets;
 use crate::relay::{Change, Relayed};
+use crate::stopwatch::{Stopwatch, Timing};
 use crate::{Bulletin, Tidings};
 
 /// About the cost of sleeping and being woken, several times over.
@@ -49,6 +50,7 @@ impl<P: Protocol> Crew<P> {
         shard: ShardId,
         (threads, spins): (usize, bool),
         (outlets, inbox, port): (&Outlets, &Inbox, &UnboundedSender<Tidings>),
+        timing: Option<&Timing>,
     ) -> Self {
         let (doors, receivers): (Doors<P>, Vec<_>) = (0..threads).map(|_| channel()).unzip();
         let mut crew = Crew { doors, dials: Vec::new(), _system: System::new() };
@@ -56,10 +58,12 @@ impl<P: Protocol> Crew<P> {
             let (world, dial, arbiter) = (world.clone(), Arc::<Dial>::default(), Arbiter::new());
             let (doors, outlets, inbox, port) =
                 (crew.doors.clone(), outlets.clone(), inbox.clone(), port.clone());
+            let stopwatch = timing.map(|it| Stopwatch::new(it.clone(), thread));
             crew.dials.push(dial.clone());
             arbiter.spawn_fn(move || {
                 let (gauge, started) = (Rc::new(Gauge::new(dial)), Instant::now());
-                let mut office = Office { shard, doors, outlets, inbox, port, gauge, started };
+                let mut office =
+                    Office { shard, doors, outlets, inbox, port, gauge, stopwatch, started };
                 let shift = Shift::new(world, Seat { shard, thread });
                 if catch_unwind(AssertUnwindSafe(|| work(shift, &mut office, &deliveries, spins)))
                     .is_err()
@@ -149,6 +153,8 @@ struct Office<P: Protocol> {
     inbox: Inbox,
     port: UnboundedSender<Tidings>,
     gauge: Rc<Gauge>,
+    /// `None` if nobody could see what it measures.
+    stopwatch: Option<Stopwatch>,
     started: Instant,
 }
 
@@ -184,11 +190,19 @@ impl<W: World> Post<W> for Office<W::Protocol> {
         if to.shard == self.shard {
             let _ = self.doors[to.thread].send(Delivery::Local(letter));
         } else {
-            self.outlets.send(to.shard, Some(to.thread), &letter);
+            let bytes = self.outlets.send(to.shard, Some(to.thread), &letter);
+            self.stopwatch.iter().for_each(|it| it.count_letter(bytes));
         }
     }
 
     fn tell_node(&mut self, output: Output) {
         let _ = self.inbox.send(Inbound::Event(Event::Worked(output)));
+    }
+
+    #[inline]
+    fn sign(&mut self, sign: Sign<'_>) {
+        if let Some(stopwatch) = &mut self.stopwatch {
+            stopwatch.read::<W>(sign, &self.gauge);
+        }
     }
 }

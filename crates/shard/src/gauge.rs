@@ -32,6 +32,8 @@ pub(crate) struct Gauge {
     seconds: RefCell<Vec<f32>>,
     /// Since a time.
     long_turns: RefCell<(Instant, Vec<(Id, Duration)>)>,
+    /// Of those that were timed.
+    longest_turn: Cell<Option<(Id, Duration)>>,
 }
 
 impl Gauge {
@@ -42,6 +44,7 @@ impl Gauge {
             until_sample: Cell::new(0),
             seconds: RefCell::new(vec![0.0; PARTITIONS]),
             long_turns,
+            longest_turn: Cell::new(None),
         }
     }
 
@@ -70,6 +73,9 @@ impl Gauge {
             // A slow sample may be the scheduler's doing, so it stands for itself alone.
             let stands_for = if was_slow || took > SLOW { 1 } else { SAMPLE };
             self.seconds.borrow_mut()[actor.partition()] += (took * stands_for).as_secs_f32();
+            if took > self.longest_turn.get().map_or(SLOW, |it| it.1) {
+                self.longest_turn.set(Some((actor, took)));
+            }
             if took <= LONG {
                 return (took > SLOW).into();
             }
@@ -85,6 +91,10 @@ impl Gauge {
             *since = Instant::now();
             std::mem::take(turns)
         })
+    }
+
+    pub fn take_longest_turn(&self) -> Option<(Id, Duration)> {
+        self.longest_turn.take()
     }
 
     pub fn take_loads(&self) -> Vec<(u16, f32)> {

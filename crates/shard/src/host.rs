@@ -1,5 +1,6 @@
 //! One shard: feeds its node, and does what the node asks.
 
+use std::hash::{BuildHasher, RandomState};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use orrery_cluster::{Action, End, Event, Failure, Node, Notice, Settings};
 use orrery_kernel::{Protocol, World};
 use orrery_store::Member;
+use orrery_telemetry::{Telemetry, Tracer};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep_until};
@@ -17,6 +19,7 @@ use crate::gauge::Watchdog;
 use crate::lanes::{Lanes, Service};
 use crate::mesh::{self, Mesh, News, Outlets};
 use crate::relay::{Change, Relay};
+use crate::stopwatch::Timing;
 use crate::{Front, Hatch, Port, Tidings, cannot};
 
 pub(crate) enum Inbound {
@@ -58,16 +61,30 @@ pub(crate) fn host<W: World>(
     tell: &Tell,
 ) -> End {
     let (outlets, shard, (port, tidings)) = (Outlets::default(), brief.me.id, unbounded_channel());
+    let timing = start_timing(&brief, tell);
+    let telemetry = &timing.telemetry;
+    let is_watched = front.is_some() || telemetry.tracer.is_some();
     let open = |front: Front| {
         let store = services.pop().expect("a front has a service");
-        front(Port { shard, hatch: Hatch(inbox.clone()), tidings, store })
+        front(Port {
+            shard,
+            hatch: Hatch(inbox.clone()),
+            tidings,
+            store,
+            telemetry: telemetry.clone(),
+        })
     };
-    let _front = match front.map(open).transpose() {
+    let front = match front.map(open).transpose() {
         Ok(front) => front,
         Err(failure) => return End::Failed(failure),
     };
-    let crew =
-        Crew::start(world, shard, (brief.me.threads, brief.spins), (&outlets, &inbox, &port));
+    let crew = Crew::start(
+        world,
+        shard,
+        (brief.me.threads, brief.spins),
+        (&outlets, &inbox, &port),
+        is_watched.then_some(&timing),
+    );
     let relay = Relay {
         me: shard,
         doors: crew.doors.clone(),
@@ -75,7 +92,7 @@ pub(crate) fn host<W: World>(
         port,
         watches: Default::default(),
     };
-    let lanes = Lanes::start(services, &inbox, tell);
+    let lanes = Lanes::start::<W>(services, &inbox, &timing);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let end = runtime.map_err(cannot("start the network thread")).and_then(|runtime| {
         let end = runtime.block_on(async {
@@ -103,7 +120,18 @@ pub(crate) fn host<W: World>(
         end
     });
     lanes.close();
+    drop((crew, front));
+    telemetry.tracer.iter().for_each(Tracer::stop);
     end.unwrap_or_else(End::Failed)
+}
+
+fn start_timing(brief: &Brief, tell: &Tell) -> Timing {
+    let random = || RandomState::new().hash_one(());
+    let (salt, teller) =
+        (brief.network.as_ref().map_or_else(random, |it| it.credentials.salt()), tell.clone());
+    let warn = Arc::new(move |text| teller(Notice::Warning(text)));
+    let telemetry = Arc::new(Telemetry::start(brief.me.id, salt, warn));
+    Timing { telemetry, tempo: brief.settings.tempo, tell: tell.clone() }
 }
 
 /// Opens the shard's port, and gives it its address.
@@ -200,7 +228,7 @@ impl<P: Protocol> Host<'_, P> {
                 Action::Dial { peer, address } => {
                     self.mesh.iter_mut().for_each(|it| it.dial(peer, address.clone()))
                 }
-                Action::Send(to, message) => self.outlets.send(to, None, &message),
+                Action::Send(to, message) => _ = self.outlets.send(to, None, &message),
                 Action::Store(purpose, request) => self.lanes.ask(purpose, request),
                 // A worker that has gone has said why.
                 Action::Work { thread, task } => {

@@ -14,7 +14,7 @@ use crate::chronology::Scribe;
 use crate::host::{Brief, Inbound, Inbox, Network, Tell, host};
 use crate::lanes::{RETRY_AFTER, Service};
 use crate::parent::Process;
-use crate::{Front, Outcome, Plan, cannot};
+use crate::{Front, Outcome, Plan, Vet, cannot};
 
 /// Deaths in a row, without a new tick, after which replacing shards is pointless.
 const MOST_DEATHS: usize = 20;
@@ -64,6 +64,7 @@ pub(crate) struct Keeper<'a, W, Rules> {
     pub store: Store,
     pub network: Option<Network>,
     pub front: Option<Front>,
+    pub vet: Option<Vet>,
     /// Where events go when there is no store to keep them.
     pub bypass: Option<&'a Scribe>,
     pub sender: Sender<News>,
@@ -132,7 +133,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Keeper<'_, W, Rules> {
 
     fn service(&self) -> Result<Service, Error> {
         let mut store = self.plan.location.connect(self.plan.lease)?;
-        let bypass = self.bypass.map(|scribe| scribe.blocks.clone());
+        let (bypass, vet) = (self.bypass.map(|scribe| scribe.blocks.clone()), self.vet.clone());
         Ok(Box::new(move |request| match (request, &bypass) {
             (&Request::Chronicle { epoch, ref block }, Some(blocks)) => {
                 // A scribe that has gone has said why.
@@ -141,6 +142,10 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Keeper<'_, W, Rules> {
                     epoch,
                     block: Block { runs: Vec::new(), ..*block },
                 })
+            }
+            (Request::BeginEpoch { .. }, _) => {
+                vet.iter().try_for_each(|vet| vet(&mut store))?;
+                store.execute(request)
             }
             _ => store.execute(request),
         }))

@@ -3,12 +3,15 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use orrery_cluster::{Deferred, Event, Failure, Lane, Notice, Purpose};
+use orrery_kernel::World;
 use orrery_store::{Error, Reply, Request};
 
 use crate::host::{Inbound, Inbox, Tell};
+use crate::stopwatch::Timing;
+use crate::store_spans;
 
 pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
 
@@ -26,12 +29,12 @@ type Troubled = Arc<Mutex<[bool; 3]>>;
 
 impl Lanes {
     /// `services` are in the order of [`Lane::ALL`].
-    pub fn start(services: Vec<Service>, inbox: &Inbox, tell: &Tell) -> Lanes {
+    pub fn start<W: World>(services: Vec<Service>, inbox: &Inbox, timing: &Timing) -> Lanes {
         let (troubled, (alive, ended)) = (Troubled::default(), channel());
         let queues = services.into_iter().map(|mut service| {
             let (queue, requests) = channel::<(Purpose, Deferred)>();
-            let (inbox, tell, troubled, alive) =
-                (inbox.clone(), tell.clone(), troubled.clone(), alive.clone());
+            let (inbox, Timing { telemetry, tell, .. }, troubled, alive) =
+                (inbox.clone(), timing.clone(), troubled.clone(), alive.clone());
             std::thread::spawn(move || {
                 for (purpose, request) in requests.iter().take_while(|_| !inbox.is_closed()) {
                     // Packing runs the world's own code.
@@ -41,6 +44,7 @@ impl Lanes {
                         )));
                         continue;
                     };
+                    let began = Instant::now();
                     let result = loop {
                         let result = service(&request);
                         let trouble = result.as_ref().err().filter(|error| error.may_pass());
@@ -48,8 +52,12 @@ impl Lanes {
                         if trouble.is_none() || inbox.is_closed() {
                             break result;
                         }
+                        telemetry.metrics.store_failures.inc();
                         std::thread::sleep(RETRY_AFTER);
                     };
+                    if let Ok(reply) = &result {
+                        store_spans::record::<W>(&telemetry, (&purpose, &request, reply), began);
+                    }
                     let _ = inbox.send(Inbound::Event(Event::Stored(purpose, result)));
                 }
                 drop((service, alive));

@@ -24,13 +24,16 @@ mod port;
 mod relay;
 mod run;
 mod signals;
+mod stopwatch;
+mod store_spans;
 
 pub use child::serve_parent;
 pub use chronology::EventSink;
+pub use credentials::fingerprint_of;
 pub use lanes::Service;
 pub use parent::Launch;
 pub use port::{Bulletin, Front, Hatch, Port, Sighting, Tidings, Watch};
-pub use run::{Hooks, Outcome, Plan, found, run};
+pub use run::{Hooks, Outcome, Plan, Vet, found, run};
 
 use orrery_cluster::Failure;
 

@@ -39,8 +39,9 @@ pub(crate) struct Outlets(Arc<DashMap<ShardId, UnboundedSender<Vec<u8>>>>);
 
 impl Outlets {
     /// To a worker's thread, or else to the node. Lost if there is no link, which the node knows.
-    pub fn send(&self, to: ShardId, thread: Option<usize>, content: &impl Serialize) {
-        self.send_by(thread.map_or(FOR_THE_NODE, |it| it as u32), to, content);
+    /// Returns its size.
+    pub fn send(&self, to: ShardId, thread: Option<usize>, content: &impl Serialize) -> usize {
+        self.send_by(thread.map_or(FOR_THE_NODE, |it| it as u32), to, content)
     }
 
     pub fn relay(&self, to: ShardId, relayed: &Relayed) {
@@ -51,13 +52,14 @@ impl Outlets {
         self.0.iter().map(|outlet| *outlet.key()).collect()
     }
 
-    fn send_by(&self, door: u32, to: ShardId, content: &impl Serialize) {
+    fn send_by(&self, door: u32, to: ShardId, content: &impl Serialize) -> usize {
         let mut frame = vec![0; HEADER];
         codec::append_frame(content, &mut frame);
         let length = frame.len() - HEADER;
         frame[..4].copy_from_slice(&door.to_le_bytes());
         frame[4..HEADER].copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_le_bytes());
         self.0.get(&to).inspect(|outlet| drop(outlet.send(frame)));
+        HEADER + length
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use orrery_cluster::{Answer, Command, Event, Failure};
 use orrery_kernel::{Id, Tick};
 use orrery_store::ShardId;
+use orrery_telemetry::Telemetry;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedReceiver;
 
@@ -21,6 +22,7 @@ pub struct Port {
     pub hatch: Hatch,
     pub tidings: UnboundedReceiver<Tidings>,
     pub store: Service,
+    pub telemetry: Arc<Telemetry>,
 }
 
 #[derive(Clone)]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
@@ -31,7 +32,12 @@ pub struct Plan {
     pub listen: SocketAddr,
     /// The host, or `host:port`, that other shards dial.
     pub advertise: String,
+    /// In place of the credentials that the store keeps.
+    pub peer_secret: Option<String>,
 }
+
+/// May refuse to let a shard begin an epoch.
+pub type Vet = Arc<dyn Fn(&mut Store) -> Result<(), Error> + Send + Sync>;
 
 pub struct Hooks<'a, P: Protocol> {
     pub events: Option<EventSink<P>>,
@@ -40,11 +46,12 @@ pub struct Hooks<'a, P: Protocol> {
     pub front: Option<Front>,
     /// Drains the shards when its sender is dropped, in place of a signal.
     pub stop: Option<Receiver<()>>,
+    pub vet: Option<Vet>,
 }
 
 impl<P: Protocol> Default for Hooks<'_, P> {
     fn default() -> Self {
-        Hooks { events: None, notices: None, front: None, stop: None }
+        Hooks { events: None, notices: None, front: None, stop: None, vet: None }
     }
 }
 
@@ -96,9 +103,9 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
     let network = network(plan, &mut store)?;
     let notices = hooks.notices.unwrap_or(&|_| {});
     let (shards, bypass) = (BTreeMap::new(), scribe.as_ref().filter(|_| !is_durable));
-    let front = hooks.front;
+    let (front, vet) = (hooks.front, hooks.vet);
     let mut keeper =
-        Keeper { world, rules, plan, store, network, front, bypass, sender, notices, shards };
+        Keeper { world, rules, plan, store, network, front, vet, bypass, sender, notices, shards };
     (0..plan.shards).try_for_each(|_| keeper.start_shard(plan.shards))?;
     let outcome = keeper.watch(&news)?;
     drop(keeper);
@@ -109,8 +116,9 @@ fn network(plan: &Plan, store: &mut Store) -> Result<Option<Network>, Failure> {
     if plan.shards == 1 && !plan.location.is_shared() {
         return Ok(None);
     }
-    let mut credentials = Credentials::generate().map_err(cannot("make certificates"))?;
-    if plan.location.is_shared() {
+    let made = plan.peer_secret.as_deref().map_or_else(Credentials::generate, Credentials::derive);
+    let mut credentials = made.map_err(cannot("make certificates"))?;
+    if plan.location.is_shared() && plan.peer_secret.is_none() {
         credentials = store.credentials(Packed::of(&credentials))?.open()?;
     }
     Ok(Some(Network { credentials, listen: plan.listen, advertise: plan.advertise.clone() }))

@@ -25,6 +25,12 @@ pub struct Build {
     pub rules: u32,
     /// The code that a user's program adds.
     pub registry: Vec<String>,
+    /// The edition of the content that it runs.
+    #[serde(default)]
+    pub content: u64,
+    /// Tells apart the secrets by which shards know each other. 0 for the store's own.
+    #[serde(default)]
+    pub peers: u64,
 }
 
 impl Build {
@@ -40,7 +46,7 @@ pub struct Lease {
     pub holder: Option<ShardId>,
     /// What last ran the world.
     pub build: Build,
-    /// The journal before this tick was written under other rules.
+    /// The journal before this tick was written under other rules, or other content.
     pub rules_since: Tick,
     /// Why no epoch may begin until an operator says so.
     pub halted: Option<String>,

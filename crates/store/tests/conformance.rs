@@ -9,7 +9,7 @@ use orrery_testing::Postgres;
 const LEASE: Duration = Duration::from_secs(3);
 
 fn build(rules: u32) -> Build {
-    Build { release: format!("0.{rules}"), rules, registry: vec![] }
+    Build { release: format!("0.{rules}"), rules, ..Build::default() }
 }
 
 fn manifest(id: u64, tick: u64) -> Manifest {

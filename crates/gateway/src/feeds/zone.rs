@@ -100,7 +100,7 @@ async fn put_on(
                     .open()
                     .map(|it| Stage::of(it, seen.tick, (zone, &gateway.map()), &mut backdrop));
                 lock(&audience).latest = stage.map(Arc::new);
-                (gateway.meters.zone_views.load(Relaxed) * tick_rate)
+                (gateway.zone_views.load(Relaxed) * tick_rate)
                     .div_ceil(gateway.settings.view_budget)
             }
         };
@@ -126,7 +126,7 @@ impl Seat {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        self.gateway.meters.zone_views.fetch_sub(1, Relaxed);
+        self.gateway.zone_views.fetch_sub(1, Relaxed);
         self.feed.change(|audience| audience.seats.remove(&self.number));
     }
 }
@@ -145,7 +145,7 @@ impl Subscription {
             audience.seats.insert(audience.tickets, seat);
             audience.tickets
         });
-        gateway.meters.zone_views.fetch_add(1, Relaxed);
+        gateway.zone_views.fetch_add(1, Relaxed);
         let _ticket = Ticket { number, feed, gateway };
         while stages.changed().await.is_ok() {
             let picture = stages

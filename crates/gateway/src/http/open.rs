@@ -1,8 +1,6 @@
 //! What needs no token: the viewer, the API's description, and the probes.
 
-use std::fmt::Write;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -11,7 +9,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 
 use crate::gateway::Gateway;
-use crate::schema;
+use crate::{metrics, schema};
 
 macro_rules! scripts {
     ($($name:literal),*) => {
@@ -48,7 +46,7 @@ pub(super) fn routes() -> Router<Arc<Gateway>> {
         .route(
             "/metrics",
             get(async |State(it): State<Arc<Gateway>>| {
-                ([(CONTENT_TYPE, "text/plain; version=0.0.4")], metrics(&it))
+                ([(CONTENT_TYPE, "text/plain; version=0.0.4")], metrics::render(&it))
             }),
         )
 }
@@ -59,35 +57,4 @@ async fn readiness(State(gateway): State<Arc<Gateway>>) -> (StatusCode, &'static
     } else {
         (StatusCode::SERVICE_UNAVAILABLE, "not ready\n")
     }
-}
-
-fn metrics(gateway: &Gateway) -> String {
-    let (meters, open) = (
-        &gateway.meters,
-        gateway.settings.most_connections - gateway.connections.available_permits(),
-    );
-    let figures = [
-        (
-            "tick",
-            "The first tick whose events are not yet stored.",
-            gateway.chronicle.latest().map_or(0, |it| it.chronicled.until.0),
-        ),
-        ("connections", "Open connections of clients to this shard.", open as u64),
-        ("players", "Players connected to this shard.", gateway.roll.players().len() as u64),
-        ("commands_total", "Commands sent on to the journal.", meters.commands.load(Relaxed)),
-        ("refusals_total", "Errors sent to clients.", meters.refusals.load(Relaxed)),
-        (
-            "sent_bytes_total",
-            "Bytes of messages sent over sockets.",
-            meters.bytes_sent.load(Relaxed),
-        ),
-    ];
-    figures.iter().fold(String::new(), |mut text, (name, help, value)| {
-        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-        let _ = writeln!(
-            text,
-            "# HELP orrery_{name} {help}\n# TYPE orrery_{name} {kind}\norrery_{name} {value}"
-        );
-        text
-    })
 }

@@ -22,6 +22,13 @@ pub(crate) struct Clients {
         hide_default_value = true
     )]
     pub secret: Option<String>,
+    /// Take tokens that this signed too, while the secret is being changed
+    #[arg(long, value_name = "TEXT", env = "ORRERY_SECOND_SECRET")]
+    #[arg(hide_env_values = true, hide_default_value = true)]
+    pub second_secret: Option<String>,
+    /// Let the secret that is kept in the store do on any address
+    #[arg(long, env = "ORRERY_STORED_SECRET")]
+    pub stored_secret: bool,
     /// A PEM certificate chain, for HTTPS and QUIC [default: plain HTTP, and QUIC with a certificate kept in the store]
     #[arg(long, value_name = "FILE", env = "ORRERY_TLS_CERT")]
     pub tls_cert: Option<PathBuf>,

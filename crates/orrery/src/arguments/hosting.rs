@@ -63,6 +63,13 @@ pub(crate) enum OutageScope {
     Off,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum LogFormat {
+    Text,
+    /// An object on each line
+    Json,
+}
+
 #[derive(Args)]
 pub(crate) struct Hosting {
     #[command(flatten)]
@@ -79,6 +86,9 @@ pub(crate) struct Hosting {
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+    /// How to write what goes to standard error
+    #[arg(long, value_name = "FORMAT", env = "ORRERY_LOG_FORMAT", default_value = "text")]
+    pub log_format: LogFormat,
     /// Name an actor whose turn takes longer than this
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = duration)]
     pub watchdog: Duration,
@@ -102,6 +112,16 @@ pub(crate) struct Hosting {
     /// Go on from a store that other rules left unsealed. Its last moments may play out differently
     #[arg(long, help_heading = DURABILITY)]
     pub open_unsealed: bool,
+    /// Give a stored world this content, if it differs and the world can take it
+    #[arg(long, env = "ORRERY_UPGRADE", help_heading = DURABILITY)]
+    pub upgrade: bool,
+    /// List what this build and content would change in the stored world, and change nothing
+    #[arg(long, help_heading = DURABILITY)]
+    pub dry_run: bool,
+    /// By which shards know each other [default: certificates kept in the store]
+    #[arg(long, value_name = "TEXT", env = "ORRERY_PEER_SECRET", help_heading = DURABILITY)]
+    #[arg(hide_env_values = true, hide_default_value = true)]
+    pub peer_secret: Option<String>,
     /// The UDP address for other shards [default: a free port, on the way to the database]
     #[arg(long, value_name = "IP:PORT", env = "ORRERY_PEER_LISTEN", help_heading = DURABILITY)]
     pub peer_listen: Option<SocketAddr>,

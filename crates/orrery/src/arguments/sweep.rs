@@ -17,6 +17,15 @@ pub(crate) struct Sweep {
     /// Try each of these values, such as factions.0.toll=20,80. Several keys are tried in every combination
     #[arg(long, value_name = "KEY=A,B", value_parser = variation)]
     pub vary: Vec<Variation>,
+    /// A folder for each run's figures. Runs that it has already are not run again
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Run only this part of the seeds, counting from 0
+    #[arg(long, value_name = "I", requires = "of", requires = "out")]
+    pub index: Option<usize>,
+    /// How many parts there are
+    #[arg(long, value_name = "N", requires = "index", value_parser = count(1_000_000))]
+    pub of: Option<usize>,
     /// Runs at a time [default: the cores]
     #[arg(long, value_name = "N", value_parser = count(256))]
     pub threads: Option<usize>,

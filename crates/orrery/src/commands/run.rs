@@ -2,6 +2,7 @@
 
 mod machine;
 mod records;
+mod world;
 
 use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -14,8 +15,9 @@ use orrery_galaxy::Registry;
 use orrery_gateway::Settings as Gateway;
 use orrery_kernel::{Tempo, Tick};
 use orrery_model::Seconds;
-use orrery_shard::{Hooks, Outcome, Plan};
-use orrery_store::{Error as StoreError, Location, Retention, Store, Verb};
+use orrery_scenario::BadInput;
+use orrery_shard::{Hooks, Outcome};
+use orrery_store::{Error as StoreError, Location};
 use records::Records;
 
 use crate::arguments::{Hosting, OutageScope, Run, Serve};
@@ -23,7 +25,7 @@ use crate::door::{self, Door};
 use crate::error::Error;
 use crate::stored::{self, Content};
 use crate::summary::Account;
-use crate::{built_in, output};
+use crate::{built_in, log, output, upgrade};
 
 /// Without a store a lapsed lease ends the run, so only a real hang should lapse it.
 const LEASE_WITHOUT_STORE: Duration = Duration::from_secs(20);
@@ -31,6 +33,13 @@ const MOST_HELD: usize = 100_000;
 
 pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
     let Hosting { replay_budget, retain, retain_events, open_unsealed, .. } = options.hosting;
+    log::choose(options.hosting.log_format);
+    if options.hosting.dry_run {
+        let no_store = || {
+            BadInput::new("--dry-run", "there is no store to compare with", "name one with --store")
+        };
+        return dry_run(&options.hosting, options.store.as_deref().ok_or_else(no_store)?, registry);
+    }
     if options.store.is_none()
         && (replay_budget.or(retain).is_some() || retain_events.is_some() || open_unsealed)
     {
@@ -54,12 +63,24 @@ pub(crate) fn serve(
     registry: Registry,
     embedding: Option<Embedding>,
 ) -> Result<(), Error> {
+    log::choose(options.hosting.log_format);
+    if options.hosting.dry_run {
+        return dry_run(&options.hosting, &options.store, registry);
+    }
     host(
         &options.hosting,
         (Some(&options.store), None),
         Some((options, Door::prepare(options)?, embedding)),
         registry,
     )
+}
+
+fn dry_run(options: &Hosting, store: &str, registry: Registry) -> Result<(), Error> {
+    let build = machine::build(options, &registry)?;
+    let scenario = built_in::load(&options.scenario, registry)?;
+    output::warn_of(&scenario.warnings);
+    let given = Content::of(options.scenario.scenario.display().to_string(), &scenario);
+    upgrade::rehearse(&stored::locate(store)?, (&given, &scenario.galaxy, &build), options.json)
 }
 
 pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
@@ -91,29 +112,29 @@ fn host(
         Settings { chronicles: settings.chronicles || wants_events, ..settings }
     };
     let lease = if store.is_some() { options.lease } else { LEASE_WITHOUT_STORE };
-    let (given, build) = (settings_for(&scenario.galaxy), stored::build(&registry));
+    let given = settings_for(&scenario.galaxy);
     let is_light =
         serving.is_none() && options.threads.is_none() && machine::is_light(&scenario.start);
-    let mut plan = machine::plan(options, location.clone(), given, build, (lease, is_light))?;
+    let mut plan = machine::plan(options, location.clone(), given, &registry, (lease, is_light))?;
     let of_store = |error: StoreError| Error::of_store(&location, error);
 
     let (started, _ownership) = (Instant::now(), location.own().map_err(of_store)?);
     let mut connection = location.connect(lease).map_err(of_store)?;
-    let galaxy = match Content::of(name.clone(), &scenario)
-        .found(&mut connection, &scenario, &plan.build)
-        .map_err(of_store)?
-    {
-        Some(stored) => stored.galaxy(&location, registry)?,
-        None => scenario.galaxy.clone(),
-    };
+    let (content, galaxy) = world::settle(
+        (Content::of(name.clone(), &scenario), &scenario),
+        (&mut connection, &plan),
+        options.upgrade,
+        registry,
+    )?;
+    plan.build.content = content.edition;
     // A stored world keeps its own tempo, whatever the defaults have since become.
     plan.settings = settings_for(&galaxy);
-    check_resumable(&mut connection, &plan, wants_events).map_err(of_store)?;
+    world::check_resumable(&mut connection, &plan, wants_events).map_err(of_store)?;
     let (records, events) =
         Records::open(options, report, &location, (&scenario, plan.settings.until))?;
     // Freeing a large galaxy takes a while.
     std::thread::spawn(move || drop(scenario));
-    prepare(&mut connection, &plan, options, serving).map_err(of_store)?;
+    world::prepare(&mut connection, &plan, options, serving).map_err(of_store)?;
 
     let Settings { until, tempo, .. } = plan.settings;
     let bar = match serving {
@@ -140,6 +161,7 @@ fn host(
         notices: Some(&|notice| show(notice, &bar, options.trace_ticks)),
         front,
         stop,
+        vet: Some(upgrade::vet(content, options.upgrade)),
     };
     let outcome = orrery_shard::run(&galaxy, &(galaxy.settings().clone(), gateway), &plan, hooks);
     bar.finish_and_clear();
@@ -209,69 +231,13 @@ fn settings(
     }
 }
 
-/// Refuses, before anything is written, what the shards would find that they cannot do.
-fn check_resumable(store: &mut Store, plan: &Plan, wants_events: bool) -> Result<(), StoreError> {
-    let mut history = store.history()?;
-    let (view, Settings { until, tempo, .. }) = (history.view()?, &plan.settings);
-    if view.settled() > *until {
-        let reached = time_of(view.settled(), *tempo);
-        let fix = format!("pass --for {reached} or more, or go back with `orrery ctl restore`");
-        return Err(StoreError::refused(
-            format!("the world is at {reached} already, or may have been seen there"),
-            fix,
-        ));
-    }
-    if wants_events && view.chronicled.from > Tick(0) {
-        let problem = format!("the store keeps events only from tick {} on", view.chronicled.from);
-        return Err(StoreError::refused(
-            problem,
-            "leave out --events and --report, which need them from tick 0",
-        ));
-    }
-    // Shards of another build may yet seal it.
-    let is_attended = plan.location.is_shared() && view.live_members().next().is_some();
-    match history.checkpoints()?.last() {
-        Some(newest) if !is_attended && !plan.settings.open_unsealed => {
-            view.check_rules(&plan.build, newest)
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Stores the options that outlast this command.
-fn prepare(
-    store: &mut Store,
-    plan: &Plan,
-    options: &Hosting,
-    serving: Option<&Serve>,
-) -> Result<(), StoreError> {
-    if !plan.location.is_shared() {
-        store.forget_members()?;
-    }
-    let (stored, ticks) =
-        (store.view()?.retention, |time: Duration| plan.settings.tempo.ticks(time.as_secs_f64()));
-    let retention = Retention {
-        history: options.retain.map_or(stored.history, ticks),
-        events: options.retain_events.map_or(stored.events, |kept| kept.0.map(ticks)),
-    };
-    if retention != stored {
-        store.set_retention(retention)?;
-    }
-    serving
-        .and_then(|it| it.speed)
-        .map_or(Ok(()), |speed| store.petition(Verb::Speed(speed)).map(drop))
-}
-
-fn time_of(tick: Tick, tempo: Tempo) -> Seconds {
-    Seconds(tempo.seconds(tick).ceil())
-}
-
 fn show(notice: &Notice, bar: &ProgressBar, traces_ticks: bool) {
     match notice {
         Notice::Reached(tick) if traces_ticks => output::remark(format_args!("tick {tick}")),
         Notice::Reached(tick) => bar.set_position(tick.0),
         Notice::Info(text) => bar.suspend(|| output::remark(text)),
         Notice::Warning(text) => bar.suspend(|| output::remark(format_args!("warning: {text}"))),
+        Notice::Traced { text, trace } => bar.suspend(|| log::write(text, Some(trace))),
         Notice::Began { .. } | Notice::FalseStart { .. } => {}
     }
 }

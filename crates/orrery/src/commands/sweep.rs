@@ -1,8 +1,11 @@
 //! `sweep`: each variant on each seed, one run to a thread.
 
+mod shelf;
+
 use orrery_galaxy::Registry;
 use orrery_lab::{Cell, Interval, Subject, Sweep, Trial};
 use orrery_scenario::{BadInput, Override};
+use shelf::Shelf;
 
 use crate::error::Error;
 use crate::output::{self, OutputFile, counted};
@@ -25,7 +28,11 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         )
         .into());
     }
-    let (seeds, variants) = (options.seeds(), combinations(options)?);
+    let (seeds, variants) = (own_seeds(options)?, combinations(options)?);
+    if seeds.is_empty() {
+        output::remark("this part has no seeds");
+        return Ok(());
+    }
     let load = |variant: &[Override], seed: u64| {
         let seed = Override {
             option: format!("--seeds {seed}"),
@@ -49,6 +56,7 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         .map(|path| OutputFile::reserve("report", path, &taken))
         .transpose()?;
 
+    let shelf = options.out.as_deref().map(|it| Shelf::open(it, &registry)).transpose()?;
     let bar = output::counting_bar(seeds.len() * variants.len() * STEPS as usize);
     let plan = (
         options.scenario.scenario.display().to_string(),
@@ -57,7 +65,11 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
     );
     let sweep = Sweep::run(plan, options.threads.unwrap_or_else(super::cores), |variant, seed| {
         let scenario = load(&variants[variant], seed).map_err(|error| error.to_string())?;
-        Trial::run(scenario, &|share| bar.inc((share * STEPS).round() as u64))
+        let progress = |share: f64| bar.inc((share * STEPS).round() as u64);
+        match &shelf {
+            Some(shelf) => shelf.find_or_run(scenario, &progress),
+            None => Trial::run(scenario, &progress),
+        }
     });
     drop(bar);
 
@@ -67,12 +79,23 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         table(&sweep)
     })?;
     report.map(|file| file.write(&sweep.to_page())).transpose()?;
+    shelf.map(Shelf::close).transpose()?;
     let Some(first) = sweep.failed.first() else { return Ok(()) };
     let runs = counted(sweep.failed.len(), "run");
     Err(Error::Negative(format!(
         "{runs} failed, and count in no figure. Seed {} of {}: {}",
         first.seed, first.variant, first.why
     )))
+}
+
+/// Each has all its variants, so that a part can compare them by itself.
+fn own_seeds(options: &arguments::Sweep) -> Result<Vec<u64>, BadInput> {
+    let (index, of) = options.index.zip(options.of).unwrap_or((0, 1));
+    if index >= of {
+        let (problem, fix) = (format!("there are only {of} parts"), "count them from 0");
+        return Err(BadInput::new(format!("--index {index}"), problem, fix));
+    }
+    Ok(options.seeds().into_iter().skip(index).step_by(of).collect())
 }
 
 /// The first key changes slowest.

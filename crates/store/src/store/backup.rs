@@ -45,8 +45,8 @@ impl History<'_> {
         last_block.inspect(|block| transaction.put(Table::Chronology, (tick.0, 0), block));
         put_parts(&mut transaction, manifest.id, parts);
         transaction.put(Table::Checkpoints, (manifest.id, 0), manifest);
-        let lease =
-            Lease { build: build.clone(), rules_since: Tick(0), halted: None, ..view.lease };
+        let build = Build { content: view.lease.build.content, ..build.clone() };
+        let lease = Lease { build, rules_since: Tick(0), halted: None, ..view.lease };
         let head = Head { horizon: tick, served_at_ms: None, ..view.head };
         let chronicled = Chronicled { from: view.chronicled.from.min(tick), until: tick };
         self.finish_copy(transaction, lease, &head, chronicled)

@@ -3,6 +3,7 @@
 use super::Store;
 use super::checkpoints::manifests;
 use super::transaction::{HEAD, LEASE};
+use super::world::swap_content;
 use crate::{Access, Build, CheckpointId, Ending, Error, Manifest, Opening, ShardId, Table, View};
 
 impl View {
@@ -23,6 +24,23 @@ impl View {
                 last.registry.join(", ")
             ),
             "serve it with that build and stop it with SIGTERM, which seals it; or pass \
+             --open-unsealed, which keeps every command but may play those ticks differently",
+        ))
+    }
+
+    /// The same for shards, which may bring other content.
+    pub fn check_takeover(&self, build: &Build, checkpoint: &Manifest) -> Result<(), Error> {
+        self.check_rules(build, checkpoint)?;
+        if build.content == self.lease.build.content || checkpoint.tick >= self.settled() {
+            return Ok(());
+        }
+        Err(Error::refused(
+            format!(
+                "the store is not sealed: ticks {} to {} were played with other content",
+                checkpoint.tick,
+                self.settled()
+            ),
+            "serve it with that content and stop it with SIGTERM, which seals it; or pass \
              --open-unsealed, which keeps every command but may play those ticks differently",
         ))
     }
@@ -52,9 +70,13 @@ impl Store {
         let checkpoint = sound.ok_or_else(|| Error::Damaged("no checkpoint can be read".into()))?;
         if !is_repeat {
             if !open_unsealed {
-                view.check_rules(build, &checkpoint)?;
+                view.check_takeover(build, &checkpoint)?;
             }
-            if !build.plays_like(&view.lease.build) {
+            let brings_content = build.content != view.lease.build.content;
+            if brings_content {
+                swap_content(&mut transaction, view.lease.build.content, build.content)?;
+            }
+            if brings_content || !build.plays_like(&view.lease.build) {
                 view.lease.rules_since = view.settled();
             }
             let lease = &mut view.lease;

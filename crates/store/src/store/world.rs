@@ -21,6 +21,8 @@ pub(super) const FORMAT_KEY: Key = (0, 0);
 pub(super) const CONTENT: Key = (1, 0);
 pub(super) const CREDENTIALS: Key = (2, 0);
 const CLIENT_SECRETS: Key = (3, 0);
+/// Content that is not the current one, by edition.
+const EDITIONS: u64 = 4;
 /// In place of the format, while a store is copied into.
 pub(super) const UNFINISHED: &[u8] = b"unfinished";
 
@@ -63,6 +65,11 @@ impl Store {
         transaction.writes.push(Write::Put(Table::World, CONTENT, world.content.0[..].into()));
         transaction.writes.push(put_format(FORMAT));
         transaction.commit().map(|()| true)
+    }
+
+    /// Leaves content for the first epoch of a build with this edition to make the world's own.
+    pub fn stage(&mut self, edition: u64, content: Packed) -> Result<(), Error> {
+        self.keep_first((EDITIONS, edition), content).map(drop)
     }
 
     /// `None` unless the store is empty.
@@ -123,6 +130,20 @@ impl Store {
         }
         Ok(())
     }
+}
+
+pub(super) fn swap_content(
+    transaction: &mut Transaction<'_, '_>,
+    from: u64,
+    to: u64,
+) -> Result<(), Error> {
+    let missing = || Error::Damaged("its content is missing".into());
+    let new = transaction.get(Table::World, (EDITIONS, to))?.ok_or_else(missing)?;
+    let old = transaction.get(Table::World, CONTENT)?.ok_or_else(missing)?;
+    // Shards that started while it was current have not staged it.
+    transaction.writes.push(Write::Put(Table::World, (EDITIONS, from), old.into()));
+    transaction.writes.push(Write::Put(Table::World, CONTENT, new.into()));
+    Ok(())
 }
 
 pub(super) fn put_format(format: usize) -> Write<'static> {

@@ -19,8 +19,10 @@ pub(super) fn print(
     (role, subject, lasts): (TokenRole, Option<&str>, Duration),
     secret: Option<&str>,
 ) -> Result<(), Error> {
-    let secret = secret
-        .map_or_else(|| Ok(secrets(&mut Stored::open(store)?)?.secret), door::checked_secret)?;
+    let secret = match secret {
+        Some(given) => door::checked_secret("--secret", given)?,
+        None => secrets(&mut Stored::open(store)?)?.secret,
+    };
     let (role, name) = match role {
         TokenRole::Pilot => (Role::Pilot, "pilot"),
         TokenRole::Observer => (Role::Observer, "observer"),

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket}
 use std::time::Duration;
 
 use orrery_cluster::Settings;
-use orrery_galaxy::{Census, Galaxy};
+use orrery_galaxy::{Census, Galaxy, Registry};
 use orrery_kernel::{PARTITIONS, Snapshot};
 use orrery_scenario::BadInput;
 use orrery_shard::{Launch, Plan};
@@ -12,6 +12,7 @@ use orrery_store::{Build, Location};
 
 use crate::arguments::Hosting;
 use crate::error::Error;
+use crate::{door, stored};
 
 /// Whether a round would hold too little work to pay for sharing it among threads.
 pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
@@ -20,11 +21,21 @@ pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
     census.live_zones == 0 && census.ships.count < FEW_SHIPS
 }
 
+fn peer_secret(options: &Hosting) -> Result<Option<String>, Error> {
+    options.peer_secret.as_deref().map(|it| door::checked_secret("--peer-secret", it)).transpose()
+}
+
+/// All but its content, which depends on the store.
+pub(super) fn build(options: &Hosting, registry: &Registry) -> Result<Build, Error> {
+    let peers = peer_secret(options)?.map_or(0, |it| orrery_shard::fingerprint_of(&it));
+    Ok(Build { peers, ..stored::build(registry) })
+}
+
 pub(super) fn plan(
     options: &Hosting,
     location: Location,
     settings: Settings,
-    build: Build,
+    registry: &Registry,
     (lease, is_light): (Duration, bool),
 ) -> Result<Plan, Error> {
     let (shards, cores) = (options.shards, crate::commands::cores());
@@ -56,7 +67,8 @@ pub(super) fn plan(
     Ok(Plan {
         location,
         settings,
-        build,
+        build: build(options, registry)?,
+        peer_secret: peer_secret(options)?,
         shards,
         threads,
         launch,

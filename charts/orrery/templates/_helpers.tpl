@@ -1,0 +1,101 @@
+{{/* Short enough for a job's name, a hash and an index to follow. */}}
+{{- define "orrery.name" -}}
+{{- $name := ternary .Release.Name (printf "%s-orrery" .Release.Name) (contains "orrery" .Release.Name) -}}
+{{- if gt (len $name) 30 -}}
+{{ $name | trunc 23 | trimSuffix "-" }}-{{ sha256sum $name | trunc 6 }}
+{{- else -}}
+{{ $name }}
+{{- end -}}
+{{- end }}
+
+{{- define "orrery.instance" -}}
+app.kubernetes.io/name: orrery
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "orrery.selector" -}}
+{{ include "orrery.instance" . }}
+app.kubernetes.io/component: shard
+{{- end }}
+
+{{- define "orrery.labels" -}}
+{{ include "orrery.instance" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
+{{- end }}
+
+{{/* Other files get another name, so that shards are replaced and never see a file change. */}}
+{{- define "orrery.content" -}}
+{{ include "orrery.name" . }}-{{ toJson .Values.world.files | sha256sum | trunc 8 }}
+{{- end }}
+
+{{/* Kubernetes would expand $(NAME) in it. */}}
+{{- define "orrery.literal" -}}
+{{ ternary . (toJson .) (kindIs "string" .) | replace "$" "$$" | toJson }}
+{{- end }}
+
+{{/* Takes a prefix and a table. Nested tables become dotted keys. */}}
+{{- define "orrery.settings" -}}
+{{- $prefix := first . -}}
+{{- range $key, $value := last . -}}
+{{- if kindIs "map" $value -}}
+{{- include "orrery.settings" (list (print $prefix $key ".") $value) -}}
+{{- else if not (kindIs "invalid" $value) }}
+- {{ include "orrery.literal" (print "--set=" $prefix $key "=" (ternary $value (toJson $value) (kindIs "string" $value))) }}
+{{- end -}}
+{{- end -}}
+{{- end }}
+
+{{- define "orrery.pod" -}}
+automountServiceAccountToken: false
+# A Service called orrery would add ORRERY_* variables.
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: { type: RuntimeDefault }
+imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
+nodeSelector: {{ toJson .Values.nodeSelector }}
+tolerations: {{ toJson .Values.tolerations }}
+affinity: {{ toJson .Values.affinity }}
+{{- end }}
+
+{{- define "orrery.container" -}}
+{{- $repository := required "set image.repository to where you pushed the image" .Values.image.repository -}}
+{{- $tag := .Values.image.tag | default .Chart.AppVersion -}}
+image: {{ printf "%s:%s" $repository (ternary $tag (toJson $tag) (kindIs "string" $tag)) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+workingDir: {{ if .Values.world.files }}/content{{ else }}/{{ end }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
+{{- end }}
+
+{{- define "orrery.mounts" -}}
+{{- if .Values.world.files }}
+- { name: content, mountPath: /content, readOnly: true }
+{{- end }}
+{{- if .Values.world.volume }}
+- { name: data, mountPath: /data, readOnly: true }
+{{- end }}
+{{- range .Values.extraVolumeMounts }}
+- {{ toJson . }}
+{{- end }}
+{{- end }}
+
+{{- define "orrery.volumes" -}}
+{{- if .Values.world.files }}
+- { name: content, configMap: { name: {{ include "orrery.content" . }} } }
+{{- end }}
+{{- with .Values.world.volume }}
+- {{ merge (dict "name" "data") . | toJson }}
+{{- end }}
+{{- range .Values.extraVolumes }}
+- {{ toJson . }}
+{{- end }}
+{{- end }}

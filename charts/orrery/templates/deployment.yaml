@@ -1,0 +1,112 @@
+{{- if not (or .Values.store.name .Values.jobs) }}
+{{- fail "set store.name to a Secret that holds the postgres:// URL" }}
+{{- end }}
+{{- if gt (mul .Values.threads (ternary .Values.autoscaling.maxShards .Values.shards .Values.autoscaling.enabled)) 1024 }}
+{{- fail "shards times threads must be at most 1024" }}
+{{- end }}
+{{- if .Values.store.name }}
+{{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tlsSecret) }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "orrery.name" . }}
+  labels:
+    {{- include "orrery.labels" . | nindent 4 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.shards }}
+  {{- end }}
+  # A new build takes over all at once, so all of its shards must be there before the last old one goes.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: { maxSurge: 100%, maxUnavailable: 0 }
+  selector:
+    matchLabels:
+      {{- include "orrery.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "orrery.selector" . | nindent 8 }}
+      annotations: {{ toJson .Values.podAnnotations }}
+    spec:
+      {{- include "orrery.pod" . | nindent 6 }}
+      # SIGTERM drains a shard, which gives up after 25 s.
+      terminationGracePeriodSeconds: 40
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "orrery.selector" . | nindent 14 }}
+      containers:
+        - name: shard
+          {{- include "orrery.container" . | nindent 10 }}
+          args:
+            - serve
+            - {{ include "orrery.literal" .Values.world.scenario }}
+            - --upgrade
+            - --threads={{ .Values.threads }}
+            {{- with .Values.world.map }}
+            - {{ include "orrery.literal" (print "--map=" .) }}
+            {{- end }}
+            {{- include "orrery.settings" (list "" .Values.world.set) | indent 12 }}
+            {{- range .Values.extraArgs }}
+            - {{ toJson . }}
+            {{- end }}
+          env:
+            - { name: ORRERY_LISTEN, value: "{{ .Values.listenAddress }}:7700" }
+            - { name: ORRERY_PEER_LISTEN, value: "{{ .Values.listenAddress }}:7701" }
+            - { name: ORRERY_PEER_ADVERTISE, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
+            - { name: ORRERY_LOG_FORMAT, value: {{ .Values.logFormat }} }
+            - { name: ORRERY_STORED_SECRET, value: "true" }
+            {{- range $name, $from := dict "STORE" .Values.store "SECRET" .Values.tokenSecret "SECOND_SECRET" .Values.secondTokenSecret "PEER_SECRET" .Values.peerSecret }}
+            {{- if $from.name }}
+            - { name: ORRERY_{{ $name }}, valueFrom: { secretKeyRef: {{ toJson $from }} } }
+            {{- end }}
+            {{- end }}
+            {{- if .Values.tlsSecret }}
+            - { name: ORRERY_TLS_CERT, value: /tls/tls.crt }
+            - { name: ORRERY_TLS_KEY, value: /tls/tls.key }
+            {{- end }}
+            {{- with .Values.tracing.endpoint }}
+            - { name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ toJson . }} }
+            - { name: OTEL_SERVICE_NAME, value: {{ include "orrery.name" $ }} }
+            - { name: OTEL_TRACES_SAMPLER, value: traceidratio }
+            - { name: OTEL_TRACES_SAMPLER_ARG, value: {{ quote $.Values.tracing.sample }} }
+            {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
+          ports:
+            - { name: http, containerPort: 7700, protocol: TCP }
+            - { name: quic, containerPort: 7700, protocol: UDP }
+            - { name: peers, containerPort: 7701, protocol: UDP }
+          # The port opens once the content is read and checked, which takes long in a large galaxy.
+          startupProbe:
+            httpGet: { path: /healthz, port: http, scheme: {{ $scheme }} }
+            periodSeconds: 1
+            failureThreshold: 600
+          readinessProbe:
+            httpGet: { path: /readyz, port: http, scheme: {{ $scheme }} }
+            periodSeconds: 1
+            timeoutSeconds: 2
+            failureThreshold: 5
+          # It does not ask the store: a restart would not bring that back.
+          livenessProbe:
+            httpGet: { path: /healthz, port: http, scheme: {{ $scheme }} }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources: {{ toJson .Values.resources }}
+          volumeMounts:
+            {{- include "orrery.mounts" . | indent 12 }}
+            {{- if .Values.tlsSecret }}
+            - { name: tls, mountPath: /tls, readOnly: true }
+            {{- end }}
+      volumes:
+        {{- include "orrery.volumes" . | indent 8 }}
+        {{- with .Values.tlsSecret }}
+        - { name: tls, secret: { secretName: {{ toJson . }} } }
+        {{- end }}
+{{- end }}

@@ -1,0 +1,51 @@
+{{- $own := printf "job=%q,namespace=%q" (include "orrery.name" .) .Release.Namespace }}
+{{- if .Values.monitoring.serviceMonitor }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: {{ include "orrery.name" . }}
+  labels:
+    {{- include "orrery.labels" . | nindent 4 }}
+    {{- with .Values.monitoring.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "orrery.instance" . | nindent 6 }}
+  endpoints:
+    - port: http
+      path: /metrics
+      interval: {{ .Values.monitoring.interval | quote }}
+      {{- if .Values.tlsSecret }}
+      scheme: https
+      tlsConfig: {{ toJson .Values.monitoring.tlsConfig }}
+      {{- end }}
+{{- end }}
+{{- if .Values.monitoring.alerts }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ include "orrery.name" . }}
+  labels:
+    {{- include "orrery.labels" . | nindent 4 }}
+    {{- with .Values.monitoring.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  {{- .Files.Get "files/alerts.yaml" | replace `job="orrery"` $own | replace "galaxy: orrery" (print "galaxy: " .Release.Namespace "/" .Release.Name) | nindent 2 }}
+{{- end }}
+{{- if .Values.monitoring.dashboard }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "orrery.name" . }}-dashboard
+  labels:
+    {{- include "orrery.labels" . | nindent 4 }}
+    grafana_dashboard: "1"
+data:
+  orrery.json: {{ .Files.Get "files/dashboard.json" | toJson }}
+{{- end }}

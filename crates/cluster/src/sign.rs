@@ -1,0 +1,52 @@
+//! What a worker shows of its work, for its host to time and trace. Nothing comes back.
+
+use orrery_kernel::{Id, Milestone, Tick};
+use orrery_store::{CheckpointId, Packed, ShardId};
+
+pub enum Sign<'a> {
+    /// It starts from a checkpoint, and will replay the ticks before `present`.
+    Restores {
+        epoch: u64,
+        present: Tick,
+    },
+    Restored(Tick),
+    /// An order.
+    Begins {
+        epoch: u64,
+        number: u64,
+        work: Work,
+    },
+    /// The order goes on with something else.
+    Enters(Phase),
+    /// An input for one of its own actors, and not in a replay.
+    Applies {
+        input: &'a Packed,
+        target: Id,
+        tick: Tick,
+    },
+    Passes {
+        milestone: Milestone<'a>,
+        tick: Tick,
+    },
+    Ends {
+        reached: Tick,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Work {
+    Ticks { from: Tick, until: Tick },
+    Checkpoint(CheckpointId),
+    Move,
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    Inputs,
+    Turns,
+    /// Sending it, or taking it in.
+    Mail,
+    /// For the mail of one of this shard's workers.
+    Waiting(ShardId),
+}

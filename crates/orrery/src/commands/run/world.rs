@@ -1,0 +1,96 @@
+//! Gets the store ready for shards to run its world.
+
+use std::time::Duration;
+
+use orrery_cluster::Settings;
+use orrery_galaxy::{Galaxy, Registry};
+use orrery_kernel::{Tempo, Tick};
+use orrery_model::Seconds;
+use orrery_scenario::Scenario;
+use orrery_shard::Plan;
+use orrery_store::{Error as StoreError, Retention, Store, Verb};
+
+use crate::arguments::{Hosting, Serve};
+use crate::error::Error;
+use crate::stored::Content;
+use crate::{output, upgrade};
+
+/// The content to run on: what is given, if that founds the world or upgrades it, or else the stored.
+pub(super) fn settle(
+    (given, scenario): (Content, &Scenario),
+    (store, plan): (&mut Store, &Plan),
+    may_upgrade: bool,
+    registry: Registry,
+) -> Result<(Content, Galaxy), Error> {
+    let of_store = |error| Error::of_store(&plan.location, error);
+    if let Some(stored) = given.found(store, scenario, &plan.build).map_err(of_store)? {
+        let staged = upgrade::stage((&stored, &given), &scenario.galaxy, may_upgrade, store);
+        if !staged.map_err(of_store)? {
+            let galaxy = stored.galaxy(&plan.location, registry)?;
+            return Ok((stored, galaxy));
+        }
+        output::remark("the world can take the new content, which takes over at a seal");
+    }
+    Ok((given, scenario.galaxy.clone()))
+}
+
+/// Refuses, before anything is written, what the shards would find that they cannot do.
+pub(super) fn check_resumable(
+    store: &mut Store,
+    plan: &Plan,
+    wants_events: bool,
+) -> Result<(), StoreError> {
+    let mut history = store.history()?;
+    let (view, Settings { until, tempo, .. }) = (history.view()?, &plan.settings);
+    if view.settled() > *until {
+        let reached = time_of(view.settled(), *tempo);
+        let fix = format!("pass --for {reached} or more, or go back with `orrery ctl restore`");
+        return Err(StoreError::refused(
+            format!("the world is at {reached} already, or may have been seen there"),
+            fix,
+        ));
+    }
+    if wants_events && view.chronicled.from > Tick(0) {
+        let problem = format!("the store keeps events only from tick {} on", view.chronicled.from);
+        return Err(StoreError::refused(
+            problem,
+            "leave out --events and --report, which need them from tick 0",
+        ));
+    }
+    // Shards of another build may yet seal it.
+    let is_attended = plan.location.is_shared() && view.live_members().next().is_some();
+    match history.checkpoints()?.last() {
+        Some(newest) if !is_attended && !plan.settings.open_unsealed => {
+            view.check_takeover(&plan.build, newest)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Stores the options that outlast this command.
+pub(super) fn prepare(
+    store: &mut Store,
+    plan: &Plan,
+    options: &Hosting,
+    serving: Option<&Serve>,
+) -> Result<(), StoreError> {
+    if !plan.location.is_shared() {
+        store.forget_members()?;
+    }
+    let (stored, ticks) =
+        (store.view()?.retention, |time: Duration| plan.settings.tempo.ticks(time.as_secs_f64()));
+    let retention = Retention {
+        history: options.retain.map_or(stored.history, ticks),
+        events: options.retain_events.map_or(stored.events, |kept| kept.0.map(ticks)),
+    };
+    if retention != stored {
+        store.set_retention(retention)?;
+    }
+    serving
+        .and_then(|it| it.speed)
+        .map_or(Ok(()), |speed| store.petition(Verb::Speed(speed)).map(drop))
+}
+
+fn time_of(tick: Tick, tempo: Tempo) -> Seconds {
+    Seconds(tempo.seconds(tick).ceil())
+}

@@ -1,0 +1,53 @@
+//! `sweep --out`: finished runs, kept so that a sweep can be split up or resumed.
+
+use std::fs;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use orrery_galaxy::Registry;
+use orrery_kernel::Digest;
+use orrery_lab::Trial;
+use orrery_scenario::{BadInput, Scenario};
+use orrery_store::Build;
+
+use crate::error::Error;
+use crate::stored;
+
+pub(super) struct Shelf<'p> {
+    folder: &'p Path,
+    build: Build,
+    /// The first failure to keep a run.
+    trouble: OnceLock<String>,
+}
+
+impl<'p> Shelf<'p> {
+    pub fn open(folder: &'p Path, registry: &Registry) -> Result<Shelf<'p>, BadInput> {
+        fs::create_dir_all(folder).map_err(|error| {
+            let problem = format!("cannot create the folder: {error}");
+            BadInput::new(folder.display(), problem, "name a writable folder")
+        })?;
+        Ok(Shelf { folder, build: stored::build(registry), trouble: OnceLock::new() })
+    }
+
+    pub fn find_or_run(&self, scenario: Scenario, progress: &dyn Fn(f64)) -> Result<Trial, String> {
+        // Named for all that its figures depend on, so that no other run is taken for it.
+        let settings = scenario.galaxy.settings();
+        let atlas = scenario.start.common.chart.atlas.fingerprint();
+        let key = Digest::of(&(&self.build, scenario.origin, settings, atlas));
+        let path = self.folder.join(format!("seed-{}-{key}.json", settings.seed));
+        if let Some(trial) = fs::read(&path).ok().and_then(|it| serde_json::from_slice(&it).ok()) {
+            progress(1.0);
+            return Ok(trial);
+        }
+        let trial = Trial::run(scenario, progress)?;
+        // One that is cut short does not parse, and is run again.
+        if let Err(error) = fs::write(&path, serde_json::to_vec(&trial).expect("a trial is JSON")) {
+            self.trouble.get_or_init(|| format!("cannot write {}: {error}", path.display()));
+        }
+        Ok(trial)
+    }
+
+    pub fn close(self) -> Result<(), Error> {
+        self.trouble.into_inner().map_or(Ok(()), |why| Err(Error::Environment(why)))
+    }
+}

@@ -1,0 +1,153 @@
+//! The differences between two editions of content, and what each asks of stored state.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::stored::Content;
+
+/// The galaxy was made from these, or counts on them. `*` is any one key.
+const FOUNDING: &[&str] = &[
+    "seed",
+    "tick_rate",
+    "mail_delay",
+    "galaxy.zones",
+    "galaxy.gates_per_zone",
+    "galaxy.live",
+    "wars",
+    "claims",
+    "sites",
+    "blockades",
+    "fleets",
+    "timeline",
+    "device_rate",
+    "networks",
+    "traffic",
+    "battle",
+    "systems",
+    "economy.ships",
+    "economy.ships_per_system",
+    "economy.home_station",
+    "economy.corporations_per_faction",
+];
+/// No state depends on their shape.
+const FREE: &[&str] = &[
+    "fights",
+    "strategies",
+    "factions.*.strategy",
+    "navy.designs",
+    "market.price_curve",
+    "players.absent_ships",
+];
+/// Numbers that say where things lie in a ship's state.
+const LAYOUT: &[&str] = &["at", "size", "insulated", "max_stack", "group"];
+/// State refers to their entries by name.
+pub(super) const TABLES: &[&str] = &[
+    "catalog.goods",
+    "catalog.hulls",
+    "catalog.items",
+    "catalog.designs",
+    "recipes",
+    "station_kinds",
+    "transit_events",
+];
+const LONGEST_SHOWN: usize = 60;
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Standing {
+    Free,
+    Founding,
+    /// It removes this entry of a table, or gives it another shape.
+    Reshapes(String),
+}
+
+pub(super) struct Change {
+    pub key: String,
+    pub old: Value,
+    pub new: Value,
+    pub standing: Standing,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [old, new] = [&self.old, &self.new].map(Value::to_string);
+        match (&self.old, &self.new) {
+            (Value::Null, Value::Object(_)) => write!(f, "{} is added", self.key),
+            (Value::Object(_), Value::Null) => write!(f, "{} is removed", self.key),
+            _ if old.len().max(new.len()) > LONGEST_SHOWN => write!(f, "{} changes", self.key),
+            (Value::Null, _) => write!(f, "{} is set to {new}", self.key),
+            (_, Value::Null) => write!(f, "{} is no longer {old}", self.key),
+            _ => write!(f, "{} goes from {old} to {new}", self.key),
+        }
+    }
+}
+
+pub(super) fn tree(content: &Content) -> Value {
+    serde_json::to_value(&content.settings).expect("settings are JSON")
+}
+
+pub(super) fn between(stored: &Content, given: &Content) -> Vec<Change> {
+    let mut changes = Vec::new();
+    walk(&mut Vec::new(), [&tree(stored), &tree(given)], &mut changes);
+    if stored.atlas != given.atlas {
+        let [old, new] = [stored, given].map(|it| it.atlas.to_string()[..8].into());
+        changes.push(Change { key: "the map".into(), old, new, standing: Standing::Founding });
+    }
+    changes
+}
+
+fn walk(path: &mut Vec<String>, pair: [&Value; 2], changes: &mut Vec<Change>) {
+    let steps = match pair {
+        [old, new] if old == new => return,
+        [Value::Object(old), Value::Object(new)] => {
+            let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
+            Vec::from_iter(keys.map(|key| (key.clone(), pair.map(|it| &it[key]))))
+        }
+        [Value::Array(old), Value::Array(new)] if old.len() == new.len() => {
+            Vec::from_iter((0..old.len()).map(|at| (at.to_string(), pair.map(|it| &it[at]))))
+        }
+        [old, new] => {
+            let standing = judge(path, old, new);
+            let (key, old, new) = (path.join("."), old.clone(), new.clone());
+            return changes.push(Change { key, old, new, standing });
+        }
+    };
+    for (step, inner) in steps {
+        path.push(step);
+        walk(path, inner, changes);
+        path.pop();
+    }
+}
+
+/// What is left of the path after the first of the prefixes that it has.
+fn below<'p>(prefixes: &[&str], path: &'p [String]) -> Option<&'p [String]> {
+    prefixes.iter().find_map(|prefix| {
+        let (head, rest) = path.split_at_checked(prefix.split('.').count())?;
+        prefix.split('.').zip(head).all(|(key, step)| key == "*" || key == step).then_some(rest)
+    })
+}
+
+fn judge(path: &[String], old: &Value, new: &Value) -> Standing {
+    let is_tuned = old.is_number() && new.is_number();
+    // An optional figure, and not a good that a recipe gains or loses.
+    let is_optional = [old, new].iter().all(|it| it.is_number() || it.is_null())
+        && below(&["recipes.*.inputs", "recipes.*.outputs"], path).is_none();
+    match below(TABLES, path) {
+        _ if below(FOUNDING, path).is_some() => Standing::Founding,
+        _ if below(FREE, path).is_some() => Standing::Free,
+        Some([_]) if old.is_null() => Standing::Free,
+        Some([name, inner @ ..]) => {
+            let is_layout = inner.iter().any(|key| LAYOUT.contains(&key.as_str()));
+            if (is_tuned || is_optional) && !is_layout {
+                Standing::Free
+            } else {
+                Standing::Reshapes(name.clone())
+            }
+        }
+        _ if below(&["factions.*.home", "factions.*.infrastructure"], path).is_some() => {
+            Standing::Founding
+        }
+        _ if is_optional || old.is_boolean() => Standing::Free,
+        _ => Standing::Founding,
+    }
+}

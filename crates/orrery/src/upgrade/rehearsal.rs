@@ -1,0 +1,93 @@
+//! `--dry-run`: what taking over a store would change. It writes nothing there.
+
+use orrery_galaxy::Galaxy;
+use orrery_store::{Build, Error as StoreError, Location, Store};
+use serde_json::json;
+
+use super::changes::{Change, Standing};
+use super::{Review, newest_checkpoint, try_out};
+use crate::error::Error;
+use crate::output;
+use crate::stored::{Content, PATIENCE};
+
+struct Rehearsal {
+    review: Review,
+    /// What would happen.
+    outcome: Result<&'static str, StoreError>,
+}
+
+pub(crate) fn rehearse(
+    location: &Location,
+    ours: (&Content, &Galaxy, &Build),
+    as_json: bool,
+) -> Result<(), Error> {
+    let of_store = |error| Error::of_store(location, error);
+    let Rehearsal { review, outcome } = Rehearsal::on(location, ours).map_err(of_store)?;
+    if as_json {
+        let changes = review.changes.iter().map(|(Change { key, old, new, .. }, objection)| {
+            json!({"key": key, "from": old, "to": new, "refused": objection})
+        });
+        output::result(json!({"ok": outcome.is_ok(), "changes": Vec::from_iter(changes)}))?;
+    } else {
+        let lines = review.changes.iter().map(|(change, objection)| match objection {
+            Some(why) => format!("{change}  REFUSED: {why}"),
+            None => change.to_string(),
+        });
+        lines.chain(outcome.iter().map(|it| it.to_string())).try_for_each(output::result)?;
+    }
+    outcome.map(drop).map_err(of_store)
+}
+
+impl Rehearsal {
+    fn on(
+        location: &Location,
+        (given, galaxy, build): (&Content, &Galaxy, &Build),
+    ) -> Result<Rehearsal, StoreError> {
+        let mut review = Review { changes: Vec::new() };
+        let exists = location.file().is_none_or(|it| it.exists());
+        let mut store = exists.then(|| location.connect(PATIENCE)).transpose()?;
+        let content = store.as_mut().map(Store::content).transpose()?.flatten();
+        let Some((store, content)) = store.as_mut().zip(content) else {
+            let outcome = Ok("The store is empty, so the world would be founded.");
+            return Ok(Rehearsal { review, outcome });
+        };
+        let stored: Content = content.open()?;
+        let is_new = stored.difference_from(given).is_some();
+        if is_new {
+            review = Review::of(&stored, given, store)?;
+        }
+        let edition = if is_new { given.edition } else { stored.edition };
+        let build = Build { content: edition, ..build.clone() };
+        review.changes.splice(..0, of_build(&store.view()?.lease.build, &build));
+        let tried = review.verdict().and_then(|()| match is_new {
+            true => try_out(galaxy, store),
+            false => Ok(()),
+        });
+        Ok(Rehearsal { review, outcome: tried.and_then(|()| prospect(&build, store)) })
+    }
+}
+
+fn of_build(old: &Build, new: &Build) -> impl Iterator<Item = (Change, Option<String>)> + use<> {
+    let [old, new] = [old, new].map(|it| {
+        let peers = if it.peers == 0 { "stored".into() } else { format!("{:016x}", it.peers) };
+        [json!(it.release), json!(it.rules), json!(it.registry), json!(peers)]
+    });
+    let keys = ["release", "rules", "registry", "peer_secret"];
+    let pairs = keys.into_iter().zip(old.into_iter().zip(new)).filter(|(_, (old, new))| old != new);
+    pairs.map(|(key, (old, new))| {
+        (Change { key: format!("build.{key}"), old, new, standing: Standing::Free }, None)
+    })
+}
+
+fn prospect(build: &Build, store: &mut Store) -> Result<&'static str, StoreError> {
+    let mut history = store.history()?;
+    let view = history.view()?;
+    if *build == view.lease.build {
+        Ok("Nothing would change.")
+    } else if view.live_members().next().is_some() {
+        Ok("The world can take this, once the shards that run it have stopped.")
+    } else {
+        view.check_takeover(build, &newest_checkpoint(&mut history)?)?;
+        Ok("The world can take this.")
+    }
+}

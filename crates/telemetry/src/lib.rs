@@ -1,0 +1,54 @@
+//! A shard's traces, sent by OTLP, and its Prometheus metrics.
+//!
+//! # Invariant
+//!
+//! Nothing here is read by the simulation or travels between shards, and no call waits for a
+//! collector. Shards derive the same trace id from what they already share, such as a command's bytes.
+//!
+//! The end-to-end tests in `telemetry` guard this.
+
+mod collector;
+mod metrics;
+mod sampling;
+mod tracer;
+
+use std::sync::Arc;
+
+pub use metrics::Metrics;
+use sampling::Sampling;
+pub use tracer::{Place, Span, Topic, Trace, Tracer};
+
+/// Told of trouble with tracing, which never stops a shard.
+pub type Warn = Arc<dyn Fn(String) + Send + Sync>;
+
+pub struct Telemetry {
+    pub metrics: Metrics,
+    /// `None` unless the `OTEL_*` variables name a collector.
+    pub tracer: Option<Tracer>,
+}
+
+impl Telemetry {
+    /// All shards of a cluster must have one `salt`, and other clusters another.
+    pub fn start(shard: u64, salt: u64, warn: Warn) -> Telemetry {
+        let tracer = Tracer::from_environment(shard, salt, warn.clone()).unwrap_or_else(|why| {
+            warn(format!("no traces are sent: {why}"));
+            None
+        });
+        Telemetry { metrics: Metrics::new(shard), tracer }
+    }
+
+    /// The trace of a topic, if it is among those sampled.
+    pub fn sampled(&self, topic: Topic<'_>) -> Option<Trace<'_>> {
+        self.tracer.as_ref()?.sampled(topic)
+    }
+
+    /// The trace of a topic that is too rare or too telling to leave to chance.
+    pub fn kept(&self, topic: Topic<'_>) -> Option<Trace<'_>> {
+        self.tracer.as_ref().map(|tracer| tracer.kept(topic))
+    }
+}
+
+/// An empty variable counts as none, as the OpenTelemetry specification asks.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
+}

@@ -1,0 +1,115 @@
+//! What a shard counts. Every series has the shard's number as a label.
+
+use prometheus::core::Collector;
+use prometheus::{
+    CounterVec, Gauge, Histogram, HistogramOpts, HistogramVec, IntCounter, Opts, Registry,
+    TextEncoder,
+};
+
+/// With edges at a tick of 30 and of 60 a second, and at the usual mail delay.
+const SECONDS: [f64; 13] =
+    [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.0167, 0.0333, 0.05, 0.1, 0.2, 0.5, 1.0, 5.0];
+const VALID: &str = "the metric's name is valid, and its own";
+
+pub struct Metrics {
+    pub tick_seconds: Histogram,
+    pub slow_ticks: IntCounter,
+    /// By phase.
+    pub worker_seconds: CounterVec,
+    /// By peer.
+    pub waited_seconds: CounterVec,
+    /// By request.
+    pub store_seconds: HistogramVec,
+    pub store_failures: IntCounter,
+    pub command_seconds: Histogram,
+    pub commands: IntCounter,
+    pub refusals: IntCounter,
+    pub sent_bytes: IntCounter,
+    pub peer_sent_bytes: IntCounter,
+    pub peer_frames: IntCounter,
+    pub stored_bytes: IntCounter,
+    registry: Registry,
+    shard: u64,
+}
+
+fn registry(shard: u64) -> Registry {
+    let labels = [("shard".to_owned(), shard.to_string())].into();
+    Registry::new_custom(Some("orrery".into()), Some(labels)).expect(VALID)
+}
+
+fn enter<M: Collector + Clone + 'static>(registry: &Registry, made: prometheus::Result<M>) -> M {
+    let metric = made.expect(VALID);
+    registry.register(Box::new(metric.clone())).expect(VALID);
+    metric
+}
+
+impl Metrics {
+    pub(crate) fn new(shard: u64) -> Metrics {
+        let registry = registry(shard);
+        let timed = |name, help| HistogramOpts::new(name, help).buckets(SECONDS.into());
+        let histogram = |name, help| enter(&registry, Histogram::with_opts(timed(name, help)));
+        let counter = |name, help| enter(&registry, IntCounter::new(name, help));
+        let seconds_by =
+            |label, name, help| enter(&registry, CounterVec::new(Opts::new(name, help), &[label]));
+        let store_seconds = timed("store_seconds", "Time that a request to the store took.");
+        Metrics {
+            tick_seconds: histogram(
+                "tick_seconds",
+                "Time that a worker took for a tick, waits included.",
+            ),
+            slow_ticks: counter(
+                "slow_ticks_total",
+                "Ticks for which a worker took longer than real time allows.",
+            ),
+            worker_seconds: seconds_by(
+                "phase",
+                "worker_seconds_total",
+                "Time that workers spent in each phase.",
+            ),
+            waited_seconds: seconds_by(
+                "peer",
+                "waited_seconds_total",
+                "Time that workers waited for each shard's mail.",
+            ),
+            store_seconds: enter(&registry, HistogramVec::new(store_seconds, &["request"])),
+            store_failures: counter(
+                "store_failures_total",
+                "Requests that the store did not answer, and that were repeated.",
+            ),
+            command_seconds: histogram(
+                "command_seconds",
+                "Time from a command's arrival until it was durable.",
+            ),
+            commands: counter("commands_total", "Commands sent on to the journal."),
+            refusals: counter("refusals_total", "Errors sent to clients."),
+            sent_bytes: counter(
+                "sent_bytes_total",
+                "Bytes of messages sent over clients' sockets.",
+            ),
+            peer_sent_bytes: counter(
+                "peer_sent_bytes_total",
+                "Bytes of workers' letters to other shards.",
+            ),
+            peer_frames: counter("peer_frames_total", "Workers' letters to other shards."),
+            stored_bytes: counter(
+                "stored_bytes_total",
+                "Bytes of inputs, events and checkpoints written to the store.",
+            ),
+            registry,
+            shard,
+        }
+    }
+
+    /// In Prometheus's text format, with `gauges` as they stand now: each a name, a help text and a value.
+    pub fn render(
+        &self,
+        gauges: impl IntoIterator<Item = (&'static str, &'static str, f64)>,
+    ) -> String {
+        let momentary = registry(self.shard);
+        for (name, help, value) in gauges {
+            enter(&momentary, Gauge::new(name, help)).set(value);
+        }
+        let families = [momentary.gather(), self.registry.gather()].concat();
+        TextEncoder::new().encode_to_string(&families).expect("no family is empty")
+    }
+}

@@ -1,0 +1,189 @@
+//! Spans are made once they have ended, when it is known whether they are worth keeping.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant, SystemTime};
+
+use opentelemetry::trace::{SpanContext, SpanId, SpanKind, Status, TraceFlags, TraceState};
+use opentelemetry::{InstrumentationScope, KeyValue};
+use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::trace::{BatchSpanProcessor, SpanData, SpanProcessor};
+use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
+
+use crate::{Sampling, Warn, collector, variable};
+
+/// For the last spans to be sent, when a shard ends.
+const FAREWELL: Duration = Duration::from_millis(300);
+
+/// What a trace is about. Every shard that has a part in it can tell.
+#[derive(Clone, Copy)]
+pub enum Topic<'a> {
+    /// One of the lease holder's orders to all workers, such as to run a tick.
+    Order {
+        epoch: u64,
+        number: u64,
+    },
+    /// A command, by the bytes that are journalled.
+    Command(&'a [u8]),
+    Journey(u64),
+    Checkpoint(u64),
+    /// The recovery or the take-over that an epoch begins with.
+    Epoch(u64),
+    Append {
+        epoch: u64,
+        number: u64,
+    },
+}
+
+/// Where a span hangs in its trace.
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// The one span that [`Place::Branch`]es hang from, on whichever shard they are.
+    Trunk,
+    Branch,
+    /// One of several at the top.
+    Apart,
+    Under(u64),
+}
+
+pub struct Span {
+    pub name: &'static str,
+    pub place: Place,
+    pub began: Instant,
+    pub took: Duration,
+    pub attributes: Vec<KeyValue>,
+}
+
+impl Span {
+    /// One that ends now.
+    pub fn since(began: Instant, name: &'static str, place: Place) -> Span {
+        Span { name, place, began, took: began.elapsed(), attributes: Vec::new() }
+    }
+
+    pub fn with_number(mut self, key: &'static str, value: u64) -> Span {
+        self.attributes.push(KeyValue::new(key, value as i64));
+        self
+    }
+
+    pub fn with_text(mut self, key: &'static str, value: impl ToString) -> Span {
+        self.attributes.push(KeyValue::new(key, value.to_string()));
+        self
+    }
+}
+
+pub struct Tracer {
+    queue: BatchSpanProcessor,
+    sampling: Sampling,
+    shard: u64,
+    salt: u64,
+    spans: AtomicU64,
+}
+
+impl Tracer {
+    pub(crate) fn from_environment(
+        shard: u64,
+        salt: u64,
+        warn: Warn,
+    ) -> Result<Option<Tracer>, String> {
+        let Some(exporter) = collector::exporter(warn)? else { return Ok(None) };
+        let sampling = Sampling::from_environment()?;
+        let mut queue = BatchSpanProcessor::builder(exporter).build();
+        queue.set_resource(&resource(shard));
+        Ok(Some(Tracer { queue, sampling, shard, salt, spans: AtomicU64::new(0) }))
+    }
+
+    fn id_of(&self, topic: Topic<'_>) -> u128 {
+        let of = |words: [u64; 3]| {
+            xxh3_128_with_seed(words.map(u64::to_le_bytes).as_flattened(), self.salt)
+        };
+        match topic {
+            Topic::Command(bytes) => xxh3_128_with_seed(bytes, self.salt),
+            Topic::Order { epoch, number } => of([0, epoch, number]),
+            Topic::Journey(id) => of([1, id, 0]),
+            Topic::Checkpoint(id) => of([2, id, 0]),
+            Topic::Epoch(epoch) => of([3, epoch, 0]),
+            Topic::Append { epoch, number } => of([4, epoch, number]),
+        }
+    }
+
+    pub(crate) fn sampled(&self, topic: Topic<'_>) -> Option<Trace<'_>> {
+        let id = self.id_of(topic);
+        self.sampling.picks(id).then_some(Trace { tracer: self, id, is_kept: false })
+    }
+
+    pub(crate) fn kept(&self, topic: Topic<'_>) -> Trace<'_> {
+        Trace { tracer: self, id: self.id_of(topic), is_kept: true }
+    }
+
+    /// Gives the last spans a moment to leave.
+    pub fn stop(&self) {
+        let _ = self.queue.shutdown_with_timeout(FAREWELL);
+    }
+}
+
+fn resource(shard: u64) -> Resource {
+    let mut builder = Resource::builder().with_attributes([
+        KeyValue::new("service.version", env!("CARGO_PKG_VERSION")),
+        KeyValue::new("service.instance.id", format!("shard-{shard}")),
+    ]);
+    let names_it =
+        variable("OTEL_RESOURCE_ATTRIBUTES").is_some_and(|it| it.contains("service.name"));
+    if variable("OTEL_SERVICE_NAME").is_none() && !names_it {
+        builder = builder.with_service_name("orrery");
+    }
+    builder.build()
+}
+
+pub struct Trace<'t> {
+    tracer: &'t Tracer,
+    id: u128,
+    is_kept: bool,
+}
+
+impl Trace<'_> {
+    /// As collectors show it.
+    pub fn id(&self) -> String {
+        format!("{:032x}", self.id)
+    }
+
+    /// Returns the place for its children. It is dropped if the queue is full.
+    pub fn add(&self, span: Span) -> Place {
+        let Span { name, place, began, took, attributes } =
+            span.with_number("orrery.shard", self.tracer.shard);
+        let (tracer, trunk, now) = (self.tracer, (self.id >> 64) as u64 | 1, Instant::now());
+        let fresh = || {
+            let words = [tracer.shard, tracer.spans.fetch_add(1, Relaxed)].map(u64::to_le_bytes);
+            xxh3_64_with_seed(words.as_flattened(), tracer.salt) | 1
+        };
+        let (id, parent) = match place {
+            Place::Trunk => (trunk, 0),
+            Place::Branch => (fresh(), trunk),
+            Place::Apart => (fresh(), 0),
+            Place::Under(parent) => (fresh(), parent),
+        };
+        if self.is_kept || tracer.sampling.can_afford_a_span(now) {
+            let start_time = SystemTime::now() - now.saturating_duration_since(began);
+            tracer.queue.on_end(SpanData {
+                span_context: SpanContext::new(
+                    self.id.into(),
+                    id.into(),
+                    TraceFlags::SAMPLED,
+                    false,
+                    TraceState::NONE,
+                ),
+                parent_span_id: SpanId::from(parent),
+                parent_span_is_remote: matches!(place, Place::Branch),
+                span_kind: SpanKind::Internal,
+                name: name.into(),
+                start_time,
+                end_time: start_time + took,
+                attributes,
+                dropped_attributes_count: 0,
+                events: Default::default(),
+                links: Default::default(),
+                status: Status::Unset,
+                instrumentation_scope: InstrumentationScope::builder("orrery").build(),
+            });
+        }
+        Place::Under(id)
+    }
+}
