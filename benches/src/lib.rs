@@ -53,6 +53,20 @@ pub fn orrery_json(arguments: &str) -> Value {
     serde_json::from_slice(&output.stdout).expect("the result is JSON")
 }
 
+pub fn cpu_seconds(pid: &str) -> Option<f64> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    Some(
+        stat.rsplit_once(')')?
+            .1
+            .split(' ')
+            .skip(12)
+            .take(2)
+            .filter_map(|it| it.parse::<f64>().ok())
+            .sum::<f64>()
+            / 100.0,
+    )
+}
+
 /// A built-in scenario with some keys set, for running in this process.
 pub fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");

@@ -24,5 +24,7 @@ mod store_faults;
 mod stored_format;
 mod support;
 mod sweeps;
+mod telemetry;
+mod upgrades;
 mod war;
 mod work;

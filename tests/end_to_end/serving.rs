@@ -2,14 +2,20 @@
 
 mod access;
 mod backend;
+mod containers;
 mod failures;
+mod flight;
 mod fuzz;
+mod kubernetes;
 mod limits;
+mod metrics;
 mod outsiders;
 mod play;
 mod secrecy;
 mod settings;
 mod time;
+mod traces;
+mod upgrades;
 
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};

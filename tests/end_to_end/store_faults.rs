@@ -1,11 +1,11 @@
 //! Stores that are damaged, full, or not ours to open.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use orrery_store::{COMMON_PART, Lease, Packed, Table};
-use orrery_testing::{is_root, output_of, skip};
+use orrery_testing::{Postgres, free_port, has_program, is_root, output_of, skip};
 
-use crate::support::{SMALL, Sandbox, StoreUnderTest};
+use crate::support::{Running, SMALL, Sandbox, StoreUnderTest, signal};
 
 type Damage = fn(Vec<u8>) -> Option<Vec<u8>>;
 
@@ -206,4 +206,35 @@ fn a_full_disk_pauses_the_galaxy_and_says_so() {
     let ended = run.wait();
     sandbox.assert_undisturbed(&ended, scenario);
     assert!(ended.stderr.contains("\nthe store works again") && ended.json()["recoveries"] == 0);
+}
+
+#[test]
+fn a_pooler_may_give_each_transaction_another_connection() {
+    let Some(postgres) = Postgres::start().filter(|_| has_program("pgbouncer")) else { return };
+    let (sandbox, port, direct) = (Sandbox::new(), free_port(), postgres.database("pooled"));
+    let server_port = direct.split([':', '/']).nth(4).unwrap();
+    let config = format!(
+        "[databases]\npooled = host=127.0.0.1 port={server_port} user=orrery\n[pgbouncer]\n\
+         listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n\
+         pool_mode = transaction\ndefault_pool_size = 6\nserver_round_robin = 1\nserver_tls_sslmode = require\n"
+    );
+    sandbox.write("pooler.ini", config);
+    let mut pooler = Command::new("pgbouncer");
+    pooler.args(is_root().then_some("--user=postgres")).arg(sandbox.path("pooler.ini"));
+    pooler.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let pooler = Running::of(pooler);
+    pooler.wait_to_hear("process up");
+
+    let store = sandbox.store(&format!("postgres://orrery@127.0.0.1:{port}/pooled"));
+    let scenario = format!("{SMALL} --for 5m");
+    let serve = format!("serve {scenario} --threads 1 --outage off");
+    let survivor = store.start(&format!("{serve} --events events.jsonl --json"));
+    let frozen = store.start(&serve);
+    let before = store.wait_for_team(2);
+    signal(frozen.pid(), "STOP");
+    store.wait_for_epoch_after(&before);
+    signal(frozen.pid(), "CONT");
+    store.wait_for_team(2);
+    store.order("speed 1000000");
+    sandbox.assert_undisturbed(&survivor.wait(), &scenario);
 }

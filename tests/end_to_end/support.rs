@@ -53,6 +53,13 @@ impl Sandbox {
         Sandbox { prefix: prefix.to_vec(), ..self }
     }
 
+    /// With traces sent to a collector, and these `NAME=value` besides.
+    pub fn traced(self, endpoint: &str, variables: &[&str]) -> Sandbox {
+        let usual =
+            [&format!("OTEL_EXPORTER_OTLP_ENDPOINT={endpoint}"), "OTEL_BSP_SCHEDULE_DELAY=100"];
+        self.through(&Vec::from_iter(usual.iter().chain(variables).map(|it| it.to_string())))
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

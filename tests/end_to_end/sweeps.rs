@@ -105,3 +105,21 @@ fn a_small_frontier_stays_alive_and_one_without_miners_does_not() {
     assert_eq!(signs_of_death(&sweep, 0), [""; 0]);
     assert!(signs_of_death(&sweep, 1).iter().any(|sign| sign.contains("late_pace")));
 }
+
+#[test]
+fn parts_of_a_sweep_add_up_to_the_whole_and_are_not_run_twice() {
+    let sandbox = Sandbox::new();
+    let command = format!("sweep {SMALL} --for 1h --seeds 1..3 --vary factions.1.toll=1,9");
+    let parts = [0, 1].map(|it| sandbox.json(&format!("{command} --out runs --index {it} --of 2")));
+    assert_eq!(parts.map(|it| it["seeds"].to_string()), ["[1,3]", "[2]"]);
+    assert_eq!(sandbox.json(&format!("{command} --out runs")), sandbox.json(&command));
+
+    let kept =
+        Vec::from_iter(sandbox.path("runs").read_dir().unwrap().map(|it| it.unwrap().path()));
+    assert_eq!(kept.len(), 6);
+    std::fs::write(&kept[0], r#"{"digest": "kept", "figures": []}"#).unwrap();
+    let is_reused =
+        |more| sandbox.json(&format!("{command} --out runs {more}")).to_string().contains("kept");
+    assert_eq!([is_reused(""), is_reused("--set hop=1m")], [true, false]);
+    sandbox.run(&format!("{command} --out runs --index 2 --of 2")).assert_failed(2, &["--index 2"]);
+}

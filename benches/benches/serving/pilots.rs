@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use orrery::client::wire::{MOST_UNSETTLED, Role};
 use orrery_benches::Random;
+use orrery_benches::cpu_seconds;
 use orrery_gateway::Signet;
 use orrery_testing::Socket;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::server::{SECRET, Server, cpu_seconds};
+use crate::server::{SECRET, Server};
 
 const STEERS_EVERY: Duration = Duration::from_millis(250);
 /// They are at peace, so each sees the other's ships as contacts, and nobody is shot.

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use orrery_benches::orrery;
+use orrery_benches::{cpu_seconds, orrery};
 use orrery_testing::{Socket, output_of};
 use serde_json::json;
 
@@ -85,20 +85,6 @@ impl Server {
     pub fn cpu_seconds(&self) -> f64 {
         self.sum(cpu_seconds)
     }
-}
-
-pub fn cpu_seconds(pid: &str) -> Option<f64> {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    Some(
-        stat.rsplit_once(')')?
-            .1
-            .split(' ')
-            .skip(12)
-            .take(2)
-            .filter_map(|it| it.parse::<f64>().ok())
-            .sum::<f64>()
-            / 100.0,
-    )
 }
 
 impl Drop for Server {

@@ -1,13 +1,16 @@
 //! What tests and benchmarks share: real servers, each in a scratch folder, and the signs of a living world.
 
 mod alive;
+mod collector;
 mod postgres;
 mod socket;
 
 use std::io::Write;
+use std::net::TcpListener;
 use std::process::Command;
 
 pub use alive::{SIGNS_OF_LIFE, galaxy_figures, signs_of_death};
+pub use collector::{Collector, Span};
 pub use postgres::Postgres;
 pub use socket::Socket;
 
@@ -28,6 +31,21 @@ pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
+
+/// False, having said so, unless the program is on the path.
+pub fn has_program(name: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let is_there = std::env::split_paths(&path).any(|folder| folder.join(name).exists());
+    if !is_there {
+        skip(&format!("`{name}` is not installed"));
+    }
+    is_there
+}
+
+/// On loopback.
+pub fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr()).expect("one is free").port()
 }
 
 pub fn is_root() -> bool {

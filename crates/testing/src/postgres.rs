@@ -1,5 +1,4 @@
 use std::fs;
-use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,7 +6,7 @@ use std::process::Command;
 use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair};
 use tempfile::TempDir;
 
-use crate::{is_root, output_of, skip};
+use crate::{free_port, is_root, output_of, skip};
 
 /// A server that takes only TLS connections. It is stopped when dropped.
 pub struct Postgres {
@@ -30,7 +29,7 @@ impl Postgres {
             skip("PostgreSQL's server is not installed");
             return None;
         };
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = free_port();
         let mut prefix: Vec<_> = prefix.iter().map(ToString::to_string).collect();
         let folder = TempDir::new().unwrap();
         write_certificates(folder.path(), host);

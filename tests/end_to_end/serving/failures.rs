@@ -1,119 +1,15 @@
 //! Clients through moves, drains and crashes.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
-use orrery_cluster::Replay;
-use orrery_galaxy::Galaxy;
-use orrery_kernel::{Inquiry, Tick, World, codec};
-use orrery_model::sight::{Panorama, Question};
 use orrery_testing::Postgres;
 
+use super::flight::{Flight, flight_town};
 use super::*;
-use crate::support::{StoreUnderTest, load_file, signal};
-
-/// A pilot that steers and pays without a pause, and notes all that it is shown.
-#[derive(Default)]
-struct Flight {
-    has_landed: AtomicBool,
-    payments: AtomicU64,
-    views: AtomicU64,
-}
-
-impl Flight {
-    async fn steer(&self, ada: &Party, ship: &Value) {
-        let mut results = Vec::new();
-        while !self.has_landed.load(Relaxed) {
-            let rate = (results.len() % 7) as f64 / 7.0;
-            let commands = [
-                act(ship, json!({"type": "turn", "rate": rate})),
-                act(ship, json!({"type": "move", "forward": 0.3, "left": rate})),
-            ];
-            commands
-                .into_iter()
-                .for_each(|it| drop(ada.0.send(serde_json::from_value(it).unwrap())));
-            results.push(
-                ada.0.send(
-                    serde_json::from_value(
-                        json!({"type": "give_credits", "to": "bank", "credits": 1}),
-                    )
-                    .unwrap(),
-                ),
-            );
-            self.payments.fetch_add(1, Relaxed);
-            tokio::time::sleep(Duration::from_millis(150)).await;
-        }
-        for result in results {
-            assert!(result.await.unwrap().accepted);
-        }
-    }
-
-    /// By tick, the ship's motion.
-    async fn watch(&self, ada: &Party, ship: &Value) -> BTreeMap<u64, Value> {
-        let (mut watcher, mut shown) =
-            (ada.watch(json!({"type": "zone", "zone": "D"})), BTreeMap::new());
-        while !self.has_landed.load(Relaxed) {
-            watcher.try_next().await.unwrap();
-            assert!(shown.keys().next_back() <= Some(&watcher.tick()), "time never goes back");
-            let motion = watcher.entity(ship)["motion"].take();
-            assert_eq!(*shown.entry(watcher.tick()).or_insert(motion.clone()), motion);
-            self.views.fetch_add(1, Relaxed);
-        }
-        shown
-    }
-
-    /// Until the pilot is flying again.
-    fn wait(&self) {
-        let before = self.views.load(Relaxed);
-        crate::support::wait_until("views come", || self.views.load(Relaxed) > before + 45);
-    }
-}
-
-/// The ticks at which the stored history does not have the ship as it was shown.
-fn contradictions(
-    store: &StoreUnderTest<'_>,
-    galaxy: &Galaxy,
-    ship: &Value,
-    shown: &BTreeMap<u64, Value>,
-) -> Vec<u64> {
-    let mut connection = store.location().connect(PATIENCE).unwrap();
-    let mut history = connection.history().unwrap();
-    let first = history.checkpoints().unwrap().remove(0);
-    let mut replay = Replay::from(galaxy, &mut history, &first).unwrap();
-    let mut is_contradicted = |&(&tick, motion): &(&u64, &Value)| {
-        replay.run_until(Tick(tick), false).unwrap();
-        let (saved, question) = (
-            replay.save(),
-            codec::to_frame(&Question::Panorama { players: Vec::new(), all: true }).into(),
-        );
-        let zone = saved
-            .partitions
-            .iter()
-            .flat_map(|it| &it.cells)
-            .find(|it| it.id().to_string() == "4")
-            .unwrap();
-        let answer = galaxy.answer(
-            &zone.actor,
-            &mut Inquiry { question, told: 0 },
-            (&saved.common.chart, Tick(tick)),
-        );
-        let craft = codec::from_frame::<Panorama>(&answer.unwrap()).unwrap().craft;
-        let [at, velocity, _] =
-            craft.iter().find(|it| *ship == json!(it.id)).unwrap().motion.unwrap();
-        [at.x, at.y, velocity.x, velocity.y]
-            .iter()
-            .enumerate()
-            .any(|(n, truth)| (motion[n].as_f64().unwrap() - truth).abs() > 1e-3)
-    };
-    shown.iter().filter(|it| is_contradicted(it)).map(|it| *it.0).collect()
-}
+use crate::support::signal;
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_client_flies_on_through_a_move_drains_and_kills_and_is_never_contradicted() {
     let Some(postgres) = Postgres::start() else { return };
-    let (sandbox, url) = (town(), postgres.database("flight"));
-    sandbox.write("town.toml", TOWN.replace("'2s'", "'5m'"));
+    let (sandbox, url) = (flight_town(), postgres.database("flight"));
     let (store, options) = (
         sandbox.store(&url),
         format!("town.toml --threads 1 --retain 1h --outage off --store {url}"),
@@ -131,18 +27,7 @@ async fn a_client_flies_on_through_a_move_drains_and_kills_and_is_never_contradi
             .clone()
     };
     let ids = Vec::from_iter(shards.iter().map(id_of));
-    let backend = shards[4].backend().await;
-    let ship = backend.enrol("ada", "Azure", ("fighter", "D")).await;
-    backend.must(json!({"type": "create_player", "player": "bank", "faction": "Azure"})).await;
-    let ada =
-        Party(Client::connect(shards[0].options(&addresses, Role::Pilot, "ada")).await.unwrap());
-    ada.take_the_helm(&ship).await;
-
-    let flight = Arc::new(Flight::default());
-    let (own, pilot, flown) = (flight.clone(), ada.clone(), ship.clone());
-    let flying = tokio::spawn(async move {
-        tokio::join!(own.steer(&pilot, &flown), own.watch(&pilot, &flown)).1
-    });
+    let flight = Flight::begin(&addresses, &shards[0].certificate).await;
     let move_zone = |to: usize| {
         store.order(&format!("move D {}", ids[to]));
         flight.wait();
@@ -159,25 +44,10 @@ async fn a_client_flies_on_through_a_move_drains_and_kills_and_is_never_contradi
     move_zone(3);
     shards.remove(1).process.stop("KILL");
     store.wait_for_team(2);
-    flight.wait();
-    flight.has_landed.store(true, Relaxed);
-    let mut shown = flying.await.unwrap();
-
-    let payments = flight.payments.load(Relaxed);
-    let credits = [
-        backend.account("bank").await["credits"].take(),
-        ada.account("ada").await["credits"].take(),
-    ];
-    assert_eq!(credits, [1000 + payments, 1000 - payments], "each took effect exactly once");
+    let landed = flight.land().await;
     shards.into_iter().for_each(|it| assert_eq!(it.process.stop("TERM").status, Some(0)));
     sandbox.json(&format!("replay {url}"));
-
-    let galaxy = load_file(&sandbox.path("town.toml"), &[], Default::default()).galaxy;
-    assert!(shown.values().filter(|it| it[2].as_f64() != Some(0.0)).count() > 200, "it has flown");
-    let (&altered, motion) = shown.iter_mut().nth(100).unwrap();
-    motion[0] = json!(motion[0].as_f64().unwrap() + 0.01);
-    let found = tokio::task::block_in_place(|| contradictions(&store, &galaxy, &ship, &shown));
-    assert_eq!(found, [altered], "only the view that was altered here");
+    landed.assert_never_contradicted(&store);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

@@ -16,7 +16,7 @@ fn with_no_set_up_it_prints_a_link_that_works_and_ctl_makes_tokens() {
         [linked, made.trim()].map(|it| served.http(it, "status", None).1["scenario"].take()),
         ["duel"; 2]
     );
-    assert!(served.raw("GET /metrics", "", "").2.contains("\norrery_connections "));
+    assert!(served.raw("GET /metrics", "", "").2.contains("\norrery_connections{"));
 }
 
 #[test]

@@ -1,0 +1,76 @@
+//! What tracing costs at its default sampling, and what a collector that hangs does.
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use orrery_benches::{median, orrery, orrery_or};
+use orrery_testing::{Collector, output_of};
+
+const ENDPOINT: &str = "OTEL_EXPORTER_OTLP_ENDPOINT";
+const ROUNDS: usize = 15;
+const RUNS: [&str; 4] = [
+    "frontier --set live=0 --for 12h --threads 1",
+    "frontier --set live=0 --for 6h --threads 2",
+    "battle --set zones=4 --set ships=300 --for 30s --shards 2 --threads 1",
+    "traffic --events /dev/null --threads 1",
+];
+
+fn main() -> std::process::ExitCode {
+    orrery_or(|| {
+        let collector = Collector::start().expect("rotel is installed");
+        let listener = TcpListener::bind("127.0.0.1:0").expect("a port is free");
+        let hung = format!("http://{}", listener.local_addr().expect("it is bound"));
+        for run in RUNS {
+            let before = collector.spans().len();
+            let [traced, control] = ratios(run, [&collector.endpoint, ""]);
+            let spans = (collector.spans().len() - before) / ROUNDS;
+            println!(
+                "run {run}\n  traced {traced:+.1}%, with {spans} spans; untraced again {control:+.1}%"
+            );
+        }
+        for (name, endpoint) in [("no", ""), ("a working", &collector.endpoint), ("a hung", &hung)]
+        {
+            let (gaps, ends): (Vec<_>, Vec<_>) = (0..5).map(|_| serve(endpoint)).unzip();
+            let [gap, end] = [gaps, ends].map(median);
+            println!(
+                "serve with {name} collector: longest gap between ticks {gap:.0} ms, SIGTERM to exit {end:.0} ms"
+            );
+        }
+    })
+}
+
+/// How much longer each takes than the untraced run of the same round, in percent.
+fn ratios<const N: usize>(run: &str, endpoints: [&str; N]) -> [f64; N] {
+    let seconds = |endpoint: &str| {
+        let began = Instant::now();
+        output_of(orrery(&format!("run {run}")).env(ENDPOINT, endpoint));
+        began.elapsed().as_secs_f64()
+    };
+    let mut samples = [const { Vec::new() }; N];
+    for _ in 0..ROUNDS {
+        let plain = seconds("");
+        for (all, endpoint) in samples.iter_mut().zip(endpoints) {
+            all.push(100.0 * (seconds(endpoint) / plain - 1.0));
+        }
+    }
+    samples.map(median)
+}
+
+/// With every trace sent. In milliseconds.
+fn serve(endpoint: &str) -> (f64, f64) {
+    let folder = tempfile::tempdir().expect("there is room");
+    let mut serve = orrery("serve frontier --listen 127.0.0.1:0 --trace-ticks");
+    serve.env(ENDPOINT, endpoint).env("OTEL_TRACES_SAMPLER", "always_on").current_dir(&folder);
+    let mut process = serve.stderr(Stdio::piped()).spawn().expect("it starts");
+    let log = BufReader::new(process.stderr.take().expect("it is piped"));
+    let mut ticks = log.lines().map_while(Result::ok).filter(|it| it.starts_with("tick "));
+    let times = Vec::from_iter(ticks.by_ref().map(|_| Instant::now()).skip(30).take(210));
+    let gap = times.windows(2).map(|it| it[1] - it[0]).max().unwrap_or(Duration::MAX);
+    output_of(std::process::Command::new("kill").arg(process.id().to_string()));
+    let signalled = Instant::now();
+    ticks.for_each(drop);
+    process.wait().expect("it ends");
+    (gap.as_secs_f64() * 1e3, signalled.elapsed().as_secs_f64() * 1e3)
+}
