@@ -16,7 +16,6 @@ tests:
       - { series: 'orrery_standing_by{job="orrery"}', values: 0x60 }
       - { series: 'orrery_epoch{job="orrery"}', values: 1x20 2x40 }
       - { series: 'orrery_slow_ticks_total{job="orrery"}', values: 0+9x60 }
-      - { series: 'orrery_tick_seconds_count{job="orrery"}', values: 0+900x60 }
       - { series: 'orrery_store_seconds_bucket{job="orrery",request="append",le="0.1"}', values: 0+100x60 }
       - { series: 'orrery_store_seconds_bucket{job="orrery",request="append",le="0.2"}', values: 0+100x60 }
       - { series: 'orrery_store_seconds_bucket{job="orrery",request="append",le="+Inf"}', values: 0+100x60 }
@@ -95,7 +94,7 @@ tests:
       - { series: 'orrery_standing_by{job="orrery"}', values: 1x60 }
       - { series: 'orrery_epoch{job="orrery"}', values: 1+1x60 }
       - { series: 'orrery_slow_ticks_total{job="orrery"}', values: 0+90x60 }
-      - { series: 'orrery_tick_seconds_count{job="orrery"}', values: 0+900x60 }
+      - { series: 'orrery_target_tick_rate{job="orrery"}', values: 30x60 }
       - { series: 'orrery_store_seconds_bucket{job="orrery",request="append",le="0.1"}', values: 0+90x60 }
       - { series: 'orrery_store_seconds_bucket{job="orrery",request="append",le="0.2"}', values: 0+100x60 }
       - { series: 'orrery_store_seconds_bucket{job="orrery",request="append",le="+Inf"}', values: 0+100x60 }

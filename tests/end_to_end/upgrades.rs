@@ -58,7 +58,7 @@ fn prices_and_equipment_change_at_a_seal_and_can_be_changed_back() {
     store.order("restore earlier.db --at 4m");
     let again = sandbox.json(&format!("run {SMALL} {DEARER} --for 6m --store earlier.db"));
     assert_eq!(again["digest"], upgraded);
-    store.run(&format!("run {SMALL} --for 7m --upgrade")).json();
+    store.run(&format!("run {SMALL} --for 7m --upgrade --json")).json();
     assert_eq!(sandbox.json("replay world.db")["from_tick"], 10_800);
 }
 
@@ -70,7 +70,7 @@ fn what_stored_state_cannot_take_is_refused_and_nothing_is_written() {
         ("--seed 99", "fixed when a world is founded"),
         ("--set tick_rate=20", "tick_rate goes from 30 to 20"),
         ("--set zones=17", "the map"),
-        ("--set factions.0.name=Navy", "factions.0.name"),
+        ("--set factions.0.brain=kiter.v1", "factions.0.brain"),
         ("--set catalog.designs.fighter.fittings.0.item=flak_cannon", "`fighter` is in use"),
         ("--set catalog.items.heatsink.behaviours=[]", "`heatsink` is in use"),
         ("--set recipes.meals.inputs.fuel=3", "`meals` is in use"),
@@ -114,8 +114,8 @@ fn new_content_waits_for_a_seal() {
     let served = store.start(&format!("serve {SMALL} --replay-budget 1h"));
     store.wait_for_team(1);
     served.stop("KILL");
-    let upgrade = format!("run {SMALL} {DEARER} --for 1m --upgrade");
+    let upgrade = format!("run {SMALL} {DEARER} --for 1m --upgrade --json");
     store.run(&upgrade).assert_failed(2, &["not sealed", "with other content"]);
-    store.run(&format!("run {SMALL} --for 50s")).json();
+    store.run(&format!("run {SMALL} --for 50s --json")).json();
     store.run(&upgrade).json();
 }

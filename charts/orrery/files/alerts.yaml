@@ -37,7 +37,7 @@ groups:
       - alert: OrrerySlowTicks
         expr: >-
           sum(rate(orrery_slow_ticks_total{job="orrery"}[5m]))
-          > 0.05 * sum(rate(orrery_tick_seconds_count{job="orrery"}[5m]))
+          > 0.05 * max(orrery_target_tick_rate{job="orrery"})
         for: 10m
         labels: { severity: warning, galaxy: orrery }
         annotations: { summary: "More than one tick in twenty takes longer than real time allows." }

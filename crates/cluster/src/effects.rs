@@ -5,7 +5,7 @@ use orrery_store::{Ending, Error, Reply, Request, ShardId};
 use serde::{Deserialize, Serialize};
 
 use crate::message::Said;
-use crate::{Answer, Command, Message, Output, Task};
+use crate::{Answer, Command, Message, Output, Task, TimedTicks};
 
 pub enum Event {
     /// From now until `Unlinked`, messages and mail pass in order, without gaps.
@@ -40,6 +40,7 @@ pub enum Action {
     },
     Answer(Answer),
     Notice(Notice),
+    Timed(TimedTicks),
     /// The last action.
     End(End),
 }

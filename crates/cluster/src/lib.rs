@@ -33,7 +33,7 @@ pub use replay::{Difference, Replay};
 pub use saved::{pack_checkpoint, sum_up};
 pub use settings::{OutageRule, Settings};
 pub use shift::{Letter, Post, Shift};
-pub use sign::{Phase, Sign, Work};
+pub use sign::{Phase, Sign, TimedTicks, Work};
 pub use team::{Seat, Stage};
 
 /// Since the shard started, by a clock that never goes back.

@@ -152,7 +152,7 @@ impl Node {
             Said::Order { epoch, number, order } => self.pass_on(from, epoch, number, order),
             Said::Dismiss { epoch } if epoch == self.epoch => self.stand_down(),
             Said::Report { epoch, report } => {
-                self.with_conductor(epoch, |it, podium| it.hear(report, podium))
+                self.with_conductor(epoch, |it, podium| it.hear(from, report, podium))
             }
             Said::Baton(conductor) => self.take_baton(conductor),
             Said::Concluded { epoch, ending } if epoch == self.epoch => self.concluded(ending),

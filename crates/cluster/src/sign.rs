@@ -1,4 +1,7 @@
-//! What a worker shows of its work, for its host to time and trace. Nothing comes back.
+//! What workers and the lease holder show of their work, for their host to time and trace. Nothing comes back.
+
+use std::ops::Range;
+use std::time::Duration;
 
 use orrery_kernel::{Id, Milestone, Tick};
 use orrery_store::{CheckpointId, Packed, ShardId};
@@ -49,4 +52,14 @@ pub enum Phase {
     Mail,
     /// For the mail of one of this shard's workers.
     Waiting(ShardId),
+}
+
+/// An order to run new ticks, as the lease holder saw it. It has just been carried out.
+pub struct TimedTicks {
+    pub epoch: u64,
+    pub number: u64,
+    pub ticks: Range<Tick>,
+    pub took: Duration,
+    /// The shard that was done last, and how long after all the others.
+    pub straggler: Option<(ShardId, Duration)>,
 }

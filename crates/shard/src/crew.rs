@@ -18,7 +18,8 @@ use crate::lookout::Lookout;
 use crate::mailboxes::Mailboxes;
 use crate::mesh::Outlets;
 use crate::relay::{Change, Relayed};
-use crate::stopwatch::{Stopwatch, Timing};
+use crate::stopwatch::Stopwatch;
+use crate::timing::Timing;
 use crate::{Bulletin, Tidings};
 
 /// About the cost of sleeping and being woken, several times over.

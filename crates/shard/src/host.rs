@@ -1,6 +1,5 @@
 //! One shard: feeds its node, and does what the node asks.
 
-use std::hash::{BuildHasher, RandomState};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +7,7 @@ use std::time::Duration;
 use orrery_cluster::{Action, End, Event, Failure, Node, Notice, Settings};
 use orrery_kernel::{Protocol, World};
 use orrery_store::Member;
-use orrery_telemetry::{Telemetry, Tracer};
+use orrery_telemetry::Tracer;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep_until};
@@ -19,7 +18,7 @@ use crate::gauge::Watchdog;
 use crate::lanes::{Lanes, Service};
 use crate::mesh::{self, Mesh, News, Outlets};
 use crate::relay::{Change, Relay};
-use crate::stopwatch::Timing;
+use crate::timing::{Timekeeper, Timing};
 use crate::{Front, Hatch, Port, Tidings, cannot};
 
 pub(crate) enum Inbound {
@@ -61,7 +60,7 @@ pub(crate) fn host<W: World>(
     tell: &Tell,
 ) -> End {
     let (outlets, shard, (port, tidings)) = (Outlets::default(), brief.me.id, unbounded_channel());
-    let timing = start_timing(&brief, tell);
+    let timing = Timing::start(&brief, tell);
     let telemetry = &timing.telemetry;
     let is_watched = front.is_some() || telemetry.tracer.is_some();
     let open = |front: Front| {
@@ -111,6 +110,7 @@ pub(crate) fn host<W: World>(
                 relay,
                 doors: &crew.doors,
                 lanes: &lanes,
+                timekeeper: is_watched.then(|| (Timekeeper::default(), &timing)),
                 tell,
             };
             Ok(host.serve(inbound, watchdog).await)
@@ -123,15 +123,6 @@ pub(crate) fn host<W: World>(
     drop((crew, front));
     telemetry.tracer.iter().for_each(Tracer::stop);
     end.unwrap_or_else(End::Failed)
-}
-
-fn start_timing(brief: &Brief, tell: &Tell) -> Timing {
-    let random = || RandomState::new().hash_one(());
-    let (salt, teller) =
-        (brief.network.as_ref().map_or_else(random, |it| it.credentials.salt()), tell.clone());
-    let warn = Arc::new(move |text| teller(Notice::Warning(text)));
-    let telemetry = Arc::new(Telemetry::start(brief.me.id, salt, warn));
-    Timing { telemetry, tempo: brief.settings.tempo, tell: tell.clone() }
 }
 
 /// Opens the shard's port, and gives it its address.
@@ -165,6 +156,7 @@ struct Host<'a, P: Protocol> {
     relay: Relay<P>,
     doors: &'a Doors<P>,
     lanes: &'a Lanes,
+    timekeeper: Option<(Timekeeper, &'a Timing)>,
     tell: &'a Tell,
 }
 
@@ -236,6 +228,11 @@ impl<P: Protocol> Host<'_, P> {
                 }
                 Action::Answer(answer) => self.relay.tell_port(Tidings::Answer(answer)),
                 Action::Notice(notice) => (self.tell)(notice),
+                Action::Timed(timed) => {
+                    if let Some((timekeeper, timing)) = &mut self.timekeeper {
+                        timekeeper.record(timed, timing);
+                    }
+                }
                 Action::End(end) => return Some(end),
             }
         }

@@ -10,8 +10,8 @@ use orrery_kernel::World;
 use orrery_store::{Error, Reply, Request};
 
 use crate::host::{Inbound, Inbox, Tell};
-use crate::stopwatch::Timing;
 use crate::store_spans;
+use crate::timing::Timing;
 
 pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
 

@@ -26,6 +26,7 @@ mod run;
 mod signals;
 mod stopwatch;
 mod store_spans;
+mod timing;
 
 pub use child::serve_parent;
 pub use chronology::EventSink;

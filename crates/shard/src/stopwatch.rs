@@ -1,33 +1,21 @@
 //! Times one worker's orders and their phases, for metrics and traces.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{Notice, Phase, Sign, Work};
-use orrery_kernel::{Id, Milestone, Tempo, Tick, World};
+use orrery_cluster::{Phase, Sign, Work};
+use orrery_kernel::{Id, Milestone, Tick, World};
 use orrery_store::Packed;
-use orrery_telemetry::{Place, Span, Telemetry, Topic, Trace};
+use orrery_telemetry::{Place, Span, Topic, Trace};
 
 use crate::gauge::Gauge;
-use crate::host::Tell;
-
-/// Between two log lines about slow ticks. Each of them has a trace all the same.
-const LOG_PAUSE: Duration = Duration::from_secs(10);
-
-/// What a shard's stopwatches share.
-#[derive(Clone)]
-pub(crate) struct Timing {
-    pub telemetry: Arc<Telemetry>,
-    pub tempo: Tempo,
-    pub tell: Tell,
-}
+use crate::timing::{SlowLog, Timing};
 
 pub(crate) struct Stopwatch {
     timing: Timing,
     thread: usize,
     order: Option<Lap>,
     recovery: Option<Recovery>,
-    logged_at: Option<Instant>,
+    slow_log: SlowLog,
 }
 
 struct Lap {
@@ -75,7 +63,7 @@ fn name_of(phase: Phase) -> &'static str {
 
 impl Stopwatch {
     pub fn new(timing: Timing, thread: usize) -> Stopwatch {
-        Stopwatch { timing, thread, order: None, recovery: None, logged_at: None }
+        Stopwatch { timing, thread, order: None, recovery: None, slow_log: SlowLog::default() }
     }
 
     #[inline]
@@ -143,7 +131,7 @@ impl Stopwatch {
         trace.add(span.with_number("orrery.ticks", present.0.saturating_sub(from.0)));
         if self.thread == 0 {
             let took = began.elapsed().as_millis();
-            self.log(
+            self.timing.log(
                 format!("epoch {epoch} has caught up with tick {present} in {took} ms"),
                 &trace,
             );
@@ -160,10 +148,6 @@ impl Stopwatch {
         };
         for &(phase, time) in &lap.phases {
             count(name_of(phase), time);
-            if let Phase::Waiting(peer) = phase {
-                let waited = metrics.waited_seconds.with_label_values(&[peer.to_string()]);
-                waited.inc_by(time.as_secs_f64());
-            }
         }
         let barrier = |name, topic, place| {
             count(name, took.saturating_sub(lap.phases.iter().map(|it| it.1).sum()));
@@ -186,31 +170,25 @@ impl Stopwatch {
     }
 
     fn ticked(&mut self, lap: &Lap, (from, ticks): (Tick, u64), longest: Option<(Id, Duration)>) {
-        let (telemetry, took) = (&self.timing.telemetry, lap.began.elapsed());
-        let is_slow = took.as_secs_f64() > self.timing.tempo.seconds(Tick(ticks));
-        telemetry.metrics.tick_seconds.observe(took.as_secs_f64() / ticks as f64);
-        telemetry.metrics.slow_ticks.inc_by(if is_slow { ticks } else { 0 });
-        let trace = if is_slow { telemetry.kept(lap.topic) } else { telemetry.sampled(lap.topic) };
-        let Some(trace) = trace else { return };
-        let span = self.span(lap.began, "tick", Place::Apart).with_number("orrery.tick", from.0);
-        let span = span.with_number("orrery.ticks", ticks).with_text("orrery.slow", is_slow);
+        let took = lap.began.elapsed();
+        self.timing.telemetry.metrics.tick_seconds.observe(took.as_secs_f64() / ticks as f64);
+        let is_slow = self.timing.is_slow(ticks, took);
+        let Some(trace) = self.timing.trace_ticks(lap.topic, is_slow) else { return };
+        let span = self.span(lap.began, "work", Place::Branch).with_number("orrery.tick", from.0);
         add_phases(&trace, trace.add(span), lap, longest);
-        if is_slow && self.logged_at.is_none_or(|it| it.elapsed() >= LOG_PAUSE) {
+        if is_slow && self.slow_log.is_due() {
             let cause = match (lap.phases.iter().max_by_key(|it| it.1), longest) {
                 (Some((Phase::Waiting(peer), _)), _) => format!("waiting for shard {peer}"),
                 (Some((Phase::Turns, _)), Some((actor, _))) => {
-                    format!("turns, the longest by {actor}")
+                    format!("turns, the longest by actor {actor}")
                 }
                 (phase, _) => phase.map_or("turns", |it| name_of(it.0)).to_owned(),
             };
-            let text = format!("warning: tick {from} took {} ms, mostly {cause}", took.as_millis());
-            self.log(text, &trace);
-            self.logged_at = Some(Instant::now());
+            let (shard, took) = (self.timing.shard, took.as_millis());
+            let text =
+                format!("warning: tick {from} took {took} ms on shard {shard}, mostly {cause}");
+            self.timing.log(text, &trace);
         }
-    }
-
-    fn log(&self, text: String, trace: &Trace<'_>) {
-        (self.timing.tell)(Notice::Traced { text, trace: trace.id() });
     }
 }
 

@@ -59,7 +59,7 @@ impl Metrics {
             ),
             slow_ticks: counter(
                 "slow_ticks_total",
-                "Ticks for which a worker took longer than real time allows.",
+                "Ticks that took the cluster longer than real time allows. The lease holder counts them.",
             ),
             worker_seconds: seconds_by(
                 "phase",
@@ -69,7 +69,7 @@ impl Metrics {
             waited_seconds: seconds_by(
                 "peer",
                 "waited_seconds_total",
-                "Time that workers waited for each shard's mail.",
+                "Time that the lease holder waited for each shard alone.",
             ),
             store_seconds: enter(&registry, HistogramVec::new(store_seconds, &["request"])),
             store_failures: counter(

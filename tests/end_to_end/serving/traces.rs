@@ -43,6 +43,8 @@ async fn one_trace_follows_a_command_a_warp_a_checkpoint_or_a_recovery_across_sh
     let options = format!("town.toml --set galaxy.hop=1s --threads 1 --store {}", store.name);
     let [first, second] = [(); 2].map(|()| Served::start(&sandbox, &options));
     store.wait_for_team(2);
+    let is_second = |it: &Span| it.get("Name") == "work" && it.get("orrery.shard") == "2";
+    trace(&collector, is_second, &["tick", "wait", "turns", "mail"]);
     store.order("move C 1");
     let ship = second.backend().await.enrol("ada", "Azure", ("fighter", "C")).await;
     let ada = second.connect(Role::Pilot, "ada").await;
@@ -81,14 +83,11 @@ fn a_slow_tick_is_always_kept_and_names_the_shard_that_was_waited_for() {
         format!("town.toml --threads 1 --lease 30s --log-format json --store {}", store.name);
     let [first, second] = [(); 2].map(|()| Served::start(&sandbox, &options));
     store.wait_for_team(2);
-    // A worker waits once it is a mail delay ahead, or at a barrier.
     signal(second.process.pid(), "STOP");
-    let checkpoint = sandbox.start(&format!("ctl checkpoint --store {}", store.name));
     std::thread::sleep(Duration::from_secs(1));
     signal(second.process.pid(), "CONT");
-    drop(checkpoint);
     let is_waiting = |it: &Span| it.get("orrery.waited_for_shard") == "2";
-    let tick = trace(&collector, is_waiting, &["tick", "wait", "turns", "mail"]);
+    let tick = trace(&collector, is_waiting, &["tick", "wait"]);
     assert!(shards_of(&tick, "wait").contains("1"));
     let ticks = collector.spans().into_iter().filter(|it| it.get("Name") == "tick");
     assert_eq!(
@@ -100,7 +99,7 @@ fn a_slow_tick_is_always_kept_and_names_the_shard_that_was_waited_for() {
         first.process.log().lines().map(|it| serde_json::from_str::<Value>(it).unwrap()),
     );
     let slow =
-        lines.iter().find(|it| it["message"].as_str().unwrap().contains("ms, mostly")).unwrap();
+        lines.iter().find(|it| it["message"].as_str().unwrap().contains(", mostly")).unwrap();
     assert_eq!(slow["level"], "WARN");
     trace(&collector, |it| slow["trace_id"] == it.get("Trace ID"), &["tick"]);
 }

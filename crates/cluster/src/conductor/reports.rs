@@ -7,9 +7,9 @@ use orrery_kernel::{Panicked, Tick};
 use orrery_store::{Block, Ending, Packed, Request, ShardId};
 
 use super::{Conductor, Fate, Phase, Podium};
-use crate::Notice;
 use crate::effects::Errand;
 use crate::message::{Done, Order, Report, Said};
+use crate::{Action, Moment, Notice, TimedTicks};
 
 /// An order that some worker has yet to obey.
 pub(super) struct Outstanding {
@@ -18,6 +18,11 @@ pub(super) struct Outstanding {
     awaited: usize,
     /// By the slowest worker.
     took: Duration,
+    issued: Moment,
+    /// The shard that was heard from last, and when.
+    last: (ShardId, Moment),
+    /// When any other shard was.
+    others_at: Moment,
     payloads: Vec<Packed>,
     quarantined: Vec<(Panicked, usize)>,
 }
@@ -56,6 +61,9 @@ impl Conductor {
             kind,
             awaited: seats.len(),
             took,
+            issued: podium.now,
+            last: (podium.me, podium.now),
+            others_at: podium.now,
             payloads,
             quarantined,
         });
@@ -86,9 +94,9 @@ impl Conductor {
         shards
     }
 
-    pub fn hear(&mut self, report: Report, podium: &mut Podium<'_>) {
+    pub fn hear(&mut self, from: ShardId, report: Report, podium: &mut Podium<'_>) {
         match report {
-            Report::Done(number, done) => self.tick_off(number, done, podium),
+            Report::Done(number, done) => self.tick_off(from, number, done, podium),
             Report::Saved(weights) => self.checkpoints.saved(weights, self.epoch(), podium),
             Report::Unreadable(error) => {
                 self.fate = Some(Fate::Damaged {
@@ -113,12 +121,14 @@ impl Conductor {
         }
     }
 
-    fn tick_off(&mut self, number: u64, done: Done, podium: &mut Podium<'_>) {
+    fn tick_off(&mut self, from: ShardId, number: u64, done: Done, podium: &mut Podium<'_>) {
         self.balancer.count(&done.loads);
         let Some(order) = self.outstanding.iter_mut().find(|order| order.number == number) else {
             return;
         };
         order.awaited -= 1;
+        let (before, at) = std::mem::replace(&mut order.last, (from, podium.now));
+        order.others_at = if before == from { order.others_at } else { at };
         order.took = order.took.max(done.took);
         order.payloads.extend(done.payload);
         order.quarantined.extend(done.quarantined);
@@ -136,6 +146,16 @@ impl Conductor {
         }
         match order.kind {
             Kind::Run { until } => {
+                if until > self.reached.max(self.team.present) {
+                    let is_shared = self.team.seats.iter().any(|it| it.shard != order.last.0);
+                    podium.effects.0.push(Action::Timed(TimedTicks {
+                        epoch,
+                        number: order.number,
+                        ticks: self.reached..until,
+                        took: podium.now - order.issued,
+                        straggler: is_shared.then(|| (order.last.0, podium.now - order.others_at)),
+                    }));
+                }
                 self.pacer.learn(until.0 - self.reached.0, order.took);
                 self.checkpoints.work += order.took;
                 self.reached = until;

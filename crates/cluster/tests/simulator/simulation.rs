@@ -224,7 +224,7 @@ impl Simulation {
                 self.give(Seat { shard: id, thread }, |shift| shift.take_task(task))
             }
             Action::Answer(answer) => self.answered(answer),
-            Action::Notice(Notice::Reached(_)) => {}
+            Action::Notice(Notice::Reached(_)) | Action::Timed(_) => {}
             Action::Notice(notice) => {
                 self.trace(format_args!("{id}: {notice:?}"));
                 self.checker.count_notice(&notice);

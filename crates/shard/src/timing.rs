@@ -1,0 +1,97 @@
+//! What a shard's timekeepers share, and the one that times ticks across the whole cluster.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use orrery_cluster::{Notice, TimedTicks};
+use orrery_kernel::{Tempo, Tick};
+use orrery_store::ShardId;
+use orrery_telemetry::{Place, Span, Telemetry, Topic, Trace};
+
+use crate::host::{Brief, Tell};
+
+/// Between two log lines about slow ticks. Each of them has a trace all the same.
+const LOG_PAUSE: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub(crate) struct Timing {
+    pub telemetry: Arc<Telemetry>,
+    pub shard: ShardId,
+    pub tell: Tell,
+    tempo: Tempo,
+}
+
+impl Timing {
+    pub fn start(brief: &Brief, tell: &Tell) -> Timing {
+        let random = || RandomState::new().hash_one(());
+        let salt = brief.network.as_ref().map_or_else(random, |it| it.credentials.salt());
+        let (shard, teller) = (brief.me.id, tell.clone());
+        let warn = Arc::new(move |text| teller(Notice::Warning(text)));
+        let telemetry = Arc::new(Telemetry::start(shard, salt, warn));
+        Timing { telemetry, shard, tell: tell.clone(), tempo: brief.settings.tempo }
+    }
+
+    /// By real time, whatever the speed, so that there can be only so many in a second.
+    pub fn is_slow(&self, ticks: u64, took: Duration) -> bool {
+        took.as_secs_f64() > self.tempo.seconds(Tick(ticks))
+    }
+
+    pub fn trace_ticks(&self, topic: Topic<'_>, is_slow: bool) -> Option<Trace<'_>> {
+        if is_slow { self.telemetry.kept(topic) } else { self.telemetry.sampled(topic) }
+    }
+
+    pub fn log(&self, text: String, trace: &Trace<'_>) {
+        (self.tell)(Notice::Traced { text, trace: trace.id() });
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct SlowLog(Option<Instant>);
+
+impl SlowLog {
+    pub fn is_due(&mut self) -> bool {
+        let is_due = self.0.is_none_or(|it| it.elapsed() >= LOG_PAUSE);
+        self.0 = if is_due { Some(Instant::now()) } else { self.0 };
+        is_due
+    }
+}
+
+/// The lease holder's. A shard that is frozen or cut off cannot say that it is late.
+#[derive(Default)]
+pub(crate) struct Timekeeper {
+    last_at: Option<Instant>,
+    slow_log: SlowLog,
+}
+
+impl Timekeeper {
+    pub fn record(&mut self, timed: TimedTicks, timing: &Timing) {
+        let TimedTicks { epoch, number, ticks, took, straggler } = timed;
+        let (now, from, count) = (Instant::now(), ticks.start.0, ticks.end.0 - ticks.start.0);
+        let (is_slow, metrics) = (timing.is_slow(count, took), &timing.telemetry.metrics);
+        metrics.slow_ticks.inc_by(if is_slow { count } else { 0 });
+        // Several orders can be waiting for one shard at once.
+        let since_last = self.last_at.replace(now).map_or(took, |it| now - it);
+        if let Some((peer, lag)) = straggler {
+            let waited = metrics.waited_seconds.with_label_values(&[peer.to_string()]);
+            waited.inc_by(lag.min(since_last).as_secs_f64());
+        }
+
+        let Some(trace) = timing.trace_ticks(Topic::Order { epoch, number }, is_slow) else {
+            return;
+        };
+        let span = Span::since(now - took, "tick", Place::Trunk).with_number("orrery.tick", from);
+        let place =
+            trace.add(span.with_number("orrery.ticks", count).with_text("orrery.slow", is_slow));
+        let Some((peer, lag)) = straggler else { return };
+        trace.add(
+            Span::since(now - lag, "wait", place).with_number("orrery.waited_for_shard", peer),
+        );
+        if is_slow && lag > took / 2 && self.slow_log.is_due() {
+            let took = took.as_millis();
+            let text =
+                format!("warning: tick {from} took {took} ms, mostly waiting for shard {peer}");
+            timing.log(text, &trace);
+        }
+    }
+}
