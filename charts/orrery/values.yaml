@@ -20,7 +20,7 @@ world:
   scenario: frontier
   # A folder under /data.
   map: ""
-  # As `--set` takes them, such as { ships: 500, catalog.goods.ore.price: 4 }.
+  # As `--set` takes them, such as { ships: 500, catalog.goods.ore.price: 4 }. Text is passed as it is.
   set: {}
   # Text by file name, up to 1 MB in all. `--set-file 'world.files.scenario\.toml=FILE'` fills one.
   files: {}

@@ -4,7 +4,7 @@ use orrery_galaxy::{Actor, Galaxy, audit};
 use orrery_kernel::{Lockstep, Snapshot, Tick};
 use orrery_model::{Facing, Item, ItemId, Lot, PackedShip, Stowed};
 
-use crate::support::load;
+use crate::support::{Stage, load};
 
 fn faults(stage: &mut Lockstep<Galaxy>) -> Vec<String> {
     let summary = stage.summarise();
@@ -69,4 +69,24 @@ fn the_audit_notices_an_item_from_nowhere() {
         fleets[0][0].hold.0.push(Stowed::new(Lot::Item(jet), [1, 4], [0, 0], Facing::Forward));
     });
     assert_eq!(smuggled, ["items: 1 found, but the ledger leaves 0"]);
+}
+
+#[test]
+fn a_crash_at_any_tick_of_a_trade_doubles_nothing() {
+    let scenario = "sites = [{ system = 'A', owner = 'Azure', kind = 'factory' }]
+        fleets = [{ name = 'trader', faction = 'Azure', ships = ['hauler'], from = 'A' }]
+        timeline = [
+          { at = '0s', dock = 'trader' },
+          { at = '3m', buy = { fleet = 'trader', good = 'parts', units = 20, credits = 1000 } },
+          { at = '3m2s', undock = 'trader' },
+          { at = '3m4s', travel = { fleet = 'trader', to = 'B', purse = 50 } },
+        ]";
+    let [mut steady, mut crashing] =
+        [(); 2].map(|()| Stage::new("A-B", scenario, &["galaxy.hop=1s"]));
+    crashing.run_until(5390);
+    for tick in 5391..5650 {
+        crashing.restore(|_| {}).run_until(tick).audited();
+    }
+    assert_eq!(crashing.story(&["loaded", "arrived"], &["units"]), ["loaded 20", "arrived"]);
+    assert_eq!(crashing.audited().digest, steady.run_until(crashing.now).audited().digest);
 }

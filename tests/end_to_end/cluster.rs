@@ -57,6 +57,9 @@ fn kills_a_freeze_and_a_database_crash_lose_nothing() {
         victim.stop("KILL");
         shards.push(store.start(&serve(&format!("--peer-listen {address}"))));
         store.wait_for_epoch_after(&before);
+        // At 150 ticks a second, less than the 30 s after which QUIC would give up on the old one.
+        let ticks = [store.wait_for_team(3), before].map(|it| it["tick"].as_u64().unwrap());
+        assert!(ticks[0] - ticks[1] < 25 * 150, "{ticks:?}");
     }
 
     let before = store.wait_for_team(3);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use orrery_kernel::{Dice, Id, Tick};
 use serde_json::Value;
 
-use crate::support::{SMALL, Sandbox, signal, wait_until};
+use crate::support::{SMALL, Sandbox, of_kind, signal, wait_until};
 
 const RESULTS: &str = "--events events.jsonl --json";
 
@@ -135,4 +135,39 @@ fn a_finished_run_can_be_taken_further_but_not_back() {
         .run(&format!("run {SMALL} --for 1m {RESULTS}"))
         .assert_failed(2, &["is at 5m already", "ctl restore"]);
     assert_eq!(sandbox.read("events.jsonl"), events);
+}
+
+#[test]
+fn five_thousand_ships_enter_a_dilated_zone_whose_shard_is_killed_and_each_exists_once() {
+    let sandbox = Sandbox::new();
+    let fleet =
+        format!("{{ faction = 'Azure', ships = {:?}, from = 'A', to = 'B' }},", ["fighter"; 50]);
+    let rest = "map.chains = [['A', 'B']]\ngalaxy.hop = '6s'\njourneys.stagger_start = true";
+    sandbox.write(
+        "rush.toml",
+        format!("seed = 1\nlength = 0\n{rest}\nfleets = [{}]", fleet.repeat(100)),
+    );
+    let store = sandbox.store("world.db");
+    let options =
+        format!("--shards 2 --threads 1 --lease 20s --outage off --no-dilation {RESULTS}");
+    let served = store.start(&format!("serve rush.toml --for 14s --speed 0.01 {options}"));
+    let before = store
+        .wait_for("it runs", |it| it["state"] == "running" && it["shards"][1]["partitions"] != 0);
+    for verb in ["pause", "pin B", "dilate B 30", "move B 2", "speed 1", "step 90"] {
+        store.order(verb);
+    }
+    store.wait_for("some are there", |it| it["tick"].as_u64() >= Some(90));
+    signal(pids(&before)[1], "KILL");
+    store.wait_for("it recovers", |it| it["epoch"] == 2 && it["state"] == "paused");
+    store.order("resume");
+
+    let (result, events) = (served.wait().json(), sandbox.read("events.jsonl"));
+    assert_eq!((&result["counts"]["ships"], &result["audit"]["ok"]), (&5000.into(), &true.into()));
+    let events =
+        Vec::from_iter(events.lines().map(|it| serde_json::from_str::<Value>(it).unwrap()));
+    let arrivals =
+        Vec::from_iter(of_kind(&events, "arrived").map(|it| it["tick"].as_u64().unwrap()));
+    assert!(arrivals.len() == 100 && arrivals[10] < 90 && arrivals[90] > 90, "{arrivals:?}");
+    assert_eq!(of_kind(&events, "dilated").next().unwrap()["factor"], 30);
+    assert_eq!(sandbox.json("replay world.db")["digest"], result["digest"]);
 }

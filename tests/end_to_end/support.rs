@@ -45,7 +45,11 @@ impl Sandbox {
     pub fn example(name: &str) -> Sandbox {
         let program = Path::new(env!("CARGO_BIN_EXE_orrery")).with_file_name("examples").join(name);
         assert!(program.exists(), "run `cargo build --example {name}` first");
-        Sandbox { program, ..Sandbox::new() }
+        Sandbox::of_program(program)
+    }
+
+    pub fn of_program(program: impl Into<PathBuf>) -> Sandbox {
+        Sandbox { program: program.into(), ..Sandbox::new() }
     }
 
     /// Runs everything by way of another program.
@@ -91,7 +95,13 @@ impl Sandbox {
     }
 
     pub fn start(&self, arguments: &str) -> Running {
-        Running::of(self.command(arguments))
+        self.start_in("", arguments)
+    }
+
+    pub fn start_in(&self, folder: &str, arguments: &str) -> Running {
+        let mut command = self.command(arguments);
+        command.current_dir(self.path(folder));
+        Running::of(command)
     }
 
     pub fn run(&self, arguments: &str) -> Ended {

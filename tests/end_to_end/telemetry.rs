@@ -29,6 +29,19 @@ fn a_run_is_the_same_with_a_collector_that_works_is_dead_or_hangs() {
 }
 
 #[test]
+fn sigterm_drains_a_shard_whose_collector_hangs() {
+    let hung = TcpListener::bind("127.0.0.1:0").unwrap();
+    let endpoint = format!("http://{}", hung.local_addr().unwrap());
+    // Waiting for it would outlast the test's patience.
+    let sandbox = Sandbox::new().traced(&endpoint, &[ALL, "OTEL_EXPORTER_OTLP_TIMEOUT=600000"]);
+    let store = sandbox.store("world.db");
+    let served = store.start(&format!("serve {SMALL}"));
+    let _held = hung.accept().unwrap();
+    store.wait_for_team(1);
+    served.stop("TERM").assert_failed(0, &["the store is sealed"]);
+}
+
+#[test]
 fn a_bad_setting_is_named_and_stops_only_the_traces() {
     let cases = [
         ("OTEL_EXPORTER_OTLP_PROTOCOL=grpc", "use http/protobuf"),

@@ -69,6 +69,7 @@ fn what_stored_state_cannot_take_is_refused_and_nothing_is_written() {
     let cases = [
         ("--seed 99", "fixed when a world is founded"),
         ("--set tick_rate=20", "tick_rate goes from 30 to 20"),
+        ("--set navy.share=0.9", "navy.share goes from"),
         ("--set zones=17", "the map"),
         ("--set factions.0.brain=kiter.v1", "factions.0.brain"),
         ("--set catalog.designs.fighter.fittings.0.item=flak_cannon", "`fighter` is in use"),
@@ -92,18 +93,25 @@ fn new_entries_and_other_shapes_for_unused_ones_are_taken_and_built() {
     let changes = [
         "catalog.goods.aether={price=3,mass_kg=1}",
         "catalog.designs.ace={extends='jet_dart',fittings=[{item='beam_laser',at=[1,2]}]}",
-        "recipes.ace={time='5m',inputs={alloys=10},builds='ace'}",
+        "recipes.make_ace={time='5m',inputs={alloys=10,ice=5},builds='ace'}",
         "navy.designs=['ace']",
-        "navy.share=0.5",
+        "catalog.hulls.barge.price=9000",
+        "catalog.items.jet.behaviours.0.thruster.thrust_n=50000",
         "catalog.designs.interceptor.fittings.0.item=flak_cannon",
         "recipes.meals.inputs.food=90",
         "galaxy.hop=2m",
-        "stations.store_units=3000",
+        "stations.store_units=1000",
     ];
     let changes = changes.map(|it| format!("--set {it}")).join(" ");
     let run = sandbox.json(&format!("run {world} --for 3d {changes} --upgrade --events events"));
     assert_eq!((&run["audit"]["ok"], &run["quarantined"]), (&json!(true), &json!([])));
-    assert!(sandbox.read("events").contains(r#""design":"ace""#));
+    let events = sandbox.read("events");
+    let is_free = |it: &str| it.contains(r#""kind":"loaded""#) && it.contains(r#""credits":0"#);
+    assert!(events.contains(r#""design":"ace""#) && !events.lines().any(is_free));
+    let no_recipe = changes.replace("--set recipes.make_ace=", "--set recipes.other=");
+    sandbox
+        .run(&format!("run {world} --for 4d {no_recipe} --upgrade"))
+        .assert_failed(2, &["`make_ace` is in use, for `ace`"]);
     sandbox.run(&format!("run {world} --for 4d --upgrade")).assert_failed(2, &["`ace` is in use"]);
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use orrery_kernel::Dice;
+use orrery_galaxy::Galaxy;
+use orrery_kernel::{Dice, Snapshot, codec};
 use orrery_model::{Input, Trade};
 use serde_json::Value;
 
@@ -166,17 +167,53 @@ fn a_haul_whose_way_is_shut_ends_with_a_reason_and_its_ship_takes_new_work() {
         let mut stage = one_trade(Trade::Haul, 3, &[&[foe], settings].concat());
         let failure = stage.run_until_event("task_failed", 300);
         assert_eq!(failure["reason"], reason, "{settings:?}");
-        let ship = of_kind(&stage.events, "task_assigned")
-            .find(|it| it["task"] == failure["task"])
-            .unwrap()["ship"]
-            .clone();
-        let seen = stage.events.iter().position(|it| *it == failure).unwrap();
-        stage.run_until(stage.now + HOUR).audited();
-        assert!(
-            of_kind(&stage.events[seen..], "task_assigned").any(|it| it["ship"] == ship),
-            "{reason}"
-        );
+        assert_takes_new_work(&mut stage, &failure);
     }
+}
+
+#[track_caller]
+fn assert_takes_new_work(stage: &mut Stage, failure: &Value) {
+    let ship = of_kind(&stage.events, "task_assigned")
+        .find(|it| it["task"] == failure["task"])
+        .unwrap()["ship"]
+        .clone();
+    let seen = stage.events.iter().position(|it| it == failure).unwrap();
+    stage.run_until(stage.now + HOUR).audited();
+    let mut later = of_kind(&stage.events[seen..], "task_assigned");
+    assert!(later.any(|it| it["ship"] == ship), "{failure}");
+}
+
+#[test]
+fn a_haul_whose_destination_fills_or_is_wrecked_ends_with_a_reason_and_its_ship_takes_new_work() {
+    let mut filled = one_trade(Trade::Haul, 3, &[]);
+    filled.run_until_event("loaded", 300);
+    let tiny = [
+        "stations.store_units=20",
+        "recipes.spring.outputs.ore=9",
+        "recipes.drain={time='9d',inputs={ore=1}}",
+    ];
+    let roomy = std::mem::replace(&mut filled.galaxy, one_trade(Trade::Haul, 3, &tiny).galaxy);
+    let failure = filled.restore(|_| {}).run_until_event("task_failed", 300);
+    assert_eq!(failure["reason"], "no_room");
+    filled.galaxy = roomy;
+    assert_takes_new_work(filled.restore(|_| {}), &failure);
+
+    let rebuild = |from: &str, to: &str, saved: &mut Snapshot<Galaxy>| {
+        let mut cells = saved.partitions.iter_mut().flat_map(|it| &mut it.cells);
+        let sink = cells.find(|it| it.id() == Stage::zone('B').actor()).unwrap();
+        let [from, to] =
+            [from, to].map(|it| [codec::to_saved("structure"), codec::to_saved(it)].concat());
+        let mut bytes = codec::to_saved(&sink.actor);
+        let at = bytes.windows(from.len()).position(|it| it == from).unwrap();
+        bytes.splice(at..at + from.len(), to);
+        sink.actor = codec::from_saved(&bytes).unwrap();
+    };
+    let mut wrecked = one_trade(Trade::Haul, 3, &[]);
+    wrecked.run_until_event("loaded", 300);
+    let failure =
+        wrecked.restore(|it| rebuild("New", "Wrecked", it)).run_until_event("task_failed", 300);
+    assert_eq!(failure["reason"], "no_berth");
+    assert_takes_new_work(wrecked.restore(|it| rebuild("Wrecked", "New", it)), &failure);
 }
 
 #[test]

@@ -35,14 +35,28 @@ helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
 {{ ternary . (toJson .) (kindIs "string" .) | replace "$" "$$" | toJson }}
 {{- end }}
 
+{{/* A value as inline TOML. */}}
+{{- define "orrery.toml" -}}
+{{- $parts := list -}}
+{{- if kindIs "map" . -}}
+{{- range $key, $value := . }}{{ $parts = append $parts (print (toJson $key) "=" (include "orrery.toml" $value)) }}{{ end -}}
+{{ print "{" (join "," $parts) "}" }}
+{{- else if kindIs "slice" . -}}
+{{- range . }}{{ $parts = append $parts (include "orrery.toml" .) }}{{ end -}}
+[{{ join "," $parts }}]
+{{- else -}}
+{{ toJson . }}
+{{- end -}}
+{{- end }}
+
 {{/* Takes a prefix and a table. Nested tables become dotted keys. */}}
 {{- define "orrery.settings" -}}
 {{- $prefix := first . -}}
 {{- range $key, $value := last . -}}
-{{- if kindIs "map" $value -}}
+{{- if and (kindIs "map" $value) $value -}}
 {{- include "orrery.settings" (list (print $prefix $key ".") $value) -}}
 {{- else if not (kindIs "invalid" $value) }}
-- {{ include "orrery.literal" (print "--set=" $prefix $key "=" (ternary $value (toJson $value) (kindIs "string" $value))) }}
+- {{ include "orrery.literal" (print "--set=" $prefix $key "=" (ternary $value (include "orrery.toml" $value) (kindIs "string" $value))) }}
 {{- end -}}
 {{- end -}}
 {{- end }}

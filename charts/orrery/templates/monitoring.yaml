@@ -1,3 +1,4 @@
+{{- if .Values.store.name }}
 {{- $own := printf "job=%q,namespace=%q" (include "orrery.name" .) .Release.Namespace }}
 {{- if .Values.monitoring.serviceMonitor }}
 ---
@@ -48,4 +49,5 @@ metadata:
     grafana_dashboard: "1"
 data:
   orrery.json: {{ .Files.Get "files/dashboard.json" | toJson }}
+{{- end }}
 {{- end }}

@@ -21,7 +21,7 @@ pub const MOST_UNSETTLED: usize = 32;
 /// From a client. `hello` comes first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum ClientMessage {
     Hello {
         /// A WebSocket may bring it in an Authorization header instead.
@@ -58,7 +58,7 @@ pub enum ClientMessage {
 /// From the server. Ignore types and fields that you do not know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum ServerMessage {
     Welcome(Welcome),
     Refreshed,
@@ -79,7 +79,7 @@ pub enum ServerMessage {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Role {
     /// Commands one player's assets, and knows what that player may. The token's subject is the player's name.
     Pilot,
@@ -90,7 +90,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Welcome {
     pub role: Role,
     pub subject: String,
@@ -103,7 +103,7 @@ pub struct Welcome {
 
 /// The command is durable. It takes effect once, whatever fails.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Ack {
     pub sequence: u64,
     pub tick: u64,
@@ -111,7 +111,7 @@ pub struct Ack {
 
 /// What came of a command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Outcome {
     pub sequence: u64,
     pub tick: u64,
@@ -132,7 +132,7 @@ pub struct Outcome {
 /// A refusal. A command that gets one has not used up its sequence number, unless the code says so.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("{message}")]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Problem {
     pub code: Code,
     pub message: String,
@@ -149,7 +149,7 @@ pub struct Problem {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Code {
     Malformed,
     TooLarge,
@@ -180,7 +180,7 @@ pub enum Code {
 /// What a subscription follows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Topic {
     /// What is in a system. A pilot sees what its own ships there know.
     Zone { zone: String },
@@ -211,7 +211,7 @@ pub enum Topic {
 
 /// A snapshot, or what has changed since the last view.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct View {
     /// Of the subscription.
     pub id: u64,
@@ -242,7 +242,7 @@ pub struct View {
 
 /// A part of the chronology, in order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Events {
     /// Each has a `tick`, an `actor`, an `n` and a `kind`, as in an events file.
     pub events: Vec<Value>,

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use orrery_model::{Name, Seconds};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkEntry {
     pub system: Name,
@@ -17,7 +18,7 @@ pub struct NetworkEntry {
     pub(crate) drivers: Vec<DriverEntry>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct DeviceEntry {
     pub name: Name,
@@ -33,7 +34,7 @@ pub(crate) struct DeviceEntry {
 }
 
 /// Without a good it is empty.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SlotEntry {
     pub good: Option<Name>,
@@ -42,7 +43,7 @@ pub(crate) struct SlotEntry {
     pub count: Option<usize>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct DriverEntry {
     pub name: Name,
@@ -56,7 +57,7 @@ pub(crate) struct DriverEntry {
     pub steps: Vec<StepEntry>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StepEntry {
     pub set: Option<String>,

@@ -6,6 +6,7 @@ mod supply;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use orrery_kernel::{Id, Tick};
+use orrery_model::strategy::Weights;
 use orrery_model::{Job, JobReport, Mail, StationId, StationReport, Trade, Turn, Work, ZoneId};
 use serde::{Deserialize, Serialize};
 pub(crate) use supply::Demand;
@@ -40,6 +41,7 @@ pub(crate) struct Board {
 pub(crate) struct Session<'a, 't> {
     pub treasury: &'a mut Treasury,
     pub outlook: &'a Outlook,
+    pub strategy: &'a Weights,
     pub galaxy: &'a Galaxy,
     pub turn: &'a mut Turn<'t>,
 }

@@ -76,7 +76,8 @@ impl<'a> Founding<'a> {
             (atlas.zones().map(Zone::new).collect(), Chart::new(atlas, &names));
         for faction in chart.faction_ids() {
             assert_eq!(genesis.reserve(), chart.government(faction));
-            chart.amend(Amendment::Toll { faction, credits: settings.toll_of(faction, false) });
+            let credits = settings.toll_of(faction, settings.weights_of(faction), false);
+            chart.amend(Amendment::Toll { faction, credits });
         }
         let governments = chart.faction_ids().map(Government::new).collect();
         Founding {

@@ -1,5 +1,6 @@
 //! A faction's government: its treasury, job board, navy and diplomacy.
 
+mod council;
 mod diplomacy;
 mod navy;
 mod outlook;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use diplomacy::Diplomacy;
 pub(crate) use navy::Navy;
 use orrery_kernel::Tick;
+use orrery_model::strategy::Counsellor;
 use orrery_model::{
     Amendment, Decree, Event, FactionId, Mail, Note, Received, Rejection, Turn, ZoneId,
 };
@@ -18,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use works::Works;
 
 use crate::board::{Board, Session};
-use crate::settings::{Strategy, Temperament};
+use crate::settings::Temperament;
 use crate::treasury::Treasury;
 use crate::{Galaxy, Settings};
 
@@ -34,22 +36,19 @@ pub struct Government {
     diplomacy: Diplomacy,
     works: Works,
     next_accounts: Tick,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    counsellor: Option<Counsellor>,
     #[serde(skip)]
     outlook: Option<Arc<Outlook>>,
 }
 
-impl<'a> Session<'a, '_> {
+impl Session<'_, '_> {
     fn faction(&self) -> FactionId {
         self.treasury.faction
     }
 
     fn temperament(&self) -> Temperament {
         self.galaxy.settings().factions[self.faction().index()].temperament
-    }
-
-    fn strategy(&self) -> &'a Strategy {
-        let settings = self.galaxy.settings();
-        &settings.strategies[&settings.factions[self.faction().index()].strategy]
     }
 
     /// Whether something that comes `per_week`, to a faction whose `leaning` is one half, comes in this tick.
@@ -76,6 +75,7 @@ impl Government {
             diplomacy,
             works,
             next_accounts,
+            counsellor: None,
             outlook,
         }
     }
@@ -127,7 +127,13 @@ impl Government {
         let outlook = self
             .outlook
             .get_or_insert_with(|| Outlook::of(faction, self.home, galaxy, chart).into());
-        let session = &mut Session { treasury: &mut self.treasury, outlook, galaxy, turn };
+        let (treasury, strategy) = (&mut self.treasury, galaxy.settings().weights_of(faction));
+        let steered;
+        let session = &mut Session { treasury, outlook, strategy, galaxy, turn };
+        if let Some(id) = &strategy.code {
+            steered = council::hold(&mut self.counsellor, id, &mut self.diplomacy, session);
+            session.strategy = &steered;
+        }
         self.diplomacy.review(&self.navy, session);
         self.navy.dispatch(self.home, session);
         self.works.review(self.home, &mut self.board, session);
@@ -164,15 +170,18 @@ fn keep_accounts(navy: &mut Navy, session: &mut Session) {
     spent.system_upkeep += session.treasury.draw((upkeep * hours) as u64);
     spent.ship_upkeep += session.treasury.draw((wages * hours) as u64);
     navy.replace_losses(session);
-    let Session { treasury, turn, .. } = session;
+    let Session { treasury, turn, strategy, .. } = session;
     turn.totals().ledger.spent.dividends +=
         treasury.draw(economy.dividend(treasury.credits, reserve, hours));
 
     let (known, ships) = (&chart.factions[faction.index()], navy.ships());
     // It asks more once its treasury is low, and until that is full again.
-    let was_needy = known.toll != settings.toll_of(faction, false);
-    let credits =
-        settings.toll_of(faction, treasury.credits < if was_needy { reserve } else { reserve / 4 });
+    let was_needy = known.toll != settings.toll_of(faction, strategy, false);
+    let credits = settings.toll_of(
+        faction,
+        strategy,
+        treasury.credits < if was_needy { reserve } else { reserve / 4 },
+    );
     if credits != known.toll {
         Decree::Announce(Amendment::Toll { faction, credits }).issue(turn);
     }

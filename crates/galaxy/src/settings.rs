@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 pub(crate) use economy::{Economy, Jobs, Navy, Trades};
 use orrery_devices::NetworkEntry;
 use orrery_kernel::Tempo;
+use orrery_model::strategy::Weights;
 use orrery_model::{FactionId, Flaw, Name, Seconds, within};
 use orrery_ships::{Catalog, Designs};
 use orrery_zone::{
@@ -18,7 +19,8 @@ use orrery_zone::{
     StationKind, StationSettings, SystemSettings, WarSettings,
 };
 pub use politics::Temperament;
-pub(crate) use politics::{Damping, FactionSettings, Strategy};
+pub(crate) use politics::{Damping, FactionSettings, check_weights};
+use schemars::JsonSchema;
 pub(crate) use script::{Blockade, ClaimSettings, Fleet, Site, War};
 use serde::{Deserialize, Serialize};
 pub(crate) use timeline::{Bidding, Cue, Deal, Deed};
@@ -28,7 +30,7 @@ const MAX_SHIPS: usize = 10_000_000;
 /// Low enough that no sum of such amounts overflows.
 const MAX_CREDITS: u64 = 1_000_000_000;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub seed: u64,
@@ -60,7 +62,7 @@ pub struct Settings {
     pub recipes: BTreeMap<Name, Recipe>,
     pub station_kinds: BTreeMap<Name, StationKind>,
     pub navy: Navy,
-    pub strategies: BTreeMap<Name, Strategy>,
+    pub strategies: BTreeMap<Name, Weights>,
     pub war: WarSettings,
     pub fights: FightSettings,
     pub damping: Damping,
@@ -69,7 +71,7 @@ pub struct Settings {
     pub catalog: Catalog,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GalaxySettings {
     pub zones: usize,
@@ -79,7 +81,7 @@ pub struct GalaxySettings {
     pub live: usize,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Traffic {
     pub fleets: usize,
@@ -87,7 +89,7 @@ pub struct Traffic {
     pub purse: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Battle {
     pub zones: usize,

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use orrery_client::wire;
 use orrery_kernel::{Id, Tick};
 use orrery_model::Holder;
 use orrery_model::sight::{Holding, Portfolio, Question, Receipt, Statement};
@@ -12,6 +11,7 @@ use tokio::sync::watch;
 
 use crate::hub::{Hub, Seen, Watching};
 use crate::map::Map;
+use crate::wire;
 
 pub(crate) struct Account {
     pub id: Id,

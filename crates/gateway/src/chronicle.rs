@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use orrery_client::wire::{self, Code, MOST_BYTES};
 use orrery_kernel::{Id, Logged, Tick};
 use orrery_model::{Event, Space};
 use orrery_shard::Service;
@@ -13,6 +12,7 @@ use tokio::sync::{Mutex, oneshot, watch};
 
 use crate::problem::{Result, problem};
 use crate::reader::Reader;
+use crate::wire::{self, Code, MOST_BYTES};
 
 const POLL: Duration = Duration::from_millis(100);
 const PAGES_KEPT: usize = 8;

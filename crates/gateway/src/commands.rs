@@ -7,7 +7,6 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use orrery_client::wire::{self, Code, Problem, Role};
 use orrery_cluster::{Command, Outcome};
 use orrery_kernel::{Id, Tick};
 use orrery_model::sight::Receipt;
@@ -22,6 +21,7 @@ use crate::accounts::Account;
 use crate::gateway::Gateway;
 use crate::problem::{Result, check_name, problem};
 use crate::reader::{Reader, fingerprint, forbidden};
+use crate::wire::{self, Code, Problem, Role};
 
 /// A receipt that is not seen after so many mail delays and this long, in the galaxy and here, is no longer kept.
 const RECEIPT_DUE: Duration = Duration::from_secs(2);

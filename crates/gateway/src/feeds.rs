@@ -10,7 +10,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use galaxy::GalaxyFeed;
-use orrery_client::wire::{Code, ServerMessage, Topic};
 use orrery_kernel::{Id, Tick};
 use orrery_model::ZoneId;
 use tokio::time::timeout;
@@ -22,6 +21,7 @@ use crate::outlet::Outlet;
 use crate::picture::{Picture, Sheet};
 use crate::problem::{Result, not_found, problem};
 use crate::reader::Reader;
+use crate::wire::{Code, ServerMessage, Topic};
 
 /// A client that has taken this long over one view gets a snapshot next.
 const STALE: Duration = Duration::from_secs(1);

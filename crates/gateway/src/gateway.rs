@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
-use orrery_client::wire::{Clock, Code};
 use orrery_cluster::Failure;
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
@@ -27,6 +26,7 @@ use crate::limits::Limits;
 use crate::map::Map;
 use crate::presence::{self, Roll};
 use crate::problem::{Result, not_found, problem};
+use crate::wire::{Clock, Code};
 use crate::{Settings, Signet, doors};
 
 pub(crate) struct Gateway {
@@ -161,6 +161,9 @@ impl Gateway {
     }
 
     pub async fn await_map(&self) -> Result<()> {
+        if self.chronicle.latest().is_ok_and(|view| self.is_standing_by(&view)) {
+            return Err(problem(Code::Unavailable, "this shard waits to take over; connect again"));
+        }
         timeout(PATIENCE, self.map.0.clone().wait_for(Option::is_some))
             .await
             .map(drop)

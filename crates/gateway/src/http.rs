@@ -16,7 +16,6 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Extension, Json, Router};
 use futures_util::{SinkExt, StreamExt};
-use orrery_client::wire::{self, Code, MOST_BYTES, Problem, Role};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -29,6 +28,7 @@ use crate::problem::{Result, check_name, not_found, problem, read, too_large};
 use crate::reader::{Reader, forbidden};
 use crate::schema::QUERIES;
 use crate::session::{HELLO_DUE, converse};
+use crate::wire::{self, Code, MOST_BYTES, Problem, Role};
 
 /// After this a command that is durable is answered without its result.
 const RESULT_DUE: Duration = Duration::from_secs(5);

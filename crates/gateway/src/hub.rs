@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use orrery_client::wire::{Code, Problem};
 use orrery_cluster::{Answer, Command, Outcome};
 use orrery_kernel::{Id, Tick, codec};
 use orrery_model::Input;
@@ -18,6 +17,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::lock;
 use crate::problem::{Result, problem};
+use crate::wire::{Code, Problem};
 
 /// Longer than a recovery takes.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(15);

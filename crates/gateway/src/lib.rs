@@ -30,6 +30,8 @@ mod schema;
 mod session;
 mod settings;
 mod tokens;
+// A link to the client's own source. Its types are `non_exhaustive`, so no other crate could build them.
+pub mod wire;
 
 pub use doors::{Reservation, reserve};
 pub use gateway::front;

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use orrery_client::wire::{Code, Role};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::lock;
 use crate::problem::{Result, problem};
 use crate::tokens::Claims;
+use crate::wire::{Code, Role};
 
 const PILOTS_SOCKETS: usize = 8;
 const OTHERS_SOCKETS: usize = 256;

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use orrery_client::wire;
 use orrery_model::sight::Undertaking;
 use orrery_model::{
     Atlas, Chart, Claim, Faction, FactionId, Job, Standing, StationId, StationSite, Work, ZoneId,
 };
+
+use crate::wire;
 
 pub(crate) struct Map {
     pub atlas: Arc<Atlas>,

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use futures_util::{Sink, SinkExt};
-use orrery_client::wire::{Code, ServerMessage};
 use tokio::sync::{Mutex, Notify};
 use tokio::time::timeout;
 
 use crate::gateway::Gateway;
 use crate::problem::{Result, problem};
+use crate::wire::{Code, ServerMessage};
 
 /// A client that takes nothing for this long is given up.
 const MOST_STALL: Duration = Duration::from_secs(30);

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use orrery_client::wire::MOST_BYTES;
 use orrery_kernel::Tick;
 use serde::Serialize;
+
+use crate::wire::MOST_BYTES;
 
 const MOST_COMPONENTS: usize = 7;
 
@@ -52,7 +53,7 @@ impl Sheet {
         Span(start, self.text.len() as u32)
     }
 
-    /// `name` is that of a field of [`Entity`](orrery_client::wire::Entity), and `value` of its type.
+    /// `name` is that of a field of [`Entity`](crate::wire::Entity), and `value` of its type.
     pub fn component(&mut self, name: &str, value: &impl Serialize) -> Span {
         self.write(|text| {
             [",\"", name, "\":"].iter().for_each(|it| text.extend(it.as_bytes()));
@@ -249,7 +250,7 @@ impl Post<'_> {
 mod tests {
     use std::collections::BTreeMap;
 
-    use orrery_client::wire::{Entity, ServerMessage};
+    use crate::wire::{Entity, ServerMessage};
     use orrery_kernel::{Dice, Id};
 
     use super::*;

@@ -1,8 +1,9 @@
 //! Refusals, and the reading of what clients send.
 
-use orrery_client::wire::{Code, MOST_BYTES, Problem};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use crate::wire::{Code, MOST_BYTES, Problem};
 
 const MOST_DEPTH: usize = 16;
 /// Of a message about a client's text, which may quote it.

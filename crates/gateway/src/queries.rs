@@ -1,6 +1,5 @@
 //! Answers queries, with no more than the reader may know.
 
-use orrery_client::wire::{self, Code, MOST_BYTES, Query};
 use orrery_kernel::{Id, Tick};
 use orrery_model::sight::{Course, Occupants, Question, Stall};
 use orrery_model::{Halt, Job, Name, REGISTRAR, player_behind};
@@ -11,6 +10,7 @@ use crate::accounts;
 use crate::chronicle::Cursor;
 use crate::problem::{Result, not_found, problem};
 use crate::reader::{Reader, forbidden};
+use crate::wire::{self, Code, MOST_BYTES, Query};
 
 /// For the lists of one answer, leaving room for the rest of it.
 const PAGE_BYTES: usize = MOST_BYTES - 16_384;

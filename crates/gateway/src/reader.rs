@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use orrery_client::wire::{Code, Role};
 use orrery_kernel::{Id, Tick};
 use orrery_model::{Holder, ZoneId, player_behind};
 use ring::digest::{SHA256, digest};
@@ -13,6 +12,7 @@ use crate::gateway::Gateway;
 use crate::limits::Allowance;
 use crate::problem::{Result, check_name, problem};
 use crate::tokens::Claims;
+use crate::wire::{Code, Role};
 
 pub(crate) struct Reader {
     pub gateway: Arc<Gateway>,

@@ -1,11 +1,11 @@
 //! The API's description, made from the types that it is read and written with.
 
-use orrery_client::wire;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use crate::http::{ClockSet, CommandRequest, LastSequence, Token, TokenRequest};
+use crate::wire;
 
 type Describe = fn(&mut SchemaGenerator) -> Schema;
 

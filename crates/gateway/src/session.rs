@@ -8,9 +8,6 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
-use orrery_client::wire::{
-    ClientMessage, Code, Command, MOST_UNSETTLED, Problem, ServerMessage, Topic, Welcome,
-};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -22,6 +19,9 @@ use crate::outlet::{Outlet, Pipe};
 use crate::problem::{Result, problem, read};
 use crate::reader::{Reader, forbidden};
 use crate::tokens::{Claims, expired};
+use crate::wire::{
+    ClientMessage, Code, Command, MOST_UNSETTLED, Problem, ServerMessage, Topic, Welcome,
+};
 
 pub(crate) const HELLO_DUE: Duration = Duration::from_secs(10);
 /// For so long after an action, its ack and its result may wait for a view to take them along.

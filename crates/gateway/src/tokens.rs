@@ -6,10 +6,10 @@ use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{
     Algorithm, DecodingKey, EncodingKey, Header, Validation, get_current_timestamp,
 };
-use orrery_client::wire::{Code, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{Result, check_name, problem};
+use crate::wire::{Code, Role};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Claims {
@@ -44,9 +44,10 @@ impl Signet {
         Signet { second: secret.map(|it| DecodingKey::from_secret(it.as_bytes())), ..self }
     }
 
-    pub fn sign(&self, role: Role, subject: &str, lasts: Duration) -> String {
-        let exp = get_current_timestamp().saturating_add(lasts.as_secs_f64().ceil() as u64).into();
-        let claims = Claims { sub: subject.into(), role, exp };
+    /// The role is this crate's or the client's.
+    pub fn sign(&self, role: impl Serialize, subject: &str, lasts: Duration) -> String {
+        let exp = get_current_timestamp().saturating_add(lasts.as_secs_f64().ceil() as u64);
+        let claims = serde_json::json!({"sub": subject, "role": role, "exp": exp});
         jsonwebtoken::encode(&Header::default(), &claims, &self.signing)
             .expect("HS256 takes any secret")
     }
@@ -83,6 +84,6 @@ impl Signet {
     }
 }
 
-pub(crate) fn expired() -> orrery_client::wire::Problem {
+pub(crate) fn expired() -> crate::wire::Problem {
     problem(Code::Unauthorized, "the token has expired")
 }

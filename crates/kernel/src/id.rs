@@ -16,9 +16,11 @@ const COUNTER_BITS: u32 = 40;
 pub struct Id(pub(crate) u64);
 
 impl Id {
+    #[doc(hidden)]
     pub const MAX_ROOTS: u32 = 1 << (64 - COUNTER_BITS);
     pub(crate) const IDS_PER_ROOT: u64 = (1 << COUNTER_BITS) - 1;
 
+    #[doc(hidden)]
     pub const fn root(index: u32) -> Id {
         assert!(index < Id::MAX_ROOTS, "too many root actors");
         Id((index as u64) << COUNTER_BITS)
@@ -26,20 +28,24 @@ impl Id {
 
     /// The index of the root that this id descends from.
     #[inline]
+    #[doc(hidden)]
     pub fn root_index(self) -> u32 {
         (self.0 >> COUNTER_BITS) as u32
     }
 
     #[inline]
+    #[doc(hidden)]
     pub fn counter(self) -> u64 {
         self.0 & Id::IDS_PER_ROOT
     }
 
     #[inline]
+    #[doc(hidden)]
     pub fn to_bits(self) -> u64 {
         self.0
     }
 
+    #[doc(hidden)]
     pub fn from_bits(bits: u64) -> Id {
         Id(bits)
     }
@@ -47,16 +53,19 @@ impl Id {
     /// Frozen. Neighbouring roots never share a partition, so live zones can
     /// be told apart, and one creator's offspring are spread over all of them.
     #[inline]
+    #[doc(hidden)]
     pub fn partition(self) -> usize {
         let scatter = self.counter().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
         ((u64::from(self.root_index()) + scatter) % PARTITIONS as u64) as usize
     }
 
+    /// Reads what `Display` writes.
     pub fn parse(text: &str) -> Option<Id> {
         let (root, counter) = text.split_once('.').unwrap_or((text, "0"));
         Id::of(root.parse().ok()?, counter.parse().ok()?)
     }
 
+    #[doc(hidden)]
     pub fn of(root: u32, counter: u64) -> Option<Id> {
         (root < Id::MAX_ROOTS && counter <= Id::IDS_PER_ROOT)
             .then(|| Id(Id::root(root).0 + counter))

@@ -27,6 +27,7 @@ mod seconds;
 mod security;
 mod ship;
 pub mod sight;
+pub mod strategy;
 mod travel;
 mod vec2;
 

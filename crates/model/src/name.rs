@@ -25,6 +25,12 @@ impl<T: Into<String>> From<T> for Name {
     }
 }
 
+impl Default for Name {
+    fn default() -> Name {
+        "".into()
+    }
+}
+
 impl Ord for Name {
     #[inline]
     fn cmp(&self, other: &Name) -> Ordering {
@@ -49,6 +55,20 @@ impl Serialize for Name {
 impl<'de> Deserialize<'de> for Name {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Name, D::Error> {
         String::deserialize(deserializer).map(Name::from)
+    }
+}
+
+impl schemars::JsonSchema for Name {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Name".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        String::json_schema(generator)
     }
 }
 

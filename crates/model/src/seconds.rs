@@ -102,6 +102,21 @@ impl<'de> Deserialize<'de> for Seconds {
     }
 }
 
+impl schemars::JsonSchema for Seconds {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Duration".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({
+            "description": "Such as \"90s\", \"1h30m\" or \"2 days\", or a number of seconds.",
+            "type": ["string", "number"],
+            "pattern": "^ *([0-9.]+ *[A-Za-z]+ *)+$",
+            "minimum": 0,
+        })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use orrery_kernel::Id;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{FactionId, Goods, Name, Vec2};
@@ -130,7 +131,7 @@ impl fmt::Display for ItemId {
 }
 
 /// A quarter-turn. For a thruster it is the way that it pushes, and for a weapon where it points.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Facing {
     #[default]
@@ -160,13 +161,13 @@ pub enum Lot {
 }
 
 impl Lot {
-    /// Its key in the catalog.
     /// 1 for an item.
     #[doc(hidden)]
     pub fn units(&self) -> u64 {
         if let Lot::Stack { units, .. } = self { *units } else { 1 }
     }
 
+    /// Its key in the catalog.
     pub fn kind(&self) -> &Name {
         match self {
             Lot::Stack { good, .. } => good,

@@ -24,9 +24,16 @@ pub(crate) use sweep::Sweep;
 /// Where `serve` and `ctl` look when no store is named.
 const DEFAULT_STORE: &str = "orrery.db";
 
+const EXAMPLES: &str = "\
+Examples:
+  orrery run frontier --shards 3     an hour of galaxy, on three processes
+  orrery serve frontier              in real time, with a link to the viewer
+  orrery new my-galaxy               a commented scenario to edit
+  orrery help run                    each command has examples of its own";
+
 /// Simulates a galaxy of zones, with the same result on any number of processes.
 #[derive(Parser)]
-#[command(name = "orrery", version, after_help = "Try: orrery run frontier --shards 3")]
+#[command(name = "orrery", version, after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -35,17 +42,22 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Run a scenario as fast as possible, and sum it up
+    #[command(after_help = "Try: orrery run frontier --for 6h --set live=0 --report report.html")]
     Run(Run),
     /// Serve a scenario to clients in real time, resuming or joining the world in its store
+    #[command(after_help = "Try: orrery serve frontier --store world.db")]
     Serve(Box<Serve>),
     /// Inspect and steer a stored world
+    #[command(after_help = "Try: orrery ctl status --store world.db")]
     Ctl(Ctl),
     /// Play brains against each other, and fit the model of fights off screen
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Try: orrery arena brains")]
     Arena(Arena),
     /// Play a match, a folder of them or a stored world again, and name the first difference
+    #[command(after_help = "Try: orrery replay world.db")]
     Replay(Replay),
     /// Validate a scenario, and say what it holds
+    #[command(after_help = "Try: orrery check frontier --set zones=500")]
     Check(Check),
     /// Run scenarios' timelines, and check what they expect
     #[command(after_help = "Try: orrery test depot")]
@@ -54,13 +66,25 @@ pub(crate) enum Command {
     #[command(after_help = "Try: orrery inspect depot vendor --at 2m")]
     Inspect(Inspect),
     /// Run a scenario over seeds and settings, and compare the results
+    #[command(
+        after_help = "Try: orrery sweep frontier --set live=0 --seeds 1..8 --vary factions.0.toll=20,60"
+    )]
     Sweep(Sweep),
     /// Write a commented scenario and catalog to edit
+    #[command(after_help = "Try: orrery new my-galaxy")]
     New(New),
     /// Print a design's grid, mass, power, heat, reach and damage
+    #[command(after_help = "Try: orrery fit gunship")]
     Fit(Fit),
     /// Print a route with the fewest jumps between two systems
+    #[command(after_help = "Try: orrery route Jita Amarr --map path/to/new-eden")]
     Route(Route),
+    /// Print the JSON Schema of scenarios and catalogs, for an editor
+    #[command(after_help = "Try: orrery schema > scenario.schema.json")]
+    Schema,
+    /// Print a script that completes commands and options in a shell
+    #[command(after_help = "Try: source <(orrery completions bash)")]
+    Completions { shell: clap_complete::Shell },
     /// A child process of `--shards`
     #[command(hide = true)]
     Shard,

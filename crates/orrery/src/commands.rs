@@ -3,6 +3,7 @@
 mod arena;
 mod check;
 mod ctl;
+mod editors;
 mod fit;
 mod inspect;
 mod new;
@@ -15,6 +16,7 @@ mod test;
 pub(crate) use arena::arena;
 pub(crate) use check::check;
 pub(crate) use ctl::ctl;
+pub(crate) use editors::{completions, schema};
 pub(crate) use fit::fit;
 pub(crate) use inspect::inspect;
 pub(crate) use new::new;

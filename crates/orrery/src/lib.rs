@@ -2,7 +2,7 @@
 //! result, bit for bit, on any number of them.
 //!
 //! Pass a [`Registry`] to [`main`] to get the whole `orrery` command line with
-//! your own [`Brain`]s, [`Behaviour`]s and [`DeviceModel`]s:
+//! your own [`Brain`]s, [`Behaviour`]s, [`DeviceModel`]s and [`Strategy`]s:
 //!
 //! ```no_run
 //! use orrery::{Action, Brain, PilotCommand, PilotView, Registry};
@@ -48,6 +48,7 @@ pub use orrery_devices::{Device, DeviceModel, Selector};
 pub use orrery_galaxy::Registry;
 pub use orrery_kernel::Id;
 pub use orrery_model::extension::DuplicateId;
+pub use orrery_model::strategy::{Council, Power, Strategy, Weights};
 pub use orrery_model::{
     Action, Advert, BodyKind, ChartedBody, Contact, DockedShip, Equipped, Facing, Fitting,
     Handling, Item, ItemId, LooseLot, Lot, Name, Notice, OwnShip, PilotCommand, PilotView, Place,
@@ -86,6 +87,8 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::New(new) => commands::new(&new),
         Command::Fit(fit) => commands::fit(&fit, registry),
         Command::Route(route) => commands::route(&route),
+        Command::Schema => commands::schema(),
+        Command::Completions { shell } => commands::completions(shell),
         Command::Shard => commands::shard(registry),
     };
     result.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)

@@ -32,6 +32,7 @@ pub(crate) fn build(registry: &Registry) -> Build {
     let registry = registry
         .brains()
         .chain(registry.behaviours().ids())
+        .chain(registry.strategies().ids())
         .map(str::to_owned)
         .chain(registry.device_models().custom())
         .collect();

@@ -194,7 +194,7 @@ fn a_missile_turns_to_meet_its_quarry_and_flies_straight_without_one() {
     };
     assert_eq!(hits(Quarry::Body(1), false), [400.0]);
     assert_eq!(hits(Quarry::Body(1), true), [-300.0]);
-    assert_eq!(hits(Quarry::Point(Vec2::new(0.0, -900.0)), false), []);
+    assert!(hits(Quarry::Point(Vec2::new(0.0, -900.0)), false).is_empty());
     assert_eq!(hits(Quarry::Point(Vec2::new(0.0, -900.0)), true), [-300.0]);
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use orrery_model::{Clause, Flaw, Seconds, within};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::BadInput;
@@ -10,9 +11,10 @@ use crate::document::Document;
 
 const MOST_EXPECTATIONS: usize = 10_000;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+#[schemars(rename = "Expectation")]
+pub(crate) struct Entry {
     name: Option<String>,
     at: Option<Seconds>,
     that: Option<String>,
@@ -22,6 +24,7 @@ struct Entry {
     #[serde(alias = "by")]
     until: Option<Seconds>,
     #[serde(default, rename = "where")]
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     filter: BTreeMap<String, toml::Value>,
 }
 
@@ -46,7 +49,7 @@ pub enum Mode {
 }
 
 /// A scenario's `[test]`.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TestSettings {
     /// With none, the scenario's own.

@@ -10,6 +10,7 @@ mod systems;
 use std::path::{Path, PathBuf};
 
 use orrery_model::{Atlas, Name, ZoneId};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::BadInput;
@@ -17,7 +18,7 @@ use crate::table::Table;
 use systems::Directory;
 
 /// A scenario's `[map]`: file and column names, for where they cannot be guessed.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Hints {
     pub folder: Option<PathBuf>,

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use orrery_galaxy::Galaxy;
 use orrery_model::{Death, Event, Exposure, Flaw, Name, Rejection, Takeover, Trade};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Value;
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Measure {
     /// Their kind, as the events file has it.
@@ -16,6 +17,7 @@ pub struct Measure {
     pub sum: Option<String>,
     /// What fields must be.
     #[serde(default, rename = "where")]
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     pub conditions: BTreeMap<String, Value>,
 }
 

@@ -10,9 +10,10 @@ mod reader;
 use std::collections::BTreeMap;
 
 use orrery_model::{Facing, Flaw, Name, Seconds};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Catalog {
     #[serde(default)]
@@ -23,7 +24,7 @@ pub struct Catalog {
     pub(crate) designs: BTreeMap<Name, DesignEntry>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GoodEntry {
     pub price: u64,
@@ -32,7 +33,7 @@ pub(crate) struct GoodEntry {
     pub shape: Option<Vec<String>>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct HullEntry {
     /// Rows of `#` and `.`, nose first.
@@ -54,7 +55,7 @@ pub(crate) struct HullEntry {
     pub insulated: Vec<[[usize; 2]; 2]>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct HardpointEntry {
     #[serde(rename = "type")]
@@ -70,7 +71,7 @@ pub(crate) struct HardpointEntry {
 }
 
 /// What it leaves out comes from the item that it `extends`, or else has a default.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ItemEntry {
     pub extends: Option<Name>,
@@ -87,7 +88,7 @@ pub(crate) struct ItemEntry {
     pub behaviours: Option<Vec<BehaviourEntry>>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ConsumableEntry {
     pub duration: Seconds,
@@ -99,7 +100,7 @@ pub(crate) struct ConsumableEntry {
 /// One key, which names the behaviour. Which keys lie under it depends on the registry.
 pub(crate) type BehaviourEntry = BTreeMap<Name, BTreeMap<Name, Written>>;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(
     untagged,
     expecting = "it is nested too deeply\nfix: give a number, text, or a list or table of them"
@@ -110,7 +111,7 @@ pub(crate) enum Written {
     Table(BTreeMap<Name, Scalar>),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum Scalar {
     Flag(bool),
@@ -119,7 +120,7 @@ pub(crate) enum Scalar {
 }
 
 /// It has all that the design that it `extends` has, and its own fittings and stores besides.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct DesignEntry {
     pub extends: Option<Name>,
@@ -132,7 +133,7 @@ pub(crate) struct DesignEntry {
     pub stores: BTreeMap<Name, u64>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FittingEntry {
     pub item: Name,

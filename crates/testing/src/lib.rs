@@ -43,6 +43,16 @@ pub fn has_program(name: &str) -> bool {
     is_there
 }
 
+/// The same for a package that `python3` can import.
+pub fn has_python_module(name: &str) -> bool {
+    let tried = Command::new("python3").args(["-c", &format!("import {name}")]).output();
+    let is_there = tried.is_ok_and(|it| it.status.success());
+    if !is_there {
+        skip(&format!("Python's `{name}` is not installed"));
+    }
+    is_there
+}
+
 /// On loopback.
 pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr()).expect("one is free").port()

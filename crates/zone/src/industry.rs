@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use orrery_kernel::Tempo;
 use orrery_model::{Flaw, Name, Seconds, within};
 use orrery_ships::Designs;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const MOST_UNITS: u64 = 1_000_000_000;
 
 /// One batch.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
     pub time: Seconds,
@@ -27,7 +28,7 @@ pub struct Recipe {
     pub quality: Option<f64>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct StationKind {
     /// Its weight among a faction's stations.

@@ -5,12 +5,13 @@
 
 use orrery_model::{Flaw, Name, within};
 use orrery_ships::Catalog;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Combatant, Forecast, Predictor, StrengthRatio};
 
 /// A scenario's `[fights.matchup]`, as `orrery arena fit` writes it. Its numbers are natural logarithms.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Matchup {
     pub version: u32,
@@ -27,7 +28,7 @@ pub struct Matchup {
     pub designs: Vec<Fitted>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fitted {
     pub name: Name,

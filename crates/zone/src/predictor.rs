@@ -1,6 +1,7 @@
 //! How a fight that nobody flies would go.
 
 use orrery_model::{Flaw, Name, Seconds, within};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub struct Combatant {
@@ -26,7 +27,7 @@ pub trait Predictor: Send + Sync {
 }
 
 /// Lanchester's square law: a side's strength is its damage times its endurance.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StrengthRatio {
     pub decisiveness: f64,

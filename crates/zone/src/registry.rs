@@ -1,5 +1,6 @@
 use orrery_devices::{DeviceModel, DeviceModels};
 use orrery_model::extension::DuplicateId;
+use orrery_model::strategy::{Strategies, Strategy};
 use orrery_pilot::{Brain, Brains};
 use orrery_ships::{Behaviour, Behaviours};
 
@@ -9,6 +10,7 @@ pub struct Registry {
     pub(crate) brains: Brains,
     behaviours: Behaviours,
     device_models: DeviceModels,
+    strategies: Strategies,
 }
 
 impl Registry {
@@ -25,6 +27,16 @@ impl Registry {
     /// Adds a model for the devices that its [`DeviceModel::SELECTOR`] picks.
     pub fn with_device_model<M: DeviceModel>(mut self) -> Result<Registry, DuplicateId> {
         self.device_models.add::<M>().map(|()| self)
+    }
+
+    /// Adds a strategy under its [`Strategy::ID`].
+    pub fn with_strategy<S: Strategy>(mut self) -> Result<Registry, DuplicateId> {
+        self.strategies.add::<S>().map(|()| self)
+    }
+
+    #[doc(hidden)]
+    pub fn strategies(&self) -> &Strategies {
+        &self.strategies
     }
 
     #[doc(hidden)]

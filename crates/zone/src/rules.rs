@@ -1,6 +1,7 @@
 use orrery_kernel::{Tempo, Tick};
 use orrery_model::{Claim, FactionId, Flaw, Name, Seconds, Security, within};
 use orrery_ships::{Catalog, Designs};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::matchup::Modelled;
@@ -28,7 +29,7 @@ pub struct ZoneRules {
 }
 
 /// A scenario's `[systems]`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SystemSettings {
     pub radius_m: f64,
@@ -77,7 +78,7 @@ impl SystemSettings {
 }
 
 /// A scenario's `[stations]`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StationSettings {
     pub design: Name,
@@ -99,7 +100,7 @@ impl StationSettings {
 }
 
 /// A scenario's `[journeys]`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct JourneySettings {
     pub stagger_start: bool,
@@ -117,7 +118,7 @@ impl JourneySettings {
 }
 
 /// A scenario's `[players]`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PlayerSettings {
     pub credits: u64,
@@ -131,7 +132,7 @@ pub struct PlayerSettings {
     pub public_occupancy: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AbsentShips {
     Parked,
@@ -150,7 +151,7 @@ impl PlayerSettings {
 }
 
 /// A scenario's `[war]`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WarSettings {
     pub siege_ships: usize,
@@ -159,7 +160,7 @@ pub struct WarSettings {
 }
 
 /// A scenario's `[fights]`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FightSettings {
     pub settle: Settle,
@@ -171,7 +172,7 @@ pub struct FightSettings {
     pub strength_ratio: StrengthRatio,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Settle {
     StrengthRatio,
@@ -199,7 +200,7 @@ impl FightSettings {
 }
 
 /// A scenario's `[damping.unrest]`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Unrest {
     pub on: bool,

@@ -23,12 +23,8 @@ fn a_brain_against_itself_rates_level() {
 
 #[test]
 fn ratings_agree_with_statsmodels() {
-    if !Command::new("python3")
-        .args(["-c", "import statsmodels"])
-        .output()
-        .is_ok_and(|it| it.status.success())
-    {
-        return orrery_testing::skip("python3 has no statsmodels");
+    if !orrery_testing::has_python_module("statsmodels") {
+        return;
     }
     let sandbox = Sandbox::new();
     let standings = sandbox.json(&format!("{CUP} --out out"));

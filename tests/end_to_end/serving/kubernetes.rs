@@ -87,7 +87,7 @@ fn install(cluster: &Cluster<'_>, store: &StoreUnderTest<'_>) {
         "image": {"tag": "test"},
         "shards": 1,
         "resources": {"requests": {"cpu": "10m"}},
-        "world": {"scenario": "town.toml", "map": "/data", "volume": {"configMap": {"name": "map"}}},
+        "world": {"scenario": "town.toml", "map": "/data", "set": {"wars": [{"between": ["Crimson", "Gilt"]}]}, "volume": {"configMap": {"name": "map"}}},
         "tokenSecret": {"name": "orrery-store", "key": "token"},
         "monitoring": {"serviceMonitor": true, "alerts": true, "dashboard": true},
         "extraArgs": ["--retain=1h", "--outage=off"],
@@ -122,7 +122,8 @@ async fn the_chart_installs_scales_upgrades_and_rolls_back_while_a_client_plays(
     step("--set shards=2", 2, 1);
     step("--set podAnnotations.same=build", 2, 1);
     step("--set image.tag=test-next --set world.set.catalog.goods.ore.price=9", 2, 2);
-    let rehearse = "kubectl exec deployment/orrery -- orrery serve town.toml --map /data --dry-run";
+    let rehearse = "kubectl exec deployment/orrery -- orrery serve town.toml --map /data --dry-run \
+                    --set wars=[{between=['Crimson','Gilt']}]";
     assert!(cluster.run(rehearse).contains("ore.price goes from 9 to 3"));
 
     // The new pods refuse it, so the old ones stay.
@@ -152,6 +153,11 @@ fn check_the_other_parts(cluster: &Cluster<'_>) {
     assert!(rules.contains(r#"namespace=\"default\""#));
     cluster.sandbox.write("rules.json", rules);
     cluster.run("promtool check rules rules.json");
+    // As a GitOps tool does, which sees no cluster: nothing may come out different.
+    let render = || {
+        cluster.run("helm template orrery project/charts/orrery -f project/charts/orrery/ci/default-values.yaml")
+    };
+    assert_eq!(render(), render());
     let misspelt = "helm upgrade orrery project/charts/orrery --reuse-values --set shard=3";
     assert!(
         str::from_utf8(&cluster.command(misspelt).output().unwrap().stderr)

@@ -181,3 +181,41 @@ async fn past_its_budget_a_shard_skips_views_but_not_one_that_shows_a_command_or
     let last = backend.ask(json!({"type": "system", "zone": "A"})).await["tick"].as_u64().unwrap();
     watcher.until(|it| it.tick() >= last).await;
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_flood_of_commands_for_a_slow_zone_is_turned_away_and_not_hoarded() {
+    let sandbox = town();
+    let served = Served::start(&sandbox, "town.toml --rate-limit 1000000 --threads 1");
+    let ship = served.backend().await.enrol("ada", "Azure", ("fighter", "A")).await;
+    let mut socket = served.socket(Role::Pilot, "ada").await;
+    sandbox.store("orrery.db").order("dilate A 30 --for 1h");
+    let resident_kb = || {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", served.process.pid())).unwrap();
+        status
+            .split_once("VmRSS:")
+            .unwrap()
+            .1
+            .split_whitespace()
+            .next()
+            .unwrap()
+            .parse::<u64>()
+            .unwrap()
+    };
+    let (command, mut taken, mut sizes) =
+        (act(&ship, json!({"type": "turn", "rate": 1})), 0, Vec::new());
+    for _ in 0..100 {
+        for sequence in taken + 1..=taken + 500 {
+            socket.send(json!({"type": "command", "sequence": sequence, "command": command})).await;
+        }
+        let mut settled = 0;
+        while settled < 500 {
+            let kind = socket.next().await["type"].take();
+            taken += u64::from(kind == "result");
+            settled += u64::from(kind != "ack");
+        }
+        sizes.push(resident_kb());
+    }
+    assert!((100..25_000).contains(&taken), "{taken} of 50,000 were taken");
+    assert!(sizes[99] < sizes[20] + 30_000, "{sizes:?}");
+}

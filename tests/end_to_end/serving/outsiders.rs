@@ -11,14 +11,7 @@ const MARKUP: &str = "<img src=x onerror=alert(1)>";
 
 /// `None` if it lacks a module that the script needs.
 fn python(modules: &str, script: &str) -> Option<Command> {
-    if !Command::new("python3")
-        .args(["-c", &format!("import {modules}")])
-        .output()
-        .is_ok_and(|it| it.status.success())
-    {
-        orrery_testing::skip(&format!("python3 lacks one of {modules}"));
-        return None;
-    }
+    orrery_testing::has_python_module(modules).then_some(())?;
     let mut python = Command::new("python3");
     python.arg(project_root().join(script));
     Some(python)

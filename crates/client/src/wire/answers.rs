@@ -8,7 +8,7 @@ use super::{Account, Claim, Holding, System};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Query {
     /// Gives a `GalaxyStatus`.
     Status {},
@@ -55,7 +55,7 @@ pub enum Query {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct GalaxyStatus {
     pub scenario: String,
     pub tick: u64,
@@ -69,7 +69,7 @@ pub struct GalaxyStatus {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Catalog {
     pub factions: Vec<Faction>,
     pub designs: Vec<String>,
@@ -77,7 +77,7 @@ pub struct Catalog {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Faction {
     pub name: String,
     pub at_war_with: Vec<String>,
@@ -85,7 +85,7 @@ pub struct Faction {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Systems {
     pub systems: Vec<ChartedSystem>,
     /// If there are more, the `from` that gives them.
@@ -93,7 +93,7 @@ pub struct Systems {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct ChartedSystem {
     #[serde(flatten)]
     pub system: System,
@@ -103,7 +103,7 @@ pub struct ChartedSystem {
 
 /// Who is in a system.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Occupancy {
     pub tick: u64,
     /// The journeys that dwell there.
@@ -115,7 +115,7 @@ pub struct Occupancy {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Occupant {
     pub id: String,
     pub faction: String,
@@ -124,14 +124,14 @@ pub struct Occupant {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Market {
     pub tick: u64,
     pub stations: Vec<Stall>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Stall {
     pub station: String,
     pub kind: String,
@@ -141,7 +141,7 @@ pub struct Stall {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Ware {
     pub good: String,
     pub stock: u64,
@@ -152,7 +152,7 @@ pub struct Ware {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Journey {
     pub tick: u64,
     pub faction: String,
@@ -172,13 +172,13 @@ pub struct Journey {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Jobs {
     pub jobs: Vec<Job>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Job {
     pub id: String,
     /// `haul`, `mine`, `survey`, `tow` or `patrol`.
@@ -198,7 +198,7 @@ pub struct Job {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Players {
     pub players: Vec<String>,
     /// If there are more, the `from` that gives them.
@@ -206,7 +206,7 @@ pub struct Players {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Player {
     pub id: String,
     #[serde(flatten)]
@@ -218,7 +218,7 @@ pub struct Player {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Metadata {
     /// Null if there is none.
     pub value: Value,

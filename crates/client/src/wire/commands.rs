@@ -8,7 +8,7 @@ use serde_json::Value;
 /// take effect once, whichever client repeats it within a day of simulated time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Command {
     /// Only uses up its sequence number.
     Noop {},
@@ -225,7 +225,7 @@ pub struct Route {
 
 #[derive(Default, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Preference {
     #[default]
     Shortest,
@@ -235,7 +235,7 @@ pub enum Preference {
 
 #[derive(Default, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum AtBlockade {
     #[default]
     Reroute,
@@ -246,7 +246,7 @@ pub enum AtBlockade {
 /// What a ship advertises. A control holds until it is changed, or the player disconnects.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Action {
     /// Throttle, each from -1 to 1. Like `turn`, it ends any order that the ship is under.
     Move {
@@ -327,7 +327,7 @@ pub enum Action {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Facing {
     Forward,
     Left,
@@ -338,7 +338,7 @@ pub enum Facing {
 /// Changes the pace, and never the result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Clock {
     Pause {},
     Resume {},

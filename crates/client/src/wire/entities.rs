@@ -59,7 +59,7 @@ entity! {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Look {
     /// `star`, `planet`, `asteroid`, `gate`, `station` or `ship`.
     pub kind: String,
@@ -81,7 +81,7 @@ pub struct Look {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Stance {
     Own,
     Ally,
@@ -95,7 +95,7 @@ pub enum Stance {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Status {
     /// The share that is left.
     pub hull: f64,
@@ -114,7 +114,7 @@ pub struct Status {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Hull {
     /// Column and row of each, with the nose at the top.
     pub cells: Vec<[u8; 2]>,
@@ -123,7 +123,7 @@ pub struct Hull {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Power {
     pub charge: f64,
     pub capacity: f64,
@@ -134,7 +134,7 @@ pub struct Power {
 
 /// An item, or a stack of a good. `transfer` goes by its place in the list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Lot {
     pub kind: String,
     pub units: u64,
@@ -143,7 +143,7 @@ pub struct Lot {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Sensors {
     /// What this ship can target.
     pub contacts: Vec<String>,
@@ -152,7 +152,7 @@ pub struct Sensors {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Advert {
     pub id: String,
     /// Ready to send, with its present setting.
@@ -164,7 +164,7 @@ pub struct Advert {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Fitting {
     /// What `enable` and `unfit` call it.
     pub number: u16,
@@ -178,7 +178,7 @@ pub struct Fitting {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Account {
     pub name: String,
     pub faction: String,
@@ -191,7 +191,7 @@ pub struct Account {
 
 /// One of a player's ships. It is in a system or on a journey.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Holding {
     pub ship: String,
     pub design: String,
@@ -201,7 +201,7 @@ pub struct Holding {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct System {
     pub name: String,
     /// On the map.
@@ -210,7 +210,7 @@ pub struct System {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Claim {
     pub owner: Option<String>,
     /// For another faction's fleet to leave.
@@ -221,7 +221,7 @@ pub struct Claim {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Traffic {
     pub fleets: u32,
     /// These three are not for pilots.

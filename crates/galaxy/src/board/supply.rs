@@ -13,7 +13,7 @@ use crate::Galaxy;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Listing {
-    /// In the order of the station's stores. Empty until it has reported.
+    /// Empty until it has reported.
     lines: Vec<Line>,
     heard: Tick,
     is_asked: bool,
@@ -31,14 +31,11 @@ struct Line {
 impl Listing {
     pub fn update(&mut self, stock: Vec<(Name, u64)>, now: Tick) {
         (self.heard, self.is_asked) = (now, false);
-        if self.lines.is_empty() {
-            self.lines.extend(stock.into_iter().map(|(good, stock)| Line {
-                good,
-                stock,
-                booked: 0,
-            }));
-        } else {
-            self.lines.iter_mut().zip(stock).for_each(|(line, (_, stock))| line.stock = stock);
+        for (good, stock) in stock {
+            match self.line(&good) {
+                Some(line) => line.stock = stock,
+                None => self.lines.push(Line { good, stock, booked: 0 }),
+            }
         }
     }
 
@@ -56,8 +53,6 @@ impl Listing {
 /// A store of one of the faction's stations that hauls must fill. It is worked out from the chart.
 pub(crate) struct Demand {
     station: StationId,
-    /// Among the station's stores.
-    place: usize,
     good: Name,
     capacity: u64,
     /// The nearest that will deal with the faction.
@@ -85,11 +80,11 @@ impl Demand {
         chart: &Chart,
     ) -> impl Iterator<Item = Demand> {
         let plant = galaxy.plant(station, chart);
-        let used = plant.stores.iter().enumerate().filter(|(_, store)| store.role == Role::Used);
-        used.map(move |(place, store)| {
+        let used = plant.stores.iter().filter(|store| store.role == Role::Used);
+        used.map(move |store| {
             let (good, capacity, suppliers) =
                 (store.good.clone(), plant.capacity, Default::default());
-            Demand { station, place, good, capacity, suppliers }
+            Demand { station, good, capacity, suppliers }
         })
     }
 
@@ -126,7 +121,8 @@ struct Offer {
 impl Board {
     /// What it has room for, less what is on its way.
     fn shortage(&self, demand: &Demand) -> u64 {
-        let line = self.listings.get(&demand.station).and_then(|it| it.lines.get(demand.place));
+        let listing = self.listings.get(&demand.station);
+        let line = listing.and_then(|it| it.lines.iter().find(|line| line.good == demand.good));
         line.map_or(0, |line| demand.capacity.saturating_sub(line.stock + line.booked))
     }
 

@@ -27,9 +27,9 @@ impl Diplomacy {
         let fitness = f64::from(navy.ships()) / f64::from(navy.wanted(session).max(1));
         self.offer_peace(common_enemy, fitness, session);
 
-        let (strategy, aggression) = (session.strategy(), session.temperament().aggression);
-        let is_open = |it: &FactionId| !self.wars.contains_key(it) && !self.truces.contains_key(it);
-        let victims = session.outlook.neighbours.iter().copied().filter(is_open);
+        let (strategy, aggression) = (session.strategy, session.temperament().aggression);
+        let victims =
+            session.outlook.neighbours.iter().copied().filter(|it| self.is_open_to_war(it));
         let warships = |it: FactionId| chart.factions[it.index()].warships;
         let on = match common_enemy {
             _ if fitness < strategy.readiness => None,
@@ -45,6 +45,24 @@ impl Diplomacy {
         if let Some(on) = on {
             Decree::War { by: us, on, is_coalition: common_enemy.is_some() }.issue(session.turn);
         }
+    }
+
+    /// Declares those of the wars, and makes those of the offers, that it can.
+    pub fn obey(&mut self, wars: &[FactionId], offers: &[FactionId], session: &mut Session) {
+        self.follow_chart(session);
+        let by = session.faction();
+        for &on in wars.iter().filter(|it| self.is_open_to_war(it)) {
+            Decree::War { by, on, is_coalition: false }.issue(session.turn);
+        }
+        for &to in offers {
+            if self.wars.get_mut(&to).and_then(Option::take).is_some() {
+                Decree::OfferPeace { by, to }.issue(session.turn);
+            }
+        }
+    }
+
+    fn is_open_to_war(&self, other: &FactionId) -> bool {
+        !self.wars.contains_key(other) && !self.truces.contains_key(other)
     }
 
     fn follow_chart(&mut self, session: &mut Session) {
@@ -71,8 +89,8 @@ impl Diplomacy {
         session: &mut Session,
     ) {
         let (strategy, by, aggression) =
-            (session.strategy(), session.faction(), session.temperament().aggression);
-        let (turn, length_s) = (&mut *session.turn, strategy.war_length.0 * (0.5 + aggression));
+            (session.strategy, session.faction(), session.temperament().aggression);
+        let (turn, length_s) = (&mut *session.turn, strategy.war_length_s * (0.5 + aggression));
         for (&to, war) in &mut self.wars {
             let is_over = |&mut began: &mut Tick| match common_enemy {
                 _ if [by, to].iter().any(|it| turn.chart().factions[it.index()].systems == 0) => {
@@ -92,8 +110,7 @@ impl Diplomacy {
 
     /// It closes a share of its fronts, and always the same ones.
     pub fn review_blockades(&mut self, session: &mut Session) {
-        let (us, share, turn) =
-            (session.faction(), session.strategy().blockades, &mut *session.turn);
+        let (us, share, turn) = (session.faction(), session.strategy.blockades, &mut *session.turn);
         let is_chosen = |zone: &ZoneId| {
             Dice::new(turn.seed(), zone.actor(), "blockade", Tick(0)).unit() < share
         };

@@ -169,7 +169,7 @@ impl Navy {
         let (objectives, chart, us) =
             (&session.outlook.objectives, session.turn.chart(), session.faction());
         self.targets.retain(|zone| objectives.contains(zone));
-        while self.targets.len() < session.strategy().targets {
+        while self.targets.len() < session.strategy.targets {
             let dice = session.turn.dice("strategy");
             let appeal = |&&zone: &&ZoneId| {
                 let around = &chart.atlas.system(zone).entrances;
@@ -188,7 +188,7 @@ impl Navy {
 
 /// A siege goes on. Otherwise a squadron relieves one, attacks, or guards, as the strategy weighs them.
 fn post_for(here: ZoneId, targets: &[ZoneId], session: &mut Session) -> ZoneId {
-    let (strategy, outlook, chart) = (session.strategy(), session.outlook, session.turn.chart());
+    let (strategy, outlook, chart) = (session.strategy, session.outlook, session.turn.chart());
     if chart.claim(here).siege == Some(session.faction()) {
         return here;
     }

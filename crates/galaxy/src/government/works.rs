@@ -37,7 +37,7 @@ impl Works {
 
 fn plan(home: Option<ZoneId>, board: &Board, session: &mut Session) -> Option<(ZoneId, Name)> {
     let (outlook, galaxy, per_week) =
-        (session.outlook, session.galaxy, session.strategy().stations_per_week);
+        (session.outlook, session.galaxy, session.strategy.stations_per_week);
     let dealt = galaxy.industry().plants.iter().filter(|(_, plant)| plant.share > 0.0);
     if !outlook.has_yard
         && per_week > 0.0

@@ -3,11 +3,12 @@
 use orrery_model::{Flaw, Name, Seconds, Trade, within};
 use orrery_ships::Designs;
 use orrery_zone::{Industry, Role};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_CREDITS, MAX_SHIPS, Settings, check_designs, check_kind};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Economy {
     pub ships: usize,
@@ -25,7 +26,7 @@ pub struct Economy {
     pub station_cost: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Trades {
     haul: TradeSettings,
@@ -36,7 +37,7 @@ pub struct Trades {
     wander: TradeSettings,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TradeSettings {
     pub design: Name,
@@ -54,7 +55,7 @@ impl std::ops::Index<Trade> for Trades {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Jobs {
     pub loads_per_haul: u64,
@@ -75,7 +76,7 @@ pub struct Jobs {
     pub deadline: Seconds,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Navy {
     pub share: f64,

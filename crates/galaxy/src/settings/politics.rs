@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use orrery_model::{Chart, FactionId, Flaw, Name, Seconds, within};
+use orrery_model::strategy::Weights;
+use orrery_model::{Chart, FactionId, Flaw, Name, within};
 use orrery_zone::{Industry, Registry, Unrest};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_CREDITS, Settings, check_kind};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FactionSettings {
     pub name: Name,
@@ -35,7 +37,7 @@ fn default_strategy() -> Name {
 }
 
 /// Each is from 0 to 1. At one half, a faction acts just as its strategy says.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Temperament {
     pub aggression: f64,
@@ -49,24 +51,7 @@ impl Default for Temperament {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Strategy {
-    pub wars_per_week: f64,
-    pub most_wars: usize,
-    pub attack_ratio: f64,
-    pub readiness: f64,
-    pub surrender: f64,
-    pub war_length: Seconds,
-    pub targets: usize,
-    pub defence: f64,
-    pub attack: f64,
-    pub blockades: f64,
-    pub toll: u64,
-    pub stations_per_week: f64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Damping {
     pub on: bool,
@@ -75,7 +60,7 @@ pub struct Damping {
     pub coalitions: Coalitions,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Upkeep {
     pub on: bool,
@@ -83,7 +68,7 @@ pub struct Upkeep {
     pub per_jump: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Coalitions {
     pub on: bool,
@@ -126,9 +111,14 @@ impl Settings {
             }
             self.check_faction(&format!("factions.{index}"), faction, industry, registry)?;
         }
-        self.strategies
-            .iter()
-            .try_for_each(|(name, it)| it.check(&format!("strategies.{name}")))?;
+        for (name, weights) in &self.strategies {
+            let (key, known) = (format!("strategies.{name}"), || registry.strategies().ids());
+            check_weights(&key, weights)?;
+            if let Some(code) = weights.code.as_ref().filter(|it| !known().any(|id| id == &***it)) {
+                let known = known().map(|id| id as &str);
+                return Err(Flaw::unknown(format!("{key}.code"), "strategy in Rust", code, known));
+            }
+        }
         let Damping { upkeep, unrest, coalitions, .. } = &self.damping;
         within("damping.upkeep.size", upkeep.size, 0.0..=1000.0)?;
         within("damping.upkeep.per_jump", upkeep.per_jump, 0..=1_000_000)?;
@@ -171,34 +161,33 @@ impl Settings {
         within(format!("{key}.toll"), toll.unwrap_or(0), 0..=MAX_CREDITS)
     }
 
+    pub(crate) fn weights_of(&self, faction: FactionId) -> &Weights {
+        &self.strategies[&self.factions[faction.index()].strategy]
+    }
+
     /// What a faction asks at its gates. One that is short of credits asks more.
-    pub(crate) fn toll_of(&self, faction: FactionId, is_needy: bool) -> u64 {
-        let FactionSettings { strategy, temperament, toll, .. } = &self.factions[faction.index()];
+    pub(crate) fn toll_of(&self, faction: FactionId, weights: &Weights, is_needy: bool) -> u64 {
+        let FactionSettings { temperament, toll, .. } = &self.factions[faction.index()];
         let greed = if is_needy { (1.0 + temperament.greed) / 2.0 } else { temperament.greed };
-        toll.unwrap_or((self.strategies[strategy].toll as f64 * 2.0 * greed).round() as u64)
+        toll.unwrap_or((weights.toll as f64 * 2.0 * greed).round() as u64)
     }
 }
 
-impl Strategy {
-    fn check(&self, key: &str) -> Result<(), Flaw> {
-        let rates = [
-            ("wars_per_week", self.wars_per_week),
-            ("stations_per_week", self.stations_per_week),
-            ("attack_ratio", self.attack_ratio),
-        ];
-        rates
-            .into_iter()
-            .try_for_each(|(name, it)| within(format!("{key}.{name}"), it, 0.0..=1e5))?;
-        let shares = [
-            ("readiness", self.readiness),
-            ("surrender", self.surrender),
-            ("defence", self.defence),
-            ("attack", self.attack),
-            ("blockades", self.blockades),
-        ];
-        shares
-            .into_iter()
-            .try_for_each(|(name, it)| within(format!("{key}.{name}"), it, 0.0..=1.0))?;
-        within(format!("{key}.toll"), self.toll, 0..=MAX_CREDITS)
-    }
+pub(crate) fn check_weights(key: &str, weights: &Weights) -> Result<(), Flaw> {
+    let rates = [
+        ("wars_per_week", weights.wars_per_week),
+        ("stations_per_week", weights.stations_per_week),
+        ("attack_ratio", weights.attack_ratio),
+    ];
+    rates.into_iter().try_for_each(|(name, it)| within(format!("{key}.{name}"), it, 0.0..=1e5))?;
+    let shares = [
+        ("readiness", weights.readiness),
+        ("surrender", weights.surrender),
+        ("defence", weights.defence),
+        ("attack", weights.attack),
+        ("blockades", weights.blockades),
+    ];
+    shares.into_iter().try_for_each(|(name, it)| within(format!("{key}.{name}"), it, 0.0..=1.0))?;
+    within(format!("{key}.war_length"), weights.war_length_s, 0.0..=1e10)?;
+    within(format!("{key}.toll"), weights.toll, 0..=MAX_CREDITS)
 }

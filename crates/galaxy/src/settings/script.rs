@@ -3,12 +3,13 @@
 use orrery_model::{AtBlockade, Flaw, Name, Preference, Seconds, within};
 use orrery_ships::Designs;
 use orrery_zone::Industry;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::timeline::MOST_CUES;
 use super::{MAX_CREDITS, Settings, check_designs, check_kind};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct War {
     pub between: [Name; 2],
@@ -16,7 +17,7 @@ pub struct War {
     pub from: Seconds,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClaimSettings {
     pub system: Name,
@@ -25,7 +26,7 @@ pub struct ClaimSettings {
 }
 
 /// A station. Its system is its owner's.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Site {
     pub system: Name,
@@ -33,7 +34,7 @@ pub struct Site {
     pub kind: Name,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Blockade {
     pub system: Name,
@@ -43,7 +44,7 @@ pub struct Blockade {
     pub until: Option<Seconds>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fleet {
     /// For the timeline and for tests to know it by.

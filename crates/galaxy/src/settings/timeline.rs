@@ -1,6 +1,7 @@
 //! What a scenario makes happen at set times.
 
 use orrery_model::{Flaw, Name, Seconds, within};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::MAX_CREDITS;
@@ -8,7 +9,7 @@ use super::MAX_CREDITS;
 pub(crate) const MOST_CUES: usize = 100_000;
 
 /// A line of the timeline. It has one of the keys from `set` on.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Cue {
     pub at: Seconds,
@@ -35,7 +36,7 @@ pub struct Cue {
     pub outage: Option<Seconds>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Deal {
     pub fleet: Name,
@@ -46,7 +47,7 @@ pub struct Deal {
     pub credits: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Trip {
     pub fleet: Name,
@@ -55,21 +56,21 @@ pub struct Trip {
     pub purse: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TopUp {
     pub fleet: Name,
     pub credits: u64,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Choice {
     pub fleet: Name,
     pub choice: Name,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Closure {
     pub system: Name,

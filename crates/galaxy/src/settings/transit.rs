@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use orrery_model::{Flaw, Name, Seconds, within};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::MAX_CREDITS;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TransitEvent {
     /// At each hop.
@@ -18,7 +19,7 @@ pub struct TransitEvent {
     pub choices: BTreeMap<Name, Choice>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Choice {
     pub costs: u64,

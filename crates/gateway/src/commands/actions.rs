@@ -1,8 +1,9 @@
 //! A ship's actions, between the wire's words and the sim's.
 
-use orrery_client::wire;
 use orrery_kernel::Id;
 use orrery_model::{Action, Facing, ItemId, Refusal, Vec2};
+
+use crate::wire;
 
 const FACINGS: [wire::Facing; 4] =
     [wire::Facing::Forward, wire::Facing::Left, wire::Facing::Backward, wire::Facing::Right];

@@ -1,6 +1,5 @@
 //! A command, from the wire's words into the sim's.
 
-use orrery_client::wire::{self, Code, Command, Problem};
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
 use orrery_model::{
@@ -11,6 +10,7 @@ use orrery_model::{
 use super::actions;
 use crate::map::Map;
 use crate::problem::{check_name, problem};
+use crate::wire::{self, Code, Command, Problem};
 
 const MOST_UNITS: u64 = 1_000_000_000;
 const MOST_AVOIDED: usize = 64;

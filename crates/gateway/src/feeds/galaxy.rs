@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use orrery_client::wire;
 use orrery_kernel::Tick;
 use orrery_model::sight::{Question, Traffic};
 use orrery_store::ShardId;
@@ -14,6 +13,7 @@ use crate::hub::{Seen, Watching};
 use crate::lock;
 use crate::picture::{Picture, Row, Sheet, Span};
 use crate::problem::Result;
+use crate::wire;
 
 const PAUSE: Duration = Duration::from_secs(1);
 const TRAFFIC: usize = 2;

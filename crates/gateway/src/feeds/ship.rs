@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use orrery_client::wire;
 use orrery_kernel::{Id, Tick};
 use orrery_model::sight::{Dossier, Question};
 use orrery_model::{Lot, ZoneId};
@@ -12,6 +11,7 @@ use super::Subscription;
 use crate::commands::actions;
 use crate::picture::{Picture, Sheet, Span, rounded};
 use crate::problem::Result;
+use crate::wire;
 
 const PAUSE: Duration = Duration::from_millis(200);
 /// Of each list, so that the ship fits in a message.

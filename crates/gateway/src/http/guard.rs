@@ -9,7 +9,6 @@ use axum::http::uri::Authority;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use orrery_client::wire::Code;
 
 use super::refuse;
 use crate::Settings;
@@ -17,6 +16,7 @@ use crate::doors::Admission;
 use crate::gateway::Gateway;
 use crate::problem::{Result, problem};
 use crate::reader::forbidden;
+use crate::wire::Code;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
 

@@ -7,10 +7,21 @@ use crate::arguments::New;
 use crate::error::Error;
 use crate::{built_in, output};
 
+const SCHEMA: &str = "schema.json";
+
+/// The first line of each TOML file shows an editor where the schema is.
+fn files() -> Vec<(&'static str, String)> {
+    let file = |(name, text): (&'static str, &str)| match name.ends_with(".toml") {
+        true => (name, format!("#:schema ./{SCHEMA}\n{text}")),
+        false => (name, text.to_owned()),
+    };
+    built_in::template().map(file).chain([(SCHEMA, super::editors::schema_text())]).collect()
+}
+
 pub(crate) fn new(New { folder }: &New) -> Result<(), Error> {
-    if let Some(path) = built_in::template()
-        .map(|file| folder.join(file.0))
-        .find(|it| it.symlink_metadata().is_ok())
+    let files = files();
+    if let Some(path) =
+        files.iter().map(|file| folder.join(file.0)).find(|it| it.symlink_metadata().is_ok())
     {
         return Err(BadInput::new(
             path.display(),
@@ -26,14 +37,14 @@ pub(crate) fn new(New { folder }: &New) -> Result<(), Error> {
             "name another",
         )
     })?;
-    for (name, text) in built_in::template() {
+    for (name, text) in &files {
         let path = folder.join(name);
         File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
             |error| Error::Environment(format!("cannot write {}: {error}", path.display())),
         )?;
     }
     let (names, scenario) =
-        (Vec::from_iter(built_in::template().map(|file| file.0)), folder.join("scenario.toml"));
+        (Vec::from_iter(files.iter().map(|file| file.0)), folder.join("scenario.toml"));
     output::result(format_args!(
         "wrote {} in {}\ntry: orrery run {} --report report.html",
         names.join(", "),

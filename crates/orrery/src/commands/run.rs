@@ -80,7 +80,7 @@ fn dry_run(options: &Hosting, store: &str, registry: Registry) -> Result<(), Err
     let scenario = built_in::load(&options.scenario, registry)?;
     output::warn_of(&scenario.warnings);
     let given = Content::of(options.scenario.scenario.display().to_string(), &scenario);
-    upgrade::rehearse(&stored::locate(store)?, (&given, &scenario.galaxy, &build), options.json)
+    upgrade::rehearse(&stored::locate(store)?, (&given, &scenario.galaxy, &build), options)
 }
 
 pub(crate) fn shard(registry: Registry) -> Result<(), Error> {

@@ -25,12 +25,16 @@ const FOUNDING: &[&str] = &[
     "traffic",
     "battle",
     "systems",
+    "factions.*.home",
+    "factions.*.infrastructure",
+    "navy.share",
+    "trades.*.share",
     "economy.ships",
     "economy.ships_per_system",
     "economy.home_station",
     "economy.corporations_per_faction",
 ];
-/// No state depends on their shape.
+/// No state depends on their shape. These come before the list above.
 const FREE: &[&str] = &[
     "fights",
     "strategies",
@@ -38,6 +42,8 @@ const FREE: &[&str] = &[
     "navy.designs",
     "market.price_curve",
     "players.absent_ships",
+    "stations.security",
+    "systems.asteroid_respawn",
 ];
 /// Numbers that say where things lie in a ship's state.
 const LAYOUT: &[&str] = &["at", "size", "insulated", "max_stack", "group"];
@@ -127,27 +133,31 @@ fn below<'p>(prefixes: &[&str], path: &'p [String]) -> Option<&'p [String]> {
     })
 }
 
+/// A number, or a curve or a range of them.
+fn is_figure(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => !items.is_empty() && items.iter().all(Value::is_number),
+        Value::Object(ends) => !ends.is_empty() && ends.values().all(Value::is_number),
+        value => value.is_number(),
+    }
+}
+
 fn judge(path: &[String], old: &Value, new: &Value) -> Standing {
-    let is_tuned = old.is_number() && new.is_number();
-    // An optional figure, and not a good that a recipe gains or loses.
-    let is_optional = [old, new].iter().all(|it| it.is_number() || it.is_null())
-        && below(&["recipes.*.inputs", "recipes.*.outputs"], path).is_none();
+    // A number may come or go, unless that is a good that a recipe gains or loses.
+    let is_optional = below(&["recipes.*.inputs", "recipes.*.outputs"], path).is_none();
+    let is_tuned = match (old, new) {
+        (Value::Null, only) | (only, Value::Null) => is_optional && only.is_number(),
+        _ => is_figure(old) && is_figure(new),
+    };
     match below(TABLES, path) {
-        _ if below(FOUNDING, path).is_some() => Standing::Founding,
         _ if below(FREE, path).is_some() => Standing::Free,
+        _ if below(FOUNDING, path).is_some() => Standing::Founding,
         Some([_]) if old.is_null() => Standing::Free,
         Some([name, inner @ ..]) => {
             let is_layout = inner.iter().any(|key| LAYOUT.contains(&key.as_str()));
-            if (is_tuned || is_optional) && !is_layout {
-                Standing::Free
-            } else {
-                Standing::Reshapes(name.clone())
-            }
+            if is_tuned && !is_layout { Standing::Free } else { Standing::Reshapes(name.clone()) }
         }
-        _ if below(&["factions.*.home", "factions.*.infrastructure"], path).is_some() => {
-            Standing::Founding
-        }
-        _ if is_optional || old.is_boolean() => Standing::Free,
+        _ if is_tuned || old.is_boolean() => Standing::Free,
         _ => Standing::Founding,
     }
 }

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::changes::{Change, Standing};
 use super::{Review, newest_checkpoint, try_out};
+use crate::arguments::Hosting;
 use crate::error::Error;
 use crate::output;
 use crate::stored::{Content, PATIENCE};
@@ -19,11 +20,12 @@ struct Rehearsal {
 pub(crate) fn rehearse(
     location: &Location,
     ours: (&Content, &Galaxy, &Build),
-    as_json: bool,
+    options: &Hosting,
 ) -> Result<(), Error> {
     let of_store = |error| Error::of_store(location, error);
-    let Rehearsal { review, outcome } = Rehearsal::on(location, ours).map_err(of_store)?;
-    if as_json {
+    let Rehearsal { review, outcome } =
+        Rehearsal::on(location, ours, options.open_unsealed).map_err(of_store)?;
+    if options.json {
         let changes = review.changes.iter().map(|(Change { key, old, new, .. }, objection)| {
             json!({"key": key, "from": old, "to": new, "refused": objection})
         });
@@ -42,6 +44,7 @@ impl Rehearsal {
     fn on(
         location: &Location,
         (given, galaxy, build): (&Content, &Galaxy, &Build),
+        open_unsealed: bool,
     ) -> Result<Rehearsal, StoreError> {
         let mut review = Review { changes: Vec::new() };
         let exists = location.file().is_none_or(|it| it.exists());
@@ -63,7 +66,10 @@ impl Rehearsal {
             true => try_out(galaxy, store),
             false => Ok(()),
         });
-        Ok(Rehearsal { review, outcome: tried.and_then(|()| prospect(&build, store)) })
+        Ok(Rehearsal {
+            review,
+            outcome: tried.and_then(|()| prospect(&build, store, open_unsealed)),
+        })
     }
 }
 
@@ -79,7 +85,11 @@ fn of_build(old: &Build, new: &Build) -> impl Iterator<Item = (Change, Option<St
     })
 }
 
-fn prospect(build: &Build, store: &mut Store) -> Result<&'static str, StoreError> {
+fn prospect(
+    build: &Build,
+    store: &mut Store,
+    open_unsealed: bool,
+) -> Result<&'static str, StoreError> {
     let mut history = store.history()?;
     let view = history.view()?;
     if *build == view.lease.build {
@@ -87,7 +97,9 @@ fn prospect(build: &Build, store: &mut Store) -> Result<&'static str, StoreError
     } else if view.live_members().next().is_some() {
         Ok("The world can take this, once the shards that run it have stopped.")
     } else {
-        view.check_takeover(build, &newest_checkpoint(&mut history)?)?;
+        if !open_unsealed {
+            view.check_takeover(build, &newest_checkpoint(&mut history)?)?;
+        }
         Ok("The world can take this.")
     }
 }

@@ -44,7 +44,11 @@ impl Usage {
         while let Some(user) = waiting.pop() {
             let bodies = Vec::from_iter(entries.iter().filter(|it| *it.0 == user).map(|it| it.1));
             let is_mentioned = |name: &str| bodies.iter().any(|body| mentions(body, name));
-            for (name, _) in unseen.extract_if(.., |(name, _)| is_mentioned(name)) {
+            // An order at a shipyard names the design, and not its recipe.
+            let builds_it = |name: &str| tree["recipes"][name]["builds"] == *user;
+            for (name, _) in
+                unseen.extract_if(.., |(name, _)| is_mentioned(name) || builds_it(name))
+            {
                 used.insert(name.clone(), Some(user.clone()));
                 waiting.push(name.clone());
             }
@@ -55,7 +59,7 @@ impl Usage {
     /// How the entry is in use, if it is.
     pub fn of(&self, name: &str) -> Option<String> {
         Some(match self.0.get(name)? {
-            Some(user) => format!("`{name}` is in use, as part of `{user}`"),
+            Some(user) => format!("`{name}` is in use, for `{user}`"),
             None => format!("`{name}` is in use"),
         })
     }

@@ -2,6 +2,7 @@
 
 use orrery_kernel::Id;
 use orrery_model::{Bid, Event, Flaw, Rejection, within};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::berths::Host;
@@ -9,7 +10,7 @@ use crate::moment::Moment;
 use crate::{Role, Zone};
 
 /// A scenario's `[market]`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Market {
     pub price_curve: Vec<f64>,
@@ -50,7 +51,8 @@ impl Market {
 
     #[inline]
     fn factor(&self, fill: f64) -> f64 {
-        let place = fill * (self.price_curve.len() - 1) as f64;
+        // New content may have made a store smaller than what it holds.
+        let place = fill.min(1.0) * (self.price_curve.len() - 1) as f64;
         let left = (place as u32 as usize).min(self.price_curve.len() - 2);
         let [from, to] = [self.price_curve[left], self.price_curve[left + 1]];
         from + (to - from) * (place - left as f64)

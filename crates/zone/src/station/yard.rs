@@ -102,7 +102,8 @@ impl Zone {
         if !moment.chart.may_dock(faction, self.stations[station].id) {
             return moment.answer(ticket, Err(Rejection::NoClearance), credits);
         }
-        let (id, price) = (new_id(), rules.designs.get(&design).rating.price);
+        // New content may have raised the price since the order was paid for.
+        let (id, price) = (new_id(), rules.designs.get(&design).rating.price.min(credits));
         let mut ship = PackedShip::new(id, design.clone(), faction, Some(ticket.issuer));
         if let Some(quality) = rules.industry.blueprints[&design].quality {
             let fittings = &mut rules.designs.furnish(&mut ship, moment.ledger()).fittings;

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_client::wire;
 use orrery_kernel::{Id, Tick};
 use orrery_model::sight::{Body, Craft, Outlook, Panorama, Stance};
 use orrery_model::{FactionId, Name, Vec2, ZoneId};
 
 use crate::map::Map;
 use crate::picture::{Picture, Row, Sheet, Span, rounded};
+use crate::wire;
 
 /// The places of a craft's components that not everyone gets.
 const MOTION: usize = 1;

@@ -1,0 +1,178 @@
+//! How a faction decides: by weights, which a user's code may steer.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::extension::{DuplicateId, Extension, Memory, Remember, Waker, register};
+use crate::{Name, Seconds};
+
+/// Steers a faction's government. The value is its memory, and is saved with the world.
+///
+/// Like a brain, it must be deterministic.
+pub trait Strategy: Clone + Default + Serialize + DeserializeOwned + Send + 'static {
+    /// What a scenario's strategies give as their `code`, such as `vulture.v1`.
+    const ID: &'static str;
+    /// Of the saved memory. Raise it when older memory no longer deserializes.
+    const VERSION: u32 = 1;
+
+    /// Called at each strategic tick, before the government acts on the council's weights.
+    fn review(&mut self, council: &mut Council);
+
+    /// Reads memory that another version saved, as MessagePack with named
+    /// fields. By default the strategy starts afresh.
+    fn upgrade(_version: u32, _memory: &[u8]) -> Self {
+        Self::default()
+    }
+}
+
+/// What a government knows at a strategic tick, and what it decides.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Council {
+    /// Since the world began.
+    pub seconds: f64,
+    /// In its treasury.
+    pub credits: u64,
+    /// Its own faction.
+    pub us: Power,
+    /// Every other, in the scenario's order.
+    pub others: Vec<Power>,
+    /// The scenario's, afresh at each review. One that is set out of range is a panic.
+    pub weights: Weights,
+    /// Factions to declare war on now. A truce forbids it.
+    pub wars: Vec<Name>,
+    /// Enemies to offer peace to. It is made once both sides have offered.
+    pub peace_offers: Vec<Name>,
+}
+
+/// A faction, as the chart shows it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Power {
+    /// As in the scenario.
+    pub name: Name,
+    /// That it owns.
+    pub systems: u32,
+    /// As of its last accounts.
+    pub warships: u32,
+    /// At its gates.
+    pub toll: u64,
+    /// Whether a gate of ours leads to it.
+    pub is_neighbour: bool,
+    /// Whether we are at war with it.
+    pub is_enemy: bool,
+}
+
+/// A table of `[strategies]`. Rates and chances are those of a temperament of one half.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Weights {
+    /// By aggression.
+    pub wars_per_week: f64,
+    /// At a time.
+    pub most_wars: usize,
+    /// The fewest warships that it attacks with, for each of the victim's.
+    pub attack_ratio: f64,
+    /// The share of its navy that it needs to declare war.
+    pub readiness: f64,
+    /// The share at which it offers peace.
+    pub surrender: f64,
+    /// After which it offers peace in any case.
+    #[serde(rename = "war_length", deserialize_with = "seconds")]
+    #[schemars(with = "Seconds")]
+    pub war_length_s: f64,
+    /// Enemy systems at a time.
+    pub targets: usize,
+    /// The chance that a squadron is sent to relieve a siege.
+    pub defence: f64,
+    /// Failing that, the chance that it is sent to a target.
+    pub attack: f64,
+    /// The share of its fronts that it closes to all others.
+    pub blockades: f64,
+    /// By greed.
+    pub toll: u64,
+    /// In wild systems; by expansion.
+    pub stations_per_week: f64,
+    /// The id of a strategy in Rust, which steers these.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub code: Option<Name>,
+}
+
+fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Seconds::deserialize(deserializer).map(|it| it.0)
+}
+
+trait AnyStrategy: Send {
+    fn review(&mut self, council: &mut Council);
+    fn memory(&self) -> Memory;
+    fn boxed(&self) -> Box<dyn AnyStrategy>;
+}
+
+impl<S: Strategy> AnyStrategy for S {
+    fn review(&mut self, council: &mut Council) {
+        Strategy::review(self, council);
+    }
+
+    fn memory(&self) -> Memory {
+        Memory::of(S::ID, S::VERSION, self)
+    }
+
+    fn boxed(&self) -> Box<dyn AnyStrategy> {
+        Box::new(self.clone())
+    }
+}
+
+impl Remember for dyn AnyStrategy {
+    fn remember(&self) -> Memory {
+        self.memory()
+    }
+
+    fn duplicate(&self) -> Box<Self> {
+        self.boxed()
+    }
+}
+
+/// The strategies in Rust that scenarios can name. None is built in.
+#[derive(Clone, Debug, Default)]
+pub struct Strategies(BTreeMap<&'static str, Waker<dyn AnyStrategy>>);
+
+impl Strategies {
+    pub fn add<S: Strategy>(&mut self) -> Result<(), DuplicateId> {
+        let wake: Waker<dyn AnyStrategy> = |memory| {
+            Box::new(memory.map_or_else(S::default, |it| it.recall(S::VERSION, S::upgrade)))
+        };
+        register(&mut self.0, "strategies", S::ID, wake)
+    }
+
+    /// Sorted.
+    pub fn ids(&self) -> impl Iterator<Item = &'static str> {
+        self.0.keys().copied()
+    }
+}
+
+/// A strategy in its government.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Counsellor {
+    id: Name,
+    memory: Extension<dyn AnyStrategy>,
+}
+
+impl Counsellor {
+    /// If the seat is empty, or new content names another id, that one starts afresh.
+    pub fn consult(
+        seat: &mut Option<Counsellor>,
+        id: &Name,
+        council: &mut Council,
+        all: &Strategies,
+    ) {
+        let wake = all.0[&**id];
+        seat.take_if(|it| it.id != *id);
+        let appoint = || Counsellor { id: id.clone(), memory: Extension::Awake(wake(None)) };
+        seat.get_or_insert_with(appoint).memory.wake(|_| wake).review(council);
+    }
+}
