@@ -3,7 +3,7 @@ services:
   postgres:
     image: ${ORRERY_IMAGE}
     user: "${POSTGRES_UID}"
-    tmpfs: ["/tmp:mode=1777", "/run/postgresql:mode=1777"]
+    tmpfs: ["/tmp:mode=1777", "/var/run/postgresql:mode=1777"]
     volumes: [/usr:/usr:ro, /lib:/lib:ro, /lib64:/lib64:ro, /bin:/bin:ro, /etc/passwd:/etc/passwd:ro]
     entrypoint:
       - /bin/bash

@@ -6,8 +6,8 @@ use orrery_testing::{Postgres, has_python_module, output_of, say_skipped};
 
 use crate::support::{Sandbox, project_root};
 
-/// Names an installed release build, which is quick enough to run the commands at their full length.
-const INSTALLED: &str = "ORRERY_INSTALLED";
+/// Names a release build, which is quick enough to run the commands at their full length.
+const RELEASE: &str = "ORRERY_RELEASE";
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let (text, fence) =
@@ -17,7 +17,7 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 
 /// Returns what they printed.
 fn follow(sandbox: &Sandbox, folder: &mut String, block: &str) -> String {
-    let (installed, mut printed) = (std::env::var(INSTALLED).ok(), String::new());
+    let (release, mut printed) = (std::env::var(RELEASE).ok(), String::new());
     for line in block.lines().map(|it| it.split(" #").next().unwrap().trim()) {
         if let Some(inner) = line.strip_prefix("cd ") {
             *folder = inner.to_owned();
@@ -37,8 +37,7 @@ fn follow(sandbox: &Sandbox, folder: &mut String, block: &str) -> String {
             }
             _ => {}
         }
-        if installed.is_none() && ["run ", "sweep ", "arena "].iter().any(|it| line.starts_with(it))
-        {
+        if release.is_none() && ["run ", "sweep ", "arena "].iter().any(|it| line.starts_with(it)) {
             line = line.replace("--for ", "--set length=") + " --for 20s";
         }
         let running = sandbox.start_in(folder, &line);
@@ -55,7 +54,7 @@ fn follow(sandbox: &Sandbox, folder: &mut String, block: &str) -> String {
 }
 
 fn sandbox() -> Sandbox {
-    std::env::var(INSTALLED).map_or_else(|_| Sandbox::new(), Sandbox::of_program)
+    std::env::var(RELEASE).map_or_else(|_| Sandbox::new(), Sandbox::of_program)
 }
 
 #[test]
@@ -77,7 +76,7 @@ fn the_tutorial_can_be_followed_to_the_figures_that_it_shows() {
     let printed = String::from_iter(steps[1..].iter().map(|it| follow(&sandbox, &mut folder, it)));
     let words = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");
     let shown = blocks("docs/tutorial.md", "text").remove(0);
-    for row in shown.lines().take(if std::env::var(INSTALLED).is_ok() { usize::MAX } else { 2 }) {
+    for row in shown.lines().take(if std::env::var(RELEASE).is_ok() { usize::MAX } else { 2 }) {
         assert!(printed.lines().any(|it| words(it) == words(row)), "no `{row}` in:\n{printed}");
     }
 }

@@ -187,11 +187,7 @@ fn assert_takes_new_work(stage: &mut Stage, failure: &Value) {
 fn a_haul_whose_destination_fills_or_is_wrecked_ends_with_a_reason_and_its_ship_takes_new_work() {
     let mut filled = one_trade(Trade::Haul, 3, &[]);
     filled.run_until_event("loaded", 300);
-    let tiny = [
-        "stations.store_units=20",
-        "recipes.spring.outputs.ore=9",
-        "recipes.drain={time='9d',inputs={ore=1}}",
-    ];
+    let tiny = ["station_kinds.sink.store_units=20", "recipes.drain={time='9d',inputs={ore=1}}"];
     let roomy = std::mem::replace(&mut filled.galaxy, one_trade(Trade::Haul, 3, &tiny).galaxy);
     let failure = filled.restore(|_| {}).run_until_event("task_failed", 300);
     assert_eq!(failure["reason"], "no_room");

@@ -176,7 +176,7 @@ fn keep_accounts(navy: &mut Navy, session: &mut Session) {
 
     let (known, ships) = (&chart.factions[faction.index()], navy.ships());
     // It asks more once its treasury is low, and until that is full again.
-    let was_needy = known.toll != settings.toll_of(faction, strategy, false);
+    let was_needy = known.toll == settings.toll_of(faction, strategy, true);
     let credits = settings.toll_of(
         faction,
         strategy,

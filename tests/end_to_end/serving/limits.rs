@@ -188,7 +188,7 @@ async fn a_flood_of_commands_for_a_slow_zone_is_turned_away_and_not_hoarded() {
     let served = Served::start(&sandbox, "town.toml --rate-limit 1000000 --threads 1");
     let ship = served.backend().await.enrol("ada", "Azure", ("fighter", "A")).await;
     let mut socket = served.socket(Role::Pilot, "ada").await;
-    sandbox.store("orrery.db").order("dilate A 30 --for 1h");
+    sandbox.store("orrery.db").order("dilate A 4 --for 1h");
     let resident_kb = || {
         let status =
             std::fs::read_to_string(format!("/proc/{}/status", served.process.pid())).unwrap();

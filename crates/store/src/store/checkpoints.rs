@@ -82,7 +82,7 @@ impl Store {
         let (retention, before) = (view.retention, Vec::from_iter(all.iter().map(|it| it.id)));
         all.retain(|older| !damaged.contains(&older.id));
         all.push(newest.clone());
-        let kept = retained(&all, retention.history);
+        let kept = retained(&all, retention.history, view.lease.rules_since);
 
         // Whatever lies between the kept ones goes, parts of unfinished checkpoints included.
         let firsts = [0].into_iter().chain(kept.iter().map(|it| it.id + 1));
@@ -124,13 +124,18 @@ impl Store {
 }
 
 /// The newest two, and enough others to reach back `history` ticks. Oldest first.
-fn retained(all: &[Manifest], history: u64) -> Vec<&Manifest> {
+/// An upgrade's `seal` is among them, since no earlier one leads to the ticks after it.
+fn retained(all: &[Manifest], history: u64, seal: Tick) -> Vec<&Manifest> {
     let (older, last_two) = all.split_at(all.len().saturating_sub(2));
     let reach = all[all.len() - 1].tick.0.saturating_sub(history);
     let first = all.iter().rposition(|manifest| manifest.tick.0 <= reach).unwrap_or(0);
     let mut kept: Vec<&Manifest> = Vec::new();
     for manifest in older.iter().skip(first) {
-        if kept.last().is_none_or(|last| manifest.tick >= last.tick.after(history / RETAINED)) {
+        let is_due = |last: &&Manifest| {
+            manifest.tick >= last.tick.after(history / RETAINED)
+                || (last.tick < seal && seal <= manifest.tick)
+        };
+        if kept.last().is_none_or(is_due) {
             kept.push(manifest);
         }
     }
