@@ -30,6 +30,7 @@ const FOUNDING: &[&str] = &[
     "navy.share",
     "trades.*.share",
     "economy.ships",
+    "economy.systems",
     "economy.ships_per_system",
     "economy.home_station",
     "economy.corporations_per_faction",
