@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use orrery_benches::{median, orrery, orrery_or};
@@ -28,6 +28,10 @@ fn main() -> std::process::ExitCode {
             let spans = (collector.spans().len() - before) / ROUNDS;
             println!(
                 "run {run}\n  traced {traced:+.1}%, with {spans} spans; untraced again {control:+.1}%"
+            );
+            let [without, with] = ["", &collector.endpoint].map(|it| profiled_share(run, it));
+            println!(
+                "  {with:.2}% of a profile is telemetry and clocks, against {without:.2}% untraced"
             );
         }
         for (name, endpoint) in [("no", ""), ("a working", &collector.endpoint), ("a hung", &hung)]
@@ -58,6 +62,38 @@ fn ratios<const N: usize>(run: &str, endpoints: [&str; N]) -> [f64; N] {
     samples.map(median)
 }
 
+/// In percent. A shared machine's speed varies by more than tracing costs, and a profile does not.
+fn profiled_share(run: &str, endpoint: &str) -> f64 {
+    const MARKS: [&str; 11] = [
+        "opentel",
+        "stopwatch",
+        "timekeeper",
+        "telemetry::",
+        "prometheus",
+        "ureq",
+        "rustls",
+        "vdso",
+        "clock_gettime",
+        "timespec",
+        "instant",
+    ];
+    let (profile, orrery) =
+        (tempfile::NamedTempFile::new().expect("there is room"), orrery(&format!("run {run}")));
+    let mut perf = Command::new("perf");
+    perf.args(["record", "-q", "-F", "5000", "-o"]).arg(profile.path());
+    perf.arg(orrery.get_program()).args(orrery.get_args()).env(ENDPOINT, endpoint);
+    output_of(perf.envs(orrery.get_envs().filter_map(|(name, value)| Some((name, value?)))));
+    let mut report = Command::new("perf");
+    let report = output_of(
+        report
+            .args(["report", "-q", "--stdio", "--sort", "comm,dso,sym", "-i"])
+            .arg(profile.path()),
+    );
+    let report = report.to_lowercase();
+    let marked = report.lines().filter(|line| MARKS.iter().any(|it| line.contains(it)));
+    marked.filter_map(|line| line.split_once('%')?.0.trim().parse::<f64>().ok()).sum()
+}
+
 /// With every trace sent. In milliseconds.
 fn serve(endpoint: &str) -> (f64, f64) {
     let folder = tempfile::tempdir().expect("there is room");
@@ -68,7 +104,7 @@ fn serve(endpoint: &str) -> (f64, f64) {
     let mut ticks = log.lines().map_while(Result::ok).filter(|it| it.starts_with("tick "));
     let times = Vec::from_iter(ticks.by_ref().map(|_| Instant::now()).skip(30).take(210));
     let gap = times.windows(2).map(|it| it[1] - it[0]).max().unwrap_or(Duration::MAX);
-    output_of(std::process::Command::new("kill").arg(process.id().to_string()));
+    output_of(Command::new("kill").arg(process.id().to_string()));
     let signalled = Instant::now();
     ticks.for_each(drop);
     process.wait().expect("it ends");

@@ -48,6 +48,11 @@ fn a_bad_key_or_value() {
         ("[galaxy]\nzones = 2_000_000", ["my.toml:4:", "use 1 to 1000000"]),
         ("[galaxy]\nzones = 2,000", ["my.toml:4:", "write numbers as 2000"]),
         ("[systems]\nradius_m = nan", ["my.toml:4:", "out of range"]),
+        ("[galaxy]\nwars = []", ["my.toml:4: `wars` is a key of the scenario", "above the first"]),
+        (
+            "[measures]\nwars = [{}]",
+            ["my.toml:4: `wars` is a key of the scenario", "above the first"],
+        ),
         ("seed = 2", ["my.toml:3:", "keep one"]),
         ("[traffic]\ndesign = 'haulr'", ["my.toml:4: unknown design", "did you mean `hauler`?"]),
         ("[[factions]]\nname = 'A'\n[[factions]]\nbrain = 'x'", ["my.toml:5:", "has no `name`"]),

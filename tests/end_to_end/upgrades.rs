@@ -55,6 +55,9 @@ fn prices_and_equipment_change_at_a_seal_and_can_be_changed_back() {
 
     // The new content is now the world's own, in a restored copy too.
     store.run(&format!("run {SMALL} --for 7m")).assert_failed(2, &["is 9, not 3"]);
+    store
+        .ctl("restore no.db --at 1m")
+        .assert_failed(2, &["from tick 5400", "before the last upgrade"]);
     store.order("restore earlier.db --at 4m");
     let again = sandbox.json(&format!("run {SMALL} {DEARER} --for 6m --store earlier.db"));
     assert_eq!(again["digest"], upgraded);
@@ -68,7 +71,7 @@ fn what_stored_state_cannot_take_is_refused_and_nothing_is_written() {
     let (store, before) = (sandbox.store("world.db"), bytes(&sandbox));
     let cases = [
         ("--seed 99", "fixed when a world is founded"),
-        ("--set tick_rate=20", "tick_rate goes from 30 to 20"),
+        ("--set tick_rate=20", "\n  tick_rate goes from 30 to 20"),
         ("--set navy.share=0.9", "navy.share goes from"),
         ("--set zones=17", "the map"),
         ("--set factions.0.brain=kiter.v1", "factions.0.brain"),

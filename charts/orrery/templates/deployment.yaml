@@ -4,6 +4,11 @@
 {{- if gt (mul .Values.threads (ternary .Values.autoscaling.maxShards .Values.shards .Values.autoscaling.enabled)) 1024 }}
 {{- fail "shards times threads must be at most 1024" }}
 {{- end }}
+{{- with .Values.world }}
+{{- if and (hasSuffix ".toml" .scenario) (not (contains "/" .scenario)) (not (hasKey .files .scenario)) }}
+{{- fail (print "world.scenario is " .scenario ", and world.files has no such file") }}
+{{- end }}
+{{- end }}
 {{- if .Values.store.name }}
 {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tlsSecret) }}
 apiVersion: apps/v1

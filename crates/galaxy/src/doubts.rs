@@ -58,7 +58,7 @@ impl Galaxy {
                 && named.insert(&store.good)
         });
         let mut doubts = Vec::from_iter(unmade.map(|(store, kind)| {
-            format!("no station makes `{}`, which a {kind} needs", store.good)
+            format!("no station makes `{}`, which a {kind} needs; place one with `sites` or `infrastructure`", store.good)
         }));
 
         let trades = Trade::ALL
@@ -79,8 +79,9 @@ impl Galaxy {
             .recipes
             .iter()
             .filter(|(name, recipe)| recipe.builds.is_none() && !is_run(name));
-        doubts
-            .extend(unrun.map(|(name, _)| format!("no kind of station runs the recipe `{name}`")));
+        doubts.extend(unrun.map(|(name, _)| {
+            format!("no kind of station runs the recipe `{name}`; list it in `station_kinds`")
+        }));
         let empty = plants.filter(|(kind, plant)| {
             plant.stores.is_empty() && settings.station_kinds[*kind].recipes.is_empty()
         });

@@ -30,9 +30,9 @@ pub fn generate(seed: u64, zones: usize, gates_per_zone: f64) -> Atlas {
 
 /// A shaken sunflower: a disc of stars about two units apart, no two in one place.
 fn scatter(count: usize, dice: &mut Dice) -> Vec<Vec2> {
-    const GOLDEN_TURN: f64 = 0.381_966_011_250_105;
     let star = |index: usize| {
-        let seat = Vec2::from_angle(TAU * GOLDEN_TURN * index as f64) * (index as f64 + 0.5).sqrt();
+        let seat =
+            Vec2::from_angle(TAU * Vec2::GOLDEN_TURN * index as f64) * (index as f64 + 0.5).sqrt();
         seat + Vec2::new(dice.between(-0.5, 0.5), dice.between(-0.5, 0.5))
     };
     (0..count).map(star).collect()

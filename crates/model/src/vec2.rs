@@ -11,6 +11,9 @@ pub struct Vec2 {
 }
 
 impl Vec2 {
+    /// Of a whole turn. However many steps of it are taken, they lie evenly.
+    #[doc(hidden)]
+    pub const GOLDEN_TURN: f64 = 0.381_966_011_250_105;
     pub const ZERO: Vec2 = Vec2::new(0.0, 0.0);
 
     #[inline]

@@ -158,13 +158,21 @@ pub(crate) fn restore_before(
     build: &Build,
     history: &mut History<'_>,
 ) -> Result<Replay<Galaxy>, Failure> {
-    let (view, checkpoints) = (history.view()?, history.checkpoints()?);
+    let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);
+    let upgraded = view.lease.rules_since;
+    if checkpoints.last().is_some_and(|newest| newest.tick >= upgraded) {
+        checkpoints.retain(|it| it.tick >= upgraded);
+    }
     let (first, last) = (checkpoints.first().map_or(Tick(0), |it| it.tick), view.chronicled.until);
     let tempo = galaxy.settings().tempo();
     let [asked, from, to] =
         [tick, first, last].map(|it| format!("tick {it} ({})", Seconds(tempo.seconds(it))));
     let problem = format!("{asked} is not in the store, which reaches from {from} to {to}");
-    let hint = if tick < first { "; --retain keeps more of the past" } else { "" };
+    let hint = match tick {
+        _ if tick < upgraded => ", or use a backup from before the last upgrade",
+        _ if tick < first => "; --retain keeps more of the past",
+        _ => "",
+    };
     let mut result = Err(StoreError::refused(problem, format!("choose one of those{hint}")));
     let mut usable =
         Vec::from_iter(checkpoints.iter().rev().filter(|it| it.tick <= tick && tick <= last));

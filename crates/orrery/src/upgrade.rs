@@ -19,7 +19,7 @@ use crate::stored::Content;
 
 /// Of simulated time, for which new content is tried on a copy of the world.
 const TRIAL_SECONDS: f64 = 2.0;
-const MOST_LISTED: usize = 10;
+const MOST_LISTED: usize = 6;
 
 /// What new content would change.
 pub(crate) struct Review {

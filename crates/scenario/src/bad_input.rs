@@ -19,6 +19,7 @@ impl BadInput {
 fn tidy(text: impl Display) -> String {
     const LONGEST: usize = 1000;
     let text = text.to_string();
-    let shown = text.chars().take(LONGEST).map(|c| if c.is_control() { '\u{fffd}' } else { c });
+    let safe = |c: char| if c.is_control() && c != '\n' { '\u{fffd}' } else { c };
+    let shown = text.chars().take(LONGEST).map(safe);
     shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
 }

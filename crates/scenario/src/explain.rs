@@ -29,6 +29,11 @@ pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> Flaw {
     if let Some((problem, fix)) = message.split_once("\nfix: ") {
         return Flaw::new(key, format!("`{key}`: {problem}"), fix);
     }
+    if let Some(stray) = misplaced(key, message) {
+        let problem =
+            format!("`{stray}` is a key of the scenario itself, and stands under a heading");
+        return Flaw::new(key, problem, "move it above the first [heading]");
+    }
     if message.starts_with("unknown field") {
         let given = quoted.next().unwrap_or_default();
         let fix = Flaw::suggest(given, quoted.chain(also_known.iter().copied()));
@@ -54,6 +59,29 @@ pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> Flaw {
             Flaw::new(key, format!("`{key}`: {message}"), "compare it with a built-in scenario")
         }
     }
+}
+
+/// In TOML, a line at the end of a file belongs to the last heading.
+fn misplaced<'k>(key: &'k str, message: &str) -> Option<&'k str> {
+    const TOP: [&str; 10] = [
+        "seed",
+        "length",
+        "include",
+        "factions",
+        "wars",
+        "claims",
+        "sites",
+        "blockades",
+        "fleets",
+        "timeline",
+    ];
+    let (section, rest) = key.split_once('.')?;
+    let stray = match section {
+        _ if message.starts_with("unknown field") => rest.rsplit('.').next(),
+        "measures" | "shortcuts" => rest.split('.').next(),
+        _ => None,
+    };
+    stray.filter(|it| TOP.contains(it))
 }
 
 fn missing(parent: &str, name: &str) -> Flaw {

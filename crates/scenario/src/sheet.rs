@@ -67,6 +67,10 @@ pub(crate) fn to_toml(source: Source, warnings: &mut Vec<String>) -> Result<Sour
                 "give it one, without dots",
             ));
         }
+        if ["total", "totals", "sum"].contains(&&*fold(name)) {
+            let fix = "drop the row, or give it another name";
+            return Err(refuse(format!("`{name}` looks like a row of sums"), fix));
+        }
         if !seen.insert(name) {
             return Err(refuse(format!("`{name}` is listed twice"), "keep one of the two rows"));
         }

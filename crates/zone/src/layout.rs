@@ -73,8 +73,10 @@ impl Layout {
 
     /// By its place in the zone's list.
     pub fn station(&self, place: usize) -> Rail {
-        const GOLDEN_TURN: f64 = 0.381_966_011_250_105;
-        Rail { phase: self.station_orbit.phase + GOLDEN_TURN * place as f64, ..self.station_orbit }
+        Rail {
+            phase: self.station_orbit.phase + Vec2::GOLDEN_TURN * place as f64,
+            ..self.station_orbit
+        }
     }
 }
 

@@ -78,7 +78,7 @@ fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
     if scenario.expectations.is_empty() {
         let (place, fix) = (
             format!("{}:1", path.display()),
-            r#"add such as: [[expect]] eventually = "events.docked > 0""#,
+            "end the file with such as:\n  [[expect]]\n  eventually = \"events.docked > 0\"",
         );
         return Err(BadInput::new(place, "this test asserts nothing", fix));
     }

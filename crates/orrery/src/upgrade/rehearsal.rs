@@ -51,7 +51,10 @@ impl Rehearsal {
         let mut store = exists.then(|| location.connect(PATIENCE)).transpose()?;
         let content = store.as_mut().map(Store::content).transpose()?.flatten();
         let Some((store, content)) = store.as_mut().zip(content) else {
-            let outcome = Ok("The store is empty, so the world would be founded.");
+            let outcome = Ok(match exists {
+                true => "The store is empty, so the world would be founded.",
+                false => "There is no such store, so a new world would be founded.",
+            });
             return Ok(Rehearsal { review, outcome });
         };
         let stored: Content = content.open()?;

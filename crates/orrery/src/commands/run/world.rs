@@ -29,7 +29,6 @@ pub(super) fn settle(
             let galaxy = stored.galaxy(&plan.location, registry)?;
             return Ok((stored, galaxy));
         }
-        output::remark("the world can take the new content, which takes over at a seal");
     }
     Ok((given, scenario.galaxy.clone()))
 }
@@ -77,8 +76,12 @@ pub(super) fn prepare(
     if !plan.location.is_shared() {
         store.forget_members()?;
     }
+    let view = store.view()?;
+    if view.lease.build.content != plan.build.content {
+        output::remark("the world can take the new content, which takes over at a seal");
+    }
     let (stored, ticks) =
-        (store.view()?.retention, |time: Duration| plan.settings.tempo.ticks(time.as_secs_f64()));
+        (view.retention, |time: Duration| plan.settings.tempo.ticks(time.as_secs_f64()));
     let retention = Retention {
         history: options.retain.map_or(stored.history, ticks),
         events: options.retain_events.map_or(stored.events, |kept| kept.0.map(ticks)),

@@ -19,6 +19,13 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
         search(path, DEEPEST, &mut found)?;
         // What another file includes is a part of that test, unless it expects something itself.
         let parts = BTreeSet::from_iter(found.iter().flat_map(|it| included_by(it)));
+        // A file that cannot be read may include any that has no seed.
+        let entries = |file: &PathBuf| Source::read_scenario(file).and_then(|it| it.entries());
+        if found.iter().any(|it| entries(it).is_err()) {
+            found.retain(|it| {
+                entries(it).ok().is_none_or(|all| all.iter().any(|it| it.0 == "seed"))
+            });
+        }
         found.retain(|it| {
             list_in(it, "expect").is_some()
                 || !it.canonicalize().is_ok_and(|it| parts.contains(&it))
