@@ -133,14 +133,14 @@ fn check_warns_of_a_good_that_nobody_makes_and_a_ship_that_nobody_builds() {
     let checked = Sandbox::new()
         .json("check frontier --set station_kinds.factory.share=0 --set navy.designs=['jet_dart']");
     let expected = [
-        "no station makes `parts`, which a city needs",
+        "no station makes `parts`, which a city needs; place one with `sites` or `infrastructure`",
         "no recipe builds `jet_dart`, so its losses are never replaced",
     ];
     assert_eq!(checked["warnings"], serde_json::json!(expected));
     let idle =
         "--set recipes.brew={time=9} --set station_kinds.void={share=9} --set stations.design=tug";
     let expected = [
-        "no kind of station runs the recipe `brew`",
+        "no kind of station runs the recipe `brew`; list it in `station_kinds`",
         "a void has no recipe, mine or yard, and so does nothing",
         "a `tug` has no berth for a `hauler`, so nothing is traded",
     ];

@@ -208,7 +208,7 @@ fn a_haul_whose_destination_fills_or_is_wrecked_ends_with_a_reason_and_its_ship_
     wrecked.run_until_event("loaded", 300);
     let failure =
         wrecked.restore(|it| rebuild("New", "Wrecked", it)).run_until_event("task_failed", 300);
-    assert_eq!(failure["reason"], "no_berth");
+    assert_eq!(failure["reason"], "no_such_station");
     assert_takes_new_work(wrecked.restore(|it| rebuild("Wrecked", "New", it)), &failure);
 }
 
