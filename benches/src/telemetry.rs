@@ -5,44 +5,41 @@ use std::net::TcpListener;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use orrery_benches::{median, orrery, orrery_or};
+use crate::harness::{median, orrery};
 use orrery_testing::{Collector, output_of};
 
 const ENDPOINT: &str = "OTEL_EXPORTER_OTLP_ENDPOINT";
 const ROUNDS: usize = 15;
-const RUNS: [&str; 4] = [
+const RUNS: [&str; 5] = [
     "frontier --set live=0 --for 12h --threads 1",
+    "frontier --set live=0 --set zones=2000 --set ships=20000 --for 1h --threads 1",
     "frontier --set live=0 --for 6h --threads 2",
     "battle --set zones=4 --set ships=300 --for 30s --shards 2 --threads 1",
     "traffic --events /dev/null --threads 1",
 ];
 
-fn main() -> std::process::ExitCode {
-    orrery_or(|| {
-        let collector = Collector::start().expect("rotel is installed");
-        let listener = TcpListener::bind("127.0.0.1:0").expect("a port is free");
-        let hung = format!("http://{}", listener.local_addr().expect("it is bound"));
-        for run in RUNS {
-            let before = collector.spans().len();
-            let [traced, control] = ratios(run, [&collector.endpoint, ""]);
-            let spans = (collector.spans().len() - before) / ROUNDS;
-            println!(
-                "run {run}\n  traced {traced:+.1}%, with {spans} spans; untraced again {control:+.1}%"
-            );
-            let [without, with] = ["", &collector.endpoint].map(|it| profiled_share(run, it));
-            println!(
-                "  {with:.2}% of a profile is telemetry and clocks, against {without:.2}% untraced"
-            );
-        }
-        for (name, endpoint) in [("no", ""), ("a working", &collector.endpoint), ("a hung", &hung)]
-        {
-            let (gaps, ends): (Vec<_>, Vec<_>) = (0..5).map(|_| serve(endpoint)).unzip();
-            let [gap, end] = [gaps, ends].map(median);
-            println!(
-                "serve with {name} collector: longest gap between ticks {gap:.0} ms, SIGTERM to exit {end:.0} ms"
-            );
-        }
-    })
+pub fn cost() {
+    let collector = Collector::start().expect("rotel is installed");
+    for run in RUNS {
+        let before = collector.spans().len();
+        let [traced, control] = ratios(run, [&collector.endpoint, ""]);
+        let spans = (collector.spans().len() - before) / ROUNDS;
+        println!("run {run}");
+        println!("  traced {traced:+.1}%, with {spans} spans; untraced again {control:+.1}%");
+        let [without, with] = ["", &collector.endpoint].map(|it| profiled_share(run, it));
+        println!("  telemetry and clocks are {with:.2}% of a profile, and {without:.2}% untraced");
+    }
+}
+
+pub fn collectors() {
+    let collector = Collector::start().expect("rotel is installed");
+    let listener = TcpListener::bind("127.0.0.1:0").expect("a port is free");
+    let hung = format!("http://{}", listener.local_addr().expect("it is bound"));
+    for (name, endpoint) in [("no", ""), ("a working", &collector.endpoint), ("a hung", &hung)] {
+        let (gaps, ends): (Vec<_>, Vec<_>) = (0..5).map(|_| serve(endpoint)).unzip();
+        let [gap, end] = [gaps, ends].map(median);
+        println!("{name} collector: longest gap between ticks {gap:.0} ms, exit in {end:.0} ms");
+    }
 }
 
 /// How much longer each takes than the untraced run of the same round, in percent.

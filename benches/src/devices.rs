@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 use std::time::Instant;
 
-use orrery_benches::median;
+use crate::harness::median;
 use orrery_devices::{Cause, DeviceModels, Dormant, Network, Outside, Plan, Reading};
 use orrery_kernel::Digest;
 use orrery_model::Name;
@@ -43,14 +43,14 @@ impl Outside for Store {
 
 /// Each active line is a vending machine, an open valve and an outlet. If it is stocked, a
 /// driver empties the outlet, so that a stack makes three moves on every tick.
-fn world(active: usize, is_stocked: bool) -> Arc<Plan> {
+fn world(lines: usize, active: usize, is_stocked: bool) -> Arc<Plan> {
     let (mut devices, mut drivers) = (String::new(), String::new());
     let slots = if is_stocked {
         format!("{{ good = 'ore', units = 1, count = {TICKS} }}")
     } else {
         String::new()
     };
-    for n in 0..LINES {
+    for n in 0..lines {
         let prefix = if n < active { "Structure" } else { "Passive" };
         let _ = write!(
             devices,
@@ -104,17 +104,18 @@ fn run(plan: &Arc<Plan>, (active, is_stocked): (usize, bool), is_traced: bool) -
     (nanoseconds, Digest::of(&Dormant::new(network)))
 }
 
-fn main() {
+pub fn worlds() {
     println!("ns for a tick                  tracing off   tracing on");
     let worlds = [
-        ("passive", (0, false)),
-        ("half and half, empty", (LINES / 2, false)),
-        ("half and half, moving", (LINES / 2, true)),
-        ("active, empty", (LINES, false)),
-        ("active, moving", (LINES, true)),
+        ("passive", LINES, (0, false)),
+        ("half and half, empty", LINES, (LINES / 2, false)),
+        ("half and half, moving", LINES, (LINES / 2, true)),
+        ("active, empty", LINES, (LINES, false)),
+        ("active, moving", LINES, (LINES, true)),
+        ("the same, ten times as large", 10 * LINES, (10 * LINES, true)),
     ];
-    for (name, shape) in worlds {
-        let plan = world(shape.0, shape.1);
+    for (name, lines, shape) in worlds {
+        let plan = world(lines, shape.0, shape.1);
         let runs = [false, true].map(|is_traced| [(); 3].map(|()| run(&plan, shape, is_traced)));
         let hash = runs[0][0].1;
         assert!(

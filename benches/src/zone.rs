@@ -1,10 +1,12 @@
 //! A live zone's whole step, in a great battle beside rapier2d's physics alone, and in a duel.
 
-use std::process::{ExitCode, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use orrery_benches::rapier::Rapier;
-use orrery_benches::{discs, median, medians, orrery, orrery_json, orrery_or};
+use crate::discs;
+use crate::harness::{
+    median, medians, orrery_json, orrery_json_and_peak, seconds_of, wall_seconds,
+};
+use crate::rapier::Rapier;
 use orrery_galaxy::Galaxy;
 use orrery_kernel::{Lockstep, Tick};
 use orrery_scenario::Scenario;
@@ -13,7 +15,7 @@ const BATTLE_STEPS: u64 = 360;
 const SPACING_M: f64 = 150.0;
 
 fn load(name: &str, key: &str, value: impl ToString) -> Scenario {
-    orrery_benches::load(name, &[(key, &value.to_string())])
+    crate::harness::load(name, &[(key, &value.to_string())])
 }
 
 /// Past the first tick, in which the ships are unpacked.
@@ -45,7 +47,7 @@ fn survey(scenario: &Scenario, ships: u64) -> usize {
     mean
 }
 
-fn battles() {
+pub fn battles() {
     let [small, large] = [1000, 10_000].map(|ships| load("battle", "ships", ships));
     survey(&small, 1000);
     let rays = survey(&large, 10_000);
@@ -90,23 +92,14 @@ fn battles() {
 }
 
 /// The real command, with its start, its audit and its digest.
-fn whole_process() {
-    let mut command = orrery("run battle --set ships=10000 --for 12s --threads 1");
-    let (mut child, started) =
-        (command.stdout(Stdio::null()).spawn().expect("it can be run"), Instant::now());
-    let mut peak_kb = 0;
-    while child.try_wait().expect("it is our child").is_none() {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        peak_kb = line.and_then(|it| it.split_whitespace().next()?.parse().ok()).unwrap_or(peak_kb);
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    let rate = BATTLE_STEPS as f64 / started.elapsed().as_secs_f64();
-    println!("orrery run, 10,000 ships: {rate:.0} ticks a second, at most {} MB", peak_kb / 1000);
+pub fn whole_command() {
+    let (seconds, (_, peak_mb)) =
+        seconds_of(|| orrery_json_and_peak("run battle --set ships=10000 --for 12s --threads 1"));
+    let rate = BATTLE_STEPS as f64 / seconds;
+    println!("orrery run, 10,000 ships: {rate:.0} ticks a second, at most {peak_mb:.0} MB");
 }
 
-fn duels() {
+pub fn duels() {
     let (mut steps, mut seconds) = (0, 0.0);
     for seed in 1..=100 {
         let scenario = load("duel", "seed", seed);
@@ -125,18 +118,10 @@ fn duels() {
         assert!(
             result["counts"]["ships"] == 2 && result["counts"]["shots"].as_u64() > Some(15_000)
         );
-        54_000.0 / result["wall_seconds"].as_f64().expect("it is a number")
+        54_000.0 / wall_seconds(&result)
     };
     println!(
         "orrery run duel, with armour that lasts 30 minutes: {:.0} steps a second",
         median((0..5).map(rate).collect())
     );
-}
-
-fn main() -> ExitCode {
-    orrery_or(|| {
-        battles();
-        whole_process();
-        duels();
-    })
 }

@@ -2,12 +2,13 @@
 
 mod ours;
 
-use orrery_benches::discs::measure;
-use orrery_benches::{medians, rapier};
+use crate::discs::measure;
+use crate::harness::medians;
+use crate::rapier;
 
 const SPACING_M: f64 = 50.0;
 
-fn main() {
+pub fn steps() {
     for ships in [1000, 10_000] {
         let (mut our_hits, mut their_hits) = (0.0, 0.0);
         let keep = |(time, hits), kept: &mut f64| {

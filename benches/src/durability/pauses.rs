@@ -6,29 +6,31 @@ use std::sync::{Arc, Mutex};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use orrery_benches::{orrery, orrery_json};
+use crate::harness::{orrery, orrery_json};
 use orrery_testing::output_of;
 use serde_json::Value;
 
-use crate::{LARGE, Stores};
+use super::{Stores, galaxy};
 
 /// Spread over the time between two checkpoints, since a recovery replays from the last.
 const SECONDS_BEFORE_KILLS: [u64; 4] = [3, 8, 13, 18];
 
 struct Cluster {
+    size: usize,
     store: String,
     processes: Vec<Child>,
     ticks: Arc<Mutex<Vec<(Instant, u64)>>>,
 }
 
 impl Cluster {
-    fn on(store: String) -> Cluster {
-        Cluster { store, processes: Vec::new(), ticks: Arc::default() }
+    fn on(store: String, size: usize) -> Cluster {
+        Cluster { size, store, processes: Vec::new(), ticks: Arc::default() }
     }
 
     fn start(&mut self, shards: usize) {
         let mut serve = orrery(&format!(
-            "serve {LARGE} --shards {shards} --threads 1 --trace-ticks --store {}",
+            "serve {} --shards {shards} --threads 1 --trace-ticks --store {}",
+            galaxy(self.size),
             self.store
         ));
         let mut process = serve.stderr(Stdio::piped()).spawn().expect("the benchmark can be run");
@@ -97,11 +99,27 @@ impl Drop for Cluster {
     }
 }
 
-pub fn kill(stores: &Stores) {
+pub fn kill() {
+    at_both_sizes(kill_at);
+}
+
+pub fn drain() {
+    at_both_sizes(drain_at);
+}
+
+fn at_both_sizes(measure: fn(&Stores, usize)) {
+    let stores = Stores::new();
+    for (name, size) in [("a tenth of the large galaxy", 1), ("the large galaxy", 10)] {
+        println!("{name}");
+        measure(&stores, size);
+    }
+}
+
+fn kill_at(stores: &Stores, size: usize) {
     for (name, store, are_separate) in
         [("PostgreSQL", stores.postgres(), true), ("SQLite", stores.sqlite(), false)]
     {
-        let mut cluster = Cluster::on(store);
+        let mut cluster = Cluster::on(store, size);
         if are_separate {
             (0..3).for_each(|_| cluster.start(1))
         } else {
@@ -125,8 +143,8 @@ pub fn kill(stores: &Stores) {
     }
 }
 
-pub fn drain(stores: &Stores) {
-    let mut cluster = Cluster::on(stores.postgres());
+fn drain_at(stores: &Stores, size: usize) {
+    let mut cluster = Cluster::on(stores.postgres(), size);
     cluster.start(1);
     cluster.wait_for_team(1);
     for _ in 0..3 {

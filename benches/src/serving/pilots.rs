@@ -6,16 +6,16 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::harness::Random;
+use crate::harness::cpu_seconds;
 use orrery::client::wire::{MOST_UNSETTLED, Role};
-use orrery_benches::Random;
-use orrery_benches::cpu_seconds;
 use orrery_gateway::Signet;
 use orrery_testing::Socket;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::server::{SECRET, Server};
+use super::server::{SECRET, Server};
 
 const STEERS_EVERY: Duration = Duration::from_millis(250);
 /// They are at peace, so each sees the other's ships as contacts, and nobody is shot.

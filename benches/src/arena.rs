@@ -2,29 +2,25 @@
 
 use std::hint::black_box;
 use std::path::Path;
-use std::time::Instant;
 
-use orrery_benches::{load, median, orrery_json, orrery_or};
+use crate::harness::{load, median, orrery_json, seconds_of};
 use orrery_kernel::{Lockstep, Tick};
 use orrery_lab::matchup::combatants;
 
 /// Hulls that outlast the minute, so that no duel ends early.
-const DUELS: &str = "arena tournament --brains doctrine.v1,kiter.v1 --seeds 1..500 --for 1m --threads 2 \
+const DUELS: &str = "arena tournament --brains doctrine.v1,kiter.v1 --for 1m --threads 2 \
     --set catalog.hulls.dart.durability_hp=1e6 --set catalog.items.cockpit.durability_hp=1e6";
 
-fn seconds_of<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let (started, result) = (Instant::now(), work());
-    (started.elapsed().as_secs_f64(), result)
-}
-
-fn duels(folder: &Path) -> [f64; 3] {
-    let (playing, standings) =
-        seconds_of(|| orrery_json(&format!("{DUELS} --out {}", folder.display())));
+/// Seconds to play them and to verify them, and the replays' megabytes.
+fn play(duels: u64, folder: &Path) -> [f64; 3] {
+    let (playing, standings) = seconds_of(|| {
+        orrery_json(&format!("{DUELS} --seeds 1..{} --out {}", duels / 2, folder.display()))
+    });
     let (verifying, verified) = seconds_of(|| orrery_json(&format!("replay {}", folder.display())));
     assert!(
         standings["failed"][0].is_null()
-            && verified["replays"] == 1000
-            && verified["ticks"] == 1_800_000,
+            && verified["replays"] == duels
+            && verified["ticks"] == duels * 1800,
         "{verified}"
     );
     let files = orrery_lab::arena::find_records(folder, false).expect("they were verified");
@@ -57,23 +53,25 @@ fn fight_and_prediction(name: &str) -> [f64; 2] {
     [flying, seconds_of(predict).0 / 1e5]
 }
 
-fn main() -> std::process::ExitCode {
-    orrery_or(|| {
-        let runs = [(); 3].map(|()| duels(tempfile::tempdir().expect("there is room").path()));
+pub fn duels() {
+    for duels in [1000, 10_000] {
+        let runs =
+            [(); 3].map(|()| play(duels, tempfile::tempdir().expect("there is room").path()));
         let [playing, verifying, megabytes] =
             [0, 1, 2].map(|it| median(runs.map(|run| run[it]).into()));
+        println!("{duels} duels: {playing:.1} s, {megabytes:.0} MB; verified in {verifying:.1} s");
+    }
+}
+
+pub fn predictions() {
+    for name in ["duel", "fleets"] {
+        let runs = [(); 5].map(|()| fight_and_prediction(name));
+        let [fight, prediction] = [0, 1].map(|it| median(runs.map(|run| run[it]).into()));
         println!(
-            "1,000 duels of a minute: {playing:.1} s, {megabytes:.0} MB; verified in {verifying:.1} s"
+            "{name}: flown in {:.1} ms, predicted in {:.0} ns, {:.0}x",
+            fight * 1e3,
+            prediction * 1e9,
+            fight / prediction
         );
-        for name in ["duel", "fleets"] {
-            let runs = [(); 5].map(|()| fight_and_prediction(name));
-            let [fight, prediction] = [0, 1].map(|it| median(runs.map(|run| run[it]).into()));
-            println!(
-                "{name}: flown in {:.1} ms, predicted in {:.0} ns, {:.0}x",
-                fight * 1e3,
-                prediction * 1e9,
-                fight / prediction
-            );
-        }
-    })
+    }
 }

@@ -1,7 +1,7 @@
 use orrery_model::Vec2;
 use orrery_physics::{Body, Hit, Projectile, Scene};
 
-use orrery_benches::discs::{DRAG_PER_S, DT, Disc, Engine, MASS_KG, SHOT_RANGE_M, SHOT_SPEED_M_S};
+use crate::discs::{DRAG_PER_S, DT, Disc, Engine, MASS_KG, SHOT_RANGE_M, SHOT_SPEED_M_S};
 
 pub struct Ours {
     scene: Scene<()>,

@@ -4,14 +4,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use crate::harness::Random;
 use nexosim::model::{Context, Model, schedulable};
 use nexosim::ports::{EventSource, Output};
 use nexosim::simulation::{EventId, Mailbox, Scheduler, SimInit};
 use nexosim::time::MonotonicTime;
-use orrery_benches::Random;
 use serde::{Deserialize, Serialize};
 
-use crate::{first_dice, neighbour, roll};
+use super::{first_dice, neighbour, roll};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wiring {

@@ -1,14 +1,15 @@
 use std::time::Instant;
 
-use orrery_benches::{medians, orrery_json};
+use crate::harness::{medians, orrery_json};
 
-use crate::{LARGE, Stores};
+use super::{Stores, galaxy};
 
 /// Whole commands are timed, founding and sealing the store included.
-pub fn cost(stores: &Stores) {
-    let large = format!("{LARGE} --for 10m");
+pub fn cost() {
+    let stores = Stores::new();
+    let large = format!("{} --for 10m", galaxy(10));
     for (name, scenario, rounds) in [
-        ("large", &*large, 5),
+        ("large", &*large, 3),
         ("traffic", "traffic", 11),
         ("traffic, 100,000 fleets", "traffic --set fleets=100000", 3),
     ] {
@@ -33,7 +34,8 @@ pub fn cost(stores: &Stores) {
     }
 }
 
-pub fn size(stores: &Stores) {
+pub fn size() {
+    let stores = Stores::new();
     let (file, database) = (stores.sqlite(), stores.name());
     let url = stores.postgres.database(&database);
     // The default of a minute is longer than this whole benchmark.

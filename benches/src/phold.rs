@@ -8,7 +8,7 @@ mod ours;
 
 use std::time::Instant;
 
-use orrery_benches::{Random, medians};
+use crate::harness::{Random, medians};
 
 const EVENTS: u64 = 3_000_000;
 
@@ -45,7 +45,7 @@ fn bare_wheel(actors: u32, ticks: u64) -> (u64, f64) {
     (handled.iter().sum(), started.elapsed().as_secs_f64())
 }
 
-fn main() {
+pub fn rates() {
     println!("million events a second");
     for (actors, threads) in [(10_000, 1), (10_000, 2), (100_000, 1), (100_000, 2)] {
         let ticks = EVENTS * 11 / u64::from(actors);

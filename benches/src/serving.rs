@@ -5,7 +5,6 @@ mod server;
 
 use std::time::Duration;
 
-use orrery_benches::orrery_or;
 use orrery_testing::{Postgres, Socket};
 use pilots::{Fleet, Report};
 use serde_json::json;
@@ -14,59 +13,44 @@ use server::Server;
 const WORLD: &str = "frontier --set live=0";
 const MEASURED: Duration = Duration::from_secs(20);
 
-fn main() -> std::process::ExitCode {
-    orrery_or(|| {
-        rlimit::increase_nofile_limit(8192).expect("there are enough descriptors");
-        let wanted = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
-        let is_wanted = |part: &str| wanted.is_empty() || wanted.iter().any(|it| it == part);
-        let (folder, runtime) = (
-            tempfile::tempdir().expect("there is room"),
-            tokio::runtime::Builder::new_current_thread().enable_all().build(),
-        );
-        let file = |name: &str| folder.path().join(name).display().to_string();
-        runtime.expect("it starts").block_on(async {
-            if is_wanted("pilots") {
-                pilots("one shard, SQLite", Server::start(WORLD, &file("pilots.db")).await).await;
-            }
-            if is_wanted("budgets") {
-                for budget in [15_000, 30_000] {
-                    let server = Server::start(
-                        &format!("{WORLD} --view-budget {budget}"),
-                        &file(&format!("{budget}.db")),
-                    )
-                    .await;
-                    pilots(&format!("a budget of {budget} views"), server).await;
-                }
-            }
-            if is_wanted("cluster")
-                && let Some(postgres) = Postgres::start()
-            {
-                pilots(
-                    "three shards, PostgreSQL",
-                    Server::start(&format!("{WORLD} --shards 3"), &postgres.database("cluster"))
-                        .await,
-                )
-                .await;
-            }
-            if is_wanted("dilation") {
-                for option in ["", "--no-dilation"] {
-                    dilation(option, &file(&format!("battle{option}.db"))).await;
-                }
-            }
-            if is_wanted("stalled") {
-                stalled(&file("stalled.db")).await;
-            }
-        });
-    })
+/// Gives it the path of a new store.
+fn run(measure: impl AsyncFnOnce(&str)) {
+    rlimit::increase_nofile_limit(8192).expect("there are enough descriptors");
+    let folder = tempfile::tempdir().expect("there is room");
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let store = folder.path().join("world.db").display().to_string();
+    runtime.expect("it starts").block_on(measure(&store));
 }
 
-async fn pilots(title: &str, server: Server) {
-    let fleet = Fleet::launch(&server, 0..50, 20).await;
-    println!("1000 pilots in 50 zones, {title}: {}", fleet.measure(&server, MEASURED).await);
+pub fn pilots() {
+    for zones in [5, 50, 50, 50] {
+        run(async |store| fly(zones, Server::start(WORLD, store).await).await);
+    }
+}
+
+pub fn cluster() {
+    let postgres = Postgres::start().expect("the benchmark needs PostgreSQL");
+    let (world, store) = (format!("{WORLD} --shards 3"), postgres.database("cluster"));
+    run(async |_| fly(50, Server::start(&world, &store).await).await);
+}
+
+pub fn dilation() {
+    for option in ["", "--no-dilation"] {
+        run(async |store| beside_a_battle(option, store).await);
+    }
+}
+
+pub fn stalled() {
+    run(beside_stalled_watchers);
+}
+
+async fn fly(zones: usize, server: Server) {
+    let fleet = Fleet::launch(&server, 0..zones, 20).await;
+    println!("20 pilots in each of {zones} zones: {}", fleet.measure(&server, MEASURED).await);
     println!("  the server holds {:.0} MB", server.resident_mb());
 }
 
-async fn dilation(option: &str, store: &str) {
+async fn beside_a_battle(option: &str, store: &str) {
     let factions =
         "--set factions=[{name='Azure'},{name='Crimson'},{name='Gilt'},{name='Verdant'}]";
     let server = Server::start(
@@ -90,7 +74,7 @@ async fn dilation(option: &str, store: &str) {
     );
 }
 
-async fn stalled(store: &str) {
+async fn beside_stalled_watchers(store: &str) {
     const STALLED: usize = 100;
     let server =
         Server::start("frontier --set battle.zones=1 --set battle.ships=500 --set live=0", store)

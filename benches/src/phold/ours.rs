@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use orrery_benches::Random;
+use crate::harness::Random;
 use orrery_cluster::Settings;
 use orrery_kernel::{Genesis, Id, Protocol, Received, Tempo, Tick, Turn, World};
 use orrery_shard::{Hooks, Plan};
 use orrery_store::{Location, Packed};
 
-use crate::{first_dice, neighbour, roll};
+use super::{first_dice, neighbour, roll};
 
 #[derive(Clone)]
 struct Phold {

@@ -1,18 +1,14 @@
-//! What the benchmarks share. `docs/performance.md` says how to run them.
-
-pub mod discs;
-#[cfg(feature = "peers")]
-pub mod rapier;
+//! What the benchmarks share.
 
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use orrery_scenario::{Override, Scenario, Source};
 use serde_json::Value;
 
-// As in `orrery`. The peers get it too.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+/// With this set, the benchmarks' executable stands in for `orrery`.
+pub const AS_ORRERY: &str = "BENCH_AS_ORRERY";
 
 /// Measures each contender in turn, `rounds` times over, and returns their medians.
 /// Taking turns spreads a busy machine's noise over all of them.
@@ -32,18 +28,14 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Lets a benchmark's executable stand in for `orrery`, when [`orrery`] starts it.
-pub fn orrery_or(benchmark: fn()) -> ExitCode {
-    if std::env::var_os("BENCH_AS_ORRERY").is_some() {
-        return ::orrery::main(::orrery::Registry::default());
-    }
-    benchmark();
-    ExitCode::SUCCESS
+pub fn seconds_of<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let (started, result) = (Instant::now(), work());
+    (started.elapsed().as_secs_f64(), result)
 }
 
 pub fn orrery(arguments: &str) -> Command {
     let mut command = Command::new(std::env::current_exe().expect("the benchmark has a path"));
-    command.env("BENCH_AS_ORRERY", "1").args(arguments.split_whitespace());
+    command.env(AS_ORRERY, "1").args(arguments.split_whitespace());
     command
 }
 
@@ -51,6 +43,26 @@ pub fn orrery_json(arguments: &str) -> Value {
     let output = orrery(arguments).arg("--json").output().expect("the benchmark can be run");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).expect("the result is JSON")
+}
+
+/// With its peak resident memory, in MB.
+pub fn orrery_json_and_peak(arguments: &str) -> (Value, f64) {
+    let mut command = orrery(arguments);
+    command.arg("--json").stdout(Stdio::piped()).stderr(Stdio::null());
+    let (mut child, mut peak_kb) = (command.spawn().expect("it starts"), 0.0);
+    while child.try_wait().expect("it is our child").is_none() {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        peak_kb = line.and_then(|it| it.split_whitespace().next()?.parse().ok()).unwrap_or(peak_kb);
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let output = child.wait_with_output().expect("it has ended");
+    (serde_json::from_slice(&output.stdout).expect("the run succeeded"), peak_kb * 1.024e-3)
+}
+
+pub fn wall_seconds(result: &Value) -> f64 {
+    result["wall_seconds"].as_f64().expect("a run is timed")
 }
 
 pub fn cpu_seconds(pid: &str) -> Option<f64> {
