@@ -118,6 +118,9 @@ pub(crate) enum Said {
     Dismiss {
         epoch: u64,
     },
+    /// From a draining shard that has no part in the epoch.
+    WouldLeave,
+    MayLeave,
     Baton(Box<Conductor>),
     Concluded {
         epoch: u64,

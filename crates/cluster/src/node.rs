@@ -1,6 +1,7 @@
 //! One shard's part in the cluster.
 
 mod crew;
+mod departure;
 mod election;
 mod heartbeat;
 mod leading;
@@ -8,18 +9,17 @@ mod leading;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use orrery_store::{CheckpointId, Ending, Error, Member, Reply, Request, ShardId};
+use orrery_store::{CheckpointId, Error, Member, Reply, Request, ShardId};
 
 use crate::conductor::{Conductor, Podium};
 use crate::effects::{Effects, Errand};
 use crate::message::Said;
 use crate::{Action, Command, End, Event, Failure, Message, Moment, Outcome, Purpose, Settings};
 use crew::Crew;
+pub use departure::DRAIN_PATIENCE;
+use departure::Departure;
 use election::Election;
 use heartbeat::Pulse;
-
-/// After this a shard that could not hand over gives up, which the others take for a crash.
-pub const DRAIN_PATIENCE: Duration = Duration::from_secs(25);
 
 pub struct Node {
     settings: Settings,
@@ -35,44 +35,33 @@ pub struct Node {
     /// While it holds the lease.
     conductor: Option<Box<Conductor>>,
     damaged: Vec<CheckpointId>,
-    draining_since: Option<Moment>,
-    /// How it ends, once the store knows that it has left.
-    leaving: Option<End>,
-    has_ended: bool,
+    departure: Departure,
     effects: Effects,
 }
 
 impl Node {
     /// `me` has its id, address, threads, build and lease.
     pub fn new(me: Member, settings: Settings) -> Node {
-        let (pulse, election, crew, conductor, damaged, draining_since, leaving, effects) =
-            Default::default();
-        let (now, epoch, has_ended) = Default::default();
         Node {
             settings,
             me,
-            now,
-            epoch,
-            pulse,
-            election,
-            crew,
-            conductor,
-            damaged,
-            draining_since,
-            leaving,
-            has_ended,
-            effects,
+            now: Moment::ZERO,
+            epoch: 0,
+            pulse: Pulse::default(),
+            election: Election::default(),
+            crew: None,
+            conductor: None,
+            damaged: Vec::new(),
+            departure: Departure::default(),
+            effects: Effects::default(),
         }
     }
 
     /// When it next needs [`Event::Wake`], unless another event comes first.
     pub fn wake_at(&self) -> Moment {
         let conducting = self.conductor.as_ref().and_then(|conductor| conductor.wake_at(self.now));
-        let beating = self
-            .pulse
-            .next_at()
-            .filter(|_| self.leaving.is_none())
-            .unwrap_or(self.now + self.lease());
+        let beating =
+            self.pulse.next_at().filter(|_| !self.is_leaving()).unwrap_or(self.now + self.lease());
         conducting.map_or(beating, |at| at.min(beating))
     }
 
@@ -83,7 +72,7 @@ impl Node {
     pub fn handle(&mut self, now: Moment, event: Event) -> Vec<Action> {
         self.now = now;
         let (mut events, mut actions) = (VecDeque::from([event]), Vec::new());
-        while let Some(event) = events.pop_front().filter(|_| !self.has_ended) {
+        while let Some(event) = events.pop_front().filter(|_| !self.departure.has_ended) {
             self.react(event);
             self.carry_on();
             for action in self.effects.0.drain(..) {
@@ -104,11 +93,8 @@ impl Node {
 
     fn react(&mut self, event: Event) {
         match event {
-            Event::Stored(Purpose { errand: Errand::Leave, .. }, _) => {
-                let end = self.leaving.take().expect("it asked to leave");
-                self.end(end);
-            }
-            _ if self.leaving.is_some() => {}
+            Event::Stored(Purpose { errand: Errand::Leave, .. }, _) => self.left(),
+            _ if self.is_leaving() => {}
             Event::Linked(peer) => {
                 self.me.linked.insert(peer);
                 self.pulse.hurry();
@@ -129,21 +115,12 @@ impl Node {
     }
 
     fn carry_on(&mut self) {
-        if self.leaving.is_none() && !self.has_ended {
+        if !self.is_leaving() && !self.departure.has_ended {
             self.conduct();
-            let is_idle =
-                self.crew.is_none() && self.conductor.is_none() && !self.election.is_standing;
-            if self.me.draining && is_idle {
-                self.leave(End::Drained { sealed: None });
-            }
+            self.leave_if_free();
             self.beat();
         }
-        if self.draining_since.is_some_and(|since| self.now > since + DRAIN_PATIENCE) {
-            let cause =
-                format!("shard {} could not drain in {} s", self.me.id, DRAIN_PATIENCE.as_secs());
-            let end = self.leaving.take().unwrap_or(End::Failed(Failure::Host(cause)));
-            self.end(end);
-        }
+        self.check_patience();
     }
 
     fn hear(&mut self, from: ShardId, said: Said) {
@@ -161,6 +138,8 @@ impl Node {
                 None => self.effects.send(from, Said::Answer(command.answer(Outcome::Busy))),
             },
             Said::Answer(answer) => self.effects.0.push(Action::Answer(answer)),
+            Said::WouldLeave => self.excuse(from),
+            Said::MayLeave => self.departure.is_excused = true,
             Said::Dismiss { .. } | Said::Concluded { .. } => {}
         }
     }
@@ -200,13 +179,6 @@ impl Node {
         }
     }
 
-    fn drain(&mut self) {
-        if !std::mem::replace(&mut self.me.draining, true) {
-            self.draining_since = Some(self.now);
-            self.pulse.hurry();
-        }
-    }
-
     /// This shard cannot go on in this epoch. Its next heartbeat tells the lease holder.
     fn give_up(&mut self, why: String) {
         if self.crew.is_none() && self.conductor.is_none() {
@@ -234,29 +206,5 @@ impl Node {
         // No epoch may be begun on the strength of a view from before the halt.
         self.election.is_standing = true;
         self.effects.store(self.epoch, Errand::Halt, Request::Halt(reason));
-    }
-
-    fn concluded(&mut self, ending: Ending) {
-        self.conductor = None;
-        self.stand_down();
-        if ending.tick >= self.settings.until {
-            self.leave(End::Finished(ending));
-        } else if self.me.draining {
-            self.leave(End::Drained { sealed: Some(ending.tick) });
-        }
-    }
-
-    fn leave(&mut self, end: End) {
-        if self.leaving.is_none() {
-            self.leaving = Some(end);
-            self.draining_since.get_or_insert(self.now);
-            self.effects.store(self.epoch, Errand::Leave, Request::Leave(self.me.id));
-        }
-    }
-
-    fn end(&mut self, end: End) {
-        if !std::mem::replace(&mut self.has_ended, true) {
-            self.effects.0.push(Action::End(end));
-        }
     }
 }

@@ -72,6 +72,11 @@ impl Conductor {
         }
     }
 
+    pub fn note_draining(&mut self, shard: ShardId) {
+        self.roster.draining.insert(shard);
+        self.roster.joining.retain(|&(joiner, _)| joiner != shard);
+    }
+
     /// False if there is nothing to move, or not yet.
     pub(super) fn order_move(&mut self, podium: &mut Podium<'_>) -> bool {
         if self.roster.next_move_at.is_some_and(|at| podium.now < at) {

@@ -44,7 +44,7 @@ impl Node {
         }
         let is_vacant = lease.ending.is_some()
             || lease.holder.is_none_or(|it| it == me || self.is_gone(view, it));
-        if !is_vacant || self.election.is_standing || self.leaving.is_some() {
+        if !is_vacant || self.election.is_standing || self.is_leaving() {
             self.election.vacancy = None;
             return false;
         }
@@ -64,7 +64,7 @@ impl Node {
         }
         self.election.has_elders =
             view.live_members().any(|it| it.build == lease.build && it.build != self.me.build);
-        if !self.me.draining && self.is_ready(view, waited) {
+        if (!self.me.draining || self.owes_a_seal()) && self.is_ready(view, waited) {
             self.election.is_standing = true;
             let request = Request::BeginEpoch {
                 shard: me,
@@ -88,13 +88,13 @@ impl Node {
             || fit.first().is_some_and(|it| it.id == self.me.id);
         let is_complete = self.gather(view).len() >= fit.len().max(self.settings.expected_shards);
         if goes_first {
-            is_complete || waited >= patience
+            is_complete || self.me.draining || waited >= patience
         } else {
             waited >= patience + self.lease() / 4
         }
     }
 
-    fn fit_members<'v>(&'v self, view: &'v View) -> impl Iterator<Item = &'v Member> {
+    pub(super) fn fit_members<'v>(&'v self, view: &'v View) -> impl Iterator<Item = &'v Member> {
         view.live_members().filter(|member| member.build == self.me.build && !member.draining)
     }
 

@@ -56,7 +56,7 @@ impl Pulse {
 
 impl Node {
     pub(super) fn beat(&mut self) {
-        if self.leaving.is_some() || self.pulse.next_at().is_none_or(|due| self.now < due) {
+        if self.is_leaving() || self.pulse.next_at().is_none_or(|due| self.now < due) {
             return;
         }
         let podium = Podium {
@@ -118,6 +118,7 @@ impl Node {
             self.drain();
         }
         self.dial(&view);
+        self.look_for_successor(&view);
         // Otherwise the view is older than what it has since been told.
         if seen.epoch >= self.epoch {
             if seen.epoch > self.epoch && self.crew.is_some() {

@@ -61,6 +61,18 @@ fn a_seal_waits_for_a_move_and_a_drain_is_not_starved() {
 }
 
 #[test]
+fn a_shard_that_drains_as_it_is_invited_causes_no_replay() {
+    for seed in [1187, 9430, 3490] {
+        run(seed, Sabotage::None).unwrap();
+    }
+}
+
+#[test]
+fn an_epoch_that_breaks_while_all_drain_is_recovered_and_sealed() {
+    run(591, Sabotage::None).unwrap();
+}
+
+#[test]
 fn a_seed_always_plays_out_the_same() {
     assert_eq!(run(3, Sabotage::None), run(3, Sabotage::None));
 }

@@ -91,24 +91,20 @@ impl Simulation {
         store
             .found(&Founding { content: Packed::of(""), build: Build::default(), manifest, parts })
             .unwrap();
-        let (now, agenda, scheduled, shards, network) = Default::default();
-        let (plan, lanes, checker) =
-            (Plan::roll(&mut dice), Lanes::new(sabotage), Checker::new(seed));
-        let is_traced = std::env::var_os("TRACE").is_some();
         Simulation {
-            now,
+            now: Duration::ZERO,
             clock_ms,
-            agenda,
-            scheduled,
+            agenda: BTreeMap::new(),
+            scheduled: 0,
+            plan: Plan::roll(&mut dice),
             dice,
-            plan,
-            shards,
-            network,
-            lanes,
+            shards: BTreeMap::new(),
+            network: Network::default(),
+            lanes: Lanes::new(sabotage),
             rows,
             store,
-            checker,
-            is_traced,
+            checker: Checker::new(seed),
+            is_traced: std::env::var_os("TRACE").is_some(),
         }
     }
 
