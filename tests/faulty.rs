@@ -1,9 +1,10 @@
-//! The `orrery` command line, with brains that break the rules.
+//! The `orrery` command line, with the tests' brains, most of which break the rules.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
-use orrery::{Action, Brain, PilotCommand, PilotView, Registry, Vec2};
+use orrery::{Action, Brain, Id, PilotCommand, PilotView, Registry, Vec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Steers by the process id, as no brain may.
@@ -91,6 +92,34 @@ impl Brain for Doomed {
     fn fly(&mut self, _: &PilotView, _: &mut Vec<PilotCommand>) {}
 }
 
+/// Docks in a carrier, and undocks in the next zone.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Stowaway {
+    last_seen_s: BTreeMap<Id, f64>,
+}
+
+impl Brain for Stowaway {
+    const ID: &'static str = "stowaway";
+
+    fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
+        let mut is_new = |ship| {
+            self.last_seen_s.insert(ship, view.seconds).is_none_or(|it| it < view.seconds - 1.0)
+        };
+        for docked in view.docked().iter().filter(|it| is_new(it.id)) {
+            commands.push(PilotCommand { ship: docked.id, action: Action::Undock });
+        }
+        for ship in view.ships().iter().filter(|it| is_new(it.id)) {
+            let beside = view
+                .ships()
+                .iter()
+                .filter(|it| it.id != ship.id && (it.position - ship.position).length() < 45.0);
+            commands.extend(
+                beside.map(|host| PilotCommand { ship: ship.id, action: Action::Dock(host.id) }),
+            );
+        }
+    }
+}
+
 fn main() -> Result<std::process::ExitCode, orrery::DuplicateId> {
     Ok(orrery::main(
         Registry::default()
@@ -98,6 +127,7 @@ fn main() -> Result<std::process::ExitCode, orrery::DuplicateId> {
             .with_brain::<Boundless>()?
             .with_brain::<Panicky>()?
             .with_brain::<Moody>()?
-            .with_brain::<Doomed>()?,
+            .with_brain::<Doomed>()?
+            .with_brain::<Stowaway>()?,
     ))
 }

@@ -72,12 +72,18 @@ fn a_bad_option() {
     let sandbox = Sandbox::new();
     check(&sandbox, "run frontier --set shps=5", &["--set shps=5:", "did you mean `ships`?"]);
     check(&sandbox, "run frontier --set ships=lots", &["--set ships=lots:", "whole number"]);
+    check(&sandbox, "run frontier --set ships=roadmap", &["cannot be string \"roadmap\""]);
     check(&sandbox, "run frontier --set live=999", &["--set live=999:", "the galaxy has 200"]);
     check(&sandbox, "run frontier --set zones=3", &["--set zones=3:", "at least 4"]);
     assert_eq!(sandbox.json("run duel --set length=10")["tick"], 300);
     check(&sandbox, "run duel --set factions.7.name=X", &["has 2 entries"]);
     check(&sandbox, "run duel --set seed.x=1", &["not a table"]);
     check(&sandbox, "run duel --shards 64 --threads 64", &["at most 1024"]);
+    check(
+        &sandbox,
+        "replay world.db --scenario duel",
+        &["--scenario:", "the content that it holds"],
+    );
     sandbox.run("run duel --shards 0").assert_failed(2, &["--shards"]);
     sandbox.run("run duel --set ships").assert_failed(2, &["KEY=VALUE"]);
 }
@@ -119,4 +125,5 @@ fn a_scenario_saved_on_windows_finds_its_map_beside_it() {
     sandbox
         .write("mine/my.toml", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_eq!(sandbox.json("check mine/my.toml")["counts"]["gates"], 1);
+    check(&sandbox, "run mine/my.toml --events mine/map/gates.csv", &["would overwrite"]);
 }

@@ -178,3 +178,15 @@ fn new_writes_a_scenario_that_runs_and_follows_its_files_and_never_overwrites() 
         .assert_failed(2, &["would overwrite the scenario"]);
     assert!(sandbox.read("mine/galaxy/goods.csv").contains("21"));
 }
+
+#[test]
+fn a_recipes_goods_are_replaced_whole_by_an_option_as_by_a_file() {
+    let sandbox = Sandbox::new();
+    let digest = |option: &str| {
+        let world = "frontier --set zones=12 --set ships=100 --set live=0 --for 1h";
+        sandbox.json(&format!("run {world} {option}"))["digest"].take()
+    };
+    let without_fuel = digest("--set recipes.smelting.inputs={ore=100}");
+    assert_eq!(without_fuel, digest("--set recipes.smelting={inputs={ore=100}}"));
+    assert_ne!(without_fuel, digest("--set recipes.smelting.inputs.ore=100"));
+}

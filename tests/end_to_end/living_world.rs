@@ -9,8 +9,7 @@ use crate::support::{Sandbox, of_kind};
 fn run(arguments: &str) -> (Value, Vec<Value>) {
     let sandbox = Sandbox::new();
     let result = sandbox.json(&format!("run {arguments} --events events.jsonl"));
-    let events = sandbox.read("events.jsonl");
-    (result, events.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
+    (result, sandbox.json_lines("events.jsonl"))
 }
 
 #[test]

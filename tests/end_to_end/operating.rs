@@ -7,10 +7,6 @@ use serde_json::Value;
 
 use crate::support::{SMALL, Sandbox, StoreUnderTest};
 
-fn events(sandbox: &Sandbox) -> Vec<Value> {
-    sandbox.read("events.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
 #[test]
 fn pausing_moving_and_a_backup_leave_the_galaxy_as_it_would_be() {
     let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 10m"));
@@ -140,7 +136,8 @@ fn in_an_outage_fleets_travel_and_live_zones_wait() {
         assert!(ticks.end - ticks.start >= 6000 && result["audit"]["ok"] == true);
         assert_eq!(result["counts"]["zone_steps"], 3 * (108_000 - (ticks.end - ticks.start)));
         // What was in the mail when it began still arrives.
-        let (all, within) = (events(&sandbox), ticks.start + 30..ticks.end);
+        let (all, within) =
+            (sandbox.json_lines::<Value>("events.jsonl"), ticks.start + 30..ticks.end);
         let happened = |kind: &str| {
             all.iter()
                 .any(|it| it["kind"] == kind && within.contains(&it["tick"].as_u64().unwrap()))

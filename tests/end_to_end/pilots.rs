@@ -1,41 +1,35 @@
 //! Brains that use the advertised actions, in a whole galaxy.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use orrery::{Action, Brain, Id, PilotCommand, PilotView, Registry, Vec2};
+use orrery::{Action, Brain, PilotCommand, PilotView, Registry, Vec2};
 use orrery_galaxy::audit;
 use orrery_kernel::{Dice, Lockstep, Tick, codec};
 use orrery_model::Event;
 use serde::{Deserialize, Serialize};
 
-use crate::support::load_with;
+use crate::support::{Sandbox, load_with};
 
-/// Four live systems, between which squadrons of `warships` keep moving.
+/// Four live systems, between which squadrons keep moving.
+const PATROLS: [&str; 6] = [
+    "zones=4",
+    "live=4",
+    "galaxy.hop=1s",
+    "galaxy.strategic_tick=1s",
+    "navy.rest=8s",
+    "economy.corporations_per_faction=1",
+];
+
 /// Each stretch runs on another number of workers, from the saved bytes of the last.
-fn patrols<B: Brain>(
-    warships: &str,
-    more: &[&str],
-    ticks: u64,
-    stretch: usize,
-) -> (String, Vec<Event>) {
+fn patrols(warships: &str, more: &[&str], ticks: u64, stretch: usize) -> (String, Vec<Event>) {
     let (brain, warships) = (
-        format!("factions=[{{name='A',brain='{0}'}},{{name='B',brain='{0}'}}]", B::ID),
+        format!("factions=[{{name='A',brain='{0}'}},{{name='B',brain='{0}'}}]", Fidget::ID),
         format!("navy.designs={warships}"),
     );
-    let settings = [
-        "zones=4",
-        "live=4",
-        "galaxy.hop=1s",
-        "galaxy.strategic_tick=1s",
-        "navy.rest=8s",
-        "economy.corporations_per_faction=1",
-        &brain,
-        &warships,
-    ];
     let scenario = load_with(
         "frontier",
-        &[&settings, more].concat(),
-        Registry::default().with_brain::<B>().unwrap(),
+        &[&PATROLS, &[&*brain, &warships][..], more].concat(),
+        Registry::default().with_brain::<Fidget>().unwrap(),
     );
     let (mut saved, mut events, mut digest) =
         (codec::to_saved(&scenario.start), Vec::new(), String::new());
@@ -56,38 +50,17 @@ fn patrols<B: Brain>(
     (digest, events)
 }
 
-/// Docks in a carrier, and undocks in the next zone.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Stowaway {
-    last_seen_s: BTreeMap<Id, f64>,
-}
-
-impl Brain for Stowaway {
-    const ID: &'static str = "stowaway";
-
-    fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
-        let mut is_new = |ship| {
-            self.last_seen_s.insert(ship, view.seconds).is_none_or(|it| it < view.seconds - 1.0)
-        };
-        for docked in view.docked().iter().filter(|it| is_new(it.id)) {
-            commands.push(PilotCommand { ship: docked.id, action: Action::Undock });
-        }
-        for ship in view.ships().iter().filter(|it| is_new(it.id)) {
-            let beside = view
-                .ships()
-                .iter()
-                .filter(|it| it.id != ship.id && (it.position - ship.position).length() < 45.0);
-            commands.extend(
-                beside.map(|host| PilotCommand { ship: ship.id, action: Action::Dock(host.id) }),
-            );
-        }
-    }
-}
-
 #[test]
-fn a_ship_docked_in_a_carrier_jumps_with_it_to_another_worker_and_undocks() {
-    let more = ["ships=6", "wars=[]", "navy.share=1", "navy.squadron_ships=2"];
-    let (_, events) = patrols::<Stowaway>("['carrier','fighter']", &more, 3000, 100);
+fn a_ship_docked_in_a_carrier_jumps_with_it_to_another_shard_and_undocks() {
+    let settings = Vec::from_iter(PATROLS.map(|it| format!("--set {it}"))).join(" ");
+    let sandbox = Sandbox::faulty();
+    sandbox.json(&format!(
+        "run frontier --for 100s --shards 4 --threads 1 --events events.jsonl {settings} \
+        --set factions=[{{name='A',brain='stowaway'}},{{name='B',brain='stowaway'}}] \
+        --set navy.designs=['carrier','fighter'] --set ships=6 --set wars=[] \
+        --set navy.share=1 --set navy.squadron_ships=2"
+    ));
+    let events: Vec<Event> = sandbox.json_lines("events.jsonl");
     let carried = events.iter().enumerate().filter(|(index, event)| {
         let Event::Docked { ship, zone } = event else { return false };
         let next = events[*index..].iter().find_map(|it| match it {
@@ -162,8 +135,8 @@ fn whatever_pilots_do_the_audit_holds_and_a_restored_galaxy_goes_on_the_same() {
             "stations.rebuild_time=5s",
         ];
         let more = [&frail[..], &rest].concat();
-        let unbroken = patrols::<Fidget>(warships, &more, 1800, 1800);
-        assert!(patrols::<Fidget>(warships, &more, 1800, 13) == unbroken, "{seed}");
+        let unbroken = patrols(warships, &more, 1800, 1800);
+        assert!(patrols(warships, &more, 1800, 13) == unbroken, "{seed}");
         let has = |wanted: fn(&Event) -> bool| unbroken.1.iter().any(wanted);
         assert!(
             has(|it| matches!(it, Event::Undocked { .. }))

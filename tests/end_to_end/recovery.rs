@@ -161,10 +161,8 @@ fn five_thousand_ships_enter_a_dilated_zone_whose_shard_is_killed_and_each_exist
     store.wait_for("it recovers", |it| it["epoch"] == 2 && it["state"] == "paused");
     store.order("resume");
 
-    let (result, events) = (served.wait().json(), sandbox.read("events.jsonl"));
+    let (result, events) = (served.wait().json(), sandbox.json_lines::<Value>("events.jsonl"));
     assert_eq!((&result["counts"]["ships"], &result["audit"]["ok"]), (&5000.into(), &true.into()));
-    let events =
-        Vec::from_iter(events.lines().map(|it| serde_json::from_str::<Value>(it).unwrap()));
     let arrivals =
         Vec::from_iter(of_kind(&events, "arrived").map(|it| it["tick"].as_u64().unwrap()));
     assert!(arrivals.len() == 100 && arrivals[10] < 90 && arrivals[90] > 90, "{arrivals:?}");

@@ -2,6 +2,9 @@
 //!
 //! Never write one again once it is released. A new format adds one of its own.
 
+use orrery_kernel::codec::{from_saved, to_saved};
+use serde_json::Value;
+
 use crate::support::{Sandbox, project_root};
 
 /// It has a pinned and dilated zone, an outage, tasks under way, halted fleets, a fight, a siege,
@@ -48,4 +51,40 @@ fn every_format_has_a_golden_store() {
     for format in 1..=orrery_store::FORMAT {
         assert!(!golden(&format!("format-{format}.db")).is_empty());
     }
+}
+
+/// The library's types that a user's brain, behaviour or strategy can save as part of itself.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Memory {
+    name: orrery::Name,
+    actions: Vec<orrery::Action>,
+    command: orrery::PilotCommand,
+    advert: orrery::Advert,
+    bodies: Vec<orrery::BodyKind>,
+    notices: Vec<orrery::Notice>,
+    refusals: Vec<orrery::Refusal>,
+    fitting: orrery::Fitting,
+    hold: Vec<orrery::Stowed>,
+    weights: orrery::Weights,
+}
+
+/// Later releases may have added fields.
+fn assert_holds(now: &Value, then: &Value) {
+    match (now, then) {
+        (_, Value::Object(fields)) => {
+            fields.iter().for_each(|(key, it)| assert_holds(&now[key], it))
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then));
+        }
+        _ => assert_eq!(now, then),
+    }
+}
+
+#[test]
+fn library_types_in_an_extensions_memory_are_read_whole() {
+    // The MessagePack's own values, written as JSON so that they can be read.
+    let then: Value = serde_json::from_slice(&golden("format-1.memory.json")).unwrap();
+    let memory: Memory = from_saved(&to_saved(&then)).unwrap();
+    assert_holds(&from_saved(&to_saved(&memory)).unwrap(), &then);
 }

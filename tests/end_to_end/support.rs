@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use orrery::Registry;
 use orrery_scenario::{Override, Scenario, Source};
 pub use running::{Ended, Running, is_alive, signal};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 pub use stage::{Stage, of_kind};
 pub use stored::{SMALL, StoreUnderTest};
@@ -75,6 +76,10 @@ impl Sandbox {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn json_lines<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+        self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     /// Arguments are split at spaces.

@@ -29,9 +29,7 @@ fn a_sweep_runs_the_same_galaxies_as_run() {
     assert_eq!(sweep["variants"][2], "factions.1.toll=9 navy.designs=['fighter','tug']");
 
     let run = sandbox.json(&format!("run {SMALL} --for 2h --seed 5 --set factions.1.toll=9 --set navy.designs=['gunship'] --shards 2 --events e.jsonl"));
-    let events = Vec::from_iter(
-        sandbox.read("e.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()),
-    );
+    let events = sandbox.json_lines("e.jsonl");
     let dues = 9.0 * of_kind(&events, "toll_paid").filter(|it| it["to"] == "Gilt").count() as f64;
     assert!(sweep["digests"][3][1] == run["digest"] && dues > 0.0);
     assert_eq!(
@@ -122,4 +120,12 @@ fn parts_of_a_sweep_add_up_to_the_whole_and_are_not_run_twice() {
         |more| sandbox.json(&format!("{command} --out runs {more}")).to_string().contains("kept");
     assert_eq!([is_reused(""), is_reused("--set hop=1m")], [true, false]);
     sandbox.run(&format!("{command} --out runs --index 2 --of 2")).assert_failed(2, &["--index 2"]);
+}
+
+#[test]
+fn a_measure_may_name_a_fleet() {
+    let scenario = crate::support::project_root().join("scenarios/tests/blockade.toml");
+    let measure = "measures.dues={events='toll_paid',sum='credits',where={fleet='convoy'}}";
+    let command = format!("sweep {} --seeds 1..2 --set {measure}", scenario.display());
+    assert_eq!(row(&Sandbox::new().json(&command), None, "dues")[0]["values"][0], 40.0);
 }

@@ -124,9 +124,13 @@ fn new_content_waits_for_a_seal() {
     let store = sandbox.store("world.db");
     let served = store.start(&format!("serve {SMALL} --replay-budget 1h"));
     store.wait_for_team(1);
+    let rehearsal = store.run(&format!("serve {SMALL} {DEARER} --dry-run"));
+    assert!(rehearsal.stdout.ends_with("once the shards that run it have stopped.\n"));
     served.stop("KILL");
     let upgrade = format!("run {SMALL} {DEARER} --for 1m --upgrade --json");
-    store.run(&upgrade).assert_failed(2, &["not sealed", "with other content"]);
+    for command in [&upgrade.replace("--json", "--dry-run"), &upgrade] {
+        store.run(command).assert_failed(2, &["not sealed", "with other content"]);
+    }
     store.run(&format!("run {SMALL} --for 50s --json")).json();
     store.run(&upgrade).json();
 }

@@ -11,14 +11,17 @@ use crate::wire::{Command, Events, Outcome, Problem, Query, Topic, View, Welcome
 /// While so many wait to be read, nothing more is taken from the server.
 const MOST_UNREAD: usize = 256;
 
+/// Why a command, a query or a subscription failed.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The server said no.
     #[error(transparent)]
     Refused(#[from] Problem),
     /// No shard could be reached for as long as the options allow.
     #[error("cannot reach the galaxy: {0}")]
     Unreachable(String),
+    /// The answer is not of the type that was asked for.
     #[error("cannot read the server's answer: {0}")]
     Unreadable(String),
 }
@@ -78,11 +81,13 @@ pub struct Client {
     end: std::sync::Arc<std::sync::OnceLock<Error>>,
 }
 
+/// What a subscription brings.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Update {
     /// Whole, even if it came in parts. After a reconnection the next is a snapshot.
     View(View),
+    /// The next part of the chronology.
     Events(Events),
 }
 
@@ -133,6 +138,7 @@ impl Client {
         serde_json::from_value(answer).map_err(|error| Error::Unreadable(error.to_string()))
     }
 
+    /// Follows a topic, through reconnections, until the subscription is dropped.
     pub fn subscribe(&self, topic: Topic) -> Subscription {
         let (sender, updates) = mpsc::channel(MOST_UNREAD);
         let _ = self.errands.send(Errand::Subscribe(topic, sender));

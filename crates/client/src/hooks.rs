@@ -5,11 +5,13 @@ use crate::Scene;
 /// After a stall the game goes on, instead of catching up.
 const MOST_FIXED_STEPS: u32 = 8;
 
+/// When in a frame a hook runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Phase {
     /// Once for each tick's worth of time, and so in some frames twice or not at all.
     Fixed,
+    /// Once in every frame.
     Frame,
     /// After every `Frame` hook, as for a camera.
     Late,

@@ -10,6 +10,7 @@
 //! and once exactly if it has an [`Outcome`](wire::Outcome).
 //!
 //! The end-to-end tests in `serving::failures` guard this.
+#![warn(missing_docs)]
 
 mod client;
 #[doc(hidden)]
@@ -17,6 +18,7 @@ pub mod framing;
 mod hooks;
 mod line;
 mod scene;
+#[allow(missing_docs, reason = "its docs go into the schema, where most names need none")]
 pub mod wire;
 
 pub use client::{Client, Error, Options, Subscription, Update};

@@ -235,7 +235,8 @@ impl Line {
                 if !may_pass {
                     it.what.reply.take().map(|reply| reply.send(Err(problem.clone().into())));
                     // Later commands may be on their way, so its number must still be used up.
-                    let leaves_a_gap = matches!(problem.code, Code::Malformed | Code::TooLarge);
+                    let leaves_a_gap =
+                        matches!(problem.code, Code::Malformed | Code::TooLarge | Code::Other);
                     it.what.command = Command::Noop {};
                     self.commands.retain(|&other, _| other != sequence || leaves_a_gap);
                 }

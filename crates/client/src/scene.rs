@@ -16,8 +16,11 @@ pub struct Object(u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
+    /// It has come into view.
     Created(Object),
+    /// One of its components is different.
     Changed(Object),
+    /// It is out of view, or no longer exists.
     Removed(Object),
 }
 
@@ -25,7 +28,9 @@ pub enum Change {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
+    /// In metres.
     pub position: [f32; 2],
+    /// In radians from the x axis.
     pub heading: f32,
 }
 
@@ -54,6 +59,7 @@ struct Thing {
 }
 
 impl Scene {
+    /// An empty scene.
     pub fn new() -> Scene {
         Scene::default()
     }
@@ -149,6 +155,7 @@ impl Scene {
         }
     }
 
+    /// The object for one of the sim's ids, while it is in the scene.
     pub fn object_of(&self, id: &str) -> Option<Object> {
         self.objects.get(id).copied()
     }
@@ -163,6 +170,7 @@ impl Scene {
         self.things.iter().map(|(&object, thing)| (object, &thing.whole))
     }
 
+    /// What is part of an object, such as the fittings of a ship.
     pub fn children(&self, parent: Object) -> impl Iterator<Item = Object> {
         let id = self.entity(parent).map(|it| &it.id);
         self.objects().filter(move |it| id.is_some() && it.1.parent.as_ref() == id).map(|it| it.0)

@@ -1,6 +1,7 @@
 //! Every message, as JSON. The doc comments are also the descriptions in the JSON Schema.
 //!
 //! Ids are strings. Systems, factions, goods, designs and players go by name. Units are m, s, K, J and rad.
+//! Structs may gain fields and enums variants. A variant that a game builds never gains a field.
 
 mod answers;
 mod commands;
@@ -23,6 +24,7 @@ pub const MOST_UNSETTLED: usize = 32;
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum ClientMessage {
+    #[non_exhaustive]
     Hello {
         /// A WebSocket may bring it in an Authorization header instead.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -64,11 +66,13 @@ pub enum ServerMessage {
     Refreshed,
     Ack(Ack),
     Result(Outcome),
+    #[non_exhaustive]
     Answer {
         id: u64,
         answer: Value,
     },
     View(View),
+    #[non_exhaustive]
     Events {
         id: u64,
         #[serde(flatten)]
@@ -77,6 +81,7 @@ pub enum ServerMessage {
     Error(Problem),
 }
 
+/// What a token allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -89,6 +94,7 @@ pub enum Role {
     Operator,
 }
 
+/// The answer to `hello`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Welcome {
@@ -147,6 +153,7 @@ pub struct Problem {
     pub last_sequence: Option<u64>,
 }
 
+/// The kind of a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

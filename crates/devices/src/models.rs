@@ -1,6 +1,6 @@
 //! Which model a prefab gets.
 
-use orrery_model::extension::DuplicateId;
+use orrery_model::extension::{DuplicateId, check_id};
 use serde::Serialize;
 
 use crate::DeviceModel;
@@ -139,12 +139,9 @@ impl Default for DeviceModels {
 
 impl DeviceModels {
     pub fn add<M: DeviceModel>(&mut self) -> Result<(), DuplicateId> {
-        if self.listings().any(|it| it.model == M::ID) {
-            return Err(DuplicateId::new("device models", M::ID));
-        }
-        if self.listings().any(|it| it.selector == M::SELECTOR) {
-            return Err(DuplicateId::new("selectors", M::SELECTOR.text()));
-        }
+        check_id("device models", M::ID, self.listings().any(|it| it.model == M::ID))?;
+        let is_taken = self.listings().any(|it| it.selector == M::SELECTOR);
+        check_id("selectors", M::SELECTOR.text(), is_taken)?;
         let listing = Listing {
             kind: M::ID,
             selector: M::SELECTOR,

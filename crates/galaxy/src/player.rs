@@ -38,7 +38,7 @@ pub struct Player {
     orders: BTreeMap<u32, Open>,
     orders_given: u32,
     /// Ore that it has bought in each system, which is no mining when it is sold back there.
-    ore_bought: BTreeMap<ZoneId, u64>,
+    ore_bought: BTreeMap<(ZoneId, Name), u64>,
 }
 
 impl Player {
@@ -170,7 +170,7 @@ impl Player {
         self.end_jobs(|_, _| true, Rejection::Cancelled, turn);
         self.portfolio.ships.iter().for_each(|(&ship, it)| remove(ship, it.holder, turn));
         let chart = turn.chart();
-        for zone in chart.holdings(self.portfolio.faction) {
+        for zone in chart.atlas.zones() {
             if chart.claim(zone).keeper == Some(turn.id()) {
                 Decree::Announce(Amendment::Keeper { zone, player: None }).issue(turn);
             }

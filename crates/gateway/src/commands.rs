@@ -19,8 +19,9 @@ use translate::{Fault, Intent, Translator};
 
 use crate::accounts::Account;
 use crate::gateway::Gateway;
-use crate::problem::{Result, check_name, problem};
+use crate::problem::{Result, problem};
 use crate::reader::{Reader, fingerprint, forbidden};
+use crate::reading::check_name;
 use crate::wire::{self, Code, Problem, Role};
 
 /// A receipt that is not seen after so many mail delays and this long, in the galaxy and here, is no longer kept.
@@ -62,7 +63,7 @@ impl Reader {
         };
         match sequence {
             0 => return Err(problem(Code::Malformed, "sequence numbers begin at 1")),
-            1 => self.allowance.take_new_client()?,
+            1 => self.allowance.take_new_client(client)?,
             _ => {}
         }
         let (fingerprint, began) = (fingerprint(&text), Instant::now());

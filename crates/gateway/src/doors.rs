@@ -28,7 +28,7 @@ const TURNED_AWAY: usize = 64;
 /// What the system holds for a client that does not read, and so how stale its views can be.
 const SEND_BUFFER: usize = 64 << 10;
 
-/// An address that is free. For shards that share it, it stays theirs while they come and go.
+/// An address that no other server can reserve, while its own shards start, come and go.
 pub struct Reservation {
     pub address: SocketAddr,
     _holder: Socket,
@@ -47,25 +47,28 @@ fn bind(address: SocketAddr, kind: Type, is_shared: bool) -> io::Result<Socket> 
     socket.bind(&address.into()).map(|()| socket)
 }
 
-pub fn reserve(wanted: SocketAddr, is_shared: bool) -> io::Result<Reservation> {
+pub fn reserve(wanted: SocketAddr) -> io::Result<Reservation> {
     let try_once = || {
         let probe = bind(wanted, Type::STREAM, false)?;
         let address =
             probe.listen(1).and(probe.local_addr())?.as_socket().expect("it is an IP socket");
-        bind(address, Type::DGRAM, false).map(|_| address)
+        // It keeps rivals out between the probe and the holder.
+        let _udp = bind(address, Type::DGRAM, false)?;
+        drop(probe);
+        let holder = bind(address, Type::STREAM, true)?;
+        // Now only a socket that asks to share the port can listen on it, and a probe does not ask.
+        holder.set_reuse_address(false)?;
+        Ok(Reservation { address, _holder: holder })
     };
     // A port that is free for TCP may be taken for UDP.
-    let address = (0..if wanted.port() == 0 { 20 } else { 0 })
-        .fold(try_once(), |found, _| found.or_else(|_| try_once()))?;
-    let holder = bind(address, Type::STREAM, is_shared)?;
-    holder.set_reuse_address(!is_shared)?;
-    Ok(Reservation { address, _holder: holder })
+    (0..if wanted.port() == 0 { 20 } else { 0 })
+        .fold(try_once(), |found, _| found.or_else(|_| try_once()))
 }
 
 /// Needs a tokio runtime. Both close when the shard drains, so that clients find another.
 pub(crate) fn open(gateway: &Arc<Gateway>) -> Result<(), Box<dyn Error>> {
     let (settings, identity) = (&gateway.settings, &gateway.settings.secrets.identity);
-    let tcp = bind(settings.listen, Type::STREAM, settings.shares_port)?;
+    let tcp = bind(settings.listen, Type::STREAM, true)?;
     tcp.listen(4096)?;
     let tls = settings
         .has_tls
@@ -182,5 +185,18 @@ async fn accept_quic(gateway: &Arc<Gateway>, endpoint: &quinn::Endpoint) {
             converse(gateway, None, inlet.fuse().boxed(), Box::pin(pipe)).await;
             drop(permit);
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_reserved_once_even_before_anybody_listens() {
+        let first = reserve(([127, 0, 0, 1], 0).into()).unwrap();
+        let refusal = reserve(first.address).err().map(|it| it.kind());
+        assert_eq!(refusal, Some(io::ErrorKind::AddrInUse));
+        bind(first.address, Type::STREAM, true).unwrap().listen(1).unwrap();
     }
 }

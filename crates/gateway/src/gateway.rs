@@ -21,11 +21,12 @@ use crate::accounts::Account;
 use crate::chronicle::Chronicle;
 use crate::dilation::{self, Governor};
 use crate::feeds::{GalaxyFeed, ZoneFeed};
-use crate::hub::{Hub, PATIENCE, Seen, Shared, Watching, unanswered};
+use crate::hub::{Hub, PATIENCE, Seen, Watching, unanswered};
 use crate::limits::Limits;
 use crate::map::Map;
 use crate::presence::{self, Roll};
 use crate::problem::{Result, not_found, problem};
+use crate::shared::Shared;
 use crate::wire::{Clock, Code};
 use crate::{Settings, Signet, doors};
 
@@ -221,7 +222,11 @@ impl Gateway {
             view.as_ref()?.petitions.iter().find(|it| it.id == id)?.verdict.clone()
         };
         let answered = timeout(PATIENCE, view.wait_for(|it| verdict(it).is_some())).await;
-        let verdict = answered.ok().and_then(|it| verdict(&*it.ok()?)).ok_or_else(unanswered)?;
+        let Some(verdict) = answered.ok().and_then(|it| verdict(&*it.ok()?)) else {
+            // Or else a client that tries again could step twice.
+            self.chronicle.ask(Request::Withdraw(id), |_| Ok(())).await?;
+            return Err(unanswered());
+        };
         verdict.map_err(|why| problem(Code::Conflict, why))
     }
 }

@@ -226,26 +226,3 @@ impl Drop for Attempt {
         }
     }
 }
-
-/// One of each, for as long as anyone holds it.
-pub(crate) struct Shared<K, T>(Mutex<HashMap<K, std::sync::Weak<T>>>);
-
-impl<K, T> Default for Shared<K, T> {
-    fn default() -> Self {
-        Shared(Default::default())
-    }
-}
-
-impl<K: std::hash::Hash + Eq, T> Shared<K, T> {
-    pub fn get_or(&self, key: K, make: impl FnOnce() -> T) -> Arc<T> {
-        let mut all = lock(&self.0);
-        all.get(&key).and_then(std::sync::Weak::upgrade).unwrap_or_else(|| {
-            if all.len() == all.capacity() {
-                all.retain(|_, it| it.strong_count() > 0);
-            }
-            let made = Arc::new(make());
-            all.insert(key, Arc::downgrade(&made));
-            made
-        })
-    }
-}

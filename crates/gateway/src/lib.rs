@@ -9,6 +9,7 @@
 //! The end-to-end tests in `serving` guard this.
 
 mod accounts;
+mod audience;
 mod chronicle;
 mod commands;
 mod dilation;
@@ -26,15 +27,18 @@ mod presence;
 mod problem;
 mod queries;
 mod reader;
+mod reading;
 mod schema;
 mod session;
 mod settings;
+mod shared;
 mod tokens;
 // A link to the client's own source. Its types are `non_exhaustive`, so no other crate could build them.
 pub mod wire;
 
 pub use doors::{Reservation, reserve};
 pub use gateway::front;
+pub use reading::check_name;
 pub use settings::{Identity, Secrets, Settings};
 pub use tokens::Signet;
 

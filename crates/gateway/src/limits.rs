@@ -31,6 +31,8 @@ pub(crate) struct Limits {
 pub(crate) struct Allowance {
     messages: Mutex<Bucket>,
     new_clients: Option<Mutex<Bucket>>,
+    /// Which is not new when it sends its first command again.
+    latest_client: Mutex<Option<u64>>,
     sockets: Arc<Semaphore>,
 }
 
@@ -77,6 +79,7 @@ impl Limits {
             new_clients: is_pilot.then(|| {
                 Bucket::new(PILOTS_NEW_CLIENTS_A_MINUTE / 60.0, 2.0 * PILOTS_NEW_CLIENTS_A_MINUTE)
             }),
+            latest_client: Mutex::new(None),
             sockets: Semaphore::new(if is_pilot { PILOTS_SOCKETS } else { OTHERS_SOCKETS }).into(),
         };
         subjects
@@ -97,7 +100,7 @@ impl Allowance {
         })
     }
 
-    pub fn take_new_client(&self) -> Result<()> {
+    pub fn take_new_client(&self, client: u64) -> Result<()> {
         let refuse = || {
             problem(
                 Code::TooMany,
@@ -106,7 +109,10 @@ impl Allowance {
                 ),
             )
         };
-        self.new_clients.as_ref().is_none_or(|it| lock(it).take()).then_some(()).ok_or_else(refuse)
+        let mut latest = lock(&self.latest_client);
+        let is_allowed =
+            *latest == Some(client) || self.new_clients.as_ref().is_none_or(|it| lock(it).take());
+        is_allowed.then(|| *latest = Some(client)).ok_or_else(refuse)
     }
 
     pub fn take_socket(&self) -> Result<OwnedSemaphorePermit> {

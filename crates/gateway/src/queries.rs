@@ -38,9 +38,14 @@ fn page<K: ToString, T: Serialize>(
     (page, None)
 }
 
-fn first_id(from: Option<String>) -> Result<Id> {
-    from.map_or(Some(Id::root(0)), |it| Id::parse(&it))
+/// The key at which a page begins.
+fn first<K>(from: Option<String>, least: K, parse: fn(&str) -> Option<K>) -> Result<K> {
+    from.map_or(Some(least), |it| parse(&it))
         .ok_or_else(|| problem(Code::Malformed, "`from` must be the `next` of an earlier answer"))
+}
+
+fn first_id(from: Option<String>) -> Result<Id> {
+    first(from, Id::root(0), Id::parse)
 }
 
 impl Reader {
@@ -67,7 +72,9 @@ impl Reader {
             Query::System { zone, from } => json(self.occupancy(&zone, first_id(from)?).await?),
             Query::Market { zone } => json(self.market(&zone).await?),
             Query::Journey { journey } => json(self.journey(&journey).await?),
-            Query::Jobs { faction } => json(self.jobs(faction).await?),
+            Query::Jobs { faction, from } => {
+                json(self.jobs(faction, first(from, 0, |it| it.parse().ok())?).await?)
+            }
             Query::Events { cursor } => {
                 let mut cursor = cursor.map_or_else(
                     || Ok(Cursor::at(gateway.chronicle.latest()?.chronicled.from)),
@@ -217,11 +224,9 @@ impl Reader {
             course.ships.retain(|ship| own.read(|it| it.ships.contains_key(ship)));
             course.purse = 0;
         }
-        let (halt, event) = match course.halt {
-            Some(Halt::Stranded { .. }) => (Some("stranded"), None),
-            Some(Halt::Blockaded { .. }) => (Some("blockaded"), None),
-            Some(Halt::Interaction { event, .. }) => (Some("interaction"), Some(event)),
-            None => (None, None),
+        let event = match &course.halt {
+            Some(Halt::Interaction { event, .. }) => Some(event),
+            _ => None,
         };
         Ok(wire::Journey {
             tick: tick.0,
@@ -231,17 +236,17 @@ impl Reader {
             route: course.route.into_iter().map(|it| map.zone_name(it)).collect(),
             purse: course.purse,
             eta: course.eta.map(|it| it.0),
-            halt: halt.map(Into::into),
+            halt: course.halt.as_ref().map(|it| it.name().into()),
             choices: event
                 .iter()
-                .flat_map(|it| events[it].choices.keys())
+                .flat_map(|it| events[*it].choices.keys())
                 .map(Name::to_string)
                 .collect(),
             event: event.map(|it| it.to_string()),
         })
     }
 
-    async fn jobs(&self, faction: Option<String>) -> Result<wire::Jobs> {
+    async fn jobs(&self, faction: Option<String>, first: u64) -> Result<wire::Jobs> {
         let (map, own) =
             (self.gateway.map(), self.player.as_ref().map(|it| it.read(|own| own.faction)));
         let named = faction
@@ -253,6 +258,8 @@ impl Reader {
         let faction = named.or(own).ok_or_else(|| problem(Code::Malformed, "name a `faction`"))?;
         let (_, jobs): (_, Vec<Job>) =
             self.gateway.hub.ask_sure(map.governments[faction.index()], Question::Jobs).await?;
-        Ok(wire::Jobs { jobs: jobs.iter().map(|it| map.job(it)).collect() })
+        let numbered = jobs.iter().filter_map(|it| Some((it.number?, map.job(it))));
+        let (jobs, next) = page(numbered.filter(|it| it.0 >= first));
+        Ok(wire::Jobs { jobs, next })
     }
 }

@@ -7,10 +7,11 @@ use orrery_model::{Holder, ZoneId, player_behind};
 use ring::digest::{SHA256, digest};
 
 use crate::accounts::Account;
-use crate::chronicle::Audience;
+use crate::audience::Audience;
 use crate::gateway::Gateway;
 use crate::limits::Allowance;
-use crate::problem::{Result, check_name, problem};
+use crate::problem::{Result, problem};
+use crate::reading::check_name;
 use crate::tokens::Claims;
 use crate::wire::{Code, Role};
 

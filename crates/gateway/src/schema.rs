@@ -13,7 +13,7 @@ type Describe = fn(&mut SchemaGenerator) -> Schema;
 pub(crate) struct QueryRoute {
     pub kind: &'static str,
     pub path: &'static str,
-    optional: Option<&'static str>,
+    optional: &'static [&'static str],
     summary: &'static str,
     answer: Describe,
 }
@@ -21,52 +21,52 @@ pub(crate) struct QueryRoute {
 const fn route<T: JsonSchema>(
     kind: &'static str,
     path: &'static str,
-    optional: Option<&'static str>,
+    optional: &'static [&'static str],
     summary: &'static str,
 ) -> QueryRoute {
     QueryRoute { kind, path, optional, summary, answer: SchemaGenerator::subschema_for::<T> }
 }
 
 pub(crate) const QUERIES: &[QueryRoute] = &[
-    route::<wire::GalaxyStatus>("status", "/v1/status", None, "The tick, the pace and the shards"),
-    route::<wire::Catalog>("catalog", "/v1/catalog", None, "Factions, designs and goods"),
+    route::<wire::GalaxyStatus>("status", "/v1/status", &[], "The tick, the pace and the shards"),
+    route::<wire::Catalog>("catalog", "/v1/catalog", &[], "Factions, designs and goods"),
     route::<wire::Systems>(
         "systems",
         "/v1/systems",
-        Some("from"),
+        &["from"],
         "Every system, with its gates and its owner",
     ),
-    route::<wire::Occupancy>("system", "/v1/systems/{zone}", Some("from"), "Who is in a system"),
+    route::<wire::Occupancy>("system", "/v1/systems/{zone}", &["from"], "Who is in a system"),
     route::<wire::Market>(
         "market",
         "/v1/systems/{zone}/market",
-        None,
+        &[],
         "Stock and prices at a system's stations",
     ),
     route::<wire::Journey>(
         "journey",
         "/v1/journeys/{journey}",
-        None,
+        &[],
         "A fleet's progress, and when it will arrive",
     ),
-    route::<wire::Jobs>("jobs", "/v1/jobs", Some("faction"), "A faction's job board"),
+    route::<wire::Jobs>("jobs", "/v1/jobs", &["faction", "from"], "A faction's job board"),
     route::<wire::Events>(
         "events",
         "/v1/events",
-        Some("cursor"),
+        &["cursor"],
         "The chronology, from a cursor or a tick. It has ended when the cursor stays the same",
     ),
-    route::<wire::Players>("players", "/v1/players", Some("from"), "The players' names"),
+    route::<wire::Players>("players", "/v1/players", &["from"], "The players' names"),
     route::<wire::Player>(
         "player",
         "/v1/players/{player}",
-        Some("from"),
+        &["from"],
         "A player's credits, ships and jobs",
     ),
     route::<wire::Metadata>(
         "metadata",
         "/v1/metadata/{entity}",
-        None,
+        &[],
         "What a backend has attached to an entity",
     ),
 ];
@@ -91,17 +91,18 @@ pub(crate) fn open_api() -> Value {
         .with(|it| it.definitions_path = "/components/schemas".into());
     let (generator, mut paths) = (&mut settings.into_generator(), Map::new());
     let refusal = content("A refusal", generator.subschema_for::<wire::Problem>());
-    let operation = |name: &str, summary: &str, path: &str, optional: Option<&str>, answer| {
+    let operation = |name: &str, summary: &str, path: &str, optional: &[&str], answer| {
         let parameter = |name: &str, place| json!({"name": name, "in": place, "required": place == "path", "schema": {"type": "string"}});
         let named = path.split(['{', '}']).nth(1).map(|it| parameter(it, "path"));
-        let parameters =
-            Vec::from_iter(named.into_iter().chain(optional.map(|it| parameter(it, "query"))));
+        let parameters = Vec::from_iter(
+            named.into_iter().chain(optional.iter().map(|it| parameter(it, "query"))),
+        );
         json!({"operationId": name, "summary": summary, "parameters": parameters, "responses": {"200": content("The answer", answer), "default": refusal}})
     };
     let last = route::<LastSequence>(
         "client",
         "/v1/clients/{client}",
-        None,
+        &[],
         "A client's last sequence number",
     );
     for it in QUERIES.iter().chain([&last]) {
@@ -128,7 +129,7 @@ pub(crate) fn open_api() -> Value {
         ),
     ];
     for (name, summary, body, answer) in posts {
-        let mut post = operation(name, summary, "", None, answer(generator));
+        let mut post = operation(name, summary, "", &[], answer(generator));
         post["requestBody"] =
             json!({"required": true, "content": {"application/json": {"schema": body(generator)}}});
         paths.insert(format!("/v1/{name}"), json!({"post": post}));

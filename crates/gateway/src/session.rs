@@ -16,8 +16,9 @@ use crate::commands::Predecessor;
 use crate::feeds::Subscription;
 use crate::gateway::Gateway;
 use crate::outlet::{Outlet, Pipe};
-use crate::problem::{Result, problem, read};
+use crate::problem::{Result, problem};
 use crate::reader::{Reader, forbidden};
+use crate::reading::read;
 use crate::tokens::{Claims, expired};
 use crate::wire::{
     ClientMessage, Code, Command, MOST_UNSETTLED, Problem, ServerMessage, Topic, Welcome,

@@ -8,7 +8,8 @@ use jsonwebtoken::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::problem::{Result, check_name, problem};
+use crate::problem::{Result, problem};
+use crate::reading::check_name;
 use crate::wire::{Code, Role};
 
 #[derive(Clone, Serialize, Deserialize)]

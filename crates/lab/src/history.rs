@@ -1,4 +1,4 @@
-//! A run's events, boiled down for its report. Its size follows the galaxy's, and not the run's length.
+//! A run's events, boiled down for its report. Only changes of owner and battles are kept one by one.
 
 mod chronology;
 mod commerce;

@@ -9,8 +9,7 @@ use orrery_model::{Event, Flaw, Seconds};
 use serde::Serialize;
 use serde_json::json;
 
-pub use crate::probe::Stage;
-use crate::probe::{Probe, Subject, Value, troupes};
+use crate::probe::{Probe, Stage, Subject, Value, members, troupes};
 
 /// The journal and the events are read, and let go of, this often.
 const SLICE_S: f64 = 60.0;
@@ -134,10 +133,7 @@ impl<'a> Inspector<'a> {
                 Vec::new()
             }
             Target::Subject(Subject::Fleet(name), _) => {
-                let own = troupes(stage)
-                    .filter(|it| it.0 == name)
-                    .flat_map(|it| it.1.ships.iter().chain(&it.1.journeys));
-                own.map(Id::to_string).chain([name.to_string()]).collect()
+                members(stage, name).map(|it| it.to_string()).chain([name.to_string()]).collect()
             }
             Target::Subject(Subject::System(zone), _) => {
                 vec![stage.chart().zone_name(*zone).to_string()]

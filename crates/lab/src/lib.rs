@@ -20,9 +20,11 @@ mod pool;
 mod probe;
 mod sweep;
 mod trial;
+mod walk;
 
 pub use history::History;
 pub use interval::Interval;
 pub use pool::in_parallel;
 pub use sweep::{Cell, Failed, Row, Sweep};
 pub use trial::{Figure, Subject, Trial};
+pub use walk::files_under;

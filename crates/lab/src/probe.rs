@@ -225,6 +225,17 @@ pub(crate) fn troupes(stage: &Stage) -> impl Iterator<Item = (&Name, &Troupe)> +
     director.into_iter().flat_map(|it| &it.fleets)
 }
 
+/// The ships and journeys that a scenario's fleet has had.
+pub(crate) fn members<'s>(stage: &'s Stage, fleet: &'s str) -> impl Iterator<Item = Id> {
+    let named = troupes(stage).filter(move |it| **it.0 == *fleet);
+    named.flat_map(|it| it.1.ships.iter().chain(&it.1.journeys).copied())
+}
+
+/// Whether a measure's `name` stands for the `id` in an event.
+pub(crate) fn is_alias(stage: &Stage, name: &str, id: &str) -> bool {
+    Id::parse(id).is_some_and(|id| members(stage, name).any(|it| it == id))
+}
+
 fn troupe<'s>(stage: &'s Stage, name: &str) -> &'s Troupe {
     troupes(stage).find(|it| **it.0 == *name).expect("it was located").1
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Interval;
 use crate::deeds::Deeds;
+use crate::probe::{Stage, is_alias};
 
 /// A multiple of three. The galaxy is counted and audited at the end of each.
 const STRETCHES: u64 = 30;
@@ -51,7 +52,7 @@ struct Tally<'a> {
 }
 
 impl Tally<'_> {
-    fn note(&mut self, now: Tick, event: &Event) {
+    fn note(&mut self, now: Tick, event: &Event, stage: &Stage) {
         Deeds::note(&mut self.deeds, now, event);
         if let Event::Loaded { good, units, credits, .. }
         | Event::Delivered { good, units, credits, .. } = event
@@ -65,7 +66,7 @@ impl Tally<'_> {
             );
         }
         for (_, measure, sum) in self.measures.iter_mut().filter(|it| it.0 == event.variant()) {
-            *sum += measure.value_of(event, |_, _| false);
+            *sum += measure.value_of(event, |name, id| is_alias(stage, name, id));
         }
     }
 }
@@ -85,7 +86,9 @@ impl Trial {
             while now < until {
                 now = tempo.later(now, SLICE_S).min(until);
                 let events = stage.run_until(now).map_err(|case| case.to_string())?;
-                events.iter().for_each(|logged| tally.note(logged.tick, &logged.event));
+                events
+                    .iter()
+                    .for_each(|logged| tally.note(logged.tick, &logged.event, stage.sole_worker()));
             }
             let summary = stage.summarise();
             if let Some(fault) = audit(&summary.census, &summary.totals.ledger).first() {

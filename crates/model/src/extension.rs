@@ -84,29 +84,35 @@ impl<'de, T: ?Sized> Deserialize<'de> for Extension<T> {
     }
 }
 
-/// Something was registered under an id that is taken.
-#[derive(Debug, thiserror::Error)]
-#[error("two {kinds} have the id `{id}`")]
-pub struct DuplicateId {
-    kinds: &'static str,
-    id: &'static str,
-}
+/// What later releases build in has an id that begins so, and never takes one from a user.
+const RESERVED: &str = "orrery.";
 
-impl DuplicateId {
-    #[doc(hidden)]
-    pub fn new(kinds: &'static str, id: &'static str) -> DuplicateId {
-        DuplicateId { kinds, id }
+/// Something was registered under an id that is taken, or that begins with `orrery.`.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct DuplicateId(String);
+
+/// Whether a new one of `kinds` may have this id.
+pub fn check_id(kinds: &str, id: &str, is_taken: bool) -> Result<(), DuplicateId> {
+    if is_taken {
+        Err(DuplicateId(format!("two {kinds} have the id `{id}`")))
+    } else if id.starts_with(RESERVED) {
+        Err(DuplicateId(format!("`{id}` begins with `{RESERVED}`, which is for built-in {kinds}")))
+    } else {
+        Ok(())
     }
 }
 
-/// Adds `entry` to `known`, which holds `kinds`, unless its id is taken.
+/// Adds `entry` to `known`, which holds `kinds`, if its id is free.
 pub fn register<T>(
     known: &mut BTreeMap<&'static str, T>,
-    kinds: &'static str,
+    kinds: &str,
     id: &'static str,
     entry: T,
 ) -> Result<(), DuplicateId> {
-    known.insert(id, entry).map_or(Ok(()), |_| Err(DuplicateId { kinds, id }))
+    check_id(kinds, id, known.contains_key(id))?;
+    known.insert(id, entry);
+    Ok(())
 }
 
 #[cfg(test)]
@@ -129,6 +135,15 @@ mod tests {
     fn wake<const VERSION: u32>(memory: Option<&Memory>) -> Box<Counter> {
         let upgrade = |old, bytes: &[u8]| 100 * old + codec::from_saved::<u32>(bytes).unwrap();
         Box::new(Counter(VERSION, memory.map_or(0, |it| it.recall(VERSION, upgrade))))
+    }
+
+    #[test]
+    fn an_id_that_is_taken_or_reserved_is_refused() {
+        let mut known = BTreeMap::new();
+        let mut add = |id| register(&mut known, "brains", id, ()).map_err(|it| it.to_string());
+        assert_eq!(add("orrery_fan"), Ok(()));
+        assert_eq!(add("orrery_fan").unwrap_err(), "two brains have the id `orrery_fan`");
+        assert!(add("orrery.ace").unwrap_err().contains("is for built-in brains"));
     }
 
     #[test]

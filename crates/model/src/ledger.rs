@@ -183,10 +183,11 @@ accounts! {
         mishaps,
         /// Takings that a restless system withholds.
         unrest,
- /// What players pay to mend their ships.
- repairs,
- /// Taken by a backend, or lost with a deleted player.
- withdrawals, }
+        /// What players pay to mend their ships.
+        repairs,
+        /// Taken by a backend, or lost with a deleted player.
+        withdrawals,
+    }
 }
 
 accounts! {

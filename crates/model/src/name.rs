@@ -16,12 +16,24 @@ pub struct Name {
     long: Option<Arc<String>>,
 }
 
-impl<T: Into<String>> From<T> for Name {
-    fn from(text: T) -> Name {
-        let (whole, mut head): (String, _) = (text.into(), [0; 16]);
-        head.iter_mut().zip(whole.bytes()).for_each(|(byte, own)| *byte = own);
-        head[15] = whole.len().min(16) as u8;
-        Name { head, long: (whole.len() > 15).then(|| Arc::new(whole)) }
+impl From<&str> for Name {
+    fn from(text: &str) -> Name {
+        let mut head = [0; 16];
+        head.iter_mut().zip(text.bytes()).for_each(|(byte, own)| *byte = own);
+        head[15] = text.len().min(16) as u8;
+        Name { head, long: (text.len() > 15).then(|| Arc::new(text.into())) }
+    }
+}
+
+impl From<String> for Name {
+    fn from(text: String) -> Name {
+        text.as_str().into()
+    }
+}
+
+impl From<&String> for Name {
+    fn from(text: &String) -> Name {
+        text.as_str().into()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Searches over the gates. Pure functions of the atlas: the cache changes only their speed.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use crate::{Atlas, ZoneId};
@@ -70,12 +70,13 @@ impl Atlas {
         &self,
         starts: &[ZoneId],
     ) -> impl Iterator<Item = (ZoneId, usize)> + use<'_> {
-        let mut seen = BTreeSet::new();
+        let mut seen = vec![false; self.systems().len()];
+        let mut is_new = move |zone: ZoneId| !std::mem::replace(&mut seen[zone.index()], true);
         let mut queue: VecDeque<_> =
-            starts.iter().copied().zip(0..).filter(|(zone, _)| seen.insert(*zone)).collect();
+            starts.iter().copied().zip(0..).filter(|it| is_new(it.0)).collect();
         std::iter::from_fn(move || {
             let (here, start) = queue.pop_front()?;
-            let fresh = self.system(here).exits.iter().filter(|&&next| seen.insert(next));
+            let fresh = self.system(here).exits.iter().filter(|&&next| is_new(next));
             queue.extend(fresh.map(|&next| (next, start)));
             Some((here, start))
         })

@@ -111,21 +111,23 @@ impl Chart {
         to: ZoneId,
         penalty: impl Fn(ZoneId, ZoneId) -> Option<u64>,
     ) -> Option<Vec<ZoneId>> {
-        let mut next_of = BTreeMap::new();
+        let mut next_of = vec![None; self.atlas.systems().len()];
         let mut open = BinaryHeap::from([Reverse((0, 0u32, to, to))]);
-        while !next_of.contains_key(&from) {
+        while next_of[from.index()].is_none() {
             let Reverse((cost, jumps, here, next)) = open.pop()?;
-            if next_of.contains_key(&here) {
+            if next_of[here.index()].is_some() {
                 continue;
             }
-            next_of.insert(here, next);
-            let unseen =
-                self.atlas.system(here).entrances.iter().filter(|it| !next_of.contains_key(it));
-            open.extend(unseen.filter_map(|&before| {
-                Some(Reverse((cost + penalty(before, here)?, jumps + 1, before, here)))
-            }));
+            next_of[here.index()] = Some(next);
+            for &before in &self.atlas.system(here).entrances {
+                if next_of[before.index()].is_none()
+                    && let Some(penalty) = penalty(before, here)
+                {
+                    open.push(Reverse((cost + penalty, jumps + 1, before, here)));
+                }
+            }
         }
-        let onward = |&here: &ZoneId| (here != to).then(|| next_of[&here]);
+        let onward = |&here: &ZoneId| next_of[here.index()].filter(|_| here != to);
         Some(std::iter::successors(onward(&from), onward).collect())
     }
 }

@@ -176,6 +176,7 @@ impl Lot {
     }
 }
 
+/// A lot, and where it lies in the hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stowed {

@@ -70,3 +70,14 @@ pub enum Halt {
         dwelt: Tick,
     },
 }
+
+impl Halt {
+    /// As users see it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Halt::Stranded { .. } => "stranded",
+            Halt::Blockaded { .. } => "blockaded",
+            Halt::Interaction { .. } => "choosing",
+        }
+    }
+}

@@ -41,16 +41,19 @@ impl Vec2 {
         libm::atan2(self.y, self.x)
     }
 
+    /// The dot product.
     #[inline]
     pub fn dot(self, other: Vec2) -> f64 {
         self.x * other.x + self.y * other.y
     }
 
+    /// Positive if `other` points to the left of this one.
     #[inline]
     pub fn cross(self, other: Vec2) -> f64 {
         self.x * other.y - self.y * other.x
     }
 
+    /// Cheaper than the length, for comparing.
     #[inline]
     pub fn length_squared(self) -> f64 {
         self.dot(self)
@@ -86,6 +89,7 @@ impl Vec2 {
         Vec2::new(facing.dot(self), facing.cross(self))
     }
 
+    /// Whether both parts are.
     #[inline]
     pub fn is_finite(self) -> bool {
         self.x.is_finite() && self.y.is_finite()

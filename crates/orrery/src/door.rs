@@ -83,7 +83,7 @@ fn identity(options: &Clients) -> Result<Option<Identity>, BadInput> {
 }
 
 impl Door {
-    pub fn prepare(Serve { clients, hosting, .. }: &Serve) -> Result<Door, Error> {
+    pub fn prepare(Serve { clients, .. }: &Serve) -> Result<Door, Error> {
         let check = |option, it: &Option<String>| {
             it.as_deref().map(|it| checked_secret(option, it)).transpose()
         };
@@ -103,10 +103,9 @@ impl Door {
         }
         // The usual soft limit is below the number of connections that a shard takes.
         let _ = rlimit::increase_nofile_limit(2 * clients.max_connections as u64 + 1024);
-        let reserve = |address| orrery_gateway::reserve(address, hosting.shards > 1);
-        let reserved = match reserve(wanted) {
+        let reserved = match orrery_gateway::reserve(wanted) {
             Err(error) if error.kind() == ErrorKind::AddrInUse && clients.listen.is_none() => {
-                reserve((wanted.ip(), 0).into())
+                orrery_gateway::reserve((wanted.ip(), 0).into())
             }
             result => result,
         };
@@ -125,9 +124,8 @@ impl Door {
         Serve { clients, hosting, no_dilation, .. }: &Serve,
         stored: Secrets,
     ) -> Settings {
-        let name = hosting.scenario.scenario.file_stem().unwrap_or_default();
         Settings {
-            scenario: name.to_string_lossy().into_owned(),
+            scenario: crate::built_in::identify(&hosting.scenario.scenario).0,
             listen: self.reservation.address,
             shares_port: hosting.shards > 1,
             secrets: Secrets {
@@ -155,7 +153,9 @@ impl Door {
             reachable(settings.listen)
         );
         match self.is_private {
-            false => format!("listening on {link}; `orrery ctl token` makes tokens"),
+            false => {
+                format!("listening on {link}; `orrery ctl token` makes tokens from the same secret")
+            }
             true => format!(
                 "open {link}#token={}",
                 Signet::new(&settings.secrets.secret).sign(Role::Operator, "operator", LINK_LASTS)

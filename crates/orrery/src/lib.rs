@@ -26,6 +26,8 @@
 //! ```
 //!
 //! Or start a [`Server`] inside your own program, and talk to it with a [`client`].
+//!
+//! Units are m, s, K, J and rad, and counter-clockwise is positive.
 #![warn(missing_docs)]
 
 mod arguments;

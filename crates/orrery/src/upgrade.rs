@@ -11,7 +11,7 @@ use changes::{Change, Standing};
 use orrery_cluster::Replay;
 use orrery_galaxy::{Galaxy, audit};
 use orrery_shard::Vet;
-use orrery_store::{Error as StoreError, History, Manifest, Packed, Store};
+use orrery_store::{Build, Error as StoreError, History, Location, Packed, Store};
 pub(crate) use rehearsal::rehearse;
 use usage::Usage;
 
@@ -63,14 +63,25 @@ impl Review {
     }
 }
 
-fn newest_checkpoint(history: &mut History<'_>) -> Result<Manifest, StoreError> {
-    history.checkpoints()?.pop().ok_or_else(|| StoreError::Damaged("it has no checkpoint".into()))
+/// Refuses a `build` that could not take the world over. True if it must wait for running shards.
+pub(crate) fn check_takeover(
+    build: &Build,
+    (location, history): (&Location, &mut History<'_>),
+    open_unsealed: bool,
+) -> Result<bool, StoreError> {
+    let view = history.view()?;
+    // Shards of another build may yet seal it. Those that a file lists may be long dead.
+    let is_attended = location.is_shared() && view.live_members().next().is_some();
+    if !is_attended && !open_unsealed {
+        view.check_takeover(build, &history.newest_checkpoint()?)?;
+    }
+    Ok(is_attended)
 }
 
 /// Runs a copy of the world for a moment, in case a change that looks harmless is not.
 fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
     let mut history = store.history()?;
-    let checkpoint = newest_checkpoint(&mut history)?;
+    let checkpoint = history.newest_checkpoint()?;
     let until = galaxy.settings().tempo().later(checkpoint.tick, TRIAL_SECONDS);
     let trial = AssertUnwindSafe(move || {
         let mut replay = Replay::from(galaxy, &mut history, &checkpoint)?;

@@ -128,14 +128,16 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Tables merge key by key. Anything else is replaced: arrays, and also a recipe's
-/// inputs and outputs, which could otherwise never lose a good.
+/// A recipe's inputs and outputs are replaced whole, or they could never lose a good.
+fn is_merged(key: &str) -> bool {
+    !matches!(key.rsplit('.').next(), Some("inputs" | "outputs"))
+}
+
+/// Tables merge key by key. Anything else is replaced.
 fn merge_tables(base: &mut Table, over: Table) {
     for (key, value) in over {
         match (base.get_mut(&key), value) {
-            (Some(Value::Table(inner)), Value::Table(over))
-                if key != "inputs" && key != "outputs" =>
-            {
+            (Some(Value::Table(inner)), Value::Table(over)) if is_merged(&key) => {
                 merge_tables(inner, over)
             }
             (_, value) => drop(base.insert(key, value)),
@@ -173,7 +175,9 @@ fn set(table: &mut Table, key: &str, text: &str) -> Result<(), Flaw> {
         };
     }
     match (&mut *slot, text.parse::<Value>()) {
-        (Value::Table(inner), Ok(Value::Table(over))) => merge_tables(inner, over),
+        (Value::Table(inner), Ok(Value::Table(over))) if is_merged(key) => {
+            merge_tables(inner, over)
+        }
         // A name such as 1984 stays a name, but a duration may be a number.
         (Value::String(old), Ok(value)) if !value.is_str() && old.parse::<Seconds>().is_err() => {
             *slot = text.into()

@@ -48,7 +48,11 @@ pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> Flaw {
     match message.rsplit_once(", expected ") {
         Some((found, expected)) => {
             let found = found.split_once(": ").map_or(found, |(_, found)| found);
-            let found = found.replace("sequence", "a list").replace("map", "a table");
+            let found = match found {
+                "sequence" => "a list",
+                "map" => "a table",
+                value => value,
+            };
             Flaw::new(
                 key,
                 format!("`{key}` cannot be {found}"),

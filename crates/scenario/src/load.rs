@@ -47,6 +47,8 @@ pub fn load(
         read(&mut document, registry)?;
     let settings = galaxy.settings();
     let expectations = expectations.check(settings.length, &document)?;
+    let mut files =
+        Vec::from_iter(all.iter().filter(|it| !it.is_embedded).map(|it| PathBuf::from(&it.name)));
     let named = hints.folder.as_ref().map(|named| folder.join(named));
     let atlas = match map.or(named.as_deref()) {
         Some(folder) => {
@@ -55,6 +57,7 @@ pub fn load(
             }
             let map = Map::import(folder, &hints)?;
             warnings.extend(map.warnings);
+            files.extend(map.files);
             map.atlas
         }
         None if !hints.chains.is_empty() => {
@@ -80,7 +83,6 @@ pub fn load(
         document.blame(flaw)
     })?;
     warnings.extend(galaxy.doubts(&start.common.chart));
-    let files = all.iter().filter(|it| !it.is_embedded).map(|it| PathBuf::from(&it.name)).collect();
     Ok(Scenario { galaxy, start, measures, arena, expectations, test, files, warnings, origin })
 }
 

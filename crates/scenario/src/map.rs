@@ -38,6 +38,8 @@ pub(crate) struct Hints {
 pub struct Map {
     pub atlas: Atlas,
     pub warnings: Vec<String>,
+    /// Its two tables.
+    pub(crate) files: Vec<PathBuf>,
     directory: Directory,
 }
 
@@ -45,10 +47,11 @@ impl Map {
     pub(crate) fn import(folder: &Path, hints: &Hints) -> Result<Map, BadInput> {
         let found = files::find(folder, hints)?;
         let (systems, gates) = (Table::read(&found.systems)?, Table::read(&found.gates)?);
-        match Map::from_tables(&systems, &gates, hints) {
+        let map = match Map::from_tables(&systems, &gates, hints) {
             Err(error) if found.guessed => Map::from_tables(&gates, &systems, hints).or(Err(error)),
             result => result,
-        }
+        }?;
+        Ok(Map { files: vec![found.systems, found.gates], ..map })
     }
 
     fn from_tables(systems: &Table, gates: &Table, hints: &Hints) -> Result<Map, BadInput> {
@@ -65,7 +68,7 @@ impl Map {
                 atlas.systems().len()
             ));
         }
-        Ok(Map { atlas, warnings, directory })
+        Ok(Map { atlas, warnings, files: Vec::new(), directory })
     }
 
     /// The system with this id or name.

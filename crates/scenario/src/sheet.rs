@@ -134,7 +134,7 @@ fn find_columns(
     Ok(columns)
 }
 
-/// With a decimal point or comma, and thousands set apart in any usual way.
+/// With a decimal point or comma. Thousands may be set apart, but not by points.
 fn number(cell: &str) -> Result<Value, &'static str> {
     let text: String = cell.chars().filter(|&c| !c.is_whitespace() && !"_'’".contains(c)).collect();
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));

@@ -46,7 +46,7 @@ impl Source {
         })
     }
 
-    pub(crate) fn parse(&self) -> Result<toml::Table, BadInput> {
+    pub fn parse(&self) -> Result<toml::Table, BadInput> {
         self.text.parse().map_err(|error| crate::explain::explain_syntax(self, &error))
     }
 

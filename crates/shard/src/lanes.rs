@@ -25,7 +25,7 @@ pub(crate) struct Lanes {
 }
 
 /// Which lanes are failing, so that trouble is told of once.
-type Troubled = Arc<Mutex<[bool; 3]>>;
+type Troubled = Arc<Mutex<[bool; Lane::ALL.len()]>>;
 
 impl Lanes {
     /// `services` are in the order of [`Lane::ALL`].

@@ -41,13 +41,19 @@ impl Designs {
             for stowed in hold.0.iter().filter(|stowed| stowed.bay == *bay) {
                 self.shapes_of(&stowed.lot)[stowed.facing as usize].occupy(stowed.at, free);
             }
-            for corner in 0..grid.rows.len() * grid.width {
-                let at: Place = [(corner % grid.width) as u8, (corner / grid.width) as u8];
-                for (facing, shape) in Facing::ALL.into_iter().zip(shapes) {
-                    if shape.fits(at, free) {
-                        let Some(lot) = next() else { return };
-                        shape.occupy(at, free);
-                        hold.0.push(Stowed::new(lot, *bay, at, facing));
+            for row in 0..free.len() {
+                for column in 0..grid.width {
+                    // Every shape has a cell in its top row.
+                    if free[row] >> column == 0 {
+                        break;
+                    }
+                    let at: Place = [column as u8, row as u8];
+                    for (facing, shape) in Facing::ALL.into_iter().zip(shapes) {
+                        if shape.fits(at, free) {
+                            let Some(lot) = next() else { return };
+                            shape.occupy(at, free);
+                            hold.0.push(Stowed::new(lot, *bay, at, facing));
+                        }
                     }
                 }
             }

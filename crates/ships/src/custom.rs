@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::extension::{DuplicateId, Memory, Remember, Waker, register};
+use orrery_model::extension::{DuplicateId, Memory, Remember, Waker, check_id, register};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -76,9 +76,7 @@ pub struct Behaviours(BTreeMap<&'static str, Registered>);
 
 impl Behaviours {
     pub fn add<B: Behaviour>(&mut self) -> Result<(), DuplicateId> {
-        if BUILT_IN.contains(&B::ID) {
-            return Err(DuplicateId::new("behaviours", B::ID));
-        }
+        check_id("behaviours", B::ID, BUILT_IN.contains(&B::ID))?;
         let wake: Waker<dyn AnyBehaviour> = |memory| {
             Box::new(memory.map_or_else(B::default, |it| it.recall(B::VERSION, B::upgrade)))
         };

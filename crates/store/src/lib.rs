@@ -3,8 +3,8 @@
 //! # Invariant
 //!
 //! Once an epoch has begun, no write of an earlier one takes effect. Every
-//! [`Request`] can be repeated, at once or much later, without harm, so a
-//! caller that did not hear the outcome simply asks again.
+//! [`Request`] but a petition can be repeated, at once or much later, and the
+//! galaxy stays the same, so a caller that did not hear the outcome asks again.
 //!
 //! The rules are written once, in [`Store`], over a [`Backend`] that only keeps
 //! rows. The tests in `conformance` run on every backend.

@@ -78,6 +78,12 @@ impl Location {
         }
     }
 
+    /// Whether a process [owns](Self::own) the file. Ask before connecting: closing the file drops SQLite's locks.
+    pub fn is_owned(&self) -> bool {
+        let file = self.file().and_then(|path| File::open(path).ok());
+        file.is_some_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// A transaction that stalls for longer than `lease` is ended by the server.
     pub fn backend(&self, lease: Duration) -> Result<Box<dyn Backend>, Error> {
         Ok(match &self.0 {

@@ -62,6 +62,8 @@ pub enum Request {
         ending: Ending,
     },
     Halt(String),
+    /// Takes back a petition.
+    Withdraw(u64),
     Answer {
         petition: u64,
         verdict: Verdict,

@@ -57,6 +57,7 @@ impl Store {
             }
             Request::Conclude { epoch, ending } => self.conclude(*epoch, ending),
             Request::Halt(reason) => self.set_halted(Some(reason.clone())),
+            Request::Withdraw(petition) => self.withdraw(*petition),
             Request::Answer { petition, verdict } => self.answer(*petition, verdict),
         }
         .map(|()| Reply::Done)

@@ -1,7 +1,10 @@
-//! Clearance to dock, and the berth at the end of the approach.
+//! A pilot's request to dock, the clearance, and the berth at the end of the approach.
 
 use orrery_kernel::Id;
-use orrery_model::{Chart, Event, FactionId, Rejection, Security, Ticket};
+use orrery_model::{
+    Action, Chart, Event, FactionId, Notice, Order, Refusal, Rejection, Reply, Security, Task,
+    Ticket,
+};
 
 use crate::Zone;
 use crate::berths::{Host, Parked, Whereabouts};
@@ -78,5 +81,60 @@ impl Zone {
         moment.record.totals.activity.docks += 1;
         moment.emit(|zone| Event::Docked { ship: id, zone });
         Ok(0)
+    }
+
+    /// The request goes by way of the coordinator, as any order to dock does.
+    pub(crate) fn ask_to_dock(
+        &mut self,
+        (ship, faction): (Id, FactionId),
+        (host, owner): (Id, FactionId),
+        moment: &mut Moment,
+    ) -> Result<(), Refusal> {
+        if ship == host || self.station_with_hull(ship).is_some() {
+            return Err(Refusal::NotAdvertised);
+        }
+        if self.requests.values().all(|&request| request != (ship, host)) {
+            let task = match self.as_host(host) {
+                Host::Station(station) => Task::Dock { ship, station: self.stations[station].id },
+                Host::Ship(host) => Task::Board { ship, host, owner },
+            };
+            let number =
+                (0..).find(|number| !self.requests.contains_key(number)).expect("few are open");
+            self.requests.insert(number, (ship, host));
+            let ticket = Ticket { issuer: self.id.actor(), number };
+            moment
+                .record
+                .mail
+                .push(Order { ticket, zone: self.id, faction, task, credits: 0 }.post());
+        }
+        Ok(())
+    }
+
+    /// Tells the pilot if its request to dock has come to nothing.
+    pub(crate) fn hear_of_request(&mut self, reply: &Reply, moment: &mut Moment) {
+        let (ship, host) =
+            self.requests.remove(&reply.number).expect("each order is answered once");
+        if let Some(player) = self.player_of(ship) {
+            return moment.emit(|_| Event::OrderEnded {
+                player,
+                ship,
+                order: "dock".into(),
+                failure: reply.result.err(),
+            });
+        }
+        let reason = match reply.result {
+            Ok(_) => return,
+            Err(Rejection::NoClearance) => Refusal::NoClearance,
+            Err(Rejection::NoBerth) => Refusal::NoBerth,
+            Err(_) => Refusal::Lapsed,
+        };
+        if let (Some(faction), Some(live)) = (self.faction_of(ship), &mut self.live) {
+            let side = live.side_of(faction);
+            live.sides[side].notices.push(Notice::Refused {
+                ship,
+                action: Action::Dock(host),
+                reason,
+            });
+        }
     }
 }

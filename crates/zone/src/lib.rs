@@ -15,6 +15,7 @@ mod devices;
 mod docking;
 mod edicts;
 mod errand;
+mod fleets;
 mod gates;
 mod industry;
 mod layout;

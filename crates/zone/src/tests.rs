@@ -40,7 +40,7 @@ impl Brain for Idle {
     const ID: &'static str = "idle";
 
     fn fly(&mut self, view: &PilotView, _: &mut Vec<PilotCommand>) {
-        NOTICES.with_borrow_mut(|all| all.extend(view.notices()));
+        NOTICES.with_borrow_mut(|all| all.extend_from_slice(view.notices()));
     }
 }
 

@@ -49,7 +49,10 @@ async fn without_a_good_token_the_api_gives_nothing() {
         assert_eq!(served.raw(&format!("GET {path}"), "", "").0, 200, "{path}");
     }
     let untrusting = Options::new([served.address], good, "c").patience(Duration::ZERO);
-    assert!(Client::connect(untrusting).await.err().unwrap().to_string().contains("certificate"));
+    let misnamed = untrusting.clone().trust(&served.certificate).server_name("example.com");
+    for options in [untrusting, misnamed] {
+        assert!(Client::connect(options).await.err().unwrap().to_string().contains("certificate"));
+    }
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
@@ -58,6 +61,9 @@ async fn a_socket_ends_with_its_token_unless_that_is_refreshed() {
     let served = Served::start(&sandbox, "town.toml");
     served.backend().await;
     let brief = Signet::new(SECRET).sign(Role::Observer, "eye", Duration::from_secs(6));
+    let options = Options::new([served.address], &brief, "c").trust(&served.certificate);
+    let client = Client::connect(options).await.unwrap();
+    client.refresh(token(Role::Observer, "eye"));
     let (mut lapsing, mut refreshed) = (
         Socket::greet(served.address, &brief, "a").await.0,
         Socket::greet(served.address, &brief, "b").await.0,
@@ -72,6 +78,8 @@ async fn a_socket_ends_with_its_token_unless_that_is_refreshed() {
     );
     refreshed.send(json!({"type": "query", "id": 1, "query": {"type": "status"}})).await;
     assert_eq!(refreshed.next().await["type"], "answer");
+    let status = serde_json::from_value(json!({"type": "status"})).unwrap();
+    client.query::<serde_json::Value>(status).await.expect("its token was refreshed too");
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

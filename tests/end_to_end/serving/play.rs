@@ -240,6 +240,8 @@ async fn a_player_takes_a_job_from_the_board_and_is_paid_for_what_is_done() {
         })
         .await;
     let [haul, patrol] = ["haul", "patrol"].map(|it| of_trade(&board, it).unwrap());
+    let beyond = ada.ask(json!({"type": "jobs", "from": u64::MAX.to_string()})).await;
+    assert_eq!(beyond, json!({"jobs": [], "next": null}));
     assert_eq!(
         ada.try_ask(json!({"type": "jobs", "faction": "Azure"})).await,
         Err(Code::Forbidden)
@@ -284,6 +286,34 @@ async fn a_player_takes_a_job_from_the_board_and_is_paid_for_what_is_done() {
     })
     .await;
     served.close(&sandbox, WORLD);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn ore_that_is_bought_and_sold_back_does_not_count_as_mined() {
+    const WANTS_ORE: &str = "town.toml --set economy.ships=1 --set market.reorder_level=0.99";
+    let sandbox = town();
+    let served = Served::start(&sandbox, &format!("{WANTS_ORE} --speed 40"));
+    let backend = served.backend().await;
+    let ship = backend.enrol("ada", "Azure", ("hauler", "A")).await;
+    let ada = served.connect(Role::Pilot, "ada").await;
+    let mining = |board: &Value| {
+        board["jobs"].as_array().unwrap().iter().find(|it| it["trade"] == "mine").cloned()
+    };
+    let board = ada.wait_for(json!({"type": "jobs"}), |it| mining(it).is_some()).await;
+    let job = mining(&board).unwrap();
+    let mut events = ada.watch(json!({"type": "events", "cursor": "0"}));
+    ada.must(json!({"type": "take_job", "job": job["id"]})).await;
+
+    let dock = json!({"type": "dock", "ship": ship, "station": job["station"]});
+    assert!(carry_out(&ada, &mut events, dock).await.is_null());
+    backend.must(json!({"type": "grant_cargo", "zone": "A", "ship": ship, "good": "ore", "units": 5, "key": "k"})).await;
+    for (kind, units) in [("buy", 10), ("sell", 4), ("sell", 11)] {
+        let trade = json!({"type": kind, "ship": ship, "good": "ore", "units": units});
+        assert_eq!(ada.must(trade).await["units"], units, "{kind}");
+    }
+    ada.must(json!({"type": "abandon_job", "job": job["id"]})).await;
+    assert_eq!(events.event("job_ended").await["done"], 5);
+    served.close(&sandbox, WANTS_ORE);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

@@ -20,6 +20,15 @@ fn with_no_set_up_it_prints_a_link_that_works_and_ctl_makes_tokens() {
 }
 
 #[test]
+fn a_set_flag_overrides_only_its_own_key_of_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("server.toml", "set = ['ships=50', 'zones=10']");
+    let served = "serve frontier --config server.toml --set live=0 --set zones=12 --for 1s";
+    let counts = &sandbox.json(served)["counts"];
+    assert_eq!([&counts["ships"], &counts["zones"]], [&json!(50), &json!(12)]);
+}
+
+#[test]
 fn flags_come_before_variables_and_those_before_the_file() {
     let sandbox = town();
     sandbox.write("server.toml", "\u{feff}rate_limit = 1\r\nmax-connections = 1\r\nallow_origin = ['https://a.example']\r\nstore = 'kept.db'");

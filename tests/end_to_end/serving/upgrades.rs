@@ -18,7 +18,7 @@ async fn a_pilot_flies_on_through_new_prices_a_new_peer_secret_and_the_way_back(
     let Some(postgres) = Postgres::start() else { return };
     let sandbox = flight_town();
     let store = sandbox.store(&postgres.database("upgrades"));
-    let free = || orrery_gateway::reserve(([127, 0, 0, 1], 0).into(), false).unwrap().address;
+    let free = || orrery_gateway::reserve(([127, 0, 0, 1], 0).into()).unwrap().address;
     let addresses = [(); 4].map(|()| free());
     let start = |at: usize, more: &str| {
         let usual = "--threads 1 --retain 1h --outage off --upgrade";

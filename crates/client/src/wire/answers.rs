@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Account, Claim, Holding, System};
 
+/// Reads the galaxy, and changes nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
@@ -33,6 +34,8 @@ pub enum Query {
     Jobs {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         faction: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        from: Option<String>,
     },
     /// Gives `Events`.
     Events {
@@ -54,6 +57,7 @@ pub enum Query {
     Metadata { entity: String },
 }
 
+/// How far the galaxy has come, and how fast it goes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct GalaxyStatus {
@@ -68,6 +72,7 @@ pub struct GalaxyStatus {
     pub shards: Vec<u64>,
 }
 
+/// The names that commands may use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Catalog {
@@ -76,6 +81,7 @@ pub struct Catalog {
     pub goods: Vec<String>,
 }
 
+/// A side, and its wars.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Faction {
@@ -84,6 +90,7 @@ pub struct Faction {
     pub corporations: Vec<String>,
 }
 
+/// A page of the map.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Systems {
@@ -92,6 +99,7 @@ pub struct Systems {
     pub next: Option<String>,
 }
 
+/// A system as the map shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ChartedSystem {
@@ -114,6 +122,7 @@ pub struct Occupancy {
     pub next: Option<String>,
 }
 
+/// A ship in a system.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Occupant {
@@ -123,6 +132,7 @@ pub struct Occupant {
     pub player: Option<String>,
 }
 
+/// What a system's stations trade.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Market {
@@ -130,6 +140,7 @@ pub struct Market {
     pub stations: Vec<Stall>,
 }
 
+/// One station's market.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Stall {
@@ -140,6 +151,7 @@ pub struct Stall {
     pub wares: Vec<Ware>,
 }
 
+/// A good at one station.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Ware {
@@ -151,6 +163,7 @@ pub struct Ware {
     pub offer: Option<f64>,
 }
 
+/// A fleet on its way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Journey {
@@ -164,19 +177,23 @@ pub struct Journey {
     pub purse: u64,
     /// The tick at which it will arrive if nothing befalls it. Null while it is halted.
     pub eta: Option<u64>,
-    /// `stranded`, `blockaded` or `interaction`.
+    /// `stranded`, `blockaded` or `choosing`.
     pub halt: Option<String>,
-    /// Of an interaction.
+    /// The transit event that it is to answer.
     pub event: Option<String>,
     pub choices: Vec<String>,
 }
 
+/// A page of a faction's board.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Jobs {
     pub jobs: Vec<Job>,
+    /// If there are more, the `from` that gives them.
+    pub next: Option<String>,
 }
 
+/// Work that a faction pays for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Job {
@@ -197,6 +214,7 @@ pub struct Job {
     pub deadline: Option<u64>,
 }
 
+/// A page of the players' names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Players {
@@ -205,6 +223,7 @@ pub struct Players {
     pub next: Option<String>,
 }
 
+/// A player's account, jobs and a page of its ships.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Player {
@@ -217,6 +236,7 @@ pub struct Player {
     pub next: Option<String>,
 }
 
+/// What a backend has attached to an entity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Metadata {

@@ -1,4 +1,4 @@
-//! What changes the galaxy. A variant never gains a field, so code that builds one keeps compiling.
+//! What changes the galaxy.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -213,6 +213,7 @@ pub enum Command {
     },
 }
 
+/// How a journey picks its way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -223,6 +224,7 @@ pub struct Route {
     pub avoid: Vec<String>,
 }
 
+/// What a route is best at.
 #[derive(Default, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -233,6 +235,7 @@ pub enum Preference {
     Safest,
 }
 
+/// What a fleet does when its next system is blockaded.
 #[derive(Default, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -325,6 +328,7 @@ pub enum Action {
     },
 }
 
+/// The way that a fitting points on its hull.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -1,18 +1,19 @@
 //! What views are made of.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use super::{Action, Facing, Faction, Job};
 
 macro_rules! entity {
-    ($($(#[$doc:meta])* $component:ident: $type:ty,)*) => {
+    ($($(#[$attribute:meta])* $component:ident: $type:ty,)*) => {
         /// A thing in a view, as an id and some components.
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[non_exhaustive]
         pub struct Entity {
             pub id: String,
-            $($(#[$doc])* #[serde(default, skip_serializing_if = "Option::is_none")] pub $component: Option<$type>,)*
+            $($(#[$attribute])* #[serde(default, skip_serializing_if = "Option::is_none")] pub $component: Option<$type>,)*
         }
 
         impl Entity {
@@ -46,6 +47,7 @@ entity! {
     power: Power,
     cargo: Vec<Lot>,
     sensors: Sensors,
+    #[serde(deserialize_with = "known_adverts")]
     actions: Vec<Advert>,
     fitting: Fitting,
     account: Account,
@@ -58,6 +60,14 @@ entity! {
     traffic: Traffic,
 }
 
+/// A later release may offer an action that this one does not know, which must not cost the whole view.
+fn known_adverts<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Advert>>, D::Error> {
+    let known =
+        |all: Vec<Value>| all.iter().filter_map(|it| Advert::deserialize(it).ok()).collect();
+    Ok(Option::deserialize(from)?.map(known))
+}
+
+/// What to draw.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Look {
@@ -79,6 +89,7 @@ pub struct Look {
     pub to: Option<String>,
 }
 
+/// How a ship or a station stands towards the reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -94,6 +105,7 @@ pub enum Stance {
     Other,
 }
 
+/// How a ship is faring.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Status {
@@ -113,6 +125,7 @@ pub struct Status {
     pub under_orders: bool,
 }
 
+/// A ship's shape and durability.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Hull {
@@ -122,6 +135,7 @@ pub struct Hull {
     pub most_hp: f64,
 }
 
+/// A ship's capacitors and reactors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Power {
@@ -142,15 +156,25 @@ pub struct Lot {
     pub item: Option<String>,
 }
 
+/// What a ship detects.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Sensors {
     /// What this ship can target.
     pub contacts: Vec<String>,
-    /// The nearest of what drifts within 500 m, with its x and y.
-    pub loose: Vec<(String, f64, f64)>,
+    /// The nearest of what drifts within 500 m.
+    pub loose: Vec<LooseLot>,
 }
 
+/// Cargo or a fitting that a wreck has dropped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct LooseLot {
+    pub kind: String,
+    pub position: [f64; 2],
+}
+
+/// An action that a ship offers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Advert {
@@ -163,6 +187,7 @@ pub struct Advert {
     pub available: bool,
 }
 
+/// An item that is fitted to a hull.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Fitting {
@@ -177,6 +202,7 @@ pub struct Fitting {
     pub running: bool,
 }
 
+/// Who a player is, and what it has to spend.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Account {
@@ -200,6 +226,7 @@ pub struct Holding {
     pub fleet: Option<String>,
 }
 
+/// What never changes about a system.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct System {
@@ -209,6 +236,7 @@ pub struct System {
     pub gates: Vec<String>,
 }
 
+/// Who holds a system, and on what terms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Claim {
@@ -220,6 +248,7 @@ pub struct Claim {
     pub stations: Vec<String>,
 }
 
+/// How busy a system is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Traffic {
@@ -231,4 +260,19 @@ pub struct Traffic {
     pub live: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<u64>,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_action_of_a_later_release_is_left_out() {
+        let advert = |kind| json!({"id": kind, "action": {"type": kind}, "available": true});
+        let ship = json!({"id": "1.1", "actions": [advert("cloak"), advert("ping")]});
+        let offered = Entity::deserialize(ship).unwrap().actions.unwrap();
+        assert_eq!(Vec::from_iter(offered.into_iter().map(|it| it.action)), [Action::Ping {}]);
+    }
 }

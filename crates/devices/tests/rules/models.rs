@@ -176,3 +176,17 @@ fn the_catalog_file_is_the_runtimes_list_and_each_selector_finds_its_model() {
             && json!(Vec::from_iter(models.listings())) != file
     );
 }
+
+#[test]
+fn a_users_model_reads_its_own_slots() {
+    for (slots, seen) in [(ICE, r#"[Some(("ice", 9)), None]"#), ("", "[None, None]")] {
+        let mut rig = Rig::new(&format!(
+            "devices = [
+                {{ name = 'a', prefab = 'Crier', slots = [{slots}] }},
+                {{ name = 'b', prefab = 'Crier', slots = [{ORE}] }},
+            ]"
+        ));
+        let signals = rig.step(&["a.Say = 8"]).signals();
+        assert!(signals.ends_with(seen), "{signals}");
+    }
+}

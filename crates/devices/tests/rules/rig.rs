@@ -26,6 +26,10 @@ impl DeviceModel for Crier {
             ("Fail", 1) => Err("it was asked to".into()),
             ("Fail", 2) => panic!("it broke"),
             ("Fail", 3) => device.set("Say", f64::NAN),
+            ("Say", 8) => {
+                device.emit(&format!("{:?}", [0, 1].map(|slot| device.slot(slot))));
+                Ok(())
+            }
             ("Say", 7) => device.schedule(2, 0, heard as u32),
             _ => Ok(()),
         }

@@ -1,4 +1,4 @@
-//! What a faction's place on the chart comes to. It is worked out again when a border changes, and never saved.
+//! What a faction's place on the chart comes to. It is worked out again when the chart changes, and never saved.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use orrery_model::{Chart, FactionId, StationId, ZoneId};
 use crate::Galaxy;
 use crate::board::Demand;
 
-/// Its lists are ascending.
+/// Its lists of systems are ascending.
 pub(crate) struct Outlook {
     pub version: u64,
     pub holdings: Vec<ZoneId>,

@@ -52,17 +52,17 @@ impl Player {
         turn: &mut Turn,
     ) {
         let is_ore = |bid: &Bid| galaxy.settings().systems.ores.contains(&bid.good);
-        let mut left = match &duty {
+        let (mut left, mut sold_back) = match &duty {
             Duty::Buy(bid) if is_ore(bid) => {
-                return *self.ore_bought.entry(zone).or_default() += units;
+                return *self.ore_bought.entry((zone, bid.good.clone())).or_default() += units;
             }
-            Duty::Sell(bid) if is_ore(bid) => {
-                let owed = self.ore_bought.remove(&zone).unwrap_or(0);
-                self.ore_bought.extend((owed > units).then(|| (zone, owed - units)));
-                units.saturating_sub(owed)
+            Duty::Sell(bid) => {
+                let source = (zone, bid.good.clone());
+                let bought = self.ore_bought.remove(&source).unwrap_or(0);
+                self.ore_bought.extend((bought > units).then(|| (source, bought - units)));
+                (units.saturating_sub(bought), units.min(bought))
             }
-            Duty::Sell(_) => units,
-            _ => 1,
+            _ => (1, 0),
         };
         for Undertaking { job, done, .. } in self.portfolio.jobs.values_mut() {
             let counts = match (&job.work, &duty) {
@@ -73,8 +73,13 @@ impl Player {
                 _ => false,
             };
             if counts && job.work.zone(turn.chart()) == zone {
-                let counted = left.min(job.work.amount() - *done);
-                (*done, left) = (*done + counted, left - counted);
+                let is_local_haul = matches!(job.work, Work::Haul { origin, .. }
+                    if turn.chart().station(origin).zone == zone);
+                for units in is_local_haul.then_some(&mut sold_back).into_iter().chain([&mut left])
+                {
+                    let counted = (*units).min(job.work.amount() - *done);
+                    (*done, *units) = (*done + counted, *units - counted);
+                }
             }
         }
         self.end_jobs(|it, _| it.done == it.job.work.amount(), Rejection::Cancelled, turn);

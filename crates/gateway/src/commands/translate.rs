@@ -9,7 +9,8 @@ use orrery_model::{
 
 use super::actions;
 use crate::map::Map;
-use crate::problem::{check_name, problem};
+use crate::problem::problem;
+use crate::reading::check_name;
 use crate::wire::{self, Code, Command, Problem};
 
 const MOST_UNITS: u64 = 1_000_000_000;

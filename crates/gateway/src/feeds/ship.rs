@@ -68,7 +68,10 @@ fn draw(tick: Tick, ship: Id, dossier: Option<Dossier>) -> Picture {
         loose: loose
             .iter()
             .take(MOST_LISTED)
-            .map(|(kind, at)| (kind.to_string(), at.x.round(), at.y.round()))
+            .map(|(kind, at)| wire::LooseLot {
+                kind: kind.to_string(),
+                position: [at.x.round(), at.y.round()],
+            })
             .collect(),
     };
     let power =

@@ -18,7 +18,8 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
             inbox.sort_unstable_by_key(|pending| pending.precedence(seed, now));
         }
         if list.len() > 3 {
-            self.residence.expect(list.iter().map(|pending| pending.to));
+            let wakers = list.iter().filter(|pending| !matches!(pending.what, What::Event(_)));
+            self.residence.expect(wakers.map(|pending| pending.to));
         }
         let mut due = list.drain(..);
         while let Some(id) = due.as_slice().first().map(|pending| pending.to) {

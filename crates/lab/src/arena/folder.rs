@@ -13,7 +13,6 @@ use super::{Bout, Error, Header, Record, Replay, Venue};
 const PLAYED: &str = "replay";
 /// In the same format, up to the panic.
 const FAILED: &str = "failed";
-const DEEPEST: usize = 8;
 
 pub struct Folder(PathBuf);
 
@@ -83,31 +82,12 @@ fn read_alike(path: &Path, header: &Header) -> Result<Record, BadInput> {
 
 /// The replays in a folder and those under it, sorted, and with `has_failures` the failed matches too.
 pub fn find_records(folder: &Path, has_failures: bool) -> Result<Vec<PathBuf>, BadInput> {
-    let (mut found, mut folders) = (Vec::new(), vec![(folder.to_owned(), 0)]);
-    while let Some((folder, depth)) = folders.pop() {
-        let unreadable = |error| {
-            BadInput::new(
-                folder.display(),
-                format!("cannot read the folder: {error}"),
-                "check the path",
-            )
-        };
-        for entry in fs::read_dir(&folder).map_err(unreadable)? {
-            let path = entry.map_err(unreadable)?.path();
-            match path.extension().and_then(|it| it.to_str()) {
-                _ if path.is_dir() => {
-                    folders.extend((depth < DEEPEST).then_some((path, depth + 1)))
-                }
-                Some(PLAYED) => found.push(path),
-                Some(FAILED) if has_failures => found.push(path),
-                _ => {}
-            }
-        }
-    }
+    let mut found = crate::files_under(folder)?;
+    found
+        .retain(|it| it.extension().is_some_and(|it| it == PLAYED || has_failures && it == FAILED));
     if found.is_empty() {
         let fix = "name a folder that `orrery arena` wrote to";
         return Err(BadInput::new(folder.display(), "there is no replay in it", fix));
     }
-    found.sort();
     Ok(found)
 }

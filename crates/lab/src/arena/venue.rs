@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone)]
 pub struct Venue {
     pub origin: Origin,
+    /// Those that its scenario was read from.
+    pub files: Vec<std::path::PathBuf>,
     pub(crate) galaxy: Galaxy,
     /// `None` if it is generated from each seed.
     pub(crate) map: Option<Arc<Atlas>>,
@@ -37,7 +39,7 @@ impl Venue {
         (name, id): (String, String),
         set: Vec<(String, String)>,
     ) -> Result<Venue, BadInput> {
-        let Scenario { galaxy, start, arena, .. } = scenario;
+        let Scenario { galaxy, start, arena, files, .. } = scenario;
         let settings: &Settings = galaxy.settings();
         if settings.battle.zones != 1 || start.common.chart.atlas.systems().len() != 1 {
             let fix = "set `galaxy.zones = 1` and `battle.zones = 1`, as the built-in `duel` does";
@@ -48,7 +50,7 @@ impl Venue {
         }
         let generated = generate(settings.seed, 1, settings.galaxy.gates_per_zone).fingerprint();
         let map = Some(start.common.chart.atlas).filter(|it| it.fingerprint() != generated);
-        Ok(Venue { map, ..Venue::in_galaxy(galaxy, arena, (name, id), set) })
+        Ok(Venue { map, files, ..Venue::in_galaxy(galaxy, arena, (name, id), set) })
     }
 
     /// The catalog, tick rate and longest fight of `rules`, and all else of `field`, so that
@@ -74,6 +76,7 @@ impl Venue {
             fingerprint(&(galaxy.settings(), arena), &["catalog", "seed", "brain", "fights"]);
         Venue {
             origin: Origin { name, id, set, catalog, settings },
+            files: Vec::new(),
             galaxy,
             map: None,
             at_time: arena.at_time,

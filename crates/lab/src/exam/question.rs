@@ -5,7 +5,7 @@ use orrery_model::{Clause, Event, Flaw, Name, Relation, Seconds};
 use orrery_scenario::{BadInput, Expectation, Measure, Mode, Scenario};
 
 use super::{Answer, Failure};
-use crate::probe::{Probe, Stage, Subject, Value, Words, troupes};
+use crate::probe::{Probe, Stage, Subject, Value, Words, is_alias, troupes};
 
 pub(super) struct Question {
     pub mode: Mode,
@@ -107,17 +107,11 @@ impl Question {
     /// Whether it is still open, and has counted the event.
     pub fn count(&mut self, event: &Event, stage: &Stage) -> bool {
         let mut has_counted = false;
-        let is_alias = |name: &str, id: &str| {
-            let mut ids = troupes(stage)
-                .filter(|it| **it.0 == *name)
-                .flat_map(|it| it.1.ships.iter().chain(&it.1.journeys));
-            Id::parse(id).is_some_and(|id| ids.any(|it| *it == id))
-        };
         for part in &mut self.parts {
             if let Source::Tally(measure, variant, sum) = &mut part.source
                 && *variant == event.variant()
             {
-                let value = measure.value_of(event, is_alias);
+                let value = measure.value_of(event, |name, id| is_alias(stage, name, id));
                 *sum += value;
                 has_counted |= value > 0.0;
             }

@@ -1,6 +1,6 @@
 //! Maximum likelihood for a model of any shape, by Gauss-Newton steps.
 
-use crate::matrix::Factored;
+use crate::matrix::{Factored, dot};
 
 /// Each number is held near zero as by a normal prior of this deviation, which also settles
 /// those that the data leave open.
@@ -76,7 +76,6 @@ pub(super) fn regress<M: Clone>(
         let columns = Vec::from_iter((0..values.len()).map(column));
         let residuals =
             Vec::from_iter(pairs.iter().enumerate().map(|(index, it)| scaled(index, it[1])));
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let row = |row: usize| {
             (0..=row)
                 .map(|it| dot(&columns[row], &columns[it]) + f64::from(it == row) * precision)

@@ -114,12 +114,7 @@ impl Probe<'_> {
                 let last_run = orrery_kernel::Tick(stage.reached().0.saturating_sub(1));
                 let Progress { zone, route, purse, halt, .. } =
                     journey.progress(last_run, self.galaxy);
-                let state = match halt {
-                    None => "travelling",
-                    Some(Halt::Stranded { .. }) => "stranded",
-                    Some(Halt::Blockaded { .. }) => "blockaded",
-                    Some(Halt::Interaction { .. }) => "choosing",
-                };
+                let state = halt.map_or("travelling", Halt::name);
                 Whereabouts { state, ..travelling(vessel, zone, purse, Some(route.len())) }
             }
             Holder::Charter(Charter::Journey(it)) => {

@@ -28,56 +28,33 @@ pub enum Action {
     /// The charted body to mine or scan.
     TargetBody(Option<u16>),
     /// Holds or releases the trigger of a weapon group.
-    Fire {
-        group: u8,
-        held: bool,
-    },
-    Switch {
-        control: u16,
-        on: bool,
-    },
+    Fire { group: u8, held: bool },
+    /// Turns a switch on or off.
+    Switch { control: u16, on: bool },
     /// Lets a trigger pass once.
-    Pull {
-        control: u16,
-    },
+    Pull { control: u16 },
     /// Clamped to the control's range.
-    Analog {
-        control: u16,
-        value: f64,
-    },
-    Enable {
-        fitting: u16,
-        on: bool,
-    },
+    Analog { control: u16, value: f64 },
+    /// Turns a fitting on or off.
+    Enable { fitting: u16, on: bool },
     /// Keeps a fitting online when it is too hot or too cold.
-    Override {
-        fitting: u16,
-        on: bool,
-    },
+    Override { fitting: u16, on: bool },
+    /// Fires the ship's active sensor.
     Ping,
     /// Uses up a consumable from the hold.
     Consume(ItemId),
     /// Asks for clearance. With it the ship gets a destination, and docks once it is there.
     Dock(Id),
+    /// Leaves the station or the ship that holds it.
     Undock,
     /// Takes a ship or station of the same side in tow, or lets go.
     Tow(Option<Id>),
     /// Moves an item, or `units` of a stack, to another ship of the same side.
-    Transfer {
-        lot: u16,
-        units: u32,
-        to: Id,
-    },
+    Transfer { lot: u16, units: u32, to: Id },
     /// Fits an item from the hold. The ship must be docked.
-    Fit {
-        item: ItemId,
-        at: Place,
-        facing: Facing,
-    },
+    Fit { item: ItemId, at: Place, facing: Facing },
     /// Moves a fitting into the hold. The ship must be docked.
-    Unfit {
-        fitting: u16,
-    },
+    Unfit { fitting: u16 },
 }
 
 /// An action that a ship offers.
@@ -108,22 +85,33 @@ impl Advert {
 pub enum Refusal {
     /// It is another side's, or it is not here.
     NotYourShip,
+    /// One of its numbers is infinite, or not a number.
     NotFinite,
+    /// The ship does not offer it.
     NotAdvertised,
     /// Offered, but not now: the item is off, or cooling down.
     NotReady,
+    /// The ship's sensors do not know of that one.
     NotAContact,
+    /// The ship has no such item or lot.
     NotInHold,
     /// A twin that does not stack is active, or too many consumables are.
     AlreadyActive,
+    /// The other ship is out of reach.
     TooFar,
+    /// It weighs more than the ship can tow.
     TooHeavy,
     /// It would become its own ancestor, or it has a parent already.
     Entangled,
+    /// The hold cannot take it.
     NoRoom,
+    /// The item cannot be fitted at that place.
     DoesNotFit,
+    /// A cargo bay must be empty to be removed.
     BayNotEmpty,
+    /// The host does not let this side dock.
     NoClearance,
+    /// The host has no place for the ship.
     NoBerth,
     /// The ship took too long to reach its host, or got another order.
     Lapsed,

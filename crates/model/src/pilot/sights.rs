@@ -1,4 +1,4 @@
-//! The things that a view lists. Units are m, s, K, J and rad.
+//! The things that a view lists.
 
 use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
@@ -94,6 +94,7 @@ pub struct Contact {
     pub(super) is_warden: bool,
 }
 
+/// One of the side's ships that is docked, and the station or ship that holds it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DockedShip {
@@ -110,6 +111,7 @@ pub struct Equipped {
     pub is_running: bool,
 }
 
+/// What a charted body is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BodyKind {
@@ -118,6 +120,7 @@ pub enum BodyKind {
     Asteroid,
 }
 
+/// A body that every side knows of without sensing it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ChartedBody {
@@ -139,7 +142,7 @@ pub struct LooseLot {
 }
 
 /// Something that happened to one of a side's ships since its last view.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Notice {
     ContactGained { ship: Id, contact: Id },

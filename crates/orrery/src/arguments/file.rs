@@ -16,7 +16,7 @@ pub(crate) enum Unparsed {
     File(BadInput),
 }
 
-pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Arguments, Unparsed> {
+pub(crate) fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, Unparsed> {
     let (mut command, first) = (
         Arguments::command(),
         Arguments::command().try_get_matches_from(&arguments).map_err(Unparsed::Usage)?,
@@ -28,9 +28,17 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Arguments, Unparsed> {
     };
     let source = Source::read_scenario(path).map_err(Unparsed::File)?;
     for (id, values) in read(&source).map_err(Unparsed::File)? {
-        command = command.mut_subcommand("serve", |serve| {
-            serve.mut_arg(id, |option| option.default_values(values))
-        });
+        if id == "set" {
+            // Each is a setting of its own, which a flag for another key must not drop.
+            let serve = arguments.iter().skip(1).position(|it| it == "serve");
+            let flags_begin = serve.expect("it is the command") + 2;
+            let flags = values.iter().map(|it| format!("--set={it}").into());
+            arguments.splice(flags_begin..flags_begin, flags);
+        } else {
+            command = command.mut_subcommand("serve", |serve| {
+                serve.mut_arg(id, |option| option.default_values(values))
+            });
+        }
     }
     command
         .try_get_matches_from(arguments)

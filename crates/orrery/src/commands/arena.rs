@@ -75,11 +75,9 @@ fn check_brain(option: &str, brain: &str, registry: &Registry) -> Result<(), Bad
     Err(BadInput::new(option, flaw.problem, flaw.fix))
 }
 
-fn reserve_report(
-    path: Option<&Path>,
-    scenarios: &[&Path],
-) -> Result<Option<OutputFile>, BadInput> {
-    let taken = Vec::from_iter(scenarios.iter().map(|&it| ("scenario", it)));
+fn reserve_report(path: Option<&Path>, venues: &[Venue]) -> Result<Option<OutputFile>, BadInput> {
+    let taken =
+        Vec::from_iter(venues.iter().flat_map(|it| &it.files).map(|it| ("scenario", &**it)));
     path.map(|path| OutputFile::reserve("report", path, &taken)).transpose()
 }
 
@@ -100,7 +98,7 @@ fn play_match(options: &arguments::Match, registry: Registry) -> Result<(), Erro
     let venue =
         load_venue(&options.scenario, &options.changes.overrides(), options.seed, registry)?;
     let folder = Folder::create(&options.out)?;
-    let report = reserve_report(options.report.as_deref(), &[&options.scenario])?;
+    let report = reserve_report(options.report.as_deref(), std::slice::from_ref(&venue))?;
     let header = Header::new(&venue.origin, venue.seed(), sides.clone(), &host());
     folder.check_fits(&header)?;
     let record = folder.play(&venue.with_brains([&sides[0].brain, &sides[1].brain])?, header)?;
@@ -146,8 +144,7 @@ pub(super) fn tell_outcome(record: &Record, outcome: &Outcome, as_json: bool) ->
 fn hold_tournament(options: &arguments::Tournament, registry: Registry) -> Result<(), Error> {
     let tournament = plan(options, &registry)?;
     let folder = Folder::create(&options.out)?;
-    let scenarios = Vec::from_iter(options.scenario.iter().map(|it| &**it));
-    let report = reserve_report(options.shown.report.as_deref(), &scenarios)?;
+    let report = reserve_report(options.shown.report.as_deref(), &tournament.venues)?;
     let (bar, threads) =
         (output::counting_bar(tournament.matches()), options.threads.unwrap_or_else(super::cores));
     let standings = tournament.run(&folder, threads, &|| bar.inc(1))?;

@@ -65,9 +65,10 @@ fn from_scenario(options: &Inspect, registry: Registry) -> Result<World, Error> 
 }
 
 fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
-    if let Some(set) = options.world.overrides().first() {
+    let set = options.world.overrides().into_iter().map(|it| it.option).next();
+    if let Some(option) = set.or(options.world.map.as_ref().map(|_| "--map".into())) {
         return Err(BadInput::new(
-            &set.option,
+            option,
             "a stored world cannot be changed",
             "leave the option out",
         )

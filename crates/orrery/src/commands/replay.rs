@@ -45,6 +45,9 @@ pub(crate) fn replay(options: &arguments::Replay, registry: Registry) -> Result<
         tell_outcome(&record, &outcome, options.json)
     } else if path.is_dir() {
         verify_folder(path, &venues, options.json)
+    } else if options.scenario.is_some() {
+        let problem = "a stored world replays on the content that it holds";
+        Err(BadInput::new("--scenario", problem, "leave the option out").into())
     } else {
         world::replay(name, options.json, venues.registry)
     }

@@ -41,7 +41,10 @@ pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
         return dry_run(&options.hosting, options.store.as_deref().ok_or_else(no_store)?, registry);
     }
     if options.store.is_none()
-        && (replay_budget.or(retain).is_some() || retain_events.is_some() || open_unsealed)
+        && (replay_budget.or(retain).is_some()
+            || retain_events.is_some()
+            || open_unsealed
+            || options.hosting.upgrade)
     {
         output::remark(
             "warning: nothing is stored without --store, so the options for a store do nothing",
@@ -150,6 +153,7 @@ fn host(
         door::stored_secrets(&mut connection, &location).map(|it| door.settings(serve, it))
     };
     let gateway = serving.zip(door.as_ref()).map(open).transpose()?;
+    drop(connection);
     let (opened, stop) = embedding.map(|it| (it.opened, it.stop)).unzip();
     let _announcing = door
         .as_ref()

@@ -34,11 +34,7 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         return Ok(());
     }
     let load = |variant: &[Override], seed: u64| {
-        let seed = Override {
-            option: format!("--seeds {seed}"),
-            key: "seed".into(),
-            value: seed.to_string(),
-        };
+        let seed = arguments::seed_override(seed);
         built_in::load_with(&options.scenario, &[variant, &[seed]].concat(), registry.clone())
     };
     // A slip in the last variant must not wait for the first one's runs.

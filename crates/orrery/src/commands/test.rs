@@ -21,18 +21,20 @@ pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), 
         built_in::load_from(path, None, &overrides, registry.clone())
     };
     let paths = files::find(&options.paths)?;
-    let taken = Vec::from_iter(paths.iter().map(|it| ("scenario", &**it)));
-    let junit =
-        options.junit.as_ref().map(|it| OutputFile::reserve("results", it, &taken)).transpose()?;
-
     let (mut runs, mut refused) = (Vec::<(&PathBuf, u64)>::new(), Vec::new());
+    let mut inputs = paths.clone();
     for path in &paths {
         let asked = options.seeds.as_ref().map(|it| &it.0);
-        match load(path, asked.map(|it| it[0])).and_then(|it| own_seeds(path, &it)) {
+        let scenario = load(path, asked.map(|it| it[0]));
+        inputs.extend(scenario.iter().flat_map(|it| it.files.iter().cloned()));
+        match scenario.and_then(|it| own_seeds(path, &it)) {
             Ok(own) => runs.extend(asked.unwrap_or(&own).iter().map(|&seed| (path, seed))),
             Err(why) => refused.push((path.display().to_string(), why.to_string())),
         }
     }
+    let taken = Vec::from_iter(inputs.iter().map(|it| ("scenario", &**it)));
+    let junit =
+        options.junit.as_ref().map(|it| OutputFile::reserve("results", it, &taken)).transpose()?;
     let (bar, threads) =
         (output::counting_bar(runs.len()), options.threads.unwrap_or_else(super::cores));
     let Ok::<_, Infallible>(results) = orrery_lab::in_parallel(runs.len(), threads, |job| {

@@ -5,7 +5,7 @@ use orrery_store::{Build, Error as StoreError, Location, Store};
 use serde_json::json;
 
 use super::changes::{Change, Standing};
-use super::{Review, newest_checkpoint, try_out};
+use super::{Review, check_takeover, try_out};
 use crate::arguments::Hosting;
 use crate::error::Error;
 use crate::output;
@@ -48,6 +48,7 @@ impl Rehearsal {
     ) -> Result<Rehearsal, StoreError> {
         let mut review = Review { changes: Vec::new() };
         let exists = location.file().is_none_or(|it| it.exists());
+        let is_owned = location.is_owned();
         let mut store = exists.then(|| location.connect(PATIENCE)).transpose()?;
         let content = store.as_mut().map(Store::content).transpose()?.flatten();
         let Some((store, content)) = store.as_mut().zip(content) else {
@@ -71,7 +72,8 @@ impl Rehearsal {
         });
         Ok(Rehearsal {
             review,
-            outcome: tried.and_then(|()| prospect(&build, store, open_unsealed)),
+            outcome: tried
+                .and_then(|()| prospect(&build, (location, store), is_owned, open_unsealed)),
         })
     }
 }
@@ -90,19 +92,16 @@ fn of_build(old: &Build, new: &Build) -> impl Iterator<Item = (Change, Option<St
 
 fn prospect(
     build: &Build,
-    store: &mut Store,
+    (location, store): (&Location, &mut Store),
+    is_owned: bool,
     open_unsealed: bool,
 ) -> Result<&'static str, StoreError> {
     let mut history = store.history()?;
-    let view = history.view()?;
-    if *build == view.lease.build {
-        Ok("Nothing would change.")
-    } else if view.live_members().next().is_some() {
-        Ok("The world can take this, once the shards that run it have stopped.")
+    Ok(if *build == history.view()?.lease.build {
+        "Nothing would change."
+    } else if is_owned || check_takeover(build, (location, &mut history), open_unsealed)? {
+        "The world can take this, once the shards that run it have stopped."
     } else {
-        if !open_unsealed {
-            view.check_takeover(build, &newest_checkpoint(&mut history)?)?;
-        }
-        Ok("The world can take this.")
-    }
+        "The world can take this."
+    })
 }

@@ -23,7 +23,7 @@ impl Usage {
         let table = |path: &&str| path.split('.').fold(&tree, |it, key| &it[key]).as_object();
         let entries = Vec::from_iter(TABLES.iter().filter_map(table).flatten());
 
-        let checkpoint = super::newest_checkpoint(&mut history)?;
+        let checkpoint = history.newest_checkpoint()?;
         let mut state = history.parts(checkpoint.id, &Vec::from_iter(0..=COMMON_PART))?;
         state.extend(history.journal(checkpoint.tick)?.into_iter().filter_map(
             |it| match it.deed {

@@ -331,3 +331,38 @@ fn a_users_behaviour_has_stats_that_modifiers_reach_and_memory_that_is_saved() {
     assert_near(force(rig.run(1)), 110.0);
     assert_eq!((rig.drive.acceleration.y, rig.ship.id), (0.0, Id::root(1)));
 }
+
+/// Burns ice for heat and light, until it is 5 K warmer than it began.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Burner;
+
+impl Behaviour for Burner {
+    const ID: &'static str = "burner";
+
+    fn execute(&mut self, equipment: &mut Equipment) -> bool {
+        let burns = equipment.temperature_k() < 285.0 && equipment.use_cargo("ice");
+        if burns {
+            equipment.add_heat(equipment.level() * 1e5);
+            equipment.emit(8.0);
+        }
+        burns
+    }
+}
+
+#[test]
+fn a_users_behaviour_reads_its_level_and_temperature_and_spends_cargo_on_heat_and_light() {
+    let mut custom = Behaviours::default();
+    custom.add::<Burner>().unwrap();
+    let rig = |ice: u64| {
+        let items = ["{ analog = { min = 2, max = 4 } }, { burner = {} }", BAY];
+        let text = catalog(&items, &format!("designs.d.stores.ice = {ice}"));
+        let designs = Designs::compile(&toml::from_str(&text).unwrap(), &custom, 1.0 / 30.0);
+        Rig::from(designs.unwrap(), 30, |_| {})
+    };
+    assert_near(rig(9).run(1).glow(), 8.0);
+    for (ice, heat_j, left) in [(9, 6e5, 6), (1, 2e5, 0)] {
+        let mut rig = rig(ice);
+        assert_near(rig.run(9).heat_j(), heat_j);
+        assert_eq!(rig.units_of("ice"), left);
+    }
+}

@@ -28,6 +28,10 @@ impl History<'_> {
         manifests(&mut self.0)
     }
 
+    pub fn newest_checkpoint(&mut self) -> Result<Manifest, Error> {
+        self.checkpoints()?.pop().ok_or_else(|| Error::Damaged("it has no checkpoint".into()))
+    }
+
     /// In the order asked for. Their checksums are checked when they are opened.
     pub fn parts(
         &mut self,

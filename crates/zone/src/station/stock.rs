@@ -27,8 +27,10 @@ impl Stock {
             let until = next.filter(|_| in_turn).fold(now, Tick::min);
             for (period, recipe) in &plant.lines {
                 let due = until.0 / period - self.settled.0 / period;
-                if due > 0 {
-                    paid += self.run(due.min(self.batches_possible(recipe, plant)), recipe, ledger);
+                let batches =
+                    if due > 0 { due.min(self.batches_possible(recipe, plant)) } else { 0 };
+                if batches > 0 {
+                    paid += self.run(batches, recipe, ledger);
                 }
             }
             self.settled = until;

@@ -74,6 +74,7 @@ fn a_docked_ship_passes_cargo_and_refits_and_a_flying_one_cannot_fit() {
         (arena.attempt(2, Action::Transfer { lot: 0, units: 5, to: id(1) }), slugs(&mut arena)),
         (None, 5)
     );
+    assert!(arena.view(US, |view| [1, 2].iter().all(|&it| !view.cargo_of(id(it)).is_empty())));
     let transfer = Action::Transfer { lot: 0, units: 20, to: id(1) };
     assert_eq!(
         arena.put(2, far(99.0, 0.0), Vec2::ZERO).attempt(2, transfer),
@@ -194,4 +195,11 @@ fn a_destroyed_station_takes_no_ship_until_it_is_rebuilt() {
         docked(arena.put(1, beside, Vec2::ZERO).take(1, "dock.199").run(2), US),
         [(id(1), id(99))]
     );
+}
+
+#[test]
+fn a_side_sees_the_cargo_of_its_own_ships_only() {
+    let mut arena = Arena::new("").with(&[("fighter", US, FAR), ("fighter", THEM, far(99.0, 0.0))]);
+    let seen = arena.run(9).view(US, |view| [1, 2].map(|it| !view.cargo_of(id(it)).is_empty()));
+    assert_eq!(seen, [true, false]);
 }

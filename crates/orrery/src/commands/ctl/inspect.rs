@@ -85,11 +85,11 @@ pub(super) fn fleet(
     };
     let progress = journey.progress(tick, &galaxy);
     let halt = progress.halt.map(|halt| match halt {
-        Halt::Stranded { short, .. } => json!({"kind": "stranded", "short": short}),
-        Halt::Blockaded { .. } => json!({"kind": "blockaded"}),
+        Halt::Stranded { short, .. } => json!({"kind": halt.name(), "short": short}),
+        Halt::Blockaded { .. } => json!({"kind": halt.name()}),
         Halt::Interaction { event, .. } => {
             let choices = Vec::from_iter(galaxy.settings().transit_events[event].choices.keys());
-            json!({"kind": "transit_event", "event": event, "choices": choices})
+            json!({"kind": halt.name(), "event": event, "choices": choices})
         }
     });
     let progress = json!({

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use orrery_client::wire::Role;
-use orrery_gateway::{Secrets, Signet};
+use orrery_gateway::{Secrets, Signet, check_name};
+use orrery_scenario::BadInput;
 
 use crate::arguments::TokenRole;
 use crate::error::Error;
@@ -28,5 +29,8 @@ pub(super) fn print(
         TokenRole::Observer => (Role::Observer, "observer"),
         TokenRole::Operator => (Role::Operator, "operator"),
     };
-    output::result(Signet::new(&secret).sign(role, subject.unwrap_or(name), lasts))
+    let subject = subject.unwrap_or(name);
+    check_name("subject", subject)
+        .map_err(|it| BadInput::new("--subject", it.message, "give another"))?;
+    output::result(Signet::new(&secret).sign(role, subject, lasts))
 }

@@ -13,9 +13,7 @@ pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<()
     let verify = |store: &mut orrery_store::Store| {
         let mut history = store.history()?;
         let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);
-        let newest =
-            checkpoints.last().ok_or(StoreError::Damaged("it has no checkpoint".into()))?;
-        view.check_rules(&build, newest)?;
+        view.check_rules(&build, &history.newest_checkpoint()?)?;
         checkpoints.retain(|checkpoint| view.check_rules(&build, checkpoint).is_ok());
         let mut replay = orrery_cluster::Replay::from(&galaxy, &mut history, &checkpoints[0])?;
         let difference = replay.verify(&mut history, &checkpoints[1..])?;

@@ -56,14 +56,8 @@ pub(super) fn check_resumable(
             "leave out --events and --report, which need them from tick 0",
         ));
     }
-    // Shards of another build may yet seal it.
-    let is_attended = plan.location.is_shared() && view.live_members().next().is_some();
-    match history.checkpoints()?.last() {
-        Some(newest) if !is_attended && !plan.settings.open_unsealed => {
-            view.check_takeover(&plan.build, newest)
-        }
-        _ => Ok(()),
-    }
+    let open_unsealed = plan.settings.open_unsealed;
+    upgrade::check_takeover(&plan.build, (&plan.location, &mut history), open_unsealed).map(drop)
 }
 
 /// Stores the options that outlast this command.

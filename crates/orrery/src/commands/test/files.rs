@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 
 use orrery_scenario::{BadInput, Source};
 
-const DEEPEST: usize = 8;
-
 /// In the order given, and by name within a folder.
 pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
     let mut tests = Vec::new();
@@ -15,21 +13,9 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
             tests.push(path.clone());
             continue;
         }
-        let mut found = Vec::new();
-        search(path, DEEPEST, &mut found)?;
-        // What another file includes is a part of that test, unless it expects something itself.
-        let parts = BTreeSet::from_iter(found.iter().flat_map(|it| included_by(it)));
-        // A file that cannot be read may include any that has no seed.
-        let entries = |file: &PathBuf| Source::read_scenario(file).and_then(|it| it.entries());
-        if found.iter().any(|it| entries(it).is_err()) {
-            found.retain(|it| {
-                entries(it).ok().is_none_or(|all| all.iter().any(|it| it.0 == "seed"))
-            });
-        }
-        found.retain(|it| {
-            list_in(it, "expect").is_some()
-                || !it.canonicalize().is_ok_and(|it| parts.contains(&it))
-        });
+        let mut found = orrery_lab::files_under(path)?;
+        found.retain(|it| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
+        let found = without_parts(found);
         if found.is_empty() {
             return Err(BadInput::new(
                 path.display(),
@@ -44,33 +30,22 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
     Ok(tests)
 }
 
-fn search(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), BadInput> {
-    let entries = std::fs::read_dir(folder)
-        .and_then(|all| all.map(|it| Ok(it?.path())).collect::<Result<BTreeSet<_>, _>>());
-    let entries = entries.map_err(|it| {
-        BadInput::new(folder.display(), format!("cannot read the folder: {it}"), "check the path")
-    })?;
-    // Editors and archivers leave hidden files beside the real ones.
-    for path in entries
-        .into_iter()
-        .filter(|it| !it.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b".")))
-    {
-        if path.is_dir() && depth > 0 {
-            search(&path, depth - 1, found)?;
-        } else if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-            found.push(path);
-        }
-    }
-    Ok(())
-}
-
-/// A file that cannot be read is reported when it is loaded.
-fn list_in(file: &Path, key: &str) -> Option<Vec<toml::Value>> {
-    let entries = Source::read_scenario(file).and_then(|it| it.entries()).ok()?;
-    entries.into_iter().find(|it| it.0 == key)?.1.as_array().cloned()
-}
-
-fn included_by(file: &Path) -> Vec<PathBuf> {
-    let names = list_in(file, "include").unwrap_or_default();
-    names.iter().filter_map(|it| file.with_file_name(it.as_str()?).canonicalize().ok()).collect()
+/// What another file includes is a part of that test, unless it expects something itself.
+fn without_parts(files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let read = |file: &PathBuf| Source::read_scenario(file).and_then(|it| it.parse()).ok();
+    let tables: Vec<Option<toml::Table>> = files.iter().map(read).collect();
+    let included = files.iter().zip(&tables).flat_map(|(file, table)| {
+        let names = table.iter().filter_map(|it| it.get("include")?.as_array()).flatten();
+        names.filter_map(|it| file.with_file_name(it.as_str()?).canonicalize().ok())
+    });
+    let parts = BTreeSet::from_iter(included);
+    // A file that cannot be read is reported when it is loaded. It may include any that has no seed.
+    let needs_seed = tables.iter().any(Option::is_none);
+    let is_test = |file: &Path, table: &Option<toml::Table>| {
+        let has = |key| table.as_ref().is_some_and(|it| it.contains_key(key));
+        let is_part = file.canonicalize().is_ok_and(|it| parts.contains(&it));
+        (!needs_seed || table.is_none() || has("seed")) && (has("expect") || !is_part)
+    };
+    let tests = files.iter().zip(&tables).filter(|(file, table)| is_test(file, table));
+    tests.map(|(file, _)| file.clone()).collect()
 }

@@ -1,0 +1,101 @@
+//! Hands ships to a journey, and takes them back from one.
+
+use std::collections::BTreeSet;
+
+use orrery_kernel::Id;
+use orrery_model::{
+    Arrival, Berth, Charter, Departure, Event, FactionId, Holder, Itinerary, Mail, PackedShip,
+    Rejection,
+};
+
+use crate::berths::{Host, Parked, Whereabouts};
+use crate::edicts::report_move;
+use crate::moment::Moment;
+use crate::{Zone, layout};
+
+/// Creates an actor, under the id given or a new one.
+pub(crate) type Spawn<'a> = &'a mut dyn FnMut(Option<Id>, Charter) -> Id;
+
+impl Zone {
+    /// Takes the order's credits for the purse, if the fleet leaves.
+    pub(crate) fn depart(
+        &mut self,
+        (ids, faction): (Vec<Id>, FactionId),
+        (journey, itinerary): (Option<Id>, Itinerary),
+        credits: &mut u64,
+        moment: &mut Moment,
+        spawn: Spawn,
+    ) -> Result<(), Rejection> {
+        if ids.is_empty() {
+            return Err(Rejection::Moved);
+        }
+        if ids.iter().any(|&ship| self.conflict.holds(ship, faction, moment.now)) {
+            return Err(Rejection::Intercepted);
+        }
+        let mut ids = BTreeSet::from_iter(ids);
+        let is_aboard = |ids: &BTreeSet<Id>, it: &Parked| matches!(it.host(), Some(Host::Ship(host)) if ids.contains(&host));
+        while let Some((&guest, _)) =
+            self.parked.iter().find(|(id, it)| is_aboard(&ids, it) && !ids.contains(id))
+        {
+            ids.insert(guest);
+        }
+        let mut ships = Vec::new();
+        for &id in &ids {
+            self.end_errand(id, Err(Rejection::Superseded), moment);
+            ships.extend(match self.parked.get(&id).map(|parked| parked.place) {
+                Some(Whereabouts::Docked { host: Host::Ship(host), bay })
+                    if ids.contains(&host) =>
+                {
+                    self.parked
+                        .remove(&id)
+                        .map(|it| PackedShip { aboard: Some(Berth { host, bay }), ..it.ship })
+                }
+                _ => self.unpark(id, moment),
+            });
+        }
+        if ships.len() < ids.len() {
+            ships.extend(self.withdraw(|ship| ids.contains(&ship), moment));
+        }
+        ships.iter().for_each(|ship| self.conflict.note_movement(ship, moment));
+        let (count, to) = (ships.len() as u32, moment.chart.zone_name(itinerary.to));
+        let (from, purse, itinerary) = (self.id, std::mem::take(credits), Some(itinerary));
+        let players_ships =
+            Vec::from_iter(ships.iter().filter(|it| it.player().is_some()).cloned());
+        let fleet =
+            spawn(journey, Charter::Journey(Departure { ships, faction, from, purse, itinerary }));
+        players_ships.iter().for_each(|ship| report_move(ship, Holder::Journey(fleet), moment));
+        self.list_fleet(fleet, moment.now);
+        moment.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
+        Ok(())
+    }
+
+    pub(crate) fn take_in(&mut self, fleet: Id, arrival: Arrival, moment: &mut Moment) {
+        let Arrival { mut ships, faction, from, purse, ticket, result } = arrival;
+        self.gates.unlist(fleet);
+        let is_home = !self.stations.is_empty() && moment.owner() == Some(faction);
+        for ship in &mut ships {
+            self.conflict.note_movement(ship, moment);
+            report_move(ship, Holder::Zone(self.id), moment);
+            if result == Err(Rejection::Intercepted) {
+                self.conflict.hold(ship.id, moment);
+            } else if is_home && ship.player().is_none() {
+                moment.designs().service(ship, moment.ledger());
+            }
+        }
+        let guests = Vec::from_iter(ships.extract_if(.., |it| it.aboard.is_some()));
+        let gate = layout::gate(self.id, from, moment.chart, &moment.rules.systems);
+        self.set_adrift(ships, gate, moment);
+        for mut ship in guests {
+            let berth = ship.aboard.take().expect("it was chosen for having one");
+            self.live.iter_mut().for_each(|live| live.welcome(&mut ship, moment));
+            let place = Whereabouts::Docked { host: Host::Ship(berth.host), bay: berth.bay };
+            self.parked.insert(ship.id, Parked { ship, place });
+        }
+        match ticket {
+            Some(ticket) => moment.answer(ticket, result, purse),
+            None => {
+                moment.record.mail.push((moment.chart.government(faction), Mail::Payment(purse)))
+            }
+        }
+    }
+}
