@@ -151,6 +151,18 @@ fn check_warns_of_a_good_that_nobody_makes_and_a_ship_that_nobody_builds() {
 }
 
 #[test]
+fn check_warns_of_a_good_that_is_too_heavy_to_haul() {
+    let warnings = |kg: u32| {
+        let check = format!("check frontier --set catalog.goods.parts.mass_kg={kg}");
+        Sandbox::new().json(&check)["warnings"].clone()
+    };
+    let expected = "a `hauler` full of `parts` is too heavy to dock within `stations.longest_approach`; \
+        lower the good's `mass_kg` or `max_stack`";
+    assert_eq!(warnings(10_000), serde_json::json!([expected]));
+    assert_eq!(warnings(1_000), serde_json::json!([]));
+}
+
+#[test]
 fn new_writes_a_scenario_that_runs_and_follows_its_files_and_never_overwrites() {
     let sandbox = Sandbox::new();
     assert!(sandbox.run("new mine/galaxy").stdout.contains("orrery run mine/galaxy/scenario.toml"));

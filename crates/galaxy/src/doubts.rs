@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use orrery_model::{Chart, Name, Trade};
+use orrery_pilot::steering::flight_time;
 use orrery_zone::Role;
 
 use crate::Galaxy;
@@ -51,6 +52,9 @@ impl Galaxy {
         let used = plants
             .clone()
             .flat_map(|(kind, plant)| plant.stores.iter().map(move |store| (store, kind)));
+        let needed = used.clone().filter(|it| it.0.role == Role::Used).map(|it| &it.0.good);
+        let too_heavy =
+            BTreeSet::from_iter(needed).into_iter().filter_map(|it| self.doubt_load(it));
         let mut named = BTreeSet::new();
         let unmade = used.filter(|(store, _)| {
             store.role == Role::Used
@@ -60,6 +64,7 @@ impl Galaxy {
         let mut doubts = Vec::from_iter(unmade.map(|(store, kind)| {
             format!("no station makes `{}`, which a {kind} needs; place one with `sites` or `infrastructure`", store.good)
         }));
+        doubts.extend(too_heavy);
 
         let trades = Trade::ALL
             .iter()
@@ -99,5 +104,24 @@ impl Galaxy {
             }),
         );
         doubts
+    }
+
+    /// A hold is limited by its cells alone, so a hauler loads what it can hardly move.
+    fn doubt_load(&self, good: &Name) -> Option<String> {
+        let (settings, designs) = (self.settings(), self.designs());
+        let (haul, longest_s) =
+            (&settings.trades[Trade::Haul], settings.stations.longest_approach.0);
+        let rating = &designs.get(&haul.design).rating;
+        let is_late = |load_kg: f64| {
+            let handling = rating.handling_at(rating.mass_kg + load_kg);
+            flight_time(&handling, settings.systems.radius_m, 1.0) > longest_s
+        };
+        let load_kg = self.haul_units[good] as f64 * designs.goods[good].mass_kg;
+        (haul.share > 0.0 && is_late(load_kg) && !is_late(0.0)).then(|| {
+            format!(
+                "a `{}` full of `{good}` is too heavy to dock within `stations.longest_approach`; lower the good's `mass_kg` or `max_stack`",
+                haul.design
+            )
+        })
     }
 }

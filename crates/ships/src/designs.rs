@@ -33,7 +33,7 @@ pub struct Designs {
 pub struct Good {
     /// Credits for one unit, at its producer.
     pub price: u64,
-    pub(crate) mass_kg: f64,
+    pub mass_kg: f64,
     pub(crate) max_stack: u64,
     /// Of a stack, by facing.
     pub(crate) shapes: [Shape; 4],

@@ -25,6 +25,16 @@ impl Rating {
     pub fn is_armed(&self) -> bool {
         self.damage_hp_s > 0.0
     }
+
+    /// When the ship and all that it moves weigh `total_kg`.
+    pub fn handling_at(&self, total_kg: f64) -> Handling {
+        let (mut handling, share) = (self.handling, self.mass_kg / total_kg);
+        handling.forward *= share;
+        handling.backward *= share;
+        handling.sideways *= share;
+        handling.turn_rate *= share;
+        handling
+    }
 }
 
 /// All of a ship's drills, as one.
@@ -47,13 +57,7 @@ pub struct Scanner {
 impl Designs {
     /// Its design's, slowed by its cargo and by `burden_kg`.
     pub fn handling_of(&self, ship: &PackedShip, burden_kg: f64) -> Handling {
-        let Rating { mut handling, mass_kg, .. } = self.get(&ship.design).rating;
-        let share = mass_kg / (self.mass_of(ship) + burden_kg);
-        handling.forward *= share;
-        handling.backward *= share;
-        handling.sideways *= share;
-        handling.turn_rate *= share;
-        handling
+        self.get(&ship.design).rating.handling_at(self.mass_of(ship) + burden_kg)
     }
 
     /// Its design's damage and endurance, scaled by its fittings' quality and by its hull.
