@@ -6,8 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::harness::Random;
-use crate::harness::cpu_seconds;
+use crate::harness::{Random, cpu_seconds};
 use orrery::client::wire::{MOST_UNSETTLED, Role};
 use orrery_gateway::Signet;
 use orrery_testing::Socket;

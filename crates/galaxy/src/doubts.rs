@@ -51,20 +51,17 @@ impl Galaxy {
         let plants = kinds.iter().map(|&kind| (kind, &industry.plants[kind]));
         let used = plants
             .clone()
-            .flat_map(|(kind, plant)| plant.stores.iter().map(move |store| (store, kind)));
-        let needed = used.clone().filter(|it| it.0.role == Role::Used).map(|it| &it.0.good);
-        let too_heavy =
-            BTreeSet::from_iter(needed).into_iter().filter_map(|it| self.doubt_load(it));
+            .flat_map(|(kind, plant)| plant.stores.iter().map(move |store| (store, kind)))
+            .filter(|(store, _)| store.role == Role::Used);
+        let needed = BTreeSet::from_iter(used.clone().map(|(store, _)| &store.good));
         let mut named = BTreeSet::new();
         let unmade = used.filter(|(store, _)| {
-            store.role == Role::Used
-                && !plants.clone().any(|it| it.1.sells(&store.good))
-                && named.insert(&store.good)
+            !plants.clone().any(|it| it.1.sells(&store.good)) && named.insert(&store.good)
         });
         let mut doubts = Vec::from_iter(unmade.map(|(store, kind)| {
             format!("no station makes `{}`, which a {kind} needs; place one with `sites` or `infrastructure`", store.good)
         }));
-        doubts.extend(too_heavy);
+        doubts.extend(needed.into_iter().filter_map(|good| self.doubt_load(good)));
 
         let trades = Trade::ALL
             .iter()

@@ -114,6 +114,6 @@ impl StoreUnderTest<'_> {
 
     pub fn newest_checkpoint(&self) -> u64 {
         let mut store = self.location().connect(Duration::from_secs(60)).unwrap();
-        store.history().unwrap().checkpoints().unwrap().pop().unwrap().id
+        store.history().unwrap().newest_checkpoint().unwrap().id
     }
 }

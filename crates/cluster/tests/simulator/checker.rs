@@ -87,8 +87,7 @@ impl Checker {
             return Err(fault);
         }
         let mut history = store.history().unwrap();
-        let (view, newest) =
-            (history.view().unwrap(), history.checkpoints().unwrap().pop().unwrap());
+        let (view, newest) = (history.view().unwrap(), history.newest_checkpoint().unwrap());
         let (mut stored, mut from) = (Vec::new(), Tick(0));
         while let Some(block) = history.blocks(from).unwrap().into_iter().next() {
             stored.extend(events_of::<Gossip>(&block).unwrap());
