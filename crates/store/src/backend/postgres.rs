@@ -65,7 +65,7 @@ impl Postgres {
         let call = async {
             let client = match &self.client {
                 Some(client) => client,
-                None => self.client.insert(self.address.connect().await?),
+                None => self.client.insert(self.address.connect(|_| {}).await?),
             };
             Ok(work(client).await?)
         };

@@ -1,6 +1,7 @@
 //! A `postgres://` URL, with TLS as libpq's `sslmode` and `sslrootcert` describe it.
 
 use std::fmt;
+use std::future::poll_fn;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +13,8 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_postgres::config::{Host, SslMode};
-use tokio_postgres::{Client, Config};
+use tokio_postgres::error::DbError;
+use tokio_postgres::{AsyncMessage, Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::Error;
@@ -67,9 +69,20 @@ impl PostgresAddress {
     }
 
     /// The connection runs on the current runtime, while it is driven.
-    pub async fn connect(&self) -> Result<Client, Error> {
-        let (client, connection) = self.config.connect(self.tls.clone()).await?;
-        tokio::spawn(connection);
+    ///
+    /// A notice reaches `on_notice` before the statement that caused it returns.
+    pub async fn connect(
+        &self,
+        on_notice: impl Fn(DbError) + Send + 'static,
+    ) -> Result<Client, Error> {
+        let (client, mut connection) = self.config.connect(self.tls.clone()).await?;
+        tokio::spawn(async move {
+            while let Some(Ok(message)) = poll_fn(|cx| connection.poll_message(cx)).await {
+                if let AsyncMessage::Notice(notice) = message {
+                    on_notice(notice);
+                }
+            }
+        });
         Ok(client)
     }
 
