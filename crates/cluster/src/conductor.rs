@@ -2,16 +2,18 @@
 
 mod barriers;
 mod journal;
+mod marks;
 mod membership;
 mod pacer;
 mod petitions;
 mod reports;
+mod status;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use orrery_kernel::{Outage, Panicked, Placement, Tick};
-use orrery_store::{CheckpointId, Deed, Ending, Opening, Overview, Request, ShardId};
+use orrery_store::{CheckpointId, Deed, Ending, Opening, Progress, Request, ShardId, View};
 use serde::{Deserialize, Serialize};
 
 use crate::balance::Balancer;
@@ -98,13 +100,16 @@ impl Conductor {
         opening: Opening,
         seats: Vec<Seat>,
         damaged: Vec<CheckpointId>,
+        downtime: Option<Duration>,
         podium: &mut Podium<'_>,
     ) -> Conductor {
         let Opening { view, checkpoint, journal, marks } = opening;
         let (epoch, tick) = (view.lease.epoch, checkpoint.tick);
         let placement = Placement::balanced(&checkpoint.weights, seats.len());
-        let team =
-            Team { stage: Stage { epoch, moves: 0 }, seats, placement, present: view.settled() };
+        let outage = downtime.and_then(|downtime| outage_after(downtime, &view, podium));
+        let outage_until = outage.map_or(view.head.outage_until, |outage| outage.until);
+        let present = view.settled().max(outage_until);
+        let team = Team { stage: Stage { epoch, moves: 0 }, seats, placement, present };
         for shard in team.shards() {
             podium
                 .effects
@@ -116,7 +121,7 @@ impl Conductor {
             granted: tick,
             reached: tick,
             orders: 0,
-            journal: Journal::new(&view, journal, marks),
+            journal: Journal::new(&view, journal, marks, podium.now),
             pacer: Pacer::new(podium.settings.tempo),
             chronicle: Chronicle::from(view.chronicled.until),
             checkpoints: Checkpoints::after(&checkpoint, damaged),
@@ -136,7 +141,9 @@ impl Conductor {
         // It runs no tick, but its reports say who is in quarantine.
         conductor
             .order(Order::Run { until: tick, entries: Vec::new(), keep_events: false }, podium);
-        conductor.note_outage(view.now_ms, podium);
+        if let Some(outage) = outage {
+            conductor.journal.force(outage.from, Deed::Outage(outage), epoch, podium);
+        }
         conductor
     }
 
@@ -144,34 +151,9 @@ impl Conductor {
         self.team.stage.epoch
     }
 
-    pub fn durable_appends(&self) -> u64 {
-        self.journal.head().appends
-    }
-
-    fn note_outage(&mut self, now_ms: u64, podium: &mut Podium<'_>) {
-        let (head, settings) = (self.journal.head(), podium.settings);
-        let (Some(rule), Some(served_at_ms)) = (&settings.outage, head.served_at_ms) else {
-            return;
-        };
-        let (down, from) =
-            (Duration::from_millis(now_ms.saturating_sub(served_at_ms)), self.journal.settled());
-        if down > rule.after && !head.pace.paused && from < settings.until {
-            // A higher speed may be one that the world never reached.
-            let until = from
-                .after(settings.tempo.ticks(down.as_secs_f64() * head.pace.speed.min(1.0)))
-                .min(settings.until);
-            podium.effects.info(format!(
-                "the galaxy was down for {} s: ticks {from} to {until} are an outage",
-                down.as_secs()
-            ));
-            self.journal.force(
-                from,
-                Deed::Outage(Outage { from, until, whole_world: rule.whole_world }),
-                until,
-                self.epoch(),
-                podium,
-            );
-        }
+    pub fn durable(&self) -> Progress {
+        let appends = self.journal.head().appends;
+        Progress { epoch: self.epoch(), appends, chronicled: self.chronicle.stored }
     }
 
     /// Does all that can be done now.
@@ -244,19 +226,6 @@ impl Conductor {
         }
     }
 
-    /// Why the world should not go on to new ticks.
-    fn hindrance(&self, podium: &Podium<'_>) -> Option<String> {
-        if self.journal.head().pace.paused {
-            return Some("paused by an operator".into());
-        }
-        let (case, held) =
-            self.quarantined.iter().find(|case| case.1 > podium.settings.most_held)?;
-        Some(format!(
-            "paused: {held} messages are held for actor {}, which must be released",
-            case.actor
-        ))
-    }
-
     fn close(&mut self, tick: Tick, podium: &mut Podium<'_>) {
         self.order_events_if_due(podium);
         self.grant(tick, podium);
@@ -282,13 +251,7 @@ impl Conductor {
             self.fate = Some(Fate::Quarantined);
         } else {
             *journalled = true;
-            self.journal.force(
-                case.tick,
-                Deed::Quarantine(case.clone()),
-                case.tick.after(1),
-                epoch,
-                podium,
-            );
+            self.journal.force(case.tick, Deed::Quarantine(case.clone()), epoch, podium);
         }
     }
 
@@ -297,7 +260,7 @@ impl Conductor {
         self.outstanding.is_empty()
             && !self.journal.is_appending()
             && !self.checkpoints.is_under_way()
-            && self.chronicle.unwritten == 0
+            && self.chronicle.unwritten.is_empty()
     }
 
     pub fn submit(&mut self, command: crate::Command, from: ShardId, effects: &mut Effects) {
@@ -307,7 +270,7 @@ impl Conductor {
     pub fn stored(&mut self, errand: &Errand, podium: &mut Podium<'_>) {
         match (errand, &self.phase) {
             (Errand::Append, _) => self.journal.appended(podium.effects),
-            (Errand::Chronicle, _) => self.chronicle.unwritten -= 1,
+            (Errand::Chronicle, _) => self.chronicle.written(),
             (Errand::Commit, _) => self.checkpoints.committed(podium.effects),
             (Errand::PassLease, &Phase::Passing(heir)) => self.fate = Some(Fate::PassedTo(heir)),
             (Errand::Conclude, Phase::Concluding(ending)) => {
@@ -326,21 +289,23 @@ impl Conductor {
             .filter(|&at| at > now)
             .min()
     }
+}
 
-    pub fn overview(&self, podium: &Podium<'_>) -> Overview {
-        let shards = self.team.shards().into_iter();
-        let waiting = match self.hindrance(podium) {
-            _ if !self.is_up_to_date() => Some("catching up".to_owned()),
-            None if self.is_store_behind(podium) => Some("waiting for the store".to_owned()),
-            hindrance => hindrance,
-        };
-        Overview {
-            tick: self.reached,
-            waiting,
-            holdings: shards
-                .map(|shard| (shard, self.balancer.holding(&self.team, shard)))
-                .collect(),
-            quarantined: self.quarantined.clone(),
-        }
+/// The ticks that stand for a time in which the world was not served, if that was long enough.
+fn outage_after(downtime: Duration, view: &View, podium: &mut Podium<'_>) -> Option<Outage> {
+    let settings = podium.settings;
+    let rule = settings.outage.filter(|rule| downtime > rule.after && !view.head.pace.paused)?;
+    let from = view.settled();
+    // A higher speed may be one that the world never reached.
+    let ticks = settings.tempo.ticks(downtime.as_secs_f64() * view.head.pace.speed.min(1.0));
+    // An earlier outage that has yet to be caught up with grows by this one.
+    let until = from.max(view.head.outage_until).after(ticks).min(settings.until);
+    if from >= until {
+        return None;
     }
+    podium.effects.info(format!(
+        "the galaxy was down for {} s: ticks {from} to {until} are an outage",
+        downtime.as_secs()
+    ));
+    Some(Outage { from, until, whole_world: rule.whole_world })
 }

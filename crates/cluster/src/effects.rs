@@ -20,6 +20,8 @@ pub enum Event {
     Drain,
     /// What the watchdog has to say, for others to read.
     Hung(Vec<String>),
+    /// Why the host has to repeat its requests to the store, or `None` once it no longer does.
+    StoreTrouble(Option<String>),
     /// It is time: see [`Node::wake_at`](crate::Node::wake_at).
     Wake,
 }
@@ -41,6 +43,10 @@ pub enum Action {
     Answer(Answer),
     Notice(Notice),
     Timed(TimedTicks),
+    /// The store has lost part of the history. What this epoch and earlier ones showed is void.
+    WentBack {
+        epoch: u64,
+    },
     /// The last action.
     End(End),
 }
@@ -50,11 +56,14 @@ pub enum Action {
 pub enum Lane {
     Heartbeat,
     Journal,
-    Bulk,
+    /// Events, and the commits of checkpoints, which must follow them.
+    Chronology,
+    /// The parts of checkpoints. However large they are, they hold up nothing else.
+    Parts,
 }
 
 impl Lane {
-    pub const ALL: [Lane; 3] = [Lane::Heartbeat, Lane::Journal, Lane::Bulk];
+    pub const ALL: [Lane; 4] = [Lane::Heartbeat, Lane::Journal, Lane::Chronology, Lane::Parts];
 }
 
 /// Why a request was made. It comes back with the outcome.
@@ -68,6 +77,8 @@ pub struct Purpose {
 pub(crate) enum Errand {
     Heartbeat,
     Leave,
+    /// Removes the row of a dead member, or of a forgotten petition.
+    Sweep,
     BeginEpoch,
     Load { thread: usize },
     Save { weights: Vec<(usize, u64)> },
@@ -88,9 +99,10 @@ impl Purpose {
     pub fn lane(&self) -> Lane {
         use Errand::*;
         match self.errand {
-            Heartbeat | Leave => Lane::Heartbeat,
+            Heartbeat | Leave | Sweep => Lane::Heartbeat,
             BeginEpoch | Append | PassLease | Conclude | Halt | Answer => Lane::Journal,
-            Load { .. } | Save { .. } | Chronicle | Commit => Lane::Bulk,
+            Chronicle | Commit => Lane::Chronology,
+            Load { .. } | Save { .. } => Lane::Parts,
         }
     }
 }

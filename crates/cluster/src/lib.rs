@@ -15,7 +15,6 @@
 mod balance;
 mod conductor;
 mod effects;
-mod event_run;
 mod message;
 mod node;
 mod replay;
@@ -26,7 +25,6 @@ mod sign;
 mod team;
 
 pub use effects::{Action, Deferred, End, Event, Failure, Lane, Notice, Purpose};
-pub use event_run::{events_of, pack_events};
 pub use message::{Answer, Command, Message, Outcome, Output, Task};
 pub use node::{DRAIN_PATIENCE, Node};
 pub use replay::{Difference, Replay};

@@ -47,9 +47,11 @@ pub struct Answer {
 pub enum Outcome {
     /// It is durable, and takes effect at this tick.
     Accepted(Tick),
+    /// It is the client's last command, which was accepted for this tick before.
+    Repeated(Tick),
     /// Its sequence number was used for another command.
     Conflict,
-    /// It is neither the client's last command nor its next.
+    /// It is not the client's next command, nor known to be its last.
     OutOfSequence { last: u64 },
     /// It was not taken. Send it again.
     Busy,

@@ -110,6 +110,7 @@ impl Node {
             Event::Command(command) => self.forward(command),
             Event::Drain => self.drain(),
             Event::Hung(actors) => self.me.hung = actors,
+            Event::StoreTrouble(trouble) => self.me.store_trouble = trouble,
             Event::Wake => {}
         }
     }
@@ -153,7 +154,7 @@ impl Node {
                 self.give_up("a later epoch has begun".into())
             }
             (_, Err(Error::Fenced)) => {}
-            (_, Err(error @ Error::WentBackwards(_))) => self.halt(error.to_string()),
+            (_, Err(error @ Error::WentBackwards(_))) => self.halt_for_loss(&error),
             (_, Err(error)) => self.end(End::Failed(error.into())),
             (Errand::Save { weights }, Ok(_)) => self.saved(epoch, weights),
             (Errand::Halt, Ok(_)) => {
@@ -201,10 +202,15 @@ impl Node {
         self.pulse.hurry();
     }
 
-    fn halt(&mut self, reason: String) {
+    fn halt_for_loss(&mut self, loss: &Error) {
+        self.effects.0.push(Action::WentBack { epoch: self.epoch });
+        self.halt(loss.to_string(), Some(self.epoch));
+    }
+
+    fn halt(&mut self, reason: String, lost_epoch: Option<u64>) {
         self.abandon_epoch();
         // No epoch may be begun on the strength of a view from before the halt.
         self.election.is_standing = true;
-        self.effects.store(self.epoch, Errand::Halt, Request::Halt(reason));
+        self.effects.store(self.epoch, Errand::Halt, Request::Halt { reason, lost_epoch });
     }
 }

@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use orrery_kernel::{
     Logged, PARTITIONS, Placement, Plain, Protocol, Snapshot, Tick, Worker, World,
 };
-use orrery_store::{COMMON_PART, Entry, Error, History, Manifest};
+use orrery_store::{Block, COMMON_PART, Entry, Error, History, Manifest, events_of};
 
-use crate::{Failure, events_of, saved};
+use crate::{Failure, saved};
 pub use difference::Difference;
 
 type Events<W> = Vec<Logged<<<W as World>::Protocol as Protocol>::Event>>;
@@ -117,10 +117,9 @@ impl<W: World> Replay<W> {
             if blocks.is_empty() {
                 blocks = history.blocks(from)?.into();
             }
-            let block = blocks.pop_front();
-            let until = block.as_ref().map_or(stop, |block| block.until.min(stop));
-            let mut stored = block.as_ref().map_or(Ok(Vec::new()), events_of::<W::Protocol>)?;
-            stored.retain(|logged| (from..until).contains(&logged.tick));
+            let block = blocks.pop_front().map(|it| Block { until: it.until.min(stop), ..it });
+            let until = block.as_ref().map_or(stop, |block| block.until);
+            let stored = block.as_ref().map_or(Ok(Vec::new()), events_of::<W::Protocol>)?;
             if let Some(difference) = difference::in_events(&stored, &self.run_until(until, true)?)
             {
                 return Ok(Some(difference));

@@ -5,10 +5,9 @@ use std::collections::VecDeque;
 use orrery_kernel::{
     Batch, Common, Exchange, Partition, Protocol, Residence, Snapshot, Tick, Worker, World,
 };
-use orrery_store::{Deed, Packed};
+use orrery_store::{Deed, EventRun, Packed};
 use serde::{Deserialize, Serialize};
 
-use crate::event_run::EventRun;
 use crate::message::{Chore, Done, Order, Report, Yield};
 use crate::saved;
 use crate::team::{Stage, Team};

@@ -24,8 +24,16 @@ pub(crate) fn answer(
         (Actor::Registrar(it), Question::Players(from, most)) => to_frame(&Vec::from_iter(
             it.players.range(from..).take(most).map(|(name, found)| (name, found.0)),
         )),
-        (Actor::Registrar(it), Question::Annotation(entity)) => {
-            to_frame(&it.annotations.get(&entity))
+        (Actor::Registrar(it), Question::Registration(name)) => to_frame(&it.registration(&name)),
+        (Actor::Registrar(it), Question::Metadata(entity)) => {
+            to_frame(&it.metadata_in_transit.get(&entity))
+        }
+        (Actor::Metadata(it), Question::Metadata(entity)) => to_frame(&it.get(&entity)),
+        (Actor::Registrar(it), Question::Receipt { client, sequence }) => {
+            to_frame(&it.receipts.find(client, sequence))
+        }
+        (Actor::Player(it), Question::Receipt { client, sequence }) => {
+            to_frame(&it.receipts.find(client, sequence))
         }
         (Actor::Registrar(it), Question::Statement) => {
             to_frame(&it.receipts.statement(None, told)?)

@@ -19,6 +19,7 @@ mod founding;
 mod generator;
 mod government;
 mod journey;
+mod metadata;
 mod networks;
 mod player;
 mod receipts;
@@ -38,4 +39,4 @@ pub use world::{Actor, Galaxy};
 
 /// The version of the rules. It rises whenever a pinned digest changes, since a
 /// journal can be replayed only under the rules that wrote it.
-pub const RULES: u32 = 5;
+pub const RULES: u32 = 6;

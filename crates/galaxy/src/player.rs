@@ -1,6 +1,7 @@
 //! A player: its credits, where its ships are, and whether it is there to fly them.
 //!
-//! It never ends, since orders that it gave may still be answered. A deleted one keeps nothing.
+//! A deleted one ends once it has no ships and no open orders. If mail still comes for it, an empty
+//! deleted player takes its place for that turn, so nobody else need know that it has gone.
 
 mod jobs;
 mod orders;
@@ -21,6 +22,8 @@ use crate::Galaxy;
 use crate::receipts::Receipts;
 
 const FORMER_SHIPS_KEPT: usize = 64;
+/// A deleted player stays this long, so that its clients hear the results of their last commands.
+const LINGERS_S: f64 = 10.0;
 /// Low enough that the credits of all players together cannot overflow.
 const MOST_CREDITS: u64 = 1_000_000_000_000;
 
@@ -29,7 +32,7 @@ pub struct Player {
     pub(crate) portfolio: Portfolio,
     /// Rises whenever that may have changed.
     revision: u32,
-    receipts: Receipts<64>,
+    pub(crate) receipts: Receipts<64>,
     is_connected: bool,
     grace_ends: Tick,
     /// The zones that were last told that it is not absent, and what they were told.
@@ -39,6 +42,9 @@ pub struct Player {
     orders_given: u32,
     /// Ore that it has bought in each system, which is no mining when it is sold back there.
     ore_bought: BTreeMap<(ZoneId, Name), u64>,
+    /// Once it is deleted, it ends no sooner than this.
+    #[serde(default)]
+    lingers_until: Tick,
 }
 
 impl Player {
@@ -66,7 +72,15 @@ impl Player {
             orders: BTreeMap::new(),
             orders_given: 0,
             ore_bought: BTreeMap::new(),
+            lingers_until: Tick(0),
         }
+    }
+
+    /// What stands in for a deleted player that has ended.
+    pub(crate) fn deleted() -> Player {
+        let mut player = Player::new(Name::default(), FactionId(0));
+        player.portfolio.is_deleted = true;
+        player
     }
 
     pub(crate) fn statement(&self, told: &mut u64) -> Option<Statement> {
@@ -96,7 +110,7 @@ impl Player {
             Received::Timer(Timer::Lapse) => {
                 self.end_jobs(|it, now| it.deadline <= now, Rejection::TooSlow, turn)
             }
-            Received::Mail { mail: Mail::Note(note), .. } => self.read(*note, galaxy, turn),
+            Received::Mail { from, mail: Mail::Note(note) } => self.read(from, *note, galaxy, turn),
             Received::Mail { mail: Mail::Reply(reply), .. } => self.hear(*reply, galaxy, turn),
             Received::Mail { mail: Mail::Payment(credits), .. } => {
                 self.portfolio.credits += credits
@@ -119,7 +133,7 @@ impl Player {
         }
     }
 
-    fn read(&mut self, note: Note, galaxy: &Galaxy, turn: &mut Turn) {
+    fn read(&mut self, from: Id, note: Note, galaxy: &Galaxy, turn: &mut Turn) {
         match note {
             Note::Begun(number) => self.note_begun(number),
             Note::Moved { ship, design, to } => {
@@ -138,7 +152,17 @@ impl Player {
                 }
             }
             Note::Measure(stamp, measure) => stamp.answer(self.submit_to(measure, turn), turn),
-            Note::JobTaken(stamp, job) => self.undertake(stamp, job, galaxy, turn),
+            Note::Delete => self.delete(turn),
+            Note::JobTaken(stamp, job) => {
+                self.undertake(stamp, job, galaxy, turn);
+                if self.portfolio.is_deleted {
+                    // A stand-in does not know its faction, and must give the job back to the right board.
+                    let chart = turn.chart();
+                    let faction = chart.faction_ids().find(|&it| chart.government(it) == from);
+                    self.portfolio.faction = faction.expect("a job comes from a government");
+                    self.end_jobs(|_, _| true, Rejection::Cancelled, turn);
+                }
+            }
             _ => unreachable!("no other note is sent to a player"),
         }
     }
@@ -166,7 +190,12 @@ impl Player {
 
     /// Ships that are on a journey go when it ends.
     fn delete(&mut self, turn: &mut Turn) {
-        (self.portfolio.is_deleted, self.portfolio.name) = (true, "".into());
+        if std::mem::replace(&mut self.portfolio.is_deleted, true) {
+            return;
+        }
+        self.portfolio.name = Name::default();
+        self.lingers_until = turn.in_seconds(LINGERS_S);
+        turn.set_timer(self.lingers_until, Timer::Lapse);
         self.end_jobs(|_, _| true, Rejection::Cancelled, turn);
         self.portfolio.ships.iter().for_each(|(&ship, it)| remove(ship, it.holder, turn));
         let chart = turn.chart();
@@ -183,8 +212,18 @@ impl Player {
         former_ships.drain(..former_ships.len().saturating_sub(FORMER_SHIPS_KEPT));
     }
 
-    /// After each turn: the zones that hold its ships must know whether it is there.
-    pub(crate) fn tell_zones(&mut self, turn: &mut Turn) {
+    /// After the whole inbox.
+    pub(crate) fn end_turn(&mut self, turn: &mut Turn) {
+        self.tell_zones(turn);
+        self.receipts.sweep(turn);
+        let holds_nothing = self.portfolio.ships.is_empty() && self.orders.is_empty();
+        if self.portfolio.is_deleted && holds_nothing && turn.now() >= self.lingers_until {
+            turn.end();
+        }
+    }
+
+    /// The zones that hold its ships must know whether it is there.
+    fn tell_zones(&mut self, turn: &mut Turn) {
         let presence = match self.is_connected {
             _ if self.portfolio.is_banned || self.portfolio.is_deleted => Presence::Absent,
             true => Presence::Present,

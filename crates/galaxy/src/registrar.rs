@@ -1,33 +1,44 @@
 //! Knows the players by name and which are connected, and takes the backend's commands.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+mod keys;
+mod migration;
+mod players;
 
-use orrery_kernel::{Id, Tick};
+use std::collections::{BTreeMap, BTreeSet};
+
+use keys::{KeyTime, KeyUse, UsedKeys};
+use orrery_kernel::Id;
 use orrery_model::{
-    Amendment, Charter, Decree, Edict, Event, FactionId, Gain, IDS_PER_PLAYER, Input, Mail,
-    Mandate, Measure, Name, Note, Owner, Received, Rejection, ShipChange, Stamp, Turn, Verdict,
+    Amendment, Decree, Edict, Event, FactionId, Gain, Input, Mail, Mandate, Measure, Name, Note,
+    Owner, Received, Rejection, ShipChange, Stamp, Timer, Turn, Verdict, metadata_holder,
 };
+use players::{FormerNames, Guests};
 use serde::{Deserialize, Serialize};
 
 use crate::receipts::Receipts;
 
-const KEYS_LAST_S: f64 = 86_400.0;
-/// Of keys, and of annotations. Each checkpoint holds them all.
-const MOST_KEPT: usize = 100_000;
-
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Registrar {
     pub(crate) players: BTreeMap<Name, (Id, FactionId)>,
     /// By the shard that they are connected to.
     pub(crate) sessions: BTreeMap<u64, BTreeSet<Id>>,
-    pub(crate) annotations: BTreeMap<Name, String>,
+    /// What a world of format 1 kept here, until its holders have it.
+    #[serde(rename = "annotations")]
+    pub(crate) metadata_in_transit: BTreeMap<Name, Name>,
     pub(crate) receipts: Receipts<4096>,
     /// By client and sequence.
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     pending: BTreeMap<(u64, u64), Pending>,
-    keys: BTreeMap<Name, Use>,
-    /// Oldest first, each with when it lapses.
-    key_order: VecDeque<(Tick, Name)>,
+    #[serde(rename = "keys")]
+    unsettled_keys: BTreeMap<Name, FirstUse>,
+    used_keys: UsedKeys,
+    players_created: u64,
+    former_names: FormerNames,
+    guests: Guests,
+    /// When the latest command came.
+    unix_ms: u64,
+    is_migrated: bool,
 }
 
 /// A command that has been passed on.
@@ -40,8 +51,9 @@ struct Pending {
 
 /// Of an idempotency key.
 #[derive(Clone, Serialize, Deserialize)]
-struct Use {
+struct FirstUse {
     fingerprint: u64,
+    /// Only format 1 has it.
     verdict: Option<Verdict>,
     /// Repeats that came before the verdict.
     waiting: Vec<Stamp>,
@@ -49,7 +61,16 @@ struct Use {
 
 impl Registrar {
     pub(crate) fn receive(&mut self, received: Received, turn: &mut Turn) {
+        if let Received::Input(Input::Mandate(mandate)) = &received {
+            self.unix_ms = mandate.unix_ms;
+        }
+        if !self.is_migrated {
+            self.migrate(turn);
+        }
+        self.receipts.sweep(turn);
         match received {
+            Received::Timer(Timer::Lapse) => self.delete_absent_guests(turn),
+            Received::Timer(Timer::Resume) => self.metadata_in_transit.clear(),
             Received::Input(Input::Mandate(mandate)) => self.take(*mandate, turn),
             Received::Input(Input::Sessions(news)) => {
                 self.count_sessions(news.0, news.1.into_iter().collect(), turn)
@@ -74,19 +95,20 @@ impl Registrar {
                 },
                 _ => unreachable!("no other note is sent to the registrar"),
             },
-            _ => unreachable!("the registrar writes only to actors that never end"),
+            _ => unreachable!("the registrar writes only to actors that are always there"),
         }
     }
 
-    fn find(&self, name: &Name) -> Result<(Id, FactionId), Rejection> {
-        self.players.get(name).copied().ok_or(Rejection::NoSuchPlayer)
+    fn is_connected(&self, player: Id) -> bool {
+        self.sessions.values().any(|players| players.contains(&player))
     }
 
     fn count_sessions(&mut self, shard: u64, now: BTreeSet<Id>, turn: &mut Turn) {
         let before = self.sessions.remove(&shard).unwrap_or_default();
         for &player in before.symmetric_difference(&now) {
-            if !self.sessions.values().any(|elsewhere| elsewhere.contains(&player)) {
+            if !self.is_connected(player) {
                 Note::Connected(now.contains(&player)).send(player, turn);
+                self.guests.note_leaving(player, turn);
             }
         }
         if !now.is_empty() {
@@ -94,32 +116,27 @@ impl Registrar {
         }
     }
 
-    fn take(&mut self, Mandate { mut stamp, by, text, key, edict }: Mandate, turn: &mut Turn) {
+    fn take(&mut self, Mandate { mut stamp, by, text, key, mut edict, .. }: Mandate, turn: &mut Turn) {
         stamp.tick = turn.now();
-        while let Some((_, lapsed)) = self.key_order.pop_front_if(|it| it.0 <= turn.now()) {
-            self.keys.remove(&lapsed);
+        let mut new_key = None;
+        if let Some((key, fingerprint)) = key {
+            let used = self.used_keys.get(&key, KeyTime::now(self.unix_ms, turn));
+            match (used, self.unsettled_keys.get_mut(&key)) {
+                (Some(used), _) if used.fingerprint == fingerprint => {
+                    return self.receipts.issue(stamp, used.verdict);
+                }
+                (_, Some(first)) if first.fingerprint == fingerprint => {
+                    return first.waiting.push(stamp);
+                }
+                (None, None) => {
+                    let first = FirstUse { fingerprint, verdict: None, waiting: Vec::new() };
+                    self.unsettled_keys.insert(key.clone(), first);
+                    new_key = Some(key);
+                }
+                _ => edict = Edict::Denied(Rejection::KeyReused.into()),
+            }
         }
-        let is_full = self.keys.len() >= MOST_KEPT;
-        let (key, edict) = match key
-            .map(|(key, fingerprint)| (self.keys.get_mut(&key), key, fingerprint))
-        {
-            None => (None, edict),
-            Some((Some(used), _, fingerprint)) if used.fingerprint == fingerprint => {
-                return match used.verdict {
-                    Some(verdict) => self.receipts.issue(stamp, verdict),
-                    None => used.waiting.push(stamp),
-                };
-            }
-            Some((Some(_), ..)) => (None, Edict::Denied(Rejection::KeyReused.into())),
-            Some(_) if is_full => (None, Edict::Denied(Rejection::OverLimit.into())),
-            Some((None, key, fingerprint)) => {
-                self.keys
-                    .insert(key.clone(), Use { fingerprint, verdict: None, waiting: Vec::new() });
-                self.key_order.push_back((turn.in_seconds(KEYS_LAST_S), key.clone()));
-                (Some(key), edict)
-            }
-        };
-        self.pending.insert((stamp.client, stamp.sequence), Pending { by, text, key });
+        self.pending.insert((stamp.client, stamp.sequence), Pending { by, text, key: new_key });
         if let Err(denial) = self.enact(stamp, edict, turn) {
             self.settle(stamp, Err(denial), turn);
         }
@@ -135,23 +152,17 @@ impl Registrar {
         match edict {
             Edict::Denied(denial) => return Err(denial),
             Edict::Nothing => self.settle(stamp, Ok(Gain::Done), turn),
-            Edict::Enrol(name, _) if self.players.contains_key(&name) => {
-                return Err(Rejection::NameTaken.into());
-            }
-            Edict::Enrol(..) if turn.ids_left() < IDS_PER_PLAYER => {
-                return Err(Rejection::OverLimit.into());
-            }
+            // The answer goes by mail, so that the player exists when its creator hears of it.
             Edict::Enrol(name, faction) => {
-                let player = turn.spawn(Charter::Player(name.clone(), faction), IDS_PER_PLAYER - 1);
-                self.players.insert(name, (player, faction));
-                // By mail, so that the player exists when its creator hears of it.
-                stamp.answer(Ok(Gain::Made(player)), turn);
+                stamp.answer(Ok(Gain::Made(self.create_player(name, faction, turn)?)), turn)
+            }
+            Edict::EnrolGuest(name, faction) => {
+                stamp.answer(Ok(Gain::Made(self.create_guest(name, faction, turn)?)), turn)
             }
             Edict::Player(name, measure) => {
                 let (player, _) = self.find(&name)?;
                 if matches!(measure, Measure::Delete) {
-                    self.players.remove(&name);
-                    self.annotations.remove(&*player.to_string());
+                    self.forget_player(name, player, self.unix_ms, turn);
                 }
                 Note::Measure(stamp, measure).send(player, turn);
             }
@@ -178,12 +189,9 @@ impl Registrar {
                 stamp.answer_when_charted(turn);
             }
             Edict::Annotate(entity, text) => {
-                self.annotations.remove(&entity);
-                if text.is_some() && self.annotations.len() >= MOST_KEPT {
-                    return Err(Rejection::OverLimit.into());
-                }
-                self.annotations.extend(text.map(|text| (entity, text)));
-                self.settle(stamp, Ok(Gain::Done), turn);
+                let holder = metadata_holder(&entity);
+                let value = text.map(Name::from);
+                Note::SetMetadata { stamp: Some(stamp), entity, value }.send(holder, turn);
             }
         }
         Ok(())
@@ -198,9 +206,13 @@ impl Registrar {
             refusal: verdict.err().map(|it| it.to_string().into()),
         });
         self.receipts.issue(stamp, verdict);
-        if let Some(used) = key.and_then(|key| self.keys.get_mut(&key)) {
-            used.verdict = Some(verdict);
-            used.waiting.drain(..).for_each(|repeat| self.receipts.issue(repeat, verdict));
+        if let Some((key, first)) = key.and_then(|key| self.unsettled_keys.remove_entry(&key)) {
+            let now = KeyTime::now(self.unix_ms, turn);
+            let used = KeyUse { fingerprint: first.fingerprint, verdict, lapses: now.lapse(turn) };
+            self.used_keys.insert(&key, used, now);
+            for repeat in first.waiting {
+                self.receipts.issue(repeat, verdict);
+            }
         }
     }
 }

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_kernel::{Inquiry, Milestone, Tick, World};
+use orrery_kernel::{Id, Inquiry, Milestone, Tick, World};
 use orrery_model::{
     Chart, Charter, Event, Flaw, Input, Mail, Name, Received, Space, StationId, Trade, Turn,
+    is_metadata_holder, player_behind,
 };
 use orrery_ships::Designs;
 use orrery_zone::{Industry, Plant, Registry, Surroundings, Zone, ZoneRules};
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::coordinator::Coordinator;
 use crate::corporation::Corporation;
 use crate::government::Government;
+use crate::metadata::MetadataHolder;
 use crate::player::Player;
 use crate::registrar::Registrar;
 use crate::task::Assignment;
@@ -38,6 +40,7 @@ pub enum Actor {
     Registrar(Box<Registrar>),
     Player(Box<Player>),
     Director(Box<Director>),
+    Metadata(Box<MetadataHolder>),
 }
 
 impl Galaxy {
@@ -127,6 +130,13 @@ impl World for Galaxy {
         }
     }
 
+    fn actor_on_demand(id: Id) -> Option<Actor> {
+        if is_metadata_holder(id) {
+            return Some(Actor::Metadata(Box::default()));
+        }
+        (player_behind(id) == Some(id)).then(|| Actor::Player(Box::new(Player::deleted())))
+    }
+
     fn take_turn(&self, actor: &mut Actor, inbox: impl Iterator<Item = Received>, turn: &mut Turn) {
         let settings = &*self.settings;
         match actor {
@@ -140,9 +150,10 @@ impl World for Galaxy {
             Actor::Task(it) => inbox.for_each(|item| it.receive(item, self, turn)),
             Actor::Government(it) => inbox.for_each(|item| it.receive(item, self, turn)),
             Actor::Registrar(it) => inbox.for_each(|item| it.receive(item, turn)),
+            Actor::Metadata(it) => inbox.for_each(|item| it.receive(item, turn)),
             Actor::Player(it) => {
                 inbox.for_each(|item| it.receive(item, self, turn));
-                it.tell_zones(turn);
+                it.end_turn(turn);
             }
             Actor::Corporation(it) => {
                 inbox.for_each(|item| it.receive(item, self, turn));
@@ -162,7 +173,7 @@ impl World for Galaxy {
         }
     }
 
-    fn is_vital(actor: orrery_kernel::Id) -> bool {
+    fn is_vital(actor: Id) -> bool {
         actor == orrery_model::COORDINATOR
     }
 

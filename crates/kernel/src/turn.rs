@@ -91,13 +91,18 @@ impl<'a, P: Protocol> Turn<'a, P> {
     /// Creates an actor, and gives it `spare_ids` ids for what it creates in turn.
     pub fn spawn(&mut self, charter: P::Charter, spare_ids: u64) -> Id {
         let id = self.counters.take_ids(1 + spare_ids);
-        self.post(self.delivery(), id, What::Spawn(Box::new(Spawn { charter, spare_ids })));
+        self.spawn_with_ids(id, charter, spare_ids);
         id
+    }
+
+    /// Creates an actor under an id that the world has set aside for it, with the `spare_ids` that follow.
+    pub fn spawn_with_ids(&mut self, id: Id, charter: P::Charter, spare_ids: u64) {
+        self.post(self.delivery(), id, What::Spawn(Box::new(Spawn { charter, spare_ids })));
     }
 
     /// Creates an actor under an id that another has taken by [`Self::new_id`], and given out only this once.
     pub fn spawn_as(&mut self, id: Id, charter: P::Charter) {
-        self.post(self.delivery(), id, What::Spawn(Box::new(Spawn { charter, spare_ids: 0 })));
+        self.spawn_with_ids(id, charter, 0);
     }
 
     /// Returns mail that came later in the inbox than the actor's end.

@@ -72,6 +72,12 @@ pub trait World: Clone + Send + 'static {
 
     fn hatch(&self, charter: <Self::Protocol as Protocol>::Charter) -> Self::Actor;
 
+    /// The actor that comes into being when mail or an input arrives for an id that has none.
+    /// Such an actor can end whenever it has nothing to remember, and needs no spawning.
+    fn actor_on_demand(_id: crate::Id) -> Option<Self::Actor> {
+        None
+    }
+
     /// Gives an actor its turn. The inbox is in delivery order.
     fn take_turn(
         &self,

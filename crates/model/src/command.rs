@@ -9,19 +9,6 @@ use crate::{
     Bid, FactionId, FieldWrite, Name, Refusal, Rejection, Routing, StationId, Steering, ZoneId,
 };
 
-/// Creates the players, and takes the backend's commands. It is the last root, so that it shifts no other id.
-pub const REGISTRAR: Id = Id::root(Id::MAX_ROOTS - 1);
-/// A player's own id comes first, and those of its journeys follow.
-pub const IDS_PER_PLAYER: u64 = 1 << 20;
-
-/// The player that an id belongs to, as its own or as one of its journeys'.
-#[inline]
-pub fn player_behind(id: Id) -> Option<Id> {
-    let counter =
-        id.counter().checked_sub(1).filter(|_| id.root_index() == REGISTRAR.root_index())?;
-    Id::of(id.root_index(), counter - counter % IDS_PER_PLAYER + 1)
-}
-
 /// Names one command, wherever it is passed on to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
@@ -127,6 +114,9 @@ pub struct Mandate {
     /// With the fingerprint of what it was first used for.
     pub key: Option<(Name, u64)>,
     pub edict: Edict,
+    /// When it came, by the clock of the shard that took it.
+    #[serde(default)]
+    pub unix_ms: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -150,6 +140,8 @@ pub enum Edict {
     /// The backend's own text about anything.
     Annotate(Name, Option<String>),
     Write(ZoneId, FieldWrite),
+    /// A player that is deleted once it has been away for a while.
+    EnrolGuest(Name, FactionId),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -7,6 +7,9 @@ pub struct Downtime {
     latest: Outage,
     /// In which the economy stood still, the latest outage's included.
     idle_ticks: u64,
+    /// Of all outages, the latest included.
+    #[serde(default)]
+    outage_ticks: u64,
 }
 
 impl Downtime {
@@ -20,6 +23,7 @@ impl Downtime {
             };
         }
         self.idle_ticks += if outage.whole_world { 0 } else { outage.until.0 - outage.from.0 };
+        self.outage_ticks += outage.until.0 - outage.from.0;
         self.latest = outage;
     }
 
@@ -31,6 +35,15 @@ impl Downtime {
 
     pub fn economy_waits(&self, now: Tick) -> Option<Tick> {
         self.live_zones_wait(now).filter(|_| !self.latest.whole_world)
+    }
+
+    /// A clock that stands still in every outage.
+    pub fn served_ticks(&self, now: Tick) -> Tick {
+        Tick(now.max(self.latest.until).0 - self.outage_ticks)
+    }
+
+    pub fn latest_end(&self) -> Tick {
+        self.latest.until
     }
 
     /// The economy's own clock.

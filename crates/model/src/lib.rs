@@ -21,6 +21,7 @@ mod name;
 mod note;
 mod order;
 mod pilot;
+mod reserved_ids;
 mod route;
 mod routing;
 mod seconds;
@@ -35,8 +36,7 @@ pub use atlas::{Atlas, System, ZoneId};
 pub use chart::{Amendment, Chart, Claim, Faction, FactionId, Standing, StationId, StationSite};
 pub use clause::{Clause, Relation};
 pub use command::{
-    Denial, Duty, Edict, Gain, IDS_PER_PLAYER, Mandate, Measure, Owner, Party, REGISTRAR,
-    ShipChange, Stamp, Verdict, Wish, player_behind,
+    Denial, Duty, Edict, Gain, Mandate, Measure, Owner, Party, ShipChange, Stamp, Verdict, Wish,
 };
 pub use downtime::Downtime;
 pub use event::{Death, Event, Exposure, Takeover};
@@ -48,6 +48,10 @@ pub use name::Name;
 pub use note::{FieldWrite, Holder, Note, Presence};
 pub use order::{Bid, Order, Rejection, Reply, Task, Ticket, Voyage};
 pub use pilot::*;
+pub use reserved_ids::{
+    DIRECTOR, IDS_PER_PLAYER, PLAYERS_PER_ROOT, REGISTRAR, is_metadata_holder, metadata_holder,
+    player_behind, player_id,
+};
 pub use routing::{AtBlockade, Preference, Routing};
 pub use seconds::Seconds;
 pub use security::Security;
@@ -88,5 +92,3 @@ pub type Received = orrery_kernel::Received<Space>;
 
 /// The first root actor. The zones follow it, in the order of the atlas, and then the governments.
 pub const COORDINATOR: Id = Id::root(0);
-/// The root before the registrar. Only a scenario with a timeline or named fleets has it.
-pub const DIRECTOR: Id = Id::root(Id::MAX_ROOTS - 2);

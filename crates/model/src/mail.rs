@@ -146,7 +146,7 @@ pub enum Timer {
     StrategicTick,
     /// Something that the scenario has set for this tick.
     Script,
-    /// A player's period of grace, or the time for one of its jobs, may be over.
+    /// A player's period of grace, the time for one of its jobs, or a guest's stay may be over.
     Lapse,
     /// A device tick may be due.
     Devices,

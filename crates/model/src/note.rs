@@ -65,6 +65,15 @@ pub enum Note {
 
     /// To a zone: from a backend, or without a stamp from the timeline.
     Write(Option<Stamp>, FieldWrite),
+
+    /// From the registrar to the holder of an entity's metadata. Without a value, it is removed.
+    SetMetadata {
+        stamp: Option<Stamp>,
+        entity: Name,
+        value: Option<Name>,
+    },
+    /// From the registrar to a player that is deleted, though no command asks for that.
+    Delete,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -116,6 +125,8 @@ impl Note {
             | Note::GiveShip { .. }
             | Note::Enlist
             | Note::Write(..)
+            | Note::SetMetadata { .. }
+            | Note::Delete
             | Note::TakeJob(..)
             | Note::JobTaken(..) => 0,
         }

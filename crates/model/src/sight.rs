@@ -18,8 +18,12 @@ pub enum Question {
     Sessions,
     /// The registrar: the names and ids of at most so many players, from this name on.
     Players(Name, usize),
-    /// The registrar: an `Option<String>`.
-    Annotation(Name),
+    /// The registrar: an `Option<`[`Registration`]`>`.
+    Registration(Name),
+    /// The entity's metadata holder, or the registrar: an `Option<Name>`.
+    Metadata(Name),
+    /// A player or the registrar: a [`ReceiptSearch`].
+    Receipt { client: u64, sequence: u64 },
     /// A player or the registrar: a [`Statement`].
     Statement,
     /// A government: the open [`Job`]s.
@@ -46,11 +50,26 @@ pub struct Receipt(pub u64, pub u64, pub u32, pub Tick, pub Verdict);
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Statement {
     pub player: Option<Box<Portfolio>>,
-    /// The latest, oldest first.
+    /// Those issued since the last statement, oldest first.
     pub receipts: Vec<Receipt>,
-    /// How many there have ever been, and how many are kept.
-    pub issued: u64,
-    pub kept: usize,
+    /// Whether some are left out, which must be asked for one by one.
+    pub has_gap: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ReceiptSearch {
+    /// The newest, if a client has used the number twice.
+    pub found: Option<Receipt>,
+    /// Whether the account may have let go of any receipt.
+    pub has_forgotten: bool,
+}
+
+/// Who has a name.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Registration {
+    pub player: Id,
+    /// If another player had the name before: tokens issued up to this time, in ms since 1970, were that one's.
+    pub name_reused_at_ms: Option<u64>,
 }
 
 /// All that a player has and is.

@@ -6,9 +6,9 @@ use std::sync::mpsc::{
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use orrery_cluster::{Failure, events_of};
+use orrery_cluster::Failure;
 use orrery_kernel::{Logged, Protocol, Tick};
-use orrery_store::{Block, Store};
+use orrery_store::{Block, Store, events_of};
 
 use crate::cannot;
 use crate::keeper::News;

@@ -205,9 +205,12 @@ impl<P: Protocol> Host<'_, P> {
     }
 
     fn handle(&mut self, event: Event) -> Option<End> {
-        match event {
-            Event::Linked(peer) => self.relay.linked(peer),
-            Event::Unlinked(peer) => self.relay.unlinked(peer),
+        match &event {
+            Event::Linked(peer) => self.relay.linked(*peer),
+            Event::Unlinked(peer) => self.relay.unlinked(*peer),
+            Event::StoreTrouble(trouble) => {
+                self.relay.tell_port(Tidings::StoreTrouble(trouble.clone()))
+            }
             _ => {}
         }
         let was_draining = self.node.is_draining();
@@ -233,6 +236,7 @@ impl<P: Protocol> Host<'_, P> {
                         timekeeper.record(timed, timing);
                     }
                 }
+                Action::WentBack { epoch } => self.relay.tell_port(Tidings::WentBack { epoch }),
                 Action::End(end) => return Some(end),
             }
         }

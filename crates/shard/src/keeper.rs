@@ -143,7 +143,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Keeper<'_, W, Rules> {
                     block: Block { runs: Vec::new(), ..*block },
                 })
             }
-            (Request::BeginEpoch { .. }, _) => {
+            (Request::BeginEpoch(_), _) => {
                 vet.iter().try_for_each(|vet| vet(&mut store))?;
                 store.execute(request)
             }

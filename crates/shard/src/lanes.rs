@@ -48,7 +48,7 @@ impl Lanes {
                     let result = loop {
                         let result = service(&request);
                         let trouble = result.as_ref().err().filter(|error| error.may_pass());
-                        note(&troubled, purpose.lane(), trouble, &tell);
+                        note(&troubled, purpose.lane(), trouble, &inbox, &tell);
                         if trouble.is_none() || inbox.is_closed() {
                             break result;
                         }
@@ -80,18 +80,21 @@ impl Lanes {
     }
 }
 
-fn note(troubled: &Troubled, lane: Lane, trouble: Option<&Error>, tell: &Tell) {
+fn note(troubled: &Troubled, lane: Lane, trouble: Option<&Error>, inbox: &Inbox, tell: &Tell) {
     let mut lanes = troubled.lock().unwrap_or_else(PoisonError::into_inner);
     let was_troubled = lanes.contains(&true);
     lanes[lane as usize] = trouble.is_some();
+    let tell_node = |trouble| drop(inbox.send(Inbound::Event(Event::StoreTrouble(trouble))));
     match trouble {
         Some(error) if !was_troubled => {
             tell(Notice::Warning(format!(
                 "{error}; the galaxy pauses until the store works again"
             )));
+            tell_node(Some(error.to_string()));
         }
         None if was_troubled && !lanes.contains(&true) => {
-            tell(Notice::Info("the store works again".into()))
+            tell(Notice::Info("the store works again".into()));
+            tell_node(None);
         }
         _ => {}
     }

@@ -12,6 +12,11 @@ use crate::{Bulletin, Sighting, Watch};
 
 /// Under time warp, ticks come faster than anyone can look.
 const LEAST_PAUSE: Duration = Duration::from_millis(12);
+/// After an answer, its watch rests so many times as long as the answer took. So no watch takes
+/// more than a fifth of a worker, however large its actor is and however often that changes.
+const REST_FACTOR: u32 = 4;
+/// An answer that took longer than this was most likely kept off its core.
+const MAX_REST: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(crate) struct Lookout {
@@ -31,6 +36,7 @@ struct Post {
     told: u64,
     /// When it was last answered.
     last: Option<(Tick, Instant)>,
+    rest: Duration,
 }
 
 impl Lookout {
@@ -41,7 +47,7 @@ impl Lookout {
                 posts.extend(
                     watches
                         .into_iter()
-                        .map(|watch| (watch.key, Post { watch, told: 0, last: None })),
+                        .map(|watch| (watch.key, Post { watch, told: 0, last: None, rest: Duration::ZERO })),
                 );
                 self.has_new_posts = true;
             }
@@ -84,7 +90,7 @@ impl Lookout {
             let answer = |post: &mut Post| post.answer(worker, now, &mut self.alarm);
             let sightings = Vec::from_iter(posts.values_mut().filter_map(answer));
             if !sightings.is_empty() {
-                send(port, Bulletin { shard, tick, sightings });
+                send(port, Bulletin { shard, epoch: stage.epoch, tick, sightings });
             }
         }
         self.alarm
@@ -102,6 +108,7 @@ impl Post {
         if !worker.is_home_of(actor) {
             return None;
         }
+        let pause = pause.max(self.rest);
         if let Some((tick, at)) = self.last {
             if tick == worker.reached() || !(is_polled || worker.has_stirred_since(actor, tick)) {
                 return None;
@@ -112,8 +119,11 @@ impl Post {
             }
         }
         self.last = Some((worker.reached(), now));
-        let (inquiry, answer) = worker
-            .inquire(actor, Inquiry { question: self.watch.question.clone(), told: self.told })?;
+        let began = Instant::now();
+        let inquiry = Inquiry { question: self.watch.question.clone(), told: self.told };
+        let answered = worker.inquire(actor, inquiry);
+        self.rest = MAX_REST.min(began.elapsed() * REST_FACTOR);
+        let (inquiry, answer) = answered?;
         self.told = inquiry.told;
         Some(Sighting { key, edition, answer })
     }

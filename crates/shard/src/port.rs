@@ -65,12 +65,19 @@ pub enum Tidings {
     LongTurns(Vec<(Id, Duration)>),
     /// The shard is handing over its work, and will end.
     Draining,
+    /// Why the shard's requests to the store fail, or `None` once they no longer do.
+    StoreTrouble(Option<String>),
+    /// The store has lost part of the history. What this epoch and earlier ones showed is void.
+    WentBack {
+        epoch: u64,
+    },
 }
 
 /// One worker's answers. Those of two workers can overtake each other after a move.
 #[derive(Serialize, Deserialize)]
 pub struct Bulletin {
     pub shard: ShardId,
+    pub epoch: u64,
     /// The first tick that has not run.
     pub tick: Tick,
     pub sightings: Vec<Sighting>,

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use orrery_cluster::Purpose;
 use orrery_kernel::World;
-use orrery_store::{Deed, Packed, Reply, Request};
+use orrery_store::{Append, Deed, Packed, Reply, Request};
 use orrery_telemetry::{Place, Span, Telemetry, Topic, Trace};
 
 /// No tick runs while an input for it is being written, so players feel this much.
@@ -28,7 +28,7 @@ pub(crate) fn record<W: World>(
     let keep = |topic, span| _ = telemetry.kept(topic).map(|trace| trace.add(span));
     let span = |name, place| Span::since(began, name, place);
     let (name, bytes) = match (request, reply) {
-        (Request::Append { epoch, head, entries, .. }, _) => {
+        (Request::Append(Append { epoch, head, entries, .. }), _) => {
             let mut bytes = 0;
             for entry in entries {
                 let Deed::Input { input, .. } = &entry.deed else { continue };

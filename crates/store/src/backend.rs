@@ -17,7 +17,7 @@ use crate::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Table {
-    /// Format version, content and credentials.
+    /// Format version, content, credentials and revoked tokens.
     World,
     /// Small rows, which every transaction reads.
     State,
@@ -86,6 +86,16 @@ pub enum Access {
     Maintenance,
 }
 
+impl Access {
+    /// Whether a commit waits for the disk, and for the standby if there is one.
+    pub fn is_durable(self) -> bool {
+        match self {
+            Access::Read | Access::Casual | Access::Fenced => false,
+            Access::Ordered(_) | Access::Exclusive | Access::Maintenance => true,
+        }
+    }
+}
+
 pub trait Backend: Send {
     fn has_tables(&mut self) -> Result<bool, Error>;
 
@@ -101,6 +111,14 @@ pub trait Backend: Send {
 
     /// Does nothing if no transaction is open.
     fn rollback(&mut self);
+
+    /// The room that a table takes. A transaction must be open.
+    fn size_bytes(&mut self, table: Table) -> Result<u64, Error>;
+
+    /// This machine's clock, which is not the store's if the database runs on another.
+    fn host_clock_ms(&self) -> u64 {
+        system_clock_ms()
+    }
 }
 
 /// SQL has no unsigned integers. Only a range's bound can be too large.

@@ -12,6 +12,9 @@ const HEADER: usize = MAGIC.len() + 1 + 8;
 /// The envelope's versions, which say how the body is encoded.
 const PLAIN: u8 = 1;
 const LZ4: u8 = 2;
+const ZSTD: u8 = 3;
+/// Higher levels save little more, and take several times as long.
+const ZSTD_LEVEL: i32 = 6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -25,6 +28,12 @@ impl Packed {
 
     pub fn compressing(bytes: &[u8]) -> Packed {
         Packed::wrap(LZ4, &lz4_flex::compress_prepend_size(bytes))
+    }
+
+    /// Smaller and slower than [`Self::compressing`], for what is kept for years.
+    pub(crate) fn archiving(bytes: &[u8]) -> Packed {
+        let body = zstd::bulk::compress(bytes, ZSTD_LEVEL).expect("any bytes can be compressed");
+        Packed::wrap(ZSTD, &body)
     }
 
     /// For a value that is tiny, or whose parts are compressed already.
@@ -52,6 +61,7 @@ impl Packed {
             LZ4 => {
                 lz4_flex::decompress_size_prepended(body).map_err(|_| damaged("does not expand"))
             }
+            ZSTD => zstd::decode_all(body).map_err(|_| damaged("does not expand")),
             _ => Err(damaged("is in an unknown envelope")),
         }
     }

@@ -5,6 +5,7 @@
 //! Once an epoch has begun, no write of an earlier one takes effect. Every
 //! [`Request`] but a petition can be repeated, at once or much later, and the
 //! galaxy stays the same, so a caller that did not hear the outcome asks again.
+//! A repeat of a durable write is as durable as the write.
 //!
 //! The rules are written once, in [`Store`], over a [`Backend`] that only keeps
 //! rows. The tests in `conformance` run on every backend.
@@ -12,7 +13,9 @@
 mod backend;
 mod envelope;
 mod error;
+mod event_run;
 mod location;
+mod monitor;
 mod records;
 mod request;
 mod store;
@@ -20,10 +23,12 @@ mod store;
 pub use backend::{Access, Backend, Key, Memory, Row, Select, Table, Write};
 pub use envelope::Packed;
 pub use error::Error;
+pub use event_run::{EventRun, events_of, first_events_of, pack_events};
 pub use location::{Location, Ownership};
+pub use monitor::{Monitor, StaleRows};
 pub use records::{
     Block, Build, COMMON_PART, CheckpointId, Chronicled, Deed, Ending, Entry, Head, Holding, Lease,
-    Manifest, Mark, Member, Overview, Pace, Petition, Retention, ShardId, Verb, Verdict,
+    Manifest, Mark, Member, Overview, Pace, Petition, Progress, Retention, Revocation, ShardId, StallKind, Timeline, Verb, Verdict,
 };
-pub use request::{Opening, Reply, Request, View};
-pub use store::{FORMAT, Founding, History, Store};
+pub use request::{Append, Candidacy, Opening, Reply, Request, Stall, View};
+pub use store::{CommandNumber, FORMAT, Founding, History, RestorePoint, Store};

@@ -53,6 +53,47 @@ pub struct Lease {
     /// Set when the epoch has come to an orderly end.
     pub ending: Option<Ending>,
     pub enrolled: ShardId,
+    #[serde(default)]
+    pub timeline: Timeline,
+}
+
+/// Which history this is. A world takes a new one whenever it goes back, or is copied.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timeline {
+    pub id: u64,
+    /// The latest timelines that this one grew out of, oldest first.
+    ancestors: Vec<Ancestor>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Ancestor {
+    id: u64,
+    shared_until: Tick,
+}
+
+impl Timeline {
+    /// Every transaction reads them, so only a few are kept.
+    const MAX_ANCESTORS: usize = 8;
+
+    /// Begins a timeline that is the same as this one before `tick`. The time of day makes its id
+    /// differ from those of other copies, of which this store knows nothing.
+    pub(crate) fn fork(&mut self, tick: Tick, now_ms: u64) {
+        self.ancestors.push(Ancestor { id: self.id, shared_until: tick });
+        for ancestor in &mut self.ancestors {
+            ancestor.shared_until = ancestor.shared_until.min(tick);
+        }
+        self.ancestors.drain(..self.ancestors.len().saturating_sub(Timeline::MAX_ANCESTORS));
+        self.id = now_ms.max(self.id + 1);
+    }
+
+    /// The ticks before this are known to be the same in the timeline `other`.
+    pub fn shared_until(&self, other: u64) -> Tick {
+        if other == self.id {
+            return Tick::NEVER;
+        }
+        let ancestor = self.ancestors.iter().find(|ancestor| ancestor.id == other);
+        ancestor.map_or(Tick(0), |ancestor| ancestor.shared_until)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,6 +116,15 @@ pub struct Head {
     /// By the store's clock, when the world was last known to be served.
     pub served_at_ms: Option<u64>,
     pub pace: Pace,
+    /// The same moment, by the clock of the machine that served it.
+    #[serde(default)]
+    pub served_at_host_ms: Option<u64>,
+    /// The real time for which the world has been served. No wall clock counts towards it.
+    #[serde(default)]
+    pub uptime_ms: u64,
+    /// The ticks before this are an outage: they take no input, and are shown to nobody.
+    #[serde(default)]
+    pub outage_until: Tick,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,7 +163,11 @@ pub struct Mark {
     pub client: u64,
     pub sequence: u64,
     pub tick: Tick,
-    pub fingerprint: u64,
+    /// `None` after a restore, which knows only that the command was taken.
+    pub fingerprint: Option<u64>,
+    /// The head's `uptime_ms` when the command was taken.
+    #[serde(default)]
+    pub uptime_ms: u64,
 }
 
 /// Written last, so a checkpoint that has one is whole.
@@ -130,8 +184,16 @@ pub struct Manifest {
 pub struct Block {
     pub from: Tick,
     pub until: Tick,
-    /// One for each worker that had any, each in chronology order.
+    /// One for each worker that had any, each in chronology order. Events of other ticks are
+    /// ignored, so a block is cut by changing `from` or `until`.
     pub runs: Vec<Packed>,
+}
+
+impl Block {
+    /// Without its ticks before `tick`.
+    pub(crate) fn starting_at(self, tick: Tick) -> Block {
+        Block { from: self.from.max(tick), ..self }
+    }
 }
 
 /// The ticks that the chronology holds.
@@ -139,6 +201,12 @@ pub struct Block {
 pub struct Chronicled {
     pub from: Tick,
     pub until: Tick,
+    /// The blocks before this tick are as tightly packed as they will be.
+    #[serde(default)]
+    pub compacted_until: Tick,
+    /// About how much room the blocks take that were added since the last compaction.
+    #[serde(default)]
+    pub loose_bytes: u64,
 }
 
 /// In ticks before the newest checkpoint.
@@ -160,7 +228,7 @@ pub struct Member {
     pub threads: usize,
     pub build: Build,
     pub lease_ms: u64,
-    /// Set by the store.
+    /// Set by the store, from its clock. It changes at every heartbeat.
     pub seen_at_ms: u64,
     pub draining: bool,
     pub linked: BTreeSet<ShardId>,
@@ -170,6 +238,9 @@ pub struct Member {
     pub hung: Vec<String>,
     /// From the lease holder alone.
     pub overview: Option<Overview>,
+    /// Why its requests to the store fail, if they do.
+    #[serde(default)]
+    pub store_trouble: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -180,6 +251,32 @@ pub struct Overview {
     pub holdings: BTreeMap<ShardId, Holding>,
     /// With the number of messages held for each.
     pub quarantined: Vec<(Panicked, usize)>,
+    /// The kind of reason that `waiting` gives.
+    #[serde(default)]
+    pub stall: Option<StallKind>,
+    /// What the store has confirmed. A reader may see more, which a failover can still take back.
+    #[serde(default)]
+    pub durable: Progress,
+}
+
+/// How far the store has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub epoch: u64,
+    pub appends: u64,
+    pub chronicled: Tick,
+}
+
+/// Why the galaxy stands still.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum StallKind {
+    Store,
+    Halted,
+    Paused,
+    Recovering,
+    CatchingUp,
+    HeldMail,
+    SlowShard,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -199,6 +296,10 @@ pub struct Petition {
     pub asked_at_ms: u64,
     pub verb: Verb,
     pub verdict: Option<Verdict>,
+    /// What it came to, written with the append that carries it out. A later lease holder
+    /// then gives this verdict, and does not carry it out again.
+    #[serde(default)]
+    pub journalled: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -222,4 +323,15 @@ pub enum Verb {
     Checkpoint,
     /// Runs so many ticks of a paused world.
     Step(u64),
+}
+
+/// Tokens that are no longer taken.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Revocation {
+    /// One token, by a hash of its signature.
+    Token(u64),
+    /// Those of a role and a subject that were issued up to a time, in ms since 1970.
+    Subject { role: String, subject: String, until_ms: u64 },
+    /// All that were issued up to a time.
+    All { until_ms: u64 },
 }

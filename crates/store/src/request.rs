@@ -1,11 +1,13 @@
 //! What running shards ask of the store. Those with an `epoch` are fenced.
 
+use std::collections::BTreeSet;
+
 use orrery_kernel::Tick;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Block, Build, CheckpointId, Chronicled, Ending, Entry, Head, Lease, Manifest, Mark, Member,
-    Packed, Petition, Retention, ShardId, Verb, Verdict,
+    Packed, Petition, Progress, Retention, Revocation, ShardId, StallKind, Verb, Verdict,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,28 +16,13 @@ pub enum Request {
     Heartbeat(Box<Member>),
     Leave(ShardId),
     /// Takes the lease, if it is free or the shard's own. Gives [`Reply::Opening`].
-    BeginEpoch {
-        shard: ShardId,
-        after: u64,
-        build: Build,
-        /// Checkpoints not to start from.
-        damaged: Vec<CheckpointId>,
-        /// Whether to replay a journal that other rules wrote.
-        open_unsealed: bool,
-    },
+    BeginEpoch(Candidacy),
     PassLease {
         epoch: u64,
         from: ShardId,
         to: ShardId,
     },
-    /// `head` is the journal's end after this append. `served` dates it.
-    Append {
-        epoch: u64,
-        head: Head,
-        entries: Vec<Entry>,
-        marks: Vec<Mark>,
-        served: bool,
-    },
+    Append(Append),
     Chronicle {
         epoch: u64,
         block: Block,
@@ -61,7 +48,12 @@ pub enum Request {
         epoch: u64,
         ending: Ending,
     },
-    Halt(String),
+    /// Ends the epoch, and lets no other begin until an operator says so.
+    Halt {
+        reason: String,
+        /// If the store has gone backwards, the latest epoch that the shard has known.
+        lost_epoch: Option<u64>,
+    },
     /// Takes back a petition.
     Withdraw(u64),
     Answer {
@@ -71,6 +63,43 @@ pub enum Request {
     Petition(Verb),
     /// Gives [`Reply::Events`]: the next few blocks that have events at or after this tick.
     Events(Tick),
+    /// Gives [`Reply::Bytes`]: the room that the chronology takes.
+    ChronologySize,
+    Revoke(Revocation),
+    /// Gives [`Reply::Revocations`]: the next few, after so many.
+    Revocations(u64),
+}
+
+/// A shard's bid to begin the next epoch.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Candidacy {
+    pub shard: ShardId,
+    /// The epoch that it follows.
+    pub after: u64,
+    /// The last heartbeat of a lease holder that the shard has found to be silent.
+    /// The lease is free unless the holder has been heard from since.
+    pub silent_since_ms: Option<u64>,
+    pub build: Build,
+    /// Checkpoints not to start from.
+    pub damaged: Vec<CheckpointId>,
+    /// Whether to replay a journal that other rules wrote.
+    pub open_unsealed: bool,
+}
+
+/// One write to the journal.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Append {
+    pub epoch: u64,
+    /// The journal's end after this append.
+    pub head: Head,
+    pub entries: Vec<Entry>,
+    pub marks: Vec<Mark>,
+    /// Clients whose marks have lapsed.
+    pub lapsed_clients: Vec<u64>,
+    /// The petitions that it carries out, each with what came of it.
+    pub petitions: Vec<(u64, String)>,
+    /// Whether to date the head, as that of a world that is being served.
+    pub is_served: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,24 +110,41 @@ pub enum Reply {
     Parts(Vec<Packed>),
     Petitioned(u64),
     Events(Box<View>, Vec<Block>),
+    Bytes(u64),
+    Revocations(Vec<Revocation>),
 }
 
 /// The store's small rows, at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
+    /// By the store's clock.
     pub now_ms: u64,
+    /// By the clock of the machine that read it.
+    pub host_now_ms: u64,
     pub lease: Lease,
     pub head: Head,
     pub chronicled: Chronicled,
     pub retention: Retention,
     /// The dead included, for a while.
     pub members: Vec<Member>,
+    /// The members whose leases have run out. The store judges that by its clock, which may
+    /// step. A [`Monitor`](crate::Monitor) that reads views again and again does better.
+    pub lapsed: BTreeSet<ShardId>,
     pub petitions: Vec<Petition>,
+    /// How many there have been.
+    pub revocations: u64,
+}
+
+/// Why no ticks are run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stall {
+    pub kind: StallKind,
+    pub reason: String,
 }
 
 impl View {
     pub fn live_members(&self) -> impl Iterator<Item = &Member> + Clone {
-        self.members.iter().filter(|it| self.now_ms < it.seen_at_ms + it.lease_ms)
+        self.members.iter().filter(|it| !self.lapsed.contains(&it.id))
     }
 
     pub fn live_member(&self, id: ShardId) -> Option<&Member> {
@@ -107,6 +153,39 @@ impl View {
 
     pub fn lease_holder(&self) -> Option<&Member> {
         self.live_member(self.lease.holder?)
+    }
+
+    /// As the store shows it, which may be more than is durable.
+    pub fn progress(&self) -> Progress {
+        Progress {
+            epoch: self.lease.epoch,
+            appends: self.head.appends,
+            chronicled: self.chronicled.until,
+        }
+    }
+
+    /// `None` while the galaxy runs.
+    pub fn stall(&self) -> Option<Stall> {
+        let stall = |kind, reason: &str| Some(Stall { kind, reason: reason.to_owned() });
+        if let Some(reason) = &self.lease.halted {
+            return stall(StallKind::Halted, reason);
+        }
+        let overview = self.lease_holder().and_then(|holder| holder.overview.as_ref());
+        let kind = match overview {
+            Some(overview) if overview.waiting.is_none() => return None,
+            Some(overview) => overview.stall.unwrap_or(StallKind::Recovering),
+            None => StallKind::Recovering,
+        };
+        // The lease holder knows that it waits. The shard that it waits for may know why.
+        let trouble = self.live_members().find_map(|member| member.store_trouble.as_ref());
+        let hung = self.live_members().find_map(|member| member.hung.first());
+        match (kind, trouble, hung) {
+            (_, Some(trouble), _) => stall(StallKind::Store, trouble),
+            (StallKind::SlowShard | StallKind::CatchingUp, _, Some(hung)) => {
+                stall(StallKind::SlowShard, hung)
+            }
+            _ => stall(kind, overview.and_then(|it| it.waiting.as_deref()).unwrap_or("recovering")),
+        }
     }
 
     /// The ticks before this may have been seen, so new inputs come no earlier.

@@ -3,13 +3,16 @@
 mod appends;
 mod backup;
 mod checkpoints;
+mod chronology;
 mod epochs;
 mod history;
 mod members;
-
+mod parts;
+mod revocations;
 mod transaction;
 mod world;
 
+pub use backup::{CommandNumber, RestorePoint};
 pub use history::History;
 use transaction::Transaction;
 pub use world::{FORMAT, Founding};
@@ -31,9 +34,8 @@ impl Store {
             Request::Heartbeat(member) => {
                 return Ok(Reply::View(Box::new(self.heartbeat(member)?)));
             }
-            Request::BeginEpoch { shard, after, build, damaged, open_unsealed } => {
-                let opening = self.begin_epoch(*shard, *after, build, damaged, *open_unsealed)?;
-                return Ok(Reply::Opening(Box::new(opening)));
+            Request::BeginEpoch(candidacy) => {
+                return Ok(Reply::Opening(Box::new(self.begin_epoch(candidacy)?)));
             }
             Request::Load { checkpoint, parts } => {
                 return self.history()?.parts(*checkpoint, parts).map(Reply::Parts);
@@ -43,11 +45,12 @@ impl Store {
                 let mut history = self.history()?;
                 return Ok(Reply::Events(Box::new(history.view()?), history.blocks(*from)?));
             }
+            Request::ChronologySize => return self.history()?.chronology_bytes().map(Reply::Bytes),
+            Request::Revocations(after) => return self.revocations(*after).map(Reply::Revocations),
+            Request::Revoke(revocation) => self.revoke(revocation),
             Request::Leave(shard) => self.leave(*shard),
             Request::PassLease { epoch, from, to } => self.pass_lease(*epoch, *from, *to),
-            Request::Append { epoch, head, entries, marks, served } => {
-                self.append(*epoch, head, entries, marks, *served)
-            }
+            Request::Append(append) => self.append(append),
             Request::Chronicle { epoch, block } => self.chronicle(*epoch, block),
             Request::SaveParts { epoch, checkpoint, parts } => {
                 self.save_parts(*epoch, *checkpoint, parts)
@@ -56,7 +59,7 @@ impl Store {
                 self.commit_checkpoint(*epoch, manifest, damaged)
             }
             Request::Conclude { epoch, ending } => self.conclude(*epoch, ending),
-            Request::Halt(reason) => self.set_halted(Some(reason.clone())),
+            Request::Halt { reason, lost_epoch } => self.halt(reason, *lost_epoch),
             Request::Withdraw(petition) => self.withdraw(*petition),
             Request::Answer { petition, verdict } => self.answer(*petition, verdict),
         }
@@ -65,6 +68,11 @@ impl Store {
 
     pub fn view(&mut self) -> Result<View, Error> {
         self.begin(Access::Read)?.view()
+    }
+
+    /// Finds out whether the store takes a durable write. The world stays as it is.
+    pub fn check_writable(&mut self) -> Result<(), Error> {
+        self.begin(Access::Ordered(crate::Table::World))?.commit()
     }
 
     fn begin<'w>(&mut self, access: Access) -> Result<Transaction<'_, 'w>, Error> {

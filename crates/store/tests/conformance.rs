@@ -28,13 +28,8 @@ fn beat(store: &mut Store, id: ShardId, lease_ms: u64) {
 }
 
 fn begin(store: &mut Store, shard: ShardId, after: u64, rules: u32) -> Result<Opening, Error> {
-    let request = Request::BeginEpoch {
-        shard,
-        after,
-        build: build(rules),
-        damaged: vec![],
-        open_unsealed: false,
-    };
+    let request =
+        Request::BeginEpoch(Candidacy { shard, after, build: build(rules), ..Candidacy::default() });
     let Reply::Opening(opening) = store.execute(&request)? else { panic!("not an opening") };
     Ok(*opening)
 }
@@ -53,14 +48,14 @@ fn append(epoch: u64, number: u64, tick: u64) -> Request {
     let head =
         Head { appends: number, entries: number, horizon: Tick(tick + 1), ..Head::default() };
     let (client, tick) = (u64::MAX, Tick(tick));
-    let marks = vec![Mark { client, sequence: number, tick, fingerprint: 7 }];
-    Request::Append {
+    Request::Append(Append {
         epoch,
         head,
         entries: vec![Entry { tick, position: number, deed }],
-        marks,
-        served: true,
-    }
+        marks: vec![Mark { client, sequence: number, tick, fingerprint: Some(7), uptime_ms: 0 }],
+        is_served: true,
+        ..Append::default()
+    })
 }
 
 fn chronicle(epoch: u64, from: u64, until: u64) -> Request {
@@ -121,12 +116,18 @@ fn the_lease_is_taken_only_once_it_has_lapsed(fresh: Fresh) {
     let mut store = running(&fresh());
     assert_eq!(begin(&mut store, 2, 1, 1), Err(Error::Fenced));
     assert_eq!(begin(&mut store, 1, 0, 1).unwrap().view.lease.epoch, 1, "a repeat raises nothing");
+    let silent_since_ms = Some(store.view().unwrap().members[0].seen_at_ms);
+    let bid = Candidacy { shard: 2, after: 1, silent_since_ms, build: build(1), ..Candidacy::default() };
     beat(&mut store, 1, 0);
-    assert_eq!(begin(&mut store, 2, 1, 1).unwrap().view.lease.epoch, 2);
+    let refused = store.execute(&Request::BeginEpoch(bid.clone()));
+    assert_eq!(refused, Err(Error::Fenced), "the holder has been heard from since");
+    let silent_since_ms = Some(store.view().unwrap().members[0].seen_at_ms);
+    store.execute(&Request::BeginEpoch(Candidacy { silent_since_ms, ..bid })).unwrap();
+    assert_eq!(store.view().unwrap().lease.epoch, 2);
     assert_eq!(begin(&mut store, 3, 1, 1), Err(Error::Fenced));
-    store.execute(&Request::Halt("why".into())).unwrap();
+    store.execute(&Request::Halt { reason: "why".into(), lost_epoch: None }).unwrap();
     assert_eq!(begin(&mut store, 2, 3, 1), Err(Error::Fenced));
-    store.set_halted(None).unwrap();
+    store.lift_halt().unwrap();
     assert!(begin(&mut store, 2, 4, 1).is_ok());
 }
 
@@ -207,27 +208,31 @@ fn other_rules_need_a_seal(fresh: Fresh) {
     advance(&mut store, 1..=1, Retention::default());
     assert_eq!(begin(&mut store, 1, 1, 2).unwrap().view.lease.rules_since, Tick(10));
     store.execute(&append(2, 2, 15)).unwrap();
-    let anyway = Request::BeginEpoch {
+    let anyway = Request::BeginEpoch(Candidacy {
         shard: 1,
         after: 2,
         build: build(3),
-        damaged: vec![],
         open_unsealed: true,
-    };
+        ..Candidacy::default()
+    });
     let Ok(Reply::Opening(opening)) = store.execute(&anyway) else { panic!("refused") };
     assert_eq!(opening.journal.len(), 1);
 }
 
 fn a_large_checkpoint_and_a_backup_come_back_whole(fresh: Fresh) {
     let (mut store, mut copy) = (running(&fresh()), fresh().connect(LEASE).unwrap());
-    let parts: Vec<_> = (0..=COMMON_PART).map(|n| (n, Packed(vec![n as u8; 3 * n]))).collect();
+    let mut parts: Vec<_> = (0..=COMMON_PART).map(|n| (n, Packed(vec![n as u8; 3 * n]))).collect();
+    // This one is stored in pieces.
+    parts[5].1 = Packed((0..1_500_000).map(|n| (n % 251) as u8).collect());
     store.execute(&Request::SaveParts { epoch: 1, checkpoint: 2, parts: parts.clone() }).unwrap();
     advance(&mut store, 1..=2, Retention::default());
     store.history().unwrap().back_up(&mut copy).unwrap();
     assert_eq!((ticks(&mut copy), copy.content()), (ticks(&mut store), store.content()));
     let read = copy.history().unwrap().parts(2, &Vec::from_iter(1..=COMMON_PART)).unwrap();
     assert!(read.iter().eq(parts[1..].iter().map(|part| &part.1)));
-    assert!(copy.view().unwrap().members.is_empty());
+    let copied = copy.view().unwrap();
+    assert!(copied.members.is_empty() && copied.head.served_at_ms.is_none());
+    assert_eq!(copied.lease.timeline.shared_until(0), Tick(20));
     assert!(matches!(store.history().unwrap().back_up(&mut copy), Err(Error::Refused { .. })));
 }
 
@@ -240,7 +245,35 @@ fn a_petition_gets_its_verdict(fresh: Fresh) {
     assert!(petitions.len() == 1 && petitions[0].verdict == Some(Ok("done".into())));
 }
 
+fn a_store_that_went_backwards_takes_a_new_timeline_and_repeats_no_epoch(fresh: Fresh) {
+    let mut store = running(&fresh());
+    advance(&mut store, 1..=2, Retention::default());
+    store.execute(&Request::Halt { reason: "lost".into(), lost_epoch: Some(7) }).unwrap();
+    store.lift_halt().unwrap();
+    let lease = store.view().unwrap().lease;
+    assert_eq!(lease.epoch, 9);
+    assert_eq!(lease.timeline.shared_until(0), Tick(20));
+    assert_eq!(lease.timeline.shared_until(lease.timeline.id), Tick::NEVER);
+    beat(&mut store, 40, 1000);
+    assert_eq!(store.enrol(), Ok(41));
+}
+
+fn revocations_are_read_in_order_and_copied(fresh: Fresh) {
+    let mut store = running(&fresh());
+    let all = [Revocation::Token(3), Revocation::All { until_ms: 9 }];
+    for revocation in &all {
+        store.revoke(revocation).unwrap();
+    }
+    let mut copy = fresh().connect(LEASE).unwrap();
+    store.history().unwrap().back_up(&mut copy).unwrap();
+    assert_eq!(copy.view().unwrap().revocations, 2);
+    assert_eq!(copy.execute(&Request::Revocations(0)), Ok(Reply::Revocations(all.to_vec())));
+    assert_eq!(copy.execute(&Request::Revocations(1)), Ok(Reply::Revocations(all[1..].to_vec())));
+}
+
 fn conform(fresh: Fresh) {
+    a_store_that_went_backwards_takes_a_new_timeline_and_repeats_no_epoch(fresh);
+    revocations_are_read_in_order_and_copied(fresh);
     a_world_is_founded_once(fresh);
     the_lease_is_taken_only_once_it_has_lapsed(fresh);
     an_old_epoch_writes_nothing(fresh);

@@ -1,5 +1,6 @@
 //! When to store events and checkpoints, and when the store has fallen too far behind.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use orrery_kernel::{PARTITIONS, Tick};
@@ -25,14 +26,24 @@ pub(super) struct Chronicle {
     pub published: Tick,
     /// The events before this tick are stored, or have been asked for.
     pub asked: Tick,
-    pub unwritten: usize,
+    /// The events before this tick are durable.
+    pub stored: Tick,
+    /// Where each block ends that has been asked for, and is not yet durable. Oldest first.
+    pub unwritten: VecDeque<Tick>,
     #[serde(skip)]
     asked_at: Moment,
 }
 
 impl From<Tick> for Chronicle {
     fn from(asked: Tick) -> Chronicle {
-        Chronicle { published: asked, asked, unwritten: 0, asked_at: Moment::ZERO }
+        let unwritten = VecDeque::new();
+        Chronicle { published: asked, asked, stored: asked, unwritten, asked_at: Moment::ZERO }
+    }
+}
+
+impl Chronicle {
+    pub fn written(&mut self) {
+        self.stored = self.unwritten.pop_front().expect("a block was asked for");
     }
 }
 
@@ -144,7 +155,7 @@ impl Conductor {
 
     pub(super) fn order_events_if_due(&mut self, podium: &mut Podium<'_>) {
         if podium.now >= self.chronicle.asked_at + BLOCK_EVERY
-            && self.chronicle.unwritten < MOST_UNWRITTEN
+            && self.chronicle.unwritten.len() < MOST_UNWRITTEN
         {
             self.order_events(podium);
         }
@@ -154,7 +165,7 @@ impl Conductor {
         if podium.settings.chronicles && self.chronicle.asked < self.granted {
             self.order(Order::Chronicle, podium);
             (self.chronicle.asked, self.chronicle.asked_at) = (self.granted, podium.now);
-            self.chronicle.unwritten += 1;
+            self.chronicle.unwritten.push_back(self.granted);
         }
     }
 
@@ -162,7 +173,7 @@ impl Conductor {
         let (chronicle, checkpoints) = (&self.chronicle, &self.checkpoints);
         let overrun =
             podium.settings.replay_budget.map_or(Duration::MAX, |budget| budget.max(LEAST_OVERRUN));
-        (chronicle.unwritten >= MOST_UNWRITTEN && podium.now > chronicle.asked_at + PILE_UP)
+        (chronicle.unwritten.len() >= MOST_UNWRITTEN && podium.now > chronicle.asked_at + PILE_UP)
             || (checkpoints.is_under_way() && checkpoints.work > overrun)
     }
 }

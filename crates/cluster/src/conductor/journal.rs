@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use orrery_kernel::Tick;
-use orrery_store::{Deed, Entry, Head, Mark, Pace, Request, ShardId, View};
+use orrery_store::{Append, Deed, Entry, Head, Mark, Pace, Request, ShardId, View};
 use serde::{Deserialize, Serialize};
 
 use super::Podium;
+use super::marks::Marks;
 use super::petitions::answer;
 use crate::effects::{Effects, Errand};
 use crate::message::Said;
@@ -17,6 +18,8 @@ const MOST_WAITING: usize = 10_000;
 /// After an append that held a crowd of commands. Fewer and larger ones cost the store much less.
 const GATHER_FOR: Duration = Duration::from_millis(8);
 const CROWD: usize = 3;
+/// A longer time between two appends was a pause, and does not count as uptime.
+const MAX_UPTIME_STEP: Duration = Duration::from_secs(2);
 
 pub(super) enum Submission {
     /// With the shard that its client is at.
@@ -41,25 +44,30 @@ pub(super) struct Journal {
     /// As it is durable.
     head: Head,
     /// Ticks before this must run, and can take no new input: they may have been
-    /// seen in an earlier epoch, or an acknowledged input lies among them.
+    /// seen in an earlier epoch, or an acknowledged input lies among them, or they are an outage.
     settled: Tick,
-    /// The ticks before this must run before a seal.
+    /// The ticks before this must run before a seal. The rest of an outage can wait for the next start.
     owed: Tick,
-    marks: BTreeMap<u64, Mark>,
+    marks: Marks,
     /// Durable, and not yet ordered. By tick and position.
     schedule: VecDeque<Entry>,
     #[serde(skip)]
     waiting: Vec<Submission>,
     #[serde(skip)]
-    appending: Option<Append>,
+    appending: Option<PendingAppend>,
     #[serde(skip)]
     gathers_until: Moment,
+    /// When the last append was sent.
+    #[serde(skip)]
+    sent_at: Moment,
 }
 
 #[derive(Default)]
-struct Append {
+struct PendingAppend {
     head: Head,
     entries: Vec<Entry>,
+    /// By client.
+    marks: BTreeMap<u64, Mark>,
     answers: Vec<(ShardId, Answer)>,
     verdicts: Vec<(u64, String)>,
     /// What `settled` rises to, and from.
@@ -68,16 +76,21 @@ struct Append {
 }
 
 impl Journal {
-    pub fn new(view: &View, entries: Vec<Entry>, marks: Vec<Mark>) -> Journal {
+    pub fn new(view: &View, entries: Vec<Entry>, stored: Vec<Mark>, now: Moment) -> Journal {
+        let mut marks = Marks::default();
+        for mark in stored {
+            marks.insert(mark);
+        }
         Journal {
             head: view.head.clone(),
-            settled: view.settled(),
+            settled: view.settled().max(view.head.outage_until),
             owed: view.settled(),
-            marks: marks.into_iter().map(|mark| (mark.client, mark)).collect(),
+            marks,
             schedule: entries.into(),
             waiting: Vec::new(),
             appending: None,
             gathers_until: Moment::ZERO,
+            sent_at: now,
         }
     }
 
@@ -95,6 +108,10 @@ impl Journal {
 
     pub fn is_appending(&self) -> bool {
         self.appending.is_some()
+    }
+
+    pub fn appending_since(&self) -> Option<Moment> {
+        self.is_appending().then_some(self.sent_at)
     }
 
     pub fn wake_at(&self) -> Option<Moment> {
@@ -139,13 +156,11 @@ impl Journal {
         if self.waiting.len() >= CROWD {
             self.gathers_until = podium.now + GATHER_FOR;
         }
-        let (mut append, mut marks) =
-            (Append { head: self.head.clone(), ..Append::default() }, BTreeMap::new());
+        let mut append = PendingAppend { head: self.head.clone(), ..PendingAppend::default() };
         for submission in std::mem::take(&mut self.waiting) {
             match submission {
                 Submission::Command(command, from) => {
                     let answer = self.admit(command, tick, &mut append);
-                    marks.extend(self.marks.get(&answer.client).map(|mark| (answer.client, *mark)));
                     append.answers.push((from, answer));
                 }
                 Submission::Deed { petition, deed } => {
@@ -181,59 +196,63 @@ impl Journal {
         let ahead =
             lead.filter(|_| !append.head.pace.paused).map_or(Tick(0), |lead| tick.after(lead));
         append.head.horizon = append.head.horizon.max(ahead.min(podium.settings.until));
-        self.send(append, marks.into_values().collect(), epoch, podium);
+        self.send(append, epoch, podium);
     }
 
-    fn admit(&mut self, command: Command, tick: Tick, append: &mut Append) -> Answer {
+    fn admit(&mut self, command: Command, tick: Tick, append: &mut PendingAppend) -> Answer {
         let Command { client, sequence, fingerprint, .. } = command;
-        let mark = self.marks.get(&client);
-        match (mark, mark.map_or(0, |mark| mark.sequence)) {
-            _ if client == Command::REPEATABLE => {}
-            (Some(mark), last) if sequence == last && mark.fingerprint == fingerprint => {
-                return command.answer(Outcome::Accepted(mark.tick));
+        if client != Command::REPEATABLE {
+            let mark = self.marks.get(client);
+            let last = mark.map_or(0, |mark| mark.sequence);
+            if let Some(mark) = mark.filter(|_| sequence == last)
+                && let Some(first_fingerprint) = mark.fingerprint
+            {
+                let is_same = first_fingerprint == fingerprint;
+                return command
+                    .answer(if is_same { Outcome::Repeated(mark.tick) } else { Outcome::Conflict });
             }
-            (Some(_), last) if sequence == last => return command.answer(Outcome::Conflict),
-            (_, last) if sequence != last + 1 => {
+            if sequence != last + 1 {
                 return command.answer(Outcome::OutOfSequence { last });
             }
-            _ => drop(self.marks.insert(client, Mark { client, sequence, tick, fingerprint })),
+            let uptime_ms = self.head.uptime_ms;
+            let mark = Mark { client, sequence, tick, fingerprint: Some(fingerprint), uptime_ms };
+            self.marks.insert(mark);
+            append.marks.insert(client, mark);
         }
         let answer = command.answer(Outcome::Accepted(tick));
         append.add(tick, Deed::Input { target: command.target, input: command.input });
         answer
     }
 
-    /// Journals an entry of the conductor's own, which settles the ticks before `until`.
-    pub fn force(
-        &mut self,
-        tick: Tick,
-        deed: Deed,
-        until: Tick,
-        epoch: u64,
-        podium: &mut Podium<'_>,
-    ) {
-        let mut append = Append { head: self.head.clone(), settles: until, ..Append::default() };
+    /// Journals an entry of the conductor's own, which settles the ticks up to and including `tick`.
+    pub fn force(&mut self, tick: Tick, deed: Deed, epoch: u64, podium: &mut Podium<'_>) {
+        let head = self.head.clone();
+        let mut append = PendingAppend { head, settles: tick.after(1), ..PendingAppend::default() };
+        if let Deed::Outage(outage) = &deed {
+            append.head.outage_until = outage.until;
+        }
         append.add(tick, deed);
-        append.head.horizon = append.head.horizon.max(until);
-        self.send(append, Vec::new(), epoch, podium);
+        self.send(append, epoch, podium);
     }
 
-    fn send(&mut self, mut append: Append, marks: Vec<Mark>, epoch: u64, podium: &mut Podium<'_>) {
+    fn send(&mut self, mut append: PendingAppend, epoch: u64, podium: &mut Podium<'_>) {
+        let since_last = podium.now.saturating_sub(std::mem::replace(&mut self.sent_at, podium.now));
+        append.head.uptime_ms += since_last.min(MAX_UPTIME_STEP).as_millis() as u64;
         append.head.appends += 1;
         append.settled_before = self.settled;
-        self.settled = self.settled.max(append.settles);
-        self.owed = append
-            .entries
-            .iter()
-            .map(|entry| entry.tick.after(1))
-            .fold(self.owed.max(self.settled), Tick::max);
-        let (head, entries, served) =
-            (append.head.clone(), append.entries.clone(), podium.settings.paced);
-        podium.effects.store(
+        self.settled = self.settled.max(append.settles).max(append.head.outage_until);
+        let after_entries = append.entries.iter().map(|entry| entry.tick.after(1));
+        self.owed = after_entries.fold(self.owed.max(append.settles), Tick::max);
+        let request = Request::Append(Append {
             epoch,
-            Errand::Append,
-            Request::Append { epoch, head, entries, marks, served },
-        );
+            head: append.head.clone(),
+            entries: append.entries.clone(),
+            marks: append.marks.values().copied().collect(),
+            lapsed_clients: self.marks.remove_lapsed(append.head.uptime_ms),
+            petitions: append.verdicts.clone(),
+            is_served: podium.settings.paced,
+        });
+        podium.effects.store(epoch, Errand::Append, request);
         self.appending = Some(append);
     }
 
@@ -259,7 +278,7 @@ impl Journal {
     }
 }
 
-impl Append {
+impl PendingAppend {
     fn add(&mut self, tick: Tick, deed: Deed) {
         self.entries.push(Entry { tick, position: self.head.entries, deed });
         self.head.entries += 1;

@@ -13,7 +13,15 @@ pub(super) fn answer(petition: u64, verdict: Verdict, effects: &mut Effects) {
 impl Conductor {
     pub fn see_petitions(&mut self, petitions: &[Petition], podium: &mut Podium<'_>) {
         self.heard.retain(|&id| petitions.iter().any(|petition| petition.id == id));
-        for Petition { id, verb, .. } in petitions.iter().filter(|it| it.verdict.is_none()) {
+        for Petition { id, verb, journalled, .. } in
+            petitions.iter().filter(|it| it.verdict.is_none())
+        {
+            if let Some(outcome) = journalled {
+                if self.heard.insert(*id) {
+                    answer(*id, Ok(outcome.clone()), podium.effects);
+                }
+                continue;
+            }
             let can_be_judged = self.is_up_to_date() || !matches!(verb, Verb::Release { .. });
             if can_be_judged && self.heard.insert(*id) {
                 self.take_up(*id, verb.clone(), podium);

@@ -73,6 +73,11 @@ impl Conductor {
         self.outstanding.iter().filter(|order| matches!(order.kind, Kind::Run { .. })).count()
     }
 
+    /// When the first of the orders that are still being carried out was given.
+    pub(super) fn oldest_order_at(&self) -> Option<Moment> {
+        self.outstanding.front().map(|order| order.issued)
+    }
+
     /// Whether the workers' last reports are of the present, and not of a replay.
     pub(super) fn is_up_to_date(&self) -> bool {
         self.reached >= self.journal.settled()
@@ -142,7 +147,7 @@ impl Conductor {
         order.quarantined.sort_by_key(|(case, _)| case.actor);
         self.quarantined = order.quarantined;
         if let Some(hindrance) = self.hindrance(podium).filter(|_| !was_hindered) {
-            podium.effects.warn(hindrance);
+            podium.effects.warn(hindrance.reason);
         }
         match order.kind {
             Kind::Run { until } => {

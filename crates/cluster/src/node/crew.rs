@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use orrery_store::{COMMON_PART, CheckpointId, Error, Reply, Request, ShardId};
+use orrery_store::{COMMON_PART, CheckpointId, Error, Progress, Reply, Request, ShardId};
 
 use super::Node;
 use crate::effects::Errand;
@@ -57,6 +57,7 @@ impl Node {
         }
         self.enter_epoch(epoch);
         self.election.note_running(epoch);
+        self.pulse.note_durable(Progress { epoch, ..Progress::default() });
         self.crew = Some(Crew { conductor, peers: team.shards(), moves: Vec::new() });
         self.tell_workers(|| Chore::Enter(team.clone()));
         if let Some(checkpoint) = checkpoint {

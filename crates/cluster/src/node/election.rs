@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use orrery_kernel::PARTITIONS;
-use orrery_store::{Error, Member, Reply, Request, View};
+use orrery_store::{Candidacy, Error, Member, Reply, Request, View};
 
 use super::Node;
 use crate::conductor::{Conductor, Podium};
@@ -43,7 +43,7 @@ impl Node {
             self.concluded(ending.clone());
         }
         let is_vacant = lease.ending.is_some()
-            || lease.holder.is_none_or(|it| it == me || self.is_gone(view, it));
+            || lease.holder.is_none_or(|it| it == me || view.live_member(it).is_none());
         if !is_vacant || self.election.is_standing || self.is_leaving() {
             self.election.vacancy = None;
             return false;
@@ -66,13 +66,15 @@ impl Node {
             view.live_members().any(|it| it.build == lease.build && it.build != self.me.build);
         if (!self.me.draining || self.owes_a_seal()) && self.is_ready(view, waited) {
             self.election.is_standing = true;
-            let request = Request::BeginEpoch {
+            let holder = view.members.iter().find(|member| Some(member.id) == lease.holder);
+            let request = Request::BeginEpoch(Candidacy {
                 shard: me,
                 after: lease.epoch,
+                silent_since_ms: holder.map(|holder| holder.seen_at_ms),
                 build: self.me.build.clone(),
                 damaged: self.damaged.clone(),
                 open_unsealed: self.settings.open_unsealed,
-            };
+            });
             self.effects.store(lease.epoch, Errand::BeginEpoch, request);
         }
         true
@@ -118,13 +120,15 @@ impl Node {
 
     pub(super) fn elected(&mut self, result: Result<Reply, Error>) {
         (self.election.is_standing, self.election.vacancy) = (false, None);
-        let opening = match result {
+        let mut opening = match result {
             Ok(Reply::Opening(opening)) if opening.view.lease.epoch >= self.epoch => *opening,
             Ok(_) | Err(Error::Fenced) => return,
             // Shards of the old build are still there to recover the world, and to seal it.
             Err(Error::Refused { .. }) if self.election.has_elders => return,
             Err(error) => return self.leave(End::Failed(error.into())),
         };
+        self.pulse.monitor.mark_lapsed(&mut opening.view);
+        let downtime = self.pulse.monitor.downtime(&opening.view, self.now);
         let members = self.gather(&opening.view);
         let seats =
             members.iter().flat_map(|member| team::seats(member.id, member.threads)).collect();
@@ -141,7 +145,8 @@ impl Node {
             settings: &self.settings,
             effects: &mut self.effects,
         };
-        self.conductor =
-            Some(Box::new(Conductor::open(opening, seats, self.damaged.clone(), &mut podium)));
+        let damaged = self.damaged.clone();
+        let conductor = Conductor::open(opening, seats, damaged, downtime, &mut podium);
+        self.conductor = Some(Box::new(conductor));
     }
 }

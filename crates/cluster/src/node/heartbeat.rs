@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use orrery_kernel::Tick;
-use orrery_store::{Error, Request, ShardId, Verb, View};
+use orrery_store::{Error, Monitor, Progress, Request, ShardId, Verb, View};
 
 use super::Node;
 use crate::conductor::Podium;
@@ -14,26 +13,24 @@ const SLOWEST_BEAT: Duration = Duration::from_millis(200);
 /// While an epoch is about to begin.
 const EAGER_BEAT: Duration = Duration::from_millis(10);
 
-/// How far the store has come. No part of it ever falls.
-#[derive(Clone, Copy, Default)]
-struct Progress {
-    epoch: u64,
-    appends: u64,
-    chronicled: Tick,
-}
-
 #[derive(Default)]
 pub(super) struct Pulse {
     due: Moment,
-    /// What was known to be durable when the heartbeat under way was sent.
-    under_way: Option<Progress>,
+    under_way: Option<SentHeartbeat>,
     is_hurried: bool,
-    known: Progress,
+    /// What the store has confirmed to this shard or to a lease holder. No part of it ever falls.
+    durable: Progress,
     holder: Option<ShardId>,
-    heard_at: Option<Moment>,
-    /// After the store was away, every lease looks lapsed. Until then none is taken to be.
-    doubts_until: Moment,
+    timeline: Option<u64>,
+    pub monitor: Monitor,
     has_told_of_halt: bool,
+}
+
+/// How things stood when a heartbeat was sent. Its answer can be no older.
+struct SentHeartbeat {
+    at: Moment,
+    epoch: u64,
+    durable: Progress,
 }
 
 impl Pulse {
@@ -49,9 +46,23 @@ impl Pulse {
         self.holder
     }
 
-    pub fn count_append(&mut self, number: u64) {
-        self.known.appends = self.known.appends.max(number);
+    pub fn note_durable(&mut self, progress: Progress) {
+        self.durable = Progress {
+            epoch: self.durable.epoch.max(progress.epoch),
+            appends: self.durable.appends.max(progress.appends),
+            chronicled: self.durable.chronicled.max(progress.chronicled),
+        };
     }
+}
+
+/// Says how the store has gone backwards, if it has.
+fn loss_between(was: Progress, is: Progress) -> Option<Error> {
+    let has_fallen = is.epoch < was.epoch || is.appends < was.appends || is.chronicled < was.chronicled;
+    let describe =
+        |it: Progress| format!("epoch {}, append {}, tick {}", it.epoch, it.appends, it.chronicled);
+    has_fallen.then(|| {
+        Error::WentBackwards(format!("it had {}, and now has {}", describe(was), describe(is)))
+    })
 }
 
 impl Node {
@@ -66,7 +77,7 @@ impl Node {
             effects: &mut self.effects,
         };
         self.me.overview = self.conductor.as_ref().map(|conductor| conductor.overview(&podium));
-        self.pulse.under_way = Some(Progress { epoch: self.epoch, ..self.pulse.known });
+        self.pulse.under_way = Some(SentHeartbeat { at: self.now, epoch: self.epoch, durable: self.pulse.durable });
         self.effects.store(
             self.epoch,
             Errand::Heartbeat,
@@ -74,46 +85,43 @@ impl Node {
         );
     }
 
-    /// Whether the store's word that a shard is gone can be trusted.
-    pub(super) fn is_gone(&self, view: &View, shard: ShardId) -> bool {
-        let has_left = !view.members.iter().any(|member| member.id == shard);
-        has_left || (view.live_member(shard).is_none() && self.now >= self.pulse.doubts_until)
-    }
-
-    pub(super) fn see(&mut self, view: View) {
-        let (now, lease, pulse) = (self.now, self.lease(), &mut self.pulse);
-        if pulse.heard_at.replace(now).is_some_and(|before| now - before > lease * 3 / 4) {
-            pulse.doubts_until = now + lease;
-        }
-        let pause = if std::mem::take(&mut pulse.is_hurried) {
+    pub(super) fn see(&mut self, mut view: View) {
+        let now = self.now;
+        let sent = self.pulse.under_way.take().expect("a heartbeat was under way");
+        let stale = self.pulse.monitor.observe(&mut view, sent.at..now);
+        let pause = if std::mem::take(&mut self.pulse.is_hurried) {
             Duration::ZERO
         } else {
-            SLOWEST_BEAT.min(lease / 10)
+            SLOWEST_BEAT.min(self.lease() / 10)
         };
-        (pulse.due, pulse.holder) = (now + pause, view.lease.holder);
-        let before = pulse.under_way.take().expect("a heartbeat was under way");
-        let seen = Progress {
-            epoch: view.lease.epoch,
-            appends: view.head.appends,
-            chronicled: view.chronicled.until,
-        };
+        self.pulse.due = now + pause;
+        self.pulse.holder = view.lease.holder;
 
+        let seen = view.progress();
+        let loss = loss_between(sent.durable, seen);
+        let timeline = view.lease.timeline.id;
+        let has_forked = self.pulse.timeline.replace(timeline).is_some_and(|it| it != timeline);
         if let Some(reason) = &view.lease.halted {
+            if has_forked || loss.is_some() {
+                self.effects.0.push(Action::WentBack { epoch: seen.epoch });
+            }
             return self.see_halt(reason, seen);
         }
         self.pulse.has_told_of_halt = false;
-        if seen.epoch < before.epoch
-            || seen.appends < before.appends
-            || seen.chronicled < before.chronicled
-        {
-            let [was, is] = [before, seen].map(|it| {
-                format!("epoch {}, append {}, tick {}", it.epoch, it.appends, it.chronicled)
-            });
-            return self
-                .halt(Error::WentBackwards(format!("it had {was}, and now has {is}")).to_string());
+        if has_forked && seen.epoch > sent.durable.epoch {
+            // It has slept through a halt, which an operator has since lifted.
+            self.effects.0.push(Action::WentBack { epoch: sent.durable.epoch });
+            self.pulse.durable = Progress::default();
+        } else if let Some(loss) = loss {
+            return self.halt_for_loss(&loss);
         }
-        self.pulse.count_append(seen.appends);
-        self.pulse.known.chronicled = seen.chronicled;
+        if let Some(overview) = view.lease_holder().and_then(|holder| holder.overview.as_ref()) {
+            self.pulse.note_durable(overview.durable);
+        }
+        if seen.epoch < sent.epoch && self.epoch == sent.epoch && self.crew.is_none() {
+            // It saw an epoch begin that had not reached the standby, and a failover has undone that.
+            self.epoch = seen.epoch;
+        }
         if view.petitions.iter().any(|petition| petition.verb == Verb::Drain(self.me.id)) {
             self.drain();
         }
@@ -126,7 +134,7 @@ impl Node {
             }
             self.enter_epoch(seen.epoch);
             if self.conductor.is_some() {
-                self.oversee(&view);
+                self.oversee(&view, stale);
             } else if self.consider_standing(&view) {
                 self.pulse.due = self.pulse.due.min(now + EAGER_BEAT);
             }
@@ -137,7 +145,9 @@ impl Node {
         self.conductor = None;
         self.stand_down();
         // An operator who resumes has accepted the store as it is.
-        (self.epoch, self.me.broken_epoch, self.pulse.known) = (seen.epoch, 0, seen);
+        self.epoch = seen.epoch;
+        self.me.broken_epoch = 0;
+        self.pulse.durable = Progress::default();
         let failure = Failure::Halted(reason.to_owned());
         if !self.settings.paced {
             self.leave(End::Failed(failure));

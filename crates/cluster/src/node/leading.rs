@@ -1,17 +1,22 @@
 //! While this shard holds the lease: feeds the conductor, and acts on how its work ends.
 
-use orrery_store::{Member, View};
+use orrery_store::{Member, Request, StaleRows, View};
 
 use super::Node;
 use crate::conductor::{Conductor, Fate};
+use crate::effects::Errand;
 use crate::message::Said;
 use crate::{End, Notice};
 
 impl Node {
-    pub(super) fn oversee(&mut self, view: &View) {
+    pub(super) fn oversee(&mut self, view: &View, stale: StaleRows) {
+        let members = stale.members.into_iter().map(Request::Leave);
+        for request in members.chain(stale.petitions.into_iter().map(Request::Withdraw)) {
+            self.effects.store(self.epoch, Errand::Sweep, request);
+        }
         let conductor = self.conductor.as_ref().expect("it holds the lease");
         for shard in conductor.needed_shards() {
-            if self.is_gone(view, shard) {
+            if view.live_member(shard).is_none() {
                 return self.give_up(format!("shard {shard} is gone"));
             }
             if view
@@ -45,7 +50,7 @@ impl Node {
         let epoch = self.epoch;
         self.with_conductor(epoch, |conductor, podium| conductor.conduct(podium));
         let Some(conductor) = &mut self.conductor else { return };
-        self.pulse.count_append(conductor.durable_appends());
+        self.pulse.note_durable(conductor.durable());
         let Some(fate) = conductor.fate.take() else { return };
         match fate {
             Fate::Quarantined => self.abandon_epoch(),
@@ -60,7 +65,7 @@ impl Node {
             Fate::Fatal(case, _) if self.settings.replay_budget.is_none() => {
                 self.end(End::Failed(case.into()))
             }
-            Fate::Fatal(case, why) => self.halt(format!("{case}, and {why}")),
+            Fate::Fatal(case, why) => self.halt(format!("{case}, and {why}"), None),
             Fate::Concluded(ending) => {
                 for &peer in &self.me.linked {
                     self.effects.send(peer, Said::Concluded { epoch, ending: ending.clone() });

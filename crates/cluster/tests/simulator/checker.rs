@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use orrery_cluster::{End, Notice, events_of, sum_up};
+use orrery_cluster::{End, Notice, sum_up};
 use orrery_kernel::{Digest, Logged, PARTITIONS, Placement, Plain, Tick, Worker};
-use orrery_store::{Deed, Ending, Entry, Store};
+use orrery_store::{Deed, Ending, Entry, Store, events_of};
 
 use crate::faults::Plan;
-use crate::world::{self, Event, Gossip};
+use crate::world::{self, Event, Gossip, Input};
 
 /// How often each thing of interest happened.
 pub type Tally = BTreeMap<&'static str, u64>;
@@ -17,7 +17,7 @@ pub struct Checker {
     seed: u64,
     /// The world that the shards run.
     pub watched: Gossip,
-    /// Every entry that the store has ever held.
+    /// Every entry that has reached the standby.
     journal: BTreeMap<(Tick, u64), Entry>,
     /// Client, sequence and tick.
     acknowledged: BTreeSet<(u64, u64, Tick)>,
@@ -25,7 +25,13 @@ pub struct Checker {
     heard_when_asked: Option<BTreeMap<u64, u64>>,
     tally: Tally,
     pub is_closing: bool,
+    pub has_gone_back: bool,
     pub fault: Option<String>,
+}
+
+fn is_command(entry: &Entry, client: u64, sequence: u64) -> bool {
+    let wanted = Input::Command { client, sequence };
+    matches!(&entry.deed, Deed::Input { input, .. } if input.open() == Ok(wanted))
 }
 
 impl Checker {
@@ -48,6 +54,32 @@ impl Checker {
         self.heard.insert(client, last);
     }
 
+    /// An operator has undone the ticks from this one on.
+    pub fn go_back_to(&mut self, tick: Tick) {
+        self.journal.retain(|&(at, _), _| at < tick);
+        self.acknowledged.retain(|&(_, _, at)| at < tick);
+        self.watched.sightings.lock().unwrap().retain(|sighting| sighting.0 < tick);
+        // Each client sends its last command again, as one does that has yet to hear its result.
+        for last in self.heard.values_mut() {
+            *last = last.saturating_sub(1);
+        }
+        self.heard_when_asked = None;
+        self.has_gone_back = true;
+    }
+
+    /// No fault here loses what the store has confirmed, so no shard may think that one did.
+    pub fn note_halt(&mut self) {
+        let lost = self.acknowledged.iter().find(|&&(client, sequence, _)| {
+            !self.journal.values().any(|entry| is_command(entry, client, sequence))
+        });
+        self.fault = Some(match lost {
+            Some((client, sequence, tick)) => format!(
+                "command {sequence} of client {client} was acknowledged for tick {tick}, and lost"
+            ),
+            None => "a shard found that the store had gone backwards".into(),
+        });
+    }
+
     pub fn has_all_been_served_since_last_asked(&mut self, clients: u64) -> bool {
         let before = self.heard_when_asked.get_or_insert_with(|| self.heard.clone());
         (1..=clients).all(|client| self.heard.get(&client) > before.get(&client))
@@ -58,7 +90,7 @@ impl Checker {
         self.journal.extend(entries.into_iter().map(|entry| ((entry.tick, entry.position), entry)));
     }
 
-    fn count(&mut self, what: &'static str) {
+    pub fn count(&mut self, what: &'static str) {
         *self.tally.entry(what).or_default() += 1;
     }
 
@@ -110,7 +142,7 @@ impl Checker {
             return Err(faults.join("; "));
         }
         if !plan.is_rough && self.tally["epochs"] > 1 {
-            return Err("joins and drains alone caused a replay".into());
+            return Err("joins, drains and steps of clocks alone caused a replay".into());
         }
         self.tally.insert("acknowledged", self.acknowledged.len() as u64);
         Ok(self.tally)

@@ -85,7 +85,7 @@ impl Simulation {
     pub fn answered(&mut self, Answer { client, sequence, outcome, .. }: Answer) {
         match outcome {
             // The answer may be lost on its way to the client.
-            Outcome::Accepted(tick) => {
+            Outcome::Accepted(tick) | Outcome::Repeated(tick) => {
                 let is_heard = self.chance(0.9);
                 self.checker.note_acknowledged(client, sequence, tick, is_heard);
             }
@@ -93,7 +93,9 @@ impl Simulation {
                 self.checker.fault = Some("a repeat was taken for another command".into())
             }
             // A client whose command was lost would be refused for ever, and the run never judged.
-            Outcome::OutOfSequence { last } if self.lanes.sabotage == Sabotage::NoOutputCommit => {
+            Outcome::OutOfSequence { last }
+                if self.checker.has_gone_back || self.lanes.sabotage != Sabotage::None =>
+            {
                 self.checker.go_back(client, last)
             }
             Outcome::OutOfSequence { .. } | Outcome::Busy => {}
@@ -105,13 +107,14 @@ impl Simulation {
             return;
         }
         let (shard, lasts) = (self.any_shard(), self.up_to(5 * LEASE));
-        let roll = self.dice.below(if self.plan.is_rough { 17 } else { 6 });
+        let roll = self.dice.below(if self.plan.is_rough { 23 } else { 7 });
         self.trace(format_args!("fault {roll} on {shard:?} for {lasts:.2?}"));
         match (roll, shard) {
             (0 | 1, _) | (_, None) if self.shards.len() < 5 => self.start_shard(),
             (2 | 3, Some(shard)) => self.drain(shard),
             (4 | 5, Some(shard)) => self.meddle(shard),
-            (6 | 7, Some(shard)) => self.kill(|id| id == shard),
+            (6 | 17, _) => self.step_clock(),
+            (7 | 18, Some(shard)) => self.kill(|id| id == shard),
             (8, _) => self.kill(|_| true),
             (9 | 10, Some(shard)) => self.freeze(shard, lasts),
             (11, Some(shard)) => self.partition(shard, lasts),
@@ -119,6 +122,12 @@ impl Simulation {
             (14, _) => self.cut_off_store(None, lasts),
             (15, _) => self.corrupt_newest_checkpoint(),
             (16, Some(shard)) => self.break_links(|a, _| a == shard),
+            (19 | 20, _) => self.lose_standby(lasts),
+            (21, _) if self.plan.is_paced() && self.database.has_standby() => self.restore(),
+            (22, _) => {
+                self.step_clock();
+                return self.kill_lease_holder_in_a_lull();
+            }
             _ => {}
         }
         let pause = self.up_to(self.plan.longest_lull);
@@ -155,12 +164,48 @@ impl Simulation {
             _ => Verb::Input { target: actor, input: Packed::of(&Input::Poison) },
         };
         self.trace(format_args!("{}", format!("{verb:?}").split("input").next().unwrap()));
-        self.store.petition(verb).unwrap();
+        // It fails while the standby is away, and may be carried out all the same.
+        let _ = self.store.petition(verb);
     }
 
-    fn kill(&mut self, is_doomed: impl Fn(ShardId) -> bool + Copy) {
+    pub fn kill(&mut self, is_doomed: impl Fn(ShardId) -> bool + Copy) {
         self.shards.retain(|&id, _| !is_doomed(id));
         self.break_links(|id, _| is_doomed(id));
+    }
+
+    /// Nothing else goes wrong until the others have had time to take over.
+    fn kill_lease_holder_in_a_lull(&mut self) {
+        let lease = self.store.view().unwrap().lease;
+        let is_sound = self.is_healed()
+            && self.plan.is_paced()
+            && self.shards.values().all(|shard| shard.frozen.is_none() && !shard.is_draining);
+        if is_sound && self.shards.len() > 1 && self.now + 4 * LEASE < STORM {
+            self.kill(|id| Some(id) == lease.holder);
+            self.expect_failover(lease.epoch);
+        }
+        self.after(4 * LEASE, Simulation::storm);
+    }
+
+    /// Commits are then visible, but not replicated. The standby either catches up, or takes over.
+    fn lose_standby(&mut self, lasts: Duration) {
+        if !self.database.has_standby() {
+            return;
+        }
+        self.database.stop_standby();
+        self.after(lasts, |it| {
+            if it.chance(0.7) {
+                it.trace(format_args!("the standby takes over"));
+                it.database.fail_over();
+                it.checker.count("failovers");
+            } else {
+                it.database.start_standby();
+                it.checker.read_journal(&mut it.store);
+            }
+        });
+    }
+
+    fn is_healed(&self) -> bool {
+        self.lanes.cuts.is_empty() && self.network.cuts.is_empty() && self.database.has_standby()
     }
 
     fn freeze(&mut self, id: ShardId, lasts: Duration) {
@@ -195,8 +240,8 @@ impl Simulation {
         let checkpoints = self.store.history().unwrap().checkpoints().unwrap();
         if checkpoints.len() > 1 && !std::mem::replace(&mut self.plan.has_corrupted, true) {
             let key = (checkpoints[checkpoints.len() - 1].id, self.dice.below(1025) as u64);
-            self.rows.begin(Access::Casual).unwrap();
-            self.rows.commit(&[Write::Put(Table::Parts, key, b"ORRY".into())]).unwrap();
+            self.database.begin(Access::Casual).unwrap();
+            self.database.commit(&[Write::Put(Table::Parts, key, b"ORRY".into())]).unwrap();
             self.kill(|_| true);
         }
     }
@@ -204,18 +249,13 @@ impl Simulation {
     /// Once the faults are over, the world must come to run, take commands and seal.
     fn calm(&mut self) {
         let (view, overview) = (self.store.view().unwrap(), self.overview());
-        let is_asked = view
-            .petitions
-            .iter()
-            .any(|it| it.verdict.is_none() && it.asked_at_ms + 60_000 >= view.now_ms);
-        let is_healed = self.lanes.cuts.is_empty()
-            && self.network.cuts.is_empty()
-            && self.now > STORM + 5 * LEASE;
+        let is_asked = view.petitions.iter().any(|it| it.verdict.is_none());
+        let is_healed = self.is_healed() && self.now > STORM + 5 * LEASE;
         if self.checker.is_closing {
             return;
         } else if self.shards.values().all(|shard| shard.is_draining) {
             self.start_shard();
-        } else if is_asked {
+        } else if is_asked || !self.database.has_standby() {
         } else if view.head.pace.paused {
             self.store.petition(Verb::Resume).unwrap();
         } else if let Some((case, _)) = overview.quarantined.first() {

@@ -16,6 +16,12 @@ pub enum Sabotage {
     NoFencing,
     /// A node hears that an append is durable before it has left.
     NoOutputCommit,
+    /// A request that finds its work done already does not wait for the standby.
+    NoWaitOnRepeat,
+    /// A restore leaves the marks of the commands that it undoes.
+    NoMarkRewind,
+    /// A step of a wall clock is a step of the nodes' own clocks too.
+    TrustsWallClock,
 }
 
 type LaneId = (ShardId, u8);
@@ -28,21 +34,23 @@ pub struct Lanes {
     promised: BTreeMap<ShardId, u64>,
     /// Shards that cannot reach the store. `None` stands for all.
     pub cuts: Vec<Option<ShardId>>,
+    /// Rises when the world moves to another store.
+    pub store_generation: u64,
 }
 
 impl Lanes {
     pub fn new(sabotage: Sabotage) -> Lanes {
-        Lanes { sabotage, queues: BTreeMap::new(), promised: BTreeMap::new(), cuts: Vec::new() }
+        Lanes { sabotage, queues: BTreeMap::new(), promised: BTreeMap::new(), cuts: Vec::new(), store_generation: 0 }
     }
 }
 
 impl Simulation {
     pub fn ask_store(&mut self, id: ShardId, purpose: Purpose, request: Request) {
         let (lane, mut purpose) = ((id, purpose.lane() as u8), Some(purpose));
-        if let (Sabotage::NoOutputCommit, Request::Append { head, .. }) =
+        if let (Sabotage::NoOutputCommit, Request::Append(append)) =
             (self.lanes.sabotage, &request)
         {
-            self.lanes.promised.insert(id, head.appends);
+            self.lanes.promised.insert(id, append.head.appends);
             let event = Event::Stored(purpose.take().unwrap(), Ok(Reply::Done));
             self.in_shard(id, Duration::from_millis(1), move |it| it.tell(id, event));
         }
@@ -57,13 +65,19 @@ impl Simulation {
         let Some((_, request)) = self.lanes.queues[&lane].front() else { return };
         let (request, id) = (request.clone(), lane.0);
         let [there, back] = [(); 2].map(|()| self.up_to(self.plan.longest_latency));
+        let generation = self.lanes.store_generation;
         if self.plan.is_rough && self.chance(0.02) {
             let (copy, delay) = (request.clone(), self.up_to(5 * LEASE));
-            self.after(delay, move |it| drop(it.execute(id, copy)));
+            self.after(delay, move |it| {
+                if it.lanes.store_generation == generation {
+                    let _ = it.execute(id, copy);
+                }
+            });
         }
         // It lands even if its sender has died meanwhile.
         self.after(there, move |it| {
-            let is_cut = it.lanes.cuts.iter().any(|cut| cut.is_none_or(|cut| cut == id));
+            let is_cut = it.lanes.store_generation != generation
+                || it.lanes.cuts.iter().any(|cut| cut.is_none_or(|cut| cut == id));
             let result = (!is_cut).then(|| it.execute(id, request));
             let is_lost = it.plan.is_rough && it.chance(0.02);
             match result.filter(|result| !is_lost && !result.as_ref().is_err_and(Error::may_pass)) {
@@ -81,7 +95,7 @@ impl Simulation {
 
     fn execute(&mut self, id: ShardId, mut request: Request) -> Result<Reply, Error> {
         use Request::{Append, Chronicle, Commit, SaveParts};
-        if let Append { epoch, .. }
+        if let Append(orrery_store::Append { epoch, .. })
         | Chronicle { epoch, .. }
         | SaveParts { epoch, .. }
         | Commit { epoch, .. } = &mut request
@@ -89,9 +103,15 @@ impl Simulation {
         {
             *epoch = self.store.view().unwrap().lease.epoch;
         }
+        let head = matches!(request, Append(_)).then(|| self.store.view().unwrap().head);
         let mut result = self.store.execute(&request);
-        if let Append { .. } = request {
-            self.checker.read_journal(&mut self.store);
+        if let (Append(append), Some(before)) = (&request, head)
+            && self.store.view().unwrap().head.appends > before.appends
+        {
+            self.check_downtime(append, &before);
+            if self.database.has_standby() {
+                self.checker.read_journal(&mut self.store);
+            }
         }
         if let (Ok(Reply::View(view)), Some(&promised)) =
             (&mut result, self.lanes.promised.get(&id))

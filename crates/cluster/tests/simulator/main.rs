@@ -4,7 +4,10 @@
 //! `SEEDS=0..10000` chooses the seeds, and `TRACE=1` prints what happens.
 
 mod checker;
+mod clocks;
+mod database;
 mod faults;
+mod going_back;
 mod lanes;
 mod network;
 mod simulation;
@@ -45,9 +48,17 @@ fn nothing_is_lost_doubled_or_rolled_back() {
     }
     println!("{} seeds: {total:?}", seeds().count());
     if seeds().count() >= 100 {
-        for what in
-            ["acknowledged", "epochs", "lease passed", "quarantines", "outages", "false starts"]
-        {
+        for what in [
+            "acknowledged",
+            "epochs",
+            "lease passed",
+            "quarantines",
+            "outages",
+            "false starts",
+            "clock steps",
+            "failovers",
+            "restores",
+        ] {
             assert!(total.get(what).is_some_and(|&count| count > 0), "no {what}");
         }
     }
@@ -93,4 +104,19 @@ fn without_fencing_an_acknowledged_command_is_lost() {
 fn without_the_output_commit_a_command_is_lost_and_a_turn_is_contradicted() {
     check_is_caught(Sabotage::NoOutputCommit, "was acknowledged for tick");
     check_is_caught(Sabotage::NoOutputCommit, "was seen, and then rolled back");
+}
+
+#[test]
+fn if_a_repeat_does_not_wait_for_the_standby_a_failover_loses_a_command() {
+    check_is_caught(Sabotage::NoWaitOnRepeat, "was acknowledged for tick");
+}
+
+#[test]
+fn if_a_restore_keeps_the_marks_a_command_is_acknowledged_and_never_applied() {
+    check_is_caught(Sabotage::NoMarkRewind, "but applied at None");
+}
+
+#[test]
+fn if_nodes_tell_time_by_the_wall_clock_a_step_moves_the_galaxy() {
+    check_is_caught(Sabotage::TrustsWallClock, "was journalled after only");
 }

@@ -1,15 +1,15 @@
 //! The clock, and the shards that live by it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use orrery_cluster::*;
 use orrery_kernel::{Dice, Id, Plain, Tick};
-use orrery_store::{Build, Founding, Member, Memory, Packed, ShardId, Store};
+use orrery_store::{Build, Founding, Member, Packed, ShardId, Store};
 
 use crate::checker::{Checker, Tally};
+use crate::clocks::Clocks;
+use crate::database::Database;
 use crate::faults::Plan;
 use crate::lanes::{Lanes, Sabotage};
 use crate::network::Network;
@@ -34,7 +34,7 @@ pub struct Shard {
 
 pub struct Simulation {
     pub now: Duration,
-    clock_ms: Arc<AtomicU64>,
+    pub clocks: Clocks,
     agenda: BTreeMap<(Duration, u64), Happening>,
     scheduled: u64,
     pub dice: Dice,
@@ -42,7 +42,7 @@ pub struct Simulation {
     pub shards: BTreeMap<ShardId, Shard>,
     pub network: Network,
     pub lanes: Lanes,
-    pub rows: Memory,
+    pub database: Database,
     pub store: Store,
     pub checker: Checker,
     is_traced: bool,
@@ -82,18 +82,16 @@ impl Post<Gossip> for Tray {
 
 impl Simulation {
     pub fn new(seed: u64, sabotage: Sabotage) -> Simulation {
-        let (clock_ms, mut dice) =
-            (Arc::<AtomicU64>::default(), Dice::new(seed, Id::root(0), "faults", Tick(0)));
-        let clock = clock_ms.clone();
-        let rows = Memory::with_clock(move || clock.load(Ordering::Relaxed));
-        let mut store = Store::new(Box::new(rows.clone()));
+        let mut dice = Dice::new(seed, Id::root(0), "faults", Tick(0));
+        let database = Database::new(sabotage == Sabotage::NoWaitOnRepeat);
+        let mut store = Store::new(Box::new(database.clone()));
         let (manifest, parts) = pack_checkpoint(0, &world::genesis(seed));
         store
             .found(&Founding { content: Packed::of(""), build: Build::default(), manifest, parts })
             .unwrap();
         Simulation {
             now: Duration::ZERO,
-            clock_ms,
+            clocks: Clocks::default(),
             agenda: BTreeMap::new(),
             scheduled: 0,
             plan: Plan::roll(&mut dice),
@@ -101,7 +99,7 @@ impl Simulation {
             shards: BTreeMap::new(),
             network: Network::default(),
             lanes: Lanes::new(sabotage),
-            rows,
+            database,
             store,
             checker: Checker::new(seed),
             is_traced: std::env::var_os("TRACE").is_some(),
@@ -116,7 +114,7 @@ impl Simulation {
                 return Err(format!("stuck: {:?}", self.store.view()));
             }
             self.now = at;
-            self.clock_ms.store(at.as_millis() as u64, Ordering::Relaxed);
+            self.database.state().true_ms = at.as_millis() as i64;
             happening(&mut self);
         }
         self.checker.judge(&mut self.store, &self.plan)
@@ -161,7 +159,8 @@ impl Simulation {
     }
 
     pub fn start_shard(&mut self) {
-        let (id, threads) = (self.store.enrol().unwrap(), 1 + self.dice.below(2));
+        let Ok(id) = self.store.enrol() else { return };
+        let threads = 1 + self.dice.below(2);
         self.trace(format_args!("start {id} with {threads} threads"));
         let me = Member { id, threads, lease_ms: LEASE.as_millis() as u64, ..Member::default() };
         let settings = Settings {
@@ -197,8 +196,8 @@ impl Simulation {
 
     pub fn tell(&mut self, id: ShardId, event: Event) {
         let Some(shard) = self.shards.get_mut(&id) else { return };
-        let actions = shard.node.handle(self.now - shard.born, event);
-        let wakes_at = (shard.born + shard.node.wake_at()).max(self.now);
+        let actions = shard.node.handle(self.now - shard.born + self.clocks.leak, event);
+        let wakes_at = (shard.born + shard.node.wake_at().saturating_sub(self.clocks.leak)).max(self.now);
         if shard.wakes_at.is_none_or(|sooner| wakes_at < sooner) {
             shard.wakes_at = Some(wakes_at);
             self.in_shard(id, wakes_at - self.now, move |it| {
@@ -221,6 +220,7 @@ impl Simulation {
             }
             Action::Answer(answer) => self.answered(answer),
             Action::Notice(Notice::Reached(_)) | Action::Timed(_) => {}
+            Action::WentBack { .. } => self.checker.note_halt(),
             Action::Notice(notice) => {
                 self.trace(format_args!("{id}: {notice:?}"));
                 self.checker.count_notice(&notice);

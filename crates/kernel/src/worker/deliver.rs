@@ -50,6 +50,12 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         desk: &mut Desk<W>,
     ) {
         let Pending { to, from, serial, what } = pending;
+        if address.is_none()
+            && matches!(what, What::Input(_) | What::Mail(_) | What::Returned(_))
+            && let Some(actor) = W::actor_on_demand(to)
+        {
+            *address = Some(self.residence.admit(Cell::new(to, 0, actor)));
+        }
         let received = match (what, address.is_some()) {
             (What::Spawn(spawn), _) => {
                 let actor = desk.world.hatch(spawn.charter);

@@ -100,6 +100,11 @@ impl Backend for Memory {
         Ok(())
     }
 
+    fn size_bytes(&mut self, table: Table) -> Result<u64, Error> {
+        let rows = self.rows().range((table, (0, 0))..=(table, (u64::MAX, u64::MAX)));
+        Ok(rows.map(|(_, value)| value.len() as u64).sum())
+    }
+
     fn rollback(&mut self) {
         if let Some(rows) = self.borrowed.take() {
             *self.shared.lock() = Some(rows);

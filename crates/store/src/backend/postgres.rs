@@ -3,12 +3,13 @@
 //! Statements are pipelined, so a transaction takes two round trips and one
 //! more for each read. None is named, and no setting outlives its transaction.
 
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use futures_util::future::{try_join, try_join_all, try_join3};
 use tokio::runtime::Runtime;
 use tokio_postgres::Client;
-use tokio_postgres::error::SqlState;
+use tokio_postgres::error::{DbError, Severity, SqlState};
 use tokio_postgres::types::{ToSql, Type};
 
 use super::{Access, Backend, PostgresAddress, Row, Select, Table, Write, signed};
@@ -19,7 +20,9 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// The first key of our advisory locks, so that worlds in other schemas do not share them.
 const OURS: &str = "'orrery_state'::regclass::oid::int";
 /// The second key of a lock that only marks a transaction as one that must end within a lease.
-const BRIEF: u32 = 1000;
+const BRIEF: i64 = 1000;
+/// The second key of the lock that holds off a new epoch.
+const EPOCH: i64 = -1;
 
 pub(crate) struct Postgres {
     address: PostgresAddress,
@@ -27,7 +30,11 @@ pub(crate) struct Postgres {
     runtime: Runtime,
     /// Made when needed, and dropped at any error.
     client: Option<Client>,
-    in_transaction: bool,
+    /// The transaction that is open, if one is.
+    access: Option<Access>,
+    /// The server's warnings, which come apart from its answers.
+    warnings: Receiver<String>,
+    warning_sender: Sender<String>,
     /// The last transaction failed, perhaps on a lock that a lost shard still holds.
     has_failed: bool,
 }
@@ -48,12 +55,15 @@ impl Postgres {
     pub fn new(address: PostgresAddress, lease: Duration) -> Result<Postgres, Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::Unreachable(error.to_string()))?;
+        let (warning_sender, warnings) = channel();
         Ok(Postgres {
             address,
             lease,
             runtime,
             client: None,
-            in_transaction: false,
+            access: None,
+            warnings,
+            warning_sender,
             has_failed: false,
         })
     }
@@ -62,10 +72,16 @@ impl Postgres {
         &mut self,
         work: impl AsyncFnOnce(&Client) -> Result<T, tokio_postgres::Error>,
     ) -> Result<T, Error> {
+        let warning_sender = self.warning_sender.clone();
+        let on_notice = move |notice: DbError| {
+            if notice.parsed_severity() == Some(Severity::Warning) {
+                let _ = warning_sender.send(notice.message().to_owned());
+            }
+        };
         let call = async {
             let client = match &self.client {
                 Some(client) => client,
-                None => self.client.insert(self.address.connect(|_| {}).await?),
+                None => self.client.insert(self.address.connect(on_notice).await?),
             };
             Ok(work(client).await?)
         };
@@ -73,7 +89,9 @@ impl Postgres {
         let result =
             result.unwrap_or_else(|_| Err(Error::Unreachable("it does not answer".into())));
         if result.is_err() {
-            (self.client, self.in_transaction, self.has_failed) = (None, false, true);
+            self.client = None;
+            self.access = None;
+            self.has_failed = true;
             // Lets the connection's task close its socket, which frees its locks.
             self.runtime.block_on(tokio::task::yield_now());
         }
@@ -93,38 +111,63 @@ impl Postgres {
         self.call(async |client| client.batch_execute(&sql).await)
     }
 
+    /// The statements that begin a transaction, and take its locks.
     fn opening(&self, access: Access) -> String {
-        let shared = format!("SELECT pg_advisory_xact_lock_shared({OURS}, -1)");
-        let exclusive = format!("SELECT pg_advisory_xact_lock({OURS}, -1)");
-        let lazily = "SET LOCAL synchronous_commit = off";
+        let isolation = if access == Access::Read { "REPEATABLE READ" } else { "READ COMMITTED" };
         // A frozen shard must not keep its locks past its lease.
-        let (idle_ms, then) = match (access, self.lease.as_millis()) {
-            (Access::Read, _) => (0, String::new()),
-            (Access::Casual, lease) => (lease, lazily.to_owned()),
-            (Access::Fenced, lease) => (lease, shared),
-            (Access::Ordered(table), lease) => {
-                (lease, format!("{shared}; SELECT pg_advisory_xact_lock({OURS}, {})", table as u8))
-            }
-            (Access::Exclusive, lease) => (lease, exclusive),
-            (Access::Maintenance, _) => (0, exclusive),
+        let limit_ms = match access {
+            Access::Read | Access::Maintenance => 0,
+            _ => self.lease.as_millis(),
         };
-        let then = match idle_ms {
-            0 => then,
-            _ => format!(
-                "SET LOCAL lock_timeout = {idle_ms}; SELECT pg_advisory_xact_lock_shared({OURS}, {BRIEF}); {then}"
+        // The role's own settings must not decide whose tables are used, nor what is durable.
+        let synchronous_commit = if access == Access::Casual { "off" } else { "on" };
+        let mut statements = vec![
+            format!("BEGIN ISOLATION LEVEL {isolation}"),
+            format!(
+                "SELECT set_config('search_path', quote_ident(current_schema()), true), \
+                 set_config('synchronous_commit', '{synchronous_commit}', true), \
+                 set_config('client_min_messages', 'warning', true), \
+                 set_config('idle_in_transaction_session_timeout', '{limit_ms}', true), \
+                 set_config('lock_timeout', '{limit_ms}', true)"
             ),
-        };
-        let level = if access == Access::Read { "REPEATABLE READ" } else { "READ COMMITTED" };
-        format!(
-            "BEGIN ISOLATION LEVEL {level}; SET LOCAL idle_in_transaction_session_timeout = {idle_ms}; {then}"
-        )
+        ];
+        let shared = |key: i64| format!("SELECT pg_advisory_xact_lock_shared({OURS}, {key})");
+        let exclusive = |key: i64| format!("SELECT pg_advisory_xact_lock({OURS}, {key})");
+        if limit_ms > 0 {
+            statements.push(shared(BRIEF));
+        }
+        statements.extend(match access {
+            Access::Read | Access::Casual => vec![],
+            Access::Fenced => vec![shared(EPOCH)],
+            Access::Ordered(table) => vec![shared(EPOCH), exclusive(table as i64)],
+            Access::Exclusive | Access::Maintenance => vec![exclusive(EPOCH)],
+        });
+        statements.join("; ")
     }
 }
 
 impl Backend for Postgres {
     fn has_tables(&mut self) -> Result<bool, Error> {
-        let sql = "SELECT to_regclass('orrery_world') IS NOT NULL";
-        self.call(async |client| client.query_typed(sql, &[]).await?[0].try_get(0))
+        // PostgreSQL passes over a schema that is missing, and the next may be another world's.
+        let sql = "SELECT wanted, \
+                coalesce(wanted IN ('\"$user\"', '$user') \
+                    OR to_regnamespace(wanted) = to_regnamespace(quote_ident(current_schema())), false), \
+                to_regclass(quote_ident(current_schema()) || '.orrery_world') IS NOT NULL \
+            FROM substring(current_setting('search_path') FROM '\"(?:[^\"]|\"\")+\"|[^, \"]+') AS wanted";
+        let (schema, is_usable, has_tables) = self.call(async |client| {
+            let row = &client.query_typed(sql, &[]).await?[0];
+            Ok((row.try_get::<_, Option<String>>(0)?, row.try_get::<_, bool>(1)?, row.try_get(2)?))
+        })?;
+        if !is_usable {
+            return Err(Error::refused(
+                format!(
+                    "the first schema of the search path, `{}`, does not exist or may not be used",
+                    schema.unwrap_or_default()
+                ),
+                "create it, and grant the role USAGE and CREATE on it; or put the world's own schema first",
+            ));
+        }
+        Ok(has_tables)
     }
 
     fn create_tables(&mut self) -> Result<(), Error> {
@@ -149,7 +192,7 @@ impl Backend for Postgres {
         }
         let opening = self.opening(access);
         let clock = "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint";
-        self.in_transaction = true;
+        self.access = Some(access);
         self.call(async |client| {
             let state =
                 select(client, Table::State, Select::From { first: (0, 0), limit: u32::MAX });
@@ -170,7 +213,8 @@ impl Backend for Postgres {
         let together = |a: &Write<'_>, b: &Write<'_>| matches!((a, b), (Write::Put(a, ..), Write::Put(b, ..)) if a == b);
         let statements: Vec<_> =
             writes.chunk_by(together).flat_map(|run| run.chunks(2048)).collect();
-        self.in_transaction = false;
+        let is_durable = self.access.take().is_some_and(Access::is_durable);
+        self.warnings.try_iter().for_each(drop);
         self.call(async |client| {
             let (first, last) = statements.split_at(statements.len().saturating_sub(PIPELINED));
             for statement in first {
@@ -179,11 +223,24 @@ impl Backend for Postgres {
             // After a failed statement, COMMIT rolls back.
             let last = try_join_all(last.iter().map(|statement| write(client, statement)));
             try_join(last, client.batch_execute("COMMIT")).await.map(drop)
-        })
+        })?;
+        // A commit whose wait for the standby is cancelled succeeds, with only a warning.
+        match self.warnings.try_recv() {
+            Ok(warning) if is_durable => {
+                Err(Error::Unreachable(format!("a commit may not be durable: {warning}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn size_bytes(&mut self, table: Table) -> Result<u64, Error> {
+        let sql = format!("SELECT pg_total_relation_size('{}')", table.name());
+        let bytes: i64 = self.call(async |client| client.query_typed(&sql, &[]).await?[0].try_get(0))?;
+        Ok(bytes as u64)
     }
 
     fn rollback(&mut self) {
-        if std::mem::take(&mut self.in_transaction) {
+        if self.access.take().is_some() {
             // A failure drops the connection, which rolls back too.
             let _ = self.call(async |client| client.batch_execute("ROLLBACK").await);
         }

@@ -160,6 +160,11 @@ impl Backend for Sqlite {
         Ok(self.connection.execute_batch("COMMIT")?)
     }
 
+    fn size_bytes(&mut self, table: Table) -> Result<u64, Error> {
+        let sql = format!("SELECT coalesce(sum(length(value)), 0) FROM {}", table.name());
+        Ok(self.connection.query_row(&sql, [], |row| row.get::<_, i64>(0))? as u64)
+    }
+
     fn rollback(&mut self) {
         if !self.connection.is_autocommit() {
             // If this fails, so does the next `begin`, which is reported.

@@ -1,68 +1,132 @@
 //! Copies of a store: whole, or cut short at a tick. Neither has its members or credentials.
+//!
+//! A copy is a new timeline, and does not know when it was last served. So it goes on from the
+//! tick at which it was made, however much later it is used.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use orrery_kernel::Tick;
 
-use super::checkpoints::put_parts;
-use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, Transaction};
-use super::world::{CONTENT, FORMAT_KEY, UNFINISHED};
+use super::appends::mark_key;
+use super::parts::put_parts;
+use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, REVOCATION_COUNT, Transaction};
+use super::world::{CONTENT, FORMAT, FORMAT_KEY, REVOCATIONS, UNFINISHED, put_format};
 use super::{History, Store};
+use crate::event_run::repack;
 use crate::{
-    Access, Block, Build, Chronicled, Error, Head, Key, Lease, Manifest, Packed, Select, Table,
-    Write,
+    Access, Block, Build, Deed, Error, Head, Lease, Manifest, Mark, Packed, Table, View, Write,
 };
+
+const COPY_BYTES: usize = 4 << 20;
+
+/// The world at the tick that a restore goes back to.
+pub struct RestorePoint<'a> {
+    /// What replayed the world to that tick.
+    pub build: &'a Build,
+    pub manifest: &'a Manifest,
+    pub parts: &'a [(usize, Packed)],
+    /// If the tick lies in an outage, where that ends.
+    pub outage_until: Option<Tick>,
+    /// Which command an input of the journal is, if it is one.
+    pub command_of: fn(&Packed) -> Result<Option<CommandNumber>, Error>,
+}
+
+pub struct CommandNumber {
+    pub client: u64,
+    pub sequence: u64,
+}
 
 impl History<'_> {
     /// `target` must be empty.
     pub fn back_up(&mut self, target: &mut Store) -> Result<(), Error> {
         start_copy(target)?;
         for table in [Table::Journal, Table::Marks, Table::Checkpoints, Table::Chronology] {
-            self.copy(table, (0, 0), u64::MAX, target)?;
+            self.copy(table, 0..=u64::MAX, target)?;
         }
         for manifest in self.checkpoints()? {
-            self.copy(Table::Parts, (manifest.id, 0), manifest.id, target)?;
+            self.copy(Table::Parts, manifest.id..=manifest.id, target)?;
         }
-        let view = self.view()?;
-        let transaction = target.begin(Access::Maintenance)?;
-        self.finish_copy(transaction, view.lease, &view.head, view.chronicled)
+        self.copy(Table::World, REVOCATIONS..=REVOCATIONS, target)?;
+        let format = self.0.get(Table::World, FORMAT_KEY)?.unwrap_or_default();
+        let mut transaction = target.begin(Access::Maintenance)?;
+        transaction.writes.push(Write::Put(Table::World, FORMAT_KEY, format.into()));
+        self.finish_copy(transaction, self.view()?)
     }
 
-    /// Makes `target` a sealed store whose only checkpoint is the one given, which
-    /// `build` made. `last_block` is what is left of the block that its tick falls in.
-    pub fn restore(
-        &mut self,
-        target: &mut Store,
-        build: &Build,
-        manifest: &Manifest,
-        parts: &[(usize, Packed)],
-        last_block: Option<&Block>,
-    ) -> Result<(), Error> {
+    /// Makes `target` a sealed store whose only checkpoint is the one given.
+    pub fn restore(&mut self, target: &mut Store, point: &RestorePoint<'_>) -> Result<(), Error> {
+        let tick = point.manifest.tick;
+        let mut view = self.view()?;
         start_copy(target)?;
-        // Marks stay as they are, so that no client's old command is taken for a new one.
-        self.copy(Table::Marks, (0, 0), u64::MAX, target)?;
-        self.copy(Table::Chronology, (0, 0), manifest.tick.0, target)?;
-        let (view, tick) = (self.view()?, manifest.tick);
+        self.copy(Table::Marks, 0..=u64::MAX, target)?;
+        self.copy(Table::Chronology, 0..=tick.0, target)?;
+        // A token that was revoked stays so, however far the world goes back.
+        self.copy(Table::World, REVOCATIONS..=REVOCATIONS, target)?;
+
         let mut transaction = target.begin(Access::Maintenance)?;
-        last_block.inspect(|block| transaction.put(Table::Chronology, (tick.0, 0), block));
-        put_parts(&mut transaction, manifest.id, parts);
-        transaction.put(Table::Checkpoints, (manifest.id, 0), manifest);
-        let build = Build { content: view.lease.build.content, ..build.clone() };
-        let lease = Lease { build, rules_since: Tick(0), halted: None, ..view.lease };
-        let head = Head { horizon: tick, served_at_ms: None, ..view.head };
-        let chronicled = Chronicled { from: view.chronicled.from.min(tick), until: tick };
-        self.finish_copy(transaction, lease, &head, chronicled)
+        for mark in self.rewound_marks(point, view.head.uptime_ms)? {
+            let key = mark_key(mark.client);
+            match mark.sequence {
+                0 => transaction.delete(Table::Marks, key..=key),
+                _ => transaction.put(Table::Marks, key, &mark),
+            }
+        }
+        for block in self.last_events_before(tick)? {
+            transaction.put(Table::Chronology, (block.until.0, 0), &block);
+        }
+        put_parts(&mut transaction, point.manifest.id, point.parts);
+        transaction.put(Table::Checkpoints, (point.manifest.id, 0), point.manifest);
+        transaction.writes.push(put_format(FORMAT));
+
+        view.lease.build = Build { content: view.lease.build.content, ..point.build.clone() };
+        view.lease.rules_since = Tick(0);
+        view.lease.halted = None;
+        view.head.horizon = tick;
+        view.head.outage_until = point.outage_until.unwrap_or_default();
+        view.chronicled.from = view.chronicled.from.min(tick);
+        view.chronicled.compacted_until = view.chronicled.compacted_until.min(tick);
+        view.chronicled.until = tick;
+        self.finish_copy(transaction, view)
+    }
+
+    /// The marks of the clients whose later commands are undone. Each goes back to the client's
+    /// last command that stays, so that one which is sent again is taken again.
+    fn rewound_marks(&mut self, point: &RestorePoint<'_>, uptime_ms: u64) -> Result<Vec<Mark>, Error> {
+        let tick = point.manifest.tick;
+        let mut marks = BTreeMap::new();
+        for entry in self.journal(tick)? {
+            if let Deed::Input { input, .. } = &entry.deed
+                && let Some(CommandNumber { client, sequence }) = (point.command_of)(input)?
+            {
+                let sequence = sequence - 1;
+                let mark = Mark { client, sequence, tick, fingerprint: None, uptime_ms };
+                marks.entry(client).or_insert(mark);
+            }
+        }
+        Ok(marks.into_values().collect())
+    }
+
+    /// What is left of the block that `tick` falls in, if it falls in one.
+    fn last_events_before(&mut self, tick: Tick) -> Result<Vec<Block>, Error> {
+        let mut blocks: Vec<Block> = self.0.records(Table::Chronology, tick.0 + 1, 1)?;
+        blocks.retain(|block| block.from < tick);
+        for block in &mut blocks {
+            block.until = tick;
+        }
+        repack(&blocks, usize::MAX)
     }
 
     fn copy(
         &mut self,
         table: Table,
-        mut first: Key,
-        last_major: u64,
+        majors: RangeInclusive<u64>,
         target: &mut Store,
     ) -> Result<(), Error> {
-        let limit = if table == Table::Chronology { 16 } else { 256 };
+        let mut first = (*majors.start(), 0);
         loop {
-            let mut rows = self.0.read(table, Select::From { first, limit })?;
-            rows.retain(|row| row.0.0 <= last_major);
+            let mut rows = self.0.read_page(table, first, COPY_BYTES)?;
+            rows.retain(|((major, _), _)| majors.contains(major));
             let Some(&((major, minor), _)) = rows.last() else { return Ok(()) };
             first = (major, minor + 1);
             let mut transaction = target.begin(Access::Casual)?;
@@ -73,21 +137,17 @@ impl History<'_> {
         }
     }
 
-    fn finish_copy(
-        &mut self,
-        mut transaction: Transaction<'_, '_>,
-        lease: Lease,
-        head: &Head,
-        chronicled: Chronicled,
-    ) -> Result<(), Error> {
-        transaction.put(Table::State, LEASE, &Lease { holder: None, ending: None, ..lease });
-        transaction.put(Table::State, HEAD, head);
-        transaction.put(Table::State, RETENTION, &self.view()?.retention);
-        transaction.put(Table::State, CHRONICLED, &chronicled);
-        for key in [CONTENT, FORMAT_KEY] {
-            let value = self.0.get(Table::World, key)?.unwrap_or_default();
-            transaction.writes.push(Write::Put(Table::World, key, value.into()));
-        }
+    fn finish_copy(&mut self, mut transaction: Transaction<'_, '_>, view: View) -> Result<(), Error> {
+        let mut lease = Lease { holder: None, ending: None, ..view.lease };
+        lease.timeline.fork(view.chronicled.until, view.now_ms);
+        let head = Head { served_at_ms: None, served_at_host_ms: None, ..view.head };
+        transaction.put(Table::State, LEASE, &lease);
+        transaction.put(Table::State, HEAD, &head);
+        transaction.put(Table::State, RETENTION, &view.retention);
+        transaction.put(Table::State, CHRONICLED, &view.chronicled);
+        transaction.put(Table::State, REVOCATION_COUNT, &view.revocations);
+        let content = self.0.get(Table::World, CONTENT)?.unwrap_or_default();
+        transaction.writes.push(Write::Put(Table::World, CONTENT, content.into()));
         transaction.commit()
     }
 }

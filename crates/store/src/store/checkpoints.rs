@@ -1,4 +1,4 @@
-//! Writing checkpoints, and pruning what they outdate.
+//! Making checkpoints count, and pruning what they outdate.
 
 use std::ops::RangeInclusive;
 
@@ -6,10 +6,8 @@ use orrery_kernel::Tick;
 
 use super::Store;
 use super::transaction::{CHRONICLED, RETENTION, Transaction, majors};
-use crate::{Access, CheckpointId, Error, Manifest, Packed, Retention, Select, Table, Write};
+use crate::{Access, CheckpointId, Error, Manifest, Packed, Retention, Select, Table};
 
-/// Small enough that no write holds up a heartbeat, or outlasts a lease on a slow network.
-const CHUNK_BYTES: usize = 512 << 10;
 /// Retained history is thinned to about this many checkpoints.
 const RETAINED: u64 = 8;
 
@@ -20,49 +18,12 @@ pub(super) fn manifests(transaction: &mut Transaction<'_, '_>) -> Result<Vec<Man
     Ok(rows.into_iter().filter_map(|row| Packed(row.1).open().ok()).collect())
 }
 
-pub(super) fn put_parts<'w>(
-    transaction: &mut Transaction<'_, 'w>,
-    checkpoint: CheckpointId,
-    parts: &'w [(usize, Packed)],
-) {
-    let put = |(index, part): &'w (usize, Packed)| {
-        Write::Put(Table::Parts, (checkpoint, *index as u64), part.0[..].into())
-    };
-    transaction.writes.extend(parts.iter().map(put));
-}
-
 impl Store {
     /// It applies from the next checkpoint on, whichever shard takes that.
     pub fn set_retention(&mut self, retention: Retention) -> Result<(), Error> {
         let mut transaction = self.begin(Access::Ordered(Table::State))?;
         transaction.put(Table::State, RETENTION, &retention);
         transaction.commit()
-    }
-
-    pub(super) fn save_parts(
-        &mut self,
-        epoch: u64,
-        checkpoint: CheckpointId,
-        mut parts: &[(usize, Packed)],
-    ) -> Result<(), Error> {
-        while !parts.is_empty() {
-            let mut bytes = 0;
-            let fitting = parts.iter().take_while(|part| {
-                bytes += part.1.0.len();
-                bytes <= CHUNK_BYTES
-            });
-            let chunk = parts.split_off(..fitting.count().max(1)).expect("there is a part");
-            let (mut transaction, _) = self.fenced(Access::Fenced, epoch)?;
-            put_parts(&mut transaction, checkpoint, chunk);
-            transaction.commit()?;
-
-            let indices: Vec<_> = chunk.iter().map(|part| part.0).collect();
-            let read_back = self.history()?.parts(checkpoint, &indices);
-            if !read_back.is_ok_and(|read| read.iter().eq(chunk.iter().map(|part| &part.1))) {
-                return Err(Error::Unreachable("a checkpoint did not read back as written".into()));
-            }
-        }
-        Ok(())
     }
 
     pub(super) fn commit_checkpoint(
@@ -74,7 +35,7 @@ impl Store {
         let (mut transaction, mut view) = self.fenced(Access::Ordered(Table::Chronology), epoch)?;
         let mut all = manifests(&mut transaction)?;
         if all.last().is_some_and(|last| last.id >= newest.id) {
-            return Ok(());
+            return transaction.commit();
         }
         if view.chronicled.until < newest.tick {
             return Err(Error::WentBackwards("events before a checkpoint are missing".into()));

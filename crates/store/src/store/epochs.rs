@@ -3,8 +3,8 @@
 use super::Store;
 use super::checkpoints::manifests;
 use super::transaction::{HEAD, LEASE};
-use super::world::swap_content;
-use crate::{Access, Build, CheckpointId, Ending, Error, Manifest, Opening, ShardId, Table, View};
+use super::world::{FORMAT, put_format, swap_content};
+use crate::{Access, Build, Candidacy, Ending, Error, Manifest, Opening, ShardId, Table, View};
 
 impl View {
     /// Refuses to go on from `checkpoint` if that would replay what other rules played.
@@ -47,19 +47,16 @@ impl View {
 }
 
 impl Store {
-    pub(super) fn begin_epoch(
-        &mut self,
-        shard: ShardId,
-        after: u64,
-        build: &Build,
-        damaged: &[CheckpointId],
-        open_unsealed: bool,
-    ) -> Result<Opening, Error> {
+    pub(super) fn begin_epoch(&mut self, candidacy: &Candidacy) -> Result<Opening, Error> {
+        let &Candidacy { shard, after, silent_since_ms, ref build, ref damaged, open_unsealed } =
+            candidacy;
         // The lock waits out every write of the old epoch, so what is read below is final.
         let mut transaction = self.begin(Access::Exclusive)?;
         let mut view = transaction.view()?;
         let is_ours = view.lease.holder == Some(shard);
-        let is_free = view.lease_holder().is_none() || view.lease.ending.is_some();
+        let holder = view.members.iter().find(|member| Some(member.id) == view.lease.holder);
+        let is_holder_gone = holder.is_none_or(|it| Some(it.seen_at_ms) == silent_since_ms);
+        let is_free = is_holder_gone || view.lease.ending.is_some();
         let is_repeat = is_ours && view.lease.epoch == after + 1;
         let may_begin =
             view.lease.epoch == after && (is_ours || is_free) && view.lease.halted.is_none();
@@ -83,6 +80,8 @@ impl Store {
             (lease.epoch, lease.holder, lease.ending) = (after + 1, Some(shard), None);
             lease.build = build.clone();
             transaction.put(Table::State, LEASE, lease);
+            // From here on the store may hold what an older release cannot read.
+            transaction.writes.push(put_format(FORMAT));
         }
         transaction.commit()?;
         // Outside the lock, since these can be large. Only this epoch can now change them,
@@ -116,11 +115,28 @@ impl Store {
     }
 
     /// Halting also ends the epoch, so that no shard can write any more.
-    pub fn set_halted(&mut self, reason: Option<String>) -> Result<(), Error> {
+    pub(super) fn halt(&mut self, reason: &str, lost_epoch: Option<u64>) -> Result<(), Error> {
+        let mut transaction = self.begin(Access::Exclusive)?;
+        let View { mut lease, chronicled, now_ms, .. } = transaction.view()?;
+        if lease.halted.is_none() {
+            lease.epoch += 1;
+            lease.holder = None;
+            lease.halted = Some(reason.to_owned());
+            if lost_epoch.is_some() {
+                lease.timeline.fork(chronicled.until, now_ms);
+            }
+        }
+        // No epoch's number is used twice, or a write from the lost one could pass its fence.
+        lease.epoch = lease.epoch.max(lost_epoch.map_or(0, |lost| lost + 1));
+        transaction.put(Table::State, LEASE, &lease);
+        transaction.commit()
+    }
+
+    pub fn lift_halt(&mut self) -> Result<(), Error> {
         let mut transaction = self.begin(Access::Exclusive)?;
         let mut lease = transaction.view()?.lease;
-        if reason.is_some() != lease.halted.is_some() {
-            (lease.epoch, lease.holder, lease.halted) = (lease.epoch + 1, None, reason);
+        if lease.halted.take().is_some() {
+            lease.epoch += 1;
             transaction.put(Table::State, LEASE, &lease);
         }
         transaction.commit()

@@ -5,9 +5,10 @@ use orrery_kernel::Tick;
 use super::Store;
 use super::checkpoints::manifests;
 use super::transaction::Transaction;
-use crate::{
-    Access, Block, CheckpointId, Entry, Error, Manifest, Mark, Packed, Select, Table, View,
-};
+use crate::{Access, Block, Entry, Error, Manifest, Mark, Packed, Table, View};
+
+/// About how much of the chronology is read at once.
+const PAGE_BYTES: usize = 32 << 10;
 
 /// One snapshot of the store.
 pub struct History<'s>(pub(super) Transaction<'s, 'static>);
@@ -32,22 +33,6 @@ impl History<'_> {
         self.checkpoints()?.pop().ok_or_else(|| Error::Damaged("it has no checkpoint".into()))
     }
 
-    /// In the order asked for. Their checksums are checked when they are opened.
-    pub fn parts(
-        &mut self,
-        checkpoint: CheckpointId,
-        indices: &[usize],
-    ) -> Result<Vec<Packed>, Error> {
-        let minors: Vec<_> = indices.iter().map(|&index| index as u64).collect();
-        let mut rows =
-            self.0.read(Table::Parts, Select::Listed { major: checkpoint, minors: &minors })?;
-        let take = |minor: &u64| match rows.binary_search_by_key(minor, |row| row.0.1) {
-            Ok(place) => Ok(Packed(std::mem::take(&mut rows[place].1))),
-            Err(_) => Err(Error::Damaged(format!("part {minor} is missing"))),
-        };
-        minors.iter().map(take).collect()
-    }
-
     /// By tick and position.
     pub fn journal(&mut self, from: Tick) -> Result<Vec<Entry>, Error> {
         self.0.records(Table::Journal, from.0, u32::MAX)
@@ -57,8 +42,16 @@ impl History<'_> {
         self.0.records(Table::Marks, 0, u32::MAX)
     }
 
-    /// The next few blocks that have events at or after `from`. None at the end.
+    /// The next few blocks that have events at or after `from`, cut to begin no earlier.
+    /// None at the end.
     pub fn blocks(&mut self, from: Tick) -> Result<Vec<Block>, Error> {
-        self.0.records(Table::Chronology, from.after(1).0.min(i64::MAX as u64), 16)
+        let first = (from.after(1).0.min(i64::MAX as u64), 0);
+        let rows = self.0.read_page(Table::Chronology, first, PAGE_BYTES)?;
+        let open = |(_, value)| Packed(value).open().map(|block: Block| block.starting_at(from));
+        rows.into_iter().map(open).collect()
+    }
+
+    pub fn chronology_bytes(&mut self) -> Result<u64, Error> {
+        self.0.size_bytes(Table::Chronology)
     }
 }

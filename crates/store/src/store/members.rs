@@ -4,14 +4,12 @@ use super::Store;
 use super::transaction::{LEASE, MEMBERS, PETITIONS, majors};
 use crate::{Access, Error, Member, Petition, ShardId, Table, Verb, Verdict, View};
 
-/// How long the row of a dead member, or of a forgotten petition, stays.
-const LINGER_MS: u64 = 60_000;
-
 impl Store {
     pub fn enrol(&mut self) -> Result<ShardId, Error> {
         let mut transaction = self.begin(Access::Exclusive)?;
-        let mut lease = transaction.view()?.lease;
-        lease.enrolled += 1;
+        let View { mut lease, members, .. } = transaction.view()?;
+        // A store that has gone backwards has shards that it does not remember enrolling.
+        lease.enrolled = members.iter().map(|member| member.id).fold(lease.enrolled, u64::max) + 1;
         transaction.put(Table::State, LEASE, &lease);
         transaction.commit().map(|()| lease.enrolled)
     }
@@ -26,18 +24,11 @@ impl Store {
     pub(super) fn heartbeat(&mut self, member: &Member) -> Result<View, Error> {
         let mut transaction = self.begin(Access::Casual)?;
         let mut view = transaction.view()?;
-        let (member, now_ms) = (Member { seen_at_ms: view.now_ms, ..member.clone() }, view.now_ms);
+        let before = view.members.extract_if(.., |other| other.id == member.id).next();
+        let is_unchanged = before.is_some_and(|before| before.seen_at_ms == view.now_ms);
+        let member = Member { seen_at_ms: view.now_ms + u64::from(is_unchanged), ..member.clone() };
         transaction.put(Table::State, (MEMBERS, member.id), &member);
-        view.members.retain(|other| other.id != member.id);
-        // Only the holder sweeps, so that two heartbeats never wait for each other's rows.
-        if view.lease.holder == Some(member.id) {
-            let dead = view.members.iter().map(|it| (MEMBERS, it.id, it.seen_at_ms + it.lease_ms));
-            let asked = view.petitions.iter().map(|it| (PETITIONS, it.id, it.asked_at_ms));
-            for (major, id, _) in dead.chain(asked).filter(|row| row.2 + LINGER_MS < now_ms) {
-                transaction.delete(Table::State, (major, id)..=(major, id));
-            }
-        }
-        view.petitions.retain(|it| it.asked_at_ms + LINGER_MS >= now_ms);
+        view.lapsed.remove(&member.id);
         view.members.insert(view.members.partition_point(|other| other.id < member.id), member);
         transaction.commit().map(|()| view)
     }
@@ -51,7 +42,7 @@ impl Store {
         let mut transaction = self.begin(Access::Ordered(Table::State))?;
         let view = transaction.view()?;
         let id = view.petitions.iter().map(|other| other.id + 1).fold(view.now_ms, u64::max);
-        let petition = Petition { id, asked_at_ms: view.now_ms, verb, verdict: None };
+        let petition = Petition { id, asked_at_ms: view.now_ms, verb, verdict: None, journalled: None };
         transaction.put(Table::State, (PETITIONS, id), &petition);
         transaction.commit().map(|()| id)
     }

@@ -5,13 +5,16 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Access, Backend, Error, Key, Packed, Row, Select, Table, View, Write};
+use super::world::FLUSH;
+use crate::{Access, Backend, Error, Key, Member, Packed, Row, Select, Table, View, Write};
 
 /// Keys in [`Table::State`].
 pub(super) const LEASE: Key = (0, 0);
 pub(super) const HEAD: Key = (1, 0);
 pub(super) const CHRONICLED: Key = (2, 0);
 pub(super) const RETENTION: Key = (5, 0);
+/// It is missing until the first revocation.
+pub(super) const REVOCATION_COUNT: Key = (6, 0);
 /// Majors there, with an id for the minor.
 pub(super) const MEMBERS: u64 = 3;
 pub(super) const PETITIONS: u64 = 4;
@@ -23,7 +26,8 @@ pub(super) fn majors(range: RangeInclusive<u64>) -> RangeInclusive<Key> {
 
 pub(super) struct Transaction<'s, 'w> {
     backend: &'s mut dyn Backend,
-    pub now_ms: u64,
+    access: Access,
+    now_ms: u64,
     state: Vec<Row>,
     /// Not seen by this transaction's reads.
     pub writes: Vec<Write<'w>>,
@@ -31,20 +35,25 @@ pub(super) struct Transaction<'s, 'w> {
 
 impl<'s, 'w> Transaction<'s, 'w> {
     pub fn begin(backend: &'s mut dyn Backend, access: Access) -> Result<Self, Error> {
-        let mut transaction = Transaction { backend, now_ms: 0, state: vec![], writes: vec![] };
+        let mut transaction = Transaction { backend, access, now_ms: 0, state: vec![], writes: vec![] };
         (transaction.now_ms, transaction.state) = transaction.backend.begin(access)?;
         Ok(transaction)
     }
 
     pub fn view(&self) -> Result<View, Error> {
+        let members: Vec<Member> = self.passing(MEMBERS);
+        let has_lapsed = |it: &&Member| self.now_ms.abs_diff(it.seen_at_ms) >= it.lease_ms;
         Ok(View {
             now_ms: self.now_ms,
+            host_now_ms: self.backend.host_clock_ms(),
             lease: self.single(LEASE)?,
             head: self.single(HEAD)?,
             chronicled: self.single(CHRONICLED)?,
             retention: self.single(RETENTION)?,
-            members: self.passing(MEMBERS),
+            lapsed: members.iter().filter(has_lapsed).map(|member| member.id).collect(),
+            members,
             petitions: self.passing(PETITIONS),
+            revocations: self.passing(REVOCATION_COUNT.0).pop().unwrap_or(0),
         })
     }
 
@@ -63,6 +72,40 @@ impl<'s, 'w> Transaction<'s, 'w> {
 
     pub fn read(&mut self, table: Table, select: Select<'_>) -> Result<Vec<Row>, Error> {
         self.backend.read(table, select)
+    }
+
+    /// Rows from a key on, until they hold `min_bytes` or the table ends.
+    pub fn read_page(
+        &mut self,
+        table: Table,
+        mut first: Key,
+        min_bytes: usize,
+    ) -> Result<Vec<Row>, Error> {
+        // A row may have a hundred bytes or millions, so few are asked for until that is known.
+        const MAX_ROWS_AT_ONCE: u32 = 64;
+        let mut page = Vec::new();
+        let mut page_bytes = 0;
+        let mut limit = 2;
+        loop {
+            let rows = self.read(table, Select::From { first, limit })?;
+            let has_ended = rows.len() < limit as usize;
+            for ((major, minor), value) in rows {
+                first = (major, minor + 1);
+                page_bytes += value.len();
+                page.push(((major, minor), value));
+                if page_bytes >= min_bytes {
+                    return Ok(page);
+                }
+            }
+            if has_ended {
+                return Ok(page);
+            }
+            limit = MAX_ROWS_AT_ONCE.min(2 * limit);
+        }
+    }
+
+    pub fn size_bytes(&mut self, table: Table) -> Result<u64, Error> {
+        self.backend.size_bytes(table)
     }
 
     pub fn get(&mut self, table: Table, (major, minor): Key) -> Result<Option<Vec<u8>>, Error> {
@@ -88,7 +131,14 @@ impl<'s, 'w> Transaction<'s, 'w> {
         self.writes.push(Write::Delete(table, keys));
     }
 
-    pub fn commit(self) -> Result<(), Error> {
+    /// A durable transaction that finds its work done already must still commit.
+    pub fn commit(mut self) -> Result<(), Error> {
+        // What it found may be visible, and yet not have reached the standby. Only a commit that
+        // writes waits for the standby, and that wait covers all earlier commits too.
+        if self.access.is_durable() && self.writes.is_empty() {
+            let now_ms = self.now_ms;
+            self.put(Table::World, FLUSH, &now_ms);
+        }
         self.backend.commit(&self.writes)
     }
 }

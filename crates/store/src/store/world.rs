@@ -1,20 +1,15 @@
-//! Founding a store, recognising one, and bringing its format up to date.
+//! Founding a store, recognising one, and what it keeps about the world as a whole.
 
 use super::Store;
-use super::checkpoints::{manifests, put_parts};
+use super::parts::put_parts;
 use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, Transaction};
 use crate::{
     Access, Build, Chronicled, Error, Head, Key, Lease, Manifest, Packed, Retention, Table, Write,
 };
 
-/// Rewrites a sealed store in one format as the next.
-type Migration = fn(&mut Transaction<'_, '_>) -> Result<(), Error>;
-
-/// The first takes format 1 to format 2.
-const MIGRATIONS: &[Migration] = &[];
-
-/// The stored format that this release writes.
-pub const FORMAT: usize = MIGRATIONS.len() + 1;
+/// The stored format that this release writes. It reads every earlier one as it is, since each
+/// has only added to the last. A store takes this number when this release first runs its world.
+pub const FORMAT: usize = 2;
 
 /// Keys in [`Table::World`]. The format is plain digits, for any release to read.
 pub(super) const FORMAT_KEY: Key = (0, 0);
@@ -23,6 +18,12 @@ pub(super) const CREDENTIALS: Key = (2, 0);
 const CLIENT_SECRETS: Key = (3, 0);
 /// Content that is not the current one, by edition.
 const EDITIONS: u64 = 4;
+/// The public certificate that the shards last showed to their clients.
+const SERVED_CERTIFICATE: Key = (5, 0);
+/// Nothing reads it. It gives a durable transaction something to write.
+pub(super) const FLUSH: Key = (6, 0);
+/// By number.
+pub(super) const REVOCATIONS: u64 = 7;
 /// In place of the format, while a store is copied into.
 pub(super) const UNFINISHED: &[u8] = b"unfinished";
 
@@ -42,7 +43,7 @@ impl Store {
             return Ok(None);
         }
         let mut transaction = self.begin(Access::Read)?;
-        if format(&mut transaction, FORMAT)?.is_none() {
+        if format(&mut transaction)?.is_none() {
             return Ok(None);
         }
         let content = transaction.get(Table::World, CONTENT)?;
@@ -91,44 +92,30 @@ impl Store {
         self.keep_first(CLIENT_SECRETS, fresh)
     }
 
+    /// Reads them without a write, which a full disk or a missing standby would hold up.
+    pub fn read_client_secrets(&mut self) -> Result<Option<Packed>, Error> {
+        Ok(self.begin(Access::Read)?.get(Table::World, CLIENT_SECRETS)?.map(Packed))
+    }
+
+    pub fn set_served_certificate(&mut self, pem: &str) -> Result<(), Error> {
+        let mut transaction = self.begin(Access::Ordered(Table::World))?;
+        transaction.put(Table::World, SERVED_CERTIFICATE, &pem);
+        transaction.commit()
+    }
+
+    /// `None` if the world has not been served.
+    pub fn served_certificate(&mut self) -> Result<Option<String>, Error> {
+        let stored = self.begin(Access::Read)?.get(Table::World, SERVED_CERTIFICATE)?;
+        stored.map(|value| Packed(value).open()).transpose()
+    }
+
     fn keep_first(&mut self, key: Key, fresh: Packed) -> Result<Packed, Error> {
         let mut transaction = self.begin(Access::Ordered(Table::World))?;
         if let Some(stored) = transaction.get(Table::World, key)? {
-            return Ok(Packed(stored));
+            return transaction.commit().map(|()| Packed(stored));
         }
         transaction.writes.push(Write::Put(Table::World, key, fresh.0.clone().into()));
         transaction.commit().map(|()| fresh)
-    }
-
-    /// Brings an older format up to this release's.
-    pub fn migrate(&mut self) -> Result<(), Error> {
-        self.migrate_by(MIGRATIONS)
-    }
-
-    /// Each step is one transaction, so a crash leaves one format or the next.
-    fn migrate_by(&mut self, migrations: &[Migration]) -> Result<(), Error> {
-        let newest_format = migrations.len() + 1;
-        // The lock holds up a running cluster, so it is taken only if there is work to do.
-        while format(&mut self.begin(Access::Read)?, newest_format)? < Some(newest_format) {
-            let mut transaction = self.begin(Access::Maintenance)?;
-            let stored = format(&mut transaction, newest_format)?;
-            let Some((from, migrate)) = stored.and_then(|it| Some((it, migrations.get(it - 1)?)))
-            else {
-                return Ok(());
-            };
-            let (view, newest) = (transaction.view()?, manifests(&mut transaction)?.pop());
-            if view.live_members().next().is_some()
-                || newest.is_none_or(|it| it.tick < view.settled())
-            {
-                let problem = format!("the store is in format {from}, and is not sealed");
-                let fix = format!("stop orrery {} on it with SIGTERM", view.lease.build.release);
-                return Err(Error::refused(problem, fix));
-            }
-            migrate(&mut transaction)?;
-            transaction.writes.push(put_format(from + 1));
-            transaction.commit()?;
-        }
-        Ok(())
     }
 }
 
@@ -150,59 +137,19 @@ pub(super) fn put_format(format: usize) -> Write<'static> {
     Write::Put(Table::World, FORMAT_KEY, format.to_string().into_bytes().into())
 }
 
-fn format(transaction: &mut Transaction<'_, '_>, newest: usize) -> Result<Option<usize>, Error> {
+fn format(transaction: &mut Transaction<'_, '_>) -> Result<Option<usize>, Error> {
     let Some(text) = transaction.get(Table::World, FORMAT_KEY)? else { return Ok(None) };
     if text == UNFINISHED {
         return Err(Error::refused("the store is an unfinished copy", "delete it, and copy again"));
     }
     match String::from_utf8_lossy(&text).parse() {
         Ok(0) | Err(_) => Err(Error::Damaged("its format version cannot be read".into())),
-        Ok(stored) if stored <= newest => Ok(Some(stored)),
+        Ok(stored) if stored <= FORMAT => Ok(Some(stored)),
         Ok(stored) => Err(Error::refused(
             format!(
-                "the store is in format {stored}, and this release reads up to format {newest}"
+                "the store is in format {stored}, and this release reads up to format {FORMAT}"
             ),
             "open it with a newer release",
         )),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use orrery_kernel::Tick;
-
-    use super::*;
-    use crate::Memory;
-
-    fn append_a_mark(transaction: &mut Transaction<'_, '_>) -> Result<(), Error> {
-        let content: String = Packed(transaction.get(Table::World, CONTENT)?.unwrap()).open()?;
-        transaction.put(Table::World, CONTENT, &(content + "+"));
-        Ok(())
-    }
-
-    #[test]
-    fn migrations_run_once_each_and_only_on_a_sealed_store() {
-        let mut store = Store::new(Box::new(Memory::default()));
-        let manifest = Manifest { id: 0, tick: Tick(0), weights: vec![] };
-        let world = Founding {
-            content: Packed::of("old"),
-            build: Build::default(),
-            manifest,
-            parts: vec![],
-        };
-        assert!(store.found(&world).unwrap());
-        let set_horizon = |store: &mut Store, tick| {
-            let mut transaction = store.begin(Access::Exclusive).unwrap();
-            transaction.put(Table::State, HEAD, &Head { horizon: Tick(tick), ..Head::default() });
-            transaction.commit().unwrap();
-        };
-        set_horizon(&mut store, 5);
-        assert!(store.migrate_by(&[append_a_mark]).unwrap_err().to_string().contains("not sealed"));
-        set_horizon(&mut store, 0);
-        store.migrate_by(&[append_a_mark]).unwrap();
-        store.migrate_by(&[append_a_mark as Migration; 3]).unwrap();
-        let content = store.begin(Access::Read).unwrap().get(Table::World, CONTENT).unwrap();
-        assert_eq!(Packed(content.unwrap()).open::<String>().unwrap(), "old+++");
-        assert!(store.content().unwrap_err().to_string().contains("is in format 4"));
     }
 }

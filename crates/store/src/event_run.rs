@@ -15,17 +15,17 @@
 //! A template's first byte is where the id goes, from 1, or 0 for nowhere.
 
 use orrery_kernel::{Id, Logged, Protocol, Tick, codec};
-use orrery_store::{Block, Error, Packed};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{Block, Error, Packed};
 
 /// Past this, new templates are written out each time. It bounds the cost of events that never repeat.
 const MOST_REMEMBERED: usize = 1 << 15;
 
 #[derive(Default)]
-pub(crate) struct EventRun {
+pub struct EventRun {
     bytes: Vec<u8>,
     last: Option<(Tick, Id)>,
     /// By the template's hash, which the digest trusts too. Never iterated.
@@ -46,14 +46,6 @@ impl EventRun {
     /// Events come in chronology order.
     #[inline]
     pub fn push<E: Serialize>(&mut self, &Logged { tick, actor, ref event, .. }: &Logged<E>) {
-        let last = self.last.replace((tick, actor));
-        self.write(tick.0 - last.map_or(0, |last| last.0.0));
-        if last.is_some_and(|last| last.1 == actor) {
-            self.write(0);
-        } else {
-            self.write(u64::from(actor.root_index()) + 1);
-            self.write(actor.counter());
-        }
         self.template.clear();
         self.template.push(0);
         codec::append_saved(event, &mut self.template);
@@ -62,6 +54,26 @@ impl EventRun {
         if let Some(place) = windows.position(|bytes| *bytes == id) {
             self.template.drain(place..place + id.len());
             self.template[0] = place as u8;
+        }
+        self.write_record(tick, actor);
+    }
+
+    fn push_encoded(&mut self, event: &EncodedEvent<'_>) {
+        self.template.clear();
+        self.template.extend_from_slice(event.template);
+        self.write_record(event.tick, event.actor);
+    }
+
+    /// Writes the event whose template is in `self.template`.
+    #[inline]
+    fn write_record(&mut self, tick: Tick, actor: Id) {
+        let last = self.last.replace((tick, actor));
+        self.write(tick.0 - last.map_or(0, |last| last.0.0));
+        if last.is_some_and(|last| last.1 == actor) {
+            self.write(0);
+        } else {
+            self.write(u64::from(actor.root_index()) + 1);
+            self.write(actor.counter());
         }
         let hash = xxh3_128(&self.template);
         match self.numbers.get(&hash) {
@@ -106,35 +118,114 @@ pub fn pack_events<E: Serialize>(from: Tick, until: Tick, events: &[Logged<E>]) 
     Block { from, until, runs: run.take().into_iter().collect() }
 }
 
-/// In chronology order.
+/// The events of the block's ticks, in chronology order.
 pub fn events_of<P: Protocol>(block: &Block) -> Result<Vec<Logged<P::Event>>, Error> {
-    let mut events = Vec::new();
-    for run in &block.runs {
-        let unreadable =
-            || Error::Damaged(format!("events from tick {} cannot be read", block.from));
-        read_run(&run.bytes()?, &mut events).ok_or_else(unreadable)?;
+    first_events_of::<P>(block, usize::MAX).map(|(events, _)| events)
+}
+
+/// Decodes `count` events and the rest of the last one's tick, or fewer if the block ends.
+/// Returns them with the tick at which the others begin.
+pub fn first_events_of<P: Protocol>(
+    block: &Block,
+    count: usize,
+) -> Result<(Vec<Logged<P::Event>>, Tick), Error> {
+    let runs = expand(block)?;
+    let encoded = read_block(block, &runs)?;
+    let (first, rest) = split_after_tick(&encoded, count);
+    let events = decode(first).ok_or_else(|| unreadable(block))?;
+    Ok((events, rest.first().map_or(block.until, |next| next.tick)))
+}
+
+/// Packs the events of neighbouring blocks again, tightly, about `events_per_block` to a block.
+/// The new blocks cover the same ticks.
+pub(crate) fn repack(blocks: &[Block], events_per_block: usize) -> Result<Vec<Block>, Error> {
+    let (Some(first), Some(last)) = (blocks.first(), blocks.last()) else { return Ok(Vec::new()) };
+    let runs = blocks.iter().map(expand).collect::<Result<Vec<_>, _>>()?;
+    let mut encoded = Vec::new();
+    for (block, runs) in blocks.iter().zip(&runs) {
+        encoded.extend(read_block(block, runs)?);
     }
-    // Stable, and each run is sorted already, so this only merges.
-    events.sort_by_key(|logged| (logged.tick, logged.actor));
+
+    let mut repacked = Vec::new();
+    let mut from = first.from;
+    let mut rest = &encoded[..];
+    while !rest.is_empty() {
+        let events;
+        (events, rest) = split_after_tick(rest, events_per_block);
+        let mut run = EventRun::default();
+        for event in events {
+            run.push_encoded(event);
+        }
+        let until = rest.first().map_or(last.until, |next| next.tick);
+        repacked.push(Block { from, until, runs: vec![Packed::archiving(&run.bytes)] });
+        from = until;
+    }
+    Ok(repacked)
+}
+
+/// An event that has been found in a run, but not decoded.
+struct EncodedEvent<'run> {
+    tick: Tick,
+    actor: Id,
+    template: &'run [u8],
+}
+
+fn unreadable(block: &Block) -> Error {
+    Error::Damaged(format!("events from tick {} cannot be read", block.from))
+}
+
+fn expand(block: &Block) -> Result<Vec<Vec<u8>>, Error> {
+    block.runs.iter().map(Packed::bytes).collect()
+}
+
+fn read_block<'run>(block: &Block, runs: &'run [Vec<u8>]) -> Result<Vec<EncodedEvent<'run>>, Error> {
+    let mut events = Vec::new();
+    for run in runs {
+        read_run(run, &mut events).ok_or_else(|| unreadable(block))?;
+    }
+    events.retain(|event| (block.from..block.until).contains(&event.tick));
+    // The sort is stable, and each run is sorted already, so this only merges.
+    events.sort_by_key(|event| (event.tick, event.actor));
     Ok(events)
 }
 
-fn read_run<E: DeserializeOwned>(mut bytes: &[u8], events: &mut Vec<Logged<E>>) -> Option<()> {
-    let (mut templates, mut whole, mut last) = (Vec::new(), Vec::new(), None::<(Tick, Id, u32)>);
+/// Splits after `count` events, or later if that would divide a tick. `count` is at least 1.
+fn split_after_tick<'a, 'run>(
+    events: &'a [EncodedEvent<'run>],
+    count: usize,
+) -> (&'a [EncodedEvent<'run>], &'a [EncodedEvent<'run>]) {
+    let last_tick = events.get(count - 1).map_or(Tick::NEVER, |event| event.tick);
+    events.split_at(events.partition_point(|event| event.tick <= last_tick))
+}
+
+fn read_run<'run>(mut bytes: &'run [u8], events: &mut Vec<EncodedEvent<'run>>) -> Option<()> {
+    let mut templates = Vec::new();
+    let mut tick = Tick(0);
+    let mut last_actor = None;
     while !bytes.is_empty() {
-        let tick = last.map_or(Tick(0), |last| last.0).after(read(&mut bytes)?);
+        tick = tick.after(read(&mut bytes)?);
         let actor = match read(&mut bytes)? {
-            0 => last?.1,
+            0 => last_actor?,
             root => Id::of(u32::try_from(root - 1).ok()?, read(&mut bytes)?)?,
         };
         let template = match read(&mut bytes)? {
             0 => {
                 let length = read(&mut bytes)? as usize;
                 templates.push(bytes.split_off(..length)?);
-                templates.last()?
+                *templates.last()?
             }
-            number => templates.get(number as usize - 1)?,
+            number => *templates.get(number as usize - 1)?,
         };
+        events.push(EncodedEvent { tick, actor, template });
+        last_actor = Some(actor);
+    }
+    Some(())
+}
+
+fn decode<E: serde::de::DeserializeOwned>(encoded: &[EncodedEvent<'_>]) -> Option<Vec<Logged<E>>> {
+    let mut events: Vec<Logged<E>> = Vec::with_capacity(encoded.len());
+    let mut whole = Vec::new();
+    for &EncodedEvent { tick, actor, template } in encoded {
         let (&place, body) = template.split_first()?;
         whole.clear();
         whole.extend_from_slice(body);
@@ -142,11 +233,11 @@ fn read_run<E: DeserializeOwned>(mut bytes: &[u8], events: &mut Vec<Logged<E>>) 
         {
             whole.splice(place..place, spelling(actor));
         }
-        let n = last.filter(|last| (last.0, last.1) == (tick, actor)).map_or(0, |last| last.2 + 1);
+        let same_turn = events.last().filter(|last| last.tick == tick && last.actor == actor);
+        let n = same_turn.map_or(0, |last| last.n + 1);
         events.push(Logged { tick, actor, n, event: codec::from_saved(&whole).ok()? });
-        last = Some((tick, actor, n));
     }
-    Some(())
+    Some(events)
 }
 
 fn read(bytes: &mut &[u8]) -> Option<u64> {
@@ -181,10 +272,17 @@ mod tests {
                 events.push(Logged { tick, actor, n, event });
             }
         }
-        let (mut run, mut read) = (EventRun::default(), Vec::new());
+        let mut run = EventRun::default();
         events.iter().for_each(|logged| run.push(logged));
         assert!(run.templates > MOST_REMEMBERED as u64);
-        read_run(&run.take().unwrap().bytes().unwrap(), &mut read).unwrap();
-        assert!(read == events && run.take().is_none());
+        let block = Block { from: Tick(0), until: Tick::NEVER, runs: vec![run.take().unwrap()] };
+        assert!(run.take().is_none());
+        let read = |block: &Block| decode(&read_block(block, &expand(block).unwrap()).unwrap());
+        assert!(read(&block).unwrap() == events);
+
+        let repacked = repack(&[block], 1000).unwrap();
+        assert!(repacked.len() > 50);
+        assert!(repacked.windows(2).all(|pair| pair[0].until == pair[1].from));
+        assert!(Vec::from_iter(repacked.iter().flat_map(|it| read(it).unwrap())) == events);
     }
 }

@@ -1,0 +1,43 @@
+//! What backends attach to entities. It is spread over an actor in each partition, so that no
+//! part of a checkpoint holds much of it.
+
+use std::collections::BTreeMap;
+
+use orrery_model::{Gain, Mail, Name, Note, Received, Rejection, Turn, Verdict};
+use serde::{Deserialize, Serialize};
+
+/// For each holder. All together take at least 16 million.
+const MAX_VALUES: usize = 17_000;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct MetadataHolder {
+    /// A `Name` shares its text with its clones, so a checkpoint copies none of it.
+    values: BTreeMap<Name, Name>,
+}
+
+impl MetadataHolder {
+    pub(crate) fn get(&self, entity: &Name) -> Option<&Name> {
+        self.values.get(entity)
+    }
+
+    pub(crate) fn receive(&mut self, received: Received, turn: &mut Turn) {
+        if let Received::Mail { mail: Mail::Note(note), .. } = received
+            && let Note::SetMetadata { stamp, entity, value } = *note
+        {
+            let verdict = self.set(entity, value);
+            if let Some(stamp) = stamp {
+                stamp.answer(verdict, turn);
+            }
+        }
+    }
+
+    fn set(&mut self, entity: Name, value: Option<Name>) -> Verdict {
+        let has_room = self.values.len() < MAX_VALUES || self.values.contains_key(&entity);
+        match value {
+            None => drop(self.values.remove(&entity)),
+            Some(value) if has_room => drop(self.values.insert(entity, value)),
+            Some(_) => return Err(Rejection::OverLimit.into()),
+        }
+        Ok(Gain::Done)
+    }
+}

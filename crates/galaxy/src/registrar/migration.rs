@@ -1,0 +1,43 @@
+//! Brings a registrar that was stored in format 1 up to date, at its first turn.
+
+use std::collections::BTreeSet;
+
+use orrery_model::{IDS_PER_PLAYER, Note, PLAYERS_PER_ROOT, Timer, Turn, metadata_holder, player_id};
+
+use super::Registrar;
+use super::keys::{KeyTime, KeyUse};
+
+impl Registrar {
+    pub(super) fn migrate(&mut self, turn: &mut Turn) {
+        self.is_migrated = true;
+
+        // Format 1 took players' ids from the kernel, and kept the actors of deleted ones.
+        self.players_created = PLAYERS_PER_ROOT - turn.ids_left() / IDS_PER_PLAYER;
+        let alive = BTreeSet::from_iter(self.players.values().map(|(player, _)| *player));
+        for player in (0..self.players_created).filter_map(player_id) {
+            if !alive.contains(&player) {
+                Note::Delete.send(player, turn);
+            }
+        }
+
+        // It kept settled keys among the unsettled. They now last a day from here.
+        let now = KeyTime::now(self.unix_ms, turn);
+        self.unsettled_keys.retain(|key, first| {
+            if let Some(verdict) = first.verdict {
+                let used = KeyUse { fingerprint: first.fingerprint, verdict, lapses: now.lapse(turn) };
+                self.used_keys.insert(key, used, now);
+            }
+            first.verdict.is_none()
+        });
+
+        // It kept all metadata here. That can still be read here until the holders have it.
+        for (entity, value) in &self.metadata_in_transit {
+            let note =
+                Note::SetMetadata { stamp: None, entity: entity.clone(), value: Some(value.clone()) };
+            note.send(metadata_holder(entity), turn);
+        }
+        if !self.metadata_in_transit.is_empty() {
+            turn.set_timer(turn.delivery(), Timer::Resume);
+        }
+    }
+}
