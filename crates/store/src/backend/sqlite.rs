@@ -9,6 +9,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 use super::{Access, Backend, Row, Select, Table, Write, signed};
 use crate::Error;
 
+/// What the write-ahead log shrinks back to after a long reader has made it grow. It reaches
+/// just under this between checkpoints, so a smaller limit would truncate it at every one.
+const MAX_IDLE_LOG_BYTES: i64 = 16 << 20;
+
 pub(crate) struct Sqlite {
     connection: Connection,
 }
@@ -47,6 +51,7 @@ impl Sqlite {
         connection.set_prepared_statement_cache_capacity(32);
         // Until we write, a crashed store's files stay as they are.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log)?;
+        connection.pragma_update(None, "journal_size_limit", MAX_IDLE_LOG_BYTES)?;
         Ok(Sqlite { connection })
     }
 
