@@ -1,12 +1,19 @@
 //! Where a store is, and how to connect to it.
 
+use std::ffi::OsString;
 use std::fmt;
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::backend::{Postgres, PostgresAddress, Sqlite};
 use crate::{Backend, Error, Memory, Store};
+
+/// A store holds the token secret and a private key, so only its owner may read it.
+const PRIVATE_MODE: u32 = 0o600;
+const GROUP_AND_OTHERS: u32 = 0o077;
 
 #[derive(Clone)]
 pub struct Location(Place);
@@ -31,18 +38,31 @@ impl Location {
         Location(Place::Memory(Memory::default()))
     }
 
-    /// A `postgres://` URL, or else a file.
+    /// A `postgres://` URL or libpq's `keyword=value` form, or else a file.
+    ///
+    /// What the text leaves out comes from the process's `PG*` variables, as in libpq.
     pub fn parse(text: &str) -> Result<Location, Error> {
-        match text.split_once("://") {
-            None => Ok(Location(Place::File(text.into()))),
-            Some(("postgres" | "postgresql", _)) => {
-                Ok(Location(Place::Postgres(Box::new(PostgresAddress::parse(text)?))))
-            }
-            Some((scheme, _)) => Err(Error::refused(
-                format!("`{scheme}://` is not a kind of store"),
-                "give a file's path for SQLite, or a postgres:// URL",
-            )),
+        let home = std::env::home_dir().map(|home| ("HOME".into(), home.into_os_string()));
+        Location::parse_with_environment(text, std::env::vars_os().chain(home))
+    }
+
+    /// Like [`parse`](Self::parse), with `variables` in place of `HOME` and the `PG*` variables.
+    pub fn parse_with_environment(
+        text: &str,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Result<Location, Error> {
+        if !Location::names_a_server(text) {
+            return Ok(Location(Place::File(text.into())));
         }
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        let address = PostgresAddress::parse(text, &variables.collect())?;
+        Ok(Location(Place::Postgres(Box::new(address))))
+    }
+
+    /// Whether the text is meant for a database server, even if it is mistyped.
+    /// Such a text may hold a password, so it must not be printed or used as a file's name.
+    pub fn names_a_server(text: &str) -> bool {
+        PostgresAddress::resembles(text)
     }
 
     pub fn file(&self) -> Option<&Path> {
@@ -59,17 +79,24 @@ impl Location {
         if let Place::Postgres(address) = &self.0 { address.host() } else { None }
     }
 
-    /// Creates the file if there is none.
+    /// Creates the file if there is none, and makes it private to its owner.
     pub fn own(&self) -> Result<Ownership, Error> {
         let Some(path) = self.file() else { return Ok(Ownership { _file: None }) };
-        let file = File::options().append(true).create(true).open(path).map_err(|error| {
+        let opened = File::options().append(true).create(true).mode(PRIVATE_MODE).open(path);
+        let file = opened.map_err(|error| {
             Error::refused(
                 format!("cannot open the store: {error}"),
                 "name a file in a writable folder",
             )
         })?;
         match file.try_lock() {
-            Ok(()) => Ok(Ownership { _file: Some(file) }),
+            Ok(()) => {
+                make_private(path).map_err(|error| {
+                    let problem = format!("cannot make the store private: {error}");
+                    Error::refused(problem, "run `chmod 600` on it, and on its -wal and -shm files")
+                })?;
+                Ok(Ownership { _file: Some(file) })
+            }
             Err(TryLockError::Error(error)) => Err(Error::Unreachable(error.to_string())),
             Err(TryLockError::WouldBlock) => Err(Error::refused(
                 "another process is running this store",
@@ -99,6 +126,38 @@ impl Location {
     pub fn connect(&self, lease: Duration) -> Result<Store, Error> {
         self.backend(lease).map(Store::new)
     }
+}
+
+/// Takes away all access of the group and others. SQLite gives the store's own mode to
+/// the `-wal` and `-shm` files that it creates, but leaves those that exist as they are.
+fn make_private(store: &Path) -> io::Result<()> {
+    // SQLite keeps its other files beside the target of a link.
+    let store = store.canonicalize()?;
+    let mut exposed = Vec::new();
+    for suffix in ["", "-wal", "-shm"] {
+        let mut path = store.clone().into_os_string();
+        path.push(suffix);
+        if let Ok(metadata) = fs::symlink_metadata(&path)
+            && metadata.is_file()
+            && metadata.permissions().mode() & GROUP_AND_OTHERS != 0
+        {
+            exposed.push(path);
+        }
+    }
+    // A file that was named by mistake is refused later, and must be left as it was.
+    if exposed.is_empty() || Sqlite::open(&store).and_then(|mut it| it.has_tables()).is_err() {
+        return Ok(());
+    }
+    for path in exposed {
+        match fs::set_permissions(path, Permissions::from_mode(PRIVATE_MODE)) {
+            // Only a file's owner can change its mode, and this one chose to share it with us.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {}
+            // SQLite removes an empty log when its last connection closes.
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            result => result?,
+        }
+    }
+    Ok(())
 }
 
 impl fmt::Display for Location {
