@@ -35,8 +35,8 @@ spec:
       annotations: {{ toJson .Values.podAnnotations }}
     spec:
       {{- include "orrery.pod" . | nindent 6 }}
-      # SIGTERM drains a shard, which gives up after 25 s.
-      terminationGracePeriodSeconds: 40
+      # This covers the preStop sleep and then the drain, which gives up after 25 s.
+      terminationGracePeriodSeconds: 45
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
@@ -87,13 +87,19 @@ spec:
             - { name: http, containerPort: 7700, protocol: TCP }
             - { name: quic, containerPort: 7700, protocol: UDP }
             - { name: peers, containerPort: 7701, protocol: UDP }
+          # Proxies learn that a pod is going only after it has begun to, so it serves on until they have.
+          # New shards hold requests through this wait in an upgrade, so it must stay well below their 15 s.
+          lifecycle:
+            preStop:
+              sleep: { seconds: 5 }
           # The port opens once the content is read and checked, which takes long in a large galaxy.
           startupProbe:
             httpGet: { path: /healthz, port: http, scheme: {{ $scheme }} }
             periodSeconds: 1
             failureThreshold: 600
+          # New pods become ready together, so the old ones go together and none is left with the whole galaxy.
           readinessProbe:
-            httpGet: { path: /readyz, port: http, scheme: {{ $scheme }} }
+            httpGet: { path: /readyz/rollout, port: http, scheme: {{ $scheme }} }
             periodSeconds: 1
             timeoutSeconds: 2
             failureThreshold: 5
