@@ -30,6 +30,27 @@ helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
 {{ include "orrery.name" . }}-{{ toJson .Values.world.files | sha256sum | trunc 8 }}
 {{- end }}
 
+{{/*
+The `replicas` to write under autoscaling, or nothing. Takes the live `deployment` and `autoscaler`, and `minShards`.
+
+If Helm stops writing a field that it wrote before, Kubernetes resets it, here to one pod. So Helm goes on
+writing the live number. Only server-side apply lets it stop, once the autoscaler has come to own the field.
+*/}}
+{{- define "orrery.keptReplicas" -}}
+{{- if .deployment -}}
+{{- $isServerSide := false -}}
+{{- $hasBeenScaled := false -}}
+{{- range .deployment.metadata.managedFields -}}
+{{- if and (hasPrefix "helm" .manager) (eq .operation "Apply") }}{{ $isServerSide = true }}{{ end -}}
+{{- if eq (dig "subresource" "" .) "scale" }}{{ $hasBeenScaled = true }}{{ end -}}
+{{- end -}}
+{{- $wasWritten := or (not .autoscaler) (dig "metadata" "annotations" "orrery/keeps-replicas" "" .deployment) -}}
+{{- if and $wasWritten (not (and $isServerSide $hasBeenScaled)) -}}
+{{ max .deployment.spec.replicas .minShards }}
+{{- end -}}
+{{- end -}}
+{{- end }}
+
 {{/* Kubernetes would expand $(NAME) in it. */}}
 {{- define "orrery.literal" -}}
 {{ ternary . (toJson .) (kindIs "string" .) | replace "$" "$$" | toJson }}

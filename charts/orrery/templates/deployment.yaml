@@ -11,15 +11,26 @@
 {{- end }}
 {{- if .Values.store.name }}
 {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tlsSecret) }}
+{{- $keptReplicas := "" }}
+{{- if .Values.autoscaling.enabled }}
+{{- $deployment := lookup "apps/v1" "Deployment" .Release.Namespace (include "orrery.name" .) }}
+{{- $autoscaler := lookup "autoscaling/v2" "HorizontalPodAutoscaler" .Release.Namespace (include "orrery.name" .) }}
+{{- $keptReplicas = include "orrery.keptReplicas" (dict "deployment" $deployment "autoscaler" $autoscaler "minShards" .Values.autoscaling.minShards) }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: {{ include "orrery.name" . }}
   labels:
     {{- include "orrery.labels" . | nindent 4 }}
+  {{- if $keptReplicas }}
+  annotations: { orrery/keeps-replicas: "true" }
+  {{- end }}
 spec:
   {{- if not .Values.autoscaling.enabled }}
   replicas: {{ .Values.shards }}
+  {{- else if $keptReplicas }}
+  replicas: {{ $keptReplicas }}
   {{- end }}
   # A new build takes over all at once, so all of its shards must be there before the last old one goes.
   strategy:
