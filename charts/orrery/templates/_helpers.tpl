@@ -27,7 +27,7 @@ helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version }}
 
 {{/* Other files get another name, so that shards are replaced and never see a file change. */}}
 {{- define "orrery.content" -}}
-{{ include "orrery.name" . }}-{{ toJson .Values.world.files | sha256sum | trunc 8 }}
+{{ include "orrery.name" . }}-content-{{ toJson .Values.world.files | sha256sum | trunc 8 }}
 {{- end }}
 
 {{/*
