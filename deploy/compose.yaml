@@ -25,6 +25,8 @@ services:
       ORRERY_STORE: postgres://orrery@postgres/orrery
       PGPASSWORD: ${POSTGRES_PASSWORD:-orrery}
       ORRERY_LISTEN: 0.0.0.0:7700
+      # Metrics need no token, so only other containers can reach them.
+      ORRERY_METRICS_LISTEN: 0.0.0.0:7702
       ORRERY_STORED_SECRET: "true"
       OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
     # `docker compose ps` shows which each shard has got. Any of them serves the whole galaxy.

@@ -60,8 +60,6 @@ monitoring:
   interval: 15s
   # For your Prometheus to select them by.
   labels: {}
-  # How Prometheus checks the certificate, with `tlsSecret`.
-  tlsConfig: {}
 
 # Needs an adapter that offers `orrery_tick_load` as a pod metric.
 autoscaling:
@@ -76,8 +74,10 @@ disruptionBudget:
 
 networkPolicy:
   enabled: true
-  # Peers that may reach the clients' port, Prometheus among them. Empty lets all in.
+  # Peers that may reach the clients' port. Empty lets all in.
   clients: []
+  # Peers that may reach the metrics port, 7702. Empty means the same as `clients`.
+  scrapers: []
   # Rules for the store and the collector. If there are any, only shards and DNS are allowed besides.
   egress: []
 

@@ -73,6 +73,7 @@ spec:
           env:
             - { name: ORRERY_LISTEN, value: "{{ .Values.listenAddress }}:7700" }
             - { name: ORRERY_PEER_LISTEN, value: "{{ .Values.listenAddress }}:7701" }
+            - { name: ORRERY_METRICS_LISTEN, value: "{{ .Values.listenAddress }}:7702" }
             - { name: ORRERY_PEER_ADVERTISE, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
             - { name: ORRERY_LOG_FORMAT, value: {{ .Values.logFormat }} }
             - { name: ORRERY_STORED_SECRET, value: "true" }
@@ -98,6 +99,7 @@ spec:
             - { name: http, containerPort: 7700, protocol: TCP }
             - { name: quic, containerPort: 7700, protocol: UDP }
             - { name: peers, containerPort: 7701, protocol: UDP }
+            - { name: metrics, containerPort: 7702, protocol: TCP }
           # Proxies learn that a pod is going only after it has begun to, so it serves on until they have.
           # New shards hold requests through this wait in an upgrade, so it must stay well below their 15 s.
           lifecycle:

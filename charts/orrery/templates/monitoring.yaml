@@ -15,14 +15,14 @@ spec:
   selector:
     matchLabels:
       {{- include "orrery.instance" . | nindent 6 }}
+      app.kubernetes.io/component: metrics
   endpoints:
-    - port: http
+    - port: metrics
       path: /metrics
       interval: {{ .Values.monitoring.interval | quote }}
-      {{- if .Values.tlsSecret }}
-      scheme: https
-      tlsConfig: {{ toJson .Values.monitoring.tlsConfig }}
-      {{- end }}
+      # The job would otherwise be named for the metrics Service, and the alerts would not find it.
+      relabelings:
+        - { action: replace, targetLabel: job, replacement: {{ include "orrery.name" . | quote }} }
 {{- end }}
 {{- if .Values.monitoring.alerts }}
 ---

@@ -18,6 +18,10 @@ spec:
       {{- with .Values.networkPolicy.clients }}
       from: {{ toJson . }}
       {{- end }}
+    - ports: [{ port: 7702, protocol: TCP }]
+      {{- with .Values.networkPolicy.scrapers | default .Values.networkPolicy.clients }}
+      from: {{ toJson . }}
+      {{- end }}
   {{- with .Values.networkPolicy.egress }}
   egress:
     - ports: [{ port: 7701, protocol: UDP }]
