@@ -39,7 +39,10 @@ tlsSecret: ""
 # Use "[::]" where pods have IPv6 addresses.
 listenAddress: 0.0.0.0
 service:
+  # NodePort and LoadBalancer need `tlsSecret` or `behindTlsProxy`, since clients send tokens.
   type: ClusterIP
+  # Whether something in front of the Service, such as the load balancer itself, ends TLS.
+  behindTlsProxy: false
   # TCP for HTTP and WebSocket, and UDP for QUIC.
   port: 7700
   annotations: {}

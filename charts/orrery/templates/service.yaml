@@ -1,4 +1,7 @@
 {{- if .Values.store.name }}
+{{- if not (or (eq .Values.service.type "ClusterIP") .Values.tlsSecret .Values.service.behindTlsProxy) }}
+{{- fail (print "service.type is " .Values.service.type ", so tokens would cross the network in plain text; set tlsSecret, or service.behindTlsProxy=true if something in front of the Service ends TLS") }}
+{{- end }}
 apiVersion: v1
 kind: Service
 metadata:
