@@ -13,7 +13,10 @@ resources:
   requests: { cpu: "1", memory: 512Mi }
 
 # The Secret that holds the postgres:// URL. Without one, only `jobs` are run.
+# The server's certificate and name are checked, unless the URL has another `sslmode`.
 store: { name: "", key: url }
+# The Secret that holds the authority of that certificate, in PEM. Without one, the public authorities are used.
+storeAuthority: { name: "", key: ca.crt }
 
 world:
   # A built-in, a name in `files`, or a path under /data.

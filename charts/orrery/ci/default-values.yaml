@@ -2,5 +2,5 @@
 image:
   repository: orrery
 store:
-  # kubectl create secret generic orrery-store --from-literal=url=postgres://USER:PASSWORD@HOST/DATABASE
+  # kubectl create secret generic orrery-store --from-literal=url='postgres://USER:PASSWORD@HOST/DATABASE?sslmode=verify-full'
   name: orrery-store

@@ -1,3 +1,8 @@
+{{/*
+`helm upgrade --reuse-values` takes its defaults from the chart that is installed. So a value that an
+earlier release lacked may be missing, and its template must have a default too.
+*/}}
+
 {{/* Short enough for a job's name, a hash and an index to follow. */}}
 {{- define "orrery.name" -}}
 {{- $name := ternary .Release.Name (printf "%s-orrery" .Release.Name) (contains "orrery" .Release.Name) -}}
@@ -123,14 +128,23 @@ securityContext:
 {{- end }}
 {{- end }}
 
+{{/* Anyone could read a mounted Secret by default. Its files belong to root and to `fsGroup`, so 0440 is the least that works. */}}
+{{- define "orrery.volume" -}}
+{{- $volume := deepCopy . -}}
+{{- range $source := list $volume.secret $volume.projected -}}
+{{- if and $source (not (hasKey $source "defaultMode")) }}{{ $_ := set $source "defaultMode" 0440 }}{{ end -}}
+{{- end -}}
+{{ toJson $volume }}
+{{- end }}
+
 {{- define "orrery.volumes" -}}
 {{- if .Values.world.files }}
 - { name: content, configMap: { name: {{ include "orrery.content" . }} } }
 {{- end }}
 {{- with .Values.world.volume }}
-- {{ merge (dict "name" "data") . | toJson }}
+- {{ include "orrery.volume" (merge (dict "name" "data") .) }}
 {{- end }}
 {{- range .Values.extraVolumes }}
-- {{ toJson . }}
+- {{ include "orrery.volume" . }}
 {{- end }}
 {{- end }}

@@ -11,6 +11,11 @@
 {{- end }}
 {{- if .Values.store.name }}
 {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tlsSecret) }}
+{{- $authority := .Values.storeAuthority | default dict }}
+{{- $extraEnvNames := list }}
+{{- range .Values.extraEnv }}
+{{- $extraEnvNames = append $extraEnvNames .name }}
+{{- end }}
 {{- $keptReplicas := "" }}
 {{- if .Values.autoscaling.enabled }}
 {{- $deployment := lookup "apps/v1" "Deployment" .Release.Namespace (include "orrery.name" .) }}
@@ -82,6 +87,13 @@ spec:
             - { name: ORRERY_{{ $name }}, valueFrom: { secretKeyRef: {{ toJson $from }} } }
             {{- end }}
             {{- end }}
+            {{- if not (has "PGSSLMODE" $extraEnvNames) }}
+            # The password and the stored secrets cross this link. An `sslmode` in the URL overrides it.
+            - { name: PGSSLMODE, value: verify-full }
+            {{- end }}
+            {{- if $authority.name }}
+            - { name: PGSSLROOTCERT, value: /store-authority/ca.crt }
+            {{- end }}
             {{- if .Values.tlsSecret }}
             - { name: ORRERY_TLS_CERT, value: /tls/tls.crt }
             - { name: ORRERY_TLS_KEY, value: /tls/tls.key }
@@ -128,9 +140,16 @@ spec:
             {{- if .Values.tlsSecret }}
             - { name: tls, mountPath: /tls, readOnly: true }
             {{- end }}
+            {{- if $authority.name }}
+            - { name: store-authority, mountPath: /store-authority, readOnly: true }
+            {{- end }}
       volumes:
         {{- include "orrery.volumes" . | indent 8 }}
         {{- with .Values.tlsSecret }}
-        - { name: tls, secret: { secretName: {{ toJson . }} } }
+        - {{ include "orrery.volume" (dict "name" "tls" "secret" (dict "secretName" .)) }}
+        {{- end }}
+        {{- if $authority.name }}
+        {{- $item := dict "key" ($authority.key | default "ca.crt") "path" "ca.crt" }}
+        - {{ include "orrery.volume" (dict "name" "store-authority" "secret" (dict "secretName" $authority.name "items" (list $item))) }}
         {{- end }}
 {{- end }}
