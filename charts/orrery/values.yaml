@@ -92,6 +92,8 @@ networkPolicy:
 #     args: [sweep, frontier, --seeds, 1..100, --vary, "factions.0.toll=20,80"]
 #     parts: 20
 #     parallelism: 10
+#     # By default, a day for each round of `parallelism` parts. A new value starts a new Job, which resumes.
+#     activeDeadlineSeconds: 7200
 #     volume: { persistentVolumeClaim: { claimName: results } }
 jobs: {}
 

@@ -1,17 +1,21 @@
 {{- range $name, $job := .Values.jobs }}
 {{- $pod := include "orrery.jobPod" (list $ $job) }}
+{{- $parallelism := $job.parallelism | default $job.parts }}
+{{- $rounds := divf $job.parts $parallelism | ceil }}
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
   # A Job cannot be changed, so another one gets another name.
-  name: {{ include "orrery.name" $ }}-{{ $name }}-{{ print $pod $job.parts | sha256sum | trunc 6 }}
+  name: {{ include "orrery.name" $ }}-{{ $name }}-{{ print $pod (list $job.parts $job.activeDeadlineSeconds) | sha256sum | trunc 6 }}
   labels:
     {{- include "orrery.labels" $ | nindent 4 }}
 spec:
   completionMode: Indexed
   completions: {{ $job.parts }}
-  parallelism: {{ $job.parallelism | default $job.parts }}
+  parallelism: {{ $parallelism }}
+  # A brain that never returns would hold its pod for ever.
+  activeDeadlineSeconds: {{ $job.activeDeadlineSeconds | default (mul $rounds 86400) | int64 }}
   podFailurePolicy:
     rules:
       # Bad input, or a failed audit or brain, would come out the same again.
