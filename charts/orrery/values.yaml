@@ -64,6 +64,8 @@ monitoring:
   # A ConfigMap that Grafana's sidecar finds.
   dashboard: false
   interval: 15s
+  # An alert fires once stored events take more. An event takes about 10 bytes.
+  maxChronologyGigabytes: 10
   # For your Prometheus to select them by.
   labels: {}
 

@@ -36,7 +36,13 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
-  {{- .Files.Get "files/alerts.yaml" | replace `job="orrery"` $own | replace "galaxy: orrery" (print "galaxy: " .Release.Namespace "/" .Release.Name) | nindent 2 }}
+  {{- $galaxy := print .Release.Namespace "/" .Release.Name }}
+  {{- $rules := .Files.Get "files/alerts.yaml" }}
+  {{- $rules = replace `job="orrery"` $own $rules }}
+  {{- $rules = replace `galaxy="orrery"` (printf "galaxy=%q" $galaxy) $rules }}
+  {{- $rules = replace "galaxy: orrery" (print "galaxy: " $galaxy) $rules }}
+  {{- $rules = replace "/ 1e9 > 10" (print "/ 1e9 > " (.Values.monitoring.maxChronologyGigabytes | default 10)) $rules }}
+  {{- $rules | nindent 2 }}
 {{- end }}
 {{- if .Values.monitoring.dashboard }}
 ---
