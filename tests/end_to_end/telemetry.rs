@@ -45,7 +45,6 @@ fn sigterm_drains_a_shard_whose_collector_hangs() {
 fn a_bad_setting_is_named_and_stops_only_the_traces() {
     let cases = [
         ("OTEL_EXPORTER_OTLP_PROTOCOL=grpc", "use http/protobuf"),
-        ("OTEL_TRACES_SAMPLER_ARG=5%", "must be from 0 to 1"),
         ("OTEL_EXPORTER_OTLP_ENDPOINT=localhost:4318", "must begin with http://"),
         ("OTEL_EXPORTER_OTLP_CERTIFICATE=none.pem", "none.pem cannot be read"),
     ];
@@ -56,6 +55,21 @@ fn a_bad_setting_is_named_and_stops_only_the_traces() {
     }
     let off = Sandbox::new().traced(&endpoint, &[ALL, "OTEL_SDK_DISABLED=true"]);
     assert_eq!(off.run("run duel --for 1s").stderr, "");
+}
+
+#[test]
+fn traces_arrive_despite_an_unknown_sampler_and_without_a_timeout() {
+    let Some(collector) = Collector::start() else { return };
+    let variables = [
+        "OTEL_TRACES_SAMPLER=xray",
+        "OTEL_TRACES_SAMPLER_ARG=1",
+        "OTEL_EXPORTER_OTLP_TIMEOUT=0",
+        "OTEL_BSP_SCHEDULE_DELAY=1",
+    ];
+    let sandbox = Sandbox::new().traced(&collector.endpoint, &variables);
+    let ended = sandbox.run(&format!("run {SMALL} --for 3m --shards 2 --store world.db"));
+    ended.assert_failed(0, &["OTEL_TRACES_SAMPLER is `xray`, and is ignored"]);
+    assert!(collector.spans().iter().any(|it| it.get("Name") == "tick"));
 }
 
 #[test]

@@ -52,3 +52,17 @@ impl Telemetry {
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }
+
+/// The specification asks that a value which is not understood be named, and then count as none.
+fn warn_ignored(warn: &Warn, setting: &str, value: &str, fix: &str) {
+    warn(format!("{setting} is `{value}`, and is ignored; {fix}"));
+}
+
+/// What `action` returns, and the warnings that it gives.
+#[cfg(test)]
+fn with_warnings<T>(action: impl FnOnce(&Warn) -> T) -> (T, Vec<String>) {
+    let (sender, warnings) = std::sync::mpsc::channel();
+    let warn: Warn = Arc::new(move |text| sender.send(text).unwrap());
+    let result = action(&warn);
+    (result, warnings.try_iter().collect())
+}

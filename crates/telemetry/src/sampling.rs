@@ -3,13 +3,13 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use crate::variable;
+use crate::{Warn, variable, warn_ignored};
 
 const USUAL_SHARE: f64 = 0.01;
 /// For each shard, however busy it is, besides those that are always kept.
 const SPANS_A_SECOND: f64 = 1000.0;
 /// Lets a burst through.
-const MOST_SAVED: f64 = 5.0 * SPANS_A_SECOND;
+const MAX_SAVED_SPANS: f64 = 5.0 * SPANS_A_SECOND;
 
 pub(crate) struct Sampling {
     /// Ids whose low half is below this are sampled.
@@ -19,14 +19,15 @@ pub(crate) struct Sampling {
 }
 
 impl Sampling {
-    pub(crate) fn from_environment() -> Result<Sampling, String> {
-        let [sampler, argument] = ["OTEL_TRACES_SAMPLER", "OTEL_TRACES_SAMPLER_ARG"].map(variable);
-        share(sampler.as_deref(), argument.as_deref()).map(Sampling::of)
+    pub(crate) fn from_environment(warn: &Warn) -> Sampling {
+        let sampler = variable("OTEL_TRACES_SAMPLER");
+        let argument = variable("OTEL_TRACES_SAMPLER_ARG");
+        Sampling::of(share(sampler.as_deref(), argument.as_deref(), warn))
     }
 
     fn of(share: f64) -> Sampling {
         let bound = (share * 2f64.powi(64)) as u128;
-        Sampling { bound, budget: Mutex::new((MOST_SAVED, Instant::now())) }
+        Sampling { bound, budget: Mutex::new((MAX_SAVED_SPANS, Instant::now())) }
     }
 
     /// By the id alone, so that all shards agree.
@@ -37,7 +38,7 @@ impl Sampling {
     pub(crate) fn can_afford_a_span(&self, now: Instant) -> bool {
         let (left, then) = &mut *self.budget.lock().unwrap_or_else(PoisonError::into_inner);
         let earned = now.saturating_duration_since(*then).as_secs_f64() * SPANS_A_SECOND;
-        (*left, *then) = ((*left + earned).min(MOST_SAVED), now.max(*then));
+        (*left, *then) = ((*left + earned).min(MAX_SAVED_SPANS), now.max(*then));
         let can = *left >= 1.0;
         *left -= f64::from(u8::from(can));
         can
@@ -45,20 +46,27 @@ impl Sampling {
 }
 
 /// No trace here has a parent from elsewhere, so `parentbased_` changes nothing.
-fn share(sampler: Option<&str>, argument: Option<&str>) -> Result<f64, String> {
-    let name = sampler.map(str::to_ascii_lowercase);
-    match (name.as_deref().map(|it| it.trim_start_matches("parentbased_")), argument) {
-        (Some("always_on"), _) | (Some("traceidratio"), None) => Ok(1.0),
-        (Some("always_off"), _) => Ok(0.0),
-        (None, None) => Ok(USUAL_SHARE),
-        (Some("traceidratio") | None, Some(text)) => {
-            let share = text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
-            share.ok_or(format!("OTEL_TRACES_SAMPLER_ARG is `{text}`, and must be from 0 to 1"))
+fn share(sampler: Option<&str>, argument: Option<&str>, warn: &Warn) -> f64 {
+    let Some(sampler) = sampler else { return ratio(argument, warn).unwrap_or(USUAL_SHARE) };
+    match sampler.to_ascii_lowercase().trim_start_matches("parentbased_") {
+        "always_on" => 1.0,
+        "always_off" => 0.0,
+        "traceidratio" => ratio(argument, warn).unwrap_or(1.0),
+        _ => {
+            let fix = "use traceidratio, always_on or always_off";
+            warn_ignored(warn, "OTEL_TRACES_SAMPLER", sampler, fix);
+            share(None, argument, warn)
         }
-        (Some(other), _) => Err(format!(
-            "OTEL_TRACES_SAMPLER is `{other}`; use traceidratio, always_on or always_off"
-        )),
     }
+}
+
+fn ratio(argument: Option<&str>, warn: &Warn) -> Option<f64> {
+    let text = argument?;
+    let ratio = text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
+    if ratio.is_none() {
+        warn_ignored(warn, "OTEL_TRACES_SAMPLER_ARG", text, "it must be from 0 to 1");
+    }
+    ratio
 }
 
 #[cfg(test)]
@@ -69,11 +77,20 @@ mod tests {
 
     #[test]
     fn the_share_follows_the_standard_variables() {
-        assert_eq!(share(None, None), Ok(0.01));
-        assert_eq!(share(Some("parentbased_traceidratio"), Some("0.25")), Ok(0.25));
-        assert_eq!(share(Some("ALWAYS_ON"), Some("0.25")), Ok(1.0));
-        assert!(share(None, Some("25%")).unwrap_err().contains("from 0 to 1"));
-        assert!(share(Some("xray"), None).unwrap_err().contains("`xray`"));
+        // Each case is a sampler, its argument, the share and the number of warnings.
+        let cases = [
+            (None, None, 0.01, 0),
+            (Some("parentbased_traceidratio"), Some("0.25"), 0.25, 0),
+            (Some("ALWAYS_ON"), Some("0.25"), 1.0, 0),
+            (None, Some("25%"), 0.01, 1),
+            (Some("traceidratio"), Some("25"), 1.0, 1),
+            (Some("xray"), None, 0.01, 1),
+        ];
+        for (sampler, argument, expected_share, expected_warnings) in cases {
+            let (share, warnings) = crate::with_warnings(|warn| share(sampler, argument, warn));
+            assert_eq!(share, expected_share, "{sampler:?} with {argument:?}");
+            assert_eq!(warnings.len(), expected_warnings, "{warnings:?}");
+        }
         let picked = |share| {
             let ids = (0..1000u64).map(|it| xxhash_rust::xxh3::xxh3_128(&it.to_le_bytes()));
             let sampling = Sampling::of(share);

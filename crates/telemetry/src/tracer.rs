@@ -6,6 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 use opentelemetry::trace::{SpanContext, SpanId, SpanKind, Status, TraceFlags, TraceState};
 use opentelemetry::{InstrumentationScope, KeyValue};
 use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::resource::{EnvResourceDetector, ResourceDetector};
 use opentelemetry_sdk::trace::{BatchSpanProcessor, SpanData, SpanProcessor};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
@@ -84,10 +85,10 @@ impl Tracer {
         salt: u64,
         warn: Warn,
     ) -> Result<Option<Tracer>, String> {
-        let Some(exporter) = collector::exporter(warn)? else { return Ok(None) };
-        let sampling = Sampling::from_environment()?;
+        let Some(exporter) = collector::exporter(warn.clone())? else { return Ok(None) };
+        let sampling = Sampling::from_environment(&warn);
         let mut queue = BatchSpanProcessor::builder(exporter).build();
-        queue.set_resource(&resource(shard));
+        queue.set_resource(&resource(shard, Box::new(EnvResourceDetector::new())));
         Ok(Some(Tracer { queue, sampling, shard, salt, spans: AtomicU64::new(0) }))
     }
 
@@ -120,15 +121,15 @@ impl Tracer {
     }
 }
 
-fn resource(shard: u64) -> Resource {
-    let mut builder = Resource::builder().with_attributes([
-        KeyValue::new("service.version", env!("CARGO_PKG_VERSION")),
-        KeyValue::new("service.instance.id", format!("shard-{shard}")),
-    ]);
-    let names_it =
-        variable("OTEL_RESOURCE_ATTRIBUTES").is_some_and(|it| it.contains("service.name"));
-    if variable("OTEL_SERVICE_NAME").is_none() && !names_it {
-        builder = builder.with_service_name("orrery");
+/// Later attributes replace earlier ones, so the user's come after Orrery's own.
+fn resource(shard: u64, user_attributes: Box<dyn ResourceDetector>) -> Resource {
+    let mut builder = Resource::builder()
+        .with_service_name("orrery")
+        .with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")))
+        .with_attribute(KeyValue::new("service.instance.id", format!("shard-{shard}")))
+        .with_detector(user_attributes);
+    if let Some(name) = variable("OTEL_SERVICE_NAME") {
+        builder = builder.with_service_name(name);
     }
     builder.build()
 }
@@ -185,5 +186,25 @@ impl Trace<'_> {
             });
         }
         Place::Under(id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct UserVersion;
+
+    impl ResourceDetector for UserVersion {
+        fn detect(&self) -> Resource {
+            Resource::builder_empty().with_attribute(KeyValue::new("service.version", "7")).build()
+        }
+    }
+
+    #[test]
+    fn the_users_attributes_replace_orrerys_own() {
+        let resource = resource(3, Box::new(UserVersion));
+        assert_eq!(resource.get(&"service.version".into()), Some("7".into()));
+        assert_eq!(resource.get(&"service.instance.id".into()), Some("shard-3".into()));
     }
 }
