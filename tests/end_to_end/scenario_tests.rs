@@ -208,7 +208,11 @@ fn a_folder_runs_each_test_on_its_seeds_and_junit_counts_them() {
     sandbox.write("suite/broken.toml", "seed = ");
     sandbox.run("test suite --junit out.xml").assert_failed(2, &["suite/broken.toml:1"]);
     let script = "import sys, xml.etree.ElementTree as xml
+import datetime
 root = xml.parse(sys.argv[1]).getroot()
+assert float(root.get('time')) > 0
+assert all(float(it.get('time')) >= 0 for it in [*root, *root.iter('testcase')])
+assert all(datetime.datetime.fromisoformat(it.get('timestamp')) for it in root)
 print([root.get(it) for it in ('tests', 'failures', 'errors')], len(root), len(root.findall('.//testcase')))
 print(ascii(root.find('.//failure/..').get('name')), root.find('.//failure').text.splitlines()[-1])";
     let seen = orrery_testing::output_of(

@@ -3,6 +3,8 @@
 mod junit;
 mod question;
 
+use std::time::{Duration, Instant, SystemTime};
+
 pub use junit::junit;
 use orrery_galaxy::audit;
 use orrery_kernel::{Lockstep, Tick};
@@ -30,6 +32,11 @@ pub struct Exam {
     pub trouble: Option<String>,
     /// The first orders of the timeline that came to nothing, which often explain a failure.
     pub refusals: Vec<String>,
+    /// This and `took` are left out of the JSON, which is the same on every run.
+    #[serde(skip)]
+    pub began_at: SystemTime,
+    #[serde(skip)]
+    pub took: Duration,
 }
 
 #[derive(Serialize)]
@@ -66,6 +73,8 @@ pub fn check(scenario: &Scenario) -> Result<(), BadInput> {
 impl Exam {
     /// On this thread, up to and with the tick at the scenario's length.
     pub fn sit(file: &str, scenario: &Scenario) -> Result<Exam, BadInput> {
+        let began_at = SystemTime::now();
+        let stopwatch = Instant::now();
         let (galaxy, settings) = (&scenario.galaxy, scenario.galaxy.settings());
         let (mut stage, mut probe) =
             (Lockstep::new(galaxy, scenario.start.clone(), 1), Probe::new(galaxy));
@@ -82,7 +91,16 @@ impl Exam {
         // What trouble cut short is neither passed nor failed.
         let answers = questions.into_iter().filter_map(Question::answer).collect();
         let digest = summary.map(|it| it.digest.to_string());
-        Ok(Exam { file: file.to_owned(), seed: settings.seed, digest, answers, trouble, refusals })
+        Ok(Exam {
+            file: file.to_owned(),
+            seed: settings.seed,
+            digest,
+            answers,
+            trouble,
+            refusals,
+            began_at,
+            took: stopwatch.elapsed(),
+        })
     }
 
     pub fn has_passed(&self) -> bool {
