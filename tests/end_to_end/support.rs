@@ -53,6 +53,16 @@ impl Sandbox {
         Sandbox { program: program.into(), ..Sandbox::new() }
     }
 
+    /// With a program that differs only in its bytes, as after a change to a brain's code.
+    pub fn rebuilt(self) -> Sandbox {
+        let program = self.path("rebuilt");
+        // A file that this process had open for writing might be busy when it is run, so a shell writes it.
+        let mut copy = Command::new("sh");
+        copy.args(["-c", r#"cp "$0" "$1" && echo >>"$1""#]).args([&self.program, &program]);
+        orrery_testing::output_of(&mut copy);
+        Sandbox { program, ..self }
+    }
+
     /// Runs everything by way of another program.
     pub fn through(self, prefix: &[String]) -> Sandbox {
         Sandbox { prefix: prefix.to_vec(), ..self }

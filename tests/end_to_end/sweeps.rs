@@ -120,6 +120,10 @@ fn parts_of_a_sweep_add_up_to_the_whole_and_are_not_run_twice() {
         |more| sandbox.json(&format!("{command} --out runs {more}")).to_string().contains("kept");
     assert_eq!([is_reused(""), is_reused("--set hop=1m")], [true, false]);
     sandbox.run(&format!("{command} --out runs --index 2 --of 2")).assert_failed(2, &["--index 2"]);
+
+    let rebuilt = sandbox.rebuilt().run(&format!("{command} --out runs --json"));
+    rebuilt.assert_failed(0, &["another program made the runs"]);
+    assert!(!rebuilt.stdout.contains("kept"));
 }
 
 #[test]

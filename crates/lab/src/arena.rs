@@ -16,7 +16,7 @@ use std::path::Path;
 pub(crate) use bout::Bout;
 pub use bout::{Ending, Outcome};
 pub use film::Film;
-pub use folder::{Folder, find_records};
+pub use folder::{Folder, find_records, read_records};
 use orrery_scenario::BadInput;
 pub use ratings::{Game, Rating, Ratings};
 pub use replay::{Entrant, Header, Host, Record, Replay};

@@ -109,6 +109,19 @@ fn a_sequential_test_stops_once_it_is_settled() {
 }
 
 #[test]
+fn another_program_plays_the_matches_again_and_old_ones_are_not_rated_with_them() {
+    let cup = "arena tournament --brains kiter.v1,brawler.v1 --for 10s --out out --seeds";
+    let sandbox = Sandbox::new();
+    let standings = sandbox.json(&format!("{cup} 1..2"));
+
+    let sandbox = sandbox.rebuilt();
+    sandbox.json(&format!("{cup} 1"));
+    sandbox.run("arena ratings out").assert_failed(2, &["another program played this"]);
+    sandbox.json(&format!("{cup} 1..2"));
+    assert_eq!(sandbox.json("arena ratings out"), standings);
+}
+
+#[test]
 fn failed_matches_are_counted_apart_and_the_rest_are_kept() {
     let sandbox = Sandbox::faulty();
     let command = "arena tournament --brains moody,doctrine.v1,kiter.v1 --seeds 1..2 --for 10s --out out --json";

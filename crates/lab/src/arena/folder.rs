@@ -25,10 +25,11 @@ impl Folder {
         Ok(Folder(path.to_owned()))
     }
 
-    /// The match's result, if it has been played here. A truncated replay is as good as none.
+    /// The match's result, if this program has played it here. A truncated replay is as good as none.
     fn recall(&self, header: &Header) -> Result<Option<Record>, BadInput> {
         let path = self.path_of(header, PLAYED);
-        Replay::has_an_end(&path).then(|| read_alike(&path, header)).transpose()
+        let record = Replay::has_an_end(&path).then(|| read_alike(&path, header)).transpose()?;
+        Ok(record.filter(|it| it.header.host.program == header.host.program))
     }
 
     /// Refuses a match that could not be rated with its scenario's others here. One stands for them all.
@@ -40,7 +41,7 @@ impl Folder {
         other.map_or(Ok(()), |path| read_alike(&path, header).map(drop))
     }
 
-    /// Plays the match, unless it has been played here. `venue` has the header's brains.
+    /// Plays the match, unless this program has played it here. `venue` has the header's brains.
     pub fn play(&self, venue: &Venue, header: Header) -> Result<Record, Error> {
         if let Some(record) = self.recall(&header)? {
             return Ok(record);
@@ -57,10 +58,9 @@ impl Folder {
             Ok((result, path))
         };
         let (result, path) = write().map_err(Error::writing(&partial))?;
-        if result.is_ok() {
-            // There is one only if an earlier try failed.
-            let _ = fs::remove_file(path.with_extension(FAILED));
-        }
+        // An earlier try may have ended the other way, and its file would still be counted.
+        let outdated = if result.is_ok() { FAILED } else { PLAYED };
+        let _ = fs::remove_file(path.with_extension(outdated));
         Ok(Record { header, result, path })
     }
 
@@ -90,4 +90,22 @@ pub fn find_records(folder: &Path, has_failures: bool) -> Result<Vec<PathBuf>, B
         return Err(BadInput::new(folder.display(), "there is no replay in it", fix));
     }
     Ok(found)
+}
+
+/// All the matches in a folder. One program must have played them, or old figures would mix with new.
+pub fn read_records(folder: &Path) -> Result<Vec<Record>, BadInput> {
+    let mut records = Vec::<Record>::new();
+    for path in find_records(folder, true)? {
+        let record = Replay::open(&path)?.record;
+        if let Some(first) = records.first()
+            && first.header.host.program != record.header.host.program
+        {
+            let problem = format!("another program played this than {}", first.path.display());
+            let fix = "play the older matches again or delete them; \
+                       to rate both all the same, give each program's matches a folder, and name each folder";
+            return Err(BadInput::new(path.display(), problem, fix));
+        }
+        records.push(record);
+    }
+    Ok(records)
 }

@@ -37,13 +37,16 @@ pub struct Entrant {
     pub brain: String,
 }
 
-/// What played the match. It is there to be read by people, and is never checked.
+/// What played the match. A replay plays back on any host.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Host {
     pub release: String,
     pub revision: String,
     pub os: String,
     pub arch: String,
+    /// From [`crate::program_hash`]. It is empty in replays from before it was recorded.
+    #[serde(default)]
+    pub program: String,
 }
 
 impl Header {

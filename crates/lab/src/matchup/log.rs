@@ -21,7 +21,7 @@ pub(super) struct Log {
 
 impl Log {
     pub fn open(venue: &Venue, brain: &str, folder: &Path) -> Result<Log, Error> {
-        let inputs = (orrery_galaxy::RULES, &venue.origin.catalog, &venue.origin.settings, brain);
+        let inputs = (crate::program_hash(), &venue.origin.catalog, &venue.origin.settings, brain);
         let path = folder.join(format!("fights-{}.jsonl", fingerprint(&inputs, &[])));
         // A line that a kill cut short is flown again.
         let text = std::fs::read_to_string(&path).unwrap_or_default();

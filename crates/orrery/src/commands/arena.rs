@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use orrery_galaxy::Registry;
 use orrery_lab::arena::{
     Ending, Entrant, Folder, Header, Host, Outcome, Record, Replay, Share, Standings, Tournament,
-    Venue, find_records,
+    Venue, read_records,
 };
 use orrery_model::Flaw;
 use orrery_scenario::{BadInput, Override};
@@ -64,7 +64,7 @@ fn host() -> Host {
     let [release, revision] =
         [env!("CARGO_PKG_VERSION"), env!("ORRERY_REVISION")].map(String::from);
     let [os, arch] = [std::env::consts::OS, std::env::consts::ARCH].map(String::from);
-    Host { release, revision, os, arch }
+    Host { release, revision, os, arch, program: orrery_lab::program_hash().into() }
 }
 
 fn check_brain(option: &str, brain: &str, registry: &Registry) -> Result<(), BadInput> {
@@ -208,9 +208,7 @@ fn plan(options: &arguments::Tournament, registry: &Registry) -> Result<Tourname
 fn rate(options: &arguments::Ratings) -> Result<(), Error> {
     let (report, mut records) = (reserve_report(options.shown.report.as_deref(), &[])?, Vec::new());
     for folder in &options.folders {
-        for path in find_records(folder, true)? {
-            records.push(Replay::open(&path)?.record);
-        }
+        records.extend(read_records(folder)?);
     }
     standings::show(&Standings::of(records, None)?, report, options.shown.json)
 }

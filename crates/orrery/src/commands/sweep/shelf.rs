@@ -6,12 +6,12 @@ use std::sync::OnceLock;
 
 use orrery_galaxy::Registry;
 use orrery_kernel::Digest;
-use orrery_lab::Trial;
+use orrery_lab::{Trial, program_hash};
 use orrery_scenario::{BadInput, Scenario};
 use orrery_store::Build;
 
 use crate::error::Error;
-use crate::stored;
+use crate::{output, stored};
 
 pub(super) struct Shelf<'p> {
     folder: &'p Path,
@@ -26,6 +26,12 @@ impl<'p> Shelf<'p> {
             let problem = format!("cannot create the folder: {error}");
             BadInput::new(folder.display(), problem, "name a writable folder")
         })?;
+        if holds_only_other_programs_runs(folder) {
+            output::remark(format_args!(
+                "note: another program made the runs in {}, so they are not reused",
+                folder.display()
+            ));
+        }
         Ok(Shelf { folder, build: stored::build(registry), trouble: OnceLock::new() })
     }
 
@@ -34,7 +40,8 @@ impl<'p> Shelf<'p> {
         let settings = scenario.galaxy.settings();
         let atlas = scenario.start.common.chart.atlas.fingerprint();
         let key = Digest::of(&(&self.build, scenario.origin, settings, atlas));
-        let path = self.folder.join(format!("seed-{}-{key}.json", settings.seed));
+        let path =
+            self.folder.join(format!("seed-{}-{key}-{}.json", settings.seed, program_hash()));
         if let Some(trial) = fs::read(&path).ok().and_then(|it| serde_json::from_slice(&it).ok()) {
             progress(1.0);
             return Ok(trial);
@@ -50,4 +57,11 @@ impl<'p> Shelf<'p> {
     pub fn close(self) -> Result<(), Error> {
         self.trouble.into_inner().map_or(Ok(()), |why| Err(Error::Environment(why)))
     }
+}
+
+fn holds_only_other_programs_runs(folder: &Path) -> bool {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let runs = Vec::from_iter(names.filter(|name| name.starts_with("seed-")));
+    !runs.is_empty() && !runs.iter().any(|name| name.contains(program_hash()))
 }
