@@ -2,6 +2,7 @@
 
 use std::io::PipeWriter;
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
 
 use orrery_testing::{Postgres, output_of};
 
@@ -12,6 +13,7 @@ use crate::support::{StoreUnderTest, project_root, wait_until};
 
 /// This machine, as the pods see it.
 const HOST: &str = "10.231.0.1";
+const GET_SHARD_PODS: &str = "kubectl get pods -l app.kubernetes.io/component=shard";
 
 struct Cluster<'s> {
     sandbox: &'s Sandbox,
@@ -53,9 +55,14 @@ impl Cluster<'_> {
     #[track_caller]
     fn settle(&self, store: &StoreUnderTest<'_>, shards: usize) -> Value {
         self.run("kubectl rollout status deployment/orrery --timeout 120s");
-        let pods = "kubectl get pods -o name -l app.kubernetes.io/component=shard";
-        wait_until("the other pods are gone", || self.run(pods).lines().count() == shards);
+        wait_until("the other pods are gone", || self.shard_pods().lines().count() == shards);
         store.wait_for_team(shards)
+    }
+
+    /// One name to a line.
+    #[track_caller]
+    fn shard_pods(&self) -> String {
+        self.run(&format!("{GET_SHARD_PODS} -o name"))
     }
 }
 
@@ -73,14 +80,49 @@ impl Drop for Cluster<'_> {
     }
 }
 
+/// Returns the whole response. Each request has a new connection, so that the Service routes it anew.
+fn get(address: SocketAddr, path: &str) -> std::io::Result<String> {
+    let token = token(Role::Operator, "backend");
+    let request = format!(
+        "GET {path} HTTP/1.1\r\nHost: {address}\r\nAuthorization: Bearer {token}\r\nConnection: close\r\n\r\n"
+    );
+    let mut stream = TcpStream::connect_timeout(&address, PATIENCE)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.write_all(request.as_bytes())?;
+    let mut response = String::new();
+    stream.read_to_string(&mut response)?;
+    Ok(response)
+}
+
+/// Calls the API throughout `change`, as a backend that never retries would.
+#[track_caller]
+fn assert_no_request_is_refused(service: SocketAddr, change: impl FnOnce()) {
+    let (keep_calling, until_dropped) = mpsc::channel::<()>();
+    let caller = std::thread::spawn(move || {
+        let pause = Duration::from_millis(50);
+        let mut responses = Vec::new();
+        while until_dropped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+            responses.push(get(service, "/v1/status"));
+        }
+        responses
+    });
+    change();
+    drop(keep_calling);
+    let mut responses = caller.join().unwrap();
+    assert!(!responses.is_empty());
+    responses.retain(|response| !response.as_ref().is_ok_and(|it| it.starts_with("HTTP/1.1 200")));
+    assert!(responses.is_empty(), "these were refused: {responses:#?}");
+}
+
 fn install(cluster: &Cluster<'_>, store: &StoreUnderTest<'_>) {
-    let (url, authority) = store.name.split_once("sslrootcert=").unwrap();
+    // The chart must supply what is cut from the URL here.
+    let (url, authority) = store.name.split_once("?sslmode=verify-full&sslrootcert=").unwrap();
     // The strictest of the standards that Kubernetes sets for pods.
     cluster.run("kubectl label namespace default pod-security.kubernetes.io/enforce=restricted");
     cluster.run("kubectl apply -f project/tests/kubernetes/monitoring.yaml");
     cluster.run(&format!(
         "kubectl create secret generic orrery-store --from-file=ca.pem={authority} \
-         --from-literal=url={url}sslrootcert=/authority/ca.pem --from-literal=token={SECRET} \
+         --from-literal=url={url} --from-literal=token={SECRET} \
          --from-literal=peers={SECRET}-too"
     ));
     let values = json!({
@@ -91,8 +133,7 @@ fn install(cluster: &Cluster<'_>, store: &StoreUnderTest<'_>) {
         "tokenSecret": {"name": "orrery-store", "key": "token"},
         "monitoring": {"serviceMonitor": true, "alerts": true, "dashboard": true},
         "extraArgs": ["--retain=1h", "--outage=off"],
-        "extraVolumes": [{"name": "authority", "secret": {"secretName": "orrery-store"}}],
-        "extraVolumeMounts": [{"name": "authority", "mountPath": "/authority"}],
+        "storeAuthority": {"name": "orrery-store", "key": "ca.pem"},
     });
     cluster.sandbox.write("values.json", values.to_string());
     cluster.run("kubectl create configmap map --from-file=map");
@@ -100,6 +141,12 @@ fn install(cluster: &Cluster<'_>, store: &StoreUnderTest<'_>) {
         r"helm install orrery project/charts/orrery -f project/charts/orrery/ci/default-values.yaml
           -f values.json --set-file world.files.town\.toml=town.toml",
     );
+}
+
+#[test]
+#[ignore = "needs Helm; .ci/full runs it"]
+fn the_chart_renders_what_its_values_ask_for() {
+    output_of(&mut Command::new(project_root().join("tests/kubernetes/check-templates")));
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
@@ -112,10 +159,13 @@ async fn the_chart_installs_scales_upgrades_and_rolls_back_while_a_client_plays(
     install(&cluster, &store);
     cluster.settle(&store, 1);
     let service = cluster.run("kubectl get service orrery -o jsonpath={.spec.clusterIP}:7700");
-    let flight = Flight::begin(&[service.parse().unwrap()], &store.order("certificate")).await;
+    let service: SocketAddr = service.parse().unwrap();
+    let flight = Flight::begin(&[service], &store.order("certificate")).await;
     let step = |options: &str, shards: usize, epoch: u64| {
-        cluster.upgrade(options);
-        assert_eq!(cluster.settle(&store, shards)["epoch"], epoch, "after {options}");
+        assert_no_request_is_refused(service, || {
+            cluster.upgrade(options);
+            assert_eq!(cluster.settle(&store, shards)["epoch"], epoch, "after {options}");
+        });
         flight.wait();
     };
     step("--set shards=3", 3, 1);
@@ -127,9 +177,14 @@ async fn the_chart_installs_scales_upgrades_and_rolls_back_while_a_client_plays(
     assert!(cluster.run(rehearse).contains("ore.price goes from 9 to 3"));
 
     // The new pods refuse it, so the old ones stay.
-    cluster.upgrade("--set world.set.seed=2");
+    let content = "kubectl get configmaps -o name -l app.kubernetes.io/component=content";
+    let old_content = cluster.run(content);
+    cluster.upgrade("--set world.set.seed=2 --set world.files.notes=changed");
     let refusals = "kubectl get pods -o jsonpath={..lastState.terminated.message}";
     wait_until("a pod refuses", || cluster.run(refusals).contains("seed goes from 1 to 2"));
+    let all_content = cluster.run(content);
+    assert_eq!(all_content.lines().count(), 2, "{all_content}");
+    assert!(all_content.contains(&old_content), "an old pod could still be rescheduled");
     flight.wait();
     cluster.run("helm rollback orrery");
     assert_eq!(cluster.settle(&store, 2)["epoch"], 2);
@@ -139,13 +194,53 @@ async fn the_chart_installs_scales_upgrades_and_rolls_back_while_a_client_plays(
     cluster.run("helm rollback orrery 4");
     assert_eq!(cluster.settle(&store, 2)["epoch"], 4);
     assert!(cluster.run(rehearse).contains("Nothing would change"));
+
+    check_pods_stay_ready_without_the_store(&cluster, &postgres);
+    cluster.settle(&store, 2);
     let landed = flight.land().await;
 
+    check_metrics_have_their_own_port(&cluster, service);
+    check_autoscaling_keeps_the_pods(&cluster);
     check_the_other_parts(&cluster);
     cluster.run("helm uninstall orrery");
     store.wait_for("it is sealed", |it| it["state"] == "sealed");
     sandbox.json(&format!("replay {}", store.name));
     landed.assert_never_contradicted(&store);
+}
+
+fn check_pods_stay_ready_without_the_store(cluster: &Cluster<'_>, postgres: &Postgres) {
+    let readiness = format!("{GET_SHARD_PODS} -o jsonpath={{..containerStatuses[*].ready}}");
+    postgres.crash();
+    // That is three times as long as the readiness probe takes to give up.
+    for _ in 0..15 {
+        std::thread::sleep(Duration::from_secs(1));
+        assert_eq!(cluster.run(&readiness), "true true");
+    }
+    postgres.launch();
+}
+
+fn check_metrics_have_their_own_port(cluster: &Cluster<'_>, service: SocketAddr) {
+    assert!(!get(service, "/metrics").unwrap().contains("orrery_store_up"));
+    let endpoint = cluster.run(
+        "kubectl get endpointslices -l kubernetes.io/service-name=orrery-metrics \
+         -o jsonpath={.items[0].endpoints[0].addresses[0]}:{.items[0].ports[0].port}",
+    );
+    assert!(get(endpoint.parse().unwrap(), "/metrics").unwrap().contains("orrery_store_up"));
+}
+
+fn check_autoscaling_keeps_the_pods(cluster: &Cluster<'_>) {
+    let pods = cluster.shard_pods();
+    // The second upgrade finds an autoscaler that has not yet scaled anything.
+    for options in ["--set autoscaling.enabled=true,autoscaling.minShards=1", ""] {
+        cluster.upgrade(options);
+        assert_eq!(cluster.run("kubectl get deployment orrery -o jsonpath={.spec.replicas}"), "2");
+        assert_eq!(cluster.shard_pods(), pods);
+    }
+    // This uses the same subresource as the autoscaler, which has no metrics here.
+    cluster.run("kubectl scale deployment orrery --replicas 3");
+    cluster.upgrade("");
+    assert_eq!(cluster.run("kubectl get deployment orrery -o jsonpath={.spec.replicas}"), "3");
+    cluster.run("kubectl rollout status deployment/orrery --timeout 120s");
 }
 
 fn check_the_other_parts(cluster: &Cluster<'_>) {
@@ -171,7 +266,6 @@ fn check_the_other_parts(cluster: &Cluster<'_>) {
             "tolls": job("sweep town.toml --map /data --seeds 1..3 --json"),
             "duels": job("arena tournament --brains kiter.v1,brawler.v1 --seeds 1..2"),
         },
-        "autoscaling": {"enabled": true},
         "networkPolicy": {"egress": [{"ports": [{"port": 5432}]}], "clients": [{"podSelector": {}}]},
     });
     cluster.sandbox.write("more.json", values.to_string());
