@@ -42,7 +42,7 @@ fn follow(sandbox: &Sandbox, folder: &mut String, block: &str) -> String {
         }
         let running = sandbox.start_in(folder, &line);
         let ended = if line.starts_with("serve") {
-            running.wait_to_hear("#token=");
+            running.wait_to_hear("listening on");
             running.stop("TERM")
         } else {
             running.wait()

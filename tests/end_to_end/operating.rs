@@ -117,11 +117,7 @@ fn outage(sandbox: &Sandbox, scope: &str) -> (std::ops::Range<u64>, Value) {
     let first = store.start(&format!("{serve} --speed 100"));
     store.wait_for("hauls are under way", |status| status["tick"].as_u64() > Some(3000));
     first.stop("KILL");
-    store.tamper(Table::State, (1, 0), |row| {
-        let head: orrery_store::Head = Packed(row).open().unwrap();
-        let served_at_ms = head.served_at_ms.map(|at| at - 200_000);
-        Some(Packed::of(&orrery_store::Head { served_at_ms, ..head }).0)
-    });
+    store.make_down_for(std::time::Duration::from_secs(200));
     let ended = store.run(&format!("{serve} --speed 1000000"));
     let told = ended.stderr.split_once(" s: ticks ").map_or("0 to 0", |(_, rest)| rest);
     let ticks = Vec::from_iter(told.split(' ').take(3).filter_map(|word| word.parse().ok()));
@@ -175,12 +171,12 @@ fn replay_names_a_planted_difference_by_tick_actor_and_field() {
     let mut planted = String::new();
     store.tamper(Table::Chronology, (0, 0), |block| {
         let block: Block = Packed(block).open().unwrap();
-        let mut events = orrery_cluster::events_of::<orrery_model::Space>(&block).unwrap();
+        let mut events = orrery_store::events_of::<orrery_model::Space>(&block).unwrap();
         events[1].event =
             orrery_model::Event::Entered { fleet: events[1].actor, zone: "Atlantis".into() };
         planted =
             format!("tick {}, actor {}, field `event.1.zone`", events[1].tick, events[1].actor);
-        Some(Packed::of(&orrery_cluster::pack_events(block.from, block.until, &events)).0)
+        Some(Packed::of(&orrery_store::pack_events(block.from, block.until, &events)).0)
     });
     sandbox.run("replay world.db").assert_failed(1, &[&planted, "Atlantis"]);
 }

@@ -2,17 +2,25 @@
 
 mod access;
 mod backend;
+mod clocks;
 mod containers;
+mod costs;
 mod failures;
 mod flight;
 mod fuzz;
+mod going_back;
+mod health;
 mod kubernetes;
 mod limits;
+mod long_life;
 mod metrics;
+mod old_stores;
 mod outsiders;
 mod play;
+mod revocation;
 mod secrecy;
 mod settings;
+mod standby;
 mod time;
 mod traces;
 mod upgrades;
@@ -122,6 +130,14 @@ impl Served {
         (status, serde_json::from_str(&answer).unwrap())
     }
 
+    /// The value of the series that has this name, and this text among its labels.
+    fn metric(&self, name: &str, label: &str) -> Option<f64> {
+        let is_wanted =
+            |line: &&str| line.starts_with(&format!("orrery_{name}{{")) && line.contains(label);
+        let text = self.raw("GET /metrics", "", "").2;
+        text.lines().find(is_wanted)?.rsplit(' ').next()?.parse().ok()
+    }
+
     /// Drains it, and checks that the books balance, that nothing has panicked, and that the journal replays.
     fn close(self, sandbox: &Sandbox, scenario: &str) {
         let ended = self.process.stop("TERM");
@@ -215,6 +231,19 @@ impl Party {
 
 fn act(ship: &Value, action: Value) -> Value {
     json!({"type": "act", "ship": ship, "action": action})
+}
+
+fn give(to: &str, credits: u64) -> Value {
+    json!({"type": "give_credits", "to": to, "credits": credits})
+}
+
+fn new_player(name: &str) -> Value {
+    json!({"type": "create_player", "player": name, "faction": "Azure"})
+}
+
+/// As a socket sends it.
+fn command(sequence: u64, command: &Value) -> Value {
+    json!({"type": "command", "sequence": sequence, "command": command})
 }
 
 fn code(error: Error) -> Code {

@@ -7,13 +7,14 @@ use serde_json::Value;
 
 use crate::support::{Sandbox, project_root};
 
-/// It has a pinned and dilated zone, an outage, tasks under way, halted fleets, a fight, a siege,
+/// In format 1 it has a pinned and dilated zone, an outage, tasks under way, halted fleets, a fight, a siege,
 /// and a player with a fleet, gates and an order. It is sealed at four minutes.
-const FORMAT_1: &str = "frontier --set zones=12 --set ships=150 --set live=1 --set hop=20s \
+/// Format 2 is the same world, served on from there.
+pub(crate) const GOLDEN_WORLD: &str = "frontier --set zones=12 --set ships=150 --set live=1 --set hop=20s \
     --set navy={rest='1m',squadron_ships=4,designs=['fighter','interceptor','gunship','lancer']} \
     --set economy.accounts=1m --set transit_events.pirates.chance=0.1";
 
-fn golden(name: &str) -> Vec<u8> {
+pub(crate) fn golden(name: &str) -> Vec<u8> {
     std::fs::read(project_root().join("tests/golden").join(name)).unwrap()
 }
 
@@ -24,7 +25,8 @@ fn format_1_opens_whole_and_goes_on() {
     let store = sandbox.store("world.db");
     assert_eq!(store.status()["state"], "sealed");
 
-    let stored = store.run(&format!("run {FORMAT_1} --for 4m --events events.jsonl --json")).json();
+    let stored =
+        store.run(&format!("run {GOLDEN_WORLD} --for 4m --events events.jsonl --json")).json();
     let events = sandbox.read("events.jsonl");
     assert_eq!(stored["audit"]["ok"], true);
     for (count, expected) in
@@ -39,11 +41,24 @@ fn format_1_opens_whole_and_goes_on() {
     assert_eq!(ada["ships"]["4.15"]["fleet"], "first");
 
     let later = store
-        .run(&format!("run {FORMAT_1} --for 20m --shards 2 --events events.jsonl --json"))
+        .run(&format!("run {GOLDEN_WORLD} --for 20m --shards 2 --events events.jsonl --json"))
         .json();
     assert!(later["resumed_from_tick"] == 7200 && later["audit"]["ok"] == true);
     assert!(later["counts"]["delivered"].as_u64() > stored["counts"]["delivered"].as_u64());
     assert!(sandbox.read("events.jsonl").starts_with(&events));
+}
+
+#[test]
+fn format_2_opens_whole_and_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.write("world.db", golden("format-2.db"));
+    let store = sandbox.store("world.db");
+    assert_eq!(store.status()["state"], "sealed");
+    let later =
+        store.run(&format!("run {GOLDEN_WORLD} --for 20m --shards 2 --events events.jsonl --json"));
+    assert_eq!(later.json()["audit"]["ok"], true);
+    let events = [golden("format-1.jsonl"), golden("format-2.jsonl")].concat();
+    assert!(sandbox.read("events.jsonl").as_bytes().starts_with(&events));
 }
 
 #[test]

@@ -100,7 +100,12 @@ impl Sandbox {
     /// By way of a program such as `ip netns exec NAME`.
     pub fn command_through(&self, prefix: &[&str], arguments: &str) -> Command {
         let mut command = Command::new("env");
+        // The settings of whoever runs the tests must not reach their PostgreSQL connections.
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PG")) {
+            command.env_remove(name);
+        }
         command
+            .env("HOME", self.folder.path())
             .args(["-u", "ORRERY_STORE", "ORRERY_LISTEN=127.0.0.1:0"])
             .args(prefix)
             .arg(&self.program);

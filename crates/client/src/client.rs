@@ -66,7 +66,8 @@ impl Options {
         Options { certificate: Some(certificate.into()), ..self }
     }
 
-    /// How long to keep trying when no shard answers, if not a minute.
+    /// How long to keep trying when no shard answers, if not a minute. Once connected, a client
+    /// waits for a galaxy that has paused for as long as a shard tells it so.
     pub fn patience(self, patience: std::time::Duration) -> Options {
         Options { patience, ..self }
     }

@@ -18,7 +18,8 @@ use crate::wire::{
 use crate::{Error, Options, Update};
 
 const RETRY_AFTER: Duration = Duration::from_millis(200);
-const DIALLING: Duration = Duration::from_secs(15);
+/// Longer than a shard waits for the galaxy, so that its refusal is heard.
+const DIALLING: Duration = Duration::from_secs(20);
 
 type Reply<T> = oneshot::Sender<Result<T, Error>>;
 type Updates = mpsc::Sender<Result<Update, Error>>;
@@ -66,7 +67,7 @@ impl Line {
     pub async fn open(mut options: Options) -> Result<(Line, Welcome), Error> {
         let config = dial::config(&options)
             .map_err(|cause| Error::Unreachable(format!("cannot set up TLS: {cause}")))?;
-        let (link, welcome) = reach(&mut options, &config).await?;
+        let (link, welcome) = reach(&mut options, &config, false).await?;
         let (last_id, commands, asked, hold, refresh) = Default::default();
         Ok((
             Line {
@@ -169,7 +170,9 @@ impl Line {
     }
 
     async fn reconnect(&mut self) -> Result<(), Error> {
-        self.link = reach(&mut self.options, &self.config).await?.0;
+        let (link, welcome) = reach(&mut self.options, &self.config, true).await?;
+        self.link = link;
+        self.renumber(welcome.last_sequence);
         self.commands.values_mut().for_each(|it| it.is_sent = false);
         for it in self.asked.values_mut() {
             it.is_sent = false;
@@ -178,6 +181,21 @@ impl Line {
             }
         }
         Ok(())
+    }
+
+    /// Has the commands that the galaxy lacks follow on from the last that it has. That changes
+    /// their numbers only if it has gone back, or has forgotten this client.
+    fn renumber(&mut self, last_durable: u64) {
+        let lacking = self.commands.split_off(&(last_durable + 1));
+        self.last_sequence = last_durable + lacking.len() as u64;
+        self.commands.extend((last_durable + 1..).zip(lacking.into_values()));
+    }
+
+    /// Whether the galaxy waits for a command that this client is done with.
+    fn reveals_a_gap(&self, problem: &Problem) -> bool {
+        let is_ours = problem.sequence.is_some_and(|it| self.commands.contains_key(&it));
+        is_ours
+            && problem.last_sequence.is_some_and(|last| !self.commands.contains_key(&(last + 1)))
     }
 
     async fn hear(&mut self, message: ServerMessage) -> Result<(), Error> {
@@ -214,6 +232,10 @@ impl Line {
                     *topic = Topic::Events { cursor: Some(page.cursor.clone()) };
                     let _ = updates.send(Ok(Update::Events(page))).await;
                 }
+            }
+            // A new connection leaves no answer on its way that could be taken for another command's.
+            ServerMessage::Error(problem) if self.reveals_a_gap(&problem) => {
+                return self.reconnect().await;
             }
             ServerMessage::Error(problem) => return self.face(problem).await,
             ServerMessage::Refreshed => self.refresh = self.refresh.filter(|is_sent| !is_sent),
@@ -275,14 +297,20 @@ fn too_large(message: &ClientMessage) -> Problem {
 async fn reach(
     options: &mut Options,
     config: &quinn::ClientConfig,
+    waits_out_pauses: bool,
 ) -> Result<(Link, Welcome), Error> {
-    let began = Instant::now();
+    let mut began = Instant::now();
     loop {
         let address =
             *options.addresses.first().ok_or(Error::Unreachable("no address is given".into()))?;
         options.addresses.rotate_left(1);
         let result = timeout(DIALLING, Link::dial(address, options, config.clone())).await;
         match result.unwrap_or(Err(Error::Unreachable(format!("{address} does not answer")))) {
+            // A shard that says so is there, and the galaxy has only paused.
+            Err(Error::Refused(Problem { code: Code::Unavailable, .. })) if waits_out_pauses => {
+                began = Instant::now();
+                sleep(RETRY_AFTER).await
+            }
             Err(
                 Error::Unreachable(_)
                 | Error::Refused(Problem { code: Code::Unavailable | Code::TooMany, .. }),

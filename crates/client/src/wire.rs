@@ -105,6 +105,9 @@ pub struct Welcome {
     pub tick_rate: u32,
     /// The shard that holds this connection.
     pub shard: u64,
+    /// It changes when the galaxy goes back to an earlier state, as by a restore.
+    #[serde(default)]
+    pub timeline: u64,
 }
 
 /// The command is durable. It takes effect once, whatever fails.
@@ -160,7 +163,7 @@ pub struct Problem {
 pub enum Code {
     Malformed,
     TooLarge,
-    /// There is no token, or it is not valid, or it has expired.
+    /// There is no token, or it is not valid, has expired or has been revoked.
     Unauthorized,
     Forbidden,
     /// The player is banned or deleted.
@@ -179,6 +182,10 @@ pub enum Code {
     Pruned,
     /// The shard is leaving, or the galaxy does not answer. Try again; a command may have been taken.
     Unavailable,
+    /// The subject has too many connections, and a newer one has taken the place of this one.
+    Replaced,
+    /// The galaxy has gone back, and events before that cursor have been undone.
+    WentBack,
     /// One that this release does not know.
     #[serde(other)]
     Other,

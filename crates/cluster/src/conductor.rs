@@ -108,7 +108,9 @@ impl Conductor {
         let placement = Placement::balanced(&checkpoint.weights, seats.len());
         let outage = downtime.and_then(|downtime| outage_after(downtime, &view, podium));
         let outage_until = outage.map_or(view.head.outage_until, |outage| outage.until);
-        let present = view.settled().max(outage_until);
+        // Until a tick after an outage may run, a later epoch can still prolong that outage.
+        let present =
+            if outage_until > view.settled() { outage_until.after(1) } else { view.settled() };
         let team = Team { stage: Stage { epoch, moves: 0 }, seats, placement, present };
         for shard in team.shards() {
             podium

@@ -80,8 +80,12 @@ pub(crate) enum Errand {
     /// Removes the row of a dead member, or of a forgotten petition.
     Sweep,
     BeginEpoch,
-    Load { thread: usize },
-    Save { weights: Vec<(usize, u64)> },
+    Load {
+        thread: usize,
+    },
+    Save {
+        weights: Vec<(usize, u64)>,
+    },
     Append,
     Chronicle,
     Commit,

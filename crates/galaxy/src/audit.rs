@@ -69,7 +69,10 @@ impl Census {
 
     pub(crate) fn count_actor(&mut self, actor: &Actor) {
         match actor {
-            Actor::Coordinator(_) | Actor::Registrar(_) | Actor::Director(_) | Actor::Metadata(_) => {}
+            Actor::Coordinator(_)
+            | Actor::Registrar(_)
+            | Actor::Director(_)
+            | Actor::Metadata(_) => {}
             Actor::Player(it) => self.count_credits(it.portfolio.faction, it.portfolio.credits),
             Actor::Zone(zone) => {
                 self.live_zones += u64::from(zone.is_pinned());

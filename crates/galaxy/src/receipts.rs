@@ -52,7 +52,8 @@ impl<const LATEST: usize> Receipts<LATEST> {
             return;
         }
         self.issued_at_sweep = self.issued;
-        let idle_s = if self.earlier.len() > LATEST { IDLE_CLIENT_OF_MANY_S } else { IDLE_CLIENT_S };
+        let idle_s =
+            if self.earlier.len() > LATEST { IDLE_CLIENT_OF_MANY_S } else { IDLE_CLIENT_S };
         let cutoff = Tick(turn.now().0.saturating_sub(turn.tempo().ticks(idle_s)));
         // In an outage no client could ask for its results.
         if turn.chart().downtime.latest_end() <= cutoff {
@@ -109,7 +110,8 @@ mod tests {
         receipts.statement(None, &mut told);
         let mut issue = |client, sequences| {
             for sequence in sequences {
-                let stamp = Stamp { account: REGISTRAR, client, sequence, fingerprint: 0, tick: Tick(0) };
+                let stamp =
+                    Stamp { account: REGISTRAR, client, sequence, fingerprint: 0, tick: Tick(0) };
                 receipts.issue(stamp, Ok(Gain::Done));
             }
         };

@@ -116,7 +116,11 @@ impl Registrar {
         }
     }
 
-    fn take(&mut self, Mandate { mut stamp, by, text, key, mut edict, .. }: Mandate, turn: &mut Turn) {
+    fn take(
+        &mut self,
+        Mandate { mut stamp, by, text, key, mut edict, .. }: Mandate,
+        turn: &mut Turn,
+    ) {
         stamp.tick = turn.now();
         let mut new_key = None;
         if let Some((key, fingerprint)) = key {

@@ -1,7 +1,7 @@
 //! A running copy of a player's or the registrar's account, shared by all who need it.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use orrery_kernel::{Id, Tick};
@@ -11,55 +11,78 @@ use tokio::sync::watch;
 
 use crate::hub::{Hub, Seen, Watching};
 use crate::map::Map;
-use crate::wire;
+use crate::{lock, wire};
 
 pub(crate) struct Account {
     pub id: Id,
     /// `None` until the first answer, and for the registrar.
     pub portfolio: watch::Receiver<Option<Arc<(Tick, Portfolio)>>>,
-    pub receipts: watch::Receiver<Receipts>,
+    /// Changes whenever receipts may have been issued that were not passed on.
+    gaps: watch::Receiver<()>,
+    awaited: Arc<Awaited>,
     _watching: Watching,
 }
 
-#[derive(Default)]
-pub(crate) struct Receipts {
-    latest: VecDeque<Receipt>,
-    issued: u64,
+/// By client and sequence number.
+type Awaited = Mutex<HashMap<(u64, u64), watch::Sender<Option<Receipt>>>>;
+
+/// One command's wait for its receipt.
+pub(crate) struct AwaitedReceipt {
+    pub receipt: watch::Receiver<Option<Receipt>>,
+    pub gaps: watch::Receiver<()>,
+    key: (u64, u64),
+    awaited: Arc<Awaited>,
 }
 
-impl Receipts {
-    pub fn find(&self, client: u64, sequence: u64) -> Option<Receipt> {
-        self.latest.iter().rev().find(|it| (it.0, it.1) == (client, sequence)).copied()
-    }
-
-    pub fn have_overflowed(&self) -> bool {
-        self.issued > self.latest.len() as u64
+impl Drop for AwaitedReceipt {
+    fn drop(&mut self) {
+        let mut awaited = lock(&self.awaited);
+        // The receiver must go under the lock, or two that end at once could each count the other.
+        self.receipt = watch::channel(None).1;
+        if awaited.get(&self.key).is_some_and(|it| it.is_closed()) {
+            awaited.remove(&self.key);
+        }
     }
 }
 
 impl Account {
     pub fn watch(id: Id, hub: &Arc<Hub>) -> Account {
-        let ((revise, portfolio), (issue, receipts)) =
-            (watch::channel(None), watch::channel(Receipts::default()));
+        let (revise, portfolio) = watch::channel(None::<Arc<(Tick, Portfolio)>>);
+        let (note_gap, gaps) = watch::channel(());
+        let awaited = Arc::<Awaited>::default();
+        let waiters = awaited.clone();
         let hear = move |seen: Seen| {
-            let Some(Statement { player, receipts, issued, kept }) = seen.open() else { return };
-            player
-                .into_iter()
-                .for_each(|it| drop(revise.send_replace(Some(Arc::new((seen.tick, *it))))));
-            issue.send_if_modified(|own| {
-                let fresh =
-                    issued.saturating_sub(std::mem::replace(&mut own.issued, issued)) as usize;
-                own.latest.extend(&receipts[receipts.len().saturating_sub(fresh)..]);
-                own.latest.drain(..own.latest.len().saturating_sub(kept));
-                fresh > 0
-            });
+            // The actor of a deleted player ends, and answers no more.
+            let last_statement = || {
+                let last = revise.borrow().as_ref()?.1.clone();
+                let player = Some(Box::new(Portfolio { is_deleted: true, ..last }));
+                Some(Statement { player, receipts: Vec::new(), has_gap: true })
+            };
+            let Some(statement) = seen.open().or_else(last_statement) else { return };
+            if let Some(player) = statement.player {
+                revise.send_replace(Some(Arc::new((seen.tick, *player))));
+            }
+            let waiters = lock(&waiters);
+            for receipt @ Receipt(client, sequence, ..) in statement.receipts {
+                if let Some(waiter) = waiters.get(&(client, sequence)) {
+                    waiter.send_replace(Some(receipt));
+                }
+            }
+            if statement.has_gap {
+                note_gap.send_replace(());
+            }
         };
-        Account {
-            id,
-            portfolio,
-            receipts,
-            _watching: hub.watch(id, &Question::Statement, Duration::ZERO, hear),
-        }
+        let _watching = hub.watch(id, &Question::Statement, Duration::ZERO, hear);
+        Account { id, portfolio, gaps, awaited, _watching }
+    }
+
+    /// Must be called before the command is sent, so that its receipt cannot slip by.
+    pub fn await_receipt(&self, client: u64, sequence: u64) -> AwaitedReceipt {
+        let key = (client, sequence);
+        let receipt = lock(&self.awaited).entry(key).or_default().subscribe();
+        let mut gaps = self.gaps.clone();
+        gaps.mark_unchanged();
+        AwaitedReceipt { receipt, gaps, key, awaited: self.awaited.clone() }
     }
 
     /// Of a player whose first answer has come.

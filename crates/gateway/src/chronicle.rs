@@ -1,132 +1,96 @@
-//! The store, as the gateway reads it: its small rows, and pages of events.
+//! Pages of events, decoded once for all who read them.
+//!
+//! Recent events and old ones are read apart, so that nobody's backlog delays those who have caught up.
+
+mod cursor;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
 
-use orrery_kernel::{Id, Logged, Tick};
+pub(crate) use cursor::Cursor;
+use orrery_kernel::{Logged, Tick};
 use orrery_model::{Event, Space};
-use orrery_shard::Service;
-use orrery_store::{Reply, Request, View};
-use tokio::sync::{Mutex, oneshot, watch};
+use orrery_store::{Reply, Request, first_events_of};
+use tokio::sync::Mutex;
 
 use crate::audience::audience;
 use crate::problem::{Result, problem};
 use crate::reader::Reader;
+use crate::store_link::store_away;
 use crate::wire::{self, Code, MOST_BYTES};
 
-const POLL: Duration = Duration::from_millis(100);
-const PAGES_KEPT: usize = 8;
-/// A page takes no further block once it has so many.
-const PAGE_EVENTS: usize = 10_000;
+const MAX_PAGES: usize = 8;
+/// A page ends with the tick in which it comes to so many events.
+const PAGE_EVENTS: usize = 16_384;
 
-type Errand = Box<dyn FnOnce(&mut Service) + Send>;
-
+#[derive(Default)]
 pub(crate) struct Chronicle {
-    errands: mpsc::Sender<Errand>,
-    pub view: watch::Sender<Option<Arc<View>>>,
-    /// Subscribers that have caught up all want the same one.
-    pages: Mutex<VecDeque<Arc<Page>>>,
+    recent: PageCache,
+    backlog: PageCache,
 }
 
+/// Newest first. Readers get the lock in the order in which they ask for it.
+#[derive(Default)]
+struct PageCache(Mutex<VecDeque<Arc<Page>>>);
+
 struct Page {
-    ticks: std::ops::Range<Tick>,
+    timeline: u64,
+    ticks: Range<Tick>,
     events: Vec<Logged<Event>>,
 }
 
-/// Before all of a tick's events, or just after one of them.
-#[derive(Clone, Copy)]
-pub(crate) struct Cursor(pub Tick, Option<(Id, u32)>);
-
-impl Cursor {
-    pub fn parse(text: &str) -> Result<Cursor> {
-        let parse = || match *text.split(':').collect::<Vec<_>>() {
-            [tick] => Some(Cursor(Tick(tick.parse().ok()?), None)),
-            [tick, actor, n] => {
-                Some(Cursor(Tick(tick.parse().ok()?), Some((Id::parse(actor)?, n.parse().ok()?))))
-            }
-            _ => None,
-        };
-        parse().ok_or_else(|| {
-            problem(Code::Malformed, "a cursor is a tick, or one that came with earlier events")
-        })
-    }
-
-    pub fn at(tick: Tick) -> Cursor {
-        Cursor(tick, None)
-    }
-
-    pub fn with(self, events: Vec<serde_json::Value>) -> wire::Events {
-        let cursor =
-            self.1.map_or(self.0.to_string(), |(actor, n)| format!("{}:{actor}:{n}", self.0));
-        wire::Events { events, cursor }
+impl PageCache {
+    /// The reader pays for a page that has to be read from the store.
+    async fn page(&self, cursor: &Cursor, reader: &Reader) -> Result<Arc<Page>> {
+        let from = cursor.tick;
+        let mut pages = self.0.lock().await;
+        let has_cursor =
+            |page: &Page| page.timeline == cursor.timeline && page.ticks.contains(&from);
+        if let Some(page) = pages.iter().find(|page| has_cursor(page)) {
+            return Ok(page.clone());
+        }
+        let began = Instant::now();
+        let reply = reader.gateway.store.ask(Request::Events(from)).await?;
+        let allowance = reader.allowance.clone();
+        let decode = tokio::task::spawn_blocking(move || {
+            let page = decode_page(from, reply);
+            allowance.charge(began.elapsed());
+            page
+        });
+        let page = Arc::new(decode.await.map_err(|_| store_away())??);
+        if page.timeline != cursor.timeline {
+            return Err(problem(Code::Unavailable, "the galaxy has just gone back; ask again"));
+        }
+        if !page.ticks.is_empty() {
+            pages.truncate(MAX_PAGES - 1);
+            pages.push_front(page.clone());
+        }
+        Ok(page)
     }
 }
 
 impl Chronicle {
-    pub fn start(mut store: Service) -> Chronicle {
-        let (errands, queue) = mpsc::channel::<Errand>();
-        std::thread::spawn(move || queue.into_iter().for_each(|errand| errand(&mut store)));
-        Chronicle { errands, view: watch::Sender::new(None), pages: Mutex::default() }
-    }
-
-    /// `read` runs on the store's thread too.
-    pub async fn ask<T: Send + 'static>(
-        &self,
-        request: Request,
-        read: impl FnOnce(Reply) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (tell, answer) = oneshot::channel();
-        let errand = move |store: &mut Service| {
-            if !tell.is_closed() {
-                let _ = tell.send(store(&request).map_err(|_| away()).and_then(read));
-            }
-        };
-        let _ = self.errands.send(Box::new(errand));
-        tokio::time::timeout(crate::hub::PATIENCE, answer)
-            .await
-            .ok()
-            .and_then(|it| it.ok())
-            .unwrap_or_else(|| Err(away()))
-    }
-
-    /// The view is `None` while the store does not answer.
-    pub async fn follow(&self) {
-        loop {
-            let read = |reply| {
-                if let Reply::Events(view, _) = reply { Ok(view.into()) } else { Err(away()) }
-            };
-            self.view.send_replace(self.ask(Request::Events(Tick::NEVER), read).await.ok());
-            tokio::time::sleep(POLL).await;
+    async fn page(&self, cursor: &Cursor, reader: &Reader) -> Result<Arc<Page>> {
+        if reader.gateway.store.is_recent(cursor.tick) {
+            reader.allowance.rest().await;
+            return self.recent.page(cursor, reader).await;
         }
-    }
-
-    pub fn latest(&self) -> Result<Arc<View>> {
-        self.view.borrow().clone().ok_or_else(away)
-    }
-
-    async fn page(&self, from: Tick) -> Result<Arc<Page>> {
-        let mut pages = self.pages.lock().await;
-        if let Some(page) = pages.iter().find(|it| it.ticks.contains(&from)) {
-            return Ok(page.clone());
-        }
-        let page =
-            Arc::new(self.ask(Request::Events(from), move |reply| read_page(from, reply)).await?);
-        pages.truncate(PAGES_KEPT - 1);
-        pages.push_front(page.clone());
-        Ok(page)
+        // A subject has one place in the queue, however many backlogs it reads.
+        let _place = reader.allowance.backlog_turn.lock().await;
+        reader.allowance.rest().await;
+        self.backlog.page(cursor, reader).await
     }
 
     /// The reader's share of the next page, as far as it fits in a message. Moves the cursor on.
     pub async fn read(&self, cursor: &mut Cursor, reader: &Reader) -> Result<wire::Events> {
-        let page = self.page(cursor.0).await?;
-        let first = page
-            .events
-            .partition_point(|it| (it.tick, Some((it.actor, it.n))) <= (cursor.0, cursor.1));
-        let (mut events, mut room) = (Vec::new(), MOST_BYTES - 256);
-        for logged in
-            page.events[first..].iter().filter(|it| reader.may_read(it.tick, audience(&it.event)))
-        {
+        let page = self.page(cursor, reader).await?;
+        let first = page.events.partition_point(|logged| cursor.has_passed(logged));
+        let is_readable = |it: &&Logged<Event>| reader.may_read(it.tick, audience(&it.event));
+        let mut events = Vec::new();
+        let mut room = MOST_BYTES - 256;
+        for logged in page.events[first..].iter().filter(is_readable) {
             let mut event = serde_json::to_value(logged).expect("an event is JSON");
             if reader.player.is_some() && matches!(logged.event, Event::Destroyed { .. }) {
                 // Whoever dealt the blow may have been undetected.
@@ -137,39 +101,30 @@ impl Chronicle {
                 left => room = left.unwrap_or(0),
             }
             events.push(event);
-            *cursor = Cursor(logged.tick, Some((logged.actor, logged.n)));
+            cursor.pass(logged);
         }
-        if page.ticks.end > cursor.0 {
-            *cursor = Cursor::at(page.ticks.end);
-        }
+        cursor.skip_to(page.ticks.end);
         Ok(cursor.with(events))
     }
 }
 
-fn away() -> wire::Problem {
-    problem(Code::Unavailable, "the store does not answer")
-}
-
-fn read_page(from: Tick, reply: Reply) -> Result<Page> {
-    let Reply::Events(view, blocks) = reply else { return Err(away()) };
+fn decode_page(from: Tick, reply: Reply) -> Result<Page> {
+    let Reply::Events(view, blocks) = reply else { return Err(store_away()) };
     if from < view.chronicled.from {
-        return Err(problem(
-            Code::Pruned,
-            format!("events are kept only from tick {} on", view.chronicled.from),
-        ));
+        let why = format!("events are kept only from tick {} on", view.chronicled.from);
+        return Err(problem(Code::Pruned, why));
     }
     // Ticks without events have no block.
-    let mut page = Page {
-        ticks: from..if blocks.is_empty() { view.chronicled.until } else { from },
-        events: Vec::new(),
-    };
+    let until = if blocks.is_empty() { view.chronicled.until } else { from };
+    let mut page =
+        Page { timeline: view.lease.timeline.id, ticks: from..until, events: Vec::new() };
     for block in blocks {
-        if page.events.len() < PAGE_EVENTS {
-            page.events.extend(
-                orrery_cluster::events_of::<Space>(&block)
-                    .map_err(|error| problem(Code::Unavailable, error))?,
-            );
-            page.ticks.end = block.until;
+        let (events, until) = first_events_of::<Space>(&block, PAGE_EVENTS - page.events.len())
+            .map_err(|error| problem(Code::Unavailable, error))?;
+        page.events.extend(events);
+        page.ticks.end = until;
+        if page.events.len() >= PAGE_EVENTS {
+            break;
         }
     }
     Ok(page)

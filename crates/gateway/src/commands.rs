@@ -3,30 +3,33 @@
 pub(crate) mod actions;
 mod translate;
 
+use std::ops::RangeInclusive;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use orrery_cluster::{Command, Outcome};
 use orrery_kernel::{Id, Tick};
-use orrery_model::sight::Receipt;
-use orrery_model::{Edict, Gain, Input, Mandate, REGISTRAR, Rejection, Stamp, Verdict, Wish};
+use orrery_model::sight::{Question, Receipt, ReceiptSearch};
+use orrery_model::{Edict, Gain, Input, Mandate, REGISTRAR, Rejection, Stamp, Wish};
 use orrery_store::Packed;
 use orrery_telemetry::{Place, Span, Topic};
 use tokio::sync::watch;
-use tokio::time::timeout;
+use tokio::time::sleep;
 use translate::{Fault, Intent, Translator};
 
-use crate::accounts::Account;
+use crate::accounts::{Account, AwaitedReceipt};
 use crate::gateway::Gateway;
 use crate::problem::{Result, problem};
-use crate::reader::{Reader, fingerprint, forbidden};
+use crate::reader::{Reader, deleted, fingerprint, forbidden};
 use crate::reading::check_name;
 use crate::wire::{self, Code, Problem, Role};
 
 /// A receipt that is not seen after so many mail delays and this long, in the galaxy and here, is no longer kept.
 const RECEIPT_DUE: Duration = Duration::from_secs(2);
 const MOST_MAILINGS: u64 = 3;
+/// What finding a route is taken to cost a worker, for each system of the map.
+const ROUTING_TIME_A_SYSTEM: Duration = Duration::from_nanos(200);
 /// Of a command, in the event that audits it.
 const MOST_AUDITED: usize = 1024;
 
@@ -35,13 +38,16 @@ pub(crate) struct Submitted {
     command: Command,
     gateway: Arc<Gateway>,
     account: Arc<Account>,
+    awaited: AwaitedReceipt,
+    /// Whether the journal had the command already, so that its receipt may have been issued before.
+    is_repeat: bool,
     judged: Pin<Box<dyn Future<Output = Outcome> + Send>>,
     /// Dropped once the journal has judged it.
     turn: Option<watch::Sender<()>>,
     began: Instant,
     /// Its `type`, if anything is traced.
     kind: Option<String>,
-    verdict: Option<Verdict>,
+    receipt: Option<Receipt>,
 }
 
 /// Closes once the journal has judged a command.
@@ -65,6 +71,9 @@ impl Reader {
             0 => return Err(problem(Code::Malformed, "sequence numbers begin at 1")),
             1 => self.allowance.take_new_client(client)?,
             _ => {}
+        }
+        if matches!(given, wire::Command::Travel { .. } | wire::Command::Reroute { .. }) {
+            self.allowance.take_time(ROUTING_TIME_A_SYSTEM * gateway.map().claims.len() as u32)?;
         }
         let (fingerprint, began) = (fingerprint(&text), Instant::now());
         // The JSON begins with the tag. The rest may be personal.
@@ -93,17 +102,20 @@ impl Reader {
             Command { client, sequence, fingerprint, target, input: Packed::of(&input) },
             watch::channel(()),
         );
+        let awaited = account.await_receipt(client, sequence);
         let judged = Box::pin(gateway.hub.submit(command.clone()));
         Ok((
             Submitted {
                 command,
                 gateway: gateway.clone(),
                 account,
+                awaited,
+                is_repeat: false,
                 judged,
                 turn: Some(turn),
                 began,
                 kind,
-                verdict: None,
+                receipt: None,
             },
             predecessor,
         ))
@@ -159,6 +171,7 @@ impl Reader {
             text: text.into(),
             key,
             edict,
+            unix_ms: crate::unix_ms(),
         })))
     }
 }
@@ -175,10 +188,11 @@ impl Submitted {
             outcome = self.gateway.hub.submit(self.command.clone()).await;
         }
         self.turn = None;
+        self.is_repeat = !matches!(outcome, Outcome::Accepted(_));
         let tick = match outcome {
-            Outcome::Accepted(tick) => tick,
-            Outcome::OutOfSequence { last } if sequence < last => {
-                self.receipt(self.gateway.chronicle.latest()?.head.horizon).await?.3
+            Outcome::Accepted(tick) | Outcome::Repeated(tick) => tick,
+            Outcome::OutOfSequence { last } if sequence <= last => {
+                self.receipt(Tick(0)..=self.gateway.store.latest()?.head.horizon).await?.3
             }
             Outcome::OutOfSequence { last } => {
                 let problem = problem(
@@ -198,8 +212,7 @@ impl Submitted {
         &mut self,
         wire::Ack { sequence, tick }: wire::Ack,
     ) -> Result<wire::Outcome> {
-        let verdict = self.receipt(Tick(tick)).await?.4;
-        self.verdict = Some(verdict);
+        let verdict = self.receipt(Tick(tick)..=Tick(tick)).await?.4;
         let (id, traded) = match verdict {
             Ok(Gain::Made(id)) => (Some(id.to_string()), None),
             Ok(Gain::Traded { units, credits }) => (None, Some((units, credits))),
@@ -209,33 +222,60 @@ impl Submitted {
         Ok(wire::Outcome { sequence, tick, accepted: verdict.is_ok(), reason, id, units, credits })
     }
 
-    /// Of a command that was journalled no later than `tick`.
-    async fn receipt(&mut self, tick: Tick) -> Result<Receipt> {
+    /// Of a command that was journalled at one of these ticks.
+    async fn receipt(&mut self, journalled: RangeInclusive<Tick>) -> Result<Receipt> {
+        if let Some(receipt) = self.receipt {
+            return Ok(receipt);
+        }
+        // A client that was idle for weeks begins again at 1, and may find receipts from before.
+        let is_ours = |&Receipt(_, _, _, tick, _): &Receipt| tick >= *journalled.start();
+        let mut pushed = self.awaited.receipt.clone();
+        let pushed = async { *pushed.wait_for(|it| it.as_ref().is_some_and(is_ours)).await.ok()? };
+        let receipt @ Receipt(_, _, fingerprint, ..) = tokio::select! {
+            Some(receipt) = pushed => receipt,
+            found = self.look_for_receipt(*journalled.end(), is_ours) => found?,
+        };
+        if fingerprint != self.command.fingerprint as u32 {
+            return Err(conflict());
+        }
+        Ok(*self.receipt.insert(receipt))
+    }
+
+    /// Asks the account for the receipt, whenever there is reason to think that it will not be pushed.
+    async fn look_for_receipt(
+        &mut self,
+        journalled_by: Tick,
+        is_ours: impl Fn(&Receipt) -> bool,
+    ) -> Result<Receipt> {
+        let Command { client, sequence, .. } = self.command;
         let tempo = self.gateway.galaxy.settings().tempo();
         let due = tempo
-            .later(tick, RECEIPT_DUE.as_secs_f64())
+            .later(journalled_by, RECEIPT_DUE.as_secs_f64())
             .after(MOST_MAILINGS * tempo.mail_delay_ticks);
-        let is_overdue =
-            || self.gateway.chronicle.latest().is_ok_and(|it| it.chronicled.until > due);
-        let (Command { client, sequence, fingerprint, .. }, mut receipts) =
-            (&self.command, self.account.receipts.clone());
+        let mut gaps = self.awaited.gaps.clone();
+        let mut may_be_missed = self.is_repeat;
         loop {
-            let was_overdue = is_overdue();
-            let _ =
-                timeout(RECEIPT_DUE, receipts.wait_for(|it| it.find(*client, *sequence).is_some()))
-                    .await;
-            let kept = receipts.borrow();
-            match kept.find(*client, *sequence) {
-                Some(receipt) if receipt.2 == *fingerprint as u32 => return Ok(receipt),
-                Some(_) => return Err(conflict()),
-                None if was_overdue && kept.have_overflowed() => {
-                    return Err(problem(
-                        Code::Forgotten,
-                        "a command with this sequence number was taken, and its result is no longer kept",
-                    ));
+            let is_overdue = self.gateway.store.latest().is_ok_and(|it| it.chronicled.until > due);
+            if may_be_missed || is_overdue {
+                let question = Question::Receipt { client, sequence };
+                match self.gateway.hub.ask(self.account.id, question).await {
+                    Ok(Some((_, ReceiptSearch { found, has_forgotten }))) => {
+                        if let Some(receipt) = found.filter(&is_ours) {
+                            return Ok(receipt);
+                        }
+                        if self.is_repeat && is_overdue && has_forgotten {
+                            return Err(forgotten());
+                        }
+                    }
+                    Ok(None) if self.account.id != REGISTRAR => return Err(deleted()),
+                    // The galaxy may be recovering.
+                    _ => {}
                 }
-                None => {}
             }
+            may_be_missed = tokio::select! {
+                Ok(()) = gaps.changed() => true,
+                () = sleep(RECEIPT_DUE) => false,
+            };
         }
     }
 }
@@ -244,10 +284,11 @@ impl Submitted {
 impl Drop for Submitted {
     fn drop(&mut self) {
         let (telemetry, Some(kind)) = (&self.gateway.telemetry, &self.kind) else { return };
+        let verdict = self.receipt.map(|Receipt(.., verdict)| verdict);
         let span =
             |name, place| Span::since(self.began, name, place).with_text("orrery.command", kind);
         if let Some(trace) = telemetry.sampled(Topic::Command(&self.command.input.0)) {
-            let result = match self.verdict {
+            let result = match verdict {
                 Some(Ok(_)) => "accepted".to_owned(),
                 Some(Err(denial)) => denial.to_string(),
                 None => "unknown".to_owned(),
@@ -256,7 +297,7 @@ impl Drop for Submitted {
             trace.add(span.with_text("orrery.account", self.account.id));
         }
         // All that a pilot makes is journeys.
-        if let Some(Ok(Gain::Made(journey))) = self.verdict
+        if let Some(Ok(Gain::Made(journey))) = verdict
             && self.account.id != REGISTRAR
             && let Some(trace) = telemetry.sampled(Topic::Journey(journey.to_bits()))
         {
@@ -267,4 +308,9 @@ impl Drop for Submitted {
 
 fn conflict() -> Problem {
     problem(Code::Conflict, "this sequence number was used for another command")
+}
+
+fn forgotten() -> Problem {
+    let why = "a command with this sequence number was taken, and its result is no longer kept";
+    problem(Code::Forgotten, why)
 }

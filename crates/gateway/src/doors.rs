@@ -6,25 +6,31 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Router;
 use futures_util::{StreamExt, sink, stream};
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use orrery_client::framing::{self, Unread};
 use quinn::crypto::rustls::QuicServerConfig;
+use quinn_proto::HashedConnectionIdGenerator;
+use ring::hmac;
 use socket2::{Domain, SockRef, Socket, TcpKeepalive, Type};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 
 use crate::gateway::Gateway;
-use crate::http;
+use crate::lobby::Visitor;
+use crate::outlet::Frame;
 use crate::problem::too_large;
-use crate::session::{HELLO_DUE, converse};
+use crate::session::{Connection, HELLO_DUE, converse};
+use crate::{Settings, http};
 
-/// Connections beyond the limit that are kept just long enough to be told so, or to be a probe.
-const TURNED_AWAY: usize = 64;
+/// Longer than load balancers keep an idle connection, so that they are the ones to close it.
+/// Otherwise a request that they send just then fails.
+const KEEP_ALIVE: Duration = Duration::from_secs(620);
 /// What the system holds for a client that does not read, and so how stale its views can be.
 const SEND_BUFFER: usize = 64 << 10;
 
@@ -33,10 +39,6 @@ pub struct Reservation {
     pub address: SocketAddr,
     _holder: Socket,
 }
-
-/// A connection's place among those allowed, if it has one.
-#[derive(Clone)]
-pub(crate) struct Admission(pub Option<Arc<OwnedSemaphorePermit>>);
 
 fn bind(address: SocketAddr, kind: Type, is_shared: bool) -> io::Result<Socket> {
     let socket = Socket::new(Domain::for_address(address), kind, None)?;
@@ -65,32 +67,23 @@ pub fn reserve(wanted: SocketAddr) -> io::Result<Reservation> {
         .fold(try_once(), |found, _| found.or_else(|_| try_once()))
 }
 
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = bind(address, Type::STREAM, true)?;
+    socket.listen(4096)?;
+    TcpListener::from_std(socket.into())
+}
+
 /// Needs a tokio runtime. Both close when the shard drains, so that clients find another.
 pub(crate) fn open(gateway: &Arc<Gateway>) -> Result<(), Box<dyn Error>> {
-    let (settings, identity) = (&gateway.settings, &gateway.settings.secrets.identity);
-    let tcp = bind(settings.listen, Type::STREAM, true)?;
-    tcp.listen(4096)?;
-    let tls = settings
-        .has_tls
-        .then(|| identity.tls(b"http/1.1"))
-        .transpose()?
-        .map(|it| TlsAcceptor::from(Arc::new(it)));
-    let mut quic = quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(
-        identity.tls(framing::PROTOCOL)?,
-    )?));
-    quic.transport_config(framing::transport());
-    let udp = bind(settings.listen, Type::DGRAM, settings.shares_port)?;
-    let _ = udp.set_recv_buffer_size(4 << 20);
-    let endpoint = quinn::Endpoint::new(
-        Default::default(),
-        Some(quic),
-        udp.into(),
-        Arc::new(quinn::TokioRuntime),
-    )?;
-    let (tcp, gateway) = (TcpListener::from_std(tcp.into())?, gateway.clone());
+    let settings = &gateway.settings;
+    let tls = settings.has_tls.then(|| settings.secrets.identity.tls(b"http/1.1")).transpose()?;
+    let tls = tls.map(|config| TlsAcceptor::from(Arc::new(config)));
+    let tcp = listen(settings.listen)?;
+    let endpoint = quic_endpoint(settings)?;
+    let gateway = gateway.clone();
     tokio::spawn(async move {
         tokio::select! {
-            () = accept_tcp(&gateway, tcp, tls) => {}
+            () = accept_tcp(&gateway, tcp, tls, http::router(&gateway)) => {}
             () = accept_quic(&gateway, &endpoint) => {}
             () = gateway.until_draining() => endpoint.set_server_config(None),
         }
@@ -98,34 +91,64 @@ pub(crate) fn open(gateway: &Arc<Gateway>) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-async fn accept_tcp(gateway: &Arc<Gateway>, listener: TcpListener, tls: Option<TlsAcceptor>) {
-    let (router, waiting_room) = (http::router(gateway), Arc::new(Semaphore::new(TURNED_AWAY)));
+/// Needs a tokio runtime.
+pub(crate) fn open_metrics(gateway: &Arc<Gateway>, address: SocketAddr) -> io::Result<()> {
+    let tcp = listen(address)?;
+    let router = http::metrics_route().with_state(gateway.clone());
+    let gateway = gateway.clone();
+    tokio::spawn(async move { accept_tcp(&gateway, tcp, None, router).await });
+    Ok(())
+}
+
+fn quic_endpoint(settings: &Settings) -> Result<quinn::Endpoint, Box<dyn Error>> {
+    let tls = QuicServerConfig::try_from(settings.secrets.identity.tls(framing::PROTOCOL)?)?;
+    let mut server = quinn::ServerConfig::with_crypto(Arc::new(tls));
+    server.transport_config(framing::transport());
+
+    // When a shard comes or goes, the system deals out the port's flows anew. With these keys in
+    // common, the shard that gets a flow resets it, and its client connects again at once.
+    let reset_key = hmac::Key::new(hmac::HMAC_SHA256, &settings.reset_key);
+    let id_key = hmac::sign(&reset_key, b"connection ids");
+    let id_key = u64::from_le_bytes(*id_key.as_ref().first_chunk().expect("it has 32 bytes"));
+    let mut config = quinn::EndpointConfig::new(Arc::new(reset_key));
+    config.cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)));
+    config.min_reset_interval(Duration::ZERO);
+
+    let udp = bind(settings.listen, Type::DGRAM, settings.shares_port)?;
+    let _ = udp.set_recv_buffer_size(4 << 20);
+    Ok(quinn::Endpoint::new(config, Some(server), udp.into(), Arc::new(quinn::TokioRuntime))?)
+}
+
+async fn accept_tcp(
+    gateway: &Arc<Gateway>,
+    listener: TcpListener,
+    tls: Option<TlsAcceptor>,
+    router: Router,
+) {
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // Most likely the process has no descriptor left.
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };
-        let admission =
-            Admission(gateway.connections.clone().try_acquire_owned().ok().map(Arc::new));
-        let Ok(chair) =
-            admission.0.is_none().then(|| waiting_room.clone().try_acquire_owned()).transpose()
-        else {
-            continue;
-        };
-        let (router, tls) = (router.clone().layer(axum::Extension(admission)), tls.clone());
         let _ = tune(&stream);
+        let visitor = gateway.lobby.enter();
+        let gateway = gateway.clone();
+        let router = router.clone();
+        let tls = tls.clone();
         tokio::spawn(async move {
-            let keeps_alive = chair.is_none();
-            match tls {
-                None => serve_http(stream, router, keeps_alive).await,
-                Some(tls) => {
-                    if let Ok(Ok(stream)) = timeout(HELLO_DUE, tls.accept(stream)).await {
-                        serve_http(stream, router, keeps_alive).await
-                    }
+            let serve = async {
+                let Some(tls) = tls else {
+                    return serve_http(stream, router, &visitor, &gateway).await;
+                };
+                if let Ok(Ok(stream)) = timeout(HELLO_DUE, tls.accept(stream)).await {
+                    serve_http(stream, router, &visitor, &gateway).await
                 }
+            };
+            tokio::select! {
+                () = serve => {}
+                () = visitor.until_evicted() => {}
             }
-            drop(chair);
         });
     }
 }
@@ -141,19 +164,27 @@ fn tune(stream: &TcpStream) -> io::Result<()> {
 
 async fn serve_http(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    router: axum::Router,
-    keeps_alive: bool,
+    router: Router,
+    visitor: &Arc<Visitor>,
+    gateway: &Gateway,
 ) {
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(|mut request| {
+        request.extensions_mut().insert(visitor.clone());
+        router.call(request)
+    });
     let mut builder = hyper::server::conn::http1::Builder::new();
-    builder
-        .timer(TokioTimer::new())
-        .header_read_timeout(3 * HELLO_DUE)
-        .max_buf_size(32 << 10)
-        .keep_alive(keeps_alive);
-    let _ = builder
-        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
-        .with_upgrades()
-        .await;
+    // For hyper, the wait for a request's head includes the idle time before it.
+    builder.timer(TokioTimer::new()).header_read_timeout(KEEP_ALIVE).max_buf_size(32 << 10);
+    let connection = builder.serve_connection(TokioIo::new(stream), service).with_upgrades();
+    let mut connection = std::pin::pin!(connection);
+    if !gateway.is_draining() {
+        tokio::select! {
+            _ = &mut connection => return,
+            () = gateway.until_draining() => connection.as_mut().graceful_shutdown(),
+        }
+    }
+    let _ = connection.await;
 }
 
 async fn accept_quic(gateway: &Arc<Gateway>, endpoint: &quinn::Endpoint) {
@@ -161,31 +192,37 @@ async fn accept_quic(gateway: &Arc<Gateway>, endpoint: &quinn::Endpoint) {
         // A forged sender must not take up a place.
         if !incoming.remote_address_validated() {
             let _ = incoming.retry();
-            continue;
-        }
-        let (Ok(permit), gateway) =
-            (gateway.connections.clone().try_acquire_owned(), gateway.clone())
-        else {
+        } else if gateway.lobby.check_room().is_err() {
             incoming.refuse();
-            continue;
-        };
-        tokio::spawn(async move {
-            let open = async { incoming.await?.accept_bi().await };
-            let Ok(Ok((send, receive))) = timeout(HELLO_DUE, open).await else { return };
-            let inlet = stream::unfold(receive, async |mut stream| {
-                match framing::read(&mut stream).await {
-                    Ok(bytes) => Some((Ok(bytes), stream)),
-                    Err(Unread::TooLarge) => Some((Err(too_large()), stream)),
-                    Err(Unread::Closed) => None,
-                }
-            });
-            let pipe = sink::unfold(send, async |mut stream, text: String| {
-                framing::write(&mut stream, text.as_bytes()).await.map(|()| stream).map_err(drop)
-            });
-            converse(gateway, None, inlet.fuse().boxed(), Box::pin(pipe)).await;
-            drop(permit);
-        });
+        } else {
+            tokio::spawn(serve_quic(gateway.clone(), incoming));
+        }
     }
+}
+
+async fn serve_quic(gateway: Arc<Gateway>, incoming: quinn::Incoming) {
+    let visitor = gateway.lobby.enter();
+    let open = async { incoming.await?.accept_bi().await };
+    let (send, receive) = tokio::select! {
+        Ok(Ok(streams)) = timeout(HELLO_DUE, open) => streams,
+        _ = timeout(HELLO_DUE, visitor.until_evicted()) => return,
+    };
+    let inlet =
+        stream::unfold(receive, async |mut stream| match framing::read(&mut stream).await {
+            Ok(bytes) => Some((Ok(bytes), stream)),
+            Err(Unread::TooLarge) => Some((Err(too_large()), stream)),
+            Err(Unread::Closed) => None,
+        });
+    let pipe = sink::unfold(send, async |mut stream, frame| {
+        // QUIC has pings of its own.
+        if let Frame::Text(text) = frame {
+            framing::write(&mut stream, text.as_bytes()).await.map_err(drop)?;
+        }
+        Ok(stream)
+    });
+    let connection =
+        Connection { visitor, token: None, inlet: inlet.fuse().boxed(), pipe: Box::pin(pipe) };
+    converse(gateway, connection).await;
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 pub(crate) use galaxy::GalaxyFeed;
 use orrery_kernel::{Id, Tick};
 use orrery_model::ZoneId;
+use tokio::sync::{OwnedMutexGuard, OwnedSemaphorePermit};
 use tokio::time::timeout;
 pub(crate) use zone::ZoneFeed;
 
@@ -33,7 +34,8 @@ pub(crate) struct Subscription {
     pub client: u64,
     pub reader: Arc<Reader>,
     pub outlet: Arc<Outlet>,
-    pub shown: Option<Picture>,
+    /// What the next view is compared with, and the room that it takes.
+    pub shown: Option<(Picture, OwnedSemaphorePermit)>,
     /// Of the last view, even if a snapshot is to follow.
     pub tick: Tick,
 }
@@ -59,23 +61,34 @@ impl Subscription {
         }
     }
 
-    async fn show(&mut self, picture: Picture) -> Result<()> {
+    /// Waits until the reader may be sent another view. Only then is the picture drawn, so it is the latest.
+    async fn turn(&self) -> OwnedMutexGuard<()> {
+        let turn = self.outlet.view_turn.clone().lock_owned().await;
+        self.reader.allowance.rest().await;
+        turn
+    }
+
+    async fn show(&mut self, picture: Picture, _turn: OwnedMutexGuard<()>) -> Result<()> {
         // Another zone's worker may be a few ticks behind.
         if picture.tick >= self.tick {
             self.tick = picture.tick;
             // If this is dropped half done, a snapshot follows.
-            let (before, began) = (self.shown.take(), Instant::now());
+            let before = self.shown.take().map(|(picture, _)| picture);
+            let began = Instant::now();
             for message in picture.messages(self.id, before.as_ref()) {
                 self.outlet.send_view(message).await?;
             }
-            self.shown = (began.elapsed() < STALE).then_some(picture);
+            if began.elapsed() < STALE {
+                let room = self.outlet.room_for_baseline(picture.bytes());
+                self.shown = room.map(|room| (picture, room));
+            }
         }
         Ok(())
     }
 
     /// For a reader who may see nothing. A zone's own tick would tell when it last stirred.
     fn blank(&self) -> Picture {
-        let stored = self.reader.gateway.chronicle.latest().ok().map(|it| it.chronicled.until);
+        let stored = self.reader.gateway.store.latest().ok().map(|it| it.chronicled.until);
         Picture::still(
             stored.max(Some(self.tick)).unwrap_or_default(),
             Default::default(),
@@ -105,7 +118,8 @@ impl Subscription {
                     Some(zone) if is_inside => self.follow_ship(ship, zone).await,
                     Some(zone) => self.follow_zone(zone).await,
                     None => {
-                        self.show(self.blank()).await?;
+                        let turn = self.turn().await;
+                        self.show(self.blank(), turn).await?;
                         pending().await
                     }
                 }
@@ -121,6 +135,7 @@ impl Subscription {
         let account = self.reader.account_of(player.as_deref()).await?;
         let mut portfolio = account.portfolio.clone();
         loop {
+            let turn = self.turn().await;
             let latest = portfolio.borrow_and_update().clone().expect("it was waited for");
             let ((tick, own), map, mut sheet) =
                 (&*latest, self.reader.gateway.map(), Sheet::default());
@@ -134,29 +149,27 @@ impl Subscription {
                 let job = sheet.component("job", &map.undertaking(it));
                 rows.push(sheet.row((2, number), &format!("job:{number}"), &[job]));
             }
-            self.show(Picture::still(*tick, sheet.into(), rows)).await?;
+            self.show(Picture::still(*tick, sheet.into(), rows), turn).await?;
             let _ = portfolio.changed().await;
         }
     }
 
     async fn follow_events(&mut self, cursor: Option<String>) -> Result<()> {
-        let chronicle = &self.reader.gateway.chronicle;
-        let mut cursor = cursor.map_or_else(
-            || Ok(Cursor::at(chronicle.latest()?.chronicled.until)),
-            |it| Cursor::parse(&it),
-        )?;
-        let (mut view, mut sent_at) = (chronicle.view.subscribe(), None::<Instant>);
+        let gateway = &self.reader.gateway;
+        let view = gateway.store.latest()?;
+        let mut cursor = match cursor {
+            Some(text) => Cursor::parse(&text, &view.lease.timeline)?,
+            None => Cursor::at(view.chronicled.until, &view.lease.timeline),
+        };
+        let mut sent_at = None::<Instant>;
         loop {
-            let page = chronicle.read(&mut cursor, &self.reader).await?;
+            let page = gateway.chronicle.read(&mut cursor, &self.reader).await?;
             if !page.events.is_empty() || sent_at.is_none_or(|it| it.elapsed() >= CURSOR_EVERY) {
                 self.outlet.send(&ServerMessage::Events { id: self.id, page }).await?;
                 sent_at = Some(Instant::now());
             }
-            let _ = timeout(
-                CURSOR_EVERY,
-                view.wait_for(|it| it.as_ref().is_some_and(|it| it.chronicled.until > cursor.0)),
-            )
-            .await;
+            let has_more = gateway.store.wait_for(|view| view.chronicled.until > cursor.tick);
+            let _ = timeout(CURSOR_EVERY, has_more).await;
         }
     }
 }

@@ -2,33 +2,36 @@
 
 mod guard;
 mod open;
+mod socket;
+pub(crate) mod tokens;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{Message, WebSocketUpgrade};
 use axum::extract::{FromRequestParts, Path, Query, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
-use axum::{Extension, Json, Router};
-use futures_util::{SinkExt, StreamExt};
+use axum::{Json, Router};
+pub(crate) use open::metrics_route;
+use orrery_store::StallKind;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::time::timeout;
 
-use crate::doors::Admission;
 use crate::gateway::Gateway;
 use crate::hub::{PATIENCE, unanswered};
+use crate::lobby::Visitor;
 use crate::problem::{Result, not_found, problem, too_large};
 use crate::reader::{Reader, forbidden};
-use crate::reading::{check_name, read};
-use crate::schema::QUERIES;
-use crate::session::{HELLO_DUE, converse};
+use crate::reading::read;
+use crate::schema::{QUERIES, QueryRoute};
+use crate::session::HELLO_DUE;
+use crate::tokens::Claims;
 use crate::wire::{self, Code, MOST_BYTES, Problem, Role};
 
 /// After this a command that is durable is answered without its result.
@@ -44,21 +47,6 @@ pub(crate) struct CommandRequest {
     command: wire::Command,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct TokenRequest {
-    role: Role,
-    /// For a pilot, the player's name.
-    subject: String,
-    /// How long it lasts, if not an hour.
-    seconds: Option<u32>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Token {
-    token: String,
-}
-
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct LastSequence {
     /// Of the client's last durable command, or 0.
@@ -71,17 +59,26 @@ pub(crate) struct ClockSet {
 }
 
 pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
-    let queries = QUERIES.iter().fold(open::routes(), |router, it| {
-        router.route(it.path, get_as(|reader, parts| query(it.kind, reader, parts)))
-    });
+    let mut router = open::routes();
+    if gateway.settings.metrics_listen.is_none() {
+        router = router.merge(metrics_route());
+    }
+    for route in QUERIES {
+        let handler = match route.kind {
+            "status" => get(status),
+            _ => get_as(move |reader, parts| query(route, reader, parts)),
+        };
+        router = router.route(route.path, handler);
+    }
     let unknown = async |State(it): State<Arc<Gateway>>, request: Request| {
         refuse(&it, not_found("route", &format!("{} {}", request.method(), request.uri().path())))
     };
-    queries
-        .route("/v1/socket", get(socket))
+    router
+        .route("/v1/socket", get(socket::upgrade))
         .route("/v1/clients/{client}", get_as(last_sequence))
         .route("/v1/commands", post_as(command))
-        .route("/v1/tokens", post_as(token))
+        .route("/v1/tokens", post_as(tokens::sign))
+        .route("/v1/revocations", post_as(tokens::revoke))
         .route("/v1/clock", post_as(clock))
         .fallback(unknown)
         .layer(axum::middleware::from_fn_with_state(gateway.clone(), guard::guard))
@@ -101,14 +98,14 @@ fn refuse(gateway: &Gateway, problem: Problem) -> Response {
             )
                 .into_response();
         }
-        Code::Forbidden | Code::Banned | Code::Kicked => StatusCode::FORBIDDEN,
+        Code::Forbidden | Code::Banned | Code::Kicked | Code::Replaced => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::TooMany => {
             return (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "1")], Json(problem))
                 .into_response();
         }
         Code::OutOfSequence | Code::Conflict => StatusCode::CONFLICT,
-        Code::Forgotten | Code::Pruned => StatusCode::GONE,
+        Code::Forgotten | Code::Pruned | Code::WentBack => StatusCode::GONE,
         Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
     };
     (status, Json(problem)).into_response()
@@ -119,8 +116,24 @@ fn bearer(headers: &HeaderMap) -> Option<String> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.to_owned())
 }
 
-async fn admit(gateway: &Arc<Gateway>, headers: &HeaderMap) -> Result<Reader> {
-    Reader::admit(gateway, &gateway.signet.check(bearer(headers).as_deref())?).await
+/// Checks the request's token, and counts the request towards the limits while `handle` runs.
+async fn serve<F>(
+    gateway: &Gateway,
+    parts: Parts,
+    handle: impl FnOnce(Claims, Parts) -> F,
+) -> Response
+where
+    F: Future<Output = Result<Response>>,
+{
+    let work = async {
+        let claims = gateway.authenticate(bearer(&parts.headers).as_deref()).await?;
+        let _request = gateway.limits.of_token(&claims).take_request()?;
+        let visitor: &Arc<Visitor> = parts.extensions.get().expect("each connection has one");
+        let _admission = visitor.admit()?;
+        handle(claims, parts).await
+    };
+    let result = gateway.unless_gone_back(work).await.flatten();
+    result.unwrap_or_else(|problem| refuse(gateway, problem))
 }
 
 fn get_as<F>(
@@ -130,8 +143,11 @@ where
     F: Future<Output = Result<Response>> + Send,
 {
     get(move |State(gateway): State<Arc<Gateway>>, parts: Parts| async move {
-        let result = async { handle(admit(&gateway, &parts.headers).await?, parts).await };
-        result.await.unwrap_or_else(|problem| refuse(&gateway, problem))
+        let gateway = &gateway;
+        let admit_and_handle = |claims: Claims, parts| async move {
+            handle(Reader::admit(gateway, &claims).await?, parts).await
+        };
+        serve(gateway, parts, admit_and_handle).await
     })
 }
 
@@ -141,19 +157,31 @@ where
     F: Future<Output = Result<Response>> + Send + 'static,
 {
     post(move |State(gateway): State<Arc<Gateway>>, request: Request| async move {
+        let gateway = &gateway;
         let (parts, body) = request.into_parts();
-        let result = async {
-            let reader = admit(&gateway, &parts.headers).await?;
+        let admit_and_handle = |claims: Claims, _| async move {
+            let reader = Reader::admit(gateway, &claims).await?;
             let bytes = timeout(HELLO_DUE, axum::body::to_bytes(body, MOST_BYTES)).await;
-            let body = read(
-                &bytes
-                    .map_err(|_| problem(Code::Malformed, "the body did not come"))?
-                    .map_err(|_| too_large())?,
-            )?;
-            handle(reader, body).await
+            let bytes = bytes.map_err(|_| problem(Code::Malformed, "the body did not come"))?;
+            handle(reader, read(&bytes.map_err(|_| too_large())?)?).await
         };
-        result.await.unwrap_or_else(|problem| refuse(&gateway, problem))
+        serve(gateway, parts, admit_and_handle).await
     })
+}
+
+/// It must answer when the galaxy does not, so it waits for no actor while that stands still.
+async fn status(State(gateway): State<Arc<Gateway>>, parts: Parts) -> Response {
+    let gateway = &gateway;
+    let answer = |claims: Claims, _| async move {
+        let is_responsive = gateway.stall().is_none_or(|stall| stall.kind == StallKind::Paused);
+        if claims.role == Role::Pilot && is_responsive {
+            Reader::admit(gateway, &claims).await?;
+        } else {
+            gateway.limits.of_token(&claims).take_message()?;
+        }
+        Ok(Json(gateway.status(claims.role)?).into_response())
+    };
+    serve(gateway, parts, answer).await
 }
 
 /// Those of the path and those after it.
@@ -166,11 +194,14 @@ async fn parameters(mut parts: Parts) -> Result<BTreeMap<String, String>> {
     Ok(all)
 }
 
-async fn query(kind: &'static str, reader: Reader, parts: Parts) -> Result<Response> {
+async fn query(route: &QueryRoute, reader: Reader, parts: Parts) -> Result<Response> {
     let mut fields = parameters(parts).await?;
-    fields.insert("type".into(), kind.into());
-    let query = read(&serde_json::to_vec(&fields).expect("they are all text"))?;
-    Ok(Json(reader.answer(query).await?).into_response())
+    fields.insert("type".into(), route.kind.into());
+    let query = match route.is_paged().then(|| fields.remove("from")).flatten() {
+        Some(from) => json!({"type": "page", "query": fields, "from": from}),
+        None => json!(fields),
+    };
+    Ok(Json(reader.answer(read(query.to_string().as_bytes())?).await?).into_response())
 }
 
 async fn last_sequence(reader: Reader, parts: Parts) -> Result<Response> {
@@ -191,60 +222,9 @@ async fn command(
     })
 }
 
-async fn token(
-    reader: Reader,
-    TokenRequest { role, subject, seconds }: TokenRequest,
-) -> Result<Response> {
-    // Or else an operator's token would never expire.
-    if reader.role != Role::Operator || role == Role::Operator {
-        return forbidden("an operator makes tokens, for pilots and observers");
-    }
-    check_name("subject", &subject)?;
-    let token = reader.gateway.signet.sign(
-        role,
-        &subject,
-        Duration::from_secs(seconds.unwrap_or(3600).into()),
-    );
-    Ok(Json(Token { token }).into_response())
-}
-
 async fn clock(reader: Reader, clock: wire::Clock) -> Result<Response> {
     if reader.role != Role::Operator {
         return forbidden("only an operator sets the clock");
     }
     Ok(Json(ClockSet { message: reader.gateway.set_clock(clock).await? }).into_response())
-}
-
-async fn socket(
-    State(gateway): State<Arc<Gateway>>,
-    Extension(admission): Extension<Admission>,
-    headers: HeaderMap,
-    upgrade: std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-) -> Response {
-    // Past this the connection ends. Short of it, only the message is refused.
-    const HOPELESS: usize = 4 * MOST_BYTES;
-    let Ok(upgrade) = upgrade else {
-        return refuse(&gateway, problem(Code::Malformed, "this route is for a WebSocket"));
-    };
-    let upgrade = upgrade
-        .read_buffer_size(1024)
-        .write_buffer_size(8192)
-        .max_message_size(HOPELESS)
-        .max_frame_size(HOPELESS);
-    upgrade.on_upgrade(async move |socket| {
-        let (pipe, inlet) = socket.split();
-        let inlet = inlet.filter_map(async |message| match message {
-            Ok(message @ (Message::Text(_) | Message::Binary(_))) => {
-                Some(Ok(message.into_data().into()))
-            }
-            Ok(_) => None,
-            Err(error) if error.to_string().contains("too long") => Some(Err(too_large())),
-            Err(error) => Some(Err(problem(Code::Malformed, error))),
-        });
-        let pipe = pipe
-            .sink_map_err(drop)
-            .with(|text: String| std::future::ready(Ok(Message::text(text))));
-        converse(gateway, bearer(&headers), inlet.fuse().boxed(), Box::pin(pipe)).await;
-        drop(admission);
-    })
 }

@@ -28,6 +28,8 @@ const BUSY_FOR: Duration = Duration::from_millis(50);
 pub(crate) struct Hub {
     hatch: Hatch,
     serial: AtomicU64,
+    /// What earlier epochs showed was lost when the store went back.
+    first_valid_epoch: AtomicU64,
     watches: Mutex<HashMap<u64, Slot>>,
     commands: Mutex<HashMap<Key, Vec<oneshot::Sender<Outcome>>>>,
 }
@@ -37,12 +39,18 @@ type Key = (u64, u64, u64);
 
 /// An answer.
 pub(crate) struct Seen {
+    pub epoch: u64,
     pub tick: Tick,
     pub shard: ShardId,
     bytes: Vec<u8>,
 }
 
 impl Seen {
+    /// False if there is no such actor, or the question is not for it.
+    pub fn is_answer(&self) -> bool {
+        !self.bytes.is_empty()
+    }
+
     /// `None` if there is no such actor, or the question is not for it.
     pub fn open<T: DeserializeOwned>(&self) -> Option<T> {
         codec::from_frame(&self.bytes).ok()
@@ -86,6 +94,7 @@ impl Hub {
         Arc::new(Hub {
             hatch,
             serial: AtomicU64::new(1),
+            first_valid_epoch: AtomicU64::new(0),
             watches: Default::default(),
             commands: Default::default(),
         })
@@ -114,7 +123,7 @@ impl Hub {
         Watching { hub: self.clone(), watch }
     }
 
-    /// Once.
+    /// Asks an actor a question once, where `watch` would keep asking.
     pub async fn ask<T: DeserializeOwned>(
         self: &Arc<Self>,
         actor: Id,
@@ -139,7 +148,22 @@ impl Hub {
         self.ask(actor, question).await?.ok_or_else(unanswered)
     }
 
-    pub fn hear(&self, Bulletin { shard, tick, sightings }: Bulletin) {
+    pub fn first_valid_epoch(&self) -> u64 {
+        self.first_valid_epoch.load(Relaxed)
+    }
+
+    /// Takes no more answers from this epoch or earlier ones. Later epochs may begin at an earlier tick.
+    pub fn disown_until(&self, epoch: u64) {
+        self.first_valid_epoch.fetch_max(epoch + 1, Relaxed);
+        for slot in lock(&self.watches).values_mut() {
+            slot.last = None;
+        }
+    }
+
+    pub fn hear(&self, Bulletin { shard, epoch, tick, sightings }: Bulletin) {
+        if epoch < self.first_valid_epoch() {
+            return;
+        }
         let mut watches = lock(&self.watches);
         for sighting in sightings {
             let now = (tick, shard, sighting.edition);
@@ -148,7 +172,7 @@ impl Hub {
                 .filter(|it| it.last.is_none_or(|last| last.0 <= tick && last != now))
             {
                 slot.last = Some(now);
-                (slot.hear)(Seen { tick, shard, bytes: sighting.answer });
+                (slot.hear)(Seen { epoch, tick, shard, bytes: sighting.answer });
             }
         }
     }

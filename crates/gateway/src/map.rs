@@ -1,14 +1,36 @@
 //! The chart, in a form that threads can share, and the names that clients use for what is on it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use orrery_model::sight::Undertaking;
 use orrery_model::{
     Atlas, Chart, Claim, Faction, FactionId, Job, Standing, StationId, StationSite, Work, ZoneId,
 };
 
-use crate::wire;
+use crate::hub::Seen;
+use crate::{paging, wire};
+
+/// Leaves room in a message for the rest of the system.
+const MAX_GATES_BYTES: usize = 40_000;
+
+/// The coordinator's answer. It is decoded when first needed, since a large chart takes a while.
+pub(crate) struct LazyMap {
+    pub seen: Seen,
+    map: OnceLock<Arc<Map>>,
+}
+
+impl LazyMap {
+    /// `None` if the coordinator gave no chart.
+    pub fn of(seen: Seen) -> Option<LazyMap> {
+        seen.is_answer().then(|| LazyMap { seen, map: OnceLock::new() })
+    }
+
+    pub fn get(&self) -> Arc<Map> {
+        let decode = || Arc::new(Map::of(self.seen.open().expect("it is a chart")));
+        self.map.get_or_init(decode).clone()
+    }
+}
 
 pub(crate) struct Map {
     pub atlas: Arc<Atlas>,
@@ -22,7 +44,7 @@ pub(crate) struct Map {
 }
 
 impl Map {
-    pub fn of(chart: Chart) -> Map {
+    fn of(chart: Chart) -> Map {
         Map {
             claims: chart.atlas.zones().map(|zone| chart.claim(zone).clone()).collect(),
             governments: chart.faction_ids().map(|it| chart.government(it)).collect(),
@@ -55,12 +77,20 @@ impl Map {
 
     pub fn system(&self, zone: ZoneId) -> wire::System {
         let system = self.atlas.system(zone);
-        let gates = system.exits.iter().map(|&it| self.zone_name(it)).collect();
+        let wire::Gates { gates, next: next_gate } = self.gates(zone, 0);
         wire::System {
             name: self.zone_name(zone),
             position: [system.position.x, system.position.y],
             gates,
+            next_gate,
         }
+    }
+
+    pub fn gates(&self, zone: ZoneId, first: usize) -> wire::Gates {
+        let exits = self.atlas.system(zone).exits.iter().enumerate().skip(first);
+        let names = exits.map(|(place, &to)| (place, self.zone_name(to)));
+        let (gates, next) = paging::page_within(MAX_GATES_BYTES, names);
+        wire::Gates { gates, next }
     }
 
     pub fn claim(&self, zone: ZoneId) -> wire::Claim {

@@ -1,21 +1,50 @@
 //! `/metrics`: what the shard has counted, and how it and the galaxy stand now.
 
-use orrery_store::View;
+use orrery_store::{StallKind, View};
+use orrery_telemetry::Reading;
 
 use crate::gateway::Gateway;
 
+/// A name, a help text and a value.
 type Gauge = (&'static str, &'static str, f64);
 
+const STALL_REASONS: [(StallKind, &str); 7] = [
+    (StallKind::Store, "store"),
+    (StallKind::Halted, "halted"),
+    (StallKind::Paused, "paused"),
+    (StallKind::Recovering, "recovering"),
+    (StallKind::CatchingUp, "catching_up"),
+    (StallKind::HeldMail, "held_mail"),
+    (StallKind::SlowShard, "slow_shard"),
+];
+
 pub(crate) fn render(gateway: &Gateway) -> String {
-    let open = gateway.settings.most_connections - gateway.connections.available_permits();
-    let view = gateway.chronicle.latest().ok();
-    let own = [
-        ("connections", "Open connections of clients to this shard.", open as f64),
+    let stall = gateway.stall().map(|stall| stall.kind);
+    let is_store_up = stall != Some(StallKind::Store);
+    let mut gauges = vec![
+        (
+            "connections",
+            "Clients' sockets and requests on this shard.",
+            gateway.lobby.admitted() as f64,
+        ),
         ("players", "Players connected to this shard.", gateway.roll.players().len() as f64),
-        ("store_up", "1 if the store answers this shard.", f64::from(view.is_some())),
+        ("store_up", "1 if the store answers reads, and takes writes.", f64::from(is_store_up)),
     ];
-    let stored = view.iter().flat_map(|view| from_store(gateway, view));
-    gateway.telemetry.metrics.render(own.into_iter().chain(stored))
+    if let Some(bytes) = gateway.store.chronology_bytes() {
+        gauges.push(("chronology_bytes", "The room that events take in the store.", bytes as f64));
+    }
+    if let Ok(view) = gateway.store.latest() {
+        gauges.extend(from_store(gateway, &view));
+    }
+    let plain =
+        gauges.into_iter().map(|(name, help, value)| Reading { name, help, label: None, value });
+    let stalled = STALL_REASONS.map(|(kind, reason)| Reading {
+        name: "stalled",
+        help: "1 for the reason why the galaxy stands still, if it does.",
+        label: Some(("reason", reason)),
+        value: f64::from(stall == Some(kind)),
+    });
+    gateway.telemetry.metrics.render(plain.chain(stalled))
 }
 
 fn from_store(gateway: &Gateway, view: &View) -> [Gauge; 11] {

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use futures_util::{Sink, SinkExt};
-use tokio::sync::{Mutex, Notify};
-use tokio::time::timeout;
+use tokio::sync::{Mutex, Notify, OwnedSemaphorePermit, Semaphore};
+use tokio::time::{sleep, timeout};
 
 use crate::gateway::Gateway;
 use crate::problem::{Result, problem};
@@ -19,6 +19,17 @@ const MOST_STALL: Duration = Duration::from_secs(30);
 /// While views come closer together than this, other messages may wait to go with one.
 const FLOWING: Duration = Duration::from_millis(150);
 
+/// Proxies close a socket that has been silent for a minute.
+pub(crate) const PING_EVERY: Duration = Duration::from_secs(20);
+
+/// What one connection's subscriptions may keep of their last views, to send only what has changed.
+const MAX_BASELINE_BYTES: usize = 32 << 20;
+
+pub(crate) enum Frame {
+    Text(String),
+    Ping,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
     View,
@@ -26,7 +37,7 @@ enum Class {
     CanWait,
 }
 
-pub(crate) type Pipe = Pin<Box<dyn Sink<String, Error = ()> + Send>>;
+pub(crate) type Pipe = Pin<Box<dyn Sink<Frame, Error = ()> + Send>>;
 
 pub(crate) struct Outlet {
     /// With when a view last went through it. A pipe that has failed is dropped: it may not be used again.
@@ -34,6 +45,9 @@ pub(crate) struct Outlet {
     /// Whether something has been left in the pipe for the next message to take along.
     is_owed: AtomicBool,
     pub broken: Notify,
+    /// Held while a view is drawn and sent, so that a client that is slow holds only one.
+    pub view_turn: Arc<Mutex<()>>,
+    baseline_bytes: Arc<Semaphore>,
     gateway: Arc<Gateway>,
 }
 
@@ -43,14 +57,33 @@ impl Outlet {
             pipe: Mutex::new((Some(pipe), None)),
             is_owed: false.into(),
             broken: Notify::new(),
+            view_turn: Default::default(),
+            baseline_bytes: Semaphore::new(MAX_BASELINE_BYTES).into(),
             gateway,
         })
     }
 
+    /// `None` if the connection keeps too much already. Any three views may be kept, however large.
+    pub fn room_for_baseline(&self, bytes: usize) -> Option<OwnedSemaphorePermit> {
+        let bytes = bytes.min(MAX_BASELINE_BYTES / 3) as u32;
+        self.baseline_bytes.clone().try_acquire_many_owned(bytes).ok()
+    }
+
+    /// Ends only if the client does not read.
+    pub async fn keep_pinging(&self) {
+        loop {
+            sleep(PING_EVERY).await;
+            if self.write(Some(Frame::Ping), Class::Urgent, ()).await.is_err() {
+                return;
+            }
+        }
+    }
+
     /// `held` is let go just before the message is written.
-    async fn write(&self, text: Option<String>, class: Class, held: impl Send) -> Result<()> {
-        let bytes = text.as_ref().map_or(0, String::len);
-        self.gateway.telemetry.metrics.sent_bytes.inc_by(bytes as u64);
+    async fn write(&self, frame: Option<Frame>, class: Class, held: impl Send) -> Result<()> {
+        if let Some(Frame::Text(text)) = &frame {
+            self.gateway.telemetry.metrics.sent_bytes.inc_by(text.len() as u64);
+        }
         let write = async {
             let (slot, last_view) = &mut *self.pipe.lock().await;
             if class == Class::View {
@@ -61,8 +94,8 @@ impl Outlet {
             drop(held);
             let Some(pipe) = slot.as_mut() else { return Err(()) };
             let mut written = Ok(());
-            if let Some(text) = text {
-                written = pipe.feed(text).await;
+            if let Some(frame) = frame {
+                written = pipe.feed(frame).await;
             }
             self.is_owed.store(!flushes, Relaxed);
             if flushes && written.is_ok() {
@@ -80,15 +113,15 @@ impl Outlet {
         Err(problem(Code::Unavailable, "the client does not read"))
     }
 
-    fn text_of(&self, message: &ServerMessage) -> Option<String> {
+    fn text_of(&self, message: &ServerMessage) -> Option<Frame> {
         if let ServerMessage::Error(_) = message {
             self.gateway.telemetry.metrics.refusals.inc();
         }
-        Some(serde_json::to_string(message).expect("a message is JSON"))
+        Some(Frame::Text(serde_json::to_string(message).expect("a message is JSON")))
     }
 
     pub async fn send_view(&self, text: String) -> Result<()> {
-        self.write(Some(text), Class::View, ()).await
+        self.write(Some(Frame::Text(text)), Class::View, ()).await
     }
 
     pub async fn send(&self, message: &ServerMessage) -> Result<()> {

@@ -9,6 +9,8 @@ use serde::Serialize;
 use crate::wire::MOST_BYTES;
 
 const MOST_COMPONENTS: usize = 7;
+/// Leaves room in a message for its heading.
+const MAX_ENTITY_BYTES: usize = MOST_BYTES - 1024;
 
 /// A piece of a sheet. The empty one is a component that is not there.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -125,6 +127,11 @@ impl Picture {
         }
     }
 
+    /// The memory that it keeps in use.
+    pub fn bytes(&self) -> usize {
+        self.sheet.text.len() + size_of_val(&self.rows[..])
+    }
+
     /// The messages that bring a subscription here from `before`, or else from nothing.
     pub fn messages(&self, id: u64, before: Option<&Picture>) -> Vec<String> {
         let mut post = Post {
@@ -169,7 +176,7 @@ impl Picture {
             if was.is_none() || pieces.iter().any(|it| !it.is_empty()) {
                 (pieces[0], pieces[1], pieces[MOST_COMPONENTS + 2]) =
                     (br#"{"id":"#, sheet.at(row.id), b"}");
-                post.add("changed", &pieces);
+                post.add_change(pieces);
             }
         }
         let is_news = before.is_none_or(|it| {
@@ -211,6 +218,18 @@ impl Post<'_> {
         ]
         .iter()
         .for_each(|it| self.text.extend(it.as_bytes()));
+    }
+
+    /// Takes an entity's opening, its id, its components and its closing. One that is too large
+    /// for a message is sent as several changes, a component in each.
+    fn add_change(&mut self, pieces: [&[u8]; MOST_COMPONENTS + 3]) {
+        if pieces.iter().map(|it| it.len()).sum::<usize>() <= MAX_ENTITY_BYTES {
+            return self.add("changed", &pieces);
+        }
+        let [opening, id, components @ .., closing] = pieces;
+        for component in components.into_iter().filter(|it| !it.is_empty()) {
+            self.add("changed", &[opening, id, component, closing]);
+        }
     }
 
     fn add(&mut self, list: &'static str, pieces: &[&[u8]]) {
@@ -273,6 +292,19 @@ mod tests {
         let mut sheet = Sheet::default();
         let span = sheet.figures("motion", &[0.0, -0.0004, -0.0126, 1234.5, 0.9996]);
         assert_eq!(sheet.at(span), br#","motion":[0.000,0.000,-0.013,1234.500,1.000]"#);
+    }
+
+    #[test]
+    fn an_entity_that_is_too_large_for_a_message_comes_in_parts() {
+        let mut sheet = Sheet::default();
+        let components = ["heat", "armour"].map(|name| sheet.component(name, &vec![1234; 10_000]));
+        let rows = vec![sheet.row((0, 0), &"large", &components)];
+        let mut all = BTreeMap::new();
+        assert_eq!(
+            apply(Picture::still(Tick(0), sheet.into(), rows).messages(1, None), &mut all),
+            2
+        );
+        assert!(all["large"].heat.is_some() && all["large"].armour.is_some());
     }
 
     #[test]

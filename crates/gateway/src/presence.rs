@@ -55,7 +55,7 @@ pub(crate) async fn keep_roll(gateway: &Gateway) {
     let _watching = gateway.hub.watch(REGISTRAR, &Question::Sessions, PERIOD, hear);
     let (mut last_sent, mut missed_since) = (None, BTreeMap::new());
     while !gateway.is_draining() {
-        let (record, view) = (lock(&latest).clone(), gateway.chronicle.latest());
+        let (record, view) = (lock(&latest).clone(), gateway.store.latest());
         if let (Some((_, sessions)), Ok(view)) =
             (record.as_deref().filter(|it| Some(it.0) > last_sent), view)
         {

@@ -1,20 +1,42 @@
 //! Answers queries, with no more than the reader may know.
 
-use orrery_kernel::{Id, Tick};
+use orrery_kernel::Id;
 use orrery_model::sight::{Course, Occupants, Question, Stall};
-use orrery_model::{Halt, Job, Name, REGISTRAR, player_behind};
+use orrery_model::{Halt, Job, Name, REGISTRAR, metadata_holder, player_behind};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::accounts;
 use crate::chronicle::Cursor;
+use crate::paging::{first_key, first_number, page};
 use crate::problem::{Result, not_found, problem};
 use crate::reader::{Reader, forbidden};
 use crate::wire::{self, Code, MOST_BYTES, Query};
 
-/// For the lists of one answer, leaving room for the rest of it.
-const PAGE_BYTES: usize = MOST_BYTES - 16_384;
 const PLAYERS_ASKED_FOR: usize = 1000;
+/// A market is paged in pieces of a station's wares, since one station's may be too many.
+const WARES_A_PIECE: usize = 50;
+
+#[derive(Serialize)]
+enum CatalogItem {
+    Faction(wire::Faction),
+    Design(String),
+    Good(String),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum JourneyItem {
+    System(String),
+    Ship(String),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum PlayerItem {
+    Job(wire::Job),
+    Ship(wire::Holding),
+}
 
 fn json(answer: impl Serialize) -> Result<Value> {
     let value = serde_json::to_value(answer).expect("an answer is JSON");
@@ -23,125 +45,151 @@ fn json(answer: impl Serialize) -> Result<Value> {
         .ok_or_else(|| problem(Code::TooLarge, "the answer does not fit in a message"))
 }
 
-/// As many as fit, and the key of the next.
-fn page<K: ToString, T: Serialize>(
-    items: impl Iterator<Item = (K, T)>,
-) -> (Vec<T>, Option<String>) {
-    let (mut page, mut bytes) = (Vec::new(), 0);
-    for (key, item) in items {
-        bytes += serde_json::to_vec(&item).map_or(0, |it| it.len() + 1);
-        if bytes > PAGE_BYTES && !page.is_empty() {
-            return (page, Some(key.to_string()));
-        }
-        page.push(item);
-    }
-    (page, None)
-}
-
-/// The key at which a page begins.
-fn first<K>(from: Option<String>, least: K, parse: fn(&str) -> Option<K>) -> Result<K> {
-    from.map_or(Some(least), |it| parse(&it))
-        .ok_or_else(|| problem(Code::Malformed, "`from` must be the `next` of an earlier answer"))
-}
-
 fn first_id(from: Option<String>) -> Result<Id> {
-    first(from, Id::root(0), Id::parse)
+    Ok(first_key(from, Id::parse)?.unwrap_or(Id::root(0)))
 }
 
 impl Reader {
     pub async fn answer(&self, query: Query) -> Result<Value> {
-        let (gateway, map) = (&self.gateway, self.gateway.map());
+        self.allowance.rest().await;
+        let answer = match query {
+            Query::Page { query, from } => self.answer_page(*query, Some(from)),
+            query => self.answer_page(query, None),
+        };
+        self.allowance.metered(answer).await
+    }
+
+    async fn answer_page(&self, query: Query, start: Option<String>) -> Result<Value> {
         match query {
-            Query::Status {} => json(self.status()?),
-            Query::Catalog {} => json(wire::Catalog {
-                factions: map.factions.iter().map(|it| map.describe(it)).collect(),
-                designs: gateway.galaxy.designs().names().map(Name::to_string).collect(),
-                goods: gateway.galaxy.designs().goods.keys().map(Name::to_string).collect(),
-            }),
-            Query::Systems { from } => {
-                let first = from.map_or(Ok(0), |it| gateway.zone(&it).map(|it| it.index()))?;
-                let charted = |zone| {
-                    (
-                        map.zone_name(zone),
-                        wire::ChartedSystem { system: map.system(zone), claim: map.claim(zone) },
-                    )
-                };
-                let (systems, next) = page(map.atlas.zones().skip(first).map(charted));
-                json(wire::Systems { systems, next })
+            Query::Catalog {} => json(self.catalog(first_number(start)?.unwrap_or(0))),
+            Query::Systems { from } => json(self.systems(start.or(from))?),
+            Query::Gates { zone } => {
+                let zone = self.gateway.zone(&zone)?;
+                json(self.gateway.map().gates(zone, first_number(start)?.unwrap_or(0)))
             }
-            Query::System { zone, from } => json(self.occupancy(&zone, first_id(from)?).await?),
-            Query::Market { zone } => json(self.market(&zone).await?),
-            Query::Journey { journey } => json(self.journey(&journey).await?),
+            Query::System { zone, from } => {
+                json(self.occupancy(&zone, first_id(start.or(from))?).await?)
+            }
+            Query::Market { zone } => {
+                json(self.market(&zone, first_number(start)?.unwrap_or(0)).await?)
+            }
+            Query::Journey { journey } => json(self.journey(&journey, first_number(start)?).await?),
             Query::Jobs { faction, from } => {
-                json(self.jobs(faction, first(from, 0, |it| it.parse().ok())?).await?)
-            }
-            Query::Events { cursor } => {
-                let mut cursor = cursor.map_or_else(
-                    || Ok(Cursor::at(gateway.chronicle.latest()?.chronicled.from)),
-                    |it| Cursor::parse(&it),
-                )?;
-                json(gateway.chronicle.read(&mut cursor, self).await?)
+                json(self.jobs(faction, first_number(start.or(from))?.unwrap_or(0) as u64).await?)
             }
             Query::Players { from } => {
-                self.must_not_be_a_pilot()?;
-                let question =
-                    Question::Players(from.unwrap_or_default().into(), PLAYERS_ASKED_FOR + 1);
-                let (_, mut found): (_, Vec<(Name, Id)>) =
-                    gateway.hub.ask_sure(REGISTRAR, question).await?;
-                let beyond = found
-                    .drain(PLAYERS_ASKED_FOR.min(found.len())..)
-                    .next()
-                    .map(|it| it.0.to_string());
-                let (players, next) = page(found.iter().map(|it| (&it.0, it.0.to_string())));
-                json(wire::Players { players, next: next.or(beyond) })
+                json(self.players(start.or(from).unwrap_or_default()).await?)
             }
-            Query::Player { player, from } => {
-                let (account, first) = (self.account_of(Some(&player)).await?, first_id(from)?);
-                json(account.read(|own| {
-                    let (ships, next) = page(
-                        own.ships
-                            .range(first..)
-                            .map(|(&ship, it)| (ship, accounts::holding(ship, it, &map))),
-                    );
-                    let jobs = own.jobs.values().map(|it| map.undertaking(it)).collect();
-                    wire::Player {
-                        id: account.id.to_string(),
-                        account: accounts::summary(own, &map),
-                        ships,
-                        jobs,
-                        next,
-                    }
-                }))
-            }
-            Query::Metadata { entity } => {
-                self.must_not_be_a_pilot()?;
-                let (_, text): (_, Option<String>) =
-                    gateway.hub.ask_sure(REGISTRAR, Question::Annotation(entity.into())).await?;
-                json(wire::Metadata {
-                    value: text.and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default(),
-                })
+            Query::Player { player, from } => json(self.player(&player, start.or(from)).await?),
+            Query::Status {} if start.is_none() => json(self.gateway.status(self.role)?),
+            Query::Events { cursor } if start.is_none() => json(self.events(cursor).await?),
+            Query::Metadata { entity } if start.is_none() => json(self.metadata(&entity).await?),
+            Query::Status {}
+            | Query::Events { .. }
+            | Query::Metadata { .. }
+            | Query::Page { .. } => {
+                Err(problem(Code::Malformed, "that query's answer has no `next`, and so no pages"))
             }
         }
     }
 
-    fn status(&self) -> Result<wire::GalaxyStatus> {
-        let (view, is_pilot) = (self.gateway.chronicle.latest()?, self.player.is_some());
-        let overview = view.lease_holder().and_then(|it| it.overview.as_ref());
-        let waiting = overview.map_or(Some("recovering".into()), |it| it.waiting.clone());
-        Ok(wire::GalaxyStatus {
-            scenario: self.gateway.settings.scenario.clone(),
-            tick: overview.map_or(Tick(0), |it| it.tick).max(view.chronicled.until).0,
-            tick_rate: self.gateway.galaxy.settings().tick_rate,
-            paused: view.head.pace.paused,
-            speed: view.head.pace.speed,
-            waiting: view
-                .lease
-                .halted
-                .clone()
-                .or(waiting)
-                .map(|it| if is_pilot { "paused".into() } else { it }),
-            shards: view.live_members().filter(|_| !is_pilot).map(|it| it.id).collect(),
-        })
+    fn catalog(&self, first: usize) -> wire::Catalog {
+        let map = self.gateway.map();
+        let designs = self.gateway.galaxy.designs();
+        let items = (map.factions.iter().map(|it| CatalogItem::Faction(map.describe(it))))
+            .chain(designs.names().map(|it| CatalogItem::Design(it.to_string())))
+            .chain(designs.goods.keys().map(|it| CatalogItem::Good(it.to_string())));
+        let (items, next) = page(items.enumerate().skip(first));
+        let mut catalog = wire::Catalog { factions: vec![], designs: vec![], goods: vec![], next };
+        for item in items {
+            match item {
+                CatalogItem::Faction(faction) => catalog.factions.push(faction),
+                CatalogItem::Design(name) => catalog.designs.push(name),
+                CatalogItem::Good(name) => catalog.goods.push(name),
+            }
+        }
+        catalog
+    }
+
+    fn systems(&self, from: Option<String>) -> Result<wire::Systems> {
+        let map = self.gateway.map();
+        let first = from.map_or(Ok(0), |it| self.gateway.zone(&it).map(|it| it.index()))?;
+        let charted = |zone| {
+            let system = wire::ChartedSystem { system: map.system(zone), claim: map.claim(zone) };
+            (map.zone_name(zone), system)
+        };
+        let (systems, next) = page(map.atlas.zones().skip(first).map(charted));
+        Ok(wire::Systems { systems, next })
+    }
+
+    async fn events(&self, cursor: Option<String>) -> Result<wire::Events> {
+        let view = self.gateway.store.latest()?;
+        let mut cursor = match cursor {
+            Some(text) => Cursor::parse(&text, &view.lease.timeline)?,
+            None => Cursor::at(view.chronicled.from, &view.lease.timeline),
+        };
+        self.gateway.chronicle.read(&mut cursor, self).await
+    }
+
+    async fn players(&self, from: String) -> Result<wire::Players> {
+        self.must_not_be_a_pilot()?;
+        let question = Question::Players(from.into(), PLAYERS_ASKED_FOR + 1);
+        let (_, mut found): (_, Vec<(Name, Id)>) =
+            self.gateway.hub.ask_sure(REGISTRAR, question).await?;
+        let beyond = found.split_off(PLAYERS_ASKED_FOR.min(found.len())).pop();
+        let (players, next) = page(found.iter().map(|(name, _)| (name, name.to_string())));
+        Ok(wire::Players { players, next: next.or(beyond.map(|(name, _)| name.to_string())) })
+    }
+
+    /// Its jobs come first, and then its ships.
+    async fn player(&self, name: &str, from: Option<String>) -> Result<wire::Player> {
+        let account = self.account_of(Some(name)).await?;
+        let map = self.gateway.map();
+        let (first_job, first_ship) = match from.as_ref().map(|from| from.strip_prefix("job:")) {
+            Some(None) => (u64::MAX, first_id(from)?),
+            job => {
+                (first_number(job.flatten().map(String::from))?.unwrap_or(0) as u64, Id::root(0))
+            }
+        };
+        Ok(account.read(|own| {
+            let jobs = (own.jobs.range(first_job..)).map(|(number, job)| {
+                (format!("job:{number}"), PlayerItem::Job(map.undertaking(job)))
+            });
+            let ships = own.ships.range(first_ship..).map(|(&ship, holding)| {
+                (ship.to_string(), PlayerItem::Ship(accounts::holding(ship, holding, &map)))
+            });
+            let (items, next) = page(jobs.chain(ships));
+            let mut player = wire::Player {
+                id: account.id.to_string(),
+                account: accounts::summary(own, &map),
+                ships: Vec::new(),
+                jobs: Vec::new(),
+                next,
+            };
+            for item in items {
+                match item {
+                    PlayerItem::Job(job) => player.jobs.push(job),
+                    PlayerItem::Ship(ship) => player.ships.push(ship),
+                }
+            }
+            player
+        }))
+    }
+
+    async fn metadata(&self, entity: &str) -> Result<wire::Metadata> {
+        self.must_not_be_a_pilot()?;
+        // The registrar has only what an older release stored, and only until it has passed that on.
+        for actor in [REGISTRAR, metadata_holder(entity)] {
+            let question = Question::Metadata(entity.into());
+            if let Some((_, Some(text))) =
+                self.gateway.hub.ask::<Option<Name>>(actor, question).await?
+            {
+                return Ok(wire::Metadata {
+                    value: serde_json::from_str(&text).unwrap_or_default(),
+                });
+            }
+        }
+        Ok(wire::Metadata { value: Value::Null })
     }
 
     async fn occupancy(&self, name: &str, first: Id) -> Result<wire::Occupancy> {
@@ -176,7 +224,7 @@ impl Reader {
         })
     }
 
-    async fn market(&self, name: &str) -> Result<wire::Market> {
+    async fn market(&self, name: &str, first: usize) -> Result<wire::Market> {
         let zone = self.gateway.zone(name)?;
         let owner = self.gateway.map().claims[zone.index()].owner;
         let is_members = self
@@ -191,28 +239,37 @@ impl Reader {
         let (tick, stalls): (_, Vec<Stall>) =
             self.gateway.hub.ask_sure(zone.actor(), Question::Markets).await?;
         let map = self.gateway.map();
-        let stall = |Stall { station, capacity, wares }| wire::Stall {
-            station: station.0.to_string(),
-            kind: map
-                .stations
-                .get(station.0 as usize)
-                .map_or(String::new(), |it| it.kind.to_string()),
-            capacity,
-            wares: wares
-                .into_iter()
-                .map(|it| wire::Ware {
-                    good: it.good.to_string(),
-                    stock: it.stock,
-                    ask: it.ask,
-                    offer: it.offer,
-                })
-                .collect(),
-        };
-        Ok(wire::Market { tick: tick.0, stations: stalls.into_iter().map(stall).collect() })
+        let mut pieces = Vec::new();
+        for Stall { station, capacity, wares } in stalls {
+            let site = map.stations.get(station.0 as usize);
+            let mut wares = wares.into_iter().map(|it| wire::Ware {
+                good: it.good.to_string(),
+                stock: it.stock,
+                ask: it.ask,
+                offer: it.offer,
+            });
+            for _ in 0..wares.len().div_ceil(WARES_A_PIECE).max(1) {
+                pieces.push(wire::Stall {
+                    station: station.0.to_string(),
+                    kind: site.map_or(String::new(), |it| it.kind.to_string()),
+                    capacity,
+                    wares: wares.by_ref().take(WARES_A_PIECE).collect(),
+                });
+            }
+        }
+        let (mut stations, next) = page(pieces.into_iter().enumerate().skip(first));
+        stations.dedup_by(|later, earlier| {
+            let is_same = later.station == earlier.station;
+            if is_same {
+                earlier.wares.append(&mut later.wares);
+            }
+            is_same
+        });
+        Ok(wire::Market { tick: tick.0, stations, next })
     }
 
-    async fn journey(&self, name: &str) -> Result<wire::Journey> {
-        const MOST_SHIPS: usize = 1000;
+    /// Its pages count the items that are left, since the route gets shorter at its start.
+    async fn journey(&self, name: &str, items_left: Option<usize>) -> Result<wire::Journey> {
         // Another's is not told from one that does not exist.
         let unknown = || not_found("journey under way with the id", name);
         let id = Id::parse(name).filter(|&it| self.may_follow(it)).ok_or_else(unknown)?;
@@ -228,12 +285,26 @@ impl Reader {
             Some(Halt::Interaction { event, .. }) => Some(event),
             _ => None,
         };
+        let count = course.route.len() + course.ships.len();
+        let skipped = count.saturating_sub(items_left.unwrap_or(count));
+        let items = (course.route.iter().map(|&zone| JourneyItem::System(map.zone_name(zone))))
+            .chain(course.ships.iter().map(|ship| JourneyItem::Ship(ship.to_string())));
+        let (items, next) = page((1..=count).rev().zip(items).skip(skipped));
+        let mut route = Vec::new();
+        let mut ships = Vec::new();
+        for item in items {
+            match item {
+                JourneyItem::System(name) => route.push(name),
+                JourneyItem::Ship(id) => ships.push(id),
+            }
+        }
         Ok(wire::Journey {
+            next,
             tick: tick.0,
             faction: map.faction_name(course.faction),
-            ships: course.ships.iter().take(MOST_SHIPS).map(Id::to_string).collect(),
+            ships,
             zone: map.zone_name(course.zone),
-            route: course.route.into_iter().map(|it| map.zone_name(it)).collect(),
+            route,
             purse: course.purse,
             eta: course.eta.map(|it| it.0),
             halt: course.halt.as_ref().map(|it| it.name().into()),

@@ -1,8 +1,10 @@
 //! Who a client is, and so what it may know.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use orrery_kernel::{Id, Tick};
+use orrery_model::sight::{Holding, Registration};
 use orrery_model::{Holder, ZoneId, player_behind};
 use ring::digest::{SHA256, digest};
 
@@ -10,10 +12,10 @@ use crate::accounts::Account;
 use crate::audience::Audience;
 use crate::gateway::Gateway;
 use crate::limits::Allowance;
-use crate::problem::{Result, problem};
+use crate::problem::{Result, not_found, problem};
 use crate::reading::check_name;
 use crate::tokens::Claims;
-use crate::wire::{Code, Role};
+use crate::wire::{Code, Problem, Role};
 
 pub(crate) struct Reader {
     pub gateway: Arc<Gateway>,
@@ -21,6 +23,7 @@ pub(crate) struct Reader {
     pub subject: String,
     /// Of a pilot, and of nobody else.
     pub player: Option<Arc<Account>>,
+    registration: Option<Registration>,
     pub allowance: Arc<Allowance>,
 }
 
@@ -35,32 +38,46 @@ pub(crate) fn forbidden<T>(why: &str) -> Result<T> {
     Err(problem(Code::Forbidden, why))
 }
 
+pub(crate) fn deleted() -> Problem {
+    problem(Code::Banned, "the player has been deleted")
+}
+
 impl Reader {
     /// Counts as one message.
     pub async fn admit(gateway: &Arc<Gateway>, claims: &Claims) -> Result<Reader> {
-        let allowance = gateway.limits.of(claims);
-        allowance.take_message()?;
-        gateway.await_map().await?;
-        let player = match claims.role {
-            Role::Pilot => Some(gateway.player(&claims.sub).await.map_err(|mut it| {
-                it.code = if it.code == Code::NotFound { Code::Forbidden } else { it.code };
-                it
-            })?),
-            _ => None,
-        };
-        let reader = Reader {
+        let mut reader = Reader {
             gateway: gateway.clone(),
             role: claims.role,
             subject: claims.sub.clone(),
-            player,
-            allowance,
+            player: None,
+            registration: None,
+            allowance: gateway.limits.of_token(claims),
         };
+        reader.allowance.take_message()?;
+        gateway.await_map().await?;
+        if claims.role == Role::Pilot {
+            let unknown = || Problem { code: Code::Forbidden, ..not_found("player", &claims.sub) };
+            let registration = gateway.registration(&claims.sub).await?.ok_or_else(unknown)?;
+            claims.check_player(&registration)?;
+            reader.allowance = gateway.limits.of_player(registration.player);
+            reader.allowance.take_message()?;
+            reader.player = Some(gateway.player(registration.player).await?);
+            reader.registration = Some(registration);
+        }
         reader.check_standing().map(|()| reader)
+    }
+
+    /// Whether a later token stands for the same reader.
+    pub fn check_same(&self, claims: &Claims) -> Result<()> {
+        if claims.role != self.role || claims.sub != self.subject {
+            return forbidden("a new token must have the same subject and role");
+        }
+        self.registration.as_ref().map_or(Ok(()), |it| claims.check_player(it))
     }
 
     pub fn check_standing(&self) -> Result<()> {
         match self.player.as_ref().map(|it| it.read(|own| (own.is_deleted, own.is_banned))) {
-            Some((true, _)) => Err(problem(Code::Banned, "the player has been deleted")),
+            Some((true, _)) => Err(deleted()),
             Some((_, true)) => Err(problem(Code::Banned, "the player is banned")),
             _ => Ok(()),
         }
@@ -86,7 +103,12 @@ impl Reader {
         match (&self.player, name) {
             (Some(own), _) if name.is_none_or(|it| it == self.subject) => Ok(own.clone()),
             (Some(_), _) => forbidden("a pilot sees only its own account"),
-            (None, Some(name)) => self.gateway.player(name).await,
+            (None, Some(name)) => {
+                let registration = self.gateway.registration(name).await?;
+                self.gateway
+                    .player(registration.ok_or_else(|| not_found("player", name))?.player)
+                    .await
+            }
             (None, None) => Err(problem(Code::Malformed, "name a `player`")),
         }
     }
@@ -111,6 +133,16 @@ impl Reader {
 
     pub fn may_know_occupancy(&self, zone: ZoneId) -> bool {
         self.is_occupancy_public() || self.has_ship_in(zone)
+    }
+
+    /// The only zones whose occupancy it may know, or `None` if it may know all.
+    pub fn zones_of_known_occupancy(&self) -> Option<BTreeSet<ZoneId>> {
+        let own = self.player.as_ref().filter(|_| !self.is_occupancy_public())?;
+        let zone = |holding: &Holding| match holding.holder {
+            Holder::Zone(zone) => Some(zone),
+            Holder::Journey(_) => None,
+        };
+        Some(own.read(|own| own.ships.values().filter_map(zone).collect()))
     }
 
     pub fn may_follow(&self, journey: Id) -> bool {

@@ -4,7 +4,8 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
-use crate::http::{ClockSet, CommandRequest, LastSequence, Token, TokenRequest};
+use crate::http::tokens::{RevocationRequest, Revoked, Token, TokenRequest};
+use crate::http::{ClockSet, CommandRequest, LastSequence};
 use crate::wire;
 
 type Describe = fn(&mut SchemaGenerator) -> Schema;
@@ -18,6 +19,12 @@ pub(crate) struct QueryRoute {
     answer: Describe,
 }
 
+impl QueryRoute {
+    pub fn is_paged(&self) -> bool {
+        self.optional.contains(&"from")
+    }
+}
+
 const fn route<T: JsonSchema>(
     kind: &'static str,
     path: &'static str,
@@ -29,7 +36,7 @@ const fn route<T: JsonSchema>(
 
 pub(crate) const QUERIES: &[QueryRoute] = &[
     route::<wire::GalaxyStatus>("status", "/v1/status", &[], "The tick, the pace and the shards"),
-    route::<wire::Catalog>("catalog", "/v1/catalog", &[], "Factions, designs and goods"),
+    route::<wire::Catalog>("catalog", "/v1/catalog", &["from"], "Factions, designs and goods"),
     route::<wire::Systems>(
         "systems",
         "/v1/systems",
@@ -37,16 +44,22 @@ pub(crate) const QUERIES: &[QueryRoute] = &[
         "Every system, with its gates and its owner",
     ),
     route::<wire::Occupancy>("system", "/v1/systems/{zone}", &["from"], "Who is in a system"),
+    route::<wire::Gates>(
+        "gates",
+        "/v1/systems/{zone}/gates",
+        &["from"],
+        "Where a system's gates lead",
+    ),
     route::<wire::Market>(
         "market",
         "/v1/systems/{zone}/market",
-        &[],
+        &["from"],
         "Stock and prices at a system's stations",
     ),
     route::<wire::Journey>(
         "journey",
         "/v1/journeys/{journey}",
-        &[],
+        &["from"],
         "A fleet's progress, and when it will arrive",
     ),
     route::<wire::Jobs>("jobs", "/v1/jobs", &["faction", "from"], "A faction's job board"),
@@ -108,7 +121,7 @@ pub(crate) fn open_api() -> Value {
     for it in QUERIES.iter().chain([&last]) {
         paths.insert(it.path.into(), json!({"get": operation(it.kind, it.summary, it.path, it.optional, (it.answer)(generator))}));
     }
-    let posts: [(_, _, Describe, Describe); 3] = [
+    let posts: [(_, _, Describe, Describe); 4] = [
         (
             "commands",
             "Gives a command, and waits for its result",
@@ -120,6 +133,12 @@ pub(crate) fn open_api() -> Value {
             "Makes a token for a pilot or an observer",
             SchemaGenerator::subschema_for::<TokenRequest>,
             SchemaGenerator::subschema_for::<Token>,
+        ),
+        (
+            "revocations",
+            "Revokes tokens of a pilot or an observer",
+            SchemaGenerator::subschema_for::<RevocationRequest>,
+            SchemaGenerator::subschema_for::<Revoked>,
         ),
         (
             "clock",

@@ -1,9 +1,7 @@
 //! One connection's conversation, the same over a WebSocket and over QUIC.
 
 use std::collections::HashMap;
-
 use std::sync::Arc;
-
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -15,6 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use crate::commands::Predecessor;
 use crate::feeds::Subscription;
 use crate::gateway::Gateway;
+use crate::lobby::Visitor;
 use crate::outlet::{Outlet, Pipe};
 use crate::problem::{Result, problem};
 use crate::reader::{Reader, forbidden};
@@ -29,15 +28,25 @@ pub(crate) const HELLO_DUE: Duration = Duration::from_secs(10);
 const RIDES_FOR: Duration = Duration::from_millis(400);
 const FAREWELL: Duration = Duration::from_secs(1);
 /// After each refusal, so that a flood costs little.
-const PENALTY: Duration = Duration::from_millis(5);
+pub(crate) const PENALTY: Duration = Duration::from_millis(5);
 const MOST_SUBSCRIPTIONS: usize = 32;
 const MOST_QUERIES: usize = 16;
 
 /// An error ends the conversation.
 pub(crate) type Inlet = BoxStream<'static, Result<Vec<u8>>>;
 
+pub(crate) struct Connection {
+    pub visitor: Arc<Visitor>,
+    /// One that came with the connection, and not in its `hello`.
+    pub token: Option<String>,
+    pub inlet: Inlet,
+    pub pipe: Pipe,
+}
+
 struct Session {
     reader: Arc<Reader>,
+    /// Of its latest token.
+    claims: Claims,
     client: u64,
     outlet: Arc<Outlet>,
     expires: Instant,
@@ -50,18 +59,26 @@ struct Session {
     flush_at: Option<Instant>,
 }
 
-/// `token` is one that came with the connection.
-pub(crate) async fn converse(
-    gateway: Arc<Gateway>,
-    token: Option<String>,
-    mut inlet: Inlet,
-    pipe: Pipe,
-) {
+pub(crate) async fn converse(gateway: Arc<Gateway>, connection: Connection) {
+    let Connection { visitor, token, mut inlet, pipe } = connection;
     let outlet = Outlet::new(pipe, gateway.clone());
+    // It is kept through the farewell, which a shard that ends waits for.
+    let mut admission = None;
+    let serve = async {
+        let Some(hello) = read_hello(&mut inlet).await? else { return Ok(()) };
+        let claims = gateway.authenticate(hello.token.or(token).as_deref()).await?;
+        let request = gateway.limits.of_token(&claims).take_request()?;
+        admission = Some(visitor.admit()?);
+        let reader = Arc::new(Reader::admit(&gateway, &claims).await?);
+        drop(request);
+        greet_and_serve(reader, claims, &hello.client, &mut inlet, &outlet).await
+    };
     let ending = tokio::select! {
-        result = greet_and_serve(&gateway, token, &mut inlet, &outlet) => result.err(),
+        result = gateway.unless_gone_back(serve) => result.flatten().err(),
         () = gateway.until_draining() => Some(problem(Code::Unavailable, "this shard is leaving; connect again")),
+        () = outlet.keep_pinging() => return,
         () = outlet.broken.notified() => return,
+        () = visitor.until_evicted() => return,
     };
     let farewell = async {
         if let Some(problem) = ending {
@@ -74,50 +91,66 @@ pub(crate) async fn converse(
     let _ = timeout(FAREWELL, farewell).await;
 }
 
-async fn greet_and_serve(
-    gateway: &Arc<Gateway>,
+struct Hello {
     token: Option<String>,
+    client: String,
+}
+
+/// `None` if the connection closes first.
+async fn read_hello(inlet: &mut Inlet) -> Result<Option<Hello>> {
+    let no_hello = || problem(Code::Unauthorized, "the first message must be `hello`, within 10 s");
+    let Some(first) = timeout(HELLO_DUE, inlet.next()).await.map_err(|_| no_hello())? else {
+        return Ok(None);
+    };
+    match read(&first?)? {
+        ClientMessage::Hello { token, client } => Ok(Some(Hello { token, client })),
+        _ => Err(no_hello()),
+    }
+}
+
+async fn greet_and_serve(
+    reader: Arc<Reader>,
+    claims: Claims,
+    client: &str,
     inlet: &mut Inlet,
     outlet: &Arc<Outlet>,
 ) -> Result<()> {
-    let no_hello = || problem(Code::Unauthorized, "the first message must be `hello`, within 10 s");
-    let Some(first) = timeout(HELLO_DUE, inlet.next()).await.map_err(|_| no_hello())? else {
-        return Ok(());
-    };
-    let ClientMessage::Hello { token: given, client } = read(&first?)? else {
-        return Err(no_hello());
-    };
-    let claims = gateway.signet.check(given.or(token).as_deref())?;
-    let reader = Arc::new(Reader::admit(gateway, &claims).await?);
-    let (_socket, client) = (reader.allowance.take_socket()?, reader.client(&client)?);
-    let _attendance = reader.player_id().map(|it| gateway.roll.attend(it));
-    let welcome = Welcome {
-        role: claims.role,
-        subject: claims.sub.clone(),
-        last_sequence: gateway.hub.last_sequence(client).await?,
-        tick_rate: gateway.galaxy.settings().tick_rate,
-        shard: gateway.shard,
-    };
+    let gateway = &reader.gateway;
+    let client = reader.client(client)?;
+    let replaced = reader.allowance.take_socket();
     let dismissal = dismissal(reader.clone());
-    outlet.send(&ServerMessage::Welcome(welcome)).await?;
-    let (tasks, subscriptions, last_command, flush_at) = Default::default();
-    let [commands, queries] = [MOST_UNSETTLED, MOST_QUERIES].map(|it| Arc::new(Semaphore::new(it)));
-    let (outlet, expires) = (outlet.clone(), Instant::now() + claims.time_left());
+    let _attendance = reader.player_id().map(|it| gateway.roll.attend(it));
     let mut session = Session {
-        reader,
+        reader: reader.clone(),
+        expires: Instant::now() + claims.time_left(),
+        claims,
         client,
-        outlet,
-        expires,
-        tasks,
-        subscriptions,
-        commands,
-        queries,
-        last_command,
-        flush_at,
+        outlet: outlet.clone(),
+        tasks: JoinSet::new(),
+        subscriptions: HashMap::new(),
+        commands: Semaphore::new(MOST_UNSETTLED).into(),
+        queries: Semaphore::new(MOST_QUERIES).into(),
+        last_command: None,
+        flush_at: None,
+    };
+    let serve = async {
+        let welcome = Welcome {
+            role: reader.role,
+            subject: reader.subject.clone(),
+            last_sequence: gateway.hub.last_sequence(client).await?,
+            tick_rate: gateway.galaxy.settings().tick_rate,
+            shard: gateway.shard,
+            timeline: gateway.store.latest()?.lease.timeline.id,
+        };
+        outlet.send(&ServerMessage::Welcome(welcome)).await?;
+        reader.allowance.metered(session.serve(inlet)).await
     };
     tokio::select! {
-        result = session.serve(inlet) => result,
+        result = serve => result,
         problem = dismissal => Err(problem),
+        _ = replaced => {
+            Err(problem(Code::Replaced, "a newer connection of this subject has taken this one's place"))
+        }
     }
 }
 
@@ -138,6 +171,8 @@ fn dismissal(reader: Arc<Reader>) -> impl Future<Output = Problem> {
 impl Session {
     async fn serve(&mut self, inlet: &mut Inlet) -> Result<()> {
         let mut alarm = std::pin::pin!(sleep_until(self.expires));
+        let mut revoked = self.reader.gateway.store.revoked.subscribe();
+        revoked.mark_changed();
         loop {
             alarm.as_mut().reset(self.flush_at.map_or(self.expires, |it| it.min(self.expires)));
             let bytes = tokio::select! {
@@ -145,6 +180,10 @@ impl Session {
                 () = &mut alarm => {
                     self.flush_at.take().ok_or_else(expired)?;
                     self.outlet.flush().await;
+                    continue;
+                }
+                Ok(()) = revoked.changed() => {
+                    revoked.borrow_and_update().check(&self.claims)?;
                     continue;
                 }
                 next = inlet.next() => match next {
@@ -197,11 +236,11 @@ impl Session {
     }
 
     fn refresh(&mut self, claims: Claims) -> Result<()> {
-        if (claims.role, &claims.sub) != (self.reader.role, &self.reader.subject) {
-            return forbidden("a new token must have the same subject and role");
-        }
+        self.reader.check_same(&claims)?;
+        self.reader.gateway.store.revoked.borrow().check(&claims)?;
         let (permit, outlet) = (take(&self.queries, MOST_QUERIES, "queries")?, self.outlet.clone());
         self.expires = Instant::now() + claims.time_left();
+        self.claims = claims;
         self.tasks
             .spawn(async move { drop((outlet.send(&ServerMessage::Refreshed).await, permit)) });
         Ok(())
@@ -243,8 +282,9 @@ impl Session {
         let (client, reader, outlet) = (self.client, self.reader.clone(), self.outlet.clone());
         let mut subscription =
             Subscription { id, client, reader, outlet, shown: None, tick: Default::default() };
+        let allowance = self.reader.allowance.clone();
         let follow = async move {
-            if let Err(problem) = subscription.follow(topic).await {
+            if let Err(problem) = allowance.metered(subscription.follow(topic)).await {
                 let _ = subscription.outlet.send(&ServerMessage::Error(about(id)(problem))).await;
             }
         };

@@ -16,6 +16,10 @@ pub struct Settings {
     pub listen: SocketAddr,
     /// Whether other shards of this machine listen there too.
     pub shares_port: bool,
+    /// With it, any of those shards can end a QUIC connection that another had.
+    pub reset_key: [u8; 32],
+    /// Where `/metrics` is served, if not at `listen`.
+    pub metrics_listen: Option<SocketAddr>,
     pub secrets: Secrets,
     /// Its tokens are taken too.
     pub second_secret: Option<String>,
@@ -46,11 +50,16 @@ pub struct Identity {
     pub key: String,
 }
 
+pub fn random_key() -> [u8; 32] {
+    let mut key = [0; 32];
+    SystemRandom::new().fill(&mut key).expect("the system gives random numbers");
+    key
+}
+
 impl Secrets {
     /// With a self-signed certificate for `localhost`.
     pub fn generate() -> Result<Secrets, Box<dyn Error>> {
-        let mut random = [0u8; 32];
-        SystemRandom::new().fill(&mut random).map_err(|_| "the system gives no random numbers")?;
+        let random = random_key();
         let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
         let identity =
             Identity { certificates: made.cert.pem(), key: made.signing_key.serialize_pem() };

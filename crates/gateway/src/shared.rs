@@ -26,4 +26,9 @@ impl<K: std::hash::Hash + Eq, T> Shared<K, T> {
             made
         })
     }
+
+    /// Whoever asks next gets a new one, even while the old one is still held.
+    pub fn clear(&self) {
+        lock(&self.0).clear();
+    }
 }

@@ -46,6 +46,12 @@ export class Chronology {
     this.#show();
   }
 
+  clear() {
+    this.#all = [];
+    this.#notable = [];
+    this.#show();
+  }
+
   #show() {
     const events = find("#routine").checked ? this.#all : this.#notable;
     const lines = events.map((it) => line(it, this.#tickRate)).reverse();

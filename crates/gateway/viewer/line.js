@@ -79,11 +79,24 @@ export class Line {
     }
   }
 
+  /**
+   * Has the commands that the galaxy lacks follow on from the last that it has, in case it has gone back.
+   * @param {number} lastDurable
+   */
+  #renumber(lastDurable) {
+    const commands = [...this.#commands.values()];
+    this.#lastSequence = lastDurable;
+    for (const it of commands) {
+      if (it.message.sequence > lastDurable) it.message.sequence = ++this.#lastSequence;
+    }
+    this.#commands = new Map(commands.map((it) => [it.message.sequence, it]));
+  }
+
   /** @type {(message: Json, socket: WebSocket) => void} */
   #hear = (message, socket) => {
     if (message.type === "welcome") {
       this.#socket = socket;
-      this.#lastSequence = Math.max(this.#lastSequence, message.last_sequence);
+      this.#renumber(message.last_sequence);
       for (const it of this.#commands.values()) it.isSent = false;
       for (const it of this.#asked.values()) this.#say(it.message);
       this.on.welcome(message);
@@ -102,7 +115,10 @@ export class Line {
   /** @param {Json} problem */
   #face(problem) {
     const [command, asked] = [this.#commands.get(problem.sequence), this.#asked.get(problem.id)];
-    if (MAY_PASS.includes(problem.code)) {
+    if (command && problem.code === "out_of_sequence" && !this.#commands.has(problem.last_sequence + 1)) {
+      // The galaxy waits for a command that is done with. The next welcome mends the numbers.
+      this.#socket?.close();
+    } else if (MAY_PASS.includes(problem.code)) {
       setTimeout(() => {
         if (command) command.isSent = false;
         if (this.#asked.has(problem.id) && asked) this.#say(asked.message);

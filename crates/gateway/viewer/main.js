@@ -54,10 +54,14 @@ class Viewer {
     this.#draw();
     const chronology = new Chronology(tick_rate);
     const cursor = String(Math.max(0, (await this.#showStatus()).tick - RECENT_S * tick_rate));
-    // The store may keep less than that.
-    this.line.subscribe({ type: "events", cursor }, chronology, () =>
-      this.#subscribe("events", { type: "events" }, chronology),
-    );
+    /** @type {(topic: Json) => void} The store may keep less than that, and the galaxy may go back. */
+    const follow = (topic) =>
+      this.line.subscribe(topic, chronology, (problem) => {
+        if (problem.code === "went_back") chronology.clear();
+        if (["pruned", "went_back"].includes(problem.code)) follow({ type: "events" });
+        else complain(problem);
+      });
+    follow({ type: "events", cursor });
     if (role === "operator") await this.#offerTools();
     for (;;) await Promise.all([this.#showStatus(), new Promise((resolve) => setTimeout(resolve, 1000))]);
   }
@@ -149,7 +153,7 @@ class Viewer {
     const launch = async () => {
       const [player, zone] = [`guest-${Math.random().toString(36).slice(2, 8)}`, this.map.selected ?? ""];
       await this.line.command({
-        type: "create_player",
+        type: "create_guest",
         player,
         faction: this.map.named(zone)?.claim.owner ?? factions[0].name,
       });

@@ -1,6 +1,6 @@
 //! What `serve` opens to clients: an address, a secret and a certificate.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
 use std::path::Path;
 use std::time::Duration;
@@ -8,22 +8,23 @@ use std::time::Duration;
 use orrery_client::wire::Role;
 use orrery_gateway::{Identity, Reservation, Secrets, Settings, Signet};
 use orrery_scenario::BadInput;
-use orrery_store::{Location, Packed, Store};
+use orrery_store::{Error as StoreError, Location, Packed, Store};
 
 use crate::arguments::{Clients, Serve};
 use crate::error::Error;
 
 const USUAL_PORT: u16 = 7700;
-const VIEWS_A_CORE: usize = 5000;
+const VIEWS_A_THREAD: usize = 5000;
 const LEAST_SECRET_BYTES: usize = 32;
 const LINK_LASTS: Duration = Duration::from_secs(7 * 86_400);
 
 /// All that can be checked before the store is touched.
 pub(crate) struct Door {
     reservation: Reservation,
+    metrics: Option<Reservation>,
     secret: Option<String>,
     second_secret: Option<String>,
-    /// Whether the log may hold a token.
+    /// Whether only this machine can reach it, and only the store holds its secret.
     is_private: bool,
     identity: Option<Identity>,
 }
@@ -41,12 +42,13 @@ pub(crate) fn checked_secret(option: &str, secret: &str) -> Result<String, Error
 
 /// They are made when first asked for.
 pub(crate) fn stored_secrets(store: &mut Store, location: &Location) -> Result<Secrets, Error> {
+    let of_store = |error: StoreError| Error::of_store(location, error);
+    if let Some(stored) = store.read_client_secrets().map_err(of_store)? {
+        return stored.open().map_err(of_store);
+    }
     let fresh = Secrets::generate()
         .map_err(|error| Error::Environment(format!("cannot make a secret: {error}")))?;
-    store
-        .client_secrets(Packed::of(&fresh))
-        .and_then(|it| it.open())
-        .map_err(|error| Error::of_store(location, error))
+    store.client_secrets(Packed::of(&fresh)).and_then(|it| it.open()).map_err(of_store)
 }
 
 fn identity(options: &Clients) -> Result<Option<Identity>, BadInput> {
@@ -82,6 +84,12 @@ fn identity(options: &Clients) -> Result<Option<Identity>, BadInput> {
     }
 }
 
+fn cannot_listen(address: SocketAddr, option: &str, error: &std::io::Error) -> Error {
+    Error::Environment(format!(
+        "cannot listen on {address}: {error}\nfix: name another address with {option}"
+    ))
+}
+
 impl Door {
     pub fn prepare(Serve { clients, .. }: &Serve) -> Result<Door, Error> {
         let check = |option, it: &Option<String>| {
@@ -109,25 +117,28 @@ impl Door {
             }
             result => result,
         };
-        let refuse = |error| {
-            Error::Environment(format!(
-                "cannot listen on {wanted}: {error}\nfix: name another address with --listen"
-            ))
-        };
         let is_private = secret.is_none() && !clients.stored_secret;
-        let reservation = reserved.map_err(refuse)?;
-        Ok(Door { reservation, secret, second_secret, is_private, identity })
+        let reservation = reserved.map_err(|error| cannot_listen(wanted, "--listen", &error))?;
+        let reserve_metrics = |address| {
+            orrery_gateway::reserve(address)
+                .map_err(|error| cannot_listen(address, "--metrics-listen", &error))
+        };
+        let metrics = clients.metrics_listen.map(reserve_metrics).transpose()?;
+        Ok(Door { reservation, metrics, secret, second_secret, is_private, identity })
     }
 
     pub fn settings(
         &self,
         Serve { clients, hosting, no_dilation, .. }: &Serve,
         stored: Secrets,
+        threads: usize,
     ) -> Settings {
         Settings {
             scenario: crate::built_in::identify(&hosting.scenario.scenario).0,
             listen: self.reservation.address,
             shares_port: hosting.shards > 1,
+            reset_key: orrery_gateway::random_key(),
+            metrics_listen: self.metrics.as_ref().map(|it| it.address),
             secrets: Secrets {
                 secret: self.secret.clone().unwrap_or(stored.secret),
                 identity: self.identity.clone().unwrap_or(stored.identity),
@@ -137,22 +148,19 @@ impl Door {
             origins: clients.allow_origin.clone(),
             most_connections: clients.max_connections,
             rate: clients.rate_limit as u32,
-            view_budget: clients
-                .view_budget
-                .unwrap_or((VIEWS_A_CORE * crate::commands::cores()).div_ceil(hosting.shards))
-                as u64,
+            view_budget: clients.view_budget.unwrap_or(VIEWS_A_THREAD * threads) as u64,
             dilates: !no_dilation,
         }
     }
 
-    /// What to tell the operator.
+    /// What to tell the operator. It holds a token only if a person reads it, and no log keeps it.
     pub fn link(&self, settings: &Settings) -> String {
         let link = format!(
             "http{}://{}/",
             if settings.has_tls { "s" } else { "" },
             reachable(settings.listen)
         );
-        match self.is_private {
+        match self.is_private && std::io::stderr().is_terminal() && !crate::log::is_json() {
             false => {
                 format!("listening on {link}; `orrery ctl token` makes tokens from the same secret")
             }

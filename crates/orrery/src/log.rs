@@ -17,6 +17,10 @@ pub(crate) fn choose(format: LogFormat) {
     }
 }
 
+pub(crate) fn is_json() -> bool {
+    JSON.get().is_some()
+}
+
 /// A line's level is the word that it begins with.
 pub(crate) fn write(text: &str, trace_id: Option<&str>) {
     let Some(json) = JSON.get() else {

@@ -1,6 +1,6 @@
 //! A galaxy in a store: founding it, recognising it, and reading it back.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use orrery_cluster::{Difference, Failure, Replay};
 use orrery_galaxy::Registry;
@@ -8,7 +8,9 @@ use orrery_galaxy::{Galaxy, Settings};
 use orrery_kernel::{Common, Digest, Tick};
 use orrery_model::{Seconds, Space};
 use orrery_scenario::{BadInput, Scenario};
-use orrery_store::{Build, COMMON_PART, Error as StoreError, History, Location, Packed, Store};
+use orrery_store::{
+    Build, COMMON_PART, Error as StoreError, History, Location, Packed, Store, View,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -72,7 +74,6 @@ impl Content {
         {
             return Ok(None);
         }
-        store.migrate()?;
         Content::read(store).map(Some)
     }
 
@@ -125,6 +126,24 @@ impl Stored {
         work: impl FnOnce(&mut Store) -> Result<T, Failure>,
     ) -> Result<T, Error> {
         work(&mut self.store).map_err(|failure| Error::of_store(&self.location, failure))
+    }
+}
+
+/// A view whose live members are right even just after the store's clock has stepped.
+/// If all look dead, they get a moment to show that they are not.
+pub(crate) fn steady_view(store: &mut Store) -> Result<View, StoreError> {
+    const POLL: Duration = Duration::from_millis(50);
+    const MAX_WAIT: Duration = Duration::from_millis(400);
+    let began = Instant::now();
+    loop {
+        let view = store.view()?;
+        if view.live_members().next().is_some()
+            || view.members.is_empty()
+            || began.elapsed() > MAX_WAIT
+        {
+            return Ok(view);
+        }
+        std::thread::sleep(POLL);
     }
 }
 

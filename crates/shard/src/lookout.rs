@@ -44,11 +44,9 @@ impl Lookout {
         let posts = self.posts.entry(port).or_default();
         match change {
             Change::Put(watches) => {
-                posts.extend(
-                    watches
-                        .into_iter()
-                        .map(|watch| (watch.key, Post { watch, told: 0, last: None, rest: Duration::ZERO })),
-                );
+                posts.extend(watches.into_iter().map(|watch| {
+                    (watch.key, Post { watch, told: 0, last: None, rest: Duration::ZERO })
+                }));
                 self.has_new_posts = true;
             }
             Change::Remove(key) => drop(posts.remove(&key)),

@@ -178,7 +178,10 @@ fn expand(block: &Block) -> Result<Vec<Vec<u8>>, Error> {
     block.runs.iter().map(Packed::bytes).collect()
 }
 
-fn read_block<'run>(block: &Block, runs: &'run [Vec<u8>]) -> Result<Vec<EncodedEvent<'run>>, Error> {
+fn read_block<'run>(
+    block: &Block,
+    runs: &'run [Vec<u8>],
+) -> Result<Vec<EncodedEvent<'run>>, Error> {
     let mut events = Vec::new();
     for run in runs {
         read_run(run, &mut events).ok_or_else(|| unreadable(block))?;

@@ -28,7 +28,8 @@ pub use location::{Location, Ownership};
 pub use monitor::{Monitor, StaleRows};
 pub use records::{
     Block, Build, COMMON_PART, CheckpointId, Chronicled, Deed, Ending, Entry, Head, Holding, Lease,
-    Manifest, Mark, Member, Overview, Pace, Petition, Progress, Retention, Revocation, ShardId, StallKind, Timeline, Verb, Verdict,
+    Manifest, Mark, Member, Overview, Pace, Petition, Progress, Retention, Revocation, ShardId,
+    StallKind, Timeline, Verb, Verdict,
 };
 pub use request::{Append, Candidacy, Opening, Reply, Request, Stall, View};
 pub use store::{CommandNumber, FORMAT, Founding, History, RestorePoint, Store};

@@ -93,7 +93,8 @@ impl Monitor {
     /// store's clock and the shards' own say, so that a step of one of them adds nothing.
     pub fn downtime(&self, view: &View, now: Duration) -> Option<Duration> {
         let by_store_ms = view.now_ms.checked_sub(view.head.served_at_ms?);
-        let by_host_ms = view.head.served_at_host_ms.and_then(|at| view.host_now_ms.checked_sub(at));
+        let by_host_ms =
+            view.head.served_at_host_ms.and_then(|at| view.host_now_ms.checked_sub(at));
         let by_clocks_ms = by_store_ms.into_iter().chain(by_host_ms).min().unwrap_or(0);
 
         let LastAppend { number, mut not_before, mut not_after } = self.last_append;

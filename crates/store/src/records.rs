@@ -328,7 +328,7 @@ pub enum Verb {
 /// Tokens that are no longer taken.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Revocation {
-    /// One token, by a hash of its signature.
+    /// One token, by a hash of its header and claims.
     Token(u64),
     /// Those of a role and a subject that were issued up to a time, in ms since 1970.
     Subject { role: String, subject: String, until_ms: u64 },

@@ -28,8 +28,12 @@ fn beat(store: &mut Store, id: ShardId, lease_ms: u64) {
 }
 
 fn begin(store: &mut Store, shard: ShardId, after: u64, rules: u32) -> Result<Opening, Error> {
-    let request =
-        Request::BeginEpoch(Candidacy { shard, after, build: build(rules), ..Candidacy::default() });
+    let request = Request::BeginEpoch(Candidacy {
+        shard,
+        after,
+        build: build(rules),
+        ..Candidacy::default()
+    });
     let Reply::Opening(opening) = store.execute(&request)? else { panic!("not an opening") };
     Ok(*opening)
 }
@@ -117,7 +121,8 @@ fn the_lease_is_taken_only_once_it_has_lapsed(fresh: Fresh) {
     assert_eq!(begin(&mut store, 2, 1, 1), Err(Error::Fenced));
     assert_eq!(begin(&mut store, 1, 0, 1).unwrap().view.lease.epoch, 1, "a repeat raises nothing");
     let silent_since_ms = Some(store.view().unwrap().members[0].seen_at_ms);
-    let bid = Candidacy { shard: 2, after: 1, silent_since_ms, build: build(1), ..Candidacy::default() };
+    let bid =
+        Candidacy { shard: 2, after: 1, silent_since_ms, build: build(1), ..Candidacy::default() };
     beat(&mut store, 1, 0);
     let refused = store.execute(&Request::BeginEpoch(bid.clone()));
     assert_eq!(refused, Err(Error::Fenced), "the holder has been heard from since");
@@ -365,4 +370,71 @@ fn postgres_is_verified_as_far_as_the_url_asks() {
         let error = reach(bad).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+/// Starts `work`, and waits until its commit waits for the standby. Fails if it returns first.
+fn until_it_waits<T: Send + std::fmt::Debug + 'static>(
+    server: &Postgres,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> std::thread::JoinHandle<T> {
+    let waiting = server.commits_waiting();
+    let thread = std::thread::spawn(work);
+    while server.commits_waiting() == waiting {
+        if thread.is_finished() {
+            panic!("it gave {:?} with no standby", thread.join().unwrap());
+        }
+    }
+    thread
+}
+
+/// From now on no commit is replicated.
+fn lose_standby(server: &Postgres) {
+    server.set("synchronous_standby_names", "absent");
+    // The checkpointer tells the other processes, a moment later.
+    server.sql("postgres", "CHECKPOINT");
+}
+
+#[test]
+fn a_repeat_waits_for_the_standby_whatever_the_roles_synchronous_commit() {
+    let Some(server) = Postgres::start() else { return };
+    let location = Location::parse(&server.database("world")).unwrap();
+    server.sql("postgres", "ALTER ROLE orrery SET synchronous_commit = off");
+    let mut store = running(&location);
+    let candidacy = Candidacy { shard: 1, after: 0, build: build(1), ..Candidacy::default() };
+    let requests =
+        [Request::BeginEpoch(candidacy), append(1, 1, 5), chronicle(1, 0, 10), commit(1, 1, 5)];
+    store.execute(&save(1, 1)).unwrap();
+    for request in requests {
+        store.execute(&request).unwrap();
+        lose_standby(&server);
+        let mut store = location.connect(LEASE).unwrap();
+        let repeat = until_it_waits(&server, move || store.execute(&request).map(drop));
+        server.set("synchronous_standby_names", "");
+        assert_eq!(repeat.join().unwrap(), Ok(()));
+    }
+}
+
+#[test]
+fn a_commit_whose_wait_for_the_standby_is_cancelled_has_not_succeeded() {
+    let Some(server) = Postgres::start() else { return };
+    let mut store = running(&Location::parse(&server.database("world")).unwrap());
+    lose_standby(&server);
+    let write = until_it_waits(&server, move || store.execute(&append(1, 1, 5)));
+    let cancel = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+    server.sql("postgres", cancel);
+    assert!(write.join().unwrap().unwrap_err().may_pass());
+}
+
+#[test]
+fn a_world_keeps_to_the_first_schema_of_the_search_path() {
+    let Some(server) = Postgres::start() else { return };
+    let url = server.database("world");
+    let mut public = running(&Location::parse(&url).unwrap());
+    server.sql("world", "CREATE SCHEMA staging");
+    let url = format!("{url}&options=-csearch_path%3Dstaging,public");
+    let mut staging = Location::parse(&url).unwrap().connect(LEASE).unwrap();
+    assert_eq!(staging.content(), Ok(None));
+    assert!(staging.found(&founding("another")).unwrap());
+    assert_eq!(public.content(), Ok(Some(Packed::of("ours"))));
+    assert_eq!(staging.view().unwrap().lease.epoch, 0);
 }

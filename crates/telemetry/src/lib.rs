@@ -14,7 +14,7 @@ mod tracer;
 
 use std::sync::Arc;
 
-pub use metrics::Metrics;
+pub use metrics::{Metrics, Reading};
 use sampling::Sampling;
 pub use tracer::{Place, Span, Topic, Trace, Tracer};
 

@@ -32,6 +32,15 @@ pub struct Metrics {
     shard: u64,
 }
 
+/// A gauge's value at one moment.
+pub struct Reading {
+    pub name: &'static str,
+    pub help: &'static str,
+    /// A name and a value, which tell this series from the gauge's others.
+    pub label: Option<(&'static str, &'static str)>,
+    pub value: f64,
+}
+
 fn registry(shard: u64) -> Registry {
     let labels = [("shard".to_owned(), shard.to_string())].into();
     Registry::new_custom(Some("orrery".into()), Some(labels)).expect(VALID)
@@ -100,14 +109,15 @@ impl Metrics {
         }
     }
 
-    /// In Prometheus's text format, with `gauges` as they stand now: each a name, a help text and a value.
-    pub fn render(
-        &self,
-        gauges: impl IntoIterator<Item = (&'static str, &'static str, f64)>,
-    ) -> String {
+    /// In Prometheus's text format, together with the gauges as they stand now.
+    pub fn render(&self, gauges: impl IntoIterator<Item = Reading>) -> String {
         let momentary = registry(self.shard);
-        for (name, help, value) in gauges {
-            enter(&momentary, Gauge::new(name, help)).set(value);
+        for Reading { name, help, label, value } in gauges {
+            let mut options = Opts::new(name, help);
+            if let Some((label, text)) = label {
+                options = options.const_label(label, text);
+            }
+            enter(&momentary, Gauge::with_opts(options)).set(value);
         }
         let families = [momentary.gather(), self.registry.gather()].concat();
         TextEncoder::new().encode_to_string(&families).expect("no family is empty")

@@ -25,6 +25,29 @@ impl Postgres {
     }
 
     pub fn start_on(host: &str, prefix: &[&str]) -> Option<Postgres> {
+        let server = Postgres::without_data(host, prefix)?;
+        output_of(server.program("initdb").args(["-D", "data", "-U", "orrery", "--no-sync"]));
+        server.launch();
+        Some(server)
+    }
+
+    /// Starts a server that follows this one by streaming replication.
+    pub fn start_standby(&self) -> Postgres {
+        let standby = Postgres::without_data(&self.host, &[]).expect("it is installed");
+        let mut copy = standby.program("pg_basebackup");
+        copy.arg("-h").arg(self.folder.path()).args(["-p", &self.port.to_string(), "-U", "orrery"]);
+        output_of(copy.args([
+            "-D",
+            "data",
+            "--write-recovery-conf",
+            "--checkpoint=fast",
+            "--no-sync",
+        ]));
+        standby.launch();
+        standby
+    }
+
+    fn without_data(host: &str, prefix: &[&str]) -> Option<Postgres> {
         let Some(programs) = find_programs() else {
             skip("PostgreSQL's server is not installed");
             return None;
@@ -33,17 +56,14 @@ impl Postgres {
         let mut prefix: Vec<_> = prefix.iter().map(ToString::to_string).collect();
         let folder = TempDir::new().unwrap();
         write_certificates(folder.path(), host);
-        fs::write(folder.path().join("hba"), "local all all trust\nhostssl all all all trust\n")
-            .unwrap();
+        let rules = "local all all trust\nlocal replication all trust\nhostssl all all all trust\n";
+        fs::write(folder.path().join("hba"), rules).unwrap();
         // PostgreSQL refuses to run as root.
         if is_root() {
             output_of(Command::new("chown").args(["-R", "postgres"]).arg(folder.path()));
             prefix.extend(["runuser", "-u", "postgres", "--"].map(String::from));
         }
-        let server = Postgres { programs, folder, host: host.to_owned(), port, prefix };
-        output_of(server.program("initdb").args(["-D", "data", "-U", "orrery", "--no-sync"]));
-        server.launch();
-        Some(server)
+        Some(Postgres { programs, folder, host: host.to_owned(), port, prefix })
     }
 
     fn program(&self, name: &str) -> Command {
@@ -68,6 +88,39 @@ impl Postgres {
         output_of(self.program("pg_ctl").args(["stop", "-w", "-D", "data", "-m", "immediate"]));
     }
 
+    pub fn promote(&self) {
+        output_of(self.program("pg_ctl").args(["promote", "-w", "-D", "data"]));
+    }
+
+    /// Keeps a copy of its data, for [`Self::go_back`]. It restarts.
+    pub fn save(&self) {
+        self.change_data("cp -a data saved");
+    }
+
+    /// Loses all that it has stored since [`Self::save`], as in a failover to a standby that lagged.
+    pub fn go_back(&self) {
+        self.change_data("rm -r data && mv saved data");
+    }
+
+    fn change_data(&self, script: &str) {
+        output_of(self.program("pg_ctl").args(["stop", "-w", "-D", "data", "-m", "fast"]));
+        output_of(Command::new("sh").args(["-c", script]).current_dir(&self.folder));
+        self.launch();
+    }
+
+    /// Returns once new sessions have the setting.
+    pub fn set(&self, name: &str, value: &str) {
+        self.sql("postgres", &format!("ALTER SYSTEM SET {name} = '{value}'"));
+        self.sql("postgres", "SELECT pg_reload_conf()");
+        while self.sql("postgres", &format!("SHOW {name}")) != value {}
+    }
+
+    /// How many commits wait for a synchronous standby.
+    pub fn commits_waiting(&self) -> usize {
+        let query = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+        self.sql("postgres", query).parse().expect("it is a count")
+    }
+
     pub fn sql(&self, database: &str, statement: &str) -> String {
         let mut psql = self.program("psql");
         psql.arg("-h").arg(self.folder.path()).args(["-p", &self.port.to_string()]);
@@ -77,6 +130,10 @@ impl Postgres {
     /// Creates a database, and returns a URL that verifies the server in full.
     pub fn database(&self, name: &str) -> String {
         self.sql("postgres", &format!("CREATE DATABASE {name}"));
+        self.url(name)
+    }
+
+    pub fn url(&self, name: &str) -> String {
         let (Postgres { host, port, .. }, at) = (self, self.folder.path().display());
         format!(
             "postgres://orrery@{host}:{port}/{name}?sslmode=verify-full&sslrootcert={at}/authority.pem"

@@ -44,6 +44,12 @@ impl Socket {
         let _ = self.0.send(Message::text(message.to_string())).await;
     }
 
+    /// Reads nothing else, and so sends no pong until it is next used.
+    pub async fn expect_ping(&mut self) {
+        let frame = tokio::time::timeout(PATIENCE, self.0.next()).await.expect("a frame comes");
+        assert!(matches!(frame, Some(Ok(Message::Ping(_)))), "{frame:?}");
+    }
+
     /// `None` once it is closed.
     pub async fn next_text(&mut self) -> Option<Utf8Bytes> {
         loop {

@@ -18,7 +18,7 @@ async fn without_a_good_token_the_api_gives_nothing() {
     ];
     let api: Value = served.raw("GET /openapi.json", "", "").2.parse().unwrap();
     let routes = api["paths"].as_object().unwrap().iter().filter(|it| it.0 != "/v1/socket");
-    assert_eq!(routes.clone().count(), 15);
+    assert_eq!(routes.clone().count(), 17);
     for (token, why) in &bad {
         for (path, methods) in routes.clone() {
             let (status, problem) = served.http(
@@ -106,14 +106,18 @@ async fn a_page_from_another_origin_is_refused_unless_it_is_allowed() {
             assert!(status == 403 && !head.contains("access-control"), "{headers} {path}");
         }
     }
-    assert_eq!(
-        get("/v1/status", format!("Host: localhost:{port}\r\nOrigin: http://localhost:{port}")).0,
-        200
-    );
+    // Native WebSocket clients send the last two.
+    for own in
+        [format!("http://localhost:{port}"), format!("localhost:{port}"), "http://localhost".into()]
+    {
+        assert_eq!(get("/v1/status", format!("Host: localhost:{port}\r\nOrigin: {own}")).0, 200);
+    }
     let (status, head, _) = get("/v1/status", "Origin: https://play.example".into());
     assert!(
         status == 200 && head.contains("access-control-allow-origin: https://play.example"),
         "{head}"
     );
-    assert_eq!(served.raw("OPTIONS /v1/commands", "Origin: https://play.example\r\n", "").0, 204);
+    let (status, head, _) =
+        served.raw("OPTIONS /v1/commands", "Origin: https://play.example\r\n", "");
+    assert!(status == 204 && head.contains("max-age") && head.contains("traceparent"), "{head}");
 }

@@ -124,7 +124,7 @@ async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() {
         cursors.push(page["cursor"].take());
     }
     assert!(
-        cursors.iter().any(|it| it.as_str().unwrap().contains(':')),
+        cursors.iter().any(|it| it.as_str().unwrap().split(':').count() > 2),
         "a page ends within a tick"
     );
     let rest = paged[2..].concat();

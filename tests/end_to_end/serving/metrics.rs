@@ -93,5 +93,5 @@ async fn prometheus_scrapes_every_metric_that_the_alerts_and_the_dashboard_name(
         !ask("ALERTS{alertname='OrreryStoreUnreachable'}").is_empty()
     });
     let probes = ["GET /healthz", "GET /readyz"].map(|it| shards[0].raw(it, "", "").0);
-    assert_eq!(probes, [200, 503], "liveness does not depend on the store");
+    assert_eq!(probes, [200, 200], "no probe depends on the store");
 }

@@ -3,9 +3,14 @@
 use super::*;
 
 #[test]
-fn with_no_set_up_it_prints_a_link_that_works_and_ctl_makes_tokens() {
+fn with_no_set_up_it_prints_a_link_that_works_on_a_terminal_and_ctl_makes_tokens() {
+    if !orrery_testing::has_program("script") {
+        return;
+    }
     let sandbox = Sandbox::new();
-    let process = sandbox.start("serve duel");
+    // `script` gives it a terminal, and passes on what that shows.
+    let on_a_terminal = ["sh", "-c", r#"exec script -qfec "exec $*" /dev/null >&2"#, "sh"];
+    let process = Running::of(sandbox.command_through(&on_a_terminal, "serve duel"));
     process.wait_to_hear("#token=");
     let log = process.log();
     let link = log.split_once("open http://").unwrap().1.split_whitespace().next().unwrap();
@@ -17,6 +22,16 @@ fn with_no_set_up_it_prints_a_link_that_works_and_ctl_makes_tokens() {
         ["duel"; 2]
     );
     assert!(served.raw("GET /metrics", "", "").2.contains("\norrery_connections{"));
+}
+
+#[test]
+fn no_token_goes_to_a_log() {
+    let sandbox = Sandbox::new();
+    let process = sandbox.start("serve duel");
+    process.wait_to_hear("`orrery ctl token` makes tokens");
+    let log = process.stop("TERM").stderr;
+    // Every JWT begins so.
+    assert!(!log.contains("eyJ"), "{log}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use orrery_store::{Access, Key, Location, Select, Table, Write};
+use orrery_store::{Access, Head, Key, Location, Packed, Select, Table, Write};
 use serde_json::Value;
 
 use super::{Ended, Running, Sandbox, wait_until};
@@ -110,6 +110,17 @@ impl StoreUnderTest<'_> {
         let write = change(value)
             .map_or(Write::Delete(table, key..=key), |it| Write::Put(table, key, it.into()));
         rows.commit(&[write]).unwrap();
+    }
+
+    /// As if the world, which has crashed, had last been served so much earlier.
+    pub fn make_down_for(&self, time: Duration) {
+        self.tamper(Table::State, (1, 0), |row| {
+            let mut head: Head = Packed(row).open().unwrap();
+            for at_ms in [&mut head.served_at_ms, &mut head.served_at_host_ms] {
+                *at_ms.as_mut().unwrap() -= time.as_millis() as u64;
+            }
+            Some(Packed::of(&head).0)
+        });
     }
 
     pub fn newest_checkpoint(&self) -> u64 {

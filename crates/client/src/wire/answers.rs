@@ -55,6 +55,10 @@ pub enum Query {
     },
     /// Gives `Metadata`.
     Metadata { entity: String },
+    /// Gives `Gates`.
+    Gates { zone: String },
+    /// Gives a later page of any query whose answer had a `next`.
+    Page { query: Box<Query>, from: String },
 }
 
 /// How far the galaxy has come, and how fast it goes.
@@ -79,6 +83,9 @@ pub struct Catalog {
     pub factions: Vec<Faction>,
     pub designs: Vec<String>,
     pub goods: Vec<String>,
+    /// If there is more, the `from` that gives it.
+    #[serde(default)]
+    pub next: Option<String>,
 }
 
 /// A side, and its wars.
@@ -109,6 +116,15 @@ pub struct ChartedSystem {
     pub claim: Claim,
 }
 
+/// A page of the systems that one system's gates lead to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Gates {
+    pub gates: Vec<String>,
+    /// If there are more, the `from` that gives them.
+    pub next: Option<String>,
+}
+
 /// Who is in a system.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -137,7 +153,11 @@ pub struct Occupant {
 #[non_exhaustive]
 pub struct Market {
     pub tick: u64,
+    /// A station with many goods may go on in the next page.
     pub stations: Vec<Stall>,
+    /// If there is more, the `from` that gives it.
+    #[serde(default)]
+    pub next: Option<String>,
 }
 
 /// One station's market.
@@ -169,7 +189,6 @@ pub struct Ware {
 pub struct Journey {
     pub tick: u64,
     pub faction: String,
-    /// The first thousand.
     pub ships: Vec<String>,
     pub zone: String,
     /// The systems still to enter.
@@ -182,6 +201,9 @@ pub struct Journey {
     /// The transit event that it is to answer.
     pub event: Option<String>,
     pub choices: Vec<String>,
+    /// If `route` or `ships` has more, the `from` that gives it.
+    #[serde(default)]
+    pub next: Option<String>,
 }
 
 /// A page of a faction's board.

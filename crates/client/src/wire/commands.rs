@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// A pilot gives those from `act` to `set_toll`, and an operator the rest. A `key` makes a command
-/// take effect once, whichever client repeats it within a day of simulated time.
+/// take effect once, whichever client repeats it within a day.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
@@ -139,6 +139,11 @@ pub enum Command {
         faction: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         key: Option<String>,
+    },
+    /// Creates a player that is deleted once it has had no connection for an hour.
+    CreateGuest {
+        player: String,
+        faction: String,
     },
     /// Closes the player's connections.
     Kick {

@@ -234,6 +234,9 @@ pub struct System {
     /// On the map.
     pub position: [f64; 2],
     pub gates: Vec<String>,
+    /// If the system has more gates than these, the `from` with which the `gates` query gives them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_gate: Option<String>,
 }
 
 /// Who holds a system, and on what terms.

@@ -150,7 +150,10 @@ impl Journal {
         }
         let is_running_out = lead.is_some_and(|lead| self.head.horizon <= tick.after(lead * 2 / 3));
         let can_wait = self.waiting.is_empty() || podium.now < self.gathers_until;
-        if can_wait && (!is_running_out || self.head.pace.paused) {
+        // Nothing is shown until the tick after an outage has run, so it runs even in a pause.
+        let ends_outage =
+            tick > Tick(0) && tick == self.head.outage_until && self.head.horizon <= tick;
+        if can_wait && !ends_outage && (!is_running_out || self.head.pace.paused) {
             return;
         }
         if self.waiting.len() >= CROWD {
@@ -193,6 +196,10 @@ impl Journal {
                 }
             }
         }
+        if ends_outage {
+            append.settles = append.settles.max(tick.after(1));
+            append.head.horizon = append.head.horizon.max(append.settles);
+        }
         let ahead =
             lead.filter(|_| !append.head.pace.paused).map_or(Tick(0), |lead| tick.after(lead));
         append.head.horizon = append.head.horizon.max(ahead.min(podium.settings.until));
@@ -208,8 +215,11 @@ impl Journal {
                 && let Some(first_fingerprint) = mark.fingerprint
             {
                 let is_same = first_fingerprint == fingerprint;
-                return command
-                    .answer(if is_same { Outcome::Repeated(mark.tick) } else { Outcome::Conflict });
+                return command.answer(if is_same {
+                    Outcome::Repeated(mark.tick)
+                } else {
+                    Outcome::Conflict
+                });
             }
             if sequence != last + 1 {
                 return command.answer(Outcome::OutOfSequence { last });
@@ -236,7 +246,8 @@ impl Journal {
     }
 
     fn send(&mut self, mut append: PendingAppend, epoch: u64, podium: &mut Podium<'_>) {
-        let since_last = podium.now.saturating_sub(std::mem::replace(&mut self.sent_at, podium.now));
+        let since_last =
+            podium.now.saturating_sub(std::mem::replace(&mut self.sent_at, podium.now));
         append.head.uptime_ms += since_last.min(MAX_UPTIME_STEP).as_millis() as u64;
         append.head.appends += 1;
         append.settled_before = self.settled;

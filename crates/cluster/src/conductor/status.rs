@@ -32,8 +32,10 @@ impl Conductor {
         }
         let (case, held) =
             self.quarantined.iter().find(|case| case.1 > podium.settings.most_held)?;
-        let reason =
-            format!("paused: {held} messages are held for actor {}, which must be released", case.actor);
+        let reason = format!(
+            "paused: {held} messages are held for actor {}, which must be released",
+            case.actor
+        );
         Some(Stall { kind: StallKind::HeldMail, reason })
     }
 

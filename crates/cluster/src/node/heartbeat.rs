@@ -57,7 +57,8 @@ impl Pulse {
 
 /// Says how the store has gone backwards, if it has.
 fn loss_between(was: Progress, is: Progress) -> Option<Error> {
-    let has_fallen = is.epoch < was.epoch || is.appends < was.appends || is.chronicled < was.chronicled;
+    let has_fallen =
+        is.epoch < was.epoch || is.appends < was.appends || is.chronicled < was.chronicled;
     let describe =
         |it: Progress| format!("epoch {}, append {}, tick {}", it.epoch, it.appends, it.chronicled);
     has_fallen.then(|| {
@@ -77,7 +78,8 @@ impl Node {
             effects: &mut self.effects,
         };
         self.me.overview = self.conductor.as_ref().map(|conductor| conductor.overview(&podium));
-        self.pulse.under_way = Some(SentHeartbeat { at: self.now, epoch: self.epoch, durable: self.pulse.durable });
+        self.pulse.under_way =
+            Some(SentHeartbeat { at: self.now, epoch: self.epoch, durable: self.pulse.durable });
         self.effects.store(
             self.epoch,
             Errand::Heartbeat,

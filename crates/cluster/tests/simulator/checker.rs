@@ -67,6 +67,11 @@ impl Checker {
         self.has_gone_back = true;
     }
 
+    /// The ticks of an outage are shown to nobody, and may play out anew if it is prolonged.
+    pub fn forget_unshown(&mut self, ticks: std::ops::Range<Tick>) {
+        self.watched.sightings.lock().unwrap().retain(|sighting| !ticks.contains(&sighting.0));
+    }
+
     /// No fault here loses what the store has confirmed, so no shard may think that one did.
     pub fn note_halt(&mut self) {
         let lost = self.acknowledged.iter().find(|&&(client, sequence, _)| {

@@ -50,6 +50,7 @@ impl Simulation {
     pub fn check_downtime(&mut self, append: &Append, before: &Head) {
         for entry in &append.entries {
             let Deed::Outage(outage) = entry.deed else { continue };
+            self.checker.forget_unshown(outage.from..before.outage_until);
             let ticks = outage.until.0 - outage.from.max(before.outage_until).0;
             let claimed = Duration::from_secs_f64(ticks as f64 * TEMPO.dt());
             let truth = self.now - self.clocks.served_at;
@@ -60,7 +61,8 @@ impl Simulation {
         }
         // A failover may take an append back, and the date before it then counts again.
         if self.database.has_standby() {
-            self.clocks = Clocks { served_at: self.now, leak: self.clocks.leak, ..Clocks::default() };
+            self.clocks =
+                Clocks { served_at: self.now, leak: self.clocks.leak, ..Clocks::default() };
         }
     }
 

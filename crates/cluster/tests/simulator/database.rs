@@ -70,7 +70,8 @@ impl Database {
 
     pub fn replace_rows(&mut self, rows: Vec<(Table, Row)>) {
         let deletes = Table::ALL.map(|table| Write::Delete(table, (0, 0)..=(u64::MAX, u64::MAX)));
-        let puts = rows.into_iter().map(|(table, (key, value))| Write::Put(table, key, value.into()));
+        let puts =
+            rows.into_iter().map(|(table, (key, value))| Write::Put(table, key, value.into()));
         self.rows.begin(Access::Casual).unwrap();
         self.rows.commit(&Vec::from_iter(deletes.into_iter().chain(puts))).unwrap();
     }

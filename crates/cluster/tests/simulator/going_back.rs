@@ -21,7 +21,8 @@ impl Simulation {
         let mut history = self.store.history().unwrap();
         let checkpoint = history.checkpoints().unwrap().remove(0);
         let end = history.view().unwrap().chronicled.until;
-        let tick = checkpoint.tick.after(self.dice.below((end.0 - checkpoint.tick.0) as usize + 1) as u64);
+        let tick =
+            checkpoint.tick.after(self.dice.below((end.0 - checkpoint.tick.0) as usize + 1) as u64);
         // Its checkpoint may be the one that was damaged on purpose.
         let Ok(mut replay) = Replay::from(&Gossip::default(), &mut history, &checkpoint) else {
             return;

@@ -40,15 +40,20 @@ pub struct Lanes {
 
 impl Lanes {
     pub fn new(sabotage: Sabotage) -> Lanes {
-        Lanes { sabotage, queues: BTreeMap::new(), promised: BTreeMap::new(), cuts: Vec::new(), store_generation: 0 }
+        Lanes {
+            sabotage,
+            queues: BTreeMap::new(),
+            promised: BTreeMap::new(),
+            cuts: Vec::new(),
+            store_generation: 0,
+        }
     }
 }
 
 impl Simulation {
     pub fn ask_store(&mut self, id: ShardId, purpose: Purpose, request: Request) {
         let (lane, mut purpose) = ((id, purpose.lane() as u8), Some(purpose));
-        if let (Sabotage::NoOutputCommit, Request::Append(append)) =
-            (self.lanes.sabotage, &request)
+        if let (Sabotage::NoOutputCommit, Request::Append(append)) = (self.lanes.sabotage, &request)
         {
             self.lanes.promised.insert(id, append.head.appends);
             let event = Event::Stored(purpose.take().unwrap(), Ok(Reply::Done));

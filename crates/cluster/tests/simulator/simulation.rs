@@ -197,7 +197,8 @@ impl Simulation {
     pub fn tell(&mut self, id: ShardId, event: Event) {
         let Some(shard) = self.shards.get_mut(&id) else { return };
         let actions = shard.node.handle(self.now - shard.born + self.clocks.leak, event);
-        let wakes_at = (shard.born + shard.node.wake_at().saturating_sub(self.clocks.leak)).max(self.now);
+        let wakes_at =
+            (shard.born + shard.node.wake_at().saturating_sub(self.clocks.leak)).max(self.now);
         if shard.wakes_at.is_none_or(|sooner| wakes_at < sooner) {
             shard.wakes_at = Some(wakes_at);
             self.in_shard(id, wakes_at - self.now, move |it| {

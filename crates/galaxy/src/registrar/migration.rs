@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use orrery_model::{IDS_PER_PLAYER, Note, PLAYERS_PER_ROOT, Timer, Turn, metadata_holder, player_id};
+use orrery_model::{
+    IDS_PER_PLAYER, Note, PLAYERS_PER_ROOT, Timer, Turn, metadata_holder, player_id,
+};
 
 use super::Registrar;
 use super::keys::{KeyTime, KeyUse};
@@ -24,7 +26,8 @@ impl Registrar {
         let now = KeyTime::now(self.unix_ms, turn);
         self.unsettled_keys.retain(|key, first| {
             if let Some(verdict) = first.verdict {
-                let used = KeyUse { fingerprint: first.fingerprint, verdict, lapses: now.lapse(turn) };
+                let used =
+                    KeyUse { fingerprint: first.fingerprint, verdict, lapses: now.lapse(turn) };
                 self.used_keys.insert(key, used, now);
             }
             first.verdict.is_none()
@@ -32,8 +35,11 @@ impl Registrar {
 
         // It kept all metadata here. That can still be read here until the holders have it.
         for (entity, value) in &self.metadata_in_transit {
-            let note =
-                Note::SetMetadata { stamp: None, entity: entity.clone(), value: Some(value.clone()) };
+            let note = Note::SetMetadata {
+                stamp: None,
+                entity: entity.clone(),
+                value: Some(value.clone()),
+            };
             note.send(metadata_holder(entity), turn);
         }
         if !self.metadata_in_transit.is_empty() {

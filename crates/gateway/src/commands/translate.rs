@@ -201,6 +201,9 @@ impl Translator<'_> {
             CreatePlayer { player: it, faction, .. } => {
                 Edict::Enrol(player(it)?, self.faction(faction)?)
             }
+            CreateGuest { player: it, faction } => {
+                Edict::EnrolGuest(player(it)?, self.faction(faction)?)
+            }
             Kick { player } => measure(player, Measure::Kick)?,
             Ban { player } => measure(player, Measure::Ban(true))?,
             Unban { player } => measure(player, Measure::Ban(false))?,

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use orrery_kernel::Tick;
+use orrery_model::ZoneId;
 use orrery_model::sight::{Question, Traffic};
 use orrery_store::ShardId;
 
@@ -13,9 +14,11 @@ use crate::hub::{Seen, Watching};
 use crate::lock;
 use crate::picture::{Picture, Row, Sheet, Span};
 use crate::problem::Result;
+use crate::reader::Reader;
 use crate::wire;
 
 const PAUSE: Duration = Duration::from_secs(1);
+const LINGER: Duration = Duration::from_secs(30);
 const TRAFFIC: usize = 2;
 
 /// By zone, and the latest tick of any.
@@ -39,7 +42,7 @@ impl GalaxyFeed {
     fn watch(gateway: &Gateway) -> GalaxyFeed {
         let atlas = gateway.map().atlas.clone();
         let counts = Arc::new(Mutex::new((vec![None; atlas.systems().len()], Tick(0))));
-        let watch = |zone: orrery_model::ZoneId| {
+        let watch = |zone: ZoneId| {
             let counts = counts.clone();
             gateway.hub.watch(zone.actor(), &Question::Traffic, PAUSE, move |seen: Seen| {
                 let (zones, tick) = &mut *lock(&counts);
@@ -66,32 +69,31 @@ impl GalaxyFeed {
                 sheet.row((0, number), &format!("faction:{}", it.name), &[faction])
             };
             let factions = (0..).zip(&map.factions).map(faction).collect();
-            let system =
-                |(zone, (Traffic { ships, fleets, is_live }, shard)): (orrery_model::ZoneId, _)| {
-                    let all = wire::Traffic {
-                        fleets,
-                        ships: Some(ships),
-                        live: Some(is_live),
-                        shard: Some(shard),
-                    };
-                    let components = [
-                        sheet.component("system", &map.system(zone)),
-                        sheet.component("claim", &map.claim(zone)),
-                        sheet.component("traffic", &all),
-                    ];
-                    let row = sheet.row(
-                        (1, zone.0.into()),
-                        &format!("system:{}", map.zone_name(zone)),
-                        &components,
-                    );
-                    (
-                        row,
-                        sheet.component(
-                            "traffic",
-                            &wire::Traffic { fleets, ships: None, live: None, shard: None },
-                        ),
-                    )
+            let system = |(zone, (Traffic { ships, fleets, is_live }, shard)): (ZoneId, _)| {
+                let all = wire::Traffic {
+                    fleets,
+                    ships: Some(ships),
+                    live: Some(is_live),
+                    shard: Some(shard),
                 };
+                let components = [
+                    sheet.component("system", &map.system(zone)),
+                    sheet.component("claim", &map.claim(zone)),
+                    sheet.component("traffic", &all),
+                ];
+                let row = sheet.row(
+                    (1, zone.0.into()),
+                    &format!("system:{}", map.zone_name(zone)),
+                    &components,
+                );
+                (
+                    row,
+                    sheet.component(
+                        "traffic",
+                        &wire::Traffic { fleets, ships: None, live: None, shard: None },
+                    ),
+                )
+            };
             let systems = map.atlas.zones().zip(counts).map(system).collect();
             *written = Some((
                 Instant::now(),
@@ -102,33 +104,57 @@ impl GalaxyFeed {
     }
 }
 
+impl Written {
+    fn rows_for(&self, reader: &Reader) -> Vec<Row> {
+        let known_zones = reader.zones_of_known_occupancy();
+        let as_known = |(zone, &(mut row, for_pilots)): (ZoneId, &(Row, Span))| {
+            if reader.player.is_some() {
+                let is_known = known_zones.as_ref().is_none_or(|zones| zones.contains(&zone));
+                row.components[TRAFFIC] = if is_known { for_pilots } else { Span::default() };
+            }
+            row
+        };
+        let map = reader.gateway.map();
+        let systems = map.atlas.zones().zip(&self.systems).map(as_known);
+        self.factions.iter().copied().chain(systems).collect()
+    }
+}
+
+/// Starting a feed asks every zone, so one is kept for a while after its last reader has gone.
+async fn keep_while_read(feed: Arc<GalaxyFeed>) {
+    loop {
+        tokio::time::sleep(LINGER).await;
+        if Arc::strong_count(&feed) == 1 {
+            return;
+        }
+    }
+}
+
 impl Subscription {
     pub(super) async fn follow_galaxy(&mut self) -> Result<()> {
-        let (reader, gateway) = (self.reader.clone(), self.reader.gateway.clone());
-        let feed = gateway.galaxy_feed.get_or((), || GalaxyFeed::watch(&gateway));
+        let gateway = self.reader.gateway.clone();
+        let mut is_new = false;
+        let feed = gateway.galaxy_feed.get_or((), || {
+            is_new = true;
+            GalaxyFeed::watch(&gateway)
+        });
+        if is_new {
+            tokio::spawn(keep_while_read(feed.clone()));
+        }
         loop {
+            let turn = self.turn().await;
             let Some(written) = feed.latest(&gateway) else {
+                drop(turn);
                 tokio::time::sleep(PAUSE / 20).await;
                 continue;
             };
-            let systems = gateway.map().atlas.clone();
-            let as_known = |(zone, &(mut row, for_pilots)): (_, &(Row, Span))| {
-                if reader.player.is_some() {
-                    row.components[TRAFFIC] =
-                        if reader.may_know_occupancy(zone) { for_pilots } else { Span::default() };
-                }
-                row
-            };
-            let rows = written
-                .factions
-                .iter()
-                .copied()
-                .chain(systems.zones().zip(&written.systems).map(as_known))
-                .collect();
             // The tick at which hidden traffic last changed would tell of it.
-            let now = gateway.chronicle.latest().map_or(Tick(0), |it| it.chronicled.until);
-            let tick = if reader.player.is_some() { now } else { now.max(written.tick) };
-            self.show(Picture::still(tick, written.sheet.clone(), rows)).await?;
+            let now = gateway.store.latest().map_or(Tick(0), |it| it.chronicled.until);
+            let tick = if self.reader.player.is_some() { now } else { now.max(written.tick) };
+            let picture =
+                Picture::still(tick, written.sheet.clone(), written.rows_for(&self.reader));
+            drop(written);
+            self.show(picture, turn).await?;
             tokio::time::sleep(PAUSE).await;
         }
     }

@@ -1,5 +1,6 @@
 //! One ship from the inside.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use orrery_kernel::{Id, Tick};
@@ -14,6 +15,8 @@ use crate::problem::Result;
 use crate::wire;
 
 const PAUSE: Duration = Duration::from_millis(200);
+/// Each view is a worker's work. So after every so many of a subject's subscriptions, the next ones are slower.
+const VIEWS_AT_FULL_RATE: usize = 64;
 /// Of each list, so that the ship fits in a message.
 const MOST_LISTED: usize = 200;
 
@@ -21,16 +24,20 @@ impl Subscription {
     pub(super) async fn follow_ship(&mut self, ship: Id, zone: ZoneId) -> Result<()> {
         let ((tell, mut latest), player) = (watch::channel(None), self.reader.player_id());
         let hear = move |seen| drop(tell.send_replace(Some(seen)));
+        let counted = self.reader.allowance.ship_views.clone();
+        let pause = PAUSE * (Arc::strong_count(&counted) - 1).div_ceil(VIEWS_AT_FULL_RATE) as u32;
         let _watching = self.reader.gateway.hub.watch(
             zone.actor(),
             &Question::Dossier { ship, player },
-            PAUSE,
+            pause,
             hear,
         );
         loop {
             let _ = latest.changed().await;
-            let picture = latest.borrow().as_ref().map(|seen| draw(seen.tick, ship, seen.open()));
-            self.show(picture.expect("it has changed")).await?;
+            let turn = self.turn().await;
+            let picture =
+                latest.borrow_and_update().as_ref().map(|seen| draw(seen.tick, ship, seen.open()));
+            self.show(picture.expect("it has changed"), turn).await?;
         }
     }
 }

@@ -148,11 +148,12 @@ impl Subscription {
         gateway.zone_views.fetch_add(1, Relaxed);
         let _ticket = Ticket { number, feed, gateway };
         while stages.changed().await.is_ok() {
+            let turn = self.turn().await;
             let picture = stages
                 .borrow_and_update()
                 .as_ref()
                 .and_then(|(stage, applied)| stage.picture(player, *applied));
-            self.show(picture.unwrap_or_else(|| self.blank())).await?;
+            self.show(picture.unwrap_or_else(|| self.blank()), turn).await?;
         }
         Ok(())
     }

@@ -12,11 +12,9 @@ use axum::response::{IntoResponse, Response};
 
 use super::refuse;
 use crate::Settings;
-use crate::doors::Admission;
 use crate::gateway::Gateway;
-use crate::problem::{Result, problem};
+use crate::problem::Result;
 use crate::reader::forbidden;
-use crate::wire::Code;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
 
@@ -25,18 +23,10 @@ pub(super) async fn guard(
     request: Request,
     next: Next,
 ) -> Response {
-    let is_admitted = request.extensions().get::<Admission>().is_some_and(|it| it.0.is_some());
     let allowed = allowed_origin(request.headers(), &gateway.settings);
     let mut response = match &allowed {
         Err(problem) => refuse(&gateway, problem.clone()),
         _ if request.method() == Method::OPTIONS => StatusCode::NO_CONTENT.into_response(),
-        _ if !is_admitted && request.uri().path().starts_with("/v1/") => refuse(
-            &gateway,
-            problem(
-                Code::TooMany,
-                format!("this shard takes {} connections", gateway.settings.most_connections),
-            ),
-        ),
         _ => next.run(request).await,
     };
     let headers = response.headers_mut();
@@ -51,8 +41,11 @@ pub(super) async fn guard(
         headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
         headers.insert(
             ACCESS_CONTROL_ALLOW_HEADERS,
-            HeaderValue::from_static("authorization, content-type"),
+            HeaderValue::from_static(
+                "authorization, content-type, traceparent, tracestate, baggage",
+            ),
         );
+        headers.insert(ACCESS_CONTROL_MAX_AGE, HeaderValue::from_static("7200"));
     }
     response
 }
@@ -74,12 +67,17 @@ fn allowed_origin(headers: &HeaderMap, settings: &Settings) -> Result<Option<Hea
     }
     let Some(origin) = headers.get(ORIGIN) else { return Ok(None) };
     match origin.to_str().unwrap_or_default() {
-        text if text.split_once("://").is_some_and(|it| it.1.eq_ignore_ascii_case(host)) => {
-            Ok(None)
-        }
         text if is_allowed(text) => Ok(Some(origin.clone())),
+        text if is_own_origin(text, host) => Ok(None),
         _ => forbidden("pages of this origin are not allowed; see --allow-origin"),
     }
+}
+
+/// Some WebSocket libraries make up an origin from the URL, and leave out its scheme or its port.
+fn is_own_origin(origin: &str, host: &str) -> bool {
+    let given = origin.split_once("://").map_or(origin, |(_, authority)| authority);
+    let is_host_alone = |host: Authority| given.eq_ignore_ascii_case(host.host());
+    given.eq_ignore_ascii_case(host) || host.parse().is_ok_and(is_host_alone)
 }
 
 fn is_loopback(host: &str) -> bool {

@@ -1,15 +1,20 @@
 //! What needs no token: the viewer, the API's description, and the probes.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use axum::Router;
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderName, StatusCode};
 use axum::routing::get;
-use axum::{Json, Router};
 
 use crate::gateway::Gateway;
 use crate::{metrics, schema};
+
+const JSON: [(HeaderName, &str); 1] = [(CONTENT_TYPE, "application/json")];
+
+static OPEN_API: LazyLock<String> = LazyLock::new(|| schema::open_api().to_string());
+static MESSAGES: LazyLock<String> = LazyLock::new(|| schema::messages().to_string());
 
 macro_rules! scripts {
     ($($name:literal),*) => {
@@ -39,20 +44,25 @@ pub(super) fn routes() -> Router<Arc<Gateway>> {
     page.into_iter()
         .chain(scripts)
         .fold(Router::new(), serve)
-        .route("/openapi.json", get(async || Json(schema::open_api())))
-        .route("/schema.json", get(async || Json(schema::messages())))
+        .route("/openapi.json", get(async || (JSON, OPEN_API.as_str())))
+        .route("/schema.json", get(async || (JSON, MESSAGES.as_str())))
         .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(readiness))
+        .route("/readyz", get(async |State(it): State<Arc<Gateway>>| readiness(it.is_ready())))
         .route(
-            "/metrics",
-            get(async |State(it): State<Arc<Gateway>>| {
-                ([(CONTENT_TYPE, "text/plain; version=0.0.4")], metrics::render(&it))
-            }),
+            "/readyz/rollout",
+            get(async |State(it): State<Arc<Gateway>>| readiness(it.is_ready_for_rollout())),
         )
 }
 
-async fn readiness(State(gateway): State<Arc<Gateway>>) -> (StatusCode, &'static str) {
-    if gateway.is_ready() {
+pub(crate) fn metrics_route() -> Router<Arc<Gateway>> {
+    let render = async |State(gateway): State<Arc<Gateway>>| {
+        ([(CONTENT_TYPE, "text/plain; version=0.0.4")], metrics::render(&gateway))
+    };
+    Router::new().route("/metrics", get(render))
+}
+
+fn readiness(is_ready: bool) -> (StatusCode, &'static str) {
+    if is_ready {
         (StatusCode::OK, "ok\n")
     } else {
         (StatusCode::SERVICE_UNAVAILABLE, "not ready\n")

@@ -13,6 +13,9 @@ pub(crate) struct Clients {
     /// For HTTP and WebSocket, and on UDP for QUIC [default: 127.0.0.1:7700, or a free port]
     #[arg(long, value_name = "IP:PORT", env = "ORRERY_LISTEN", value_parser = address)]
     pub listen: Option<SocketAddr>,
+    /// Serve /metrics here alone, over plain HTTP [default: at the --listen address]
+    #[arg(long, value_name = "IP:PORT", env = "ORRERY_METRICS_LISTEN", value_parser = address)]
+    pub metrics_listen: Option<SocketAddr>,
     /// Signs tokens. Any address but loopback needs one [default: kept in the store]
     #[arg(
         long,
@@ -26,7 +29,7 @@ pub(crate) struct Clients {
     #[arg(long, value_name = "TEXT", env = "ORRERY_SECOND_SECRET")]
     #[arg(hide_env_values = true, hide_default_value = true)]
     pub second_secret: Option<String>,
-    /// Let the secret that is kept in the store do on any address
+    /// Sign tokens with the secret that is kept in the store, even on a public address
     #[arg(long, env = "ORRERY_STORED_SECRET")]
     pub stored_secret: bool,
     /// A PEM certificate chain, for HTTPS and QUIC [default: plain HTTP, and QUIC with a certificate kept in the store]
@@ -44,7 +47,7 @@ pub(crate) struct Clients {
     /// Messages a second from a pilot or an observer, to each shard. An operator may send 50 times as many
     #[arg(long, value_name = "N", env = "ORRERY_RATE_LIMIT", default_value_t = 60, value_parser = count(1_000_000))]
     pub rate_limit: usize,
-    /// Views of zones that a shard sends in a second, beyond those that show a command [default: 5000 for each core]
+    /// Views of zones that a shard sends in a second, beyond those that show a command [default: 5000 for each of --threads]
     #[arg(long, value_name = "N", env = "ORRERY_VIEW_BUDGET", value_parser = count(1_000_000_000))]
     pub view_budget: Option<usize>,
 }

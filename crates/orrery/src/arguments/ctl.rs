@@ -120,7 +120,23 @@ pub(crate) enum CtlVerb {
         #[arg(long, value_name = "TEXT", env = "ORRERY_SECRET", hide_env_values = true)]
         secret: Option<String>,
     },
-    /// Print the certificate that QUIC clients must trust, unless the server was given its own
+    /// Refuse tokens from now on, and close the connections that use them
+    #[command(group(ArgGroup::new("which").required(true)))]
+    Revoke {
+        /// This one token
+        #[arg(long, value_name = "TOKEN", group = "which")]
+        token: Option<String>,
+        /// All that this subject has been given so far: for a pilot, the player's name
+        #[arg(long, value_name = "NAME", group = "which", requires = "role")]
+        subject: Option<String>,
+        /// The subject's role
+        #[arg(long, requires = "subject", conflicts_with_all = ["token", "all"])]
+        role: Option<TokenRole>,
+        /// All that have been issued so far
+        #[arg(long, group = "which")]
+        all: bool,
+    },
+    /// Print the certificate that the server shows, for QUIC clients to trust
     Certificate,
     /// Take a checkpoint now
     Checkpoint,

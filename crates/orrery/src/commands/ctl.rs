@@ -11,7 +11,7 @@ use orrery_galaxy::Registry;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{Atlas, Input, Steering, ZoneId};
 use orrery_scenario::BadInput;
-use orrery_store::{Packed, ShardId, Verb, Verdict, View};
+use orrery_store::{Monitor, Packed, ShardId, Verb, Verdict, View};
 
 use crate::arguments::{Ctl, CtlVerb};
 use crate::error::Error;
@@ -55,7 +55,7 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
             );
         }
         CtlVerb::Resume if view(stored)?.lease.halted.is_some() => {
-            stored.with(|store| Ok(store.set_halted(None)?))?;
+            stored.with(|store| Ok(store.lift_halt()?))?;
             return output::result("the halt is lifted");
         }
         CtlVerb::Drain { shard } => Verb::Drain(find_shard(stored, *shard)?),
@@ -70,9 +70,10 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
             Verb::Release { actor: find_actor(stored, actor, false)?, drop_message: *drop }
         }
         CtlVerb::Token { .. } => unreachable!("it may need no store"),
-        CtlVerb::Certificate => {
-            return output::result(tokens::secrets(stored)?.identity.certificates.trim_end());
+        CtlVerb::Revoke { token, subject, role, .. } => {
+            return tokens::revoke(stored, token.as_deref(), role.zip(subject.as_deref()));
         }
+        CtlVerb::Certificate => return tokens::print_certificate(stored),
         CtlVerb::Step { ticks } => Verb::Step(*ticks),
         CtlVerb::Dilate { zone, factor, lasts } => {
             let ticks = stored
@@ -101,8 +102,11 @@ fn view(stored: &mut Stored) -> Result<View, Error> {
 
 fn ask(stored: &mut Stored, verb: &Verb) -> Result<Verdict, Error> {
     let (id, asked) = (stored.with(|store| Ok(store.petition(verb.clone())?))?, Instant::now());
+    let mut monitor = Monitor::default();
     let outcome = loop {
-        let view = view(stored)?;
+        let read_at = asked.elapsed();
+        let mut view = view(stored)?;
+        monitor.observe(&mut view, read_at..asked.elapsed());
         let verdict =
             view.petitions.iter().find(|it| it.id == id).and_then(|it| it.verdict.clone());
         let trouble = match (verdict, verb) {
@@ -128,7 +132,7 @@ fn ask(stored: &mut Stored, verb: &Verb) -> Result<Verdict, Error> {
 }
 
 fn find_shard(stored: &mut Stored, shard: ShardId) -> Result<ShardId, Error> {
-    let view = view(stored)?;
+    let view = stored.with(|store| Ok(stored::steady_view(store)?))?;
     let live: Vec<_> = view.live_members().map(|member| member.id.to_string()).collect();
     let fix = if live.is_empty() {
         "start one".to_owned()

@@ -45,7 +45,8 @@ fn is_store(path: &Path) -> bool {
     let mut start = [0; 15];
     let is_read = path.is_file()
         && std::fs::File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok();
-    is_read && start == *b"SQLite format 3" || path.to_string_lossy().contains("://")
+    is_read && start == *b"SQLite format 3"
+        || orrery_store::Location::names_a_server(&path.to_string_lossy())
 }
 
 /// The first tick that is not to run, if the options give a time.

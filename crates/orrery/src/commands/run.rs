@@ -118,7 +118,9 @@ fn host(
     let given = settings_for(&scenario.galaxy);
     let is_light =
         serving.is_none() && options.threads.is_none() && machine::is_light(&scenario.start);
-    let mut plan = machine::plan(options, location.clone(), given, &registry, (lease, is_light))?;
+    let client_ip = serving.and_then(|it| it.clients.listen).map(|address| address.ip());
+    let mut plan =
+        machine::plan(options, location.clone(), given, &registry, (lease, is_light), client_ip)?;
     let of_store = |error: StoreError| Error::of_store(&location, error);
 
     let (started, _ownership) = (Instant::now(), location.own().map_err(of_store)?);
@@ -150,7 +152,11 @@ fn host(
         None => output::progress_bar(until, tempo),
     };
     let open = |(serve, door): (_, &Door)| {
-        door::stored_secrets(&mut connection, &location).map(|it| door.settings(serve, it))
+        let stored = door::stored_secrets(&mut connection, &location)?;
+        let settings = door.settings(serve, stored, plan.threads);
+        let certificate = &settings.secrets.identity.certificates;
+        connection.set_served_certificate(certificate).map_err(of_store)?;
+        Ok::<_, Error>(settings)
     };
     let gateway = serving.zip(door.as_ref()).map(open).transpose()?;
     drop(connection);

@@ -235,7 +235,8 @@ impl Backend for Postgres {
 
     fn size_bytes(&mut self, table: Table) -> Result<u64, Error> {
         let sql = format!("SELECT pg_total_relation_size('{}')", table.name());
-        let bytes: i64 = self.call(async |client| client.query_typed(&sql, &[]).await?[0].try_get(0))?;
+        let bytes: i64 =
+            self.call(async |client| client.query_typed(&sql, &[]).await?[0].try_get(0))?;
         Ok(bytes as u64)
     }
 

@@ -92,7 +92,11 @@ impl History<'_> {
 
     /// The marks of the clients whose later commands are undone. Each goes back to the client's
     /// last command that stays, so that one which is sent again is taken again.
-    fn rewound_marks(&mut self, point: &RestorePoint<'_>, uptime_ms: u64) -> Result<Vec<Mark>, Error> {
+    fn rewound_marks(
+        &mut self,
+        point: &RestorePoint<'_>,
+        uptime_ms: u64,
+    ) -> Result<Vec<Mark>, Error> {
         let tick = point.manifest.tick;
         let mut marks = BTreeMap::new();
         for entry in self.journal(tick)? {
@@ -137,7 +141,11 @@ impl History<'_> {
         }
     }
 
-    fn finish_copy(&mut self, mut transaction: Transaction<'_, '_>, view: View) -> Result<(), Error> {
+    fn finish_copy(
+        &mut self,
+        mut transaction: Transaction<'_, '_>,
+        view: View,
+    ) -> Result<(), Error> {
         let mut lease = Lease { holder: None, ending: None, ..view.lease };
         lease.timeline.fork(view.chronicled.until, view.now_ms);
         let head = Head { served_at_ms: None, served_at_host_ms: None, ..view.head };

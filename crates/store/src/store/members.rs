@@ -42,7 +42,8 @@ impl Store {
         let mut transaction = self.begin(Access::Ordered(Table::State))?;
         let view = transaction.view()?;
         let id = view.petitions.iter().map(|other| other.id + 1).fold(view.now_ms, u64::max);
-        let petition = Petition { id, asked_at_ms: view.now_ms, verb, verdict: None, journalled: None };
+        let petition =
+            Petition { id, asked_at_ms: view.now_ms, verb, verdict: None, journalled: None };
         transaction.put(Table::State, (PETITIONS, id), &petition);
         transaction.commit().map(|()| id)
     }

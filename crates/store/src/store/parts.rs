@@ -96,7 +96,11 @@ impl History<'_> {
         Ok(parts.into_iter().map(Packed).collect())
     }
 
-    fn part_rows(&mut self, checkpoint: CheckpointId, minors: &[u64]) -> Result<Vec<Vec<u8>>, Error> {
+    fn part_rows(
+        &mut self,
+        checkpoint: CheckpointId,
+        minors: &[u64],
+    ) -> Result<Vec<Vec<u8>>, Error> {
         let mut rows = self.0.read(Table::Parts, Select::Listed { major: checkpoint, minors })?;
         let take = |minor: &u64| match rows.binary_search_by_key(minor, |row| row.0.1) {
             Ok(place) => Ok(std::mem::take(&mut rows[place].1)),

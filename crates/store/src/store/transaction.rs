@@ -35,7 +35,8 @@ pub(super) struct Transaction<'s, 'w> {
 
 impl<'s, 'w> Transaction<'s, 'w> {
     pub fn begin(backend: &'s mut dyn Backend, access: Access) -> Result<Self, Error> {
-        let mut transaction = Transaction { backend, access, now_ms: 0, state: vec![], writes: vec![] };
+        let mut transaction =
+            Transaction { backend, access, now_ms: 0, state: vec![], writes: vec![] };
         (transaction.now_ms, transaction.state) = transaction.backend.begin(access)?;
         Ok(transaction)
     }

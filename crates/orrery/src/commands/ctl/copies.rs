@@ -1,11 +1,11 @@
 //! `backup` and `restore`. Neither changes the store that it reads.
 
-use orrery_cluster::{Failure, events_of, pack_checkpoint, pack_events};
+use orrery_cluster::{Failure, pack_checkpoint};
 use orrery_galaxy::Registry;
 use orrery_kernel::Tick;
-use orrery_model::Space;
+use orrery_model::Input;
 use orrery_scenario::BadInput;
-use orrery_store::{History, Store};
+use orrery_store::{CommandNumber, Error as StoreError, History, Packed, RestorePoint, Store};
 
 use crate::error::Error;
 use crate::output;
@@ -30,16 +30,30 @@ pub(super) fn restore(
         Ok(stored::replay_to(tick, &galaxy, &build, &mut store.history()?)?.save())
     })?;
     let (manifest, parts) = pack_checkpoint(0, &whole);
+    let outage_until = Some(whole.common.chart.downtime.latest_end()).filter(|&end| end > tick);
+    let point = RestorePoint {
+        build: &build,
+        manifest: &manifest,
+        parts: &parts,
+        outage_until,
+        command_of,
+    };
     copy(stored, target, |history, target| {
-        let mut last_block = None;
-        if let Some(block) = history.blocks(tick)?.first().filter(|block| block.from < tick) {
-            let mut events = events_of::<Space>(block)?;
-            events.retain(|logged| logged.tick < tick);
-            last_block = Some(pack_events(block.from, tick, &events));
-        }
-        history.restore(target, &build, &manifest, &parts, last_block.as_ref())?;
+        history.restore(target, &point)?;
         Ok(tick)
     })
+}
+
+fn command_of(input: &Packed) -> Result<Option<CommandNumber>, StoreError> {
+    let stamp = match input.open()? {
+        Input::Act(act) => act.0,
+        Input::Wish(wish) => wish.0,
+        Input::Mandate(mandate) => mandate.stamp,
+        Input::Pin(_) | Input::Steer(_) | Input::Dilate { .. } | Input::Sessions(_) => {
+            return Ok(None);
+        }
+    };
+    Ok(Some(CommandNumber { client: stamp.client, sequence: stamp.sequence }))
 }
 
 fn copy(

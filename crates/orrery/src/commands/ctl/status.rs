@@ -1,41 +1,72 @@
 use std::fmt::Write;
+use std::sync::mpsc;
+use std::time::Duration;
 
+use indicatif::DecimalBytes;
 use orrery_kernel::Tick;
 use orrery_model::Seconds;
-use orrery_store::{Member, Overview, View};
+use orrery_store::{Location, Member, Overview, Stall, StallKind, View};
 use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::output::{self, counted};
-use crate::stored::Stored;
+use crate::stored::{self, PATIENCE, Stored};
 
 struct Status {
     view: View,
     overview: Overview,
     checkpoints: Vec<Tick>,
+    events_bytes: u64,
     state: &'static str,
     reason: Option<String>,
 }
 
+/// A store that has not taken a write in this time is holding up the galaxy.
+const WRITE_DUE: Duration = Duration::from_secs(3);
+
+/// A store that takes no writes cannot be told so by the shards, and so it is tried here.
+fn write_trouble(location: &Location) -> Option<String> {
+    let (tell, outcome) = mpsc::channel();
+    let location = location.clone();
+    std::thread::spawn(move || {
+        tell.send(location.connect(PATIENCE).and_then(|mut store| store.check_writable()))
+    });
+    match outcome.recv_timeout(WRITE_DUE) {
+        Ok(Ok(())) => None,
+        Ok(Err(error)) => error.may_pass().then(|| error.to_string()),
+        Err(_) => Some("the store takes no writes; it may be waiting for a standby".into()),
+    }
+}
+
 pub(super) fn show(stored: &mut Stored, as_json: bool) -> Result<(), Error> {
-    let (view, checkpoints) = stored.with(|store| {
+    let view = stored.with(|store| Ok(stored::steady_view(store)?))?;
+    let (checkpoints, events_bytes) = stored.with(|store| {
         let mut history = store.history()?;
-        Ok((history.view()?, Vec::from_iter(history.checkpoints()?.iter().map(|it| it.tick))))
+        let checkpoints = Vec::from_iter(history.checkpoints()?.iter().map(|it| it.tick));
+        Ok((checkpoints, history.chronology_bytes()?))
     })?;
     let overview = view.lease_holder().and_then(|holder| holder.overview.clone());
-    let state = match &overview {
-        _ if view.lease.halted.is_some() => "halted",
-        Some(_) if view.head.pace.paused => "paused",
-        Some(Overview { waiting: Some(_), .. }) => "waiting",
-        Some(_) => "running",
-        None if view.live_members().next().is_some() => "recovering",
+    let is_attended = view.live_members().next().is_some();
+    let mut stall = view.stall().filter(|stall| is_attended || stall.kind == StallKind::Halted);
+    // Shards that cannot renew their leases look dead.
+    if overview.is_none() && !view.members.is_empty() && view.lease.halted.is_none() {
+        let trouble = write_trouble(&stored.location);
+        stall = trouble.map(|reason| Stall { kind: StallKind::Store, reason }).or(stall);
+    }
+    let state = match stall.as_ref().map(|stall| stall.kind) {
+        Some(StallKind::Halted) => "halted",
+        Some(StallKind::Store) => "waiting",
+        Some(_) if overview.is_none() => "recovering",
+        _ if overview.is_some() && view.head.pace.paused => "paused",
+        Some(_) => "waiting",
+        None if is_attended => "running",
         None if checkpoints.last() >= Some(&view.settled()) => "sealed",
         None => "interrupted",
     };
     let overview =
         overview.unwrap_or(Overview { tick: view.chronicled.until, ..Overview::default() });
-    let reason = view.lease.halted.clone().or(overview.waiting.clone());
-    let status = Status { view, overview, checkpoints, state, reason };
+    let reason = stall.map(|stall| stall.reason).filter(|reason| reason != state);
+    let status = Status { view, overview, checkpoints, events_bytes, state, reason };
     if as_json {
         return output::result(status.to_json());
     }
@@ -87,7 +118,7 @@ impl Status {
             "paused": view.head.pace.paused,
             "speed": view.head.pace.speed,
             "checkpoints": self.checkpoints,
-            "events": {"from_tick": view.chronicled.from, "until_tick": view.chronicled.until},
+            "events": {"from_tick": view.chronicled.from, "until_tick": view.chronicled.until, "bytes": self.events_bytes},
             "shards": Vec::from_iter(view.live_members().map(shard)),
             "quarantined": Vec::from_iter(quarantined),
         })
@@ -104,7 +135,13 @@ impl Status {
             "\nEpoch        {}, at speed {speed}{paused}\nCheckpoints  at ticks {checkpoints}",
             view.lease.epoch
         );
-        let _ = write!(text, "\nEvents       from tick {} to {}", events.from, events.until);
+        let _ = write!(
+            text,
+            "\nEvents       from tick {} to {}, in {}",
+            events.from,
+            events.until,
+            DecimalBytes(self.events_bytes)
+        );
         for member in view.live_members() {
             let holding = overview.holdings.get(&member.id).copied().unwrap_or_default();
             let lease = if view.lease.holder == Some(member.id) { ", holds the lease" } else { "" };

@@ -1,9 +1,11 @@
-//! What clients need to be let in.
+//! What clients need to be let in, and shutting them out again.
 
 use std::time::Duration;
 
 use orrery_client::wire::Role;
-use orrery_gateway::{Secrets, Signet, check_name};
+use orrery_gateway::{
+    Secrets, Signet, check_name, revocation_of_all, revocation_of_subject, revocation_of_token,
+};
 use orrery_scenario::BadInput;
 
 use crate::arguments::TokenRole;
@@ -11,8 +13,21 @@ use crate::error::Error;
 use crate::stored::Stored;
 use crate::{door, output};
 
-pub(super) fn secrets(stored: &mut Stored) -> Result<Secrets, Error> {
+fn secrets(stored: &mut Stored) -> Result<Secrets, Error> {
     door::stored_secrets(&mut stored.store, &stored.location)
+}
+
+fn role_and_name(role: TokenRole) -> (Role, &'static str) {
+    match role {
+        TokenRole::Pilot => (Role::Pilot, "pilot"),
+        TokenRole::Observer => (Role::Observer, "observer"),
+        TokenRole::Operator => (Role::Operator, "operator"),
+    }
+}
+
+fn check_subject(subject: &str) -> Result<(), BadInput> {
+    check_name("subject", subject)
+        .map_err(|it| BadInput::new("--subject", it.message, "give another"))
 }
 
 pub(super) fn print(
@@ -24,13 +39,40 @@ pub(super) fn print(
         Some(given) => door::checked_secret("--secret", given)?,
         None => secrets(&mut Stored::open(store)?)?.secret,
     };
-    let (role, name) = match role {
-        TokenRole::Pilot => (Role::Pilot, "pilot"),
-        TokenRole::Observer => (Role::Observer, "observer"),
-        TokenRole::Operator => (Role::Operator, "operator"),
-    };
+    let (role, name) = role_and_name(role);
     let subject = subject.unwrap_or(name);
-    check_name("subject", subject)
-        .map_err(|it| BadInput::new("--subject", it.message, "give another"))?;
+    check_subject(subject)?;
     output::result(Signet::new(&secret).sign(role, subject, lasts))
+}
+
+/// With neither a token nor a subject, it revokes all.
+pub(super) fn revoke(
+    stored: &mut Stored,
+    token: Option<&str>,
+    subject: Option<(TokenRole, &str)>,
+) -> Result<(), Error> {
+    let (revocation, what) = match (token, subject) {
+        (Some(token), _) => {
+            let no_token =
+                || BadInput::new("--token", "this is not a token", "give the whole of it");
+            (revocation_of_token(token).ok_or_else(no_token)?, "the token is".to_owned())
+        }
+        (None, Some((role, subject))) => {
+            check_subject(subject)?;
+            let (role, name) = role_and_name(role);
+            let what = format!("all tokens so far of the {name} `{subject}` are");
+            (revocation_of_subject(role, subject), what)
+        }
+        (None, None) => (revocation_of_all(), "all tokens so far are".to_owned()),
+    };
+    stored.with(|store| Ok(store.revoke(&revocation)?))?;
+    output::result(format_args!("{what} revoked"))
+}
+
+pub(super) fn print_certificate(stored: &mut Stored) -> Result<(), Error> {
+    let certificate = match stored.with(|store| Ok(store.served_certificate()?))? {
+        Some(served) => served,
+        None => secrets(stored)?.identity.certificates,
+    };
+    output::result(certificate.trim_end())
 }

@@ -2,14 +2,35 @@ use orrery_cluster::Failure;
 use orrery_galaxy::Registry;
 use orrery_store::Error as StoreError;
 use serde_json::json;
+use tempfile::TempDir;
 
 use crate::error::Error;
 use crate::output::{self, counted};
 use crate::stored::{self, Stored};
 
+/// A replay reads one snapshot, for as long as it takes. Meanwhile a database can reuse no row,
+/// which slows every write of a world that is running. So that world is replayed from a copy.
+fn replace_by_copy_if_running(stored: &mut Stored) -> Result<Option<TempDir>, Error> {
+    if stored.with(|store| Ok(store.view()?))?.live_members().next().is_none() {
+        return Ok(None);
+    }
+    let folder = tempfile::tempdir().map_err(|error| {
+        Error::Environment(format!("cannot make a folder for a copy of the store: {error}"))
+    })?;
+    let location = stored::locate(&folder.path().join("copy.db").to_string_lossy())?;
+    stored.store = stored.with(|store| {
+        let _ownership = location.own()?;
+        let mut copy = location.connect(stored::PATIENCE)?;
+        store.history()?.back_up(&mut copy)?;
+        Ok(copy)
+    })?;
+    Ok(Some(folder))
+}
+
 pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<(), Error> {
     let (mut stored, build) = (Stored::open(name)?, stored::build(&registry));
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
+    let _copy = replace_by_copy_if_running(&mut stored)?;
     let verify = |store: &mut orrery_store::Store| {
         let mut history = store.history()?;
         let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);

@@ -37,6 +37,7 @@ pub(super) fn plan(
     settings: Settings,
     registry: &Registry,
     (lease, is_light): (Duration, bool),
+    client_ip: Option<IpAddr>,
 ) -> Result<Plan, Error> {
     let (shards, cores) = (options.shards, crate::commands::cores());
     let threads = options.threads.unwrap_or(if is_light { 1 } else { (cores / shards).max(1) });
@@ -51,7 +52,7 @@ pub(super) fn plan(
         .map_err(|error| Error::Environment(format!("cannot find this executable: {error}")))?;
     let launch = Launch { program, arguments: vec!["shard".into()] };
 
-    let own_ip = own_ip(&location).unwrap_or(Ipv4Addr::LOCALHOST.into());
+    let own_ip = own_ip(&location, client_ip).unwrap_or(Ipv4Addr::LOCALHOST.into());
     let listen = options.peer_listen.unwrap_or((own_ip, 0).into());
     if shards > 1 && listen.port() != 0 {
         let fix = "give port 0, or start each shard by itself";
@@ -79,12 +80,45 @@ pub(super) fn plan(
     })
 }
 
-/// The address from which this machine reaches the database, where its peers most likely are too.
-fn own_ip(location: &Location) -> Option<IpAddr> {
-    let server = location.server()?.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6)?;
+/// Where this machine's peers most likely reach it. `client_ip` is where it listens for clients.
+fn own_ip(location: &Location, client_ip: Option<IpAddr>) -> Option<IpAddr> {
+    /// An address that is reserved for documentation, and so takes the default route.
+    const ELSEWHERE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1)), 9);
+    let resolve =
+        |server: (&str, u16)| server.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
+    let towards_database = location.server().and_then(resolve).and_then(ip_towards);
+    if !location.is_shared() || towards_database.is_some_and(|ip| !ip.is_loopback()) {
+        return towards_database;
+    }
+    // A database on this machine may be a pooler or a proxy. A shard that takes clients from other
+    // machines is then taken to have peers there too.
+    match client_ip {
+        Some(ip) if ip.is_unspecified() => ip_towards(ELSEWHERE).or(towards_database),
+        Some(ip) if !ip.is_loopback() => Some(ip),
+        _ => towards_database,
+    }
+}
+
+/// The address from which this machine would send to `peer`.
+fn ip_towards(peer: SocketAddr) -> Option<IpAddr> {
     let any: IpAddr =
-        if server.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+        if peer.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
     // Connecting a UDP socket only looks up the route. Nothing is sent.
     let socket = UdpSocket::bind((any, 0)).ok()?;
-    socket.connect(server).and_then(|()| socket.local_addr()).ok().map(|address| address.ip())
+    socket.connect(peer).and_then(|()| socket.local_addr()).ok().map(|address| address.ip())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn behind_a_local_pooler_peers_are_expected_where_clients_are() {
+        let pooler =
+            Location::parse("postgres://orrery@127.0.0.1:6432/orrery?sslmode=disable").unwrap();
+        let [loopback, public] = ["127.0.0.1", "10.1.2.3"].map(|it| it.parse().ok());
+        assert_eq!(own_ip(&pooler, public), public);
+        assert_eq!(own_ip(&pooler, loopback), loopback);
+        assert_eq!(own_ip(&Location::in_memory(), public), None);
+    }
 }

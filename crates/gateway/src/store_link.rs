@@ -1,0 +1,179 @@
+//! The gateway's own connection to the store, and what it last read there.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use orrery_kernel::Tick;
+use orrery_shard::Service;
+use orrery_store::{Monitor, Reply, Request, Revocation, View};
+use tokio::sync::{oneshot, watch};
+use tokio::time::{sleep, timeout};
+
+use crate::hub::PATIENCE;
+use crate::lock;
+use crate::problem::{Result, problem};
+use crate::revocations::RevokedTokens;
+use crate::wire::{Code, Problem};
+
+const POLL: Duration = Duration::from_millis(100);
+/// A store that has given no view for this long is in trouble, even if no request has failed.
+const MAX_SILENCE: Duration = Duration::from_secs(3);
+const MEASURE_EVERY: Duration = Duration::from_secs(60);
+/// The events that were stored during so many polls are recent.
+const RECENT_POLLS: usize = 50;
+const NO_ANSWER: &str = "the store does not answer";
+
+type Errand = Box<dyn FnOnce(&mut Service) + Send>;
+
+pub(crate) struct StoreLink {
+    errands: mpsc::Sender<Errand>,
+    /// The last that was read. There is none until the revocations have been read too.
+    pub view: watch::Sender<Option<Arc<View>>>,
+    pub revoked: watch::Sender<RevokedTokens>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// `None` if the last read failed.
+    read_at: Option<Instant>,
+    shard_trouble: Option<String>,
+    chronology_bytes: Option<u64>,
+    /// Where the chronology ended at the last few polls, oldest first.
+    recent_ends: VecDeque<Tick>,
+}
+
+/// How far the store's revocations have been read.
+#[derive(Default)]
+struct RevocationsRead {
+    timeline: u64,
+    count: u64,
+}
+
+pub(crate) fn store_away() -> Problem {
+    problem(Code::Unavailable, NO_ANSWER)
+}
+
+impl StoreLink {
+    pub fn start(mut store: Service) -> StoreLink {
+        let (errands, queue) = mpsc::channel::<Errand>();
+        std::thread::spawn(move || queue.into_iter().for_each(|errand| errand(&mut store)));
+        StoreLink {
+            errands,
+            view: Default::default(),
+            revoked: Default::default(),
+            state: Default::default(),
+        }
+    }
+
+    pub async fn ask(&self, request: Request) -> Result<Reply> {
+        let (tell, answer) = oneshot::channel();
+        let errand = move |store: &mut Service| {
+            if !tell.is_closed() {
+                let _ = tell.send(store(&request));
+            }
+        };
+        let _ = self.errands.send(Box::new(errand));
+        match timeout(PATIENCE, answer).await {
+            Ok(Ok(Ok(reply))) => Ok(reply),
+            _ => Err(store_away()),
+        }
+    }
+
+    /// Keeps all that it knows up to date, for ever.
+    pub async fn follow(&self) {
+        let started = Instant::now();
+        let mut monitor = Monitor::default();
+        let mut revocations = RevocationsRead::default();
+        let mut measure_at = started;
+        loop {
+            let asked = started.elapsed();
+            match self.read_view(&mut revocations).await {
+                Ok(mut view) => {
+                    monitor.observe(&mut view, asked..started.elapsed());
+                    self.publish(view);
+                }
+                Err(_) => lock(&self.state).read_at = None,
+            }
+            if Instant::now() >= measure_at
+                && let Ok(Reply::Bytes(bytes)) = self.ask(Request::ChronologySize).await
+            {
+                lock(&self.state).chronology_bytes = Some(bytes);
+                measure_at = Instant::now() + MEASURE_EVERY;
+            }
+            sleep(POLL).await;
+        }
+    }
+
+    /// Reads any new revocations too.
+    async fn read_view(&self, read: &mut RevocationsRead) -> Result<View> {
+        let Reply::Events(view, _) = self.ask(Request::Events(Tick::NEVER)).await? else {
+            return Err(store_away());
+        };
+        // A store that has gone back gives out its numbers again.
+        if view.lease.timeline.id != read.timeline || view.revocations < read.count {
+            *read = RevocationsRead { timeline: view.lease.timeline.id, count: 0 };
+        }
+        while read.count < view.revocations {
+            match self.ask(Request::Revocations(read.count)).await? {
+                Reply::Revocations(page) if !page.is_empty() => {
+                    read.count += page.len() as u64;
+                    self.revoked.send_modify(|all| page.into_iter().for_each(|it| all.add(it)));
+                }
+                _ => return Err(store_away()),
+            }
+        }
+        Ok(*view)
+    }
+
+    fn publish(&self, view: View) {
+        let mut state = lock(&self.state);
+        state.read_at = Some(Instant::now());
+        if state.recent_ends.len() == RECENT_POLLS {
+            state.recent_ends.pop_front();
+        }
+        state.recent_ends.push_back(view.chronicled.until);
+        drop(state);
+        self.view.send_replace(Some(view.into()));
+    }
+
+    /// While the store is away, this is the last view that it gave.
+    pub fn latest(&self) -> Result<Arc<View>> {
+        self.view.borrow().clone().ok_or_else(store_away)
+    }
+
+    /// Waits for a view of which `is_wanted` is true.
+    pub async fn wait_for(&self, mut is_wanted: impl FnMut(&View) -> bool) {
+        let mut views = self.view.subscribe();
+        let _ = views.wait_for(|view| view.as_deref().is_some_and(&mut is_wanted)).await;
+    }
+
+    /// It holds here at once, and on other shards after their next poll.
+    pub async fn revoke(&self, revocation: Revocation) -> Result<()> {
+        self.ask(Request::Revoke(revocation.clone())).await?;
+        self.revoked.send_modify(|all| all.add(revocation));
+        Ok(())
+    }
+
+    /// Takes the reason why the shard's own requests fail, or `None` once they no longer do.
+    pub fn note_shard_trouble(&self, trouble: Option<String>) {
+        lock(&self.state).shard_trouble = trouble;
+    }
+
+    /// Why this shard cannot read the store or write to it, if it cannot.
+    pub fn trouble(&self) -> Option<String> {
+        let state = lock(&self.state);
+        let is_silent = state.read_at.is_none_or(|at| at.elapsed() > MAX_SILENCE);
+        state.shard_trouble.clone().or_else(|| is_silent.then(|| NO_ANSWER.to_owned()))
+    }
+
+    pub fn chronology_bytes(&self) -> Option<u64> {
+        lock(&self.state).chronology_bytes
+    }
+
+    /// Whether the tick's events were stored in the last few seconds, or are yet to be.
+    pub fn is_recent(&self, tick: Tick) -> bool {
+        lock(&self.state).recent_ends.front().is_some_and(|&end| tick >= end)
+    }
+}
