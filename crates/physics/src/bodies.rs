@@ -44,6 +44,8 @@ pub struct Bodies {
     retention: Vec<f64>,
     top_speed: Vec<f64>,
     solid: Vec<bool>,
+    #[serde(skip)]
+    revision: u64,
 }
 
 impl Bodies {
@@ -54,6 +56,12 @@ impl Bodies {
 
     pub fn is_empty(&self) -> bool {
         self.x.is_empty()
+    }
+
+    /// Rises whenever a place that was taken may have become free, or the reverse, other than
+    /// by the adding of a body.
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
     }
 
     #[inline]
@@ -94,6 +102,7 @@ impl Bodies {
 
     pub fn set_solid(&mut self, body: usize, is_solid: bool) {
         self.solid[body] = is_solid;
+        self.revision += 1;
     }
 
     /// For the coming step.
@@ -120,6 +129,7 @@ impl Bodies {
     pub fn set_motion(&mut self, body: usize, position: Vec2, velocity: Vec2) {
         (self.x[body], self.y[body]) = (position.x, position.y);
         (self.vx[body], self.vy[body]) = (velocity.x, velocity.y);
+        self.revision += 1;
     }
 
     #[inline]
@@ -143,6 +153,9 @@ impl Bodies {
     }
 
     pub(crate) fn select(&mut self, order: &[u32]) {
+        if order.len() < self.len() {
+            self.revision += 1;
+        }
         let ascends = order.is_sorted();
         self.columns().into_iter().for_each(|column| select(column, order, ascends));
         select(&mut self.solid, order, ascends);
@@ -181,6 +194,7 @@ impl Bodies {
     }
 
     pub(crate) fn advance(&mut self, dt: f64) {
+        self.revision += 1;
         self.x.iter_mut().zip(&self.vx).for_each(|(x, vx)| *x += vx * dt);
         self.y.iter_mut().zip(&self.vy).for_each(|(y, vy)| *y += vy * dt);
         for body in 0..self.len() {

@@ -11,6 +11,7 @@
 mod bodies;
 mod broad_phase;
 mod carriage;
+mod clearance;
 mod contacts;
 mod flotsam;
 mod grid;

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::broad_phase::BroadPhase;
 use crate::carriage::Carried;
+use crate::clearance::Clearance;
 use crate::missiles::Missile;
 use crate::projectiles::Projectiles;
 use crate::{Bodies, Body, Carriage, Contact, Guidance, Hit, Projectile, Well, wells};
@@ -27,33 +28,35 @@ pub struct Scene<T> {
     contacts: Vec<Contact>,
     #[serde(skip)]
     new_index: Vec<Option<u32>>,
+    #[serde(skip)]
+    clearance: Clearance,
 }
 
 impl<T: Copy> Scene<T> {
     /// An empty scene that steps by `dt` seconds.
     pub fn new(dt: f64) -> Self {
-        let (bodies, carried, missiles, wells, rays, broad, contacts, new_index) =
-            Default::default();
-        let (projectiles, gravity) = (Projectiles::new(), 1.0);
         Scene {
             dt,
-            bodies,
-            carried,
-            projectiles,
-            missiles,
-            wells,
-            gravity,
-            rays,
-            broad,
-            contacts,
-            new_index,
+            bodies: Bodies::default(),
+            carried: Carried::default(),
+            projectiles: Projectiles::new(),
+            missiles: Vec::new(),
+            wells: Vec::new(),
+            gravity: 1.0,
+            rays: Vec::new(),
+            broad: BroadPhase::default(),
+            contacts: Vec::new(),
+            new_index: Vec::new(),
+            clearance: Clearance::default(),
         }
     }
 
     /// Returns its index.
     pub fn add(&mut self, body: Body) -> usize {
+        let index = self.bodies.len();
         self.bodies.push(body, self.dt);
-        self.bodies.len() - 1
+        self.clearance.add(&self.bodies, index);
+        index
     }
 
     pub fn launch(&mut self, projectile: Projectile<T>) {
@@ -162,25 +165,12 @@ impl<T: Copy> Scene<T> {
 
     /// The first point on a spiral out from `near` where a disc would touch no solid body.
     /// The search goes on from `tried`, so that a whole fleet need not start afresh for each ship.
-    pub fn clear_spot(&self, near: Vec2, radius: f64, tried: &mut usize) -> Vec2 {
-        let first = *tried;
-        let is_clear = |&spot: &Vec2| {
-            (0..self.bodies.len()).rev().filter(|&body| self.bodies.is_solid(body)).all(|body| {
-                let room = self.bodies.radius(body) + radius + 1.0;
-                (self.bodies.position(body) - spot).length_squared() > room * room
-            })
-        };
-        // It widens as it goes, to get out of a huge body, or if it is so far out as to be lost to rounding.
-        let pitch = (2.0 * (radius + 1.0)).max(near.length() * 1e-12);
-        let spiral = |index: usize| {
-            *tried = index + 1;
-            near + Vec2::on_spiral(index) * (pitch * (1.0 + index as f64 / 20_000.0))
-        };
-        (first..).map(spiral).find(is_clear).expect("the plane has room")
+    pub fn clear_spot(&mut self, near: Vec2, radius: f64, tried: &mut usize) -> Vec2 {
+        self.clearance.find(&self.bodies, near, radius, tried)
     }
 
     /// A clear spot beside `host`, off its course, for a disc that leaves it.
-    pub fn spot_beside(&self, host: usize, radius: f64) -> Vec2 {
+    pub fn spot_beside(&mut self, host: usize, radius: f64) -> Vec2 {
         let aside = -self.bodies.velocity(host).direction().left();
         let distance = self.bodies.radius(host) + 2.0 * radius;
         self.clear_spot(self.bodies.position(host) + aside * distance, radius, &mut 0)

@@ -162,6 +162,39 @@ fn a_clear_spot_touches_nothing() {
     assert!(scene.clear_spot(Vec2::ZERO, 5.0, &mut tried).length() > 1e6 && tried < 2_000_000);
 }
 
+#[test]
+fn a_clear_spot_does_not_depend_on_earlier_searches() {
+    let mut scene = scene(&[Body::fixed(Vec2::ZERO, 200.0)]);
+    for round in 0..600 {
+        let near = Vec2::new(100.0 * (round % 2) as f64, 0.0);
+        let radius = [3.0, 5.0, 5.0, 5.0, 40.0][round % 5];
+        let first = [0, 0, 17][round % 3];
+        let mut tried = first;
+        let position = scene.clear_spot(near, radius, &mut tried);
+
+        let bodies = &scene.bodies;
+        let is_clear = |&point: &Vec2| {
+            (0..bodies.len()).filter(|&body| bodies.is_solid(body)).all(|body| {
+                (bodies.position(body) - point).length() > bodies.radius(body) + radius + 1.0
+            })
+        };
+        let spiral = |index: usize| {
+            near + Vec2::on_spiral(index) * (2.0 * (radius + 1.0) * (1.0 + index as f64 / 20_000.0))
+        };
+        assert_eq!(Some(position), (first..).map(spiral).find(is_clear), "in round {round}");
+
+        let count = scene.add(Body { position, radius, ..disc(0.0, 0.0) }) as u32 + 1;
+        match round % 200 {
+            40 => scene.bodies.set_solid(3, false),
+            80 => scene.bodies.set_motion(5, Vec2::new(1e5, 0.0), Vec2::ZERO),
+            120 => _ = scene.select(&Vec::from_iter((0..count).filter(|&body| body != 7))),
+            160 => _ = scene.select(&Vec::from_iter((0..count).rev())),
+            199 => _ = run(&mut scene, 1),
+            _ => {}
+        }
+    }
+}
+
 fn shot(velocity: Vec2, range_m: f64) -> Projectile<usize> {
     Projectile { position: Vec2::ZERO, velocity, range_m, shooter: Some(0), payload: 7 }
 }

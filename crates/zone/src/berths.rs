@@ -1,5 +1,6 @@
 //! Parents and children: ships docked in stations and in other ships, and those in tow.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use orrery_kernel::Id;
@@ -79,6 +80,15 @@ impl Zone {
         self.parked.values().filter(move |parked| parked.host() == Some(host))
     }
 
+    /// The ships that others are docked in.
+    pub(crate) fn carriers(&self) -> BTreeSet<Id> {
+        let carrier = |parked: &Parked| match parked.host()? {
+            Host::Ship(id) => Some(id),
+            Host::Station(_) => None,
+        };
+        self.parked.values().filter_map(carrier).collect()
+    }
+
     pub(crate) fn guests_in(&self, host: Host, bay: Place) -> usize {
         self.parked.values().filter(|it| it.place == Whereabouts::Docked { host, bay }).count()
     }
@@ -136,7 +146,9 @@ impl Zone {
         let Some(host) = self.host_of(ship).map(|host| self.outermost(host)) else { return };
         let (mut near, _) = self.find_in_space(host, moment).expect("guests leave with their host");
         let ship = self.unpark(ship, moment).expect("it is docked");
-        if let (Some(live), Some(host)) = (&self.live, self.id_of(host)) {
+        if let Some(host) = self.id_of(host)
+            && let Some(live) = &mut self.live
+        {
             let host = live.body(live.place_of(host).expect("it has just been found"));
             near = live.scene.spot_beside(host, moment.designs().frame_of(&ship).radius_m());
         }

@@ -1,5 +1,7 @@
 //! What players, the registrar and the director write to a zone, other than orders.
 
+use std::collections::BTreeSet;
+
 use orrery_devices::Cause;
 use orrery_kernel::Id;
 use orrery_model::{
@@ -120,7 +122,7 @@ impl Zone {
         let ship = parked
             .or_else(|| self.withdraw(|it| it == id, moment).pop())
             .expect("the zone holds it");
-        self.write_off(ship, (Death::Removed, position), moment);
+        self.write_off(ship, (Death::Removed, position), &self.carriers(), moment);
     }
 
     /// For a ship that has been taken out of the zone, and leaves no wreck.
@@ -128,9 +130,10 @@ impl Zone {
         &mut self,
         ship: PackedShip,
         (cause, position): (Death, Vec2),
+        carriers: &BTreeSet<Id>,
         moment: &mut Moment,
     ) {
-        self.strike_off(&ship, (cause, None), position, moment);
+        self.strike_off(&ship, (cause, None), position, carriers, moment);
         let fittings = ship.condition.into_iter().flat_map(|it| it.fittings);
         let cargo = ship.hold.0.into_iter().map(|stowed| stowed.lot);
         cargo

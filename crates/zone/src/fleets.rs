@@ -32,13 +32,7 @@ impl Zone {
         if ids.iter().any(|&ship| self.conflict.holds(ship, faction, moment.now)) {
             return Err(Rejection::Intercepted);
         }
-        let mut ids = BTreeSet::from_iter(ids);
-        let is_aboard = |ids: &BTreeSet<Id>, it: &Parked| matches!(it.host(), Some(Host::Ship(host)) if ids.contains(&host));
-        while let Some((&guest, _)) =
-            self.parked.iter().find(|(id, it)| is_aboard(&ids, it) && !ids.contains(id))
-        {
-            ids.insert(guest);
-        }
+        let ids = self.with_guests(ids);
         let mut ships = Vec::new();
         for &id in &ids {
             self.end_errand(id, Err(Rejection::Superseded), moment);
@@ -67,6 +61,22 @@ impl Zone {
         self.list_fleet(fleet, moment.now);
         moment.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
         Ok(())
+    }
+
+    /// The ships, those docked in them, those docked in those, and so on.
+    fn with_guests(&self, ships: Vec<Id>) -> BTreeSet<Id> {
+        let mut all = BTreeSet::from_iter(ships);
+        loop {
+            let count = all.len();
+            for (&id, parked) in &self.parked {
+                if matches!(parked.host(), Some(Host::Ship(host)) if all.contains(&host)) {
+                    all.insert(id);
+                }
+            }
+            if all.len() == count {
+                return all;
+            }
+        }
     }
 
     pub(crate) fn take_in(&mut self, fleet: Id, arrival: Arrival, moment: &mut Moment) {

@@ -78,7 +78,7 @@ impl Zone {
             }
         }
         for ([x, y], crowd) in crowds.into_iter().filter(|crowd| !crowd.1.is_empty()) {
-            live.launch(crowd, Vec2::new(f64::from_bits(x), f64::from_bits(y)), moment);
+            live.add_near(crowd, Vec2::new(f64::from_bits(x), f64::from_bits(y)), moment);
         }
         for Parked { ship, .. } in self.parked.values_mut() {
             live.welcome(ship, moment);
@@ -86,7 +86,10 @@ impl Zone {
         live.sort();
         orrery_ships::pack_closely(&mut live.ships);
         self.live = Some(Box::new(live));
-        (0..self.stations.len()).for_each(|station| self.raise_station(station, new_id, moment));
+        for station in 0..self.stations.len() {
+            self.add_station_hull(station, new_id, moment);
+        }
+        self.live().sort();
         self.resume_errands(moment);
     }
 

@@ -208,12 +208,22 @@ impl Live {
 
     /// Adds ships where there is room.
     pub fn launch(&mut self, ships: Vec<PackedShip>, near: Vec2, moment: &mut Moment) {
+        let last_before = self.ships.len().saturating_sub(1);
+        self.add_near(ships, near, moment);
+        // Sorting renumbers every ship's contacts, which a newcomer that is in order can spare them.
+        if !self.scratch.roster[last_before..].is_sorted_by_key(|member| member.id) {
+            self.sort();
+        }
+    }
+
+    /// As [`Self::launch`], but [`Self::sort`] must follow.
+    pub fn add_near(&mut self, ships: Vec<PackedShip>, near: Vec2, moment: &mut Moment) {
         let mut tried = 0;
         for ship in ships {
             let radius = moment.designs().get(&ship.design).frame().radius_m();
-            self.add(ship, self.scene.clear_spot(near, radius, &mut tried), moment);
+            let position = self.scene.clear_spot(near, radius, &mut tried);
+            self.add(ship, position, moment);
         }
-        self.sort();
     }
 
     /// Packs the ships that are `leaving`, which tow nothing, and renumbers the others by ascending id.

@@ -159,6 +159,11 @@ impl Zone {
         clear_of_gates.retain(|&ship| live.place_of(ship).is_some());
         for (place, member) in live.scratch.roster.iter().enumerate().filter(|it| it.1.is_players) {
             let (ship, position) = (member.id, live.scene.bodies.position(live.body(place)));
+            // Every gate is on the rim, so a ship that is well off it need not measure to each.
+            if (position.length() - systems.radius_m).abs() > reach_m + 1.0 {
+                clear_of_gates.insert(ship);
+                continue;
+            }
             let exits = moment.chart.atlas.system(self.id).exits.iter();
             let gates = exits.map(|&to| {
                 ((layout::gate(self.id, to, moment.chart, systems) - position).length(), to)

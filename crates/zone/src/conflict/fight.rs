@@ -1,5 +1,7 @@
 //! Fights in a zone that is not pinned: settled by the predictor, or by going live for a while.
 
+use std::collections::BTreeSet;
+
 use orrery_kernel::{Id, Tick};
 use orrery_model::{Death, Event, FactionId, Mail, Rejection, Timer};
 use serde::{Deserialize, Serialize};
@@ -78,6 +80,7 @@ impl Zone {
         let mut dice = moment.dice(self.id.actor(), "fight");
         let winner = usize::from(dice.unit() >= forecast.first_wins);
         let (regroups, mut lost) = (moment.in_seconds(moment.rules.fights.regroup.0), 0);
+        let carriers = self.carriers();
         for (side, ships) in ships.iter().enumerate() {
             let losses =
                 if side == winner { forecast.losses_winning } else { forecast.losses_losing };
@@ -86,7 +89,7 @@ impl Zone {
                 let is_last_victor =
                     side == winner && (lost - lost_before) as usize + 1 == ships.len();
                 if dice.unit() < losses[side] && !is_last_victor {
-                    self.destroy(ship, moment);
+                    self.destroy(ship, &carriers, moment);
                     lost += 1;
                 } else if side != winner {
                     self.conflict.routed.insert(ship, regroups);
@@ -103,9 +106,9 @@ impl Zone {
         moment.emit(|zone| Event::Battle { zone, winner, loser, ships, lost });
     }
 
-    fn destroy(&mut self, id: Id, moment: &mut Moment) {
+    fn destroy(&mut self, id: Id, carriers: &BTreeSet<Id>, moment: &mut Moment) {
         let parked = self.parked.remove(&id).expect("it took part");
         let position = parked.position().expect("only those adrift take part");
-        self.write_off(parked.ship, (Death::Hull, position), moment);
+        self.write_off(parked.ship, (Death::Hull, position), carriers, moment);
     }
 }

@@ -42,6 +42,17 @@ impl Zone {
         new_id: &mut dyn FnMut() -> Id,
         moment: &mut Moment,
     ) {
+        self.add_station_hull(station, new_id, moment);
+        self.live().sort();
+    }
+
+    /// As [`Self::raise_station`], but the ships must be sorted afterwards.
+    pub(crate) fn add_station_hull(
+        &mut self,
+        station: usize,
+        new_id: &mut dyn FnMut() -> Id,
+        moment: &mut Moment,
+    ) {
         let hull =
             match std::mem::replace(&mut self.stations[station].structure, Structure::Wrecked) {
                 Structure::New => self.new_hull(station, new_id(), moment),
@@ -53,7 +64,6 @@ impl Zone {
         let (orbit, live) = (self.orbit_of(station, moment), self.live());
         let body = live.add(hull, orbit.at(moment.seconds()).position, moment);
         live.carry(body, Some(Carriage::Rail(orbit)));
-        live.sort();
     }
 
     pub(crate) fn wreck(&mut self, station: usize, moment: &mut Moment) {

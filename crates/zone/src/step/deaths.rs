@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
 use orrery_kernel::Id;
@@ -30,18 +31,21 @@ impl Zone {
         }
         let dead =
             self.withdraw(|id| deaths.binary_search_by_key(&id, |death| death.0).is_ok(), moment);
+        let carriers = self.carriers();
         for (ship, (_, death, position)) in dead.into_iter().zip(deaths) {
-            self.strike_off(&ship, death, position, moment);
+            self.strike_off(&ship, death, position, &carriers, moment);
             self.scatter_remains(ship, position, moment);
         }
     }
 
     /// At either level, for a ship that has been taken out of the zone. Its belongings remain.
+    /// `carriers` are found once for all the deaths of a battle, since that reads every parked ship.
     pub(crate) fn strike_off(
         &mut self,
         ship: &PackedShip,
         (cause, by): (Death, Option<Id>),
         position: Vec2,
+        carriers: &BTreeSet<Id>,
         moment: &mut Moment,
     ) {
         let (id, host, faction) =
@@ -57,6 +61,9 @@ impl Zone {
         self.end_errand(id, Err(Rejection::Moved), moment);
         moment.record.needs_review = true;
 
+        if !is_station && !carriers.contains(&id) {
+            return;
+        }
         let guests = Vec::from_iter(self.guests_of(host).map(|guest| guest.ship.id));
         if !guests.is_empty() {
             let guests =
