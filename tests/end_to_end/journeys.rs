@@ -63,7 +63,8 @@ impl Stage {
         let Some((_, Actor::Journey(journey))) = self.actors().find(|it| it.0 == FLEET) else {
             panic!("it has ended")
         };
-        read(journey.progress(Tick(self.now), &self.galaxy))
+        let atlas = self.workers.save().common.chart.atlas;
+        read(journey.progress(Tick(self.now), &atlas, &self.galaxy))
     }
 }
 
@@ -278,6 +279,7 @@ fn a_picket_intercepts_an_enemy_and_hands_its_ships_to_the_zone() {
 /// Each fleet is listed by one zone, which is where its journey says that it is.
 fn misplaced(stage: &mut Stage) -> Vec<String> {
     let (actors, last_run) = (Vec::from_iter(stage.actors()), Tick(stage.now - 1));
+    let atlas = stage.workers.save().common.chart.atlas;
     let journeys = actors
         .iter()
         .filter_map(|(id, it)| if let Actor::Journey(it) = it { Some((id, it)) } else { None });
@@ -287,7 +289,7 @@ fn misplaced(stage: &mut Stage) -> Vec<String> {
             .filter(|it| matches!(&it.1, Actor::Zone(zone) if zone.fleets().any(|it| it == fleet)));
         let (listing, here) = (
             Vec::from_iter(listing.map(|it| it.0)),
-            journey.progress(last_run, &stage.galaxy).zone,
+            journey.progress(last_run, &atlas, &stage.galaxy).zone,
         );
         (listing != [here.actor()])
             .then(|| format!("{fleet} is in {}, and listed by {listing:?}", here.actor()))

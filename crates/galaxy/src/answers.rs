@@ -41,7 +41,8 @@ pub(crate) fn answer(
         (Actor::Player(it), Question::Statement) => to_frame(&it.statement(told)?),
         (Actor::Government(it), Question::Jobs) => to_frame(&Vec::from_iter(it.board.open_jobs())),
         (Actor::Journey(it), Question::Course) => {
-            let Progress { zone, route, purse, halt, eta, .. } = it.progress(reached, galaxy);
+            let Progress { zone, route, purse, halt, eta, .. } =
+                it.progress(reached, &chart.atlas, galaxy);
             let ships = it.ships.iter().map(|ship| ship.id).collect();
             to_frame(&Course {
                 faction: it.faction,

@@ -1,15 +1,17 @@
 //! A fleet on its way. It is in exactly one system at every tick, and has one timer.
 
 mod halts;
+mod route;
 mod steering;
 
-use orrery_kernel::{Tempo, Tick};
+use orrery_kernel::Tick;
 use orrery_model::{
-    Arrival, AtBlockade, Departure, Event, FactionId, Gain, Halt, Input, Itinerary, Mail, Note,
-    PackedShip, Received, Rejection, Routing, Ticket, Timer, Turn, ZoneId,
+    Arrival, AtBlockade, Atlas, Departure, Event, FactionId, Gain, Halt, Input, Itinerary, Mail,
+    Note, PackedShip, Received, Rejection, Routing, Ticket, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
+use self::route::Route;
 use crate::Galaxy;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,8 +24,7 @@ pub struct Journey {
     here: ZoneId,
     came_from: ZoneId,
     entered: Tick,
-    /// The systems still to enter, last first.
-    route: Vec<ZoneId>,
+    route: Route,
     /// Rises with each cancel, reroute and disruption.
     version: u32,
     hops: u32,
@@ -66,12 +67,10 @@ impl Journey {
         }
     }
 
-    pub fn progress(&self, now: Tick, galaxy: &Galaxy) -> Progress<'_> {
-        let (Tempo { mail_delay_ticks, .. }, is_jumping) =
-            (galaxy.settings().tempo(), now < self.entered);
-        let route =
-            is_jumping.then_some(self.here).into_iter().chain(self.route.iter().rev().copied());
-        let eta = match (self.route.len() as u64).checked_sub(1) {
+    pub fn progress(&self, now: Tick, atlas: &Atlas, galaxy: &Galaxy) -> Progress<'_> {
+        let mail_delay_ticks = galaxy.settings().tempo().mail_delay_ticks;
+        let mut ahead = self.route.systems(atlas);
+        let eta = match (ahead.len() as u64).checked_sub(1) {
             None => self.entered,
             // A journey that is late makes its hops a mail delay apart, until it has caught up.
             Some(later) => {
@@ -79,9 +78,13 @@ impl Journey {
                 self.due.after(later * galaxy.hop_ticks()).max(soonest).after(mail_delay_ticks)
             }
         };
+        let is_jumping = now < self.entered;
+        if is_jumping {
+            ahead.insert(0, self.here);
+        }
         Progress {
             zone: if is_jumping { self.came_from } else { self.here },
-            route: route.collect(),
+            route: ahead,
             purse: self.purse,
             version: self.version,
             halt: self.halt.as_deref(),
@@ -172,15 +175,12 @@ impl Journey {
     }
 
     fn plot_by(&mut self, routing: &Routing, to: ZoneId, turn: &Turn) -> bool {
-        turn.chart()
-            .route((self.here, to), self.faction, routing)
-            .map(|it| self.follow(it))
-            .is_some()
-    }
-
-    fn follow(&mut self, route: Vec<ZoneId>) {
-        self.route = route;
-        self.route.reverse();
+        let chart = turn.chart();
+        let Some(systems) = chart.route((self.here, to), self.faction, routing) else {
+            return false;
+        };
+        self.route = Route::through(systems, &chart.atlas);
+        true
     }
 
     fn ticket(&self) -> Option<Ticket> {
@@ -193,7 +193,7 @@ impl Journey {
             let core = turn.chart().atlas.core();
             let pick = core[turn.dice("destination").below(core.len() - 1)];
             let to = if pick == self.here { core[core.len() - 1] } else { pick };
-            self.follow(turn.chart().atlas.route(self.here, to).unwrap_or_default());
+            self.route = Route::shortest(self.here, to, &turn.chart().atlas).unwrap_or_default();
         }
         let (at, version, hops) =
             (self.due.max(self.entered).max(turn.now().after(1)), self.version, self.hops);
@@ -214,7 +214,8 @@ impl Journey {
 
     /// Runs one mail delay before the hop, so that both zones hear of it as it happens.
     fn hop(&mut self, toll: u64, galaxy: &Galaxy, turn: &mut Turn) {
-        let (next, chart) = (self.route.pop().expect("it is at a gate"), turn.chart());
+        let chart = turn.chart();
+        let next = self.route.advance(&chart.atlas).expect("it is at a gate");
         let (from, fleet, at) =
             (std::mem::replace(&mut self.here, next), turn.id(), turn.delivery());
         (self.came_from, self.entered, self.hops) = (from, at, self.hops.wrapping_add(1));

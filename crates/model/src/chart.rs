@@ -253,9 +253,11 @@ impl Chart {
 
     /// Ascending, and only in the core, since ships sent anywhere else might never return.
     pub fn holdings(&self, faction: FactionId) -> impl Iterator<Item = ZoneId> {
-        (0..self.claims.len() as u32)
-            .map(ZoneId)
-            .filter(move |&it| self.owner(it) == Some(faction) && self.atlas.is_in_core(it))
+        let zones = (0..self.claims.len() as u32).map(ZoneId);
+        let owned = zones.filter(move |&zone| self.owner(zone) == Some(faction));
+        // The count spares a search of the rest of a large map.
+        let count = self.factions[faction.index()].systems as usize;
+        owned.take(count).filter(|&zone| self.atlas.is_in_core(zone))
     }
 
     /// Of all the systems that have an owner.

@@ -1,6 +1,6 @@
 //! Searches over the gates. Pure functions of the atlas: the cache changes only their speed.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::OnceLock;
 
 use crate::{Atlas, ZoneId};
@@ -38,6 +38,29 @@ impl Atlas {
             route.push(here);
         }
         Some(route)
+    }
+
+    /// The jumps from each of `starts` to `to`, added up, by one search. A start with no route counts 0.
+    pub fn total_jumps(&self, starts: &BTreeSet<ZoneId>, to: ZoneId) -> u64 {
+        let mut seen = vec![false; self.systems().len()];
+        seen[to.index()] = true;
+        let mut queue = VecDeque::from([(to, 0)]);
+        let mut starts_left = starts.len();
+        let mut total = 0;
+        while starts_left > 0
+            && let Some((here, jumps)) = queue.pop_front()
+        {
+            if starts.contains(&here) {
+                starts_left -= 1;
+                total += jumps;
+            }
+            for &before in &self.system(here).entrances {
+                if !std::mem::replace(&mut seen[before.index()], true) {
+                    queue.push_back((before, jumps + 1));
+                }
+            }
+        }
+        total
     }
 
     /// Searches backwards, so that stopping early at `enough` finds the same route.
@@ -105,6 +128,7 @@ mod tests {
         assert_eq!(route(0, 4), Some(vec![2, 3, 4]));
         assert_eq!(route(1, 0), Some(vec![2, 0]));
         assert_eq!((route(4, 0), route(0, 5)), (None, None));
+        assert_eq!(atlas.total_jumps(&[0, 1, 3, 4, 5].map(ZoneId).into(), ZoneId(4)), 3 + 3 + 1);
         assert_eq!(atlas.core(), [0, 1, 2, 3].map(ZoneId));
         assert_eq!((atlas.gate_count(), atlas.cluster_sizes()), (6, vec![5, 1]));
     }

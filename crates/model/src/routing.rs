@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Chart, FactionId, ZoneId};
 
 /// Bounds the cache, which starts afresh when it is full.
-const MOST_DETOURS: usize = 1 << 16;
+const MAX_DETOUR_BYTES: usize = 16 << 20;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -53,11 +53,43 @@ impl Routing {
         Routing { prefer: Preference::Safest, at_blockade: AtBlockade::Reroute, avoid: Vec::new() };
 }
 
-type Query = (ZoneId, ZoneId, FactionId, Routing);
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Query {
+    from: ZoneId,
+    to: ZoneId,
+    faction: FactionId,
+    routing: Routing,
+}
 
 /// The searches made since the chart last changed.
-#[derive(Clone, Default)]
-pub(crate) struct Detours(RefCell<BTreeMap<Query, Option<Vec<ZoneId>>>>);
+#[derive(Default)]
+pub(crate) struct Detours(RefCell<DetourCache>);
+
+/// A copy of the chart does not need the cache.
+impl Clone for Detours {
+    fn clone(&self) -> Detours {
+        Detours::default()
+    }
+}
+
+#[derive(Default)]
+struct DetourCache {
+    routes: BTreeMap<Query, Option<Vec<ZoneId>>>,
+    bytes: usize,
+}
+
+impl DetourCache {
+    fn insert(&mut self, query: Query, route: Option<Vec<ZoneId>>) {
+        let systems = query.routing.avoid.len() + route.as_ref().map_or(0, Vec::len);
+        // The nodes of the map may be only half full.
+        let bytes = 2 * size_of::<(Query, Option<Vec<ZoneId>>)>() + systems * size_of::<ZoneId>();
+        if self.bytes + bytes > MAX_DETOUR_BYTES {
+            *self = DetourCache::default();
+        }
+        self.bytes += bytes;
+        self.routes.insert(query, route);
+    }
+}
 
 impl Chart {
     /// The systems after `from`, up to and including `to`.
@@ -68,16 +100,21 @@ impl Chart {
         routing: &Routing,
     ) -> Option<Vec<ZoneId>> {
         let shortest = self.atlas.route(from, to)?;
-        let penalty = |left, entered| self.penalty((left, entered), faction, routing);
+        let avoided = BTreeSet::from_iter(&routing.avoid);
+        let penalty = |left, entered| {
+            self.penalty((left, entered), faction, routing).filter(|_| !avoided.contains(&entered))
+        };
         if hops(from, &shortest).all(|(left, entered)| penalty(left, entered) == Some(0)) {
             return Some(shortest);
         }
         let mut detours = self.detours.0.borrow_mut();
-        if detours.len() == MOST_DETOURS {
-            detours.clear();
+        let query = Query { from, to, faction, routing: routing.clone() };
+        if let Some(known) = detours.routes.get(&query) {
+            return known.clone();
         }
-        let query = (from, to, faction, routing.clone());
-        detours.entry(query).or_insert_with(|| self.search(from, to, penalty)).clone()
+        let route = self.search(from, to, penalty);
+        detours.insert(query, route.clone());
+        route
     }
 
     /// What a fleet pays along `route`.
@@ -85,7 +122,7 @@ impl Chart {
         hops(from, route).map(|(left, _)| self.toll(left, payer)).sum()
     }
 
-    /// `None` for a hop that cannot be made.
+    /// `None` for a hop into a system that is closed.
     #[inline]
     fn penalty(
         &self,
@@ -95,7 +132,7 @@ impl Chart {
     ) -> Option<u64> {
         let is_closed = routing.at_blockade != AtBlockade::Halt
             && self.is_closed(entered, faction, routing.at_blockade == AtBlockade::Force);
-        (!is_closed && !routing.avoid.contains(&entered)).then(|| match routing.prefer {
+        (!is_closed).then(|| match routing.prefer {
             Preference::Shortest => 0,
             Preference::Cheapest => self.toll(left, faction),
             Preference::Safest => {
@@ -169,5 +206,23 @@ mod tests {
         let choices = [Reroute, Halt, Force].map(|it| by(&chart, Shortest, it, &[]));
         assert_eq!(choices, [5, 1, 3].map(Some));
         assert_eq!(by(&chart, Cheapest, Reroute, &[]), Some(5), "the cache is not stale");
+    }
+
+    #[test]
+    fn long_detours_do_not_grow_the_cache_past_its_bound() {
+        // With system 1 avoided, the way from 2 to 0 is all round the ring.
+        const RING: u32 = 20_000;
+        let sites = (0..RING).map(|n| (n.to_string().into(), Vec2::ZERO)).collect();
+        let links = (0..RING).map(|n| (ZoneId(n), ZoneId((n + 1) % RING)));
+        let atlas = Atlas::new(sites, links.flat_map(|(a, b)| [(a, b), (b, a)]).collect());
+        let chart = Chart::new(atlas.into(), &["us".into()]);
+        let routing = Routing { avoid: vec![ZoneId(1)], ..Routing::default() };
+        for from in 2..300 {
+            let route = chart.route((ZoneId(from), ZoneId(0)), FactionId(0), &routing).unwrap();
+            assert_eq!(route.len() as u32, RING - from);
+            let cache = chart.detours.0.borrow();
+            let held: usize = cache.routes.values().flatten().map(Vec::capacity).sum();
+            assert!(held > 0 && held * size_of::<ZoneId>() <= MAX_DETOUR_BYTES);
+        }
     }
 }

@@ -156,7 +156,10 @@ impl Founding<'_> {
                 fleet.avoid.iter().map(|it| find("avoid", it)).collect::<Result<_, _>>()?,
             );
             let routing = Routing { prefer: fleet.prefer, at_blockade: AtBlockade::Halt, avoid };
-            if self.chart.route((from, to), faction, &routing).is_none() {
+            // The systems of the core all reach each other, which spares most fleets a search.
+            let is_surely_joined =
+                routing.avoid.is_empty() && atlas.is_in_core(from) && atlas.is_in_core(to);
+            if !is_surely_joined && self.chart.route((from, to), faction, &routing).is_none() {
                 let problem = format!("no route leads from `{}` to `{name}`", fleet.from);
                 return Err(Flaw::new(
                     format!("fleets.{index}.to"),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use orrery_kernel::Dice;
-use orrery_model::{Amendment, FactionId, Flaw, ZoneId};
+use orrery_model::{Amendment, Chart, FactionId, Flaw, ZoneId};
 
 use super::Founding;
 
@@ -16,13 +16,17 @@ impl Founding<'_> {
     /// Returns each faction's new ones, nearest to its home first.
     pub(super) fn divide_territory(&mut self, dice: &mut Dice) -> Result<Vec<Vec<ZoneId>>, Flaw> {
         // A home can be boxed in, so the fairest of several tries is kept.
-        let (blank, mut tries) = (self.chart.clone(), Vec::new());
+        let blank = self.chart.clone();
+        let smallest_share = |territory: &[Vec<ZoneId>]| territory.iter().map(Vec::len).min();
+        let mut fairest: Option<(Vec<Vec<ZoneId>>, Chart)> = None;
         for _ in 0..TRIES {
             let territory = self.try_dividing(dice)?;
-            tries.push((territory, std::mem::replace(&mut self.chart, blank.clone())));
+            let chart = std::mem::replace(&mut self.chart, blank.clone());
+            let best_share = fairest.as_ref().and_then(|(best, _)| smallest_share(best));
+            if smallest_share(&territory) >= best_share {
+                fairest = Some((territory, chart));
+            }
         }
-        let fairest =
-            tries.into_iter().max_by_key(|(territory, _)| territory.iter().map(Vec::len).min());
         let (territory, chart) = fairest.expect("there were tries");
         self.governments
             .iter_mut()
@@ -49,7 +53,12 @@ impl Founding<'_> {
             let is_free =
                 |zone: &ZoneId| region.contains(zone) && self.chart.owner(*zone).is_none();
             let starts = if taken.is_empty() { &centres } else { &taken };
-            let farthest = || atlas.spread_from(starts).map(|it| it.0).filter(is_free).last();
+            let farthest = || {
+                // The search ends with the region, which may be a small part of the map.
+                let free_count = region.iter().filter(|zone| is_free(zone)).count();
+                let nearest_first = atlas.spread_from(starts).map(|(zone, _)| zone);
+                nearest_first.filter(is_free).take(free_count).last()
+            };
             let zone =
                 self.named_home(owner).or_else(farthest).ok_or_else(|| self.homeless(owner))?;
             self.chart.amend(Amendment::Owner { zone, owner, conquered: None });

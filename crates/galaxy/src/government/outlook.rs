@@ -34,7 +34,7 @@ impl Outlook {
             |zone: &ZoneId| chart.owner(*zone).is_some_and(|it| chart.are_hostile(it, faction));
         let exits = holdings.iter().flat_map(|&zone| atlas.system(zone).exits.iter().copied());
         let beyond = BTreeSet::from_iter(exits.filter(|&zone| atlas.is_in_core(zone)));
-        let jumps = |&zone: &ZoneId| Some(atlas.route(zone, home?)?.len() as u64);
+        let jumps_to = |home| atlas.total_jumps(&holdings.iter().copied().collect(), home);
         let stations = Vec::from_iter(
             holdings.iter().flat_map(|&zone| chart.claim(zone).stations.iter().copied()),
         );
@@ -53,7 +53,7 @@ impl Outlook {
                 .filter_map(|&zone| chart.owner(zone))
                 .filter(|&it| it != faction)
                 .collect(),
-            jumps_from_home: holdings.iter().filter_map(jumps).sum(),
+            jumps_from_home: home.map_or(0, jumps_to),
             has_yard: plants.clone().any(|it| it.1.is_yard),
             mines: plants
                 .filter(|it| it.1.is_mine())

@@ -12,7 +12,8 @@ impl Journey {
         let (chart, fleet, now) = (turn.chart(), turn.id(), turn.now());
         let at_blockade =
             self.itinerary.as_ref().map_or(AtBlockade::Reroute, |it| it.routing.at_blockade);
-        let (next, goal) = (self.route[self.route.len() - 1], self.route[0]);
+        let next = self.route.next().expect("it is at a gate");
+        let goal = self.route.destination().expect("it is at a gate");
         let names = |to| (chart.zone_name(self.here), chart.zone_name(to));
         let (before, toll) =
             (self.halt.take().map(|halt| *halt), chart.toll(self.here, self.faction));
@@ -43,10 +44,9 @@ impl Journey {
             let since = match before {
                 Some(Halt::Stranded { since, .. }) => since,
                 _ => {
-                    let (zone, to) = (
-                        chart.zone_name(self.here),
-                        chart.zone_name(self.route[self.route.len() - 1]),
-                    );
+                    let zone = chart.zone_name(self.here);
+                    // It may have been rerouted just now.
+                    let to = chart.zone_name(self.route.next().expect("it is at a gate"));
                     turn.emit(Event::Stranded { fleet, zone, to, toll, purse: self.purse });
                     self.tell_owner(Halt::Stranded { since: now, short }, turn);
                     now

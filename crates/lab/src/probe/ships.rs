@@ -113,7 +113,7 @@ impl Probe<'_> {
                 let vessel = among(&journey.ships)?;
                 let last_run = orrery_kernel::Tick(stage.reached().0.saturating_sub(1));
                 let Progress { zone, route, purse, halt, .. } =
-                    journey.progress(last_run, self.galaxy);
+                    journey.progress(last_run, &stage.chart().atlas, self.galaxy);
                 let state = halt.map_or("travelling", Halt::name);
                 Whereabouts { state, ..travelling(vessel, zone, purse, Some(route.len())) }
             }

@@ -83,7 +83,7 @@ pub(super) fn fleet(
     else {
         return Err(not_a_fleet().into());
     };
-    let progress = journey.progress(tick, &galaxy);
+    let progress = journey.progress(tick, &chart.atlas, &galaxy);
     let halt = progress.halt.map(|halt| match halt {
         Halt::Stranded { short, .. } => json!({"kind": halt.name(), "short": short}),
         Halt::Blockaded { .. } => json!({"kind": halt.name()}),
