@@ -71,7 +71,7 @@ fn world(lines: usize, active: usize, is_stocked: bool) -> Arc<Plan> {
         "",
         &entry.expect("it is TOML"),
         &DeviceModels::default(),
-        &["ore".into()],
+        &["ore".into()].into(),
         2,
     );
     Arc::new(plan.expect("it is valid"))

@@ -3,8 +3,9 @@
 mod devices;
 mod drivers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub(crate) use drivers::{Act, Driver, Gauge, Port, Test};
 use orrery_model::{Clause, Flaw, Name, Relation, within};
@@ -24,13 +25,15 @@ pub struct Plan {
     pub(crate) tick_starters: Vec<u32>,
     /// Every field, memory cell and private counter.
     pub(crate) cells: Vec<CellPlan>,
+    /// Each device's run of cells, sorted by name.
+    cells_by_name: Vec<u32>,
     /// As they are at first.
     pub(crate) slots: Vec<Stack>,
     /// By cell and by slot, apart from the rest so that a tick reads little.
     pub(crate) hearers: Vec<Hearers>,
     pub(crate) slot_owners: Vec<u32>,
-    /// Sorted.
-    pub(crate) goods: Vec<Name>,
+    /// Sorted, and shared by all of a scenario's networks.
+    pub(crate) goods: Arc<[Name]>,
     /// Device ticks in a second.
     pub(crate) rate: u32,
     places: BTreeMap<Name, u32>,
@@ -93,12 +96,12 @@ pub(crate) struct Stack {
 }
 
 impl Plan {
-    /// `key` is the entry's own.
+    /// `key` is the entry's own. `goods` must be sorted.
     pub fn compile(
         key: &str,
         entry: &NetworkEntry,
         models: &DeviceModels,
-        goods: &[Name],
+        goods: &Arc<[Name]>,
         rate: u32,
     ) -> Result<Plan, Flaw> {
         within(format!("{key}.devices"), entry.devices.len(), 1..=MOST_DEVICES)?;
@@ -110,21 +113,28 @@ impl Plan {
             tick_enders: Vec::new(),
             tick_starters: Vec::new(),
             cells: Vec::new(),
+            cells_by_name: Vec::new(),
             slots: Vec::new(),
             hearers: Vec::new(),
             slot_owners: Vec::new(),
-            goods: goods.to_vec(),
+            goods: goods.clone(),
             rate,
             places: BTreeMap::new(),
             doubts: Vec::new(),
         };
-        plan.goods.sort();
+        debug_assert!(goods.is_sorted());
         for (index, device) in entry.devices.iter().enumerate() {
             plan.add_device(&format!("{key}.devices.{index}"), device, models)?;
         }
         plan.connect(key, &entry.devices)?;
+        let mut driver_names = BTreeSet::new();
         for (index, driver) in entry.drivers.iter().enumerate() {
-            plan.add_driver(&format!("{key}.drivers.{index}"), driver)?;
+            let key = format!("{key}.drivers.{index}");
+            if !driver_names.insert(&driver.name) {
+                let problem = format!("two drivers are called `{}`", driver.name);
+                return Err(Flaw::new(format!("{key}.name"), problem, "rename one"));
+            }
+            plan.add_driver(&key, driver)?;
         }
         Ok(plan)
     }
@@ -132,10 +142,6 @@ impl Plan {
     /// In scenario order.
     pub fn device_names(&self) -> impl Iterator<Item = &Name> {
         self.devices.iter().map(|it| &it.name)
-    }
-
-    pub fn has_device(&self, name: &str) -> bool {
-        self.places.contains_key(name)
     }
 
     /// A device's prefab, its `model@version` or `passive`, and what it is connected to.
@@ -167,11 +173,11 @@ impl Plan {
 
     /// Of any kind, counters too.
     pub(crate) fn cell_of(&self, device: u32, name: &str) -> Option<u32> {
-        self.devices[device as usize]
-            .layout
-            .cells
-            .clone()
-            .find(|&it| &*self.cells[it as usize].name == name)
+        let cells = &self.devices[device as usize].layout.cells;
+        let sorted = &self.cells_by_name[cells.start as usize..cells.end as usize];
+        let name_of = |cell: u32| &*self.cells[cell as usize].name;
+        let place = sorted.partition_point(|&cell| name_of(cell) < name);
+        sorted.get(place).copied().filter(|&cell| name_of(cell) == name)
     }
 
     pub(crate) fn is_counter(&self, cell: u32) -> bool {

@@ -54,10 +54,12 @@ impl Galaxy {
             .flat_map(|(kind, plant)| plant.stores.iter().map(move |store| (store, kind)))
             .filter(|(store, _)| store.role == Role::Used);
         let needed = BTreeSet::from_iter(used.clone().map(|(store, _)| &store.good));
+        let stores = plants.clone().flat_map(|(_, plant)| &plant.stores);
+        let sold = stores.filter(|store| store.role != Role::Used);
+        let sold = BTreeSet::from_iter(sold.map(|store| &store.good));
         let mut named = BTreeSet::new();
-        let unmade = used.filter(|(store, _)| {
-            !plants.clone().any(|it| it.1.sells(&store.good)) && named.insert(&store.good)
-        });
+        let unmade =
+            used.filter(|(store, _)| !sold.contains(&store.good) && named.insert(&store.good));
         let mut doubts = Vec::from_iter(unmade.map(|(store, kind)| {
             format!("no station makes `{}`, which a {kind} needs; place one with `sites` or `infrastructure`", store.good)
         }));
@@ -75,12 +77,12 @@ impl Galaxy {
             format!("no recipe builds `{design}`, so its losses are never replaced")
         }));
 
-        let is_run =
-            |name: &Name| settings.station_kinds.values().any(|kind| kind.recipes.contains(name));
+        let run =
+            BTreeSet::from_iter(settings.station_kinds.values().flat_map(|kind| &kind.recipes));
         let unrun = settings
             .recipes
             .iter()
-            .filter(|(name, recipe)| recipe.builds.is_none() && !is_run(name));
+            .filter(|(name, recipe)| recipe.builds.is_none() && !run.contains(name));
         doubts.extend(unrun.map(|(name, _)| {
             format!("no kind of station runs the recipe `{name}`; list it in `station_kinds`")
         }));

@@ -17,7 +17,8 @@ pub(crate) fn compile(
     designs: &Designs,
     registry: &Registry,
 ) -> Result<Networks, Flaw> {
-    let (rate, goods) = (settings.device_rate, Vec::from_iter(designs.goods.keys().cloned()));
+    let rate = settings.device_rate;
+    let goods = Arc::from_iter(designs.goods.keys().cloned());
     within("networks", settings.networks.len(), 0..=MOST_NETWORKS)?;
     let (mut plans, mut homes) = (BTreeMap::new(), BTreeMap::new());
     for (name, entry) in &settings.networks {
@@ -25,7 +26,7 @@ pub(crate) fn compile(
         let key = format!("networks.{name}");
         let plan = Plan::compile(&key, entry, registry.device_models(), &goods, rate)?;
         for (index, device) in plan.device_names().enumerate() {
-            if let Some(other) = homes.insert(device.clone(), name) {
+            if let Some(other) = homes.insert(device.clone(), name.clone()) {
                 let problem = format!("network `{other}` has a device called `{device}` too");
                 return Err(Flaw::new(
                     format!("{key}.devices.{index}.name"),
@@ -36,7 +37,7 @@ pub(crate) fn compile(
         }
         plans.insert(name.clone(), Arc::new(plan));
     }
-    Ok(Networks { rate, plans })
+    Ok(Networks { rate, plans, homes })
 }
 
 impl Galaxy {

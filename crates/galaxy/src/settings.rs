@@ -119,7 +119,8 @@ impl Settings {
 
     pub(crate) fn faction(&self, key: &str, name: &str) -> Result<FactionId, Flaw> {
         let names = self.factions.iter().map(|faction| &*faction.name);
-        let place = names.clone().position(|known| known == name);
+        let wanted = Name::from(name);
+        let place = self.factions.iter().position(|faction| faction.name == wanted);
         Ok(FactionId(place.ok_or_else(|| Flaw::unknown(key, "faction", name, names))? as u16))
     }
 

@@ -1,5 +1,7 @@
 //! Systems and gates: the part of the chart that never changes.
 
+use std::sync::OnceLock;
+
 use orrery_kernel::{Digest, Id};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
@@ -48,6 +50,15 @@ pub struct Atlas {
     core: Vec<ZoneId>,
     #[serde(skip)]
     pub(crate) routes: RouteCache,
+    #[serde(skip)]
+    names: NameIndex,
+}
+
+/// Each list is sorted, so that of namesakes the first in the atlas comes first.
+#[derive(Default)]
+struct NameIndex {
+    exact: OnceLock<Vec<(Name, ZoneId)>>,
+    lowercase: OnceLock<Vec<(Name, ZoneId)>>,
 }
 
 impl Atlas {
@@ -79,7 +90,7 @@ impl Atlas {
         let largest = groups.min_by_key(|g| (usize::MAX - g.len(), g.iter().min().copied()));
         let mut core: Vec<_> = largest.iter().flatten().map(|n| ZoneId(n.index() as u32)).collect();
         core.sort_unstable();
-        Atlas { systems, core, routes: RouteCache::default() }
+        Atlas { systems, core, routes: RouteCache::default(), names: NameIndex::default() }
     }
 
     pub fn systems(&self) -> &[System] {
@@ -93,10 +104,23 @@ impl Atlas {
 
     /// By name, in any letter case. `key` is what named it.
     pub fn find(&self, key: impl std::fmt::Display, name: &str) -> Result<ZoneId, Flaw> {
-        let (names, folded) = (self.systems.iter().map(|it| &*it.name), name.to_lowercase());
-        let place = names.clone().position(|it| it == name);
-        let place = place.or_else(|| names.clone().position(|it| it.to_lowercase() == folded));
-        Ok(ZoneId(place.ok_or_else(|| Flaw::unknown(key, "system", name, names))? as u32))
+        let look_up = |index: &OnceLock<Vec<(Name, ZoneId)>>, spell: fn(&str) -> Name| {
+            let index = index.get_or_init(|| self.sorted_names(spell));
+            let wanted = spell(name);
+            let (found, zone) = index.get(index.partition_point(|(name, _)| *name < wanted))?;
+            (*found == wanted).then_some(*zone)
+        };
+        let names = self.systems.iter().map(|system| &*system.name);
+        look_up(&self.names.exact, |name| name.into())
+            .or_else(|| look_up(&self.names.lowercase, |name| name.to_lowercase().into()))
+            .ok_or_else(|| Flaw::unknown(key, "system", name, names))
+    }
+
+    fn sorted_names(&self, spell: fn(&str) -> Name) -> Vec<(Name, ZoneId)> {
+        let names = self.systems.iter().map(|system| spell(&system.name));
+        let mut sorted = Vec::from_iter(names.zip(self.zones()));
+        sorted.sort_unstable();
+        sorted
     }
 
     pub fn zones(&self) -> impl Iterator<Item = ZoneId> + use<> {
@@ -133,5 +157,31 @@ impl Atlas {
         sizes.retain(|&size| size > 0);
         sizes.sort_unstable_by(|a, b| b.cmp(a));
         sizes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn atlas(names: impl IntoIterator<Item = Name>) -> Atlas {
+        Atlas::new(names.into_iter().map(|name| (name, Vec2::ZERO)).collect(), Vec::new())
+    }
+
+    #[test]
+    fn a_name_finds_its_first_exact_match_or_else_its_first_in_any_case() {
+        let atlas = atlas(["vega", "Sol", "Vega", "Vega", "SOL"].map(Name::from));
+        let found = ["Vega", "VEGA", "SOL", "sol"].map(|name| atlas.find("", name).unwrap().0);
+        assert_eq!(found, [2, 0, 4, 1]);
+        assert_eq!(atlas.find("", "Sal").unwrap_err().fix, "did you mean `SOL`?");
+    }
+
+    /// A search through the list would make 45 billion comparisons here.
+    #[test]
+    fn every_system_of_a_large_map_can_be_looked_up() {
+        let atlas = atlas((0..300_000).map(|number| format!("S{number}").into()));
+        for zone in atlas.zones() {
+            assert_eq!(atlas.find("", &format!("s{}", zone.0)), Ok(zone));
+        }
     }
 }

@@ -48,13 +48,46 @@ impl Flaw {
         // Cut short, because the distance takes quadratic time.
         let folded = |text: &str| text.chars().take(80).collect::<String>().to_lowercase();
         let given = folded(given);
-        let distance = |name: &str| match folded(name) {
-            name if given.len() > 2 && name != given && name.starts_with(&given) => 1,
-            name => strsim::osa_distance(&given, &name),
-        };
-        let (edits, name) = known.map(|name| (distance(name), name)).min()?;
-        (edits <= given.len().div_ceil(3)).then_some(name)
+        let given_letters = letter_counts(&given);
+        let mut max_edits = given.len().div_ceil(3);
+        let mut best = None;
+        for name in known {
+            let spelt = folded(name);
+            let edits = if given.len() > 2 && spelt != given && spelt.starts_with(&given) {
+                1
+            } else if fewest_edits(&given_letters, &letter_counts(&spelt)) > max_edits {
+                continue;
+            } else {
+                strsim::osa_distance(&given, &spelt)
+            };
+            if edits <= max_edits && best.is_none_or(|best| (edits, name) < best) {
+                best = Some((edits, name));
+                max_edits = edits;
+            }
+        }
+        best.map(|(_, name)| name)
     }
+}
+
+/// How often each letter occurs. Letters outside ASCII share the counts of others.
+type LetterCounts = [u8; 128];
+
+fn letter_counts(text: &str) -> LetterCounts {
+    let mut counts: LetterCounts = [0; 128];
+    for letter in text.chars() {
+        let count = &mut counts[letter as usize % size_of::<LetterCounts>()];
+        *count = count.saturating_add(1);
+    }
+    counts
+}
+
+/// A bound on the distance that is cheap enough for a million names. An edit removes at most one
+/// letter that the other name lacks, and adds at most one.
+fn fewest_edits(a: &LetterCounts, b: &LetterCounts) -> usize {
+    let surplus = |a: &LetterCounts, b: &LetterCounts| {
+        a.iter().zip(b).map(|(a, b)| usize::from(a.saturating_sub(*b))).sum::<usize>()
+    };
+    surplus(a, b).max(surplus(b, a))
 }
 
 /// Refuses a value outside `range`, and NaN.

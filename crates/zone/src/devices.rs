@@ -18,13 +18,15 @@ pub struct Networks {
     /// Device ticks in a second.
     pub rate: u32,
     pub plans: BTreeMap<Name, Arc<Plan>>,
+    /// By device, the network that it is in.
+    pub homes: BTreeMap<Name, Name>,
 }
 
 impl Networks {
     /// The network that a path such as `valve.Open` leads into.
     pub fn holding(&self, path: &str) -> Option<(&Name, &Arc<Plan>)> {
         let device = path.split_once('.').map_or(path, |it| it.0);
-        self.plans.iter().find(|it| it.1.has_device(device))
+        self.plans.get_key_value(self.homes.get(device)?)
     }
 
     /// When a device tick runs, by the economy's clock.

@@ -73,7 +73,8 @@ pub enum Role {
 
 impl Plant {
     pub fn role_of(&self, good: &Name) -> Option<Role> {
-        self.stores.iter().find(|store| store.good == *good).map(|store| store.role)
+        let place = self.stores.binary_search_by(|store| store.good.cmp(good)).ok()?;
+        Some(self.stores[place].role)
     }
 
     pub fn sells(&self, good: &Name) -> bool {

@@ -1,5 +1,7 @@
 //! Lays out each device's cells and slots, and joins the chutes.
 
+use std::collections::BTreeSet;
+
 use orrery_model::{Flaw, Name, within};
 
 use super::{CellPlan, DevicePlan, Hearers, Layout, NOWHERE, Plan, Role, Stack};
@@ -71,6 +73,9 @@ impl Plan {
 
         let (cells, slots) =
             (first_cell..self.cells.len() as u32, first_slot..self.slots.len() as u32);
+        self.cells_by_name.extend(cells.clone());
+        let name_of = |&cell: &u32| &self.cells[cell as usize].name;
+        self.cells_by_name[first_cell as usize..].sort_by_key(name_of);
         for cell in cells.clone() {
             let is_activate = role == Role::Vendor && cell == first_cell;
             self.hearers.push(Hearers {
@@ -172,10 +177,16 @@ impl Plan {
                 self.devices[index].connections.push(other);
             }
         }
+        let mut links = BTreeSet::new();
+        for (index, device) in (0..).zip(&self.devices) {
+            links.extend(device.connections.iter().map(|&other| (index, other)));
+        }
         for (index, entry) in (0..).zip(entries) {
             for name in &entry.connections {
-                let theirs = &mut self.devices[self.places[name] as usize].connections;
-                theirs.extend((!theirs.contains(&index)).then_some(index));
+                let other = self.places[name];
+                if links.insert((other, index)) {
+                    self.devices[other as usize].connections.push(index);
+                }
             }
         }
         for (index, entry) in entries.iter().enumerate() {

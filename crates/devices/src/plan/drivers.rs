@@ -70,13 +70,6 @@ impl Plan {
     pub(super) fn add_driver(&mut self, key: &str, entry: &DriverEntry) -> Result<(), Flaw> {
         let (DriverEntry { name, when, as_long_as, on_write, steps }, place) =
             (entry, self.drivers.len() as u32);
-        if self.drivers.iter().any(|it| it.name == *name) {
-            return Err(Flaw::new(
-                format!("{key}.name"),
-                format!("two drivers are called `{name}`"),
-                "rename one",
-            ));
-        }
         if when.is_some() == (as_long_as.is_some() || on_write.is_some()) {
             let fix = "give it `when`, or `while`, or `on_write`, which may have a `while` too";
             return Err(Flaw::new(key, format!("driver `{name}` needs one trigger"), fix));

@@ -100,7 +100,7 @@ pub fn compile(text: &str) -> Result<Plan, Flaw> {
     let mut models = DeviceModels::default();
     models.add::<Crier>().unwrap();
     let entry = toml::from_str(&format!("system = 'Sol'\n{text}")).unwrap();
-    Plan::compile("net", &entry, &models, &["ore".into(), "ice".into()], 2)
+    Plan::compile("net", &entry, &models, &["ice".into(), "ore".into()].into(), 2)
 }
 
 pub struct Rig {

@@ -1,5 +1,7 @@
 //! Puts the networks into their stations, and the timeline into the hands of those who follow it.
 
+use std::collections::BTreeSet;
+
 use orrery_devices::{Network, Plan};
 use orrery_kernel::{Outage, Tick};
 use orrery_model::{Amendment, DIRECTOR, Decree, Flaw, Name};
@@ -38,6 +40,8 @@ impl Founding<'_> {
 
     /// After the fleets are launched. Its blockades are with the others.
     pub(super) fn engage_director(&mut self) -> Result<(), Flaw> {
+        let events = self.settings.transit_events.values();
+        let choices = BTreeSet::from_iter(events.flat_map(|event| event.choices.keys()));
         for (line, cue) in self.settings.timeline.iter().enumerate() {
             let ((kind, deed), at) = (cue.deed(), self.tick_of(cue.at));
             let key = format!("timeline.{line}.{kind}");
@@ -45,7 +49,9 @@ impl Founding<'_> {
                 Deed::Set(text) => {
                     self.galaxy.check_device_field(&key, Plan::parse_write(&key, text)?.0)?
                 }
-                Deed::Order(fleet, bidding) => self.check_bidding(&key, fleet, bidding)?,
+                Deed::Order(fleet, bidding) => {
+                    self.check_bidding(&key, fleet, bidding, &choices)?
+                }
                 Deed::Blockade => continue,
                 Deed::Outage(lasts) => {
                     // Nothing can be published sooner.
@@ -75,7 +81,13 @@ impl Founding<'_> {
         Ok(())
     }
 
-    fn check_bidding(&self, key: &str, fleet: &Name, bidding: Bidding) -> Result<(), Flaw> {
+    fn check_bidding(
+        &self,
+        key: &str,
+        fleet: &Name,
+        bidding: Bidding,
+        choices: &BTreeSet<&Name>,
+    ) -> Result<(), Flaw> {
         if !self.director.fleets.contains_key(fleet) {
             return Err(Flaw::unknown(
                 key,
@@ -84,15 +96,14 @@ impl Founding<'_> {
                 self.director.fleets.keys().map(|it| &**it),
             ));
         }
-        let choices = || self.settings.transit_events.values().flat_map(|it| it.choices.keys());
         match bidding {
             Bidding::Buy(deal) | Bidding::Sell(deal) => {
                 self.galaxy.designs().find_good(key, &deal.good).map(drop)
             }
             Bidding::Travel(trip) => self.chart.atlas.find(key, &trip.to).map(drop),
             Bidding::Reroute(to) => self.chart.atlas.find(key, to).map(drop),
-            Bidding::Choose(choice) if !choices().any(|it| it == choice) => {
-                Err(Flaw::unknown(key, "choice", choice, choices().map(|it| &**it)))
+            Bidding::Choose(choice) if !choices.contains(choice) => {
+                Err(Flaw::unknown(key, "choice", choice, choices.iter().map(|it| &***it)))
             }
             _ => Ok(()),
         }
