@@ -136,6 +136,22 @@ fn the_model_picks_the_same_winner_as_a_live_fight() {
     }
 }
 
+#[test]
+fn a_live_fight_is_reported_only_if_its_lists_of_ships_fit_a_message() {
+    let design = "x".repeat(64);
+    let copy = format!("catalog.designs.{design}.extends=fighter");
+    for (ships, expected_reports) in [(140, 1), (160, 0)] {
+        let fleets = [
+            fleet("Azure", &design, ships, "from='A'"),
+            fleet("Crimson", "fighter", 1, "from='A'"),
+        ];
+        let mut stage = war(&fleets, &[&copy, "fights.settle=live"]);
+        let summary = stage.run_until(3 * MINUTE).audited();
+        assert_eq!(summary.census.factions[&FactionId(1)].ships, 0, "the fight is over");
+        assert_eq!(of_kind(&stage.events, "fight_flown").count(), expected_reports);
+    }
+}
+
 /// Azure owns five systems of seven, and its neighbours one each.
 fn lopsided(settings: &[&str]) -> Stage {
     let scenario = "

@@ -1,11 +1,16 @@
 //! A live fight beside what the predictor expected of it, for the next fit of the model.
 
+use std::collections::BTreeSet;
+
 use orrery_kernel::{Id, Tick};
 use orrery_model::{Event, FactionId, Name};
 use serde::{Deserialize, Serialize};
 
 use crate::Zone;
 use crate::moment::Moment;
+
+/// The event that tells of a fight names each ship's design, and must fit in one message.
+const MAX_DESIGN_LIST_BYTES: usize = 10_000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Flown {
@@ -17,12 +22,15 @@ pub(super) struct Flown {
 }
 
 impl Zone {
-    /// `None` unless both sides are armed.
+    /// `None` unless both sides are armed, and few enough for one event to list.
     pub(super) fn watch_fight(&self, sides: [FactionId; 2], moment: &Moment) -> Option<Box<Flown>> {
         let first_wins = self.forecast(sides, moment)?.1.first_wins;
         let ships = sides.map(|side| Vec::from_iter(self.warships(side, moment)));
         let are_armed = ships.iter().all(|it| !it.is_empty());
-        are_armed.then(|| Box::new(Flown { sides, ships, began: moment.now, first_wins }))
+        // Each name has two quotes and a comma.
+        let list_bytes: usize = ships.iter().flatten().map(|(_, design)| design.len() + 3).sum();
+        (are_armed && list_bytes <= MAX_DESIGN_LIST_BYTES)
+            .then(|| Box::new(Flown { sides, ships, began: moment.now, first_wins }))
     }
 
     /// Tells of the fight once a side has no warship. One that others join is not the fight that was foretold.
@@ -32,8 +40,11 @@ impl Zone {
             return;
         };
         let left = flown.sides.map(|side| Vec::from_iter(self.warships(side, moment)));
-        if left.iter().zip(&flown.ships).any(|(now, then)| now.iter().any(|it| !then.contains(it)))
-        {
+        let has_newcomer = |side: usize| {
+            let starters = BTreeSet::from_iter(&flown.ships[side]);
+            left[side].iter().any(|ship| !starters.contains(ship))
+        };
+        if has_newcomer(0) || has_newcomer(1) {
             return;
         }
         if left.iter().all(|it| !it.is_empty()) {
