@@ -62,6 +62,29 @@ fn format_2_opens_whole_and_goes_on() {
 }
 
 #[test]
+fn only_a_world_that_is_older_than_the_limits_may_pass_them() {
+    let sandbox = Sandbox::new();
+    let past_limit = format!("{GOLDEN_WORLD} --set catalog.goods.{}.price=1", "x".repeat(65));
+    let new = sandbox.store("new.db");
+    new.run(&format!("run {past_limit} --for 1s")).assert_failed(2, &["has 65 characters"]);
+    assert!(!sandbox.path("new.db").exists());
+    new.run(&format!("run {GOLDEN_WORLD} --for 1s --json")).json();
+    new.run(&format!("run {past_limit} --for 2s --upgrade"))
+        .assert_failed(2, &["has 65 characters"]);
+
+    sandbox.write("old.db", golden("format-1.db"));
+    let old = sandbox.store("old.db");
+    // An upgrade cannot change these two, whose defaults are newer than the store.
+    let past_limit = format!("{past_limit} --set device_rate=0 --set battle.gap_m=0");
+    // The first run stores the long name. The Helm chart passes `--upgrade` at every start.
+    for options in ["--for 241s --upgrade", "--for 242s", "--for 243s --upgrade", "--dry-run"] {
+        let ended = old.run(&format!("run {past_limit} {options} --json"));
+        ended.json();
+        assert!(ended.stderr.contains("a new world would be refused"), "{}", ended.stderr);
+    }
+}
+
+#[test]
 fn every_format_has_a_golden_store() {
     for format in 1..=orrery_store::FORMAT {
         assert!(!golden(&format!("format-{format}.db")).is_empty());

@@ -72,6 +72,17 @@ pub(crate) fn load_from(
     orrery_scenario::load(&layers(Some(scenario))?, folder_of(scenario), map, overrides, registry)
 }
 
+/// As [`load`], but without the limits that apply only to new worlds.
+pub(crate) fn load_for_stored_world(
+    options: &ScenarioOptions,
+    registry: Registry,
+) -> Result<Scenario, BadInput> {
+    let layers = layers(Some(&options.scenario))?;
+    let folder = folder_of(&options.scenario);
+    let map = options.map.as_deref();
+    orrery_scenario::load_for_stored_world(&layers, folder, map, &options.overrides(), registry)
+}
+
 fn is_built_in(scenario: &Path) -> bool {
     SCENARIOS.iter().any(|(name, _)| scenario.as_os_str() == *name)
 }

@@ -28,6 +28,9 @@ pub(crate) struct Content {
     /// Shards work together only on one edition.
     #[serde(default)]
     pub edition: u64,
+    /// False for a world that is older than the limits on scenarios, and so may pass them.
+    #[serde(default)]
+    pub is_within_limits: bool,
 }
 
 pub(crate) fn build(registry: &Registry) -> Build {
@@ -57,6 +60,7 @@ impl Content {
             settings,
             origin: scenario.origin,
             atlas: scenario.start.common.chart.atlas.fingerprint(),
+            is_within_limits: scenario.is_within_limits,
         }
     }
 

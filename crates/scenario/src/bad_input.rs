@@ -7,11 +7,26 @@ pub struct BadInput {
     place: String,
     problem: String,
     fix: String,
+    is_past_limit: bool,
 }
 
 impl BadInput {
     pub fn new(place: impl Display, problem: impl Display, fix: impl Display) -> BadInput {
-        BadInput { place: tidy(place), problem: tidy(problem), fix: tidy(fix) }
+        BadInput {
+            place: tidy(place),
+            problem: tidy(problem),
+            fix: tidy(fix),
+            is_past_limit: false,
+        }
+    }
+
+    pub(crate) fn past_limit(self) -> BadInput {
+        BadInput { is_past_limit: true, ..self }
+    }
+
+    /// Whether the input passes one of the limits that do not apply to a stored world.
+    pub fn is_past_limit(&self) -> bool {
+        self.is_past_limit
     }
 }
 

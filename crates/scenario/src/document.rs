@@ -48,6 +48,11 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
+    /// All that has not been taken.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
     /// Removes a section that is not part of the galaxy's settings, and reads it.
     pub fn take<T: DeserializeOwned + Default>(&mut self, section: &str) -> Result<T, BadInput> {
         self.table.remove(section).map_or(Ok(T::default()), |value| self.read(Some(section), value))
@@ -58,7 +63,10 @@ impl<'a> Document<'a> {
         let Some(Value::Table(tables)) = self.table.get_mut(section) else { return };
         let Some(Value::Table(base)) = tables.get(base).cloned() else { return };
         for table in tables.iter_mut().filter_map(|(_, table)| table.as_table_mut()) {
-            base.iter().for_each(|(key, value)| _ = table.entry(key).or_insert(value.clone()));
+            // A list or a table is an error in `base` already, and copies of it could fill the memory.
+            for (key, value) in base.iter().filter(|(_, it)| !it.is_array() && !it.is_table()) {
+                table.entry(key).or_insert_with(|| value.clone());
+            }
         }
     }
 
@@ -91,11 +99,11 @@ impl<'a> Document<'a> {
     pub fn places_in(&self, list: &str, count: usize, keys: &[&str]) -> Vec<String> {
         let in_layer = |layer: &Source| {
             let root = DeTable::parse(&layer.text).ok()?.into_inner();
-            let place = |item: &toml::Spanned<DeValue>| {
+            let offset = |item: &toml::Spanned<DeValue>| {
                 let keyed = keys.iter().find_map(|key| item.get_ref().get(*key));
-                layer.place(keyed.unwrap_or(item).span().start)
+                keyed.unwrap_or(item).span().start
             };
-            Some(Vec::from_iter(root.get(list)?.get_ref().as_array()?.iter().map(place)))
+            Some(layer.places(root.get(list)?.get_ref().as_array()?.iter().map(offset)))
         };
         let found = (count > 0 && !self.is_overridden(list))
             .then(|| self.layers.iter().rev().find_map(in_layer));

@@ -10,12 +10,15 @@ use orrery_model::Flaw;
 
 use crate::document::Document;
 use crate::expectation::Unchecked;
+use crate::limits::{self, Limits};
 use crate::map::{Hints, chains};
 use crate::{
     ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings, sheet,
 };
 
 const MOST_INCLUDED: usize = 100;
+/// Parsed TOML takes many times the memory of its text.
+const MAX_INCLUDED_MIB: usize = 32;
 
 pub struct Scenario {
     pub galaxy: Galaxy,
@@ -29,6 +32,8 @@ pub struct Scenario {
     pub warnings: Vec<String>,
     /// Of all that the user gave, but the length. Frozen: stores know their world by it.
     pub origin: Digest,
+    /// False if it was loaded by [`load_for_stored_world`].
+    pub is_within_limits: bool,
 }
 
 /// `layers` are the defaults, then the scenario, whose own paths start from `folder`.
@@ -40,11 +45,34 @@ pub fn load(
     overrides: &[Override],
     registry: Registry,
 ) -> Result<Scenario, BadInput> {
+    load_within(Limits::Enforced, layers, folder, map, overrides, registry)
+}
+
+/// As [`load`], but without the limits of which [`BadInput::is_past_limit`] tells. It is for going
+/// on with a world that an earlier release founded, and must not be used to found one.
+pub fn load_for_stored_world(
+    layers: &[Source],
+    folder: &Path,
+    map: Option<&Path>,
+    overrides: &[Override],
+    registry: Registry,
+) -> Result<Scenario, BadInput> {
+    load_within(Limits::Waived, layers, folder, map, overrides, registry)
+}
+
+fn load_within(
+    limits: Limits,
+    layers: &[Source],
+    folder: &Path,
+    map: Option<&Path>,
+    overrides: &[Override],
+    registry: Registry,
+) -> Result<Scenario, BadInput> {
     let mut warnings = Vec::new();
-    let all = with_included(layers, folder, overrides, &mut warnings)?;
+    let all = with_included(layers, folder, overrides, limits, &mut warnings)?;
     let mut document = Document::merge(&all, overrides)?;
     let (galaxy, Sections { hints, measures, arena, expectations, test }) =
-        read(&mut document, registry)?;
+        read(&mut document, registry, limits)?;
     let settings = galaxy.settings();
     let expectations = expectations.check(settings.length, &document)?;
     let mut files =
@@ -55,7 +83,7 @@ pub fn load(
             if document.is_overridden("galaxy.zones") {
                 warnings.push("the number of zones is ignored, since the map sets it".to_owned());
             }
-            let map = Map::import(folder, &hints)?;
+            let map = Map::import(folder, &hints, limits)?;
             warnings.extend(map.warnings);
             files.extend(map.files);
             map.atlas
@@ -82,8 +110,20 @@ pub fn load(
         }
         document.blame(flaw)
     })?;
+    enforce(limits, &document, || limits::check_founded(settings, &start.common.chart))?;
     warnings.extend(galaxy.doubts(&start.common.chart));
-    Ok(Scenario { galaxy, start, measures, arena, expectations, test, files, warnings, origin })
+    Ok(Scenario {
+        galaxy,
+        start,
+        measures,
+        arena,
+        expectations,
+        test,
+        files,
+        warnings,
+        origin,
+        is_within_limits: limits == Limits::Enforced,
+    })
 }
 
 /// The checked rules of a scenario, without its map or its ships.
@@ -93,8 +133,19 @@ pub fn load_rules(
     overrides: &[Override],
     registry: Registry,
 ) -> Result<Galaxy, BadInput> {
-    let all = with_included(layers, folder, overrides, &mut Vec::new())?;
-    Ok(read(&mut Document::merge(&all, overrides)?, registry)?.0)
+    let all = with_included(layers, folder, overrides, Limits::Enforced, &mut Vec::new())?;
+    Ok(read(&mut Document::merge(&all, overrides)?, registry, Limits::Enforced)?.0)
+}
+
+fn enforce(
+    limits: Limits,
+    document: &Document<'_>,
+    check: impl FnOnce() -> Result<(), Flaw>,
+) -> Result<(), BadInput> {
+    match limits {
+        Limits::Enforced => check().map_err(|flaw| document.blame(flaw).past_limit()),
+        Limits::Waived => Ok(()),
+    }
 }
 
 /// Puts the files that the scenario includes just before it.
@@ -102,6 +153,7 @@ fn with_included(
     layers: &[Source],
     folder: &Path,
     overrides: &[Override],
+    limits: Limits,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Source>, BadInput> {
     // Other options may reach into lists that only an included file has.
@@ -118,10 +170,18 @@ fn with_included(
             format!("include at most {MOST_INCLUDED}"),
         )));
     }
-    for path in paths {
-        let mut source = Source::read_scenario(&folder.join(&path))?;
+    let mut included_bytes = 0;
+    for (index, path) in paths.iter().enumerate() {
+        let mut source = Source::read_scenario(&folder.join(path))?;
+        included_bytes += source.text.len();
+        if included_bytes > limits.of(MAX_INCLUDED_MIB << 20) {
+            let problem =
+                format!("the included files pass the limit of {MAX_INCLUDED_MIB} MiB in all");
+            let flaw = Flaw::new(format!("include.{index}"), problem, "remove what is not needed");
+            return Err(document.blame(flaw).past_limit());
+        }
         if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-            source = sheet::to_toml(source, warnings)?;
+            source = sheet::to_toml(source, limits, warnings)?;
         } else if source.parse()?.contains_key("include") {
             return Err(BadInput::new(
                 source.name,
@@ -143,7 +203,12 @@ struct Sections {
     test: TestSettings,
 }
 
-fn read(document: &mut Document<'_>, registry: Registry) -> Result<(Galaxy, Sections), BadInput> {
+fn read(
+    document: &mut Document<'_>,
+    registry: Registry,
+    limits: Limits,
+) -> Result<(Galaxy, Sections), BadInput> {
+    enforce(limits, document, || limits::check_written(document.table()))?;
     let sections = Sections {
         hints: document.take("map")?,
         measures: document.take("measures")?,
@@ -154,7 +219,9 @@ fn read(document: &mut Document<'_>, registry: Registry) -> Result<(Galaxy, Sect
     document.take::<Vec<PathBuf>>("include")?;
     document.inherit("strategies", "balanced");
     let settings: Settings = document.read_rest()?;
+    enforce(limits, document, || settings.catalog.check_size())?;
     let galaxy = Galaxy::new(settings, registry).map_err(|flaw| document.blame(flaw))?;
+    enforce(limits, document, || limits::check_settings(galaxy.settings()))?;
     for (name, measure) in &sections.measures {
         measure.check(&format!("measures.{name}"), &galaxy).map_err(|flaw| document.blame(flaw))?;
     }
@@ -167,5 +234,5 @@ pub fn load_map(folder: &Path, overrides: &[Override]) -> Result<Map, BadInput> 
         let problem = "only the map's keys apply here";
         return Err(BadInput::new(&other.option, problem, "use a key such as `map.from`"));
     }
-    Map::import(folder, &Document::merge(&[], overrides)?.take("map")?)
+    Map::import(folder, &Document::merge(&[], overrides)?.take("map")?, Limits::Enforced)
 }

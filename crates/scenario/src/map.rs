@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::BadInput;
+use crate::limits::Limits;
 use crate::table::Table;
 use systems::Directory;
 
@@ -44,21 +45,31 @@ pub struct Map {
 }
 
 impl Map {
-    pub(crate) fn import(folder: &Path, hints: &Hints) -> Result<Map, BadInput> {
+    pub(crate) fn import(folder: &Path, hints: &Hints, limits: Limits) -> Result<Map, BadInput> {
         let found = files::find(folder, hints)?;
-        let (systems, gates) = (Table::read(&found.systems)?, Table::read(&found.gates)?);
-        let map = match Map::from_tables(&systems, &gates, hints) {
-            Err(error) if found.guessed => Map::from_tables(&gates, &systems, hints).or(Err(error)),
+        let systems = Table::read(&found.systems, limits)?;
+        let gates = Table::read(&found.gates, limits)?;
+        let map = match Map::from_tables(&systems, &gates, hints, limits) {
+            Err(error) if found.guessed => {
+                let swapped = Map::from_tables(&gates, &systems, hints, limits);
+                // Tables that get as far as a limit the other way round do belong that way.
+                swapped.map_err(|other| if other.is_past_limit() { other } else { error })
+            }
             result => result,
         }?;
         Ok(Map { files: vec![found.systems, found.gates], ..map })
     }
 
-    fn from_tables(systems: &Table, gates: &Table, hints: &Hints) -> Result<Map, BadInput> {
+    fn from_tables(
+        systems: &Table,
+        gates: &Table,
+        hints: &Hints,
+        limits: Limits,
+    ) -> Result<Map, BadInput> {
         let mut warnings = Vec::new();
-        let (directory, rows) = Directory::read(systems, hints, &mut warnings)?;
+        let (directory, lines) = Directory::read(systems, hints, limits, &mut warnings)?;
         let jumps = gates::read(gates, &directory, hints, &mut warnings)?;
-        let known = coordinates::read(systems, &rows, &jumps, hints)?;
+        let known = coordinates::read(systems, &lines, &jumps, hints)?;
         let sites = directory.names().cloned().zip(layout::complete(known, &jumps)).collect();
         let atlas = Atlas::new(sites, jumps);
         if atlas.core().len() < atlas.systems().len() {
@@ -78,11 +89,26 @@ impl Map {
     }
 }
 
-/// One warning for many lines with the same fault.
-fn warn_of(warnings: &mut Vec<String>, places: &[String], fault: &str) {
-    match places {
-        [] => {}
-        [only] => warnings.push(format!("{only}: {fault}")),
-        [first, rest @ ..] => warnings.push(format!("{first} and {} more: {fault}", rest.len())),
+/// The lines that have one fault, for one warning about them all.
+#[derive(Default)]
+struct FaultyLines {
+    first: Option<usize>,
+    others: usize,
+}
+
+impl FaultyLines {
+    fn add(&mut self, line: usize) {
+        match self.first {
+            None => self.first = Some(line),
+            Some(_) => self.others += 1,
+        }
+    }
+
+    fn warning(&self, table: &Table, fault: &str) -> Option<String> {
+        let place = table.place_of_line(self.first?);
+        Some(match self.others {
+            0 => format!("{place}: {fault}"),
+            others => format!("{place} and {others} more: {fault}"),
+        })
     }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use orrery_model::Flaw;
 use toml::Value;
 
+use crate::limits::Limits;
 use crate::table::{Table, fold};
 use crate::{BadInput, Source};
 
@@ -37,8 +38,12 @@ const RECIPES: Layout = Layout {
     ],
 };
 
-pub(crate) fn to_toml(source: Source, warnings: &mut Vec<String>) -> Result<Source, BadInput> {
-    let table = Table::of(source)?;
+pub(crate) fn to_toml(
+    source: Source,
+    limits: Limits,
+    warnings: &mut Vec<String>,
+) -> Result<Source, BadInput> {
+    let table = Table::of(source, limits)?;
     let known = |layout: &&Layout| {
         layout.columns.iter().filter(|it| table.column([fold(it.0)]).is_some()).count()
     };
@@ -58,9 +63,10 @@ pub(crate) fn to_toml(source: Source, warnings: &mut Vec<String>) -> Result<Sour
     let columns = find_columns(&table, layout, names, warnings)?;
 
     let (mut text, mut line, mut seen) = (String::new(), 1, BTreeSet::new());
-    for row in &table.rows {
+    let width = table.header.cells().count();
+    for row in table.rows() {
         let (name, mut entry) = (row.cell(names), toml::Table::new());
-        let refuse = |problem: String, fix: &str| BadInput::new(table.place(row), problem, fix);
+        let refuse = |problem: String, fix: &str| BadInput::new(table.place(&row), problem, fix);
         if name.is_empty() || name.contains(['.', '\n']) {
             return Err(refuse(
                 format!("the {} has no usable name", layout.noun),
@@ -71,12 +77,10 @@ pub(crate) fn to_toml(source: Source, warnings: &mut Vec<String>) -> Result<Sour
             let fix = "drop the row, or give it another name";
             return Err(refuse(format!("`{name}` looks like a row of sums"), fix));
         }
-        if !seen.insert(name) {
+        if !seen.insert(name.to_owned()) {
             return Err(refuse(format!("`{name}` is listed twice"), "keep one of the two rows"));
         }
-        if let Some(extra) =
-            row.cells().skip(table.header.cells().count()).find(|it| !it.is_empty())
-        {
+        if let Some(extra) = row.cells().skip(width).find(|it| !it.is_empty()) {
             return Err(refuse(
                 format!("`{extra}` is past the last column"),
                 "put quotes around a cell that holds a comma",

@@ -1,11 +1,12 @@
 //! Text files, in the encodings that editors and spreadsheets save.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::BadInput;
 
@@ -35,15 +36,20 @@ impl Source {
             let problem = format!("the file is larger than the limit of {most_mib} MiB");
             return Err(BadInput::new(name, problem, "remove what is not needed"));
         };
-        let text = encoding_of(&bytes).decode(&bytes).0;
+        // Each step takes the text over where it can, since a map's table may be large.
+        let mut text = decode(bytes);
         if text.contains('\0') {
             return Err(BadInput::new(name, "this is not a text file", "save it as UTF-8 text"));
         }
-        Ok(Source {
-            name,
-            text: composed(&text.replace("\r\n", "\n").replace('\r', "\n")),
-            is_embedded: false,
-        })
+        for line_end in ["\r\n", "\r"] {
+            if text.contains(line_end) {
+                text = text.replace(line_end, "\n");
+            }
+        }
+        if !text.is_ascii() && !is_nfc(&text) {
+            text = composed(&text);
+        }
+        Ok(Source { name, text, is_embedded: false })
     }
 
     pub fn parse(&self) -> Result<toml::Table, BadInput> {
@@ -52,16 +58,12 @@ impl Source {
 
     /// Its top-level keys, each with its value and its `name:line`.
     pub fn entries(&self) -> Result<Vec<(String, toml::Value, String)>, BadInput> {
-        let (values, spanned) =
-            (self.parse()?, toml::de::DeTable::parse(&self.text).expect("it has been parsed"));
-        let entry = |key: &toml::Spanned<std::borrow::Cow<'_, str>>| {
-            (
-                key.get_ref().to_string(),
-                values[&**key.get_ref()].clone(),
-                self.place(key.span().start),
-            )
-        };
-        Ok(spanned.get_ref().keys().map(entry).collect())
+        let values = self.parse()?;
+        let spanned = toml::de::DeTable::parse(&self.text).expect("it has been parsed");
+        let places = self.places(spanned.get_ref().keys().map(|key| key.span().start));
+        let keys = spanned.get_ref().keys().map(|key| &**key.get_ref());
+        let entry = |(key, place): (&str, String)| (key.to_owned(), values[key].clone(), place);
+        Ok(keys.zip(places).map(entry).collect())
     }
 
     /// What the user chose by it. A later release may change what an embedded one holds.
@@ -73,6 +75,13 @@ impl Source {
     pub(crate) fn place(&self, offset: usize) -> String {
         let before = &self.text.as_bytes()[..offset.min(self.text.len())];
         format!("{}:{}", self.name, 1 + before.iter().filter(|&&byte| byte == b'\n').count())
+    }
+
+    /// The same for many offsets, with one pass over the text.
+    pub(crate) fn places(&self, offsets: impl Iterator<Item = usize>) -> Vec<String> {
+        let line_ends = Vec::from_iter(self.text.match_indices('\n').map(|(offset, _)| offset));
+        let line = |offset: usize| 1 + line_ends.partition_point(|&end| end < offset);
+        offsets.map(|offset| format!("{}:{}", self.name, line(offset))).collect()
     }
 }
 
@@ -87,6 +96,15 @@ fn read_at_most(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let fits = file.metadata()?.len() <= limit
         && file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit;
     Ok(fits.then_some(bytes))
+}
+
+fn decode(bytes: Vec<u8>) -> String {
+    match encoding_of(&bytes).decode(&bytes).0 {
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).expect("the decoder took it as it is")
+        }
+        text => text.into_owned(),
+    }
 }
 
 /// A byte order mark overrules this when decoding.

@@ -1,23 +1,37 @@
 //! A delimited text file, as spreadsheets and databases export it.
+//!
+//! A table keeps only its text. Its rows are parsed one at a time whenever they are read, since
+//! a parsed row takes many times the memory of a short line.
 
 use std::collections::BTreeMap;
+use std::io::{Read, Take};
 use std::path::Path;
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::{Reader, ReaderBuilder, StringRecord};
 use orrery_model::Flaw;
 
+use crate::limits::Limits;
 use crate::{BadInput, Source};
 
-const MOST_MIB: u64 = 256;
+const MAX_MIB: u64 = 256;
+/// Enough for the largest galaxy with ten gates from each system.
+const MAX_LINES: usize = 10_000_000;
+const MAX_ROW_BYTES: usize = 1 << 20;
+/// As many as a spreadsheet has.
+const MAX_COLUMNS: usize = 16_384;
+const READ_AHEAD_BYTES: usize = 8 << 10;
 /// Enough rows to tell the delimiter and find the header.
 const SAMPLE: usize = 100;
 
 pub(crate) struct Table {
     file: String,
+    text: String,
+    delimiter: u8,
     pub header: Row,
-    pub rows: Vec<Row>,
+    row_count: usize,
 }
 
+#[derive(Clone, Default)]
 pub(crate) struct Row {
     pub line: usize,
     cells: StringRecord,
@@ -37,8 +51,17 @@ impl Row {
         self.cells().filter(|cell| !cell.is_empty()).count()
     }
 
-    pub fn repeats(&self, other: &Row) -> bool {
+    fn repeats(&self, other: &Row) -> bool {
         self.cells().eq(other.cells())
+    }
+
+    /// Whether it is blank, a comment, or Excel's `sep=` line.
+    fn is_padding(&self) -> bool {
+        let first = self.cell(0);
+        self.cells().all(str::is_empty)
+            || first.starts_with("# ")
+            || first.starts_with(['#', '`']) && self.filled() == 1
+            || self.line == 1 && first.starts_with("sep=")
     }
 }
 
@@ -52,26 +75,67 @@ pub(crate) fn fold(name: &str) -> String {
 }
 
 impl Table {
-    pub fn read(path: &Path) -> Result<Table, BadInput> {
-        Table::of(Source::read(path, MOST_MIB)?)
+    pub fn read(path: &Path, limits: Limits) -> Result<Table, BadInput> {
+        Table::of(Source::read(path, MAX_MIB)?, limits)
     }
 
-    pub fn of(Source { name: file, text, .. }: Source) -> Result<Table, BadInput> {
-        let mut rows: Vec<Row> = parse(&text, delimiter(&text)).collect();
-        // An open quote would swallow the rows after it without a word.
-        let is_run_on = |row: &&Row| row.cells.iter().any(|cell| cell.contains('\n'));
-        if let Some(row) = rows.iter().rfind(is_run_on).filter(|_| has_open_quote(&text, &rows)) {
-            let place = format!("{file}:{}", row.line);
-            return Err(BadInput::new(place, "a quote is never closed", "close it or remove it"));
+    pub fn of(Source { name: file, text, .. }: Source, limits: Limits) -> Result<Table, BadInput> {
+        let refuse = |line: usize, problem: &str, fix: &str| {
+            BadInput::new(format!("{file}:{line}"), problem, fix)
+        };
+        if text.lines().nth(limits.of(MAX_LINES)).is_some() {
+            let problem = format!("the table has more than {MAX_LINES} lines");
+            return Err(refuse(MAX_LINES + 1, &problem, "remove rows that repeat").past_limit());
         }
+        let max_row_bytes = limits.of(MAX_ROW_BYTES);
+        let delimiter = delimiter(&text, max_row_bytes);
+        let parser = || Parser::new(&text, delimiter, max_row_bytes);
         // Titles and notes above the header are narrower than the table.
-        let widest = rows.iter().take(SAMPLE).map(Row::filled).max().unwrap_or(0);
-        let Some(first) = rows.iter().position(|row| 2 * row.filled() > widest) else {
+        let widest = parser().take(SAMPLE).map(|row| row.filled()).max().unwrap_or(0);
+
+        let mut header: Option<Row> = None;
+        let mut row_count = 0;
+        let mut last_line = 1;
+        let mut last_run_on = None;
+        let mut rows = parser();
+        while let Some(row) = rows.advance() {
+            last_line = row.line;
+            if row.cells.as_slice().contains('\n') {
+                last_run_on = Some(row.line);
+            }
+            match &header {
+                Some(header) => row_count += usize::from(!row.repeats(header)),
+                None => header = (2 * row.filled() > widest).then(|| row.clone()),
+            }
+        }
+        if let Some(line) = rows.overlong_line {
+            let problem = format!("the row is longer than {} MiB", MAX_ROW_BYTES >> 20);
+            return Err(refuse(line, &problem, "close any open quote, or shorten it").past_limit());
+        }
+        // An open quote would swallow the rows after it without a word.
+        if let Some(line) = last_run_on.filter(|_| has_open_quote(&text, last_line)) {
+            return Err(refuse(line, "a quote is never closed", "close it or remove it"));
+        }
+        let Some(header) = header else {
             return Err(BadInput::new(file, "the file is empty", "give it a header and rows"));
         };
-        let header = rows.drain(..=first).next_back().expect("the range is not empty");
-        rows.retain(|row| !row.repeats(&header));
-        Ok(Table { file, header, rows })
+        if header.cells.len() > limits.of(MAX_COLUMNS) {
+            let problem = format!("the table has {} columns", header.cells.len());
+            let fix = format!("use at most {MAX_COLUMNS}");
+            return Err(refuse(header.line, &problem, &fix).past_limit());
+        }
+        Ok(Table { file, text, delimiter, header, row_count })
+    }
+
+    /// Those under the header. Each call parses the text again.
+    pub fn rows(&self) -> impl Iterator<Item = Row> {
+        // The rows' lengths have been checked.
+        let all = Parser::new(&self.text, self.delimiter, usize::MAX);
+        all.filter(|row| row.line > self.header.line && !row.repeats(&self.header))
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.row_count
     }
 
     pub fn file(&self) -> &str {
@@ -79,7 +143,11 @@ impl Table {
     }
 
     pub fn place(&self, row: &Row) -> String {
-        format!("{}:{}", self.file, row.line)
+        self.place_of_line(row.line)
+    }
+
+    pub fn place_of_line(&self, line: usize) -> String {
+        format!("{}:{line}", self.file)
     }
 
     /// Each column's number and folded heading.
@@ -114,35 +182,75 @@ impl Table {
 }
 
 /// Whether the last row is still inside quotes at the end of the text.
-fn has_open_quote(text: &str, rows: &[Row]) -> bool {
-    let last = rows.last().map_or(0, |row| row.line - 1);
-    text.lines().skip(last).map(|line| line.matches('"').count()).sum::<usize>() % 2 == 1
+fn has_open_quote(text: &str, last_row_line: usize) -> bool {
+    let last_row = text.lines().skip(last_row_line - 1);
+    last_row.map(|line| line.matches('"').count()).sum::<usize>() % 2 == 1
 }
 
-/// Without blank rows, comments, or Excel's `sep=` line.
-fn parse(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let mut reader = ReaderBuilder::new();
-    reader.has_headers(false).flexible(true).delimiter(delimiter);
-    let records = reader.from_reader(text.as_bytes()).into_records();
-    let rows = records.map(|cells| {
-        let cells = cells.expect("flexible records of valid text have no errors");
-        let start = cells.position().expect("a read record has a position");
-        // The position is from before any empty lines that the reader skipped.
-        let skipped = text.bytes().skip(start.byte() as usize).take_while(|&byte| byte == b'\n');
-        Row { line: start.line() as usize + skipped.count(), cells }
-    });
-    rows.filter(|row| {
-        let first = row.cell(0);
-        let comment = first.starts_with("# ") || first.starts_with(['#', '`']) && row.filled() == 1;
-        row.filled() > 0 && !comment && !(row.line == 1 && first.starts_with("sep="))
-    })
+/// Yields the rows that are not padding. It ends early at one that is too long.
+struct Parser<'t> {
+    text: &'t str,
+    reader: Reader<Take<&'t [u8]>>,
+    max_row_bytes: usize,
+    row: Row,
+    overlong_line: Option<usize>,
+}
+
+impl<'t> Parser<'t> {
+    fn new(text: &'t str, delimiter: u8, max_row_bytes: usize) -> Self {
+        let reader = ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .buffer_capacity(READ_AHEAD_BYTES)
+            .from_reader(text.as_bytes().take(0));
+        Parser { text, reader, max_row_bytes, row: Row::default(), overlong_line: None }
+    }
+
+    /// As `next`, without copying the row.
+    fn advance(&mut self) -> Option<&Row> {
+        loop {
+            let start = self.reader.position().clone();
+            // The reader is cut off a little past the limit, so that it never builds a huge row.
+            let allowance = self.max_row_bytes.saturating_add(2 * READ_AHEAD_BYTES);
+            self.reader.get_mut().set_limit(allowance as u64);
+            let result = self.reader.read_record(&mut self.row.cells);
+            // The position is from before any empty lines that the reader skipped.
+            let rest = &self.text.as_bytes()[start.byte() as usize..];
+            let skipped = rest.iter().take_while(|&&byte| byte == b'\n').count();
+            self.row.line = start.line() as usize + skipped;
+            if self.reader.position().byte() - start.byte() > self.max_row_bytes as u64 {
+                self.overlong_line = Some(self.row.line);
+                return None;
+            }
+            if !result.expect("flexible records of valid text have no errors") {
+                return None;
+            }
+            if !self.row.is_padding() {
+                return Some(&self.row);
+            }
+        }
+    }
+}
+
+impl Iterator for Parser<'_> {
+    type Item = Row;
+
+    fn next(&mut self) -> Option<Row> {
+        self.advance()?;
+        // A copy would be as large as the longest row so far, so the row itself is handed over.
+        let room =
+            StringRecord::with_capacity(self.row.cells.as_slice().len(), self.row.cells.len());
+        Some(Row { line: self.row.line, cells: std::mem::replace(&mut self.row.cells, room) })
+    }
 }
 
 /// The one that gives the most rows the same number of cells, above one.
-fn delimiter(text: &str) -> u8 {
+fn delimiter(text: &str, max_row_bytes: usize) -> u8 {
     let score = |&delimiter: &u8| {
         let mut rows_by_width = BTreeMap::new();
-        for row in parse(text, delimiter).take(SAMPLE).filter(|row| row.cells.len() > 1) {
+        let sample = Parser::new(text, delimiter, max_row_bytes).take(SAMPLE);
+        for row in sample.filter(|row| row.cells.len() > 1) {
             *rows_by_width.entry(row.cells.len()).or_insert(0) += 1;
         }
         rows_by_width.into_iter().map(|(width, rows)| (rows, width)).max()

@@ -134,3 +134,32 @@ fn faults_are_named_by_file_and_line() {
         assert!(error.starts_with(expected), "{error}");
     }
 }
+
+#[test]
+fn a_table_past_a_limit_is_refused_at_its_line() {
+    let long_name = format!("{SYSTEMS}4,{},5,5\n", "x".repeat(65));
+    let many_lines = format!("from,to\n{}", "1,2\n".repeat(10_000_000));
+    let long_row = format!("{GATES}1,2{}\n", ",".repeat(3 << 20));
+    let open_quote = format!("{GATES}\"{}", "é,2\n".repeat(1 << 20));
+    let wide = format!("from,to{}\n1,2\n", ",".repeat(20_000));
+    for (systems, gates, expected) in [
+        (&*long_name, GATES, "systems.csv:5: the name `xxx"),
+        (SYSTEMS, &many_lines, "gates.csv:10000001: the table has more than 10000000 lines"),
+        (SYSTEMS, &long_row, "gates.csv:4: the row is longer than 1 MiB"),
+        (SYSTEMS, &open_quote, "gates.csv:4: the row is longer than 1 MiB\nfix: close any open"),
+        (SYSTEMS, &wide, "gates.csv:1: the table has 20002 columns"),
+    ] {
+        let error = tables(systems, gates).err().unwrap();
+        assert!(error.starts_with(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_system_may_have_thousands_of_gates_and_many_faulty_rows_give_one_warning() {
+    let systems = String::from_iter((0..=5000).map(|id| format!("{id}\n")));
+    let gates = String::from_iter((1..=5000).map(|id| format!("0,{id}\n{id},{id}\n")));
+    let map = tables(&format!("id\n{systems}"), &format!("from,to\n{gates}")).unwrap();
+    assert_eq!(map.atlas.systems()[0].exits.len(), 5000);
+    let [warning] = &map.warnings[..] else { panic!("{:?}", map.warnings) };
+    assert!(warning.contains("gates.csv:3 and 4999 more: a gate from a system to itself"));
+}

@@ -6,6 +6,7 @@ pub(crate) mod fingerprint;
 pub(crate) mod inherit;
 pub(crate) mod item_kind;
 mod reader;
+mod size;
 
 use std::collections::BTreeMap;
 

@@ -25,7 +25,7 @@ use crate::door::{self, Door};
 use crate::error::Error;
 use crate::stored::{self, Content};
 use crate::summary::Account;
-use crate::{built_in, log, output, upgrade};
+use crate::{log, output, upgrade};
 
 /// Without a store a lapsed lease ends the run, so only a real hang should lapse it.
 const LEASE_WITHOUT_STORE: Duration = Duration::from_secs(20);
@@ -80,7 +80,7 @@ pub(crate) fn serve(
 
 fn dry_run(options: &Hosting, store: &str, registry: Registry) -> Result<(), Error> {
     let build = machine::build(options, &registry)?;
-    let scenario = built_in::load(&options.scenario, registry)?;
+    let scenario = world::load(options, Some(store), &registry)?;
     output::warn_of(&scenario.warnings);
     let given = Content::of(options.scenario.scenario.display().to_string(), &scenario);
     upgrade::rehearse(&stored::locate(store)?, (&given, &scenario.galaxy, &build), options)
@@ -102,7 +102,7 @@ fn host(
 ) -> Result<(), Error> {
     let (serving, door, embedding) =
         serving.map_or((None, None, None), |it| (Some(it.0), Some(it.1), it.2));
-    let scenario = built_in::load(&options.scenario, registry.clone())?;
+    let scenario = world::load(options, store, &registry)?;
     output::warn_of(&scenario.warnings);
     let (name, chart) =
         (options.scenario.scenario.display().to_string(), scenario.start.common.chart.clone());

@@ -1,18 +1,21 @@
 //! Systems' positions in the plane, where the table gives them.
 
+use std::collections::BTreeMap;
+
 use orrery_model::{Vec2, ZoneId};
 
 use super::Hints;
 use crate::BadInput;
-use crate::table::{Row, Table, fold};
+use crate::table::{Table, fold};
 
 /// Beyond this, squared distances would overflow.
 const FARTHEST: f64 = 1e100;
 
 /// By zone. Of three axes, the one along which the gated systems spread least is dropped.
+/// `lines` has the line of each zone's row.
 pub(super) fn read(
     table: &Table,
-    rows: &[&Row],
+    lines: &[usize],
     jumps: &[(ZoneId, ZoneId)],
     hints: &Hints,
 ) -> Result<Vec<Option<Vec2>>, BadInput> {
@@ -23,7 +26,11 @@ pub(super) fn read(
     let (x, y) = (table.hinted(&hints.x)?, table.hinted(&hints.y)?);
     let z = usual("z").filter(|_| x.is_none() && y.is_none());
     let columns = [x.or_else(|| usual("x")), y.or_else(|| usual("y")), z].into_iter().flatten();
-    let mut axes = columns.map(|c| read_axis(table, rows, c)).collect::<Result<Vec<_>, _>>()?;
+    let columns = Vec::from_iter(columns);
+    let mut axes = Vec::new();
+    for (&column, cells) in columns.iter().zip(read_cells(table, lines, &columns)) {
+        axes.push(read_axis(table, lines, column, &cells)?);
+    }
     if axes.len() == 3 {
         let flattest = (0..3).min_by(|&a, &b| {
             spread(&axes[a], jumps).total_cmp(&spread(&axes[b], jumps)).then(b.cmp(&a))
@@ -32,7 +39,7 @@ pub(super) fn read(
     }
     Ok(match &axes[..] {
         [xs, ys] => xs.iter().zip(ys).map(|(&x, &y)| Some(Vec2::new(x?, y?))).collect(),
-        _ => vec![None; rows.len()],
+        _ => vec![None; lines.len()],
     })
 }
 
@@ -41,23 +48,43 @@ fn spread(axis: &[Option<f64>], jumps: &[(ZoneId, ZoneId)]) -> f64 {
     values.clone().fold(-FARTHEST, f64::max) - values.fold(FARTHEST, f64::min)
 }
 
-fn read_axis(table: &Table, rows: &[&Row], column: usize) -> Result<Vec<Option<f64>>, BadInput> {
-    let decimal_mark = rows.iter().find_map(|row| decimal_mark(row.cell(column)));
+/// By column, and then by zone.
+fn read_cells(table: &Table, lines: &[usize], columns: &[usize]) -> Vec<Vec<String>> {
+    if columns.is_empty() {
+        return Vec::new();
+    }
+    let zones_by_line = BTreeMap::from_iter(lines.iter().zip(0..));
+    let mut cells = vec![vec![String::new(); lines.len()]; columns.len()];
+    for row in table.rows() {
+        let Some(&zone) = zones_by_line.get(&row.line) else { continue };
+        for (by_zone, &column) in cells.iter_mut().zip(columns) {
+            by_zone[zone] = row.cell(column).to_owned();
+        }
+    }
+    cells
+}
+
+fn read_axis(
+    table: &Table,
+    lines: &[usize],
+    column: usize,
+    cells: &[String],
+) -> Result<Vec<Option<f64>>, BadInput> {
+    let decimal_mark = cells.iter().find_map(|cell| decimal_mark(cell));
     // With no other clue, a comma is decimal: thousands are seldom grouped in coordinates.
-    let has_commas = rows.iter().any(|row| row.cell(column).contains(','));
+    let has_commas = cells.iter().any(|cell| cell.contains(','));
     let decimal_mark = decimal_mark.unwrap_or(if has_commas { ',' } else { '.' });
-    let read = |row: &&Row| {
-        let cell = row.cell(column);
+    let read = |(cell, &line): (&String, &usize)| {
         if ["", "none", "null", "na", "nan"].contains(&fold(cell).as_str()) {
             return Ok(None);
         }
         number(cell, decimal_mark).map(Some).ok_or_else(|| {
             let problem =
                 format!("`{}` is `{cell}`, which is not a coordinate", table.header.cell(column));
-            BadInput::new(table.place(row), problem, "write a number, or leave it empty")
+            BadInput::new(table.place_of_line(line), problem, "write a number, or leave it empty")
         })
     };
-    rows.iter().map(read).collect()
+    cells.iter().zip(lines).map(read).collect()
 }
 
 /// `None` where the cell does not tell, as with `12` or `1,234`.

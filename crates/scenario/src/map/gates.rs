@@ -3,7 +3,7 @@
 use orrery_model::ZoneId;
 
 use super::systems::{Directory, NOUNS};
-use super::{Hints, warn_of};
+use super::{FaultyLines, Hints};
 use crate::BadInput;
 use crate::table::{Row, Table, fold};
 
@@ -28,8 +28,10 @@ pub(super) fn read(
     let direction = Direction::find(table, hints)?;
     let (ends, header_is_a_gate) = ends(table, systems, hints, direction.as_ref())?;
     let ends = ends.map(|column| (column, fold(table.header.cell(column)).contains("name")));
-    let (mut jumps, mut loops) = (Vec::new(), Vec::new());
-    for row in header_is_a_gate.then_some(&table.header).into_iter().chain(&table.rows) {
+    let mut jumps = Vec::new();
+    let mut loops = FaultyLines::default();
+    for row in header_is_a_gate.then(|| table.header.clone()).into_iter().chain(table.rows()) {
+        let row = &row;
         let [from, to] = ends.map(|(column, names_first)| match row.cell(column) {
             "" => {
                 let problem = format!("the gate has no `{}`", table.header.cell(column));
@@ -41,7 +43,7 @@ pub(super) fn read(
         });
         let (from, to) = (from?, to?);
         if from == to {
-            loops.push(table.place(row));
+            loops.add(row.line);
             continue;
         }
         jumps.push((from, to));
@@ -49,7 +51,7 @@ pub(super) fn read(
             jumps.push((to, from));
         }
     }
-    warn_of(warnings, &loops, "a gate from a system to itself is ignored");
+    warnings.extend(loops.warning(table, "a gate from a system to itself is ignored"));
     Ok(jumps)
 }
 
@@ -75,10 +77,15 @@ fn ends(
     let candidates = table.headings().filter(|(column, heading)| {
         !unlikely.contains(&heading.as_str()) && direction.is_none_or(|it| it.column != *column)
     });
-    let known = |column| table.rows.iter().filter(|row| systems.knows(row.cell(column))).count();
-    let candidates: Vec<_> = candidates.map(|(column, _)| (column, known(column))).collect();
+    let mut known = vec![0; table.header.cells().count()];
+    for row in table.rows() {
+        for (count, cell) in known.iter_mut().zip(row.cells()) {
+            *count += usize::from(systems.knows(cell));
+        }
+    }
+    let candidates: Vec<_> = candidates.map(|(column, _)| (column, known[column])).collect();
     // Failing all, most: a gate to nowhere should then be reported by its line.
-    for least in [table.rows.len(), table.rows.len().div_ceil(2)] {
+    for least in [table.row_count(), table.row_count().div_ceil(2)] {
         let fitting: Vec<_> = candidates.iter().filter(|(_, known)| *known >= least).collect();
         if let [&(first, _), &(second, _)] = fitting[..] {
             let swapped = from == Some(second) || to == Some(first);

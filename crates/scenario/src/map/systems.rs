@@ -2,12 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use orrery_kernel::Digest;
 use orrery_model::{Atlas, Flaw, Name, ZoneId};
 
-use super::{Hints, warn_of};
+use super::{FaultyLines, Hints};
 use crate::BadInput;
-use crate::table::{Row, Table};
+use crate::limits::{Limits, check_name};
+use crate::table::Table;
 
+/// Telling whether a column's cells are distinct reads the table. With more than this many columns
+/// that could be the one, the user is asked instead.
+const MAX_GUESSED_COLUMNS: usize = 32;
 /// What a table may call a system, folded.
 pub(super) const NOUNS: [&str; 7] = ["solarsystem", "system", "star", "zone", "node", "sector", ""];
 
@@ -16,62 +21,58 @@ pub(super) struct Directory {
     /// By zone.
     names: Vec<Name>,
     ids: BTreeMap<String, ZoneId>,
+    /// Each list is sorted by the names as they are spelt.
     by_lowercase_name: BTreeMap<String, Vec<ZoneId>>,
 }
 
-impl Directory {
-    /// Also returns each zone's row. Zones go by id, so sorting the file changes nothing.
-    pub fn read<'t>(
-        table: &'t Table,
-        hints: &Hints,
-        warnings: &mut Vec<String>,
-    ) -> Result<(Directory, Vec<&'t Row>), BadInput> {
-        if !(1..=Atlas::MAX_SYSTEMS).contains(&table.rows.len()) {
-            let problem = format!("there are {} systems", table.rows.len());
-            let fix = format!("list 1 to {} under the header", Atlas::MAX_SYSTEMS);
-            return Err(BadInput::new(table.place(&table.header), problem, fix));
-        }
-        let (id_column, name_column) = columns(table, hints)?;
-        // A spreadsheet's closing sum, under ids that are numbers.
-        let is_total = |row: &Row| {
-            row.cell(id_column).eq_ignore_ascii_case("total")
-                && table.rows[0].cell(id_column).parse::<u64>().is_ok()
-        };
-        let (mut by_id, mut repeats) = (BTreeMap::<_, &Row>::new(), Vec::new());
-        for row in table.rows.iter().filter(|row| !is_total(row)) {
-            let id = plain_id(row.cell(id_column));
-            if id.is_empty() {
-                let problem = format!("the system has no `{}`", table.header.cell(id_column));
-                return Err(BadInput::new(
-                    table.place(row),
-                    problem,
-                    "fill it in, or drop the row",
-                ));
-            }
-            match by_id.insert((id.parse::<u64>().ok(), id), row) {
-                Some(first) if first.repeats(row) => repeats.push(table.place(row)),
-                Some(first) => {
-                    let problem = format!("system `{id}` is also on line {}", first.line);
-                    return Err(BadInput::new(table.place(row), problem, "keep one of the two"));
-                }
-                None => {}
-            }
-        }
-        warn_of(warnings, &repeats, "a repeated row counts once");
+/// What is kept of a system's row.
+struct Listing {
+    line: usize,
+    name: Name,
+    /// Of all its cells, to tell a repeated row from another with the same id.
+    digest: Digest,
+}
 
-        let (names, ids, by_lowercase_name) = Default::default();
-        let mut directory = Directory { file: table.file().into(), names, ids, by_lowercase_name };
-        let mut namesakes = Vec::new();
-        for (zone, (&(_, id), row)) in (0..).map(ZoneId).zip(&by_id) {
-            let name = Some(row.cell(name_column)).filter(|name| !name.is_empty()).unwrap_or(id);
-            directory.names.push(name.into());
-            directory.ids.insert(id.to_owned(), zone);
+/// Ids that are numbers sort as numbers.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SystemId {
+    number: Option<u64>,
+    text: String,
+}
+
+impl Directory {
+    /// Also returns the line of each zone's row. Zones go by id, so sorting the file changes nothing.
+    pub fn read(
+        table: &Table,
+        hints: &Hints,
+        limits: Limits,
+        warnings: &mut Vec<String>,
+    ) -> Result<(Directory, Vec<usize>), BadInput> {
+        let mut directory = Directory {
+            file: table.file().into(),
+            names: Vec::new(),
+            ids: BTreeMap::new(),
+            by_lowercase_name: BTreeMap::new(),
+        };
+        let mut lines = Vec::new();
+        let mut namesakes = FaultyLines::default();
+        for (id, Listing { line, name, .. }) in list(table, hints, limits, warnings)? {
+            let zone = ZoneId(lines.len() as u32);
             let alike = directory.by_lowercase_name.entry(name.to_lowercase()).or_default();
+            if !alike.is_empty() {
+                namesakes.add(line);
+            }
             alike.push(zone);
-            namesakes.extend((alike.len() > 1).then(|| table.place(row)));
+            directory.ids.insert(id.text, zone);
+            directory.names.push(name);
+            lines.push(line);
         }
-        warn_of(warnings, &namesakes, "another system has this name, so events look alike");
-        Ok((directory, by_id.into_values().collect()))
+        for alike in directory.by_lowercase_name.values_mut() {
+            alike.sort_by_key(|zone| &directory.names[zone.index()]);
+        }
+        let fault = "another system has this name, so events look alike";
+        warnings.extend(namesakes.warning(table, fault));
+        Ok((directory, lines))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {
@@ -89,10 +90,11 @@ impl Directory {
             return Ok(zone);
         }
         let alike = self.by_lowercase_name.get(&text.to_lowercase()).map_or(&[][..], Vec::as_slice);
-        let exact: Vec<_> =
-            alike.iter().filter(|zone| *self.names[zone.index()] == *text).collect();
-        match (alike, &exact[..]) {
-            (&[zone], _) | (_, &[&zone]) => Ok(zone),
+        let name_of = |zone: &ZoneId| &*self.names[zone.index()];
+        let first = alike.partition_point(|zone| name_of(zone) < text);
+        let end = alike.partition_point(|zone| name_of(zone) <= text);
+        match (alike, &alike[first..end]) {
+            (&[zone], _) | (_, &[zone]) => Ok(zone),
             ([], _) => by_id.ok_or_else(|| self.unknown(text)),
             _ => Err(Flaw::new("", format!("several systems are called `{text}`"), "use its id")),
         }
@@ -106,6 +108,52 @@ impl Directory {
         };
         Flaw::new("", format!("unknown system `{text}`"), fix)
     }
+}
+
+fn list(
+    table: &Table,
+    hints: &Hints,
+    limits: Limits,
+    warnings: &mut Vec<String>,
+) -> Result<BTreeMap<SystemId, Listing>, BadInput> {
+    if !(1..=Atlas::MAX_SYSTEMS).contains(&table.row_count()) {
+        let problem = format!("there are {} systems", table.row_count());
+        let fix = format!("list 1 to {} under the header", Atlas::MAX_SYSTEMS);
+        return Err(BadInput::new(table.place(&table.header), problem, fix));
+    }
+    let (id_column, name_column) = columns(table, hints)?;
+    let has_numbers =
+        table.rows().next().is_some_and(|row| row.cell(id_column).parse::<u64>().is_ok());
+    let mut listings = BTreeMap::new();
+    let mut repeats = FaultyLines::default();
+    for row in table.rows() {
+        let refuse = |problem: &str, fix: &str| BadInput::new(table.place(&row), problem, fix);
+        let id = plain_id(row.cell(id_column));
+        // A spreadsheet's closing sum is no system.
+        if has_numbers && id.eq_ignore_ascii_case("total") {
+            continue;
+        }
+        if id.is_empty() {
+            let problem = format!("the system has no `{}`", table.header.cell(id_column));
+            return Err(refuse(&problem, "fill it in, or drop the row"));
+        }
+        let name = Some(row.cell(name_column)).filter(|name| !name.is_empty()).unwrap_or(id);
+        if limits == Limits::Enforced {
+            check_name(name).map_err(|flaw| refuse(&flaw.problem, &flaw.fix).past_limit())?;
+        }
+        let digest = Digest::of(&Vec::from_iter(row.cells()));
+        let listing = Listing { line: row.line, name: name.into(), digest };
+        match listings.insert(SystemId { number: id.parse().ok(), text: id.to_owned() }, listing) {
+            Some(earlier) if earlier.digest == digest => repeats.add(row.line),
+            Some(earlier) => {
+                let problem = format!("system `{id}` is also on line {}", earlier.line);
+                return Err(refuse(&problem, "keep one of the two"));
+            }
+            None => {}
+        }
+    }
+    warnings.extend(repeats.warning(table, "a repeated row counts once"));
+    Ok(listings)
 }
 
 /// Tools that read a column of ids as floats write `17` back as `17.0`.
@@ -125,10 +173,15 @@ fn columns(table: &Table, hints: &Hints) -> Result<(usize, usize), BadInput> {
     let only_distinct = |ending: &str| {
         let is_distinct = |column: usize| {
             let mut seen = BTreeSet::new();
-            table.rows.iter().all(|row| seen.insert(row.cell(column)))
+            table.rows().all(|row| seen.insert(row.cell(column).to_owned()))
         };
-        let mut fitting = table.headings().filter(|(c, h)| h.ends_with(ending) && is_distinct(*c));
-        fitting.next().filter(|_| fitting.next().is_none()).map(|(column, _)| column)
+        let candidates = table.headings().filter(|(_, heading)| heading.ends_with(ending));
+        let candidates = Vec::from_iter(candidates.map(|(column, _)| column));
+        if candidates.len() > MAX_GUESSED_COLUMNS {
+            return None;
+        }
+        let mut fitting = candidates.into_iter().filter(|&column| is_distinct(column));
+        fitting.next().filter(|_| fitting.next().is_none())
     };
     let id = table.hinted(&hints.id)?.or_else(|| usual(&["id", "key", "code", "number"]));
     let name = table.hinted(&hints.name)?.or_else(|| usual(&["name", "label", "title", ""]));

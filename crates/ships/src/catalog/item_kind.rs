@@ -12,7 +12,7 @@ use crate::stat::Band;
 
 /// Steel's, in J/(kg·K).
 pub(crate) const SPECIFIC_HEAT: f64 = 450.0;
-const MOST_BEHAVIOURS: usize = 32;
+pub(super) const MOST_BEHAVIOURS: usize = 32;
 
 pub(crate) struct ItemKind {
     pub name: Name,

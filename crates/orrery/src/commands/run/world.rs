@@ -12,8 +12,25 @@ use orrery_store::{Error as StoreError, Retention, Store, Verb};
 
 use crate::arguments::{Hosting, Serve};
 use crate::error::Error;
-use crate::stored::Content;
-use crate::{output, upgrade};
+use crate::stored::{Content, Stored};
+use crate::{built_in, output, upgrade};
+
+/// Loads the scenario. A stored world that is older than the limits goes on even if it passes them.
+pub(super) fn load(
+    options: &Hosting,
+    store: Option<&str>,
+    registry: &Registry,
+) -> Result<Scenario, Error> {
+    let is_exempt =
+        |store: &str| Stored::open(store).is_ok_and(|stored| !stored.content.is_within_limits);
+    match built_in::load(&options.scenario, registry.clone()) {
+        Err(refusal) if refusal.is_past_limit() && store.is_some_and(is_exempt) => {
+            output::remark(format!("warning: a new world would be refused: {refusal}"));
+            Ok(built_in::load_for_stored_world(&options.scenario, registry.clone())?)
+        }
+        result => Ok(result?),
+    }
+}
 
 /// The content to run on: what is given, if that founds the world or upgrades it, or else the stored.
 pub(super) fn settle(
