@@ -93,6 +93,7 @@ def main():
             "command": {"type": "noop"},
         },
         "/v1/tokens": {"role": "observer", "subject": "eye"},
+        "/v1/revocations": {"role": "observer", "subject": "gone"},
         "/v1/clock": {"type": "speed", "factor": 1},
     }
     routes = {

@@ -67,17 +67,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "8b1e6cfcff27c1fcf4460df168a0e841");
+    check(FRONTIER, "9479ae3f0d682b1a3a222ef1550b2771");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "085247c8db3641a209d1aba092c16fba");
+    check(TRAFFIC, "9706dc1c23dd1e3514639c694979789a");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "2568d30f0a646d3d5d3bfbac5075aa96");
+    check(BATTLE, "104162f7933df3ad6ebbabab1ba82d57");
 }
 
 #[test]

@@ -57,6 +57,15 @@ fn token(role: Role, subject: &str) -> String {
     Signet::new(SECRET).sign(role, subject, Duration::from_secs(3600))
 }
 
+/// As a game's backend might sign it, with `iat` in seconds since 1970.
+fn token_issued_at(role: Role, subject: &str, iat: u64) -> String {
+    // This gives `jsonwebtoken` its HS256.
+    Signet::new(SECRET);
+    let claims = json!({"role": role, "sub": subject, "iat": iat, "exp": 1e10});
+    let key = jsonwebtoken::EncodingKey::from_secret(SECRET.as_bytes()).unwrap();
+    jsonwebtoken::encode(&Default::default(), &claims, &key).unwrap()
+}
+
 /// One `orrery serve`.
 struct Served {
     process: Running,

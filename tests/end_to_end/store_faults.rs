@@ -216,7 +216,8 @@ fn a_pooler_may_give_each_transaction_another_connection() {
     let config = format!(
         "[databases]\npooled = host=127.0.0.1 port={server_port} user=orrery\n[pgbouncer]\n\
          listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n\
-         pool_mode = transaction\ndefault_pool_size = 6\nserver_round_robin = 1\nserver_tls_sslmode = require\n"
+         pool_mode = transaction\ndefault_pool_size = 6\nserver_round_robin = 1\nserver_tls_sslmode = require\n\
+         ignore_startup_parameters = options\n"
     );
     sandbox.write("pooler.ini", config);
     let mut pooler = Command::new("pgbouncer");
@@ -226,6 +227,9 @@ fn a_pooler_may_give_each_transaction_another_connection() {
     pooler.wait_to_hear("process up");
 
     let store = sandbox.store(&format!("postgres://orrery@127.0.0.1:{port}/pooled"));
+    sandbox
+        .run(&format!("run duel --store {}?options=-csearch_path%3Dstaging", store.name))
+        .assert_failed(2, &["a pooler may have dropped it"]);
     let scenario = format!("{SMALL} --for 5m");
     let serve = format!("serve {scenario} --threads 1 --outage off");
     let survivor = store.start(&format!("{serve} --events events.jsonl --json"));

@@ -1,6 +1,6 @@
 //! The results of an account's latest commands, so that one which is sent again gets its first result.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use orrery_kernel::Tick;
 use orrery_model::sight::{Portfolio, Receipt, ReceiptSearch, Statement};
@@ -58,7 +58,11 @@ impl<const LATEST: usize> Receipts<LATEST> {
         // In an outage no client could ask for its results.
         if turn.chart().downtime.latest_end() <= cutoff {
             let is_recent = |&Receipt(_, _, _, tick, _): &Receipt| tick >= cutoff;
-            self.earlier.retain(|_, receipts| receipts.back().is_some_and(is_recent));
+            let recent = self.latest.iter().filter(|it| is_recent(it));
+            let active = BTreeSet::from_iter(recent.map(|&Receipt(client, ..)| client));
+            self.earlier.retain(|client, receipts| {
+                active.contains(client) || receipts.back().is_some_and(is_recent)
+            });
         }
     }
 

@@ -12,7 +12,7 @@ use orrery_model::{
     Amendment, Decree, Edict, Event, FactionId, Gain, Input, Mail, Mandate, Measure, Name, Note,
     Owner, Received, Rejection, ShipChange, Stamp, Timer, Turn, Verdict, metadata_holder,
 };
-use players::{FormerNames, Guests};
+use players::{FormerNames, Guests, Timelines};
 use serde::{Deserialize, Serialize};
 
 use crate::receipts::Receipts;
@@ -35,6 +35,7 @@ pub struct Registrar {
     used_keys: UsedKeys,
     players_created: u64,
     former_names: FormerNames,
+    timelines: Timelines,
     guests: Guests,
     /// When the latest command came.
     unix_ms: u64,
@@ -63,6 +64,7 @@ impl Registrar {
     pub(crate) fn receive(&mut self, received: Received, turn: &mut Turn) {
         if let Received::Input(Input::Mandate(mandate)) = &received {
             self.unix_ms = mandate.unix_ms;
+            self.timelines.note_command(mandate.timeline, mandate.unix_ms);
         }
         if !self.is_migrated {
             self.migrate(turn);

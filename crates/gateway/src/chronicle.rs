@@ -7,7 +7,7 @@ mod cursor;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub(crate) use cursor::Cursor;
 use orrery_kernel::{Logged, Tick};
@@ -22,6 +22,8 @@ use crate::store_link::store_away;
 use crate::wire::{self, Code, MOST_BYTES};
 
 const MAX_PAGES: usize = 8;
+/// What a read is taken to cost the store. How long it took may be others' doing.
+const STORE_READ_TIME: Duration = Duration::from_millis(1);
 /// A page ends with the tick in which it comes to so many events.
 const PAGE_EVENTS: usize = 16_384;
 
@@ -51,12 +53,12 @@ impl PageCache {
         if let Some(page) = pages.iter().find(|page| has_cursor(page)) {
             return Ok(page.clone());
         }
-        let began = Instant::now();
         let reply = reader.gateway.store.ask(Request::Events(from)).await?;
         let allowance = reader.allowance.clone();
         let decode = tokio::task::spawn_blocking(move || {
+            let began = Instant::now();
             let page = decode_page(from, reply);
-            allowance.charge(began.elapsed());
+            allowance.charge(STORE_READ_TIME + began.elapsed());
             page
         });
         let page = Arc::new(decode.await.map_err(|_| store_away())??);
@@ -73,14 +75,15 @@ impl PageCache {
 
 impl Chronicle {
     async fn page(&self, cursor: &Cursor, reader: &Reader) -> Result<Arc<Page>> {
-        if reader.gateway.store.is_recent(cursor.tick) {
-            reader.allowance.rest().await;
-            return self.recent.page(cursor, reader).await;
-        }
-        // A subject has one place in the queue, however many backlogs it reads.
-        let _place = reader.allowance.backlog_turn.lock().await;
-        reader.allowance.rest().await;
-        self.backlog.page(cursor, reader).await
+        let allowance = &reader.allowance;
+        let (cache, turn) = match reader.gateway.store.is_recent(cursor.tick) {
+            true => (&self.recent, &allowance.recent_events_turn),
+            false => (&self.backlog, &allowance.old_events_turn),
+        };
+        // A subject has one place in a cache's queue, however many subscriptions it has.
+        let _turn = turn.lock().await;
+        allowance.rest().await;
+        cache.page(cursor, reader).await
     }
 
     /// The reader's share of the next page, as far as it fits in a message. Moves the cursor on.

@@ -28,8 +28,6 @@ use crate::wire::{self, Code, Problem, Role};
 /// A receipt that is not seen after so many mail delays and this long, in the galaxy and here, is no longer kept.
 const RECEIPT_DUE: Duration = Duration::from_secs(2);
 const MOST_MAILINGS: u64 = 3;
-/// What finding a route is taken to cost a worker, for each system of the map.
-const ROUTING_TIME_A_SYSTEM: Duration = Duration::from_nanos(200);
 /// Of a command, in the event that audits it.
 const MOST_AUDITED: usize = 1024;
 
@@ -73,7 +71,7 @@ impl Reader {
             _ => {}
         }
         if matches!(given, wire::Command::Travel { .. } | wire::Command::Reroute { .. }) {
-            self.allowance.take_time(ROUTING_TIME_A_SYSTEM * gateway.map().claims.len() as u32)?;
+            self.allowance.take_time(gateway.map().routing_time())?;
         }
         let (fingerprint, began) = (fingerprint(&text), Instant::now());
         // The JSON begins with the tag. The rest may be personal.
@@ -172,6 +170,7 @@ impl Reader {
             key,
             edict,
             unix_ms: crate::unix_ms(),
+            timeline: self.gateway.store.latest()?.lease.timeline.id,
         })))
     }
 }

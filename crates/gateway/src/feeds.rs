@@ -163,7 +163,10 @@ impl Subscription {
         };
         let mut sent_at = None::<Instant>;
         loop {
-            let page = gateway.chronicle.read(&mut cursor, &self.reader).await?;
+            let page = match gateway.store.latest()?.chronicled.until > cursor.tick {
+                true => gateway.chronicle.read(&mut cursor, &self.reader).await?,
+                false => cursor.with(Vec::new()),
+            };
             if !page.events.is_empty() || sent_at.is_none_or(|it| it.elapsed() >= CURSOR_EVERY) {
                 self.outlet.send(&ServerMessage::Events { id: self.id, page }).await?;
                 sent_at = Some(Instant::now());

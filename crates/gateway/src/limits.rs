@@ -19,6 +19,7 @@ const PILOTS_NEW_CLIENTS_A_MINUTE: f64 = 10.0;
 const BURST_S: f64 = 1.0;
 /// A longer stretch of work was most likely kept waiting, which is not the subject's doing.
 const MAX_CHARGE: Duration = Duration::from_secs(1);
+const MAX_LARGE_VIEWS: usize = 2;
 const IDLE: Duration = Duration::from_secs(120);
 
 /// What a role may have at once.
@@ -66,8 +67,11 @@ pub(crate) struct Allowance {
     /// Oldest first. Dropping one ends its socket.
     sockets: Mutex<VecDeque<oneshot::Sender<()>>>,
     requests: Arc<Semaphore>,
-    /// Held while a page of old events is read.
-    pub backlog_turn: tokio::sync::Mutex<()>,
+    /// Each is held while a page of such events is read.
+    pub recent_events_turn: tokio::sync::Mutex<()>,
+    pub old_events_turn: tokio::sync::Mutex<()>,
+    /// One is held while a view of a large galaxy is drawn and sent.
+    pub large_views: Semaphore,
     /// Each subscription to a ship holds a clone, so its count is their number.
     pub ship_views: Arc<()>,
 }
@@ -147,7 +151,9 @@ impl Allowance {
             latest_client: Default::default(),
             sockets: Default::default(),
             requests: Semaphore::new(quota.requests).into(),
-            backlog_turn: Default::default(),
+            recent_events_turn: Default::default(),
+            old_events_turn: Default::default(),
+            large_views: Semaphore::new(MAX_LARGE_VIEWS),
             ship_views: Default::default(),
         }
     }

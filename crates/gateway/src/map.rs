@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use orrery_model::sight::Undertaking;
 use orrery_model::{
@@ -57,6 +58,11 @@ impl Map {
             factions: chart.factions,
             stations: chart.stations,
         }
+    }
+
+    /// What finding a route is taken to cost a worker.
+    pub fn routing_time(&self) -> Duration {
+        Duration::from_nanos(200) * self.claims.len() as u32
     }
 
     pub fn zone(&self, name: &str) -> Option<ZoneId> {

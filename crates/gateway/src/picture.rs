@@ -40,7 +40,7 @@ pub(crate) struct Picture {
     /// Whether a message is due for each tick, even if nothing has changed.
     pub is_ticking: bool,
     pub sheet: Arc<Sheet>,
-    pub rows: Vec<Row>,
+    pub rows: Arc<Vec<Row>>,
 }
 
 /// To a thousandth, which is all that anyone needs, and half the text.
@@ -117,13 +117,13 @@ impl Sheet {
 
 impl Picture {
     /// Of what has no clock of its own.
-    pub fn still(tick: Tick, sheet: Arc<Sheet>, rows: Vec<Row>) -> Picture {
+    pub fn still(tick: Tick, sheet: Arc<Sheet>, rows: impl Into<Arc<Vec<Row>>>) -> Picture {
         Picture {
             tick,
             heading: r#","dilation":1,"applied":0"#.into(),
             is_ticking: false,
             sheet,
-            rows,
+            rows: rows.into(),
         }
     }
 
@@ -143,10 +143,10 @@ impl Picture {
             list: None,
         };
         let (mut old, nothing) =
-            (before.map_or(&[][..], |it| &it.rows).iter().peekable(), Sheet::default());
+            (before.map_or(&[][..], |it| &it.rows[..]).iter().peekable(), Sheet::default());
         let (sheet, old_sheet) = (&*self.sheet, before.map_or(&nothing, |it| &it.sheet));
         let mut pairs = Vec::with_capacity(self.rows.len());
-        for row in &self.rows {
+        for row in self.rows.iter() {
             while let Some(gone) = old.next_if(|it| it.key < row.key) {
                 post.add("removed", &[old_sheet.at(gone.id)]);
             }

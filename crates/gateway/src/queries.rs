@@ -276,6 +276,8 @@ impl Reader {
         let (tick, mut course): (_, Course) =
             self.gateway.hub.ask(id, Question::Course).await?.ok_or_else(unknown)?;
         let (map, events) = (self.gateway.map(), &self.gateway.galaxy.settings().transit_events);
+        // The worker may have had to find the later part of the route again.
+        self.allowance.charge(map.routing_time());
         // A guest aboard another's carrier learns only where it is being taken.
         if let Some(own) = self.player.as_ref().filter(|own| player_behind(id) != Some(own.id)) {
             course.ships.retain(|ship| own.read(|it| it.ships.contains_key(ship)));

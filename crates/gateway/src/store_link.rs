@@ -1,6 +1,6 @@
 //! The gateway's own connection to the store, and what it last read there.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
@@ -49,6 +49,9 @@ struct State {
 struct RevocationsRead {
     timeline: u64,
     count: u64,
+    stored: HashSet<Revocation>,
+    /// Those that the store had before it went back, and that it is not known to have again.
+    lost: HashSet<Revocation>,
 }
 
 pub(crate) fn store_away() -> Problem {
@@ -113,17 +116,25 @@ impl StoreLink {
         };
         // A store that has gone back gives out its numbers again.
         if view.lease.timeline.id != read.timeline || view.revocations < read.count {
-            *read = RevocationsRead { timeline: view.lease.timeline.id, count: 0 };
+            read.timeline = view.lease.timeline.id;
+            read.count = 0;
+            read.lost.extend(read.stored.drain());
         }
         while read.count < view.revocations {
             match self.ask(Request::Revocations(read.count)).await? {
                 Reply::Revocations(page) if !page.is_empty() => {
                     read.count += page.len() as u64;
+                    read.stored.extend(page.iter().cloned());
                     self.revoked.send_modify(|all| page.into_iter().for_each(|it| all.add(it)));
                 }
                 _ => return Err(store_away()),
             }
         }
+        // Or else a shard that starts later would take those tokens again.
+        for revocation in read.lost.difference(&read.stored) {
+            self.ask(Request::Revoke(revocation.clone())).await?;
+        }
+        read.lost.clear();
         Ok(*view)
     }
 

@@ -19,8 +19,8 @@ use crate::wire::{Code, Problem, Role};
 
 /// How far the clock of whoever signs tokens may be ahead of this machine's.
 const MAX_SKEW_S: u64 = 60;
-/// A later `exp` is in milliseconds by mistake, and would never pass.
-const MAX_EXP: f64 = 1e11;
+/// A later time is in milliseconds by mistake, and would never pass.
+const MAX_TIME_S: f64 = 1e11;
 
 #[derive(Clone, Deserialize)]
 pub(crate) struct Claims {
@@ -41,16 +41,23 @@ impl Claims {
         Duration::from_secs_f64((self.exp - unix_ms() as f64 / 1000.0).clamp(0.0, 1e8))
     }
 
-    /// A token that does not say when it was issued, or names a time that has not come, may be of any age.
+    /// `None` if `iat` is missing, or is not a time in seconds.
+    fn issued_at_ms(&self) -> Option<u64> {
+        let seconds = self.iat.as_f64().filter(|&seconds| seconds <= MAX_TIME_S)?;
+        Some((seconds * 1000.0).round() as u64)
+    }
+
+    /// A token that does not say when it was issued may be of any age.
     pub fn is_issued_after(&self, time_ms: u64) -> bool {
-        let latest_ms = unix_ms() + 1000 * MAX_SKEW_S;
-        let issued_ms = self.iat.as_f64().map(|seconds| (seconds * 1000.0).round() as u64);
-        issued_ms.is_some_and(|issued_ms| time_ms < issued_ms && issued_ms <= latest_ms)
+        self.issued_at_ms() > Some(time_ms)
     }
 
     /// Refuses a pilot's token that was made for an earlier player of the same name.
     pub fn check_player(&self, registration: &Registration) -> Result<()> {
+        let times_ms = self.issued_at_ms().zip(registration.went_back_at_ms);
+        let is_of_lost_timeline = times_ms.is_some_and(|(issued, went_back)| issued <= went_back);
         let fits = match &self.orrery_player {
+            _ if is_of_lost_timeline => false,
             Some(id) => Id::parse(id) == Some(registration.player),
             None => registration.name_reused_at_ms.is_none_or(|at| self.is_issued_after(at)),
         };
@@ -102,7 +109,7 @@ impl Signet {
         let mut claims = json!({
             "sub": subject,
             "role": role,
-            "exp": exp.min(MAX_EXP as u64),
+            "exp": exp.min(MAX_TIME_S as u64),
             // The fraction tells a token that follows a revocation at once from those before it.
             "iat": now_ms as f64 / 1000.0,
         });
@@ -129,8 +136,12 @@ impl Signet {
         let mut claims: Claims = decoded.map_err(explain)?.claims;
         claims.token_id = token_id(token).expect("it has been decoded");
         check_name("sub", &claims.sub).map_err(|it| unauthorized(&it.message))?;
-        if claims.exp > MAX_EXP {
+        if claims.exp > MAX_TIME_S {
             return Err(unauthorized("the token's `exp` must be in seconds, not milliseconds"));
+        }
+        // It would outlast a revocation that is made before that time.
+        if claims.is_issued_after(unix_ms() + 1000 * MAX_SKEW_S) {
+            return Err(too_early("iat"));
         }
         // The library's leeway applies to `exp` too, where none is wanted.
         if claims.time_left().is_zero() { Err(expired()) } else { Ok(claims) }
@@ -145,12 +156,16 @@ pub(crate) fn token_id(token: &str) -> Option<u64> {
     Some(fingerprint(signed))
 }
 
+fn too_early(claim: &str) -> Problem {
+    unauthorized(&format!(
+        "the token's `{claim}` is more than {MAX_SKEW_S} s ahead of this server's clock"
+    ))
+}
+
 fn explain(error: Error) -> Problem {
     match error.kind() {
         ErrorKind::ExpiredSignature => expired(),
-        ErrorKind::ImmatureSignature => unauthorized(&format!(
-            "the token's `nbf` is more than {MAX_SKEW_S} s ahead of this server's clock"
-        )),
+        ErrorKind::ImmatureSignature => too_early("nbf"),
         ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm => {
             unauthorized("the token is not signed with this galaxy's secret, by HS256")
         }
@@ -197,6 +212,7 @@ pub(crate) mod tests {
     fn claims_that_are_wrong_or_of_the_wrong_type_are_refused() {
         for (claims, cause) in [
             (json!({"nbf": now_s() + 120.0}), "ahead"),
+            (json!({"iat": now_s() + 120.0}), "ahead"),
             (json!({"nbf": "99999999999"}), "nbf"),
             (json!({"aud": 5}), "aud"),
             (json!({"exp": now_s() - 1.0}), "expired"),
@@ -210,7 +226,11 @@ pub(crate) mod tests {
     #[test]
     fn a_reused_name_takes_only_tokens_that_are_known_to_be_the_new_players() {
         let player = Id::root(7);
-        let reused = Registration { player, name_reused_at_ms: Some(unix_ms() - 5000) };
+        let reused = Registration {
+            player,
+            name_reused_at_ms: Some(unix_ms() - 5000),
+            went_back_at_ms: None,
+        };
         let fits = |claims| check(claims).unwrap().check_player(&reused).is_ok();
         assert!(fits(json!({"iat": now_s()})));
         assert!(fits(json!({"orrery_player": player.to_string()})));

@@ -55,12 +55,13 @@ class Viewer {
     const chronology = new Chronology(tick_rate);
     const cursor = String(Math.max(0, (await this.#showStatus()).tick - RECENT_S * tick_rate));
     /** @type {(topic: Json) => void} The store may keep less than that, and the galaxy may go back. */
-    const follow = (topic) =>
+    const follow = (topic) => {
       this.line.subscribe(topic, chronology, (problem) => {
         if (problem.code === "went_back") chronology.clear();
         if (["pruned", "went_back"].includes(problem.code)) follow({ type: "events" });
         else complain(problem);
       });
+    };
     follow({ type: "events", cursor });
     if (role === "operator") await this.#offerTools();
     for (;;) await Promise.all([this.#showStatus(), new Promise((resolve) => setTimeout(resolve, 1000))]);

@@ -117,6 +117,9 @@ pub struct Mandate {
     /// When it came, by the clock of the shard that took it.
     #[serde(default)]
     pub unix_ms: u64,
+    /// The store's, which changes when the world goes back.
+    #[serde(default)]
+    pub timeline: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -70,6 +70,9 @@ pub struct Registration {
     pub player: Id,
     /// If another player had the name before: tokens issued up to this time, in ms since 1970, were that one's.
     pub name_reused_at_ms: Option<u64>,
+    /// If the world went back before the player was created: when. The lost timeline may have
+    /// had a player of the same name, and even of the same id.
+    pub went_back_at_ms: Option<u64>,
 }
 
 /// All that a player has and is.

@@ -76,7 +76,8 @@ pub enum Access {
     Read,
     /// Takes no lock, and may be lost in a crash.
     Casual,
-    /// Holds off a new epoch. A later commit by the same epoch never outlives it.
+    /// Holds off a new epoch. Durable, since an epoch can outlast a failover. A file's crash ends
+    /// the epoch, so there it is enough that no later commit outlives it.
     Fenced,
     /// Holds off a new epoch, and other writers of this table. Durable.
     Ordered(Table),
@@ -90,8 +91,8 @@ impl Access {
     /// Whether a commit waits for the disk, and for the standby if there is one.
     pub fn is_durable(self) -> bool {
         match self {
-            Access::Read | Access::Casual | Access::Fenced => false,
-            Access::Ordered(_) | Access::Exclusive | Access::Maintenance => true,
+            Access::Read | Access::Casual => false,
+            Access::Fenced | Access::Ordered(_) | Access::Exclusive | Access::Maintenance => true,
         }
     }
 }

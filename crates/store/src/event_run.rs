@@ -123,12 +123,14 @@ pub fn events_of<P: Protocol>(block: &Block) -> Result<Vec<Logged<P::Event>>, Er
     first_events_of::<P>(block, usize::MAX).map(|(events, _)| events)
 }
 
+type Events<P> = Vec<Logged<<P as Protocol>::Event>>;
+
 /// Decodes `count` events and the rest of the last one's tick, or fewer if the block ends.
 /// Returns them with the tick at which the others begin.
 pub fn first_events_of<P: Protocol>(
     block: &Block,
     count: usize,
-) -> Result<(Vec<Logged<P::Event>>, Tick), Error> {
+) -> Result<(Events<P>, Tick), Error> {
     let runs = expand(block)?;
     let encoded = read_block(block, &runs)?;
     let (first, rest) = split_after_tick(&encoded, count);

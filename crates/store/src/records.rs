@@ -326,7 +326,7 @@ pub enum Verb {
 }
 
 /// Tokens that are no longer taken.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Revocation {
     /// One token, by a hash of its header and claims.
     Token(u64),

@@ -401,9 +401,13 @@ fn a_repeat_waits_for_the_standby_whatever_the_roles_synchronous_commit() {
     server.sql("postgres", "ALTER ROLE orrery SET synchronous_commit = off");
     let mut store = running(&location);
     let candidacy = Candidacy { shard: 1, after: 0, build: build(1), ..Candidacy::default() };
-    let requests =
-        [Request::BeginEpoch(candidacy), append(1, 1, 5), chronicle(1, 0, 10), commit(1, 1, 5)];
-    store.execute(&save(1, 1)).unwrap();
+    let requests = [
+        Request::BeginEpoch(candidacy),
+        append(1, 1, 5),
+        chronicle(1, 0, 10),
+        save(1, 1),
+        commit(1, 1, 5),
+    ];
     for request in requests {
         store.execute(&request).unwrap();
         lose_standby(&server);

@@ -44,7 +44,7 @@ async fn without_a_good_token_the_api_gives_nothing() {
         (socket.next().await["code"].take(), socket.next().await),
         (json!("unauthorized"), json!(null))
     );
-    assert_eq!(served.http(&token(Role::Pilot, "nobody"), "status", None).0, 403);
+    assert_eq!(served.http(&token(Role::Pilot, "nobody"), "catalog", None).0, 403);
     for path in ["/", "/schema.json", "/healthz", "/readyz", "/metrics"] {
         assert_eq!(served.raw(&format!("GET {path}"), "", "").0, 200, "{path}");
     }

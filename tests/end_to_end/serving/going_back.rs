@@ -28,6 +28,9 @@ async fn after_a_loss_is_accepted_connected_clients_go_on_in_the_new_timeline() 
     let lost = backend.must(new_player("lost")).await["tick"].clone();
     events.until(|it| it.events.iter().any(|event| event["tick"].as_u64() >= lost.as_u64())).await;
     account.until(|it| it.all()[0]["account"]["credits"] == 699).await;
+    let revoked = token(Role::Observer, "eye");
+    store.order(&format!("revoke --token {revoked}"));
+    crate::support::wait_until("it is refused", || served.http(&revoked, "status", None).0 == 401);
     postgres.go_back();
 
     store.wait_for("it halts", |status| status["state"] == "halted");
@@ -51,6 +54,13 @@ async fn after_a_loss_is_accepted_connected_clients_go_on_in_the_new_timeline() 
         }
     };
     assert_eq!(ending, Code::WentBack);
+
+    // No token that should have stopped working has come back.
+    backend.must(new_player("lost")).await;
+    let later = Served::start(&sandbox, &format!("town.toml --store {}", store.name));
+    let [ada, lost] = ["ada", "lost"].map(|name| token_issued_at(Role::Pilot, name, 1));
+    let tokens = [revoked, lost, ada, token(Role::Pilot, "lost")];
+    assert_eq!(tokens.map(|it| later.http(&it, "catalog", None).0), [401, 401, 200, 200]);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

@@ -23,7 +23,8 @@ fn a_store_that_answers_reads_but_takes_no_writes_is_named_everywhere() {
     let free_disk = || drop(postgres.sql("stuck", "DROP FUNCTION refuse CASCADE"));
     let lose_standby = || postgres.set("synchronous_standby_names", "absent");
     let need_no_standby = || postgres.set("synchronous_standby_names", "");
-    let faults: [(&dyn Fn(), &dyn Fn(), &str); 2] =
+    type Step<'a> = &'a dyn Fn();
+    let faults: [(Step<'_>, Step<'_>, &str); 2] =
         [(&fill_disk, &free_disk, "disk is full"), (&lose_standby, &need_no_standby, "store")];
     for (begin, end, reason) in faults {
         store.wait_for_team(1);

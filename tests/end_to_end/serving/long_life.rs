@@ -40,6 +40,7 @@ async fn deleted_players_and_guests_who_have_left_leave_no_actor_behind() {
     let exists =
         |id: Value| store.ctl(&format!("export {}", id.as_str().unwrap())).status == Some(0);
     assert_eq!([deleted, absent, present].map(exists), [false, false, true]);
+    store.order("resume");
     served.close(&sandbox, "town.toml");
 }
 

@@ -54,15 +54,14 @@ async fn format_2_keeps_its_keys_metadata_guests_former_names_and_revocations() 
     backend.must(grant("order-2")).await;
     assert_eq!(backend.account("ada").await["credits"], credits);
 
-    // The observer `eye` was revoked, and there was an earlier `bob`. Both tokens were issued before that.
-    for (token, why) in String::from_utf8(golden("format-2.tokens"))
-        .unwrap()
-        .lines()
-        .zip(["revoked", "earlier player"])
+    // The observer `eye` was revoked, and there was an earlier `bob`.
+    for (role, subject, why) in
+        [(Role::Observer, "eye", "revoked"), (Role::Pilot, "bob", "earlier player")]
     {
-        let problem = served.http(token, "catalog", None).1;
+        let problem = served.http(&token_issued_at(role, subject, 1), "catalog", None).1;
         assert!(problem["message"].as_str().unwrap().contains(why), "{problem}");
     }
+    assert_eq!(served.http(&token_issued_at(Role::Pilot, "ada", 1), "catalog", None).0, 200);
     sandbox.store("orrery.db").order("speed 1000");
     backend.wait_for(json!({"type": "players"}), |it| it["players"] == json!(["ada", "bob"])).await;
 }

@@ -102,5 +102,5 @@ async fn over_tls_every_message_fits_the_published_schemas() {
         seen["types"],
         json!(["ack", "answer", "error", "events", "refreshed", "result", "view", "welcome"])
     );
-    assert_eq!(seen["routes"], 15);
+    assert_eq!(seen["routes"], 17);
 }

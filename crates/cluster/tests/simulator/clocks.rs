@@ -1,5 +1,6 @@
 //! Steps the wall clocks, and holds each outage and each failover against the true time.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use orrery_store::{Append, Deed, Head};
@@ -15,6 +16,8 @@ const TOLERANCE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct Clocks {
     served_at: Duration,
+    /// By epoch and number.
+    first_landings: BTreeMap<(u64, u64), Duration>,
     has_store_stepped: bool,
     has_host_stepped: bool,
     /// What is added to every node's monotonic clock, if that is sabotaged.
@@ -59,10 +62,14 @@ impl Simulation {
                 self.checker.fault = Some(fault);
             }
         }
+        // An append that a failover took back and that lands again was still served the first time.
+        let number = (append.epoch, append.head.appends);
+        let served_at = *self.clocks.first_landings.entry(number).or_insert(self.now);
         // A failover may take an append back, and the date before it then counts again.
         if self.database.has_standby() {
-            self.clocks =
-                Clocks { served_at: self.now, leak: self.clocks.leak, ..Clocks::default() };
+            self.clocks.served_at = served_at;
+            self.clocks.has_store_stepped = false;
+            self.clocks.has_host_stepped = false;
         }
     }
 

@@ -84,6 +84,20 @@ fn an_epoch_that_breaks_while_all_drain_is_recovered_and_sealed() {
 }
 
 #[test]
+fn an_outage_is_prolonged_only_while_none_of_it_has_been_shown() {
+    for seed in [169, 181] {
+        run(seed, Sabotage::None).unwrap();
+    }
+}
+
+#[test]
+fn a_failover_takes_no_parts_from_a_checkpoint_that_then_counts() {
+    for seed in [495, 1677] {
+        run(seed, Sabotage::None).unwrap();
+    }
+}
+
+#[test]
 fn a_seed_always_plays_out_the_same() {
     assert_eq!(run(3, Sabotage::None), run(3, Sabotage::None));
 }

@@ -23,6 +23,15 @@ const MAX_SKEW_MS: u64 = 60_000;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct FormerNames(BTreeMap<u64, u64>);
 
+/// When the world last went back, as near as the first command after that tells.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Timelines {
+    current: u64,
+    went_back_at_ms: Option<u64>,
+    /// The same as it was when each player was created, if the world had gone back by then.
+    by_player: BTreeMap<Id, u64>,
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Guests {
     by_id: BTreeMap<Id, Guest>,
@@ -41,12 +50,21 @@ impl FormerNames {
         self.0.insert(xxh3_64(name.as_bytes()), unix_ms);
     }
 
-    /// The line is drawn a little after the deletion, for old tokens from a clock that was ahead.
-    /// It stays well before the creation, for new ones from a clock that is behind.
+    /// The line is drawn a little before the creation, for new tokens from a clock that is behind.
+    /// It stays well after the deletion, for old ones from a clock that was ahead.
     fn note_creation(&mut self, name: &str, created_ms: u64) {
         if let Some(until_ms) = self.0.get_mut(&xxh3_64(name.as_bytes())) {
-            let deleted_ms = created_ms.min(*until_ms);
-            *until_ms = deleted_ms + MAX_SKEW_MS.min((created_ms - deleted_ms) / 2);
+            let unused_for_ms = created_ms.saturating_sub(*until_ms);
+            *until_ms = created_ms - MAX_SKEW_MS.min(unused_for_ms / 2);
+        }
+    }
+}
+
+impl Timelines {
+    pub fn note_command(&mut self, timeline: u64, unix_ms: u64) {
+        if timeline != self.current {
+            self.current = timeline;
+            self.went_back_at_ms = Some(unix_ms.saturating_sub(MAX_SKEW_MS));
         }
     }
 }
@@ -70,7 +88,8 @@ impl Registrar {
     pub(crate) fn registration(&self, name: &Name) -> Option<Registration> {
         let (player, _) = self.find(name).ok()?;
         let name_reused_at_ms = self.former_names.0.get(&xxh3_64(name.as_bytes())).copied();
-        Some(Registration { player, name_reused_at_ms })
+        let went_back_at_ms = self.timelines.by_player.get(&player).copied();
+        Some(Registration { player, name_reused_at_ms, went_back_at_ms })
     }
 
     pub(super) fn create_player(
@@ -86,6 +105,9 @@ impl Registrar {
         self.players_created += 1;
         turn.spawn_with_ids(player, Charter::Player(name.clone(), faction), IDS_PER_PLAYER - 1);
         self.former_names.note_creation(&name, self.unix_ms);
+        if let Some(at_ms) = self.timelines.went_back_at_ms {
+            self.timelines.by_player.insert(player, at_ms);
+        }
         self.players.insert(name, (player, faction));
         Ok(player)
     }
@@ -106,6 +128,7 @@ impl Registrar {
     pub(super) fn forget_player(&mut self, name: Name, player: Id, unix_ms: u64, turn: &mut Turn) {
         self.players.remove(&name);
         self.guests.by_id.remove(&player);
+        self.timelines.by_player.remove(&player);
         self.former_names.note_deletion(&name, unix_ms);
         for entity in [name, player.to_string().into()] {
             let holder = metadata_holder(&entity);
@@ -123,5 +146,23 @@ impl Registrar {
                 Note::Delete.send(player, turn);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_from_between_a_deletion_and_a_much_later_creation_is_the_deleted_players() {
+        let line_ms = |deleted_ms, created_ms| {
+            let mut names = FormerNames::default();
+            names.note_deletion("ada", deleted_ms);
+            names.note_creation("ada", created_ms);
+            names.0[&xxh3_64(b"ada")]
+        };
+        assert_eq!(line_ms(0, 600_000), 600_000 - MAX_SKEW_MS);
+        assert_eq!(line_ms(1000, 3000), 2000);
+        assert_eq!(line_ms(u64::MAX, 3000), 3000);
     }
 }

@@ -19,6 +19,8 @@ use crate::wire;
 
 const PAUSE: Duration = Duration::from_secs(1);
 const LINGER: Duration = Duration::from_secs(30);
+/// A snapshot of more systems takes megabytes, so a subject is sent only a few such views at once.
+const MANY_SYSTEMS: usize = 10_000;
 const TRAFFIC: usize = 2;
 
 /// By zone, and the latest tick of any.
@@ -33,9 +35,10 @@ pub(crate) struct GalaxyFeed {
 struct Written {
     tick: Tick,
     sheet: Arc<Sheet>,
-    factions: Vec<Row>,
-    /// By zone, each with its traffic as a pilot is told it.
-    systems: Vec<(Row, Span)>,
+    /// The factions, and then the systems, as one who sees everything is told them.
+    rows: Arc<Vec<Row>>,
+    /// By zone.
+    traffic_for_pilots: Vec<Span>,
 }
 
 impl GalaxyFeed {
@@ -68,7 +71,7 @@ impl GalaxyFeed {
                 let faction = sheet.component("faction", &map.describe(it));
                 sheet.row((0, number), &format!("faction:{}", it.name), &[faction])
             };
-            let factions = (0..).zip(&map.factions).map(faction).collect();
+            let mut rows: Vec<Row> = (0..).zip(&map.factions).map(faction).collect();
             let system = |(zone, (Traffic { ships, fleets, is_live }, shard)): (ZoneId, _)| {
                 let all = wire::Traffic {
                     fleets,
@@ -94,10 +97,17 @@ impl GalaxyFeed {
                     ),
                 )
             };
-            let systems = map.atlas.zones().zip(counts).map(system).collect();
+            let (systems, traffic_for_pilots): (Vec<Row>, _) =
+                map.atlas.zones().zip(counts).map(system).unzip();
+            rows.extend(systems);
             *written = Some((
                 Instant::now(),
-                Arc::new(Written { tick, sheet: sheet.into(), factions, systems }),
+                Arc::new(Written {
+                    tick,
+                    sheet: sheet.into(),
+                    rows: rows.into(),
+                    traffic_for_pilots,
+                }),
             ));
         }
         written.as_ref().map(|it| it.1.clone())
@@ -105,18 +115,19 @@ impl GalaxyFeed {
 }
 
 impl Written {
-    fn rows_for(&self, reader: &Reader) -> Vec<Row> {
+    fn rows_for(&self, reader: &Reader) -> Arc<Vec<Row>> {
+        if reader.player.is_none() {
+            return self.rows.clone();
+        }
         let known_zones = reader.zones_of_known_occupancy();
-        let as_known = |(zone, &(mut row, for_pilots)): (ZoneId, &(Row, Span))| {
-            if reader.player.is_some() {
-                let is_known = known_zones.as_ref().is_none_or(|zones| zones.contains(&zone));
-                row.components[TRAFFIC] = if is_known { for_pilots } else { Span::default() };
-            }
-            row
-        };
-        let map = reader.gateway.map();
-        let systems = map.atlas.zones().zip(&self.systems).map(as_known);
-        self.factions.iter().copied().chain(systems).collect()
+        let mut rows = self.rows.to_vec();
+        let first_system = rows.len() - self.traffic_for_pilots.len();
+        for (index, row) in rows[first_system..].iter_mut().enumerate() {
+            let is_known = known_zones.as_ref().is_none_or(|it| it.contains(&ZoneId(index as u32)));
+            row.components[TRAFFIC] =
+                if is_known { self.traffic_for_pilots[index] } else { Span::default() };
+        }
+        rows.into()
     }
 }
 
@@ -141,10 +152,13 @@ impl Subscription {
         if is_new {
             tokio::spawn(keep_while_read(feed.clone()));
         }
+        let allowance = self.reader.allowance.clone();
+        let is_large = gateway.map().claims.len() > MANY_SYSTEMS;
         loop {
+            let place = if is_large { allowance.large_views.acquire().await.ok() } else { None };
             let turn = self.turn().await;
             let Some(written) = feed.latest(&gateway) else {
-                drop(turn);
+                drop((turn, place));
                 tokio::time::sleep(PAUSE / 20).await;
                 continue;
             };
@@ -155,6 +169,7 @@ impl Subscription {
                 Picture::still(tick, written.sheet.clone(), written.rows_for(&self.reader));
             drop(written);
             self.show(picture, turn).await?;
+            drop(place);
             tokio::time::sleep(PAUSE).await;
         }
     }

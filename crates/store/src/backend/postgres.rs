@@ -111,6 +111,19 @@ impl Postgres {
         self.call(async |client| client.batch_execute(&sql).await)
     }
 
+    /// A pooler may drop `options` in silence, and the default schema may be another world's.
+    fn check_search_path_has_arrived(&mut self) -> Result<(), Error> {
+        let sql =
+            "SELECT source IN ('client', 'session') FROM pg_settings WHERE name = 'search_path'";
+        if self.call(async |client| client.query_typed(sql, &[]).await?[0].try_get(0))? {
+            return Ok(());
+        }
+        Err(Error::refused(
+            "the search path in `options` has not reached the server; a pooler may have dropped it",
+            "give the world a database of its own, or a role with that search path",
+        ))
+    }
+
     /// The statements that begin a transaction, and take its locks.
     fn opening(&self, access: Access) -> String {
         let isolation = if access == Access::Read { "REPEATABLE READ" } else { "READ COMMITTED" };
@@ -148,6 +161,9 @@ impl Postgres {
 
 impl Backend for Postgres {
     fn has_tables(&mut self) -> Result<bool, Error> {
+        if self.address.sets_search_path() {
+            self.check_search_path_has_arrived()?;
+        }
         // PostgreSQL passes over a schema that is missing, and the next may be another world's.
         let sql = "SELECT wanted, \
                 coalesce(wanted IN ('\"$user\"', '$user') \

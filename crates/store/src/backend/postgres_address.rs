@@ -55,6 +55,10 @@ impl PostgresAddress {
         Ok(PostgresAddress { servers, session, tls })
     }
 
+    pub fn sets_search_path(&self) -> bool {
+        self.session.sets_search_path
+    }
+
     /// The first server that is reached by TCP.
     pub fn host(&self) -> Option<(&str, u16)> {
         self.servers.iter().find_map(|server| Some((server.network_host()?, server.port)))

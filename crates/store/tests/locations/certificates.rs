@@ -36,7 +36,8 @@ const MANUAL: &str = r#"
     cat root.crt middle.crt > both.crt
 "#;
 
-/// Defines `issue FILE NAME ISSUER DAYS [EXTENSION...]`. Without extensions it makes version 1.
+/// Defines `issue FILE NAME ISSUER DAYS [EXTENSION...]`. Without extensions, OpenSSL before 3.2
+/// makes version 1.
 const ISSUE: &str = r#"
     issue() {
         file=$1; name=$2; issuer=$3; days=$4; shift 4
@@ -102,8 +103,9 @@ fn a_chain_is_judged_as_psql_judges_it() {
     let send_middle = format!("{leaf} middle 9; cat middle.crt >> leaf.crt");
     let elsewhere = "'nameConstraints=permitted;DNS:example.org'";
     let pin_leaf = "cp leaf.crt root.crt";
+    let is_version_1 = "openssl x509 -in root.crt -text | grep -q 'Version: 1'";
     let cases = [
-        (format!("{root} 9; {leaf} root 9"), None),
+        (format!("{root} 9; {is_version_1} || {root} 9 $ca; {leaf} root 9"), None),
         (format!("{root} 9 $ca; {leaf} root 9 $ca"), None),
         (format!("{leaf} leaf 9; {pin_leaf}"), None),
         (format!("{leaf} leaf 9 basicConstraints=CA:FALSE; {pin_leaf}"), None),

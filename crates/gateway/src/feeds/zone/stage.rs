@@ -116,7 +116,7 @@ impl Stage {
             heading,
             is_ticking: true,
             sheet: self.sheet.clone(),
-            rows,
+            rows: rows.into(),
         })
     }
 

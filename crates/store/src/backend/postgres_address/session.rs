@@ -26,6 +26,8 @@ pub struct Session {
     pub connect_timeout: Option<Duration>,
     pub target: Target,
     pub shuffles_servers: bool,
+    /// Whether `options` names a search path.
+    pub sets_search_path: bool,
 }
 
 /// The kind of server that `target_session_attrs` asks for.
@@ -95,6 +97,9 @@ impl Session {
             password_file: parameters.path("passfile").or(parameters.in_home(".pgpass")),
             connect_timeout: connect_timeout_s.and_then(positive).map(Duration::from_secs),
             target: parameters.choice("target_session_attrs", TARGETS)?.unwrap_or(Target::Any),
+            sets_search_path: parameters
+                .get("options")
+                .is_some_and(|it| it.to_lowercase().replace('-', "_").contains("search_path=")),
             shuffles_servers: parameters.choice("load_balance_hosts", &balancing)?.unwrap_or(false),
         })
     }
