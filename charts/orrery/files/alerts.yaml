@@ -1,4 +1,4 @@
-# For a Prometheus that scrapes the shards as the job `orrery`. docs/operations.md says what to do about each.
+# For a Prometheus that scrapes the shards as the job `orrery`. docs/deploying.md says what to do about each.
 groups:
   - name: orrery
     rules:

@@ -26,7 +26,7 @@ fn each_alert_fires_when_it_should_and_is_explained() {
     output_of(&mut promtool(&["check", "rules", "charts/orrery/files/alerts.yaml"]));
     output_of(&mut promtool(&["test", "rules", "tests/alerts.yaml"]));
     let read = |path| std::fs::read_to_string(project_root().join(path)).unwrap();
-    let (cases, manual) = (read("tests/alerts.yaml"), read("docs/operations.md"));
+    let (cases, manual) = (read("tests/alerts.yaml"), read("docs/deploying.md"));
     for alert in chart_file("alerts.yaml").lines().filter_map(|it| it.split_once("alert: ")) {
         assert!(cases.contains(alert.1) && manual.contains(alert.1), "{}", alert.1);
     }
