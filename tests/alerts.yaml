@@ -12,7 +12,7 @@ tests:
       - { series: 'orrery_halted{job="orrery"}', values: 0x60 }
       - { series: 'orrery_store_up{job="orrery"}', values: 1x60 }
       - { series: 'orrery_stalled{job="orrery",reason="recovering"}', values: 0x37 1 1 1 0x20 }
-      - { series: 'orrery_chronology_bytes{job="orrery"}', values: 9000000000x60 }
+      - { series: 'orrery_event_log_bytes{job="orrery"}', values: 9000000000x60 }
       - { series: 'orrery_hung{job="orrery"}', values: 0x60 }
       - { series: 'orrery_quarantined{job="orrery"}', values: 0x60 }
       - { series: 'orrery_standing_by{job="orrery"}', values: 0x60 }
@@ -53,7 +53,7 @@ tests:
       - { series: 'up{job="orrery"}', values: 1x60 }
       - { series: 'orrery_store_up{job="orrery"}', values: 0x60 }
       - { series: 'orrery_hung{job="orrery"}', values: 1x60 }
-      - { series: 'orrery_chronology_bytes{job="orrery"}', values: 11000000000x60 }
+      - { series: 'orrery_event_log_bytes{job="orrery"}', values: 11000000000x60 }
       - { series: 'orrery_quarantined{job="orrery"}', values: 1x60 }
       - { series: 'orrery_standing_by{job="orrery"}', values: 1x60 }
       - { series: 'orrery_epoch{job="orrery"}', values: 1+1x60 }
@@ -73,7 +73,7 @@ tests:
           - { labels: '{alertname="OrreryRecoveries"}', value: 1 }
           - { labels: '{alertname="OrrerySlowTicks"}', value: 1 }
           - { labels: '{alertname="OrreryStoreSlow"}', value: 1 }
-          - { labels: '{alertname="OrreryChronologyLarge"}', value: 1 }
+          - { labels: '{alertname="OrreryEventLogLarge"}', value: 1 }
   # The cases from here on list every alert that fires at any time, so that a second page would show.
   - name: paused
     interval: 30s

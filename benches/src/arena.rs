@@ -38,7 +38,7 @@ fn fight_and_prediction(name: &str) -> [f64; 2] {
     let mut stage = Lockstep::new(galaxy, scenario.start.clone(), 1);
     let (mut flying, mut now) = (0.0, Tick(0));
     while stage.summarise().census.factions.len() == 2
-        && settings.tempo().seconds(now) < settings.length.0
+        && settings.tick_rate().seconds(now) < settings.length.0
     {
         now = now.after(30);
         flying += seconds_of(|| stage.run_until(now).expect("nothing panics")).0;

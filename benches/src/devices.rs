@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crate::harness::median;
-use orrery_devices::{Cause, DeviceModels, Dormant, Network, Outside, Plan, Reading};
+use orrery_devices::{Cause, DeviceModels, Dormant, Network, NetworkPlan, Outside, Reading};
 use orrery_kernel::Digest;
 use orrery_model::Name;
 
@@ -43,7 +43,7 @@ impl Outside for Store {
 
 /// Each active line is a vending machine, an open valve and an outlet. If it is stocked, a
 /// driver empties the outlet, so that a stack makes three moves on every tick.
-fn world(lines: usize, active: usize, is_stocked: bool) -> Arc<Plan> {
+fn world(lines: usize, active: usize, is_stocked: bool) -> Arc<NetworkPlan> {
     let (mut devices, mut drivers) = (String::new(), String::new());
     let slots = if is_stocked {
         format!("{{ good = 'ore', units = 1, count = {TICKS} }}")
@@ -67,7 +67,7 @@ fn world(lines: usize, active: usize, is_stocked: bool) -> Arc<Plan> {
     }
     let entry =
         toml::from_str(&format!("system = 'Sol'\ndevices = [{devices}]\ndrivers = [{drivers}]"));
-    let plan = Plan::compile(
+    let plan = NetworkPlan::compile(
         "",
         &entry.expect("it is TOML"),
         &DeviceModels::default(),
@@ -78,7 +78,11 @@ fn world(lines: usize, active: usize, is_stocked: bool) -> Arc<Plan> {
 }
 
 /// Nanoseconds for a tick, and the state's hash. Every tick is run, even where a zone would let it sleep.
-fn run(plan: &Arc<Plan>, (active, is_stocked): (usize, bool), is_traced: bool) -> (f64, Digest) {
+fn run(
+    plan: &Arc<NetworkPlan>,
+    (active, is_stocked): (usize, bool),
+    is_traced: bool,
+) -> (f64, Digest) {
     let buttons = Vec::from_iter(
         (0..active).map(|n| plan.find_cell("", &format!("m{n}.Activate")).expect("it is there")),
     );

@@ -66,7 +66,7 @@ pub fn idle() {
             .expect("the folder is ours");
         format!("run frontier --set live=0 --for 1d --map {}", map.display())
     });
-    // Ids, and so dice, shift with the number of zones, so the two do slightly different work.
+    // Ids, and so random numbers, shift with the number of zones, so the two do slightly different work.
     let per_turn = |command: &str| micros_for_a_turn(&orrery_json(command));
     let turns = [&few, &many].map(|it| orrery_json(it)["counts"]["turns"].take());
     let [few, many] = medians(5, [&mut || per_turn(&few), &mut || per_turn(&many)]);

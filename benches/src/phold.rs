@@ -1,7 +1,7 @@
 //! PHOLD: one event for each actor, sent on for ever to one of four neighbours
 //! on a torus, after 1 tick plus an exponential delay of mean 10.
 //!
-//! Each event carries its own dice, so every engine must count the same events.
+//! Each event carries its own random numbers, so every engine must count the same events.
 
 mod nexo;
 mod ours;
@@ -20,12 +20,12 @@ fn neighbour(actor: u32, side: usize, actors: u32) -> u32 {
 
 /// The side to send an event to, and the ticks until it arrives.
 #[inline]
-fn roll(dice: &mut Random) -> (usize, u64) {
-    let side = dice.bits() as usize % 4;
-    (side, 1 + (-10.0 * libm::log(1.0 - dice.unit())).round() as u64)
+fn roll(rng: &mut Random) -> (usize, u64) {
+    let side = rng.bits() as usize % 4;
+    (side, 1 + (-10.0 * libm::log(1.0 - rng.unit())).round() as u64)
 }
 
-fn first_dice(actor: u32) -> Random {
+fn first_rng(actor: u32) -> Random {
     Random(Random(actor.into()).bits())
 }
 
@@ -33,13 +33,13 @@ fn first_dice(actor: u32) -> Random {
 fn bare_wheel(actors: u32, ticks: u64) -> (u64, f64) {
     const SLOTS: u64 = 1024;
     let mut wheel = vec![Vec::new(); SLOTS as usize];
-    wheel[0].extend((0..actors).map(|actor| (actor, first_dice(actor))));
+    wheel[0].extend((0..actors).map(|actor| (actor, first_rng(actor))));
     let (mut handled, started) = (vec![0; actors as usize], Instant::now());
     for tick in 0..ticks {
-        for (actor, mut dice) in std::mem::take(&mut wheel[(tick % SLOTS) as usize]) {
+        for (actor, mut rng) in std::mem::take(&mut wheel[(tick % SLOTS) as usize]) {
             handled[actor as usize] += 1;
-            let (side, delay) = roll(&mut dice);
-            wheel[((tick + delay) % SLOTS) as usize].push((neighbour(actor, side, actors), dice));
+            let (side, delay) = roll(&mut rng);
+            wheel[((tick + delay) % SLOTS) as usize].push((neighbour(actor, side, actors), rng));
         }
     }
     (handled.iter().sum(), started.elapsed().as_secs_f64())

@@ -65,7 +65,7 @@ monitoring:
   dashboard: false
   interval: 15s
   # An alert fires once stored events take more. An event takes about 10 bytes.
-  maxChronologyGigabytes: 10
+  maxEventLogGigabytes: 10
   # For your Prometheus to select them by.
   labels: {}
 

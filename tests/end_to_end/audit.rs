@@ -17,7 +17,7 @@ fn faults_after(tamper: impl FnOnce(Vec<&mut Vec<PackedShip>>)) -> Vec<String> {
     let mut stage = Lockstep::new(&scenario.galaxy, scenario.start, 2);
     stage.run_until(Tick(20_000)).unwrap();
     let mut saved: Snapshot<Galaxy> = stage.save();
-    let cells = saved.partitions.iter_mut().flat_map(|partition| &mut partition.cells);
+    let cells = saved.partitions.iter_mut().flat_map(|partition| &mut partition.slots);
     let fleets = cells.filter_map(|cell| match &mut cell.actor {
         Actor::Journey(journey) => Some(&mut journey.ships),
         _ => None,

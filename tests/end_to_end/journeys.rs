@@ -1,6 +1,6 @@
 //! Tolls, blockades, transit events, steering and late wakes: each hop happens exactly once.
 
-use orrery_galaxy::{Actor, Progress};
+use orrery_galaxy::{Actor, JourneyProgress};
 use orrery_kernel::{Id, Outage, Tick};
 use orrery_model::{FactionId, Halt, Input, Steering};
 
@@ -59,11 +59,11 @@ impl Stage {
         [0, 1].map(|it| census.factions[&FactionId(it)].credits)
     }
 
-    fn progress<T>(&mut self, read: impl Fn(Progress) -> T) -> T {
+    fn progress<T>(&mut self, read: impl Fn(JourneyProgress) -> T) -> T {
         let Some((_, Actor::Journey(journey))) = self.actors().find(|it| it.0 == FLEET) else {
             panic!("it has ended")
         };
-        let atlas = self.workers.save().common.chart.atlas;
+        let atlas = self.workers.save().shared.chart.atlas;
         read(journey.progress(Tick(self.now), &atlas, &self.galaxy))
     }
 }
@@ -279,7 +279,7 @@ fn a_picket_intercepts_an_enemy_and_hands_its_ships_to_the_zone() {
 /// Each fleet is listed by one zone, which is where its journey says that it is.
 fn misplaced(stage: &mut Stage) -> Vec<String> {
     let (actors, last_run) = (Vec::from_iter(stage.actors()), Tick(stage.now - 1));
-    let atlas = stage.workers.save().common.chart.atlas;
+    let atlas = stage.workers.save().shared.chart.atlas;
     let journeys = actors
         .iter()
         .filter_map(|(id, it)| if let Actor::Journey(it) = it { Some((id, it)) } else { None });
@@ -329,7 +329,7 @@ fn at_every_tick_each_fleet_is_in_exactly_one_system() {
 
     let mut doubled = trip(&[]);
     doubled.run_until(9).restore(|saved| {
-        let Actor::Zone(zone) = &mut saved.partitions[3].cells[0].actor else {
+        let Actor::Zone(zone) = &mut saved.partitions[3].slots[0].actor else {
             panic!("C is the third zone")
         };
         zone.list_fleet(FLEET, Tick(0));

@@ -158,7 +158,7 @@ fn replay_names_a_planted_difference_by_tick_actor_and_field() {
     let (store, fleet) = (finished_traffic(&sandbox), Id::root(12));
     store.tamper(Table::Parts, (store.newest_checkpoint(), fleet.partition() as u64), |part| {
         let mut partition: Partition<Galaxy> = Packed(part).open().unwrap();
-        let Actor::Journey(journey) = &mut partition.cells[0].actor else { panic!("not a fleet") };
+        let Actor::Journey(journey) = &mut partition.slots[0].actor else { panic!("not a fleet") };
         journey.ships[0].corporation = Some(Id::root(7));
         Some(Packed::of(&partition).0)
     });
@@ -169,9 +169,9 @@ fn replay_names_a_planted_difference_by_tick_actor_and_field() {
     sandbox.run("replay world.db").assert_failed(1, &phrases);
 
     let mut planted = String::new();
-    store.tamper(Table::Chronology, (0, 0), |block| {
+    store.tamper(Table::EventLog, (0, 0), |block| {
         let block: Block = Packed(block).open().unwrap();
-        let mut events = orrery_store::events_of::<orrery_model::Space>(&block).unwrap();
+        let mut events = orrery_store::events_of::<orrery_model::GalaxyProtocol>(&block).unwrap();
         events[1].event =
             orrery_model::Event::Entered { fleet: events[1].actor, zone: "Atlantis".into() };
         planted =

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use orrery::{Action, Brain, PilotCommand, PilotView, Registry, Vec2};
 use orrery_galaxy::audit;
-use orrery_kernel::{Dice, Lockstep, Tick, codec};
+use orrery_kernel::{Lockstep, Rng, Tick, codec};
 use orrery_model::Event;
 use serde::{Deserialize, Serialize};
 
@@ -82,8 +82,8 @@ impl Brain for Fidget {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
         let docked = view.docked().into_iter().map(|it| it.id);
         for ship in view.ships().iter().map(|it| it.id).chain(docked) {
-            let dice = &mut Dice::new(1, ship, "fidget", Tick((view.seconds * 1000.0) as u64));
-            if dice.below(5) > 0 {
+            let rng = &mut Rng::new(1, ship, "fidget", Tick((view.seconds * 1000.0) as u64));
+            if rng.below(5) > 0 {
                 continue;
             }
             // By kind first, or else the fittings' many switches would drown the rest.
@@ -91,18 +91,18 @@ impl Brain for Fidget {
             let kind_of = |id: &str| id.split('.').next().unwrap_or_default().to_owned();
             let kinds =
                 Vec::from_iter(BTreeSet::from_iter(adverts.iter().map(|it| kind_of(&it.id))));
-            let kind = dice.pick(&kinds);
+            let kind = rng.pick(&kinds);
             let of_kind = Vec::from_iter(adverts.iter().filter(|it| kind_of(&it.id) == *kind));
             let (on, other) =
-                (dice.below(4) > 0, view.contacts().first().map(|it| (it.id, it.position)));
+                (rng.below(4) > 0, view.contacts().first().map(|it| (it.id, it.position)));
             let from =
                 view.ships().iter().find(|it| it.id == ship).map_or(Vec2::ZERO, |it| it.position);
-            let action = match dice.pick(&of_kind).action {
-                Action::Move(_) => Action::Move(Vec2::new(dice.between(-0.05, 0.05), 0.0)),
-                Action::Turn(_) => Action::Turn(dice.between(-2.0, 2.0)),
+            let action = match rng.pick(&of_kind).action {
+                Action::Move(_) => Action::Move(Vec2::new(rng.between(-0.05, 0.05), 0.0)),
+                Action::Turn(_) => Action::Turn(rng.between(-2.0, 2.0)),
                 Action::Aim(_) => Action::Aim(other.map_or(Vec2::ZERO, |it| it.1 - from)),
                 Action::Target(_) => Action::Target(other.map(|it| it.0)),
-                Action::TargetBody(_) => Action::TargetBody(Some(dice.below(14) as u16)),
+                Action::TargetBody(_) => Action::TargetBody(Some(rng.below(14) as u16)),
                 Action::Fire { group, .. } => Action::Fire { group, held: on },
                 Action::Switch { control, .. } => Action::Switch { control, on },
                 Action::Enable { fitting, .. } => Action::Enable { fitting, on },

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use serde_json::Value;
 
 use crate::support::{SMALL, Sandbox, of_kind, signal, wait_until};
@@ -21,13 +21,13 @@ fn pids(status: &Value) -> Vec<u32> {
 #[test]
 fn run_replaces_each_shard_that_is_killed_in_turn() {
     let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 1h"));
-    let (store, mut dice) =
-        (sandbox.store("world.db"), Dice::new(1, Id::root(0), "moments", Tick(0)));
+    let (store, mut rng) =
+        (sandbox.store("world.db"), Rng::new(1, Id::root(0), "moments", Tick(0)));
     let run = store.start(&format!("run {scenario} --shards 3 --replay-budget 100ms {RESULTS}"));
-    // The oldest goes first, and so the lease holder is among them.
+    // The oldest goes first, and so the leader is among them.
     for pid in pids(&store.wait_for_team(3)) {
         let before = store.wait_for_team(3);
-        std::thread::sleep(Duration::from_millis(dice.below(200) as u64));
+        std::thread::sleep(Duration::from_millis(rng.below(200) as u64));
         signal(pid, "KILL");
         store.wait_for_epoch_after(&before);
     }

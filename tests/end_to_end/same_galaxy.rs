@@ -40,7 +40,7 @@ fn in_stretches(
     stretches: impl Fn(u64) -> Vec<(u64, usize)>,
 ) -> (String, String) {
     let scenario = load(name, settings);
-    let end = scenario.start.common.tempo.ticks(scenario.galaxy.settings().length.0);
+    let end = scenario.start.shared.tick_rate.ticks(scenario.galaxy.settings().length.0);
     let (mut stage, mut lines) =
         (Lockstep::new(&scenario.galaxy, scenario.start, 1), String::new());
     for (until, workers) in stretches(end) {

@@ -31,7 +31,7 @@ use std::time::{Duration, Instant};
 
 use orrery::client::wire::{Code, Role, View};
 use orrery::client::{Client, Error, Options, Scene, Subscription, Update};
-use orrery_gateway::Signet;
+use orrery_gateway::TokenKeys;
 use orrery_testing::Socket;
 use serde_json::{Value, json};
 
@@ -54,13 +54,13 @@ fn town() -> Sandbox {
 }
 
 fn token(role: Role, subject: &str) -> String {
-    Signet::new(SECRET).sign(role, subject, Duration::from_secs(3600))
+    TokenKeys::new(SECRET).sign(role, subject, Duration::from_secs(3600))
 }
 
 /// As a game's backend might sign it, with `iat` in seconds since 1970.
 fn token_issued_at(role: Role, subject: &str, iat: u64) -> String {
     // This gives `jsonwebtoken` its HS256.
-    Signet::new(SECRET);
+    TokenKeys::new(SECRET);
     let claims = json!({"role": role, "sub": subject, "iat": iat, "exp": 1e10});
     let key = jsonwebtoken::EncodingKey::from_secret(SECRET.as_bytes()).unwrap();
     jsonwebtoken::encode(&Default::default(), &claims, &key).unwrap()

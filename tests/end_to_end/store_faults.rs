@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use orrery_store::{COMMON_PART, Lease, Packed, Table};
+use orrery_store::{Lease, Packed, SHARED_PART, Table};
 use orrery_testing::{Postgres, free_port, has_program, is_root, output_of, skip};
 
 use crate::support::{Running, SMALL, Sandbox, StoreUnderTest, signal};
@@ -26,7 +26,7 @@ fn a_damaged_checkpoint_is_noticed_and_the_one_before_it_is_used() {
         *bytes.last_mut()? ^= 1;
         Some(bytes)
     };
-    for (part, damage) in [(3, truncate), (COMMON_PART as u64, flip), (700, |_| None)] {
+    for (part, damage) in [(3, truncate), (SHARED_PART as u64, flip), (700, |_| None)] {
         let store = two_minutes_in(&sandbox, &format!("{part}.db"));
         store.tamper(Table::Parts, (store.newest_checkpoint(), part), damage);
         sandbox

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use orrery_galaxy::Galaxy;
-use orrery_kernel::{Dice, Snapshot, codec};
+use orrery_kernel::{Rng, Snapshot, codec};
 use orrery_model::{Input, Trade};
 use serde_json::Value;
 
@@ -97,20 +97,20 @@ fn every_trade_gets_its_work_done_at_either_level_and_when_the_level_keeps_chang
     let [off_screen, live, changing] =
         [("galaxy.live=0", false), ("galaxy.live=3", false), ("galaxy.live=0", true)].map(
             |(level, changes)| {
-                let (mut stage, mut dice) = (
+                let (mut stage, mut rng) = (
                     all_trades(&[level]),
-                    Dice::new(1, orrery::Id::root(0), "pins", Default::default()),
+                    Rng::new(1, orrery::Id::root(0), "pins", Default::default()),
                 );
                 while stage.now < HOUR {
                     if changes {
-                        let (now, zone) = (stage.now, Stage::zone(*dice.pick(&['A', 'B', 'C'])));
+                        let (now, zone) = (stage.now, Stage::zone(*rng.pick(&['A', 'B', 'C'])));
                         stage.restore(|_| {}).submit(
                             now,
                             zone.actor(),
-                            Input::Pin(dice.below(2) == 0),
+                            Input::Pin(rng.below(2) == 0),
                         );
                     }
-                    stage.run_until(stage.now + 1 + dice.below(1200) as u64).audited();
+                    stage.run_until(stage.now + 1 + rng.below(1200) as u64).audited();
                 }
                 let outcomes = outcomes(&stage.events);
                 assert_eq!(
@@ -195,7 +195,7 @@ fn a_haul_whose_destination_fills_or_is_wrecked_ends_with_a_reason_and_its_ship_
     assert_takes_new_work(filled.restore(|_| {}), &failure);
 
     let rebuild = |from: &str, to: &str, saved: &mut Snapshot<Galaxy>| {
-        let mut cells = saved.partitions.iter_mut().flat_map(|it| &mut it.cells);
+        let mut cells = saved.partitions.iter_mut().flat_map(|it| &mut it.slots);
         let sink = cells.find(|it| it.id() == Stage::zone('B').actor()).unwrap();
         let [from, to] =
             [from, to].map(|it| [codec::to_saved("structure"), codec::to_saved(it)].concat());

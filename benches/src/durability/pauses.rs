@@ -139,7 +139,7 @@ fn kill_at(stores: &Stores, size: usize) {
             }
             took
         });
-        println!("{name}: from kill -9 of the lease holder to new ticks: {seconds:.2?} s");
+        println!("{name}: from kill -9 of the leader to new ticks: {seconds:.2?} s");
     }
 }
 

@@ -11,7 +11,7 @@ use nexosim::simulation::{EventId, Mailbox, Scheduler, SimInit};
 use nexosim::time::MonotonicTime;
 use serde::{Deserialize, Serialize};
 
-use super::{first_dice, neighbour, roll};
+use super::{first_rng, neighbour, roll};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wiring {
@@ -39,23 +39,23 @@ struct Node {
 
 #[Model]
 impl Node {
-    fn receive(&mut self, dice: u64, context: &Context<Self>) {
+    fn receive(&mut self, rng: u64, context: &Context<Self>) {
         self.handled += 1;
-        let mut dice = Random(dice);
-        let (side, delay) = roll(&mut dice);
+        let mut rng = Random(rng);
+        let (side, delay) = roll(&mut rng);
         let delay = Duration::from_secs(delay);
         match self.shared.direct.get() {
             Some((scheduler, inputs)) => {
-                scheduler.schedule_event(delay, &inputs[self.neighbours[side] as usize], dice.0)
+                scheduler.schedule_event(delay, &inputs[self.neighbours[side] as usize], rng.0)
             }
-            None => context.schedule_event(delay, schedulable!(Self::send), (side, dice.0)),
+            None => context.schedule_event(delay, schedulable!(Self::send), (side, rng.0)),
         }
         .expect("the delay is not zero");
     }
 
     #[nexosim(schedulable)]
-    async fn send(&mut self, (side, dice): (usize, u64)) {
-        self.ports[side].send(dice).await;
+    async fn send(&mut self, (side, rng): (usize, u64)) {
+        self.ports[side].send(rng).await;
     }
 }
 
@@ -86,7 +86,7 @@ pub fn run(actors: u32, ticks: u64, threads: usize, wiring: Wiring) -> (u64, f64
     let scheduler = simulation.scheduler();
     for (me, input) in (0..).zip(&inputs) {
         scheduler
-            .schedule_event(Duration::from_secs(1), input, first_dice(me).0)
+            .schedule_event(Duration::from_secs(1), input, first_rng(me).0)
             .expect("it is later");
     }
     if wiring == Wiring::Scheduler {

@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use crate::harness::Random;
-use orrery_cluster::Settings;
-use orrery_kernel::{Genesis, Id, Protocol, Received, Tempo, Tick, Turn, World};
-use orrery_shard::{Hooks, Plan};
+use orrery_cluster::ClusterSettings;
+use orrery_kernel::{Genesis, Id, Protocol, Received, Tick, TickRate, Turn, World};
+use orrery_shard::{RunHooks, RunPlan};
 use orrery_store::{Location, Packed};
 
-use super::{first_dice, neighbour, roll};
+use super::{first_rng, neighbour, roll};
 
 #[derive(Clone)]
 struct Phold {
@@ -20,9 +20,9 @@ impl Protocol for Phold {
     type Timer = ();
     type Input = ();
     type Event = ();
-    type Charter = ();
+    type SpawnSpec = ();
     type Chart = ();
-    type Publication = ();
+    type GlobalUpdate = ();
     type Totals = ();
 
     fn publish(_: &mut (), _: ()) {}
@@ -34,7 +34,7 @@ impl World for Phold {
     type Actor = u64;
     type Census = u64;
 
-    fn hatch(&self, _: ()) -> u64 {
+    fn spawn(&self, _: ()) -> u64 {
         0
     }
 
@@ -46,11 +46,11 @@ impl World for Phold {
     ) {
         let me = turn.id().root_index();
         for received in inbox {
-            let mut dice =
-                if let Received::Mail { mail, .. } = received { mail } else { first_dice(me) };
+            let mut rng =
+                if let Received::Mail { mail, .. } = received { mail } else { first_rng(me) };
             *handled += 1;
-            let (side, delay) = roll(&mut dice);
-            turn.send_at(turn.now().after(delay), Id::root(neighbour(me, side, self.actors)), dice);
+            let (side, delay) = roll(&mut rng);
+            turn.send_at(turn.now().after(delay), Id::root(neighbour(me, side, self.actors)), rng);
         }
     }
 
@@ -60,19 +60,20 @@ impl World for Phold {
 }
 
 pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
-    let mut genesis = Genesis::<Phold>::new(1, Tempo { ticks_per_second: 1, mail_delay_ticks: 1 });
+    let mut genesis =
+        Genesis::<Phold>::new(1, TickRate { ticks_per_second: 1, mail_delay_ticks: 1 });
     for _ in 0..actors {
         let id = genesis.reserve();
         genesis.add(id, 0);
         genesis.start(id, Tick(0));
     }
     let (start, started) = (genesis.finish(()), Instant::now());
-    let settings = Settings {
-        tempo: start.common.tempo,
+    let settings = ClusterSettings {
+        tick_rate: start.shared.tick_rate,
         until: Tick(ticks),
         paced: false,
         replay_budget: None,
-        chronicles: false,
+        stores_events: false,
         expected_shards: 1,
         open_unsealed: false,
         outage: None,
@@ -83,7 +84,7 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
     let mut store = location.connect(lease).expect("memory is there");
     orrery_shard::found(&mut store, &start, Packed::of(&()), &build).expect("it is empty");
     let listen = ([127, 0, 0, 1], 0).into();
-    let plan = Plan {
+    let plan = RunPlan {
         location,
         settings,
         build,
@@ -97,7 +98,7 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         peer_secret: None,
     };
     let outcome =
-        orrery_shard::run(&Phold { actors }, &(), &plan, Hooks::default()).expect("PHOLD runs");
+        orrery_shard::run(&Phold { actors }, &(), &plan, RunHooks::default()).expect("PHOLD runs");
     let summary = orrery_cluster::sum_up::<Phold>(&outcome.ending.expect("nothing stops it"));
     (summary.expect("it was just written").census, started.elapsed().as_secs_f64())
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::harness::{Random, cpu_seconds};
 use orrery::client::wire::{MOST_UNSETTLED, Role};
-use orrery_gateway::Signet;
+use orrery_gateway::TokenKeys;
 use orrery_testing::Socket;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
@@ -55,7 +55,7 @@ impl Fleet {
         let made = give_all(&mut backend, players.chain(ships).collect()).await;
         let mut fleet = Fleet { tally: Arc::default(), pilots: JoinSet::new() };
         for (number, ((.., name), ship)) in seats.iter().zip(&made[seats.len()..]).enumerate() {
-            let token = Signet::new(SECRET).sign(Role::Pilot, name, Duration::from_secs(3600));
+            let token = TokenKeys::new(SECRET).sign(Role::Pilot, name, Duration::from_secs(3600));
             let (address, ship, tally) = (server.address, ship.clone(), fleet.tally.clone());
             fleet.pilots.spawn(async move {
                 fly(

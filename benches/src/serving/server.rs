@@ -31,7 +31,7 @@ impl Server {
             .find_map(|line| line.split_once("http://")?.1.split_once('/')?.0.parse().ok())
             .expect("it listens");
         std::thread::spawn(move || log.for_each(|line| eprintln!("{line}")));
-        let token = orrery_gateway::Signet::new(SECRET).sign(
+        let token = orrery_gateway::TokenKeys::new(SECRET).sign(
             orrery::client::wire::Role::Operator,
             "bench",
             Duration::from_secs(3600),

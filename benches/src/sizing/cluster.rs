@@ -83,7 +83,7 @@ pub fn measure() {
         let connections = postgres
             .sql("postgres", "SELECT count(*) FROM pg_stat_activity WHERE datname = 'sizing'");
         println!(
-            "{count} shards: {:.1} ticks/s; {:.3} cores each, {:.3} for the lease holder; {frames:.0} frames/s of \
+            "{count} shards: {:.1} ticks/s; {:.3} cores each, {:.3} for the leader; {frames:.0} frames/s of \
              {:.0} bytes; {requests:.0} store requests/s, {stored:.0} bytes/s, {connections} connections",
             rate(0, 1),
             cores / count as f64,

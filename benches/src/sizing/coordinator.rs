@@ -6,7 +6,7 @@ use std::time::Instant;
 use crate::harness::load;
 use orrery_galaxy::{Actor, Census, Galaxy};
 use orrery_kernel::{Lockstep, Tick, World, codec};
-use orrery_model::{Charter, Received, Space, Turn};
+use orrery_model::{GalaxyProtocol, Received, SpawnSpec, Turn};
 
 /// In the coordinator's turns.
 static NANOSECONDS: AtomicU64 = AtomicU64::new(0);
@@ -15,12 +15,12 @@ static NANOSECONDS: AtomicU64 = AtomicU64::new(0);
 struct Timed(Galaxy);
 
 impl World for Timed {
-    type Protocol = Space;
+    type Protocol = GalaxyProtocol;
     type Actor = Actor;
     type Census = Census;
 
-    fn hatch(&self, charter: Charter) -> Actor {
-        self.0.hatch(charter)
+    fn spawn(&self, spec: SpawnSpec) -> Actor {
+        self.0.spawn(spec)
     }
 
     fn take_turn(&self, actor: &mut Actor, inbox: impl Iterator<Item = Received>, turn: &mut Turn) {
@@ -37,7 +37,7 @@ pub fn measure() {
         let start =
             codec::from_saved(&codec::to_saved(&scenario.start)).expect("the types are the same");
         let (until, world) =
-            (Tick(scenario.galaxy.settings().tempo().ticks(SECONDS)), Timed(scenario.galaxy));
+            (Tick(scenario.galaxy.settings().tick_rate().ticks(SECONDS)), Timed(scenario.galaxy));
         let (mut stage, began) = (Lockstep::new(&world, start, 1), Instant::now());
         stage.run_until(until).expect("nothing panics");
         let (all, own) = (began.elapsed().as_secs_f64(), NANOSECONDS.swap(0, Relaxed) as f64 / 1e9);

@@ -84,9 +84,9 @@ groups:
         for: 10m
         labels: { severity: warning, galaxy: orrery }
         annotations: { summary: "New shards have waited 10 minutes for the old ones to stop." }
-      # The chart puts `monitoring.maxChronologyGigabytes` in the place of the 10.
-      - alert: OrreryChronologyLarge
-        expr: max(orrery_chronology_bytes{job="orrery"}) / 1e9 > 10
+      # The chart puts `monitoring.maxEventLogGigabytes` in the place of the 10.
+      - alert: OrreryEventLogLarge
+        expr: max(orrery_event_log_bytes{job="orrery"}) / 1e9 > 10
         for: 10m
         labels: { severity: warning, galaxy: orrery }
         annotations: { summary: 'Stored events take {{ $value | printf "%.1f" }} GB, and a full disk would stop the galaxy.' }

@@ -41,7 +41,7 @@ spec:
   {{- $rules = replace `job="orrery"` $own $rules }}
   {{- $rules = replace `galaxy="orrery"` (printf "galaxy=%q" $galaxy) $rules }}
   {{- $rules = replace "galaxy: orrery" (print "galaxy: " $galaxy) $rules }}
-  {{- $rules = replace "/ 1e9 > 10" (print "/ 1e9 > " (.Values.monitoring.maxChronologyGigabytes | default 10)) $rules }}
+  {{- $rules = replace "/ 1e9 > 10" (print "/ 1e9 > " (.Values.monitoring.maxEventLogGigabytes | default 10)) $rules }}
   {{- $rules | nindent 2 }}
 {{- end }}
 {{- if .Values.monitoring.dashboard }}

@@ -5,11 +5,11 @@ use std::net::SocketAddr;
 use serde::de::DeserializeOwned;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::line::{Errand, Line};
+use crate::connection::{Line, Request};
 use crate::wire::{Command, Events, Outcome, Problem, Query, Topic, View, Welcome};
 
 /// While so many wait to be read, nothing more is taken from the server.
-const MOST_UNREAD: usize = 256;
+const MAX_UNREAD: usize = 256;
 
 /// Why a command, a query or a subscription failed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -76,7 +76,7 @@ impl Options {
 /// A connection that mends itself. It closes when it and all its subscriptions are dropped.
 #[derive(Clone)]
 pub struct Client {
-    errands: mpsc::UnboundedSender<Errand>,
+    requests: mpsc::UnboundedSender<Request>,
     welcome: Welcome,
     /// Why the line has ended, once it has.
     end: std::sync::Arc<std::sync::OnceLock<Error>>,
@@ -88,7 +88,7 @@ pub struct Client {
 pub enum Update {
     /// Whole, even if it came in parts. After a reconnection the next is a snapshot.
     View(View),
-    /// The next part of the chronology.
+    /// The next part of the event log.
     Events(Events),
 }
 
@@ -101,9 +101,9 @@ pub struct Subscription {
 impl Client {
     /// Needs a tokio runtime.
     pub async fn connect(options: Options) -> Result<Client, Error> {
-        let ((line, welcome), (errands, inbox)) =
+        let ((line, welcome), (requests, inbox)) =
             (Line::open(options).await?, mpsc::unbounded_channel());
-        let client = Client { errands, welcome, end: Default::default() };
+        let client = Client { requests, welcome, end: Default::default() };
         tokio::spawn(line.serve(inbox, client.end.clone()));
         Ok(client)
     }
@@ -119,36 +119,36 @@ impl Client {
 
     fn start<T>(
         &self,
-        errand: Errand,
+        request: Request,
         answer: oneshot::Receiver<Result<T, Error>>,
     ) -> impl Future<Output = Result<T, Error>> + use<T> {
-        let (_, client) = (self.errands.send(errand), self.clone());
+        let (_, client) = (self.requests.send(request), self.clone());
         async move { answer.await.unwrap_or_else(|_| Err(client.end())) }
     }
 
     /// Commands go in the order of these calls, whether or not their outcomes are awaited.
     pub fn send(&self, command: Command) -> impl Future<Output = Result<Outcome, Error>> + use<> {
         let (reply, outcome) = oneshot::channel();
-        self.start(Errand::Command(command, reply), outcome)
+        self.start(Request::Command(command, reply), outcome)
     }
 
     /// `T` is what the query says that it gives, or a `serde_json::Value`.
     pub async fn query<T: DeserializeOwned>(&self, query: Query) -> Result<T, Error> {
         let (reply, answer) = oneshot::channel();
-        let answer = self.start(Errand::Query(query, reply), answer).await?;
+        let answer = self.start(Request::Query(query, reply), answer).await?;
         serde_json::from_value(answer).map_err(|error| Error::Unreadable(error.to_string()))
     }
 
     /// Follows a topic, through reconnections, until the subscription is dropped.
     pub fn subscribe(&self, topic: Topic) -> Subscription {
-        let (sender, updates) = mpsc::channel(MOST_UNREAD);
-        let _ = self.errands.send(Errand::Subscribe(topic, sender));
+        let (sender, updates) = mpsc::channel(MAX_UNREAD);
+        let _ = self.requests.send(Request::Subscribe(topic, sender));
         Subscription { updates, client: self.clone() }
     }
 
     /// For before the token expires. The new one must have the same subject and role.
     pub fn refresh(&self, token: impl Into<String>) {
-        let _ = self.errands.send(Errand::Refresh(token.into()));
+        let _ = self.requests.send(Request::Refresh(token.into()));
     }
 }
 

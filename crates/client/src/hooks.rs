@@ -3,7 +3,7 @@
 use crate::Scene;
 
 /// After a stall the game goes on, instead of catching up.
-const MOST_FIXED_STEPS: u32 = 8;
+const MAX_FIXED_STEPS: u32 = 8;
 
 /// When in a frame a hook runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +47,7 @@ impl<G> Hooks<G> {
     pub fn run(&mut self, game: &mut G, scene: &mut Scene, seconds: f64) {
         scene.advance(seconds);
         self.owed_s += seconds;
-        let steps = ((self.owed_s / self.tick_s) as u32).min(MOST_FIXED_STEPS);
+        let steps = ((self.owed_s / self.tick_s) as u32).min(MAX_FIXED_STEPS);
         self.owed_s %= self.tick_s;
         let first_of_frame = self.hooks.partition_point(|it| it.0.0 == Phase::Fixed);
         let (fixed, rest) = self.hooks.split_at_mut(first_of_frame);

@@ -13,10 +13,10 @@
 #![warn(missing_docs)]
 
 mod client;
+mod connection;
 #[doc(hidden)]
 pub mod framing;
 mod hooks;
-mod line;
 mod scene;
 #[allow(missing_docs, reason = "its docs go into the schema, where most names need none")]
 pub mod wire;

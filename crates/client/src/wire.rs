@@ -215,7 +215,7 @@ pub enum Topic {
     },
     /// Every faction and system, with owners and traffic. Once a second.
     Galaxy {},
-    /// The chronology.
+    /// The event log.
     Events {
         /// Where to resume, or a tick to begin at. Without one it begins now.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -254,7 +254,7 @@ pub struct View {
     pub changed: Vec<Entity>,
 }
 
-/// A part of the chronology, in order.
+/// A part of the event log, in order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Events {

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::{PARTITIONS, Placement};
-use orrery_store::{Holding, ShardId};
+use orrery_store::{ShardId, ShardLoad};
 use serde::{Deserialize, Serialize};
 
-use crate::Seat;
-use crate::team::{Stage, Team};
+use crate::WorkerId;
+use crate::topology::{Topology, TopologyVersion};
 
 /// The most partitions in one move of a served galaxy. It runs between moves, so this bounds the pause.
 pub(crate) const STEP: usize = 48;
@@ -39,14 +39,14 @@ impl Balancer {
         });
     }
 
-    /// Takes what was counted over `seconds`, and decides whether the team needs levelling.
-    pub fn measure(&mut self, seconds: f64, team: &Team) {
+    /// Takes what was counted over `seconds`, and decides whether the topology needs levelling.
+    pub fn measure(&mut self, seconds: f64, topology: &Topology) {
         for (load, busy) in self.loads.iter_mut().zip(&mut self.busy) {
             *load += FRESHNESS * (std::mem::take(busy) / seconds - *load);
         }
-        let mut workers = vec![0.0; team.seats.len()];
+        let mut workers = vec![0.0; topology.worker_ids.len()];
         (0..PARTITIONS).for_each(|partition| {
-            workers[team.placement.owner(partition)] += self.loads[partition]
+            workers[topology.placement.owner(partition)] += self.loads[partition]
         });
         let (mean, most) = (
             workers.iter().sum::<f64>() / workers.len() as f64,
@@ -55,59 +55,67 @@ impl Balancer {
         self.levelling |= most > 1.2 * mean && most - mean > 0.02;
     }
 
-    pub fn holding(&self, team: &Team, shard: ShardId) -> Holding {
-        let held = (0..PARTITIONS).filter(|&partition| team.seat_of(partition).shard == shard);
-        Holding {
+    pub fn holding(&self, topology: &Topology, shard: ShardId) -> ShardLoad {
+        let held =
+            (0..PARTITIONS).filter(|&partition| topology.worker_id_of(partition).shard == shard);
+        ShardLoad {
             partitions: held.clone().count(),
             load: held.map(|partition| self.loads[partition]).sum(),
         }
     }
 
     /// Gives one partition to a shard's least loaded worker.
-    pub fn place(&mut self, team: &Team, partition: usize, shard: ShardId) -> Team {
+    pub fn place(&mut self, topology: &Topology, partition: usize, shard: ShardId) -> Topology {
         self.placed.insert(partition);
-        let mut draft = Draft::of(team, &[], &self.loads);
-        draft.give(partition, draft.lightest(|seat| seat.shard == shard));
-        draft.finish(team, &BTreeSet::new())
+        let mut draft = Draft::of(topology, &[], &self.loads);
+        draft.give(partition, draft.lightest(|worker_id| worker_id.shard == shard));
+        draft.finish(topology, &BTreeSet::new())
     }
 
-    /// The next step towards an even team with `joining` in it and `draining` out of it.
-    /// At least one seat must stay.
+    /// The next step towards an even topology with `joining` in it and `draining` out of it.
+    /// At least one worker id must stay.
     pub fn next(
         &mut self,
-        team: &Team,
-        joining: &[Seat],
+        topology: &Topology,
+        joining: &[WorkerId],
         draining: &BTreeSet<ShardId>,
         step: usize,
-    ) -> Option<Team> {
+    ) -> Option<Topology> {
         self.levelling |= !joining.is_empty();
         if !self.levelling && draining.is_empty() {
             return None;
         }
-        let mut draft = Draft::of(team, joining, &self.loads);
+        let mut draft = Draft::of(topology, joining, &self.loads);
         if draining.is_empty() {
             self.levelling = (0..step).all(|_| draft.level(&self.placed));
         } else {
-            let leaving = (0..PARTITIONS).filter(|&it| draining.contains(&team.seat_of(it).shard));
+            let leaving =
+                (0..PARTITIONS).filter(|&it| draining.contains(&topology.worker_id_of(it).shard));
             let mut leaving: Vec<_> = leaving.collect();
             leaving.sort_by(|&a, &b| self.loads[b].total_cmp(&self.loads[a]));
             // The shard that is nearest to done goes first, so that later drains do not hold it up.
             let left = BTreeMap::from_iter(
-                draining.iter().map(|&it| (it, self.holding(team, it).partitions)),
+                draining.iter().map(|&it| (it, self.holding(topology, it).partitions)),
             );
-            leaving.sort_by_key(|&it| (left[&team.seat_of(it).shard], team.seat_of(it).shard));
+            leaving.sort_by_key(|&it| {
+                (left[&topology.worker_id_of(it).shard], topology.worker_id_of(it).shard)
+            });
             for partition in leaving.into_iter().take(step) {
                 self.placed.remove(&partition);
-                draft.give(partition, draft.lightest(|seat| !draining.contains(&seat.shard)));
+                draft.give(
+                    partition,
+                    draft.lightest(|worker_id| !draining.contains(&worker_id.shard)),
+                );
             }
         }
-        Some(draft.finish(team, draining))
-            .filter(|new| new.seats != team.seats || new.placement != team.placement)
+        Some(draft.finish(topology, draining)).filter(|new| {
+            new.worker_ids != topology.worker_ids || new.placement != topology.placement
+        })
     }
 }
 
 struct Draft {
-    seats: Vec<Seat>,
+    worker_ids: Vec<WorkerId>,
     /// By partition.
     owners: Vec<usize>,
     weights: Vec<f64>,
@@ -116,20 +124,20 @@ struct Draft {
 }
 
 impl Draft {
-    fn of(team: &Team, joining: &[Seat], loads: &[f64]) -> Draft {
+    fn of(topology: &Topology, joining: &[WorkerId], loads: &[f64]) -> Draft {
         // An idle partition counts a little, so that memory and checkpoints are shared out too.
         let idle = 0.1 * loads.iter().sum::<f64>() / PARTITIONS as f64 + 1e-12;
         let weights: Vec<_> = loads.iter().map(|load| load + idle).collect();
         let owners: Vec<_> =
-            (0..PARTITIONS).map(|partition| team.placement.owner(partition)).collect();
-        let seats = [&team.seats, joining].concat();
-        let mut totals = vec![0.0; seats.len()];
+            (0..PARTITIONS).map(|partition| topology.placement.owner(partition)).collect();
+        let worker_ids = [&topology.worker_ids, joining].concat();
+        let mut totals = vec![0.0; worker_ids.len()];
         owners.iter().zip(&weights).for_each(|(&owner, weight)| totals[owner] += weight);
-        Draft { seats, owners, weights, totals }
+        Draft { worker_ids, owners, weights, totals }
     }
 
-    fn lightest(&self, may: impl Fn(Seat) -> bool) -> usize {
-        let workers = (0..self.seats.len()).filter(|&worker| may(self.seats[worker]));
+    fn lightest(&self, may: impl Fn(WorkerId) -> bool) -> usize {
+        let workers = (0..self.worker_ids.len()).filter(|&worker| may(self.worker_ids[worker]));
         workers.min_by(|&a, &b| self.totals[a].total_cmp(&self.totals[b])).expect("a seat stays")
     }
 
@@ -154,17 +162,20 @@ impl Draft {
     }
 
     /// Drops the draining shards that hold nothing any more.
-    fn finish(self, old: &Team, draining: &BTreeSet<ShardId>) -> Team {
+    fn finish(self, old: &Topology, draining: &BTreeSet<ShardId>) -> Topology {
         let holders: BTreeSet<_> =
-            self.owners.iter().map(|&owner| self.seats[owner].shard).collect();
-        let stays = |seat: &Seat| holders.contains(&seat.shard) || !draining.contains(&seat.shard);
-        let renumbered =
-            |&owner: &usize| self.seats[..owner].iter().filter(|seat| stays(seat)).count();
-        let seats: Vec<_> = self.seats.iter().copied().filter(stays).collect();
-        let placement = Placement::of(seats.len(), self.owners.iter().map(renumbered));
-        Team {
-            stage: Stage { moves: old.stage.moves + 1, ..old.stage },
-            seats,
+            self.owners.iter().map(|&owner| self.worker_ids[owner].shard).collect();
+        let stays = |worker_id: &WorkerId| {
+            holders.contains(&worker_id.shard) || !draining.contains(&worker_id.shard)
+        };
+        let renumbered = |&owner: &usize| {
+            self.worker_ids[..owner].iter().filter(|worker_id| stays(worker_id)).count()
+        };
+        let worker_ids: Vec<_> = self.worker_ids.iter().copied().filter(stays).collect();
+        let placement = Placement::of(worker_ids.len(), self.owners.iter().map(renumbered));
+        Topology {
+            version: TopologyVersion { moves: old.version.moves + 1, ..old.version },
+            worker_ids,
             placement,
             present: old.present,
         }
@@ -175,48 +186,50 @@ impl Draft {
 mod tests {
     use super::*;
 
-    fn seat(shard: ShardId) -> Seat {
-        Seat { shard, thread: 0 }
+    fn worker_id(shard: ShardId) -> WorkerId {
+        WorkerId { shard, thread: 0 }
     }
 
-    fn settle(balancer: &mut Balancer, mut team: Team, draining: &[ShardId]) -> Team {
-        while let Some(next) = balancer.next(&team, &[], &draining.iter().copied().collect(), STEP)
+    fn settle(balancer: &mut Balancer, mut topology: Topology, draining: &[ShardId]) -> Topology {
+        while let Some(next) =
+            balancer.next(&topology, &[], &draining.iter().copied().collect(), STEP)
         {
-            let moved = (0..PARTITIONS).filter(|&it| next.seat_of(it) != team.seat_of(it));
+            let moved =
+                (0..PARTITIONS).filter(|&it| next.worker_id_of(it) != topology.worker_id_of(it));
             assert!(moved.count() <= STEP);
-            team = next;
-            if !draining.iter().all(|shard| team.shards().contains(shard)) {
+            topology = next;
+            if !draining.iter().all(|shard| topology.shards().contains(shard)) {
                 break;
             }
         }
-        team
+        topology
     }
 
     #[test]
     fn hot_partitions_are_spread_and_a_placed_one_stays_until_its_shard_drains() {
         let placement = Placement::of(2, (0..PARTITIONS).map(|partition| partition % 2));
-        let team = Team {
-            stage: Stage::default(),
-            seats: vec![seat(1), seat(2)],
+        let topology = Topology {
+            version: TopologyVersion::default(),
+            worker_ids: vec![worker_id(1), worker_id(2)],
             placement,
             present: Default::default(),
         };
         let mut balancer = Balancer::new(&[1; PARTITIONS]);
-        balancer.measure(1.0, &team);
+        balancer.measure(1.0, &topology);
         assert!(
-            balancer.next(&team, &[], &BTreeSet::new(), STEP).is_none(),
+            balancer.next(&topology, &[], &BTreeSet::new(), STEP).is_none(),
             "an even team is left alone"
         );
 
         let hot = [0, 2, 4, 6];
-        let team = balancer.place(&team, 6, 1);
+        let topology = balancer.place(&topology, 6, 1);
         balancer.count(&hot.map(|partition| (partition, 0.2)));
-        balancer.measure(1.0, &team);
-        let team = settle(&mut balancer, team, &[]);
-        let mut shards = hot.map(|partition| team.seat_of(partition.into()).shard);
+        balancer.measure(1.0, &topology);
+        let topology = settle(&mut balancer, topology, &[]);
+        let mut shards = hot.map(|partition| topology.worker_id_of(partition.into()).shard);
         assert_eq!(shards[3], 1);
         shards.sort_unstable();
         assert_eq!(shards, [1, 1, 2, 2]);
-        assert_eq!(settle(&mut balancer, team, &[1]).seats, [seat(2)]);
+        assert_eq!(settle(&mut balancer, topology, &[1]).worker_ids, [worker_id(2)]);
     }
 }

@@ -1,21 +1,21 @@
 //! What happens to a node, and what it asks its host to do.
 
 use orrery_kernel::{Panicked, Tick};
-use orrery_store::{Ending, Error, Reply, Request, ShardId};
+use orrery_store::{Error, RunEnding, ShardId, StoreReply, StoreRequest};
 use serde::{Deserialize, Serialize};
 
-use crate::message::Said;
-use crate::{Answer, Command, Message, Output, Task, TimedTicks};
+use crate::message::PeerMessage;
+use crate::{ClientCommand, JournalAnswer, Message, TimedTicks, WorkerInput, WorkerOutput};
 
-pub enum Event {
+pub enum NodeEvent {
     /// From now until `Unlinked`, messages and mail pass in order, without gaps.
     Linked(ShardId),
     Unlinked(ShardId),
     Message(ShardId, Message),
     /// Never an error that may pass: the host repeats a request until it has an outcome.
-    Stored(Purpose, Result<Reply, Error>),
-    Worked(Output),
-    Command(Command),
+    Stored(StoreTag, Result<StoreReply, Error>),
+    Worked(WorkerOutput),
+    Command(ClientCommand),
     /// Hand over all work, and end.
     Drain,
     /// What the watchdog has to say, for others to read.
@@ -27,28 +27,28 @@ pub enum Event {
 }
 
 /// Makes a request, which may take long.
-pub type Deferred = Box<dyn FnOnce() -> Request + Send>;
+pub type Deferred = Box<dyn FnOnce() -> StoreRequest + Send>;
 
-pub enum Action {
+pub enum NodeAction {
     Dial {
         peer: ShardId,
         address: String,
     },
     Send(ShardId, Message),
-    Store(Purpose, Deferred),
+    Store(StoreTag, Deferred),
     Work {
         thread: usize,
-        task: Task,
+        input: WorkerInput,
     },
-    Answer(Answer),
-    Notice(Notice),
+    Answer(JournalAnswer),
+    Notice(ShardNotice),
     Timed(TimedTicks),
     /// The store has lost part of the history. What this epoch and earlier ones showed is void.
     WentBack {
         epoch: u64,
     },
     /// The last action.
-    End(End),
+    End(ShardEnd),
 }
 
 /// A lane makes its requests one at a time, in order.
@@ -57,27 +57,27 @@ pub enum Lane {
     Heartbeat,
     Journal,
     /// Events, and the commits of checkpoints, which must follow them.
-    Chronology,
+    EventLog,
     /// The parts of checkpoints. However large they are, they hold up nothing else.
     Parts,
 }
 
 impl Lane {
-    pub const ALL: [Lane; 4] = [Lane::Heartbeat, Lane::Journal, Lane::Chronology, Lane::Parts];
+    pub const ALL: [Lane; 4] = [Lane::Heartbeat, Lane::Journal, Lane::EventLog, Lane::Parts];
 }
 
 /// Why a request was made. It comes back with the outcome.
 #[derive(Clone, Debug)]
-pub struct Purpose {
+pub struct StoreTag {
     pub(crate) epoch: u64,
-    pub(crate) errand: Errand,
+    pub(crate) op: StoreOp,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Errand {
+pub(crate) enum StoreOp {
     Heartbeat,
     Leave,
-    /// Removes the row of a dead member, or of a forgotten petition.
+    /// Removes the row of a dead member, or of a forgotten admin request.
     Sweep,
     BeginEpoch,
     Load {
@@ -87,7 +87,7 @@ pub(crate) enum Errand {
         weights: Vec<(usize, u64)>,
     },
     Append,
-    Chronicle,
+    StoreEvents,
     Commit,
     PassLease,
     Conclude,
@@ -95,24 +95,24 @@ pub(crate) enum Errand {
     Answer,
 }
 
-impl Purpose {
+impl StoreTag {
     pub fn epoch(&self) -> u64 {
         self.epoch
     }
 
     pub fn lane(&self) -> Lane {
-        use Errand::*;
-        match self.errand {
+        use StoreOp::*;
+        match self.op {
             Heartbeat | Leave | Sweep => Lane::Heartbeat,
             BeginEpoch | Append | PassLease | Conclude | Halt | Answer => Lane::Journal,
-            Chronicle | Commit => Lane::Chronology,
+            StoreEvents | Commit => Lane::EventLog,
             Load { .. } | Save { .. } => Lane::Parts,
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Notice {
+pub enum ShardNotice {
     /// An epoch has begun from the checkpoint at this tick.
     Began {
         epoch: u64,
@@ -134,18 +134,18 @@ pub enum Notice {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum End {
+pub enum ShardEnd {
     /// The last tick has run.
-    Finished(Ending),
+    Finished(RunEnding),
     /// The shard has drained. If all did, the store is sealed at this tick.
     Drained {
         sealed: Option<Tick>,
     },
-    Failed(Failure),
+    Failed(RunError),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
-pub enum Failure {
+pub enum RunError {
     #[error(transparent)]
     Actor(#[from] Panicked),
     #[error(transparent)]
@@ -160,26 +160,26 @@ pub enum Failure {
 
 /// Gathers a node's actions.
 #[derive(Default)]
-pub(crate) struct Effects(pub Vec<Action>);
+pub(crate) struct Effects(pub Vec<NodeAction>);
 
 impl Effects {
-    pub fn send(&mut self, to: ShardId, said: Said) {
-        self.0.push(Action::Send(to, Message(said)));
+    pub fn send(&mut self, to: ShardId, message: PeerMessage) {
+        self.0.push(NodeAction::Send(to, Message(message)));
     }
 
-    pub fn store(&mut self, epoch: u64, errand: Errand, request: Request) {
-        self.0.push(Action::Store(Purpose { epoch, errand }, Box::new(move || request)));
+    pub fn store(&mut self, epoch: u64, op: StoreOp, request: StoreRequest) {
+        self.0.push(NodeAction::Store(StoreTag { epoch, op }, Box::new(move || request)));
     }
 
-    pub fn notice(&mut self, notice: Notice) {
-        self.0.push(Action::Notice(notice));
+    pub fn notice(&mut self, notice: ShardNotice) {
+        self.0.push(NodeAction::Notice(notice));
     }
 
     pub fn info(&mut self, text: String) {
-        self.notice(Notice::Info(text));
+        self.notice(ShardNotice::Info(text));
     }
 
     pub fn warn(&mut self, text: String) {
-        self.notice(Notice::Warning(text));
+        self.notice(ShardNotice::Warning(text));
     }
 }

@@ -1,6 +1,6 @@
 //! Epochs, recovery and hand-overs, as state machines without I/O.
 //!
-//! Each shard has one [`Node`], and a [`Shift`] for each worker. The node that
+//! Each shard has one [`Node`], and a [`WorkerDriver`] for each worker. The node that
 //! holds the lease also conducts: it sends every worker the same orders, in the
 //! same sequence.
 //!
@@ -13,26 +13,30 @@
 //! The fault simulator in `tests/simulator` guards this.
 
 mod balance;
-mod conductor;
 mod effects;
+mod leader;
 mod message;
 mod node;
 mod replay;
 mod saved;
 mod settings;
-mod shift;
-mod sign;
-mod team;
+mod topology;
+mod trace;
+mod worker_driver;
 
-pub use effects::{Action, Deferred, End, Event, Failure, Lane, Notice, Purpose};
-pub use message::{Answer, Command, Message, Outcome, Output, Task};
+pub use effects::{
+    Deferred, Lane, NodeAction, NodeEvent, RunError, ShardEnd, ShardNotice, StoreTag,
+};
+pub use message::{
+    ClientCommand, JournalAnswer, JournalOutcome, Message, WorkerInput, WorkerOutput,
+};
 pub use node::{DRAIN_PATIENCE, Node};
-pub use replay::{Difference, Replay};
+pub use replay::{Difference, StoreReplay};
 pub use saved::{pack_checkpoint, sum_up};
-pub use settings::{OutageRule, Settings};
-pub use shift::{Letter, Post, Shift};
-pub use sign::{Phase, Sign, TimedTicks, Work};
-pub use team::{Seat, Stage};
+pub use settings::{ClusterSettings, OutageRule};
+pub use topology::{TopologyVersion, WorkerId};
+pub use trace::{TimedTicks, TraceEvent, TracedWork, WorkerPhase};
+pub use worker_driver::{WorkerDriver, WorkerIo, WorkerMessage};
 
 /// Since the shard started, by a clock that never goes back.
-pub type Moment = std::time::Duration;
+pub type Uptime = std::time::Duration;

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use orrery_kernel::{Id, Panicked, Tick};
-use orrery_store::{CheckpointId, Ending, Entry, Error, Packed};
+use orrery_store::{CheckpointId, Error, JournalEntry, Packed, RunEnding};
 use serde::{Deserialize, Serialize};
 
-use crate::conductor::Conductor;
-use crate::team::Team;
+use crate::leader::Leader;
+use crate::topology::Topology;
 
 /// Something that a client wants done exactly once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Command {
+pub struct ClientCommand {
     pub client: u64,
     /// From 1, without gaps.
     pub sequence: u64,
@@ -21,12 +21,12 @@ pub struct Command {
     pub input: Packed,
 }
 
-impl Command {
+impl ClientCommand {
     /// The client of inputs that do no harm twice. Their numbers only pair them with their answers.
     pub const REPEATABLE: u64 = 0;
 
-    pub(crate) fn answer(&self, outcome: Outcome) -> Answer {
-        Answer {
+    pub(crate) fn answer(&self, outcome: JournalOutcome) -> JournalAnswer {
+        JournalAnswer {
             client: self.client,
             sequence: self.sequence,
             fingerprint: self.fingerprint,
@@ -36,15 +36,15 @@ impl Command {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
+pub struct JournalAnswer {
     pub client: u64,
     pub sequence: u64,
     pub fingerprint: u64,
-    pub outcome: Outcome,
+    pub outcome: JournalOutcome,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Outcome {
+pub enum JournalOutcome {
     /// It is durable, and takes effect at this tick.
     Accepted(Tick),
     /// It is the client's last command, which was accepted for this tick before.
@@ -59,17 +59,17 @@ pub enum Outcome {
 
 /// Every worker obeys every order, in sequence, between rounds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Order {
+pub enum Directive {
     /// `entries` are all those before `until`, in order.
     Run {
         until: Tick,
-        entries: Vec<Entry>,
+        entries: Vec<JournalEntry>,
         keep_events: bool,
     },
     /// Report the events kept so far.
-    Chronicle,
+    StoreEvents,
     Checkpoint(CheckpointId),
-    Move(Box<Team>),
+    Move(Box<Topology>),
     Summarise,
 }
 
@@ -98,19 +98,19 @@ pub struct Done {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Message(pub(crate) Said);
+pub struct Message(pub(crate) PeerMessage);
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Said {
+pub(crate) enum PeerMessage {
     /// Without a checkpoint the shard is a newcomer, and its first order is a move.
     Start {
-        team: Team,
+        topology: Topology,
         checkpoint: Option<CheckpointId>,
     },
-    Order {
+    Directive {
         epoch: u64,
         number: u64,
-        order: Order,
+        directive: Directive,
     },
     Report {
         epoch: u64,
@@ -123,36 +123,36 @@ pub(crate) enum Said {
     /// From a draining shard that has no part in the epoch.
     WouldLeave,
     MayLeave,
-    Baton(Box<Conductor>),
+    LeaderHandoff(Box<Leader>),
     Concluded {
         epoch: u64,
-        ending: Ending,
+        ending: RunEnding,
     },
-    Command(Command),
-    Answer(Answer),
+    Command(ClientCommand),
+    Answer(JournalAnswer),
 }
 
 /// From a node to one of its workers.
-pub struct Task(pub(crate) Chore);
+pub struct WorkerInput(pub(crate) InputKind);
 
-pub(crate) enum Chore {
-    /// Forget all, and join this team.
-    Enter(Team),
+pub(crate) enum InputKind {
+    /// Forget all, and join this topology.
+    Enter(Topology),
     /// The worker's partitions, then the common part.
     Restore(Vec<Packed>),
-    Obey(u64, Order),
+    Obey(u64, Directive),
     Rest,
 }
 
 /// From a worker to its node.
-pub struct Output {
+pub struct WorkerOutput {
     pub(crate) epoch: u64,
-    pub(crate) what: Yield,
+    pub(crate) what: OutputKind,
 }
 
 pub(crate) type Parts = Vec<(usize, Packed)>;
 
-pub(crate) enum Yield {
+pub(crate) enum OutputKind {
     Report(Report),
     /// Packing is left for later, so that the worker can go on.
     Saved {

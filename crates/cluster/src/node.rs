@@ -1,67 +1,73 @@
 //! One shard's part in the cluster.
 
-mod crew;
-mod departure;
 mod election;
 mod heartbeat;
 mod leading;
+mod local_workers;
+mod shutdown;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use orrery_store::{CheckpointId, Error, Member, Reply, Request, ShardId};
+use orrery_store::{CheckpointId, Error, Member, ShardId, StoreReply, StoreRequest};
 
-use crate::conductor::{Conductor, Podium};
-use crate::effects::{Effects, Errand};
-use crate::message::Said;
-use crate::{Action, Command, End, Event, Failure, Message, Moment, Outcome, Purpose, Settings};
-use crew::Crew;
-pub use departure::DRAIN_PATIENCE;
-use departure::Departure;
+use crate::effects::{Effects, StoreOp};
+use crate::leader::{Leader, LeaderContext};
+use crate::message::PeerMessage;
+use crate::{
+    ClientCommand, ClusterSettings, JournalOutcome, Message, NodeAction, NodeEvent, RunError,
+    ShardEnd, StoreTag, Uptime,
+};
 use election::Election;
-use heartbeat::Pulse;
+use heartbeat::HeartbeatState;
+use local_workers::LocalWorkers;
+pub use shutdown::DRAIN_PATIENCE;
+use shutdown::Shutdown;
 
 pub struct Node {
-    settings: Settings,
+    settings: ClusterSettings,
     /// As the next heartbeat will tell it.
     me: Member,
-    now: Moment,
+    now: Uptime,
     /// The latest that it knows to have begun.
     epoch: u64,
-    pulse: Pulse,
+    heartbeat_state: HeartbeatState,
     election: Election,
     /// While its workers have a part in the epoch.
-    crew: Option<Crew>,
+    local_workers: Option<LocalWorkers>,
     /// While it holds the lease.
-    conductor: Option<Box<Conductor>>,
+    leader: Option<Box<Leader>>,
     damaged: Vec<CheckpointId>,
-    departure: Departure,
+    shutdown: Shutdown,
     effects: Effects,
 }
 
 impl Node {
     /// `me` has its id, address, threads, build and lease.
-    pub fn new(me: Member, settings: Settings) -> Node {
+    pub fn new(me: Member, settings: ClusterSettings) -> Node {
         Node {
             settings,
             me,
-            now: Moment::ZERO,
+            now: Uptime::ZERO,
             epoch: 0,
-            pulse: Pulse::default(),
+            heartbeat_state: HeartbeatState::default(),
             election: Election::default(),
-            crew: None,
-            conductor: None,
+            local_workers: None,
+            leader: None,
             damaged: Vec::new(),
-            departure: Departure::default(),
+            shutdown: Shutdown::default(),
             effects: Effects::default(),
         }
     }
 
-    /// When it next needs [`Event::Wake`], unless another event comes first.
-    pub fn wake_at(&self) -> Moment {
-        let conducting = self.conductor.as_ref().and_then(|conductor| conductor.wake_at(self.now));
-        let beating =
-            self.pulse.next_at().filter(|_| !self.is_leaving()).unwrap_or(self.now + self.lease());
+    /// When it next needs [`NodeEvent::Wake`], unless another event comes first.
+    pub fn wake_at(&self) -> Uptime {
+        let conducting = self.leader.as_ref().and_then(|leader| leader.wake_at(self.now));
+        let beating = self
+            .heartbeat_state
+            .next_at()
+            .filter(|_| !self.is_leaving())
+            .unwrap_or(self.now + self.lease());
         conducting.map_or(beating, |at| at.min(beating))
     }
 
@@ -69,16 +75,16 @@ impl Node {
         self.me.draining
     }
 
-    pub fn handle(&mut self, now: Moment, event: Event) -> Vec<Action> {
+    pub fn handle(&mut self, now: Uptime, event: NodeEvent) -> Vec<NodeAction> {
         self.now = now;
         let (mut events, mut actions) = (VecDeque::from([event]), Vec::new());
-        while let Some(event) = events.pop_front().filter(|_| !self.departure.has_ended) {
+        while let Some(event) = events.pop_front().filter(|_| !self.shutdown.has_ended) {
             self.react(event);
             self.carry_on();
             for action in self.effects.0.drain(..) {
                 match action {
-                    Action::Send(to, message) if to == self.me.id => {
-                        events.push_back(Event::Message(to, message))
+                    NodeAction::Send(to, message) if to == self.me.id => {
+                        events.push_back(NodeEvent::Message(to, message))
                     }
                     action => actions.push(action),
                 }
@@ -91,32 +97,32 @@ impl Node {
         Duration::from_millis(self.me.lease_ms)
     }
 
-    fn react(&mut self, event: Event) {
+    fn react(&mut self, event: NodeEvent) {
         match event {
-            Event::Stored(Purpose { errand: Errand::Leave, .. }, _) => self.left(),
+            NodeEvent::Stored(StoreTag { op: StoreOp::Leave, .. }, _) => self.left(),
             _ if self.is_leaving() => {}
-            Event::Linked(peer) => {
+            NodeEvent::Linked(peer) => {
                 self.me.linked.insert(peer);
-                self.pulse.hurry();
+                self.heartbeat_state.hurry();
             }
-            Event::Unlinked(peer) => {
+            NodeEvent::Unlinked(peer) => {
                 self.me.linked.remove(&peer);
                 self.check_links();
-                self.pulse.hurry();
+                self.heartbeat_state.hurry();
             }
-            Event::Message(from, Message(said)) => self.hear(from, said),
-            Event::Stored(purpose, result) => self.stored(purpose, result),
-            Event::Worked(output) => self.worked(output),
-            Event::Command(command) => self.forward(command),
-            Event::Drain => self.drain(),
-            Event::Hung(actors) => self.me.hung = actors,
-            Event::StoreTrouble(trouble) => self.me.store_trouble = trouble,
-            Event::Wake => {}
+            NodeEvent::Message(from, Message(message)) => self.hear(from, message),
+            NodeEvent::Stored(tag, result) => self.stored(tag, result),
+            NodeEvent::Worked(output) => self.worked(output),
+            NodeEvent::Command(command) => self.forward(command),
+            NodeEvent::Drain => self.drain(),
+            NodeEvent::Hung(actors) => self.me.hung = actors,
+            NodeEvent::StoreTrouble(trouble) => self.me.store_trouble = trouble,
+            NodeEvent::Wake => {}
         }
     }
 
     fn carry_on(&mut self) {
-        if !self.is_leaving() && !self.departure.has_ended {
+        if !self.is_leaving() && !self.shutdown.has_ended {
             self.conduct();
             self.leave_if_free();
             self.beat();
@@ -124,69 +130,76 @@ impl Node {
         self.check_patience();
     }
 
-    fn hear(&mut self, from: ShardId, said: Said) {
-        match said {
-            Said::Start { team, checkpoint } => self.start(from, team, checkpoint),
-            Said::Order { epoch, number, order } => self.pass_on(from, epoch, number, order),
-            Said::Dismiss { epoch } if epoch == self.epoch => self.stand_down(),
-            Said::Report { epoch, report } => {
-                self.with_conductor(epoch, |it, podium| it.hear(from, report, podium))
+    fn hear(&mut self, from: ShardId, message: PeerMessage) {
+        match message {
+            PeerMessage::Start { topology, checkpoint } => self.start(from, topology, checkpoint),
+            PeerMessage::Directive { epoch, number, directive } => {
+                self.pass_on(from, epoch, number, directive)
             }
-            Said::Baton(conductor) => self.take_baton(conductor),
-            Said::Concluded { epoch, ending } if epoch == self.epoch => self.concluded(ending),
-            Said::Command(command) => match &mut self.conductor {
-                Some(conductor) => conductor.submit(command, from, &mut self.effects),
-                None => self.effects.send(from, Said::Answer(command.answer(Outcome::Busy))),
+            PeerMessage::Dismiss { epoch } if epoch == self.epoch => self.stand_down(),
+            PeerMessage::Report { epoch, report } => {
+                self.with_leader(epoch, |it, context| it.hear(from, report, context))
+            }
+            PeerMessage::LeaderHandoff(leader) => self.take_baton(leader),
+            PeerMessage::Concluded { epoch, ending } if epoch == self.epoch => {
+                self.concluded(ending)
+            }
+            PeerMessage::Command(command) => match &mut self.leader {
+                Some(leader) => leader.submit(command, from, &mut self.effects),
+                None => self
+                    .effects
+                    .send(from, PeerMessage::Answer(command.answer(JournalOutcome::Busy))),
             },
-            Said::Answer(answer) => self.effects.0.push(Action::Answer(answer)),
-            Said::WouldLeave => self.excuse(from),
-            Said::MayLeave => self.departure.is_excused = true,
-            Said::Dismiss { .. } | Said::Concluded { .. } => {}
+            PeerMessage::Answer(answer) => self.effects.0.push(NodeAction::Answer(answer)),
+            PeerMessage::WouldLeave => self.excuse(from),
+            PeerMessage::MayLeave => self.shutdown.is_excused = true,
+            PeerMessage::Dismiss { .. } | PeerMessage::Concluded { .. } => {}
         }
     }
 
-    fn stored(&mut self, Purpose { epoch, errand }: Purpose, result: Result<Reply, Error>) {
-        match (errand, result) {
-            (Errand::Heartbeat, Ok(Reply::View(view))) => self.see(*view),
-            (Errand::BeginEpoch, result) => self.elected(result),
-            (Errand::Load { thread }, result) => self.loaded(epoch, thread, result),
+    fn stored(&mut self, StoreTag { epoch, op }: StoreTag, result: Result<StoreReply, Error>) {
+        match (op, result) {
+            (StoreOp::Heartbeat, Ok(StoreReply::View(view))) => self.see(*view),
+            (StoreOp::BeginEpoch, result) => self.elected(result),
+            (StoreOp::Load { thread }, result) => self.loaded(epoch, thread, result),
             (_, Err(Error::Fenced)) if epoch == self.epoch => {
                 self.give_up("a later epoch has begun".into())
             }
             (_, Err(Error::Fenced)) => {}
             (_, Err(error @ Error::WentBackwards(_))) => self.halt_for_loss(&error),
-            (_, Err(error)) => self.end(End::Failed(error.into())),
-            (Errand::Save { weights }, Ok(_)) => self.saved(epoch, weights),
-            (Errand::Halt, Ok(_)) => {
+            (_, Err(error)) => self.end(ShardEnd::Failed(error.into())),
+            (StoreOp::Save { weights }, Ok(_)) => self.saved(epoch, weights),
+            (StoreOp::Halt, Ok(_)) => {
                 self.election.is_standing = false;
-                self.pulse.hurry();
+                self.heartbeat_state.hurry();
             }
-            (errand, Ok(_)) => self.with_conductor(epoch, |it, podium| it.stored(&errand, podium)),
+            (op, Ok(_)) => self.with_leader(epoch, |it, context| it.stored(&op, context)),
         }
     }
 
-    fn with_conductor(&mut self, epoch: u64, act: impl FnOnce(&mut Conductor, &mut Podium<'_>)) {
-        if let Some(conductor) = self.conductor.as_mut().filter(|it| it.epoch() == epoch) {
+    fn with_leader(&mut self, epoch: u64, act: impl FnOnce(&mut Leader, &mut LeaderContext<'_>)) {
+        if let Some(leader) = self.leader.as_mut().filter(|it| it.epoch() == epoch) {
             let (me, now, settings) = (self.me.id, self.now, &self.settings);
-            act(conductor, &mut Podium { me, now, settings, effects: &mut self.effects });
+            act(leader, &mut LeaderContext { me, now, settings, effects: &mut self.effects });
         }
     }
 
-    fn forward(&mut self, command: Command) {
-        let holder = if self.conductor.is_some() { Some(self.me.id) } else { self.pulse.holder() };
+    fn forward(&mut self, command: ClientCommand) {
+        let holder =
+            if self.leader.is_some() { Some(self.me.id) } else { self.heartbeat_state.holder() };
         match holder.filter(|holder| *holder == self.me.id || self.me.linked.contains(holder)) {
-            Some(holder) => self.effects.send(holder, Said::Command(command)),
-            None => self.effects.0.push(Action::Answer(command.answer(Outcome::Busy))),
+            Some(holder) => self.effects.send(holder, PeerMessage::Command(command)),
+            None => self.effects.0.push(NodeAction::Answer(command.answer(JournalOutcome::Busy))),
         }
     }
 
-    /// This shard cannot go on in this epoch. Its next heartbeat tells the lease holder.
+    /// This shard cannot go on in this epoch. Its next heartbeat tells the leader.
     fn give_up(&mut self, why: String) {
-        if self.crew.is_none() && self.conductor.is_none() {
+        if self.local_workers.is_none() && self.leader.is_none() {
             return;
         }
         if self.settings.replay_budget.is_none() {
-            return self.end(End::Failed(Failure::Host(format!(
+            return self.end(ShardEnd::Failed(RunError::Host(format!(
                 "shard {} cannot go on: {why}",
                 self.me.id
             ))));
@@ -197,13 +210,13 @@ impl Node {
 
     fn abandon_epoch(&mut self) {
         self.me.broken_epoch = self.epoch;
-        self.conductor = None;
+        self.leader = None;
         self.stand_down();
-        self.pulse.hurry();
+        self.heartbeat_state.hurry();
     }
 
     fn halt_for_loss(&mut self, loss: &Error) {
-        self.effects.0.push(Action::WentBack { epoch: self.epoch });
+        self.effects.0.push(NodeAction::WentBack { epoch: self.epoch });
         self.halt(loss.to_string(), Some(self.epoch));
     }
 
@@ -211,6 +224,6 @@ impl Node {
         self.abandon_epoch();
         // No epoch may be begun on the strength of a view from before the halt.
         self.election.is_standing = true;
-        self.effects.store(self.epoch, Errand::Halt, Request::Halt { reason, lost_epoch });
+        self.effects.store(self.epoch, StoreOp::Halt, StoreRequest::Halt { reason, lost_epoch });
     }
 }

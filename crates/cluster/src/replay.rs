@@ -5,22 +5,25 @@ mod difference;
 use std::collections::VecDeque;
 
 use orrery_kernel::{
-    Logged, PARTITIONS, Placement, Plain, Protocol, Snapshot, Tick, Worker, World,
+    InlineHost, Logged, PARTITIONS, Placement, Protocol, Snapshot, Tick, Worker, World,
 };
-use orrery_store::{Block, COMMON_PART, Entry, Error, History, Manifest, events_of};
+use orrery_store::{Block, Error, JournalEntry, Manifest, SHARED_PART, StoreHistory, events_of};
 
-use crate::{Failure, saved};
+use crate::{RunError, saved};
 pub use difference::Difference;
 
 type Events<W> = Vec<Logged<<<W as World>::Protocol as Protocol>::Event>>;
 
-pub struct Replay<W: World> {
-    worker: Worker<W, Plain<W>>,
-    journal: VecDeque<Entry>,
+pub struct StoreReplay<W: World> {
+    worker: Worker<W, InlineHost<W>>,
+    journal: VecDeque<JournalEntry>,
 }
 
-fn load<W: World>(history: &mut History<'_>, checkpoint: &Manifest) -> Result<Snapshot<W>, Error> {
-    let parts = history.parts(checkpoint.id, &Vec::from_iter(0..=COMMON_PART));
+fn load<W: World>(
+    history: &mut StoreHistory<'_>,
+    checkpoint: &Manifest,
+) -> Result<Snapshot<W>, Error> {
+    let parts = history.parts(checkpoint.id, &Vec::from_iter(0..=SHARED_PART));
     parts.and_then(|parts| saved::open_parts(0..PARTITIONS, &parts)).map_err(|error| match error {
         Error::Damaged(cause) => {
             Error::Damaged(format!("in the checkpoint at tick {}, {cause}", checkpoint.tick))
@@ -29,21 +32,21 @@ fn load<W: World>(history: &mut History<'_>, checkpoint: &Manifest) -> Result<Sn
     })
 }
 
-impl<W: World> Replay<W> {
+impl<W: World> StoreReplay<W> {
     pub fn from(
         world: &W,
-        history: &mut History<'_>,
+        history: &mut StoreHistory<'_>,
         checkpoint: &Manifest,
     ) -> Result<Self, Error> {
-        let replay = Replay::of(world, load(history, checkpoint)?);
-        Ok(Replay { journal: history.journal(checkpoint.tick)?.into(), ..replay })
+        let replay = StoreReplay::of(world, load(history, checkpoint)?);
+        Ok(StoreReplay { journal: history.journal(checkpoint.tick)?.into(), ..replay })
     }
 
     /// With no inputs.
     pub fn of(world: &W, whole: Snapshot<W>) -> Self {
         let placement = Placement::of(1, [0; PARTITIONS]);
-        Replay {
-            worker: Worker::restore(world.clone(), 0, placement, whole, Plain::default()),
+        StoreReplay {
+            worker: Worker::restore(world.clone(), 0, placement, whole, InlineHost::default()),
             journal: VecDeque::new(),
         }
     }
@@ -53,7 +56,7 @@ impl<W: World> Replay<W> {
         self.journal.front().map_or(Tick::NEVER, |it| it.tick)
     }
 
-    pub fn worker(&mut self) -> &mut Worker<W, Plain<W>> {
+    pub fn worker(&mut self) -> &mut Worker<W, InlineHost<W>> {
         &mut self.worker
     }
 
@@ -66,7 +69,7 @@ impl<W: World> Replay<W> {
     }
 
     /// Returns the events on the way, if `keep_events`.
-    pub fn run_until(&mut self, end: Tick, keep_events: bool) -> Result<Events<W>, Failure> {
+    pub fn run_until(&mut self, end: Tick, keep_events: bool) -> Result<Events<W>, RunError> {
         let worker = &mut self.worker;
         worker.keep_events(keep_events);
         while worker.reached() < end {
@@ -81,17 +84,17 @@ impl<W: World> Replay<W> {
         Ok(worker.drain_events().collect())
     }
 
-    /// Runs to the end of the chronology, comparing every event and each of `checkpoints`.
+    /// Runs to the end of the event log, comparing every event and each of `checkpoints`.
     pub fn verify(
         &mut self,
-        history: &mut History<'_>,
+        history: &mut StoreHistory<'_>,
         checkpoints: &[Manifest],
-    ) -> Result<Option<Difference>, Failure> {
-        let chronicled = history.view()?.chronicled;
+    ) -> Result<Option<Difference>, RunError> {
+        let event_range = history.view()?.event_range;
         let stops =
-            checkpoints.iter().map(|it| (it.tick, Some(it))).chain([(chronicled.until, None)]);
+            checkpoints.iter().map(|it| (it.tick, Some(it))).chain([(event_range.until, None)]);
         for (stop, checkpoint) in stops {
-            self.run_until(chronicled.from.min(stop), false)?;
+            self.run_until(event_range.from.min(stop), false)?;
             let in_events = self.verify_events(history, stop)?;
             if in_events.is_some() {
                 return Ok(in_events);
@@ -108,9 +111,9 @@ impl<W: World> Replay<W> {
 
     fn verify_events(
         &mut self,
-        history: &mut History<'_>,
+        history: &mut StoreHistory<'_>,
         stop: Tick,
-    ) -> Result<Option<Difference>, Failure> {
+    ) -> Result<Option<Difference>, RunError> {
         let mut blocks = VecDeque::new();
         while self.worker.reached() < stop {
             let from = self.worker.reached();

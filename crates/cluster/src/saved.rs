@@ -1,7 +1,9 @@
 //! A world's own types, in and out of the store's envelopes.
 
-use orrery_kernel::{Common, PARTITIONS, Residence, Snapshot, Sum, Summary, Worker, World};
-use orrery_store::{COMMON_PART, CheckpointId, Deed, Ending, Entry, Error, Manifest, Packed};
+use orrery_kernel::{ActorHost, PARTITIONS, SharedState, Snapshot, Sum, Summary, Worker, World};
+use orrery_store::{
+    CheckpointId, Error, JournalEntry, JournalOp, Manifest, Packed, RunEnding, SHARED_PART,
+};
 
 use crate::message::Parts;
 
@@ -9,13 +11,13 @@ use crate::message::Parts;
 pub fn pack_checkpoint<W: World>(id: CheckpointId, whole: &Snapshot<W>) -> (Manifest, Parts) {
     let mut weights = vec![0; PARTITIONS];
     whole.partitions.iter().for_each(|partition| weights[partition.index] = partition.weight());
-    (Manifest { id, tick: whole.common.tick, weights }, pack_parts(whole, true))
+    (Manifest { id, tick: whole.shared.tick, weights }, pack_parts(whole, true))
 }
 
-pub(crate) fn pack_parts<W: World>(share: &Snapshot<W>, with_common: bool) -> Parts {
+pub(crate) fn pack_parts<W: World>(share: &Snapshot<W>, with_shared: bool) -> Parts {
     let partitions =
         share.partitions.iter().map(|partition| (partition.index, Packed::of(partition)));
-    partitions.chain(with_common.then(|| (COMMON_PART, Packed::of(&share.common)))).collect()
+    partitions.chain(with_shared.then(|| (SHARED_PART, Packed::of(&share.shared)))).collect()
 }
 
 /// `parts` are the partitions with these indices, then the common part.
@@ -23,17 +25,17 @@ pub(crate) fn open_parts<W: World>(
     indices: impl Iterator<Item = usize>,
     parts: &[Packed],
 ) -> Result<Snapshot<W>, Error> {
-    let (common, parts) = parts.split_last().expect("the common part is always loaded");
-    let common: Common<W::Protocol> = common.open()?;
+    let (shared, parts) = parts.split_last().expect("the common part is always loaded");
+    let shared: SharedState<W::Protocol> = shared.open()?;
     let share =
-        Snapshot { common, partitions: parts.iter().map(Packed::open).collect::<Result<_, _>>()? };
+        Snapshot { shared, partitions: parts.iter().map(Packed::open).collect::<Result<_, _>>()? };
     if !share.partitions.iter().map(|partition| partition.index).eq(indices) {
         return Err(Error::Damaged("a part is in another's place".into()));
     }
     Ok(share)
 }
 
-pub fn sum_up<W: World>(ending: &Ending) -> Result<Summary<W>, Error> {
+pub fn sum_up<W: World>(ending: &RunEnding) -> Result<Summary<W>, Error> {
     let mut whole = Summary::default();
     for share in &ending.summaries {
         whole.add(&share.open()?);
@@ -42,18 +44,18 @@ pub fn sum_up<W: World>(ending: &Ending) -> Result<Summary<W>, Error> {
 }
 
 /// Applies a journal entry whose tick the worker has reached.
-pub(crate) fn apply<W: World, R: Residence<W>>(
+pub(crate) fn apply<W: World, R: ActorHost<W>>(
     worker: &mut Worker<W, R>,
-    entry: Entry,
+    entry: JournalEntry,
 ) -> Result<(), Error> {
     assert_eq!(entry.tick, worker.reached(), "an entry applies at its own tick");
-    match entry.deed {
-        Deed::Input { target, input } => {
+    match entry.op {
+        JournalOp::Input { target, input } => {
             worker.submit(entry.tick, entry.position, target, input.open()?)
         }
-        Deed::Outage(outage) => worker.note_outage(outage),
-        Deed::Quarantine(case) => worker.quarantine(case),
-        Deed::Release { actor, drop_message } => worker.release(actor, drop_message),
+        JournalOp::Outage(outage) => worker.note_outage(outage),
+        JournalOp::Quarantine(case) => worker.quarantine(case),
+        JournalOp::Release { actor, drop_message } => worker.release(actor, drop_message),
     }
     Ok(())
 }

@@ -1,12 +1,12 @@
 use std::time::Duration;
 
-use orrery_kernel::{Tempo, Tick};
+use orrery_kernel::{Tick, TickRate};
 use serde::{Deserialize, Serialize};
 
-/// How a shard behaves. Where shards differ, the lease holder's settings count.
+/// How a shard behaves. Where shards differ, the leader's settings count.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Settings {
-    pub tempo: Tempo,
+pub struct ClusterSettings {
+    pub tick_rate: TickRate,
     /// The first tick not to run.
     pub until: Tick,
     /// Whether ticks follow the clock, or run as fast as they can.
@@ -15,7 +15,7 @@ pub struct Settings {
     /// and so makes every failure final.
     pub replay_budget: Option<Duration>,
     /// Whether events are stored. They must be, if checkpoints are.
-    pub chronicles: bool,
+    pub stores_events: bool,
     /// How many shards to wait a little for, before starting without them.
     pub expected_shards: usize,
     pub open_unsealed: bool,

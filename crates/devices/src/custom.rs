@@ -1,8 +1,8 @@
 //! Device models that users write.
 
-use crate::network::Task;
+use crate::network::Scheduled;
 use crate::plan::{DevicePlan, Port};
-use crate::tick::Run;
+use crate::tick::DeviceTick;
 use crate::{Cause, Selector};
 
 /// What devices of some prefabs do by themselves.
@@ -69,12 +69,12 @@ impl Hooks {
 
 /// All that a [`DeviceModel`] can see and do.
 pub struct Device<'a> {
-    run: Run<'a>,
+    run: DeviceTick<'a>,
     place: u32,
 }
 
 impl<'a> Device<'a> {
-    pub(crate) fn new(run: Run<'a>, place: u32) -> Device<'a> {
+    pub(crate) fn new(run: DeviceTick<'a>, place: u32) -> Device<'a> {
         Device { run, place }
     }
 
@@ -135,10 +135,10 @@ impl<'a> Device<'a> {
 
     /// Asks for [`DeviceModel::on_scheduled`] in so many ticks, and at least one. Lower phases come first.
     pub fn schedule(&mut self, ticks: u64, phase: i32, token: u32) -> Result<(), String> {
-        self.run.schedule((ticks.max(1), phase, self.place), Task::Wake(self.place, token))
+        self.run.schedule((ticks.max(1), phase, self.place), Scheduled::Wake(self.place, token))
     }
 
-    /// Puts a `signal` event into the chronology.
+    /// Puts a `signal` event into the event log.
     pub fn emit(&mut self, signal: &str) {
         self.run.emit(&self.own().name, &signal.into());
     }

@@ -1,7 +1,7 @@
 //! `builtin.material-handling@1`: the vending machine and the valve. An outlet only holds what it is given.
 
 use crate::Cause;
-use crate::tick::Run;
+use crate::tick::DeviceTick;
 
 /// From a device's first cell.
 const ACTIVATE: u32 = 0;
@@ -11,7 +11,7 @@ const ACTIVATIONS: u32 = 3;
 const OPEN: u32 = 0;
 const PASSED: u32 = 1;
 
-impl Run<'_> {
+impl DeviceTick<'_> {
     /// On a write of `activate` to a vending machine.
     #[inline(always)]
     pub fn vend(&mut self, device: u32, activate: f64) {

@@ -11,24 +11,24 @@
 mod custom;
 mod entries;
 mod handling;
-mod journal;
 mod models;
 mod moves;
 mod network;
 mod plan;
 mod saved;
 mod tick;
+mod trace;
 
 pub use custom::{Device, DeviceModel};
 pub use entries::NetworkEntry;
-pub use journal::{Cause, Traced};
-pub use models::{DeviceModels, Listing, Selector};
+pub use models::{DeviceModels, ModelListing, Selector};
 pub use network::{Network, Reading};
-pub use plan::{Cell, Plan};
+pub use plan::{Cell, NetworkPlan};
 pub use saved::Dormant;
 pub use tick::Outside;
+pub use trace::{Cause, Traced};
 
 /// Writes that answer writes, in one tick.
 pub const DEEPEST_CASCADE: usize = 100;
 /// Writes that are heard in one tick, and actions that wait in the schedule.
-pub const MOST_PENDING: usize = 100_000;
+pub const MAX_PENDING: usize = 100_000;

@@ -34,7 +34,7 @@ impl Selector {
 
 /// A line of the behaviour catalog.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Listing {
+pub struct ModelListing {
     pub kind: &'static str,
     pub selector: Selector,
     pub model: &'static str,
@@ -45,7 +45,7 @@ pub struct Listing {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Model {
-    pub listing: Listing,
+    pub listing: ModelListing,
     /// With their first values.
     pub fields: &'static [(&'static str, f64)],
     pub counters: &'static [&'static str],
@@ -67,8 +67,8 @@ const fn handling(
     kind: &'static str,
     selector: Selector,
     dependencies: &'static [&'static str],
-) -> Listing {
-    Listing { kind, selector, model: "builtin.material-handling", version: 1, dependencies }
+) -> ModelListing {
+    ModelListing { kind, selector, model: "builtin.material-handling", version: 1, dependencies }
 }
 
 /// The built-in logic finds fields and counters by their places in these lists.
@@ -103,7 +103,7 @@ const BUILT_IN: [Model; 4] = [
         logic: Logic::Outlet,
     },
     Model {
-        listing: Listing {
+        listing: ModelListing {
             kind: "passive",
             selector: Selector::Prefix(""),
             model: "passive",
@@ -142,7 +142,7 @@ impl DeviceModels {
         check_id("device models", M::ID, self.listings().any(|it| it.model == M::ID))?;
         let is_taken = self.listings().any(|it| it.selector == M::SELECTOR);
         check_id("selectors", M::SELECTOR.text(), is_taken)?;
-        let listing = Listing {
+        let listing = ModelListing {
             kind: M::ID,
             selector: M::SELECTOR,
             model: M::ID,
@@ -160,7 +160,7 @@ impl DeviceModels {
         Ok(())
     }
 
-    pub fn listings(&self) -> impl Iterator<Item = &Listing> {
+    pub fn listings(&self) -> impl Iterator<Item = &ModelListing> {
         self.0.iter().map(|it| &it.listing)
     }
 

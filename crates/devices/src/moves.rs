@@ -1,11 +1,11 @@
 //! Stacks on their way between slots, the station's stock and ships' holds.
 
 use crate::Cause;
-use crate::journal::{Deed, End};
 use crate::plan::{NOWHERE, Port, Stack};
-use crate::tick::Run;
+use crate::tick::DeviceTick;
+use crate::trace::{DeviceOp, MoveEnd};
 
-impl Run<'_> {
+impl DeviceTick<'_> {
     /// Whether anything moved.
     #[inline(always)]
     pub fn shift(&mut self, from: Port, to: Port, cause: Cause) -> bool {
@@ -54,7 +54,7 @@ impl Run<'_> {
             self.fill(to, stack);
         }
         let moved = if moves { stack.units } else { 0 };
-        self.note(cause, Deed::Move { from: End(from), to: End(to), stack, moved });
+        self.note(cause, DeviceOp::Move { from: MoveEnd(from), to: MoveEnd(to), stack, moved });
         moves
     }
 
@@ -85,9 +85,9 @@ impl Run<'_> {
         }
         self.note(
             cause,
-            Deed::Move {
-                from: End(from),
-                to: if is_hold { End::HOLD } else { End::STOCK },
+            DeviceOp::Move {
+                from: MoveEnd(from),
+                to: if is_hold { MoveEnd::HOLD } else { MoveEnd::STOCK },
                 stack,
                 moved,
             },
@@ -105,7 +105,7 @@ impl Run<'_> {
             stack.units = moved;
             self.fill(to, stack);
         }
-        self.note(cause, Deed::Move { from: End::STOCK, to: End(to), stack, moved });
+        self.note(cause, DeviceOp::Move { from: MoveEnd::STOCK, to: MoveEnd(to), stack, moved });
         moved > 0
     }
 }

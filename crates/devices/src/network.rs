@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use orrery_model::{Goods, Name};
 
-use crate::journal::Entry;
 use crate::plan::Stack;
-use crate::{Cause, Cell, Plan};
+use crate::trace::TraceEntry;
+use crate::{Cause, Cell, NetworkPlan};
 
 #[derive(Clone)]
 pub struct Network {
-    pub(crate) plan: Arc<Plan>,
-    pub(crate) state: State,
+    pub(crate) plan: Arc<NetworkPlan>,
+    pub(crate) state: NetworkState,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct State {
+pub(crate) struct NetworkState {
     /// The first tick that has not run.
     pub tick: u64,
     /// By cell.
@@ -26,9 +26,9 @@ pub(crate) struct State {
     pub latches: Vec<bool>,
     pub stimuli: Vec<(u32, f64, Cause)>,
     /// Writes that have yet to be heard.
-    pub notices: Vec<Notice>,
+    pub notices: Vec<WriteNotice>,
     /// By tick, phase, device and order of insertion.
-    pub schedule: BTreeMap<(u64, i32, u32, u64), Task>,
+    pub schedule: BTreeMap<(u64, i32, u32, u64), Scheduled>,
     pub scheduled: u64,
     /// Whether the last tick changed anything, or depended on something that changes by itself.
     pub is_restless: bool,
@@ -40,11 +40,11 @@ pub(crate) struct State {
     /// By device, a slot before which all are empty. Derived.
     pub first_filled: Vec<u32>,
     /// While tracing is on. It is no part of the state.
-    pub journal: Option<Vec<Entry>>,
+    pub trace: Option<Vec<TraceEntry>>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Notice {
+pub(crate) struct WriteNotice {
     pub cell: u32,
     /// A model does not hear its own writes.
     pub tells_model: bool,
@@ -52,7 +52,7 @@ pub(crate) struct Notice {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Task {
+pub(crate) enum Scheduled {
     /// A driver, and one of its steps.
     Step(u32, u32),
     /// A modelled device, and its own token.
@@ -67,14 +67,14 @@ pub enum Reading<'a> {
 
 impl Network {
     /// As at tick 0.
-    pub fn new(plan: Arc<Plan>) -> Network {
-        let state = State {
+    pub fn new(plan: Arc<NetworkPlan>) -> Network {
+        let state = NetworkState {
             values: plan.cells.iter().map(|it| it.first).collect(),
             slots: plan.slots.clone(),
             latches: vec![false; plan.drivers.len()],
             first_filled: plan.devices.iter().map(|it| it.layout.slots.start).collect(),
             is_restless: true,
-            ..State::default()
+            ..NetworkState::default()
         };
         Network { plan, state }
     }

@@ -7,16 +7,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use drivers::{Act, Driver, Gauge, Port, Test};
-use orrery_model::{Clause, Flaw, Name, Relation, within};
+pub(crate) use drivers::{Act, Driver, Observable, Port, Test};
+use orrery_model::{Clause, ConfigError, Name, Relation, within};
 
 use crate::models::Model;
 use crate::{DeviceModels, NetworkEntry};
 
-const MOST_DEVICES: usize = 10_000;
-const MOST_DRIVERS: usize = 10_000;
+const MAX_DEVICES: usize = 10_000;
+const MAX_DRIVERS: usize = 10_000;
 
-pub struct Plan {
+pub struct NetworkPlan {
     pub(crate) devices: Vec<DevicePlan>,
     pub(crate) drivers: Vec<Driver>,
     /// Those that are asked on every tick, and the devices that have a hook at its end, and at its start.
@@ -38,7 +38,7 @@ pub struct Plan {
     pub(crate) rate: u32,
     places: BTreeMap<Name, u32>,
     /// What is legal, and probably not meant.
-    pub doubts: Vec<String>,
+    pub lints: Vec<String>,
 }
 
 /// A field or a memory cell that can be written.
@@ -46,7 +46,7 @@ pub struct Plan {
 pub struct Cell(pub(crate) u32);
 
 pub(crate) struct DevicePlan {
-    pub layout: Layout,
+    pub layout: DeviceLayout,
     pub name: Name,
     pub prefab: Name,
     pub model: Box<Model>,
@@ -56,16 +56,16 @@ pub(crate) struct DevicePlan {
 
 /// Its cells are its model's fields, its counters, its own fields, and its memory.
 #[derive(Clone)]
-pub(crate) struct Layout {
+pub(crate) struct DeviceLayout {
     pub cells: Range<u32>,
     pub slots: Range<u32>,
     /// The slot that a vending machine or a valve passes to, or else [`NOWHERE`].
     pub chute: u32,
-    pub role: Role,
+    pub role: DeviceRole,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum DeviceRole {
     Inert,
     Vendor,
     Valve,
@@ -95,7 +95,7 @@ pub(crate) struct Stack {
     pub units: u32,
 }
 
-impl Plan {
+impl NetworkPlan {
     /// `key` is the entry's own. `goods` must be sorted.
     pub fn compile(
         key: &str,
@@ -103,10 +103,10 @@ impl Plan {
         models: &DeviceModels,
         goods: &Arc<[Name]>,
         rate: u32,
-    ) -> Result<Plan, Flaw> {
-        within(format!("{key}.devices"), entry.devices.len(), 1..=MOST_DEVICES)?;
-        within(format!("{key}.drivers"), entry.drivers.len(), 0..=MOST_DRIVERS)?;
-        let mut plan = Plan {
+    ) -> Result<NetworkPlan, ConfigError> {
+        within(format!("{key}.devices"), entry.devices.len(), 1..=MAX_DEVICES)?;
+        within(format!("{key}.drivers"), entry.drivers.len(), 0..=MAX_DRIVERS)?;
+        let mut plan = NetworkPlan {
             devices: Vec::new(),
             drivers: Vec::new(),
             controllers: Vec::new(),
@@ -120,7 +120,7 @@ impl Plan {
             goods: goods.clone(),
             rate,
             places: BTreeMap::new(),
-            doubts: Vec::new(),
+            lints: Vec::new(),
         };
         debug_assert!(goods.is_sorted());
         for (index, device) in entry.devices.iter().enumerate() {
@@ -132,7 +132,7 @@ impl Plan {
             let key = format!("{key}.drivers.{index}");
             if !driver_names.insert(&driver.name) {
                 let problem = format!("two drivers are called `{}`", driver.name);
-                return Err(Flaw::new(format!("{key}.name"), problem, "rename one"));
+                return Err(ConfigError::new(format!("{key}.name"), problem, "rename one"));
             }
             plan.add_driver(&key, driver)?;
         }
@@ -166,8 +166,9 @@ impl Plan {
         self.drivers.iter().flat_map(Driver::stocked_goods).map(|it| &self.goods[it as usize])
     }
 
-    pub(crate) fn find_device(&self, key: &str, name: &str) -> Result<u32, Flaw> {
-        let unknown = || Flaw::unknown(key, "device", name, self.device_names().map(|it| &**it));
+    pub(crate) fn find_device(&self, key: &str, name: &str) -> Result<u32, ConfigError> {
+        let unknown =
+            || ConfigError::unknown(key, "device", name, self.device_names().map(|it| &**it));
         self.places.get(name).copied().ok_or_else(unknown)
     }
 
@@ -185,7 +186,7 @@ impl Plan {
     }
 
     /// By a path such as `valve.Open` or `chip.memory.3`.
-    pub fn find_cell(&self, key: &str, path: &str) -> Result<Cell, Flaw> {
+    pub fn find_cell(&self, key: &str, path: &str) -> Result<Cell, ConfigError> {
         let (device, name) = path.split_once('.').unwrap_or((path, ""));
         let place = self.find_device(key, device)?;
         self.cell_of(place, name).filter(|&it| !self.is_counter(it)).map(Cell).ok_or_else(|| {
@@ -194,23 +195,23 @@ impl Plan {
                 .cells
                 .clone()
                 .filter(|&it| !self.is_counter(it));
-            let fix = Flaw::suggest(name, open.map(|it| &*self.cells[it as usize].name));
+            let fix = ConfigError::suggest(name, open.map(|it| &*self.cells[it as usize].name));
             let fix = if name.starts_with("counters.") {
                 "counters are private: only a test can read them".into()
             } else {
                 fix
             };
-            Flaw::new(key, format!("device `{device}` has no field `{name}`"), fix)
+            ConfigError::new(key, format!("device `{device}` has no field `{name}`"), fix)
         })
     }
 
     /// Splits such as `valve.Open = 1`.
-    pub fn parse_write<'t>(key: &str, text: &'t str) -> Result<(&'t str, f64), Flaw> {
+    pub fn parse_write<'t>(key: &str, text: &'t str) -> Result<(&'t str, f64), ConfigError> {
         match Clause::parse_all(key, text).as_deref() {
             Ok([clause @ Clause { relation: Relation::Equal, .. }]) => {
                 Ok((clause.subject, clause.number(key)?))
             }
-            _ => Err(Flaw::new(
+            _ => Err(ConfigError::new(
                 key,
                 format!("`{text}` does not set one field"),
                 "write such as `valve.Open = 1`",
@@ -218,8 +219,9 @@ impl Plan {
         }
     }
 
-    pub(crate) fn find_good(&self, key: &str, name: &str) -> Result<u32, Flaw> {
-        let unknown = |_| Flaw::unknown(key, "good", name, self.goods.iter().map(|it| &**it));
+    pub(crate) fn find_good(&self, key: &str, name: &str) -> Result<u32, ConfigError> {
+        let unknown =
+            |_| ConfigError::unknown(key, "good", name, self.goods.iter().map(|it| &**it));
         self.goods.binary_search(&name.into()).map(|it| it as u32).map_err(unknown)
     }
 

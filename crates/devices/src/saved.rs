@@ -5,9 +5,9 @@ use std::sync::Arc;
 use orrery_model::{Goods, Name};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::network::{Notice, Task};
+use crate::network::{Scheduled, WriteNotice};
 use crate::plan::Stack;
-use crate::{Cause, Network, Plan};
+use crate::{Cause, Network, NetworkPlan};
 
 /// A network in its zone. After a restore it stays as it was saved until it is next needed.
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl Dormant {
 
     /// `plan` is asked for only after a restore.
     #[inline]
-    pub fn wake(&mut self, plan: impl FnOnce() -> Arc<Plan>) -> &mut Network {
+    pub fn wake(&mut self, plan: impl FnOnce() -> Arc<NetworkPlan>) -> &mut Network {
         if let Form::Saved(saved) = &self.0 {
             self.0 = Form::Awake(Box::new(saved.restore(plan())));
         }
@@ -94,11 +94,11 @@ impl<'de> Deserialize<'de> for Dormant {
 impl Saved {
     fn of(Network { plan, state }: &Network) -> Saved {
         let stacks = (0..).zip(&state.slots).filter(|it| it.1.units > 0);
-        let task = |task: &Task| match *task {
-            Task::Step(it, step) => {
+        let task = |task: &Scheduled| match *task {
+            Scheduled::Step(it, step) => {
                 SavedTask::Step { driver: plan.drivers[it as usize].name.clone(), step }
             }
-            Task::Wake(it, token) => {
+            Scheduled::Wake(it, token) => {
                 SavedTask::Wake { device: plan.devices[it as usize].name.clone(), token }
             }
         };
@@ -143,7 +143,7 @@ impl Saved {
     }
 
     /// A later version of a model may have other fields and counters. Those that it lacks are dropped.
-    fn restore(&self, plan: Arc<Plan>) -> Network {
+    fn restore(&self, plan: Arc<NetworkPlan>) -> Network {
         let mut network = Network::new(plan.clone());
         let state = &mut network.state;
         let cell = |path: &str| {
@@ -164,7 +164,7 @@ impl Saved {
         }
         state.stimuli.extend(self.stimuli.iter().filter_map(|it| Some((cell(&it.0)?, it.1, it.2))));
         let notice = |it: &(String, f64, bool)| {
-            Some(Notice { cell: cell(&it.0)?, value: it.1, tells_model: it.2 })
+            Some(WriteNotice { cell: cell(&it.0)?, value: it.1, tells_model: it.2 })
         };
         state.notices.extend(self.notices.iter().filter_map(notice));
         self.latched.iter().filter_map(driver).for_each(|it| state.latches[it] = true);
@@ -175,12 +175,12 @@ impl Saved {
                         let driver = driver(name)?;
                         (
                             plan.ordinal_of(&plan.drivers[driver].steps.get(step as usize)?.act),
-                            Task::Step(driver as u32, step),
+                            Scheduled::Step(driver as u32, step),
                         )
                     }
                     SavedTask::Wake { ref device, token } => {
                         let device = plan.find_device("", device).ok()?;
-                        (device, Task::Wake(device, token))
+                        (device, Scheduled::Wake(device, token))
                     }
                 };
                 Some(((tick, phase, ordinal, order), task))

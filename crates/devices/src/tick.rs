@@ -6,11 +6,11 @@ use orrery_kernel::panic_message;
 use orrery_model::Name;
 
 use crate::custom::{Device, Hooks};
-use crate::journal::{Deed, Entry};
 use crate::models::Logic;
-use crate::network::{Notice, State, Task};
-use crate::plan::{Act, Gauge, Role, Test};
-use crate::{Cause, DEEPEST_CASCADE, MOST_PENDING, Network, Plan};
+use crate::network::{NetworkState, Scheduled, WriteNotice};
+use crate::plan::{Act, DeviceRole, Observable, Test};
+use crate::trace::{DeviceOp, TraceEntry};
+use crate::{Cause, DEEPEST_CASCADE, MAX_PENDING, Network, NetworkPlan};
 
 /// The station that a network is in.
 pub trait Outside {
@@ -24,15 +24,15 @@ pub trait Outside {
     fn emit(&mut self, by: &Name, signal: &Name);
 }
 
-pub(crate) struct Run<'a> {
-    pub plan: &'a Plan,
-    pub state: &'a mut State,
+pub(crate) struct DeviceTick<'a> {
+    pub plan: &'a NetworkPlan,
+    pub state: &'a mut NetworkState,
     pub outside: &'a mut dyn Outside,
     pub tick: u64,
 }
 
 /// Why a network halts.
-pub(crate) type Fault = Box<str>;
+pub(crate) type HaltReason = Box<str>;
 
 impl Network {
     /// `tick` is no earlier than [`Self::next_tick`] allows, and no later than it asks.
@@ -42,15 +42,15 @@ impl Network {
         }
         let state = &mut self.state;
         (state.tick, state.is_restless, state.watches_berths) = (tick + 1, false, false);
-        let mut run = Run { plan: &self.plan, state, outside, tick };
+        let mut run = DeviceTick { plan: &self.plan, state, outside, tick };
         self.state.fault = run.phases().err().map(String::from);
     }
 }
 
-impl Run<'_> {
+impl DeviceTick<'_> {
     /// The last three of a tick's seven steps belong to the moment that the next tick begins,
     /// so they come first here. A delay is then as long as it says.
-    fn phases(&mut self) -> Result<(), Fault> {
+    fn phases(&mut self) -> Result<(), HaltReason> {
         if self.tick > 0 {
             self.run_schedule()?;
             self.start_tick()?;
@@ -64,16 +64,16 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn run_schedule(&mut self) -> Result<(), Fault> {
+    fn run_schedule(&mut self) -> Result<(), HaltReason> {
         while let Some(due) = self.state.schedule.first_entry().filter(|it| it.key().0 <= self.tick)
         {
             match due.remove() {
-                Task::Step(driver, step) => self.act(
+                Scheduled::Step(driver, step) => self.act(
                     &self.plan.drivers[driver as usize].steps[step as usize].act,
                     driver,
                     Cause::Scheduled(driver),
                 ),
-                Task::Wake(device, token) => {
+                Scheduled::Wake(device, token) => {
                     self.call(device, |hooks, it| (hooks.on_scheduled)(it, token))?
                 }
             }
@@ -81,7 +81,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn start_tick(&mut self) -> Result<(), Fault> {
+    fn start_tick(&mut self) -> Result<(), HaltReason> {
         self.plan
             .tick_starters
             .iter()
@@ -94,7 +94,7 @@ impl Run<'_> {
         self.state.stimuli = stimuli;
     }
 
-    fn run_controllers(&mut self) -> Result<(), Fault> {
+    fn run_controllers(&mut self) -> Result<(), HaltReason> {
         for &place in &self.plan.controllers {
             let driver = &self.plan.drivers[place as usize];
             let holds = driver.tests.iter().all(|test| self.holds(test));
@@ -113,20 +113,20 @@ impl Run<'_> {
     }
 
     /// In waves: first the writes so far, then those that answer them.
-    fn notify(&mut self) -> Result<(), Fault> {
+    fn notify(&mut self) -> Result<(), HaltReason> {
         let (mut heard, mut wave, mut wave_end) = (0, 0, 0);
-        while let Some(&Notice { cell, tells_model, value }) = self.state.notices.get(heard) {
+        while let Some(&WriteNotice { cell, tells_model, value }) = self.state.notices.get(heard) {
             if heard == wave_end {
                 (wave, wave_end) = (wave + 1, self.state.notices.len());
             }
             heard += 1;
             let hearers = self.plan.hearers[cell as usize];
-            if wave > DEEPEST_CASCADE || self.state.notices.len() > MOST_PENDING {
+            if wave > DEEPEST_CASCADE || self.state.notices.len() > MAX_PENDING {
                 return Err(self.runaway(cell, wave));
             }
             match self.plan.devices[hearers.device as usize].layout.role {
                 _ if !tells_model => {}
-                Role::Vendor => self.vend(hearers.device, value),
+                DeviceRole::Vendor => self.vend(hearers.device, value),
                 _ => {
                     let field = &self.plan.cells[cell as usize].name;
                     self.call(hearers.device, |hooks, it| (hooks.on_write)(it, field, value))?
@@ -138,7 +138,7 @@ impl Run<'_> {
                     {
                         self.fire(driver)?;
                     }
-                    if self.state.notices.len() > MOST_PENDING {
+                    if self.state.notices.len() > MAX_PENDING {
                         return Err(self.runaway(cell, wave));
                     }
                 }
@@ -148,10 +148,10 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn end_tick(&mut self) -> Result<(), Fault> {
+    fn end_tick(&mut self) -> Result<(), HaltReason> {
         for &device in &self.plan.tick_enders {
             match self.plan.devices[device as usize].layout.role {
-                Role::Valve => self.pass_on(device),
+                DeviceRole::Valve => self.pass_on(device),
                 _ => self.call(device, |hooks, it| (hooks.on_tick_end)(it))?,
             }
         }
@@ -159,7 +159,7 @@ impl Run<'_> {
     }
 
     #[cold]
-    fn runaway(&mut self, cell: u32, wave: usize) -> Fault {
+    fn runaway(&mut self, cell: u32, wave: usize) -> HaltReason {
         self.state.notices = Vec::new();
         let (plan, path) = (self.plan, self.plan.path_of_cell(cell));
         let drivers = plan.cells[cell as usize].drivers.iter().map(|&it| Cause::Driver(it));
@@ -169,7 +169,7 @@ impl Run<'_> {
             Vec::from_iter(drivers.chain(model).take(10).map(|it| plan.tell(it))).join(" or ");
         let limit = match wave > DEEPEST_CASCADE {
             true => format!("{DEEPEST_CASCADE} writes that answer each other"),
-            false => format!("{MOST_PENDING} writes that are heard"),
+            false => format!("{MAX_PENDING} writes that are heard"),
         };
         format!("{who}, on a write to `{path}`, passed the limit of {limit} in one tick").into()
     }
@@ -177,17 +177,17 @@ impl Run<'_> {
     #[inline(always)]
     fn holds(&mut self, test: &Test) -> bool {
         let actual = match test.gauge {
-            Gauge::Cell(cell) => self.state.values[cell as usize],
-            Gauge::Slots(from, until) => self.state.slots[from as usize..until as usize]
+            Observable::Cell(cell) => self.state.values[cell as usize],
+            Observable::Slots(from, until) => self.state.slots[from as usize..until as usize]
                 .iter()
                 .map(|it| it.units)
                 .sum::<u32>()
                 .into(),
-            Gauge::Docked => {
+            Observable::Docked => {
                 self.state.watches_berths = true;
                 self.outside.docked() as f64
             }
-            Gauge::Stock(good) => {
+            Observable::Stock(good) => {
                 self.state.is_restless = true;
                 self.outside.stock(&self.plan.goods[good as usize]) as f64
             }
@@ -196,14 +196,14 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    fn fire(&mut self, driver: u32) -> Result<(), Fault> {
+    fn fire(&mut self, driver: u32) -> Result<(), HaltReason> {
         for (index, step) in (0..).zip(&self.plan.drivers[driver as usize].steps) {
             if step.delay == 0 {
                 self.act(&step.act, driver, Cause::Driver(driver));
             } else {
                 let scheduled = self.schedule(
                     (step.delay, step.phase, self.plan.ordinal_of(&step.act)),
-                    Task::Step(driver, index),
+                    Scheduled::Step(driver, index),
                 );
                 scheduled
                     .map_err(|why| format!("{} {why}", self.plan.tell(Cause::Driver(driver))))?;
@@ -215,10 +215,10 @@ impl Run<'_> {
     pub fn schedule(
         &mut self,
         (delay, phase, device): (u64, i32, u32),
-        task: Task,
+        task: Scheduled,
     ) -> Result<(), String> {
-        if self.state.schedule.len() >= MOST_PENDING {
-            return Err(format!("passed the limit of {MOST_PENDING} scheduled actions"));
+        if self.state.schedule.len() >= MAX_PENDING {
+            return Err(format!("passed the limit of {MAX_PENDING} scheduled actions"));
         }
         self.state.scheduled += 1;
         self.state
@@ -247,12 +247,12 @@ impl Run<'_> {
         &mut self,
         device: u32,
         hook: impl FnOnce(&Hooks, &mut Device) -> Result<(), String>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), HaltReason> {
         let plan = self.plan;
         let Logic::Custom(hooks) = &plan.devices[device as usize].model.logic else {
             return Ok(());
         };
-        let run = Run { plan, state: self.state, outside: self.outside, tick: self.tick };
+        let run = DeviceTick { plan, state: self.state, outside: self.outside, tick: self.tick };
         let result = catch_unwind(AssertUnwindSafe(|| hook(hooks, &mut Device::new(run, device))));
         let result =
             result.unwrap_or_else(|payload| Err(format!("a panic: {}", panic_message(&*payload))));
@@ -263,18 +263,18 @@ impl Run<'_> {
     pub fn write(&mut self, cell: u32, new: f64, cause: Cause) {
         let old = std::mem::replace(&mut self.state.values[cell as usize], new);
         self.state.is_restless |= old != new;
-        self.note(cause, Deed::Write { cell, old, new });
+        self.note(cause, DeviceOp::Write { cell, old, new });
         let hearers = self.plan.hearers[cell as usize];
         let tells_model = hearers.has_model && cause != Cause::Model(hearers.device);
         if tells_model || hearers.has_drivers {
-            self.state.notices.push(Notice { cell, tells_model, value: new });
+            self.state.notices.push(WriteNotice { cell, tells_model, value: new });
         }
     }
 
     #[inline(always)]
-    pub fn note(&mut self, cause: Cause, deed: Deed) {
-        if let Some(journal) = &mut self.state.journal {
-            journal.push(Entry { cause, deed });
+    pub fn note(&mut self, cause: Cause, op: DeviceOp) {
+        if let Some(trace) = &mut self.state.trace {
+            trace.push(TraceEntry { cause, op });
         }
     }
 }

@@ -62,8 +62,8 @@ impl Census {
         start
             .partitions
             .iter()
-            .flat_map(|it| &it.cells)
-            .for_each(|cell| census.count_actor(&cell.actor));
+            .flat_map(|it| &it.slots)
+            .for_each(|slot| census.count_actor(&slot.actor));
         census
     }
 
@@ -73,7 +73,9 @@ impl Census {
             | Actor::Registrar(_)
             | Actor::Director(_)
             | Actor::Metadata(_) => {}
-            Actor::Player(it) => self.count_credits(it.portfolio.faction, it.portfolio.credits),
+            Actor::Player(it) => {
+                self.count_credits(it.player_state.faction, it.player_state.credits)
+            }
             Actor::Zone(zone) => {
                 self.live_zones += u64::from(zone.is_pinned());
                 self.shots_in_flight += zone.shots_in_flight() as u64;
@@ -115,13 +117,13 @@ impl Census {
                 arrival.purse
             }
             Mail::Steer(steering) => steering.credits(),
-            Mail::Note(note) => note.credits(),
+            Mail::PlayerMail(note) => note.credits(),
             Mail::FleetEntered(_)
             | Mail::Sweep
             | Mail::Intercept(_)
             | Mail::Halted(_)
             | Mail::StrategicTick
-            | Mail::Decree(_)
+            | Mail::ChartRequest(_)
             | Mail::Armed(_)
             | Mail::ChartChanged
             | Mail::ShipLost(_)

@@ -10,10 +10,10 @@ use orrery_model::strategy::Weights;
 use orrery_model::{Job, JobReport, Mail, StationId, StationReport, Trade, Turn, Work, ZoneId};
 use serde::{Deserialize, Serialize};
 pub(crate) use supply::Demand;
-use supply::Listing;
+use supply::StationListing;
 
 use crate::Galaxy;
-use crate::government::Outlook;
+use crate::government::Borders;
 use crate::treasury::Treasury;
 
 /// The priority of what is needed most. A shortage has this share of it that its store is empty.
@@ -22,7 +22,7 @@ const URGENT: u64 = 1000;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Board {
     /// What it knows of its own stations, and of those that they might buy from.
-    listings: BTreeMap<StationId, Listing>,
+    listings: BTreeMap<StationId, StationListing>,
     /// By trade, one entry for each job that a corporation has asked for.
     applicants: BTreeMap<Trade, VecDeque<Id>>,
     /// By number, with their rewards in escrow.
@@ -38,9 +38,9 @@ pub(crate) struct Board {
 }
 
 /// What the board works with during one strategic tick.
-pub(crate) struct Session<'a, 't> {
+pub(crate) struct GovernmentContext<'a, 't> {
     pub treasury: &'a mut Treasury,
-    pub outlook: &'a Outlook,
+    pub borders: &'a Borders,
     pub strategy: &'a Weights,
     pub galaxy: &'a Galaxy,
     pub turn: &'a mut Turn<'t>,
@@ -68,19 +68,19 @@ impl Board {
     }
 
     /// To the first applicant. A poor faction offers what it has.
-    fn post(&mut self, work: Work, priority: u64, shares: u64, session: &mut Session) {
+    fn post(&mut self, work: Work, priority: u64, shares: u64, context: &mut GovernmentContext) {
         let (trade, number) = (work.trade(), self.posted);
         let taker =
             self.applicants.get_mut(&trade).and_then(VecDeque::pop_front).expect("one has applied");
-        let reward = session.treasury.draw(session.galaxy.settings().trades[trade].reward * shares);
+        let reward = context.treasury.draw(context.galaxy.settings().trades[trade].reward * shares);
         let job = Job { number: Some(number), priority, reward, work };
         self.posted += 1;
         self.taken.insert(number, job.clone());
-        if taker == session.turn.id() {
+        if taker == context.turn.id() {
             self.open
-                .insert(number, session.turn.in_seconds(session.galaxy.settings().jobs.deadline.0));
+                .insert(number, context.turn.in_seconds(context.galaxy.settings().jobs.deadline.0));
         } else {
-            session.turn.send(taker, Mail::Job(Box::new(job)));
+            context.turn.send(taker, Mail::Job(Box::new(job)));
         }
     }
 
@@ -111,54 +111,54 @@ impl Board {
     }
 
     /// At each strategic tick.
-    pub fn hand_out(&mut self, session: &mut Session) {
-        self.renew_open_jobs(session);
-        self.post_hauls(session);
-        self.post_mining(session);
-        self.post_surveys(session);
-        self.post_tows(session);
-        self.post_patrols(session);
+    pub fn hand_out(&mut self, context: &mut GovernmentContext) {
+        self.renew_open_jobs(context);
+        self.post_hauls(context);
+        self.post_mining(context);
+        self.post_surveys(context);
+        self.post_tows(context);
+        self.post_patrols(context);
     }
 
     /// The wild systems on its borders first.
-    fn post_surveys(&mut self, session: &mut Session) {
-        let (Outlook { wilds, holdings, .. }, chart) = (session.outlook, session.turn.chart());
+    fn post_surveys(&mut self, context: &mut GovernmentContext) {
+        let (Borders { wilds, holdings, .. }, chart) = (context.borders, context.turn.chart());
         for (zones, priority) in [(wilds, URGENT), (holdings, URGENT / 2)] {
             for &zone in zones {
                 if !self.has_applicant(Trade::Survey) {
                     return;
                 }
                 if !self.surveys.contains_key(&zone)
-                    && !chart.is_closed(zone, session.treasury.faction, false)
+                    && !chart.is_closed(zone, context.treasury.faction, false)
                 {
                     self.surveys.insert(zone, false);
-                    self.post(Work::Survey(zone), priority, 1, session);
+                    self.post(Work::Survey(zone), priority, 1, context);
                 }
             }
         }
     }
 
-    fn post_tows(&mut self, session: &mut Session) {
+    fn post_tows(&mut self, context: &mut GovernmentContext) {
         while self.has_applicant(Trade::Tow)
             && let Some(station) = self.to_tow.pop_first()
         {
-            if session.turn.chart().station(station).owner == session.treasury.faction {
-                self.post(Work::Tow(station), URGENT, 1, session);
+            if context.turn.chart().station(station).owner == context.treasury.faction {
+                self.post(Work::Tow(station), URGENT, 1, context);
             }
         }
     }
 
     /// The systems that border an enemy, and in peace any.
-    fn post_patrols(&mut self, session: &mut Session) {
-        let (Outlook { fronts, holdings, .. }, chart) = (session.outlook, session.turn.chart());
+    fn post_patrols(&mut self, context: &mut GovernmentContext) {
+        let (Borders { fronts, holdings, .. }, chart) = (context.borders, context.turn.chart());
         let (zones, priority) =
             if fronts.is_empty() { (holdings, URGENT / 2) } else { (fronts, URGENT) };
         while self.has_applicant(Trade::Patrol) && !zones.is_empty() {
-            let zone = *session.turn.dice("patrol").pick(zones);
-            if chart.is_closed(zone, session.treasury.faction, false) {
+            let zone = *context.turn.rng("patrol").pick(zones);
+            if chart.is_closed(zone, context.treasury.faction, false) {
                 return;
             }
-            self.post(Work::Patrol(zone), priority, 1, session);
+            self.post(Work::Patrol(zone), priority, 1, context);
         }
     }
 }

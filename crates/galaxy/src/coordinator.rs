@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    Amendment, Chart, Decree, Event, FactionId, Mail, Order, Received, Rejection, Security,
-    Standing, Takeover, Task, Timer, Turn, ZoneId,
+    Chart, ChartRequest, ChartUpdate, Event, FactionId, Mail, Order, OrderKind, Received,
+    Rejection, Security, Standing, Takeover, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ use crate::Settings;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Coordinator {
     /// What the scenario has set for later, last first.
-    pub(crate) script: Vec<(Tick, Decree)>,
+    pub(crate) script: Vec<(Tick, ChartRequest)>,
     /// Each with the side that has offered peace.
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     wars: BTreeMap<[FactionId; 2], Option<FactionId>>,
@@ -33,16 +33,16 @@ fn pair(a: FactionId, b: FactionId) -> [FactionId; 2] {
 }
 
 /// The event is dated when the change takes effect.
-fn proclaim(amendment: Amendment, event: Option<Event>, turn: &mut Turn) {
-    turn.publish(amendment);
+fn proclaim(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
+    turn.publish(update);
     event.into_iter().for_each(|event| turn.emit_at(turn.delivery(), event));
 }
 
 impl Coordinator {
-    /// The amendment that begins a war, unless there is one.
-    pub(crate) fn begin_war(&mut self, a: FactionId, b: FactionId) -> Option<Amendment> {
+    /// The update that begins a war, unless there is one.
+    pub(crate) fn begin_war(&mut self, a: FactionId, b: FactionId) -> Option<ChartUpdate> {
         let is_new = self.wars.insert(pair(a, b), None).is_none();
-        is_new.then_some(Amendment::Relations { between: [a, b], standing: Standing::Hated })
+        is_new.then_some(ChartUpdate::Relations { between: [a, b], standing: Standing::Hated })
     }
 
     pub(crate) fn receive(&mut self, received: Received, settings: &Settings, turn: &mut Turn) {
@@ -56,12 +56,12 @@ impl Coordinator {
             }
             Received::Timer(Timer::Script) => self.follow_script(turn),
             Received::Timer(Timer::StrategicTick) => self.strategic_tick(settings, turn),
-            Received::Mail { mail: Mail::Decree(decree), .. } => self.enact(*decree, turn),
+            Received::Mail { mail: Mail::ChartRequest(request), .. } => self.enact(*request, turn),
             Received::Mail { mail: Mail::Order(order), .. } => match clear(&order, turn.chart()) {
                 Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
                 Err(rejection) => {
                     let (issuer, reply) =
-                        order.ticket.reply(order.zone, Err(rejection), order.credits);
+                        order.order_id.reply(order.zone, Err(rejection), order.credits);
                     turn.send(issuer, reply);
                 }
             },
@@ -79,11 +79,11 @@ impl Coordinator {
 
     /// Each line is enacted one mail delay early, so that it takes effect on time.
     fn follow_script(&mut self, turn: &mut Turn) {
-        while let Some((_, decree)) = self.script.pop_if(|line| line.0 <= turn.delivery()) {
-            self.enact(decree, turn);
+        while let Some((_, request)) = self.script.pop_if(|line| line.0 <= turn.delivery()) {
+            self.enact(request, turn);
         }
         if let Some(&(Tick(next), _)) = self.script.last() {
-            turn.set_timer(Tick(next - turn.tempo().mail_delay_ticks), Timer::Script);
+            turn.set_timer(Tick(next - turn.tick_rate().mail_delay_ticks), Timer::Script);
         }
     }
 
@@ -103,14 +103,16 @@ impl Coordinator {
         turn.set_timer(turn.in_seconds(settings.galaxy.strategic_tick.0), Timer::StrategicTick);
     }
 
-    fn enact(&mut self, decree: Decree, turn: &mut Turn) {
+    fn enact(&mut self, request: ChartRequest, turn: &mut Turn) {
         let (chart, now) = (turn.chart(), turn.now());
         self.changing_hands.retain(|_, until| now < *until);
         let is_held =
             |zone, by| !self.changing_hands.contains_key(&zone) && chart.owner(zone) == by;
         let name = |faction| chart.faction_name(faction);
-        match decree {
-            Decree::War { by, on, is_coalition } if !self.wars.contains_key(&pair(by, on)) => {
+        match request {
+            ChartRequest::War { by, on, is_coalition }
+                if !self.wars.contains_key(&pair(by, on)) =>
+            {
                 let war = self.begin_war(by, on).expect("there was none");
                 self.change_relations(
                     war,
@@ -118,12 +120,12 @@ impl Coordinator {
                     turn,
                 );
             }
-            Decree::OfferPeace { by, to } => {
+            ChartRequest::OfferPeace { by, to } => {
                 if self.wars.get_mut(&pair(by, to)).and_then(|offer| offer.replace(by)) == Some(to)
                 {
                     self.wars.remove(&pair(by, to));
                     let peace =
-                        Amendment::Relations { between: [by, to], standing: Standing::Neutral };
+                        ChartUpdate::Relations { between: [by, to], standing: Standing::Neutral };
                     self.change_relations(
                         peace,
                         Some(Event::PeaceMade { by: name(to), with: name(by) }),
@@ -131,15 +133,15 @@ impl Coordinator {
                     );
                 }
             }
-            Decree::Conquer { zone, from, to }
+            ChartRequest::Conquer { zone, from, to }
                 if is_held(zone, Some(from)) && self.wars.contains_key(&pair(from, to)) =>
             {
                 self.hand_over(zone, to, Takeover::Siege, turn)
             }
-            Decree::Revolt { zone, from, to } if is_held(zone, Some(from)) => {
+            ChartRequest::Revolt { zone, from, to } if is_held(zone, Some(from)) => {
                 self.hand_over(zone, to, Takeover::Revolt, turn)
             }
-            Decree::Found(site)
+            ChartRequest::Found(site)
                 if is_held(site.zone, None) || is_held(site.zone, Some(site.owner)) =>
             {
                 match chart.owner(site.zone) {
@@ -149,55 +151,58 @@ impl Coordinator {
                 let (zone, faction, station) =
                     (chart.zone_name(site.zone), name(site.owner), site.kind.clone());
                 proclaim(
-                    Amendment::Station(site),
+                    ChartUpdate::Station(site),
                     Some(Event::StationFounded { zone, faction, station }),
                     turn,
                 );
             }
-            Decree::Announce(Amendment::Siege { zone, .. } | Amendment::Keeper { zone, .. })
-                if self.changing_hands.contains_key(&zone) => {}
-            Decree::Announce(amendment) => {
-                let event = describe(&amendment, chart);
-                proclaim(amendment, event, turn);
+            ChartRequest::Announce(
+                ChartUpdate::Siege { zone, .. } | ChartUpdate::Keeper { zone, .. },
+            ) if self.changing_hands.contains_key(&zone) => {}
+            ChartRequest::Announce(update) => {
+                let event = describe(&update, chart);
+                proclaim(update, event, turn);
             }
-            Decree::War { .. }
-            | Decree::Conquer { .. }
-            | Decree::Revolt { .. }
-            | Decree::Found(_) => {}
+            ChartRequest::War { .. }
+            | ChartRequest::Conquer { .. }
+            | ChartRequest::Revolt { .. }
+            | ChartRequest::Found(_) => {}
         }
     }
 
-    fn change_relations(&mut self, amendment: Amendment, event: Option<Event>, turn: &mut Turn) {
-        proclaim(amendment, event, turn);
-        self.relations_settle = turn.delivery().after(turn.tempo().mail_delay_ticks);
+    fn change_relations(&mut self, update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
+        proclaim(update, event, turn);
+        self.relations_settle = turn.delivery().after(turn.tick_rate().mail_delay_ticks);
         self.armed.iter().for_each(|&zone| turn.send(zone, Mail::ChartChanged));
     }
 
     fn hand_over(&mut self, zone: ZoneId, owner: FactionId, cause: Takeover, turn: &mut Turn) {
         let (chart, at) = (turn.chart(), turn.delivery());
-        self.changing_hands.insert(zone, at.after(turn.tempo().mail_delay_ticks));
+        self.changing_hands.insert(zone, at.after(turn.tick_rate().mail_delay_ticks));
         let (from, to) =
             (chart.owner(zone).map(|it| chart.faction_name(it)), chart.faction_name(owner));
         turn.totals().activity.conquests += u64::from(from.is_some());
         let event = Event::OwnerChanged { zone: chart.zone_name(zone), from, to, cause };
         let conquered = (cause == Takeover::Siege).then_some(at);
-        proclaim(Amendment::Owner { zone, owner, conquered }, Some(event), turn);
+        proclaim(ChartUpdate::Owner { zone, owner, conquered }, Some(event), turn);
         turn.send(zone.actor(), Mail::ChartChanged);
     }
 }
 
-fn describe(amendment: &Amendment, chart: &Chart) -> Option<Event> {
+fn describe(update: &ChartUpdate, chart: &Chart) -> Option<Event> {
     let (system, name) = (|zone| chart.zone_name(zone), |faction| chart.faction_name(faction));
-    Some(match *amendment {
-        Amendment::Toll { faction, credits } => Event::TollSet { faction: name(faction), credits },
-        Amendment::Blockade { zone, by: Some(by) } => {
+    Some(match *update {
+        ChartUpdate::Toll { faction, credits } => {
+            Event::TollSet { faction: name(faction), credits }
+        }
+        ChartUpdate::Blockade { zone, by: Some(by) } => {
             Event::BlockadeBegun { zone: system(zone), by: name(by) }
         }
-        Amendment::Blockade { zone, by: None } => Event::BlockadeLifted { zone: system(zone) },
-        Amendment::Siege { zone, by: Some(by) } => {
+        ChartUpdate::Blockade { zone, by: None } => Event::BlockadeLifted { zone: system(zone) },
+        ChartUpdate::Siege { zone, by: Some(by) } => {
             Event::SiegeBegun { zone: system(zone), by: name(by) }
         }
-        Amendment::Siege { zone, by: None } => Event::SiegeLifted { zone: system(zone) },
+        ChartUpdate::Siege { zone, by: None } => Event::SiegeLifted { zone: system(zone) },
         _ => return None,
     })
 }
@@ -207,15 +212,15 @@ fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
     let cluster = |zone: ZoneId| Some(chart.atlas.systems().get(zone.index())?.cluster);
     let here = cluster(order.zone).ok_or(Rejection::Moved)?;
     match order.task {
-        Task::Warp { to, .. } if cluster(to) != Some(here) => Err(Rejection::NoRoute),
-        Task::Voyage(ref it) if cluster(it.to) != Some(here) => Err(Rejection::NoRoute),
-        Task::Dock { station, .. } => match chart.stations.get(station.0 as usize) {
+        OrderKind::Warp { to, .. } if cluster(to) != Some(here) => Err(Rejection::NoRoute),
+        OrderKind::PlayerWarp(ref it) if cluster(it.to) != Some(here) => Err(Rejection::NoRoute),
+        OrderKind::Dock { station, .. } => match chart.stations.get(station.0 as usize) {
             Some(site) if site.zone != order.zone => Err(Rejection::NoSuchStation),
             Some(_) if chart.may_dock(order.faction, station) => Ok(()),
             Some(_) => Err(Rejection::NoClearance),
             None => Err(Rejection::NoSuchStation),
         },
-        Task::Board { owner, .. }
+        OrderKind::Board { owner, .. }
             if !Security::Open.lets_dock(chart.standing(owner, order.faction)) =>
         {
             Err(Rejection::NoClearance)

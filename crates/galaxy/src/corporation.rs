@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Charter, Event, FactionId, Job, JobReport, Mail, Received, Rejection, TaskCharter, Timer,
-    Trade, Turn, Work, ZoneId,
+    Event, FactionId, Job, JobReport, Mail, Received, Rejection, SpawnSpec, TaskSpec, Timer, Trade,
+    Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,8 @@ pub struct Corporation {
     pub(crate) treasury: Treasury,
     /// Its faction's share of the owned systems, when it was founded.
     first_share: f64,
-    crews: BTreeMap<Trade, Crew>,
+    #[serde(rename = "crews")]
+    pools: BTreeMap<Trade, ShipPool>,
     /// The ships that are alive, with work or without.
     roster: BTreeMap<Id, Trade>,
     /// By task, its ship.
@@ -27,7 +28,7 @@ pub struct Corporation {
 
 /// The ships of one trade.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Crew {
+struct ShipPool {
     /// Those without work, and where they are.
     idle: BTreeMap<Id, ZoneId>,
     /// Unreserved.
@@ -39,7 +40,7 @@ struct Crew {
     on_order: u32,
 }
 
-impl Crew {
+impl ShipPool {
     /// Pairs jobs, by descending priority, with idle ships, by ascending id.
     fn pair_up(&mut self) -> impl Iterator<Item = ((Id, ZoneId), Job)> {
         self.jobs.sort_by_key(|job| Reverse(job.priority));
@@ -50,11 +51,11 @@ impl Crew {
 
 impl Corporation {
     pub(crate) fn new(faction: FactionId, first_share: f64) -> Corporation {
-        let (crews, roster, reservations) = Default::default();
+        let (pools, roster, reservations) = Default::default();
         Corporation {
             treasury: Treasury { faction, credits: 0 },
             first_share,
-            crews,
+            pools,
             roster,
             reservations,
         }
@@ -64,16 +65,16 @@ impl Corporation {
         self.enrol(ship, trade, zone).founded_with += 1;
     }
 
-    fn enrol(&mut self, ship: Id, trade: Trade, zone: ZoneId) -> &mut Crew {
+    fn enrol(&mut self, ship: Id, trade: Trade, zone: ZoneId) -> &mut ShipPool {
         self.roster.insert(ship, trade);
-        let crew = self.crew(trade);
-        crew.idle.insert(ship, zone);
-        crew.alive += 1;
-        crew
+        let pool = self.pool(trade);
+        pool.idle.insert(ship, zone);
+        pool.alive += 1;
+        pool
     }
 
-    fn crew(&mut self, trade: Trade) -> &mut Crew {
-        self.crews.entry(trade).or_default()
+    fn pool(&mut self, trade: Trade) -> &mut ShipPool {
+        self.pools.entry(trade).or_default()
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
@@ -89,15 +90,15 @@ impl Corporation {
         };
         match mail {
             Mail::Job(job) => {
-                let crew = self.crew(job.work.trade());
-                crew.applied -= 1;
-                crew.jobs.push(*job);
+                let pool = self.pool(job.work.trade());
+                pool.applied -= 1;
+                pool.jobs.push(*job);
             }
             Mail::JobEnded(mut report) => {
                 let ship = self.reservations.remove(&from).expect("a task ends once");
                 self.treasury.credits += std::mem::take(&mut report.credits);
                 if let Some(&trade) = self.roster.get(&ship) {
-                    self.crew(trade).idle.insert(ship, report.zone);
+                    self.pool(trade).idle.insert(ship, report.zone);
                 }
                 if report.number.is_some() {
                     turn.send(
@@ -109,7 +110,7 @@ impl Corporation {
             Mail::Reply(reply) => {
                 let trade = Trade::ALL[reply.number as usize];
                 self.treasury.credits += reply.credits;
-                self.crew(trade).on_order -= 1;
+                self.pool(trade).on_order -= 1;
                 reply
                     .result
                     .into_iter()
@@ -117,9 +118,9 @@ impl Corporation {
             }
             Mail::ShipLost(ship) => {
                 let trade = self.roster.remove(&ship).expect("a ship is lost once");
-                let crew = self.crew(trade);
-                crew.idle.remove(&ship);
-                crew.alive -= 1;
+                let pool = self.pool(trade);
+                pool.idle.remove(&ship);
+                pool.alive -= 1;
             }
             Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
             // Its task hears of it too.
@@ -130,21 +131,21 @@ impl Corporation {
 
     pub(crate) fn schedule(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         let (faction, chart) = (self.treasury.faction, turn.chart());
-        for (&trade, crew) in self.crews.iter_mut().filter(|(_, crew)| !crew.idle.is_empty()) {
+        for (&trade, pool) in self.pools.iter_mut().filter(|(_, pool)| !pool.idle.is_empty()) {
             if trade == Trade::Wander {
-                crew.jobs.extend(crew.idle.values().map(|&zone| stroll(zone, faction, turn)));
+                pool.jobs.extend(pool.idle.values().map(|&zone| stroll(zone, faction, turn)));
             }
-            for ((ship, zone), job) in crew.pair_up() {
+            for ((ship, zone), job) in pool.pair_up() {
                 let purse = self.treasury.draw(purse_for(&job.work, galaxy));
                 let (reward, place) = (job.reward, chart.zone_name(job.work.zone(chart)));
-                let terms = TaskCharter { corporation: turn.id(), faction, ship, zone, job, purse };
-                let task = turn.spawn(Charter::Task(terms), 0);
+                let terms = TaskSpec { corporation: turn.id(), faction, ship, zone, job, purse };
+                let task = turn.spawn(SpawnSpec::Task(terms), 0);
                 turn.emit(Event::TaskAssigned { task, ship, trade, zone: place, reward });
                 self.reservations.insert(task, ship);
             }
-            let more = (crew.idle.len() as u32).saturating_sub(crew.applied);
+            let more = (pool.idle.len() as u32).saturating_sub(pool.applied);
             if more > 0 {
-                crew.applied += more;
+                pool.applied += more;
                 turn.send(chart.government(faction), Mail::Apply(trade, more));
             }
         }
@@ -166,21 +167,21 @@ impl Corporation {
 
         let growth = chart.share_of(faction) / self.first_share;
         let mut is_short = false;
-        for (&trade, crew) in &mut self.crews {
+        for (&trade, pool) in &mut self.pools {
             let (design, wanted) = (
                 &settings.trades[trade].design,
-                (f64::from(crew.founded_with) * growth).round() as u32,
+                (f64::from(pool.founded_with) * growth).round() as u32,
             );
-            while crew.alive + crew.on_order < wanted && !is_short {
+            while pool.alive + pool.on_order < wanted && !is_short {
                 is_short =
                     self.treasury.credits < galaxy.designs().get(design).rating.price + working;
                 if !self.treasury.order_ship(design, (trade as u32, working), galaxy, turn) {
                     break;
                 }
-                crew.on_order += 1;
+                pool.on_order += 1;
             }
             // A job whose ship was lost before it came goes back to the board.
-            for Job { number, work, .. } in crew.jobs.drain(..) {
+            for Job { number, work, .. } in pool.jobs.drain(..) {
                 let report = JobReport {
                     number,
                     done: 0,
@@ -211,7 +212,7 @@ fn stroll(from: ZoneId, faction: FactionId, turn: &mut Turn) -> Job {
     };
     let onward = Vec::from_iter(chart.atlas.system(from).exits.iter().copied().filter(is_safe));
     let home = || chart.holdings(faction).next().unwrap_or(from);
-    let to = if onward.is_empty() { home() } else { *turn.dice("stroll").pick(&onward) };
+    let to = if onward.is_empty() { home() } else { *turn.rng("stroll").pick(&onward) };
     Job { number: None, priority: 0, reward: 0, work: Work::Wander(to) }
 }
 
@@ -232,10 +233,10 @@ mod tests {
         let job =
             |priority| Job { number: None, priority, reward: 0, work: Work::Survey(ZoneId(0)) };
         let idle = [9, 7].map(|ship| (Id::root(ship), ZoneId(0))).into();
-        let mut crew = Crew { jobs: [1, 5, 3].map(job).into(), idle, ..Crew::default() };
+        let mut pool = ShipPool { jobs: [1, 5, 3].map(job).into(), idle, ..ShipPool::default() };
         let pairs =
-            Vec::from_iter(crew.pair_up().map(|(ship, job)| (ship.0.root_index(), job.priority)));
+            Vec::from_iter(pool.pair_up().map(|(ship, job)| (ship.0.root_index(), job.priority)));
         assert_eq!(pairs, [(7, 5), (9, 3)]);
-        assert!(matches!(crew.jobs[..], [Job { priority: 1, .. }]));
+        assert!(matches!(pool.jobs[..], [Job { priority: 1, .. }]));
     }
 }

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use orrery_devices::Plan;
+use orrery_devices::NetworkPlan;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    Bid, Event, FactionId, FieldWrite, Mail, Name, Note, Order, Received, Rejection, Reply,
-    Routing, Steering, Task, Ticket, Timer, Turn, Voyage, ZoneId,
+    Bid, Event, FactionId, FieldWrite, Mail, Name, Order, OrderId, OrderKind, OrderReply,
+    PlayerMail, PlayerWarp, Received, Rejection, Routing, Steering, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::Galaxy;
-use crate::settings::{Bidding, Cue, Deal, Deed};
+use crate::settings::{Cue, Deal, FleetOrder, TimelineAction};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Director {
-    pub fleets: BTreeMap<Name, Troupe>,
+    pub fleets: BTreeMap<Name, NamedFleet>,
     /// Each with its tick and its line in the timeline, last first.
     pub(crate) cues: Vec<(Tick, usize, Cue)>,
     /// By their numbers, the fleet and the kind of each order that is under way, and any journey that it is for.
@@ -25,7 +25,7 @@ pub struct Director {
 
 /// A fleet that the scenario names.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Troupe {
+pub struct NamedFleet {
     pub ships: Vec<Id>,
     /// All that it has been on, the latest last.
     pub journeys: Vec<Id>,
@@ -38,16 +38,23 @@ pub struct Troupe {
     former_zone: ZoneId,
 }
 
-impl Troupe {
+impl NamedFleet {
     /// `zone` is where the journey leads, if there is one.
     pub(crate) fn new(
         ships: Vec<Id>,
         faction: FactionId,
         journey: Option<Id>,
         zone: ZoneId,
-    ) -> Troupe {
+    ) -> NamedFleet {
         let journeys = Vec::from_iter(journey);
-        Troupe { ships, under_way: journeys.clone(), journeys, faction, zone, former_zone: zone }
+        NamedFleet {
+            ships,
+            under_way: journeys.clone(),
+            journeys,
+            faction,
+            zone,
+            former_zone: zone,
+        }
     }
 }
 
@@ -82,18 +89,18 @@ impl Director {
     /// Each cue is sent one mail delay early, so that it arrives on time.
     fn follow(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         while let Some((at, line, cue)) = self.cues.pop_if(|it| it.0 <= turn.delivery()) {
-            match cue.deed() {
-                (_, Deed::Set(text)) => set_field(text, galaxy, turn),
-                (kind, Deed::Order(name, bidding)) => {
-                    self.bid(name, (kind, bidding), cue.system.as_ref(), turn)
+            match cue.action() {
+                (_, TimelineAction::Set(text)) => set_field(text, galaxy, turn),
+                (kind, TimelineAction::Order(name, fleet_order)) => {
+                    self.bid(name, (kind, fleet_order), cue.system.as_ref(), turn)
                 }
-                (_, Deed::Blockade | Deed::Outage(_)) => {
+                (_, TimelineAction::Blockade | TimelineAction::Outage(_)) => {
                     unreachable!("those are the coordinator's")
                 }
             }
-            let (again, until) = (cue.every.map(|it| turn.tempo().later(at, it.0)), cue.until);
+            let (again, until) = (cue.every.map(|it| turn.tick_rate().later(at, it.0)), cue.until);
             if let Some(again) =
-                again.filter(|it| until.is_none_or(|until| it.0 <= turn.tempo().ticks(until.0)))
+                again.filter(|it| until.is_none_or(|until| it.0 <= turn.tick_rate().ticks(until.0)))
             {
                 self.cues.insert(
                     self.cues.partition_point(|it| (it.0, it.1) > (again, line)),
@@ -102,14 +109,14 @@ impl Director {
             }
         }
         if let Some(&(Tick(next), ..)) = self.cues.last() {
-            turn.set_timer(Tick(next - turn.tempo().mail_delay_ticks), Timer::Script);
+            turn.set_timer(Tick(next - turn.tick_rate().mail_delay_ticks), Timer::Script);
         }
     }
 
     fn bid(
         &mut self,
         name: &Name,
-        (kind, bidding): (&str, Bidding),
+        (kind, fleet_order): (&str, FleetOrder),
         system: Option<&Name>,
         turn: &mut Turn,
     ) {
@@ -118,22 +125,25 @@ impl Director {
         let bid = |deal: &Deal| Bid { good: deal.good.clone(), units: deal.units, limit: None };
         fleet.zone = system.map_or(fleet.zone, find);
         let (zone, faction, ships) = (fleet.zone, fleet.faction, fleet.ships.clone());
-        let each = |task: &dyn Fn(Id) -> Task| Vec::from_iter(ships.iter().map(|&ship| task(ship)));
-        let (tasks, credits) = match bidding {
-            Bidding::Dock => match chart.claim(zone).stations.first() {
-                Some(&station) => (each(&|ship| Task::Dock { ship, station }), 0),
+        let each =
+            |task: &dyn Fn(Id) -> OrderKind| Vec::from_iter(ships.iter().map(|&ship| task(ship)));
+        let (tasks, credits) = match fleet_order {
+            FleetOrder::Dock => match chart.claim(zone).stations.first() {
+                Some(&station) => (each(&|ship| OrderKind::Dock { ship, station }), 0),
                 None => return tell(name, kind, Some(Rejection::NoSuchStation), turn),
             },
-            Bidding::Undock => (each(&|ship| Task::Undock { ship }), 0),
-            Bidding::Mine => (each(&|ship| Task::Mine { ship }), 0),
-            Bidding::Buy(deal) => (each(&|ship| Task::Load { ship, bid: bid(deal) }), deal.credits),
-            Bidding::Sell(deal) => (each(&|ship| Task::Unload { ship, bid: bid(deal) }), 0),
-            Bidding::Travel(trip) => {
+            FleetOrder::Undock => (each(&|ship| OrderKind::Undock { ship }), 0),
+            FleetOrder::Mine => (each(&|ship| OrderKind::Mine { ship }), 0),
+            FleetOrder::Buy(deal) => {
+                (each(&|ship| OrderKind::Load { ship, bid: bid(deal) }), deal.credits)
+            }
+            FleetOrder::Sell(deal) => (each(&|ship| OrderKind::Unload { ship, bid: bid(deal) }), 0),
+            FleetOrder::Travel(trip) => {
                 let (to, journey, routing) = (find(&trip.to), turn.new_id(), Routing::default());
                 fleet.journeys.push(journey);
                 fleet.under_way.push(journey);
                 (
-                    vec![Task::Voyage(Box::new(Voyage {
+                    vec![OrderKind::PlayerWarp(Box::new(PlayerWarp {
                         ships,
                         to,
                         routing,
@@ -143,26 +153,27 @@ impl Director {
                     trip.purse,
                 )
             }
-            Bidding::Cancel => return steer((name, fleet), (kind, Steering::Cancel), turn),
-            Bidding::Reroute(to) => {
+            FleetOrder::Cancel => return steer((name, fleet), (kind, Steering::Cancel), turn),
+            FleetOrder::Reroute(to) => {
                 fleet.former_zone = fleet.zone;
                 fleet.zone = if fleet.under_way.is_empty() { fleet.zone } else { find(to) };
                 return steer((name, fleet), (kind, Steering::Reroute(find(to))), turn);
             }
-            Bidding::TopUp(credits) => {
+            FleetOrder::TopUp(credits) => {
                 return steer((name, fleet), (kind, Steering::TopUp(credits)), turn);
             }
-            Bidding::Choose(choice) => {
+            FleetOrder::Choose(choice) => {
                 return steer((name, fleet), (kind, Steering::Choose(choice.clone())), turn);
             }
         };
         for task in tasks {
             self.given = self.given.wrapping_add(1);
-            let journey = if let Task::Voyage(it) = &task { Some(it.journey) } else { None };
+            let journey =
+                if let OrderKind::PlayerWarp(it) = &task { Some(it.journey) } else { None };
             self.orders.insert(self.given, (name.clone(), kind.into(), journey));
             turn.totals().ledger.minted.grants += credits;
             Order {
-                ticket: Ticket { issuer: turn.id(), number: self.given },
+                order_id: OrderId { issuer: turn.id(), number: self.given },
                 zone,
                 faction,
                 task,
@@ -172,7 +183,7 @@ impl Director {
         }
     }
 
-    fn hear(&mut self, reply: Reply, turn: &mut Turn) {
+    fn hear(&mut self, reply: OrderReply, turn: &mut Turn) {
         let (name, kind, journey) =
             self.orders.remove(&reply.number).expect("each order is answered once");
         let fleet = self.fleets.get_mut(&name).expect("it was ordered");
@@ -186,12 +197,12 @@ impl Director {
 }
 
 fn set_field(text: &str, galaxy: &Galaxy, turn: &mut Turn) {
-    let (path, value) = Plan::parse_write("", text).expect("it was checked");
+    let (path, value) = NetworkPlan::parse_write("", text).expect("it was checked");
     let zone = galaxy.zone_of_device(path, &turn.chart().atlas).expect("it was checked");
-    Note::Write(None, FieldWrite { path: path.into(), value }).send(zone.actor(), turn);
+    PlayerMail::Write(None, FieldWrite { path: path.into(), value }).send(zone.actor(), turn);
 }
 
-fn steer((name, fleet): (&Name, &Troupe), (kind, steering): (&str, Steering), turn: &mut Turn) {
+fn steer((name, fleet): (&Name, &NamedFleet), (kind, steering): (&str, Steering), turn: &mut Turn) {
     let Some(&journey) = fleet.under_way.last() else {
         return tell(name, kind, Some(Rejection::NoSuchJourney), turn);
     };

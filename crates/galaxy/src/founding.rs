@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use orrery_kernel::{Genesis, Id, Snapshot, Tick};
 use orrery_model::{
-    Amendment, Atlas, COORDINATOR, Chart, Decree, Departure, FactionId, Flaw, Name, PackedShip,
-    REGISTRAR,
+    Atlas, COORDINATOR, Chart, ChartRequest, ChartUpdate, ConfigError, Departure, FactionId, Name,
+    PackedShip, REGISTRAR,
 };
 use orrery_zone::Zone;
 
@@ -32,7 +32,7 @@ struct Founding<'a> {
 
 impl Galaxy {
     /// Places the scenario's factions, fleets and battles in the atlas's core.
-    pub fn found(&self, atlas: impl Into<Arc<Atlas>>) -> Result<Snapshot<Galaxy>, Flaw> {
+    pub fn found(&self, atlas: impl Into<Arc<Atlas>>) -> Result<Snapshot<Galaxy>, ConfigError> {
         let atlas = atlas.into();
         check_room(self.settings(), atlas.core().len())?;
         let mut founding = Founding::new(self, atlas);
@@ -49,7 +49,7 @@ impl Galaxy {
     }
 }
 
-fn check_room(settings: &Settings, core: usize) -> Result<(), Flaw> {
+fn check_room(settings: &Settings, core: usize) -> Result<(), ConfigError> {
     let (battles, economy) = (settings.battle.zones, settings.economy.ships > 0);
     let needs = [
         ("battle.zones", battles, "the battles"),
@@ -62,13 +62,17 @@ fn check_room(settings: &Settings, core: usize) -> Result<(), Flaw> {
     };
     let problem =
         format!("{what} need {needed} systems that reach each other, but the galaxy has {core}");
-    Err(Flaw::new(key, problem, format!("use a galaxy of at least {needed}, or reduce `{key}`")))
+    Err(ConfigError::new(
+        key,
+        problem,
+        format!("use a galaxy of at least {needed}, or reduce `{key}`"),
+    ))
 }
 
 impl<'a> Founding<'a> {
     fn new(galaxy: &'a Galaxy, atlas: Arc<Atlas>) -> Self {
         let settings = galaxy.settings();
-        let mut genesis = Genesis::new(settings.seed, settings.tempo());
+        let mut genesis = Genesis::new(settings.seed, settings.tick_rate());
         assert_eq!(genesis.reserve(), COORDINATOR);
         atlas.zones().for_each(|zone| assert_eq!(genesis.reserve(), zone.actor()));
         let names = Vec::from_iter(settings.factions.iter().map(|faction| faction.name.clone()));
@@ -77,7 +81,7 @@ impl<'a> Founding<'a> {
         for faction in chart.faction_ids() {
             assert_eq!(genesis.reserve(), chart.government(faction));
             let credits = settings.toll_of(faction, settings.weights_of(faction), false);
-            chart.amend(Amendment::Toll { faction, credits });
+            chart.amend(ChartUpdate::Toll { faction, credits });
         }
         let governments = chart.faction_ids().map(Government::new).collect();
         Founding {
@@ -93,9 +97,9 @@ impl<'a> Founding<'a> {
     }
 
     fn launch_traffic(&mut self) {
-        let (traffic, mut dice) = (&self.settings.traffic, self.genesis.dice("traffic"));
+        let (traffic, mut rng) = (&self.settings.traffic, self.genesis.rng("traffic"));
         for index in 0..traffic.fleets {
-            let (fleet, from) = (self.genesis.reserve(), *dice.pick(self.chart.atlas.core()));
+            let (fleet, from) = (self.genesis.reserve(), *rng.pick(self.chart.atlas.core()));
             let faction = FactionId((index % self.chart.factions.len()) as u16);
             let ships = vec![self.build(fleet, &traffic.design, faction)];
             self.launch(
@@ -126,8 +130,9 @@ impl<'a> Founding<'a> {
 
     fn finish(mut self) -> Snapshot<Galaxy> {
         // One blockade is lifted before the next begins.
-        let begins =
-            |it: &Decree| !matches!(it, Decree::Announce(Amendment::Blockade { by: None, .. }));
+        let begins = |it: &ChartRequest| {
+            !matches!(it, ChartRequest::Announce(ChartUpdate::Blockade { by: None, .. }))
+        };
         self.coordinator.script.sort_by_key(|line| (line.0, begins(&line.1)));
         self.coordinator.script.reverse();
         self.genesis.add(COORDINATOR, Actor::Coordinator(Box::new(self.coordinator)));

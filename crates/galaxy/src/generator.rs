@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{Atlas, Name, Vec2, ZoneId};
 use petgraph::unionfind::UnionFind;
 use spade::{DelaunayTriangulation, HasPosition, Point2, Triangulation};
@@ -20,26 +20,26 @@ impl HasPosition for Star {
 
 /// `gates_per_zone` is the mean number that a system has.
 pub fn generate(seed: u64, zones: usize, gates_per_zone: f64) -> Atlas {
-    let mut dice = Dice::new(seed, Id::root(0), "galaxy", Tick(0));
-    let stars = scatter(zones, &mut dice);
-    let links = link(&stars, (zones as f64 * gates_per_zone / 2.0) as usize, &mut dice);
+    let mut rng = Rng::new(seed, Id::root(0), "galaxy", Tick(0));
+    let stars = scatter(zones, &mut rng);
+    let links = link(&stars, (zones as f64 * gates_per_zone / 2.0) as usize, &mut rng);
     let jumps = links.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]);
-    let sites = names(zones, &mut dice).into_iter().zip(stars).collect();
+    let sites = names(zones, &mut rng).into_iter().zip(stars).collect();
     Atlas::new(sites, jumps.map(|(from, to)| (ZoneId(from), ZoneId(to))).collect())
 }
 
 /// A shaken sunflower: a disc of stars about two units apart, no two in one place.
-fn scatter(count: usize, dice: &mut Dice) -> Vec<Vec2> {
+fn scatter(count: usize, rng: &mut Rng) -> Vec<Vec2> {
     let star = |index: usize| {
         let seat =
             Vec2::from_angle(TAU * Vec2::GOLDEN_TURN * index as f64) * (index as f64 + 0.5).sqrt();
-        seat + Vec2::new(dice.between(-0.5, 0.5), dice.between(-0.5, 0.5))
+        seat + Vec2::new(rng.between(-0.5, 0.5), rng.between(-0.5, 0.5))
     };
     (0..count).map(star).collect()
 }
 
 /// A spanning tree of short links, then the next shortest up to `wanted`.
-fn link(stars: &[Vec2], wanted: usize, dice: &mut Dice) -> Vec<[u32; 2]> {
+fn link(stars: &[Vec2], wanted: usize, rng: &mut Rng) -> Vec<[u32; 2]> {
     let points = stars.iter().zip(0..).map(|(&at, index)| Star(at, index)).collect();
     let mesh = DelaunayTriangulation::<Star>::bulk_load(points).expect("the stars are finite");
     let ends = mesh.undirected_edges().map(|edge| edge.vertices().map(|end| end.data().1));
@@ -48,7 +48,7 @@ fn link(stars: &[Vec2], wanted: usize, dice: &mut Dice) -> Vec<[u32; 2]> {
     edges.sort_unstable();
     let length = |[a, b]: [u32; 2]| (stars[a as usize] - stars[b as usize]).length();
     let mut edges: Vec<_> =
-        edges.into_iter().map(|e| (length(e) * dice.between(1.0, 2.0), e)).collect();
+        edges.into_iter().map(|e| (length(e) * rng.between(1.0, 2.0), e)).collect();
     edges.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     let mut joined = UnionFind::<u32>::new(stars.len());
@@ -59,7 +59,7 @@ fn link(stars: &[Vec2], wanted: usize, dice: &mut Dice) -> Vec<[u32; 2]> {
 }
 
 /// Pronounceable, and numbered where one comes up again.
-fn names(count: usize, dice: &mut Dice) -> Vec<Name> {
+fn names(count: usize, rng: &mut Rng) -> Vec<Name> {
     const STARTS: [&str; 20] = [
         "Al", "Bel", "Cor", "Dra", "El", "Fen", "Gal", "Hes", "Ish", "Kel", "Lor", "Mar", "Nor",
         "Or", "Pel", "Ras", "Sel", "Tal", "Ul", "Ves",
@@ -69,7 +69,7 @@ fn names(count: usize, dice: &mut Dice) -> Vec<Name> {
         ["da", "dis", "kar", "lon", "mir", "na", "ris", "sa", "the", "tus", "va", "x"];
     let mut uses = BTreeMap::new();
     let name = |_| {
-        let name = [*dice.pick(&STARTS), *dice.pick(&MIDDLES), *dice.pick(&ENDS)].concat();
+        let name = [*rng.pick(&STARTS), *rng.pick(&MIDDLES), *rng.pick(&ENDS)].concat();
         match *uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1u32) {
             1 => name.into(),
             number => format!("{name} {number}").into(),

@@ -1,25 +1,26 @@
 //! A faction's government: its treasury, job board, navy and diplomacy.
 
+mod borders;
+mod construction;
 mod council;
 mod diplomacy;
 mod navy;
-mod outlook;
-mod works;
 
 use std::sync::Arc;
 
+pub(crate) use borders::Borders;
+use construction::Construction;
 use diplomacy::Diplomacy;
 pub(crate) use navy::Navy;
 use orrery_kernel::Tick;
-use orrery_model::strategy::Counsellor;
+use orrery_model::strategy::StrategyInstance;
 use orrery_model::{
-    Amendment, Decree, Event, FactionId, Mail, Note, Received, Rejection, Turn, ZoneId,
+    ChartRequest, ChartUpdate, Event, FactionId, Mail, PlayerMail, Received, Rejection, Turn,
+    ZoneId,
 };
-pub(crate) use outlook::Outlook;
 use serde::{Deserialize, Serialize};
-use works::Works;
 
-use crate::board::{Board, Session};
+use crate::board::{Board, GovernmentContext};
 use crate::settings::Temperament;
 use crate::treasury::Treasury;
 use crate::{Galaxy, Settings};
@@ -34,15 +35,17 @@ pub struct Government {
     pub(crate) navy: Navy,
     pub(crate) board: Board,
     diplomacy: Diplomacy,
-    works: Works,
+    #[serde(rename = "works")]
+    construction: Construction,
     next_accounts: Tick,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    counsellor: Option<Counsellor>,
+    #[serde(rename = "counsellor")]
+    strategy_instance: Option<StrategyInstance>,
     #[serde(skip)]
-    outlook: Option<Arc<Outlook>>,
+    borders: Option<Arc<Borders>>,
 }
 
-impl Session<'_, '_> {
+impl GovernmentContext<'_, '_> {
     fn faction(&self) -> FactionId {
         self.treasury.faction
     }
@@ -55,28 +58,29 @@ impl Session<'_, '_> {
     fn comes(&mut self, purpose: &'static str, per_week: f64, leaning: f64) -> bool {
         let chance =
             per_week * 2.0 * leaning * self.galaxy.settings().galaxy.strategic_tick.0 / WEEK_S;
-        self.turn.dice(purpose).unit() < chance
+        self.turn.rng(purpose).unit() < chance
     }
 
     /// What the treasury is meant to hold.
     fn reserve(&self) -> u64 {
-        self.outlook.holdings.len() as u64 * self.galaxy.settings().economy.credits_per_system
+        self.borders.holdings.len() as u64 * self.galaxy.settings().economy.credits_per_system
     }
 }
 
 impl Government {
     pub(crate) fn new(faction: FactionId) -> Government {
-        let (home, navy, board, diplomacy, works, next_accounts, outlook) = Default::default();
+        let (home, navy, board, diplomacy, construction, next_accounts, borders) =
+            Default::default();
         Government {
             treasury: Treasury { faction, credits: 0 },
             home,
             navy,
             board,
             diplomacy,
-            works,
+            construction,
             next_accounts,
-            counsellor: None,
-            outlook,
+            strategy_instance: None,
+            borders,
         }
     }
 
@@ -106,11 +110,11 @@ impl Government {
             Mail::ShipLost(ship) => self.navy.strike_off(ship),
             Mail::ShipRouted(ship) => self.navy.rout(ship),
             Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
-            Mail::Note(note) => match *note {
-                Note::Enlist => self.board.has_players = true,
-                Note::TakeJob(stamp, number) => match self.board.take(number) {
-                    Some(job) => Note::JobTaken(stamp, job).send(from, turn),
-                    None => stamp.answer(Err(Rejection::NoSuchJob.into()), turn),
+            Mail::PlayerMail(note) => match *note {
+                PlayerMail::Enlist => self.board.has_players = true,
+                PlayerMail::TakeJob(command_id, number) => match self.board.take(number) {
+                    Some(job) => PlayerMail::JobTaken(command_id, job).send(from, turn),
+                    None => command_id.answer(Err(Rejection::NoSuchJob.into()), turn),
                 },
                 _ => unreachable!("no other note is sent to a government"),
             },
@@ -123,26 +127,26 @@ impl Government {
         if self.home.is_none_or(|home| chart.owner(home) != Some(faction)) {
             self.home = chart.holdings(faction).next();
         }
-        self.outlook.take_if(|it| it.version != chart.version());
-        let outlook = self
-            .outlook
-            .get_or_insert_with(|| Outlook::of(faction, self.home, galaxy, chart).into());
+        self.borders.take_if(|it| it.version != chart.version());
+        let borders = self
+            .borders
+            .get_or_insert_with(|| Borders::of(faction, self.home, galaxy, chart).into());
         let (treasury, strategy) = (&mut self.treasury, galaxy.settings().weights_of(faction));
         let steered;
-        let session = &mut Session { treasury, outlook, strategy, galaxy, turn };
+        let context = &mut GovernmentContext { treasury, borders, strategy, galaxy, turn };
         if let Some(id) = &strategy.code {
-            steered = council::hold(&mut self.counsellor, id, &mut self.diplomacy, session);
-            session.strategy = &steered;
+            steered = council::hold(&mut self.strategy_instance, id, &mut self.diplomacy, context);
+            context.strategy = &steered;
         }
-        self.diplomacy.review(&self.navy, session);
-        self.navy.dispatch(self.home, session);
-        self.works.review(self.home, &mut self.board, session);
-        self.board.hand_out(session);
-        if self.next_accounts <= session.turn.now() {
-            self.next_accounts = session.turn.in_seconds(galaxy.settings().economy.accounts.0);
-            keep_accounts(&mut self.navy, session);
-            self.diplomacy.review_blockades(session);
-            face_unrest(&self.navy, session);
+        self.diplomacy.review(&self.navy, context);
+        self.navy.dispatch(self.home, context);
+        self.construction.review(self.home, &mut self.board, context);
+        self.board.hand_out(context);
+        if self.next_accounts <= context.turn.now() {
+            self.next_accounts = context.turn.in_seconds(galaxy.settings().economy.accounts.0);
+            keep_accounts(&mut self.navy, context);
+            self.diplomacy.review_blockades(context);
+            face_unrest(&self.navy, context);
         }
     }
 }
@@ -150,27 +154,27 @@ impl Government {
 /// From one keeping of accounts to the next, which is a whole number of strategic ticks.
 fn accounts_h(settings: &Settings) -> f64 {
     let [due, review] = [settings.economy.accounts, settings.galaxy.strategic_tick]
-        .map(|it| settings.tempo().ticks(it.0));
-    settings.tempo().seconds(Tick(due.next_multiple_of(review))) / 3600.0
+        .map(|it| settings.tick_rate().ticks(it.0));
+    settings.tick_rate().seconds(Tick(due.next_multiple_of(review))) / 3600.0
 }
 
-fn keep_accounts(navy: &mut Navy, session: &mut Session) {
+fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
     let (settings, chart, faction) =
-        (session.galaxy.settings(), session.turn.chart(), session.faction());
-    let (economy, outlook, reserve) = (&settings.economy, session.outlook, session.reserve());
-    let mut upkeep = (outlook.holdings.len() as u64 * economy.system_upkeep) as f64;
+        (context.galaxy.settings(), context.turn.chart(), context.faction());
+    let (economy, borders, reserve) = (&settings.economy, context.borders, context.reserve());
+    let mut upkeep = (borders.holdings.len() as u64 * economy.system_upkeep) as f64;
     if let Some(damping) = settings.damping.upkeep() {
         let excess = (chart.share_of(faction) * chart.factions.len() as f64 - 1.0).max(0.0);
         upkeep = upkeep * (1.0 + damping.size * excess)
-            + (outlook.jumps_from_home * damping.per_jump) as f64;
+            + (borders.jumps_from_home * damping.per_jump) as f64;
     }
     let wages = (u64::from(navy.ships()) * economy.ship_upkeep) as f64;
     let hours = accounts_h(settings);
-    let spent = &mut session.turn.totals().ledger.spent;
-    spent.system_upkeep += session.treasury.draw((upkeep * hours) as u64);
-    spent.ship_upkeep += session.treasury.draw((wages * hours) as u64);
-    navy.replace_losses(session);
-    let Session { treasury, turn, strategy, .. } = session;
+    let spent = &mut context.turn.totals().ledger.spent;
+    spent.system_upkeep += context.treasury.draw((upkeep * hours) as u64);
+    spent.ship_upkeep += context.treasury.draw((wages * hours) as u64);
+    navy.replace_losses(context);
+    let GovernmentContext { treasury, turn, strategy, .. } = context;
     turn.totals().ledger.spent.dividends +=
         treasury.draw(economy.dividend(treasury.credits, reserve, hours));
 
@@ -183,10 +187,10 @@ fn keep_accounts(navy: &mut Navy, session: &mut Session) {
         treasury.credits < if was_needy { reserve } else { reserve / 4 },
     );
     if credits != known.toll {
-        Decree::Announce(Amendment::Toll { faction, credits }).issue(turn);
+        ChartRequest::Announce(ChartUpdate::Toll { faction, credits }).issue(turn);
     }
     if ships != known.warships {
-        Decree::Announce(Amendment::Warships { faction, count: ships }).issue(turn);
+        ChartRequest::Announce(ChartUpdate::Warships { faction, count: ships }).issue(turn);
     }
     turn.emit(Event::Accounts {
         faction: known.name.clone(),
@@ -197,16 +201,16 @@ fn keep_accounts(navy: &mut Navy, session: &mut Session) {
 }
 
 /// A fresh conquest with no squadron in it may go back to its former owner.
-fn face_unrest(navy: &Navy, session: &mut Session) {
-    let (settings, from, turn) = (session.galaxy.settings(), session.faction(), &mut *session.turn);
+fn face_unrest(navy: &Navy, context: &mut GovernmentContext) {
+    let (settings, from, turn) = (context.galaxy.settings(), context.faction(), &mut *context.turn);
     let Some(unrest) = settings.damping.unrest() else { return };
     let chance = unrest.revolts_per_day * accounts_h(settings) / 24.0;
-    for &zone in &session.outlook.holdings {
-        if let Some(to) = unrest.loyalty(turn.chart().claim(zone), turn.now(), turn.tempo())
+    for &zone in &context.borders.holdings {
+        if let Some(to) = unrest.loyalty(turn.chart().claim(zone), turn.now(), turn.tick_rate())
             && !navy.stations().any(|it| it == zone)
-            && turn.dice("revolt").unit() < chance
+            && turn.rng("revolt").unit() < chance
         {
-            Decree::Revolt { zone, from, to }.issue(turn);
+            ChartRequest::Revolt { zone, from, to }.issue(turn);
         }
     }
 }

@@ -6,8 +6,8 @@ mod steering;
 
 use orrery_kernel::Tick;
 use orrery_model::{
-    Arrival, AtBlockade, Atlas, Departure, Event, FactionId, Gain, Halt, Input, Itinerary, Mail,
-    Note, PackedShip, Received, Rejection, Routing, Ticket, Timer, Turn, ZoneId,
+    Arrival, AtBlockade, Atlas, CommandOutput, Departure, Event, FactionId, Halt, Input, Itinerary,
+    Mail, OrderId, PackedShip, PlayerMail, Received, Rejection, Routing, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,7 @@ pub struct Journey {
 
 /// How a journey stands. It is worked out when it is read.
 #[derive(Debug, PartialEq)]
-pub struct Progress<'a> {
+pub struct JourneyProgress<'a> {
     pub zone: ZoneId,
     /// The systems still to enter.
     pub route: Vec<ZoneId>,
@@ -67,8 +67,8 @@ impl Journey {
         }
     }
 
-    pub fn progress(&self, now: Tick, atlas: &Atlas, galaxy: &Galaxy) -> Progress<'_> {
-        let mail_delay_ticks = galaxy.settings().tempo().mail_delay_ticks;
+    pub fn progress(&self, now: Tick, atlas: &Atlas, galaxy: &Galaxy) -> JourneyProgress<'_> {
+        let mail_delay_ticks = galaxy.settings().tick_rate().mail_delay_ticks;
         let mut ahead = self.route.systems(atlas);
         let eta = match (ahead.len() as u64).checked_sub(1) {
             None => self.entered,
@@ -82,7 +82,7 @@ impl Journey {
         if is_jumping {
             ahead.insert(0, self.here);
         }
-        Progress {
+        JourneyProgress {
             zone: if is_jumping { self.came_from } else { self.here },
             route: ahead,
             purse: self.purse,
@@ -95,7 +95,7 @@ impl Journey {
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
         match received {
             // It has ended earlier in this inbox, and so sends back what it is given.
-            Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::Note(_)) }
+            Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::PlayerMail(_)) }
                 if self.ships.is_empty() =>
             {
                 turn.send_back(from, mail)
@@ -122,12 +122,12 @@ impl Journey {
             Received::Mail { mail: Mail::Steer(steering), .. } => {
                 _ = self.steer(*steering, galaxy, turn)
             }
-            Received::Mail { mail: Mail::Note(note), .. } => {
-                let Note::Steer(stamp, steering) = *note else {
+            Received::Mail { mail: Mail::PlayerMail(note), .. } => {
+                let PlayerMail::Steer(command_id, steering) = *note else {
                     unreachable!("a journey gets no other note")
                 };
                 let result = self.steer(steering, galaxy, turn);
-                stamp.answer(result.map(|()| Gain::Done).map_err(Into::into), turn);
+                command_id.answer(result.map(|()| CommandOutput::Done).map_err(Into::into), turn);
             }
             Received::Input(Input::Steer(steering)) => {
                 turn.totals().ledger.minted.grants += steering.credits();
@@ -144,10 +144,10 @@ impl Journey {
         let staggers = self.itinerary.is_none() || galaxy.settings().journeys.stagger_start;
         let dwell = match now.0 < hop && staggers {
             _ if self.itinerary.as_ref().is_some_and(|it| it.is_at_gate) => {
-                turn.tempo().ticks(galaxy.settings().players.spool_up.0)
+                turn.tick_rate().ticks(galaxy.settings().players.spool_up.0)
             }
-            true => 1 + turn.dice("first hop").below(hop as usize) as u64,
-            false => hop - turn.tempo().mail_delay_ticks,
+            true => 1 + turn.rng("first hop").below(hop as usize) as u64,
+            false => hop - turn.tick_rate().mail_delay_ticks,
         };
         self.due = now.after(dwell);
         match self.itinerary.as_ref().map(|it| it.to) {
@@ -171,7 +171,7 @@ impl Journey {
     /// A fleet that has nobody to tell that the way is closed goes on to the closed gate.
     fn plot_to_wait(&mut self, to: ZoneId, turn: &Turn) -> bool {
         let routing = Routing { at_blockade: AtBlockade::Halt, ..self.routing() };
-        self.ticket().is_none() && self.plot_by(&routing, to, turn)
+        self.order_id().is_none() && self.plot_by(&routing, to, turn)
     }
 
     fn plot_by(&mut self, routing: &Routing, to: ZoneId, turn: &Turn) -> bool {
@@ -183,15 +183,15 @@ impl Journey {
         true
     }
 
-    fn ticket(&self) -> Option<Ticket> {
-        self.itinerary.as_ref()?.ticket
+    fn order_id(&self) -> Option<OrderId> {
+        self.itinerary.as_ref()?.order_id
     }
 
     /// Sets the one timer, which makes all earlier ones stale if the version or the hops have risen.
     fn go_on(&mut self, turn: &mut Turn) {
         if self.route.is_empty() && self.itinerary.is_none() {
             let core = turn.chart().atlas.core();
-            let pick = core[turn.dice("destination").below(core.len() - 1)];
+            let pick = core[turn.rng("destination").below(core.len() - 1)];
             let to = if pick == self.here { core[core.len() - 1] } else { pick };
             self.route = Route::shortest(self.here, to, &turn.chart().atlas).unwrap_or_default();
         }
@@ -246,9 +246,9 @@ impl Journey {
     /// Hands the ships and the purse to the zone, and ends.
     fn arrive(&mut self, result: Result<u64, Rejection>, turn: &mut Turn) {
         let (ships, purse) = (std::mem::take(&mut self.ships), std::mem::take(&mut self.purse));
-        let ticket = self.ticket();
+        let order_id = self.order_id();
         let arrival =
-            Arrival { ships, faction: self.faction, from: self.came_from, purse, ticket, result };
+            Arrival { ships, faction: self.faction, from: self.came_from, purse, order_id, result };
         // From here and not from the zone, whose events would sort before the last hop's.
         turn.emit_at(
             turn.delivery(),

@@ -7,21 +7,21 @@
 //!
 //! [`audit`] guards this, and `the_audit_notices_a_lost_ship` guards the audit.
 
-mod answers;
+mod apportion;
 mod audit;
 mod board;
 mod coordinator;
 mod corporation;
-mod dealer;
 mod director;
-mod doubts;
 mod founding;
 mod generator;
 mod government;
 mod journey;
+mod lints;
 mod metadata;
 mod networks;
 mod player;
+mod queries;
 mod receipts;
 mod registrar;
 mod settings;
@@ -30,9 +30,9 @@ mod treasury;
 mod world;
 
 pub use audit::{Census, Holdings, audit};
-pub use director::{Director, Troupe};
+pub use director::{Director, NamedFleet};
 pub use generator::generate;
-pub use journey::{Journey, Progress};
+pub use journey::{Journey, JourneyProgress};
 pub use orrery_zone::Registry;
 pub use settings::{Settings, Temperament};
 pub use world::{Actor, Galaxy};

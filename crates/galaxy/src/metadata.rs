@@ -3,7 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::{Gain, Mail, Name, Note, Received, Rejection, Turn, Verdict};
+use orrery_model::{
+    CommandOutput, CommandResult, Mail, Name, PlayerMail, Received, Rejection, Turn,
+};
 use serde::{Deserialize, Serialize};
 
 /// For each holder. All together take at least 16 million.
@@ -21,23 +23,23 @@ impl MetadataHolder {
     }
 
     pub(crate) fn receive(&mut self, received: Received, turn: &mut Turn) {
-        if let Received::Mail { mail: Mail::Note(note), .. } = received
-            && let Note::SetMetadata { stamp, entity, value } = *note
+        if let Received::Mail { mail: Mail::PlayerMail(note), .. } = received
+            && let PlayerMail::SetMetadata { command_id, entity, value } = *note
         {
-            let verdict = self.set(entity, value);
-            if let Some(stamp) = stamp {
-                stamp.answer(verdict, turn);
+            let command_result = self.set(entity, value);
+            if let Some(command_id) = command_id {
+                command_id.answer(command_result, turn);
             }
         }
     }
 
-    fn set(&mut self, entity: Name, value: Option<Name>) -> Verdict {
+    fn set(&mut self, entity: Name, value: Option<Name>) -> CommandResult {
         let has_room = self.values.len() < MAX_VALUES || self.values.contains_key(&entity);
         match value {
             None => drop(self.values.remove(&entity)),
             Some(value) if has_room => drop(self.values.insert(entity, value)),
             Some(_) => return Err(Rejection::OverLimit.into()),
         }
-        Ok(Gain::Done)
+        Ok(CommandOutput::Done)
     }
 }

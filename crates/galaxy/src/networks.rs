@@ -3,32 +3,32 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_devices::Plan;
-use orrery_model::{Atlas, Flaw, ZoneId, within};
+use orrery_devices::NetworkPlan;
+use orrery_model::{Atlas, ConfigError, ZoneId, within};
 use orrery_ships::Designs;
 use orrery_zone::{Networks, Registry};
 
 use crate::{Galaxy, Settings};
 
-const MOST_NETWORKS: usize = 10_000;
+const MAX_NETWORKS: usize = 10_000;
 
 pub(crate) fn compile(
     settings: &Settings,
     designs: &Designs,
     registry: &Registry,
-) -> Result<Networks, Flaw> {
+) -> Result<Networks, ConfigError> {
     let rate = settings.device_rate;
     let goods = Arc::from_iter(designs.goods.keys().cloned());
-    within("networks", settings.networks.len(), 0..=MOST_NETWORKS)?;
+    within("networks", settings.networks.len(), 0..=MAX_NETWORKS)?;
     let (mut plans, mut homes) = (BTreeMap::new(), BTreeMap::new());
     for (name, entry) in &settings.networks {
         within("device_rate", rate, 1..=settings.tick_rate)?;
         let key = format!("networks.{name}");
-        let plan = Plan::compile(&key, entry, registry.device_models(), &goods, rate)?;
+        let plan = NetworkPlan::compile(&key, entry, registry.device_models(), &goods, rate)?;
         for (index, device) in plan.device_names().enumerate() {
             if let Some(other) = homes.insert(device.clone(), name.clone()) {
                 let problem = format!("network `{other}` has a device called `{device}` too");
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     format!("{key}.devices.{index}.name"),
                     problem,
                     "rename one",
@@ -48,10 +48,10 @@ impl Galaxy {
     }
 
     /// For a path such as `valve.Open`.
-    pub fn check_device_field(&self, key: &str, path: &str) -> Result<(), Flaw> {
+    pub fn check_device_field(&self, key: &str, path: &str) -> Result<(), ConfigError> {
         match self.zone_rules.networks.holding(path) {
             Some((_, plan)) => plan.find_cell(key, path).map(drop),
-            None => Err(Flaw::unknown(
+            None => Err(ConfigError::unknown(
                 key,
                 "device",
                 path.split_once('.').map_or(path, |it| it.0),

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use orrery_kernel::Tick;
-use orrery_model::sight::{Portfolio, Receipt, ReceiptSearch, Statement};
-use orrery_model::{Stamp, Turn, Verdict};
+use orrery_model::sight::{AccountUpdate, PlayerState, Receipt, ReceiptSearch};
+use orrery_model::{CommandId, CommandResult, Turn};
 use serde::{Deserialize, Serialize};
 
 /// As many commands as a connection may be waiting on. So no client's results can push out one
@@ -31,8 +31,8 @@ pub(crate) struct Receipts<const LATEST: usize> {
 impl<const LATEST: usize> Receipts<LATEST> {
     pub fn issue(
         &mut self,
-        Stamp { client, sequence, fingerprint, tick, .. }: Stamp,
-        verdict: Verdict,
+        CommandId { client, sequence, fingerprint, tick, .. }: CommandId,
+        command_result: CommandResult,
     ) {
         let is_full = self.latest.len() == LATEST;
         if let Some(oldest @ Receipt(its_client, ..)) = self.latest.pop_front_if(|_| is_full) {
@@ -42,7 +42,7 @@ impl<const LATEST: usize> Receipts<LATEST> {
             }
             earlier.push_back(oldest);
         }
-        self.latest.push_back(Receipt(client, sequence, fingerprint, tick, verdict));
+        self.latest.push_back(Receipt(client, sequence, fingerprint, tick, command_result));
         self.issued += 1;
     }
 
@@ -54,7 +54,7 @@ impl<const LATEST: usize> Receipts<LATEST> {
         self.issued_at_sweep = self.issued;
         let idle_s =
             if self.earlier.len() > LATEST { IDLE_CLIENT_OF_MANY_S } else { IDLE_CLIENT_S };
-        let cutoff = Tick(turn.now().0.saturating_sub(turn.tempo().ticks(idle_s)));
+        let cutoff = Tick(turn.now().0.saturating_sub(turn.tick_rate().ticks(idle_s)));
         // In an outage no client could ask for its results.
         if turn.chart().downtime.latest_end() <= cutoff {
             let is_recent = |&Receipt(_, _, _, tick, _): &Receipt| tick >= cutoff;
@@ -79,11 +79,11 @@ impl<const LATEST: usize> Receipts<LATEST> {
 
     /// What is new since `told`, in which it keeps the low halves of both counts. A player's
     /// portfolio comes with the count of its revisions.
-    pub fn statement(
+    pub fn account_update(
         &self,
-        player: Option<(&Portfolio, u32)>,
+        player: Option<(&PlayerState, u32)>,
         told: &mut u64,
-    ) -> Option<Statement> {
+    ) -> Option<AccountUpdate> {
         let revision = player.map_or(0, |it| it.1).wrapping_add(1);
         let now = u64::from(revision) << 32 | u64::from(self.issued as u32);
         let before = std::mem::replace(told, now);
@@ -93,7 +93,7 @@ impl<const LATEST: usize> Receipts<LATEST> {
         let is_first = before == 0;
         let fresh = if is_first { 0 } else { (now as u32).wrapping_sub(before as u32) as usize };
         let first_fresh = self.latest.len().saturating_sub(fresh);
-        Some(Statement {
+        Some(AccountUpdate {
             player: player.filter(|_| before >> 32 != now >> 32).map(|it| Box::new(it.0.clone())),
             receipts: self.latest.range(first_fresh..).copied().collect(),
             has_gap: is_first || fresh > self.latest.len(),
@@ -103,7 +103,7 @@ impl<const LATEST: usize> Receipts<LATEST> {
 
 #[cfg(test)]
 mod tests {
-    use orrery_model::{Gain, REGISTRAR};
+    use orrery_model::{CommandOutput, REGISTRAR};
 
     use super::*;
 
@@ -111,12 +111,17 @@ mod tests {
     fn other_clients_cannot_push_out_a_result_that_is_still_awaited() {
         let mut receipts = Receipts::<64>::default();
         let mut told = 0;
-        receipts.statement(None, &mut told);
+        receipts.account_update(None, &mut told);
         let mut issue = |client, sequences| {
             for sequence in sequences {
-                let stamp =
-                    Stamp { account: REGISTRAR, client, sequence, fingerprint: 0, tick: Tick(0) };
-                receipts.issue(stamp, Ok(Gain::Done));
+                let command_id = CommandId {
+                    account: REGISTRAR,
+                    client,
+                    sequence,
+                    fingerprint: 0,
+                    tick: Tick(0),
+                };
+                receipts.issue(command_id, Ok(CommandOutput::Done));
             }
         };
         issue(1, 1..=32);
@@ -124,6 +129,6 @@ mod tests {
         assert!((1..=32).all(|sequence| receipts.find(1, sequence).found.is_some()));
         assert!(receipts.find(2, 10_000 - 95).found.is_some());
         assert!(receipts.find(2, 10_000 - 96).found.is_none());
-        assert!(receipts.statement(None, &mut told).unwrap().has_gap);
+        assert!(receipts.account_update(None, &mut told).unwrap().has_gap);
     }
 }

@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use keys::{KeyTime, KeyUse, UsedKeys};
 use orrery_kernel::Id;
 use orrery_model::{
-    Amendment, Decree, Edict, Event, FactionId, Gain, Input, Mail, Mandate, Measure, Name, Note,
-    Owner, Received, Rejection, ShipChange, Stamp, Timer, Turn, Verdict, metadata_holder,
+    AdminCommand, AdminEnvelope, ChartRequest, ChartUpdate, CommandId, CommandOutput,
+    CommandResult, Event, FactionId, Input, Mail, Name, Owner, PlayerAdminOp, PlayerMail, Received,
+    Rejection, ShipChange, Timer, Turn, metadata_holder,
 };
 use players::{FormerNames, Guests, Timelines};
 use serde::{Deserialize, Serialize};
@@ -29,7 +30,7 @@ pub struct Registrar {
     pub(crate) receipts: Receipts<4096>,
     /// By client and sequence.
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
-    pending: BTreeMap<(u64, u64), Pending>,
+    pending: BTreeMap<(u64, u64), PendingCommand>,
     #[serde(rename = "keys")]
     unsettled_keys: BTreeMap<Name, FirstUse>,
     used_keys: UsedKeys,
@@ -44,7 +45,7 @@ pub struct Registrar {
 
 /// A command that has been passed on.
 #[derive(Clone, Serialize, Deserialize)]
-struct Pending {
+struct PendingCommand {
     by: Name,
     text: Name,
     key: Option<Name>,
@@ -55,16 +56,17 @@ struct Pending {
 struct FirstUse {
     fingerprint: u64,
     /// Only format 1 has it.
-    verdict: Option<Verdict>,
+    #[serde(rename = "verdict")]
+    command_result: Option<CommandResult>,
     /// Repeats that came before the verdict.
-    waiting: Vec<Stamp>,
+    waiting: Vec<CommandId>,
 }
 
 impl Registrar {
     pub(crate) fn receive(&mut self, received: Received, turn: &mut Turn) {
-        if let Received::Input(Input::Mandate(mandate)) = &received {
-            self.unix_ms = mandate.unix_ms;
-            self.timelines.note_command(mandate.timeline, mandate.unix_ms);
+        if let Received::Input(Input::AdminEnvelope(envelope)) = &received {
+            self.unix_ms = envelope.unix_ms;
+            self.timelines.note_command(envelope.timeline, envelope.unix_ms);
         }
         if !self.is_migrated {
             self.migrate(turn);
@@ -73,27 +75,29 @@ impl Registrar {
         match received {
             Received::Timer(Timer::Lapse) => self.delete_absent_guests(turn),
             Received::Timer(Timer::Resume) => self.metadata_in_transit.clear(),
-            Received::Input(Input::Mandate(mandate)) => self.take(*mandate, turn),
+            Received::Input(Input::AdminEnvelope(envelope)) => self.take(*envelope, turn),
             Received::Input(Input::Sessions(news)) => {
                 self.count_sessions(news.0, news.1.into_iter().collect(), turn)
             }
             Received::Input(_) => {}
-            Received::Mail { from, mail: Mail::Note(note) } => match *note {
-                Note::Settled(stamp, verdict) => self.settle(stamp, verdict, turn),
-                Note::GiveCredits { stamp, to, credits } => {
+            Received::Mail { from, mail: Mail::PlayerMail(note) } => match *note {
+                PlayerMail::Settled(command_id, command_result) => {
+                    self.settle(command_id, command_result, turn)
+                }
+                PlayerMail::GiveCredits { command_id, to, credits } => {
                     let found = self.find(&to).map(|it| it.0);
                     turn.send(found.unwrap_or(from), Mail::Payment(credits));
-                    stamp.answer(found.map(|_| Gain::Done).map_err(Into::into), turn);
+                    command_id.answer(found.map(|_| CommandOutput::Done).map_err(Into::into), turn);
                 }
-                Note::GiveShip { stamp, to, ship, zone } => match self.find(&to) {
-                    Ok(to) if to.0 == from => stamp.answer(Ok(Gain::Done), turn),
-                    Ok(to) => Note::Change {
-                        stamp: Some(stamp),
+                PlayerMail::GiveShip { command_id, to, ship, zone } => match self.find(&to) {
+                    Ok(to) if to.0 == from => command_id.answer(Ok(CommandOutput::Done), turn),
+                    Ok(to) => PlayerMail::Change {
+                        command_id: Some(command_id),
                         ship,
                         change: ShipChange::Give { from, to },
                     }
                     .send(zone.actor(), turn),
-                    Err(rejection) => stamp.answer(Err(rejection.into()), turn),
+                    Err(rejection) => command_id.answer(Err(rejection.into()), turn),
                 },
                 _ => unreachable!("no other note is sent to the registrar"),
             },
@@ -109,7 +113,7 @@ impl Registrar {
         let before = self.sessions.remove(&shard).unwrap_or_default();
         for &player in before.symmetric_difference(&now) {
             if !self.is_connected(player) {
-                Note::Connected(now.contains(&player)).send(player, turn);
+                PlayerMail::Connected(now.contains(&player)).send(player, turn);
                 self.guests.note_leaving(player, turn);
             }
         }
@@ -120,104 +124,110 @@ impl Registrar {
 
     fn take(
         &mut self,
-        Mandate { mut stamp, by, text, key, mut edict, .. }: Mandate,
+        AdminEnvelope { mut command_id, by, text, key, mut command, .. }: AdminEnvelope,
         turn: &mut Turn,
     ) {
-        stamp.tick = turn.now();
+        command_id.tick = turn.now();
         let mut new_key = None;
         if let Some((key, fingerprint)) = key {
             let used = self.used_keys.get(&key, KeyTime::now(self.unix_ms, turn));
             match (used, self.unsettled_keys.get_mut(&key)) {
                 (Some(used), _) if used.fingerprint == fingerprint => {
-                    return self.receipts.issue(stamp, used.verdict);
+                    return self.receipts.issue(command_id, used.command_result);
                 }
                 (_, Some(first)) if first.fingerprint == fingerprint => {
-                    return first.waiting.push(stamp);
+                    return first.waiting.push(command_id);
                 }
                 (None, None) => {
-                    let first = FirstUse { fingerprint, verdict: None, waiting: Vec::new() };
+                    let first = FirstUse { fingerprint, command_result: None, waiting: Vec::new() };
                     self.unsettled_keys.insert(key.clone(), first);
                     new_key = Some(key);
                 }
-                _ => edict = Edict::Denied(Rejection::KeyReused.into()),
+                _ => command = AdminCommand::Denied(Rejection::KeyReused.into()),
             }
         }
-        self.pending.insert((stamp.client, stamp.sequence), Pending { by, text, key: new_key });
-        if let Err(denial) = self.enact(stamp, edict, turn) {
-            self.settle(stamp, Err(denial), turn);
+        self.pending.insert(
+            (command_id.client, command_id.sequence),
+            PendingCommand { by, text, key: new_key },
+        );
+        if let Err(error) = self.enact(command_id, command, turn) {
+            self.settle(command_id, Err(error), turn);
         }
     }
 
     /// If it succeeds, the command's verdict is on its way.
     fn enact(
         &mut self,
-        stamp: Stamp,
-        edict: Edict,
+        command_id: CommandId,
+        command: AdminCommand,
         turn: &mut Turn,
-    ) -> Result<(), orrery_model::Denial> {
-        match edict {
-            Edict::Denied(denial) => return Err(denial),
-            Edict::Nothing => self.settle(stamp, Ok(Gain::Done), turn),
+    ) -> Result<(), orrery_model::CommandError> {
+        match command {
+            AdminCommand::Denied(error) => return Err(error),
+            AdminCommand::Nothing => self.settle(command_id, Ok(CommandOutput::Done), turn),
             // The answer goes by mail, so that the player exists when its creator hears of it.
-            Edict::Enrol(name, faction) => {
-                stamp.answer(Ok(Gain::Made(self.create_player(name, faction, turn)?)), turn)
-            }
-            Edict::EnrolGuest(name, faction) => {
-                stamp.answer(Ok(Gain::Made(self.create_guest(name, faction, turn)?)), turn)
-            }
-            Edict::Player(name, measure) => {
+            AdminCommand::Enrol(name, faction) => command_id
+                .answer(Ok(CommandOutput::Made(self.create_player(name, faction, turn)?)), turn),
+            AdminCommand::EnrolGuest(name, faction) => command_id
+                .answer(Ok(CommandOutput::Made(self.create_guest(name, faction, turn)?)), turn),
+            AdminCommand::Player(name, admin_op) => {
                 let (player, _) = self.find(&name)?;
-                if matches!(measure, Measure::Delete) {
+                if matches!(admin_op, PlayerAdminOp::Delete) {
                     self.forget_player(name, player, self.unix_ms, turn);
                 }
-                Note::Measure(stamp, measure).send(player, turn);
+                PlayerMail::AdminOp(command_id, admin_op).send(player, turn);
             }
-            Edict::Spawn { zone, design, owner } => {
+            AdminCommand::Spawn { zone, design, owner } => {
                 let (owner, faction) = match owner {
                     Owner::Player(name) => {
                         self.find(&name).map(|(player, faction)| (Some(player), faction))?
                     }
                     Owner::Faction(faction) => (None, faction),
                 };
-                Note::Spawn { stamp, design, faction, owner }.send(zone.actor(), turn);
+                PlayerMail::Spawn { command_id, design, faction, owner }.send(zone.actor(), turn);
             }
-            Edict::Ship { zone, ship, change } => {
-                Note::Change { stamp: Some(stamp), ship, change }.send(zone.actor(), turn)
+            AdminCommand::Ship { zone, ship, change } => {
+                PlayerMail::Change { command_id: Some(command_id), ship, change }
+                    .send(zone.actor(), turn)
             }
-            Edict::Write(zone, write) => Note::Write(Some(stamp), write).send(zone.actor(), turn),
-            Edict::Gates(zone, keeper) => {
+            AdminCommand::Write(zone, write) => {
+                PlayerMail::Write(Some(command_id), write).send(zone.actor(), turn)
+            }
+            AdminCommand::Gates(zone, keeper) => {
                 let keeper = keeper.map(|name| self.find(&name)).transpose()?;
                 if keeper.is_some_and(|(_, faction)| turn.chart().owner(zone) != Some(faction)) {
                     return Err(Rejection::NotYourGate.into());
                 }
-                Decree::Announce(Amendment::Keeper { zone, player: keeper.map(|it| it.0) })
+                ChartRequest::Announce(ChartUpdate::Keeper { zone, player: keeper.map(|it| it.0) })
                     .issue(turn);
-                stamp.answer_when_charted(turn);
+                command_id.answer_when_charted(turn);
             }
-            Edict::Annotate(entity, text) => {
+            AdminCommand::Annotate(entity, text) => {
                 let holder = metadata_holder(&entity);
                 let value = text.map(Name::from);
-                Note::SetMetadata { stamp: Some(stamp), entity, value }.send(holder, turn);
+                PlayerMail::SetMetadata { command_id: Some(command_id), entity, value }
+                    .send(holder, turn);
             }
         }
         Ok(())
     }
 
-    fn settle(&mut self, stamp: Stamp, verdict: Verdict, turn: &mut Turn) {
-        let pending = self.pending.remove(&(stamp.client, stamp.sequence));
-        let Pending { by, text, key } = pending.expect("each command is settled once");
+    fn settle(&mut self, command_id: CommandId, command_result: CommandResult, turn: &mut Turn) {
+        let pending = self.pending.remove(&(command_id.client, command_id.sequence));
+        let PendingCommand { by, text, key } = pending.expect("each command is settled once");
         turn.emit(Event::BackendCommand {
             by,
             command: text,
-            refusal: verdict.err().map(|it| it.to_string().into()),
+            refusal: command_result.err().map(|it| it.to_string().into()),
         });
-        self.receipts.issue(stamp, verdict);
+        self.receipts.issue(command_id, command_result);
         if let Some((key, first)) = key.and_then(|key| self.unsettled_keys.remove_entry(&key)) {
             let now = KeyTime::now(self.unix_ms, turn);
-            let used = KeyUse { fingerprint: first.fingerprint, verdict, lapses: now.lapse(turn) };
+            let used =
+                KeyUse { fingerprint: first.fingerprint, command_result, lapses: now.lapse(turn) };
             self.used_keys.insert(&key, used, now);
             for repeat in first.waiting {
-                self.receipts.issue(repeat, verdict);
+                self.receipts.issue(repeat, command_result);
             }
         }
     }

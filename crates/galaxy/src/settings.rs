@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 
 pub(crate) use economy::{Economy, Jobs, Navy, Trades};
 use orrery_devices::NetworkEntry;
-use orrery_kernel::Tempo;
+use orrery_kernel::TickRate;
 use orrery_model::strategy::Weights;
-use orrery_model::{FactionId, Flaw, Name, Seconds, within};
+use orrery_model::{ConfigError, FactionId, Name, Seconds, within};
 use orrery_ships::{Catalog, Designs};
 use orrery_zone::{
     FightSettings, Industry, JourneySettings, Market, PlayerSettings, Recipe, Registry,
@@ -23,7 +23,7 @@ pub(crate) use politics::{Damping, FactionSettings, check_weights};
 use schemars::JsonSchema;
 pub(crate) use script::{Blockade, ClaimSettings, Fleet, Site, War};
 use serde::{Deserialize, Serialize};
-pub(crate) use timeline::{Bidding, Cue, Deal, Deed};
+pub(crate) use timeline::{Cue, Deal, FleetOrder, TimelineAction};
 pub(crate) use transit::TransitEvent;
 
 const MAX_SHIPS: usize = 10_000_000;
@@ -107,9 +107,9 @@ pub struct Battle {
 }
 
 impl Settings {
-    pub fn tempo(&self) -> Tempo {
-        let tempo = Tempo { ticks_per_second: self.tick_rate, mail_delay_ticks: 1 };
-        Tempo { mail_delay_ticks: tempo.ticks(self.mail_delay.0).max(1), ..tempo }
+    pub fn tick_rate(&self) -> TickRate {
+        let tick_rate = TickRate { ticks_per_second: self.tick_rate, mail_delay_ticks: 1 };
+        TickRate { mail_delay_ticks: tick_rate.ticks(self.mail_delay.0).max(1), ..tick_rate }
     }
 
     /// How many systems to generate when no map is given.
@@ -117,11 +117,15 @@ impl Settings {
         self.galaxy.zones.max(self.battle.zones)
     }
 
-    pub(crate) fn faction(&self, key: &str, name: &str) -> Result<FactionId, Flaw> {
+    pub(crate) fn faction(&self, key: &str, name: &str) -> Result<FactionId, ConfigError> {
         let names = self.factions.iter().map(|faction| &*faction.name);
         let wanted = Name::from(name);
         let place = self.factions.iter().position(|faction| faction.name == wanted);
-        Ok(FactionId(place.ok_or_else(|| Flaw::unknown(key, "faction", name, names))? as u16))
+        Ok(
+            FactionId(
+                place.ok_or_else(|| ConfigError::unknown(key, "faction", name, names))? as u16
+            ),
+        )
     }
 
     /// Checks all that can be checked without the map.
@@ -130,7 +134,7 @@ impl Settings {
         designs: &Designs,
         industry: &Industry,
         registry: &Registry,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ConfigError> {
         within("mail_delay", self.mail_delay, Seconds(0.001)..=Seconds(60.0))?;
         self.check_galaxy()?;
         self.journeys.check()?;
@@ -146,20 +150,20 @@ impl Settings {
         self.check_economy(designs, industry)
     }
 
-    fn check_galaxy(&self) -> Result<(), Flaw> {
-        let (galaxy, tempo) = (&self.galaxy, self.tempo());
+    fn check_galaxy(&self) -> Result<(), ConfigError> {
+        let (galaxy, tick_rate) = (&self.galaxy, self.tick_rate());
         within("galaxy.zones", galaxy.zones, 1..=orrery_model::Atlas::MAX_SYSTEMS)?;
         within("galaxy.gates_per_zone", galaxy.gates_per_zone, 2.0..=6.0)?;
         within("galaxy.strategic_tick", galaxy.strategic_tick, Seconds(1.0)..=Seconds(864e4))?;
-        if tempo.ticks(galaxy.hop.0) <= tempo.mail_delay_ticks {
+        if tick_rate.ticks(galaxy.hop.0) <= tick_rate.mail_delay_ticks {
             let problem = format!("a hop of {} leaves no time to tell the zones", galaxy.hop);
             let fix = format!("make it longer than `mail_delay`, which is {}", self.mail_delay);
-            return Err(Flaw::new("galaxy.hop", problem, fix));
+            return Err(ConfigError::new("galaxy.hop", problem, fix));
         }
         Ok(())
     }
 
-    fn check_battle(&self, designs: &Designs) -> Result<(), Flaw> {
+    fn check_battle(&self, designs: &Designs) -> Result<(), ConfigError> {
         let battle = &self.battle;
         within("battle.zones", battle.zones, 0..=10_000)?;
         within("battle.ships", battle.ships, 2..=(MAX_SHIPS / battle.zones.max(10)))?;
@@ -169,7 +173,7 @@ impl Settings {
         if ![0, 2].contains(&battle.lines.len()) {
             let fix =
                 r#"give one list for each side, such as [["fighter", "fighter"], ["gunship"]]"#;
-            return Err(Flaw::new("battle.lines", "a battle has two lines", fix));
+            return Err(ConfigError::new("battle.lines", "a battle has two lines", fix));
         }
         for (side, line) in battle.lines.iter().enumerate() {
             let key = format!("battle.lines.{side}");
@@ -183,15 +187,20 @@ impl Settings {
     }
 }
 
-fn check_kind(key: impl std::fmt::Display, kind: &str, industry: &Industry) -> Result<(), Flaw> {
-    let unknown =
-        || Flaw::unknown(key, "kind of station", kind, industry.plants.keys().map(|it| &**it));
+fn check_kind(
+    key: impl std::fmt::Display,
+    kind: &str,
+    industry: &Industry,
+) -> Result<(), ConfigError> {
+    let unknown = || {
+        ConfigError::unknown(key, "kind of station", kind, industry.plants.keys().map(|it| &**it))
+    };
     industry.plants.get(kind).map(drop).ok_or_else(unknown)
 }
 
-fn check_designs(key: &str, names: &[Name], designs: &Designs) -> Result<(), Flaw> {
+fn check_designs(key: &str, names: &[Name], designs: &Designs) -> Result<(), ConfigError> {
     if names.is_empty() {
-        return Err(Flaw::new(key, format!("`{key}` is empty"), "name at least one design"));
+        return Err(ConfigError::new(key, format!("`{key}` is empty"), "name at least one design"));
     }
     let mut named = names.iter().enumerate();
     named.try_for_each(|(index, name)| designs.find(&format!("{key}.{index}"), name).map(drop))

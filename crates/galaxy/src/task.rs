@@ -2,21 +2,21 @@
 
 use orrery_kernel::Tick;
 use orrery_model::{
-    Bid, Event, Halt, JobReport, Mail, Order, Received, Rejection, Reply, Routing, StationId,
-    Steering, Task, TaskCharter, Ticket, Timer, Turn, Work, ZoneId,
+    Bid, Event, Halt, JobReport, Mail, Order, OrderId, OrderKind, OrderReply, Received, Rejection,
+    Routing, StationId, Steering, TaskSpec, Timer, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{Galaxy, Settings};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Assignment {
+pub struct Task {
     /// Its zone and purse are kept current.
-    pub(crate) terms: TaskCharter,
+    pub(crate) terms: TaskSpec,
     pub(crate) ordered_at: Option<Tick>,
     /// By the economy's clock.
     deadline: Tick,
-    phase: Phase,
+    phase: TaskPhase,
     /// Of the work's amount, or of a wanderer's stops.
     done: u64,
     aboard: u64,
@@ -26,7 +26,7 @@ pub struct Assignment {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Phase {
+enum TaskPhase {
     Travel,
     Dock(StationId),
     Load,
@@ -44,14 +44,14 @@ enum Phase {
     Release(Option<Rejection>),
 }
 
-impl Assignment {
-    pub(crate) fn new(terms: TaskCharter) -> Assignment {
+impl Task {
+    pub(crate) fn new(terms: TaskSpec) -> Task {
         let (ordered_at, deadline, done, aboard, order_number, retries) = Default::default();
-        Assignment {
+        Task {
             terms,
             ordered_at,
             deadline,
-            phase: Phase::Travel,
+            phase: TaskPhase::Travel,
             done,
             aboard,
             order_number,
@@ -64,7 +64,7 @@ impl Assignment {
         match received {
             Received::Start => {
                 let now = turn.chart().downtime.working_ticks(turn.now());
-                self.deadline = turn.tempo().later(now, settings.jobs.deadline.0);
+                self.deadline = turn.tick_rate().later(now, settings.jobs.deadline.0);
                 self.give_order(settings, turn)
             }
             Received::Timer(Timer::Resume) => self.give_order(settings, turn),
@@ -110,77 +110,81 @@ impl Assignment {
         let is_barred = self.next_stop().is_some_and(|station| !chart.may_dock(faction, station));
         let is_overdue = chart.downtime.working_ticks(turn.now()) >= self.deadline;
         self.phase = match self.phase {
-            Phase::Release(_) => self.phase,
-            _ if is_barred => Phase::Release(Some(Rejection::NoClearance)),
-            _ if is_overdue => Phase::Release(Some(Rejection::TooSlow)),
-            Phase::Travel if self.next_zone(turn) == zone => self.on_arrival(turn),
+            TaskPhase::Release(_) => self.phase,
+            _ if is_barred => TaskPhase::Release(Some(Rejection::NoClearance)),
+            _ if is_overdue => TaskPhase::Release(Some(Rejection::TooSlow)),
+            TaskPhase::Travel if self.next_zone(turn) == zone => self.on_arrival(turn),
             phase => phase,
         };
         let task = self.task(settings, turn);
-        let pays = matches!(task, Task::Load { .. } | Task::Warp { .. });
+        let pays = matches!(task, OrderKind::Load { .. } | OrderKind::Warp { .. });
         let credits = if pays { std::mem::take(&mut self.terms.purse) } else { 0 };
         (self.order_number, self.ordered_at) = (self.order_number + 1, Some(turn.now()));
-        let ticket = Ticket { issuer: turn.id(), number: self.order_number };
-        Order { ticket, zone, faction, task, credits }.give(turn);
+        let order_id = OrderId { issuer: turn.id(), number: self.order_number };
+        Order { order_id, zone, faction, task, credits }.give(turn);
     }
 
-    fn on_arrival(&self, turn: &mut Turn) -> Phase {
+    fn on_arrival(&self, turn: &mut Turn) -> TaskPhase {
         match (&self.terms.job.work, self.next_stop()) {
-            (Work::Haul { .. }, Some(station)) => Phase::Dock(station),
+            (Work::Haul { .. }, Some(station)) => TaskPhase::Dock(station),
             (&Work::Wander(zone), _) => {
-                let (chart, dice) = (turn.chart(), turn.dice("wander"));
+                let (chart, rng) = (turn.chart(), turn.rng("wander"));
                 let stations = &chart.claim(zone).stations;
-                let station = stations.get(dice.below(stations.len() + 1)).copied();
+                let station = stations.get(rng.below(stations.len() + 1)).copied();
                 station
                     .filter(|&it| chart.may_dock(self.terms.faction, it))
-                    .map_or(Phase::Work, Phase::Dock)
+                    .map_or(TaskPhase::Work, TaskPhase::Dock)
             }
-            _ => Phase::Work,
+            _ => TaskPhase::Work,
         }
     }
 
-    fn task(&self, settings: &Settings, turn: &Turn) -> Task {
+    fn task(&self, settings: &Settings, turn: &Turn) -> OrderKind {
         let (ship, work) = (self.terms.ship, &self.terms.job.work);
         let bid = |good: &orrery_model::Name, units| Bid { good: good.clone(), units, limit: None };
         match (self.phase, work) {
-            (Phase::Travel, _) => Task::Warp {
+            (TaskPhase::Travel, _) => OrderKind::Warp {
                 ships: vec![ship],
                 to: self.next_zone(turn),
                 routing: Routing::CIVILIAN,
             },
-            (Phase::Dock(station), _) => Task::Dock { ship, station },
-            (Phase::Load, Work::Haul { good, units, .. }) => {
-                Task::Load { ship, bid: bid(good, units - self.done) }
+            (TaskPhase::Dock(station), _) => OrderKind::Dock { ship, station },
+            (TaskPhase::Load, Work::Haul { good, units, .. }) => {
+                OrderKind::Load { ship, bid: bid(good, units - self.done) }
             }
-            (Phase::Unload, Work::Haul { good, .. }) => {
-                Task::Unload { ship, bid: bid(good, self.aboard) }
+            (TaskPhase::Unload, Work::Haul { good, .. }) => {
+                OrderKind::Unload { ship, bid: bid(good, self.aboard) }
             }
-            (Phase::SellOre { ore, .. }, _) => {
-                Task::Unload { ship, bid: bid(&settings.systems.ores[ore], self.aboard) }
+            (TaskPhase::SellOre { ore, .. }, _) => {
+                OrderKind::Unload { ship, bid: bid(&settings.systems.ores[ore], self.aboard) }
             }
-            (Phase::Jettison | Phase::Release(_), _) => Task::Release { ship },
-            (_, Work::Mine { .. }) => Task::Mine { ship },
-            (_, Work::Survey(_)) => Task::Survey { ship },
-            (_, &Work::Tow(station)) => Task::Tow {
+            (TaskPhase::Jettison | TaskPhase::Release(_), _) => OrderKind::Release { ship },
+            (_, Work::Mine { .. }) => OrderKind::Mine { ship },
+            (_, Work::Survey(_)) => OrderKind::Survey { ship },
+            (_, &Work::Tow(station)) => OrderKind::Tow {
                 ship,
                 station,
                 orbit_m: settings.jobs.tow_orbit * settings.systems.radius_m,
             },
-            (_, Work::Patrol(_)) => Task::Patrol { ship, shift_s: settings.jobs.patrol_shift.0 },
-            (_, Work::Wander(_) | Work::Haul { .. }) => Task::Visit { ship },
+            (_, Work::Patrol(_)) => {
+                OrderKind::Patrol { ship, shift_s: settings.jobs.patrol_shift.0 }
+            }
+            (_, Work::Wander(_) | Work::Haul { .. }) => OrderKind::Visit { ship },
         }
     }
 
-    fn hear(&mut self, reply: Reply, settings: &Settings, turn: &mut Turn) {
+    fn hear(&mut self, reply: OrderReply, settings: &Settings, turn: &mut Turn) {
         use Rejection::*;
         assert_eq!(reply.number, self.order_number, "each order is answered once, in turn");
         self.terms.purse += reply.credits;
         self.terms.zone = reply.zone;
         match (self.phase, reply.result) {
-            (Phase::Release(failure), _) => self.end(failure, turn),
+            (TaskPhase::Release(failure), _) => self.end(failure, turn),
             (_, Err(Moved)) => self.end(Some(Moved), turn),
             (_, Ok(units)) => self.advance(units, settings, turn),
-            (Phase::SellOre { .. }, Err(OutOfStock | NoRoom)) => self.advance(0, settings, turn),
+            (TaskPhase::SellOre { .. }, Err(OutOfStock | NoRoom)) => {
+                self.advance(0, settings, turn)
+            }
             (_, Err(NoBerth | OutOfStock | NoRoom | NoRoute | Intercepted))
                 if self.retries < settings.jobs.retries =>
             {
@@ -188,7 +192,7 @@ impl Assignment {
                 turn.set_timer(turn.in_seconds(settings.jobs.retry_after.0), Timer::Resume);
             }
             (_, Err(why)) => {
-                self.phase = Phase::Release(Some(why));
+                self.phase = TaskPhase::Release(Some(why));
                 self.give_order(settings, turn);
             }
         }
@@ -198,35 +202,42 @@ impl Assignment {
         let (jobs, mut wait_s) = (&settings.jobs, 0.0);
         self.retries = 0;
         self.phase = match (self.phase, &self.terms.job.work) {
-            (Phase::Travel, _) => Phase::Travel,
+            (TaskPhase::Travel, _) => TaskPhase::Travel,
             (phase, Work::Wander(_)) => {
                 self.done += 1;
-                if phase != Phase::Work {
-                    wait_s = turn.dice("stay").between(0.0, jobs.longest_stay.0);
+                if phase != TaskPhase::Work {
+                    wait_s = turn.rng("stay").between(0.0, jobs.longest_stay.0);
                 }
-                if self.done < jobs.wander_stops { Phase::Travel } else { Phase::Release(None) }
+                if self.done < jobs.wander_stops {
+                    TaskPhase::Travel
+                } else {
+                    TaskPhase::Release(None)
+                }
             }
-            (Phase::Work, &Work::Mine { home, .. }) => {
+            (TaskPhase::Work, &Work::Mine { home, .. }) => {
                 self.aboard = units;
-                Phase::Dock(home)
+                TaskPhase::Dock(home)
             }
-            (Phase::Work, _) => return self.end(None, turn),
-            (Phase::Dock(_), Work::Mine { .. }) => Phase::SellOre { ore: 0, taken: false },
-            (Phase::Dock(_), _) if self.aboard == 0 => Phase::Load,
-            (Phase::Dock(_), _) => Phase::Unload,
-            (Phase::Jettison | Phase::Release(_), _) => {
+            (TaskPhase::Work, _) => return self.end(None, turn),
+            (TaskPhase::Dock(_), Work::Mine { .. }) => TaskPhase::SellOre { ore: 0, taken: false },
+            (TaskPhase::Dock(_), _) if self.aboard == 0 => TaskPhase::Load,
+            (TaskPhase::Dock(_), _) => TaskPhase::Unload,
+            (TaskPhase::Jettison | TaskPhase::Release(_), _) => {
                 self.aboard = 0;
-                Phase::Work
+                TaskPhase::Work
             }
-            (Phase::Load, _) => {
+            (TaskPhase::Load, _) => {
                 (self.aboard, wait_s) = (units, jobs.handling_time.0);
-                Phase::Travel
+                TaskPhase::Travel
             }
-            (phase @ (Phase::Unload | Phase::SellOre { .. }), _) => {
+            (phase @ (TaskPhase::Unload | TaskPhase::SellOre { .. }), _) => {
                 (self.aboard, self.done) = (self.aboard - units, self.done + units);
                 let next = self.after_sale(phase, units, settings);
-                wait_s =
-                    if matches!(next, Phase::SellOre { .. }) { 0.0 } else { jobs.handling_time.0 };
+                wait_s = if matches!(next, TaskPhase::SellOre { .. }) {
+                    0.0
+                } else {
+                    jobs.handling_time.0
+                };
                 next
             }
         };
@@ -236,23 +247,23 @@ impl Assignment {
         self.give_order(settings, turn);
     }
 
-    fn after_sale(&self, phase: Phase, units: u64, settings: &Settings) -> Phase {
+    fn after_sale(&self, phase: TaskPhase, units: u64, settings: &Settings) -> TaskPhase {
         let is_done = self.done >= self.terms.job.work.amount();
         match phase {
-            Phase::SellOre { ore, taken }
+            TaskPhase::SellOre { ore, taken }
                 if self.aboard > 0 && ore + 1 < settings.systems.ores.len() =>
             {
-                Phase::SellOre { ore: ore + 1, taken: taken || units > 0 }
+                TaskPhase::SellOre { ore: ore + 1, taken: taken || units > 0 }
             }
             // A mine that takes nothing is full, and that is all that was asked.
-            Phase::SellOre { taken, .. } if is_done || (!taken && units == 0) => {
-                Phase::Release(None)
+            TaskPhase::SellOre { taken, .. } if is_done || (!taken && units == 0) => {
+                TaskPhase::Release(None)
             }
-            Phase::SellOre { .. } if self.aboard > 0 => Phase::Jettison,
-            Phase::SellOre { .. } => Phase::Work,
-            _ if self.aboard > 0 => Phase::Unload,
-            _ if is_done => Phase::Release(None),
-            _ => Phase::Travel,
+            TaskPhase::SellOre { .. } if self.aboard > 0 => TaskPhase::Jettison,
+            TaskPhase::SellOre { .. } => TaskPhase::Work,
+            _ if self.aboard > 0 => TaskPhase::Unload,
+            _ if is_done => TaskPhase::Release(None),
+            _ => TaskPhase::Travel,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    FactionId, Halt, Mail, Name, Order, Received, StationId, Steering, Task, Ticket, Turn,
+    FactionId, Halt, Mail, Name, Order, OrderId, OrderKind, Received, StationId, Steering, Turn,
 };
 use serde::{Deserialize, Serialize};
 
@@ -47,11 +47,12 @@ impl Treasury {
         let Some(yards) = [own, foreign].into_iter().find(|yards| !yards.is_empty()) else {
             return false;
         };
-        let (yard, ticket) =
-            (*turn.dice("yard").pick(&yards), Ticket { issuer: turn.id(), number });
+        let (yard, order_id) =
+            (*turn.rng("yard").pick(&yards), OrderId { issuer: turn.id(), number });
         self.credits -= price;
-        let task = Task::Build { yard, design: design.clone() };
-        Order { ticket, zone: chart.station(yard).zone, faction, task, credits: price }.give(turn);
+        let task = OrderKind::Build { yard, design: design.clone() };
+        Order { order_id, zone: chart.station(yard).zone, faction, task, credits: price }
+            .give(turn);
         true
     }
 

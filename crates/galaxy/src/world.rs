@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_kernel::{Id, Inquiry, Milestone, Tick, World};
+use orrery_kernel::{Id, Milestone, Query, Tick, World};
 use orrery_model::{
-    Chart, Charter, Event, Flaw, Input, Mail, Name, Received, Space, StationId, Trade, Turn,
-    is_metadata_holder, player_behind,
+    Chart, ConfigError, Event, GalaxyProtocol, Input, Mail, Name, Received, SpawnSpec, StationId,
+    Trade, Turn, is_metadata_holder, player_behind,
 };
 use orrery_ships::Designs;
 use orrery_zone::{Industry, Plant, Registry, Surroundings, Zone, ZoneRules};
@@ -16,7 +16,7 @@ use crate::government::Government;
 use crate::metadata::MetadataHolder;
 use crate::player::Player;
 use crate::registrar::Registrar;
-use crate::task::Assignment;
+use crate::task::Task;
 use crate::{Census, Director, Journey, Settings};
 
 /// The rules of one galaxy, checked. Cheap to clone.
@@ -36,7 +36,7 @@ pub enum Actor {
     Journey(Journey),
     Corporation(Box<Corporation>),
     Government(Box<Government>),
-    Task(Box<Assignment>),
+    Task(Box<Task>),
     Registrar(Box<Registrar>),
     Player(Box<Player>),
     Director(Box<Director>),
@@ -44,14 +44,14 @@ pub enum Actor {
 }
 
 impl Galaxy {
-    pub fn new(settings: Settings, registry: Registry) -> Result<Galaxy, Flaw> {
+    pub fn new(settings: Settings, registry: Registry) -> Result<Galaxy, ConfigError> {
         orrery_model::within("tick_rate", settings.tick_rate, 1..=1000)?;
-        let (tempo, stations) = (settings.tempo(), settings.stations.clone());
-        let designs = Designs::compile(&settings.catalog, registry.behaviours(), tempo.dt())?;
+        let (tick_rate, stations) = (settings.tick_rate(), settings.stations.clone());
+        let designs = Designs::compile(&settings.catalog, registry.behaviours(), tick_rate.dt())?;
         settings.systems.check(&designs)?;
         stations.check(&designs)?;
         let (ores, store_units) = (&settings.systems.ores[..], stations.store_units);
-        let around = Surroundings { designs: &designs, tempo, ores, store_units };
+        let around = Surroundings { designs: &designs, tick_rate, ores, store_units };
         let industry = Industry::compile(&settings.recipes, &settings.station_kinds, &around)?;
         settings.check(&designs, &industry, &registry)?;
         let hauler = designs.get(&settings.trades[Trade::Haul].design);
@@ -70,7 +70,7 @@ impl Galaxy {
             market: settings.market.clone(),
             journeys: settings.journeys.clone(),
             players: settings.players.clone(),
-            hop_ticks: tempo.ticks(settings.galaxy.hop.0),
+            hop_ticks: tick_rate.ticks(settings.galaxy.hop.0),
             war: settings.war.clone(),
             fights: settings.fights.clone(),
             predictor: settings.fights.predictor(&settings.catalog)?,
@@ -88,7 +88,7 @@ impl Galaxy {
     }
 
     /// Another galaxy with the same registry.
-    pub fn with_settings(&self, settings: Settings) -> Result<Galaxy, Flaw> {
+    pub fn with_settings(&self, settings: Settings) -> Result<Galaxy, ConfigError> {
         Galaxy::new(settings, self.zone_rules.registry.clone())
     }
 
@@ -118,15 +118,15 @@ impl Galaxy {
 }
 
 impl World for Galaxy {
-    type Protocol = Space;
+    type Protocol = GalaxyProtocol;
     type Actor = Actor;
     type Census = Census;
 
-    fn hatch(&self, charter: Charter) -> Actor {
-        match charter {
-            Charter::Journey(departure) => Actor::Journey(Journey::new(departure)),
-            Charter::Player(name, faction) => Actor::Player(Box::new(Player::new(name, faction))),
-            Charter::Task(charter) => Actor::Task(Box::new(Assignment::new(charter))),
+    fn spawn(&self, spec: SpawnSpec) -> Actor {
+        match spec {
+            SpawnSpec::Journey(departure) => Actor::Journey(Journey::new(departure)),
+            SpawnSpec::Player(name, faction) => Actor::Player(Box::new(Player::new(name, faction))),
+            SpawnSpec::Task(spec) => Actor::Task(Box::new(Task::new(spec))),
         }
     }
 
@@ -177,13 +177,8 @@ impl World for Galaxy {
         actor == orrery_model::COORDINATOR
     }
 
-    fn answer(
-        &self,
-        actor: &Actor,
-        inquiry: &mut Inquiry,
-        when: (&Chart, Tick),
-    ) -> Option<Vec<u8>> {
-        crate::answers::answer(self, actor, inquiry, when)
+    fn answer(&self, actor: &Actor, query: &mut Query, when: (&Chart, Tick)) -> Option<Vec<u8>> {
+        crate::queries::answer(self, actor, query, when)
     }
 
     fn milestone(event: &Event) -> Option<Milestone<'_>> {
@@ -202,7 +197,7 @@ impl World for Galaxy {
     }
 
     fn is_command(input: &Input) -> bool {
-        matches!(input, Input::Act(_) | Input::Wish(_) | Input::Mandate(_))
+        matches!(input, Input::Act(_) | Input::PlayerCommand(_) | Input::AdminEnvelope(_))
     }
 
     fn count_actor(actor: &Actor, census: &mut Census) {

@@ -5,18 +5,18 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::Holder;
-use orrery_model::sight::{Holding, Portfolio, Question, Receipt, Statement};
+use orrery_model::ShipHolder;
+use orrery_model::sight::{AccountUpdate, ActorQuery, OwnedShip, PlayerState, Receipt};
 use tokio::sync::watch;
 
-use crate::hub::{Hub, Seen, Watching};
-use crate::map::Map;
+use crate::map::GalaxyMap;
+use crate::shard_client::{RawUpdate, ShardClient, Watching};
 use crate::{lock, wire};
 
-pub(crate) struct Account {
+pub(crate) struct AccountCopy {
     pub id: Id,
     /// `None` until the first answer, and for the registrar.
-    pub portfolio: watch::Receiver<Option<Arc<(Tick, Portfolio)>>>,
+    pub player_state: watch::Receiver<Option<Arc<(Tick, PlayerState)>>>,
     /// Changes whenever receipts may have been issued that were not passed on.
     gaps: watch::Receiver<()>,
     awaited: Arc<Awaited>,
@@ -45,35 +45,35 @@ impl Drop for AwaitedReceipt {
     }
 }
 
-impl Account {
-    pub fn watch(id: Id, hub: &Arc<Hub>) -> Account {
-        let (revise, portfolio) = watch::channel(None::<Arc<(Tick, Portfolio)>>);
+impl AccountCopy {
+    pub fn watch(id: Id, shard_client: &Arc<ShardClient>) -> AccountCopy {
+        let (revise, player_state) = watch::channel(None::<Arc<(Tick, PlayerState)>>);
         let (note_gap, gaps) = watch::channel(());
         let awaited = Arc::<Awaited>::default();
         let waiters = awaited.clone();
-        let hear = move |seen: Seen| {
+        let hear = move |seen: RawUpdate| {
             // The actor of a deleted player ends, and answers no more.
-            let last_statement = || {
+            let last_account_update = || {
                 let last = revise.borrow().as_ref()?.1.clone();
-                let player = Some(Box::new(Portfolio { is_deleted: true, ..last }));
-                Some(Statement { player, receipts: Vec::new(), has_gap: true })
+                let player = Some(Box::new(PlayerState { is_deleted: true, ..last }));
+                Some(AccountUpdate { player, receipts: Vec::new(), has_gap: true })
             };
-            let Some(statement) = seen.open().or_else(last_statement) else { return };
-            if let Some(player) = statement.player {
+            let Some(account_update) = seen.open().or_else(last_account_update) else { return };
+            if let Some(player) = account_update.player {
                 revise.send_replace(Some(Arc::new((seen.tick, *player))));
             }
             let waiters = lock(&waiters);
-            for receipt @ Receipt(client, sequence, ..) in statement.receipts {
+            for receipt @ Receipt(client, sequence, ..) in account_update.receipts {
                 if let Some(waiter) = waiters.get(&(client, sequence)) {
                     waiter.send_replace(Some(receipt));
                 }
             }
-            if statement.has_gap {
+            if account_update.has_gap {
                 note_gap.send_replace(());
             }
         };
-        let _watching = hub.watch(id, &Question::Statement, Duration::ZERO, hear);
-        Account { id, portfolio, gaps, awaited, _watching }
+        let _watching = shard_client.watch(id, &ActorQuery::AccountUpdate, Duration::ZERO, hear);
+        AccountCopy { id, player_state, gaps, awaited, _watching }
     }
 
     /// Must be called before the command is sent, so that its receipt cannot slip by.
@@ -86,12 +86,12 @@ impl Account {
     }
 
     /// Of a player whose first answer has come.
-    pub fn read<T>(&self, read: impl FnOnce(&Portfolio) -> T) -> T {
-        read(&self.portfolio.borrow().as_ref().expect("it was waited for").1)
+    pub fn read<T>(&self, read: impl FnOnce(&PlayerState) -> T) -> T {
+        read(&self.player_state.borrow().as_ref().expect("it was waited for").1)
     }
 }
 
-pub(crate) fn summary(own: &Portfolio, map: &Map) -> wire::Account {
+pub(crate) fn summary(own: &PlayerState, map: &GalaxyMap) -> wire::Account {
     wire::Account {
         name: own.name.to_string(),
         faction: map.faction_name(own.faction),
@@ -104,12 +104,12 @@ pub(crate) fn summary(own: &Portfolio, map: &Map) -> wire::Account {
 
 pub(crate) fn holding(
     ship: Id,
-    Holding { design, holder, fleet, .. }: &Holding,
-    map: &Map,
+    OwnedShip { design, holder, fleet, .. }: &OwnedShip,
+    map: &GalaxyMap,
 ) -> wire::Holding {
     let (zone, journey) = match *holder {
-        Holder::Zone(zone) => (Some(map.zone_name(zone)), None),
-        Holder::Journey(journey) => (None, Some(journey.to_string())),
+        ShipHolder::Zone(zone) => (Some(map.zone_name(zone)), None),
+        ShipHolder::Journey(journey) => (None, Some(journey.to_string())),
     };
     wire::Holding {
         ship: ship.to_string(),

@@ -8,38 +8,41 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{Command, Outcome};
+use orrery_cluster::{ClientCommand, JournalOutcome};
 use orrery_kernel::{Id, Tick};
-use orrery_model::sight::{Question, Receipt, ReceiptSearch};
-use orrery_model::{Edict, Gain, Input, Mandate, REGISTRAR, Rejection, Stamp, Wish};
+use orrery_model::sight::{ActorQuery, Receipt, ReceiptSearch};
+use orrery_model::{
+    AdminCommand, AdminEnvelope, CommandId, CommandOutput, Input, PlayerCommand, REGISTRAR,
+    Rejection,
+};
 use orrery_store::Packed;
-use orrery_telemetry::{Place, Span, Topic};
+use orrery_telemetry::{Parent, Span, Topic};
 use tokio::sync::watch;
 use tokio::time::sleep;
-use translate::{Fault, Intent, Translator};
+use translate::{Intent, TranslationError, Translator};
 
-use crate::accounts::{Account, AwaitedReceipt};
+use crate::accounts::{AccountCopy, AwaitedReceipt};
 use crate::gateway::Gateway;
+use crate::parse::check_name;
+use crate::principal::{Principal, deleted, fingerprint, forbidden};
 use crate::problem::{Result, problem};
-use crate::reader::{Reader, deleted, fingerprint, forbidden};
-use crate::reading::check_name;
 use crate::wire::{self, Code, Problem, Role};
 
 /// A receipt that is not seen after so many mail delays and this long, in the galaxy and here, is no longer kept.
 const RECEIPT_DUE: Duration = Duration::from_secs(2);
-const MOST_MAILINGS: u64 = 3;
+const MAX_MAILINGS: u64 = 3;
 /// Of a command, in the event that audits it.
-const MOST_AUDITED: usize = 1024;
+const MAX_AUDITED: usize = 1024;
 
 /// A command that is on its way to the journal.
 pub(crate) struct Submitted {
-    command: Command,
+    command: ClientCommand,
     gateway: Arc<Gateway>,
-    account: Arc<Account>,
+    account: Arc<AccountCopy>,
     awaited: AwaitedReceipt,
     /// Whether the journal had the command already, so that its receipt may have been issued before.
     is_repeat: bool,
-    judged: Pin<Box<dyn Future<Output = Outcome> + Send>>,
+    judged: Pin<Box<dyn Future<Output = JournalOutcome> + Send>>,
     /// Dropped once the journal has judged it.
     turn: Option<watch::Sender<()>>,
     began: Instant,
@@ -51,7 +54,7 @@ pub(crate) struct Submitted {
 /// Closes once the journal has judged a command.
 pub(crate) type Predecessor = watch::Receiver<()>;
 
-impl Reader {
+impl Principal {
     pub fn submit(
         &self,
         client: u64,
@@ -80,7 +83,7 @@ impl Reader {
             .tracer
             .as_ref()
             .and_then(|_| text.split('"').nth(3).map(String::from));
-        let stamp = Stamp {
+        let command_id = CommandId {
             account: account.id,
             client,
             sequence,
@@ -89,19 +92,23 @@ impl Reader {
         };
         let translator = Translator { map: &gateway.map(), galaxy: &gateway.galaxy };
         let (target, input) = match self.player {
-            Some(_) => self.route(stamp, translator.pilots(given))?,
+            Some(_) => self.route(command_id, translator.pilots(given))?,
             None => (
                 REGISTRAR,
-                self.mandate((stamp, fingerprint), (given, text), translator.backends(given))?,
+                self.envelope(
+                    (command_id, fingerprint),
+                    (given, text),
+                    translator.backends(given),
+                )?,
             ),
         };
         gateway.telemetry.metrics.commands.inc();
         let (command, (turn, predecessor)) = (
-            Command { client, sequence, fingerprint, target, input: Packed::of(&input) },
+            ClientCommand { client, sequence, fingerprint, target, input: Packed::of(&input) },
             watch::channel(()),
         );
         let awaited = account.await_receipt(client, sequence);
-        let judged = Box::pin(gateway.hub.submit(command.clone()));
+        let judged = Box::pin(gateway.shard_client.submit(command.clone()));
         Ok((
             Submitted {
                 command,
@@ -122,53 +129,53 @@ impl Reader {
     /// An action goes straight to the ship's zone, and all else to the player.
     fn route(
         &self,
-        stamp: Stamp,
-        intent: std::result::Result<Intent, Fault>,
+        command_id: CommandId,
+        intent: std::result::Result<Intent, TranslationError>,
     ) -> Result<(Id, Input)> {
-        let wish = match intent {
+        let command = match intent {
             Ok(Intent::Act(act)) => match self.zone_of(act.ship) {
-                Some(zone) => return Ok((zone.actor(), Input::Act(Box::new((stamp, act))))),
+                Some(zone) => return Ok((zone.actor(), Input::Act(Box::new((command_id, act))))),
                 None if self
                     .player
                     .iter()
                     .any(|own| own.read(|it| it.ships.contains_key(&act.ship))) =>
                 {
-                    Wish::Denied(Rejection::Travelling.into())
+                    PlayerCommand::Denied(Rejection::Travelling.into())
                 }
-                None => Wish::Denied(Rejection::NoSuchShip.into()),
+                None => PlayerCommand::Denied(Rejection::NoSuchShip.into()),
             },
-            Ok(Intent::Wish(wish)) => wish,
-            Err(Fault::Denied(denial)) => Wish::Denied(denial),
-            Err(Fault::Refused(problem)) => return Err(problem),
+            Ok(Intent::PlayerCommand(command)) => command,
+            Err(TranslationError::Denied(error)) => PlayerCommand::Denied(error),
+            Err(TranslationError::Refused(problem)) => return Err(problem),
         };
-        Ok((stamp.account, Input::Wish(Box::new((stamp, wish)))))
+        Ok((command_id.account, Input::PlayerCommand(Box::new((command_id, command)))))
     }
 
-    fn mandate(
+    fn envelope(
         &self,
-        (stamp, fingerprint): (Stamp, u64),
+        (command_id, fingerprint): (CommandId, u64),
         (given, mut text): (&wire::Command, String),
-        edict: std::result::Result<Edict, Fault>,
+        command: std::result::Result<AdminCommand, TranslationError>,
     ) -> Result<Input> {
         let key = translate::key_of(given)
             .map(|it| check_name("key", it).map(|()| (it.into(), fingerprint)))
             .transpose()?;
-        let edict = match edict {
-            Ok(edict) => edict,
-            Err(Fault::Denied(denial)) => Edict::Denied(denial),
-            Err(Fault::Refused(problem)) => return Err(problem),
+        let command = match command {
+            Ok(command) => command,
+            Err(TranslationError::Denied(error)) => AdminCommand::Denied(error),
+            Err(TranslationError::Refused(problem)) => return Err(problem),
         };
-        // Metadata may be personal, and the chronology is for ever.
+        // Metadata may be personal, and the event log is for ever.
         if let wire::Command::SetMetadata { entity, .. } = given {
             text = serde_json::json!({"type": "set_metadata", "entity": entity}).to_string();
         }
-        text.truncate(text.floor_char_boundary(MOST_AUDITED));
-        Ok(Input::Mandate(Box::new(Mandate {
-            stamp,
+        text.truncate(text.floor_char_boundary(MAX_AUDITED));
+        Ok(Input::AdminEnvelope(Box::new(AdminEnvelope {
+            command_id,
             by: self.subject.as_str().into(),
             text: text.into(),
             key,
-            edict,
+            command,
             unix_ms: crate::unix_ms(),
             timeline: self.gateway.store.latest()?.lease.timeline.id,
         })))
@@ -179,28 +186,28 @@ impl Submitted {
     /// Its tick, once it is durable. `before` is the command that the same connection sent before it.
     pub async fn acknowledged(&mut self, before: Option<Predecessor>) -> Result<wire::Ack> {
         let (mut outcome, sequence) = ((&mut self.judged).await, self.command.sequence);
-        if let (Outcome::OutOfSequence { last }, Some(mut before)) = (outcome, before)
+        if let (JournalOutcome::OutOfSequence { last }, Some(mut before)) = (outcome, before)
             && last < sequence
         {
             // It may have overtaken one that had to be sent again.
             let _ = before.changed().await;
-            outcome = self.gateway.hub.submit(self.command.clone()).await;
+            outcome = self.gateway.shard_client.submit(self.command.clone()).await;
         }
         self.turn = None;
-        self.is_repeat = !matches!(outcome, Outcome::Accepted(_));
+        self.is_repeat = !matches!(outcome, JournalOutcome::Accepted(_));
         let tick = match outcome {
-            Outcome::Accepted(tick) | Outcome::Repeated(tick) => tick,
-            Outcome::OutOfSequence { last } if sequence <= last => {
+            JournalOutcome::Accepted(tick) | JournalOutcome::Repeated(tick) => tick,
+            JournalOutcome::OutOfSequence { last } if sequence <= last => {
                 self.receipt(Tick(0)..=self.gateway.store.latest()?.head.horizon).await?.3
             }
-            Outcome::OutOfSequence { last } => {
+            JournalOutcome::OutOfSequence { last } => {
                 let problem = problem(
                     Code::OutOfSequence,
                     format!("this client's next sequence number is {}", last + 1),
                 );
                 return Err(Problem { last_sequence: Some(last), ..problem });
             }
-            Outcome::Conflict | Outcome::Busy => return Err(conflict()),
+            JournalOutcome::Conflict | JournalOutcome::Busy => return Err(conflict()),
         };
         self.gateway.telemetry.metrics.command_seconds.observe(self.began.elapsed().as_secs_f64());
         Ok(wire::Ack { sequence, tick: tick.0 })
@@ -211,14 +218,23 @@ impl Submitted {
         &mut self,
         wire::Ack { sequence, tick }: wire::Ack,
     ) -> Result<wire::Outcome> {
-        let verdict = self.receipt(Tick(tick)..=Tick(tick)).await?.4;
-        let (id, traded) = match verdict {
-            Ok(Gain::Made(id)) => (Some(id.to_string()), None),
-            Ok(Gain::Traded { units, credits }) => (None, Some((units, credits))),
+        let command_result = self.receipt(Tick(tick)..=Tick(tick)).await?.4;
+        let (id, traded) = match command_result {
+            Ok(CommandOutput::Made(id)) => (Some(id.to_string()), None),
+            Ok(CommandOutput::Traded { units, credits }) => (None, Some((units, credits))),
             _ => (None, None),
         };
-        let (reason, (units, credits)) = (verdict.err().map(|it| it.to_string()), traded.unzip());
-        Ok(wire::Outcome { sequence, tick, accepted: verdict.is_ok(), reason, id, units, credits })
+        let (reason, (units, credits)) =
+            (command_result.err().map(|it| it.to_string()), traded.unzip());
+        Ok(wire::Outcome {
+            sequence,
+            tick,
+            accepted: command_result.is_ok(),
+            reason,
+            id,
+            units,
+            credits,
+        })
     }
 
     /// Of a command that was journalled at one of these ticks.
@@ -246,18 +262,18 @@ impl Submitted {
         journalled_by: Tick,
         is_ours: impl Fn(&Receipt) -> bool,
     ) -> Result<Receipt> {
-        let Command { client, sequence, .. } = self.command;
-        let tempo = self.gateway.galaxy.settings().tempo();
-        let due = tempo
+        let ClientCommand { client, sequence, .. } = self.command;
+        let tick_rate = self.gateway.galaxy.settings().tick_rate();
+        let due = tick_rate
             .later(journalled_by, RECEIPT_DUE.as_secs_f64())
-            .after(MOST_MAILINGS * tempo.mail_delay_ticks);
+            .after(MAX_MAILINGS * tick_rate.mail_delay_ticks);
         let mut gaps = self.awaited.gaps.clone();
         let mut may_be_missed = self.is_repeat;
         loop {
-            let is_overdue = self.gateway.store.latest().is_ok_and(|it| it.chronicled.until > due);
+            let is_overdue = self.gateway.store.latest().is_ok_and(|it| it.event_range.until > due);
             if may_be_missed || is_overdue {
-                let question = Question::Receipt { client, sequence };
-                match self.gateway.hub.ask(self.account.id, question).await {
+                let question = ActorQuery::Receipt { client, sequence };
+                match self.gateway.shard_client.ask(self.account.id, question).await {
                     Ok(Some((_, ReceiptSearch { found, has_forgotten }))) => {
                         if let Some(receipt) = found.filter(&is_ours) {
                             return Ok(receipt);
@@ -283,24 +299,24 @@ impl Submitted {
 impl Drop for Submitted {
     fn drop(&mut self) {
         let (telemetry, Some(kind)) = (&self.gateway.telemetry, &self.kind) else { return };
-        let verdict = self.receipt.map(|Receipt(.., verdict)| verdict);
+        let command_result = self.receipt.map(|Receipt(.., command_result)| command_result);
         let span =
             |name, place| Span::since(self.began, name, place).with_text("orrery.command", kind);
         if let Some(trace) = telemetry.sampled(Topic::Command(&self.command.input.0)) {
-            let result = match verdict {
+            let result = match command_result {
                 Some(Ok(_)) => "accepted".to_owned(),
-                Some(Err(denial)) => denial.to_string(),
+                Some(Err(error)) => error.to_string(),
                 None => "unknown".to_owned(),
             };
-            let span = span("command", Place::Trunk).with_text("orrery.result", result);
+            let span = span("command", Parent::Root).with_text("orrery.result", result);
             trace.add(span.with_text("orrery.account", self.account.id));
         }
         // All that a pilot makes is journeys.
-        if let Some(Ok(Gain::Made(journey))) = verdict
+        if let Some(Ok(CommandOutput::Made(journey))) = command_result
             && self.account.id != REGISTRAR
             && let Some(trace) = telemetry.sampled(Topic::Journey(journey.to_bits()))
         {
-            trace.add(span("order", Place::Branch).with_text("orrery.fleet", journey));
+            trace.add(span("order", Parent::RemoteChild).with_text("orrery.fleet", journey));
         }
     }
 }

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use orrery_kernel::Id;
 
 /// Of a worker's time, what its costly zones may take together, and what they must fit in before one speeds up again.
-const MOST_BUSY: f64 = 0.7;
+const MAX_BUSY: f64 = 0.7;
 const EASY: f64 = 0.5;
 /// A zone that takes less of a worker than this is not what holds it up.
-const LEAST_BLAMED: f64 = 0.2;
-const MOST_FACTOR: u32 = 30;
+const MIN_BLAMED: f64 = 0.2;
+const MAX_FACTOR: u32 = 30;
 /// A dilation lapses unless it is renewed.
 pub(crate) const LASTS: Duration = Duration::from_secs(10);
 const RENEW_AFTER: Duration = Duration::from_secs(3);
@@ -40,7 +40,7 @@ impl Governor {
             (zone, turns[(turns.len() - 1) / 2].as_secs_f64() * self.tick_rate)
         };
         let loads = Vec::from_iter(by_zone.into_iter().map(load));
-        let (needed, comfortable) = (fit(&loads, MOST_BUSY), fit(&loads, EASY));
+        let (needed, comfortable) = (fit(&loads, MAX_BUSY), fit(&loads, EASY));
         let mut changes = Vec::new();
         for (place, &(zone, _)) in loads.iter().enumerate() {
             let (current, since) = self.factors.get(&zone).copied().unwrap_or((1, now));
@@ -60,7 +60,7 @@ fn fit(loads: &[(Id, f64)], room: f64) -> Vec<u32> {
     loop {
         let share = |place: usize| loads[place].1 / f64::from(factors[place]);
         let blamed =
-            (0..loads.len()).filter(|&it| loads[it].1 >= LEAST_BLAMED && factors[it] < MOST_FACTOR);
+            (0..loads.len()).filter(|&it| loads[it].1 >= MIN_BLAMED && factors[it] < MAX_FACTOR);
         match blamed.max_by(|&a, &b| share(a).total_cmp(&share(b))) {
             Some(worst) if (0..loads.len()).map(share).sum::<f64>() > room => factors[worst] += 1,
             _ => return factors,

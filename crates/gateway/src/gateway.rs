@@ -5,12 +5,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use orrery_cluster::Failure;
+use orrery_cluster::RunError;
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
-use orrery_model::sight::{Question, Registration};
+use orrery_model::sight::{ActorQuery, Registration};
 use orrery_model::{COORDINATOR, Input, REGISTRAR, ZoneId};
-use orrery_shard::{Front, Port, Tidings};
+use orrery_shard::{GatewayFactory, GatewayLink, ShardEvent};
 use orrery_store::ShardId;
 use orrery_telemetry::Telemetry;
 use tokio::runtime::Runtime;
@@ -18,41 +18,41 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::accounts::Account;
-use crate::chronicle::Chronicle;
+use crate::accounts::AccountCopy;
 use crate::dilation::{self, Governor};
+use crate::event_log::EventLogReader;
 use crate::feeds::{GalaxyFeed, ZoneFeed};
-use crate::hub::{Hub, PATIENCE, Seen, Watching, unanswered};
 use crate::limits::Limits;
 use crate::lobby::Lobby;
-use crate::map::{LazyMap, Map};
-use crate::presence::{self, Roll};
+use crate::map::{GalaxyMap, LazyMap};
+use crate::presence::{self, OnlinePlayers};
 use crate::problem::{Result, not_found, problem};
-use crate::shared::Shared;
+use crate::shard_client::{PATIENCE, RawUpdate, ShardClient, Watching, unanswered};
 use crate::store_link::{StoreLink, store_away};
 use crate::tokens::Claims;
+use crate::weak_cache::WeakCache;
 use crate::wire::{Code, Problem};
-use crate::{Settings, Signet, doors};
+use crate::{GatewaySettings, TokenKeys, listeners};
 
 pub(crate) struct Gateway {
-    pub settings: Settings,
+    pub settings: GatewaySettings,
     pub galaxy: Galaxy,
     pub shard: ShardId,
-    pub hub: Arc<Hub>,
+    pub shard_client: Arc<ShardClient>,
     pub store: StoreLink,
-    pub chronicle: Chronicle,
-    pub signet: Signet,
+    pub event_log: EventLogReader,
+    pub token_keys: TokenKeys,
     pub limits: Limits,
     pub lobby: Arc<Lobby>,
-    pub roll: Roll,
-    pub zone_feeds: Shared<Id, ZoneFeed>,
-    pub galaxy_feed: Shared<(), GalaxyFeed>,
+    pub online_players: OnlinePlayers,
+    pub zone_feeds: WeakCache<Id, ZoneFeed>,
+    pub galaxy_feed: WeakCache<(), GalaxyFeed>,
     pub telemetry: Arc<Telemetry>,
     /// Subscriptions to zones.
     pub zone_views: AtomicU64,
     /// When enough shards of this one's build stood by to take over from all the others.
     pub standby_complete_at: OnceLock<Instant>,
-    accounts: Shared<Id, Account>,
+    accounts: WeakCache<Id, AccountCopy>,
     map: watch::Receiver<Option<Arc<LazyMap>>>,
     _map_watch: Watching,
     is_draining: watch::Sender<bool>,
@@ -76,34 +76,39 @@ impl Drop for Running {
 }
 
 /// Gives a shard a gateway.
-pub fn front(galaxy: Galaxy, settings: Settings) -> Front {
-    Arc::new(move |Port { shard, hatch, tidings, store, telemetry }| {
+pub fn gateway_factory(galaxy: Galaxy, settings: GatewaySettings) -> GatewayFactory {
+    Arc::new(move |GatewayLink { shard, shard_handle, shard_events, store, telemetry }| {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().thread_name("gateway").enable_all().build();
-        let runtime =
-            runtime.map_err(|error| Failure::Host(format!("cannot start the gateway: {error}")))?;
-        let hub = Hub::new(hatch);
+        let runtime = runtime
+            .map_err(|error| RunError::Host(format!("cannot start the gateway: {error}")))?;
+        let shard_client = ShardClient::new(shard_handle);
         let (redraw, map) = watch::channel(None);
-        let hear_chart = move |seen: Seen| {
+        let hear_chart = move |seen: RawUpdate| {
             if let Some(map) = LazyMap::of(seen) {
                 redraw.send_replace(Some(Arc::new(map)));
             }
         };
         let gateway = Arc::new(Gateway {
             map,
-            _map_watch: hub.watch(COORDINATOR, &Question::Chart, Duration::ZERO, hear_chart),
+            _map_watch: shard_client.watch(
+                COORDINATOR,
+                &ActorQuery::Chart,
+                Duration::ZERO,
+                hear_chart,
+            ),
             store: StoreLink::start(store),
-            signet: Signet::new(&settings.secrets.secret)
+            token_keys: TokenKeys::new(&settings.secrets.secret)
                 .also_taking(settings.second_secret.as_deref()),
             limits: Limits::new(settings.rate),
             lobby: Lobby::new(settings.most_connections),
             settings: settings.clone(),
             galaxy: galaxy.clone(),
             shard,
-            hub,
+            shard_client,
             telemetry,
-            chronicle: Default::default(),
-            roll: Default::default(),
+            event_log: Default::default(),
+            online_players: Default::default(),
             zone_feeds: Default::default(),
             galaxy_feed: Default::default(),
             zone_views: Default::default(),
@@ -113,21 +118,21 @@ pub fn front(galaxy: Galaxy, settings: Settings) -> Front {
             went_back: Default::default(),
         });
         runtime.block_on(async { gateway.listen() })?;
-        runtime.spawn(gateway.clone().hear(tidings));
+        runtime.spawn(gateway.clone().hear(shard_events));
         runtime.spawn(gateway.clone().work());
         Ok(Box::new(Running(Some(runtime), gateway)))
     })
 }
 
 impl Gateway {
-    fn listen(self: &Arc<Self>) -> std::result::Result<(), Failure> {
+    fn listen(self: &Arc<Self>) -> std::result::Result<(), RunError> {
         let failure = |address: SocketAddr, cause: &dyn std::fmt::Display| {
-            Failure::Host(format!("cannot listen on {address}: {cause}"))
+            RunError::Host(format!("cannot listen on {address}: {cause}"))
         };
         if let Some(address) = self.settings.metrics_listen {
-            doors::open_metrics(self, address).map_err(|cause| failure(address, &cause))?;
+            listeners::open_metrics(self, address).map_err(|cause| failure(address, &cause))?;
         }
-        doors::open(self).map_err(|cause| failure(self.settings.listen, &cause))
+        listeners::open(self).map_err(|cause| failure(self.settings.listen, &cause))
     }
 
     async fn work(self: Arc<Self>) {
@@ -138,23 +143,23 @@ impl Gateway {
         tokio::join!(self.store.follow(), keep_roll, self.note_complete_standby());
     }
 
-    async fn hear(self: Arc<Self>, mut tidings: UnboundedReceiver<Tidings>) {
+    async fn hear(self: Arc<Self>, mut shard_events: UnboundedReceiver<ShardEvent>) {
         let mut governor = Governor::new(self.galaxy.settings().tick_rate);
-        while let Some(tidings) = tidings.recv().await {
-            match tidings {
-                Tidings::Answer(answer) => self.hub.answered(answer),
-                Tidings::Bulletin(bulletin) => self.hub.hear(bulletin),
-                Tidings::LongTurns(turns) => self.dilate(turns, &mut governor),
-                Tidings::Draining => drop(self.is_draining.send_replace(true)),
-                Tidings::StoreTrouble(trouble) => self.store.note_shard_trouble(trouble),
-                Tidings::WentBack { epoch } => self.forget_lost_timeline(epoch),
+        while let Some(shard_events) = shard_events.recv().await {
+            match shard_events {
+                ShardEvent::Answer(answer) => self.shard_client.answered(answer),
+                ShardEvent::WatchBatch(batch) => self.shard_client.hear(batch),
+                ShardEvent::LongTurns(turns) => self.dilate(turns, &mut governor),
+                ShardEvent::Draining => drop(self.is_draining.send_replace(true)),
+                ShardEvent::StoreTrouble(trouble) => self.store.note_shard_trouble(trouble),
+                ShardEvent::WentBack { epoch } => self.forget_lost_timeline(epoch),
             }
         }
     }
 
     /// Ends every connection and request, and lets go of all that they shared.
     fn forget_lost_timeline(&self, last_epoch: u64) {
-        self.hub.disown_until(last_epoch);
+        self.shard_client.disown_until(last_epoch);
         self.accounts.clear();
         self.zone_feeds.clear();
         self.galaxy_feed.clear();
@@ -184,11 +189,15 @@ impl Gateway {
         turns.retain(|(actor, _)| {
             actor.counter() == 0 && (1..=zones).contains(&(actor.root_index() as usize))
         });
-        let ticks = self.galaxy.settings().tempo().ticks(dilation::LASTS.as_secs_f64()) as u32;
+        let ticks = self.galaxy.settings().tick_rate().ticks(dilation::LASTS.as_secs_f64()) as u32;
         for (zone, factor) in governor.judge(turns, Instant::now()) {
-            let hub = self.hub.clone();
+            let shard_client = self.shard_client.clone();
             tokio::spawn(async move {
-                timeout(dilation::LASTS, hub.journal(zone, &Input::Dilate { factor, ticks })).await
+                timeout(
+                    dilation::LASTS,
+                    shard_client.journal(zone, &Input::Dilate { factor, ticks }),
+                )
+                .await
             });
         }
     }
@@ -203,7 +212,7 @@ impl Gateway {
 
     /// Checks a token's signature, its claims, and that it has not been revoked.
     pub async fn authenticate(&self, token: Option<&str>) -> Result<Claims> {
-        let claims = self.signet.check(token)?;
+        let claims = self.token_keys.check(token)?;
         // The revocations are known once there is a view.
         timeout(PATIENCE, self.store.wait_for(|_| true)).await.map_err(|_| store_away())?;
         self.store.revoked.borrow().check(&claims)?;
@@ -217,7 +226,7 @@ impl Gateway {
     /// Waits for a map, and for a view of the store, that are not of a lost timeline.
     pub async fn await_map(&self) -> Result<()> {
         self.check_not_standing_by()?;
-        let epoch = self.hub.first_valid_epoch();
+        let epoch = self.shard_client.first_valid_epoch();
         let both = async {
             let is_valid = |map: &Arc<LazyMap>| map.seen.epoch >= epoch;
             let _ = self.map.clone().wait_for(|map| map.as_ref().is_some_and(is_valid)).await;
@@ -227,7 +236,7 @@ impl Gateway {
     }
 
     /// After [`Self::await_map`].
-    pub fn map(&self) -> Arc<Map> {
+    pub fn map(&self) -> Arc<GalaxyMap> {
         let latest = self.map.borrow().clone();
         latest.expect("every reader has waited for it").get()
     }
@@ -236,18 +245,18 @@ impl Gateway {
         self.map().zone(name).ok_or_else(|| not_found("system", name))
     }
 
-    pub fn account(&self, id: Id) -> Arc<Account> {
-        self.accounts.get_or(id, || Account::watch(id, &self.hub))
+    pub fn account(&self, id: Id) -> Arc<AccountCopy> {
+        self.accounts.get_or(id, || AccountCopy::watch(id, &self.shard_client))
     }
 
     pub async fn registration(&self, name: &str) -> Result<Option<Registration>> {
-        Ok(self.hub.ask_sure(REGISTRAR, Question::Registration(name.into())).await?.1)
+        Ok(self.shard_client.ask_sure(REGISTRAR, ActorQuery::Registration(name.into())).await?.1)
     }
 
     /// Waits until the account has its portfolio.
-    pub async fn player(&self, id: Id) -> Result<Arc<Account>> {
+    pub async fn player(&self, id: Id) -> Result<Arc<AccountCopy>> {
         let account = self.account(id);
-        timeout(PATIENCE, account.portfolio.clone().wait_for(Option::is_some))
+        timeout(PATIENCE, account.player_state.clone().wait_for(Option::is_some))
             .await
             .map(drop)
             .map_err(|_| unanswered())?;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use orrery_kernel::Tick;
-use orrery_store::{Build, Stall, StallKind, View};
+use orrery_store::{Build, ClusterState, Stall, StallKind};
 
 use crate::gateway::Gateway;
 use crate::problem::{Result, problem};
@@ -16,24 +16,25 @@ impl Gateway {
     /// A store that is away makes no shard unready. It is away for all of them, so there would be
     /// none left to keep the clients' connections, or to tell them why they wait.
     pub fn is_ready(&self) -> bool {
-        let can_serve = |view: &View| self.has_map() || self.is_standing_by(view);
+        let can_serve = |view: &ClusterState| self.has_map() || self.is_standing_by(view);
         !self.is_draining() && self.store.latest().is_ok_and(|view| can_serve(&view))
     }
 
     /// The same, except that shards which stand by become ready together. A rolling upgrade stops
     /// an old shard for each new one that is ready, so the last old one would otherwise get all the work.
     pub fn is_ready_for_rollout(&self) -> bool {
-        let is_early = |view: &View| self.is_standing_by(view) && !self.is_standby_complete(view);
+        let is_early =
+            |view: &ClusterState| self.is_standing_by(view) && !self.is_standby_complete(view);
         self.is_ready() && !self.store.latest().is_ok_and(|view| is_early(&view))
     }
 
     /// Whether it waits to take over from another build.
-    pub fn is_standing_by(&self, view: &View) -> bool {
+    pub fn is_standing_by(&self, view: &ClusterState) -> bool {
         view.live_member(self.shard).is_some_and(|me| me.build != view.lease.build)
     }
 
     /// Whether as many shards stand by with this one as there are to take over from.
-    fn is_standby_complete(&self, view: &View) -> bool {
+    fn is_standby_complete(&self, view: &ClusterState) -> bool {
         let count = |build: &Build| {
             view.live_members().filter(|it| !it.draining && it.build == *build).count()
         };
@@ -72,7 +73,7 @@ impl Gateway {
         let overview = view.lease_holder().and_then(|it| it.overview.as_ref());
         Ok(wire::GalaxyStatus {
             scenario: self.settings.scenario.clone(),
-            tick: overview.map_or(Tick(0), |it| it.tick).max(view.chronicled.until).0,
+            tick: overview.map_or(Tick(0), |it| it.tick).max(view.event_range.until).0,
             tick_rate: self.galaxy.settings().tick_rate,
             paused: view.head.pace.paused,
             speed: view.head.pace.speed,

@@ -24,13 +24,13 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use crate::gateway::Gateway;
-use crate::hub::{PATIENCE, unanswered};
 use crate::lobby::Visitor;
+use crate::parse::read;
+use crate::principal::{Principal, forbidden};
 use crate::problem::{Result, not_found, problem, too_large};
-use crate::reader::{Reader, forbidden};
-use crate::reading::read;
 use crate::schema::{QUERIES, QueryRoute};
 use crate::session::HELLO_DUE;
+use crate::shard_client::{PATIENCE, unanswered};
 use crate::tokens::Claims;
 use crate::wire::{self, Code, MOST_BYTES, Problem, Role};
 
@@ -66,7 +66,7 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
     for route in QUERIES {
         let handler = match route.kind {
             "status" => get(status),
-            _ => get_as(move |reader, parts| query(route, reader, parts)),
+            _ => get_as(move |principal, parts| query(route, principal, parts)),
         };
         router = router.route(route.path, handler);
     }
@@ -137,7 +137,7 @@ where
 }
 
 fn get_as<F>(
-    handle: impl Fn(Reader, Parts) -> F + Clone + Send + Sync + 'static,
+    handle: impl Fn(Principal, Parts) -> F + Clone + Send + Sync + 'static,
 ) -> MethodRouter<Arc<Gateway>>
 where
     F: Future<Output = Result<Response>> + Send,
@@ -145,13 +145,13 @@ where
     get(move |State(gateway): State<Arc<Gateway>>, parts: Parts| async move {
         let gateway = &gateway;
         let admit_and_handle = |claims: Claims, parts| async move {
-            handle(Reader::admit(gateway, &claims).await?, parts).await
+            handle(Principal::admit(gateway, &claims).await?, parts).await
         };
         serve(gateway, parts, admit_and_handle).await
     })
 }
 
-fn post_as<T, F>(handle: fn(Reader, T) -> F) -> MethodRouter<Arc<Gateway>>
+fn post_as<T, F>(handle: fn(Principal, T) -> F) -> MethodRouter<Arc<Gateway>>
 where
     T: DeserializeOwned + Send + 'static,
     F: Future<Output = Result<Response>> + Send + 'static,
@@ -160,10 +160,10 @@ where
         let gateway = &gateway;
         let (parts, body) = request.into_parts();
         let admit_and_handle = |claims: Claims, _| async move {
-            let reader = Reader::admit(gateway, &claims).await?;
+            let principal = Principal::admit(gateway, &claims).await?;
             let bytes = timeout(HELLO_DUE, axum::body::to_bytes(body, MOST_BYTES)).await;
             let bytes = bytes.map_err(|_| problem(Code::Malformed, "the body did not come"))?;
-            handle(reader, read(&bytes.map_err(|_| too_large())?)?).await
+            handle(principal, read(&bytes.map_err(|_| too_large())?)?).await
         };
         serve(gateway, parts, admit_and_handle).await
     })
@@ -175,7 +175,7 @@ async fn status(State(gateway): State<Arc<Gateway>>, parts: Parts) -> Response {
     let answer = |claims: Claims, _| async move {
         let is_responsive = gateway.stall().is_none_or(|stall| stall.kind == StallKind::Paused);
         if claims.role == Role::Pilot && is_responsive {
-            Reader::admit(gateway, &claims).await?;
+            Principal::admit(gateway, &claims).await?;
         } else {
             gateway.limits.of_token(&claims).take_message()?;
         }
@@ -194,27 +194,29 @@ async fn parameters(mut parts: Parts) -> Result<BTreeMap<String, String>> {
     Ok(all)
 }
 
-async fn query(route: &QueryRoute, reader: Reader, parts: Parts) -> Result<Response> {
+async fn query(route: &QueryRoute, principal: Principal, parts: Parts) -> Result<Response> {
     let mut fields = parameters(parts).await?;
     fields.insert("type".into(), route.kind.into());
     let query = match route.is_paged().then(|| fields.remove("from")).flatten() {
         Some(from) => json!({"type": "page", "query": fields, "from": from}),
         None => json!(fields),
     };
-    Ok(Json(reader.answer(read(query.to_string().as_bytes())?).await?).into_response())
+    Ok(Json(principal.answer(read(query.to_string().as_bytes())?).await?).into_response())
 }
 
-async fn last_sequence(reader: Reader, parts: Parts) -> Result<Response> {
-    let client = reader.client(&parameters(parts).await?["client"])?;
-    Ok(Json(LastSequence { last_sequence: reader.gateway.hub.last_sequence(client).await? })
-        .into_response())
+async fn last_sequence(principal: Principal, parts: Parts) -> Result<Response> {
+    let client = principal.client(&parameters(parts).await?["client"])?;
+    Ok(Json(LastSequence {
+        last_sequence: principal.gateway.shard_client.last_sequence(client).await?,
+    })
+    .into_response())
 }
 
 async fn command(
-    reader: Reader,
+    principal: Principal,
     CommandRequest { client, sequence, command }: CommandRequest,
 ) -> Result<Response> {
-    let (mut submitted, _) = reader.submit(reader.client(&client)?, sequence, &command)?;
+    let (mut submitted, _) = principal.submit(principal.client(&client)?, sequence, &command)?;
     let ack = timeout(PATIENCE, submitted.acknowledged(None)).await.map_err(|_| unanswered())??;
     Ok(match timeout(RESULT_DUE, submitted.outcome(ack.clone())).await {
         Ok(outcome) => Json(outcome?).into_response(),
@@ -222,9 +224,9 @@ async fn command(
     })
 }
 
-async fn clock(reader: Reader, clock: wire::Clock) -> Result<Response> {
-    if reader.role != Role::Operator {
+async fn clock(principal: Principal, clock: wire::Clock) -> Result<Response> {
+    if principal.role != Role::Operator {
         return forbidden("only an operator sets the clock");
     }
-    Ok(Json(ClockSet { message: reader.gateway.set_clock(clock).await? }).into_response())
+    Ok(Json(ClockSet { message: principal.gateway.set_clock(clock).await? }).into_response())
 }

@@ -4,50 +4,50 @@
 //!
 //! A gateway keeps nothing that matters. Commands go through the journal, results and views are read
 //! from actors, and events from the store, so any shard can take over any client. All that a pilot is
-//! sent passes through a `Reader`, which leaves out what that pilot may not know.
+//! sent passes through a `Principal`, which leaves out what that pilot may not know.
 //!
 //! The end-to-end tests in `serving` guard this.
 
 mod accounts;
 mod audience;
-mod chronicle;
+mod client_writer;
 mod clock;
 mod commands;
 mod dilation;
-mod doors;
+mod event_log;
 mod feeds;
 mod gateway;
 mod health;
 mod http;
-mod hub;
 mod limits;
+mod listeners;
 mod lobby;
 mod map;
 mod metrics;
-mod outlet;
 mod paging;
-mod picture;
+mod parse;
 mod presence;
+mod principal;
 mod problem;
 mod queries;
-mod reader;
-mod reading;
 mod revocations;
 mod schema;
 mod session;
 mod settings;
-mod shared;
+mod shard_client;
 mod store_link;
 mod tokens;
+mod view_snapshot;
+mod weak_cache;
 // A link to the client's own source. Its types are `non_exhaustive`, so no other crate could build them.
 pub mod wire;
 
-pub use doors::{Reservation, reserve};
-pub use gateway::front;
-pub use reading::check_name;
+pub use gateway::gateway_factory;
+pub use listeners::{Reservation, reserve};
+pub use parse::check_name;
 pub use revocations::{revocation_of_all, revocation_of_subject, revocation_of_token};
-pub use settings::{Identity, Secrets, Settings, random_key};
-pub use tokens::Signet;
+pub use settings::{GatewaySettings, Identity, Secrets, random_key};
+pub use tokens::TokenKeys;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

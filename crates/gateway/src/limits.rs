@@ -45,7 +45,7 @@ impl Quota {
 
 /// A pilot is not known by its name, which a deleted player's token may carry too.
 #[derive(PartialEq, Eq, Hash)]
-enum Subject {
+enum QuotaHolder {
     Named { role: u8, name: String },
     PilotToken(u64),
     Player(Id),
@@ -54,7 +54,7 @@ enum Subject {
 pub(crate) struct Limits {
     rate: f64,
     /// With when the idle were last swept out.
-    subjects: Mutex<(HashMap<Subject, Arc<Allowance>>, Instant)>,
+    subjects: Mutex<(HashMap<QuotaHolder, Arc<Allowance>>, Instant)>,
 }
 
 pub(crate) struct Allowance {
@@ -115,17 +115,17 @@ impl Limits {
     /// For a pilot, this pays only for finding its player.
     pub fn of_token(&self, claims: &Claims) -> Arc<Allowance> {
         let subject = match claims.role {
-            Role::Pilot => Subject::PilotToken(claims.token_id),
-            role => Subject::Named { role: role as u8, name: claims.sub.clone() },
+            Role::Pilot => QuotaHolder::PilotToken(claims.token_id),
+            role => QuotaHolder::Named { role: role as u8, name: claims.sub.clone() },
         };
         self.of(subject, claims.role)
     }
 
     pub fn of_player(&self, player: Id) -> Arc<Allowance> {
-        self.of(Subject::Player(player), Role::Pilot)
+        self.of(QuotaHolder::Player(player), Role::Pilot)
     }
 
-    fn of(&self, subject: Subject, role: Role) -> Arc<Allowance> {
+    fn of(&self, subject: QuotaHolder, role: Role) -> Arc<Allowance> {
         let (subjects, swept) = &mut *lock(&self.subjects);
         if swept.elapsed() > IDLE {
             subjects.retain(|_, it| {

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use orrery_model::sight::Undertaking;
+use orrery_model::sight::AcceptedJob;
 use orrery_model::{
     Atlas, Chart, Claim, Faction, FactionId, Job, Standing, StationId, StationSite, Work, ZoneId,
 };
 
-use crate::hub::Seen;
+use crate::shard_client::RawUpdate;
 use crate::{paging, wire};
 
 /// Leaves room in a message for the rest of the system.
@@ -17,23 +17,23 @@ const MAX_GATES_BYTES: usize = 40_000;
 
 /// The coordinator's answer. It is decoded when first needed, since a large chart takes a while.
 pub(crate) struct LazyMap {
-    pub seen: Seen,
-    map: OnceLock<Arc<Map>>,
+    pub seen: RawUpdate,
+    map: OnceLock<Arc<GalaxyMap>>,
 }
 
 impl LazyMap {
     /// `None` if the coordinator gave no chart.
-    pub fn of(seen: Seen) -> Option<LazyMap> {
+    pub fn of(seen: RawUpdate) -> Option<LazyMap> {
         seen.is_answer().then(|| LazyMap { seen, map: OnceLock::new() })
     }
 
-    pub fn get(&self) -> Arc<Map> {
-        let decode = || Arc::new(Map::of(self.seen.open().expect("it is a chart")));
+    pub fn get(&self) -> Arc<GalaxyMap> {
+        let decode = || Arc::new(GalaxyMap::of(self.seen.open().expect("it is a chart")));
         self.map.get_or_init(decode).clone()
     }
 }
 
-pub(crate) struct Map {
+pub(crate) struct GalaxyMap {
     pub atlas: Arc<Atlas>,
     pub factions: Vec<Faction>,
     pub stations: Vec<StationSite>,
@@ -44,9 +44,9 @@ pub(crate) struct Map {
     zones: HashMap<String, ZoneId>,
 }
 
-impl Map {
-    fn of(chart: Chart) -> Map {
-        Map {
+impl GalaxyMap {
+    fn of(chart: Chart) -> GalaxyMap {
+        GalaxyMap {
             claims: chart.atlas.zones().map(|zone| chart.claim(zone).clone()).collect(),
             governments: chart.faction_ids().map(|it| chart.government(it)).collect(),
             zones: chart
@@ -158,7 +158,7 @@ impl Map {
         }
     }
 
-    pub fn undertaking(&self, Undertaking { job, done, deadline }: &Undertaking) -> wire::Job {
+    pub fn accepted_job(&self, AcceptedJob { job, done, deadline }: &AcceptedJob) -> wire::Job {
         wire::Job { done: *done, deadline: Some(deadline.0), ..self.job(job) }
     }
 }

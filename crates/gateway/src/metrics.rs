@@ -1,6 +1,6 @@
 //! `/metrics`: what the shard has counted, and how it and the galaxy stand now.
 
-use orrery_store::{StallKind, View};
+use orrery_store::{ClusterState, StallKind};
 use orrery_telemetry::Reading;
 
 use crate::gateway::Gateway;
@@ -27,11 +27,15 @@ pub(crate) fn render(gateway: &Gateway) -> String {
             "Clients' sockets and requests on this shard.",
             gateway.lobby.admitted() as f64,
         ),
-        ("players", "Players connected to this shard.", gateway.roll.players().len() as f64),
+        (
+            "players",
+            "Players connected to this shard.",
+            gateway.online_players.players().len() as f64,
+        ),
         ("store_up", "1 if the store answers reads, and takes writes.", f64::from(is_store_up)),
     ];
-    if let Some(bytes) = gateway.store.chronology_bytes() {
-        gauges.push(("chronology_bytes", "The room that events take in the store.", bytes as f64));
+    if let Some(bytes) = gateway.store.event_log_bytes() {
+        gauges.push(("event_log_bytes", "The room that events take in the store.", bytes as f64));
     }
     if let Ok(view) = gateway.store.latest() {
         gauges.extend(from_store(gateway, &view));
@@ -47,14 +51,18 @@ pub(crate) fn render(gateway: &Gateway) -> String {
     gateway.telemetry.metrics.render(plain.chain(stalled))
 }
 
-fn from_store(gateway: &Gateway, view: &View) -> [Gauge; 11] {
+fn from_store(gateway: &Gateway, view: &ClusterState) -> [Gauge; 11] {
     let overview = view.lease_holder().and_then(|it| it.overview.clone()).unwrap_or_default();
     let holding = overview.holdings.get(&gateway.shard).copied().unwrap_or_default();
     let me = view.live_member(gateway.shard);
     let (threads, hung) = me.map_or((1, 0), |it| (it.threads, it.hung.len()));
     let due = f64::from(gateway.galaxy.settings().tick_rate) * view.head.pace.speed;
     [
-        ("tick", "The first tick whose events are not yet stored.", view.chronicled.until.0 as f64),
+        (
+            "tick",
+            "The first tick whose events are not yet stored.",
+            view.event_range.until.0 as f64,
+        ),
         ("target_tick_rate", "Ticks that are due in a real second.", due),
         ("epoch", "Rises at each recovery and each upgrade.", view.lease.epoch as f64),
         ("shards", "Shards that run the galaxy.", overview.holdings.len() as f64),

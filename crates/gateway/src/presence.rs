@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::sight::Question;
+use orrery_model::sight::ActorQuery;
 use orrery_model::{Input, REGISTRAR};
 use orrery_store::ShardId;
 
 use crate::gateway::Gateway;
-use crate::hub::Seen;
 use crate::lock;
+use crate::shard_client::RawUpdate;
 
 const PERIOD: Duration = Duration::from_millis(50);
 /// After the store was away every shard looks gone for a moment. It also gives clients time to find another.
@@ -21,14 +21,14 @@ type Sessions = BTreeMap<ShardId, BTreeSet<Id>>;
 
 /// How many connections each player has here.
 #[derive(Clone, Default)]
-pub(crate) struct Roll(Arc<Mutex<BTreeMap<Id, usize>>>);
+pub(crate) struct OnlinePlayers(Arc<Mutex<BTreeMap<Id, usize>>>);
 
-pub(crate) struct Attendance(Roll, Id);
+pub(crate) struct OnlineGuard(OnlinePlayers, Id);
 
-impl Roll {
-    pub fn attend(&self, player: Id) -> Attendance {
+impl OnlinePlayers {
+    pub fn attend(&self, player: Id) -> OnlineGuard {
         *lock(&self.0).entry(player).or_default() += 1;
-        Attendance(self.clone(), player)
+        OnlineGuard(self.clone(), player)
     }
 
     pub fn players(&self) -> BTreeSet<Id> {
@@ -36,12 +36,12 @@ impl Roll {
     }
 }
 
-impl Drop for Attendance {
+impl Drop for OnlineGuard {
     fn drop(&mut self) {
-        let mut roll = lock(&self.0.0);
-        match roll.get_mut(&self.1) {
+        let mut online_players = lock(&self.0.0);
+        match online_players.get_mut(&self.1) {
             Some(count @ 2..) => *count -= 1,
-            _ => drop(roll.remove(&self.1)),
+            _ => drop(online_players.remove(&self.1)),
         }
     }
 }
@@ -51,8 +51,9 @@ impl Drop for Attendance {
 pub(crate) async fn keep_roll(gateway: &Gateway) {
     let latest = Arc::new(Mutex::new(None::<Arc<(Tick, Sessions)>>));
     let recorded = latest.clone();
-    let hear = move |seen: Seen| *lock(&recorded) = seen.open().map(|it| Arc::new((seen.tick, it)));
-    let _watching = gateway.hub.watch(REGISTRAR, &Question::Sessions, PERIOD, hear);
+    let hear =
+        move |seen: RawUpdate| *lock(&recorded) = seen.open().map(|it| Arc::new((seen.tick, it)));
+    let _watching = gateway.shard_client.watch(REGISTRAR, &ActorQuery::Sessions, PERIOD, hear);
     let (mut last_sent, mut missed_since) = (None, BTreeMap::new());
     while !gateway.is_draining() {
         let (record, view) = (lock(&latest).clone(), gateway.store.latest());
@@ -69,11 +70,11 @@ pub(crate) async fn keep_roll(gateway: &Gateway) {
                 .iter()
                 .find(|it| it.1.elapsed() > GONE_AFTER)
                 .map(|it| (*it.0, BTreeSet::new()));
-            let own = Some(gateway.roll.players())
+            let own = Some(gateway.online_players.players())
                 .filter(|it| it != sessions.get(&gateway.shard).unwrap_or(&BTreeSet::new()));
             if let Some((shard, players)) = own.map(|it| (gateway.shard, it)).or(gone) {
                 let input = Input::Sessions(Box::new((shard, players.into_iter().collect())));
-                last_sent = Some(gateway.hub.journal(REGISTRAR, &input).await);
+                last_sent = Some(gateway.shard_client.journal(REGISTRAR, &input).await);
             }
         }
         tokio::time::sleep(PERIOD).await;

@@ -3,12 +3,12 @@
 use crate::wire::{Code, MOST_BYTES, Problem};
 
 /// Of a message about a client's text, which may quote it.
-const MOST_CHARACTERS: usize = 1000;
+const MAX_CHARACTERS: usize = 1000;
 
 pub(crate) type Result<T> = std::result::Result<T, Problem>;
 
 pub(crate) fn problem(code: Code, message: impl ToString) -> Problem {
-    let message = message.to_string().chars().take(MOST_CHARACTERS).collect();
+    let message = message.to_string().chars().take(MAX_CHARACTERS).collect();
     Problem { code, message, sequence: None, id: None, last_sequence: None }
 }
 

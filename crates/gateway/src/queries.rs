@@ -1,16 +1,16 @@
 //! Answers queries, with no more than the reader may know.
 
 use orrery_kernel::Id;
-use orrery_model::sight::{Course, Occupants, Question, Stall};
+use orrery_model::sight::{ActorQuery, JourneyView, Occupants, StationMarket};
 use orrery_model::{Halt, Job, Name, REGISTRAR, metadata_holder, player_behind};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::accounts;
-use crate::chronicle::Cursor;
+use crate::event_log::Cursor;
 use crate::paging::{first_key, first_number, page};
+use crate::principal::{Principal, forbidden};
 use crate::problem::{Result, not_found, problem};
-use crate::reader::{Reader, forbidden};
 use crate::wire::{self, Code, MOST_BYTES, Query};
 
 const PLAYERS_ASKED_FOR: usize = 1000;
@@ -49,7 +49,7 @@ fn first_id(from: Option<String>) -> Result<Id> {
     Ok(first_key(from, Id::parse)?.unwrap_or(Id::root(0)))
 }
 
-impl Reader {
+impl Principal {
     pub async fn answer(&self, query: Query) -> Result<Value> {
         self.allowance.rest().await;
         let answer = match query {
@@ -126,16 +126,16 @@ impl Reader {
         let view = self.gateway.store.latest()?;
         let mut cursor = match cursor {
             Some(text) => Cursor::parse(&text, &view.lease.timeline)?,
-            None => Cursor::at(view.chronicled.from, &view.lease.timeline),
+            None => Cursor::at(view.event_range.from, &view.lease.timeline),
         };
-        self.gateway.chronicle.read(&mut cursor, self).await
+        self.gateway.event_log.read(&mut cursor, self).await
     }
 
     async fn players(&self, from: String) -> Result<wire::Players> {
         self.must_not_be_a_pilot()?;
-        let question = Question::Players(from.into(), PLAYERS_ASKED_FOR + 1);
+        let question = ActorQuery::Players(from.into(), PLAYERS_ASKED_FOR + 1);
         let (_, mut found): (_, Vec<(Name, Id)>) =
-            self.gateway.hub.ask_sure(REGISTRAR, question).await?;
+            self.gateway.shard_client.ask_sure(REGISTRAR, question).await?;
         let beyond = found.split_off(PLAYERS_ASKED_FOR.min(found.len())).pop();
         let (players, next) = page(found.iter().map(|(name, _)| (name, name.to_string())));
         Ok(wire::Players { players, next: next.or(beyond.map(|(name, _)| name.to_string())) })
@@ -153,7 +153,7 @@ impl Reader {
         };
         Ok(account.read(|own| {
             let jobs = (own.jobs.range(first_job..)).map(|(number, job)| {
-                (format!("job:{number}"), PlayerItem::Job(map.undertaking(job)))
+                (format!("job:{number}"), PlayerItem::Job(map.accepted_job(job)))
             });
             let ships = own.ships.range(first_ship..).map(|(&ship, holding)| {
                 (ship.to_string(), PlayerItem::Ship(accounts::holding(ship, holding, &map)))
@@ -180,9 +180,9 @@ impl Reader {
         self.must_not_be_a_pilot()?;
         // The registrar has only what an older release stored, and only until it has passed that on.
         for actor in [REGISTRAR, metadata_holder(entity)] {
-            let question = Question::Metadata(entity.into());
+            let question = ActorQuery::Metadata(entity.into());
             if let Some((_, Some(text))) =
-                self.gateway.hub.ask::<Option<Name>>(actor, question).await?
+                self.gateway.shard_client.ask::<Option<Name>>(actor, question).await?
             {
                 return Ok(wire::Metadata {
                     value: serde_json::from_str(&text).unwrap_or_default(),
@@ -195,7 +195,7 @@ impl Reader {
     async fn occupancy(&self, name: &str, first: Id) -> Result<wire::Occupancy> {
         let (zone, own, map) = (self.gateway.zone(name)?, self.player_id(), self.gateway.map());
         let (tick, Occupants { fleets, ships }) =
-            self.gateway.hub.ask_sure(zone.actor(), Question::Occupants).await?;
+            self.gateway.shard_client.ask_sure(zone.actor(), ActorQuery::Occupants).await?;
         if !self.may_know_occupancy(zone) && !fleets.iter().any(|&it| player_behind(it) == own) {
             return forbidden("a pilot sees who is in a system only while it has a ship there");
         }
@@ -236,11 +236,11 @@ impl Reader {
                 "a pilot sees prices where it has a ship, and in its faction's systems once it has joined a corporation",
             );
         }
-        let (tick, stalls): (_, Vec<Stall>) =
-            self.gateway.hub.ask_sure(zone.actor(), Question::Markets).await?;
+        let (tick, stalls): (_, Vec<StationMarket>) =
+            self.gateway.shard_client.ask_sure(zone.actor(), ActorQuery::Markets).await?;
         let map = self.gateway.map();
         let mut pieces = Vec::new();
-        for Stall { station, capacity, wares } in stalls {
+        for StationMarket { station, capacity, wares } in stalls {
             let site = map.stations.get(station.0 as usize);
             let mut wares = wares.into_iter().map(|it| wire::Ware {
                 good: it.good.to_string(),
@@ -273,8 +273,8 @@ impl Reader {
         // Another's is not told from one that does not exist.
         let unknown = || not_found("journey under way with the id", name);
         let id = Id::parse(name).filter(|&it| self.may_follow(it)).ok_or_else(unknown)?;
-        let (tick, mut course): (_, Course) =
-            self.gateway.hub.ask(id, Question::Course).await?.ok_or_else(unknown)?;
+        let (tick, mut course): (_, JourneyView) =
+            self.gateway.shard_client.ask(id, ActorQuery::Course).await?.ok_or_else(unknown)?;
         let (map, events) = (self.gateway.map(), &self.gateway.galaxy.settings().transit_events);
         // The worker may have had to find the later part of the route again.
         self.allowance.charge(map.routing_time());
@@ -329,8 +329,11 @@ impl Reader {
             return forbidden("a pilot sees only its own faction's board");
         }
         let faction = named.or(own).ok_or_else(|| problem(Code::Malformed, "name a `faction`"))?;
-        let (_, jobs): (_, Vec<Job>) =
-            self.gateway.hub.ask_sure(map.governments[faction.index()], Question::Jobs).await?;
+        let (_, jobs): (_, Vec<Job>) = self
+            .gateway
+            .shard_client
+            .ask_sure(map.governments[faction.index()], ActorQuery::Jobs)
+            .await?;
         let numbered = jobs.iter().filter_map(|it| Some((it.number?, map.job(it))));
         let (jobs, next) = page(numbered.filter(|it| it.0 >= first));
         Ok(wire::Jobs { jobs, next })

@@ -67,7 +67,7 @@ pub(crate) const QUERIES: &[QueryRoute] = &[
         "events",
         "/v1/events",
         &["cursor"],
-        "The chronology, from a cursor or a tick. It has ended when the cursor stays the same",
+        "The event log, from a cursor or a tick. It has ended when the cursor stays the same",
     ),
     route::<wire::Players>("players", "/v1/players", &["from"], "The players' names"),
     route::<wire::Player>(

@@ -10,14 +10,14 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+use crate::client_writer::{ClientWriter, Pipe};
 use crate::commands::Predecessor;
 use crate::feeds::Subscription;
 use crate::gateway::Gateway;
 use crate::lobby::Visitor;
-use crate::outlet::{Outlet, Pipe};
+use crate::parse::read;
+use crate::principal::{Principal, forbidden};
 use crate::problem::{Result, problem};
-use crate::reader::{Reader, forbidden};
-use crate::reading::read;
 use crate::tokens::{Claims, expired};
 use crate::wire::{
     ClientMessage, Code, Command, MOST_UNSETTLED, Problem, ServerMessage, Topic, Welcome,
@@ -29,26 +29,26 @@ const RIDES_FOR: Duration = Duration::from_millis(400);
 const FAREWELL: Duration = Duration::from_secs(1);
 /// After each refusal, so that a flood costs little.
 pub(crate) const PENALTY: Duration = Duration::from_millis(5);
-const MOST_SUBSCRIPTIONS: usize = 32;
-const MOST_QUERIES: usize = 16;
+const MAX_SUBSCRIPTIONS: usize = 32;
+const MAX_QUERIES: usize = 16;
 
 /// An error ends the conversation.
-pub(crate) type Inlet = BoxStream<'static, Result<Vec<u8>>>;
+pub(crate) type ClientReader = BoxStream<'static, Result<Vec<u8>>>;
 
 pub(crate) struct Connection {
     pub visitor: Arc<Visitor>,
     /// One that came with the connection, and not in its `hello`.
     pub token: Option<String>,
-    pub inlet: Inlet,
+    pub reader: ClientReader,
     pub pipe: Pipe,
 }
 
 struct Session {
-    reader: Arc<Reader>,
+    principal: Arc<Principal>,
     /// Of its latest token.
     claims: Claims,
     client: u64,
-    outlet: Arc<Outlet>,
+    writer: Arc<ClientWriter>,
     expires: Instant,
     tasks: JoinSet<()>,
     subscriptions: HashMap<u64, AbortHandle>,
@@ -60,33 +60,33 @@ struct Session {
 }
 
 pub(crate) async fn converse(gateway: Arc<Gateway>, connection: Connection) {
-    let Connection { visitor, token, mut inlet, pipe } = connection;
-    let outlet = Outlet::new(pipe, gateway.clone());
+    let Connection { visitor, token, mut reader, pipe } = connection;
+    let writer = ClientWriter::new(pipe, gateway.clone());
     // It is kept through the farewell, which a shard that ends waits for.
     let mut admission = None;
     let serve = async {
-        let Some(hello) = read_hello(&mut inlet).await? else { return Ok(()) };
+        let Some(hello) = read_hello(&mut reader).await? else { return Ok(()) };
         let claims = gateway.authenticate(hello.token.or(token).as_deref()).await?;
         let request = gateway.limits.of_token(&claims).take_request()?;
         admission = Some(visitor.admit()?);
-        let reader = Arc::new(Reader::admit(&gateway, &claims).await?);
+        let principal = Arc::new(Principal::admit(&gateway, &claims).await?);
         drop(request);
-        greet_and_serve(reader, claims, &hello.client, &mut inlet, &outlet).await
+        greet_and_serve(principal, claims, &hello.client, &mut reader, &writer).await
     };
     let ending = tokio::select! {
         result = gateway.unless_gone_back(serve) => result.flatten().err(),
         () = gateway.until_draining() => Some(problem(Code::Unavailable, "this shard is leaving; connect again")),
-        () = outlet.keep_pinging() => return,
-        () = outlet.broken.notified() => return,
+        () = writer.keep_pinging() => return,
+        () = writer.broken.notified() => return,
         () = visitor.until_evicted() => return,
     };
     let farewell = async {
         if let Some(problem) = ending {
-            let _ = outlet.send(&ServerMessage::Error(problem)).await;
+            let _ = writer.send(&ServerMessage::Error(problem)).await;
         }
-        outlet.close().await;
+        writer.close().await;
         // Closing with its bytes unread would reset the connection, and lose what was just said.
-        while inlet.next().await.is_some() {}
+        while reader.next().await.is_some() {}
     };
     let _ = timeout(FAREWELL, farewell).await;
 }
@@ -97,9 +97,9 @@ struct Hello {
 }
 
 /// `None` if the connection closes first.
-async fn read_hello(inlet: &mut Inlet) -> Result<Option<Hello>> {
+async fn read_hello(reader: &mut ClientReader) -> Result<Option<Hello>> {
     let no_hello = || problem(Code::Unauthorized, "the first message must be `hello`, within 10 s");
-    let Some(first) = timeout(HELLO_DUE, inlet.next()).await.map_err(|_| no_hello())? else {
+    let Some(first) = timeout(HELLO_DUE, reader.next()).await.map_err(|_| no_hello())? else {
         return Ok(None);
     };
     match read(&first?)? {
@@ -109,41 +109,41 @@ async fn read_hello(inlet: &mut Inlet) -> Result<Option<Hello>> {
 }
 
 async fn greet_and_serve(
-    reader: Arc<Reader>,
+    principal: Arc<Principal>,
     claims: Claims,
     client: &str,
-    inlet: &mut Inlet,
-    outlet: &Arc<Outlet>,
+    reader: &mut ClientReader,
+    writer: &Arc<ClientWriter>,
 ) -> Result<()> {
-    let gateway = &reader.gateway;
-    let client = reader.client(client)?;
-    let replaced = reader.allowance.take_socket();
-    let dismissal = dismissal(reader.clone());
-    let _attendance = reader.player_id().map(|it| gateway.roll.attend(it));
+    let gateway = &principal.gateway;
+    let client = principal.client(client)?;
+    let replaced = principal.allowance.take_socket();
+    let dismissal = dismissal(principal.clone());
+    let _online_guard = principal.player_id().map(|it| gateway.online_players.attend(it));
     let mut session = Session {
-        reader: reader.clone(),
+        principal: principal.clone(),
         expires: Instant::now() + claims.time_left(),
         claims,
         client,
-        outlet: outlet.clone(),
+        writer: writer.clone(),
         tasks: JoinSet::new(),
         subscriptions: HashMap::new(),
         commands: Semaphore::new(MOST_UNSETTLED).into(),
-        queries: Semaphore::new(MOST_QUERIES).into(),
+        queries: Semaphore::new(MAX_QUERIES).into(),
         last_command: None,
         flush_at: None,
     };
     let serve = async {
         let welcome = Welcome {
-            role: reader.role,
-            subject: reader.subject.clone(),
-            last_sequence: gateway.hub.last_sequence(client).await?,
+            role: principal.role,
+            subject: principal.subject.clone(),
+            last_sequence: gateway.shard_client.last_sequence(client).await?,
             tick_rate: gateway.galaxy.settings().tick_rate,
             shard: gateway.shard,
             timeline: gateway.store.latest()?.lease.timeline.id,
         };
-        outlet.send(&ServerMessage::Welcome(welcome)).await?;
-        reader.allowance.metered(session.serve(inlet)).await
+        writer.send(&ServerMessage::Welcome(welcome)).await?;
+        principal.allowance.metered(session.serve(reader)).await
     };
     tokio::select! {
         result = serve => result,
@@ -155,23 +155,27 @@ async fn greet_and_serve(
 }
 
 /// Waits until the player is kicked, banned or deleted.
-fn dismissal(reader: Arc<Reader>) -> impl Future<Output = Problem> {
-    let kicks = |reader: &Reader| reader.player.as_ref().map(|it| it.read(|own| own.kicks));
-    let (before, portfolio) =
-        (kicks(&reader), reader.player.as_ref().map(|it| it.portfolio.clone()));
+fn dismissal(principal: Arc<Principal>) -> impl Future<Output = Problem> {
+    let kicks =
+        |principal: &Principal| principal.player.as_ref().map(|it| it.read(|own| own.kicks));
+    let (before, player_state) =
+        (kicks(&principal), principal.player.as_ref().map(|it| it.player_state.clone()));
     async move {
-        let Some(mut portfolio) = portfolio else { return std::future::pending().await };
-        while reader.check_standing().is_ok() && kicks(&reader) == before {
-            let _ = portfolio.changed().await;
+        let Some(mut player_state) = player_state else { return std::future::pending().await };
+        while principal.check_standing().is_ok() && kicks(&principal) == before {
+            let _ = player_state.changed().await;
         }
-        reader.check_standing().err().unwrap_or(problem(Code::Kicked, "the player has been kicked"))
+        principal
+            .check_standing()
+            .err()
+            .unwrap_or(problem(Code::Kicked, "the player has been kicked"))
     }
 }
 
 impl Session {
-    async fn serve(&mut self, inlet: &mut Inlet) -> Result<()> {
+    async fn serve(&mut self, reader: &mut ClientReader) -> Result<()> {
         let mut alarm = std::pin::pin!(sleep_until(self.expires));
-        let mut revoked = self.reader.gateway.store.revoked.subscribe();
+        let mut revoked = self.principal.gateway.store.revoked.subscribe();
         revoked.mark_changed();
         loop {
             alarm.as_mut().reset(self.flush_at.map_or(self.expires, |it| it.min(self.expires)));
@@ -179,22 +183,22 @@ impl Session {
                 biased;
                 () = &mut alarm => {
                     self.flush_at.take().ok_or_else(expired)?;
-                    self.outlet.flush().await;
+                    self.writer.flush().await;
                     continue;
                 }
                 Ok(()) = revoked.changed() => {
                     revoked.borrow_and_update().check(&self.claims)?;
                     continue;
                 }
-                next = inlet.next() => match next {
+                next = reader.next() => match next {
                     Some(bytes) => bytes?,
                     None => return Ok(()),
                 },
             };
             while self.tasks.try_join_next().is_some() {}
-            let allowed = self.reader.allowance.take_message();
+            let allowed = self.principal.allowance.take_message();
             if let Err(problem) = read(&bytes).and_then(|message| self.take(message, allowed)) {
-                self.outlet.send(&ServerMessage::Error(problem)).await?;
+                self.writer.send(&ServerMessage::Error(problem)).await?;
                 sleep(PENALTY).await;
             }
         }
@@ -203,20 +207,20 @@ impl Session {
     fn take(&mut self, message: ClientMessage, allowed: Result<()>) -> Result<()> {
         match message {
             ClientMessage::Hello { .. } => Err(problem(Code::Malformed, "`hello` comes only once")),
-            ClientMessage::Refresh { token } => {
-                allowed.and_then(|()| self.refresh(self.reader.gateway.signet.check(Some(&token))?))
-            }
+            ClientMessage::Refresh { token } => allowed.and_then(|()| {
+                self.refresh(self.principal.gateway.token_keys.check(Some(&token))?)
+            }),
             ClientMessage::Command { sequence, command } => allowed
                 .and_then(|()| self.command(sequence, &command))
                 .map_err(about_command(sequence)),
             ClientMessage::Query { id, query } => {
                 let permit = allowed
-                    .and_then(|()| take(&self.queries, MOST_QUERIES, "queries"))
+                    .and_then(|()| take(&self.queries, MAX_QUERIES, "queries"))
                     .map_err(about(id))?;
-                let (reader, outlet) = (self.reader.clone(), self.outlet.clone());
+                let (principal, writer) = (self.principal.clone(), self.writer.clone());
                 self.tasks.spawn(async move {
-                    let answer = reader.answer(query).await.map_err(about(id));
-                    let _ = outlet
+                    let answer = principal.answer(query).await.map_err(about(id));
+                    let _ = writer
                         .send(&answer.map_or_else(ServerMessage::Error, |answer| {
                             ServerMessage::Answer { id, answer }
                         }))
@@ -236,20 +240,20 @@ impl Session {
     }
 
     fn refresh(&mut self, claims: Claims) -> Result<()> {
-        self.reader.check_same(&claims)?;
-        self.reader.gateway.store.revoked.borrow().check(&claims)?;
-        let (permit, outlet) = (take(&self.queries, MOST_QUERIES, "queries")?, self.outlet.clone());
+        self.principal.check_same(&claims)?;
+        self.principal.gateway.store.revoked.borrow().check(&claims)?;
+        let (permit, writer) = (take(&self.queries, MAX_QUERIES, "queries")?, self.writer.clone());
         self.expires = Instant::now() + claims.time_left();
         self.claims = claims;
         self.tasks
-            .spawn(async move { drop((outlet.send(&ServerMessage::Refreshed).await, permit)) });
+            .spawn(async move { drop((writer.send(&ServerMessage::Refreshed).await, permit)) });
         Ok(())
     }
 
     fn command(&mut self, sequence: u64, command: &Command) -> Result<()> {
-        let (permit, outlet) =
-            (take(&self.commands, MOST_UNSETTLED, "commands")?, self.outlet.clone());
-        let (mut submitted, predecessor) = self.reader.submit(self.client, sequence, command)?;
+        let (permit, writer) =
+            (take(&self.commands, MOST_UNSETTLED, "commands")?, self.writer.clone());
+        let (mut submitted, predecessor) = self.principal.submit(self.client, sequence, command)?;
         let before = self.last_command.replace(predecessor);
         let rides_until =
             matches!(command, Command::Act { .. }).then(|| Instant::now() + RIDES_FOR);
@@ -258,7 +262,7 @@ impl Session {
             let is_urgent = || rides_until.is_none_or(|it| it < Instant::now());
             let settle = async {
                 let ack = submitted.acknowledged(before).await?;
-                outlet.post(&ServerMessage::Ack(ack.clone()), is_urgent(), ()).await?;
+                writer.post(&ServerMessage::Ack(ack.clone()), is_urgent(), ()).await?;
                 submitted.outcome(ack).await
             };
             let result = settle.await.map_err(about_command(sequence));
@@ -267,7 +271,7 @@ impl Session {
                 result.map_or_else(ServerMessage::Error, ServerMessage::Result),
             );
             // The permit goes just before, so that the client can send another as soon as it reads this.
-            let _ = outlet.post(&message, is_urgent, permit).await;
+            let _ = writer.post(&message, is_urgent, permit).await;
         });
         Ok(())
     }
@@ -276,16 +280,17 @@ impl Session {
     fn subscribe(&mut self, id: u64, topic: Topic) -> Result<()> {
         self.subscriptions.remove(&id).iter().for_each(AbortHandle::abort);
         self.subscriptions.retain(|_, it| !it.is_finished());
-        if self.subscriptions.len() >= MOST_SUBSCRIPTIONS {
-            return forbidden(&format!("a connection may have {MOST_SUBSCRIPTIONS} subscriptions"));
+        if self.subscriptions.len() >= MAX_SUBSCRIPTIONS {
+            return forbidden(&format!("a connection may have {MAX_SUBSCRIPTIONS} subscriptions"));
         }
-        let (client, reader, outlet) = (self.client, self.reader.clone(), self.outlet.clone());
+        let (client, principal, writer) =
+            (self.client, self.principal.clone(), self.writer.clone());
         let mut subscription =
-            Subscription { id, client, reader, outlet, shown: None, tick: Default::default() };
-        let allowance = self.reader.allowance.clone();
+            Subscription { id, client, principal, writer, shown: None, tick: Default::default() };
+        let allowance = self.principal.allowance.clone();
         let follow = async move {
             if let Err(problem) = allowance.metered(subscription.follow(topic)).await {
-                let _ = subscription.outlet.send(&ServerMessage::Error(about(id)(problem))).await;
+                let _ = subscription.writer.send(&ServerMessage::Error(about(id)(problem))).await;
             }
         };
         self.subscriptions.insert(id, self.tasks.spawn(follow));

@@ -10,7 +10,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Settings {
+pub struct GatewaySettings {
     pub scenario: String,
     /// For TCP and UDP alike.
     pub listen: SocketAddr,

@@ -5,15 +5,15 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use orrery_kernel::Tick;
-use orrery_shard::Service;
-use orrery_store::{Monitor, Reply, Request, Revocation, View};
+use orrery_shard::StoreClient;
+use orrery_store::{ClusterState, Monitor, Revocation, StoreReply, StoreRequest};
 use tokio::sync::{oneshot, watch};
 use tokio::time::{sleep, timeout};
 
-use crate::hub::PATIENCE;
 use crate::lock;
 use crate::problem::{Result, problem};
 use crate::revocations::RevokedTokens;
+use crate::shard_client::PATIENCE;
 use crate::wire::{Code, Problem};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -24,23 +24,23 @@ const MEASURE_EVERY: Duration = Duration::from_secs(60);
 const RECENT_POLLS: usize = 50;
 const NO_ANSWER: &str = "the store does not answer";
 
-type Errand = Box<dyn FnOnce(&mut Service) + Send>;
+type StoreJob = Box<dyn FnOnce(&mut StoreClient) + Send>;
 
 pub(crate) struct StoreLink {
-    errands: mpsc::Sender<Errand>,
+    jobs: mpsc::Sender<StoreJob>,
     /// The last that was read. There is none until the revocations have been read too.
-    pub view: watch::Sender<Option<Arc<View>>>,
+    pub view: watch::Sender<Option<Arc<ClusterState>>>,
     pub revoked: watch::Sender<RevokedTokens>,
-    state: Mutex<State>,
+    state: Mutex<LinkState>,
 }
 
 #[derive(Default)]
-struct State {
+struct LinkState {
     /// `None` if the last read failed.
     read_at: Option<Instant>,
     shard_trouble: Option<String>,
-    chronology_bytes: Option<u64>,
-    /// Where the chronology ended at the last few polls, oldest first.
+    event_log_bytes: Option<u64>,
+    /// Where the event log ended at the last few polls, oldest first.
     recent_ends: VecDeque<Tick>,
 }
 
@@ -59,25 +59,25 @@ pub(crate) fn store_away() -> Problem {
 }
 
 impl StoreLink {
-    pub fn start(mut store: Service) -> StoreLink {
-        let (errands, queue) = mpsc::channel::<Errand>();
-        std::thread::spawn(move || queue.into_iter().for_each(|errand| errand(&mut store)));
+    pub fn start(mut store: StoreClient) -> StoreLink {
+        let (jobs, queue) = mpsc::channel::<StoreJob>();
+        std::thread::spawn(move || queue.into_iter().for_each(|job| job(&mut store)));
         StoreLink {
-            errands,
+            jobs,
             view: Default::default(),
             revoked: Default::default(),
             state: Default::default(),
         }
     }
 
-    pub async fn ask(&self, request: Request) -> Result<Reply> {
+    pub async fn ask(&self, request: StoreRequest) -> Result<StoreReply> {
         let (tell, answer) = oneshot::channel();
-        let errand = move |store: &mut Service| {
+        let job = move |store: &mut StoreClient| {
             if !tell.is_closed() {
                 let _ = tell.send(store(&request));
             }
         };
-        let _ = self.errands.send(Box::new(errand));
+        let _ = self.jobs.send(Box::new(job));
         match timeout(PATIENCE, answer).await {
             Ok(Ok(Ok(reply))) => Ok(reply),
             _ => Err(store_away()),
@@ -100,9 +100,9 @@ impl StoreLink {
                 Err(_) => lock(&self.state).read_at = None,
             }
             if Instant::now() >= measure_at
-                && let Ok(Reply::Bytes(bytes)) = self.ask(Request::ChronologySize).await
+                && let Ok(StoreReply::Bytes(bytes)) = self.ask(StoreRequest::EventLogSize).await
             {
-                lock(&self.state).chronology_bytes = Some(bytes);
+                lock(&self.state).event_log_bytes = Some(bytes);
                 measure_at = Instant::now() + MEASURE_EVERY;
             }
             sleep(POLL).await;
@@ -110,8 +110,8 @@ impl StoreLink {
     }
 
     /// Reads any new revocations too.
-    async fn read_view(&self, read: &mut RevocationsRead) -> Result<View> {
-        let Reply::Events(view, _) = self.ask(Request::Events(Tick::NEVER)).await? else {
+    async fn read_view(&self, read: &mut RevocationsRead) -> Result<ClusterState> {
+        let StoreReply::Events(view, _) = self.ask(StoreRequest::Events(Tick::NEVER)).await? else {
             return Err(store_away());
         };
         // A store that has gone back gives out its numbers again.
@@ -121,8 +121,8 @@ impl StoreLink {
             read.lost.extend(read.stored.drain());
         }
         while read.count < view.revocations {
-            match self.ask(Request::Revocations(read.count)).await? {
-                Reply::Revocations(page) if !page.is_empty() => {
+            match self.ask(StoreRequest::Revocations(read.count)).await? {
+                StoreReply::Revocations(page) if !page.is_empty() => {
                     read.count += page.len() as u64;
                     read.stored.extend(page.iter().cloned());
                     self.revoked.send_modify(|all| page.into_iter().for_each(|it| all.add(it)));
@@ -132,37 +132,37 @@ impl StoreLink {
         }
         // Or else a shard that starts later would take those tokens again.
         for revocation in read.lost.difference(&read.stored) {
-            self.ask(Request::Revoke(revocation.clone())).await?;
+            self.ask(StoreRequest::Revoke(revocation.clone())).await?;
         }
         read.lost.clear();
         Ok(*view)
     }
 
-    fn publish(&self, view: View) {
+    fn publish(&self, view: ClusterState) {
         let mut state = lock(&self.state);
         state.read_at = Some(Instant::now());
         if state.recent_ends.len() == RECENT_POLLS {
             state.recent_ends.pop_front();
         }
-        state.recent_ends.push_back(view.chronicled.until);
+        state.recent_ends.push_back(view.event_range.until);
         drop(state);
         self.view.send_replace(Some(view.into()));
     }
 
     /// While the store is away, this is the last view that it gave.
-    pub fn latest(&self) -> Result<Arc<View>> {
+    pub fn latest(&self) -> Result<Arc<ClusterState>> {
         self.view.borrow().clone().ok_or_else(store_away)
     }
 
     /// Waits for a view of which `is_wanted` is true.
-    pub async fn wait_for(&self, mut is_wanted: impl FnMut(&View) -> bool) {
+    pub async fn wait_for(&self, mut is_wanted: impl FnMut(&ClusterState) -> bool) {
         let mut views = self.view.subscribe();
         let _ = views.wait_for(|view| view.as_deref().is_some_and(&mut is_wanted)).await;
     }
 
     /// It holds here at once, and on other shards after their next poll.
     pub async fn revoke(&self, revocation: Revocation) -> Result<()> {
-        self.ask(Request::Revoke(revocation.clone())).await?;
+        self.ask(StoreRequest::Revoke(revocation.clone())).await?;
         self.revoked.send_modify(|all| all.add(revocation));
         Ok(())
     }
@@ -179,8 +179,8 @@ impl StoreLink {
         state.shard_trouble.clone().or_else(|| is_silent.then(|| NO_ANSWER.to_owned()))
     }
 
-    pub fn chronology_bytes(&self) -> Option<u64> {
-        lock(&self.state).chronology_bytes
+    pub fn event_log_bytes(&self) -> Option<u64> {
+        lock(&self.state).event_log_bytes
     }
 
     /// Whether the tick's events were stored in the last few seconds, or are yet to be.

@@ -11,9 +11,9 @@ use orrery_model::sight::Registration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::parse::check_name;
+use crate::principal::fingerprint;
 use crate::problem::{Result, problem};
-use crate::reader::fingerprint;
-use crate::reading::check_name;
 use crate::unix_ms;
 use crate::wire::{Code, Problem, Role};
 
@@ -68,7 +68,7 @@ impl Claims {
 }
 
 /// Makes and checks tokens.
-pub struct Signet {
+pub struct TokenKeys {
     signing: EncodingKey,
     own: DecodingKey,
     second: Option<DecodingKey>,
@@ -76,19 +76,19 @@ pub struct Signet {
 
 const NOT_EMPTY: &str = "a secret is never empty";
 
-impl Signet {
-    pub fn new(secret: &str) -> Signet {
+impl TokenKeys {
+    pub fn new(secret: &str) -> TokenKeys {
         hs256::install();
-        Signet {
+        TokenKeys {
             signing: EncodingKey::from_secret(secret.as_bytes()).expect(NOT_EMPTY),
             own: DecodingKey::from_secret(secret.as_bytes()).expect(NOT_EMPTY),
             second: None,
         }
     }
 
-    pub(crate) fn also_taking(self, secret: Option<&str>) -> Signet {
+    pub(crate) fn also_taking(self, secret: Option<&str>) -> TokenKeys {
         let second = secret.map(|it| DecodingKey::from_secret(it.as_bytes()).expect(NOT_EMPTY));
-        Signet { second, ..self }
+        TokenKeys { second, ..self }
     }
 
     /// The role is this crate's or the client's.
@@ -194,11 +194,11 @@ pub(crate) mod tests {
 
     /// Checks a token of the pilot `ada` that has these claims too.
     pub(crate) fn check(more: Value) -> Result<Claims> {
-        let signet = Signet::new("secret");
+        let token_keys = TokenKeys::new("secret");
         let mut claims = json!({"sub": "ada", "role": "pilot", "exp": now_s() + 100.0});
         claims.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        let token = jsonwebtoken::encode(&Header::default(), &claims, &signet.signing).unwrap();
-        signet.check(Some(&token))
+        let token = jsonwebtoken::encode(&Header::default(), &claims, &token_keys.signing).unwrap();
+        token_keys.check(Some(&token))
     }
 
     #[test]

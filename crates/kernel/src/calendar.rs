@@ -125,23 +125,23 @@ impl<T> Calendar<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Dice, Id};
+    use crate::{Id, Rng};
 
     #[test]
     fn agrees_with_a_sorted_map() {
-        let mut dice = Dice::new(1, Id::root(0), "test", Tick(0));
+        let mut rng = Rng::new(1, Id::root(0), "test", Tick(0));
         let mut calendar = Calendar::starting_at(Tick(5));
         let mut model: BTreeMap<Tick, Vec<u32>> = BTreeMap::new();
         let mut now = Tick(5);
         for item in 0..20_000 {
-            let delay = match dice.below(3) {
-                0 => SLOTS - 2 + dice.below(4) as u64,
-                1 => 1 + dice.below(70) as u64,
-                _ => 1 + dice.below(100_000) as u64,
+            let delay = match rng.below(3) {
+                0 => SLOTS - 2 + rng.below(4) as u64,
+                1 => 1 + rng.below(70) as u64,
+                _ => 1 + rng.below(100_000) as u64,
             };
             calendar.insert(now.after(delay), item);
             model.entry(now.after(delay)).or_default().push(item);
-            while dice.below(2) == 0
+            while rng.below(2) == 0
                 && let Some((at, expected)) = model.pop_first()
             {
                 assert_eq!(calendar.next_due(), at);

@@ -1,28 +1,30 @@
-use crate::desk::Counters;
-use crate::pending::{Pending, What};
-use crate::{Cell, Common, Dice, Id, Partition, Protocol, Snapshot, Tempo, Tick, World};
+use crate::pending::{Payload, Pending};
+use crate::turn_context::Counters;
+use crate::{
+    ActorSlot, Id, Partition, Protocol, Rng, SharedState, Snapshot, Tick, TickRate, World,
+};
 
 /// Builds a world's snapshot at tick 0.
 pub struct Genesis<W: World> {
     seed: u64,
-    tempo: Tempo,
+    tick_rate: TickRate,
     /// By root index.
     counters: Vec<Counters>,
     partitions: Vec<Partition<W>>,
 }
 
 impl<W: World> Genesis<W> {
-    pub fn new(seed: u64, tempo: Tempo) -> Self {
-        assert!(tempo.mail_delay_ticks > 0, "without a mail delay no round can advance");
-        Genesis { seed, tempo, counters: Vec::new(), partitions: Partition::all_empty() }
+    pub fn new(seed: u64, tick_rate: TickRate) -> Self {
+        assert!(tick_rate.mail_delay_ticks > 0, "without a mail delay no round can advance");
+        Genesis { seed, tick_rate, counters: Vec::new(), partitions: Partition::all_empty() }
     }
 
-    pub fn tempo(&self) -> Tempo {
-        self.tempo
+    pub fn tick_rate(&self) -> TickRate {
+        self.tick_rate
     }
 
-    pub fn dice(&self, purpose: &str) -> Dice {
-        Dice::new(self.seed, Id::root(0), purpose, Tick::NEVER)
+    pub fn rng(&self, purpose: &str) -> Rng {
+        Rng::new(self.seed, Id::root(0), purpose, Tick::NEVER)
     }
 
     /// The next root id, counting from 0, for an actor to be added later.
@@ -39,27 +41,28 @@ impl<W: World> Genesis<W> {
 
     /// Adds an actor under a reserved id, or a root beyond them all. It sleeps until something is due to it.
     pub fn add(&mut self, id: Id, actor: W::Actor) {
-        self.partitions[id.partition()].cells.push(Cell::new(id, 0, actor));
+        self.partitions[id.partition()].slots.push(ActorSlot::new(id, 0, actor));
     }
 
     /// Gives an actor [`Received::Start`](crate::Received::Start) at `at`.
     pub fn start(&mut self, id: Id, at: Tick) {
-        let start = Pending { to: id, from: id, serial: 0, what: What::Start };
+        let start = Pending { to: id, from: id, serial: 0, payload: Payload::Start };
         self.partitions[id.partition()].pending.push((at, start));
     }
 
     /// For entering what exists from the start.
     pub fn totals(&mut self) -> &mut <W::Protocol as Protocol>::Totals {
-        &mut self.partitions[0].book.totals
+        &mut self.partitions[0].partition_totals.totals
     }
 
     pub fn finish(mut self, chart: <W::Protocol as Protocol>::Chart) -> Snapshot<W> {
-        for cell in self.partitions.iter_mut().flat_map(|partition| &mut partition.cells) {
-            let reserved = self.counters.get(cell.id.root_index() as usize).cloned();
-            cell.counters = reserved.unwrap_or(Counters::new(cell.id, Id::IDS_PER_ROOT));
+        for slot in self.partitions.iter_mut().flat_map(|partition| &mut partition.slots) {
+            let reserved = self.counters.get(slot.id.root_index() as usize).cloned();
+            slot.counters = reserved.unwrap_or(Counters::new(slot.id, Id::IDS_PER_ROOT));
         }
-        let (seed, tempo) = (self.seed, self.tempo);
-        let common = Common { tick: Tick(0), seed, tempo, chart, announcements: Vec::new() };
-        Snapshot { common, partitions: self.partitions }
+        let (seed, tick_rate) = (self.seed, self.tick_rate);
+        let shared =
+            SharedState { tick: Tick(0), seed, tick_rate, chart, pending_updates: Vec::new() };
+        Snapshot { shared, partitions: self.partitions }
     }
 }

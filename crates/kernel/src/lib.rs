@@ -1,4 +1,4 @@
-//! Ticks, ids, mail order, rounds, dice and the digest. Knows nothing of space.
+//! Ticks, ids, mail order, rounds, random numbers and the digest. Knows nothing of space.
 //!
 //! # Invariant
 //!
@@ -11,10 +11,9 @@
 //!
 //! The test `history_is_the_same_on_any_placement` guards this.
 
+mod actor_host;
 mod calendar;
 pub mod codec;
-mod desk;
-mod dice;
 mod digest;
 mod genesis;
 mod id;
@@ -22,26 +21,27 @@ mod lockstep;
 mod pending;
 mod placement;
 mod quarantine;
-mod residence;
+mod rng;
 mod round;
 mod snapshot;
 mod time;
 mod turn;
+mod turn_context;
 mod worker;
 mod world;
 
-pub use desk::{Cell, Desk, Logged};
-pub use dice::Dice;
+pub use actor_host::{ActorHost, InlineHost};
 pub use digest::Digest;
 pub use genesis::Genesis;
 pub use id::{Id, PARTITIONS};
 pub use lockstep::Lockstep;
 pub use placement::Placement;
 pub use quarantine::{Panicked, Quarantine, panic_message};
-pub use residence::{Plain, Residence};
+pub use rng::Rng;
 pub use round::{Batch, Exchange, OutOfTurn};
-pub use snapshot::{Common, Partition, Snapshot, Summary};
-pub use time::{Outage, Tempo, Tick};
+pub use snapshot::{Partition, SharedState, Snapshot, Summary};
+pub use time::{Outage, Tick, TickRate};
 pub use turn::{Received, Turn};
+pub use turn_context::{ActorSlot, Logged, TurnContext};
 pub use worker::{Holder, Worker};
-pub use world::{Data, Inquiry, Milestone, Protocol, Sum, World};
+pub use world::{Data, Milestone, Protocol, Query, Sum, World};

@@ -1,11 +1,13 @@
-use crate::{Id, Logged, Panicked, Plain, Protocol, Snapshot, Sum, Summary, Tick, Worker, World};
+use crate::{
+    Id, InlineHost, Logged, Panicked, Protocol, Snapshot, Sum, Summary, Tick, Worker, World,
+};
 
 type Event<W> = Logged<<<W as World>::Protocol as Protocol>::Event>;
 
 /// Runs any number of workers in turn on the calling thread, with no runtime.
 /// It is the reference that the threaded and networked hosts must agree with.
 pub struct Lockstep<W: World> {
-    workers: Vec<Worker<W, Plain<W>>>,
+    workers: Vec<Worker<W, InlineHost<W>>>,
     inputs: u64,
     rounds: u64,
 }
@@ -16,7 +18,7 @@ impl<W: World> Lockstep<W> {
         let shares = snapshot.split(workers, |partition| placement.owner(partition));
         let restore = |(me, share)| {
             let mut worker =
-                Worker::restore(world.clone(), me, placement.clone(), share, Plain::default());
+                Worker::restore(world.clone(), me, placement.clone(), share, InlineHost::default());
             worker.keep_events(true);
             worker
         };
@@ -35,7 +37,7 @@ impl<W: World> Lockstep<W> {
         self.workers.iter_mut().for_each(|worker| worker.note_outage(outage));
     }
 
-    /// Runs the ticks before `end`, and returns their events in chronology order.
+    /// Runs the ticks before `end`, and returns their events in event log order.
     pub fn run_until(&mut self, end: Tick) -> Result<Vec<Event<W>>, Panicked> {
         let mut batches = Vec::new();
         while self.workers[0].reached() < end {
@@ -57,7 +59,7 @@ impl<W: World> Lockstep<W> {
     }
 
     /// Of a lockstep of one.
-    pub fn sole_worker(&mut self) -> &mut Worker<W, Plain<W>> {
+    pub fn sole_worker(&mut self) -> &mut Worker<W, InlineHost<W>> {
         let [worker] = &mut self.workers[..] else { panic!("there are several") };
         worker
     }

@@ -12,12 +12,13 @@ pub(crate) struct Pending<P: Protocol> {
     pub from: Id,
     /// The sender's count of what it has sent; for an input, its journal position.
     pub serial: u64,
-    pub what: What<P>,
+    #[serde(rename = "what")]
+    pub payload: Payload<P>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(crate) enum What<P: Protocol> {
+pub(crate) enum Payload<P: Protocol> {
     Spawn(Box<Spawn<P>>),
     Start,
     /// Emitted earlier, and dated now.
@@ -34,31 +35,33 @@ pub(crate) enum What<P: Protocol> {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Spawn<P: Protocol> {
-    pub charter: P::Charter,
+    #[serde(rename = "charter")]
+    pub spec: P::SpawnSpec,
     pub spare_ids: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(crate) struct Announcement<P: Protocol> {
+pub(crate) struct PendingUpdate<P: Protocol> {
     pub at: Tick,
     pub from: Id,
     pub serial: u64,
-    pub publication: P::Publication,
+    #[serde(rename = "publication")]
+    pub update: P::GlobalUpdate,
 }
 
 impl<P: Protocol> Pending<P> {
     /// A total order among what one actor receives at one tick.
     pub fn precedence(&self, seed: u64, tick: Tick) -> (u8, u64, Id, bool, u64) {
-        let (class, rank) = match self.what {
-            What::Spawn(_) | What::Start | What::Resume => (0, 0),
-            What::Event(_) => (1, 0),
-            What::Input(_) => (2, 0),
-            What::Timer(_) => (3, 0),
-            What::Mail(_) | What::Returned(_) => (4, sender_rank(seed, tick, self.from)),
+        let (class, rank) = match self.payload {
+            Payload::Spawn(_) | Payload::Start | Payload::Resume => (0, 0),
+            Payload::Event(_) => (1, 0),
+            Payload::Input(_) => (2, 0),
+            Payload::Timer(_) => (3, 0),
+            Payload::Mail(_) | Payload::Returned(_) => (4, sender_rank(seed, tick, self.from)),
         };
         // Returned mail keeps its first serial, which its bouncer may have used too.
-        (class, rank, self.from, matches!(self.what, What::Returned(_)), self.serial)
+        (class, rank, self.from, matches!(self.payload, Payload::Returned(_)), self.serial)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::pending::{Announcement, Pending};
+use crate::pending::{Pending, PendingUpdate};
 use crate::{Protocol, Tick};
 
 /// All that one worker has for another after one round. Sent even when empty.
@@ -16,7 +16,8 @@ pub struct Batch<P: Protocol> {
     /// The least of the sender's next due tick and of all mail that it just sent.
     pub earliest: Tick,
     pub(crate) mail: Vec<(Tick, Pending<P>)>,
-    pub(crate) announcements: Vec<Announcement<P>>,
+    #[serde(rename = "announcements")]
+    pub(crate) pending_updates: Vec<PendingUpdate<P>>,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]

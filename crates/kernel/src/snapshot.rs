@@ -2,23 +2,25 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::desk::Book;
-use crate::pending::{Announcement, Pending, What};
+use crate::pending::{Payload, Pending, PendingUpdate};
+use crate::turn_context::PartitionTotals;
 use crate::{
-    Cell, Digest, Id, PARTITIONS, Placement, Protocol, Quarantine, Sum, Tempo, Tick, World,
+    ActorSlot, Digest, Id, PARTITIONS, Placement, Protocol, Quarantine, Sum, Tick, TickRate, World,
 };
 
 /// What every worker holds a copy of.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
-pub struct Common<P: Protocol> {
+pub struct SharedState<P: Protocol> {
     /// The first tick that has not run.
     pub tick: Tick,
     pub seed: u64,
-    pub tempo: Tempo,
+    #[serde(rename = "tempo")]
+    pub tick_rate: TickRate,
     pub chart: P::Chart,
-    /// Publications that have yet to take effect, in the order that they will.
-    pub(crate) announcements: Vec<Announcement<P>>,
+    /// Updates that have yet to take effect, in the order that they will.
+    #[serde(rename = "announcements")]
+    pub(crate) pending_updates: Vec<PendingUpdate<P>>,
 }
 
 /// The unit that is saved and moved: some actors, with all that is due to them.
@@ -26,12 +28,14 @@ pub struct Common<P: Protocol> {
 #[serde(bound = "")]
 pub struct Partition<W: World> {
     pub index: usize,
-    pub cells: Vec<Cell<W::Actor>>,
+    #[serde(rename = "cells")]
+    pub slots: Vec<ActorSlot<W::Actor>>,
     pub(crate) pending: Vec<(Tick, Pending<W::Protocol>)>,
     /// Lost property: what neither its addressee nor its sender was left to take.
     pub(crate) lost: Vec<Pending<W::Protocol>>,
     pub quarantines: Vec<Quarantine<W::Protocol>>,
-    pub(crate) book: Book<W::Protocol>,
+    #[serde(rename = "book")]
+    pub(crate) partition_totals: PartitionTotals<W::Protocol>,
 }
 
 impl<W: World> Partition<W> {
@@ -39,18 +43,18 @@ impl<W: World> Partition<W> {
     pub(crate) fn all_empty() -> Vec<Self> {
         let empty = |index| Partition {
             index,
-            cells: Vec::new(),
+            slots: Vec::new(),
             pending: Vec::new(),
             lost: Vec::new(),
             quarantines: Vec::new(),
-            book: Book::default(),
+            partition_totals: PartitionTotals::default(),
         };
         (0..PARTITIONS).map(empty).collect()
     }
 
     /// Its expected cost.
     pub fn weight(&self) -> u64 {
-        self.cells.iter().map(|cell| W::weight(&cell.actor)).sum()
+        self.slots.iter().map(|slot| W::weight(&slot.actor)).sum()
     }
 
     /// Puts what is due in an order that does not depend on how it arrived.
@@ -65,7 +69,8 @@ impl<W: World> Partition<W> {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Snapshot<W: World> {
-    pub common: Common<W::Protocol>,
+    #[serde(rename = "common")]
+    pub shared: SharedState<W::Protocol>,
     pub partitions: Vec<Partition<W>>,
 }
 
@@ -83,9 +88,10 @@ impl<W: World> Snapshot<W> {
     /// It is for showing that a world survives a timer that is lost, late or repeated.
     pub fn disturb_timers(&mut self, actor: Id, move_to: impl Fn(Tick) -> Vec<Tick>) {
         let pending = &mut self.partitions[actor.partition()].pending;
-        let timers = Vec::from_iter(
-            pending.extract_if(.., |(_, it)| it.to == actor && matches!(it.what, What::Timer(_))),
-        );
+        let timers =
+            Vec::from_iter(pending.extract_if(.., |(_, it)| {
+                it.to == actor && matches!(it.payload, Payload::Timer(_))
+            }));
         for (at, timer) in timers {
             pending.extend(move_to(at).into_iter().map(|at| (at, timer.clone())));
         }
@@ -93,7 +99,7 @@ impl<W: World> Snapshot<W> {
 
     /// Deals the partitions out to `shares` snapshots, by their index.
     pub fn split(self, shares: usize, share_of: impl Fn(usize) -> usize) -> Vec<Self> {
-        let mut parts = vec![Snapshot { common: self.common, partitions: Vec::new() }; shares];
+        let mut parts = vec![Snapshot { shared: self.shared, partitions: Vec::new() }; shares];
         for partition in self.partitions {
             parts[share_of(partition.index)].partitions.push(partition);
         }
@@ -103,7 +109,7 @@ impl<W: World> Snapshot<W> {
     /// Undoes [`Self::split`]. `None` if there are no parts.
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
         let mut whole = parts.into_iter().reduce(|mut whole, mut part| {
-            assert_eq!(whole.common.tick, part.common.tick, "parts are saved at one tick");
+            assert_eq!(whole.shared.tick, part.shared.tick, "parts are saved at one tick");
             whole.partitions.append(&mut part.partitions);
             whole
         })?;

@@ -33,13 +33,13 @@ pub struct Outage {
 
 /// How ticks relate to seconds, and how long mail takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tempo {
+pub struct TickRate {
     pub ticks_per_second: u32,
     /// The lookahead. At least 1.
     pub mail_delay_ticks: u64,
 }
 
-impl Tempo {
+impl TickRate {
     /// The length of a tick, in seconds.
     #[inline]
     pub fn dt(self) -> f64 {
@@ -69,8 +69,9 @@ mod tests {
 
     #[test]
     fn seconds_round_up_to_whole_ticks() {
-        let tempo = Tempo { ticks_per_second: 30, mail_delay_ticks: 6 };
-        let ticks = [0.0, 0.001, 0.1, 0.2, 0.21, 2_592_000.0].map(|seconds| tempo.ticks(seconds));
+        let tick_rate = TickRate { ticks_per_second: 30, mail_delay_ticks: 6 };
+        let ticks =
+            [0.0, 0.001, 0.1, 0.2, 0.21, 2_592_000.0].map(|seconds| tick_rate.ticks(seconds));
         assert_eq!(ticks, [0, 1, 3, 6, 7, 77_760_000]);
     }
 }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::desk::{Chronicle, Counters, Outbox};
-use crate::pending::{Announcement, Pending, Spawn, What};
-use crate::{Dice, Id, Protocol, Tempo, Tick};
+use crate::pending::{Payload, Pending, PendingUpdate, Spawn};
+use crate::turn_context::{Counters, EventLog, Outbox};
+use crate::{Id, Protocol, Rng, Tick, TickRate};
 
 /// One item of an inbox. They come in the order of these variants, except
 /// that returned mail is ranked among the other mail.
@@ -30,11 +30,11 @@ pub struct Turn<'a, P: Protocol> {
     pub(crate) id: Id,
     pub(crate) now: Tick,
     pub(crate) seed: u64,
-    pub(crate) tempo: Tempo,
+    pub(crate) tick_rate: TickRate,
     pub(crate) chart: &'a P::Chart,
     pub(crate) counters: &'a mut Counters,
     pub(crate) outbox: &'a mut Outbox<P>,
-    pub(crate) chronicle: &'a mut Chronicle<P>,
+    pub(crate) event_log: &'a mut EventLog<P>,
 }
 
 impl<'a, P: Protocol> Turn<'a, P> {
@@ -50,23 +50,23 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.seed
     }
 
-    pub fn tempo(&self) -> Tempo {
-        self.tempo
+    pub fn tick_rate(&self) -> TickRate {
+        self.tick_rate
     }
 
     pub fn chart(&self) -> &'a P::Chart {
         self.chart
     }
 
-    /// When mail, spawns and publications of this turn take effect.
+    /// When mail, spawns and updates of this turn take effect.
     #[inline]
     pub fn delivery(&self) -> Tick {
-        self.now.after(self.tempo.mail_delay_ticks)
+        self.now.after(self.tick_rate.mail_delay_ticks)
     }
 
     /// The tick `seconds` from now, and at least the next one.
     pub fn in_seconds(&self, seconds: f64) -> Tick {
-        self.tempo.later(self.now, seconds)
+        self.tick_rate.later(self.now, seconds)
     }
 
     #[inline]
@@ -78,36 +78,36 @@ impl<'a, P: Protocol> Turn<'a, P> {
     #[inline]
     pub fn send_at(&mut self, at: Tick, to: Id, mail: P::Mail) {
         assert!(at >= self.delivery(), "mail cannot beat the mail delay");
-        self.post(at, to, What::Mail(mail));
+        self.post(at, to, Payload::Mail(mail));
     }
 
     /// A timer cannot be cancelled: let it carry a version, and ignore stale ones.
     #[inline]
     pub fn set_timer(&mut self, at: Tick, timer: P::Timer) {
         assert!(at > self.now, "a timer must lie in the future");
-        self.post(at, self.id, What::Timer(timer));
+        self.post(at, self.id, Payload::Timer(timer));
     }
 
     /// Creates an actor, and gives it `spare_ids` ids for what it creates in turn.
-    pub fn spawn(&mut self, charter: P::Charter, spare_ids: u64) -> Id {
+    pub fn spawn(&mut self, spec: P::SpawnSpec, spare_ids: u64) -> Id {
         let id = self.counters.take_ids(1 + spare_ids);
-        self.spawn_with_ids(id, charter, spare_ids);
+        self.spawn_with_ids(id, spec, spare_ids);
         id
     }
 
     /// Creates an actor under an id that the world has set aside for it, with the `spare_ids` that follow.
-    pub fn spawn_with_ids(&mut self, id: Id, charter: P::Charter, spare_ids: u64) {
-        self.post(self.delivery(), id, What::Spawn(Box::new(Spawn { charter, spare_ids })));
+    pub fn spawn_with_ids(&mut self, id: Id, spec: P::SpawnSpec, spare_ids: u64) {
+        self.post(self.delivery(), id, Payload::Spawn(Box::new(Spawn { spec, spare_ids })));
     }
 
     /// Creates an actor under an id that another has taken by [`Self::new_id`], and given out only this once.
-    pub fn spawn_as(&mut self, id: Id, charter: P::Charter) {
-        self.spawn_with_ids(id, charter, 0);
+    pub fn spawn_as(&mut self, id: Id, spec: P::SpawnSpec) {
+        self.spawn_with_ids(id, spec, 0);
     }
 
     /// Returns mail that came later in the inbox than the actor's end.
     pub fn send_back(&mut self, to: Id, mail: P::Mail) {
-        self.post(self.delivery(), to, What::Returned(mail));
+        self.post(self.delivery(), to, Payload::Returned(mail));
     }
 
     /// How many more the actor can take.
@@ -121,26 +121,26 @@ impl<'a, P: Protocol> Turn<'a, P> {
     }
 
     /// Changes the chart on every worker at [`Self::delivery`].
-    pub fn publish(&mut self, publication: P::Publication) {
+    pub fn publish(&mut self, update: P::GlobalUpdate) {
         let (at, from, serial) = (self.delivery(), self.id, self.counters.take_serial());
-        self.outbox.announcements.push(Announcement { at, from, serial, publication });
+        self.outbox.pending_updates.push(PendingUpdate { at, from, serial, update });
     }
 
     pub fn emit(&mut self, event: P::Event) {
-        self.chronicle.record(self.now, self.id, event);
+        self.event_log.record(self.now, self.id, event);
     }
 
     /// Emits an event dated `at`, without a turn then, even if the actor has ended.
     pub fn emit_at(&mut self, at: Tick, event: P::Event) {
         assert!(at > self.now, "a post-dated event must lie in the future");
-        self.post(at, self.id, What::Event(Box::new(event)));
+        self.post(at, self.id, Payload::Event(Box::new(event)));
     }
 
-    /// This turn's dice for `purpose`. Asking again continues the same stream.
-    pub fn dice(&mut self, purpose: &'static str) -> &mut Dice {
-        let streams = &mut self.outbox.dice;
+    /// This turn's random numbers for `purpose`. Asking again continues the same stream.
+    pub fn rng(&mut self, purpose: &'static str) -> &mut Rng {
+        let streams = &mut self.outbox.rng;
         let index = streams.iter().position(|stream| stream.0 == purpose).unwrap_or_else(|| {
-            streams.push((purpose, Dice::new(self.seed, self.id, purpose, self.now)));
+            streams.push((purpose, Rng::new(self.seed, self.id, purpose, self.now)));
             streams.len() - 1
         });
         &mut streams[index].1
@@ -148,7 +148,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
 
     #[inline]
     pub fn totals(&mut self) -> &mut P::Totals {
-        &mut self.chronicle.books[self.id.partition()].totals
+        &mut self.event_log.totals_by_partition[self.id.partition()].totals
     }
 
     /// Ends the actor after this turn. It must have passed on all that it held.
@@ -157,8 +157,8 @@ impl<'a, P: Protocol> Turn<'a, P> {
     }
 
     #[inline]
-    fn post(&mut self, at: Tick, to: Id, what: What<P>) {
+    fn post(&mut self, at: Tick, to: Id, payload: Payload<P>) {
         let serial = self.counters.take_serial();
-        self.outbox.posted.push((at, Pending { to, from: self.id, serial, what }));
+        self.outbox.posted.push((at, Pending { to, from: self.id, serial, payload }));
     }
 }

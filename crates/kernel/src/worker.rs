@@ -1,9 +1,9 @@
 //! Runs some partitions, round by round.
 
 mod deliver;
-mod hold;
-mod inquire;
 mod peek;
+mod quarantine;
+mod query;
 mod save;
 
 pub use peek::Holder;
@@ -11,9 +11,10 @@ pub use peek::Holder;
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::calendar::Calendar;
-use crate::pending::{Announcement, Pending, What};
+use crate::pending::{Payload, Pending, PendingUpdate};
 use crate::{
-    Batch, Desk, Id, Logged, Panicked, Placement, Protocol, Quarantine, Residence, Tick, World,
+    ActorHost, Batch, Id, Logged, Panicked, Placement, Protocol, Quarantine, Tick, TurnContext,
+    World,
 };
 
 /// A round is [`run_round`](Self::run_round), then [`batches`](Self::batches)
@@ -21,13 +22,13 @@ use crate::{
 pub struct Worker<W: World, R> {
     me: usize,
     placement: Placement,
-    residence: R,
+    actor_host: R,
     /// `None` only while an actor has it.
-    desk: Option<Box<Desk<W>>>,
+    context: Option<Box<TurnContext<W>>>,
     calendar: Calendar<Pending<W::Protocol>>,
     /// Empty, and kept for its allocation.
     due: Vec<Pending<W::Protocol>>,
-    announcements: BTreeMap<(Tick, Id, u64), <W::Protocol as Protocol>::Publication>,
+    pending_updates: BTreeMap<(Tick, Id, u64), <W::Protocol as Protocol>::GlobalUpdate>,
     lost: Vec<Pending<W::Protocol>>,
     quarantines: BTreeMap<Id, Quarantine<W::Protocol>>,
     outgoing: Outgoing<W::Protocol>,
@@ -46,11 +47,11 @@ pub struct Worker<W: World, R> {
 struct Outgoing<P: Protocol> {
     /// By worker.
     mail: Vec<Vec<(Tick, Pending<P>)>>,
-    announcements: Vec<Announcement<P>>,
+    pending_updates: Vec<PendingUpdate<P>>,
     earliest: Tick,
 }
 
-impl<W: World, R: Residence<W>> Worker<W, R> {
+impl<W: World, R: ActorHost<W>> Worker<W, R> {
     /// The first tick that has not run. The same on every worker between rounds.
     pub fn reached(&self) -> Tick {
         self.reached
@@ -63,7 +64,8 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
 
     /// Whether a round that stops short of `limit` can do without them, since nothing in them is due so soon.
     pub fn may_run(&self, limit: Tick) -> bool {
-        let delay = || self.desk.as_ref().map_or(0, |desk| desk.tempo.mail_delay_ticks);
+        let delay =
+            || self.context.as_ref().map_or(0, |context| context.tick_rate.mail_delay_ticks);
         self.open_rounds.front().is_none_or(|began| limit <= began.after(delay()))
     }
 
@@ -71,19 +73,19 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
     /// All workers must pass the same limit. After an error the worker is spoilt.
     pub fn run_round(&mut self, limit: Tick) -> Result<(), Panicked> {
         debug_assert!(self.may_run(limit), "mail for this round may still be on its way");
-        let mut desk = self.desk.take().expect("a spoilt worker does not run");
+        let mut context = self.context.take().expect("a spoilt worker does not run");
         if self.placement.workers() > 1 {
             self.open_rounds.push_back(self.reached);
         }
-        let window_end = self.earliest.after(desk.tempo.mail_delay_ticks);
+        let window_end = self.earliest.after(context.tick_rate.mail_delay_ticks);
         let end = window_end.min(limit).max(self.reached);
         while self.calendar.next_due() < end {
-            desk.now = self.calendar.next_due();
-            self.publish_before(desk.now.after(1), &mut desk);
-            desk = self.deliver_tick(desk)?;
+            context.now = self.calendar.next_due();
+            self.publish_before(context.now.after(1), &mut context);
+            context = self.deliver_tick(context)?;
         }
-        self.publish_before(end, &mut desk);
-        self.desk = Some(desk);
+        self.publish_before(end, &mut context);
+        self.context = Some(context);
         self.reached = end;
         Ok(())
     }
@@ -97,10 +99,10 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         let (round, from, earliest) = (self.round, self.me, self.earliest);
         for (to, mail) in self.outgoing.mail.iter_mut().enumerate().filter(|(to, _)| *to != from) {
             let mail = std::mem::replace(mail, Vec::with_capacity(mail.len()));
-            let announcements = self.outgoing.announcements.clone();
-            send(to, Batch { round, from, earliest, mail, announcements });
+            let pending_updates = self.outgoing.pending_updates.clone();
+            send(to, Batch { round, from, earliest, mail, pending_updates });
         }
-        self.outgoing.announcements.clear();
+        self.outgoing.pending_updates.clear();
         self.round += 1;
     }
 
@@ -112,7 +114,7 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         for (at, pending) in batch.mail {
             self.calendar.insert(at, pending);
         }
-        batch.announcements.into_iter().for_each(|announcement| self.expect(announcement));
+        batch.pending_updates.into_iter().for_each(|pending_update| self.expect(pending_update));
     }
 
     /// Schedules an outside input, at a tick not yet reached. Every worker is
@@ -127,41 +129,41 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         assert!(at >= self.reached, "an input cannot change the past");
         self.earliest = self.earliest.min(at);
         if self.placement.worker_of(to) == self.me {
-            let what = What::Input(input);
-            self.calendar.insert(at, Pending { to, from: to, serial: journal_position, what });
+            let payload = Payload::Input(input);
+            self.calendar.insert(at, Pending { to, from: to, serial: journal_position, payload });
         }
     }
 
     /// Every worker is told between the same two rounds.
     pub fn note_outage(&mut self, outage: crate::Outage) {
-        W::Protocol::note_outage(&mut self.desk_mut().chart, outage);
+        W::Protocol::note_outage(&mut self.context_mut().chart, outage);
     }
 
     /// Whether to hold events from now on, for [`Self::drain_events`].
     pub fn keep_events(&mut self, keep: bool) {
-        let kept = &mut self.desk_mut().chronicle.kept;
+        let kept = &mut self.context_mut().event_log.kept;
         *kept = keep.then(|| kept.take().unwrap_or_default());
     }
 
-    /// This worker's events since the last call, in chronology order.
+    /// This worker's events since the last call, in event log order.
     pub fn drain_events(
         &mut self,
     ) -> impl Iterator<Item = Logged<<W::Protocol as Protocol>::Event>> {
-        self.desk_mut().chronicle.kept.iter_mut().flat_map(|kept| kept.drain(..))
+        self.context_mut().event_log.kept.iter_mut().flat_map(|kept| kept.drain(..))
     }
 
-    fn desk_mut(&mut self) -> &mut Desk<W> {
-        self.desk.as_mut().expect("a spoilt worker is not read")
+    fn context_mut(&mut self) -> &mut TurnContext<W> {
+        self.context.as_mut().expect("a spoilt worker is not read")
     }
 
-    fn expect(&mut self, announcement: Announcement<W::Protocol>) {
-        let Announcement { at, from, serial, publication } = announcement;
-        self.announcements.insert((at, from, serial), publication);
+    fn expect(&mut self, pending_update: PendingUpdate<W::Protocol>) {
+        let PendingUpdate { at, from, serial, update } = pending_update;
+        self.pending_updates.insert((at, from, serial), update);
     }
 
-    fn publish_before(&mut self, end: Tick, desk: &mut Desk<W>) {
-        while let Some(due) = self.announcements.first_entry().filter(|due| due.key().0 < end) {
-            W::Protocol::publish(&mut desk.chart, due.remove());
+    fn publish_before(&mut self, end: Tick, context: &mut TurnContext<W>) {
+        while let Some(due) = self.pending_updates.first_entry().filter(|due| due.key().0 < end) {
+            W::Protocol::publish(&mut context.chart, due.remove());
         }
     }
 }

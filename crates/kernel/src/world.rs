@@ -34,15 +34,15 @@ pub trait Protocol: Clone + Send + 'static {
     type Input: Data;
     type Event: Data;
     /// Describes an actor to be spawned.
-    type Charter: Data;
+    type SpawnSpec: Data;
     /// The read-only picture that every actor may consult.
     type Chart: Data;
     /// A change to the chart.
-    type Publication: Data;
+    type GlobalUpdate: Data;
     /// Running totals, which outlive the actors that add to them.
     type Totals: Sum;
 
-    fn publish(chart: &mut Self::Chart, publication: Self::Publication);
+    fn publish(chart: &mut Self::Chart, update: Self::GlobalUpdate);
 
     /// Enters in the chart that nobody was there for some ticks.
     fn note_outage(_chart: &mut Self::Chart, _outage: crate::Outage) {}
@@ -50,10 +50,10 @@ pub trait Protocol: Clone + Send + 'static {
 
 /// A question about an actor, which may be put again and again. Only the world knows what it means.
 #[derive(Clone)]
-pub struct Inquiry {
+pub struct Query {
     pub question: std::sync::Arc<[u8]>,
     /// For the world to note how much it has told. It starts at 0, and may go back there.
-    pub told: u64,
+    pub cursor: u64,
 }
 
 pub struct Milestone<'e> {
@@ -70,7 +70,7 @@ pub trait World: Clone + Send + 'static {
     /// What exists now, counted on demand, as for an audit.
     type Census: Sum;
 
-    fn hatch(&self, charter: <Self::Protocol as Protocol>::Charter) -> Self::Actor;
+    fn spawn(&self, spec: <Self::Protocol as Protocol>::SpawnSpec) -> Self::Actor;
 
     /// The actor that comes into being when mail or an input arrives for an id that has none.
     /// Such an actor can end whenever it has nothing to remember, and needs no spawning.
@@ -98,11 +98,11 @@ pub trait World: Clone + Send + 'static {
     }
 
     /// What an onlooker is told, given the chart and the first tick that has not run.
-    /// `None` if there is nothing that the inquiry has not been told already.
+    /// `None` if there is nothing that the query has not been told already.
     fn answer(
         &self,
         _actor: &Self::Actor,
-        _inquiry: &mut Inquiry,
+        _query: &mut Query,
         _when: (&<Self::Protocol as Protocol>::Chart, crate::Tick),
     ) -> Option<Vec<u8>> {
         None

@@ -3,7 +3,7 @@
 use orrery_kernel::*;
 use serde::{Deserialize, Serialize};
 
-const TEMPO: Tempo = Tempo { ticks_per_second: 30, mail_delay_ticks: 6 };
+const TICK_RATE: TickRate = TickRate { ticks_per_second: 30, mail_delay_ticks: 6 };
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Act {
@@ -29,13 +29,13 @@ impl Protocol for Stage {
     type Timer = Vec<Act>;
     type Input = Vec<Act>;
     type Event = String;
-    type Charter = Vec<Act>;
+    type SpawnSpec = Vec<Act>;
     type Chart = String;
-    type Publication = String;
+    type GlobalUpdate = String;
     type Totals = u64;
 
-    fn publish(chart: &mut String, publication: String) {
-        *chart = publication;
+    fn publish(chart: &mut String, update: String) {
+        *chart = update;
     }
 }
 
@@ -45,7 +45,7 @@ impl World for Stage {
     /// Pieces of mail in flight or lost.
     type Census = u64;
 
-    fn hatch(&self, script: Vec<Act>) -> Vec<Act> {
+    fn spawn(&self, script: Vec<Act>) -> Vec<Act> {
         script
     }
 
@@ -86,7 +86,7 @@ fn perform(act: Act, turn: &mut Turn<'_, Stage>) {
         Wander(left) => {
             *turn.totals() += 1;
             let rest = vec![ReadChart, Wander(left - 1)];
-            let (roll, other) = (turn.dice("act").below(4), turn.dice("whom").below(9));
+            let (roll, other) = (turn.rng("act").below(4), turn.rng("whom").below(9));
             let other = Id::root(other as u32);
             let acts = match roll {
                 0 => vec![Wait(1 + u64::from(left % 9), rest)],
@@ -104,7 +104,7 @@ fn say(text: &str) -> Vec<Act> {
 }
 
 fn cast(seed: u64, scripts: Vec<Vec<Act>>) -> Snapshot<Stage> {
-    let mut genesis = Genesis::new(seed, TEMPO);
+    let mut genesis = Genesis::new(seed, TICK_RATE);
     for script in scripts {
         let id = genesis.reserve();
         if !script.is_empty() {
@@ -155,7 +155,7 @@ fn no_sender_always_comes_first() {
 }
 
 #[test]
-fn a_publication_takes_effect_everywhere_after_the_mail_delay() {
+fn a_update_takes_effect_everywhere_after_the_mail_delay() {
     let reader = vec![Wait(5, vec![ReadChart]), Wait(6, vec![ReadChart])];
     check(
         vec![[vec![Publish("new".into())], reader.clone()].concat(), reader],
@@ -209,12 +209,12 @@ fn an_actor_in_quarantine_gets_its_mail_in_order_once_released() {
             0,
             Placement::of(1, [0; PARTITIONS]),
             cast(1, scripts),
-            Plain::default(),
+            InlineHost::default(),
         );
         worker.keep_events(true);
         worker
     };
-    let run = |worker: &mut Worker<Stage, Plain<Stage>>, end| {
+    let run = |worker: &mut Worker<Stage, InlineHost<Stage>>, end| {
         while worker.reached() < Tick(end) {
             worker.run_round(Tick(end))?;
             worker.batches(|_, _| {});
@@ -269,7 +269,7 @@ fn history_is_the_same_on_any_placement() {
 }
 
 #[test]
-fn the_digest_sees_actors_timers_mail_publications_and_events() {
+fn the_digest_sees_actors_timers_mail_updates_and_events() {
     let digest = |script: Vec<Act>, end| {
         let mut stage = Lockstep::new(&Stage, cast(1, vec![script]), 1);
         stage.run_until(Tick(end)).unwrap();
@@ -291,7 +291,7 @@ fn the_exchange_holds_an_early_batch_and_refuses_a_repeated_one() {
     let start = cast(1, vec![say("hello")]);
     let placement = start.place(2);
     let share = start.split(2, |partition| placement.owner(partition)).remove(1);
-    let mut peer = Worker::restore(Stage, 1, placement, share, Plain::default());
+    let mut peer = Worker::restore(Stage, 1, placement, share, InlineHost::default());
     let mut batches = Vec::new();
     (0..3).for_each(|_| peer.batches(|_, batch| batches.push(batch)));
 

@@ -1,29 +1,29 @@
 //! Matches between brains, their replays, and tournaments of them.
 
-mod bout;
-mod film;
+mod arena_scenario;
 mod folder;
+mod frames;
+mod match_run;
 mod ratings;
 mod replay;
 mod sprt;
 mod standings;
 mod tournament;
-mod venue;
 mod verify;
 
 use std::path::Path;
 
-pub(crate) use bout::Bout;
-pub use bout::{Ending, Outcome};
-pub use film::Film;
+pub use arena_scenario::{ArenaScenario, Origin};
 pub use folder::{Folder, find_records, read_records};
+pub use frames::Film;
+pub(crate) use match_run::MatchRun;
+pub use match_run::{MatchEnding, MatchOutcome};
 use orrery_scenario::BadInput;
 pub use ratings::{Game, Rating, Ratings};
-pub use replay::{Entrant, Header, Host, Record, Replay};
-pub use sprt::{Sprt, Verdict};
+pub use replay::{Entrant, Header, MatchRecord, Replay, ReplayHost};
+pub use sprt::{Sprt, SprtResult};
 pub use standings::Standings;
 pub use tournament::{Share, Tournament};
-pub use venue::{Origin, Venue};
 pub use verify::{Mismatch, verify};
 
 #[derive(Debug, thiserror::Error)]

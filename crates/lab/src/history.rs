@@ -1,15 +1,15 @@
 //! A run's events, boiled down for its report. Only changes of owner and battles are kept one by one.
 
-mod chronology;
 mod commerce;
+mod highlights;
 mod layout;
 
 use std::collections::BTreeMap;
 
-use chronology::Chronology;
 use commerce::Commerce;
+use highlights::Highlights;
 use orrery_galaxy::{Census, Galaxy};
-use orrery_kernel::{Id, Logged, Snapshot, Tempo, Tick};
+use orrery_kernel::{Id, Logged, Snapshot, Tick, TickRate};
 use orrery_model::{Chart, Event, Name};
 use rustc_hash::FxHashMap;
 
@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 const FRAMES: usize = 120;
 const PERIODS: usize = 20;
 
-pub struct History {
+pub struct RunHistory {
     galaxy: Galaxy,
     /// At tick 0.
     chart: Chart,
@@ -39,12 +39,12 @@ pub struct History {
     left: u32,
     stations: BTreeMap<u32, Vec<Name>>,
     commerce: Commerce,
-    chronology: Chronology,
+    highlights: Highlights,
 }
 
 #[derive(Clone, Copy)]
 struct Clock {
-    tempo: Tempo,
+    tick_rate: TickRate,
     end: Tick,
 }
 
@@ -55,7 +55,7 @@ impl Clock {
     }
 
     fn seconds(self, tick: Tick) -> f64 {
-        self.tempo.seconds(tick).floor()
+        self.tick_rate.seconds(tick).floor()
     }
 }
 
@@ -78,19 +78,19 @@ impl Level {
     }
 }
 
-impl History {
+impl RunHistory {
     /// For a run from `start` to `end`.
-    pub fn new(galaxy: &Galaxy, start: &Snapshot<Galaxy>, end: Tick) -> History {
-        let (chart, census) = (start.common.chart.clone(), Census::of(start));
+    pub fn new(galaxy: &Galaxy, start: &Snapshot<Galaxy>, end: Tick) -> RunHistory {
+        let (chart, census) = (start.shared.chart.clone(), Census::of(start));
         let held = |faction| census.factions.get(&faction).copied().unwrap_or_default();
         let mut stations = BTreeMap::<_, Vec<_>>::new();
         chart
             .stations
             .iter()
             .for_each(|site| stations.entry(site.zone.0).or_default().push(site.kind.clone()));
-        History {
+        RunHistory {
             galaxy: galaxy.clone(),
-            clock: Clock { tempo: start.common.tempo, end },
+            clock: Clock { tick_rate: start.shared.tick_rate, end },
             zones: chart
                 .atlas
                 .zones()
@@ -112,7 +112,7 @@ impl History {
             left: 0,
             stations,
             commerce: Commerce::default(),
-            chronology: Chronology::default(),
+            highlights: Highlights::default(),
             chart,
         }
     }
@@ -125,7 +125,7 @@ impl History {
         self.chart.factions.iter().position(|it| it.name == *name).unwrap_or(0)
     }
 
-    /// Events come in chronology order.
+    /// Events come in event log order.
     pub fn note(&mut self, &Logged { tick, actor, ref event, .. }: &Logged<Event>) {
         let (clock, frame) = (self.clock, self.clock.part(tick, FRAMES));
         match event {
@@ -163,7 +163,7 @@ impl History {
                 self.ships[faction].1[frame] -= i64::from(!is_station);
                 self.lost[faction][frame] += u64::from(!is_station);
                 self.commerce.forget(*ship);
-                self.chronology.note_loss(clock.seconds(tick), zone, faction);
+                self.highlights.note_loss(clock.seconds(tick), zone, faction);
             }
             Event::OwnerChanged { zone, to, .. } => {
                 let (zone, owner) = (self.zone(zone), self.faction(to));
@@ -179,6 +179,6 @@ impl History {
             }
             _ => {}
         }
-        self.chronology.note(clock.seconds(tick), event);
+        self.highlights.note(clock.seconds(tick), event);
     }
 }

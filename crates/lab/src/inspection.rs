@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use orrery_devices::Traced;
 use orrery_galaxy::{Actor, Galaxy};
 use orrery_kernel::{Id, Logged, Tick};
-use orrery_model::{Event, Flaw, Seconds};
+use orrery_model::{ConfigError, Event, Seconds};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::probe::{Probe, Stage, Subject, Value, members, troupes};
+use crate::probe::{GalaxyWorker, Probe, Subject, Value, members, troupes};
 
 /// The journal and the events are read, and let go of, this often.
 const SLICE_S: f64 = 60.0;
@@ -20,9 +20,9 @@ pub struct Inspector<'a> {
     target: Target,
     /// How many of the latest entries to keep.
     history: usize,
-    latest: VecDeque<Entry>,
+    latest: VecDeque<HistoryEntry>,
     /// By path.
-    changes: BTreeMap<String, Entry>,
+    changes: BTreeMap<String, HistoryEntry>,
     since: Tick,
 }
 
@@ -44,7 +44,7 @@ pub struct Inspection {
     pub about: serde_json::Map<String, serde_json::Value>,
     pub fields: Vec<Field>,
     /// A device's journal, or the events of anything else.
-    pub history: Vec<Entry>,
+    pub history: Vec<HistoryEntry>,
     /// Nothing before it is known.
     pub history_from_tick: u64,
 }
@@ -53,11 +53,11 @@ pub struct Inspection {
 pub struct Field {
     pub name: String,
     pub value: serde_json::Value,
-    pub last_change: Option<Entry>,
+    pub last_change: Option<HistoryEntry>,
 }
 
 #[derive(Clone, Serialize)]
-pub struct Entry {
+pub struct HistoryEntry {
     pub tick: u64,
     pub time: String,
     pub what: String,
@@ -68,10 +68,10 @@ impl<'a> Inspector<'a> {
     /// `asked` is a path, a name, an id, or nothing for an overview.
     pub fn new(
         galaxy: &'a Galaxy,
-        stage: &mut Stage,
+        stage: &mut GalaxyWorker,
         asked: &'a str,
         history: usize,
-    ) -> Result<Self, Flaw> {
+    ) -> Result<Self, ConfigError> {
         let probe = Probe::new(galaxy);
         let locate = |path: &str| {
             probe.locate(stage, path).map(|(it, field)| Target::Subject(it, field.into()))
@@ -79,11 +79,11 @@ impl<'a> Inspector<'a> {
         let target = match locate(asked) {
             _ if asked.is_empty() => Target::Overview,
             Ok(target) => target,
-            Err(flaw) => {
+            Err(error) => {
                 let bare = ["fleet", "system"]
                     .iter()
                     .find_map(|kind| locate(&format!("{kind}.{asked}")).ok());
-                bare.or(Id::parse(asked).map(Target::Id)).ok_or(flaw)?
+                bare.or(Id::parse(asked).map(Target::Id)).ok_or(error)?
             }
         };
         if let Target::Subject(Subject::Device(name), _) = &target {
@@ -94,20 +94,20 @@ impl<'a> Inspector<'a> {
     }
 
     /// Where to run to next, on the way to `end`. The journal has no dates, so for a device that is the next busy tick.
-    pub fn next_stop(&self, stage: &Stage, end: Tick) -> Tick {
+    pub fn next_stop(&self, stage: &GalaxyWorker, end: Tick) -> Tick {
         let stop = match self.target {
             Target::Subject(Subject::Device(_), _) => stage.next_change().after(1),
-            _ => self.probe.galaxy.settings().tempo().later(stage.reached(), SLICE_S),
+            _ => self.probe.galaxy.settings().tick_rate().later(stage.reached(), SLICE_S),
         };
         stop.max(stage.reached().after(1)).min(end)
     }
 
     /// After each stretch, with its events.
-    pub fn watch(&mut self, stage: &mut Stage, events: &[Logged<Event>]) {
-        let tempo = self.probe.galaxy.settings().tempo();
-        let entry = |tick: Tick, what, cause| Entry {
+    pub fn watch(&mut self, stage: &mut GalaxyWorker, events: &[Logged<Event>]) {
+        let tick_rate = self.probe.galaxy.settings().tick_rate();
+        let entry = |tick: Tick, what, cause| HistoryEntry {
             tick: tick.0,
-            time: Seconds(tempo.seconds(tick)).to_string(),
+            time: Seconds(tick_rate.seconds(tick)).to_string(),
             what,
             cause,
         };
@@ -154,7 +154,7 @@ impl<'a> Inspector<'a> {
         self.latest.drain(..self.latest.len().saturating_sub(self.history));
     }
 
-    pub fn finish(mut self, stage: &mut Stage) -> Result<Inspection, Flaw> {
+    pub fn finish(mut self, stage: &mut GalaxyWorker) -> Result<Inspection, ConfigError> {
         let now = Tick(stage.reached().0.saturating_sub(1));
         let (subject, wanted) = match &self.target {
             Target::Overview => (None, ""),
@@ -167,7 +167,7 @@ impl<'a> Inspector<'a> {
         let is_wanted =
             |name: &str| wanted.is_empty() || format!("{name}.").starts_with(&format!("{wanted}."));
         if !wanted.is_empty() && !sheet.iter().any(|it| is_wanted(&it.0)) {
-            return Err(Flaw::unknown("", "field", &wanted, sheet.iter().map(|it| &*it.0)));
+            return Err(ConfigError::unknown("", "field", &wanted, sheet.iter().map(|it| &*it.0)));
         }
         let field = |(name, value): (String, Value)| Field {
             last_change: self.changes.get(&name).cloned(),
@@ -180,7 +180,7 @@ impl<'a> Inspector<'a> {
         };
         Ok(Inspection {
             tick: now.0,
-            time: Seconds(self.probe.galaxy.settings().tempo().seconds(now)).to_string(),
+            time: Seconds(self.probe.galaxy.settings().tick_rate().seconds(now)).to_string(),
             name: self.asked.into(),
             kind,
             about: about.as_object().cloned().unwrap_or_default(),
@@ -191,7 +191,12 @@ impl<'a> Inspector<'a> {
     }
 
     /// `None` for an actor that has no sheet.
-    fn identify(&self, stage: &Stage, id: Id, now: Tick) -> Result<Option<Subject>, Flaw> {
+    fn identify(
+        &self,
+        stage: &GalaxyWorker,
+        id: Id,
+        now: Tick,
+    ) -> Result<Option<Subject>, ConfigError> {
         Ok(match stage.peek(id) {
             Some(Actor::Zone(_)) => Some(Subject::System(orrery_model::ZoneId::of_actor(id))),
             Some(Actor::Journey(_)) => Some(Subject::Journey(id)),
@@ -204,7 +209,7 @@ impl<'a> Inspector<'a> {
                 Some(Subject::Ship(id))
             }
             None => {
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     "",
                     format!("nothing has the id {id} at tick {now}"),
                     "try an earlier or a later time",
@@ -215,7 +220,7 @@ impl<'a> Inspector<'a> {
 
     fn introduce(
         &self,
-        stage: &mut Stage,
+        stage: &mut GalaxyWorker,
         subject: Option<&Subject>,
     ) -> (&'static str, serde_json::Value) {
         let galaxy = self.probe.galaxy;

@@ -8,8 +8,7 @@
 //! The tests `a_sweep_runs_the_same_galaxies_as_run` and `a_match_is_an_ordinary_run` guard this.
 
 pub mod arena;
-mod deeds;
-pub mod exam;
+mod faction_stats;
 mod history;
 pub mod inspection;
 mod interval;
@@ -19,14 +18,15 @@ mod page;
 mod pool;
 mod probe;
 mod program;
+pub mod scenario_test;
 mod sweep;
 mod trial;
 mod walk;
 
-pub use history::History;
+pub use history::RunHistory;
 pub use interval::Interval;
 pub use pool::in_parallel;
 pub use program::program_hash;
-pub use sweep::{Cell, Failed, Row, Sweep};
-pub use trial::{Figure, Subject, Trial};
+pub use sweep::{Failed, Sweep, SweepCell, SweepRow};
+pub use trial::{FigureSubject, Trial, TrialFigure};
 pub use walk::files_under;

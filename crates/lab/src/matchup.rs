@@ -9,7 +9,7 @@ mod trial;
 use std::path::Path;
 
 use fights::Fight;
-pub use fights::Plan;
+pub use fights::FitPlan;
 pub use flown::Residuals;
 use log::Log;
 use orrery_galaxy::{Galaxy, RULES};
@@ -20,7 +20,7 @@ use regression::{Family, regress};
 use serde::Serialize;
 pub use trial::{Accuracy, Errors};
 
-use crate::arena::{Error, Venue};
+use crate::arena::{ArenaScenario, Error};
 
 const DOUBT: std::ops::Range<f64> = 0.03..0.97;
 
@@ -39,16 +39,16 @@ pub struct Fit {
 impl Fit {
     /// Flies the fights that the folder lacks. `events` are files with live fights to add.
     pub fn run(
-        (venue, plan): (&Venue, &Plan),
+        (arena_scenario, plan): (&ArenaScenario, &FitPlan),
         (folder, events): (&Path, &[std::path::PathBuf]),
         threads: usize,
         progress: &(dyn Fn() + Sync),
     ) -> Result<Fit, Error> {
-        let galaxy = &venue.galaxy;
+        let galaxy = &arena_scenario.galaxy;
         let mut model = blank(galaxy, plan)?;
         let (live, residuals) = flown::read(events, &plan.designs)?;
-        let mut draw = plan.draw(venue)?;
-        let log = Log::open(venue, &plan.brain, folder)?;
+        let mut draw = plan.draw(arena_scenario)?;
+        let log = Log::open(arena_scenario, &plan.brain, folder)?;
         let mut training =
             log.fly(draw.training(plan.fights.div_ceil(2), |_| true)?, threads, progress)?;
         fit(&mut model, &training, galaxy);
@@ -80,11 +80,11 @@ impl Fit {
 }
 
 /// One that is no more than the square law.
-fn blank(galaxy: &Galaxy, plan: &Plan) -> Result<Matchup, BadInput> {
+fn blank(galaxy: &Galaxy, plan: &FitPlan) -> Result<Matchup, BadInput> {
     let refuse = |problem: String, fix: String| BadInput::new("--designs", problem, fix);
-    if !(1..=Matchup::MOST_DESIGNS).contains(&plan.designs.len()) {
+    if !(1..=Matchup::MAX_DESIGNS).contains(&plan.designs.len()) {
         let problem = format!("there are {} designs to fit", plan.designs.len());
-        return Err(refuse(problem, format!("name 1 to {}", Matchup::MOST_DESIGNS)));
+        return Err(refuse(problem, format!("name 1 to {}", Matchup::MAX_DESIGNS)));
     }
     let mut designs = Vec::<Fitted>::new();
     for name in &plan.designs {

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use orrery_devices::{Network, Reading};
-use orrery_galaxy::{Actor, Galaxy, Troupe};
-use orrery_kernel::{Id, Plain, Worker};
-use orrery_model::{Chart, DIRECTOR, FactionId, Flaw, Name, ZoneId};
-use orrery_zone::{Glimpse, Zone};
+use orrery_galaxy::{Actor, Galaxy, NamedFleet};
+use orrery_kernel::{Id, InlineHost, Worker};
+use orrery_model::{Chart, ConfigError, DIRECTOR, FactionId, Name, ZoneId};
+use orrery_zone::{Zone, ZoneReader};
 
-pub type Stage = Worker<Galaxy, Plain<Galaxy>>;
+pub type GalaxyWorker = Worker<Galaxy, InlineHost<Galaxy>>;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Subject {
@@ -41,7 +41,7 @@ pub(crate) enum Words {
 }
 
 /// A subject has the same names at every tick.
-pub(crate) type Sheet = Vec<(String, Value)>;
+pub(crate) type ProbeFields = Vec<(String, Value)>;
 
 impl Value {
     fn number(number: impl TryInto<u64>) -> Value {
@@ -71,7 +71,11 @@ impl<'a> Probe<'a> {
     }
 
     /// Splits a path into its subject and the rest, which may be empty.
-    pub fn locate<'p>(&self, stage: &Stage, path: &'p str) -> Result<(Subject, &'p str), Flaw> {
+    pub fn locate<'p>(
+        &self,
+        stage: &GalaxyWorker,
+        path: &'p str,
+    ) -> Result<(Subject, &'p str), ConfigError> {
         let (head, rest) = path.split_once('.').unwrap_or((path, ""));
         let fleets = || troupes(stage).map(|it| &**it.0);
         Ok(match head {
@@ -85,7 +89,7 @@ impl<'a> Probe<'a> {
             "ship" => {
                 let (name, rest) = longest_name("fleet", rest, fleets())?;
                 let (ships, (first, field)) =
-                    (&troupe(stage, name).ships, rest.split_once('.').unwrap_or((rest, "")));
+                    (&named_fleet(stage, name).ships, rest.split_once('.').unwrap_or((rest, "")));
                 let (ship, field) = first
                     .parse()
                     .map_or((ships.first().filter(|_| ships.len() == 1), rest), |it: usize| {
@@ -94,17 +98,15 @@ impl<'a> Probe<'a> {
                 let fix =
                     format!("name one from `ship.{name}.0` to `ship.{name}.{}`", ships.len() - 1);
                 (
-                    Subject::Ship(
-                        *ship.ok_or_else(|| {
-                            Flaw::new("", format!("`{path}` is not one ship"), fix)
-                        })?,
-                    ),
+                    Subject::Ship(*ship.ok_or_else(|| {
+                        ConfigError::new("", format!("`{path}` is not one ship"), fix)
+                    })?),
                     field,
                 )
             }
             "docked" | "stock" => {
                 let fix = "write such as `fleet.NAME.state == docked` or `system.NAME.stock.GOOD`";
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     "",
                     format!("only a driver knows `{head}`, being in a station"),
                     fix,
@@ -118,12 +120,12 @@ impl<'a> Probe<'a> {
                     .galaxy
                     .device_names()
                     .chain(["events", "fleet", "measures", "ship", "system"]);
-                return Err(Flaw::unknown("", "device", head, known));
+                return Err(ConfigError::unknown("", "device", head, known));
             }
         })
     }
 
-    pub fn read(&mut self, stage: &mut Stage, subject: &Subject) -> Sheet {
+    pub fn read(&mut self, stage: &mut GalaxyWorker, subject: &Subject) -> ProbeFields {
         match subject {
             Subject::Device(name) => {
                 let value = |reading| match reading {
@@ -136,7 +138,7 @@ impl<'a> Probe<'a> {
                     .map(|(name, it)| (name, value(it)))
                     .collect()
             }
-            Subject::Fleet(name) => self.read_fleet(stage, &troupe(stage, name).ships),
+            Subject::Fleet(name) => self.read_fleet(stage, &named_fleet(stage, name).ships),
             Subject::Journey(id) => {
                 let Some(Actor::Journey(journey)) = stage.peek(*id) else { return Vec::new() };
                 self.read_fleet(stage, &Vec::from_iter(journey.ships.iter().map(|it| it.id)))
@@ -147,7 +149,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Of a device that exists.
-    pub fn network_of<'s>(&self, stage: &'s mut Stage, device: &str) -> &'s mut Network {
+    pub fn network_of<'s>(&self, stage: &'s mut GalaxyWorker, device: &str) -> &'s mut Network {
         let (rules, zone) =
             (self.galaxy.rules(), self.galaxy.zone_of_device(device, &stage.chart().atlas));
         let Some(Actor::Zone(zone)) = zone.and_then(|it| stage.actor(it.actor())) else {
@@ -157,21 +159,21 @@ impl<'a> Probe<'a> {
             .expect("it was installed")
     }
 
-    fn glimpse<'s>(&'s self, stage: &'s Stage, zone: &'s Zone) -> Glimpse<'s> {
+    fn zone_reader<'s>(&'s self, stage: &'s GalaxyWorker, zone: &'s Zone) -> ZoneReader<'s> {
         let settings = self.galaxy.settings();
-        zone.glimpse(
+        zone.zone_reader(
             self.galaxy.rules(),
             stage.chart(),
-            (settings.seed, settings.tempo(), stage.reached()),
+            (settings.seed, settings.tick_rate(), stage.reached()),
         )
     }
 
-    fn read_system(&self, stage: &Stage, id: ZoneId) -> Sheet {
+    fn read_system(&self, stage: &GalaxyWorker, id: ZoneId) -> ProbeFields {
         let (Some(Actor::Zone(zone)), chart) = (stage.peek(id.actor()), stage.chart()) else {
             unreachable!("a zone never ends")
         };
         let (claim, traffic, stalls) =
-            (chart.claim(id), zone.traffic(), self.glimpse(stage, zone).markets());
+            (chart.claim(id), zone.traffic(), self.zone_reader(stage, zone).markets());
         let mut sheet = named([
             ("owner", faction(chart, claim.owner)),
             ("blockade", faction(chart, claim.blockade)),
@@ -198,7 +200,7 @@ impl<'a> Probe<'a> {
     }
 
     /// All that a word of this kind can be, besides `none`.
-    pub fn vocabulary<'s>(&'s self, stage: &'s Stage, words: Words) -> Vec<&'s str> {
+    pub fn vocabulary<'s>(&'s self, stage: &'s GalaxyWorker, words: Words) -> Vec<&'s str> {
         let (designs, chart) = (self.galaxy.designs(), stage.chart());
         match words {
             Words::Designs => designs.names().map(|it| &**it).collect(),
@@ -210,7 +212,7 @@ impl<'a> Probe<'a> {
     }
 }
 
-fn named<const N: usize>(values: [(&str, Value); N]) -> Sheet {
+fn named<const N: usize>(values: [(&str, Value); N]) -> ProbeFields {
     values.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
 }
 
@@ -218,7 +220,7 @@ fn faction(chart: &Chart, id: Option<FactionId>) -> Value {
     Value::Word(id.map(|it| chart.faction_name(it)), Words::Factions)
 }
 
-pub(crate) fn troupes(stage: &Stage) -> impl Iterator<Item = (&Name, &Troupe)> + Clone {
+pub(crate) fn troupes(stage: &GalaxyWorker) -> impl Iterator<Item = (&Name, &NamedFleet)> + Clone {
     let director = stage
         .peek(DIRECTOR)
         .and_then(|it| if let Actor::Director(it) = it { Some(it) } else { None });
@@ -226,17 +228,17 @@ pub(crate) fn troupes(stage: &Stage) -> impl Iterator<Item = (&Name, &Troupe)> +
 }
 
 /// The ships and journeys that a scenario's fleet has had.
-pub(crate) fn members<'s>(stage: &'s Stage, fleet: &'s str) -> impl Iterator<Item = Id> {
+pub(crate) fn members<'s>(stage: &'s GalaxyWorker, fleet: &'s str) -> impl Iterator<Item = Id> {
     let named = troupes(stage).filter(move |it| **it.0 == *fleet);
     named.flat_map(|it| it.1.ships.iter().chain(&it.1.journeys).copied())
 }
 
 /// Whether a measure's `name` stands for the `id` in an event.
-pub(crate) fn is_alias(stage: &Stage, name: &str, id: &str) -> bool {
+pub(crate) fn is_alias(stage: &GalaxyWorker, name: &str, id: &str) -> bool {
     Id::parse(id).is_some_and(|id| members(stage, name).any(|it| it == id))
 }
 
-fn troupe<'s>(stage: &'s Stage, name: &str) -> &'s Troupe {
+fn named_fleet<'s>(stage: &'s GalaxyWorker, name: &str) -> &'s NamedFleet {
     troupes(stage).find(|it| **it.0 == *name).expect("it was located").1
 }
 
@@ -245,11 +247,12 @@ fn longest_name<'n, 'p>(
     kind: &str,
     path: &'p str,
     names: impl Iterator<Item = &'n str> + Clone,
-) -> Result<(&'n str, &'p str), Flaw> {
+) -> Result<(&'n str, &'p str), ConfigError> {
     let split = |name: &'n str| {
         let rest = path.strip_prefix(name)?;
         Some((name, if rest.is_empty() { rest } else { rest.strip_prefix('.')? }))
     };
-    let unknown = || Flaw::unknown("", kind, path.split('.').next().unwrap_or(path), names.clone());
+    let unknown =
+        || ConfigError::unknown("", kind, path.split('.').next().unwrap_or(path), names.clone());
     names.clone().filter_map(split).min_by_key(|it| it.1.len()).ok_or_else(unknown)
 }

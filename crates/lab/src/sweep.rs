@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use serde::Serialize;
 
 use crate::pool::in_parallel;
-use crate::{Interval, Subject, Trial};
+use crate::{FigureSubject, Interval, Trial};
 
 #[derive(Serialize)]
 pub struct Sweep {
@@ -15,22 +15,22 @@ pub struct Sweep {
     pub variants: Vec<String>,
     /// By variant and seed.
     pub digests: Vec<Vec<Option<String>>>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<SweepRow>,
     /// They count in no figure.
     pub failed: Vec<Failed>,
 }
 
 #[derive(Serialize)]
-pub struct Row {
+pub struct SweepRow {
     #[serde(flatten)]
-    pub subject: Subject,
+    pub subject: FigureSubject,
     pub figure: String,
     pub meaning: String,
-    pub variants: Vec<Cell>,
+    pub variants: Vec<SweepCell>,
 }
 
 #[derive(Serialize)]
-pub struct Cell {
+pub struct SweepCell {
     /// By seed.
     pub values: Vec<Option<f64>>,
     #[serde(flatten)]
@@ -59,7 +59,7 @@ impl Sweep {
         let mut sweep =
             Sweep { scenario, seeds, variants, digests, rows: Vec::new(), failed: Vec::new() };
         results.into_iter().enumerate().for_each(|(job, result)| sweep.enter(job, result));
-        sweep.rows.iter_mut().for_each(Row::sum_up);
+        sweep.rows.iter_mut().for_each(SweepRow::sum_up);
         sweep
     }
 
@@ -87,12 +87,15 @@ impl Sweep {
                     .iter()
                     .rposition(|row| row.subject == figure.subject)
                     .map_or(self.rows.len(), |it| it + 1);
-                let blank =
-                    |_| Cell { values: vec![None; self.seeds.len()], interval: None, change: None };
+                let blank = |_| SweepCell {
+                    values: vec![None; self.seeds.len()],
+                    interval: None,
+                    change: None,
+                };
                 let variants = self.variants.iter().map(blank).collect();
                 self.rows.insert(
                     place,
-                    Row {
+                    SweepRow {
                         subject: figure.subject,
                         figure: figure.name,
                         meaning: figure.meaning,
@@ -111,7 +114,7 @@ impl Sweep {
     }
 }
 
-impl Row {
+impl SweepRow {
     fn sum_up(&mut self) {
         let first = self.variants[0].values.clone();
         for (index, cell) in self.variants.iter_mut().enumerate() {

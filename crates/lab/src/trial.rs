@@ -9,8 +9,8 @@ use orrery_scenario::{Measure, Scenario};
 use serde::{Deserialize, Serialize};
 
 use crate::Interval;
-use crate::deeds::Deeds;
-use crate::probe::{Stage, is_alias};
+use crate::faction_stats::FactionStats;
+use crate::probe::{GalaxyWorker, is_alias};
 
 /// A multiple of three. The galaxy is counted and audited at the end of each.
 const STRETCHES: u64 = 30;
@@ -19,7 +19,7 @@ const SLICE_S: f64 = 600.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "of", content = "name", rename_all = "snake_case")]
-pub enum Subject {
+pub enum FigureSubject {
     Galaxy,
     /// The scenario's own measures.
     Scenario,
@@ -28,8 +28,8 @@ pub enum Subject {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Figure {
-    pub subject: Subject,
+pub struct TrialFigure {
+    pub subject: FigureSubject,
     pub name: String,
     pub meaning: String,
     pub value: f64,
@@ -39,21 +39,21 @@ pub struct Figure {
 pub struct Trial {
     pub digest: String,
     /// One that does not apply to the run is left out.
-    pub figures: Vec<Figure>,
+    pub figures: Vec<TrialFigure>,
 }
 
 /// What is gathered while it runs.
-struct Tally<'a> {
+struct TrialTally<'a> {
     galaxy: &'a Galaxy,
-    deeds: Vec<Deeds>,
+    faction_stats: Vec<FactionStats>,
     measures: Vec<(&'static str, &'a Measure, f64)>,
     /// The lowest and the highest, against the good's own price.
     prices: Option<(f64, f64)>,
 }
 
-impl Tally<'_> {
-    fn note(&mut self, now: Tick, event: &Event, stage: &Stage) {
-        Deeds::note(&mut self.deeds, now, event);
+impl TrialTally<'_> {
+    fn note(&mut self, now: Tick, event: &Event, stage: &GalaxyWorker) {
+        FactionStats::note(&mut self.faction_stats, now, event);
         if let Event::Loaded { good, units, credits, .. }
         | Event::Delivered { good, units, credits, .. } = event
             && *units >= 10
@@ -75,16 +75,17 @@ impl Trial {
     /// On this thread. An actor's panic, or a failed audit, is an error. `progress` is told each stretch's share.
     pub fn run(scenario: Scenario, progress: &dyn Fn(f64)) -> Result<Trial, String> {
         let Scenario { galaxy, start, measures, .. } = scenario;
-        let (tempo, deeds) = (start.common.tempo, Deeds::of_all(&start.common.chart));
+        let (tick_rate, faction_stats) =
+            (start.shared.tick_rate, FactionStats::of_all(&start.shared.chart));
         let sums = measures.values().map(|it| (it.variant(), it, 0.0)).collect();
-        let mut tally = Tally { galaxy: &galaxy, deeds, measures: sums, prices: None };
+        let mut tally = TrialTally { galaxy: &galaxy, faction_stats, measures: sums, prices: None };
         let (end, mut stage) =
-            (tempo.ticks(galaxy.settings().length.0), Lockstep::new(&galaxy, start, 1));
+            (tick_rate.ticks(galaxy.settings().length.0), Lockstep::new(&galaxy, start, 1));
         let mut counts = vec![(Tick(0), stage.summarise())];
         for stretch in 1..=STRETCHES {
             let (mut now, until) = (counts[counts.len() - 1].0, Tick(end * stretch / STRETCHES));
             while now < until {
-                now = tempo.later(now, SLICE_S).min(until);
+                now = tick_rate.later(now, SLICE_S).min(until);
                 let events = stage.run_until(now).map_err(|case| case.to_string())?;
                 events
                     .iter()
@@ -103,7 +104,7 @@ impl Trial {
         trial.score_galaxy(&counts, &tally);
         for (name, (.., sum)) in measures.keys().zip(&tally.measures) {
             trial.add(
-                Subject::Scenario,
+                FigureSubject::Scenario,
                 [((name.as_str(), "from the scenario's [measures]"), Some(*sum))],
             );
         }
@@ -113,11 +114,11 @@ impl Trial {
 
     fn add<'a>(
         &mut self,
-        subject: Subject,
+        subject: FigureSubject,
         figures: impl IntoIterator<Item = ((&'a str, &'static str), Option<f64>)>,
     ) {
         for ((name, meaning), value) in figures {
-            let figure = |value| Figure {
+            let figure = |value| TrialFigure {
                 subject: subject.clone(),
                 name: name.into(),
                 meaning: meaning.into(),
@@ -127,11 +128,11 @@ impl Trial {
         }
     }
 
-    fn score_galaxy(&mut self, counts: &[(Tick, Summary<Galaxy>)], tally: &Tally) {
+    fn score_galaxy(&mut self, counts: &[(Tick, Summary<Galaxy>)], tally: &TrialTally) {
         let [first, early, last] =
             [0, 2 * STRETCHES / 3, STRETCHES].map(|it| &counts[it as usize].1);
-        let (activity, ledger, tempo) =
-            (&last.totals.activity, &last.totals.ledger, tally.galaxy.settings().tempo());
+        let (activity, ledger, tick_rate) =
+            (&last.totals.activity, &last.totals.ledger, tally.galaxy.settings().tick_rate());
         let ratio = |part: u64, whole: u64| Some(part as f64 / whole as f64);
         let systems = last.census.factions.values().map(|it| it.systems);
         let wait = |(now, it): &(Tick, Summary<Galaxy>)| Some(now.0 - it.census.oldest_order?.0);
@@ -162,7 +163,7 @@ impl Trial {
             ),
             (
                 ("longest_wait_h", "of any task or squadron for one order"),
-                counts.iter().filter_map(wait).max().map(|it| tempo.seconds(Tick(it)) / 3600.0),
+                counts.iter().filter_map(wait).max().map(|it| tick_rate.seconds(Tick(it)) / 3600.0),
             ),
             (("lowest_price", "against the good's own"), tally.prices.map(|it| it.0)),
             (("highest_price", "against the good's own"), tally.prices.map(|it| it.1)),
@@ -175,10 +176,10 @@ impl Trial {
                 ratio(last.census.credits, first.census.credits),
             ),
         ];
-        self.add(Subject::Galaxy, figures);
+        self.add(FigureSubject::Galaxy, figures);
     }
 
-    fn score_factions(&mut self, (end, last): &(Tick, Summary<Galaxy>), tally: &mut Tally) {
+    fn score_factions(&mut self, (end, last): &(Tick, Summary<Galaxy>), tally: &mut TrialTally) {
         const NAMES: [(&str, &str); 6] = [
             ("survival", "1 if it is still there at the end"),
             ("systems", "at the end"),
@@ -188,18 +189,19 @@ impl Trial {
             ("character", "1 if it acted just as its temperament says"),
         ];
         let settings = tally.galaxy.settings();
-        let characters = Deeds::characters(&mut tally.deeds, *end, settings);
+        let characters = FactionStats::characters(&mut tally.faction_stats, *end, settings);
         let has_territory = last.census.factions.values().any(|it| it.systems > 0);
         let mut strategies = BTreeMap::<_, Vec<_>>::new();
         for (index, faction) in settings.factions.iter().enumerate() {
             let Holdings { ships, systems, credits } =
                 last.census.factions.get(&FactionId(index as u16)).copied().unwrap_or_default();
             let survives = u64::from(if has_territory { systems } else { ships } > 0);
-            let counted = [survives, systems, ships, credits, tally.deeds[index].toll_income]
-                .map(|it| Some(it as f64));
+            let counted =
+                [survives, systems, ships, credits, tally.faction_stats[index].toll_income]
+                    .map(|it| Some(it as f64));
             let values = Vec::from_iter(counted.into_iter().chain([characters[index]]));
             self.add(
-                Subject::Faction(faction.name.to_string()),
+                FigureSubject::Faction(faction.name.to_string()),
                 NAMES.into_iter().zip(values.clone()),
             );
             strategies.entry(&faction.strategy).or_default().push(values);
@@ -214,7 +216,7 @@ impl Trial {
                     )
                 };
                 self.add(
-                    Subject::Strategy(strategy.to_string()),
+                    FigureSubject::Strategy(strategy.to_string()),
                     (0..NAMES.len()).map(|it| (NAMES[it], mean(it))),
                 );
             }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use orrery_galaxy::Registry;
 use orrery_kernel::{Lockstep, Tick};
-use orrery_lab::arena::{Entrant, Folder, Header, Host, Replay, Venue, verify};
+use orrery_lab::arena::{ArenaScenario, Entrant, Folder, Header, Replay, ReplayHost, verify};
 use orrery_scenario::{Override, Scenario, Source};
 
 fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
@@ -24,19 +24,20 @@ fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
     orrery_scenario::load(&layers, &root, None, &overrides, Registry::default()).unwrap()
 }
 
-fn venue(name: &str) -> Venue {
-    Venue::of(load(name, &[("length", "40s")]), (name.into(), name.into()), Vec::new()).unwrap()
+fn arena_scenario(name: &str) -> ArenaScenario {
+    ArenaScenario::of(load(name, &[("length", "40s")]), (name.into(), name.into()), Vec::new())
+        .unwrap()
 }
 
 fn digest_of_match(name: &str, brains: [&str; 2]) -> String {
-    let (venue, scratch) = (venue(name), tempfile::tempdir().unwrap());
+    let (arena_scenario, scratch) = (arena_scenario(name), tempfile::tempdir().unwrap());
     let sides = brains.map(|it| Entrant { name: it.into(), brain: it.into() });
-    let header = Header::new(&venue.origin, 1, sides, &Host::default());
+    let header = Header::new(&arena_scenario.origin, 1, sides, &ReplayHost::default());
     let record = Folder::create(scratch.path())
         .unwrap()
-        .play(&venue.with_brains(brains).unwrap(), header)
+        .play(&arena_scenario.with_brains(brains).unwrap(), header)
         .unwrap();
-    verify(Replay::open(&record.path).unwrap(), &venue, None).unwrap().digest
+    verify(Replay::open(&record.path).unwrap(), &arena_scenario, None).unwrap().digest
 }
 
 #[test]

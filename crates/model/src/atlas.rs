@@ -8,7 +8,7 @@ use petgraph::unionfind::UnionFind;
 use serde::{Deserialize, Serialize};
 
 use crate::route::RouteCache;
-use crate::{Flaw, Name, Vec2};
+use crate::{ConfigError, Name, Vec2};
 
 /// A system's position in the atlas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -103,7 +103,7 @@ impl Atlas {
     }
 
     /// By name, in any letter case. `key` is what named it.
-    pub fn find(&self, key: impl std::fmt::Display, name: &str) -> Result<ZoneId, Flaw> {
+    pub fn find(&self, key: impl std::fmt::Display, name: &str) -> Result<ZoneId, ConfigError> {
         let look_up = |index: &OnceLock<Vec<(Name, ZoneId)>>, spell: fn(&str) -> Name| {
             let index = index.get_or_init(|| self.sorted_names(spell));
             let wanted = spell(name);
@@ -113,7 +113,7 @@ impl Atlas {
         let names = self.systems.iter().map(|system| &*system.name);
         look_up(&self.names.exact, |name| name.into())
             .or_else(|| look_up(&self.names.lowercase, |name| name.to_lowercase().into()))
-            .ok_or_else(|| Flaw::unknown(key, "system", name, names))
+            .ok_or_else(|| ConfigError::unknown(key, "system", name, names))
     }
 
     fn sorted_names(&self, spell: fn(&str) -> Name) -> Vec<(Name, ZoneId)> {

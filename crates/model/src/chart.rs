@@ -94,7 +94,7 @@ pub struct Chart {
 
 /// A change to the chart, which the coordinator publishes.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Amendment {
+pub enum ChartUpdate {
     /// Sets two factions' standing with each other.
     Relations {
         between: [FactionId; 2],
@@ -162,13 +162,13 @@ impl Chart {
         Chart { atlas, factions, stations, claims, version, downtime, detours }
     }
 
-    pub fn amend(&mut self, amendment: Amendment) {
-        use Amendment::*;
+    pub fn amend(&mut self, update: ChartUpdate) {
+        use ChartUpdate::*;
 
-        if !matches!(amendment, Warships { .. }) {
+        if !matches!(update, Warships { .. }) {
             (self.version, self.detours) = (self.version + 1, Detours::default());
         }
-        match amendment {
+        match update {
             Relations { between: [a, b], standing } => {
                 self.factions[a.index()].standings[b.index()] = standing;
                 self.factions[b.index()].standings[a.index()] = standing;

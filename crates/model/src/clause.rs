@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::Flaw;
+use crate::ConfigError;
 
-const MOST_CLAUSES: usize = 32;
+const MAX_CLAUSES: usize = 32;
 
 pub struct Clause<'a> {
     pub subject: &'a str,
@@ -59,17 +59,17 @@ impl fmt::Display for Relation {
 
 impl<'a> Clause<'a> {
     /// One or more, joined by `and`. `key` is where the text was written.
-    pub fn parse_all(key: &str, text: &'a str) -> Result<Vec<Clause<'a>>, Flaw> {
+    pub fn parse_all(key: &str, text: &'a str) -> Result<Vec<Clause<'a>>, ConfigError> {
         let (mut clauses, mut rest) = (Vec::new(), Some(text));
         while let Some(text) = rest {
             let (clause, later) = Clause::parse_first(text).ok_or_else(|| {
                 let fix = "write such as `valve.Open == 1`, with ==, !=, <, <=, > or >=, and join several by `and`";
-                Flaw::new(key, format!("`{}` is not a condition", text.trim()), fix)
+                ConfigError::new(key, format!("`{}` is not a condition", text.trim()), fix)
             })?;
             clauses.push(clause);
-            if clauses.len() > MOST_CLAUSES {
-                let problem = format!("the condition has more than {MOST_CLAUSES} parts");
-                return Err(Flaw::new(key, problem, "split it"));
+            if clauses.len() > MAX_CLAUSES {
+                let problem = format!("the condition has more than {MAX_CLAUSES} parts");
+                return Err(ConfigError::new(key, problem, "split it"));
             }
             rest = later;
         }
@@ -96,10 +96,10 @@ impl<'a> Clause<'a> {
         (!clause.subject.is_empty() && !value.is_empty()).then_some((clause, later))
     }
 
-    pub fn number(&self, key: &str) -> Result<f64, Flaw> {
+    pub fn number(&self, key: &str) -> Result<f64, ConfigError> {
         self.value.parse().ok().filter(|it: &f64| it.is_finite()).ok_or_else(|| {
             let problem = format!("`{}` is a number, and `{}` is not", self.subject, self.value);
-            Flaw::new(key, problem, "write one such as 1 or 0.5")
+            ConfigError::new(key, problem, "write one such as 1 or 0.5")
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::{
 
 /// Names one command, wherever it is passed on to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stamp {
+pub struct CommandId {
     /// The player or the registrar, which keeps its receipt.
     pub account: Id,
     pub client: u64,
@@ -21,10 +21,10 @@ pub struct Stamp {
     pub tick: Tick,
 }
 
-pub type Verdict = Result<Gain, Denial>;
+pub type CommandResult = Result<CommandOutput, CommandError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Gain {
+pub enum CommandOutput {
     Done,
     /// A player, a ship or a journey.
     Made(Id),
@@ -35,33 +35,33 @@ pub enum Gain {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Denial {
+pub enum CommandError {
     Order(Rejection),
     Action(Refusal),
 }
 
-impl From<Rejection> for Denial {
-    fn from(rejection: Rejection) -> Denial {
-        Denial::Order(rejection)
+impl From<Rejection> for CommandError {
+    fn from(rejection: Rejection) -> CommandError {
+        CommandError::Order(rejection)
     }
 }
 
-impl fmt::Display for Denial {
+impl fmt::Display for CommandError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Denial::Order(it) => it.serialize(f),
-            Denial::Action(it) => it.serialize(f),
+            CommandError::Order(it) => it.serialize(f),
+            CommandError::Action(it) => it.serialize(f),
         }
     }
 }
 
 /// A player's command, other than an action in a live zone.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Wish {
+pub enum PlayerCommand {
     /// It names what does not exist, or is not a player's to give. It still has its place in the sequence.
-    Denied(Denial),
+    Denied(CommandError),
     Nothing,
-    Order(Id, Duty),
+    Order(Id, ShipOrder),
     /// The ships leave their fleets for this one. With `from`, all must be in that fleet.
     Form {
         fleet: Name,
@@ -92,7 +92,7 @@ pub enum Party {
 
 /// What one ship can be ordered to do where it is.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Duty {
+pub enum ShipOrder {
     Dock(StationId),
     Undock,
     Buy(Bid),
@@ -106,14 +106,16 @@ pub enum Duty {
 
 /// A backend's command.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Mandate {
-    pub stamp: Stamp,
+pub struct AdminEnvelope {
+    #[serde(rename = "stamp")]
+    pub command_id: CommandId,
     /// These two are for the audit: whose token it came with, and what it said.
     pub by: Name,
     pub text: Name,
     /// With the fingerprint of what it was first used for.
     pub key: Option<(Name, u64)>,
-    pub edict: Edict,
+    #[serde(rename = "edict")]
+    pub command: AdminCommand,
     /// When it came, by the clock of the shard that took it.
     #[serde(default)]
     pub unix_ms: u64,
@@ -123,11 +125,11 @@ pub struct Mandate {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Edict {
-    Denied(Denial),
+pub enum AdminCommand {
+    Denied(CommandError),
     Nothing,
     Enrol(Name, FactionId),
-    Player(Name, Measure),
+    Player(Name, PlayerAdminOp),
     Spawn {
         zone: ZoneId,
         design: Name,
@@ -154,7 +156,7 @@ pub enum Owner {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Measure {
+pub enum PlayerAdminOp {
     Kick,
     Ban(bool),
     Delete,

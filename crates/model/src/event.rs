@@ -6,7 +6,7 @@ use crate::{Name, Rejection, Trade};
 /// Declares the events, and lists their fields for those who name them in text.
 macro_rules! events {
     ($($(#[$doc:meta])* $kind:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),* },)*) => {
-        /// A line of the chronology. Zones, factions and content go by name, so that
+        /// A line of the event log. Zones, factions and content go by name, so that
         /// it can be read alone.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(tag = "kind", rename_all = "snake_case")]

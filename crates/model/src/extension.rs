@@ -32,55 +32,55 @@ impl Memory {
 }
 
 /// The trait object that stands for one kind of extension.
-pub trait Remember {
+pub trait Persist {
     fn remember(&self) -> Memory;
     fn duplicate(&self) -> Box<Self>;
 }
 
 /// Makes an extension afresh, or from its memory.
-pub type Waker<T> = fn(Option<&Memory>) -> Box<T>;
+pub type Factory<T> = fn(Option<&Memory>) -> Box<T>;
 
 /// An extension at work. After a restore it stays as bytes until it is next needed.
 pub enum Extension<T: ?Sized> {
-    Asleep(Memory),
-    Awake(Box<T>),
+    Encoded(Memory),
+    Loaded(Box<T>),
 }
 
 impl<T: ?Sized> Extension<T> {
     /// `find` gives the waker for an id.
     #[inline]
-    pub fn wake(&mut self, find: impl FnOnce(&str) -> Waker<T>) -> &mut T {
-        if let Extension::Asleep(memory) = self {
-            *self = Extension::Awake(find(&memory.id)(Some(memory)));
+    pub fn wake(&mut self, find: impl FnOnce(&str) -> Factory<T>) -> &mut T {
+        if let Extension::Encoded(memory) = self {
+            *self = Extension::Loaded(find(&memory.id)(Some(memory)));
         }
         match self {
-            Extension::Awake(awake) => awake,
-            Extension::Asleep(_) => unreachable!("it has just been woken"),
+            Extension::Loaded(awake) => awake,
+            Extension::Encoded(_) => unreachable!("it has just been woken"),
         }
     }
 }
 
-impl<T: ?Sized + Remember> Clone for Extension<T> {
+impl<T: ?Sized + Persist> Clone for Extension<T> {
     fn clone(&self) -> Self {
         match self {
-            Extension::Asleep(memory) => Extension::Asleep(memory.clone()),
-            Extension::Awake(awake) => Extension::Awake(awake.duplicate()),
+            Extension::Encoded(memory) => Extension::Encoded(memory.clone()),
+            Extension::Loaded(awake) => Extension::Loaded(awake.duplicate()),
         }
     }
 }
 
-impl<T: ?Sized + Remember> Serialize for Extension<T> {
+impl<T: ?Sized + Persist> Serialize for Extension<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Extension::Asleep(memory) => memory.serialize(serializer),
-            Extension::Awake(awake) => awake.remember().serialize(serializer),
+            Extension::Encoded(memory) => memory.serialize(serializer),
+            Extension::Loaded(awake) => awake.remember().serialize(serializer),
         }
     }
 }
 
 impl<'de, T: ?Sized> Deserialize<'de> for Extension<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Memory::deserialize(deserializer).map(Extension::Asleep)
+        Memory::deserialize(deserializer).map(Extension::Encoded)
     }
 }
 
@@ -122,7 +122,7 @@ mod tests {
     #[derive(Clone)]
     struct Counter(u32, u32);
 
-    impl Remember for Counter {
+    impl Persist for Counter {
         fn remember(&self) -> Memory {
             Memory::of("counter", self.0, &self.1)
         }
@@ -148,8 +148,8 @@ mod tests {
 
     #[test]
     fn memory_survives_a_save_and_older_memory_is_upgraded() {
-        let (first, second): (Waker<Counter>, Waker<Counter>) = (wake::<1>, wake::<2>);
-        let mut counter = Extension::Awake(first(None));
+        let (first, second): (Factory<Counter>, Factory<Counter>) = (wake::<1>, wake::<2>);
+        let mut counter = Extension::Loaded(first(None));
         for (waker, expected) in [(first, 1), (first, 2), (second, 103), (second, 104)] {
             counter.wake(|_| waker).1 += 1;
             assert_eq!(counter.wake(|_| waker).1, expected);

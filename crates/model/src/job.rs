@@ -82,7 +82,7 @@ pub struct Job {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct TaskCharter {
+pub struct TaskSpec {
     pub corporation: Id,
     pub faction: FactionId,
     pub ship: Id,

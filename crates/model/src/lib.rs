@@ -10,17 +10,17 @@ mod atlas;
 mod chart;
 mod clause;
 mod command;
+mod config_error;
 mod downtime;
 mod event;
 pub mod extension;
-mod flaw;
 mod job;
 mod ledger;
 mod mail;
 mod name;
-mod note;
 mod order;
 mod pilot;
+mod player_mail;
 mod reserved_ids;
 mod route;
 mod routing;
@@ -33,21 +33,22 @@ mod travel;
 mod vec2;
 
 pub use atlas::{Atlas, System, ZoneId};
-pub use chart::{Amendment, Chart, Claim, Faction, FactionId, Standing, StationId, StationSite};
+pub use chart::{Chart, ChartUpdate, Claim, Faction, FactionId, Standing, StationId, StationSite};
 pub use clause::{Clause, Relation};
 pub use command::{
-    Denial, Duty, Edict, Gain, Mandate, Measure, Owner, Party, ShipChange, Stamp, Verdict, Wish,
+    AdminCommand, AdminEnvelope, CommandError, CommandId, CommandOutput, CommandResult, Owner,
+    Party, PlayerAdminOp, PlayerCommand, ShipChange, ShipOrder,
 };
+pub use config_error::{ConfigError, within};
 pub use downtime::Downtime;
 pub use event::{Death, Event, Exposure, Takeover};
-pub use flaw::{Flaw, within};
-pub use job::{Job, JobReport, StationReport, TaskCharter, Trade, Work};
+pub use job::{Job, JobReport, StationReport, TaskSpec, Trade, Work};
 pub use ledger::{Activity, Goods, Ledger, Sinks, Sources, Tally, Totals, Transfers};
-pub use mail::{Charter, Decree, Input, Mail, Timer};
+pub use mail::{ChartRequest, Input, Mail, SpawnSpec, Timer};
 pub use name::Name;
-pub use note::{FieldWrite, Holder, Note, Presence};
-pub use order::{Bid, Order, Rejection, Reply, Task, Ticket, Voyage};
+pub use order::{Bid, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection};
 pub use pilot::*;
+pub use player_mail::{FieldWrite, PlayerMail, Presence, ShipHolder};
 pub use reserved_ids::{
     DIRECTOR, IDS_PER_PLAYER, PLAYERS_PER_ROOT, REGISTRAR, is_metadata_holder, metadata_holder,
     player_behind, player_id,
@@ -66,20 +67,20 @@ use orrery_kernel::{Id, Outage, Protocol};
 
 /// The galaxy's vocabulary, as the kernel knows it.
 #[derive(Clone)]
-pub struct Space;
+pub struct GalaxyProtocol;
 
-impl Protocol for Space {
+impl Protocol for GalaxyProtocol {
     type Mail = Mail;
     type Timer = Timer;
     type Input = Input;
     type Event = Event;
-    type Charter = Charter;
+    type SpawnSpec = SpawnSpec;
     type Chart = Chart;
-    type Publication = Amendment;
+    type GlobalUpdate = ChartUpdate;
     type Totals = Totals;
 
-    fn publish(chart: &mut Chart, amendment: Amendment) {
-        chart.amend(amendment);
+    fn publish(chart: &mut Chart, update: ChartUpdate) {
+        chart.amend(update);
     }
 
     fn note_outage(chart: &mut Chart, outage: Outage) {
@@ -87,8 +88,8 @@ impl Protocol for Space {
     }
 }
 
-pub type Turn<'a> = orrery_kernel::Turn<'a, Space>;
-pub type Received = orrery_kernel::Received<Space>;
+pub type Turn<'a> = orrery_kernel::Turn<'a, GalaxyProtocol>;
+pub type Received = orrery_kernel::Received<GalaxyProtocol>;
 
 /// The first root actor. The zones follow it, in the order of the atlas, and then the governments.
 pub const COORDINATOR: Id = Id::root(0);

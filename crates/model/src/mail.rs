@@ -5,9 +5,9 @@ use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Amendment, Arrival, Departure, FactionId, Halt, Job, JobReport, Mandate, Name, Note, Order,
-    PilotCommand, Reply, Stamp, StationId, StationReport, StationSite, Steering, TaskCharter,
-    Trade, Wish, ZoneId,
+    AdminEnvelope, Arrival, ChartUpdate, CommandId, Departure, FactionId, Halt, Job, JobReport,
+    Name, Order, OrderReply, PilotCommand, PlayerCommand, PlayerMail, StationId, StationReport,
+    StationSite, Steering, TaskSpec, Trade, ZoneId,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub enum Mail {
     /// To the ship's zone, by way of the coordinator if it is to warp or dock.
     Order(Box<Order>),
     /// To the issuer of an order. Every order gets exactly one.
-    Reply(Box<Reply>),
+    Reply(Box<OrderReply>),
 
     /// From a journey to a zone that it enters, with whose it is if it can be intercepted.
     FleetEntered(Option<FactionId>),
@@ -35,7 +35,8 @@ pub enum Mail {
     /// From the coordinator to each government.
     StrategicTick,
     /// To the coordinator.
-    Decree(Box<Decree>),
+    #[serde(rename = "Decree")]
+    ChartRequest(Box<ChartRequest>),
     /// From a zone to the coordinator: whether it has armed ships, and so must hear of war and peace.
     Armed(bool),
     /// To a zone whose owner or stations have changed, or where a war has begun or ended.
@@ -54,12 +55,13 @@ pub enum Mail {
     /// From a task to its corporation, and from there to the job board.
     JobEnded(Box<JobReport>),
 
-    Note(Box<Note>),
+    #[serde(rename = "Note")]
+    PlayerMail(Box<PlayerMail>),
 }
 
 /// What the coordinator is asked to change. It ignores what events have overtaken.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Decree {
+pub enum ChartRequest {
     War {
         by: FactionId,
         on: FactionId,
@@ -83,13 +85,13 @@ pub enum Decree {
     /// In the founder's own system, or in one that is nobody's.
     Found(StationSite),
     /// What needs no check: a toll, a blockade, a siege or a count of warships.
-    Announce(Amendment),
+    Announce(ChartUpdate),
 }
 
-impl Decree {
+impl ChartRequest {
     /// The mail that carries it, and to whom.
     pub fn post(self) -> (Id, Mail) {
-        (crate::COORDINATOR, Mail::Decree(Box::new(self)))
+        (crate::COORDINATOR, Mail::ChartRequest(Box::new(self)))
     }
 
     pub fn issue(self, turn: &mut crate::Turn) {
@@ -108,11 +110,13 @@ pub enum Input {
     /// To a zone: to step on only one tick in `factor`, for so many ticks.
     Dilate { factor: u32, ticks: u32 },
     /// To the zone that is believed to hold the ship.
-    Act(Box<(Stamp, PilotCommand)>),
+    Act(Box<(CommandId, PilotCommand)>),
     /// To a player.
-    Wish(Box<(Stamp, Wish)>),
+    #[serde(rename = "Wish")]
+    PlayerCommand(Box<(CommandId, PlayerCommand)>),
     /// To the registrar.
-    Mandate(Box<Mandate>),
+    #[serde(rename = "Mandate")]
+    AdminEnvelope(Box<AdminEnvelope>),
     /// To the registrar: a gateway's shard, and all the players connected to it.
     Sessions(Box<(u64, Vec<Id>)>),
 }
@@ -121,8 +125,9 @@ pub enum Input {
 pub enum Timer {
     /// A live zone's next step.
     Step,
-    /// An errand has run its time. Stale if the ship's errand now has another serial.
-    Errand {
+    /// An active order has run its time. Stale if the ship's active order now has another serial.
+    #[serde(rename = "Errand")]
+    ActiveOrder {
         ship: Id,
         serial: u32,
     },
@@ -153,8 +158,8 @@ pub enum Timer {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Charter {
+pub enum SpawnSpec {
     Journey(Departure),
-    Task(TaskCharter),
+    Task(TaskSpec),
     Player(Name, FactionId),
 }

@@ -9,26 +9,30 @@ use crate::{FactionId, Mail, Name, Routing, StationId, Turn, ZoneId};
 
 /// Who gave an order, and their number for it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ticket {
+pub struct OrderId {
     pub issuer: Id,
     pub number: u32,
 }
 
-impl Ticket {
+impl OrderId {
     /// The mail that answers it, and to whom.
     pub fn reply(self, zone: ZoneId, result: Result<u64, Rejection>, credits: u64) -> (Id, Mail) {
-        (self.issuer, Mail::Reply(Box::new(Reply { number: self.number, zone, result, credits })))
+        (
+            self.issuer,
+            Mail::Reply(Box::new(OrderReply { number: self.number, zone, result, credits })),
+        )
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Order {
-    pub ticket: Ticket,
+    #[serde(rename = "ticket")]
+    pub order_id: OrderId,
     /// Where the issuer believes the ships to be.
     pub zone: ZoneId,
     /// Whose ships they must be.
     pub faction: FactionId,
-    pub task: Task,
+    pub task: OrderKind,
     /// Held by the order. What is not spent comes back with the reply.
     pub credits: u64,
 }
@@ -38,7 +42,10 @@ impl Order {
     pub fn post(self) -> (Id, Mail) {
         let needs_clearance = matches!(
             self.task,
-            Task::Warp { .. } | Task::Voyage(_) | Task::Dock { .. } | Task::Board { .. }
+            OrderKind::Warp { .. }
+                | OrderKind::PlayerWarp(_)
+                | OrderKind::Dock { .. }
+                | OrderKind::Board { .. }
         );
         let first_stop = if needs_clearance { crate::COORDINATOR } else { self.zone.actor() };
         (first_stop, Mail::Order(Box::new(self)))
@@ -52,7 +59,7 @@ impl Order {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Task {
+pub enum OrderKind {
     /// Those of the ships that are still there leave as one fleet, undocking if need
     /// be, with whatever is docked in them. The order's credits are its purse.
     Warp {
@@ -61,7 +68,8 @@ pub enum Task {
         routing: Routing,
     },
     /// The same, for a player.
-    Voyage(Box<Voyage>),
+    #[serde(rename = "Voyage")]
+    PlayerWarp(Box<PlayerWarp>),
     Dock {
         ship: Id,
         station: StationId,
@@ -124,7 +132,7 @@ pub enum Task {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Voyage {
+pub struct PlayerWarp {
     pub ships: Vec<Id>,
     pub to: ZoneId,
     pub routing: Routing,
@@ -144,7 +152,7 @@ pub struct Bid {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reply {
+pub struct OrderReply {
     pub number: u32,
     /// Where the order ended, which for a warp is where the ships now are.
     pub zone: ZoneId,

@@ -9,4 +9,4 @@ pub use sights::{
     BodyKind, ChartedBody, Contact, DockedShip, Equipped, Handling, LooseLot, Notice, OwnShip,
     Waypoint, WeaponGroup,
 };
-pub use view::{Details, Picture, PilotView};
+pub use view::{Details, PilotView, SidePicture};

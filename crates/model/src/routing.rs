@@ -54,7 +54,7 @@ impl Routing {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Query {
+struct RouteQuery {
     from: ZoneId,
     to: ZoneId,
     faction: FactionId,
@@ -74,15 +74,16 @@ impl Clone for Detours {
 
 #[derive(Default)]
 struct DetourCache {
-    routes: BTreeMap<Query, Option<Vec<ZoneId>>>,
+    routes: BTreeMap<RouteQuery, Option<Vec<ZoneId>>>,
     bytes: usize,
 }
 
 impl DetourCache {
-    fn insert(&mut self, query: Query, route: Option<Vec<ZoneId>>) {
+    fn insert(&mut self, query: RouteQuery, route: Option<Vec<ZoneId>>) {
         let systems = query.routing.avoid.len() + route.as_ref().map_or(0, Vec::len);
         // The nodes of the map may be only half full.
-        let bytes = 2 * size_of::<(Query, Option<Vec<ZoneId>>)>() + systems * size_of::<ZoneId>();
+        let bytes =
+            2 * size_of::<(RouteQuery, Option<Vec<ZoneId>>)>() + systems * size_of::<ZoneId>();
         if self.bytes + bytes > MAX_DETOUR_BYTES {
             *self = DetourCache::default();
         }
@@ -108,7 +109,7 @@ impl Chart {
             return Some(shortest);
         }
         let mut detours = self.detours.0.borrow_mut();
-        let query = Query { from, to, faction, routing: routing.clone() };
+        let query = RouteQuery { from, to, faction, routing: routing.clone() };
         if let Some(known) = detours.routes.get(&query) {
             return known.clone();
         }
@@ -176,7 +177,7 @@ fn hops(from: ZoneId, route: &[ZoneId]) -> impl Iterator<Item = (ZoneId, ZoneId)
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Amendment, Atlas, Standing, Vec2};
+    use crate::{Atlas, ChartUpdate, Standing, Vec2};
 
     #[test]
     fn a_route_heeds_tolls_enemies_blockades_and_what_it_must_avoid() {
@@ -192,17 +193,17 @@ mod tests {
             chart.route((ZoneId(0), ZoneId(2)), us, &routing).map(|route| route[0].0)
         };
         use {AtBlockade::*, Preference::*};
-        chart.amend(Amendment::Owner { zone: ZoneId(1), owner: toller, conquered: None });
-        chart.amend(Amendment::Owner { zone: ZoneId(4), owner: foe, conquered: None });
-        chart.amend(Amendment::Toll { faction: toller, credits: 5 });
-        chart.amend(Amendment::Relations { between: [us, foe], standing: Standing::Hated });
+        chart.amend(ChartUpdate::Owner { zone: ZoneId(1), owner: toller, conquered: None });
+        chart.amend(ChartUpdate::Owner { zone: ZoneId(4), owner: foe, conquered: None });
+        chart.amend(ChartUpdate::Toll { faction: toller, credits: 5 });
+        chart.amend(ChartUpdate::Relations { between: [us, foe], standing: Standing::Hated });
         let choices = [Shortest, Cheapest, Safest].map(|it| by(&chart, it, Reroute, &[]));
         assert_eq!(choices, [1, 3, 1].map(Some));
         assert_eq!(by(&chart, Safest, Reroute, &[1]), Some(5));
         assert_eq!(by(&chart, Shortest, Reroute, &[1, 3, 7]), None);
 
-        chart.amend(Amendment::Blockade { zone: ZoneId(1), by: Some(toller) });
-        chart.amend(Amendment::Siege { zone: ZoneId(3), by: Some(foe) });
+        chart.amend(ChartUpdate::Blockade { zone: ZoneId(1), by: Some(toller) });
+        chart.amend(ChartUpdate::Siege { zone: ZoneId(3), by: Some(foe) });
         let choices = [Reroute, Halt, Force].map(|it| by(&chart, Shortest, it, &[]));
         assert_eq!(choices, [5, 1, 3].map(Some));
         assert_eq!(by(&chart, Cheapest, Reroute, &[]), Some(5), "the cache is not stale");

@@ -5,13 +5,13 @@ use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Advert, BodyKind, FactionId, Fitting, Halt, Holder, Job, Lot, Name, Place, Presence, StationId,
-    Vec2, Verdict, ZoneId,
+    Advert, BodyKind, CommandResult, FactionId, Fitting, Halt, Job, Lot, Name, Place, Presence,
+    ShipHolder, StationId, Vec2, ZoneId,
 };
 
 /// Each says whom it is for, and what answers it. Any other actor gives an empty answer.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Question {
+pub enum ActorQuery {
     /// The coordinator: the [`Chart`](crate::Chart), whenever it has changed.
     Chart,
     /// The registrar: for each gateway, the players that it is known to serve.
@@ -24,33 +24,33 @@ pub enum Question {
     Metadata(Name),
     /// A player or the registrar: a [`ReceiptSearch`].
     Receipt { client: u64, sequence: u64 },
-    /// A player or the registrar: a [`Statement`].
-    Statement,
+    /// A player or the registrar: a [`AccountUpdate`].
+    AccountUpdate,
     /// A government: the open [`Job`]s.
     Jobs,
-    /// A journey: its [`Course`].
+    /// A journey: its [`JourneyView`].
     Course,
     /// A zone: its [`Traffic`], whenever that has changed.
     Traffic,
     /// A zone: its [`Occupants`].
     Occupants,
-    /// A zone: a [`Stall`] for each station.
+    /// A zone: a [`StationMarket`] for each station.
     Markets,
-    /// A zone: its [`Panorama`], with what these players see, and with every status if `all`.
-    Panorama { players: Vec<Id>, all: bool },
-    /// A zone: a ship's [`Dossier`], if it is there. With a player, only if it is theirs.
-    Dossier { ship: Id, player: Option<Id> },
+    /// A zone: its [`ZoneView`], with what these players see, and with every status if `all`.
+    ZoneView { players: Vec<Id>, all: bool },
+    /// A zone: a ship's [`ShipView`], if it is there. With a player, only if it is theirs.
+    ShipView { ship: Id, player: Option<Id> },
 }
 
 /// A command's client, sequence, fingerprint, tick and result. Accounts keep many, so it is a tuple.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Receipt(pub u64, pub u64, pub u32, pub Tick, pub Verdict);
+pub struct Receipt(pub u64, pub u64, pub u32, pub Tick, pub CommandResult);
 
 /// What is new of an account.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Statement {
-    pub player: Option<Box<Portfolio>>,
-    /// Those issued since the last statement, oldest first.
+pub struct AccountUpdate {
+    pub player: Option<Box<PlayerState>>,
+    /// Those issued since the last account update, oldest first.
     pub receipts: Vec<Receipt>,
     /// Whether some are left out, which must be asked for one by one.
     pub has_gap: bool,
@@ -77,7 +77,7 @@ pub struct Registration {
 
 /// All that a player has and is.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Portfolio {
+pub struct PlayerState {
     pub name: Name,
     pub faction: FactionId,
     pub corporation: Option<Id>,
@@ -86,30 +86,30 @@ pub struct Portfolio {
     pub is_deleted: bool,
     pub kicks: u32,
     pub presence: Presence,
-    pub ships: std::collections::BTreeMap<Id, Holding>,
+    pub ships: std::collections::BTreeMap<Id, OwnedShip>,
     /// The last few that it has lost or given away, and from when to when it had them.
     pub former_ships: std::collections::VecDeque<(Id, Tick, Tick)>,
     /// By number.
-    pub jobs: std::collections::BTreeMap<u64, Undertaking>,
+    pub jobs: std::collections::BTreeMap<u64, AcceptedJob>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Holding {
+pub struct OwnedShip {
     pub design: Name,
-    pub holder: Holder,
+    pub holder: ShipHolder,
     pub fleet: Option<Name>,
     pub since: Tick,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Undertaking {
+pub struct AcceptedJob {
     pub job: Job,
     pub done: u64,
     pub deadline: Tick,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Course {
+pub struct JourneyView {
     pub faction: FactionId,
     pub ships: Vec<Id>,
     pub zone: ZoneId,
@@ -134,14 +134,14 @@ pub struct Occupants {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Stall {
+pub struct StationMarket {
     pub station: StationId,
     pub capacity: u64,
-    pub wares: Vec<Ware>,
+    pub wares: Vec<GoodOnMarket>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Ware {
+pub struct GoodOnMarket {
     pub good: Name,
     pub stock: u64,
     /// For the next unit, if the station sells it, or buys it.
@@ -150,24 +150,24 @@ pub struct Ware {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Panorama {
+pub struct ZoneView {
     pub dilation: u32,
     /// The zone's own clock, which orbits follow.
     pub seconds: f64,
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<BodyView>,
     /// Where each leads, where it is, and its radius. By ascending zone.
     pub gates: Vec<(ZoneId, Vec2, f64)>,
     /// Ships and stations, by ascending id.
-    pub craft: Vec<Craft>,
+    pub craft: Vec<VesselView>,
     pub has_every_status: bool,
-    pub outlooks: Vec<Outlook>,
+    pub visibilities: Vec<PlayerVisibility>,
 }
 
 /// The radius, the period and the phase of a circle around the origin.
 pub type Orbit = [f64; 3];
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Body {
+pub struct BodyView {
     pub kind: BodyKind,
     pub radius_m: f64,
     pub orbit: Option<Orbit>,
@@ -175,7 +175,7 @@ pub struct Body {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Craft {
+pub struct VesselView {
     /// `None` for a station that has no hull while the zone is off screen.
     pub id: Option<Id>,
     pub station: Option<(StationId, Orbit)>,
@@ -185,11 +185,11 @@ pub struct Craft {
     /// Position, velocity and facing. `None` while it is docked.
     pub motion: Option<[Vec2; 3]>,
     pub is_firing: bool,
-    pub status: Option<Status>,
+    pub status: Option<VesselStatus>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Status {
+pub struct VesselStatus {
     pub hull: f64,
     pub temperature_k: f64,
     pub charge_j: f64,
@@ -201,7 +201,7 @@ pub struct Status {
 
 /// What one player knows of a zone's craft.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Outlook {
+pub struct PlayerVisibility {
     pub player: Id,
     /// For each, a [`Stance`] as its number. Empty if the player has no ship there.
     #[serde(with = "serde_bytes")]
@@ -235,11 +235,11 @@ impl Stance {
 
 /// One ship from the inside.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Dossier {
+pub struct ShipView {
     /// Each cell's place, temperature and armour.
     pub cells: Vec<(Place, f64, f64)>,
     pub hull_hp: [f64; 2],
-    pub power: Option<Power>,
+    pub power: Option<PowerView>,
     /// Each with its cells' numbers, and whether it runs.
     pub fittings: Vec<(Fitting, Vec<usize>, bool)>,
     pub cargo: Vec<Lot>,
@@ -249,7 +249,7 @@ pub struct Dossier {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Power {
+pub struct PowerView {
     pub charge_j: f64,
     pub capacity_j: f64,
     pub output_w: f64,

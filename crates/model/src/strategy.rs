@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::extension::{DuplicateId, Extension, Memory, Remember, Waker, register};
+use crate::extension::{DuplicateId, Extension, Factory, Memory, Persist, register};
 use crate::{Name, Seconds};
 
 /// Steers a faction's government. The value is its memory, and is saved with the world.
@@ -127,7 +127,7 @@ impl<S: Strategy> AnyStrategy for S {
     }
 }
 
-impl Remember for dyn AnyStrategy {
+impl Persist for dyn AnyStrategy {
     fn remember(&self) -> Memory {
         self.memory()
     }
@@ -139,11 +139,11 @@ impl Remember for dyn AnyStrategy {
 
 /// The strategies in Rust that scenarios can name. None is built in.
 #[derive(Clone, Debug, Default)]
-pub struct Strategies(BTreeMap<&'static str, Waker<dyn AnyStrategy>>);
+pub struct Strategies(BTreeMap<&'static str, Factory<dyn AnyStrategy>>);
 
 impl Strategies {
     pub fn add<S: Strategy>(&mut self) -> Result<(), DuplicateId> {
-        let wake: Waker<dyn AnyStrategy> = |memory| {
+        let wake: Factory<dyn AnyStrategy> = |memory| {
             Box::new(memory.map_or_else(S::default, |it| it.recall(S::VERSION, S::upgrade)))
         };
         register(&mut self.0, "strategies", S::ID, wake)
@@ -157,22 +157,22 @@ impl Strategies {
 
 /// A strategy in its government.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Counsellor {
+pub struct StrategyInstance {
     id: Name,
     memory: Extension<dyn AnyStrategy>,
 }
 
-impl Counsellor {
+impl StrategyInstance {
     /// If the seat is empty, or new content names another id, that one starts afresh.
     pub fn consult(
-        seat: &mut Option<Counsellor>,
+        seat: &mut Option<StrategyInstance>,
         id: &Name,
         council: &mut Council,
         all: &Strategies,
     ) {
         let wake = all.0[&**id];
         seat.take_if(|it| it.id != *id);
-        let appoint = || Counsellor { id: id.clone(), memory: Extension::Awake(wake(None)) };
+        let appoint = || StrategyInstance { id: id.clone(), memory: Extension::Loaded(wake(None)) };
         seat.get_or_insert_with(appoint).memory.wake(|_| wake).review(council);
     }
 }

@@ -3,7 +3,7 @@
 use orrery_kernel::Tick;
 use serde::{Deserialize, Serialize};
 
-use crate::{FactionId, Name, PackedShip, Rejection, Routing, Ticket, ZoneId};
+use crate::{FactionId, Name, OrderId, PackedShip, Rejection, Routing, ZoneId};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Departure {
@@ -20,7 +20,8 @@ pub struct Itinerary {
     pub to: ZoneId,
     pub routing: Routing,
     /// The order that the arrival answers. Without one, the purse goes to the faction.
-    pub ticket: Option<Ticket>,
+    #[serde(rename = "ticket")]
+    pub order_id: Option<OrderId>,
     /// Whether it begins at its first gate, and has only to spool up.
     pub is_at_gate: bool,
 }
@@ -32,7 +33,8 @@ pub struct Arrival {
     /// The system that they came from; the zone itself if they never left.
     pub from: ZoneId,
     pub purse: u64,
-    pub ticket: Option<Ticket>,
+    #[serde(rename = "ticket")]
+    pub order_id: Option<OrderId>,
     pub result: Result<u64, Rejection>,
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use orrery_galaxy::{Galaxy, Registry};
-use orrery_model::Flaw;
+use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override, Scenario, Source};
 
 use crate::arguments::ScenarioOptions;
@@ -132,7 +132,7 @@ fn find(path: &Path) -> Result<Source, BadInput> {
     }
     let names = SCENARIOS.map(|(name, _)| name);
     let with_extension = path.with_extension("toml");
-    let fix = match Flaw::nearest(&path.to_string_lossy(), names.into_iter()) {
+    let fix = match ConfigError::nearest(&path.to_string_lossy(), names.into_iter()) {
         _ if with_extension.is_file() => format!("did you mean `{}`?", with_extension.display()),
         Some(name) => format!("did you mean the built-in `{name}`?"),
         None => format!("check the path, or use a built-in: {}", names.join(", ")),

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use orrery_cluster::Failure;
+use orrery_cluster::RunError;
 use orrery_scenario::BadInput;
 
 use crate::output;
@@ -18,7 +18,7 @@ pub(crate) enum Error {
     #[error("{0}")]
     Refused(String),
     #[error(transparent)]
-    Run(#[from] Failure),
+    Run(#[from] RunError),
     #[error("{0}")]
     Environment(String),
 }
@@ -36,12 +36,12 @@ impl From<orrery_lab::arena::Error> for Error {
 
 impl Error {
     /// Says which store a failure is about.
-    pub fn of_store(store: impl std::fmt::Display, failure: impl Into<Failure>) -> Error {
+    pub fn of_store(store: impl std::fmt::Display, failure: impl Into<RunError>) -> Error {
         match failure.into() {
-            Failure::Store(orrery_store::Error::Refused { problem, fix }) => {
+            RunError::Store(orrery_store::Error::Refused { problem, fix }) => {
                 BadInput::new(store, problem, fix).into()
             }
-            Failure::Store(error) => Error::Environment(format!("{store}: {error}")),
+            RunError::Store(error) => Error::Environment(format!("{store}: {error}")),
             failure => Error::Run(failure),
         }
     }
@@ -49,7 +49,7 @@ impl Error {
     pub fn report(&self) -> ExitCode {
         output::remark(format_args!("error: {self}"));
         ExitCode::from(match self {
-            Error::Negative(_) | Error::Run(Failure::Actor(_)) => 1,
+            Error::Negative(_) | Error::Run(RunError::Actor(_)) => 1,
             Error::BadInput(_) | Error::Refused(_) => 2,
             Error::Run(_) | Error::Environment(_) => 3,
         })

@@ -33,8 +33,8 @@
 mod arguments;
 mod built_in;
 mod commands;
-mod door;
 mod error;
+mod listen;
 mod log;
 mod output;
 mod server;

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 pub(crate) use file::OutputFile;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
-use orrery_kernel::{Tempo, Tick};
+use orrery_kernel::{Tick, TickRate};
 use orrery_model::Seconds;
 
 use crate::error::Error;
@@ -31,9 +31,9 @@ pub(crate) fn warn_of(warnings: &[String]) {
 }
 
 /// Counts ticks. Hidden unless standard error is a terminal.
-pub(crate) fn progress_bar(until: Tick, tempo: Tempo) -> ProgressBar {
+pub(crate) fn progress_bar(until: Tick, tick_rate: TickRate) -> ProgressBar {
     let simulated = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-        let [now, end] = [Tick(state.pos()), until].map(|t| Seconds(tempo.seconds(t).floor()));
+        let [now, end] = [Tick(state.pos()), until].map(|t| Seconds(tick_rate.seconds(t).floor()));
         let _ = write!(out, "{now} of {end}");
     };
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {simulated}, {eta} left");

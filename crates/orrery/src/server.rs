@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use orrery_client::wire::Role;
 use orrery_galaxy::Registry;
-use orrery_gateway::{Settings, Signet};
+use orrery_gateway::{GatewaySettings, TokenKeys};
 
 use crate::arguments::{self, Command, Unparsed};
 use crate::commands::{self, Embedding};
@@ -18,7 +18,7 @@ type Thread = JoinHandle<Result<(), Error>>;
 
 /// One shard of a served galaxy, on threads of this process. It drains when it is dropped.
 pub struct Server {
-    gateway: Settings,
+    gateway: GatewaySettings,
     running: Option<(Sender<()>, Thread)>,
 }
 
@@ -61,12 +61,12 @@ impl Server {
 
     /// Where this machine reaches it, by HTTP, WebSocket and QUIC.
     pub fn address(&self) -> SocketAddr {
-        crate::door::reachable(self.gateway.listen)
+        crate::listen::reachable(self.gateway.listen)
     }
 
     /// A pilot's subject is its player's name.
     pub fn token(&self, role: Role, subject: &str, lasts: Duration) -> String {
-        Signet::new(&self.gateway.secrets.secret).sign(role, subject, lasts)
+        TokenKeys::new(&self.gateway.secrets.secret).sign(role, subject, lasts)
     }
 
     /// In PEM, for QUIC clients to trust.

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{Difference, Failure, Replay};
+use orrery_cluster::{Difference, RunError, StoreReplay};
 use orrery_galaxy::Registry;
 use orrery_galaxy::{Galaxy, Settings};
-use orrery_kernel::{Common, Digest, Tick};
-use orrery_model::{Seconds, Space};
+use orrery_kernel::{Digest, SharedState, Tick};
+use orrery_model::{GalaxyProtocol, Seconds};
 use orrery_scenario::{BadInput, Scenario};
 use orrery_store::{
-    Build, COMMON_PART, Error as StoreError, History, Location, Packed, Store, View,
+    Build, ClusterState, Error as StoreError, Location, Packed, SHARED_PART, Store, StoreHistory,
 };
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +59,7 @@ impl Content {
             edition: Digest::of(&settings).short().into(),
             settings,
             origin: scenario.origin,
-            atlas: scenario.start.common.chart.atlas.fingerprint(),
+            atlas: scenario.start.shared.chart.atlas.fingerprint(),
             is_within_limits: scenario.is_within_limits,
         }
     }
@@ -96,10 +96,10 @@ impl Content {
     }
 
     pub fn galaxy(&self, location: &Location, registry: Registry) -> Result<Galaxy, BadInput> {
-        Galaxy::new(self.settings.clone(), registry).map_err(|flaw| {
+        Galaxy::new(self.settings.clone(), registry).map_err(|error| {
             BadInput::new(
                 location,
-                format!("this program cannot run it: {}", flaw.problem),
+                format!("this program cannot run it: {}", error.problem),
                 "use the program that made it",
             )
         })
@@ -127,7 +127,7 @@ impl Stored {
     /// Works on the store, and names it in any failure.
     pub fn with<T>(
         &mut self,
-        work: impl FnOnce(&mut Store) -> Result<T, Failure>,
+        work: impl FnOnce(&mut Store) -> Result<T, RunError>,
     ) -> Result<T, Error> {
         work(&mut self.store).map_err(|failure| Error::of_store(&self.location, failure))
     }
@@ -135,7 +135,7 @@ impl Stored {
 
 /// A view whose live members are right even just after the store's clock has stepped.
 /// If all look dead, they get a moment to show that they are not.
-pub(crate) fn steady_view(store: &mut Store) -> Result<View, StoreError> {
+pub(crate) fn steady_view(store: &mut Store) -> Result<ClusterState, StoreError> {
     const POLL: Duration = Duration::from_millis(50);
     const MAX_WAIT: Duration = Duration::from_millis(400);
     let began = Instant::now();
@@ -152,12 +152,14 @@ pub(crate) fn steady_view(store: &mut Store) -> Result<View, StoreError> {
 }
 
 /// The chart, from the newest checkpoint that has it whole.
-pub(crate) fn common(history: &mut History<'_>) -> Result<Common<Space>, StoreError> {
+pub(crate) fn shared(
+    history: &mut StoreHistory<'_>,
+) -> Result<SharedState<GalaxyProtocol>, StoreError> {
     let checkpoints = history.checkpoints()?;
     let read = checkpoints
         .iter()
         .rev()
-        .find_map(|it| history.parts(it.id, &[COMMON_PART]).ok()?[0].open().ok());
+        .find_map(|it| history.parts(it.id, &[SHARED_PART]).ok()?[0].open().ok());
     read.ok_or_else(|| StoreError::Damaged("no checkpoint can be read".into()))
 }
 
@@ -166,8 +168,8 @@ pub(crate) fn replay_to(
     tick: Tick,
     galaxy: &Galaxy,
     build: &Build,
-    history: &mut History<'_>,
-) -> Result<Replay<Galaxy>, Failure> {
+    history: &mut StoreHistory<'_>,
+) -> Result<StoreReplay<Galaxy>, RunError> {
     let mut replay = restore_before(tick, false, galaxy, build, history)?;
     replay.run_until(tick, false)?;
     Ok(replay)
@@ -179,17 +181,17 @@ pub(crate) fn restore_before(
     is_oldest: bool,
     galaxy: &Galaxy,
     build: &Build,
-    history: &mut History<'_>,
-) -> Result<Replay<Galaxy>, Failure> {
+    history: &mut StoreHistory<'_>,
+) -> Result<StoreReplay<Galaxy>, RunError> {
     let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);
     let upgraded = view.lease.rules_since;
     if checkpoints.last().is_some_and(|newest| newest.tick >= upgraded) {
         checkpoints.retain(|it| it.tick >= upgraded);
     }
-    let (first, last) = (checkpoints.first().map_or(Tick(0), |it| it.tick), view.chronicled.until);
-    let tempo = galaxy.settings().tempo();
+    let (first, last) = (checkpoints.first().map_or(Tick(0), |it| it.tick), view.event_range.until);
+    let tick_rate = galaxy.settings().tick_rate();
     let [asked, from, to] =
-        [tick, first, last].map(|it| format!("tick {it} ({})", Seconds(tempo.seconds(it))));
+        [tick, first, last].map(|it| format!("tick {it} ({})", Seconds(tick_rate.seconds(it))));
     let problem = format!("{asked} is not in the store, which reaches from {from} to {to}");
     let hint = match tick {
         _ if tick < upgraded => ", or use a backup from before the last upgrade",
@@ -206,7 +208,7 @@ pub(crate) fn restore_before(
         if checkpoint.tick < tick {
             view.check_rules(build, checkpoint)?;
         }
-        result = Replay::from(galaxy, history, checkpoint);
+        result = StoreReplay::from(galaxy, history, checkpoint);
         if !matches!(result, Err(StoreError::Damaged(_))) {
             break;
         }

@@ -4,17 +4,17 @@ use std::fmt;
 
 use indicatif::HumanCount;
 use orrery_galaxy::Galaxy;
-use orrery_kernel::{Panicked, Summary, Tempo, Tick};
+use orrery_kernel::{Panicked, Summary, Tick, TickRate};
 use orrery_model::{Chart, Seconds};
 use serde_json::{Value, json};
 
 use crate::output::counted;
 
-pub(crate) struct Account {
+pub(crate) struct RunSummary {
     pub scenario: String,
     pub seed: u64,
     pub chart: Chart,
-    pub tempo: Tempo,
+    pub tick_rate: TickRate,
     pub tick: Tick,
     pub wall_seconds: f64,
     pub shards: usize,
@@ -25,7 +25,7 @@ pub(crate) struct Account {
     pub quarantined: Vec<Panicked>,
 }
 
-impl Account {
+impl RunSummary {
     pub fn audit_faults(&self) -> Vec<String> {
         orrery_galaxy::audit(&self.summary.census, &self.summary.totals.ledger)
     }
@@ -36,7 +36,7 @@ impl Account {
         json!({
             "digest": digest.to_string(),
             "tick": self.tick,
-            "sim_seconds": self.tempo.seconds(self.tick),
+            "sim_seconds": self.tick_rate.seconds(self.tick),
             "wall_seconds": self.wall_seconds,
             "shards": self.shards,
             "recoveries": self.recoveries,
@@ -137,9 +137,9 @@ impl Account {
     }
 }
 
-impl fmt::Display for Account {
+impl fmt::Display for RunSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let simulated = self.tempo.seconds(self.tick);
+        let simulated = self.tick_rate.seconds(self.tick);
         writeln!(
             f,
             "{}, seed {}: {} in {:.2}s on {} of {}",

@@ -1,25 +1,25 @@
 //! New content for a stored world: whether its state can take it.
 
 mod changes;
-mod rehearsal;
+mod dry_run;
 mod usage;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use changes::{Change, Standing};
-use orrery_cluster::Replay;
+pub(crate) use dry_run::print_dry_run;
+use orrery_cluster::StoreReplay;
 use orrery_galaxy::{Galaxy, audit};
-use orrery_shard::Vet;
-use orrery_store::{Build, Error as StoreError, History, Location, Packed, Store};
-pub(crate) use rehearsal::rehearse;
+use orrery_shard::EpochCheck;
+use orrery_store::{Build, Error as StoreError, Location, Packed, Store, StoreHistory};
 use usage::Usage;
 
 use crate::stored::Content;
 
 /// Of simulated time, for which new content is tried on a copy of the world.
 const TRIAL_SECONDS: f64 = 2.0;
-const MOST_LISTED: usize = 6;
+const MAX_LISTED: usize = 6;
 
 /// What new content would change.
 pub(crate) struct Review {
@@ -48,8 +48,8 @@ impl Review {
             why.as_ref().map(|why| format!("\n  {change}: {why}"))
         };
         let mut lines = Vec::from_iter(self.changes.iter().filter_map(line));
-        if lines.len() > MOST_LISTED {
-            let more = lines.drain(MOST_LISTED..).count();
+        if lines.len() > MAX_LISTED {
+            let more = lines.drain(MAX_LISTED..).count();
             lines.push(format!("\n  and {more} more, which --dry-run lists"));
         }
         if lines.is_empty() {
@@ -66,7 +66,7 @@ impl Review {
 /// Refuses a `build` that could not take the world over. True if it must wait for running shards.
 pub(crate) fn check_takeover(
     build: &Build,
-    (location, history): (&Location, &mut History<'_>),
+    (location, history): (&Location, &mut StoreHistory<'_>),
     open_unsealed: bool,
 ) -> Result<bool, StoreError> {
     let view = history.view()?;
@@ -82,9 +82,9 @@ pub(crate) fn check_takeover(
 fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
     let mut history = store.history()?;
     let checkpoint = history.newest_checkpoint()?;
-    let until = galaxy.settings().tempo().later(checkpoint.tick, TRIAL_SECONDS);
+    let until = galaxy.settings().tick_rate().later(checkpoint.tick, TRIAL_SECONDS);
     let trial = AssertUnwindSafe(move || {
-        let mut replay = Replay::from(galaxy, &mut history, &checkpoint)?;
+        let mut replay = StoreReplay::from(galaxy, &mut history, &checkpoint)?;
         drop(history);
         if let Err(failure) = replay.run_until(until, false) {
             return Ok(Some(failure.to_string()));
@@ -120,7 +120,7 @@ pub(crate) fn stage(
 }
 
 /// Looks again just before an epoch begins, since the world goes on while a shard waits.
-pub(crate) fn vet(own: Content, may_upgrade: bool) -> Vet {
+pub(crate) fn epoch_check(own: Content, may_upgrade: bool) -> EpochCheck {
     Arc::new(move |store| {
         if store.view()?.lease.build.content == own.edition {
             return Ok(());

@@ -10,16 +10,16 @@ const RESTITUTION: f64 = 0.5;
 const SEPARATION_SPEED: f64 = 30.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Contact {
+pub struct Collision {
     /// The share of the step after which they touched.
     pub time: f64,
     /// The lower index first.
     pub bodies: [u32; 2],
 }
 
-impl Contact {
+impl Collision {
     #[inline]
-    pub(crate) fn between(a: u32, b: u32, bodies: &Bodies, dt: f64) -> Option<Contact> {
+    pub(crate) fn between(a: u32, b: u32, bodies: &Bodies, dt: f64) -> Option<Collision> {
         let pair = [a.min(b), a.max(b)];
         let [a, b] = pair.map(|body| body as usize);
         if bodies.inverse_mass[a] + bodies.inverse_mass[b] == 0.0 {
@@ -28,7 +28,7 @@ impl Contact {
         let offset = bodies.position(b) - bodies.position(a);
         let travel = (bodies.velocity(b) - bodies.velocity(a)) * dt;
         let time = first_touch(offset, travel, bodies.radius(a) + bodies.radius(b))?;
-        Some(Contact { time, bodies: pair })
+        Some(Collision { time, bodies: pair })
     }
 
     /// Bounces the pair, before the bodies advance.

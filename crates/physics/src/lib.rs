@@ -10,11 +10,11 @@
 
 mod bodies;
 mod broad_phase;
-mod carriage;
 mod clearance;
 mod contacts;
-mod flotsam;
 mod grid;
+mod kinematic;
+mod loose_objects;
 mod missiles;
 mod projectiles;
 mod rail;
@@ -23,11 +23,11 @@ mod sweep;
 mod wells;
 
 pub use bodies::{Bodies, Body};
-pub use carriage::Carriage;
-pub use contacts::Contact;
-pub use flotsam::{Beam, Flotsam};
+pub use contacts::Collision;
 pub use grid::{Grid, Spot};
-pub use missiles::{Guidance, Quarry};
+pub use kinematic::Kinematic;
+pub use loose_objects::{Beam, LooseObjects};
+pub use missiles::{Guidance, MissileTarget};
 pub use projectiles::{Hit, Projectile};
 pub use rail::Rail;
 pub use scene::Scene;

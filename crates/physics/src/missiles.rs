@@ -8,7 +8,7 @@ use crate::broad_phase::BroadPhase;
 use crate::projectiles::{Flight, Hit, NOBODY, Projectile, renumbered};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Quarry {
+pub enum MissileTarget {
     Body(u32),
     Point(Vec2),
     /// It has vanished, so the missile flies straight.
@@ -17,7 +17,8 @@ pub enum Quarry {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Guidance {
-    pub quarry: Quarry,
+    #[serde(rename = "quarry")]
+    pub target: MissileTarget,
     /// In m/s².
     pub thrust: f64,
     pub top_speed: f64,
@@ -34,7 +35,7 @@ pub(crate) struct Missile<T> {
 }
 
 /// A missile that is kept turning on the spot covers no range, so it is charged at least this.
-const LEAST_SPEED_SHARE: f64 = 0.1;
+const MIN_SPEED_SHARE: f64 = 0.1;
 
 impl<T: Copy> Missile<T> {
     pub fn new(projectile: Projectile<T>, guidance: Guidance) -> Self {
@@ -49,23 +50,25 @@ impl<T: Copy> Missile<T> {
 
     pub fn renumber(&mut self, new_index: &[Option<u32>]) {
         self.shooter = renumbered(self.shooter, new_index);
-        if let Quarry::Body(body) = self.guidance.quarry {
-            self.guidance.quarry = new_index[body as usize].map_or(Quarry::Lost, Quarry::Body);
+        if let MissileTarget::Body(body) = self.guidance.target {
+            self.guidance.target =
+                new_index[body as usize].map_or(MissileTarget::Lost, MissileTarget::Body);
         }
     }
 
     pub fn follow_aim(&mut self, aim_of: impl Fn(&T) -> Option<Vec2>) {
-        if let Quarry::Point(_) = self.guidance.quarry {
-            self.guidance.quarry = aim_of(&self.payload).map_or(Quarry::Lost, Quarry::Point);
+        if let MissileTarget::Point(_) = self.guidance.target {
+            self.guidance.target =
+                aim_of(&self.payload).map_or(MissileTarget::Lost, MissileTarget::Point);
         }
     }
 
     fn steer(&mut self, bodies: &Bodies, dt: f64) {
-        let Guidance { quarry, thrust, top_speed } = self.guidance;
-        let goal = match quarry {
-            Quarry::Body(body) => bodies.motion(body as usize),
-            Quarry::Point(position) => Waypoint { position, velocity: Vec2::ZERO },
-            Quarry::Lost => return,
+        let Guidance { target, thrust, top_speed } = self.guidance;
+        let goal = match target {
+            MissileTarget::Body(body) => bodies.motion(body as usize),
+            MissileTarget::Point(position) => Waypoint { position, velocity: Vec2::ZERO },
+            MissileTarget::Lost => return,
         };
         let course = goal.intercept_from(self.position, top_speed).direction();
         let change = course * top_speed - self.velocity;
@@ -81,7 +84,7 @@ impl<T: Copy> Missile<T> {
         hits: &mut Vec<Hit<T>>,
     ) -> bool {
         self.steer(bodies, dt);
-        let speed = self.velocity.length().max(LEAST_SPEED_SHARE * self.guidance.top_speed);
+        let speed = self.velocity.length().max(MIN_SPEED_SHARE * self.guidance.top_speed);
         let seconds = dt.min(self.range_left_m / speed);
         let Missile { position: start, velocity, shooter, payload, .. } = *self;
         let flight = Flight { start, travel: velocity * seconds, seconds, shooter };

@@ -2,11 +2,11 @@ use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::broad_phase::BroadPhase;
-use crate::carriage::Carried;
 use crate::clearance::Clearance;
+use crate::kinematic::Carried;
 use crate::missiles::Missile;
 use crate::projectiles::Projectiles;
-use crate::{Bodies, Body, Carriage, Contact, Guidance, Hit, Projectile, Well, wells};
+use crate::{Bodies, Body, Collision, Guidance, Hit, Kinematic, Projectile, Well, wells};
 
 /// Everything that can touch in one zone. `T` is what a projectile carries.
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct Scene<T> {
     #[serde(skip)]
     broad: BroadPhase,
     #[serde(skip)]
-    contacts: Vec<Contact>,
+    contacts: Vec<Collision>,
     #[serde(skip)]
     new_index: Vec<Option<u32>>,
     #[serde(skip)]
@@ -87,7 +87,7 @@ impl<T: Copy> Scene<T> {
         self.projectiles.iter().chain(self.missiles.iter().map(Missile::state))
     }
 
-    pub fn carriage(&self, body: usize) -> Option<Carriage> {
+    pub fn kinematic(&self, body: usize) -> Option<Kinematic> {
         self.carried.of(body as u32)
     }
 
@@ -99,14 +99,14 @@ impl<T: Copy> Scene<T> {
     /// False, with nothing changed, if the body would be its own ancestor. A body
     /// that is set free is immovable until its limits are set.
     #[must_use]
-    pub fn carry(&mut self, body: usize, carriage: Option<Carriage>) -> bool {
-        let is_child = matches!(carriage, Some(Carriage::Parent(_)));
-        if let Some(Carriage::Parent(parent)) = carriage
+    pub fn carry(&mut self, body: usize, kinematic: Option<Kinematic>) -> bool {
+        let is_child = matches!(kinematic, Some(Kinematic::Parent(_)));
+        if let Some(Kinematic::Parent(parent)) = kinematic
             && self.lineage(parent as usize).any(|ancestor| ancestor == body)
         {
             return false;
         }
-        self.carried.set(body as u32, carriage);
+        self.carried.set(body as u32, kinematic);
         self.bodies.set_solid(body, !is_child);
         self.bodies.set_limits(body, 0.0, f64::MAX);
         self.carried.follow_parents(&mut self.bodies);
@@ -151,14 +151,14 @@ impl<T: Copy> Scene<T> {
     }
 
     /// The last step's, earliest first.
-    pub fn contacts(&self) -> &[Contact] {
+    pub fn contacts(&self) -> &[Collision] {
         &self.contacts
     }
 
     fn find_contacts(&mut self) {
         self.contacts.clear();
         self.broad
-            .pairs(|a, b| self.contacts.extend(Contact::between(a, b, &self.bodies, self.dt)));
+            .pairs(|a, b| self.contacts.extend(Collision::between(a, b, &self.bodies, self.dt)));
         self.contacts
             .sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.bodies.cmp(&b.bodies)));
     }

@@ -1,4 +1,4 @@
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{Vec2, Waypoint};
 use orrery_physics::*;
 
@@ -107,15 +107,15 @@ fn come_within(offset: Vec2, velocity: Vec2, reach: f64) -> bool {
 fn the_grid_finds_what_brute_force_finds() {
     let (mut contacts, mut hits) = (0, 0);
     for seed in 0..60 {
-        let mut dice = Dice::new(seed, Id::root(0), "scene", Tick(0));
-        let (count, span) = (1 + dice.below(300), *dice.pick(&[60.0, 400.0, 3000.0]));
-        let vector = |dice: &mut Dice, size: f64| {
-            Vec2::new(dice.between(-size, size), dice.between(-size, size))
+        let mut rng = Rng::new(seed, Id::root(0), "scene", Tick(0));
+        let (count, span) = (1 + rng.below(300), *rng.pick(&[60.0, 400.0, 3000.0]));
+        let vector = |rng: &mut Rng, size: f64| {
+            Vec2::new(rng.between(-size, size), rng.between(-size, size))
         };
         let body = |_| {
-            let speed = if dice.below(20) == 0 { 4000.0 } else { 150.0 };
-            let radius = if dice.below(40) == 0 { 90.0 } else { dice.between(1.0, 9.0) };
-            let (position, velocity) = (vector(&mut dice, span), vector(&mut dice, speed));
+            let speed = if rng.below(20) == 0 { 4000.0 } else { 150.0 };
+            let radius = if rng.below(40) == 0 { 90.0 } else { rng.between(1.0, 9.0) };
+            let (position, velocity) = (vector(&mut rng, span), vector(&mut rng, speed));
             Body { position, velocity, radius, ..disc(0.0, 0.0) }
         };
         let bodies: Vec<Body> = (0..count).map(body).collect();
@@ -123,8 +123,8 @@ fn the_grid_finds_what_brute_force_finds() {
 
         let mut expected_hits = Vec::new();
         for payload in 0..200 {
-            let speed = *dice.pick(&[900.0, 90_000.0]);
-            let (position, velocity) = (vector(&mut dice, span), vector(&mut dice, speed));
+            let speed = *rng.pick(&[900.0, 90_000.0]);
+            let (position, velocity) = (vector(&mut rng, span), vector(&mut rng, speed));
             scene.launch(Projectile { position, velocity, range_m: 1e6, shooter: None, payload });
             let meets =
                 |b: &Body| come_within(position - b.position, velocity - b.velocity, b.radius);
@@ -211,11 +211,11 @@ fn a_ray_hits_the_nearest_solid_body_at_once() {
 }
 
 #[test]
-fn a_missile_turns_to_meet_its_quarry_and_flies_straight_without_one() {
+fn a_missile_turns_to_meet_its_target_and_flies_straight_without_one() {
     let crossing = Body { velocity: Vec2::new(0.0, 50.0), ..disc(400.0, 0.0) };
-    let hits = |quarry, vanishes: bool| {
+    let hits = |target, vanishes: bool| {
         let mut scene = scene(&[disc(0.0, 0.0), crossing, disc(-300.0, 0.0)]);
-        let guidance = Guidance { quarry, thrust: 200.0, top_speed: 200.0 };
+        let guidance = Guidance { target, thrust: 200.0, top_speed: 200.0 };
         scene.launch_missile(shot(Vec2::new(-50.0, 0.0), 1500.0), guidance);
         if vanishes {
             scene.select(&[0, 2]);
@@ -225,17 +225,19 @@ fn a_missile_turns_to_meet_its_quarry_and_flies_straight_without_one() {
         assert_eq!(scene.projectiles_in_flight(), 0);
         Vec::from_iter(hits.iter().map(|hit| scene.bodies.position(hit.body).x))
     };
-    assert_eq!(hits(Quarry::Body(1), false), [400.0]);
-    assert_eq!(hits(Quarry::Body(1), true), [-300.0]);
-    assert!(hits(Quarry::Point(Vec2::new(0.0, -900.0)), false).is_empty());
-    assert_eq!(hits(Quarry::Point(Vec2::new(0.0, -900.0)), true), [-300.0]);
+    assert_eq!(hits(MissileTarget::Body(1), false), [400.0]);
+    assert_eq!(hits(MissileTarget::Body(1), true), [-300.0]);
+    assert!(hits(MissileTarget::Point(Vec2::new(0.0, -900.0)), false).is_empty());
+    assert_eq!(hits(MissileTarget::Point(Vec2::new(0.0, -900.0)), true), [-300.0]);
 }
 
 #[test]
 fn a_child_goes_with_its_parent_and_a_cycle_is_refused() {
     let mut scene = scene(&[disc(0.0, 0.0), disc(50.0, 0.0), disc(100.0, 30.0)]);
-    assert!(scene.carry(0, Some(Carriage::Parent(1))) && scene.carry(1, Some(Carriage::Parent(2))));
-    assert!(!scene.carry(2, Some(Carriage::Parent(0))));
+    assert!(
+        scene.carry(0, Some(Kinematic::Parent(1))) && scene.carry(1, Some(Kinematic::Parent(2)))
+    );
+    assert!(!scene.carry(2, Some(Kinematic::Parent(0))));
     scene.bodies.spin(2, 15.0 * std::f64::consts::PI);
     run(&mut scene, 30);
     assert_near(scene.bodies.position(0).x, 130.0);
@@ -253,17 +255,17 @@ fn a_rail_can_be_laid_through_a_point() {
 
 #[test]
 fn a_beam_draws_in_what_it_holds_and_the_rest_expires() {
-    let mut flotsam = Flotsam::default();
+    let mut loose_objects = LooseObjects::default();
     for (name, x, y) in [("held", 98.0, 0.0), ("beyond", 101.0, 0.0), ("beside", 50.0, 26.0)] {
-        flotsam.add(Waypoint { position: Vec2::new(x, y), velocity: Vec2::ZERO }, 30.0, name);
+        loose_objects.add(Waypoint { position: Vec2::new(x, y), velocity: Vec2::ZERO }, 30.0, name);
     }
     let beam =
         Beam { origin: Vec2::ZERO, direction: Vec2::new(1.0, 0.0), length: 75.0, width: 25.0 };
     let mut ends = Vec::new();
     for step in 1..=1000 {
-        flotsam.pull(&beam, 25.0 * DT);
-        flotsam.drift(DT, |&name| ends.push((name, step)));
-        flotsam.gather(&beam, 26.0, |&name| {
+        loose_objects.pull(&beam, 25.0 * DT);
+        loose_objects.drift(DT, |&name| ends.push((name, step)));
+        loose_objects.gather(&beam, 26.0, |&name| {
             ends.push((name, step));
             true
         });

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use orrery_kernel::panic_message;
-use orrery_model::extension::{DuplicateId, Extension, Memory, Remember, Waker, register};
+use orrery_model::extension::{DuplicateId, Extension, Factory, Memory, Persist, register};
 use orrery_model::{PilotCommand, PilotView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -57,7 +57,7 @@ impl<B: Brain> AnyBrain for B {
     }
 }
 
-impl Remember for dyn AnyBrain {
+impl Persist for dyn AnyBrain {
     fn remember(&self) -> Memory {
         self.memory()
     }
@@ -69,7 +69,7 @@ impl Remember for dyn AnyBrain {
 
 /// The brains that scenarios can name. The default holds those that are built in.
 #[derive(Clone, Debug)]
-pub struct Brains(BTreeMap<&'static str, Waker<dyn AnyBrain>>);
+pub struct Brains(BTreeMap<&'static str, Factory<dyn AnyBrain>>);
 
 impl Default for Brains {
     fn default() -> Brains {
@@ -87,7 +87,7 @@ impl Default for Brains {
 
 impl Brains {
     pub fn add<B: Brain>(&mut self) -> Result<(), DuplicateId> {
-        let wake: Waker<dyn AnyBrain> = |memory| {
+        let wake: Factory<dyn AnyBrain> = |memory| {
             Box::new(memory.map_or_else(B::default, |it| it.recall(B::VERSION, B::upgrade)))
         };
         register(&mut self.0, "brains", B::ID, wake)
@@ -98,7 +98,7 @@ impl Brains {
         self.0.keys().copied()
     }
 
-    fn waker(&self, id: &str) -> Waker<dyn AnyBrain> {
+    fn waker(&self, id: &str) -> Factory<dyn AnyBrain> {
         *self.0.get(id).unwrap_or_else(|| panic!("no brain has the id `{id}`"))
     }
 }
@@ -106,12 +106,12 @@ impl Brains {
 /// A brain in its zone.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Seat(Extension<dyn AnyBrain>);
+pub struct BrainInstance(Extension<dyn AnyBrain>);
 
-impl Seat {
+impl BrainInstance {
     /// Panics if no brain has this id.
-    pub fn new(id: &str, brains: &Brains) -> Seat {
-        Seat(Extension::Awake(brains.waker(id)(None)))
+    pub fn new(id: &str, brains: &Brains) -> BrainInstance {
+        BrainInstance(Extension::Loaded(brains.waker(id)(None)))
     }
 
     pub fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>, brains: &Brains) {

@@ -13,4 +13,4 @@ mod kiter;
 pub mod steering;
 mod tactics;
 
-pub use brain::{Brain, Brains, Seat};
+pub use brain::{Brain, BrainInstance, Brains};

@@ -1,6 +1,6 @@
 //! Defaults, scenario and options, merged into one table that remembers where each key came from.
 
-use orrery_model::{Flaw, Seconds};
+use orrery_model::{ConfigError, Seconds};
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
@@ -42,7 +42,7 @@ impl<'a> Document<'a> {
             let shortcut = document.shortcuts.iter().find(|(short, _)| short == key);
             let key = shortcut.map_or(key, |(_, full)| full).clone();
             set(&mut document.table, &key, value)
-                .map_err(|flaw| BadInput::new(option, flaw.problem, flaw.fix))?;
+                .map_err(|error| BadInput::new(option, error.problem, error.fix))?;
             document.overridden.push((key, option));
         }
         Ok(document)
@@ -114,25 +114,25 @@ impl<'a> Document<'a> {
         self.overridden.iter().any(|(set, _)| set == key)
     }
 
-    /// Finds the option, or the file and line, that a flaw's key came from.
-    pub fn blame(&self, mut flaw: Flaw) -> BadInput {
+    /// Finds the option, or the file and line, that an error's key came from.
+    pub fn blame(&self, mut error: ConfigError) -> BadInput {
         let within =
             |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
-        let related = |set: &str| within(&flaw.key, set) || within(set, &flaw.key);
+        let related = |set: &str| within(&error.key, set) || within(set, &error.key);
         if let Some((_, option)) = self.overridden.iter().rfind(|(set, _)| related(set)) {
-            return BadInput::new(option, flaw.problem, flaw.fix);
+            return BadInput::new(option, error.problem, error.fix);
         }
-        let found = self.layers.iter().map(|layer| (layer, locate(&layer.text, &flaw.key)));
+        let found = self.layers.iter().map(|layer| (layer, locate(&layer.text, &error.key)));
         // Of equally deep matches the last wins, as it does in the merge.
         let (place, is_default) = match found.max_by_key(|(_, (depth, _))| *depth) {
             Some((layer, (_, offset))) => (layer.place(offset), layer.is_embedded),
             None => ("the options".to_owned(), false),
         };
-        if is_default && flaw.key.starts_with("catalog.") {
+        if is_default && error.key.starts_with("catalog.") {
             // The default catalog is sound by itself.
-            flaw.fix += "\nnote: this entry is built in, and no longer agrees with a hull, item or design that you changed";
+            error.fix += "\nnote: this entry is built in, and no longer agrees with a hull, item or design that you changed";
         }
-        BadInput::new(place, flaw.problem, flaw.fix)
+        BadInput::new(place, error.problem, error.fix)
     }
 }
 
@@ -153,7 +153,7 @@ fn merge_tables(base: &mut Table, over: Table) {
     }
 }
 
-fn set(table: &mut Table, key: &str, text: &str) -> Result<(), Flaw> {
+fn set(table: &mut Table, key: &str, text: &str) -> Result<(), ConfigError> {
     const DEEPEST: usize = 32;
     let empty = || Value::Table(Table::new());
     let mut steps = key.splitn(DEEPEST, '.').peekable();
@@ -163,22 +163,25 @@ fn set(table: &mut Table, key: &str, text: &str) -> Result<(), Flaw> {
             Value::Table(table) => {
                 // Or else a slip would quietly add an entry that nothing uses.
                 let is_new = steps.peek().is_some() && !table.contains_key(step);
-                if is_new && let Some(near) = Flaw::nearest(step, table.keys().map(String::as_str))
+                if is_new
+                    && let Some(near) = ConfigError::nearest(step, table.keys().map(String::as_str))
                 {
                     let fix =
                         format!("did you mean `{near}`? To add it, set it whole: {step}={{ ... }}");
-                    return Err(Flaw::new(key, format!("there is no `{step}`"), fix));
+                    return Err(ConfigError::new(key, format!("there is no `{step}`"), fix));
                 }
                 table.entry(step).or_insert_with(empty)
             }
             Value::Array(items) => {
                 let fix = format!("the list has {} entries, numbered from 0", items.len());
                 let entry = step.parse::<usize>().ok().and_then(|index| items.get_mut(index));
-                entry.ok_or_else(|| Flaw::new(key, format!("there is no entry `{step}`"), fix))?
+                entry.ok_or_else(|| {
+                    ConfigError::new(key, format!("there is no entry `{step}`"), fix)
+                })?
             }
             _ => {
                 let problem = format!("what comes before `{step}` is a value, not a table");
-                return Err(Flaw::new(key, problem, "shorten the key"));
+                return Err(ConfigError::new(key, problem, "shorten the key"));
             }
         };
     }

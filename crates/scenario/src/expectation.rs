@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::{Clause, Flaw, Seconds, within};
+use orrery_model::{Clause, ConfigError, Seconds, within};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::BadInput;
 use crate::document::Document;
 
-const MOST_EXPECTATIONS: usize = 10_000;
+const MAX_EXPECTATIONS: usize = 10_000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -65,7 +65,7 @@ impl Unchecked {
     }
 
     pub fn check(self, length: Seconds, document: &Document) -> Result<Vec<Expectation>, BadInput> {
-        within("expect", self.0.len(), 0..=MOST_EXPECTATIONS).map_err(|it| document.blame(it))?;
+        within("expect", self.0.len(), 0..=MAX_EXPECTATIONS).map_err(|it| document.blame(it))?;
         let places = document.places_in("expect", self.0.len(), &["that", "eventually", "always"]);
         let all = self.0.into_iter().zip(places).enumerate();
         all.map(|(index, (entry, place))| {
@@ -76,7 +76,7 @@ impl Unchecked {
 }
 
 impl Entry {
-    fn check(self, key: &str, length: Seconds, place: String) -> Result<Expectation, Flaw> {
+    fn check(self, key: &str, length: Seconds, place: String) -> Result<Expectation, ConfigError> {
         let Entry { name, at, that, eventually, always, from, until, filter } = self;
         let (start, end) = (from.unwrap_or_default(), until.unwrap_or(length));
         let (field, mode, condition, from, until) = match (at, that, eventually, always) {
@@ -87,7 +87,7 @@ impl Entry {
             (None, None, None, Some(text)) => ("always", Mode::Always, text, start, end),
             _ => {
                 let fix = "give it `at` and `that`; or `eventually` or `always`, which may have `from` and `until`";
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     key,
                     "this expectation asserts nothing, or more than one thing",
                     fix,

@@ -1,6 +1,6 @@
 //! Turns a parser's or serde's complaint into a problem and a fix.
 
-use orrery_model::Flaw;
+use orrery_model::ConfigError;
 
 use crate::{BadInput, Source};
 
@@ -24,23 +24,23 @@ pub(crate) fn explain_syntax(source: &Source, error: &toml::de::Error) -> BadInp
 }
 
 /// `also_known` are keys that are valid here, though serde has not heard of them.
-pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> Flaw {
+pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> ConfigError {
     let mut quoted = message.split('`').skip(1).step_by(2);
     if let Some((problem, fix)) = message.split_once("\nfix: ") {
-        return Flaw::new(key, format!("`{key}`: {problem}"), fix);
+        return ConfigError::new(key, format!("`{key}`: {problem}"), fix);
     }
     if let Some(stray) = misplaced(key, message) {
         let problem =
             format!("`{stray}` is a key of the scenario itself, and stands under a heading");
-        return Flaw::new(key, problem, "move it above the first [heading]");
+        return ConfigError::new(key, problem, "move it above the first [heading]");
     }
     if message.starts_with("unknown field") {
         let given = quoted.next().unwrap_or_default();
-        let fix = Flaw::suggest(given, quoted.chain(also_known.iter().copied()));
-        return Flaw::new(key, format!("unknown key `{key}`"), fix);
+        let fix = ConfigError::suggest(given, quoted.chain(also_known.iter().copied()));
+        return ConfigError::new(key, format!("unknown key `{key}`"), fix);
     }
     if message.starts_with("unknown variant") {
-        return Flaw::unknown(key, "choice", quoted.next().unwrap_or_default(), quoted);
+        return ConfigError::unknown(key, "choice", quoted.next().unwrap_or_default(), quoted);
     }
     if message.starts_with("missing field") {
         return missing(key, quoted.next().unwrap_or_default());
@@ -53,15 +53,17 @@ pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> Flaw {
                 "map" => "a table",
                 value => value,
             };
-            Flaw::new(
+            ConfigError::new(
                 key,
                 format!("`{key}` cannot be {found}"),
                 format!("give {}", plain(expected)),
             )
         }
-        None => {
-            Flaw::new(key, format!("`{key}`: {message}"), "compare it with a built-in scenario")
-        }
+        None => ConfigError::new(
+            key,
+            format!("`{key}`: {message}"),
+            "compare it with a built-in scenario",
+        ),
     }
 }
 
@@ -88,7 +90,7 @@ fn misplaced<'k>(key: &'k str, message: &str) -> Option<&'k str> {
     stray.filter(|it| TOP.contains(it))
 }
 
-fn missing(parent: &str, name: &str) -> Flaw {
+fn missing(parent: &str, name: &str) -> ConfigError {
     let (problem, fix) = match (parent, name) {
         ("", "seed") => ("there is no seed".into(), "put `seed = 1` at the top, or pass --seed"),
         ("", "length") => {
@@ -96,7 +98,7 @@ fn missing(parent: &str, name: &str) -> Flaw {
         }
         _ => (format!("`{parent}` has no `{name}`"), "add it"),
     };
-    Flaw::new(parent, problem, fix)
+    ConfigError::new(parent, problem, fix)
 }
 
 fn plain(expected: &str) -> &str {

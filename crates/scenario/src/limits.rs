@@ -4,7 +4,7 @@
 //! pass through those checks too, and a stored world must open whatever has been limited since.
 
 use orrery_galaxy::Settings;
-use orrery_model::{Chart, Flaw};
+use orrery_model::{Chart, ConfigError};
 use toml::{Table, Value};
 
 /// As for the names of players. With it, any event fits in one of the API's messages.
@@ -91,8 +91,8 @@ impl Limits {
     }
 }
 
-/// Leaves the flaw's key for the caller to fill in.
-pub(crate) fn check_name(name: &str) -> Result<(), Flaw> {
+/// Leaves the error's key for the caller to fill in.
+pub(crate) fn check_name(name: &str) -> Result<(), ConfigError> {
     let problem = match name.chars().count() {
         0 => "the name is empty".to_owned(),
         1..=MAX_NAME_CHARS => return Ok(()),
@@ -101,16 +101,16 @@ pub(crate) fn check_name(name: &str) -> Result<(), Flaw> {
             format!("the name `{start}…` has {count} characters")
         }
     };
-    Err(Flaw::new("", problem, format!("use 1 to {MAX_NAME_CHARS} characters")))
+    Err(ConfigError::new("", problem, format!("use 1 to {MAX_NAME_CHARS} characters")))
 }
 
 /// Checks the scenario as it is written, before anything is built from it.
 /// A value of the wrong type is passed over, for reading to report.
-pub(crate) fn check_written(root: &Table) -> Result<(), Flaw> {
+pub(crate) fn check_written(root: &Table) -> Result<(), ConfigError> {
     for pattern in NAMING_TABLES {
         for_each_match(root, pattern, &mut |value| {
             for name in value.as_table().into_iter().flat_map(Table::keys) {
-                check_name(name).map_err(|flaw| under(name, flaw))?;
+                check_name(name).map_err(|error| under(name, error))?;
             }
             Ok(())
         })?;
@@ -129,12 +129,12 @@ pub(crate) fn check_written(root: &Table) -> Result<(), Flaw> {
         })?;
     }
     for (key, value) in root {
-        check_texts(value).map_err(|flaw| under(key, flaw))?;
+        check_texts(value).map_err(|error| under(key, error))?;
     }
     check_networks(root)
 }
 
-fn check_texts(value: &Value) -> Result<(), Flaw> {
+fn check_texts(value: &Value) -> Result<(), ConfigError> {
     match value {
         Value::String(text) => {
             check_count("", "characters in this text", text.chars().count(), MAX_TEXT_CHARS)
@@ -144,7 +144,7 @@ fn check_texts(value: &Value) -> Result<(), Flaw> {
 }
 
 /// Each network has limits of its own, but many networks within them could still fill the memory.
-fn check_networks(root: &Table) -> Result<(), Flaw> {
+fn check_networks(root: &Table) -> Result<(), ConfigError> {
     let mut devices = 0;
     for_each_match(root, "networks.*.devices.*", &mut |_| {
         devices += 1;
@@ -159,7 +159,7 @@ fn check_networks(root: &Table) -> Result<(), Flaw> {
 }
 
 /// Checks the counts that are products of others. The settings' own ranges must have been checked.
-pub(crate) fn check_settings(settings: &Settings) -> Result<(), Flaw> {
+pub(crate) fn check_settings(settings: &Settings) -> Result<(), ConfigError> {
     let battle = &settings.battle;
     let in_lines: usize = battle.lines.iter().map(Vec::len).sum();
     let in_zone = if battle.lines.is_empty() { battle.ships } else { in_lines };
@@ -175,7 +175,7 @@ pub(crate) fn check_settings(settings: &Settings) -> Result<(), Flaw> {
 }
 
 /// Checks what only the founded galaxy shows.
-pub(crate) fn check_founded(settings: &Settings, chart: &Chart) -> Result<(), Flaw> {
+pub(crate) fn check_founded(settings: &Settings, chart: &Chart) -> Result<(), ConfigError> {
     let is_crowded = |&zone: &_| chart.claim(zone).stations.len() > MAX_STATIONS_IN_SYSTEM;
     let Some(zone) = chart.atlas.zones().find(is_crowded) else { return Ok(()) };
     let stations = &chart.claim(zone).stations;
@@ -190,28 +190,28 @@ pub(crate) fn check_founded(settings: &Settings, chart: &Chart) -> Result<(), Fl
     check_count(&key, &what, stations.len(), MAX_STATIONS_IN_SYSTEM)
 }
 
-fn check_count(key: &str, what: &str, count: usize, max: usize) -> Result<(), Flaw> {
+fn check_count(key: &str, what: &str, count: usize, max: usize) -> Result<(), ConfigError> {
     if count <= max {
         return Ok(());
     }
-    Err(Flaw::new(key, format!("there are {count} {what}"), format!("use at most {max}")))
+    Err(ConfigError::new(key, format!("there are {count} {what}"), format!("use at most {max}")))
 }
 
-type Check<'a> = &'a mut dyn FnMut(&Value) -> Result<(), Flaw>;
+type Check<'a> = &'a mut dyn FnMut(&Value) -> Result<(), ConfigError>;
 
-/// Gives a flaw that `check` finds the key of the value that it was checking.
-fn for_each_match(root: &Table, pattern: &str, check: Check<'_>) -> Result<(), Flaw> {
+/// Gives an error that `check` finds the key of the value that it was checking.
+fn for_each_match(root: &Table, pattern: &str, check: Check<'_>) -> Result<(), ConfigError> {
     let steps = Vec::from_iter(pattern.split('.'));
     let Some(section) = root.get(steps[0]) else { return Ok(()) };
-    descend(section, &steps[1..], check).map_err(|flaw| under(steps[0], flaw))
+    descend(section, &steps[1..], check).map_err(|error| under(steps[0], error))
 }
 
-fn descend(value: &Value, steps: &[&str], check: Check<'_>) -> Result<(), Flaw> {
+fn descend(value: &Value, steps: &[&str], check: Check<'_>) -> Result<(), ConfigError> {
     match steps {
         [] => check(value),
         ["*", rest @ ..] => for_each_entry(value, |entry| descend(entry, rest, check)),
         [step, rest @ ..] => match value.get(step) {
-            Some(inner) => descend(inner, rest, check).map_err(|flaw| under(step, flaw)),
+            Some(inner) => descend(inner, rest, check).map_err(|error| under(step, error)),
             None => Ok(()),
         },
     }
@@ -219,19 +219,19 @@ fn descend(value: &Value, steps: &[&str], check: Check<'_>) -> Result<(), Flaw> 
 
 fn for_each_entry(
     value: &Value,
-    mut check: impl FnMut(&Value) -> Result<(), Flaw>,
-) -> Result<(), Flaw> {
+    mut check: impl FnMut(&Value) -> Result<(), ConfigError>,
+) -> Result<(), ConfigError> {
     for (key, entry) in value.as_table().into_iter().flatten() {
-        check(entry).map_err(|flaw| under(key, flaw))?;
+        check(entry).map_err(|error| under(key, error))?;
     }
     for (index, entry) in value.as_array().into_iter().flatten().enumerate() {
-        check(entry).map_err(|flaw| under(&index.to_string(), flaw))?;
+        check(entry).map_err(|error| under(&index.to_string(), error))?;
     }
     Ok(())
 }
 
-/// Puts a step in front of a flaw's key. Keys are built on the way back, so a sound input builds none.
-fn under(step: &str, flaw: Flaw) -> Flaw {
-    let key = if flaw.key.is_empty() { step.to_owned() } else { format!("{step}.{}", flaw.key) };
-    Flaw { key, ..flaw }
+/// Puts a step in front of an error's key. Keys are built on the way back, so a sound input builds none.
+fn under(step: &str, error: ConfigError) -> ConfigError {
+    let key = if error.key.is_empty() { step.to_owned() } else { format!("{step}.{}", error.key) };
+    ConfigError { key, ..error }
 }

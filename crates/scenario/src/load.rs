@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use orrery_galaxy::Registry;
 use orrery_galaxy::{Galaxy, Settings, generate};
 use orrery_kernel::{Digest, Snapshot};
-use orrery_model::Flaw;
+use orrery_model::ConfigError;
 
 use crate::document::Document;
 use crate::expectation::Unchecked;
@@ -16,7 +16,7 @@ use crate::{
     ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings, sheet,
 };
 
-const MOST_INCLUDED: usize = 100;
+const MAX_INCLUDED: usize = 100;
 /// Parsed TOML takes many times the memory of its text.
 const MAX_INCLUDED_MIB: usize = 32;
 
@@ -100,18 +100,18 @@ fn load_within(
     let imported = (map.is_some() || named.is_some()).then(|| atlas.fingerprint());
     let own = all[layers.len().saturating_sub(1)..].iter().map(Source::identity);
     let origin = Digest::of(&(Vec::from_iter(own), Vec::from_iter(given), imported));
-    let start = galaxy.found(atlas).map_err(|mut flaw| {
+    let start = galaxy.found(atlas).map_err(|mut error| {
         // The galaxy is too small for something. Point at whichever of the two the user set.
         if imported.is_none()
             && document.is_overridden("galaxy.zones")
-            && !document.is_overridden(&flaw.key)
+            && !document.is_overridden(&error.key)
         {
-            flaw.key = "galaxy.zones".into();
+            error.key = "galaxy.zones".into();
         }
-        document.blame(flaw)
+        document.blame(error)
     })?;
-    enforce(limits, &document, || limits::check_founded(settings, &start.common.chart))?;
-    warnings.extend(galaxy.doubts(&start.common.chart));
+    enforce(limits, &document, || limits::check_founded(settings, &start.shared.chart))?;
+    warnings.extend(galaxy.lints(&start.shared.chart));
     Ok(Scenario {
         galaxy,
         start,
@@ -140,10 +140,10 @@ pub fn load_rules(
 fn enforce(
     limits: Limits,
     document: &Document<'_>,
-    check: impl FnOnce() -> Result<(), Flaw>,
+    check: impl FnOnce() -> Result<(), ConfigError>,
 ) -> Result<(), BadInput> {
     match limits {
-        Limits::Enforced => check().map_err(|flaw| document.blame(flaw).past_limit()),
+        Limits::Enforced => check().map_err(|error| document.blame(error).past_limit()),
         Limits::Waived => Ok(()),
     }
 }
@@ -162,12 +162,12 @@ fn with_included(
     );
     let mut document = Document::merge(layers, &own)?;
     let (paths, mut all): (Vec<PathBuf>, _) = (document.take("include")?, layers.to_vec());
-    if paths.len() > MOST_INCLUDED {
+    if paths.len() > MAX_INCLUDED {
         let problem = format!("{} files are included", paths.len());
-        return Err(document.blame(Flaw::new(
+        return Err(document.blame(ConfigError::new(
             "include",
             problem,
-            format!("include at most {MOST_INCLUDED}"),
+            format!("include at most {MAX_INCLUDED}"),
         )));
     }
     let mut included_bytes = 0;
@@ -177,8 +177,9 @@ fn with_included(
         if included_bytes > limits.of(MAX_INCLUDED_MIB << 20) {
             let problem =
                 format!("the included files pass the limit of {MAX_INCLUDED_MIB} MiB in all");
-            let flaw = Flaw::new(format!("include.{index}"), problem, "remove what is not needed");
-            return Err(document.blame(flaw).past_limit());
+            let error =
+                ConfigError::new(format!("include.{index}"), problem, "remove what is not needed");
+            return Err(document.blame(error).past_limit());
         }
         if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
             source = sheet::to_toml(source, limits, warnings)?;
@@ -220,10 +221,12 @@ fn read(
     document.inherit("strategies", "balanced");
     let settings: Settings = document.read_rest()?;
     enforce(limits, document, || settings.catalog.check_size())?;
-    let galaxy = Galaxy::new(settings, registry).map_err(|flaw| document.blame(flaw))?;
+    let galaxy = Galaxy::new(settings, registry).map_err(|error| document.blame(error))?;
     enforce(limits, document, || limits::check_settings(galaxy.settings()))?;
     for (name, measure) in &sections.measures {
-        measure.check(&format!("measures.{name}"), &galaxy).map_err(|flaw| document.blame(flaw))?;
+        measure
+            .check(&format!("measures.{name}"), &galaxy)
+            .map_err(|error| document.blame(error))?;
     }
     Ok((galaxy, sections))
 }

@@ -85,7 +85,7 @@ impl Map {
     /// The system with this id or name.
     pub fn find(&self, text: &str) -> Result<ZoneId, BadInput> {
         let found = self.directory.resolve(&crate::source::composed(text.trim()), false);
-        found.map_err(|flaw| BadInput::new(&self.directory.file, flaw.problem, flaw.fix))
+        found.map_err(|error| BadInput::new(&self.directory.file, error.problem, error.fix))
     }
 }
 

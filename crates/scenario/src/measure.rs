@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use orrery_galaxy::Galaxy;
-use orrery_model::{Death, Event, Exposure, Flaw, Name, Rejection, Takeover, Trade};
+use orrery_model::{ConfigError, Death, Event, Exposure, Name, Rejection, Takeover, Trade};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Value;
@@ -56,10 +56,10 @@ impl Measure {
         if self.conditions.iter().all(holds) { value } else { 0.0 }
     }
 
-    pub fn check(&self, key: &str, galaxy: &Galaxy) -> Result<(), Flaw> {
+    pub fn check(&self, key: &str, galaxy: &Galaxy) -> Result<(), ConfigError> {
         let kinds = Vec::from_iter(Event::KINDS.iter().map(|it| kind_of(it.0)));
         let unknown = || {
-            Flaw::unknown(
+            ConfigError::unknown(
                 format!("{key}.events"),
                 "kind of event",
                 &self.events,
@@ -70,7 +70,8 @@ impl Measure {
             Event::KINDS[kinds.iter().position(|it| *it == self.events).ok_or_else(unknown)?].1;
         for (field, value) in &self.conditions {
             let key = format!("{key}.where.{field}");
-            let unknown = || Flaw::unknown(&key, "field", field, fields.iter().map(|it| it.0));
+            let unknown =
+                || ConfigError::unknown(&key, "field", field, fields.iter().map(|it| it.0));
             let &(_, kind) = fields.iter().find(|it| it.0 == field).ok_or_else(unknown)?;
             self.check_value(&key, (field, kind), value, galaxy)?;
         }
@@ -80,10 +81,14 @@ impl Measure {
             Some(field) if numbers.clone().next().is_none() => {
                 let problem =
                     format!("`{}` events have no `{field}`, nor any other number", self.events);
-                Err(Flaw::new(format!("{key}.sum"), problem, "leave out `sum`, to count them"))
+                Err(ConfigError::new(
+                    format!("{key}.sum"),
+                    problem,
+                    "leave out `sum`, to count them",
+                ))
             }
             Some(field) if !numbers.clone().any(|it| it == field) => {
-                Err(Flaw::unknown(format!("{key}.sum"), "number", field, numbers))
+                Err(ConfigError::unknown(format!("{key}.sum"), "number", field, numbers))
             }
             _ => Ok(()),
         }
@@ -96,7 +101,7 @@ impl Measure {
         (field, kind): (&str, &str),
         value: &Value,
         galaxy: &Galaxy,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ConfigError> {
         let misfit = match kind {
             "bool" => (!value.is_bool()).then(|| "give true or false".to_owned()),
             "u16" | "u32" | "u64" => {
@@ -111,7 +116,7 @@ impl Measure {
             _ => (!value.is_str()).then(|| "give text in quotes".to_owned()),
         };
         if let Some(fix) = misfit {
-            return Err(Flaw::new(key, format!("`{field}` cannot be {value}"), fix));
+            return Err(ConfigError::new(key, format!("`{field}` cannot be {value}"), fix));
         }
         let (settings, designs) = (galaxy.settings(), galaxy.designs());
         let known: Vec<&Name> = match (field, self.events.as_str()) {
@@ -130,7 +135,7 @@ impl Measure {
         if known.clone().any(|it| it == name) {
             Ok(())
         } else {
-            Err(Flaw::unknown(key, "name", name, known))
+            Err(ConfigError::unknown(key, "name", name, known))
         }
     }
 }

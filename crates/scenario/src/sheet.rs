@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use orrery_model::Flaw;
+use orrery_model::ConfigError;
 use toml::Value;
 
 use crate::limits::Limits;
@@ -123,7 +123,7 @@ fn find_columns(
                 ));
             }
             Some(&(field, read)) => columns.push((column, field, read)),
-            None => match Flaw::nearest(heading, fields) {
+            None => match ConfigError::nearest(heading, fields) {
                 Some(field) => {
                     return Err(BadInput::new(
                         place,

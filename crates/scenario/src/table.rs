@@ -8,7 +8,7 @@ use std::io::{Read, Take};
 use std::path::Path;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
-use orrery_model::Flaw;
+use orrery_model::ConfigError;
 
 use crate::limits::Limits;
 use crate::{BadInput, Source};
@@ -168,7 +168,7 @@ impl Table {
     pub fn hinted(&self, hint: &Option<String>) -> Result<Option<usize>, BadInput> {
         let Some(name) = hint else { return Ok(None) };
         self.column([fold(name)]).map(Some).ok_or_else(|| {
-            let fix = Flaw::suggest(name, self.header.cells());
+            let fix = ConfigError::suggest(name, self.header.cells());
             BadInput::new(self.place(&self.header), format!("there is no column `{name}`"), fix)
         })
     }

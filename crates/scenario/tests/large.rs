@@ -111,7 +111,7 @@ fn long_trip(more: &str) -> (Galaxy, Lockstep<Galaxy>) {
 }
 
 fn journey_in(saved: &orrery_kernel::Snapshot<Galaxy>) -> &Journey {
-    let mut cells = saved.partitions.iter().flat_map(|partition| &partition.cells);
+    let mut cells = saved.partitions.iter().flat_map(|partition| &partition.slots);
     let journey = cells.find_map(|cell| match &cell.actor {
         Actor::Journey(journey) => Some(journey),
         _ => None,
@@ -129,7 +129,7 @@ fn a_long_journey_holds_little_and_knows_its_whole_route_and_its_eta() {
         let saved = from_saved(&to_saved(&workers.save())).unwrap();
         let journey = journey_in(&saved);
         assert!(to_saved(journey).len() < 1200, "at {now}");
-        let progress = journey.progress(Tick(now), &saved.common.chart.atlas, &galaxy);
+        let progress = journey.progress(Tick(now), &saved.shared.chart.atlas, &galaxy);
         let here = (now / 30) as u32;
         assert!(progress.route.iter().map(|zone| zone.0).eq(here + 1..=1000), "at {now}");
         assert_eq!((progress.zone.0, progress.eta), (here, Some(Tick(30_000))), "at {now}");
@@ -149,7 +149,7 @@ fn a_long_journey_whose_way_is_closed_goes_on_to_the_closed_gate() {
         long_trip("blockades = [{ system = 'S900', by = 'Crimson', from = '1m' }]");
     workers.run_until(Tick(40_000)).unwrap();
     let saved = workers.save();
-    let progress = journey_in(&saved).progress(Tick(40_000), &saved.common.chart.atlas, &galaxy);
+    let progress = journey_in(&saved).progress(Tick(40_000), &saved.shared.chart.atlas, &galaxy);
     assert_eq!((progress.zone.0, progress.route.len()), (899, 101));
     assert_eq!(progress.halt.map(|halt| halt.name()), Some("blockaded"));
 }

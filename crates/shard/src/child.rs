@@ -6,46 +6,46 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::mpsc::channel;
 
-use orrery_cluster::{Event, Failure, Lane};
+use orrery_cluster::{Lane, NodeEvent, RunError};
 use orrery_kernel::World;
 use serde::de::DeserializeOwned;
 
-use crate::control::{Down, Mouth, Up, hear};
-use crate::host::{Brief, Inbound, Tell, host};
-use crate::lanes::Service;
-use crate::{Front, cannot, signals};
+use crate::host::{Inbound, NoticeSink, ShardConfig, host};
+use crate::lanes::StoreClient;
+use crate::pipe::{Down, PipeWriter, Up, hear};
+use crate::{GatewayFactory, cannot, signals};
 
-/// Runs the shard that the parent process assigns, with the world and the front that `build`
+/// Runs the shard that the parent process assigns, with the world and the gateway that `build`
 /// makes from the parent's rules. Exits the process as soon as the parent is gone.
 pub fn serve_parent<W: World, Rules: DeserializeOwned>(
-    build: impl FnOnce(Rules) -> (W, Option<Front>),
-) -> Result<(), Failure> {
+    build: impl FnOnce(Rules) -> (W, Option<GatewayFactory>),
+) -> Result<(), RunError> {
     let socket = std::io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from);
-    let (mouth, mut parent) = socket
+    let (writer, mut parent) = socket
         .and_then(|socket| {
-            socket.local_addr().and(Mouth::of(&socket)).map(|it| (it, BufReader::new(socket)))
+            socket.local_addr().and(PipeWriter::of(&socket)).map(|it| (it, BufReader::new(socket)))
         })
         .map_err(cannot("reach a parent; shards are started by `--shards`"))?;
-    let (rules, brief): (Rules, Brief) = hear(&mut parent).unwrap_or_else(orphaned);
+    let (rules, config): (Rules, ShardConfig) = hear(&mut parent).unwrap_or_else(orphaned);
 
     let (inbox, inbound) = tokio::sync::mpsc::unbounded_channel();
     let drain = {
         let inbox = inbox.clone();
-        move || drop(inbox.send(Inbound::Event(Event::Drain)))
+        move || drop(inbox.send(Inbound::Event(NodeEvent::Drain)))
     };
-    if brief.settings.replay_budget.is_some() {
+    if config.settings.replay_budget.is_some() {
         signals::on_stop(drain.clone())?;
     }
-    let ((world, front), mut replies) = (build(rules), Vec::new());
-    let services = (0..Lane::ALL.len() + usize::from(front.is_some())).map(|lane| {
-        let (mouth, (reply, results)) = (mouth.clone(), channel());
+    let ((world, gateway_factory), mut replies) = (build(rules), Vec::new());
+    let store_clients = (0..Lane::ALL.len() + usize::from(gateway_factory.is_some())).map(|lane| {
+        let (writer, (reply, results)) = (writer.clone(), channel());
         replies.push(reply);
         Box::new(move |request: &_| {
-            mouth.say(&Up::Ask { lane, request }).unwrap_or_else(orphaned);
+            writer.say(&Up::Ask { lane, request }).unwrap_or_else(orphaned);
             results.recv().unwrap_or_else(orphaned)
-        }) as Service
+        }) as StoreClient
     });
-    let services = services.collect();
+    let store_clients = store_clients.collect();
     // The parent's socket closes however it ends, `kill -9` included.
     std::thread::spawn(move || {
         loop {
@@ -55,11 +55,11 @@ pub fn serve_parent<W: World, Rules: DeserializeOwned>(
             }
         }
     });
-    let teller = mouth.clone();
-    let tell: Tell =
-        Arc::new(move |notice| teller.say(&<Up>::Notice(notice)).unwrap_or_else(orphaned));
-    let end = host((&world, front), brief, services, (inbox, inbound), &tell);
-    mouth.say(&<Up>::Ended(end)).unwrap_or_else(orphaned);
+    let notice_sender = writer.clone();
+    let notify: NoticeSink =
+        Arc::new(move |notice| notice_sender.say(&<Up>::Notice(notice)).unwrap_or_else(orphaned));
+    let end = host((&world, gateway_factory), config, store_clients, (inbox, inbound), &notify);
+    writer.say(&<Up>::Ended(end)).unwrap_or_else(orphaned);
     Ok(())
 }
 

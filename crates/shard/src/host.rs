@@ -4,7 +4,9 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use orrery_cluster::{Action, End, Event, Failure, Node, Notice, Settings};
+use orrery_cluster::{
+    ClusterSettings, Node, NodeAction, NodeEvent, RunError, ShardEnd, ShardNotice,
+};
 use orrery_kernel::{Protocol, World};
 use orrery_store::Member;
 use orrery_telemetry::Tracer;
@@ -13,105 +15,108 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep_until};
 
 use crate::credentials::Credentials;
-use crate::crew::{Crew, Delivery, Doors};
-use crate::gauge::Watchdog;
-use crate::lanes::{Lanes, Service};
-use crate::mesh::{self, Mesh, News, Outlets};
-use crate::relay::{Change, Relay};
-use crate::timing::{Timekeeper, Timing};
-use crate::{Front, Hatch, Port, Tidings, cannot};
+use crate::lanes::{Lanes, StoreClient};
+use crate::mesh::{self, Mesh, MeshEvent, PeerQueues};
+use crate::relay::{Relay, WatchChange};
+use crate::timing::{TickSpans, Timing};
+use crate::turn_meter::Watchdog;
+use crate::worker_pool::{Delivery, WorkerPool, WorkerQueues};
+use crate::{GatewayFactory, GatewayLink, ShardEvent, ShardHandle, cannot};
 
 pub(crate) enum Inbound {
-    Event(Event),
-    Mesh(News),
-    Watches(Change),
-    Abort(Failure),
+    Event(NodeEvent),
+    Mesh(MeshEvent),
+    Watches(WatchChange),
+    Abort(RunError),
 }
 
 pub(crate) type Inbox = UnboundedSender<Inbound>;
-pub(crate) type Tell = Arc<dyn Fn(Notice) + Send + Sync>;
+pub(crate) type NoticeSink = Arc<dyn Fn(ShardNotice) + Send + Sync>;
 
 /// All that a shard needs to know, besides the world's rules.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Brief {
+pub(crate) struct ShardConfig {
     pub me: Member,
-    pub settings: Settings,
+    pub settings: ClusterSettings,
     /// `None` for a shard that can have no peers.
-    pub network: Option<Network>,
+    pub network: Option<PeerNetwork>,
     pub watchdog: Duration,
     /// Whether a worker may spin while it waits, having a core to itself.
     pub spins: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Network {
+pub(crate) struct PeerNetwork {
     pub credentials: Credentials,
     pub listen: SocketAddr,
     /// The host, or `host:port`, that peers are told to dial.
     pub advertise: String,
 }
 
-/// Runs until the node ends. There is a service for each lane, and then one for the front.
+/// Runs until the node ends. There is a store client for each lane, and then one for the gateway.
 pub(crate) fn host<W: World>(
-    (world, front): (&W, Option<Front>),
-    brief: Brief,
-    mut services: Vec<Service>,
+    (world, gateway_factory): (&W, Option<GatewayFactory>),
+    config: ShardConfig,
+    mut store_clients: Vec<StoreClient>,
     (inbox, inbound): (Inbox, UnboundedReceiver<Inbound>),
-    tell: &Tell,
-) -> End {
-    let (outlets, shard, (port, tidings)) = (Outlets::default(), brief.me.id, unbounded_channel());
-    let timing = Timing::start(&brief, tell);
+    notify: &NoticeSink,
+) -> ShardEnd {
+    let (peer_queues, shard, (port, shard_events)) =
+        (PeerQueues::default(), config.me.id, unbounded_channel());
+    let timing = Timing::start(&config, notify);
     let telemetry = &timing.telemetry;
-    let is_watched = front.is_some() || telemetry.tracer.is_some();
-    let open = |front: Front| {
-        let store = services.pop().expect("a front has a service");
-        front(Port {
+    let is_watched = gateway_factory.is_some() || telemetry.tracer.is_some();
+    let open = |gateway_factory: GatewayFactory| {
+        let store = store_clients.pop().expect("a front has a service");
+        gateway_factory(GatewayLink {
             shard,
-            hatch: Hatch(inbox.clone()),
-            tidings,
+            shard_handle: ShardHandle(inbox.clone()),
+            shard_events,
             store,
             telemetry: telemetry.clone(),
         })
     };
-    let front = match front.map(open).transpose() {
-        Ok(front) => front,
-        Err(failure) => return End::Failed(failure),
+    let gateway_factory = match gateway_factory.map(open).transpose() {
+        Ok(gateway_factory) => gateway_factory,
+        Err(failure) => return ShardEnd::Failed(failure),
     };
-    let crew = Crew::start(
+    let pool = WorkerPool::start(
         world,
         shard,
-        (brief.me.threads, brief.spins),
-        (&outlets, &inbox, &port),
+        (config.me.threads, config.spins),
+        (&peer_queues, &inbox, &port),
         is_watched.then_some(&timing),
     );
     let relay = Relay {
         me: shard,
-        doors: crew.doors.clone(),
-        outlets: outlets.clone(),
-        port,
+        queues: pool.queues.clone(),
+        peer_queues: peer_queues.clone(),
+        gateway: port,
         watches: Default::default(),
     };
-    let lanes = Lanes::start::<W>(services, &inbox, &timing);
+    let lanes = Lanes::start::<W>(store_clients, &inbox, &timing);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let end = runtime.map_err(cannot("start the network thread")).and_then(|runtime| {
         let end = runtime.block_on(async {
-            let mut me = brief.me;
-            let mesh = brief
+            let mut me = config.me;
+            let mesh = config
                 .network
-                .map(|it| join(it, &mut me, &crew.doors, &outlets, inbox))
+                .map(|it| join(it, &mut me, &pool.queues, &peer_queues, inbox))
                 .transpose()?;
-            let (node, watchdog) =
-                (Node::new(me, brief.settings), Watchdog::new(&crew.dials, brief.watchdog));
-            let host = Host {
+            let (node, watchdog) = (
+                Node::new(me, config.settings),
+                Watchdog::new(&pool.current_turns, config.watchdog),
+            );
+            let host = ShardLoop {
                 node,
                 started: Instant::now(),
                 mesh,
-                outlets,
+                peer_queues,
                 relay,
-                doors: &crew.doors,
+                queues: &pool.queues,
                 lanes: &lanes,
-                timekeeper: is_watched.then(|| (Timekeeper::default(), &timing)),
-                tell,
+                tick_spans: is_watched.then(|| (TickSpans::default(), &timing)),
+                notify,
             };
             Ok(host.serve(inbound, watchdog).await)
         });
@@ -120,19 +125,19 @@ pub(crate) fn host<W: World>(
         end
     });
     lanes.close();
-    drop((crew, front));
+    drop((pool, gateway_factory));
     telemetry.tracer.iter().for_each(Tracer::stop);
-    end.unwrap_or_else(End::Failed)
+    end.unwrap_or_else(ShardEnd::Failed)
 }
 
 /// Opens the shard's port, and gives it its address.
 fn join<P: Protocol>(
-    network: Network,
+    network: PeerNetwork,
     me: &mut Member,
-    doors: &Doors<P>,
-    outlets: &Outlets,
+    queues: &WorkerQueues<P>,
+    peer_queues: &PeerQueues,
     inbox: Inbox,
-) -> Result<Mesh, Failure> {
+) -> Result<Mesh, RunError> {
     let lease = Duration::from_millis(me.lease_ms);
     let endpoint = mesh::bind(network.listen, &network.credentials, lease)?;
     let port = endpoint.local_addr().map_err(cannot("read the UDP port"))?.port();
@@ -141,31 +146,31 @@ fn join<P: Protocol>(
         Err(_) if network.advertise.contains(':') => network.advertise,
         Err(_) => format!("{}:{port}", network.advertise),
     };
-    let doors = doors.clone();
+    let queues = queues.clone();
     let deliver = move |thread: usize, from, bytes| {
-        doors.get(thread).map(|door| door.send(Delivery::Remote(from, bytes))).is_some()
+        queues.get(thread).map(|queue| queue.send(Delivery::Remote(from, bytes))).is_some()
     };
-    Ok(Mesh::new(me.id, endpoint, lease, outlets.clone(), Arc::new(deliver), inbox))
+    Ok(Mesh::new(me.id, endpoint, lease, peer_queues.clone(), Arc::new(deliver), inbox))
 }
 
-struct Host<'a, P: Protocol> {
+struct ShardLoop<'a, P: Protocol> {
     node: Node,
     started: Instant,
     mesh: Option<Mesh>,
-    outlets: Outlets,
+    peer_queues: PeerQueues,
     relay: Relay<P>,
-    doors: &'a Doors<P>,
+    queues: &'a WorkerQueues<P>,
     lanes: &'a Lanes,
-    timekeeper: Option<(Timekeeper, &'a Timing)>,
-    tell: &'a Tell,
+    tick_spans: Option<(TickSpans, &'a Timing)>,
+    notify: &'a NoticeSink,
 }
 
-impl<P: Protocol> Host<'_, P> {
+impl<P: Protocol> ShardLoop<'_, P> {
     async fn serve(
         mut self,
         mut inbound: UnboundedReceiver<Inbound>,
         mut watchdog: Watchdog,
-    ) -> End {
+    ) -> ShardEnd {
         let (mut next_look, mut hung) = (Instant::now(), Vec::new());
         let end = loop {
             let events = tokio::select! {
@@ -175,23 +180,23 @@ impl<P: Protocol> Host<'_, P> {
                         self.relay.change(change);
                         continue;
                     }
-                    Inbound::Mesh(News::Relayed(peer, link, relayed)) => {
+                    Inbound::Mesh(MeshEvent::Relayed(peer, link, relayed)) => {
                         if self.mesh.as_ref().is_some_and(|mesh| mesh.is_current(peer, link)) {
                             self.relay.hear(peer, relayed);
                         }
                         continue;
                     }
-                    Inbound::Mesh(news) => self.mesh.as_mut().map_or(Vec::new(), |mesh| mesh.take(news, &**self.tell)),
-                    Inbound::Abort(failure) => break End::Failed(failure),
+                    Inbound::Mesh(mesh_event) => self.mesh.as_mut().map_or(Vec::new(), |mesh| mesh.take(mesh_event, &**self.notify)),
+                    Inbound::Abort(failure) => break ShardEnd::Failed(failure),
                 },
-                () = sleep_until(self.started + self.node.wake_at()) => vec![Event::Wake],
+                () = sleep_until(self.started + self.node.wake_at()) => vec![NodeEvent::Wake],
                 () = sleep_until(next_look) => {
                     let before = std::mem::replace(&mut hung, watchdog.look());
                     for new in hung.iter().filter(|it| !before.contains(it)) {
-                        (self.tell)(Notice::Warning(new.clone()));
+                        (self.notify)(ShardNotice::Warning(new.clone()));
                     }
                     next_look = Instant::now() + Watchdog::PERIOD;
-                    vec![Event::Hung(hung.clone())]
+                    vec![NodeEvent::Hung(hung.clone())]
                 }
             };
             if let Some(end) = events.into_iter().find_map(|event| self.handle(event)) {
@@ -204,40 +209,42 @@ impl<P: Protocol> Host<'_, P> {
         end
     }
 
-    fn handle(&mut self, event: Event) -> Option<End> {
+    fn handle(&mut self, event: NodeEvent) -> Option<ShardEnd> {
         match &event {
-            Event::Linked(peer) => self.relay.linked(*peer),
-            Event::Unlinked(peer) => self.relay.unlinked(*peer),
-            Event::StoreTrouble(trouble) => {
-                self.relay.tell_port(Tidings::StoreTrouble(trouble.clone()))
+            NodeEvent::Linked(peer) => self.relay.linked(*peer),
+            NodeEvent::Unlinked(peer) => self.relay.unlinked(*peer),
+            NodeEvent::StoreTrouble(trouble) => {
+                self.relay.tell_gateway(ShardEvent::StoreTrouble(trouble.clone()))
             }
             _ => {}
         }
         let was_draining = self.node.is_draining();
         let actions = self.node.handle(self.started.elapsed(), event);
         if self.node.is_draining() && !was_draining {
-            self.relay.tell_port(Tidings::Draining);
+            self.relay.tell_gateway(ShardEvent::Draining);
         }
         for action in actions {
             match action {
-                Action::Dial { peer, address } => {
+                NodeAction::Dial { peer, address } => {
                     self.mesh.iter_mut().for_each(|it| it.dial(peer, address.clone()))
                 }
-                Action::Send(to, message) => _ = self.outlets.send(to, None, &message),
-                Action::Store(purpose, request) => self.lanes.ask(purpose, request),
+                NodeAction::Send(to, message) => _ = self.peer_queues.send(to, None, &message),
+                NodeAction::Store(tag, request) => self.lanes.ask(tag, request),
                 // A worker that has gone has said why.
-                Action::Work { thread, task } => {
-                    drop(self.doors[thread].send(Delivery::Task(Box::new(task))))
+                NodeAction::Work { thread, input } => {
+                    drop(self.queues[thread].send(Delivery::Input(Box::new(input))))
                 }
-                Action::Answer(answer) => self.relay.tell_port(Tidings::Answer(answer)),
-                Action::Notice(notice) => (self.tell)(notice),
-                Action::Timed(timed) => {
-                    if let Some((timekeeper, timing)) = &mut self.timekeeper {
-                        timekeeper.record(timed, timing);
+                NodeAction::Answer(answer) => self.relay.tell_gateway(ShardEvent::Answer(answer)),
+                NodeAction::Notice(notice) => (self.notify)(notice),
+                NodeAction::Timed(timed) => {
+                    if let Some((tick_spans, timing)) = &mut self.tick_spans {
+                        tick_spans.record(timed, timing);
                     }
                 }
-                Action::WentBack { epoch } => self.relay.tell_port(Tidings::WentBack { epoch }),
-                Action::End(end) => return Some(end),
+                NodeAction::WentBack { epoch } => {
+                    self.relay.tell_gateway(ShardEvent::WentBack { epoch })
+                }
+                NodeAction::End(end) => return Some(end),
             }
         }
         None

@@ -5,21 +5,21 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{Deferred, Event, Failure, Lane, Notice, Purpose};
+use orrery_cluster::{Deferred, Lane, NodeEvent, RunError, ShardNotice, StoreTag};
 use orrery_kernel::World;
-use orrery_store::{Error, Reply, Request};
+use orrery_store::{Error, StoreReply, StoreRequest};
 
-use crate::host::{Inbound, Inbox, Tell};
+use crate::host::{Inbound, Inbox, NoticeSink};
 use crate::store_spans;
 use crate::timing::Timing;
 
 pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
 
 /// One connection to the store, direct or through the parent process.
-pub type Service = Box<dyn FnMut(&Request) -> Result<Reply, Error> + Send>;
+pub type StoreClient = Box<dyn FnMut(&StoreRequest) -> Result<StoreReply, Error> + Send>;
 
 pub(crate) struct Lanes {
-    queues: Vec<Sender<(Purpose, Deferred)>>,
+    queues: Vec<Sender<(StoreTag, Deferred)>>,
     /// Closes once every lane has ended.
     ended: Receiver<()>,
 }
@@ -28,27 +28,31 @@ pub(crate) struct Lanes {
 type Troubled = Arc<Mutex<[bool; Lane::ALL.len()]>>;
 
 impl Lanes {
-    /// `services` are in the order of [`Lane::ALL`].
-    pub fn start<W: World>(services: Vec<Service>, inbox: &Inbox, timing: &Timing) -> Lanes {
+    /// `store_clients` are in the order of [`Lane::ALL`].
+    pub fn start<W: World>(
+        store_clients: Vec<StoreClient>,
+        inbox: &Inbox,
+        timing: &Timing,
+    ) -> Lanes {
         let (troubled, (alive, ended)) = (Troubled::default(), channel());
-        let queues = services.into_iter().map(|mut service| {
-            let (queue, requests) = channel::<(Purpose, Deferred)>();
-            let (inbox, Timing { telemetry, tell, .. }, troubled, alive) =
+        let queues = store_clients.into_iter().map(|mut store_client| {
+            let (queue, requests) = channel::<(StoreTag, Deferred)>();
+            let (inbox, Timing { telemetry, notify, .. }, troubled, alive) =
                 (inbox.clone(), timing.clone(), troubled.clone(), alive.clone());
             std::thread::spawn(move || {
-                for (purpose, request) in requests.iter().take_while(|_| !inbox.is_closed()) {
+                for (tag, request) in requests.iter().take_while(|_| !inbox.is_closed()) {
                     // Packing runs the world's own code.
                     let Ok(request) = catch_unwind(AssertUnwindSafe(request)) else {
-                        let _ = inbox.send(Inbound::Abort(Failure::Host(
+                        let _ = inbox.send(Inbound::Abort(RunError::Host(
                             "saving a checkpoint panicked".into(),
                         )));
                         continue;
                     };
                     let began = Instant::now();
                     let result = loop {
-                        let result = service(&request);
+                        let result = store_client(&request);
                         let trouble = result.as_ref().err().filter(|error| error.may_pass());
-                        note(&troubled, purpose.lane(), trouble, &inbox, &tell);
+                        note(&troubled, tag.lane(), trouble, &inbox, &notify);
                         if trouble.is_none() || inbox.is_closed() {
                             break result;
                         }
@@ -56,21 +60,19 @@ impl Lanes {
                         std::thread::sleep(RETRY_AFTER);
                     };
                     if let Ok(reply) = &result {
-                        store_spans::record::<W>(&telemetry, (&purpose, &request, reply), began);
+                        store_spans::record::<W>(&telemetry, (&tag, &request, reply), began);
                     }
-                    let _ = inbox.send(Inbound::Event(Event::Stored(purpose, result)));
+                    let _ = inbox.send(Inbound::Event(NodeEvent::Stored(tag, result)));
                 }
-                drop((service, alive));
+                drop((store_client, alive));
             });
             queue
         });
         Lanes { queues: queues.collect(), ended }
     }
 
-    pub fn ask(&self, purpose: Purpose, request: Deferred) {
-        self.queues[purpose.lane() as usize]
-            .send((purpose, request))
-            .expect("a lane outlives its queue");
+    pub fn ask(&self, tag: StoreTag, request: Deferred) {
+        self.queues[tag.lane() as usize].send((tag, request)).expect("a lane outlives its queue");
     }
 
     /// Gives the connections a moment to close in good order.
@@ -80,20 +82,26 @@ impl Lanes {
     }
 }
 
-fn note(troubled: &Troubled, lane: Lane, trouble: Option<&Error>, inbox: &Inbox, tell: &Tell) {
+fn note(
+    troubled: &Troubled,
+    lane: Lane,
+    trouble: Option<&Error>,
+    inbox: &Inbox,
+    notify: &NoticeSink,
+) {
     let mut lanes = troubled.lock().unwrap_or_else(PoisonError::into_inner);
     let was_troubled = lanes.contains(&true);
     lanes[lane as usize] = trouble.is_some();
-    let tell_node = |trouble| drop(inbox.send(Inbound::Event(Event::StoreTrouble(trouble))));
+    let tell_node = |trouble| drop(inbox.send(Inbound::Event(NodeEvent::StoreTrouble(trouble))));
     match trouble {
         Some(error) if !was_troubled => {
-            tell(Notice::Warning(format!(
+            notify(ShardNotice::Warning(format!(
                 "{error}; the galaxy pauses until the store works again"
             )));
             tell_node(Some(error.to_string()));
         }
         None if was_troubled && !lanes.contains(&true) => {
-            tell(Notice::Info("the store works again".into()));
+            notify(ShardNotice::Info("the store works again".into()));
             tell_node(None);
         }
         _ => {}

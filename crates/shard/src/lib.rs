@@ -7,38 +7,40 @@
 //!
 //! The end-to-end tests in `same_galaxy` and `recovery` guard this.
 
+mod actix_host;
 mod child;
-mod chronology;
-mod control;
 mod credentials;
-mod crew;
-mod gauge;
+mod event_export;
+mod gateway_link;
 mod host;
-mod keeper;
 mod lanes;
-mod lookout;
-mod mailboxes;
 mod mesh;
 mod parent;
-mod port;
+mod pipe;
 mod relay;
 mod run;
 mod signals;
-mod stopwatch;
 mod store_spans;
+mod supervisor;
 mod timing;
+mod turn_meter;
+mod watch_server;
+mod worker_pool;
+mod worker_spans;
 
 pub use child::serve_parent;
-pub use chronology::EventSink;
 pub use credentials::fingerprint_of;
-pub use lanes::Service;
-pub use parent::Launch;
-pub use port::{Bulletin, Front, Hatch, Port, Sighting, Tidings, Watch};
-pub use run::{Hooks, Outcome, Plan, Vet, found, run};
+pub use event_export::EventSink;
+pub use gateway_link::{
+    GatewayFactory, GatewayLink, ShardEvent, ShardHandle, Watch, WatchBatch, WatchUpdate,
+};
+pub use lanes::StoreClient;
+pub use parent::ChildCommand;
+pub use run::{EpochCheck, RunHooks, RunOutcome, RunPlan, found, run};
 
-use orrery_cluster::Failure;
+use orrery_cluster::RunError;
 
 /// For `map_err`.
-fn cannot<E: ToString>(doing: &str) -> impl FnOnce(E) -> Failure {
-    move |cause| Failure::Host(format!("cannot {doing}: {}", cause.to_string()))
+fn cannot<E: ToString>(doing: &str) -> impl FnOnce(E) -> RunError {
+    move |cause| RunError::Host(format!("cannot {doing}: {}", cause.to_string()))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dashmap::DashMap;
-use orrery_cluster::{Event, Failure, Message, Notice};
+use orrery_cluster::{Message, NodeEvent, RunError, ShardNotice};
 use orrery_kernel::codec;
 use orrery_store::ShardId;
 use quinn::{Connection, Endpoint, Incoming, RecvStream, SendStream, TransportConfig};
@@ -20,7 +20,7 @@ use crate::credentials::{Credentials, SHARD_NAME};
 use crate::host::{Inbound, Inbox};
 use crate::relay::Relayed;
 
-const MOST_FRAME_BYTES: usize = 1 << 30;
+const MAX_FRAME_BYTES: usize = 1 << 30;
 /// In a frame's header, in place of a worker's thread.
 const FOR_THE_NODE: u32 = u32::MAX;
 const FOR_THE_RELAY: u32 = u32::MAX - 1;
@@ -28,16 +28,16 @@ const HEADER: usize = 8;
 /// How long a shard that is ending waits for its last words to be read.
 const FAREWELL: Duration = Duration::from_secs(1);
 
-type Fault = Box<dyn Error + Send + Sync>;
+type MeshError = Box<dyn Error + Send + Sync>;
 
 /// Takes mail for a worker's thread, from a shard. False if there is no such thread.
 pub(crate) type Deliver = Arc<dyn Fn(usize, ShardId, Vec<u8>) -> bool + Send + Sync>;
 
 /// The way to each linked shard. Workers read it while links come and go.
 #[derive(Clone, Default)]
-pub(crate) struct Outlets(Arc<DashMap<ShardId, UnboundedSender<Vec<u8>>>>);
+pub(crate) struct PeerQueues(Arc<DashMap<ShardId, UnboundedSender<Vec<u8>>>>);
 
-impl Outlets {
+impl PeerQueues {
     /// To a worker's thread, or else to the node. Lost if there is no link, which the node knows.
     /// Returns its size.
     pub fn send(&self, to: ShardId, thread: Option<usize>, content: &impl Serialize) -> usize {
@@ -52,11 +52,11 @@ impl Outlets {
         self.0.iter().map(|outlet| *outlet.key()).collect()
     }
 
-    fn send_by(&self, door: u32, to: ShardId, content: &impl Serialize) -> usize {
+    fn send_by(&self, queue: u32, to: ShardId, content: &impl Serialize) -> usize {
         let mut frame = vec![0; HEADER];
         codec::append_frame(content, &mut frame);
         let length = frame.len() - HEADER;
-        frame[..4].copy_from_slice(&door.to_le_bytes());
+        frame[..4].copy_from_slice(&queue.to_le_bytes());
         frame[4..HEADER].copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_le_bytes());
         self.0.get(&to).inspect(|outlet| drop(outlet.send(frame)));
         HEADER + length
@@ -64,8 +64,8 @@ impl Outlets {
 }
 
 /// What the mesh's tasks tell it, by way of the host's inbox.
-pub(crate) enum News {
-    Met(Box<Link>),
+pub(crate) enum MeshEvent {
+    Met(Box<PeerLink>),
     NoAnswer(ShardId, String),
     /// With the connection's id, since a later link may have replaced it.
     Heard(ShardId, usize, Message),
@@ -73,7 +73,7 @@ pub(crate) enum News {
     Lost(ShardId, usize),
 }
 
-pub(crate) struct Link {
+pub(crate) struct PeerLink {
     peer: ShardId,
     connection: Connection,
     send: SendStream,
@@ -88,7 +88,7 @@ pub(crate) struct Mesh {
     dialling: BTreeSet<ShardId>,
     /// Since when a peer has not answered. `None` once that has been told.
     failing: BTreeMap<ShardId, Option<Instant>>,
-    outlets: Outlets,
+    peer_queues: PeerQueues,
     deliver: Deliver,
     inbox: Inbox,
 }
@@ -98,7 +98,7 @@ pub(crate) fn bind(
     at: SocketAddr,
     credentials: &Credentials,
     patience: Duration,
-) -> Result<Endpoint, Failure> {
+) -> Result<Endpoint, RunError> {
     let (mut server, mut client) = credentials.configs().map_err(cannot("set up TLS"))?;
     let mut transport = TransportConfig::default();
     transport.max_idle_timeout(patience.try_into().ok()).keep_alive_interval(Some(patience / 8));
@@ -123,7 +123,7 @@ impl Mesh {
         me: ShardId,
         endpoint: Endpoint,
         patience: Duration,
-        outlets: Outlets,
+        peer_queues: PeerQueues,
         deliver: Deliver,
         inbox: Inbox,
     ) -> Mesh {
@@ -134,7 +134,7 @@ impl Mesh {
                 // A meeting that fails may be a stranger's, and concerns nobody.
                 tokio::spawn(async move {
                     if let Ok(Ok(link)) = timeout(2 * patience, answer(incoming, me)).await {
-                        let _ = met.send(Inbound::Mesh(News::Met(Box::new(link))));
+                        let _ = met.send(Inbound::Mesh(MeshEvent::Met(Box::new(link))));
                     }
                 });
             }
@@ -146,7 +146,7 @@ impl Mesh {
             links: BTreeMap::new(),
             dialling: BTreeSet::new(),
             failing: BTreeMap::new(),
-            outlets,
+            peer_queues,
             deliver,
             inbox,
         }
@@ -158,12 +158,12 @@ impl Mesh {
                 timeout(self.patience, dial(self.endpoint.clone(), self.me, peer, address.clone()));
             let inbox = self.inbox.clone();
             tokio::spawn(async move {
-                let news = match meeting.await.unwrap_or_else(|_| Err("it does not answer".into()))
+                let event = match meeting.await.unwrap_or_else(|_| Err("it does not answer".into()))
                 {
-                    Ok(link) => News::Met(Box::new(link)),
-                    Err(cause) => News::NoAnswer(peer, format!("at UDP {address}: {cause}")),
+                    Ok(link) => MeshEvent::Met(Box::new(link)),
+                    Err(cause) => MeshEvent::NoAnswer(peer, format!("at UDP {address}: {cause}")),
                 };
-                let _ = inbox.send(Inbound::Mesh(news));
+                let _ = inbox.send(Inbound::Mesh(event));
             });
         }
     }
@@ -173,57 +173,59 @@ impl Mesh {
     }
 
     /// What the node must be told of it.
-    pub fn take(&mut self, news: News, tell: &dyn Fn(Notice)) -> Vec<Event> {
-        match news {
-            News::Heard(peer, id, message) if self.is_current(peer, id) => {
-                vec![Event::Message(peer, message)]
+    pub fn take(&mut self, event: MeshEvent, notify: &dyn Fn(ShardNotice)) -> Vec<NodeEvent> {
+        match event {
+            MeshEvent::Heard(peer, id, message) if self.is_current(peer, id) => {
+                vec![NodeEvent::Message(peer, message)]
             }
-            News::Lost(peer, id) if self.is_current(peer, id) => Vec::from_iter(self.cut(peer)),
-            News::Heard(..) | News::Relayed(..) | News::Lost(..) => Vec::new(),
-            News::NoAnswer(peer, why) => {
+            MeshEvent::Lost(peer, id) if self.is_current(peer, id) => {
+                Vec::from_iter(self.cut(peer))
+            }
+            MeshEvent::Heard(..) | MeshEvent::Relayed(..) | MeshEvent::Lost(..) => Vec::new(),
+            MeshEvent::NoAnswer(peer, why) => {
                 self.dialling.remove(&peer);
                 // A shard that has just died fails for a lease, which is no news.
                 let since = self.failing.entry(peer).or_insert(Some(Instant::now()));
                 if since.take_if(|since| since.elapsed() > 2 * self.patience).is_some() {
-                    tell(Notice::Warning(format!(
+                    notify(ShardNotice::Warning(format!(
                         "shard {} cannot reach shard {peer} {why}",
                         self.me
                     )));
                 }
                 Vec::new()
             }
-            News::Met(link) => {
+            MeshEvent::Met(link) => {
                 let peer = link.peer;
                 self.dialling.remove(&peer);
                 self.failing.remove(&peer);
-                let events = self.cut(peer).into_iter().chain([Event::Linked(peer)]).collect();
+                let events = self.cut(peer).into_iter().chain([NodeEvent::Linked(peer)]).collect();
                 self.adopt(*link);
                 events
             }
         }
     }
 
-    fn cut(&mut self, peer: ShardId) -> Option<Event> {
-        self.outlets.0.remove(&peer);
+    fn cut(&mut self, peer: ShardId) -> Option<NodeEvent> {
+        self.peer_queues.0.remove(&peer);
         self.links.remove(&peer)?.close(0u32.into(), b"");
-        Some(Event::Unlinked(peer))
+        Some(NodeEvent::Unlinked(peer))
     }
 
-    fn adopt(&mut self, Link { peer, connection, send, mut receive }: Link) {
+    fn adopt(&mut self, PeerLink { peer, connection, send, mut receive }: PeerLink) {
         let ((outlet, frames), id) = (unbounded_channel(), connection.stable_id());
-        self.outlets.0.insert(peer, outlet);
+        self.peer_queues.0.insert(peer, outlet);
         self.links.insert(peer, connection.clone());
         tokio::spawn(pump_out(frames, send));
         let (deliver, inbox) = (self.deliver.clone(), self.inbox.clone());
         // Receiving never waits on a worker.
         tokio::spawn(async move {
-            while let Ok((door, bytes)) = read_frame(&mut receive).await {
-                let is_understood = match door {
+            while let Ok((queue, bytes)) = read_frame(&mut receive).await {
+                let is_understood = match queue {
                     FOR_THE_NODE => codec::from_frame(&bytes).is_ok_and(|message| {
-                        inbox.send(Inbound::Mesh(News::Heard(peer, id, message))).is_ok()
+                        inbox.send(Inbound::Mesh(MeshEvent::Heard(peer, id, message))).is_ok()
                     }),
                     FOR_THE_RELAY => codec::from_frame(&bytes).is_ok_and(|relayed| {
-                        inbox.send(Inbound::Mesh(News::Relayed(peer, id, relayed))).is_ok()
+                        inbox.send(Inbound::Mesh(MeshEvent::Relayed(peer, id, relayed))).is_ok()
                     }),
                     thread => deliver(thread as usize, peer, bytes),
                 };
@@ -232,13 +234,13 @@ impl Mesh {
                 }
             }
             connection.close(0u32.into(), b"");
-            let _ = inbox.send(Inbound::Mesh(News::Lost(peer, id)));
+            let _ = inbox.send(Inbound::Mesh(MeshEvent::Lost(peer, id)));
         });
     }
 
     /// Ends each stream. A peer closes the connection once it has read to the end.
     pub async fn close(self) {
-        self.outlets.0.clear();
+        self.peer_queues.0.clear();
         let all_closed = async {
             for connection in self.links.values() {
                 connection.closed().await;
@@ -255,17 +257,17 @@ async fn dial(
     me: ShardId,
     peer: ShardId,
     address: String,
-) -> Result<Link, Fault> {
+) -> Result<PeerLink, MeshError> {
     let is_v4 = endpoint.local_addr()?.is_ipv4();
     let found = tokio::net::lookup_host(address).await?.min_by_key(|it| it.is_ipv4() != is_v4);
     let connection = endpoint.connect(found.ok_or("no address")?, SHARD_NAME)?.await?;
     let (mut send, mut receive) = connection.open_bi().await?;
     send.write_all(&[me.to_le_bytes(), peer.to_le_bytes()].concat()).await?;
     receive.read_exact(&mut [0]).await?;
-    Ok(Link { peer, connection, send, receive })
+    Ok(PeerLink { peer, connection, send, receive })
 }
 
-async fn answer(incoming: Incoming, me: ShardId) -> Result<Link, Fault> {
+async fn answer(incoming: Incoming, me: ShardId) -> Result<PeerLink, MeshError> {
     let connection = incoming.await?;
     let (mut send, mut receive) = connection.accept_bi().await?;
     let [mut peer, mut wanted] = [[0; 8]; 2];
@@ -275,25 +277,25 @@ async fn answer(incoming: Incoming, me: ShardId) -> Result<Link, Fault> {
         return Err("it wants a shard that had this port before".into());
     }
     send.write_all(&[1]).await?;
-    Ok(Link { peer: ShardId::from_le_bytes(peer), connection, send, receive })
+    Ok(PeerLink { peer: ShardId::from_le_bytes(peer), connection, send, receive })
 }
 
 /// A failure here fails the reading side too, which reports it.
 async fn pump_out(
     mut frames: UnboundedReceiver<Vec<u8>>,
     mut stream: SendStream,
-) -> Result<(), Fault> {
+) -> Result<(), MeshError> {
     while let Some(frame) = frames.recv().await {
         stream.write_chunk(frame.into()).await?;
     }
     Ok(stream.finish()?)
 }
 
-async fn read_frame(stream: &mut RecvStream) -> Result<(u32, Vec<u8>), Fault> {
+async fn read_frame(stream: &mut RecvStream) -> Result<(u32, Vec<u8>), MeshError> {
     let mut header = [[0; 4]; 2];
     stream.read_exact(header.as_flattened_mut()).await?;
-    let [door, length] = header.map(u32::from_le_bytes);
-    if length as usize > MOST_FRAME_BYTES {
+    let [queue, length] = header.map(u32::from_le_bytes);
+    if length as usize > MAX_FRAME_BYTES {
         return Err("the frame is too large".into());
     }
     // It grows as the bytes arrive, so a claim alone costs nothing.
@@ -303,7 +305,7 @@ async fn read_frame(stream: &mut RecvStream) -> Result<(u32, Vec<u8>), Fault> {
             &stream.read_chunk(missing, true).await?.ok_or("it is cut short")?.bytes,
         );
     }
-    Ok((door, bytes))
+    Ok((queue, bytes))
 }
 
 #[cfg(test)]

@@ -10,17 +10,17 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use orrery_cluster::Lane;
-use orrery_store::Request;
+use orrery_store::StoreRequest;
 use serde::Serialize;
 
-use crate::control::{Down, Mouth, Up, hear};
-use crate::host::Brief;
-use crate::keeper::News;
-use crate::lanes::Service;
+use crate::host::ShardConfig;
+use crate::lanes::StoreClient;
+use crate::pipe::{Down, PipeWriter, Up, hear};
+use crate::supervisor::SupervisorEvent;
 
 /// How to start a process that calls [`serve_parent`](crate::serve_parent).
 #[derive(Default)]
-pub struct Launch {
+pub struct ChildCommand {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
 }
@@ -28,35 +28,35 @@ pub struct Launch {
 /// Kills the process when dropped.
 pub(crate) struct Process {
     child: Arc<Mutex<Child>>,
-    mouth: Mouth,
+    writer: PipeWriter,
 }
 
 impl Process {
-    /// The last news of it is [`News::Gone`].
+    /// The last news of it is [`SupervisorEvent::Gone`].
     pub fn start(
-        launch: &Launch,
+        launch: &ChildCommand,
         rules: impl Serialize + Send + 'static,
-        mut brief: Brief,
-        services: Vec<Service>,
-        news: Sender<News>,
+        mut config: ShardConfig,
+        store_clients: Vec<StoreClient>,
+        event: Sender<SupervisorEvent>,
     ) -> io::Result<Process> {
         let (socket, theirs) = UnixStream::pair()?;
-        let mouth = Mouth::of(&socket)?;
+        let writer = PipeWriter::of(&socket)?;
         // Standard output is for the run's result alone.
         let child = Command::new(&launch.program)
             .args(&launch.arguments)
             .stdin(OwnedFd::from(theirs))
             .stdout(io::stderr())
             .spawn()?;
-        brief.me.pid = child.id();
-        let process = Process { child: Arc::new(Mutex::new(child)), mouth: mouth.clone() };
+        config.me.pid = child.id();
+        let process = Process { child: Arc::new(Mutex::new(child)), writer: writer.clone() };
         let child = process.child.clone();
         std::thread::spawn(move || {
-            let (shard, pid) = (brief.me.id, brief.me.pid);
+            let (shard, pid) = (config.me.id, config.me.pid);
             // If this fails, so does the first read.
-            let _ = mouth.say(&(rules, brief));
-            relay(&socket, &mouth, shard, services, &news);
-            let _ = news.send(News::Gone {
+            let _ = writer.say(&(rules, config));
+            relay(&socket, &writer, shard, store_clients, &event);
+            let _ = event.send(SupervisorEvent::Gone {
                 shard,
                 how: format!("shard {shard} (process {pid}) ended: {}", end(&child)),
             });
@@ -65,9 +65,9 @@ impl Process {
     }
 
     pub fn drain(&self) {
-        let mouth = self.mouth.clone();
+        let writer = self.writer.clone();
         // A frozen shard's socket may be full.
-        std::thread::spawn(move || mouth.say(&Down::Drain));
+        std::thread::spawn(move || writer.say(&Down::Drain));
     }
 }
 
@@ -88,31 +88,32 @@ fn end(child: &Mutex<Child>) -> String {
 /// Serves the shard until its socket closes.
 fn relay(
     socket: &UnixStream,
-    mouth: &Mouth,
+    writer: &PipeWriter,
     shard: u64,
-    services: Vec<Service>,
-    news: &Sender<News>,
+    store_clients: Vec<StoreClient>,
+    event: &Sender<SupervisorEvent>,
 ) {
-    let serve = |(lane, mut service): (usize, Service)| {
-        let (mouth, (queue, requests)) = (mouth.clone(), channel::<Request>());
+    let serve = |(lane, mut store_client): (usize, StoreClient)| {
+        let (writer, (queue, requests)) = (writer.clone(), channel::<StoreRequest>());
         let thread = std::thread::spawn(move || {
             for request in requests {
-                let _ = mouth.say(&Down::Stored { lane, result: service(&request) });
+                let _ = writer.say(&Down::Stored { lane, result: store_client(&request) });
             }
         });
         (queue, thread)
     };
-    let (queues, threads): (Vec<_>, Vec<_>) = services.into_iter().enumerate().map(serve).unzip();
+    let (queues, threads): (Vec<_>, Vec<_>) =
+        store_clients.into_iter().enumerate().map(serve).unzip();
     let mut socket = BufReader::new(socket);
     while let Ok(up) = hear(&mut socket) {
         match up {
             Up::Ask { lane, request } => drop(queues[lane].send(request)),
-            Up::Notice(notice) => drop(news.send(News::Notice(notice))),
-            Up::Ended(end) => drop(news.send(News::Ended { shard, end })),
+            Up::Notice(notice) => drop(event.send(SupervisorEvent::Notice(notice))),
+            Up::Ended(end) => drop(event.send(SupervisorEvent::Ended { shard, end })),
         }
     }
     // The others need not wait for its lease to lapse.
-    let _ = queues[Lane::Heartbeat as usize].send(Request::Leave(shard));
+    let _ = queues[Lane::Heartbeat as usize].send(StoreRequest::Leave(shard));
     drop(queues);
     threads.into_iter().for_each(|thread| drop(thread.join()));
 }

@@ -1,4 +1,4 @@
-//! Tells every worker of the cluster what this shard's port watches, so that whoever holds an actor answers.
+//! Tells every worker of the cluster what this shard's gateway watches, so that whoever holds an actor answers.
 
 use std::collections::BTreeMap;
 
@@ -7,12 +7,12 @@ use orrery_store::ShardId;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedSender;
 
-use crate::crew::{Delivery, Doors};
-use crate::mesh::Outlets;
-use crate::{Bulletin, Tidings, Watch};
+use crate::mesh::PeerQueues;
+use crate::worker_pool::{Delivery, WorkerQueues};
+use crate::{ShardEvent, Watch, WatchBatch};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Change {
+pub(crate) enum WatchChange {
     Put(Vec<Watch>),
     Remove(u64),
     RemoveAll,
@@ -21,53 +21,58 @@ pub(crate) enum Change {
 /// Between the relays of two shards.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Relayed {
-    Change(Change),
-    Bulletin(Bulletin),
+    Change(WatchChange),
+    WatchBatch(WatchBatch),
 }
 
 pub(crate) struct Relay<P: Protocol> {
     pub me: ShardId,
-    pub doors: Doors<P>,
-    pub outlets: Outlets,
-    pub port: UnboundedSender<Tidings>,
+    pub queues: WorkerQueues<P>,
+    pub peer_queues: PeerQueues,
+    pub gateway: UnboundedSender<ShardEvent>,
     pub watches: BTreeMap<u64, Watch>,
 }
 
 impl<P: Protocol> Relay<P> {
-    pub fn tell_port(&self, tidings: Tidings) {
-        let _ = self.port.send(tidings);
+    pub fn tell_gateway(&self, shard_events: ShardEvent) {
+        let _ = self.gateway.send(shard_events);
     }
 
-    /// From this shard's own port.
-    pub fn change(&mut self, change: Change) {
+    /// From this shard's own gateway.
+    pub fn change(&mut self, change: WatchChange) {
         match &change {
-            Change::Put(watches) => {
+            WatchChange::Put(watches) => {
                 self.watches.extend(watches.iter().map(|it| (it.key, it.clone())))
             }
-            Change::Remove(key) => drop(self.watches.remove(key)),
-            Change::RemoveAll => self.watches.clear(),
+            WatchChange::Remove(key) => drop(self.watches.remove(key)),
+            WatchChange::RemoveAll => self.watches.clear(),
         }
         let relayed = Relayed::Change(change);
-        self.outlets.peers().into_iter().for_each(|peer| self.outlets.relay(peer, &relayed));
+        self.peer_queues
+            .peers()
+            .into_iter()
+            .for_each(|peer| self.peer_queues.relay(peer, &relayed));
         self.hear(self.me, relayed);
     }
 
     pub fn hear(&self, from: ShardId, relayed: Relayed) {
         match relayed {
-            Relayed::Bulletin(bulletin) => self.tell_port(Tidings::Bulletin(bulletin)),
+            Relayed::WatchBatch(batch) => self.tell_gateway(ShardEvent::WatchBatch(batch)),
             Relayed::Change(change) => self
-                .doors
+                .queues
                 .iter()
-                .for_each(|door| drop(door.send(Delivery::Watches(from, change.clone())))),
+                .for_each(|queue| drop(queue.send(Delivery::Watches(from, change.clone())))),
         }
     }
 
     pub fn linked(&self, peer: ShardId) {
-        self.outlets
-            .relay(peer, &Relayed::Change(Change::Put(self.watches.values().cloned().collect())));
+        self.peer_queues.relay(
+            peer,
+            &Relayed::Change(WatchChange::Put(self.watches.values().cloned().collect())),
+        );
     }
 
     pub fn unlinked(&self, peer: ShardId) {
-        self.hear(peer, Relayed::Change(Change::RemoveAll));
+        self.hear(peer, Relayed::Change(WatchChange::RemoveAll));
     }
 }

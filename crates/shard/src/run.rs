@@ -6,27 +6,27 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use orrery_cluster::{Failure, Notice, Settings, pack_checkpoint};
+use orrery_cluster::{ClusterSettings, RunError, ShardNotice, pack_checkpoint};
 use orrery_kernel::{Protocol, Snapshot, Tick, World};
-use orrery_store::{Build, Ending, Error, Founding, Location, Packed, Store};
+use orrery_store::{Build, Error, Location, NewWorld, Packed, RunEnding, Store};
 use serde::Serialize;
 
-use crate::chronology::{EventSink, Scribe};
 use crate::credentials::Credentials;
-use crate::host::Network;
-use crate::keeper::{Keeper, News};
-use crate::{Front, Launch, cannot, signals};
+use crate::event_export::{EventExporter, EventSink};
+use crate::host::PeerNetwork;
+use crate::supervisor::{Supervisor, SupervisorEvent};
+use crate::{ChildCommand, GatewayFactory, cannot, signals};
 
-pub struct Plan {
+pub struct RunPlan {
     /// It holds a world: see [`found`].
     pub location: Location,
-    pub settings: Settings,
+    pub settings: ClusterSettings,
     pub build: Build,
     /// One shard runs in this process; more run as its children.
     pub shards: usize,
     /// For each shard.
     pub threads: usize,
-    pub launch: Launch,
+    pub launch: ChildCommand,
     pub lease: Duration,
     pub watchdog: Duration,
     pub listen: SocketAddr,
@@ -37,28 +37,34 @@ pub struct Plan {
 }
 
 /// May refuse to let a shard begin an epoch.
-pub type Vet = Arc<dyn Fn(&mut Store) -> Result<(), Error> + Send + Sync>;
+pub type EpochCheck = Arc<dyn Fn(&mut Store) -> Result<(), Error> + Send + Sync>;
 
-pub struct Hooks<'a, P: Protocol> {
+pub struct RunHooks<'a, P: Protocol> {
     pub events: Option<EventSink<P>>,
-    pub notices: Option<&'a dyn Fn(&Notice)>,
+    pub notices: Option<&'a dyn Fn(&ShardNotice)>,
     /// For a shard in this process. If there is one, each child process makes its own.
-    pub front: Option<Front>,
+    pub gateway_factory: Option<GatewayFactory>,
     /// Drains the shards when its sender is dropped, in place of a signal.
     pub stop: Option<Receiver<()>>,
-    pub vet: Option<Vet>,
+    pub epoch_check: Option<EpochCheck>,
 }
 
-impl<P: Protocol> Default for Hooks<'_, P> {
+impl<P: Protocol> Default for RunHooks<'_, P> {
     fn default() -> Self {
-        Hooks { events: None, notices: None, front: None, stop: None, vet: None }
+        RunHooks {
+            events: None,
+            notices: None,
+            gateway_factory: None,
+            stop: None,
+            epoch_check: None,
+        }
     }
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct RunOutcome {
     /// `None` if the shards were drained first.
-    pub ending: Option<Ending>,
+    pub ending: Option<RunEnding>,
     /// If they were, the tick at which they sealed the store.
     pub sealed: Option<Tick>,
     /// The epochs that these shards began, each with its first tick.
@@ -73,21 +79,21 @@ pub fn found<W: World>(
     build: &Build,
 ) -> Result<bool, Error> {
     let (manifest, parts) = pack_checkpoint(0, start);
-    store.found(&Founding { content, build: build.clone(), manifest, parts })
+    store.found(&NewWorld { content, build: build.clone(), manifest, parts })
 }
 
 /// `rules` is what a child process needs to build `world` for itself.
 pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
     world: &W,
     rules: &Rules,
-    plan: &Plan,
-    hooks: Hooks<'_, W::Protocol>,
-) -> Result<Outcome, Failure> {
-    let (sender, news) = channel();
+    plan: &RunPlan,
+    hooks: RunHooks<'_, W::Protocol>,
+) -> Result<RunOutcome, RunError> {
+    let (sender, event) = channel();
     let (is_durable, mut store) =
         (plan.settings.replay_budget.is_some(), plan.location.connect(plan.lease)?);
     let stopper = sender.clone();
-    let drain = move || drop(stopper.send(News::Stop));
+    let drain = move || drop(stopper.send(SupervisorEvent::Stop));
     match hooks.stop {
         Some(stop) => drop(std::thread::spawn(move || {
             let _ = stop.recv();
@@ -99,20 +105,32 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
     let followed = (is_durable && hooks.events.is_some())
         .then(|| plan.location.connect(plan.lease))
         .transpose()?;
-    let scribe = hooks.events.map(|sink| Scribe::start::<W::Protocol>(sink, followed, &sender));
+    let exporter =
+        hooks.events.map(|sink| EventExporter::start::<W::Protocol>(sink, followed, &sender));
     let network = network(plan, &mut store)?;
     let notices = hooks.notices.unwrap_or(&|_| {});
-    let (shards, bypass) = (BTreeMap::new(), scribe.as_ref().filter(|_| !is_durable));
-    let (front, vet) = (hooks.front, hooks.vet);
-    let mut keeper =
-        Keeper { world, rules, plan, store, network, front, vet, bypass, sender, notices, shards };
-    (0..plan.shards).try_for_each(|_| keeper.start_shard(plan.shards))?;
-    let outcome = keeper.watch(&news)?;
-    drop(keeper);
-    scribe.map_or(Ok(()), Scribe::finish).map(|()| outcome)
+    let (shards, bypass) = (BTreeMap::new(), exporter.as_ref().filter(|_| !is_durable));
+    let (gateway_factory, epoch_check) = (hooks.gateway_factory, hooks.epoch_check);
+    let mut supervisor = Supervisor {
+        world,
+        rules,
+        plan,
+        store,
+        network,
+        gateway_factory,
+        epoch_check,
+        bypass,
+        sender,
+        notices,
+        shards,
+    };
+    (0..plan.shards).try_for_each(|_| supervisor.start_shard(plan.shards))?;
+    let outcome = supervisor.watch(&event)?;
+    drop(supervisor);
+    exporter.map_or(Ok(()), EventExporter::finish).map(|()| outcome)
 }
 
-fn network(plan: &Plan, store: &mut Store) -> Result<Option<Network>, Failure> {
+fn network(plan: &RunPlan, store: &mut Store) -> Result<Option<PeerNetwork>, RunError> {
     if plan.shards == 1 && !plan.location.is_shared() {
         return Ok(None);
     }
@@ -121,5 +139,5 @@ fn network(plan: &Plan, store: &mut Store) -> Result<Option<Network>, Failure> {
     if plan.location.is_shared() && plan.peer_secret.is_none() {
         credentials = store.credentials(Packed::of(&credentials))?.open()?;
     }
-    Ok(Some(Network { credentials, listen: plan.listen, advertise: plan.advertise.clone() }))
+    Ok(Some(PeerNetwork { credentials, listen: plan.listen, advertise: plan.advertise.clone() }))
 }

@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use orrery_cluster::Failure;
+use orrery_cluster::RunError;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::cannot;
@@ -10,7 +10,7 @@ const ECHO: Duration = Duration::from_secs(1);
 
 /// Calls `drain` at the first SIGTERM or SIGINT. A second one ends the process at
 /// once, which loses nothing, like any crash.
-pub(crate) fn on_stop(drain: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
+pub(crate) fn on_stop(drain: impl FnOnce() + Send + 'static) -> Result<(), RunError> {
     let listen = || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
         let signals = runtime.block_on(async {

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use orrery_cluster::Purpose;
+use orrery_cluster::StoreTag;
 use orrery_kernel::World;
-use orrery_store::{Append, Deed, Packed, Reply, Request};
-use orrery_telemetry::{Place, Span, Telemetry, Topic, Trace};
+use orrery_store::{Append, JournalOp, Packed, StoreReply, StoreRequest};
+use orrery_telemetry::{Parent, Span, Telemetry, Topic, Trace};
 
 /// No tick runs while an input for it is being written, so players feel this much.
 const SLOW_APPEND: Duration = Duration::from_millis(100);
@@ -22,57 +22,58 @@ pub(crate) fn trace_of<'t, W: World>(
 /// `began` is when the request was first made.
 pub(crate) fn record<W: World>(
     telemetry: &Telemetry,
-    (purpose, request, reply): (&Purpose, &Request, &Reply),
+    (tag, request, reply): (&StoreTag, &StoreRequest, &StoreReply),
     began: Instant,
 ) {
     let keep = |topic, span| _ = telemetry.kept(topic).map(|trace| trace.add(span));
     let span = |name, place| Span::since(began, name, place);
     let (name, bytes) = match (request, reply) {
-        (Request::Append(Append { epoch, head, entries, .. }), _) => {
+        (StoreRequest::Append(Append { epoch, head, entries, .. }), _) => {
             let mut bytes = 0;
             for entry in entries {
-                let Deed::Input { input, .. } = &entry.deed else { continue };
+                let JournalOp::Input { input, .. } = &entry.op else { continue };
                 bytes += input.0.len();
                 if let Some(trace) = trace_of::<W>(telemetry, input) {
                     trace.add(
-                        span("journal", Place::Branch).with_number("orrery.tick", entry.tick.0),
+                        span("journal", Parent::RemoteChild)
+                            .with_number("orrery.tick", entry.tick.0),
                     );
                 }
             }
             if began.elapsed() > SLOW_APPEND {
                 let topic = Topic::Append { epoch: *epoch, number: head.appends };
-                let span = span("slow append", Place::Apart);
+                let span = span("slow append", Parent::Apart);
                 keep(topic, span.with_number("orrery.inputs", entries.len() as u64));
             }
             ("append", bytes)
         }
-        (Request::SaveParts { checkpoint, parts, .. }, _) => {
+        (StoreRequest::SaveParts { checkpoint, parts, .. }, _) => {
             let bytes = parts.iter().map(|it| it.1.0.len()).sum();
-            let span = span("write", Place::Branch).with_number("orrery.bytes", bytes as u64);
+            let span = span("write", Parent::RemoteChild).with_number("orrery.bytes", bytes as u64);
             keep(Topic::Checkpoint(*checkpoint), span);
             ("save", bytes)
         }
-        (Request::Commit { manifest, .. }, _) => {
-            let span = span("checkpoint", Place::Trunk).with_number("orrery.tick", manifest.tick.0);
+        (StoreRequest::Commit { manifest, .. }, _) => {
+            let span = span("checkpoint", Parent::Root).with_number("orrery.tick", manifest.tick.0);
             keep(Topic::Checkpoint(manifest.id), span);
             ("commit", 0)
         }
-        (_, Reply::Opening(opening)) => {
+        (_, StoreReply::Opening(opening)) => {
             let epoch = opening.view.lease.epoch;
             keep(
                 Topic::Epoch(epoch),
-                span("epoch", Place::Trunk).with_number("orrery.epoch", epoch),
+                span("epoch", Parent::Root).with_number("orrery.epoch", epoch),
             );
             ("epoch", 0)
         }
-        (Request::Load { .. }, _) => {
-            keep(Topic::Epoch(purpose.epoch()), span("load", Place::Branch));
+        (StoreRequest::Load { .. }, _) => {
+            keep(Topic::Epoch(tag.epoch()), span("load", Parent::RemoteChild));
             ("load", 0)
         }
-        (Request::Chronicle { block, .. }, _) => {
+        (StoreRequest::StoreEvents { block, .. }, _) => {
             ("events", block.runs.iter().map(|it| it.0.len()).sum())
         }
-        (Request::Heartbeat(_), _) => ("heartbeat", 0),
+        (StoreRequest::Heartbeat(_), _) => ("heartbeat", 0),
         _ => ("other", 0),
     };
     let metrics = &telemetry.metrics;

@@ -4,12 +4,12 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{Notice, TimedTicks};
-use orrery_kernel::{Tempo, Tick};
+use orrery_cluster::{ShardNotice, TimedTicks};
+use orrery_kernel::{Tick, TickRate};
 use orrery_store::ShardId;
-use orrery_telemetry::{Place, Span, Telemetry, Topic, Trace};
+use orrery_telemetry::{Parent, Span, Telemetry, Topic, Trace};
 
-use crate::host::{Brief, Tell};
+use crate::host::{NoticeSink, ShardConfig};
 
 /// Between two log lines about slow ticks. Each of them has a trace all the same.
 const LOG_PAUSE: Duration = Duration::from_secs(10);
@@ -18,23 +18,23 @@ const LOG_PAUSE: Duration = Duration::from_secs(10);
 pub(crate) struct Timing {
     pub telemetry: Arc<Telemetry>,
     pub shard: ShardId,
-    pub tell: Tell,
-    tempo: Tempo,
+    pub notify: NoticeSink,
+    tick_rate: TickRate,
 }
 
 impl Timing {
-    pub fn start(brief: &Brief, tell: &Tell) -> Timing {
+    pub fn start(config: &ShardConfig, notify: &NoticeSink) -> Timing {
         let random = || RandomState::new().hash_one(());
-        let salt = brief.network.as_ref().map_or_else(random, |it| it.credentials.salt());
-        let (shard, teller) = (brief.me.id, tell.clone());
-        let warn = Arc::new(move |text| teller(Notice::Warning(text)));
+        let salt = config.network.as_ref().map_or_else(random, |it| it.credentials.salt());
+        let (shard, notice_sender) = (config.me.id, notify.clone());
+        let warn = Arc::new(move |text| notice_sender(ShardNotice::Warning(text)));
         let telemetry = Arc::new(Telemetry::start(shard, salt, warn));
-        Timing { telemetry, shard, tell: tell.clone(), tempo: brief.settings.tempo }
+        Timing { telemetry, shard, notify: notify.clone(), tick_rate: config.settings.tick_rate }
     }
 
     /// By real time, whatever the speed, so that there can be only so many in a second.
     pub fn is_slow(&self, ticks: u64, took: Duration) -> bool {
-        took.as_secs_f64() > self.tempo.seconds(Tick(ticks))
+        took.as_secs_f64() > self.tick_rate.seconds(Tick(ticks))
     }
 
     pub fn trace_ticks(&self, topic: Topic<'_>, is_slow: bool) -> Option<Trace<'_>> {
@@ -42,7 +42,7 @@ impl Timing {
     }
 
     pub fn log(&self, text: String, trace: &Trace<'_>) {
-        (self.tell)(Notice::Traced { text, trace: trace.id() });
+        (self.notify)(ShardNotice::Traced { text, trace: trace.id() });
     }
 }
 
@@ -57,14 +57,14 @@ impl SlowLog {
     }
 }
 
-/// The lease holder's. A shard that is frozen or cut off cannot say that it is late.
+/// The leader's. A shard that is frozen or cut off cannot say that it is late.
 #[derive(Default)]
-pub(crate) struct Timekeeper {
+pub(crate) struct TickSpans {
     last_at: Option<Instant>,
     slow_log: SlowLog,
 }
 
-impl Timekeeper {
+impl TickSpans {
     pub fn record(&mut self, timed: TimedTicks, timing: &Timing) {
         let TimedTicks { epoch, number, ticks, took, straggler } = timed;
         let (now, from, count) = (Instant::now(), ticks.start.0, ticks.end.0 - ticks.start.0);
@@ -77,10 +77,10 @@ impl Timekeeper {
             waited.inc_by(lag.min(since_last).as_secs_f64());
         }
 
-        let Some(trace) = timing.trace_ticks(Topic::Order { epoch, number }, is_slow) else {
+        let Some(trace) = timing.trace_ticks(Topic::Directive { epoch, number }, is_slow) else {
             return;
         };
-        let span = Span::since(now - took, "tick", Place::Trunk).with_number("orrery.tick", from);
+        let span = Span::since(now - took, "tick", Parent::Root).with_number("orrery.tick", from);
         let place =
             trace.add(span.with_number("orrery.ticks", count).with_text("orrery.slow", is_slow));
         let Some((peer, lag)) = straggler else { return };

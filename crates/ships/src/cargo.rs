@@ -35,7 +35,7 @@ impl Designs {
             if hold.0.iter().filter(|stowed| stowed.bay == *bay).count() == grid.cells.len() {
                 continue;
             }
-            let mut rows = [0; crate::shape::MOST_ACROSS];
+            let mut rows = [0; crate::shape::MAX_ACROSS];
             let free = &mut rows[..grid.rows.len()];
             free.copy_from_slice(&grid.rows);
             for stowed in hold.0.iter().filter(|stowed| stowed.bay == *bay) {

@@ -10,7 +10,7 @@ mod size;
 
 use std::collections::BTreeMap;
 
-use orrery_model::{Facing, Flaw, Name, Seconds};
+use orrery_model::{ConfigError, Facing, Name, Seconds};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -150,6 +150,8 @@ pub(crate) fn find<'a, T>(
     key: impl std::fmt::Display,
     kind: &str,
     name: &str,
-) -> Result<&'a T, Flaw> {
-    entries.get(name).ok_or_else(|| Flaw::unknown(key, kind, name, entries.keys().map(|it| &**it)))
+) -> Result<&'a T, ConfigError> {
+    entries
+        .get(name)
+        .ok_or_else(|| ConfigError::unknown(key, kind, name, entries.keys().map(|it| &**it)))
 }

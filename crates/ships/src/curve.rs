@@ -4,16 +4,16 @@ use crate::cpu::{LANES, Lanes, each};
 
 /// Straight lines through evenly spaced values, from 0 to 1. Small, since every shot carries one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Curve(u8, [f32; Curve::MOST_POINTS]);
+pub(crate) struct Curve(u8, [f32; Curve::MAX_POINTS]);
 
 impl Curve {
-    pub const MOST_POINTS: usize = 7;
-    pub const ONE: Curve = Curve(1, [1.0; Curve::MOST_POINTS]);
+    pub const MAX_POINTS: usize = 7;
+    pub const ONE: Curve = Curve(1, [1.0; Curve::MAX_POINTS]);
 
     pub fn through(values: &[f64]) -> Option<Curve> {
-        let mut points = [*values.last()? as f32; Curve::MOST_POINTS];
+        let mut points = [*values.last()? as f32; Curve::MAX_POINTS];
         points.iter_mut().zip(values).for_each(|(point, &value)| *point = value as f32);
-        (values.len() <= Curve::MOST_POINTS).then_some(Curve(values.len() as u8, points))
+        (values.len() <= Curve::MAX_POINTS).then_some(Curve(values.len() as u8, points))
     }
 
     #[inline]
@@ -43,7 +43,7 @@ impl Curve {
     #[inline]
     pub fn at(&self, share: f64) -> f64 {
         let position = crate::min(crate::max(share, 0.0), 1.0) * f64::from(self.0 - 1);
-        let before = (position as u32).min(Curve::MOST_POINTS as u32 - 2);
+        let before = (position as u32).min(Curve::MAX_POINTS as u32 - 2);
         let [from, to] = [before, before + 1].map(|point| f64::from(self.1[point as usize]));
         from + (to - from) * (position - f64::from(before))
     }

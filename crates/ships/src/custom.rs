@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::extension::{DuplicateId, Memory, Remember, Waker, check_id, register};
+use orrery_model::extension::{DuplicateId, Factory, Memory, Persist, check_id, register};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -54,7 +54,7 @@ impl<B: Behaviour> AnyBehaviour for B {
     }
 }
 
-impl Remember for dyn AnyBehaviour {
+impl Persist for dyn AnyBehaviour {
     fn remember(&self) -> Memory {
         self.memory()
     }
@@ -67,7 +67,7 @@ impl Remember for dyn AnyBehaviour {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Registered {
     pub figures: &'static [Figure],
-    pub wake: Waker<dyn AnyBehaviour>,
+    pub wake: Factory<dyn AnyBehaviour>,
 }
 
 /// Those that are not built in.
@@ -77,7 +77,7 @@ pub struct Behaviours(BTreeMap<&'static str, Registered>);
 impl Behaviours {
     pub fn add<B: Behaviour>(&mut self) -> Result<(), DuplicateId> {
         check_id("behaviours", B::ID, BUILT_IN.contains(&B::ID))?;
-        let wake: Waker<dyn AnyBehaviour> = |memory| {
+        let wake: Factory<dyn AnyBehaviour> = |memory| {
             Box::new(memory.map_or_else(B::default, |it| it.recall(B::VERSION, B::upgrade)))
         };
         register(&mut self.0, "behaviours", B::ID, Registered { figures: B::STATS, wake })

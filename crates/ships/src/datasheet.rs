@@ -4,7 +4,10 @@ use orrery_kernel::Id;
 use orrery_model::{Action, Death, Facing, Name, Place, Vec2};
 use serde::Serialize;
 
-use crate::{Designs, Ears, Fading, Quarry, Rarity, Ship, Situation, Workshop, Yield, price};
+use crate::{
+    Designs, Fading, Rarity, SensorScratch, Ship, Situation, StepContext, StepOutput, TargetInfo,
+    price,
+};
 
 #[derive(Serialize)]
 pub struct Datasheet {
@@ -33,9 +36,9 @@ pub struct Datasheet {
     pub track_limit: usize,
     pub weapons: Vec<ListedGroup>,
     pub optimum_range_m: f64,
-    pub idle: Trial,
+    pub idle: TestFlight,
     /// At full forward thrust, firing every group whenever it is ready.
-    pub flat_out: Trial,
+    pub flat_out: TestFlight,
 }
 
 #[derive(Serialize)]
@@ -61,8 +64,8 @@ pub struct ListedGroup {
 
 /// Means over the trial, and how things stood at its end.
 #[derive(Serialize)]
-pub struct Trial {
-    /// Less than [`Trial::SECONDS`] if the crew died.
+pub struct TestFlight {
+    /// Less than [`TestFlight::SECONDS`] if the crew died.
     pub seconds: f64,
     pub death: Option<Death>,
     pub power_w: f64,
@@ -96,8 +99,8 @@ impl Datasheet {
         let fittings = Vec::from_iter(listed);
         let (weapons, (reactor_w, capacitor_j)) =
             (list_groups(&ship, &fittings, designs), ship.power_ratings());
-        let (mass_kg, mut ears) = (ship.own_mass_kg(), Ears::default());
-        ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut ears);
+        let (mass_kg, mut sensor_scratch) = (ship.own_mass_kg(), SensorScratch::default());
+        ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut sensor_scratch);
         Datasheet {
             design: name.clone(),
             hull: hull.name.clone(),
@@ -117,12 +120,12 @@ impl Datasheet {
             top_speed_m_s: handling.top_speed,
             reactor_w,
             capacitor_j,
-            reach_m: 100.0 * ears.reach(Ears::FAINTEST_GAIN),
-            track_limit: ears.track_limit,
+            reach_m: 100.0 * sensor_scratch.reach(SensorScratch::FAINTEST_GAIN),
+            track_limit: sensor_scratch.track_limit,
             weapons,
             optimum_range_m: handling.optimum_range,
-            idle: Trial::run(name, designs, false),
-            flat_out: Trial::run(name, designs, true),
+            idle: TestFlight::run(name, designs, false),
+            flat_out: TestFlight::run(name, designs, true),
         }
     }
 }
@@ -143,22 +146,22 @@ fn list_groups(ship: &Ship, fittings: &[ListedFitting], designs: &Designs) -> Ve
 /// In the dark, with a hostile dead ahead at its optimum range.
 fn step(ship: &mut Ship, designs: &Designs) {
     let offset = Vec2::new(ship.handling().optimum_range, 0.0);
-    let quarry = Some(Quarry { id: Id::root(1), offset, is_hostile: true, information: 1.0 });
+    let target = Some(TargetInfo { id: Id::root(1), offset, is_hostile: true, information: 1.0 });
     ship.prepare(designs.dt, Fading::over(designs.dt));
     ship.execute(
-        &Situation { quarry, ..Situation::default() },
-        &mut Workshop { designs, roll: &mut || 0.5, yielded: &mut Yield::default() },
+        &Situation { target, ..Situation::default() },
+        &mut StepContext { designs, roll: &mut || 0.5, yielded: &mut StepOutput::default() },
     );
     ship.settle(designs.dt);
 }
 
-impl Trial {
+impl TestFlight {
     pub const SECONDS: f64 = 120.0;
 
-    fn run(name: &Name, designs: &Designs, is_flat_out: bool) -> Trial {
+    fn run(name: &Name, designs: &Designs, is_flat_out: bool) -> TestFlight {
         let (mut ship, dt) = (designs.specimen(name), designs.dt);
         let (mut steps, mut sums, mut stopped) = (0.0, [0.0; 3], std::collections::BTreeSet::new());
-        while steps * dt < Trial::SECONDS - crate::TOLERANCE_S && ship.death().is_none() {
+        while steps * dt < TestFlight::SECONDS - crate::TOLERANCE_S && ship.death().is_none() {
             if is_flat_out {
                 let mut room = Default::default();
                 let groups = (0..).zip(ship.weapon_groups(dt, &mut room));
@@ -180,7 +183,7 @@ impl Trial {
             steps += 1.0;
         }
         let [power_w, heat_w, visibility] = sums.map(|sum| sum / steps);
-        Trial {
+        TestFlight {
             seconds: steps * dt,
             death: ship.death().map(|death| death.0),
             power_w,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Condition, FactionId, Fitting, Flaw, Hold, Item, ItemId, Ledger, Lot, Name, PackedShip, within,
+    Condition, ConfigError, FactionId, Fitting, Hold, Item, ItemId, Ledger, Lot, Name, PackedShip,
+    within,
 };
 
 use crate::catalog::behaviours::Vocabulary;
@@ -17,10 +18,10 @@ use crate::graph::Graph;
 use crate::hull::Hull;
 use crate::shape::Shape;
 use crate::thermal_grid::STARTING_KELVIN;
-use crate::{Behaviours, HUGE, Rating, Ship, price};
+use crate::{Behaviours, DesignRating, HUGE, Ship, price};
 
 const USUAL_QUALITY: f64 = 0.5;
-const MOST_STORES: u64 = 1_000_000;
+const MAX_STORES: u64 = 1_000_000;
 
 pub struct Designs {
     /// The step that the graphs are worked out for.
@@ -49,12 +50,16 @@ pub struct Design {
     stores: Hold,
     /// Of its hull and fittings.
     empty_kg: f64,
-    pub rating: Rating,
+    pub rating: DesignRating,
 }
 
 impl Designs {
     /// For a step of `dt` seconds.
-    pub fn compile(catalog: &Catalog, custom: &Behaviours, dt: f64) -> Result<Designs, Flaw> {
+    pub fn compile(
+        catalog: &Catalog,
+        custom: &Behaviours,
+        dt: f64,
+    ) -> Result<Designs, ConfigError> {
         let goods = compile_all(&catalog.goods, |name, entry| compile_good(name, entry, catalog))?;
         let hulls =
             compile_all(&catalog.hulls, |name, entry| Hull::compile(name, entry).map(Arc::new))?;
@@ -80,7 +85,7 @@ impl Designs {
         name: &Name,
         catalog: &Catalog,
         hulls: &BTreeMap<Name, Arc<Hull>>,
-    ) -> Result<Design, Flaw> {
+    ) -> Result<Design, ConfigError> {
         let lineage = Lineage::of(&catalog.designs, "design", name, |it| it.extends.as_ref())?;
         let (key, hull) =
             lineage.get("hull", |it| it.hull.as_ref()).ok_or_else(|| lineage.missing("hull"))?;
@@ -110,7 +115,7 @@ impl Designs {
         let empty_kg =
             frame.mounts.iter().fold(frame.hull.mass_kg, |sum, it| sum + it.kind.mass_kg);
         let graph = Arc::new(Graph::of(Arc::new(frame), self.dt));
-        Ok(Design { graph, quality, qualities, stores, empty_kg, rating: Rating::default() })
+        Ok(Design { graph, quality, qualities, stores, empty_kg, rating: DesignRating::default() })
     }
 
     fn fit(
@@ -119,20 +124,20 @@ impl Designs {
         design: &Name,
         entry: &FittingEntry,
         frame: &mut Frame,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ConfigError> {
         let FittingEntry { item, at, facing, .. } = entry;
         let kind = find(&self.items, format!("{key}.item"), "item", item)?;
-        let flaw = |field: &str, (why, fix): (String, String)| {
-            Flaw::new(
+        let error = |field: &str, (why, fix): (String, String)| {
+            ConfigError::new(
                 format!("{key}.{field}"),
                 format!("in design `{design}`, `{item}` at {at:?} {why}"),
                 fix,
             )
         };
         let fitted = frame.fit(kind, *at, facing.unwrap_or_default()).map(|mount| mount.facing);
-        let fitted = fitted.map_err(|misfit| flaw("at", frame.explain(misfit, kind, *at)))?;
+        let fitted = fitted.map_err(|misfit| error("at", frame.explain(misfit, kind, *at)))?;
         if facing.is_some_and(|facing| facing != fitted) {
-            return Err(flaw(
+            return Err(error(
                 "facing",
                 ("must face the way that its hardpoint does".into(), "leave out `facing`".into()),
             ));
@@ -146,8 +151,8 @@ impl Designs {
         (kind, count, quality): (&Name, u64, f64),
         frame: &Frame,
         hold: &mut Hold,
-    ) -> Result<(), Flaw> {
-        within(key, count, 0..=MOST_STORES)?;
+    ) -> Result<(), ConfigError> {
+        within(key, count, 0..=MAX_STORES)?;
         let stowed = match self.items.get(kind) {
             Some(item) => {
                 let item = Item::new(
@@ -162,19 +167,19 @@ impl Designs {
                 let known = self.goods.keys().chain(self.items.keys()).map(|it| &**it);
                 self.goods
                     .get(kind)
-                    .ok_or_else(|| Flaw::unknown(key, "good or item", kind, known))?;
+                    .ok_or_else(|| ConfigError::unknown(key, "good or item", kind, known))?;
                 self.stow_up_to(frame, hold, kind, count)
             }
         };
         if stowed < count {
             let problem = format!("`{key}` is {count}, but the cargo bays have room for {stowed}");
-            return Err(Flaw::new(key, problem, "carry less, or fit another cargo bay"));
+            return Err(ConfigError::new(key, problem, "carry less, or fit another cargo bay"));
         }
         Ok(())
     }
 
     /// For a name that `key` gives.
-    pub fn find(&self, key: &str, name: &str) -> Result<&Design, Flaw> {
+    pub fn find(&self, key: &str, name: &str) -> Result<&Design, ConfigError> {
         find(&self.designs, key, "design", name)
     }
 
@@ -185,7 +190,7 @@ impl Designs {
     }
 
     /// For a name that `key` gives.
-    pub fn find_good(&self, key: impl std::fmt::Display, name: &str) -> Result<&Good, Flaw> {
+    pub fn find_good(&self, key: impl std::fmt::Display, name: &str) -> Result<&Good, ConfigError> {
         find(&self.goods, key, "good", name)
     }
 
@@ -254,12 +259,12 @@ impl Designs {
 }
 
 impl Design {
-    fn rate(&self, specimen: &Ship) -> Rating {
+    fn rate(&self, specimen: &Ship) -> DesignRating {
         let (frame, handling, (drill, scanner)) =
             (self.frame(), specimen.handling(), specimen.rate_tools());
         let fittings = frame.mounts.iter().zip(&self.qualities);
         let groups = 0..self.graph.groups;
-        Rating {
+        DesignRating {
             handling,
             mass_kg: specimen.own_mass_kg(),
             price: price(frame.hull.price, self.quality)
@@ -310,15 +315,19 @@ impl Design {
 
 fn compile_all<E, T>(
     entries: &BTreeMap<Name, E>,
-    compile: impl Fn(&Name, &E) -> Result<T, Flaw>,
-) -> Result<BTreeMap<Name, T>, Flaw> {
+    compile: impl Fn(&Name, &E) -> Result<T, ConfigError>,
+) -> Result<BTreeMap<Name, T>, ConfigError> {
     entries.iter().map(|(name, entry)| Ok((name.clone(), compile(name, entry)?))).collect()
 }
 
-fn compile_good(name: &Name, entry: &GoodEntry, catalog: &Catalog) -> Result<Good, Flaw> {
+fn compile_good(name: &Name, entry: &GoodEntry, catalog: &Catalog) -> Result<Good, ConfigError> {
     let key = format!("catalog.goods.{name}");
     if catalog.items.contains_key(name) {
-        return Err(Flaw::new(key, format!("`{name}` is both a good and an item"), "rename one"));
+        return Err(ConfigError::new(
+            key,
+            format!("`{name}` is both a good and an item"),
+            "rename one",
+        ));
     }
     let (mass_kg, max_stack) = (entry.mass_kg.unwrap_or(1.0), entry.max_stack.unwrap_or(25));
     within(format!("{key}.price"), entry.price, 1..=1_000_000)?;

@@ -10,7 +10,7 @@ use crate::catalog::behaviours::Rule;
 use crate::catalog::item_kind::ItemKind;
 use crate::hull::Hull;
 use crate::shape::Shape;
-use placement::{Misfit, Placement};
+use placement::{ItemPlacement, Misfit};
 
 pub struct Frame {
     pub(crate) hull: Arc<Hull>,
@@ -58,7 +58,7 @@ impl Frame {
         at: [usize; 2],
         facing: Facing,
     ) -> Result<&Mount, Misfit> {
-        let Placement { cells, facing, arc_deg } = self.place(kind, at, facing)?;
+        let ItemPlacement { cells, facing, arc_deg } = self.place(kind, at, facing)?;
         let sum = cells.iter().fold(Vec2::ZERO, |sum, &cell| sum + self.hull.offsets[cell]);
         let (at, offset) = (at.map(|it| it as u8), sum * (1.0 / cells.len() as f64));
         cells.iter().for_each(|&cell| self.occupants[cell] = Some(self.mounts.len()));

@@ -14,7 +14,7 @@ use crate::frame::Frame;
 use crate::stat::{Band, Figure, Stat};
 use crate::thermal_grid::ThermalGrid;
 
-pub(crate) const MOST_GROUPS: usize = 6;
+pub(crate) const MAX_GROUPS: usize = 6;
 
 pub(crate) struct Graph {
     pub frame: Arc<Frame>,
@@ -22,19 +22,19 @@ pub(crate) struct Graph {
     /// The fittings, then the consumables.
     pub items: Vec<ItemPlan>,
     /// The behaviours that take turns: by item, then by group.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<BehaviourNode>,
     /// Their groups, in the order that they execute: the consumables' first.
-    pub turns: Vec<Turn>,
+    pub turns: Vec<NodeGroup>,
     /// The same, parted into thrusters that are a group by themselves and all others.
     /// While a reactor runs no request fails, so the order of the two cannot matter.
-    pub jets: Vec<Jet>,
-    pub other_turns: Vec<Turn>,
+    pub thruster_plans: Vec<ThrusterPlan>,
+    pub other_turns: Vec<NodeGroup>,
     /// The temperatures between which every item works fully.
     pub plateau_k: [f64; 2],
     /// The items that can wear, and so need to know how fast they are warming.
     pub wearing: Vec<usize>,
     /// The cells under each item, item by item.
-    pub taps: Vec<Tap>,
+    pub taps: Vec<HeatTap>,
     /// Each stat's value, where it never changes.
     pub fixed_stats: Vec<f64>,
     /// The same, with the others as they are in a new ship.
@@ -54,7 +54,7 @@ pub(crate) struct Graph {
     pub controls: Vec<usize>,
     pub guns: Vec<GunPlan>,
     pub groups: usize,
-    pub needs_quarry: bool,
+    pub needs_target: bool,
     /// Whether any weapon's ranges or speeds can change.
     pub reach_varies: bool,
 }
@@ -93,14 +93,14 @@ pub(crate) struct Varying {
 }
 
 #[derive(Clone)]
-pub(crate) struct Turn {
+pub(crate) struct NodeGroup {
     pub item: usize,
     pub nodes: Range<usize>,
 }
 
 /// How a thruster answers the controls, in the ship's frame.
 #[derive(Clone, Copy)]
-pub(crate) struct Jet {
+pub(crate) struct ThrusterPlan {
     pub slots: Slots,
     pub glow: usize,
     pub direction: Vec2,
@@ -110,7 +110,7 @@ pub(crate) struct Jet {
     pub steer: f64,
 }
 
-pub(crate) struct Tap {
+pub(crate) struct HeatTap {
     pub item: u32,
     pub slot: u32,
     /// Of the heat that the whole item makes.
@@ -125,7 +125,7 @@ pub(crate) struct Slots {
     pub memory: usize,
 }
 
-pub(crate) struct Node {
+pub(crate) struct BehaviourNode {
     pub rule: Rule,
     pub slots: Slots,
     /// Its own source of visibility, if it has one.
@@ -141,13 +141,13 @@ pub(crate) struct Node {
     pub direction: Vec2,
 }
 
-impl Node {
+impl BehaviourNode {
     /// For a thruster.
-    pub fn jet(&self) -> Jet {
-        let Node { slots, glow, offset, direction, .. } = *self;
+    pub fn thruster_plan(&self) -> ThrusterPlan {
+        let BehaviourNode { slots, glow, offset, direction, .. } = *self;
         let lever = if offset.length() < 1e-9 { 0.0 } else { offset.direction().cross(direction) };
         let steer = if lever.abs() > 0.5 { lever.signum() } else { 0.0 };
-        Jet { slots, glow, direction, lever, steer }
+        ThrusterPlan { slots, glow, direction, lever, steer }
     }
 }
 

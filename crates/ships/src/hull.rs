@@ -1,11 +1,11 @@
 //! A hull's grid of cells, and its hardpoints. In a ship's frame x is forward and y is left.
 
-use orrery_model::{Facing, Flaw, Name, Place, Vec2, within};
+use orrery_model::{ConfigError, Facing, Name, Place, Vec2, within};
 
 use crate::HUGE;
 use crate::catalog::item_kind::SPECIFIC_HEAT;
 use crate::catalog::{HardpointEntry, HullEntry};
-use crate::shape::{MOST_ACROSS, Shape};
+use crate::shape::{MAX_ACROSS, Shape};
 
 pub(crate) const CELL_M: f64 = 2.0;
 pub(crate) const USUAL_ARC_DEG: f64 = 120.0;
@@ -43,7 +43,7 @@ pub(crate) struct Hardpoint {
 }
 
 impl Hull {
-    pub fn compile(name: &Name, entry: &HullEntry) -> Result<Hull, Flaw> {
+    pub fn compile(name: &Name, entry: &HullEntry) -> Result<Hull, ConfigError> {
         let key = format!("catalog.hulls.{name}");
         let checked = |field: &str, value: f64, least: f64, most: f64| {
             within(format!("{key}.{field}"), value, least..=most).map(|()| value)
@@ -89,11 +89,11 @@ impl Hull {
         Ok(hull)
     }
 
-    fn add_hardpoint(&mut self, key: &str, entry: &HardpointEntry) -> Result<(), Flaw> {
+    fn add_hardpoint(&mut self, key: &str, entry: &HardpointEntry) -> Result<(), ConfigError> {
         let HardpointEntry { at, facing, armour_hp, .. } = *entry;
         let (size, arc_deg) =
             (entry.size.unwrap_or([1, 1]), entry.arc_deg.unwrap_or(USUAL_ARC_DEG));
-        size.iter().try_for_each(|&side| within(format!("{key}.size"), side, 1..=MOST_ACROSS))?;
+        size.iter().try_for_each(|&side| within(format!("{key}.size"), side, 1..=MAX_ACROSS))?;
         within(format!("{key}.armour_hp"), armour_hp, 0.0..=HUGE)?;
         within(format!("{key}.arc_deg"), arc_deg, 0.0..=360.0)?;
         for step in 0..size[0] * size[1] {
@@ -101,7 +101,7 @@ impl Hull {
                 [at[0].saturating_add(step % size[0]), at[1].saturating_add(step / size[0])];
             let misplaced = |why: &str| {
                 let problem = format!("`{key}` covers {place:?}, which is {why}");
-                Flaw::new(
+                ConfigError::new(
                     format!("{key}.at"),
                     problem,
                     "give the [column, row] of its top left cell, from 0",
@@ -117,7 +117,7 @@ impl Hull {
         Ok(())
     }
 
-    fn insulate(&mut self, key: &str, [a, b]: [[usize; 2]; 2]) -> Result<(), Flaw> {
+    fn insulate(&mut self, key: &str, [a, b]: [[usize; 2]; 2]) -> Result<(), ConfigError> {
         match [self.find(a), self.find(b)] {
             [Some(i), Some(j)] if a[0].abs_diff(b[0]) + a[1].abs_diff(b[1]) == 1 => {
                 self.insulated.push([i.min(j), i.max(j)]);
@@ -125,7 +125,7 @@ impl Hull {
             }
             _ => {
                 let problem = format!("`{key}`: {a:?} and {b:?} share no edge of the hull");
-                Err(Flaw::new(key, problem, "give two cells that are side by side"))
+                Err(ConfigError::new(key, problem, "give two cells that are side by side"))
             }
         }
     }
@@ -139,7 +139,7 @@ impl Hull {
     pub fn find(&self, [column, row]: [usize; 2]) -> Option<usize> {
         let bits = *self.shape.rows.get(row)?;
         let before = || (bits & !(u64::MAX << column)).count_ones() as usize;
-        (column < MOST_ACROSS && bits >> column & 1 == 1).then(|| self.row_starts[row] + before())
+        (column < MAX_ACROSS && bits >> column & 1 == 1).then(|| self.row_starts[row] + before())
     }
 
     pub fn is_interior(&self, cell: usize) -> bool {

@@ -18,7 +18,6 @@ mod curve;
 mod custom;
 mod datasheet;
 mod designs;
-mod dossier;
 mod frame;
 mod graph;
 mod hull;
@@ -30,19 +29,20 @@ mod shape;
 mod ship;
 mod stat;
 mod thermal_grid;
+mod view;
 
 pub use catalog::Catalog;
 pub use catalog::fingerprint::fingerprint;
 pub use custom::{Behaviour, Behaviours};
-pub use datasheet::{Datasheet, ListedFitting, ListedGroup, Trial};
+pub use datasheet::{Datasheet, ListedFitting, ListedGroup, TestFlight};
 pub use designs::{Design, Designs, Good};
 pub use frame::Frame;
 pub use quality::{Rarity, Tier, price};
-pub use rating::{Drill, Rating, Scanner};
-pub use sensors::{Ears, Fading, Ping, Signature, Track, Watch};
+pub use rating::{DesignRating, Drill, Scanner};
+pub use sensors::{Fading, Ping, SensorScratch, Signature, Track, TrackTable};
 pub use ship::{
-    Blow, Chore, Dig, Drive, Equipment, Flight, Launch, Meter, Needs, Quarry, Ship, Shot, Site,
-    Situation, Workshop, Yield, fetch_ahead, pack_closely,
+    Blow, BodySite, Dig, Drive, Equipment, FlightKind, Launch, Meter, Needs, Ship, Shot, Situation,
+    StepContext, StepOutput, TargetInfo, ToolEffect, fetch_ahead, pack_closely,
 };
 pub use stat::Figure;
 

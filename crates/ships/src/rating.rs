@@ -7,7 +7,7 @@ use crate::{Designs, Frame};
 
 /// Of a new ship.
 #[derive(Clone, Copy, Default)]
-pub struct Rating {
+pub struct DesignRating {
     pub handling: Handling,
     /// With its stores.
     pub mass_kg: f64,
@@ -21,7 +21,7 @@ pub struct Rating {
     pub scanner: Option<Scanner>,
 }
 
-impl Rating {
+impl DesignRating {
     pub fn is_armed(&self) -> bool {
         self.damage_hp_s > 0.0
     }

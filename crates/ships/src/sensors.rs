@@ -1,13 +1,13 @@
 //! Visibility, and the information that observers gather from it.
 
-mod ears;
-mod watch;
+mod scratch;
+mod track_table;
 
-pub use ears::Ears;
 use orrery_kernel::Id;
 use orrery_model::Vec2;
+pub use scratch::SensorScratch;
 use serde::{Deserialize, Serialize};
-pub use watch::{Track, Watch};
+pub use track_table::{Track, TrackTable};
 
 use crate::{max, min};
 

@@ -1,11 +1,11 @@
 //! Sets of cells in a grid: hulls, items, stacks and cargo bays.
 
-use orrery_model::{Facing, Flaw, Place};
+use orrery_model::{ConfigError, Facing, Place};
 
-pub(crate) const MOST_ACROSS: usize = 64;
+pub(crate) const MAX_ACROSS: usize = 64;
 
 /// A bit for each column of each row.
-pub(crate) type Rows = [u64; MOST_ACROSS];
+pub(crate) type Rows = [u64; MAX_ACROSS];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Shape {
@@ -16,25 +16,25 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    pub fn parse(key: &str, drawing: &[String]) -> Result<Shape, Flaw> {
-        let flaw = |problem: String| {
-            let fix = format!("draw up to {MOST_ACROSS} rows of `#` for a cell and `.` for none");
-            Err(Flaw::new(key, format!("`{key}` {problem}"), fix))
+    pub fn parse(key: &str, drawing: &[String]) -> Result<Shape, ConfigError> {
+        let error = |problem: String| {
+            let fix = format!("draw up to {MAX_ACROSS} rows of `#` for a cell and `.` for none");
+            Err(ConfigError::new(key, format!("`{key}` {problem}"), fix))
         };
         let mut cells = Vec::new();
         for (row, text) in drawing.iter().enumerate() {
             for (column, mark) in text.chars().enumerate() {
                 match mark {
-                    _ if row.max(column) >= MOST_ACROSS => {
-                        return flaw(format!("is more than {MOST_ACROSS} cells across"));
+                    _ if row.max(column) >= MAX_ACROSS => {
+                        return error(format!("is more than {MAX_ACROSS} cells across"));
                     }
                     '#' => cells.push([column as u8, row as u8]),
                     '.' | ' ' => {}
-                    _ => return flaw(format!("has a `{mark}` in row {row}")),
+                    _ => return error(format!("has a `{mark}` in row {row}")),
                 }
             }
         }
-        if cells.is_empty() { flaw("has no cells".into()) } else { Ok(Shape::of(cells)) }
+        if cells.is_empty() { error("has no cells".into()) } else { Ok(Shape::of(cells)) }
     }
 
     fn of(mut cells: Vec<Place>) -> Shape {
@@ -49,7 +49,7 @@ impl Shape {
     /// At each of [`Facing::ALL`], moved up against the top left.
     pub fn turned(&self) -> [Shape; 4] {
         Facing::ALL.map(|facing| {
-            let turn = |[column, row]: Place, _| [row, MOST_ACROSS as u8 - 1 - column];
+            let turn = |[column, row]: Place, _| [row, MAX_ACROSS as u8 - 1 - column];
             let cells = self.cells.iter().map(|&cell| (0..facing as usize).fold(cell, turn));
             let least = |axis: usize| cells.clone().map(|it| it[axis]).min().unwrap_or(0);
             let [left, top] = [least(0), least(1)];
@@ -59,14 +59,13 @@ impl Shape {
 
     pub fn has(&self, column: i32, row: i32) -> bool {
         let bits = usize::try_from(row).ok().and_then(|row| self.rows.get(row));
-        (0..MOST_ACROSS as i32).contains(&column)
-            && bits.is_some_and(|bits| bits >> column & 1 == 1)
+        (0..MAX_ACROSS as i32).contains(&column) && bits.is_some_and(|bits| bits >> column & 1 == 1)
     }
 
     /// Whether, with its top left at `at`, it covers only cells that are `free`.
     pub fn fits(&self, [column, row]: Place, free: &[u64]) -> bool {
         let below = free.get(row.into()..).unwrap_or_default();
-        usize::from(column) + self.width <= MOST_ACROSS
+        usize::from(column) + self.width <= MAX_ACROSS
             && self.rows.len() <= below.len()
             && self.rows.iter().zip(below).all(|(bits, free)| bits << column & !free == 0)
     }

@@ -31,28 +31,30 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::behaviours::Rule;
 use crate::custom::AnyBehaviour;
 use crate::graph::Graph;
-use crate::{BROKEN_HP, Designs, Fading, Frame, Watch};
+use crate::{BROKEN_HP, Designs, Fading, Frame, TrackTable};
 use consumables::Effect;
 use controls::Controls;
 pub use damage::Blow;
 pub use energy::Meter;
 pub use equipment::Equipment;
-pub use execute::{Drive, Quarry, Site, Situation, Workshop, Yield};
+pub use execute::{BodySite, Drive, Situation, StepContext, StepOutput, TargetInfo};
 pub use prefetch::{Needs, fetch_ahead, pack_closely};
-pub use shot::{Flight, Launch, Shot};
+pub use shot::{FlightKind, Launch, Shot};
 pub(crate) use utility::ore_weight;
-pub use utility::{Chore, Dig};
+pub use utility::{Dig, ToolEffect};
 use weapons::Gun;
 
 /// Its fields lie in the order written: first what every phase reads, last what few steps do.
 #[derive(Clone, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub struct Ship {
-    pub watch: Watch,
+    #[serde(rename = "watch")]
+    pub track_table: TrackTable,
     /// Absent from a restore until [`Ship::rig`].
     #[serde(skip)]
     graph: Option<Arc<Graph>>,
-    works: Works,
+    #[serde(rename = "works")]
+    state: ShipState,
     pub id: Id,
     pub faction: FactionId,
     pub corporation: Option<Id>,
@@ -62,7 +64,7 @@ pub struct Ship {
 /// All that differs between two ships with one graph.
 #[derive(Clone, Serialize, Deserialize)]
 #[repr(C)]
-struct Works {
+struct ShipState {
     /// Of the behaviours, as the graph lays it out.
     memory: Vec<f64>,
     controls: Controls,
@@ -175,7 +177,7 @@ impl Ship {
         let Condition { hull_hp, armour_hp, kelvin, heatstroke, hypothermia, fittings, .. } =
             *condition.expect("it has just been furnished");
         let graph = designs.graph_of(&design, &fittings);
-        let mut works = Works {
+        let mut state = ShipState {
             controls: Controls::default(),
             items: Vec::with_capacity(graph.items.len()),
             memory: Vec::with_capacity(graph.sizes.memory),
@@ -196,17 +198,17 @@ impl Ship {
             customs: Vec::new(),
             last_hit_by: None,
         };
-        works.start_new_items(&graph);
-        works.rig(&graph, designs);
-        works.prepare(&graph, designs.dt, Fading::over(0.0));
-        works.sum_up(&graph, 0.0);
+        state.start_new_items(&graph);
+        state.rig(&graph, designs);
+        state.prepare(&graph, designs.dt, Fading::over(0.0));
+        state.sum_up(&graph, 0.0);
         Ship {
             id,
             faction,
             corporation,
             design,
-            watch: Watch::default(),
-            works,
+            track_table: TrackTable::default(),
+            state,
             graph: Some(graph),
         }
     }
@@ -214,8 +216,8 @@ impl Ship {
     /// Forgets its tracks, controls and consumables, and freezes the rest.
     pub fn deactivate(self) -> PackedShip {
         let kelvin = self.cell_temperatures();
-        let Ship { id, design, faction, corporation, works, .. } = self;
-        let Works { hull_hp, armour_hp, heatstroke, hypothermia, fittings, hold, .. } = works;
+        let Ship { id, design, faction, corporation, state, .. } = self;
+        let ShipState { hull_hp, armour_hp, heatstroke, hypothermia, fittings, hold, .. } = state;
         let condition = Condition {
             hull_hp,
             armour_hp,
@@ -238,14 +240,14 @@ impl Ship {
 
     /// Works out again what a save leaves out.
     pub fn rig(&mut self, designs: &Designs) {
-        let mut graph = designs.graph_of(&self.design, &self.works.fittings);
-        if !self.works.effects.is_empty() {
+        let mut graph = designs.graph_of(&self.design, &self.state.fittings);
+        if !self.state.effects.is_empty() {
             let kinds =
-                self.works.effects.iter().map(|effect| designs.items[&effect.item.kind].clone());
+                self.state.effects.iter().map(|effect| designs.items[&effect.item.kind].clone());
             graph = Arc::new(graph.with(&Vec::from_iter(kinds)));
         }
-        self.works.start_new_items(&graph);
-        self.works.rig(&graph, designs);
+        self.state.start_new_items(&graph);
+        self.state.rig(&graph, designs);
         self.graph = Some(graph);
     }
 
@@ -255,13 +257,13 @@ impl Ship {
     }
 
     #[inline]
-    fn parts(&mut self) -> (&mut Works, &Graph) {
-        (&mut self.works, self.graph.as_deref().expect("a restored ship is rigged before it flies"))
+    fn parts(&mut self) -> (&mut ShipState, &Graph) {
+        (&mut self.state, self.graph.as_deref().expect("a restored ship is rigged before it flies"))
     }
 
     /// For a new ship of a design to give to all the others.
     pub(crate) fn into_stats(self) -> Arc<[f64]> {
-        self.works.derived.stats
+        self.state.derived.stats
     }
 
     pub fn design(&self) -> &Name {
@@ -273,7 +275,7 @@ impl Ship {
     }
 
     pub fn belongings(&self) -> Belongings<'_> {
-        Belongings { fittings: &self.works.fittings, hold: &self.works.hold }
+        Belongings { fittings: &self.state.fittings, hold: &self.state.hold }
     }
 
     /// For changing the cargo, after which the ship is weighed again.
@@ -282,37 +284,37 @@ impl Ship {
         designs: &Designs,
         change: impl FnOnce(&Frame, &mut Hold) -> T,
     ) -> T {
-        let (works, graph) = self.parts();
-        let result = change(&graph.frame, &mut works.hold);
-        works.reweigh(graph, designs);
+        let (state, graph) = self.parts();
+        let result = change(&graph.frame, &mut state.hold);
+        state.reweigh(graph, designs);
         result
     }
 
     /// With its cargo, but not with its children.
     pub fn own_mass_kg(&self) -> f64 {
-        self.works.derived.own_mass_kg
+        self.state.derived.own_mass_kg
     }
 
     /// By cell, in reading order.
     pub fn armour_hp(&self) -> &[f64] {
-        &self.works.armour_hp
+        &self.state.armour_hp
     }
 
     /// By cell, in reading order.
     pub fn cell_temperatures(&self) -> Vec<f64> {
-        self.graph().thermal.by_cell(&self.works.kelvin)
+        self.graph().thermal.by_cell(&self.state.kelvin)
     }
 
     pub fn equipment(&self) -> Vec<Equipped> {
-        let (works, graph) = (&self.works, self.graph());
+        let (state, graph) = (&self.state, self.graph());
         let equipped = |(item, fitting): (usize, &Fitting)| {
-            Equipped::new(fitting.clone(), works.temperature_of(graph, item), works.runs(item))
+            Equipped::new(fitting.clone(), state.temperature_of(graph, item), state.runs(item))
         };
-        works.fittings.iter().enumerate().map(equipped).collect()
+        state.fittings.iter().enumerate().map(equipped).collect()
     }
 }
 
-impl Works {
+impl ShipState {
     /// Gives state to those of the graph's items that have none yet. They come last.
     fn start_new_items(&mut self, graph: &Graph) {
         self.memory.extend_from_slice(&graph.fresh_memory[self.memory.len()..]);
@@ -324,7 +326,7 @@ impl Works {
                 match node.rule {
                     Rule::Radiator => self.memory[node.slots.memory + 1] = kelvin,
                     Rule::Custom(custom) => {
-                        self.customs.push(Extension::Awake((custom.wake)(None)))
+                        self.customs.push(Extension::Loaded((custom.wake)(None)))
                     }
                     _ => {}
                 }

@@ -22,16 +22,16 @@ pub enum Table {
     /// Small rows, which every transaction reads.
     State,
     Journal,
-    Marks,
+    Cursors,
     Checkpoints,
     Parts,
-    Chronology,
+    EventLog,
 }
 
 impl Table {
     pub const ALL: [Table; 7] = {
         use Table::*;
-        [World, State, Journal, Marks, Checkpoints, Parts, Chronology]
+        [World, State, Journal, Cursors, Checkpoints, Parts, EventLog]
     };
 
     fn name(self) -> &'static str {
@@ -39,10 +39,10 @@ impl Table {
             Table::World => "orrery_world",
             Table::State => "orrery_state",
             Table::Journal => "orrery_journal",
-            Table::Marks => "orrery_marks",
+            Table::Cursors => "orrery_marks",
             Table::Checkpoints => "orrery_checkpoints",
             Table::Parts => "orrery_parts",
-            Table::Chronology => "orrery_chronology",
+            Table::EventLog => "orrery_chronology",
         }
     }
 }

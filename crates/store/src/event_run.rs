@@ -22,7 +22,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::{Block, Error, Packed};
 
 /// Past this, new templates are written out each time. It bounds the cost of events that never repeat.
-const MOST_REMEMBERED: usize = 1 << 15;
+const MAX_REMEMBERED: usize = 1 << 15;
 
 #[derive(Default)]
 pub struct EventRun {
@@ -43,7 +43,7 @@ fn spelling(actor: Id) -> [u8; 9] {
 }
 
 impl EventRun {
-    /// Events come in chronology order.
+    /// Events come in event log order.
     #[inline]
     pub fn push<E: Serialize>(&mut self, &Logged { tick, actor, ref event, .. }: &Logged<E>) {
         self.template.clear();
@@ -87,7 +87,7 @@ impl EventRun {
         self.write(self.template.len() as u64);
         self.bytes.extend_from_slice(&self.template);
         self.templates += 1;
-        if self.numbers.len() < MOST_REMEMBERED {
+        if self.numbers.len() < MAX_REMEMBERED {
             self.numbers.insert(hash, self.templates);
         }
     }
@@ -111,14 +111,14 @@ impl EventRun {
     }
 }
 
-/// `events` are in chronology order.
+/// `events` are in event log order.
 pub fn pack_events<E: Serialize>(from: Tick, until: Tick, events: &[Logged<E>]) -> Block {
     let mut run = EventRun::default();
     events.iter().for_each(|logged| run.push(logged));
     Block { from, until, runs: run.take().into_iter().collect() }
 }
 
-/// The events of the block's ticks, in chronology order.
+/// The events of the block's ticks, in event log order.
 pub fn events_of<P: Protocol>(block: &Block) -> Result<Vec<Logged<P::Event>>, Error> {
     first_events_of::<P>(block, usize::MAX).map(|(events, _)| events)
 }
@@ -259,27 +259,27 @@ fn read(bytes: &mut &[u8]) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
-    use orrery_kernel::Dice;
+    use orrery_kernel::Rng;
 
     use super::*;
 
     #[test]
     fn events_read_back_whether_or_not_they_repeat_or_name_their_actor() {
-        let mut dice = Dice::new(1, Id::root(0), "test", Tick(0));
+        let mut rng = Rng::new(1, Id::root(0), "test", Tick(0));
         let actors =
             [(0, 0), (0, 5), (7, 0), (300, 1 << 39)].map(|(root, n)| Id::of(root, n).unwrap());
         let mut events = Vec::new();
         for (tick, actor) in (0..16_000).flat_map(|n| actors.map(|actor| (Tick(n * n), actor))) {
-            for n in 0..dice.below(3) as u32 {
-                let padding = "x".repeat(*dice.pick(&[0, 3, 250, 253, 300]));
+            for n in 0..rng.below(3) as u32 {
+                let padding = "x".repeat(*rng.pick(&[0, 3, 250, 253, 300]));
                 let event =
-                    (padding, *dice.pick(&actors), actor, tick.0 * dice.below(9).min(1) as u64);
+                    (padding, *rng.pick(&actors), actor, tick.0 * rng.below(9).min(1) as u64);
                 events.push(Logged { tick, actor, n, event });
             }
         }
         let mut run = EventRun::default();
         events.iter().for_each(|logged| run.push(logged));
-        assert!(run.templates > MOST_REMEMBERED as u64);
+        assert!(run.templates > MAX_REMEMBERED as u64);
         let block = Block { from: Tick(0), until: Tick::NEVER, runs: vec![run.take().unwrap()] };
         assert!(run.take().is_none());
         let read = |block: &Block| decode(&read_block(block, &expand(block).unwrap()).unwrap());

@@ -1,9 +1,9 @@
-//! A world's journal, checkpoints and chronology, and its shards' leases.
+//! A world's journal, checkpoints and event log, and its shards' leases.
 //!
 //! # Invariant
 //!
 //! Once an epoch has begun, no write of an earlier one takes effect. Every
-//! [`Request`] but a petition can be repeated, at once or much later, and the
+//! [`StoreRequest`] but an admin request can be repeated, at once or much later, and the
 //! galaxy stays the same, so a caller that did not hear the outcome asks again.
 //! A repeat of a durable write is as durable as the write.
 //!
@@ -27,9 +27,9 @@ pub use event_run::{EventRun, events_of, first_events_of, pack_events};
 pub use location::{Location, Ownership};
 pub use monitor::{Monitor, StaleRows};
 pub use records::{
-    Block, Build, COMMON_PART, CheckpointId, Chronicled, Deed, Ending, Entry, Head, Holding, Lease,
-    Manifest, Mark, Member, Overview, Pace, Petition, Progress, Retention, Revocation, ShardId,
-    StallKind, Timeline, Verb, Verdict,
+    AdminOp, AdminRequest, AdminResult, Block, Build, CheckpointId, ClientCursor, EventRange, Head,
+    JournalEntry, JournalOp, Lease, Manifest, Member, Overview, Pace, Retention, Revocation,
+    RunEnding, SHARED_PART, ShardId, ShardLoad, StallKind, StoreProgress, Timeline,
 };
-pub use request::{Append, Candidacy, Opening, Reply, Request, Stall, View};
-pub use store::{CommandNumber, FORMAT, Founding, History, RestorePoint, Store};
+pub use request::{Append, Candidacy, ClusterState, Opening, Stall, StoreReply, StoreRequest};
+pub use store::{CommandNumber, FORMAT, NewWorld, RestorePoint, Store, StoreHistory};

@@ -16,10 +16,10 @@ const PRIVATE_MODE: u32 = 0o600;
 const GROUP_AND_OTHERS: u32 = 0o077;
 
 #[derive(Clone)]
-pub struct Location(Place);
+pub struct Location(StoreKind);
 
 #[derive(Clone)]
-enum Place {
+enum StoreKind {
     Memory(Memory),
     File(PathBuf),
     Postgres(Box<PostgresAddress>),
@@ -35,7 +35,7 @@ pub struct Ownership {
 
 impl Location {
     pub fn in_memory() -> Location {
-        Location(Place::Memory(Memory::default()))
+        Location(StoreKind::Memory(Memory::default()))
     }
 
     /// A `postgres://` URL or libpq's `keyword=value` form, or else a file.
@@ -52,11 +52,11 @@ impl Location {
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> Result<Location, Error> {
         if !Location::names_a_server(text) {
-            return Ok(Location(Place::File(text.into())));
+            return Ok(Location(StoreKind::File(text.into())));
         }
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
         let address = PostgresAddress::parse(text, &variables.collect())?;
-        Ok(Location(Place::Postgres(Box::new(address))))
+        Ok(Location(StoreKind::Postgres(Box::new(address))))
     }
 
     /// Whether the text is meant for a database server, even if it is mistyped.
@@ -66,17 +66,17 @@ impl Location {
     }
 
     pub fn file(&self) -> Option<&Path> {
-        if let Place::File(path) = &self.0 { Some(path) } else { None }
+        if let StoreKind::File(path) = &self.0 { Some(path) } else { None }
     }
 
     /// Whether shards that were started separately can use it together.
     pub fn is_shared(&self) -> bool {
-        matches!(self.0, Place::Postgres(_))
+        matches!(self.0, StoreKind::Postgres(_))
     }
 
     /// The database server's host and port, if it is reached by TCP.
     pub fn server(&self) -> Option<(&str, u16)> {
-        if let Place::Postgres(address) = &self.0 { address.host() } else { None }
+        if let StoreKind::Postgres(address) = &self.0 { address.host() } else { None }
     }
 
     /// Creates the file if there is none, and makes it private to its owner.
@@ -114,12 +114,12 @@ impl Location {
     /// A transaction that stalls for longer than `lease` is ended by the server.
     pub fn backend(&self, lease: Duration) -> Result<Box<dyn Backend>, Error> {
         Ok(match &self.0 {
-            Place::Memory(memory) => Box::new(memory.clone()),
-            Place::File(path) if !path.is_file() => {
+            StoreKind::Memory(memory) => Box::new(memory.clone()),
+            StoreKind::File(path) if !path.is_file() => {
                 return Err(Error::refused("there is no such store", "check the path"));
             }
-            Place::File(path) => Box::new(Sqlite::open(path)?),
-            Place::Postgres(address) => Box::new(Postgres::new((**address).clone(), lease)?),
+            StoreKind::File(path) => Box::new(Sqlite::open(path)?),
+            StoreKind::Postgres(address) => Box::new(Postgres::new((**address).clone(), lease)?),
         })
     }
 
@@ -163,9 +163,9 @@ fn make_private(store: &Path) -> io::Result<()> {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Place::Memory(_) => f.write_str("memory"),
-            Place::File(path) => path.display().fmt(f),
-            Place::Postgres(address) => address.fmt(f),
+            StoreKind::Memory(_) => f.write_str("memory"),
+            StoreKind::File(path) => path.display().fmt(f),
+            StoreKind::Postgres(address) => address.fmt(f),
         }
     }
 }

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::{Member, ShardId, View};
+use crate::{ClusterState, Member, ShardId};
 
-/// How long the row of a dead member, or of a forgotten petition, stays.
+/// How long the row of a dead member, or of a forgotten admin request, stays.
 const LINGER: Duration = Duration::from_secs(60);
 /// A member that looks long dead at first sight still gets this long to show that it is not.
 const MAX_FIRST_LOOK: Duration = Duration::from_secs(1);
@@ -20,8 +20,8 @@ pub struct Monitor {
     /// From when the last view was asked for until it came.
     last_read: Option<Range<Duration>>,
     members: BTreeMap<ShardId, Heartbeat>,
-    /// When each petition is to be forgotten.
-    petitions: BTreeMap<u64, Duration>,
+    /// When each admin request is to be forgotten.
+    admin_requests: BTreeMap<u64, Duration>,
     last_append: LastAppend,
 }
 
@@ -45,20 +45,21 @@ struct LastAppend {
 #[derive(Debug, Default, PartialEq)]
 pub struct StaleRows {
     pub members: Vec<ShardId>,
-    pub petitions: Vec<u64>,
+    pub admin_requests: Vec<u64>,
 }
 
 impl Monitor {
     /// Takes the next view, which was read at some time in `read`. Corrects its `lapsed`, and
-    /// takes out the petitions that have been forgotten.
-    pub fn observe(&mut self, view: &mut View, read: Range<Duration>) -> StaleRows {
+    /// takes out the admin requests that have been forgotten.
+    pub fn observe(&mut self, view: &mut ClusterState, read: Range<Duration>) -> StaleRows {
         let heartbeat = |member: &Member| (member.id, self.heartbeat_of(member, view, &read));
         self.members = view.members.iter().map(heartbeat).collect();
-        self.petitions = BTreeMap::from_iter(view.petitions.iter().map(|petition| {
-            let age = self.age_at_first_view(view, petition.asked_at_ms);
-            let known = self.petitions.get(&petition.id).copied();
-            (petition.id, known.unwrap_or(read.end + LINGER.saturating_sub(age)))
-        }));
+        self.admin_requests =
+            BTreeMap::from_iter(view.admin_requests.iter().map(|admin_request| {
+                let age = self.age_at_first_view(view, admin_request.asked_at_ms);
+                let known = self.admin_requests.get(&admin_request.id).copied();
+                (admin_request.id, known.unwrap_or(read.end + LINGER.saturating_sub(age)))
+            }));
         if self.last_read.is_none() || self.last_append.number != view.head.appends {
             self.last_append = LastAppend {
                 number: view.head.appends,
@@ -70,15 +71,16 @@ impl Monitor {
 
         self.mark_lapsed(view);
         let is_forgotten = |id: &ShardId| self.members[id].forgotten_at <= read.end;
-        let forgotten = view.petitions.extract_if(.., |it| self.petitions[&it.id] <= read.end);
+        let forgotten =
+            view.admin_requests.extract_if(.., |it| self.admin_requests[&it.id] <= read.end);
         StaleRows {
-            petitions: forgotten.map(|petition| petition.id).collect(),
+            admin_requests: forgotten.map(|admin_request| admin_request.id).collect(),
             members: view.lapsed.iter().copied().filter(is_forgotten).collect(),
         }
     }
 
     /// Corrects `lapsed` in a view that was read apart from those observed.
-    pub fn mark_lapsed(&self, view: &mut View) {
+    pub fn mark_lapsed(&self, view: &mut ClusterState) {
         let asked_at = self.last_read.as_ref().map_or(Duration::ZERO, |read| read.start);
         let has_lapsed = |member: &&Member| {
             let last = self.members.get(&member.id);
@@ -91,7 +93,7 @@ impl Monitor {
     ///
     /// What this reader has seen sets the bounds. Within them it takes the lesser of what the
     /// store's clock and the shards' own say, so that a step of one of them adds nothing.
-    pub fn downtime(&self, view: &View, now: Duration) -> Option<Duration> {
+    pub fn downtime(&self, view: &ClusterState, now: Duration) -> Option<Duration> {
         let by_store_ms = view.now_ms.checked_sub(view.head.served_at_ms?);
         let by_host_ms =
             view.head.served_at_host_ms.and_then(|at| view.host_now_ms.checked_sub(at));
@@ -106,14 +108,19 @@ impl Monitor {
         Some(Duration::from_millis(by_clocks_ms).clamp(now - not_after, longest))
     }
 
-    fn age_at_first_view(&self, view: &View, stamp_ms: u64) -> Duration {
+    fn age_at_first_view(&self, view: &ClusterState, stamp_ms: u64) -> Duration {
         match self.last_read {
             None => Duration::from_millis(view.now_ms.abs_diff(stamp_ms)),
             Some(_) => Duration::ZERO,
         }
     }
 
-    fn heartbeat_of(&self, member: &Member, view: &View, read: &Range<Duration>) -> Heartbeat {
+    fn heartbeat_of(
+        &self,
+        member: &Member,
+        view: &ClusterState,
+        read: &Range<Duration>,
+    ) -> Heartbeat {
         let lease = Duration::from_millis(member.lease_ms);
         let stamp_ms = member.seen_at_ms;
         let known = self.members.get(&member.id).filter(|known| known.stamp_ms == stamp_ms);
@@ -154,7 +161,7 @@ mod tests {
             (START_MS + ms).saturating_add_signed(if ms + 100 > dies_at_ms { step_ms } else { 0 })
         };
         let mut monitor = Monitor::default();
-        let mut view = View::default();
+        let mut view = ClusterState::default();
         let mut lapsed_at_ms = None;
         for ms in (0..=dies_at_ms + 30_000).step_by(200) {
             let last_beat_ms = ms.min(dies_at_ms - 200);
@@ -183,10 +190,10 @@ mod tests {
     #[test]
     fn with_no_witness_the_downtime_is_the_least_that_a_clock_says() {
         let downtime_s = |store_ms: i64, host_ms: i64| {
-            let mut view = View {
+            let mut view = ClusterState {
                 now_ms: START_MS.saturating_add_signed(store_ms),
                 host_now_ms: START_MS.saturating_add_signed(host_ms),
-                ..View::default()
+                ..ClusterState::default()
             };
             view.head.served_at_ms = Some(START_MS);
             view.head.served_at_host_ms = Some(START_MS);

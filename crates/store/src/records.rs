@@ -15,7 +15,7 @@ pub type ShardId = u64;
 pub type CheckpointId = u64;
 
 /// A checkpoint's parts are its partitions, and this one for what they share.
-pub const COMMON_PART: usize = PARTITIONS;
+pub const SHARED_PART: usize = PARTITIONS;
 
 /// Shards share an epoch only if their builds are equal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ pub struct Lease {
     /// Why no epoch may begin until an operator says so.
     pub halted: Option<String>,
     /// Set when the epoch has come to an orderly end.
-    pub ending: Option<Ending>,
+    pub ending: Option<RunEnding>,
     pub enrolled: ShardId,
     #[serde(default)]
     pub timeline: Timeline,
@@ -97,7 +97,7 @@ impl Timeline {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ending {
+pub struct RunEnding {
     pub tick: Tick,
     /// Each worker's share of the world's figures.
     pub summaries: Vec<Packed>,
@@ -142,15 +142,16 @@ impl Default for Pace {
 
 /// Something that the simulation cannot derive. It applies before its tick runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct JournalEntry {
     pub tick: Tick,
     /// Orders the entries of one tick.
     pub position: u64,
-    pub deed: Deed,
+    #[serde(rename = "deed")]
+    pub op: JournalOp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Deed {
+pub enum JournalOp {
     Input { target: Id, input: Packed },
     Outage(Outage),
     Quarantine(Panicked),
@@ -159,7 +160,7 @@ pub enum Deed {
 
 /// A client's last command.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mark {
+pub struct ClientCursor {
     pub client: u64,
     pub sequence: u64,
     pub tick: Tick,
@@ -184,7 +185,7 @@ pub struct Manifest {
 pub struct Block {
     pub from: Tick,
     pub until: Tick,
-    /// One for each worker that had any, each in chronology order. Events of other ticks are
+    /// One for each worker that had any, each in event log order. Events of other ticks are
     /// ignored, so a block is cut by changing `from` or `until`.
     pub runs: Vec<Packed>,
 }
@@ -196,9 +197,9 @@ impl Block {
     }
 }
 
-/// The ticks that the chronology holds.
+/// The ticks that the event log holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Chronicled {
+pub struct EventRange {
     pub from: Tick,
     pub until: Tick,
     /// The blocks before this tick are as tightly packed as they will be.
@@ -236,7 +237,7 @@ pub struct Member {
     pub broken_epoch: u64,
     /// Its actors that are stuck in a turn.
     pub hung: Vec<String>,
-    /// From the lease holder alone.
+    /// From the leader alone.
     pub overview: Option<Overview>,
     /// Why its requests to the store fail, if they do.
     #[serde(default)]
@@ -248,7 +249,7 @@ pub struct Overview {
     pub tick: Tick,
     /// Why no ticks are run, if none are.
     pub waiting: Option<String>,
-    pub holdings: BTreeMap<ShardId, Holding>,
+    pub holdings: BTreeMap<ShardId, ShardLoad>,
     /// With the number of messages held for each.
     pub quarantined: Vec<(Panicked, usize)>,
     /// The kind of reason that `waiting` gives.
@@ -256,15 +257,16 @@ pub struct Overview {
     pub stall: Option<StallKind>,
     /// What the store has confirmed. A reader may see more, which a failover can still take back.
     #[serde(default)]
-    pub durable: Progress,
+    pub durable: StoreProgress,
 }
 
 /// How far the store has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Progress {
+pub struct StoreProgress {
     pub epoch: u64,
     pub appends: u64,
-    pub chronicled: Tick,
+    #[serde(rename = "chronicled")]
+    pub event_range: Tick,
 }
 
 /// Why the galaxy stands still.
@@ -280,30 +282,31 @@ pub enum StallKind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Holding {
+pub struct ShardLoad {
     pub partitions: usize,
     /// Cores' worth of turns.
     pub load: f64,
 }
 
 /// What was done, or why not.
-pub type Verdict = Result<String, String>;
+pub type AdminResult = Result<String, String>;
 
 /// An operator's request, left in the store for the shards to find.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Petition {
+pub struct AdminRequest {
     pub id: u64,
     pub asked_at_ms: u64,
-    pub verb: Verb,
-    pub verdict: Option<Verdict>,
-    /// What it came to, written with the append that carries it out. A later lease holder
+    #[serde(rename = "verb")]
+    pub admin_op: AdminOp,
+    pub verdict: Option<AdminResult>,
+    /// What it came to, written with the append that carries it out. A later leader
     /// then gives this verdict, and does not carry it out again.
     #[serde(default)]
     pub journalled: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Verb {
+pub enum AdminOp {
     Drain(ShardId),
     Move {
         actor: Id,

@@ -6,16 +6,17 @@ use orrery_kernel::Tick;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Block, Build, CheckpointId, Chronicled, Ending, Entry, Head, Lease, Manifest, Mark, Member,
-    Packed, Petition, Progress, Retention, Revocation, ShardId, StallKind, Verb, Verdict,
+    AdminOp, AdminRequest, AdminResult, Block, Build, CheckpointId, ClientCursor, EventRange, Head,
+    JournalEntry, Lease, Manifest, Member, Packed, Retention, Revocation, RunEnding, ShardId,
+    StallKind, StoreProgress,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// Gives [`Reply::View`].
+pub enum StoreRequest {
+    /// Gives [`StoreReply::ClusterState`].
     Heartbeat(Box<Member>),
     Leave(ShardId),
-    /// Takes the lease, if it is free or the shard's own. Gives [`Reply::Opening`].
+    /// Takes the lease, if it is free or the shard's own. Gives [`StoreReply::Opening`].
     BeginEpoch(Candidacy),
     PassLease {
         epoch: u64,
@@ -23,7 +24,7 @@ pub enum Request {
         to: ShardId,
     },
     Append(Append),
-    Chronicle {
+    StoreEvents {
         epoch: u64,
         block: Block,
     },
@@ -38,7 +39,7 @@ pub enum Request {
         manifest: Manifest,
         damaged: Vec<CheckpointId>,
     },
-    /// Gives [`Reply::Parts`].
+    /// Gives [`StoreReply::Parts`].
     Load {
         checkpoint: CheckpointId,
         parts: Vec<usize>,
@@ -46,7 +47,7 @@ pub enum Request {
     /// Ends the epoch. Nothing at or after the ending's tick has run.
     Conclude {
         epoch: u64,
-        ending: Ending,
+        ending: RunEnding,
     },
     /// Ends the epoch, and lets no other begin until an operator says so.
     Halt {
@@ -54,19 +55,19 @@ pub enum Request {
         /// If the store has gone backwards, the latest epoch that the shard has known.
         lost_epoch: Option<u64>,
     },
-    /// Takes back a petition.
+    /// Takes back an admin request.
     Withdraw(u64),
     Answer {
-        petition: u64,
-        verdict: Verdict,
+        admin_request: u64,
+        verdict: AdminResult,
     },
-    Petition(Verb),
-    /// Gives [`Reply::Events`]: the next few blocks that have events at or after this tick.
+    AdminRequest(AdminOp),
+    /// Gives [`StoreReply::Events`]: the next few blocks that have events at or after this tick.
     Events(Tick),
-    /// Gives [`Reply::Bytes`]: the room that the chronology takes.
-    ChronologySize,
+    /// Gives [`StoreReply::Bytes`]: the room that the event log takes.
+    EventLogSize,
     Revoke(Revocation),
-    /// Gives [`Reply::Revocations`]: the next few, after so many.
+    /// Gives [`StoreReply::Revocations`]: the next few, after so many.
     Revocations(u64),
 }
 
@@ -76,7 +77,7 @@ pub struct Candidacy {
     pub shard: ShardId,
     /// The epoch that it follows.
     pub after: u64,
-    /// The last heartbeat of a lease holder that the shard has found to be silent.
+    /// The last heartbeat of a leader that the shard has found to be silent.
     /// The lease is free unless the holder has been heard from since.
     pub silent_since_ms: Option<u64>,
     pub build: Build,
@@ -92,45 +93,45 @@ pub struct Append {
     pub epoch: u64,
     /// The journal's end after this append.
     pub head: Head,
-    pub entries: Vec<Entry>,
-    pub marks: Vec<Mark>,
-    /// Clients whose marks have lapsed.
+    pub entries: Vec<JournalEntry>,
+    pub cursors: Vec<ClientCursor>,
+    /// Clients whose cursors have lapsed.
     pub lapsed_clients: Vec<u64>,
-    /// The petitions that it carries out, each with what came of it.
-    pub petitions: Vec<(u64, String)>,
+    /// The admin requests that it carries out, each with what came of it.
+    pub admin_requests: Vec<(u64, String)>,
     /// Whether to date the head, as that of a world that is being served.
     pub is_served: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Reply {
+pub enum StoreReply {
     Done,
-    View(Box<View>),
+    View(Box<ClusterState>),
     Opening(Box<Opening>),
     Parts(Vec<Packed>),
-    Petitioned(u64),
-    Events(Box<View>, Vec<Block>),
+    AdminRequested(u64),
+    Events(Box<ClusterState>, Vec<Block>),
     Bytes(u64),
     Revocations(Vec<Revocation>),
 }
 
 /// The store's small rows, at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct View {
+pub struct ClusterState {
     /// By the store's clock.
     pub now_ms: u64,
     /// By the clock of the machine that read it.
     pub host_now_ms: u64,
     pub lease: Lease,
     pub head: Head,
-    pub chronicled: Chronicled,
+    pub event_range: EventRange,
     pub retention: Retention,
     /// The dead included, for a while.
     pub members: Vec<Member>,
     /// The members whose leases have run out. The store judges that by its clock, which may
     /// step. A [`Monitor`](crate::Monitor) that reads views again and again does better.
     pub lapsed: BTreeSet<ShardId>,
-    pub petitions: Vec<Petition>,
+    pub admin_requests: Vec<AdminRequest>,
     /// How many there have been.
     pub revocations: u64,
 }
@@ -142,7 +143,7 @@ pub struct Stall {
     pub reason: String,
 }
 
-impl View {
+impl ClusterState {
     pub fn live_members(&self) -> impl Iterator<Item = &Member> + Clone {
         self.members.iter().filter(|it| !self.lapsed.contains(&it.id))
     }
@@ -156,11 +157,11 @@ impl View {
     }
 
     /// As the store shows it, which may be more than is durable.
-    pub fn progress(&self) -> Progress {
-        Progress {
+    pub fn progress(&self) -> StoreProgress {
+        StoreProgress {
             epoch: self.lease.epoch,
             appends: self.head.appends,
-            chronicled: self.chronicled.until,
+            event_range: self.event_range.until,
         }
     }
 
@@ -176,7 +177,7 @@ impl View {
             Some(overview) => overview.stall.unwrap_or(StallKind::Recovering),
             None => StallKind::Recovering,
         };
-        // The lease holder knows that it waits. The shard that it waits for may know why.
+        // The leader knows that it waits. The shard that it waits for may know why.
         let trouble = self.live_members().find_map(|member| member.store_trouble.as_ref());
         let hung = self.live_members().find_map(|member| member.hung.first());
         match (kind, trouble, hung) {
@@ -190,16 +191,16 @@ impl View {
 
     /// The ticks before this may have been seen, so new inputs come no earlier.
     pub fn settled(&self) -> Tick {
-        self.head.horizon.max(self.chronicled.until)
+        self.head.horizon.max(self.event_range.until)
     }
 }
 
 /// All that a new epoch starts from. It is read after the epoch was raised.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Opening {
-    pub view: View,
+    pub view: ClusterState,
     pub checkpoint: Manifest,
     /// From the checkpoint on, by tick and position.
-    pub journal: Vec<Entry>,
-    pub marks: Vec<Mark>,
+    pub journal: Vec<JournalEntry>,
+    pub cursors: Vec<ClientCursor>,
 }

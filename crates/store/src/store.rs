@@ -3,8 +3,8 @@
 mod appends;
 mod backup;
 mod checkpoints;
-mod chronology;
 mod epochs;
+mod event_log;
 mod history;
 mod members;
 mod parts;
@@ -13,11 +13,11 @@ mod transaction;
 mod world;
 
 pub use backup::{CommandNumber, RestorePoint};
-pub use history::History;
+pub use history::StoreHistory;
 use transaction::Transaction;
-pub use world::{FORMAT, Founding};
+pub use world::{FORMAT, NewWorld};
 
-use crate::{Access, Backend, Error, Reply, Request, View};
+use crate::{Access, Backend, ClusterState, Error, StoreReply, StoreRequest};
 
 /// One connection. It serves one thread.
 pub struct Store {
@@ -29,44 +29,50 @@ impl Store {
         Store { backend }
     }
 
-    pub fn execute(&mut self, request: &Request) -> Result<Reply, Error> {
+    pub fn execute(&mut self, request: &StoreRequest) -> Result<StoreReply, Error> {
         match request {
-            Request::Heartbeat(member) => {
-                return Ok(Reply::View(Box::new(self.heartbeat(member)?)));
+            StoreRequest::Heartbeat(member) => {
+                return Ok(StoreReply::View(Box::new(self.heartbeat(member)?)));
             }
-            Request::BeginEpoch(candidacy) => {
-                return Ok(Reply::Opening(Box::new(self.begin_epoch(candidacy)?)));
+            StoreRequest::BeginEpoch(candidacy) => {
+                return Ok(StoreReply::Opening(Box::new(self.begin_epoch(candidacy)?)));
             }
-            Request::Load { checkpoint, parts } => {
-                return self.history()?.parts(*checkpoint, parts).map(Reply::Parts);
+            StoreRequest::Load { checkpoint, parts } => {
+                return self.history()?.parts(*checkpoint, parts).map(StoreReply::Parts);
             }
-            Request::Petition(verb) => return self.petition(verb.clone()).map(Reply::Petitioned),
-            Request::Events(from) => {
+            StoreRequest::AdminRequest(admin_op) => {
+                return self.admin_request(admin_op.clone()).map(StoreReply::AdminRequested);
+            }
+            StoreRequest::Events(from) => {
                 let mut history = self.history()?;
-                return Ok(Reply::Events(Box::new(history.view()?), history.blocks(*from)?));
+                return Ok(StoreReply::Events(Box::new(history.view()?), history.blocks(*from)?));
             }
-            Request::ChronologySize => return self.history()?.chronology_bytes().map(Reply::Bytes),
-            Request::Revocations(after) => return self.revocations(*after).map(Reply::Revocations),
-            Request::Revoke(revocation) => self.revoke(revocation),
-            Request::Leave(shard) => self.leave(*shard),
-            Request::PassLease { epoch, from, to } => self.pass_lease(*epoch, *from, *to),
-            Request::Append(append) => self.append(append),
-            Request::Chronicle { epoch, block } => self.chronicle(*epoch, block),
-            Request::SaveParts { epoch, checkpoint, parts } => {
+            StoreRequest::EventLogSize => {
+                return self.history()?.event_log_bytes().map(StoreReply::Bytes);
+            }
+            StoreRequest::Revocations(after) => {
+                return self.revocations(*after).map(StoreReply::Revocations);
+            }
+            StoreRequest::Revoke(revocation) => self.revoke(revocation),
+            StoreRequest::Leave(shard) => self.leave(*shard),
+            StoreRequest::PassLease { epoch, from, to } => self.pass_lease(*epoch, *from, *to),
+            StoreRequest::Append(append) => self.append(append),
+            StoreRequest::StoreEvents { epoch, block } => self.store_events(*epoch, block),
+            StoreRequest::SaveParts { epoch, checkpoint, parts } => {
                 self.save_parts(*epoch, *checkpoint, parts)
             }
-            Request::Commit { epoch, manifest, damaged } => {
+            StoreRequest::Commit { epoch, manifest, damaged } => {
                 self.commit_checkpoint(*epoch, manifest, damaged)
             }
-            Request::Conclude { epoch, ending } => self.conclude(*epoch, ending),
-            Request::Halt { reason, lost_epoch } => self.halt(reason, *lost_epoch),
-            Request::Withdraw(petition) => self.withdraw(*petition),
-            Request::Answer { petition, verdict } => self.answer(*petition, verdict),
+            StoreRequest::Conclude { epoch, ending } => self.conclude(*epoch, ending),
+            StoreRequest::Halt { reason, lost_epoch } => self.halt(reason, *lost_epoch),
+            StoreRequest::Withdraw(admin_request) => self.withdraw(*admin_request),
+            StoreRequest::Answer { admin_request, verdict } => self.answer(*admin_request, verdict),
         }
-        .map(|()| Reply::Done)
+        .map(|()| StoreReply::Done)
     }
 
-    pub fn view(&mut self) -> Result<View, Error> {
+    pub fn view(&mut self) -> Result<ClusterState, Error> {
         self.begin(Access::Read)?.view()
     }
 
@@ -84,7 +90,7 @@ impl Store {
         &mut self,
         access: Access,
         epoch: u64,
-    ) -> Result<(Transaction<'_, 'w>, View), Error> {
+    ) -> Result<(Transaction<'_, 'w>, ClusterState), Error> {
         let transaction = self.begin(access)?;
         let view = transaction.view()?;
         match view.lease.epoch {

@@ -16,25 +16,25 @@ fn manifest(id: u64, tick: u64) -> Manifest {
     Manifest { id, tick: Tick(tick), weights: vec![] }
 }
 
-fn founding(content: &str) -> Founding {
+fn founding(content: &str) -> NewWorld {
     let parts = vec![(0, Packed::of("first"))];
-    Founding { content: Packed::of(content), build: build(1), manifest: manifest(0, 0), parts }
+    NewWorld { content: Packed::of(content), build: build(1), manifest: manifest(0, 0), parts }
 }
 
 fn beat(store: &mut Store, id: ShardId, lease_ms: u64) {
     store
-        .execute(&Request::Heartbeat(Box::new(Member { id, lease_ms, ..Member::default() })))
+        .execute(&StoreRequest::Heartbeat(Box::new(Member { id, lease_ms, ..Member::default() })))
         .unwrap();
 }
 
 fn begin(store: &mut Store, shard: ShardId, after: u64, rules: u32) -> Result<Opening, Error> {
-    let request = Request::BeginEpoch(Candidacy {
+    let request = StoreRequest::BeginEpoch(Candidacy {
         shard,
         after,
         build: build(rules),
         ..Candidacy::default()
     });
-    let Reply::Opening(opening) = store.execute(&request)? else { panic!("not an opening") };
+    let StoreReply::Opening(opening) = store.execute(&request)? else { panic!("not an opening") };
     Ok(*opening)
 }
 
@@ -47,34 +47,40 @@ fn running(location: &Location) -> Store {
     store
 }
 
-fn append(epoch: u64, number: u64, tick: u64) -> Request {
-    let deed = Deed::Release { actor: Id::root(0), drop_message: false };
+fn append(epoch: u64, number: u64, tick: u64) -> StoreRequest {
+    let op = JournalOp::Release { actor: Id::root(0), drop_message: false };
     let head =
         Head { appends: number, entries: number, horizon: Tick(tick + 1), ..Head::default() };
     let (client, tick) = (u64::MAX, Tick(tick));
-    Request::Append(Append {
+    StoreRequest::Append(Append {
         epoch,
         head,
-        entries: vec![Entry { tick, position: number, deed }],
-        marks: vec![Mark { client, sequence: number, tick, fingerprint: Some(7), uptime_ms: 0 }],
+        entries: vec![JournalEntry { tick, position: number, op }],
+        cursors: vec![ClientCursor {
+            client,
+            sequence: number,
+            tick,
+            fingerprint: Some(7),
+            uptime_ms: 0,
+        }],
         is_served: true,
         ..Append::default()
     })
 }
 
-fn chronicle(epoch: u64, from: u64, until: u64) -> Request {
-    Request::Chronicle {
+fn store_events(epoch: u64, from: u64, until: u64) -> StoreRequest {
+    StoreRequest::StoreEvents {
         epoch,
         block: Block { from: Tick(from), until: Tick(until), runs: vec![Packed::of(&from)] },
     }
 }
 
-fn save(epoch: u64, checkpoint: u64) -> Request {
-    Request::SaveParts { epoch, checkpoint, parts: vec![(0, Packed::of(&checkpoint))] }
+fn save(epoch: u64, checkpoint: u64) -> StoreRequest {
+    StoreRequest::SaveParts { epoch, checkpoint, parts: vec![(0, Packed::of(&checkpoint))] }
 }
 
-fn commit(epoch: u64, id: u64, tick: u64) -> Request {
-    Request::Commit { epoch, manifest: manifest(id, tick), damaged: vec![] }
+fn commit(epoch: u64, id: u64, tick: u64) -> StoreRequest {
+    StoreRequest::Commit { epoch, manifest: manifest(id, tick), damaged: vec![] }
 }
 
 /// Each step has one entry, ten ticks of events and a checkpoint.
@@ -82,9 +88,12 @@ fn advance(store: &mut Store, steps: std::ops::RangeInclusive<u64>, retention: R
     store.set_retention(retention).unwrap();
     for n in steps {
         let tick = 10 * n;
-        for request in
-            [append(1, n, tick - 5), chronicle(1, tick - 10, tick), save(1, n), commit(1, n, tick)]
-        {
+        for request in [
+            append(1, n, tick - 5),
+            store_events(1, tick - 10, tick),
+            save(1, n),
+            commit(1, n, tick),
+        ] {
             store.execute(&request).unwrap();
         }
     }
@@ -124,13 +133,13 @@ fn the_lease_is_taken_only_once_it_has_lapsed(fresh: Fresh) {
     let bid =
         Candidacy { shard: 2, after: 1, silent_since_ms, build: build(1), ..Candidacy::default() };
     beat(&mut store, 1, 0);
-    let refused = store.execute(&Request::BeginEpoch(bid.clone()));
+    let refused = store.execute(&StoreRequest::BeginEpoch(bid.clone()));
     assert_eq!(refused, Err(Error::Fenced), "the holder has been heard from since");
     let silent_since_ms = Some(store.view().unwrap().members[0].seen_at_ms);
-    store.execute(&Request::BeginEpoch(Candidacy { silent_since_ms, ..bid })).unwrap();
+    store.execute(&StoreRequest::BeginEpoch(Candidacy { silent_since_ms, ..bid })).unwrap();
     assert_eq!(store.view().unwrap().lease.epoch, 2);
     assert_eq!(begin(&mut store, 3, 1, 1), Err(Error::Fenced));
-    store.execute(&Request::Halt { reason: "why".into(), lost_epoch: None }).unwrap();
+    store.execute(&StoreRequest::Halt { reason: "why".into(), lost_epoch: None }).unwrap();
     assert_eq!(begin(&mut store, 2, 3, 1), Err(Error::Fenced));
     store.lift_halt().unwrap();
     assert!(begin(&mut store, 2, 4, 1).is_ok());
@@ -139,14 +148,14 @@ fn the_lease_is_taken_only_once_it_has_lapsed(fresh: Fresh) {
 fn an_old_epoch_writes_nothing(fresh: Fresh) {
     let mut store = running(&fresh());
     begin(&mut store, 1, 1, 1).unwrap();
-    let ending = Ending { tick: Tick(0), summaries: vec![], quarantined: vec![] };
+    let ending = RunEnding { tick: Tick(0), summaries: vec![], quarantined: vec![] };
     for request in [
         append(1, 1, 5),
-        chronicle(1, 0, 10),
+        store_events(1, 0, 10),
         save(1, 1),
         commit(1, 1, 0),
-        Request::PassLease { epoch: 1, from: 1, to: 2 },
-        Request::Conclude { epoch: 1, ending },
+        StoreRequest::PassLease { epoch: 1, from: 1, to: 2 },
+        StoreRequest::Conclude { epoch: 1, ending },
     ] {
         assert_eq!(store.execute(&request), Err(Error::Fenced), "{request:?}");
     }
@@ -166,7 +175,7 @@ fn a_new_epoch_sees_every_append_that_succeeded(fresh: Fresh) {
     while new.view().unwrap().head.appends < 5 {}
     let opening = begin(&mut new, 1, 1, 1).unwrap();
     assert_eq!(opening.journal.len(), appending.join().unwrap());
-    assert_eq!(opening.marks[0].sequence, opening.view.head.appends);
+    assert_eq!(opening.cursors[0].sequence, opening.view.head.appends);
 }
 
 fn repeats_change_nothing_and_gaps_are_refused(fresh: Fresh) {
@@ -175,7 +184,7 @@ fn repeats_change_nothing_and_gaps_are_refused(fresh: Fresh) {
     let (before, head) = (ticks(&mut store), store.view().unwrap().head);
     advance(&mut store, 1..=2, Retention::default());
     assert_eq!((ticks(&mut store), store.view().unwrap().head), (before, head));
-    for request in [append(1, 5, 40), chronicle(1, 31, 40), append(2, 4, 40), commit(1, 9, 99)] {
+    for request in [append(1, 5, 40), store_events(1, 31, 40), append(2, 4, 40), commit(1, 9, 99)] {
         assert!(matches!(store.execute(&request), Err(Error::WentBackwards(_))), "{request:?}");
     }
 }
@@ -191,10 +200,10 @@ fn two_checkpoints_are_kept_with_the_journal_since_the_older(fresh: Fresh) {
     );
     advance(&mut store, 3..=4, Retention { history: 0, events: Some(25) });
     assert_eq!(ticks(&mut store), [vec![30, 40], vec![35], vec![10, 20, 30]]);
-    let mut load = |checkpoint| store.execute(&Request::Load { checkpoint, parts: vec![0] });
+    let mut load = |checkpoint| store.execute(&StoreRequest::Load { checkpoint, parts: vec![0] });
     assert!(matches!(load(2), Err(Error::Damaged(_))));
-    assert_eq!(load(3), Ok(Reply::Parts(vec![Packed::of(&3)])));
-    assert_eq!(store.history().unwrap().marks().unwrap()[0].sequence, 4);
+    assert_eq!(load(3), Ok(StoreReply::Parts(vec![Packed::of(&3)])));
+    assert_eq!(store.history().unwrap().cursors().unwrap()[0].sequence, 4);
 }
 
 fn retention_keeps_a_few_checkpoints_that_reach_back(fresh: Fresh) {
@@ -213,27 +222,29 @@ fn other_rules_need_a_seal(fresh: Fresh) {
     advance(&mut store, 1..=1, Retention::default());
     assert_eq!(begin(&mut store, 1, 1, 2).unwrap().view.lease.rules_since, Tick(10));
     store.execute(&append(2, 2, 15)).unwrap();
-    let anyway = Request::BeginEpoch(Candidacy {
+    let anyway = StoreRequest::BeginEpoch(Candidacy {
         shard: 1,
         after: 2,
         build: build(3),
         open_unsealed: true,
         ..Candidacy::default()
     });
-    let Ok(Reply::Opening(opening)) = store.execute(&anyway) else { panic!("refused") };
+    let Ok(StoreReply::Opening(opening)) = store.execute(&anyway) else { panic!("refused") };
     assert_eq!(opening.journal.len(), 1);
 }
 
 fn a_large_checkpoint_and_a_backup_come_back_whole(fresh: Fresh) {
     let (mut store, mut copy) = (running(&fresh()), fresh().connect(LEASE).unwrap());
-    let mut parts: Vec<_> = (0..=COMMON_PART).map(|n| (n, Packed(vec![n as u8; 3 * n]))).collect();
+    let mut parts: Vec<_> = (0..=SHARED_PART).map(|n| (n, Packed(vec![n as u8; 3 * n]))).collect();
     // This one is stored in pieces.
     parts[5].1 = Packed((0..1_500_000).map(|n| (n % 251) as u8).collect());
-    store.execute(&Request::SaveParts { epoch: 1, checkpoint: 2, parts: parts.clone() }).unwrap();
+    store
+        .execute(&StoreRequest::SaveParts { epoch: 1, checkpoint: 2, parts: parts.clone() })
+        .unwrap();
     advance(&mut store, 1..=2, Retention::default());
     store.history().unwrap().back_up(&mut copy).unwrap();
     assert_eq!((ticks(&mut copy), copy.content()), (ticks(&mut store), store.content()));
-    let read = copy.history().unwrap().parts(2, &Vec::from_iter(1..=COMMON_PART)).unwrap();
+    let read = copy.history().unwrap().parts(2, &Vec::from_iter(1..=SHARED_PART)).unwrap();
     assert!(read.iter().eq(parts[1..].iter().map(|part| &part.1)));
     let copied = copy.view().unwrap();
     assert!(copied.members.is_empty() && copied.head.served_at_ms.is_none());
@@ -241,19 +252,22 @@ fn a_large_checkpoint_and_a_backup_come_back_whole(fresh: Fresh) {
     assert!(matches!(store.history().unwrap().back_up(&mut copy), Err(Error::Refused { .. })));
 }
 
-fn a_petition_gets_its_verdict(fresh: Fresh) {
+fn a_admin_request_gets_its_verdict(fresh: Fresh) {
     let mut store = running(&fresh());
-    let [first, second] = [Verb::Pause, Verb::Resume].map(|verb| store.petition(verb).unwrap());
-    store.execute(&Request::Answer { petition: second, verdict: Ok("done".into()) }).unwrap();
+    let [first, second] =
+        [AdminOp::Pause, AdminOp::Resume].map(|admin_op| store.admin_request(admin_op).unwrap());
+    store
+        .execute(&StoreRequest::Answer { admin_request: second, verdict: Ok("done".into()) })
+        .unwrap();
     store.withdraw(first).unwrap();
-    let petitions = store.view().unwrap().petitions;
-    assert!(petitions.len() == 1 && petitions[0].verdict == Some(Ok("done".into())));
+    let admin_requests = store.view().unwrap().admin_requests;
+    assert!(admin_requests.len() == 1 && admin_requests[0].verdict == Some(Ok("done".into())));
 }
 
 fn a_store_that_went_backwards_takes_a_new_timeline_and_repeats_no_epoch(fresh: Fresh) {
     let mut store = running(&fresh());
     advance(&mut store, 1..=2, Retention::default());
-    store.execute(&Request::Halt { reason: "lost".into(), lost_epoch: Some(7) }).unwrap();
+    store.execute(&StoreRequest::Halt { reason: "lost".into(), lost_epoch: Some(7) }).unwrap();
     store.lift_halt().unwrap();
     let lease = store.view().unwrap().lease;
     assert_eq!(lease.epoch, 9);
@@ -272,8 +286,14 @@ fn revocations_are_read_in_order_and_copied(fresh: Fresh) {
     let mut copy = fresh().connect(LEASE).unwrap();
     store.history().unwrap().back_up(&mut copy).unwrap();
     assert_eq!(copy.view().unwrap().revocations, 2);
-    assert_eq!(copy.execute(&Request::Revocations(0)), Ok(Reply::Revocations(all.to_vec())));
-    assert_eq!(copy.execute(&Request::Revocations(1)), Ok(Reply::Revocations(all[1..].to_vec())));
+    assert_eq!(
+        copy.execute(&StoreRequest::Revocations(0)),
+        Ok(StoreReply::Revocations(all.to_vec()))
+    );
+    assert_eq!(
+        copy.execute(&StoreRequest::Revocations(1)),
+        Ok(StoreReply::Revocations(all[1..].to_vec()))
+    );
 }
 
 fn conform(fresh: Fresh) {
@@ -288,7 +308,7 @@ fn conform(fresh: Fresh) {
     retention_keeps_a_few_checkpoints_that_reach_back(fresh);
     other_rules_need_a_seal(fresh);
     a_large_checkpoint_and_a_backup_come_back_whole(fresh);
-    a_petition_gets_its_verdict(fresh);
+    a_admin_request_gets_its_verdict(fresh);
 }
 
 #[test]
@@ -402,9 +422,9 @@ fn a_repeat_waits_for_the_standby_whatever_the_roles_synchronous_commit() {
     let mut store = running(&location);
     let candidacy = Candidacy { shard: 1, after: 0, build: build(1), ..Candidacy::default() };
     let requests = [
-        Request::BeginEpoch(candidacy),
+        StoreRequest::BeginEpoch(candidacy),
         append(1, 1, 5),
-        chronicle(1, 0, 10),
+        store_events(1, 0, 10),
         save(1, 1),
         commit(1, 1, 5),
     ];

@@ -40,9 +40,9 @@ pub(crate) fn exporter(warn: Warn) -> Result<Option<SpanExporter>, String> {
         .http_status_as_error(false)
         .timeout_global(timeout)
         .tls_config(tls()?);
-    let courier = Courier { agent: config.build().into(), is_failing: false.into(), warn };
+    let client = OtlpClient { agent: config.build().into(), is_failing: false.into(), warn };
     let builder = SpanExporter::builder().with_http().with_protocol(Protocol::HttpBinary);
-    builder.with_http_client(courier).build().map(Some).map_err(|error| error.to_string())
+    builder.with_http_client(client).build().map(Some).map_err(|error| error.to_string())
 }
 
 fn is_disabled(value: Option<&str>, warn: &Warn) -> bool {
@@ -111,21 +111,21 @@ fn tls() -> Result<TlsConfig, String> {
     Ok(builder.unversioned_rustls_crypto_provider(provider).build())
 }
 
-struct Courier {
+struct OtlpClient {
     agent: ureq::Agent,
     /// So that trouble is told of once.
     is_failing: AtomicBool,
     warn: Warn,
 }
 
-impl std::fmt::Debug for Courier {
+impl std::fmt::Debug for OtlpClient {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("Courier")
     }
 }
 
 #[async_trait::async_trait]
-impl HttpClient for Courier {
+impl HttpClient for OtlpClient {
     async fn send_bytes(&self, request: Request<Bytes>) -> Result<Response<Bytes>, HttpError> {
         let (head, body) = request.into_parts();
         let result = self.agent.run(Request::from_parts(head, &body[..])).and_then(|response| {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use metrics::{Metrics, Reading};
 use sampling::Sampling;
-pub use tracer::{Place, Span, Topic, Trace, Tracer};
+pub use tracer::{Parent, Span, Topic, Trace, Tracer};
 
 /// Told of trouble with tracing, which never stops a shard.
 pub type Warn = Arc<dyn Fn(String) + Send + Sync>;

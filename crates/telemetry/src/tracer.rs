@@ -19,7 +19,7 @@ const FAREWELL: Duration = Duration::from_millis(300);
 #[derive(Clone, Copy)]
 pub enum Topic<'a> {
     /// One of the lease holder's orders to all workers, such as to run a tick.
-    Order {
+    Directive {
         epoch: u64,
         number: u64,
     },
@@ -37,10 +37,10 @@ pub enum Topic<'a> {
 
 /// Where a span hangs in its trace.
 #[derive(Clone, Copy)]
-pub enum Place {
-    /// The one span that [`Place::Branch`]es hang from, on whichever shard they are.
-    Trunk,
-    Branch,
+pub enum Parent {
+    /// The one span that [`Parent::RemoteChild`]es hang from, on whichever shard they are.
+    Root,
+    RemoteChild,
     /// One of several at the top.
     Apart,
     Under(u64),
@@ -48,7 +48,7 @@ pub enum Place {
 
 pub struct Span {
     pub name: &'static str,
-    pub place: Place,
+    pub place: Parent,
     pub began: Instant,
     pub took: Duration,
     pub attributes: Vec<KeyValue>,
@@ -56,7 +56,7 @@ pub struct Span {
 
 impl Span {
     /// One that ends now.
-    pub fn since(began: Instant, name: &'static str, place: Place) -> Span {
+    pub fn since(began: Instant, name: &'static str, place: Parent) -> Span {
         Span { name, place, began, took: began.elapsed(), attributes: Vec::new() }
     }
 
@@ -98,7 +98,7 @@ impl Tracer {
         };
         match topic {
             Topic::Command(bytes) => xxh3_128_with_seed(bytes, self.salt),
-            Topic::Order { epoch, number } => of([0, epoch, number]),
+            Topic::Directive { epoch, number } => of([0, epoch, number]),
             Topic::Journey(id) => of([1, id, 0]),
             Topic::Checkpoint(id) => of([2, id, 0]),
             Topic::Epoch(epoch) => of([3, epoch, 0]),
@@ -147,7 +147,7 @@ impl Trace<'_> {
     }
 
     /// Returns the place for its children. It is dropped if the queue is full.
-    pub fn add(&self, span: Span) -> Place {
+    pub fn add(&self, span: Span) -> Parent {
         let Span { name, place, began, took, attributes } =
             span.with_number("orrery.shard", self.tracer.shard);
         let (tracer, trunk, now) = (self.tracer, (self.id >> 64) as u64 | 1, Instant::now());
@@ -156,10 +156,10 @@ impl Trace<'_> {
             xxh3_64_with_seed(words.as_flattened(), tracer.salt) | 1
         };
         let (id, parent) = match place {
-            Place::Trunk => (trunk, 0),
-            Place::Branch => (fresh(), trunk),
-            Place::Apart => (fresh(), 0),
-            Place::Under(parent) => (fresh(), parent),
+            Parent::Root => (trunk, 0),
+            Parent::RemoteChild => (fresh(), trunk),
+            Parent::Apart => (fresh(), 0),
+            Parent::Under(parent) => (fresh(), parent),
         };
         if self.is_kept || tracer.sampling.can_afford_a_span(now) {
             let start_time = SystemTime::now() - now.saturating_duration_since(began);
@@ -172,7 +172,7 @@ impl Trace<'_> {
                     TraceState::NONE,
                 ),
                 parent_span_id: SpanId::from(parent),
-                parent_span_is_remote: matches!(place, Place::Branch),
+                parent_span_is_remote: matches!(place, Parent::RemoteChild),
                 span_kind: SpanKind::Internal,
                 name: name.into(),
                 start_time,
@@ -185,7 +185,7 @@ impl Trace<'_> {
                 instrumentation_scope: InstrumentationScope::builder("orrery").build(),
             });
         }
-        Place::Under(id)
+        Parent::Under(id)
     }
 }
 

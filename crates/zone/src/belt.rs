@@ -6,7 +6,7 @@ use orrery_kernel::{Id, Tick};
 use orrery_model::FactionId;
 use serde::{Deserialize, Serialize};
 
-use crate::moment::Moment;
+use crate::context::ZoneContext;
 
 /// A corporation, or else a faction's ships that have none.
 pub(crate) type Surveyor = (FactionId, Option<Id>);
@@ -35,19 +35,19 @@ impl Belt {
         self.depleted.extract_if(.., move |_, returns| *returns <= now).map(|(body, _)| body)
     }
 
-    pub fn hp_left(&self, body: u16, moment: &Moment) -> f64 {
-        moment.rules.systems.asteroid_hp - self.mined_hp.get(&body).unwrap_or(&0.0)
+    pub fn hp_left(&self, body: u16, context: &ZoneContext) -> f64 {
+        context.rules.systems.asteroid_hp - self.mined_hp.get(&body).unwrap_or(&0.0)
     }
 
     /// Returns what there was to take.
-    pub fn mine(&mut self, body: u16, hp: f64, moment: &Moment) -> f64 {
-        let settings = &moment.rules.systems;
+    pub fn mine(&mut self, body: u16, hp: f64, context: &ZoneContext) -> f64 {
+        let settings = &context.rules.systems;
         let mined = self.mined_hp.entry(body).or_default();
         let taken = hp.min(settings.asteroid_hp - *mined);
         *mined += taken;
         if *mined >= settings.asteroid_hp - 1e-9 {
             self.mined_hp.remove(&body);
-            self.depleted.insert(body, moment.in_seconds(settings.asteroid_respawn.0));
+            self.depleted.insert(body, context.in_seconds(settings.asteroid_respawn.0));
         }
         taken
     }

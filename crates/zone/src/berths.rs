@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use orrery_kernel::Id;
 use orrery_model::{Event, FactionId, PackedShip, Place, Refusal, Vec2, player_behind};
-use orrery_physics::{Carriage, Rail};
+use orrery_physics::{Kinematic, Rail};
 use orrery_ships::Frame;
 use serde::{Deserialize, Serialize};
 
 use crate::Zone;
-use crate::moment::Moment;
+use crate::context::ZoneContext;
 use crate::station::Structure;
 
 /// The widest gap across which a ship can dock, tow or pass cargo.
@@ -26,12 +26,12 @@ pub(crate) struct Parked {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Whereabouts {
-    Docked { host: Host, bay: Place },
+    Docked { host: DockHost, bay: Place },
     Adrift(Vec2),
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Host {
+pub(crate) enum DockHost {
     /// By its position in the zone's list.
     Station(usize),
     Ship(Id),
@@ -42,7 +42,7 @@ impl Parked {
         if let Whereabouts::Adrift(position) = self.place { Some(position) } else { None }
     }
 
-    pub fn host(&self) -> Option<Host> {
+    pub fn host(&self) -> Option<DockHost> {
         match self.place {
             Whereabouts::Docked { host, .. } => Some(host),
             Whereabouts::Adrift(_) => None,
@@ -51,45 +51,45 @@ impl Parked {
 }
 
 impl Zone {
-    pub(crate) fn host_of(&self, ship: Id) -> Option<Host> {
+    pub(crate) fn host_of(&self, ship: Id) -> Option<DockHost> {
         self.parked.get(&ship)?.host()
     }
 
     /// The one that is itself in space.
-    pub(crate) fn outermost(&self, host: Host) -> Host {
+    pub(crate) fn outermost(&self, host: DockHost) -> DockHost {
         match host {
-            Host::Ship(id) => self.host_of(id).map_or(host, |outer| self.outermost(outer)),
-            Host::Station(_) => host,
+            DockHost::Ship(id) => self.host_of(id).map_or(host, |outer| self.outermost(outer)),
+            DockHost::Station(_) => host,
         }
     }
 
     /// What is known by `id` in a live zone, as a host.
-    pub(crate) fn as_host(&self, id: Id) -> Host {
-        self.station_with_hull(id).map_or(Host::Ship(id), Host::Station)
+    pub(crate) fn as_host(&self, id: Id) -> DockHost {
+        self.station_with_hull(id).map_or(DockHost::Ship(id), DockHost::Station)
     }
 
     /// What a host is known by in a live zone.
-    pub(crate) fn id_of(&self, host: Host) -> Option<Id> {
+    pub(crate) fn id_of(&self, host: DockHost) -> Option<Id> {
         match host {
-            Host::Station(station) => self.stations[station].flying_hull(),
-            Host::Ship(id) => Some(id),
+            DockHost::Station(station) => self.stations[station].flying_hull(),
+            DockHost::Ship(id) => Some(id),
         }
     }
 
-    pub(crate) fn guests_of(&self, host: Host) -> impl Iterator<Item = &Parked> {
+    pub(crate) fn guests_of(&self, host: DockHost) -> impl Iterator<Item = &Parked> {
         self.parked.values().filter(move |parked| parked.host() == Some(host))
     }
 
     /// The ships that others are docked in.
     pub(crate) fn carriers(&self) -> BTreeSet<Id> {
         let carrier = |parked: &Parked| match parked.host()? {
-            Host::Ship(id) => Some(id),
-            Host::Station(_) => None,
+            DockHost::Ship(id) => Some(id),
+            DockHost::Station(_) => None,
         };
         self.parked.values().filter_map(carrier).collect()
     }
 
-    pub(crate) fn guests_in(&self, host: Host, bay: Place) -> usize {
+    pub(crate) fn guests_in(&self, host: DockHost, bay: Place) -> usize {
         self.parked.values().filter(|it| it.place == Whereabouts::Docked { host, bay }).count()
     }
 
@@ -108,17 +108,17 @@ impl Zone {
     }
 
     /// Of a ship or a station. `None` unless it is in space.
-    pub(crate) fn frame_in_space(&self, it: Host, moment: &Moment) -> Option<Arc<Frame>> {
+    pub(crate) fn frame_in_space(&self, it: DockHost, context: &ZoneContext) -> Option<Arc<Frame>> {
         if let Some(live) = &self.live {
             return Some(live.ship(self.id_of(it)?)?.frame().clone());
         }
-        let designs = moment.designs();
+        let designs = context.designs();
         match it {
-            Host::Station(station) => {
+            DockHost::Station(station) => {
                 (!matches!(self.stations[station].structure, Structure::Wrecked))
-                    .then(|| designs.get(&moment.rules.stations.design).frame().clone())
+                    .then(|| designs.get(&context.rules.stations.design).frame().clone())
             }
-            Host::Ship(id) => self
+            DockHost::Ship(id) => self
                 .parked
                 .get(&id)
                 .filter(|it| it.host().is_none())
@@ -127,39 +127,44 @@ impl Zone {
     }
 
     /// Where a ship or a station is, and its frame. `None` unless it is in space.
-    pub(crate) fn find_in_space(&self, it: Host, moment: &Moment) -> Option<(Vec2, Arc<Frame>)> {
-        let frame = self.frame_in_space(it, moment)?;
+    pub(crate) fn find_in_space(
+        &self,
+        it: DockHost,
+        context: &ZoneContext,
+    ) -> Option<(Vec2, Arc<Frame>)> {
+        let frame = self.frame_in_space(it, context)?;
         let position = match (&self.live, it) {
             (Some(live), _) => {
                 live.scene.bodies.position(live.body(live.place_of(self.id_of(it)?)?))
             }
-            (None, Host::Station(station)) => {
-                self.orbit_of(station, moment).at(moment.seconds()).position
+            (None, DockHost::Station(station)) => {
+                self.orbit_of(station, context).at(context.seconds()).position
             }
-            (None, Host::Ship(id)) => self.parked[&id].position()?,
+            (None, DockHost::Ship(id)) => self.parked[&id].position()?,
         };
         Some((position, frame))
     }
 
     /// Does nothing to a ship that is not docked.
-    pub(crate) fn undock(&mut self, ship: Id, moment: &mut Moment) {
+    pub(crate) fn undock(&mut self, ship: Id, context: &mut ZoneContext) {
         let Some(host) = self.host_of(ship).map(|host| self.outermost(host)) else { return };
-        let (mut near, _) = self.find_in_space(host, moment).expect("guests leave with their host");
-        let ship = self.unpark(ship, moment).expect("it is docked");
+        let (mut near, _) =
+            self.find_in_space(host, context).expect("guests leave with their host");
+        let ship = self.unpark(ship, context).expect("it is docked");
         if let Some(host) = self.id_of(host)
             && let Some(live) = &mut self.live
         {
             let host = live.body(live.place_of(host).expect("it has just been found"));
-            near = live.scene.spot_beside(host, moment.designs().frame_of(&ship).radius_m());
+            near = live.scene.spot_beside(host, context.designs().frame_of(&ship).radius_m());
         }
-        self.conflict.note_movement(&ship, moment);
-        self.set_adrift(vec![ship], near, moment);
+        self.conflict.note_movement(&ship, context);
+        self.set_adrift(vec![ship], near, context);
     }
 
-    pub(crate) fn unpark(&mut self, id: Id, moment: &mut Moment) -> Option<PackedShip> {
+    pub(crate) fn unpark(&mut self, id: Id, context: &mut ZoneContext) -> Option<PackedShip> {
         let parked = self.parked.remove(&id)?;
         if parked.host().is_some() {
-            moment.emit(|zone| Event::Undocked { ship: id, zone });
+            context.emit(|zone| Event::Undocked { ship: id, zone });
         }
         Some(parked.ship)
     }
@@ -168,9 +173,9 @@ impl Zone {
     pub(crate) fn withdraw(
         &mut self,
         leaving: impl Fn(Id) -> bool,
-        moment: &Moment,
+        context: &ZoneContext,
     ) -> Vec<PackedShip> {
-        self.cast_off(&leaving, moment);
+        self.cast_off(&leaving, context);
         self.live().remove(leaving)
     }
 
@@ -178,12 +183,12 @@ impl Zone {
         let live = self.live();
         live.check_tow(tug, towed)?;
         let (parent, child) = (live.body(tug), live.body(towed));
-        live.carry(child, Some(Carriage::Parent(parent as u32)));
+        live.carry(child, Some(Kinematic::Parent(parent as u32)));
         Ok(())
     }
 
     /// Frees what the chosen tugs tow. A station gets a new orbit, through where it is let go.
-    pub(crate) fn cast_off(&mut self, is_chosen: impl Fn(Id) -> bool, moment: &Moment) {
+    pub(crate) fn cast_off(&mut self, is_chosen: impl Fn(Id) -> bool, context: &ZoneContext) {
         let live = self.live();
         let chosen = live.tows().iter().filter(|tow| is_chosen(live.ships[tow.tug].id));
         for (id, tow) in Vec::from_iter(chosen.map(|&tow| (live.ships[tow.towed].id, tow))) {
@@ -195,9 +200,9 @@ impl Zone {
                 live.carry(body, None);
                 continue;
             };
-            let speed = moment.rules.systems.orbit_speed_m_s;
-            let orbit = Rail::through(live.scene.bodies.position(body), speed, moment.seconds());
-            live.carry(body, Some(Carriage::Rail(orbit)));
+            let speed = context.rules.systems.orbit_speed_m_s;
+            let orbit = Rail::through(live.scene.bodies.position(body), speed, context.seconds());
+            live.carry(body, Some(Kinematic::Rail(orbit)));
             self.stations[station].orbit = Some(orbit);
         }
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use siege::Siege;
 
 use crate::Zone;
-use crate::moment::Moment;
+use crate::context::ZoneContext;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Conflict {
@@ -42,13 +42,13 @@ impl Conflict {
     }
 
     /// For a ship that has come into space here, or left it. Most change nothing.
-    pub fn note_movement(&self, ship: &PackedShip, moment: &mut Moment) {
-        moment.record.needs_review |= self.picket_against(ship.faction, moment.chart).is_some()
-            || moment.designs().get(&ship.design).rating.is_armed();
+    pub fn note_movement(&self, ship: &PackedShip, context: &mut ZoneContext) {
+        context.output.needs_review |= self.picket_against(ship.faction, context.chart).is_some()
+            || context.designs().get(&ship.design).rating.is_armed();
     }
 
-    pub fn hold(&mut self, ship: Id, moment: &Moment) {
-        self.held.insert(ship, moment.in_seconds(moment.rules.journeys.interception_hold.0));
+    pub fn hold(&mut self, ship: Id, context: &ZoneContext) {
+        self.held.insert(ship, context.in_seconds(context.rules.journeys.interception_hold.0));
     }
 
     pub fn holds(&self, ship: Id, faction: FactionId, now: Tick) -> bool {
@@ -62,19 +62,19 @@ impl Conflict {
 }
 
 impl Zone {
-    pub(crate) fn review_conflict(&mut self, moment: &mut Moment) {
-        self.conflict.held.retain(|_, until| moment.now < *until);
-        self.conflict.routed.retain(|_, until| moment.now < *until);
-        self.end_fight_if_due(moment);
-        self.review_flown(moment);
-        let forces = self.forces(moment);
+    pub(crate) fn review_conflict(&mut self, context: &mut ZoneContext) {
+        self.conflict.held.retain(|_, until| context.now < *until);
+        self.conflict.routed.retain(|_, until| context.now < *until);
+        self.end_fight_if_due(context);
+        self.review_flown(context);
+        let forces = self.forces(context);
         let was_armed = !self.conflict.pickets.is_empty();
         self.conflict.pickets = forces.iter().filter(|it| *it.1 > 0).map(|it| *it.0).collect();
         if was_armed == self.conflict.pickets.is_empty() {
-            moment.record.mail.push((COORDINATOR, Mail::Armed(!was_armed)));
+            context.output.mail.push((COORDINATOR, Mail::Armed(!was_armed)));
         }
-        self.review_fight(&forces, moment);
-        self.review_siege(&forces, moment);
+        self.review_fight(&forces, context);
+        self.review_siege(&forces, context);
     }
 
     fn takes_part(&self, ship: Id) -> bool {
@@ -85,8 +85,8 @@ impl Zone {
         self.parked.values().filter(|it| it.host().is_none()).map(|it| &it.ship)
     }
 
-    fn forces(&self, moment: &Moment) -> Forces {
-        let is_armed = |ship: &PackedShip| moment.designs().get(&ship.design).rating.is_armed();
+    fn forces(&self, context: &ZoneContext) -> Forces {
+        let is_armed = |ship: &PackedShip| context.designs().get(&ship.design).rating.is_armed();
         let adrift = self.adrift().map(|ship| (ship.id, ship.faction, is_armed(ship)));
         let flying = self.live.iter().flat_map(|live| &live.ships);
         let flying =

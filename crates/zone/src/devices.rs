@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_devices::{Cause, Dormant, Network, Outside, Plan};
-use orrery_kernel::{Tempo, Tick};
+use orrery_devices::{Cause, Dormant, Network, NetworkPlan, Outside};
+use orrery_kernel::{Tick, TickRate};
 use orrery_model::{Event, FieldWrite, Goods, Name, Timer, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::berths::Host;
-use crate::moment::Moment;
+use crate::berths::DockHost;
+use crate::context::ZoneContext;
 use crate::{Zone, ZoneRules};
 
 /// A scenario's networks, checked.
@@ -17,27 +17,31 @@ use crate::{Zone, ZoneRules};
 pub struct Networks {
     /// Device ticks in a second.
     pub rate: u32,
-    pub plans: BTreeMap<Name, Arc<Plan>>,
+    pub plans: BTreeMap<Name, Arc<NetworkPlan>>,
     /// By device, the network that it is in.
     pub homes: BTreeMap<Name, Name>,
 }
 
 impl Networks {
     /// The network that a path such as `valve.Open` leads into.
-    pub fn holding(&self, path: &str) -> Option<(&Name, &Arc<Plan>)> {
+    pub fn holding(&self, path: &str) -> Option<(&Name, &Arc<NetworkPlan>)> {
         let device = path.split_once('.').map_or(path, |it| it.0);
         self.plans.get_key_value(self.homes.get(device)?)
     }
 
     /// When a device tick runs, by the economy's clock.
-    pub fn time_of(&self, device_tick: u64, tempo: Tempo) -> Tick {
-        Tick(device_tick.saturating_mul(tempo.ticks_per_second.into()).div_ceil(self.rate.into()))
+    pub fn time_of(&self, device_tick: u64, tick_rate: TickRate) -> Tick {
+        Tick(
+            device_tick
+                .saturating_mul(tick_rate.ticks_per_second.into())
+                .div_ceil(self.rate.into()),
+        )
     }
 
     /// The first device tick that runs at `working` or later.
-    fn upcoming(&self, working: Tick, tempo: Tempo) -> u64 {
+    fn upcoming(&self, working: Tick, tick_rate: TickRate) -> u64 {
         let passed =
-            |before: u64| before * u64::from(self.rate) / u64::from(tempo.ticks_per_second);
+            |before: u64| before * u64::from(self.rate) / u64::from(tick_rate.ticks_per_second);
         working.0.checked_sub(1).map_or(0, |before| passed(before) + 1)
     }
 }
@@ -108,13 +112,13 @@ impl Zone {
 
     fn work(&mut self, installation: &mut Installation, rules: &ZoneRules, turn: &mut Turn) {
         let Installation { name, station, network, alarm, berths } = installation;
-        let (networks, downtime, now, tempo) =
-            (&rules.networks, &turn.chart().downtime, turn.now(), turn.tempo());
+        let (networks, downtime, now, tick_rate) =
+            (&rules.networks, &turn.chart().downtime, turn.now(), turn.tick_rate());
         let network = network.wake(|| networks.plans[name].clone());
-        let soonest = networks.upcoming(downtime.working_ticks(now), tempo);
+        let soonest = networks.upcoming(downtime.working_ticks(now), tick_rate);
         while let Some(tick) = network.next_tick(soonest, || self.hash_berths(*station) != *berths)
         {
-            let due = downtime.tick_of(networks.time_of(tick, tempo));
+            let due = downtime.tick_of(networks.time_of(tick, tick_rate));
             if due > now {
                 if *alarm <= now || due < *alarm {
                     *alarm = due;
@@ -122,22 +126,23 @@ impl Zone {
                 }
                 return;
             }
-            let mut moment = Moment::of(self.id, rules, turn);
-            network.run(tick, &mut Premises { zone: self, station: *station, moment: &mut moment });
+            let mut context = ZoneContext::of(self.id, rules, turn);
+            network
+                .run(tick, &mut DeviceIo { zone: self, station: *station, context: &mut context });
             if let Some(why) = network.fault() {
-                moment.emit(|zone| Event::DevicesHalted {
+                context.emit(|zone| Event::DevicesHalted {
                     zone,
                     network: name.clone(),
                     why: why.into(),
                 });
             }
-            moment.commit(turn);
+            context.commit(turn);
             *berths = self.hash_berths(*station);
         }
     }
 
     fn hash_berths(&self, station: usize) -> u64 {
-        let guests = self.guests_of(Host::Station(station)).map(|it| &it.ship);
+        let guests = self.guests_of(DockHost::Station(station)).map(|it| &it.ship);
         let words = guests.flat_map(|ship| {
             let lots = ship.hold.lots().map(|it| it.units());
             [ship.id.to_bits(), ship.hold.0.len() as u64].into_iter().chain(lots)
@@ -148,44 +153,46 @@ impl Zone {
     }
 }
 
-struct Premises<'z, 'm> {
+struct DeviceIo<'z, 'm> {
     zone: &'z mut Zone,
     station: usize,
-    moment: &'z mut Moment<'m>,
+    context: &'z mut ZoneContext<'m>,
 }
 
-impl Outside for Premises<'_, '_> {
+impl Outside for DeviceIo<'_, '_> {
     fn docked(&self) -> usize {
-        self.zone.guests_of(Host::Station(self.station)).count()
+        self.zone.guests_of(DockHost::Station(self.station)).count()
     }
 
     fn stock(&mut self, good: &Name) -> u64 {
-        self.zone.change_stock(self.station, good, self.moment, |held, _| held).1
+        self.zone.change_stock(self.station, good, self.context, |held, _| held).1
     }
 
     fn take_stock(&mut self, good: &Name, units: u64) -> u64 {
-        let (before, after) = self
-            .zone
-            .change_stock(self.station, good, self.moment, |held, _| held.saturating_sub(units));
+        let (before, after) =
+            self.zone.change_stock(self.station, good, self.context, |held, _| {
+                held.saturating_sub(units)
+            });
         before - after
     }
 
     fn add_stock(&mut self, good: &Name, units: u64) -> u64 {
         let (before, after) =
-            self.zone
-                .change_stock(self.station, good, self.moment, |held, room| held + units.min(room));
+            self.zone.change_stock(self.station, good, self.context, |held, room| {
+                held + units.min(room)
+            });
         after - before
     }
 
     /// The docked ships are filled in the order of their ids.
     fn load_hold(&mut self, good: &Name, units: u64) -> u64 {
         let (host, designs, mut left) =
-            (Some(Host::Station(self.station)), self.moment.designs(), units);
+            (Some(DockHost::Station(self.station)), self.context.designs(), units);
         for (&ship, guest) in self.zone.parked.iter_mut().filter(|it| it.1.host() == host) {
             let Ok::<_, std::convert::Infallible>(units) =
-                designs.load(&mut guest.ship, (good, left), self.moment.ledger(), Ok);
+                designs.load(&mut guest.ship, (good, left), self.context.ledger(), Ok);
             if units > 0 {
-                self.moment.emit(|zone| Event::Loaded {
+                self.context.emit(|zone| Event::Loaded {
                     ship,
                     zone,
                     good: good.clone(),
@@ -199,6 +206,6 @@ impl Outside for Premises<'_, '_> {
     }
 
     fn emit(&mut self, by: &Name, signal: &Name) {
-        self.moment.emit(|zone| Event::Signal { zone, source: by.clone(), name: signal.clone() });
+        self.context.emit(|zone| Event::Signal { zone, source: by.clone(), name: signal.clone() });
     }
 }

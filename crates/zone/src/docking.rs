@@ -2,27 +2,27 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Action, Chart, Event, FactionId, Notice, Order, Refusal, Rejection, Reply, Security, Task,
-    Ticket,
+    Action, Chart, Event, FactionId, Notice, Order, OrderId, OrderKind, OrderReply, Refusal,
+    Rejection, Security,
 };
 
 use crate::Zone;
-use crate::berths::{Host, Parked, Whereabouts};
-use crate::errand::Goal;
-use crate::moment::Moment;
+use crate::active_order::Goal;
+use crate::berths::{DockHost, Parked, Whereabouts};
+use crate::context::ZoneContext;
 
 impl Zone {
     /// `around` is the security where the host is.
     pub(crate) fn welcomes(
         &self,
-        host: Host,
+        host: DockHost,
         visitor: FactionId,
         around: Security,
         chart: &Chart,
     ) -> bool {
         match host {
-            Host::Station(station) => chart.may_dock(visitor, self.stations[station].id),
-            Host::Ship(host) => self
+            DockHost::Station(station) => chart.may_dock(visitor, self.stations[station].id),
+            DockHost::Ship(host) => self
                 .faction_of(host)
                 .is_some_and(|owner| around.lets_dock(chart.standing(owner, visitor))),
         }
@@ -32,54 +32,56 @@ impl Zone {
     pub(crate) fn approach(
         &mut self,
         (ship, faction): (Id, FactionId),
-        host: Host,
-        ticket: Ticket,
-        moment: &mut Moment,
+        host: DockHost,
+        order_id: OrderId,
+        context: &mut ZoneContext,
     ) -> Result<Option<u64>, Rejection> {
         if self.host_of(ship) == Some(host) {
             return Ok(Some(0));
         }
         // The coordinator cleared it by the chart, which does not know where a ship is.
-        if let Host::Ship(other) = host {
-            let found = self.find_in_space(host, moment).filter(|_| other != ship);
+        if let DockHost::Ship(other) = host {
+            let found = self.find_in_space(host, context).filter(|_| other != ship);
             let position = found.ok_or(Rejection::NoSuchStation)?.0;
-            let around = self.security_at(position, moment);
-            if !self.welcomes(host, faction, around, moment.chart) {
+            let around = self.security_at(position, context);
+            if !self.welcomes(host, faction, around, context.chart) {
                 return Err(Rejection::NoClearance);
             }
         }
-        let patience_s = moment.rules.stations.longest_approach.0;
-        self.begin_errand(ship, (Goal::Dock(host), patience_s), ticket, moment);
+        let patience_s = context.rules.stations.longest_approach.0;
+        self.begin_active_order(ship, (Goal::Dock(host), patience_s), order_id, context);
         Ok(None)
     }
 
     /// Ends an approach at its host.
-    pub(crate) fn dock(&mut self, id: Id, moment: &mut Moment) {
-        let result = self.berth(id, moment);
-        self.end_errand(id, result, moment);
+    pub(crate) fn dock(&mut self, id: Id, context: &mut ZoneContext) {
+        let result = self.berth(id, context);
+        self.end_active_order(id, result, context);
     }
 
-    fn berth(&mut self, id: Id, moment: &mut Moment) -> Result<u64, Rejection> {
-        let Goal::Dock(host) = self.errands[&id].goal else { unreachable!("it is approaching") };
-        let host_frame = self.frame_in_space(host, moment).ok_or(Rejection::NoSuchStation)?;
-        let frame = self.frame_in_space(Host::Ship(id), moment).expect("it is approaching");
+    fn berth(&mut self, id: Id, context: &mut ZoneContext) -> Result<u64, Rejection> {
+        let Goal::Dock(host) = self.active_orders[&id].goal else {
+            unreachable!("it is approaching")
+        };
+        let host_frame = self.frame_in_space(host, context).ok_or(Rejection::NoSuchStation)?;
+        let frame = self.frame_in_space(DockHost::Ship(id), context).expect("it is approaching");
         let bay = host_frame
             .free_berth(&frame, |bay| self.guests_in(host, bay))
             .ok_or(Rejection::NoBerth)?;
         let place = Whereabouts::Docked { host, bay };
         if self.live.is_some() {
-            let ship = self.withdraw(|ship| ship == id, moment).pop().expect("it is approaching");
+            let ship = self.withdraw(|ship| ship == id, context).pop().expect("it is approaching");
             self.parked.insert(id, Parked { ship, place });
         }
         let parked = self.parked.get_mut(&id).expect("it is approaching");
         parked.place = place;
         // A player pays for that, by an order of its own.
-        if matches!(host, Host::Station(_)) && parked.ship.player().is_none() {
-            moment.designs().service(&mut parked.ship, moment.ledger());
+        if matches!(host, DockHost::Station(_)) && parked.ship.player().is_none() {
+            context.designs().service(&mut parked.ship, context.ledger());
         }
-        self.conflict.note_movement(&parked.ship, moment);
-        moment.record.totals.activity.docks += 1;
-        moment.emit(|zone| Event::Docked { ship: id, zone });
+        self.conflict.note_movement(&parked.ship, context);
+        context.output.totals.activity.docks += 1;
+        context.emit(|zone| Event::Docked { ship: id, zone });
         Ok(0)
     }
 
@@ -88,34 +90,36 @@ impl Zone {
         &mut self,
         (ship, faction): (Id, FactionId),
         (host, owner): (Id, FactionId),
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
         if ship == host || self.station_with_hull(ship).is_some() {
             return Err(Refusal::NotAdvertised);
         }
         if self.requests.values().all(|&request| request != (ship, host)) {
             let task = match self.as_host(host) {
-                Host::Station(station) => Task::Dock { ship, station: self.stations[station].id },
-                Host::Ship(host) => Task::Board { ship, host, owner },
+                DockHost::Station(station) => {
+                    OrderKind::Dock { ship, station: self.stations[station].id }
+                }
+                DockHost::Ship(host) => OrderKind::Board { ship, host, owner },
             };
             let number =
                 (0..).find(|number| !self.requests.contains_key(number)).expect("few are open");
             self.requests.insert(number, (ship, host));
-            let ticket = Ticket { issuer: self.id.actor(), number };
-            moment
-                .record
+            let order_id = OrderId { issuer: self.id.actor(), number };
+            context
+                .output
                 .mail
-                .push(Order { ticket, zone: self.id, faction, task, credits: 0 }.post());
+                .push(Order { order_id, zone: self.id, faction, task, credits: 0 }.post());
         }
         Ok(())
     }
 
     /// Tells the pilot if its request to dock has come to nothing.
-    pub(crate) fn hear_of_request(&mut self, reply: &Reply, moment: &mut Moment) {
+    pub(crate) fn hear_of_request(&mut self, reply: &OrderReply, context: &mut ZoneContext) {
         let (ship, host) =
             self.requests.remove(&reply.number).expect("each order is answered once");
         if let Some(player) = self.player_of(ship) {
-            return moment.emit(|_| Event::OrderEnded {
+            return context.emit(|_| Event::OrderEnded {
                 player,
                 ship,
                 order: "dock".into(),

@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Arrival, Berth, Charter, Departure, Event, FactionId, Holder, Itinerary, Mail, PackedShip,
-    Rejection,
+    Arrival, Berth, Departure, Event, FactionId, Itinerary, Mail, PackedShip, Rejection,
+    ShipHolder, SpawnSpec,
 };
 
-use crate::berths::{Host, Parked, Whereabouts};
-use crate::edicts::report_move;
-use crate::moment::Moment;
+use crate::berths::{DockHost, Parked, Whereabouts};
+use crate::context::ZoneContext;
+use crate::player_mail::report_move;
 use crate::{Zone, layout};
 
 /// Creates an actor, under the id given or a new one.
-pub(crate) type Spawn<'a> = &'a mut dyn FnMut(Option<Id>, Charter) -> Id;
+pub(crate) type Spawn<'a> = &'a mut dyn FnMut(Option<Id>, SpawnSpec) -> Id;
 
 impl Zone {
     /// Takes the order's credits for the purse, if the fleet leaves.
@@ -23,43 +23,47 @@ impl Zone {
         (ids, faction): (Vec<Id>, FactionId),
         (journey, itinerary): (Option<Id>, Itinerary),
         credits: &mut u64,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
         spawn: Spawn,
     ) -> Result<(), Rejection> {
         if ids.is_empty() {
             return Err(Rejection::Moved);
         }
-        if ids.iter().any(|&ship| self.conflict.holds(ship, faction, moment.now)) {
+        if ids.iter().any(|&ship| self.conflict.holds(ship, faction, context.now)) {
             return Err(Rejection::Intercepted);
         }
         let ids = self.with_guests(ids);
         let mut ships = Vec::new();
         for &id in &ids {
-            self.end_errand(id, Err(Rejection::Superseded), moment);
+            self.end_active_order(id, Err(Rejection::Superseded), context);
             ships.extend(match self.parked.get(&id).map(|parked| parked.place) {
-                Some(Whereabouts::Docked { host: Host::Ship(host), bay })
+                Some(Whereabouts::Docked { host: DockHost::Ship(host), bay })
                     if ids.contains(&host) =>
                 {
                     self.parked
                         .remove(&id)
                         .map(|it| PackedShip { aboard: Some(Berth { host, bay }), ..it.ship })
                 }
-                _ => self.unpark(id, moment),
+                _ => self.unpark(id, context),
             });
         }
         if ships.len() < ids.len() {
-            ships.extend(self.withdraw(|ship| ids.contains(&ship), moment));
+            ships.extend(self.withdraw(|ship| ids.contains(&ship), context));
         }
-        ships.iter().for_each(|ship| self.conflict.note_movement(ship, moment));
-        let (count, to) = (ships.len() as u32, moment.chart.zone_name(itinerary.to));
+        ships.iter().for_each(|ship| self.conflict.note_movement(ship, context));
+        let (count, to) = (ships.len() as u32, context.chart.zone_name(itinerary.to));
         let (from, purse, itinerary) = (self.id, std::mem::take(credits), Some(itinerary));
         let players_ships =
             Vec::from_iter(ships.iter().filter(|it| it.player().is_some()).cloned());
-        let fleet =
-            spawn(journey, Charter::Journey(Departure { ships, faction, from, purse, itinerary }));
-        players_ships.iter().for_each(|ship| report_move(ship, Holder::Journey(fleet), moment));
-        self.list_fleet(fleet, moment.now);
-        moment.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
+        let fleet = spawn(
+            journey,
+            SpawnSpec::Journey(Departure { ships, faction, from, purse, itinerary }),
+        );
+        players_ships
+            .iter()
+            .for_each(|ship| report_move(ship, ShipHolder::Journey(fleet), context));
+        self.list_fleet(fleet, context.now);
+        context.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
         Ok(())
     }
 
@@ -69,7 +73,7 @@ impl Zone {
         loop {
             let count = all.len();
             for (&id, parked) in &self.parked {
-                if matches!(parked.host(), Some(Host::Ship(host)) if all.contains(&host)) {
+                if matches!(parked.host(), Some(DockHost::Ship(host)) if all.contains(&host)) {
                     all.insert(id);
                 }
             }
@@ -79,32 +83,32 @@ impl Zone {
         }
     }
 
-    pub(crate) fn take_in(&mut self, fleet: Id, arrival: Arrival, moment: &mut Moment) {
-        let Arrival { mut ships, faction, from, purse, ticket, result } = arrival;
+    pub(crate) fn take_in(&mut self, fleet: Id, arrival: Arrival, context: &mut ZoneContext) {
+        let Arrival { mut ships, faction, from, purse, order_id, result } = arrival;
         self.gates.unlist(fleet);
-        let is_home = !self.stations.is_empty() && moment.owner() == Some(faction);
+        let is_home = !self.stations.is_empty() && context.owner() == Some(faction);
         for ship in &mut ships {
-            self.conflict.note_movement(ship, moment);
-            report_move(ship, Holder::Zone(self.id), moment);
+            self.conflict.note_movement(ship, context);
+            report_move(ship, ShipHolder::Zone(self.id), context);
             if result == Err(Rejection::Intercepted) {
-                self.conflict.hold(ship.id, moment);
+                self.conflict.hold(ship.id, context);
             } else if is_home && ship.player().is_none() {
-                moment.designs().service(ship, moment.ledger());
+                context.designs().service(ship, context.ledger());
             }
         }
         let guests = Vec::from_iter(ships.extract_if(.., |it| it.aboard.is_some()));
-        let gate = layout::gate(self.id, from, moment.chart, &moment.rules.systems);
-        self.set_adrift(ships, gate, moment);
+        let gate = layout::gate(self.id, from, context.chart, &context.rules.systems);
+        self.set_adrift(ships, gate, context);
         for mut ship in guests {
             let berth = ship.aboard.take().expect("it was chosen for having one");
-            self.live.iter_mut().for_each(|live| live.welcome(&mut ship, moment));
-            let place = Whereabouts::Docked { host: Host::Ship(berth.host), bay: berth.bay };
+            self.live.iter_mut().for_each(|live| live.welcome(&mut ship, context));
+            let place = Whereabouts::Docked { host: DockHost::Ship(berth.host), bay: berth.bay };
             self.parked.insert(ship.id, Parked { ship, place });
         }
-        match ticket {
-            Some(ticket) => moment.answer(ticket, result, purse),
+        match order_id {
+            Some(order_id) => context.answer(order_id, result, purse),
             None => {
-                moment.record.mail.push((moment.chart.government(faction), Mail::Payment(purse)))
+                context.output.mail.push((context.chart.government(faction), Mail::Payment(purse)))
             }
         }
     }

@@ -6,7 +6,7 @@ use orrery_kernel::{Id, Tick};
 use orrery_model::{FactionId, Mail, Timer, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::moment::Moment;
+use crate::context::ZoneContext;
 use crate::{Zone, ZoneRules};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -53,31 +53,31 @@ impl Zone {
         turn: &mut Turn,
     ) {
         if let Some(picket) = self.conflict.picket_against(faction, turn.chart())
-            && turn.dice("interception").unit() < rules.journeys.interception_chance
+            && turn.rng("interception").unit() < rules.journeys.interception_chance
         {
             turn.send(fleet, Mail::Intercept(picket));
         }
     }
 
     /// Wakes each journey that should have left by now. One that has a reason to stay ignores it.
-    pub(crate) fn sweep(&mut self, moment: &mut Moment) {
-        let longest = moment.rules.hop_ticks + moment.tempo.mail_delay_ticks;
+    pub(crate) fn sweep(&mut self, context: &mut ZoneContext) {
+        let longest = context.rules.hop_ticks + context.tick_rate.mail_delay_ticks;
         let overdue =
-            self.gates.fleets.iter().filter(|(_, since)| since.after(longest) < moment.now);
-        moment.record.mail.extend(overdue.map(|(&fleet, _)| (fleet, Mail::Sweep)));
-        self.remit(moment);
+            self.gates.fleets.iter().filter(|(_, since)| since.after(longest) < context.now);
+        context.output.mail.extend(overdue.map(|(&fleet, _)| (fleet, Mail::Sweep)));
+        self.remit(context);
     }
 
-    pub(crate) fn remit(&mut self, moment: &mut Moment) {
+    pub(crate) fn remit(&mut self, context: &mut ZoneContext) {
         let (takings, is_withheld) = (
             std::mem::take(&mut self.gates.takings),
-            moment.is_restless() && self.gates.payee == moment.owner(),
+            context.is_restless() && self.gates.payee == context.owner(),
         );
-        match self.gates.payee.or(moment.owner()).filter(|_| takings > 0 && !is_withheld) {
+        match self.gates.payee.or(context.owner()).filter(|_| takings > 0 && !is_withheld) {
             Some(payee) => {
-                moment.record.mail.push((moment.chart.government(payee), Mail::Payment(takings)))
+                context.output.mail.push((context.chart.government(payee), Mail::Payment(takings)))
             }
-            None => moment.ledger().spent.unrest += takings,
+            None => context.ledger().spent.unrest += takings,
         }
     }
 }

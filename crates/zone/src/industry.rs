@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use orrery_kernel::Tempo;
-use orrery_model::{Flaw, Name, Seconds, within};
+use orrery_kernel::TickRate;
+use orrery_model::{ConfigError, Name, Seconds, within};
 use orrery_ships::Designs;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-const MOST_UNITS: u64 = 1_000_000_000;
+const MAX_UNITS: u64 = 1_000_000_000;
 
 /// One batch.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -46,7 +46,7 @@ pub struct Plant {
     /// Of each store.
     pub capacity: u64,
     /// In the order of their goods.
-    pub stores: Vec<Store>,
+    pub stores: Vec<GoodStore>,
     pub is_yard: bool,
     /// Each with the ticks that a batch takes.
     pub(crate) lines: Vec<(u64, Recipe)>,
@@ -54,15 +54,15 @@ pub struct Plant {
     pub(crate) is_entangled: bool,
 }
 
-pub struct Store {
+pub struct GoodStore {
     pub good: Name,
-    pub role: Role,
+    pub role: StoreRole,
     /// The most that one batch takes.
     pub(crate) batch: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum StoreRole {
     /// The station buys it.
     Used,
     /// The station sells it.
@@ -72,17 +72,17 @@ pub enum Role {
 }
 
 impl Plant {
-    pub fn role_of(&self, good: &Name) -> Option<Role> {
+    pub fn role_of(&self, good: &Name) -> Option<StoreRole> {
         let place = self.stores.binary_search_by(|store| store.good.cmp(good)).ok()?;
         Some(self.stores[place].role)
     }
 
     pub fn sells(&self, good: &Name) -> bool {
-        self.role_of(good).is_some_and(|role| role != Role::Used)
+        self.role_of(good).is_some_and(|role| role != StoreRole::Used)
     }
 
     pub fn is_mine(&self) -> bool {
-        self.stores.iter().any(|store| store.role == Role::Mined)
+        self.stores.iter().any(|store| store.role == StoreRole::Mined)
     }
 }
 
@@ -95,7 +95,7 @@ pub struct Industry {
 /// What the kinds of station share.
 pub struct Surroundings<'a> {
     pub designs: &'a Designs,
-    pub tempo: Tempo,
+    pub tick_rate: TickRate,
     pub ores: &'a [Name],
     pub store_units: u64,
 }
@@ -105,7 +105,7 @@ impl Industry {
         recipes: &BTreeMap<Name, Recipe>,
         kinds: &BTreeMap<Name, StationKind>,
         around: &Surroundings,
-    ) -> Result<Industry, Flaw> {
+    ) -> Result<Industry, ConfigError> {
         let mut industry = Industry { plants: BTreeMap::new(), blueprints: BTreeMap::new() };
         for (name, recipe) in recipes {
             let key = format!("recipes.{name}");
@@ -113,7 +113,7 @@ impl Industry {
             let Some(design) = &recipe.builds else { continue };
             if industry.blueprints.insert(design.clone(), recipe.clone()).is_some() {
                 let problem = format!("two recipes build `{design}`");
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     format!("{key}.builds"),
                     problem,
                     "change the other one instead",
@@ -134,20 +134,25 @@ impl Industry {
         kind: &StationKind,
         recipes: &BTreeMap<Name, Recipe>,
         around: &Surroundings,
-    ) -> Result<Plant, Flaw> {
+    ) -> Result<Plant, ConfigError> {
         let capacity = kind.store_units.unwrap_or(around.store_units);
         within(format!("{key}.share"), kind.share, 0.0..=1e6)?;
-        within(format!("{key}.store_units"), capacity, 1..=MOST_UNITS)?;
+        within(format!("{key}.store_units"), capacity, 1..=MAX_UNITS)?;
         let mut lines = Vec::new();
         for (index, name) in kind.recipes.iter().enumerate() {
             let key = format!("{key}.recipes.{index}");
-            let unknown = || Flaw::unknown(&key, "recipe", name, recipes.keys().map(|it| &**it));
+            let unknown =
+                || ConfigError::unknown(&key, "recipe", name, recipes.keys().map(|it| &**it));
             let recipe = recipes.get(name).ok_or_else(unknown)?;
             if recipe.builds.is_some() {
                 let problem = format!("`{name}` builds a ship, which is done only to order");
-                return Err(Flaw::new(key, problem, "leave it out, and set `shipyard = true`"));
+                return Err(ConfigError::new(
+                    key,
+                    problem,
+                    "leave it out, and set `shipyard = true`",
+                ));
             }
-            lines.push((around.tempo.ticks(recipe.time.0).max(1), recipe.clone()));
+            lines.push((around.tick_rate.ticks(recipe.time.0).max(1), recipe.clone()));
         }
 
         // By good: the net units a second, the largest batch, and how many lines touch it.
@@ -161,7 +166,7 @@ impl Industry {
                 if units > capacity {
                     let problem =
                         format!("a batch of {units} `{good}` does not fit a store of {capacity}");
-                    return Err(Flaw::new(
+                    return Err(ConfigError::new(
                         key,
                         problem,
                         "raise `store_units`, or make the batch smaller",
@@ -177,11 +182,11 @@ impl Industry {
         ores.iter().for_each(|ore| _ = flows.entry(ore).or_default());
         let store = |(&good, &(net, batch, _)): (&&Name, &(f64, u64, u32))| {
             let role = match net < 0.0 {
-                _ if ores.contains(good) => Role::Mined,
-                true => Role::Used,
-                false => Role::Made,
+                _ if ores.contains(good) => StoreRole::Mined,
+                true => StoreRole::Used,
+                false => StoreRole::Made,
             };
-            Store { good: good.clone(), role, batch }
+            GoodStore { good: good.clone(), role, batch }
         };
         let (stores, is_entangled) =
             (flows.iter().map(store).collect(), flows.values().any(|it| it.2 > 1));
@@ -197,18 +202,18 @@ impl Industry {
 }
 
 impl Recipe {
-    fn check(&self, key: &str, designs: &Designs) -> Result<(), Flaw> {
+    fn check(&self, key: &str, designs: &Designs) -> Result<(), ConfigError> {
         within(format!("{key}.time"), self.time, Seconds(1.0)..=Seconds(864e4))?;
-        within(format!("{key}.pays"), self.pays, 0..=MOST_UNITS)?;
+        within(format!("{key}.pays"), self.pays, 0..=MAX_UNITS)?;
         for (side, goods) in [("inputs", &self.inputs), ("outputs", &self.outputs)] {
             for (good, &units) in goods {
                 designs.find_good(format!("{key}.{side}.{good}"), good)?;
-                within(format!("{key}.{side}.{good}"), units, 1..=MOST_UNITS)?;
+                within(format!("{key}.{side}.{good}"), units, 1..=MAX_UNITS)?;
             }
         }
         within(format!("{key}.quality"), self.quality.unwrap_or(0.0), 0.0..=1.0)?;
         let misplaced = |field: &str, problem: &str| {
-            Err(Flaw::new(format!("{key}.{field}"), problem, format!("leave out `{field}`")))
+            Err(ConfigError::new(format!("{key}.{field}"), problem, format!("leave out `{field}`")))
         };
         match &self.builds {
             Some(_) if !self.outputs.is_empty() => {

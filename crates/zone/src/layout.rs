@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use orrery_kernel::{Dice, Tick};
+use orrery_kernel::{Rng, Tick};
 use orrery_model::{BodyKind, Chart, Name, Vec2, ZoneId};
 use orrery_physics::Rail;
 
@@ -11,7 +11,7 @@ use crate::SystemSettings;
 /// The band that orbits share, as parts of the system's radius.
 const ORBITS: (f64, f64) = (0.3, 0.85);
 
-pub(crate) struct Layout {
+pub(crate) struct ZoneLayout {
     /// The star, at the origin, then the planets, then the asteroids.
     pub bodies: Vec<Charted>,
     /// Kept free for stations, whether or not there are any.
@@ -32,19 +32,19 @@ impl Charted {
     }
 }
 
-impl Layout {
-    pub fn of(zone: ZoneId, seed: u64, settings: &SystemSettings) -> Layout {
-        let mut dice = Dice::new(seed, zone.actor(), "layout", Tick(0));
+impl ZoneLayout {
+    pub fn of(zone: ZoneId, seed: u64, settings: &SystemSettings) -> ZoneLayout {
+        let mut rng = Rng::new(seed, zone.actor(), "layout", Tick(0));
         // One is the belt's, and one the stations'.
-        let count = dice.below(settings.most_planets + 1) + 2;
+        let count = rng.below(settings.most_planets + 1) + 2;
         let rail = |orbit: usize| {
-            let place = (orbit as f64 + dice.between(0.3, 0.7)) / count as f64;
+            let place = (orbit as f64 + rng.between(0.3, 0.7)) / count as f64;
             let radius_m = settings.radius_m * (ORBITS.0 + (ORBITS.1 - ORBITS.0) * place);
             let period_s = TAU * radius_m / settings.orbit_speed_m_s;
-            Rail { radius_m, period_s, phase: dice.unit() }
+            Rail { radius_m, period_s, phase: rng.unit() }
         };
         let mut rails: Vec<Rail> = (0..count).map(rail).collect();
-        dice.shuffle(&mut rails);
+        rng.shuffle(&mut rails);
         let (belt, station_orbit, planets) = (rails[0], rails[1], rails.split_off(2));
         let spaced =
             |n: usize| Rail { phase: belt.phase + n as f64 / settings.asteroids as f64, ..belt };
@@ -53,8 +53,7 @@ impl Layout {
         let asteroids = (0..settings.asteroids)
             .map(|n| (BodyKind::Asteroid, spaced(n), settings.asteroid_radius_m));
         let orbiting = planets.chain(asteroids).map(|(kind, rail, radius_m)| {
-            let deposit =
-                |ore: &Name| (ore.clone(), settings.richest_density * (1.0 - dice.unit()));
+            let deposit = |ore: &Name| (ore.clone(), settings.richest_density * (1.0 - rng.unit()));
             Charted {
                 kind,
                 rail: Some(rail),
@@ -68,7 +67,7 @@ impl Layout {
             radius_m: settings.star_radius_m,
             deposits: Vec::new(),
         };
-        Layout { bodies: std::iter::once(star).chain(orbiting).collect(), station_orbit }
+        ZoneLayout { bodies: std::iter::once(star).chain(orbiting).collect(), station_orbit }
     }
 
     /// By its place in the zone's list.

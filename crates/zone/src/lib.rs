@@ -8,26 +8,26 @@
 //!
 //! The test `a_fight_restored_at_every_tick_ends_the_same` guards this.
 
+mod active_order;
 mod belt;
 mod berths;
 mod conflict;
+mod context;
+mod detail_level;
 mod devices;
 mod docking;
-mod edicts;
-mod errand;
 mod fleets;
 mod gates;
 mod industry;
 mod layout;
-mod level;
 mod live;
 mod matchup;
-mod moment;
 mod orders;
-mod patrons;
+mod player_mail;
 mod predictor;
+mod present_players;
 mod registry;
-mod ringside;
+mod replay_access;
 mod rules;
 mod sight;
 mod station;
@@ -37,15 +37,15 @@ mod tests;
 mod zone;
 
 pub use devices::Networks;
-pub use industry::{Industry, Plant, Recipe, Role, StationKind, Store, Surroundings};
+pub use industry::{GoodStore, Industry, Plant, Recipe, StationKind, StoreRole, Surroundings};
 pub use matchup::{Fitted, Force, Matchup};
 pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
 pub use registry::Registry;
-pub use ringside::Flyer;
+pub use replay_access::FlyingShip;
 pub use rules::{
     AbsentShips, FightSettings, JourneySettings, PlayerSettings, Settle, StationSettings,
     SystemSettings, Unrest, WarSettings, ZoneRules,
 };
-pub use sight::{Glimpse, Vessel};
+pub use sight::{Vessel, ZoneReader};
 pub use station::{Market, Station};
 pub use zone::Zone;

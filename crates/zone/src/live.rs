@@ -1,29 +1,30 @@
 //! What is in space in a live zone, and how ships enter and leave it.
 
-mod chores;
 mod equipment;
 mod sensing;
+mod tools;
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    BodyKind, Chart, FactionId, Lot, Notice, PackedShip, Picture, PilotCommand, Refusal, Security,
-    Vec2, player_behind,
+    BodyKind, Chart, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
+    SidePicture, Vec2, player_behind,
 };
-use orrery_physics::{Body, Carriage, Flotsam, Hit, Scene, Well};
-use orrery_pilot::Seat;
-use orrery_ships::{Chore, Designs, Needs, Ship, Shot, Yield, fetch_ahead};
+use orrery_physics::{Body, Hit, Kinematic, LooseObjects, Scene, Well};
+use orrery_pilot::BrainInstance;
+use orrery_ships::{Designs, Needs, Ship, Shot, StepOutput, ToolEffect, fetch_ahead};
 use serde::{Deserialize, Serialize};
 
 use crate::belt::Belt;
 use crate::berths::DOCKING_GAP_M;
-use crate::layout::Layout;
-use crate::moment::Moment;
+use crate::context::ZoneContext;
+use crate::layout::ZoneLayout;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Live {
     /// Its bodies are the layout's, then the ships'.
     pub scene: Scene<Shot>,
-    pub flotsam: Flotsam<Lot>,
+    #[serde(rename = "flotsam")]
+    pub loose_objects: LooseObjects<Lot>,
     charted: usize,
     /// With the stations, by ascending id. A ship's index here is its place.
     pub ships: Vec<Ship>,
@@ -31,14 +32,14 @@ pub(crate) struct Live {
     pub sides: Vec<Side>,
     pub rally: Vec2,
     pub next_step: Tick,
-    pub clock: Clock,
+    pub clock: ZoneClock,
     #[serde(skip)]
     pub scratch: Scratch,
 }
 
 /// How the zone's own time runs.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Clock {
+pub(crate) struct ZoneClock {
     /// It steps on one tick in so many.
     pub dilation: u32,
     pub dilated_until: Tick,
@@ -50,7 +51,8 @@ pub(crate) struct Clock {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Side {
     pub faction: FactionId,
-    pub seat: Seat,
+    #[serde(rename = "seat")]
+    pub brain_instance: BrainInstance,
     /// For the next step.
     pub commands: Vec<PilotCommand>,
     /// For its next view.
@@ -62,17 +64,17 @@ pub(crate) struct Side {
 pub(crate) struct Scratch {
     is_rigged: bool,
     /// By place, packed closely for the loops over other ships.
-    pub roster: Vec<Member>,
+    pub roster: Vec<FlyingMember>,
     tows: Vec<Tow>,
     order: Vec<u32>,
     /// By ascending place, what each carrier and tug bears besides itself.
     pub burdens: Vec<(usize, f64)>,
     pub guarded: Vec<(Vec2, Security)>,
-    yielded: Yield,
-    chores: Vec<(usize, Chore)>,
+    yielded: StepOutput,
+    tool_effects: Vec<(usize, ToolEffect)>,
     hits: Vec<Hit<Shot>>,
-    sensing: sensing::Scratch,
-    pub picture: Picture,
+    sensing: sensing::SensingScratch,
+    pub picture: SidePicture,
 }
 
 impl Clone for Scratch {
@@ -82,7 +84,7 @@ impl Clone for Scratch {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Member {
+pub(crate) struct FlyingMember {
     pub id: Id,
     pub faction: FactionId,
     /// Among the zone's sides.
@@ -94,7 +96,7 @@ pub(crate) struct Member {
     pub is_trespassing: bool,
 }
 
-impl Member {
+impl FlyingMember {
     /// `is_warden` is whether the side owns the zone.
     #[inline]
     pub fn is_hostile_to(&self, side: FactionId, is_warden: bool, chart: &Chart) -> bool {
@@ -103,7 +105,7 @@ impl Member {
 
     /// Whether security alone makes the two hostile.
     #[inline]
-    pub fn is_at_odds_with(&self, other: &Member) -> bool {
+    pub fn is_at_odds_with(&self, other: &FlyingMember) -> bool {
         (self.is_warden & other.is_trespassing) | (other.is_warden & self.is_trespassing)
     }
 }
@@ -116,12 +118,12 @@ pub(crate) struct Tow {
 }
 
 impl Live {
-    pub fn new(layout: &Layout, belt: &Belt, rally: Vec2, moment: &Moment) -> Live {
-        let (settings, mut scene) = (&moment.rules.systems, Scene::new(moment.dt()));
+    pub fn new(layout: &ZoneLayout, belt: &Belt, rally: Vec2, context: &ZoneContext) -> Live {
+        let (settings, mut scene) = (&context.rules.systems, Scene::new(context.dt()));
         scene.gravity = settings.gravity_m_s2;
         for charted in &layout.bodies {
             let body = scene.add(Body::fixed(Vec2::ZERO, charted.radius_m));
-            assert!(scene.carry(body, charted.rail.map(Carriage::Rail)));
+            assert!(scene.carry(body, charted.rail.map(Kinematic::Rail)));
             scene.wells.extend((charted.kind != BodyKind::Asteroid).then_some(Well {
                 body: body as u32,
                 radius: charted.radius_m * settings.well_radii,
@@ -130,12 +132,22 @@ impl Live {
             }));
         }
         belt.depleted().for_each(|body| scene.bodies.set_solid(body.into(), false));
-        scene.ride_rails(moment.seconds());
-        let (flotsam, ships, sides) = Default::default();
+        scene.ride_rails(context.seconds());
+        let (loose_objects, ships, sides) = Default::default();
         let (charted, scratch) =
             (layout.bodies.len(), Scratch { is_rigged: true, ..Scratch::default() });
-        let clock = Clock { dilation: 1, dilated_until: moment.now, lag: 0, skipping: 0 };
-        Live { scene, flotsam, charted, ships, sides, rally, next_step: moment.now, clock, scratch }
+        let clock = ZoneClock { dilation: 1, dilated_until: context.now, lag: 0, skipping: 0 };
+        Live {
+            scene,
+            loose_objects,
+            charted,
+            ships,
+            sides,
+            rally,
+            next_step: context.now,
+            clock,
+            scratch,
+        }
     }
 
     pub fn is_rigged(&self) -> bool {
@@ -175,22 +187,30 @@ impl Live {
     }
 
     /// Gives a ship items of its own, and its side a pilot.
-    pub fn welcome(&mut self, ship: &mut PackedShip, moment: &mut Moment) {
-        let (rules, faction, side) = (moment.rules, ship.faction, self.side_of(ship.faction));
-        rules.designs.furnish(ship, moment.ledger());
+    pub fn welcome(&mut self, ship: &mut PackedShip, context: &mut ZoneContext) {
+        let (rules, faction, side) = (context.rules, ship.faction, self.side_of(ship.faction));
+        rules.designs.furnish(ship, context.ledger());
         if self.sides.get(side).is_none_or(|it| it.faction != faction) {
-            let seat = Seat::new(&rules.brains[faction.index()], &rules.registry.brains);
-            self.sides
-                .insert(side, Side { faction, seat, commands: Vec::new(), notices: Vec::new() });
+            let brain_instance =
+                BrainInstance::new(&rules.brains[faction.index()], &rules.registry.brains);
+            self.sides.insert(
+                side,
+                Side { faction, brain_instance, commands: Vec::new(), notices: Vec::new() },
+            );
             let later = self.scratch.roster.iter_mut().filter(|member| member.faction > faction);
             later.for_each(|member| member.side += 1);
         }
     }
 
     /// Adds a ship at rest, facing the rally point, and returns its body. [`Self::sort`] must follow.
-    pub fn add(&mut self, mut packed: PackedShip, position: Vec2, moment: &mut Moment) -> usize {
-        self.welcome(&mut packed, moment);
-        let ship = Ship::activate(packed, moment.designs(), moment.ledger());
+    pub fn add(
+        &mut self,
+        mut packed: PackedShip,
+        position: Vec2,
+        context: &mut ZoneContext,
+    ) -> usize {
+        self.welcome(&mut packed, context);
+        let ship = Ship::activate(packed, context.designs(), context.ledger());
         let (facing, mass, drag) = (
             (self.rally - position).direction(),
             Some(ship.own_mass_kg()),
@@ -207,9 +227,9 @@ impl Live {
     }
 
     /// Adds ships where there is room.
-    pub fn launch(&mut self, ships: Vec<PackedShip>, near: Vec2, moment: &mut Moment) {
+    pub fn launch(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
         let last_before = self.ships.len().saturating_sub(1);
-        self.add_near(ships, near, moment);
+        self.add_near(ships, near, context);
         // Sorting renumbers every ship's contacts, which a newcomer that is in order can spare them.
         if !self.scratch.roster[last_before..].is_sorted_by_key(|member| member.id) {
             self.sort();
@@ -217,12 +237,12 @@ impl Live {
     }
 
     /// As [`Self::launch`], but [`Self::sort`] must follow.
-    pub fn add_near(&mut self, ships: Vec<PackedShip>, near: Vec2, moment: &mut Moment) {
+    pub fn add_near(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
         let mut tried = 0;
         for ship in ships {
-            let radius = moment.designs().get(&ship.design).frame().radius_m();
+            let radius = context.designs().get(&ship.design).frame().radius_m();
             let position = self.scene.clear_spot(near, radius, &mut tried);
-            self.add(ship, position, moment);
+            self.add(ship, position, context);
         }
     }
 
@@ -247,7 +267,9 @@ impl Live {
                     contact: roster[other as usize].id,
                 })
             };
-            ships[place].watch.renumber(|other| Some(bodies[other as usize]? - charted), lost);
+            ships[place]
+                .track_table
+                .renumber(|other| Some(bodies[other as usize]? - charted), lost);
         }
         let left = ships.extract_if(.., |ship| leaving(ship.id)).map(Ship::deactivate).collect();
         roster.retain(|member| !leaving(member.id));
@@ -267,10 +289,10 @@ impl Live {
             .map(move |(body, ship)| (ship.deactivate(), bodies.position(body)))
     }
 
-    fn member(&self, ship: &Ship, is_carried: bool) -> Member {
+    fn member(&self, ship: &Ship, is_carried: bool) -> FlyingMember {
         let (id, faction, side) = (ship.id, ship.faction, self.side_of(ship.faction) as u16);
         let is_players = ship.corporation.and_then(player_behind).is_some();
-        Member {
+        FlyingMember {
             id,
             faction,
             side,
@@ -282,7 +304,7 @@ impl Live {
     }
 
     fn list_roster(&mut self) {
-        let member = |(body, ship)| self.member(ship, self.scene.carriage(body).is_some());
+        let member = |(body, ship)| self.member(ship, self.scene.kinematic(body).is_some());
         self.scratch.roster = (self.charted..).zip(&self.ships).map(member).collect();
         self.list_tows();
     }
@@ -291,7 +313,7 @@ impl Live {
         let Scratch { roster, tows, .. } = &mut self.scratch;
         tows.clear();
         for towed in (0..roster.len()).filter(|&place| roster[place].is_carried) {
-            if let Some(Carriage::Parent(tug)) = self.scene.carriage(self.charted + towed) {
+            if let Some(Kinematic::Parent(tug)) = self.scene.kinematic(self.charted + towed) {
                 tows.push(Tow { tug: tug as usize - self.charted, towed });
             }
         }
@@ -311,9 +333,9 @@ impl Live {
     }
 
     /// For a ship's body.
-    pub fn carry(&mut self, body: usize, carriage: Option<Carriage>) {
-        assert!(self.scene.carry(body, carriage), "a tow is checked first");
-        self.scratch.roster[body - self.charted].is_carried = carriage.is_some();
+    pub fn carry(&mut self, body: usize, kinematic: Option<Kinematic>) {
+        assert!(self.scene.carry(body, kinematic), "a tow is checked first");
+        self.scratch.roster[body - self.charted].is_carried = kinematic.is_some();
         self.list_tows();
     }
 

@@ -3,7 +3,7 @@
 //! The law's square is not fitted. That fixes the scale of an edge, so that a damaged ship, which
 //! no fight of a fit has, counts for as much as the law says.
 
-use orrery_model::{Flaw, Name, within};
+use orrery_model::{ConfigError, Name, within};
 use orrery_ships::Catalog;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,7 +46,7 @@ pub struct Fitted {
 
 /// A side's armed ships, summed by the model's designs.
 #[derive(Clone, Copy, Default)]
-pub struct Force([Squad; Matchup::MOST_DESIGNS]);
+pub struct Force([Squad; Matchup::MAX_DESIGNS]);
 
 #[derive(Clone, Copy, Default)]
 struct Squad {
@@ -57,12 +57,12 @@ struct Squad {
 
 impl Matchup {
     pub const VERSION: u32 = 1;
-    pub const MOST_DESIGNS: usize = 12;
+    pub const MAX_DESIGNS: usize = 12;
 
-    pub(crate) fn check(&self, key: &str) -> Result<(), Flaw> {
+    pub(crate) fn check(&self, key: &str) -> Result<(), ConfigError> {
         const SANE: std::ops::RangeInclusive<f64> = -30.0..=30.0;
         within(format!("{key}.version"), self.version, 1..=Matchup::VERSION)?;
-        within(format!("{key}.designs"), self.designs.len(), 0..=Matchup::MOST_DESIGNS)?;
+        within(format!("{key}.designs"), self.designs.len(), 0..=Matchup::MAX_DESIGNS)?;
         let lists: [&[f64]; 4] =
             [&self.certainty, &self.winner_losses, &self.loser_losses, &self.seconds];
         lists.concat().iter().try_for_each(|&it| within(key, it, SANE))?;
@@ -74,7 +74,7 @@ impl Matchup {
             {
                 let problem =
                     format!("`{}` lacks numbers for some designs, or has too many", design.name);
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     key,
                     problem,
                     "fit the model again, with `orrery arena fit`",

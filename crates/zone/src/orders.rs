@@ -2,107 +2,120 @@
 
 use orrery_kernel::{Id, Sum};
 use orrery_model::{
-    Event, FactionId, Goods, Hold, Itinerary, Note, Order, Rejection, StationId, Tally, Task,
-    Voyage, player_behind,
+    Event, FactionId, Goods, Hold, Itinerary, Order, OrderKind, PlayerMail, PlayerWarp, Rejection,
+    StationId, Tally, player_behind,
 };
 use orrery_ships::{Design, Frame};
 
 use crate::Zone;
-use crate::berths::{Host, Parked};
-use crate::errand::Goal;
+use crate::active_order::Goal;
+use crate::berths::{DockHost, Parked};
+use crate::context::ZoneContext;
 use crate::fleets::Spawn;
-use crate::moment::Moment;
 
 impl Zone {
-    pub(crate) fn obey(&mut self, order: Order, moment: &mut Moment, spawn: Spawn) {
-        let Order { ticket, faction, task, mut credits, .. } = order;
-        let errand_s = moment.rules.stations.longest_errand.0;
-        let begin = |zone: &mut Zone, ship, errand, moment: &mut Moment| {
-            zone.begin_errand(ship, errand, ticket, moment);
+    pub(crate) fn obey(&mut self, order: Order, context: &mut ZoneContext, spawn: Spawn) {
+        let Order { order_id, faction, task, mut credits, .. } = order;
+        let active_order_s = context.rules.stations.longest_errand.0;
+        let begin = |zone: &mut Zone, ship, active_order, context: &mut ZoneContext| {
+            zone.begin_active_order(ship, active_order, order_id, context);
             Ok(None)
         };
-        let player = player_behind(ticket.issuer);
+        let player = player_behind(order_id.issuer);
         let is_theirs = |zone: &Zone, ship| {
             zone.holds(ship, faction) && (player.is_none() || zone.player_of(ship) == player)
         };
         // `None` is an order under way, to be answered when it ends.
         let result = match task {
-            Task::Warp { mut ships, to, routing } => {
+            OrderKind::Warp { mut ships, to, routing } => {
                 ships.retain(|&ship| is_theirs(self, ship));
-                let itinerary = Itinerary { to, routing, ticket: Some(ticket), is_at_gate: false };
-                self.depart((ships, faction), (None, itinerary), &mut credits, moment, spawn)
+                let itinerary =
+                    Itinerary { to, routing, order_id: Some(order_id), is_at_gate: false };
+                self.depart((ships, faction), (None, itinerary), &mut credits, context, spawn)
                     .map(|()| None)
             }
-            Task::Voyage(voyage) => {
-                let Voyage { mut ships, to, routing, journey, is_at_gate } = *voyage;
+            OrderKind::PlayerWarp(warp) => {
+                let PlayerWarp { mut ships, to, routing, journey, is_at_gate } = *warp;
                 ships.retain(|&ship| is_theirs(self, ship));
-                let itinerary = Itinerary { to, routing, ticket: Some(ticket), is_at_gate };
+                let itinerary = Itinerary { to, routing, order_id: Some(order_id), is_at_gate };
                 self.depart(
                     (ships, faction),
                     (Some(journey), itinerary),
                     &mut credits,
-                    moment,
+                    context,
                     spawn,
                 )
                 .map(|()| None)
             }
-            Task::Build { yard, design } => self
-                .commission((yard, design), (ticket, faction), &mut credits, moment)
+            OrderKind::Build { yard, design } => self
+                .commission((yard, design), (order_id, faction), &mut credits, context)
                 .map(|()| None),
-            Task::Dock { ship, .. }
-            | Task::Board { ship, .. }
-            | Task::Load { ship, .. }
-            | Task::Unload { ship, .. }
-            | Task::Undock { ship }
-            | Task::Repair { ship }
-            | Task::Release { ship }
-            | Task::Mine { ship }
-            | Task::Survey { ship }
-            | Task::Tow { ship, .. }
-            | Task::Patrol { ship, .. }
-            | Task::Visit { ship }
+            OrderKind::Dock { ship, .. }
+            | OrderKind::Board { ship, .. }
+            | OrderKind::Load { ship, .. }
+            | OrderKind::Unload { ship, .. }
+            | OrderKind::Undock { ship }
+            | OrderKind::Repair { ship }
+            | OrderKind::Release { ship }
+            | OrderKind::Mine { ship }
+            | OrderKind::Survey { ship }
+            | OrderKind::Tow { ship, .. }
+            | OrderKind::Patrol { ship, .. }
+            | OrderKind::Visit { ship }
                 if !is_theirs(self, ship) =>
             {
                 Err(Rejection::Moved)
             }
-            Task::Dock { ship, station } => match self.find_station(station) {
+            OrderKind::Dock { ship, station } => match self.find_station(station) {
                 Some(station) => {
-                    self.approach((ship, faction), Host::Station(station), ticket, moment)
+                    self.approach((ship, faction), DockHost::Station(station), order_id, context)
                 }
                 None => Err(Rejection::NoSuchStation),
             },
-            Task::Board { host, owner, .. } if !self.holds(host, owner) => {
+            OrderKind::Board { host, owner, .. } if !self.holds(host, owner) => {
                 Err(Rejection::NoSuchStation)
             }
-            Task::Board { ship, host, .. } => {
-                self.approach((ship, faction), Host::Ship(host), ticket, moment)
+            OrderKind::Board { ship, host, .. } => {
+                self.approach((ship, faction), DockHost::Ship(host), order_id, context)
             }
-            Task::Load { ship, bid } => self.load(ship, bid, &mut credits, moment).map(Some),
-            Task::Unload { ship, bid } => self.unload(ship, bid, &mut credits, moment).map(Some),
-            Task::Release { ship } => Ok(Some(self.release(ship, moment))),
-            Task::Undock { ship } => self.host_of(ship).ok_or(Rejection::NotDocked).map(|_| {
-                self.undock(ship, moment);
-                Some(0)
-            }),
-            Task::Repair { ship } => self.repair(ship, &mut credits, moment).map(|()| Some(0)),
-            Task::Mine { ship } => {
-                self.furnish_if_parked(ship, moment);
-                begin(self, ship, (Goal::Mine, errand_s), moment)
+            OrderKind::Load { ship, bid } => self.load(ship, bid, &mut credits, context).map(Some),
+            OrderKind::Unload { ship, bid } => {
+                self.unload(ship, bid, &mut credits, context).map(Some)
             }
-            Task::Survey { ship } => begin(self, ship, (Goal::Survey, errand_s), moment),
-            Task::Tow { ship, station, orbit_m } => {
-                self.check_tow_order((ship, faction), station, moment).and_then(|station| {
-                    begin(self, ship, (Goal::Tow { station, orbit_m }, errand_s), moment)
+            OrderKind::Release { ship } => Ok(Some(self.release(ship, context))),
+            OrderKind::Undock { ship } => {
+                self.host_of(ship).ok_or(Rejection::NotDocked).map(|_| {
+                    self.undock(ship, context);
+                    Some(0)
                 })
             }
-            Task::Patrol { ship, shift_s } => begin(self, ship, (Goal::Patrol, shift_s), moment),
-            Task::Visit { ship } => begin(self, ship, (Goal::Visit, errand_s), moment),
+            OrderKind::Repair { ship } => {
+                self.repair(ship, &mut credits, context).map(|()| Some(0))
+            }
+            OrderKind::Mine { ship } => {
+                self.furnish_if_parked(ship, context);
+                begin(self, ship, (Goal::Mine, active_order_s), context)
+            }
+            OrderKind::Survey { ship } => {
+                begin(self, ship, (Goal::Survey, active_order_s), context)
+            }
+            OrderKind::Tow { ship, station, orbit_m } => {
+                self.check_tow_order((ship, faction), station, context).and_then(|station| {
+                    begin(self, ship, (Goal::Tow { station, orbit_m }, active_order_s), context)
+                })
+            }
+            OrderKind::Patrol { ship, shift_s } => {
+                begin(self, ship, (Goal::Patrol, shift_s), context)
+            }
+            OrderKind::Visit { ship } => begin(self, ship, (Goal::Visit, active_order_s), context),
         };
         match result.transpose() {
-            Some(result) => moment.answer(ticket, result, credits),
+            Some(result) => context.answer(order_id, result, credits),
             None => {
                 assert_eq!(credits, 0, "an errand carries no credits");
-                player.into_iter().for_each(|it| moment.note(it, Note::Begun(ticket.number)));
+                player
+                    .into_iter()
+                    .for_each(|it| context.note(it, PlayerMail::Begun(order_id.number)));
             }
         }
     }
@@ -112,33 +125,33 @@ impl Zone {
     }
 
     /// Of a ship that is here, at either level.
-    fn design_of<'a>(&self, ship: Id, moment: &Moment<'a>) -> &'a Design {
+    fn design_of<'a>(&self, ship: Id, context: &ZoneContext<'a>) -> &'a Design {
         let parked = self.parked.get(&ship).map(|parked| &parked.ship.design);
         let design = parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.design()));
-        moment.designs().get(design.expect("the zone holds the ship"))
+        context.designs().get(design.expect("the zone holds the ship"))
     }
 
     fn check_tow_order(
         &self,
         (tug, faction): (Id, FactionId),
         station: StationId,
-        moment: &Moment,
+        context: &ZoneContext,
     ) -> Result<usize, Rejection> {
         let place = self.find_station(station).ok_or(Rejection::NoSuchStation)?;
-        let station_kg = moment.designs().get(&moment.rules.stations.design).rating.mass_kg;
-        match self.design_of(tug, moment).frame().tows_kg {
-            _ if moment.chart.station(station).owner != faction => Err(Rejection::NoClearance),
+        let station_kg = context.designs().get(&context.rules.stations.design).rating.mass_kg;
+        match self.design_of(tug, context).frame().tows_kg {
+            _ if context.chart.station(station).owner != faction => Err(Rejection::NoClearance),
             Some(most_kg) if most_kg >= station_kg => Ok(place),
             _ => Err(Rejection::Unequipped),
         }
     }
 
     /// Returns the units jettisoned.
-    fn release(&mut self, ship: Id, moment: &mut Moment) -> u64 {
-        self.end_errand(ship, Err(Rejection::Superseded), moment);
-        self.undock(ship, moment);
-        let (stores, mut lost) = (self.design_of(ship, moment).stores(), Goods::default());
-        self.with_hold(ship, moment, |_, hold| {
+    fn release(&mut self, ship: Id, context: &mut ZoneContext) -> u64 {
+        self.end_active_order(ship, Err(Rejection::Superseded), context);
+        self.undock(ship, context);
+        let (stores, mut lost) = (self.design_of(ship, context).stores(), Goods::default());
+        self.with_hold(ship, context, |_, hold| {
             let mut aboard = Goods::default();
             hold.lots().for_each(|lot| lot.count(&mut aboard, &mut Tally::default()));
             for good in aboard.kinds() {
@@ -148,8 +161,8 @@ impl Zone {
         });
         let units = lost.total();
         if units > 0 {
-            moment.ledger().goods_destroyed.add(&lost);
-            moment.emit(|zone| Event::Jettisoned { ship, zone, units });
+            context.ledger().goods_destroyed.add(&lost);
+            context.emit(|zone| Event::Jettisoned { ship, zone, units });
         }
         units
     }
@@ -158,14 +171,14 @@ impl Zone {
     pub(crate) fn with_hold<T>(
         &mut self,
         ship: Id,
-        moment: &Moment,
+        context: &ZoneContext,
         change: impl FnOnce(&Frame, &mut Hold) -> T,
     ) -> T {
         if let Some(Parked { ship, .. }) = self.parked.get_mut(&ship) {
-            return change(&moment.designs().frame_of(ship), &mut ship.hold);
+            return change(&context.designs().frame_of(ship), &mut ship.hold);
         }
         let live = self.live();
         let place = live.place_of(ship).expect("the zone holds the ship");
-        live.ships[place].with_hold(moment.designs(), change)
+        live.ships[place].with_hold(context.designs(), change)
     }
 }

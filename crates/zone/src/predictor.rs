@@ -1,6 +1,6 @@
 //! How a fight that nobody flies would go.
 
-use orrery_model::{Flaw, Name, Seconds, within};
+use orrery_model::{ConfigError, Name, Seconds, within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ pub struct Forecast {
     pub seconds: f64,
 }
 
-/// A pure function of the two sides. The zone's own dice then settle the fight.
+/// A pure function of the two sides. The zone's own random numbers then settle the fight.
 pub trait Predictor: Send + Sync {
     /// Neither side is empty, and at least one is armed.
     fn predict(&self, sides: [&[Combatant]; 2]) -> Forecast;
@@ -38,7 +38,7 @@ pub struct StrengthRatio {
 }
 
 impl StrengthRatio {
-    pub(crate) fn check(&self, key: &str) -> Result<(), Flaw> {
+    pub(crate) fn check(&self, key: &str) -> Result<(), ConfigError> {
         within(format!("{key}.decisiveness"), self.decisiveness, 0.01..=100.0)?;
         within(format!("{key}.winner_losses"), self.winner_losses, 0.0..=1.0)?;
         within(format!("{key}.loser_losses"), self.loser_losses, 0.0..=1.0)?;

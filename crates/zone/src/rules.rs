@@ -1,5 +1,5 @@
-use orrery_kernel::{Tempo, Tick};
-use orrery_model::{Claim, FactionId, Flaw, Name, Seconds, Security, within};
+use orrery_kernel::{Tick, TickRate};
+use orrery_model::{Claim, ConfigError, FactionId, Name, Seconds, Security, within};
 use orrery_ships::{Catalog, Designs};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,7 +56,7 @@ impl SystemSettings {
         orrery_model::Vec2::new(0.0, -0.6 * self.radius_m)
     }
 
-    pub fn check(&self, designs: &Designs) -> Result<(), Flaw> {
+    pub fn check(&self, designs: &Designs) -> Result<(), ConfigError> {
         within("systems.radius_m", self.radius_m, 100.0..=1e7)?;
         within("systems.most_planets", self.most_planets, 0..=64)?;
         within("systems.star_radius_m", self.star_radius_m, 1.0..=self.radius_m / 5.0)?;
@@ -92,7 +92,7 @@ pub struct StationSettings {
 }
 
 impl StationSettings {
-    pub fn check(&self, designs: &Designs) -> Result<(), Flaw> {
+    pub fn check(&self, designs: &Designs) -> Result<(), ConfigError> {
         designs.find("stations.design", &self.design)?;
         within("stations.security_radius_m", self.security_radius_m, 0.0..=1e9)?;
         within("stations.store_units", self.store_units, 1..=1_000_000_000)
@@ -111,7 +111,7 @@ pub struct JourneySettings {
 }
 
 impl JourneySettings {
-    pub fn check(&self) -> Result<(), Flaw> {
+    pub fn check(&self) -> Result<(), ConfigError> {
         within("journeys.sweep", self.sweep, Seconds(1.0)..=Seconds(864e4))?;
         within("journeys.interception_chance", self.interception_chance, 0.0..=1.0)
     }
@@ -140,7 +140,7 @@ pub enum AbsentShips {
 }
 
 impl PlayerSettings {
-    pub fn check(&self) -> Result<(), Flaw> {
+    pub fn check(&self) -> Result<(), ConfigError> {
         within("players.credits", self.credits, 0..=1_000_000_000)?;
         within("players.gate_radius_m", self.gate_radius_m, 0.0..=1e6)?;
         within("players.spool_up", self.spool_up, Seconds(0.0)..=Seconds(3600.0))?;
@@ -182,7 +182,7 @@ pub enum Settle {
 
 impl FightSettings {
     /// Checked. It also ends the live fights that drag on.
-    pub fn predictor(&self, catalog: &Catalog) -> Result<Box<dyn Predictor>, Flaw> {
+    pub fn predictor(&self, catalog: &Catalog) -> Result<Box<dyn Predictor>, ConfigError> {
         within("fights.longest", self.longest, Seconds(1.0)..=Seconds(864e2))?;
         self.strength_ratio.check("fights.strength_ratio")?;
         within("fights.rout", self.rout, 0.0..=1.0)?;
@@ -211,7 +211,7 @@ pub struct Unrest {
 
 impl Unrest {
     /// The former owner of a system that is still restless.
-    pub fn loyalty(&self, claim: &Claim, now: Tick, tempo: Tempo) -> Option<FactionId> {
-        claim.conquest.filter(|&(_, at)| now < tempo.later(at, self.lasts.0)).map(|it| it.0)
+    pub fn loyalty(&self, claim: &Claim, now: Tick, tick_rate: TickRate) -> Option<FactionId> {
+        claim.conquest.filter(|&(_, at)| now < tick_rate.later(at, self.lasts.0)).map(|it| it.0)
     }
 }

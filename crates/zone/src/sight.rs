@@ -2,26 +2,27 @@
 
 use std::borrow::Cow;
 
-use orrery_kernel::{Id, Tempo, Tick};
+use orrery_kernel::{Id, Tick, TickRate};
 use orrery_model::sight::{
-    Body, Craft, Dossier, Occupants, Orbit, Outlook, Panorama, Stall, Stance, Status, Traffic,
+    BodyView, Occupants, Orbit, PlayerVisibility, ShipView, Stance, StationMarket, Traffic,
+    VesselStatus, VesselView, ZoneView,
 };
 use orrery_model::{Chart, Details, FactionId, Goods, Name, PackedShip, Vec2, player_behind};
 use orrery_physics::Rail;
 use orrery_ships::Designs;
 
-use crate::berths::{Host, Parked};
+use crate::berths::{DockHost, Parked};
+use crate::context::ZoneContext;
 use crate::live::Live;
-use crate::moment::Moment;
-use crate::patrons::Hand;
+use crate::present_players::Controller;
 use crate::station::Structure;
-use crate::step::Reader;
+use crate::step::DetailReader;
 use crate::{Zone, ZoneRules, layout};
 
 /// A zone between two ticks.
-pub struct Glimpse<'a> {
+pub struct ZoneReader<'a> {
     zone: Cow<'a, Zone>,
-    moment: Moment<'a>,
+    context: ZoneContext<'a>,
 }
 
 /// A ship, in the terms that hold wherever it is.
@@ -65,31 +66,31 @@ impl Zone {
     }
 
     /// `reached` is the first tick that has not run.
-    pub fn glimpse<'a>(
+    pub fn zone_reader<'a>(
         &'a self,
         rules: &'a ZoneRules,
         chart: &'a Chart,
-        (seed, tempo, reached): (u64, Tempo, Tick),
-    ) -> Glimpse<'a> {
-        let (now, record) = (Tick(reached.0.saturating_sub(1)), Default::default());
+        (seed, tick_rate, reached): (u64, TickRate, Tick),
+    ) -> ZoneReader<'a> {
+        let (now, output) = (Tick(reached.0.saturating_sub(1)), Default::default());
         // Orbits stand still between a dilated zone's steps.
         let lag = self.live.as_ref().map_or(0, |live| {
             let Live { clock, next_step, .. } = &**live;
             clock.lag + (now.0 + 1 + clock.skipping).saturating_sub(next_step.0).min(clock.skipping)
         });
-        let (moment, mut zone) = (
-            Moment { rules, chart, zone: self.id, seed, tempo, now, lag, record },
+        let (context, mut zone) = (
+            ZoneContext { rules, chart, zone: self.id, seed, tick_rate, now, lag, output },
             Cow::Borrowed(self),
         );
         if self.live.as_ref().is_some_and(|live| !live.is_rigged()) {
             zone.to_mut().live().rig(&rules.designs);
-            zone.to_mut().judge_presence(&moment);
+            zone.to_mut().judge_presence(&context);
         }
-        Glimpse { zone, moment }
+        ZoneReader { zone, context }
     }
 }
 
-impl Glimpse<'_> {
+impl ZoneReader<'_> {
     pub fn occupants(&self) -> Occupants {
         let ships = self.zone.ships().map(|(id, faction)| (id, faction, self.zone.player_of(id)));
         Occupants { fleets: self.zone.fleets().collect(), ships: ships.collect() }
@@ -97,7 +98,7 @@ impl Glimpse<'_> {
 
     /// Of a ship that is here, at either level.
     pub fn vessel(&self, id: Id) -> Option<Vessel> {
-        let (zone, designs) = (&*self.zone, self.moment.designs());
+        let (zone, designs) = (&*self.zone, self.context.designs());
         if let Some(parked) = zone.parked.get(&id) {
             let (is_docked, position) = (parked.host().is_some(), parked.position());
             return Some(Vessel { is_docked, position, ..Vessel::of(&parked.ship, designs) });
@@ -115,12 +116,12 @@ impl Glimpse<'_> {
         })
     }
 
-    pub fn markets(&self) -> Vec<Stall> {
-        self.zone.stations.iter().map(|it| it.stall(&self.moment)).collect()
+    pub fn markets(&self) -> Vec<StationMarket> {
+        self.zone.stations.iter().map(|it| it.stall(&self.context)).collect()
     }
 
-    pub fn panorama(&self, players: &[Id], has_every_status: bool) -> Panorama {
-        let (zone, moment) = (&*self.zone, &self.moment);
+    pub fn zone_view(&self, players: &[Id], has_every_status: bool) -> ZoneView {
+        let (zone, context) = (&*self.zone, &self.context);
         let has_status =
             |player: Option<Id>| has_every_status || player.is_some_and(|it| players.contains(&it));
         let mut all = Vec::with_capacity(zone.ships().count() + zone.stations.len());
@@ -135,56 +136,59 @@ impl Glimpse<'_> {
         }
         all.sort_by_key(|(craft, _)| craft.id);
         let flying = Vec::from_iter((0..all.len()).filter(|&it| all[it].1.place.is_some()));
-        let body = |(body, it): (u16, &layout::Charted)| Body {
+        let body = |(body, it): (u16, &layout::Charted)| BodyView {
             kind: it.kind,
             radius_m: it.radius_m,
             orbit: it.rail.map(orbit),
             is_depleted: zone.belt.is_depleted(body),
         };
-        let exits = moment.chart.atlas.system(zone.id).exits.iter();
-        Panorama {
+        let exits = context.chart.atlas.system(zone.id).exits.iter();
+        ZoneView {
             dilation: zone.live.as_ref().map_or(1, |live| live.clock.dilation),
-            seconds: moment.seconds(),
-            bodies: (0..).zip(&zone.layout(moment).bodies).map(body).collect(),
+            seconds: context.seconds(),
+            bodies: (0..).zip(&zone.layout(context).bodies).map(body).collect(),
             gates: exits
                 .map(|&to| {
                     (
                         to,
-                        layout::gate(zone.id, to, moment.chart, &moment.rules.systems),
-                        moment.rules.players.gate_radius_m,
+                        layout::gate(zone.id, to, context.chart, &context.rules.systems),
+                        context.rules.players.gate_radius_m,
                     )
                 })
                 .collect(),
             has_every_status,
-            outlooks: players.iter().map(|&player| self.outlook(player, &all, &flying)).collect(),
+            visibilities: players
+                .iter()
+                .map(|&player| self.visibility(player, &all, &flying))
+                .collect(),
             craft: all.into_iter().map(|it| it.0).collect(),
         }
     }
 
-    fn status(&self, ship: Id, [hull, temperature_k, charge_j]: [f64; 3]) -> Status {
+    fn status(&self, ship: Id, [hull, temperature_k, charge_j]: [f64; 3]) -> VesselStatus {
         let host = self.zone.host_of(ship);
-        Status {
+        VesselStatus {
             hull,
             temperature_k,
             charge_j,
             target: None,
-            docked_at: if let Some(Host::Station(it)) = host {
+            docked_at: if let Some(DockHost::Station(it)) = host {
                 Some(self.zone.stations[it].id)
             } else {
                 None
             },
-            docked_in: if let Some(Host::Ship(it)) = host { Some(it) } else { None },
-            is_under_orders: self.zone.errands.contains_key(&ship),
+            docked_in: if let Some(DockHost::Ship(it)) = host { Some(it) } else { None },
+            is_under_orders: self.zone.active_orders.contains_key(&ship),
         }
     }
 
     fn station(&self, station: usize) -> (orrery_model::StationId, Orbit) {
-        (self.zone.stations[station].id, orbit(self.zone.orbit_of(station, &self.moment)))
+        (self.zone.stations[station].id, orbit(self.zone.orbit_of(station, &self.context)))
     }
 
-    fn parked(&self, parked: &Parked, has_status: bool) -> (Craft, Tag) {
-        let (ship, designs) = (&parked.ship, self.moment.designs());
-        let craft = Craft {
+    fn parked(&self, parked: &Parked, has_status: bool) -> (VesselView, Tag) {
+        let (ship, designs) = (&parked.ship, self.context.designs());
+        let craft = VesselView {
             id: Some(ship.id),
             station: None,
             faction: ship.faction,
@@ -202,15 +206,15 @@ impl Glimpse<'_> {
         live: &Live,
         place: usize,
         has_status: impl Fn(Option<Id>) -> bool,
-    ) -> (Craft, Tag) {
+    ) -> (VesselView, Tag) {
         let (ship, bodies, body) = (&live.ships[place], &live.scene.bodies, live.body(place));
         let (player, target) = (
             ship.corporation.and_then(player_behind),
-            ship.watch.target.map(|it| live.ships[it as usize].id),
+            ship.track_table.target.map(|it| live.ships[it as usize].id),
         );
         let station = self.zone.station_with_hull(ship.id);
         let is_on_rail = station.is_some() && live.bearer_of(place) == place;
-        let craft = Craft {
+        let craft = VesselView {
             id: Some(ship.id),
             station: station.map(|it| self.station(it)),
             faction: ship.faction,
@@ -220,24 +224,24 @@ impl Glimpse<'_> {
                 .then(|| [bodies.position(body), bodies.velocity(body), bodies.facing(body)]),
             is_firing: ship.is_firing(),
             status: has_status(player)
-                .then(|| Status { target, ..self.status(ship.id, ship.vitals()) }),
+                .then(|| VesselStatus { target, ..self.status(ship.id, ship.vitals()) }),
         };
         (craft, Tag { player, place: Some(place) })
     }
 
-    fn station_off_screen(&self, place: usize) -> Option<(Craft, Tag)> {
-        let (station, design) = (&self.zone.stations[place], &self.moment.rules.stations.design);
+    fn station_off_screen(&self, place: usize) -> Option<(VesselView, Tag)> {
+        let (station, design) = (&self.zone.stations[place], &self.context.rules.stations.design);
         let id = match &station.structure {
             Structure::Wrecked => return None,
             Structure::Packed(hull) => Some(hull.id),
             Structure::New | Structure::Flying(_) => None,
         };
-        let craft = Craft {
+        let craft = VesselView {
             id,
             station: Some(self.station(place)),
-            faction: self.moment.chart.station(station.id).owner,
+            faction: self.context.chart.station(station.id).owner,
             design: design.clone(),
-            radius_m: self.moment.designs().get(design).frame().radius_m(),
+            radius_m: self.context.designs().get(design).frame().radius_m(),
             motion: None,
             is_firing: false,
             status: None,
@@ -247,15 +251,20 @@ impl Glimpse<'_> {
 
     /// Its own ships, its side's, the stations, and the contacts of its own ships. `flying` is
     /// where each of the live zone's ships is in `all`.
-    fn outlook(&self, player: Id, all: &[(Craft, Tag)], flying: &[usize]) -> Outlook {
+    fn visibility(
+        &self,
+        player: Id,
+        all: &[(VesselView, Tag)],
+        flying: &[usize],
+    ) -> PlayerVisibility {
         let (own, applied) = (
             all.iter().filter(|it| it.1.player == Some(player)),
-            self.zone.patrons.applied(player),
+            self.zone.present_players.applied(player),
         );
         let Some(side) = own.clone().next().map(|it| it.0.faction) else {
-            return Outlook { player, stances: Vec::new(), applied };
+            return PlayerVisibility { player, stances: Vec::new(), applied };
         };
-        let unsensed = |(craft, tag): &(Craft, Tag)| match craft.faction == side {
+        let unsensed = |(craft, tag): &(VesselView, Tag)| match craft.faction == side {
             true if tag.player == Some(player) => Stance::Own,
             true if craft.motion.is_some() || craft.station.is_some() => Stance::Ally,
             false if craft.station.is_some() => Stance::Charted,
@@ -263,48 +272,49 @@ impl Glimpse<'_> {
         };
         let mut stances = Vec::from_iter(all.iter().map(|it| unsensed(it) as u8));
         if let Some(live) = &self.zone.live {
-            let (roster, is_warden) = (&live.scratch.roster, self.moment.owner() == Some(side));
+            let (roster, is_warden) = (&live.scratch.roster, self.context.owner() == Some(side));
             for eye in own.filter_map(|it| it.1.place) {
-                for place in live.ships[eye].watch.contacts().iter().map(|&it| it as usize) {
+                for place in live.ships[eye].track_table.contacts().iter().map(|&it| it as usize) {
                     let (other, known) = (&roster[place], &mut stances[flying[place]]);
-                    let is_hostile = other.is_hostile_to(side, is_warden, self.moment.chart)
+                    let is_hostile = other.is_hostile_to(side, is_warden, self.context.chart)
                         || roster[eye].is_at_odds_with(other);
                     *known = (*known)
                         .max(if is_hostile { Stance::Hostile } else { Stance::Contact } as u8);
                 }
             }
         }
-        Outlook { player, stances, applied }
+        PlayerVisibility { player, stances, applied }
     }
 
     /// With a player, only of a ship that is theirs.
-    pub fn dossier(&self, ship: Id, player: Option<Id>) -> Option<Dossier> {
-        let (zone, moment, owner) = (&*self.zone, &self.moment, self.zone.player_of(ship));
+    pub fn ship_view(&self, ship: Id, player: Option<Id>) -> Option<ShipView> {
+        let (zone, context, owner) = (&*self.zone, &self.context, self.zone.player_of(ship));
         let side = zone.faction_of(ship).filter(|_| player.is_none() || player == owner)?;
         let flying = zone.live.as_ref().and_then(|live| live.ship(ship));
-        let mut dossier = flying.map_or_else(
-            || moment.designs().dossier_of(&zone.parked[&ship].ship),
-            |it| it.dossier(moment.designs()),
+        let mut ship_view = flying.map_or_else(
+            || context.designs().ship_view_of(&zone.parked[&ship].ship),
+            |it| it.ship_view(context.designs()),
         );
         if let Some(live) = &zone.live {
-            let (layout, hand) =
-                (&zone.layout(moment), owner.map_or(Hand::Brain(side), Hand::Player));
-            let reader = Reader { zone, live, layout, moment, side, hand, notices: &[] };
-            dossier.adverts = reader.actions_of(ship);
+            let (layout, controller) =
+                (&zone.layout(context), owner.map_or(Controller::Brain(side), Controller::Player));
+            let reader =
+                DetailReader { zone, live, layout, context, side, controller, notices: &[] };
+            ship_view.adverts = reader.actions_of(ship);
             if let Some(place) = live.place_of(ship) {
-                dossier.contacts = live.ships[place]
-                    .watch
+                ship_view.contacts = live.ships[place]
+                    .track_table
                     .contacts()
                     .iter()
                     .map(|&it| live.ships[it as usize].id)
                     .collect();
-                dossier.loose = reader
+                ship_view.loose = reader
                     .loose_near(place as u32)
                     .into_iter()
                     .map(|it| (it.lot.kind().clone(), it.position))
                     .collect();
             }
         }
-        Some(dossier)
+        Some(ship_view)
     }
 }

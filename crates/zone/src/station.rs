@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub use market::Market;
 use orrery_kernel::{Id, Tick};
-use orrery_model::sight::{Stall, Ware};
+use orrery_model::sight::{GoodOnMarket, StationMarket};
 use orrery_model::{Event, Goods, Mail, Name, StationId, StationReport, Timer};
 use orrery_physics::Rail;
 use serde::{Deserialize, Serialize};
@@ -17,8 +17,8 @@ use stock::Stock;
 pub(crate) use structure::{Structure, security_among};
 use yard::Yard;
 
-use crate::moment::Moment;
-use crate::{Plant, Role, Store, Zone};
+use crate::context::ZoneContext;
+use crate::{GoodStore, Plant, StoreRole, Zone};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Station {
@@ -57,44 +57,44 @@ impl Station {
         self.yard.deposits()
     }
 
-    fn plant<'a>(&self, moment: &Moment<'a>) -> &'a Plant {
-        &moment.rules.industry.plants[&moment.chart.station(self.id).kind]
+    fn plant<'a>(&self, context: &ZoneContext<'a>) -> &'a Plant {
+        &context.rules.industry.plants[&context.chart.station(self.id).kind]
     }
 
     /// Its stock and prices now, without settling it.
-    pub(crate) fn stall(&self, moment: &Moment) -> Stall {
-        let (plant, mut stock, rules) = (self.plant(moment), self.stock.clone(), moment.rules);
-        stock.settle(moment.working(), plant, &mut Default::default());
-        let ware = |store: &Store| {
+    pub(crate) fn stall(&self, context: &ZoneContext) -> StationMarket {
+        let (plant, mut stock, rules) = (self.plant(context), self.stock.clone(), context.rules);
+        stock.settle(context.working(), plant, &mut Default::default());
+        let ware = |store: &GoodStore| {
             let (good, stock) = (store.good.clone(), stock.goods.of(&store.good));
             let (base, fill) = (rules.designs.goods[&good].price as f64, |more| {
                 (stock as f64 + more) / plant.capacity as f64
             });
             let ask =
                 (plant.sells(&good) && stock > 0).then(|| base * rules.market.ask(fill(-0.5)));
-            let offer = (store.role != Role::Made && stock < plant.capacity)
+            let offer = (store.role != StoreRole::Made && stock < plant.capacity)
                 .then(|| base * rules.market.offer(fill(0.5)));
-            Ware { good, stock, ask, offer }
+            GoodOnMarket { good, stock, ask, offer }
         };
-        Stall {
+        StationMarket {
             station: self.id,
             capacity: plant.capacity,
             wares: plant.stores.iter().map(ware).collect(),
         }
     }
 
-    fn report(&self, to: Id, moment: &mut Moment) {
-        let stores = self.plant(moment).stores.iter();
+    fn report(&self, to: Id, context: &mut ZoneContext) {
+        let stores = self.plant(context).stores.iter();
         let stock = stores.map(|it| (it.good.clone(), self.goods().of(&it.good))).collect();
         let report = StationReport { station: self.id, stock };
-        moment.record.mail.push((to, Mail::Report(Box::new(report))));
+        context.output.mail.push((to, Mail::Report(Box::new(report))));
     }
 
     /// Notes what has run low or out. Returns whether any has, and when the next may.
-    fn take_stock(&mut self, plant: &Plant, moment: &mut Moment) -> (bool, Tick) {
-        let low = (plant.capacity as f64 * moment.rules.market.reorder_level) as u64;
+    fn take_stock(&mut self, plant: &Plant, context: &mut ZoneContext) -> (bool, Tick) {
+        let low = (plant.capacity as f64 * context.rules.market.reorder_level) as u64;
         let (mut is_worse, mut next) = (false, Tick::NEVER);
-        for store in plant.stores.iter().filter(|store| store.role != Role::Made) {
+        for store in plant.stores.iter().filter(|store| store.role != StoreRole::Made) {
             let (good, units) = (&store.good, self.goods().of(&store.good));
             let lack = match units < store.batch {
                 true => Some(Lack::Out),
@@ -109,9 +109,9 @@ impl Station {
                     None => self.lacks.remove(&good),
                 };
                 if lack == Some(Lack::Out) {
-                    moment.emit(|zone| Event::StockedOut { zone, good });
+                    context.emit(|zone| Event::StockedOut { zone, good });
                 } else if before == Some(Lack::Out) {
-                    moment.emit(|zone| Event::Restocked { zone, good });
+                    context.emit(|zone| Event::Restocked { zone, good });
                 }
             }
             if lack != Some(Lack::Out) && store.batch > 0 {
@@ -129,27 +129,27 @@ impl Zone {
     }
 
     /// Runs the batches that are due.
-    fn settle(&mut self, station: usize, moment: &mut Moment) {
-        let (station, now) = (&mut self.stations[station], moment.working());
-        let paid = station.stock.settle(now, station.plant(moment), moment.ledger());
-        moment.ledger().minted.populations += paid;
+    fn settle(&mut self, station: usize, context: &mut ZoneContext) {
+        let (station, now) = (&mut self.stations[station], context.working());
+        let paid = station.stock.settle(now, station.plant(context), context.ledger());
+        context.ledger().minted.populations += paid;
         self.gates.takings += paid;
     }
 
     /// After any change to a settled station. It reports to its owner if `reports`, or if it must.
-    fn look_over(&mut self, place: usize, reports: bool, moment: &mut Moment) {
-        let (station, chart) = (&mut self.stations[place], moment.chart);
-        let plant = station.plant(moment);
-        let yard_next = if plant.is_yard { station.run_yard(plant, moment) } else { Tick::NEVER };
-        let (is_worse, next) = station.take_stock(plant, moment);
+    fn look_over(&mut self, place: usize, reports: bool, context: &mut ZoneContext) {
+        let (station, chart) = (&mut self.stations[place], context.chart);
+        let plant = station.plant(context);
+        let yard_next = if plant.is_yard { station.run_yard(plant, context) } else { Tick::NEVER };
+        let (is_worse, next) = station.take_stock(plant, context);
         if reports || is_worse {
-            station.report(chart.government(chart.station(station.id).owner), moment);
+            station.report(chart.government(chart.station(station.id).owner), context);
         }
-        let next = chart.downtime.tick_of(next.min(yard_next)).max(moment.now.after(1));
-        station.alarm = station.alarm.filter(|&alarm| alarm > moment.now);
+        let next = chart.downtime.tick_of(next.min(yard_next)).max(context.now.after(1));
+        station.alarm = station.alarm.filter(|&alarm| alarm > context.now);
         if next < station.alarm.unwrap_or(Tick::NEVER) {
             station.alarm = Some(next);
-            moment.record.timers.push((next, Timer::Station(place as u32)));
+            context.output.timers.push((next, Timer::Station(place as u32)));
         }
     }
 
@@ -158,43 +158,43 @@ impl Zone {
         &mut self,
         place: usize,
         good: &Name,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
         change: impl FnOnce(u64, u64) -> u64,
     ) -> (u64, u64) {
-        self.settle(place, moment);
+        self.settle(place, context);
         let (plant, goods) =
-            (self.stations[place].plant(moment), &mut self.stations[place].stock.goods);
+            (self.stations[place].plant(context), &mut self.stations[place].stock.goods);
         let held = goods.of(good);
         let after =
             change(held, plant.role_of(good).map_or(0, |_| plant.capacity.saturating_sub(held)));
         if after != held {
             goods.take(good, held.saturating_sub(after));
             goods.put(good, after.saturating_sub(held));
-            self.look_over(place, false, moment);
+            self.look_over(place, false, context);
         }
         (held, after)
     }
 
     /// For when a station is new, or has a new owner.
-    pub(crate) fn open_station(&mut self, station: usize, moment: &mut Moment) {
-        self.settle(station, moment);
-        self.look_over(station, true, moment);
+    pub(crate) fn open_station(&mut self, station: usize, context: &mut ZoneContext) {
+        self.settle(station, context);
+        self.look_over(station, true, context);
     }
 
     pub(crate) fn wake_station(
         &mut self,
         station: usize,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
         new_id: &mut dyn FnMut() -> Id,
     ) {
-        self.settle(station, moment);
-        self.launch_if_built(station, moment, new_id);
-        self.look_over(station, false, moment);
+        self.settle(station, context);
+        self.launch_if_built(station, context, new_id);
+        self.look_over(station, false, context);
     }
 
-    pub(crate) fn report_on(&mut self, id: StationId, to: Id, moment: &mut Moment) {
+    pub(crate) fn report_on(&mut self, id: StationId, to: Id, context: &mut ZoneContext) {
         let station = self.find_station(id).expect("the chart says where it is");
-        self.settle(station, moment);
-        self.stations[station].report(to, moment);
+        self.settle(station, context);
+        self.stations[station].report(to, context);
     }
 }

@@ -6,71 +6,73 @@ mod deaths;
 mod details;
 mod views;
 
-pub(crate) use details::Reader;
+pub(crate) use details::DetailReader;
 
 use crate::Zone;
-use crate::berths::Host;
-use crate::moment::Moment;
+use crate::berths::DockHost;
+use crate::context::ZoneContext;
 
 impl Zone {
     /// Each phase ends for every ship before the next begins. None publishes anything:
     /// they write to the moment's record, which is committed once, after the last.
-    pub(crate) fn step(&mut self, moment: &mut Moment) {
-        self.apply_commands(moment);
-        self.apply_actions(moment);
-        self.run_equipment(moment);
-        self.live().step_physics(moment);
-        self.interpret_physics(moment);
-        self.live().settle_energy_and_heat(moment);
+    pub(crate) fn step(&mut self, context: &mut ZoneContext) {
+        self.apply_commands(context);
+        self.apply_actions(context);
+        self.run_equipment(context);
+        self.live().step_physics(context);
+        self.interpret_physics(context);
+        self.live().settle_energy_and_heat(context);
         // After movement and heat, so that views show everything as it is now.
-        self.update_sensors(moment);
+        self.update_sensors(context);
         // After all hits, so that two ships can kill each other.
-        self.resolve_deaths(moment);
-        self.watch_gates(moment);
-        self.run_brains(moment);
-        moment.record.totals.activity.zone_steps += 1;
+        self.resolve_deaths(context);
+        self.watch_gates(context);
+        self.run_brains(context);
+        context.output.totals.activity.zone_steps += 1;
     }
 
-    pub(crate) fn run_equipment(&mut self, moment: &mut Moment) {
-        self.live().scene.ride_rails(moment.seconds());
-        self.weigh_children(moment);
+    pub(crate) fn run_equipment(&mut self, context: &mut ZoneContext) {
+        self.live().scene.ride_rails(context.seconds());
+        self.weigh_children(context);
         // Locks need hostility, and what the last step found is not saved.
-        self.judge_presence(moment);
+        self.judge_presence(context);
         let (layout, live) =
-            (self.layout(moment), self.live.as_mut().expect("only a live zone steps"));
-        live.run_equipment(&layout, &self.belt, moment);
+            (self.layout(context), self.live.as_mut().expect("only a live zone steps"));
+        live.run_equipment(&layout, &self.belt, context);
     }
 
-    pub(crate) fn interpret_physics(&mut self, moment: &mut Moment) {
+    pub(crate) fn interpret_physics(&mut self, context: &mut ZoneContext) {
         let (layout, live) =
-            (self.layout(moment), self.live.as_mut().expect("only a live zone steps"));
-        live.take_hits(moment);
-        live.do_chores(&layout, &mut self.belt, moment);
-        self.pursue_errands(moment);
+            (self.layout(context), self.live.as_mut().expect("only a live zone steps"));
+        live.take_hits(context);
+        live.do_tool_effects(&layout, &mut self.belt, context);
+        self.pursue_active_orders(context);
     }
 
-    pub(crate) fn update_sensors(&mut self, moment: &mut Moment) {
-        self.judge_presence(moment);
-        self.live().sense(moment);
+    pub(crate) fn update_sensors(&mut self, context: &mut ZoneContext) {
+        self.judge_presence(context);
+        self.live().sense(context);
     }
 
-    pub(crate) fn judge_presence(&mut self, moment: &Moment) {
-        if let Some(owner) = moment.owner() {
+    pub(crate) fn judge_presence(&mut self, context: &ZoneContext) {
+        if let Some(owner) = context.owner() {
             let mut guarded = std::mem::take(&mut self.live().scratch.guarded);
             guarded.clear();
-            guarded.extend(self.guarded_places(moment));
-            self.live().judge_presence(owner, &guarded, moment);
+            guarded.extend(self.guarded_places(context));
+            self.live().judge_presence(owner, &guarded, context);
             self.live().scratch.guarded = guarded;
         }
     }
 
     /// Finds what each flying ship has docked in it or in tow.
-    fn weigh_children(&mut self, moment: &Moment) {
+    fn weigh_children(&mut self, context: &ZoneContext) {
         let mut burdens = std::mem::take(&mut self.live().scratch.burdens);
         let live = self.live.as_ref().expect("only a live zone steps");
         let docked = self.parked.values().filter_map(|guest| match self.outermost(guest.host()?) {
-            Host::Ship(host) => Some((live.place_of(host)?, moment.designs().mass_of(&guest.ship))),
-            Host::Station(_) => None,
+            DockHost::Ship(host) => {
+                Some((live.place_of(host)?, context.designs().mass_of(&guest.ship)))
+            }
+            DockHost::Station(_) => None,
         });
         let towed = live.tows().iter().map(|tow| (tow.tug, live.ships[tow.towed].own_mass_kg()));
         burdens.clear();

@@ -10,13 +10,13 @@ mod work;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use orrery_kernel::{Id, Sum, Tempo, Tick};
+use orrery_kernel::{Id, Sum, Tick, TickRate};
 use orrery_model::*;
 use orrery_pilot::Brain;
 use orrery_ships::{Designs, Ship};
 use serde::{Deserialize, Serialize};
 
-use crate::moment::{Moment, Record};
+use crate::context::{ZoneContext, ZoneOutput};
 use crate::{
     FightSettings, Industry, Registry, Station, StationSettings, Surroundings, SystemSettings,
     Zone, ZoneRules,
@@ -51,7 +51,7 @@ fn id(number: u32) -> Id {
 struct Arena {
     rules: ZoneRules,
     chart: Chart,
-    tempo: Tempo,
+    tick_rate: TickRate,
     now: Tick,
     zone: Zone,
     events: Vec<Event>,
@@ -85,16 +85,18 @@ impl Arena {
             merge(&mut table, text.parse().unwrap());
         }
         let read = |key: &str| table[key].clone();
-        let tempo =
-            Tempo { ticks_per_second: read("tick_rate").try_into().unwrap(), mail_delay_ticks: 1 };
+        let tick_rate = TickRate {
+            ticks_per_second: read("tick_rate").try_into().unwrap(),
+            mail_delay_ticks: 1,
+        };
         let registry = Registry::default().with_brain::<Idle>().unwrap();
         let catalog = read("catalog").try_into().unwrap();
-        let designs = Designs::compile(&catalog, registry.behaviours(), tempo.dt()).unwrap();
+        let designs = Designs::compile(&catalog, registry.behaviours(), tick_rate.dt()).unwrap();
         let (systems, stations): (SystemSettings, StationSettings) =
             (read("systems").try_into().unwrap(), read("stations").try_into().unwrap());
         let around = Surroundings {
             designs: &designs,
-            tempo,
+            tick_rate,
             ores: &systems.ores,
             store_units: stations.store_units,
         };
@@ -120,9 +122,19 @@ impl Arena {
         };
         let atlas = Arc::new(Atlas::new(vec![("Sol".into(), Vec2::ZERO)], Vec::new()));
         let mut chart = Chart::new(atlas, &["0", "1", "2"].map(Name::from));
-        chart.amend(Amendment::Relations { between: [US, THEM], standing: Standing::Hated });
+        chart.amend(ChartUpdate::Relations { between: [US, THEM], standing: Standing::Hated });
         let (now, events, mail, timers, totals) = Default::default();
-        Arena { rules, chart, tempo, now, zone: Zone::new(ZoneId(0)), events, mail, timers, totals }
+        Arena {
+            rules,
+            chart,
+            tick_rate,
+            now,
+            zone: Zone::new(ZoneId(0)),
+            events,
+            mail,
+            timers,
+            totals,
+        }
     }
 
     /// It gets the id 0.
@@ -133,8 +145,8 @@ impl Arena {
     fn with_station_of(mut self, kind: &str, stock: &[(&str, u64)]) -> Arena {
         let (zone, kind, security, mut goods) =
             (ZoneId(0), kind.into(), self.rules.stations.security, Goods::default());
-        self.chart.amend(Amendment::Owner { zone, owner: US, conquered: None });
-        self.chart.amend(Amendment::Station(StationSite { zone, owner: US, kind, security }));
+        self.chart.amend(ChartUpdate::Owner { zone, owner: US, conquered: None });
+        self.chart.amend(ChartUpdate::Station(StationSite { zone, owner: US, kind, security }));
         stock.iter().for_each(|&(good, units)| goods.put(&good.into(), units));
         self.totals.ledger.goods_produced.add(&goods);
         self.zone.add_station(Station::new(StationId(0), goods, Tick(0)));
@@ -148,28 +160,28 @@ impl Arena {
         }
         let rally = Vec2::new(1e15, 0.0);
         self.zone.pin(rally);
-        self.at_once(|zone, moment| zone.go_live(rally, moment, &mut || id(0)));
+        self.at_once(|zone, context| zone.go_live(rally, context, &mut || id(0)));
         self
     }
 
     /// Does something within one turn, commits it, and audits the zone.
-    fn at_once<T>(&mut self, work: impl FnOnce(&mut Zone, &mut Moment) -> T) -> T {
-        let Arena { ref rules, ref chart, tempo, now, .. } = *self;
-        let mut moment = Moment {
+    fn at_once<T>(&mut self, work: impl FnOnce(&mut Zone, &mut ZoneContext) -> T) -> T {
+        let Arena { ref rules, ref chart, tick_rate, now, .. } = *self;
+        let mut context = ZoneContext {
             rules,
             chart,
             zone: ZoneId(0),
             seed: 1,
-            tempo,
+            tick_rate,
             now,
             lag: 0,
-            record: Box::<Record>::default(),
+            output: Box::<ZoneOutput>::default(),
         };
-        let result = work(&mut self.zone, &mut moment);
-        self.events.append(&mut moment.record.events);
-        self.mail.extend(moment.record.mail.into_iter().map(|mail| mail.1));
-        self.timers.append(&mut moment.record.timers);
-        self.totals.add(&moment.record.totals);
+        let result = work(&mut self.zone, &mut context);
+        self.events.append(&mut context.output.events);
+        self.mail.extend(context.output.mail.into_iter().map(|mail| mail.1));
+        self.timers.append(&mut context.output.timers);
+        self.totals.add(&context.output.totals);
 
         let ledger = &self.totals.ledger;
         let (mut goods, mut items) = (ledger.goods_consumed.clone(), ledger.items_destroyed);
@@ -184,24 +196,26 @@ impl Arena {
         for _ in 0..steps {
             let (mail, now) = (std::mem::take(&mut self.mail), self.now);
             let due = Vec::from_iter(self.timers.extract_if(.., |timer| timer.0 <= now));
-            self.at_once(|zone, moment| {
+            self.at_once(|zone, context| {
                 for mail in mail {
                     match mail {
-                        Mail::Order(order) => zone.obey(*order, moment, &mut |_, _| unreachable!()),
-                        Mail::Reply(reply) => zone.hear_of_request(&reply, moment),
+                        Mail::Order(order) => {
+                            zone.obey(*order, context, &mut |_, _| unreachable!())
+                        }
+                        Mail::Reply(reply) => zone.hear_of_request(&reply, context),
                         _ => {}
                     }
                 }
                 for (_, timer) in due {
                     match timer {
-                        Timer::Errand { ship, serial } => {
-                            zone.errand_ran_its_time(ship, serial, moment)
+                        Timer::ActiveOrder { ship, serial } => {
+                            zone.active_order_ran_its_time(ship, serial, context)
                         }
-                        Timer::Rebuild(station) => zone.rebuild(station as usize, id(99), moment),
+                        Timer::Rebuild(station) => zone.rebuild(station as usize, id(99), context),
                         _ => {}
                     }
                 }
-                zone.step(moment);
+                zone.step(context);
             });
             self.now = now.after(1);
         }
@@ -211,8 +225,8 @@ impl Arena {
     /// Returns the seconds that it took.
     #[track_caller]
     fn run_until(&mut self, is_so: impl Fn(&mut Arena) -> bool) -> f64 {
-        let steps = (1..=self.tempo.ticks(400.0)).find(|_| is_so(self.run(1)));
-        steps.expect("it happens") as f64 * self.tempo.dt()
+        let steps = (1..=self.tick_rate.ticks(400.0)).find(|_| is_so(self.run(1)));
+        steps.expect("it happens") as f64 * self.tick_rate.dt()
     }
 
     fn command(&mut self, side: FactionId, ship: u32, action: Action) -> &mut Arena {
@@ -248,10 +262,11 @@ impl Arena {
     }
 
     fn view<T>(&mut self, side: FactionId, read: impl FnOnce(&PilotView) -> T) -> T {
-        self.at_once(|zone, moment| {
-            let (layout, mut picture, mut result) = (zone.layout(moment), Picture::default(), None);
+        self.at_once(|zone, context| {
+            let (layout, mut picture, mut result) =
+                (zone.layout(context), SidePicture::default(), None);
             zone.live().sketch(&mut picture);
-            zone.show(side, &[], &mut picture, &layout, moment, |view| result = Some(read(view)));
+            zone.show(side, &[], &mut picture, &layout, context, |view| result = Some(read(view)));
             result.expect("the side has a ship here")
         })
     }

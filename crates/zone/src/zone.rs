@@ -8,16 +8,16 @@ use orrery_model::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::active_order::ActiveOrder;
 use crate::belt::Belt;
 use crate::berths::{Parked, Whereabouts};
 use crate::conflict::Conflict;
+use crate::context::ZoneContext;
 use crate::devices::Installation;
-use crate::errand::Errand;
 use crate::gates::Gates;
-use crate::layout::Layout;
+use crate::layout::ZoneLayout;
 use crate::live::Live;
-use crate::moment::Moment;
-use crate::patrons::Patrons;
+use crate::present_players::PresentPlayers;
 use crate::station::Structure;
 use crate::{Station, ZoneRules};
 
@@ -30,8 +30,10 @@ pub struct Zone {
     /// Docked ships, and all the others while the zone is off screen.
     pub(crate) parked: BTreeMap<Id, Parked>,
     /// By ship.
-    pub(crate) errands: BTreeMap<Id, Errand>,
-    pub(crate) errands_timed: u32,
+    #[serde(rename = "errands")]
+    pub(crate) active_orders: BTreeMap<Id, ActiveOrder>,
+    #[serde(rename = "errands_timed")]
+    pub(crate) orders_timed: u32,
     /// The ships and hosts of pilots' own requests to dock, by their orders' numbers.
     pub(crate) requests: BTreeMap<u32, (Id, Id)>,
     pub(crate) belt: Belt,
@@ -39,11 +41,12 @@ pub struct Zone {
     /// Where warships gather, in a zone that is to be live.
     pub(crate) pinned: Option<Vec2>,
     pub(crate) live: Option<Box<Live>>,
-    pub(crate) patrons: Patrons,
+    #[serde(rename = "patrons")]
+    pub(crate) present_players: PresentPlayers,
     #[serde(default)]
     pub(crate) installations: Vec<Installation>,
     #[serde(skip)]
-    layout: OnceCell<Arc<Layout>>,
+    layout: OnceCell<Arc<ZoneLayout>>,
 }
 
 impl Zone {
@@ -53,14 +56,14 @@ impl Zone {
             gates: Gates::default(),
             stations: Vec::new(),
             parked: BTreeMap::new(),
-            errands: BTreeMap::new(),
-            errands_timed: 0,
+            active_orders: BTreeMap::new(),
+            orders_timed: 0,
             requests: BTreeMap::new(),
             belt: Belt::default(),
             conflict: Conflict::default(),
             pinned: None,
             live: None,
-            patrons: Patrons::default(),
+            present_players: PresentPlayers::default(),
             installations: Vec::new(),
             layout: OnceCell::new(),
         }
@@ -123,7 +126,7 @@ impl Zone {
         self.count_device_goods(goods);
         if let Some(live) = &self.live {
             live.ships.iter().for_each(|ship| ship.belongings().count(goods, items));
-            live.flotsam.iter().for_each(|(_, lot)| lot.count(goods, items));
+            live.loose_objects.iter().for_each(|(_, lot)| lot.count(goods, items));
         }
     }
 
@@ -150,58 +153,58 @@ impl Zone {
             // The journey had ended.
             Received::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
             received => {
-                let mut moment = Moment::of(self.id, rules, turn);
+                let mut context = ZoneContext::of(self.id, rules, turn);
                 if let Some(live) = &mut self.live {
                     live.rig(&rules.designs);
-                    moment.lag = live.clock.lag;
+                    context.lag = live.clock.lag;
                 }
-                self.deal_with(received, &mut moment, turn);
-                self.review_if_needed(&mut moment, &mut || turn.new_id());
-                moment.commit(turn);
+                self.deal_with(received, &mut context, turn);
+                self.review_if_needed(&mut context, &mut || turn.new_id());
+                context.commit(turn);
             }
         }
         self.gates.keep_sweeping(rules, turn);
     }
 
     /// `turn` is only for making ids and actors.
-    fn deal_with(&mut self, received: Received, moment: &mut Moment, turn: &mut Turn) {
+    fn deal_with(&mut self, received: Received, context: &mut ZoneContext, turn: &mut Turn) {
         let new_id = &mut || turn.new_id();
         match received {
             Received::Start => {
-                self.follow_chart(moment, new_id);
-                self.repin(self.is_pinned(), moment, new_id);
+                self.follow_chart(context, new_id);
+                self.repin(self.is_pinned(), context, new_id);
             }
-            Received::Input(Input::Pin(is_pinned)) => self.repin(is_pinned, moment, new_id),
-            Received::Input(Input::Dilate { factor, ticks }) => self.dilate(factor, ticks, moment),
-            Received::Input(Input::Act(act)) => self.queue_action(*act, moment),
+            Received::Input(Input::Pin(is_pinned)) => self.repin(is_pinned, context, new_id),
+            Received::Input(Input::Dilate { factor, ticks }) => self.dilate(factor, ticks, context),
+            Received::Input(Input::Act(act)) => self.queue_action(*act, context),
             Received::Input(_) => {}
-            Received::Timer(Timer::Step) => self.step_if_due(moment),
-            Received::Timer(Timer::Errand { ship, serial }) => {
-                self.errand_ran_its_time(ship, serial, moment)
+            Received::Timer(Timer::Step) => self.step_if_due(context),
+            Received::Timer(Timer::ActiveOrder { ship, serial }) => {
+                self.active_order_ran_its_time(ship, serial, context)
             }
             Received::Timer(Timer::Rebuild(station)) => {
-                self.rebuild(station as usize, new_id(), moment)
+                self.rebuild(station as usize, new_id(), context)
             }
             Received::Timer(Timer::Station(station)) => {
-                self.wake_station(station as usize, moment, new_id)
+                self.wake_station(station as usize, context, new_id)
             }
-            Received::Timer(Timer::Conflict) => moment.record.needs_review = true,
-            Received::Timer(Timer::Sweep) => self.sweep(moment),
+            Received::Timer(Timer::Conflict) => context.output.needs_review = true,
+            Received::Timer(Timer::Sweep) => self.sweep(context),
             Received::Mail { from, mail } => match mail {
-                Mail::Order(order) => self.obey(*order, moment, &mut |id, charter| match id {
+                Mail::Order(order) => self.obey(*order, context, &mut |id, spec| match id {
                     Some(id) => {
-                        turn.spawn_as(id, charter);
+                        turn.spawn_as(id, spec);
                         id
                     }
-                    None => turn.spawn(charter, 0),
+                    None => turn.spawn(spec, 0),
                 }),
-                Mail::Note(note) => self.read_note(from, *note, moment, new_id),
-                Mail::Reply(reply) => self.hear_of_request(&reply, moment),
-                Mail::Arrival(arrival) => self.take_in(from, *arrival, moment),
-                Mail::AskReport(station) => self.report_on(station, from, moment),
+                Mail::PlayerMail(note) => self.read_note(from, *note, context, new_id),
+                Mail::Reply(reply) => self.hear_of_request(&reply, context),
+                Mail::Arrival(arrival) => self.take_in(from, *arrival, context),
+                Mail::AskReport(station) => self.report_on(station, from, context),
                 Mail::ChartChanged => {
-                    self.follow_chart(moment, new_id);
-                    moment.record.needs_review = true;
+                    self.follow_chart(context, new_id);
+                    context.output.needs_review = true;
                 }
                 _ => unreachable!("nothing else is sent to a zone"),
             },
@@ -210,38 +213,47 @@ impl Zone {
     }
 
     /// A fight can make the zone live, and its first step can end the fight.
-    pub(crate) fn review_if_needed(&mut self, moment: &mut Moment, new_id: &mut dyn FnMut() -> Id) {
-        while moment.record.needs_review {
-            self.review_conflict(moment);
-            moment.record.needs_review = false;
-            if self.find_level(moment, new_id) {
-                self.step_if_due(moment);
+    pub(crate) fn review_if_needed(
+        &mut self,
+        context: &mut ZoneContext,
+        new_id: &mut dyn FnMut() -> Id,
+    ) {
+        while context.output.needs_review {
+            self.review_conflict(context);
+            context.output.needs_review = false;
+            if self.find_level(context, new_id) {
+                self.step_if_due(context);
             }
         }
     }
 
-    pub(crate) fn layout(&self, moment: &Moment) -> Arc<Layout> {
-        let derive = || Layout::of(self.id, moment.seed, &moment.rules.systems).into();
+    pub(crate) fn layout(&self, context: &ZoneContext) -> Arc<ZoneLayout> {
+        let derive = || ZoneLayout::of(self.id, context.seed, &context.rules.systems).into();
         self.layout.get_or_init(derive).clone()
     }
 
     pub(crate) fn repin(
         &mut self,
         is_pinned: bool,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
         new_id: &mut dyn FnMut() -> Id,
     ) {
-        self.pinned = is_pinned.then(|| self.pinned.unwrap_or(moment.rules.systems.rally()));
-        self.find_level(moment, new_id);
+        self.pinned = is_pinned.then(|| self.pinned.unwrap_or(context.rules.systems.rally()));
+        self.find_level(context, new_id);
         // Without waiting for the timer, which an operator may have dropped.
-        self.step_if_due(moment);
-        moment.record.needs_review = true;
+        self.step_if_due(context);
+        context.output.needs_review = true;
     }
 
     /// Puts ships into space at either level.
-    pub(crate) fn set_adrift(&mut self, ships: Vec<PackedShip>, near: Vec2, moment: &mut Moment) {
+    pub(crate) fn set_adrift(
+        &mut self,
+        ships: Vec<PackedShip>,
+        near: Vec2,
+        context: &mut ZoneContext,
+    ) {
         match &mut self.live {
-            Some(live) => live.launch(ships, near, moment),
+            Some(live) => live.launch(ships, near, context),
             None => ships.into_iter().for_each(|ship| self.add_ship(ship, near)),
         }
     }

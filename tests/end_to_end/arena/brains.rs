@@ -21,7 +21,7 @@ fn ranges(brain: &str) -> [f64; 2] {
     for tick in 1..3600 {
         stage.run_until(Tick(tick)).unwrap();
         let Some(Actor::Zone(zone)) = stage.actor(ZoneId(0).actor()) else { unreachable!() };
-        let places = Vec::from_iter(zone.flyers().map(|it| it.motion[0]));
+        let places = Vec::from_iter(zone.flying_ships().map(|it| it.motion[0]));
         if zone.shots_in_flight() > 0 || !ranges.is_empty() {
             ranges.push((places[0] - places[1]).length());
         }

@@ -10,8 +10,8 @@ async fn without_a_good_token_the_api_gives_nothing() {
     let [head, claims, _] = *Vec::from_iter(good.split('.')) else { panic!() };
     let bad = [
         (String::new(), "token is"),
-        (Signet::new(SECRET).sign(Role::Operator, "backend", Duration::ZERO), "expired"),
-        (Signet::new("another").sign(Role::Operator, "backend", PATIENCE), "not signed"),
+        (TokenKeys::new(SECRET).sign(Role::Operator, "backend", Duration::ZERO), "expired"),
+        (TokenKeys::new("another").sign(Role::Operator, "backend", PATIENCE), "not signed"),
         (format!("{head}.{claims}."), "not signed"),
         // Its header is {"alg":"none"}.
         (format!("eyJhbGciOiJub25lIn0.{claims}."), "not valid"),
@@ -60,7 +60,7 @@ async fn a_socket_ends_with_its_token_unless_that_is_refreshed() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml");
     served.backend().await;
-    let brief = Signet::new(SECRET).sign(Role::Observer, "eye", Duration::from_secs(6));
+    let brief = TokenKeys::new(SECRET).sign(Role::Observer, "eye", Duration::from_secs(6));
     let options = Options::new([served.address], &brief, "c").trust(&served.certificate);
     let client = Client::connect(options).await.unwrap();
     client.refresh(token(Role::Observer, "eye"));

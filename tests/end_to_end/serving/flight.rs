@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use orrery_cluster::Replay;
+use orrery_cluster::StoreReplay;
 use orrery_galaxy::Galaxy;
-use orrery_kernel::{Inquiry, Tick, World, codec};
-use orrery_model::sight::{Panorama, Question};
+use orrery_kernel::{Query, Tick, World, codec};
+use orrery_model::sight::{ActorQuery, ZoneView};
 use tokio::task::JoinHandle;
 
 use super::*;
@@ -154,25 +154,25 @@ fn contradictions(
     let mut connection = store.location().connect(PATIENCE).unwrap();
     let mut history = connection.history().unwrap();
     let first = history.checkpoints().unwrap().remove(0);
-    let mut replay = Replay::from(galaxy, &mut history, &first).unwrap();
+    let mut replay = StoreReplay::from(galaxy, &mut history, &first).unwrap();
     let mut is_contradicted = |&(&tick, motion): &(&u64, &Value)| {
         replay.run_until(Tick(tick), false).unwrap();
         let (saved, question) = (
             replay.save(),
-            codec::to_frame(&Question::Panorama { players: Vec::new(), all: true }).into(),
+            codec::to_frame(&ActorQuery::ZoneView { players: Vec::new(), all: true }).into(),
         );
         let zone = saved
             .partitions
             .iter()
-            .flat_map(|it| &it.cells)
+            .flat_map(|it| &it.slots)
             .find(|it| it.id().to_string() == "4")
             .unwrap();
         let answer = galaxy.answer(
             &zone.actor,
-            &mut Inquiry { question, told: 0 },
-            (&saved.common.chart, Tick(tick)),
+            &mut Query { question, cursor: 0 },
+            (&saved.shared.chart, Tick(tick)),
         );
-        let craft = codec::from_frame::<Panorama>(&answer.unwrap()).unwrap().craft;
+        let craft = codec::from_frame::<ZoneView>(&answer.unwrap()).unwrap().craft;
         let [at, velocity, _] =
             craft.iter().find(|it| *ship == json!(it.id)).unwrap().motion.unwrap();
         [at.x, at.y, velocity.x, velocity.y]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 
 use super::*;
 
@@ -13,7 +13,7 @@ const ROUNDS: usize = 150;
 const BATCH: usize = 12;
 
 struct Maker {
-    dice: Dice,
+    rng: Rng,
     definitions: Value,
     /// By field, the texts that are likely to mean something there.
     known: std::collections::BTreeMap<&'static str, Vec<Value>>,
@@ -26,13 +26,13 @@ impl Maker {
         }
         if let Some(choices) = schema.get("oneOf").or(schema.get("anyOf")).and_then(Value::as_array)
         {
-            let choice = self.dice.pick(choices);
+            let choice = self.rng.pick(choices);
             return self.make(choice, field);
         }
         if let Some(choices) = schema["enum"].as_array() {
-            return self.dice.pick(choices).clone();
+            return self.rng.pick(choices).clone();
         }
-        let is_wild = self.dice.below(12) == 0;
+        let is_wild = self.rng.below(12) == 0;
         match schema["type"].as_str().or(schema["type"][0].as_str()) {
             _ if schema.get("const").is_some() => schema["const"].clone(),
             Some("object") => {
@@ -41,12 +41,12 @@ impl Maker {
                 };
                 let fields = schema["properties"].as_object().into_iter().flatten();
                 let mut make = |(name, it): (&String, _)| {
-                    (is_required(name) || self.dice.below(2) == 0)
+                    (is_required(name) || self.rng.below(2) == 0)
                         .then(|| (name.clone(), self.make(it, name)))
                 };
                 Value::Object(fields.filter_map(&mut make).collect())
             }
-            Some("array") => (0..schema["minItems"].as_u64().unwrap_or(self.dice.below(3) as u64))
+            Some("array") => (0..schema["minItems"].as_u64().unwrap_or(self.rng.below(3) as u64))
                 .map(|_| self.make(&schema["items"], field))
                 .collect(),
             Some("string") => self.text(field, is_wild),
@@ -57,12 +57,12 @@ impl Maker {
                     u64::MAX
                 }))
             }
-            Some("integer") => json!(self.dice.below(8)),
+            Some("integer") => json!(self.rng.below(8)),
             Some("number") if is_wild => {
-                json!(*self.dice.pick(&[f64::MAX, f64::MIN, 5e-324, -0.0, 1e-200, 1e18]))
+                json!(*self.rng.pick(&[f64::MAX, f64::MIN, 5e-324, -0.0, 1e-200, 1e18]))
             }
-            Some("number") => json!(self.dice.between(-1.0, 30.0)),
-            Some("boolean") => json!(self.dice.below(2) == 0),
+            Some("number") => json!(self.rng.between(-1.0, 30.0)),
+            Some("boolean") => json!(self.rng.below(2) == 0),
             _ => json!(null),
         }
     }
@@ -70,15 +70,15 @@ impl Maker {
     fn text(&mut self, field: &str, is_wild: bool) -> Value {
         let like = match field {
             "ships" | "contact" | "host" | "entity" => "ship",
-            "to" => *self.dice.pick(&["zone", "zone", "player", "ship"]),
+            "to" => *self.rng.pick(&["zone", "zone", "player", "ship"]),
             "avoid" => "zone",
             "into" => "fleet",
-            "key" => return json!(self.dice.below(400).to_string()),
+            "key" => return json!(self.rng.below(400).to_string()),
             field => field,
         };
         match self.known.get(like).filter(|it| !is_wild && !it.is_empty()) {
-            Some(known) => self.dice.pick(known).clone(),
-            None => json!(*self.dice.pick(&[
+            Some(known) => self.rng.pick(known).clone(),
+            None => json!(*self.rng.pick(&[
                 "0",
                 "1",
                 "16777215",
@@ -124,7 +124,7 @@ async fn arbitrary_commands_never_panic_and_the_books_still_balance() {
         ("fleet", vec![json!("one"), json!("two")]),
     ];
     let mut maker = Maker {
-        dice: Dice::new(1, Id::root(0), "fuzz", Tick(0)),
+        rng: Rng::new(1, Id::root(0), "fuzz", Tick(0)),
         definitions: schema["$defs"].clone(),
         known: known.into(),
     };
@@ -153,7 +153,7 @@ async fn arbitrary_commands_never_panic_and_the_books_still_balance() {
         let items = Vec::from_iter(
             ships
                 .iter()
-                .map(|it| json!(format!("{}/{}", it.as_str().unwrap(), maker.dice.below(16)))),
+                .map(|it| json!(format!("{}/{}", it.as_str().unwrap(), maker.rng.below(16)))),
         );
         let jobs = [
             column(&party.ask(json!({"type": "jobs"})).await["jobs"], "id"),
@@ -173,7 +173,7 @@ async fn arbitrary_commands_never_panic_and_the_books_still_balance() {
                 2..=5 => (party, &pilots[1..2]),
                 _ => (party, pilots),
             };
-            let kind = maker.dice.pick(kinds);
+            let kind = maker.rng.pick(kinds);
             let mut command = maker.make(kind, "");
             if ["kick", "ban", "delete_player"].iter().any(|it| command["type"] == *it) {
                 command["player"] = json!("extra");

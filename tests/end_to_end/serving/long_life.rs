@@ -1,8 +1,8 @@
 //! What must not pile up, or run out, in a world that is served for years.
 
 use orrery_kernel::{Logged, Tick};
-use orrery_model::{Event, Space};
-use orrery_store::{Append, Candidacy, Head, Request, Store, events_of, pack_events};
+use orrery_model::{Event, GalaxyProtocol};
+use orrery_store::{Append, Candidacy, Head, Store, StoreRequest, events_of, pack_events};
 use orrery_testing::Postgres;
 
 use super::*;
@@ -79,7 +79,7 @@ fn stored_events(store: &mut Store) -> Vec<Logged<Event>> {
     let mut events = Vec::new();
     let mut from = Tick(0);
     while let Some(block) = history.blocks(from).unwrap().first() {
-        events.extend(events_of::<Space>(block).unwrap());
+        events.extend(events_of::<GalaxyProtocol>(block).unwrap());
         from = block.until;
     }
     events
@@ -87,7 +87,7 @@ fn stored_events(store: &mut Store) -> Vec<Logged<Event>> {
 
 /// It writes the events in the small blocks of a world that is served, without waiting for the clock.
 #[test]
-fn a_served_chronology_takes_under_15_bytes_an_event_in_postgres() {
+fn a_served_event_log_takes_under_15_bytes_an_event_in_postgres() {
     const BLOCK_TICKS: u64 = 8;
     const TICKS: u64 = 20 * 60 * 30;
     let Some(postgres) = Postgres::start() else { return };
@@ -103,17 +103,22 @@ fn a_served_chronology_takes_under_15_bytes_an_event_in_postgres() {
     let view = store.view().unwrap();
     let candidacy =
         Candidacy { after: view.lease.epoch, build: view.lease.build, ..Candidacy::default() };
-    store.execute(&Request::BeginEpoch(candidacy)).unwrap();
+    store.execute(&StoreRequest::BeginEpoch(candidacy)).unwrap();
     let epoch = view.lease.epoch + 1;
     let head = Head { appends: view.head.appends + 1, ..view.head };
     store
-        .execute(&Request::Append(Append { epoch, head, is_served: true, ..Append::default() }))
+        .execute(&StoreRequest::Append(Append {
+            epoch,
+            head,
+            is_served: true,
+            ..Append::default()
+        }))
         .unwrap();
     let before = |tick: Tick| events.partition_point(|logged| logged.tick < tick);
     for from in (0..TICKS).step_by(BLOCK_TICKS as usize).map(Tick) {
         let until = from.after(BLOCK_TICKS);
         let block = pack_events(from, until, &events[before(from)..before(until)]);
-        store.execute(&Request::Chronicle { epoch, block }).unwrap();
+        store.execute(&StoreRequest::StoreEvents { epoch, block }).unwrap();
     }
 
     assert!(stored_events(&mut store) == events);

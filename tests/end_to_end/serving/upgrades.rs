@@ -74,7 +74,7 @@ fn a_second_secret_lets_tokens_outlive_a_change_of_secret() {
     let (sandbox, second) = (town(), "another-secret-that-is-long-enough-too");
     let served = Served::start(&sandbox, &format!("town.toml --second-secret {second}"));
     let status = |secret| {
-        served.http(&Signet::new(secret).sign(Role::Observer, "o", PATIENCE), "status", None).0
+        served.http(&TokenKeys::new(secret).sign(Role::Observer, "o", PATIENCE), "status", None).0
     };
     assert_eq!([SECRET, second, "neither"].map(status), [200, 200, 401]);
     sandbox.run("serve town.toml --peer-secret short").assert_failed(2, &["--peer-secret", "32"]);

@@ -89,7 +89,7 @@ impl Stage {
             .save()
             .partitions
             .into_iter()
-            .flat_map(|it| it.cells)
+            .flat_map(|it| it.slots)
             .map(|cell| (cell.id(), cell.actor))
     }
 

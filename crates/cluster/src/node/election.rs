@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use orrery_kernel::PARTITIONS;
-use orrery_store::{Candidacy, Error, Member, Reply, Request, View};
+use orrery_store::{Candidacy, ClusterState, Error, Member, StoreReply, StoreRequest};
 
 use super::Node;
-use crate::conductor::{Conductor, Podium};
-use crate::effects::Errand;
-use crate::{End, Moment, team};
+use crate::effects::StoreOp;
+use crate::leader::{Leader, LeaderContext};
+use crate::{ShardEnd, Uptime, topology};
 
 /// How long shards that were started together wait for each other.
 const FIRST_GATHERING: Duration = Duration::from_secs(5);
@@ -18,7 +18,7 @@ pub(super) struct Election {
     /// A request that changes the epoch is under way.
     pub is_standing: bool,
     /// The epoch that needs a successor, and since when.
-    vacancy: Option<(u64, Moment)>,
+    vacancy: Option<(u64, Uptime)>,
     /// An ending counts only if it came after this shard did.
     first_epoch_that_counts: Option<u64>,
     has_had_a_part: bool,
@@ -34,7 +34,7 @@ impl Election {
 
 impl Node {
     /// True if an epoch should begin soon.
-    pub(super) fn consider_standing(&mut self, view: &View) -> bool {
+    pub(super) fn consider_standing(&mut self, view: &ClusterState) -> bool {
         let (lease, me) = (&view.lease, self.me.id);
         let counts_from = lease.epoch + u64::from(lease.ending.is_some());
         if *self.election.first_epoch_that_counts.get_or_insert(counts_from) <= lease.epoch
@@ -59,7 +59,7 @@ impl Node {
             // The lease was passed to it, and the baton is on its way.
             return false;
         }
-        if self.crew.is_some() {
+        if self.local_workers.is_some() {
             self.give_up("the lease holder is gone".into());
         }
         self.election.has_elders =
@@ -67,7 +67,7 @@ impl Node {
         if (!self.me.draining || self.owes_a_seal()) && self.is_ready(view, waited) {
             self.election.is_standing = true;
             let holder = view.members.iter().find(|member| Some(member.id) == lease.holder);
-            let request = Request::BeginEpoch(Candidacy {
+            let request = StoreRequest::BeginEpoch(Candidacy {
                 shard: me,
                 after: lease.epoch,
                 silent_since_ms: holder.map(|holder| holder.seen_at_ms),
@@ -75,12 +75,12 @@ impl Node {
                 damaged: self.damaged.clone(),
                 open_unsealed: self.settings.open_unsealed,
             });
-            self.effects.store(lease.epoch, Errand::BeginEpoch, request);
+            self.effects.store(lease.epoch, StoreOp::BeginEpoch, request);
         }
         true
     }
 
-    fn is_ready(&self, view: &View, waited: Duration) -> bool {
+    fn is_ready(&self, view: &ClusterState, waited: Duration) -> bool {
         let is_first = !self.election.has_had_a_part && self.settings.expected_shards > 1;
         let patience =
             if is_first { FIRST_GATHERING } else { self.lease().min(FIRST_GATHERING) / 2 };
@@ -96,42 +96,47 @@ impl Node {
         }
     }
 
-    pub(super) fn fit_members<'v>(&'v self, view: &'v View) -> impl Iterator<Item = &'v Member> {
+    pub(super) fn fit_members<'v>(
+        &'v self,
+        view: &'v ClusterState,
+    ) -> impl Iterator<Item = &'v Member> {
         view.live_members().filter(|member| member.build == self.me.build && !member.draining)
     }
 
     /// This shard, and as many others as are all linked to each other.
-    fn gather<'v>(&'v self, view: &'v View) -> Vec<&'v Member> {
-        let mut team = vec![&self.me];
+    fn gather<'v>(&'v self, view: &'v ClusterState) -> Vec<&'v Member> {
+        let mut topology = vec![&self.me];
         for member in self.fit_members(view).filter(|member| member.id != self.me.id) {
             let has_room =
-                team.iter().map(|it| it.threads).sum::<usize>() + member.threads <= PARTITIONS;
+                topology.iter().map(|it| it.threads).sum::<usize>() + member.threads <= PARTITIONS;
             if has_room
-                && team
+                && topology
                     .iter()
                     .all(|it| it.linked.contains(&member.id) && member.linked.contains(&it.id))
             {
-                team.push(member);
+                topology.push(member);
             }
         }
-        team.sort_by_key(|member| member.id);
-        team
+        topology.sort_by_key(|member| member.id);
+        topology
     }
 
-    pub(super) fn elected(&mut self, result: Result<Reply, Error>) {
+    pub(super) fn elected(&mut self, result: Result<StoreReply, Error>) {
         (self.election.is_standing, self.election.vacancy) = (false, None);
         let mut opening = match result {
-            Ok(Reply::Opening(opening)) if opening.view.lease.epoch >= self.epoch => *opening,
+            Ok(StoreReply::Opening(opening)) if opening.view.lease.epoch >= self.epoch => *opening,
             Ok(_) | Err(Error::Fenced) => return,
             // Shards of the old build are still there to recover the world, and to seal it.
             Err(Error::Refused { .. }) if self.election.has_elders => return,
-            Err(error) => return self.leave(End::Failed(error.into())),
+            Err(error) => return self.leave(ShardEnd::Failed(error.into())),
         };
-        self.pulse.monitor.mark_lapsed(&mut opening.view);
-        let downtime = self.pulse.monitor.downtime(&opening.view, self.now);
+        self.heartbeat_state.monitor.mark_lapsed(&mut opening.view);
+        let downtime = self.heartbeat_state.monitor.downtime(&opening.view, self.now);
         let members = self.gather(&opening.view);
-        let seats =
-            members.iter().flat_map(|member| team::seats(member.id, member.threads)).collect();
+        let worker_ids = members
+            .iter()
+            .flat_map(|member| topology::worker_ids(member.id, member.threads))
+            .collect();
         let shards =
             members.iter().map(|member| member.id.to_string()).collect::<Vec<_>>().join(", ");
         let (epoch, tick) = (opening.view.lease.epoch, opening.checkpoint.tick);
@@ -139,14 +144,14 @@ impl Node {
         if self.settings.paced || epoch > 1 {
             self.effects.info(format!("epoch {epoch} begins from tick {tick}, on shards {shards}"));
         }
-        let mut podium = Podium {
+        let mut context = LeaderContext {
             me: self.me.id,
             now: self.now,
             settings: &self.settings,
             effects: &mut self.effects,
         };
         let damaged = self.damaged.clone();
-        let conductor = Conductor::open(opening, seats, damaged, downtime, &mut podium);
-        self.conductor = Some(Box::new(conductor));
+        let leader = Leader::open(opening, worker_ids, damaged, downtime, &mut context);
+        self.leader = Some(Box::new(leader));
     }
 }

@@ -1,21 +1,21 @@
-//! While this shard holds the lease: feeds the conductor, and acts on how its work ends.
+//! While this shard holds the lease: feeds the leader, and acts on how its work ends.
 
-use orrery_store::{Member, Request, StaleRows, View};
+use orrery_store::{ClusterState, Member, StaleRows, StoreRequest};
 
 use super::Node;
-use crate::conductor::{Conductor, Fate};
-use crate::effects::Errand;
-use crate::message::Said;
-use crate::{End, Notice};
+use crate::effects::StoreOp;
+use crate::leader::{EpochEnd, Leader};
+use crate::message::PeerMessage;
+use crate::{ShardEnd, ShardNotice};
 
 impl Node {
-    pub(super) fn oversee(&mut self, view: &View, stale: StaleRows) {
-        let members = stale.members.into_iter().map(Request::Leave);
-        for request in members.chain(stale.petitions.into_iter().map(Request::Withdraw)) {
-            self.effects.store(self.epoch, Errand::Sweep, request);
+    pub(super) fn oversee(&mut self, view: &ClusterState, stale: StaleRows) {
+        let members = stale.members.into_iter().map(StoreRequest::Leave);
+        for request in members.chain(stale.admin_requests.into_iter().map(StoreRequest::Withdraw)) {
+            self.effects.store(self.epoch, StoreOp::Sweep, request);
         }
-        let conductor = self.conductor.as_ref().expect("it holds the lease");
-        for shard in conductor.needed_shards() {
+        let leader = self.leader.as_ref().expect("it holds the lease");
+        for shard in leader.needed_shards() {
             if view.live_member(shard).is_none() {
                 return self.give_up(format!("shard {shard} is gone"));
             }
@@ -31,51 +31,54 @@ impl Node {
         let others =
             view.live_members().filter(|member| member.id != me.id && member.build == me.build);
         let members: Vec<&Member> = others.chain([&me]).collect();
-        self.with_conductor(self.epoch, |conductor, podium| {
-            conductor.see_members(&members, me.id);
-            conductor.see_petitions(&view.petitions, podium);
+        self.with_leader(self.epoch, |leader, context| {
+            leader.see_members(&members, me.id);
+            leader.see_admin_requests(&view.admin_requests, context);
         });
     }
 
-    pub(super) fn take_baton(&mut self, conductor: Box<Conductor>) {
-        if conductor.epoch() == self.epoch && self.crew.is_some() {
+    pub(super) fn take_baton(&mut self, leader: Box<Leader>) {
+        if leader.epoch() == self.epoch && self.local_workers.is_some() {
             self.effects.info(format!("shard {} takes over the lease", self.me.id));
-            self.conductor = Some(conductor);
+            self.leader = Some(leader);
             self.check_links();
-            self.pulse.hurry();
+            self.heartbeat_state.hurry();
         }
     }
 
     pub(super) fn conduct(&mut self) {
         let epoch = self.epoch;
-        self.with_conductor(epoch, |conductor, podium| conductor.conduct(podium));
-        let Some(conductor) = &mut self.conductor else { return };
-        self.pulse.note_durable(conductor.durable());
-        let Some(fate) = conductor.fate.take() else { return };
-        match fate {
-            Fate::Quarantined => self.abandon_epoch(),
-            Fate::Damaged { checkpoint, cause } => {
+        self.with_leader(epoch, |leader, context| leader.conduct(context));
+        let Some(leader) = &mut self.leader else { return };
+        self.heartbeat_state.note_durable(leader.durable());
+        let Some(epoch_end) = leader.epoch_end.take() else { return };
+        match epoch_end {
+            EpochEnd::Quarantined => self.abandon_epoch(),
+            EpochEnd::Damaged { checkpoint, cause } => {
                 self.effects.warn(format!(
                     "a checkpoint cannot be used, so the one before it will be: {cause}"
                 ));
-                self.effects.notice(Notice::FalseStart { epoch });
+                self.effects.notice(ShardNotice::FalseStart { epoch });
                 self.damaged.push(checkpoint);
                 self.abandon_epoch();
             }
-            Fate::Fatal(case, _) if self.settings.replay_budget.is_none() => {
-                self.end(End::Failed(case.into()))
+            EpochEnd::Fatal(case, _) if self.settings.replay_budget.is_none() => {
+                self.end(ShardEnd::Failed(case.into()))
             }
-            Fate::Fatal(case, why) => self.halt(format!("{case}, and {why}"), None),
-            Fate::Concluded(ending) => {
+            EpochEnd::Fatal(case, why) => self.halt(format!("{case}, and {why}"), None),
+            EpochEnd::Concluded(ending) => {
                 for &peer in &self.me.linked {
-                    self.effects.send(peer, Said::Concluded { epoch, ending: ending.clone() });
+                    self.effects
+                        .send(peer, PeerMessage::Concluded { epoch, ending: ending.clone() });
                 }
                 self.concluded(ending);
             }
-            Fate::PassedTo(heir) => {
-                conductor.forget_waiting_petitions();
-                self.effects
-                    .send(heir, Said::Baton(self.conductor.take().expect("it is conducting")));
+            EpochEnd::PassedTo(heir) => {
+                leader.forget_waiting_admin_requests();
+                self.effects.send(
+                    heir,
+                    PeerMessage::LeaderHandoff(self.leader.take().expect("it is conducting")),
+                );
             }
         }
     }

@@ -54,15 +54,15 @@ pub(super) fn in_state<W: World>(
     mut stored: Snapshot<W>,
     mut replayed: Snapshot<W>,
 ) -> Option<Difference> {
-    let tick = stored.common.tick;
+    let tick = stored.shared.tick;
     let [ours, theirs] = [&stored, &replayed].map(|whole| {
-        let cells = whole.partitions.iter().flat_map(|partition| &partition.cells);
-        cells.map(|cell| (cell.id(), cell)).collect::<BTreeMap<_, _>>()
+        let slots = whole.partitions.iter().flat_map(|partition| &partition.slots);
+        slots.map(|slot| (slot.id(), slot)).collect::<BTreeMap<_, _>>()
     });
     let ids: BTreeSet<Id> = ours.keys().chain(theirs.keys()).copied().collect();
     let in_actors =
         ids.iter().find_map(|id| narrow(tick, Some(*id), "", &ours.get(id), &theirs.get(id)));
-    in_actors.or_else(|| narrow(tick, None, "common", &stored.common, &replayed.common)).or_else(
+    in_actors.or_else(|| narrow(tick, None, "common", &stored.shared, &replayed.shared)).or_else(
         || {
             stored.partitions.iter_mut().zip(&mut replayed.partitions).find_map(|(ours, theirs)| {
                 ours.sort();

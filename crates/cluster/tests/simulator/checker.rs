@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use orrery_cluster::{End, Notice, sum_up};
-use orrery_kernel::{Digest, Logged, PARTITIONS, Placement, Plain, Tick, Worker};
-use orrery_store::{Deed, Ending, Entry, Store, events_of};
+use orrery_cluster::{ShardEnd, ShardNotice, sum_up};
+use orrery_kernel::{Digest, InlineHost, Logged, PARTITIONS, Placement, Tick, Worker};
+use orrery_store::{JournalEntry, JournalOp, RunEnding, Store, events_of};
 
 use crate::faults::Plan;
 use crate::world::{self, Event, Gossip, Input};
@@ -18,7 +18,7 @@ pub struct Checker {
     /// The world that the shards run.
     pub watched: Gossip,
     /// Every entry that has reached the standby.
-    journal: BTreeMap<(Tick, u64), Entry>,
+    journal: BTreeMap<(Tick, u64), JournalEntry>,
     /// Client, sequence and tick.
     acknowledged: BTreeSet<(u64, u64, Tick)>,
     heard: BTreeMap<u64, u64>,
@@ -29,9 +29,9 @@ pub struct Checker {
     pub fault: Option<String>,
 }
 
-fn is_command(entry: &Entry, client: u64, sequence: u64) -> bool {
+fn is_command(entry: &JournalEntry, client: u64, sequence: u64) -> bool {
     let wanted = Input::Command { client, sequence };
-    matches!(&entry.deed, Deed::Input { input, .. } if input.open() == Ok(wanted))
+    matches!(&entry.op, JournalOp::Input { input, .. } if input.open() == Ok(wanted))
 }
 
 impl Checker {
@@ -99,23 +99,23 @@ impl Checker {
         *self.tally.entry(what).or_default() += 1;
     }
 
-    pub fn count_notice(&mut self, notice: &Notice) {
+    pub fn count_notice(&mut self, notice: &ShardNotice) {
         match notice {
-            Notice::Began { .. } => self.count("epochs"),
-            Notice::FalseStart { .. } => self.count("false starts"),
-            Notice::Info(text) if text.contains("takes over the lease") => {
+            ShardNotice::Began { .. } => self.count("epochs"),
+            ShardNotice::FalseStart { .. } => self.count("false starts"),
+            ShardNotice::Info(text) if text.contains("takes over the lease") => {
                 self.count("lease passed")
             }
-            Notice::Info(text) if text.contains("joins") => self.count("joins"),
+            ShardNotice::Info(text) if text.contains("joins") => self.count("joins"),
             _ => {}
         }
     }
 
-    pub fn note_end(&mut self, end: End) {
+    pub fn note_end(&mut self, end: ShardEnd) {
         match end {
-            End::Finished(_) => self.is_closing = true,
-            End::Drained { .. } => self.count("drains"),
-            End::Failed(failure) => self.fault = Some(format!("a shard failed: {failure}")),
+            ShardEnd::Finished(_) => self.is_closing = true,
+            ShardEnd::Drained { .. } => self.count("drains"),
+            ShardEnd::Failed(failure) => self.fault = Some(format!("a shard failed: {failure}")),
         }
     }
 
@@ -134,7 +134,7 @@ impl Checker {
             return Err(format!("it is not sealed: {view:?}"));
         }
         if !plan.is_paced() {
-            // At full speed nobody watches, and only the chronology is published.
+            // At full speed nobody watches, and only the event log is published.
             self.watched.sightings.lock().unwrap().clear();
         }
         let ending = view.lease.ending.as_ref();
@@ -178,7 +178,7 @@ impl Checker {
         &mut self,
         stored: &[Logged<Event>],
         end: Tick,
-        ending: Option<&Ending>,
+        ending: Option<&RunEnding>,
     ) -> Result<(), String> {
         let reference = Gossip::default();
         let (events, digest) = self.run_reference(&reference, end)?;
@@ -214,21 +214,23 @@ impl Checker {
         end: Tick,
     ) -> Result<(Vec<Logged<Event>>, Digest), String> {
         let (start, placement) = (world::genesis(self.seed), Placement::of(1, [0; PARTITIONS]));
-        let mut worker = Worker::restore(world.clone(), 0, placement, start, Plain::default());
+        let mut worker = Worker::restore(world.clone(), 0, placement, start, InlineHost::default());
         worker.keep_events(true);
         for tick in (0..end.0).map(Tick) {
             while let Some(due) = self.journal.first_entry().filter(|entry| entry.key().0 == tick) {
-                let Entry { position, deed, .. } = due.remove();
-                match deed {
-                    Deed::Input { target, input } => {
+                let JournalEntry { position, op, .. } = due.remove();
+                match op {
+                    JournalOp::Input { target, input } => {
                         worker.submit(tick, position, target, input.open().unwrap())
                     }
-                    Deed::Release { actor, drop_message } => worker.release(actor, drop_message),
-                    Deed::Outage(outage) => {
+                    JournalOp::Release { actor, drop_message } => {
+                        worker.release(actor, drop_message)
+                    }
+                    JournalOp::Outage(outage) => {
                         self.count("outages");
                         worker.note_outage(outage);
                     }
-                    Deed::Quarantine(case) => {
+                    JournalOp::Quarantine(case) => {
                         self.count("quarantines");
                         worker.quarantine(case);
                     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use orrery_store::{Append, Deed, Head};
+use orrery_store::{Append, Head, JournalOp};
 
 use crate::lanes::Sabotage;
 use crate::simulation::{LEASE, Simulation};
-use crate::world::TEMPO;
+use crate::world::TICK_RATE;
 
 /// An outage is measured before its append is sent, which may then be slow to land.
 const TOLERANCE: Duration = Duration::from_secs(1);
@@ -28,7 +28,7 @@ impl Simulation {
     /// With no shard to witness it, a step of both clocks cannot be told from an outage. So only
     /// one of them steps between two appends.
     pub fn step_clock(&mut self) {
-        let size_ms = *self.dice.pick(&[1_500, 20_000, 90_000]);
+        let size_ms = *self.rng.pick(&[1_500, 20_000, 90_000]);
         let step_ms = if self.chance(0.5) { size_ms } else { -size_ms };
         let is_the_stores = self.chance(0.7);
         if !self.database.has_standby() {
@@ -52,10 +52,10 @@ impl Simulation {
     /// `before` is the head that the append has just replaced.
     pub fn check_downtime(&mut self, append: &Append, before: &Head) {
         for entry in &append.entries {
-            let Deed::Outage(outage) = entry.deed else { continue };
+            let JournalOp::Outage(outage) = entry.op else { continue };
             self.checker.forget_unshown(outage.from..before.outage_until);
             let ticks = outage.until.0 - outage.from.max(before.outage_until).0;
-            let claimed = Duration::from_secs_f64(ticks as f64 * TEMPO.dt());
+            let claimed = Duration::from_secs_f64(ticks as f64 * TICK_RATE.dt());
             let truth = self.now - self.clocks.served_at;
             if claimed > truth + TOLERANCE {
                 let fault = format!("an outage of {claimed:?} was journalled after only {truth:?}");
@@ -73,7 +73,7 @@ impl Simulation {
         }
     }
 
-    /// A lease holder that has died is replaced in good time, whatever the clocks do.
+    /// A leader that has died is replaced in good time, whatever the clocks do.
     pub fn expect_failover(&mut self, lost_epoch: u64) {
         self.after(4 * LEASE, move |it| {
             let has_survivor = it.shards.values().any(|shard| !shard.is_draining);

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use orrery_cluster::{Answer, Command, Event, Outcome};
-use orrery_kernel::{Dice, Id, Tick};
-use orrery_store::{Access, Backend, Overview, Packed, ShardId, Table, Verb, Write};
+use orrery_cluster::{ClientCommand, JournalAnswer, JournalOutcome, NodeEvent};
+use orrery_kernel::{Id, Rng, Tick};
+use orrery_store::{Access, AdminOp, Backend, Overview, Packed, ShardId, Table, Write};
 
 use crate::lanes::Sabotage;
 use crate::simulation::{LEASE, Simulation};
@@ -26,16 +26,16 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn roll(dice: &mut Dice) -> Plan {
-        let (is_paced, is_rough) = (dice.below(4) > 0, dice.below(8) > 0);
+    pub fn roll(rng: &mut Rng) -> Plan {
+        let (is_paced, is_rough) = (rng.below(4) > 0, rng.below(8) > 0);
         Plan {
             until: if is_paced { Tick::NEVER } else { Tick(600) },
             is_rough,
-            has_poison: is_rough && dice.below(4) == 0,
-            replay_budget: Duration::from_millis(*dice.pick(&[400, 1500, 6000])),
-            longest_latency: Duration::from_millis(*dice.pick(&[2, 30, 150])),
+            has_poison: is_rough && rng.below(4) == 0,
+            replay_budget: Duration::from_millis(*rng.pick(&[400, 1500, 6000])),
+            longest_latency: Duration::from_millis(*rng.pick(&[2, 30, 150])),
             longest_step: Duration::from_millis(if is_paced { 20 } else { 200 }),
-            longest_lull: Duration::from_secs(*dice.pick(&[3, 6, 12])),
+            longest_lull: Duration::from_secs(*rng.pick(&[3, 6, 12])),
             has_corrupted: false,
         }
     }
@@ -47,7 +47,7 @@ impl Plan {
 
 impl Simulation {
     pub fn begin(&mut self) {
-        (0..=self.dice.below(3)).for_each(|_| self.start_shard());
+        (0..=self.rng.below(3)).for_each(|_| self.start_shard());
         (1..=CLIENTS).for_each(|client| self.send_command(client));
         self.after(
             Duration::from_millis(self.plan.longest_latency.as_millis() as u64),
@@ -59,7 +59,7 @@ impl Simulation {
     fn any_shard(&mut self) -> Option<ShardId> {
         let holder =
             self.store.view().unwrap().lease.holder.filter(|id| self.shards.contains_key(id));
-        let any = self.shards.keys().copied().nth(self.dice.below(self.shards.len()));
+        let any = self.shards.keys().copied().nth(self.rng.below(self.shards.len()));
         holder.filter(|_| self.chance(0.4)).or(any)
     }
 
@@ -74,31 +74,36 @@ impl Simulation {
         if let Some(shard) = self.any_shard().filter(|_| !self.checker.is_closing) {
             let target = Id::root(((client * 5 + sequence) % u64::from(ACTORS)) as u32);
             let input = Packed::of(&Input::Command { client, sequence });
-            let command =
-                Event::Command(Command { client, sequence, fingerprint: sequence, target, input });
+            let command = NodeEvent::Command(ClientCommand {
+                client,
+                sequence,
+                fingerprint: sequence,
+                target,
+                input,
+            });
             self.enter(shard, Box::new(move |it| it.tell(shard, command)));
         }
         let pause = self.up_to(Duration::from_millis(1200));
         self.after(pause, move |it| it.send_command(client));
     }
 
-    pub fn answered(&mut self, Answer { client, sequence, outcome, .. }: Answer) {
+    pub fn answered(&mut self, JournalAnswer { client, sequence, outcome, .. }: JournalAnswer) {
         match outcome {
             // The answer may be lost on its way to the client.
-            Outcome::Accepted(tick) | Outcome::Repeated(tick) => {
+            JournalOutcome::Accepted(tick) | JournalOutcome::Repeated(tick) => {
                 let is_heard = self.chance(0.9);
                 self.checker.note_acknowledged(client, sequence, tick, is_heard);
             }
-            Outcome::Conflict => {
+            JournalOutcome::Conflict => {
                 self.checker.fault = Some("a repeat was taken for another command".into())
             }
             // A client whose command was lost would be refused for ever, and the run never judged.
-            Outcome::OutOfSequence { last }
+            JournalOutcome::OutOfSequence { last }
                 if self.checker.has_gone_back || self.lanes.sabotage != Sabotage::None =>
             {
                 self.checker.go_back(client, last)
             }
-            Outcome::OutOfSequence { .. } | Outcome::Busy => {}
+            JournalOutcome::OutOfSequence { .. } | JournalOutcome::Busy => {}
         }
     }
 
@@ -107,7 +112,7 @@ impl Simulation {
             return;
         }
         let (shard, lasts) = (self.any_shard(), self.up_to(5 * LEASE));
-        let roll = self.dice.below(if self.plan.is_rough { 23 } else { 7 });
+        let roll = self.rng.below(if self.plan.is_rough { 23 } else { 7 });
         self.trace(format_args!("fault {roll} on {shard:?} for {lasts:.2?}"));
         match (roll, shard) {
             (0 | 1, _) | (_, None) if self.shards.len() < 5 => self.start_shard(),
@@ -135,37 +140,37 @@ impl Simulation {
     }
 
     fn drain(&mut self, id: ShardId) {
-        let team = self.overview().holdings;
+        let topology = self.overview().holdings;
         let stays = |other: &ShardId| {
             *other != id && self.shards.get(other).is_some_and(|it| !it.is_draining)
         };
-        if self.plan.is_rough || team.contains_key(&id) && team.keys().any(stays) {
+        if self.plan.is_rough || topology.contains_key(&id) && topology.keys().any(stays) {
             self.shards.get_mut(&id).unwrap().is_draining = true;
-            self.enter(id, Box::new(move |it| it.tell(id, Event::Drain)));
+            self.enter(id, Box::new(move |it| it.tell(id, NodeEvent::Drain)));
         }
     }
 
     fn meddle(&mut self, shard: ShardId) {
-        let actor = Id::root(self.dice.below(ACTORS as usize) as u32);
-        let verb = match self.dice.below(if self.plan.has_poison { 12 } else { 6 }) {
-            0 => Verb::Checkpoint,
-            1 => Verb::Pause,
-            2 if self.dice.below(3) == 0 => Verb::Step(1 + self.dice.below(9) as u64),
-            2 => Verb::Resume,
-            3 => Verb::Speed(*self.dice.pick(&[0.5, 1.0, 3.0])),
-            4 | 5 => Verb::Move { actor, to: shard },
+        let actor = Id::root(self.rng.below(ACTORS as usize) as u32);
+        let admin_op = match self.rng.below(if self.plan.has_poison { 12 } else { 6 }) {
+            0 => AdminOp::Checkpoint,
+            1 => AdminOp::Pause,
+            2 if self.rng.below(3) == 0 => AdminOp::Step(1 + self.rng.below(9) as u64),
+            2 => AdminOp::Resume,
+            3 => AdminOp::Speed(*self.rng.pick(&[0.5, 1.0, 3.0])),
+            4 | 5 => AdminOp::Move { actor, to: shard },
             6 => {
                 let case = self.overview().quarantined.pop();
-                Verb::Release {
+                AdminOp::Release {
                     actor: case.map_or(actor, |case| case.0.actor),
                     drop_message: false,
                 }
             }
-            _ => Verb::Input { target: actor, input: Packed::of(&Input::Poison) },
+            _ => AdminOp::Input { target: actor, input: Packed::of(&Input::Poison) },
         };
-        self.trace(format_args!("{}", format!("{verb:?}").split("input").next().unwrap()));
+        self.trace(format_args!("{}", format!("{admin_op:?}").split("input").next().unwrap()));
         // It fails while the standby is away, and may be carried out all the same.
-        let _ = self.store.petition(verb);
+        let _ = self.store.admin_request(admin_op);
     }
 
     pub fn kill(&mut self, is_doomed: impl Fn(ShardId) -> bool + Copy) {
@@ -239,7 +244,7 @@ impl Simulation {
     fn corrupt_newest_checkpoint(&mut self) {
         let checkpoints = self.store.history().unwrap().checkpoints().unwrap();
         if checkpoints.len() > 1 && !std::mem::replace(&mut self.plan.has_corrupted, true) {
-            let key = (checkpoints[checkpoints.len() - 1].id, self.dice.below(1025) as u64);
+            let key = (checkpoints[checkpoints.len() - 1].id, self.rng.below(1025) as u64);
             self.database.begin(Access::Casual).unwrap();
             self.database.commit(&[Write::Put(Table::Parts, key, b"ORRY".into())]).unwrap();
             self.kill(|_| true);
@@ -249,7 +254,7 @@ impl Simulation {
     /// Once the faults are over, the world must come to run, take commands and seal.
     fn calm(&mut self) {
         let (view, overview) = (self.store.view().unwrap(), self.overview());
-        let is_asked = view.petitions.iter().any(|it| it.verdict.is_none());
+        let is_asked = view.admin_requests.iter().any(|it| it.verdict.is_none());
         let is_healed = self.is_healed() && self.now > STORM + 5 * LEASE;
         if self.checker.is_closing {
             return;
@@ -257,9 +262,11 @@ impl Simulation {
             self.start_shard();
         } else if is_asked || !self.database.has_standby() {
         } else if view.head.pace.paused {
-            self.store.petition(Verb::Resume).unwrap();
+            self.store.admin_request(AdminOp::Resume).unwrap();
         } else if let Some((case, _)) = overview.quarantined.first() {
-            self.store.petition(Verb::Release { actor: case.actor, drop_message: true }).unwrap();
+            self.store
+                .admin_request(AdminOp::Release { actor: case.actor, drop_message: true })
+                .unwrap();
         } else if self.plan.is_paced()
             && is_healed
             && self.checker.has_all_been_served_since_last_asked(CLIENTS)
@@ -272,7 +279,7 @@ impl Simulation {
     fn close(&mut self) {
         self.checker.is_closing = true;
         for id in Vec::from_iter(self.shards.keys().copied()) {
-            self.enter(id, Box::new(move |it| it.tell(id, Event::Drain)));
+            self.enter(id, Box::new(move |it| it.tell(id, NodeEvent::Drain)));
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use orrery_cluster::{Event, Purpose};
-use orrery_store::{Error, Reply, Request, ShardId};
+use orrery_cluster::{NodeEvent, StoreTag};
+use orrery_store::{Error, ShardId, StoreReply, StoreRequest};
 
 use crate::simulation::{LEASE, Simulation};
 
@@ -18,8 +18,8 @@ pub enum Sabotage {
     NoOutputCommit,
     /// A request that finds its work done already does not wait for the standby.
     NoWaitOnRepeat,
-    /// A restore leaves the marks of the commands that it undoes.
-    NoMarkRewind,
+    /// A restore leaves the cursors of the commands that it undoes.
+    NoCursorRewind,
     /// A step of a wall clock is a step of the nodes' own clocks too.
     TrustsWallClock,
 }
@@ -29,7 +29,7 @@ type LaneId = (ShardId, u8);
 pub struct Lanes {
     pub sabotage: Sabotage,
     /// The purpose is `None` once the node has been answered.
-    queues: BTreeMap<LaneId, VecDeque<(Option<Purpose>, Request)>>,
+    queues: BTreeMap<LaneId, VecDeque<(Option<StoreTag>, StoreRequest)>>,
     /// The last append that each shard was told of early.
     promised: BTreeMap<ShardId, u64>,
     /// Shards that cannot reach the store. `None` stands for all.
@@ -51,16 +51,17 @@ impl Lanes {
 }
 
 impl Simulation {
-    pub fn ask_store(&mut self, id: ShardId, purpose: Purpose, request: Request) {
-        let (lane, mut purpose) = ((id, purpose.lane() as u8), Some(purpose));
-        if let (Sabotage::NoOutputCommit, Request::Append(append)) = (self.lanes.sabotage, &request)
+    pub fn ask_store(&mut self, id: ShardId, tag: StoreTag, request: StoreRequest) {
+        let (lane, mut tag) = ((id, tag.lane() as u8), Some(tag));
+        if let (Sabotage::NoOutputCommit, StoreRequest::Append(append)) =
+            (self.lanes.sabotage, &request)
         {
             self.lanes.promised.insert(id, append.head.appends);
-            let event = Event::Stored(purpose.take().unwrap(), Ok(Reply::Done));
+            let event = NodeEvent::Stored(tag.take().unwrap(), Ok(StoreReply::Done));
             self.in_shard(id, Duration::from_millis(1), move |it| it.tell(id, event));
         }
         let queue = self.lanes.queues.entry(lane).or_default();
-        queue.push_back((purpose, request));
+        queue.push_back((tag, request));
         if queue.len() == 1 {
             self.attempt(lane);
         }
@@ -88,20 +89,19 @@ impl Simulation {
             match result.filter(|result| !is_lost && !result.as_ref().is_err_and(Error::may_pass)) {
                 None => it.in_shard(id, Duration::from_millis(250), move |it| it.attempt(lane)),
                 Some(result) => it.in_shard(id, back, move |it| {
-                    let (purpose, _) = it.lanes.queues.get_mut(&lane).unwrap().pop_front().unwrap();
+                    let (tag, _) = it.lanes.queues.get_mut(&lane).unwrap().pop_front().unwrap();
                     it.attempt(lane);
-                    purpose
-                        .into_iter()
-                        .for_each(|purpose| it.tell(id, Event::Stored(purpose, result.clone())));
+                    tag.into_iter()
+                        .for_each(|tag| it.tell(id, NodeEvent::Stored(tag, result.clone())));
                 }),
             }
         });
     }
 
-    fn execute(&mut self, id: ShardId, mut request: Request) -> Result<Reply, Error> {
-        use Request::{Append, Chronicle, Commit, SaveParts};
+    fn execute(&mut self, id: ShardId, mut request: StoreRequest) -> Result<StoreReply, Error> {
+        use StoreRequest::{Append, Commit, SaveParts, StoreEvents};
         if let Append(orrery_store::Append { epoch, .. })
-        | Chronicle { epoch, .. }
+        | StoreEvents { epoch, .. }
         | SaveParts { epoch, .. }
         | Commit { epoch, .. } = &mut request
             && self.lanes.sabotage == Sabotage::NoFencing
@@ -118,7 +118,7 @@ impl Simulation {
                 self.checker.read_journal(&mut self.store);
             }
         }
-        if let (Ok(Reply::View(view)), Some(&promised)) =
+        if let (Ok(StoreReply::View(view)), Some(&promised)) =
             (&mut result, self.lanes.promised.get(&id))
         {
             view.head.appends = view.head.appends.max(promised);

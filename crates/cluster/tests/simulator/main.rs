@@ -126,8 +126,8 @@ fn if_a_repeat_does_not_wait_for_the_standby_a_failover_loses_a_command() {
 }
 
 #[test]
-fn if_a_restore_keeps_the_marks_a_command_is_acknowledged_and_never_applied() {
-    check_is_caught(Sabotage::NoMarkRewind, "but applied at None");
+fn if_a_restore_keeps_the_cursors_a_command_is_acknowledged_and_never_applied() {
+    check_is_caught(Sabotage::NoCursorRewind, "but applied at None");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use orrery_cluster::{Event, Letter, Message, Seat};
+use orrery_cluster::{Message, NodeEvent, WorkerId, WorkerMessage};
 use orrery_kernel::codec;
 use orrery_store::ShardId;
 
@@ -34,12 +34,12 @@ impl Simulation {
             }
             if let Some((old, _)) = it.network.ends.remove(&(b, a)) {
                 it.network.broken.insert(old);
-                it.tell(b, Event::Unlinked(a));
+                it.tell(b, NodeEvent::Unlinked(a));
             }
             it.network.links += 1;
             it.network.ends.extend([(a, b), (b, a)].map(|pair| (pair, (it.network.links, it.now))));
-            it.tell(a, Event::Linked(b));
-            it.tell(b, Event::Linked(a));
+            it.tell(a, NodeEvent::Linked(b));
+            it.tell(b, NodeEvent::Linked(a));
         });
     }
 
@@ -63,24 +63,29 @@ impl Simulation {
     pub fn send_message(&mut self, from: ShardId, to: ShardId, message: &Message) {
         let frame = codec::to_frame(message);
         self.carry(from, to, move |it| {
-            it.tell(to, Event::Message(from, codec::from_frame(&frame).unwrap()))
+            it.tell(to, NodeEvent::Message(from, codec::from_frame(&frame).unwrap()))
         });
     }
 
-    pub fn send_letter(&mut self, from: ShardId, to: Seat, letter: Letter<Gossip>) {
+    pub fn send_worker_message(
+        &mut self,
+        from: ShardId,
+        to: WorkerId,
+        worker_message: WorkerMessage<Gossip>,
+    ) {
         if to.shard == from {
-            return self.give(to, |shift| shift.take_letter(letter));
+            return self.give(to, |driver| driver.take_message(worker_message));
         }
-        let frame = codec::to_frame(&letter);
+        let frame = codec::to_frame(&worker_message);
         self.carry(from, to.shard, move |it| {
-            it.give(to, |shift| shift.take_letter(codec::from_frame(&frame).unwrap()))
+            it.give(to, |driver| driver.take_message(codec::from_frame(&frame).unwrap()))
         });
     }
 
     fn unlink(&mut self, at: ShardId, peer: ShardId, link: u64) {
         if self.network.ends.get(&(at, peer)).is_some_and(|end| end.0 == link) {
             self.network.ends.remove(&(at, peer));
-            self.tell(at, Event::Unlinked(peer));
+            self.tell(at, NodeEvent::Unlinked(peer));
         }
     }
 
@@ -89,7 +94,7 @@ impl Simulation {
         for ((at, peer), (link, _)) in self.network.ends.clone() {
             if between(at, peer) || between(peer, at) {
                 self.network.broken.insert(link);
-                let delay = LEASE.mul_f64(self.dice.unit());
+                let delay = LEASE.mul_f64(self.rng.unit());
                 self.in_shard(at, delay, move |it| it.unlink(at, peer, link));
             }
         }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use orrery_cluster::*;
-use orrery_kernel::{Dice, Id, Plain, Tick};
-use orrery_store::{Build, Founding, Member, Packed, ShardId, Store};
+use orrery_kernel::{Id, InlineHost, Rng, Tick};
+use orrery_store::{Build, Member, NewWorld, Packed, ShardId, Store};
 
 use crate::checker::{Checker, Tally};
 use crate::clocks::Clocks;
@@ -18,13 +18,13 @@ use crate::world::{self, Gossip};
 pub const LEASE: Duration = Duration::from_secs(2);
 /// A world that has not ended by then is stuck.
 const DEADLINE: Duration = Duration::from_secs(400);
-const MOST_HAPPENINGS: u64 = 5_000_000;
+const MAX_HAPPENINGS: u64 = 5_000_000;
 
 pub type Happening = Box<dyn FnOnce(&mut Simulation)>;
 
 pub struct Shard {
     node: Node,
-    shifts: Vec<(Shift<Gossip, Plain<Gossip>>, bool)>,
+    drivers: Vec<(WorkerDriver<Gossip, InlineHost<Gossip>>, bool)>,
     born: Duration,
     wakes_at: Option<Duration>,
     /// What it will find when it is thawed.
@@ -37,7 +37,7 @@ pub struct Simulation {
     pub clocks: Clocks,
     agenda: BTreeMap<(Duration, u64), Happening>,
     scheduled: u64,
-    pub dice: Dice,
+    pub rng: Rng,
     pub plan: Plan,
     pub shards: BTreeMap<ShardId, Shard>,
     pub network: Network,
@@ -50,20 +50,20 @@ pub struct Simulation {
 
 /// Gathers what one step of a worker sends.
 struct Tray {
-    now: Moment,
+    now: Uptime,
     load: (u16, f32),
-    letters: Vec<(Seat, Letter<Gossip>)>,
-    outputs: Vec<Output>,
+    worker_messages: Vec<(WorkerId, WorkerMessage<Gossip>)>,
+    outputs: Vec<WorkerOutput>,
 }
 
-impl Post<Gossip> for Tray {
-    type Residence = Plain<Gossip>;
+impl WorkerIo<Gossip> for Tray {
+    type ActorHost = InlineHost<Gossip>;
 
-    fn new_residence(&mut self) -> Plain<Gossip> {
-        Plain::default()
+    fn new_actor_host(&mut self) -> InlineHost<Gossip> {
+        InlineHost::default()
     }
 
-    fn now(&self) -> Moment {
+    fn now(&self) -> Uptime {
         self.now
     }
 
@@ -71,31 +71,31 @@ impl Post<Gossip> for Tray {
         vec![self.load]
     }
 
-    fn send(&mut self, to: Seat, letter: Letter<Gossip>) {
-        self.letters.push((to, letter));
+    fn send(&mut self, to: WorkerId, worker_message: WorkerMessage<Gossip>) {
+        self.worker_messages.push((to, worker_message));
     }
 
-    fn tell_node(&mut self, output: Output) {
+    fn tell_node(&mut self, output: WorkerOutput) {
         self.outputs.push(output);
     }
 }
 
 impl Simulation {
     pub fn new(seed: u64, sabotage: Sabotage) -> Simulation {
-        let mut dice = Dice::new(seed, Id::root(0), "faults", Tick(0));
+        let mut rng = Rng::new(seed, Id::root(0), "faults", Tick(0));
         let database = Database::new(sabotage == Sabotage::NoWaitOnRepeat);
         let mut store = Store::new(Box::new(database.clone()));
         let (manifest, parts) = pack_checkpoint(0, &world::genesis(seed));
         store
-            .found(&Founding { content: Packed::of(""), build: Build::default(), manifest, parts })
+            .found(&NewWorld { content: Packed::of(""), build: Build::default(), manifest, parts })
             .unwrap();
         Simulation {
             now: Duration::ZERO,
             clocks: Clocks::default(),
             agenda: BTreeMap::new(),
             scheduled: 0,
-            plan: Plan::roll(&mut dice),
-            dice,
+            plan: Plan::roll(&mut rng),
+            rng,
             shards: BTreeMap::new(),
             network: Network::default(),
             lanes: Lanes::new(sabotage),
@@ -110,7 +110,7 @@ impl Simulation {
         self.begin();
         while !(self.shards.is_empty() && self.checker.is_closing) && self.checker.fault.is_none() {
             let ((at, _), happening) = self.agenda.pop_first().ok_or("nothing more happens")?;
-            if at > DEADLINE || self.scheduled > MOST_HAPPENINGS {
+            if at > DEADLINE || self.scheduled > MAX_HAPPENINGS {
                 return Err(format!("stuck: {:?}", self.store.view()));
             }
             self.now = at;
@@ -127,12 +127,12 @@ impl Simulation {
     }
 
     pub fn chance(&mut self, probability: f64) -> bool {
-        self.dice.unit() < probability
+        self.rng.unit() < probability
     }
 
     /// Most often short.
     pub fn up_to(&mut self, longest: Duration) -> Duration {
-        longest.mul_f64(self.dice.unit() * self.dice.unit())
+        longest.mul_f64(self.rng.unit() * self.rng.unit())
     }
 
     pub fn after(&mut self, delay: Duration, happening: impl FnOnce(&mut Simulation) + 'static) {
@@ -160,15 +160,15 @@ impl Simulation {
 
     pub fn start_shard(&mut self) {
         let Ok(id) = self.store.enrol() else { return };
-        let threads = 1 + self.dice.below(2);
+        let threads = 1 + self.rng.below(2);
         self.trace(format_args!("start {id} with {threads} threads"));
         let me = Member { id, threads, lease_ms: LEASE.as_millis() as u64, ..Member::default() };
-        let settings = Settings {
-            tempo: world::TEMPO,
+        let settings = ClusterSettings {
+            tick_rate: world::TICK_RATE,
             until: self.plan.until,
             paced: self.plan.is_paced(),
             replay_budget: Some(self.plan.replay_budget),
-            chronicles: true,
+            stores_events: true,
             expected_shards: 1,
             open_unsealed: false,
             outage: self
@@ -177,24 +177,25 @@ impl Simulation {
                 .then_some(OutageRule { after: 2 * LEASE, whole_world: true }),
             most_held: 8,
         };
-        let shift =
-            |thread| (Shift::new(self.checker.watched.clone(), Seat { shard: id, thread }), false);
-        let (node, shifts) = (Node::new(me, settings), (0..threads).map(shift).collect());
+        let driver = |thread| {
+            (WorkerDriver::new(self.checker.watched.clone(), WorkerId { shard: id, thread }), false)
+        };
+        let (node, drivers) = (Node::new(me, settings), (0..threads).map(driver).collect());
         self.shards.insert(
             id,
             Shard {
                 node,
-                shifts,
+                drivers,
                 born: self.now,
                 wakes_at: None,
                 frozen: None,
                 is_draining: false,
             },
         );
-        self.tell(id, Event::Wake);
+        self.tell(id, NodeEvent::Wake);
     }
 
-    pub fn tell(&mut self, id: ShardId, event: Event) {
+    pub fn tell(&mut self, id: ShardId, event: NodeEvent) {
         let Some(shard) = self.shards.get_mut(&id) else { return };
         let actions = shard.node.handle(self.now - shard.born + self.clocks.leak, event);
         let wakes_at =
@@ -204,29 +205,29 @@ impl Simulation {
             self.in_shard(id, wakes_at - self.now, move |it| {
                 if it.shards.get_mut(&id).unwrap().wakes_at.take_if(|at| *at == wakes_at).is_some()
                 {
-                    it.tell(id, Event::Wake);
+                    it.tell(id, NodeEvent::Wake);
                 }
             });
         }
         actions.into_iter().for_each(|action| self.act(id, action));
     }
 
-    fn act(&mut self, id: ShardId, action: Action) {
+    fn act(&mut self, id: ShardId, action: NodeAction) {
         match action {
-            Action::Dial { peer, .. } => self.dial(id, peer),
-            Action::Send(to, message) => self.send_message(id, to, &message),
-            Action::Store(purpose, request) => self.ask_store(id, purpose, request()),
-            Action::Work { thread, task } => {
-                self.give(Seat { shard: id, thread }, |shift| shift.take_task(task))
+            NodeAction::Dial { peer, .. } => self.dial(id, peer),
+            NodeAction::Send(to, message) => self.send_message(id, to, &message),
+            NodeAction::Store(tag, request) => self.ask_store(id, tag, request()),
+            NodeAction::Work { thread, input } => {
+                self.give(WorkerId { shard: id, thread }, |driver| driver.take_input(input))
             }
-            Action::Answer(answer) => self.answered(answer),
-            Action::Notice(Notice::Reached(_)) | Action::Timed(_) => {}
-            Action::WentBack { .. } => self.checker.note_halt(),
-            Action::Notice(notice) => {
+            NodeAction::Answer(answer) => self.answered(answer),
+            NodeAction::Notice(ShardNotice::Reached(_)) | NodeAction::Timed(_) => {}
+            NodeAction::WentBack { .. } => self.checker.note_halt(),
+            NodeAction::Notice(notice) => {
                 self.trace(format_args!("{id}: {notice:?}"));
                 self.checker.count_notice(&notice);
             }
-            Action::End(end) => {
+            NodeAction::End(end) => {
                 self.trace(format_args!(
                     "{id} ends: {}",
                     format!("{end:?}").split("summaries").next().unwrap()
@@ -238,33 +239,40 @@ impl Simulation {
         }
     }
 
-    pub fn give(&mut self, seat: Seat, something: impl FnOnce(&mut Shift<Gossip, Plain<Gossip>>)) {
-        let Some(shard) = self.shards.get_mut(&seat.shard) else { return };
-        let (shift, is_busy) = &mut shard.shifts[seat.thread];
-        something(shift);
+    pub fn give(
+        &mut self,
+        worker_id: WorkerId,
+        something: impl FnOnce(&mut WorkerDriver<Gossip, InlineHost<Gossip>>),
+    ) {
+        let Some(shard) = self.shards.get_mut(&worker_id.shard) else { return };
+        let (driver, is_busy) = &mut shard.drivers[worker_id.thread];
+        something(driver);
         if !std::mem::replace(is_busy, true) {
-            self.step_soon(seat);
+            self.step_soon(worker_id);
         }
     }
 
-    fn step_soon(&mut self, seat: Seat) {
+    fn step_soon(&mut self, worker_id: WorkerId) {
         let cost = self.up_to(self.plan.longest_step);
-        self.in_shard(seat.shard, cost, move |it| it.step(seat));
+        self.in_shard(worker_id.shard, cost, move |it| it.step(worker_id));
     }
 
-    fn step(&mut self, seat: Seat) {
+    fn step(&mut self, worker_id: WorkerId) {
         // Made-up loads, which keep the balancer moving things.
-        let load = (self.dice.below(world::ACTORS as usize) as u16, 0.02 * self.dice.unit() as f32);
-        let shard = self.shards.get_mut(&seat.shard).unwrap();
-        let mut tray = Tray { now: self.now - shard.born, load, letters: vec![], outputs: vec![] };
-        let (shift, is_busy) = &mut shard.shifts[seat.thread];
-        *is_busy = shift.step(&mut tray);
+        let load = (self.rng.below(world::ACTORS as usize) as u16, 0.02 * self.rng.unit() as f32);
+        let shard = self.shards.get_mut(&worker_id.shard).unwrap();
+        let mut tray =
+            Tray { now: self.now - shard.born, load, worker_messages: vec![], outputs: vec![] };
+        let (driver, is_busy) = &mut shard.drivers[worker_id.thread];
+        *is_busy = driver.step(&mut tray);
         if *is_busy {
-            self.step_soon(seat);
+            self.step_soon(worker_id);
         }
-        for (to, letter) in tray.letters {
-            self.send_letter(seat.shard, to, letter);
+        for (to, worker_message) in tray.worker_messages {
+            self.send_worker_message(worker_id.shard, to, worker_message);
         }
-        tray.outputs.into_iter().for_each(|output| self.tell(seat.shard, Event::Worked(output)));
+        tray.outputs
+            .into_iter()
+            .for_each(|output| self.tell(worker_id.shard, NodeEvent::Worked(output)));
     }
 }

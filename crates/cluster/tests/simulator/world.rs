@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use orrery_kernel::{Digest, Genesis, Id, Protocol, Received, Snapshot, Tempo, Tick, Turn, World};
+use orrery_kernel::{
+    Digest, Genesis, Id, Protocol, Received, Snapshot, Tick, TickRate, Turn, World,
+};
 use serde::{Deserialize, Serialize};
 
-pub const TEMPO: Tempo = Tempo { ticks_per_second: 10, mail_delay_ticks: 3 };
+pub const TICK_RATE: TickRate = TickRate { ticks_per_second: 10, mail_delay_ticks: 3 };
 pub const ACTORS: u32 = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,9 +35,9 @@ impl Protocol for Gossip {
     type Timer = ();
     type Input = Input;
     type Event = Event;
-    type Charter = Digest;
+    type SpawnSpec = Digest;
     type Chart = u64;
-    type Publication = u64;
+    type GlobalUpdate = u64;
     type Totals = ();
 
     fn publish(chart: &mut u64, news: u64) {
@@ -53,7 +55,7 @@ impl World for Gossip {
     type Actor = Digest;
     type Census = ();
 
-    fn hatch(&self, rumour: Digest) -> Digest {
+    fn spawn(&self, rumour: Digest) -> Digest {
         rumour
     }
 
@@ -65,8 +67,7 @@ impl World for Gossip {
     ) {
         for received in inbox {
             *heard = Digest::of(&(*heard, turn.now(), turn.chart(), &received));
-            let (roll, whom) =
-                (turn.dice("act").below(10), turn.dice("whom").below(ACTORS as usize));
+            let (roll, whom) = (turn.rng("act").below(10), turn.rng("whom").below(ACTORS as usize));
             match received {
                 Received::Start if turn.id().counter() > 0 => {
                     turn.send(Id::root(whom as u32), *heard);
@@ -94,7 +95,7 @@ impl World for Gossip {
 }
 
 pub fn genesis(seed: u64) -> Snapshot<Gossip> {
-    let mut genesis = Genesis::new(seed, TEMPO);
+    let mut genesis = Genesis::new(seed, TICK_RATE);
     for _ in 0..ACTORS {
         let id = genesis.reserve();
         genesis.add(id, Digest::default());

@@ -2,62 +2,63 @@
 
 use std::collections::BTreeSet;
 
-use orrery_model::{Flaw, Name, within};
+use orrery_model::{ConfigError, Name, within};
 
-use super::{CellPlan, DevicePlan, Hearers, Layout, NOWHERE, Plan, Role, Stack};
+use super::{CellPlan, DeviceLayout, DevicePlan, DeviceRole, Hearers, NOWHERE, NetworkPlan, Stack};
 use crate::DeviceModels;
 use crate::entries::{DeviceEntry, SlotEntry};
 use crate::models::{Logic, Model};
 
 /// Of each, on one device.
-const MOST_PARTS: usize = 1024;
-const MOST_SLOTS: usize = 1_000_000;
-pub(super) const MOST_UNITS: u32 = 1_000_000;
+const MAX_PARTS: usize = 1024;
+const MAX_SLOTS: usize = 1_000_000;
+pub(super) const MAX_UNITS: u32 = 1_000_000;
 /// They begin the paths of other things.
 const RESERVED: [&str; 8] =
     ["docked", "events", "fleet", "hold", "measures", "ship", "stock", "system"];
 
-fn check_name(key: &str, name: &str, reserved: &[&str]) -> Result<(), Flaw> {
+fn check_name(key: &str, name: &str, reserved: &[&str]) -> Result<(), ConfigError> {
     let is_plain = name.chars().all(|it| it.is_alphanumeric() || "_-".contains(it));
     if is_plain && (1..=64).contains(&name.len()) && !reserved.contains(&name) {
         return Ok(());
     }
     let fix =
         format!("use up to 64 letters, digits, `_` and `-`, and none of: {}", reserved.join(", "));
-    Err(Flaw::new(key, format!("`{name}` cannot be a name here"), fix))
+    Err(ConfigError::new(key, format!("`{name}` cannot be a name here"), fix))
 }
 
-impl Plan {
+impl NetworkPlan {
     pub(super) fn add_device(
         &mut self,
         key: &str,
         entry: &DeviceEntry,
         models: &DeviceModels,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ConfigError> {
         let (name, model, place) =
             (&entry.name, models.resolve(&entry.prefab), self.devices.len() as u32);
         check_name(&format!("{key}.name"), name, &RESERVED)?;
         if self.places.insert(name.clone(), place).is_some() {
-            return Err(Flaw::new(
+            return Err(ConfigError::new(
                 format!("{key}.name"),
                 format!("two devices are called `{name}`"),
                 "rename one",
             ));
         }
         let role = match model.logic {
-            Logic::Passive | Logic::Outlet => Role::Inert,
-            Logic::Vendor => Role::Vendor,
-            Logic::Valve => Role::Valve,
-            Logic::Custom(_) => Role::Custom,
+            Logic::Passive | Logic::Outlet => DeviceRole::Inert,
+            Logic::Vendor => DeviceRole::Vendor,
+            Logic::Valve => DeviceRole::Valve,
+            Logic::Custom(_) => DeviceRole::Custom,
         };
-        self.tick_enders.extend(matches!(role, Role::Valve | Role::Custom).then_some(place));
-        self.tick_starters.extend((role == Role::Custom).then_some(place));
+        self.tick_enders
+            .extend(matches!(role, DeviceRole::Valve | DeviceRole::Custom).then_some(place));
+        self.tick_starters.extend((role == DeviceRole::Custom).then_some(place));
         if matches!(model.logic, Logic::Passive)
             && let Some(near) =
-                Flaw::nearest(&entry.prefab, models.listings().map(|it| it.selector.text()))
+                ConfigError::nearest(&entry.prefab, models.listings().map(|it| it.selector.text()))
             && near.len().abs_diff(entry.prefab.len()) <= 2
         {
-            self.doubts
+            self.lints
                 .push(format!("device `{name}` is passive, since its prefab is not `{near}`"));
         }
         let (first_cell, first_slot) = (self.cells.len() as u32, self.slots.len() as u32);
@@ -66,7 +67,7 @@ impl Plan {
             self.add_slots(&format!("{key}.slots.{index}"), slot)?;
         }
         let written = self.slots.len() - first_slot as usize;
-        let most = if matches!(model.logic, Logic::Valve | Logic::Outlet) { 1 } else { MOST_PARTS };
+        let most = if matches!(model.logic, Logic::Valve | Logic::Outlet) { 1 } else { MAX_PARTS };
         within(format!("{key}.slots"), written, 0..=most)?;
         self.slots.extend((written..model.slots).map(|_| Stack::default()));
         self.slot_owners.resize(self.slots.len(), place);
@@ -77,15 +78,15 @@ impl Plan {
         let name_of = |&cell: &u32| &self.cells[cell as usize].name;
         self.cells_by_name[first_cell as usize..].sort_by_key(name_of);
         for cell in cells.clone() {
-            let is_activate = role == Role::Vendor && cell == first_cell;
+            let is_activate = role == DeviceRole::Vendor && cell == first_cell;
             self.hearers.push(Hearers {
                 device: place,
-                has_model: is_activate || role == Role::Custom,
+                has_model: is_activate || role == DeviceRole::Custom,
                 has_drivers: false,
             });
         }
         self.devices.push(DevicePlan {
-            layout: Layout { cells, slots, chute: NOWHERE, role },
+            layout: DeviceLayout { cells, slots, chute: NOWHERE, role },
             name: name.clone(),
             prefab: entry.prefab.clone(),
             model: Box::new(model),
@@ -94,9 +95,14 @@ impl Plan {
         Ok(())
     }
 
-    fn add_cells(&mut self, key: &str, entry: &DeviceEntry, model: &Model) -> Result<(), Flaw> {
-        within(format!("{key}.fields"), entry.fields.len(), 0..=MOST_PARTS)?;
-        within(format!("{key}.memory"), entry.memory.len(), 0..=MOST_PARTS)?;
+    fn add_cells(
+        &mut self,
+        key: &str,
+        entry: &DeviceEntry,
+        model: &Model,
+    ) -> Result<(), ConfigError> {
+        within(format!("{key}.fields"), entry.fields.len(), 0..=MAX_PARTS)?;
+        within(format!("{key}.memory"), entry.memory.len(), 0..=MAX_PARTS)?;
         let mut add =
             |name: Name, first: f64| self.cells.push(CellPlan { name, first, drivers: Vec::new() });
         for &(field, usual) in model.fields {
@@ -110,8 +116,8 @@ impl Plan {
             within(&key, first, -1e15..=1e15)?;
             if !known().any(|it| it == &**field) {
                 // Or a slip would quietly add a field that does nothing.
-                if known().any(|it| Flaw::is_slip_for(field, it)) {
-                    return Err(Flaw::unknown(key, "field", field, known()));
+                if known().any(|it| ConfigError::is_slip_for(field, it)) {
+                    return Err(ConfigError::unknown(key, "field", field, known()));
                 }
                 add(field.clone(), first);
             }
@@ -123,7 +129,7 @@ impl Plan {
                 "a vending machine acts on a write, and not on a first value",
                 "set it from the timeline",
             );
-            return Err(Flaw::new(format!("{key}.fields.Activate"), problem, fix));
+            return Err(ConfigError::new(format!("{key}.fields.Activate"), problem, fix));
         }
         for (address, &first) in entry.memory.iter().enumerate() {
             within(format!("{key}.memory.{address}"), first, -1e15..=1e15)?;
@@ -132,15 +138,15 @@ impl Plan {
         Ok(())
     }
 
-    fn add_slots(&mut self, key: &str, entry: &SlotEntry) -> Result<(), Flaw> {
+    fn add_slots(&mut self, key: &str, entry: &SlotEntry) -> Result<(), ConfigError> {
         let first = match (&entry.good, entry.units) {
             (None, None) => Stack::default(),
             (Some(good), Some(units)) => {
-                within(format!("{key}.units"), units, 1..=MOST_UNITS)?;
+                within(format!("{key}.units"), units, 1..=MAX_UNITS)?;
                 Stack { good: self.find_good(&format!("{key}.good"), good)?, units }
             }
             _ => {
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     key,
                     "a stack needs a `good` and its `units`",
                     "give both, or neither for an empty slot",
@@ -148,11 +154,11 @@ impl Plan {
             }
         };
         let count = entry.count.unwrap_or(1);
-        within(format!("{key}.count"), count, 1..=MOST_PARTS)?;
-        if self.slots.len() + count > MOST_SLOTS {
-            return Err(Flaw::new(
+        within(format!("{key}.count"), count, 1..=MAX_PARTS)?;
+        if self.slots.len() + count > MAX_SLOTS {
+            return Err(ConfigError::new(
                 key,
-                format!("the network has more than {MOST_SLOTS} slots"),
+                format!("the network has more than {MAX_SLOTS} slots"),
                 "split it",
             ));
         }
@@ -160,18 +166,22 @@ impl Plan {
         Ok(())
     }
 
-    pub(super) fn connect(&mut self, key: &str, entries: &[DeviceEntry]) -> Result<(), Flaw> {
+    pub(super) fn connect(
+        &mut self,
+        key: &str,
+        entries: &[DeviceEntry],
+    ) -> Result<(), ConfigError> {
         let key_of = |index: usize| format!("{key}.devices.{index}.connections");
         for (index, entry) in entries.iter().enumerate() {
-            within(key_of(index), entry.connections.len(), 0..=MOST_PARTS)?;
+            within(key_of(index), entry.connections.len(), 0..=MAX_PARTS)?;
             for (place, name) in entry.connections.iter().enumerate() {
                 let other = self.find_device(&format!("{}.{place}", key_of(index)), name).map_err(
-                    |flaw| Flaw {
+                    |error| ConfigError {
                         problem: format!(
                             "the chute from `{}` leads nowhere: {}",
-                            entry.name, flaw.problem
+                            entry.name, error.problem
                         ),
-                        ..flaw
+                        ..error
                     },
                 )?;
                 self.devices[index].connections.push(other);
@@ -195,8 +205,8 @@ impl Plan {
             let mut others = device.connections.iter().map(|&it| &self.devices[it as usize]);
             let lists_only_feeders =
                 device.connections[..entry.connections.len()].iter().all(|&it| {
-                    device.layout.role == Role::Valve
-                        && self.devices[it as usize].layout.role == Role::Vendor
+                    device.layout.role == DeviceRole::Valve
+                        && self.devices[it as usize].layout.role == DeviceRole::Vendor
                 });
             let problem = format!(
                 "the chute from `{}` leads nowhere: it reaches no {}",
@@ -206,9 +216,9 @@ impl Plan {
             match others.find(|it| it.model.listing.kind == wanted) {
                 Some(next) => self.devices[index].layout.chute = next.layout.slots.start,
                 // One that is simply not connected yet is a state worth testing.
-                None if lists_only_feeders => self.doubts.push(problem),
+                None if lists_only_feeders => self.lints.push(problem),
                 None => {
-                    return Err(Flaw::new(
+                    return Err(ConfigError::new(
                         key_of(index),
                         problem,
                         "check the prefabs of its connections",

@@ -1,12 +1,12 @@
 //! Drivers: when to act, and what to do.
 
-use orrery_model::{Clause, Flaw, Name, Relation, within};
+use orrery_model::{Clause, ConfigError, Name, Relation, within};
 
-use super::Plan;
-use super::devices::MOST_UNITS;
+use super::NetworkPlan;
+use super::devices::MAX_UNITS;
 use crate::entries::{DriverEntry, StepEntry};
 
-const MOST_STEPS: usize = 100;
+const MAX_STEPS: usize = 100;
 
 pub(crate) struct Driver {
     pub tests: Vec<Test>,
@@ -17,13 +17,13 @@ pub(crate) struct Driver {
 }
 
 pub(crate) struct Test {
-    pub gauge: Gauge,
+    pub gauge: Observable,
     pub relation: Relation,
     pub value: f64,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Gauge {
+pub(crate) enum Observable {
     Cell(u32),
     /// The units in a run of slots.
     Slots(u32, u32),
@@ -56,23 +56,22 @@ pub(crate) enum Port {
 
 impl Driver {
     pub fn stocked_goods(&self) -> impl Iterator<Item = u32> {
-        let read = self
-            .tests
-            .iter()
-            .filter_map(|it| if let Gauge::Stock(good) = it.gauge { Some(good) } else { None });
+        let read = self.tests.iter().filter_map(|it| {
+            if let Observable::Stock(good) = it.gauge { Some(good) } else { None }
+        });
         read.chain(self.steps.iter().filter_map(|it| {
             if let Act::Move(Port::Stock(good, _), _) = it.act { Some(good) } else { None }
         }))
     }
 }
 
-impl Plan {
-    pub(super) fn add_driver(&mut self, key: &str, entry: &DriverEntry) -> Result<(), Flaw> {
+impl NetworkPlan {
+    pub(super) fn add_driver(&mut self, key: &str, entry: &DriverEntry) -> Result<(), ConfigError> {
         let (DriverEntry { name, when, as_long_as, on_write, steps }, place) =
             (entry, self.drivers.len() as u32);
         if when.is_some() == (as_long_as.is_some() || on_write.is_some()) {
             let fix = "give it `when`, or `while`, or `on_write`, which may have a `while` too";
-            return Err(Flaw::new(key, format!("driver `{name}` needs one trigger"), fix));
+            return Err(ConfigError::new(key, format!("driver `{name}` needs one trigger"), fix));
         }
         match on_write {
             Some(path) => {
@@ -87,7 +86,7 @@ impl Plan {
             (_, Some(text)) => self.tests(&format!("{key}.while"), text)?,
             _ => Vec::new(),
         };
-        within(format!("{key}.do"), steps.len(), 1..=MOST_STEPS)?;
+        within(format!("{key}.do"), steps.len(), 1..=MAX_STEPS)?;
         let steps =
             steps.iter().enumerate().map(|(index, it)| self.step(&format!("{key}.do.{index}"), it));
         let steps = steps.collect::<Result<_, _>>()?;
@@ -95,7 +94,7 @@ impl Plan {
         Ok(())
     }
 
-    fn tests(&self, key: &str, text: &str) -> Result<Vec<Test>, Flaw> {
+    fn tests(&self, key: &str, text: &str) -> Result<Vec<Test>, ConfigError> {
         let test = |it: &Clause| {
             Ok(Test {
                 gauge: self.gauge(key, it.subject)?,
@@ -106,44 +105,44 @@ impl Plan {
         Clause::parse_all(key, text)?.iter().map(test).collect()
     }
 
-    fn gauge(&self, key: &str, path: &str) -> Result<Gauge, Flaw> {
+    fn gauge(&self, key: &str, path: &str) -> Result<Observable, ConfigError> {
         Ok(match path.split_once('.').unwrap_or((path, "")) {
-            ("docked", "") => Gauge::Docked,
-            ("stock", good) => Gauge::Stock(self.find_good(key, good)?),
+            ("docked", "") => Observable::Docked,
+            ("stock", good) => Observable::Stock(self.find_good(key, good)?),
             (device, "slots") => {
                 let slots = &self.devices[self.find_device(key, device)? as usize].layout.slots;
-                Gauge::Slots(slots.start, slots.end)
+                Observable::Slots(slots.start, slots.end)
             }
             (_, part) if part.starts_with("slots.") => {
-                self.find_slot(key, path).map(|it| Gauge::Slots(it, it + 1))?
+                self.find_slot(key, path).map(|it| Observable::Slots(it, it + 1))?
             }
-            _ => Gauge::Cell(self.find_cell(key, path)?.0),
+            _ => Observable::Cell(self.find_cell(key, path)?.0),
         })
     }
 
     /// By a path such as `vendor.slots.2`.
-    pub(crate) fn find_slot(&self, key: &str, path: &str) -> Result<u32, Flaw> {
+    pub(crate) fn find_slot(&self, key: &str, path: &str) -> Result<u32, ConfigError> {
         let (device, part) = path.split_once('.').unwrap_or((path, "slots.0"));
         let slots = self.devices[self.find_device(key, device)? as usize].layout.slots.clone();
         let fix = format!("it has {} slots, from `{device}.slots.0`", slots.len());
         let slot = part.strip_prefix("slots.").and_then(|it| slots.clone().nth(it.parse().ok()?));
-        slot.ok_or_else(|| Flaw::new(key, format!("device `{device}` has no `{part}`"), fix))
+        slot.ok_or_else(|| ConfigError::new(key, format!("device `{device}` has no `{part}`"), fix))
     }
 
-    fn port(&self, key: &str, path: &str) -> Result<Port, Flaw> {
+    fn port(&self, key: &str, path: &str) -> Result<Port, ConfigError> {
         let slot = self.find_slot(key, path)?;
         let device = self.slot_owners[slot as usize];
         let is_whole = !path.contains('.') && self.devices[device as usize].layout.slots.len() > 1;
         Ok(if is_whole { Port::Device(device) } else { Port::Slot(slot) })
     }
 
-    fn step(&self, key: &str, entry: &StepEntry) -> Result<Step, Flaw> {
+    fn step(&self, key: &str, entry: &StepEntry) -> Result<Step, ConfigError> {
         let act = match entry {
             StepEntry {
                 set: Some(text), from: None, to: None, units: None, emit: None, ..
             } => {
                 let key = format!("{key}.set");
-                let (path, value) = Plan::parse_write(&key, text)?;
+                let (path, value) = NetworkPlan::parse_write(&key, text)?;
                 Act::Set(self.find_cell(&key, path)?.0, value)
             }
             StepEntry { set: None, from: Some(from), to: Some(to), units, emit: None, .. } => {
@@ -154,7 +153,7 @@ impl Plan {
             } => Act::Emit(name.clone()),
             _ => {
                 let fix = r#"write { set = "valve.Open = 1" }, { move = "outlet", to = "hold" } or { emit = "done" }"#;
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     key,
                     "a step must set, move or emit, and only one of them",
                     fix,
@@ -167,22 +166,27 @@ impl Plan {
         Ok(Step { act, delay, phase: entry.phase })
     }
 
-    fn shift(&self, key: &str, (from, to): (&str, &str), units: Option<u32>) -> Result<Act, Flaw> {
+    fn shift(
+        &self,
+        key: &str,
+        (from, to): (&str, &str),
+        units: Option<u32>,
+    ) -> Result<Act, ConfigError> {
         let (from_key, to_key) = (format!("{key}.move"), format!("{key}.to"));
         let source = match (from.strip_prefix("stock."), units) {
             (Some(good), Some(units)) => {
-                within(format!("{key}.units"), units, 1..=MOST_UNITS)?;
+                within(format!("{key}.units"), units, 1..=MAX_UNITS)?;
                 Port::Stock(self.find_good(&from_key, good)?, units)
             }
             (None, None) => self.port(&from_key, from)?,
             _ => {
                 let fix = r#"a slot's stack moves whole; from stock, write { move = "stock.parts", units = 25, to = "vendor" }"#;
-                return Err(Flaw::new(key, "`units` goes with a move out of stock", fix));
+                return Err(ConfigError::new(key, "`units` goes with a move out of stock", fix));
             }
         };
         let sink = match (to, source) {
             ("hold" | "stock", Port::Stock(..)) => {
-                return Err(Flaw::new(to_key, "stock moves only into a device", "name one"));
+                return Err(ConfigError::new(to_key, "stock moves only into a device", "name one"));
             }
             ("hold", _) => Port::Hold,
             ("stock", _) => Port::Stock(0, 0),

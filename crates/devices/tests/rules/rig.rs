@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use orrery_devices::{
-    Cause, Device, DeviceModel, DeviceModels, Dormant, Network, Outside, Plan, Reading, Selector,
+    Cause, Device, DeviceModel, DeviceModels, Dormant, Network, NetworkPlan, Outside, Reading,
+    Selector,
 };
 use orrery_kernel::{Digest, codec};
-use orrery_model::{Flaw, Name};
+use orrery_model::{ConfigError, Name};
 
 /// Says what it hears, and fails on request.
 pub struct Crier;
@@ -96,15 +97,15 @@ impl Outside for Station {
     }
 }
 
-pub fn compile(text: &str) -> Result<Plan, Flaw> {
+pub fn compile(text: &str) -> Result<NetworkPlan, ConfigError> {
     let mut models = DeviceModels::default();
     models.add::<Crier>().unwrap();
     let entry = toml::from_str(&format!("system = 'Sol'\n{text}")).unwrap();
-    Plan::compile("net", &entry, &models, &["ice".into(), "ore".into()].into(), 2)
+    NetworkPlan::compile("net", &entry, &models, &["ice".into(), "ore".into()].into(), 2)
 }
 
 pub struct Rig {
-    pub plan: Arc<Plan>,
+    pub plan: Arc<NetworkPlan>,
     pub network: Network,
     pub station: Station,
     pub tick: u64,
@@ -117,7 +118,7 @@ impl Rig {
     }
 
     pub fn write(&mut self, write: &str) -> &mut Rig {
-        let (path, value) = Plan::parse_write("", write).unwrap();
+        let (path, value) = NetworkPlan::parse_write("", write).unwrap();
         self.network.stimulate(self.plan.find_cell("", path).unwrap(), value, Cause::Timeline);
         self
     }

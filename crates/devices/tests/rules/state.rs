@@ -1,6 +1,6 @@
 //! Saves, replays and sleep.
 
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::Goods;
 
 use crate::rig::Rig;
@@ -43,12 +43,12 @@ fn private_counters_survive_a_checkpoint_clear_at_tick_0_and_replay() {
 fn a_network_that_sleeps_and_is_saved_goes_as_one_that_never_does() {
     const ALL: &str = "vendor.slots vendor.ExportCount valve.Open valve.slots outlet.slots crier.slots crier.counters.heard";
     for seed in 0..20 {
-        let (mut dice, mut slept, mut stowed) = (Dice::new(seed, Id::root(0), "", Tick(0)), 0, 0);
+        let (mut rng, mut slept, mut stowed) = (Rng::new(seed, Id::root(0), "", Tick(0)), 0, 0);
         let [mut wakeful, mut sleepy] = [(); 2].map(|()| Rig::new(WORKS));
         wakeful.network.trace();
         (wakeful.station.stock, sleepy.station.stock) = (40, 40);
         for tick in 0..400 {
-            let roll = dice.below(60);
+            let roll = rng.below(60);
             for rig in [&mut wakeful, &mut sleepy] {
                 match roll {
                     0..4 => _ = rig.write("vendor.Activate = 1"),

@@ -2,7 +2,7 @@
 
 use orrery_model::{Job, JobReport, Rejection, Trade};
 
-use super::{Board, Session};
+use super::{Board, GovernmentContext};
 
 impl Board {
     pub fn open_jobs(&self) -> impl Iterator<Item = &Job> {
@@ -14,17 +14,17 @@ impl Board {
     }
 
     /// Withdraws those that nobody took, and applies for more, ahead of the corporations.
-    pub(super) fn renew_open_jobs(&mut self, session: &mut Session) {
+    pub(super) fn renew_open_jobs(&mut self, context: &mut GovernmentContext) {
         if !self.has_players {
             return;
         }
-        let (me, now, mut lapsed) = (session.turn.id(), session.turn.now(), Vec::new());
+        let (me, now, mut lapsed) = (context.turn.id(), context.turn.now(), Vec::new());
         for (number, _) in Vec::from_iter(self.open.extract_if(.., |_, until| *until <= now)) {
             let (zone, failure) =
-                (self.taken[&number].work.zone(session.turn.chart()), Some(Rejection::NoShip));
+                (self.taken[&number].work.zone(context.turn.chart()), Some(Rejection::NoShip));
             let report = JobReport { number: Some(number), done: 0, failure, zone, credits: 0 };
             lapsed.push(self.taken[&number].work.trade());
-            self.close(me, &report, session.treasury, session.turn);
+            self.close(me, &report, context.treasury, context.turn);
         }
         for trade in Trade::ALL.into_iter().filter(|&it| it != Trade::Wander) {
             let open = self.open_jobs().filter(|job| job.work.trade() == trade).count();
@@ -34,7 +34,7 @@ impl Board {
             if lapsed.contains(&trade) {
                 continue;
             }
-            (open..session.galaxy.settings().players.open_jobs)
+            (open..context.galaxy.settings().players.open_jobs)
                 .for_each(|_| applicants.push_front(me));
         }
     }

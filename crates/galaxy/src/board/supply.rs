@@ -5,41 +5,41 @@ use std::sync::OnceLock;
 
 use orrery_kernel::Tick;
 use orrery_model::{Chart, FactionId, Mail, Name, Routing, StationId, Trade, Turn, Work};
-use orrery_zone::Role;
+use orrery_zone::StoreRole;
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Session, URGENT};
+use super::{Board, GovernmentContext, URGENT};
 use crate::Galaxy;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Listing {
+pub(super) struct StationListing {
     /// Empty until it has reported.
-    lines: Vec<Line>,
+    lines: Vec<StockLine>,
     heard: Tick,
     is_asked: bool,
     miners: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Line {
+struct StockLine {
     good: Name,
     stock: u64,
     /// On its way to the station if it uses the good, and otherwise promised from it.
     booked: u64,
 }
 
-impl Listing {
+impl StationListing {
     pub fn update(&mut self, stock: Vec<(Name, u64)>, now: Tick) {
         (self.heard, self.is_asked) = (now, false);
         for (good, stock) in stock {
             match self.line(&good) {
                 Some(line) => line.stock = stock,
-                None => self.lines.push(Line { good, stock, booked: 0 }),
+                None => self.lines.push(StockLine { good, stock, booked: 0 }),
             }
         }
     }
 
-    fn line(&mut self, good: &Name) -> Option<&mut Line> {
+    fn line(&mut self, good: &Name) -> Option<&mut StockLine> {
         self.lines.iter_mut().find(|line| line.good == *good)
     }
 
@@ -63,11 +63,11 @@ struct Supplier {
     station: StationId,
     capacity: u64,
     /// Found only if it has something to send. `None` if there is no way from it.
-    trip: OnceLock<Option<Trip>>,
+    trip: OnceLock<Option<SupplyTrip>>,
 }
 
 #[derive(Clone, Copy)]
-struct Trip {
+struct SupplyTrip {
     jumps: u64,
     /// There and back.
     tolls: u64,
@@ -80,7 +80,7 @@ impl Demand {
         chart: &Chart,
     ) -> impl Iterator<Item = Demand> {
         let plant = galaxy.plant(station, chart);
-        let used = plant.stores.iter().filter(|store| store.role == Role::Used);
+        let used = plant.stores.iter().filter(|store| store.role == StoreRole::Used);
         used.map(move |store| {
             let (good, capacity, suppliers) =
                 (store.good.clone(), plant.capacity, Default::default());
@@ -142,13 +142,13 @@ impl Board {
     }
 
     /// The emptiest stores first.
-    pub(super) fn post_hauls(&mut self, session: &mut Session) {
+    pub(super) fn post_hauls(&mut self, context: &mut GovernmentContext) {
         if !self.has_applicant(Trade::Haul) {
             return;
         }
         let (demands, galaxy, chart) =
-            (&session.outlook.demands, session.galaxy, session.turn.chart());
-        let (loads, faction) = (galaxy.settings().jobs.loads_per_haul, session.treasury.faction);
+            (&context.borders.demands, context.galaxy, context.turn.chart());
+        let (loads, faction) = (galaxy.settings().jobs.loads_per_haul, context.treasury.faction);
         // A store smaller than a haul is worth filling once it is half empty.
         let lot = |demand: &Demand| {
             (galaxy.haul_units[&demand.good] * loads).min(demand.capacity.div_ceil(2)).max(1)
@@ -167,7 +167,7 @@ impl Board {
                 continue;
             }
             let Some(Offer { origin, units, jumps, .. }) =
-                self.best_offer(demand, lot(demand), session)
+                self.best_offer(demand, lot(demand), context)
             else {
                 continue;
             };
@@ -184,16 +184,21 @@ impl Board {
                 Work::Haul { origin, destination, good, units },
                 priority,
                 trips * (jumps + 1),
-                session,
+                context,
             );
             needs.extend(need(self, index));
         }
     }
 
     /// It asks again those whose news is old.
-    fn best_offer(&mut self, demand: &Demand, wanted: u64, session: &mut Session) -> Option<Offer> {
+    fn best_offer(
+        &mut self,
+        demand: &Demand,
+        wanted: u64,
+        context: &mut GovernmentContext,
+    ) -> Option<Offer> {
         let (galaxy, faction, turn) =
-            (session.galaxy, session.treasury.faction, &mut *session.turn);
+            (context.galaxy, context.treasury.faction, &mut *context.turn);
         let (settings, chart, mut best) = (galaxy.settings(), turn.chart(), None::<Offer>);
         let (load, to) =
             (galaxy.haul_units[&demand.good].min(wanted), chart.station(demand.station).zone);
@@ -203,7 +208,7 @@ impl Board {
         {
             let listing = self.listings.entry(origin).or_default();
             if listing.lines.is_empty()
-                || turn.tempo().later(listing.heard, settings.jobs.news_lasts.0) <= turn.now()
+                || turn.tick_rate().later(listing.heard, settings.jobs.news_lasts.0) <= turn.now()
             {
                 listing.ask(origin, turn);
             }
@@ -218,12 +223,12 @@ impl Board {
             }
             let plan = || {
                 let route = chart.route((from, to), faction, &Routing::CIVILIAN)?;
-                Some(Trip {
+                Some(SupplyTrip {
                     jumps: route.len() as u64,
                     tolls: 2 * chart.tolls(from, &route, faction),
                 })
             };
-            let Some(Trip { jumps, tolls }) = *trip.get_or_init(plan) else { continue };
+            let Some(SupplyTrip { jumps, tolls }) = *trip.get_or_init(plan) else { continue };
             let units = wanted.min(spare - spare % load.max(1));
             let cost = price + (tolls + 2 * jumps * settings.jobs.jump_cost) as f64;
             if tolls as f64 <= worth * settings.market.offer(0.0)
@@ -236,12 +241,12 @@ impl Board {
     }
 
     /// For each mine that has a store at its reorder level.
-    pub(super) fn post_mining(&mut self, session: &mut Session) {
-        let (galaxy, chart) = (session.galaxy, session.turn.chart());
+    pub(super) fn post_mining(&mut self, context: &mut GovernmentContext) {
+        let (galaxy, chart) = (context.galaxy, context.turn.chart());
         let (jobs, level) = (&galaxy.settings().jobs, galaxy.settings().market.reorder_level);
         // Every mine gets one miner before any gets two.
         for miners in 1..=jobs.miners_per_mine {
-            for &(home, capacity) in &session.outlook.mines {
+            for &(home, capacity) in &context.borders.mines {
                 if !self.has_applicant(Trade::Mine) {
                     return;
                 }
@@ -255,11 +260,11 @@ impl Board {
                     .filter(|line| galaxy.settings().systems.ores.contains(&line.good));
                 let least = ores.map(|line| line.stock).min().unwrap_or(capacity);
                 if least as f64 <= level * capacity as f64
-                    && !chart.is_closed(chart.station(home).zone, session.treasury.faction, false)
+                    && !chart.is_closed(chart.station(home).zone, context.treasury.faction, false)
                 {
                     listing.miners += 1;
                     let work = Work::Mine { home, units: jobs.mining_units };
-                    self.post(work, URGENT * (capacity - least) / capacity, 1, session);
+                    self.post(work, URGENT * (capacity - least) / capacity, 1, context);
                 }
             }
         }
@@ -268,7 +273,7 @@ impl Board {
     /// For a haul or a mining job that has ended. Its stations are asked what is now there,
     /// and until they answer, what was `done` is taken not to be in their last report.
     pub(super) fn release(&mut self, work: &Work, done: u64, turn: &mut Turn) {
-        let mut change = |station: StationId, change: &dyn Fn(&mut Listing)| {
+        let mut change = |station: StationId, change: &dyn Fn(&mut StationListing)| {
             let listing = self.listings.get_mut(&station).expect("a job is posted from a listing");
             change(listing);
             listing.ask(station, turn);

@@ -21,11 +21,11 @@ impl Founding<'_> {
         // Beyond the gates, so that a large battle does not start inside the star.
         let centre =
             Vec2::new(0.0, self.settings.systems.radius_m + battle.spacing_m * formation.depth);
-        let (atlas, mut dice) = (self.chart.atlas.clone(), self.genesis.dice("battle"));
+        let (atlas, mut rng) = (self.chart.atlas.clone(), self.genesis.rng("battle"));
         for &zone in &atlas.core()[..battle.zones] {
             self.zones[zone.index()].pin(centre);
             for &(side, design, place) in &formation.ships {
-                let mut shake = || dice.between(-DISORDER, DISORDER);
+                let mut shake = || rng.between(-DISORDER, DISORDER);
                 let place = place + Vec2::new(shake(), shake());
                 let ship = self.build(zone.actor(), design, FactionId(side));
                 self.zones[zone.index()].add_ship(ship, centre + place * battle.spacing_m);

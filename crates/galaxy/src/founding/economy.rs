@@ -2,45 +2,46 @@
 
 use std::f64::consts::TAU;
 
-use orrery_kernel::{Dice, Id, Sum, Tick};
+use orrery_kernel::{Id, Rng, Sum, Tick};
 use orrery_model::{
-    Amendment, FactionId, Flaw, Goods, Name, PackedShip, StationId, StationSite, Trade, Vec2,
-    ZoneId,
+    ChartUpdate, ConfigError, FactionId, Goods, Name, PackedShip, StationId, StationSite, Trade,
+    Vec2, ZoneId,
 };
 use orrery_zone::Station;
 
 use super::Founding;
 use crate::Actor;
+use crate::apportion::Apportioner;
 use crate::corporation::Corporation;
-use crate::dealer::Dealer;
 
 /// How full a store starts.
 const FIRST_FILL: (f64, f64) = (0.3, 0.9);
 
 impl Founding<'_> {
-    pub(super) fn settle_factions(&mut self) -> Result<(), Flaw> {
-        let (settings, mut dice) = (self.settings, self.genesis.dice("factions"));
+    pub(super) fn settle_factions(&mut self) -> Result<(), ConfigError> {
+        let (settings, mut rng) = (self.settings, self.genesis.rng("factions"));
         let has_economy = settings.economy.ships > 0;
         if has_economy {
-            let territory = self.divide_territory(&mut dice)?;
-            self.build_stations(&territory, &mut dice);
+            let territory = self.divide_territory(&mut rng)?;
+            self.build_stations(&territory, &mut rng);
         }
         let mut fronts =
-            if settings.galaxy.live > 0 { self.most_contested(&mut dice) } else { Vec::new() };
+            if settings.galaxy.live > 0 { self.most_contested(&mut rng) } else { Vec::new() };
         fronts.retain(|zone| !self.zones[zone.index()].is_pinned());
         fronts.truncate(settings.galaxy.live);
         fronts.iter().for_each(|zone| self.zones[zone.index()].pin(settings.systems.rally()));
         if has_economy {
-            // Dice of their own, so that the number of live zones changes little else.
-            self.equip_factions(&fronts, &mut self.genesis.dice("economy"));
+            // Random numbers of their own, so that the number of live zones changes little else.
+            self.equip_factions(&fronts, &mut self.genesis.rng("economy"));
         }
         Ok(())
     }
 
     /// One in each settled system that has none: the home's, the faction's own list, and then by the kinds' shares.
-    fn build_stations(&mut self, territory: &[Vec<ZoneId>], dice: &mut Dice) {
+    fn build_stations(&mut self, territory: &[Vec<ZoneId>], rng: &mut Rng) {
         let (settings, plants) = (self.settings, &self.galaxy.industry().plants);
-        let mut dealer = Dealer::new(plants.iter().map(|(kind, plant)| (kind, plant.share)));
+        let mut apportioner =
+            Apportioner::new(plants.iter().map(|(kind, plant)| (kind, plant.share)));
         for (zones, faction) in territory.iter().zip(&settings.factions) {
             let bare = Vec::from_iter(
                 zones.iter().copied().filter(|&it| self.chart.claim(it).stations.is_empty()),
@@ -51,24 +52,24 @@ impl Founding<'_> {
                 .iter()
                 .flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
             let mut kinds = Vec::from_iter(first.into_iter().chain(listed));
-            kinds.iter().for_each(|kind| dealer.count(kind));
+            kinds.iter().for_each(|kind| apportioner.count(kind));
             let named = kinds.len();
-            kinds.extend((named..bare.len()).map_while(|_| dealer.deal()));
-            dice.shuffle(&mut kinds[named..]);
+            kinds.extend((named..bare.len()).map_while(|_| apportioner.deal()));
+            rng.shuffle(&mut kinds[named..]);
             // A list longer than its territory puts more than one in a system.
             for (kind, &zone) in kinds.into_iter().zip(bare.iter().chain(zones.iter().cycle())) {
-                self.build_station(zone, kind, dice);
+                self.build_station(zone, kind, rng);
             }
         }
     }
 
     /// In a system that has an owner.
-    pub(super) fn build_station(&mut self, zone: ZoneId, kind: &Name, dice: &mut Dice) {
+    pub(super) fn build_station(&mut self, zone: ZoneId, kind: &Name, rng: &mut Rng) {
         let (plant, mut stock) = (&self.galaxy.industry().plants[kind], Goods::default());
         for store in &plant.stores {
             stock.put(
                 &store.good,
-                (plant.capacity as f64 * dice.between(FIRST_FILL.0, FIRST_FILL.1)) as u64,
+                (plant.capacity as f64 * rng.between(FIRST_FILL.0, FIRST_FILL.1)) as u64,
             );
         }
         self.genesis.totals().ledger.goods_produced.add(&stock);
@@ -77,17 +78,18 @@ impl Founding<'_> {
             self.chart.owner(zone).expect("it is claimed"),
         );
         let (kind, security) = (kind.clone(), self.settings.stations.security);
-        self.chart.amend(Amendment::Station(StationSite { zone, owner, kind, security }));
+        self.chart.amend(ChartUpdate::Station(StationSite { zone, owner, kind, security }));
         self.zones[zone.index()].add_station(Station::new(id, stock, Tick(0)));
     }
 
     /// Splits the ships among the factions, in proportion to their systems.
-    fn equip_factions(&mut self, fronts: &[ZoneId], dice: &mut Dice) {
+    fn equip_factions(&mut self, fronts: &[ZoneId], rng: &mut Rng) {
         let (settings, mut systems_so_far) = (self.settings, 0);
         let holdings = |faction| Vec::from_iter(self.chart.holdings(faction));
         let all = Vec::from_iter(self.chart.faction_ids().map(holdings));
         let owned: usize = all.iter().map(Vec::len).sum();
-        let mut trades = Dealer::new(Trade::ALL.map(|trade| (trade, settings.trades[trade].share)));
+        let mut trades =
+            Apportioner::new(Trade::ALL.map(|trade| (trade, settings.trades[trade].share)));
         for (faction, zones) in self.chart.faction_ids().zip(&all) {
             let before = settings.economy.ships * systems_so_far / owned;
             systems_so_far += zones.len();
@@ -95,10 +97,10 @@ impl Founding<'_> {
             let warships = (ships as f64 * settings.navy.share).round() as usize;
             self.governments[faction.index()].treasury.credits =
                 self.mint(settings.economy.credits_per_system * zones.len() as u64);
-            self.raise_navy(faction, warships, (zones, fronts), dice);
+            self.raise_navy(faction, warships, (zones, fronts), rng);
             let mut civilians = Vec::from_iter((warships..ships).map_while(|_| trades.deal()));
             civilians.sort_unstable();
-            self.incorporate(faction, &civilians, zones, dice);
+            self.incorporate(faction, &civilians, zones, rng);
         }
     }
 
@@ -108,26 +110,26 @@ impl Founding<'_> {
         faction: FactionId,
         ships: usize,
         (zones, fronts): (&[ZoneId], &[ZoneId]),
-        dice: &mut Dice,
+        rng: &mut Rng,
     ) {
         let (settings, government) = (&self.settings.navy, self.chart.government(faction));
         let sides = |&zone: &ZoneId| [self.chart.owner(zone), self.enemy_beside(zone)];
         let posts =
             Vec::from_iter(fronts.iter().copied().filter(|it| sides(it).contains(&Some(faction))));
-        let rest = self.genesis.tempo().ticks(settings.rest.0) as usize;
+        let rest = self.genesis.tick_rate().ticks(settings.rest.0) as usize;
         for (index, first) in (0..ships).step_by(settings.squadron_ships).enumerate() {
-            let (drawn, rested) = (*dice.pick(zones), dice.below(rest + 1));
+            let (drawn, rested) = (*rng.pick(zones), rng.below(rest + 1));
             let (zone, rested) = posts.get(index).map_or((drawn, rested), |&post| (post, rest));
             let designs =
                 settings.designs.iter().cycle().take(settings.squadron_ships.min(ships - first));
             let members = designs
-                .map(|design| self.commission((government, faction), design, zone, dice))
+                .map(|design| self.commission((government, faction), design, zone, rng))
                 .collect();
             self.governments[faction.index()].navy.form(members, zone, Tick(rested as u64));
         }
         let navy = &mut self.governments[faction.index()].navy;
         (navy.full_size, navy.targets) = (ships as f64 / self.chart.share_of(faction), posts);
-        self.chart.amend(Amendment::Warships { faction, count: ships as u32 });
+        self.chart.amend(ChartUpdate::Warships { faction, count: ships as u32 });
     }
 
     /// Deals the ships of each trade to the faction's corporations in turn.
@@ -136,16 +138,16 @@ impl Founding<'_> {
         faction: FactionId,
         ships: &[Trade],
         zones: &[ZoneId],
-        dice: &mut Dice,
+        rng: &mut Rng,
     ) {
         let (settings, count) = (self.settings, self.settings.economy.corporations_per_faction);
         for first in 0..count.min(ships.len()) {
             let (id, mut corporation) =
                 (self.genesis.reserve(), Corporation::new(faction, self.chart.share_of(faction)));
             for &trade in ships[first..].iter().step_by(count) {
-                let zone = *dice.pick(zones);
+                let zone = *rng.pick(zones);
                 let ship =
-                    self.commission((id, faction), &settings.trades[trade].design, zone, dice);
+                    self.commission((id, faction), &settings.trades[trade].design, zone, rng);
                 corporation.found_with(ship, trade, zone);
                 corporation.treasury.credits += self.mint(settings.economy.credits_per_ship);
             }
@@ -160,17 +162,16 @@ impl Founding<'_> {
         (owner, faction): (Id, FactionId),
         design: &Name,
         zone: ZoneId,
-        dice: &mut Dice,
+        rng: &mut Rng,
     ) -> Id {
         let ship = PackedShip { corporation: Some(owner), ..self.build(owner, design, faction) };
         let id = ship.id;
-        self.leave_at_rim(ship, zone, dice);
+        self.leave_at_rim(ship, zone, rng);
         id
     }
 
-    pub(super) fn leave_at_rim(&mut self, ship: PackedShip, zone: ZoneId, dice: &mut Dice) {
-        let distance = self.settings.systems.radius_m * dice.between(0.9, 1.0);
-        self.zones[zone.index()]
-            .add_ship(ship, Vec2::from_angle(dice.between(0.0, TAU)) * distance);
+    pub(super) fn leave_at_rim(&mut self, ship: PackedShip, zone: ZoneId, rng: &mut Rng) {
+        let distance = self.settings.systems.radius_m * rng.between(0.9, 1.0);
+        self.zones[zone.index()].add_ship(ship, Vec2::from_angle(rng.between(0.0, TAU)) * distance);
     }
 }

@@ -2,20 +2,20 @@
 
 use orrery_kernel::Tick;
 use orrery_model::{
-    Amendment, AtBlockade, Decree, Departure, FactionId, Flaw, Itinerary, Name, Routing, Seconds,
-    ZoneId,
+    AtBlockade, ChartRequest, ChartUpdate, ConfigError, Departure, FactionId, Itinerary, Name,
+    Routing, Seconds, ZoneId,
 };
 
 use super::Founding;
-use crate::Troupe;
+use crate::NamedFleet;
 
 impl Founding<'_> {
     pub(super) fn tick_of(&self, time: Seconds) -> Tick {
-        Tick(self.genesis.tempo().ticks(time.0))
+        Tick(self.genesis.tick_rate().ticks(time.0))
     }
 
     /// A battle puts the first two factions at war.
-    pub(super) fn schedule_wars(&mut self) -> Result<(), Flaw> {
+    pub(super) fn schedule_wars(&mut self) -> Result<(), ConfigError> {
         let settings = self.settings;
         let mut wars = Vec::from_iter((settings.battle.zones > 0).then_some((
             FactionId(0),
@@ -39,23 +39,23 @@ impl Founding<'_> {
                 _ => self
                     .coordinator
                     .script
-                    .push((from, Decree::War { by, on, is_coalition: false })),
+                    .push((from, ChartRequest::War { by, on, is_coalition: false })),
             }
         }
         Ok(())
     }
 
-    pub(super) fn schedule_blockades(&mut self) -> Result<(), Flaw> {
+    pub(super) fn schedule_blockades(&mut self) -> Result<(), ConfigError> {
         for (key, blockade) in self.settings.all_blockades() {
             let zone = self.chart.atlas.find(format!("{key}.system"), &blockade.system)?;
             let by = self.settings.faction(&format!("{key}.by"), &blockade.by)?;
             for (time, by) in
                 [(blockade.from, Some(by))].into_iter().chain(blockade.until.map(|it| (it, None)))
             {
-                match (self.tick_of(time), Amendment::Blockade { zone, by }) {
-                    (Tick(0), amendment) => self.chart.amend(amendment),
-                    (at, amendment) => {
-                        self.coordinator.script.push((at, Decree::Announce(amendment)))
+                match (self.tick_of(time), ChartUpdate::Blockade { zone, by }) {
+                    (Tick(0), update) => self.chart.amend(update),
+                    (at, update) => {
+                        self.coordinator.script.push((at, ChartRequest::Announce(update)))
                     }
                 }
             }
@@ -64,20 +64,20 @@ impl Founding<'_> {
     }
 
     /// Homes, claims and sites.
-    pub(super) fn stake_claims(&mut self) -> Result<(), Flaw> {
+    pub(super) fn stake_claims(&mut self) -> Result<(), ConfigError> {
         let settings = self.settings;
         for (index, faction) in settings.factions.iter().enumerate() {
             let (key, Some(home)) = (format!("factions.{index}.home"), &faction.home) else {
                 continue;
             };
-            let no_home = |flaw: Flaw| Flaw {
-                problem: format!("`{}` has no home: {}", faction.name, flaw.problem),
-                ..flaw
+            let no_home = |error: ConfigError| ConfigError {
+                problem: format!("`{}` has no home: {}", faction.name, error.problem),
+                ..error
             };
             let zone = self.claim(&key, home, FactionId(index as u16)).map_err(no_home)?;
             if !self.chart.atlas.is_in_core(zone) {
                 let problem = format!("`{home}` is cut off from the largest cluster");
-                return Err(no_home(Flaw::new(
+                return Err(no_home(ConfigError::new(
                     key,
                     problem,
                     "name another system, or add gates both ways",
@@ -88,9 +88,9 @@ impl Founding<'_> {
         for (index, claim) in settings.claims.iter().enumerate() {
             let owner = settings.faction(&format!("claims.{index}.owner"), &claim.owner)?;
             let zone = self.claim(&format!("claims.{index}.system"), &claim.system, owner)?;
-            self.chart.amend(Amendment::GateToll { zone, credits: claim.toll });
+            self.chart.amend(ChartUpdate::GateToll { zone, credits: claim.toll });
         }
-        let mut dice = self.genesis.dice("sites");
+        let mut rng = self.genesis.rng("sites");
         for (index, site) in settings.sites.iter().enumerate() {
             let (key, owner) = (
                 format!("sites.{index}.system"),
@@ -102,31 +102,31 @@ impl Founding<'_> {
                     "the {} in `{}` is unreachable: no ship can get there and back",
                     site.kind, site.system
                 );
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     key,
                     problem,
                     "name a system of the largest cluster, or add gates both ways",
                 ));
             }
-            self.build_station(zone, &site.kind, &mut dice);
+            self.build_station(zone, &site.kind, &mut rng);
         }
         Ok(())
     }
 
-    fn claim(&mut self, key: &str, system: &Name, owner: FactionId) -> Result<ZoneId, Flaw> {
+    fn claim(&mut self, key: &str, system: &Name, owner: FactionId) -> Result<ZoneId, ConfigError> {
         let zone = self.chart.atlas.find(key, system)?;
         if let Some(other) = self.chart.owner(zone).filter(|&it| it != owner) {
             let problem =
                 format!("`{system}` belongs to `{}` already", self.chart.faction_name(other));
-            return Err(Flaw::new(key, problem, "give each system one owner"));
+            return Err(ConfigError::new(key, problem, "give each system one owner"));
         }
-        self.chart.amend(Amendment::Owner { zone, owner, conquered: None });
+        self.chart.amend(ChartUpdate::Owner { zone, owner, conquered: None });
         Ok(zone)
     }
 
-    pub(super) fn launch_fleets(&mut self) -> Result<(), Flaw> {
-        let (settings, atlas, mut dice) =
-            (self.settings, self.chart.atlas.clone(), self.genesis.dice("fleets"));
+    pub(super) fn launch_fleets(&mut self) -> Result<(), ConfigError> {
+        let (settings, atlas, mut rng) =
+            (self.settings, self.chart.atlas.clone(), self.genesis.rng("fleets"));
         for (index, fleet) in settings.fleets.iter().enumerate() {
             let find =
                 |field: &str, name: &Name| atlas.find(format!("fleets.{index}.{field}"), name);
@@ -136,19 +136,23 @@ impl Founding<'_> {
                 Vec::from_iter(fleet.ships.iter().map(|design| self.build(id, design, faction)));
             if let Some(name) = &fleet.name {
                 let to = fleet.to.as_ref().map(|to| find("to", to)).transpose()?;
-                let troupe = Troupe::new(
+                let named_fleet = NamedFleet::new(
                     ships.iter().map(|it| it.id).collect(),
                     faction,
                     to.map(|_| id),
                     to.unwrap_or(from),
                 );
-                if self.director.fleets.insert(name.clone(), troupe).is_some() {
+                if self.director.fleets.insert(name.clone(), named_fleet).is_some() {
                     let problem = format!("two fleets are called `{name}`");
-                    return Err(Flaw::new(format!("fleets.{index}.name"), problem, "rename one"));
+                    return Err(ConfigError::new(
+                        format!("fleets.{index}.name"),
+                        problem,
+                        "rename one",
+                    ));
                 }
             }
             let Some(name) = &fleet.to else {
-                ships.into_iter().for_each(|ship| self.leave_at_rim(ship, from, &mut dice));
+                ships.into_iter().for_each(|ship| self.leave_at_rim(ship, from, &mut rng));
                 continue;
             };
             let (to, avoid) = (
@@ -161,14 +165,14 @@ impl Founding<'_> {
                 routing.avoid.is_empty() && atlas.is_in_core(from) && atlas.is_in_core(to);
             if !is_surely_joined && self.chart.route((from, to), faction, &routing).is_none() {
                 let problem = format!("no route leads from `{}` to `{name}`", fleet.from);
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     format!("fleets.{index}.to"),
                     problem,
                     "name another system, avoid fewer, or add gates",
                 ));
             }
             let routing = Routing { at_blockade: fleet.at_blockade, ..routing };
-            let itinerary = Some(Itinerary { to, routing, ticket: None, is_at_gate: false });
+            let itinerary = Some(Itinerary { to, routing, order_id: None, is_at_gate: false });
             self.launch(id, Departure { ships, faction, from, purse: fleet.purse, itinerary });
         }
         Ok(())

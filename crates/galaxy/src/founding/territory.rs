@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use orrery_kernel::Dice;
-use orrery_model::{Amendment, Chart, FactionId, Flaw, ZoneId};
+use orrery_kernel::Rng;
+use orrery_model::{Chart, ChartUpdate, ConfigError, FactionId, ZoneId};
 
 use super::Founding;
 
@@ -14,13 +14,16 @@ const TRIES: usize = 12;
 impl Founding<'_> {
     /// Settles as many systems as the ships can serve, and leaves the rest wild.
     /// Returns each faction's new ones, nearest to its home first.
-    pub(super) fn divide_territory(&mut self, dice: &mut Dice) -> Result<Vec<Vec<ZoneId>>, Flaw> {
+    pub(super) fn divide_territory(
+        &mut self,
+        rng: &mut Rng,
+    ) -> Result<Vec<Vec<ZoneId>>, ConfigError> {
         // A home can be boxed in, so the fairest of several tries is kept.
         let blank = self.chart.clone();
         let smallest_share = |territory: &[Vec<ZoneId>]| territory.iter().map(Vec::len).min();
         let mut fairest: Option<(Vec<Vec<ZoneId>>, Chart)> = None;
         for _ in 0..TRIES {
-            let territory = self.try_dividing(dice)?;
+            let territory = self.try_dividing(rng)?;
             let chart = std::mem::replace(&mut self.chart, blank.clone());
             let best_share = fairest.as_ref().and_then(|(best, _)| smallest_share(best));
             if smallest_share(&territory) >= best_share {
@@ -36,13 +39,13 @@ impl Founding<'_> {
         Ok(territory)
     }
 
-    fn try_dividing(&mut self, dice: &mut Dice) -> Result<Vec<Vec<ZoneId>>, Flaw> {
+    fn try_dividing(&mut self, rng: &mut Rng) -> Result<Vec<Vec<ZoneId>>, ConfigError> {
         let (economy, atlas, factions) =
             (&self.settings.economy, self.chart.atlas.clone(), self.governments.len());
         let served = (economy.ships / economy.ships_per_system).max(FEWEST_SYSTEMS * factions);
         let wanted = economy.systems.unwrap_or(served).min(atlas.core().len());
         let named = Vec::from_iter(self.chart.faction_ids().filter_map(|it| self.named_home(it)));
-        let centres = if named.is_empty() { vec![*dice.pick(atlas.core())] } else { named.clone() };
+        let centres = if named.is_empty() { vec![*rng.pick(atlas.core())] } else { named.clone() };
         let near =
             atlas.spread_from(&centres).map(|it| it.0).filter(|&zone| atlas.is_in_core(zone));
         let region = BTreeSet::from_iter(near.take(wanted));
@@ -61,7 +64,7 @@ impl Founding<'_> {
             };
             let zone =
                 self.named_home(owner).or_else(farthest).ok_or_else(|| self.homeless(owner))?;
-            self.chart.amend(Amendment::Owner { zone, owner, conquered: None });
+            self.chart.amend(ChartUpdate::Owner { zone, owner, conquered: None });
             taken.push(zone);
             homes.push(zone);
         }
@@ -72,10 +75,10 @@ impl Founding<'_> {
         self.governments[faction.index()].home.or_else(|| self.chart.holdings(faction).next())
     }
 
-    fn homeless(&self, faction: FactionId) -> Flaw {
+    fn homeless(&self, faction: FactionId) -> ConfigError {
         let problem =
             format!("`{}` has no home: no system is left for it", self.chart.faction_name(faction));
-        Flaw::new(
+        ConfigError::new(
             format!("factions.{}", faction.0),
             problem,
             "give it a `home`, or raise `economy.systems`",
@@ -96,7 +99,7 @@ impl Founding<'_> {
                 if let Some(zone) = std::iter::from_fn(|| border.pop_front())
                     .find(|&it| self.chart.owner(it).is_none())
                 {
-                    self.chart.amend(Amendment::Owner { zone, owner, conquered: None });
+                    self.chart.amend(ChartUpdate::Owner { zone, owner, conquered: None });
                     held.push(zone);
                     border.extend(around(zone));
                 }
@@ -106,9 +109,9 @@ impl Founding<'_> {
     }
 
     /// The core in a random order, but with systems that border an enemy first, and wild ones last.
-    pub(super) fn most_contested(&self, dice: &mut Dice) -> Vec<ZoneId> {
+    pub(super) fn most_contested(&self, rng: &mut Rng) -> Vec<ZoneId> {
         let mut zones = self.chart.atlas.core().to_vec();
-        dice.shuffle(&mut zones);
+        rng.shuffle(&mut zones);
         zones.sort_by_cached_key(|&zone| {
             (self.enemy_beside(zone).is_none(), self.chart.owner(zone).is_none())
         });

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use orrery_devices::{Network, Plan};
+use orrery_devices::{Network, NetworkPlan};
 use orrery_kernel::{Outage, Tick};
-use orrery_model::{Amendment, DIRECTOR, Decree, Flaw, Name};
+use orrery_model::{ChartRequest, ChartUpdate, ConfigError, DIRECTOR, Name};
 
 use super::Founding;
 use crate::Actor;
-use crate::settings::{Bidding, Deed};
+use crate::settings::{FleetOrder, TimelineAction};
 
 impl Founding<'_> {
-    pub(super) fn install_networks(&mut self) -> Result<(), Flaw> {
+    pub(super) fn install_networks(&mut self) -> Result<(), ConfigError> {
         for (name, entry) in &self.settings.networks {
             let (key, plan) =
                 (format!("networks.{name}"), &self.galaxy.zone_rules.networks.plans[name]);
@@ -19,13 +19,17 @@ impl Founding<'_> {
             let Some(&station) = self.chart.claim(zone).stations.get(entry.station) else {
                 let problem =
                     format!("`{}` has no station {} for the network", entry.system, entry.station);
-                return Err(Flaw::new(format!("{key}.system"), problem, "add one to `sites`"));
+                return Err(ConfigError::new(
+                    format!("{key}.system"),
+                    problem,
+                    "add one to `sites`",
+                ));
             };
             let (plant, kind) =
                 (self.galaxy.plant(station, &self.chart), &self.chart.station(station).kind);
             if let Some(good) = plan.stocked_goods().find(|it| plant.role_of(it).is_none()) {
-                let fix = Flaw::suggest("", plant.stores.iter().map(|it| &*it.good));
-                return Err(Flaw::new(
+                let fix = ConfigError::suggest("", plant.stores.iter().map(|it| &*it.good));
+                return Err(ConfigError::new(
                     format!("{key}.drivers"),
                     format!("a {kind} has no stock of `{good}`"),
                     fix,
@@ -39,31 +43,31 @@ impl Founding<'_> {
     }
 
     /// After the fleets are launched. Its blockades are with the others.
-    pub(super) fn engage_director(&mut self) -> Result<(), Flaw> {
+    pub(super) fn engage_director(&mut self) -> Result<(), ConfigError> {
         let events = self.settings.transit_events.values();
         let choices = BTreeSet::from_iter(events.flat_map(|event| event.choices.keys()));
         for (line, cue) in self.settings.timeline.iter().enumerate() {
-            let ((kind, deed), at) = (cue.deed(), self.tick_of(cue.at));
+            let ((kind, action), at) = (cue.action(), self.tick_of(cue.at));
             let key = format!("timeline.{line}.{kind}");
-            match deed {
-                Deed::Set(text) => {
-                    self.galaxy.check_device_field(&key, Plan::parse_write(&key, text)?.0)?
+            match action {
+                TimelineAction::Set(text) => {
+                    self.galaxy.check_device_field(&key, NetworkPlan::parse_write(&key, text)?.0)?
                 }
-                Deed::Order(fleet, bidding) => {
-                    self.check_bidding(&key, fleet, bidding, &choices)?
+                TimelineAction::Order(fleet, fleet_order) => {
+                    self.check_bidding(&key, fleet, fleet_order, &choices)?
                 }
-                Deed::Blockade => continue,
-                Deed::Outage(lasts) => {
+                TimelineAction::Blockade => continue,
+                TimelineAction::Outage(lasts) => {
                     // Nothing can be published sooner.
-                    let from = at.max(Tick(self.genesis.tempo().mail_delay_ticks));
+                    let from = at.max(Tick(self.genesis.tick_rate().mail_delay_ticks));
                     let outage = Outage {
                         from,
-                        until: self.genesis.tempo().later(from, lasts.0),
+                        until: self.genesis.tick_rate().later(from, lasts.0),
                         whole_world: false,
                     };
                     self.coordinator
                         .script
-                        .push((from, Decree::Announce(Amendment::Outage(outage))));
+                        .push((from, ChartRequest::Announce(ChartUpdate::Outage(outage))));
                     continue;
                 }
             }
@@ -85,25 +89,25 @@ impl Founding<'_> {
         &self,
         key: &str,
         fleet: &Name,
-        bidding: Bidding,
+        fleet_order: FleetOrder,
         choices: &BTreeSet<&Name>,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ConfigError> {
         if !self.director.fleets.contains_key(fleet) {
-            return Err(Flaw::unknown(
+            return Err(ConfigError::unknown(
                 key,
                 "fleet",
                 fleet,
                 self.director.fleets.keys().map(|it| &**it),
             ));
         }
-        match bidding {
-            Bidding::Buy(deal) | Bidding::Sell(deal) => {
+        match fleet_order {
+            FleetOrder::Buy(deal) | FleetOrder::Sell(deal) => {
                 self.galaxy.designs().find_good(key, &deal.good).map(drop)
             }
-            Bidding::Travel(trip) => self.chart.atlas.find(key, &trip.to).map(drop),
-            Bidding::Reroute(to) => self.chart.atlas.find(key, to).map(drop),
-            Bidding::Choose(choice) if !choices.contains(choice) => {
-                Err(Flaw::unknown(key, "choice", choice, choices.iter().map(|it| &***it)))
+            FleetOrder::Travel(trip) => self.chart.atlas.find(key, &trip.to).map(drop),
+            FleetOrder::Reroute(to) => self.chart.atlas.find(key, to).map(drop),
+            FleetOrder::Choose(choice) if !choices.contains(choice) => {
+                Err(ConfigError::unknown(key, "choice", choice, choices.iter().map(|it| &***it)))
             }
             _ => Ok(()),
         }

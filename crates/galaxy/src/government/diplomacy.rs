@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use orrery_kernel::{Dice, Tick};
-use orrery_model::{Amendment, Decree, FactionId, ZoneId};
+use orrery_kernel::{Rng, Tick};
+use orrery_model::{ChartRequest, ChartUpdate, FactionId, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use super::Navy;
-use crate::board::Session;
+use crate::board::GovernmentContext;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Diplomacy {
@@ -19,19 +19,19 @@ pub(super) struct Diplomacy {
 }
 
 impl Diplomacy {
-    pub fn review(&mut self, navy: &Navy, session: &mut Session) {
-        self.follow_chart(session);
-        let (chart, us) = (session.turn.chart(), session.faction());
-        let common_enemy =
-            session.galaxy.settings().damping.common_enemy(chart).filter(|&it| it != us);
-        let fitness = f64::from(navy.ships()) / f64::from(navy.wanted(session).max(1));
-        self.offer_peace(common_enemy, fitness, session);
+    pub fn review(&mut self, navy: &Navy, context: &mut GovernmentContext) {
+        self.follow_chart(context);
+        let (chart, us) = (context.turn.chart(), context.faction());
+        let shared_enemy =
+            context.galaxy.settings().damping.shared_enemy(chart).filter(|&it| it != us);
+        let fitness = f64::from(navy.ships()) / f64::from(navy.wanted(context).max(1));
+        self.offer_peace(shared_enemy, fitness, context);
 
-        let (strategy, aggression) = (session.strategy, session.temperament().aggression);
+        let (strategy, aggression) = (context.strategy, context.temperament().aggression);
         let victims =
-            session.outlook.neighbours.iter().copied().filter(|it| self.is_open_to_war(it));
+            context.borders.neighbours.iter().copied().filter(|it| self.is_open_to_war(it));
         let warships = |it: FactionId| chart.factions[it.index()].warships;
-        let on = match common_enemy {
+        let on = match shared_enemy {
             _ if fitness < strategy.readiness => None,
             Some(leader) => { victims }.find(|&it| it == leader),
             None if self.wars.len() >= strategy.most_wars => None,
@@ -40,23 +40,29 @@ impl Diplomacy {
                 .filter(|&it| {
                     f64::from(navy.ships()) >= strategy.attack_ratio * f64::from(warships(it))
                 })
-                .filter(|_| session.comes("strategy", strategy.wars_per_week, aggression)),
+                .filter(|_| context.comes("strategy", strategy.wars_per_week, aggression)),
         };
         if let Some(on) = on {
-            Decree::War { by: us, on, is_coalition: common_enemy.is_some() }.issue(session.turn);
+            ChartRequest::War { by: us, on, is_coalition: shared_enemy.is_some() }
+                .issue(context.turn);
         }
     }
 
     /// Declares those of the wars, and makes those of the offers, that it can.
-    pub fn obey(&mut self, wars: &[FactionId], offers: &[FactionId], session: &mut Session) {
-        self.follow_chart(session);
-        let by = session.faction();
+    pub fn obey(
+        &mut self,
+        wars: &[FactionId],
+        offers: &[FactionId],
+        context: &mut GovernmentContext,
+    ) {
+        self.follow_chart(context);
+        let by = context.faction();
         for &on in wars.iter().filter(|it| self.is_open_to_war(it)) {
-            Decree::War { by, on, is_coalition: false }.issue(session.turn);
+            ChartRequest::War { by, on, is_coalition: false }.issue(context.turn);
         }
         for &to in offers {
             if self.wars.get_mut(&to).and_then(Option::take).is_some() {
-                Decree::OfferPeace { by, to }.issue(session.turn);
+                ChartRequest::OfferPeace { by, to }.issue(context.turn);
             }
         }
     }
@@ -65,8 +71,8 @@ impl Diplomacy {
         !self.wars.contains_key(other) && !self.truces.contains_key(other)
     }
 
-    fn follow_chart(&mut self, session: &mut Session) {
-        let (us, turn) = (session.treasury.faction, &*session.turn);
+    fn follow_chart(&mut self, context: &mut GovernmentContext) {
+        let (us, turn) = (context.treasury.faction, &*context.turn);
         self.truces.retain(|_, until| turn.now() < *until);
         for other in turn.chart().faction_ids() {
             match (turn.chart().are_hostile(us, other), self.wars.contains_key(&other)) {
@@ -74,7 +80,7 @@ impl Diplomacy {
                 (false, true) => {
                     self.wars.remove(&other);
                     self.truces
-                        .insert(other, turn.in_seconds(session.galaxy.settings().war.truce.0));
+                        .insert(other, turn.in_seconds(context.galaxy.settings().war.truce.0));
                 }
                 _ => {}
             }
@@ -84,46 +90,45 @@ impl Diplomacy {
     /// `fitness` is its navy's size, against what it wants.
     fn offer_peace(
         &mut self,
-        common_enemy: Option<FactionId>,
+        shared_enemy: Option<FactionId>,
         fitness: f64,
-        session: &mut Session,
+        context: &mut GovernmentContext,
     ) {
         let (strategy, by, aggression) =
-            (session.strategy, session.faction(), session.temperament().aggression);
-        let (turn, length_s) = (&mut *session.turn, strategy.war_length_s * (0.5 + aggression));
+            (context.strategy, context.faction(), context.temperament().aggression);
+        let (turn, length_s) = (&mut *context.turn, strategy.war_length_s * (0.5 + aggression));
         for (&to, war) in &mut self.wars {
-            let is_over = |&mut began: &mut Tick| match common_enemy {
+            let is_over = |&mut began: &mut Tick| match shared_enemy {
                 _ if [by, to].iter().any(|it| turn.chart().factions[it.index()].systems == 0) => {
                     true
                 }
                 Some(leader) => to != leader || fitness < strategy.surrender,
                 None => {
-                    turn.tempo().later(began, length_s) <= turn.now()
+                    turn.tick_rate().later(began, length_s) <= turn.now()
                         || fitness < strategy.surrender
                 }
             };
             if war.take_if(is_over).is_some() {
-                Decree::OfferPeace { by, to }.issue(turn);
+                ChartRequest::OfferPeace { by, to }.issue(turn);
             }
         }
     }
 
     /// It closes a share of its fronts, and always the same ones.
-    pub fn review_blockades(&mut self, session: &mut Session) {
-        let (us, share, turn) = (session.faction(), session.strategy.blockades, &mut *session.turn);
-        let is_chosen = |zone: &ZoneId| {
-            Dice::new(turn.seed(), zone.actor(), "blockade", Tick(0)).unit() < share
-        };
-        let wanted = BTreeSet::from_iter(session.outlook.fronts.iter().copied().filter(is_chosen));
+    pub fn review_blockades(&mut self, context: &mut GovernmentContext) {
+        let (us, share, turn) = (context.faction(), context.strategy.blockades, &mut *context.turn);
+        let is_chosen =
+            |zone: &ZoneId| Rng::new(turn.seed(), zone.actor(), "blockade", Tick(0)).unit() < share;
+        let wanted = BTreeSet::from_iter(context.borders.fronts.iter().copied().filter(is_chosen));
         let chart = turn.chart();
         for zone in self.blockades.extract_if(.., |zone| !wanted.contains(zone)) {
             if chart.claim(zone).blockade == Some(us) {
-                Decree::Announce(Amendment::Blockade { zone, by: None }).issue(turn);
+                ChartRequest::Announce(ChartUpdate::Blockade { zone, by: None }).issue(turn);
             }
         }
         for zone in wanted.into_iter().filter(|&zone| chart.claim(zone).blockade.is_none()) {
             self.blockades.insert(zone);
-            Decree::Announce(Amendment::Blockade { zone, by: Some(us) }).issue(turn);
+            ChartRequest::Announce(ChartUpdate::Blockade { zone, by: Some(us) }).issue(turn);
         }
     }
 }

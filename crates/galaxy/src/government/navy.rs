@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::{AtBlockade, Order, Preference, Reply, Routing, Task, Ticket, Turn, ZoneId};
+use orrery_model::{
+    AtBlockade, Order, OrderId, OrderKind, OrderReply, Preference, Routing, Turn, ZoneId,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::Settings;
-use crate::board::Session;
+use crate::board::GovernmentContext;
 
 /// The number of every order for a new ship. A squadron's orders have the squadron's.
 const NEW_SHIP: u32 = u32::MAX;
@@ -47,8 +49,8 @@ impl Navy {
         self.squadrons.values().map(|it| it.ships.len() as u32).sum()
     }
 
-    pub fn wanted(&self, session: &Session) -> u32 {
-        (self.full_size * session.turn.chart().share_of(session.faction())).round() as u32
+    pub fn wanted(&self, context: &GovernmentContext) -> u32 {
+        (self.full_size * context.turn.chart().share_of(context.faction())).round() as u32
     }
 
     /// Where its squadrons lie.
@@ -76,7 +78,7 @@ impl Navy {
             .for_each(|it| it.is_routed = true);
     }
 
-    pub fn hear(&mut self, reply: &Reply, settings: &Settings, turn: &Turn) {
+    pub fn hear(&mut self, reply: &OrderReply, settings: &Settings, turn: &Turn) {
         let rested = turn.in_seconds(settings.navy.rest.0);
         if reply.number == NEW_SHIP {
             self.on_order -= 1;
@@ -96,16 +98,16 @@ impl Navy {
         self.disband_the_empty();
     }
 
-    pub fn replace_losses(&mut self, session: &mut Session) {
-        let (galaxy, ships, wanted) = (session.galaxy, self.ships(), self.wanted(session));
+    pub fn replace_losses(&mut self, context: &mut GovernmentContext) {
+        let (galaxy, ships, wanted) = (context.galaxy, self.ships(), self.wanted(context));
         // What is kept back pays for rewards and purses.
-        let (designs, keep) = (&galaxy.settings().navy.designs, session.reserve() / 10);
+        let (designs, keep) = (&galaxy.settings().navy.designs, context.reserve() / 10);
         while ships + self.on_order < wanted
-            && session.treasury.order_ship(
+            && context.treasury.order_ship(
                 &designs[self.ships_ordered % designs.len()],
                 (NEW_SHIP, keep),
                 galaxy,
-                session.turn,
+                context.turn,
             )
         {
             self.on_order += 1;
@@ -114,8 +116,8 @@ impl Navy {
     }
 
     /// Gives a new post to each squadron that has rested, or has been routed.
-    pub fn dispatch(&mut self, home: Option<ZoneId>, session: &mut Session) {
-        let (settings, now, Some(home)) = (session.galaxy.settings(), session.turn.now(), home)
+    pub fn dispatch(&mut self, home: Option<ZoneId>, context: &mut GovernmentContext) {
+        let (settings, now, Some(home)) = (context.galaxy.settings(), context.turn.now(), home)
         else {
             return;
         };
@@ -123,15 +125,15 @@ impl Navy {
         let ready =
             Vec::from_iter(self.squadrons.iter().filter(|it| is_ready(it.1)).map(|it| *it.0));
         if !ready.is_empty() {
-            self.choose_targets(session);
+            self.choose_targets(context);
         }
         for number in ready {
             self.fill_up(number, settings.navy.squadron_ships);
             let Some(squadron) = self.squadrons.get_mut(&number) else { continue };
             let is_spent = std::mem::take(&mut squadron.is_routed)
                 || 2 * squadron.ships.len() < settings.navy.squadron_ships;
-            let to = if is_spent { home } else { post_for(squadron.zone, &self.targets, session) };
-            squadron.rested = session.turn.in_seconds(settings.navy.rest.0);
+            let to = if is_spent { home } else { post_for(squadron.zone, &self.targets, context) };
+            squadron.rested = context.turn.in_seconds(settings.navy.rest.0);
             if to != squadron.zone {
                 squadron.sailed = Some(now);
                 let routing = Routing {
@@ -140,12 +142,12 @@ impl Navy {
                     avoid: Vec::new(),
                 };
                 let (task, credits) = (
-                    Task::Warp { ships: squadron.ships.clone(), to, routing },
-                    session.treasury.draw(settings.jobs.purse),
+                    OrderKind::Warp { ships: squadron.ships.clone(), to, routing },
+                    context.treasury.draw(settings.jobs.purse),
                 );
-                let ticket = Ticket { issuer: session.turn.id(), number };
-                Order { ticket, zone: squadron.zone, faction: session.faction(), task, credits }
-                    .give(session.turn);
+                let order_id = OrderId { issuer: context.turn.id(), number };
+                Order { order_id, zone: squadron.zone, faction: context.faction(), task, credits }
+                    .give(context.turn);
             }
         }
     }
@@ -165,16 +167,16 @@ impl Navy {
     }
 
     /// It prefers the systems that it surrounds, which keeps its borders short.
-    fn choose_targets(&mut self, session: &mut Session) {
+    fn choose_targets(&mut self, context: &mut GovernmentContext) {
         let (objectives, chart, us) =
-            (&session.outlook.objectives, session.turn.chart(), session.faction());
+            (&context.borders.objectives, context.turn.chart(), context.faction());
         self.targets.retain(|zone| objectives.contains(zone));
-        while self.targets.len() < session.strategy.targets {
-            let dice = session.turn.dice("strategy");
+        while self.targets.len() < context.strategy.targets {
+            let rng = context.turn.rng("strategy");
             let appeal = |&&zone: &&ZoneId| {
                 let around = &chart.atlas.system(zone).entrances;
                 let ours = around.iter().filter(|&&it| chart.owner(it) == Some(us)).count();
-                (ours as f64 / around.len() as f64 + dice.between(0.0, 0.5)).to_bits()
+                (ours as f64 / around.len() as f64 + rng.between(0.0, 0.5)).to_bits()
             };
             let Some(&zone) =
                 objectives.iter().filter(|it| !self.targets.contains(it)).max_by_key(appeal)
@@ -187,23 +189,23 @@ impl Navy {
 }
 
 /// A siege goes on. Otherwise a squadron relieves one, attacks, or guards, as the strategy weighs them.
-fn post_for(here: ZoneId, targets: &[ZoneId], session: &mut Session) -> ZoneId {
-    let (strategy, outlook, chart) = (session.strategy, session.outlook, session.turn.chart());
-    if chart.claim(here).siege == Some(session.faction()) {
+fn post_for(here: ZoneId, targets: &[ZoneId], context: &mut GovernmentContext) -> ZoneId {
+    let (strategy, borders, chart) = (context.strategy, context.borders, context.turn.chart());
+    if chart.claim(here).siege == Some(context.faction()) {
         return here;
     }
     let besieged = Vec::from_iter(
-        outlook.holdings.iter().copied().filter(|&it| chart.claim(it).siege.is_some()),
+        borders.holdings.iter().copied().filter(|&it| chart.claim(it).siege.is_some()),
     );
-    let (attack, dice) =
-        (strategy.attack * 2.0 * session.temperament().aggression, session.turn.dice("strategy"));
+    let (attack, rng) =
+        (strategy.attack * 2.0 * context.temperament().aggression, context.turn.rng("strategy"));
     let posts = [
         (&besieged[..], strategy.defence),
         (targets, attack),
-        (&outlook.fronts, 1.0),
-        (&outlook.holdings, 1.0),
+        (&borders.fronts, 1.0),
+        (&borders.holdings, 1.0),
     ];
     let chosen =
-        posts.into_iter().find(|(zones, chance)| !zones.is_empty() && dice.unit() < *chance);
-    chosen.map_or(here, |(zones, _)| *dice.pick(zones))
+        posts.into_iter().find(|(zones, chance)| !zones.is_empty() && rng.unit() < *chance);
+    chosen.map_or(here, |(zones, _)| *rng.pick(zones))
 }

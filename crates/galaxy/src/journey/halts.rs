@@ -1,6 +1,6 @@
 //! What stops a fleet: a closed gate, a toll that it cannot pay, a transit event, a picket.
 
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{AtBlockade, Event, FactionId, Halt, Mail, Name, Rejection, Turn};
 
 use super::Journey;
@@ -71,9 +71,9 @@ impl Journey {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) {
-        let is_awaited = self.ticket().is_some();
+        let is_awaited = self.order_id().is_some();
         if is_awaited
-            && turn.tempo().later(since, galaxy.settings().journeys.patience.0) <= turn.now()
+            && turn.tick_rate().later(since, galaxy.settings().journeys.patience.0) <= turn.now()
         {
             return self.arrive(Err(why), turn);
         }
@@ -88,8 +88,8 @@ impl Journey {
     }
 
     fn tell_owner(&self, halt: Halt, turn: &mut Turn) {
-        if let Some(ticket) = self.ticket() {
-            turn.send(ticket.issuer, Mail::Halted(Box::new((turn.id(), halt))));
+        if let Some(order_id) = self.order_id() {
+            turn.send(order_id.issuer, Mail::Halted(Box::new((turn.id(), halt))));
         }
     }
 
@@ -99,7 +99,7 @@ impl Journey {
             return;
         }
         // Keyed by the hop and not the tick, so that a fleet that is woken late has the same luck.
-        let mut roll = Dice::new(turn.seed(), turn.id(), "transit", Tick(self.hops.into())).unit();
+        let mut roll = Rng::new(turn.seed(), turn.id(), "transit", Tick(self.hops.into())).unit();
         let rolled = events.iter().find(|(_, event)| {
             roll -= event.chance;
             roll < 0.0
@@ -110,7 +110,7 @@ impl Journey {
         let halt = Halt::Interaction { event: name.clone(), dwelt: self.due };
         self.tell_owner(halt.clone(), turn);
         (self.halt, self.due) =
-            (Some(Box::new(halt)), turn.tempo().later(self.entered, event.wait.0));
+            (Some(Box::new(halt)), turn.tick_rate().later(self.entered, event.wait.0));
     }
 
     pub(super) fn is_interacting(&self) -> bool {
@@ -156,7 +156,7 @@ impl Journey {
         }
         let free =
             if self.route.is_empty() && self.itinerary.is_some() { now } else { now.max(*dwelt) };
-        (self.halt, self.due) = (None, free.after(turn.tempo().ticks(terms.delay.0)));
+        (self.halt, self.due) = (None, free.after(turn.tick_rate().ticks(terms.delay.0)));
         Ok(())
     }
 

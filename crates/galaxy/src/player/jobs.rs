@@ -1,43 +1,50 @@
 //! The jobs that a player has taken. It does them by its own orders, and is paid as a corporation is.
 
 use orrery_kernel::Tick;
-use orrery_model::sight::Undertaking;
+use orrery_model::sight::AcceptedJob;
 use orrery_model::{
-    Bid, Duty, Event, Gain, Job, JobReport, Mail, Note, Rejection, Stamp, StationId, Timer, Turn,
-    Work, ZoneId,
+    Bid, CommandId, CommandOutput, Event, Job, JobReport, Mail, PlayerMail, Rejection, ShipOrder,
+    StationId, Timer, Turn, Work, ZoneId,
 };
 
 use super::Player;
 use crate::Galaxy;
 
-const MOST_JOBS: usize = 8;
+const MAX_JOBS: usize = 8;
 
 impl Player {
     pub(super) fn apply_for(
         &self,
-        stamp: Stamp,
+        command_id: CommandId,
         number: u64,
         turn: &mut Turn,
     ) -> Result<(), Rejection> {
-        if self.portfolio.jobs.len() >= MOST_JOBS {
+        if self.player_state.jobs.len() >= MAX_JOBS {
             return Err(Rejection::OverLimit);
         }
-        Note::TakeJob(stamp, number).send(turn.chart().government(self.portfolio.faction), turn);
+        PlayerMail::TakeJob(command_id, number)
+            .send(turn.chart().government(self.player_state.faction), turn);
         Ok(())
     }
 
-    pub(super) fn undertake(&mut self, stamp: Stamp, job: Job, galaxy: &Galaxy, turn: &mut Turn) {
+    pub(super) fn undertake(
+        &mut self,
+        command_id: CommandId,
+        job: Job,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
         let (number, deadline) = (
             job.number.expect("it is from a board"),
             turn.in_seconds(galaxy.settings().jobs.deadline.0),
         );
-        self.portfolio.jobs.insert(number, Undertaking { job, done: 0, deadline });
+        self.player_state.jobs.insert(number, AcceptedJob { job, done: 0, deadline });
         turn.set_timer(deadline, Timer::Lapse);
-        self.receipts.issue(stamp, Ok(Gain::Done));
+        self.receipts.issue(command_id, Ok(CommandOutput::Done));
     }
 
     pub(super) fn has_job_to_tow(&self, station: StationId) -> bool {
-        self.portfolio
+        self.player_state
             .jobs
             .values()
             .any(|it| matches!(it.job.work, Work::Tow(towed) if towed == station))
@@ -46,17 +53,17 @@ impl Player {
     /// A sale counts in the system of the station that wants it. What one job does not need goes to the next.
     pub(super) fn count_towards_jobs(
         &mut self,
-        (duty, zone): (Duty, ZoneId),
+        (ship_order, zone): (ShipOrder, ZoneId),
         units: u64,
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) {
         let is_ore = |bid: &Bid| galaxy.settings().systems.ores.contains(&bid.good);
-        let (mut left, mut sold_back) = match &duty {
-            Duty::Buy(bid) if is_ore(bid) => {
+        let (mut left, mut sold_back) = match &ship_order {
+            ShipOrder::Buy(bid) if is_ore(bid) => {
                 return *self.ore_bought.entry((zone, bid.good.clone())).or_default() += units;
             }
-            Duty::Sell(bid) => {
+            ShipOrder::Sell(bid) => {
                 let source = (zone, bid.good.clone());
                 let bought = self.ore_bought.remove(&source).unwrap_or(0);
                 self.ore_bought.extend((bought > units).then(|| (source, bought - units)));
@@ -64,12 +71,12 @@ impl Player {
             }
             _ => (1, 0),
         };
-        for Undertaking { job, done, .. } in self.portfolio.jobs.values_mut() {
-            let counts = match (&job.work, &duty) {
-                (Work::Haul { good, .. }, Duty::Sell(bid)) => *good == bid.good,
-                (Work::Mine { .. }, Duty::Sell(bid)) => is_ore(bid),
-                (Work::Tow(wanted), Duty::Tow(towed)) => wanted == towed,
-                (Work::Survey(_), Duty::Survey) | (Work::Patrol(_), Duty::Patrol) => true,
+        for AcceptedJob { job, done, .. } in self.player_state.jobs.values_mut() {
+            let counts = match (&job.work, &ship_order) {
+                (Work::Haul { good, .. }, ShipOrder::Sell(bid)) => *good == bid.good,
+                (Work::Mine { .. }, ShipOrder::Sell(bid)) => is_ore(bid),
+                (Work::Tow(wanted), ShipOrder::Tow(towed)) => wanted == towed,
+                (Work::Survey(_), ShipOrder::Survey) | (Work::Patrol(_), ShipOrder::Patrol) => true,
                 _ => false,
             };
             if counts && job.work.zone(turn.chart()) == zone {
@@ -88,13 +95,13 @@ impl Player {
     /// `why` is for those that are not done.
     pub(super) fn end_jobs(
         &mut self,
-        is_over: impl Fn(&Undertaking, Tick) -> bool,
+        is_over: impl Fn(&AcceptedJob, Tick) -> bool,
         why: Rejection,
         turn: &mut Turn,
     ) {
         let (chart, now) = (turn.chart(), turn.now());
-        for (number, Undertaking { job, done, .. }) in
-            self.portfolio.jobs.extract_if(.., |_, it| is_over(it, now))
+        for (number, AcceptedJob { job, done, .. }) in
+            self.player_state.jobs.extract_if(.., |_, it| is_over(it, now))
         {
             let failure = (done < job.work.amount()).then_some(why);
             let report = JobReport {
@@ -104,7 +111,10 @@ impl Player {
                 zone: job.work.zone(chart),
                 credits: 0,
             };
-            turn.send(chart.government(self.portfolio.faction), Mail::JobEnded(Box::new(report)));
+            turn.send(
+                chart.government(self.player_state.faction),
+                Mail::JobEnded(Box::new(report)),
+            );
             turn.emit(Event::JobEnded { player: turn.id(), job: number, done, failure });
         }
     }

@@ -2,7 +2,8 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Duty, Event, Gain, Order, Rejection, Reply, Routing, Stamp, Task, Ticket, Turn, Voyage, ZoneId,
+    CommandId, CommandOutput, Event, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection,
+    Routing, ShipOrder, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -10,35 +11,37 @@ use super::Player;
 use crate::Galaxy;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Open {
+pub(super) struct OpenOrder {
     /// Until the command that gave it has its result.
-    stamp: Option<Stamp>,
+    #[serde(rename = "stamp")]
+    command_id: Option<CommandId>,
     ship: Id,
-    purpose: Purpose,
+    purpose: OrderPurpose,
     /// What it was sent with.
     credits: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-enum Purpose {
-    Duty(Duty),
+enum OrderPurpose {
+    #[serde(rename = "Duty")]
+    Ship(ShipOrder),
     Journey(Id),
 }
 
-impl Purpose {
+impl OrderPurpose {
     /// As clients call it.
     fn name(&self) -> &'static str {
         match self {
-            Purpose::Journey(_) => "travel",
-            Purpose::Duty(Duty::Dock(_)) => "dock",
-            Purpose::Duty(Duty::Undock) => "undock",
-            Purpose::Duty(Duty::Buy(_)) => "buy",
-            Purpose::Duty(Duty::Sell(_)) => "sell",
-            Purpose::Duty(Duty::Repair) => "repair",
-            Purpose::Duty(Duty::Mine) => "mine",
-            Purpose::Duty(Duty::Survey) => "survey",
-            Purpose::Duty(Duty::Patrol) => "patrol",
-            Purpose::Duty(Duty::Tow(_)) => "tow",
+            OrderPurpose::Journey(_) => "travel",
+            OrderPurpose::Ship(ShipOrder::Dock(_)) => "dock",
+            OrderPurpose::Ship(ShipOrder::Undock) => "undock",
+            OrderPurpose::Ship(ShipOrder::Buy(_)) => "buy",
+            OrderPurpose::Ship(ShipOrder::Sell(_)) => "sell",
+            OrderPurpose::Ship(ShipOrder::Repair) => "repair",
+            OrderPurpose::Ship(ShipOrder::Mine) => "mine",
+            OrderPurpose::Ship(ShipOrder::Survey) => "survey",
+            OrderPurpose::Ship(ShipOrder::Patrol) => "patrol",
+            OrderPurpose::Ship(ShipOrder::Tow(_)) => "tow",
         }
     }
 }
@@ -46,33 +49,35 @@ impl Purpose {
 impl Player {
     pub(super) fn order(
         &mut self,
-        stamp: Stamp,
+        command_id: CommandId,
         ship: Id,
-        duty: Duty,
+        ship_order: ShipOrder,
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> Result<(), Rejection> {
         let (zone, settings) = (self.zone_of(ship)?, galaxy.settings());
         // It holds back the most that the order could cost, so that two orders cannot spend the same credits.
-        let (task, dearest) = match duty.clone() {
-            Duty::Dock(station) => (Task::Dock { ship, station }, 0.0),
-            Duty::Undock => (Task::Undock { ship }, 0.0),
-            Duty::Buy(bid) => {
+        let (task, dearest) = match ship_order.clone() {
+            ShipOrder::Dock(station) => (OrderKind::Dock { ship, station }, 0.0),
+            ShipOrder::Undock => (OrderKind::Undock { ship }, 0.0),
+            ShipOrder::Buy(bid) => {
                 let highest =
                     galaxy.designs().goods[&bid.good].price as f64 * settings.market.ask(0.0);
                 let dearest = bid.limit.map_or(highest, |it| it.min(highest)) * bid.units as f64;
-                (Task::Load { ship, bid }, dearest)
+                (OrderKind::Load { ship, bid }, dearest)
             }
-            Duty::Sell(bid) => (Task::Unload { ship, bid }, 0.0),
-            Duty::Repair => (Task::Repair { ship }, f64::INFINITY),
-            Duty::Mine => (Task::Mine { ship }, 0.0),
-            Duty::Survey => (Task::Survey { ship }, 0.0),
-            Duty::Patrol => (Task::Patrol { ship, shift_s: settings.jobs.patrol_shift.0 }, 0.0),
-            Duty::Tow(station) => {
+            ShipOrder::Sell(bid) => (OrderKind::Unload { ship, bid }, 0.0),
+            ShipOrder::Repair => (OrderKind::Repair { ship }, f64::INFINITY),
+            ShipOrder::Mine => (OrderKind::Mine { ship }, 0.0),
+            ShipOrder::Survey => (OrderKind::Survey { ship }, 0.0),
+            ShipOrder::Patrol => {
+                (OrderKind::Patrol { ship, shift_s: settings.jobs.patrol_shift.0 }, 0.0)
+            }
+            ShipOrder::Tow(station) => {
                 // Or else a player could drag its faction's stations about.
                 self.has_job_to_tow(station).then_some(()).ok_or(Rejection::NoSuchJob)?;
                 (
-                    Task::Tow {
+                    OrderKind::Tow {
                         ship,
                         station,
                         orbit_m: settings.jobs.tow_orbit * settings.systems.radius_m,
@@ -81,9 +86,14 @@ impl Player {
                 )
             }
         };
-        let credits = self.pay(self.portfolio.credits.min(dearest.ceil() as u64))?;
+        let credits = self.pay(self.player_state.credits.min(dearest.ceil() as u64))?;
         self.give(
-            Open { stamp: Some(stamp), ship, purpose: Purpose::Duty(duty), credits },
+            OpenOrder {
+                command_id: Some(command_id),
+                ship,
+                purpose: OrderPurpose::Ship(ship_order),
+                credits,
+            },
             zone,
             task,
             turn,
@@ -91,16 +101,16 @@ impl Player {
         Ok(())
     }
 
-    /// Without a stamp, the ship is at the gate. Without a purse, it takes the tolls of the route.
+    /// Without a command id, the ship is at the gate. Without a purse, it takes the tolls of the route.
     pub(super) fn travel(
         &mut self,
-        stamp: Option<Stamp>,
+        command_id: Option<CommandId>,
         ships: Vec<Id>,
         (to, routing): (ZoneId, Routing),
         purse: Option<u64>,
         turn: &mut Turn,
     ) -> Result<(), Rejection> {
-        let (ship, chart, faction) = (ships[0], turn.chart(), self.portfolio.faction);
+        let (ship, chart, faction) = (ships[0], turn.chart(), self.player_state.faction);
         let zone = self.zone_of(ship)?;
         if ships.iter().any(|&other| self.zone_of(other) != Ok(zone)) {
             return Err(Rejection::Scattered);
@@ -114,15 +124,15 @@ impl Player {
         }
         let (credits, journey) =
             (self.pay(purse.unwrap_or(chart.tolls(zone, &route, faction)))?, turn.new_id());
-        let task = Task::Voyage(Box::new(Voyage {
+        let task = OrderKind::PlayerWarp(Box::new(PlayerWarp {
             ships,
             to,
             routing,
             journey,
-            is_at_gate: stamp.is_none(),
+            is_at_gate: command_id.is_none(),
         }));
         self.give(
-            Open { stamp, ship, purpose: Purpose::Journey(journey), credits },
+            OpenOrder { command_id, ship, purpose: OrderPurpose::Journey(journey), credits },
             zone,
             task,
             turn,
@@ -131,7 +141,7 @@ impl Player {
     }
 
     pub(super) fn jump(&mut self, ship: Id, to: ZoneId, turn: &mut Turn) {
-        let result = match turn.chart().is_closed(to, self.portfolio.faction, false) {
+        let result = match turn.chart().is_closed(to, self.player_state.faction, false) {
             true => Err(Rejection::Blockaded),
             false => self.travel(None, vec![ship], (to, Routing::default()), None, turn),
         };
@@ -145,46 +155,48 @@ impl Player {
         }
     }
 
-    fn give(&mut self, open: Open, zone: ZoneId, task: Task, turn: &mut Turn) {
+    fn give(&mut self, open: OpenOrder, zone: ZoneId, task: OrderKind, turn: &mut Turn) {
         self.orders_given = self.orders_given.wrapping_add(1);
-        let ticket = Ticket { issuer: turn.id(), number: self.orders_given };
-        Order { ticket, zone, faction: self.portfolio.faction, task, credits: open.credits }
+        let order_id = OrderId { issuer: turn.id(), number: self.orders_given };
+        Order { order_id, zone, faction: self.player_state.faction, task, credits: open.credits }
             .give(turn);
-        self.orders.insert(ticket.number, open);
+        self.orders.insert(order_id.number, open);
     }
 
     /// An order that ended as it began has been answered already.
     pub(super) fn note_begun(&mut self, number: u32) {
         if let Some(open) = self.orders.get_mut(&number)
-            && let Some(stamp) = open.stamp.take()
+            && let Some(command_id) = open.command_id.take()
         {
-            let gain = if let Purpose::Journey(journey) = open.purpose {
-                Gain::Made(journey)
+            let gain = if let OrderPurpose::Journey(journey) = open.purpose {
+                CommandOutput::Made(journey)
             } else {
-                Gain::Done
+                CommandOutput::Done
             };
-            self.receipts.issue(stamp, Ok(gain));
+            self.receipts.issue(command_id, Ok(gain));
         }
     }
 
-    pub(super) fn hear(&mut self, reply: Reply, galaxy: &Galaxy, turn: &mut Turn) {
-        let Open { stamp, ship, purpose, credits } =
+    pub(super) fn hear(&mut self, reply: OrderReply, galaxy: &Galaxy, turn: &mut Turn) {
+        let OpenOrder { command_id, ship, purpose, credits } =
             self.orders.remove(&reply.number).expect("each order is answered once");
-        self.portfolio.credits += reply.credits;
-        let is_trade =
-            matches!(purpose, Purpose::Duty(Duty::Buy(_) | Duty::Sell(_) | Duty::Repair));
+        self.player_state.credits += reply.credits;
+        let is_trade = matches!(
+            purpose,
+            OrderPurpose::Ship(ShipOrder::Buy(_) | ShipOrder::Sell(_) | ShipOrder::Repair)
+        );
         let gain = |units| {
             if is_trade {
-                Gain::Traded { units, credits: credits.abs_diff(reply.credits) }
+                CommandOutput::Traded { units, credits: credits.abs_diff(reply.credits) }
             } else {
-                Gain::Done
+                CommandOutput::Done
             }
         };
-        stamp.into_iter().for_each(|stamp| {
-            self.receipts.issue(stamp, reply.result.map(gain).map_err(Into::into))
+        command_id.into_iter().for_each(|command_id| {
+            self.receipts.issue(command_id, reply.result.map(gain).map_err(Into::into))
         });
-        let takes_time = !is_trade && !matches!(purpose, Purpose::Duty(Duty::Undock));
-        if takes_time && (stamp.is_none() || reply.result.is_ok()) {
+        let takes_time = !is_trade && !matches!(purpose, OrderPurpose::Ship(ShipOrder::Undock));
+        if takes_time && (command_id.is_none() || reply.result.is_ok()) {
             turn.emit(Event::OrderEnded {
                 player: turn.id(),
                 ship,
@@ -192,8 +204,8 @@ impl Player {
                 failure: reply.result.err(),
             });
         }
-        if let (Purpose::Duty(duty), Ok(units)) = (purpose, reply.result) {
-            self.count_towards_jobs((duty, reply.zone), units, galaxy, turn);
+        if let (OrderPurpose::Ship(ship_order), Ok(units)) = (purpose, reply.result) {
+            self.count_towards_jobs((ship_order, reply.zone), units, galaxy, turn);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use orrery_kernel::Tick;
-use orrery_model::{Turn, Verdict};
+use orrery_model::{CommandResult, Turn};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -35,7 +35,8 @@ struct KeyBatch {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct KeyUse {
     pub fingerprint: u64,
-    pub verdict: Verdict,
+    #[serde(rename = "verdict")]
+    pub command_result: CommandResult,
     pub lapses: KeyTime,
 }
 
@@ -54,7 +55,7 @@ impl KeyTime {
 
     /// When a key lapses that is used at this time.
     pub fn lapse(self, turn: &Turn) -> KeyTime {
-        let served = turn.tempo().later(self.served, KEYS_LAST_S as f64);
+        let served = turn.tick_rate().later(self.served, KEYS_LAST_S as f64);
         KeyTime { served, unix_s: self.unix_s + KEYS_LAST_S }
     }
 
@@ -98,7 +99,7 @@ impl UsedKeys {
 
 #[cfg(test)]
 mod tests {
-    use orrery_model::Gain;
+    use orrery_model::CommandOutput;
 
     use super::*;
 
@@ -109,7 +110,11 @@ mod tests {
     #[test]
     fn keys_do_not_run_out_and_lapse_only_when_both_clocks_say_so() {
         let mut keys = UsedKeys::default();
-        let used = |fingerprint, lapses| KeyUse { fingerprint, verdict: Ok(Gain::Done), lapses };
+        let used = |fingerprint, lapses| KeyUse {
+            fingerprint,
+            command_result: Ok(CommandOutput::Done),
+            lapses,
+        };
         for number in 0..110_000 {
             keys.insert(&number.to_string(), used(number, at(100, 100)), at(0, 0));
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use orrery_model::{
-    IDS_PER_PLAYER, Note, PLAYERS_PER_ROOT, Timer, Turn, metadata_holder, player_id,
+    IDS_PER_PLAYER, PLAYERS_PER_ROOT, PlayerMail, Timer, Turn, metadata_holder, player_id,
 };
 
 use super::Registrar;
@@ -18,25 +18,28 @@ impl Registrar {
         let alive = BTreeSet::from_iter(self.players.values().map(|(player, _)| *player));
         for player in (0..self.players_created).filter_map(player_id) {
             if !alive.contains(&player) {
-                Note::Delete.send(player, turn);
+                PlayerMail::Delete.send(player, turn);
             }
         }
 
         // It kept settled keys among the unsettled. They now last a day from here.
         let now = KeyTime::now(self.unix_ms, turn);
         self.unsettled_keys.retain(|key, first| {
-            if let Some(verdict) = first.verdict {
-                let used =
-                    KeyUse { fingerprint: first.fingerprint, verdict, lapses: now.lapse(turn) };
+            if let Some(command_result) = first.command_result {
+                let used = KeyUse {
+                    fingerprint: first.fingerprint,
+                    command_result,
+                    lapses: now.lapse(turn),
+                };
                 self.used_keys.insert(key, used, now);
             }
-            first.verdict.is_none()
+            first.command_result.is_none()
         });
 
         // It kept all metadata here. That can still be read here until the holders have it.
         for (entity, value) in &self.metadata_in_transit {
-            let note = Note::SetMetadata {
-                stamp: None,
+            let note = PlayerMail::SetMetadata {
+                command_id: None,
                 entity: entity.clone(),
                 value: Some(value.clone()),
             };

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use orrery_kernel::{Id, Tick};
 use orrery_model::sight::Registration;
 use orrery_model::{
-    Charter, FactionId, IDS_PER_PLAYER, Name, Note, Rejection, Timer, Turn, metadata_holder,
-    player_id,
+    FactionId, IDS_PER_PLAYER, Name, PlayerMail, Rejection, SpawnSpec, Timer, Turn,
+    metadata_holder, player_id,
 };
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -103,7 +103,7 @@ impl Registrar {
         }
         let player = player_id(self.players_created).ok_or(Rejection::OverLimit)?;
         self.players_created += 1;
-        turn.spawn_with_ids(player, Charter::Player(name.clone(), faction), IDS_PER_PLAYER - 1);
+        turn.spawn_with_ids(player, SpawnSpec::Player(name.clone(), faction), IDS_PER_PLAYER - 1);
         self.former_names.note_creation(&name, self.unix_ms);
         if let Some(at_ms) = self.timelines.went_back_at_ms {
             self.timelines.by_player.insert(player, at_ms);
@@ -132,7 +132,7 @@ impl Registrar {
         self.former_names.note_deletion(&name, unix_ms);
         for entity in [name, player.to_string().into()] {
             let holder = metadata_holder(&entity);
-            Note::SetMetadata { stamp: None, entity, value: None }.send(holder, turn);
+            PlayerMail::SetMetadata { command_id: None, entity, value: None }.send(holder, turn);
         }
     }
 
@@ -143,7 +143,7 @@ impl Registrar {
             if let Some(guest) = guest.filter(|_| !self.is_connected(player)) {
                 // No command tells the time of day, so only the name's next creation is known to be later.
                 self.forget_player(guest.name.clone(), player, u64::MAX, turn);
-                Note::Delete.send(player, turn);
+                PlayerMail::Delete.send(player, turn);
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Corporations, their trades and jobs, and the factions' navies.
 
-use orrery_model::{Flaw, Name, Seconds, Trade, within};
+use orrery_model::{ConfigError, Name, Seconds, Trade, within};
 use orrery_ships::Designs;
-use orrery_zone::{Industry, Role};
+use orrery_zone::{Industry, StoreRole};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +94,11 @@ impl Economy {
 }
 
 impl Settings {
-    pub(super) fn check_economy(&self, designs: &Designs, industry: &Industry) -> Result<(), Flaw> {
+    pub(super) fn check_economy(
+        &self,
+        designs: &Designs,
+        industry: &Industry,
+    ) -> Result<(), ConfigError> {
         let Settings { economy, jobs, navy, .. } = self;
         within("economy.ships", economy.ships, 0..=MAX_SHIPS)?;
         within("economy.ships_per_system", economy.ships_per_system, 1..=MAX_SHIPS)?;
@@ -130,7 +134,7 @@ impl Settings {
             && navy.share < 1.0
             && Trade::ALL.iter().all(|&it| self.trades[it].share == 0.0)
         {
-            return Err(Flaw::new(
+            return Err(ConfigError::new(
                 "trades",
                 "every trade's share is 0",
                 "give one a share, or set `navy.share = 1`",
@@ -140,7 +144,7 @@ impl Settings {
             && industry.plants.values().all(|it| it.share == 0.0)
             && economy.systems != Some(0)
         {
-            return Err(Flaw::new(
+            return Err(ConfigError::new(
                 "station_kinds",
                 "every kind of station has a share of 0",
                 "give one a share",
@@ -154,7 +158,7 @@ impl Settings {
         trade: Trade,
         designs: &Designs,
         industry: &Industry,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ConfigError> {
         let (TradeSettings { design: name, share, reward }, key) =
             (&self.trades[trade], format!("trades.{trade}"));
         within(format!("{key}.share"), *share, 0.0..=1e6)?;
@@ -167,7 +171,7 @@ impl Settings {
             Trade::Haul => {
                 let stores = industry.plants.values().flat_map(|plant| &plant.stores);
                 stores
-                    .filter(|it| it.role == Role::Used)
+                    .filter(|it| it.role == StoreRole::Used)
                     .map(|it| &it.good)
                     .find(has_no_room)
                     .map(no_bay)
@@ -180,7 +184,11 @@ impl Settings {
         };
         lack.filter(|_| self.economy.ships > 0 && *share > 0.0).map_or(Ok(()), |lack| {
             let problem = format!("design `{name}` has no {lack}");
-            Err(Flaw::new(format!("{key}.design"), problem, "fit one, or name another design"))
+            Err(ConfigError::new(
+                format!("{key}.design"),
+                problem,
+                "fit one, or name another design",
+            ))
         })
     }
 }

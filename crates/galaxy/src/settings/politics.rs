@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_model::strategy::Weights;
-use orrery_model::{Chart, FactionId, Flaw, Name, within};
+use orrery_model::{Chart, ConfigError, FactionId, Name, within};
 use orrery_zone::{Industry, Registry, Unrest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -85,7 +85,7 @@ impl Damping {
     }
 
     /// The faction that the others unite against.
-    pub(crate) fn common_enemy(&self, chart: &Chart) -> Option<FactionId> {
+    pub(crate) fn shared_enemy(&self, chart: &Chart) -> Option<FactionId> {
         let leader = chart.faction_ids().max_by_key(|it| chart.factions[it.index()].systems)?;
         let lead = chart.share_of(leader) * chart.factions.len() as f64;
         (self.on && self.coalitions.on && lead > self.coalitions.lead).then_some(leader)
@@ -97,17 +97,21 @@ impl Settings {
         &self,
         industry: &Industry,
         registry: &Registry,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ConfigError> {
         let fewest = if self.battle.zones > 0 { 2 } else { 1 };
         if !(fewest..=256).contains(&self.factions.len()) {
             let problem = format!("the number of factions is {}", self.factions.len());
-            return Err(Flaw::new("factions", problem, format!("declare {fewest} to 256")));
+            return Err(ConfigError::new("factions", problem, format!("declare {fewest} to 256")));
         }
         let mut names = BTreeSet::new();
         for (index, faction) in self.factions.iter().enumerate() {
             if !names.insert(&faction.name) {
                 let problem = format!("two factions are called `{}`", faction.name);
-                return Err(Flaw::new(format!("factions.{index}.name"), problem, "rename one"));
+                return Err(ConfigError::new(
+                    format!("factions.{index}.name"),
+                    problem,
+                    "rename one",
+                ));
             }
             self.check_faction(&format!("factions.{index}"), faction, industry, registry)?;
         }
@@ -116,7 +120,12 @@ impl Settings {
             check_weights(&key, weights)?;
             if let Some(code) = weights.code.as_ref().filter(|it| !known().any(|id| id == &***it)) {
                 let known = known().map(|id| id as &str);
-                return Err(Flaw::unknown(format!("{key}.code"), "strategy in Rust", code, known));
+                return Err(ConfigError::unknown(
+                    format!("{key}.code"),
+                    "strategy in Rust",
+                    code,
+                    known,
+                ));
             }
         }
         let Damping { upkeep, unrest, coalitions, .. } = &self.damping;
@@ -134,10 +143,10 @@ impl Settings {
         faction: &FactionSettings,
         industry: &Industry,
         registry: &Registry,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ConfigError> {
         let FactionSettings { brain, strategy, temperament, toll, infrastructure, .. } = faction;
         if !registry.brains().any(|id| id == &**brain) {
-            return Err(Flaw::unknown(
+            return Err(ConfigError::unknown(
                 format!("{key}.brain"),
                 "brain",
                 brain,
@@ -146,7 +155,12 @@ impl Settings {
         }
         if !self.strategies.contains_key(strategy) {
             let known = self.strategies.keys().map(|it| &**it);
-            return Err(Flaw::unknown(format!("{key}.strategy"), "strategy", strategy, known));
+            return Err(ConfigError::unknown(
+                format!("{key}.strategy"),
+                "strategy",
+                strategy,
+                known,
+            ));
         }
         let Temperament { aggression, greed, expansion } = *temperament;
         for (name, value) in
@@ -173,7 +187,7 @@ impl Settings {
     }
 }
 
-pub(crate) fn check_weights(key: &str, weights: &Weights) -> Result<(), Flaw> {
+pub(crate) fn check_weights(key: &str, weights: &Weights) -> Result<(), ConfigError> {
     let rates = [
         ("wars_per_week", weights.wars_per_week),
         ("stations_per_week", weights.stations_per_week),

@@ -1,12 +1,12 @@
 //! What a scenario places or schedules by hand. Its systems are checked once there is a map.
 
-use orrery_model::{AtBlockade, Flaw, Name, Preference, Seconds, within};
+use orrery_model::{AtBlockade, ConfigError, Name, Preference, Seconds, within};
 use orrery_ships::Designs;
 use orrery_zone::Industry;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::timeline::MOST_CUES;
+use super::timeline::MAX_CUES;
 use super::{MAX_CREDITS, Settings, check_designs, check_kind};
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -81,11 +81,15 @@ impl Settings {
         }))
     }
 
-    pub(super) fn check_script(&self, designs: &Designs, industry: &Industry) -> Result<(), Flaw> {
+    pub(super) fn check_script(
+        &self,
+        designs: &Designs,
+        industry: &Industry,
+    ) -> Result<(), ConfigError> {
         for (index, War { between: [a, b], .. }) in self.wars.iter().enumerate() {
             let key = format!("wars.{index}.between");
             if self.faction(&key, a)? == self.faction(&key, b)? {
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     key,
                     format!("`{a}` is at war with itself"),
                     "name two factions",
@@ -98,7 +102,7 @@ impl Settings {
         for (index, site) in self.sites.iter().enumerate() {
             check_kind(format!("sites.{index}.kind"), &site.kind, industry)?;
         }
-        within("timeline", self.timeline.len(), 0..=MOST_CUES)?;
+        within("timeline", self.timeline.len(), 0..=MAX_CUES)?;
         self.timeline
             .iter()
             .enumerate()
@@ -109,7 +113,7 @@ impl Settings {
         for (index, (key, Blockade { system, from, until, .. })) in blockades.iter().enumerate() {
             if until.is_some_and(|until| until <= *from) {
                 let fix = format!("make it later than {from}");
-                return Err(Flaw::new(
+                return Err(ConfigError::new(
                     format!("{key}.until"),
                     "the blockade ends before it begins",
                     fix,
@@ -119,7 +123,7 @@ impl Settings {
                 blockades[..index].last().map(|it| &it.1).filter(|it| it.system == *system);
             if before.is_some_and(|it| it.until.is_none_or(|end| end > *from)) {
                 let problem = format!("two blockades of `{system}` overlap");
-                return Err(Flaw::new(key, problem, "end one before the other begins"));
+                return Err(ConfigError::new(key, problem, "end one before the other begins"));
             }
         }
         for (index, fleet) in self.fleets.iter().enumerate() {

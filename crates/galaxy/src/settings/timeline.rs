@@ -1,12 +1,12 @@
 //! What a scenario makes happen at set times.
 
-use orrery_model::{Flaw, Name, Seconds, within};
+use orrery_model::{ConfigError, Name, Seconds, within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::MAX_CREDITS;
 
-pub(crate) const MOST_CUES: usize = 100_000;
+pub(crate) const MAX_CUES: usize = 100_000;
 
 /// A line of the timeline. It has one of the keys from `set` on.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -78,16 +78,16 @@ pub struct Closure {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Deed<'a> {
+pub(crate) enum TimelineAction<'a> {
     Set(&'a str),
-    Order(&'a Name, Bidding<'a>),
+    Order(&'a Name, FleetOrder<'a>),
     Blockade,
     Outage(Seconds),
 }
 
 /// What a fleet is told.
 #[derive(Clone, Copy)]
-pub(crate) enum Bidding<'a> {
+pub(crate) enum FleetOrder<'a> {
     Dock,
     Undock,
     Mine,
@@ -102,76 +102,88 @@ pub(crate) enum Bidding<'a> {
 
 impl Cue {
     /// Each with its key. A sound cue has just one.
-    fn deeds(&self) -> [(&'static str, Option<Deed<'_>>); 13] {
-        use Bidding::*;
+    fn deeds(&self) -> [(&'static str, Option<TimelineAction<'_>>); 13] {
+        use FleetOrder::*;
         [
-            ("set", self.set.as_deref().map(Deed::Set)),
-            ("dock", self.dock.as_ref().map(|it| Deed::Order(it, Dock))),
-            ("undock", self.undock.as_ref().map(|it| Deed::Order(it, Undock))),
-            ("mine", self.mine.as_ref().map(|it| Deed::Order(it, Mine))),
-            ("buy", self.buy.as_ref().map(|it| Deed::Order(&it.fleet, Buy(it)))),
-            ("sell", self.sell.as_ref().map(|it| Deed::Order(&it.fleet, Sell(it)))),
-            ("travel", self.travel.as_ref().map(|it| Deed::Order(&it.fleet, Travel(it)))),
-            ("cancel", self.cancel.as_ref().map(|it| Deed::Order(it, Cancel))),
-            ("reroute", self.reroute.as_ref().map(|it| Deed::Order(&it.fleet, Reroute(&it.to)))),
-            ("top_up", self.top_up.as_ref().map(|it| Deed::Order(&it.fleet, TopUp(it.credits)))),
-            ("choose", self.choose.as_ref().map(|it| Deed::Order(&it.fleet, Choose(&it.choice)))),
-            ("blockade", self.blockade.as_ref().map(|_| Deed::Blockade)),
-            ("outage", self.outage.map(Deed::Outage)),
+            ("set", self.set.as_deref().map(TimelineAction::Set)),
+            ("dock", self.dock.as_ref().map(|it| TimelineAction::Order(it, Dock))),
+            ("undock", self.undock.as_ref().map(|it| TimelineAction::Order(it, Undock))),
+            ("mine", self.mine.as_ref().map(|it| TimelineAction::Order(it, Mine))),
+            ("buy", self.buy.as_ref().map(|it| TimelineAction::Order(&it.fleet, Buy(it)))),
+            ("sell", self.sell.as_ref().map(|it| TimelineAction::Order(&it.fleet, Sell(it)))),
+            ("travel", self.travel.as_ref().map(|it| TimelineAction::Order(&it.fleet, Travel(it)))),
+            ("cancel", self.cancel.as_ref().map(|it| TimelineAction::Order(it, Cancel))),
+            (
+                "reroute",
+                self.reroute.as_ref().map(|it| TimelineAction::Order(&it.fleet, Reroute(&it.to))),
+            ),
+            (
+                "top_up",
+                self.top_up.as_ref().map(|it| TimelineAction::Order(&it.fleet, TopUp(it.credits))),
+            ),
+            (
+                "choose",
+                self.choose.as_ref().map(|it| TimelineAction::Order(&it.fleet, Choose(&it.choice))),
+            ),
+            ("blockade", self.blockade.as_ref().map(|_| TimelineAction::Blockade)),
+            ("outage", self.outage.map(TimelineAction::Outage)),
         ]
     }
 
     /// With its key. The cue must have been checked.
-    pub(crate) fn deed(&self) -> (&'static str, Deed<'_>) {
-        self.deeds().into_iter().find_map(|(key, deed)| Some((key, deed?))).expect("it was checked")
+    pub(crate) fn action(&self) -> (&'static str, TimelineAction<'_>) {
+        self.deeds()
+            .into_iter()
+            .find_map(|(key, action)| Some((key, action?)))
+            .expect("it was checked")
     }
 
     /// Such as `dock`.
     pub fn kind(&self) -> &'static str {
-        self.deed().0
+        self.action().0
     }
 
     /// All but its names.
-    pub(crate) fn check(&self, key: &str) -> Result<(), Flaw> {
+    pub(crate) fn check(&self, key: &str) -> Result<(), ConfigError> {
         if self.deeds().iter().filter(|it| it.1.is_some()).count() != 1 {
             let fix = format!("give it one of: {}", self.deeds().map(|it| it.0).join(", "));
-            return Err(Flaw::new(key, "a line of the timeline does just one thing", fix));
+            return Err(ConfigError::new(key, "a line of the timeline does just one thing", fix));
         }
-        let (kind, deed) = self.deed();
+        let (kind, action) = self.action();
         let misplaced = |field: &str| {
-            Err(Flaw::new(
+            Err(ConfigError::new(
                 format!("{key}.{field}"),
                 format!("`{field}` has no meaning for this `{kind}`"),
                 "remove it",
             ))
         };
-        let is_blockade = matches!(deed, Deed::Blockade);
-        if self.every.is_some() && (is_blockade || matches!(deed, Deed::Outage(_))) {
+        let is_blockade = matches!(action, TimelineAction::Blockade);
+        if self.every.is_some() && (is_blockade || matches!(action, TimelineAction::Outage(_))) {
             return misplaced("every");
         }
         if self.until.is_some() && self.every.is_none() && !is_blockade {
             return misplaced("until");
         }
-        if self.system.is_some() && !matches!(deed, Deed::Order(..)) {
+        if self.system.is_some() && !matches!(action, TimelineAction::Order(..)) {
             return misplaced("in");
         }
         if self.reroute.as_ref().is_some_and(|it| it.purse > 0) {
             return misplaced("reroute.purse");
         }
         if self.until.is_some_and(|until| until <= self.at) {
-            return Err(Flaw::new(
+            return Err(ConfigError::new(
                 format!("{key}.until"),
                 "it ends before it begins",
                 format!("make it later than {}", self.at),
             ));
         }
-        if let Deed::Order(
+        if let TimelineAction::Order(
             _,
-            Bidding::Buy(Deal { credits, .. }) | Bidding::Travel(Trip { purse: credits, .. }),
-        ) = deed
+            FleetOrder::Buy(Deal { credits, .. }) | FleetOrder::Travel(Trip { purse: credits, .. }),
+        ) = action
         {
             within(format!("{key}.{kind}"), *credits, u64::from(kind == "buy")..=MAX_CREDITS)
-                .map_err(|it| Flaw {
+                .map_err(|it| ConfigError {
                     problem: format!("the `{kind}` has {credits} credits"),
                     ..it
                 })?;

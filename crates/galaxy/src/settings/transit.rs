@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::{Flaw, Name, Seconds, within};
+use orrery_model::{ConfigError, Name, Seconds, within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,7 @@ impl TransitEvent {
     }
 }
 
-pub(super) fn check(events: &BTreeMap<Name, TransitEvent>) -> Result<(), Flaw> {
+pub(super) fn check(events: &BTreeMap<Name, TransitEvent>) -> Result<(), ConfigError> {
     let mut chances = 0.0;
     for (name, TransitEvent { chance, default, choices, .. }) in events {
         let key = format!("transit_events.{name}");
@@ -46,10 +46,14 @@ pub(super) fn check(events: &BTreeMap<Name, TransitEvent>) -> Result<(), Flaw> {
         chances += chance;
         if chances > 1.0 + 1e-9 {
             let problem = format!("the chances of the transit events add up to {chances}");
-            return Err(Flaw::new(format!("{key}.chance"), problem, "keep their sum to 1 at most"));
+            return Err(ConfigError::new(
+                format!("{key}.chance"),
+                problem,
+                "keep their sum to 1 at most",
+            ));
         }
         if !choices.contains_key(default) {
-            return Err(Flaw::unknown(
+            return Err(ConfigError::unknown(
                 format!("{key}.default"),
                 "choice",
                 default,

@@ -3,48 +3,49 @@
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
 use orrery_model::{
-    AtBlockade, Bid, Denial, Duty, Edict, FactionId, Measure, Name, Owner, Party, PilotCommand,
-    Preference, Rejection, Routing, ShipChange, StationId, Steering, Wish, ZoneId,
+    AdminCommand, AtBlockade, Bid, CommandError, FactionId, Name, Owner, Party, PilotCommand,
+    PlayerAdminOp, PlayerCommand, Preference, Rejection, Routing, ShipChange, ShipOrder, StationId,
+    Steering, ZoneId,
 };
 
 use super::actions;
-use crate::map::Map;
+use crate::map::GalaxyMap;
+use crate::parse::check_name;
 use crate::problem::problem;
-use crate::reading::check_name;
 use crate::wire::{self, Code, Command, Problem};
 
-const MOST_UNITS: u64 = 1_000_000_000;
-const MOST_AVOIDED: usize = 64;
-const MOST_METADATA_BYTES: usize = 4096;
+const MAX_UNITS: u64 = 1_000_000_000;
+const MAX_AVOIDED: usize = 64;
+const MAX_METADATA_BYTES: usize = 4096;
 
-pub(super) enum Fault {
+pub(super) enum TranslationError {
     /// It is wrong in itself, and is not journalled.
     Refused(Problem),
     /// It is wrong in this galaxy. That is its result, and is journalled like any other.
-    Denied(Denial),
+    Denied(CommandError),
 }
 
-type Result<T> = std::result::Result<T, Fault>;
+type Result<T> = std::result::Result<T, TranslationError>;
 
-impl From<Problem> for Fault {
-    fn from(problem: Problem) -> Fault {
-        Fault::Refused(problem)
+impl From<Problem> for TranslationError {
+    fn from(problem: Problem) -> TranslationError {
+        TranslationError::Refused(problem)
     }
 }
 
-impl From<Rejection> for Fault {
-    fn from(rejection: Rejection) -> Fault {
-        Fault::Denied(rejection.into())
+impl From<Rejection> for TranslationError {
+    fn from(rejection: Rejection) -> TranslationError {
+        TranslationError::Denied(rejection.into())
     }
 }
 
 pub(super) enum Intent {
     Act(PilotCommand),
-    Wish(Wish),
+    PlayerCommand(PlayerCommand),
 }
 
 pub(super) struct Translator<'a> {
-    pub map: &'a Map,
+    pub map: &'a GalaxyMap,
     pub galaxy: &'a Galaxy,
 }
 
@@ -73,10 +74,10 @@ fn job(text: &str) -> Result<u64> {
 }
 
 fn units(units: u64) -> Result<u64> {
-    if (1..=MOST_UNITS).contains(&units) {
+    if (1..=MAX_UNITS).contains(&units) {
         Ok(units)
     } else {
-        malformed(format!("`units` must be from 1 to {MOST_UNITS}"))
+        malformed(format!("`units` must be from 1 to {MAX_UNITS}"))
     }
 }
 
@@ -111,8 +112,8 @@ impl Translator<'_> {
     }
 
     fn routing(&self, route: &wire::Route) -> Result<Routing> {
-        if route.avoid.len() > MOST_AVOIDED {
-            return malformed(format!("a route may avoid {MOST_AVOIDED} systems"));
+        if route.avoid.len() > MAX_AVOIDED {
+            return malformed(format!("a route may avoid {MAX_AVOIDED} systems"));
         }
         Ok(Routing {
             prefer: [Preference::Shortest, Preference::Cheapest, Preference::Safest]
@@ -125,39 +126,41 @@ impl Translator<'_> {
 
     pub fn pilots(&self, command: &Command) -> Result<Intent> {
         use Command::*;
-        let order = |id: &str, duty| ship(id).map(|it| Wish::Order(it, duty));
+        let order = |id: &str, ship_order| ship(id).map(|it| PlayerCommand::Order(it, ship_order));
         let steer = |id: &str, steering| {
-            Id::parse(id).map(|it| Wish::Steer(it, steering)).ok_or(Rejection::NoSuchJourney)
+            Id::parse(id)
+                .map(|it| PlayerCommand::Steer(it, steering))
+                .ok_or(Rejection::NoSuchJourney)
         };
-        Ok(Intent::Wish(match command {
-            Noop {} => Wish::Nothing,
+        Ok(Intent::PlayerCommand(match command {
+            Noop {} => PlayerCommand::Nothing,
             Act { ship: id, action } => {
-                let action =
-                    actions::from_wire(action).map_err(|it| Fault::Denied(Denial::Action(it)))?;
+                let action = actions::from_wire(action)
+                    .map_err(|it| TranslationError::Denied(CommandError::Action(it)))?;
                 return Ok(Intent::Act(PilotCommand { ship: ship(id)?, action }));
             }
-            Dock { ship, station: it } => order(ship, Duty::Dock(station(it)?))?,
-            Undock { ship } => order(ship, Duty::Undock)?,
+            Dock { ship, station: it } => order(ship, ShipOrder::Dock(station(it)?))?,
+            Undock { ship } => order(ship, ShipOrder::Undock)?,
             Buy { ship, good, units, limit } => {
-                order(ship, Duty::Buy(self.bid(good, *units, *limit)?))?
+                order(ship, ShipOrder::Buy(self.bid(good, *units, *limit)?))?
             }
             Sell { ship, good, units, limit } => {
-                order(ship, Duty::Sell(self.bid(good, *units, *limit)?))?
+                order(ship, ShipOrder::Sell(self.bid(good, *units, *limit)?))?
             }
-            Repair { ship } => order(ship, Duty::Repair)?,
-            Mine { ship } => order(ship, Duty::Mine)?,
-            Survey { ship } => order(ship, Duty::Survey)?,
-            Patrol { ship } => order(ship, Duty::Patrol)?,
-            Tow { ship, station: it } => order(ship, Duty::Tow(station(it)?))?,
+            Repair { ship } => order(ship, ShipOrder::Repair)?,
+            Mine { ship } => order(ship, ShipOrder::Mine)?,
+            Survey { ship } => order(ship, ShipOrder::Survey)?,
+            Patrol { ship } => order(ship, ShipOrder::Patrol)?,
+            Tow { ship, station: it } => order(ship, ShipOrder::Tow(station(it)?))?,
             FormFleet { fleet, ships: ids } => {
-                Wish::Form { fleet: name("fleet", fleet)?, ships: ships(ids)?, from: None }
+                PlayerCommand::Form { fleet: name("fleet", fleet)?, ships: ships(ids)?, from: None }
             }
-            SplitFleet { fleet, ships: ids, into } => Wish::Form {
+            SplitFleet { fleet, ships: ids, into } => PlayerCommand::Form {
                 fleet: name("into", into)?,
                 from: Some(name("fleet", fleet)?),
                 ships: ships(ids)?,
             },
-            DisbandFleet { fleet } => Wish::Disband(name("fleet", fleet)?),
+            DisbandFleet { fleet } => PlayerCommand::Disband(name("fleet", fleet)?),
             Travel { ship: id, fleet, to, route, purse } => {
                 let routing =
                     route.as_ref().map_or(Ok(Routing::default()), |it| self.routing(it))?;
@@ -166,7 +169,7 @@ impl Translator<'_> {
                     (None, Some(fleet)) => Party::Fleet(name("fleet", fleet)?),
                     _ => return malformed("name either a `ship` or a `fleet`"),
                 };
-                Wish::Travel { party, to: self.zone(to)?, routing, purse: *purse }
+                PlayerCommand::Travel { party, to: self.zone(to)?, routing, purse: *purse }
             }
             Cancel { journey } => steer(journey, Steering::Cancel)?,
             Reroute { journey, to } => steer(journey, Steering::Reroute(self.zone(to)?))?,
@@ -174,42 +177,48 @@ impl Translator<'_> {
             Choose { journey, choice } => {
                 steer(journey, Steering::Choose(name("choice", choice)?))?
             }
-            TakeJob { job: it } => Wish::TakeJob(job(it)?),
-            AbandonJob { job: it } => Wish::AbandonJob(job(it)?),
-            JoinCorporation { corporation } => Wish::Join(
+            TakeJob { job: it } => PlayerCommand::TakeJob(job(it)?),
+            AbandonJob { job: it } => PlayerCommand::AbandonJob(job(it)?),
+            JoinCorporation { corporation } => PlayerCommand::Join(
                 corporation
                     .as_ref()
                     .map(|it| Id::parse(it).ok_or(Rejection::NoSuchCorporation))
                     .transpose()?,
             ),
-            GiveCredits { to, credits } => Wish::GiveCredits(name("to", to)?, *credits),
-            GiveShip { to, ship: id } => Wish::GiveShip(name("to", to)?, ship(id)?),
-            SetToll { zone, credits } => Wish::SetToll(self.zone(zone)?, *credits),
+            GiveCredits { to, credits } => PlayerCommand::GiveCredits(name("to", to)?, *credits),
+            GiveShip { to, ship: id } => PlayerCommand::GiveShip(name("to", to)?, ship(id)?),
+            SetToll { zone, credits } => PlayerCommand::SetToll(self.zone(zone)?, *credits),
             _ => return Err(Rejection::Forbidden.into()),
         }))
     }
 
-    pub fn backends(&self, command: &Command) -> Result<Edict> {
+    pub fn backends(&self, command: &Command) -> Result<AdminCommand> {
         use Command::*;
         let player = |it: &String| name("player", it);
-        let measure = |it, measure| player(it).map(|it| Edict::Player(it, measure));
+        let admin_op = |it, admin_op| player(it).map(|it| AdminCommand::Player(it, admin_op));
         let change = |zone, id, change| {
-            Ok::<_, Fault>(Edict::Ship { zone: self.zone(zone)?, ship: ship(id)?, change })
+            Ok::<_, TranslationError>(AdminCommand::Ship {
+                zone: self.zone(zone)?,
+                ship: ship(id)?,
+                change,
+            })
         };
         Ok(match command {
-            Noop {} => Edict::Nothing,
+            Noop {} => AdminCommand::Nothing,
             CreatePlayer { player: it, faction, .. } => {
-                Edict::Enrol(player(it)?, self.faction(faction)?)
+                AdminCommand::Enrol(player(it)?, self.faction(faction)?)
             }
             CreateGuest { player: it, faction } => {
-                Edict::EnrolGuest(player(it)?, self.faction(faction)?)
+                AdminCommand::EnrolGuest(player(it)?, self.faction(faction)?)
             }
-            Kick { player } => measure(player, Measure::Kick)?,
-            Ban { player } => measure(player, Measure::Ban(true))?,
-            Unban { player } => measure(player, Measure::Ban(false))?,
-            DeletePlayer { player } => measure(player, Measure::Delete)?,
-            GrantCredits { player, credits, .. } => measure(player, Measure::Grant(*credits))?,
-            TakeCredits { player, credits, .. } => measure(player, Measure::Take(*credits))?,
+            Kick { player } => admin_op(player, PlayerAdminOp::Kick)?,
+            Ban { player } => admin_op(player, PlayerAdminOp::Ban(true))?,
+            Unban { player } => admin_op(player, PlayerAdminOp::Ban(false))?,
+            DeletePlayer { player } => admin_op(player, PlayerAdminOp::Delete)?,
+            GrantCredits { player, credits, .. } => {
+                admin_op(player, PlayerAdminOp::Grant(*credits))?
+            }
+            TakeCredits { player, credits, .. } => admin_op(player, PlayerAdminOp::Take(*credits))?,
             SpawnShip { zone, design, player: owner, faction, .. } => {
                 let owner = match (owner, faction) {
                     (Some(it), None) => Owner::Player(player(it)?),
@@ -222,7 +231,7 @@ impl Translator<'_> {
                     .names()
                     .find(|it| ***it == **design)
                     .ok_or(Rejection::NoSuchDesign)?;
-                Edict::Spawn { zone: self.zone(zone)?, design: design.clone(), owner }
+                AdminCommand::Spawn { zone: self.zone(zone)?, design: design.clone(), owner }
             }
             RemoveShip { zone, ship } => change(zone, ship, ShipChange::Remove)?,
             GrantCargo { zone, ship, good, units: count, .. } => {
@@ -232,18 +241,18 @@ impl Translator<'_> {
                 change(zone, ship, ShipChange::Take(self.good(good)?, units(*count)?))?
             }
             GrantGates { zone, player: keeper } => {
-                Edict::Gates(self.zone(zone)?, keeper.as_ref().map(player).transpose()?)
+                AdminCommand::Gates(self.zone(zone)?, keeper.as_ref().map(player).transpose()?)
             }
             SetMetadata { entity, value } => {
                 let text = (!value.is_null()).then(|| value.to_string());
-                if text.as_ref().is_some_and(|it| it.len() > MOST_METADATA_BYTES) {
+                if text.as_ref().is_some_and(|it| it.len() > MAX_METADATA_BYTES) {
                     return Err(problem(
                         Code::TooLarge,
-                        format!("metadata may have {MOST_METADATA_BYTES} bytes"),
+                        format!("metadata may have {MAX_METADATA_BYTES} bytes"),
                     )
                     .into());
                 }
-                Edict::Annotate(name("entity", entity)?, text)
+                AdminCommand::Annotate(name("entity", entity)?, text)
             }
             SetField { value, .. } if !value.is_finite() => {
                 return malformed("`value` must be finite");
@@ -254,7 +263,7 @@ impl Translator<'_> {
                     .galaxy
                     .zone_of_device(field, &self.map.atlas)
                     .ok_or(Rejection::NoSuchDevice)?;
-                Edict::Write(
+                AdminCommand::Write(
                     zone,
                     orrery_model::FieldWrite { path: field.as_str().into(), value: *value },
                 )

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 
 use orrery_kernel::Tick;
 use orrery_model::ZoneId;
-use orrery_model::sight::{Question, Traffic};
+use orrery_model::sight::{ActorQuery, Traffic};
 use orrery_store::ShardId;
 
 use super::Subscription;
 use crate::gateway::Gateway;
-use crate::hub::{Seen, Watching};
 use crate::lock;
-use crate::picture::{Picture, Row, Sheet, Span};
+use crate::principal::Principal;
 use crate::problem::Result;
-use crate::reader::Reader;
+use crate::shard_client::{RawUpdate, Watching};
+use crate::view_snapshot::{EntityRow, JsonArena, JsonSpan, ViewSnapshot};
 use crate::wire;
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -28,17 +28,17 @@ type Counts = (Vec<Option<(Traffic, ShardId)>>, Tick);
 
 pub(crate) struct GalaxyFeed {
     counts: Arc<Mutex<Counts>>,
-    written: Mutex<Option<(Instant, Arc<Written>)>>,
+    written: Mutex<Option<(Instant, Arc<EncodedGalaxy>)>>,
     _watching: Vec<Watching>,
 }
 
-struct Written {
+struct EncodedGalaxy {
     tick: Tick,
-    sheet: Arc<Sheet>,
+    arena: Arc<JsonArena>,
     /// The factions, and then the systems, as one who sees everything is told them.
-    rows: Arc<Vec<Row>>,
+    rows: Arc<Vec<EntityRow>>,
     /// By zone.
-    traffic_for_pilots: Vec<Span>,
+    traffic_for_pilots: Vec<JsonSpan>,
 }
 
 impl GalaxyFeed {
@@ -47,11 +47,16 @@ impl GalaxyFeed {
         let counts = Arc::new(Mutex::new((vec![None; atlas.systems().len()], Tick(0))));
         let watch = |zone: ZoneId| {
             let counts = counts.clone();
-            gateway.hub.watch(zone.actor(), &Question::Traffic, PAUSE, move |seen: Seen| {
-                let (zones, tick) = &mut *lock(&counts);
-                (zones[zone.index()], *tick) =
-                    (seen.open().map(|it| (it, seen.shard)), seen.tick.max(*tick));
-            })
+            gateway.shard_client.watch(
+                zone.actor(),
+                &ActorQuery::Traffic,
+                PAUSE,
+                move |seen: RawUpdate| {
+                    let (zones, tick) = &mut *lock(&counts);
+                    (zones[zone.index()], *tick) =
+                        (seen.open().map(|it| (it, seen.shard)), seen.tick.max(*tick));
+                },
+            )
         };
         GalaxyFeed {
             _watching: atlas.zones().map(watch).collect(),
@@ -61,17 +66,17 @@ impl GalaxyFeed {
     }
 
     /// `None` until every zone has answered.
-    fn latest(&self, gateway: &Gateway) -> Option<Arc<Written>> {
+    fn latest(&self, gateway: &Gateway) -> Option<Arc<EncodedGalaxy>> {
         let mut written = lock(&self.written);
         if written.as_ref().is_none_or(|it| it.0.elapsed() >= PAUSE) {
-            let ((counts, tick), map, mut sheet) =
-                (lock(&self.counts).clone(), gateway.map(), Sheet::default());
+            let ((counts, tick), map, mut arena) =
+                (lock(&self.counts).clone(), gateway.map(), JsonArena::default());
             let counts: Vec<_> = counts.into_iter().collect::<Option<_>>()?;
             let faction = |(number, it)| {
-                let faction = sheet.component("faction", &map.describe(it));
-                sheet.row((0, number), &format!("faction:{}", it.name), &[faction])
+                let faction = arena.component("faction", &map.describe(it));
+                arena.row((0, number), &format!("faction:{}", it.name), &[faction])
             };
-            let mut rows: Vec<Row> = (0..).zip(&map.factions).map(faction).collect();
+            let mut rows: Vec<EntityRow> = (0..).zip(&map.factions).map(faction).collect();
             let system = |(zone, (Traffic { ships, fleets, is_live }, shard)): (ZoneId, _)| {
                 let all = wire::Traffic {
                     fleets,
@@ -80,31 +85,31 @@ impl GalaxyFeed {
                     shard: Some(shard),
                 };
                 let components = [
-                    sheet.component("system", &map.system(zone)),
-                    sheet.component("claim", &map.claim(zone)),
-                    sheet.component("traffic", &all),
+                    arena.component("system", &map.system(zone)),
+                    arena.component("claim", &map.claim(zone)),
+                    arena.component("traffic", &all),
                 ];
-                let row = sheet.row(
+                let row = arena.row(
                     (1, zone.0.into()),
                     &format!("system:{}", map.zone_name(zone)),
                     &components,
                 );
                 (
                     row,
-                    sheet.component(
+                    arena.component(
                         "traffic",
                         &wire::Traffic { fleets, ships: None, live: None, shard: None },
                     ),
                 )
             };
-            let (systems, traffic_for_pilots): (Vec<Row>, _) =
+            let (systems, traffic_for_pilots): (Vec<EntityRow>, _) =
                 map.atlas.zones().zip(counts).map(system).unzip();
             rows.extend(systems);
             *written = Some((
                 Instant::now(),
-                Arc::new(Written {
+                Arc::new(EncodedGalaxy {
                     tick,
-                    sheet: sheet.into(),
+                    arena: arena.into(),
                     rows: rows.into(),
                     traffic_for_pilots,
                 }),
@@ -114,18 +119,18 @@ impl GalaxyFeed {
     }
 }
 
-impl Written {
-    fn rows_for(&self, reader: &Reader) -> Arc<Vec<Row>> {
-        if reader.player.is_none() {
+impl EncodedGalaxy {
+    fn rows_for(&self, principal: &Principal) -> Arc<Vec<EntityRow>> {
+        if principal.player.is_none() {
             return self.rows.clone();
         }
-        let known_zones = reader.zones_of_known_occupancy();
+        let known_zones = principal.zones_of_known_occupancy();
         let mut rows = self.rows.to_vec();
         let first_system = rows.len() - self.traffic_for_pilots.len();
         for (index, row) in rows[first_system..].iter_mut().enumerate() {
             let is_known = known_zones.as_ref().is_none_or(|it| it.contains(&ZoneId(index as u32)));
             row.components[TRAFFIC] =
-                if is_known { self.traffic_for_pilots[index] } else { Span::default() };
+                if is_known { self.traffic_for_pilots[index] } else { JsonSpan::default() };
         }
         rows.into()
     }
@@ -143,7 +148,7 @@ async fn keep_while_read(feed: Arc<GalaxyFeed>) {
 
 impl Subscription {
     pub(super) async fn follow_galaxy(&mut self) -> Result<()> {
-        let gateway = self.reader.gateway.clone();
+        let gateway = self.principal.gateway.clone();
         let mut is_new = false;
         let feed = gateway.galaxy_feed.get_or((), || {
             is_new = true;
@@ -152,7 +157,7 @@ impl Subscription {
         if is_new {
             tokio::spawn(keep_while_read(feed.clone()));
         }
-        let allowance = self.reader.allowance.clone();
+        let allowance = self.principal.allowance.clone();
         let is_large = gateway.map().claims.len() > MANY_SYSTEMS;
         loop {
             let place = if is_large { allowance.large_views.acquire().await.ok() } else { None };
@@ -163,12 +168,12 @@ impl Subscription {
                 continue;
             };
             // The tick at which hidden traffic last changed would tell of it.
-            let now = gateway.store.latest().map_or(Tick(0), |it| it.chronicled.until);
-            let tick = if self.reader.player.is_some() { now } else { now.max(written.tick) };
-            let picture =
-                Picture::still(tick, written.sheet.clone(), written.rows_for(&self.reader));
+            let now = gateway.store.latest().map_or(Tick(0), |it| it.event_range.until);
+            let tick = if self.principal.player.is_some() { now } else { now.max(written.tick) };
+            let snapshot =
+                ViewSnapshot::still(tick, written.arena.clone(), written.rows_for(&self.principal));
             drop(written);
-            self.show(picture, turn).await?;
+            self.show(snapshot, turn).await?;
             drop(place);
             tokio::time::sleep(PAUSE).await;
         }

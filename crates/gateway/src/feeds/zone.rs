@@ -1,52 +1,52 @@
-//! One zone's panorama, shared by all of this gateway's clients, and when each is sent it.
+//! One zone's zone view, shared by all of this gateway's clients, and when each is sent it.
 
-mod stage;
+mod encoded;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use encoded::{EncodedZone, StaticCache};
 use orrery_kernel::{Id, Tick};
 use orrery_model::ZoneId;
-use orrery_model::sight::Question;
-use stage::{Backdrop, Stage};
+use orrery_model::sight::ActorQuery;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::Subscription;
 use crate::gateway::Gateway;
-use crate::hub::{Seen, Watching};
 use crate::lock;
 use crate::problem::Result;
+use crate::shard_client::{RawUpdate, Watching};
 
 /// A view that was passed over is sent after all, if no later one comes in this time.
 const LULL: Duration = Duration::from_millis(250);
 
 pub(crate) struct ZoneFeed {
-    audience: Arc<Mutex<Audience>>,
+    audience: Arc<Mutex<Subscribers>>,
     /// With the readers that it was last phrased for. `None` stands for those who see everything.
     watching: Mutex<(Watching, BTreeSet<Option<Id>>)>,
 }
 
 #[derive(Default)]
-struct Audience {
-    seats: BTreeMap<u64, Seat>,
+struct Subscribers {
+    subscribers: BTreeMap<u64, Subscriber>,
     tickets: u64,
-    latest: Option<Arc<Stage>>,
+    latest: Option<Arc<EncodedZone>>,
 }
 
-struct Seat {
+struct Subscriber {
     player: Option<Id>,
     client: u64,
     /// The tick of the last stage that it was given, and its last action there.
     last: Option<(Tick, u64)>,
     /// A stage, and that action.
-    tray: watch::Sender<Option<(Arc<Stage>, u64)>>,
+    tray: watch::Sender<Option<(Arc<EncodedZone>, u64)>>,
 }
 
-/// Gives up its seat when dropped.
-struct Ticket {
+/// Gives up its subscriber when dropped.
+struct SubscriberGuard {
     number: u64,
     feed: Arc<ZoneFeed>,
     gateway: Arc<Gateway>,
@@ -54,25 +54,26 @@ struct Ticket {
 
 impl ZoneFeed {
     fn start(zone: ZoneId, gateway: &Arc<Gateway>) -> ZoneFeed {
-        let ((tell, panoramas), audience) =
-            (watch::channel(None), Arc::<Mutex<Audience>>::default());
-        let question = Question::Panorama { players: Vec::new(), all: false };
-        let watching = gateway.hub.watch(zone.actor(), &question, Duration::ZERO, move |seen| {
-            drop(tell.send_replace(Some(Arc::new(seen))))
-        });
-        tokio::spawn(put_on(zone, panoramas, audience.clone(), gateway.clone()));
+        let ((tell, zone_views), audience) =
+            (watch::channel(None), Arc::<Mutex<Subscribers>>::default());
+        let question = ActorQuery::ZoneView { players: Vec::new(), all: false };
+        let watching =
+            gateway.shard_client.watch(zone.actor(), &question, Duration::ZERO, move |seen| {
+                drop(tell.send_replace(Some(Arc::new(seen))))
+            });
+        tokio::spawn(broadcast(zone, zone_views, audience.clone(), gateway.clone()));
         ZoneFeed { audience, watching: Mutex::new((watching, BTreeSet::new())) }
     }
 
-    fn change<T>(&self, change: impl FnOnce(&mut Audience) -> T) -> T {
+    fn change<T>(&self, change: impl FnOnce(&mut Subscribers) -> T) -> T {
         let (mut audience, (watching, readers)) =
             (lock(&self.audience), &mut *lock(&self.watching));
         let (result, now) = (
             change(&mut audience),
-            BTreeSet::from_iter(audience.seats.values().map(|it| it.player)),
+            BTreeSet::from_iter(audience.subscribers.values().map(|it| it.player)),
         );
         if std::mem::replace(readers, now) != *readers {
-            watching.rephrase(&Question::Panorama {
+            watching.rephrase(&ActorQuery::ZoneView {
                 players: readers.iter().flatten().copied().collect(),
                 all: readers.contains(&None),
             });
@@ -82,78 +83,81 @@ impl ZoneFeed {
 }
 
 /// Ends with the feed's watch.
-async fn put_on(
+async fn broadcast(
     zone: ZoneId,
-    mut panoramas: watch::Receiver<Option<Arc<Seen>>>,
-    audience: Arc<Mutex<Audience>>,
+    mut zone_views: watch::Receiver<Option<Arc<RawUpdate>>>,
+    audience: Arc<Mutex<Subscribers>>,
     gateway: Arc<Gateway>,
 ) {
-    let (mut backdrop, tick_rate) =
-        (Backdrop::default(), u64::from(gateway.galaxy.settings().tick_rate));
+    let (mut static_cache, tick_rate) =
+        (StaticCache::default(), u64::from(gateway.galaxy.settings().tick_rate));
     loop {
-        let stride = match timeout(LULL, panoramas.changed()).await {
+        let stride = match timeout(LULL, zone_views.changed()).await {
             Ok(Err(_)) => return,
             Err(_) => 1,
             Ok(Ok(())) => {
-                let seen = panoramas.borrow_and_update().clone().expect("it has changed");
-                let stage = seen
-                    .open()
-                    .map(|it| Stage::of(it, seen.tick, (zone, &gateway.map()), &mut backdrop));
-                lock(&audience).latest = stage.map(Arc::new);
+                let seen = zone_views.borrow_and_update().clone().expect("it has changed");
+                let encoded_zone = seen.open().map(|it| {
+                    EncodedZone::of(it, seen.tick, (zone, &gateway.map()), &mut static_cache)
+                });
+                lock(&audience).latest = encoded_zone.map(Arc::new);
                 (gateway.zone_views.load(Relaxed) * tick_rate)
                     .div_ceil(gateway.settings.view_budget)
             }
         };
-        let Audience { seats, latest, .. } = &mut *lock(&audience);
-        seats.values_mut().for_each(|seat| seat.offer(latest.as_ref(), stride));
+        let Subscribers { subscribers, latest, .. } = &mut *lock(&audience);
+        subscribers.values_mut().for_each(|subscriber| subscriber.offer(latest.as_ref(), stride));
     }
 }
 
-impl Seat {
+impl Subscriber {
     /// It takes one stage in `stride` ticks, and any that shows a new action of its client's.
-    fn offer(&mut self, stage: Option<&Arc<Stage>>, stride: u64) {
-        let Some((stage, applied)) =
-            stage.and_then(|it| Some((it, it.applied(self.player, self.client)?)))
+    fn offer(&mut self, encoded_zone: Option<&Arc<EncodedZone>>, stride: u64) {
+        let Some((encoded_zone, applied)) =
+            encoded_zone.and_then(|it| Some((it, it.applied(self.player, self.client)?)))
         else {
             return;
         };
-        if self.last.is_none_or(|last| last.1 != applied || last.0.after(stride) <= stage.tick) {
-            self.last = Some((stage.tick, applied));
-            self.tray.send_replace(Some((stage.clone(), applied)));
+        if self
+            .last
+            .is_none_or(|last| last.1 != applied || last.0.after(stride) <= encoded_zone.tick)
+        {
+            self.last = Some((encoded_zone.tick, applied));
+            self.tray.send_replace(Some((encoded_zone.clone(), applied)));
         }
     }
 }
 
-impl Drop for Ticket {
+impl Drop for SubscriberGuard {
     fn drop(&mut self) {
         self.gateway.zone_views.fetch_sub(1, Relaxed);
-        self.feed.change(|audience| audience.seats.remove(&self.number));
+        self.feed.change(|audience| audience.subscribers.remove(&self.number));
     }
 }
 
 impl Subscription {
     pub(super) async fn follow_zone(&mut self, zone: ZoneId) -> Result<()> {
         let (gateway, player, (tray, mut stages)) =
-            (self.reader.gateway.clone(), self.reader.player_id(), watch::channel(None));
-        let (feed, mut seat) = (
+            (self.principal.gateway.clone(), self.principal.player_id(), watch::channel(None));
+        let (feed, mut subscriber) = (
             gateway.zone_feeds.get_or(zone.actor(), || ZoneFeed::start(zone, &gateway)),
-            Seat { player, client: self.client, last: None, tray },
+            Subscriber { player, client: self.client, last: None, tray },
         );
         let number = feed.change(|audience| {
-            seat.offer(audience.latest.as_ref(), 1);
+            subscriber.offer(audience.latest.as_ref(), 1);
             audience.tickets += 1;
-            audience.seats.insert(audience.tickets, seat);
+            audience.subscribers.insert(audience.tickets, subscriber);
             audience.tickets
         });
         gateway.zone_views.fetch_add(1, Relaxed);
-        let _ticket = Ticket { number, feed, gateway };
+        let _ticket = SubscriberGuard { number, feed, gateway };
         while stages.changed().await.is_ok() {
             let turn = self.turn().await;
-            let picture = stages
+            let snapshot = stages
                 .borrow_and_update()
                 .as_ref()
-                .and_then(|(stage, applied)| stage.picture(player, *applied));
-            self.show(picture.unwrap_or_else(|| self.blank()), turn).await?;
+                .and_then(|(encoded_zone, applied)| encoded_zone.snapshot(player, *applied));
+            self.show(snapshot.unwrap_or_else(|| self.blank()), turn).await?;
         }
         Ok(())
     }

@@ -11,10 +11,10 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::refuse;
-use crate::Settings;
+use crate::GatewaySettings;
 use crate::gateway::Gateway;
+use crate::principal::forbidden;
 use crate::problem::Result;
-use crate::reader::forbidden;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
 
@@ -51,7 +51,7 @@ pub(super) async fn guard(
 }
 
 /// The request's origin, if it is another that the settings allow.
-fn allowed_origin(headers: &HeaderMap, settings: &Settings) -> Result<Option<HeaderValue>> {
+fn allowed_origin(headers: &HeaderMap, settings: &GatewaySettings) -> Result<Option<HeaderValue>> {
     let host = headers.get(HOST).and_then(|it| it.to_str().ok()).unwrap_or("localhost");
     let is_allowed = |origin: &str| {
         settings.origins.iter().any(|it| it == "*" || it.eq_ignore_ascii_case(origin))

@@ -14,9 +14,9 @@ use futures_util::{SinkExt, StreamExt};
 use tokio::time::{sleep, timeout};
 
 use super::{bearer, refuse};
+use crate::client_writer::{OutgoingFrame, PING_EVERY};
 use crate::gateway::Gateway;
 use crate::lobby::Visitor;
-use crate::outlet::{Frame, PING_EVERY};
 use crate::problem::{Result, problem, too_large};
 use crate::session::{Connection, PENALTY, converse};
 use crate::wire::{Code, MOST_BYTES};
@@ -45,19 +45,19 @@ pub(super) async fn upgrade(
         .max_frame_size(MAX_FRAME_BYTES);
     upgrade.on_upgrade(async move |socket| {
         let (pipe, frames) = socket.split();
-        let inlet = stream::unfold(frames, async |mut frames| {
+        let reader = stream::unfold(frames, async |mut frames| {
             next_message(&mut frames).await.map(|message| (message, frames))
         });
         let pipe = pipe.sink_map_err(drop).with(|frame| {
             std::future::ready(Ok(match frame {
-                Frame::Text(text) => Message::text(text),
-                Frame::Ping => Message::Ping(Default::default()),
+                OutgoingFrame::Text(text) => Message::text(text),
+                OutgoingFrame::Ping => Message::Ping(Default::default()),
             }))
         });
         let connection = Connection {
             visitor,
             token: bearer(&headers),
-            inlet: inlet.fuse().boxed(),
+            reader: reader.fuse().boxed(),
             pipe: Box::pin(pipe),
         };
         converse(gateway, connection).await;

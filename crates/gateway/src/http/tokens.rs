@@ -11,9 +11,9 @@ use orrery_store::Revocation;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::parse::check_name;
+use crate::principal::{Principal, forbidden};
 use crate::problem::{Result, problem};
-use crate::reader::{Reader, forbidden};
-use crate::reading::check_name;
 use crate::revocations::revocation_of_subject;
 use crate::wire::{Code, Role};
 
@@ -44,30 +44,30 @@ pub(crate) struct RevocationRequest {
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Revoked {}
 
-pub(super) async fn sign(reader: Reader, request: TokenRequest) -> Result<Response> {
+pub(super) async fn sign(principal: Principal, request: TokenRequest) -> Result<Response> {
     let TokenRequest { role, subject, seconds } = request;
-    if reader.role != Role::Operator || role == Role::Operator {
+    if principal.role != Role::Operator || role == Role::Operator {
         return forbidden("an operator makes tokens, for pilots and observers");
     }
     check_name("subject", &subject)?;
     let player = match role {
-        Role::Pilot => reader.gateway.registration(&subject).await?.map(|it| it.player),
+        Role::Pilot => principal.gateway.registration(&subject).await?.map(|it| it.player),
         _ => None,
     };
     let lasts = Duration::from_secs(seconds.unwrap_or(3600).into());
-    let token = reader.gateway.signet.sign_for(role, &subject, player, lasts);
+    let token = principal.gateway.token_keys.sign_for(role, &subject, player, lasts);
     Ok(Json(Token { token }).into_response())
 }
 
-pub(super) async fn revoke(reader: Reader, request: RevocationRequest) -> Result<Response> {
+pub(super) async fn revoke(principal: Principal, request: RevocationRequest) -> Result<Response> {
     const RULE: &str =
         "an operator revokes the tokens of pilots and observers; `orrery ctl revoke` revokes any";
-    if reader.role != Role::Operator {
+    if principal.role != Role::Operator {
         return forbidden(RULE);
     }
     let (role, revocation) = match request {
         RevocationRequest { token: Some(token), role: None, subject: None } => {
-            let claims = reader.gateway.signet.check(Some(&token));
+            let claims = principal.gateway.token_keys.check(Some(&token));
             let claims = claims.map_err(|it| problem(Code::Malformed, format!("`token`: {it}")))?;
             (claims.role, Revocation::Token(claims.token_id))
         }
@@ -85,6 +85,6 @@ pub(super) async fn revoke(reader: Reader, request: RevocationRequest) -> Result
     if role == Role::Operator {
         return forbidden(RULE);
     }
-    reader.gateway.store.revoke(revocation).await?;
+    principal.gateway.store.revoke(revocation).await?;
     Ok(Json(Revoked {}).into_response())
 }

@@ -4,61 +4,64 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::{Outgoing, Worker};
 use crate::calendar::Calendar;
-use crate::desk::{Book, Chronicle, Outbox};
-use crate::pending::{Announcement, Pending, What};
+use crate::pending::{Payload, Pending, PendingUpdate};
+use crate::turn_context::{EventLog, Outbox, PartitionTotals};
 use crate::{
-    Common, Desk, Digest, Id, PARTITIONS, Partition, Placement, Received, Residence, Snapshot, Sum,
-    Summary, Tick, World,
+    ActorHost, Digest, Id, PARTITIONS, Partition, Placement, Received, SharedState, Snapshot, Sum,
+    Summary, Tick, TurnContext, World,
 };
 
-impl<W: World, R: Residence<W>> Worker<W, R> {
-    /// `share` holds the partitions that `placement` gives to worker `me`. `residence` is empty.
+impl<W: World, R: ActorHost<W>> Worker<W, R> {
+    /// `share` holds the partitions that `placement` gives to worker `me`. `actor_host` is empty.
     pub fn restore(
         world: W,
         me: usize,
         placement: Placement,
         share: Snapshot<W>,
-        residence: R,
+        actor_host: R,
     ) -> Self {
-        let Common { tick, seed, tempo, chart, announcements } = share.common;
-        let books = vec![Book::default(); PARTITIONS];
-        let chronicle = Chronicle { books, kept: None, ordinal: 0, buffer: Vec::new() };
+        let SharedState { tick, seed, tick_rate, chart, pending_updates } = share.shared;
+        let totals_by_partition = vec![PartitionTotals::default(); PARTITIONS];
+        let event_log =
+            EventLog { totals_by_partition, kept: None, ordinal: 0, buffer: Vec::new() };
         let (inbox, outbox) = (Vec::new(), Outbox::default());
-        let desk = Desk { world, now: tick, seed, tempo, chart, inbox, outbox, chronicle };
+        let context =
+            TurnContext { world, now: tick, seed, tick_rate, chart, inbox, outbox, event_log };
         let mail = vec![Vec::new(); placement.workers()];
         let mut worker = Worker {
             me,
             placement,
-            residence,
-            desk: Some(Box::new(desk)),
+            actor_host,
+            context: Some(Box::new(context)),
             calendar: Calendar::starting_at(tick),
             due: Vec::new(),
-            announcements: BTreeMap::new(),
+            pending_updates: BTreeMap::new(),
             lost: Vec::new(),
             quarantines: BTreeMap::new(),
-            outgoing: Outgoing { mail, announcements: Vec::new(), earliest: Tick::NEVER },
+            outgoing: Outgoing { mail, pending_updates: Vec::new(), earliest: Tick::NEVER },
             round: 0,
             reached: tick,
             earliest: tick,
             open_rounds: VecDeque::new(),
             absorbed: 0,
         };
-        announcements.into_iter().for_each(|announcement| worker.expect(announcement));
+        pending_updates.into_iter().for_each(|pending_update| worker.expect(pending_update));
         worker.take_in(share.partitions);
         worker
     }
 
     /// Adds partitions that the placement gives to this worker.
     pub fn take_in(&mut self, partitions: Vec<Partition<W>>) {
-        let mut cells = Vec::new();
+        let mut slots = Vec::new();
         for partition in partitions {
             assert_eq!(
                 self.placement.owner(partition.index),
                 self.me,
                 "the partition is another's"
             );
-            self.desk_mut().chronicle.books[partition.index] = partition.book;
-            cells.extend(partition.cells);
+            self.context_mut().event_log.totals_by_partition[partition.index] =
+                partition.partition_totals;
+            slots.extend(partition.slots);
             self.lost.extend(partition.lost);
             self.quarantines
                 .extend(partition.quarantines.into_iter().map(|it| (it.case.actor, it)));
@@ -67,9 +70,9 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
             }
         }
         // Turns go by id, so this order makes each tick one sweep through memory.
-        cells.sort_unstable_by_key(|cell| cell.id);
-        for cell in cells {
-            self.residence.admit(cell);
+        slots.sort_unstable_by_key(|slot| slot.id);
+        for slot in slots {
+            self.actor_host.admit(slot);
         }
     }
 
@@ -83,8 +86,8 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         if leaving.contains(&true) {
             partitions = self.copy(|index| leaving[index]);
             let stays = |id: Id| !leaving[id.partition()];
-            for cell in partitions.iter().flat_map(|partition| &partition.cells) {
-                self.residence.evict(cell.id);
+            for slot in partitions.iter().flat_map(|partition| &partition.slots) {
+                self.actor_host.evict(slot.id);
             }
             self.calendar.retain(|pending| stays(pending.to));
             self.lost.retain(|pending| stays(pending.to));
@@ -100,13 +103,13 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
     pub fn save(&mut self) -> Snapshot<W> {
         let (placement, me) = (self.placement.clone(), self.me);
         let partitions = self.copy(|index| placement.owner(index) == me);
-        Snapshot { common: self.common(), partitions }
+        Snapshot { shared: self.shared(), partitions }
     }
 
     fn copy(&mut self, wanted: impl Fn(usize) -> bool) -> Vec<Partition<W>> {
         let (is_wanted, empty) = (|id: Id| wanted(id.partition()), Partition::<W>::all_empty());
-        let mut partitions = self.residence.fold(is_wanted, empty, |partitions, cell| {
-            partitions[cell.id.partition()].cells.push(cell.clone());
+        let mut partitions = self.actor_host.fold(is_wanted, empty, |partitions, slot| {
+            partitions[slot.id.partition()].slots.push(slot.clone());
         });
         for (at, pending) in self.calendar.iter().filter(|(_, pending)| is_wanted(pending.to)) {
             partitions[pending.to.partition()].pending.push((at, pending.clone()));
@@ -119,28 +122,29 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
         }
         partitions.retain(|partition| wanted(partition.index));
         for partition in &mut partitions {
-            partition.cells.sort_unstable_by_key(|cell| cell.id);
-            partition.book = self.desk_mut().chronicle.books[partition.index].clone();
+            partition.slots.sort_unstable_by_key(|slot| slot.id);
+            partition.partition_totals =
+                self.context_mut().event_log.totals_by_partition[partition.index].clone();
         }
         partitions
     }
 
     pub fn summarise(&mut self) -> Summary<W> {
         let first = (Summary::<W>::default(), Vec::new());
-        let (mut summary, mut buffer) = self.residence.fold(
+        let (mut summary, mut buffer) = self.actor_host.fold(
             |_| true,
             first,
-            |(summary, buffer), cell| {
+            |(summary, buffer), slot| {
                 summary.actors += 1;
-                summary.digest.add(&Digest::reusing(buffer, cell));
-                W::count_actor(&cell.actor, &mut summary.census);
+                summary.digest.add(&Digest::reusing(buffer, slot));
+                W::count_actor(&slot.actor, &mut summary.census);
             },
         );
-        let desk = self.desk.as_ref().expect("a spoilt worker is not read");
+        let context = self.context.as_ref().expect("a spoilt worker is not read");
         let lost = self.lost.iter().map(|pending| (Tick::NEVER, pending));
         for dated in self.calendar.iter().chain(lost) {
             summary.digest.add(&Digest::reusing(&mut buffer, &dated));
-            count_carried(&desk.world, dated.1, &mut summary.census);
+            count_carried(&context.world, dated.1, &mut summary.census);
         }
         for quarantine in self.quarantines.values() {
             summary.digest.add(&Digest::reusing(&mut buffer, quarantine));
@@ -151,38 +155,44 @@ impl<W: World, R: Residence<W>> Worker<W, R> {
             }
         }
         summary.lost_mail = self.lost.len() as u64;
-        let books = desk.chronicle.books.iter().enumerate();
-        for (index, book) in books.filter(|(index, _)| self.placement.owner(*index) == self.me) {
-            summary.digest.add(&Digest::reusing(&mut buffer, &(index, book)));
-            summary.turns += book.turns;
-            summary.events += book.events;
-            summary.totals.add(&book.totals);
+        let totals_by_partition = context.event_log.totals_by_partition.iter().enumerate();
+        for (index, partition_totals) in
+            totals_by_partition.filter(|(index, _)| self.placement.owner(*index) == self.me)
+        {
+            summary.digest.add(&Digest::reusing(&mut buffer, &(index, partition_totals)));
+            summary.turns += partition_totals.turns;
+            summary.events += partition_totals.events;
+            summary.totals.add(&partition_totals.totals);
         }
         if self.me == 0 {
-            summary.digest.add(&Digest::reusing(&mut buffer, &self.common()));
+            summary.digest.add(&Digest::reusing(&mut buffer, &self.shared()));
         }
         summary
     }
 
-    pub fn common(&self) -> Common<W::Protocol> {
-        let desk = self.desk.as_ref().expect("a spoilt worker is not read");
-        let announcements = self.announcements.iter().map(|(&(at, from, serial), publication)| {
-            Announcement { at, from, serial, publication: publication.clone() }
+    pub fn shared(&self) -> SharedState<W::Protocol> {
+        let context = self.context.as_ref().expect("a spoilt worker is not read");
+        let pending_updates = self.pending_updates.iter().map(|(&(at, from, serial), update)| {
+            PendingUpdate { at, from, serial, update: update.clone() }
         });
-        Common {
+        SharedState {
             tick: self.reached,
-            seed: desk.seed,
-            tempo: desk.tempo,
-            chart: desk.chart.clone(),
-            announcements: announcements.collect(),
+            seed: context.seed,
+            tick_rate: context.tick_rate,
+            chart: context.chart.clone(),
+            pending_updates: pending_updates.collect(),
         }
     }
 }
 
 fn count_carried<W: World>(world: &W, pending: &Pending<W::Protocol>, census: &mut W::Census) {
-    match &pending.what {
-        What::Mail(mail) | What::Returned(mail) => W::count_mail(mail, census),
-        What::Spawn(spawn) => W::count_actor(&world.hatch(spawn.charter.clone()), census),
-        What::Start | What::Event(_) | What::Input(_) | What::Timer(_) | What::Resume => {}
+    match &pending.payload {
+        Payload::Mail(mail) | Payload::Returned(mail) => W::count_mail(mail, census),
+        Payload::Spawn(spawn) => W::count_actor(&world.spawn(spawn.spec.clone()), census),
+        Payload::Start
+        | Payload::Event(_)
+        | Payload::Input(_)
+        | Payload::Timer(_)
+        | Payload::Resume => {}
     }
 }

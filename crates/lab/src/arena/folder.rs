@@ -8,7 +8,7 @@ use orrery_scenario::BadInput;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::replay::record;
-use super::{Bout, Error, Header, Record, Replay, Venue};
+use super::{ArenaScenario, Error, Header, MatchRecord, MatchRun, Replay};
 
 const PLAYED: &str = "replay";
 /// In the same format, up to the panic.
@@ -26,7 +26,7 @@ impl Folder {
     }
 
     /// The match's result, if this program has played it here. A truncated replay is as good as none.
-    fn recall(&self, header: &Header) -> Result<Option<Record>, BadInput> {
+    fn recall(&self, header: &Header) -> Result<Option<MatchRecord>, BadInput> {
         let path = self.path_of(header, PLAYED);
         let record = Replay::has_an_end(&path).then(|| read_alike(&path, header)).transpose()?;
         Ok(record.filter(|it| it.header.host.program == header.host.program))
@@ -41,8 +41,12 @@ impl Folder {
         other.map_or(Ok(()), |path| read_alike(&path, header).map(drop))
     }
 
-    /// Plays the match, unless this program has played it here. `venue` has the header's brains.
-    pub fn play(&self, venue: &Venue, header: Header) -> Result<Record, Error> {
+    /// Plays the match, unless this program has played it here. `arena_scenario` has the header's brains.
+    pub fn play(
+        &self,
+        arena_scenario: &ArenaScenario,
+        header: Header,
+    ) -> Result<MatchRecord, Error> {
         if let Some(record) = self.recall(&header)? {
             return Ok(record);
         }
@@ -51,7 +55,8 @@ impl Folder {
         let write = || {
             fs::create_dir_all(partial.parent().expect("it is in a scenario's folder"))?;
             let mut file = BufWriter::with_capacity(1 << 16, File::create(&partial)?);
-            let result = record(&header, Bout::new(venue, header.seed, None), &mut file)?;
+            let result =
+                record(&header, MatchRun::new(arena_scenario, header.seed, None), &mut file)?;
             file.flush()?;
             let path = partial.with_extension(if result.is_ok() { PLAYED } else { FAILED });
             fs::rename(&partial, &path)?;
@@ -61,7 +66,7 @@ impl Folder {
         // An earlier try may have ended the other way, and its file would still be counted.
         let outdated = if result.is_ok() { FAILED } else { PLAYED };
         let _ = fs::remove_file(path.with_extension(outdated));
-        Ok(Record { header, result, path })
+        Ok(MatchRecord { header, result, path })
     }
 
     fn path_of(&self, header: &Header, extension: &str) -> PathBuf {
@@ -73,7 +78,7 @@ impl Folder {
     }
 }
 
-fn read_alike(path: &Path, header: &Header) -> Result<Record, BadInput> {
+fn read_alike(path: &Path, header: &Header) -> Result<MatchRecord, BadInput> {
     let record = Replay::open(path)?.record;
     let Some(clash) = header.clash_with(&record.header) else { return Ok(record) };
     let problem = format!("this scenario was played here before, with {clash}");
@@ -93,8 +98,8 @@ pub fn find_records(folder: &Path, has_failures: bool) -> Result<Vec<PathBuf>, B
 }
 
 /// All the matches in a folder. One program must have played them, or old figures would mix with new.
-pub fn read_records(folder: &Path) -> Result<Vec<Record>, BadInput> {
-    let mut records = Vec::<Record>::new();
+pub fn read_records(folder: &Path) -> Result<Vec<MatchRecord>, BadInput> {
+    let mut records = Vec::<MatchRecord>::new();
     for path in find_records(folder, true)? {
         let record = Replay::open(&path)?.record;
         if let Some(first) = records.first()

@@ -135,7 +135,7 @@ impl Points {
 
 #[cfg(test)]
 mod tests {
-    use orrery_kernel::{Dice, Id, Tick};
+    use orrery_kernel::{Id, Rng, Tick};
 
     use super::*;
 
@@ -177,19 +177,18 @@ mod tests {
         const TRUTH: [f64; 4] = [-130.0, -20.0, 40.0, 110.0];
         let mut covered = 0;
         for tournament in 0..1000 {
-            let (mut dice, mut games) =
-                (Dice::new(tournament, Id::root(0), "", Tick(0)), Vec::new());
+            let (mut rng, mut games) = (Rng::new(tournament, Id::root(0), "", Tick(0)), Vec::new());
             for (round, a, b) in
                 (0..30 * 16).map(|it| (it / 16, it / 4 % 4, it % 4)).filter(|it| it.1 < it.2)
             {
-                let play = |dice: &mut Dice| {
-                    let tosses = 1 + usize::from(dice.unit() < draws);
+                let play = |rng: &mut Rng| {
+                    let tosses = 1 + usize::from(rng.unit() < draws);
                     let wins =
-                        (0..tosses).filter(|_| dice.unit() < expected_score(TRUTH[a] - TRUTH[b]));
+                        (0..tosses).filter(|_| rng.unit() < expected_score(TRUTH[a] - TRUTH[b]));
                     wins.count() as f64 / tosses as f64
                 };
-                let score = play(&mut dice);
-                let again = if dice.unit() < alike { score } else { play(&mut dice) };
+                let score = play(&mut rng);
+                let again = if rng.unit() < alike { score } else { play(&mut rng) };
                 games.push(Game { players: [a, b], score, round });
                 games.push(Game { players: [b, a], score: 1.0 - again, round });
             }

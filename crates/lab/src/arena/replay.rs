@@ -10,8 +10,8 @@ use orrery_scenario::BadInput;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::bout::SIDES;
-use super::{Bout, Origin, Outcome};
+use super::match_run::SIDES;
+use super::{MatchOutcome, MatchRun, Origin};
 
 const FORMAT: u32 = 1;
 /// A tick of a million ships would fit.
@@ -27,7 +27,7 @@ pub struct Header {
     pub scenario: Origin,
     pub seed: u64,
     pub sides: [Entrant; 2],
-    pub host: Host,
+    pub host: ReplayHost,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub struct Entrant {
 
 /// What played the match. A replay plays back on any host.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Host {
+pub struct ReplayHost {
     pub release: String,
     pub revision: String,
     pub os: String,
@@ -50,7 +50,7 @@ pub struct Host {
 }
 
 impl Header {
-    pub fn new(scenario: &Origin, seed: u64, sides: [Entrant; 2], host: &Host) -> Header {
+    pub fn new(scenario: &Origin, seed: u64, sides: [Entrant; 2], host: &ReplayHost) -> Header {
         let (scenario, rules, host) = (scenario.clone(), orrery_galaxy::RULES, host.clone());
         Header { orrery_replay: FORMAT, rules, scenario, seed, sides, host }
     }
@@ -72,16 +72,16 @@ impl Header {
 
 /// A match, and its outcome or why it has none.
 #[derive(Clone)]
-pub struct Record {
+pub struct MatchRecord {
     pub header: Header,
-    pub result: Result<Outcome, String>,
+    pub result: Result<MatchOutcome, String>,
     pub path: PathBuf,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum LastLine {
-    Outcome(Outcome),
+    Outcome(MatchOutcome),
     Failed(String),
 }
 
@@ -90,7 +90,7 @@ enum LastLine {
 pub(super) struct TickLine {
     pub tick: u64,
     /// By side, those that this tick applied.
-    pub commands: [Vec<(Id, Order)>; 2],
+    pub commands: [Vec<(Id, ReplayAction)>; 2],
     /// A short hash of those, and of each ship's motion and vitals afterwards.
     pub pulse: u32,
     /// Of the whole zone, once a second.
@@ -101,7 +101,7 @@ pub(super) struct TickLine {
 /// An action, briefly. JSON has no NaN or infinity, and the zone refuses them all alike, so each is `null`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Order {
+pub(super) enum ReplayAction {
     Move(Option<f64>, Option<f64>),
     Turn(Option<f64>),
     Aim(Option<f64>, Option<f64>),
@@ -109,47 +109,49 @@ pub(super) enum Order {
     Do(Action),
 }
 
-impl From<Action> for Order {
-    fn from(action: Action) -> Order {
+impl From<Action> for ReplayAction {
+    fn from(action: Action) -> ReplayAction {
         let finite = |number: f64| number.is_finite().then_some(number);
         match action {
-            Action::Move(to) => Order::Move(finite(to.x), finite(to.y)),
-            Action::Turn(turn) => Order::Turn(finite(turn)),
-            Action::Aim(at) => Order::Aim(finite(at.x), finite(at.y)),
-            Action::Analog { control, value } => Order::Analog(control, finite(value)),
-            other => Order::Do(other),
+            Action::Move(to) => ReplayAction::Move(finite(to.x), finite(to.y)),
+            Action::Turn(turn) => ReplayAction::Turn(finite(turn)),
+            Action::Aim(at) => ReplayAction::Aim(finite(at.x), finite(at.y)),
+            Action::Analog { control, value } => ReplayAction::Analog(control, finite(value)),
+            other => ReplayAction::Do(other),
         }
     }
 }
 
-impl From<Order> for Action {
-    fn from(order: Order) -> Action {
+impl From<ReplayAction> for Action {
+    fn from(order: ReplayAction) -> Action {
         let number = |finite: Option<f64>| finite.unwrap_or(f64::NAN);
         match order {
-            Order::Move(x, y) => Action::Move(Vec2::new(number(x), number(y))),
-            Order::Turn(turn) => Action::Turn(number(turn)),
-            Order::Aim(x, y) => Action::Aim(Vec2::new(number(x), number(y))),
-            Order::Analog(control, value) => Action::Analog { control, value: number(value) },
-            Order::Do(action) => action,
+            ReplayAction::Move(x, y) => Action::Move(Vec2::new(number(x), number(y))),
+            ReplayAction::Turn(turn) => Action::Turn(number(turn)),
+            ReplayAction::Aim(x, y) => Action::Aim(Vec2::new(number(x), number(y))),
+            ReplayAction::Analog(control, value) => {
+                Action::Analog { control, value: number(value) }
+            }
+            ReplayAction::Do(action) => action,
         }
     }
 }
 
 impl TickLine {
     /// Takes down the commands that the next tick will apply.
-    fn take_down(&mut self, bout: &mut Bout) {
-        self.tick = bout.now.0;
+    fn take_down(&mut self, match_run: &mut MatchRun) {
+        self.tick = match_run.now.0;
         for (orders, side) in self.commands.iter_mut().zip(SIDES) {
             orders.clear();
-            let commands = bout.zone().commands_of(side).into_iter().flatten();
+            let commands = match_run.zone().commands_of(side).into_iter().flatten();
             orders.extend(commands.map(|it| (it.ship, it.action.into())));
         }
     }
 
     /// Puts its commands in the place of the brains'.
-    pub fn dictate(&self, bout: &mut Bout) {
+    pub fn dictate(&self, match_run: &mut MatchRun) {
         for (orders, side) in self.commands.iter().zip(SIDES) {
-            if let Some(commands) = bout.zone().commands_of(side) {
+            if let Some(commands) = match_run.zone().commands_of(side) {
                 commands.clear();
                 commands.extend(
                     orders.iter().map(|&(ship, order)| PilotCommand { ship, action: order.into() }),
@@ -159,9 +161,9 @@ impl TickLine {
     }
 
     /// After its tick has run.
-    pub fn feel_pulse(&self, bout: &mut Bout) -> u32 {
-        let zone = &*bout.zone();
-        let ships = Vec::from_iter(zone.flyers().map(|it| (it.id, it.motion, it.vitals)));
+    pub fn feel_pulse(&self, match_run: &mut MatchRun) -> u32 {
+        let zone = &*match_run.zone();
+        let ships = Vec::from_iter(zone.flying_ships().map(|it| (it.id, it.motion, it.vitals)));
         Digest::of(&(&self.commands, ships, zone.shots_in_flight())).short()
     }
 }
@@ -169,12 +171,12 @@ impl TickLine {
 /// Plays a match into `out`.
 pub(super) fn record(
     header: &Header,
-    bout: Result<Bout, String>,
+    match_run: Result<MatchRun, String>,
     out: &mut impl Write,
-) -> io::Result<Result<Outcome, String>> {
+) -> io::Result<Result<MatchOutcome, String>> {
     write_line(header, out)?;
-    let result = match bout {
-        Ok(bout) => record_ticks(bout, out)?,
+    let result = match match_run {
+        Ok(match_run) => record_ticks(match_run, out)?,
         Err(why) => Err(why),
     };
     let cut = |why: String| LastLine::Failed(why.chars().take(1000).collect());
@@ -183,18 +185,22 @@ pub(super) fn record(
     Ok(last.into_result())
 }
 
-fn record_ticks(mut bout: Bout, out: &mut impl Write) -> io::Result<Result<Outcome, String>> {
-    let (mut line, second) = (TickLine::default(), u64::from(bout.galaxy.settings().tick_rate));
+fn record_ticks(
+    mut match_run: MatchRun,
+    out: &mut impl Write,
+) -> io::Result<Result<MatchOutcome, String>> {
+    let (mut line, second) =
+        (TickLine::default(), u64::from(match_run.galaxy.settings().tick_rate));
     loop {
-        line.take_down(&mut bout);
-        let outcome = match bout.step() {
+        line.take_down(&mut match_run);
+        let outcome = match match_run.step() {
             Ok(outcome) => outcome,
             Err(case) => {
                 return Ok(Err(format!("a panic at tick {}: {}", case.tick, case.message)));
             }
         };
-        line.pulse = line.feel_pulse(&mut bout);
-        line.digest = line.tick.is_multiple_of(second).then(|| bout.digest().to_string());
+        line.pulse = line.feel_pulse(&mut match_run);
+        line.digest = line.tick.is_multiple_of(second).then(|| match_run.digest().to_string());
         write_line(&line, out)?;
         if let Some(outcome) = outcome {
             return Ok(Ok(outcome));
@@ -208,7 +214,7 @@ fn write_line(line: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
 }
 
 impl LastLine {
-    fn into_result(self) -> Result<Outcome, String> {
+    fn into_result(self) -> Result<MatchOutcome, String> {
         match self {
             LastLine::Outcome(outcome) => Ok(outcome),
             LastLine::Failed(why) => Err(why),
@@ -218,7 +224,7 @@ impl LastLine {
 
 /// A whole replay, ready to be read tick by tick.
 pub struct Replay {
-    pub record: Record,
+    pub record: MatchRecord,
     lines: Lines,
 }
 
@@ -251,7 +257,7 @@ impl Replay {
             )),
             (Ok(_), Some(last)) => {
                 let (header, result) = (lines.parse()?, last.into_result());
-                Ok(Replay { record: Record { header, result, path: path.to_owned() }, lines })
+                Ok(Replay { record: MatchRecord { header, result, path: path.to_owned() }, lines })
             }
             (Err(_), _) if !begins_well => {
                 Err(refuse("it is not a replay".into(), "name a file that `orrery arena` wrote"))

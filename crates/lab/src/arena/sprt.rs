@@ -12,7 +12,7 @@ const ERROR_RATE: f64 = 0.05;
 pub struct Sprt(pub [f64; 2]);
 
 #[derive(Clone, Serialize)]
-pub struct Verdict {
+pub struct SprtResult {
     pub hypotheses: Sprt,
     pub seeds: usize,
     pub log_likelihood_ratio: f64,
@@ -22,14 +22,14 @@ pub struct Verdict {
 
 impl Sprt {
     /// `scores` are the first brain's means, one for each seed.
-    pub(super) fn judge(self, scores: &[f64]) -> Verdict {
+    pub(super) fn judge(self, scores: &[f64]) -> SprtResult {
         let (count, [low, high]) = (scores.len() as f64, self.0.map(expected_score));
         let mean = scores.iter().sum::<f64>() / count.max(1.0);
         // As if two more seeds had been a coin's, or a run of equal scores would settle anything.
         let squares = scores.iter().map(|it| (it - mean).powi(2)).sum::<f64>() + 2.0 * 0.125;
         let ratio = count * (high - low) * (mean - (low + high) / 2.0) / (squares / (count + 2.0));
         let is_settled = ratio.abs() >= ((1.0 - ERROR_RATE) / ERROR_RATE).ln();
-        Verdict {
+        SprtResult {
             hypotheses: self,
             seeds: scores.len(),
             log_likelihood_ratio: ratio,
@@ -40,7 +40,7 @@ impl Sprt {
 
 #[cfg(test)]
 mod tests {
-    use orrery_kernel::{Dice, Id, Tick};
+    use orrery_kernel::{Id, Rng, Tick};
 
     use super::*;
 
@@ -48,9 +48,8 @@ mod tests {
     fn it_errs_at_most_once_in_twenty() {
         for truth in [0.0, 60.0] {
             let is_wrong = |&trial: &u64| {
-                let (mut dice, mut scores) =
-                    (Dice::new(trial, Id::root(0), "", Tick(0)), Vec::new());
-                let mut game = || f64::from(dice.unit() < expected_score(truth)) / 2.0;
+                let (mut rng, mut scores) = (Rng::new(trial, Id::root(0), "", Tick(0)), Vec::new());
+                let mut game = || f64::from(rng.unit() < expected_score(truth)) / 2.0;
                 loop {
                     scores.extend((0..16).map(|_| game() + game()));
                     if let Some(accepted) = Sprt([0.0, 60.0]).judge(&scores).accepted {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use orrery_scenario::BadInput;
 use serde::Serialize;
 
-use super::{Game, Outcome, Rating, Ratings, Record, Verdict};
+use super::{Game, MatchOutcome, MatchRecord, Rating, Ratings, SprtResult};
 
 #[derive(Serialize)]
 pub struct Standings {
@@ -15,11 +15,11 @@ pub struct Standings {
     pub is_padded: bool,
     /// Results whose mirror, with the sides changed, is missing.
     pub unmirrored: usize,
-    pub sprt: Option<Verdict>,
+    pub sprt: Option<SprtResult>,
     /// By scenario, seed and sides.
-    pub results: Vec<Listed<Outcome>>,
+    pub results: Vec<Listed<MatchOutcome>>,
     /// They count in no figure.
-    pub failed: Vec<Listed<Failure>>,
+    pub failed: Vec<Listed<FailedMatch>>,
 }
 
 #[derive(Serialize)]
@@ -43,27 +43,29 @@ pub struct Listed<T> {
 }
 
 #[derive(Serialize)]
-pub struct Failure {
+pub struct FailedMatch {
     pub why: String,
 }
 
 impl Standings {
     /// A match that is there twice counts once.
-    pub fn of(records: Vec<Record>, sprt: Option<Verdict>) -> Result<Standings, BadInput> {
+    pub fn of(records: Vec<MatchRecord>, sprt: Option<SprtResult>) -> Result<Standings, BadInput> {
         check_alike(&records)?;
         let entrants = BTreeSet::from_iter(records.iter().flat_map(|it| it.header.sides.clone()));
         let (mut results, mut failed) = (Vec::new(), Vec::new());
         for ((scenario, seed, sides), record) in without_repeats(records)? {
             match record.result {
                 Ok(result) => results.push(Listed { scenario, seed, sides, result }),
-                Err(why) => failed.push(Listed { scenario, seed, sides, result: Failure { why } }),
+                Err(why) => {
+                    failed.push(Listed { scenario, seed, sides, result: FailedMatch { why } })
+                }
             }
         }
         let names = Vec::from_iter(entrants.iter().map(|it| &it.name));
         let rounds = results.chunk_by(|a, b| (&a.scenario, a.seed) == (&b.scenario, b.seed));
         let mut games = Vec::new();
         for (round, matches) in rounds.enumerate() {
-            let game = |it: &Listed<Outcome>| {
+            let game = |it: &Listed<MatchOutcome>| {
                 let players =
                     it.sides.each_ref().map(|name| names.partition_point(|it| *it < name));
                 Game { players, score: it.result.score(), round }
@@ -119,13 +121,13 @@ impl Standings {
     }
 }
 
-fn mixed(one: &Record, other: &Record, how: &str) -> BadInput {
+fn mixed(one: &MatchRecord, other: &MatchRecord, how: &str) -> BadInput {
     let problem = format!("it cannot be rated with {}, which has {how}", other.path.display());
     BadInput::new(one.path.display(), problem, "keep each tournament in folders of its own")
 }
 
 /// Compares each with the first of its scenario, and of each of its entrants.
-fn check_alike(records: &[Record]) -> Result<(), BadInput> {
+fn check_alike(records: &[MatchRecord]) -> Result<(), BadInput> {
     let mut firsts = BTreeMap::new();
     for record in records {
         let (header, [first, second]) = (&record.header, &record.header.sides);
@@ -135,7 +137,7 @@ fn check_alike(records: &[Record]) -> Result<(), BadInput> {
             Some((1, &first.name)),
             Some((1, &second.name)),
         ] {
-            let other: &Record = firsts.entry(key).or_insert(record);
+            let other: &MatchRecord = firsts.entry(key).or_insert(record);
             if let Some(clash) = header.clash_with(&other.header) {
                 return Err(mixed(record, other, clash));
             }
@@ -146,8 +148,8 @@ fn check_alike(records: &[Record]) -> Result<(), BadInput> {
 
 type Key = (String, u64, [String; 2]);
 
-fn without_repeats(records: Vec<Record>) -> Result<BTreeMap<Key, Record>, BadInput> {
-    let mut matches = BTreeMap::<Key, Record>::new();
+fn without_repeats(records: Vec<MatchRecord>) -> Result<BTreeMap<Key, MatchRecord>, BadInput> {
+    let mut matches = BTreeMap::<Key, MatchRecord>::new();
     for record in records {
         let header = &record.header;
         let key =

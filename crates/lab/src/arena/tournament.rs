@@ -2,19 +2,21 @@
 
 use orrery_scenario::BadInput;
 
-use super::{Entrant, Error, Folder, Header, Host, Record, Sprt, Standings, Venue};
+use super::{
+    ArenaScenario, Entrant, Error, Folder, Header, MatchRecord, ReplayHost, Sprt, Standings,
+};
 use crate::pool::in_parallel;
 
 /// A sequential test is looked at after each so many seeds, whatever the number of threads.
 const SEEDS_PER_LOOK: usize = 16;
 
 pub struct Tournament {
-    pub venues: Vec<Venue>,
+    pub arena_scenarios: Vec<ArenaScenario>,
     pub entrants: Vec<Entrant>,
     pub seeds: Vec<u64>,
     pub share: Share,
     pub sprt: Option<Sprt>,
-    pub host: Host,
+    pub host: ReplayHost,
 }
 
 /// One machine's part of the matches.
@@ -27,16 +29,18 @@ pub struct Share {
 
 /// A scenario with a brain on each side.
 struct Fixture {
-    venue: Venue,
+    arena_scenario: ArenaScenario,
     sides: [Entrant; 2],
 }
 
 impl Tournament {
     /// In this share, if it is not stopped early.
     pub fn matches(&self) -> usize {
-        let pairs =
-            self.seeds.len() * self.venues.len() * self.entrants.len() * (self.entrants.len() - 1)
-                / 2;
+        let pairs = self.seeds.len()
+            * self.arena_scenarios.len()
+            * self.entrants.len()
+            * (self.entrants.len() - 1)
+            / 2;
         2 * ((pairs + self.share.of - 1 - self.share.index) / self.share.of)
     }
 
@@ -47,9 +51,15 @@ impl Tournament {
         threads: usize,
         progress: &(dyn Fn() + Sync),
     ) -> Result<Standings, Error> {
-        let (fixtures, mut records, mut verdict) = (self.fixtures()?, Vec::<Record>::new(), None);
-        for Fixture { venue, sides } in &fixtures {
-            folder.check_fits(&Header::new(&venue.origin, 0, sides.clone(), &self.host))?;
+        let (fixtures, mut records, mut verdict) =
+            (self.fixtures()?, Vec::<MatchRecord>::new(), None);
+        for Fixture { arena_scenario, sides } in &fixtures {
+            folder.check_fits(&Header::new(
+                &arena_scenario.origin,
+                0,
+                sides.clone(),
+                &self.host,
+            ))?;
         }
         let batch = if self.sprt.is_some() { SEEDS_PER_LOOK } else { self.seeds.len() };
         for seeds in self.seeds.chunks(batch) {
@@ -58,9 +68,9 @@ impl Tournament {
             let due =
                 Vec::from_iter(own.flat_map(|(seed, pair)| pair.iter().map(move |it| (seed, it))));
             records.extend(in_parallel(due.len(), threads, |job| {
-                let (seed, Fixture { venue, sides }) = due[job];
-                let header = Header::new(&venue.origin, seed, sides.clone(), &self.host);
-                folder.play(venue, header).inspect(|_| progress())
+                let (seed, Fixture { arena_scenario, sides }) = due[job];
+                let header = Header::new(&arena_scenario.origin, seed, sides.clone(), &self.host);
+                folder.play(arena_scenario, header).inspect(|_| progress())
             })?);
             verdict = self.sprt.map(|sprt| sprt.judge(&self.scores_by_seed(&records)));
             if verdict.as_ref().is_some_and(|it| it.accepted.is_some()) {
@@ -73,13 +83,15 @@ impl Tournament {
     /// Each is followed by its mirror, so that a share is fair by itself.
     fn fixtures(&self) -> Result<Vec<Fixture>, BadInput> {
         let mut fixtures = Vec::new();
-        for venue in &self.venues {
+        for arena_scenario in &self.arena_scenarios {
             for (index, one) in self.entrants.iter().enumerate() {
                 for [first, second] in
                     self.entrants[..index].iter().flat_map(|it| [[it, one], [one, it]])
                 {
-                    let venue = venue.with_brains([&first.brain, &second.brain])?;
-                    fixtures.push(Fixture { venue, sides: [first.clone(), second.clone()] });
+                    let arena_scenario =
+                        arena_scenario.with_brains([&first.brain, &second.brain])?;
+                    fixtures
+                        .push(Fixture { arena_scenario, sides: [first.clone(), second.clone()] });
                 }
             }
         }
@@ -87,8 +99,8 @@ impl Tournament {
     }
 
     /// The first entrant's mean, on each seed where no match failed.
-    fn scores_by_seed(&self, records: &[Record]) -> Vec<f64> {
-        let score = |record: &Record| {
+    fn scores_by_seed(&self, records: &[MatchRecord]) -> Vec<f64> {
+        let score = |record: &MatchRecord| {
             let score = record.result.as_ref().ok()?.score();
             Some(if record.header.sides[0] == self.entrants[0] { score } else { 1.0 - score })
         };

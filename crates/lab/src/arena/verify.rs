@@ -3,7 +3,7 @@
 use orrery_galaxy::RULES;
 use orrery_scenario::BadInput;
 
-use super::{Bout, Film, Header, Outcome, Replay, Venue};
+use super::{ArenaScenario, Film, Header, MatchOutcome, MatchRun, Replay};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Mismatch {
@@ -30,11 +30,12 @@ impl Header {
 /// No brain of the match is needed, since the commands stand in for them.
 pub fn verify(
     mut replay: Replay,
-    venue: &Venue,
+    arena_scenario: &ArenaScenario,
     film: Option<&mut Film>,
-) -> Result<Outcome, Mismatch> {
+) -> Result<MatchOutcome, Mismatch> {
     let record = replay.record.clone();
-    let (place, then, now) = (record.path.display(), &record.header.scenario, &venue.origin);
+    let (place, then, now) =
+        (record.path.display(), &record.header.scenario, &arena_scenario.origin);
     let refuse = |problem: String| {
         let fix = "name the scenario as it was then, with --scenario";
         Mismatch::Refused(BadInput::new(&place, problem, fix))
@@ -49,7 +50,7 @@ pub fn verify(
             then.catalog, now.id, now.catalog
         )));
     }
-    match play_back(&mut replay, recorded, venue, film) {
+    match play_back(&mut replay, recorded, arena_scenario, film) {
         // Most settings have no part in a match, so a change is blamed only if it shows.
         Err(Mismatch::Differs { tick, .. }) if then.settings != now.settings => {
             Err(refuse(format!(
@@ -63,32 +64,33 @@ pub fn verify(
 
 fn play_back(
     replay: &mut Replay,
-    recorded: &Outcome,
-    venue: &Venue,
+    recorded: &MatchOutcome,
+    arena_scenario: &ArenaScenario,
     mut film: Option<&mut Film>,
-) -> Result<Outcome, Mismatch> {
-    let bout = Bout::new(venue, replay.record.header.seed, None);
-    let (mut bout, mut agreed) = (bout.map_err(|what| Mismatch::Differs { tick: 0, what })?, 0);
+) -> Result<MatchOutcome, Mismatch> {
+    let match_run = MatchRun::new(arena_scenario, replay.record.header.seed, None);
+    let (mut match_run, mut agreed) =
+        (match_run.map_err(|what| Mismatch::Differs { tick: 0, what })?, 0);
     loop {
-        let (line, tick) = (replay.next_tick(bout.now.0)?, bout.now.0);
+        let (line, tick) = (replay.next_tick(match_run.now.0)?, match_run.now.0);
         let differs = |what: &str| Mismatch::Differs { tick, what: what.to_owned() };
-        line.dictate(&mut bout);
-        let outcome = bout.step().map_err(|case| differs(&case.to_string()))?;
-        film.iter_mut().for_each(|film| film.shoot(&mut bout, recorded.ticks));
-        if line.feel_pulse(&mut bout) != line.pulse {
+        line.dictate(&mut match_run);
+        let outcome = match_run.step().map_err(|case| differs(&case.to_string()))?;
+        film.iter_mut().for_each(|film| film.shoot(&mut match_run, recorded.ticks));
+        if line.feel_pulse(&mut match_run) != line.pulse {
             return Err(differs(
                 "its commands, or what they did to the ships, are not as recorded",
             ));
         }
         if let Some(digest) = &line.digest {
-            if *digest != bout.digest().to_string() {
+            if *digest != match_run.digest().to_string() {
                 return Err(differs(&format!("the zone's digest, which agreed at tick {agreed}")));
             }
             agreed = tick;
         }
         match outcome {
             Some(outcome) if outcome == *recorded => return Ok(outcome),
-            None if bout.now.0 < recorded.ticks => {}
+            None if match_run.now.0 < recorded.ticks => {}
             _ => return Err(differs("the result is not as recorded")),
         }
     }

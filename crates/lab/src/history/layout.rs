@@ -8,19 +8,19 @@ use orrery_kernel::Summary;
 use orrery_model::{Seconds, ZoneId};
 use serde_json::{Value, json};
 
-use super::{FRAMES, History, Level, PERIODS};
+use super::{FRAMES, Level, PERIODS, RunHistory};
 
 /// For each period, on the map.
-const MOST_FLOWS: usize = 2000;
-const MOST_ROWS: usize = 20_000;
+const MAX_FLOWS: usize = 2000;
+const MAX_ROWS: usize = 20_000;
 
 fn table(title: &str, what: &str, columns: &[&str], mut rows: Vec<Value>) -> Value {
-    let cut = if rows.len() > MOST_ROWS {
-        format!(" The first {MOST_ROWS} of {} are kept.", rows.len())
+    let cut = if rows.len() > MAX_ROWS {
+        format!(" The first {MAX_ROWS} of {} are kept.", rows.len())
     } else {
         String::new()
     };
-    rows.truncate(MOST_ROWS);
+    rows.truncate(MAX_ROWS);
     json!({"title": title, "note": format!("{what}{cut}"), "columns": columns, "rows": rows})
 }
 
@@ -28,11 +28,11 @@ fn rounded(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
 }
 
-impl History {
+impl RunHistory {
     /// One self-contained HTML file. `summary` is of the run's end.
     pub fn into_page(mut self, title: &str, summary: &Summary<Galaxy>) -> String {
         let (seconds, (stock_outs, droughts)) =
-            (self.clock.tempo.seconds(self.clock.end), self.stock_outs());
+            (self.clock.tick_rate.seconds(self.clock.end), self.stock_outs());
         let (activity, ledger) = (&summary.totals.activity, &summary.totals.ledger);
         let is_sound = orrery_galaxy::audit(&summary.census, ledger).is_empty();
         let data = json!({
@@ -95,7 +95,7 @@ impl History {
                 it.flows[period].iter().map(move |(ends, &units)| (units, ends.0, ends.1, good))
             }));
             flows.sort_unstable_by_key(|&flow| Reverse(flow));
-            flows.truncate(MOST_FLOWS);
+            flows.truncate(MAX_FLOWS);
             flows
         };
         let traffic = self
@@ -103,10 +103,10 @@ impl History {
             .iter()
             .map(|it| BTreeSet::from_iter(it.iter().map(|(ends, hops)| (hops, ends.0, ends.1))));
         let battles = self
-            .chronology
+            .highlights
             .battles
             .iter()
-            .take(MOST_ROWS)
+            .take(MAX_ROWS)
             .map(|it| (it.began, it.zone, it.lost.values().sum::<u64>()));
         json!({
             "systems": Vec::from_iter(atlas.zones().map(system)),
@@ -127,7 +127,7 @@ impl History {
         let by_frame = |values: Vec<Option<f64>>| Vec::from_iter([None].into_iter().chain(values));
         let (markets, hours) = (
             &self.commerce.goods,
-            self.clock.tempo.seconds(self.clock.end) / 3600.0 / FRAMES as f64,
+            self.clock.tick_rate.seconds(self.clock.end) / 3600.0 / FRAMES as f64,
         );
         let delivered = markets.values().map(|it| {
             by_frame(it.sales.iter().map(|sale| Some(rounded(sale.0 as f64 / hours))).collect())
@@ -167,7 +167,7 @@ impl History {
     }
 
     fn told(&self) -> Value {
-        let (lines, all) = (&self.chronology.lines, self.chronology.counts.iter().sum::<usize>());
+        let (lines, all) = (&self.highlights.lines, self.highlights.counts.iter().sum::<usize>());
         let cut = if all > lines.len() {
             format!(" {} later ones are only in the events file.", all - lines.len())
         } else {
@@ -184,10 +184,10 @@ impl History {
 
     fn battles(&self) -> Value {
         let mut battles = Vec::from_iter(
-            self.chronology.battles.iter().map(|it| (it.lost.values().sum::<u64>(), it)),
+            self.highlights.battles.iter().map(|it| (it.lost.values().sum::<u64>(), it)),
         );
         battles.sort_by_key(|battle| Reverse(battle.0));
-        let row = |(lost, battle): (u64, &super::chronology::Battle)| {
+        let row = |(lost, battle): (u64, &super::highlights::Battle)| {
             let sides = battle
                 .lost
                 .iter()

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::Name;
 use orrery_scenario::BadInput;
 use serde::{Deserialize, Serialize};
 
 use super::Lines;
-use crate::arena::Venue;
+use crate::arena::ArenaScenario;
 
 /// Draws for each fight that is wanted, before it is clear that there are too few.
 const PATIENCE: usize = 300;
 /// One side costs at most this many times the other, or most fights would be foregone.
 const WIDEST_PRICE_RATIO: f64 = 2.0;
 
-pub struct Plan {
+pub struct FitPlan {
     pub designs: Vec<Name>,
     pub brain: String,
     pub seed: u64,
@@ -49,9 +49,9 @@ impl Fight {
 pub(super) type Due = (Lines, u64);
 
 pub(super) struct Draw<'a> {
-    plan: &'a Plan,
-    venue: &'a Venue,
-    dice: Dice,
+    plan: &'a FitPlan,
+    arena_scenario: &'a ArenaScenario,
+    rng: Rng,
     held_out: Vec<Due>,
     /// Their compositions, which no fight to fit on may have, either way round.
     hidden: BTreeSet<Lines>,
@@ -69,7 +69,7 @@ impl Draw<'_> {
         count: usize,
         is_wanted: impl Fn(&Lines) -> bool,
     ) -> Result<Vec<Due>, BadInput> {
-        self.plan.deal(count, self.venue, &mut self.dice, |it| {
+        self.plan.deal(count, self.arena_scenario, &mut self.rng, |it| {
             is_wanted(it) && !self.hidden.contains(&unordered(it.clone()))
         })
     }
@@ -77,10 +77,10 @@ impl Draw<'_> {
     /// In a run for each composition, with its ships in other places each time.
     pub fn held_out(&self) -> Vec<Due> {
         let repeat = |(lines, seed): &Due| {
-            let (mut dice, mut lines) =
-                (Dice::new(*seed, Id::root(0), "places", Tick(0)), lines.clone());
+            let (mut rng, mut lines) =
+                (Rng::new(*seed, Id::root(0), "places", Tick(0)), lines.clone());
             (*seed..).take(self.plan.repeats).map(move |seed| {
-                lines.iter_mut().for_each(|line| dice.shuffle(line));
+                lines.iter_mut().for_each(|line| rng.shuffle(line));
                 (lines.clone(), seed)
             })
         };
@@ -88,10 +88,10 @@ impl Draw<'_> {
     }
 }
 
-impl Plan {
+impl FitPlan {
     /// The scenario's armed designs that can fly.
-    pub fn warships(venue: &Venue) -> Vec<Name> {
-        let designs = venue.galaxy.designs();
+    pub fn warships(arena_scenario: &ArenaScenario) -> Vec<Name> {
+        let designs = arena_scenario.galaxy.designs();
         let ratings = designs.names().map(|name| (name, designs.get(name).rating));
         ratings
             .filter(|(_, it)| it.is_armed() && it.handling.forward > 0.0)
@@ -99,24 +99,28 @@ impl Plan {
             .collect()
     }
 
-    pub(super) fn draw<'a>(&'a self, venue: &'a Venue) -> Result<Draw<'a>, BadInput> {
-        let (dice, mut hidden) =
-            (|purpose| Dice::new(self.seed, Id::root(0), purpose, Tick(0)), BTreeSet::new());
-        let held_out = self.deal(self.held_out, venue, &mut dice("trial"), |it| {
+    pub(super) fn draw<'a>(
+        &'a self,
+        arena_scenario: &'a ArenaScenario,
+    ) -> Result<Draw<'a>, BadInput> {
+        let (rng, mut hidden) =
+            (|purpose| Rng::new(self.seed, Id::root(0), purpose, Tick(0)), BTreeSet::new());
+        let held_out = self.deal(self.held_out, arena_scenario, &mut rng("trial"), |it| {
             hidden.insert(unordered(it.clone()))
         })?;
-        Ok(Draw { plan: self, venue, dice: dice("training"), held_out, hidden })
+        Ok(Draw { plan: self, arena_scenario, rng: rng("training"), held_out, hidden })
     }
 
     fn deal(
         &self,
         count: usize,
-        venue: &Venue,
-        dice: &mut Dice,
+        arena_scenario: &ArenaScenario,
+        rng: &mut Rng,
         mut is_wanted: impl FnMut(&Lines) -> bool,
     ) -> Result<Vec<Due>, BadInput> {
-        let draws =
-            std::iter::repeat_with(|| (self.draw_sides(venue, dice), dice.below(1 << 31) as u64));
+        let draws = std::iter::repeat_with(|| {
+            (self.draw_sides(arena_scenario, rng), rng.below(1 << 31) as u64)
+        });
         let wanted = draws
             .take(PATIENCE * count)
             .filter_map(|(lines, seed)| Some((lines.filter(&mut is_wanted)?, seed)));
@@ -128,14 +132,14 @@ impl Plan {
     }
 
     /// `None` if they are too uneven.
-    fn draw_sides(&self, venue: &Venue, dice: &mut Dice) -> Option<Lines> {
+    fn draw_sides(&self, arena_scenario: &ArenaScenario, rng: &mut Rng) -> Option<Lines> {
         let lines = [(); 2].map(|()| {
             // A fleet draws on a few designs, some of them more than others.
-            let pool =
-                Vec::from_iter((0..=dice.below(4)).map(|_| dice.pick(&self.designs).clone()));
-            Vec::from_iter((0..=dice.below(self.most_ships)).map(|_| dice.pick(&pool).clone()))
+            let pool = Vec::from_iter((0..=rng.below(4)).map(|_| rng.pick(&self.designs).clone()));
+            Vec::from_iter((0..=rng.below(self.most_ships)).map(|_| rng.pick(&pool).clone()))
         });
-        let price = |design: &Name| venue.galaxy.designs().get(design).rating.price.max(1) as f64;
+        let price =
+            |design: &Name| arena_scenario.galaxy.designs().get(design).rating.price.max(1) as f64;
         let [first, second] = lines.each_ref().map(|line| line.iter().map(price).sum::<f64>());
         ((first / second).max(second / first) <= WIDEST_PRICE_RATIO).then_some(lines)
     }

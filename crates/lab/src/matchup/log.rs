@@ -9,19 +9,24 @@ use std::sync::Mutex;
 use orrery_ships::fingerprint;
 
 use super::fights::{Due, Fight};
-use crate::arena::{Bout, Error, Venue};
+use crate::arena::{ArenaScenario, Error, MatchRun};
 use crate::pool::in_parallel;
 
 pub(super) struct Log {
-    venue: Venue,
+    arena_scenario: ArenaScenario,
     path: PathBuf,
     file: Mutex<File>,
     kept: BTreeMap<Due, Fight>,
 }
 
 impl Log {
-    pub fn open(venue: &Venue, brain: &str, folder: &Path) -> Result<Log, Error> {
-        let inputs = (crate::program_hash(), &venue.origin.catalog, &venue.origin.settings, brain);
+    pub fn open(arena_scenario: &ArenaScenario, brain: &str, folder: &Path) -> Result<Log, Error> {
+        let inputs = (
+            crate::program_hash(),
+            &arena_scenario.origin.catalog,
+            &arena_scenario.origin.settings,
+            brain,
+        );
         let path = folder.join(format!("fights-{}.jsonl", fingerprint(&inputs, &[])));
         // A line that a kill cut short is flown again.
         let text = std::fs::read_to_string(&path).unwrap_or_default();
@@ -32,7 +37,12 @@ impl Log {
         if !text.is_empty() && !text.ends_with('\n') {
             file.write_all(b"\n").map_err(Error::writing(&path))?;
         }
-        Ok(Log { venue: venue.with_brains([brain; 2])?, path, file: Mutex::new(file), kept })
+        Ok(Log {
+            arena_scenario: arena_scenario.with_brains([brain; 2])?,
+            path,
+            file: Mutex::new(file),
+            kept,
+        })
     }
 
     pub fn fly(
@@ -46,7 +56,7 @@ impl Log {
             if let Some(fight) = self.kept.get(&due[job]) {
                 return Ok(fight.clone());
             }
-            let fight = fight(&self.venue, due[job].clone())?;
+            let fight = fight(&self.arena_scenario, due[job].clone())?;
             let line = serde_json::to_string(&fight).expect("a fight is JSON") + "\n";
             let mut file = self.file.lock().expect("writing does not panic");
             file.write_all(line.as_bytes()).map_err(Error::writing(&self.path))?;
@@ -55,9 +65,9 @@ impl Log {
     }
 }
 
-fn fight(venue: &Venue, (lines, seed): Due) -> Result<Fight, Error> {
-    let outcome =
-        Bout::new(venue, seed, Some(&lines)).and_then(|it| it.finish().map_err(|it| it.message));
+fn fight(arena_scenario: &ArenaScenario, (lines, seed): Due) -> Result<Fight, Error> {
+    let outcome = MatchRun::new(arena_scenario, seed, Some(&lines))
+        .and_then(|it| it.finish().map_err(|it| it.message));
     let outcome =
         outcome.map_err(|why| Error::Failed(format!("{lines:?} on seed {seed}: {why}")))?;
     let losses = [0, 1].map(|it| 1.0 - outcome.ships_left[it] as f64 / lines[it].len() as f64);

@@ -6,7 +6,7 @@ use crate::matrix::{Factored, dot};
 /// those that the data leave open.
 const PRIOR_DEVIATION: f64 = 1.0;
 const NUDGE: f64 = 1e-5;
-const MOST_STEPS: usize = 60;
+const MAX_STEPS: usize = 60;
 
 #[derive(Clone, Copy)]
 pub(super) enum Family {
@@ -61,7 +61,7 @@ pub(super) fn regress<M: Clone>(
         let prior = numbers(model).iter().map(|it| **it * **it).sum::<f64>() * precision / 2.0;
         prior + compare(model).into_iter().map(|it| family.loss(it)).sum::<f64>()
     };
-    for _ in 0..MOST_STEPS {
+    for _ in 0..MAX_STEPS {
         let (pairs, values) =
             (compare(model), Vec::from_iter(numbers(model).into_iter().map(|it| *it)));
         // Each column and the residuals are scaled by their deviations.

@@ -1,11 +1,11 @@
 //! Ships and fleets, whoever holds them.
 
-use orrery_galaxy::{Actor, Progress};
+use orrery_galaxy::{Actor, JourneyProgress};
 use orrery_kernel::{Holder, Id};
-use orrery_model::{Charter, Halt, Mail, PackedShip, ZoneId};
+use orrery_model::{Halt, Mail, PackedShip, SpawnSpec, ZoneId};
 use orrery_zone::Vessel;
 
-use super::{Probe, Sheet, Stage, Value, Words, faction, named};
+use super::{GalaxyWorker, Probe, ProbeFields, Value, Words, faction, named};
 
 const STATES: Words = Words::OneOf(&[
     "blockaded",
@@ -27,7 +27,7 @@ pub(crate) struct Whereabouts {
 }
 
 impl Probe<'_> {
-    pub(super) fn read_ship(&mut self, stage: &Stage, id: Id) -> Sheet {
+    pub(super) fn read_ship(&mut self, stage: &GalaxyWorker, id: Id) -> ProbeFields {
         let found = self.find_ship(stage, id);
         let (vessel, mut sheet) =
             (found.as_ref().map(|it| &it.vessel), locate(stage, found.as_ref()));
@@ -44,7 +44,7 @@ impl Probe<'_> {
     }
 
     /// It is where its first ship that is left is.
-    pub(super) fn read_fleet(&mut self, stage: &Stage, ships: &[Id]) -> Sheet {
+    pub(super) fn read_fleet(&mut self, stage: &GalaxyWorker, ships: &[Id]) -> ProbeFields {
         let left = Vec::from_iter(ships.iter().filter_map(|&id| self.find_ship(stage, id)));
         let mut sheet = locate(stage, left.first());
         sheet.extend(named([
@@ -59,14 +59,14 @@ impl Probe<'_> {
         sheet
     }
 
-    fn add_cargo(&self, ships: &[Whereabouts], sheet: &mut Sheet) {
+    fn add_cargo(&self, ships: &[Whereabouts], sheet: &mut ProbeFields) {
         for good in self.galaxy.designs().goods.keys() {
             let units = ships.iter().map(|it| it.vessel.cargo.of(good)).sum::<u64>();
             sheet.push((format!("cargo.{good}"), Value::number(units)));
         }
     }
 
-    pub fn find_ship(&mut self, stage: &Stage, ship: Id) -> Option<Whereabouts> {
+    pub fn find_ship(&mut self, stage: &GalaxyWorker, ship: Id) -> Option<Whereabouts> {
         if let Some(&last) = self.holders.get(&ship) {
             let last = last?;
             let found = stage
@@ -83,7 +83,7 @@ impl Probe<'_> {
 
     fn look_in(
         &self,
-        stage: &Stage,
+        stage: &GalaxyWorker,
         (id, holder): (Id, Holder<orrery_galaxy::Galaxy>),
         ship: Id,
     ) -> Option<Whereabouts> {
@@ -99,7 +99,7 @@ impl Probe<'_> {
         };
         Some(match holder {
             Holder::Actor(Actor::Zone(zone)) if zone.ships().any(|it| it.0 == ship) => {
-                let vessel = self.glimpse(stage, zone).vessel(ship)?;
+                let vessel = self.zone_reader(stage, zone).vessel(ship)?;
                 let state = if vessel.is_docked { "docked" } else { "in_space" };
                 Whereabouts {
                     vessel,
@@ -112,12 +112,12 @@ impl Probe<'_> {
             Holder::Actor(Actor::Journey(journey)) => {
                 let vessel = among(&journey.ships)?;
                 let last_run = orrery_kernel::Tick(stage.reached().0.saturating_sub(1));
-                let Progress { zone, route, purse, halt, .. } =
+                let JourneyProgress { zone, route, purse, halt, .. } =
                     journey.progress(last_run, &stage.chart().atlas, self.galaxy);
                 let state = halt.map_or("travelling", Halt::name);
                 Whereabouts { state, ..travelling(vessel, zone, purse, Some(route.len())) }
             }
-            Holder::Charter(Charter::Journey(it)) => {
+            Holder::SpawnSpec(SpawnSpec::Journey(it)) => {
                 travelling(among(&it.ships)?, it.from, it.purse, None)
             }
             Holder::Mail(Mail::Arrival(it)) => {
@@ -130,7 +130,7 @@ impl Probe<'_> {
     }
 }
 
-fn locate(stage: &Stage, ship: Option<&Whereabouts>) -> Sheet {
+fn locate(stage: &GalaxyWorker, ship: Option<&Whereabouts>) -> ProbeFields {
     named([
         ("state", Value::Word(Some(ship.map_or("lost", |it| it.state).into()), STATES)),
         ("system", Value::Word(ship.map(|it| stage.chart().zone_name(it.zone)), Words::Systems)),

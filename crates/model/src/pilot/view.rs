@@ -14,13 +14,19 @@ pub struct PilotView<'a> {
     pub dt: f64,
     /// Where warships with nothing to shoot at can expect to find the others.
     pub rally: Vec2,
-    picture: &'a Picture,
+    picture: &'a SidePicture,
     details: &'a dyn Details,
 }
 
 impl<'a> PilotView<'a> {
     #[doc(hidden)]
-    pub fn new(seconds: f64, dt: f64, rally: Vec2, of: &'a Picture, by: &'a dyn Details) -> Self {
+    pub fn new(
+        seconds: f64,
+        dt: f64,
+        rally: Vec2,
+        of: &'a SidePicture,
+        by: &'a dyn Details,
+    ) -> Self {
         PilotView { seconds, dt, rally, picture: of, details: by }
     }
 
@@ -44,7 +50,7 @@ impl<'a> PilotView<'a> {
     /// not to that ship. Only these can be its target.
     #[inline]
     pub fn contacts_of(&self, ship: &OwnShip) -> impl ExactSizeIterator<Item = Contact> + use<'a> {
-        let Picture { tracked, everyone, .. } = self.picture;
+        let SidePicture { tracked, everyone, .. } = self.picture;
         let places = tracked[ship.index.tracked.0 as usize..ship.index.tracked.1 as usize].iter();
         Contacts { places, everyone, is_trespassing: ship.is_trespassing }
     }
@@ -156,7 +162,7 @@ pub trait Details {
 
 /// What every brain reads at every step.
 #[derive(Default)]
-pub struct Picture {
+pub struct SidePicture {
     ships: Vec<OwnShip>,
     /// Every ship of the zone, by place. A view gives out only those that are tracked.
     everyone: Vec<Contact>,
@@ -165,7 +171,7 @@ pub struct Picture {
     groups: Vec<WeaponGroup>,
 }
 
-impl Picture {
+impl SidePicture {
     /// Takes each ship's id and motion, and whether it is the zone's owner's.
     #[inline]
     pub fn refill(&mut self, everyone: impl Iterator<Item = (Id, Waypoint, bool)>) {

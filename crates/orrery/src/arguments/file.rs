@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches};
-use orrery_model::Flaw;
+use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Source};
 use toml::Value;
 
@@ -61,8 +61,8 @@ fn read(source: &Source) -> Result<Vec<(String, Vec<String>)>, BadInput> {
         let (name, refuse) =
             (key.replace('-', "_"), |problem, fix| BadInput::new(&place, problem, fix));
         let Some((_, option)) = options.iter().find(|it| it.0 == name && name != "config") else {
-            let flaw = Flaw::unknown("", "option", &key, options.iter().map(|it| &*it.0));
-            return Err(refuse(flaw.problem, flaw.fix));
+            let error = ConfigError::unknown("", "option", &key, options.iter().map(|it| &*it.0));
+            return Err(refuse(error.problem, error.fix));
         };
         let values = match &value {
             Value::Array(items) => items.iter().map(text_of).collect(),

@@ -16,7 +16,7 @@ const DURABILITY: &str = "Durability";
 pub(crate) struct Run {
     #[command(flatten)]
     pub hosting: Hosting,
-    /// Write a page with the map over time, trade, prices, battles and the chronology
+    /// Write a page with the map over time, trade, prices, battles and the event log
     #[arg(long, value_name = "FILE", conflicts_with = "retain_events")]
     pub report: Option<PathBuf>,
     /// Keep the world in an SQLite file or at a postgres:// URL, and resume it from there

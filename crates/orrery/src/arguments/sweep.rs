@@ -38,7 +38,7 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    pub const MOST_RUNS: usize = 100_000;
+    pub const MAX_RUNS: usize = 100_000;
 
     pub fn seeds(&self) -> Vec<u64> {
         self.scenario.seed.map_or(self.seeds.0.clone(), |seed| vec![seed])
@@ -63,8 +63,8 @@ pub(super) fn seeds(text: &str) -> Result<Seeds, String> {
             |end: &str| end.trim().parse::<i64>().ok().and_then(|it| u64::try_from(it).ok());
         let range = number(ends.0).zip(number(ends.1)).filter(|(first, last)| first <= last);
         let (first, last) = range.ok_or("write seeds as 1..100, the lower first, or as 3,5,8")?;
-        if last - first >= (Sweep::MOST_RUNS - all.len()) as u64 {
-            return Err(format!("use at most {} seeds", Sweep::MOST_RUNS));
+        if last - first >= (Sweep::MAX_RUNS - all.len()) as u64 {
+            return Err(format!("use at most {} seeds", Sweep::MAX_RUNS));
         }
         all.extend(first..=last);
     }

@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use orrery_galaxy::Registry;
 use orrery_lab::arena::{
-    Ending, Entrant, Folder, Header, Host, Outcome, Record, Replay, Share, Standings, Tournament,
-    Venue, read_records,
+    ArenaScenario, Entrant, Folder, Header, MatchEnding, MatchOutcome, MatchRecord, Replay,
+    ReplayHost, Share, Standings, Tournament, read_records,
 };
-use orrery_model::Flaw;
+use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override};
 use serde_json::json;
 
@@ -21,7 +21,7 @@ use crate::built_in;
 use crate::error::Error;
 use crate::output::{self, OutputFile, counted};
 
-const MOST_MATCHES: usize = 1_000_000;
+const MAX_MATCHES: usize = 1_000_000;
 
 pub(crate) fn arena(command: &Arena, registry: Registry) -> Result<(), Error> {
     // A faulty brain panics in match after match. The first says where, and the results say the rest.
@@ -41,12 +41,12 @@ pub(crate) fn arena(command: &Arena, registry: Registry) -> Result<(), Error> {
 }
 
 /// `seed` stands in for the scenario's, which it then need not have.
-pub(super) fn load_venue(
+pub(super) fn load_arena_scenario(
     path: &Path,
     overrides: &[Override],
     seed: Option<u64>,
     registry: Registry,
-) -> Result<Venue, BadInput> {
+) -> Result<ArenaScenario, BadInput> {
     // The scenario's own brains never fly, and so need not be in this program.
     let usual_brain = |side| Override {
         option: "a match".into(),
@@ -57,27 +57,31 @@ pub(super) fn load_venue(
     let all = Vec::from_iter(given.chain([0, 1].map(usual_brain)));
     let scenario = built_in::load_from(path, None, &all, registry)?;
     let set = overrides.iter().map(|it| (it.key.clone(), it.value.clone())).collect();
-    Venue::of(scenario, built_in::identify(path), set)
+    ArenaScenario::of(scenario, built_in::identify(path), set)
 }
 
-fn host() -> Host {
+fn host() -> ReplayHost {
     let [release, revision] =
         [env!("CARGO_PKG_VERSION"), env!("ORRERY_REVISION")].map(String::from);
     let [os, arch] = [std::env::consts::OS, std::env::consts::ARCH].map(String::from);
-    Host { release, revision, os, arch, program: orrery_lab::program_hash().into() }
+    ReplayHost { release, revision, os, arch, program: orrery_lab::program_hash().into() }
 }
 
 fn check_brain(option: &str, brain: &str, registry: &Registry) -> Result<(), BadInput> {
     if registry.brains().any(|id| id == brain) {
         return Ok(());
     }
-    let flaw = Flaw::unknown("", "brain", brain, registry.brains().map(|it| it as &str));
-    Err(BadInput::new(option, flaw.problem, flaw.fix))
+    let error = ConfigError::unknown("", "brain", brain, registry.brains().map(|it| it as &str));
+    Err(BadInput::new(option, error.problem, error.fix))
 }
 
-fn reserve_report(path: Option<&Path>, venues: &[Venue]) -> Result<Option<OutputFile>, BadInput> {
-    let taken =
-        Vec::from_iter(venues.iter().flat_map(|it| &it.files).map(|it| ("scenario", &**it)));
+fn reserve_report(
+    path: Option<&Path>,
+    arena_scenarios: &[ArenaScenario],
+) -> Result<Option<OutputFile>, BadInput> {
+    let taken = Vec::from_iter(
+        arena_scenarios.iter().flat_map(|it| &it.files).map(|it| ("scenario", &**it)),
+    );
     path.map(|path| OutputFile::reserve("report", path, &taken)).transpose()
 }
 
@@ -95,22 +99,31 @@ fn play_match(options: &arguments::Match, registry: Registry) -> Result<(), Erro
         .into());
     }
     sides.iter().try_for_each(|it| check_brain("--brains", &it.brain, &registry))?;
-    let venue =
-        load_venue(&options.scenario, &options.changes.overrides(), options.seed, registry)?;
+    let arena_scenario = load_arena_scenario(
+        &options.scenario,
+        &options.changes.overrides(),
+        options.seed,
+        registry,
+    )?;
     let folder = Folder::create(&options.out)?;
-    let report = reserve_report(options.report.as_deref(), std::slice::from_ref(&venue))?;
-    let header = Header::new(&venue.origin, venue.seed(), sides.clone(), &host());
+    let report = reserve_report(options.report.as_deref(), std::slice::from_ref(&arena_scenario))?;
+    let header = Header::new(&arena_scenario.origin, arena_scenario.seed(), sides.clone(), &host());
     folder.check_fits(&header)?;
-    let record = folder.play(&venue.with_brains([&sides[0].brain, &sides[1].brain])?, header)?;
+    let record =
+        folder.play(&arena_scenario.with_brains([&sides[0].brain, &sides[1].brain])?, header)?;
     let outcome = record.result.as_ref();
     let outcome = outcome.map_err(|why| Error::Negative(format!("the match failed, by {why}")))?;
     if let Some(file) = report {
-        watch(Replay::open(&record.path)?, &venue, Some(file))?;
+        watch(Replay::open(&record.path)?, &arena_scenario, Some(file))?;
     }
     tell_outcome(&record, outcome, options.json)
 }
 
-pub(super) fn tell_outcome(record: &Record, outcome: &Outcome, as_json: bool) -> Result<(), Error> {
+pub(super) fn tell_outcome(
+    record: &MatchRecord,
+    outcome: &MatchOutcome,
+    as_json: bool,
+) -> Result<(), Error> {
     let (header, replay) = (&record.header, record.path.display().to_string());
     let sides = header.sides.each_ref().map(|it| &it.name);
     if as_json {
@@ -124,8 +137,8 @@ pub(super) fn tell_outcome(record: &Record, outcome: &Outcome, as_json: bool) ->
         None => format!("{} draws with {}", sides[0], sides[1]),
     };
     let when = match outcome.ending {
-        Ending::Destruction => format!("after {:.1} s", outcome.seconds),
-        Ending::Time => "as the time runs out".into(),
+        MatchEnding::Destruction => format!("after {:.1} s", outcome.seconds),
+        MatchEnding::Time => "as the time runs out".into(),
     };
     let side = |it: usize| {
         let (ships, hull) = (counted(outcome.ships_left[it], "ship"), outcome.points[it] * 100.0);
@@ -144,7 +157,7 @@ pub(super) fn tell_outcome(record: &Record, outcome: &Outcome, as_json: bool) ->
 fn hold_tournament(options: &arguments::Tournament, registry: Registry) -> Result<(), Error> {
     let tournament = plan(options, &registry)?;
     let folder = Folder::create(&options.out)?;
-    let report = reserve_report(options.shown.report.as_deref(), &tournament.venues)?;
+    let report = reserve_report(options.shown.report.as_deref(), &tournament.arena_scenarios)?;
     let (bar, threads) =
         (output::counting_bar(tournament.matches()), options.threads.unwrap_or_else(super::cores));
     let standings = tournament.run(&folder, threads, &|| bar.inc(1))?;
@@ -189,20 +202,21 @@ fn plan(options: &arguments::Tournament, registry: &Registry) -> Result<Tourname
     if let Some((_, option, problem, fix)) = faults.into_iter().find(|it| it.0) {
         return Err(BadInput::new(option, problem, fix));
     }
-    if pairs * seeds.len() * options.scenario.len() > MOST_MATCHES {
-        let problem = format!("that is more than {MOST_MATCHES} matches");
+    if pairs * seeds.len() * options.scenario.len() > MAX_MATCHES {
+        let problem = format!("that is more than {MAX_MATCHES} matches");
         return Err(BadInput::new("--seeds", problem, "use fewer seeds, brains or scenarios"));
     }
-    let mut venues = Vec::<Venue>::new();
+    let mut arena_scenarios = Vec::<ArenaScenario>::new();
     for path in &options.scenario {
-        let venue = load_venue(path, &overrides, Some(seeds[0]), registry.clone())?;
-        if venues.iter().any(|it| it.origin.name == venue.origin.name) {
-            let problem = format!("two scenarios are called `{}`", venue.origin.name);
+        let arena_scenario =
+            load_arena_scenario(path, &overrides, Some(seeds[0]), registry.clone())?;
+        if arena_scenarios.iter().any(|it| it.origin.name == arena_scenario.origin.name) {
+            let problem = format!("two scenarios are called `{}`", arena_scenario.origin.name);
             return Err(BadInput::new("--scenario", problem, "rename one, or leave it out"));
         }
-        venues.push(venue);
+        arena_scenarios.push(arena_scenario);
     }
-    Ok(Tournament { venues, entrants, seeds, share, sprt: options.sprt, host: host() })
+    Ok(Tournament { arena_scenarios, entrants, seeds, share, sprt: options.sprt, host: host() })
 }
 
 fn rate(options: &arguments::Ratings) -> Result<(), Error> {

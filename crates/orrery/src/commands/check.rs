@@ -8,8 +8,8 @@ use crate::output::{self, counted};
 
 pub(crate) fn check(options: &Check, registry: Registry) -> Result<(), Error> {
     let scenario = built_in::load(&options.scenario, registry)?;
-    orrery_lab::exam::check(&scenario)?;
-    let (chart, census) = (&scenario.start.common.chart, Census::of(&scenario.start));
+    orrery_lab::scenario_test::check(&scenario)?;
+    let (chart, census) = (&scenario.start.shared.chart, Census::of(&scenario.start));
     let (zones, gates) = (chart.atlas.systems().len(), chart.atlas.gate_count());
     let clusters = chart.atlas.cluster_sizes();
     if options.json {

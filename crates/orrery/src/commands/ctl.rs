@@ -11,7 +11,7 @@ use orrery_galaxy::Registry;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{Atlas, Input, Steering, ZoneId};
 use orrery_scenario::BadInput;
-use orrery_store::{Monitor, Packed, ShardId, Verb, Verdict, View};
+use orrery_store::{AdminOp, AdminResult, ClusterState, Monitor, Packed, ShardId};
 
 use crate::arguments::{Ctl, CtlVerb};
 use crate::error::Error;
@@ -42,11 +42,11 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
                 .or(choose.as_deref().map(|choice| Steering::Choose(choice.into())));
             let (target, progress) = inspect::fleet(stored, fleet, registry)?;
             let Some(steering) = steering else { return output::result(progress) };
-            Verb::Input { target, input: Packed::of(&Input::Steer(Box::new(steering))) }
+            AdminOp::Input { target, input: Packed::of(&Input::Steer(Box::new(steering))) }
         }
         CtlVerb::Backup { target } => return copies::back_up(stored, target),
         CtlVerb::Restore { target, tick, at } => {
-            let at = at.map(|time| stored.content.settings.tempo().ticks(time.as_secs_f64()));
+            let at = at.map(|time| stored.content.settings.tick_rate().ticks(time.as_secs_f64()));
             return copies::restore(
                 stored,
                 target,
@@ -58,63 +58,65 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
             stored.with(|store| Ok(store.lift_halt()?))?;
             return output::result("the halt is lifted");
         }
-        CtlVerb::Drain { shard } => Verb::Drain(find_shard(stored, *shard)?),
-        CtlVerb::Move { actor, shard } => {
-            Verb::Move { actor: find_actor(stored, actor, false)?, to: find_shard(stored, *shard)? }
-        }
-        CtlVerb::Pin { zone, off } => Verb::Input {
+        CtlVerb::Drain { shard } => AdminOp::Drain(find_shard(stored, *shard)?),
+        CtlVerb::Move { actor, shard } => AdminOp::Move {
+            actor: find_actor(stored, actor, false)?,
+            to: find_shard(stored, *shard)?,
+        },
+        CtlVerb::Pin { zone, off } => AdminOp::Input {
             target: find_actor(stored, zone, true)?,
             input: Packed::of(&Input::Pin(!off)),
         },
         CtlVerb::Release { actor, drop } => {
-            Verb::Release { actor: find_actor(stored, actor, false)?, drop_message: *drop }
+            AdminOp::Release { actor: find_actor(stored, actor, false)?, drop_message: *drop }
         }
         CtlVerb::Token { .. } => unreachable!("it may need no store"),
         CtlVerb::Revoke { token, subject, role, .. } => {
             return tokens::revoke(stored, token.as_deref(), role.zip(subject.as_deref()));
         }
         CtlVerb::Certificate => return tokens::print_certificate(stored),
-        CtlVerb::Step { ticks } => Verb::Step(*ticks),
+        CtlVerb::Step { ticks } => AdminOp::Step(*ticks),
         CtlVerb::Dilate { zone, factor, lasts } => {
             let ticks = stored
                 .content
                 .settings
-                .tempo()
+                .tick_rate()
                 .ticks(lasts.as_secs_f64())
                 .try_into()
                 .unwrap_or(u32::MAX);
-            Verb::Input {
+            AdminOp::Input {
                 target: find_actor(stored, zone, true)?,
                 input: Packed::of(&Input::Dilate { factor: *factor, ticks }),
             }
         }
-        CtlVerb::Pause => Verb::Pause,
-        CtlVerb::Resume => Verb::Resume,
-        CtlVerb::Speed { factor } => Verb::Speed(*factor),
-        CtlVerb::Checkpoint => Verb::Checkpoint,
+        CtlVerb::Pause => AdminOp::Pause,
+        CtlVerb::Resume => AdminOp::Resume,
+        CtlVerb::Speed { factor } => AdminOp::Speed(*factor),
+        CtlVerb::Checkpoint => AdminOp::Checkpoint,
     };
     output::result(ask(stored, &verb)?.map_err(Error::Negative)?)
 }
 
-fn view(stored: &mut Stored) -> Result<View, Error> {
+fn view(stored: &mut Stored) -> Result<ClusterState, Error> {
     stored.with(|store| Ok(store.view()?))
 }
 
-fn ask(stored: &mut Stored, verb: &Verb) -> Result<Verdict, Error> {
-    let (id, asked) = (stored.with(|store| Ok(store.petition(verb.clone())?))?, Instant::now());
+fn ask(stored: &mut Stored, verb: &AdminOp) -> Result<AdminResult, Error> {
+    let (id, asked) =
+        (stored.with(|store| Ok(store.admin_request(verb.clone())?))?, Instant::now());
     let mut monitor = Monitor::default();
     let outcome = loop {
         let read_at = asked.elapsed();
         let mut view = view(stored)?;
         monitor.observe(&mut view, read_at..asked.elapsed());
         let verdict =
-            view.petitions.iter().find(|it| it.id == id).and_then(|it| it.verdict.clone());
+            view.admin_requests.iter().find(|it| it.id == id).and_then(|it| it.verdict.clone());
         let trouble = match (verdict, verb) {
             (Some(verdict), _) => break Ok(verdict),
-            (_, Verb::Drain(shard)) if !view.members.iter().any(|it| it.id == *shard) => {
+            (_, AdminOp::Drain(shard)) if !view.members.iter().any(|it| it.id == *shard) => {
                 break Ok(Ok(format!("shard {shard} has left")));
             }
-            (_, Verb::Drain(_)) if asked.elapsed() < PATIENCE => None,
+            (_, AdminOp::Drain(_)) if asked.elapsed() < PATIENCE => None,
             _ if view.live_members().next().is_none() => {
                 let (store, fix) = (&stored.location, "start one with `orrery serve`");
                 break Err(Error::Negative(format!("{store}: no shard is running it\nfix: {fix}")));
@@ -144,10 +146,10 @@ fn find_shard(stored: &mut Stored, shard: ShardId) -> Result<ShardId, Error> {
 }
 
 fn find_actor(stored: &mut Stored, text: &str, must_be_a_zone: bool) -> Result<Id, Error> {
-    let common = stored.with(|store| Ok(stored::common(&mut store.history()?)?))?;
-    let atlas: &Atlas = &common.chart.atlas;
+    let shared = stored.with(|store| Ok(stored::shared(&mut store.history()?)?))?;
+    let atlas: &Atlas = &shared.chart.atlas;
     let numbered = Id::parse(text)
         .filter(|&id| !must_be_a_zone || atlas.zones().any(|zone| zone.actor() == id));
-    let found = atlas.find("", text).map(ZoneId::actor).or_else(|flaw| numbered.ok_or(flaw));
-    found.map_err(|flaw| BadInput::new(&stored.location, flaw.problem, flaw.fix).into())
+    let found = atlas.find("", text).map(ZoneId::actor).or_else(|error| numbered.ok_or(error));
+    found.map_err(|error| BadInput::new(&stored.location, error.problem, error.fix).into())
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use orrery_galaxy::Registry;
 use orrery_scenario::BadInput;
-use orrery_ships::{Datasheet, Trial};
+use orrery_ships::{Datasheet, TestFlight};
 
 use crate::arguments::Fit;
 use crate::error::Error;
@@ -15,7 +15,7 @@ const MARKS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 pub(crate) fn fit(options: &Fit, registry: Registry) -> Result<(), Error> {
     let galaxy = built_in::load_rules(options.scenario.as_deref(), &options.set, registry)?;
     let (designs, name) = (galaxy.designs(), options.design.as_str());
-    designs.find("", name).map_err(|flaw| BadInput::new(name, flaw.problem, flaw.fix))?;
+    designs.find("", name).map_err(|error| BadInput::new(name, error.problem, error.fix))?;
     let sheet = Datasheet::of(&name.into(), designs);
     if options.json {
         let mut json = serde_json::to_value(&sheet).expect("a datasheet is plain data");
@@ -125,7 +125,7 @@ fn figures(it: &Datasheet) -> Vec<(&'static str, String)> {
     lines
 }
 
-fn trial(it: &Trial) -> String {
+fn trial(it: &TestFlight) -> String {
     let mut text = format!(
         "draws {}, makes {} of heat, visibility {:.0}; ",
         si(it.power_w, "W"),

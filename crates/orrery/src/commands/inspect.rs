@@ -3,10 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
-use orrery_cluster::{Failure, Replay};
+use orrery_cluster::{RunError, StoreReplay};
 use orrery_galaxy::{Galaxy, Registry};
 use orrery_kernel::Tick;
-use orrery_lab::inspection::{Entry, Field, Inspection, Inspector};
+use orrery_lab::inspection::{Field, HistoryEntry, Inspection, Inspector};
 use orrery_scenario::BadInput;
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ use crate::stored::{self, Stored};
 use crate::{built_in, output};
 
 /// Of a list, in text.
-const MOST_LISTED: usize = 30;
+const MAX_LISTED: usize = 30;
 
 pub(crate) fn inspect(options: &Inspect, registry: Registry) -> Result<(), Error> {
     let (galaxy, mut replay, end) = if is_store(&options.world.scenario) {
@@ -25,10 +25,10 @@ pub(crate) fn inspect(options: &Inspect, registry: Registry) -> Result<(), Error
         from_scenario(options, registry)
     }?;
     let asked = options.thing.as_deref().unwrap_or_default().trim();
-    let refuse = |flaw: orrery_model::Flaw| BadInput::new(asked, flaw.problem, flaw.fix);
+    let refuse = |error: orrery_model::ConfigError| BadInput::new(asked, error.problem, error.fix);
     let mut inspector =
         Inspector::new(&galaxy, replay.worker(), asked, options.history).map_err(refuse)?;
-    let bar = output::progress_bar(end, galaxy.settings().tempo());
+    let bar = output::progress_bar(end, galaxy.settings().tick_rate());
     while replay.worker().reached() < end {
         let limit = end.min(replay.next_entry().after(1));
         let stop = inspector.next_stop(replay.worker(), limit);
@@ -51,18 +51,18 @@ fn is_store(path: &Path) -> bool {
 
 /// The first tick that is not to run, if the options give a time.
 fn end_asked(options: &Inspect, galaxy: &Galaxy) -> Option<Tick> {
-    let at = options.at.map(|it| galaxy.settings().tempo().ticks(it.as_secs_f64()));
+    let at = options.at.map(|it| galaxy.settings().tick_rate().ticks(it.as_secs_f64()));
     options.tick.or(at).map(|tick| Tick(tick + 1))
 }
 
-type World = (Galaxy, Replay<Galaxy>, Tick);
+type World = (Galaxy, StoreReplay<Galaxy>, Tick);
 
 fn from_scenario(options: &Inspect, registry: Registry) -> Result<World, Error> {
     let scenario = built_in::load(&options.world, registry)?;
     let (galaxy, settings) = (scenario.galaxy.clone(), scenario.galaxy.settings());
-    let end =
-        end_asked(options, &galaxy).unwrap_or(Tick(settings.tempo().ticks(settings.length.0) + 1));
-    Ok((galaxy, Replay::of(&scenario.galaxy, scenario.start), end))
+    let end = end_asked(options, &galaxy)
+        .unwrap_or(Tick(settings.tick_rate().ticks(settings.length.0) + 1));
+    Ok((galaxy, StoreReplay::of(&scenario.galaxy, scenario.start), end))
 }
 
 fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
@@ -80,11 +80,11 @@ fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let (replay, end) = stored.with(|store| {
         let mut history = store.history()?;
-        let last = history.view()?.chronicled.until;
+        let last = history.view()?.event_range.until;
         // The tick that a run stops at has not run, and stands for the one before.
         let end = end_asked(options, &galaxy).filter(|it| *it != last.after(1)).unwrap_or(last);
         let has_history = options.thing.is_some();
-        Ok::<_, Failure>((
+        Ok::<_, RunError>((
             stored::restore_before(end, has_history, &galaxy, &build, &mut history)?,
             end,
         ))
@@ -98,16 +98,18 @@ fn spell(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Array(all) => {
             let more =
-                (all.len() > MOST_LISTED).then(|| format!("and {} more", all.len() - MOST_LISTED));
-            Vec::from_iter(all.iter().take(MOST_LISTED).map(spell).chain(more)).join(", ")
+                (all.len() > MAX_LISTED).then(|| format!("and {} more", all.len() - MAX_LISTED));
+            Vec::from_iter(all.iter().take(MAX_LISTED).map(spell).chain(more)).join(", ")
         }
         other => format!("{other:#}"),
     }
 }
 
 fn describe(it: &Inspection) -> String {
-    let when = |entry: &Entry| format!("tick {} ({})", entry.tick, entry.time);
-    let by = |entry: &Entry| entry.cause.as_ref().map_or(String::new(), |it| format!(", by {it}"));
+    let when = |entry: &HistoryEntry| format!("tick {} ({})", entry.tick, entry.time);
+    let by = |entry: &HistoryEntry| {
+        entry.cause.as_ref().map_or(String::new(), |it| format!(", by {it}"))
+    };
     let about = it.about.iter().map(|(key, value)| vec![format!("  {key}"), spell(value)]);
     let about = Vec::from_iter(about.filter(|row| !["", "none"].contains(&&*row[1])));
     let row = |field: &Field| {

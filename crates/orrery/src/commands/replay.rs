@@ -8,17 +8,19 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use orrery_galaxy::Registry;
-use orrery_lab::arena::{Film, Mismatch, Outcome, Replay, Venue, find_records, verify};
+use orrery_lab::arena::{
+    ArenaScenario, Film, MatchOutcome, Mismatch, Replay, find_records, verify,
+};
 use orrery_scenario::{BadInput, Override};
 use serde_json::json;
 
-use super::arena::{load_venue, tell_outcome};
+use super::arena::{load_arena_scenario, tell_outcome};
 use crate::arguments;
 use crate::error::Error;
 use crate::output::{self, OutputFile, counted};
 
 /// Of the replays in a folder that fail, so many are named.
-const MOST_NAMED: usize = 20;
+const MAX_NAMED: usize = 20;
 
 pub(crate) fn replay(options: &arguments::Replay, registry: Registry) -> Result<(), Error> {
     let name = options.path.as_ref().or(options.store.as_ref()).expect("one is required");
@@ -31,25 +33,28 @@ pub(crate) fn replay(options: &arguments::Replay, registry: Registry) -> Result<
         )
         .into());
     }
-    let venues =
-        Venues { scenario: options.scenario.as_deref(), registry, loaded: Mutex::default() };
+    let arena_scenarios = ArenaScenarios {
+        scenario: options.scenario.as_deref(),
+        registry,
+        loaded: Mutex::default(),
+    };
     if is_match {
         let replay = Replay::open(path)?;
         let report = options
             .report
             .as_ref()
             .map(|it| OutputFile::reserve("report", it, &[("replay", path)]));
-        let (record, venue) = (replay.record.clone(), venues.of(&replay)?);
-        let outcome = watch(replay, &venue, report.transpose()?)?;
+        let (record, arena_scenario) = (replay.record.clone(), arena_scenarios.of(&replay)?);
+        let outcome = watch(replay, &arena_scenario, report.transpose()?)?;
         output::remark(format_args!("all {} replay the same", counted(outcome.ticks, "tick")));
         tell_outcome(&record, &outcome, options.json)
     } else if path.is_dir() {
-        verify_folder(path, &venues, options.json)
+        verify_folder(path, &arena_scenarios, options.json)
     } else if options.scenario.is_some() {
         let problem = "a stored world replays on the content that it holds";
         Err(BadInput::new("--scenario", problem, "leave the option out").into())
     } else {
-        world::replay(name, options.json, venues.registry)
+        world::replay(name, options.json, arena_scenarios.registry)
     }
 }
 
@@ -66,38 +71,39 @@ fn is_match(path: &Path) -> bool {
 /// Verifies a replay, and films it if there is a file for that.
 pub(super) fn watch(
     replay: Replay,
-    venue: &Venue,
+    arena_scenario: &ArenaScenario,
     report: Option<OutputFile>,
-) -> Result<Outcome, Error> {
+) -> Result<MatchOutcome, Error> {
     let mut film = report.as_ref().map(|_| Film::of(&replay.record));
-    let outcome = verify(replay, venue, film.as_mut()).map_err(|mismatch| match mismatch {
-        Mismatch::Refused(why) => Error::BadInput(why),
-        differs => Error::Negative(differs.to_string()),
-    })?;
+    let outcome =
+        verify(replay, arena_scenario, film.as_mut()).map_err(|mismatch| match mismatch {
+            Mismatch::Refused(why) => Error::BadInput(why),
+            differs => Error::Negative(differs.to_string()),
+        })?;
     report.zip(film).map(|(file, film)| file.write(&film.to_page())).transpose()?;
     Ok(outcome)
 }
 
 /// Loads each scenario once.
-struct Venues<'a> {
+struct ArenaScenarios<'a> {
     /// Takes the place of the one that a replay names.
     scenario: Option<&'a Path>,
     registry: Registry,
-    loaded: Mutex<BTreeMap<Recipe, Venue>>,
+    loaded: Mutex<BTreeMap<Recipe, ArenaScenario>>,
 }
 
 /// A scenario's id, and the keys that were set.
 type Recipe = (String, Vec<(String, String)>);
 
-impl Venues<'_> {
-    fn of(&self, replay: &Replay) -> Result<Venue, BadInput> {
+impl ArenaScenarios<'_> {
+    fn of(&self, replay: &Replay) -> Result<ArenaScenario, BadInput> {
         let (header, place) = (&replay.record.header, replay.record.path.display());
         header.check_rules(&place)?;
         let (origin, mut loaded) =
             (&header.scenario, self.loaded.lock().expect("loading does not panic"));
         let recipe = (origin.id.clone(), origin.set.clone());
-        if let Some(venue) = loaded.get(&recipe) {
-            return Ok(venue.clone());
+        if let Some(arena_scenario) = loaded.get(&recipe) {
+            return Ok(arena_scenario.clone());
         }
         let path = self.scenario.unwrap_or(Path::new(&origin.id));
         if path.is_absolute() && !path.exists() {
@@ -110,18 +116,23 @@ impl Venues<'_> {
             key,
             value,
         });
-        let venue = load_venue(path, &Vec::from_iter(set), Some(0), self.registry.clone())?;
-        Ok(loaded.entry(recipe).or_insert(venue).clone())
+        let arena_scenario =
+            load_arena_scenario(path, &Vec::from_iter(set), Some(0), self.registry.clone())?;
+        Ok(loaded.entry(recipe).or_insert(arena_scenario).clone())
     }
 }
 
-fn verify_folder(folder: &Path, venues: &Venues, as_json: bool) -> Result<(), Error> {
+fn verify_folder(
+    folder: &Path,
+    arena_scenarios: &ArenaScenarios,
+    as_json: bool,
+) -> Result<(), Error> {
     let paths = find_records(folder, false)?;
     let bar = output::counting_bar(paths.len());
     let check = |path: &Path| {
         let replay = Replay::open(path)?;
-        let venue = venues.of(&replay)?;
-        verify(replay, &venue, None)
+        let arena_scenario = arena_scenarios.of(&replay)?;
+        verify(replay, &arena_scenario, None)
     };
     let Ok::<_, std::convert::Infallible>(results) =
         orrery_lab::in_parallel(paths.len(), super::cores(), |it| {
@@ -132,7 +143,7 @@ fn verify_folder(folder: &Path, venues: &Venues, as_json: bool) -> Result<(), Er
     let faults = Vec::from_iter(
         paths.iter().zip(&results).filter_map(|(path, it)| Some((path, it.as_ref().err()?))),
     );
-    for (path, fault) in faults.iter().take(MOST_NAMED) {
+    for (path, fault) in faults.iter().take(MAX_NAMED) {
         match fault {
             Mismatch::Refused(why) => output::remark(why),
             differs => output::remark(format_args!("{}: {differs}", path.display())),

@@ -9,27 +9,27 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use orrery_cluster::{Notice, OutageRule, Settings};
+use orrery_cluster::{ClusterSettings, OutageRule, ShardNotice};
 use orrery_galaxy::Galaxy;
 use orrery_galaxy::Registry;
-use orrery_gateway::Settings as Gateway;
-use orrery_kernel::{Tempo, Tick};
+use orrery_gateway::GatewaySettings as Gateway;
+use orrery_kernel::{Tick, TickRate};
 use orrery_model::Seconds;
 use orrery_scenario::BadInput;
-use orrery_shard::{Hooks, Outcome};
+use orrery_shard::{RunHooks, RunOutcome};
 use orrery_store::{Error as StoreError, Location};
 use records::Records;
 
 use crate::arguments::{Hosting, OutageScope, Run, Serve};
-use crate::door::{self, Door};
 use crate::error::Error;
+use crate::listen::{self, ListenConfig};
 use crate::stored::{self, Content};
-use crate::summary::Account;
+use crate::summary::RunSummary;
 use crate::{log, output, upgrade};
 
 /// Without a store a lapsed lease ends the run, so only a real hang should lapse it.
 const LEASE_WITHOUT_STORE: Duration = Duration::from_secs(20);
-const MOST_HELD: usize = 100_000;
+const MAX_HELD: usize = 100_000;
 
 pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
     let Hosting { replay_budget, retain, retain_events, open_unsealed, .. } = options.hosting;
@@ -73,7 +73,7 @@ pub(crate) fn serve(
     host(
         &options.hosting,
         (Some(&options.store), None),
-        Some((options, Door::prepare(options)?, embedding)),
+        Some((options, ListenConfig::prepare(options)?, embedding)),
         registry,
     )
 }
@@ -83,13 +83,13 @@ fn dry_run(options: &Hosting, store: &str, registry: Registry) -> Result<(), Err
     let scenario = world::load(options, Some(store), &registry)?;
     output::warn_of(&scenario.warnings);
     let given = Content::of(options.scenario.scenario.display().to_string(), &scenario);
-    upgrade::rehearse(&stored::locate(store)?, (&given, &scenario.galaxy, &build), options)
+    upgrade::print_dry_run(&stored::locate(store)?, (&given, &scenario.galaxy, &build), options)
 }
 
 pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
     let build = |(settings, gateway): (_, Option<Gateway>)| {
         let galaxy = Galaxy::new(settings, registry).expect("the parent checked them");
-        (galaxy.clone(), gateway.map(|it| orrery_gateway::front(galaxy, it)))
+        (galaxy.clone(), gateway.map(|it| orrery_gateway::gateway_factory(galaxy, it)))
     };
     Ok(orrery_shard::serve_parent(build)?)
 }
@@ -97,22 +97,22 @@ pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
 fn host(
     options: &Hosting,
     (store, report): (Option<&str>, Option<&Path>),
-    serving: Option<(&Serve, Door, Option<Embedding>)>,
+    serving: Option<(&Serve, ListenConfig, Option<Embedding>)>,
     registry: Registry,
 ) -> Result<(), Error> {
-    let (serving, door, embedding) =
+    let (serving, listen_config, embedding) =
         serving.map_or((None, None, None), |it| (Some(it.0), Some(it.1), it.2));
     let scenario = world::load(options, store, &registry)?;
     output::warn_of(&scenario.warnings);
     let (name, chart) =
-        (options.scenario.scenario.display().to_string(), scenario.start.common.chart.clone());
+        (options.scenario.scenario.display().to_string(), scenario.start.shared.chart.clone());
     let location = store.map_or(Ok(Location::in_memory()), stored::locate)?;
     let length = scenario.galaxy.settings().length;
     let wants_events = options.events.is_some() || report.is_some();
     let settings_for = |galaxy: &Galaxy| {
         let settings =
-            settings(options, store.is_some(), serving, galaxy.settings().tempo(), length);
-        Settings { chronicles: settings.chronicles || wants_events, ..settings }
+            settings(options, store.is_some(), serving, galaxy.settings().tick_rate(), length);
+        ClusterSettings { stores_events: settings.stores_events || wants_events, ..settings }
     };
     let lease = if store.is_some() { options.lease } else { LEASE_WITHOUT_STORE };
     let given = settings_for(&scenario.galaxy);
@@ -132,7 +132,7 @@ fn host(
         registry,
     )?;
     plan.build.content = content.edition;
-    // A stored world keeps its own tempo, whatever the defaults have since become.
+    // A stored world keeps its own tick rate, whatever the defaults have since become.
     plan.settings = settings_for(&galaxy);
     world::check_resumable(&mut connection, &plan, wants_events).map_err(of_store)?;
     let (records, events) =
@@ -141,7 +141,7 @@ fn host(
     std::thread::spawn(move || drop(scenario));
     world::prepare(&mut connection, &plan, options, serving).map_err(of_store)?;
 
-    let Settings { until, tempo, .. } = plan.settings;
+    let ClusterSettings { until, tick_rate, .. } = plan.settings;
     let bar = match serving {
         Some(_) => {
             output::remark(format_args!(
@@ -149,39 +149,40 @@ fn host(
             ));
             ProgressBar::hidden()
         }
-        None => output::progress_bar(until, tempo),
+        None => output::progress_bar(until, tick_rate),
     };
-    let open = |(serve, door): (_, &Door)| {
-        let stored = door::stored_secrets(&mut connection, &location)?;
-        let settings = door.settings(serve, stored, plan.threads);
+    let open = |(serve, listen_config): (_, &ListenConfig)| {
+        let stored = listen::stored_secrets(&mut connection, &location)?;
+        let settings = listen_config.settings(serve, stored, plan.threads);
         let certificate = &settings.secrets.identity.certificates;
         connection.set_served_certificate(certificate).map_err(of_store)?;
         Ok::<_, Error>(settings)
     };
-    let gateway = serving.zip(door.as_ref()).map(open).transpose()?;
+    let gateway = serving.zip(listen_config.as_ref()).map(open).transpose()?;
     drop(connection);
     let (opened, stop) = embedding.map(|it| (it.opened, it.stop)).unzip();
-    let _announcing = door
+    let _announcing = listen_config
         .as_ref()
         .zip(gateway.clone())
-        .map(|(door, gateway)| announce(door.link(&gateway), gateway, opened));
-    let front = gateway.clone().map(|it| orrery_gateway::front(galaxy.clone(), it));
-    let hooks = Hooks {
+        .map(|(listen_config, gateway)| announce(listen_config.link(&gateway), gateway, opened));
+    let gateway_factory =
+        gateway.clone().map(|it| orrery_gateway::gateway_factory(galaxy.clone(), it));
+    let hooks = RunHooks {
         events,
         notices: Some(&|notice| show(notice, &bar, options.trace_ticks)),
-        front,
+        gateway_factory,
         stop,
-        vet: Some(upgrade::vet(content, options.upgrade)),
+        epoch_check: Some(upgrade::epoch_check(content, options.upgrade)),
     };
     let outcome = orrery_shard::run(&galaxy, &(galaxy.settings().clone(), gateway), &plan, hooks);
     bar.finish_and_clear();
     let outcome = outcome.map_err(|failure| Error::of_store(&location, failure))?;
     let Some(ending) = &outcome.ending else { return stopped(&outcome, serving.is_some()) };
-    let account = Account {
+    let account = RunSummary {
         scenario: name,
         seed: galaxy.settings().seed,
         chart,
-        tempo,
+        tick_rate,
         tick: ending.tick,
         wall_seconds: started.elapsed().as_secs_f64(),
         shards: plan.shards,
@@ -207,7 +208,7 @@ fn announce(link: String, gateway: Gateway, opened: Option<Sender<Gateway>>) -> 
     let (running, ended) = channel();
     std::thread::spawn(move || {
         while ended.recv_timeout(Duration::from_millis(10)) == Err(RecvTimeoutError::Timeout) {
-            if door::is_open(gateway.listen) {
+            if listen::is_open(gateway.listen) {
                 return opened.map_or_else(|| output::remark(link), |it| drop(it.send(gateway)));
             }
         }
@@ -219,40 +220,42 @@ fn settings(
     options: &Hosting,
     is_durable: bool,
     serving: Option<&Serve>,
-    tempo: Tempo,
+    tick_rate: TickRate,
     length: Seconds,
-) -> Settings {
+) -> ClusterSettings {
     let is_endless = serving.is_some() && !options.scenario.has_length();
     let usual_budget = Duration::from_secs(if serving.is_some() { 1 } else { 30 });
     let outage = |it: &Serve| OutageRule {
         after: it.outage_after,
         whole_world: it.outage == OutageScope::World,
     };
-    Settings {
-        tempo,
-        until: if is_endless { Tick::NEVER } else { Tick(tempo.ticks(length.0)) },
+    ClusterSettings {
+        tick_rate,
+        until: if is_endless { Tick::NEVER } else { Tick(tick_rate.ticks(length.0)) },
         paced: serving.is_some(),
         replay_budget: is_durable.then(|| options.replay_budget.unwrap_or(usual_budget)),
-        chronicles: is_durable,
+        stores_events: is_durable,
         expected_shards: options.shards,
         open_unsealed: options.open_unsealed,
         outage: serving.filter(|it| it.outage != OutageScope::Off).map(outage),
-        most_held: MOST_HELD,
+        most_held: MAX_HELD,
     }
 }
 
-fn show(notice: &Notice, bar: &ProgressBar, traces_ticks: bool) {
+fn show(notice: &ShardNotice, bar: &ProgressBar, traces_ticks: bool) {
     match notice {
-        Notice::Reached(tick) if traces_ticks => output::remark(format_args!("tick {tick}")),
-        Notice::Reached(tick) => bar.set_position(tick.0),
-        Notice::Info(text) => bar.suspend(|| output::remark(text)),
-        Notice::Warning(text) => bar.suspend(|| output::remark(format_args!("warning: {text}"))),
-        Notice::Traced { text, trace } => bar.suspend(|| log::write(text, Some(trace))),
-        Notice::Began { .. } | Notice::FalseStart { .. } => {}
+        ShardNotice::Reached(tick) if traces_ticks => output::remark(format_args!("tick {tick}")),
+        ShardNotice::Reached(tick) => bar.set_position(tick.0),
+        ShardNotice::Info(text) => bar.suspend(|| output::remark(text)),
+        ShardNotice::Warning(text) => {
+            bar.suspend(|| output::remark(format_args!("warning: {text}")))
+        }
+        ShardNotice::Traced { text, trace } => bar.suspend(|| log::write(text, Some(trace))),
+        ShardNotice::Began { .. } | ShardNotice::FalseStart { .. } => {}
     }
 }
 
-fn stopped(outcome: &Outcome, is_serving: bool) -> Result<(), Error> {
+fn stopped(outcome: &RunOutcome, is_serving: bool) -> Result<(), Error> {
     let sealed = outcome
         .sealed
         .map_or(String::new(), |tick| format!("; the store is sealed at tick {tick}"));

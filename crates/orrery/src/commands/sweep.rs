@@ -1,11 +1,11 @@
 //! `sweep`: each variant on each seed, one run to a thread.
 
-mod shelf;
+mod result_cache;
 
 use orrery_galaxy::Registry;
-use orrery_lab::{Cell, Interval, Subject, Sweep, Trial};
+use orrery_lab::{FigureSubject, Interval, Sweep, SweepCell, Trial};
 use orrery_scenario::{BadInput, Override};
-use shelf::Shelf;
+use result_cache::ResultCache;
 
 use crate::error::Error;
 use crate::output::{self, OutputFile, counted};
@@ -52,7 +52,7 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         .map(|path| OutputFile::reserve("report", path, &taken))
         .transpose()?;
 
-    let shelf = options.out.as_deref().map(|it| Shelf::open(it, &registry)).transpose()?;
+    let cache = options.out.as_deref().map(|it| ResultCache::open(it, &registry)).transpose()?;
     let bar = output::counting_bar(seeds.len() * variants.len() * STEPS as usize);
     let plan = (
         options.scenario.scenario.display().to_string(),
@@ -62,8 +62,8 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
     let sweep = Sweep::run(plan, options.threads.unwrap_or_else(super::cores), |variant, seed| {
         let scenario = load(&variants[variant], seed).map_err(|error| error.to_string())?;
         let progress = |share: f64| bar.inc((share * STEPS).round() as u64);
-        match &shelf {
-            Some(shelf) => shelf.find_or_run(scenario, &progress),
+        match &cache {
+            Some(cache) => cache.find_or_run(scenario, &progress),
             None => Trial::run(scenario, &progress),
         }
     });
@@ -75,7 +75,7 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         table(&sweep)
     })?;
     report.map(|file| file.write(&sweep.to_page())).transpose()?;
-    shelf.map(Shelf::close).transpose()?;
+    cache.map(ResultCache::close).transpose()?;
     let Some(first) = sweep.failed.first() else { return Ok(()) };
     let runs = counted(sweep.failed.len(), "run");
     Err(Error::Negative(format!(
@@ -96,7 +96,7 @@ fn own_seeds(options: &arguments::Sweep) -> Result<Vec<u64>, BadInput> {
 
 /// The first key changes slowest.
 fn combinations(options: &arguments::Sweep) -> Result<Vec<Vec<Override>>, BadInput> {
-    let (mut variants, most) = (vec![Vec::<Override>::new()], arguments::Sweep::MOST_RUNS);
+    let (mut variants, most) = (vec![Vec::<Override>::new()], arguments::Sweep::MAX_RUNS);
     for values in options.vary.iter().map(|it| &it.0) {
         if variants[0].iter().any(|earlier| earlier.key == values[0].key) {
             return Err(BadInput::new(
@@ -131,12 +131,12 @@ fn table(sweep: &Sweep) -> String {
     let mut rows = vec![Vec::from_iter([String::new()].into_iter().chain(sweep.variants.clone()))];
     for group in sweep.rows.chunk_by(|a, b| a.subject == b.subject) {
         rows.push(vec![match &group[0].subject {
-            Subject::Galaxy => "Galaxy".into(),
-            Subject::Scenario => "Measures".into(),
-            Subject::Faction(name) => name.clone(),
-            Subject::Strategy(name) => format!("Strategy {name}"),
+            FigureSubject::Galaxy => "Galaxy".into(),
+            FigureSubject::Scenario => "Measures".into(),
+            FigureSubject::Faction(name) => name.clone(),
+            FigureSubject::Strategy(name) => format!("Strategy {name}"),
         }]);
-        let row = |row: &orrery_lab::Row| {
+        let row = |row: &orrery_lab::SweepRow| {
             [format!("  {}", row.figure)]
                 .into_iter()
                 .chain(row.variants.iter().map(spell))
@@ -157,7 +157,7 @@ fn table(sweep: &Sweep) -> String {
     )
 }
 
-fn spell(cell: &Cell) -> String {
+fn spell(cell: &SweepCell) -> String {
     let Some(Interval { mean, margin }) = cell.interval else { return "-".into() };
     let number = |value: f64| match mean.abs() {
         100.0.. => indicatif::HumanCount(value.round() as u64).to_string(),

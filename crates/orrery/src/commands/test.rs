@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
 use orrery_galaxy::Registry;
-use orrery_lab::exam::{self, Exam};
+use orrery_lab::scenario_test::{self, ScenarioTest};
 use orrery_scenario::{BadInput, Scenario};
 use serde_json::json;
 
@@ -39,35 +39,35 @@ pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), 
         (output::counting_bar(runs.len()), options.threads.unwrap_or_else(super::cores));
     let Ok::<_, Infallible>(results) = orrery_lab::in_parallel(runs.len(), threads, |job| {
         let (file, seed) = (runs[job].0.display().to_string(), runs[job].1);
-        let exam = load(runs[job].0, Some(seed)).and_then(|it| Exam::sit(&file, &it));
+        let test_run = load(runs[job].0, Some(seed)).and_then(|it| ScenarioTest::run(&file, &it));
         bar.inc(1);
-        Ok(exam.map_err(|why| {
+        Ok(test_run.map_err(|why| {
             (format!("{file}, seed {seed}"), format!("{why}\nnote: this is on seed {seed}"))
         }))
     });
     drop(bar);
-    let mut exams = Vec::new();
+    let mut test_runs = Vec::new();
     for result in results {
         match result {
-            Ok(exam) => exams.push(exam),
+            Ok(test_run) => test_runs.push(test_run),
             Err(refusal) => refused.push(refusal),
         }
     }
 
-    let is_ok = refused.is_empty() && exams.iter().all(Exam::has_passed);
+    let is_ok = refused.is_empty() && test_runs.iter().all(ScenarioTest::has_passed);
     if options.json {
         let refused =
             Vec::from_iter(refused.iter().map(|(file, why)| json!({"file": file, "why": why})));
-        output::result(json!({"ok": is_ok, "runs": exams, "refused": refused}))?;
-    } else if !exams.is_empty() {
-        output::result(describe(&exams))?;
+        output::result(json!({"ok": is_ok, "runs": test_runs, "refused": refused}))?;
+    } else if !test_runs.is_empty() {
+        output::result(describe(&test_runs))?;
     }
-    junit.map(|file| file.write(&exam::junit(&exams, &refused))).transpose()?;
+    junit.map(|file| file.write(&scenario_test::junit(&test_runs, &refused))).transpose()?;
     refused.iter().for_each(|(_, why)| output::remark(format_args!("error: {why}")));
-    match (refused.len(), exams.iter().filter(|it| !it.has_passed()).count()) {
+    match (refused.len(), test_runs.iter().filter(|it| !it.has_passed()).count()) {
         (0, 0) => Ok(()),
         (0, failed) => {
-            Err(Error::Negative(format!("{failed} of {} failed", counted(exams.len(), "run"))))
+            Err(Error::Negative(format!("{failed} of {} failed", counted(test_runs.len(), "run"))))
         }
         (refused, _) => {
             Err(Error::Refused(format!("{} could not be run", counted(refused, "test"))))
@@ -84,7 +84,7 @@ fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
         );
         return Err(BadInput::new(place, "this test asserts nothing", fix));
     }
-    exam::check(scenario)?;
+    scenario_test::check(scenario)?;
     let settings = scenario.galaxy.settings();
     if let Some(late) = settings.timeline.iter().find(|it| it.at > settings.length) {
         let problem = format!("the timeline's `{}` at {} would never happen", late.kind(), late.at);
@@ -102,27 +102,27 @@ fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
     Ok(if listed.is_empty() { vec![scenario.galaxy.settings().seed] } else { listed })
 }
 
-fn describe(exams: &[Exam]) -> String {
+fn describe(test_runs: &[ScenarioTest]) -> String {
     let mut lines = Vec::new();
-    for runs in exams.chunk_by(|a, b| a.file == b.file) {
-        if runs.iter().all(Exam::has_passed) {
+    for runs in test_runs.chunk_by(|a, b| a.file == b.file) {
+        if runs.iter().all(ScenarioTest::has_passed) {
             let (each, seeds) =
                 (counted(runs[0].answers.len(), "expectation"), counted(runs.len(), "seed"));
             lines.push(format!("ok    {}: {each} on {seeds}", runs[0].file));
         }
-        for exam in runs.iter().filter(|it| !it.has_passed()) {
-            lines.push(format!("FAIL  {}, seed {}", exam.file, exam.seed));
+        for test_run in runs.iter().filter(|it| !it.has_passed()) {
+            lines.push(format!("FAIL  {}, seed {}", test_run.file, test_run.seed));
             for (answer, failure) in
-                exam.answers.iter().filter_map(|it| Some((it, it.failure.as_ref()?)))
+                test_run.answers.iter().filter_map(|it| Some((it, it.failure.as_ref()?)))
             {
                 let name = if answer.name == failure.expected { "" } else { &answer.name };
                 lines.push(format!("  {}: {name}", answer.place).trim_end().into());
                 lines.extend(failure.describe().lines().map(|it| format!("    {it}")));
             }
-            lines.extend(exam.trouble.iter().map(|it| format!("  {it}")));
-            lines.extend(exam.refusals.iter().map(|it| format!("  note: {it}")));
+            lines.extend(test_run.trouble.iter().map(|it| format!("  {it}")));
+            lines.extend(test_run.refusals.iter().map(|it| format!("  note: {it}")));
         }
     }
-    let passed = exams.iter().filter(|it| it.has_passed()).count();
-    format!("{}\n\n{passed} of {} passed", lines.join("\n"), counted(exams.len(), "run"))
+    let passed = test_runs.iter().filter(|it| it.has_passed()).count();
+    format!("{}\n\n{passed} of {} passed", lines.join("\n"), counted(test_runs.len(), "run"))
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use memchr::memmem::Finder;
 use orrery_kernel::codec;
-use orrery_store::{COMMON_PART, Deed, Error, Store};
+use orrery_store::{Error, JournalOp, SHARED_PART, Store};
 use serde_json::Value;
 
 use super::changes::{TABLES, tree};
@@ -24,13 +24,11 @@ impl Usage {
         let entries = Vec::from_iter(TABLES.iter().filter_map(table).flatten());
 
         let checkpoint = history.newest_checkpoint()?;
-        let mut state = history.parts(checkpoint.id, &Vec::from_iter(0..=COMMON_PART))?;
-        state.extend(history.journal(checkpoint.tick)?.into_iter().filter_map(
-            |it| match it.deed {
-                Deed::Input { input, .. } => Some(input),
-                _ => None,
-            },
-        ));
+        let mut state = history.parts(checkpoint.id, &Vec::from_iter(0..=SHARED_PART))?;
+        state.extend(history.journal(checkpoint.tick)?.into_iter().filter_map(|it| match it.op {
+            JournalOp::Input { input, .. } => Some(input),
+            _ => None,
+        }));
         let finder = |name: &String| Finder::new(&codec::to_saved(name)).into_owned();
         let mut unseen = Vec::from_iter(entries.iter().map(|(name, _)| (*name, finder(name))));
         let mut used = BTreeMap::new();

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::{Atlas, Flaw, Name, ZoneId, within};
+use orrery_model::{Atlas, ConfigError, Name, ZoneId, within};
 
 /// Each chain is systems in a row, with a gate both ways between neighbours.
-pub(crate) fn atlas_of(chains: &[Vec<Name>]) -> Result<Atlas, Flaw> {
+pub(crate) fn atlas_of(chains: &[Vec<Name>]) -> Result<Atlas, ConfigError> {
     let (mut names, mut places, mut jumps) = (Vec::new(), BTreeMap::new(), Vec::new());
     for (index, chain) in chains.iter().enumerate() {
         let key = format!("map.chains.{index}");
@@ -14,7 +14,11 @@ pub(crate) fn atlas_of(chains: &[Vec<Name>]) -> Result<Atlas, Flaw> {
             || chain.windows(2).any(|it| it[0] == it[1])
         {
             let problem = "a chain is empty, has a blank name, or has one system twice in a row";
-            return Err(Flaw::new(key, problem, r#"write such as ["Sol", "Vega", "Rigel"]"#));
+            return Err(ConfigError::new(
+                key,
+                problem,
+                r#"write such as ["Sol", "Vega", "Rigel"]"#,
+            ));
         }
         let mut place = |name: &Name| {
             *places.entry(name.to_lowercase()).or_insert_with(|| {

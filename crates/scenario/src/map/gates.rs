@@ -37,8 +37,8 @@ pub(super) fn read(
                 let problem = format!("the gate has no `{}`", table.header.cell(column));
                 Err(BadInput::new(table.place(row), problem, "fill it in, or drop the row"))
             }
-            cell => systems.resolve(cell, names_first).map_err(|flaw| {
-                BadInput::new(table.place(row), format!("bad gate: {}", flaw.problem), flaw.fix)
+            cell => systems.resolve(cell, names_first).map_err(|error| {
+                BadInput::new(table.place(row), format!("bad gate: {}", error.problem), error.fix)
             }),
         });
         let (from, to) = (from?, to?);

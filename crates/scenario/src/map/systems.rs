@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::Digest;
-use orrery_model::{Atlas, Flaw, Name, ZoneId};
+use orrery_model::{Atlas, ConfigError, Name, ZoneId};
 
 use super::{FaultyLines, Hints};
 use crate::BadInput;
@@ -84,7 +84,7 @@ impl Directory {
             || self.by_lowercase_name.contains_key(&text.to_lowercase())
     }
 
-    pub fn resolve(&self, text: &str, names_first: bool) -> Result<ZoneId, Flaw> {
+    pub fn resolve(&self, text: &str, names_first: bool) -> Result<ZoneId, ConfigError> {
         let by_id = self.ids.get(plain_id(text)).copied();
         if let Some(zone) = by_id.filter(|_| !names_first) {
             return Ok(zone);
@@ -96,17 +96,21 @@ impl Directory {
         match (alike, &alike[first..end]) {
             (&[zone], _) | (_, &[zone]) => Ok(zone),
             ([], _) => by_id.ok_or_else(|| self.unknown(text)),
-            _ => Err(Flaw::new("", format!("several systems are called `{text}`"), "use its id")),
+            _ => Err(ConfigError::new(
+                "",
+                format!("several systems are called `{text}`"),
+                "use its id",
+            )),
         }
     }
 
-    fn unknown(&self, text: &str) -> Flaw {
-        let near = Flaw::nearest(text, self.names.iter().map(|name| &**name));
+    fn unknown(&self, text: &str) -> ConfigError {
+        let near = ConfigError::nearest(text, self.names.iter().map(|name| &**name));
         let fix = match near.filter(|_| text.parse::<u64>().is_err()) {
             Some(name) => format!("did you mean `{name}`?"),
             None => format!("use an id or a name from {}, or add the system there", self.file),
         };
-        Flaw::new("", format!("unknown system `{text}`"), fix)
+        ConfigError::new("", format!("unknown system `{text}`"), fix)
     }
 }
 
@@ -139,7 +143,7 @@ fn list(
         }
         let name = Some(row.cell(name_column)).filter(|name| !name.is_empty()).unwrap_or(id);
         if limits == Limits::Enforced {
-            check_name(name).map_err(|flaw| refuse(&flaw.problem, &flaw.fix).past_limit())?;
+            check_name(name).map_err(|error| refuse(&error.problem, &error.fix).past_limit())?;
         }
         let digest = Digest::of(&Vec::from_iter(row.cells()));
         let listing = Listing { line: row.line, name: name.into(), digest };

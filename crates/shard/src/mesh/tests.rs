@@ -15,15 +15,15 @@ fn endpoint(credentials: &Credentials) -> Endpoint {
 impl End {
     /// With one worker.
     fn new(me: ShardId, credentials: &Credentials) -> End {
-        let ((inbox, inbound), (door, mail)) = (unbounded_channel(), unbounded_channel());
+        let ((inbox, inbound), (queue, mail)) = (unbounded_channel(), unbounded_channel());
         let deliver =
-            Arc::new(move |thread, from, bytes| thread == 0 && door.send((from, bytes)).is_ok());
+            Arc::new(move |thread, from, bytes| thread == 0 && queue.send((from, bytes)).is_ok());
         End {
             mesh: Mesh::new(
                 me,
                 endpoint(credentials),
                 PATIENCE,
-                Outlets::default(),
+                PeerQueues::default(),
                 deliver,
                 inbox,
             ),
@@ -33,10 +33,12 @@ impl End {
     }
 
     async fn next_change(&mut self) -> String {
-        let Some(Inbound::Mesh(news)) = self.inbound.recv().await else { panic!("not the mesh's") };
-        match self.mesh.take(news, &drop)[..] {
-            [Event::Linked(peer)] => format!("+{peer}"),
-            [Event::Unlinked(peer)] => format!("-{peer}"),
+        let Some(Inbound::Mesh(event)) = self.inbound.recv().await else {
+            panic!("not the mesh's")
+        };
+        match self.mesh.take(event, &drop)[..] {
+            [NodeEvent::Linked(peer)] => format!("+{peer}"),
+            [NodeEvent::Unlinked(peer)] => format!("-{peer}"),
             _ => panic!("no link has changed"),
         }
     }
@@ -60,7 +62,7 @@ async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     }
     assert!(dial(endpoint(&cluster), 1, 7, address.clone()).await.is_err(), "it is not shard 7");
 
-    let oversized = [0, MOST_FRAME_BYTES as u32 + 1];
+    let oversized = [0, MAX_FRAME_BYTES as u32 + 1];
     let (for_no_worker, garbled) = ([5, 1], [FOR_THE_NODE, 1]);
     for header in [oversized, for_no_worker, garbled] {
         let mut link = dial(endpoint(&cluster), 9, 2, address.clone()).await.unwrap();
@@ -73,7 +75,7 @@ async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     }
 
     let large: String = (0..3_000_000).map(|n| char::from(b'a' + (n % 23) as u8)).collect();
-    first.mesh.outlets.send(2, Some(0), &large);
+    first.mesh.peer_queues.send(2, Some(0), &large);
     let (from, bytes) = second.mail.recv().await.unwrap();
     assert!(from == 1 && codec::from_frame::<String>(&bytes).unwrap() == large);
     first.mesh.close().await;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_model::{Flaw, Name};
+use orrery_model::{ConfigError, Name};
 
 use super::figures as f;
-use super::reader::Reader;
+use super::reader::BehaviourReader;
 use super::{BehaviourEntry, Catalog, find};
 use crate::HUGE;
 use crate::curve::Curve;
@@ -45,9 +45,9 @@ pub(crate) enum Rule {
     Heatsink,
     Switch { starts_on: bool },
     Trigger,
-    Analog(Dial),
+    Analog(Adjustable),
     Cooldown,
-    Thermotoggle { setpoint: Dial, is_high_pass: bool },
+    Thermotoggle { setpoint: Adjustable, is_high_pass: bool },
     Modifier(Arc<Modifier>),
     EnergyDraw { is_lump: bool },
     Heat { is_lump: bool },
@@ -74,7 +74,7 @@ pub(crate) enum Rule {
 
 /// A value that a pilot can set, unless its ends are equal.
 #[derive(Clone, Copy)]
-pub(crate) struct Dial {
+pub(crate) struct Adjustable {
     pub least: f64,
     pub most: f64,
     pub start: f64,
@@ -165,10 +165,10 @@ pub(crate) struct Vocabulary<'a> {
 }
 
 impl Vocabulary<'_> {
-    pub fn spec(self, key: &str, entry: &BehaviourEntry) -> Result<Spec, Flaw> {
+    pub fn spec(self, key: &str, entry: &BehaviourEntry) -> Result<Spec, ConfigError> {
         let (Some((name, table)), 1) = (entry.first_key_value(), entry.len()) else {
             let problem = format!("`{key}` names {} behaviours", entry.len());
-            return Err(Flaw::new(
+            return Err(ConfigError::new(
                 key,
                 problem,
                 "give each an entry of its own, such as { switch = {} }",
@@ -176,27 +176,27 @@ impl Vocabulary<'_> {
         };
         let key = format!("{key}.{name}");
         self.check_behaviour(&key, name)?;
-        let mut reader = Reader::new(key.clone(), table);
+        let mut reader = BehaviourReader::new(key.clone(), table);
         let group = reader.whole(Figure::new("group", 0.0, 1000.0).or(0.0));
         let rule = self.rule(name, &mut reader);
         let stats = reader.finish()?;
         Ok(Spec { name: name.clone(), key, group, rule: rule.expect("it has no flaw"), stats })
     }
 
-    fn check_behaviour(self, key: &str, name: &str) -> Result<(), Flaw> {
+    fn check_behaviour(self, key: &str, name: &str) -> Result<(), ConfigError> {
         let known = || BUILT_IN.into_iter().chain(self.custom.ids());
         if known().any(|id| id == name) {
             return Ok(());
         }
-        let fix = match Flaw::nearest(name, known().map(|id| id as &str)) {
+        let fix = match ConfigError::nearest(name, known().map(|id| id as &str)) {
             Some(id) => format!("did you mean `{id}`?"),
             None => format!("use one of: {}", Vec::from_iter(known()).join(", ")),
         };
-        Err(Flaw::new(key, format!("unknown behaviour `{name}` in `{key}`"), fix))
+        Err(ConfigError::new(key, format!("unknown behaviour `{name}` in `{key}`"), fix))
     }
 
-    /// `None` only if the reader has found a flaw.
-    fn rule(self, name: &str, r: &mut Reader<'_>) -> Option<Rule> {
+    /// `None` only if the reader has found an error.
+    fn rule(self, name: &str, r: &mut BehaviourReader<'_>) -> Option<Rule> {
         let (figures, rule): (&[Figure], _) = match name {
             "cockpit" => (&[], Rule::Cockpit),
             "cargo_bay" => (&[], Rule::CargoBay(Arc::new(r.shape("grid")?))),
@@ -258,14 +258,14 @@ impl Vocabulary<'_> {
     }
 
     /// A good or an item.
-    fn cargo(self, r: &mut Reader<'_>, name: &'static str) -> Option<Name> {
+    fn cargo(self, r: &mut BehaviourReader<'_>, name: &'static str) -> Option<Name> {
         r.text(name, |key, text| match self.catalog.items.contains_key(text) {
             true => Ok(()),
             false => find(&self.catalog.goods, key, "good or item", text).map(drop),
         })
     }
 
-    fn weapon(self, name: &str, r: &mut Reader<'_>) -> Weapon {
+    fn weapon(self, name: &str, r: &mut BehaviourReader<'_>) -> Weapon {
         let (firing, figures): (_, &[_]) = match name {
             "instant_weapon" => (Firing::Instant, &[f::Burst::FIGURES]),
             "automatic_weapon" => (Firing::Automatic, &[f::Burst::FIGURES]),
@@ -299,7 +299,7 @@ impl Vocabulary<'_> {
         Weapon { firing, falloff: r.curve("falloff"), magazine, ammo, round_per_burst }
     }
 
-    fn modifier(self, r: &mut Reader<'_>) -> Option<Modifier> {
+    fn modifier(self, r: &mut BehaviourReader<'_>) -> Option<Modifier> {
         let multiplies = !r.has("add");
         r.stats(&[if multiplies {
             Figure::new("multiply", 0.0, 1e3)
@@ -310,46 +310,50 @@ impl Vocabulary<'_> {
         let requires = r.text("requires", |key, name| self.check_behaviour(key, name));
         let behaviour = r.text("behaviour", |key, name| {
             let problem = format!("`{key}` would make a cycle: a modifier cannot modify modifiers");
-            let cycle = || Err(Flaw::new(key, problem, "name the behaviour that is to change"));
+            let cycle =
+                || Err(ConfigError::new(key, problem, "name the behaviour that is to change"));
             if name == "modifier" { cycle() } else { self.check_behaviour(key, name) }
         });
         let stat = r.text("stat", |key, stat| {
             let Some(behaviour) = &behaviour else { return Ok(()) };
             let nothing = BTreeMap::new();
-            let mut blank = Reader::new(String::new(), &nothing);
+            let mut blank = BehaviourReader::new(String::new(), &nothing);
             self.rule(behaviour, &mut blank);
             let known = || blank.stats.iter().map(|(figure, _)| figure.key);
             let problem = format!("`{key}`: `{behaviour}` has no stat `{stat}`");
             let fix = if blank.stats.is_empty() {
                 "name a behaviour that has stats".into()
             } else {
-                Flaw::suggest(stat, known())
+                ConfigError::suggest(stat, known())
             };
             known()
                 .find(|&known| known == stat)
                 .map(drop)
-                .ok_or_else(|| Flaw::new(key, problem, fix))
+                .ok_or_else(|| ConfigError::new(key, problem, fix))
         });
         Some(Modifier { behaviour: behaviour?, stat: stat?, requires, multiplies })
     }
 }
 
-fn lump(r: &mut Reader<'_>, flow: &str, lump: &str) -> bool {
+fn lump(r: &mut BehaviourReader<'_>, flow: &str, lump: &str) -> bool {
     if r.has(flow) && r.has(lump) {
         r.refuse(lump, &format!("is given beside `{flow}`"), "make them two behaviours");
     }
     r.has(lump)
 }
 
-fn analog(r: &mut Reader<'_>) -> Dial {
+fn analog(r: &mut BehaviourReader<'_>) -> Adjustable {
     let least = r.number(Figure::new("min", 0.0, 1e3).or(0.0));
     let most = r.number(Figure::new("max", least, 1e3).or(least.max(1.0)));
-    Dial { least, most, start: r.number(Figure::new("start", least, most).or(least)) }
+    Adjustable { least, most, start: r.number(Figure::new("start", least, most).or(least)) }
 }
 
-fn thermotoggle(r: &mut Reader<'_>) -> Rule {
+fn thermotoggle(r: &mut BehaviourReader<'_>) -> Rule {
     let start = r.number(Figure::new("setpoint_k", 0.0, 1e5));
     let least = r.number(Figure::new("min_k", 0.0, start).or(start));
     let most = r.number(Figure::new("max_k", start, 1e5).or(start));
-    Rule::Thermotoggle { setpoint: Dial { least, most, start }, is_high_pass: r.flag("high_pass") }
+    Rule::Thermotoggle {
+        setpoint: Adjustable { least, most, start },
+        is_high_pass: r.flag("high_pass"),
+    }
 }

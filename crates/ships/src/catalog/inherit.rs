@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::{Flaw, Name};
+use orrery_model::{ConfigError, Name};
 
 use super::find;
 
@@ -18,7 +18,7 @@ impl<'a, T> Lineage<'a, T> {
         kind: &str,
         name: &'a Name,
         parent_of: fn(&T) -> Option<&Name>,
-    ) -> Result<Self, Flaw> {
+    ) -> Result<Self, ConfigError> {
         let key_of = |name: &str| format!("catalog.{kind}s.{name}");
         let (mut names, mut entry) = (vec![&**name], &entries[name]);
         while let Some(parent) = parent_of(entry) {
@@ -33,7 +33,7 @@ impl<'a, T> Lineage<'a, T> {
                     format!("a chain of over {DEEPEST}")
                 };
                 let problem = format!("`{key}` makes {what}: {}", names.join(" extends "));
-                return Err(Flaw::new(key, problem, "remove one `extends`"));
+                return Err(ConfigError::new(key, problem, "remove one `extends`"));
             }
         }
         Ok(Lineage(names.into_iter().map(|name| (key_of(name), &entries[name])).collect()))
@@ -44,8 +44,12 @@ impl<'a, T> Lineage<'a, T> {
         self.0.iter().find_map(|(key, entry)| Some((format!("{key}.{field}"), read(entry)?)))
     }
 
-    pub fn missing(&self, field: &str) -> Flaw {
+    pub fn missing(&self, field: &str) -> ConfigError {
         let key = &self.0[0].0;
-        Flaw::new(key, format!("`{key}` has no `{field}`"), "add it, or `extends` for one that has")
+        ConfigError::new(
+            key,
+            format!("`{key}` has no `{field}`"),
+            "add it, or `extends` for one that has",
+        )
     }
 }

@@ -1,6 +1,6 @@
 //! A kind of item, checked.
 
-use orrery_model::{Flaw, Name, Seconds, within};
+use orrery_model::{ConfigError, Name, Seconds, within};
 
 use super::behaviours::{Rule, Spec, Vocabulary};
 use super::inherit::Lineage;
@@ -12,7 +12,7 @@ use crate::stat::Band;
 
 /// Steel's, in J/(kg·K).
 pub(crate) const SPECIFIC_HEAT: f64 = 450.0;
-pub(super) const MOST_BEHAVIOURS: usize = 32;
+pub(super) const MAX_BEHAVIOURS: usize = 32;
 
 pub(crate) struct ItemKind {
     pub name: Name,
@@ -38,7 +38,7 @@ pub(crate) struct Consumable {
 }
 
 impl ItemKind {
-    pub fn compile(name: &Name, vocabulary: Vocabulary<'_>) -> Result<ItemKind, Flaw> {
+    pub fn compile(name: &Name, vocabulary: Vocabulary<'_>) -> Result<ItemKind, ConfigError> {
         let items = &vocabulary.catalog.items;
         let lineage = Lineage::of(items, "item", name, |entry| entry.extends.as_ref())?;
         let number =
@@ -60,9 +60,9 @@ impl ItemKind {
         let consumable = lineage.get("consumable", |it| it.consumable.as_ref());
         let (key, behaviours) =
             lineage.get("behaviours", |it| it.behaviours.as_deref()).unwrap_or_default();
-        if behaviours.len() > MOST_BEHAVIOURS {
+        if behaviours.len() > MAX_BEHAVIOURS {
             let problem = format!("`{key}` has {} entries", behaviours.len());
-            return Err(Flaw::new(key, problem, format!("give at most {MOST_BEHAVIOURS}")));
+            return Err(ConfigError::new(key, problem, format!("give at most {MAX_BEHAVIOURS}")));
         }
         let spec = |(index, entry)| vocabulary.spec(&format!("{key}.{index}"), entry);
         let mut specs = behaviours.iter().enumerate().map(spec).collect::<Result<Vec<_>, _>>()?;
@@ -98,7 +98,7 @@ impl ItemKind {
         self.specs[index].rule.is_lump() && !self.leading(index).any(|spec| spec.rule.is_gate())
     }
 
-    fn check_place_of(&self, index: usize) -> Result<(), Flaw> {
+    fn check_place_of(&self, index: usize) -> Result<(), ConfigError> {
         let Spec { key, rule, name, .. } = &self.specs[index];
         let is_bay = |rule: &Rule| matches!(rule, Rule::CargoBay(_) | Rule::DockingBay { .. });
         let needs_hull = rule.is_passive()
@@ -117,20 +117,20 @@ impl ItemKind {
             }
             _ => return Ok(()),
         };
-        Err(Flaw::new(key, format!("`{key}` {problem}"), fix))
+        Err(ConfigError::new(key, format!("`{key}` {problem}"), fix))
     }
 }
 
-fn check_band(key: &str, kelvin: [f64; 4]) -> Result<Band, Flaw> {
+fn check_band(key: &str, kelvin: [f64; 4]) -> Result<Band, ConfigError> {
     kelvin.iter().try_for_each(|&it| within(key, it, 0.0..=1e5))?;
     if !kelvin.is_sorted() {
         let fix = "give the least, the start and the end of the plateau, and the most";
-        return Err(Flaw::new(key, format!("`{key}` does not ascend"), fix));
+        return Err(ConfigError::new(key, format!("`{key}` does not ascend"), fix));
     }
     Ok(Band(kelvin))
 }
 
-fn check_consumable(key: &str, entry: &ConsumableEntry) -> Result<Consumable, Flaw> {
+fn check_consumable(key: &str, entry: &ConsumableEntry) -> Result<Consumable, ConfigError> {
     within(format!("{key}.duration"), entry.duration, Seconds(0.001)..=Seconds(86_400.0))?;
     let effectiveness = entry.effectiveness.as_deref().unwrap_or(&[1.0]);
     let effectiveness = reader::curve(&format!("{key}.effectiveness"), effectiveness, 1.0)?;

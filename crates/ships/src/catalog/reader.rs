@@ -2,63 +2,68 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::{Flaw, Name, Seconds, within};
+use orrery_model::{ConfigError, Name, Seconds, within};
 
 use super::{Scalar, Written};
 use crate::curve::Curve;
 use crate::shape::Shape;
 use crate::stat::{Figure, Stat};
 
-/// It reads on past a flaw, so that it learns every key that is known: a misspelt
+/// It reads on past an error, so that it learns every key that is known: a misspelt
 /// key is then reported as such, and not as a missing one.
-pub(super) struct Reader<'a> {
+pub(super) struct BehaviourReader<'a> {
     pub key: String,
     table: &'a BTreeMap<Name, Written>,
     known: Vec<&'static str>,
-    flaw: Option<Flaw>,
+    error: Option<ConfigError>,
     pub stats: Vec<(Figure, Stat)>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BehaviourReader<'a> {
     pub fn new(key: String, table: &'a BTreeMap<Name, Written>) -> Self {
-        Reader { key, table, known: Vec::new(), flaw: None, stats: Vec::new() }
+        BehaviourReader { key, table, known: Vec::new(), error: None, stats: Vec::new() }
     }
 
-    pub fn finish(self) -> Result<Vec<(Figure, Stat)>, Flaw> {
+    pub fn finish(self) -> Result<Vec<(Figure, Stat)>, ConfigError> {
         if let Some(stray) = self.table.keys().find(|name| !self.known.contains(&&***name)) {
-            let (key, fix) = (format!("{}.{stray}", self.key), Flaw::suggest(stray, self.known));
-            return Err(Flaw::new(&key, format!("unknown key `{key}`"), fix));
+            let (key, fix) =
+                (format!("{}.{stray}", self.key), ConfigError::suggest(stray, self.known));
+            return Err(ConfigError::new(&key, format!("unknown key `{key}`"), fix));
         }
-        self.flaw.map_or(Ok(self.stats), Err)
+        self.error.map_or(Ok(self.stats), Err)
     }
 
     pub fn has(&self, name: &str) -> bool {
         self.table.contains_key(name)
     }
 
-    pub fn note(&mut self, flaw: Flaw) {
-        self.flaw.get_or_insert(flaw);
+    pub fn note(&mut self, error: ConfigError) {
+        self.error.get_or_insert(error);
     }
 
     pub fn refuse(&mut self, name: &str, problem: &str, fix: &str) {
         let key = format!("{}.{name}", self.key);
-        self.note(Flaw::new(&key, format!("`{key}` {problem}"), fix));
+        self.note(ConfigError::new(&key, format!("`{key}` {problem}"), fix));
     }
 
     pub fn require(&mut self, name: &str) {
         if !self.has(name) {
-            self.note(Flaw::new(&self.key, format!("`{}` has no `{name}`", self.key), "add it"));
+            self.note(ConfigError::new(
+                &self.key,
+                format!("`{}` has no `{name}`", self.key),
+                "add it",
+            ));
         }
     }
 
     fn read<T>(
         &mut self,
         name: &'static str,
-        parse: impl FnOnce(&str, &'a Written) -> Result<T, Flaw>,
+        parse: impl FnOnce(&str, &'a Written) -> Result<T, ConfigError>,
     ) -> Option<T> {
         self.known.push(name);
         let parsed = parse(&format!("{}.{name}", self.key), self.table.get(name)?);
-        parsed.map_err(|flaw| self.note(flaw)).ok()
+        parsed.map_err(|error| self.note(error)).ok()
     }
 
     /// Appends them to the behaviour's stats.
@@ -107,7 +112,7 @@ impl<'a> Reader<'a> {
     pub fn text(
         &mut self,
         name: &'static str,
-        check: impl FnOnce(&str, &str) -> Result<(), Flaw>,
+        check: impl FnOnce(&str, &str) -> Result<(), ConfigError>,
     ) -> Option<Name> {
         self.read(name, |key, written| match written {
             Written::One(Scalar::Text(text)) => check(key, text).map(|()| text.clone()),
@@ -137,8 +142,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn mistyped(key: &str, wanted: &str) -> Flaw {
-    Flaw::new(key, format!("`{key}` is not {wanted}"), format!("give {wanted}"))
+fn mistyped(key: &str, wanted: &str) -> ConfigError {
+    ConfigError::new(key, format!("`{key}` is not {wanted}"), format!("give {wanted}"))
 }
 
 fn list<T>(written: &Written, entry: impl Fn(&Scalar) -> Option<T>) -> Option<Vec<T>> {
@@ -146,19 +151,19 @@ fn list<T>(written: &Written, entry: impl Fn(&Scalar) -> Option<T>) -> Option<Ve
     entries.iter().map(entry).collect()
 }
 
-pub(super) fn curve(key: &str, values: &[f64], most: f64) -> Result<Curve, Flaw> {
+pub(super) fn curve(key: &str, values: &[f64], most: f64) -> Result<Curve, ConfigError> {
     values.iter().try_for_each(|&value| within(key, value, 0.0..=most))?;
-    let wanted = || format!("a list of 1 to {} numbers, such as [1, 0.5]", Curve::MOST_POINTS);
+    let wanted = || format!("a list of 1 to {} numbers, such as [1, 0.5]", Curve::MAX_POINTS);
     Curve::through(values).ok_or_else(|| mistyped(key, &wanted()))
 }
 
-fn number(key: &str, scalar: &Scalar, figure: &Figure) -> Result<f64, Flaw> {
+fn number(key: &str, scalar: &Scalar, figure: &Figure) -> Result<f64, ConfigError> {
     let value = match scalar {
         Scalar::Number(value) => *value,
         Scalar::Text(text) if figure.is_duration => {
             let explain = |error: String| {
                 let (problem, fix) = error.split_once("\nfix: ").unwrap_or((&error, ""));
-                Flaw::new(key, format!("`{key}`: {problem}"), fix)
+                ConfigError::new(key, format!("`{key}`: {problem}"), fix)
             };
             text.parse::<Seconds>().map_err(explain)?.0
         }
@@ -167,7 +172,7 @@ fn number(key: &str, scalar: &Scalar, figure: &Figure) -> Result<f64, Flaw> {
     within(key, value, figure.least..=figure.most).map(|()| value)
 }
 
-fn stat(key: &str, written: &Written, figure: &Figure) -> Result<Stat, Flaw> {
+fn stat(key: &str, written: &Written, figure: &Figure) -> Result<Stat, ConfigError> {
     const PARTS: [&str; 5] = ["lo", "hi", "a", "b", "c"];
     let table = match written {
         Written::One(scalar) => return number(key, scalar, figure).map(Stat::fixed),
@@ -176,14 +181,19 @@ fn stat(key: &str, written: &Written, figure: &Figure) -> Result<Stat, Flaw> {
     };
     if let Some(stray) = table.keys().find(|name| !PARTS.contains(&&***name)) {
         let key = format!("{key}.{stray}");
-        return Err(Flaw::new(&key, format!("unknown key `{key}`"), "use lo, hi, a, b and c"));
+        return Err(ConfigError::new(
+            &key,
+            format!("unknown key `{key}`"),
+            "use lo, hi, a, b and c",
+        ));
     }
     let part = |name: &str, figure: &Figure| {
         table.get(name).map(|it| number(&format!("{key}.{name}"), it, figure))
     };
     let end = |name| {
-        part(name, figure)
-            .unwrap_or_else(|| Err(Flaw::new(key, format!("`{key}` has no `{name}`"), "add it")))
+        part(name, figure).unwrap_or_else(|| {
+            Err(ConfigError::new(key, format!("`{key}` has no `{name}`"), "add it"))
+        })
     };
     let exponent = |name| part(name, &Figure::new("", 0.0, 100.0)).unwrap_or(Ok(1.0));
     Ok(Stat {

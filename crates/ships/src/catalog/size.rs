@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::{Flaw, Name};
+use orrery_model::{ConfigError, Name};
 
 use super::inherit::Lineage;
-use super::item_kind::MOST_BEHAVIOURS;
+use super::item_kind::MAX_BEHAVIOURS;
 use super::{Catalog, Scalar, Written};
-use crate::shape::MOST_ACROSS;
+use crate::shape::MAX_ACROSS;
 
 /// A ship's view lists its cells with their heat and armour, and must fit in one message.
 const MAX_HULL_CELLS: usize = 2048;
@@ -26,14 +26,14 @@ struct ItemSize {
 impl Catalog {
     /// Refuses a catalog that is too large. Its other faults are left for compiling to report.
     /// This is apart from compiling, because a stored world's catalog must compile whatever its size.
-    pub fn check_size(&self) -> Result<(), Flaw> {
+    pub fn check_size(&self) -> Result<(), ConfigError> {
         let mut hull_cells = BTreeMap::new();
         for (name, hull) in &self.hulls {
             let cells = count_cells(hull.grid.iter().map(String::as_str));
             if cells > MAX_HULL_CELLS {
                 let problem = format!("hull `{name}` has {cells} cells");
                 let fix = format!("draw at most {MAX_HULL_CELLS}");
-                return Err(Flaw::new(format!("catalog.hulls.{name}.grid"), problem, fix));
+                return Err(ConfigError::new(format!("catalog.hulls.{name}.grid"), problem, fix));
             }
             hull_cells.insert(name, cells);
         }
@@ -54,13 +54,13 @@ impl Catalog {
                 let problem = format!("the cargo bays of design `{name}` have {cargo_cells} cells");
                 let fix =
                     format!("give it at most {MAX_CARGO_CELLS}, and raise the goods' `max_stack`");
-                return Err(Flaw::new(key, problem, fix));
+                return Err(ConfigError::new(key, problem, fix));
             }
             if parts > MAX_PARTS {
                 let problem = format!(
                     "the designs up to `{name}` have over {MAX_PARTS} cells, fittings and behaviours"
                 );
-                return Err(Flaw::new(key, problem, "use fewer designs, or smaller ones"));
+                return Err(ConfigError::new(key, problem, "use fewer designs, or smaller ones"));
             }
         }
         Ok(())
@@ -71,7 +71,7 @@ impl Catalog {
         let written =
             lineage.and_then(|it| it.get("behaviours", |entry| entry.behaviours.as_ref()));
         let Some((_, behaviours)) = written else { return ItemSize::default() };
-        let mut counted = behaviours.iter().take(MOST_BEHAVIOURS);
+        let mut counted = behaviours.iter().take(MAX_BEHAVIOURS);
         let cargo_cells = match counted.find_map(|entry| entry.get("cargo_bay")?.get("grid")) {
             Some(Written::List(rows)) => count_cells(rows.iter().map(|row| match row {
                 Scalar::Text(text) => text,
@@ -79,12 +79,12 @@ impl Catalog {
             })),
             _ => 0,
         };
-        ItemSize { behaviours: behaviours.len().min(MOST_BEHAVIOURS), cargo_cells }
+        ItemSize { behaviours: behaviours.len().min(MAX_BEHAVIOURS), cargo_cells }
     }
 }
 
 /// Only as far as a shape can reach, since one that is larger is refused when it is compiled.
 fn count_cells<'a>(rows: impl Iterator<Item = &'a str>) -> usize {
-    let marks = rows.take(MOST_ACROSS).flat_map(|row| row.bytes().take(MOST_ACROSS));
+    let marks = rows.take(MAX_ACROSS).flat_map(|row| row.bytes().take(MAX_ACROSS));
     marks.filter(|&mark| mark == b'#').count()
 }

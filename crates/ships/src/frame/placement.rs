@@ -6,9 +6,9 @@ use super::{Frame, Mount};
 use crate::catalog::item_kind::ItemKind;
 use crate::hull::USUAL_ARC_DEG;
 
-const MOST_FITTINGS: usize = 1024;
+const MAX_FITTINGS: usize = 1024;
 
-pub(super) struct Placement {
+pub(super) struct ItemPlacement {
     pub cells: Vec<usize>,
     pub facing: Facing,
     pub arc_deg: f64,
@@ -32,7 +32,7 @@ impl Frame {
         kind: &ItemKind,
         at: [usize; 2],
         facing: Facing,
-    ) -> Result<Placement, Misfit> {
+    ) -> Result<ItemPlacement, Misfit> {
         let hull = &self.hull;
         let cover = |facing: Facing| {
             let moved =
@@ -41,7 +41,7 @@ impl Frame {
         };
         if kind.consumable.is_some() {
             return Err(Misfit::Consumable);
-        } else if self.mounts.len() == MOST_FITTINGS {
+        } else if self.mounts.len() == MAX_FITTINGS {
             return Err(Misfit::TooMany);
         } else if self.cockpit.is_some() && kind.carries("cockpit") {
             return Err(Misfit::SecondCockpit);
@@ -54,7 +54,7 @@ impl Frame {
             };
             let cells = cover(facing)
                 .map(|place| hull.find(place).filter(is_free).ok_or(Misfit::Blocked(place)));
-            return Ok(Placement {
+            return Ok(ItemPlacement {
                 cells: cells.collect::<Result<_, _>>()?,
                 facing,
                 arc_deg: USUAL_ARC_DEG,
@@ -69,7 +69,7 @@ impl Frame {
                 cells.iter().all(|&it| hull.hardpoint_on[it] == Some(index)),
             );
             let suits = is_whole && hardpoint.kind == *wanted && hardpoint.facing == facing;
-            suits.then_some((index, Placement { cells, facing, arc_deg: hardpoint.arc_deg }))
+            suits.then_some((index, ItemPlacement { cells, facing, arc_deg: hardpoint.arc_deg }))
         };
         match Facing::ALL.into_iter().find_map(inside) {
             Some((hardpoint, _)) if self.tenant_of(hardpoint).is_some() => {
@@ -112,7 +112,7 @@ impl Frame {
                 );
             }
             Misfit::TooMany => {
-                return ("is one fitting too many".into(), format!("fit at most {MOST_FITTINGS}"));
+                return ("is one fitting too many".into(), format!("fit at most {MAX_FITTINGS}"));
             }
             Misfit::SecondCockpit => {
                 return ("is a second cockpit".into(), "fit at most one".into());

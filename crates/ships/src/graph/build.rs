@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use orrery_model::Vec2;
 
-use super::{Graph, GunPlan, ItemPlan, MOST_GROUPS, Node, Offsets, Slots, Tap, Turn, Varying};
+use super::{
+    BehaviourNode, Graph, GunPlan, HeatTap, ItemPlan, MAX_GROUPS, NodeGroup, Offsets, Slots,
+    Varying,
+};
 use crate::catalog::behaviours::Rule;
 use crate::catalog::item_kind::ItemKind;
 use crate::frame::{Frame, Mount};
@@ -29,7 +32,7 @@ impl Graph {
             items: Vec::new(),
             nodes: Vec::new(),
             turns: Vec::new(),
-            jets: Vec::new(),
+            thruster_plans: Vec::new(),
             other_turns: Vec::new(),
             plateau_k: [f64::MIN, f64::MAX],
             wearing: Vec::new(),
@@ -49,7 +52,7 @@ impl Graph {
             controls: Vec::new(),
             guns: Vec::new(),
             groups: 0,
-            needs_quarry: false,
+            needs_target: false,
             reach_varies: false,
         };
         frame.mounts.iter().for_each(|mount| graph.add_item(mount));
@@ -70,7 +73,7 @@ impl Graph {
         let (kind, share) = (&mount.kind, 1.0 / mount.cells.len() as f64);
         let (first, first_node, first_tap) = (self.sizes, self.nodes.len(), self.taps.len());
         let (thermal, item) = (&self.thermal, self.items.len());
-        self.taps.extend(mount.cells.iter().map(|&cell| Tap {
+        self.taps.extend(mount.cells.iter().map(|&cell| HeatTap {
             item: item as u32,
             slot: thermal.slots[cell],
             kelvin_per_joule: share / thermal.capacity_j_k[cell],
@@ -84,7 +87,8 @@ impl Graph {
                 index += 1;
             }
             self.turns.extend(
-                (start < self.nodes.len()).then_some(Turn { item, nodes: start..self.nodes.len() }),
+                (start < self.nodes.len())
+                    .then_some(NodeGroup { item, nodes: start..self.nodes.len() }),
             );
         }
         let has = |wanted: fn(&Rule) -> bool| kind.specs.iter().any(|spec| wanted(&spec.rule));
@@ -134,7 +138,7 @@ impl Graph {
             }
             Rule::Weapon(weapon) => {
                 index = self.guns.len();
-                self.needs_quarry |= weapon.firing.needs_lock();
+                self.needs_target |= weapon.firing.needs_lock();
                 let arc_edge = Vec2::from_angle(mount.arc_deg.to_radians() / 2.0);
                 let (weapon, is_turret) = (weapon.clone(), mount.arc_deg >= 360.0);
                 self.guns.push(GunPlan {
@@ -155,7 +159,7 @@ impl Graph {
                 .iter()
                 .filter(|it| matches!(it.rule, Rule::Switch { .. }));
             let (rule, switches) = (rule.clone(), switches.map(|it| it.slots.memory).collect());
-            self.nodes.push(Node {
+            self.nodes.push(BehaviourNode {
                 rule,
                 slots,
                 glow,
@@ -175,8 +179,8 @@ impl Graph {
             self.nodes.iter().any(|node| matches!(node.rule, Rule::FuelConversion(_)));
         for turn in &self.turns {
             match &self.nodes[turn.nodes.clone()] {
-                [only @ Node { rule: Rule::Thruster, .. }] if !converts_fuel => {
-                    self.jets.push(only.jet())
+                [only @ BehaviourNode { rule: Rule::Thruster, .. }] if !converts_fuel => {
+                    self.thruster_plans.push(only.thruster_plan())
                 }
                 _ => self.other_turns.push(turn.clone()),
             }
@@ -232,9 +236,9 @@ impl Graph {
         let own_kinds = Vec::from_iter(self.guns.iter().map(kind));
         let kinds = std::collections::BTreeSet::from_iter(&own_kinds);
         for (gun, kind) in self.guns.iter_mut().zip(&own_kinds) {
-            gun.group = kinds.iter().take(MOST_GROUPS - 1).take_while(|&&it| it != kind).count();
+            gun.group = kinds.iter().take(MAX_GROUPS - 1).take_while(|&&it| it != kind).count();
         }
-        self.groups = kinds.len().min(MOST_GROUPS);
+        self.groups = kinds.len().min(MAX_GROUPS);
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Ship;
 use crate::{Designs, TOLERANCE_S};
 
-const MOST_ACTIVE: usize = 16;
+const MAX_ACTIVE: usize = 16;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Effect {
@@ -17,21 +17,21 @@ pub(super) struct Effect {
 impl Ship {
     /// Where it is in the hold.
     pub(super) fn find_consumable(&self, id: ItemId, designs: &Designs) -> Result<usize, Refusal> {
-        let (lot, item) = self.works.hold.find(id).ok_or(Refusal::NotInHold)?;
+        let (lot, item) = self.state.hold.find(id).ok_or(Refusal::NotInHold)?;
         let consumable =
             designs.items[&item.kind].consumable.as_ref().ok_or(Refusal::NotAdvertised)?;
-        let effects = &self.works.effects;
+        let effects = &self.state.effects;
         let has_twin =
             !consumable.is_stackable && effects.iter().any(|it| it.item.kind == item.kind);
-        if has_twin || effects.len() == MOST_ACTIVE { Err(Refusal::AlreadyActive) } else { Ok(lot) }
+        if has_twin || effects.len() == MAX_ACTIVE { Err(Refusal::AlreadyActive) } else { Ok(lot) }
     }
 
     /// Returns the item, which is no longer anybody's.
     pub fn consume(&mut self, id: ItemId, designs: &Designs) -> Result<Lot, Refusal> {
         let place = self.find_consumable(id, designs)?;
-        let lot = self.works.hold.0.remove(place).lot;
+        let lot = self.state.hold.0.remove(place).lot;
         if let Lot::Item(item) = &lot {
-            self.works.effects.push(Effect { item: item.clone(), elapsed_s: 0.0 });
+            self.state.effects.push(Effect { item: item.clone(), elapsed_s: 0.0 });
             self.rig(designs);
         }
         Ok(lot)
@@ -40,18 +40,18 @@ impl Ship {
     /// Ages the consumables by a step, and ends those that have run their time.
     #[inline]
     pub fn expire(&mut self, designs: &Designs) {
-        if !self.works.effects.is_empty() {
+        if !self.state.effects.is_empty() {
             self.age_effects(designs);
         }
     }
 
     fn age_effects(&mut self, designs: &Designs) {
-        let (works, graph) = self.parts();
-        let active = works.effects.len();
+        let (state, graph) = self.parts();
+        let active = state.effects.len();
         // From the last, so that those before it stay where the graph has them.
         for effect in (0..active).rev() {
-            let index = works.fittings.len() + effect;
-            let (plan, elapsed_s) = (&graph.items[index], &mut works.effects[effect].elapsed_s);
+            let index = state.fittings.len() + effect;
+            let (plan, elapsed_s) = (&graph.items[index], &mut state.effects[effect].elapsed_s);
             *elapsed_s += designs.dt;
             if plan
                 .kind
@@ -61,16 +61,16 @@ impl Ship {
             {
                 let (first, end) =
                     (plan.first, graph.items.get(index + 1).map_or(graph.sizes, |it| it.first));
-                works.memory.drain(first.memory..end.memory);
-                works.customs.drain(first.customs..end.customs);
-                works.afterglow += works.glows.drain(first.glows..end.glows).sum::<f64>();
-                works.items.remove(index);
-                works.effects.remove(effect);
+                state.memory.drain(first.memory..end.memory);
+                state.customs.drain(first.customs..end.customs);
+                state.afterglow += state.glows.drain(first.glows..end.glows).sum::<f64>();
+                state.items.remove(index);
+                state.effects.remove(effect);
             }
         }
-        if works.effects.len() < active {
+        if state.effects.len() < active {
             self.rig(designs);
         }
-        (self.works.fittings.len()..self.works.items.len()).for_each(|item| self.works.touch(item));
+        (self.state.fittings.len()..self.state.items.len()).for_each(|item| self.state.touch(item));
     }
 }

@@ -7,8 +7,8 @@ use orrery_model::{Action, Advert, Lot, Refusal, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::Ship;
-use crate::catalog::behaviours::{Dial, Rule};
-use crate::graph::Node;
+use crate::catalog::behaviours::{Adjustable, Rule};
+use crate::graph::BehaviourNode;
 use crate::{Designs, HUGE, is_due};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl Controls {
     }
 }
 
-fn dial_of(node: &Node) -> Option<Dial> {
+fn dial_of(node: &BehaviourNode) -> Option<Adjustable> {
     match node.rule {
         Rule::Analog(dial) | Rule::Thermotoggle { setpoint: dial, .. } => Some(dial),
         _ => None,
@@ -52,29 +52,29 @@ fn dial_of(node: &Node) -> Option<Dial> {
 impl Ship {
     /// From the ship. Zero if it aims along its nose.
     pub fn aim_point(&self) -> Vec2 {
-        self.works.controls.aim
+        self.state.controls.aim
     }
 
     pub fn is_firing(&self) -> bool {
-        self.works.controls.triggers != 0
+        self.state.controls.triggers != 0
     }
 
     /// Lets go of the throttle, the helm and the triggers.
     pub fn release_controls(&mut self) {
-        let controls = &mut self.works.controls;
+        let controls = &mut self.state.controls;
         (controls.movement, controls.turn, controls.triggers) = (Vec2::ZERO, 0.0, 0);
     }
 
     #[inline]
     pub fn target_body(&self) -> Option<u16> {
-        self.works.controls.body
+        self.state.controls.body
     }
 
     /// For the actions that concern only its own controls. The zone checks that
     /// a body exists, and deals with targets, consumables, docking and cargo.
     #[inline]
     pub fn obey(&mut self, action: Action, dt: f64) -> Result<(), Refusal> {
-        let (controls, clamp) = (&mut self.works.controls, |value: f64| value.clamp(-1.0, 1.0));
+        let (controls, clamp) = (&mut self.state.controls, |value: f64| value.clamp(-1.0, 1.0));
         match action {
             Action::Move(to) if to.is_finite() => {
                 controls.movement = Vec2::new(clamp(to.x), clamp(to.y))
@@ -90,44 +90,44 @@ impl Ship {
 
     fn work_equipment(&mut self, action: Action, dt: f64) -> Result<(), Refusal> {
         let can_ping = action == Action::Ping && self.can_ping(dt).ok_or(Refusal::NotAdvertised)?;
-        let (works, graph) = self.parts();
-        let find = |control: u16, is_wanted: fn(&Node) -> bool| {
+        let (state, graph) = self.parts();
+        let find = |control: u16, is_wanted: fn(&BehaviourNode) -> bool| {
             let node = graph.controls.get(usize::from(control)).map(|&node| &graph.nodes[node]);
             node.filter(|node| is_wanted(node)).ok_or(Refusal::NotAdvertised)
         };
-        let fittings = &mut works.items[..works.fittings.len()];
+        let fittings = &mut state.items[..state.fittings.len()];
         match action {
             Action::Fire { group, held } if usize::from(group) < graph.groups => {
-                let (controls, bit) = (&mut works.controls, u8::from(held) << group);
+                let (controls, bit) = (&mut state.controls, u8::from(held) << group);
                 controls.pulls |= bit & !controls.triggers;
                 controls.triggers = controls.triggers & !(1 << group) | bit;
             }
             Action::Switch { control, on } => {
                 let node =
                     find(control, |it| matches!(it.rule, Rule::Switch { .. } | Rule::Tractor))?;
-                works.memory[node.slots.memory] = on.into();
-                works.derived.is_handling_stale = true;
+                state.memory[node.slots.memory] = on.into();
+                state.derived.is_handling_stale = true;
             }
             Action::Pull { control } => {
                 let node = find(control, |it| matches!(it.rule, Rule::Trigger))?;
                 fittings[node.slots.item].is_running.then_some(()).ok_or(Refusal::NotReady)?;
-                works.memory[node.slots.memory] = 1.0;
+                state.memory[node.slots.memory] = 1.0;
             }
             Action::Analog { value, .. } if !value.is_finite() => return Err(Refusal::NotFinite),
             Action::Analog { control, value } => {
                 let node = find(control, |it| dial_of(it).is_some())?;
                 let dial = dial_of(node).expect("it was chosen for having one");
-                works.memory[node.slots.memory] = value.clamp(dial.least, dial.most);
+                state.memory[node.slots.memory] = value.clamp(dial.least, dial.most);
             }
             Action::Enable { fitting, on } if usize::from(fitting) < fittings.len() => {
                 fittings[usize::from(fitting)].is_enabled = on;
-                works.touch(fitting.into());
+                state.touch(fitting.into());
             }
             Action::Override { fitting, on } if usize::from(fitting) < fittings.len() => {
                 fittings[usize::from(fitting)].is_overridden = on;
-                works.touch(fitting.into());
+                state.touch(fitting.into());
             }
-            Action::Ping if can_ping => works.controls.ping = true,
+            Action::Ping if can_ping => state.controls.ping = true,
             Action::Ping => return Err(Refusal::NotReady),
             _ => return Err(Refusal::NotAdvertised),
         }
@@ -136,25 +136,25 @@ impl Ship {
 
     /// `None` if it has no array that pings.
     fn can_ping(&self, dt: f64) -> Option<bool> {
-        let (works, graph) = (&self.works, self.graph());
+        let (state, graph) = (&self.state, self.graph());
         let nodes = graph.sensors.iter().map(|&node| &graph.nodes[node]);
         let pinging = nodes.filter(|node| matches!(node.rule, Rule::Sensor { pings: true, .. }));
-        let is_ready = |it: &Node| {
-            works.is_set(it.slots.memory) && is_due(works.memory[it.slots.memory + 1], dt)
+        let is_ready = |it: &BehaviourNode| {
+            state.is_set(it.slots.memory) && is_due(state.memory[it.slots.memory + 1], dt)
         };
         pinging.map(is_ready).reduce(|a, b| a || b)
     }
 
     /// `target` is the id of its own.
     pub fn adverts(&self, target: Option<Id>, designs: &Designs) -> Vec<Advert> {
-        let (works, graph, controls) = (&self.works, self.graph(), &self.works.controls);
+        let (state, graph, controls) = (&self.state, self.graph(), &self.state.controls);
         let ranged = |mut advert: Advert, range| {
             advert.range = Some(range);
             advert
         };
         let handling = self.handling();
         let can_move = handling.forward + handling.backward + handling.sideways > 0.0;
-        let has_contact = !self.watch.contacts().is_empty();
+        let has_contact = !self.track_table.contacts().is_empty();
         let mut adverts = vec![
             ranged(Advert::new("move", Action::Move(controls.movement), can_move), -1.0..=1.0),
             ranged(
@@ -171,10 +171,10 @@ impl Ship {
         }
         for (control, node) in (0..).zip(&graph.controls).map(|(n, &node)| (n, &graph.nodes[node]))
         {
-            let (item, value) = (node.slots.item, works.memory[node.slots.memory]);
+            let (item, value) = (node.slots.item, state.memory[node.slots.memory]);
             let advert = |kind: &str, action| {
                 let id = format!("{kind}.{}.{control}", graph.items[item].kind.name);
-                Advert::new(id, action, works.runs(item))
+                Advert::new(id, action, state.runs(item))
             };
             adverts.push(match (&node.rule, dial_of(node)) {
                 (_, Some(dial)) => ranged(
@@ -185,14 +185,14 @@ impl Ship {
                 _ => advert("switch", Action::Switch { control, on: value > 0.0 }),
             });
         }
-        for (fitting, item) in (0..).zip(&works.items[..works.fittings.len()]) {
+        for (fitting, item) in (0..).zip(&state.items[..state.fittings.len()]) {
             let enable = Action::Enable { fitting, on: item.is_enabled };
             let overriding = Action::Override { fitting, on: item.is_overridden };
             adverts.push(Advert::new(format!("enable.{fitting}"), enable, !item.is_broken));
             adverts.push(Advert::new(format!("override.{fitting}"), overriding, !item.is_broken));
         }
         adverts.extend(self.can_ping(designs.dt).map(|it| Advert::new("ping", Action::Ping, it)));
-        for lot in works.hold.lots() {
+        for lot in state.hold.lots() {
             if let Lot::Item(item) = lot
                 && let found @ (Ok(_) | Err(Refusal::AlreadyActive)) =
                     self.find_consumable(item.id, designs)

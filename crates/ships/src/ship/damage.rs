@@ -3,11 +3,11 @@
 use orrery_kernel::Id;
 use orrery_model::{Death, Vec2};
 
-use super::{Ship, Works};
+use super::{Ship, ShipState};
 use crate::catalog::figures as f;
 use crate::graph::Graph;
 use crate::hull::{CELL_M, Hull};
-use crate::shape::{MOST_ACROSS, Rows};
+use crate::shape::{MAX_ACROSS, Rows};
 use crate::{BROKEN_HP, min};
 
 const FATAL_EXPOSURE: f64 = 0.99;
@@ -29,15 +29,15 @@ impl Ship {
     /// Unless a shield takes it, the damage is split equally over the cells struck.
     /// Each share depletes the cell's armour, then its item, then the hull.
     pub fn suffer(&mut self, blow: &Blow) {
-        let (works, graph) = self.parts();
-        if works.is_shielded_from(graph, blow.damage_hp) {
+        let (state, graph) = self.parts();
+        if state.is_shielded_from(graph, blow.damage_hp) {
             return;
         }
         // The credit for a kill goes to the blow that made it.
-        if !matches!(works.death(), Some(Death::Hull | Death::Cockpit)) {
-            works.last_hit_by = Some(blow.by);
+        if !matches!(state.death(), Some(Death::Hull | Death::Cockpit)) {
+            state.last_hit_by = Some(blow.by);
         }
-        let (hull, mut struck) = (&*graph.frame.hull, [0; MOST_ACROSS]);
+        let (hull, mut struck) = (&*graph.frame.hull, [0; MAX_ACROSS]);
         select_cells(hull, blow, &mut struck);
         let rows = &struck[..hull.shape.rows.len()];
         let share =
@@ -46,10 +46,10 @@ impl Ship {
             while bits != 0 {
                 let cell =
                     hull.find([bits.trailing_zeros() as usize, row]).expect("it is in the hull");
-                let mut left = share - absorb(&mut works.armour_hp[cell], share);
+                let mut left = share - absorb(&mut state.armour_hp[cell], share);
                 left -=
-                    graph.frame.occupants[cell].map_or(0.0, |item| works.harm(graph, item, left));
-                absorb(&mut works.hull_hp, left);
+                    graph.frame.occupants[cell].map_or(0.0, |item| state.harm(graph, item, left));
+                absorb(&mut state.hull_hp, left);
                 bits &= bits - 1;
             }
         }
@@ -58,15 +58,15 @@ impl Ship {
     /// The first cause that applies, and who dealt it if it was a blow.
     #[inline]
     pub fn death(&self) -> Option<(Death, Option<Id>)> {
-        let cause = self.works.death()?;
+        let cause = self.state.death()?;
         Some((
             cause,
-            self.works.last_hit_by.filter(|_| matches!(cause, Death::Hull | Death::Cockpit)),
+            self.state.last_hit_by.filter(|_| matches!(cause, Death::Hull | Death::Cockpit)),
         ))
     }
 }
 
-impl Works {
+impl ShipState {
     #[inline]
     fn death(&self) -> Option<Death> {
         let causes = [

@@ -3,9 +3,9 @@
 use orrery_model::Name;
 
 use super::execute::Pass;
-use super::{Ship, Works};
+use super::{Ship, ShipState};
 use crate::catalog::figures as f;
-use crate::graph::{Graph, Node, Slots};
+use crate::graph::{BehaviourNode, Graph, Slots};
 use crate::{max, min};
 
 /// One step's flows, in joules.
@@ -22,11 +22,11 @@ pub struct Meter {
 impl Ship {
     /// Of the last step.
     pub fn meter(&self) -> Meter {
-        self.works.derived.meter
+        self.state.derived.meter
     }
 }
 
-impl Works {
+impl ShipState {
     /// If it is false, nothing was taken.
     #[inline]
     pub(super) fn request(&mut self, graph: &Graph, joules: f64) -> bool {
@@ -52,14 +52,14 @@ impl Works {
     fn meet_demand(&mut self, graph: &Graph) {
         let joules = std::mem::take(&mut self.derived.demand_j);
         self.derived.load_j +=
-            joules - self.share_out(graph, joules, -1.0, |works, it| works.memory[it.memory]);
+            joules - self.share_out(graph, joules, -1.0, |state, it| state.memory[it.memory]);
         self.derived.meter.drawn_j += joules;
     }
 
     /// Returns what there was room for.
     #[inline]
     fn recharge(&mut self, graph: &Graph, joules: f64) -> f64 {
-        self.share_out(graph, joules, 1.0, Works::room_in)
+        self.share_out(graph, joules, 1.0, ShipState::room_in)
     }
 
     #[inline]
@@ -86,13 +86,13 @@ impl Works {
         graph: &Graph,
         joules: f64,
         sign: f64,
-        limit: impl Fn(&Works, &Slots) -> f64,
+        limit: impl Fn(&ShipState, &Slots) -> f64,
     ) -> f64 {
-        let shift = |works: &mut Works, it: &Slots, most: f64| {
-            let moved = if works.runs(it.item) { min(most, limit(works, it)) } else { 0.0 };
-            let efficiency = f::Capacitor::at(&works.derived.stats, it.stats).efficiency;
-            works.memory[it.memory] += sign * moved;
-            works.derived.heat_j[it.item] += moved * (1.0 - efficiency);
+        let shift = |state: &mut ShipState, it: &Slots, most: f64| {
+            let moved = if state.runs(it.item) { min(most, limit(state, it)) } else { 0.0 };
+            let efficiency = f::Capacitor::at(&state.derived.stats, it.stats).efficiency;
+            state.memory[it.memory] += sign * moved;
+            state.derived.heat_j[it.item] += moved * (1.0 - efficiency);
             moved
         };
         if let [only] = &graph.capacitors[..] {
@@ -118,7 +118,12 @@ impl Works {
     }
 
     /// Fails if it converts nothing.
-    pub(super) fn convert_fuel(&mut self, node: &Node, fuel: &Name, pass: &mut Pass<'_>) -> bool {
+    pub(super) fn convert_fuel(
+        &mut self,
+        node: &BehaviourNode,
+        fuel: &Name,
+        pass: &mut Pass<'_>,
+    ) -> bool {
         let (graph, in_hand) = (pass.graph, node.slots.memory);
         let stats = f::FuelConversion::at(&self.derived.stats, node.slots.stats);
         self.meet_demand(graph);
@@ -188,47 +193,47 @@ mod tests {
     #[test]
     fn example_7_wear() {
         let mut ship = ship(&[CAPACITOR]);
-        let (works, graph) = ship.parts();
-        (works.items[0].performance, works.items[0].warming_k_s) = (0.5, -6.0);
-        works.wear(graph, 0, 1.0);
-        assert_eq!(format!("{:.6}", 100.0 - works.fittings[0].item.durability_hp), "0.309256");
+        let (state, graph) = ship.parts();
+        (state.items[0].performance, state.items[0].warming_k_s) = (0.5, -6.0);
+        state.wear(graph, 0, 1.0);
+        assert_eq!(format!("{:.6}", 100.0 - state.fittings[0].item.durability_hp), "0.309256");
     }
 
     #[test]
     fn example_8_requests_drain_equal_shares_and_the_rest_is_load() {
         let weak = "reactor = { output_w = 0, efficiency = 1, overload_efficiency = 1 }";
         let mut ship = ship(&[CAPACITOR, CAPACITOR, weak, weak]);
-        let (works, graph) = ship.parts();
-        works.memory = vec![10.0, 50.0];
-        assert!(works.request(graph, 40.0));
-        works.meet_demand(graph);
-        assert!(works.memory == [0.0, 20.0] && works.request(graph, 50.0));
-        works.settle_reactors(graph, 1.0);
-        assert_eq!(works.memory, [0.0, 0.0]);
+        let (state, graph) = ship.parts();
+        state.memory = vec![10.0, 50.0];
+        assert!(state.request(graph, 40.0));
+        state.meet_demand(graph);
+        assert!(state.memory == [0.0, 20.0] && state.request(graph, 50.0));
+        state.settle_reactors(graph, 1.0);
+        assert_eq!(state.memory, [0.0, 0.0]);
         // A quarter of what each capacitor gave, and all of each reactor's load.
-        assert_eq!(works.derived.heat_j, [2.5, 12.5, 15.0, 15.0]);
+        assert_eq!(state.derived.heat_j, [2.5, 12.5, 15.0, 15.0]);
     }
 
     #[test]
     fn example_9_a_reactors_heat() {
         for (load, heat) in [(150.0, 150.0), (40.0, 27.5)] {
             let mut ship = ship(&[REACTOR]);
-            let (works, graph) = ship.parts();
-            assert!(works.request(graph, load));
-            works.settle_reactors(graph, 1.0);
-            assert_eq!(works.derived.heat_j[0], heat);
+            let (state, graph) = ship.parts();
+            assert!(state.request(graph, load));
+            state.settle_reactors(graph, 1.0);
+            assert_eq!(state.derived.heat_j[0], heat);
         }
     }
 
     #[test]
     fn a_surplus_refills_evenly_and_a_request_without_a_reactor_takes_all_or_nothing() {
         let mut ship = ship(&[CAPACITOR, CAPACITOR, REACTOR]);
-        let (works, graph) = ship.parts();
-        (works.memory, works.derived.load_j) = (vec![45.0, 0.0], 70.0);
-        works.settle_reactors(graph, 1.0);
-        assert_eq!(works.memory, [50.0, 25.0]);
-        works.derived.reactors_running = 0;
-        assert!(!works.request(graph, 75.1) && works.memory == [50.0, 25.0]);
-        assert!(works.request(graph, 75.0) && works.memory == [0.0, 0.0]);
+        let (state, graph) = ship.parts();
+        (state.memory, state.derived.load_j) = (vec![45.0, 0.0], 70.0);
+        state.settle_reactors(graph, 1.0);
+        assert_eq!(state.memory, [50.0, 25.0]);
+        state.derived.reactors_running = 0;
+        assert!(!state.request(graph, 75.1) && state.memory == [50.0, 25.0]);
+        assert!(state.request(graph, 75.0) && state.memory == [0.0, 0.0]);
     }
 }

@@ -2,19 +2,19 @@
 
 use orrery_model::Vec2;
 
-use super::Works;
+use super::ShipState;
 use super::execute::Pass;
 use crate::HUGE;
 use crate::custom::Registered;
-use crate::graph::Node;
+use crate::graph::BehaviourNode;
 
 /// The item that a [`Behaviour`](crate::Behaviour) is part of, and its ship, during one step.
 ///
 /// Amounts are kept within ±1e12, and one that is NaN counts as zero.
 pub struct Equipment<'a, 'w> {
-    works: &'a mut Works,
+    state: &'a mut ShipState,
     pass: &'a mut Pass<'w>,
-    node: &'a Node,
+    node: &'a BehaviourNode,
     custom: Registered,
 }
 
@@ -32,7 +32,7 @@ impl Equipment<'_, '_> {
     pub fn stat(&self, key: &str) -> f64 {
         let index = self.custom.figures.iter().position(|figure| figure.key == key);
         let index = index.unwrap_or_else(|| panic!("the behaviour has no stat `{key}`"));
-        self.works.derived.stats[self.node.slots.stats as usize + index]
+        self.state.derived.stats[self.node.slots.stats as usize + index]
     }
 
     /// What the analogs before it in its group are set to, or 1.
@@ -42,32 +42,32 @@ impl Equipment<'_, '_> {
 
     /// Of the item.
     pub fn temperature_k(&self) -> f64 {
-        self.works.temperature_of(self.pass.graph, self.node.slots.item)
+        self.state.temperature_of(self.pass.graph, self.node.slots.item)
     }
 
     /// What the hull has lost of its durability.
     pub fn hull_damage_hp(&self) -> f64 {
-        self.pass.graph.frame.hull.durability_hp - self.works.hull_hp
+        self.pass.graph.frame.hull.durability_hp - self.state.hull_hp
     }
 
     /// Asks the energy network. If it is false, nothing was taken.
     pub fn request_energy(&mut self, joules: f64) -> bool {
-        self.works.request(self.pass.graph, sane(joules))
+        self.state.request(self.pass.graph, sane(joules))
     }
 
     /// Uses up one unit of a good or one item from the hold, if there is one.
     pub fn use_cargo(&mut self, kind: &str) -> bool {
-        self.works.use_cargo(kind, self.pass)
+        self.state.use_cargo(kind, self.pass)
     }
 
     /// To the item's cells. A negative amount cools them.
     pub fn add_heat(&mut self, joules: f64) {
-        self.works.derived.heat_j[self.node.slots.item] += sane(joules);
+        self.state.derived.heat_j[self.node.slots.item] += sane(joules);
     }
 
     /// Raises the behaviour's own source of visibility, which then fades.
     pub fn emit(&mut self, visibility: f64) {
-        self.works.emit(self.node.glow, sane(visibility));
+        self.state.emit(self.node.glow, sane(visibility));
     }
 
     /// For this step, in newtons, in the ship's frame: x forward and y left.
@@ -78,21 +78,21 @@ impl Equipment<'_, '_> {
     /// Never past the hull's full durability.
     pub fn mend_hull(&mut self, hp: f64) {
         let full = self.pass.graph.frame.hull.durability_hp;
-        self.works.hull_hp = full.min(self.works.hull_hp + sane(hp).max(0.0));
+        self.state.hull_hp = full.min(self.state.hull_hp + sane(hp).max(0.0));
     }
 }
 
-impl Works {
+impl ShipState {
     pub(super) fn run_custom(
         &mut self,
-        node: &Node,
+        node: &BehaviourNode,
         custom: Registered,
         pass: &mut Pass<'_>,
     ) -> bool {
         // Taken out, so that the behaviour and the rest of the ship can both change.
         let mut customs = std::mem::take(&mut self.customs);
         let passes = customs[node.index].wake(|_| custom.wake).execute(&mut Equipment {
-            works: self,
+            state: self,
             pass,
             node,
             custom,

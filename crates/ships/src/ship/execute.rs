@@ -1,12 +1,12 @@
-//! Runs the behaviour groups, which yield requests, forces, shots and chores.
+//! Runs the behaviour groups, which yield requests, forces, shots and tool effects.
 
 use orrery_kernel::Id;
 use orrery_model::{Lot, Name, Vec2};
 
-use super::{Chore, Launch, Ship, Works};
+use super::{Launch, Ship, ShipState, ToolEffect};
 use crate::catalog::behaviours::Rule;
 use crate::catalog::figures as f;
-use crate::graph::{Graph, Node, Turn};
+use crate::graph::{BehaviourNode, Graph, NodeGroup};
 use crate::{Designs, Ping, is_due, min};
 
 /// What the zone tells a ship of its surroundings.
@@ -19,10 +19,10 @@ pub struct Situation<'a> {
     pub light: f64,
     /// Of what is docked in it or towed by it.
     pub burden_kg: f64,
-    /// Its target. Needed only if [`Ship::needs_quarry`].
-    pub quarry: Option<Quarry>,
+    /// Its target. Needed only if [`Ship::needs_target`].
+    pub target: Option<TargetInfo>,
     /// Its [`Ship::target_body`].
-    pub site: Option<Site<'a>>,
+    pub site: Option<BodySite<'a>>,
 }
 
 impl Default for Situation<'_> {
@@ -35,14 +35,14 @@ impl Default for Situation<'_> {
             facing,
             light: 0.0,
             burden_kg: 0.0,
-            quarry: None,
+            target: None,
             site: None,
         }
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Quarry {
+pub struct TargetInfo {
     pub id: Id,
     pub offset: Vec2,
     pub is_hostile: bool,
@@ -50,7 +50,7 @@ pub struct Quarry {
 }
 
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct BodySite<'a> {
     pub body: u16,
     /// From the ship's centre to its surface.
     pub distance_m: f64,
@@ -59,18 +59,18 @@ pub struct Site<'a> {
 }
 
 /// What the zone lends a ship for a step.
-pub struct Workshop<'a> {
+pub struct StepContext<'a> {
     pub designs: &'a Designs,
     /// Uniform in `[0, 1)`.
     pub roll: &'a mut dyn FnMut() -> f64,
-    pub yielded: &'a mut Yield,
+    pub yielded: &'a mut StepOutput,
 }
 
 /// For the zone to act on and empty.
 #[derive(Default)]
-pub struct Yield {
+pub struct StepOutput {
     pub launches: Vec<Launch>,
-    pub chores: Vec<Chore>,
+    pub tool_effects: Vec<ToolEffect>,
     /// Cargo that is gone for good.
     pub used_up: Vec<Lot>,
 }
@@ -92,7 +92,7 @@ pub struct Drive {
 pub(super) struct Pass<'a> {
     pub graph: &'a Graph,
     pub situation: &'a Situation<'a>,
-    pub shop: Workshop<'a>,
+    pub step_context: StepContext<'a>,
     pub pings: &'a mut Vec<Ping>,
     pub id: Id,
     pub dt: f64,
@@ -108,25 +108,34 @@ pub(super) struct Pass<'a> {
 
 impl Ship {
     #[inline]
-    pub fn needs_quarry(&self) -> bool {
-        self.graph().needs_quarry
+    pub fn needs_target(&self) -> bool {
+        self.graph().needs_target
     }
 
     /// Consumables first, then the fittings.
-    pub fn execute(&mut self, situation: &Situation<'_>, shop: &mut Workshop<'_>) -> Drive {
+    pub fn execute(
+        &mut self,
+        situation: &Situation<'_>,
+        step_context: &mut StepContext<'_>,
+    ) -> Drive {
         let graph = self.graph.as_deref().expect("a restored ship is rigged before it flies");
-        let (works, dt) = (&mut self.works, shop.designs.dt);
-        works.derived.is_handling_stale |= works.derived.burden_kg != situation.burden_kg;
-        works.derived.burden_kg = situation.burden_kg;
-        if graph.needs_quarry {
-            works.lock_on(situation.quarry.map(|quarry| quarry.id));
+        let (state, dt) = (&mut self.state, step_context.designs.dt);
+        state.derived.is_handling_stale |= state.derived.burden_kg != situation.burden_kg;
+        state.derived.burden_kg = situation.burden_kg;
+        if graph.needs_target {
+            state.lock_on(situation.target.map(|target| target.id));
         }
-        let (id, pings, force, top_speed) = (self.id, &mut self.watch.pings, Vec2::ZERO, f64::MAX);
-        let shop = Workshop { designs: shop.designs, roll: shop.roll, yielded: shop.yielded };
+        let (id, pings, force, top_speed) =
+            (self.id, &mut self.track_table.pings, Vec2::ZERO, f64::MAX);
+        let step_context = StepContext {
+            designs: step_context.designs,
+            roll: step_context.roll,
+            yielded: step_context.yielded,
+        };
         let mut pass = Pass {
             graph,
             situation,
-            shop,
+            step_context,
             pings,
             id,
             dt,
@@ -136,23 +145,23 @@ impl Ship {
             top_speed,
             level: 1.0,
         };
-        if works.derived.reactors_running > 0 {
-            works.fire_jets(&mut pass);
-            works.run(&graph.other_turns, &mut pass);
+        if state.derived.reactors_running > 0 {
+            state.fire_jets(&mut pass);
+            state.run(&graph.other_turns, &mut pass);
         } else {
-            works.run(&graph.turns, &mut pass);
+            state.run(&graph.turns, &mut pass);
         }
-        (works.controls.pulls, works.controls.ping) = (0, false);
+        (state.controls.pulls, state.controls.ping) = (0, false);
 
-        let inverse_mass = 1.0 / works.mass_kg();
+        let inverse_mass = 1.0 / state.mass_kg();
         let acceleration = (pass.force * inverse_mass).out_of_frame(situation.facing);
         let Pass { twist, redirect, top_speed, .. } = pass;
         Drive { acceleration, spin: twist * inverse_mass, redirect, top_speed, inverse_mass }
     }
 }
 
-impl Works {
-    fn run(&mut self, turns: &[Turn], pass: &mut Pass<'_>) {
+impl ShipState {
+    fn run(&mut self, turns: &[NodeGroup], pass: &mut Pass<'_>) {
         for turn in turns {
             if self.runs(turn.item) {
                 pass.level = 1.0;
@@ -167,10 +176,10 @@ impl Works {
 
     /// False stops the group.
     #[inline(always)]
-    fn take_turn(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+    fn take_turn(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let (stats, at, memory) = (&self.derived.stats[..], node.slots.stats, node.slots.memory);
         match &node.rule {
-            Rule::Thruster => return self.thrust(&node.jet(), pass),
+            Rule::Thruster => return self.thrust(&node.thruster_plan(), pass),
             Rule::Weapon(_) => return self.work_weapon(node, pass),
             Rule::Switch { .. } => return self.is_set(memory),
             Rule::Trigger => return std::mem::take(&mut self.memory[memory]) > 0.0,
@@ -237,7 +246,7 @@ impl Works {
         true
     }
 
-    fn pay_cost(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+    fn pay_cost(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let (stats, slots, graph) = (&self.derived.stats[..], node.slots, pass.graph);
         if node.is_once && self.memory[slots.memory] != 0.0 {
             return self.is_set(slots.memory);
@@ -280,12 +289,12 @@ impl Works {
             }
             _ => self.hold.0.remove(place).lot,
         };
-        pass.shop.yielded.used_up.push(used);
-        self.reweigh(pass.graph, pass.shop.designs);
+        pass.step_context.yielded.used_up.push(used);
+        self.reweigh(pass.graph, pass.step_context.designs);
         true
     }
 
-    fn ping(&mut self, node: &Node, pass: &mut Pass<'_>) {
+    fn ping(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) {
         let (stats, wait) = (&self.derived.stats, node.slots.memory + 1);
         let sensitivity = f::Sensor::at(stats, node.slots.stats).sensitivity;
         let ping = f::Ping::at(stats, node.slots.stats + f::Sensor::FIGURES.len() as u32);

@@ -2,7 +2,7 @@
 
 use orrery_model::Exposure;
 
-use super::{Ship, Works};
+use super::{Ship, ShipState};
 use crate::catalog::figures as f;
 use crate::graph::{Graph, Slots};
 use crate::thermal_grid::{cooled, radiance};
@@ -18,21 +18,21 @@ impl Ship {
     /// Returns the exposure that has just become a severe risk.
     #[inline]
     pub fn settle(&mut self, dt: f64) -> Option<Exposure> {
-        let (works, graph) = self.parts();
+        let (state, graph) = self.parts();
         let panels =
-            graph.radiators.iter().fold(0.0, |sum, it| sum + works.run_radiator(graph, it, dt));
-        works.settle_reactors(graph, dt);
-        works.deposit_heat(graph);
-        let hull = graph.thermal.step(&mut works.kelvin);
-        works.derived.is_temperate =
+            graph.radiators.iter().fold(0.0, |sum, it| sum + state.run_radiator(graph, it, dt));
+        state.settle_reactors(graph, dt);
+        state.deposit_heat(graph);
+        let hull = graph.thermal.step(&mut state.kelvin);
+        state.derived.is_temperate =
             graph.plateau_k[0] < hull.coldest_k && hull.hottest_k < graph.plateau_k[1];
-        works.count_down(graph, dt);
-        works.sum_up(graph, hull.visibility + panels);
-        graph.frame.cockpit.and_then(|_| works.expose(dt))
+        state.count_down(graph, dt);
+        state.sum_up(graph, hull.visibility + panels);
+        graph.frame.cockpit.and_then(|_| state.expose(dt))
     }
 }
 
-impl Works {
+impl ShipState {
     /// Returns the panel's visibility.
     #[inline]
     fn run_radiator(&mut self, graph: &Graph, slots: &Slots, dt: f64) -> f64 {

@@ -10,9 +10,9 @@ use crate::cpu::{prefetch, prefetch_front};
 const FEWEST_SHIPS: usize = 200;
 /// How much of a ship is read by its watch alone, by sensing, by a view, and by its equipment.
 const WATCH: usize = offset_of!(Ship, graph);
-const SENSES: usize = offset_of!(Ship, works.derived.visibility);
-const SUMMARY: usize = offset_of!(Ship, works.derived.touched);
-const WORKS: usize = offset_of!(Ship, works.locked_on);
+const SENSES: usize = offset_of!(Ship, state.derived.visibility);
+const SUMMARY: usize = offset_of!(Ship, state.derived.touched);
+const WORKS: usize = offset_of!(Ship, state.locked_on);
 
 /// What a phase is about to read of each ship.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
         return;
     }
     // A ship's arrays can be asked for only once the ship itself has come.
-    let (Some(Ship { works, watch, .. }), Some(later)) =
+    let (Some(Ship { state, track_table, .. }), Some(later)) =
         (ships.get(place + 2), ships.get(place + 5))
     else {
         return;
@@ -39,29 +39,29 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
     match needs {
         Needs::Executing | Needs::Settling => {
             prefetch_front::<_, WORKS>(later);
-            [&works.memory, &works.glows, &works.kelvin, &works.derived.heat_j]
+            [&state.memory, &state.glows, &state.kelvin, &state.derived.heat_j]
                 .into_iter()
                 .for_each(|it| prefetch(it));
-            prefetch(&works.guns);
+            prefetch(&state.guns);
             if let Needs::Executing = needs {
                 prefetch_front::<_, 1>(&later.id);
                 let wearing = ships[place + 2].graph.iter().flat_map(|graph| &graph.wearing);
-                wearing.for_each(|&item| prefetch(&works.items[item..=item]));
+                wearing.for_each(|&item| prefetch(&state.items[item..=item]));
             }
         }
         Needs::Sensing => {
             prefetch_front::<_, SENSES>(later);
-            prefetch(&works.memory);
-            watch.prefetch(true);
+            prefetch(&state.memory);
+            track_table.prefetch(true);
         }
         Needs::Viewing => {
             prefetch_front::<_, SUMMARY>(later);
-            prefetch(&works.guns);
-            watch.prefetch(false);
+            prefetch(&state.guns);
+            track_table.prefetch(false);
         }
         Needs::Renumbering => {
             prefetch_front::<_, WATCH>(later);
-            watch.prefetch(false);
+            track_table.prefetch(false);
         }
     }
 }
@@ -72,14 +72,14 @@ pub fn pack_closely(ships: &mut [Ship]) {
     if ships.len() >= FEWEST_SHIPS {
         // None is freed before all are moved, or the new ones would fill the holes.
         let _old = (
-            relocate(ships, |ship| &mut ship.works.kelvin),
-            relocate(ships, |ship| &mut ship.works.memory),
-            relocate(ships, |ship| &mut ship.works.glows),
-            relocate(ships, |ship| &mut ship.works.guns),
-            relocate(ships, |ship| &mut ship.works.items),
-            relocate(ships, |ship| &mut ship.works.derived.heat_j),
-            relocate(ships, |ship| ship.watch.reserved().0),
-            relocate(ships, |ship| ship.watch.reserved().1),
+            relocate(ships, |ship| &mut ship.state.kelvin),
+            relocate(ships, |ship| &mut ship.state.memory),
+            relocate(ships, |ship| &mut ship.state.glows),
+            relocate(ships, |ship| &mut ship.state.guns),
+            relocate(ships, |ship| &mut ship.state.items),
+            relocate(ships, |ship| &mut ship.state.derived.heat_j),
+            relocate(ships, |ship| ship.track_table.reserved().0),
+            relocate(ships, |ship| ship.track_table.reserved().1),
         );
     }
 }

@@ -1,6 +1,6 @@
 //! Fixes, for one step, each item's performance, running state and stats.
 
-use super::{Ship, Works};
+use super::{Ship, ShipState};
 use crate::graph::Graph;
 use crate::stat::{Fitness, wear_potential};
 use crate::{BROKEN_HP, Fading, max};
@@ -10,12 +10,12 @@ const ONLINE_PERFORMANCE: f64 = 0.25;
 impl Ship {
     #[inline]
     pub fn prepare(&mut self, dt: f64, fading: Fading) {
-        let (works, graph) = self.parts();
-        works.prepare(graph, dt, fading);
+        let (state, graph) = self.parts();
+        state.prepare(graph, dt, fading);
     }
 }
 
-impl Works {
+impl ShipState {
     pub(super) fn prepare(&mut self, graph: &Graph, dt: f64, fading: Fading) {
         self.glows.iter_mut().for_each(|source| *source = fading.dim(*source));
         self.afterglow = fading.dim(self.afterglow);

@@ -2,12 +2,12 @@
 
 use orrery_model::{Handling, Vec2};
 
-use super::Works;
+use super::ShipState;
 use super::execute::Pass;
 use crate::catalog::behaviours::Rule;
 use crate::catalog::figures as f;
 use crate::curve::Curve;
-use crate::graph::{Graph, Jet, Node};
+use crate::graph::{BehaviourNode, Graph, ThrusterPlan};
 use crate::{max, min};
 
 const IDLE_THROTTLE: f64 = 0.01;
@@ -17,8 +17,8 @@ const TURN_PER_M: f64 = 0.1;
 const CRUISE_M_S: f64 = 100.0;
 
 #[inline]
-fn throttle(jet: &Jet, movement: Vec2, turn: f64) -> f64 {
-    let throttle = min(movement.dot(jet.direction) + turn * jet.steer, 1.0);
+fn throttle(thruster_plan: &ThrusterPlan, movement: Vec2, turn: f64) -> f64 {
+    let throttle = min(movement.dot(thruster_plan.direction) + turn * thruster_plan.steer, 1.0);
     if throttle > IDLE_THROTTLE { throttle } else { 0.0 }
 }
 
@@ -35,13 +35,13 @@ impl f::AetherDrive {
     }
 }
 
-impl Works {
-    pub(super) fn thrust(&mut self, jet: &Jet, pass: &mut Pass<'_>) -> bool {
-        let throttle = throttle(jet, self.controls.movement, self.controls.turn);
-        let power_w = f::Thruster::at(&self.derived.stats, jet.slots.stats).power_w;
+impl ShipState {
+    pub(super) fn thrust(&mut self, thruster_plan: &ThrusterPlan, pass: &mut Pass<'_>) -> bool {
+        let throttle = throttle(thruster_plan, self.controls.movement, self.controls.turn);
+        let power_w = f::Thruster::at(&self.derived.stats, thruster_plan.slots.stats).power_w;
         let is_paid = throttle > 0.0 && self.request(pass.graph, throttle * power_w * pass.dt);
         if is_paid {
-            self.burn(jet, throttle, pass);
+            self.burn(thruster_plan, throttle, pass);
         }
         is_paid
     }
@@ -50,10 +50,13 @@ impl Works {
     #[inline]
     pub(super) fn fire_jets(&mut self, pass: &mut Pass<'_>) {
         let mut power_w = 0.0;
-        for jet in &pass.graph.jets {
-            if self.runs(jet.slots.item) {
-                power_w +=
-                    self.burn(jet, throttle(jet, self.controls.movement, self.controls.turn), pass);
+        for thruster_plan in &pass.graph.thruster_plans {
+            if self.runs(thruster_plan.slots.item) {
+                power_w += self.burn(
+                    thruster_plan,
+                    throttle(thruster_plan, self.controls.movement, self.controls.turn),
+                    pass,
+                );
             }
         }
         self.request(pass.graph, power_w * pass.dt);
@@ -61,16 +64,16 @@ impl Works {
 
     /// Returns the power that it takes.
     #[inline(always)]
-    fn burn(&mut self, jet: &Jet, throttle: f64, pass: &mut Pass<'_>) -> f64 {
-        let thruster = f::Thruster::at(&self.derived.stats, jet.slots.stats);
-        pass.force += jet.direction * (throttle * thruster.thrust_n);
-        pass.twist += TURN_PER_M * jet.lever * (throttle * thruster.thrust_n);
-        self.derived.heat_j[jet.slots.item] += throttle * thruster.heat_w * pass.dt;
-        self.emit(jet.glow, throttle * thruster.visibility);
+    fn burn(&mut self, thruster_plan: &ThrusterPlan, throttle: f64, pass: &mut Pass<'_>) -> f64 {
+        let thruster = f::Thruster::at(&self.derived.stats, thruster_plan.slots.stats);
+        pass.force += thruster_plan.direction * (throttle * thruster.thrust_n);
+        pass.twist += TURN_PER_M * thruster_plan.lever * (throttle * thruster.thrust_n);
+        self.derived.heat_j[thruster_plan.slots.item] += throttle * thruster.heat_w * pass.dt;
+        self.emit(thruster_plan.glow, throttle * thruster.visibility);
         throttle * thruster.power_w
     }
 
-    pub(super) fn spin_rotors(&mut self, node: &Node, curve: &Curve, pass: &mut Pass<'_>) {
+    pub(super) fn spin_rotors(&mut self, node: &BehaviourNode, curve: &Curve, pass: &mut Pass<'_>) {
         let (drive, dt) = (f::AetherDrive::at(&self.derived.stats, node.slots.stats), pass.dt);
         let inputs = [self.controls.movement.x, self.controls.movement.y, self.controls.turn];
         let velocity = pass.situation.velocity.in_frame(pass.situation.facing);
@@ -99,7 +102,7 @@ impl Works {
     /// Whether its item runs, and no switch before it in its group is off.
     #[inline]
     pub(super) fn is_switched_on(&self, graph: &Graph, node: usize) -> bool {
-        let Node { slots, switches, .. } = &graph.nodes[node];
+        let BehaviourNode { slots, switches, .. } = &graph.nodes[node];
         self.runs(slots.item) && switches.iter().all(|&switch| self.is_set(switch))
     }
 
@@ -115,13 +118,16 @@ impl Works {
             let (stats, at) = (&self.derived.stats, node.slots.stats);
             match &node.rule {
                 Rule::Thruster => {
-                    let (thrust, jet) = (f::Thruster::at(stats, at).thrust_n, &node.jet());
-                    pushes
-                        .iter_mut()
-                        .zip(ways)
-                        .for_each(|(push, way)| *push += throttle(jet, way, 0.0) * thrust);
+                    let (thrust, thruster_plan) =
+                        (f::Thruster::at(stats, at).thrust_n, &node.thruster_plan());
+                    pushes.iter_mut().zip(ways).for_each(|(push, way)| {
+                        *push += throttle(thruster_plan, way, 0.0) * thrust
+                    });
                     for (twist, turn) in twists.iter_mut().zip([1.0, -1.0]) {
-                        *twist += throttle(jet, Vec2::ZERO, turn) * thrust * jet.lever * turn;
+                        *twist += throttle(thruster_plan, Vec2::ZERO, turn)
+                            * thrust
+                            * thruster_plan.lever
+                            * turn;
                     }
                 }
                 Rule::AetherDrive(curve) => {

@@ -49,11 +49,11 @@ pub struct Launch {
     pub position: Vec2,
     /// A unit vector.
     pub direction: Vec2,
-    pub flight: Flight,
+    pub flight: FlightKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Flight {
+pub enum FlightKind {
     Ray,
     Straight {
         speed: f64,

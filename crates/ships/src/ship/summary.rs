@@ -3,65 +3,65 @@
 use orrery_model::{Handling, OwnShip, Vec2, WeaponGroup};
 
 use super::shot::fall_off;
-use super::{Ship, Works};
+use super::{Ship, ShipState};
 use crate::catalog::behaviours::{Firing, Rule};
 use crate::catalog::figures::{self as f, AFTER_AIMING, AFTER_BURST, AFTER_LOCK};
-use crate::graph::{Graph, GunPlan, MOST_GROUPS};
-use crate::{Ears, max, min};
+use crate::graph::{Graph, GunPlan, MAX_GROUPS};
+use crate::{SensorScratch, max, min};
 
 impl Ship {
     #[inline]
     pub fn visibility(&self) -> f64 {
-        self.works.derived.visibility
+        self.state.derived.visibility
     }
 
     /// Of the cockpit, or else of the first cell.
     pub fn temperature_k(&self) -> f64 {
-        self.works.derived.temperature_k
+        self.state.derived.temperature_k
     }
 
     pub fn charge_j(&self) -> f64 {
-        self.works.derived.charge_j
+        self.state.derived.charge_j
     }
 
     #[inline]
     pub fn handling(&self) -> Handling {
-        let mut handling = self.works.derived.handling;
-        handling.optimum_range = self.works.optimum_range;
+        let mut handling = self.state.derived.handling;
+        handling.optimum_range = self.state.optimum_range;
         handling
     }
 
     /// Fills in all that does not depend on the zone.
     #[inline]
     pub fn describe(&self, own: &mut OwnShip) {
-        let derived = &self.works.derived;
-        own.hull = self.works.hull_hp / self.graph().frame.hull.durability_hp;
+        let derived = &self.state.derived;
+        own.hull = self.state.hull_hp / self.graph().frame.hull.durability_hp;
         (own.handling, own.visibility) = (self.handling(), derived.visibility);
         (own.temperature_k, own.charge_j) = (derived.temperature_k, derived.charge_j);
     }
 
     /// Its share of hull, its temperature and its charge, from what a save keeps.
     pub fn vitals(&self) -> [f64; 3] {
-        let (works, graph) = (&self.works, self.graph());
+        let (state, graph) = (&self.state, self.graph());
         [
-            works.hull_hp / graph.frame.hull.durability_hp,
-            works.cabin_k(graph),
-            works.charge_j(graph),
+            state.hull_hp / graph.frame.hull.durability_hp,
+            state.cabin_k(graph),
+            state.charge_j(graph),
         ]
     }
 
     /// Gathers its working arrays.
     #[inline]
-    pub fn listen(&self, position: Vec2, facing: Vec2, ears: &mut Ears) {
-        let (works, graph) = (&self.works, self.graph());
-        ears.reset(position);
+    pub fn listen(&self, position: Vec2, facing: Vec2, sensor_scratch: &mut SensorScratch) {
+        let (state, graph) = (&self.state, self.graph());
+        sensor_scratch.reset(position);
         for node in graph.sensors.iter().map(|&node| &graph.nodes[node]) {
             if let Rule::Sensor { curve, track_limit, .. } = &node.rule
-                && works.is_set(node.slots.memory)
+                && state.is_set(node.slots.memory)
             {
-                let sensitivity = f::Sensor::at(&works.derived.stats, node.slots.stats).sensitivity;
-                ears.add(node.direction.out_of_frame(facing), sensitivity, curve);
-                ears.track_limit = ears.track_limit.max(*track_limit as usize);
+                let sensitivity = f::Sensor::at(&state.derived.stats, node.slots.stats).sensitivity;
+                sensor_scratch.add(node.direction.out_of_frame(facing), sensitivity, curve);
+                sensor_scratch.track_limit = sensor_scratch.track_limit.max(*track_limit as usize);
             }
         }
     }
@@ -70,18 +70,18 @@ impl Ship {
     pub fn weapon_groups<'g>(
         &self,
         dt: f64,
-        room: &'g mut [WeaponGroup; MOST_GROUPS],
+        room: &'g mut [WeaponGroup; MAX_GROUPS],
     ) -> &'g [WeaponGroup] {
-        let (works, graph) = (&self.works, self.graph());
+        let (state, graph) = (&self.state, self.graph());
         let groups = &mut room[..graph.groups];
         let stats =
-            if graph.reach_varies { &works.derived.weapon_stats } else { &graph.fixed_stats };
+            if graph.reach_varies { &state.derived.weapon_stats } else { &graph.fixed_stats };
         for (index, group) in groups.iter_mut().enumerate() {
             *group = WeaponGroup::default();
-            group.is_held = works.controls.is_held(index);
+            group.is_held = state.controls.is_held(index);
         }
-        for (plan, gun) in graph.guns.iter().zip(&works.guns) {
-            if works.is_switched_on(graph, plan.node) {
+        for (plan, gun) in graph.guns.iter().zip(&state.guns) {
+            if state.is_switched_on(graph, plan.node) {
                 let aiming = f::Aiming::at(stats, plan.slots.stats);
                 let group = &mut groups[plan.group];
                 let is_first = group.range == 0.0;
@@ -103,8 +103,8 @@ impl Ship {
 
     /// Of a weapon group's running weapons, in hp/s.
     pub fn damage_rate(&self, group: usize, distance: f64) -> f64 {
-        let guns = self.works.running_guns(self.graph()).filter(|plan| plan.group == group);
-        guns.fold(0.0, |sum, plan| sum + self.works.damage_rate(plan, distance))
+        let guns = self.state.running_guns(self.graph()).filter(|plan| plan.group == group);
+        guns.fold(0.0, |sum, plan| sum + self.state.damage_rate(plan, distance))
     }
 
     /// The item behind each of a weapon group's guns.
@@ -114,7 +114,7 @@ impl Ship {
 
     /// What its running reactors give without overload, and its capacitors hold.
     pub(crate) fn power_ratings(&self) -> (f64, f64) {
-        let (stats, graph) = (&self.works.derived.stats, self.graph());
+        let (stats, graph) = (&self.state.derived.stats, self.graph());
         let output = graph
             .reactors
             .iter()
@@ -127,7 +127,7 @@ impl Ship {
     }
 }
 
-impl Works {
+impl ShipState {
     /// `radiance` is that of the hull and the radiators' panels.
     #[inline]
     pub(super) fn sum_up(&mut self, graph: &Graph, radiance: f64) {

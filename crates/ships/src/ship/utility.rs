@@ -1,13 +1,13 @@
 //! Tractors, mining and scanners.
 
-use orrery_kernel::Dice;
+use orrery_kernel::Rng;
 use orrery_model::{Goods, Name, Vec2};
 
 use super::execute::Pass;
-use super::{Ship, Works};
+use super::{Ship, ShipState};
 use crate::catalog::behaviours::Rule;
 use crate::catalog::figures as f;
-use crate::graph::Node;
+use crate::graph::BehaviourNode;
 use crate::{Designs, Drill, Scanner, TOLERANCE_S};
 
 const TRACTOR_RAMP_PER_S: f64 = 2.0;
@@ -16,7 +16,7 @@ const WORK_PER_ORE: f64 = 500.0;
 
 /// Work that the zone does for a ship once physics has moved everything.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Chore {
+pub enum ToolEffect {
     /// `power` is from 0 to 1, and `aim` a unit vector.
     Tractor {
         power: f64,
@@ -40,30 +40,34 @@ pub struct Dig {
     memory: usize,
 }
 
-impl Works {
+impl ShipState {
     /// Passes while it has any power.
-    pub(super) fn ramp_tractor(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+    pub(super) fn ramp_tractor(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let (switch, most) = (self.memory[node.slots.memory], TRACTOR_RAMP_PER_S * pass.dt);
         let power = &mut self.memory[node.slots.memory + 1];
         *power += (switch - *power).clamp(-most, most);
         let (power, aim) = (*power, self.controls.aim(pass.situation.facing));
-        pass.shop.yielded.chores.extend((power > 0.0).then_some(Chore::Tractor { power, aim }));
+        pass.step_context
+            .yielded
+            .tool_effects
+            .extend((power > 0.0).then_some(ToolEffect::Tractor { power, aim }));
         power > 0.0
     }
 
-    pub(super) fn drill(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+    pub(super) fn drill(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let mining = f::Mining::at(&self.derived.stats, node.slots.stats);
         let Some(site) = pass.situation.site.filter(|site| site.distance_m <= mining.range_m)
         else {
             return false;
         };
-        let has_room =
-            |ore: &(Name, f64)| pass.shop.designs.has_room(&pass.graph.frame, &self.hold, &ore.0);
+        let has_room = |ore: &(Name, f64)| {
+            pass.step_context.designs.has_room(&pass.graph.frame, &self.hold, &ore.0)
+        };
         if !site.deposits.is_some_and(|deposits| deposits.iter().any(has_room)) {
             return false;
         }
         let dig = Dig { stats: node.slots.stats, memory: node.slots.memory };
-        pass.shop.yielded.chores.push(Chore::Mine {
+        pass.step_context.yielded.tool_effects.push(ToolEffect::Mine {
             body: site.body,
             hp: mining.rate_hp_s * pass.dt,
             dig,
@@ -71,7 +75,7 @@ impl Works {
         true
     }
 
-    pub(super) fn scan(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+    pub(super) fn scan(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let scanner = f::Scanner::at(&self.derived.stats, node.slots.stats);
         let site = pass.situation.site.filter(|site| site.distance_m <= scanner.range_m);
         let [scanned, seconds] =
@@ -82,10 +86,10 @@ impl Works {
         let Some(site) = site else { return false };
         *seconds = before + pass.dt;
         if *seconds >= scanner.duration - TOLERANCE_S {
-            pass.shop
+            pass.step_context
                 .yielded
-                .chores
-                .push(Chore::Survey { body: site.body, floor: scanner.minimum_density });
+                .tool_effects
+                .push(ToolEffect::Survey { body: site.body, floor: scanner.minimum_density });
         }
         true
     }
@@ -100,17 +104,17 @@ pub(crate) fn ore_weight(density: f64, deposits: &[(Name, f64)], penetration: f6
 impl Ship {
     /// Switches on the drills, or else the scanners, and turns them on a body. `None` stops both.
     pub fn work_on(&mut self, body: Option<u16>, drills: bool) {
-        self.works.controls.body = body;
-        let (works, graph) = self.parts();
+        self.state.controls.body = body;
+        let (state, graph) = self.parts();
         for node in graph.nodes.iter().filter(|it| matches!(it.rule, Rule::Mining | Rule::Scanner))
         {
             let is_on = body.is_some() && matches!(node.rule, Rule::Mining) == drills;
-            node.switches.iter().for_each(|&switch| works.memory[switch] = is_on.into());
+            node.switches.iter().for_each(|&switch| state.memory[switch] = is_on.into());
         }
     }
 
     pub(crate) fn rate_tools(&self) -> (Option<Drill>, Option<Scanner>) {
-        let (stats, mut drill, mut scanner) = (&self.works.derived.stats, None::<Drill>, None);
+        let (stats, mut drill, mut scanner) = (&self.state.derived.stats, None::<Drill>, None);
         for node in &self.graph().nodes {
             match node.rule {
                 Rule::Mining => {
@@ -139,18 +143,18 @@ impl Ship {
         (dig, hp): (Dig, f64),
         deposits: &[(Name, f64)],
         designs: &Designs,
-        dice: &mut Dice,
+        rng: &mut Rng,
         mined: &mut Goods,
     ) {
-        let mining = f::Mining::at(&self.works.derived.stats, dig.stats);
+        let mining = f::Mining::at(&self.state.derived.stats, dig.stats);
         let density: f64 = deposits.iter().map(|it| it.1).sum();
-        let in_hand = &mut self.works.memory[dig.memory];
+        let in_hand = &mut self.state.memory[dig.memory];
         *in_hand += hp * mining.efficiency * density / WORK_PER_ORE;
         let units = (*in_hand + TOLERANCE_S).floor();
         *in_hand -= units;
         let weight = |ore: &(Name, f64)| ore_weight(ore.1, deposits, mining.penetration);
         for _ in 0..units as u64 {
-            let mut roll = dice.unit() * deposits.iter().map(weight).sum::<f64>();
+            let mut roll = rng.unit() * deposits.iter().map(weight).sum::<f64>();
             let drawn = deposits.iter().find(|ore| {
                 roll -= weight(ore);
                 roll < 0.0

@@ -7,10 +7,10 @@ use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::execute::Pass;
-use super::{Flight, Launch, Shot, Works};
+use super::{FlightKind, Launch, ShipState, Shot};
 use crate::catalog::behaviours::Firing;
 use crate::catalog::figures::{self as f, AFTER_AIMING, AFTER_BURST, AFTER_LOCK};
-use crate::graph::{GunPlan, Node};
+use crate::graph::{BehaviourNode, GunPlan};
 use crate::{TOLERANCE_S, is_due, max, min};
 
 const LOCKED: f64 = 0.99;
@@ -76,16 +76,16 @@ impl Gun {
     }
 }
 
-impl Works {
-    pub(super) fn lock_on(&mut self, quarry: Option<Id>) {
-        if std::mem::replace(&mut self.locked_on, quarry) != quarry {
+impl ShipState {
+    pub(super) fn lock_on(&mut self, target: Option<Id>) {
+        if std::mem::replace(&mut self.locked_on, target) != target {
             self.guns.iter_mut().for_each(|gun| gun.lock = 0.0);
         }
     }
 
     /// Passes in the steps in which it fires.
     #[inline]
-    pub(super) fn work_weapon(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+    pub(super) fn work_weapon(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let plan = &pass.graph.guns[node.index];
         let (is_held, is_pulled) =
             (self.controls.is_held(plan.group), self.controls.is_pulled(plan.group));
@@ -106,7 +106,7 @@ impl Works {
 
     /// If the magazine is empty, and there is something to fill it with.
     #[inline]
-    fn reload(&mut self, node: &Node, from_s: f64, pass: &mut Pass<'_>) {
+    fn reload(&mut self, node: &BehaviourNode, from_s: f64, pass: &mut Pass<'_>) {
         let plan = &pass.graph.guns[node.index];
         if !self.guns[node.index].has_round(plan)
             && plan.weapon.ammo.as_ref().is_none_or(|it| self.use_cargo(it, pass))
@@ -121,7 +121,7 @@ impl Works {
     }
 
     /// Fires all that is due in this step. True if there was anything.
-    fn fire(&mut self, node: &Node, mut wants_to_fire: bool, pass: &mut Pass<'_>) -> bool {
+    fn fire(&mut self, node: &BehaviourNode, mut wants_to_fire: bool, pass: &mut Pass<'_>) -> bool {
         let (plan, mut has_fired) = (&pass.graph.guns[node.index], false);
         loop {
             let gun = &self.guns[node.index];
@@ -165,7 +165,7 @@ impl Works {
 
     /// As scaled by the charge of the burst under way.
     #[inline]
-    fn charged_stats(&self, node: &Node, plan: &GunPlan) -> (f::Aiming, f::Burst) {
+    fn charged_stats(&self, node: &BehaviourNode, plan: &GunPlan) -> (f::Aiming, f::Burst) {
         let (stats, first) = (&self.derived.weapon_stats, node.slots.stats);
         let (mut aiming, mut burst) =
             (f::Aiming::at(stats, first), f::Burst::at(stats, first + AFTER_AIMING));
@@ -184,16 +184,16 @@ impl Works {
         (aiming, burst)
     }
 
-    fn flight(&self, node: &Node, plan: &GunPlan, speed: f64) -> Flight {
+    fn flight(&self, node: &BehaviourNode, plan: &GunPlan, speed: f64) -> FlightKind {
         let (after, chases_target) = match plan.weapon.firing {
             Firing::Launcher => (AFTER_LOCK, true),
             Firing::Guided => (AFTER_BURST, false),
-            _ if speed == 0.0 => return Flight::Ray,
+            _ if speed == 0.0 => return FlightKind::Ray,
             // Slower, it would be in flight for ever.
-            _ => return Flight::Straight { speed: max(speed, 1.0) },
+            _ => return FlightKind::Straight { speed: max(speed, 1.0) },
         };
         let missile = f::Missile::at(&self.derived.weapon_stats, node.slots.stats + after);
-        Flight::Missile {
+        FlightKind::Missile {
             speed,
             thrust: missile.thrust_m_s2,
             top_speed: missile.top_speed_m_s,
@@ -203,10 +203,10 @@ impl Works {
 
     fn launch(
         &mut self,
-        node: &Node,
+        node: &BehaviourNode,
         aiming: &f::Aiming,
         damage_hp: f64,
-        flight: Flight,
+        flight: FlightKind,
         pass: &mut Pass<'_>,
     ) {
         let (plan, facing) = (&pass.graph.guns[node.index], pass.situation.facing);
@@ -217,7 +217,7 @@ impl Works {
                 .out_of_frame(axis);
         }
         if aiming.scatter_deg > 0.0 {
-            let stray = ((pass.shop.roll)() - 0.5) * aiming.scatter_deg.to_radians();
+            let stray = ((pass.step_context.roll)() - 0.5) * aiming.scatter_deg.to_radians();
             direction = Vec2::from_angle(stray).out_of_frame(direction);
         }
         let shot = Shot {
@@ -231,12 +231,12 @@ impl Works {
             is_beam: plan.weapon.firing == Firing::Constant,
         };
         let position = pass.situation.position + plan.offset.out_of_frame(facing);
-        pass.shop.yielded.launches.push(Launch { shot, position, direction, flight });
+        pass.step_context.yielded.launches.push(Launch { shot, position, direction, flight });
         self.emit(node.glow, aiming.visibility);
     }
 
     /// For as much of the step as it has rounds for.
-    fn beam(&mut self, node: &Node, pass: &mut Pass<'_>) -> bool {
+    fn beam(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let (plan, dt, first) = (&pass.graph.guns[node.index], pass.dt, node.slots.stats);
         let aiming = f::Aiming::at(&self.derived.weapon_stats, first);
         let beam = f::Beam::at(&self.derived.weapon_stats, first + AFTER_AIMING);
@@ -256,14 +256,14 @@ impl Works {
         self.reload(node, lit_until, pass);
         self.derived.heat_j[node.slots.item] += beam.heat_w * seconds;
         self.wear(pass.graph, node.slots.item, seconds);
-        self.launch(node, &aiming, beam.damage_hp_s * seconds, Flight::Ray, pass);
+        self.launch(node, &aiming, beam.damage_hp_s * seconds, FlightKind::Ray, pass);
         true
     }
 
     /// True if its release fires it.
     fn charge(
         &mut self,
-        node: &Node,
+        node: &BehaviourNode,
         is_held: bool,
         early_fire: bool,
         pass: &mut Pass<'_>,
@@ -303,23 +303,23 @@ impl Works {
     }
 
     /// True if it may fire.
-    fn seek_lock(&mut self, node: &Node, pass: &Pass<'_>) -> bool {
+    fn seek_lock(&mut self, node: &BehaviourNode, pass: &Pass<'_>) -> bool {
         let aiming = f::Aiming::at(&self.derived.weapon_stats, node.slots.stats);
         let lock = f::Lock::at(&self.derived.weapon_stats, node.slots.stats + AFTER_BURST);
-        let (aim, quarry) = (self.controls.aim(pass.situation.facing), pass.situation.quarry);
-        let growth = quarry.filter(|quarry| quarry.is_hostile).and_then(|quarry| {
-            let off_aim = libm::acos(aim.dot(quarry.offset.direction()).clamp(-1.0, 1.0));
+        let (aim, target) = (self.controls.aim(pass.situation.facing), pass.situation.target);
+        let growth = target.filter(|target| target.is_hostile).and_then(|target| {
+            let off_aim = libm::acos(aim.dot(target.offset.direction()).clamp(-1.0, 1.0));
             let by_direction = || libm::pow(1.0 - off_aim / FRAC_PI_2, lock.direction_impact);
-            let by_sensors = || libm::pow(quarry.information, lock.sensor_impact);
+            let by_sensors = || libm::pow(target.information, lock.sensor_impact);
             (off_aim < min(lock.lock_angle_deg.to_radians(), FRAC_PI_2))
                 .then(|| lock.lock_speed_per_s * by_direction() * by_sensors())
         });
         let gun = &mut self.guns[node.index];
         gun.lock = (gun.lock + growth.unwrap_or(-lock.decay_per_s) * pass.dt).clamp(0.0, 1.0);
-        let is_in_band = |quarry: super::Quarry| {
-            (aiming.min_range_m..=aiming.range_m).contains(&quarry.offset.length())
+        let is_in_band = |target: super::TargetInfo| {
+            (aiming.min_range_m..=aiming.range_m).contains(&target.offset.length())
         };
-        gun.has_solution = gun.lock > LOCKED && quarry.is_some_and(is_in_band);
+        gun.has_solution = gun.lock > LOCKED && target.is_some_and(is_in_band);
         gun.has_solution
     }
 }

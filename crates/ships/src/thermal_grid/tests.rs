@@ -1,4 +1,4 @@
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 
 use super::*;
 use crate::{Behaviours, Designs};
@@ -33,21 +33,21 @@ fn example_6_a_cell_radiates() {
 }
 
 /// A ragged hull with a heavy, conductive item on some cells and some edges insulated.
-fn random_frame(dice: &mut Dice) -> std::sync::Arc<Frame> {
-    let (width, height) = (1 + dice.below(11), 1 + dice.below(11));
+fn random_frame(rng: &mut Rng) -> std::sync::Arc<Frame> {
+    let (width, height) = (1 + rng.below(11), 1 + rng.below(11));
     let places = (0..width * height).map(|n| [n % width, n / width]);
-    let cells = Vec::from_iter(places.filter(|&place| place == [0, 0] || dice.below(6) > 0));
+    let cells = Vec::from_iter(places.filter(|&place| place == [0, 0] || rng.below(6) > 0));
     let mark = |place| if cells.contains(&place) { '#' } else { '.' };
     let rows = Vec::from_iter(
         (0..height).map(|row| String::from_iter((0..width).map(|it| mark([it, row])))),
     );
-    let laden = Vec::from_iter(cells.iter().filter(|_| dice.below(3) == 0));
+    let laden = Vec::from_iter(cells.iter().filter(|_| rng.below(3) == 0));
     let list = |entry: &str| {
         String::from_iter(laden.iter().map(|at| format!("{{ {entry}, at = {at:?} }},")))
     };
     let edges = cells.iter().map(|&[column, row]| [[column, row], [column + 1, row]]);
     let insulated =
-        Vec::from_iter(edges.filter(|edge| cells.contains(&edge[1]) && dice.below(4) == 0));
+        Vec::from_iter(edges.filter(|edge| cells.contains(&edge[1]) && rng.below(4) == 0));
     let hardpoints = list("type = 'any'");
     let hull = format!(
         "grid = {rows:?}\nmass_kg = 90\nconductivity = 3\ninsulated = {insulated:?}\nhardpoints = [{hardpoints}]"
@@ -78,10 +78,10 @@ fn conduct_plainly(frame: &Frame, capacity: &[f64], kelvin: &mut [f64]) {
 #[test]
 fn conduction_follows_the_rule_conserves_heat_and_has_the_same_bits_with_avx2() {
     for seed in 0..200 {
-        let mut dice = Dice::new(seed, Id::root(0), "hull", Tick(0));
-        let frame = random_frame(&mut dice);
+        let mut rng = Rng::new(seed, Id::root(0), "hull", Tick(0));
+        let frame = random_frame(&mut rng);
         let grid = ThermalGrid::new(&frame, DT);
-        let mut expected = Vec::from_iter(grid.slots.iter().map(|_| dice.between(1.0, 2000.0)));
+        let mut expected = Vec::from_iter(grid.slots.iter().map(|_| rng.between(1.0, 2000.0)));
         let heat =
             |cells: &[f64]| cells.iter().zip(&grid.capacity_j_k).map(|(t, c)| t * c).sum::<f64>();
         let (mut kelvin, before) = (grid.lay_out(&expected), heat(&expected));

@@ -160,8 +160,8 @@ fn conversions_turn_velocity_and_burn_fuel_while_there_is_room() {
 static DEPOSITS: LazyLock<[(Name, f64); 2]> =
     LazyLock::new(|| [("ice".into(), 3.0), ("ore".into(), 1.0)]);
 
-fn site(body: u16, distance_m: f64) -> Option<Site<'static>> {
-    Some(Site { body, distance_m, deposits: Some(&*DEPOSITS) })
+fn site(body: u16, distance_m: f64) -> Option<BodySite<'static>> {
+    Some(BodySite { body, distance_m, deposits: Some(&*DEPOSITS) })
 }
 
 #[test]
@@ -172,13 +172,14 @@ fn mining_yields_by_density_and_fails_when_idle_or_full() {
         Goods::default(),
     );
     rig.situation.site = site(4, 51.0);
-    assert_eq!((rig.run(9).heat_j(), rig.yielded.chores.len()), (0.0, 0));
+    assert_eq!((rig.run(9).heat_j(), rig.yielded.tool_effects.len()), (0.0, 0));
     rig.situation.site = site(4, 50.0);
     for _ in 0..1000 {
-        let Some(Chore::Mine { body: 4, hp, dig }) = rig.run(1).yielded.chores.pop() else {
+        let Some(ToolEffect::Mine { body: 4, hp, dig }) = rig.run(1).yielded.tool_effects.pop()
+        else {
             panic!("it mines")
         };
-        rig.ship.stow_ore((dig, hp), &*DEPOSITS, &rig.designs, &mut rig.dice, &mut mined);
+        rig.ship.stow_ore((dig, hp), &*DEPOSITS, &rig.designs, &mut rig.rng, &mut mined);
     }
     // One unit a step, with odds of 3² to 1.
     assert!(
@@ -198,21 +199,25 @@ fn a_scan_takes_its_duration_on_one_body_and_a_tractor_ramps() {
     for (site, steps) in
         [(site(1, 9.0), 29), (site(2, 9.0), 29), (site(2, 51.0), 1), (site(2, 9.0), 30)]
     {
-        assert_eq!(rig.yielded.chores, []);
+        assert_eq!(rig.yielded.tool_effects, []);
         rig.situation.site = site;
         rig.run(steps);
     }
-    assert_eq!(rig.yielded.chores, [Chore::Survey { body: 2, floor: 2.0 }]);
+    assert_eq!(rig.yielded.tool_effects, [ToolEffect::Survey { body: 2, floor: 2.0 }]);
 
     let mut rig = Rig::new(&["{ tractor = {} }"]);
     rig.run(9).switch(true).run(20).switch(false).run(30);
     let power = |step: usize| {
-        if let Chore::Tractor { power, .. } = rig.yielded.chores[step - 1] { power } else { -1.0 }
+        if let ToolEffect::Tractor { power, .. } = rig.yielded.tool_effects[step - 1] {
+            power
+        } else {
+            -1.0
+        }
     };
     [(3, 0.2), (15, 1.0), (20, 1.0), (23, 0.8)]
         .into_iter()
         .for_each(|(step, expected)| assert_near(power(step), expected));
-    assert!(rig.yielded.chores.len() <= 35);
+    assert!(rig.yielded.tool_effects.len() <= 35);
 }
 
 fn consumables(rig: &Rig) -> Vec<ItemId> {

@@ -1,12 +1,12 @@
-//! Each flaw names its key, its cause and a fix.
+//! Each error names its key, its cause and a fix.
 
 use crate::rig::*;
 
 #[track_caller]
 fn check(items: &[&str], rest: &str, key: &str, phrase: &str) {
-    let flaw = compile(&catalog(items, rest), 30).err().expect("it is refused");
-    assert_eq!(flaw.key, format!("catalog.{key}"), "{flaw:?}");
-    assert!(format!("{}. {}", flaw.problem, flaw.fix).contains(phrase), "{flaw:?}");
+    let error = compile(&catalog(items, rest), 30).err().expect("it is refused");
+    assert_eq!(error.key, format!("catalog.{key}"), "{error:?}");
+    assert!(format!("{}. {}", error.problem, error.fix).contains(phrase), "{error:?}");
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Seeded ships with arbitrary figures, under arbitrary commands and blows.
 
-use orrery_kernel::{Dice, Id, Tick, codec};
+use orrery_kernel::{Id, Rng, Tick, codec};
 use orrery_model::{Action, Goods, Tally, Vec2};
-use orrery_ships::Quarry;
+use orrery_ships::TargetInfo;
 
 use crate::rig::*;
 
@@ -35,15 +35,15 @@ const STORES: &str = "designs.d.stores = { ice = 40, ore = 5, pill = 4 }
     ] }";
 
 /// Also tells whether it has a reactor.
-fn random_rig(dice: &mut Dice) -> (Rig, bool) {
+fn random_rig(rng: &mut Rng) -> (Rig, bool) {
     let mut parts = PARTS;
-    dice.shuffle(&mut parts);
+    rng.shuffle(&mut parts);
     let mut fill = |mark: char| {
         let choices: &[f64] =
             if mark == '$' { &[0.0, 1e-9, 30.0, 900.0, 4e4, 1e12] } else { &[0.0, 0.3, 1.0] };
-        let [lo, hi] = [0; 2].map(|_| *dice.pick(choices));
+        let [lo, hi] = [0; 2].map(|_| *rng.pick(choices));
         if "$%".contains(mark) {
-            format!("{{ lo = {lo:?}, hi = {hi:?}, b = {} }}", dice.below(3))
+            format!("{{ lo = {lo:?}, hi = {hi:?}, b = {} }}", rng.below(3))
         } else {
             mark.into()
         }
@@ -52,18 +52,18 @@ fn random_rig(dice: &mut Dice) -> (Rig, bool) {
         String::from_iter(it.chars().map(&mut fill)) + "| temperature_k = [0, 279, 281, 9000]"
     }));
     let items = Vec::from_iter(items.iter().map(|it| &**it).chain([BAY]));
-    let rest = format!("designs.d.quality = {}\n{STORES}", dice.pick(&[0.0, 0.4, 1.0]));
+    let rest = format!("designs.d.quality = {}\n{STORES}", rng.pick(&[0.0, 0.4, 1.0]));
     let text = catalog(&items, &rest).replace("conductivity = 0", "conductivity = 1");
-    (Rig::of(&text, *dice.pick(&[1, 30, 1000]), |_| {}), parts[..8].contains(&PARTS[0]))
+    (Rig::of(&text, *rng.pick(&[1, 30, 1000]), |_| {}), parts[..8].contains(&PARTS[0]))
 }
 
 /// Sends some of the advertised actions with arbitrary settings, and takes a step.
-fn stir(rig: &mut Rig, dice: &mut Dice) {
+fn stir(rig: &mut Rig, rng: &mut Rng) {
     for advert in rig.ship.adverts(None, &rig.designs) {
-        let (on, value) = (dice.below(4) > 0, *dice.pick(&[0.0, -1.0, 0.5, 1e11]));
+        let (on, value) = (rng.below(4) > 0, *rng.pick(&[0.0, -1.0, 0.5, 1e11]));
         let action = match advert.action {
-            _ if dice.below(6) > 0 => continue,
-            Action::Move(_) => Action::Move(Vec2::new(value, dice.unit())),
+            _ if rng.below(6) > 0 => continue,
+            Action::Move(_) => Action::Move(Vec2::new(value, rng.unit())),
             Action::Aim(_) => Action::Aim(Vec2::new(value, 0.0)),
             Action::Turn(_) => Action::Turn(value),
             Action::Fire { group, .. } => Action::Fire { group, held: on },
@@ -71,7 +71,7 @@ fn stir(rig: &mut Rig, dice: &mut Dice) {
             Action::Analog { control, .. } => Action::Analog { control, value },
             Action::Enable { fitting, .. } => Action::Enable { fitting, on },
             Action::Override { fitting, .. } => Action::Override { fitting, on },
-            Action::Consume(item) if dice.below(9) == 0 => {
+            Action::Consume(item) if rng.below(9) == 0 => {
                 rig.yielded.used_up.extend(rig.ship.consume(item, &rig.designs));
                 continue;
             }
@@ -79,19 +79,16 @@ fn stir(rig: &mut Rig, dice: &mut Dice) {
         };
         _ = rig.ship.obey(action, rig.dt);
     }
-    let (offset, information) = (Vec2::new(dice.below(3) as f64, 0.0), dice.below(2) as f64);
-    rig.situation.quarry = Some(Quarry { id: Id::root(9), offset, is_hostile: true, information });
-    rig.step(&[blow(
-        *dice.pick(&[0.0, 1e-9, 20.0]),
-        dice.between(0.0, 3.0),
-        dice.between(0.0, 6.0),
-    )]);
+    let (offset, information) = (Vec2::new(rng.below(3) as f64, 0.0), rng.below(2) as f64);
+    rig.situation.target =
+        Some(TargetInfo { id: Id::root(9), offset, is_hostile: true, information });
+    rig.step(&[blow(*rng.pick(&[0.0, 1e-9, 20.0]), rng.between(0.0, 3.0), rng.between(0.0, 6.0))]);
 }
 
-fn for_each_seed(check: impl Fn(u64, (Rig, bool), &mut Dice)) {
+fn for_each_seed(check: impl Fn(u64, (Rig, bool), &mut Rng)) {
     for seed in 0..150 {
-        let dice = &mut Dice::new(seed, Id::root(0), "ship", Tick(0));
-        check(seed, random_rig(dice), dice);
+        let rng = &mut Rng::new(seed, Id::root(0), "ship", Tick(0));
+        check(seed, random_rig(rng), rng);
     }
 }
 
@@ -120,9 +117,9 @@ fn is_finite(state: &impl serde::Serialize) -> bool {
 #[test]
 fn nothing_becomes_nan() {
     assert!(!is_finite(&[1.0, f64::NAN]));
-    for_each_seed(|seed, (mut rig, _), dice| {
+    for_each_seed(|seed, (mut rig, _), rng| {
         for _ in 0..100 {
-            stir(&mut rig, dice);
+            stir(&mut rig, rng);
             let (drive, handling) = (rig.drive, rig.ship.handling());
             let outputs = (
                 drive.acceleration,
@@ -141,10 +138,10 @@ fn nothing_becomes_nan() {
 #[test]
 fn no_energy_comes_from_nothing() {
     let drawn_without_reactor = std::cell::Cell::new(0.0);
-    for_each_seed(|seed, (mut rig, has_reactor), dice| {
+    for_each_seed(|seed, (mut rig, has_reactor), rng| {
         let (mut generated, mut largest) = (0.0, 1.0_f64);
         for _ in 0..100 {
-            stir(&mut rig, dice);
+            stir(&mut rig, rng);
             generated += rig.ship.meter().generated_j;
             largest = largest.max(generated);
             assert!(rig.drawn_j + rig.ship.charge_j() <= generated + 1e-9 * largest, "seed {seed}");
@@ -165,14 +162,14 @@ fn no_item_is_lost_or_doubled_and_a_restored_ship_goes_on_the_same() {
         rig.yielded.used_up.iter().for_each(|lot| lot.count(&mut goods, &mut items));
         (goods, items)
     };
-    for_each_seed(|seed, (mut rig, _), dice| {
-        let twins_dice = &mut Dice::new(seed, Id::root(0), "ship", Tick(0));
-        let (before, mut twin) = (census(&rig), random_rig(twins_dice).0);
+    for_each_seed(|seed, (mut rig, _), rng| {
+        let twins_rng = &mut Rng::new(seed, Id::root(0), "ship", Tick(0));
+        let (before, mut twin) = (census(&rig), random_rig(twins_rng).0);
         for _ in 0..60 {
             twin.ship = codec::from_saved(&codec::to_saved(&twin.ship)).unwrap();
             twin.ship.rig(&twin.designs);
-            stir(&mut rig, dice);
-            stir(&mut twin, twins_dice);
+            stir(&mut rig, rng);
+            stir(&mut twin, twins_rng);
             assert_eq!(census(&rig), before, "seed {seed}");
             assert!(codec::to_frame(&rig.ship) == codec::to_frame(&twin.ship), "seed {seed}");
             assert_eq!(rig.ship.handling(), twin.ship.handling(), "seed {seed}");

@@ -1,6 +1,7 @@
-use orrery_kernel::{Dice, Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{
-    Action, Condition, Exposure, FactionId, Flaw, ItemId, Ledger, Lot, PackedShip, Refusal, Vec2,
+    Action, Condition, ConfigError, Exposure, FactionId, ItemId, Ledger, Lot, PackedShip, Refusal,
+    Vec2,
 };
 use orrery_ships::*;
 
@@ -36,7 +37,7 @@ pub fn catalog(items: &[&str], rest: &str) -> String {
     )
 }
 
-pub fn compile(catalog: &str, hz: u32) -> Result<Designs, Flaw> {
+pub fn compile(catalog: &str, hz: u32) -> Result<Designs, ConfigError> {
     Designs::compile(&toml::from_str(catalog).unwrap(), &Behaviours::default(), 1.0 / f64::from(hz))
 }
 
@@ -62,8 +63,8 @@ pub struct Rig {
     /// Of all steps so far, each with its step, counted from 1.
     pub launches: Vec<(u32, Launch)>,
     pub risks: Vec<(u32, Exposure)>,
-    pub yielded: Yield,
-    pub dice: Dice,
+    pub yielded: StepOutput,
+    pub rng: Rng,
     pub drawn_j: f64,
 }
 
@@ -85,8 +86,8 @@ impl Rig {
         change(designs.furnish(&mut packed, ledger));
         let (situation, steps, drive, launches, risks, yielded, drawn_j) = Default::default();
         let (ship, dt) = (Ship::activate(packed, &designs, ledger), 1.0 / f64::from(hz));
-        let dice = Dice::new(1, Id::root(0), "rig", Tick(0));
-        Rig { designs, ship, situation, dt, steps, drive, launches, risks, yielded, dice, drawn_j }
+        let rng = Rng::new(1, Id::root(0), "rig", Tick(0));
+        Rig { designs, ship, situation, dt, steps, drive, launches, risks, yielded, rng, drawn_j }
     }
 
     #[track_caller]
@@ -115,12 +116,12 @@ impl Rig {
     pub fn step(&mut self, blows: &[Blow]) {
         self.steps += 1;
         self.ship.prepare(self.dt, Fading::over(self.dt));
-        let shop = &mut Workshop {
+        let step_context = &mut StepContext {
             designs: &self.designs,
-            roll: &mut || self.dice.unit(),
+            roll: &mut || self.rng.unit(),
             yielded: &mut self.yielded,
         };
-        self.drive = self.ship.execute(&self.situation, shop);
+        self.drive = self.ship.execute(&self.situation, step_context);
         self.launches.extend(self.yielded.launches.drain(..).map(|launch| (self.steps, launch)));
         blows.iter().for_each(|blow| self.ship.suffer(blow));
         self.risks.extend(self.ship.settle(self.dt).map(|risk| (self.steps, risk)));

@@ -2,7 +2,7 @@
 
 use orrery_kernel::Id;
 use orrery_model::{Action, Vec2};
-use orrery_ships::Quarry;
+use orrery_ships::TargetInfo;
 
 use crate::rig::*;
 use crate::weapons::weapon;
@@ -22,7 +22,7 @@ fn after_a_minute(items: &[&str]) -> [Rig; 3] {
             hz,
             |_| {},
         );
-        rig.situation.quarry = Some(Quarry {
+        rig.situation.target = Some(TargetInfo {
             id: Id::root(2),
             offset: Vec2::new(99.0, 9.0),
             is_hostile: true,

@@ -1,6 +1,6 @@
 use orrery_kernel::Id;
 use orrery_model::{Action, Vec2};
-use orrery_ships::{Flight, Quarry};
+use orrery_ships::{FlightKind, TargetInfo};
 
 use crate::rig::*;
 
@@ -38,7 +38,7 @@ fn an_instant_fires_one_burst_for_each_pull_and_shares_out_its_costs() {
     rig.run(28).fire(false).fire(true).run(1).fire(false).fire(true).run(60);
     assert_eq!(rig.shot_steps(), [1, 4, 7, 31, 34, 37]);
     assert_eq!((rig.damages(), rig.drawn_j, rig.heat_j()), (vec![4.0; 6], 180.0, 6e5));
-    assert_eq!(rig.launches[0].1.flight, Flight::Straight { speed: 500.0 });
+    assert_eq!(rig.launches[0].1.flight, FlightKind::Straight { speed: 500.0 });
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn a_beam_deals_and_costs_by_the_second_and_a_round_lasts_its_interval() {
     let mut rig = Rig::with(&[beam, REACTOR, BAY], "designs.d.stores.ice = 1");
     rig.fire(true).run(200);
     assert_eq!(rig.shot_steps(), Vec::from_iter((1..=23).chain(53..=75)));
-    assert_eq!(rig.launches[0].1.flight, Flight::Ray);
+    assert_eq!(rig.launches[0].1.flight, FlightKind::Ray);
     [(rig.damages().iter().sum(), 45.0), (rig.drawn_j, 15.0), (rig.heat_j(), 1.5e5)]
         .into_iter()
         .for_each(|(a, b)| assert_near(a, b));
@@ -103,7 +103,7 @@ fn a_charged_weapon_fires_on_release_when_full_or_if_it_may_fire_early() {
     let mut rig = armed("charged", CHARGED);
     rig.fire(true).run(15).fire(false).run(1).fire(true).run(100).fire(false).run(1);
     assert_eq!((rig.shot_steps(), rig.damages()), (vec![117], vec![36.0]));
-    assert_eq!(rig.launches[0].1.flight, Flight::Straight { speed: 1000.0 });
+    assert_eq!(rig.launches[0].1.flight, FlightKind::Straight { speed: 1000.0 });
     assert_near(rig.drawn_j, 90.0);
     let mut rig = armed("charged", &format!("{CHARGED}, early_fire = true"));
     assert_near(rig.fire(true).run(15).fire(false).run(1).damages()[0], 24.0);
@@ -120,13 +120,13 @@ fn a_charge_held_too_long_damages_the_weapon_and_starts_its_cooldown() {
 }
 
 /// The first step in which a pull fires, with a pull in every step.
-fn steps_to_lock(quarry: impl Fn(u32) -> Quarry) -> Option<u32> {
+fn steps_to_lock(target: impl Fn(u32) -> TargetInfo) -> Option<u32> {
     let mut rig = armed(
         "lock",
         "cooldown = 9, min_range_m = 50, lock_angle_deg = 60, lock_speed_per_s = 2, direction_impact = 2, decay_per_s = 3",
     );
     for step in 1..300 {
-        rig.situation.quarry = Some(quarry(step));
+        rig.situation.target = Some(target(step));
         rig.fire(false).fire(true).run(1);
     }
     rig.shot_steps().first().copied()
@@ -134,18 +134,18 @@ fn steps_to_lock(quarry: impl Fn(u32) -> Quarry) -> Option<u32> {
 
 #[test]
 fn a_lock_grows_by_bearing_and_information_and_is_lost_with_its_target() {
-    let ahead = Quarry {
+    let ahead = TargetInfo {
         id: Id::root(5),
         offset: Vec2::new(100.0, 0.0),
         is_hostile: true,
         information: 1.0,
     };
-    let at = |x, y| Quarry { offset: Vec2::new(x, y), ..ahead };
+    let at = |x, y| TargetInfo { offset: Vec2::new(x, y), ..ahead };
     assert_eq!(steps_to_lock(|_| ahead), Some(15));
     // 2 · 0.5² · 0.5 a second.
-    assert_eq!(steps_to_lock(|_| Quarry { information: 0.5, ..at(90.0, 90.0) }), Some(119));
+    assert_eq!(steps_to_lock(|_| TargetInfo { information: 0.5, ..at(90.0, 90.0) }), Some(119));
     assert_eq!(
-        steps_to_lock(|step| Quarry { id: Id::root(5 + u32::from(step > 10)), ..ahead }),
+        steps_to_lock(|step| TargetInfo { id: Id::root(5 + u32::from(step > 10)), ..ahead }),
         Some(25)
     );
     assert_eq!(
@@ -153,7 +153,7 @@ fn a_lock_grows_by_bearing_and_information_and_is_lost_with_its_target() {
         Some(20)
     );
     for never in
-        [Quarry { is_hostile: false, ..ahead }, at(50.0, 99.0), at(49.0, 0.0), at(641.0, 0.0)]
+        [TargetInfo { is_hostile: false, ..ahead }, at(50.0, 99.0), at(49.0, 0.0), at(641.0, 0.0)]
     {
         assert_eq!(steps_to_lock(|_| never), None);
     }
@@ -165,7 +165,7 @@ fn a_launchers_missiles_chase_the_target_and_a_guided_weapons_the_aim() {
     let mut launcher =
         armed("launcher", &format!("{missile}, lock_angle_deg = 9, lock_speed_per_s = 30"));
     launcher.fire(true).run(1).fire(false);
-    launcher.situation.quarry = Some(Quarry {
+    launcher.situation.target = Some(TargetInfo {
         id: Id::root(5),
         offset: Vec2::new(9.0, 0.0),
         is_hostile: true,
@@ -175,7 +175,7 @@ fn a_launchers_missiles_chase_the_target_and_a_guided_weapons_the_aim() {
         let [(_, launch)] = rig.fire(true).run(9).launches[..] else { panic!("one is fired") };
         assert_eq!(
             launch.flight,
-            Flight::Missile { speed: 500.0, thrust: 70.0, top_speed: 800.0, chases_target }
+            FlightKind::Missile { speed: 500.0, thrust: 70.0, top_speed: 800.0, chases_target }
         );
     }
 }

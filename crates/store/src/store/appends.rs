@@ -1,10 +1,10 @@
 //! The journal. It grows only at its end, and takes nothing twice.
 
 use super::Store;
-use super::transaction::{HEAD, PETITIONS};
-use crate::{Access, Append, Error, Head, Key, Petition, Table};
+use super::transaction::{ADMIN_REQUESTS, HEAD};
+use crate::{Access, AdminRequest, Append, Error, Head, Key, Table};
 
-pub(super) fn mark_key(client: u64) -> Key {
+pub(super) fn cursor_key(client: u64) -> Key {
     (client >> 32, client & 0xffff_ffff)
 }
 
@@ -23,15 +23,18 @@ impl Store {
             transaction.put(Table::Journal, (entry.tick.0, entry.position), entry);
         }
         for &client in &append.lapsed_clients {
-            transaction.delete(Table::Marks, mark_key(client)..=mark_key(client));
+            transaction.delete(Table::Cursors, cursor_key(client)..=cursor_key(client));
         }
-        for mark in &append.marks {
-            transaction.put(Table::Marks, mark_key(mark.client), mark);
+        for cursor in &append.cursors {
+            transaction.put(Table::Cursors, cursor_key(cursor.client), cursor);
         }
-        for (id, outcome) in &append.petitions {
-            if let Some(petition) = view.petitions.iter().find(|petition| petition.id == *id) {
-                let petition = Petition { journalled: Some(outcome.clone()), ..petition.clone() };
-                transaction.put(Table::State, (PETITIONS, *id), &petition);
+        for (id, outcome) in &append.admin_requests {
+            if let Some(admin_request) =
+                view.admin_requests.iter().find(|admin_request| admin_request.id == *id)
+            {
+                let admin_request =
+                    AdminRequest { journalled: Some(outcome.clone()), ..admin_request.clone() };
+                transaction.put(Table::State, (ADMIN_REQUESTS, *id), &admin_request);
             }
         }
         let head = Head {

@@ -8,14 +8,15 @@ use std::ops::RangeInclusive;
 
 use orrery_kernel::Tick;
 
-use super::appends::mark_key;
+use super::appends::cursor_key;
 use super::parts::put_parts;
 use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, REVOCATION_COUNT, Transaction};
 use super::world::{CONTENT, FORMAT, FORMAT_KEY, REVOCATIONS, UNFINISHED, put_format};
-use super::{History, Store};
+use super::{Store, StoreHistory};
 use crate::event_run::repack;
 use crate::{
-    Access, Block, Build, Deed, Error, Head, Lease, Manifest, Mark, Packed, Table, View, Write,
+    Access, Block, Build, ClientCursor, ClusterState, Error, Head, JournalOp, Lease, Manifest,
+    Packed, Table, Write,
 };
 
 const COPY_BYTES: usize = 4 << 20;
@@ -37,11 +38,11 @@ pub struct CommandNumber {
     pub sequence: u64,
 }
 
-impl History<'_> {
+impl StoreHistory<'_> {
     /// `target` must be empty.
     pub fn back_up(&mut self, target: &mut Store) -> Result<(), Error> {
         start_copy(target)?;
-        for table in [Table::Journal, Table::Marks, Table::Checkpoints, Table::Chronology] {
+        for table in [Table::Journal, Table::Cursors, Table::Checkpoints, Table::EventLog] {
             self.copy(table, 0..=u64::MAX, target)?;
         }
         for manifest in self.checkpoints()? {
@@ -59,21 +60,21 @@ impl History<'_> {
         let tick = point.manifest.tick;
         let mut view = self.view()?;
         start_copy(target)?;
-        self.copy(Table::Marks, 0..=u64::MAX, target)?;
-        self.copy(Table::Chronology, 0..=tick.0, target)?;
+        self.copy(Table::Cursors, 0..=u64::MAX, target)?;
+        self.copy(Table::EventLog, 0..=tick.0, target)?;
         // A token that was revoked stays so, however far the world goes back.
         self.copy(Table::World, REVOCATIONS..=REVOCATIONS, target)?;
 
         let mut transaction = target.begin(Access::Maintenance)?;
-        for mark in self.rewound_marks(point, view.head.uptime_ms)? {
-            let key = mark_key(mark.client);
-            match mark.sequence {
-                0 => transaction.delete(Table::Marks, key..=key),
-                _ => transaction.put(Table::Marks, key, &mark),
+        for cursor in self.rewound_cursors(point, view.head.uptime_ms)? {
+            let key = cursor_key(cursor.client);
+            match cursor.sequence {
+                0 => transaction.delete(Table::Cursors, key..=key),
+                _ => transaction.put(Table::Cursors, key, &cursor),
             }
         }
         for block in self.last_events_before(tick)? {
-            transaction.put(Table::Chronology, (block.until.0, 0), &block);
+            transaction.put(Table::EventLog, (block.until.0, 0), &block);
         }
         put_parts(&mut transaction, point.manifest.id, point.parts);
         transaction.put(Table::Checkpoints, (point.manifest.id, 0), point.manifest);
@@ -84,36 +85,36 @@ impl History<'_> {
         view.lease.halted = None;
         view.head.horizon = tick;
         view.head.outage_until = point.outage_until.unwrap_or_default();
-        view.chronicled.from = view.chronicled.from.min(tick);
-        view.chronicled.compacted_until = view.chronicled.compacted_until.min(tick);
-        view.chronicled.until = tick;
+        view.event_range.from = view.event_range.from.min(tick);
+        view.event_range.compacted_until = view.event_range.compacted_until.min(tick);
+        view.event_range.until = tick;
         self.finish_copy(transaction, view)
     }
 
-    /// The marks of the clients whose later commands are undone. Each goes back to the client's
+    /// The cursors of the clients whose later commands are undone. Each goes back to the client's
     /// last command that stays, so that one which is sent again is taken again.
-    fn rewound_marks(
+    fn rewound_cursors(
         &mut self,
         point: &RestorePoint<'_>,
         uptime_ms: u64,
-    ) -> Result<Vec<Mark>, Error> {
+    ) -> Result<Vec<ClientCursor>, Error> {
         let tick = point.manifest.tick;
-        let mut marks = BTreeMap::new();
+        let mut cursors = BTreeMap::new();
         for entry in self.journal(tick)? {
-            if let Deed::Input { input, .. } = &entry.deed
+            if let JournalOp::Input { input, .. } = &entry.op
                 && let Some(CommandNumber { client, sequence }) = (point.command_of)(input)?
             {
                 let sequence = sequence - 1;
-                let mark = Mark { client, sequence, tick, fingerprint: None, uptime_ms };
-                marks.entry(client).or_insert(mark);
+                let cursor = ClientCursor { client, sequence, tick, fingerprint: None, uptime_ms };
+                cursors.entry(client).or_insert(cursor);
             }
         }
-        Ok(marks.into_values().collect())
+        Ok(cursors.into_values().collect())
     }
 
     /// What is left of the block that `tick` falls in, if it falls in one.
     fn last_events_before(&mut self, tick: Tick) -> Result<Vec<Block>, Error> {
-        let mut blocks: Vec<Block> = self.0.records(Table::Chronology, tick.0 + 1, 1)?;
+        let mut blocks: Vec<Block> = self.0.records(Table::EventLog, tick.0 + 1, 1)?;
         blocks.retain(|block| block.from < tick);
         for block in &mut blocks {
             block.until = tick;
@@ -144,15 +145,15 @@ impl History<'_> {
     fn finish_copy(
         &mut self,
         mut transaction: Transaction<'_, '_>,
-        view: View,
+        view: ClusterState,
     ) -> Result<(), Error> {
         let mut lease = Lease { holder: None, ending: None, ..view.lease };
-        lease.timeline.fork(view.chronicled.until, view.now_ms);
+        lease.timeline.fork(view.event_range.until, view.now_ms);
         let head = Head { served_at_ms: None, served_at_host_ms: None, ..view.head };
         transaction.put(Table::State, LEASE, &lease);
         transaction.put(Table::State, HEAD, &head);
         transaction.put(Table::State, RETENTION, &view.retention);
-        transaction.put(Table::State, CHRONICLED, &view.chronicled);
+        transaction.put(Table::State, CHRONICLED, &view.event_range);
         transaction.put(Table::State, REVOCATION_COUNT, &view.revocations);
         let content = self.0.get(Table::World, CONTENT)?.unwrap_or_default();
         transaction.writes.push(Write::Put(Table::World, CONTENT, content.into()));

@@ -32,12 +32,12 @@ impl Store {
         newest: &Manifest,
         damaged: &[CheckpointId],
     ) -> Result<(), Error> {
-        let (mut transaction, mut view) = self.fenced(Access::Ordered(Table::Chronology), epoch)?;
+        let (mut transaction, mut view) = self.fenced(Access::Ordered(Table::EventLog), epoch)?;
         let mut all = manifests(&mut transaction)?;
         if all.last().is_some_and(|last| last.id >= newest.id) {
             return transaction.commit();
         }
-        if view.chronicled.until < newest.tick {
+        if view.event_range.until < newest.tick {
             return Err(Error::WentBackwards("events before a checkpoint are missing".into()));
         }
         let (retention, before) = (view.retention, Vec::from_iter(all.iter().map(|it| it.id)));
@@ -55,9 +55,9 @@ impl Store {
             transaction.delete(Table::Journal, majors(0..=last_unneeded));
         }
         if let Some(cut) = retention.events.and_then(|ticks| newest.tick.0.checked_sub(ticks)) {
-            transaction.delete(Table::Chronology, majors(0..=cut));
-            view.chronicled.from = view.chronicled.from.max(Tick(cut));
-            transaction.put(Table::State, CHRONICLED, &view.chronicled);
+            transaction.delete(Table::EventLog, majors(0..=cut));
+            view.event_range.from = view.event_range.from.max(Tick(cut));
+            transaction.put(Table::State, CHRONICLED, &view.event_range);
         }
         transaction.commit()?;
 

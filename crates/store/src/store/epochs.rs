@@ -4,9 +4,11 @@ use super::Store;
 use super::checkpoints::manifests;
 use super::transaction::{HEAD, LEASE};
 use super::world::{FORMAT, put_format, swap_content};
-use crate::{Access, Build, Candidacy, Ending, Error, Manifest, Opening, ShardId, Table, View};
+use crate::{
+    Access, Build, Candidacy, ClusterState, Error, Manifest, Opening, RunEnding, ShardId, Table,
+};
 
-impl View {
+impl ClusterState {
     /// Refuses to go on from `checkpoint` if that would replay what other rules played.
     pub fn check_rules(&self, build: &Build, checkpoint: &Manifest) -> Result<(), Error> {
         let last = &self.lease.build;
@@ -87,8 +89,8 @@ impl Store {
         // Outside the lock, since these can be large. Only this epoch can now change them,
         // and if a later one does, nothing that this one writes will count.
         let mut history = self.history()?;
-        let (journal, marks) = (history.journal(checkpoint.tick)?, history.marks()?);
-        Ok(Opening { view, checkpoint, journal, marks })
+        let (journal, cursors) = (history.journal(checkpoint.tick)?, history.cursors()?);
+        Ok(Opening { view, checkpoint, journal, cursors })
     }
 
     pub(super) fn pass_lease(
@@ -105,7 +107,7 @@ impl Store {
         transaction.commit()
     }
 
-    pub(super) fn conclude(&mut self, epoch: u64, ending: &Ending) -> Result<(), Error> {
+    pub(super) fn conclude(&mut self, epoch: u64, ending: &RunEnding) -> Result<(), Error> {
         let (mut transaction, mut view) = self.fenced(Access::Exclusive, epoch)?;
         view.head.horizon = ending.tick;
         view.lease.ending = Some(ending.clone());
@@ -117,13 +119,13 @@ impl Store {
     /// Halting also ends the epoch, so that no shard can write any more.
     pub(super) fn halt(&mut self, reason: &str, lost_epoch: Option<u64>) -> Result<(), Error> {
         let mut transaction = self.begin(Access::Exclusive)?;
-        let View { mut lease, chronicled, now_ms, .. } = transaction.view()?;
+        let ClusterState { mut lease, event_range, now_ms, .. } = transaction.view()?;
         if lease.halted.is_none() {
             lease.epoch += 1;
             lease.holder = None;
             lease.halted = Some(reason.to_owned());
             if lost_epoch.is_some() {
-                lease.timeline.fork(chronicled.until, now_ms);
+                lease.timeline.fork(event_range.until, now_ms);
             }
         }
         // No epoch's number is used twice, or a write from the lost one could pass its fence.

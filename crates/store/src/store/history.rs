@@ -5,22 +5,24 @@ use orrery_kernel::Tick;
 use super::Store;
 use super::checkpoints::manifests;
 use super::transaction::Transaction;
-use crate::{Access, Block, Entry, Error, Manifest, Mark, Packed, Table, View};
+use crate::{
+    Access, Block, ClientCursor, ClusterState, Error, JournalEntry, Manifest, Packed, Table,
+};
 
-/// About how much of the chronology is read at once.
+/// About how much of the event log is read at once.
 const PAGE_BYTES: usize = 32 << 10;
 
 /// One snapshot of the store.
-pub struct History<'s>(pub(super) Transaction<'s, 'static>);
+pub struct StoreHistory<'s>(pub(super) Transaction<'s, 'static>);
 
 impl Store {
-    pub fn history(&mut self) -> Result<History<'_>, Error> {
-        self.begin(Access::Read).map(History)
+    pub fn history(&mut self) -> Result<StoreHistory<'_>, Error> {
+        self.begin(Access::Read).map(StoreHistory)
     }
 }
 
-impl History<'_> {
-    pub fn view(&self) -> Result<View, Error> {
+impl StoreHistory<'_> {
+    pub fn view(&self) -> Result<ClusterState, Error> {
         self.0.view()
     }
 
@@ -34,24 +36,24 @@ impl History<'_> {
     }
 
     /// By tick and position.
-    pub fn journal(&mut self, from: Tick) -> Result<Vec<Entry>, Error> {
+    pub fn journal(&mut self, from: Tick) -> Result<Vec<JournalEntry>, Error> {
         self.0.records(Table::Journal, from.0, u32::MAX)
     }
 
-    pub fn marks(&mut self) -> Result<Vec<Mark>, Error> {
-        self.0.records(Table::Marks, 0, u32::MAX)
+    pub fn cursors(&mut self) -> Result<Vec<ClientCursor>, Error> {
+        self.0.records(Table::Cursors, 0, u32::MAX)
     }
 
     /// The next few blocks that have events at or after `from`, cut to begin no earlier.
     /// None at the end.
     pub fn blocks(&mut self, from: Tick) -> Result<Vec<Block>, Error> {
         let first = (from.after(1).0.min(i64::MAX as u64), 0);
-        let rows = self.0.read_page(Table::Chronology, first, PAGE_BYTES)?;
+        let rows = self.0.read_page(Table::EventLog, first, PAGE_BYTES)?;
         let open = |(_, value)| Packed(value).open().map(|block: Block| block.starting_at(from));
         rows.into_iter().map(open).collect()
     }
 
-    pub fn chronology_bytes(&mut self) -> Result<u64, Error> {
-        self.0.size_bytes(Table::Chronology)
+    pub fn event_log_bytes(&mut self) -> Result<u64, Error> {
+        self.0.size_bytes(Table::EventLog)
     }
 }

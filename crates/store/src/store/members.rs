@@ -1,13 +1,15 @@
 //! Who is there, and what operators ask of them.
 
 use super::Store;
-use super::transaction::{LEASE, MEMBERS, PETITIONS, majors};
-use crate::{Access, Error, Member, Petition, ShardId, Table, Verb, Verdict, View};
+use super::transaction::{ADMIN_REQUESTS, LEASE, MEMBERS, majors};
+use crate::{
+    Access, AdminOp, AdminRequest, AdminResult, ClusterState, Error, Member, ShardId, Table,
+};
 
 impl Store {
     pub fn enrol(&mut self) -> Result<ShardId, Error> {
         let mut transaction = self.begin(Access::Exclusive)?;
-        let View { mut lease, members, .. } = transaction.view()?;
+        let ClusterState { mut lease, members, .. } = transaction.view()?;
         // A store that has gone backwards has shards that it does not remember enrolling.
         lease.enrolled = members.iter().map(|member| member.id).fold(lease.enrolled, u64::max) + 1;
         transaction.put(Table::State, LEASE, &lease);
@@ -17,11 +19,11 @@ impl Store {
     /// For the owner of a file, who knows that its earlier shards are dead.
     pub fn forget_members(&mut self) -> Result<(), Error> {
         let mut transaction = self.begin(Access::Casual)?;
-        transaction.delete(Table::State, majors(MEMBERS..=PETITIONS));
+        transaction.delete(Table::State, majors(MEMBERS..=ADMIN_REQUESTS));
         transaction.commit()
     }
 
-    pub(super) fn heartbeat(&mut self, member: &Member) -> Result<View, Error> {
+    pub(super) fn heartbeat(&mut self, member: &Member) -> Result<ClusterState, Error> {
         let mut transaction = self.begin(Access::Casual)?;
         let mut view = transaction.view()?;
         let before = view.members.extract_if(.., |other| other.id == member.id).next();
@@ -38,27 +40,32 @@ impl Store {
     }
 
     /// Returns its id, by which its verdict can be found in a view.
-    pub fn petition(&mut self, verb: Verb) -> Result<u64, Error> {
+    pub fn admin_request(&mut self, admin_op: AdminOp) -> Result<u64, Error> {
         let mut transaction = self.begin(Access::Ordered(Table::State))?;
         let view = transaction.view()?;
-        let id = view.petitions.iter().map(|other| other.id + 1).fold(view.now_ms, u64::max);
-        let petition =
-            Petition { id, asked_at_ms: view.now_ms, verb, verdict: None, journalled: None };
-        transaction.put(Table::State, (PETITIONS, id), &petition);
+        let id = view.admin_requests.iter().map(|other| other.id + 1).fold(view.now_ms, u64::max);
+        let admin_request = AdminRequest {
+            id,
+            asked_at_ms: view.now_ms,
+            admin_op,
+            verdict: None,
+            journalled: None,
+        };
+        transaction.put(Table::State, (ADMIN_REQUESTS, id), &admin_request);
         transaction.commit().map(|()| id)
     }
 
-    pub(super) fn answer(&mut self, id: u64, verdict: &Verdict) -> Result<(), Error> {
+    pub(super) fn answer(&mut self, id: u64, verdict: &AdminResult) -> Result<(), Error> {
         let mut transaction = self.begin(Access::Casual)?;
-        if let Some(asked) = transaction.view()?.petitions.into_iter().find(|it| it.id == id) {
-            let answered = Petition { verdict: Some(verdict.clone()), ..asked };
-            transaction.put(Table::State, (PETITIONS, id), &answered);
+        if let Some(asked) = transaction.view()?.admin_requests.into_iter().find(|it| it.id == id) {
+            let answered = AdminRequest { verdict: Some(verdict.clone()), ..asked };
+            transaction.put(Table::State, (ADMIN_REQUESTS, id), &answered);
         }
         transaction.commit()
     }
 
-    pub fn withdraw(&mut self, petition: u64) -> Result<(), Error> {
-        self.remove(PETITIONS, petition)
+    pub fn withdraw(&mut self, admin_request: u64) -> Result<(), Error> {
+        self.remove(ADMIN_REQUESTS, admin_request)
     }
 
     fn remove(&mut self, major: u64, id: u64) -> Result<(), Error> {

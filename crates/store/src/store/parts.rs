@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::transaction::Transaction;
-use super::{History, Store};
+use super::{Store, StoreHistory};
 use crate::{Access, CheckpointId, Error, Packed, Select, Table, Write};
 
 /// Small enough that no write holds up a heartbeat, or outlasts a lease on a slow network.
@@ -77,7 +77,7 @@ impl Store {
     }
 }
 
-impl History<'_> {
+impl StoreHistory<'_> {
     /// In the order asked for. Their checksums are checked when they are opened.
     pub fn parts(
         &mut self,

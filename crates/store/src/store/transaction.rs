@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::world::FLUSH;
-use crate::{Access, Backend, Error, Key, Member, Packed, Row, Select, Table, View, Write};
+use crate::{Access, Backend, ClusterState, Error, Key, Member, Packed, Row, Select, Table, Write};
 
 /// Keys in [`Table::State`].
 pub(super) const LEASE: Key = (0, 0);
@@ -17,7 +17,7 @@ pub(super) const RETENTION: Key = (5, 0);
 pub(super) const REVOCATION_COUNT: Key = (6, 0);
 /// Majors there, with an id for the minor.
 pub(super) const MEMBERS: u64 = 3;
-pub(super) const PETITIONS: u64 = 4;
+pub(super) const ADMIN_REQUESTS: u64 = 4;
 
 /// All keys whose major is in a range.
 pub(super) fn majors(range: RangeInclusive<u64>) -> RangeInclusive<Key> {
@@ -41,19 +41,19 @@ impl<'s, 'w> Transaction<'s, 'w> {
         Ok(transaction)
     }
 
-    pub fn view(&self) -> Result<View, Error> {
+    pub fn view(&self) -> Result<ClusterState, Error> {
         let members: Vec<Member> = self.passing(MEMBERS);
         let has_lapsed = |it: &&Member| self.now_ms.abs_diff(it.seen_at_ms) >= it.lease_ms;
-        Ok(View {
+        Ok(ClusterState {
             now_ms: self.now_ms,
             host_now_ms: self.backend.host_clock_ms(),
             lease: self.single(LEASE)?,
             head: self.single(HEAD)?,
-            chronicled: self.single(CHRONICLED)?,
+            event_range: self.single(CHRONICLED)?,
             retention: self.single(RETENTION)?,
             lapsed: members.iter().filter(has_lapsed).map(|member| member.id).collect(),
             members,
-            petitions: self.passing(PETITIONS),
+            admin_requests: self.passing(ADMIN_REQUESTS),
             revocations: self.passing(REVOCATION_COUNT.0).pop().unwrap_or(0),
         })
     }

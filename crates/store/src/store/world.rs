@@ -4,7 +4,7 @@ use super::Store;
 use super::parts::put_parts;
 use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, Transaction};
 use crate::{
-    Access, Build, Chronicled, Error, Head, Key, Lease, Manifest, Packed, Retention, Table, Write,
+    Access, Build, Error, EventRange, Head, Key, Lease, Manifest, Packed, Retention, Table, Write,
 };
 
 /// The stored format that this release writes. It reads every earlier one as it is, since each
@@ -28,7 +28,7 @@ pub(super) const REVOCATIONS: u64 = 7;
 pub(super) const UNFINISHED: &[u8] = b"unfinished";
 
 /// A world at tick 0.
-pub struct Founding {
+pub struct NewWorld {
     /// The resolved scenario.
     pub content: Packed,
     pub build: Build,
@@ -51,7 +51,7 @@ impl Store {
     }
 
     /// False if another shard got there first.
-    pub fn found(&mut self, world: &Founding) -> Result<bool, Error> {
+    pub fn found(&mut self, world: &NewWorld) -> Result<bool, Error> {
         let Some(mut transaction) = self.begin_filling()? else { return Ok(false) };
         put_parts(&mut transaction, world.manifest.id, &world.parts);
         transaction.put(Table::Checkpoints, (world.manifest.id, 0), &world.manifest);
@@ -62,7 +62,7 @@ impl Store {
         );
         transaction.put(Table::State, HEAD, &Head::default());
         transaction.put(Table::State, RETENTION, &Retention::default());
-        transaction.put(Table::State, CHRONICLED, &Chronicled::default());
+        transaction.put(Table::State, CHRONICLED, &EventRange::default());
         transaction.writes.push(Write::Put(Table::World, CONTENT, world.content.0[..].into()));
         transaction.writes.push(put_format(FORMAT));
         transaction.commit().map(|()| true)

@@ -7,7 +7,7 @@ use orrery_model::{Death, Event, FactionId, Mail, Rejection, Timer};
 use serde::{Deserialize, Serialize};
 
 use super::Forces;
-use crate::moment::Moment;
+use crate::context::ZoneContext;
 use crate::{Combatant, Forecast, Settle, Zone};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -18,26 +18,27 @@ pub(super) struct Fight {
 }
 
 impl Zone {
-    pub(super) fn review_fight(&mut self, forces: &Forces, moment: &mut Moment) {
+    pub(super) fn review_fight(&mut self, forces: &Forces, context: &mut ZoneContext) {
         // Where the zone is live whatever happens, ships fight for themselves.
-        let is_flown = self.is_pinned() || self.patrons.keep_it_live();
+        let is_flown = self.is_pinned() || self.present_players.keep_it_live();
         let are_opposed = |&[a, b]: &[FactionId; 2]| {
             let armed = forces.get(&a).zip(forces.get(&b)).map_or(0, |(a, b)| a + b);
-            armed > 0 && moment.chart.are_hostile(a, b) && !is_flown
+            armed > 0 && context.chart.are_hostile(a, b) && !is_flown
         };
         if self.conflict.fight.is_some_and(|fight| are_opposed(&fight.sides)) {
             return;
         }
         let mut pairs =
             self.conflict.pickets.iter().flat_map(|&a| forces.keys().map(move |&b| [a, b]));
-        let (sides, settings) = (pairs.find(are_opposed), &moment.rules.fights);
+        let (sides, settings) = (pairs.find(are_opposed), &context.rules.fights);
         let is_live = settings.settle == Settle::Live;
-        self.conflict.flown = sides.filter(|_| is_live).and_then(|it| self.watch_fight(it, moment));
+        self.conflict.flown =
+            sides.filter(|_| is_live).and_then(|it| self.watch_fight(it, context));
         self.conflict.fight = sides.map(|sides| {
-            let forecast = self.forecast(sides, moment).filter(|_| !is_live);
+            let forecast = self.forecast(sides, context).filter(|_| !is_live);
             let seconds = forecast.map_or(f64::INFINITY, |(_, it)| it.seconds);
-            let ends = moment.in_seconds(seconds.min(settings.longest.0));
-            moment.record.timers.push((ends, Timer::Conflict));
+            let ends = context.in_seconds(seconds.min(settings.longest.0));
+            context.output.timers.push((ends, Timer::Conflict));
             Fight { sides, is_live, ends }
         });
     }
@@ -46,40 +47,40 @@ impl Zone {
     pub(super) fn forecast(
         &self,
         sides: [FactionId; 2],
-        moment: &Moment,
+        context: &ZoneContext,
     ) -> Option<([Vec<Id>; 2], Forecast)> {
         let [(first_ids, first), (second_ids, second)] = sides.map(|side| {
             let ships = self.adrift().filter(|it| it.faction == side && self.takes_part(it.id));
             let enlist = |ship: &orrery_model::PackedShip| {
-                let (damage_hp_s, endurance_hp) = moment.designs().might_of(ship);
+                let (damage_hp_s, endurance_hp) = context.designs().might_of(ship);
                 (ship.id, Combatant { design: ship.design.clone(), damage_hp_s, endurance_hp })
             };
             ships.map(enlist).unzip::<_, _, Vec<_>, Vec<_>>()
         });
         let is_armed = first.iter().chain(&second).any(|it| it.damage_hp_s > 0.0);
         (is_armed && !first.is_empty() && !second.is_empty())
-            .then(|| ([first_ids, second_ids], moment.rules.predictor.predict([&first, &second])))
+            .then(|| ([first_ids, second_ids], context.rules.predictor.predict([&first, &second])))
     }
 
-    pub(super) fn end_fight_if_due(&mut self, moment: &mut Moment) {
-        let Some(fight) = self.conflict.fight.take_if(|fight| fight.ends <= moment.now) else {
+    pub(super) fn end_fight_if_due(&mut self, context: &mut ZoneContext) {
+        let Some(fight) = self.conflict.fight.take_if(|fight| fight.ends <= context.now) else {
             return;
         };
         if fight.is_live {
             // It has dragged on. The predictor ends it, once the zone is off screen again.
-            let ends = moment.now.after(1);
-            moment.record.timers.push((ends, Timer::Conflict));
+            let ends = context.now.after(1);
+            context.output.timers.push((ends, Timer::Conflict));
             self.conflict.fight = Some(Fight { is_live: false, ends, ..fight });
-        } else if moment.chart.are_hostile(fight.sides[0], fight.sides[1]) {
-            self.settle_fight(fight.sides, moment);
+        } else if context.chart.are_hostile(fight.sides[0], fight.sides[1]) {
+            self.settle_fight(fight.sides, context);
         }
     }
 
-    fn settle_fight(&mut self, sides: [FactionId; 2], moment: &mut Moment) {
-        let Some((ships, forecast)) = self.forecast(sides, moment) else { return };
-        let mut dice = moment.dice(self.id.actor(), "fight");
-        let winner = usize::from(dice.unit() >= forecast.first_wins);
-        let (regroups, mut lost) = (moment.in_seconds(moment.rules.fights.regroup.0), 0);
+    fn settle_fight(&mut self, sides: [FactionId; 2], context: &mut ZoneContext) {
+        let Some((ships, forecast)) = self.forecast(sides, context) else { return };
+        let mut rng = context.rng(self.id.actor(), "fight");
+        let winner = usize::from(rng.unit() >= forecast.first_wins);
+        let (regroups, mut lost) = (context.in_seconds(context.rules.fights.regroup.0), 0);
         let carriers = self.carriers();
         for (side, ships) in ships.iter().enumerate() {
             let losses =
@@ -88,27 +89,27 @@ impl Zone {
             for &ship in ships {
                 let is_last_victor =
                     side == winner && (lost - lost_before) as usize + 1 == ships.len();
-                if dice.unit() < losses[side] && !is_last_victor {
-                    self.destroy(ship, &carriers, moment);
+                if rng.unit() < losses[side] && !is_last_victor {
+                    self.destroy(ship, &carriers, context);
                     lost += 1;
                 } else if side != winner {
                     self.conflict.routed.insert(ship, regroups);
                     let owner = self.parked[&ship].ship.corporation;
-                    moment.record.mail.extend(owner.map(|it| (it, Mail::ShipRouted(ship))));
-                    self.end_errand(ship, Err(Rejection::Routed), moment);
+                    context.output.mail.extend(owner.map(|it| (it, Mail::ShipRouted(ship))));
+                    self.end_active_order(ship, Err(Rejection::Routed), context);
                 }
             }
         }
-        moment.record.timers.push((regroups, Timer::Conflict));
+        context.output.timers.push((regroups, Timer::Conflict));
         let [winner, loser] =
-            [winner, 1 - winner].map(|side| moment.chart.faction_name(sides[side]));
+            [winner, 1 - winner].map(|side| context.chart.faction_name(sides[side]));
         let ships = (ships[0].len() + ships[1].len()) as u32;
-        moment.emit(|zone| Event::Battle { zone, winner, loser, ships, lost });
+        context.emit(|zone| Event::Battle { zone, winner, loser, ships, lost });
     }
 
-    fn destroy(&mut self, id: Id, carriers: &BTreeSet<Id>, moment: &mut Moment) {
+    fn destroy(&mut self, id: Id, carriers: &BTreeSet<Id>, context: &mut ZoneContext) {
         let parked = self.parked.remove(&id).expect("it took part");
         let position = parked.position().expect("only those adrift take part");
-        self.write_off(parked.ship, (Death::Hull, position), carriers, moment);
+        self.write_off(parked.ship, (Death::Hull, position), carriers, context);
     }
 }

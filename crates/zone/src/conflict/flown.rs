@@ -7,7 +7,7 @@ use orrery_model::{Event, FactionId, Name};
 use serde::{Deserialize, Serialize};
 
 use crate::Zone;
-use crate::moment::Moment;
+use crate::context::ZoneContext;
 
 /// The event that tells of a fight names each ship's design, and must fit in one message.
 const MAX_DESIGN_LIST_BYTES: usize = 10_000;
@@ -23,23 +23,27 @@ pub(super) struct Flown {
 
 impl Zone {
     /// `None` unless both sides are armed, and few enough for one event to list.
-    pub(super) fn watch_fight(&self, sides: [FactionId; 2], moment: &Moment) -> Option<Box<Flown>> {
-        let first_wins = self.forecast(sides, moment)?.1.first_wins;
-        let ships = sides.map(|side| Vec::from_iter(self.warships(side, moment)));
+    pub(super) fn watch_fight(
+        &self,
+        sides: [FactionId; 2],
+        context: &ZoneContext,
+    ) -> Option<Box<Flown>> {
+        let first_wins = self.forecast(sides, context)?.1.first_wins;
+        let ships = sides.map(|side| Vec::from_iter(self.warships(side, context)));
         let are_armed = ships.iter().all(|it| !it.is_empty());
         // Each name has two quotes and a comma.
         let list_bytes: usize = ships.iter().flatten().map(|(_, design)| design.len() + 3).sum();
         (are_armed && list_bytes <= MAX_DESIGN_LIST_BYTES)
-            .then(|| Box::new(Flown { sides, ships, began: moment.now, first_wins }))
+            .then(|| Box::new(Flown { sides, ships, began: context.now, first_wins }))
     }
 
     /// Tells of the fight once a side has no warship. One that others join is not the fight that was foretold.
-    pub(super) fn review_flown(&mut self, moment: &mut Moment) {
+    pub(super) fn review_flown(&mut self, context: &mut ZoneContext) {
         let Some(flown) = self.conflict.flown.take().filter(|_| self.conflict.is_fought_live())
         else {
             return;
         };
-        let left = flown.sides.map(|side| Vec::from_iter(self.warships(side, moment)));
+        let left = flown.sides.map(|side| Vec::from_iter(self.warships(side, context)));
         let has_newcomer = |side: usize| {
             let starters = BTreeSet::from_iter(&flown.ships[side]);
             left[side].iter().any(|ship| !starters.contains(ship))
@@ -55,8 +59,8 @@ impl Zone {
             [0, 1].map(|it| (flown.ships[it].len() - left[it].len()) as u32);
         let [first, second] = flown.ships.map(|ships| ships.into_iter().map(|it| it.1).collect());
         let expected_percent = (flown.first_wins * 100.0).round() as u32;
-        let seconds = moment.tempo.seconds(Tick(moment.now.0 - flown.began.0)).ceil() as u32;
-        moment.emit(|zone| Event::FightFlown {
+        let seconds = context.tick_rate.seconds(Tick(context.now.0 - flown.began.0)).ceil() as u32;
+        context.emit(|zone| Event::FightFlown {
             zone,
             first,
             second,
@@ -68,11 +72,12 @@ impl Zone {
     }
 
     /// In space, by their designs.
-    fn warships(&self, side: FactionId, moment: &Moment) -> impl Iterator<Item = (Id, Name)> {
+    fn warships(&self, side: FactionId, context: &ZoneContext) -> impl Iterator<Item = (Id, Name)> {
         let adrift = self.adrift().map(|it| (it.id, it.faction, &it.design));
         let flying =
             self.live.iter().flat_map(|it| &it.ships).map(|it| (it.id, it.faction, it.design()));
         let own = adrift.chain(flying).filter(move |it| it.1 == side && self.takes_part(it.0));
-        own.filter(|it| moment.designs().get(it.2).rating.is_armed()).map(|it| (it.0, it.2.clone()))
+        own.filter(|it| context.designs().get(it.2).rating.is_armed())
+            .map(|it| (it.0, it.2.clone()))
     }
 }

@@ -1,12 +1,12 @@
 //! A zone changes hands when an enemy has held its space for long enough.
 
 use orrery_kernel::Tick;
-use orrery_model::{Amendment, Decree, FactionId, Timer};
+use orrery_model::{ChartRequest, ChartUpdate, FactionId, Timer};
 use serde::{Deserialize, Serialize};
 
 use super::Forces;
 use crate::Zone;
-use crate::moment::Moment;
+use crate::context::ZoneContext;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Siege {
@@ -17,11 +17,11 @@ pub(super) struct Siege {
 }
 
 impl Zone {
-    pub(super) fn review_siege(&mut self, forces: &Forces, moment: &mut Moment) {
-        let (Some(owner), zone, rules) = (moment.owner(), self.id, moment.rules) else { return };
+    pub(super) fn review_siege(&mut self, forces: &Forces, context: &mut ZoneContext) {
+        let (Some(owner), zone, rules) = (context.owner(), self.id, context.rules) else { return };
         let armed = |faction| forces.get(&faction).copied().unwrap_or(0);
         let can_besiege =
-            |by| armed(by) >= rules.war.siege_ships && moment.chart.are_hostile(by, owner);
+            |by| armed(by) >= rules.war.siege_ships && context.chart.are_hostile(by, owner);
         let before = self.conflict.siege.filter(|siege| siege.against == owner);
         // Defenders keep a siege from beginning or ending. To lift it they must win.
         let mut siege = before.filter(|siege| can_besiege(siege.by)).or_else(|| {
@@ -29,24 +29,30 @@ impl Zone {
             let share = rules
                 .unrest
                 .as_ref()
-                .filter(|_| moment.is_restless())
+                .filter(|_| context.is_restless())
                 .map_or(1.0, |it| it.siege_share);
-            let ends = moment.tempo.later(moment.working(), rules.war.siege_time.0 * share);
+            let ends = context.tick_rate.later(context.working(), rules.war.siege_time.0 * share);
             Some(Siege { by, against: owner, ends: Some(ends) })
         });
         let by = siege.map(|siege| siege.by);
         if by != before.map(|siege| siege.by) {
-            moment.record.mail.push(Decree::Announce(Amendment::Siege { zone, by }).post());
+            context
+                .output
+                .mail
+                .push(ChartRequest::Announce(ChartUpdate::Siege { zone, by }).post());
         }
         if let Some(Siege { by, ends: ends @ Some(_), .. }) = &mut siege {
-            let due = moment.chart.downtime.tick_of(ends.expect("it was matched"));
-            if due <= moment.now && armed(owner) == 0 {
-                moment.record.mail.push(Decree::Conquer { zone, from: owner, to: *by }.post());
+            let due = context.chart.downtime.tick_of(ends.expect("it was matched"));
+            if due <= context.now && armed(owner) == 0 {
+                context
+                    .output
+                    .mail
+                    .push(ChartRequest::Conquer { zone, from: owner, to: *by }.post());
                 *ends = None;
-            } else if due > moment.now && due != self.conflict.siege_alarm {
+            } else if due > context.now && due != self.conflict.siege_alarm {
                 // An outage moves it.
                 self.conflict.siege_alarm = due;
-                moment.record.timers.push((due, Timer::Conflict));
+                context.output.timers.push((due, Timer::Conflict));
             }
         }
         self.conflict.siege = siege;

@@ -1,13 +1,15 @@
 //! The phases in which ships work by themselves, and physics moves them.
 
 use orrery_model::{BodyKind, Event, Lot, Vec2};
-use orrery_physics::{Guidance, Projectile, Quarry as Chased};
-use orrery_ships::{Fading, Flight, Launch, Needs, Quarry, Site, Situation, Workshop, fetch_ahead};
+use orrery_physics::{Guidance, MissileTarget as Chased, Projectile};
+use orrery_ships::{
+    BodySite, Fading, FlightKind, Launch, Needs, Situation, StepContext, TargetInfo, fetch_ahead,
+};
 
 use super::Live;
 use crate::belt::Belt;
-use crate::layout::Layout;
-use crate::moment::Moment;
+use crate::context::ZoneContext;
+use crate::layout::ZoneLayout;
 
 /// From a star at the origin.
 #[inline]
@@ -17,12 +19,12 @@ fn light_at(point: Vec2, light_radius_m: f64) -> f64 {
 }
 
 impl Live {
-    /// Fixes each ship's stats for the step, then turns its controls into forces, shots and chores.
+    /// Fixes each ship's stats for the step, then turns its controls into forces, shots and tool effects.
     /// No ship can tell that both are done in one pass, which saves fetching each twice.
-    pub fn run_equipment(&mut self, layout: &Layout, belt: &Belt, moment: &mut Moment) {
+    pub fn run_equipment(&mut self, layout: &ZoneLayout, belt: &Belt, context: &mut ZoneContext) {
         let mut yielded = std::mem::take(&mut self.scratch.yielded);
-        let (designs, light_radius_m) = (moment.designs(), moment.rules.systems.light_radius_m);
-        let (dt, fading, mut next_burden) = (moment.dt(), Fading::over(moment.dt()), 0);
+        let (designs, light_radius_m) = (context.designs(), context.rules.systems.light_radius_m);
+        let (dt, fading, mut next_burden) = (context.dt(), Fading::over(context.dt()), 0);
         for place in 0..self.ships.len() {
             fetch_ahead(&self.ships, place, Needs::Executing);
             self.ships[place].prepare(dt, fading);
@@ -35,13 +37,13 @@ impl Live {
                 facing: bodies.facing(body),
                 light: light_at(bodies.position(body), light_radius_m),
                 burden_kg: burden.map_or(0.0, |burden| burden.1),
-                quarry: ship.needs_quarry().then(|| self.quarry_of(place, moment)).flatten(),
+                target: ship.needs_target().then(|| self.target_of(place, context)).flatten(),
                 site: ship.target_body().map(|target| self.site(body, target, layout, belt)),
             };
-            let (id, mut dice) = (self.scratch.roster[place].id, None);
-            let roll = &mut || dice.get_or_insert_with(|| moment.dice(id, "scatter")).unit();
-            let shop = &mut Workshop { designs, roll, yielded: &mut yielded };
-            let drive = self.ships[place].execute(&situation, shop);
+            let (id, mut rng) = (self.scratch.roster[place].id, None);
+            let roll = &mut || rng.get_or_insert_with(|| context.rng(id, "scatter")).unit();
+            let step_context = &mut StepContext { designs, roll, yielded: &mut yielded };
+            let drive = self.ships[place].execute(&situation, step_context);
             if !self.scratch.roster[place].is_carried {
                 let bodies = &mut self.scene.bodies;
                 bodies.set_limits(body, drive.inverse_mass, drive.top_speed);
@@ -52,37 +54,45 @@ impl Live {
                 }
             }
             for launch in yielded.launches.drain(..) {
-                moment.record.totals.activity.shots += u64::from(!launch.shot.is_beam);
+                context.output.totals.activity.shots += u64::from(!launch.shot.is_beam);
                 self.fire(place, launch);
             }
-            self.scratch.chores.extend(yielded.chores.drain(..).map(|chore| (place, chore)));
+            self.scratch
+                .tool_effects
+                .extend(yielded.tool_effects.drain(..).map(|tool_effect| (place, tool_effect)));
         }
-        let ledger = moment.ledger();
+        let ledger = context.ledger();
         for lot in yielded.used_up.drain(..) {
             Lot::count(&lot, &mut ledger.goods_consumed, &mut ledger.items_destroyed);
         }
         self.scratch.yielded = yielded;
     }
 
-    fn quarry_of(&self, place: usize, moment: &Moment) -> Option<Quarry> {
-        let (watch, bodies) = (&self.ships[place].watch, &self.scene.bodies);
-        let track = watch.find(watch.target?)?;
+    fn target_of(&self, place: usize, context: &ZoneContext) -> Option<TargetInfo> {
+        let (track_table, bodies) = (&self.ships[place].track_table, &self.scene.bodies);
+        let track = track_table.find(track_table.target?)?;
         let [own, other] = [place, track.ship as usize].map(|it| &self.scratch.roster[it]);
-        Some(Quarry {
+        Some(TargetInfo {
             id: other.id,
             offset: bodies.position(self.body(track.ship as usize))
                 - bodies.position(self.body(place)),
-            is_hostile: moment.chart.are_hostile(own.faction, other.faction)
+            is_hostile: context.chart.are_hostile(own.faction, other.faction)
                 || own.is_at_odds_with(other),
             information: track.information,
         })
     }
 
-    fn site<'l>(&self, from: usize, body: u16, layout: &'l Layout, belt: &Belt) -> Site<'l> {
+    fn site<'l>(
+        &self,
+        from: usize,
+        body: u16,
+        layout: &'l ZoneLayout,
+        belt: &Belt,
+    ) -> BodySite<'l> {
         let (bodies, charted) = (&self.scene.bodies, &layout.bodies[usize::from(body)]);
         let is_minable = charted.kind == BodyKind::Asteroid && !belt.is_depleted(body);
         let distance_m = bodies.gap(from, body.into()) + bodies.radius(from);
-        Site { body, distance_m, deposits: is_minable.then_some(&charted.deposits[..]) }
+        BodySite { body, distance_m, deposits: is_minable.then_some(&charted.deposits[..]) }
     }
 
     fn fire(&mut self, place: usize, Launch { shot, position, direction, flight }: Launch) {
@@ -98,25 +108,25 @@ impl Live {
             payload: shot,
         };
         match flight {
-            Flight::Ray => self.scene.cast(at(1.0)),
-            Flight::Straight { speed } => self.scene.launch(at(speed)),
-            Flight::Missile { speed, thrust, top_speed, chases_target } => {
+            FlightKind::Ray => self.scene.cast(at(1.0)),
+            FlightKind::Straight { speed } => self.scene.launch(at(speed)),
+            FlightKind::Missile { speed, thrust, top_speed, chases_target } => {
                 let target = self.ships[place]
-                    .watch
+                    .track_table
                     .target
                     .map(|it| Chased::Body(self.body(it as usize) as u32));
                 // The point is set before each step.
-                let quarry = if chases_target {
+                let target = if chases_target {
                     target.unwrap_or(Chased::Lost)
                 } else {
                     Chased::Point(position)
                 };
-                self.scene.launch_missile(at(speed), Guidance { quarry, thrust, top_speed });
+                self.scene.launch_missile(at(speed), Guidance { target, thrust, top_speed });
             }
         }
     }
 
-    pub fn step_physics(&mut self, moment: &mut Moment) {
+    pub fn step_physics(&mut self, context: &mut ZoneContext) {
         let (roster, ships, charted) = (&self.scratch.roster, &self.ships, self.charted);
         self.scene.follow_aims(|shot, bodies| {
             let place = roster.binary_search_by_key(&shot.shooter, |member| member.id).ok()?;
@@ -125,11 +135,11 @@ impl Live {
             Some(bodies.position(charted + place) + aim.unwrap_or(ahead))
         });
         self.scene.step(&mut self.scratch.hits);
-        let (dt, ledger) = (moment.dt(), moment.ledger());
-        self.flotsam.drift(dt, |lot| ledger.write_off(lot));
+        let (dt, ledger) = (context.dt(), context.ledger());
+        self.loose_objects.drift(dt, |lot| ledger.write_off(lot));
     }
 
-    pub fn take_hits(&mut self, moment: &mut Moment) {
+    pub fn take_hits(&mut self, context: &mut ZoneContext) {
         for hit in self.scratch.hits.iter().filter(|hit| hit.body >= self.charted) {
             let facing = self.scene.bodies.facing(hit.body);
             let blow = hit.payload.blow(
@@ -138,18 +148,18 @@ impl Live {
                 hit.range_left_m,
             );
             self.ships[hit.body - self.charted].suffer(&blow);
-            moment.record.totals.activity.hits += u64::from(!hit.payload.is_beam);
+            context.output.totals.activity.hits += u64::from(!hit.payload.is_beam);
         }
     }
 
     /// Radiators, reactors, conduction, radiation and exposure.
-    pub fn settle_energy_and_heat(&mut self, moment: &mut Moment) {
-        let dt = moment.dt();
+    pub fn settle_energy_and_heat(&mut self, context: &mut ZoneContext) {
+        let dt = context.dt();
         for place in 0..self.ships.len() {
             fetch_ahead(&self.ships, place, Needs::Settling);
             let ship = &mut self.ships[place];
             if let Some(of) = ship.settle(dt) {
-                moment.emit(|zone| Event::SevereRisk { ship: ship.id, zone, of });
+                context.emit(|zone| Event::SevereRisk { ship: ship.id, zone, of });
             }
         }
     }

@@ -1,13 +1,13 @@
 //! Prices over stock, and trades with docked ships.
 
 use orrery_kernel::Id;
-use orrery_model::{Bid, Event, Flaw, Rejection, within};
+use orrery_model::{Bid, ConfigError, Event, Rejection, within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::berths::Host;
-use crate::moment::Moment;
-use crate::{Role, Zone};
+use crate::berths::DockHost;
+use crate::context::ZoneContext;
+use crate::{StoreRole, Zone};
 
 /// A scenario's `[market]`.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -20,11 +20,15 @@ pub struct Market {
 }
 
 impl Market {
-    pub fn check(&self) -> Result<(), Flaw> {
+    pub fn check(&self) -> Result<(), ConfigError> {
         if !(2..=100).contains(&self.price_curve.len()) {
             let fix =
                 "give 2 to 100 factors, from an empty store to a full one, such as [1.6, 1, 0.6]";
-            return Err(Flaw::new("market.price_curve", "the price curve needs two ends", fix));
+            return Err(ConfigError::new(
+                "market.price_curve",
+                "the price curve needs two ends",
+                fix,
+            ));
         }
         let mut before = 1000.0;
         for (index, &factor) in self.price_curve.iter().enumerate() {
@@ -83,13 +87,15 @@ fn some(units: u64, otherwise: Rejection) -> Result<u64, Rejection> {
 
 impl Zone {
     /// The station that a ship may trade with, settled.
-    fn counter_for(&mut self, ship: Id, moment: &mut Moment) -> Result<usize, Rejection> {
+    fn counter_for(&mut self, ship: Id, context: &mut ZoneContext) -> Result<usize, Rejection> {
         let parked = self.parked.get(&ship).ok_or(Rejection::NotDocked)?;
-        let Some(Host::Station(station)) = parked.host() else { return Err(Rejection::NotDocked) };
-        if !moment.chart.may_dock(parked.ship.faction, self.stations[station].id) {
+        let Some(DockHost::Station(station)) = parked.host() else {
+            return Err(Rejection::NotDocked);
+        };
+        if !context.chart.may_dock(parked.ship.faction, self.stations[station].id) {
             return Err(Rejection::NoClearance);
         }
-        self.settle(station, moment);
+        self.settle(station, context);
         Ok(station)
     }
 
@@ -97,17 +103,17 @@ impl Zone {
         &mut self,
         id: Id,
         credits: &mut u64,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
-        self.counter_for(id, moment)?;
+        self.counter_for(id, context)?;
         let (ship, rules) =
-            (&mut self.parked.get_mut(&id).expect("it is docked").ship, moment.rules);
+            (&mut self.parked.get_mut(&id).expect("it is docked").ship, context.rules);
         // At the highest price, or the stores could be sold at a profit and made up again.
         let price =
             rules.designs.price_of_service(ship, rules.players.repair_rate, rules.market.ask(0.0));
         *credits = credits.checked_sub(price).ok_or(Rejection::NoCredits)?;
-        moment.ledger().spent.repairs += price;
-        rules.designs.service(ship, moment.ledger());
+        context.ledger().spent.repairs += price;
+        rules.designs.service(ship, context.ledger());
         Ok(())
     }
 
@@ -116,11 +122,11 @@ impl Zone {
         id: Id,
         bid: Bid,
         credits: &mut u64,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) -> Result<u64, Rejection> {
-        let (place, Bid { good, units, limit }) = (self.counter_for(id, moment)?, bid);
-        let (station, rules) = (&mut self.stations[place], moment.rules);
-        let plant = station.plant(moment);
+        let (place, Bid { good, units, limit }) = (self.counter_for(id, context)?, bid);
+        let (station, rules) = (&mut self.stations[place], context.rules);
+        let plant = station.plant(context);
         let held = some(
             if plant.sells(&good) { station.goods().of(&good) } else { 0 },
             Rejection::OutOfStock,
@@ -129,7 +135,7 @@ impl Zone {
             (rules.designs.goods[&good].price as f64, 1.0 / plant.capacity as f64);
         let (ship, mut cost) = (&mut self.parked.get_mut(&id).expect("it is docked").ship, 0);
         let units =
-            rules.designs.load(ship, (&good, units.min(held)), moment.ledger(), |room| {
+            rules.designs.load(ship, (&good, units.min(held)), context.ledger(), |room| {
                 let price_of = |taken| base * rules.market.ask((held as f64 - taken) * per_unit);
                 let refuse = |price, total| match limit.is_some_and(|limit| price > limit) {
                     true => Some(Rejection::PastLimit),
@@ -141,9 +147,9 @@ impl Zone {
             })?;
         station.stock.goods.take(&good, units);
         *credits -= cost;
-        moment.ledger().spent.purchases += cost;
-        moment.emit(|zone| Event::Loaded { ship: id, zone, good, units, credits: cost });
-        self.look_over(place, false, moment);
+        context.ledger().spent.purchases += cost;
+        context.emit(|zone| Event::Loaded { ship: id, zone, good, units, credits: cost });
+        self.look_over(place, false, context);
         Ok(units)
     }
 
@@ -152,14 +158,14 @@ impl Zone {
         id: Id,
         bid: Bid,
         credits: &mut u64,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) -> Result<u64, Rejection> {
-        let (place, Bid { good, units, limit }) = (self.counter_for(id, moment)?, bid);
-        let (station, rules) = (&mut self.stations[place], moment.rules);
+        let (place, Bid { good, units, limit }) = (self.counter_for(id, context)?, bid);
+        let (station, rules) = (&mut self.stations[place], context.rules);
         let hold = &mut self.parked.get_mut(&id).expect("it is docked").ship.hold;
         let aboard = some(units.min(hold.units_of(&good)), Rejection::OutOfStock)?;
-        let (plant, held) = (station.plant(moment), station.goods().of(&good));
-        let buys = plant.role_of(&good).is_some_and(|role| role != Role::Made);
+        let (plant, held) = (station.plant(context), station.goods().of(&good));
+        let buys = plant.role_of(&good).is_some_and(|role| role != StoreRole::Made);
         let room =
             some(if buys { plant.capacity.saturating_sub(held) } else { 0 }, Rejection::NoRoom)?;
         let (base, per_unit) =
@@ -174,12 +180,12 @@ impl Zone {
         let (paid, tax) = (total as u64, (total * rules.market.tax) as u64);
         *credits += paid - tax;
         self.gates.takings += tax;
-        let totals = &mut moment.record.totals;
+        let totals = &mut context.output.totals;
         totals.ledger.minted.sales += paid;
         totals.ledger.moved.taxes += tax;
         totals.activity.delivered += units;
-        moment.emit(|zone| Event::Delivered { ship: id, zone, good, units, credits: paid });
-        self.look_over(place, false, moment);
+        context.emit(|zone| Event::Delivered { ship: id, zone, good, units, credits: paid });
+        self.look_over(place, false, context);
         Ok(units)
     }
 }

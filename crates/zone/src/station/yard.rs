@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::{Event, FactionId, Name, PackedShip, Rejection, StationId, Ticket};
+use orrery_model::{Event, FactionId, Name, OrderId, PackedShip, Rejection, StationId};
 use serde::{Deserialize, Serialize};
 
 use super::Station;
-use crate::moment::Moment;
+use crate::context::ZoneContext;
 use crate::{Plant, Zone};
 
 /// Its times are by the economy's clock.
@@ -19,7 +19,8 @@ pub(super) struct Yard {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Commission {
-    ticket: Ticket,
+    #[serde(rename = "ticket")]
+    order_id: OrderId,
     faction: FactionId,
     design: Name,
     credits: u64,
@@ -35,22 +36,22 @@ impl Yard {
 
 impl Station {
     /// Refunds the orders that cannot be met, and begins the next. Returns when to look again.
-    pub(super) fn run_yard(&mut self, plant: &Plant, moment: &mut Moment) -> Tick {
-        let (yard, rules, now) = (&mut self.yard, moment.rules, moment.working());
+    pub(super) fn run_yard(&mut self, plant: &Plant, context: &mut ZoneContext) -> Tick {
+        let (yard, rules, now) = (&mut self.yard, context.rules, context.working());
         yard.waiting.retain(|order| {
-            let rejection = match moment.chart.may_dock(order.faction, self.id) {
+            let rejection = match context.chart.may_dock(order.faction, self.id) {
                 true => (order.due <= now).then_some(Rejection::TooSlow),
                 false => Some(Rejection::NoClearance),
             };
-            rejection.map(|it| moment.answer(order.ticket, Err(it), order.credits)).is_none()
+            rejection.map(|it| context.answer(order.order_id, Err(it), order.credits)).is_none()
         });
         if yard.slip.is_none()
             && let Some(recipe) =
                 yard.waiting.front().map(|it| &rules.industry.blueprints[&it.design])
             && self.stock.has_inputs(recipe)
         {
-            self.stock.run(1, recipe, moment.ledger());
-            let due = moment.tempo.later(now, recipe.time.0);
+            self.stock.run(1, recipe, context.ledger());
+            let due = context.tick_rate.later(now, recipe.time.0);
             yard.slip = yard.waiting.pop_front().map(|order| Commission { due, ..order });
         }
         let stalled = yard.waiting.front().filter(|_| yard.slip.is_none());
@@ -66,13 +67,13 @@ impl Zone {
     pub(crate) fn commission(
         &mut self,
         (yard, design): (StationId, Name),
-        (ticket, faction): (Ticket, FactionId),
+        (order_id, faction): (OrderId, FactionId),
         credits: &mut u64,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
         let (place, rules) =
-            (self.find_station(yard).ok_or(Rejection::NoSuchStation)?, moment.rules);
-        if !self.stations[place].plant(moment).is_yard
+            (self.find_station(yard).ok_or(Rejection::NoSuchStation)?, context.rules);
+        if !self.stations[place].plant(context).is_yard
             || !rules.industry.blueprints.contains_key(&design)
         {
             return Err(Rejection::Unequipped);
@@ -80,44 +81,45 @@ impl Zone {
         if *credits < rules.designs.get(&design).rating.price {
             return Err(Rejection::NoCredits);
         }
-        let due = moment.tempo.later(moment.working(), rules.stations.longest_queue.0);
-        let order = Commission { ticket, faction, design, credits: std::mem::take(credits), due };
-        self.settle(place, moment);
+        let due = context.tick_rate.later(context.working(), rules.stations.longest_queue.0);
+        let order = Commission { order_id, faction, design, credits: std::mem::take(credits), due };
+        self.settle(place, context);
         self.stations[place].yard.waiting.push_back(order);
-        self.look_over(place, false, moment);
+        self.look_over(place, false, context);
         Ok(())
     }
 
     pub(super) fn launch_if_built(
         &mut self,
         station: usize,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
         new_id: &mut dyn FnMut() -> Id,
     ) {
-        let Some(order) = self.stations[station].yard.slip.take_if(|it| it.due <= moment.working())
+        let Some(order) =
+            self.stations[station].yard.slip.take_if(|it| it.due <= context.working())
         else {
             return;
         };
-        let (Commission { ticket, faction, design, credits, .. }, rules) = (order, moment.rules);
-        if !moment.chart.may_dock(faction, self.stations[station].id) {
-            return moment.answer(ticket, Err(Rejection::NoClearance), credits);
+        let (Commission { order_id, faction, design, credits, .. }, rules) = (order, context.rules);
+        if !context.chart.may_dock(faction, self.stations[station].id) {
+            return context.answer(order_id, Err(Rejection::NoClearance), credits);
         }
         // New content may have raised the price since the order was paid for.
         let (id, price) = (new_id(), rules.designs.get(&design).rating.price.min(credits));
-        let mut ship = PackedShip::new(id, design.clone(), faction, Some(ticket.issuer));
+        let mut ship = PackedShip::new(id, design.clone(), faction, Some(order_id.issuer));
         if let Some(quality) = rules.industry.blueprints[&design].quality {
-            let fittings = &mut rules.designs.furnish(&mut ship, moment.ledger()).fittings;
+            let fittings = &mut rules.designs.furnish(&mut ship, context.ledger()).fittings;
             fittings.iter_mut().for_each(|fitting| fitting.item.quality = quality);
         }
-        let totals = &mut moment.record.totals;
+        let totals = &mut context.output.totals;
         totals.ledger.ships_built.include(id);
         totals.ledger.spent.shipbuilding += price;
         totals.activity.ships_launched += 1;
-        let faction = moment.chart.faction_name(faction);
-        moment.emit(|zone| Event::ShipLaunched { ship: id, zone, faction, design });
-        let near = self.orbit_of(station, moment).at(moment.seconds()).position;
-        self.conflict.note_movement(&ship, moment);
-        self.set_adrift(vec![ship], near, moment);
-        moment.answer(ticket, Ok(id.to_bits()), credits - price);
+        let faction = context.chart.faction_name(faction);
+        context.emit(|zone| Event::ShipLaunched { ship: id, zone, faction, design });
+        let near = self.orbit_of(station, context).at(context.seconds()).position;
+        self.conflict.note_movement(&ship, context);
+        self.set_adrift(vec![ship], near, context);
+        context.answer(order_id, Ok(id.to_bits()), credits - price);
     }
 }

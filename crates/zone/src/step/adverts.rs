@@ -4,11 +4,11 @@ use orrery_kernel::Id;
 use orrery_model::{Action, Advert, Hold, Lot, PackedShip};
 use orrery_ships::Ship;
 
-use super::details::Reader;
-use crate::berths::Host;
+use super::details::DetailReader;
+use crate::berths::DockHost;
 use crate::station::security_among;
 
-impl Reader<'_> {
+impl DetailReader<'_> {
     pub(super) fn adverts(&self, id: Id) -> Vec<Advert> {
         match (self.own_flying(id), self.own_docked(id)) {
             (Some(ship), _) => self.adverts_in_flight(ship),
@@ -20,21 +20,23 @@ impl Reader<'_> {
     fn adverts_in_flight(&self, ship: &Ship) -> Vec<Advert> {
         let (live, roster) = (self.live, &self.live.scratch.roster);
         let place = live.place_of(ship.id).expect("it is flying");
-        let mut adverts =
-            ship.adverts(ship.watch.target.map(|it| roster[it as usize].id), self.moment.designs());
+        let mut adverts = ship.adverts(
+            ship.track_table.target.map(|it| roster[it as usize].id),
+            self.context.designs(),
+        );
         let is_station = self.zone.station_with_hull(ship.id).is_some();
         for (other, member) in roster.iter().enumerate().filter(|it| it.0 != place) {
             let is_own = member.faction == self.side;
-            let is_known = is_own || ship.watch.has_contact(other as u32);
+            let is_known = is_own || ship.track_table.has_contact(other as u32);
             if is_known
                 && !is_station
                 && live.ships[other].frame().free_berth(ship.frame(), |_| 0).is_some()
             {
                 let position = live.scene.bodies.position(live.body(other));
                 let around =
-                    security_among(live.scratch.guarded.iter().copied(), position, self.moment);
+                    security_among(live.scratch.guarded.iter().copied(), position, self.context);
                 let host = self.zone.as_host(member.id);
-                let is_welcome = self.zone.welcomes(host, self.side, around, self.moment.chart);
+                let is_welcome = self.zone.welcomes(host, self.side, around, self.context.chart);
                 adverts.push(Advert::new(
                     format!("dock.{}", member.id),
                     Action::Dock(member.id),
@@ -42,7 +44,7 @@ impl Reader<'_> {
                 ));
             }
             if is_own
-                && self.zone.may_handle(self.hand, member.id)
+                && self.zone.may_handle(self.controller, member.id)
                 && live.check_tow(place, other).is_ok()
             {
                 adverts.push(Advert::new(
@@ -61,9 +63,10 @@ impl Reader<'_> {
 
     fn adverts_in_dock(&self, ship: &PackedShip) -> Vec<Advert> {
         let mut adverts = vec![Advert::new("undock", Action::Undock, true)];
-        let designs = self.moment.designs();
-        adverts
-            .extend(designs.refits(ship, |bay| self.zone.guests_in(Host::Ship(ship.id), bay) > 0));
+        let designs = self.context.designs();
+        adverts.extend(
+            designs.refits(ship, |bay| self.zone.guests_in(DockHost::Ship(ship.id), bay) > 0),
+        );
         self.add_transfers(ship.id, &ship.hold, &mut adverts);
         adverts
     }
@@ -74,12 +77,12 @@ impl Reader<'_> {
         for to in others.filter(|&to| self.zone.check_transfer(from, to).is_ok()) {
             let (frame, theirs) = match (self.own_flying(to), self.own_docked(to)) {
                 (Some(ship), _) => (ship.frame().clone(), ship.belongings().hold),
-                (_, Some(ship)) => (self.moment.designs().frame_of(ship), &ship.hold),
+                (_, Some(ship)) => (self.context.designs().frame_of(ship), &ship.hold),
                 _ => continue,
             };
             for (lot, contents) in (0..).zip(hold.lots()).filter(|_| frame.has_cargo_bay()) {
                 let units = if let Lot::Stack { units, .. } = contents { *units as u32 } else { 1 };
-                let fits = self.moment.designs().stow(&frame, &mut theirs.clone(), contents);
+                let fits = self.context.designs().stow(&frame, &mut theirs.clone(), contents);
                 let mut advert = Advert::new(
                     format!("transfer.{lot}.{to}"),
                     Action::Transfer { lot, units, to },

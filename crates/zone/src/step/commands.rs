@@ -4,22 +4,24 @@ use orrery_kernel::Id;
 use orrery_model::{Action, Notice, PilotCommand, Refusal};
 
 use crate::Zone;
-use crate::berths::{DOCKING_GAP_M, Host};
+use crate::berths::{DOCKING_GAP_M, DockHost};
+use crate::context::ZoneContext;
 use crate::live::Live;
-use crate::moment::Moment;
-use crate::patrons::Hand;
+use crate::present_players::Controller;
 
 impl Zone {
-    pub(crate) fn apply_commands(&mut self, moment: &mut Moment) {
+    pub(crate) fn apply_commands(&mut self, context: &mut ZoneContext) {
         for side in 0..self.live().sides.len() {
             let faction = self.live().sides[side].faction;
             let (mut commands, mut last) =
                 (std::mem::take(&mut self.live().sides[side].commands), 0);
             for command in &commands {
-                if let Err(reason) = self.apply(Hand::Brain(faction), command, &mut last, moment) {
+                if let Err(reason) =
+                    self.apply(Controller::Brain(faction), command, &mut last, context)
+                {
                     let PilotCommand { ship, action } = *command;
                     self.live().sides[side].notices.push(Notice::Refused { ship, action, reason });
-                    moment.record.totals.activity.commands_rejected += 1;
+                    context.output.totals.activity.commands_rejected += 1;
                 }
             }
             commands.clear();
@@ -31,46 +33,53 @@ impl Zone {
     #[inline]
     pub(crate) fn apply(
         &mut self,
-        hand: Hand,
+        controller: Controller,
         command: &PilotCommand,
         last: &mut usize,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
         let (live, &PilotCommand { ship, action }) =
             (self.live.as_ref().expect("only a live zone has pilots"), command);
         let nearby =
             live.scratch.roster.iter().skip(*last).take(2).position(|member| member.id == ship);
         let place = nearby.map(|ahead| *last + ahead).or_else(|| live.place_of(ship));
-        let Some(place) = place.filter(|&place| self.flies(hand, live, place, moment)) else {
-            return self.apply_to_docked(hand, ship, action, moment);
+        let Some(place) = place.filter(|&place| self.flies(controller, live, place, context))
+        else {
+            return self.apply_to_docked(controller, ship, action, context);
         };
         *last = place;
         match action {
             Action::Move(_) | Action::Turn(_) | Action::Aim(_) => {
-                self.live().ships[place].obey(action, moment.dt())
+                self.live().ships[place].obey(action, context.dt())
             }
             Action::Tow(Some(other)) | Action::Transfer { to: other, .. }
-                if !self.may_handle(hand, other) =>
+                if !self.may_handle(controller, other) =>
             {
                 Err(Refusal::NotYourShip)
             }
-            _ => self.apply_to_flying(place, action, moment),
+            _ => self.apply_to_flying(place, action, context),
         }
     }
 
     /// Whether the ship at `place` is this hand's to fly.
     #[inline]
-    pub(crate) fn flies(&self, hand: Hand, live: &Live, place: usize, moment: &Moment) -> bool {
+    pub(crate) fn flies(
+        &self,
+        controller: Controller,
+        live: &Live,
+        place: usize,
+        context: &ZoneContext,
+    ) -> bool {
         let member = &live.scratch.roster[place];
         let player = member.is_players.then(|| live.ships[place].corporation).flatten();
-        self.obeys(hand, (member.id, member.faction, player), moment)
+        self.obeys(controller, (member.id, member.faction, player), context)
     }
 
     /// A player tows and loads only its own ships, and a brain none of a player's.
-    pub(super) fn may_handle(&self, hand: Hand, other: Id) -> bool {
-        match hand {
-            Hand::Player(player) => self.player_of(other) == Some(player),
-            Hand::Brain(_) => self.player_of(other).is_none(),
+    pub(super) fn may_handle(&self, controller: Controller, other: Id) -> bool {
+        match controller {
+            Controller::Player(player) => self.player_of(other) == Some(player),
+            Controller::Brain(_) => self.player_of(other).is_none(),
         }
     }
 
@@ -78,28 +87,28 @@ impl Zone {
         &mut self,
         place: usize,
         action: Action,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
         let live = self.live();
         let (id, side) = (live.scratch.roster[place].id, live.scratch.roster[place].faction);
         let own =
             |other: Id| live.place_of(other).filter(|&it| live.scratch.roster[it].faction == side);
         let contact = |other: Id| {
-            live.place_of(other).filter(|&it| live.ships[place].watch.has_contact(it as u32))
+            live.place_of(other).filter(|&it| live.ships[place].track_table.has_contact(it as u32))
         };
         match action {
             Action::Target(other) => {
                 let target =
                     other.map(|other| contact(other).ok_or(Refusal::NotAContact)).transpose()?;
-                live.ships[place].watch.target = target.map(|it| it as u32);
+                live.ships[place].track_table.target = target.map(|it| it as u32);
             }
             // The first body of a ship comes after the last that is charted.
             Action::TargetBody(Some(body)) if usize::from(body) >= live.body(0) => {
                 return Err(Refusal::NotAdvertised);
             }
             Action::Consume(item) => {
-                let used = live.ships[place].consume(item, moment.designs())?;
-                moment.ledger().write_off(&used);
+                let used = live.ships[place].consume(item, context.designs())?;
+                context.ledger().write_off(&used);
             }
             Action::Dock(host) => {
                 let other = &live.ships[own(host).or(contact(host)).ok_or(Refusal::NotAContact)?];
@@ -108,51 +117,51 @@ impl Zone {
                     .free_berth(live.ships[place].frame(), |_| 0)
                     .ok_or(Refusal::NotAdvertised)?;
                 let owner = other.faction;
-                return self.ask_to_dock((id, side), (host, owner), moment);
+                return self.ask_to_dock((id, side), (host, owner), context);
             }
             Action::Tow(Some(other)) => {
                 let towed = own(other).ok_or(Refusal::NotYourShip)?;
                 return self.take_in_tow(place, towed);
             }
-            Action::Tow(None) if live.is_towing(place) => self.cast_off(|tug| tug == id, moment),
+            Action::Tow(None) if live.is_towing(place) => self.cast_off(|tug| tug == id, context),
             Action::Transfer { lot, units, to } => {
-                return self.transfer(id, (lot.into(), units.into()), to, moment);
+                return self.transfer(id, (lot.into(), units.into()), to, context);
             }
-            _ => return live.ships[place].obey(action, moment.dt()),
+            _ => return live.ships[place].obey(action, context.dt()),
         }
         Ok(())
     }
 
     fn apply_to_docked(
         &mut self,
-        hand: Hand,
+        controller: Controller,
         id: Id,
         action: Action,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
-        let designs = moment.designs();
-        let is_own = self
-            .parked
-            .get(&id)
-            .is_some_and(|it| self.obeys(hand, (id, it.ship.faction, it.ship.player()), moment));
-        let is_barred = matches!(action, Action::Transfer { to, .. } if !self.may_handle(hand, to));
+        let designs = context.designs();
+        let is_own = self.parked.get(&id).is_some_and(|it| {
+            self.obeys(controller, (id, it.ship.faction, it.ship.player()), context)
+        });
+        let is_barred =
+            matches!(action, Action::Transfer { to, .. } if !self.may_handle(controller, to));
         let parked = self
             .parked
             .get_mut(&id)
             .filter(|_| is_own && !is_barred)
             .ok_or(Refusal::NotYourShip)?;
         match action {
-            Action::Undock => self.undock(id, moment),
+            Action::Undock => self.undock(id, context),
             Action::Transfer { lot, units, to } => {
-                self.transfer(id, (lot.into(), units.into()), to, moment)?
+                self.transfer(id, (lot.into(), units.into()), to, context)?
             }
             Action::Fit { item, at, facing } => {
-                designs.fit_item(&mut parked.ship, item, (at, facing), moment.ledger())?
+                designs.fit_item(&mut parked.ship, item, (at, facing), context.ledger())?
             }
             Action::Unfit { fitting } => {
                 let (mut ship, has_guests) =
-                    (parked.ship.clone(), |bay| self.guests_in(Host::Ship(id), bay) > 0);
-                designs.unfit_item(&mut ship, fitting.into(), has_guests, moment.ledger())?;
+                    (parked.ship.clone(), |bay| self.guests_in(DockHost::Ship(id), bay) > 0);
+                designs.unfit_item(&mut ship, fitting.into(), has_guests, context.ledger())?;
                 self.parked.entry(id).and_modify(|parked| parked.ship = ship);
             }
             _ => return Err(Refusal::NotAdvertised),
@@ -182,14 +191,14 @@ impl Zone {
         from: Id,
         what: (usize, u64),
         to: Id,
-        moment: &Moment,
+        context: &ZoneContext,
     ) -> Result<(), Refusal> {
         self.check_transfer(from, to)?;
-        let mut source = self.with_hold(from, moment, |_, hold| hold.clone());
-        self.with_hold(to, moment, |frame, hold| {
-            moment.designs().transfer(&mut source, what, frame, hold)
+        let mut source = self.with_hold(from, context, |_, hold| hold.clone());
+        self.with_hold(to, context, |frame, hold| {
+            context.designs().transfer(&mut source, what, frame, hold)
         })?;
-        self.with_hold(from, moment, |_, hold| *hold = source);
+        self.with_hold(from, context, |_, hold| *hold = source);
         Ok(())
     }
 }

@@ -5,8 +5,8 @@ use orrery_kernel::Id;
 use orrery_model::{Death, Event, Lot, Mail, PackedShip, Rejection, Vec2, Waypoint};
 
 use crate::Zone;
-use crate::berths::Host;
-use crate::moment::Moment;
+use crate::berths::DockHost;
+use crate::context::ZoneContext;
 
 const FITTING_DROPS: f64 = 0.25;
 const DROP_SPEED_M_S: f64 = 25.0;
@@ -14,10 +14,10 @@ const DROP_LASTS_S: f64 = 30.0;
 
 impl Zone {
     /// Also ends the consumables that have run their time.
-    pub(crate) fn resolve_deaths(&mut self, moment: &mut Moment) {
+    pub(crate) fn resolve_deaths(&mut self, context: &mut ZoneContext) {
         let (live, mut deaths) = (self.live(), Vec::new());
         for place in 0..live.ships.len() {
-            live.ships[place].expire(moment.designs());
+            live.ships[place].expire(context.designs());
             if let Some(death) = live.ships[place].death() {
                 deaths.push((
                     live.ships[place].id,
@@ -30,11 +30,11 @@ impl Zone {
             return;
         }
         let dead =
-            self.withdraw(|id| deaths.binary_search_by_key(&id, |death| death.0).is_ok(), moment);
+            self.withdraw(|id| deaths.binary_search_by_key(&id, |death| death.0).is_ok(), context);
         let carriers = self.carriers();
         for (ship, (_, death, position)) in dead.into_iter().zip(deaths) {
-            self.strike_off(&ship, death, position, &carriers, moment);
-            self.scatter_remains(ship, position, moment);
+            self.strike_off(&ship, death, position, &carriers, context);
+            self.scatter_remains(ship, position, context);
         }
     }
 
@@ -46,20 +46,20 @@ impl Zone {
         (cause, by): (Death, Option<Id>),
         position: Vec2,
         carriers: &BTreeSet<Id>,
-        moment: &mut Moment,
+        context: &mut ZoneContext,
     ) {
         let (id, host, faction) =
-            (ship.id, self.as_host(ship.id), moment.chart.faction_name(ship.faction));
-        let is_station = matches!(host, Host::Station(_));
-        moment.emit(|zone| Event::Destroyed { ship: id, zone, faction, by, cause, is_station });
+            (ship.id, self.as_host(ship.id), context.chart.faction_name(ship.faction));
+        let is_station = matches!(host, DockHost::Station(_));
+        context.emit(|zone| Event::Destroyed { ship: id, zone, faction, by, cause, is_station });
         match self.station_with_hull(id) {
-            Some(station) => self.wreck(station, moment),
-            None => moment.ledger().ships_destroyed.include(id),
+            Some(station) => self.wreck(station, context),
+            None => context.ledger().ships_destroyed.include(id),
         }
-        // Before the errand's reply, so that the ship is never given new work.
-        moment.record.mail.extend(ship.corporation.map(|it| (it, Mail::ShipLost(id))));
-        self.end_errand(id, Err(Rejection::Moved), moment);
-        moment.record.needs_review = true;
+        // Before the active order's reply, so that the ship is never given new work.
+        context.output.mail.extend(ship.corporation.map(|it| (it, Mail::ShipLost(id))));
+        self.end_active_order(id, Err(Rejection::Moved), context);
+        context.output.needs_review = true;
 
         if !is_station && !carriers.contains(&id) {
             return;
@@ -67,23 +67,23 @@ impl Zone {
         let guests = Vec::from_iter(self.guests_of(host).map(|guest| guest.ship.id));
         if !guests.is_empty() {
             let guests =
-                guests.into_iter().filter_map(|guest| self.unpark(guest, moment)).collect();
-            self.set_adrift(guests, position, moment);
+                guests.into_iter().filter_map(|guest| self.unpark(guest, context)).collect();
+            self.set_adrift(guests, position, context);
         }
     }
 
-    fn scatter_remains(&mut self, ship: PackedShip, position: Vec2, moment: &mut Moment) {
-        let mut dice = moment.dice(ship.id, "wreck");
+    fn scatter_remains(&mut self, ship: PackedShip, position: Vec2, context: &mut ZoneContext) {
+        let mut rng = context.rng(ship.id, "wreck");
         let cargo = ship.hold.0.into_iter().map(|stowed| (stowed.lot, 1.0));
         let fittings = ship.condition.into_iter().flat_map(|condition| condition.fittings);
         for (lot, chance) in
             cargo.chain(fittings.map(|fitting| (Lot::Item(fitting.item), FITTING_DROPS)))
         {
-            if dice.unit() < chance {
-                let velocity = Vec2::from_angle(dice.between(0.0, TAU)) * DROP_SPEED_M_S;
-                self.live().flotsam.add(Waypoint { position, velocity }, DROP_LASTS_S, lot);
+            if rng.unit() < chance {
+                let velocity = Vec2::from_angle(rng.between(0.0, TAU)) * DROP_SPEED_M_S;
+                self.live().loose_objects.add(Waypoint { position, velocity }, DROP_LASTS_S, lot);
             } else {
-                moment.ledger().write_off(&lot);
+                context.ledger().write_off(&lot);
             }
         }
     }

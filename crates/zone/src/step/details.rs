@@ -8,30 +8,30 @@ use orrery_model::{
 use orrery_ships::{Ship, Track};
 
 use crate::Zone;
-use crate::layout::Layout;
+use crate::context::ZoneContext;
+use crate::layout::ZoneLayout;
 use crate::live::Live;
-use crate::moment::Moment;
-use crate::patrons::Hand;
+use crate::present_players::Controller;
 
 const LOOSE_SIGHT_M: f64 = 500.0;
 
 /// It checks every place and id that it is given, since a brain may keep a contact from an older view.
-pub(crate) struct Reader<'a> {
+pub(crate) struct DetailReader<'a> {
     pub zone: &'a Zone,
     pub live: &'a Live,
-    pub layout: &'a Layout,
-    pub moment: &'a Moment<'a>,
+    pub layout: &'a ZoneLayout,
+    pub context: &'a ZoneContext<'a>,
     pub side: FactionId,
-    pub hand: Hand,
+    pub controller: Controller,
     pub notices: &'a [Notice],
 }
 
-impl Reader<'_> {
+impl DetailReader<'_> {
     fn own_at(&self, place: u32) -> Option<&Ship> {
         self.live
             .ships
             .get(place as usize)
-            .filter(|_| self.zone.flies(self.hand, self.live, place as usize, self.moment))
+            .filter(|_| self.zone.flies(self.controller, self.live, place as usize, self.context))
     }
 
     pub(super) fn own_flying(&self, id: Id) -> Option<&Ship> {
@@ -40,7 +40,7 @@ impl Reader<'_> {
 
     pub(super) fn own_docked(&self, id: Id) -> Option<&PackedShip> {
         self.zone.parked.get(&id).map(|parked| &parked.ship).filter(|ship| {
-            self.zone.obeys(self.hand, (id, ship.faction, ship.player()), self.moment)
+            self.zone.obeys(self.controller, (id, ship.faction, ship.player()), self.context)
         })
     }
 
@@ -48,12 +48,12 @@ impl Reader<'_> {
     fn contact(&self, id: Id, clear_enough: fn(&Track) -> bool) -> Option<&Ship> {
         let place = self.live.place_of(id)?;
         let own = self.live.ships.iter().filter(|ship| ship.faction == self.side);
-        let mut tracks = own.filter_map(|ship| ship.watch.find(place as u32));
+        let mut tracks = own.filter_map(|ship| ship.track_table.find(place as u32));
         tracks.any(|it| clear_enough(&it)).then(|| &self.live.ships[place])
     }
 }
 
-impl Details for Reader<'_> {
+impl Details for DetailReader<'_> {
     fn docked(&self) -> Vec<DockedShip> {
         let own =
             self.zone.parked.values().filter(|parked| self.own_docked(parked.ship.id).is_some());
@@ -74,7 +74,7 @@ impl Details for Reader<'_> {
     }
 
     fn equipment_of(&self, ship: Id) -> Vec<Equipped> {
-        let docked = || self.own_docked(ship).map(|ship| self.moment.designs().equipment_of(ship));
+        let docked = || self.own_docked(ship).map(|ship| self.context.designs().equipment_of(ship));
         self.own_flying(ship).map(Ship::equipment).or_else(docked).unwrap_or_default()
     }
 
@@ -122,7 +122,7 @@ impl Details for Reader<'_> {
             .own_at(place)
             .map(|_| self.live.scene.bodies.position(self.live.body(place as usize)));
         let near =
-            self.live.flotsam.iter().filter(|it| {
+            self.live.loose_objects.iter().filter(|it| {
                 own.is_some_and(|own| (it.0.position - own).length() <= LOOSE_SIGHT_M)
             });
         near.map(|(at, lot)| LooseLot::new(lot.clone(), at)).collect()

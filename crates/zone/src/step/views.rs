@@ -1,20 +1,20 @@
 //! The one way from a zone to a pilot.
 
 use orrery_kernel::Tick;
-use orrery_model::{FactionId, Notice, Picture, PilotView};
+use orrery_model::{FactionId, Notice, PilotView, SidePicture};
 
 use orrery_ships::{Needs, fetch_ahead};
 
-use super::details::Reader;
+use super::details::DetailReader;
 use crate::Zone;
-use crate::layout::Layout;
+use crate::context::ZoneContext;
+use crate::layout::ZoneLayout;
 use crate::live::Live;
-use crate::moment::Moment;
-use crate::patrons::Hand;
+use crate::present_players::Controller;
 
 impl Live {
     /// Puts into a picture what is the same for every side.
-    pub fn sketch(&self, picture: &mut Picture) {
+    pub fn sketch(&self, picture: &mut SidePicture) {
         let members = self.scratch.roster.iter().enumerate();
         picture.refill(
             members.map(|(place, it)| {
@@ -26,14 +26,14 @@ impl Live {
 
 impl Zone {
     /// Shows each side its view, and keeps its commands for the next step.
-    pub(crate) fn run_brains(&mut self, moment: &mut Moment) {
-        let (layout, live) = (self.layout(moment), self.live());
+    pub(crate) fn run_brains(&mut self, context: &mut ZoneContext) {
+        let (layout, live) = (self.layout(context), self.live());
         let (mut picture, mut sides) =
             (std::mem::take(&mut live.scratch.picture), std::mem::take(&mut live.sides));
         live.sketch(&mut picture);
         for side in &mut sides {
-            self.show(side.faction, &side.notices, &mut picture, &layout, moment, |view| {
-                side.seat.fly(view, &mut side.commands, &moment.rules.registry.brains);
+            self.show(side.faction, &side.notices, &mut picture, &layout, context, |view| {
+                side.brain_instance.fly(view, &mut side.commands, &context.rules.registry.brains);
             });
             side.notices.clear();
         }
@@ -46,45 +46,60 @@ impl Zone {
         &self,
         side: FactionId,
         notices: &[Notice],
-        picture: &mut Picture,
-        layout: &Layout,
-        moment: &Moment,
+        picture: &mut SidePicture,
+        layout: &ZoneLayout,
+        context: &ZoneContext,
         pilot: impl FnOnce(&PilotView),
     ) {
         let live = self.live.as_ref().expect("only a live zone has views");
-        if self.draw(side, live, picture, moment)
+        if self.draw(side, live, picture, context)
             || self.parked.values().any(|it| it.ship.faction == side)
         {
-            let reader =
-                Reader { zone: self, live, layout, moment, side, hand: Hand::Brain(side), notices };
-            let seconds = moment.tempo.seconds(Tick(moment.now.0 + 1 - moment.lag));
-            pilot(&PilotView::new(seconds, moment.dt(), live.rally, picture, &reader));
+            let reader = DetailReader {
+                zone: self,
+                live,
+                layout,
+                context,
+                side,
+                controller: Controller::Brain(side),
+                notices,
+            };
+            let seconds = context.tick_rate.seconds(Tick(context.now.0 + 1 - context.lag));
+            pilot(&PilotView::new(seconds, context.dt(), live.rally, picture, &reader));
         }
     }
 
     /// False if none of the side's ships is flying.
-    fn draw(&self, side: FactionId, live: &Live, picture: &mut Picture, moment: &Moment) -> bool {
-        let (bodies, roster, dt) = (&live.scene.bodies, &live.scratch.roster[..], moment.dt());
-        let is_warden = moment.owner() == Some(side);
-        picture.turn_to(roster.iter().map(|it| it.is_hostile_to(side, is_warden, moment.chart)));
+    fn draw(
+        &self,
+        side: FactionId,
+        live: &Live,
+        picture: &mut SidePicture,
+        context: &ZoneContext,
+    ) -> bool {
+        let (bodies, roster, dt) = (&live.scene.bodies, &live.scratch.roster[..], context.dt());
+        let is_warden = context.owner() == Some(side);
+        picture.turn_to(roster.iter().map(|it| it.is_hostile_to(side, is_warden, context.chart)));
         let (mut groups, mut has_ships) = (Default::default(), false);
-        for (place, member) in
-            roster.iter().enumerate().filter(|it| self.flies(Hand::Brain(side), live, it.0, moment))
+        for (place, member) in roster
+            .iter()
+            .enumerate()
+            .filter(|it| self.flies(Controller::Brain(side), live, it.0, context))
         {
             fetch_ahead(&live.ships, place, Needs::Viewing);
             let (ship, body) = (&live.ships[place], live.body(place));
             let own = picture.add_ship(
                 member.id,
                 place as u32,
-                ship.watch.contacts(),
+                ship.track_table.contacts(),
                 ship.weapon_groups(dt, &mut groups),
             );
             ship.describe(own);
             (own.position, own.velocity, own.facing) =
                 (bodies.position(body), bodies.velocity(body), bodies.facing(body));
             (own.is_carried, own.is_trespassing) = (member.is_carried, member.is_trespassing);
-            own.target = ship.watch.target.map(|target| roster[target as usize].id);
-            own.destination = self.destination(place, live, moment);
+            own.target = ship.track_table.target.map(|target| roster[target as usize].id);
+            own.destination = self.destination(place, live, context);
             has_ships = true;
         }
         has_ships

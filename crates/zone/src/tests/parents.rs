@@ -140,7 +140,9 @@ fn a_towed_station_stays_active_and_is_released_onto_a_new_orbit() {
         .put(1, FAR, Vec2::new(9.0, 0.0))
         .run(150);
     assert_eq!(arena.motion(0), arena.motion(1));
-    assert!(arena.ship(1).handling().forward < alone / 4.0 && arena.ship(0).watch.has_contact(2));
+    assert!(
+        arena.ship(1).handling().forward < alone / 4.0 && arena.ship(0).track_table.has_contact(2)
+    );
 
     let released_at = arena.motion(0).position;
     let later = arena.take(1, "tow.release").run(300).motion(0).position;

@@ -18,9 +18,9 @@ fn commands_set_controls_and_a_side_commands_only_its_own() {
     let mut arena = facing_fighters("");
     assert!(!is_held(&mut arena));
     arena.command(THEM, 1, Action::Fire { group: 0, held: false });
-    arena.at_once(|zone, moment| zone.apply_commands(moment));
+    arena.at_once(|zone, context| zone.apply_commands(context));
     assert!(is_held(&mut arena) && arena.totals.activity.commands_rejected == 1);
-    arena.at_once(|zone, moment| zone.run_brains(moment));
+    arena.at_once(|zone, context| zone.run_brains(context));
     assert_eq!(arena.refusal(), Some(Refusal::NotYourShip));
 }
 
@@ -30,28 +30,28 @@ fn a_disabled_item_stops_only_when_equipment_runs() {
     let runs = |arena: &mut Arena| arena.ship(1).equipment()[1].is_running;
     arena
         .command(US, 1, Action::Enable { fitting: 1, on: false })
-        .at_once(|zone, moment| zone.apply_commands(moment));
+        .at_once(|zone, context| zone.apply_commands(context));
     assert!(runs(&mut arena));
-    arena.at_once(|zone, moment| zone.run_equipment(moment));
+    arena.at_once(|zone, context| zone.run_equipment(context));
     assert!(!runs(&mut arena));
 }
 
 #[test]
 fn equipment_launches_and_pushes_physics_moves_and_only_then_do_hits_count() {
     let mut arena = facing_fighters("");
-    arena.command(US, 1, Action::Move(Vec2::new(1.0, 0.0))).at_once(|zone, moment| {
-        zone.apply_commands(moment);
-        zone.run_equipment(moment);
+    arena.command(US, 1, Action::Move(Vec2::new(1.0, 0.0))).at_once(|zone, context| {
+        zone.apply_commands(context);
+        zone.run_equipment(context);
     });
     assert_eq!((arena.zone.shots_in_flight(), arena.motion(1).velocity), (2, Vec2::ZERO));
-    (0..5).for_each(|_| arena.at_once(|zone, moment| zone.live().step_physics(moment)));
+    (0..5).for_each(|_| arena.at_once(|zone, context| zone.live().step_physics(context)));
     let armour = arena.ship(2).armour_hp().to_vec();
     assert!(
         arena.motion(1).velocity.x > 0.0
             && arena.zone.shots_in_flight() == 0
             && arena.totals.activity.hits == 0
     );
-    arena.at_once(|zone, moment| zone.interpret_physics(moment));
+    arena.at_once(|zone, context| zone.interpret_physics(context));
     assert!(arena.ship(2).armour_hp() != armour && arena.totals.activity.hits == 2);
 }
 
@@ -59,12 +59,12 @@ fn equipment_launches_and_pushes_physics_moves_and_only_then_do_hits_count() {
 fn what_equipment_emits_shows_once_it_is_settled_and_is_sensed_after_that() {
     let mut arena = facing_fighters("");
     let sense = |arena: &mut Arena| {
-        (0..30).for_each(|_| arena.at_once(|zone, moment| zone.update_sensors(moment)))
+        (0..30).for_each(|_| arena.at_once(|zone, context| zone.update_sensors(context)))
     };
-    arena.at_once(|zone, moment| zone.run_equipment(moment));
+    arena.at_once(|zone, context| zone.run_equipment(context));
     sense(&mut arena);
     assert_eq!((arena.ship(1).visibility(), arena.contacts(THEM)), (0.0, vec![]));
-    arena.at_once(|zone, moment| zone.live().settle_energy_and_heat(moment));
+    arena.at_once(|zone, context| zone.live().settle_energy_and_heat(context));
     assert!(arena.ship(1).visibility() > 55.0 && arena.ship(1).charge_j() > 0.0);
     sense(&mut arena);
     assert_eq!(arena.contacts(THEM), [1]);
@@ -75,11 +75,11 @@ fn a_death_is_resolved_once_before_the_views_and_ends_the_contact() {
     let mut arena = facing_fighters("");
     assert_eq!(arena.run(30).attempt(1, Action::Target(Some(id(2)))), None);
     arena.destroy(2);
-    (0..2).for_each(|_| arena.at_once(|zone, moment| zone.resolve_deaths(moment)));
+    (0..2).for_each(|_| arena.at_once(|zone, context| zone.resolve_deaths(context)));
     assert!(
         matches!(arena.events[..], [Event::Destroyed { cause: Death::Hull, by, .. }] if by == Some(id(77)))
     );
-    arena.at_once(|zone, moment| zone.run_brains(moment));
+    arena.at_once(|zone, context| zone.run_brains(context));
     assert_eq!(NOTICES.take(), [Notice::ContactLost { ship: id(1), contact: id(2) }]);
     assert_eq!(arena.view(US, |view| view.ships()[0].target), None);
 }

@@ -1,4 +1,4 @@
-use orrery_kernel::Dice;
+use orrery_kernel::Rng;
 
 use super::*;
 
@@ -27,7 +27,7 @@ fn example_11_information_gathers_to_a_contact_within_reach() {
     assert_eq!(arena.run(1).contacts(US), [2]);
     assert!(NOTICES.take().contains(&Notice::ContactGained { ship: id(1), contact: id(2) }));
     assert_eq!(
-        format!("{:.6}", arena.run(18).ship(1).watch.find(1).unwrap().information),
+        format!("{:.6}", arena.run(18).ship(1).track_table.find(1).unwrap().information),
         "0.126424"
     );
     assert_eq!(
@@ -54,7 +54,10 @@ fn a_contact_shows_more_as_it_clears_and_its_loss_clears_the_target() {
     }
     assert_eq!(arena.attempt(1, Action::Target(Some(id(2)))), None);
     assert_eq!(
-        (detail(arena.put(2, far(5000.0, 0.0), Vec2::ZERO).run(200)), arena.ship(1).watch.target),
+        (
+            detail(arena.put(2, far(5000.0, 0.0), Vec2::ZERO).run(200)),
+            arena.ship(1).track_table.target
+        ),
         (None, None)
     );
 }
@@ -80,12 +83,12 @@ fn a_ping_adds_to_what_its_front_crosses_once() {
     // The front is at 1,000 m after 15 steps.
     assert_eq!(arena.run(1).take(1, "ping").run(14).contacts(US), [0; 0]);
     assert_eq!((arena.run(1).contacts(US), arena.contacts(THEM)), (vec![2], vec![1]));
-    let information = |arena: &mut Arena| arena.ship(1).watch.find(1).unwrap().information;
+    let information = |arena: &mut Arena| arena.ship(1).track_table.find(1).unwrap().information;
     assert!(
         (information(&mut arena) - 0.5).abs() < 0.001
             && (information(arena.run(60)) - 0.185).abs() < 0.001
     );
-    assert!(arena.contacts(US) == [2] && arena.ship(1).watch.pings.is_empty());
+    assert!(arena.contacts(US) == [2] && arena.ship(1).track_table.pings.is_empty());
 }
 
 #[test]
@@ -155,12 +158,12 @@ fn a_view_does_not_change_when_an_undetected_enemy_is_moved() {
         // The spy is the last. It is never detected, though it comes close enough that it would
         // be if it stayed, and would then displace a neutral.
         let views = |path: &dyn Fn(u64) -> Vec2| {
-            let mut dice = Dice::new(seed, id(0), "crowd", Tick(0));
+            let mut rng = Rng::new(seed, id(0), "crowd", Tick(0));
             let mut ship = |n| {
                 (
                     "probe",
                     if n < 2 { US } else { NEUTRAL },
-                    far(dice.between(-300.0, 300.0), dice.between(-300.0, 300.0)),
+                    far(rng.between(-300.0, 300.0), rng.between(-300.0, 300.0)),
                 )
             };
             let mut ships = Vec::from_iter((0..crowd).map(&mut ship));

@@ -1,7 +1,7 @@
 //! Stock, trades and shipyards, off screen.
 
 use super::*;
-use crate::berths::{Host, Parked, Whereabouts};
+use crate::berths::{DockHost, Parked, Whereabouts};
 
 const MINUTE: u64 = 1800;
 
@@ -9,12 +9,12 @@ impl Arena {
     /// With a hauler of ours docked at it, as ship 1.
     fn at_station(changes: &str, kind: &str, stock: &[(&str, u64)]) -> Arena {
         let mut arena = Arena::new(changes).with_station_of(kind, stock);
-        let place = Whereabouts::Docked { host: Host::Station(0), bay: [3, 2] };
+        let place = Whereabouts::Docked { host: DockHost::Station(0), bay: [3, 2] };
         arena.zone.parked.insert(
             id(1),
             Parked { ship: PackedShip::new(id(1), "hauler".into(), US, None), place },
         );
-        arena.at_once(|zone, moment| zone.follow_chart(moment, &mut || unreachable!()));
+        arena.at_once(|zone, context| zone.follow_chart(context, &mut || unreachable!()));
         arena
     }
 
@@ -25,7 +25,7 @@ impl Arena {
         while let Some((at, _)) = self.timers.pop_if(|timer| timer.0.0 <= minute * MINUTE) {
             self.now = at;
             woken.push(at.0 / MINUTE);
-            self.at_once(|zone, moment| zone.wake_station(0, moment, &mut || id(2)));
+            self.at_once(|zone, context| zone.wake_station(0, context, &mut || id(2)));
             self.timers.sort_by_key(|timer| std::cmp::Reverse(timer.0));
         }
         self.now = Tick(minute * MINUTE);
@@ -33,20 +33,20 @@ impl Arena {
     }
 
     fn stock(&mut self) -> Vec<u64> {
-        self.at_once(|zone, moment| zone.report_on(StationId(0), id(9), moment));
+        self.at_once(|zone, context| zone.report_on(StationId(0), id(9), context));
         let Some(Mail::Report(report)) = self.mail.pop() else { panic!("it was asked") };
         report.stock.into_iter().map(|store| store.1).collect()
     }
 
-    fn order(&mut self, task: Task, credits: u64) -> Option<(Result<u64, Rejection>, u64)> {
+    fn order(&mut self, task: OrderKind, credits: u64) -> Option<(Result<u64, Rejection>, u64)> {
         let order = Order {
-            ticket: Ticket { issuer: id(9), number: 0 },
+            order_id: OrderId { issuer: id(9), number: 0 },
             zone: ZoneId(0),
             faction: US,
             task,
             credits,
         };
-        self.at_once(|zone, moment| zone.obey(order, moment, &mut |_, _| unreachable!()));
+        self.at_once(|zone, context| zone.obey(order, context, &mut |_, _| unreachable!()));
         self.reply()
     }
 
@@ -96,7 +96,8 @@ fn a_trade_prices_each_unit_and_stops_at_its_limit() {
     let market = "market = { price_curve = [2.0, 1.0], spread = 0.2, tax = 0.1 }\nstations.store_units = 400";
     let mut arena = Arena::at_station(market, "mine", &[("ore", 400)]);
     let bid = |good: &str, units, limit| Bid { good: good.into(), units, limit };
-    let mut load = |bid, credits| arena.order(Task::Load { ship: id(1), bid }, credits).unwrap();
+    let mut load =
+        |bid, credits| arena.order(OrderKind::Load { ship: id(1), bid }, credits).unwrap();
     // From 3.3 for the first unit, up by 0.00825 for each.
     assert_eq!(load(bid("ore", 99, Some(3.3)), 500), (Err(Rejection::PastLimit), 500));
     assert_eq!(load(bid("ore", 99, Some(3.63)), 500), (Ok(40), 500 - 139));
@@ -106,7 +107,7 @@ fn a_trade_prices_each_unit_and_stops_at_its_limit() {
     assert_eq!(load(bid("ore", 99, None), 999).0, Ok(50));
     assert_eq!(load(bid("ore", 1, None), 9), (Err(Rejection::NoRoom), 9));
     // From 3.375 down by 0.00675: 303.75 in all, less a tenth.
-    let mut unload = |bid| arena.order(Task::Unload { ship: id(1), bid }, 0).unwrap();
+    let mut unload = |bid| arena.order(OrderKind::Unload { ship: id(1), bid }, 0).unwrap();
     assert_eq!(unload(bid("ore", 100, Some(3.4))), (Err(Rejection::PastLimit), 0));
     assert_eq!(unload(bid("ore", 100, None)), (Ok(100), 303 - 30));
     assert_eq!((arena.zone.credits(), arena.stock()), (30, vec![0, 0, 400]));
@@ -118,7 +119,7 @@ fn a_yard_turns_goods_into_a_ship_of_its_recipes_quality_and_refunds_what_it_can
     let mut arena = Arena::at_station("recipes.fighter.quality = 0.9", "shipyard", &stock);
     let price = arena.rules.designs.get(&"fighter".into()).rating.price;
     let mut build = |design: &str, credits| {
-        arena.order(Task::Build { yard: StationId(0), design: design.into() }, credits)
+        arena.order(OrderKind::Build { yard: StationId(0), design: design.into() }, credits)
     };
     assert_eq!(build("fighter", price - 1), Some((Err(Rejection::NoCredits), price - 1)));
     assert_eq!(build("outpost", price), Some((Err(Rejection::Unequipped), price)));
@@ -139,7 +140,7 @@ fn a_yard_that_makes_its_own_parts_builds_when_it_has_them() {
     let changes = "recipes.whittle = { time = '1h', outputs = { parts = 20 } }\nstation_kinds.shipyard.recipes = ['whittle']";
     let mut arena = Arena::at_station(changes, "shipyard", &[("alloys", 100), ("fuel", 100)]);
     assert_eq!(
-        arena.order(Task::Build { yard: StationId(0), design: "fighter".into() }, 99_999),
+        arena.order(OrderKind::Build { yard: StationId(0), design: "fighter".into() }, 99_999),
         None
     );
     assert_eq!(arena.wait_until(200), [60, 120, 135]);

@@ -25,8 +25,8 @@ fn an_asteroid_yields_ore_until_it_is_depleted_and_returns() {
     let is_depleted = |arena: &mut Arena| arena.view(US, |view| view.bodies()[body].is_depleted);
     // 40 hp a second, a little less as the laser wears.
     assert!((25.0..25.2).contains(&arena.take(1, "switch.mining_laser").run_until(is_depleted)));
-    let density: f64 = arena.at_once(|zone, moment| {
-        zone.layout(moment).bodies[body].deposits.iter().map(|it| it.1).sum()
+    let density: f64 = arena.at_once(|zone, context| {
+        zone.layout(context).bodies[body].deposits.iter().map(|it| it.1).sum()
     });
     let mined = ["ore", "ice"].map(|ore| arena.ship(1).belongings().hold.units_of(&ore.into()));
     assert!(mined[0] + mined[1] == (2.0 * density) as u64 && density > 1.0);
@@ -59,7 +59,7 @@ fn a_wreck_drops_its_cargo_and_a_quarter_of_its_fittings_for_thirty_seconds() {
             arena
                 .zone
                 .live()
-                .flotsam
+                .loose_objects
                 .iter()
                 .map(|(at, lot)| (at.velocity.length(), matches!(lot, Lot::Item(_)))),
         )
@@ -80,7 +80,7 @@ fn a_tractor_stows_what_it_draws_in_if_it_fits() {
     for (good, units, x) in [("parts", 20, 70.0), ("ore", 200, 70.0), ("food", 1, -70.0)] {
         arena.totals.ledger.goods_produced.put(&good.into(), units);
         let at = Waypoint { position: far(x, 10.0), velocity: Vec2::ZERO };
-        arena.zone.live().flotsam.add(at, 30.0, Lot::Stack { good: good.into(), units });
+        arena.zone.live().loose_objects.add(at, 30.0, Lot::Stack { good: good.into(), units });
     }
     let loose = |arena: &mut Arena| arena.view(US, |view| view.loose_near(&view.ships()[0]).len());
     assert_eq!(loose(arena.run(90)), 3);

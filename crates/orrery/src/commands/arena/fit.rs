@@ -1,6 +1,6 @@
 use orrery_galaxy::Registry;
-use orrery_lab::arena::{Folder, Venue};
-use orrery_lab::matchup::{Errors, Fit, Plan};
+use orrery_lab::arena::{ArenaScenario, Folder};
+use orrery_lab::matchup::{Errors, Fit, FitPlan};
 use orrery_scenario::Override;
 use serde_json::json;
 
@@ -14,13 +14,13 @@ pub(super) fn fit(options: &FitModel, registry: Registry) -> Result<(), Error> {
     let rules = built_in::load_rules(Some(&options.scenario), &options.set, registry.clone())?;
     let gap =
         Override { option: "the fit".into(), key: "battle.gap_m".into(), value: "1000".into() };
-    let venue = Venue::for_fitting(
+    let arena_scenario = ArenaScenario::for_fitting(
         &rules,
         &built_in::load_rules(Some("skirmish".as_ref()), &[gap], registry)?,
     )?;
     let named = Vec::from_iter(options.designs.iter().map(|it| it.trim().into()));
-    let plan = Plan {
-        designs: if named.is_empty() { Plan::warships(&venue) } else { named },
+    let plan = FitPlan {
+        designs: if named.is_empty() { FitPlan::warships(&arena_scenario) } else { named },
         brain: options.brain.clone(),
         seed: options.seed,
         most_ships: options.ships,
@@ -32,7 +32,10 @@ pub(super) fn fit(options: &FitModel, registry: Registry) -> Result<(), Error> {
     let file = OutputFile::reserve("model", &options.out.join("matchup.toml"), &[])?;
     let bar = output::counting_bar(plan.fights + plan.held_out * plan.repeats);
     let threads = options.threads.unwrap_or_else(crate::commands::cores);
-    let fit = Fit::run((&venue, &plan), (&options.out, &options.events), threads, &|| bar.inc(1))?;
+    let fit =
+        Fit::run((&arena_scenario, &plan), (&options.out, &options.events), threads, &|| {
+            bar.inc(1)
+        })?;
     drop(bar);
     file.write(&fit.to_toml())?;
     output::result(if options.json { json!(fit).to_string() } else { describe(&fit) })

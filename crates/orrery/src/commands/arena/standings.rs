@@ -1,4 +1,4 @@
-use orrery_lab::arena::{Standings, Verdict};
+use orrery_lab::arena::{SprtResult, Standings};
 use serde_json::json;
 
 use crate::error::Error;
@@ -48,7 +48,7 @@ fn table(standings: &Standings) -> String {
     if standings.is_padded {
         text += "\n\nSome never lost to the rest, so each pairing is rated with one draw more.";
     }
-    if let Some(Verdict { hypotheses, seeds, accepted, .. }) = &standings.sprt {
+    if let Some(SprtResult { hypotheses, seeds, accepted, .. }) = &standings.sprt {
         let [low, high] = hypotheses.0;
         text += &match accepted {
             Some(lead) => format!(

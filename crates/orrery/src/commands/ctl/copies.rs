@@ -1,11 +1,11 @@
 //! `backup` and `restore`. Neither changes the store that it reads.
 
-use orrery_cluster::{Failure, pack_checkpoint};
+use orrery_cluster::{RunError, pack_checkpoint};
 use orrery_galaxy::Registry;
 use orrery_kernel::Tick;
 use orrery_model::Input;
 use orrery_scenario::BadInput;
-use orrery_store::{CommandNumber, Error as StoreError, History, Packed, RestorePoint, Store};
+use orrery_store::{CommandNumber, Error as StoreError, Packed, RestorePoint, Store, StoreHistory};
 
 use crate::error::Error;
 use crate::output;
@@ -14,7 +14,7 @@ use crate::stored::{self, PATIENCE, Stored};
 pub(super) fn back_up(stored: &mut Stored, target: &str) -> Result<(), Error> {
     copy(stored, target, |history, target| {
         history.back_up(target)?;
-        Ok(history.view()?.chronicled.until)
+        Ok(history.view()?.event_range.until)
     })
 }
 
@@ -30,7 +30,7 @@ pub(super) fn restore(
         Ok(stored::replay_to(tick, &galaxy, &build, &mut store.history()?)?.save())
     })?;
     let (manifest, parts) = pack_checkpoint(0, &whole);
-    let outage_until = Some(whole.common.chart.downtime.latest_end()).filter(|&end| end > tick);
+    let outage_until = Some(whole.shared.chart.downtime.latest_end()).filter(|&end| end > tick);
     let point = RestorePoint {
         build: &build,
         manifest: &manifest,
@@ -45,21 +45,21 @@ pub(super) fn restore(
 }
 
 fn command_of(input: &Packed) -> Result<Option<CommandNumber>, StoreError> {
-    let stamp = match input.open()? {
+    let command_id = match input.open()? {
         Input::Act(act) => act.0,
-        Input::Wish(wish) => wish.0,
-        Input::Mandate(mandate) => mandate.stamp,
+        Input::PlayerCommand(command) => command.0,
+        Input::AdminEnvelope(envelope) => envelope.command_id,
         Input::Pin(_) | Input::Steer(_) | Input::Dilate { .. } | Input::Sessions(_) => {
             return Ok(None);
         }
     };
-    Ok(Some(CommandNumber { client: stamp.client, sequence: stamp.sequence }))
+    Ok(Some(CommandNumber { client: command_id.client, sequence: command_id.sequence }))
 }
 
 fn copy(
     stored: &mut Stored,
     target: &str,
-    fill: impl FnOnce(&mut History<'_>, &mut Store) -> Result<Tick, Failure>,
+    fill: impl FnOnce(&mut StoreHistory<'_>, &mut Store) -> Result<Tick, RunError>,
 ) -> Result<(), Error> {
     let target = stored::locate(target)?;
     if target.file().is_some_and(|file| file.exists()) {

@@ -1,8 +1,8 @@
-//! Reads one actor of a stored world, as it is at the end of the chronology. Nothing is written.
+//! Reads one actor of a stored world, as it is at the end of the event log. Nothing is written.
 
 use orrery_galaxy::{Actor, Galaxy, Registry};
-use orrery_kernel::{Common, Id, Partition};
-use orrery_model::{Halt, Space, ZoneId};
+use orrery_kernel::{Id, Partition, SharedState};
+use orrery_model::{GalaxyProtocol, Halt, ZoneId};
 use orrery_scenario::BadInput;
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use crate::stored::{self, Stored};
 
 struct Found {
     galaxy: Galaxy,
-    common: Common<Space>,
+    shared: SharedState<GalaxyProtocol>,
     actor: Actor,
     partition: Partition<Galaxy>,
 }
@@ -23,29 +23,29 @@ fn find(stored: &mut Stored, id: Id, registry: Registry) -> Result<Found, Error>
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let mut whole = stored.with(|store| {
         let mut history = store.history()?;
-        Ok(stored::replay_to(history.view()?.chronicled.until, &galaxy, &build, &mut history)?
+        Ok(stored::replay_to(history.view()?.event_range.until, &galaxy, &build, &mut history)?
             .save())
     })?;
-    let (mut partition, common) = (whole.partitions.swap_remove(id.partition()), whole.common);
-    let place = partition.cells.iter().position(|cell| cell.id() == id);
+    let (mut partition, shared) = (whole.partitions.swap_remove(id.partition()), whole.shared);
+    let place = partition.slots.iter().position(|slot| slot.id() == id);
     let place = place.ok_or_else(|| {
-        Error::Negative(format!("there is no actor {id} at tick {}", common.tick))
+        Error::Negative(format!("there is no actor {id} at tick {}", shared.tick))
     })?;
-    Ok(Found { galaxy, common, actor: partition.cells.swap_remove(place).actor, partition })
+    Ok(Found { galaxy, shared, actor: partition.slots.swap_remove(place).actor, partition })
 }
 
 pub(super) fn export(stored: &mut Stored, actor: &str, registry: Registry) -> Result<(), Error> {
     let id = find_actor(stored, actor, false)?;
-    let Found { common, actor, partition, .. } = find(stored, id, registry)?;
+    let Found { shared, actor, partition, .. } = find(stored, id, registry)?;
     let quarantine = partition.quarantines.iter().find(|it| it.case.actor == id);
     output::result(
-        json!({"actor": id, "tick": common.tick, "quarantine": quarantine, "state": actor}),
+        json!({"actor": id, "tick": shared.tick, "quarantine": quarantine, "state": actor}),
     )
 }
 
 pub(super) fn system(stored: &mut Stored, zone: &str, registry: Registry) -> Result<(), Error> {
     let id = find_actor(stored, zone, true)?;
-    let Found { common: Common { chart, tick, .. }, actor: Actor::Zone(zone), .. } =
+    let Found { shared: SharedState { chart, tick, .. }, actor: Actor::Zone(zone), .. } =
         find(stored, id, registry)?
     else {
         unreachable!("the id is a zone's")
@@ -78,7 +78,10 @@ pub(super) fn fleet(
     };
     let id = Id::parse(fleet).ok_or_else(not_a_fleet)?;
     let Found {
-        galaxy, common: Common { chart, tick, .. }, actor: Actor::Journey(journey), ..
+        galaxy,
+        shared: SharedState { chart, tick, .. },
+        actor: Actor::Journey(journey),
+        ..
     } = find(stored, id, registry)?
     else {
         return Err(not_a_fleet().into());

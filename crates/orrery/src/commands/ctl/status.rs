@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::DecimalBytes;
 use orrery_kernel::Tick;
 use orrery_model::Seconds;
-use orrery_store::{Location, Member, Overview, Stall, StallKind, View};
+use orrery_store::{ClusterState, Location, Member, Overview, Stall, StallKind};
 use serde_json::{Value, json};
 
 use crate::error::Error;
@@ -13,7 +13,7 @@ use crate::output::{self, counted};
 use crate::stored::{self, PATIENCE, Stored};
 
 struct Status {
-    view: View,
+    view: ClusterState,
     overview: Overview,
     checkpoints: Vec<Tick>,
     events_bytes: u64,
@@ -43,7 +43,7 @@ pub(super) fn show(stored: &mut Stored, as_json: bool) -> Result<(), Error> {
     let (checkpoints, events_bytes) = stored.with(|store| {
         let mut history = store.history()?;
         let checkpoints = Vec::from_iter(history.checkpoints()?.iter().map(|it| it.tick));
-        Ok((checkpoints, history.chronology_bytes()?))
+        Ok((checkpoints, history.event_log_bytes()?))
     })?;
     let overview = view.lease_holder().and_then(|holder| holder.overview.clone());
     let is_attended = view.live_members().next().is_some();
@@ -64,7 +64,7 @@ pub(super) fn show(stored: &mut Stored, as_json: bool) -> Result<(), Error> {
         None => "interrupted",
     };
     let overview =
-        overview.unwrap_or(Overview { tick: view.chronicled.until, ..Overview::default() });
+        overview.unwrap_or(Overview { tick: view.event_range.until, ..Overview::default() });
     let reason = stall.map(|stall| stall.reason).filter(|reason| reason != state);
     let status = Status { view, overview, checkpoints, events_bytes, state, reason };
     if as_json {
@@ -72,7 +72,7 @@ pub(super) fn show(stored: &mut Stored, as_json: bool) -> Result<(), Error> {
     }
     let settings = &stored.content.settings;
     let (tick, scenario) = (status.overview.tick, &stored.content.scenario);
-    let time = Seconds(settings.tempo().seconds(tick).floor());
+    let time = Seconds(settings.tick_rate().seconds(tick).floor());
     output::result(format_args!(
         "{scenario}, seed {}: {} at tick {tick} ({time})\n{}",
         settings.seed,
@@ -118,7 +118,7 @@ impl Status {
             "paused": view.head.pace.paused,
             "speed": view.head.pace.speed,
             "checkpoints": self.checkpoints,
-            "events": {"from_tick": view.chronicled.from, "until_tick": view.chronicled.until, "bytes": self.events_bytes},
+            "events": {"from_tick": view.event_range.from, "until_tick": view.event_range.until, "bytes": self.events_bytes},
             "shards": Vec::from_iter(view.live_members().map(shard)),
             "quarantined": Vec::from_iter(quarantined),
         })
@@ -129,7 +129,7 @@ impl Status {
         let mut text = self.reason.iter().map(|reason| format!("{reason}\n")).collect::<String>();
         let checkpoints = Vec::from_iter(self.checkpoints.iter().map(Tick::to_string)).join(", ");
         let paused = if view.head.pace.paused { ", paused" } else { "" };
-        let (events, speed) = (view.chronicled, view.head.pace.speed);
+        let (events, speed) = (view.event_range, view.head.pace.speed);
         let _ = write!(
             text,
             "\nEpoch        {}, at speed {speed}{paused}\nCheckpoints  at ticks {checkpoints}",

@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use orrery_client::wire::Role;
 use orrery_gateway::{
-    Secrets, Signet, check_name, revocation_of_all, revocation_of_subject, revocation_of_token,
+    Secrets, TokenKeys, check_name, revocation_of_all, revocation_of_subject, revocation_of_token,
 };
 use orrery_scenario::BadInput;
 
 use crate::arguments::TokenRole;
 use crate::error::Error;
 use crate::stored::Stored;
-use crate::{door, output};
+use crate::{listen, output};
 
 fn secrets(stored: &mut Stored) -> Result<Secrets, Error> {
-    door::stored_secrets(&mut stored.store, &stored.location)
+    listen::stored_secrets(&mut stored.store, &stored.location)
 }
 
 fn role_and_name(role: TokenRole) -> (Role, &'static str) {
@@ -36,13 +36,13 @@ pub(super) fn print(
     secret: Option<&str>,
 ) -> Result<(), Error> {
     let secret = match secret {
-        Some(given) => door::checked_secret("--secret", given)?,
+        Some(given) => listen::checked_secret("--secret", given)?,
         None => secrets(&mut Stored::open(store)?)?.secret,
     };
     let (role, name) = role_and_name(role);
     let subject = subject.unwrap_or(name);
     check_subject(subject)?;
-    output::result(Signet::new(&secret).sign(role, subject, lasts))
+    output::result(TokenKeys::new(&secret).sign(role, subject, lasts))
 }
 
 /// With neither a token nor a subject, it revokes all.

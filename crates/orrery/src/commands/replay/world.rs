@@ -1,4 +1,4 @@
-use orrery_cluster::Failure;
+use orrery_cluster::RunError;
 use orrery_galaxy::Registry;
 use orrery_store::Error as StoreError;
 use serde_json::json;
@@ -36,11 +36,11 @@ pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<()
         let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);
         view.check_rules(&build, &history.newest_checkpoint()?)?;
         checkpoints.retain(|checkpoint| view.check_rules(&build, checkpoint).is_ok());
-        let mut replay = orrery_cluster::Replay::from(&galaxy, &mut history, &checkpoints[0])?;
+        let mut replay = orrery_cluster::StoreReplay::from(&galaxy, &mut history, &checkpoints[0])?;
         let difference = replay.verify(&mut history, &checkpoints[1..])?;
         Ok((
             checkpoints[0].tick,
-            view.chronicled.until,
+            view.event_range.until,
             checkpoints.len() - 1,
             difference,
             replay.summarise(),
@@ -48,7 +48,7 @@ pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<()
     };
     let verified = stored.with(|store| match verify(store) {
         // For this command, damage is an answer.
-        Err(Failure::Store(error @ StoreError::Damaged(_))) => {
+        Err(RunError::Store(error @ StoreError::Damaged(_))) => {
             Ok(Err(Error::Negative(error.to_string())))
         }
         other => other.map(Ok),

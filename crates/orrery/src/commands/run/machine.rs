@@ -3,16 +3,16 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
 
-use orrery_cluster::Settings;
+use orrery_cluster::ClusterSettings;
 use orrery_galaxy::{Census, Galaxy, Registry};
 use orrery_kernel::{PARTITIONS, Snapshot};
 use orrery_scenario::BadInput;
-use orrery_shard::{Launch, Plan};
+use orrery_shard::{ChildCommand, RunPlan};
 use orrery_store::{Build, Location};
 
 use crate::arguments::Hosting;
 use crate::error::Error;
-use crate::{door, stored};
+use crate::{listen, stored};
 
 /// Whether a round would hold too little work to pay for sharing it among threads.
 pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
@@ -22,7 +22,7 @@ pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
 }
 
 fn peer_secret(options: &Hosting) -> Result<Option<String>, Error> {
-    options.peer_secret.as_deref().map(|it| door::checked_secret("--peer-secret", it)).transpose()
+    options.peer_secret.as_deref().map(|it| listen::checked_secret("--peer-secret", it)).transpose()
 }
 
 /// All but its content, which depends on the store.
@@ -34,11 +34,11 @@ pub(super) fn build(options: &Hosting, registry: &Registry) -> Result<Build, Err
 pub(super) fn plan(
     options: &Hosting,
     location: Location,
-    settings: Settings,
+    settings: ClusterSettings,
     registry: &Registry,
     (lease, is_light): (Duration, bool),
     client_ip: Option<IpAddr>,
-) -> Result<Plan, Error> {
+) -> Result<RunPlan, Error> {
     let (shards, cores) = (options.shards, crate::commands::cores());
     let threads = options.threads.unwrap_or(if is_light { 1 } else { (cores / shards).max(1) });
     if threads * shards > PARTITIONS {
@@ -50,7 +50,7 @@ pub(super) fn plan(
     }
     let program = std::env::current_exe()
         .map_err(|error| Error::Environment(format!("cannot find this executable: {error}")))?;
-    let launch = Launch { program, arguments: vec!["shard".into()] };
+    let launch = ChildCommand { program, arguments: vec!["shard".into()] };
 
     let own_ip = own_ip(&location, client_ip).unwrap_or(Ipv4Addr::LOCALHOST.into());
     let listen = options.peer_listen.unwrap_or((own_ip, 0).into());
@@ -65,7 +65,7 @@ pub(super) fn plan(
     }
     let reachable = if listen.ip().is_unspecified() { own_ip } else { listen.ip() };
     let advertise = options.peer_advertise.clone().unwrap_or(reachable.to_string());
-    Ok(Plan {
+    Ok(RunPlan {
         location,
         settings,
         build: build(options, registry)?,

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use orrery_kernel::{Logged, Tick};
-use orrery_lab::History;
-use orrery_model::{Event, Space};
+use orrery_lab::RunHistory;
+use orrery_model::{Event, GalaxyProtocol};
 use orrery_scenario::Scenario;
 use orrery_shard::EventSink;
 use orrery_store::Location;
@@ -14,11 +14,11 @@ use orrery_store::Location;
 use crate::arguments::Hosting;
 use crate::error::Error;
 use crate::output::OutputFile;
-use crate::summary::Account;
+use crate::summary::RunSummary;
 
 pub(super) struct Records {
     report: Option<OutputFile>,
-    history: Arc<Mutex<Option<History>>>,
+    history: Arc<Mutex<Option<RunHistory>>>,
 }
 
 impl Records {
@@ -28,7 +28,7 @@ impl Records {
         report: Option<&Path>,
         location: &Location,
         (scenario, end): (&Scenario, Tick),
-    ) -> Result<(Records, Option<EventSink<Space>>), Error> {
+    ) -> Result<(Records, Option<EventSink<GalaxyProtocol>>), Error> {
         let mut taken = Vec::from_iter(scenario.files.iter().map(|file| ("scenario", &**file)));
         taken.extend(location.file().map(|file| ("store", file)));
         let report_file =
@@ -38,7 +38,7 @@ impl Records {
             options.events.as_deref().map(|path| OutputFile::reserve("events", path, &taken));
         let mut lines = lines.transpose()?.map(OutputFile::create).transpose()?;
 
-        let history = report.map(|_| History::new(&scenario.galaxy, &scenario.start, end));
+        let history = report.map(|_| RunHistory::new(&scenario.galaxy, &scenario.start, end));
         let (is_wanted, history) =
             (lines.is_some() || history.is_some(), Arc::new(Mutex::new(history)));
         let shared = history.clone();
@@ -57,7 +57,7 @@ impl Records {
         Ok((Records { report: report_file, history }, is_wanted.then(|| Box::new(sink) as _)))
     }
 
-    pub fn write_report(self, account: &Account) -> Result<(), Error> {
+    pub fn write_report(self, account: &RunSummary) -> Result<(), Error> {
         let history = self.history.lock().expect("the sink has ended well").take();
         let Some((file, history)) = self.report.zip(history) else { return Ok(()) };
         file.write(&history.into_page(&account.scenario, &account.summary))

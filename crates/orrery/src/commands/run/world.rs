@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use orrery_cluster::Settings;
+use orrery_cluster::ClusterSettings;
 use orrery_galaxy::{Galaxy, Registry};
-use orrery_kernel::{Tempo, Tick};
+use orrery_kernel::{Tick, TickRate};
 use orrery_model::Seconds;
 use orrery_scenario::Scenario;
-use orrery_shard::Plan;
-use orrery_store::{Error as StoreError, Retention, Store, Verb};
+use orrery_shard::RunPlan;
+use orrery_store::{AdminOp, Error as StoreError, Retention, Store};
 
 use crate::arguments::{Hosting, Serve};
 use crate::error::Error;
@@ -35,7 +35,7 @@ pub(super) fn load(
 /// The content to run on: what is given, if that founds the world or upgrades it, or else the stored.
 pub(super) fn settle(
     (given, scenario): (Content, &Scenario),
-    (store, plan): (&mut Store, &Plan),
+    (store, plan): (&mut Store, &RunPlan),
     may_upgrade: bool,
     registry: Registry,
 ) -> Result<(Content, Galaxy), Error> {
@@ -53,21 +53,21 @@ pub(super) fn settle(
 /// Refuses, before anything is written, what the shards would find that they cannot do.
 pub(super) fn check_resumable(
     store: &mut Store,
-    plan: &Plan,
+    plan: &RunPlan,
     wants_events: bool,
 ) -> Result<(), StoreError> {
     let mut history = store.history()?;
-    let (view, Settings { until, tempo, .. }) = (history.view()?, &plan.settings);
+    let (view, ClusterSettings { until, tick_rate, .. }) = (history.view()?, &plan.settings);
     if view.settled() > *until {
-        let reached = time_of(view.settled(), *tempo);
+        let reached = time_of(view.settled(), *tick_rate);
         let fix = format!("pass --for {reached} or more, or go back with `orrery ctl restore`");
         return Err(StoreError::refused(
             format!("the world is at {reached} already, or may have been seen there"),
             fix,
         ));
     }
-    if wants_events && view.chronicled.from > Tick(0) {
-        let problem = format!("the store keeps events only from tick {} on", view.chronicled.from);
+    if wants_events && view.event_range.from > Tick(0) {
+        let problem = format!("the store keeps events only from tick {} on", view.event_range.from);
         return Err(StoreError::refused(
             problem,
             "leave out --events and --report, which need them from tick 0",
@@ -80,7 +80,7 @@ pub(super) fn check_resumable(
 /// Stores the options that outlast this command.
 pub(super) fn prepare(
     store: &mut Store,
-    plan: &Plan,
+    plan: &RunPlan,
     options: &Hosting,
     serving: Option<&Serve>,
 ) -> Result<(), StoreError> {
@@ -92,7 +92,7 @@ pub(super) fn prepare(
         output::remark("the world can take the new content, which takes over at a seal");
     }
     let (stored, ticks) =
-        (view.retention, |time: Duration| plan.settings.tempo.ticks(time.as_secs_f64()));
+        (view.retention, |time: Duration| plan.settings.tick_rate.ticks(time.as_secs_f64()));
     let retention = Retention {
         history: options.retain.map_or(stored.history, ticks),
         events: options.retain_events.map_or(stored.events, |kept| kept.0.map(ticks)),
@@ -102,9 +102,9 @@ pub(super) fn prepare(
     }
     serving
         .and_then(|it| it.speed)
-        .map_or(Ok(()), |speed| store.petition(Verb::Speed(speed)).map(drop))
+        .map_or(Ok(()), |speed| store.admin_request(AdminOp::Speed(speed)).map(drop))
 }
 
-fn time_of(tick: Tick, tempo: Tempo) -> Seconds {
-    Seconds(tempo.seconds(tick).ceil())
+fn time_of(tick: Tick, tick_rate: TickRate) -> Seconds {
+    Seconds(tick_rate.seconds(tick).ceil())
 }

@@ -1,0 +1,333 @@
+//! The leader's work in one epoch: it decides the sequence of orders.
+
+mod admin;
+mod barriers;
+mod cursors;
+mod journal;
+mod membership;
+mod pacer;
+mod reports;
+mod status;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+use orrery_kernel::{Outage, Panicked, Placement, Tick};
+use orrery_store::{
+    CheckpointId, ClusterState, JournalOp, Opening, RunEnding, ShardId, StoreProgress, StoreRequest,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::balance::Balancer;
+use crate::effects::{Effects, StoreOp};
+use crate::message::{Directive, PeerMessage};
+use crate::topology::{Topology, TopologyVersion};
+use crate::{ClusterSettings, ShardNotice, Uptime, WorkerId};
+use barriers::{Checkpoints, EventLogWriter};
+use journal::{Journal, Submission};
+use membership::Roster;
+use pacer::Pacer;
+use reports::Outstanding;
+
+/// One is being run and one waits, so that workers never idle between them.
+const RUNS_OUTSTANDING: usize = 2;
+
+/// It passes whole to the next holder at a drain. What is skipped is empty then, or is a local time.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Leader {
+    pub topology: Topology,
+    /// The ticks before this have been ordered, and before `reached` run.
+    granted: Tick,
+    reached: Tick,
+    directives: u64,
+    journal: Journal,
+    pacer: Pacer,
+    event_log: EventLogWriter,
+    checkpoints: Checkpoints,
+    balancer: Balancer,
+    quarantined: Vec<(Panicked, usize)>,
+    /// Admin requests that have been taken up.
+    heard: BTreeSet<u64>,
+    #[serde(skip)]
+    outstanding: VecDeque<Outstanding>,
+    #[serde(skip)]
+    roster: Roster,
+    #[serde(skip)]
+    phase: LeaderPhase,
+    /// Set when its work is over. The node acts on it.
+    #[serde(skip)]
+    pub epoch_end: Option<EpochEnd>,
+}
+
+#[derive(Default)]
+enum LeaderPhase {
+    #[default]
+    Running,
+    /// An actor has panicked. The next epoch will skip its turn.
+    Quarantining {
+        case: Panicked,
+        journalled: bool,
+    },
+    /// On the way to a seal, once the ticks before this have run.
+    Closing(Tick),
+    Summarising,
+    Summarised(RunEnding),
+    Concluding(RunEnding),
+    Passing(ShardId),
+}
+
+pub(crate) enum EpochEnd {
+    /// A quarantine is journalled, for a new epoch to replay.
+    Quarantined,
+    Damaged {
+        checkpoint: CheckpointId,
+        cause: String,
+    },
+    /// A panic that cannot be quarantined, and why not.
+    Fatal(Panicked, &'static str),
+    Concluded(RunEnding),
+    PassedTo(ShardId),
+}
+
+/// What a leader works with.
+pub(crate) struct LeaderContext<'a> {
+    pub me: ShardId,
+    pub now: Uptime,
+    pub settings: &'a ClusterSettings,
+    pub effects: &'a mut Effects,
+}
+
+impl Leader {
+    pub fn open(
+        opening: Opening,
+        worker_ids: Vec<WorkerId>,
+        damaged: Vec<CheckpointId>,
+        downtime: Option<Duration>,
+        context: &mut LeaderContext<'_>,
+    ) -> Leader {
+        let Opening { view, checkpoint, journal, cursors } = opening;
+        let (epoch, tick) = (view.lease.epoch, checkpoint.tick);
+        let placement = Placement::balanced(&checkpoint.weights, worker_ids.len());
+        let outage = downtime.and_then(|downtime| outage_after(downtime, &view, context));
+        let outage_until = outage.map_or(view.head.outage_until, |outage| outage.until);
+        // Until a tick after an outage may run, a later epoch can still prolong that outage.
+        let present =
+            if outage_until > view.settled() { outage_until.after(1) } else { view.settled() };
+        let topology = Topology {
+            version: TopologyVersion { epoch, moves: 0 },
+            worker_ids,
+            placement,
+            present,
+        };
+        for shard in topology.shards() {
+            context.effects.send(
+                shard,
+                PeerMessage::Start { topology: topology.clone(), checkpoint: Some(checkpoint.id) },
+            );
+        }
+        context.effects.notice(ShardNotice::Began { epoch, tick });
+        let mut leader = Leader {
+            topology,
+            granted: tick,
+            reached: tick,
+            directives: 0,
+            journal: Journal::new(&view, journal, cursors, context.now),
+            pacer: Pacer::new(context.settings.tick_rate),
+            event_log: EventLogWriter::from(view.event_range.until),
+            checkpoints: Checkpoints::after(&checkpoint, damaged),
+            balancer: Balancer::new(&checkpoint.weights),
+            quarantined: Vec::new(),
+            heard: BTreeSet::new(),
+            outstanding: VecDeque::new(),
+            roster: Roster::default(),
+            phase: LeaderPhase::Running,
+            epoch_end: None,
+        };
+        if view.head.pace.paused {
+            context.effects.warn(
+                "an operator has paused the galaxy; `orrery ctl resume` on this store lets it go on".into(),
+            );
+        }
+        // It runs no tick, but its reports say who is in quarantine.
+        leader.directive(
+            Directive::Run { until: tick, entries: Vec::new(), keep_events: false },
+            context,
+        );
+        if let Some(outage) = outage {
+            leader.journal.force(outage.from, JournalOp::Outage(outage), epoch, context);
+        }
+        leader
+    }
+
+    pub fn epoch(&self) -> u64 {
+        self.topology.version.epoch
+    }
+
+    pub fn durable(&self) -> StoreProgress {
+        let appends = self.journal.head().appends;
+        StoreProgress { epoch: self.epoch(), appends, event_range: self.event_log.stored }
+    }
+
+    /// Does all that can be done now.
+    pub fn conduct(&mut self, context: &mut LeaderContext<'_>) {
+        match &self.phase {
+            _ if self.epoch_end.is_some() => {}
+            LeaderPhase::Running => self.run(context),
+            LeaderPhase::Quarantining { .. } => self.quarantine(context),
+            &LeaderPhase::Closing(tick) => self.close(tick, context),
+            LeaderPhase::Summarised(ending) if self.is_quiet() => {
+                let (epoch, ending) = (self.epoch(), ending.clone());
+                context.effects.store(
+                    epoch,
+                    StoreOp::Conclude,
+                    StoreRequest::Conclude { epoch, ending: ending.clone() },
+                );
+                self.phase = LeaderPhase::Concluding(ending);
+            }
+            _ => {}
+        }
+    }
+
+    fn run(&mut self, context: &mut LeaderContext<'_>) {
+        let settings = context.settings;
+        if self.reached >= settings.until || self.roster.is_all_draining(&self.topology) {
+            // A seal lies at or past every input, and all that may have been seen.
+            self.phase = LeaderPhase::Closing(self.granted.max(self.journal.owed()));
+            return self.conduct(context);
+        }
+        if let Some(heir) = self.roster.heir(&self.topology, context.me) {
+            if self.is_quiet() {
+                let request =
+                    StoreRequest::PassLease { epoch: self.epoch(), from: context.me, to: heir };
+                context.effects.store(self.epoch(), StoreOp::PassLease, request);
+                self.phase = LeaderPhase::Passing(heir);
+            }
+            return;
+        }
+        self.raise_barriers(context);
+        let settled = self.journal.settled();
+        let wanted = match self.journal.head().pace {
+            _ if self.granted < settled || self.hindrance(context).is_some() => {
+                self.pacer.stop(settled)
+            }
+            pace if settings.paced => {
+                self.pacer.follow_clock(self.granted, pace.speed, context.now)
+            }
+            _ => Tick::NEVER,
+        };
+        // Granting comes first, or a stream of commands would hold the world at one tick.
+        self.grant(wanted.min(settings.until), context);
+        let lead = settings.paced.then(|| self.pacer.lead(self.journal.head().pace.speed));
+        self.journal.append(self.granted, lead, self.epoch(), context);
+    }
+
+    fn grant(&mut self, wanted: Tick, context: &mut LeaderContext<'_>) {
+        let limit = wanted.min(self.journal.limit(context.settings.paced));
+        // Workers that keep time need not wait for a slow one until its mail could be due.
+        let slack =
+            if context.settings.paced { context.settings.tick_rate.mail_delay_ticks } else { 0 };
+        while self.granted < limit
+            && (self.runs_outstanding() < RUNS_OUTSTANDING
+                || self.granted < self.reached.after(slack))
+            && !self.is_store_behind(context)
+        {
+            // A replay keeps no event that the event log has already.
+            let is_new = self.granted >= self.event_log.asked;
+            let until = limit.min(self.granted.after(self.pacer.stride));
+            let until = if is_new { until } else { until.min(self.event_log.asked) };
+            let (entries, keep_events) =
+                (self.journal.take_before(until), is_new && context.settings.stores_events);
+            self.directive(Directive::Run { until, entries, keep_events }, context);
+            self.granted = until;
+        }
+    }
+
+    fn close(&mut self, tick: Tick, context: &mut LeaderContext<'_>) {
+        self.order_events_if_due(context);
+        self.grant(tick, context);
+        // Events would wait behind an unfinished move, and the checkpoint overtake them.
+        if self.granted >= tick && !self.checkpoints.is_under_way() && !self.is_moving() {
+            if self.checkpoints.is_owed(tick, context.settings) {
+                self.order_checkpoint(context);
+            }
+            self.order_events(context);
+            self.directive(Directive::Summarise, context);
+            self.phase = LeaderPhase::Summarising;
+        }
+    }
+
+    fn quarantine(&mut self, context: &mut LeaderContext<'_>) {
+        let epoch = self.epoch();
+        let LeaderPhase::Quarantining { case, journalled } = &mut self.phase else { return };
+        if self.journal.is_appending() {
+            return;
+        }
+        if *journalled {
+            context.effects.warn(format!("{case}; it is in quarantine"));
+            self.epoch_end = Some(EpochEnd::Quarantined);
+        } else {
+            *journalled = true;
+            self.journal.force(case.tick, JournalOp::Quarantine(case.clone()), epoch, context);
+        }
+    }
+
+    /// Whether nothing is awaited from a worker or from the store.
+    fn is_quiet(&self) -> bool {
+        self.outstanding.is_empty()
+            && !self.journal.is_appending()
+            && !self.checkpoints.is_under_way()
+            && self.event_log.unwritten.is_empty()
+    }
+
+    pub fn submit(&mut self, command: crate::ClientCommand, from: ShardId, effects: &mut Effects) {
+        self.journal.submit(Submission::Command(command, from), effects);
+    }
+
+    pub fn stored(&mut self, op: &StoreOp, context: &mut LeaderContext<'_>) {
+        match (op, &self.phase) {
+            (StoreOp::Append, _) => self.journal.appended(context.effects),
+            (StoreOp::StoreEvents, _) => self.event_log.written(),
+            (StoreOp::Commit, _) => self.checkpoints.committed(context.effects),
+            (StoreOp::PassLease, &LeaderPhase::Passing(heir)) => {
+                self.epoch_end = Some(EpochEnd::PassedTo(heir))
+            }
+            (StoreOp::Conclude, LeaderPhase::Concluding(ending)) => {
+                self.epoch_end = Some(EpochEnd::Concluded(ending.clone()))
+            }
+            _ => {}
+        }
+    }
+
+    /// When the clock next gives it something to do.
+    pub fn wake_at(&self, now: Uptime) -> Option<Uptime> {
+        let next_tick = self.pacer.next_tick_at(self.journal.head().pace.speed, now);
+        [next_tick, self.roster.next_move_at, self.journal.wake_at()]
+            .into_iter()
+            .flatten()
+            .filter(|&at| at > now)
+            .min()
+    }
+}
+
+/// The ticks that stand for a time in which the world was not served, if that was long enough.
+fn outage_after(
+    downtime: Duration,
+    view: &ClusterState,
+    context: &mut LeaderContext<'_>,
+) -> Option<Outage> {
+    let settings = context.settings;
+    let rule = settings.outage.filter(|rule| downtime > rule.after && !view.head.pace.paused)?;
+    let from = view.settled();
+    // A higher speed may be one that the world never reached.
+    let ticks = settings.tick_rate.ticks(downtime.as_secs_f64() * view.head.pace.speed.min(1.0));
+    // An earlier outage that has yet to be caught up with grows by this one.
+    let until = from.max(view.head.outage_until).after(ticks).min(settings.until);
+    if from >= until {
+        return None;
+    }
+    context.effects.info(format!(
+        "the galaxy was down for {} s: ticks {from} to {until} are an outage",
+        downtime.as_secs()
+    ));
+    Some(Outage { from, until, whole_world: rule.whole_world })
+}

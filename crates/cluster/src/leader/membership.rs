@@ -1,0 +1,154 @@
+//! Joins, drains and rebalancing: all are moves, and none replays anything.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+use orrery_kernel::PARTITIONS;
+use orrery_store::{Member, ShardId};
+
+use super::admin::answer;
+use super::{Leader, LeaderContext};
+use crate::Uptime;
+use crate::message::{Directive, PeerMessage};
+use crate::topology::{self, Topology};
+
+/// Time for the world to catch up between two moves.
+const BETWEEN_MOVES: Duration = Duration::from_millis(50);
+const MEASURE_EVERY: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(super) struct Roster {
+    /// Shards that could join now, with their threads.
+    joining: Vec<(ShardId, usize)>,
+    draining: BTreeSet<ShardId>,
+    /// Operators' admin requests, each for a partition and a shard.
+    pub placings: VecDeque<(u64, usize, ShardId)>,
+    /// The admin request that the move under way answers.
+    placing: Option<(u64, ShardId)>,
+    pub next_move_at: Option<Uptime>,
+    pub move_has_its_turn: bool,
+    measured_at: Option<Uptime>,
+}
+
+impl Roster {
+    pub fn is_all_draining(&self, topology: &Topology) -> bool {
+        self.joining.is_empty() && topology.shards().is_subset(&self.draining)
+    }
+
+    /// Who should have the lease, once its holder has no partitions left.
+    pub fn heir(&self, topology: &Topology, holder: ShardId) -> Option<ShardId> {
+        let shards = topology.shards();
+        shards.difference(&self.draining).next().copied().filter(|_| !shards.contains(&holder))
+    }
+
+    pub fn has_a_drain(&self, topology: &Topology) -> bool {
+        !self.draining.is_disjoint(&topology.shards())
+    }
+
+    pub fn stays(&self, topology: &Topology, shard: ShardId) -> bool {
+        topology.shards().contains(&shard) && !self.draining.contains(&shard)
+    }
+}
+
+impl Leader {
+    /// `members` are the live ones of this build.
+    pub fn see_members(&mut self, members: &[&Member], me: ShardId) {
+        let (mut seated, mut worker_ids) = (self.topology.shards(), self.topology.worker_ids.len());
+        self.roster.draining.extend(members.iter().filter(|it| it.draining).map(|it| it.id));
+        self.roster.joining.clear();
+        for member in members {
+            let is_linked = |other: &ShardId| {
+                member.linked.contains(other)
+                    && members.iter().any(|it| it.id == *other && it.linked.contains(&member.id))
+            };
+            let is_fit =
+                !self.roster.draining.contains(&member.id) && member.broken_epoch < self.epoch();
+            let has_room =
+                worker_ids + member.threads <= PARTITIONS && !seated.contains(&member.id);
+            if is_fit && has_room && seated.iter().chain([&me]).all(is_linked) {
+                self.roster.joining.push((member.id, member.threads));
+                seated.insert(member.id);
+                worker_ids += member.threads;
+            }
+        }
+    }
+
+    pub fn note_draining(&mut self, shard: ShardId) {
+        self.roster.draining.insert(shard);
+        self.roster.joining.retain(|&(joiner, _)| joiner != shard);
+    }
+
+    /// False if there is nothing to move, or not yet.
+    pub(super) fn order_move(&mut self, context: &mut LeaderContext<'_>) -> bool {
+        if self.roster.next_move_at.is_some_and(|at| context.now < at) {
+            return false;
+        }
+        let Some(topology) = self.placed_by_operator(context).or_else(|| self.balanced(context))
+        else {
+            return false;
+        };
+        // A worker that leaves must not take events with it.
+        self.order_events(context);
+        self.directive(Directive::Move(Box::new(topology)), context);
+        self.roster.move_has_its_turn = false;
+        true
+    }
+
+    fn placed_by_operator(&mut self, context: &mut LeaderContext<'_>) -> Option<Topology> {
+        let is_free = !self.roster.has_a_drain(&self.topology);
+        let (admin_request, partition, shard) = self.roster.placings.pop_front_if(|_| is_free)?;
+        if !self.roster.stays(&self.topology, shard) {
+            answer(
+                admin_request,
+                Err(format!("shard {shard} is not running the galaxy, or is draining")),
+                context.effects,
+            );
+            return None;
+        }
+        self.roster.placing = Some((admin_request, shard));
+        Some(self.balancer.place(&self.topology, partition, shard))
+    }
+
+    fn balanced(&mut self, context: &mut LeaderContext<'_>) -> Option<Topology> {
+        let mut joining = Vec::new();
+        for (shard, threads) in std::mem::take(&mut self.roster.joining) {
+            context.effects.send(
+                shard,
+                PeerMessage::Start { topology: self.topology.clone(), checkpoint: None },
+            );
+            context.effects.info(format!("shard {shard} joins"));
+            joining.extend(topology::worker_ids(shard, threads));
+        }
+        // At full speed nobody feels a pause.
+        let step = if context.settings.paced { crate::balance::STEP } else { PARTITIONS };
+        self.balancer.next(
+            &self.topology,
+            &joining,
+            &(&self.roster.draining & &self.topology.shards()),
+            step,
+        )
+    }
+
+    pub(super) fn moved(&mut self, leaving: &BTreeSet<ShardId>, context: &mut LeaderContext<'_>) {
+        self.roster.next_move_at = Some(context.now + BETWEEN_MOVES);
+        for &shard in leaving {
+            context.effects.send(shard, PeerMessage::Dismiss { epoch: self.epoch() });
+            context.effects.info(format!("shard {shard} has handed over its work"));
+        }
+        if let Some((admin_request, shard)) = self.roster.placing.take() {
+            answer(
+                admin_request,
+                Ok(format!("moved to shard {shard} at tick {}", self.reached)),
+                context.effects,
+            );
+        }
+    }
+
+    pub(super) fn measure_loads(&mut self, now: Uptime) {
+        let since = now - *self.roster.measured_at.get_or_insert(now);
+        if since >= MEASURE_EVERY {
+            self.balancer.measure(since.as_secs_f64(), &self.topology);
+            self.roster.measured_at = Some(now);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! With tracing on: each write and move that was attempted, and why.
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::{NOWHERE, Stack};
+use crate::{Network, NetworkPlan};
+
+/// Who wrote or moved. The numbers are places in the network's own lists.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    Timeline,
+    Client,
+    Driver(u32),
+    /// A step that this driver put off.
+    Scheduled(u32),
+    Model(u32),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TraceEntry {
+    pub cause: Cause,
+    pub op: DeviceOp,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum DeviceOp {
+    Write { cell: u32, old: f64, new: f64 },
+    Move { from: MoveEnd, to: MoveEnd, stack: Stack, moved: u32 },
+}
+
+/// A slot, or somewhere outside.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct MoveEnd(pub u32);
+
+impl MoveEnd {
+    pub const STOCK: MoveEnd = MoveEnd(NOWHERE - 1);
+    pub const HOLD: MoveEnd = MoveEnd(NOWHERE - 2);
+}
+
+/// An entry of the journal, in words.
+#[derive(Clone, Debug, Serialize)]
+pub struct Traced {
+    /// The paths of the field, or of the two ends.
+    pub touches: Vec<String>,
+    pub what: String,
+    pub cause: String,
+    pub is_change: bool,
+}
+
+impl Network {
+    /// Starts the journal, if it is not on.
+    pub fn trace(&mut self) {
+        self.state.trace.get_or_insert_default();
+    }
+
+    /// What has been traced since the last call. To date it, call after each tick.
+    pub fn take_journal(&mut self) -> impl Iterator<Item = Traced> {
+        let plan = &*self.plan;
+        self.state.trace.iter_mut().flat_map(|it| it.drain(..)).map(
+            move |TraceEntry { cause, op }| {
+                let (touches, what, is_change) = match op {
+                    DeviceOp::Write { cell, old, new } => {
+                        let path = plan.path_of_cell(cell);
+                        let what = format!("{path}: {old} -> {new}");
+                        (vec![path], what, old != new)
+                    }
+                    DeviceOp::Move { from, to, stack, moved } => {
+                        let ends = [from, to].map(|it| plan.path_of_end(it));
+                        let result = match (to.0, stack.units, moved) {
+                            (NOWHERE, ..) => "unconnected".into(),
+                            (_, 0, _) => "empty".into(),
+                            (.., 0) => "blocked".into(),
+                            _ => format!("{moved} {}", plan.goods[stack.good as usize]),
+                        };
+                        (ends.to_vec(), format!("{} -> {}: {result}", ends[0], ends[1]), moved > 0)
+                    }
+                };
+                Traced { touches, what, cause: plan.tell(cause), is_change }
+            },
+        )
+    }
+}
+
+impl NetworkPlan {
+    fn path_of_end(&self, end: MoveEnd) -> String {
+        match end {
+            MoveEnd(NOWHERE) => "nowhere".into(),
+            MoveEnd::STOCK => "stock".into(),
+            MoveEnd::HOLD => "hold".into(),
+            MoveEnd(slot) => self.path_of_slot(slot),
+        }
+    }
+
+    pub(crate) fn tell(&self, cause: Cause) -> String {
+        match cause {
+            Cause::Timeline => "the timeline".into(),
+            Cause::Client => "a client".into(),
+            Cause::Driver(it) => format!("driver `{}`", self.drivers[it as usize].name),
+            Cause::Scheduled(it) => {
+                format!("driver `{}`, after a delay", self.drivers[it as usize].name)
+            }
+            Cause::Model(it) => {
+                let device = &self.devices[it as usize];
+                format!("device `{}` ({})", device.name, device.model.label())
+            }
+        }
+    }
+}

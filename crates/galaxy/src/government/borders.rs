@@ -1,0 +1,67 @@
+//! What a faction's place on the chart comes to. It is worked out again when the chart changes, and never saved.
+
+use std::collections::BTreeSet;
+
+use orrery_model::{Chart, FactionId, StationId, ZoneId};
+
+use crate::Galaxy;
+use crate::board::Demand;
+
+/// Its lists of systems are ascending.
+pub(crate) struct Borders {
+    pub version: u64,
+    pub holdings: Vec<ZoneId>,
+    /// Its holdings that border an enemy.
+    pub fronts: Vec<ZoneId>,
+    /// Enemies' systems that it borders.
+    pub objectives: Vec<ZoneId>,
+    /// Nobody's systems that it borders.
+    pub wilds: Vec<ZoneId>,
+    pub neighbours: BTreeSet<FactionId>,
+    /// Summed over its holdings.
+    pub jumps_from_home: u64,
+    pub stations: Vec<StationId>,
+    pub has_yard: bool,
+    /// With their stores' capacities.
+    pub mines: Vec<(StationId, u64)>,
+    pub demands: Vec<Demand>,
+}
+
+impl Borders {
+    pub fn of(faction: FactionId, home: Option<ZoneId>, galaxy: &Galaxy, chart: &Chart) -> Borders {
+        let (holdings, atlas) = (Vec::from_iter(chart.holdings(faction)), &chart.atlas);
+        let is_enemys =
+            |zone: &ZoneId| chart.owner(*zone).is_some_and(|it| chart.are_hostile(it, faction));
+        let exits = holdings.iter().flat_map(|&zone| atlas.system(zone).exits.iter().copied());
+        let beyond = BTreeSet::from_iter(exits.filter(|&zone| atlas.is_in_core(zone)));
+        let jumps_to = |home| atlas.total_jumps(&holdings.iter().copied().collect(), home);
+        let stations = Vec::from_iter(
+            holdings.iter().flat_map(|&zone| chart.claim(zone).stations.iter().copied()),
+        );
+        let plants = stations.iter().map(|&it| (it, galaxy.plant(it, chart)));
+        Borders {
+            version: chart.version(),
+            fronts: holdings
+                .iter()
+                .copied()
+                .filter(|&it| atlas.system(it).entrances.iter().any(is_enemys))
+                .collect(),
+            objectives: beyond.iter().copied().filter(is_enemys).collect(),
+            wilds: beyond.iter().copied().filter(|&zone| chart.owner(zone).is_none()).collect(),
+            neighbours: beyond
+                .iter()
+                .filter_map(|&zone| chart.owner(zone))
+                .filter(|&it| it != faction)
+                .collect(),
+            jumps_from_home: home.map_or(0, jumps_to),
+            has_yard: plants.clone().any(|it| it.1.is_yard),
+            mines: plants
+                .filter(|it| it.1.is_mine())
+                .map(|(it, plant)| (it, plant.capacity))
+                .collect(),
+            demands: stations.iter().flat_map(|&it| Demand::all_of(it, galaxy, chart)).collect(),
+            holdings,
+            stations,
+        }
+    }
+}

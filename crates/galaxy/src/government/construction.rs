@@ -1,0 +1,80 @@
+//! New stations: in a wild system that has been surveyed, or a yard at home if it has none.
+
+use orrery_kernel::Tick;
+use orrery_model::{ChartRequest, Name, StationId, StationSite, ZoneId};
+use serde::{Deserialize, Serialize};
+
+use crate::apportion::Apportioner;
+use crate::board::{Board, GovernmentContext};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Construction {
+    /// How many stations the chart had at the last review. `None` before the first.
+    stations_seen: Option<u32>,
+    /// When the chart will show what it last founded.
+    busy_until: Tick,
+}
+
+impl Construction {
+    pub fn review(
+        &mut self,
+        home: Option<ZoneId>,
+        board: &mut Board,
+        context: &mut GovernmentContext,
+    ) {
+        let (chart, settings, owner) =
+            (context.turn.chart(), context.galaxy.settings(), context.faction());
+        let count = chart.stations.len() as u32;
+        let new = (self.stations_seen.replace(count).unwrap_or(count)..count).map(StationId);
+        board.to_tow.extend(new.filter(|&it| chart.station(it).owner == owner));
+
+        let cost = settings.economy.station_cost;
+        if context.turn.now() < self.busy_until || context.treasury.credits < cost {
+            return;
+        }
+        let Some((zone, kind)) = plan(home, board, context) else { return };
+        self.busy_until = context.turn.delivery().after(context.turn.tick_rate().mail_delay_ticks);
+        context.turn.totals().ledger.spent.construction += context.treasury.draw(cost);
+        ChartRequest::Found(StationSite {
+            zone,
+            owner,
+            kind,
+            security: settings.stations.security,
+        })
+        .issue(context.turn);
+    }
+}
+
+fn plan(
+    home: Option<ZoneId>,
+    board: &Board,
+    context: &mut GovernmentContext,
+) -> Option<(ZoneId, Name)> {
+    let (borders, galaxy, per_week) =
+        (context.borders, context.galaxy, context.strategy.stations_per_week);
+    let dealt = galaxy.industry().plants.iter().filter(|(_, plant)| plant.share > 0.0);
+    if !borders.has_yard
+        && per_week > 0.0
+        && let Some((kind, _)) = galaxy.industry().plants.iter().find(|(_, plant)| plant.is_yard)
+    {
+        return Some((home?, kind.clone()));
+    }
+    if borders.wilds.is_empty()
+        || !context.comes("strategy", per_week, context.temperament().expansion)
+    {
+        return None;
+    }
+    let sites =
+        Vec::from_iter(borders.wilds.iter().copied().filter(|&zone| board.has_surveyed(zone)));
+    let zone = *sites.get(context.turn.rng("strategy").below(sites.len()))?;
+    // What makes the good that it lacks, or else the kind that it has too few of.
+    let scarce = board.scarcest(&borders.demands, galaxy);
+    let maker =
+        scarce.and_then(|good| dealt.clone().find(|(_, plant)| plant.sells(good))).map(|it| it.0);
+    let mut apportioner = Apportioner::new(dealt.map(|(kind, plant)| (kind, plant.share)));
+    borders
+        .stations
+        .iter()
+        .for_each(|&it| apportioner.count(&&context.turn.chart().station(it).kind));
+    Some((zone, maker.or(apportioner.deal())?.clone()))
+}

@@ -1,0 +1,135 @@
+//! Pages of events, decoded once for all who read them.
+//!
+//! Recent events and old ones are read apart, so that nobody's backlog delays those who have caught up.
+
+mod cursor;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub(crate) use cursor::Cursor;
+use orrery_kernel::{Logged, Tick};
+use orrery_model::{Event, GalaxyProtocol};
+use orrery_store::{StoreReply, StoreRequest, first_events_of};
+use tokio::sync::Mutex;
+
+use crate::audience::audience;
+use crate::principal::Principal;
+use crate::problem::{Result, problem};
+use crate::store_link::store_away;
+use crate::wire::{self, Code, MOST_BYTES};
+
+const MAX_PAGES: usize = 8;
+/// What a read is taken to cost the store. How long it took may be others' doing.
+const STORE_READ_TIME: Duration = Duration::from_millis(1);
+/// A page ends with the tick in which it comes to so many events.
+const PAGE_EVENTS: usize = 16_384;
+
+#[derive(Default)]
+pub(crate) struct EventLogReader {
+    recent: PageCache,
+    backlog: PageCache,
+}
+
+/// Newest first. Readers get the lock in the order in which they ask for it.
+#[derive(Default)]
+struct PageCache(Mutex<VecDeque<Arc<Page>>>);
+
+struct Page {
+    timeline: u64,
+    ticks: Range<Tick>,
+    events: Vec<Logged<Event>>,
+}
+
+impl PageCache {
+    /// The reader pays for a page that has to be read from the store.
+    async fn page(&self, cursor: &Cursor, principal: &Principal) -> Result<Arc<Page>> {
+        let from = cursor.tick;
+        let mut pages = self.0.lock().await;
+        let has_cursor =
+            |page: &Page| page.timeline == cursor.timeline && page.ticks.contains(&from);
+        if let Some(page) = pages.iter().find(|page| has_cursor(page)) {
+            return Ok(page.clone());
+        }
+        let reply = principal.gateway.store.ask(StoreRequest::Events(from)).await?;
+        let allowance = principal.allowance.clone();
+        let decode = tokio::task::spawn_blocking(move || {
+            let began = Instant::now();
+            let page = decode_page(from, reply);
+            allowance.charge(STORE_READ_TIME + began.elapsed());
+            page
+        });
+        let page = Arc::new(decode.await.map_err(|_| store_away())??);
+        if page.timeline != cursor.timeline {
+            return Err(problem(Code::Unavailable, "the galaxy has just gone back; ask again"));
+        }
+        if !page.ticks.is_empty() {
+            pages.truncate(MAX_PAGES - 1);
+            pages.push_front(page.clone());
+        }
+        Ok(page)
+    }
+}
+
+impl EventLogReader {
+    async fn page(&self, cursor: &Cursor, principal: &Principal) -> Result<Arc<Page>> {
+        let allowance = &principal.allowance;
+        let (cache, turn) = match principal.gateway.store.is_recent(cursor.tick) {
+            true => (&self.recent, &allowance.recent_events_turn),
+            false => (&self.backlog, &allowance.old_events_turn),
+        };
+        // A subject has one place in a cache's queue, however many subscriptions it has.
+        let _turn = turn.lock().await;
+        allowance.rest().await;
+        cache.page(cursor, principal).await
+    }
+
+    /// The reader's share of the next page, as far as it fits in a message. Moves the cursor on.
+    pub async fn read(&self, cursor: &mut Cursor, principal: &Principal) -> Result<wire::Events> {
+        let page = self.page(cursor, principal).await?;
+        let first = page.events.partition_point(|logged| cursor.has_passed(logged));
+        let is_readable = |it: &&Logged<Event>| principal.may_read(it.tick, audience(&it.event));
+        let mut events = Vec::new();
+        let mut room = MOST_BYTES - 256;
+        for logged in page.events[first..].iter().filter(is_readable) {
+            let mut event = serde_json::to_value(logged).expect("an event is JSON");
+            if principal.player.is_some() && matches!(logged.event, Event::Destroyed { .. }) {
+                // Whoever dealt the blow may have been undetected.
+                event["by"].take();
+            }
+            match room.checked_sub(event.to_string().len() + 1) {
+                None if !events.is_empty() => return Ok(cursor.with(events)),
+                left => room = left.unwrap_or(0),
+            }
+            events.push(event);
+            cursor.pass(logged);
+        }
+        cursor.skip_to(page.ticks.end);
+        Ok(cursor.with(events))
+    }
+}
+
+fn decode_page(from: Tick, reply: StoreReply) -> Result<Page> {
+    let StoreReply::Events(view, blocks) = reply else { return Err(store_away()) };
+    if from < view.event_range.from {
+        let why = format!("events are kept only from tick {} on", view.event_range.from);
+        return Err(problem(Code::Pruned, why));
+    }
+    // Ticks without events have no block.
+    let until = if blocks.is_empty() { view.event_range.until } else { from };
+    let mut page =
+        Page { timeline: view.lease.timeline.id, ticks: from..until, events: Vec::new() };
+    for block in blocks {
+        let (events, until) =
+            first_events_of::<GalaxyProtocol>(&block, PAGE_EVENTS - page.events.len())
+                .map_err(|error| problem(Code::Unavailable, error))?;
+        page.events.extend(events);
+        page.ticks.end = until;
+        if page.events.len() >= PAGE_EVENTS {
+            break;
+        }
+    }
+    Ok(page)
+}

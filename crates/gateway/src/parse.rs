@@ -1,0 +1,68 @@
+//! Reads and checks what clients send.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::problem::{Result, problem, too_large};
+use crate::wire::{Code, MOST_BYTES, Problem};
+
+const MAX_DEPTH: usize = 16;
+
+/// A refusal carries the message's sequence number or id, if it has one.
+pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    if bytes.len() > MOST_BYTES {
+        return Err(too_large());
+    }
+    let malformed = |why: String| problem(Code::Malformed, why);
+    let too_deep = || malformed(format!("a message may nest {MAX_DEPTH} deep"));
+    let mut value: Value = serde_json::from_slice(
+        bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes),
+    )
+    .map_err(|error| {
+        if error.to_string().starts_with("recursion") {
+            too_deep()
+        } else {
+            malformed(format!("this is not JSON: {error}"))
+        }
+    })?;
+    let is_shallow = tidy(&mut value, MAX_DEPTH);
+    let (sequence, id) = (value["sequence"].as_u64(), value["id"].as_u64());
+    let result = match &value {
+        _ if !is_shallow => Err(too_deep()),
+        Value::Object(_) => {
+            serde_path_to_error::deserialize(value).map_err(|error| malformed(error.to_string()))
+        }
+        _ => Err(malformed("a message must be a JSON object".into())),
+    };
+    result.map_err(|problem| Problem { sequence, id, ..problem })
+}
+
+/// Makes 5.0 an integer, since some engines write every number so. False if it is too deep.
+fn tidy(value: &mut Value, depth: usize) -> bool {
+    const EXACT: f64 = (1u64 << 53) as f64;
+    let all = |shallow: bool, it: &mut Value| tidy(it, depth - 1) && shallow;
+    match value {
+        Value::Array(_) | Value::Object(_) if depth == 0 => return false,
+        Value::Array(items) => return items.iter_mut().fold(true, all),
+        Value::Object(fields) => return fields.values_mut().fold(true, all),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() <= EXACT)
+            {
+                *number = (whole as i64).into();
+            }
+        }
+        _ => {}
+    }
+    true
+}
+
+/// For what a client names itself, a player, a fleet or a key.
+pub fn check_name(what: &str, name: &str) -> Result<()> {
+    let is_fit = (1..=64).contains(&name.chars().count()) && !name.chars().any(char::is_control);
+    is_fit.then_some(()).ok_or_else(|| {
+        problem(
+            Code::Malformed,
+            format!("`{what}` must have 1 to 64 characters, and no control characters"),
+        )
+    })
+}

@@ -1,0 +1,167 @@
+//! Where a turn is taken: a worker hands its one context to each actor that is due.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde::{Deserialize, Serialize};
+
+use crate::pending::{Pending, PendingUpdate};
+use crate::{Digest, Id, Protocol, Received, Rng, Sum, Tick, TickRate, Turn, World};
+
+/// An actor's state, with the counters that the kernel keeps for it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ActorSlot<A> {
+    pub(crate) id: Id,
+    pub(crate) counters: Counters,
+    pub actor: A,
+}
+
+impl<A> ActorSlot<A> {
+    pub(crate) fn new(id: Id, spare_ids: u64, actor: A) -> Self {
+        ActorSlot { id, counters: Counters::new(id, spare_ids), actor }
+    }
+
+    pub fn id(&self) -> Id {
+        self.id
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Counters {
+    sent: u64,
+    last_id: Id,
+    pub spare_ids: u64,
+}
+
+impl Counters {
+    pub fn new(id: Id, spare_ids: u64) -> Self {
+        Counters { sent: 0, last_id: id, spare_ids }
+    }
+
+    #[inline]
+    pub fn take_serial(&mut self) -> u64 {
+        self.sent += 1;
+        self.sent
+    }
+
+    /// Returns the first of `count` consecutive ids.
+    pub fn take_ids(&mut self, count: u64) -> Id {
+        self.spare_ids = self.spare_ids.checked_sub(count).expect("the actor has no ids left");
+        let first = Id(self.last_id.0 + 1);
+        self.last_id.0 += count;
+        first
+    }
+}
+
+/// An event with its id, which is also its place in the event log.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Logged<E> {
+    pub tick: Tick,
+    pub actor: Id,
+    pub n: u32,
+    #[serde(flatten)]
+    pub event: E,
+}
+
+/// One partition's running totals. Most turns touch only its first cache line.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(bound = "", default)]
+#[repr(C, align(64))]
+pub(crate) struct PartitionTotals<P: Protocol> {
+    pub turns: u64,
+    pub events: u64,
+    pub events_digest: Digest,
+    pub totals: P::Totals,
+}
+
+impl<P: Protocol> Default for PartitionTotals<P> {
+    fn default() -> Self {
+        PartitionTotals {
+            turns: 0,
+            events: 0,
+            events_digest: Digest::default(),
+            totals: Default::default(),
+        }
+    }
+}
+
+pub(crate) struct EventLog<P: Protocol> {
+    /// By partition.
+    pub totals_by_partition: Vec<PartitionTotals<P>>,
+    /// `None` when nobody reads the events. They are hashed either way.
+    pub kept: Option<Vec<Logged<P::Event>>>,
+    /// Events so far of the current actor at the current tick.
+    pub ordinal: u32,
+    pub buffer: Vec<u8>,
+}
+
+impl<P: Protocol> EventLog<P> {
+    pub fn record(&mut self, tick: Tick, actor: Id, event: P::Event) {
+        let n = self.ordinal;
+        self.ordinal += 1;
+        let partition_totals = &mut self.totals_by_partition[actor.partition()];
+        partition_totals.events += 1;
+        partition_totals
+            .events_digest
+            .add(&Digest::reusing(&mut self.buffer, &(tick, actor, n, &event)));
+        if let Some(kept) = &mut self.kept {
+            kept.push(Logged { tick, actor, n, event });
+        }
+    }
+}
+
+/// What one turn yielded.
+pub(crate) struct Outbox<P: Protocol> {
+    pub posted: Vec<(Tick, Pending<P>)>,
+    pub pending_updates: Vec<PendingUpdate<P>>,
+    pub rng: Vec<(&'static str, Rng)>,
+    pub ended: bool,
+    /// Its message, and the last item of the inbox that was taken.
+    pub panic: Option<(String, usize)>,
+}
+
+impl<P: Protocol> Default for Outbox<P> {
+    fn default() -> Self {
+        Outbox { posted: vec![], pending_updates: vec![], rng: vec![], ended: false, panic: None }
+    }
+}
+
+/// Carries a sorted inbox to an actor, and its output back.
+pub struct TurnContext<W: World> {
+    pub(crate) world: W,
+    pub(crate) now: Tick,
+    pub(crate) seed: u64,
+    pub(crate) tick_rate: TickRate,
+    pub(crate) chart: <W::Protocol as Protocol>::Chart,
+    pub(crate) inbox: Vec<Received<W::Protocol>>,
+    pub(crate) outbox: Outbox<W::Protocol>,
+    pub(crate) event_log: EventLog<W::Protocol>,
+}
+
+impl<W: World> TurnContext<W> {
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
+    /// Gives `slot` its turn. A panic is caught, and reported by the worker.
+    #[inline]
+    pub fn run_turn(&mut self, slot: &mut ActorSlot<W::Actor>) {
+        self.event_log.totals_by_partition[slot.id.partition()].turns += 1;
+        self.outbox.rng.clear();
+        let mut turn = Turn {
+            id: slot.id,
+            now: self.now,
+            seed: self.seed,
+            tick_rate: self.tick_rate,
+            chart: &self.chart,
+            counters: &mut slot.counters,
+            outbox: &mut self.outbox,
+            event_log: &mut self.event_log,
+        };
+        let (count, mut inbox) = (self.inbox.len(), self.inbox.drain(..));
+        let take_turn = || self.world.take_turn(&mut slot.actor, inbox.by_ref(), &mut turn);
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(take_turn)) {
+            let item = (count - inbox.len()).saturating_sub(1);
+            self.outbox.panic = Some((crate::panic_message(&*payload).to_owned(), item));
+        }
+    }
+}

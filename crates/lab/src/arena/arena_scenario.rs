@@ -1,0 +1,103 @@
+//! A scenario that matches can be played in.
+
+use std::sync::Arc;
+
+use orrery_galaxy::{Galaxy, Settings, generate};
+use orrery_model::Atlas;
+use orrery_scenario::{ArenaSettings, AtTime, BadInput, Scenario};
+use orrery_ships::fingerprint;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone)]
+pub struct ArenaScenario {
+    pub origin: Origin,
+    /// Those that its scenario was read from.
+    pub files: Vec<std::path::PathBuf>,
+    pub(crate) galaxy: Galaxy,
+    /// `None` if it is generated from each seed.
+    pub(crate) map: Option<Arc<Atlas>>,
+    pub(crate) at_time: AtTime,
+}
+
+/// How to find a scenario again, and how to tell that it is still the same.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// In results, and of the folder of its replays.
+    pub name: String,
+    /// A built-in's name, or a full path.
+    pub id: String,
+    /// The keys that were set from the command line, and their values.
+    pub set: Vec<(String, String)>,
+    pub catalog: String,
+    /// Of all the other settings, but the seed and the brains.
+    pub settings: String,
+}
+
+impl ArenaScenario {
+    pub fn of(
+        scenario: Scenario,
+        (name, id): (String, String),
+        set: Vec<(String, String)>,
+    ) -> Result<ArenaScenario, BadInput> {
+        let Scenario { galaxy, start, arena, files, .. } = scenario;
+        let settings: &Settings = galaxy.settings();
+        if settings.battle.zones != 1 || start.shared.chart.atlas.systems().len() != 1 {
+            let fix = "set `galaxy.zones = 1` and `battle.zones = 1`, as the built-in `duel` does";
+            return Err(BadInput::new(id, "a match is one battle in a galaxy of one zone", fix));
+        }
+        if settings.tick_rate().ticks(settings.length.0) == 0 {
+            return Err(BadInput::new(id, "the match would have no ticks", "make it longer"));
+        }
+        let generated = generate(settings.seed, 1, settings.galaxy.gates_per_zone).fingerprint();
+        let map = Some(start.shared.chart.atlas).filter(|it| it.fingerprint() != generated);
+        Ok(ArenaScenario { map, files, ..ArenaScenario::in_galaxy(galaxy, arena, (name, id), set) })
+    }
+
+    /// The catalog, tick rate and longest fight of `rules`, and all else of `field`, so that
+    /// one catalog always gives one model.
+    pub fn for_fitting(rules: &Galaxy, field: &Galaxy) -> Result<ArenaScenario, BadInput> {
+        let (own, mut settings) = (rules.settings(), field.settings().clone());
+        (settings.catalog, settings.tick_rate, settings.length) =
+            (own.catalog.clone(), own.tick_rate, own.fights.longest);
+        let galaxy = rules
+            .with_settings(settings)
+            .map_err(|it| BadInput::new("--scenario", it.problem, it.fix))?;
+        Ok(ArenaScenario::in_galaxy(
+            galaxy,
+            ArenaSettings::default(),
+            Default::default(),
+            Vec::new(),
+        ))
+    }
+
+    fn in_galaxy(
+        galaxy: Galaxy,
+        arena: ArenaSettings,
+        (name, id): (String, String),
+        set: Vec<(String, String)>,
+    ) -> ArenaScenario {
+        let catalog = fingerprint(&galaxy.settings().catalog, &[]);
+        let settings =
+            fingerprint(&(galaxy.settings(), arena), &["catalog", "seed", "brain", "fights"]);
+        ArenaScenario {
+            origin: Origin { name, id, set, catalog, settings },
+            files: Vec::new(),
+            galaxy,
+            map: None,
+            at_time: arena.at_time,
+        }
+    }
+
+    /// The scenario's own.
+    pub fn seed(&self) -> u64 {
+        self.galaxy.settings().seed
+    }
+
+    pub fn with_brains(&self, brains: [&str; 2]) -> Result<ArenaScenario, BadInput> {
+        let mut settings = self.galaxy.settings().clone();
+        settings.factions.iter_mut().zip(brains).for_each(|(it, brain)| it.brain = brain.into());
+        let galaxy = self.galaxy.with_settings(settings);
+        let galaxy = galaxy.map_err(|error| BadInput::new("--brains", error.problem, error.fix))?;
+        Ok(ArenaScenario { galaxy, ..self.clone() })
+    }
+}

@@ -1,0 +1,193 @@
+//! What `serve` opens to clients: an address, a secret and a certificate.
+
+use std::io::{ErrorKind, IsTerminal};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
+use std::path::Path;
+use std::time::Duration;
+
+use orrery_client::wire::Role;
+use orrery_gateway::{GatewaySettings, Identity, Reservation, Secrets, TokenKeys};
+use orrery_scenario::BadInput;
+use orrery_store::{Error as StoreError, Location, Packed, Store};
+
+use crate::arguments::{Clients, Serve};
+use crate::error::Error;
+
+const USUAL_PORT: u16 = 7700;
+const VIEWS_A_THREAD: usize = 5000;
+const MIN_SECRET_BYTES: usize = 32;
+const LINK_LASTS: Duration = Duration::from_secs(7 * 86_400);
+
+/// All that can be checked before the store is touched.
+pub(crate) struct ListenConfig {
+    reservation: Reservation,
+    metrics: Option<Reservation>,
+    secret: Option<String>,
+    second_secret: Option<String>,
+    /// Whether only this machine can reach it, and only the store holds its secret.
+    is_private: bool,
+    identity: Option<Identity>,
+}
+
+pub(crate) fn checked_secret(option: &str, secret: &str) -> Result<String, Error> {
+    // One that is read from a file often ends in a line break.
+    let secret = secret.trim();
+    if secret.len() < MIN_SECRET_BYTES {
+        let problem =
+            format!("a secret needs {MIN_SECRET_BYTES} characters, or it could be guessed");
+        return Err(BadInput::new(option, problem, "make one with `openssl rand -hex 32`").into());
+    }
+    Ok(secret.to_owned())
+}
+
+/// They are made when first asked for.
+pub(crate) fn stored_secrets(store: &mut Store, location: &Location) -> Result<Secrets, Error> {
+    let of_store = |error: StoreError| Error::of_store(location, error);
+    if let Some(stored) = store.read_client_secrets().map_err(of_store)? {
+        return stored.open().map_err(of_store);
+    }
+    let fresh = Secrets::generate()
+        .map_err(|error| Error::Environment(format!("cannot make a secret: {error}")))?;
+    store.client_secrets(Packed::of(&fresh)).and_then(|it| it.open()).map_err(of_store)
+}
+
+fn identity(options: &Clients) -> Result<Option<Identity>, BadInput> {
+    let read = |path: &Path| {
+        std::fs::read(path)
+            .map(|it| String::from_utf8_lossy(&it).trim_start_matches('\u{feff}').to_owned())
+            .map_err(|error| {
+                BadInput::new(
+                    path.display(),
+                    format!("cannot read the file: {error}"),
+                    "check the path",
+                )
+            })
+    };
+    match (&options.tls_cert, &options.tls_key) {
+        (Some(chain), Some(key)) => {
+            let identity = Identity { certificates: read(chain)?, key: read(key)? };
+            let refuse = |why| {
+                BadInput::new(
+                    format!("{} and {}", chain.display(), key.display()),
+                    format!("they cannot be used for TLS: {why}"),
+                    "give a PEM certificate chain, and its own key",
+                )
+            };
+            identity.check().map_err(refuse).map(|()| Some(identity))
+        }
+        (None, None) => Ok(None),
+        _ => Err(BadInput::new(
+            "--tls-cert and --tls-key",
+            "only one is given",
+            "give both, or neither",
+        )),
+    }
+}
+
+fn cannot_listen(address: SocketAddr, option: &str, error: &std::io::Error) -> Error {
+    Error::Environment(format!(
+        "cannot listen on {address}: {error}\nfix: name another address with {option}"
+    ))
+}
+
+impl ListenConfig {
+    pub fn prepare(Serve { clients, .. }: &Serve) -> Result<ListenConfig, Error> {
+        let check = |option, it: &Option<String>| {
+            it.as_deref().map(|it| checked_secret(option, it)).transpose()
+        };
+        let secret = check("--secret", &clients.secret)?;
+        let second_secret = check("--second-secret", &clients.second_secret)?;
+        let identity = identity(clients)?;
+        let wanted = clients.listen.unwrap_or((Ipv4Addr::LOCALHOST, USUAL_PORT).into());
+        if !wanted.ip().is_loopback() && secret.is_none() && !clients.stored_secret {
+            let fix = "set ORRERY_SECRET, such as to what `openssl rand -hex 32` prints, \
+                       or pass --stored-secret";
+            return Err(BadInput::new(
+                format!("--listen {wanted}"),
+                "an address other than loopback needs a secret",
+                fix,
+            )
+            .into());
+        }
+        // The usual soft limit is below the number of connections that a shard takes.
+        let _ = rlimit::increase_nofile_limit(2 * clients.max_connections as u64 + 1024);
+        let reserved = match orrery_gateway::reserve(wanted) {
+            Err(error) if error.kind() == ErrorKind::AddrInUse && clients.listen.is_none() => {
+                orrery_gateway::reserve((wanted.ip(), 0).into())
+            }
+            result => result,
+        };
+        let is_private = secret.is_none() && !clients.stored_secret;
+        let reservation = reserved.map_err(|error| cannot_listen(wanted, "--listen", &error))?;
+        let reserve_metrics = |address| {
+            orrery_gateway::reserve(address)
+                .map_err(|error| cannot_listen(address, "--metrics-listen", &error))
+        };
+        let metrics = clients.metrics_listen.map(reserve_metrics).transpose()?;
+        Ok(ListenConfig { reservation, metrics, secret, second_secret, is_private, identity })
+    }
+
+    pub fn settings(
+        &self,
+        Serve { clients, hosting, no_dilation, .. }: &Serve,
+        stored: Secrets,
+        threads: usize,
+    ) -> GatewaySettings {
+        GatewaySettings {
+            scenario: crate::built_in::identify(&hosting.scenario.scenario).0,
+            listen: self.reservation.address,
+            shares_port: hosting.shards > 1,
+            reset_key: orrery_gateway::random_key(),
+            metrics_listen: self.metrics.as_ref().map(|it| it.address),
+            secrets: Secrets {
+                secret: self.secret.clone().unwrap_or(stored.secret),
+                identity: self.identity.clone().unwrap_or(stored.identity),
+            },
+            second_secret: self.second_secret.clone(),
+            has_tls: self.identity.is_some(),
+            origins: clients.allow_origin.clone(),
+            most_connections: clients.max_connections,
+            rate: clients.rate_limit as u32,
+            view_budget: clients.view_budget.unwrap_or(VIEWS_A_THREAD * threads) as u64,
+            dilates: !no_dilation,
+        }
+    }
+
+    /// What to tell the operator. It holds a token only if a person reads it, and no log keeps it.
+    pub fn link(&self, settings: &GatewaySettings) -> String {
+        let link = format!(
+            "http{}://{}/",
+            if settings.has_tls { "s" } else { "" },
+            reachable(settings.listen)
+        );
+        match self.is_private && std::io::stderr().is_terminal() && !crate::log::is_json() {
+            false => {
+                format!("listening on {link}; `orrery ctl token` makes tokens from the same secret")
+            }
+            true => format!(
+                "open {link}#token={}",
+                TokenKeys::new(&settings.secrets.secret).sign(
+                    Role::Operator,
+                    "operator",
+                    LINK_LASTS
+                )
+            ),
+        }
+    }
+}
+
+/// From this machine.
+pub(crate) fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    address
+}
+
+pub(crate) fn is_open(address: SocketAddr) -> bool {
+    TcpStream::connect_timeout(&reachable(address), Duration::from_secs(1)).is_ok()
+}

@@ -1,0 +1,78 @@
+//! Loose objects. They drift, touch nothing, and feel only beams.
+
+use orrery_model::{Vec2, Waypoint};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Loose<T> {
+    position: Vec2,
+    velocity: Vec2,
+    seconds_left: f64,
+    payload: T,
+}
+
+/// In the order dropped.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct LooseObjects<T>(Vec<Loose<T>>);
+
+/// Draws toward its origin whatever is within `width` of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Beam {
+    pub origin: Vec2,
+    /// A unit vector.
+    pub direction: Vec2,
+    pub length: f64,
+    pub width: f64,
+}
+
+impl Beam {
+    fn holds(&self, point: Vec2) -> bool {
+        let along = (point - self.origin).dot(self.direction).clamp(0.0, self.length);
+        (point - self.origin - self.direction * along).length() <= self.width
+    }
+}
+
+impl<T> Default for LooseObjects<T> {
+    fn default() -> Self {
+        LooseObjects(Vec::new())
+    }
+}
+
+impl<T> LooseObjects<T> {
+    pub fn add(&mut self, Waypoint { position, velocity }: Waypoint, lasts_s: f64, payload: T) {
+        self.0.push(Loose { position, velocity, seconds_left: lasts_s, payload });
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Waypoint, &T)> {
+        self.0
+            .iter()
+            .map(|it| (Waypoint { position: it.position, velocity: it.velocity }, &it.payload))
+    }
+
+    /// Gives what the beam holds `speed` more toward its origin.
+    pub fn pull(&mut self, beam: &Beam, speed: f64) {
+        for loose in self.0.iter_mut().filter(|loose| beam.holds(loose.position)) {
+            loose.velocity += (beam.origin - loose.position).direction() * speed;
+        }
+    }
+
+    /// Offers to `take` what the beam holds within `reach` of its origin. What it takes is gone.
+    pub fn gather(&mut self, beam: &Beam, reach: f64, mut take: impl FnMut(&T) -> bool) {
+        let is_near = |at: Vec2| (at - beam.origin).length() <= reach && beam.holds(at);
+        self.0.retain(|loose| !(is_near(loose.position) && take(&loose.payload)));
+    }
+
+    /// Moves everything for a step, and hands over what has lasted its time.
+    pub fn drift(&mut self, dt: f64, mut expired: impl FnMut(&T)) {
+        self.0.retain_mut(|loose| {
+            loose.position += loose.velocity * dt;
+            loose.seconds_left -= dt;
+            let lasts = loose.seconds_left > 1e-9;
+            if !lasts {
+                expired(&loose.payload);
+            }
+            lasts
+        });
+    }
+}

@@ -1,0 +1,93 @@
+//! How whatever faces clients reaches its shard, and through it the whole cluster.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use orrery_cluster::{ClientCommand, JournalAnswer, NodeEvent, RunError};
+use orrery_kernel::{Id, Tick};
+use orrery_store::ShardId;
+use orrery_telemetry::Telemetry;
+use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use crate::host::{Inbound, Inbox};
+use crate::lanes::StoreClient;
+use crate::relay::WatchChange;
+
+/// Starts something on a shard's port. What it returns is dropped when the shard ends.
+pub type GatewayFactory = Arc<dyn Fn(GatewayLink) -> Result<Box<dyn Send>, RunError> + Send + Sync>;
+
+pub struct GatewayLink {
+    pub shard: ShardId,
+    pub shard_handle: ShardHandle,
+    pub shard_events: UnboundedReceiver<ShardEvent>,
+    pub store: StoreClient,
+    pub telemetry: Arc<Telemetry>,
+}
+
+#[derive(Clone)]
+pub struct ShardHandle(pub(crate) Inbox);
+
+impl ShardHandle {
+    /// Its answer may be lost, if a shard is. Sending it again is safe.
+    pub fn submit(&self, command: ClientCommand) {
+        let _ = self.0.send(Inbound::Event(NodeEvent::Command(command)));
+    }
+
+    /// It replaces any with the same key, and holds through moves and crashes.
+    pub fn watch(&self, watch: Watch) {
+        let _ = self.0.send(Inbound::Watches(WatchChange::Put(vec![watch])));
+    }
+
+    pub fn forget(&self, key: u64) {
+        let _ = self.0.send(Inbound::Watches(WatchChange::Remove(key)));
+    }
+}
+
+/// A standing question about an actor. It is answered at once, and again whenever the answer may have changed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Watch {
+    pub key: u64,
+    /// Comes back with each answer, to tell it from those to the question that it replaced.
+    pub edition: u32,
+    pub actor: Id,
+    pub question: Arc<[u8]>,
+    /// The least time between two answers.
+    pub pause: Duration,
+    /// Whether the answer can change without the actor taking a turn.
+    pub is_polled: bool,
+}
+
+pub enum ShardEvent {
+    Answer(JournalAnswer),
+    WatchBatch(WatchBatch),
+    /// The long turns of one of this shard's workers, since it last told of any.
+    LongTurns(Vec<(Id, Duration)>),
+    /// The shard is handing over its work, and will end.
+    Draining,
+    /// Why the shard's requests to the store fail, or `None` once they no longer do.
+    StoreTrouble(Option<String>),
+    /// The store has lost part of the history. What this epoch and earlier ones showed is void.
+    WentBack {
+        epoch: u64,
+    },
+}
+
+/// One worker's answers. Those of two workers can overtake each other after a move.
+#[derive(Serialize, Deserialize)]
+pub struct WatchBatch {
+    pub shard: ShardId,
+    pub epoch: u64,
+    /// The first tick that has not run.
+    pub tick: Tick,
+    pub updates: Vec<WatchUpdate>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WatchUpdate {
+    pub key: u64,
+    pub edition: u32,
+    /// Empty if there is no such actor.
+    #[serde(with = "serde_bytes")]
+    pub answer: Vec<u8>,
+}

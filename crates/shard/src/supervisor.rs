@@ -1,0 +1,272 @@
+//! Starts this machine's shards, replaces those that die, and waits for the end.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use orrery_cluster::{ClusterSettings, Lane, NodeEvent, RunError, ShardEnd, ShardNotice};
+use orrery_kernel::{Tick, World};
+use orrery_store::{Block, Error, Member, ShardId, Store, StoreRequest};
+use serde::Serialize;
+
+use crate::event_export::EventExporter;
+use crate::host::{Inbound, Inbox, NoticeSink, PeerNetwork, ShardConfig, host};
+use crate::lanes::{RETRY_AFTER, StoreClient};
+use crate::parent::Process;
+use crate::{EpochCheck, GatewayFactory, RunOutcome, RunPlan, cannot};
+
+/// Deaths in a row, without a new tick, after which replacing shards is pointless.
+const MAX_DEATHS: usize = 20;
+/// How long the other shards get to leave, once one has finished.
+const STRAGGLERS: Duration = Duration::from_secs(1);
+
+const LONG_LIFE: Duration = Duration::from_secs(60);
+/// A little longer than a shard gives itself, for one that is frozen.
+const DRAIN_PATIENCE: Duration =
+    orrery_cluster::DRAIN_PATIENCE.saturating_add(Duration::from_secs(3));
+
+pub(crate) enum SupervisorEvent {
+    Notice(ShardNotice),
+    Ended { shard: ShardId, end: ShardEnd },
+    Gone { shard: ShardId, how: String },
+    Failed(RunError),
+    Stop,
+}
+
+pub(crate) enum Shard {
+    Thread(ShardThread),
+    Process(Process),
+}
+
+impl Shard {
+    fn drain(&self) {
+        match self {
+            Shard::Process(process) => process.drain(),
+            Shard::Thread(thread) => drop(thread.0.send(Inbound::Event(NodeEvent::Drain))),
+        }
+    }
+}
+
+/// Stops the shard when dropped.
+pub(crate) struct ShardThread(Inbox);
+
+impl Drop for ShardThread {
+    fn drop(&mut self) {
+        let _ = self.0.send(Inbound::Abort(RunError::Host("the run has ended".into())));
+    }
+}
+
+pub(crate) struct Supervisor<'a, W, Rules> {
+    pub world: &'a W,
+    pub rules: &'a Rules,
+    pub plan: &'a RunPlan,
+    pub store: Store,
+    pub network: Option<PeerNetwork>,
+    pub gateway_factory: Option<GatewayFactory>,
+    pub epoch_check: Option<EpochCheck>,
+    /// Where events go when there is no store to keep them.
+    pub bypass: Option<&'a EventExporter>,
+    pub sender: Sender<SupervisorEvent>,
+    pub notices: &'a dyn Fn(&ShardNotice),
+    /// With when each was started.
+    pub shards: BTreeMap<ShardId, (Shard, Instant)>,
+}
+
+impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rules> {
+    pub fn start_shard(&mut self, expected_shards: usize) -> Result<(), RunError> {
+        let (plan, id) = (self.plan, self.enrol()?);
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let (threads, build, lease_ms) =
+            (plan.threads, plan.build.clone(), plan.lease.as_millis() as u64);
+        let config = ShardConfig {
+            me: Member {
+                id,
+                pid: std::process::id(),
+                threads,
+                build,
+                lease_ms,
+                ..Member::default()
+            },
+            settings: ClusterSettings { expected_shards, ..plan.settings.clone() },
+            network: self.network.clone(),
+            watchdog: plan.watchdog,
+            spins: threads <= cores,
+        };
+        let lanes = 0..Lane::ALL.len() + usize::from(self.gateway_factory.is_some());
+        let (store_clients, event) =
+            (lanes.map(|_| self.store_client()).collect::<Result<_, _>>()?, self.sender.clone());
+        let shard = if plan.shards > 1 {
+            let process =
+                Process::start(&plan.launch, self.rules.clone(), config, store_clients, event);
+            Shard::Process(process.map_err(cannot("start a shard"))?)
+        } else {
+            let (world, (inbox, inbound)) =
+                (self.world.clone(), tokio::sync::mpsc::unbounded_channel());
+            let (thread, notice_sender, gateway_factory) =
+                (ShardThread(inbox.clone()), event.clone(), self.gateway_factory.clone());
+            let notify: NoticeSink =
+                Arc::new(move |notice| drop(notice_sender.send(SupervisorEvent::Notice(notice))));
+            std::thread::spawn(move || {
+                let work = std::panic::AssertUnwindSafe(|| {
+                    host(
+                        (&world, gateway_factory),
+                        config,
+                        store_clients,
+                        (inbox, inbound),
+                        &notify,
+                    )
+                });
+                let end = std::panic::catch_unwind(work)
+                    .unwrap_or(ShardEnd::Failed(RunError::Host("the shard panicked".into())));
+                let _ = event.send(SupervisorEvent::Ended { shard: id, end });
+                let _ = event.send(SupervisorEvent::Gone { shard: id, how: String::new() });
+            });
+            Shard::Thread(thread)
+        };
+        self.shards.insert(id, (shard, Instant::now()));
+        Ok(())
+    }
+
+    fn enrol(&mut self) -> Result<ShardId, Error> {
+        let mut result = self.store.enrol();
+        if let Some(error) = result.as_ref().err().filter(|error| error.may_pass()) {
+            (self.notices)(&ShardNotice::Warning(format!("{error}; a shard waits to start")));
+        }
+        while result.as_ref().is_err_and(Error::may_pass) {
+            std::thread::sleep(RETRY_AFTER);
+            result = self.store.enrol();
+        }
+        result
+    }
+
+    fn store_client(&self) -> Result<StoreClient, Error> {
+        let mut store = self.plan.location.connect(self.plan.lease)?;
+        let (bypass, epoch_check) =
+            (self.bypass.map(|exporter| exporter.blocks.clone()), self.epoch_check.clone());
+        Ok(Box::new(move |request| match (request, &bypass) {
+            (&StoreRequest::StoreEvents { epoch, ref block }, Some(blocks)) => {
+                // An exporter that has gone has said why.
+                let _ = blocks.send(Some(block.clone()));
+                store.execute(&StoreRequest::StoreEvents {
+                    epoch,
+                    block: Block { runs: Vec::new(), ..*block },
+                })
+            }
+            (StoreRequest::BeginEpoch(_), _) => {
+                epoch_check.iter().try_for_each(|epoch_check| epoch_check(&mut store))?;
+                store.execute(request)
+            }
+            _ => store.execute(request),
+        }))
+    }
+
+    pub fn watch(&mut self, event: &Receiver<SupervisorEvent>) -> Result<RunOutcome, RunError> {
+        let mut state = RunState::default();
+        while !self.shards.is_empty() {
+            let patience = state
+                .deadline
+                .map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+            let Ok(event) = event.recv_timeout(patience) else {
+                state
+                    .complaint
+                    .get_or_insert(RunError::Host("a shard did not drain, and was killed".into()));
+                break;
+            };
+            match event {
+                SupervisorEvent::Notice(notice) => {
+                    state.note(&notice);
+                    (self.notices)(&notice);
+                }
+                SupervisorEvent::Ended { shard, end } => self.ended(shard, end, &mut state)?,
+                SupervisorEvent::Gone { shard, how } => self.gone(shard, how, &mut state)?,
+                SupervisorEvent::Failed(failure) => return Err(failure),
+                SupervisorEvent::Stop => {
+                    state.deadline.get_or_insert(Instant::now() + DRAIN_PATIENCE);
+                    self.shards.values().for_each(|(shard, _)| shard.drain());
+                }
+            }
+        }
+        let RunState { outcome, complaint, .. } = state;
+        complaint
+            .filter(|_| outcome.ending.is_none() && outcome.sealed.is_none())
+            .map_or(Ok(outcome), Err)
+    }
+
+    fn can_replace(&self, state: &RunState) -> bool {
+        self.plan.settings.replay_budget.is_some()
+            && self.plan.shards > 1
+            && state.deadline.is_none()
+    }
+
+    fn ended(
+        &mut self,
+        shard: ShardId,
+        end: ShardEnd,
+        state: &mut RunState,
+    ) -> Result<(), RunError> {
+        match end {
+            ShardEnd::Failed(_) if state.outcome.ending.is_some() => {}
+            ShardEnd::Failed(RunError::Host(why)) if self.can_replace(state) => {
+                (self.notices)(&ShardNotice::Warning(why));
+                return Ok(());
+            }
+            // It may only have lost a peer, whose own news says why.
+            ShardEnd::Failed(failure @ RunError::Host(_)) => {
+                state.complaint.get_or_insert(failure);
+                state.deadline.get_or_insert(Instant::now() + STRAGGLERS);
+            }
+            ShardEnd::Failed(failure) => return Err(failure),
+            ShardEnd::Finished(ending) => {
+                (state.outcome.ending, state.deadline) =
+                    (Some(ending), Some(Instant::now() + STRAGGLERS));
+            }
+            ShardEnd::Drained { sealed } => state.outcome.sealed = state.outcome.sealed.or(sealed),
+        }
+        state.ended.insert(shard);
+        Ok(())
+    }
+
+    fn gone(&mut self, shard: ShardId, how: String, state: &mut RunState) -> Result<(), RunError> {
+        let (_, started) = self.shards.remove(&shard).expect("a shard goes once");
+        // Only the leader's machine hears of new ticks.
+        state.deaths = if started.elapsed() > LONG_LIFE { 1 } else { state.deaths + 1 };
+        if state.ended.remove(&shard) {
+            Ok(())
+        } else if self.can_replace(state) && state.deaths <= MAX_DEATHS {
+            (self.notices)(&ShardNotice::Warning(format!("{how}; another takes its place")));
+            self.start_shard(self.shards.len() + 1)
+        } else {
+            state.complaint = Some(RunError::Host(how));
+            state.deadline.get_or_insert_with(Instant::now);
+            Ok(())
+        }
+    }
+}
+
+/// How the run has gone so far.
+#[derive(Default)]
+struct RunState {
+    outcome: RunOutcome,
+    /// Shards that have said why they go.
+    ended: BTreeSet<ShardId>,
+    /// What to fail with, unless the run comes to a good end all the same.
+    complaint: Option<RunError>,
+    /// Once it is coming to an end: when to kill the shards that are left.
+    deadline: Option<Instant>,
+    furthest: Tick,
+    deaths: usize,
+}
+
+impl RunState {
+    fn note(&mut self, notice: &ShardNotice) {
+        match *notice {
+            ShardNotice::Began { epoch, tick } => drop(self.outcome.epochs.insert(epoch, tick)),
+            ShardNotice::FalseStart { epoch } => drop(self.outcome.epochs.remove(&epoch)),
+            ShardNotice::Reached(tick) if tick > self.furthest => {
+                (self.furthest, self.deaths) = (tick, 0)
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! One worker's answers to what the cluster's gateways watch.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use orrery_cluster::TopologyVersion;
+use orrery_kernel::{ActorHost, Query, Tick, Worker, World};
+use orrery_store::ShardId;
+
+use crate::relay::WatchChange;
+use crate::{Watch, WatchBatch, WatchUpdate};
+
+/// Under time warp, ticks come faster than anyone can look.
+const MIN_PAUSE: Duration = Duration::from_millis(12);
+/// After an answer, its watch rests so many times as long as the answer took. So no watch takes
+/// more than a fifth of a worker, however large its actor is and however often that changes.
+const REST_FACTOR: u32 = 4;
+/// An answer that took longer than this was most likely kept off its core.
+const MAX_REST: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(crate) struct WatchServer {
+    /// By gateway and key.
+    states: BTreeMap<ShardId, BTreeMap<u64, WatchState>>,
+    /// Of the last look.
+    version: TopologyVersion,
+    tick: Tick,
+    looked_at: Option<Instant>,
+    /// When something that was put off is due.
+    alarm: Option<Instant>,
+    has_new_watches: bool,
+}
+
+struct WatchState {
+    watch: Watch,
+    cursor: u64,
+    /// When it was last answered.
+    last: Option<(Tick, Instant)>,
+    rest: Duration,
+}
+
+impl WatchServer {
+    pub fn change(&mut self, gateway: ShardId, change: WatchChange) {
+        let states = self.states.entry(gateway).or_default();
+        match change {
+            WatchChange::Put(watches) => {
+                states.extend(watches.into_iter().map(|watch| {
+                    (watch.key, WatchState { watch, cursor: 0, last: None, rest: Duration::ZERO })
+                }));
+                self.has_new_watches = true;
+            }
+            WatchChange::Remove(key) => drop(states.remove(&key)),
+            WatchChange::RemoveAll => states.clear(),
+        }
+        self.states.retain(|_, states| !states.is_empty());
+    }
+
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.states.is_empty()
+    }
+
+    /// Sends what is due. Returns when to look again even if no tick has run.
+    pub fn look<W: World, R: ActorHost<W>>(
+        &mut self,
+        shard: ShardId,
+        (version, worker): (TopologyVersion, &mut Worker<W, R>),
+        mut send: impl FnMut(ShardId, WatchBatch),
+    ) -> Option<Instant> {
+        let (now, tick) = (Instant::now(), worker.reached());
+        if version != self.version {
+            // What another worker has told meanwhile may have been lost with it.
+            self.states
+                .values_mut()
+                .flat_map(BTreeMap::values_mut)
+                .for_each(|it| (it.cursor, it.last) = (0, None));
+            (self.version, self.has_new_watches) = (version, true);
+        }
+        if tick == self.tick && !self.has_new_watches && self.alarm.is_none_or(|it| now < it) {
+            return self.alarm;
+        }
+        if let Some(rested) = self.looked_at.map(|it| it + MIN_PAUSE).filter(|&it| now < it) {
+            return Some(rested);
+        }
+        (self.tick, self.looked_at, self.alarm, self.has_new_watches) =
+            (tick, Some(now), None, false);
+        for (&gateway, states) in &mut self.states {
+            let answer = |state: &mut WatchState| state.answer(worker, now, &mut self.alarm);
+            let updates = Vec::from_iter(states.values_mut().filter_map(answer));
+            if !updates.is_empty() {
+                send(gateway, WatchBatch { shard, epoch: version.epoch, tick, updates });
+            }
+        }
+        self.alarm
+    }
+}
+
+impl WatchState {
+    fn answer<W: World, R: ActorHost<W>>(
+        &mut self,
+        worker: &mut Worker<W, R>,
+        now: Instant,
+        alarm: &mut Option<Instant>,
+    ) -> Option<WatchUpdate> {
+        let Watch { key, edition, actor, pause, is_polled, .. } = self.watch;
+        if !worker.is_home_of(actor) {
+            return None;
+        }
+        let pause = pause.max(self.rest);
+        if let Some((tick, at)) = self.last {
+            if tick == worker.reached() || !(is_polled || worker.has_stirred_since(actor, tick)) {
+                return None;
+            }
+            if now < at + pause {
+                *alarm = Some(alarm.map_or(at + pause, |it| it.min(at + pause)));
+                return None;
+            }
+        }
+        self.last = Some((worker.reached(), now));
+        let began = Instant::now();
+        let query = Query { question: self.watch.question.clone(), cursor: self.cursor };
+        let answered = worker.inquire(actor, query);
+        self.rest = MAX_REST.min(began.elapsed() * REST_FACTOR);
+        let (query, answer) = answered?;
+        self.cursor = query.cursor;
+        Some(WatchUpdate { key, edition, answer })
+    }
+}

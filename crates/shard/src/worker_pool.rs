@@ -1,0 +1,223 @@
+//! A shard's workers, each on an actix arbiter of its own.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
+
+use actix::{Arbiter, System, SystemRunner};
+use orrery_cluster::{
+    NodeEvent, RunError, TraceEvent, Uptime, WorkerDriver, WorkerId, WorkerInput, WorkerIo,
+    WorkerMessage, WorkerOutput,
+};
+use orrery_kernel::{Protocol, World, codec};
+use orrery_store::ShardId;
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::actix_host::ActixHost;
+use crate::host::{Inbound, Inbox};
+use crate::mesh::PeerQueues;
+use crate::relay::{Relayed, WatchChange};
+use crate::timing::Timing;
+use crate::turn_meter::{CurrentTurn, TurnMeter};
+use crate::watch_server::WatchServer;
+use crate::worker_spans::WorkerSpans;
+use crate::{ShardEvent, WatchBatch};
+
+/// About the cost of sleeping and being woken, several times over.
+const SPIN_FOR: Duration = Duration::from_micros(200);
+
+pub(crate) enum Delivery<P: Protocol> {
+    Input(Box<WorkerInput>),
+    Local(WorkerMessage<P>),
+    /// Decoded by its worker, to keep the network thread free.
+    Remote(ShardId, Vec<u8>),
+    /// What a shard's gateway watches.
+    Watches(ShardId, WatchChange),
+    Stop,
+}
+
+/// The way in to each worker. Rounds and orders bound what a queue can hold.
+pub(crate) type WorkerQueues<P> = Vec<Sender<Delivery<P>>>;
+
+/// Stops its workers when dropped. It does not wait for them, since one may hang.
+pub(crate) struct WorkerPool<P: Protocol> {
+    pub queues: WorkerQueues<P>,
+    pub current_turns: Vec<Arc<CurrentTurn>>,
+    _system: SystemRunner,
+}
+
+impl<P: Protocol> WorkerPool<P> {
+    pub fn start<W: World<Protocol = P>>(
+        world: &W,
+        shard: ShardId,
+        (threads, spins): (usize, bool),
+        (peer_queues, inbox, gateway): (&PeerQueues, &Inbox, &UnboundedSender<ShardEvent>),
+        timing: Option<&Timing>,
+    ) -> Self {
+        let (queues, receivers): (WorkerQueues<P>, Vec<_>) =
+            (0..threads).map(|_| channel()).unzip();
+        let mut pool = WorkerPool { queues, current_turns: Vec::new(), _system: System::new() };
+        for (thread, deliveries) in receivers.into_iter().enumerate() {
+            let (world, current_turn, arbiter) =
+                (world.clone(), Arc::<CurrentTurn>::default(), Arbiter::new());
+            let (queues, peer_queues, inbox, gateway) =
+                (pool.queues.clone(), peer_queues.clone(), inbox.clone(), gateway.clone());
+            let spans = timing.map(|it| WorkerSpans::new(it.clone(), thread));
+            pool.current_turns.push(current_turn.clone());
+            arbiter.spawn_fn(move || {
+                let (meter, started) = (Rc::new(TurnMeter::new(current_turn)), Instant::now());
+                let mut links = WorkerLinks {
+                    shard,
+                    queues,
+                    peer_queues,
+                    inbox,
+                    gateway,
+                    meter,
+                    spans,
+                    started,
+                };
+                let driver = WorkerDriver::new(world, WorkerId { shard, thread });
+                if catch_unwind(AssertUnwindSafe(|| work(driver, &mut links, &deliveries, spins)))
+                    .is_err()
+                {
+                    let failure = RunError::Host(format!("a worker of shard {shard} panicked"));
+                    let _ = links.inbox.send(Inbound::Abort(failure));
+                }
+                Arbiter::current().stop();
+            });
+        }
+        pool
+    }
+}
+
+impl<P: Protocol> Drop for WorkerPool<P> {
+    fn drop(&mut self) {
+        self.queues.iter().for_each(|queue| drop(queue.send(Delivery::Stop)));
+    }
+}
+
+fn work<W: World>(
+    mut driver: WorkerDriver<W, ActixHost<W>>,
+    links: &mut WorkerLinks<W::Protocol>,
+    deliveries: &Receiver<Delivery<W::Protocol>>,
+    spins: bool,
+) {
+    let mut watch_server = WatchServer::default();
+    loop {
+        let delivery = match deliveries.try_recv() {
+            Ok(delivery) => delivery,
+            Err(_) => {
+                let has_worked = driver.step(links);
+                let shown = if watch_server.is_idle() { None } else { driver.on_show() };
+                let alarm = shown.and_then(|it| {
+                    watch_server.look(links.shard, it, |to, batch| links.publish(to, batch))
+                });
+                if has_worked {
+                    continue;
+                }
+                // Spinning for another shard would take the core that the network thread needs.
+                let spun =
+                    if spins && driver.awaits_neighbours() { spin(deliveries) } else { None };
+                let patience = || {
+                    alarm.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()))
+                };
+                match spun.map_or_else(|| deliveries.recv_timeout(patience()), Ok) {
+                    Ok(delivery) => delivery,
+                    Err(RecvTimeoutError::Timeout) => continue,
+                    Err(RecvTimeoutError::Disconnected) => return,
+                }
+            }
+        };
+        match delivery {
+            Delivery::Input(input) => driver.take_input(*input),
+            Delivery::Local(worker_message) => driver.take_message(worker_message),
+            Delivery::Remote(from, bytes) => match codec::from_frame(&bytes) {
+                Ok(worker_message) => driver.take_message(worker_message),
+                Err(_) => driver.take_garbage(from),
+            },
+            Delivery::Watches(gateway, change) => watch_server.change(gateway, change),
+            Delivery::Stop => return,
+        }
+    }
+}
+
+fn spin<T>(deliveries: &Receiver<T>) -> Option<T> {
+    let mut started = None;
+    loop {
+        for _ in 0..32 {
+            if let Ok(delivery) = deliveries.try_recv() {
+                return Some(delivery);
+            }
+            std::hint::spin_loop();
+        }
+        if started.get_or_insert_with(Instant::now).elapsed() > SPIN_FOR {
+            return None;
+        }
+        // On a busy machine the worker awaited may be queued for this very core.
+        std::thread::yield_now();
+    }
+}
+
+/// One worker's ways out. A receiver that has gone is one that is ending.
+struct WorkerLinks<P: Protocol> {
+    shard: ShardId,
+    queues: WorkerQueues<P>,
+    peer_queues: PeerQueues,
+    inbox: Inbox,
+    gateway: UnboundedSender<ShardEvent>,
+    meter: Rc<TurnMeter>,
+    /// `None` if nobody could see what it measures.
+    spans: Option<WorkerSpans>,
+    started: Instant,
+}
+
+impl<P: Protocol> WorkerLinks<P> {
+    fn publish(&self, to: ShardId, batch: WatchBatch) {
+        if to == self.shard {
+            let _ = self.gateway.send(ShardEvent::WatchBatch(batch));
+        } else {
+            self.peer_queues.relay(to, &Relayed::WatchBatch(batch));
+        }
+    }
+}
+
+impl<W: World> WorkerIo<W> for WorkerLinks<W::Protocol> {
+    type ActorHost = ActixHost<W>;
+
+    fn new_actor_host(&mut self) -> ActixHost<W> {
+        ActixHost::new(self.meter.clone())
+    }
+
+    fn now(&self) -> Uptime {
+        self.started.elapsed()
+    }
+
+    fn take_loads(&mut self) -> Vec<(u16, f32)> {
+        if let Some(turns) = self.meter.take_long_turns() {
+            let _ = self.gateway.send(ShardEvent::LongTurns(turns));
+        }
+        self.meter.take_loads()
+    }
+
+    fn send(&mut self, to: WorkerId, worker_message: WorkerMessage<W::Protocol>) {
+        if to.shard == self.shard {
+            let _ = self.queues[to.thread].send(Delivery::Local(worker_message));
+        } else {
+            let bytes = self.peer_queues.send(to.shard, Some(to.thread), &worker_message);
+            self.spans.iter().for_each(|it| it.count_worker_message(bytes));
+        }
+    }
+
+    fn tell_node(&mut self, output: WorkerOutput) {
+        let _ = self.inbox.send(Inbound::Event(NodeEvent::Worked(output)));
+    }
+
+    #[inline]
+    fn trace(&mut self, trace: TraceEvent<'_>) {
+        if let Some(spans) = &mut self.spans {
+            spans.read::<W>(trace, &self.meter);
+        }
+    }
+}

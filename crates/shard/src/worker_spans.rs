@@ -1,0 +1,228 @@
+//! Times one worker's orders and their phases, for metrics and traces.
+
+use std::time::{Duration, Instant};
+
+use orrery_cluster::{TraceEvent, TracedWork, WorkerPhase};
+use orrery_kernel::{Id, Milestone, Tick, World};
+use orrery_store::Packed;
+use orrery_telemetry::{Parent, Span, Topic, Trace};
+
+use crate::timing::{SlowLog, Timing};
+use crate::turn_meter::TurnMeter;
+
+pub(crate) struct WorkerSpans {
+    timing: Timing,
+    thread: usize,
+    order: Option<DirectiveSpan>,
+    recovery: Option<Recovery>,
+    slow_log: SlowLog,
+}
+
+struct DirectiveSpan {
+    topic: Topic<'static>,
+    work: TracedWork,
+    began: Instant,
+    /// The one under way, and since when.
+    phase: Option<(WorkerPhase, Instant)>,
+    /// An order can have thousands of rounds, so each phase is one sum.
+    phases: Vec<(WorkerPhase, Duration)>,
+}
+
+struct Recovery {
+    epoch: u64,
+    present: Tick,
+    began: Instant,
+    /// From which tick, and since when.
+    replaying: Option<(Tick, Instant)>,
+}
+
+impl DirectiveSpan {
+    #[inline]
+    fn enter(&mut self, next: Option<WorkerPhase>) {
+        if self.phase.map(|it| it.0) == next {
+            return;
+        }
+        let now = Instant::now();
+        if let Some((phase, since)) = std::mem::replace(&mut self.phase, next.map(|it| (it, now))) {
+            match self.phases.iter_mut().find(|it| it.0 == phase) {
+                Some(sum) => sum.1 += now - since,
+                None => self.phases.push((phase, now - since)),
+            }
+        }
+    }
+}
+
+fn name_of(phase: WorkerPhase) -> &'static str {
+    match phase {
+        WorkerPhase::Inputs => "inputs",
+        WorkerPhase::Turns => "turns",
+        WorkerPhase::Mail => "mail",
+        WorkerPhase::Waiting(_) => "wait",
+    }
+}
+
+impl WorkerSpans {
+    pub fn new(timing: Timing, thread: usize) -> WorkerSpans {
+        WorkerSpans { timing, thread, order: None, recovery: None, slow_log: SlowLog::default() }
+    }
+
+    #[inline]
+    pub fn read<W: World>(&mut self, event: TraceEvent<'_>, meter: &TurnMeter) {
+        match event {
+            TraceEvent::Enters(phase) => self.order.iter_mut().for_each(|it| it.enter(Some(phase))),
+            TraceEvent::Begins { epoch, number, work } => {
+                let (topic, began) = (Topic::Directive { epoch, number }, Instant::now());
+                self.order =
+                    Some(DirectiveSpan { topic, work, began, phase: None, phases: Vec::new() });
+            }
+            TraceEvent::Ends { reached } => self.end(reached, meter.take_longest_turn()),
+            TraceEvent::Restores { epoch, present } => {
+                let began = Instant::now();
+                self.recovery = Some(Recovery { epoch, present, began, replaying: None });
+            }
+            TraceEvent::Restored(tick) => self.restored(tick),
+            TraceEvent::Applies { input, target, tick } => self.applied::<W>(input, target, tick),
+            TraceEvent::Passes { milestone, tick } => self.passed(milestone, tick),
+        }
+    }
+
+    pub fn count_worker_message(&self, bytes: usize) {
+        let metrics = &self.timing.telemetry.metrics;
+        metrics.peer_frames.inc();
+        metrics.peer_sent_bytes.inc_by(bytes as u64);
+    }
+
+    fn span(&self, began: Instant, name: &'static str, place: Parent) -> Span {
+        Span::since(began, name, place).with_number("orrery.worker", self.thread as u64)
+    }
+
+    fn applied<W: World>(&self, input: &Packed, target: Id, tick: Tick) {
+        if let Some(trace) = crate::store_spans::trace_of::<W>(&self.timing.telemetry, input) {
+            let span = self.span(Instant::now(), "apply", Parent::RemoteChild);
+            trace.add(span.with_text("orrery.actor", target).with_number("orrery.tick", tick.0));
+        }
+    }
+
+    fn passed(&self, Milestone { journey, name, is_first, place }: Milestone<'_>, tick: Tick) {
+        if let Some(trace) = self.timing.telemetry.sampled(Topic::Journey(journey.to_bits())) {
+            let span = self.span(
+                Instant::now(),
+                name,
+                if is_first { Parent::Root } else { Parent::RemoteChild },
+            );
+            let span = span.with_text("orrery.fleet", journey).with_text("orrery.zone", place);
+            trace.add(span.with_number("orrery.tick", tick.0));
+        }
+    }
+
+    fn restored(&mut self, tick: Tick) {
+        let Some(recovery) = &mut self.recovery else { return };
+        recovery.replaying = Some((tick, Instant::now()));
+        let (epoch, began) = (recovery.epoch, recovery.began);
+        if let Some(trace) = self.timing.telemetry.kept(Topic::Epoch(epoch)) {
+            trace.add(
+                self.span(began, "restore", Parent::RemoteChild).with_number("orrery.tick", tick.0),
+            );
+        }
+    }
+
+    fn caught_up(&self, Recovery { epoch, present, began, replaying }: Recovery) {
+        let trace = self.timing.telemetry.kept(Topic::Epoch(epoch));
+        let Some((trace, (from, since))) = trace.zip(replaying) else { return };
+        let span =
+            self.span(since, "replay", Parent::RemoteChild).with_number("orrery.tick", from.0);
+        trace.add(span.with_number("orrery.ticks", present.0.saturating_sub(from.0)));
+        if self.thread == 0 {
+            let took = began.elapsed().as_millis();
+            self.timing.log(
+                format!("epoch {epoch} has caught up with tick {present} in {took} ms"),
+                &trace,
+            );
+        }
+    }
+
+    fn end(&mut self, reached: Tick, longest_turn: Option<(Id, Duration)>) {
+        let Some(mut directive_span) = self.order.take() else { return };
+        directive_span.enter(None);
+        let telemetry = self.timing.telemetry.clone();
+        let (metrics, took) = (&telemetry.metrics, directive_span.began.elapsed());
+        let count = |phase, time: Duration| {
+            metrics.worker_seconds.with_label_values(&[phase]).inc_by(time.as_secs_f64())
+        };
+        for &(phase, time) in &directive_span.phases {
+            count(name_of(phase), time);
+        }
+        let barrier = |name, topic, place| {
+            count(name, took.saturating_sub(directive_span.phases.iter().map(|it| it.1).sum()));
+            if let Some(trace) = telemetry.kept(topic) {
+                let span = self
+                    .span(directive_span.began, name, place)
+                    .with_number("orrery.tick", reached.0);
+                add_phases(&trace, trace.add(span), &directive_span, None);
+            }
+        };
+        match directive_span.work {
+            TracedWork::Ticks { from, until } if from < until && self.recovery.is_none() => {
+                self.ticked(&directive_span, (from, until.0 - from.0), longest_turn)
+            }
+            TracedWork::Checkpoint(id) => {
+                barrier("save", Topic::Checkpoint(id), Parent::RemoteChild)
+            }
+            TracedWork::Move => barrier("move", directive_span.topic, Parent::Apart),
+            TracedWork::Ticks { .. } | TracedWork::Other => {}
+        }
+        if let Some(recovery) = self.recovery.take_if(|it| reached >= it.present) {
+            self.caught_up(recovery);
+        }
+    }
+
+    fn ticked(
+        &mut self,
+        directive_span: &DirectiveSpan,
+        (from, ticks): (Tick, u64),
+        longest: Option<(Id, Duration)>,
+    ) {
+        let took = directive_span.began.elapsed();
+        self.timing.telemetry.metrics.tick_seconds.observe(took.as_secs_f64() / ticks as f64);
+        let is_slow = self.timing.is_slow(ticks, took);
+        let Some(trace) = self.timing.trace_ticks(directive_span.topic, is_slow) else { return };
+        let span = self
+            .span(directive_span.began, "work", Parent::RemoteChild)
+            .with_number("orrery.tick", from.0);
+        add_phases(&trace, trace.add(span), directive_span, longest);
+        if is_slow && self.slow_log.is_due() {
+            let cause = match (directive_span.phases.iter().max_by_key(|it| it.1), longest) {
+                (Some((WorkerPhase::Waiting(peer), _)), _) => format!("waiting for shard {peer}"),
+                (Some((WorkerPhase::Turns, _)), Some((actor, _))) => {
+                    format!("turns, the longest by actor {actor}")
+                }
+                (phase, _) => phase.map_or("turns", |it| name_of(it.0)).to_owned(),
+            };
+            let (shard, took) = (self.timing.shard, took.as_millis());
+            let text =
+                format!("warning: tick {from} took {took} ms on shard {shard}, mostly {cause}");
+            self.timing.log(text, &trace);
+        }
+    }
+}
+
+/// They are laid end to end.
+fn add_phases(
+    trace: &Trace<'_>,
+    place: Parent,
+    directive_span: &DirectiveSpan,
+    longest_turn: Option<(Id, Duration)>,
+) {
+    let mut began = directive_span.began;
+    for &(phase, took) in &directive_span.phases {
+        let span = Span { took, ..Span::since(began, name_of(phase), place) };
+        trace.add(match (phase, longest_turn) {
+            (WorkerPhase::Waiting(peer), _) => span.with_number("orrery.waited_for_shard", peer),
+            (WorkerPhase::Turns, Some((actor, time))) => span
+                .with_text("orrery.slowest_actor", actor)
+                .with_number("orrery.slowest_turn_us", time.as_micros() as u64),
+            _ => span,
+        });
+        began += took;
+    }
+}

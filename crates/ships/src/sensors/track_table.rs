@@ -1,0 +1,193 @@
+use serde::{Deserialize, Serialize};
+
+use super::{CONTACT_INFORMATION, Fading, Ping};
+use crate::{max, min};
+
+/// What one observer has gathered about one other ship.
+#[derive(Clone, Copy, Debug)]
+pub struct Track {
+    /// By its place among the zone's ships.
+    pub ship: u32,
+    /// False for one that is clear enough, if the observer has no room for it.
+    pub is_contact: bool,
+    pub information: f64,
+}
+
+impl Track {
+    pub fn of(ship: u32, information: f64) -> Track {
+        Track { ship, is_contact: false, information }
+    }
+
+    #[inline]
+    pub fn is_clear(&self) -> bool {
+        self.information > CONTACT_INFORMATION
+    }
+
+    pub fn shows_armour(&self) -> bool {
+        self.is_contact && self.information > 0.2
+    }
+
+    pub fn shows_fittings(&self) -> bool {
+        self.is_contact && self.information > 0.8
+    }
+}
+
+/// What a ship knows of the others in its zone.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct TrackTable {
+    /// Of its tracks: the contacts ascending, then the others ascending.
+    places: Vec<u32>,
+    information: Vec<f64>,
+    contacts: usize,
+    /// One of the contacts.
+    pub target: Option<u32>,
+    pub pings: Vec<Ping>,
+}
+
+impl TrackTable {
+    /// Of all its tracks, in the order of [`TrackTable::tracks`].
+    #[inline]
+    pub fn places(&self) -> &[u32] {
+        &self.places
+    }
+
+    /// Ascending.
+    #[inline]
+    pub fn contacts(&self) -> &[u32] {
+        &self.places[..self.contacts]
+    }
+
+    #[inline]
+    pub fn tracks(&self) -> impl ExactSizeIterator<Item = Track> {
+        let all = self.places.iter().zip(&self.information).enumerate();
+        all.map(|(index, (&ship, &information))| Track {
+            ship,
+            is_contact: index < self.contacts,
+            information,
+        })
+    }
+
+    pub fn find(&self, ship: u32) -> Option<Track> {
+        let index = self.places.iter().position(|&place| place == ship)?;
+        Some(Track {
+            ship,
+            is_contact: index < self.contacts,
+            information: self.information[index],
+        })
+    }
+
+    pub fn has_contact(&self, ship: u32) -> bool {
+        self.contacts().contains(&ship)
+    }
+
+    /// `tracks` ascend. The target is let go if it is no longer a contact.
+    pub fn replace(&mut self, tracks: &[Track]) {
+        self.contacts = tracks.iter().filter(|track| track.is_contact).count();
+        self.places.resize(tracks.len(), 0);
+        self.information.resize(tracks.len(), 0.0);
+        let mut next = [self.contacts, 0];
+        for track in tracks {
+            let index = &mut next[usize::from(track.is_contact)];
+            (self.places[*index], self.information[*index]) = (track.ship, track.information);
+            *index += 1;
+        }
+        self.target = self.target.filter(|&target| self.has_contact(target));
+    }
+
+    /// One step, with a gain for each track. True if a contact has faded, or a
+    /// track is clear that there is room for.
+    #[inline]
+    pub fn gather(&mut self, gains: &[f64], fading: Fading, track_limit: usize) -> bool {
+        self.information
+            .iter_mut()
+            .zip(gains)
+            .for_each(|(it, &gain)| *it = fading.gather(*it, gain));
+        let (contacts, others) = self.information.split_at(self.contacts);
+        let has_faded =
+            contacts.iter().fold(false, |found, &it| found | (it <= CONTACT_INFORMATION));
+        has_faded
+            || (self.contacts < track_limit
+                && others.iter().fold(0.0, |most, &it| max(most, it)) > CONTACT_INFORMATION)
+    }
+
+    /// Drops the contacts that have faded, then admits clear tracks while there is room.
+    /// `announce` hears of each, and whether it is gained.
+    pub fn review(&mut self, track_limit: usize, mut announce: impl FnMut(u32, bool)) {
+        while let Some(index) =
+            self.information[..self.contacts].iter().position(|&it| it <= CONTACT_INFORMATION)
+        {
+            let track = self.remove(index);
+            self.insert(Track { is_contact: false, ..track });
+            self.target = self.target.filter(|&target| target != track.ship);
+            announce(track.ship, false);
+        }
+        while self.contacts < track_limit
+            && let Some(index) =
+                self.information[self.contacts..].iter().position(|&it| it > CONTACT_INFORMATION)
+        {
+            let track = self.remove(self.contacts + index);
+            self.insert(Track { is_contact: true, ..track });
+            announce(track.ship, true);
+        }
+    }
+
+    fn remove(&mut self, index: usize) -> Track {
+        let is_contact = index < self.contacts;
+        self.contacts -= usize::from(is_contact);
+        Track {
+            ship: self.places.remove(index),
+            is_contact,
+            information: self.information.remove(index),
+        }
+    }
+
+    fn insert(&mut self, track: Track) {
+        let among =
+            if track.is_contact { 0..self.contacts } else { self.contacts..self.places.len() };
+        let index = among.start + self.places[among].partition_point(|&place| place < track.ship);
+        self.places.insert(index, track.ship);
+        self.information.insert(index, track.information);
+        self.contacts += usize::from(track.is_contact);
+    }
+
+    /// Adds to what is known of a ship that is tracked, or else starts to track it.
+    pub fn add_echo(&mut self, ship: u32, echo: f64) {
+        let search = |places: &[u32]| places.binary_search(&ship);
+        let among_others = || search(&self.places[self.contacts..]).map(|it| it + self.contacts);
+        match search(self.contacts()).or_else(|_| among_others()) {
+            Ok(index) => self.information[index] = min(self.information[index] + echo, 1.0),
+            Err(_) => self.insert(Track::of(ship, min(echo, 1.0))),
+        }
+    }
+
+    /// `new_place` keeps the order of those that stay. `lost` hears of each contact that does not.
+    #[inline]
+    pub fn renumber(&mut self, new_place: impl Fn(u32) -> Option<u32>, mut lost: impl FnMut(u32)) {
+        let mut index = 0;
+        while let Some(place) = self.places.get_mut(index) {
+            if let Some(new) = new_place(*place) {
+                (*place, index) = (new, index + 1);
+                continue;
+            }
+            let track = self.remove(index);
+            if track.is_contact {
+                lost(track.ship);
+            }
+        }
+        self.target = self.target.and_then(new_place);
+    }
+
+    /// Its arrays, with room for the usual number of contacts and a few more tracks.
+    pub(crate) fn reserved(&mut self) -> (&mut Vec<u32>, &mut Vec<f64>) {
+        let more = 44_usize.saturating_sub(self.places.len());
+        self.places.reserve_exact(more);
+        self.information.reserve_exact(more);
+        (&mut self.places, &mut self.information)
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, with_information: bool) {
+        crate::cpu::prefetch(&self.places);
+        crate::cpu::prefetch(if with_information { &self.information[..] } else { &[] });
+    }
+}

@@ -1,0 +1,128 @@
+//! What a zone can read during one turn, and the record of all that it puts out.
+
+use std::cell::Cell;
+
+use orrery_kernel::{Id, Rng, Tick, TickRate};
+use orrery_model::{
+    Chart, CommandId, CommandResult, Event, FactionId, Ledger, Mail, Name, OrderId, PlayerMail,
+    Rejection, Timer, Totals, Turn, ZoneId,
+};
+use orrery_ships::Designs;
+
+use crate::ZoneRules;
+
+pub(crate) struct ZoneContext<'a> {
+    pub rules: &'a ZoneRules,
+    pub chart: &'a Chart,
+    pub zone: ZoneId,
+    pub seed: u64,
+    pub tick_rate: TickRate,
+    pub now: Tick,
+    /// The ticks on which a live zone has not stepped, being dilated.
+    pub lag: u64,
+    pub output: Box<ZoneOutput>,
+}
+
+#[derive(Default)]
+pub(crate) struct ZoneOutput {
+    pub events: Vec<Event>,
+    pub mail: Vec<(Id, Mail)>,
+    pub timers: Vec<(Tick, Timer)>,
+
+    pub next_step: Option<Tick>,
+    /// Whether who is under arms here may have changed.
+    pub needs_review: bool,
+    /// The running totals, on loan from the turn.
+    pub totals: Totals,
+}
+
+thread_local! {
+    /// Empty, and kept for its allocations.
+    static SPARE: Cell<Option<Box<ZoneOutput>>> = const { Cell::new(None) };
+}
+
+impl<'a> ZoneContext<'a> {
+    pub fn of<'t: 'a>(zone: ZoneId, rules: &'a ZoneRules, turn: &mut Turn<'t>) -> ZoneContext<'a> {
+        let (chart, seed, tick_rate, now) =
+            (turn.chart(), turn.seed(), turn.tick_rate(), turn.now());
+        let mut output = SPARE.take().unwrap_or_default();
+        std::mem::swap(&mut output.totals, turn.totals());
+        ZoneContext { rules, chart, zone, seed, tick_rate, now, lag: 0, output }
+    }
+
+    /// Publishes the record.
+    pub fn commit(self, turn: &mut Turn) {
+        let mut output = self.output;
+        output.events.drain(..).for_each(|event| turn.emit(event));
+        output.mail.drain(..).for_each(|(to, mail)| turn.send(to, mail));
+        let step = output.next_step.take().map(|at| (at, Timer::Step));
+        output.timers.drain(..).chain(step).for_each(|(at, timer)| turn.set_timer(at, timer));
+        std::mem::swap(&mut output.totals, turn.totals());
+        SPARE.set(Some(output));
+    }
+
+    #[inline]
+    pub fn designs(&self) -> &'a Designs {
+        &self.rules.designs
+    }
+
+    #[inline]
+    pub fn dt(&self) -> f64 {
+        self.tick_rate.dt()
+    }
+
+    /// The zone's own clock, which orbits follow.
+    pub fn seconds(&self) -> f64 {
+        self.tick_rate.seconds(Tick(self.now.0 - self.lag))
+    }
+
+    /// The tick `seconds` from now, and at least the next one.
+    pub fn in_seconds(&self, seconds: f64) -> Tick {
+        self.tick_rate.later(self.now, seconds)
+    }
+
+    /// The economy's clock, which stops in an outage.
+    pub fn working(&self) -> Tick {
+        self.chart.downtime.working_ticks(self.now)
+    }
+
+    pub fn owner(&self) -> Option<FactionId> {
+        self.chart.owner(self.zone)
+    }
+
+    pub fn is_restless(&self) -> bool {
+        let claim = self.chart.claim(self.zone);
+        self.rules
+            .unrest
+            .as_ref()
+            .and_then(|it| it.loyalty(claim, self.now, self.tick_rate))
+            .is_some()
+    }
+
+    /// A ship's own, so that what one unseen does cannot change another's luck.
+    /// It is the same stream each time that it is asked for in one tick.
+    pub fn rng(&self, ship: Id, purpose: &str) -> Rng {
+        Rng::new(self.seed, ship, purpose, self.now)
+    }
+
+    pub fn ledger(&mut self) -> &mut Ledger {
+        &mut self.output.totals.ledger
+    }
+
+    /// `event` is given the zone's name.
+    pub fn emit(&mut self, event: impl FnOnce(Name) -> Event) {
+        self.output.events.push(event(self.chart.zone_name(self.zone)));
+    }
+
+    pub fn settle(&mut self, command_id: CommandId, command_result: CommandResult) {
+        self.output.mail.push(command_id.settle(command_result));
+    }
+
+    pub fn note(&mut self, to: Id, note: PlayerMail) {
+        self.output.mail.push(note.post(to));
+    }
+
+    pub fn answer(&mut self, order_id: OrderId, result: Result<u64, Rejection>, credits: u64) {
+        self.output.mail.push(order_id.reply(self.zone, result, credits));
+    }
+}

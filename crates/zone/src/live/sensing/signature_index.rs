@@ -1,0 +1,99 @@
+//! Every ship's signature, filed so that an observer need not consider them all.
+
+use orrery_model::Vec2;
+use orrery_physics::{Grid, Spot};
+use orrery_ships::Signature;
+
+use crate::live::FlyingMember;
+
+/// One flare would widen everybody's search, so the brightest few are kept out of the grids.
+const MAX_FLARES: usize = 16;
+const CELL_M: f64 = 200.0;
+
+#[derive(Default)]
+pub(super) struct SignatureIndex {
+    /// By place.
+    pub signatures: Vec<Signature>,
+    is_filed: bool,
+    /// By side. A spot's radius is its visibility.
+    sides: Vec<SideIndex>,
+    brightness: Vec<f64>,
+}
+
+#[derive(Default)]
+struct SideIndex {
+    grid: Grid,
+    dim: Vec<Spot>,
+    brightest_dim: f64,
+    flares: Vec<Spot>,
+}
+
+impl SignatureIndex {
+    pub fn refill(&mut self, signatures: impl Iterator<Item = Signature>) {
+        self.signatures.clear();
+        self.signatures.extend(signatures);
+        self.is_filed = false;
+    }
+
+    /// Files the signatures, if nobody has needed that yet in this step.
+    #[inline]
+    pub fn filed(&mut self, roster: &[FlyingMember]) -> &SignatureIndex {
+        if !std::mem::replace(&mut self.is_filed, true) {
+            self.file(roster);
+        }
+        self
+    }
+
+    fn file(&mut self, roster: &[FlyingMember]) {
+        let count = roster.iter().map(|member| usize::from(member.side) + 1).max().unwrap_or(0);
+        self.sides.resize_with(count, SideIndex::default);
+        self.sides.iter_mut().for_each(|side| side.dim.clear());
+        for ((index, signature), member) in (0..).zip(&self.signatures).zip(roster) {
+            let side = &mut self.sides[usize::from(member.side)];
+            side.dim.push(Spot { centre: signature.position, radius: signature.visibility, index });
+        }
+        for side in &mut self.sides {
+            self.brightness.clear();
+            self.brightness.extend(side.dim.iter().map(|spot| spot.radius));
+            side.brightest_dim = match self.brightness.len().checked_sub(MAX_FLARES + 1) {
+                Some(rank) => *self.brightness.select_nth_unstable_by(rank, f64::total_cmp).1,
+                None => 0.0,
+            };
+            side.flares.clear();
+            side.flares.extend(side.dim.extract_if(.., |spot| spot.radius > side.brightest_dim));
+            side.grid.rebuild(CELL_M, &side.dim);
+        }
+    }
+
+    fn others(&self, own: u16) -> impl Iterator<Item = &SideIndex> {
+        (0..).zip(&self.sides).filter(move |it| it.0 != own).map(|it| it.1)
+    }
+
+    /// Visits at least those of the other sides that are within `reach` times their visibility.
+    #[inline]
+    pub fn in_reach(&self, of: Vec2, reach: f64, own: u16, mut visit: impl FnMut(&[Spot])) {
+        for side in self.others(own) {
+            let extent = Vec2::new(1.0, 1.0) * (reach * side.brightest_dim);
+            side.grid.within(of - extent, of + extent, &mut visit);
+            visit(&side.flares);
+        }
+    }
+
+    /// Visits the places of the other sides' ships that are within `radius`.
+    pub fn within(&self, of: Vec2, radius: f64, own: u16, mut visit: impl FnMut(u32)) {
+        let mut test = |spots: &[Spot]| {
+            spots
+                .iter()
+                .filter(|it| (it.centre - of).length() <= radius)
+                .for_each(|it| visit(it.index));
+        };
+        for side in self.others(own) {
+            side.grid.within(
+                of - Vec2::new(radius, radius),
+                of + Vec2::new(radius, radius),
+                &mut test,
+            );
+            test(&side.flares);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What tractors, drills and scanners have done in a step.
+
+use orrery_model::{Event, Vec2};
+use orrery_physics::Beam;
+use orrery_ships::ToolEffect;
+
+use super::Live;
+use crate::belt::Belt;
+use crate::context::ZoneContext;
+use crate::layout::ZoneLayout;
+
+const TRACTOR_LENGTH_M: f64 = 75.0;
+const TRACTOR_WIDTH_M: f64 = 25.0;
+const TRACTOR_M_S2: f64 = 25.0;
+const STOWING_M: f64 = 26.0;
+
+impl Live {
+    pub fn do_tool_effects(
+        &mut self,
+        layout: &ZoneLayout,
+        belt: &mut Belt,
+        context: &mut ZoneContext,
+    ) {
+        belt.respawn(context.now).for_each(|body| self.scene.bodies.set_solid(body.into(), true));
+        let mut tool_effects = std::mem::take(&mut self.scratch.tool_effects);
+        for (place, tool_effect) in tool_effects.drain(..) {
+            let (designs, ship) = (context.designs(), &mut self.ships[place]);
+            let deposits = |body: u16| &layout.bodies[usize::from(body)].deposits;
+            match tool_effect {
+                ToolEffect::Tractor { power, aim } => self.draw_in(place, power, aim, context),
+                // Another may have finished it in this step.
+                ToolEffect::Mine { body, .. } if belt.is_depleted(body) => {}
+                ToolEffect::Mine { body, hp, dig } => {
+                    let (taken, rng) =
+                        (belt.mine(body, hp, context), &mut context.rng(ship.id, "ore"));
+                    ship.stow_ore(
+                        (dig, taken),
+                        deposits(body),
+                        designs,
+                        rng,
+                        &mut context.ledger().goods_produced,
+                    );
+                    if belt.is_depleted(body) {
+                        self.scene.bodies.set_solid(body.into(), false);
+                        context.emit(|zone| Event::AsteroidDepleted { ship: ship.id, zone, body });
+                    }
+                }
+                ToolEffect::Survey { body, floor } => {
+                    let densities = deposits(body).iter().map(|deposit| deposit.1);
+                    if belt.survey(body, (ship.faction, ship.corporation), floor, densities) {
+                        context.emit(|zone| Event::Surveyed { ship: ship.id, zone, body });
+                    }
+                }
+            }
+        }
+        self.scratch.tool_effects = tool_effects;
+    }
+
+    fn draw_in(&mut self, place: usize, power: f64, direction: Vec2, context: &ZoneContext) {
+        let (origin, designs) = (self.scene.bodies.position(self.body(place)), context.designs());
+        let beam = Beam { origin, direction, length: TRACTOR_LENGTH_M, width: TRACTOR_WIDTH_M };
+        self.loose_objects.pull(&beam, TRACTOR_M_S2 * power * context.dt());
+        let ship = &mut self.ships[place];
+        self.loose_objects.gather(&beam, STOWING_M, |lot| {
+            ship.with_hold(designs, |frame, hold| designs.stow(frame, hold, lot))
+        });
+    }
+}
