@@ -34,9 +34,11 @@ fn play(duels: u64, folder: &Path) -> [f64; 3] {
 /// The seconds that a fight takes to fly, and to predict.
 fn fight_and_prediction(name: &str) -> [f64; 2] {
     let scenario = load(name, &[]);
-    let (galaxy, settings) = (&scenario.galaxy, scenario.galaxy.settings());
+    let galaxy = &scenario.galaxy;
+    let settings = scenario.galaxy.settings();
     let mut stage = Lockstep::new(galaxy, scenario.start.clone(), 1);
-    let (mut flying, mut now) = (0.0, Tick(0));
+    let mut flying = 0.0;
+    let mut now = Tick(0);
     while stage.summarise().census.factions.len() == 2
         && settings.tick_rate().seconds(now) < settings.length.0
     {
@@ -47,8 +49,9 @@ fn fight_and_prediction(name: &str) -> [f64; 2] {
     let line = |side| settings.battle.lines.get(side).unwrap_or(&settings.battle.designs);
     let sides = [0, 1].map(|side| combatants(galaxy, line(side)));
     let predict = || {
-        (0..100_000)
-            .for_each(|_| _ = black_box(predictor.predict(black_box([&sides[0], &sides[1]]))))
+        for _ in 0..100_000 {
+            black_box(predictor.predict(black_box([&sides[0], &sides[1]])));
+        }
     };
     [flying, seconds_of(predict).0 / 1e5]
 }

@@ -44,7 +44,8 @@ impl Outside for Store {
 /// Each active line is a vending machine, an open valve and an outlet. If it is stocked, a
 /// driver empties the outlet, so that a stack makes three moves on every tick.
 fn world(lines: usize, active: usize, is_stocked: bool) -> Arc<NetworkPlan> {
-    let (mut devices, mut drivers) = (String::new(), String::new());
+    let mut devices = String::new();
+    let mut drivers = String::new();
     let slots = if is_stocked {
         format!("{{ good = 'ore', units = 1, count = {TICKS} }}")
     } else {
@@ -86,13 +87,16 @@ fn run(
     let buttons = Vec::from_iter(
         (0..active).map(|n| plan.find_cell("", &format!("m{n}.Activate")).expect("it is there")),
     );
-    let (mut network, mut store) = (Network::new(plan.clone()), Store::default());
+    let mut network = Network::new(plan.clone());
+    let mut store = Store::default();
     if is_traced {
         network.trace();
     }
     let started = Instant::now();
     for tick in 0..TICKS {
-        buttons.iter().for_each(|&it| network.stimulate(it, 1.0, Cause::Timeline));
+        for &it in buttons.iter() {
+            network.stimulate(it, 1.0, Cause::Timeline);
+        }
         network.run(tick, &mut store);
     }
     let nanoseconds = started.elapsed().as_nanos() as f64 / TICKS as f64;

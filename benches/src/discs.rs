@@ -33,7 +33,8 @@ pub trait Engine {
 
 /// Microseconds and hits for each step.
 pub fn measure<E: Engine>(ships: usize, shots: usize, spacing_m: f64) -> (f64, f64) {
-    let (mut random, side) = (Random(1), (ships as f64).sqrt().ceil() as usize);
+    let mut random = Random(1);
+    let side = (ships as f64).sqrt().ceil() as usize;
     let disc = |n: usize| Disc {
         position: Vec2::new((n % side) as f64, (n / side) as f64) * spacing_m,
         velocity: Vec2::from_angle(random.unit() * TAU) * (60.0 * random.unit()),
@@ -41,10 +42,13 @@ pub fn measure<E: Engine>(ships: usize, shots: usize, spacing_m: f64) -> (f64, f
     };
     let discs: Vec<Disc> = (0..ships).map(disc).collect();
     let directions: Vec<_> = (0..4096).map(|_| Vec2::from_angle(random.unit() * TAU)).collect();
-    let (mut engine, mut hits, mut started) = (E::new(&discs), 0, Instant::now());
+    let mut engine = E::new(&discs);
+    let mut hits = 0;
+    let mut started = Instant::now();
     for step in 0..WARM_UP_STEPS + STEPS {
         if step == WARM_UP_STEPS {
-            (hits, started) = (0, Instant::now());
+            hits = 0;
+            started = Instant::now();
         }
         // Each ship thrusts towards where it began, which keeps the density constant.
         for (index, disc) in discs.iter().enumerate() {

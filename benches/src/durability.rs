@@ -7,7 +7,9 @@ use orrery_testing::Postgres;
 
 /// At 10, it has 1,000 zones, 100,000 fleets and 1,000 live ships. Shots do no damage, so that all keep fighting.
 fn galaxy(size: usize) -> String {
-    let (zones, fleets, ships) = (100 * size, 10_000 * size, 25 * size);
+    let zones = 100 * size;
+    let fleets = 10_000 * size;
+    let ships = 25 * size;
     format!(
         "traffic --set zones={zones} --set fleets={fleets} --set battle.zones=4 --set battle.ships={ships} \
         --set catalog.items.autocannon.behaviours.0.automatic_weapon.damage_hp=0 \

@@ -18,7 +18,9 @@ pub fn medians<const N: usize>(
 ) -> [f64; N] {
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..rounds {
-        samples.iter_mut().zip(&mut contenders).for_each(|(all, measure)| all.push(measure()));
+        for (all, measure) in samples.iter_mut().zip(&mut contenders) {
+            all.push(measure());
+        }
     }
     samples.map(median)
 }
@@ -29,7 +31,8 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
 }
 
 pub fn seconds_of<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let (started, result) = (Instant::now(), work());
+    let started = Instant::now();
+    let result = work();
     (started.elapsed().as_secs_f64(), result)
 }
 
@@ -49,7 +52,8 @@ pub fn orrery_json(arguments: &str) -> Value {
 pub fn orrery_json_and_peak(arguments: &str) -> (Value, f64) {
     let mut command = orrery(arguments);
     command.arg("--json").stdout(Stdio::piped()).stderr(Stdio::null());
-    let (mut child, mut peak_kb) = (command.spawn().expect("it starts"), 0.0);
+    let mut child = command.spawn().expect("it starts");
+    let mut peak_kb = 0.0;
     while child.try_wait().expect("it is our child").is_none() {
         let status =
             std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();

@@ -23,7 +23,8 @@ pub fn growth() {
         let (result, peak_mb) = orrery_json_and_peak(&format!(
             "run frontier --set live=0 --set zones={zones} --set ships={ships} --for 1d --threads 1"
         ));
-        let (seconds, micros) = (wall_seconds(&result), micros_for_a_turn(&result));
+        let seconds = wall_seconds(&result);
+        let micros = micros_for_a_turn(&result);
         println!("a day of {ships} ships: {seconds:.1} s, {micros:.2} µs a turn, {peak_mb:.0} MB");
     }
 }
@@ -84,8 +85,8 @@ pub fn alive() {
         SIGNS_OF_LIFE.iter().map(|it| it.0).chain(["ships_lost", "tasks_failed", "leader_share"])
     {
         let values = galaxy_figures(&damped, 0, figure).into_iter();
-        let (least, most) =
-            (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
+        let least = values.clone().fold(f64::MAX, f64::min);
+        let most = values.fold(f64::MIN, f64::max);
         println!("{figure:16} {least:10.3} to {most:.3}");
     }
     assert_eq!(signs_of_death(&damped, 0), [""; 0]);

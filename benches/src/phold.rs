@@ -34,7 +34,8 @@ fn bare_wheel(actors: u32, ticks: u64) -> (u64, f64) {
     const SLOTS: u64 = 1024;
     let mut wheel = vec![Vec::new(); SLOTS as usize];
     wheel[0].extend((0..actors).map(|actor| (actor, first_rng(actor))));
-    let (mut handled, started) = (vec![0; actors as usize], Instant::now());
+    let mut handled = vec![0; actors as usize];
+    let started = Instant::now();
     for tick in 0..ticks {
         for (actor, mut rng) in std::mem::take(&mut wheel[(tick % SLOTS) as usize]) {
             handled[actor as usize] += 1;

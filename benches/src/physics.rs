@@ -10,7 +10,8 @@ const SPACING_M: f64 = 50.0;
 
 pub fn steps() {
     for ships in [1000, 10_000] {
-        let (mut our_hits, mut their_hits) = (0.0, 0.0);
+        let mut our_hits = 0.0;
+        let mut their_hits = 0.0;
         let keep = |(time, hits), kept: &mut f64| {
             *kept = hits;
             time

@@ -73,7 +73,8 @@ impl Engine for Rapier {
 
     fn step(&mut self) -> usize {
         self.world.step();
-        let (mut hits, mut query) = (0, self.world.query_pipeline());
+        let mut hits = 0;
+        let mut query = self.world.query_pipeline();
         self.shots.retain_mut(|shot| {
             let travel = shot.range_left_m.min((SHOT_SPEED_M_S * DT) as f32);
             query.filter.exclude_collider = Some(shot.shooter);

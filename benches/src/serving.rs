@@ -30,7 +30,8 @@ pub fn pilots() {
 
 pub fn cluster() {
     let postgres = Postgres::start().expect("the benchmark needs PostgreSQL");
-    let (world, store) = (format!("{WORLD} --shards 3"), postgres.database("cluster"));
+    let world = format!("{WORLD} --shards 3");
+    let store = postgres.database("cluster");
     run(async |_| fly(50, Server::start(&world, &store).await).await);
 }
 
@@ -58,10 +59,8 @@ async fn beside_a_battle(option: &str, store: &str) {
         store,
     )
     .await;
-    let (battle, mut socket) = (
-        server.busiest_zone().await,
-        Socket::greet(server.address, &server.token, "watcher").await.0,
-    );
+    let battle = server.busiest_zone().await;
+    let mut socket = Socket::greet(server.address, &server.token, "watcher").await.0;
     let first = if battle < 10 { 10 } else { 0 };
     let fleet = Fleet::launch(&server, first..first + 10, 2).await;
     // For the balancer to give the battle a worker of its own.
@@ -82,8 +81,8 @@ async fn beside_stalled_watchers(store: &str) {
     let battle = server.busiest_zone().await;
     let first = if battle < 10 { 10 } else { 0 };
     let fleet = Fleet::launch(&server, first..first + 10, 10).await;
-    let (before, before_mb): (Report, _) =
-        (fleet.measure(&server, MEASURED / 2).await, server.resident_mb());
+    let before: Report = fleet.measure(&server, MEASURED / 2).await;
+    let before_mb = server.resident_mb();
     let mut sockets = Vec::new();
     for _ in 0..STALLED {
         let (mut socket, _) = Socket::greet(server.address, &server.token, "stalled").await;
@@ -91,7 +90,8 @@ async fn beside_stalled_watchers(store: &str) {
         sockets.push(socket);
     }
     tokio::time::sleep(Duration::from_secs(3)).await;
-    let (early_mb, after) = (server.resident_mb(), fleet.measure(&server, MEASURED).await);
+    let early_mb = server.resident_mb();
+    let after = fleet.measure(&server, MEASURED).await;
     println!(
         "100 pilots: {before}\nwith {STALLED} watchers of a battle that have stopped reading: {after}"
     );

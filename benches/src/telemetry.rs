@@ -74,8 +74,8 @@ fn profiled_share(run: &str, endpoint: &str) -> f64 {
         "timespec",
         "instant",
     ];
-    let (profile, orrery) =
-        (tempfile::NamedTempFile::new().expect("there is room"), orrery(&format!("run {run}")));
+    let profile = tempfile::NamedTempFile::new().expect("there is room");
+    let orrery = orrery(&format!("run {run}"));
     let mut perf = Command::new("perf");
     perf.args(["record", "-q", "-F", "5000", "-o"]).arg(profile.path());
     perf.arg(orrery.get_program()).args(orrery.get_args()).env(ENDPOINT, endpoint);

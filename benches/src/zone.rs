@@ -33,14 +33,16 @@ fn seconds_until(tick: u64, stage: &mut Lockstep<Galaxy>) -> f64 {
 
 /// Checks that the battle is one. Returns the mean number of shots in flight.
 fn survey(scenario: &Scenario, ships: u64) -> usize {
-    let (mut stage, mut in_flight) = (stage(scenario), Vec::new());
+    let mut stage = stage(scenario);
+    let mut in_flight = Vec::new();
     // At a stride that the guns' rhythm does not divide.
     for tick in (7..=BATTLE_STEPS).step_by(23).chain([BATTLE_STEPS]) {
         seconds_until(tick, &mut stage);
         in_flight.push(stage.summarise().census.shots_in_flight);
     }
     let summary = stage.summarise();
-    let (shots, alive) = (summary.totals.activity.shots, summary.census.ships.count);
+    let shots = summary.totals.activity.shots;
+    let alive = summary.census.ships.count;
     assert!(shots > ships && alive > ships / 2);
     let mean = in_flight.iter().sum::<u64>() as usize / in_flight.len();
     println!("{ships:>6} ships: {shots} shots in 12 s, {mean} in flight, {alive} alive");
@@ -80,11 +82,10 @@ pub fn battles() {
 
     let mut stage = stage(&large);
     let steps = (2..=1800).map(|tick| seconds_until(tick, &mut stage) * 1e3);
-    let (steps, alive) = (Vec::from_iter(steps), stage.summarise().census.ships.count);
-    let (slowest, late) = (
-        steps.iter().copied().fold(0.0, f64::max),
-        steps.iter().filter(|&&ms| ms > 1e3 / 30.0).count(),
-    );
+    let steps = Vec::from_iter(steps);
+    let alive = stage.summarise().census.ships.count;
+    let slowest = steps.iter().copied().fold(0.0, f64::max);
+    let late = steps.iter().filter(|&&ms| ms > 1e3 / 30.0).count();
     println!(
         "the whole minute: median {:.1} ms, slowest {slowest:.1} ms, {late} over a tick; {alive} alive",
         median(steps)
@@ -100,13 +101,14 @@ pub fn whole_command() {
 }
 
 pub fn duels() {
-    let (mut steps, mut seconds) = (0, 0.0);
+    let mut steps = 0;
+    let mut seconds = 0.0;
     for seed in 1..=100 {
         let scenario = load("duel", "seed", seed);
         let events = stage(&scenario).run_until(Tick(5400)).expect("nothing panics");
         let first_event = events.first().map_or(5400, |event| event.tick.0);
-        (steps, seconds) =
-            (steps + first_event - 1, seconds + seconds_until(first_event, &mut stage(&scenario)));
+        steps = steps + first_event - 1;
+        seconds = seconds + seconds_until(first_event, &mut stage(&scenario));
     }
     println!(
         "duel, 100 seeds, each until its first death: {:.0} steps a second",

@@ -88,7 +88,7 @@ def look(page, link, picture):
     page.wait_for_timeout(500)
     zones = fly_to_nearest_gate(page)
     expect(page.locator("#power")).to_contain_text("charge")
-    expect(page.locator("#chronology")).to_contain_text("entered")
+    expect(page.locator("#events")).to_contain_text("entered")
     if picture:
         page.screenshot(path=picture)
     colours = page.evaluate(f"[...document.querySelectorAll('canvas')].map({COLOURS})")

@@ -52,7 +52,8 @@ fn kills_a_freeze_and_a_database_crash_lose_nothing() {
 
     // Each comes back on the port that it had.
     for _ in 0..3 {
-        let (before, victim) = (store.wait_for_team(3), shards.remove(0));
+        let before = store.wait_for_team(3);
+        let victim = shards.remove(0);
         let address = shard_of(&before, &victim)["address"].as_str().unwrap().to_owned();
         victim.stop("KILL");
         shards.push(store.start(&serve(&format!("--peer-listen {address}"))));
@@ -137,7 +138,8 @@ fn another_build_waits_and_takes_over_at_the_seal() {
         return;
     };
     let url = postgres.database("world");
-    let (store, old) = (extended.store(&url), plain.store(&url).start(&serve("--speed 5")));
+    let store = extended.store(&url);
+    let old = plain.store(&url).start(&serve("--speed 5"));
     store.wait_for_team(1);
     let new = store.start(&serve("--events events.jsonl --json"));
     store.wait_for("it waits", |status| status["shards"][1]["role"] == "waiting for a seal");

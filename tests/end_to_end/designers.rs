@@ -10,7 +10,9 @@ fn check(files: &[(&str, &str)], phrases: &[&str]) {
     let sandbox = Sandbox::new();
     sandbox.write_map("A-B B-C D-E");
     sandbox.write("my.toml", format!("{HEAD}{}", files[0].1));
-    files[1..].iter().for_each(|(name, text)| sandbox.write(name, text));
+    for (name, text) in files[1..].iter() {
+        sandbox.write(name, text);
+    }
     for command in ["check my.toml", "run my.toml", "sweep my.toml"] {
         sandbox.run(command).assert_failed(2, &[phrases, &["\nfix: "]].concat());
     }

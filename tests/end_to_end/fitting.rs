@@ -87,7 +87,8 @@ fn the_default_catalog_and_the_manual_have_every_behaviour() {
     let behaviours =
         Vec::from_iter(refusal.split_once("use one of: ").unwrap().1.trim().split(", "));
     let read = |path| std::fs::read_to_string(project_root().join(path)).unwrap();
-    let (catalog, manual) = (read("config/catalog.toml"), read("docs/catalog.md"));
+    let catalog = read("config/catalog.toml");
+    let manual = read("docs/catalog.md");
     assert!(behaviours.len() > 30);
     for it in behaviours {
         assert!(
@@ -101,9 +102,12 @@ fn the_default_catalog_and_the_manual_have_every_behaviour() {
 
 #[test]
 fn the_example_behaviour_acts_and_is_the_same_on_two_shards_and_through_a_store() {
-    let (sandbox, plain) = (Sandbox::example("hull_mender"), Sandbox::new());
+    let sandbox = Sandbox::example("hull_mender");
+    let plain = Sandbox::new();
     let scenario = std::fs::read(project_root().join("examples/hull_mender/duel.toml")).unwrap();
-    [&sandbox, &plain].iter().for_each(|it| it.write("duel.toml", &scenario));
+    for it in [&sandbox, &plain].iter() {
+        it.write("duel.toml", &scenario);
+    }
     plain.run("check duel.toml").assert_failed(2, &["unknown behaviour `hull_mender`"]);
 
     // Its cockpit takes nothing, so that only its hull decides.
@@ -137,8 +141,8 @@ fn the_manuals_example_pits_its_design_against_another() {
 
 #[test]
 fn fit_counts_modifiers_and_a_broken_default_is_explained() {
-    let (sandbox, doubler) =
-        (Sandbox::new(), "{modifier={behaviour='automatic_weapon',stat='damage_hp',multiply=2}}");
+    let sandbox = Sandbox::new();
+    let doubler = "{modifier={behaviour='automatic_weapon',stat='damage_hp',multiply=2}}";
     let sheet =
         sandbox.json(&format!("fit fighter --set catalog.items.heatsink.behaviours=[{doubler}]"));
     assert_eq!(sheet["weapons"][0]["near_hp_s"], 140.0);

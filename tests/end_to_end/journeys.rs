@@ -102,7 +102,8 @@ fn a_cancel_that_collides_with_a_hop_stops_the_fleet_on_one_side_of_it() {
     // The hop from B is committed at tick 594, and made at 600.
     for at in 592..=602 {
         let mut stage = trip(&[]);
-        let (treasuries, has_hopped) = (stage.steer(at, Steering::Cancel).treasuries(), at > 594);
+        let treasuries = stage.steer(at, Steering::Cancel).treasuries();
+        let has_hopped = at > 594;
         let (zone, hops, toll) = if has_hopped { ('C', 5, 10) } else { ('B', 2, 0) };
         assert_eq!(
             stage.hops(),
@@ -187,7 +188,8 @@ fn a_late_wake_has_the_same_luck_and_stops_where_a_hop_halts() {
 
 #[test]
 fn a_ten_minute_outage_changes_no_journey() {
-    let (mut calm, mut cut) = (trip(&[SQUALL]), trip(&[SQUALL]));
+    let mut calm = trip(&[SQUALL]);
+    let mut cut = trip(&[SQUALL]);
     cut.run_until(400).workers.note_outage(Outage {
         from: Tick(400),
         until: Tick(18_400),
@@ -268,7 +270,8 @@ fn a_picket_intercepts_an_enemy_and_hands_its_ships_to_the_zone() {
             .story(&["intercepted", "arrived", "destroyed", "battle"], &["zone", "winner"])
             .join(", ")
     };
-    let (war, always) = ("wars=[{between=['Azure','Crimson']}]", "journeys.interception_chance=1");
+    let war = "wars=[{between=['Azure','Crimson']}]";
+    let always = "journeys.interception_chance=1";
     assert_eq!(told(war, always), "intercepted C, arrived C, destroyed C, battle C Crimson");
     assert_eq!(
         [told("wars=[]", always), told(war, "journeys.interception_chance=0")],
@@ -278,7 +281,8 @@ fn a_picket_intercepts_an_enemy_and_hands_its_ships_to_the_zone() {
 
 /// Each fleet is listed by one zone, which is where its journey says that it is.
 fn misplaced(stage: &mut Stage) -> Vec<String> {
-    let (actors, last_run) = (Vec::from_iter(stage.actors()), Tick(stage.now - 1));
+    let actors = Vec::from_iter(stage.actors());
+    let last_run = Tick(stage.now - 1);
     let atlas = stage.workers.save().shared.chart.atlas;
     let journeys = actors
         .iter()
@@ -287,10 +291,8 @@ fn misplaced(stage: &mut Stage) -> Vec<String> {
         let listing = actors
             .iter()
             .filter(|it| matches!(&it.1, Actor::Zone(zone) if zone.fleets().any(|it| it == fleet)));
-        let (listing, here) = (
-            Vec::from_iter(listing.map(|it| it.0)),
-            journey.progress(last_run, &atlas, &stage.galaxy).zone,
-        );
+        let listing = Vec::from_iter(listing.map(|it| it.0));
+        let here = journey.progress(last_run, &atlas, &stage.galaxy).zone;
         (listing != [here.actor()])
             .then(|| format!("{fleet} is in {}, and listed by {listing:?}", here.actor()))
     };
@@ -317,7 +319,9 @@ fn at_every_tick_each_fleet_is_in_exactly_one_system() {
     for tick in 1..500 {
         if tick == 300 {
             stage.restore(|saved| {
-                (11..20).for_each(|it| saved.disturb_timers(Id::root(it), |_| vec![]))
+                for it in 11..20 {
+                    saved.disturb_timers(Id::root(it), |_| vec![]);
+                }
             });
         }
         assert_eq!(misplaced(stage.run_until(tick)), [""; 0], "at tick {tick}");

@@ -68,9 +68,10 @@ fn a_duel_is_fought_to_the_death_at_any_tick_rate() {
 
 #[test]
 fn the_summary_tells_what_the_json_counts() {
-    let (sandbox, command) =
-        (Sandbox::new(), "run frontier --set zones=20 --set ships=90 --for 10m");
-    let (summary, result) = (sandbox.run(command).stdout, sandbox.json(command));
+    let sandbox = Sandbox::new();
+    let command = "run frontier --set zones=20 --set ships=90 --for 10m";
+    let summary = sandbox.run(command).stdout;
+    let result = sandbox.json(command);
     let digest = format!("Digest  {}", result["digest"].as_str().unwrap());
     for phrase in
         ["frontier, seed 1: 10m in", "20 zones (2 live)", "all add up", "Verdant", &digest]

@@ -10,14 +10,15 @@ use crate::support::{Sandbox, project_root};
 const RELEASE: &str = "ORRERY_RELEASE";
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
-    let (text, fence) =
-        (std::fs::read_to_string(project_root().join(page)).unwrap(), format!("```{language}\n"));
+    let text = std::fs::read_to_string(project_root().join(page)).unwrap();
+    let fence = format!("```{language}\n");
     text.split(&fence).skip(1).map(|it| it.split("```").next().unwrap().to_owned()).collect()
 }
 
 /// Returns what they printed.
 fn follow(sandbox: &Sandbox, folder: &mut String, block: &str) -> String {
-    let (release, mut printed) = (std::env::var(RELEASE).ok(), String::new());
+    let release = std::env::var(RELEASE).ok();
+    let mut printed = String::new();
     for line in block.lines().map(|it| it.split(" #").next().unwrap().trim()) {
         if let Some(inner) = line.strip_prefix("cd ") {
             *folder = inner.to_owned();
@@ -59,7 +60,8 @@ fn sandbox() -> Sandbox {
 
 #[test]
 fn the_readmes_commands_work() {
-    let (sandbox, mut folder) = (sandbox(), String::new());
+    let sandbox = sandbox();
+    let mut folder = String::new();
     let printed = String::from_iter(
         blocks("README.md", "sh").iter().map(|it| follow(&sandbox, &mut folder, it)),
     );
@@ -68,7 +70,9 @@ fn the_readmes_commands_work() {
 
 #[test]
 fn the_tutorial_can_be_followed_to_the_figures_that_it_shows() {
-    let (sandbox, mut folder, steps) = (sandbox(), String::new(), blocks("docs/tutorial.md", "sh"));
+    let sandbox = sandbox();
+    let mut folder = String::new();
+    let steps = blocks("docs/tutorial.md", "sh");
     follow(&sandbox, &mut folder, &steps[0]);
     let scenario = sandbox.read("galaxy/scenario.toml");
     assert!(scenario.contains("\ntoll = 20"));

@@ -13,7 +13,8 @@ use network::{DATABASE, Network, address_of};
 #[test]
 #[ignore = "needs root and network tools; .ci/full runs it"]
 fn partitions_loss_and_delay_lose_nothing() {
-    let (network, scenario) = (Network::new(), format!("{SMALL} --for 30m"));
+    let network = Network::new();
+    let scenario = format!("{SMALL} --for 30m");
     let on_database = network.prefix(DATABASE);
     let postgres =
         Postgres::start_on(&address_of(DATABASE), &on_database.each_ref().map(String::as_str))
@@ -57,7 +58,7 @@ fn partitions_loss_and_delay_lose_nothing() {
         store.wait_for_epoch_after(&before);
     }
 
-    let cut_off = holder(&step("before the lease holder is cut off from all", 3));
+    let cut_off = holder(&step("before the leader is cut off from all", 3));
     network.cut(cut_off, &[DATABASE, 1, 2, 3]);
     step("without it", 2);
     network.heal(cut_off);

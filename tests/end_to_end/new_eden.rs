@@ -74,6 +74,7 @@ fn the_routes_are_reproduced() {
 fn frontier_runs_on_it_the_same_on_three_shards() {
     let Some((sandbox, _)) = with_map() else { return };
     let run = |shards| sandbox.json(&format!("run frontier --map map --for 10m --shards {shards}"));
-    let (one, three) = (run(1), run(3));
+    let one = run(1);
+    let three = run(3);
     assert!(one["digest"] == three["digest"] && three["counts"]["delivered"] != 0);
 }

@@ -9,7 +9,8 @@ use crate::support::{SMALL, Sandbox, StoreUnderTest};
 
 #[test]
 fn pausing_moving_and_a_backup_leave_the_galaxy_as_it_would_be() {
-    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 10m"));
+    let sandbox = Sandbox::new();
+    let scenario = format!("{SMALL} --for 10m");
     let store = sandbox.store("orrery.db");
     let serve = store.start(&format!(
         "serve {scenario} --shards 2 --lease 20s --speed 5 --events events.jsonl --json"
@@ -49,7 +50,8 @@ fn pausing_moving_and_a_backup_leave_the_galaxy_as_it_would_be() {
 #[test]
 fn a_paused_world_is_at_the_same_tick_after_a_crash() {
     let sandbox = Sandbox::new();
-    let (store, serve) = (sandbox.store("world.db"), format!("serve {SMALL} --speed 50"));
+    let store = sandbox.store("world.db");
+    let serve = format!("serve {SMALL} --speed 50");
     let first = store.start(&serve);
     store.wait_for_team(1);
     store.order("pause");
@@ -85,12 +87,11 @@ fn a_restore_is_the_world_as_it_was_at_that_tick() {
 
 #[test]
 fn a_pin_is_journalled_and_so_survives_a_crash_and_replays() {
-    let (sandbox, scenario) =
-        (Sandbox::new(), "frontier --set zones=4 --set ships=120 --set live=0 --for 20m");
-    let (store, serve) = (
-        sandbox.store("world.db"),
-        format!("serve {scenario} --speed 10 --replay-budget 1h --outage off --no-dilation --json"),
-    );
+    let sandbox = Sandbox::new();
+    let scenario = "frontier --set zones=4 --set ships=120 --set live=0 --for 20m";
+    let store = sandbox.store("world.db");
+    let serve =
+        format!("serve {scenario} --speed 10 --replay-budget 1h --outage off --no-dilation --json");
     let first = store.start(&serve);
     let before =
         store.wait_for("hauls are under way", |status| status["tick"].as_u64() > Some(900));
@@ -132,8 +133,8 @@ fn in_an_outage_fleets_travel_and_live_zones_wait() {
         assert!(ticks.end - ticks.start >= 6000 && result["audit"]["ok"] == true);
         assert_eq!(result["counts"]["zone_steps"], 3 * (108_000 - (ticks.end - ticks.start)));
         // What was in the mail when it began still arrives.
-        let (all, within) =
-            (sandbox.json_lines::<Value>("events.jsonl"), ticks.start + 30..ticks.end);
+        let all = sandbox.json_lines::<Value>("events.jsonl");
+        let within = ticks.start + 30..ticks.end;
         let happened = |kind: &str| {
             all.iter()
                 .any(|it| it["kind"] == kind && within.contains(&it["tick"].as_u64().unwrap()))
@@ -155,7 +156,8 @@ fn finished_traffic(sandbox: &Sandbox) -> StoreUnderTest<'_> {
 #[test]
 fn replay_names_a_planted_difference_by_tick_actor_and_field() {
     let sandbox = Sandbox::new();
-    let (store, fleet) = (finished_traffic(&sandbox), Id::root(12));
+    let store = finished_traffic(&sandbox);
+    let fleet = Id::root(12);
     store.tamper(Table::Parts, (store.newest_checkpoint(), fleet.partition() as u64), |part| {
         let mut partition: Partition<Galaxy> = Packed(part).open().unwrap();
         let Actor::Journey(journey) = &mut partition.slots[0].actor else { panic!("not a fleet") };

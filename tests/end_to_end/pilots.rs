@@ -22,17 +22,16 @@ const PATROLS: [&str; 6] = [
 
 /// Each stretch runs on another number of workers, from the saved bytes of the last.
 fn patrols(warships: &str, more: &[&str], ticks: u64, stretch: usize) -> (String, Vec<Event>) {
-    let (brain, warships) = (
-        format!("factions=[{{name='A',brain='{0}'}},{{name='B',brain='{0}'}}]", Fidget::ID),
-        format!("navy.designs={warships}"),
-    );
+    let brain = format!("factions=[{{name='A',brain='{0}'}},{{name='B',brain='{0}'}}]", Fidget::ID);
+    let warships = format!("navy.designs={warships}");
     let scenario = load_with(
         "frontier",
         &[&PATROLS, &[&*brain, &warships][..], more].concat(),
         Registry::default().with_brain::<Fidget>().unwrap(),
     );
-    let (mut saved, mut events, mut digest) =
-        (codec::to_saved(&scenario.start), Vec::new(), String::new());
+    let mut saved = codec::to_saved(&scenario.start);
+    let mut events = Vec::new();
+    let mut digest = String::new();
     for (workers, from) in (1..=3).cycle().zip((0..ticks).step_by(stretch)) {
         let mut stage =
             Lockstep::new(&scenario.galaxy, codec::from_saved(&saved).unwrap(), workers);
@@ -45,7 +44,8 @@ fn patrols(warships: &str, more: &[&str], ticks: u64, stretch: usize) -> (String
         );
         let summary = stage.summarise();
         assert_eq!(audit(&summary.census, &summary.totals.ledger), [""; 0], "after tick {from}");
-        (saved, digest) = (codec::to_saved(&stage.save()), summary.digest.to_string());
+        saved = codec::to_saved(&stage.save());
+        digest = summary.digest.to_string();
     }
     (digest, events)
 }
@@ -93,8 +93,8 @@ impl Brain for Fidget {
                 Vec::from_iter(BTreeSet::from_iter(adverts.iter().map(|it| kind_of(&it.id))));
             let kind = rng.pick(&kinds);
             let of_kind = Vec::from_iter(adverts.iter().filter(|it| kind_of(&it.id) == *kind));
-            let (on, other) =
-                (rng.below(4) > 0, view.contacts().first().map(|it| (it.id, it.position)));
+            let on = rng.below(4) > 0;
+            let other = view.contacts().first().map(|it| (it.id, it.position));
             let from =
                 view.ships().iter().find(|it| it.id == ship).map_or(Vec2::ZERO, |it| it.position);
             let action = match rng.pick(&of_kind).action {

@@ -20,7 +20,8 @@ fn a_panicking_zone_is_quarantined_at_the_same_tick_on_any_number_of_shards() {
         ));
         ended.json()
     };
-    let (one, three) = (run(1), run(3));
+    let one = run(1);
+    let three = run(3);
     assert_eq!(one["digest"], three["digest"]);
     assert!(one["quarantined"][0] == "1" && one["audit"]["ok"] == true);
     assert!(one["counts"]["zone_steps"] == 59 && one["counts"]["hops"].as_u64() > Some(500));
@@ -30,10 +31,8 @@ fn a_panicking_zone_is_quarantined_at_the_same_tick_on_any_number_of_shards() {
 #[test]
 fn quarantine_outlasts_a_restart_and_an_operator_can_export_and_release() {
     let sandbox = Sandbox::faulty();
-    let (store, serve) = (
-        sandbox.store("world.db"),
-        format!("serve {WORLD} --set factions.1.brain=moody --for 1h --json"),
-    );
+    let store = sandbox.store("world.db");
+    let serve = format!("serve {WORLD} --set factions.1.brain=moody --for 1h --json");
     let first = store.start(&serve);
     store.wait_for_team(1);
     store.ctl("release 1").assert_failed(1, &["actor 1 is not in quarantine"]);
@@ -88,10 +87,8 @@ fn a_zone_whose_step_was_dropped_can_be_put_off_screen() {
 #[test]
 fn a_panic_in_published_history_halts_the_galaxy_until_it_is_resumed() {
     let sandbox = Sandbox::faulty();
-    let (store, serve) = (
-        sandbox.store("world.db"),
-        format!("serve {WORLD} --set factions.1.brain=moody --replay-budget 1h"),
-    );
+    let store = sandbox.store("world.db");
+    let serve = format!("serve {WORLD} --set factions.1.brain=moody --replay-budget 1h");
     let first = store.start(&serve);
     store
         .wait_for("events are stored", |status| status["events"]["until_tick"].as_u64() > Some(10));

@@ -20,9 +20,10 @@ fn pids(status: &Value) -> Vec<u32> {
 
 #[test]
 fn run_replaces_each_shard_that_is_killed_in_turn() {
-    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 1h"));
-    let (store, mut rng) =
-        (sandbox.store("world.db"), Rng::new(1, Id::root(0), "moments", Tick(0)));
+    let sandbox = Sandbox::new();
+    let scenario = format!("{SMALL} --for 1h");
+    let store = sandbox.store("world.db");
+    let mut rng = Rng::new(1, Id::root(0), "moments", Tick(0));
     let run = store.start(&format!("run {scenario} --shards 3 --replay-budget 100ms {RESULTS}"));
     // The oldest goes first, and so the leader is among them.
     for pid in pids(&store.wait_for_team(3)) {
@@ -63,7 +64,8 @@ fn a_kill_during_a_checkpoint_and_then_during_the_recovery() {
 
 #[test]
 fn a_shard_frozen_past_its_lease_does_no_harm_and_joins_again() {
-    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 20m"));
+    let sandbox = Sandbox::new();
+    let scenario = format!("{SMALL} --for 20m");
     let store = sandbox.store("world.db");
     let serve =
         store.start(&format!("serve {scenario} --shards 3 --speed 5 --outage off {RESULTS}"));
@@ -97,15 +99,17 @@ fn a_stop_does_not_wait_for_ever_on_a_frozen_shard() {
 
 #[test]
 fn an_interrupted_run_resumes_on_one_three_and_two_shards() {
-    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 2h"));
-    let (store, command) =
-        (sandbox.store("world.db"), format!("run {scenario} --replay-budget 50ms {RESULTS}"));
+    let sandbox = Sandbox::new();
+    let scenario = format!("{SMALL} --for 2h");
+    let store = sandbox.store("world.db");
+    let command = format!("run {scenario} --replay-budget 50ms {RESULTS}");
 
     let run = store.start(&format!("{command} --shards 1"));
     store.wait_for("it has a checkpoint", |status| status["checkpoints"][1].is_u64());
     assert_eq!(run.stop("KILL").status, None);
 
-    let (killed, run) = (store.status(), store.start(&format!("{command} --shards 3")));
+    let killed = store.status();
+    let run = store.start(&format!("{command} --shards 3"));
     store.wait_for_epoch_after(&killed);
     store.wait_for_team(3);
     run.stop("TERM")
@@ -161,7 +165,8 @@ fn five_thousand_ships_enter_a_dilated_zone_whose_shard_is_killed_and_each_exist
     store.wait_for("it recovers", |it| it["epoch"] == 2 && it["state"] == "paused");
     store.order("resume");
 
-    let (result, events) = (served.wait().json(), sandbox.json_lines::<Value>("events.jsonl"));
+    let result = served.wait().json();
+    let events = sandbox.json_lines::<Value>("events.jsonl");
     assert_eq!((&result["counts"]["ships"], &result["audit"]["ok"]), (&5000.into(), &true.into()));
     let arrivals =
         Vec::from_iter(of_kind(&events, "arrived").map(|it| it["tick"].as_u64().unwrap()));

@@ -16,8 +16,8 @@ pub fn look(sandbox: &Sandbox, page: &str) -> Option<Value> {
         orrery_testing::skip("python3 has no playwright");
         return None;
     }
-    let (mut python, script) =
-        (Command::new("python3"), project_root().join("tests/browser/look.py"));
+    let mut python = Command::new("python3");
+    let script = project_root().join("tests/browser/look.py");
     let seen = orrery_testing::output_of(python.arg(script).arg(sandbox.path(page)));
     let seen: Value = serde_json::from_str(&seen).unwrap();
     assert_eq!(seen["trouble"], serde_json::json!([]), "no error, dialog or request");
@@ -102,8 +102,8 @@ fn a_sweeps_report_has_a_dot_for_each_run_and_exports_them() {
     let sweep = sandbox
         .json("sweep my.toml --for 1h --seeds 1..3 --vary market.tax=0,0.5 --report sweep.html");
     let Some(seen) = look(&sandbox, "sweep.html") else { return };
-    let (text, runs) =
-        (seen["text"].as_str().unwrap(), seen["exports"]["runs.csv"].as_str().unwrap());
+    let text = seen["text"].as_str().unwrap();
+    let runs = seen["exports"]["runs.csv"].as_str().unwrap();
     assert!(
         text.contains(MARKUP) && text.contains("market.tax=0.5") && text.contains("What changed")
     );

@@ -41,8 +41,8 @@ fn in_stretches(
 ) -> (String, String) {
     let scenario = load(name, settings);
     let end = scenario.start.shared.tick_rate.ticks(scenario.galaxy.settings().length.0);
-    let (mut stage, mut lines) =
-        (Lockstep::new(&scenario.galaxy, scenario.start, 1), String::new());
+    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start, 1);
+    let mut lines = String::new();
     for (until, workers) in stretches(end) {
         let saved = codec::to_saved(&stage.save());
         stage = Lockstep::new(&scenario.galaxy, codec::from_saved(&saved).unwrap(), workers);
@@ -56,7 +56,8 @@ fn in_stretches(
 /// The pinned digest may change only with the rules.
 #[track_caller]
 fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
-    let (sandbox, command) = (Sandbox::new(), run_command(scenario));
+    let sandbox = Sandbox::new();
+    let command = run_command(scenario);
     let reference = compare_placements(&sandbox, &command).unwrap();
     assert!(reference.1.lines().count() > 10, "something happened");
     assert!(in_stretches(scenario, |end| vec![(end / 2 + 1, 2), (end, 5)]) == reference);
@@ -100,7 +101,8 @@ fn a_fight_restored_at_every_tick_ends_the_same() {
 
 #[test]
 fn the_processors_own_maths_does_not_show() {
-    let (sandbox, command) = (Sandbox::new(), run_command(BATTLE));
+    let sandbox = Sandbox::new();
+    let command = run_command(BATTLE);
     let mut plain = sandbox.command(&format!("{command} --json"));
     // This changes the bits of the C library's sin, exp and pow.
     plain.env("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX");

@@ -25,7 +25,8 @@ fn the_examples_pass_on_several_seeds() {
 
 #[test]
 fn a_failing_assertion_exits_1_with_expected_actual_and_the_tick() {
-    let (sandbox, depot) = (Sandbox::new(), example("depot"));
+    let sandbox = Sandbox::new();
+    let depot = example("depot");
     let emptied =
         sandbox.json("inspect depot vendor.slots.3")["fields"][0]["last_change"]["tick"].clone();
     for (from, to, actual, tick) in [
@@ -79,7 +80,8 @@ fn always_notices_what_lasts_one_tick_and_stock_that_changes_by_itself() {
 
 #[test]
 fn a_mistake_exits_2_with_its_file_and_line() {
-    let (sandbox, depot) = (Sandbox::new(), example("depot"));
+    let sandbox = Sandbox::new();
+    let depot = example("depot");
     for (from, to, phrase) in [
         (
             "\"vendor.slots >= 50",

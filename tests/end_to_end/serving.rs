@@ -109,7 +109,8 @@ impl Served {
 
     /// Its status, its head and its body. `headers` end in a line break each.
     fn raw(&self, request: &str, headers: &str, body: &str) -> (u16, String, String) {
-        let (mut stream, mut response) = (TcpStream::connect(self.address).unwrap(), Vec::new());
+        let mut stream = TcpStream::connect(self.address).unwrap();
+        let mut response = Vec::new();
         let host = if headers.contains("Host:") {
             String::new()
         } else {

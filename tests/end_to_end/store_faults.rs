@@ -20,7 +20,8 @@ fn two_minutes_in<'s>(sandbox: &'s Sandbox, name: &str) -> StoreUnderTest<'s> {
 
 #[test]
 fn a_damaged_checkpoint_is_noticed_and_the_one_before_it_is_used() {
-    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 4m"));
+    let sandbox = Sandbox::new();
+    let scenario = format!("{SMALL} --for 4m");
     let truncate: Damage = |bytes| Some(bytes[..bytes.len() / 2].to_vec());
     let flip: Damage = |mut bytes| {
         *bytes.last_mut()? ^= 1;
@@ -45,7 +46,8 @@ fn a_damaged_checkpoint_is_noticed_and_the_one_before_it_is_used() {
 #[test]
 fn a_destroyed_page_of_the_file_costs_only_its_checkpoint() {
     const PAGE: usize = 16_384;
-    let (sandbox, scenario) = (Sandbox::new(), format!("{SMALL} --for 5m"));
+    let sandbox = Sandbox::new();
+    let scenario = format!("{SMALL} --for 5m");
     let store = two_minutes_in(&sandbox, "world.db");
     let mut part = Vec::new();
     store.tamper(Table::Parts, (store.newest_checkpoint(), 500), |row| {
@@ -53,7 +55,9 @@ fn a_destroyed_page_of_the_file_costs_only_its_checkpoint() {
     });
     let mut file = std::fs::read(sandbox.path("world.db")).unwrap();
     let holds_part = |page: &&mut [u8]| page.windows(part.len()).any(|bytes| bytes == part);
-    file.chunks_mut(PAGE).filter(holds_part).for_each(|page| page.fill(0xaa));
+    for page in file.chunks_mut(PAGE).filter(holds_part) {
+        page.fill(0xaa);
+    }
     sandbox.write("world.db", file);
     assert_eq!(
         store.run(&format!("run {SMALL} --for 3m --json")).json()["resumed_from_tick"],
@@ -162,12 +166,13 @@ fn other_rules_open_a_sealed_store_but_an_unsealed_one_only_when_told_to() {
     let as_if_written_by_older_rules = |store: &StoreUnderTest<'_>| {
         store.tamper(Table::State, (0, 0), |row| {
             let mut lease: Lease = Packed(row).open().unwrap();
-            (lease.build.rules, lease.build.release) = (0, "0.0.7".into());
+            lease.build.rules = 0;
+            lease.build.release = "0.0.7".into();
             Some(Packed::of(&lease).0)
         });
     };
-    let (sealed, command) =
-        (two_minutes_in(&sandbox, "sealed.db"), format!("run {SMALL} --for 3m --json"));
+    let sealed = two_minutes_in(&sandbox, "sealed.db");
+    let command = format!("run {SMALL} --for 3m --json");
     as_if_written_by_older_rules(&sealed);
     assert_eq!(sealed.run(&command).json()["resumed_from_tick"], 3600);
 
@@ -187,8 +192,8 @@ fn a_full_disk_pauses_the_galaxy_and_says_so() {
     if !is_root() || !can_mount {
         return skip("a small disk takes root, to mount");
     }
-    let (sandbox, scenario) =
-        (Sandbox::new(), "traffic --set zones=50 --set fleets=2000 --for 24h");
+    let sandbox = Sandbox::new();
+    let scenario = "traffic --set zones=50 --set fleets=2000 --for 24h";
     std::fs::create_dir(sandbox.path("disk")).unwrap();
     // In a mount namespace of its own, so that the disk goes when the process does.
     let on_a_small_disk =
@@ -211,7 +216,9 @@ fn a_full_disk_pauses_the_galaxy_and_says_so() {
 #[test]
 fn a_pooler_may_give_each_transaction_another_connection() {
     let Some(postgres) = Postgres::start().filter(|_| has_program("pgbouncer")) else { return };
-    let (sandbox, port, direct) = (Sandbox::new(), free_port(), postgres.database("pooled"));
+    let sandbox = Sandbox::new();
+    let port = free_port();
+    let direct = postgres.database("pooled");
     let server_port = direct.split([':', '/']).nth(4).unwrap();
     let config = format!(
         "[databases]\npooled = host=127.0.0.1 port={server_port} user=orrery\n[pgbouncer]\n\

@@ -110,10 +110,14 @@ struct Memory {
 fn assert_holds(now: &Value, then: &Value) {
     match (now, then) {
         (_, Value::Object(fields)) => {
-            fields.iter().for_each(|(key, it)| assert_holds(&now[key], it))
+            for (key, it) in fields.iter() {
+                assert_holds(&now[key], it);
+            }
         }
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
-            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then));
+            for (now, then) in now.iter().zip(then) {
+                assert_holds(now, then);
+            }
         }
         _ => assert_eq!(now, then),
     }

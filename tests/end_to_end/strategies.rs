@@ -6,8 +6,8 @@ use crate::support::{Sandbox, project_root};
 
 #[test]
 fn a_strategy_declares_war_sets_its_toll_and_keeps_its_memory_through_a_restart() {
-    let (sandbox, file) =
-        (Sandbox::example("vulture"), project_root().join("examples/vulture/carrion.toml"));
+    let sandbox = Sandbox::example("vulture");
+    let file = project_root().join("examples/vulture/carrion.toml");
     let scenario = file.display().to_string();
     sandbox.json(&format!("run {scenario} --for 3h --store world.db"));
     let resumed = sandbox

@@ -20,7 +20,8 @@ fn bytes(sandbox: &Sandbox) -> Vec<u8> {
 #[test]
 fn prices_and_equipment_change_at_a_seal_and_can_be_changed_back() {
     let sandbox = founded();
-    let (store, before) = (sandbox.store("world.db"), bytes(&sandbox));
+    let store = sandbox.store("world.db");
+    let before = bytes(&sandbox);
     store.run(&format!("run {SMALL} {DEARER}")).assert_failed(2, &["ore.price", "--upgrade"]);
     let rehearsal = store.run(&format!("serve {SMALL} {DEARER} --dry-run --json")).json();
     assert_eq!(
@@ -68,7 +69,8 @@ fn prices_and_equipment_change_at_a_seal_and_can_be_changed_back() {
 #[test]
 fn what_stored_state_cannot_take_is_refused_and_nothing_is_written() {
     let sandbox = founded();
-    let (store, before) = (sandbox.store("world.db"), bytes(&sandbox));
+    let store = sandbox.store("world.db");
+    let before = bytes(&sandbox);
     let cases = [
         ("--seed 99", "fixed when a world is founded"),
         ("--set tick_rate=20", "\n  tick_rate goes from 30 to 20"),

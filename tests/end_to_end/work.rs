@@ -97,13 +97,12 @@ fn every_trade_gets_its_work_done_at_either_level_and_when_the_level_keeps_chang
     let [off_screen, live, changing] =
         [("galaxy.live=0", false), ("galaxy.live=3", false), ("galaxy.live=0", true)].map(
             |(level, changes)| {
-                let (mut stage, mut rng) = (
-                    all_trades(&[level]),
-                    Rng::new(1, orrery::Id::root(0), "pins", Default::default()),
-                );
+                let mut stage = all_trades(&[level]);
+                let mut rng = Rng::new(1, orrery::Id::root(0), "pins", Default::default());
                 while stage.now < HOUR {
                     if changes {
-                        let (now, zone) = (stage.now, Stage::zone(*rng.pick(&['A', 'B', 'C'])));
+                        let now = stage.now;
+                        let zone = Stage::zone(*rng.pick(&['A', 'B', 'C']));
                         stage.restore(|_| {}).submit(
                             now,
                             zone.actor(),
@@ -222,7 +221,8 @@ fn cargo_on_its_way_counts_against_a_shortage_and_each_reward_is_paid_once() {
     ];
     let mut stage = one_trade(Trade::Haul, 20, &still);
     let summary = stage.run_until(HOUR).audited();
-    let (outcomes, delivered) = (outcomes(&stage.events), summary.totals.activity.delivered);
+    let outcomes = outcomes(&stage.events);
+    let delivered = summary.totals.activity.delivered;
     // Twenty haulers could bring twice the store at once, and all but a few would find no room.
     assert!(
         (100..=700).contains(&delivered)

@@ -34,8 +34,8 @@ impl Cluster {
             self.store
         ));
         let mut process = serve.stderr(Stdio::piped()).spawn().expect("the benchmark can be run");
-        let (log, ticks) =
-            (BufReader::new(process.stderr.take().expect("it is piped")), self.ticks.clone());
+        let log = BufReader::new(process.stderr.take().expect("it is piped"));
+        let ticks = self.ticks.clone();
         std::thread::spawn(move || {
             let lines = log.lines().map_while(Result::ok);
             for tick in lines.filter_map(|line| line.strip_prefix("tick ")?.parse().ok()) {
@@ -77,7 +77,8 @@ impl Cluster {
         let status = self.status();
         let holder =
             status["shards"].as_array().unwrap().iter().find(|it| it["holds_lease"] == true);
-        let (pid, now) = (holder.expect("the cluster runs")["pid"].to_string(), Instant::now());
+        let pid = holder.expect("the cluster runs")["pid"].to_string();
+        let now = Instant::now();
         output_of(Command::new("kill").args(["-s", name, &pid]));
         (pid.parse().unwrap(), now)
     }
@@ -121,7 +122,9 @@ fn kill_at(stores: &Stores, size: usize) {
     {
         let mut cluster = Cluster::on(store, size);
         if are_separate {
-            (0..3).for_each(|_| cluster.start(1))
+            for _ in 0..3 {
+                cluster.start(1);
+            }
         } else {
             cluster.start(3)
         }

@@ -14,8 +14,8 @@ pub fn cost() {
         ("traffic, 100,000 fleets", "traffic --set fleets=100000", 3),
     ] {
         let seconds = |store: Option<String>| {
-            let (store, started) =
-                (store.map_or(String::new(), |it| format!("--store {it}")), Instant::now());
+            let store = store.map_or(String::new(), |it| format!("--store {it}"));
+            let started = Instant::now();
             orrery_json(&format!("run {scenario} {store}"));
             started.elapsed().as_secs_f64()
         };
@@ -36,7 +36,8 @@ pub fn cost() {
 
 pub fn size() {
     let stores = Stores::new();
-    let (file, database) = (stores.sqlite(), stores.name());
+    let file = stores.sqlite();
+    let database = stores.name();
     let url = stores.postgres.database(&database);
     // The default of a minute is longer than this whole benchmark.
     for statement in ["ALTER SYSTEM SET autovacuum_naptime = 1", "SELECT pg_reload_conf()"] {

@@ -66,7 +66,8 @@ impl Drop for Node {
 }
 
 pub fn run(actors: u32, ticks: u64, threads: usize, wiring: Wiring) -> (u64, f64) {
-    let (shared, mut bench) = (Arc::<Shared>::default(), SimInit::with_num_threads(threads));
+    let shared = Arc::<Shared>::default();
+    let mut bench = SimInit::with_num_threads(threads);
     let mailboxes: Vec<Mailbox<Node>> = (0..actors).map(|_| Mailbox::with_capacity(4)).collect();
     let addresses: Vec<_> = mailboxes.iter().map(Mailbox::address).collect();
     let mut inputs = Vec::new();

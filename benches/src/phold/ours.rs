@@ -67,7 +67,8 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         genesis.add(id, 0);
         genesis.start(id, Tick(0));
     }
-    let (start, started) = (genesis.finish(()), Instant::now());
+    let start = genesis.finish(());
+    let started = Instant::now();
     let settings = ClusterSettings {
         tick_rate: start.shared.tick_rate,
         until: Tick(ticks),
@@ -79,7 +80,8 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         outage: None,
         most_held: 0,
     };
-    let (location, lease) = (Location::in_memory(), Duration::from_secs(20));
+    let location = Location::in_memory();
+    let lease = Duration::from_secs(20);
     let (build, launch, advertise) = Default::default();
     let mut store = location.connect(lease).expect("memory is there");
     orrery_shard::found(&mut store, &start, Packed::of(&()), &build).expect("it is empty");

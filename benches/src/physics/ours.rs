@@ -12,7 +12,8 @@ impl Engine for Ours {
     fn new(discs: &[Disc]) -> Ours {
         let mut scene = Scene::new(DT);
         for &Disc { position, velocity, radius } in discs {
-            let (mass, drag) = (Some(MASS_KG), DRAG_PER_S);
+            let mass = Some(MASS_KG);
+            let drag = DRAG_PER_S;
             scene.add(Body {
                 velocity,
                 mass,

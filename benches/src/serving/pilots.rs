@@ -56,7 +56,9 @@ impl Fleet {
         let mut fleet = Fleet { tally: Arc::default(), pilots: JoinSet::new() };
         for (number, ((.., name), ship)) in seats.iter().zip(&made[seats.len()..]).enumerate() {
             let token = TokenKeys::new(SECRET).sign(Role::Pilot, name, Duration::from_secs(3600));
-            let (address, ship, tally) = (server.address, ship.clone(), fleet.tally.clone());
+            let address = server.address;
+            let ship = ship.clone();
+            let tally = fleet.tally.clone();
             fleet.pilots.spawn(async move {
                 fly(
                     Socket::greet(address, &token, "pilot").await.0,
@@ -82,7 +84,8 @@ impl Fleet {
         sleep(Duration::from_millis(500)).await;
         *self.tally.lock().unwrap() = Tally::default();
         sleep(time).await;
-        let (mut tally, after) = (std::mem::take(&mut *self.tally.lock().unwrap()), busy());
+        let mut tally = std::mem::take(&mut *self.tally.lock().unwrap());
+        let after = busy();
         tally.latencies.sort();
         let cores = [0, 1].map(|it| (after[it] - before[it]) / (time.as_secs_f64() + 0.5));
         Report { tally, exposure: self.pilots.len() as f64 * time.as_secs_f64(), cores }
@@ -91,7 +94,8 @@ impl Fleet {
 
 /// The id that each made.
 async fn give_all(backend: &mut Socket, commands: Vec<Value>) -> Vec<Value> {
-    let (mut made, mut sent) = (vec![Value::Null; commands.len()], 0);
+    let mut made = vec![Value::Null; commands.len()];
+    let mut sent = 0;
     for settled in 0..commands.len() {
         while sent < commands.len().min(settled + MOST_UNSETTLED) {
             backend
@@ -123,39 +127,43 @@ async fn fly(mut socket: Socket, ship: Value, mut random: Random, tally: &Mutex<
         socket.next_of("view").await;
     }
     tally.lock().unwrap().flying += 1;
-    let (mut sent, mut sequence, mut last_tick) = (VecDeque::new(), 0, None);
+    let mut sent = VecDeque::new();
+    let mut sequence = 0;
+    let mut last_tick = None;
     let mut steer =
         std::pin::pin!(sleep_until(Instant::now() + STEERS_EVERY.mul_f64(random.unit())));
     loop {
         tokio::select! {
-            () = &mut steer => {
-                sequence += 1;
-                // Always thrusting, and always turning left, so that it keeps moving and stays in the zone.
-                let action = match sequence % 2 {
-                    0 => json!({"type": "turn", "rate": 0.5 + random.unit() / 2.0}),
-                    _ => json!({"type": "move", "forward": 0.2 + random.unit() / 4.0, "left": 0}),
-                };
-                // From when it was due, so that a late generator counts against us.
-                sent.push_back((sequence, steer.deadline()));
-                socket.send(json!({"type": "command", "sequence": sequence, "command": {"type": "act", "ship": ship, "action": action}})).await;
-                let next = steer.deadline() + STEERS_EVERY;
-                steer.as_mut().reset(next);
-            }
-            text = socket.next_text() => {
-                let (text, mut tally) = (text.expect("the server keeps the connection"), tally.lock().unwrap());
-                tally.bytes += text.len() as u64;
-                if text.starts_with(r#"{"type":"view""#) {
-                    let (tick, applied) = (number_after(&text, r#""tick":"#), number_after(&text, r#""applied":"#));
-                    tally.views += 1;
-                    tally.ticks += tick - last_tick.replace(tick).unwrap_or(tick);
-                    while let Some((_, at)) = sent.pop_front_if(|it| it.0 <= applied) {
-                        tally.latencies.push(at.elapsed());
+                    () = &mut steer => {
+                        sequence += 1;
+                        // Always thrusting, and always turning left, so that it keeps moving and stays in the zone.
+                        let action = match sequence % 2 {
+                            0 => json!({"type": "turn", "rate": 0.5 + random.unit() / 2.0}),
+                            _ => json!({"type": "move", "forward": 0.2 + random.unit() / 4.0, "left": 0}),
+                        };
+                        // From when it was due, so that a late generator counts against us.
+                        sent.push_back((sequence, steer.deadline()));
+                        socket.send(json!({"type": "command", "sequence": sequence, "command": {"type": "act", "ship": ship, "action": action}})).await;
+                        let next = steer.deadline() + STEERS_EVERY;
+                        steer.as_mut().reset(next);
                     }
-                } else {
-                    tally.troubles += u64::from(text.starts_with(r#"{"type":"error""#) || text.contains(r#""accepted":false"#));
+                    text = socket.next_text() => {
+                        let text = text.expect("the server keeps the connection");
+        let mut tally = tally.lock().unwrap();
+                        tally.bytes += text.len() as u64;
+                        if text.starts_with(r#"{"type":"view""#) {
+                            let tick = number_after(&text, r#""tick":"#);
+        let applied = number_after(&text, r#""applied":"#);
+                            tally.views += 1;
+                            tally.ticks += tick - last_tick.replace(tick).unwrap_or(tick);
+                            while let Some((_, at)) = sent.pop_front_if(|it| it.0 <= applied) {
+                                tally.latencies.push(at.elapsed());
+                            }
+                        } else {
+                            tally.troubles += u64::from(text.starts_with(r#"{"type":"error""#) || text.contains(r#""accepted":false"#));
+                        }
+                    }
                 }
-            }
-        }
     }
 }
 

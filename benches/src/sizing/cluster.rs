@@ -33,8 +33,8 @@ impl Shard {
 
     /// Its processor time, and then [`METRICS`].
     fn read(&self) -> Vec<f64> {
-        let (mut stream, mut text) =
-            (TcpStream::connect(("127.0.0.1", self.port)).expect("it listens"), String::new());
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).expect("it listens");
+        let mut text = String::new();
         write!(stream, "GET /metrics HTTP/1.0\r\nHost: localhost\r\n\r\n").expect("it reads");
         stream.read_to_string(&mut text).expect("it answers");
         let sum = |name: &&str| {
@@ -58,7 +58,8 @@ pub fn measure() {
     postgres.sql("postgres", "ALTER SYSTEM SET max_connections = 400");
     postgres.crash();
     postgres.launch();
-    let (url, mut shards) = (postgres.database("sizing"), Vec::new());
+    let url = postgres.database("sizing");
+    let mut shards = Vec::new();
     for count in [1, 2, 4, 8, 16, 24] {
         while shards.len() < count {
             shards.push(Shard::start(&url));
@@ -73,9 +74,11 @@ pub fn measure() {
         while !is_whole() {
             std::thread::sleep(SETTLING);
         }
-        let (before, began) = (Vec::from_iter(shards.iter().map(Shard::read)), Instant::now());
+        let before = Vec::from_iter(shards.iter().map(Shard::read));
+        let began = Instant::now();
         std::thread::sleep(MEASURED);
-        let (after, took) = (Vec::from_iter(shards.iter().map(Shard::read)), began.elapsed());
+        let after = Vec::from_iter(shards.iter().map(Shard::read));
+        let took = began.elapsed();
         let rate =
             |shard: usize, at: usize| (after[shard][at] - before[shard][at]) / took.as_secs_f64();
         let [cores, _, frames, bytes, requests, stored] =

@@ -36,11 +36,13 @@ pub fn measure() {
         let scenario = load("frontier", &[("zones", zones), ("ships", ships), ("live", "0")]);
         let start =
             codec::from_saved(&codec::to_saved(&scenario.start)).expect("the types are the same");
-        let (until, world) =
-            (Tick(scenario.galaxy.settings().tick_rate().ticks(SECONDS)), Timed(scenario.galaxy));
-        let (mut stage, began) = (Lockstep::new(&world, start, 1), Instant::now());
+        let until = Tick(scenario.galaxy.settings().tick_rate().ticks(SECONDS));
+        let world = Timed(scenario.galaxy);
+        let mut stage = Lockstep::new(&world, start, 1);
+        let began = Instant::now();
         stage.run_until(until).expect("nothing panics");
-        let (all, own) = (began.elapsed().as_secs_f64(), NANOSECONDS.swap(0, Relaxed) as f64 / 1e9);
+        let all = began.elapsed().as_secs_f64();
+        let own = NANOSECONDS.swap(0, Relaxed) as f64 / 1e9;
         println!(
             "{ships} ships in {zones} zones, off screen: {:.6} cores in real time, {:.1}% of it the coordinator's",
             all / SECONDS,

@@ -44,8 +44,8 @@ impl Options {
         token: impl Into<String>,
         client: impl Into<String>,
     ) -> Options {
-        let (addresses, patience) =
-            (addresses.into_iter().collect(), std::time::Duration::from_secs(60));
+        let addresses = addresses.into_iter().collect();
+        let patience = std::time::Duration::from_secs(60);
         Options {
             addresses,
             token: token.into(),
@@ -101,8 +101,8 @@ pub struct Subscription {
 impl Client {
     /// Needs a tokio runtime.
     pub async fn connect(options: Options) -> Result<Client, Error> {
-        let ((line, welcome), (requests, inbox)) =
-            (Line::open(options).await?, mpsc::unbounded_channel());
+        let (line, welcome) = Line::open(options).await?;
+        let (requests, inbox) = mpsc::unbounded_channel();
         let client = Client { requests, welcome, end: Default::default() };
         tokio::spawn(line.serve(inbox, client.end.clone()));
         Ok(client)
@@ -122,7 +122,8 @@ impl Client {
         request: Request,
         answer: oneshot::Receiver<Result<T, Error>>,
     ) -> impl Future<Output = Result<T, Error>> + use<T> {
-        let (_, client) = (self.requests.send(request), self.clone());
+        let _ = self.requests.send(request);
+        let client = self.clone();
         async move { answer.await.unwrap_or_else(|_| Err(client.end())) }
     }
 

@@ -125,7 +125,8 @@ impl Line {
                 );
             }
             Request::Refresh(token) => {
-                (self.options.token, self.refresh) = (token, Some(false));
+                self.options.token = token;
+                self.refresh = Some(false);
                 return;
             }
             Request::Query(query, reply) => Asked::Query(query, reply),
@@ -173,7 +174,9 @@ impl Line {
         let (link, welcome) = reach(&mut self.options, &self.config, true).await?;
         self.link = link;
         self.renumber(welcome.last_sequence);
-        self.commands.values_mut().for_each(|it| it.is_sent = false);
+        for it in self.commands.values_mut() {
+            it.is_sent = false;
+        }
         for it in self.asked.values_mut() {
             it.is_sent = false;
             if let Asked::Topic(_, _, parts) = &mut it.what {
@@ -264,7 +267,9 @@ impl Line {
                 }
             }
             (_, Some(id)) if may_pass => {
-                self.asked.get_mut(&id).into_iter().for_each(|it| it.is_sent = false)
+                if let Some(it) = self.asked.get_mut(&id) {
+                    it.is_sent = false;
+                }
             }
             (_, Some(id)) => match self.asked.remove(&id).map(|it| it.what) {
                 Some(Asked::Query(_, reply)) => drop(reply.send(Err(problem.into()))),

@@ -51,8 +51,14 @@ impl<G> Hooks<G> {
         self.owed_s %= self.tick_s;
         let first_of_frame = self.hooks.partition_point(|it| it.0.0 == Phase::Fixed);
         let (fixed, rest) = self.hooks.split_at_mut(first_of_frame);
-        (0..steps).for_each(|_| fixed.iter_mut().for_each(|it| it.1(game, scene, self.tick_s)));
-        rest.iter_mut().for_each(|it| it.1(game, scene, seconds));
+        for _ in 0..steps {
+            for it in fixed.iter_mut() {
+                it.1(game, scene, self.tick_s);
+            }
+        }
+        for it in rest.iter_mut() {
+            it.1(game, scene, seconds);
+        }
     }
 }
 

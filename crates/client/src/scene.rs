@@ -84,10 +84,8 @@ impl Scene {
             touched.insert(object, false);
         }
         for change in &view.changed {
-            let (known, id) = (self.object_of(&change.id), || Entity {
-                id: change.id.clone(),
-                ..Entity::default()
-            });
+            let known = self.object_of(&change.id);
+            let id = || Entity { id: change.id.clone(), ..Entity::default() };
             let object = known.unwrap_or_else(|| {
                 self.made += 1;
                 self.objects.insert(change.id.clone(), Object(self.made));
@@ -128,9 +126,9 @@ impl Scene {
 
     fn note_step(&mut self, seconds: f64, is_snapshot: bool) {
         self.seconds = [if is_snapshot { seconds } else { self.seconds[1] }, seconds];
-        self.things
-            .values_mut()
-            .for_each(|it| it.earlier_motion = it.whole.motion.filter(|_| !is_snapshot));
+        for it in self.things.values_mut() {
+            it.earlier_motion = it.whole.motion.filter(|_| !is_snapshot);
+        }
         let waited = std::mem::take(&mut self.since_view_s).min(1.0);
         self.between_views_s = if self.between_views_s > 0.0 {
             0.8 * self.between_views_s + 0.2 * waited
@@ -146,7 +144,9 @@ impl Scene {
             return Some(Change::Removed(object));
         }
         let mut whole = Entity { id: thing.whole.id.clone(), ..Entity::default() };
-        thing.shown.values().for_each(|part| whole.update(part));
+        for part in thing.shown.values() {
+            whole.update(part);
+        }
         let is_changed = std::mem::replace(&mut thing.whole, whole) != thing.whole;
         if is_new {
             Some(Change::Created(object))
@@ -241,7 +241,8 @@ mod tests {
 
     #[test]
     fn objects_follow_their_entities_across_subscriptions_and_snapshots() {
-        let (mut scene, [ship, gun, rock]) = (Scene::new(), [1, 2, 3].map(Object));
+        let mut scene = Scene::new();
+        let [ship, gun, rock] = [1, 2, 3].map(Object);
         let zone = json!({"snapshot": true, "changed": [{"id": "7.1", "firing": false}]});
         assert_eq!(scene.apply(&view(1, zone.clone())), [Created(ship)]);
         let inside = json!({"snapshot": true, "changed": [{"id": "7.1", "heat": [300]}, {"id": "7.1/0", "parent": "7.1"}]});
@@ -266,7 +267,8 @@ mod tests {
 
     #[test]
     fn a_pose_lies_between_two_views_and_keeps_its_precision_far_out() {
-        let (mut scene, far) = (Scene::new(), 9e6);
+        let mut scene = Scene::new();
+        let far = 9e6;
         let at = |seconds: f64, x: f64, heading: f64| {
             view(
                 1,

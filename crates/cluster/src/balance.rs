@@ -34,9 +34,9 @@ impl Balancer {
     }
 
     pub fn count(&mut self, busy: &[(u16, f32)]) {
-        busy.iter().for_each(|&(partition, seconds)| {
+        for &(partition, seconds) in busy.iter() {
             self.busy[usize::from(partition)] += f64::from(seconds)
-        });
+        }
     }
 
     /// Takes what was counted over `seconds`, and decides whether the topology needs levelling.
@@ -45,13 +45,11 @@ impl Balancer {
             *load += FRESHNESS * (std::mem::take(busy) / seconds - *load);
         }
         let mut workers = vec![0.0; topology.worker_ids.len()];
-        (0..PARTITIONS).for_each(|partition| {
+        for partition in 0..PARTITIONS {
             workers[topology.placement.owner(partition)] += self.loads[partition]
-        });
-        let (mean, most) = (
-            workers.iter().sum::<f64>() / workers.len() as f64,
-            workers.iter().copied().fold(0.0, f64::max),
-        );
+        }
+        let mean = workers.iter().sum::<f64>() / workers.len() as f64;
+        let most = workers.iter().copied().fold(0.0, f64::max);
         self.levelling |= most > 1.2 * mean && most - mean > 0.02;
     }
 
@@ -132,7 +130,9 @@ impl Draft {
             (0..PARTITIONS).map(|partition| topology.placement.owner(partition)).collect();
         let worker_ids = [&topology.worker_ids, joining].concat();
         let mut totals = vec![0.0; worker_ids.len()];
-        owners.iter().zip(&weights).for_each(|(&owner, weight)| totals[owner] += weight);
+        for (&owner, weight) in owners.iter().zip(&weights) {
+            totals[owner] += weight;
+        }
         Draft { worker_ids, owners, weights, totals }
     }
 
@@ -148,8 +148,8 @@ impl Draft {
 
     /// Gives the lightest worker the heaviest partition that narrows a gap worth narrowing.
     fn level(&mut self, placed: &BTreeSet<usize>) -> bool {
-        let (to, mean) =
-            (self.lightest(|_| true), self.totals.iter().sum::<f64>() / self.totals.len() as f64);
+        let to = self.lightest(|_| true);
+        let mean = self.totals.iter().sum::<f64>() / self.totals.len() as f64;
         let helps = |&partition: &usize| {
             let gap = self.totals[self.owners[partition]] - self.totals[to];
             gap > 0.1 * mean && self.weights[partition] < 0.7 * gap && !placed.contains(&partition)

@@ -106,7 +106,8 @@ impl Leader {
         context: &mut LeaderContext<'_>,
     ) -> Leader {
         let Opening { view, checkpoint, journal, cursors } = opening;
-        let (epoch, tick) = (view.lease.epoch, checkpoint.tick);
+        let epoch = view.lease.epoch;
+        let tick = checkpoint.tick;
         let placement = Placement::balanced(&checkpoint.weights, worker_ids.len());
         let outage = downtime.and_then(|downtime| outage_after(downtime, &view, context));
         let outage_until = outage.map_or(view.head.outage_until, |outage| outage.until);
@@ -176,7 +177,8 @@ impl Leader {
             LeaderPhase::Quarantining { .. } => self.quarantine(context),
             &LeaderPhase::Closing(tick) => self.close(tick, context),
             LeaderPhase::Summarised(ending) if self.is_quiet() => {
-                let (epoch, ending) = (self.epoch(), ending.clone());
+                let epoch = self.epoch();
+                let ending = ending.clone();
                 context.effects.store(
                     epoch,
                     StoreOp::Conclude,
@@ -235,8 +237,8 @@ impl Leader {
             let is_new = self.granted >= self.event_log.asked;
             let until = limit.min(self.granted.after(self.pacer.stride));
             let until = if is_new { until } else { until.min(self.event_log.asked) };
-            let (entries, keep_events) =
-                (self.journal.take_before(until), is_new && context.settings.stores_events);
+            let entries = self.journal.take_before(until);
+            let keep_events = is_new && context.settings.stores_events;
             self.directive(Directive::Run { until, entries, keep_events }, context);
             self.granted = until;
         }

@@ -77,7 +77,8 @@ impl Node {
 
     pub fn handle(&mut self, now: Uptime, event: NodeEvent) -> Vec<NodeAction> {
         self.now = now;
-        let (mut events, mut actions) = (VecDeque::from([event]), Vec::new());
+        let mut events = VecDeque::from([event]);
+        let mut actions = Vec::new();
         while let Some(event) = events.pop_front().filter(|_| !self.shutdown.has_ended) {
             self.react(event);
             self.carry_on();
@@ -179,7 +180,9 @@ impl Node {
 
     fn with_leader(&mut self, epoch: u64, act: impl FnOnce(&mut Leader, &mut LeaderContext<'_>)) {
         if let Some(leader) = self.leader.as_mut().filter(|it| it.epoch() == epoch) {
-            let (me, now, settings) = (self.me.id, self.now, &self.settings);
+            let me = self.me.id;
+            let now = self.now;
+            let settings = &self.settings;
             act(leader, &mut LeaderContext { me, now, settings, effects: &mut self.effects });
         }
     }

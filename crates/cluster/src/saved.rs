@@ -10,7 +10,9 @@ use crate::message::Parts;
 /// A whole world as one checkpoint.
 pub fn pack_checkpoint<W: World>(id: CheckpointId, whole: &Snapshot<W>) -> (Manifest, Parts) {
     let mut weights = vec![0; PARTITIONS];
-    whole.partitions.iter().for_each(|partition| weights[partition.index] = partition.weight());
+    for partition in whole.partitions.iter() {
+        weights[partition.index] = partition.weight();
+    }
     (Manifest { id, tick: whole.shared.tick, weights }, pack_parts(whole, true))
 }
 

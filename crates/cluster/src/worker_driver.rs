@@ -81,7 +81,8 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
             InputKind::Enter(topology) => {
                 let exchange = exchange_for(self.worker_id, &topology);
                 let (directives, begun, handovers, events, fault) = Default::default();
-                let (worker, awaited_handovers) = (None, None);
+                let worker = None;
+                let awaited_handovers = None;
                 self.epoch_state = Some(EpochState {
                     topology,
                     worker,
@@ -138,9 +139,9 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
     }
 
     fn reread_worker_messages(&mut self) {
-        std::mem::take(&mut self.early)
-            .into_iter()
-            .for_each(|worker_message| self.take_message(worker_message));
+        for worker_message in std::mem::take(&mut self.early) {
+            self.take_message(worker_message);
+        }
     }
 
     /// Whether it waits only for this shard's other workers to end a round.
@@ -221,7 +222,9 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
             && epoch_state.exchange.awaited().is_none()
         {
             io.trace(TraceEvent::Enters(WorkerPhase::Mail));
-            epoch_state.exchange.finish_round().for_each(|batch| worker.absorb(batch));
+            for batch in epoch_state.exchange.finish_round() {
+                worker.absorb(batch);
+            }
         }
         epoch_state.obey(self.worker_id, io)
     }
@@ -252,10 +255,8 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
         share: Snapshot<W>,
         io: &mut impl WorkerIo<W, ActorHost = R>,
     ) {
-        let (me, placement) = (
-            self.topology.worker_at(worker_id).expect("it is seated"),
-            self.topology.placement.clone(),
-        );
+        let me = self.topology.worker_at(worker_id).expect("it is seated");
+        let placement = self.topology.placement.clone();
         self.worker =
             Some(Worker::restore(world.clone(), me, placement, share, io.new_actor_host()));
     }
@@ -265,7 +266,8 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
         if self.worker.is_none() && self.topology.worker_at(worker_id).is_some() {
             return Ok(false);
         }
-        let (TopologyVersion { epoch, .. }, mut payload) = (self.topology.version, None);
+        let TopologyVersion { epoch, .. } = self.topology.version;
+        let mut payload = None;
         if self.begun.is_none() {
             self.begun = Some(io.now());
             let work = work_of(directive, self.worker.as_ref().map_or(Tick(0), Worker::reached));
@@ -329,7 +331,8 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
             (Directive::StoreEvents, _) => payload = self.events.take(),
             (Directive::Summarise, Some(worker)) => payload = Some(Packed::of(&worker.summarise())),
             (&mut Directive::Checkpoint(checkpoint), Some(worker)) => {
-                let (share, is_first) = (worker.save(), self.topology.worker_ids[0] == worker_id);
+                let share = worker.save();
+                let is_first = self.topology.worker_ids[0] == worker_id;
                 let weights = share.partitions.iter().map(|it| (it.index, it.weight())).collect();
                 let pack = Box::new(move || saved::pack_parts(&share, is_first));
                 io.tell_node(WorkerOutput {
@@ -367,8 +370,8 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
     }
 
     fn hand_over(&mut self, worker_id: WorkerId, new: Topology, io: &mut impl WorkerIo<W>) {
-        let (old, me) =
-            (std::mem::replace(&mut self.topology, new), self.topology.worker_at(worker_id));
+        let old = std::mem::replace(&mut self.topology, new);
+        let me = self.topology.worker_at(worker_id);
         if let Some(worker) = &mut self.worker {
             let mut leaving = worker.hand_over(me, self.topology.placement.clone());
             for &to in self.topology.worker_ids.iter().filter(|&&to| to != worker_id) {

@@ -18,7 +18,8 @@ impl DeviceTick<'_> {
         if activate == 0.0 {
             return;
         }
-        let (layout, cause) = (&self.plan.devices[device as usize].layout, Cause::Model(device));
+        let layout = &self.plan.devices[device as usize].layout;
+        let cause = Cause::Model(device);
         let cell = |offset: u32| (layout.cells.start + offset) as usize;
         let wish = self.state.values[cell(DISPENSE_SLOT)];
         let slot = layout.slots.start.saturating_add(wish as u32);

@@ -69,10 +69,12 @@ impl DeviceTick<'_> {
     /// As much of a stack as fits.
     #[inline(always)]
     fn send_out(&mut self, from: u32, to: Port, cause: Cause) -> bool {
-        let (stack, is_hold) = (self.state.slots[from as usize], matches!(to, Port::Hold));
+        let stack = self.state.slots[from as usize];
+        let is_hold = matches!(to, Port::Hold);
         let mut moved = 0;
         if stack.units > 0 {
-            let (good, units) = (&self.plan.goods[stack.good as usize], stack.units.into());
+            let good = &self.plan.goods[stack.good as usize];
+            let units = stack.units.into();
             moved = if is_hold {
                 self.outside.load_hold(good, units)
             } else {
@@ -96,7 +98,8 @@ impl DeviceTick<'_> {
     }
 
     fn draw_stock(&mut self, wanted: Stack, to: u32, cause: Cause) -> bool {
-        let (mut stack, mut moved) = (wanted, 0);
+        let mut stack = wanted;
+        let mut moved = 0;
         if self.state.slots[to as usize].units == 0 {
             moved = self
                 .outside

@@ -109,13 +109,16 @@ impl Network {
 
     pub fn count_goods(&self, goods: &mut Goods) {
         let stacks = self.state.slots.iter().filter(|it| it.units > 0);
-        stacks.for_each(|it| goods.put(&self.plan.goods[it.good as usize], it.units.into()));
+        for it in stacks {
+            goods.put(&self.plan.goods[it.good as usize], it.units.into());
+        }
     }
 
     /// All of a device, under such names as `Open`, `memory.0`, `counters.passed`, `slots`,
     /// `slots.0` and `slots.0.good`. Empty if there is no such device.
     pub fn read(&self, device: &str) -> Vec<(String, Reading<'_>)> {
-        let (plan, state) = (&*self.plan, &self.state);
+        let plan = &*self.plan;
+        let state = &self.state;
         let Ok(place) = plan.find_device("", device) else { return Vec::new() };
         let layout = &plan.devices[place as usize].layout;
         let cells = layout.cells.clone().map(|it| it as usize);

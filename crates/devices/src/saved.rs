@@ -70,7 +70,11 @@ impl Dormant {
 
     pub fn count_goods(&self, goods: &mut Goods) {
         match &self.0 {
-            Form::Saved(saved) => saved.slots.iter().for_each(|it| goods.put(&it.1, it.2.into())),
+            Form::Saved(saved) => {
+                for it in saved.slots.iter() {
+                    goods.put(&it.1, it.2.into());
+                }
+            }
             Form::Awake(network) => network.count_goods(goods),
         }
     }
@@ -167,7 +171,9 @@ impl Saved {
             Some(WriteNotice { cell: cell(&it.0)?, value: it.1, tells_model: it.2 })
         };
         state.notices.extend(self.notices.iter().filter_map(notice));
-        self.latched.iter().filter_map(driver).for_each(|it| state.latches[it] = true);
+        for it in self.latched.iter().filter_map(driver) {
+            state.latches[it] = true;
+        }
         state.schedule.extend(self.schedule.iter().filter_map(
             |&(tick, phase, order, ref task)| {
                 let (ordinal, task) = match *task {
@@ -186,9 +192,11 @@ impl Saved {
                 Some(((tick, phase, ordinal, order), task))
             },
         ));
-        (state.tick, state.scheduled, state.fault) =
-            (self.tick, self.scheduled, self.fault.clone());
-        (state.is_restless, state.watches_berths) = (self.is_restless, self.watches_berths);
+        state.tick = self.tick;
+        state.scheduled = self.scheduled;
+        state.fault = self.fault.clone();
+        state.is_restless = self.is_restless;
+        state.watches_berths = self.watches_berths;
         network
     }
 }

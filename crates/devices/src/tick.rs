@@ -41,7 +41,9 @@ impl Network {
             return;
         }
         let state = &mut self.state;
-        (state.tick, state.is_restless, state.watches_berths) = (tick + 1, false, false);
+        state.tick = tick + 1;
+        state.is_restless = false;
+        state.watches_berths = false;
         let mut run = DeviceTick { plan: &self.plan, state, outside, tick };
         self.state.fault = run.phases().err().map(String::from);
     }
@@ -90,7 +92,9 @@ impl DeviceTick<'_> {
 
     fn take_stimuli(&mut self) {
         let mut stimuli = std::mem::take(&mut self.state.stimuli);
-        stimuli.drain(..).for_each(|(cell, value, cause)| self.write(cell, value, cause));
+        for (cell, value, cause) in stimuli.drain(..) {
+            self.write(cell, value, cause);
+        }
         self.state.stimuli = stimuli;
     }
 
@@ -114,10 +118,13 @@ impl DeviceTick<'_> {
 
     /// In waves: first the writes so far, then those that answer them.
     fn notify(&mut self) -> Result<(), HaltReason> {
-        let (mut heard, mut wave, mut wave_end) = (0, 0, 0);
+        let mut heard = 0;
+        let mut wave = 0;
+        let mut wave_end = 0;
         while let Some(&WriteNotice { cell, tells_model, value }) = self.state.notices.get(heard) {
             if heard == wave_end {
-                (wave, wave_end) = (wave + 1, self.state.notices.len());
+                wave += 1;
+                wave_end = self.state.notices.len();
             }
             heard += 1;
             let hearers = self.plan.hearers[cell as usize];
@@ -161,7 +168,8 @@ impl DeviceTick<'_> {
     #[cold]
     fn runaway(&mut self, cell: u32, wave: usize) -> HaltReason {
         self.state.notices = Vec::new();
-        let (plan, path) = (self.plan, self.plan.path_of_cell(cell));
+        let plan = self.plan;
+        let path = self.plan.path_of_cell(cell);
         let drivers = plan.cells[cell as usize].drivers.iter().map(|&it| Cause::Driver(it));
         let hearers = plan.hearers[cell as usize];
         let model = hearers.has_model.then_some(Cause::Model(hearers.device));

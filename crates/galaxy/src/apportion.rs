@@ -16,7 +16,9 @@ impl<T: Copy + PartialEq> Apportioner<T> {
 
     /// For one that was dealt some other way.
     pub fn count(&mut self, dealt: &T) {
-        self.0.iter_mut().filter(|it| it.0 == *dealt).for_each(|it| it.2 += 1);
+        for it in self.0.iter_mut().filter(|it| it.0 == *dealt) {
+            it.2 += 1;
+        }
     }
 
     pub fn deal(&mut self) -> Option<T> {

@@ -59,11 +59,9 @@ impl Census {
     /// Of a galaxy with no mail under way, as at tick 0.
     pub fn of(start: &Snapshot<Galaxy>) -> Census {
         let mut census = Census::default();
-        start
-            .partitions
-            .iter()
-            .flat_map(|it| &it.slots)
-            .for_each(|slot| census.count_actor(&slot.actor));
+        for slot in start.partitions.iter().flat_map(|it| &it.slots) {
+            census.count_actor(&slot.actor);
+        }
         census
     }
 
@@ -79,13 +77,15 @@ impl Census {
             Actor::Zone(zone) => {
                 self.live_zones += u64::from(zone.is_pinned());
                 self.shots_in_flight += zone.shots_in_flight() as u64;
-                zone.ships().for_each(|(id, faction)| self.count_ship(id, faction));
+                for (id, faction) in zone.ships() {
+                    self.count_ship(id, faction);
+                }
                 zone.count_belongings(&mut self.goods, &mut self.items);
                 self.device_faults.extend(zone.device_faults());
                 self.credits += zone.credits();
-                zone.owner()
-                    .into_iter()
-                    .for_each(|it| self.factions.entry(it).or_default().systems += 1);
+                if let Some(it) = zone.owner() {
+                    self.factions.entry(it).or_default().systems += 1;
+                }
             }
             Actor::Journey(journey) => {
                 self.fleets += 1;
@@ -170,9 +170,9 @@ pub fn audit(census: &Census, ledger: &Ledger) -> Vec<String> {
         ("ships", ledger.ships_built, ledger.ships_destroyed, census.ships),
         ("items", ledger.items_made, ledger.items_destroyed, census.items),
     ];
-    tallies
-        .iter()
-        .for_each(|(what, came, went, found)| balance(what, came.count, went.count, found.count));
+    for (what, came, went, found) in tallies.iter() {
+        balance(what, came.count, went.count, found.count);
+    }
     balance("credits", ledger.minted.total(), ledger.spent.total(), census.credits);
     let mut gone = ledger.goods_consumed.clone();
     gone.add(&ledger.goods_destroyed);

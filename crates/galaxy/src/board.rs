@@ -69,7 +69,8 @@ impl Board {
 
     /// To the first applicant. A poor faction offers what it has.
     fn post(&mut self, work: Work, priority: u64, shares: u64, context: &mut GovernmentContext) {
-        let (trade, number) = (work.trade(), self.posted);
+        let trade = work.trade();
+        let number = self.posted;
         let taker =
             self.applicants.get_mut(&trade).and_then(VecDeque::pop_front).expect("one has applied");
         let reward = context.treasury.draw(context.galaxy.settings().trades[trade].reward * shares);
@@ -122,7 +123,8 @@ impl Board {
 
     /// The wild systems on its borders first.
     fn post_surveys(&mut self, context: &mut GovernmentContext) {
-        let (Borders { wilds, holdings, .. }, chart) = (context.borders, context.turn.chart());
+        let Borders { wilds, holdings, .. } = context.borders;
+        let chart = context.turn.chart();
         for (zones, priority) in [(wilds, URGENT), (holdings, URGENT / 2)] {
             for &zone in zones {
                 if !self.has_applicant(Trade::Survey) {
@@ -150,7 +152,8 @@ impl Board {
 
     /// The systems that border an enemy, and in peace any.
     fn post_patrols(&mut self, context: &mut GovernmentContext) {
-        let (Borders { fronts, holdings, .. }, chart) = (context.borders, context.turn.chart());
+        let Borders { fronts, holdings, .. } = context.borders;
+        let chart = context.turn.chart();
         let (zones, priority) =
             if fronts.is_empty() { (holdings, URGENT / 2) } else { (fronts, URGENT) };
         while self.has_applicant(Trade::Patrol) && !zones.is_empty() {

@@ -35,7 +35,9 @@ fn pair(a: FactionId, b: FactionId) -> [FactionId; 2] {
 /// The event is dated when the change takes effect.
 fn proclaim(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
     turn.publish(update);
-    event.into_iter().for_each(|event| turn.emit_at(turn.delivery(), event));
+    if let Some(event) = event {
+        turn.emit_at(turn.delivery(), event);
+    }
 }
 
 impl Coordinator {
@@ -104,7 +106,8 @@ impl Coordinator {
     }
 
     fn enact(&mut self, request: ChartRequest, turn: &mut Turn) {
-        let (chart, now) = (turn.chart(), turn.now());
+        let chart = turn.chart();
+        let now = turn.now();
         self.changing_hands.retain(|_, until| now < *until);
         let is_held =
             |zone, by| !self.changing_hands.contains_key(&zone) && chart.owner(zone) == by;
@@ -148,8 +151,9 @@ impl Coordinator {
                     None => self.hand_over(site.zone, site.owner, Takeover::Settlement, turn),
                     Some(_) => turn.send(site.zone.actor(), Mail::ChartChanged),
                 }
-                let (zone, faction, station) =
-                    (chart.zone_name(site.zone), name(site.owner), site.kind.clone());
+                let zone = chart.zone_name(site.zone);
+                let faction = name(site.owner);
+                let station = site.kind.clone();
                 proclaim(
                     ChartUpdate::Station(site),
                     Some(Event::StationFounded { zone, faction, station }),
@@ -173,14 +177,17 @@ impl Coordinator {
     fn change_relations(&mut self, update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
         proclaim(update, event, turn);
         self.relations_settle = turn.delivery().after(turn.tick_rate().mail_delay_ticks);
-        self.armed.iter().for_each(|&zone| turn.send(zone, Mail::ChartChanged));
+        for &zone in self.armed.iter() {
+            turn.send(zone, Mail::ChartChanged);
+        }
     }
 
     fn hand_over(&mut self, zone: ZoneId, owner: FactionId, cause: Takeover, turn: &mut Turn) {
-        let (chart, at) = (turn.chart(), turn.delivery());
+        let chart = turn.chart();
+        let at = turn.delivery();
         self.changing_hands.insert(zone, at.after(turn.tick_rate().mail_delay_ticks));
-        let (from, to) =
-            (chart.owner(zone).map(|it| chart.faction_name(it)), chart.faction_name(owner));
+        let from = chart.owner(zone).map(|it| chart.faction_name(it));
+        let to = chart.faction_name(owner);
         turn.totals().activity.conquests += u64::from(from.is_some());
         let event = Event::OwnerChanged { zone: chart.zone_name(zone), from, to, cause };
         let conquered = (cause == Takeover::Siege).then_some(at);
@@ -190,7 +197,8 @@ impl Coordinator {
 }
 
 fn describe(update: &ChartUpdate, chart: &Chart) -> Option<Event> {
-    let (system, name) = (|zone| chart.zone_name(zone), |faction| chart.faction_name(faction));
+    let system = |zone| chart.zone_name(zone);
+    let name = |faction| chart.faction_name(faction);
     Some(match *update {
         ChartUpdate::Toll { faction, credits } => {
             Event::TollSet { faction: name(faction), credits }

@@ -111,10 +111,9 @@ impl Corporation {
                 let trade = Trade::ALL[reply.number as usize];
                 self.treasury.credits += reply.credits;
                 self.pool(trade).on_order -= 1;
-                reply
-                    .result
-                    .into_iter()
-                    .for_each(|ship| _ = self.enrol(Id::from_bits(ship), trade, reply.zone));
+                if let Ok(ship) = reply.result {
+                    self.enrol(Id::from_bits(ship), trade, reply.zone);
+                }
             }
             Mail::ShipLost(ship) => {
                 let trade = self.roster.remove(&ship).expect("a ship is lost once");
@@ -130,14 +129,16 @@ impl Corporation {
     }
 
     pub(crate) fn schedule(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
-        let (faction, chart) = (self.treasury.faction, turn.chart());
+        let faction = self.treasury.faction;
+        let chart = turn.chart();
         for (&trade, pool) in self.pools.iter_mut().filter(|(_, pool)| !pool.idle.is_empty()) {
             if trade == Trade::Wander {
                 pool.jobs.extend(pool.idle.values().map(|&zone| stroll(zone, faction, turn)));
             }
             for ((ship, zone), job) in pool.pair_up() {
                 let purse = self.treasury.draw(purse_for(&job.work, galaxy));
-                let (reward, place) = (job.reward, chart.zone_name(job.work.zone(chart)));
+                let reward = job.reward;
+                let place = chart.zone_name(job.work.zone(chart));
                 let terms = TaskSpec { corporation: turn.id(), faction, ship, zone, job, purse };
                 let task = turn.spawn(SpawnSpec::Task(terms), 0);
                 turn.emit(Event::TaskAssigned { task, ship, trade, zone: place, reward });
@@ -152,13 +153,17 @@ impl Corporation {
     }
 
     fn keep_accounts(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
-        let (settings, chart, faction) = (galaxy.settings(), turn.chart(), self.treasury.faction);
+        let settings = galaxy.settings();
+        let chart = turn.chart();
+        let faction = self.treasury.faction;
         if let Some(until) = chart.downtime.economy_waits(turn.now()) {
             return turn.set_timer(until, Timer::Accounts);
         }
-        let (economy, ships) = (&settings.economy, self.roster.len() as u64);
+        let economy = &settings.economy;
+        let ships = self.roster.len() as u64;
         // It keeps enough to fill its purses, or else a bad week would end all work for good.
-        let (reserve, working) = (ships * economy.credits_per_ship, ships * settings.jobs.purse);
+        let reserve = ships * economy.credits_per_ship;
+        let working = ships * settings.jobs.purse;
         let hours = economy.accounts.0 / 3600.0;
         let upkeep = ((ships * economy.ship_upkeep) as f64 * hours) as u64;
         let spent = &mut turn.totals().ledger.spent;
@@ -168,10 +173,8 @@ impl Corporation {
         let growth = chart.share_of(faction) / self.first_share;
         let mut is_short = false;
         for (&trade, pool) in &mut self.pools {
-            let (design, wanted) = (
-                &settings.trades[trade].design,
-                (f64::from(pool.founded_with) * growth).round() as u32,
-            );
+            let design = &settings.trades[trade].design;
+            let wanted = (f64::from(pool.founded_with) * growth).round() as u32;
             while pool.alive + pool.on_order < wanted && !is_short {
                 is_short =
                     self.treasury.credits < galaxy.designs().get(design).rating.price + working;
@@ -196,7 +199,8 @@ impl Corporation {
             turn.totals().ledger.spent.dividends +=
                 self.treasury.draw(economy.dividend(self.treasury.credits, reserve, hours));
         }
-        let (faction, credits) = (chart.faction_name(faction), self.treasury.credits);
+        let faction = chart.faction_name(faction);
+        let credits = self.treasury.credits;
         turn.emit(Event::Accounts { faction, is_government: false, ships: ships as u32, credits });
         turn.set_timer(turn.in_seconds(economy.accounts.0), Timer::Accounts);
     }

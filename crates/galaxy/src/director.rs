@@ -98,7 +98,8 @@ impl Director {
                     unreachable!("those are the coordinator's")
                 }
             }
-            let (again, until) = (cue.every.map(|it| turn.tick_rate().later(at, it.0)), cue.until);
+            let again = cue.every.map(|it| turn.tick_rate().later(at, it.0));
+            let until = cue.until;
             if let Some(again) =
                 again.filter(|it| until.is_none_or(|until| it.0 <= turn.tick_rate().ticks(until.0)))
             {
@@ -120,11 +121,14 @@ impl Director {
         system: Option<&Name>,
         turn: &mut Turn,
     ) {
-        let (chart, fleet) = (turn.chart(), self.fleets.get_mut(name).expect("it was checked"));
+        let chart = turn.chart();
+        let fleet = self.fleets.get_mut(name).expect("it was checked");
         let find = |system: &Name| chart.atlas.find("", system).expect("it was checked");
         let bid = |deal: &Deal| Bid { good: deal.good.clone(), units: deal.units, limit: None };
         fleet.zone = system.map_or(fleet.zone, find);
-        let (zone, faction, ships) = (fleet.zone, fleet.faction, fleet.ships.clone());
+        let zone = fleet.zone;
+        let faction = fleet.faction;
+        let ships = fleet.ships.clone();
         let each =
             |task: &dyn Fn(Id) -> OrderKind| Vec::from_iter(ships.iter().map(|&ship| task(ship)));
         let (tasks, credits) = match fleet_order {
@@ -139,7 +143,9 @@ impl Director {
             }
             FleetOrder::Sell(deal) => (each(&|ship| OrderKind::Unload { ship, bid: bid(deal) }), 0),
             FleetOrder::Travel(trip) => {
-                let (to, journey, routing) = (find(&trip.to), turn.new_id(), Routing::default());
+                let to = find(&trip.to);
+                let journey = turn.new_id();
+                let routing = Routing::default();
                 fleet.journeys.push(journey);
                 fleet.under_way.push(journey);
                 (

@@ -50,7 +50,8 @@ impl Galaxy {
 }
 
 fn check_room(settings: &Settings, core: usize) -> Result<(), ConfigError> {
-    let (battles, economy) = (settings.battle.zones, settings.economy.ships > 0);
+    let battles = settings.battle.zones;
+    let economy = settings.economy.ships > 0;
     let needs = [
         ("battle.zones", battles, "the battles"),
         ("galaxy.live", battles.saturating_add(settings.galaxy.live), "the live zones"),
@@ -74,10 +75,12 @@ impl<'a> Founding<'a> {
         let settings = galaxy.settings();
         let mut genesis = Genesis::new(settings.seed, settings.tick_rate());
         assert_eq!(genesis.reserve(), COORDINATOR);
-        atlas.zones().for_each(|zone| assert_eq!(genesis.reserve(), zone.actor()));
+        for zone in atlas.zones() {
+            assert_eq!(genesis.reserve(), zone.actor());
+        }
         let names = Vec::from_iter(settings.factions.iter().map(|faction| faction.name.clone()));
-        let (zones, mut chart) =
-            (atlas.zones().map(Zone::new).collect(), Chart::new(atlas, &names));
+        let zones = atlas.zones().map(Zone::new).collect();
+        let mut chart = Chart::new(atlas, &names);
         for faction in chart.faction_ids() {
             assert_eq!(genesis.reserve(), chart.government(faction));
             let credits = settings.toll_of(faction, settings.weights_of(faction), false);
@@ -97,9 +100,11 @@ impl<'a> Founding<'a> {
     }
 
     fn launch_traffic(&mut self) {
-        let (traffic, mut rng) = (&self.settings.traffic, self.genesis.rng("traffic"));
+        let traffic = &self.settings.traffic;
+        let mut rng = self.genesis.rng("traffic");
         for index in 0..traffic.fleets {
-            let (fleet, from) = (self.genesis.reserve(), *rng.pick(self.chart.atlas.core()));
+            let fleet = self.genesis.reserve();
+            let from = *rng.pick(self.chart.atlas.core());
             let faction = FactionId((index % self.chart.factions.len()) as u16);
             let ships = vec![self.build(fleet, &traffic.design, faction)];
             self.launch(

@@ -123,7 +123,8 @@ impl Government {
     }
 
     fn review(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
-        let (chart, faction) = (turn.chart(), self.treasury.faction);
+        let chart = turn.chart();
+        let faction = self.treasury.faction;
         if self.home.is_none_or(|home| chart.owner(home) != Some(faction)) {
             self.home = chart.holdings(faction).next();
         }
@@ -131,7 +132,8 @@ impl Government {
         let borders = self
             .borders
             .get_or_insert_with(|| Borders::of(faction, self.home, galaxy, chart).into());
-        let (treasury, strategy) = (&mut self.treasury, galaxy.settings().weights_of(faction));
+        let treasury = &mut self.treasury;
+        let strategy = galaxy.settings().weights_of(faction);
         let steered;
         let context = &mut GovernmentContext { treasury, borders, strategy, galaxy, turn };
         if let Some(id) = &strategy.code {
@@ -159,9 +161,12 @@ fn accounts_h(settings: &Settings) -> f64 {
 }
 
 fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
-    let (settings, chart, faction) =
-        (context.galaxy.settings(), context.turn.chart(), context.faction());
-    let (economy, borders, reserve) = (&settings.economy, context.borders, context.reserve());
+    let settings = context.galaxy.settings();
+    let chart = context.turn.chart();
+    let faction = context.faction();
+    let economy = &settings.economy;
+    let borders = context.borders;
+    let reserve = context.reserve();
     let mut upkeep = (borders.holdings.len() as u64 * economy.system_upkeep) as f64;
     if let Some(damping) = settings.damping.upkeep() {
         let excess = (chart.share_of(faction) * chart.factions.len() as f64 - 1.0).max(0.0);
@@ -178,7 +183,8 @@ fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
     turn.totals().ledger.spent.dividends +=
         treasury.draw(economy.dividend(treasury.credits, reserve, hours));
 
-    let (known, ships) = (&chart.factions[faction.index()], navy.ships());
+    let known = &chart.factions[faction.index()];
+    let ships = navy.ships();
     // It asks more once its treasury is low, and until that is full again.
     let was_needy = known.toll == settings.toll_of(faction, strategy, true);
     let credits = settings.toll_of(
@@ -202,7 +208,9 @@ fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
 
 /// A fresh conquest with no squadron in it may go back to its former owner.
 fn face_unrest(navy: &Navy, context: &mut GovernmentContext) {
-    let (settings, from, turn) = (context.galaxy.settings(), context.faction(), &mut *context.turn);
+    let settings = context.galaxy.settings();
+    let from = context.faction();
+    let turn = &mut *context.turn;
     let Some(unrest) = settings.damping.unrest() else { return };
     let chance = unrest.revolts_per_day * accounts_h(settings) / 24.0;
     for &zone in &context.borders.holdings {

@@ -50,7 +50,9 @@ pub struct JourneyProgress<'a> {
 impl Journey {
     pub(crate) fn new(Departure { ships, faction, from, purse, itinerary }: Departure) -> Journey {
         let (entered, route, version, hops, due, halt) = Default::default();
-        let (here, came_from, itinerary) = (from, from, itinerary.map(Box::new));
+        let here = from;
+        let came_from = from;
+        let itinerary = itinerary.map(Box::new);
         Journey {
             ships,
             faction,
@@ -139,7 +141,8 @@ impl Journey {
     }
 
     fn set_out(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
-        let (hop, now) = (galaxy.hop_ticks(), turn.now());
+        let hop = galaxy.hop_ticks();
+        let now = turn.now();
         // Fleets that all start with the world must not all hop together.
         let staggers = self.itinerary.is_none() || galaxy.settings().journeys.stagger_start;
         let dwell = match now.0 < hop && staggers {
@@ -195,8 +198,9 @@ impl Journey {
             let to = if pick == self.here { core[core.len() - 1] } else { pick };
             self.route = Route::shortest(self.here, to, &turn.chart().atlas).unwrap_or_default();
         }
-        let (at, version, hops) =
-            (self.due.max(self.entered).max(turn.now().after(1)), self.version, self.hops);
+        let at = self.due.max(self.entered).max(turn.now().after(1));
+        let version = self.version;
+        let hops = self.hops;
         turn.set_timer(at, Timer::Hop { version, hops });
     }
 
@@ -216,8 +220,9 @@ impl Journey {
     fn hop(&mut self, toll: u64, galaxy: &Galaxy, turn: &mut Turn) {
         let chart = turn.chart();
         let next = self.route.advance(&chart.atlas).expect("it is at a gate");
-        let (from, fleet, at) =
-            (std::mem::replace(&mut self.here, next), turn.id(), turn.delivery());
+        let from = std::mem::replace(&mut self.here, next);
+        let fleet = turn.id();
+        let at = turn.delivery();
         (self.came_from, self.entered, self.hops) = (from, at, self.hops.wrapping_add(1));
         self.due = self.due.after(galaxy.hop_ticks());
         self.purse -= toll;
@@ -245,7 +250,8 @@ impl Journey {
 
     /// Hands the ships and the purse to the zone, and ends.
     fn arrive(&mut self, result: Result<u64, Rejection>, turn: &mut Turn) {
-        let (ships, purse) = (std::mem::take(&mut self.ships), std::mem::take(&mut self.purse));
+        let ships = std::mem::take(&mut self.ships);
+        let purse = std::mem::take(&mut self.purse);
         let order_id = self.order_id();
         let arrival =
             Arrival { ships, faction: self.faction, from: self.came_from, purse, order_id, result };

@@ -19,7 +19,8 @@ impl Galaxy {
     /// Only of the designs that can meet off screen.
     fn doubt_model(&self) -> Option<String> {
         let settings = self.settings();
-        let (model, has_economy) = (settings.fights.model()?, settings.economy.ships > 0);
+        let model = settings.fights.model()?;
+        let has_economy = settings.economy.ships > 0;
         let trades = Trade::ALL.iter().map(|&it| &settings.trades[it].design);
         let built = settings.navy.designs.iter().chain(trades).filter(|_| has_economy);
         let placed = settings.fleets.iter().flat_map(|fleet| &fleet.ships);
@@ -43,7 +44,8 @@ impl Galaxy {
     }
 
     fn doubt_economy(&self, chart: &Chart) -> Vec<String> {
-        let (settings, industry) = (self.settings(), self.industry());
+        let settings = self.settings();
+        let industry = self.industry();
         if settings.economy.ships == 0 {
             return Vec::new();
         }
@@ -94,7 +96,8 @@ impl Galaxy {
                 format!("a {kind} has no recipe, mine or yard, and so does nothing")
             }),
         );
-        let (station, hauler) = (&settings.stations.design, &settings.trades[Trade::Haul].design);
+        let station = &settings.stations.design;
+        let hauler = &settings.trades[Trade::Haul].design;
         let [host, guest] = [station, hauler].map(|it| self.designs().get(it).frame());
         let has_no_berth = host.free_berth(guest, |_| 0).is_none();
         lints.extend(
@@ -107,9 +110,10 @@ impl Galaxy {
 
     /// A hold is limited by its cells alone, so a hauler loads what it can hardly move.
     fn doubt_load(&self, good: &Name) -> Option<String> {
-        let (settings, designs) = (self.settings(), self.designs());
-        let (haul, longest_s) =
-            (&settings.trades[Trade::Haul], settings.stations.longest_approach.0);
+        let settings = self.settings();
+        let designs = self.designs();
+        let haul = &settings.trades[Trade::Haul];
+        let longest_s = settings.stations.longest_approach.0;
         let rating = &designs.get(&haul.design).rating;
         let is_late = |load_kg: f64| {
             let handling = rating.handling_at(rating.mass_kg + load_kg);

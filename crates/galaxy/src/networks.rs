@@ -20,7 +20,8 @@ pub(crate) fn compile(
     let rate = settings.device_rate;
     let goods = Arc::from_iter(designs.goods.keys().cloned());
     within("networks", settings.networks.len(), 0..=MAX_NETWORKS)?;
-    let (mut plans, mut homes) = (BTreeMap::new(), BTreeMap::new());
+    let mut plans = BTreeMap::new();
+    let mut homes = BTreeMap::new();
     for (name, entry) in &settings.networks {
         within("device_rate", rate, 1..=settings.tick_rate)?;
         let key = format!("networks.{name}");

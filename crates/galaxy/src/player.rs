@@ -104,8 +104,8 @@ impl Player {
                 PlayerMail::Enlist.send(turn.chart().government(self.player_state.faction), turn);
             }
             Received::Input(Input::PlayerCommand(command)) => {
-                let (command_id, command) =
-                    (CommandId { tick: turn.now(), ..command.0 }, command.1);
+                let command_id = CommandId { tick: turn.now(), ..command.0 };
+                let command = command.1;
                 if let Some(command_result) =
                     self.execute(command_id, command, galaxy, turn).transpose()
                 {
@@ -178,7 +178,8 @@ impl Player {
     }
 
     fn submit_to(&mut self, admin_op: PlayerAdminOp, turn: &mut Turn) -> CommandResult {
-        let (own, ledger) = (&mut self.player_state, &mut turn.totals().ledger);
+        let own = &mut self.player_state;
+        let ledger = &mut turn.totals().ledger;
         match admin_op {
             PlayerAdminOp::Kick => own.kicks += 1,
             PlayerAdminOp::Ban(is_banned) => own.is_banned = is_banned,
@@ -207,7 +208,9 @@ impl Player {
         self.lingers_until = turn.in_seconds(LINGERS_S);
         turn.set_timer(self.lingers_until, Timer::Lapse);
         self.end_jobs(|_, _| true, Rejection::Cancelled, turn);
-        self.player_state.ships.iter().for_each(|(&ship, it)| remove(ship, it.holder, turn));
+        for (&ship, it) in self.player_state.ships.iter() {
+            remove(ship, it.holder, turn);
+        }
         let chart = turn.chart();
         for zone in chart.atlas.zones() {
             if chart.claim(zone).keeper == Some(turn.id()) {

@@ -13,7 +13,8 @@ pub(crate) fn answer(
     query: &mut Query,
     (chart, reached): (&Chart, Tick),
 ) -> Option<Vec<u8>> {
-    let (question, cursor) = (from_frame(&query.question).ok()?, &mut query.cursor);
+    let question = from_frame(&query.question).ok()?;
+    let cursor = &mut query.cursor;
     let mut if_new = |mark: u64| (std::mem::replace(cursor, mark + 1) != mark + 1).then_some(());
     let when = (galaxy.settings().seed, galaxy.settings().tick_rate(), reached);
     Some(match (actor, question) {

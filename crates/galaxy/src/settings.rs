@@ -151,7 +151,8 @@ impl Settings {
     }
 
     fn check_galaxy(&self) -> Result<(), ConfigError> {
-        let (galaxy, tick_rate) = (&self.galaxy, self.tick_rate());
+        let galaxy = &self.galaxy;
+        let tick_rate = self.tick_rate();
         within("galaxy.zones", galaxy.zones, 1..=orrery_model::Atlas::MAX_SYSTEMS)?;
         within("galaxy.gates_per_zone", galaxy.gates_per_zone, 2.0..=6.0)?;
         within("galaxy.strategic_tick", galaxy.strategic_tick, Seconds(1.0)..=Seconds(864e4))?;

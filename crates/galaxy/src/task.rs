@@ -103,7 +103,9 @@ impl Task {
     }
 
     fn give_order(&mut self, settings: &Settings, turn: &mut Turn) {
-        let (chart, zone, faction) = (turn.chart(), self.terms.zone, self.terms.faction);
+        let chart = turn.chart();
+        let zone = self.terms.zone;
+        let faction = self.terms.faction;
         if let Some(until) = chart.downtime.economy_waits(turn.now()) {
             return turn.set_timer(until, Timer::Resume);
         }
@@ -119,7 +121,8 @@ impl Task {
         let task = self.task(settings, turn);
         let pays = matches!(task, OrderKind::Load { .. } | OrderKind::Warp { .. });
         let credits = if pays { std::mem::take(&mut self.terms.purse) } else { 0 };
-        (self.order_number, self.ordered_at) = (self.order_number + 1, Some(turn.now()));
+        self.order_number += 1;
+        self.ordered_at = Some(turn.now());
         let order_id = OrderId { issuer: turn.id(), number: self.order_number };
         Order { order_id, zone, faction, task, credits }.give(turn);
     }
@@ -128,7 +131,8 @@ impl Task {
         match (&self.terms.job.work, self.next_stop()) {
             (Work::Haul { .. }, Some(station)) => TaskPhase::Dock(station),
             (&Work::Wander(zone), _) => {
-                let (chart, rng) = (turn.chart(), turn.rng("wander"));
+                let chart = turn.chart();
+                let rng = turn.rng("wander");
                 let stations = &chart.claim(zone).stations;
                 let station = stations.get(rng.below(stations.len() + 1)).copied();
                 station
@@ -140,7 +144,8 @@ impl Task {
     }
 
     fn task(&self, settings: &Settings, turn: &Turn) -> OrderKind {
-        let (ship, work) = (self.terms.ship, &self.terms.job.work);
+        let ship = self.terms.ship;
+        let work = &self.terms.job.work;
         let bid = |good: &orrery_model::Name, units| Bid { good: good.clone(), units, limit: None };
         match (self.phase, work) {
             (TaskPhase::Travel, _) => OrderKind::Warp {
@@ -199,7 +204,8 @@ impl Task {
     }
 
     fn advance(&mut self, units: u64, settings: &Settings, turn: &mut Turn) {
-        let (jobs, mut wait_s) = (&settings.jobs, 0.0);
+        let jobs = &settings.jobs;
+        let mut wait_s = 0.0;
         self.retries = 0;
         self.phase = match (self.phase, &self.terms.job.work) {
             (TaskPhase::Travel, _) => TaskPhase::Travel,
@@ -227,11 +233,13 @@ impl Task {
                 TaskPhase::Work
             }
             (TaskPhase::Load, _) => {
-                (self.aboard, wait_s) = (units, jobs.handling_time.0);
+                self.aboard = units;
+                wait_s = jobs.handling_time.0;
                 TaskPhase::Travel
             }
             (phase @ (TaskPhase::Unload | TaskPhase::SellOre { .. }), _) => {
-                (self.aboard, self.done) = (self.aboard - units, self.done + units);
+                self.aboard -= units;
+                self.done += units;
                 let next = self.after_sale(phase, units, settings);
                 wait_s = if matches!(next, TaskPhase::SellOre { .. }) {
                     0.0
@@ -268,8 +276,10 @@ impl Task {
     }
 
     fn end(&mut self, failure: Option<Rejection>, turn: &mut Turn) {
-        let (task, job) = (turn.id(), &self.terms.job);
-        let (trade, activity) = (job.work.trade(), &mut turn.totals().activity);
+        let task = turn.id();
+        let job = &self.terms.job;
+        let trade = job.work.trade();
+        let activity = &mut turn.totals().activity;
         activity.tasks_completed += u64::from(failure.is_none());
         activity.tasks_failed += u64::from(failure.is_some());
         turn.emit(failure.map_or(Event::TaskCompleted { task, trade }, |reason| {

@@ -31,8 +31,9 @@ impl Treasury {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> bool {
-        let (chart, faction, price) =
-            (turn.chart(), self.faction, galaxy.designs().get(design).rating.price);
+        let chart = turn.chart();
+        let faction = self.faction;
+        let price = galaxy.designs().get(design).rating.price;
         if self.credits < price + keep || !galaxy.industry().blueprints.contains_key(design) {
             return false;
         }
@@ -47,8 +48,8 @@ impl Treasury {
         let Some(yards) = [own, foreign].into_iter().find(|yards| !yards.is_empty()) else {
             return false;
         };
-        let (yard, order_id) =
-            (*turn.rng("yard").pick(&yards), OrderId { issuer: turn.id(), number });
+        let yard = *turn.rng("yard").pick(&yards);
+        let order_id = OrderId { issuer: turn.id(), number };
         self.credits -= price;
         let task = OrderKind::Build { yard, design: design.clone() };
         Order { order_id, zone: chart.station(yard).zone, faction, task, credits: price }

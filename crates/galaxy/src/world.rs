@@ -46,11 +46,13 @@ pub enum Actor {
 impl Galaxy {
     pub fn new(settings: Settings, registry: Registry) -> Result<Galaxy, ConfigError> {
         orrery_model::within("tick_rate", settings.tick_rate, 1..=1000)?;
-        let (tick_rate, stations) = (settings.tick_rate(), settings.stations.clone());
+        let tick_rate = settings.tick_rate();
+        let stations = settings.stations.clone();
         let designs = Designs::compile(&settings.catalog, registry.behaviours(), tick_rate.dt())?;
         settings.systems.check(&designs)?;
         stations.check(&designs)?;
-        let (ores, store_units) = (&settings.systems.ores[..], stations.store_units);
+        let ores = &settings.systems.ores[..];
+        let store_units = stations.store_units;
         let around = Surroundings { designs: &designs, tick_rate, ores, store_units };
         let industry = Industry::compile(&settings.recipes, &settings.station_kinds, &around)?;
         settings.check(&designs, &industry, &registry)?;
@@ -83,7 +85,9 @@ impl Galaxy {
     /// Their designs must be the catalog's.
     pub fn restaged(&self, seed: u64, lines: Option<&[Vec<Name>; 2]>) -> Galaxy {
         let mut settings = Settings { seed, ..self.settings().clone() };
-        lines.into_iter().for_each(|lines| settings.battle.lines = lines.to_vec());
+        if let Some(lines) = lines {
+            settings.battle.lines = lines.to_vec();
+        }
         Galaxy { settings: Arc::new(settings), ..self.clone() }
     }
 
@@ -140,23 +144,57 @@ impl World for Galaxy {
     fn take_turn(&self, actor: &mut Actor, inbox: impl Iterator<Item = Received>, turn: &mut Turn) {
         let settings = &*self.settings;
         match actor {
-            Actor::Coordinator(it) => inbox.for_each(|item| it.receive(item, settings, turn)),
+            Actor::Coordinator(it) => {
+                for item in inbox {
+                    it.receive(item, settings, turn);
+                }
+            }
             Actor::Zone(it) => {
-                inbox.for_each(|item| it.receive(item, &self.zone_rules, turn));
+                for item in inbox {
+                    it.receive(item, &self.zone_rules, turn);
+                }
                 it.work_devices(&self.zone_rules, turn);
             }
-            Actor::Director(it) => inbox.for_each(|item| it.receive(item, self, turn)),
-            Actor::Journey(it) => inbox.for_each(|item| it.receive(item, self, turn)),
-            Actor::Task(it) => inbox.for_each(|item| it.receive(item, self, turn)),
-            Actor::Government(it) => inbox.for_each(|item| it.receive(item, self, turn)),
-            Actor::Registrar(it) => inbox.for_each(|item| it.receive(item, turn)),
-            Actor::Metadata(it) => inbox.for_each(|item| it.receive(item, turn)),
+            Actor::Director(it) => {
+                for item in inbox {
+                    it.receive(item, self, turn);
+                }
+            }
+            Actor::Journey(it) => {
+                for item in inbox {
+                    it.receive(item, self, turn);
+                }
+            }
+            Actor::Task(it) => {
+                for item in inbox {
+                    it.receive(item, self, turn);
+                }
+            }
+            Actor::Government(it) => {
+                for item in inbox {
+                    it.receive(item, self, turn);
+                }
+            }
+            Actor::Registrar(it) => {
+                for item in inbox {
+                    it.receive(item, turn);
+                }
+            }
+            Actor::Metadata(it) => {
+                for item in inbox {
+                    it.receive(item, turn);
+                }
+            }
             Actor::Player(it) => {
-                inbox.for_each(|item| it.receive(item, self, turn));
+                for item in inbox {
+                    it.receive(item, self, turn);
+                }
                 it.end_turn(turn);
             }
             Actor::Corporation(it) => {
-                inbox.for_each(|item| it.receive(item, self, turn));
+                for item in inbox {
+                    it.receive(item, self, turn);
+                }
                 // After the whole inbox, so that all that came together competes by priority.
                 it.schedule(self, turn);
             }

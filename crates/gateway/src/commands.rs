@@ -61,8 +61,8 @@ impl Principal {
         sequence: u64,
         given: &wire::Command,
     ) -> Result<(Submitted, Predecessor)> {
-        let (gateway, text) =
-            (&self.gateway, serde_json::to_string(given).expect("a command is JSON"));
+        let gateway = &self.gateway;
+        let text = serde_json::to_string(given).expect("a command is JSON");
         let account = match (&self.player, self.role) {
             (Some(own), _) => own.clone(),
             (_, Role::Operator) => gateway.account(REGISTRAR),
@@ -76,7 +76,8 @@ impl Principal {
         if matches!(given, wire::Command::Travel { .. } | wire::Command::Reroute { .. }) {
             self.allowance.take_time(gateway.map().routing_time())?;
         }
-        let (fingerprint, began) = (fingerprint(&text), Instant::now());
+        let fingerprint = fingerprint(&text);
+        let began = Instant::now();
         // The JSON begins with the tag. The rest may be personal.
         let kind = gateway
             .telemetry
@@ -103,10 +104,9 @@ impl Principal {
             ),
         };
         gateway.telemetry.metrics.commands.inc();
-        let (command, (turn, predecessor)) = (
-            ClientCommand { client, sequence, fingerprint, target, input: Packed::of(&input) },
-            watch::channel(()),
-        );
+        let command =
+            ClientCommand { client, sequence, fingerprint, target, input: Packed::of(&input) };
+        let (turn, predecessor) = watch::channel(());
         let awaited = account.await_receipt(client, sequence);
         let judged = Box::pin(gateway.shard_client.submit(command.clone()));
         Ok((
@@ -185,7 +185,8 @@ impl Principal {
 impl Submitted {
     /// Its tick, once it is durable. `before` is the command that the same connection sent before it.
     pub async fn acknowledged(&mut self, before: Option<Predecessor>) -> Result<wire::Ack> {
-        let (mut outcome, sequence) = ((&mut self.judged).await, self.command.sequence);
+        let mut outcome = (&mut self.judged).await;
+        let sequence = self.command.sequence;
         if let (JournalOutcome::OutOfSequence { last }, Some(mut before)) = (outcome, before)
             && last < sequence
         {
@@ -224,8 +225,8 @@ impl Submitted {
             Ok(CommandOutput::Traded { units, credits }) => (None, Some((units, credits))),
             _ => (None, None),
         };
-        let (reason, (units, credits)) =
-            (command_result.err().map(|it| it.to_string()), traded.unzip());
+        let reason = command_result.err().map(|it| it.to_string());
+        let (units, credits) = traded.unzip();
         Ok(wire::Outcome {
             sequence,
             tick,

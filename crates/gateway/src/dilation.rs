@@ -30,7 +30,9 @@ impl Governor {
     pub fn judge(&mut self, turns: Vec<(Id, Duration)>, now: Instant) -> Vec<(Id, u32)> {
         self.factors.retain(|_, it| now < it.1 + LASTS);
         let mut by_zone = BTreeMap::<_, Vec<_>>::new();
-        turns.into_iter().for_each(|(zone, took)| by_zone.entry(zone).or_default().push(took));
+        for (zone, took) in turns {
+            by_zone.entry(zone).or_default().push(took);
+        }
         // One or two long turns may be the scheduler's doing, unless they fill the time.
         by_zone.retain(|_, turns| {
             turns.len() > 2 || (turns.len() == 2 && turns.iter().all(|it| it.as_millis() > 100))
@@ -40,7 +42,8 @@ impl Governor {
             (zone, turns[(turns.len() - 1) / 2].as_secs_f64() * self.tick_rate)
         };
         let loads = Vec::from_iter(by_zone.into_iter().map(load));
-        let (needed, comfortable) = (fit(&loads, MAX_BUSY), fit(&loads, EASY));
+        let needed = fit(&loads, MAX_BUSY);
+        let comfortable = fit(&loads, EASY);
         let mut changes = Vec::new();
         for (place, &(zone, _)) in loads.iter().enumerate() {
             let (current, since) = self.factors.get(&zone).copied().unwrap_or((1, now));
@@ -74,7 +77,8 @@ mod tests {
 
     #[test]
     fn only_the_zone_that_cannot_keep_up_is_slowed_and_not_for_ever() {
-        let (mut governor, start) = (Governor::new(30), Instant::now());
+        let mut governor = Governor::new(30);
+        let start = Instant::now();
         let mut judge = |second, steps_ms: &[u64]| {
             let turns = (1..)
                 .zip(steps_ms)

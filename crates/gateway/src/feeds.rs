@@ -102,10 +102,8 @@ impl Subscription {
         let own = principal.player.as_ref().ok_or_else(|| {
             problem(Code::Malformed, "only a pilot can follow a ship; name a `zone`")
         })?;
-        let (ship, mut player_state) = (
-            Id::parse(&name).filter(|it| own.read(|own| own.ships.contains_key(it))),
-            own.player_state.clone(),
-        );
+        let ship = Id::parse(&name).filter(|it| own.read(|own| own.ships.contains_key(it)));
+        let mut player_state = own.player_state.clone();
         let ship = ship
             .ok_or_else(|| problem(Code::NotFound, format!("the player has no ship `{name}`")))?;
         loop {
@@ -137,8 +135,9 @@ impl Subscription {
         loop {
             let turn = self.turn().await;
             let latest = player_state.borrow_and_update().clone().expect("it was waited for");
-            let ((tick, own), map, mut arena) =
-                (&*latest, self.principal.gateway.map(), JsonArena::default());
+            let (tick, own) = &*latest;
+            let map = self.principal.gateway.map();
+            let mut arena = JsonArena::default();
             let summary = arena.component("account", &accounts::summary(own, &map));
             let mut rows = vec![arena.row((0, 0), &account.id, &[summary])];
             for (&ship, it) in &own.ships {

@@ -264,7 +264,9 @@ mod tests {
         let limits = Limits::new(60);
         let greedy = limits.of_player(Id::root(1));
         assert!(greedy.take_time(MAX_CHARGE).is_ok());
-        (0..10).for_each(|_| greedy.charge(MAX_CHARGE));
+        for _ in 0..10 {
+            greedy.charge(MAX_CHARGE);
+        }
         assert_eq!(greedy.take_time(Duration::ZERO).unwrap_err().code, Code::TooMany);
         assert!(limits.of_player(Id::root(2)).take_time(MAX_CHARGE).is_ok());
     }

@@ -154,7 +154,8 @@ async fn accept_tcp(
 }
 
 fn tune(stream: &TcpStream) -> io::Result<()> {
-    let (socket, probe) = (SockRef::from(stream), Duration::from_secs(10));
+    let socket = SockRef::from(stream);
+    let probe = Duration::from_secs(10);
     socket.set_tcp_nodelay(true)?;
     socket.set_send_buffer_size(SEND_BUFFER)?;
     socket.set_tcp_keepalive(

@@ -100,9 +100,8 @@ impl GalaxyMap {
     }
 
     pub fn claim(&self, zone: ZoneId) -> wire::Claim {
-        let (claim, name) = (&self.claims[zone.index()], |it: Option<FactionId>| {
-            it.map(|it| self.faction_name(it))
-        });
+        let claim = &self.claims[zone.index()];
+        let name = |it: Option<FactionId>| it.map(|it| self.faction_name(it));
         wire::Claim {
             owner: name(claim.owner),
             toll: claim
@@ -141,8 +140,9 @@ impl GalaxyMap {
             Work::Haul { good, origin, .. } => (Some(good.to_string()), Some(home(*origin))),
             _ => (None, None),
         };
-        let (id, trade, &Job { priority, reward, .. }) =
-            (job.number.unwrap_or_default().to_string(), job.work.trade().to_string(), job);
+        let id = job.number.unwrap_or_default().to_string();
+        let trade = job.work.trade().to_string();
+        let &Job { priority, reward, .. } = job;
         wire::Job {
             id,
             trade,

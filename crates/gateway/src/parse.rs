@@ -26,7 +26,8 @@ pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         }
     })?;
     let is_shallow = tidy(&mut value, MAX_DEPTH);
-    let (sequence, id) = (value["sequence"].as_u64(), value["id"].as_u64());
+    let sequence = value["sequence"].as_u64();
+    let id = value["id"].as_u64();
     let result = match &value {
         _ if !is_shallow => Err(too_deep()),
         Value::Object(_) => {

@@ -54,9 +54,11 @@ pub(crate) async fn keep_roll(gateway: &Gateway) {
     let hear =
         move |seen: RawUpdate| *lock(&recorded) = seen.open().map(|it| Arc::new((seen.tick, it)));
     let _watching = gateway.shard_client.watch(REGISTRAR, &ActorQuery::Sessions, PERIOD, hear);
-    let (mut last_sent, mut missed_since) = (None, BTreeMap::new());
+    let mut last_sent = None;
+    let mut missed_since = BTreeMap::new();
     while !gateway.is_draining() {
-        let (record, view) = (lock(&latest).clone(), gateway.store.latest());
+        let record = lock(&latest).clone();
+        let view = gateway.store.latest();
         if let (Some((_, sessions)), Ok(view)) =
             (record.as_deref().filter(|it| Some(it.0) > last_sent), view)
         {

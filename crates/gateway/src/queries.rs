@@ -193,7 +193,9 @@ impl Principal {
     }
 
     async fn occupancy(&self, name: &str, first: Id) -> Result<wire::Occupancy> {
-        let (zone, own, map) = (self.gateway.zone(name)?, self.player_id(), self.gateway.map());
+        let zone = self.gateway.zone(name)?;
+        let own = self.player_id();
+        let map = self.gateway.map();
         let (tick, Occupants { fleets, ships }) =
             self.gateway.shard_client.ask_sure(zone.actor(), ActorQuery::Occupants).await?;
         if !self.may_know_occupancy(zone) && !fleets.iter().any(|&it| player_behind(it) == own) {
@@ -275,7 +277,8 @@ impl Principal {
         let id = Id::parse(name).filter(|&it| self.may_follow(it)).ok_or_else(unknown)?;
         let (tick, mut course): (_, JourneyView) =
             self.gateway.shard_client.ask(id, ActorQuery::Course).await?.ok_or_else(unknown)?;
-        let (map, events) = (self.gateway.map(), &self.gateway.galaxy.settings().transit_events);
+        let map = self.gateway.map();
+        let events = &self.gateway.galaxy.settings().transit_events;
         // The worker may have had to find the later part of the route again.
         self.allowance.charge(map.routing_time());
         // A guest aboard another's carrier learns only where it is being taken.
@@ -320,8 +323,8 @@ impl Principal {
     }
 
     async fn jobs(&self, faction: Option<String>, first: u64) -> Result<wire::Jobs> {
-        let (map, own) =
-            (self.gateway.map(), self.player.as_ref().map(|it| it.read(|own| own.faction)));
+        let map = self.gateway.map();
+        let own = self.player.as_ref().map(|it| it.read(|own| own.faction));
         let named = faction
             .map(|it| map.faction(&it).ok_or_else(|| not_found("faction", &it)))
             .transpose()?;

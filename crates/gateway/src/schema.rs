@@ -91,7 +91,9 @@ pub(crate) fn messages() -> Value {
         generator.subschema_for::<wire::ClientMessage>(),
         generator.subschema_for::<wire::ServerMessage>(),
     ];
-    QUERIES.iter().for_each(|it| drop((it.answer)(&mut generator)));
+    for it in QUERIES.iter() {
+        drop((it.answer)(&mut generator));
+    }
     json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Orrery's messages", "anyOf": either, "$defs": generator.take_definitions(true)})
 }
 
@@ -102,7 +104,8 @@ fn content(description: &str, schema: Schema) -> Value {
 pub(crate) fn open_api() -> Value {
     let settings = SchemaSettings::draft2020_12()
         .with(|it| it.definitions_path = "/components/schemas".into());
-    let (generator, mut paths) = (&mut settings.into_generator(), Map::new());
+    let generator = &mut settings.into_generator();
+    let mut paths = Map::new();
     let refusal = content("A refusal", generator.subschema_for::<wire::Problem>());
     let operation = |name: &str, summary: &str, path: &str, optional: &[&str], answer| {
         let parameter = |name: &str, place| json!({"name": name, "in": place, "required": place == "path", "schema": {"type": "string"}});

@@ -158,8 +158,8 @@ async fn greet_and_serve(
 fn dismissal(principal: Arc<Principal>) -> impl Future<Output = Problem> {
     let kicks =
         |principal: &Principal| principal.player.as_ref().map(|it| it.read(|own| own.kicks));
-    let (before, player_state) =
-        (kicks(&principal), principal.player.as_ref().map(|it| it.player_state.clone()));
+    let before = kicks(&principal);
+    let player_state = principal.player.as_ref().map(|it| it.player_state.clone());
     async move {
         let Some(mut player_state) = player_state else { return std::future::pending().await };
         while principal.check_standing().is_ok() && kicks(&principal) == before {
@@ -217,7 +217,8 @@ impl Session {
                 let permit = allowed
                     .and_then(|()| take(&self.queries, MAX_QUERIES, "queries"))
                     .map_err(about(id))?;
-                let (principal, writer) = (self.principal.clone(), self.writer.clone());
+                let principal = self.principal.clone();
+                let writer = self.writer.clone();
                 self.tasks.spawn(async move {
                     let answer = principal.answer(query).await.map_err(about(id));
                     let _ = writer
@@ -242,7 +243,8 @@ impl Session {
     fn refresh(&mut self, claims: Claims) -> Result<()> {
         self.principal.check_same(&claims)?;
         self.principal.gateway.store.revoked.borrow().check(&claims)?;
-        let (permit, writer) = (take(&self.queries, MAX_QUERIES, "queries")?, self.writer.clone());
+        let permit = take(&self.queries, MAX_QUERIES, "queries")?;
+        let writer = self.writer.clone();
         self.expires = Instant::now() + claims.time_left();
         self.claims = claims;
         self.tasks
@@ -251,8 +253,8 @@ impl Session {
     }
 
     fn command(&mut self, sequence: u64, command: &Command) -> Result<()> {
-        let (permit, writer) =
-            (take(&self.commands, MOST_UNSETTLED, "commands")?, self.writer.clone());
+        let permit = take(&self.commands, MOST_UNSETTLED, "commands")?;
+        let writer = self.writer.clone();
         let (mut submitted, predecessor) = self.principal.submit(self.client, sequence, command)?;
         let before = self.last_command.replace(predecessor);
         let rides_until =
@@ -266,10 +268,8 @@ impl Session {
                 submitted.outcome(ack).await
             };
             let result = settle.await.map_err(about_command(sequence));
-            let (is_urgent, message) = (
-                is_urgent() || result.is_err(),
-                result.map_or_else(ServerMessage::Error, ServerMessage::Result),
-            );
+            let is_urgent = is_urgent() || result.is_err();
+            let message = result.map_or_else(ServerMessage::Error, ServerMessage::Result);
             // The permit goes just before, so that the client can send another as soon as it reads this.
             let _ = writer.post(&message, is_urgent, permit).await;
         });
@@ -283,8 +283,9 @@ impl Session {
         if self.subscriptions.len() >= MAX_SUBSCRIPTIONS {
             return forbidden(&format!("a connection may have {MAX_SUBSCRIPTIONS} subscriptions"));
         }
-        let (client, principal, writer) =
-            (self.client, self.principal.clone(), self.writer.clone());
+        let client = self.client;
+        let principal = self.principal.clone();
+        let writer = self.writer.clone();
         let mut subscription =
             Subscription { id, client, principal, writer, shown: None, tick: Default::default() };
         let allowance = self.principal.allowance.clone();

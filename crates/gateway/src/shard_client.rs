@@ -72,8 +72,8 @@ pub(crate) struct Watching {
 
 impl Watching {
     pub fn rephrase(&mut self, question: &ActorQuery) {
-        (self.watch.question, self.watch.edition) =
-            (codec::to_frame(question).into(), self.watch.edition + 1);
+        self.watch.question = codec::to_frame(question).into();
+        self.watch.edition += 1;
         self.shard_client.shard_handle.watch(self.watch.clone());
     }
 }
@@ -108,8 +108,8 @@ impl ShardClient {
         pause: Duration,
         hear: impl FnMut(RawUpdate) + Send + 'static,
     ) -> Watching {
-        let (key, is_polled) =
-            (self.serial.fetch_add(1, Relaxed), matches!(question, ActorQuery::Chart));
+        let key = self.serial.fetch_add(1, Relaxed);
+        let is_polled = matches!(question, ActorQuery::Chart);
         let watch = Watch {
             key,
             edition: 0,
@@ -182,7 +182,9 @@ impl ShardClient {
         JournalAnswer { client, sequence, fingerprint, outcome }: JournalAnswer,
     ) {
         let waiting = lock(&self.commands).remove(&(client, sequence, fingerprint));
-        waiting.into_iter().flatten().for_each(|it| _ = it.send(outcome));
+        for it in waiting.into_iter().flatten() {
+            let _ = it.send(outcome);
+        }
     }
 
     /// Sends it now, so that commands keep their order, and again until the journal has judged it.
@@ -190,7 +192,8 @@ impl ShardClient {
         self: &Arc<Self>,
         command: ClientCommand,
     ) -> impl Future<Output = JournalOutcome> + use<> {
-        let (shard_client, mut attempt) = (self.clone(), self.attempt(&command));
+        let shard_client = self.clone();
+        let mut attempt = self.attempt(&command);
         async move {
             loop {
                 match timeout(RESEND_AFTER, &mut attempt.answer).await {
@@ -204,8 +207,8 @@ impl ShardClient {
     }
 
     fn attempt(self: &Arc<Self>, command: &ClientCommand) -> Attempt {
-        let ((tell, answer), key) =
-            (oneshot::channel(), (command.client, command.sequence, command.fingerprint));
+        let (tell, answer) = oneshot::channel();
+        let key = (command.client, command.sequence, command.fingerprint);
         let mut commands = lock(&self.commands);
         commands.entry(key).or_default().push(tell);
         self.shard_handle.submit(command.clone());
@@ -214,7 +217,8 @@ impl ShardClient {
 
     /// Journals an input that does no harm twice, and returns its tick.
     pub async fn journal(self: &Arc<Self>, target: Id, input: &Input) -> Tick {
-        let (client, sequence) = (ClientCommand::REPEATABLE, self.serial.fetch_add(1, Relaxed));
+        let client = ClientCommand::REPEATABLE;
+        let sequence = self.serial.fetch_add(1, Relaxed);
         match self
             .submit(ClientCommand {
                 client,

@@ -58,7 +58,9 @@ impl JsonArena {
     /// `name` is that of a field of [`Entity`](crate::wire::Entity), and `value` of its type.
     pub fn component(&mut self, name: &str, value: &impl Serialize) -> JsonSpan {
         self.write(|text| {
-            [",\"", name, "\":"].iter().for_each(|it| text.extend(it.as_bytes()));
+            for it in [",\"", name, "\":"].iter() {
+                text.extend(it.as_bytes());
+            }
             serde_json::to_writer(text, value).expect("a component is JSON");
         })
     }
@@ -66,7 +68,9 @@ impl JsonArena {
     /// The same for numbers that change at every step, to a thousandth and much faster.
     pub fn figures(&mut self, name: &str, values: &[f64]) -> JsonSpan {
         self.write(|text| {
-            [",\"", name, "\":["].iter().for_each(|it| text.extend(it.as_bytes()));
+            for it in [",\"", name, "\":["].iter() {
+                text.extend(it.as_bytes());
+            }
             for value in values {
                 let thousandths = (value.abs() * 1000.0 + 0.5) as u64;
                 text.extend((*value < 0.0 && thousandths > 0).then_some(b'-'));
@@ -146,9 +150,10 @@ impl ViewSnapshot {
             text: Vec::new(),
             list: None,
         };
-        let (mut old, nothing) =
-            (before.map_or(&[][..], |it| &it.rows[..]).iter().peekable(), JsonArena::default());
-        let (arena, old_arena) = (&*self.arena, before.map_or(&nothing, |it| &it.arena));
+        let mut old = before.map_or(&[][..], |it| &it.rows[..]).iter().peekable();
+        let nothing = JsonArena::default();
+        let arena = &*self.arena;
+        let old_arena = before.map_or(&nothing, |it| &it.arena);
         let mut pairs = Vec::with_capacity(self.rows.len());
         for row in self.rows.iter() {
             while let Some(gone) = old.next_if(|it| it.key < row.key) {
@@ -169,7 +174,9 @@ impl ViewSnapshot {
             }
             pairs.push((row, was));
         }
-        old.for_each(|gone| writer.add("removed", &[old_arena.at(gone.id)]));
+        for gone in old {
+            writer.add("removed", &[old_arena.at(gone.id)]);
+        }
         for (row, was) in pairs {
             let mut pieces = [&b""[..]; MAX_COMPONENTS + 3];
             for (place, &new) in row.components.iter().enumerate().filter(|it| it.1.0 != it.1.1) {
@@ -178,8 +185,9 @@ impl ViewSnapshot {
                 }
             }
             if was.is_none() || pieces.iter().any(|it| !it.is_empty()) {
-                (pieces[0], pieces[1], pieces[MAX_COMPONENTS + 2]) =
-                    (br#"{"id":"#, arena.at(row.id), b"}");
+                pieces[0] = br#"{"id":"#;
+                pieces[1] = arena.at(row.id);
+                pieces[MAX_COMPONENTS + 2] = b"}";
                 writer.add_change(pieces);
             }
         }
@@ -206,14 +214,13 @@ struct MessageWriter<'a> {
 
 impl MessageWriter<'_> {
     fn open(&mut self) {
-        let (ViewSnapshot { tick, heading, .. }, mut numbers) =
-            (self.snapshot, [itoa::Buffer::new(); 2]);
-        let ([id, at], snapshot) = (
-            &mut numbers,
-            if std::mem::take(&mut self.is_snapshot) { r#","snapshot":true"# } else { "" },
-        );
+        let ViewSnapshot { tick, heading, .. } = self.snapshot;
+        let mut numbers = [itoa::Buffer::new(); 2];
+        let [id, at] = &mut numbers;
+        let snapshot =
+            if std::mem::take(&mut self.is_snapshot) { r#","snapshot":true"# } else { "" };
         self.text.reserve(2048);
-        [
+        for it in [
             r#"{"type":"view","id":"#,
             id.format(self.id),
             r#","tick":"#,
@@ -222,7 +229,9 @@ impl MessageWriter<'_> {
             snapshot,
         ]
         .iter()
-        .for_each(|it| self.text.extend(it.as_bytes()));
+        {
+            self.text.extend(it.as_bytes());
+        }
     }
 
     /// Takes an entity's opening, its id, its components and its closing. One that is too large
@@ -253,10 +262,14 @@ impl MessageWriter<'_> {
                 } else {
                     self.open()
                 }
-                [",\"", list, "\":["].iter().for_each(|it| self.text.extend(it.as_bytes()));
+                for it in [",\"", list, "\":["].iter() {
+                    self.text.extend(it.as_bytes());
+                }
             }
         }
-        pieces.iter().for_each(|it| self.text.extend_from_slice(it));
+        for it in pieces.iter() {
+            self.text.extend_from_slice(it);
+        }
     }
 
     fn close(&mut self, has_more: bool) {
@@ -287,7 +300,9 @@ mod tests {
             };
             assert_eq!(view.more, place + 1 < messages.len());
             all.retain(|id, _| !view.snapshot && !view.removed.contains(id));
-            view.changed.iter().for_each(|it| all.entry(it.id.clone()).or_default().update(it));
+            for it in view.changed.iter() {
+                all.entry(it.id.clone()).or_default().update(it);
+            }
         }
         messages.len()
     }
@@ -315,14 +330,17 @@ mod tests {
     #[test]
     fn a_snapshot_and_its_changes_equal_a_fresh_snapshot() {
         let mut rng = Rng::new(1, Id::root(0), "pictures", Tick(0));
-        let (mut before, mut followed, mut most_parts) = (None, BTreeMap::new(), 0);
+        let mut before = None;
+        let mut followed = BTreeMap::new();
+        let mut most_parts = 0;
         let mut original = JsonArena::default();
         for tick in 0..40 {
             if rng.below(4) == 0 {
                 original = JsonArena::default();
             }
             let stance = original.component("stance", rng.pick(&["contact", "hostile"]));
-            let (mut arena, mut rows) = (original.copy(0), Vec::new());
+            let mut arena = original.copy(0);
+            let mut rows = Vec::new();
             for key in 0..*rng.pick(&[0, 5, 5, 400]) {
                 let firing = if rng.below(4) == 0 {
                     JsonSpan::default()
@@ -336,8 +354,8 @@ mod tests {
                     }),
                 );
             }
-            let (snapshot, mut fresh) =
-                (ViewSnapshot::still(Tick(tick), arena.into(), rows), BTreeMap::new());
+            let snapshot = ViewSnapshot::still(Tick(tick), arena.into(), rows);
+            let mut fresh = BTreeMap::new();
             apply(snapshot.messages(1, before.as_ref()), &mut followed);
             most_parts = most_parts.max(apply(snapshot.messages(1, None), &mut fresh));
             assert_eq!(followed, fresh);

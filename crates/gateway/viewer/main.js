@@ -1,6 +1,6 @@
 // Puts the viewer together, for whichever role the token has.
 
-import { Chronology } from "./chronology.js";
+import { EventLog } from "./event_log.js";
 import { button, clock, complain, find, html, notify, whole, words } from "./dom.js";
 import { GalaxyMap } from "./galaxy.js";
 import { Helm } from "./helm.js";
@@ -10,7 +10,7 @@ import { ZoneView } from "./zone.js";
 
 /** @typedef {import("./line.js").Json} Json */
 
-/** How far back the chronology begins. */
+/** How far back the event log begins. */
 const RECENT_S = 600;
 
 /** @type {(name: string, token?: string) => void} */
@@ -52,12 +52,12 @@ class Viewer {
     this.#subscribe("galaxy", { type: "galaxy" }, this.map.feed);
     this.#showShip();
     this.#draw();
-    const chronology = new Chronology(tick_rate);
+    const eventLog = new EventLog(tick_rate);
     const cursor = String(Math.max(0, (await this.#showStatus()).tick - RECENT_S * tick_rate));
     /** @type {(topic: Json) => void} The store may keep less than that, and the galaxy may go back. */
     const follow = (topic) => {
-      this.line.subscribe(topic, chronology, (problem) => {
-        if (problem.code === "went_back") chronology.clear();
+      this.line.subscribe(topic, eventLog, (problem) => {
+        if (problem.code === "went_back") eventLog.clear();
         if (["pruned", "went_back"].includes(problem.code)) follow({ type: "events" });
         else complain(problem);
       });

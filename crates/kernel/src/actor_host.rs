@@ -88,7 +88,9 @@ impl<W: World> ActorHost<W> for InlineHost<W> {
         mut value: T,
         read: fn(&mut T, &ActorSlot<W::Actor>),
     ) -> T {
-        self.0.values().filter(|slot| wanted(slot.id)).for_each(|slot| read(&mut value, slot));
+        for slot in self.0.values().filter(|slot| wanted(slot.id)) {
+            read(&mut value, slot);
+        }
         value
     }
 }

@@ -23,7 +23,8 @@ pub(crate) struct Calendar<T> {
 
 impl<T> Calendar<T> {
     pub fn starting_at(base: Tick) -> Self {
-        let (wheel, (lists, spare, far)) = (vec![0; SLOTS as usize], Default::default());
+        let wheel = vec![0; SLOTS as usize];
+        let (lists, spare, far) = Default::default();
         Calendar { base, wheel, occupied: [0; WORDS], lists, spare, far, next: Tick::NEVER }
     }
 
@@ -102,13 +103,17 @@ impl<T> Calendar<T> {
     }
 
     pub fn retain(&mut self, keep: impl Fn(&T) -> bool + Copy) {
-        self.lists.iter_mut().for_each(|items| items.retain(keep));
+        for items in self.lists.iter_mut() {
+            items.retain(keep);
+        }
         for slot in 0..SLOTS as usize {
             if self.is_occupied(slot) && self.lists[usize::from(self.wheel[slot])].is_empty() {
                 self.vacate(slot);
             }
         }
-        self.far.values_mut().for_each(|items| items.retain(keep));
+        for items in self.far.values_mut() {
+            items.retain(keep);
+        }
         self.far.retain(|_, items| !items.is_empty());
         self.find_next();
     }

@@ -60,7 +60,8 @@ impl<W: World> Genesis<W> {
             let reserved = self.counters.get(slot.id.root_index() as usize).cloned();
             slot.counters = reserved.unwrap_or(Counters::new(slot.id, Id::IDS_PER_ROOT));
         }
-        let (seed, tick_rate) = (self.seed, self.tick_rate);
+        let seed = self.seed;
+        let tick_rate = self.tick_rate;
         let shared =
             SharedState { tick: Tick(0), seed, tick_rate, chart, pending_updates: Vec::new() };
         Snapshot { shared, partitions: self.partitions }

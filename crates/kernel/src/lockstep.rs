@@ -34,7 +34,9 @@ impl<W: World> Lockstep<W> {
     }
 
     pub fn note_outage(&mut self, outage: crate::Outage) {
-        self.workers.iter_mut().for_each(|worker| worker.note_outage(outage));
+        for worker in self.workers.iter_mut() {
+            worker.note_outage(outage);
+        }
     }
 
     /// Runs the ticks before `end`, and returns their events in event log order.
@@ -45,7 +47,9 @@ impl<W: World> Lockstep<W> {
                 worker.run_round(end)?;
                 worker.batches(|to, batch| batches.push((to, batch)));
             }
-            batches.drain(..).for_each(|(to, batch)| self.workers[to].absorb(batch));
+            for (to, batch) in batches.drain(..) {
+                self.workers[to].absorb(batch);
+            }
             self.rounds += 1;
         }
         let mut events: Vec<_> = self.workers.iter_mut().flat_map(Worker::drain_events).collect();
@@ -74,7 +78,9 @@ impl<W: World> Lockstep<W> {
 
     pub fn summarise(&mut self) -> Summary<W> {
         let mut whole = Summary::default();
-        self.workers.iter_mut().for_each(|worker| whole.add(&worker.summarise()));
+        for worker in self.workers.iter_mut() {
+            whole.add(&worker.summarise());
+        }
         whole
     }
 }

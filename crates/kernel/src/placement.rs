@@ -60,7 +60,9 @@ mod tests {
     fn heavy_partitions_are_spread_evenly() {
         let mut weights = vec![3; PARTITIONS];
         let heavy = [0, 3, 6, 9, 12, 900];
-        heavy.iter().for_each(|&partition| weights[partition] = 10_000);
+        for &partition in heavy.iter() {
+            weights[partition] = 10_000;
+        }
         let placement = Placement::balanced(&weights, 3);
         for worker in 0..3 {
             assert_eq!(heavy.iter().filter(|&&p| placement.owner(p) == worker).count(), 2);

@@ -122,7 +122,9 @@ impl<'a, P: Protocol> Turn<'a, P> {
 
     /// Changes the chart on every worker at [`Self::delivery`].
     pub fn publish(&mut self, update: P::GlobalUpdate) {
-        let (at, from, serial) = (self.delivery(), self.id, self.counters.take_serial());
+        let at = self.delivery();
+        let from = self.id;
+        let serial = self.counters.take_serial();
         self.outbox.pending_updates.push(PendingUpdate { at, from, serial, update });
     }
 

@@ -157,7 +157,8 @@ impl<W: World> TurnContext<W> {
             outbox: &mut self.outbox,
             event_log: &mut self.event_log,
         };
-        let (count, mut inbox) = (self.inbox.len(), self.inbox.drain(..));
+        let count = self.inbox.len();
+        let mut inbox = self.inbox.drain(..);
         let take_turn = || self.world.take_turn(&mut slot.actor, inbox.by_ref(), &mut turn);
         if let Err(payload) = catch_unwind(AssertUnwindSafe(take_turn)) {
             let item = (count - inbox.len()).saturating_sub(1);

@@ -96,7 +96,9 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         // One that has run ahead cannot know what is due next, so nobody skips any time.
         let is_ahead = self.open_rounds.len() > 1;
         self.earliest = if is_ahead { self.reached } else { self.calendar.next_due().min(sent) };
-        let (round, from, earliest) = (self.round, self.me, self.earliest);
+        let round = self.round;
+        let from = self.me;
+        let earliest = self.earliest;
         for (to, mail) in self.outgoing.mail.iter_mut().enumerate().filter(|(to, _)| *to != from) {
             let mail = std::mem::replace(mail, Vec::with_capacity(mail.len()));
             let pending_updates = self.outgoing.pending_updates.clone();
@@ -114,7 +116,9 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         for (at, pending) in batch.mail {
             self.calendar.insert(at, pending);
         }
-        batch.pending_updates.into_iter().for_each(|pending_update| self.expect(pending_update));
+        for pending_update in batch.pending_updates {
+            self.expect(pending_update);
+        }
     }
 
     /// Schedules an outside input, at a tick not yet reached. Every worker is

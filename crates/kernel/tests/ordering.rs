@@ -62,7 +62,9 @@ impl World for Stage {
                 Received::Mail { mail, .. } => mail,
                 Received::Returned { to, .. } => vec![Say(format!("returned from {to}"))],
             };
-            acts.into_iter().for_each(|act| perform(act, turn));
+            for act in acts {
+                perform(act, turn);
+            }
         }
     }
 
@@ -86,7 +88,8 @@ fn perform(act: Act, turn: &mut Turn<'_, Stage>) {
         Wander(left) => {
             *turn.totals() += 1;
             let rest = vec![ReadChart, Wander(left - 1)];
-            let (roll, other) = (turn.rng("act").below(4), turn.rng("whom").below(9));
+            let roll = turn.rng("act").below(4);
+            let other = turn.rng("whom").below(9);
             let other = Id::root(other as u32);
             let acts = match roll {
                 0 => vec![Wait(1 + u64::from(left % 9), rest)],
@@ -94,7 +97,9 @@ fn perform(act: Act, turn: &mut Turn<'_, Stage>) {
                 2 => vec![Spawn(vec![Send(other, rest), Send(Id::root(99), vec![]), End])],
                 _ => vec![SayAt(turn.now().0 + 3, "later".into()), Send(other, rest)],
             };
-            acts.into_iter().for_each(|act| perform(act, turn));
+            for act in acts {
+                perform(act, turn);
+            }
         }
     }
 }
@@ -254,7 +259,8 @@ fn history_is_the_same_on_any_placement() {
         assert!(expected.len() > 500);
 
         // Stops every few ticks, passes through bytes, and goes on elsewhere.
-        let (mut snapshot, mut lines) = (start, Vec::new());
+        let mut snapshot = start;
+        let mut lines = Vec::new();
         for (leg, end) in (20..=300).step_by(20).enumerate() {
             let mut moved = Lockstep::new(&Stage, snapshot, 2 + leg % 3);
             lines.extend(transcript(&mut moved, end));
@@ -293,12 +299,16 @@ fn the_exchange_holds_an_early_batch_and_refuses_a_repeated_one() {
     let share = start.split(2, |partition| placement.owner(partition)).remove(1);
     let mut peer = Worker::restore(Stage, 1, placement, share, InlineHost::default());
     let mut batches = Vec::new();
-    (0..3).for_each(|_| peer.batches(|_, batch| batches.push(batch)));
+    for _ in 0..3 {
+        peer.batches(|_, batch| batches.push(batch));
+    }
 
     let mut exchange = Exchange::new(0, 2);
     assert_eq!(exchange.accept(batches[1].clone()), Err(OutOfTurn { from: 1, round: 1 }));
     assert_eq!(exchange.awaited(), Some(1));
-    batches[..2].iter().for_each(|batch| exchange.accept(batch.clone()).unwrap());
+    for batch in batches[..2].iter() {
+        exchange.accept(batch.clone()).unwrap();
+    }
     assert_eq!(exchange.accept(batches[0].clone()), Err(OutOfTurn { from: 1, round: 0 }));
     for round in 0..2 {
         assert_eq!(exchange.finish_round().map(|batch| batch.round).collect::<Vec<_>>(), [round]);

@@ -29,7 +29,7 @@ import { exporter, tableCard } from "./tables.js";
  * @property {import("./map.js").MapData} map
  * @property {import("./charts.js").Chart[]} charts
  * @property {[string, [string, number][]][]} money
- * @property {import("./tables.js").Table[]} tables The first is the chronology.
+ * @property {import("./tables.js").Table[]} tables The first is the highlights.
  */
 
 const run = /** @type {Run} */ (pageData());

@@ -45,7 +45,9 @@ impl FactionStats {
 
     pub fn note(all: &mut [FactionStats], now: Tick, event: &Event) {
         let mut with = |name: &Name, change: &dyn Fn(&mut FactionStats)| {
-            all.iter_mut().filter(|it| it.name == *name).for_each(|it| change(it.sum_to(now)))
+            for it in all.iter_mut().filter(|it| it.name == *name) {
+                change(it.sum_to(now));
+            }
         };
         match event {
             Event::TollPaid { to, credits, .. } => with(to, &|it| it.toll_income += credits),

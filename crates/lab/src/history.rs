@@ -81,13 +81,13 @@ impl Level {
 impl RunHistory {
     /// For a run from `start` to `end`.
     pub fn new(galaxy: &Galaxy, start: &Snapshot<Galaxy>, end: Tick) -> RunHistory {
-        let (chart, census) = (start.shared.chart.clone(), Census::of(start));
+        let chart = start.shared.chart.clone();
+        let census = Census::of(start);
         let held = |faction| census.factions.get(&faction).copied().unwrap_or_default();
         let mut stations = BTreeMap::<_, Vec<_>>::new();
-        chart
-            .stations
-            .iter()
-            .for_each(|site| stations.entry(site.zone.0).or_default().push(site.kind.clone()));
+        for site in chart.stations.iter() {
+            stations.entry(site.zone.0).or_default().push(site.kind.clone());
+        }
         RunHistory {
             galaxy: galaxy.clone(),
             clock: Clock { tick_rate: start.shared.tick_rate, end },
@@ -127,11 +127,13 @@ impl RunHistory {
 
     /// Events come in event log order.
     pub fn note(&mut self, &Logged { tick, actor, ref event, .. }: &Logged<Event>) {
-        let (clock, frame) = (self.clock, self.clock.part(tick, FRAMES));
+        let clock = self.clock;
+        let frame = self.clock.part(tick, FRAMES);
         match event {
             Event::Left { zone, .. } => self.left = self.zone(zone),
             Event::Entered { zone, .. } => {
-                let (from, to) = (self.left, self.zone(zone));
+                let from = self.left;
+                let to = self.zone(zone);
                 *self.traffic[clock.part(tick, PERIODS)]
                     .entry((from.min(to), from.max(to)))
                     .or_default() += 1;
@@ -145,8 +147,8 @@ impl RunHistory {
                 self.commerce.note(event, self.zone(zone), tick, clock)
             }
             Event::Accounts { faction, credits, .. } => {
-                let (faction, before) =
-                    (self.faction(faction), self.treasuries.insert(actor, *credits));
+                let faction = self.faction(faction);
+                let before = self.treasuries.insert(actor, *credits);
                 match before {
                     Some(before) => {
                         self.credits[faction].1[frame] += *credits as i64 - before as i64
@@ -159,18 +161,19 @@ impl RunHistory {
                 self.ships[faction].1[frame] += 1;
             }
             Event::Destroyed { ship, zone, faction, is_station, .. } => {
-                let (zone, faction) = (self.zone(zone), self.faction(faction));
+                let zone = self.zone(zone);
+                let faction = self.faction(faction);
                 self.ships[faction].1[frame] -= i64::from(!is_station);
                 self.lost[faction][frame] += u64::from(!is_station);
                 self.commerce.forget(*ship);
                 self.highlights.note_loss(clock.seconds(tick), zone, faction);
             }
             Event::OwnerChanged { zone, to, .. } => {
-                let (zone, owner) = (self.zone(zone), self.faction(to));
-                self.owners[zone as usize]
-                    .replace(owner)
-                    .into_iter()
-                    .for_each(|it| self.systems[it].1[frame] -= 1);
+                let zone = self.zone(zone);
+                let owner = self.faction(to);
+                if let Some(it) = self.owners[zone as usize].replace(owner) {
+                    self.systems[it].1[frame] -= 1;
+                }
                 self.systems[owner].1[frame] += 1;
                 self.changes.push((clock.seconds(tick), zone, owner));
             }

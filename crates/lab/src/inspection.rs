@@ -89,7 +89,9 @@ impl<'a> Inspector<'a> {
         if let Target::Subject(Subject::Device(name), _) = &target {
             probe.network_of(stage, name).trace();
         }
-        let (latest, changes, since) = (VecDeque::new(), BTreeMap::new(), stage.reached());
+        let latest = VecDeque::new();
+        let changes = BTreeMap::new();
+        let since = stage.reached();
         Ok(Inspector { probe, asked, target, history, latest, changes, since })
     }
 
@@ -114,7 +116,8 @@ impl<'a> Inspector<'a> {
         let names = match &self.target {
             Target::Overview => return,
             Target::Subject(Subject::Device(name), _) => {
-                let (now, start) = (Tick(stage.reached().0 - 1), format!("{name}."));
+                let now = Tick(stage.reached().0 - 1);
+                let start = format!("{name}.");
                 for Traced { touches, what, cause, is_change } in
                     self.probe.network_of(stage, name).take_journal()
                 {
@@ -229,10 +232,8 @@ impl<'a> Inspector<'a> {
                 let (network, plan) =
                     galaxy.rules().networks.holding(name).expect("it was located");
                 let (prefab, model, connections) = plan.describe(name).expect("it holds it");
-                let (system, halted) = (
-                    &galaxy.settings().networks[network].system,
-                    self.probe.network_of(stage, name).fault(),
-                );
+                let system = &galaxy.settings().networks[network].system;
+                let halted = self.probe.network_of(stage, name).fault();
                 (
                     "device",
                     json!({"model": model, "prefab": prefab, "network": network, "system": system, "connections": connections, "halted": halted}),
@@ -261,10 +262,8 @@ impl<'a> Inspector<'a> {
                     plan.device_names()
                         .filter_map(|it| Some(format!("{it} ({})", plan.describe(it)?.1)))
                 });
-                let (fleets, systems) = (
-                    troupes(stage).map(|it| it.0),
-                    stage.chart().atlas.systems().iter().map(|it| &it.name),
-                );
+                let fleets = troupes(stage).map(|it| it.0);
+                let systems = stage.chart().atlas.systems().iter().map(|it| &it.name);
                 (
                     "galaxy",
                     json!({"devices": Vec::from_iter(devices), "fleets": Vec::from_iter(fleets), "systems": Vec::from_iter(systems)}),

@@ -14,7 +14,8 @@ pub struct Interval {
 impl Interval {
     /// `None` if there are no values.
     pub fn of(values: &[f64]) -> Option<Interval> {
-        let (count, freedom) = (values.len() as f64, values.len().checked_sub(1)?);
+        let count = values.len() as f64;
+        let freedom = values.len().checked_sub(1)?;
         let mean = values.iter().sum::<f64>() / count;
         let variance = values.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / freedom as f64;
         Some(Interval {
@@ -33,7 +34,8 @@ fn critical_t(freedom: usize) -> f64 {
     // With t = √ν·tan θ, the share is a finite series in cos θ.
     let share = |angle: f64| {
         let (sin, cos) = angle.sin_cos();
-        let (mut term, mut sum) = (if freedom.is_multiple_of(2) { 1.0 } else { cos }, 0.0);
+        let mut term = if freedom.is_multiple_of(2) { 1.0 } else { cos };
+        let mut sum = 0.0;
         for power in (freedom % 2..freedom - 1).step_by(2) {
             sum += term;
             term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;

@@ -166,7 +166,9 @@ fn fit(model: &mut Matchup, fights: &[Fight], galaxy: &Galaxy) {
             all.iter().filter_map(|(forces, fight)| read(&model.forecast(forces), fight)).collect()
         });
         // So that the file is short, and holds just what was tried.
-        numbers(model).into_iter().for_each(|it| *it = (*it * 1e4).round() / 1e4);
+        for it in numbers(model) {
+            *it = (*it * 1e4).round() / 1e4;
+        }
     }
 }
 

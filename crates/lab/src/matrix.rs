@@ -23,7 +23,9 @@ impl Factored {
         for (index, row) in self.0.iter().enumerate().rev() {
             let (earlier, rest) = values.split_at_mut(index);
             rest[0] /= row[index];
-            earlier.iter_mut().zip(row).for_each(|(value, factor)| *value -= factor * rest[0]);
+            for (value, factor) in earlier.iter_mut().zip(row) {
+                *value -= factor * rest[0];
+            }
         }
         values
     }

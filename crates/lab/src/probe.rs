@@ -88,8 +88,8 @@ impl<'a> Probe<'a> {
                 .map(|(name, field)| (Subject::Fleet(name.into()), field))?,
             "ship" => {
                 let (name, rest) = longest_name("fleet", rest, fleets())?;
-                let (ships, (first, field)) =
-                    (&named_fleet(stage, name).ships, rest.split_once('.').unwrap_or((rest, "")));
+                let ships = &named_fleet(stage, name).ships;
+                let (first, field) = rest.split_once('.').unwrap_or((rest, ""));
                 let (ship, field) = first
                     .parse()
                     .map_or((ships.first().filter(|_| ships.len() == 1), rest), |it: usize| {
@@ -150,8 +150,8 @@ impl<'a> Probe<'a> {
 
     /// Of a device that exists.
     pub fn network_of<'s>(&self, stage: &'s mut GalaxyWorker, device: &str) -> &'s mut Network {
-        let (rules, zone) =
-            (self.galaxy.rules(), self.galaxy.zone_of_device(device, &stage.chart().atlas));
+        let rules = self.galaxy.rules();
+        let zone = self.galaxy.zone_of_device(device, &stage.chart().atlas);
         let Some(Actor::Zone(zone)) = zone.and_then(|it| stage.actor(it.actor())) else {
             unreachable!("it was founded")
         };
@@ -172,8 +172,9 @@ impl<'a> Probe<'a> {
         let (Some(Actor::Zone(zone)), chart) = (stage.peek(id.actor()), stage.chart()) else {
             unreachable!("a zone never ends")
         };
-        let (claim, traffic, stalls) =
-            (chart.claim(id), zone.traffic(), self.zone_reader(stage, zone).markets());
+        let claim = chart.claim(id);
+        let traffic = zone.traffic();
+        let stalls = self.zone_reader(stage, zone).markets();
         let mut sheet = named([
             ("owner", faction(chart, claim.owner)),
             ("blockade", faction(chart, claim.blockade)),
@@ -201,7 +202,8 @@ impl<'a> Probe<'a> {
 
     /// All that a word of this kind can be, besides `none`.
     pub fn vocabulary<'s>(&'s self, stage: &'s GalaxyWorker, words: Words) -> Vec<&'s str> {
-        let (designs, chart) = (self.galaxy.designs(), stage.chart());
+        let designs = self.galaxy.designs();
+        let chart = stage.chart();
         match words {
             Words::Designs => designs.names().map(|it| &**it).collect(),
             Words::Factions => chart.factions.iter().map(|it| &*it.name).collect(),

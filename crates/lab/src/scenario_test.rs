@@ -76,9 +76,10 @@ impl ScenarioTest {
     pub fn run(file: &str, scenario: &Scenario) -> Result<ScenarioTest, BadInput> {
         let began_at = SystemTime::now();
         let stopwatch = Instant::now();
-        let (galaxy, settings) = (&scenario.galaxy, scenario.galaxy.settings());
-        let (mut stage, mut probe) =
-            (Lockstep::new(galaxy, scenario.start.clone(), 1), Probe::new(galaxy));
+        let galaxy = &scenario.galaxy;
+        let settings = scenario.galaxy.settings();
+        let mut stage = Lockstep::new(galaxy, scenario.start.clone(), 1);
+        let mut probe = Probe::new(galaxy);
         let mut questions = ExpectationCheck::pose_all(scenario, &mut probe, stage.sole_worker())?;
         let mut refusals = Vec::new();
         let mut trouble =
@@ -117,7 +118,8 @@ fn run(
     refusals: &mut Vec<String>,
 ) -> Result<(), String> {
     let tick_rate = scenario.galaxy.settings().tick_rate();
-    let (mut now, end) = (Tick(0), Tick(tick_rate.ticks(scenario.galaxy.settings().length.0)));
+    let mut now = Tick(0);
+    let end = Tick(tick_rate.ticks(scenario.galaxy.settings().length.0));
     loop {
         let events = stage.run_until(now.after(1)).map_err(|case| case.to_string())?;
         let stage = stage.sole_worker();
@@ -142,7 +144,9 @@ fn run(
                 _ => {}
             }
         }
-        questions.iter_mut().for_each(|it| it.ask(now, probe, stage));
+        for it in questions.iter_mut() {
+            it.ask(now, probe, stage);
+        }
         if now == end {
             return Ok(());
         }

@@ -58,13 +58,16 @@ impl Sweep {
         let digests = vec![vec![None; seeds.len()]; variants.len()];
         let mut sweep =
             Sweep { scenario, seeds, variants, digests, rows: Vec::new(), failed: Vec::new() };
-        results.into_iter().enumerate().for_each(|(job, result)| sweep.enter(job, result));
+        for (job, result) in results.into_iter().enumerate() {
+            sweep.enter(job, result);
+        }
         sweep.rows.iter_mut().for_each(SweepRow::sum_up);
         sweep
     }
 
     fn enter(&mut self, job: usize, result: Result<Trial, String>) {
-        let (variant, seed) = (job / self.seeds.len(), job % self.seeds.len());
+        let variant = job / self.seeds.len();
+        let seed = job % self.seeds.len();
         let trial = match result {
             Ok(trial) => trial,
             Err(why) => {

@@ -75,21 +75,22 @@ impl Trial {
     /// On this thread. An actor's panic, or a failed audit, is an error. `progress` is told each stretch's share.
     pub fn run(scenario: Scenario, progress: &dyn Fn(f64)) -> Result<Trial, String> {
         let Scenario { galaxy, start, measures, .. } = scenario;
-        let (tick_rate, faction_stats) =
-            (start.shared.tick_rate, FactionStats::of_all(&start.shared.chart));
+        let tick_rate = start.shared.tick_rate;
+        let faction_stats = FactionStats::of_all(&start.shared.chart);
         let sums = measures.values().map(|it| (it.variant(), it, 0.0)).collect();
         let mut tally = TrialTally { galaxy: &galaxy, faction_stats, measures: sums, prices: None };
-        let (end, mut stage) =
-            (tick_rate.ticks(galaxy.settings().length.0), Lockstep::new(&galaxy, start, 1));
+        let end = tick_rate.ticks(galaxy.settings().length.0);
+        let mut stage = Lockstep::new(&galaxy, start, 1);
         let mut counts = vec![(Tick(0), stage.summarise())];
         for stretch in 1..=STRETCHES {
-            let (mut now, until) = (counts[counts.len() - 1].0, Tick(end * stretch / STRETCHES));
+            let mut now = counts[counts.len() - 1].0;
+            let until = Tick(end * stretch / STRETCHES);
             while now < until {
                 now = tick_rate.later(now, SLICE_S).min(until);
                 let events = stage.run_until(now).map_err(|case| case.to_string())?;
-                events
-                    .iter()
-                    .for_each(|logged| tally.note(logged.tick, &logged.event, stage.sole_worker()));
+                for logged in events.iter() {
+                    tally.note(logged.tick, &logged.event, stage.sole_worker());
+                }
             }
             let summary = stage.summarise();
             if let Some(fault) = audit(&summary.census, &summary.totals.ledger).first() {
@@ -131,8 +132,9 @@ impl Trial {
     fn score_galaxy(&mut self, counts: &[(Tick, Summary<Galaxy>)], tally: &TrialTally) {
         let [first, early, last] =
             [0, 2 * STRETCHES / 3, STRETCHES].map(|it| &counts[it as usize].1);
-        let (activity, ledger, tick_rate) =
-            (&last.totals.activity, &last.totals.ledger, tally.galaxy.settings().tick_rate());
+        let activity = &last.totals.activity;
+        let ledger = &last.totals.ledger;
+        let tick_rate = tally.galaxy.settings().tick_rate();
         let ratio = |part: u64, whole: u64| Some(part as f64 / whole as f64);
         let systems = last.census.factions.values().map(|it| it.systems);
         let wait = |(now, it): &(Tick, Summary<Galaxy>)| Some(now.0 - it.census.oldest_order?.0);

@@ -8,7 +8,8 @@ const DEEPEST: usize = 8;
 
 /// Sorted, and without hidden ones, which editors and archivers leave beside the real ones.
 pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>, BadInput> {
-    let (mut found, mut folders) = (Vec::new(), vec![(folder.to_owned(), 0)]);
+    let mut found = Vec::new();
+    let mut folders = vec![(folder.to_owned(), 0)];
     while let Some((folder, depth)) = folders.pop() {
         let unreadable = |error| {
             let problem = format!("cannot read the folder: {error}");

@@ -30,7 +30,8 @@ fn arena_scenario(name: &str) -> ArenaScenario {
 }
 
 fn digest_of_match(name: &str, brains: [&str; 2]) -> String {
-    let (arena_scenario, scratch) = (arena_scenario(name), tempfile::tempdir().unwrap());
+    let arena_scenario = arena_scenario(name);
+    let scratch = tempfile::tempdir().unwrap();
     let sides = brains.map(|it| Entrant { name: it.into(), brain: it.into() });
     let header = Header::new(&arena_scenario.origin, 1, sides, &ReplayHost::default());
     let record = Folder::create(scratch.path())

@@ -153,7 +153,9 @@ impl Atlas {
     /// Largest first. A system without gates is a cluster of one.
     pub fn cluster_sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.systems.len()];
-        self.systems.iter().for_each(|system| sizes[system.cluster as usize] += 1);
+        for system in self.systems.iter() {
+            sizes[system.cluster as usize] += 1;
+        }
         sizes.retain(|&size| size > 0);
         sizes.sort_unstable_by(|a, b| b.cmp(a));
         sizes

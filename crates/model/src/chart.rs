@@ -166,7 +166,8 @@ impl Chart {
         use ChartUpdate::*;
 
         if !matches!(update, Warships { .. }) {
-            (self.version, self.detours) = (self.version + 1, Detours::default());
+            self.version += 1;
+            self.detours = Detours::default();
         }
         match update {
             Relations { between: [a, b], standing } => {
@@ -177,7 +178,8 @@ impl Chart {
             GateToll { zone, credits } => self.claim_mut(zone).toll = credits,
             Keeper { zone, player } => {
                 let claim = self.claim_mut(zone);
-                (claim.keeper, claim.toll) = (player, None);
+                claim.keeper = player;
+                claim.toll = None;
             }
             KeepersToll { zone, player, credits } => {
                 if self.claim(zone).keeper == Some(player) {
@@ -203,9 +205,14 @@ impl Chart {
         if claim.keeper.take().is_some() {
             claim.toll = None;
         }
-        (claim.siege, claim.conquest) = (None, former.zip(conquered));
-        claim.stations.clone().iter().for_each(|id| self.stations[id.0 as usize].owner = owner);
-        former.into_iter().for_each(|former| self.factions[former.index()].systems -= 1);
+        claim.siege = None;
+        claim.conquest = former.zip(conquered);
+        for id in claim.stations.clone().iter() {
+            self.stations[id.0 as usize].owner = owner;
+        }
+        if let Some(former) = former {
+            self.factions[former.index()].systems -= 1;
+        }
         self.factions[owner.index()].systems += 1;
     }
 

@@ -60,7 +60,8 @@ impl fmt::Display for Relation {
 impl<'a> Clause<'a> {
     /// One or more, joined by `and`. `key` is where the text was written.
     pub fn parse_all(key: &str, text: &'a str) -> Result<Vec<Clause<'a>>, ConfigError> {
-        let (mut clauses, mut rest) = (Vec::new(), Some(text));
+        let mut clauses = Vec::new();
+        let mut rest = Some(text);
         while let Some(text) = rest {
             let (clause, later) = Clause::parse_first(text).ok_or_else(|| {
                 let fix = "write such as `valve.Open == 1`, with ==, !=, <, <=, > or >=, and join several by `and`";

@@ -148,7 +148,8 @@ mod tests {
 
     #[test]
     fn memory_survives_a_save_and_older_memory_is_upgraded() {
-        let (first, second): (Factory<Counter>, Factory<Counter>) = (wake::<1>, wake::<2>);
+        let first: Factory<Counter> = wake::<1>;
+        let second: Factory<Counter> = wake::<2>;
         let mut counter = Extension::Loaded(first(None));
         for (waker, expected) in [(first, 1), (first, 2), (second, 103), (second, 104)] {
             counter.wake(|_| waker).1 += 1;

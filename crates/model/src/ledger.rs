@@ -45,7 +45,9 @@ impl Goods {
 
 impl Sum for Goods {
     fn add(&mut self, other: &Goods) {
-        other.0.iter().for_each(|(good, &units)| self.put(good, units));
+        for (good, &units) in other.0.iter() {
+            self.put(good, units);
+        }
     }
 }
 

@@ -19,7 +19,9 @@ pub struct Name {
 impl From<&str> for Name {
     fn from(text: &str) -> Name {
         let mut head = [0; 16];
-        head.iter_mut().zip(text.bytes()).for_each(|(byte, own)| *byte = own);
+        for (byte, own) in head.iter_mut().zip(text.bytes()) {
+            *byte = own;
+        }
         head[15] = text.len().min(16) as u8;
         Name { head, long: (text.len() > 15).then(|| Arc::new(text.into())) }
     }

@@ -32,7 +32,8 @@ impl Atlas {
                 &uncached
             }
         };
-        let (mut route, mut here) = (Vec::with_capacity(8), from);
+        let mut route = Vec::with_capacity(8);
+        let mut here = from;
         while here != to {
             here = ZoneId(Some(steps[here.index()]).filter(|&step| step != UNREACHED)?);
             route.push(here);
@@ -66,15 +67,16 @@ impl Atlas {
     /// Searches backwards, so that stopping early at `enough` finds the same route.
     fn steps_towards(&self, to: ZoneId, enough: Option<ZoneId>) -> Vec<u32> {
         let (entrances, starts) = self.routes.entrances.get_or_init(|| {
-            let (mut all, mut starts) = (Vec::new(), vec![0]);
+            let mut all = Vec::new();
+            let mut starts = vec![0];
             for system in self.systems() {
                 all.extend(system.entrances.iter().map(|zone| zone.0));
                 starts.push(all.len());
             }
             (all, starts)
         });
-        let (mut steps, mut queue) =
-            (vec![UNREACHED; self.systems().len()], VecDeque::from([to.0]));
+        let mut steps = vec![UNREACHED; self.systems().len()];
+        let mut queue = VecDeque::from([to.0]);
         steps[to.index()] = to.0;
         while let Some(here) = queue.pop_front().filter(|&here| Some(ZoneId(here)) != enough) {
             for &before in &entrances[starts[here as usize]..starts[here as usize + 1]] {
@@ -136,7 +138,8 @@ mod tests {
     #[test]
     fn a_search_that_stops_early_agrees_with_the_cached_one() {
         let torus = (0..100).flat_map(|n| [1, 10, 90, 99].map(|step| (n, (n + step) % 100)));
-        let (atlas, to) = (atlas(100, torus), ZoneId(37));
+        let atlas = atlas(100, torus);
+        let to = ZoneId(37);
         for from in atlas.zones() {
             let steps = atlas.steps_towards(to, Some(from));
             let mut here = from;

@@ -27,7 +27,9 @@ impl FromStr for Seconds {
 
     fn from_str(text: &str) -> Result<Seconds, String> {
         let bad = || format!("`{text}` is not a duration\nfix: {HOW}");
-        let (mut rest, mut total, mut last_unit) = (text.trim(), 0.0, f64::INFINITY);
+        let mut rest = text.trim();
+        let mut total = 0.0;
+        let mut last_unit = f64::INFINITY;
         loop {
             let (number, tail) = split_while(rest, |c| c.is_ascii_digit() || c == '.');
             let (unit, tail) = split_while(tail, char::is_alphabetic);
@@ -45,7 +47,8 @@ impl FromStr for Seconds {
                 return Err(bad());
             }
             total += number.parse::<f64>().map_err(|_| bad())? * unit;
-            (rest, last_unit) = (tail, unit);
+            rest = tail;
+            last_unit = unit;
             if rest.is_empty() {
                 return Seconds::checked(total);
             }
@@ -60,7 +63,8 @@ fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
 
 impl fmt::Display for Seconds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut left, mut parts) = ((self.0 * 1000.0).round() as u64, Vec::new());
+        let mut left = (self.0 * 1000.0).round() as u64;
+        let mut parts = Vec::new();
         for (millis, unit) in [(86_400_000, "d"), (3_600_000, "h"), (60_000, "m")] {
             if left >= millis {
                 parts.push(format!("{}{unit}", left / millis));

@@ -224,7 +224,8 @@ impl Hold {
                 && good == wanted
             {
                 let taken = count.min(*units);
-                (*units, count) = (*units - taken, count - taken);
+                *units -= taken;
+                count -= taken;
             }
         }
         self.0.retain(|stowed| !matches!(stowed.lot, Lot::Stack { units: 0, .. }));
@@ -248,8 +249,12 @@ pub struct Belongings<'a> {
 
 impl Belongings<'_> {
     pub fn count(self, goods: &mut Goods, items: &mut crate::Tally) {
-        self.fittings.iter().for_each(|fitting| items.include(fitting.item.id));
-        self.hold.lots().for_each(|lot| lot.count(goods, items));
+        for fitting in self.fittings.iter() {
+            items.include(fitting.item.id);
+        }
+        for lot in self.hold.lots() {
+            lot.count(goods, items);
+        }
     }
 }
 

@@ -114,8 +114,8 @@ impl ScenarioOptions {
     }
 
     pub fn overrides(&self) -> Vec<Override> {
-        let (seed, length) =
-            (self.seed.map(seed_override), self.length.as_deref().map(length_override));
+        let seed = self.seed.map(seed_override);
+        let length = self.length.as_deref().map(length_override);
         self.set.iter().cloned().chain(seed).chain(length).collect()
     }
 }

@@ -27,7 +27,9 @@ pub(crate) fn remark(text: impl Display) {
 }
 
 pub(crate) fn warn_of(warnings: &[String]) {
-    warnings.iter().for_each(|warning| remark(format_args!("warning: {warning}")));
+    for warning in warnings.iter() {
+        remark(format_args!("warning: {warning}"));
+    }
 }
 
 /// Counts ticks. Hidden unless standard error is a terminal.

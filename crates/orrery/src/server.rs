@@ -47,7 +47,8 @@ impl Server {
             Err(Unparsed::Usage(error)) => return Err(ServerError(error.to_string())),
             Err(Unparsed::File(error)) => return Err(ServerError(error.to_string())),
         };
-        let ((opened, gateway), (running, stop)) = (channel(), channel());
+        let (opened, gateway) = channel();
+        let (running, stop) = channel();
         let thread = std::thread::spawn(move || {
             commands::serve(&options, registry, Some(Embedding { opened, stop }))
         });

@@ -183,12 +183,14 @@ pub(crate) fn restore_before(
     build: &Build,
     history: &mut StoreHistory<'_>,
 ) -> Result<StoreReplay<Galaxy>, RunError> {
-    let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);
+    let view = history.view()?;
+    let mut checkpoints = history.checkpoints()?;
     let upgraded = view.lease.rules_since;
     if checkpoints.last().is_some_and(|newest| newest.tick >= upgraded) {
         checkpoints.retain(|it| it.tick >= upgraded);
     }
-    let (first, last) = (checkpoints.first().map_or(Tick(0), |it| it.tick), view.event_range.until);
+    let first = checkpoints.first().map_or(Tick(0), |it| it.tick);
+    let last = view.event_range.until;
     let tick_rate = galaxy.settings().tick_rate();
     let [asked, from, to] =
         [tick, first, last].map(|it| format!("tick {it} ({})", Seconds(tick_rate.seconds(it))));

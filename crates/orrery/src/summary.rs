@@ -32,7 +32,8 @@ impl RunSummary {
 
     pub fn to_json(&self) -> Value {
         let Summary { digest, turns, events, totals, census, .. } = &self.summary;
-        let (activity, faults) = (&totals.activity, self.audit_faults());
+        let activity = &totals.activity;
+        let faults = self.audit_faults();
         json!({
             "digest": digest.to_string(),
             "tick": self.tick,
@@ -71,7 +72,8 @@ impl RunSummary {
     /// Each is a label and what to say of it. Topics in which nothing happened are left out.
     fn lines(&self) -> Vec<(&'static str, Vec<String>)> {
         let Summary { digest, turns, events, totals, census, .. } = &self.summary;
-        let (done, atlas) = (&totals.activity, &self.chart.atlas);
+        let done = &totals.activity;
+        let atlas = &self.chart.atlas;
         let zones = counted(atlas.systems().len(), "zone");
         let mut lines = vec![(
             "Galaxy",

@@ -19,7 +19,8 @@ pub struct Body {
 impl Body {
     /// At rest, and immovable.
     pub fn fixed(position: Vec2, radius: f64) -> Body {
-        let (velocity, facing) = (Vec2::ZERO, Vec2::new(1.0, 0.0));
+        let velocity = Vec2::ZERO;
+        let facing = Vec2::new(1.0, 0.0);
         Body { position, velocity, facing, radius, mass: None, drag: 0.0, top_speed: f64::MAX }
     }
 }
@@ -127,28 +128,35 @@ impl Bodies {
 
     #[inline]
     pub fn set_motion(&mut self, body: usize, position: Vec2, velocity: Vec2) {
-        (self.x[body], self.y[body]) = (position.x, position.y);
-        (self.vx[body], self.vy[body]) = (velocity.x, velocity.y);
+        self.x[body] = position.x;
+        self.y[body] = position.y;
+        self.vx[body] = velocity.x;
+        self.vy[body] = velocity.y;
         self.revision += 1;
     }
 
     #[inline]
     pub(crate) fn set_facing(&mut self, body: usize, facing: Vec2) {
-        (self.facing_x[body], self.facing_y[body]) = (facing.x, facing.y);
+        self.facing_x[body] = facing.x;
+        self.facing_y[body] = facing.y;
     }
 
     /// For a body that is free to move.
     #[inline]
     pub fn set_limits(&mut self, body: usize, inverse_mass: f64, top_speed: f64) {
-        (self.inverse_mass[body], self.top_speed[body]) = (inverse_mass, top_speed);
+        self.inverse_mass[body] = inverse_mass;
+        self.top_speed[body] = top_speed;
     }
 
     pub(crate) fn push(&mut self, body: Body, dt: f64) {
         let Body { position: at, velocity: v, facing: f, radius, mass, drag, top_speed } = body;
-        let (inverse, retention) = (mass.map_or(0.0, |m| 1.0 / m), libm::exp(-drag * dt));
+        let inverse = mass.map_or(0.0, |m| 1.0 / m);
+        let retention = libm::exp(-drag * dt);
         let values =
             [at.x, at.y, v.x, v.y, 0.0, 0.0, f.x, f.y, 0.0, radius, inverse, retention, top_speed];
-        self.columns().into_iter().zip(values).for_each(|(column, value)| column.push(value));
+        for (column, value) in self.columns().into_iter().zip(values) {
+            column.push(value);
+        }
         self.solid.push(true);
     }
 
@@ -157,7 +165,9 @@ impl Bodies {
             self.revision += 1;
         }
         let ascends = order.is_sorted();
-        self.columns().into_iter().for_each(|column| select(column, order, ascends));
+        for column in self.columns() {
+            select(column, order, ascends);
+        }
         select(&mut self.solid, order, ascends);
     }
 
@@ -182,21 +192,32 @@ impl Bodies {
     /// Gains acceleration, loses to drag, then obeys the speed cap.
     pub(crate) fn integrate_velocities(&mut self, dt: f64) {
         let count = self.len();
-        let (vx, vy) = (&mut self.vx[..count], &mut self.vy[..count]);
-        let (ax, ay) = (&mut self.ax[..count], &mut self.ay[..count]);
-        let (retention, top_speed) = (&self.retention[..count], &self.top_speed[..count]);
+        let vx = &mut self.vx[..count];
+        let vy = &mut self.vy[..count];
+        let ax = &mut self.ax[..count];
+        let ay = &mut self.ay[..count];
+        let retention = &self.retention[..count];
+        let top_speed = &self.top_speed[..count];
         for i in 0..count {
-            let (x, y) = ((vx[i] + ax[i] * dt) * retention[i], (vy[i] + ay[i] * dt) * retention[i]);
+            let x = (vx[i] + ax[i] * dt) * retention[i];
+            let y = (vy[i] + ay[i] * dt) * retention[i];
             let speed = (x * x + y * y).sqrt();
             let scale = if speed > top_speed[i] { top_speed[i] / speed } else { 1.0 };
-            (vx[i], vy[i], ax[i], ay[i]) = (x * scale, y * scale, 0.0, 0.0);
+            vx[i] = x * scale;
+            vy[i] = y * scale;
+            ax[i] = 0.0;
+            ay[i] = 0.0;
         }
     }
 
     pub(crate) fn advance(&mut self, dt: f64) {
         self.revision += 1;
-        self.x.iter_mut().zip(&self.vx).for_each(|(x, vx)| *x += vx * dt);
-        self.y.iter_mut().zip(&self.vy).for_each(|(y, vy)| *y += vy * dt);
+        for (x, vx) in self.x.iter_mut().zip(&self.vx) {
+            *x += vx * dt;
+        }
+        for (y, vy) in self.y.iter_mut().zip(&self.vy) {
+            *y += vy * dt;
+        }
         for body in 0..self.len() {
             let spin = std::mem::take(&mut self.spin[body]);
             if spin != 0.0 {
@@ -210,7 +231,9 @@ impl Bodies {
 
 fn select<T: Copy>(column: &mut Vec<T>, order: &[u32], ascends: bool) {
     if ascends {
-        order.iter().enumerate().for_each(|(new, &old)| column[new] = column[old as usize]);
+        for (new, &old) in order.iter().enumerate() {
+            column[new] = column[old as usize];
+        }
         column.truncate(order.len());
     } else {
         *column = order.iter().map(|&old| column[old as usize]).collect();

@@ -45,7 +45,8 @@ impl BroadPhase {
     pub fn pairs(&self, mut visit: impl FnMut(u32, u32)) {
         self.grid.overlaps(&mut visit);
         for (place, spot) in self.large.iter().enumerate() {
-            let (Spot { centre, radius, index }, rest) = (*spot, &self.large[place + 1..]);
+            let Spot { centre, radius, index } = *spot;
+            let rest = &self.large[place + 1..];
             self.touching(centre, Vec2::new(radius, radius), radius, rest, |b| visit(index, b));
         }
     }
@@ -69,7 +70,9 @@ impl BroadPhase {
         mut visit: impl FnMut(u32),
     ) {
         let mut test = |spots: &[Spot]| {
-            spots.iter().filter(|spot| spot.overlaps(centre, radius)).for_each(|s| visit(s.index));
+            for s in spots.iter().filter(|spot| spot.overlaps(centre, radius)) {
+                visit(s.index);
+            }
         };
         let extent = extent + Vec2::new(self.widest_small, self.widest_small);
         self.grid.within(centre - extent, centre + extent, &mut test);

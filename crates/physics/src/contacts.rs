@@ -34,7 +34,8 @@ impl Collision {
     /// Bounces the pair, before the bodies advance.
     pub(crate) fn resolve(&self, bodies: &mut Bodies, dt: f64) {
         let [a, b] = self.bodies.map(|body| body as usize);
-        let (closing, before) = (bodies.velocity(b) - bodies.velocity(a), self.time * dt);
+        let closing = bodies.velocity(b) - bodies.velocity(a);
+        let before = self.time * dt;
         let offset = bodies.position(b) - bodies.position(a) + closing * before;
         let normal = offset.direction();
         let bounce = (1.0 + RESTITUTION) * (-closing.dot(normal)).max(0.0);

@@ -46,7 +46,9 @@ impl Grid {
         // A counting sort. Each start begins at its cell's end, and walks back.
         self.starts.clear();
         self.starts.resize(self.cells + 1, 0);
-        homes.iter().for_each(|&home| self.starts[home as usize] += 1);
+        for &home in homes.iter() {
+            self.starts[home as usize] += 1;
+        }
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
@@ -88,8 +90,10 @@ impl Grid {
     /// Visits, once each, at least the spots whose centres lie between two corners.
     #[inline]
     pub fn within(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(&[Spot])) {
-        let (low, high) = (self.coordinates(low), self.coordinates(high));
-        let (columns, rows) = ((high.0 - low.0 + 1) as usize, (high.1 - low.1 + 1) as usize);
+        let low = self.coordinates(low);
+        let high = self.coordinates(high);
+        let columns = (high.0 - low.0 + 1) as usize;
+        let rows = (high.1 - low.1 + 1) as usize;
         // A box larger than the table would meet itself.
         if columns > self.width || rows > self.cells / self.width {
             return visit(&self.spots);

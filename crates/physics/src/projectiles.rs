@@ -75,7 +75,8 @@ impl Flight {
         payload: T,
     ) -> Hit<T> {
         let (offset, travel) = self.relative_to(body, bodies);
-        let (offset, direction) = (offset + travel * time, self.travel.direction());
+        let offset = offset + travel * time;
+        let direction = self.travel.direction();
         Hit { body: body as usize, offset, direction, range_left_m, payload }
     }
 }
@@ -87,7 +88,8 @@ impl<T: Copy> Projectile<T> {
 
     /// Crosses its whole range in no time.
     pub(crate) fn cast(&self, bodies: &Bodies, broad: &BroadPhase) -> Option<Hit<T>> {
-        let (travel, shooter) = (self.velocity.direction() * self.range_m, self.shooter_index());
+        let travel = self.velocity.direction() * self.range_m;
+        let shooter = self.shooter_index();
         let flight = Flight { start: self.position, travel, seconds: 0.0, shooter };
         let (time, body) = flight.first_hit(bodies, broad);
         let hit = || flight.hit(time, body, bodies, (1.0 - time) * self.range_m, self.payload);
@@ -128,16 +130,20 @@ impl<T: Copy> Projectiles<T> {
     }
 
     pub fn renumber_shooters(&mut self, new_index: &[Option<u32>]) {
-        self.shooter.iter_mut().for_each(|shooter| *shooter = renumbered(*shooter, new_index));
+        for shooter in self.shooter.iter_mut() {
+            *shooter = renumbered(*shooter, new_index);
+        }
     }
 
     /// Before the bodies advance. Those that hit or expire are removed.
     pub fn fly(&mut self, bodies: &Bodies, broad: &BroadPhase, dt: f64, hits: &mut Vec<Hit<T>>) {
         let mut kept = 0;
         for i in 0..self.len() {
-            let (start, velocity, left) =
-                (self.position[i], self.velocity[i], self.seconds_left[i]);
-            let (seconds, shooter) = (if left < dt { left } else { dt }, self.shooter[i]);
+            let start = self.position[i];
+            let velocity = self.velocity[i];
+            let left = self.seconds_left[i];
+            let seconds = if left < dt { left } else { dt };
+            let shooter = self.shooter[i];
             let flight = Flight { start, travel: velocity * seconds, seconds, shooter };
             let (time, body) = flight.first_hit(bodies, broad);
             if body != NOBODY {

@@ -75,7 +75,9 @@ impl<T: Copy> Scene<T> {
     /// Moves the points that missiles chase. With `None` one flies straight from then on.
     pub fn follow_aims(&mut self, aim_of: impl Fn(&T, &Bodies) -> Option<Vec2>) {
         let aim_of = |payload: &T| aim_of(payload, &self.bodies);
-        self.missiles.iter_mut().for_each(|missile| missile.follow_aim(aim_of));
+        for missile in self.missiles.iter_mut() {
+            missile.follow_aim(aim_of);
+        }
     }
 
     pub fn projectiles_in_flight(&self) -> usize {
@@ -118,11 +120,15 @@ impl<T: Copy> Scene<T> {
         let new_index = &mut self.new_index;
         new_index.clear();
         new_index.resize(self.bodies.len(), None);
-        (0..).zip(order).for_each(|(new, &old)| new_index[old as usize] = Some(new));
+        for (new, &old) in (0..).zip(order) {
+            new_index[old as usize] = Some(new);
+        }
         self.bodies.select(order);
         self.carried.renumber(new_index);
         self.projectiles.renumber_shooters(new_index);
-        self.missiles.iter_mut().for_each(|missile| missile.renumber(new_index));
+        for missile in self.missiles.iter_mut() {
+            missile.renumber(new_index);
+        }
         self.wells.retain_mut(|it| new_index[it.body as usize].map(|new| it.body = new).is_some());
         new_index
     }
@@ -135,7 +141,9 @@ impl<T: Copy> Scene<T> {
     /// Advances everything, and replaces `hits` with this step's: those of rays,
     /// of straight shots, then of missiles, each in the order launched.
     pub fn step(&mut self, hits: &mut Vec<Hit<T>>) {
-        let (bodies, broad, dt) = (&mut self.bodies, &mut self.broad, self.dt);
+        let bodies = &mut self.bodies;
+        let broad = &mut self.broad;
+        let dt = self.dt;
         wells::pull(&self.wells, self.gravity, bodies);
         bodies.integrate_velocities(dt);
         broad.rebuild(bodies, dt);
@@ -145,7 +153,9 @@ impl<T: Copy> Scene<T> {
         self.projectiles.fly(bodies, broad, dt, hits);
         self.missiles.retain_mut(|missile| missile.fly(bodies, broad, dt, hits));
         self.find_contacts();
-        self.contacts.iter().for_each(|contact| contact.resolve(&mut self.bodies, dt));
+        for contact in self.contacts.iter() {
+            contact.resolve(&mut self.bodies, dt);
+        }
         self.bodies.advance(dt);
         self.carried.follow_parents(&mut self.bodies);
     }

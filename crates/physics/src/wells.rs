@@ -17,8 +17,8 @@ pub struct Well {
 impl Well {
     #[inline]
     fn slope_at(&self, point: Vec2, bodies: &Bodies) -> Option<Vec2> {
-        let (offset, rim) =
-            (point - bodies.position(self.body as usize), self.radius * self.radius);
+        let offset = point - bodies.position(self.body as usize);
+        let rim = self.radius * self.radius;
         (offset.length_squared() < rim).then(|| {
             let inside = 1.0 - offset.length_squared() / rim;
             let power = (1..self.exponent).fold(1.0, |product, _| product * inside);

@@ -5,18 +5,22 @@ use orrery_physics::*;
 const DT: f64 = 1.0 / 30.0;
 
 fn disc(x: f64, vx: f64) -> Body {
-    let (position, velocity) = (Vec2::new(x, 0.0), Vec2::new(vx, 0.0));
+    let position = Vec2::new(x, 0.0);
+    let velocity = Vec2::new(vx, 0.0);
     Body { velocity, mass: Some(1000.0), ..Body::fixed(position, 5.0) }
 }
 
 fn scene(bodies: &[Body]) -> Scene<usize> {
     let mut scene = Scene::new(DT);
-    bodies.iter().for_each(|&body| _ = scene.add(body));
+    for &body in bodies.iter() {
+        scene.add(body);
+    }
     scene
 }
 
 fn run(scene: &mut Scene<usize>, steps: usize) -> Vec<Hit<usize>> {
-    let (mut all, mut hits) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut hits = Vec::new();
     for _ in 0..steps {
         scene.step(&mut hits);
         all.append(&mut hits);
@@ -105,17 +109,20 @@ fn come_within(offset: Vec2, velocity: Vec2, reach: f64) -> bool {
 
 #[test]
 fn the_grid_finds_what_brute_force_finds() {
-    let (mut contacts, mut hits) = (0, 0);
+    let mut contacts = 0;
+    let mut hits = 0;
     for seed in 0..60 {
         let mut rng = Rng::new(seed, Id::root(0), "scene", Tick(0));
-        let (count, span) = (1 + rng.below(300), *rng.pick(&[60.0, 400.0, 3000.0]));
+        let count = 1 + rng.below(300);
+        let span = *rng.pick(&[60.0, 400.0, 3000.0]);
         let vector = |rng: &mut Rng, size: f64| {
             Vec2::new(rng.between(-size, size), rng.between(-size, size))
         };
         let body = |_| {
             let speed = if rng.below(20) == 0 { 4000.0 } else { 150.0 };
             let radius = if rng.below(40) == 0 { 90.0 } else { rng.between(1.0, 9.0) };
-            let (position, velocity) = (vector(&mut rng, span), vector(&mut rng, speed));
+            let position = vector(&mut rng, span);
+            let velocity = vector(&mut rng, speed);
             Body { position, velocity, radius, ..disc(0.0, 0.0) }
         };
         let bodies: Vec<Body> = (0..count).map(body).collect();
@@ -124,7 +131,8 @@ fn the_grid_finds_what_brute_force_finds() {
         let mut expected_hits = Vec::new();
         for payload in 0..200 {
             let speed = *rng.pick(&[900.0, 90_000.0]);
-            let (position, velocity) = (vector(&mut rng, span), vector(&mut rng, speed));
+            let position = vector(&mut rng, span);
+            let velocity = vector(&mut rng, speed);
             scene.launch(Projectile { position, velocity, range_m: 1e6, shooter: None, payload });
             let meets =
                 |b: &Body| come_within(position - b.position, velocity - b.velocity, b.radius);
@@ -142,7 +150,8 @@ fn the_grid_finds_what_brute_force_finds() {
         found_contacts.sort_unstable();
         assert_eq!(found_hits, expected_hits, "seed {seed}");
         assert_eq!(found_contacts, expected_contacts, "seed {seed}");
-        (contacts, hits) = (contacts + found_contacts.len(), hits + found_hits.len());
+        contacts += found_contacts.len();
+        hits += found_hits.len();
     }
     assert!(contacts > 1000 && hits > 1000);
 }

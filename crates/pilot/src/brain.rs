@@ -80,7 +80,9 @@ impl Default for Brains {
             Brains::add::<Brawler>,
             Brains::add::<Ambusher>,
         ];
-        built_in.into_iter().for_each(|add| add(&mut brains).expect("their ids differ"));
+        for add in built_in {
+            add(&mut brains).expect("their ids differ");
+        }
         brains
     }
 }

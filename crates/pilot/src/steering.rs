@@ -26,7 +26,8 @@ impl Helm {
     #[inline]
     pub fn send(self, ship: &OwnShip, commands: &mut Vec<PilotCommand>) {
         if !ship.is_carried {
-            let (movement, turn) = (coarse(self.movement, 1000.0), truncated(self.turn, 1000.0));
+            let movement = coarse(self.movement, 1000.0);
+            let turn = truncated(self.turn, 1000.0);
             let actions = [Action::Move(movement), Action::Turn(turn)];
             commands.extend(actions.map(|action| PilotCommand { ship: ship.id, action }));
         }
@@ -51,7 +52,8 @@ fn face(ship: &OwnShip, direction: Vec2) -> f64 {
 
 /// The throttle that gains `change` of velocity without turning.
 fn strafe(ship: &OwnShip, change: Vec2) -> Vec2 {
-    let (change, handling) = (change.in_frame(ship.facing), &ship.handling);
+    let change = change.in_frame(ship.facing);
+    let handling = &ship.handling;
     Vec2::new(ease(change.x, lengthwise(handling, change)), ease(change.y, handling.sideways))
 }
 
@@ -59,7 +61,8 @@ fn strafe(ship: &OwnShip, change: Vec2) -> Vec2 {
 ///
 /// Turning comes first. The same jets do both, and once some are lost a strafe also turns the ship.
 pub fn face_and_strafe(ship: &OwnShip, direction: Vec2, change: Vec2) -> Helm {
-    let (turn, push) = (face(ship, direction), strafe(ship, change));
+    let turn = face(ship, direction);
+    let push = strafe(ship, change);
     Helm { movement: Vec2::new(push.x, push.y * (1.0 - turn.abs())), turn }
 }
 
@@ -74,7 +77,8 @@ fn ease(error: f64, rate: f64) -> f64 {
 
 /// Turns and burns until the ship moves at `desired`.
 pub fn match_velocity(ship: &OwnShip, desired: Vec2) -> Helm {
-    let (change, handling) = (desired - ship.velocity, &ship.handling);
+    let change = desired - ship.velocity;
+    let handling = &ship.handling;
     let size = change.length();
     if size <= COAST_M_S {
         return Helm::default();
@@ -110,8 +114,10 @@ pub fn flight_time(handling: &Handling, distance: f64, short_m: f64) -> f64 {
     if handling.forward <= 0.0 || handling.turn_rate <= 0.0 {
         return f64::INFINITY;
     }
-    let (thrust, braking) = (handling.forward, MARGIN * handling.forward);
-    let (half_turn, spread) = (PI / handling.turn_rate, 0.5 / thrust + 0.5 / braking);
+    let thrust = handling.forward;
+    let braking = MARGIN * handling.forward;
+    let half_turn = PI / handling.turn_rate;
+    let spread = 0.5 / thrust + 0.5 / braking;
     let meets_curve =
         ((half_turn * half_turn + 4.0 * spread * distance).sqrt() - half_turn) / (2.0 * spread);
     let peak = meets_curve.min(handling.top_speed);
@@ -141,7 +147,9 @@ mod tests {
     #[test]
     fn example_13_closing_speed_leaves_room_to_turn_and_brake() {
         let mut handling = Handling::default();
-        (handling.forward, handling.turn_rate, handling.top_speed) = (10.0, PI / 2.0, 100.0);
+        handling.forward = 10.0;
+        handling.turn_rate = PI / 2.0;
+        handling.top_speed = 100.0;
         assert!((closing_speed(&handling, 200.0) - 42.787_754).abs() < 1e-6);
         assert_eq!([0.0, 1e6].map(|distance| closing_speed(&handling, distance)), [0.0, 100.0]);
     }

@@ -91,8 +91,10 @@ pub(crate) struct Engagement<'a> {
 impl<'a> Engagement<'a> {
     #[inline]
     pub fn of(view: &PilotView<'a>, ship: &'a OwnShip, enemy: Contact) -> Self {
-        let (offset, groups) = (enemy.position - ship.position, view.weapons_of(ship));
-        let (distance, towards) = (offset.length(), offset.direction());
+        let offset = enemy.position - ship.position;
+        let groups = view.weapons_of(ship);
+        let distance = offset.length();
+        let towards = offset.direction();
         let rate = |&group: &usize| view.damage_rate(ship, group, distance);
         let strongest = (0..groups.len())
             .filter(|&it| can_fire(&groups[it], distance))

@@ -202,7 +202,8 @@ fn set(table: &mut Table, key: &str, text: &str) -> Result<(), ConfigError> {
 fn locate(text: &str, key: &str) -> (usize, usize) {
     let Ok(root) = DeTable::parse(text) else { return (0, 0) };
     let root = DeValue::Table(root.into_inner());
-    let (mut value, mut found) = (&root, (0, 0));
+    let mut value = &root;
+    let mut found = (0, 0);
     for step in key.split('.') {
         let next = match value {
             DeValue::Table(table) => table
@@ -216,7 +217,8 @@ fn locate(text: &str, key: &str) -> (usize, usize) {
             _ => None,
         };
         let Some((offset, inner)) = next else { break };
-        (value, found) = (inner.get_ref(), (found.0 + 1, offset));
+        value = inner.get_ref();
+        found = (found.0 + 1, offset);
     }
     found
 }

@@ -78,7 +78,8 @@ impl Unchecked {
 impl Entry {
     fn check(self, key: &str, length: Seconds, place: String) -> Result<Expectation, ConfigError> {
         let Entry { name, at, that, eventually, always, from, until, filter } = self;
-        let (start, end) = (from.unwrap_or_default(), until.unwrap_or(length));
+        let start = from.unwrap_or_default();
+        let end = until.unwrap_or(length);
         let (field, mode, condition, from, until) = match (at, that, eventually, always) {
             (Some(at), Some(text), None, None) if from.or(until).is_none() => {
                 ("that", Mode::At, text, at, at)

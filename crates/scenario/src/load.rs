@@ -161,7 +161,8 @@ fn with_included(
         overrides.iter().filter(|it| it.key.split('.').next() == Some("include")).cloned(),
     );
     let mut document = Document::merge(layers, &own)?;
-    let (paths, mut all): (Vec<PathBuf>, _) = (document.take("include")?, layers.to_vec());
+    let paths: Vec<PathBuf> = document.take("include")?;
+    let mut all = layers.to_vec();
     if paths.len() > MAX_INCLUDED {
         let problem = format!("{} files are included", paths.len());
         return Err(document.blame(ConfigError::new(

@@ -118,7 +118,8 @@ impl Measure {
         if let Some(fix) = misfit {
             return Err(ConfigError::new(key, format!("`{field}` cannot be {value}"), fix));
         }
-        let (settings, designs) = (galaxy.settings(), galaxy.designs());
+        let settings = galaxy.settings();
+        let designs = galaxy.designs();
         let known: Vec<&Name> = match (field, self.events.as_str()) {
             ("good", _) => designs.goods.keys().collect(),
             ("design", _) => designs.names().collect(),
@@ -131,7 +132,8 @@ impl Measure {
             }
             _ => return Ok(()),
         };
-        let (name, known) = (value.as_str().unwrap_or_default(), known.into_iter().map(|it| &**it));
+        let name = value.as_str().unwrap_or_default();
+        let known = known.into_iter().map(|it| &**it);
         if known.clone().any(|it| it == name) {
             Ok(())
         } else {

@@ -62,10 +62,13 @@ pub(crate) fn to_toml(
     })?;
     let columns = find_columns(&table, layout, names, warnings)?;
 
-    let (mut text, mut line, mut seen) = (String::new(), 1, BTreeSet::new());
+    let mut text = String::new();
+    let mut line = 1;
+    let mut seen = BTreeSet::new();
     let width = table.header.cells().count();
     for row in table.rows() {
-        let (name, mut entry) = (row.cell(names), toml::Table::new());
+        let name = row.cell(names);
+        let mut entry = toml::Table::new();
         let refuse = |problem: String, fix: &str| BadInput::new(table.place(&row), problem, fix);
         if name.is_empty() || name.contains(['.', '\n']) {
             return Err(refuse(
@@ -113,7 +116,8 @@ fn find_columns(
     for (column, heading) in
         table.header.cells().enumerate().filter(|it| it.0 != names && !it.1.is_empty())
     {
-        let (fields, place) = (layout.columns.iter().map(|it| it.0), table.place(&table.header));
+        let fields = layout.columns.iter().map(|it| it.0);
+        let place = table.place(&table.header);
         match layout.columns.iter().find(|it| fold(it.0) == fold(heading)) {
             Some(&(field, _)) if columns.iter().any(|it| it.1 == field) => {
                 return Err(BadInput::new(

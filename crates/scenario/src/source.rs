@@ -91,7 +91,8 @@ pub(crate) fn composed(text: &str) -> String {
 }
 
 fn read_at_most(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let file = File::open(path)?;
+    let mut bytes = Vec::new();
     // A pipe or a device has no length, so the read is bounded too.
     let fits = file.metadata()?.len() <= limit
         && file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit;

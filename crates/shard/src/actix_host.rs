@@ -140,7 +140,8 @@ impl<W: World> ActorHost<W> for ActixHost<W> {
     fn admit(&mut self, slot: ActorSlot<W::Actor>) -> u32 {
         if let Some(address) = self.pooled.pop() {
             let mailbox = self.mailboxes[address as usize].as_mut().expect("it was kept");
-            (mailbox.id, mailbox.to_time) = (Some(slot.id()), 0);
+            mailbox.id = Some(slot.id());
+            mailbox.to_time = 0;
             self.directory.insert(slot.id(), address);
             mailbox.addr.do_send(MoveIn(slot));
             mailbox.handle_mail();
@@ -173,7 +174,8 @@ impl<W: World> ActorHost<W> for ActixHost<W> {
         /// More would push the first out of the cache before their turn.
         const MOST: usize = 256;
         // No read waits for another, so the processor has several under way at once.
-        let (mut addresses, mut count) = ([0; MOST], 0);
+        let mut addresses = [0; MOST];
+        let mut count = 0;
         for address in actors.take(MOST).filter_map(|id| self.find(id)) {
             addresses[count] = address;
             count += 1;
@@ -202,7 +204,9 @@ impl<W: World> ActorHost<W> for ActixHost<W> {
         let address = self.directory.remove(&id).expect("only a resident can end");
         let mailbox = &mut self.mailboxes[address as usize];
         if self.pooled.len() < MAX_FURNISHED {
-            mailbox.iter_mut().for_each(|mailbox| mailbox.id = None);
+            for mailbox in mailbox.iter_mut() {
+                mailbox.id = None;
+            }
             self.pooled.push(address);
         } else {
             *mailbox = None;

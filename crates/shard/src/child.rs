@@ -36,9 +36,11 @@ pub fn serve_parent<W: World, Rules: DeserializeOwned>(
     if config.settings.replay_budget.is_some() {
         signals::on_stop(drain.clone())?;
     }
-    let ((world, gateway_factory), mut replies) = (build(rules), Vec::new());
+    let (world, gateway_factory) = build(rules);
+    let mut replies = Vec::new();
     let store_clients = (0..Lane::ALL.len() + usize::from(gateway_factory.is_some())).map(|lane| {
-        let (writer, (reply, results)) = (writer.clone(), channel());
+        let writer = writer.clone();
+        let (reply, results) = channel();
         replies.push(reply);
         Box::new(move |request: &_| {
             writer.say(&Up::Ask { lane, request }).unwrap_or_else(orphaned);

@@ -60,7 +60,8 @@ impl Credentials {
     }
 
     fn issued_by(authority_key: KeyPair) -> Result<Credentials, rcgen::Error> {
-        let (key, mut params) = (KeyPair::generate()?, CertificateParams::default());
+        let key = KeyPair::generate()?;
+        let mut params = CertificateParams::default();
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.distinguished_name.push(DnType::CommonName, "Orrery cluster");
         let authority = params.self_signed(&authority_key)?;

@@ -46,7 +46,8 @@ impl EventExporter {
             Ok(())
         });
         let follower = store.map(|store| {
-            let ((running, stopped), blocks) = (channel(), blocks.clone());
+            let (running, stopped) = channel();
+            let blocks = blocks.clone();
             (running, spawn(event, move || follow(store, &blocks, &stopped)))
         });
         EventExporter { blocks, writer, follower }
@@ -75,7 +76,9 @@ fn follow(
     blocks: &SyncSender<Option<Block>>,
     stopped: &Receiver<()>,
 ) -> Result<(), RunError> {
-    let (mut from, mut is_last_pass, mut tries_left) = (Tick(0), false, LAST_TRIES);
+    let mut from = Tick(0);
+    let mut is_last_pass = false;
+    let mut tries_left = LAST_TRIES;
     loop {
         let read =
             store.history().and_then(|mut it| Ok((it.view()?.event_range.from, it.blocks(from)?)));

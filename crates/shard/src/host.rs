@@ -61,8 +61,9 @@ pub(crate) fn host<W: World>(
     (inbox, inbound): (Inbox, UnboundedReceiver<Inbound>),
     notify: &NoticeSink,
 ) -> ShardEnd {
-    let (peer_queues, shard, (port, shard_events)) =
-        (PeerQueues::default(), config.me.id, unbounded_channel());
+    let peer_queues = PeerQueues::default();
+    let shard = config.me.id;
+    let (port, shard_events) = unbounded_channel();
     let timing = Timing::start(&config, notify);
     let telemetry = &timing.telemetry;
     let is_watched = gateway_factory.is_some() || telemetry.tracer.is_some();
@@ -103,10 +104,8 @@ pub(crate) fn host<W: World>(
                 .network
                 .map(|it| join(it, &mut me, &pool.queues, &peer_queues, inbox))
                 .transpose()?;
-            let (node, watchdog) = (
-                Node::new(me, config.settings),
-                Watchdog::new(&pool.current_turns, config.watchdog),
-            );
+            let node = Node::new(me, config.settings);
+            let watchdog = Watchdog::new(&pool.current_turns, config.watchdog);
             let host = ShardLoop {
                 node,
                 started: Instant::now(),
@@ -171,7 +170,8 @@ impl<P: Protocol> ShardLoop<'_, P> {
         mut inbound: UnboundedReceiver<Inbound>,
         mut watchdog: Watchdog,
     ) -> ShardEnd {
-        let (mut next_look, mut hung) = (Instant::now(), Vec::new());
+        let mut next_look = Instant::now();
+        let mut hung = Vec::new();
         let end = loop {
             let events = tokio::select! {
                 Some(inbound) = inbound.recv() => match inbound {
@@ -226,7 +226,9 @@ impl<P: Protocol> ShardLoop<'_, P> {
         for action in actions {
             match action {
                 NodeAction::Dial { peer, address } => {
-                    self.mesh.iter_mut().for_each(|it| it.dial(peer, address.clone()))
+                    for it in self.mesh.iter_mut() {
+                        it.dial(peer, address.clone());
+                    }
                 }
                 NodeAction::Send(to, message) => _ = self.peer_queues.send(to, None, &message),
                 NodeAction::Store(tag, request) => self.lanes.ask(tag, request),

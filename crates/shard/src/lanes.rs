@@ -34,11 +34,14 @@ impl Lanes {
         inbox: &Inbox,
         timing: &Timing,
     ) -> Lanes {
-        let (troubled, (alive, ended)) = (Troubled::default(), channel());
+        let troubled = Troubled::default();
+        let (alive, ended) = channel();
         let queues = store_clients.into_iter().map(|mut store_client| {
             let (queue, requests) = channel::<(StoreTag, Deferred)>();
-            let (inbox, Timing { telemetry, notify, .. }, troubled, alive) =
-                (inbox.clone(), timing.clone(), troubled.clone(), alive.clone());
+            let inbox = inbox.clone();
+            let Timing { telemetry, notify, .. } = timing.clone();
+            let troubled = troubled.clone();
+            let alive = alive.clone();
             std::thread::spawn(move || {
                 for (tag, request) in requests.iter().take_while(|_| !inbox.is_closed()) {
                     // Packing runs the world's own code.

@@ -127,7 +127,8 @@ impl Mesh {
         deliver: Deliver,
         inbox: Inbox,
     ) -> Mesh {
-        let (listener, met) = (endpoint.clone(), inbox.clone());
+        let listener = endpoint.clone();
+        let met = inbox.clone();
         tokio::spawn(async move {
             while let Some(incoming) = listener.accept().await {
                 let met = met.clone();
@@ -212,11 +213,13 @@ impl Mesh {
     }
 
     fn adopt(&mut self, PeerLink { peer, connection, send, mut receive }: PeerLink) {
-        let ((outlet, frames), id) = (unbounded_channel(), connection.stable_id());
+        let (outlet, frames) = unbounded_channel();
+        let id = connection.stable_id();
         self.peer_queues.0.insert(peer, outlet);
         self.links.insert(peer, connection.clone());
         tokio::spawn(pump_out(frames, send));
-        let (deliver, inbox) = (self.deliver.clone(), self.inbox.clone());
+        let deliver = self.deliver.clone();
+        let inbox = self.inbox.clone();
         // Receiving never waits on a worker.
         tokio::spawn(async move {
             while let Ok((queue, bytes)) = read_frame(&mut receive).await {

@@ -52,7 +52,8 @@ impl Process {
         let process = Process { child: Arc::new(Mutex::new(child)), writer: writer.clone() };
         let child = process.child.clone();
         std::thread::spawn(move || {
-            let (shard, pid) = (config.me.id, config.me.pid);
+            let shard = config.me.id;
+            let pid = config.me.pid;
             // If this fails, so does the first read.
             let _ = writer.say(&(rules, config));
             relay(&socket, &writer, shard, store_clients, &event);
@@ -94,7 +95,8 @@ fn relay(
     event: &Sender<SupervisorEvent>,
 ) {
     let serve = |(lane, mut store_client): (usize, StoreClient)| {
-        let (writer, (queue, requests)) = (writer.clone(), channel::<StoreRequest>());
+        let writer = writer.clone();
+        let (queue, requests) = channel::<StoreRequest>();
         let thread = std::thread::spawn(move || {
             for request in requests {
                 let _ = writer.say(&Down::Stored { lane, result: store_client(&request) });
@@ -115,5 +117,7 @@ fn relay(
     // The others need not wait for its lease to lapse.
     let _ = queues[Lane::Heartbeat as usize].send(StoreRequest::Leave(shard));
     drop(queues);
-    threads.into_iter().for_each(|thread| drop(thread.join()));
+    for thread in threads {
+        drop(thread.join());
+    }
 }

@@ -50,7 +50,8 @@ impl PipeWriter {
 pub(crate) fn hear<T: DeserializeOwned>(mut from: impl Read) -> io::Result<T> {
     let mut length = [0; 8];
     from.read_exact(&mut length)?;
-    let (length, mut bytes) = (u64::from_le_bytes(length), Vec::new());
+    let length = u64::from_le_bytes(length);
+    let mut bytes = Vec::new();
     if (from.take(length).read_to_end(&mut bytes)? as u64) < length {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }

@@ -48,20 +48,20 @@ impl<P: Protocol> Relay<P> {
             WatchChange::RemoveAll => self.watches.clear(),
         }
         let relayed = Relayed::Change(change);
-        self.peer_queues
-            .peers()
-            .into_iter()
-            .for_each(|peer| self.peer_queues.relay(peer, &relayed));
+        for peer in self.peer_queues.peers() {
+            self.peer_queues.relay(peer, &relayed);
+        }
         self.hear(self.me, relayed);
     }
 
     pub fn hear(&self, from: ShardId, relayed: Relayed) {
         match relayed {
             Relayed::WatchBatch(batch) => self.tell_gateway(ShardEvent::WatchBatch(batch)),
-            Relayed::Change(change) => self
-                .queues
-                .iter()
-                .for_each(|queue| drop(queue.send(Delivery::Watches(from, change.clone())))),
+            Relayed::Change(change) => {
+                for queue in self.queues.iter() {
+                    drop(queue.send(Delivery::Watches(from, change.clone())));
+                }
+            }
         }
     }
 

@@ -90,8 +90,8 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
     hooks: RunHooks<'_, W::Protocol>,
 ) -> Result<RunOutcome, RunError> {
     let (sender, event) = channel();
-    let (is_durable, mut store) =
-        (plan.settings.replay_budget.is_some(), plan.location.connect(plan.lease)?);
+    let is_durable = plan.settings.replay_budget.is_some();
+    let mut store = plan.location.connect(plan.lease)?;
     let stopper = sender.clone();
     let drain = move || drop(stopper.send(SupervisorEvent::Stop));
     match hooks.stop {
@@ -109,8 +109,10 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
         hooks.events.map(|sink| EventExporter::start::<W::Protocol>(sink, followed, &sender));
     let network = network(plan, &mut store)?;
     let notices = hooks.notices.unwrap_or(&|_| {});
-    let (shards, bypass) = (BTreeMap::new(), exporter.as_ref().filter(|_| !is_durable));
-    let (gateway_factory, epoch_check) = (hooks.gateway_factory, hooks.epoch_check);
+    let shards = BTreeMap::new();
+    let bypass = exporter.as_ref().filter(|_| !is_durable);
+    let gateway_factory = hooks.gateway_factory;
+    let epoch_check = hooks.epoch_check;
     let mut supervisor = Supervisor {
         world,
         rules,

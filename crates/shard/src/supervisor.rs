@@ -75,10 +75,12 @@ pub(crate) struct Supervisor<'a, W, Rules> {
 
 impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rules> {
     pub fn start_shard(&mut self, expected_shards: usize) -> Result<(), RunError> {
-        let (plan, id) = (self.plan, self.enrol()?);
+        let plan = self.plan;
+        let id = self.enrol()?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let (threads, build, lease_ms) =
-            (plan.threads, plan.build.clone(), plan.lease.as_millis() as u64);
+        let threads = plan.threads;
+        let build = plan.build.clone();
+        let lease_ms = plan.lease.as_millis() as u64;
         let config = ShardConfig {
             me: Member {
                 id,
@@ -94,17 +96,18 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
             spins: threads <= cores,
         };
         let lanes = 0..Lane::ALL.len() + usize::from(self.gateway_factory.is_some());
-        let (store_clients, event) =
-            (lanes.map(|_| self.store_client()).collect::<Result<_, _>>()?, self.sender.clone());
+        let store_clients = lanes.map(|_| self.store_client()).collect::<Result<_, _>>()?;
+        let event = self.sender.clone();
         let shard = if plan.shards > 1 {
             let process =
                 Process::start(&plan.launch, self.rules.clone(), config, store_clients, event);
             Shard::Process(process.map_err(cannot("start a shard"))?)
         } else {
-            let (world, (inbox, inbound)) =
-                (self.world.clone(), tokio::sync::mpsc::unbounded_channel());
-            let (thread, notice_sender, gateway_factory) =
-                (ShardThread(inbox.clone()), event.clone(), self.gateway_factory.clone());
+            let world = self.world.clone();
+            let (inbox, inbound) = tokio::sync::mpsc::unbounded_channel();
+            let thread = ShardThread(inbox.clone());
+            let notice_sender = event.clone();
+            let gateway_factory = self.gateway_factory.clone();
             let notify: NoticeSink =
                 Arc::new(move |notice| drop(notice_sender.send(SupervisorEvent::Notice(notice))));
             std::thread::spawn(move || {
@@ -142,8 +145,8 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
 
     fn store_client(&self) -> Result<StoreClient, Error> {
         let mut store = self.plan.location.connect(self.plan.lease)?;
-        let (bypass, epoch_check) =
-            (self.bypass.map(|exporter| exporter.blocks.clone()), self.epoch_check.clone());
+        let bypass = self.bypass.map(|exporter| exporter.blocks.clone());
+        let epoch_check = self.epoch_check.clone();
         Ok(Box::new(move |request| match (request, &bypass) {
             (&StoreRequest::StoreEvents { epoch, ref block }, Some(blocks)) => {
                 // An exporter that has gone has said why.
@@ -183,7 +186,9 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
                 SupervisorEvent::Failed(failure) => return Err(failure),
                 SupervisorEvent::Stop => {
                     state.deadline.get_or_insert(Instant::now() + DRAIN_PATIENCE);
-                    self.shards.values().for_each(|(shard, _)| shard.drain());
+                    for (shard, _) in self.shards.values() {
+                        shard.drain();
+                    }
                 }
             }
         }
@@ -218,8 +223,8 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
             }
             ShardEnd::Failed(failure) => return Err(failure),
             ShardEnd::Finished(ending) => {
-                (state.outcome.ending, state.deadline) =
-                    (Some(ending), Some(Instant::now() + STRAGGLERS));
+                state.outcome.ending = Some(ending);
+                state.deadline = Some(Instant::now() + STRAGGLERS);
             }
             ShardEnd::Drained { sealed } => state.outcome.sealed = state.outcome.sealed.or(sealed),
         }
@@ -264,7 +269,8 @@ impl RunState {
             ShardNotice::Began { epoch, tick } => drop(self.outcome.epochs.insert(epoch, tick)),
             ShardNotice::FalseStart { epoch } => drop(self.outcome.epochs.remove(&epoch)),
             ShardNotice::Reached(tick) if tick > self.furthest => {
-                (self.furthest, self.deaths) = (tick, 0)
+                self.furthest = tick;
+                self.deaths = 0;
             }
             _ => {}
         }

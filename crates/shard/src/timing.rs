@@ -26,7 +26,8 @@ impl Timing {
     pub fn start(config: &ShardConfig, notify: &NoticeSink) -> Timing {
         let random = || RandomState::new().hash_one(());
         let salt = config.network.as_ref().map_or_else(random, |it| it.credentials.salt());
-        let (shard, notice_sender) = (config.me.id, notify.clone());
+        let shard = config.me.id;
+        let notice_sender = notify.clone();
         let warn = Arc::new(move |text| notice_sender(ShardNotice::Warning(text)));
         let telemetry = Arc::new(Telemetry::start(shard, salt, warn));
         Timing { telemetry, shard, notify: notify.clone(), tick_rate: config.settings.tick_rate }
@@ -67,8 +68,11 @@ pub(crate) struct TickSpans {
 impl TickSpans {
     pub fn record(&mut self, timed: TimedTicks, timing: &Timing) {
         let TimedTicks { epoch, number, ticks, took, straggler } = timed;
-        let (now, from, count) = (Instant::now(), ticks.start.0, ticks.end.0 - ticks.start.0);
-        let (is_slow, metrics) = (timing.is_slow(count, took), &timing.telemetry.metrics);
+        let now = Instant::now();
+        let from = ticks.start.0;
+        let count = ticks.end.0 - ticks.start.0;
+        let is_slow = timing.is_slow(count, took);
+        let metrics = &timing.telemetry.metrics;
         metrics.slow_ticks.inc_by(if is_slow { count } else { 0 });
         // Several orders can be waiting for one shard at once.
         let since_last = self.last_at.replace(now).map_or(took, |it| now - it);

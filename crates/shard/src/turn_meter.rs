@@ -131,10 +131,8 @@ impl Watchdog {
             let is_stuck = edges % 2 == 1 && edges == std::mem::replace(last, edges);
             *stood = if is_stuck { *stood + Watchdog::PERIOD } else { Duration::ZERO };
             if is_stuck && *stood >= self.patience {
-                let (actor, tick) = (
-                    Id::from_bits(current_turn.actor.load(Relaxed)),
-                    current_turn.tick.load(Relaxed),
-                );
+                let actor = Id::from_bits(current_turn.actor.load(Relaxed));
+                let tick = current_turn.tick.load(Relaxed);
                 hung.push(format!("actor {actor} hangs in its turn at tick {tick}"));
             }
         }

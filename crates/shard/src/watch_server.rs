@@ -67,14 +67,15 @@ impl WatchServer {
         (version, worker): (TopologyVersion, &mut Worker<W, R>),
         mut send: impl FnMut(ShardId, WatchBatch),
     ) -> Option<Instant> {
-        let (now, tick) = (Instant::now(), worker.reached());
+        let now = Instant::now();
+        let tick = worker.reached();
         if version != self.version {
             // What another worker has told meanwhile may have been lost with it.
-            self.states
-                .values_mut()
-                .flat_map(BTreeMap::values_mut)
-                .for_each(|it| (it.cursor, it.last) = (0, None));
-            (self.version, self.has_new_watches) = (version, true);
+            for it in self.states.values_mut().flat_map(BTreeMap::values_mut) {
+                (it.cursor, it.last) = (0, None);
+            }
+            self.version = version;
+            self.has_new_watches = true;
         }
         if tick == self.tick && !self.has_new_watches && self.alarm.is_none_or(|it| now < it) {
             return self.alarm;
@@ -82,8 +83,10 @@ impl WatchServer {
         if let Some(rested) = self.looked_at.map(|it| it + MIN_PAUSE).filter(|&it| now < it) {
             return Some(rested);
         }
-        (self.tick, self.looked_at, self.alarm, self.has_new_watches) =
-            (tick, Some(now), None, false);
+        self.tick = tick;
+        self.looked_at = Some(now);
+        self.alarm = None;
+        self.has_new_watches = false;
         for (&gateway, states) in &mut self.states {
             let answer = |state: &mut WatchState| state.answer(worker, now, &mut self.alarm);
             let updates = Vec::from_iter(states.values_mut().filter_map(answer));

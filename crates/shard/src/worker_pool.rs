@@ -60,14 +60,18 @@ impl<P: Protocol> WorkerPool<P> {
             (0..threads).map(|_| channel()).unzip();
         let mut pool = WorkerPool { queues, current_turns: Vec::new(), _system: System::new() };
         for (thread, deliveries) in receivers.into_iter().enumerate() {
-            let (world, current_turn, arbiter) =
-                (world.clone(), Arc::<CurrentTurn>::default(), Arbiter::new());
-            let (queues, peer_queues, inbox, gateway) =
-                (pool.queues.clone(), peer_queues.clone(), inbox.clone(), gateway.clone());
+            let world = world.clone();
+            let current_turn = Arc::<CurrentTurn>::default();
+            let arbiter = Arbiter::new();
+            let queues = pool.queues.clone();
+            let peer_queues = peer_queues.clone();
+            let inbox = inbox.clone();
+            let gateway = gateway.clone();
             let spans = timing.map(|it| WorkerSpans::new(it.clone(), thread));
             pool.current_turns.push(current_turn.clone());
             arbiter.spawn_fn(move || {
-                let (meter, started) = (Rc::new(TurnMeter::new(current_turn)), Instant::now());
+                let meter = Rc::new(TurnMeter::new(current_turn));
+                let started = Instant::now();
                 let mut links = WorkerLinks {
                     shard,
                     queues,
@@ -94,7 +98,9 @@ impl<P: Protocol> WorkerPool<P> {
 
 impl<P: Protocol> Drop for WorkerPool<P> {
     fn drop(&mut self) {
-        self.queues.iter().for_each(|queue| drop(queue.send(Delivery::Stop)));
+        for queue in self.queues.iter() {
+            drop(queue.send(Delivery::Stop));
+        }
     }
 }
 
@@ -206,7 +212,9 @@ impl<W: World> WorkerIo<W> for WorkerLinks<W::Protocol> {
             let _ = self.queues[to.thread].send(Delivery::Local(worker_message));
         } else {
             let bytes = self.peer_queues.send(to.shard, Some(to.thread), &worker_message);
-            self.spans.iter().for_each(|it| it.count_worker_message(bytes));
+            for it in self.spans.iter() {
+                it.count_worker_message(bytes);
+            }
         }
     }
 

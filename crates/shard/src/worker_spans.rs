@@ -69,9 +69,14 @@ impl WorkerSpans {
     #[inline]
     pub fn read<W: World>(&mut self, event: TraceEvent<'_>, meter: &TurnMeter) {
         match event {
-            TraceEvent::Enters(phase) => self.order.iter_mut().for_each(|it| it.enter(Some(phase))),
+            TraceEvent::Enters(phase) => {
+                for it in self.order.iter_mut() {
+                    it.enter(Some(phase));
+                }
+            }
             TraceEvent::Begins { epoch, number, work } => {
-                let (topic, began) = (Topic::Directive { epoch, number }, Instant::now());
+                let topic = Topic::Directive { epoch, number };
+                let began = Instant::now();
                 self.order =
                     Some(DirectiveSpan { topic, work, began, phase: None, phases: Vec::new() });
             }
@@ -118,7 +123,8 @@ impl WorkerSpans {
     fn restored(&mut self, tick: Tick) {
         let Some(recovery) = &mut self.recovery else { return };
         recovery.replaying = Some((tick, Instant::now()));
-        let (epoch, began) = (recovery.epoch, recovery.began);
+        let epoch = recovery.epoch;
+        let began = recovery.began;
         if let Some(trace) = self.timing.telemetry.kept(Topic::Epoch(epoch)) {
             trace.add(
                 self.span(began, "restore", Parent::RemoteChild).with_number("orrery.tick", tick.0),
@@ -145,7 +151,8 @@ impl WorkerSpans {
         let Some(mut directive_span) = self.order.take() else { return };
         directive_span.enter(None);
         let telemetry = self.timing.telemetry.clone();
-        let (metrics, took) = (&telemetry.metrics, directive_span.began.elapsed());
+        let metrics = &telemetry.metrics;
+        let took = directive_span.began.elapsed();
         let count = |phase, time: Duration| {
             metrics.worker_seconds.with_label_values(&[phase]).inc_by(time.as_secs_f64())
         };
@@ -198,7 +205,8 @@ impl WorkerSpans {
                 }
                 (phase, _) => phase.map_or("turns", |it| name_of(it.0)).to_owned(),
             };
-            let (shard, took) = (self.timing.shard, took.as_millis());
+            let shard = self.timing.shard;
+            let took = took.as_millis();
             let text =
                 format!("warning: tick {from} took {took} ms on shard {shard}, mostly {cause}");
             self.timing.log(text, &trace);

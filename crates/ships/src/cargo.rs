@@ -68,13 +68,15 @@ impl Designs {
         name: &Name,
         count: u64,
     ) -> u64 {
-        let (good, mut left) = (&self.goods[name], count);
+        let good = &self.goods[name];
+        let mut left = count;
         for stowed in &mut hold.0 {
             if let Lot::Stack { good: held, units } = &mut stowed.lot
                 && held == name
             {
                 let added = left.min(good.max_stack - *units);
-                (*units, left) = (*units + added, left - added);
+                *units += added;
+                left -= added;
             }
         }
         if left > 0 {
@@ -94,7 +96,8 @@ impl Designs {
         item: &Item,
         count: u64,
     ) -> u64 {
-        let (before, mut copies) = (hold.0.len(), (0..count).map(|_| Lot::Item(item.clone())));
+        let before = hold.0.len();
+        let mut copies = (0..count).map(|_| Lot::Item(item.clone()));
         self.place(frame, hold, &self.items[&item.kind].shapes, || copies.next());
         (hold.0.len() - before) as u64
     }
@@ -120,8 +123,8 @@ impl Designs {
 
     /// For how many units, of at most `wanted`.
     pub fn room_for(&self, frame: &Frame, hold: &Hold, good: &Name, wanted: u64) -> u64 {
-        let (Good { max_stack, shapes, .. }, stacks) =
-            (&self.goods[good], hold.lots().filter(|it| it.kind() == good));
+        let Good { max_stack, shapes, .. } = &self.goods[good];
+        let stacks = hold.lots().filter(|it| it.kind() == good);
         if shapes[0].cells.len() > 1 {
             return self.stow_up_to(frame, &mut hold.clone(), good, wanted);
         }

@@ -29,9 +29,9 @@ pub(crate) fn widely<T>(work: impl FnOnce() -> T) -> T {
 /// Asks for the first `BYTES` of `value`.
 #[inline(always)]
 pub(crate) fn prefetch_front<T, const BYTES: usize>(value: &T) {
-    (0..BYTES).step_by(LINE).for_each(|offset| {
+    for offset in (0..BYTES).step_by(LINE) {
         prefetch_line(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset))
-    });
+    }
 }
 
 /// Asks for `values` to be brought into the cache.

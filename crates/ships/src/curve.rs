@@ -12,7 +12,9 @@ impl Curve {
 
     pub fn through(values: &[f64]) -> Option<Curve> {
         let mut points = [*values.last()? as f32; Curve::MAX_POINTS];
-        points.iter_mut().zip(values).for_each(|(point, &value)| *point = value as f32);
+        for (point, &value) in points.iter_mut().zip(values) {
+            *point = value as f32;
+        }
         (values.len() <= Curve::MAX_POINTS).then_some(Curve(values.len() as u8, points))
     }
 
@@ -30,8 +32,8 @@ impl Curve {
     #[inline(always)]
     pub fn at_each(&self, shares: Lanes) -> Lanes {
         let points = &self.1[..self.0.into()];
-        let (mut values, mut left) =
-            ([f64::from(self.1[0]); LANES], each(|i| shares[i] * f64::from(self.0 - 1)));
+        let mut values = [f64::from(self.1[0]); LANES];
+        let mut left = each(|i| shares[i] * f64::from(self.0 - 1));
         for pair in points.windows(2) {
             let rise = f64::from(pair[1]) - f64::from(pair[0]);
             values = each(|i| values[i] + rise * crate::min(crate::max(left[i], 0.0), 1.0));

@@ -80,11 +80,16 @@ pub struct TestFlight {
 impl Datasheet {
     /// Panics if there is no such design.
     pub fn of(name: &Name, designs: &Designs) -> Datasheet {
-        let (mut ship, design) = (designs.specimen(name), designs.get(name));
+        let mut ship = designs.specimen(name);
+        let design = designs.get(name);
         // Modifiers count from the second step.
-        (0..2).for_each(|_| step(&mut ship, designs));
-        let (frame, handling) = (design.frame(), ship.handling());
-        let (hull, shape) = (&frame.hull, &frame.hull.shape);
+        for _ in 0..2 {
+            step(&mut ship, designs);
+        }
+        let frame = design.frame();
+        let handling = ship.handling();
+        let hull = &frame.hull;
+        let shape = &frame.hull.shape;
         let cell = |column, row| hull.find([column, row]).map(|cell| frame.occupants[cell]);
         let listed =
             frame.mounts.iter().zip(ship.belongings().fittings).map(|(mount, it)| ListedFitting {
@@ -97,9 +102,10 @@ impl Datasheet {
                 price: price(mount.kind.price, it.item.quality),
             });
         let fittings = Vec::from_iter(listed);
-        let (weapons, (reactor_w, capacitor_j)) =
-            (list_groups(&ship, &fittings, designs), ship.power_ratings());
-        let (mass_kg, mut sensor_scratch) = (ship.own_mass_kg(), SensorScratch::default());
+        let weapons = list_groups(&ship, &fittings, designs);
+        let (reactor_w, capacitor_j) = ship.power_ratings();
+        let mass_kg = ship.own_mass_kg();
+        let mut sensor_scratch = SensorScratch::default();
         ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut sensor_scratch);
         Datasheet {
             design: name.clone(),
@@ -159,8 +165,11 @@ impl TestFlight {
     pub const SECONDS: f64 = 120.0;
 
     fn run(name: &Name, designs: &Designs, is_flat_out: bool) -> TestFlight {
-        let (mut ship, dt) = (designs.specimen(name), designs.dt);
-        let (mut steps, mut sums, mut stopped) = (0.0, [0.0; 3], std::collections::BTreeSet::new());
+        let mut ship = designs.specimen(name);
+        let dt = designs.dt;
+        let mut steps = 0.0;
+        let mut sums = [0.0; 3];
+        let mut stopped = std::collections::BTreeSet::new();
         while steps * dt < TestFlight::SECONDS - crate::TOLERANCE_S && ship.death().is_none() {
             if is_flat_out {
                 let mut room = Default::default();
@@ -173,7 +182,9 @@ impl TestFlight {
             }
             step(&mut ship, designs);
             let readings = [ship.meter().drawn_j / dt, ship.meter().heat_j / dt, ship.visibility()];
-            sums.iter_mut().zip(readings).for_each(|(sum, reading)| *sum += reading);
+            for (sum, reading) in sums.iter_mut().zip(readings) {
+                *sum += reading;
+            }
             stopped.extend(
                 ship.equipment()
                     .into_iter()

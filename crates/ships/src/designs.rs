@@ -93,7 +93,8 @@ impl Designs {
         let (key, quality) =
             lineage.get("quality", |it| it.quality).unwrap_or((String::new(), USUAL_QUALITY));
         within(key, quality, 0.0..=1.0)?;
-        let (mut qualities, mut stores) = (Vec::new(), Hold::default());
+        let mut qualities = Vec::new();
+        let mut stores = Hold::default();
         for (key, entry) in lineage.0.iter().rev() {
             for (index, fitting) in entry.fittings.iter().enumerate() {
                 let key = format!("{key}.fittings.{index}");
@@ -260,8 +261,9 @@ impl Designs {
 
 impl Design {
     fn rate(&self, specimen: &Ship) -> DesignRating {
-        let (frame, handling, (drill, scanner)) =
-            (self.frame(), specimen.handling(), specimen.rate_tools());
+        let frame = self.frame();
+        let handling = specimen.handling();
+        let (drill, scanner) = specimen.rate_tools();
         let fittings = frame.mounts.iter().zip(&self.qualities);
         let groups = 0..self.graph.groups;
         DesignRating {
@@ -287,7 +289,8 @@ impl Design {
 
     /// A new ship's condition and hold.
     pub fn issue(&self, ship: Id) -> (Condition, Hold) {
-        let (hull, mut serials) = (&self.frame().hull, 0..);
+        let hull = &self.frame().hull;
+        let mut serials = 0..;
         let mut next_id = || ItemId::new(ship, serials.next().expect("serials are endless"));
         let fittings = self.frame().mounts.iter().zip(&self.qualities).map(|(mount, &quality)| {
             let item =
@@ -329,7 +332,8 @@ fn compile_good(name: &Name, entry: &GoodEntry, catalog: &Catalog) -> Result<Goo
             "rename one",
         ));
     }
-    let (mass_kg, max_stack) = (entry.mass_kg.unwrap_or(1.0), entry.max_stack.unwrap_or(25));
+    let mass_kg = entry.mass_kg.unwrap_or(1.0);
+    let max_stack = entry.max_stack.unwrap_or(25);
     within(format!("{key}.price"), entry.price, 1..=1_000_000)?;
     within(format!("{key}.mass_kg"), mass_kg, 0.0..=HUGE)?;
     within(format!("{key}.max_stack"), max_stack, 1..=1_000_000)?;

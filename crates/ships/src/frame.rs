@@ -47,7 +47,8 @@ struct DockingBay {
 impl Frame {
     pub(crate) fn bare(hull: Arc<Hull>) -> Frame {
         let (mounts, cockpit, cargo_bays, docking_bays, tows_kg) = Default::default();
-        let (occupants, mass_kg) = (vec![None; hull.len()], hull.mass_kg);
+        let occupants = vec![None; hull.len()];
+        let mass_kg = hull.mass_kg;
         Frame { hull, mounts, occupants, cockpit, cargo_bays, docking_bays, mass_kg, tows_kg }
     }
 
@@ -60,12 +61,17 @@ impl Frame {
     ) -> Result<&Mount, Misfit> {
         let ItemPlacement { cells, facing, arc_deg } = self.place(kind, at, facing)?;
         let sum = cells.iter().fold(Vec2::ZERO, |sum, &cell| sum + self.hull.offsets[cell]);
-        let (at, offset) = (at.map(|it| it as u8), sum * (1.0 / cells.len() as f64));
-        cells.iter().for_each(|&cell| self.occupants[cell] = Some(self.mounts.len()));
+        let at = at.map(|it| it as u8);
+        let offset = sum * (1.0 / cells.len() as f64);
+        for &cell in cells.iter() {
+            self.occupants[cell] = Some(self.mounts.len());
+        }
         self.mass_kg += kind.mass_kg;
         // A shape's top left need not be one of its cells, so two could share it.
         let home = self.hull.shape.cells[cells[0]];
-        kind.specs.iter().for_each(|spec| self.take_in(&spec.rule, home));
+        for spec in kind.specs.iter() {
+            self.take_in(&spec.rule, home);
+        }
         self.mounts.push(Mount { kind: kind.clone(), at, facing, cells, offset, arc_deg });
         Ok(&self.mounts[self.mounts.len() - 1])
     }

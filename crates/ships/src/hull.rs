@@ -91,8 +91,8 @@ impl Hull {
 
     fn add_hardpoint(&mut self, key: &str, entry: &HardpointEntry) -> Result<(), ConfigError> {
         let HardpointEntry { at, facing, armour_hp, .. } = *entry;
-        let (size, arc_deg) =
-            (entry.size.unwrap_or([1, 1]), entry.arc_deg.unwrap_or(USUAL_ARC_DEG));
+        let size = entry.size.unwrap_or([1, 1]);
+        let arc_deg = entry.arc_deg.unwrap_or(USUAL_ARC_DEG);
         size.iter().try_for_each(|&side| within(format!("{key}.size"), side, 1..=MAX_ACROSS))?;
         within(format!("{key}.armour_hp"), armour_hp, 0.0..=HUGE)?;
         within(format!("{key}.arc_deg"), arc_deg, 0.0..=360.0)?;

@@ -28,7 +28,8 @@ impl DesignRating {
 
     /// When the ship and all that it moves weigh `total_kg`.
     pub fn handling_at(&self, total_kg: f64) -> Handling {
-        let (mut handling, share) = (self.handling, self.mass_kg / total_kg);
+        let mut handling = self.handling;
+        let share = self.mass_kg / total_kg;
         handling.forward *= share;
         handling.backward *= share;
         handling.sideways *= share;
@@ -87,7 +88,8 @@ impl Designs {
         let mut ores = Vec::from_iter(
             deposits.iter().map(|it| (&it.0, ore_weight(it.1, deposits, drill.penetration), 0)),
         );
-        let (weights, mut dug) = (ores.iter().map(|ore| ore.1).sum::<f64>(), 0.0);
+        let weights = ores.iter().map(|ore| ore.1).sum::<f64>();
+        let mut dug = 0.0;
         while dug < most as f64 && !self.is_full_of(frame, hold, deposits) {
             // On to where the next stack is full.
             let fills_at = |&(ore, weight, stowed): &(&Name, f64, u64)| {
@@ -105,15 +107,17 @@ impl Designs {
             }
         }
         let mut mined = Goods::default();
-        ores.into_iter().for_each(|(ore, _, stowed)| mined.put(ore, stowed));
+        for (ore, _, stowed) in ores {
+            mined.put(ore, stowed);
+        }
         mined
     }
 
     /// What [`Self::service`] is worth: `rate` of the design's price for a wreck, and the stores at `markup` times theirs.
     pub fn price_of_service(&self, ship: &PackedShip, rate: f64, markup: f64) -> u64 {
         let Some(condition) = &ship.condition else { return 0 };
-        let (design, fittings) =
-            (self.get(&ship.design), condition.fittings.iter().map(|it| &it.item));
+        let design = self.get(&ship.design);
+        let fittings = condition.fittings.iter().map(|it| &it.item);
         let whole = design.rating.endurance_hp
             + fittings.clone().map(|it| self.items[&it.kind].durability_hp).sum::<f64>();
         let left = condition.hull_hp

@@ -22,7 +22,8 @@ impl Designs {
 
     /// The fittings that could be removed, and for each item in the hold the first place that it fits.
     pub fn refits(&self, ship: &PackedShip, has_guests: impl Fn(Place) -> bool) -> Vec<Advert> {
-        let (fittings, ledger) = (ship.belongings().fittings, &mut Ledger::default());
+        let fittings = ship.belongings().fittings;
+        let ledger = &mut Ledger::default();
         let mut adverts = Vec::new();
         for fitting in 0..fittings.len() as u16 {
             let can =
@@ -90,7 +91,8 @@ impl Designs {
             return Err(Refusal::NoRoom);
         }
         let condition = self.furnish(ship, ledger);
-        (condition.fittings, condition.is_as_designed) = (fittings, false);
+        condition.fittings = fittings;
+        condition.is_as_designed = false;
         Ok(())
     }
 }

@@ -42,7 +42,9 @@ impl Shape {
         let extent =
             |axis: usize| cells.iter().map(|it| usize::from(it[axis]) + 1).max().unwrap_or(0);
         let mut rows = vec![0; extent(1)];
-        cells.iter().for_each(|&[column, row]| rows[usize::from(row)] |= 1 << column);
+        for &[column, row] in cells.iter() {
+            rows[usize::from(row)] |= 1 << column;
+        }
         Shape { width: extent(0), cells, rows }
     }
 
@@ -72,10 +74,9 @@ impl Shape {
 
     /// Clears from `free` the cells that it covers at `at`, where it fits.
     pub fn occupy(&self, [column, row]: Place, free: &mut [u64]) {
-        self.rows
-            .iter()
-            .zip(&mut free[row.into()..])
-            .for_each(|(bits, free)| *free &= !(bits << column));
+        for (bits, free) in self.rows.iter().zip(&mut free[row.into()..]) {
+            *free &= !(bits << column);
+        }
     }
 }
 

@@ -306,7 +306,8 @@ impl Ship {
     }
 
     pub fn equipment(&self) -> Vec<Equipped> {
-        let (state, graph) = (&self.state, self.graph());
+        let state = &self.state;
+        let graph = self.graph();
         let equipped = |(item, fitting): (usize, &Fitting)| {
             Equipped::new(fitting.clone(), state.temperature_of(graph, item), state.runs(item))
         };
@@ -351,7 +352,9 @@ impl ShipState {
         }
         self.derived.is_cockpit_lost =
             graph.frame.cockpit.is_some_and(|it| self.items[it].is_broken);
-        (0..self.items.len()).for_each(|index| self.refresh_stats(graph, index));
+        for index in 0..self.items.len() {
+            self.refresh_stats(graph, index);
+        }
         self.reweigh(graph, designs);
     }
 

@@ -66,7 +66,8 @@ impl Fitness {
     pub fn new(quality: f64, durability: f64, performance: f64) -> Fitness {
         let sensitivity = 2.0 - 1.75 * quality * quality;
         let ln = |share: f64| if share < 1.0 { sensitivity * libm::log(share) } else { 0.0 };
-        let (ln_durability, ln_performance) = (ln(durability), ln(performance));
+        let ln_durability = ln(durability);
+        let ln_performance = ln(performance);
         Fitness { quality, ln_durability, ln_performance, effectiveness: 1.0 }
     }
 
@@ -131,8 +132,8 @@ mod tests {
 
     #[test]
     fn zero_to_the_power_of_zero_is_one() {
-        let (stat, ruined) =
-            (Stat { lo: 1.0, hi: 3.0, ..Stat::fixed(0.0) }, Fitness::new(0.0, 0.0, 0.0));
+        let stat = Stat { lo: 1.0, hi: 3.0, ..Stat::fixed(0.0) };
+        let ruined = Fitness::new(0.0, 0.0, 0.0);
         assert_eq!(stat.value(&ruined), 3.0);
         for stat in [Stat { a: 0.5, ..stat }, Stat { b: 1.0, ..stat }, Stat { c: 1.0, ..stat }] {
             assert_eq!(stat.value(&ruined), 1.0);

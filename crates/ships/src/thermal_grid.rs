@@ -46,7 +46,8 @@ struct Edges {
 
 impl ThermalGrid {
     pub fn new(frame: &Frame, dt: f64) -> ThermalGrid {
-        let (hull, shape) = (&frame.hull, &frame.hull.shape);
+        let hull = &frame.hull;
+        let shape = &frame.hull.shape;
         let width = shape.width.div_ceil(2);
         let plane = (width * shape.rows.len().div_ceil(2)).next_multiple_of(LANES);
         let slot = |[column, row]: [usize; 2]| {
@@ -63,9 +64,11 @@ impl ThermalGrid {
             conductivity[cell] = mount.kind.conductivity;
         }
 
-        let (mut edges, mut exterior) = (BTreeMap::<_, Edges>::new(), vec![[0.0; LANES]; plane]);
+        let mut edges = BTreeMap::<_, Edges>::new();
+        let mut exterior = vec![[0.0; LANES]; plane];
         for (i, place) in places().enumerate() {
-            let (first, lane) = (slot(place) / LANES * LANES, slot(place) % LANES);
+            let first = slot(place) / LANES * LANES;
+            let lane = slot(place) % LANES;
             if !hull.is_interior(i) {
                 exterior[first / LANES][lane] = 1.0;
             }
@@ -78,9 +81,10 @@ impl ThermalGrid {
                 let rate = CONDUCTION_PER_S * conductivity[i] * conductivity[j] * factor;
                 let share = -libm::expm1(-rate * dt) / (capacity_j_k[i] + capacity_j_k[j]);
                 let run = edges.entry((axis, place[axis] % 2, first)).or_default();
-                (run.from, run.to) = (first as u16, (slot(next) - lane) as u16);
-                (run.from_share[lane], run.to_share[lane]) =
-                    (share * capacity_j_k[j], share * capacity_j_k[i]);
+                run.from = first as u16;
+                run.to = (slot(next) - lane) as u16;
+                run.from_share[lane] = share * capacity_j_k[j];
+                run.to_share[lane] = share * capacity_j_k[i];
             }
         }
         ThermalGrid {
@@ -97,7 +101,9 @@ impl ThermalGrid {
     /// From a temperature for each cell to one for each slot.
     pub fn lay_out(&self, by_cell: &[f64]) -> Vec<f64> {
         let mut kelvin = vec![STARTING_KELVIN; self.len];
-        self.slots.iter().zip(by_cell).for_each(|(&slot, &value)| kelvin[slot as usize] = value);
+        for (&slot, &value) in self.slots.iter().zip(by_cell) {
+            kelvin[slot as usize] = value;
+        }
         kelvin
     }
 
@@ -123,7 +129,8 @@ impl ThermalGrid {
     #[inline(always)]
     fn conduct(&self, kelvin: &mut [f64]) {
         for edges in &self.edges {
-            let (from, to) = (*run(kelvin, edges.from), *run(kelvin, edges.to));
+            let from = *run(kelvin, edges.from);
+            let to = *run(kelvin, edges.to);
             // `to` first: its idle lanes may lap over `from`, and must not undo it.
             *run(kelvin, edges.to) = each(|i| to[i] + (from[i] - to[i]) * edges.to_share[i]);
             *run(kelvin, edges.from) = each(|i| from[i] - (from[i] - to[i]) * edges.from_share[i]);
@@ -133,13 +140,15 @@ impl ThermalGrid {
     #[inline(always)]
     fn radiate(&self, kelvin: &mut [f64]) -> Warmth {
         let dt = self.dt;
-        let (mut sums, mut coldest, mut hottest) = ([0.0; LANES], [f64::MAX; LANES], [0.0; LANES]);
+        let mut sums = [0.0; LANES];
+        let mut coldest = [f64::MAX; LANES];
+        let mut hottest = [0.0; LANES];
         for (cells, emissivity) in kelvin.as_chunks_mut::<LANES>().0.iter_mut().zip(&self.exterior)
         {
             let cooled = each(|i| cooled(cells[i], emissivity[i], dt));
             sums = each(|i| sums[i] + radiance(cooled[i], emissivity[i]));
-            (coldest, hottest) =
-                (each(|i| min(coldest[i], cooled[i])), each(|i| max(hottest[i], cooled[i])));
+            coldest = each(|i| min(coldest[i], cooled[i]));
+            hottest = each(|i| max(hottest[i], cooled[i]));
             *cells = cooled;
         }
         // Or else the compiler arranges the lanes for these few sums, and not for the loop.

@@ -12,7 +12,8 @@ fn ship_view(
     hold: &Hold,
     runs: impl Fn(usize) -> bool,
 ) -> ShipView {
-    let (hull, Condition { hull_hp, armour_hp, kelvin, fittings, .. }) = (&frame.hull, condition);
+    let hull = &frame.hull;
+    let Condition { hull_hp, armour_hp, kelvin, fittings, .. } = condition;
     let cells =
         hull.shape.cells.iter().enumerate().map(|(cell, &at)| (at, kelvin[cell], armour_hp[cell]));
     let mounted = fittings.into_iter().zip(&frame.mounts).enumerate();
@@ -46,9 +47,11 @@ impl Designs {
 
 impl Ship {
     pub fn ship_view(&self, designs: &Designs) -> ShipView {
-        let (equipment, packed) = (self.equipment(), self.clone().deactivate());
+        let equipment = self.equipment();
+        let packed = self.clone().deactivate();
         let condition = *packed.condition.expect("it has been flown");
-        let ((output_w, capacity_j), [_, _, charge_j]) = (self.power_ratings(), self.vitals());
+        let (output_w, capacity_j) = self.power_ratings();
+        let [_, _, charge_j] = self.vitals();
         let power = PowerView {
             charge_j,
             capacity_j,

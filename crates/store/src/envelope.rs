@@ -50,7 +50,8 @@ impl Packed {
         let damaged = |how: &str| Error::Damaged(format!("a stored value {how}"));
         let (header, body) =
             self.0.split_at_checked(HEADER).ok_or_else(|| damaged("is cut short"))?;
-        let (version, checksum) = (header[MAGIC.len()], &header[MAGIC.len() + 1..]);
+        let version = header[MAGIC.len()];
+        let checksum = &header[MAGIC.len() + 1..];
         if !header.starts_with(&MAGIC)
             || checksum != xxh3_64_with_seed(body, version.into()).to_le_bytes()
         {

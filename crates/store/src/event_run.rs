@@ -114,7 +114,9 @@ impl EventRun {
 /// `events` are in event log order.
 pub fn pack_events<E: Serialize>(from: Tick, until: Tick, events: &[Logged<E>]) -> Block {
     let mut run = EventRun::default();
-    events.iter().for_each(|logged| run.push(logged));
+    for logged in events.iter() {
+        run.push(logged);
+    }
     Block { from, until, runs: run.take().into_iter().collect() }
 }
 
@@ -278,7 +280,9 @@ mod tests {
             }
         }
         let mut run = EventRun::default();
-        events.iter().for_each(|logged| run.push(logged));
+        for logged in events.iter() {
+            run.push(logged);
+        }
         assert!(run.templates > MAX_REMEMBERED as u64);
         let block = Block { from: Tick(0), until: Tick::NEVER, runs: vec![run.take().unwrap()] };
         assert!(run.take().is_none());

@@ -51,7 +51,8 @@ fn append(epoch: u64, number: u64, tick: u64) -> StoreRequest {
     let op = JournalOp::Release { actor: Id::root(0), drop_message: false };
     let head =
         Head { appends: number, entries: number, horizon: Tick(tick + 1), ..Head::default() };
-    let (client, tick) = (u64::MAX, Tick(tick));
+    let client = u64::MAX;
+    let tick = Tick(tick);
     StoreRequest::Append(Append {
         epoch,
         head,
@@ -164,7 +165,8 @@ fn an_old_epoch_writes_nothing(fresh: Fresh) {
 
 fn a_new_epoch_sees_every_append_that_succeeded(fresh: Fresh) {
     let location = fresh();
-    let (mut old, mut new) = (running(&location), location.connect(LEASE).unwrap());
+    let mut old = running(&location);
+    let mut new = location.connect(LEASE).unwrap();
     let appending = std::thread::spawn(move || {
         let pause = || std::thread::sleep(Duration::from_micros(200));
         (1..100_000)
@@ -181,7 +183,8 @@ fn a_new_epoch_sees_every_append_that_succeeded(fresh: Fresh) {
 fn repeats_change_nothing_and_gaps_are_refused(fresh: Fresh) {
     let mut store = running(&fresh());
     advance(&mut store, 1..=3, Retention::default());
-    let (before, head) = (ticks(&mut store), store.view().unwrap().head);
+    let before = ticks(&mut store);
+    let head = store.view().unwrap().head;
     advance(&mut store, 1..=2, Retention::default());
     assert_eq!((ticks(&mut store), store.view().unwrap().head), (before, head));
     for request in [append(1, 5, 40), store_events(1, 31, 40), append(2, 4, 40), commit(1, 9, 99)] {
@@ -234,7 +237,8 @@ fn other_rules_need_a_seal(fresh: Fresh) {
 }
 
 fn a_large_checkpoint_and_a_backup_come_back_whole(fresh: Fresh) {
-    let (mut store, mut copy) = (running(&fresh()), fresh().connect(LEASE).unwrap());
+    let mut store = running(&fresh());
+    let mut copy = fresh().connect(LEASE).unwrap();
     let mut parts: Vec<_> = (0..=SHARED_PART).map(|n| (n, Packed(vec![n as u8; 3 * n]))).collect();
     // This one is stored in pieces.
     parts[5].1 = Packed((0..1_500_000).map(|n| (n % 251) as u8).collect());
@@ -328,7 +332,8 @@ fn founders_that_race_for_a_new_file_all_get_an_answer() {
 
 #[test]
 fn sqlite_conforms() {
-    let (folder, mut owned) = (tempfile::tempdir().unwrap(), Vec::new());
+    let folder = tempfile::tempdir().unwrap();
+    let mut owned = Vec::new();
     conform(&mut || {
         let location =
             Location::parse(&format!("{}/{}", folder.path().display(), owned.len())).unwrap();
@@ -351,7 +356,8 @@ fn postgres_conforms() {
 fn postgres_ends_a_frozen_writers_transaction() {
     let Some(server) = Postgres::start() else { return };
     let location = Location::parse(&server.database("world")).unwrap();
-    let (mut store, mut frozen) = (running(&location), location.backend(LEASE).unwrap());
+    let mut store = running(&location);
+    let mut frozen = location.backend(LEASE).unwrap();
     frozen.begin(Access::Ordered(Table::Journal)).unwrap();
     // Its own wait for the lock may run out first.
     let opening = begin(&mut store, 1, 1, 1).or_else(|_| begin(&mut store, 1, 1, 1));
@@ -365,7 +371,8 @@ fn a_stalled_writer_that_postgres_would_wait_for_is_ended_by_the_one_it_blocks()
     let Some(server) = Postgres::start() else { return };
     let location = Location::parse(&server.database("world")).unwrap();
     // With this lease no idle timeout comes, as for a shard cut off in mid-statement.
-    let (mut store, mut stalled) = (running(&location), location.backend(3600 * LEASE).unwrap());
+    let mut store = running(&location);
+    let mut stalled = location.backend(3600 * LEASE).unwrap();
     stalled.begin(Access::Ordered(Table::Journal)).unwrap();
     assert!(begin(&mut store, 1, 1, 1).unwrap_err().may_pass());
     assert_eq!(begin(&mut store, 1, 1, 1).unwrap().view.lease.epoch, 2);
@@ -375,9 +382,11 @@ fn a_stalled_writer_that_postgres_would_wait_for_is_ended_by_the_one_it_blocks()
 #[test]
 fn postgres_is_verified_as_far_as_the_url_asks() {
     let (Some(server), Some(other)) = (Postgres::start(), Postgres::start()) else { return };
-    let (url, other_url) = (server.database("world"), other.database("world"));
+    let url = server.database("world");
+    let other_url = other.database("world");
     let reach = |url: &str| Location::parse(url)?.connect(LEASE)?.content();
-    let (bare, by_name) = (url.split('?').next().unwrap(), url.replace("127.0.0.1", "localhost"));
+    let bare = url.split('?').next().unwrap();
+    let by_name = url.replace("127.0.0.1", "localhost");
     for good in [&url, bare, &format!("{bare}?sslmode=require"), &by_name.replace("-full", "-ca")] {
         assert_eq!(reach(good), Ok(None), "{good}");
     }

@@ -68,7 +68,7 @@ impl Metrics {
             ),
             slow_ticks: counter(
                 "slow_ticks_total",
-                "Ticks that took the cluster longer than real time allows. The lease holder counts them.",
+                "Ticks that took the cluster longer than real time allows. The leader counts them.",
             ),
             worker_seconds: seconds_by(
                 "phase",
@@ -78,7 +78,7 @@ impl Metrics {
             waited_seconds: seconds_by(
                 "peer",
                 "waited_seconds_total",
-                "Time that the lease holder waited for each shard alone.",
+                "Time that the leader waited for each shard alone.",
             ),
             store_seconds: enter(&registry, HistogramVec::new(store_seconds, &["request"])),
             store_failures: counter(

@@ -38,7 +38,8 @@ impl Sampling {
     pub(crate) fn can_afford_a_span(&self, now: Instant) -> bool {
         let (left, then) = &mut *self.budget.lock().unwrap_or_else(PoisonError::into_inner);
         let earned = now.saturating_duration_since(*then).as_secs_f64() * SPANS_A_SECOND;
-        (*left, *then) = ((*left + earned).min(MAX_SAVED_SPANS), now.max(*then));
+        *left = (*left + earned).min(MAX_SAVED_SPANS);
+        *then = now.max(*then);
         let can = *left >= 1.0;
         *left -= f64::from(u8::from(can));
         can
@@ -102,7 +103,8 @@ mod tests {
 
     #[test]
     fn a_flood_of_spans_is_cut_to_the_budget() {
-        let (sampling, start) = (Sampling::of(1.0), Instant::now());
+        let sampling = Sampling::of(1.0);
+        let start = Instant::now();
         let sent = |at| (0..20_000).filter(|_| sampling.can_afford_a_span(at)).count();
         assert_eq!([sent(start), sent(start + Duration::from_secs(2))], [5000, 2000]);
     }

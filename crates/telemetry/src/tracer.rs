@@ -18,7 +18,7 @@ const FAREWELL: Duration = Duration::from_millis(300);
 /// What a trace is about. Every shard that has a part in it can tell.
 #[derive(Clone, Copy)]
 pub enum Topic<'a> {
-    /// One of the lease holder's orders to all workers, such as to run a tick.
+    /// One of the leader's orders to all workers, such as to run a tick.
     Directive {
         epoch: u64,
         number: u64,
@@ -150,7 +150,9 @@ impl Trace<'_> {
     pub fn add(&self, span: Span) -> Parent {
         let Span { name, place, began, took, attributes } =
             span.with_number("orrery.shard", self.tracer.shard);
-        let (tracer, trunk, now) = (self.tracer, (self.id >> 64) as u64 | 1, Instant::now());
+        let tracer = self.tracer;
+        let trunk = (self.id >> 64) as u64 | 1;
+        let now = Instant::now();
         let fresh = || {
             let words = [tracer.shard, tracer.spans.fetch_add(1, Relaxed)].map(u64::to_le_bytes);
             xxh3_64_with_seed(words.as_flattened(), tracer.salt) | 1

@@ -29,8 +29,8 @@ impl Collector {
     /// `None`, having said so, if it is not installed.
     pub fn start() -> Option<Collector> {
         has_program("rotel-agent").then_some(())?;
-        let (address, printed) =
-            (format!("127.0.0.1:{}", free_port()), NamedTempFile::new().unwrap());
+        let address = format!("127.0.0.1:{}", free_port());
+        let printed = NamedTempFile::new().unwrap();
         let mut rotel = Command::new("rotel-agent");
         rotel.args(["start", "--otlp-http-endpoint", &address, "--otlp-grpc-endpoint=127.0.0.1:0"]);
         rotel.args([

@@ -73,7 +73,8 @@ impl Postgres {
     }
 
     pub fn launch(&self) {
-        let (Postgres { host, port, .. }, at) = (self, self.folder.path().display());
+        let Postgres { host, port, .. } = self;
+        let at = self.folder.path().display();
         let options = format!(
             "-h {host} -p {port} -k {at} -c hba_file={at}/hba -c ssl=on \
              -c ssl_cert_file={at}/server.pem -c ssl_key_file={at}/server.key"
@@ -134,7 +135,8 @@ impl Postgres {
     }
 
     pub fn url(&self, name: &str) -> String {
-        let (Postgres { host, port, .. }, at) = (self, self.folder.path().display());
+        let Postgres { host, port, .. } = self;
+        let at = self.folder.path().display();
         format!(
             "postgres://orrery@{host}:{port}/{name}?sslmode=verify-full&sslrootcert={at}/authority.pem"
         )
@@ -157,7 +159,8 @@ fn find_programs() -> Option<PathBuf> {
 }
 
 fn write_certificates(folder: &Path, host: &str) {
-    let (authority_key, key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
+    let authority_key = KeyPair::generate().unwrap();
+    let key = KeyPair::generate().unwrap();
     let mut params = CertificateParams::default();
     params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     params.distinguished_name.push(DnType::CommonName, "Test authority");

@@ -112,9 +112,10 @@ impl Zone {
         }
         let leg = if self.live.is_none() { self.plan_leg(ship, context) } else { None };
         self.orders_timed = self.orders_timed.wrapping_add(1);
-        let (serial, active_order) =
-            (self.orders_timed, self.active_orders.get_mut(&ship).expect("it goes on"));
-        (active_order.serial, active_order.leg) = (serial, leg);
+        let serial = self.orders_timed;
+        let active_order = self.active_orders.get_mut(&ship).expect("it goes on");
+        active_order.serial = serial;
+        active_order.leg = leg;
         let due = leg.map_or(active_order.lapses, |leg| leg.ends.min(active_order.lapses));
         context
             .output
@@ -132,8 +133,8 @@ impl Zone {
         else {
             return;
         };
-        let (goal, ends_leg) =
-            (active_order.goal, active_order.leg.is_some_and(|leg| leg.ends <= context.now));
+        let goal = active_order.goal;
+        let ends_leg = active_order.leg.is_some_and(|leg| leg.ends <= context.now);
         if let Some(until) =
             context.chart.downtime.live_zones_wait(context.now).filter(|_| self.live.is_some())
         {
@@ -167,9 +168,11 @@ impl Zone {
 
     fn facts<'a>(&'a self, id: Id, context: &ZoneContext<'a>) -> ShipFacts<'a> {
         if let Some(parked) = self.parked.get(&id) {
-            let (ship, designs) = (&parked.ship, context.designs());
+            let ship = &parked.ship;
+            let designs = context.designs();
             let position = parked.position().expect("an errand undocks its ship");
-            let (rating, frame) = (&designs.get(&ship.design).rating, designs.frame_of(ship));
+            let rating = &designs.get(&ship.design).rating;
+            let frame = designs.frame_of(ship);
             return ShipFacts {
                 position,
                 rating,
@@ -206,8 +209,10 @@ impl Zone {
         if self.live.is_none() {
             self.belt.respawn(context.now).for_each(drop);
         }
-        let (layout, context) = (self.layout(context), &*context);
-        let (ship, bodies) = (self.facts(id, context), &layout.bodies);
+        let layout = self.layout(context);
+        let context = &*context;
+        let ship = self.facts(id, context);
+        let bodies = &layout.bodies;
         let has_work = |&body: &u16| match (goal, bodies[usize::from(body)].kind) {
             (Goal::Mine, kind) => kind == BodyKind::Asteroid && !self.belt.is_depleted(body),
             (Goal::Survey, _) => self.belt.floor(body, ship.surveyor).is_none(),

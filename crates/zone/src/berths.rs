@@ -182,7 +182,8 @@ impl Zone {
     pub(crate) fn take_in_tow(&mut self, tug: usize, towed: usize) -> Result<(), Refusal> {
         let live = self.live();
         live.check_tow(tug, towed)?;
-        let (parent, child) = (live.body(tug), live.body(towed));
+        let parent = live.body(tug);
+        let child = live.body(towed);
         live.carry(child, Some(Kinematic::Parent(parent as u32)));
         Ok(())
     }
@@ -192,8 +193,10 @@ impl Zone {
         let live = self.live();
         let chosen = live.tows().iter().filter(|tow| is_chosen(live.ships[tow.tug].id));
         for (id, tow) in Vec::from_iter(chosen.map(|&tow| (live.ships[tow.towed].id, tow))) {
-            let (station, live) = (self.station_with_hull(id), self.live());
-            let (tug, body) = (live.body(tow.tug), live.body(tow.towed));
+            let station = self.station_with_hull(id);
+            let live = self.live();
+            let tug = live.body(tow.tug);
+            let body = live.body(tow.towed);
             let Some(station) = station else {
                 let spot = live.scene.spot_beside(tug, live.scene.bodies.radius(body));
                 live.scene.bodies.set_motion(body, spot, live.scene.bodies.velocity(tug));

@@ -43,8 +43,10 @@ thread_local! {
 
 impl<'a> ZoneContext<'a> {
     pub fn of<'t: 'a>(zone: ZoneId, rules: &'a ZoneRules, turn: &mut Turn<'t>) -> ZoneContext<'a> {
-        let (chart, seed, tick_rate, now) =
-            (turn.chart(), turn.seed(), turn.tick_rate(), turn.now());
+        let chart = turn.chart();
+        let seed = turn.seed();
+        let tick_rate = turn.tick_rate();
+        let now = turn.now();
         let mut output = SPARE.take().unwrap_or_default();
         std::mem::swap(&mut output.totals, turn.totals());
         ZoneContext { rules, chart, zone, seed, tick_rate, now, lag: 0, output }
@@ -53,10 +55,16 @@ impl<'a> ZoneContext<'a> {
     /// Publishes the record.
     pub fn commit(self, turn: &mut Turn) {
         let mut output = self.output;
-        output.events.drain(..).for_each(|event| turn.emit(event));
-        output.mail.drain(..).for_each(|(to, mail)| turn.send(to, mail));
+        for event in output.events.drain(..) {
+            turn.emit(event);
+        }
+        for (to, mail) in output.mail.drain(..) {
+            turn.send(to, mail);
+        }
         let step = output.next_step.take().map(|at| (at, Timer::Step));
-        output.timers.drain(..).chain(step).for_each(|(at, timer)| turn.set_timer(at, timer));
+        for (at, timer) in output.timers.drain(..).chain(step) {
+            turn.set_timer(at, timer);
+        }
         std::mem::swap(&mut output.totals, turn.totals());
         SPARE.set(Some(output));
     }

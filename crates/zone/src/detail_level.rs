@@ -98,7 +98,9 @@ impl Zone {
         let live = self.live.take().expect("only a live zone goes off screen");
         context.lag = 0;
         self.present_players.stand_down(context);
-        live.loose_objects.iter().for_each(|(_, lot)| context.ledger().write_off(lot));
+        for (_, lot) in live.loose_objects.iter() {
+            context.ledger().write_off(lot);
+        }
         for (ship, position) in live.land() {
             match self.station_with_hull(ship.id) {
                 Some(station) => {

@@ -78,7 +78,9 @@ impl Zone {
     }
 
     pub(crate) fn count_device_goods(&self, goods: &mut Goods) {
-        self.installations.iter().for_each(|it| it.network.count_goods(goods));
+        for it in self.installations.iter() {
+            it.network.count_goods(goods);
+        }
     }
 
     /// For the next device tick. False if there is no such field here.
@@ -105,15 +107,19 @@ impl Zone {
     pub fn work_devices(&mut self, rules: &ZoneRules, turn: &mut Turn) {
         if !self.installations.is_empty() {
             let mut all = std::mem::take(&mut self.installations);
-            all.iter_mut().for_each(|it| self.work(it, rules, turn));
+            for it in all.iter_mut() {
+                self.work(it, rules, turn);
+            }
             self.installations = all;
         }
     }
 
     fn work(&mut self, installation: &mut Installation, rules: &ZoneRules, turn: &mut Turn) {
         let Installation { name, station, network, alarm, berths } = installation;
-        let (networks, downtime, now, tick_rate) =
-            (&rules.networks, &turn.chart().downtime, turn.now(), turn.tick_rate());
+        let networks = &rules.networks;
+        let downtime = &turn.chart().downtime;
+        let now = turn.now();
+        let tick_rate = turn.tick_rate();
         let network = network.wake(|| networks.plans[name].clone());
         let soonest = networks.upcoming(downtime.working_ticks(now), tick_rate);
         while let Some(tick) = network.next_tick(soonest, || self.hash_berths(*station) != *berths)
@@ -186,8 +192,9 @@ impl Outside for DeviceIo<'_, '_> {
 
     /// The docked ships are filled in the order of their ids.
     fn load_hold(&mut self, good: &Name, units: u64) -> u64 {
-        let (host, designs, mut left) =
-            (Some(DockHost::Station(self.station)), self.context.designs(), units);
+        let host = Some(DockHost::Station(self.station));
+        let designs = self.context.designs();
+        let mut left = units;
         for (&ship, guest) in self.zone.parked.iter_mut().filter(|it| it.1.host() == host) {
             let Ok::<_, std::convert::Infallible>(units) =
                 designs.load(&mut guest.ship, (good, left), self.context.ledger(), Ok);

@@ -50,18 +50,23 @@ impl Zone {
         if ships.len() < ids.len() {
             ships.extend(self.withdraw(|ship| ids.contains(&ship), context));
         }
-        ships.iter().for_each(|ship| self.conflict.note_movement(ship, context));
-        let (count, to) = (ships.len() as u32, context.chart.zone_name(itinerary.to));
-        let (from, purse, itinerary) = (self.id, std::mem::take(credits), Some(itinerary));
+        for ship in ships.iter() {
+            self.conflict.note_movement(ship, context);
+        }
+        let count = ships.len() as u32;
+        let to = context.chart.zone_name(itinerary.to);
+        let from = self.id;
+        let purse = std::mem::take(credits);
+        let itinerary = Some(itinerary);
         let players_ships =
             Vec::from_iter(ships.iter().filter(|it| it.player().is_some()).cloned());
         let fleet = spawn(
             journey,
             SpawnSpec::Journey(Departure { ships, faction, from, purse, itinerary }),
         );
-        players_ships
-            .iter()
-            .for_each(|ship| report_move(ship, ShipHolder::Journey(fleet), context));
+        for ship in players_ships.iter() {
+            report_move(ship, ShipHolder::Journey(fleet), context);
+        }
         self.list_fleet(fleet, context.now);
         context.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
         Ok(())
@@ -101,7 +106,9 @@ impl Zone {
         self.set_adrift(ships, gate, context);
         for mut ship in guests {
             let berth = ship.aboard.take().expect("it was chosen for having one");
-            self.live.iter_mut().for_each(|live| live.welcome(&mut ship, context));
+            for live in self.live.iter_mut() {
+                live.welcome(&mut ship, context);
+            }
             let place = Whereabouts::Docked { host: DockHost::Ship(berth.host), bay: berth.bay };
             self.parked.insert(ship.id, Parked { ship, place });
         }

@@ -69,10 +69,8 @@ impl Zone {
     }
 
     pub(crate) fn remit(&mut self, context: &mut ZoneContext) {
-        let (takings, is_withheld) = (
-            std::mem::take(&mut self.gates.takings),
-            context.is_restless() && self.gates.payee == context.owner(),
-        );
+        let takings = std::mem::take(&mut self.gates.takings);
+        let is_withheld = context.is_restless() && self.gates.payee == context.owner();
         match self.gates.payee.or(context.owner()).filter(|_| takings > 0 && !is_withheld) {
             Some(payee) => {
                 context.output.mail.push((context.chart.government(payee), Mail::Payment(takings)))

@@ -179,7 +179,9 @@ impl Industry {
             }
         }
         let ores = if kind.mine { around.ores } else { &[] };
-        ores.iter().for_each(|ore| _ = flows.entry(ore).or_default());
+        for ore in ores.iter() {
+            flows.entry(ore).or_default();
+        }
         let store = |(&good, &(net, batch, _)): (&&Name, &(f64, u64, u32))| {
             let role = match net < 0.0 {
                 _ if ores.contains(good) => StoreRole::Mined,
@@ -188,8 +190,8 @@ impl Industry {
             };
             GoodStore { good: good.clone(), role, batch }
         };
-        let (stores, is_entangled) =
-            (flows.iter().map(store).collect(), flows.values().any(|it| it.2 > 1));
+        let stores = flows.iter().map(store).collect();
+        let is_entangled = flows.values().any(|it| it.2 > 1);
         Ok(Plant {
             share: kind.share,
             capacity,

@@ -45,7 +45,9 @@ impl ZoneLayout {
         };
         let mut rails: Vec<Rail> = (0..count).map(rail).collect();
         rng.shuffle(&mut rails);
-        let (belt, station_orbit, planets) = (rails[0], rails[1], rails.split_off(2));
+        let belt = rails[0];
+        let station_orbit = rails[1];
+        let planets = rails.split_off(2);
         let spaced =
             |n: usize| Rail { phase: belt.phase + n as f64 / settings.asteroids as f64, ..belt };
         let planets =

@@ -119,7 +119,8 @@ pub(crate) struct Tow {
 
 impl Live {
     pub fn new(layout: &ZoneLayout, belt: &Belt, rally: Vec2, context: &ZoneContext) -> Live {
-        let (settings, mut scene) = (&context.rules.systems, Scene::new(context.dt()));
+        let settings = &context.rules.systems;
+        let mut scene = Scene::new(context.dt());
         scene.gravity = settings.gravity_m_s2;
         for charted in &layout.bodies {
             let body = scene.add(Body::fixed(Vec2::ZERO, charted.radius_m));
@@ -131,11 +132,13 @@ impl Live {
                 exponent: settings.well_exponent,
             }));
         }
-        belt.depleted().for_each(|body| scene.bodies.set_solid(body.into(), false));
+        for body in belt.depleted() {
+            scene.bodies.set_solid(body.into(), false);
+        }
         scene.ride_rails(context.seconds());
         let (loose_objects, ships, sides) = Default::default();
-        let (charted, scratch) =
-            (layout.bodies.len(), Scratch { is_rigged: true, ..Scratch::default() });
+        let charted = layout.bodies.len();
+        let scratch = Scratch { is_rigged: true, ..Scratch::default() };
         let clock = ZoneClock { dilation: 1, dilated_until: context.now, lag: 0, skipping: 0 };
         Live {
             scene,
@@ -157,7 +160,9 @@ impl Live {
     /// After a restore, works out again what the save left out.
     pub fn rig(&mut self, designs: &Designs) {
         if !std::mem::replace(&mut self.scratch.is_rigged, true) {
-            self.ships.iter_mut().for_each(|ship| ship.rig(designs));
+            for ship in self.ships.iter_mut() {
+                ship.rig(designs);
+            }
             orrery_ships::pack_closely(&mut self.ships);
             self.list_roster();
         }
@@ -188,7 +193,9 @@ impl Live {
 
     /// Gives a ship items of its own, and its side a pilot.
     pub fn welcome(&mut self, ship: &mut PackedShip, context: &mut ZoneContext) {
-        let (rules, faction, side) = (context.rules, ship.faction, self.side_of(ship.faction));
+        let rules = context.rules;
+        let faction = ship.faction;
+        let side = self.side_of(ship.faction);
         rules.designs.furnish(ship, context.ledger());
         if self.sides.get(side).is_none_or(|it| it.faction != faction) {
             let brain_instance =
@@ -198,7 +205,9 @@ impl Live {
                 Side { faction, brain_instance, commands: Vec::new(), notices: Vec::new() },
             );
             let later = self.scratch.roster.iter_mut().filter(|member| member.faction > faction);
-            later.for_each(|member| member.side += 1);
+            for member in later {
+                member.side += 1;
+            }
         }
     }
 
@@ -211,11 +220,9 @@ impl Live {
     ) -> usize {
         self.welcome(&mut packed, context);
         let ship = Ship::activate(packed, context.designs(), context.ledger());
-        let (facing, mass, drag) = (
-            (self.rally - position).direction(),
-            Some(ship.own_mass_kg()),
-            ship.frame().drag_per_s(),
-        );
+        let facing = (self.rally - position).direction();
+        let mass = Some(ship.own_mass_kg());
+        let drag = ship.frame().drag_per_s();
         let body = Body { facing, mass, drag, ..Body::fixed(position, ship.frame().radius_m()) };
         self.scratch.roster.push(self.member(&ship, false));
         self.ships.push(ship);
@@ -249,8 +256,8 @@ impl Live {
     /// Packs the ships that are `leaving`, which tow nothing, and renumbers the others by ascending id.
     pub fn remove(&mut self, leaving: impl Fn(Id) -> bool) -> Vec<PackedShip> {
         let Live { scene, ships, sides, scratch: Scratch { roster, order, .. }, .. } = self;
-        let (charted, is_sorted) =
-            (self.charted as u32, roster.is_sorted_by_key(|member| member.id));
+        let charted = self.charted as u32;
+        let is_sorted = roster.is_sorted_by_key(|member| member.id);
         order.clear();
         order.extend(0..charted);
         order.extend((charted..).zip(&*roster).filter(|it| !leaving(it.1.id)).map(|it| it.0));
@@ -290,7 +297,9 @@ impl Live {
     }
 
     fn member(&self, ship: &Ship, is_carried: bool) -> FlyingMember {
-        let (id, faction, side) = (ship.id, ship.faction, self.side_of(ship.faction) as u16);
+        let id = ship.id;
+        let faction = ship.faction;
+        let side = self.side_of(ship.faction) as u16;
         let is_players = ship.corporation.and_then(player_behind).is_some();
         FlyingMember {
             id,

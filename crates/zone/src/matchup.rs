@@ -67,8 +67,8 @@ impl Matchup {
             [&self.certainty, &self.winner_losses, &self.loser_losses, &self.seconds];
         lists.concat().iter().try_for_each(|&it| within(key, it, SANE))?;
         for (index, design) in self.designs.iter().enumerate() {
-            let (key, rows) =
-                (format!("{key}.designs.{index}"), design.beside.iter().chain([&design.against]));
+            let key = format!("{key}.designs.{index}");
+            let rows = design.beside.iter().chain([&design.against]);
             if design.beside.len() != index + 1
                 || rows.clone().any(|it| it.len() != self.designs.len())
             {
@@ -128,7 +128,8 @@ impl Matchup {
                     .sum(),
             )
         });
-        let (size, all) = (ships.map(libm::log), ships[0] + ships[1]);
+        let size = ships.map(libm::log);
+        let all = ships[0] + ships[1];
         let strength = [0, 1].map(|side| {
             let bonus = |(design, squad): (&Fitted, &Squad)| {
                 let mates = design.beside.iter().zip(&forces[side].0).filter(|it| it.1.ships > 0.0);
@@ -138,7 +139,8 @@ impl Matchup {
             };
             damage[side] + endurance[side] + squads(side).map(bonus).sum::<f64>() / ships[side]
         });
-        let (edge, scale) = (strength[0] - strength[1], libm::log(all / 2.0));
+        let edge = strength[0] - strength[1];
+        let scale = libm::log(all / 2.0);
         let mix =
             squads(0).chain(squads(1)).map(|(design, it)| design.certainty * it.ships).sum::<f64>();
         let certainty = libm::exp(self.certainty[0] + self.certainty[1] * scale + mix / all);

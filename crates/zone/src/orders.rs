@@ -113,9 +113,9 @@ impl Zone {
             Some(result) => context.answer(order_id, result, credits),
             None => {
                 assert_eq!(credits, 0, "an errand carries no credits");
-                player
-                    .into_iter()
-                    .for_each(|it| context.note(it, PlayerMail::Begun(order_id.number)));
+                if let Some(it) = player {
+                    context.note(it, PlayerMail::Begun(order_id.number));
+                }
             }
         }
     }
@@ -150,10 +150,13 @@ impl Zone {
     fn release(&mut self, ship: Id, context: &mut ZoneContext) -> u64 {
         self.end_active_order(ship, Err(Rejection::Superseded), context);
         self.undock(ship, context);
-        let (stores, mut lost) = (self.design_of(ship, context).stores(), Goods::default());
+        let stores = self.design_of(ship, context).stores();
+        let mut lost = Goods::default();
         self.with_hold(ship, context, |_, hold| {
             let mut aboard = Goods::default();
-            hold.lots().for_each(|lot| lot.count(&mut aboard, &mut Tally::default()));
+            for lot in hold.lots() {
+                lot.count(&mut aboard, &mut Tally::default());
+            }
             for good in aboard.kinds() {
                 lost.put(good, aboard.of(good).saturating_sub(stores.units_of(good)));
                 hold.take(good, lost.of(good));

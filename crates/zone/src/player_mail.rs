@@ -42,18 +42,18 @@ impl Zone {
                 if self.player_of(ship) != Some(from) => {}
             PlayerMail::Change { command_id, ship, change } => {
                 let command_result = self.change_ship(ship, change, context);
-                command_id
-                    .into_iter()
-                    .for_each(|command_id| context.settle(command_id, command_result));
+                if let Some(command_id) = command_id {
+                    context.settle(command_id, command_result);
+                }
             }
             PlayerMail::Write(command_id, write) => {
                 let cause = command_id.map_or(Cause::Timeline, |_| Cause::Client);
                 let is_found = self.write_field(&write, cause, context.rules);
                 let command_result =
                     is_found.then_some(CommandOutput::Done).ok_or(Rejection::NoSuchDevice.into());
-                command_id
-                    .into_iter()
-                    .for_each(|command_id| context.settle(command_id, command_result));
+                if let Some(command_id) = command_id {
+                    context.settle(command_id, command_result);
+                }
             }
             _ => unreachable!("no other note is sent to a zone"),
         }
@@ -97,8 +97,11 @@ impl Zone {
                     .get_mut(&ship)
                     .filter(|it| matches!(it.host(), Some(DockHost::Station(_))));
                 let given = &mut docked.ok_or(Rejection::NotDocked)?.ship;
-                (given.corporation, given.faction) = (Some(player), faction);
-                self.live.iter_mut().for_each(|live| live.welcome(given, context));
+                given.corporation = Some(player);
+                given.faction = faction;
+                for live in self.live.iter_mut() {
+                    live.welcome(given, context);
+                }
                 context.output.mail.push((from, Mail::ShipLost(ship)));
                 report_move(given, ShipHolder::Zone(self.id), context);
             }
@@ -115,7 +118,8 @@ impl Zone {
         context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
         self.furnish_if_parked(ship, context);
-        let (designs, lot) = (context.designs(), Lot::Stack { good, units });
+        let designs = context.designs();
+        let lot = Lot::Stack { good, units };
         let fits = self.with_hold(ship, context, |frame, hold| designs.stow(frame, hold, &lot));
         fits.then(|| context.ledger().goods_produced.put(lot.kind(), units))
             .ok_or(Rejection::NoRoom)
@@ -149,9 +153,9 @@ impl Zone {
         self.strike_off(&ship, (cause, None), position, carriers, context);
         let fittings = ship.condition.into_iter().flat_map(|it| it.fittings);
         let cargo = ship.hold.0.into_iter().map(|stowed| stowed.lot);
-        cargo
-            .chain(fittings.map(|it| Lot::Item(it.item)))
-            .for_each(|lot| context.ledger().write_off(&lot));
+        for lot in cargo.chain(fittings.map(|it| Lot::Item(it.item))) {
+            context.ledger().write_off(&lot);
+        }
     }
 }
 

@@ -52,9 +52,9 @@ impl PresentPlayers {
 
     /// For when the zone goes off screen.
     pub fn stand_down(&mut self, context: &mut ZoneContext) {
-        self.queued.drain(..).for_each(|(command_id, _)| {
+        for (command_id, _) in self.queued.drain(..) {
             context.settle(command_id, Err(Rejection::NotPresent.into()))
-        });
+        }
         self.clear_of_gates.clear();
     }
 }
@@ -94,7 +94,9 @@ impl Zone {
             .iter_mut()
             .flat_map(|live| &mut live.ships)
             .filter(|it| it.corporation == Some(player));
-        own.for_each(|ship| ship.release_controls());
+        for ship in own {
+            ship.release_controls();
+        }
     }
 
     pub(crate) fn queue_action(
@@ -160,10 +162,12 @@ impl Zone {
         if here.is_empty() {
             return clear_of_gates.clear();
         }
-        let (systems, reach_m) = (&context.rules.systems, context.rules.players.gate_radius_m);
+        let systems = &context.rules.systems;
+        let reach_m = context.rules.players.gate_radius_m;
         clear_of_gates.retain(|&ship| live.place_of(ship).is_some());
         for (place, member) in live.scratch.roster.iter().enumerate().filter(|it| it.1.is_players) {
-            let (ship, position) = (member.id, live.scene.bodies.position(live.body(place)));
+            let ship = member.id;
+            let position = live.scene.bodies.position(live.body(place));
             // Every gate is on the rim, so a ship that is well off it need not measure to each.
             if (position.length() - systems.radius_m).abs() > reach_m + 1.0 {
                 clear_of_gates.insert(ship);
@@ -185,9 +189,9 @@ impl Zone {
                 && !self.active_orders.contains_key(&ship)
                 && !member.is_carried
             {
-                pilot
-                    .into_iter()
-                    .for_each(|player| context.note(player, PlayerMail::AtGate { ship, to }));
+                if let Some(player) = pilot {
+                    context.note(player, PlayerMail::AtGate { ship, to });
+                }
             }
         }
     }

@@ -28,7 +28,9 @@ impl Zone {
     pub fn digest_without_brains(&mut self) -> Digest {
         let sides = self.live.as_mut().map(|live| std::mem::take(&mut live.sides));
         let digest = Digest::of(self);
-        self.live.iter_mut().zip(sides).for_each(|(live, sides)| live.sides = sides);
+        for (live, sides) in self.live.iter_mut().zip(sides) {
+            live.sides = sides;
+        }
         digest
     }
 
@@ -36,7 +38,8 @@ impl Zone {
     pub fn flying_ships(&self) -> impl Iterator<Item = FlyingShip<'_>> {
         let all = self.live.iter().flat_map(|live| {
             live.ships.iter().enumerate().map(|(place, ship)| {
-                let (bodies, body) = (&live.scene.bodies, live.body(place));
+                let bodies = &live.scene.bodies;
+                let body = live.body(place);
                 FlyingShip {
                     id: ship.id,
                     faction: ship.faction,
@@ -58,7 +61,8 @@ impl Zone {
 
     /// From a ship to the end of the beam that it holds on, if it does.
     pub fn beam_of(&self, ship: Id, dt: f64) -> Option<Vec2> {
-        let (ship, mut room) = (self.live.as_ref()?.ship(ship)?, Default::default());
+        let ship = self.live.as_ref()?.ship(ship)?;
+        let mut room = Default::default();
         let mut groups = ship.weapon_groups(dt, &mut room).iter();
         let beam = groups.find(|it| it.is_held && it.shot_speed == 0.0 && !it.needs_lock)?;
         Some(ship.aim_point().direction() * ship.aim_point().length().min(beam.range))

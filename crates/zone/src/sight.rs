@@ -39,11 +39,16 @@ pub struct Vessel {
 
 impl Vessel {
     pub fn of(ship: &PackedShip, designs: &Designs) -> Vessel {
-        let (mut cargo, items) = (Goods::default(), &mut Default::default());
+        let mut cargo = Goods::default();
+        let items = &mut Default::default();
         let unissued =
             designs.get(&ship.design).stores().lots().filter(|_| ship.condition.is_none());
-        ship.hold.lots().chain(unissued).for_each(|lot| lot.count(&mut cargo, items));
-        let (faction, design, hull) = (ship.faction, ship.design.clone(), designs.hull_of(ship));
+        for lot in ship.hold.lots().chain(unissued) {
+            lot.count(&mut cargo, items);
+        }
+        let faction = ship.faction;
+        let design = ship.design.clone();
+        let hull = designs.hull_of(ship);
         Vessel { faction, design, hull, cargo, is_docked: false, position: None }
     }
 }
@@ -61,7 +66,8 @@ fn orbit(Rail { radius_m, period_s, phase }: Rail) -> Orbit {
 
 impl Zone {
     pub fn traffic(&self) -> Traffic {
-        let (ships, fleets) = (self.ships().count() as u32, self.fleets().len() as u32);
+        let ships = self.ships().count() as u32;
+        let fleets = self.fleets().len() as u32;
         Traffic { ships, fleets, is_live: self.live.is_some() }
     }
 
@@ -72,16 +78,16 @@ impl Zone {
         chart: &'a Chart,
         (seed, tick_rate, reached): (u64, TickRate, Tick),
     ) -> ZoneReader<'a> {
-        let (now, output) = (Tick(reached.0.saturating_sub(1)), Default::default());
+        let now = Tick(reached.0.saturating_sub(1));
+        let output = Default::default();
         // Orbits stand still between a dilated zone's steps.
         let lag = self.live.as_ref().map_or(0, |live| {
             let Live { clock, next_step, .. } = &**live;
             clock.lag + (now.0 + 1 + clock.skipping).saturating_sub(next_step.0).min(clock.skipping)
         });
-        let (context, mut zone) = (
-            ZoneContext { rules, chart, zone: self.id, seed, tick_rate, now, lag, output },
-            Cow::Borrowed(self),
-        );
+        let context =
+            ZoneContext { rules, chart, zone: self.id, seed, tick_rate, now, lag, output };
+        let mut zone = Cow::Borrowed(self);
         if self.live.as_ref().is_some_and(|live| !live.is_rigged()) {
             zone.to_mut().live().rig(&rules.designs);
             zone.to_mut().judge_presence(&context);
@@ -98,13 +104,17 @@ impl ZoneReader<'_> {
 
     /// Of a ship that is here, at either level.
     pub fn vessel(&self, id: Id) -> Option<Vessel> {
-        let (zone, designs) = (&*self.zone, self.context.designs());
+        let zone = &*self.zone;
+        let designs = self.context.designs();
         if let Some(parked) = zone.parked.get(&id) {
-            let (is_docked, position) = (parked.host().is_some(), parked.position());
+            let is_docked = parked.host().is_some();
+            let position = parked.position();
             return Some(Vessel { is_docked, position, ..Vessel::of(&parked.ship, designs) });
         }
         let (live, place) = zone.live.as_ref().and_then(|it| Some((it, it.place_of(id)?)))?;
-        let (ship, bodies, mut cargo) = (&live.ships[place], &live.scene.bodies, Goods::default());
+        let ship = &live.ships[place];
+        let bodies = &live.scene.bodies;
+        let mut cargo = Goods::default();
         ship.belongings().count(&mut cargo, &mut Default::default());
         Some(Vessel {
             faction: ship.faction,
@@ -121,7 +131,8 @@ impl ZoneReader<'_> {
     }
 
     pub fn zone_view(&self, players: &[Id], has_every_status: bool) -> ZoneView {
-        let (zone, context) = (&*self.zone, &self.context);
+        let zone = &*self.zone;
+        let context = &self.context;
         let has_status =
             |player: Option<Id>| has_every_status || player.is_some_and(|it| players.contains(&it));
         let mut all = Vec::with_capacity(zone.ships().count() + zone.stations.len());
@@ -187,7 +198,8 @@ impl ZoneReader<'_> {
     }
 
     fn parked(&self, parked: &Parked, has_status: bool) -> (VesselView, Tag) {
-        let (ship, designs) = (&parked.ship, self.context.designs());
+        let ship = &parked.ship;
+        let designs = self.context.designs();
         let craft = VesselView {
             id: Some(ship.id),
             station: None,
@@ -207,11 +219,11 @@ impl ZoneReader<'_> {
         place: usize,
         has_status: impl Fn(Option<Id>) -> bool,
     ) -> (VesselView, Tag) {
-        let (ship, bodies, body) = (&live.ships[place], &live.scene.bodies, live.body(place));
-        let (player, target) = (
-            ship.corporation.and_then(player_behind),
-            ship.track_table.target.map(|it| live.ships[it as usize].id),
-        );
+        let ship = &live.ships[place];
+        let bodies = &live.scene.bodies;
+        let body = live.body(place);
+        let player = ship.corporation.and_then(player_behind);
+        let target = ship.track_table.target.map(|it| live.ships[it as usize].id);
         let station = self.zone.station_with_hull(ship.id);
         let is_on_rail = station.is_some() && live.bearer_of(place) == place;
         let craft = VesselView {
@@ -230,7 +242,8 @@ impl ZoneReader<'_> {
     }
 
     fn station_off_screen(&self, place: usize) -> Option<(VesselView, Tag)> {
-        let (station, design) = (&self.zone.stations[place], &self.context.rules.stations.design);
+        let station = &self.zone.stations[place];
+        let design = &self.context.rules.stations.design;
         let id = match &station.structure {
             Structure::Wrecked => return None,
             Structure::Packed(hull) => Some(hull.id),
@@ -257,10 +270,8 @@ impl ZoneReader<'_> {
         all: &[(VesselView, Tag)],
         flying: &[usize],
     ) -> PlayerVisibility {
-        let (own, applied) = (
-            all.iter().filter(|it| it.1.player == Some(player)),
-            self.zone.present_players.applied(player),
-        );
+        let own = all.iter().filter(|it| it.1.player == Some(player));
+        let applied = self.zone.present_players.applied(player);
         let Some(side) = own.clone().next().map(|it| it.0.faction) else {
             return PlayerVisibility { player, stances: Vec::new(), applied };
         };
@@ -272,10 +283,12 @@ impl ZoneReader<'_> {
         };
         let mut stances = Vec::from_iter(all.iter().map(|it| unsensed(it) as u8));
         if let Some(live) = &self.zone.live {
-            let (roster, is_warden) = (&live.scratch.roster, self.context.owner() == Some(side));
+            let roster = &live.scratch.roster;
+            let is_warden = self.context.owner() == Some(side);
             for eye in own.filter_map(|it| it.1.place) {
                 for place in live.ships[eye].track_table.contacts().iter().map(|&it| it as usize) {
-                    let (other, known) = (&roster[place], &mut stances[flying[place]]);
+                    let other = &roster[place];
+                    let known = &mut stances[flying[place]];
                     let is_hostile = other.is_hostile_to(side, is_warden, self.context.chart)
                         || roster[eye].is_at_odds_with(other);
                     *known = (*known)
@@ -288,7 +301,9 @@ impl ZoneReader<'_> {
 
     /// With a player, only of a ship that is theirs.
     pub fn ship_view(&self, ship: Id, player: Option<Id>) -> Option<ShipView> {
-        let (zone, context, owner) = (&*self.zone, &self.context, self.zone.player_of(ship));
+        let zone = &*self.zone;
+        let context = &self.context;
+        let owner = self.zone.player_of(ship);
         let side = zone.faction_of(ship).filter(|_| player.is_none() || player == owner)?;
         let flying = zone.live.as_ref().and_then(|live| live.ship(ship));
         let mut ship_view = flying.map_or_else(
@@ -296,8 +311,8 @@ impl ZoneReader<'_> {
             |it| it.ship_view(context.designs()),
         );
         if let Some(live) = &zone.live {
-            let (layout, controller) =
-                (&zone.layout(context), owner.map_or(Controller::Brain(side), Controller::Player));
+            let layout = &zone.layout(context);
+            let controller = owner.map_or(Controller::Brain(side), Controller::Player);
             let reader =
                 DetailReader { zone, live, layout, context, side, controller, notices: &[] };
             ship_view.adverts = reader.actions_of(ship);

@@ -63,13 +63,15 @@ impl Station {
 
     /// Its stock and prices now, without settling it.
     pub(crate) fn stall(&self, context: &ZoneContext) -> StationMarket {
-        let (plant, mut stock, rules) = (self.plant(context), self.stock.clone(), context.rules);
+        let plant = self.plant(context);
+        let mut stock = self.stock.clone();
+        let rules = context.rules;
         stock.settle(context.working(), plant, &mut Default::default());
         let ware = |store: &GoodStore| {
-            let (good, stock) = (store.good.clone(), stock.goods.of(&store.good));
-            let (base, fill) = (rules.designs.goods[&good].price as f64, |more| {
-                (stock as f64 + more) / plant.capacity as f64
-            });
+            let good = store.good.clone();
+            let stock = stock.goods.of(&store.good);
+            let base = rules.designs.goods[&good].price as f64;
+            let fill = |more| (stock as f64 + more) / plant.capacity as f64;
             let ask =
                 (plant.sells(&good) && stock > 0).then(|| base * rules.market.ask(fill(-0.5)));
             let offer = (store.role != StoreRole::Made && stock < plant.capacity)
@@ -93,9 +95,11 @@ impl Station {
     /// Notes what has run low or out. Returns whether any has, and when the next may.
     fn take_stock(&mut self, plant: &Plant, context: &mut ZoneContext) -> (bool, Tick) {
         let low = (plant.capacity as f64 * context.rules.market.reorder_level) as u64;
-        let (mut is_worse, mut next) = (false, Tick::NEVER);
+        let mut is_worse = false;
+        let mut next = Tick::NEVER;
         for store in plant.stores.iter().filter(|store| store.role != StoreRole::Made) {
-            let (good, units) = (&store.good, self.goods().of(&store.good));
+            let good = &store.good;
+            let units = self.goods().of(&store.good);
             let lack = match units < store.batch {
                 true => Some(Lack::Out),
                 false => (units <= low).then_some(Lack::Low),
@@ -130,7 +134,8 @@ impl Zone {
 
     /// Runs the batches that are due.
     fn settle(&mut self, station: usize, context: &mut ZoneContext) {
-        let (station, now) = (&mut self.stations[station], context.working());
+        let station = &mut self.stations[station];
+        let now = context.working();
         let paid = station.stock.settle(now, station.plant(context), context.ledger());
         context.ledger().minted.populations += paid;
         self.gates.takings += paid;
@@ -138,7 +143,8 @@ impl Zone {
 
     /// After any change to a settled station. It reports to its owner if `reports`, or if it must.
     fn look_over(&mut self, place: usize, reports: bool, context: &mut ZoneContext) {
-        let (station, chart) = (&mut self.stations[place], context.chart);
+        let station = &mut self.stations[place];
+        let chart = context.chart;
         let plant = station.plant(context);
         let yard_next = if plant.is_yard { station.run_yard(plant, context) } else { Tick::NEVER };
         let (is_worse, next) = station.take_stock(plant, context);
@@ -162,8 +168,8 @@ impl Zone {
         change: impl FnOnce(u64, u64) -> u64,
     ) -> (u64, u64) {
         self.settle(place, context);
-        let (plant, goods) =
-            (self.stations[place].plant(context), &mut self.stations[place].stock.goods);
+        let plant = self.stations[place].plant(context);
+        let goods = &mut self.stations[place].stock.goods;
         let held = goods.of(good);
         let after =
             change(held, plant.role_of(good).map_or(0, |_| plant.capacity.saturating_sub(held)));

@@ -36,14 +36,14 @@ impl Zone {
         self.weigh_children(context);
         // Locks need hostility, and what the last step found is not saved.
         self.judge_presence(context);
-        let (layout, live) =
-            (self.layout(context), self.live.as_mut().expect("only a live zone steps"));
+        let layout = self.layout(context);
+        let live = self.live.as_mut().expect("only a live zone steps");
         live.run_equipment(&layout, &self.belt, context);
     }
 
     pub(crate) fn interpret_physics(&mut self, context: &mut ZoneContext) {
-        let (layout, live) =
-            (self.layout(context), self.live.as_mut().expect("only a live zone steps"));
+        let layout = self.layout(context);
+        let live = self.live.as_mut().expect("only a live zone steps");
         live.take_hits(context);
         live.do_tool_effects(&layout, &mut self.belt, context);
         self.pursue_active_orders(context);

@@ -92,16 +92,16 @@ impl Arena {
         let registry = Registry::default().with_brain::<Idle>().unwrap();
         let catalog = read("catalog").try_into().unwrap();
         let designs = Designs::compile(&catalog, registry.behaviours(), tick_rate.dt()).unwrap();
-        let (systems, stations): (SystemSettings, StationSettings) =
-            (read("systems").try_into().unwrap(), read("stations").try_into().unwrap());
+        let systems: SystemSettings = read("systems").try_into().unwrap();
+        let stations: StationSettings = read("stations").try_into().unwrap();
         let around = Surroundings {
             designs: &designs,
             tick_rate,
             ores: &systems.ores,
             store_units: stations.store_units,
         };
-        let (recipes, kinds) =
-            (read("recipes").try_into().unwrap(), read("station_kinds").try_into().unwrap());
+        let recipes = read("recipes").try_into().unwrap();
+        let kinds = read("station_kinds").try_into().unwrap();
         let fights: FightSettings = read("fights").try_into().unwrap();
         let rules = ZoneRules {
             industry: Industry::compile(&recipes, &kinds, &around).unwrap(),
@@ -143,11 +143,15 @@ impl Arena {
     }
 
     fn with_station_of(mut self, kind: &str, stock: &[(&str, u64)]) -> Arena {
-        let (zone, kind, security, mut goods) =
-            (ZoneId(0), kind.into(), self.rules.stations.security, Goods::default());
+        let zone = ZoneId(0);
+        let kind = kind.into();
+        let security = self.rules.stations.security;
+        let mut goods = Goods::default();
         self.chart.amend(ChartUpdate::Owner { zone, owner: US, conquered: None });
         self.chart.amend(ChartUpdate::Station(StationSite { zone, owner: US, kind, security }));
-        stock.iter().for_each(|&(good, units)| goods.put(&good.into(), units));
+        for &(good, units) in stock.iter() {
+            goods.put(&good.into(), units);
+        }
         self.totals.ledger.goods_produced.add(&goods);
         self.zone.add_station(Station::new(StationId(0), goods, Tick(0)));
         self
@@ -184,7 +188,8 @@ impl Arena {
         self.totals.add(&context.output.totals);
 
         let ledger = &self.totals.ledger;
-        let (mut goods, mut items) = (ledger.goods_consumed.clone(), ledger.items_destroyed);
+        let mut goods = ledger.goods_consumed.clone();
+        let mut items = ledger.items_destroyed;
         goods.add(&ledger.goods_destroyed);
         self.zone.count_belongings(&mut goods, &mut items);
         assert!(goods == ledger.goods_produced && items == ledger.items_made, "the audit fails");
@@ -194,7 +199,8 @@ impl Arena {
     /// Every order is cleared, and all mail takes one tick.
     fn run(&mut self, steps: u64) -> &mut Arena {
         for _ in 0..steps {
-            let (mail, now) = (std::mem::take(&mut self.mail), self.now);
+            let mail = std::mem::take(&mut self.mail);
+            let now = self.now;
             let due = Vec::from_iter(self.timers.extract_if(.., |timer| timer.0 <= now));
             self.at_once(|zone, context| {
                 for mail in mail {
@@ -263,8 +269,9 @@ impl Arena {
 
     fn view<T>(&mut self, side: FactionId, read: impl FnOnce(&PilotView) -> T) -> T {
         self.at_once(|zone, context| {
-            let (layout, mut picture, mut result) =
-                (zone.layout(context), SidePicture::default(), None);
+            let layout = zone.layout(context);
+            let mut picture = SidePicture::default();
+            let mut result = None;
             zone.live().sketch(&mut picture);
             zone.show(side, &[], &mut picture, &layout, context, |view| result = Some(read(view)));
             result.expect("the side has a ship here")
@@ -289,8 +296,10 @@ impl Arena {
 
     /// With one blow, which it dies of in the next step.
     fn destroy(&mut self, ship: u32) -> &mut Arena {
-        let (live, direction) = (self.zone.live(), Vec2::new(1.0, 0.0));
-        let (place, offset) = (live.place_of(id(ship)).expect("it is flying"), direction * -99.0);
+        let live = self.zone.live();
+        let direction = Vec2::new(1.0, 0.0);
+        let place = live.place_of(id(ship)).expect("it is flying");
+        let offset = direction * -99.0;
         live.ships[place].suffer(&orrery_ships::Blow {
             by: id(77),
             offset,

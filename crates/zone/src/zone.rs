@@ -116,7 +116,9 @@ impl Zone {
 
     /// Adds every good and item in the zone, whoever has it.
     pub fn count_belongings(&self, goods: &mut Goods, items: &mut Tally) {
-        self.parked.values().for_each(|parked| parked.ship.belongings().count(goods, items));
+        for parked in self.parked.values() {
+            parked.ship.belongings().count(goods, items);
+        }
         for station in &self.stations {
             goods.add(station.goods());
             if let Structure::Packed(hull) = &station.structure {
@@ -125,8 +127,12 @@ impl Zone {
         }
         self.count_device_goods(goods);
         if let Some(live) = &self.live {
-            live.ships.iter().for_each(|ship| ship.belongings().count(goods, items));
-            live.loose_objects.iter().for_each(|(_, lot)| lot.count(goods, items));
+            for ship in live.ships.iter() {
+                ship.belongings().count(goods, items);
+            }
+            for (_, lot) in live.loose_objects.iter() {
+                lot.count(goods, items);
+            }
         }
     }
 
@@ -139,7 +145,9 @@ impl Zone {
             // Most mail is of these two, and needs nothing else.
             Received::Mail { from, mail: Mail::FleetEntered(faction) } => {
                 self.list_fleet(from, turn.now());
-                faction.into_iter().for_each(|it| self.try_to_intercept(from, it, rules, turn));
+                if let Some(it) = faction {
+                    self.try_to_intercept(from, it, rules, turn);
+                }
             }
             Received::Mail { from, mail: Mail::FleetLeft(toll) } => {
                 self.gates.unlist(from);
@@ -254,7 +262,11 @@ impl Zone {
     ) {
         match &mut self.live {
             Some(live) => live.launch(ships, near, context),
-            None => ships.into_iter().for_each(|ship| self.add_ship(ship, near)),
+            None => {
+                for ship in ships {
+                    self.add_ship(ship, near);
+                }
+            }
         }
     }
 

@@ -17,7 +17,8 @@ fn ranges(brain: &str) -> [f64; 2] {
     let brain_set = format!("factions.0.brain={brain}");
     let settings = [&*brain_set, lines, keen, "battle.gap_m=700", "battle.spacing_m=100"];
     let scenario = load("duel", &settings);
-    let (mut stage, mut ranges) = (Lockstep::new(&scenario.galaxy, scenario.start, 1), Vec::new());
+    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start, 1);
+    let mut ranges = Vec::new();
     for tick in 1..3600 {
         stage.run_until(Tick(tick)).unwrap();
         let Some(Actor::Zone(zone)) = stage.actor(ZoneId(0).actor()) else { unreachable!() };

@@ -86,7 +86,8 @@ fn an_altered_replay_names_the_first_tick_that_differs() {
 #[test]
 fn a_truncated_or_foreign_replay_is_refused_with_the_reason() {
     let (sandbox, lines) = played();
-    let (whole, last) = (lines.join("\n"), lines.len() - 1);
+    let whole = lines.join("\n");
+    let last = lines.len() - 1;
     let cases = [
         (String::new(), "truncated"),
         (whole[..40].into(), "truncated"),
@@ -114,10 +115,8 @@ fn a_truncated_or_foreign_replay_is_refused_with_the_reason() {
 
 #[test]
 fn a_replay_knows_its_scenario_by_place_and_content() {
-    let (sandbox, duel) = (
-        Sandbox::new(),
-        std::fs::read_to_string(project_root().join("scenarios/duel.toml")).unwrap(),
-    );
+    let sandbox = Sandbox::new();
+    let duel = std::fs::read_to_string(project_root().join("scenarios/duel.toml")).unwrap();
     let own = "map.chains = [['Sol']]\nfactions = [{ name = 'A', brain = 'mine' }, { name = 'B' }]
         fleets = [{ faction = 'A', ships = ['hauler'], from = 'Sol' }]";
     let duel = format!("{own}\n{duel}");

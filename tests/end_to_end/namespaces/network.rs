@@ -34,7 +34,8 @@ impl Network {
         }
         network.run(BRIDGE, "ip link add br0 type bridge; ip link set br0 up");
         for host in 1..=DATABASE {
-            let (name, address) = (name_of(host), address_of(host));
+            let name = name_of(host);
+            let address = address_of(host);
             network.run(BRIDGE, &format!("ip link add v{host} type veth peer name eth0 netns {name}; ip link set v{host} up"));
             network.run(
                 host,

@@ -64,10 +64,8 @@ async fn a_socket_ends_with_its_token_unless_that_is_refreshed() {
     let options = Options::new([served.address], &brief, "c").trust(&served.certificate);
     let client = Client::connect(options).await.unwrap();
     client.refresh(token(Role::Observer, "eye"));
-    let (mut lapsing, mut refreshed) = (
-        Socket::greet(served.address, &brief, "a").await.0,
-        Socket::greet(served.address, &brief, "b").await.0,
-    );
+    let mut lapsing = Socket::greet(served.address, &brief, "a").await.0;
+    let mut refreshed = Socket::greet(served.address, &brief, "b").await.0;
     refreshed.send(json!({"type": "refresh", "token": token(Role::Operator, "eye")})).await;
     assert_eq!(refreshed.next().await["code"], "forbidden");
     refreshed.send(json!({"type": "refresh", "token": token(Role::Observer, "eye")})).await;
@@ -86,10 +84,8 @@ async fn a_socket_ends_with_its_token_unless_that_is_refreshed() {
 async fn a_page_from_another_origin_is_refused_unless_it_is_allowed() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml --allow-origin https://play.example/");
-    let (bearer, port) = (
-        format!("Authorization: Bearer {}\r\n", token(Role::Operator, "backend")),
-        served.address.port(),
-    );
+    let bearer = format!("Authorization: Bearer {}\r\n", token(Role::Operator, "backend"));
+    let port = served.address.port();
     let get = |path: &str, headers: String| {
         served.raw(&format!("GET {path}"), &format!("{bearer}{headers}\r\n"), "")
     };

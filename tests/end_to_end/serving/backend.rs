@@ -9,8 +9,8 @@ fn numbered(sequence: u64, command: &Value) -> Value {
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_command_sent_again_gets_its_first_result_even_after_a_crash() {
     let sandbox = town();
-    let (served, operator) =
-        (Served::start(&sandbox, "town.toml"), token(Role::Operator, "backend"));
+    let served = Served::start(&sandbox, "town.toml");
+    let operator = token(Role::Operator, "backend");
     let create = json!({"type": "create_player", "player": "Zoë / <b>", "faction": "Azure"});
     let grant = |credits: f64| json!({"type": "grant_credits", "player": "Zoë / <b>", "credits": credits, "key": "order-1"});
     let first = [(1, &create), (2, &grant(5.0))]
@@ -44,10 +44,8 @@ async fn every_command_of_a_backend_is_audited_and_the_books_balance() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml --speed 10");
     let backend = served.backend().await;
-    let (ship, mut events) = (
-        backend.enrol("ada", "Azure", ("hauler", "A")).await,
-        backend.watch(json!({"type": "events", "cursor": "0"})),
-    );
+    let ship = backend.enrol("ada", "Azure", ("hauler", "A")).await;
+    let mut events = backend.watch(json!({"type": "events", "cursor": "0"}));
     let cargo = |kind, units, key| json!({"type": kind, "zone": "A", "ship": ship, "good": "ore", "units": units, "key": key});
     let outcomes = [
         (cargo("grant_cargo", 30, "a"), json!(null)),
@@ -107,12 +105,14 @@ async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() {
     const WORLD: &str = "traffic --set fleets=300 --set zones=20 --set hop=2s";
     let sandbox = Sandbox::new();
     let served = Served::start(&sandbox, &format!("{WORLD} --retain-events 2s"));
-    let (operator, store) = (token(Role::Operator, "backend"), sandbox.store("orrery.db"));
+    let operator = token(Role::Operator, "backend");
+    let store = sandbox.store("orrery.db");
     store.order("step 300");
     store.wait_for("they are stored", |it| {
         it["events"]["until_tick"].as_u64() >= Some(300) && it["state"] == "paused"
     });
-    let (mut paged, mut cursors) = (Vec::new(), vec![json!("")]);
+    let mut paged = Vec::new();
+    let mut cursors = vec![json!("")];
     while cursors.last_chunk().is_none_or(|[a, b]| a != b) {
         let cursor = cursors
             .last()
@@ -158,10 +158,8 @@ async fn a_backend_writes_a_devices_field_and_a_pilot_may_not() {
     let served = Served::start(&sandbox, "town.toml --retain 1h");
     let backend = served.backend().await;
     backend.enrol("ada", "Azure", ("hauler", "A")).await;
-    let (mut events, set) = (
-        backend.watch(json!({"type": "events", "cursor": "0"})),
-        |field| json!({"type": "set_field", "field": field, "value": 3}),
-    );
+    let mut events = backend.watch(json!({"type": "events", "cursor": "0"}));
+    let set = |field| json!({"type": "set_field", "field": field, "value": 3});
     assert_eq!(
         served.connect(Role::Pilot, "ada").await.reason(set("bell.Ring")).await,
         "forbidden"

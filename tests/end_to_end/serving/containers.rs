@@ -38,11 +38,13 @@ impl Drop for Harbour {
 #[ignore = "needs Docker and the images; .ci/full runs it"]
 async fn containers_scale_and_upgrade_while_a_client_plays() {
     docker(&format!("network create --internal --subnet 10.232.0.0/24 --gateway {HOST} {NETWORK}"));
-    let (_harbour, postgres, sandbox) =
-        (Harbour, Postgres::start_on(HOST, &[]).unwrap(), flight_town());
+    let _harbour = Harbour;
+    let postgres = Postgres::start_on(HOST, &[]).unwrap();
+    let sandbox = flight_town();
     let store = sandbox.store(&postgres.database("containers"));
     output_of(Command::new("chmod").arg("a+rx").arg(sandbox.path("")));
-    let (url, content) = (store.name.split('?').next().unwrap(), sandbox.path(""));
+    let url = store.name.split('?').next().unwrap();
+    let content = sandbox.path("");
     let usual = format!(
         "--network {NETWORK} --read-only --cap-drop ALL -v {}:/content:ro -w /content \
          -e ORRERY_STORE={url} -e ORRERY_SECRET={SECRET} -e ORRERY_LISTEN=0.0.0.0:7700",
@@ -88,7 +90,9 @@ async fn containers_scale_and_upgrade_while_a_client_plays() {
     assert_eq!(store.wait_for_team(2)["epoch"], 2);
     store.order("checkpoint");
     let landed = flight.land().await;
-    new.iter().for_each(|it| stop(it));
+    for it in new.iter() {
+        stop(it);
+    }
 
     let log = Command::new("docker").args(["logs", &old[1]]).output().unwrap().stderr;
     let seal = str::from_utf8(&log).unwrap().split_once("sealed at tick ").unwrap().1.trim();

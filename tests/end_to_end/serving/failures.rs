@@ -9,14 +9,13 @@ use crate::support::signal;
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_client_flies_on_through_a_move_drains_and_kills_and_is_never_contradicted() {
     let Some(postgres) = Postgres::start() else { return };
-    let (sandbox, url) = (flight_town(), postgres.database("flight"));
-    let (store, options) = (
-        sandbox.store(&url),
-        format!("town.toml --threads 1 --retain 1h --outage off --store {url}"),
-    );
+    let sandbox = flight_town();
+    let url = postgres.database("flight");
+    let store = sandbox.store(&url);
+    let options = format!("town.toml --threads 1 --retain 1h --outage off --store {url}");
     let mut shards = Vec::from_iter((0..5).map(|_| Served::start(&sandbox, &options)));
-    let (status, addresses) =
-        (store.wait_for_team(5), Vec::from_iter(shards.iter().map(|it| it.address)));
+    let status = store.wait_for_team(5);
+    let addresses = Vec::from_iter(shards.iter().map(|it| it.address));
     let id_of = |served: &Served| {
         status["shards"]
             .as_array()
@@ -45,7 +44,9 @@ async fn a_client_flies_on_through_a_move_drains_and_kills_and_is_never_contradi
     shards.remove(1).process.stop("KILL");
     store.wait_for_team(2);
     let landed = flight.land().await;
-    shards.into_iter().for_each(|it| assert_eq!(it.process.stop("TERM").status, Some(0)));
+    for it in shards {
+        assert_eq!(it.process.stop("TERM").status, Some(0));
+    }
     sandbox.json(&format!("replay {url}"));
     landed.assert_never_contradicted(&store);
 }
@@ -53,7 +54,8 @@ async fn a_client_flies_on_through_a_move_drains_and_kills_and_is_never_contradi
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_ban_holds_on_every_shard_and_a_kick_only_disconnects() {
     let Some(postgres) = Postgres::start() else { return };
-    let (sandbox, url) = (town(), postgres.database("ban"));
+    let sandbox = town();
+    let url = postgres.database("ban");
     let [one, other] =
         [(); 2].map(|()| Served::start(&sandbox, &format!("town.toml --threads 1 --store {url}")));
     let backend = one.backend().await;
@@ -87,7 +89,9 @@ async fn local_shards_share_one_address_and_a_socket_resumes_after_they_are_kill
     let create = json!({"type": "command", "sequence": 1, "command": {"type": "create_player", "player": "ada", "faction": "Azure"}});
     socket.send(&create).await;
     let ack = socket.next_of("ack").await;
-    served.process.children().into_iter().for_each(|pid| signal(pid, "KILL"));
+    for pid in served.process.children() {
+        signal(pid, "KILL");
+    }
     while !socket.next().await.is_null() {}
     crate::support::wait_until("they are replaced", || {
         served.process.log().matches("takes its place").count() == 2

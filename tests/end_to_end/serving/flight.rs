@@ -52,7 +52,8 @@ impl Flight {
         let ada = connect(addresses, certificate, Role::Pilot, "ada").await;
         ada.take_the_helm(&ship).await;
         let log = Arc::new(Log::default());
-        let (own, flown) = (log.clone(), ship.clone());
+        let own = log.clone();
+        let flown = ship.clone();
         let flying = tokio::spawn(async move {
             tokio::join!(own.steer(&ada, &flown), own.watch(&ada, &flown)).1
         });
@@ -73,7 +74,8 @@ impl Flight {
     pub async fn land(self) -> Landed {
         self.wait();
         self.log.has_landed.store(true, Relaxed);
-        let (shown, payments) = (self.flying.await.unwrap(), self.log.payments.load(Relaxed));
+        let shown = self.flying.await.unwrap();
+        let payments = self.log.payments.load(Relaxed);
         let backend = connect(&self.addresses, &self.certificate, Role::Operator, "auditor").await;
         let [bank, ada] = [backend.account("bank").await, backend.account("ada").await];
         assert_eq!([&bank["credits"], &ada["credits"]], [CREDITS + payments, CREDITS - payments]);
@@ -110,9 +112,9 @@ impl Log {
                 act(ship, json!({"type": "turn", "rate": rate})),
                 act(ship, json!({"type": "move", "forward": 0.3, "left": rate})),
             ];
-            commands
-                .into_iter()
-                .for_each(|it| drop(ada.0.send(serde_json::from_value(it).unwrap())));
+            for it in commands {
+                drop(ada.0.send(serde_json::from_value(it).unwrap()));
+            }
             results.push(
                 ada.0.send(
                     serde_json::from_value(
@@ -131,8 +133,8 @@ impl Log {
 
     /// By tick, the ship's motion.
     async fn watch(&self, ada: &Party, ship: &Value) -> BTreeMap<u64, Value> {
-        let (mut watcher, mut shown) =
-            (ada.watch(json!({"type": "zone", "zone": "D"})), BTreeMap::new());
+        let mut watcher = ada.watch(json!({"type": "zone", "zone": "D"}));
+        let mut shown = BTreeMap::new();
         while !self.has_landed.load(Relaxed) {
             watcher.try_next().await.unwrap();
             assert!(shown.keys().next_back() <= Some(&watcher.tick()), "time never goes back");
@@ -157,10 +159,9 @@ fn contradictions(
     let mut replay = StoreReplay::from(galaxy, &mut history, &first).unwrap();
     let mut is_contradicted = |&(&tick, motion): &(&u64, &Value)| {
         replay.run_until(Tick(tick), false).unwrap();
-        let (saved, question) = (
-            replay.save(),
-            codec::to_frame(&ActorQuery::ZoneView { players: Vec::new(), all: true }).into(),
-        );
+        let saved = replay.save();
+        let question =
+            codec::to_frame(&ActorQuery::ZoneView { players: Vec::new(), all: true }).into();
         let zone = saved
             .partitions
             .iter()

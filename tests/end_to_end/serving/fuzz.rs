@@ -100,14 +100,10 @@ async fn arbitrary_commands_never_panic_and_the_books_still_balance() {
     let sandbox = Sandbox::new();
     let served =
         Served::start(&sandbox, &format!("{WORLD} --speed 60 --rate-limit 100000 --retain 1d"));
-    let (backend, schema) = (
-        served.backend().await,
-        served.raw("GET /schema.json", "", "").2.parse::<Value>().unwrap(),
-    );
-    let (catalog, systems) = (
-        backend.ask(json!({"type": "catalog"})).await,
-        backend.ask(json!({"type": "systems"})).await["systems"].take(),
-    );
+    let backend = served.backend().await;
+    let schema = served.raw("GET /schema.json", "", "").2.parse::<Value>().unwrap();
+    let catalog = backend.ask(json!({"type": "catalog"})).await;
+    let systems = backend.ask(json!({"type": "systems"})).await["systems"].take();
     let flat = |rows: &Value, field: &str| {
         Vec::from_iter(
             rows.as_array().unwrap().iter().flat_map(|it| it[field].as_array().unwrap().clone()),
@@ -128,12 +124,11 @@ async fn arbitrary_commands_never_panic_and_the_books_still_balance() {
         definitions: schema["$defs"].clone(),
         known: known.into(),
     };
-    let (mut parties, home) = (
-        Vec::new(),
+    let mut parties = Vec::new();
+    let home =
         systems.as_array().unwrap().iter().find(|it| it["owner"] == "Azure").unwrap()["name"]
             .as_str()
-            .unwrap(),
-    );
+            .unwrap();
     for (player, faction) in PLAYERS {
         backend.enrol(player, faction, ("carrier", home)).await;
         for design in ["miner", "fighter", "tug"] {
@@ -141,13 +136,14 @@ async fn arbitrary_commands_never_panic_and_the_books_still_balance() {
         }
         parties.push(served.connect(Role::Pilot, player).await);
     }
-    let (kinds, mut accepted) =
-        (schema["$defs"]["Command"]["oneOf"].as_array().unwrap(), BTreeSet::new());
+    let kinds = schema["$defs"]["Command"]["oneOf"].as_array().unwrap();
+    let mut accepted = BTreeSet::new();
     let kind_of = |it: &Value| it["properties"]["type"]["const"].clone();
     let (pilots, backends) =
         kinds.split_at(kinds.iter().position(|it| kind_of(it) == "create_player").unwrap());
     for round in 0..ROUNDS {
-        let (player, party) = (PLAYERS[round % 3].0, &parties[round % 3]);
+        let player = PLAYERS[round % 3].0;
+        let party = &parties[round % 3];
         let own = backend.account(player).await;
         let ships = column(&own["ships"], "ship");
         let items = Vec::from_iter(

@@ -137,7 +137,8 @@ async fn two_thousand_ships_come_in_parts_and_a_client_that_stalls_skips_to_a_sn
         .filter(|it| it["look"]["kind"] == "ship");
     assert!(parts.len() > 5 && ships.count() > 1950);
 
-    let (mut reading, first) = (backend.watch(topic), parts[0]["tick"].as_u64().unwrap());
+    let mut reading = backend.watch(topic);
+    let first = parts[0]["tick"].as_u64().unwrap();
     let last = reading.until(|it| it.tick() > first + 400).await.tick();
     drop(reading);
     let mut missed = Vec::new();
@@ -159,7 +160,8 @@ async fn past_its_budget_a_shard_skips_views_but_not_one_that_shows_a_command_or
     let ship = backend.enrol("ada", "Azure", ("fighter", "A")).await;
     let ada = served.connect(Role::Pilot, "ada").await;
     ada.take_the_helm(&ship).await;
-    let (mut watcher, mut views) = (ada.watch(json!({"type": "surroundings", "ship": ship})), 0);
+    let mut watcher = ada.watch(json!({"type": "surroundings", "ship": ship}));
+    let mut views = 0;
     let first = watcher.until(|_| true).await.tick();
     while watcher.tick() < first + 150 {
         watcher.try_next().await.unwrap();
@@ -202,8 +204,9 @@ async fn a_flood_of_commands_for_a_slow_zone_is_turned_away_and_not_hoarded() {
             .parse::<u64>()
             .unwrap()
     };
-    let (command, mut taken, mut sizes) =
-        (act(&ship, json!({"type": "turn", "rate": 1})), 0, Vec::new());
+    let command = act(&ship, json!({"type": "turn", "rate": 1}));
+    let mut taken = 0;
+    let mut sizes = Vec::new();
     for _ in 0..100 {
         for sequence in taken + 1..=taken + 500 {
             socket.send(json!({"type": "command", "sequence": sequence, "command": command})).await;

@@ -26,7 +26,8 @@ fn each_alert_fires_when_it_should_and_is_explained() {
     output_of(&mut promtool(&["check", "rules", "charts/orrery/files/alerts.yaml"]));
     output_of(&mut promtool(&["test", "rules", "tests/alerts.yaml"]));
     let read = |path| std::fs::read_to_string(project_root().join(path)).unwrap();
-    let (cases, manual) = (read("tests/alerts.yaml"), read("docs/deploying.md"));
+    let cases = read("tests/alerts.yaml");
+    let manual = read("docs/deploying.md");
     for alert in chart_file("alerts.yaml").lines().filter_map(|it| it.split_once("alert: ")) {
         assert!(cases.contains(alert.1) && manual.contains(alert.1), "{}", alert.1);
     }
@@ -47,7 +48,8 @@ async fn prometheus_scrapes_every_metric_that_the_alerts_and_the_dashboard_name(
         "scrape_configs": [{"job_name": "orrery", "static_configs": [{"targets": targets}]}],
     });
     sandbox.write("prometheus.yaml", config.to_string());
-    let (mut server, address) = (Command::new("prometheus"), format!("127.0.0.1:{}", free_port()));
+    let mut server = Command::new("prometheus");
+    let address = format!("127.0.0.1:{}", free_port());
     server.args([
         "--config.file=prometheus.yaml",
         "--storage.tsdb.path=data",
@@ -67,7 +69,8 @@ async fn prometheus_scrapes_every_metric_that_the_alerts_and_the_dashboard_name(
     std::thread::sleep(Duration::from_millis(600));
     signal(shards[1].process.pid(), "CONT");
 
-    let (alerts, dashboard) = (chart_file("alerts.yaml"), chart_file("dashboard.json"));
+    let alerts = chart_file("alerts.yaml");
+    let dashboard = chart_file("dashboard.json");
     let words =
         [&alerts, &dashboard].map(|it| it.split(|c: char| c != '_' && !c.is_alphanumeric()));
     let names =

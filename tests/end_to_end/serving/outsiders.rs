@@ -84,7 +84,8 @@ async fn over_tls_every_message_fits_the_published_schemas() {
     else {
         return;
     };
-    let (sandbox, identity) = (town(), orrery_gateway::Secrets::generate().unwrap().identity);
+    let sandbox = town();
+    let identity = orrery_gateway::Secrets::generate().unwrap().identity;
     sandbox.write("cert.pem", &identity.certificates);
     sandbox.write("key.pem", identity.key);
     let served = Served {

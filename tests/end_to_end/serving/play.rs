@@ -62,10 +62,8 @@ async fn a_player_docks_trades_refits_repairs_and_gives() {
             .rfind(|it| it["action"]["type"] == kind && it["available"] == true)
             .map(|it| it["action"].clone())
     };
-    let (unfit, fittings) = (
-        offered(inside.until(|it| offered(it, "unfit").is_some()).await, "unfit").unwrap(),
-        inside.all().len(),
-    );
+    let unfit = offered(inside.until(|it| offered(it, "unfit").is_some()).await, "unfit").unwrap();
+    let fittings = inside.all().len();
     ada.must(act(&ship, unfit)).await;
     let fit = offered(inside.until(|it| it.all().len() == fittings - 1).await, "fit").unwrap();
     ada.must(act(&ship, fit)).await;
@@ -142,8 +140,8 @@ async fn fleets_travel_pay_tolls_and_can_be_steered() {
         backend.spawn("ada", "fighter", "B").await,
     ];
     backend.must(json!({"type": "create_player", "player": "cy", "faction": "Crimson"})).await;
-    let (ada, cy) =
-        (served.connect(Role::Pilot, "ada").await, served.connect(Role::Pilot, "cy").await);
+    let ada = served.connect(Role::Pilot, "ada").await;
+    let cy = served.connect(Role::Pilot, "cy").await;
     let toll = json!({"type": "set_toll", "zone": "B", "credits": 25});
     assert_eq!(cy.reason(toll.clone()).await, "not_your_gate");
     assert_eq!(
@@ -247,10 +245,8 @@ async fn a_player_takes_a_job_from_the_board_and_is_paid_for_what_is_done() {
         Err(Code::Forbidden)
     );
 
-    let (market, factions) = (
-        json!({"type": "market", "zone": haul["zone"]}),
-        ada.ask(json!({"type": "catalog"})).await["factions"].take(),
-    );
+    let market = json!({"type": "market", "zone": haul["zone"]});
+    let factions = ada.ask(json!({"type": "catalog"})).await["factions"].take();
     assert_eq!(ada.try_ask(market.clone()).await, Err(Code::Forbidden));
     let join = |faction: usize| json!({"type": "join_corporation", "corporation": factions[faction]["corporations"][0]});
     assert_eq!(ada.reason(join(0)).await, "no_such_corporation");
@@ -322,10 +318,8 @@ async fn a_zone_is_live_only_while_a_player_is_there() {
     let served = Served::start(&sandbox, "town.toml");
     let backend = served.backend().await;
     let ship = backend.enrol("ada", "Azure", ("fighter", "D")).await;
-    let (mut map, mut zone) = (
-        backend.watch(json!({"type": "galaxy"})),
-        backend.watch(json!({"type": "zone", "zone": "D"})),
-    );
+    let mut map = backend.watch(json!({"type": "galaxy"}));
+    let mut zone = backend.watch(json!({"type": "zone", "zone": "D"}));
     let is_live = |it: &Watcher| it.entity(&json!("system:D"))["traffic"]["live"] == true;
     zone.until(|it| !it.entity(&ship).is_null()).await;
     assert!(

@@ -7,13 +7,11 @@ async fn a_pilot_cannot_command_anothers_ship_or_act_as_a_backend() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml --speed 10");
     let backend = served.backend().await;
-    let (own, other) = (
-        backend.enrol("ada", "Azure", ("tug", "A")).await,
-        backend.enrol("bob", "Azure", ("hauler", "A")).await,
-    );
+    let own = backend.enrol("ada", "Azure", ("tug", "A")).await;
+    let other = backend.enrol("bob", "Azure", ("hauler", "A")).await;
     backend.must(json!({"type": "grant_cargo", "zone": "A", "ship": other, "good": "ore", "units": 5, "key": "k"})).await;
-    let (ada, _bob) =
-        (served.connect(Role::Pilot, "ada").await, served.connect(Role::Pilot, "bob").await);
+    let ada = served.connect(Role::Pilot, "ada").await;
+    let _bob = served.connect(Role::Pilot, "bob").await;
     ada.take_the_helm(&own).await;
     let attempts = [
         (act(&other, json!({"type": "move", "forward": 1, "left": 0})), "no_such_ship"),
@@ -116,10 +114,8 @@ async fn a_pilot_learns_nothing_of_an_undetected_ship_or_of_hidden_occupancy() {
         let served = Served::start(&sandbox, "town.toml --speed 2");
         let backend = served.backend().await;
         // It comes by the gate, and so is far from where new ships appear.
-        let (own, hidden) = (
-            backend.enrol("ada", "Azure", ("fighter", "A")).await,
-            backend.enrol("cy", "Crimson", ("fighter", "B")).await,
-        );
+        let own = backend.enrol("ada", "Azure", ("fighter", "A")).await;
+        let hidden = backend.enrol("cy", "Crimson", ("fighter", "B")).await;
         let near = backend.spawn("cy", "hauler", "A").await;
         served
             .connect(Role::Pilot, "cy")
@@ -183,8 +179,8 @@ async fn each_clients_changes_add_up_to_a_fresh_snapshot() {
     let served = Served::start(&sandbox, "battle --set ships=60 --speed 4");
     let backend = served.backend().await;
     let zone = backend.ask(json!({"type": "systems"})).await["systems"][0]["name"].take();
-    let (topic, mut parties) =
-        (json!({"type": "zone", "zone": zone}), vec![served.connect(Role::Observer, "eye").await]);
+    let topic = json!({"type": "zone", "zone": zone});
+    let mut parties = vec![served.connect(Role::Observer, "eye").await];
     for (player, faction) in [("ada", "Azure"), ("cy", "Crimson")] {
         backend.enrol(player, faction, ("gunship", zone.as_str().unwrap())).await;
         parties.push(served.connect(Role::Pilot, player).await);

@@ -62,10 +62,8 @@ fn flags_come_before_variables_and_those_before_the_file() {
         .unwrap()
         .parse()
         .unwrap();
-    let (served, _other) = (
-        Served { process, address, certificate: String::new() },
-        TcpStream::connect(address).unwrap(),
-    );
+    let served = Served { process, address, certificate: String::new() };
+    let _other = TcpStream::connect(address).unwrap();
     assert!(
         sandbox.path("kept.db").exists()
             && served.raw("GET /healthz", "Origin: https://a.example\r\n", "").0 == 200

@@ -10,12 +10,13 @@ async fn watching_everything_at_any_pace_changes_no_digest() {
         &sandbox,
         &format!("{SMALL} --for 2m --json --no-dilation --shards 2 --threads 1"),
     );
-    let (observer, operator) =
-        (served.connect(Role::Observer, "eye").await, token(Role::Operator, "backend"));
+    let observer = served.connect(Role::Observer, "eye").await;
+    let operator = token(Role::Operator, "backend");
     let clock = |change: Value| assert_eq!(served.http(&operator, "clock", change).0, 200);
     clock(json!({"type": "pause"}));
     let systems = observer.ask(json!({"type": "systems"})).await["systems"].take();
-    let (mut watching, mut seen) = (tokio::task::JoinSet::new(), 0);
+    let mut watching = tokio::task::JoinSet::new();
+    let mut seen = 0;
     for zone in systems.as_array().unwrap().iter().map(|it| &it["name"]) {
         let ships = observer.ask(json!({"type": "system", "zone": zone})).await["ships"].take();
         observer.ask(json!({"type": "market", "zone": zone})).await;

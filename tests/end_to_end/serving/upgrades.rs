@@ -35,7 +35,8 @@ async fn a_pilot_flies_on_through_new_prices_a_new_peer_secret_and_the_way_back(
     ];
     for (places, options) in rounds {
         flight.wait();
-        let (before, new) = (store.status(), places.map(|at| start(at, &options)));
+        let before = store.status();
+        let new = places.map(|at| start(at, &options));
         assert_eq!(store.status()["shards"][3]["role"], "waiting for a seal");
         for old in std::mem::replace(&mut shards, new) {
             assert_eq!(old.process.stop("TERM").status, Some(0));
@@ -49,7 +50,9 @@ async fn a_pilot_flies_on_through_new_prices_a_new_peer_secret_and_the_way_back(
     }
     assert_eq!(prices, [true, true, false]);
     let landed = flight.land().await;
-    shards.into_iter().for_each(|it| assert_eq!(it.process.stop("TERM").status, Some(0)));
+    for it in shards {
+        assert_eq!(it.process.stop("TERM").status, Some(0));
+    }
     assert_ne!(sandbox.json(&format!("replay {}", store.name))["from_tick"], 0);
     landed.assert_never_contradicted(&store);
 }
@@ -71,7 +74,8 @@ async fn what_comes_into_use_while_new_content_waits_is_not_lost() {
 
 #[test]
 fn a_second_secret_lets_tokens_outlive_a_change_of_secret() {
-    let (sandbox, second) = (town(), "another-secret-that-is-long-enough-too");
+    let sandbox = town();
+    let second = "another-secret-that-is-long-enough-too";
     let served = Served::start(&sandbox, &format!("town.toml --second-secret {second}"));
     let status = |secret| {
         served.http(&TokenKeys::new(secret).sign(Role::Observer, "o", PATIENCE), "status", None).0

@@ -19,9 +19,11 @@ pub struct Running {
 
 impl Running {
     pub fn of(mut command: Command) -> Running {
-        let (mut child, log) = (command.spawn().unwrap(), Arc::<Mutex<String>>::default());
-        let (stdout, stderr, lines) =
-            (child.stdout.take().unwrap(), child.stderr.take().unwrap(), log.clone());
+        let mut child = command.spawn().unwrap();
+        let log = Arc::<Mutex<String>>::default();
+        let stdout = child.stdout.take().unwrap();
+        let stderr = child.stderr.take().unwrap();
+        let lines = log.clone();
         let reader = std::thread::spawn(move || {
             let stdout = std::thread::spawn(|| read_to_string(stdout).unwrap());
             for line in BufReader::new(stderr).lines() {
@@ -78,7 +80,9 @@ impl Drop for Running {
         }
         // A frozen child would not notice that its parent has gone.
         if self.child.try_wait().is_ok_and(|status| status.is_none()) {
-            self.children().into_iter().for_each(|pid| signal(pid, "KILL"));
+            for pid in self.children() {
+                signal(pid, "KILL");
+            }
         }
         let _ = self.child.kill();
         let _ = self.child.wait();

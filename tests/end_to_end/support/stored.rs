@@ -25,8 +25,8 @@ impl Sandbox {
     /// what `scenario` comes to with no store and no faults.
     #[track_caller]
     pub fn assert_undisturbed(&self, ended: &Ended, scenario: &str) {
-        let (result, reference) =
-            (ended.json(), self.json(&format!("run {scenario} --events reference.jsonl")));
+        let result = ended.json();
+        let reference = self.json(&format!("run {scenario} --events reference.jsonl"));
         assert_eq!(result["digest"], reference["digest"]);
         assert_eq!(result["audit"]["ok"], true);
         let events = self.read("events.jsonl");

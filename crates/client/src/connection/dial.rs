@@ -70,7 +70,8 @@ impl Link {
             (Ipv6Addr::UNSPECIFIED, 0).into()
         };
         let connection = Endpoint::client(any)?.connect_with(config, address, name)?.await?;
-        let ((send, mut receive), (tell, heard)) = (connection.open_bi().await?, mpsc::channel(16));
+        let (send, mut receive) = connection.open_bi().await?;
+        let (tell, heard) = mpsc::channel(16);
         tokio::spawn(async move {
             while let Ok(bytes) = framing::read(&mut receive).await {
                 // A later release may send what this one does not know.

@@ -92,9 +92,9 @@ impl Checkpoints {
         context: &mut LeaderContext<'_>,
     ) {
         let Some(under_way) = &mut self.under_way else { return };
-        weights
-            .into_iter()
-            .for_each(|(partition, weight)| under_way.manifest.weights[partition] = weight);
+        for (partition, weight) in weights {
+            under_way.manifest.weights[partition] = weight;
+        }
         under_way.unsaved_workers -= 1;
         if under_way.unsaved_workers == 0 {
             // Each worker reported its events first, so they are ahead of this in the lane.
@@ -147,13 +147,14 @@ impl Leader {
 
     pub(super) fn order_checkpoint(&mut self, context: &mut LeaderContext<'_>) {
         self.order_events(context);
-        let (id, checkpoints) =
-            (self.epoch() << 32 | self.checkpoints.count, &mut self.checkpoints);
+        let id = self.epoch() << 32 | self.checkpoints.count;
+        let checkpoints = &mut self.checkpoints;
         let manifest = Manifest { id, tick: self.granted, weights: vec![0; PARTITIONS] };
         let asked_by = std::mem::take(&mut checkpoints.asked_by);
         checkpoints.under_way =
             Some(UnderWay { manifest, unsaved_workers: self.topology.worker_ids.len(), asked_by });
-        (checkpoints.tick, checkpoints.work) = (self.granted, Duration::ZERO);
+        checkpoints.tick = self.granted;
+        checkpoints.work = Duration::ZERO;
         checkpoints.count += 1;
         self.directive(Directive::Checkpoint(id), context);
     }
@@ -169,13 +170,15 @@ impl Leader {
     pub(super) fn order_events(&mut self, context: &mut LeaderContext<'_>) {
         if context.settings.stores_events && self.event_log.asked < self.granted {
             self.directive(Directive::StoreEvents, context);
-            (self.event_log.asked, self.event_log.asked_at) = (self.granted, context.now);
+            self.event_log.asked = self.granted;
+            self.event_log.asked_at = context.now;
             self.event_log.unwritten.push_back(self.granted);
         }
     }
 
     pub(super) fn is_store_behind(&self, context: &LeaderContext<'_>) -> bool {
-        let (event_log, checkpoints) = (&self.event_log, &self.checkpoints);
+        let event_log = &self.event_log;
+        let checkpoints = &self.checkpoints;
         let overrun =
             context.settings.replay_budget.map_or(Duration::MAX, |budget| budget.max(MIN_OVERRUN));
         (event_log.unwritten.len() >= MAX_UNWRITTEN && context.now > event_log.asked_at + PILE_UP)

@@ -300,14 +300,12 @@ impl Journal {
         let append = self.appending.take().expect("one append is answered at a time");
         self.head = append.head;
         self.schedule.extend(append.entries);
-        append
-            .answers
-            .into_iter()
-            .for_each(|(to, answer)| effects.send(to, PeerMessage::Answer(answer)));
-        append
-            .verdicts
-            .into_iter()
-            .for_each(|(admin_request, text)| answer(admin_request, Ok(text), effects));
+        for (to, answer) in append.answers {
+            effects.send(to, PeerMessage::Answer(answer));
+        }
+        for (admin_request, text) in append.verdicts {
+            answer(admin_request, Ok(text), effects);
+        }
     }
 
     /// Admin requests that are waiting here, and so would be lost if the lease were passed on.

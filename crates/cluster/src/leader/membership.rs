@@ -53,7 +53,8 @@ impl Roster {
 impl Leader {
     /// `members` are the live ones of this build.
     pub fn see_members(&mut self, members: &[&Member], me: ShardId) {
-        let (mut seated, mut worker_ids) = (self.topology.shards(), self.topology.worker_ids.len());
+        let mut seated = self.topology.shards();
+        let mut worker_ids = self.topology.worker_ids.len();
         self.roster.draining.extend(members.iter().filter(|it| it.draining).map(|it| it.id));
         self.roster.joining.clear();
         for member in members {

@@ -53,7 +53,8 @@ impl Leader {
             }
         };
         self.directives += 1;
-        let (epoch, number) = (self.epoch(), self.directives);
+        let epoch = self.epoch();
+        let number = self.directives;
         for worker_id in worker_ids.iter().filter(|worker_id| worker_id.thread == 0) {
             context.effects.send(
                 worker_id.shard,
@@ -161,7 +162,8 @@ impl Leader {
     }
 
     fn complete(&mut self, mut directive: Outstanding, context: &mut LeaderContext<'_>) {
-        let (epoch, was_hindered) = (self.epoch(), self.hindrance(context).is_some());
+        let epoch = self.epoch();
+        let was_hindered = self.hindrance(context).is_some();
         directive.quarantined.sort_by_key(|(case, _)| case.actor);
         self.quarantined = directive.quarantined;
         if let Some(hindrance) = self.hindrance(context).filter(|_| !was_hindered) {

@@ -35,7 +35,8 @@ impl Election {
 impl Node {
     /// True if an epoch should begin soon.
     pub(super) fn consider_standing(&mut self, view: &ClusterState) -> bool {
-        let (lease, me) = (&view.lease, self.me.id);
+        let lease = &view.lease;
+        let me = self.me.id;
         let counts_from = lease.epoch + u64::from(lease.ending.is_some());
         if *self.election.first_epoch_that_counts.get_or_insert(counts_from) <= lease.epoch
             && let Some(ending) = &lease.ending
@@ -60,7 +61,7 @@ impl Node {
             return false;
         }
         if self.local_workers.is_some() {
-            self.give_up("the lease holder is gone".into());
+            self.give_up("the leader is gone".into());
         }
         self.election.has_elders =
             view.live_members().any(|it| it.build == lease.build && it.build != self.me.build);
@@ -122,7 +123,8 @@ impl Node {
     }
 
     pub(super) fn elected(&mut self, result: Result<StoreReply, Error>) {
-        (self.election.is_standing, self.election.vacancy) = (false, None);
+        self.election.is_standing = false;
+        self.election.vacancy = None;
         let mut opening = match result {
             Ok(StoreReply::Opening(opening)) if opening.view.lease.epoch >= self.epoch => *opening,
             Ok(_) | Err(Error::Fenced) => return,
@@ -139,7 +141,8 @@ impl Node {
             .collect();
         let shards =
             members.iter().map(|member| member.id.to_string()).collect::<Vec<_>>().join(", ");
-        let (epoch, tick) = (opening.view.lease.epoch, opening.checkpoint.tick);
+        let epoch = opening.view.lease.epoch;
+        let tick = opening.checkpoint.tick;
         self.enter_epoch(epoch);
         if self.settings.paced || epoch > 1 {
             self.effects.info(format!("epoch {epoch} begins from tick {tick}, on shards {shards}"));

@@ -43,7 +43,8 @@ impl Node {
     /// Whatever it was doing in an earlier epoch is over.
     pub(super) fn enter_epoch(&mut self, epoch: u64) {
         if epoch > self.epoch {
-            (self.epoch, self.leader) = (epoch, None);
+            self.epoch = epoch;
+            self.leader = None;
             self.stand_down();
         }
     }

@@ -85,7 +85,8 @@ fn narrow<T: Serialize>(
     }
     let [stored, replayed] =
         [stored, replayed].map(|it| serde_json::to_value(it).unwrap_or_default());
-    let (mut path, mut pair) = (vec![root.to_owned()], [&stored, &replayed]);
+    let mut path = vec![root.to_owned()];
+    let mut pair = [&stored, &replayed];
     while let Some((step, inner)) = first_differing(pair) {
         path.push(step);
         pair = inner;

@@ -124,8 +124,10 @@ impl Checker {
             return Err(fault);
         }
         let mut history = store.history().unwrap();
-        let (view, newest) = (history.view().unwrap(), history.newest_checkpoint().unwrap());
-        let (mut stored, mut from) = (Vec::new(), Tick(0));
+        let view = history.view().unwrap();
+        let newest = history.newest_checkpoint().unwrap();
+        let mut stored = Vec::new();
+        let mut from = Tick(0);
         while let Some(block) = history.blocks(from).unwrap().into_iter().next() {
             stored.extend(events_of::<Gossip>(&block).unwrap());
             from = block.until;
@@ -197,7 +199,7 @@ impl Checker {
             }
         }
         if events != stored {
-            return Err("the chronology is not that of an undisturbed run".into());
+            return Err("the event log is not that of an undisturbed run".into());
         }
         if let Some(ending) = ending {
             if sum_up::<Gossip>(ending).unwrap().digest != digest {
@@ -213,7 +215,8 @@ impl Checker {
         world: &Gossip,
         end: Tick,
     ) -> Result<(Vec<Logged<Event>>, Digest), String> {
-        let (start, placement) = (world::genesis(self.seed), Placement::of(1, [0; PARTITIONS]));
+        let start = world::genesis(self.seed);
+        let placement = Placement::of(1, [0; PARTITIONS]);
         let mut worker = Worker::restore(world.clone(), 0, placement, start, InlineHost::default());
         worker.keep_events(true);
         for tick in (0..end.0).map(Tick) {

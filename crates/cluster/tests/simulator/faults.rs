@@ -27,7 +27,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn roll(rng: &mut Rng) -> Plan {
-        let (is_paced, is_rough) = (rng.below(4) > 0, rng.below(8) > 0);
+        let is_paced = rng.below(4) > 0;
+        let is_rough = rng.below(8) > 0;
         Plan {
             until: if is_paced { Tick::NEVER } else { Tick(600) },
             is_rough,
@@ -47,8 +48,12 @@ impl Plan {
 
 impl Simulation {
     pub fn begin(&mut self) {
-        (0..=self.rng.below(3)).for_each(|_| self.start_shard());
-        (1..=CLIENTS).for_each(|client| self.send_command(client));
+        for _ in 0..=self.rng.below(3) {
+            self.start_shard();
+        }
+        for client in 1..=CLIENTS {
+            self.send_command(client);
+        }
         self.after(
             Duration::from_millis(self.plan.longest_latency.as_millis() as u64),
             Simulation::storm,
@@ -111,7 +116,8 @@ impl Simulation {
         if self.now >= STORM || self.checker.is_closing {
             return;
         }
-        let (shard, lasts) = (self.any_shard(), self.up_to(5 * LEASE));
+        let shard = self.any_shard();
+        let lasts = self.up_to(5 * LEASE);
         let roll = self.rng.below(if self.plan.is_rough { 23 } else { 7 });
         self.trace(format_args!("fault {roll} on {shard:?} for {lasts:.2?}"));
         match (roll, shard) {
@@ -220,7 +226,9 @@ impl Simulation {
         }
         self.after(lasts, move |it| {
             let backlog = it.shards.get_mut(&id).and_then(|shard| shard.frozen.take());
-            backlog.into_iter().flatten().for_each(|happening| it.enter(id, happening));
+            for happening in backlog.into_iter().flatten() {
+                it.enter(id, happening);
+            }
         });
     }
 
@@ -253,7 +261,8 @@ impl Simulation {
 
     /// Once the faults are over, the world must come to run, take commands and seal.
     fn calm(&mut self) {
-        let (view, overview) = (self.store.view().unwrap(), self.overview());
+        let view = self.store.view().unwrap();
+        let overview = self.overview();
         let is_asked = view.admin_requests.iter().any(|it| it.verdict.is_none());
         let is_healed = self.is_healed() && self.now > STORM + 5 * LEASE;
         if self.checker.is_closing {

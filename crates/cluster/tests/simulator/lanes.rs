@@ -52,7 +52,8 @@ impl Lanes {
 
 impl Simulation {
     pub fn ask_store(&mut self, id: ShardId, tag: StoreTag, request: StoreRequest) {
-        let (lane, mut tag) = ((id, tag.lane() as u8), Some(tag));
+        let lane = (id, tag.lane() as u8);
+        let mut tag = Some(tag);
         if let (Sabotage::NoOutputCommit, StoreRequest::Append(append)) =
             (self.lanes.sabotage, &request)
         {
@@ -69,11 +70,13 @@ impl Simulation {
 
     fn attempt(&mut self, lane: LaneId) {
         let Some((_, request)) = self.lanes.queues[&lane].front() else { return };
-        let (request, id) = (request.clone(), lane.0);
+        let request = request.clone();
+        let id = lane.0;
         let [there, back] = [(); 2].map(|()| self.up_to(self.plan.longest_latency));
         let generation = self.lanes.store_generation;
         if self.plan.is_rough && self.chance(0.02) {
-            let (copy, delay) = (request.clone(), self.up_to(5 * LEASE));
+            let copy = request.clone();
+            let delay = self.up_to(5 * LEASE);
             self.after(delay, move |it| {
                 if it.lanes.store_generation == generation {
                     let _ = it.execute(id, copy);
@@ -91,8 +94,9 @@ impl Simulation {
                 Some(result) => it.in_shard(id, back, move |it| {
                     let (tag, _) = it.lanes.queues.get_mut(&lane).unwrap().pop_front().unwrap();
                     it.attempt(lane);
-                    tag.into_iter()
-                        .for_each(|tag| it.tell(id, NodeEvent::Stored(tag, result.clone())));
+                    if let Some(tag) = tag {
+                        it.tell(id, NodeEvent::Stored(tag, result.clone()));
+                    }
                 }),
             }
         });

@@ -52,7 +52,8 @@ impl Simulation {
         let soonest = self.now + self.up_to(self.plan.longest_latency);
         let Some((link, last)) = self.network.ends.get_mut(&(from, to)) else { return };
         *last = soonest.max(*last);
-        let (link, delay) = (*link, *last - self.now);
+        let link = *link;
+        let delay = *last - self.now;
         self.after(delay, move |it| {
             if !it.network.broken.contains(&link) {
                 it.enter(to, Box::new(arrive));

@@ -180,7 +180,8 @@ impl Simulation {
         let driver = |thread| {
             (WorkerDriver::new(self.checker.watched.clone(), WorkerId { shard: id, thread }), false)
         };
-        let (node, drivers) = (Node::new(me, settings), (0..threads).map(driver).collect());
+        let node = Node::new(me, settings);
+        let drivers = (0..threads).map(driver).collect();
         self.shards.insert(
             id,
             Shard {
@@ -209,7 +210,9 @@ impl Simulation {
                 }
             });
         }
-        actions.into_iter().for_each(|action| self.act(id, action));
+        for action in actions {
+            self.act(id, action);
+        }
     }
 
     fn act(&mut self, id: ShardId, action: NodeAction) {
@@ -271,8 +274,8 @@ impl Simulation {
         for (to, worker_message) in tray.worker_messages {
             self.send_worker_message(worker_id.shard, to, worker_message);
         }
-        tray.outputs
-            .into_iter()
-            .for_each(|output| self.tell(worker_id.shard, NodeEvent::Worked(output)));
+        for output in tray.outputs {
+            self.tell(worker_id.shard, NodeEvent::Worked(output));
+        }
     }
 }

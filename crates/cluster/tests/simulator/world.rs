@@ -67,7 +67,8 @@ impl World for Gossip {
     ) {
         for received in inbox {
             *heard = Digest::of(&(*heard, turn.now(), turn.chart(), &received));
-            let (roll, whom) = (turn.rng("act").below(10), turn.rng("whom").below(ACTORS as usize));
+            let roll = turn.rng("act").below(10);
+            let whom = turn.rng("whom").below(ACTORS as usize);
             match received {
                 Received::Start if turn.id().counter() > 0 => {
                     turn.send(Id::root(whom as u32), *heard);

@@ -34,8 +34,9 @@ impl NetworkPlan {
         entry: &DeviceEntry,
         models: &DeviceModels,
     ) -> Result<(), ConfigError> {
-        let (name, model, place) =
-            (&entry.name, models.resolve(&entry.prefab), self.devices.len() as u32);
+        let name = &entry.name;
+        let model = models.resolve(&entry.prefab);
+        let place = self.devices.len() as u32;
         check_name(&format!("{key}.name"), name, &RESERVED)?;
         if self.places.insert(name.clone(), place).is_some() {
             return Err(ConfigError::new(
@@ -61,7 +62,8 @@ impl NetworkPlan {
             self.lints
                 .push(format!("device `{name}` is passive, since its prefab is not `{near}`"));
         }
-        let (first_cell, first_slot) = (self.cells.len() as u32, self.slots.len() as u32);
+        let first_cell = self.cells.len() as u32;
+        let first_slot = self.slots.len() as u32;
         self.add_cells(key, entry, &model)?;
         for (index, slot) in entry.slots.iter().enumerate() {
             self.add_slots(&format!("{key}.slots.{index}"), slot)?;
@@ -72,8 +74,8 @@ impl NetworkPlan {
         self.slots.extend((written..model.slots).map(|_| Stack::default()));
         self.slot_owners.resize(self.slots.len(), place);
 
-        let (cells, slots) =
-            (first_cell..self.cells.len() as u32, first_slot..self.slots.len() as u32);
+        let cells = first_cell..self.cells.len() as u32;
+        let slots = first_slot..self.slots.len() as u32;
         self.cells_by_name.extend(cells.clone());
         let name_of = |&cell: &u32| &self.cells[cell as usize].name;
         self.cells_by_name[first_cell as usize..].sort_by_key(name_of);
@@ -108,10 +110,12 @@ impl NetworkPlan {
         for &(field, usual) in model.fields {
             add(field.into(), entry.fields.get(field).copied().unwrap_or(usual));
         }
-        model.counters.iter().for_each(|it| add(format!("counters.{it}").into(), 0.0));
+        for it in model.counters.iter() {
+            add(format!("counters.{it}").into(), 0.0);
+        }
         for (field, &first) in &entry.fields {
-            let (key, known) =
-                (format!("{key}.fields.{field}"), || model.fields.iter().map(|it| it.0));
+            let key = format!("{key}.fields.{field}");
+            let known = || model.fields.iter().map(|it| it.0);
             check_name(&key, field, &["counters", "memory", "slots"])?;
             within(&key, first, -1e15..=1e15)?;
             if !known().any(|it| it == &**field) {
@@ -125,10 +129,8 @@ impl NetworkPlan {
         if matches!(model.logic, Logic::Vendor)
             && entry.fields.get("Activate").is_some_and(|&it| it != 0.0)
         {
-            let (problem, fix) = (
-                "a vending machine acts on a write, and not on a first value",
-                "set it from the timeline",
-            );
+            let problem = "a vending machine acts on a write, and not on a first value";
+            let fix = "set it from the timeline";
             return Err(ConfigError::new(format!("{key}.fields.Activate"), problem, fix));
         }
         for (address, &first) in entry.memory.iter().enumerate() {

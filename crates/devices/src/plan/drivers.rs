@@ -67,8 +67,8 @@ impl Driver {
 
 impl NetworkPlan {
     pub(super) fn add_driver(&mut self, key: &str, entry: &DriverEntry) -> Result<(), ConfigError> {
-        let (DriverEntry { name, when, as_long_as, on_write, steps }, place) =
-            (entry, self.drivers.len() as u32);
+        let DriverEntry { name, when, as_long_as, on_write, steps } = entry;
+        let place = self.drivers.len() as u32;
         if when.is_some() == (as_long_as.is_some() || on_write.is_some()) {
             let fix = "give it `when`, or `while`, or `on_write`, which may have a `while` too";
             return Err(ConfigError::new(key, format!("driver `{name}` needs one trigger"), fix));
@@ -172,7 +172,8 @@ impl NetworkPlan {
         (from, to): (&str, &str),
         units: Option<u32>,
     ) -> Result<Act, ConfigError> {
-        let (from_key, to_key) = (format!("{key}.move"), format!("{key}.to"));
+        let from_key = format!("{key}.move");
+        let to_key = format!("{key}.to");
         let source = match (from.strip_prefix("stock."), units) {
             (Some(good), Some(units)) => {
                 within(format!("{key}.units"), units, 1..=MAX_UNITS)?;

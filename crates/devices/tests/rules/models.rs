@@ -112,7 +112,8 @@ fn an_outlet_holds_its_item_and_blocks_the_chute_until_it_is_taken() {
         rig.step(&["valve.Open = 1", "vendor.Activate = 1"]).read("valve.slots outlet.slots")
     };
     assert_eq!([send(&mut rig), send(&mut rig), send(&mut rig)], ["0 5", "9 5", "9 5"]);
-    (rig.station.docked, rig.station.room) = (1, 3);
+    rig.station.docked = 1;
+    rig.station.room = 3;
     assert_eq!([send(&mut rig), send(&mut rig)], ["9 2", "9 2"], "the hold takes what fits");
     rig.station.room = 100;
     assert_eq!([send(&mut rig), send(&mut rig), send(&mut rig)], ["0 9", "0 0", "0 0"]);

@@ -79,7 +79,9 @@ fn drivers_that_trigger_each_other_for_ever_hit_a_limit() {
             "devices = [{{ name = 'x', prefab = 'Lamp', fields = {{ A = 0, B = 0 }} }}]\ndrivers = [{drivers}]"
         ));
         rig.step(&["x.A = 1"]);
-        (0..30).for_each(|_| _ = rig.step(&[]));
+        for _ in 0..30 {
+            rig.step(&[]);
+        }
         rig.network.fault().map(String::from)
     };
     let ping = "{ name = 'ping', on_write = 'x.A', do = [{ set = 'x.B = 1' }] }";

@@ -125,7 +125,9 @@ impl Rig {
 
     /// With these writes before the tick.
     pub fn step(&mut self, writes: &[&str]) -> &mut Rig {
-        writes.iter().for_each(|it| _ = self.write(it));
+        for it in writes.iter() {
+            self.write(it);
+        }
         self.network.run(self.tick, &mut self.station);
         self.tick += 1;
         self

@@ -21,7 +21,9 @@ const WORKS: &str = "devices = [
 fn private_counters_survive_a_checkpoint_clear_at_tick_0_and_replay() {
     const COUNTERS: &str = "vendor.counters.activations valve.counters.passed crier.counters.heard";
     let play = |rig: &mut Rig, ticks| {
-        (0..ticks).for_each(|_| _ = rig.step(&["vendor.Activate = 1", "valve.Open = 1"]));
+        for _ in 0..ticks {
+            rig.step(&["vendor.Activate = 1", "valve.Open = 1"]);
+        }
         rig.read(COUNTERS)
     };
     let mut rig = Rig::new(WORKS);
@@ -43,10 +45,13 @@ fn private_counters_survive_a_checkpoint_clear_at_tick_0_and_replay() {
 fn a_network_that_sleeps_and_is_saved_goes_as_one_that_never_does() {
     const ALL: &str = "vendor.slots vendor.ExportCount valve.Open valve.slots outlet.slots crier.slots crier.counters.heard";
     for seed in 0..20 {
-        let (mut rng, mut slept, mut stowed) = (Rng::new(seed, Id::root(0), "", Tick(0)), 0, 0);
+        let mut rng = Rng::new(seed, Id::root(0), "", Tick(0));
+        let mut slept = 0;
+        let mut stowed = 0;
         let [mut wakeful, mut sleepy] = [(); 2].map(|()| Rig::new(WORKS));
         wakeful.network.trace();
-        (wakeful.station.stock, sleepy.station.stock) = (40, 40);
+        wakeful.station.stock = 40;
+        sleepy.station.stock = 40;
         for tick in 0..400 {
             let roll = rng.below(60);
             for rig in [&mut wakeful, &mut sleepy] {
@@ -75,7 +80,8 @@ fn a_network_that_sleeps_and_is_saved_goes_as_one_that_never_does() {
                 "seed {seed}, tick {tick}"
             );
         }
-        let (mut goods, station) = (Goods::default(), &sleepy.station);
+        let mut goods = Goods::default();
+        let station = &sleepy.station;
         sleepy.network.count_goods(&mut goods);
         assert_eq!(goods.total() + station.stock + stowed - station.room, 60, "seed {seed}");
         assert!(slept > 200 && !station.signals.is_empty(), "seed {seed}: {slept}");

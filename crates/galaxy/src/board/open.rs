@@ -18,10 +18,12 @@ impl Board {
         if !self.has_players {
             return;
         }
-        let (me, now, mut lapsed) = (context.turn.id(), context.turn.now(), Vec::new());
+        let me = context.turn.id();
+        let now = context.turn.now();
+        let mut lapsed = Vec::new();
         for (number, _) in Vec::from_iter(self.open.extract_if(.., |_, until| *until <= now)) {
-            let (zone, failure) =
-                (self.taken[&number].work.zone(context.turn.chart()), Some(Rejection::NoShip));
+            let zone = self.taken[&number].work.zone(context.turn.chart());
+            let failure = Some(Rejection::NoShip);
             let report = JobReport { number: Some(number), done: 0, failure, zone, credits: 0 };
             lapsed.push(self.taken[&number].work.trade());
             self.close(me, &report, context.treasury, context.turn);
@@ -34,8 +36,9 @@ impl Board {
             if lapsed.contains(&trade) {
                 continue;
             }
-            (open..context.galaxy.settings().players.open_jobs)
-                .for_each(|_| applicants.push_front(me));
+            for _ in open..context.galaxy.settings().players.open_jobs {
+                applicants.push_front(me);
+            }
         }
     }
 }

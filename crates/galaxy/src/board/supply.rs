@@ -30,7 +30,8 @@ struct StockLine {
 
 impl StationListing {
     pub fn update(&mut self, stock: Vec<(Name, u64)>, now: Tick) {
-        (self.heard, self.is_asked) = (now, false);
+        self.heard = now;
+        self.is_asked = false;
         for (good, stock) in stock {
             match self.line(&good) {
                 Some(line) => line.stock = stock,
@@ -82,15 +83,17 @@ impl Demand {
         let plant = galaxy.plant(station, chart);
         let used = plant.stores.iter().filter(|store| store.role == StoreRole::Used);
         used.map(move |store| {
-            let (good, capacity, suppliers) =
-                (store.good.clone(), plant.capacity, Default::default());
+            let good = store.good.clone();
+            let capacity = plant.capacity;
+            let suppliers = Default::default();
             Demand { station, good, capacity, suppliers }
         })
     }
 
     fn suppliers(&self, faction: FactionId, galaxy: &Galaxy, chart: &Chart) -> &[Supplier] {
         self.suppliers.get_or_init(|| {
-            let (jobs, home) = (&galaxy.settings().jobs, [chart.station(self.station).zone]);
+            let jobs = &galaxy.settings().jobs;
+            let home = [chart.station(self.station).zone];
             let near = chart.atlas.spread_from(&home).take(jobs.search_systems);
             let stations = near
                 .flat_map(|(zone, _)| &chart.claim(zone).stations)
@@ -146,15 +149,18 @@ impl Board {
         if !self.has_applicant(Trade::Haul) {
             return;
         }
-        let (demands, galaxy, chart) =
-            (&context.borders.demands, context.galaxy, context.turn.chart());
-        let (loads, faction) = (galaxy.settings().jobs.loads_per_haul, context.treasury.faction);
+        let demands = &context.borders.demands;
+        let galaxy = context.galaxy;
+        let chart = context.turn.chart();
+        let loads = galaxy.settings().jobs.loads_per_haul;
+        let faction = context.treasury.faction;
         // A store smaller than a haul is worth filling once it is half empty.
         let lot = |demand: &Demand| {
             (galaxy.haul_units[&demand.good] * loads).min(demand.capacity.div_ceil(2)).max(1)
         };
         let need = |board: &Board, index: usize| {
-            let (demand, short) = (&demands[index], board.shortage(&demands[index]));
+            let demand = &demands[index];
+            let short = board.shortage(&demands[index]);
             (short > 0 && short >= lot(demand)).then(|| (URGENT * short / demand.capacity, index))
         };
         let mut needs =
@@ -171,7 +177,8 @@ impl Board {
             else {
                 continue;
             };
-            let (destination, good) = (demand.station, demand.good.clone());
+            let destination = demand.station;
+            let good = demand.good.clone();
             for station in [origin, destination] {
                 self.listings
                     .get_mut(&station)
@@ -197,11 +204,14 @@ impl Board {
         wanted: u64,
         context: &mut GovernmentContext,
     ) -> Option<Offer> {
-        let (galaxy, faction, turn) =
-            (context.galaxy, context.treasury.faction, &mut *context.turn);
-        let (settings, chart, mut best) = (galaxy.settings(), turn.chart(), None::<Offer>);
-        let (load, to) =
-            (galaxy.haul_units[&demand.good].min(wanted), chart.station(demand.station).zone);
+        let galaxy = context.galaxy;
+        let faction = context.treasury.faction;
+        let turn = &mut *context.turn;
+        let settings = galaxy.settings();
+        let chart = turn.chart();
+        let mut best = None::<Offer>;
+        let load = galaxy.haul_units[&demand.good].min(wanted);
+        let to = chart.station(demand.station).zone;
         let worth = (load * galaxy.designs().goods[&demand.good].price) as f64;
         for &Supplier { station: origin, capacity, ref trip } in
             demand.suppliers(faction, galaxy, chart)
@@ -214,10 +224,8 @@ impl Board {
             }
             let spare =
                 listing.line(&demand.good).map_or(0, |line| line.stock.saturating_sub(line.booked));
-            let (price, from) = (
-                worth * settings.market.ask(spare as f64 / capacity as f64),
-                chart.station(origin).zone,
-            );
+            let price = worth * settings.market.ask(spare as f64 / capacity as f64);
+            let from = chart.station(origin).zone;
             if spare < load.max(1) || chart.is_closed(from, faction, false) {
                 continue;
             }
@@ -242,8 +250,10 @@ impl Board {
 
     /// For each mine that has a store at its reorder level.
     pub(super) fn post_mining(&mut self, context: &mut GovernmentContext) {
-        let (galaxy, chart) = (context.galaxy, context.turn.chart());
-        let (jobs, level) = (&galaxy.settings().jobs, galaxy.settings().market.reorder_level);
+        let galaxy = context.galaxy;
+        let chart = context.turn.chart();
+        let jobs = &galaxy.settings().jobs;
+        let level = galaxy.settings().market.reorder_level;
         // Every mine gets one miner before any gets two.
         for miners in 1..=jobs.miners_per_mine {
             for &(home, capacity) in &context.borders.mines {

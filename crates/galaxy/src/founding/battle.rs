@@ -21,7 +21,8 @@ impl Founding<'_> {
         // Beyond the gates, so that a large battle does not start inside the star.
         let centre =
             Vec2::new(0.0, self.settings.systems.radius_m + battle.spacing_m * formation.depth);
-        let (atlas, mut rng) = (self.chart.atlas.clone(), self.genesis.rng("battle"));
+        let atlas = self.chart.atlas.clone();
+        let mut rng = self.genesis.rng("battle");
         for &zone in &atlas.core()[..battle.zones] {
             self.zones[zone.index()].pin(centre);
             for &(side, design, place) in &formation.ships {
@@ -55,7 +56,9 @@ fn chequerboard(battle: &Battle) -> Formation<'_> {
 
 /// Face to face, each about four times as wide as it is deep.
 fn lines(battle: &Battle) -> Formation<'_> {
-    let (mut ships, gap, mut widest) = (Vec::new(), battle.gap_m / battle.spacing_m, 0);
+    let mut ships = Vec::new();
+    let gap = battle.gap_m / battle.spacing_m;
+    let mut widest = 0;
     for (side, (line, way)) in (0..).zip(battle.lines.iter().zip([-1.0, 1.0])) {
         let width = line.len().min((2.0 * (line.len() as f64).sqrt()).ceil() as usize);
         for (rank, abreast) in line.chunks(width).enumerate() {

@@ -19,7 +19,8 @@ const FIRST_FILL: (f64, f64) = (0.3, 0.9);
 
 impl Founding<'_> {
     pub(super) fn settle_factions(&mut self) -> Result<(), ConfigError> {
-        let (settings, mut rng) = (self.settings, self.genesis.rng("factions"));
+        let settings = self.settings;
+        let mut rng = self.genesis.rng("factions");
         let has_economy = settings.economy.ships > 0;
         if has_economy {
             let territory = self.divide_territory(&mut rng)?;
@@ -29,7 +30,9 @@ impl Founding<'_> {
             if settings.galaxy.live > 0 { self.most_contested(&mut rng) } else { Vec::new() };
         fronts.retain(|zone| !self.zones[zone.index()].is_pinned());
         fronts.truncate(settings.galaxy.live);
-        fronts.iter().for_each(|zone| self.zones[zone.index()].pin(settings.systems.rally()));
+        for zone in fronts.iter() {
+            self.zones[zone.index()].pin(settings.systems.rally());
+        }
         if has_economy {
             // Random numbers of their own, so that the number of live zones changes little else.
             self.equip_factions(&fronts, &mut self.genesis.rng("economy"));
@@ -39,7 +42,8 @@ impl Founding<'_> {
 
     /// One in each settled system that has none: the home's, the faction's own list, and then by the kinds' shares.
     fn build_stations(&mut self, territory: &[Vec<ZoneId>], rng: &mut Rng) {
-        let (settings, plants) = (self.settings, &self.galaxy.industry().plants);
+        let settings = self.settings;
+        let plants = &self.galaxy.industry().plants;
         let mut apportioner =
             Apportioner::new(plants.iter().map(|(kind, plant)| (kind, plant.share)));
         for (zones, faction) in territory.iter().zip(&settings.factions) {
@@ -52,7 +56,9 @@ impl Founding<'_> {
                 .iter()
                 .flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
             let mut kinds = Vec::from_iter(first.into_iter().chain(listed));
-            kinds.iter().for_each(|kind| apportioner.count(kind));
+            for kind in kinds.iter() {
+                apportioner.count(kind);
+            }
             let named = kinds.len();
             kinds.extend((named..bare.len()).map_while(|_| apportioner.deal()));
             rng.shuffle(&mut kinds[named..]);
@@ -65,7 +71,8 @@ impl Founding<'_> {
 
     /// In a system that has an owner.
     pub(super) fn build_station(&mut self, zone: ZoneId, kind: &Name, rng: &mut Rng) {
-        let (plant, mut stock) = (&self.galaxy.industry().plants[kind], Goods::default());
+        let plant = &self.galaxy.industry().plants[kind];
+        let mut stock = Goods::default();
         for store in &plant.stores {
             stock.put(
                 &store.good,
@@ -73,18 +80,18 @@ impl Founding<'_> {
             );
         }
         self.genesis.totals().ledger.goods_produced.add(&stock);
-        let (id, owner) = (
-            StationId(self.chart.stations.len() as u32),
-            self.chart.owner(zone).expect("it is claimed"),
-        );
-        let (kind, security) = (kind.clone(), self.settings.stations.security);
+        let id = StationId(self.chart.stations.len() as u32);
+        let owner = self.chart.owner(zone).expect("it is claimed");
+        let kind = kind.clone();
+        let security = self.settings.stations.security;
         self.chart.amend(ChartUpdate::Station(StationSite { zone, owner, kind, security }));
         self.zones[zone.index()].add_station(Station::new(id, stock, Tick(0)));
     }
 
     /// Splits the ships among the factions, in proportion to their systems.
     fn equip_factions(&mut self, fronts: &[ZoneId], rng: &mut Rng) {
-        let (settings, mut systems_so_far) = (self.settings, 0);
+        let settings = self.settings;
+        let mut systems_so_far = 0;
         let holdings = |faction| Vec::from_iter(self.chart.holdings(faction));
         let all = Vec::from_iter(self.chart.faction_ids().map(holdings));
         let owned: usize = all.iter().map(Vec::len).sum();
@@ -112,13 +119,15 @@ impl Founding<'_> {
         (zones, fronts): (&[ZoneId], &[ZoneId]),
         rng: &mut Rng,
     ) {
-        let (settings, government) = (&self.settings.navy, self.chart.government(faction));
+        let settings = &self.settings.navy;
+        let government = self.chart.government(faction);
         let sides = |&zone: &ZoneId| [self.chart.owner(zone), self.enemy_beside(zone)];
         let posts =
             Vec::from_iter(fronts.iter().copied().filter(|it| sides(it).contains(&Some(faction))));
         let rest = self.genesis.tick_rate().ticks(settings.rest.0) as usize;
         for (index, first) in (0..ships).step_by(settings.squadron_ships).enumerate() {
-            let (drawn, rested) = (*rng.pick(zones), rng.below(rest + 1));
+            let drawn = *rng.pick(zones);
+            let rested = rng.below(rest + 1);
             let (zone, rested) = posts.get(index).map_or((drawn, rested), |&post| (post, rest));
             let designs =
                 settings.designs.iter().cycle().take(settings.squadron_ships.min(ships - first));
@@ -128,7 +137,8 @@ impl Founding<'_> {
             self.governments[faction.index()].navy.form(members, zone, Tick(rested as u64));
         }
         let navy = &mut self.governments[faction.index()].navy;
-        (navy.full_size, navy.targets) = (ships as f64 / self.chart.share_of(faction), posts);
+        navy.full_size = ships as f64 / self.chart.share_of(faction);
+        navy.targets = posts;
         self.chart.amend(ChartUpdate::Warships { faction, count: ships as u32 });
     }
 
@@ -140,10 +150,11 @@ impl Founding<'_> {
         zones: &[ZoneId],
         rng: &mut Rng,
     ) {
-        let (settings, count) = (self.settings, self.settings.economy.corporations_per_faction);
+        let settings = self.settings;
+        let count = self.settings.economy.corporations_per_faction;
         for first in 0..count.min(ships.len()) {
-            let (id, mut corporation) =
-                (self.genesis.reserve(), Corporation::new(faction, self.chart.share_of(faction)));
+            let id = self.genesis.reserve();
+            let mut corporation = Corporation::new(faction, self.chart.share_of(faction));
             for &trade in ships[first..].iter().step_by(count) {
                 let zone = *rng.pick(zones);
                 let ship =

@@ -31,11 +31,11 @@ impl Founding<'_> {
         }
         for (by, on, from) in wars {
             match from {
-                Tick(0) => self
-                    .coordinator
-                    .begin_war(by, on)
-                    .into_iter()
-                    .for_each(|war| self.chart.amend(war)),
+                Tick(0) => {
+                    if let Some(war) = self.coordinator.begin_war(by, on) {
+                        self.chart.amend(war);
+                    }
+                }
                 _ => self
                     .coordinator
                     .script
@@ -92,10 +92,8 @@ impl Founding<'_> {
         }
         let mut rng = self.genesis.rng("sites");
         for (index, site) in settings.sites.iter().enumerate() {
-            let (key, owner) = (
-                format!("sites.{index}.system"),
-                settings.faction(&format!("sites.{index}.owner"), &site.owner)?,
-            );
+            let key = format!("sites.{index}.system");
+            let owner = settings.faction(&format!("sites.{index}.owner"), &site.owner)?;
             let zone = self.claim(&key, &site.system, owner)?;
             if !self.chart.atlas.is_in_core(zone) {
                 let problem = format!(
@@ -125,13 +123,15 @@ impl Founding<'_> {
     }
 
     pub(super) fn launch_fleets(&mut self) -> Result<(), ConfigError> {
-        let (settings, atlas, mut rng) =
-            (self.settings, self.chart.atlas.clone(), self.genesis.rng("fleets"));
+        let settings = self.settings;
+        let atlas = self.chart.atlas.clone();
+        let mut rng = self.genesis.rng("fleets");
         for (index, fleet) in settings.fleets.iter().enumerate() {
             let find =
                 |field: &str, name: &Name| atlas.find(format!("fleets.{index}.{field}"), name);
             let faction = settings.faction(&format!("fleets.{index}.faction"), &fleet.faction)?;
-            let (id, from) = (self.genesis.reserve(), find("from", &fleet.from)?);
+            let id = self.genesis.reserve();
+            let from = find("from", &fleet.from)?;
             let ships =
                 Vec::from_iter(fleet.ships.iter().map(|design| self.build(id, design, faction)));
             if let Some(name) = &fleet.name {
@@ -152,13 +152,13 @@ impl Founding<'_> {
                 }
             }
             let Some(name) = &fleet.to else {
-                ships.into_iter().for_each(|ship| self.leave_at_rim(ship, from, &mut rng));
+                for ship in ships {
+                    self.leave_at_rim(ship, from, &mut rng);
+                }
                 continue;
             };
-            let (to, avoid) = (
-                find("to", name)?,
-                fleet.avoid.iter().map(|it| find("avoid", it)).collect::<Result<_, _>>()?,
-            );
+            let to = find("to", name)?;
+            let avoid = fleet.avoid.iter().map(|it| find("avoid", it)).collect::<Result<_, _>>()?;
             let routing = Routing { prefer: fleet.prefer, at_blockade: AtBlockade::Halt, avoid };
             // The systems of the core all reach each other, which spares most fleets a search.
             let is_surely_joined =

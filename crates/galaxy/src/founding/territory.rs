@@ -31,17 +31,17 @@ impl Founding<'_> {
             }
         }
         let (territory, chart) = fairest.expect("there were tries");
-        self.governments
-            .iter_mut()
-            .zip(&territory)
-            .for_each(|(it, zones)| it.home = Some(zones[0]));
+        for (it, zones) in self.governments.iter_mut().zip(&territory) {
+            it.home = Some(zones[0]);
+        }
         self.chart = chart;
         Ok(territory)
     }
 
     fn try_dividing(&mut self, rng: &mut Rng) -> Result<Vec<Vec<ZoneId>>, ConfigError> {
-        let (economy, atlas, factions) =
-            (&self.settings.economy, self.chart.atlas.clone(), self.governments.len());
+        let economy = &self.settings.economy;
+        let atlas = self.chart.atlas.clone();
+        let factions = self.governments.len();
         let served = (economy.ships / economy.ships_per_system).max(FEWEST_SYSTEMS * factions);
         let wanted = economy.systems.unwrap_or(served).min(atlas.core().len());
         let named = Vec::from_iter(self.chart.faction_ids().filter_map(|it| self.named_home(it)));
@@ -51,7 +51,8 @@ impl Founding<'_> {
         let region = BTreeSet::from_iter(near.take(wanted));
 
         // Each home is as far as can be from those before it, and the first from the centre.
-        let (mut taken, mut homes) = (named, Vec::new());
+        let mut taken = named;
+        let mut homes = Vec::new();
         for owner in self.chart.faction_ids() {
             let is_free =
                 |zone: &ZoneId| region.contains(zone) && self.chart.owner(*zone).is_none();
@@ -119,7 +120,8 @@ impl Founding<'_> {
     }
 
     pub(super) fn enemy_beside(&self, zone: ZoneId) -> Option<FactionId> {
-        let (chart, owner) = (&self.chart, self.chart.owner(zone)?);
+        let chart = &self.chart;
+        let owner = self.chart.owner(zone)?;
         chart
             .atlas
             .system(zone)

@@ -13,8 +13,8 @@ use crate::settings::{FleetOrder, TimelineAction};
 impl Founding<'_> {
     pub(super) fn install_networks(&mut self) -> Result<(), ConfigError> {
         for (name, entry) in &self.settings.networks {
-            let (key, plan) =
-                (format!("networks.{name}"), &self.galaxy.zone_rules.networks.plans[name]);
+            let key = format!("networks.{name}");
+            let plan = &self.galaxy.zone_rules.networks.plans[name];
             let zone = self.chart.atlas.find(format!("{key}.system"), &entry.system)?;
             let Some(&station) = self.chart.claim(zone).stations.get(entry.station) else {
                 let problem =
@@ -25,8 +25,8 @@ impl Founding<'_> {
                     "add one to `sites`",
                 ));
             };
-            let (plant, kind) =
-                (self.galaxy.plant(station, &self.chart), &self.chart.station(station).kind);
+            let plant = self.galaxy.plant(station, &self.chart);
+            let kind = &self.chart.station(station).kind;
             if let Some(good) = plan.stocked_goods().find(|it| plant.role_of(it).is_none()) {
                 let fix = ConfigError::suggest("", plant.stores.iter().map(|it| &*it.good));
                 return Err(ConfigError::new(
@@ -47,7 +47,8 @@ impl Founding<'_> {
         let events = self.settings.transit_events.values();
         let choices = BTreeSet::from_iter(events.flat_map(|event| event.choices.keys()));
         for (line, cue) in self.settings.timeline.iter().enumerate() {
-            let ((kind, action), at) = (cue.action(), self.tick_of(cue.at));
+            let (kind, action) = cue.action();
+            let at = self.tick_of(cue.at);
             let key = format!("timeline.{line}.{kind}");
             match action {
                 TimelineAction::Set(text) => {

@@ -29,7 +29,8 @@ pub(crate) struct Borders {
 
 impl Borders {
     pub fn of(faction: FactionId, home: Option<ZoneId>, galaxy: &Galaxy, chart: &Chart) -> Borders {
-        let (holdings, atlas) = (Vec::from_iter(chart.holdings(faction)), &chart.atlas);
+        let holdings = Vec::from_iter(chart.holdings(faction));
+        let atlas = &chart.atlas;
         let is_enemys =
             |zone: &ZoneId| chart.owner(*zone).is_some_and(|it| chart.are_hostile(it, faction));
         let exits = holdings.iter().flat_map(|&zone| atlas.system(zone).exits.iter().copied());

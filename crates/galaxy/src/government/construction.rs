@@ -22,8 +22,9 @@ impl Construction {
         board: &mut Board,
         context: &mut GovernmentContext,
     ) {
-        let (chart, settings, owner) =
-            (context.turn.chart(), context.galaxy.settings(), context.faction());
+        let chart = context.turn.chart();
+        let settings = context.galaxy.settings();
+        let owner = context.faction();
         let count = chart.stations.len() as u32;
         let new = (self.stations_seen.replace(count).unwrap_or(count)..count).map(StationId);
         board.to_tow.extend(new.filter(|&it| chart.station(it).owner == owner));
@@ -50,8 +51,9 @@ fn plan(
     board: &Board,
     context: &mut GovernmentContext,
 ) -> Option<(ZoneId, Name)> {
-    let (borders, galaxy, per_week) =
-        (context.borders, context.galaxy, context.strategy.stations_per_week);
+    let borders = context.borders;
+    let galaxy = context.galaxy;
+    let per_week = context.strategy.stations_per_week;
     let dealt = galaxy.industry().plants.iter().filter(|(_, plant)| plant.share > 0.0);
     if !borders.has_yard
         && per_week > 0.0
@@ -72,9 +74,8 @@ fn plan(
     let maker =
         scarce.and_then(|good| dealt.clone().find(|(_, plant)| plant.sells(good))).map(|it| it.0);
     let mut apportioner = Apportioner::new(dealt.map(|(kind, plant)| (kind, plant.share)));
-    borders
-        .stations
-        .iter()
-        .for_each(|&it| apportioner.count(&&context.turn.chart().station(it).kind));
+    for &it in borders.stations.iter() {
+        apportioner.count(&&context.turn.chart().station(it).kind);
+    }
     Some((zone, maker.or(apportioner.deal())?.clone()))
 }

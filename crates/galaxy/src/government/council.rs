@@ -14,19 +14,26 @@ pub(super) fn hold(
     diplomacy: &mut Diplomacy,
     context: &mut GovernmentContext,
 ) -> Weights {
-    let (chart, us) = (context.turn.chart(), context.faction());
+    let chart = context.turn.chart();
+    let us = context.faction();
     let describe = |faction: FactionId| {
-        let (known, mut power) = (&chart.factions[faction.index()], Power::default());
-        (power.name, power.toll) = (known.name.clone(), known.toll);
-        (power.systems, power.warships) = (known.systems, known.warships);
+        let known = &chart.factions[faction.index()];
+        let mut power = Power::default();
+        power.name = known.name.clone();
+        power.toll = known.toll;
+        power.systems = known.systems;
+        power.warships = known.warships;
         power.is_neighbour = context.borders.neighbours.contains(&faction);
         power.is_enemy = chart.are_hostile(us, faction);
         power
     };
-    let (others, mut council) = (|| chart.faction_ids().filter(|&it| it != us), Council::default());
+    let others = || chart.faction_ids().filter(|&it| it != us);
+    let mut council = Council::default();
     council.seconds = context.turn.tick_rate().seconds(context.turn.now());
-    (council.us, council.others) = (describe(us), others().map(describe).collect());
-    (council.credits, council.weights) = (context.treasury.credits, context.strategy.clone());
+    council.us = describe(us);
+    council.others = others().map(describe).collect();
+    council.credits = context.treasury.credits;
+    council.weights = context.strategy.clone();
     StrategyInstance::consult(seat, id, &mut council, context.galaxy.rules().registry.strategies());
 
     if let Err(error) = check_weights("weights", &council.weights) {

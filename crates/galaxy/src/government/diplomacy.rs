@@ -21,13 +21,15 @@ pub(super) struct Diplomacy {
 impl Diplomacy {
     pub fn review(&mut self, navy: &Navy, context: &mut GovernmentContext) {
         self.follow_chart(context);
-        let (chart, us) = (context.turn.chart(), context.faction());
+        let chart = context.turn.chart();
+        let us = context.faction();
         let shared_enemy =
             context.galaxy.settings().damping.shared_enemy(chart).filter(|&it| it != us);
         let fitness = f64::from(navy.ships()) / f64::from(navy.wanted(context).max(1));
         self.offer_peace(shared_enemy, fitness, context);
 
-        let (strategy, aggression) = (context.strategy, context.temperament().aggression);
+        let strategy = context.strategy;
+        let aggression = context.temperament().aggression;
         let victims =
             context.borders.neighbours.iter().copied().filter(|it| self.is_open_to_war(it));
         let warships = |it: FactionId| chart.factions[it.index()].warships;
@@ -72,7 +74,8 @@ impl Diplomacy {
     }
 
     fn follow_chart(&mut self, context: &mut GovernmentContext) {
-        let (us, turn) = (context.treasury.faction, &*context.turn);
+        let us = context.treasury.faction;
+        let turn = &*context.turn;
         self.truces.retain(|_, until| turn.now() < *until);
         for other in turn.chart().faction_ids() {
             match (turn.chart().are_hostile(us, other), self.wars.contains_key(&other)) {
@@ -94,9 +97,11 @@ impl Diplomacy {
         fitness: f64,
         context: &mut GovernmentContext,
     ) {
-        let (strategy, by, aggression) =
-            (context.strategy, context.faction(), context.temperament().aggression);
-        let (turn, length_s) = (&mut *context.turn, strategy.war_length_s * (0.5 + aggression));
+        let strategy = context.strategy;
+        let by = context.faction();
+        let aggression = context.temperament().aggression;
+        let turn = &mut *context.turn;
+        let length_s = strategy.war_length_s * (0.5 + aggression);
         for (&to, war) in &mut self.wars {
             let is_over = |&mut began: &mut Tick| match shared_enemy {
                 _ if [by, to].iter().any(|it| turn.chart().factions[it.index()].systems == 0) => {
@@ -116,7 +121,9 @@ impl Diplomacy {
 
     /// It closes a share of its fronts, and always the same ones.
     pub fn review_blockades(&mut self, context: &mut GovernmentContext) {
-        let (us, share, turn) = (context.faction(), context.strategy.blockades, &mut *context.turn);
+        let us = context.faction();
+        let share = context.strategy.blockades;
+        let turn = &mut *context.turn;
         let is_chosen =
             |zone: &ZoneId| Rng::new(turn.seed(), zone.actor(), "blockade", Tick(0)).unit() < share;
         let wanted = BTreeSet::from_iter(context.borders.fronts.iter().copied().filter(is_chosen));

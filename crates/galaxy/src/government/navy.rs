@@ -63,7 +63,9 @@ impl Navy {
     }
 
     pub fn strike_off(&mut self, ship: Id) {
-        self.squadrons.values_mut().for_each(|it| it.ships.retain(|&member| member != ship));
+        for it in self.squadrons.values_mut() {
+            it.ships.retain(|&member| member != ship);
+        }
         self.disband_the_empty();
     }
 
@@ -72,10 +74,9 @@ impl Navy {
     }
 
     pub fn rout(&mut self, ship: Id) {
-        self.squadrons
-            .values_mut()
-            .filter(|it| it.ships.contains(&ship))
-            .for_each(|it| it.is_routed = true);
+        for it in self.squadrons.values_mut().filter(|it| it.ships.contains(&ship)) {
+            it.is_routed = true;
+        }
     }
 
     pub fn hear(&mut self, reply: &OrderReply, settings: &Settings, turn: &Turn) {
@@ -89,7 +90,8 @@ impl Navy {
         }
         let squadron =
             self.squadrons.get_mut(&reply.number).expect("a squadron outlives its order");
-        (squadron.zone, squadron.sailed) = (reply.zone, None);
+        squadron.zone = reply.zone;
+        squadron.sailed = None;
         squadron.rested = if reply.result.is_ok() {
             rested
         } else {
@@ -99,9 +101,12 @@ impl Navy {
     }
 
     pub fn replace_losses(&mut self, context: &mut GovernmentContext) {
-        let (galaxy, ships, wanted) = (context.galaxy, self.ships(), self.wanted(context));
+        let galaxy = context.galaxy;
+        let ships = self.ships();
+        let wanted = self.wanted(context);
         // What is kept back pays for rewards and purses.
-        let (designs, keep) = (&galaxy.settings().navy.designs, context.reserve() / 10);
+        let designs = &galaxy.settings().navy.designs;
+        let keep = context.reserve() / 10;
         while ships + self.on_order < wanted
             && context.treasury.order_ship(
                 &designs[self.ships_ordered % designs.len()],
@@ -141,10 +146,8 @@ impl Navy {
                     at_blockade: AtBlockade::Force,
                     avoid: Vec::new(),
                 };
-                let (task, credits) = (
-                    OrderKind::Warp { ships: squadron.ships.clone(), to, routing },
-                    context.treasury.draw(settings.jobs.purse),
-                );
+                let task = OrderKind::Warp { ships: squadron.ships.clone(), to, routing };
+                let credits = context.treasury.draw(settings.jobs.purse);
                 let order_id = OrderId { issuer: context.turn.id(), number };
                 Order { order_id, zone: squadron.zone, faction: context.faction(), task, credits }
                     .give(context.turn);
@@ -168,8 +171,9 @@ impl Navy {
 
     /// It prefers the systems that it surrounds, which keeps its borders short.
     fn choose_targets(&mut self, context: &mut GovernmentContext) {
-        let (objectives, chart, us) =
-            (&context.borders.objectives, context.turn.chart(), context.faction());
+        let objectives = &context.borders.objectives;
+        let chart = context.turn.chart();
+        let us = context.faction();
         self.targets.retain(|zone| objectives.contains(zone));
         while self.targets.len() < context.strategy.targets {
             let rng = context.turn.rng("strategy");
@@ -190,15 +194,17 @@ impl Navy {
 
 /// A siege goes on. Otherwise a squadron relieves one, attacks, or guards, as the strategy weighs them.
 fn post_for(here: ZoneId, targets: &[ZoneId], context: &mut GovernmentContext) -> ZoneId {
-    let (strategy, borders, chart) = (context.strategy, context.borders, context.turn.chart());
+    let strategy = context.strategy;
+    let borders = context.borders;
+    let chart = context.turn.chart();
     if chart.claim(here).siege == Some(context.faction()) {
         return here;
     }
     let besieged = Vec::from_iter(
         borders.holdings.iter().copied().filter(|&it| chart.claim(it).siege.is_some()),
     );
-    let (attack, rng) =
-        (strategy.attack * 2.0 * context.temperament().aggression, context.turn.rng("strategy"));
+    let attack = strategy.attack * 2.0 * context.temperament().aggression;
+    let rng = context.turn.rng("strategy");
     let posts = [
         (&besieged[..], strategy.defence),
         (targets, attack),

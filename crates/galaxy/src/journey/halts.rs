@@ -9,16 +9,19 @@ use crate::Galaxy;
 impl Journey {
     /// The toll, if the fleet can hop now. Otherwise it has halted or ended.
     pub(super) fn pass_gate(&mut self, galaxy: &Galaxy, turn: &mut Turn) -> Option<u64> {
-        let (chart, fleet, now) = (turn.chart(), turn.id(), turn.now());
+        let chart = turn.chart();
+        let fleet = turn.id();
+        let now = turn.now();
         let at_blockade =
             self.itinerary.as_ref().map_or(AtBlockade::Reroute, |it| it.routing.at_blockade);
         let next = self.route.next().expect("it is at a gate");
         let goal = self.route.destination().expect("it is at a gate");
         let names = |to| (chart.zone_name(self.here), chart.zone_name(to));
-        let (before, toll) =
-            (self.halt.take().map(|halt| *halt), chart.toll(self.here, self.faction));
+        let before = self.halt.take().map(|halt| *halt);
+        let toll = chart.toll(self.here, self.faction);
         if chart.is_closed(next, self.faction, at_blockade == AtBlockade::Force) {
-            let ((zone, to), (_, end)) = (names(next), names(goal));
+            let (zone, to) = names(next);
+            let (_, end) = names(goal);
             if at_blockade != AtBlockade::Halt && self.plot(goal, turn) {
                 self.version = self.version.wrapping_add(1);
                 turn.emit(Event::Rerouted { fleet, zone, to: end });
@@ -77,7 +80,8 @@ impl Journey {
         {
             return self.arrive(Err(why), turn);
         }
-        (self.halt, self.due) = (Some(Box::new(halt)), turn.now().after(galaxy.hop_ticks()));
+        self.halt = Some(Box::new(halt));
+        self.due = turn.now().after(galaxy.hop_ticks());
         self.resume(turn);
     }
 
@@ -105,12 +109,13 @@ impl Journey {
             roll < 0.0
         });
         let Some((name, event)) = rolled else { return };
-        let (fleet, zone) = (turn.id(), turn.chart().zone_name(self.here));
+        let fleet = turn.id();
+        let zone = turn.chart().zone_name(self.here);
         turn.emit_at(self.entered, Event::TransitEvent { fleet, zone, event: name.clone() });
         let halt = Halt::Interaction { event: name.clone(), dwelt: self.due };
         self.tell_owner(halt.clone(), turn);
-        (self.halt, self.due) =
-            (Some(Box::new(halt)), turn.tick_rate().later(self.entered, event.wait.0));
+        self.halt = Some(Box::new(halt));
+        self.due = turn.tick_rate().later(self.entered, event.wait.0);
     }
 
     pub(super) fn is_interacting(&self) -> bool {
@@ -142,11 +147,14 @@ impl Journey {
         if chosen.is_some() && terms.costs > self.purse {
             return Err(Rejection::NoCredits);
         }
-        let (costs, ledger) = (terms.costs.min(self.purse), &mut turn.totals().ledger);
+        let costs = terms.costs.min(self.purse);
+        let ledger = &mut turn.totals().ledger;
         self.purse = self.purse - costs + terms.finds;
         ledger.spent.mishaps += costs;
         ledger.minted.salvage += terms.finds;
-        let (fleet, event, choice) = (turn.id(), name.clone(), choice.clone());
+        let fleet = turn.id();
+        let event = name.clone();
+        let choice = choice.clone();
         let made = Event::ChoiceMade { fleet, event, choice, by_default: chosen.is_none() };
         // It never comes before the event itself.
         if now < self.entered {
@@ -156,7 +164,8 @@ impl Journey {
         }
         let free =
             if self.route.is_empty() && self.itinerary.is_some() { now } else { now.max(*dwelt) };
-        (self.halt, self.due) = (None, free.after(turn.tick_rate().ticks(terms.delay.0)));
+        self.halt = None;
+        self.due = free.after(turn.tick_rate().ticks(terms.delay.0));
         Ok(())
     }
 
@@ -164,7 +173,8 @@ impl Journey {
     pub(super) fn intercept(&mut self, zone: Id, by: FactionId, galaxy: &Galaxy, turn: &mut Turn) {
         if zone == self.here.actor() && self.entered <= turn.now() {
             self.apply_default(galaxy, turn);
-            let (zone, by) = (turn.chart().zone_name(self.here), turn.chart().faction_name(by));
+            let zone = turn.chart().zone_name(self.here);
+            let by = turn.chart().faction_name(by);
             turn.emit(Event::Intercepted { fleet: turn.id(), zone, by });
             self.arrive(Err(Rejection::Intercepted), turn);
         }

@@ -12,8 +12,9 @@ impl Journey {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> Result<(), Rejection> {
-        let (fleet, zone, after_jump) =
-            (turn.id(), turn.chart().zone_name(self.here), turn.now() < self.entered);
+        let fleet = turn.id();
+        let zone = turn.chart().zone_name(self.here);
+        let after_jump = turn.now() < self.entered;
         let result = match steering {
             Steering::Cancel => {
                 self.apply_default(galaxy, turn);
@@ -58,7 +59,9 @@ impl Journey {
         if to.index() >= chart.atlas.systems().len() || !self.plot(to, turn) {
             return Err(Rejection::NoRoute);
         }
-        self.itinerary.iter_mut().for_each(|itinerary| itinerary.to = to);
+        for itinerary in self.itinerary.iter_mut() {
+            itinerary.to = to;
+        }
         turn.emit(Event::Rerouted {
             fleet: turn.id(),
             zone: chart.zone_name(self.here),

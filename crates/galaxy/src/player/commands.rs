@@ -18,7 +18,8 @@ impl Player {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> Result<Option<CommandOutput>, CommandError> {
-        let (chart, faction) = (turn.chart(), self.player_state.faction);
+        let chart = turn.chart();
+        let faction = self.player_state.faction;
         match command {
             _ if self.player_state.is_deleted => return Err(Rejection::NoSuchPlayer.into()),
             _ if self.player_state.is_banned => return Err(Rejection::Banned.into()),
@@ -131,9 +132,9 @@ impl Player {
         if from.is_some() && ships.iter().any(|ship| own[ship].fleet != from) {
             return Err(Rejection::NoSuchFleet);
         }
-        ships
-            .iter()
-            .for_each(|&ship| _ = own.entry(ship).and_modify(|it| it.fleet = fleet.clone()));
+        for &ship in ships.iter() {
+            own.entry(ship).and_modify(|it| it.fleet = fleet.clone());
+        }
         Ok(CommandOutput::Done)
     }
 }

@@ -34,10 +34,8 @@ impl Player {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) {
-        let (number, deadline) = (
-            job.number.expect("it is from a board"),
-            turn.in_seconds(galaxy.settings().jobs.deadline.0),
-        );
+        let number = job.number.expect("it is from a board");
+        let deadline = turn.in_seconds(galaxy.settings().jobs.deadline.0);
         self.player_state.jobs.insert(number, AcceptedJob { job, done: 0, deadline });
         turn.set_timer(deadline, Timer::Lapse);
         self.receipts.issue(command_id, Ok(CommandOutput::Done));
@@ -85,7 +83,8 @@ impl Player {
                 for units in is_local_haul.then_some(&mut sold_back).into_iter().chain([&mut left])
                 {
                     let counted = (*units).min(job.work.amount() - *done);
-                    (*done, *units) = (*done + counted, *units - counted);
+                    *done += counted;
+                    *units -= counted;
                 }
             }
         }
@@ -99,7 +98,8 @@ impl Player {
         why: Rejection,
         turn: &mut Turn,
     ) {
-        let (chart, now) = (turn.chart(), turn.now());
+        let chart = turn.chart();
+        let now = turn.now();
         for (number, AcceptedJob { job, done, .. }) in
             self.player_state.jobs.extract_if(.., |_, it| is_over(it, now))
         {

@@ -55,7 +55,8 @@ impl Player {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> Result<(), Rejection> {
-        let (zone, settings) = (self.zone_of(ship)?, galaxy.settings());
+        let zone = self.zone_of(ship)?;
+        let settings = galaxy.settings();
         // It holds back the most that the order could cost, so that two orders cannot spend the same credits.
         let (task, dearest) = match ship_order.clone() {
             ShipOrder::Dock(station) => (OrderKind::Dock { ship, station }, 0.0),
@@ -110,7 +111,9 @@ impl Player {
         purse: Option<u64>,
         turn: &mut Turn,
     ) -> Result<(), Rejection> {
-        let (ship, chart, faction) = (ships[0], turn.chart(), self.player_state.faction);
+        let ship = ships[0];
+        let chart = turn.chart();
+        let faction = self.player_state.faction;
         let zone = self.zone_of(ship)?;
         if ships.iter().any(|&other| self.zone_of(other) != Ok(zone)) {
             return Err(Rejection::Scattered);
@@ -122,8 +125,8 @@ impl Player {
         if turn.ids_left() == 0 {
             return Err(Rejection::OverLimit);
         }
-        let (credits, journey) =
-            (self.pay(purse.unwrap_or(chart.tolls(zone, &route, faction)))?, turn.new_id());
+        let credits = self.pay(purse.unwrap_or(chart.tolls(zone, &route, faction)))?;
+        let journey = turn.new_id();
         let task = OrderKind::PlayerWarp(Box::new(PlayerWarp {
             ships,
             to,
@@ -192,9 +195,9 @@ impl Player {
                 CommandOutput::Done
             }
         };
-        command_id.into_iter().for_each(|command_id| {
+        if let Some(command_id) = command_id {
             self.receipts.issue(command_id, reply.result.map(gain).map_err(Into::into))
-        });
+        }
         let takes_time = !is_trade && !matches!(purpose, OrderPurpose::Ship(ShipOrder::Undock));
         if takes_time && (command_id.is_none() || reply.result.is_ok()) {
             turn.emit(Event::OrderEnded {

@@ -159,8 +159,8 @@ impl Settings {
         designs: &Designs,
         industry: &Industry,
     ) -> Result<(), ConfigError> {
-        let (TradeSettings { design: name, share, reward }, key) =
-            (&self.trades[trade], format!("trades.{trade}"));
+        let TradeSettings { design: name, share, reward } = &self.trades[trade];
+        let key = format!("trades.{trade}");
         within(format!("{key}.share"), *share, 0.0..=1e6)?;
         within(format!("{key}.reward"), *reward, 0..=1_000_000)?;
         let design = designs.find(&format!("{key}.design"), name)?;

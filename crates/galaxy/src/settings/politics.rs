@@ -116,7 +116,8 @@ impl Settings {
             self.check_faction(&format!("factions.{index}"), faction, industry, registry)?;
         }
         for (name, weights) in &self.strategies {
-            let (key, known) = (format!("strategies.{name}"), || registry.strategies().ids());
+            let key = format!("strategies.{name}");
+            let known = || registry.strategies().ids();
             check_weights(&key, weights)?;
             if let Some(code) = weights.code.as_ref().filter(|it| !known().any(|id| id == &***it)) {
                 let known = known().map(|id| id as &str);

@@ -53,8 +53,8 @@ impl GalaxyFeed {
                 PAUSE,
                 move |seen: RawUpdate| {
                     let (zones, tick) = &mut *lock(&counts);
-                    (zones[zone.index()], *tick) =
-                        (seen.open().map(|it| (it, seen.shard)), seen.tick.max(*tick));
+                    zones[zone.index()] = seen.open().map(|it| (it, seen.shard));
+                    *tick = seen.tick.max(*tick);
                 },
             )
         };
@@ -69,8 +69,9 @@ impl GalaxyFeed {
     fn latest(&self, gateway: &Gateway) -> Option<Arc<EncodedGalaxy>> {
         let mut written = lock(&self.written);
         if written.as_ref().is_none_or(|it| it.0.elapsed() >= PAUSE) {
-            let ((counts, tick), map, mut arena) =
-                (lock(&self.counts).clone(), gateway.map(), JsonArena::default());
+            let (counts, tick) = lock(&self.counts).clone();
+            let map = gateway.map();
+            let mut arena = JsonArena::default();
             let counts: Vec<_> = counts.into_iter().collect::<Option<_>>()?;
             let faction = |(number, it)| {
                 let faction = arena.component("faction", &map.describe(it));

@@ -22,7 +22,8 @@ const MAX_LISTED: usize = 200;
 
 impl Subscription {
     pub(super) async fn follow_ship(&mut self, ship: Id, zone: ZoneId) -> Result<()> {
-        let ((tell, mut latest), player) = (watch::channel(None), self.principal.player_id());
+        let (tell, mut latest) = watch::channel(None);
+        let player = self.principal.player_id();
         let hear = move |seen| drop(tell.send_replace(Some(seen)));
         let counted = self.principal.allowance.ship_views.clone();
         let pause = PAUSE * (Arc::strong_count(&counted) - 1).div_ceil(VIEWS_AT_FULL_RATE) as u32;
@@ -83,7 +84,8 @@ fn draw(tick: Tick, ship: Id, ship_view: Option<ShipView>) -> ViewSnapshot {
     };
     let power =
         power.map(|it| [it.charge_j, it.capacity_j, it.output_w, it.drawn_w].map(f64::round));
-    let (mut arena, places) = (JsonArena::default(), cells.iter().map(|it| it.0).collect());
+    let mut arena = JsonArena::default();
+    let places = cells.iter().map(|it| it.0).collect();
     let components = [
         arena.component("hull", &wire::Hull { cells: places, hp: hp.round(), most_hp }),
         arena.component("heat", &Vec::from_iter(cells.iter().map(|it| it.1.round() as i64))),
@@ -98,12 +100,14 @@ fn draw(tick: Tick, ship: Id, ship_view: Option<ShipView>) -> ViewSnapshot {
             &Vec::from_iter(adverts.into_iter().filter_map(advert).take(MAX_LISTED)),
         ),
     ];
-    let (mut rows, parent) =
-        (vec![arena.row((0, 0), &ship, &components)], arena.component("parent", &ship));
+    let mut rows = vec![arena.row((0, 0), &ship, &components)];
+    let parent = arena.component("parent", &ship);
     for (number, (fitting, cells, running)) in (0..).zip(fittings) {
-        let (item, facing) = (fitting.item, actions::facing_to_wire(fitting.facing));
-        let (kind, quality, hp) =
-            (item.kind.to_string(), rounded(item.quality), item.durability_hp.round());
+        let item = fitting.item;
+        let facing = actions::facing_to_wire(fitting.facing);
+        let kind = item.kind.to_string();
+        let quality = rounded(item.quality);
+        let hp = item.durability_hp.round();
         let fitting = arena.component(
             "fitting",
             &wire::Fitting { number, kind, cells, facing, quality, hp, running },

@@ -54,8 +54,8 @@ struct SubscriberGuard {
 
 impl ZoneFeed {
     fn start(zone: ZoneId, gateway: &Arc<Gateway>) -> ZoneFeed {
-        let ((tell, zone_views), audience) =
-            (watch::channel(None), Arc::<Mutex<Subscribers>>::default());
+        let (tell, zone_views) = watch::channel(None);
+        let audience = Arc::<Mutex<Subscribers>>::default();
         let question = ActorQuery::ZoneView { players: Vec::new(), all: false };
         let watching =
             gateway.shard_client.watch(zone.actor(), &question, Duration::ZERO, move |seen| {
@@ -66,12 +66,10 @@ impl ZoneFeed {
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Subscribers) -> T) -> T {
-        let (mut audience, (watching, readers)) =
-            (lock(&self.audience), &mut *lock(&self.watching));
-        let (result, now) = (
-            change(&mut audience),
-            BTreeSet::from_iter(audience.subscribers.values().map(|it| it.player)),
-        );
+        let mut audience = lock(&self.audience);
+        let (watching, readers) = &mut *lock(&self.watching);
+        let result = change(&mut audience);
+        let now = BTreeSet::from_iter(audience.subscribers.values().map(|it| it.player));
         if std::mem::replace(readers, now) != *readers {
             watching.rephrase(&ActorQuery::ZoneView {
                 players: readers.iter().flatten().copied().collect(),
@@ -89,8 +87,8 @@ async fn broadcast(
     audience: Arc<Mutex<Subscribers>>,
     gateway: Arc<Gateway>,
 ) {
-    let (mut static_cache, tick_rate) =
-        (StaticCache::default(), u64::from(gateway.galaxy.settings().tick_rate));
+    let mut static_cache = StaticCache::default();
+    let tick_rate = u64::from(gateway.galaxy.settings().tick_rate);
     loop {
         let stride = match timeout(LULL, zone_views.changed()).await {
             Ok(Err(_)) => return,
@@ -106,7 +104,9 @@ async fn broadcast(
             }
         };
         let Subscribers { subscribers, latest, .. } = &mut *lock(&audience);
-        subscribers.values_mut().for_each(|subscriber| subscriber.offer(latest.as_ref(), stride));
+        for subscriber in subscribers.values_mut() {
+            subscriber.offer(latest.as_ref(), stride);
+        }
     }
 }
 
@@ -137,12 +137,11 @@ impl Drop for SubscriberGuard {
 
 impl Subscription {
     pub(super) async fn follow_zone(&mut self, zone: ZoneId) -> Result<()> {
-        let (gateway, player, (tray, mut stages)) =
-            (self.principal.gateway.clone(), self.principal.player_id(), watch::channel(None));
-        let (feed, mut subscriber) = (
-            gateway.zone_feeds.get_or(zone.actor(), || ZoneFeed::start(zone, &gateway)),
-            Subscriber { player, client: self.client, last: None, tray },
-        );
+        let gateway = self.principal.gateway.clone();
+        let player = self.principal.player_id();
+        let (tray, mut stages) = watch::channel(None);
+        let feed = gateway.zone_feeds.get_or(zone.actor(), || ZoneFeed::start(zone, &gateway));
+        let mut subscriber = Subscriber { player, client: self.client, last: None, tray };
         let number = feed.change(|audience| {
             subscriber.offer(audience.latest.as_ref(), 1);
             audience.tickets += 1;

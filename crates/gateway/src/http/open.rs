@@ -35,7 +35,7 @@ pub(super) fn routes() -> Router<Arc<Gateway>> {
         "galaxy.js",
         "zone.js",
         "ship.js",
-        "chronology.js",
+        "event_log.js",
         "helm.js"
     );
     let serve = |router: Router<_>, (path, kind, text)| {

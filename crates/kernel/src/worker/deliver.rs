@@ -11,7 +11,8 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
     ) -> Result<Box<TurnContext<W>>, Panicked> {
         let mut list = std::mem::take(&mut self.due);
         self.calendar.take_next(&mut list);
-        let (seed, now) = (context.seed, context.now);
+        let seed = context.seed;
+        let now = context.now;
         // Actors take their turns by id, which leaves the events in event log order.
         list.sort_unstable_by_key(|pending| pending.to);
         for inbox in list.chunk_by_mut(|a, b| a.to == b.to).filter(|inbox| inbox.len() > 1) {

@@ -24,7 +24,8 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         let totals_by_partition = vec![PartitionTotals::default(); PARTITIONS];
         let event_log =
             EventLog { totals_by_partition, kept: None, ordinal: 0, buffer: Vec::new() };
-        let (inbox, outbox) = (Vec::new(), Outbox::default());
+        let inbox = Vec::new();
+        let outbox = Outbox::default();
         let context =
             TurnContext { world, now: tick, seed, tick_rate, chart, inbox, outbox, event_log };
         let mail = vec![Vec::new(); placement.workers()];
@@ -45,7 +46,9 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             open_rounds: VecDeque::new(),
             absorbed: 0,
         };
-        pending_updates.into_iter().for_each(|pending_update| worker.expect(pending_update));
+        for pending_update in pending_updates {
+            worker.expect(pending_update);
+        }
         worker.take_in(share.partitions);
         worker
     }
@@ -94,20 +97,24 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             self.quarantines.retain(|&actor, _| stays(actor));
         }
         self.outgoing.mail = vec![Vec::new(); placement.workers()];
-        (self.me, self.placement) = (me.unwrap_or(usize::MAX), placement);
+        self.me = me.unwrap_or(usize::MAX);
+        self.placement = placement;
         // A newcomer knows no better, and all must agree.
-        (self.round, self.earliest) = (0, self.reached);
+        self.round = 0;
+        self.earliest = self.reached;
         partitions
     }
 
     pub fn save(&mut self) -> Snapshot<W> {
-        let (placement, me) = (self.placement.clone(), self.me);
+        let placement = self.placement.clone();
+        let me = self.me;
         let partitions = self.copy(|index| placement.owner(index) == me);
         Snapshot { shared: self.shared(), partitions }
     }
 
     fn copy(&mut self, wanted: impl Fn(usize) -> bool) -> Vec<Partition<W>> {
-        let (is_wanted, empty) = (|id: Id| wanted(id.partition()), Partition::<W>::all_empty());
+        let is_wanted = |id: Id| wanted(id.partition());
+        let empty = Partition::<W>::all_empty();
         let mut partitions = self.actor_host.fold(is_wanted, empty, |partitions, slot| {
             partitions[slot.id.partition()].slots.push(slot.clone());
         });

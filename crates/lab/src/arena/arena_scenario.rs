@@ -56,9 +56,11 @@ impl ArenaScenario {
     /// The catalog, tick rate and longest fight of `rules`, and all else of `field`, so that
     /// one catalog always gives one model.
     pub fn for_fitting(rules: &Galaxy, field: &Galaxy) -> Result<ArenaScenario, BadInput> {
-        let (own, mut settings) = (rules.settings(), field.settings().clone());
-        (settings.catalog, settings.tick_rate, settings.length) =
-            (own.catalog.clone(), own.tick_rate, own.fights.longest);
+        let own = rules.settings();
+        let mut settings = field.settings().clone();
+        settings.catalog = own.catalog.clone();
+        settings.tick_rate = own.tick_rate;
+        settings.length = own.fights.longest;
         let galaxy = rules
             .with_settings(settings)
             .map_err(|it| BadInput::new("--scenario", it.problem, it.fix))?;
@@ -95,7 +97,9 @@ impl ArenaScenario {
 
     pub fn with_brains(&self, brains: [&str; 2]) -> Result<ArenaScenario, BadInput> {
         let mut settings = self.galaxy.settings().clone();
-        settings.factions.iter_mut().zip(brains).for_each(|(it, brain)| it.brain = brain.into());
+        for (it, brain) in settings.factions.iter_mut().zip(brains) {
+            it.brain = brain.into();
+        }
         let galaxy = self.galaxy.with_settings(settings);
         let galaxy = galaxy.map_err(|error| BadInput::new("--brains", error.problem, error.fix))?;
         Ok(ArenaScenario { galaxy, ..self.clone() })

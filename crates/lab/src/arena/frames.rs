@@ -60,7 +60,8 @@ impl Film {
 
     /// After each of a match's `ticks`.
     pub(super) fn shoot(&mut self, match_run: &mut MatchRun, ticks: u64) {
-        let (tick_rate, now) = (match_run.galaxy.settings().tick_rate(), match_run.now);
+        let tick_rate = match_run.galaxy.settings().tick_rate();
+        let now = match_run.now;
         let zone = &*match_run.zone();
         if self.stride == 0 {
             let shown = ticks
@@ -75,11 +76,13 @@ impl Film {
         let mut ships = Vec::new();
         for ship in zone.flying_ships() {
             let role = self.role_of(ship.id).unwrap_or_else(|| {
-                let (side, design) = (ship.faction.index(), ship.design.to_string());
+                let side = ship.faction.index();
+                let design = ship.design.to_string();
                 self.cast.push(Cast { id: ship.id, side, design, radius: ship.radius_m });
                 self.cast.len() - 1
             });
-            let ([at, _, facing], [hull, kelvin, _]) = (ship.motion, ship.vitals);
+            let [at, _, facing] = ship.motion;
+            let [hull, kelvin, _] = ship.vitals;
             let beam = zone.beam_of(ship.id, tick_rate.dt()).unwrap_or(Vec2::ZERO);
             let heading = facing.angle().to_degrees();
             ships.push(

@@ -112,7 +112,8 @@ impl MatchRun {
     }
 
     fn worth_now(&mut self) -> [f64; 2] {
-        let (galaxy, mut worth) = (self.galaxy.clone(), [0.0; 2]);
+        let galaxy = self.galaxy.clone();
+        let mut worth = [0.0; 2];
         for ship in self.zone().flying_ships().filter(|it| it.faction.index() < 2) {
             let price = galaxy.designs().get(ship.design).rating.price.max(1);
             worth[ship.faction.index()] += price as f64 * ship.vitals[0];
@@ -136,9 +137,10 @@ impl MatchRun {
             (_, AtTime::First) => (Some(0), MatchEnding::Time),
             (_, AtTime::Second) => (Some(1), MatchEnding::Time),
         };
-        let (seconds, digest) =
-            (self.galaxy.settings().tick_rate().seconds(self.now), self.digest());
-        let (ticks, digest) = (self.now.0, digest.to_string());
+        let seconds = self.galaxy.settings().tick_rate().seconds(self.now);
+        let digest = self.digest();
+        let ticks = self.now.0;
+        let digest = digest.to_string();
         MatchOutcome { winner, ending, ticks, seconds, ships_left, points, digest }
     }
 }

@@ -60,18 +60,23 @@ impl Ratings {
         let is_linked = points.reach_all(|a, b| has_scored(a, b) || has_scored(b, a));
         let is_padded =
             !(points.reach_all(has_scored) && points.reach_all(|a, b| has_scored(b, a)));
-        points.0.iter_mut().flatten().filter(|_| is_padded).for_each(|it| *it += 0.5);
+        for it in points.0.iter_mut().flatten().filter(|_| is_padded) {
+            *it += 0.5;
+        }
         let (strengths, information) = points.maximise();
 
         // By round, what each scored over expectation; and by player, the variance of its games.
-        let (mut rounds, mut evidence) = (BTreeMap::new(), vec![0.0; rated.len()]);
+        let mut rounds = BTreeMap::new();
+        let mut evidence = vec![0.0; rated.len()];
         for game in games {
             let [first, second] = seats(game);
             let chance = logistic(strengths[first] - strengths[second]);
             let surplus = rounds.entry(game.round).or_insert_with(|| vec![0.0; rated.len()]);
             surplus[first] += game.score - chance;
             surplus[second] -= game.score - chance;
-            [first, second].into_iter().for_each(|it| evidence[it] += chance * (1.0 - chance));
+            for it in [first, second] {
+                evidence[it] += chance * (1.0 - chance);
+            }
         }
         let freedom = rounds.len().saturating_sub(1) as f64;
         let pulls = Vec::from_iter(rounds.into_values().map(|it| information.solve(it)));
@@ -98,7 +103,8 @@ struct Points(Vec<Vec<f64>>);
 impl Points {
     /// Whether edges lead from the first player to every other.
     fn reach_all(&self, has_edge: impl Fn(usize, usize) -> bool) -> bool {
-        let (mut reached, mut next) = (Vec::from_iter(0..self.0.len().min(1)), 0);
+        let mut reached = Vec::from_iter(0..self.0.len().min(1));
+        let mut next = 0;
         while let Some(&from) = reached.get(next) {
             let new = (0..self.0.len()).filter(|to| has_edge(from, *to) && !reached.contains(to));
             reached.extend(Vec::from_iter(new));
@@ -115,8 +121,8 @@ impl Points {
             let mut information = vec![vec![1.0 / count as f64; count]; count];
             let mut slope = vec![0.0; count];
             for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
-                let (games, chance) =
-                    (self.0[a][b] + self.0[b][a], logistic(strengths[a] - strengths[b]));
+                let games = self.0[a][b] + self.0[b][a];
+                let chance = logistic(strengths[a] - strengths[b]);
                 slope[a] += self.0[a][b] - games * chance;
                 information[a][a] += games * chance * (1.0 - chance);
                 information[a][b] -= games * chance * (1.0 - chance);
@@ -127,7 +133,9 @@ impl Points {
             if longest < 1e-10 || round == 200 {
                 return (strengths, information);
             }
-            strengths.iter_mut().zip(step).for_each(|(it, step)| *it += step / longest.max(1.0));
+            for (it, step) in strengths.iter_mut().zip(step) {
+                *it += step / longest.max(1.0);
+            }
         }
         unreachable!("the rounds are limited")
     }
@@ -177,7 +185,8 @@ mod tests {
         const TRUTH: [f64; 4] = [-130.0, -20.0, 40.0, 110.0];
         let mut covered = 0;
         for tournament in 0..1000 {
-            let (mut rng, mut games) = (Rng::new(tournament, Id::root(0), "", Tick(0)), Vec::new());
+            let mut rng = Rng::new(tournament, Id::root(0), "", Tick(0));
+            let mut games = Vec::new();
             for (round, a, b) in
                 (0..30 * 16).map(|it| (it / 16, it / 4 % 4, it % 4)).filter(|it| it.1 < it.2)
             {

@@ -51,13 +51,16 @@ pub struct ReplayHost {
 
 impl Header {
     pub fn new(scenario: &Origin, seed: u64, sides: [Entrant; 2], host: &ReplayHost) -> Header {
-        let (scenario, rules, host) = (scenario.clone(), orrery_galaxy::RULES, host.clone());
+        let scenario = scenario.clone();
+        let rules = orrery_galaxy::RULES;
+        let host = host.clone();
         Header { orrery_replay: FORMAT, rules, scenario, seed, sides, host }
     }
 
     /// What keeps two matches from being rated together, if anything does.
     pub(super) fn clash_with(&self, other: &Header) -> Option<&'static str> {
-        let (own, theirs) = (&self.scenario, &other.scenario);
+        let own = &self.scenario;
+        let theirs = &other.scenario;
         let renamed = |a: &Entrant| other.sides.iter().any(|b| a.name == b.name && a != b);
         let is_namesake = own.name == theirs.name;
         let clashes = [
@@ -189,8 +192,8 @@ fn record_ticks(
     mut match_run: MatchRun,
     out: &mut impl Write,
 ) -> io::Result<Result<MatchOutcome, String>> {
-    let (mut line, second) =
-        (TickLine::default(), u64::from(match_run.galaxy.settings().tick_rate));
+    let mut line = TickLine::default();
+    let second = u64::from(match_run.galaxy.settings().tick_rate);
     loop {
         line.take_down(&mut match_run);
         let outcome = match match_run.step() {
@@ -256,7 +259,8 @@ impl Replay {
                 "use a later release",
             )),
             (Ok(_), Some(last)) => {
-                let (header, result) = (lines.parse()?, last.into_result());
+                let header = lines.parse()?;
+                let result = last.into_result();
                 Ok(Replay { record: MatchRecord { header, result, path: path.to_owned() }, lines })
             }
             (Err(_), _) if !begins_well => {

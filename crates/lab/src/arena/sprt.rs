@@ -23,7 +23,8 @@ pub struct SprtResult {
 impl Sprt {
     /// `scores` are the first brain's means, one for each seed.
     pub(super) fn judge(self, scores: &[f64]) -> SprtResult {
-        let (count, [low, high]) = (scores.len() as f64, self.0.map(expected_score));
+        let count = scores.len() as f64;
+        let [low, high] = self.0.map(expected_score);
         let mean = scores.iter().sum::<f64>() / count.max(1.0);
         // As if two more seeds had been a coin's, or a run of equal scores would settle anything.
         let squares = scores.iter().map(|it| (it - mean).powi(2)).sum::<f64>() + 2.0 * 0.125;
@@ -48,7 +49,8 @@ mod tests {
     fn it_errs_at_most_once_in_twenty() {
         for truth in [0.0, 60.0] {
             let is_wrong = |&trial: &u64| {
-                let (mut rng, mut scores) = (Rng::new(trial, Id::root(0), "", Tick(0)), Vec::new());
+                let mut rng = Rng::new(trial, Id::root(0), "", Tick(0));
+                let mut scores = Vec::new();
                 let mut game = || f64::from(rng.unit() < expected_score(truth)) / 2.0;
                 loop {
                     scores.extend((0..16).map(|_| game() + game()));

@@ -52,7 +52,8 @@ impl Standings {
     pub fn of(records: Vec<MatchRecord>, sprt: Option<SprtResult>) -> Result<Standings, BadInput> {
         check_alike(&records)?;
         let entrants = BTreeSet::from_iter(records.iter().flat_map(|it| it.header.sides.clone()));
-        let (mut results, mut failed) = (Vec::new(), Vec::new());
+        let mut results = Vec::new();
+        let mut failed = Vec::new();
         for ((scenario, seed, sides), record) in without_repeats(records)? {
             match record.result {
                 Ok(result) => results.push(Listed { scenario, seed, sides, result }),
@@ -97,7 +98,8 @@ impl Standings {
                     };
                     games.iter().filter(scored).count()
                 };
-                let (name, brain) = (it.name.clone(), it.brain.clone());
+                let name = it.name.clone();
+                let brain = it.brain.clone();
                 Standing {
                     name,
                     brain,
@@ -130,7 +132,8 @@ fn mixed(one: &MatchRecord, other: &MatchRecord, how: &str) -> BadInput {
 fn check_alike(records: &[MatchRecord]) -> Result<(), BadInput> {
     let mut firsts = BTreeMap::new();
     for record in records {
-        let (header, [first, second]) = (&record.header, &record.header.sides);
+        let header = &record.header;
+        let [first, second] = &record.header.sides;
         for key in [
             None,
             Some((0, &header.scenario.name)),

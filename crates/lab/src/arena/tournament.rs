@@ -51,8 +51,9 @@ impl Tournament {
         threads: usize,
         progress: &(dyn Fn() + Sync),
     ) -> Result<Standings, Error> {
-        let (fixtures, mut records, mut verdict) =
-            (self.fixtures()?, Vec::<MatchRecord>::new(), None);
+        let fixtures = self.fixtures()?;
+        let mut records = Vec::<MatchRecord>::new();
+        let mut verdict = None;
         for Fixture { arena_scenario, sides } in &fixtures {
             folder.check_fits(&Header::new(
                 &arena_scenario.origin,

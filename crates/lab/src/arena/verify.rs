@@ -34,8 +34,9 @@ pub fn verify(
     film: Option<&mut Film>,
 ) -> Result<MatchOutcome, Mismatch> {
     let record = replay.record.clone();
-    let (place, then, now) =
-        (record.path.display(), &record.header.scenario, &arena_scenario.origin);
+    let place = record.path.display();
+    let then = &record.header.scenario;
+    let now = &arena_scenario.origin;
     let refuse = |problem: String| {
         let fix = "name the scenario as it was then, with --scenario";
         Mismatch::Refused(BadInput::new(&place, problem, fix))
@@ -69,14 +70,17 @@ fn play_back(
     mut film: Option<&mut Film>,
 ) -> Result<MatchOutcome, Mismatch> {
     let match_run = MatchRun::new(arena_scenario, replay.record.header.seed, None);
-    let (mut match_run, mut agreed) =
-        (match_run.map_err(|what| Mismatch::Differs { tick: 0, what })?, 0);
+    let mut match_run = match_run.map_err(|what| Mismatch::Differs { tick: 0, what })?;
+    let mut agreed = 0;
     loop {
-        let (line, tick) = (replay.next_tick(match_run.now.0)?, match_run.now.0);
+        let line = replay.next_tick(match_run.now.0)?;
+        let tick = match_run.now.0;
         let differs = |what: &str| Mismatch::Differs { tick, what: what.to_owned() };
         line.dictate(&mut match_run);
         let outcome = match_run.step().map_err(|case| differs(&case.to_string()))?;
-        film.iter_mut().for_each(|film| film.shoot(&mut match_run, recorded.ticks));
+        for film in film.iter_mut() {
+            film.shoot(&mut match_run, recorded.ticks);
+        }
         if line.feel_pulse(&mut match_run) != line.pulse {
             return Err(differs(
                 "its commands, or what they did to the ships, are not as recorded",

@@ -31,9 +31,10 @@ fn rounded(value: f64) -> f64 {
 impl RunHistory {
     /// One self-contained HTML file. `summary` is of the run's end.
     pub fn into_page(mut self, title: &str, summary: &Summary<Galaxy>) -> String {
-        let (seconds, (stock_outs, droughts)) =
-            (self.clock.tick_rate.seconds(self.clock.end), self.stock_outs());
-        let (activity, ledger) = (&summary.totals.activity, &summary.totals.ledger);
+        let seconds = self.clock.tick_rate.seconds(self.clock.end);
+        let (stock_outs, droughts) = self.stock_outs();
+        let activity = &summary.totals.activity;
+        let ledger = &summary.totals.ledger;
         let is_sound = orrery_galaxy::audit(&summary.census, ledger).is_empty();
         let data = json!({
             "title": title,
@@ -69,13 +70,15 @@ impl RunHistory {
     }
 
     fn map(&self, droughts: Vec<BTreeSet<u32>>) -> Value {
-        let (atlas, chart) = (&self.chart.atlas, &self.chart);
+        let atlas = &self.chart.atlas;
+        let chart = &self.chart;
         let positions = atlas.core().iter().map(|&zone| atlas.system(zone).position);
         let extent =
             positions.fold(f64::MIN_POSITIVE, |most, it| it.x.abs().max(it.y.abs()).max(most));
         let scaled = |value: f64| (value / extent * 1e5).round();
         let system = |zone: ZoneId| {
-            let (it, stations) = (atlas.system(zone), self.stations.get(&zone.0));
+            let it = atlas.system(zone);
+            let stations = self.stations.get(&zone.0);
             let is_core = atlas.is_in_core(zone);
             json!([
                 it.name,
@@ -125,10 +128,8 @@ impl RunHistory {
         let levels = |all: &[Level]| Series::from_iter(all.iter().map(Level::values));
         // What is counted in a frame is drawn at its end.
         let by_frame = |values: Vec<Option<f64>>| Vec::from_iter([None].into_iter().chain(values));
-        let (markets, hours) = (
-            &self.commerce.goods,
-            self.clock.tick_rate.seconds(self.clock.end) / 3600.0 / FRAMES as f64,
-        );
+        let markets = &self.commerce.goods;
+        let hours = self.clock.tick_rate.seconds(self.clock.end) / 3600.0 / FRAMES as f64;
         let delivered = markets.values().map(|it| {
             by_frame(it.sales.iter().map(|sale| Some(rounded(sale.0 as f64 / hours))).collect())
         });
@@ -167,7 +168,8 @@ impl RunHistory {
     }
 
     fn told(&self) -> Value {
-        let (lines, all) = (&self.highlights.lines, self.highlights.counts.iter().sum::<usize>());
+        let lines = &self.highlights.lines;
+        let all = self.highlights.counts.iter().sum::<usize>();
         let cut = if all > lines.len() {
             format!(" {} later ones are only in the events file.", all - lines.len())
         } else {
@@ -175,7 +177,7 @@ impl RunHistory {
         };
         let what = format!("Wars, sieges, conquests, blockades, tolls and new stations.{cut}");
         table(
-            "Chronology",
+            "Highlights",
             &what,
             &["seconds", "kind", "what"],
             lines.iter().map(|line| json!(line)).collect(),
@@ -205,11 +207,9 @@ impl RunHistory {
     fn flows(&self) -> Value {
         let mut totals = BTreeMap::<_, u64>::new();
         for (good, market) in &self.commerce.goods {
-            market
-                .flows
-                .iter()
-                .flatten()
-                .for_each(|(&ends, units)| *totals.entry((good, ends)).or_default() += units);
+            for (&ends, units) in market.flows.iter().flatten() {
+                *totals.entry((good, ends)).or_default() += units;
+            }
         }
         let mut totals = Vec::from_iter(totals);
         totals.sort_by_key(|total| Reverse(total.1));
@@ -226,11 +226,14 @@ impl RunHistory {
 
     /// Also the systems that had one, by period.
     fn stock_outs(&mut self) -> (Value, Vec<BTreeSet<u32>>) {
-        let (mut all, mut by_period) = (Vec::new(), vec![BTreeSet::new(); PERIODS]);
+        let mut all = Vec::new();
+        let mut by_period = vec![BTreeSet::new(); PERIODS];
         for (good, market) in &mut self.commerce.goods {
             for (&zone, drought) in &mut market.droughts {
                 let (hours, periods) = drought.close(self.clock);
-                periods.iter().for_each(|&period| _ = by_period[period].insert(zone));
+                for &period in periods.iter() {
+                    by_period[period].insert(zone);
+                }
                 all.push((zone, good.clone(), drought.times, rounded(hours)));
             }
         }

@@ -58,7 +58,9 @@ pub(super) struct Draw<'a> {
 }
 
 fn unordered(mut lines: Lines) -> Lines {
-    lines.iter_mut().for_each(|line| line.sort());
+    for line in lines.iter_mut() {
+        line.sort();
+    }
     lines.sort();
     lines
 }
@@ -77,10 +79,12 @@ impl Draw<'_> {
     /// In a run for each composition, with its ships in other places each time.
     pub fn held_out(&self) -> Vec<Due> {
         let repeat = |(lines, seed): &Due| {
-            let (mut rng, mut lines) =
-                (Rng::new(*seed, Id::root(0), "places", Tick(0)), lines.clone());
+            let mut rng = Rng::new(*seed, Id::root(0), "places", Tick(0));
+            let mut lines = lines.clone();
             (*seed..).take(self.plan.repeats).map(move |seed| {
-                lines.iter_mut().for_each(|line| rng.shuffle(line));
+                for line in lines.iter_mut() {
+                    rng.shuffle(line);
+                }
                 (lines.clone(), seed)
             })
         };
@@ -103,8 +107,8 @@ impl FitPlan {
         &'a self,
         arena_scenario: &'a ArenaScenario,
     ) -> Result<Draw<'a>, BadInput> {
-        let (rng, mut hidden) =
-            (|purpose| Rng::new(self.seed, Id::root(0), purpose, Tick(0)), BTreeSet::new());
+        let rng = |purpose| Rng::new(self.seed, Id::root(0), purpose, Tick(0));
+        let mut hidden = BTreeSet::new();
         let held_out = self.deal(self.held_out, arena_scenario, &mut rng("trial"), |it| {
             hidden.insert(unordered(it.clone()))
         })?;

@@ -27,8 +27,8 @@ pub(super) fn read(
     files: &[PathBuf],
     designs: &[Name],
 ) -> Result<(Vec<Fight>, Option<Residuals>), BadInput> {
-    let (mut fights, mut sums) =
-        (Vec::new(), Residuals { fights: 0, skipped: 0, expected: 0.0, seen: 0.0 });
+    let mut fights = Vec::new();
+    let mut sums = Residuals { fights: 0, skipped: 0, expected: 0.0, seen: 0.0 };
     for path in files {
         let found = read_file(path)?;
         if found.is_empty() {
@@ -70,7 +70,8 @@ fn read_file(path: &PathBuf) -> Result<Vec<(Fight, f64)>, BadInput> {
     };
     let mut file =
         BufReader::new(File::open(path).map_err(|it| refuse(path.display().to_string(), &it))?);
-    let (mut found, mut line) = (Vec::new(), String::new());
+    let mut found = Vec::new();
+    let mut line = String::new();
     for number in 1.. {
         let refuse =
             |error: &dyn std::fmt::Display| refuse(format!("{}:{number}", path.display()), error);

@@ -54,7 +54,9 @@ pub(super) fn regress<M: Clone>(
     let precision = PRIOR_DEVIATION.powi(-2);
     let moved = |model: &M, step: &dyn Fn(usize) -> f64| {
         let mut moved = model.clone();
-        numbers(&mut moved).into_iter().enumerate().for_each(|(index, it)| *it += step(index));
+        for (index, it) in numbers(&mut moved).into_iter().enumerate() {
+            *it += step(index);
+        }
         moved
     };
     let loss = |model: &mut M| {
@@ -62,8 +64,8 @@ pub(super) fn regress<M: Clone>(
         prior + compare(model).into_iter().map(|it| family.loss(it)).sum::<f64>()
     };
     for _ in 0..MAX_STEPS {
-        let (pairs, values) =
-            (compare(model), Vec::from_iter(numbers(model).into_iter().map(|it| *it)));
+        let pairs = compare(model);
+        let values = Vec::from_iter(numbers(model).into_iter().map(|it| *it));
         // Each column and the residuals are scaled by their deviations.
         let scales = Vec::from_iter(pairs.iter().map(|it| family.variance(it[0]).sqrt().recip()));
         let scaled = |index: usize, value: f64| (value - pairs[index][0]) * scales[index];
@@ -105,7 +107,8 @@ mod tests {
         let curves: [(_, Curve); 2] =
             [(Family::Share, |it| 1.0 / (1.0 + (-it).exp())), (Family::Plain, f64::exp)];
         for (family, curve) in curves {
-            let (mut line, places) = ([0.0; 2], (-5000..5000).map(|it| f64::from(it) / 2000.0));
+            let mut line = [0.0; 2];
+            let places = (-5000..5000).map(|it| f64::from(it) / 2000.0);
             regress(
                 &mut line,
                 |it| it.iter_mut().collect(),

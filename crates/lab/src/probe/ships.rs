@@ -29,8 +29,8 @@ pub(crate) struct Whereabouts {
 impl Probe<'_> {
     pub(super) fn read_ship(&mut self, stage: &GalaxyWorker, id: Id) -> ProbeFields {
         let found = self.find_ship(stage, id);
-        let (vessel, mut sheet) =
-            (found.as_ref().map(|it| &it.vessel), locate(stage, found.as_ref()));
+        let vessel = found.as_ref().map(|it| &it.vessel);
+        let mut sheet = locate(stage, found.as_ref());
         let position = vessel.and_then(|it| it.position);
         sheet.extend(named([
             ("faction", faction(stage.chart(), vessel.map(|it| it.faction))),

@@ -52,7 +52,8 @@ impl ExpectationCheck {
         probe: &mut Probe,
         stage: &mut GalaxyWorker,
     ) -> Result<ExpectationCheck, ConfigError> {
-        let (Expectation { mode, from, until, .. }, settings) = (it, scenario.galaxy.settings());
+        let Expectation { mode, from, until, .. } = it;
+        let settings = scenario.galaxy.settings();
         if from > until || *until > settings.length {
             let fix = format!(
                 "keep its times in order, and within the scenario's length of {}",

@@ -184,7 +184,9 @@ impl SidePicture {
     /// Starts on another side's picture, to which each ship is hostile or not.
     #[inline]
     pub fn turn_to(&mut self, hostile: impl Iterator<Item = bool>) {
-        self.everyone.iter_mut().zip(hostile).for_each(|(it, hostile)| it.hostile = hostile);
+        for (it, hostile) in self.everyone.iter_mut().zip(hostile) {
+            it.hostile = hostile;
+        }
         self.ships.clear();
         self.tracked.clear();
         self.groups.clear();

@@ -17,10 +17,8 @@ pub(crate) enum Unparsed {
 }
 
 pub(crate) fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, Unparsed> {
-    let (mut command, first) = (
-        Arguments::command(),
-        Arguments::command().try_get_matches_from(&arguments).map_err(Unparsed::Usage)?,
-    );
+    let mut command = Arguments::command();
+    let first = Arguments::command().try_get_matches_from(&arguments).map_err(Unparsed::Usage)?;
     let Some(path) =
         first.subcommand_matches("serve").and_then(|it| it.get_one::<PathBuf>("config"))
     else {
@@ -58,8 +56,8 @@ fn read(source: &Source) -> Result<Vec<(String, Vec<String>)>, BadInput> {
 
     let mut found = Vec::new();
     for (key, value, place) in source.entries()? {
-        let (name, refuse) =
-            (key.replace('-', "_"), |problem, fix| BadInput::new(&place, problem, fix));
+        let name = key.replace('-', "_");
+        let refuse = |problem, fix| BadInput::new(&place, problem, fix);
         let Some((_, option)) = options.iter().find(|it| it.0 == name && name != "config") else {
             let error = ConfigError::unknown("", "option", &key, options.iter().map(|it| &*it.0));
             return Err(refuse(error.problem, error.fix));

@@ -78,7 +78,8 @@ pub(super) fn seeds(text: &str) -> Result<Seeds, String> {
 fn variation(text: &str) -> Result<Variation, &'static str> {
     const FIX: &str = "write KEY=A,B, such as galaxy.hop=2m,5m";
     let Override { key, value, .. } = setting(text).map_err(|_| FIX)?;
-    let (mut depth, mut quote) = (0, None);
+    let mut depth = 0;
+    let mut quote = None;
     let ends_value = |letter| {
         match (letter, quote) {
             (_, Some(open)) => quote = (letter != open).then_some(open),

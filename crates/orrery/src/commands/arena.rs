@@ -25,7 +25,8 @@ const MAX_MATCHES: usize = 1_000_000;
 
 pub(crate) fn arena(command: &Arena, registry: Registry) -> Result<(), Error> {
     // A faulty brain panics in match after match. The first says where, and the results say the rest.
-    let (hook, has_spoken) = (std::panic::take_hook(), AtomicBool::new(false));
+    let hook = std::panic::take_hook();
+    let has_spoken = AtomicBool::new(false);
     std::panic::set_hook(Box::new(move |panic| {
         if !has_spoken.swap(true, Ordering::Relaxed) {
             hook(panic);
@@ -124,7 +125,8 @@ pub(super) fn tell_outcome(
     outcome: &MatchOutcome,
     as_json: bool,
 ) -> Result<(), Error> {
-    let (header, replay) = (&record.header, record.path.display().to_string());
+    let header = &record.header;
+    let replay = record.path.display().to_string();
     let sides = header.sides.each_ref().map(|it| &it.name);
     if as_json {
         let mut result = json!({"scenario": header.scenario.name, "seed": header.seed, "sides": sides, "replay": replay});
@@ -141,7 +143,8 @@ pub(super) fn tell_outcome(
         MatchEnding::Time => "as the time runs out".into(),
     };
     let side = |it: usize| {
-        let (ships, hull) = (counted(outcome.ships_left[it], "ship"), outcome.points[it] * 100.0);
+        let ships = counted(outcome.ships_left[it], "ship");
+        let hull = outcome.points[it] * 100.0;
         format!("  {}: {ships} left, with {hull:.0}% of its hulls", sides[it])
     };
     output::result(format_args!(
@@ -158,21 +161,22 @@ fn hold_tournament(options: &arguments::Tournament, registry: Registry) -> Resul
     let tournament = plan(options, &registry)?;
     let folder = Folder::create(&options.out)?;
     let report = reserve_report(options.shown.report.as_deref(), &tournament.arena_scenarios)?;
-    let (bar, threads) =
-        (output::counting_bar(tournament.matches()), options.threads.unwrap_or_else(super::cores));
+    let bar = output::counting_bar(tournament.matches());
+    let threads = options.threads.unwrap_or_else(super::cores);
     let standings = tournament.run(&folder, threads, &|| bar.inc(1))?;
     drop(bar);
     // A part's standings are not the tournament's, and parts may share a folder.
     if options.of.is_none() {
-        let (path, text) =
-            (options.out.join("standings.json"), json!(standings).to_string() + "\n");
+        let path = options.out.join("standings.json");
+        let text = json!(standings).to_string() + "\n";
         OutputFile::reserve("standings", &path, &[])?.write(&text)?;
     }
     standings::show(&standings, report, options.shown.json)
 }
 
 fn plan(options: &arguments::Tournament, registry: &Registry) -> Result<Tournament, BadInput> {
-    let (entrants, seeds) = (options.brains.clone(), options.seeds.0.clone());
+    let entrants = options.brains.clone();
+    let seeds = options.seeds.0.clone();
     for (index, Entrant { name, brain }) in entrants.iter().enumerate() {
         check_brain("--brains", brain, registry)?;
         if entrants[..index].iter().any(|it| it.name == *name) {
@@ -220,7 +224,8 @@ fn plan(options: &arguments::Tournament, registry: &Registry) -> Result<Tourname
 }
 
 fn rate(options: &arguments::Ratings) -> Result<(), Error> {
-    let (report, mut records) = (reserve_report(options.shown.report.as_deref(), &[])?, Vec::new());
+    let report = reserve_report(options.shown.report.as_deref(), &[])?;
+    let mut records = Vec::new();
     for folder in &options.folders {
         records.extend(read_records(folder)?);
     }

@@ -9,8 +9,10 @@ use crate::output::{self, counted};
 pub(crate) fn check(options: &Check, registry: Registry) -> Result<(), Error> {
     let scenario = built_in::load(&options.scenario, registry)?;
     orrery_lab::scenario_test::check(&scenario)?;
-    let (chart, census) = (&scenario.start.shared.chart, Census::of(&scenario.start));
-    let (zones, gates) = (chart.atlas.systems().len(), chart.atlas.gate_count());
+    let chart = &scenario.start.shared.chart;
+    let census = Census::of(&scenario.start);
+    let zones = chart.atlas.systems().len();
+    let gates = chart.atlas.gate_count();
     let clusters = chart.atlas.cluster_sizes();
     if options.json {
         let counts = json!({

@@ -102,8 +102,8 @@ fn view(stored: &mut Stored) -> Result<ClusterState, Error> {
 }
 
 fn ask(stored: &mut Stored, verb: &AdminOp) -> Result<AdminResult, Error> {
-    let (id, asked) =
-        (stored.with(|store| Ok(store.admin_request(verb.clone())?))?, Instant::now());
+    let id = stored.with(|store| Ok(store.admin_request(verb.clone())?))?;
+    let asked = Instant::now();
     let mut monitor = Monitor::default();
     let outcome = loop {
         let read_at = asked.elapsed();
@@ -118,7 +118,8 @@ fn ask(stored: &mut Stored, verb: &AdminOp) -> Result<AdminResult, Error> {
             }
             (_, AdminOp::Drain(_)) if asked.elapsed() < PATIENCE => None,
             _ if view.live_members().next().is_none() => {
-                let (store, fix) = (&stored.location, "start one with `orrery serve`");
+                let store = &stored.location;
+                let fix = "start one with `orrery serve`";
                 break Err(Error::Negative(format!("{store}: no shard is running it\nfix: {fix}")));
             }
             _ if view.lease.halted.is_some() => Some("it is halted; see `orrery ctl status`"),

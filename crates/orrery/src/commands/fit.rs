@@ -14,7 +14,8 @@ const MARKS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
 pub(crate) fn fit(options: &Fit, registry: Registry) -> Result<(), Error> {
     let galaxy = built_in::load_rules(options.scenario.as_deref(), &options.set, registry)?;
-    let (designs, name) = (galaxy.designs(), options.design.as_str());
+    let designs = galaxy.designs();
+    let name = options.design.as_str();
     designs.find("", name).map_err(|error| BadInput::new(name, error.problem, error.fix))?;
     let sheet = Datasheet::of(&name.into(), designs);
     if options.json {
@@ -31,8 +32,10 @@ pub(crate) fn fit(options: &Fit, registry: Registry) -> Result<(), Error> {
     let width = sheet.fittings.iter().map(|it| it.item.chars().count()).max().unwrap_or(0);
     for (index, it) in sheet.fittings.iter().enumerate() {
         let facing = format!("{:?}", it.facing).to_lowercase();
-        let (mark, item, at, rarity) =
-            (mark(index), &*it.item, format!("{:?}", it.at), it.rarity.to_string());
+        let mark = mark(index);
+        let item = &*it.item;
+        let at = format!("{:?}", it.at);
+        let rarity = it.rarity.to_string();
         let _ = write!(
             text,
             "\n{mark}  {item:width$}  {at:8} {facing:8} {:>7.0} kg  {rarity:12} {:>7} credits",
@@ -99,7 +102,8 @@ fn figures(it: &Datasheet) -> Vec<(&'static str, String)> {
         ),
     ];
     for (index, group) in it.weapons.iter().enumerate() {
-        let (count, name) = (group.items.len(), &group.items[0]);
+        let count = group.items.len();
+        let name = &group.items[0];
         let others = if group.items.iter().all(|item| item == name) { "" } else { " and others" };
         let damage = format!(
             "{:.1} hp/s at {:.0} m, {:.1} at {:.0} m",

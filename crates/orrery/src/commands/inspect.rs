@@ -59,7 +59,8 @@ type World = (Galaxy, StoreReplay<Galaxy>, Tick);
 
 fn from_scenario(options: &Inspect, registry: Registry) -> Result<World, Error> {
     let scenario = built_in::load(&options.world, registry)?;
-    let (galaxy, settings) = (scenario.galaxy.clone(), scenario.galaxy.settings());
+    let galaxy = scenario.galaxy.clone();
+    let settings = scenario.galaxy.settings();
     let end = end_asked(options, &galaxy)
         .unwrap_or(Tick(settings.tick_rate().ticks(settings.length.0) + 1));
     Ok((galaxy, StoreReplay::of(&scenario.galaxy, scenario.start), end))
@@ -75,8 +76,8 @@ fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
         )
         .into());
     }
-    let (mut stored, build) =
-        (Stored::open(&options.world.scenario.to_string_lossy())?, stored::build(&registry));
+    let mut stored = Stored::open(&options.world.scenario.to_string_lossy())?;
+    let build = stored::build(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let (replay, end) = stored.with(|store| {
         let mut history = store.history()?;

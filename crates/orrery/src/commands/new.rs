@@ -43,8 +43,8 @@ pub(crate) fn new(New { folder }: &New) -> Result<(), Error> {
             |error| Error::Environment(format!("cannot write {}: {error}", path.display())),
         )?;
     }
-    let (names, scenario) =
-        (Vec::from_iter(files.iter().map(|file| file.0)), folder.join("scenario.toml"));
+    let names = Vec::from_iter(files.iter().map(|file| file.0));
+    let scenario = folder.join("scenario.toml");
     output::result(format_args!(
         "wrote {} in {}\ntry: orrery run {} --report report.html",
         names.join(", "),

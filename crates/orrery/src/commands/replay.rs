@@ -24,7 +24,8 @@ const MAX_NAMED: usize = 20;
 
 pub(crate) fn replay(options: &arguments::Replay, registry: Registry) -> Result<(), Error> {
     let name = options.path.as_ref().or(options.store.as_ref()).expect("one is required");
-    let (path, is_match) = (Path::new(name), options.store.is_none() && is_match(Path::new(name)));
+    let path = Path::new(name);
+    let is_match = options.store.is_none() && is_match(Path::new(name));
     if !is_match && options.report.is_some() {
         return Err(BadInput::new(
             "--report",
@@ -44,7 +45,8 @@ pub(crate) fn replay(options: &arguments::Replay, registry: Registry) -> Result<
             .report
             .as_ref()
             .map(|it| OutputFile::reserve("report", it, &[("replay", path)]));
-        let (record, arena_scenario) = (replay.record.clone(), arena_scenarios.of(&replay)?);
+        let record = replay.record.clone();
+        let arena_scenario = arena_scenarios.of(&replay)?;
         let outcome = watch(replay, &arena_scenario, report.transpose()?)?;
         output::remark(format_args!("all {} replay the same", counted(outcome.ticks, "tick")));
         tell_outcome(&record, &outcome, options.json)
@@ -97,10 +99,11 @@ type Recipe = (String, Vec<(String, String)>);
 
 impl ArenaScenarios<'_> {
     fn of(&self, replay: &Replay) -> Result<ArenaScenario, BadInput> {
-        let (header, place) = (&replay.record.header, replay.record.path.display());
+        let header = &replay.record.header;
+        let place = replay.record.path.display();
         header.check_rules(&place)?;
-        let (origin, mut loaded) =
-            (&header.scenario, self.loaded.lock().expect("loading does not panic"));
+        let origin = &header.scenario;
+        let mut loaded = self.loaded.lock().expect("loading does not panic");
         let recipe = (origin.id.clone(), origin.set.clone());
         if let Some(arena_scenario) = loaded.get(&recipe) {
             return Ok(arena_scenario.clone());
@@ -149,8 +152,8 @@ fn verify_folder(
             differs => output::remark(format_args!("{}: {differs}", path.display())),
         }
     }
-    let (all, ticks) =
-        (counted(paths.len(), "replay"), results.iter().flatten().map(|it| it.ticks).sum::<u64>());
+    let all = counted(paths.len(), "replay");
+    let ticks = results.iter().flatten().map(|it| it.ticks).sum::<u64>();
     match faults.iter().filter(|it| matches!(it.1, Mismatch::Refused(_))).count() {
         _ if faults.is_empty() && as_json => {
             output::result(json!({"replays": paths.len(), "ticks": ticks}))

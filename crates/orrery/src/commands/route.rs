@@ -7,7 +7,8 @@ use crate::output::{self, counted};
 pub(crate) fn route(options: &Route) -> Result<(), Error> {
     let map = orrery_scenario::load_map(&options.map, &options.set)?;
     output::warn_of(&map.warnings);
-    let (from, to) = (map.find(&options.from)?, map.find(&options.to)?);
+    let from = map.find(&options.from)?;
+    let to = map.find(&options.to)?;
     let name = |zone| &*map.atlas.system(zone).name;
     let no_route =
         || Error::Negative(format!("no route leads from {} to {}", name(from), name(to)));

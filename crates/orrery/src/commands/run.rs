@@ -104,8 +104,8 @@ fn host(
         serving.map_or((None, None, None), |it| (Some(it.0), Some(it.1), it.2));
     let scenario = world::load(options, store, &registry)?;
     output::warn_of(&scenario.warnings);
-    let (name, chart) =
-        (options.scenario.scenario.display().to_string(), scenario.start.shared.chart.clone());
+    let name = options.scenario.scenario.display().to_string();
+    let chart = scenario.start.shared.chart.clone();
     let location = store.map_or(Ok(Location::in_memory()), stored::locate)?;
     let length = scenario.galaxy.settings().length;
     let wants_events = options.events.is_some() || report.is_some();
@@ -123,7 +123,8 @@ fn host(
         machine::plan(options, location.clone(), given, &registry, (lease, is_light), client_ip)?;
     let of_store = |error: StoreError| Error::of_store(&location, error);
 
-    let (started, _ownership) = (Instant::now(), location.own().map_err(of_store)?);
+    let started = Instant::now();
+    let _ownership = location.own().map_err(of_store)?;
     let mut connection = location.connect(lease).map_err(of_store)?;
     let (content, galaxy) = world::settle(
         (Content::of(name.clone(), &scenario), &scenario),

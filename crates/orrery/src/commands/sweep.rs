@@ -28,7 +28,8 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         )
         .into());
     }
-    let (seeds, variants) = (own_seeds(options)?, combinations(options)?);
+    let seeds = own_seeds(options)?;
+    let variants = combinations(options)?;
     if seeds.is_empty() {
         output::remark("this part has no seeds");
         return Ok(());
@@ -38,7 +39,8 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
         built_in::load_with(&options.scenario, &[variant, &[seed]].concat(), registry.clone())
     };
     // A slip in the last variant must not wait for the first one's runs.
-    let (mut files, mut warnings) = (Vec::new(), std::collections::BTreeSet::new());
+    let mut files = Vec::new();
+    let mut warnings = std::collections::BTreeSet::new();
     for variant in &variants {
         let scenario = load(variant, seeds[0])?;
         files.extend(scenario.files);
@@ -88,7 +90,8 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
 fn own_seeds(options: &arguments::Sweep) -> Result<Vec<u64>, BadInput> {
     let (index, of) = options.index.zip(options.of).unwrap_or((0, 1));
     if index >= of {
-        let (problem, fix) = (format!("there are only {of} parts"), "count them from 0");
+        let problem = format!("there are only {of} parts");
+        let fix = "count them from 0";
         return Err(BadInput::new(format!("--index {index}"), problem, fix));
     }
     Ok(options.seeds().into_iter().skip(index).step_by(of).collect())
@@ -96,7 +99,8 @@ fn own_seeds(options: &arguments::Sweep) -> Result<Vec<u64>, BadInput> {
 
 /// The first key changes slowest.
 fn combinations(options: &arguments::Sweep) -> Result<Vec<Vec<Override>>, BadInput> {
-    let (mut variants, most) = (vec![Vec::<Override>::new()], arguments::Sweep::MAX_RUNS);
+    let mut variants = vec![Vec::<Override>::new()];
+    let most = arguments::Sweep::MAX_RUNS;
     for values in options.vary.iter().map(|it| &it.0) {
         if variants[0].iter().any(|earlier| earlier.key == values[0].key) {
             return Err(BadInput::new(

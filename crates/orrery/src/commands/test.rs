@@ -21,7 +21,8 @@ pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), 
         built_in::load_from(path, None, &overrides, registry.clone())
     };
     let paths = files::find(&options.paths)?;
-    let (mut runs, mut refused) = (Vec::<(&PathBuf, u64)>::new(), Vec::new());
+    let mut runs = Vec::<(&PathBuf, u64)>::new();
+    let mut refused = Vec::new();
     let mut inputs = paths.clone();
     for path in &paths {
         let asked = options.seeds.as_ref().map(|it| &it.0);
@@ -35,10 +36,11 @@ pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), 
     let taken = Vec::from_iter(inputs.iter().map(|it| ("scenario", &**it)));
     let junit =
         options.junit.as_ref().map(|it| OutputFile::reserve("results", it, &taken)).transpose()?;
-    let (bar, threads) =
-        (output::counting_bar(runs.len()), options.threads.unwrap_or_else(super::cores));
+    let bar = output::counting_bar(runs.len());
+    let threads = options.threads.unwrap_or_else(super::cores);
     let Ok::<_, Infallible>(results) = orrery_lab::in_parallel(runs.len(), threads, |job| {
-        let (file, seed) = (runs[job].0.display().to_string(), runs[job].1);
+        let file = runs[job].0.display().to_string();
+        let seed = runs[job].1;
         let test_run = load(runs[job].0, Some(seed)).and_then(|it| ScenarioTest::run(&file, &it));
         bar.inc(1);
         Ok(test_run.map_err(|why| {
@@ -63,7 +65,9 @@ pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), 
         output::result(describe(&test_runs))?;
     }
     junit.map(|file| file.write(&scenario_test::junit(&test_runs, &refused))).transpose()?;
-    refused.iter().for_each(|(_, why)| output::remark(format_args!("error: {why}")));
+    for (_, why) in refused.iter() {
+        output::remark(format_args!("error: {why}"));
+    }
     match (refused.len(), test_runs.iter().filter(|it| !it.has_passed()).count()) {
         (0, 0) => Ok(()),
         (0, failed) => {
@@ -78,10 +82,8 @@ pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), 
 /// Also checks all that can be checked without running it.
 fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
     if scenario.expectations.is_empty() {
-        let (place, fix) = (
-            format!("{}:1", path.display()),
-            "end the file with such as:\n  [[expect]]\n  eventually = \"events.docked > 0\"",
-        );
+        let place = format!("{}:1", path.display());
+        let fix = "end the file with such as:\n  [[expect]]\n  eventually = \"events.docked > 0\"";
         return Err(BadInput::new(place, "this test asserts nothing", fix));
     }
     scenario_test::check(scenario)?;
@@ -94,10 +96,9 @@ fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
             format!("make `length` longer than {}", settings.length),
         ));
     }
-    scenario
-        .warnings
-        .iter()
-        .for_each(|it| output::remark(format_args!("warning: {}: {it}", path.display())));
+    for it in scenario.warnings.iter() {
+        output::remark(format_args!("warning: {}: {it}", path.display()));
+    }
     let listed = Vec::from_iter(scenario.test.seeds.iter().map(|&it| u64::from(it)));
     Ok(if listed.is_empty() { vec![scenario.galaxy.settings().seed] } else { listed })
 }
@@ -106,8 +107,8 @@ fn describe(test_runs: &[ScenarioTest]) -> String {
     let mut lines = Vec::new();
     for runs in test_runs.chunk_by(|a, b| a.file == b.file) {
         if runs.iter().all(ScenarioTest::has_passed) {
-            let (each, seeds) =
-                (counted(runs[0].answers.len(), "expectation"), counted(runs.len(), "seed"));
+            let each = counted(runs[0].answers.len(), "expectation");
+            let seeds = counted(runs.len(), "seed");
             lines.push(format!("ok    {}: {each} on {seeds}", runs[0].file));
         }
         for test_run in runs.iter().filter(|it| !it.has_passed()) {

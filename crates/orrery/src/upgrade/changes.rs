@@ -115,7 +115,9 @@ fn walk(path: &mut Vec<String>, pair: [&Value; 2], changes: &mut Vec<Change>) {
         }
         [old, new] => {
             let standing = judge(path, old, new);
-            let (key, old, new) = (path.join("."), old.clone(), new.clone());
+            let key = path.join(".");
+            let old = old.clone();
+            let new = new.clone();
             return changes.push(Change { key, old, new, standing });
         }
     };

@@ -19,7 +19,8 @@ pub(super) struct Usage(BTreeMap<String, Option<String>>);
 
 impl Usage {
     pub fn read(content: &Content, store: &mut Store) -> Result<Usage, Error> {
-        let (tree, mut history) = (tree(content), store.history()?);
+        let tree = tree(content);
+        let mut history = store.history()?;
         let table = |path: &&str| path.split('.').fold(&tree, |it, key| &it[key]).as_object();
         let entries = Vec::from_iter(TABLES.iter().filter_map(table).flatten());
 

@@ -6,7 +6,9 @@ use orrery_model::{Atlas, ConfigError, Name, ZoneId, within};
 
 /// Each chain is systems in a row, with a gate both ways between neighbours.
 pub(crate) fn atlas_of(chains: &[Vec<Name>]) -> Result<Atlas, ConfigError> {
-    let (mut names, mut places, mut jumps) = (Vec::new(), BTreeMap::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut places = BTreeMap::new();
+    let mut jumps = Vec::new();
     for (index, chain) in chains.iter().enumerate() {
         let key = format!("map.chains.{index}");
         if chain.is_empty()

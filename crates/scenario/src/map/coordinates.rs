@@ -23,7 +23,8 @@ pub(super) fn read(
         let affixes = ["", "pos", "position", "coord", "coordinate", "coords", "center"];
         table.column(affixes.iter().flat_map(|it| [format!("{it}{axis}"), format!("{axis}{it}")]))
     };
-    let (x, y) = (table.hinted(&hints.x)?, table.hinted(&hints.y)?);
+    let x = table.hinted(&hints.x)?;
+    let y = table.hinted(&hints.y)?;
     let z = usual("z").filter(|_| x.is_none() && y.is_none());
     let columns = [x.or_else(|| usual("x")), y.or_else(|| usual("y")), z].into_iter().flatten();
     let columns = Vec::from_iter(columns);

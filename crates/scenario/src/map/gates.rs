@@ -41,7 +41,8 @@ pub(super) fn read(
                 BadInput::new(table.place(row), format!("bad gate: {}", error.problem), error.fix)
             }),
         });
-        let (from, to) = (from?, to?);
+        let from = from?;
+        let to = to?;
         if from == to {
             loops.add(row.line);
             continue;

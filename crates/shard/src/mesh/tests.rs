@@ -15,7 +15,8 @@ fn endpoint(credentials: &Credentials) -> Endpoint {
 impl End {
     /// With one worker.
     fn new(me: ShardId, credentials: &Credentials) -> End {
-        let ((inbox, inbound), (queue, mail)) = (unbounded_channel(), unbounded_channel());
+        let (inbox, inbound) = unbounded_channel();
+        let (queue, mail) = unbounded_channel();
         let deliver =
             Arc::new(move |thread, from, bytes| thread == 0 && queue.send((from, bytes)).is_ok());
         End {
@@ -47,7 +48,8 @@ impl End {
 #[tokio::test]
 async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     let cluster = Credentials::generate().unwrap();
-    let (mut first, mut second) = (End::new(1, &cluster), End::new(2, &cluster));
+    let mut first = End::new(1, &cluster);
+    let mut second = End::new(2, &cluster);
     let address = second.mesh.endpoint.local_addr().unwrap().to_string();
     first.mesh.dial(2, address.clone());
     assert_eq!([first.next_change().await, second.next_change().await], ["+2", "+1"]);
@@ -63,7 +65,8 @@ async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     assert!(dial(endpoint(&cluster), 1, 7, address.clone()).await.is_err(), "it is not shard 7");
 
     let oversized = [0, MAX_FRAME_BYTES as u32 + 1];
-    let (for_no_worker, garbled) = ([5, 1], [FOR_THE_NODE, 1]);
+    let for_no_worker = [5, 1];
+    let garbled = [FOR_THE_NODE, 1];
     for header in [oversized, for_no_worker, garbled] {
         let mut link = dial(endpoint(&cluster), 9, 2, address.clone()).await.unwrap();
         link.send

@@ -241,8 +241,8 @@ impl Vocabulary<'_> {
             "shield" => (f::Shield::FIGURES, Rule::Shield),
             "sensor" => {
                 let track_limit = r.whole(Figure::new("track_limit", 1.0, 1024.0).or(32.0));
-                let (curve, pings) =
-                    (r.stats(f::Sensor::FIGURES).curve("curve"), r.has("ping_range_m"));
+                let curve = r.stats(f::Sensor::FIGURES).curve("curve");
+                let pings = r.has("ping_range_m");
                 (f::Ping::FIGURES, Rule::Sensor { curve, track_limit, pings })
             }
             "tractor" => (&[], Rule::Tractor),
@@ -282,7 +282,8 @@ impl Vocabulary<'_> {
             _ => unreachable!("every other behaviour has been matched"),
         };
         r.stats(f::Aiming::FIGURES).stats(&figures.concat());
-        let (range, least) = (r.stats[0].1, r.stats[1].1);
+        let range = r.stats[0].1;
+        let least = r.stats[1].1;
         if least.hi >= range.hi {
             r.refuse("min_range_m", "is not below `range_m`", "lower it");
         }
@@ -306,7 +307,9 @@ impl Vocabulary<'_> {
         } else {
             Figure::new("add", -HUGE, HUGE)
         }]);
-        ["behaviour", "stat"].into_iter().for_each(|name| r.require(name));
+        for name in ["behaviour", "stat"] {
+            r.require(name);
+        }
         let requires = r.text("requires", |key, name| self.check_behaviour(key, name));
         let behaviour = r.text("behaviour", |key, name| {
             let problem = format!("`{key}` would make a cycle: a modifier cannot modify modifiers");

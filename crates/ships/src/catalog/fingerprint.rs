@@ -20,9 +20,15 @@ fn strip(value: &mut Value, ignored: &[&str]) {
         Value::Object(fields) => {
             fields.retain(|key, value| !value.is_null() && !ignored.contains(&key.as_str()));
             fields.sort_keys();
-            fields.values_mut().for_each(|value| strip(value, ignored));
+            for value in fields.values_mut() {
+                strip(value, ignored);
+            }
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| strip(item, ignored)),
+        Value::Array(items) => {
+            for item in items.iter_mut() {
+                strip(item, ignored);
+            }
+        }
         _ => {}
     }
 }

@@ -20,7 +20,8 @@ impl<'a, T> Lineage<'a, T> {
         parent_of: fn(&T) -> Option<&Name>,
     ) -> Result<Self, ConfigError> {
         let key_of = |name: &str| format!("catalog.{kind}s.{name}");
-        let (mut names, mut entry) = (vec![&**name], &entries[name]);
+        let mut names = vec![&**name];
+        let mut entry = &entries[name];
         while let Some(parent) = parent_of(entry) {
             let key = format!("{}.extends", key_of(names[names.len() - 1]));
             entry = find(entries, &key, kind, parent)?;

@@ -26,8 +26,8 @@ impl<'a> BehaviourReader<'a> {
 
     pub fn finish(self) -> Result<Vec<(Figure, Stat)>, ConfigError> {
         if let Some(stray) = self.table.keys().find(|name| !self.known.contains(&&***name)) {
-            let (key, fix) =
-                (format!("{}.{stray}", self.key), ConfigError::suggest(stray, self.known));
+            let key = format!("{}.{stray}", self.key);
+            let fix = ConfigError::suggest(stray, self.known);
             return Err(ConfigError::new(&key, format!("unknown key `{key}`"), fix));
         }
         self.error.map_or(Ok(self.stats), Err)

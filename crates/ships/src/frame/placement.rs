@@ -64,10 +64,8 @@ impl Frame {
             let cells: Vec<usize> =
                 cover(facing).map(|place| hull.find(place)).collect::<Option<_>>()?;
             let index = hull.hardpoint_on[cells[0]]?;
-            let (hardpoint, is_whole) = (
-                &hull.hardpoints[index],
-                cells.iter().all(|&it| hull.hardpoint_on[it] == Some(index)),
-            );
+            let hardpoint = &hull.hardpoints[index];
+            let is_whole = cells.iter().all(|&it| hull.hardpoint_on[it] == Some(index));
             let suits = is_whole && hardpoint.kind == *wanted && hardpoint.facing == facing;
             suits.then_some((index, ItemPlacement { cells, facing, arc_deg: hardpoint.arc_deg }))
         };
@@ -86,7 +84,8 @@ impl Frame {
 
     /// By row, column and turn.
     pub(crate) fn first_fit(&self, kind: &ItemKind) -> Option<(Place, Facing)> {
-        let (width, height) = (self.hull.shape.width, self.hull.shape.rows.len());
+        let width = self.hull.shape.width;
+        let height = self.hull.shape.rows.len();
         let mut tries = (0..width * height)
             .flat_map(|n| Facing::ALL.map(|facing| ([n % width, n / width], facing)));
         tries.find_map(|(at, facing)| {
@@ -101,7 +100,8 @@ impl Frame {
         kind: &ItemKind,
         at: [usize; 2],
     ) -> (String, String) {
-        let (hull, wanted) = (&self.hull, kind.hardpoint.as_deref().unwrap_or_default());
+        let hull = &self.hull;
+        let wanted = kind.hardpoint.as_deref().unwrap_or_default();
         let hardpoint_at =
             |place| Some(&hull.hardpoints[hull.hardpoint_on[hull.find(place)?]?].kind);
         let why = match misfit {

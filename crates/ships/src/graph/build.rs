@@ -55,10 +55,13 @@ impl Graph {
             needs_target: false,
             reach_varies: false,
         };
-        frame.mounts.iter().for_each(|mount| graph.add_item(mount));
+        for mount in frame.mounts.iter() {
+            graph.add_item(mount);
+        }
         for kind in consumables {
             // Its heat spreads over the whole hull.
-            let (kind, cells) = (kind.clone(), (0..frame.hull.len()).collect());
+            let kind = kind.clone();
+            let cells = (0..frame.hull.len()).collect();
             let (at, facing, offset, arc_deg) = Default::default();
             graph.add_item(&Mount { kind, at, facing, cells, offset, arc_deg });
         }
@@ -70,9 +73,13 @@ impl Graph {
     }
 
     fn add_item(&mut self, mount: &Mount) {
-        let (kind, share) = (&mount.kind, 1.0 / mount.cells.len() as f64);
-        let (first, first_node, first_tap) = (self.sizes, self.nodes.len(), self.taps.len());
-        let (thermal, item) = (&self.thermal, self.items.len());
+        let kind = &mount.kind;
+        let share = 1.0 / mount.cells.len() as f64;
+        let first = self.sizes;
+        let first_node = self.nodes.len();
+        let first_tap = self.taps.len();
+        let thermal = &self.thermal;
+        let item = self.items.len();
         self.taps.extend(mount.cells.iter().map(|&cell| HeatTap {
             item: item as u32,
             slot: thermal.slots[cell],
@@ -113,9 +120,11 @@ impl Graph {
     }
 
     fn add_behaviour(&mut self, rule: &Rule, mount: &Mount, group_start: usize, is_once: bool) {
-        let (node, memory) = (self.nodes.len(), self.fresh_memory.len());
+        let node = self.nodes.len();
+        let memory = self.fresh_memory.len();
         let slots = Slots { item: self.items.len(), stats: self.fixed_stats.len() as u32, memory };
-        let (glow, mut index) = (self.sizes.glows, self.sizes.customs);
+        let glow = self.sizes.glows;
+        let mut index = self.sizes.customs;
         self.fresh_memory.extend(if is_once { vec![0.0] } else { fresh_memory(rule) });
         self.sizes.memory = self.fresh_memory.len();
         self.sizes.glows += usize::from(glows(rule));
@@ -123,7 +132,8 @@ impl Graph {
         let is_marked =
             matches!(rule, Rule::Radiator | Rule::Shield | Rule::Sensor { .. } | Rule::Modifier(_));
         self.marks.extend(is_marked.then_some(memory as u32));
-        let (offset, direction) = (mount.offset, mount.facing.direction());
+        let offset = mount.offset;
+        let direction = mount.facing.direction();
         match rule {
             Rule::Capacitor => self.capacitors.push(slots),
             Rule::Reactor => self.reactors.push(slots),
@@ -140,7 +150,8 @@ impl Graph {
                 index = self.guns.len();
                 self.needs_target |= weapon.firing.needs_lock();
                 let arc_edge = Vec2::from_angle(mount.arc_deg.to_radians() / 2.0);
-                let (weapon, is_turret) = (weapon.clone(), mount.arc_deg >= 360.0);
+                let weapon = weapon.clone();
+                let is_turret = mount.arc_deg >= 360.0;
                 self.guns.push(GunPlan {
                     weapon,
                     slots,
@@ -158,7 +169,8 @@ impl Graph {
             let switches = self.nodes[group_start..]
                 .iter()
                 .filter(|it| matches!(it.rule, Rule::Switch { .. }));
-            let (rule, switches) = (rule.clone(), switches.map(|it| it.slots.memory).collect());
+            let rule = rule.clone();
+            let switches = switches.map(|it| it.slots.memory).collect();
             self.nodes.push(BehaviourNode {
                 rule,
                 slots,
@@ -207,7 +219,8 @@ impl Graph {
                     });
                     Vec::from_iter(acts.map(|it| it.0))
                 };
-                let (multipliers, additions) = (acting(true), acting(false));
+                let multipliers = acting(true);
+                let additions = acting(false);
                 if stat.lo != stat.hi || multipliers.len() + additions.len() > 0 {
                     let is_of_weapon = matches!(spec.rule, Rule::Weapon(_));
                     self.reach_varies |= is_of_weapon
@@ -229,8 +242,8 @@ impl Graph {
     /// One group for each kind of weapon, shortest range first. Extras join the last.
     fn group_guns(&mut self) {
         let kind = |gun: &GunPlan| {
-            let (item, range) =
-                (&self.items[gun.slots.item], self.fixed_stats[gun.slots.stats as usize]);
+            let item = &self.items[gun.slots.item];
+            let range = self.fixed_stats[gun.slots.stats as usize];
             (range.to_bits(), item.kind.name.clone(), gun.node - item.nodes.start)
         };
         let own_kinds = Vec::from_iter(self.guns.iter().map(kind));

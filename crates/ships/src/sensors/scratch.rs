@@ -47,7 +47,10 @@ impl SensorScratch {
 
     #[inline]
     pub(crate) fn reset(&mut self, position: Vec2) {
-        (self.position, self.track_limit, self.even, self.best) = (position, 0, 0.0, 0.0);
+        self.position = position;
+        self.track_limit = 0;
+        self.even = 0.0;
+        self.best = 0.0;
         self.directional.clear();
     }
 
@@ -78,7 +81,8 @@ impl SensorScratch {
         widely(
             #[inline(always)]
             || {
-                let (even, out) = (self.even.sqrt(), gains.as_chunks_mut().0);
+                let even = self.even.sqrt();
+                let out = gains.as_chunks_mut().0;
                 for (index, out) in out.iter_mut().enumerate() {
                     let Some(places) = whole.get(index).or(padded.as_ref()) else { break };
                     let of = |lane: usize| &signatures[places[lane] as usize];

@@ -88,7 +88,8 @@ impl TrackTable {
         let mut next = [self.contacts, 0];
         for track in tracks {
             let index = &mut next[usize::from(track.is_contact)];
-            (self.places[*index], self.information[*index]) = (track.ship, track.information);
+            self.places[*index] = track.ship;
+            self.information[*index] = track.information;
             *index += 1;
         }
         self.target = self.target.filter(|&target| self.has_contact(target));
@@ -98,10 +99,9 @@ impl TrackTable {
     /// track is clear that there is room for.
     #[inline]
     pub fn gather(&mut self, gains: &[f64], fading: Fading, track_limit: usize) -> bool {
-        self.information
-            .iter_mut()
-            .zip(gains)
-            .for_each(|(it, &gain)| *it = fading.gather(*it, gain));
+        for (it, &gain) in self.information.iter_mut().zip(gains) {
+            *it = fading.gather(*it, gain);
+        }
         let (contacts, others) = self.information.split_at(self.contacts);
         let has_faded =
             contacts.iter().fold(false, |found, &it| found | (it <= CONTACT_INFORMATION));
@@ -166,7 +166,8 @@ impl TrackTable {
         let mut index = 0;
         while let Some(place) = self.places.get_mut(index) {
             if let Some(new) = new_place(*place) {
-                (*place, index) = (new, index + 1);
+                *place = new;
+                index += 1;
                 continue;
             }
             let track = self.remove(index);

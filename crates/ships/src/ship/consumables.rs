@@ -51,7 +51,8 @@ impl Ship {
         // From the last, so that those before it stay where the graph has them.
         for effect in (0..active).rev() {
             let index = state.fittings.len() + effect;
-            let (plan, elapsed_s) = (&graph.items[index], &mut state.effects[effect].elapsed_s);
+            let plan = &graph.items[index];
+            let elapsed_s = &mut state.effects[effect].elapsed_s;
             *elapsed_s += designs.dt;
             if plan
                 .kind
@@ -59,8 +60,8 @@ impl Ship {
                 .as_ref()
                 .is_some_and(|it| *elapsed_s >= it.duration_s - TOLERANCE_S)
             {
-                let (first, end) =
-                    (plan.first, graph.items.get(index + 1).map_or(graph.sizes, |it| it.first));
+                let first = plan.first;
+                let end = graph.items.get(index + 1).map_or(graph.sizes, |it| it.first);
                 state.memory.drain(first.memory..end.memory);
                 state.customs.drain(first.customs..end.customs);
                 state.afterglow += state.glows.drain(first.glows..end.glows).sum::<f64>();
@@ -71,6 +72,8 @@ impl Ship {
         if state.effects.len() < active {
             self.rig(designs);
         }
-        (self.state.fittings.len()..self.state.items.len()).for_each(|item| self.state.touch(item));
+        for item in self.state.fittings.len()..self.state.items.len() {
+            self.state.touch(item);
+        }
     }
 }

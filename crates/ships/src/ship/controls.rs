@@ -62,7 +62,9 @@ impl Ship {
     /// Lets go of the throttle, the helm and the triggers.
     pub fn release_controls(&mut self) {
         let controls = &mut self.state.controls;
-        (controls.movement, controls.turn, controls.triggers) = (Vec2::ZERO, 0.0, 0);
+        controls.movement = Vec2::ZERO;
+        controls.turn = 0.0;
+        controls.triggers = 0;
     }
 
     #[inline]
@@ -74,7 +76,8 @@ impl Ship {
     /// a body exists, and deals with targets, consumables, docking and cargo.
     #[inline]
     pub fn obey(&mut self, action: Action, dt: f64) -> Result<(), Refusal> {
-        let (controls, clamp) = (&mut self.state.controls, |value: f64| value.clamp(-1.0, 1.0));
+        let controls = &mut self.state.controls;
+        let clamp = |value: f64| value.clamp(-1.0, 1.0);
         match action {
             Action::Move(to) if to.is_finite() => {
                 controls.movement = Vec2::new(clamp(to.x), clamp(to.y))
@@ -98,7 +101,8 @@ impl Ship {
         let fittings = &mut state.items[..state.fittings.len()];
         match action {
             Action::Fire { group, held } if usize::from(group) < graph.groups => {
-                let (controls, bit) = (&mut state.controls, u8::from(held) << group);
+                let controls = &mut state.controls;
+                let bit = u8::from(held) << group;
                 controls.pulls |= bit & !controls.triggers;
                 controls.triggers = controls.triggers & !(1 << group) | bit;
             }
@@ -136,7 +140,8 @@ impl Ship {
 
     /// `None` if it has no array that pings.
     fn can_ping(&self, dt: f64) -> Option<bool> {
-        let (state, graph) = (&self.state, self.graph());
+        let state = &self.state;
+        let graph = self.graph();
         let nodes = graph.sensors.iter().map(|&node| &graph.nodes[node]);
         let pinging = nodes.filter(|node| matches!(node.rule, Rule::Sensor { pings: true, .. }));
         let is_ready = |it: &BehaviourNode| {
@@ -147,7 +152,9 @@ impl Ship {
 
     /// `target` is the id of its own.
     pub fn adverts(&self, target: Option<Id>, designs: &Designs) -> Vec<Advert> {
-        let (state, graph, controls) = (&self.state, self.graph(), &self.state.controls);
+        let state = &self.state;
+        let graph = self.graph();
+        let controls = &self.state.controls;
         let ranged = |mut advert: Advert, range| {
             advert.range = Some(range);
             advert
@@ -171,7 +178,8 @@ impl Ship {
         }
         for (control, node) in (0..).zip(&graph.controls).map(|(n, &node)| (n, &graph.nodes[node]))
         {
-            let (item, value) = (node.slots.item, state.memory[node.slots.memory]);
+            let item = node.slots.item;
+            let value = state.memory[node.slots.memory];
             let advert = |kind: &str, action| {
                 let id = format!("{kind}.{}.{control}", graph.items[item].kind.name);
                 Advert::new(id, action, state.runs(item))

@@ -37,7 +37,8 @@ impl Ship {
         if !matches!(state.death(), Some(Death::Hull | Death::Cockpit)) {
             state.last_hit_by = Some(blow.by);
         }
-        let (hull, mut struck) = (&*graph.frame.hull, [0; MAX_ACROSS]);
+        let hull = &*graph.frame.hull;
+        let mut struck = [0; MAX_ACROSS];
         select_cells(hull, blow, &mut struck);
         let rows = &struck[..hull.shape.rows.len()];
         let share =
@@ -115,5 +116,7 @@ fn select_cells(hull: &Hull, blow: &Blow, struck: &mut Rows) {
     let depths =
         (1..).map(|half| f64::from(half) / 2.0).take_while(|&it| it < blow.penetration_cells);
     let samples = depths.map(|depth| hull.offsets[first] + blow.direction * (depth * CELL_M));
-    samples.map_while(|point| hull.containing(point)).for_each(|cell| include(struck, cell));
+    for cell in samples.map_while(|point| hull.containing(point)) {
+        include(struck, cell);
+    }
 }

@@ -105,10 +105,12 @@ impl ShipState {
             if open == 0 || total >= joules {
                 break;
             }
-            let (share, mut whole_shares) = ((joules - total) / open as f64, 0);
+            let share = (joules - total) / open as f64;
+            let mut whole_shares = 0;
             for capacitor in &graph.capacitors {
                 let moved = shift(self, capacitor, share);
-                (total, whole_shares) = (total + moved, whole_shares + usize::from(moved == share));
+                total += moved;
+                whole_shares += usize::from(moved == share);
             }
             if whole_shares == open {
                 return joules;
@@ -124,7 +126,8 @@ impl ShipState {
         fuel: &Name,
         pass: &mut Pass<'_>,
     ) -> bool {
-        let (graph, in_hand) = (pass.graph, node.slots.memory);
+        let graph = pass.graph;
+        let in_hand = node.slots.memory;
         let stats = f::FuelConversion::at(&self.derived.stats, node.slots.stats);
         self.meet_demand(graph);
         let room = self.running(&graph.capacitors).map(|it| self.room_in(it)).sum();
@@ -194,7 +197,8 @@ mod tests {
     fn example_7_wear() {
         let mut ship = ship(&[CAPACITOR]);
         let (state, graph) = ship.parts();
-        (state.items[0].performance, state.items[0].warming_k_s) = (0.5, -6.0);
+        state.items[0].performance = 0.5;
+        state.items[0].warming_k_s = -6.0;
         state.wear(graph, 0, 1.0);
         assert_eq!(format!("{:.6}", 100.0 - state.fittings[0].item.durability_hp), "0.309256");
     }
@@ -229,7 +233,8 @@ mod tests {
     fn a_surplus_refills_evenly_and_a_request_without_a_reactor_takes_all_or_nothing() {
         let mut ship = ship(&[CAPACITOR, CAPACITOR, REACTOR]);
         let (state, graph) = ship.parts();
-        (state.memory, state.derived.load_j) = (vec![45.0, 0.0], 70.0);
+        state.memory = vec![45.0, 0.0];
+        state.derived.load_j = 70.0;
         state.settle_reactors(graph, 1.0);
         assert_eq!(state.memory, [50.0, 25.0]);
         state.derived.reactors_running = 0;

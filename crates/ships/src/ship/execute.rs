@@ -28,7 +28,9 @@ pub struct Situation<'a> {
 impl Default for Situation<'_> {
     /// At rest in the dark.
     fn default() -> Self {
-        let (position, velocity, facing) = (Vec2::ZERO, Vec2::ZERO, Vec2::new(1.0, 0.0));
+        let position = Vec2::ZERO;
+        let velocity = Vec2::ZERO;
+        let facing = Vec2::new(1.0, 0.0);
         Situation {
             position,
             velocity,
@@ -119,14 +121,17 @@ impl Ship {
         step_context: &mut StepContext<'_>,
     ) -> Drive {
         let graph = self.graph.as_deref().expect("a restored ship is rigged before it flies");
-        let (state, dt) = (&mut self.state, step_context.designs.dt);
+        let state = &mut self.state;
+        let dt = step_context.designs.dt;
         state.derived.is_handling_stale |= state.derived.burden_kg != situation.burden_kg;
         state.derived.burden_kg = situation.burden_kg;
         if graph.needs_target {
             state.lock_on(situation.target.map(|target| target.id));
         }
-        let (id, pings, force, top_speed) =
-            (self.id, &mut self.track_table.pings, Vec2::ZERO, f64::MAX);
+        let id = self.id;
+        let pings = &mut self.track_table.pings;
+        let force = Vec2::ZERO;
+        let top_speed = f64::MAX;
         let step_context = StepContext {
             designs: step_context.designs,
             roll: step_context.roll,
@@ -151,7 +156,8 @@ impl Ship {
         } else {
             state.run(&graph.turns, &mut pass);
         }
-        (state.controls.pulls, state.controls.ping) = (0, false);
+        state.controls.pulls = 0;
+        state.controls.ping = false;
 
         let inverse_mass = 1.0 / state.mass_kg();
         let acceleration = (pass.force * inverse_mass).out_of_frame(situation.facing);
@@ -177,7 +183,9 @@ impl ShipState {
     /// False stops the group.
     #[inline(always)]
     fn take_turn(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
-        let (stats, at, memory) = (&self.derived.stats[..], node.slots.stats, node.slots.memory);
+        let stats = &self.derived.stats[..];
+        let at = node.slots.stats;
+        let memory = node.slots.memory;
         match &node.rule {
             Rule::Thruster => return self.thrust(&node.thruster_plan(), pass),
             Rule::Weapon(_) => return self.work_weapon(node, pass),
@@ -196,7 +204,8 @@ impl ShipState {
                     true => crate::max(value * pass.level + (1.0 - pass.level), 0.0),
                     false => value * pass.level,
                 };
-                (self.memory[memory], self.memory[memory + 1]) = (1.0, value);
+                self.memory[memory] = 1.0;
+                self.memory[memory + 1] = value;
             }
             Rule::EnergyDraw { is_lump: false } => {
                 return self.request(
@@ -247,7 +256,9 @@ impl ShipState {
     }
 
     fn pay_cost(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
-        let (stats, slots, graph) = (&self.derived.stats[..], node.slots, pass.graph);
+        let stats = &self.derived.stats[..];
+        let slots = node.slots;
+        let graph = pass.graph;
         if node.is_once && self.memory[slots.memory] != 0.0 {
             return self.is_set(slots.memory);
         }
@@ -295,7 +306,8 @@ impl ShipState {
     }
 
     fn ping(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) {
-        let (stats, wait) = (&self.derived.stats, node.slots.memory + 1);
+        let stats = &self.derived.stats;
+        let wait = node.slots.memory + 1;
         let sensitivity = f::Sensor::at(stats, node.slots.stats).sensitivity;
         let ping = f::Ping::at(stats, node.slots.stats + f::Sensor::FIGURES.len() as u32);
         if is_due(self.memory[wait], pass.dt) && self.request(pass.graph, ping.ping_energy_j) {

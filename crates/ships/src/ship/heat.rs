@@ -37,8 +37,8 @@ impl ShipState {
     #[inline]
     fn run_radiator(&mut self, graph: &Graph, slots: &Slots, dt: f64) -> f64 {
         let radiator = f::Radiator::at(&self.derived.stats, slots.stats);
-        let (kelvin, mut panel) =
-            (self.temperature_of(graph, slots.item), self.memory[slots.memory + 1]);
+        let kelvin = self.temperature_of(graph, slots.item);
+        let mut panel = self.memory[slots.memory + 1];
         if self.is_set(slots.memory) {
             let ratio = max(panel / max(kelvin, 1e-3), 1.0);
             if ratio * radiator.waste_w <= radiator.pump_w_k
@@ -61,7 +61,8 @@ impl ShipState {
 
     #[inline]
     fn deposit_heat(&mut self, graph: &Graph) {
-        let (kelvin, heat_j) = (&mut self.kelvin[..], &mut self.derived.heat_j[..]);
+        let kelvin = &mut self.kelvin[..];
+        let heat_j = &mut self.derived.heat_j[..];
         for tap in &graph.taps {
             let cell = &mut kelvin[tap.slot as usize];
             *cell = max(*cell + heat_j[tap.item as usize] * tap.kelvin_per_joule, 0.0);
@@ -75,7 +76,9 @@ impl ShipState {
         for &timer in &graph.timers {
             self.memory[timer as usize] = max(self.memory[timer as usize] - dt, 0.0);
         }
-        self.guns.iter_mut().for_each(|gun| gun.count_down(dt));
+        for gun in self.guns.iter_mut() {
+            gun.count_down(dt);
+        }
     }
 
     #[inline]

@@ -39,14 +39,16 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
     match needs {
         Needs::Executing | Needs::Settling => {
             prefetch_front::<_, WORKS>(later);
-            [&state.memory, &state.glows, &state.kelvin, &state.derived.heat_j]
-                .into_iter()
-                .for_each(|it| prefetch(it));
+            for it in [&state.memory, &state.glows, &state.kelvin, &state.derived.heat_j] {
+                prefetch(it);
+            }
             prefetch(&state.guns);
             if let Needs::Executing = needs {
                 prefetch_front::<_, 1>(&later.id);
                 let wearing = ships[place + 2].graph.iter().flat_map(|graph| &graph.wearing);
-                wearing.for_each(|&item| prefetch(&state.items[item..=item]));
+                for &item in wearing {
+                    prefetch(&state.items[item..=item]);
+                }
             }
         }
         Needs::Sensing => {

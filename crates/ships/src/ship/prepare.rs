@@ -17,29 +17,37 @@ impl Ship {
 
 impl ShipState {
     pub(super) fn prepare(&mut self, graph: &Graph, dt: f64, fading: Fading) {
-        self.glows.iter_mut().for_each(|source| *source = fading.dim(*source));
+        for source in self.glows.iter_mut() {
+            *source = fading.dim(*source);
+        }
         self.afterglow = fading.dim(self.afterglow);
         let is_modified_anew = self.collect_modifiers(graph);
-        graph.marks.iter().for_each(|&mark| self.memory[mark as usize] = 0.0);
+        for &mark in graph.marks.iter() {
+            self.memory[mark as usize] = 0.0;
+        }
 
         for &index in &graph.wearing {
-            let (kelvin, item) = (self.temperature_of(graph, index), &mut self.items[index]);
-            (item.warming_k_s, item.kelvin) = ((kelvin - item.kelvin) * (1.0 / dt), kelvin);
+            let kelvin = self.temperature_of(graph, index);
+            let item = &mut self.items[index];
+            item.warming_k_s = (kelvin - item.kelvin) * (1.0 / dt);
+            item.kelvin = kelvin;
         }
 
         // On the plateau, temperature changes nothing.
         let derived = &mut self.derived;
         let is_quiet = std::mem::replace(&mut derived.was_temperate, derived.is_temperate)
             && derived.is_temperate;
-        let (mut touched, mut is_rearmed) = (std::mem::take(&mut derived.touched), false);
+        let mut touched = std::mem::take(&mut derived.touched);
+        let mut is_rearmed = false;
         if is_quiet && !is_modified_anew {
             while touched != 0 {
                 is_rearmed |= self.review(graph, touched.trailing_zeros() as usize, false);
                 touched &= touched - 1;
             }
         } else {
-            (0..graph.items.len())
-                .for_each(|index| is_rearmed |= self.review(graph, index, is_modified_anew));
+            for index in 0..graph.items.len() {
+                is_rearmed |= self.review(graph, index, is_modified_anew);
+            }
         }
         if is_rearmed {
             self.optimum_range = self.find_optimum_range(graph);
@@ -125,7 +133,8 @@ impl ShipState {
 
     /// Costs an item so many times its wear potential.
     pub(super) fn wear(&mut self, graph: &Graph, index: usize, uses: f64) {
-        let (state, kind) = (&self.items[index], &graph.items[index].kind);
+        let state = &self.items[index];
+        let kind = &graph.items[index].kind;
         let potential =
             wear_potential(self.item(index).quality, state.performance, state.warming_k_s);
         self.harm(graph, index, uses * potential * kind.durability_hp / kind.resilience);
@@ -134,7 +143,8 @@ impl ShipState {
     /// Returns what the item took. A consumable takes nothing.
     pub(super) fn harm(&mut self, graph: &Graph, index: usize, hp: f64) -> f64 {
         let Some(fitting) = self.fittings.get_mut(index).filter(|_| hp > 0.0) else { return 0.0 };
-        let (before, state) = (fitting.item.durability_hp, &mut self.items[index]);
+        let before = fitting.item.durability_hp;
+        let state = &mut self.items[index];
         fitting.item.durability_hp = max(before - hp, 0.0);
         state.is_broken = fitting.item.durability_hp <= BROKEN_HP;
         self.derived.is_cockpit_lost |= state.is_broken && graph.frame.cockpit == Some(index);

@@ -74,7 +74,8 @@ impl ShipState {
     }
 
     pub(super) fn spin_rotors(&mut self, node: &BehaviourNode, curve: &Curve, pass: &mut Pass<'_>) {
-        let (drive, dt) = (f::AetherDrive::at(&self.derived.stats, node.slots.stats), pass.dt);
+        let drive = f::AetherDrive::at(&self.derived.stats, node.slots.stats);
+        let dt = pass.dt;
         let inputs = [self.controls.movement.x, self.controls.movement.y, self.controls.turn];
         let velocity = pass.situation.velocity.in_frame(pass.situation.facing);
         for (axis, (input, kg)) in inputs.into_iter().zip(drive.masses()).enumerate() {
@@ -108,21 +109,24 @@ impl ShipState {
 
     pub(super) fn find_handling(&self, graph: &Graph) -> Handling {
         let ways = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)].map(|(x, y)| Vec2::new(x, y));
-        let (mut pushes, mut twists, mut cap) = ([0.0; 4], [0.0; 2], None::<f64>);
+        let mut pushes = [0.0; 4];
+        let mut twists = [0.0; 2];
+        let mut cap = None::<f64>;
         let propelling =
             graph.items.iter().filter(|plan| plan.propels).flat_map(|plan| plan.nodes.clone());
         for node in propelling
             .filter(|&node| self.is_switched_on(graph, node))
             .map(|node| &graph.nodes[node])
         {
-            let (stats, at) = (&self.derived.stats, node.slots.stats);
+            let stats = &self.derived.stats;
+            let at = node.slots.stats;
             match &node.rule {
                 Rule::Thruster => {
-                    let (thrust, thruster_plan) =
-                        (f::Thruster::at(stats, at).thrust_n, &node.thruster_plan());
-                    pushes.iter_mut().zip(ways).for_each(|(push, way)| {
+                    let thrust = f::Thruster::at(stats, at).thrust_n;
+                    let thruster_plan = &node.thruster_plan();
+                    for (push, way) in pushes.iter_mut().zip(ways) {
                         *push += throttle(thruster_plan, way, 0.0) * thrust
-                    });
+                    }
                     for (twist, turn) in twists.iter_mut().zip([1.0, -1.0]) {
                         *twist += throttle(thruster_plan, Vec2::ZERO, turn)
                             * thrust
@@ -138,11 +142,13 @@ impl ShipState {
                         drive.max_rpm * drive.coupling_per_s,
                     );
                     let [forward, sideways, yaw] = drive.masses().map(|kg| flow * kg);
-                    pushes
-                        .iter_mut()
-                        .zip([forward, forward, sideways, sideways])
-                        .for_each(|(push, it)| *push += it * drive.efficiency);
-                    twists.iter_mut().for_each(|twist| *twist += yaw);
+                    for (push, it) in pushes.iter_mut().zip([forward, forward, sideways, sideways])
+                    {
+                        *push += it * drive.efficiency;
+                    }
+                    for twist in twists.iter_mut() {
+                        *twist += yaw;
+                    }
                 }
                 Rule::VelocityLimit => {
                     cap = Some(min(
@@ -153,8 +159,10 @@ impl ShipState {
                 _ => {}
             }
         }
-        let (mut handling, per_kg) = (Handling::default(), 1.0 / self.mass_kg());
-        (handling.forward, handling.backward) = (pushes[0] * per_kg, pushes[1] * per_kg);
+        let mut handling = Handling::default();
+        let per_kg = 1.0 / self.mass_kg();
+        handling.forward = pushes[0] * per_kg;
+        handling.backward = pushes[1] * per_kg;
         handling.sideways = min(pushes[2], pushes[3]) * per_kg;
         handling.turn_rate = TURN_PER_M * min(twists[0], twists[1]) * per_kg;
         handling.top_speed = cap.unwrap_or(CRUISE_M_S);

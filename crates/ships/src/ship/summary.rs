@@ -36,13 +36,16 @@ impl Ship {
     pub fn describe(&self, own: &mut OwnShip) {
         let derived = &self.state.derived;
         own.hull = self.state.hull_hp / self.graph().frame.hull.durability_hp;
-        (own.handling, own.visibility) = (self.handling(), derived.visibility);
-        (own.temperature_k, own.charge_j) = (derived.temperature_k, derived.charge_j);
+        own.handling = self.handling();
+        own.visibility = derived.visibility;
+        own.temperature_k = derived.temperature_k;
+        own.charge_j = derived.charge_j;
     }
 
     /// Its share of hull, its temperature and its charge, from what a save keeps.
     pub fn vitals(&self) -> [f64; 3] {
-        let (state, graph) = (&self.state, self.graph());
+        let state = &self.state;
+        let graph = self.graph();
         [
             state.hull_hp / graph.frame.hull.durability_hp,
             state.cabin_k(graph),
@@ -53,7 +56,8 @@ impl Ship {
     /// Gathers its working arrays.
     #[inline]
     pub fn listen(&self, position: Vec2, facing: Vec2, sensor_scratch: &mut SensorScratch) {
-        let (state, graph) = (&self.state, self.graph());
+        let state = &self.state;
+        let graph = self.graph();
         sensor_scratch.reset(position);
         for node in graph.sensors.iter().map(|&node| &graph.nodes[node]) {
             if let Rule::Sensor { curve, track_limit, .. } = &node.rule
@@ -72,7 +76,8 @@ impl Ship {
         dt: f64,
         room: &'g mut [WeaponGroup; MAX_GROUPS],
     ) -> &'g [WeaponGroup] {
-        let (state, graph) = (&self.state, self.graph());
+        let state = &self.state;
+        let graph = self.graph();
         let groups = &mut room[..graph.groups];
         let stats =
             if graph.reach_varies { &state.derived.weapon_stats } else { &graph.fixed_stats };
@@ -114,7 +119,8 @@ impl Ship {
 
     /// What its running reactors give without overload, and its capacitors hold.
     pub(crate) fn power_ratings(&self) -> (f64, f64) {
-        let (stats, graph) = (&self.state.derived.stats, self.graph());
+        let stats = &self.state.derived.stats;
+        let graph = self.graph();
         let output = graph
             .reactors
             .iter()
@@ -153,7 +159,8 @@ impl ShipState {
     }
 
     fn damage_rate(&self, plan: &GunPlan, distance: f64) -> f64 {
-        let (stats, first) = (&self.derived.weapon_stats, plan.slots.stats);
+        let stats = &self.derived.weapon_stats;
+        let first = plan.slots.stats;
         let f::Aiming { min_range_m, range_m, .. } = f::Aiming::at(stats, first);
         if !(min_range_m..=range_m).contains(&distance) {
             return 0.0;

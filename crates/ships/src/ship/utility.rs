@@ -43,10 +43,12 @@ pub struct Dig {
 impl ShipState {
     /// Passes while it has any power.
     pub(super) fn ramp_tractor(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
-        let (switch, most) = (self.memory[node.slots.memory], TRACTOR_RAMP_PER_S * pass.dt);
+        let switch = self.memory[node.slots.memory];
+        let most = TRACTOR_RAMP_PER_S * pass.dt;
         let power = &mut self.memory[node.slots.memory + 1];
         *power += (switch - *power).clamp(-most, most);
-        let (power, aim) = (*power, self.controls.aim(pass.situation.facing));
+        let power = *power;
+        let aim = self.controls.aim(pass.situation.facing);
         pass.step_context
             .yielded
             .tool_effects
@@ -109,12 +111,16 @@ impl Ship {
         for node in graph.nodes.iter().filter(|it| matches!(it.rule, Rule::Mining | Rule::Scanner))
         {
             let is_on = body.is_some() && matches!(node.rule, Rule::Mining) == drills;
-            node.switches.iter().for_each(|&switch| state.memory[switch] = is_on.into());
+            for &switch in node.switches.iter() {
+                state.memory[switch] = is_on.into();
+            }
         }
     }
 
     pub(crate) fn rate_tools(&self) -> (Option<Drill>, Option<Scanner>) {
-        let (stats, mut drill, mut scanner) = (&self.state.derived.stats, None::<Drill>, None);
+        let stats = &self.state.derived.stats;
+        let mut drill = None::<Drill>;
+        let mut scanner = None;
         for node in &self.graph().nodes {
             match node.rule {
                 Rule::Mining => {

@@ -79,7 +79,9 @@ impl Gun {
 impl ShipState {
     pub(super) fn lock_on(&mut self, target: Option<Id>) {
         if std::mem::replace(&mut self.locked_on, target) != target {
-            self.guns.iter_mut().for_each(|gun| gun.lock = 0.0);
+            for gun in self.guns.iter_mut() {
+                gun.lock = 0.0;
+            }
         }
     }
 
@@ -87,8 +89,8 @@ impl ShipState {
     #[inline]
     pub(super) fn work_weapon(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let plan = &pass.graph.guns[node.index];
-        let (is_held, is_pulled) =
-            (self.controls.is_held(plan.group), self.controls.is_pulled(plan.group));
+        let is_held = self.controls.is_held(plan.group);
+        let is_pulled = self.controls.is_pulled(plan.group);
         if !self.guns[node.index].has_round(plan) {
             self.reload(node, 0.0, pass);
         }
@@ -114,7 +116,8 @@ impl ShipState {
             let reload_time =
                 f::Aiming::at(&self.derived.weapon_stats, node.slots.stats).reload_time;
             let gun = &mut self.guns[node.index];
-            (gun.rounds, gun.loaded_in) = (plan.weapon.magazine, from_s + reload_time);
+            gun.rounds = plan.weapon.magazine;
+            gun.loaded_in = from_s + reload_time;
             // A burst does not go on into the next magazine.
             gun.shots_left *= u32::from(plan.weapon.round_per_burst);
         }
@@ -122,7 +125,8 @@ impl ShipState {
 
     /// Fires all that is due in this step. True if there was anything.
     fn fire(&mut self, node: &BehaviourNode, mut wants_to_fire: bool, pass: &mut Pass<'_>) -> bool {
-        let (plan, mut has_fired) = (&pass.graph.guns[node.index], false);
+        let plan = &pass.graph.guns[node.index];
+        let mut has_fired = false;
         loop {
             let gun = &self.guns[node.index];
             let is_first = gun.shots_left == 0;
@@ -132,8 +136,8 @@ impl ShipState {
                 return has_fired;
             }
             let (aiming, burst) = self.charged_stats(node, plan);
-            let (count, takes_round) =
-                (max(burst.count.floor(), 1.0), is_first || !plan.weapon.round_per_burst);
+            let count = max(burst.count.floor(), 1.0);
+            let takes_round = is_first || !plan.weapon.round_per_burst;
             if (takes_round && !gun.has_round(plan))
                 || !self.request(pass.graph, burst.energy_j / count)
             {
@@ -142,8 +146,8 @@ impl ShipState {
             }
             let gun = &mut self.guns[node.index];
             if is_first {
-                (gun.shots_left, gun.cool_in) =
-                    (count as u32, at + max(burst.cooldown - gun.head_start, 0.0));
+                gun.shots_left = count as u32;
+                gun.cool_in = at + max(burst.cooldown - gun.head_start, 0.0);
             }
             gun.shots_left -= 1;
             gun.next_shot_in = if gun.shots_left > 0 { at + burst.burst_time / count } else { at };
@@ -158,20 +162,21 @@ impl ShipState {
                 self.flight(node, plan, burst.speed_m_s),
                 pass,
             );
-            (has_fired, wants_to_fire) =
-                (true, wants_to_fire && plan.weapon.firing == Firing::Automatic);
+            has_fired = true;
+            wants_to_fire = wants_to_fire && plan.weapon.firing == Firing::Automatic;
         }
     }
 
     /// As scaled by the charge of the burst under way.
     #[inline]
     fn charged_stats(&self, node: &BehaviourNode, plan: &GunPlan) -> (f::Aiming, f::Burst) {
-        let (stats, first) = (&self.derived.weapon_stats, node.slots.stats);
-        let (mut aiming, mut burst) =
-            (f::Aiming::at(stats, first), f::Burst::at(stats, first + AFTER_AIMING));
+        let stats = &self.derived.weapon_stats;
+        let first = node.slots.stats;
+        let mut aiming = f::Aiming::at(stats, first);
+        let mut burst = f::Burst::at(stats, first + AFTER_AIMING);
         if let Firing::Charged { .. } = plan.weapon.firing {
-            let (by, charge) =
-                (f::Charge::at(stats, first + AFTER_BURST), self.guns[node.index].burst_charge);
+            let by = f::Charge::at(stats, first + AFTER_BURST);
+            let charge = self.guns[node.index].burst_charge;
             let scale =
                 |value: &mut f64, multiplier: f64| *value *= 1.0 + (multiplier - 1.0) * charge;
             scale(&mut burst.damage_hp, by.damage_multiplier);
@@ -209,8 +214,10 @@ impl ShipState {
         flight: FlightKind,
         pass: &mut Pass<'_>,
     ) {
-        let (plan, facing) = (&pass.graph.guns[node.index], pass.situation.facing);
-        let (axis, aim) = (plan.direction.out_of_frame(facing), self.controls.aim(facing));
+        let plan = &pass.graph.guns[node.index];
+        let facing = pass.situation.facing;
+        let axis = plan.direction.out_of_frame(facing);
+        let aim = self.controls.aim(facing);
         let mut direction = aim;
         if axis.dot(aim) < plan.arc_edge.x {
             direction = Vec2::new(plan.arc_edge.x, plan.arc_edge.y.copysign(axis.cross(aim)))
@@ -237,22 +244,27 @@ impl ShipState {
 
     /// For as much of the step as it has rounds for.
     fn beam(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
-        let (plan, dt, first) = (&pass.graph.guns[node.index], pass.dt, node.slots.stats);
+        let plan = &pass.graph.guns[node.index];
+        let dt = pass.dt;
+        let first = node.slots.stats;
         let aiming = f::Aiming::at(&self.derived.weapon_stats, first);
         let beam = f::Beam::at(&self.derived.weapon_stats, first + AFTER_AIMING);
         let gun = &self.guns[node.index];
-        let (mut seconds, mut lit_until, mut rounds) =
-            (min(gun.cool_in, dt), gun.cool_in, gun.rounds);
+        let mut seconds = min(gun.cool_in, dt);
+        let mut lit_until = gun.cool_in;
+        let mut rounds = gun.rounds;
         while (rounds > 0 || plan.weapon.magazine == 0) && is_due(max(lit_until, gun.loaded_in), dt)
         {
             let from = max(lit_until, gun.loaded_in);
-            (lit_until, rounds) = (from + beam.ammo_interval, rounds.saturating_sub(1));
+            lit_until = from + beam.ammo_interval;
+            rounds = rounds.saturating_sub(1);
             seconds += min(lit_until, dt) - from;
         }
         if seconds <= TOLERANCE_S || !self.request(pass.graph, beam.power_w * seconds) {
             return false;
         }
-        (self.guns[node.index].cool_in, self.guns[node.index].rounds) = (lit_until, rounds);
+        self.guns[node.index].cool_in = lit_until;
+        self.guns[node.index].rounds = rounds;
         self.reload(node, lit_until, pass);
         self.derived.heat_j[node.slots.item] += beam.heat_w * seconds;
         self.wear(pass.graph, node.slots.item, seconds);
@@ -268,7 +280,8 @@ impl ShipState {
         early_fire: bool,
         pass: &mut Pass<'_>,
     ) -> bool {
-        let (stats, gun) = (&self.derived.weapon_stats, &mut self.guns[node.index]);
+        let stats = &self.derived.weapon_stats;
+        let gun = &mut self.guns[node.index];
         if !is_held {
             let charge = std::mem::take(&mut gun.charge);
             let fires = charge >= 1.0 - TOLERANCE_S || (early_fire && charge > 0.0);
@@ -295,7 +308,8 @@ impl ShipState {
             gun.charge = if by.failure_charge > 1.0 { charge } else { min(charge, 1.0) };
             if by.failure_charge > 1.0 && charge > by.failure_charge + TOLERANCE_S {
                 let failed_at = pass.dt - (charge - by.failure_charge) * by.charge_time;
-                (gun.charge, gun.cool_in) = (0.0, max(failed_at, 0.0) + cooldown);
+                gun.charge = 0.0;
+                gun.cool_in = max(failed_at, 0.0) + cooldown;
                 self.harm(pass.graph, node.slots.item, by.failure_damage_hp);
             }
         }
@@ -306,7 +320,8 @@ impl ShipState {
     fn seek_lock(&mut self, node: &BehaviourNode, pass: &Pass<'_>) -> bool {
         let aiming = f::Aiming::at(&self.derived.weapon_stats, node.slots.stats);
         let lock = f::Lock::at(&self.derived.weapon_stats, node.slots.stats + AFTER_BURST);
-        let (aim, target) = (self.controls.aim(pass.situation.facing), pass.situation.target);
+        let aim = self.controls.aim(pass.situation.facing);
+        let target = pass.situation.target;
         let growth = target.filter(|target| target.is_hostile).and_then(|target| {
             let off_aim = libm::acos(aim.dot(target.offset.direction()).clamp(-1.0, 1.0));
             let by_direction = || libm::pow(1.0 - off_aim / FRAC_PI_2, lock.direction_impact);

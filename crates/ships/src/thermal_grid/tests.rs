@@ -20,7 +20,9 @@ fn example_5_two_cells_conduct() {
     let hull = "grid = ['##']\nmass_kg = 200\nhardpoints = [{ type = 'any', at = [1, 0] }]";
     let grid = ThermalGrid::new(&frame(hull, "mass_kg = 200", "{ item = 'i', at = [1, 0] }"), DT);
     let mut kelvin = grid.lay_out(&[400.0, 300.0]);
-    (0..30).for_each(|_| grid.conduct(&mut kelvin));
+    for _ in 0..30 {
+        grid.conduct(&mut kelvin);
+    }
     assert_eq!(format!("{:.6?}", grid.by_cell(&kelvin)), "[347.589566, 317.470145]");
 }
 
@@ -34,7 +36,8 @@ fn example_6_a_cell_radiates() {
 
 /// A ragged hull with a heavy, conductive item on some cells and some edges insulated.
 fn random_frame(rng: &mut Rng) -> std::sync::Arc<Frame> {
-    let (width, height) = (1 + rng.below(11), 1 + rng.below(11));
+    let width = 1 + rng.below(11);
+    let height = 1 + rng.below(11);
     let places = (0..width * height).map(|n| [n % width, n / width]);
     let cells = Vec::from_iter(places.filter(|&place| place == [0, 0] || rng.below(6) > 0));
     let mark = |place| if cells.contains(&place) { '#' } else { '.' };
@@ -84,7 +87,8 @@ fn conduction_follows_the_rule_conserves_heat_and_has_the_same_bits_with_avx2() 
         let mut expected = Vec::from_iter(grid.slots.iter().map(|_| rng.between(1.0, 2000.0)));
         let heat =
             |cells: &[f64]| cells.iter().zip(&grid.capacity_j_k).map(|(t, c)| t * c).sum::<f64>();
-        let (mut kelvin, before) = (grid.lay_out(&expected), heat(&expected));
+        let mut kelvin = grid.lay_out(&expected);
+        let before = heat(&expected);
         for _ in 0..20 {
             grid.conduct(&mut kelvin);
             conduct_plainly(&frame, &grid.capacity_j_k, &mut expected);

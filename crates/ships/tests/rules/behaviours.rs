@@ -23,7 +23,8 @@ fn example_1_a_stat_with_its_modifiers() {
         ),
     ];
     let mut rig = Rig::of(&catalog(&items, ""), 30, |it| {
-        (it.kelvin[CENTRE], it.fittings[0].item.durability_hp) = (360.0, 80.0)
+        it.kelvin[CENTRE] = 360.0;
+        it.fittings[0].item.durability_hp = 80.0;
     });
     assert_eq!(format!("{:.6}", force(rig.order(FORWARD).run(2))), "139.334085");
 }
@@ -167,10 +168,9 @@ fn site(body: u16, distance_m: f64) -> Option<BodySite<'static>> {
 #[test]
 fn mining_yields_by_density_and_fails_when_idle_or_full() {
     let drill = "{ mining = { range_m = 50, rate_hp_s = 7500, efficiency = 0.5, penetration = 0.5 } }, { heat = { heat_w = 3e6 } }";
-    let (mut rig, mut mined) = (
-        Rig::new(&[drill, "{ cargo_bay = { grid = ['##########', '##########', '##########'] } }"]),
-        Goods::default(),
-    );
+    let mut rig =
+        Rig::new(&[drill, "{ cargo_bay = { grid = ['##########', '##########', '##########'] } }"]);
+    let mut mined = Goods::default();
     rig.situation.site = site(4, 51.0);
     assert_eq!((rig.run(9).heat_j(), rig.yielded.tool_effects.len()), (0.0, 0));
     rig.situation.site = site(4, 50.0);
@@ -214,9 +214,9 @@ fn a_scan_takes_its_duration_on_one_body_and_a_tractor_ramps() {
             -1.0
         }
     };
-    [(3, 0.2), (15, 1.0), (20, 1.0), (23, 0.8)]
-        .into_iter()
-        .for_each(|(step, expected)| assert_near(power(step), expected));
+    for (step, expected) in [(3, 0.2), (15, 1.0), (20, 1.0), (23, 0.8)] {
+        assert_near(power(step), expected);
+    }
     assert!(rig.yielded.tool_effects.len() <= 35);
 }
 
@@ -282,7 +282,9 @@ fn every_control_is_advertised_and_anything_else_is_refused_and_changes_nothing(
         "move turn aim target target_body fire.0 switch.i0.0 trigger.i0.1 analog.i0.2 enable.0 override.0 enable.1 override.1 enable.2 override.2 ping"
     );
     assert_eq!(adverts[8].range, Some(0.0..=5.0));
-    adverts.iter().filter(|it| it.id != "target").for_each(|it| _ = rig.order(it.action));
+    for it in adverts.iter().filter(|it| it.id != "target") {
+        rig.order(it.action);
+    }
 
     let before = codec::to_saved(&rig.run(1).ship);
     for (action, reason) in [

@@ -6,8 +6,8 @@ use crate::rig::*;
 const ROD: &str = "items.rod = { mass_kg = 7, durability_hp = 9, shape = ['#', '#', '#'] }\n";
 
 fn furnished(items: &[&str], rest: &str) -> (Designs, PackedShip) {
-    let (designs, mut ship) =
-        (compile(&catalog(items, &format!("{ROD}{rest}")), 30).unwrap(), packed());
+    let designs = compile(&catalog(items, &format!("{ROD}{rest}")), 30).unwrap();
+    let mut ship = packed();
     designs.furnish(&mut ship, &mut Ledger::default());
     (designs, ship)
 }
@@ -40,7 +40,9 @@ fn goods_top_up_stacks_and_then_take_the_first_fit_by_row_column_and_turn() {
 #[test]
 fn a_transfer_succeeds_whole_or_changes_nothing() {
     let (designs, ship) = furnished(&[BAY], "designs.d.stores = { ore = 12, rod = 1 }");
-    let (frame, mut from, mut to) = (designs.frame_of(&ship), ship.hold.clone(), ship.hold.clone());
+    let frame = designs.frame_of(&ship);
+    let mut from = ship.hold.clone();
+    let mut to = ship.hold.clone();
     for (what, why) in [
         ((0, 4), Refusal::NoRoom),
         ((3, 1), Refusal::NoRoom),

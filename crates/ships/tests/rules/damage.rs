@@ -45,7 +45,8 @@ fn death_is_for_the_first_cause_and_credited_to_the_blow_that_dealt_it() {
         rig.step(blows);
         rig.ship.death()
     };
-    let (killer, late) = (Some(Id::root(7)), Blow { by: Id::root(8), ..blow(1.0, 0.0, 0.0) });
+    let killer = Some(Id::root(7));
+    let late = Blow { by: Id::root(8), ..blow(1.0, 0.0, 0.0) };
     assert_eq!(death(&[blow(1009.9, 0.0, 0.0)], 0.0), None);
     assert_eq!(death(&[blow(1009.995, 0.0, 0.0), late], 0.0), Some((Death::Hull, killer)));
     assert_eq!(death(&[blow(330.0, 0.0, 2.5)], 1.0), Some((Death::Cockpit, killer)));

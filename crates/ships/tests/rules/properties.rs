@@ -60,7 +60,8 @@ fn random_rig(rng: &mut Rng) -> (Rig, bool) {
 /// Sends some of the advertised actions with arbitrary settings, and takes a step.
 fn stir(rig: &mut Rig, rng: &mut Rng) {
     for advert in rig.ship.adverts(None, &rig.designs) {
-        let (on, value) = (rng.below(4) > 0, *rng.pick(&[0.0, -1.0, 0.5, 1e11]));
+        let on = rng.below(4) > 0;
+        let value = *rng.pick(&[0.0, -1.0, 0.5, 1e11]);
         let action = match advert.action {
             _ if rng.below(6) > 0 => continue,
             Action::Move(_) => Action::Move(Vec2::new(value, rng.unit())),
@@ -79,7 +80,8 @@ fn stir(rig: &mut Rig, rng: &mut Rng) {
         };
         _ = rig.ship.obey(action, rig.dt);
     }
-    let (offset, information) = (Vec2::new(rng.below(3) as f64, 0.0), rng.below(2) as f64);
+    let offset = Vec2::new(rng.below(3) as f64, 0.0);
+    let information = rng.below(2) as f64;
     rig.situation.target =
         Some(TargetInfo { id: Id::root(9), offset, is_hostile: true, information });
     rig.step(&[blow(*rng.pick(&[0.0, 1e-9, 20.0]), rng.between(0.0, 3.0), rng.between(0.0, 6.0))]);
@@ -102,8 +104,16 @@ fn numbers(value: &serde_json::Value, found: &mut Vec<Option<f64>>, key: &str) {
             found.push(None)
         }
         serde_json::Value::Number(number) => found.push(number.as_f64()),
-        serde_json::Value::Array(all) => all.iter().for_each(|it| numbers(it, found, key)),
-        serde_json::Value::Object(all) => all.iter().for_each(|(key, it)| numbers(it, found, key)),
+        serde_json::Value::Array(all) => {
+            for it in all.iter() {
+                numbers(it, found, key);
+            }
+        }
+        serde_json::Value::Object(all) => {
+            for (key, it) in all.iter() {
+                numbers(it, found, key);
+            }
+        }
         _ => {}
     }
 }
@@ -120,7 +130,8 @@ fn nothing_becomes_nan() {
     for_each_seed(|seed, (mut rig, _), rng| {
         for _ in 0..100 {
             stir(&mut rig, rng);
-            let (drive, handling) = (rig.drive, rig.ship.handling());
+            let drive = rig.drive;
+            let handling = rig.ship.handling();
             let outputs = (
                 drive.acceleration,
                 drive.spin,
@@ -139,7 +150,8 @@ fn nothing_becomes_nan() {
 fn no_energy_comes_from_nothing() {
     let drawn_without_reactor = std::cell::Cell::new(0.0);
     for_each_seed(|seed, (mut rig, has_reactor), rng| {
-        let (mut generated, mut largest) = (0.0, 1.0_f64);
+        let mut generated = 0.0;
+        let mut largest = 1.0_f64;
         for _ in 0..100 {
             stir(&mut rig, rng);
             generated += rig.ship.meter().generated_j;
@@ -157,14 +169,18 @@ fn no_energy_comes_from_nothing() {
 #[test]
 fn no_item_is_lost_or_doubled_and_a_restored_ship_goes_on_the_same() {
     let census = |rig: &Rig| {
-        let (mut goods, mut items) = (Goods::default(), Tally::default());
+        let mut goods = Goods::default();
+        let mut items = Tally::default();
         rig.ship.belongings().count(&mut goods, &mut items);
-        rig.yielded.used_up.iter().for_each(|lot| lot.count(&mut goods, &mut items));
+        for lot in rig.yielded.used_up.iter() {
+            lot.count(&mut goods, &mut items);
+        }
         (goods, items)
     };
     for_each_seed(|seed, (mut rig, _), rng| {
         let twins_rng = &mut Rng::new(seed, Id::root(0), "ship", Tick(0));
-        let (before, mut twin) = (census(&rig), random_rig(twins_rng).0);
+        let before = census(&rig);
+        let mut twin = random_rig(twins_rng).0;
         for _ in 0..60 {
             twin.ship = codec::from_saved(&codec::to_saved(&twin.ship)).unwrap();
             twin.ship.rig(&twin.designs);

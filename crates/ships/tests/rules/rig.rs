@@ -82,10 +82,12 @@ impl Rig {
     }
 
     pub fn from(designs: Designs, hz: u32, change: impl FnOnce(&mut Condition)) -> Rig {
-        let (mut packed, ledger) = (packed(), &mut Ledger::default());
+        let mut packed = packed();
+        let ledger = &mut Ledger::default();
         change(designs.furnish(&mut packed, ledger));
         let (situation, steps, drive, launches, risks, yielded, drawn_j) = Default::default();
-        let (ship, dt) = (Ship::activate(packed, &designs, ledger), 1.0 / f64::from(hz));
+        let ship = Ship::activate(packed, &designs, ledger);
+        let dt = 1.0 / f64::from(hz);
         let rng = Rng::new(1, Id::root(0), "rig", Tick(0));
         Rig { designs, ship, situation, dt, steps, drive, launches, risks, yielded, rng, drawn_j }
     }
@@ -109,7 +111,9 @@ impl Rig {
     }
 
     pub fn run(&mut self, steps: u32) -> &mut Rig {
-        (0..steps).for_each(|_| self.step(&[]));
+        for _ in 0..steps {
+            self.step(&[]);
+        }
         self
     }
 
@@ -123,7 +127,9 @@ impl Rig {
         };
         self.drive = self.ship.execute(&self.situation, step_context);
         self.launches.extend(self.yielded.launches.drain(..).map(|launch| (self.steps, launch)));
-        blows.iter().for_each(|blow| self.ship.suffer(blow));
+        for blow in blows.iter() {
+            self.ship.suffer(blow);
+        }
         self.risks.extend(self.ship.settle(self.dt).map(|risk| (self.steps, risk)));
         self.drawn_j += self.ship.meter().drawn_j;
         self.ship.expire(&self.designs);
@@ -163,6 +169,7 @@ impl Rig {
 
 /// From dead ahead, down the middle column.
 pub fn blow(damage_hp: f64, spread_cells: f64, penetration_cells: f64) -> Blow {
-    let (offset, direction) = (Vec2::new(9.0, 0.0), Vec2::new(-1.0, 0.0));
+    let offset = Vec2::new(9.0, 0.0);
+    let direction = Vec2::new(-1.0, 0.0);
     Blow { by: Id::root(7), offset, direction, damage_hp, spread_cells, penetration_cells }
 }

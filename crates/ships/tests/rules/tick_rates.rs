@@ -39,8 +39,8 @@ fn after_a_minute(items: &[&str]) -> [Rig; 3] {
 
 #[test]
 fn every_kind_of_weapon_deals_and_heats_alike() {
-    let (lock, missile) =
-        ("lock_angle_deg = 30, lock_speed_per_s = 1", "thrust_m_s2 = 1, top_speed_m_s = 9");
+    let lock = "lock_angle_deg = 30, lock_speed_per_s = 1";
+    let missile = "thrust_m_s2 = 1, top_speed_m_s = 9";
     let shot = |kind, keys: &str| weapon(kind, &format!("energy_j = 2e5, heat_j = 9e5, {keys}"));
     for gun in [
         shot("automatic", "cooldown = 0.11, magazine = 17, reload_time = 0.77"),

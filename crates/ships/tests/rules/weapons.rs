@@ -91,9 +91,9 @@ fn a_beam_deals_and_costs_by_the_second_and_a_round_lasts_its_interval() {
     rig.fire(true).run(200);
     assert_eq!(rig.shot_steps(), Vec::from_iter((1..=23).chain(53..=75)));
     assert_eq!(rig.launches[0].1.flight, FlightKind::Ray);
-    [(rig.damages().iter().sum(), 45.0), (rig.drawn_j, 15.0), (rig.heat_j(), 1.5e5)]
-        .into_iter()
-        .for_each(|(a, b)| assert_near(a, b));
+    for (a, b) in [(rig.damages().iter().sum(), 45.0), (rig.drawn_j, 15.0), (rig.heat_j(), 1.5e5)] {
+        assert_near(a, b);
+    }
 }
 
 const CHARGED: &str = "cooldown = 1, charge_time = 1, charge_energy_j = 60, damage_multiplier = 3, speed_multiplier = 2";

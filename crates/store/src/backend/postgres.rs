@@ -303,7 +303,9 @@ async fn write(client: &Client, writes: &[Write<'_>]) -> Result<(), tokio_postgr
             return client.query_typed(&sql, &bounds.each_ref().map(bigint)).await.map(drop);
         }
     };
-    let (mut majors, mut minors, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    let mut majors = Vec::new();
+    let mut minors = Vec::new();
+    let mut values = Vec::new();
     for write in writes {
         if let Write::Put(_, (major, minor), value) = write {
             majors.push(signed(*major));

@@ -40,7 +40,8 @@ impl Store {
         if view.event_range.until < newest.tick {
             return Err(Error::WentBackwards("events before a checkpoint are missing".into()));
         }
-        let (retention, before) = (view.retention, Vec::from_iter(all.iter().map(|it| it.id)));
+        let retention = view.retention;
+        let before = Vec::from_iter(all.iter().map(|it| it.id));
         all.retain(|older| !damaged.contains(&older.id));
         all.push(newest.clone());
         let kept = retained(&all, retention.history, view.lease.rules_since);
@@ -49,7 +50,9 @@ impl Store {
         let firsts = [0].into_iter().chain(kept.iter().map(|it| it.id + 1));
         let gaps = firsts.zip(&kept).filter(|(first, next)| *first < next.id);
         let gaps = Vec::from_iter(gaps.map(|(first, next)| first..=next.id - 1));
-        gaps.iter().for_each(|gap| transaction.delete(Table::Checkpoints, majors(gap.clone())));
+        for gap in gaps.iter() {
+            transaction.delete(Table::Checkpoints, majors(gap.clone()));
+        }
         transaction.put(Table::Checkpoints, (newest.id, 0), newest);
         if let Some(last_unneeded) = kept[0].tick.0.checked_sub(1) {
             transaction.delete(Table::Journal, majors(0..=last_unneeded));
@@ -76,7 +79,9 @@ impl Store {
         checkpoints: &[RangeInclusive<CheckpointId>],
     ) -> Result<bool, Error> {
         let mut transaction = self.begin(Access::Casual)?;
-        checkpoints.iter().for_each(|ids| transaction.delete(Table::Parts, majors(ids.clone())));
+        for ids in checkpoints.iter() {
+            transaction.delete(Table::Parts, majors(ids.clone()));
+        }
         match transaction.commit() {
             Err(Error::Damaged(_)) => Ok(false),
             result => result.map(|()| true),

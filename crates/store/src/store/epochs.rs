@@ -79,7 +79,9 @@ impl Store {
                 view.lease.rules_since = view.settled();
             }
             let lease = &mut view.lease;
-            (lease.epoch, lease.holder, lease.ending) = (after + 1, Some(shard), None);
+            lease.epoch = after + 1;
+            lease.holder = Some(shard);
+            lease.ending = None;
             lease.build = build.clone();
             transaction.put(Table::State, LEASE, lease);
             // From here on the store may hold what an older release cannot read.
@@ -89,7 +91,8 @@ impl Store {
         // Outside the lock, since these can be large. Only this epoch can now change them,
         // and if a later one does, nothing that this one writes will count.
         let mut history = self.history()?;
-        let (journal, cursors) = (history.journal(checkpoint.tick)?, history.cursors()?);
+        let journal = history.journal(checkpoint.tick)?;
+        let cursors = history.cursors()?;
         Ok(Opening { view, checkpoint, journal, cursors })
     }
 

@@ -17,8 +17,9 @@ impl Zone {
         live: &Live,
         context: &ZoneContext,
     ) -> Option<Waypoint> {
-        let (member, bodies, own) =
-            (&live.scratch.roster[place], &live.scene.bodies, live.body(place));
+        let member = &live.scratch.roster[place];
+        let bodies = &live.scene.bodies;
+        let own = live.body(place);
         let ActiveOrder { goal, body, .. } = *self.active_orders.get(&member.id)?;
         let (other, gap) = match goal {
             Goal::Tow { orbit_m, .. } if live.is_towing(place) => {
@@ -66,7 +67,8 @@ impl Zone {
         let goal = self.active_orders[&ship].goal;
         match goal {
             Goal::Dock(host) => {
-                let (host, live) = (self.id_of(host), self.live());
+                let host = self.id_of(host);
+                let live = self.live();
                 if host
                     .and_then(|it| live.place_of(it))
                     .is_none_or(|host| live.gap(place, host) <= DOCKING_GAP_M)
@@ -109,7 +111,8 @@ impl Zone {
         orbit_m: f64,
         context: &mut ZoneContext,
     ) {
-        let (hull, live) = (self.stations[station].flying_hull(), self.live());
+        let hull = self.stations[station].flying_hull();
+        let live = self.live();
         let is_there =
             (live.scene.bodies.position(live.body(place)).length() - orbit_m).abs() <= NEAR_M;
         match hull.and_then(|hull| live.place_of(hull)) {

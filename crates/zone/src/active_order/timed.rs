@@ -35,10 +35,12 @@ impl Zone {
             Goal::Tow { station, .. } => Some(DockHost::Station(station)),
             _ => None,
         };
-        let (found, designs, now) =
-            (host.map(|it| self.find_in_space(it, context)), context.designs(), context.now);
+        let found = host.map(|it| self.find_in_space(it, context));
+        let designs = context.designs();
+        let now = context.now;
         let layout = self.layout(context);
-        let (ship, packed) = (self.facts(id, context), &self.parked[&id].ship);
+        let ship = self.facts(id, context);
+        let packed = &self.parked[&id].ship;
         let (centre, standoff_m, short_m) = match found {
             // It has gone, which the active order finds at once.
             Some(None) => {
@@ -50,8 +52,8 @@ impl Zone {
                 DOCKING_GAP_M - HOVERING_GAP_M,
             ),
             None => {
-                let (charted, (keeps_m, reach_m)) =
-                    (&layout.bodies[usize::from(body?)], goal.ranges(ship.rating));
+                let charted = &layout.bodies[usize::from(body?)];
+                let (keeps_m, reach_m) = goal.ranges(ship.rating);
                 (charted.position(context.seconds()), charted.radius_m + keeps_m, reach_m - keeps_m)
             }
         };
@@ -60,10 +62,12 @@ impl Zone {
             flight_time(&designs.handling_of(packed, 0.0), offset.length() - standoff_m, short_m);
         let work_s = match goal {
             Goal::Mine => {
-                let (drill, body) = (ship.rating.drill?, body?);
-                let (charted, hp_left) =
-                    (&layout.bodies[usize::from(body)], self.belt.hp_left(body, context));
-                let (rate, hold) = (units_per_hp(&drill, charted), &mut ship.hold.clone());
+                let drill = ship.rating.drill?;
+                let body = body?;
+                let charted = &layout.bodies[usize::from(body)];
+                let hp_left = self.belt.hp_left(body, context);
+                let rate = units_per_hp(&drill, charted);
+                let hold = &mut ship.hold.clone();
                 let dug = designs.dig(
                     (&ship.frame, hold),
                     (&drill, &charted.deposits),
@@ -108,7 +112,8 @@ impl Zone {
             true => context.now.0.saturating_sub(from.0) as f64 / (to.0 - from.0).max(1) as f64,
             false => 1.0,
         };
-        let (flown, worked) = (share(leg.began, leg.arrives), share(leg.arrives, leg.ends));
+        let flown = share(leg.began, leg.arrives);
+        let worked = share(leg.arrives, leg.ends);
         let from = self.parked[&id].position().expect("an errand undocks its ship");
         let mut position = from + (leg.to - from) * flown;
         match (goal, body) {
@@ -148,8 +153,8 @@ impl Zone {
         (body, charted): (u16, &Charted),
         context: &mut ZoneContext,
     ) {
-        let (ship, designs) =
-            (&mut self.parked.get_mut(&id).expect("it is off screen").ship, context.designs());
+        let ship = &mut self.parked.get_mut(&id).expect("it is off screen").ship;
+        let designs = context.designs();
         let Some(drill) =
             designs.get(&ship.design).rating.drill.filter(|_| !self.belt.is_depleted(body))
         else {
@@ -157,7 +162,8 @@ impl Zone {
         };
         let units = self.belt.mine(body, drill.rate_hp_s * seconds, context)
             * units_per_hp(&drill, charted);
-        let (frame, deposits) = (designs.frame_of(ship), &charted.deposits[..]);
+        let frame = designs.frame_of(ship);
+        let deposits = &charted.deposits[..];
         let ore = designs.dig((&frame, &mut ship.hold), (&drill, deposits), units.round() as u64);
         context.ledger().goods_produced.add(&ore);
         if self.belt.is_depleted(body) {
@@ -167,7 +173,8 @@ impl Zone {
 
     fn scan(&mut self, id: Id, (body, charted): (u16, &Charted), context: &mut ZoneContext) {
         let ship = self.facts(id, context);
-        let (surveyor, floor) = (ship.surveyor, ship.rating.scanner.expect("it was checked").floor);
+        let surveyor = ship.surveyor;
+        let floor = ship.rating.scanner.expect("it was checked").floor;
         if self.belt.survey(body, surveyor, floor, charted.deposits.iter().map(|ore| ore.1)) {
             context.emit(|zone| Event::Surveyed { ship: id, zone, body });
         }

@@ -30,7 +30,8 @@ impl Zone {
         }
         let mut pairs =
             self.conflict.pickets.iter().flat_map(|&a| forces.keys().map(move |&b| [a, b]));
-        let (sides, settings) = (pairs.find(are_opposed), &context.rules.fights);
+        let sides = pairs.find(are_opposed);
+        let settings = &context.rules.fights;
         let is_live = settings.settle == Settle::Live;
         self.conflict.flown =
             sides.filter(|_| is_live).and_then(|it| self.watch_fight(it, context));
@@ -80,7 +81,8 @@ impl Zone {
         let Some((ships, forecast)) = self.forecast(sides, context) else { return };
         let mut rng = context.rng(self.id.actor(), "fight");
         let winner = usize::from(rng.unit() >= forecast.first_wins);
-        let (regroups, mut lost) = (context.in_seconds(context.rules.fights.regroup.0), 0);
+        let regroups = context.in_seconds(context.rules.fights.regroup.0);
+        let mut lost = 0;
         let carriers = self.carriers();
         for (side, ships) in ships.iter().enumerate() {
             let losses =

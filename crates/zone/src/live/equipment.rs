@@ -23,12 +23,17 @@ impl Live {
     /// No ship can tell that both are done in one pass, which saves fetching each twice.
     pub fn run_equipment(&mut self, layout: &ZoneLayout, belt: &Belt, context: &mut ZoneContext) {
         let mut yielded = std::mem::take(&mut self.scratch.yielded);
-        let (designs, light_radius_m) = (context.designs(), context.rules.systems.light_radius_m);
-        let (dt, fading, mut next_burden) = (context.dt(), Fading::over(context.dt()), 0);
+        let designs = context.designs();
+        let light_radius_m = context.rules.systems.light_radius_m;
+        let dt = context.dt();
+        let fading = Fading::over(context.dt());
+        let mut next_burden = 0;
         for place in 0..self.ships.len() {
             fetch_ahead(&self.ships, place, Needs::Executing);
             self.ships[place].prepare(dt, fading);
-            let (body, bodies, ship) = (self.body(place), &self.scene.bodies, &self.ships[place]);
+            let body = self.body(place);
+            let bodies = &self.scene.bodies;
+            let ship = &self.ships[place];
             let burden = self.scratch.burdens.get(next_burden).filter(|burden| burden.0 == place);
             next_burden += usize::from(burden.is_some());
             let situation = Situation {
@@ -40,7 +45,8 @@ impl Live {
                 target: ship.needs_target().then(|| self.target_of(place, context)).flatten(),
                 site: ship.target_body().map(|target| self.site(body, target, layout, belt)),
             };
-            let (id, mut rng) = (self.scratch.roster[place].id, None);
+            let id = self.scratch.roster[place].id;
+            let mut rng = None;
             let roll = &mut || rng.get_or_insert_with(|| context.rng(id, "scatter")).unit();
             let step_context = &mut StepContext { designs, roll, yielded: &mut yielded };
             let drive = self.ships[place].execute(&situation, step_context);
@@ -69,7 +75,8 @@ impl Live {
     }
 
     fn target_of(&self, place: usize, context: &ZoneContext) -> Option<TargetInfo> {
-        let (track_table, bodies) = (&self.ships[place].track_table, &self.scene.bodies);
+        let track_table = &self.ships[place].track_table;
+        let bodies = &self.scene.bodies;
         let track = track_table.find(track_table.target?)?;
         let [own, other] = [place, track.ship as usize].map(|it| &self.scratch.roster[it]);
         Some(TargetInfo {
@@ -89,7 +96,8 @@ impl Live {
         layout: &'l ZoneLayout,
         belt: &Belt,
     ) -> BodySite<'l> {
-        let (bodies, charted) = (&self.scene.bodies, &layout.bodies[usize::from(body)]);
+        let bodies = &self.scene.bodies;
+        let charted = &layout.bodies[usize::from(body)];
         let is_minable = charted.kind == BodyKind::Asteroid && !belt.is_depleted(body);
         let distance_m = bodies.gap(from, body.into()) + bodies.radius(from);
         BodySite { body, distance_m, deposits: is_minable.then_some(&charted.deposits[..]) }
@@ -99,7 +107,8 @@ impl Live {
         // What is in tow lies inside its tug.
         let bearer =
             if self.scratch.roster[place].is_carried { self.bearer_of(place) } else { place };
-        let (shooter, range_m) = (Some(self.body(bearer)), shot.range_m);
+        let shooter = Some(self.body(bearer));
+        let range_m = shot.range_m;
         let at = |speed: f64| Projectile {
             position,
             velocity: direction * speed,
@@ -127,7 +136,9 @@ impl Live {
     }
 
     pub fn step_physics(&mut self, context: &mut ZoneContext) {
-        let (roster, ships, charted) = (&self.scratch.roster, &self.ships, self.charted);
+        let roster = &self.scratch.roster;
+        let ships = &self.ships;
+        let charted = self.charted;
         self.scene.follow_aims(|shot, bodies| {
             let place = roster.binary_search_by_key(&shot.shooter, |member| member.id).ok()?;
             let ahead = bodies.facing(charted + place) * shot.range_m;
@@ -135,7 +146,8 @@ impl Live {
             Some(bodies.position(charted + place) + aim.unwrap_or(ahead))
         });
         self.scene.step(&mut self.scratch.hits);
-        let (dt, ledger) = (context.dt(), context.ledger());
+        let dt = context.dt();
+        let ledger = context.ledger();
         self.loose_objects.drift(dt, |lot| ledger.write_off(lot));
     }
 

@@ -66,7 +66,8 @@ impl Live {
             strengths,
             factions,
         } = &mut self.scratch.sensing;
-        let (roster, bodies) = (&self.scratch.roster[..], &self.scene.bodies);
+        let roster = &self.scratch.roster[..];
+        let bodies = &self.scene.bodies;
         let signatures = (self.charted..).zip(&self.ships);
         signature_index.refill(signatures.map(|(body, it)| Signature {
             position: bodies.position(body),
@@ -76,17 +77,22 @@ impl Live {
         factions.extend(self.sides.iter().map(|side| side.faction));
         strengths.clear();
         strengths.resize(self.sides.len(), 0);
-        roster.iter().for_each(|member| strengths[usize::from(member.side)] += 1);
+        for member in roster.iter() {
+            strengths[usize::from(member.side)] += 1;
+        }
 
-        let (dt, period) = (context.dt(), context.tick_rate.ticks(LOOK_EVERY_S));
-        let (fading, since_last_look) = (Fading::over(dt), Fading::over(dt * (period - 1) as f64));
+        let dt = context.dt();
+        let period = context.tick_rate.ticks(LOOK_EVERY_S);
+        let fading = Fading::over(dt);
+        let since_last_look = Fading::over(dt * (period - 1) as f64);
         let phase = context.now.0 % period;
         for (place, &own) in roster.iter().enumerate() {
             fetch_ahead(&self.ships, place, Needs::Sensing);
-            let (ship, body) = (&mut self.ships[place], self.charted + place);
+            let ship = &mut self.ships[place];
+            let body = self.charted + place;
             ship.listen(bodies.position(body), bodies.facing(body), sensor_scratch);
-            let (track_table, notices) =
-                (&mut ship.track_table, &mut self.sides[usize::from(own.side)].notices);
+            let track_table = &mut ship.track_table;
+            let notices = &mut self.sides[usize::from(own.side)].notices;
             let mut observer =
                 Observer { own, sensor_scratch, track_table, roster, notices, gains, tracks };
             let others = roster.len() - strengths[usize::from(own.side)];
@@ -136,7 +142,8 @@ impl Observer<'_> {
     fn hear_echoes(&mut self, signature_index: &SignatureIndex, dt: f64) {
         let mut pings = std::mem::take(&mut self.track_table.pings);
         for ping in &mut pings {
-            let (origin, radius) = (ping.origin, ping.spread(dt));
+            let origin = ping.origin;
+            let radius = ping.spread(dt);
             signature_index.within(origin, radius, self.own.side, |place| {
                 if let Some(echo) = ping.echo(
                     self.roster[place as usize].id,
@@ -160,7 +167,8 @@ impl Observer<'_> {
 
 #[inline]
 fn notice(own: &FlyingMember, other: &FlyingMember, is_gained: bool) -> Notice {
-    let (ship, contact) = (own.id, other.id);
+    let ship = own.id;
+    let contact = other.id;
     if is_gained {
         Notice::ContactGained { ship, contact }
     } else {

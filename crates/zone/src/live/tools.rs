@@ -21,18 +21,21 @@ impl Live {
         belt: &mut Belt,
         context: &mut ZoneContext,
     ) {
-        belt.respawn(context.now).for_each(|body| self.scene.bodies.set_solid(body.into(), true));
+        for body in belt.respawn(context.now) {
+            self.scene.bodies.set_solid(body.into(), true);
+        }
         let mut tool_effects = std::mem::take(&mut self.scratch.tool_effects);
         for (place, tool_effect) in tool_effects.drain(..) {
-            let (designs, ship) = (context.designs(), &mut self.ships[place]);
+            let designs = context.designs();
+            let ship = &mut self.ships[place];
             let deposits = |body: u16| &layout.bodies[usize::from(body)].deposits;
             match tool_effect {
                 ToolEffect::Tractor { power, aim } => self.draw_in(place, power, aim, context),
                 // Another may have finished it in this step.
                 ToolEffect::Mine { body, .. } if belt.is_depleted(body) => {}
                 ToolEffect::Mine { body, hp, dig } => {
-                    let (taken, rng) =
-                        (belt.mine(body, hp, context), &mut context.rng(ship.id, "ore"));
+                    let taken = belt.mine(body, hp, context);
+                    let rng = &mut context.rng(ship.id, "ore");
                     ship.stow_ore(
                         (dig, taken),
                         deposits(body),
@@ -57,7 +60,8 @@ impl Live {
     }
 
     fn draw_in(&mut self, place: usize, power: f64, direction: Vec2, context: &ZoneContext) {
-        let (origin, designs) = (self.scene.bodies.position(self.body(place)), context.designs());
+        let origin = self.scene.bodies.position(self.body(place));
+        let designs = context.designs();
         let beam = Beam { origin, direction, length: TRACTOR_LENGTH_M, width: TRACTOR_WIDTH_M };
         self.loose_objects.pull(&beam, TRACTOR_M_S2 * power * context.dt());
         let ship = &mut self.ships[place];

@@ -69,7 +69,8 @@ fn haggle(
     price_of: impl Fn(f64) -> f64,
     refuse: impl Fn(f64, f64) -> Option<Rejection>,
 ) -> Result<(u64, f64), Rejection> {
-    let (mut total, mut middle) = (0.0, 0.5);
+    let mut total = 0.0;
+    let mut middle = 0.5;
     for unit in 0..most {
         let price = price_of(middle);
         match refuse(price, total + price) {
@@ -106,8 +107,8 @@ impl Zone {
         context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
         self.counter_for(id, context)?;
-        let (ship, rules) =
-            (&mut self.parked.get_mut(&id).expect("it is docked").ship, context.rules);
+        let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
+        let rules = context.rules;
         // At the highest price, or the stores could be sold at a profit and made up again.
         let price =
             rules.designs.price_of_service(ship, rules.players.repair_rate, rules.market.ask(0.0));
@@ -124,16 +125,19 @@ impl Zone {
         credits: &mut u64,
         context: &mut ZoneContext,
     ) -> Result<u64, Rejection> {
-        let (place, Bid { good, units, limit }) = (self.counter_for(id, context)?, bid);
-        let (station, rules) = (&mut self.stations[place], context.rules);
+        let place = self.counter_for(id, context)?;
+        let Bid { good, units, limit } = bid;
+        let station = &mut self.stations[place];
+        let rules = context.rules;
         let plant = station.plant(context);
         let held = some(
             if plant.sells(&good) { station.goods().of(&good) } else { 0 },
             Rejection::OutOfStock,
         )?;
-        let (base, per_unit) =
-            (rules.designs.goods[&good].price as f64, 1.0 / plant.capacity as f64);
-        let (ship, mut cost) = (&mut self.parked.get_mut(&id).expect("it is docked").ship, 0);
+        let base = rules.designs.goods[&good].price as f64;
+        let per_unit = 1.0 / plant.capacity as f64;
+        let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
+        let mut cost = 0;
         let units =
             rules.designs.load(ship, (&good, units.min(held)), context.ledger(), |room| {
                 let price_of = |taken| base * rules.market.ask((held as f64 - taken) * per_unit);
@@ -160,16 +164,19 @@ impl Zone {
         credits: &mut u64,
         context: &mut ZoneContext,
     ) -> Result<u64, Rejection> {
-        let (place, Bid { good, units, limit }) = (self.counter_for(id, context)?, bid);
-        let (station, rules) = (&mut self.stations[place], context.rules);
+        let place = self.counter_for(id, context)?;
+        let Bid { good, units, limit } = bid;
+        let station = &mut self.stations[place];
+        let rules = context.rules;
         let hold = &mut self.parked.get_mut(&id).expect("it is docked").ship.hold;
         let aboard = some(units.min(hold.units_of(&good)), Rejection::OutOfStock)?;
-        let (plant, held) = (station.plant(context), station.goods().of(&good));
+        let plant = station.plant(context);
+        let held = station.goods().of(&good);
         let buys = plant.role_of(&good).is_some_and(|role| role != StoreRole::Made);
         let room =
             some(if buys { plant.capacity.saturating_sub(held) } else { 0 }, Rejection::NoRoom)?;
-        let (base, per_unit) =
-            (rules.designs.goods[&good].price as f64, 1.0 / plant.capacity as f64);
+        let base = rules.designs.goods[&good].price as f64;
+        let per_unit = 1.0 / plant.capacity as f64;
         let price_of = |given| base * rules.market.offer((held as f64 + given) * per_unit);
         let refuse =
             |price, _| limit.is_some_and(|limit| price < limit).then_some(Rejection::PastLimit);
@@ -177,7 +184,8 @@ impl Zone {
         hold.take(&good, units);
         station.stock.goods.put(&good, units);
 
-        let (paid, tax) = (total as u64, (total * rules.market.tax) as u64);
+        let paid = total as u64;
+        let tax = (total * rules.market.tax) as u64;
         *credits += paid - tax;
         self.gates.takings += tax;
         let totals = &mut context.output.totals;

@@ -61,7 +61,8 @@ impl Zone {
                 Structure::Flying(_) => unreachable!("a station is raised once"),
             };
         self.stations[station].structure = Structure::Flying(hull.id);
-        let (orbit, live) = (self.orbit_of(station, context), self.live());
+        let orbit = self.orbit_of(station, context);
+        let live = self.live();
         let body = live.add(hull, orbit.at(context.seconds()).position, context);
         live.carry(body, Some(Kinematic::Rail(orbit)));
     }
@@ -98,7 +99,8 @@ impl Zone {
         }
         for &id in &claim.stations[self.stations.len()..] {
             // It is put together at the rim, and waits there for a tug.
-            let (place, systems) = (self.stations.len(), &context.rules.systems);
+            let place = self.stations.len();
+            let systems = &context.rules.systems;
             let rim = Vec2::on_spiral(place + 1).direction() * systems.radius_m;
             let mut station = Station::new(id, Goods::default(), context.working());
             station.orbit = Some(Rail::through(rim, systems.orbit_speed_m_s, context.seconds()));

@@ -37,7 +37,9 @@ impl Yard {
 impl Station {
     /// Refunds the orders that cannot be met, and begins the next. Returns when to look again.
     pub(super) fn run_yard(&mut self, plant: &Plant, context: &mut ZoneContext) -> Tick {
-        let (yard, rules, now) = (&mut self.yard, context.rules, context.working());
+        let yard = &mut self.yard;
+        let rules = context.rules;
+        let now = context.working();
         yard.waiting.retain(|order| {
             let rejection = match context.chart.may_dock(order.faction, self.id) {
                 true => (order.due <= now).then_some(Rejection::TooSlow),
@@ -71,8 +73,8 @@ impl Zone {
         credits: &mut u64,
         context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
-        let (place, rules) =
-            (self.find_station(yard).ok_or(Rejection::NoSuchStation)?, context.rules);
+        let place = self.find_station(yard).ok_or(Rejection::NoSuchStation)?;
+        let rules = context.rules;
         if !self.stations[place].plant(context).is_yard
             || !rules.industry.blueprints.contains_key(&design)
         {
@@ -100,16 +102,20 @@ impl Zone {
         else {
             return;
         };
-        let (Commission { order_id, faction, design, credits, .. }, rules) = (order, context.rules);
+        let Commission { order_id, faction, design, credits, .. } = order;
+        let rules = context.rules;
         if !context.chart.may_dock(faction, self.stations[station].id) {
             return context.answer(order_id, Err(Rejection::NoClearance), credits);
         }
         // New content may have raised the price since the order was paid for.
-        let (id, price) = (new_id(), rules.designs.get(&design).rating.price.min(credits));
+        let id = new_id();
+        let price = rules.designs.get(&design).rating.price.min(credits);
         let mut ship = PackedShip::new(id, design.clone(), faction, Some(order_id.issuer));
         if let Some(quality) = rules.industry.blueprints[&design].quality {
             let fittings = &mut rules.designs.furnish(&mut ship, context.ledger()).fittings;
-            fittings.iter_mut().for_each(|fitting| fitting.item.quality = quality);
+            for fitting in fittings.iter_mut() {
+                fitting.item.quality = quality;
+            }
         }
         let totals = &mut context.output.totals;
         totals.ledger.ships_built.include(id);

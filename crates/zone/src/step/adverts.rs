@@ -18,7 +18,8 @@ impl DetailReader<'_> {
     }
 
     fn adverts_in_flight(&self, ship: &Ship) -> Vec<Advert> {
-        let (live, roster) = (self.live, &self.live.scratch.roster);
+        let live = self.live;
+        let roster = &self.live.scratch.roster;
         let place = live.place_of(ship.id).expect("it is flying");
         let mut adverts = ship.adverts(
             ship.track_table.target.map(|it| roster[it as usize].id),

@@ -13,8 +13,8 @@ impl Zone {
     pub(crate) fn apply_commands(&mut self, context: &mut ZoneContext) {
         for side in 0..self.live().sides.len() {
             let faction = self.live().sides[side].faction;
-            let (mut commands, mut last) =
-                (std::mem::take(&mut self.live().sides[side].commands), 0);
+            let mut commands = std::mem::take(&mut self.live().sides[side].commands);
+            let mut last = 0;
             for command in &commands {
                 if let Err(reason) =
                     self.apply(Controller::Brain(faction), command, &mut last, context)
@@ -38,8 +38,8 @@ impl Zone {
         last: &mut usize,
         context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
-        let (live, &PilotCommand { ship, action }) =
-            (self.live.as_ref().expect("only a live zone has pilots"), command);
+        let live = self.live.as_ref().expect("only a live zone has pilots");
+        let &PilotCommand { ship, action } = command;
         let nearby =
             live.scratch.roster.iter().skip(*last).take(2).position(|member| member.id == ship);
         let place = nearby.map(|ahead| *last + ahead).or_else(|| live.place_of(ship));
@@ -90,7 +90,8 @@ impl Zone {
         context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
         let live = self.live();
-        let (id, side) = (live.scratch.roster[place].id, live.scratch.roster[place].faction);
+        let id = live.scratch.roster[place].id;
+        let side = live.scratch.roster[place].faction;
         let own =
             |other: Id| live.place_of(other).filter(|&it| live.scratch.roster[it].faction == side);
         let contact = |other: Id| {
@@ -159,8 +160,8 @@ impl Zone {
                 designs.fit_item(&mut parked.ship, item, (at, facing), context.ledger())?
             }
             Action::Unfit { fitting } => {
-                let (mut ship, has_guests) =
-                    (parked.ship.clone(), |bay| self.guests_in(DockHost::Ship(id), bay) > 0);
+                let mut ship = parked.ship.clone();
+                let has_guests = |bay| self.guests_in(DockHost::Ship(id), bay) > 0;
                 designs.unfit_item(&mut ship, fitting.into(), has_guests, context.ledger())?;
                 self.parked.entry(id).and_modify(|parked| parked.ship = ship);
             }

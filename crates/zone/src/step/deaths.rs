@@ -15,7 +15,8 @@ const DROP_LASTS_S: f64 = 30.0;
 impl Zone {
     /// Also ends the consumables that have run their time.
     pub(crate) fn resolve_deaths(&mut self, context: &mut ZoneContext) {
-        let (live, mut deaths) = (self.live(), Vec::new());
+        let live = self.live();
+        let mut deaths = Vec::new();
         for place in 0..live.ships.len() {
             live.ships[place].expire(context.designs());
             if let Some(death) = live.ships[place].death() {
@@ -48,8 +49,9 @@ impl Zone {
         carriers: &BTreeSet<Id>,
         context: &mut ZoneContext,
     ) {
-        let (id, host, faction) =
-            (ship.id, self.as_host(ship.id), context.chart.faction_name(ship.faction));
+        let id = ship.id;
+        let host = self.as_host(ship.id);
+        let faction = context.chart.faction_name(ship.faction);
         let is_station = matches!(host, DockHost::Station(_));
         context.emit(|zone| Event::Destroyed { ship: id, zone, faction, by, cause, is_station });
         match self.station_with_hull(id) {

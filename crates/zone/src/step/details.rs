@@ -95,7 +95,8 @@ impl Details for DetailReader<'_> {
     }
 
     fn bodies(&self) -> Vec<ChartedBody> {
-        let (bodies, belt) = (&self.live.scene.bodies, &self.zone.belt);
+        let bodies = &self.live.scene.bodies;
+        let belt = &self.zone.belt;
         let charted = (0..).zip(&self.layout.bodies);
         charted
             .map(|(n, it)| {

@@ -27,9 +27,10 @@ impl Live {
 impl Zone {
     /// Shows each side its view, and keeps its commands for the next step.
     pub(crate) fn run_brains(&mut self, context: &mut ZoneContext) {
-        let (layout, live) = (self.layout(context), self.live());
-        let (mut picture, mut sides) =
-            (std::mem::take(&mut live.scratch.picture), std::mem::take(&mut live.sides));
+        let layout = self.layout(context);
+        let live = self.live();
+        let mut picture = std::mem::take(&mut live.scratch.picture);
+        let mut sides = std::mem::take(&mut live.sides);
         live.sketch(&mut picture);
         for side in &mut sides {
             self.show(side.faction, &side.notices, &mut picture, &layout, context, |view| {
@@ -38,7 +39,8 @@ impl Zone {
             side.notices.clear();
         }
         let live = self.live();
-        (live.scratch.picture, live.sides) = (picture, sides);
+        live.scratch.picture = picture;
+        live.sides = sides;
     }
 
     /// Calls `pilot` with the side's view, if the side has a ship here.
@@ -77,17 +79,21 @@ impl Zone {
         picture: &mut SidePicture,
         context: &ZoneContext,
     ) -> bool {
-        let (bodies, roster, dt) = (&live.scene.bodies, &live.scratch.roster[..], context.dt());
+        let bodies = &live.scene.bodies;
+        let roster = &live.scratch.roster[..];
+        let dt = context.dt();
         let is_warden = context.owner() == Some(side);
         picture.turn_to(roster.iter().map(|it| it.is_hostile_to(side, is_warden, context.chart)));
-        let (mut groups, mut has_ships) = (Default::default(), false);
+        let mut groups = Default::default();
+        let mut has_ships = false;
         for (place, member) in roster
             .iter()
             .enumerate()
             .filter(|it| self.flies(Controller::Brain(side), live, it.0, context))
         {
             fetch_ahead(&live.ships, place, Needs::Viewing);
-            let (ship, body) = (&live.ships[place], live.body(place));
+            let ship = &live.ships[place];
+            let body = live.body(place);
             let own = picture.add_ship(
                 member.id,
                 place as u32,
@@ -95,9 +101,11 @@ impl Zone {
                 ship.weapon_groups(dt, &mut groups),
             );
             ship.describe(own);
-            (own.position, own.velocity, own.facing) =
-                (bodies.position(body), bodies.velocity(body), bodies.facing(body));
-            (own.is_carried, own.is_trespassing) = (member.is_carried, member.is_trespassing);
+            own.position = bodies.position(body);
+            own.velocity = bodies.velocity(body);
+            own.facing = bodies.facing(body);
+            own.is_carried = member.is_carried;
+            own.is_trespassing = member.is_trespassing;
             own.target = ship.track_table.target.map(|target| roster[target as usize].id);
             own.destination = self.destination(place, live, context);
             has_ships = true;

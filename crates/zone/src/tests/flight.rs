@@ -41,8 +41,9 @@ fn every_ship_of_the_catalog_lives_through_a_long_rest_and_a_long_burn() {
     );
     arena = arena.with(&ships);
     arena.run(5 * 900);
-    (1..=ships.len() as u32)
-        .for_each(|ship| _ = arena.command(US, ship, Action::Move(Vec2::new(1.0, 0.0))));
+    for ship in 1..=ships.len() as u32 {
+        arena.command(US, ship, Action::Move(Vec2::new(1.0, 0.0)));
+    }
     assert_eq!(arena.run(5 * 900).events, []);
     assert!(arena.zone.live().ships.iter().flat_map(Ship::equipment).all(|it| it.is_running));
 }

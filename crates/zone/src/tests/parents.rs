@@ -133,7 +133,8 @@ fn a_towed_station_stays_active_and_is_released_onto_a_new_orbit() {
         .with_station()
         .with(&[("tug", US, FAR), ("hauler", THEM, far(0.0, 300.0))]);
     assert_eq!(arena.attempt(1, Action::Tow(Some(id(0)))), Some(Refusal::TooFar));
-    let (start, alone) = (arena.motion(0).position, arena.ship(1).handling().forward);
+    let start = arena.motion(0).position;
+    let alone = arena.ship(1).handling().forward;
     arena
         .put(1, start + Vec2::new(40.0, 0.0), Vec2::ZERO)
         .take(1, "tow.100")

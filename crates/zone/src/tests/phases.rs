@@ -44,7 +44,9 @@ fn equipment_launches_and_pushes_physics_moves_and_only_then_do_hits_count() {
         zone.run_equipment(context);
     });
     assert_eq!((arena.zone.shots_in_flight(), arena.motion(1).velocity), (2, Vec2::ZERO));
-    (0..5).for_each(|_| arena.at_once(|zone, context| zone.live().step_physics(context)));
+    for _ in 0..5 {
+        arena.at_once(|zone, context| zone.live().step_physics(context));
+    }
     let armour = arena.ship(2).armour_hp().to_vec();
     assert!(
         arena.motion(1).velocity.x > 0.0
@@ -59,7 +61,9 @@ fn equipment_launches_and_pushes_physics_moves_and_only_then_do_hits_count() {
 fn what_equipment_emits_shows_once_it_is_settled_and_is_sensed_after_that() {
     let mut arena = facing_fighters("");
     let sense = |arena: &mut Arena| {
-        (0..30).for_each(|_| arena.at_once(|zone, context| zone.update_sensors(context)))
+        for _ in 0..30 {
+            arena.at_once(|zone, context| zone.update_sensors(context));
+        }
     };
     arena.at_once(|zone, context| zone.run_equipment(context));
     sense(&mut arena);
@@ -75,7 +79,9 @@ fn a_death_is_resolved_once_before_the_views_and_ends_the_contact() {
     let mut arena = facing_fighters("");
     assert_eq!(arena.run(30).attempt(1, Action::Target(Some(id(2)))), None);
     arena.destroy(2);
-    (0..2).for_each(|_| arena.at_once(|zone, context| zone.resolve_deaths(context)));
+    for _ in 0..2 {
+        arena.at_once(|zone, context| zone.resolve_deaths(context));
+    }
     assert!(
         matches!(arena.events[..], [Event::Destroyed { cause: Death::Hull, by, .. }] if by == Some(id(77)))
     );

@@ -53,7 +53,9 @@ fn a_survey_reveals_to_its_owner_what_is_dense_enough() {
 fn a_wreck_drops_its_cargo_and_a_quarter_of_its_fittings_for_thirty_seconds() {
     let ships = Vec::from_iter((0..100).map(|n| ("fighter", THEM, far(0.0, 99.0 * f64::from(n)))));
     let mut arena = Arena::new("").with(&ships);
-    (1..=100).for_each(|ship| _ = arena.destroy(ship));
+    for ship in 1..=100 {
+        arena.destroy(ship);
+    }
     let drops = |arena: &mut Arena| {
         Vec::from_iter(
             arena

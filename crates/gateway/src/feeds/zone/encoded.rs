@@ -69,7 +69,8 @@ impl EncodedZone {
             r#","zone":{},"seconds":{seconds:.4},"dilation":{dilation},"applied":"#,
             static_cache.name
         );
-        let (landmarks, stances) = (static_cache.rows.clone(), static_cache.stances);
+        let landmarks = static_cache.rows.clone();
+        let stances = static_cache.stances;
         EncodedZone {
             tick,
             heading,
@@ -126,7 +127,9 @@ impl EncodedZone {
             Stance::Own => &[],
         };
         let mut row = *row;
-        hidden.iter().for_each(|&place| row.components[place] = JsonSpan::default());
+        for &place in hidden.iter() {
+            row.components[place] = JsonSpan::default();
+        }
         row.components[STANCE] = self.stances[stance];
         Some(row)
     }
@@ -151,7 +154,8 @@ impl StaticCache {
         zone: ZoneId,
         map: &GalaxyMap,
     ) -> StaticCache {
-        let (mut arena, mut rows) = (JsonArena::default(), Vec::new());
+        let mut arena = JsonArena::default();
+        let mut rows = Vec::new();
         for (number, body) in (0..).zip(&bodies).filter(|it| !it.1.is_depleted) {
             let look = wire::Look {
                 body: Some(number),
@@ -178,8 +182,8 @@ impl StaticCache {
         use wire::Stance::*;
         let stances =
             [Other, Charted, Contact, Hostile, Ally, Own].map(|it| arena.component("stance", &it));
-        let (firing, looks) =
-            ([false, true].map(|it| arena.component("firing", &it)), BTreeMap::new());
+        let firing = [false, true].map(|it| arena.component("firing", &it));
+        let looks = BTreeMap::new();
         StaticCache {
             bodies,
             arena,
@@ -194,11 +198,9 @@ impl StaticCache {
     fn look_of(&mut self, craft: &VesselView, map: &GalaxyMap) -> JsonSpan {
         let number = craft.station.map(|it| it.0.0);
         let write = || {
-            let (faction, design, station) = (
-                map.faction_name(craft.faction),
-                craft.design.to_string(),
-                number.map(|it| it.to_string()),
-            );
+            let faction = map.faction_name(craft.faction);
+            let design = craft.design.to_string();
+            let station = number.map(|it| it.to_string());
             let bare = look(if number.is_some() { "station" } else { "ship" }, craft.radius_m);
             self.arena.component(
                 "look",

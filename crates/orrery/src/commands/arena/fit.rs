@@ -42,10 +42,11 @@ pub(super) fn fit(options: &FitModel, registry: Registry) -> Result<(), Error> {
 }
 
 fn describe(fit: &Fit) -> String {
-    let (tried, points) = (&fit.held_out, |share: f64| format!("{:.1}", share * 100.0));
+    let tried = &fit.held_out;
+    let points = |share: f64| format!("{:.1}", share * 100.0);
     let row = |name: &str, it: &Errors| {
-        let (close, seconds) =
-            (it.close_chance.map_or("-".into(), points), format!("{:.0}", it.seconds));
+        let close = it.close_chance.map_or("-".into(), points);
+        let seconds = format!("{:.0}", it.seconds);
         vec![name.into(), points(it.chance), close, points(it.losses), seconds]
     };
     let close = format!("in the {} close ones", tried.close_compositions);

@@ -43,7 +43,8 @@ fn table(standings: &Standings) -> String {
         let counts = [it.wins, it.draws, it.losses].map(|it| it.to_string());
         rows.push([it.name.clone(), elo, margin].into_iter().chain(counts).collect());
     }
-    let (count, scenarios) = (matches(standings.results.len()), standings.scenarios.join(", "));
+    let count = matches(standings.results.len());
+    let scenarios = standings.scenarios.join(", ");
     let mut text = format!("{scenarios}: {count}\n\n{}", output::columns(&rows));
     if standings.is_padded {
         text += "\n\nSome never lost to the rest, so each pairing is rated with one draw more.";

@@ -26,7 +26,8 @@ fn find(stored: &mut Stored, id: Id, registry: Registry) -> Result<Found, Error>
         Ok(stored::replay_to(history.view()?.event_range.until, &galaxy, &build, &mut history)?
             .save())
     })?;
-    let (mut partition, shared) = (whole.partitions.swap_remove(id.partition()), whole.shared);
+    let mut partition = whole.partitions.swap_remove(id.partition());
+    let shared = whole.shared;
     let place = partition.slots.iter().position(|slot| slot.id() == id);
     let place = place.ok_or_else(|| {
         Error::Negative(format!("there is no actor {id} at tick {}", shared.tick))
@@ -50,7 +51,8 @@ pub(super) fn system(stored: &mut Stored, zone: &str, registry: Registry) -> Res
     else {
         unreachable!("the id is a zone's")
     };
-    let (claim, name) = (chart.claim(ZoneId::of_actor(id)), |faction| chart.faction_name(faction));
+    let claim = chart.claim(ZoneId::of_actor(id));
+    let name = |faction| chart.faction_name(faction);
     output::result(json!({
         "zone": chart.zone_name(ZoneId::of_actor(id)),
         "tick": tick,

@@ -71,7 +71,8 @@ pub(super) fn show(stored: &mut Stored, as_json: bool) -> Result<(), Error> {
         return output::result(status.to_json());
     }
     let settings = &stored.content.settings;
-    let (tick, scenario) = (status.overview.tick, &stored.content.scenario);
+    let tick = status.overview.tick;
+    let scenario = &stored.content.scenario;
     let time = Seconds(settings.tick_rate().seconds(tick).floor());
     output::result(format_args!(
         "{scenario}, seed {}: {} at tick {tick} ({time})\n{}",
@@ -129,7 +130,8 @@ impl Status {
         let mut text = self.reason.iter().map(|reason| format!("{reason}\n")).collect::<String>();
         let checkpoints = Vec::from_iter(self.checkpoints.iter().map(Tick::to_string)).join(", ");
         let paused = if view.head.pace.paused { ", paused" } else { "" };
-        let (events, speed) = (view.event_range, view.head.pace.speed);
+        let events = view.event_range;
+        let speed = view.head.pace.speed;
         let _ = write!(
             text,
             "\nEpoch        {}, at speed {speed}{paused}\nCheckpoints  at ticks {checkpoints}",

@@ -28,12 +28,14 @@ fn replace_by_copy_if_running(stored: &mut Stored) -> Result<Option<TempDir>, Er
 }
 
 pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<(), Error> {
-    let (mut stored, build) = (Stored::open(name)?, stored::build(&registry));
+    let mut stored = Stored::open(name)?;
+    let build = stored::build(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let _copy = replace_by_copy_if_running(&mut stored)?;
     let verify = |store: &mut orrery_store::Store| {
         let mut history = store.history()?;
-        let (view, mut checkpoints) = (history.view()?, history.checkpoints()?);
+        let view = history.view()?;
+        let mut checkpoints = history.checkpoints()?;
         view.check_rules(&build, &history.newest_checkpoint()?)?;
         checkpoints.retain(|checkpoint| view.check_rules(&build, checkpoint).is_ok());
         let mut replay = orrery_cluster::StoreReplay::from(&galaxy, &mut history, &checkpoints[0])?;

@@ -39,13 +39,12 @@ pub(super) fn plan(
     (lease, is_light): (Duration, bool),
     client_ip: Option<IpAddr>,
 ) -> Result<RunPlan, Error> {
-    let (shards, cores) = (options.shards, crate::commands::cores());
+    let shards = options.shards;
+    let cores = crate::commands::cores();
     let threads = options.threads.unwrap_or(if is_light { 1 } else { (cores / shards).max(1) });
     if threads * shards > PARTITIONS {
-        let (place, fix) = (
-            format!("--shards {shards} --threads {threads}"),
-            format!("use at most {PARTITIONS} in all"),
-        );
+        let place = format!("--shards {shards} --threads {threads}");
+        let fix = format!("use at most {PARTITIONS} in all");
         return Err(BadInput::new(place, "that is too many threads", fix).into());
     }
     let program = std::env::current_exe()

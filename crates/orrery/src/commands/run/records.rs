@@ -39,12 +39,14 @@ impl Records {
         let mut lines = lines.transpose()?.map(OutputFile::create).transpose()?;
 
         let history = report.map(|_| RunHistory::new(&scenario.galaxy, &scenario.start, end));
-        let (is_wanted, history) =
-            (lines.is_some() || history.is_some(), Arc::new(Mutex::new(history)));
+        let is_wanted = lines.is_some() || history.is_some();
+        let history = Arc::new(Mutex::new(history));
         let shared = history.clone();
         let sink = move |events: &[Logged<Event>]| {
             if let Some(history) = &mut *shared.lock().expect("only a panic here could spoil it") {
-                events.iter().for_each(|logged| history.note(logged));
+                for logged in events.iter() {
+                    history.note(logged);
+                }
             }
             let Some(file) = &mut lines else { return Ok(()) };
             let mut text = Vec::new();

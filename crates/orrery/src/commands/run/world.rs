@@ -57,7 +57,8 @@ pub(super) fn check_resumable(
     wants_events: bool,
 ) -> Result<(), StoreError> {
     let mut history = store.history()?;
-    let (view, ClusterSettings { until, tick_rate, .. }) = (history.view()?, &plan.settings);
+    let view = history.view()?;
+    let ClusterSettings { until, tick_rate, .. } = &plan.settings;
     if view.settled() > *until {
         let reached = time_of(view.settled(), *tick_rate);
         let fix = format!("pass --for {reached} or more, or go back with `orrery ctl restore`");
@@ -91,8 +92,8 @@ pub(super) fn prepare(
     if view.lease.build.content != plan.build.content {
         output::remark("the world can take the new content, which takes over at a seal");
     }
-    let (stored, ticks) =
-        (view.retention, |time: Duration| plan.settings.tick_rate.ticks(time.as_secs_f64()));
+    let stored = view.retention;
+    let ticks = |time: Duration| plan.settings.tick_rate.ticks(time.as_secs_f64());
     let retention = Retention {
         history: options.retain.map_or(stored.history, ticks),
         events: options.retain_events.map_or(stored.events, |kept| kept.0.map(ticks)),

@@ -47,7 +47,9 @@ impl SignatureIndex {
     fn file(&mut self, roster: &[FlyingMember]) {
         let count = roster.iter().map(|member| usize::from(member.side) + 1).max().unwrap_or(0);
         self.sides.resize_with(count, SideIndex::default);
-        self.sides.iter_mut().for_each(|side| side.dim.clear());
+        for side in self.sides.iter_mut() {
+            side.dim.clear();
+        }
         for ((index, signature), member) in (0..).zip(&self.signatures).zip(roster) {
             let side = &mut self.sides[usize::from(member.side)];
             side.dim.push(Spot { centre: signature.position, radius: signature.visibility, index });
@@ -82,10 +84,9 @@ impl SignatureIndex {
     /// Visits the places of the other sides' ships that are within `radius`.
     pub fn within(&self, of: Vec2, radius: f64, own: u16, mut visit: impl FnMut(u32)) {
         let mut test = |spots: &[Spot]| {
-            spots
-                .iter()
-                .filter(|it| (it.centre - of).length() <= radius)
-                .for_each(|it| visit(it.index));
+            for it in spots.iter().filter(|it| (it.centre - of).length() <= radius) {
+                visit(it.index);
+            }
         };
         for side in self.others(own) {
             side.grid.within(

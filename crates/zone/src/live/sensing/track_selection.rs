@@ -127,9 +127,11 @@ impl TrackSelection {
         gain: f64,
     ) {
         let TrackSelection { is_tracked, strangers, .. } = self;
-        let (position, reach) =
-            (observer.sensor_scratch.position, observer.sensor_scratch.reach(gain));
-        observer.track_table.places().iter().for_each(|&place| is_tracked[place as usize] = true);
+        let position = observer.sensor_scratch.position;
+        let reach = observer.sensor_scratch.reach(gain);
+        for &place in observer.track_table.places().iter() {
+            is_tracked[place as usize] = true;
+        }
         strangers.clear();
         signature_index.in_reach(position, reach, observer.own.side, |spots| {
             // Each is written, and only then kept or not, which needs no branch.
@@ -145,7 +147,9 @@ impl TrackSelection {
         strangers.retain(|&place| !is_tracked[place as usize]);
         // The order of the notices must not depend on the grid, which undetected ships shape.
         strangers.sort_unstable();
-        observer.track_table.places().iter().for_each(|&place| is_tracked[place as usize] = false);
+        for &place in observer.track_table.places().iter() {
+            is_tracked[place as usize] = false;
+        }
     }
 
     /// Keeps the candidates that rank within the cut-off for faint tracks or for clear ones.

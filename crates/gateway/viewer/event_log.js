@@ -21,7 +21,7 @@ function line({ tick, actor: _actor, n: _n, kind, zone, ...rest }, tickRate) {
   );
 }
 
-export class Chronology {
+export class EventLog {
   /** @type {Json[]} */
   #all = [];
   /** @type {Json[]} */
@@ -55,7 +55,7 @@ export class Chronology {
   #show() {
     const events = find("#routine").checked ? this.#all : this.#notable;
     const lines = events.map((it) => line(it, this.#tickRate)).reverse();
-    find("#chronology ol").replaceChildren(
+    find("#events ol").replaceChildren(
       ...(lines.length ? lines : [html("li", "Nothing has happened lately.")]),
     );
   }
