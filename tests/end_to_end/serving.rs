@@ -219,7 +219,7 @@ impl Party {
     }
 
     /// As a backend. Returns the ship.
-    async fn enrol(&self, player: &str, faction: &str, (design, zone): (&str, &str)) -> Value {
+    async fn enrol(&self, player: &str, faction: &str, design: &str, zone: &str) -> Value {
         self.must(json!({"type": "create_player", "player": player, "faction": faction})).await;
         self.spawn(player, design, zone).await
     }

@@ -35,7 +35,7 @@ fn one_trade(trade: Trade, ships: usize, settings: &[&str]) -> Stage {
 }
 
 /// Units delivered off screen, against live, over some galaxies.
-fn throughput(trade: Trade, (seeds, hours): (u64, u64), settings: &[&str]) -> f64 {
+fn throughput(trade: Trade, seeds: u64, hours: u64, settings: &[&str]) -> f64 {
     let [off_screen, live] = ["galaxy.live=0", "galaxy.live=2"].map(|level| {
         let delivered = |seed| {
             let mut stage =
@@ -54,7 +54,7 @@ fn throughput(trade: Trade, (seeds, hours): (u64, u64), settings: &[&str]) -> f6
 #[test]
 fn hauling_off_screen_is_within_five_percent_of_live() {
     for settings in [&[][..], &["systems.radius_m=6000"], &["trades.haul.design=carrier"]] {
-        assert!((throughput(Trade::Haul, (4, 1), settings) - 1.0).abs() < 0.05, "{settings:?}");
+        assert!((throughput(Trade::Haul, 4, 1, settings) - 1.0).abs() < 0.05, "{settings:?}");
     }
 }
 
@@ -63,7 +63,7 @@ fn mining_off_screen_is_within_five_percent_of_live() {
     for settings in
         [&["sites.0.kind=mine"][..], &["sites.0.kind=mine", "systems.richest_density=30"]]
     {
-        assert!((throughput(Trade::Mine, (6, 2), settings) - 1.0).abs() < 0.05, "{settings:?}");
+        assert!((throughput(Trade::Mine, 6, 2, settings) - 1.0).abs() < 0.05, "{settings:?}");
     }
 }
 

@@ -135,7 +135,7 @@ impl<'a> Device<'a> {
 
     /// Asks for [`DeviceModel::on_scheduled`] in so many ticks, and at least one. Lower phases come first.
     pub fn schedule(&mut self, ticks: u64, phase: i32, token: u32) -> Result<(), String> {
-        self.run.schedule((ticks.max(1), phase, self.place), Scheduled::Wake(self.place, token))
+        self.run.schedule(ticks.max(1), phase, self.place, Scheduled::Wake(self.place, token))
     }
 
     /// Puts a `signal` event into the event log.

@@ -210,7 +210,9 @@ impl DeviceTick<'_> {
                 self.act(&step.act, driver, Cause::Driver(driver));
             } else {
                 let scheduled = self.schedule(
-                    (step.delay, step.phase, self.plan.ordinal_of(&step.act)),
+                    step.delay,
+                    step.phase,
+                    self.plan.ordinal_of(&step.act),
                     Scheduled::Step(driver, index),
                 );
                 scheduled
@@ -222,7 +224,9 @@ impl DeviceTick<'_> {
 
     pub fn schedule(
         &mut self,
-        (delay, phase, device): (u64, i32, u32),
+        delay: u64,
+        phase: i32,
+        device: u32,
         task: Scheduled,
     ) -> Result<(), String> {
         if self.state.schedule.len() >= MAX_PENDING {

@@ -178,7 +178,7 @@ impl Corporation {
             while pool.alive + pool.on_order < wanted && !is_short {
                 is_short =
                     self.treasury.credits < galaxy.designs().get(design).rating.price + working;
-                if !self.treasury.order_ship(design, (trade as u32, working), galaxy, turn) {
+                if !self.treasury.order_ship(design, trade as u32, working, galaxy, turn) {
                     break;
                 }
                 pool.on_order += 1;

@@ -92,7 +92,7 @@ impl Director {
             match cue.action() {
                 (_, TimelineAction::Set(text)) => set_field(text, galaxy, turn),
                 (kind, TimelineAction::Order(name, fleet_order)) => {
-                    self.bid(name, (kind, fleet_order), cue.system.as_ref(), turn)
+                    self.bid(name, kind, fleet_order, cue.system.as_ref(), turn)
                 }
                 (_, TimelineAction::Blockade | TimelineAction::Outage(_)) => {
                     unreachable!("those are the coordinator's")
@@ -117,7 +117,8 @@ impl Director {
     fn bid(
         &mut self,
         name: &Name,
-        (kind, fleet_order): (&str, FleetOrder),
+        kind: &str,
+        fleet_order: FleetOrder,
         system: Option<&Name>,
         turn: &mut Turn,
     ) {
@@ -159,17 +160,17 @@ impl Director {
                     trip.purse,
                 )
             }
-            FleetOrder::Cancel => return steer((name, fleet), (kind, Steering::Cancel), turn),
+            FleetOrder::Cancel => return steer(name, fleet, kind, Steering::Cancel, turn),
             FleetOrder::Reroute(to) => {
                 fleet.former_zone = fleet.zone;
                 fleet.zone = if fleet.under_way.is_empty() { fleet.zone } else { find(to) };
-                return steer((name, fleet), (kind, Steering::Reroute(find(to))), turn);
+                return steer(name, fleet, kind, Steering::Reroute(find(to)), turn);
             }
             FleetOrder::TopUp(credits) => {
-                return steer((name, fleet), (kind, Steering::TopUp(credits)), turn);
+                return steer(name, fleet, kind, Steering::TopUp(credits), turn);
             }
             FleetOrder::Choose(choice) => {
-                return steer((name, fleet), (kind, Steering::Choose(choice.clone())), turn);
+                return steer(name, fleet, kind, Steering::Choose(choice.clone()), turn);
             }
         };
         for task in tasks {
@@ -208,7 +209,7 @@ fn set_field(text: &str, galaxy: &Galaxy, turn: &mut Turn) {
     PlayerMail::Write(None, FieldWrite { path: path.into(), value }).send(zone.actor(), turn);
 }
 
-fn steer((name, fleet): (&Name, &NamedFleet), (kind, steering): (&str, Steering), turn: &mut Turn) {
+fn steer(name: &Name, fleet: &NamedFleet, kind: &str, steering: Steering, turn: &mut Turn) {
     let Some(&journey) = fleet.under_way.last() else {
         return tell(name, kind, Some(Rejection::NoSuchJourney), turn);
     };

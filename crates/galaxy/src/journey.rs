@@ -179,7 +179,7 @@ impl Journey {
 
     fn plot_by(&mut self, routing: &Routing, to: ZoneId, turn: &Turn) -> bool {
         let chart = turn.chart();
-        let Some(systems) = chart.route((self.here, to), self.faction, routing) else {
+        let Some(systems) = chart.route(self.here, to, self.faction, routing) else {
             return false;
         };
         self.route = Route::through(systems, &chart.atlas);

@@ -35,14 +35,20 @@ impl<const LATEST: usize> Receipts<LATEST> {
         command_result: CommandResult,
     ) {
         let is_full = self.latest.len() == LATEST;
-        if let Some(oldest @ Receipt(its_client, ..)) = self.latest.pop_front_if(|_| is_full) {
-            let earlier = self.earlier.entry(its_client).or_default();
+        if let Some(oldest) = self.latest.pop_front_if(|_| is_full) {
+            let earlier = self.earlier.entry(oldest.client).or_default();
             if earlier.len() == KEPT_PER_CLIENT {
                 earlier.pop_front();
             }
             earlier.push_back(oldest);
         }
-        self.latest.push_back(Receipt(client, sequence, fingerprint, tick, command_result));
+        self.latest.push_back(Receipt {
+            client,
+            sequence,
+            fingerprint,
+            tick,
+            result: command_result,
+        });
         self.issued += 1;
     }
 
@@ -57,9 +63,9 @@ impl<const LATEST: usize> Receipts<LATEST> {
         let cutoff = Tick(turn.now().0.saturating_sub(turn.tick_rate().ticks(idle_s)));
         // In an outage no client could ask for its results.
         if turn.chart().downtime.latest_end() <= cutoff {
-            let is_recent = |&Receipt(_, _, _, tick, _): &Receipt| tick >= cutoff;
+            let is_recent = |receipt: &Receipt| receipt.tick >= cutoff;
             let recent = self.latest.iter().filter(|it| is_recent(it));
-            let active = BTreeSet::from_iter(recent.map(|&Receipt(client, ..)| client));
+            let active = BTreeSet::from_iter(recent.map(|receipt| receipt.client));
             self.earlier.retain(|client, receipts| {
                 active.contains(client) || receipts.back().is_some_and(is_recent)
             });
@@ -68,9 +74,8 @@ impl<const LATEST: usize> Receipts<LATEST> {
 
     pub fn find(&self, client: u64, sequence: u64) -> ReceiptSearch {
         let mut all = self.earlier.get(&client).into_iter().flatten().chain(&self.latest);
-        let is_wanted = |&&Receipt(its_client, its_sequence, ..): &&Receipt| {
-            its_client == client && its_sequence == sequence
-        };
+        let is_wanted =
+            |receipt: &&Receipt| receipt.client == client && receipt.sequence == sequence;
         ReceiptSearch {
             found: all.rfind(is_wanted).copied(),
             has_forgotten: self.issued > LATEST as u64,

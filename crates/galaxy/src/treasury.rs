@@ -27,7 +27,8 @@ impl Treasury {
     pub fn order_ship(
         &mut self,
         design: &Name,
-        (number, keep): (u32, u64),
+        number: u32,
+        keep: u64,
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> bool {

@@ -63,7 +63,7 @@ impl AccountCopy {
                 revise.send_replace(Some(Arc::new((seen.tick, *player))));
             }
             let waiters = lock(&waiters);
-            for receipt @ Receipt(client, sequence, ..) in account_update.receipts {
+            for receipt @ Receipt { client, sequence, .. } in account_update.receipts {
                 if let Some(waiter) = waiters.get(&(client, sequence)) {
                     waiter.send_replace(Some(receipt));
                 }

@@ -96,11 +96,7 @@ impl Principal {
             Some(_) => self.route(command_id, translator.pilots(given))?,
             None => (
                 REGISTRAR,
-                self.envelope(
-                    (command_id, fingerprint),
-                    (given, text),
-                    translator.backends(given),
-                )?,
+                self.envelope(command_id, fingerprint, given, text, translator.backends(given))?,
             ),
         };
         gateway.telemetry.metrics.commands.inc();
@@ -153,8 +149,10 @@ impl Principal {
 
     fn envelope(
         &self,
-        (command_id, fingerprint): (CommandId, u64),
-        (given, mut text): (&wire::Command, String),
+        command_id: CommandId,
+        fingerprint: u64,
+        given: &wire::Command,
+        mut text: String,
         command: std::result::Result<AdminCommand, TranslationError>,
     ) -> Result<Input> {
         let key = translate::key_of(given)
@@ -199,7 +197,7 @@ impl Submitted {
         let tick = match outcome {
             JournalOutcome::Accepted(tick) | JournalOutcome::Repeated(tick) => tick,
             JournalOutcome::OutOfSequence { last } if sequence <= last => {
-                self.receipt(Tick(0)..=self.gateway.store.latest()?.head.horizon).await?.3
+                self.receipt(Tick(0)..=self.gateway.store.latest()?.head.horizon).await?.tick
             }
             JournalOutcome::OutOfSequence { last } => {
                 let problem = problem(
@@ -219,7 +217,7 @@ impl Submitted {
         &mut self,
         wire::Ack { sequence, tick }: wire::Ack,
     ) -> Result<wire::Outcome> {
-        let command_result = self.receipt(Tick(tick)..=Tick(tick)).await?.4;
+        let command_result = self.receipt(Tick(tick)..=Tick(tick)).await?.result;
         let (id, traded) = match command_result {
             Ok(CommandOutput::Made(id)) => (Some(id.to_string()), None),
             Ok(CommandOutput::Traded { units, credits }) => (None, Some((units, credits))),
@@ -244,14 +242,14 @@ impl Submitted {
             return Ok(receipt);
         }
         // A client that was idle for weeks begins again at 1, and may find receipts from before.
-        let is_ours = |&Receipt(_, _, _, tick, _): &Receipt| tick >= *journalled.start();
+        let is_ours = |receipt: &Receipt| receipt.tick >= *journalled.start();
         let mut pushed = self.awaited.receipt.clone();
         let pushed = async { *pushed.wait_for(|it| it.as_ref().is_some_and(is_ours)).await.ok()? };
-        let receipt @ Receipt(_, _, fingerprint, ..) = tokio::select! {
+        let receipt = tokio::select! {
             Some(receipt) = pushed => receipt,
             found = self.look_for_receipt(*journalled.end(), is_ours) => found?,
         };
-        if fingerprint != self.command.fingerprint as u32 {
+        if receipt.fingerprint != self.command.fingerprint as u32 {
             return Err(conflict());
         }
         Ok(*self.receipt.insert(receipt))
@@ -300,7 +298,7 @@ impl Submitted {
 impl Drop for Submitted {
     fn drop(&mut self) {
         let (telemetry, Some(kind)) = (&self.gateway.telemetry, &self.kind) else { return };
-        let command_result = self.receipt.map(|Receipt(.., command_result)| command_result);
+        let command_result = self.receipt.map(|receipt| receipt.result);
         let span =
             |name, place| Span::since(self.began, name, place).with_text("orrery.command", kind);
         if let Some(trace) = telemetry.sampled(Topic::Command(&self.command.input.0)) {

@@ -39,8 +39,10 @@ pub struct Fit {
 impl Fit {
     /// Flies the fights that the folder lacks. `events` are files with live fights to add.
     pub fn run(
-        (arena_scenario, plan): (&ArenaScenario, &FitPlan),
-        (folder, events): (&Path, &[std::path::PathBuf]),
+        arena_scenario: &ArenaScenario,
+        plan: &FitPlan,
+        folder: &Path,
+        events: &[std::path::PathBuf],
         threads: usize,
         progress: &(dyn Fn() + Sync),
     ) -> Result<Fit, Error> {

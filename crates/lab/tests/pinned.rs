@@ -25,7 +25,7 @@ fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
 }
 
 fn arena_scenario(name: &str) -> ArenaScenario {
-    ArenaScenario::of(load(name, &[("length", "40s")]), (name.into(), name.into()), Vec::new())
+    ArenaScenario::of(load(name, &[("length", "40s")]), name.into(), name.into(), Vec::new())
         .unwrap()
 }
 

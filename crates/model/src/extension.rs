@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use dyn_clone::DynClone;
 use orrery_kernel::codec;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Name;
 
+/// An extension as it is saved.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Memory {
     id: Name,
@@ -16,25 +18,42 @@ pub struct Memory {
     bytes: Vec<u8>,
 }
 
-impl Memory {
-    pub fn of(id: &str, version: u32, value: &impl Serialize) -> Memory {
-        Memory { id: id.into(), version, bytes: codec::to_saved(value) }
-    }
+/// What the trait object of every kind of extension can do. [`Versioned`] does it for all of them,
+/// so a new kind needs only a trait with its own methods, and this one as its supertrait.
+pub trait Persist: DynClone + Send {
+    fn save(&self) -> Memory;
+}
 
-    /// `upgrade` reads what any version but `current` saved.
-    pub fn recall<T: DeserializeOwned>(&self, current: u32, upgrade: fn(u32, &[u8]) -> T) -> T {
-        if self.version != current {
-            return upgrade(self.version, &self.bytes);
-        }
-        codec::from_saved(&self.bytes)
-            .unwrap_or_else(|error| panic!("`{}` cannot read its memory: {error}", self.id))
+/// A user's value, with the id and the version under which it is saved.
+#[derive(Clone)]
+pub struct Versioned<T> {
+    id: &'static str,
+    version: u32,
+    pub value: T,
+}
+
+impl<T: Default + DeserializeOwned> Versioned<T> {
+    /// Starts afresh if there is no memory. `upgrade` reads what another version saved.
+    pub fn load(
+        id: &'static str,
+        version: u32,
+        upgrade: fn(u32, &[u8]) -> T,
+        memory: Option<&Memory>,
+    ) -> Box<Versioned<T>> {
+        let value = match memory {
+            None => T::default(),
+            Some(memory) if memory.version != version => upgrade(memory.version, &memory.bytes),
+            Some(memory) => codec::from_saved(&memory.bytes)
+                .unwrap_or_else(|error| panic!("`{id}` cannot read its memory: {error}")),
+        };
+        Box::new(Versioned { id, version, value })
     }
 }
 
-/// The trait object that stands for one kind of extension.
-pub trait Persist {
-    fn remember(&self) -> Memory;
-    fn duplicate(&self) -> Box<Self>;
+impl<T: Clone + Serialize + Send> Persist for Versioned<T> {
+    fn save(&self) -> Memory {
+        Memory { id: self.id.into(), version: self.version, bytes: codec::to_saved(&self.value) }
+    }
 }
 
 /// Makes an extension afresh, or from its memory.
@@ -47,15 +66,15 @@ pub enum Extension<T: ?Sized> {
 }
 
 impl<T: ?Sized> Extension<T> {
-    /// `find` gives the waker for an id.
+    /// Decodes the extension if it is still bytes. `find` gives the factory for its id.
     #[inline]
-    pub fn wake(&mut self, find: impl FnOnce(&str) -> Factory<T>) -> &mut T {
+    pub fn load(&mut self, find: impl FnOnce(&str) -> Factory<T>) -> &mut T {
         if let Extension::Encoded(memory) = self {
             *self = Extension::Loaded(find(&memory.id)(Some(memory)));
         }
         match self {
-            Extension::Loaded(awake) => awake,
-            Extension::Encoded(_) => unreachable!("it has just been woken"),
+            Extension::Loaded(loaded) => loaded,
+            Extension::Encoded(_) => unreachable!("it has just been loaded"),
         }
     }
 }
@@ -64,7 +83,7 @@ impl<T: ?Sized + Persist> Clone for Extension<T> {
     fn clone(&self) -> Self {
         match self {
             Extension::Encoded(memory) => Extension::Encoded(memory.clone()),
-            Extension::Loaded(awake) => Extension::Loaded(awake.duplicate()),
+            Extension::Loaded(loaded) => Extension::Loaded(dyn_clone::clone_box(&**loaded)),
         }
     }
 }
@@ -73,7 +92,7 @@ impl<T: ?Sized + Persist> Serialize for Extension<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Extension::Encoded(memory) => memory.serialize(serializer),
-            Extension::Loaded(awake) => awake.remember().serialize(serializer),
+            Extension::Loaded(loaded) => loaded.save().serialize(serializer),
         }
     }
 }
@@ -119,22 +138,11 @@ pub fn register<T>(
 mod tests {
     use super::*;
 
-    #[derive(Clone)]
-    struct Counter(u32, u32);
+    type Counter = Versioned<u32>;
 
-    impl Persist for Counter {
-        fn remember(&self) -> Memory {
-            Memory::of("counter", self.0, &self.1)
-        }
-
-        fn duplicate(&self) -> Box<Counter> {
-            Box::new(self.clone())
-        }
-    }
-
-    fn wake<const VERSION: u32>(memory: Option<&Memory>) -> Box<Counter> {
+    fn load<const VERSION: u32>(memory: Option<&Memory>) -> Box<Counter> {
         let upgrade = |old, bytes: &[u8]| 100 * old + codec::from_saved::<u32>(bytes).unwrap();
-        Box::new(Counter(VERSION, memory.map_or(0, |it| it.recall(VERSION, upgrade))))
+        Versioned::load("counter", VERSION, upgrade, memory)
     }
 
     #[test]
@@ -148,12 +156,12 @@ mod tests {
 
     #[test]
     fn memory_survives_a_save_and_older_memory_is_upgraded() {
-        let first: Factory<Counter> = wake::<1>;
-        let second: Factory<Counter> = wake::<2>;
+        let first: Factory<Counter> = load::<1>;
+        let second: Factory<Counter> = load::<2>;
         let mut counter = Extension::Loaded(first(None));
-        for (waker, expected) in [(first, 1), (first, 2), (second, 103), (second, 104)] {
-            counter.wake(|_| waker).1 += 1;
-            assert_eq!(counter.wake(|_| waker).1, expected);
+        for (factory, expected) in [(first, 1), (first, 2), (second, 103), (second, 104)] {
+            counter.load(|_| factory).value += 1;
+            assert_eq!(counter.load(|_| factory).value, expected);
             counter = codec::from_saved(&codec::to_saved(&counter)).unwrap();
         }
     }

@@ -96,14 +96,15 @@ impl Chart {
     /// The systems after `from`, up to and including `to`.
     pub fn route(
         &self,
-        (from, to): (ZoneId, ZoneId),
+        from: ZoneId,
+        to: ZoneId,
         faction: FactionId,
         routing: &Routing,
     ) -> Option<Vec<ZoneId>> {
         let shortest = self.atlas.route(from, to)?;
         let avoided = BTreeSet::from_iter(&routing.avoid);
         let penalty = |left, entered| {
-            self.penalty((left, entered), faction, routing).filter(|_| !avoided.contains(&entered))
+            self.penalty(left, entered, faction, routing).filter(|_| !avoided.contains(&entered))
         };
         if hops(from, &shortest).all(|(left, entered)| penalty(left, entered) == Some(0)) {
             return Some(shortest);
@@ -127,7 +128,8 @@ impl Chart {
     #[inline]
     fn penalty(
         &self,
-        (left, entered): (ZoneId, ZoneId),
+        left: ZoneId,
+        entered: ZoneId,
         faction: FactionId,
         routing: &Routing,
     ) -> Option<u64> {
@@ -190,7 +192,7 @@ mod tests {
         let by = |chart: &Chart, prefer, at_blockade, avoid: &[u32]| {
             let avoid = avoid.iter().copied().map(ZoneId).collect();
             let routing = Routing { prefer, at_blockade, avoid };
-            chart.route((ZoneId(0), ZoneId(2)), us, &routing).map(|route| route[0].0)
+            chart.route(ZoneId(0), ZoneId(2), us, &routing).map(|route| route[0].0)
         };
         use {AtBlockade::*, Preference::*};
         chart.amend(ChartUpdate::Owner { zone: ZoneId(1), owner: toller, conquered: None });
@@ -219,7 +221,7 @@ mod tests {
         let chart = Chart::new(atlas.into(), &["us".into()]);
         let routing = Routing { avoid: vec![ZoneId(1)], ..Routing::default() };
         for from in 2..300 {
-            let route = chart.route((ZoneId(from), ZoneId(0)), FactionId(0), &routing).unwrap();
+            let route = chart.route(ZoneId(from), ZoneId(0), FactionId(0), &routing).unwrap();
             assert_eq!(route.len() as u32, RING - from);
             let cache = chart.detours.0.borrow();
             let held: usize = cache.routes.values().flatten().map(Vec::capacity).sum();

@@ -42,9 +42,34 @@ pub enum ActorQuery {
     ShipView { ship: Id, player: Option<Id> },
 }
 
-/// A command's client, sequence, fingerprint, tick and result. Accounts keep many, so it is a tuple.
+/// The result of one command, which its account keeps in case the command is sent again.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Receipt(pub u64, pub u64, pub u32, pub Tick, pub CommandResult);
+#[serde(from = "SavedReceipt", into = "SavedReceipt")]
+pub struct Receipt {
+    pub client: u64,
+    pub sequence: u64,
+    /// Tells the command from another that was sent under the same sequence number.
+    pub fingerprint: u32,
+    /// The tick at which the command was applied.
+    pub tick: Tick,
+    pub result: CommandResult,
+}
+
+/// An account keeps many receipts, so each is saved as a row, without the names of its fields.
+#[derive(Serialize, Deserialize)]
+struct SavedReceipt(u64, u64, u32, Tick, CommandResult);
+
+impl From<Receipt> for SavedReceipt {
+    fn from(Receipt { client, sequence, fingerprint, tick, result }: Receipt) -> SavedReceipt {
+        SavedReceipt(client, sequence, fingerprint, tick, result)
+    }
+}
+
+impl From<SavedReceipt> for Receipt {
+    fn from(SavedReceipt(client, sequence, fingerprint, tick, result): SavedReceipt) -> Receipt {
+        Receipt { client, sequence, fingerprint, tick, result }
+    }
+}
 
 /// What is new of an account.
 #[derive(Clone, Serialize, Deserialize)]

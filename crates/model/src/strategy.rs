@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::extension::{DuplicateId, Extension, Factory, Memory, Persist, register};
+use crate::extension::{DuplicateId, Extension, Factory, Persist, Versioned, register};
 use crate::{Name, Seconds};
 
 /// Steers a faction's government. The value is its memory, and is saved with the world.
@@ -107,33 +107,13 @@ fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> 
     Seconds::deserialize(deserializer).map(|it| it.0)
 }
 
-trait AnyStrategy: Send {
+trait AnyStrategy: Persist {
     fn review(&mut self, council: &mut Council);
-    fn memory(&self) -> Memory;
-    fn boxed(&self) -> Box<dyn AnyStrategy>;
 }
 
-impl<S: Strategy> AnyStrategy for S {
+impl<S: Strategy> AnyStrategy for Versioned<S> {
     fn review(&mut self, council: &mut Council) {
-        Strategy::review(self, council);
-    }
-
-    fn memory(&self) -> Memory {
-        Memory::of(S::ID, S::VERSION, self)
-    }
-
-    fn boxed(&self) -> Box<dyn AnyStrategy> {
-        Box::new(self.clone())
-    }
-}
-
-impl Persist for dyn AnyStrategy {
-    fn remember(&self) -> Memory {
-        self.memory()
-    }
-
-    fn duplicate(&self) -> Box<Self> {
-        self.boxed()
+        self.value.review(council);
     }
 }
 
@@ -143,10 +123,9 @@ pub struct Strategies(BTreeMap<&'static str, Factory<dyn AnyStrategy>>);
 
 impl Strategies {
     pub fn add<S: Strategy>(&mut self) -> Result<(), DuplicateId> {
-        let wake: Factory<dyn AnyStrategy> = |memory| {
-            Box::new(memory.map_or_else(S::default, |it| it.recall(S::VERSION, S::upgrade)))
-        };
-        register(&mut self.0, "strategies", S::ID, wake)
+        let factory: Factory<dyn AnyStrategy> =
+            |memory| Versioned::load(S::ID, S::VERSION, S::upgrade, memory);
+        register(&mut self.0, "strategies", S::ID, factory)
     }
 
     /// Sorted.
@@ -163,16 +142,18 @@ pub struct StrategyInstance {
 }
 
 impl StrategyInstance {
-    /// If the seat is empty, or new content names another id, that one starts afresh.
+    /// Has the strategy with this id review the council. It starts afresh if the government has no
+    /// instance yet, or if new content names another id.
     pub fn consult(
-        seat: &mut Option<StrategyInstance>,
+        instance: &mut Option<StrategyInstance>,
         id: &Name,
         council: &mut Council,
         all: &Strategies,
     ) {
-        let wake = all.0[&**id];
-        seat.take_if(|it| it.id != *id);
-        let appoint = || StrategyInstance { id: id.clone(), memory: Extension::Loaded(wake(None)) };
-        seat.get_or_insert_with(appoint).memory.wake(|_| wake).review(council);
+        let factory = all.0[&**id];
+        instance.take_if(|it| it.id != *id);
+        let appoint =
+            || StrategyInstance { id: id.clone(), memory: Extension::Loaded(factory(None)) };
+        instance.get_or_insert_with(appoint).memory.load(|_| factory).review(council);
     }
 }

@@ -66,7 +66,8 @@ impl Review {
 /// Refuses a `build` that could not take the world over. True if it must wait for running shards.
 pub(crate) fn check_takeover(
     build: &Build,
-    (location, history): (&Location, &mut StoreHistory<'_>),
+    location: &Location,
+    history: &mut StoreHistory<'_>,
     open_unsealed: bool,
 ) -> Result<bool, StoreError> {
     let view = history.view()?;
@@ -101,7 +102,8 @@ fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
 
 /// Whether `given` is new content, which is then left in the store to take over at the next seal.
 pub(crate) fn stage(
-    (stored, given): (&Content, &Content),
+    stored: &Content,
+    given: &Content,
     galaxy: &Galaxy,
     may_upgrade: bool,
     store: &mut Store,

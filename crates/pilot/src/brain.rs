@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use orrery_kernel::panic_message;
-use orrery_model::extension::{DuplicateId, Extension, Factory, Memory, Persist, register};
+use orrery_model::extension::{DuplicateId, Extension, Factory, Persist, Versioned, register};
 use orrery_model::{PilotCommand, PilotView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -34,36 +34,16 @@ pub trait Brain: Clone + Default + Serialize + DeserializeOwned + Send + 'static
     }
 }
 
-trait AnyBrain: Send {
+trait AnyBrain: Persist {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>);
-    fn memory(&self) -> Memory;
-    fn boxed(&self) -> Box<dyn AnyBrain>;
 }
 
-impl<B: Brain> AnyBrain for B {
+impl<B: Brain> AnyBrain for Versioned<B> {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
         // A zone has several brains, so its panic must say which one it was.
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| Brain::fly(self, view, commands))) {
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.value.fly(view, commands))) {
             resume_unwind(Box::new(format!("brain `{}`: {}", B::ID, panic_message(&*payload))));
         }
-    }
-
-    fn memory(&self) -> Memory {
-        Memory::of(B::ID, B::VERSION, self)
-    }
-
-    fn boxed(&self) -> Box<dyn AnyBrain> {
-        Box::new(self.clone())
-    }
-}
-
-impl Persist for dyn AnyBrain {
-    fn remember(&self) -> Memory {
-        self.memory()
-    }
-
-    fn duplicate(&self) -> Box<Self> {
-        self.boxed()
     }
 }
 
@@ -89,10 +69,9 @@ impl Default for Brains {
 
 impl Brains {
     pub fn add<B: Brain>(&mut self) -> Result<(), DuplicateId> {
-        let wake: Factory<dyn AnyBrain> = |memory| {
-            Box::new(memory.map_or_else(B::default, |it| it.recall(B::VERSION, B::upgrade)))
-        };
-        register(&mut self.0, "brains", B::ID, wake)
+        let factory: Factory<dyn AnyBrain> =
+            |memory| Versioned::load(B::ID, B::VERSION, B::upgrade, memory);
+        register(&mut self.0, "brains", B::ID, factory)
     }
 
     /// Sorted.
@@ -100,7 +79,7 @@ impl Brains {
         self.0.keys().copied()
     }
 
-    fn waker(&self, id: &str) -> Factory<dyn AnyBrain> {
+    fn factory(&self, id: &str) -> Factory<dyn AnyBrain> {
         *self.0.get(id).unwrap_or_else(|| panic!("no brain has the id `{id}`"))
     }
 }
@@ -113,10 +92,10 @@ pub struct BrainInstance(Extension<dyn AnyBrain>);
 impl BrainInstance {
     /// Panics if no brain has this id.
     pub fn new(id: &str, brains: &Brains) -> BrainInstance {
-        BrainInstance(Extension::Loaded(brains.waker(id)(None)))
+        BrainInstance(Extension::Loaded(brains.factory(id)(None)))
     }
 
     pub fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>, brains: &Brains) {
-        self.0.wake(|id| brains.waker(id)).fly(view, commands);
+        self.0.load(|id| brains.factory(id)).fly(view, commands);
     }
 }

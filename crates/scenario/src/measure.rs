@@ -73,7 +73,7 @@ impl Measure {
             let unknown =
                 || ConfigError::unknown(&key, "field", field, fields.iter().map(|it| it.0));
             let &(_, kind) = fields.iter().find(|it| it.0 == field).ok_or_else(unknown)?;
-            self.check_value(&key, (field, kind), value, galaxy)?;
+            self.check_value(&key, field, kind, value, galaxy)?;
         }
         let numbers =
             fields.iter().filter(|it| ["u16", "u32", "u64"].contains(&it.1)).map(|it| it.0);
@@ -98,7 +98,8 @@ impl Measure {
     fn check_value(
         &self,
         key: &str,
-        (field, kind): (&str, &str),
+        field: &str,
+        kind: &str,
         value: &Value,
         galaxy: &Galaxy,
     ) -> Result<(), ConfigError> {

@@ -60,7 +60,7 @@ pub fn serve_parent<W: World, Rules: DeserializeOwned>(
     let notice_sender = writer.clone();
     let notify: NoticeSink =
         Arc::new(move |notice| notice_sender.say(&<Up>::Notice(notice)).unwrap_or_else(orphaned));
-    let end = host((&world, gateway_factory), config, store_clients, (inbox, inbound), &notify);
+    let end = host(&world, gateway_factory, config, store_clients, inbox, inbound, &notify);
     writer.say(&<Up>::Ended(end)).unwrap_or_else(orphaned);
     Ok(())
 }

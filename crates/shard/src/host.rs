@@ -55,10 +55,12 @@ pub(crate) struct PeerNetwork {
 
 /// Runs until the node ends. There is a store client for each lane, and then one for the gateway.
 pub(crate) fn host<W: World>(
-    (world, gateway_factory): (&W, Option<GatewayFactory>),
+    world: &W,
+    gateway_factory: Option<GatewayFactory>,
     config: ShardConfig,
     mut store_clients: Vec<StoreClient>,
-    (inbox, inbound): (Inbox, UnboundedReceiver<Inbound>),
+    inbox: Inbox,
+    inbound: UnboundedReceiver<Inbound>,
     notify: &NoticeSink,
 ) -> ShardEnd {
     let peer_queues = PeerQueues::default();

@@ -112,13 +112,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
                 Arc::new(move |notice| drop(notice_sender.send(SupervisorEvent::Notice(notice))));
             std::thread::spawn(move || {
                 let work = std::panic::AssertUnwindSafe(|| {
-                    host(
-                        (&world, gateway_factory),
-                        config,
-                        store_clients,
-                        (inbox, inbound),
-                        &notify,
-                    )
+                    host(&world, gateway_factory, config, store_clients, inbox, inbound, &notify)
                 });
                 let end = std::panic::catch_unwind(work)
                     .unwrap_or(ShardEnd::Failed(RunError::Host("the shard panicked".into())));

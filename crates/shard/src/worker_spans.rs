@@ -170,7 +170,7 @@ impl WorkerSpans {
         };
         match directive_span.work {
             TracedWork::Ticks { from, until } if from < until && self.recovery.is_none() => {
-                self.ticked(&directive_span, (from, until.0 - from.0), longest_turn)
+                self.ticked(&directive_span, from, until.0 - from.0, longest_turn)
             }
             TracedWork::Checkpoint(id) => {
                 barrier("save", Topic::Checkpoint(id), Parent::RemoteChild)
@@ -186,7 +186,8 @@ impl WorkerSpans {
     fn ticked(
         &mut self,
         directive_span: &DirectiveSpan,
-        (from, ticks): (Tick, u64),
+        from: Tick,
+        ticks: u64,
         longest: Option<(Id, Duration)>,
     ) {
         let took = directive_span.began.elapsed();

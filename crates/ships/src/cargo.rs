@@ -138,7 +138,8 @@ impl Designs {
     pub fn load<E>(
         &self,
         ship: &mut PackedShip,
-        (good, wanted): (&Name, u64),
+        good: &Name,
+        wanted: u64,
         ledger: &mut Ledger,
         supply: impl FnOnce(u64) -> Result<u64, E>,
     ) -> Result<u64, E> {
@@ -154,7 +155,8 @@ impl Designs {
     pub fn transfer(
         &self,
         from: &mut Hold,
-        (lot, units): (usize, u64),
+        lot: usize,
+        units: u64,
         frame: &Frame,
         to: &mut Hold,
     ) -> Result<(), Refusal> {

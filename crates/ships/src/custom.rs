@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::extension::{DuplicateId, Factory, Memory, Persist, check_id, register};
+use orrery_model::extension::{DuplicateId, Factory, Persist, Versioned, check_id, register};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,40 +34,20 @@ pub trait Behaviour: Clone + Default + Serialize + DeserializeOwned + Send + 'st
     }
 }
 
-pub(crate) trait AnyBehaviour: Send {
+pub(crate) trait AnyBehaviour: Persist {
     fn execute(&mut self, equipment: &mut Equipment<'_, '_>) -> bool;
-    fn memory(&self) -> Memory;
-    fn boxed(&self) -> Box<dyn AnyBehaviour>;
 }
 
-impl<B: Behaviour> AnyBehaviour for B {
+impl<B: Behaviour> AnyBehaviour for Versioned<B> {
     fn execute(&mut self, equipment: &mut Equipment<'_, '_>) -> bool {
-        Behaviour::execute(self, equipment)
-    }
-
-    fn memory(&self) -> Memory {
-        Memory::of(B::ID, B::VERSION, self)
-    }
-
-    fn boxed(&self) -> Box<dyn AnyBehaviour> {
-        Box::new(self.clone())
-    }
-}
-
-impl Persist for dyn AnyBehaviour {
-    fn remember(&self) -> Memory {
-        self.memory()
-    }
-
-    fn duplicate(&self) -> Box<Self> {
-        self.boxed()
+        self.value.execute(equipment)
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Registered {
     pub figures: &'static [Figure],
-    pub wake: Factory<dyn AnyBehaviour>,
+    pub factory: Factory<dyn AnyBehaviour>,
 }
 
 /// Those that are not built in.
@@ -77,10 +57,9 @@ pub struct Behaviours(BTreeMap<&'static str, Registered>);
 impl Behaviours {
     pub fn add<B: Behaviour>(&mut self) -> Result<(), DuplicateId> {
         check_id("behaviours", B::ID, BUILT_IN.contains(&B::ID))?;
-        let wake: Factory<dyn AnyBehaviour> = |memory| {
-            Box::new(memory.map_or_else(B::default, |it| it.recall(B::VERSION, B::upgrade)))
-        };
-        register(&mut self.0, "behaviours", B::ID, Registered { figures: B::STATS, wake })
+        let factory: Factory<dyn AnyBehaviour> =
+            |memory| Versioned::load(B::ID, B::VERSION, B::upgrade, memory);
+        register(&mut self.0, "behaviours", B::ID, Registered { figures: B::STATS, factory })
     }
 
     /// Sorted.

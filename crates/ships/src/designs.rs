@@ -107,7 +107,9 @@ impl Designs {
             for (kind, &count) in &entry.stores {
                 self.store(
                     &format!("{key}.stores.{kind}"),
-                    (kind, count, quality),
+                    kind,
+                    count,
+                    quality,
                     &frame,
                     &mut stores,
                 )?;
@@ -149,7 +151,9 @@ impl Designs {
     fn store(
         &self,
         key: &str,
-        (kind, count, quality): (&Name, u64, f64),
+        kind: &Name,
+        count: u64,
+        quality: f64,
         frame: &Frame,
         hold: &mut Hold,
     ) -> Result<(), ConfigError> {

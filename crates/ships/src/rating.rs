@@ -81,8 +81,10 @@ impl Designs {
     /// the hold is full. Returns what it stowed.
     pub fn dig(
         &self,
-        (frame, hold): (&Frame, &mut Hold),
-        (drill, deposits): (&Drill, &[(Name, f64)]),
+        frame: &Frame,
+        hold: &mut Hold,
+        drill: &Drill,
+        deposits: &[(Name, f64)],
         most: u64,
     ) -> Goods {
         let mut ores = Vec::from_iter(

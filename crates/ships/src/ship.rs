@@ -327,7 +327,7 @@ impl ShipState {
                 match node.rule {
                     Rule::Radiator => self.memory[node.slots.memory + 1] = kelvin,
                     Rule::Custom(custom) => {
-                        self.customs.push(Extension::Loaded((custom.wake)(None)))
+                        self.customs.push(Extension::Loaded((custom.factory)(None)))
                     }
                     _ => {}
                 }

@@ -1,4 +1,4 @@
-//! A shard's traces, sent by OTLP, and its Prometheus metrics.
+//! A shard's traces, which are sent by OTLP, its Prometheus metrics, and its log events.
 //!
 //! # Invariant
 //!
@@ -8,15 +8,20 @@
 //! The end-to-end tests in `telemetry` guard this.
 
 mod collector;
+mod log;
 mod metrics;
 mod sampling;
 mod tracer;
 
 use std::sync::Arc;
 
+pub use log::RateLimit;
 pub use metrics::{Metrics, Reading};
 use sampling::Sampling;
 pub use tracer::{Parent, Span, Topic, Trace, Tracer};
+/// For [`log!`] to use.
+#[doc(hidden)]
+pub use tracing;
 
 /// Told of trouble with tracing, which never stops a shard.
 pub type Warn = Arc<dyn Fn(String) + Send + Sync>;

@@ -197,7 +197,7 @@ impl Outside for DeviceIo<'_, '_> {
         let mut left = units;
         for (&ship, guest) in self.zone.parked.iter_mut().filter(|it| it.1.host() == host) {
             let Ok::<_, std::convert::Infallible>(units) =
-                designs.load(&mut guest.ship, (good, left), self.context.ledger(), Ok);
+                designs.load(&mut guest.ship, good, left, self.context.ledger(), Ok);
             if units > 0 {
                 self.context.emit(|zone| Event::Loaded {
                     ship,

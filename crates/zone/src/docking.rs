@@ -31,7 +31,8 @@ impl Zone {
     /// `Some` if the ship is docked there already.
     pub(crate) fn approach(
         &mut self,
-        (ship, faction): (Id, FactionId),
+        ship: Id,
+        faction: FactionId,
         host: DockHost,
         order_id: OrderId,
         context: &mut ZoneContext,
@@ -88,8 +89,10 @@ impl Zone {
     /// The request goes by way of the coordinator, as any order to dock does.
     pub(crate) fn ask_to_dock(
         &mut self,
-        (ship, faction): (Id, FactionId),
-        (host, owner): (Id, FactionId),
+        ship: Id,
+        faction: FactionId,
+        host: Id,
+        owner: FactionId,
         context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
         if ship == host || self.station_with_hull(ship).is_some() {

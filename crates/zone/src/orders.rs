@@ -68,7 +68,7 @@ impl Zone {
             }
             OrderKind::Dock { ship, station } => match self.find_station(station) {
                 Some(station) => {
-                    self.approach((ship, faction), DockHost::Station(station), order_id, context)
+                    self.approach(ship, faction, DockHost::Station(station), order_id, context)
                 }
                 None => Err(Rejection::NoSuchStation),
             },
@@ -76,7 +76,7 @@ impl Zone {
                 Err(Rejection::NoSuchStation)
             }
             OrderKind::Board { ship, host, .. } => {
-                self.approach((ship, faction), DockHost::Ship(host), order_id, context)
+                self.approach(ship, faction, DockHost::Ship(host), order_id, context)
             }
             OrderKind::Load { ship, bid } => self.load(ship, bid, &mut credits, context).map(Some),
             OrderKind::Unload { ship, bid } => {
@@ -100,7 +100,7 @@ impl Zone {
                 begin(self, ship, (Goal::Survey, active_order_s), context)
             }
             OrderKind::Tow { ship, station, orbit_m } => {
-                self.check_tow_order((ship, faction), station, context).and_then(|station| {
+                self.check_tow_order(ship, faction, station, context).and_then(|station| {
                     begin(self, ship, (Goal::Tow { station, orbit_m }, active_order_s), context)
                 })
             }
@@ -133,7 +133,8 @@ impl Zone {
 
     fn check_tow_order(
         &self,
-        (tug, faction): (Id, FactionId),
+        tug: Id,
+        faction: FactionId,
         station: StationId,
         context: &ZoneContext,
     ) -> Result<usize, Rejection> {

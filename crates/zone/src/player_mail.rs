@@ -139,14 +139,15 @@ impl Zone {
         let ship = parked
             .or_else(|| self.withdraw(|it| it == id, context).pop())
             .expect("the zone holds it");
-        self.write_off(ship, (Death::Removed, position), &self.carriers(), context);
+        self.write_off(ship, Death::Removed, position, &self.carriers(), context);
     }
 
     /// For a ship that has been taken out of the zone, and leaves no wreck.
     pub(crate) fn write_off(
         &mut self,
         ship: PackedShip,
-        (cause, position): (Death, Vec2),
+        cause: Death,
+        position: Vec2,
         carriers: &BTreeSet<Id>,
         context: &mut ZoneContext,
     ) {

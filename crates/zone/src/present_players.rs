@@ -65,7 +65,9 @@ impl Zone {
     pub(crate) fn obeys(
         &self,
         controller: Controller,
-        (ship, faction, player): (Id, FactionId, Option<Id>),
+        ship: Id,
+        faction: FactionId,
+        player: Option<Id>,
         context: &ZoneContext,
     ) -> bool {
         match (controller, player) {
@@ -188,11 +190,9 @@ impl Zone {
             if clear_of_gates.remove(&ship)
                 && !self.active_orders.contains_key(&ship)
                 && !member.is_carried
-            {
+            { && let Some(player) = pilot
                 if let Some(player) = pilot {
-                    context.note(player, PlayerMail::AtGate { ship, to });
                 }
-            }
         }
     }
 }

@@ -44,7 +44,7 @@ async fn every_command_of_a_backend_is_audited_and_the_books_balance() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml --speed 10");
     let backend = served.backend().await;
-    let ship = backend.enrol("ada", "Azure", ("hauler", "A")).await;
+    let ship = backend.enrol("ada", "Azure", "hauler", "A").await;
     let mut events = backend.watch(json!({"type": "events", "cursor": "0"}));
     let cargo = |kind, units, key| json!({"type": kind, "zone": "A", "ship": ship, "good": "ore", "units": units, "key": key});
     let outcomes = [
@@ -157,7 +157,7 @@ async fn a_backend_writes_a_devices_field_and_a_pilot_may_not() {
     sandbox.write("town.toml", format!("{TOWN}\n{network}"));
     let served = Served::start(&sandbox, "town.toml --retain 1h");
     let backend = served.backend().await;
-    backend.enrol("ada", "Azure", ("hauler", "A")).await;
+    backend.enrol("ada", "Azure", "hauler", "A").await;
     let mut events = backend.watch(json!({"type": "events", "cursor": "0"}));
     let set = |field| json!({"type": "set_field", "field": field, "value": 3});
     assert_eq!(

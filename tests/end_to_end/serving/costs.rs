@@ -54,7 +54,7 @@ async fn a_hub_a_long_route_and_a_large_catalog_come_in_pages() {
     let goods = all_pages(&backend, json!({"type": "catalog"}), list("goods")).await;
     assert_eq!(goods.iter().filter(|it| it.as_str().unwrap().starts_with("g0")).count(), 900);
 
-    let ship = backend.enrol("ada", "Azure", ("hauler", &name(0))).await;
+    let ship = backend.enrol("ada", "Azure", "hauler", &name(0)).await;
     let ada = served.connect(Role::Pilot, "ada").await;
     let travel =
         json!({"type": "travel", "ship": ship, "to": name(COUNT - 1), "route": {"avoid": ["Hub"]}});

@@ -59,7 +59,7 @@ async fn a_ban_holds_on_every_shard_and_a_kick_only_disconnects() {
     let [one, other] =
         [(); 2].map(|()| Served::start(&sandbox, &format!("town.toml --threads 1 --store {url}")));
     let backend = one.backend().await;
-    let ship = backend.enrol("ada", "Azure", ("fighter", "A")).await;
+    let ship = backend.enrol("ada", "Azure", "fighter", "A").await;
     let mut socket = other.socket(Role::Pilot, "ada").await;
     backend.must(json!({"type": "kick", "player": "ada"})).await;
     assert_eq!(

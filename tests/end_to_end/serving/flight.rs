@@ -47,7 +47,7 @@ impl Flight {
     /// In zone D. It tries the addresses in turn whenever it loses its connection.
     pub async fn begin(addresses: &[SocketAddr], certificate: &str) -> Flight {
         let backend = connect(addresses, certificate, Role::Operator, "backend").await;
-        let ship = backend.enrol("ada", "Azure", ("fighter", "D")).await;
+        let ship = backend.enrol("ada", "Azure", "fighter", "D").await;
         backend.must(json!({"type": "create_player", "player": "bank", "faction": "Azure"})).await;
         let ada = connect(addresses, certificate, Role::Pilot, "ada").await;
         ada.take_the_helm(&ship).await;

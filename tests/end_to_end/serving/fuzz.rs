@@ -130,7 +130,7 @@ async fn arbitrary_commands_never_panic_and_the_books_still_balance() {
             .as_str()
             .unwrap();
     for (player, faction) in PLAYERS {
-        backend.enrol(player, faction, ("carrier", home)).await;
+        backend.enrol(player, faction, "carrier", home).await;
         for design in ["miner", "fighter", "tug"] {
             backend.spawn(player, design, home).await;
         }

@@ -83,7 +83,7 @@ async fn too_many_messages_or_connections_are_refused_and_others_go_on() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml --rate-limit 5 --max-connections 12");
     let backend = served.backend().await;
-    backend.enrol("ada", "Azure", ("fighter", "A")).await;
+    backend.enrol("ada", "Azure", "fighter", "A").await;
     let mut flood = served.socket(Role::Pilot, "ada").await;
     for id in 0..200 {
         flood.send(json!({"type": "query", "id": id, "query": {"type": "catalog"}})).await;
@@ -157,7 +157,7 @@ async fn past_its_budget_a_shard_skips_views_but_not_one_that_shows_a_command_or
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml --view-budget 1");
     let backend = served.backend().await;
-    let ship = backend.enrol("ada", "Azure", ("fighter", "A")).await;
+    let ship = backend.enrol("ada", "Azure", "fighter", "A").await;
     let ada = served.connect(Role::Pilot, "ada").await;
     ada.take_the_helm(&ship).await;
     let mut watcher = ada.watch(json!({"type": "surroundings", "ship": ship}));
@@ -188,7 +188,7 @@ async fn past_its_budget_a_shard_skips_views_but_not_one_that_shows_a_command_or
 async fn a_flood_of_commands_for_a_slow_zone_is_turned_away_and_not_hoarded() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml --rate-limit 1000000 --threads 1");
-    let ship = served.backend().await.enrol("ada", "Azure", ("fighter", "A")).await;
+    let ship = served.backend().await.enrol("ada", "Azure", "fighter", "A").await;
     let mut socket = served.socket(Role::Pilot, "ada").await;
     sandbox.store("orrery.db").order("dilate A 4 --for 1h");
     let resident_kb = || {

@@ -64,7 +64,7 @@ async fn prometheus_scrapes_every_metric_that_the_alerts_and_the_dashboard_name(
         serde_json::from_slice::<Vec<Value>>(&answer.stdout).unwrap_or_default()
     };
     wait_until("both are scraped", || ask("up == 1").len() == 2);
-    shards[0].backend().await.enrol("ada", "Azure", ("fighter", "A")).await;
+    shards[0].backend().await.enrol("ada", "Azure", "fighter", "A").await;
     signal(shards[1].process.pid(), "STOP");
     std::thread::sleep(Duration::from_millis(600));
     signal(shards[1].process.pid(), "CONT");

@@ -92,7 +92,7 @@ async fn over_tls_every_message_fits_the_published_schemas() {
         certificate: identity.certificates,
         ..Served::start(&sandbox, "town.toml --tls-cert cert.pem --tls-key key.pem")
     };
-    served.backend().await.enrol("ada", "Azure", ("fighter", "A")).await;
+    served.backend().await.enrol("ada", "Azure", "fighter", "A").await;
     checker
         .arg(format!("localhost:{}", served.address.port()))
         .arg(sandbox.path("cert.pem"))

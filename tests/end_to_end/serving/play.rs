@@ -15,7 +15,7 @@ async fn a_player_docks_trades_refits_repairs_and_gives() {
     let sandbox = town();
     let served = Served::start(&sandbox, FAST);
     let backend = served.backend().await;
-    let ship = backend.enrol("ada", "Azure", ("miner", "A")).await;
+    let ship = backend.enrol("ada", "Azure", "miner", "A").await;
     backend.must(json!({"type": "create_player", "player": "bob", "faction": "Gilt"})).await;
     let ada = served.connect(Role::Pilot, "ada").await;
     let mut events = ada.watch(json!({"type": "events", "cursor": "0"}));
@@ -105,7 +105,7 @@ async fn the_same_credits_cannot_be_spent_in_two_zones_in_one_tick() {
     let served = Served::start(&sandbox, FAST);
     let backend = served.backend().await;
     let ships = [
-        backend.enrol("ada", "Azure", ("hauler", "A")).await,
+        backend.enrol("ada", "Azure", "hauler", "A").await,
         backend.spawn("ada", "hauler", "C").await,
     ];
     let ada = served.connect(Role::Pilot, "ada").await;
@@ -136,7 +136,7 @@ async fn fleets_travel_pay_tolls_and_can_be_steered() {
     let served = Served::start(&sandbox, FAST);
     let backend = served.backend().await;
     let ships = [
-        backend.enrol("ada", "Azure", ("hauler", "B")).await,
+        backend.enrol("ada", "Azure", "hauler", "B").await,
         backend.spawn("ada", "fighter", "B").await,
     ];
     backend.must(json!({"type": "create_player", "player": "cy", "faction": "Crimson"})).await;
@@ -202,7 +202,7 @@ async fn a_player_answers_a_transit_event() {
     let event = "transit_events.wreck = { chance = 1, wait = '1h', default = 'pass', choices = { pass = {}, loot = { finds = 400 } } }";
     sandbox.write("town.toml", format!("{TOWN}\n{event}"));
     let served = Served::start(&sandbox, FAST);
-    let ship = served.backend().await.enrol("ada", "Azure", ("hauler", "C")).await;
+    let ship = served.backend().await.enrol("ada", "Azure", "hauler", "C").await;
     let ada = served.connect(Role::Pilot, "ada").await;
     let mut events = ada.watch(json!({"type": "events", "cursor": "0"}));
     let journey = ada.must(json!({"type": "travel", "ship": ship, "to": "D"})).await["id"].take();
@@ -290,7 +290,7 @@ async fn ore_that_is_bought_and_sold_back_does_not_count_as_mined() {
     let sandbox = town();
     let served = Served::start(&sandbox, &format!("{WANTS_ORE} --speed 40"));
     let backend = served.backend().await;
-    let ship = backend.enrol("ada", "Azure", ("hauler", "A")).await;
+    let ship = backend.enrol("ada", "Azure", "hauler", "A").await;
     let ada = served.connect(Role::Pilot, "ada").await;
     let mining = |board: &Value| {
         board["jobs"].as_array().unwrap().iter().find(|it| it["trade"] == "mine").cloned()
@@ -317,7 +317,7 @@ async fn a_zone_is_live_only_while_a_player_is_there() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml");
     let backend = served.backend().await;
-    let ship = backend.enrol("ada", "Azure", ("fighter", "D")).await;
+    let ship = backend.enrol("ada", "Azure", "fighter", "D").await;
     let mut map = backend.watch(json!({"type": "galaxy"}));
     let mut zone = backend.watch(json!({"type": "zone", "zone": "D"}));
     let is_live = |it: &Watcher| it.entity(&json!("system:D"))["traffic"]["live"] == true;
@@ -360,7 +360,7 @@ async fn an_enemy_out_of_sight_does_not_hold_a_present_player_and_rerouting_skip
     sandbox.write("town.toml", format!("{TOWN}\nwars = [{{ between = ['Azure', 'Gilt'] }}]"));
     let served = Served::start(&sandbox, "town.toml");
     let backend = served.backend().await;
-    let ship = backend.enrol("ada", "Azure", ("fighter", "D")).await;
+    let ship = backend.enrol("ada", "Azure", "fighter", "D").await;
     let ada = served.connect(Role::Pilot, "ada").await;
     ada.take_the_helm(&ship).await;
     backend

@@ -7,8 +7,8 @@ async fn a_pilot_cannot_command_anothers_ship_or_act_as_a_backend() {
     let sandbox = town();
     let served = Served::start(&sandbox, "town.toml --speed 10");
     let backend = served.backend().await;
-    let own = backend.enrol("ada", "Azure", ("tug", "A")).await;
-    let other = backend.enrol("bob", "Azure", ("hauler", "A")).await;
+    let own = backend.enrol("ada", "Azure", "tug", "A").await;
+    let other = backend.enrol("bob", "Azure", "hauler", "A").await;
     backend.must(json!({"type": "grant_cargo", "zone": "A", "ship": other, "good": "ore", "units": 5, "key": "k"})).await;
     let ada = served.connect(Role::Pilot, "ada").await;
     let _bob = served.connect(Role::Pilot, "bob").await;
@@ -63,7 +63,9 @@ async fn a_pilot_cannot_command_anothers_ship_or_act_as_a_backend() {
 /// All that a pilot is sent while it follows and asks everything that it can, until `tick`.
 async fn overhear(
     served: &Served,
-    (subject, own, hidden): (&str, &Value, &Value),
+    subject: &str,
+    own: &Value,
+    hidden: &Value,
     tick: u64,
 ) -> String {
     let mut socket = served.socket(Role::Pilot, subject).await;
@@ -114,8 +116,8 @@ async fn a_pilot_learns_nothing_of_an_undetected_ship_or_of_hidden_occupancy() {
         let served = Served::start(&sandbox, "town.toml --speed 2");
         let backend = served.backend().await;
         // It comes by the gate, and so is far from where new ships appear.
-        let own = backend.enrol("ada", "Azure", ("fighter", "A")).await;
-        let hidden = backend.enrol("cy", "Crimson", ("fighter", "B")).await;
+        let own = backend.enrol("ada", "Azure", "fighter", "A").await;
+        let hidden = backend.enrol("cy", "Crimson", "fighter", "B").await;
         let near = backend.spawn("cy", "hauler", "A").await;
         served
             .connect(Role::Pilot, "cy")
@@ -129,7 +131,7 @@ async fn a_pilot_learns_nothing_of_an_undetected_ship_or_of_hidden_occupancy() {
                 .as_u64()
                 .unwrap();
 
-        let heard = overhear(&served, ("ada", &own, &hidden), arrived + 240).await;
+        let heard = overhear(&served, "ada", &own, &hidden, arrived + 240).await;
         assert!(
             heard.contains(&near.to_string()) && heard.contains(r#""stance":"contact""#),
             "the check can see a ship"
@@ -182,7 +184,7 @@ async fn each_clients_changes_add_up_to_a_fresh_snapshot() {
     let topic = json!({"type": "zone", "zone": zone});
     let mut parties = vec![served.connect(Role::Observer, "eye").await];
     for (player, faction) in [("ada", "Azure"), ("cy", "Crimson")] {
-        backend.enrol(player, faction, ("gunship", zone.as_str().unwrap())).await;
+        backend.enrol(player, faction, "gunship", zone.as_str().unwrap()).await;
         parties.push(served.connect(Role::Pilot, player).await);
     }
     let follow = async |party: &Party, until| {

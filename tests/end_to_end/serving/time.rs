@@ -49,7 +49,7 @@ async fn a_dilated_zone_steps_on_fewer_ticks_takes_commands_and_replays() {
     let served = Served::start(&sandbox, "town.toml --speed 3 --no-dilation");
     let backend = served.backend().await;
     let ships = [
-        backend.enrol("ada", "Azure", ("fighter", "A")).await,
+        backend.enrol("ada", "Azure", "fighter", "A").await,
         backend.spawn("ada", "fighter", "C").await,
     ];
     let ada = served.connect(Role::Pilot, "ada").await;

@@ -46,7 +46,7 @@ async fn one_trace_follows_a_command_a_warp_a_checkpoint_or_a_recovery_across_sh
     let is_second = |it: &Span| it.get("Name") == "work" && it.get("orrery.shard") == "2";
     trace(&collector, is_second, &["tick", "wait", "turns", "mail"]);
     store.order("move C 1");
-    let ship = second.backend().await.enrol("ada", "Azure", ("fighter", "C")).await;
+    let ship = second.backend().await.enrol("ada", "Azure", "fighter", "C").await;
     let ada = second.connect(Role::Pilot, "ada").await;
     ada.take_the_helm(&ship).await;
     let is_act =

@@ -65,7 +65,7 @@ async fn what_comes_into_use_while_new_content_waits_is_not_lost() {
     let old = stand_by(&store, "");
     let refit = "--upgrade --set catalog.designs.interceptor.fittings.0.item=flak_cannon";
     let new = stand_by(&store, refit);
-    old.backend().await.enrol("ada", "Azure", ("interceptor", "D")).await;
+    old.backend().await.enrol("ada", "Azure", "interceptor", "D").await;
     old.process.stop("TERM");
     new.process.wait().assert_failed(2, &["`interceptor` is in use"]);
     let back = stand_by(&store, "");

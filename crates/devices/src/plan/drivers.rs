@@ -146,7 +146,7 @@ impl NetworkPlan {
                 Act::Set(self.find_cell(&key, path)?.0, value)
             }
             StepEntry { set: None, from: Some(from), to: Some(to), units, emit: None, .. } => {
-                self.shift(key, (from.trim(), to.trim()), *units)?
+                self.shift(key, from.trim(), to.trim(), *units)?
             }
             StepEntry {
                 set: None, from: None, to: None, units: None, emit: Some(name), ..
@@ -169,7 +169,8 @@ impl NetworkPlan {
     fn shift(
         &self,
         key: &str,
-        (from, to): (&str, &str),
+        from: &str,
+        to: &str,
         units: Option<u32>,
     ) -> Result<Act, ConfigError> {
         let from_key = format!("{key}.move");

@@ -230,7 +230,7 @@ impl Board {
                 continue;
             }
             let plan = || {
-                let route = chart.route((from, to), faction, &Routing::CIVILIAN)?;
+                let route = chart.route(from, to, faction, &Routing::CIVILIAN)?;
                 Some(SupplyTrip {
                     jumps: route.len() as u64,
                     tolls: 2 * chart.tolls(from, &route, faction),

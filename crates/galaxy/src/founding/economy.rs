@@ -104,7 +104,7 @@ impl Founding<'_> {
             let warships = (ships as f64 * settings.navy.share).round() as usize;
             self.governments[faction.index()].treasury.credits =
                 self.mint(settings.economy.credits_per_system * zones.len() as u64);
-            self.raise_navy(faction, warships, (zones, fronts), rng);
+            self.raise_navy(faction, warships, zones, fronts, rng);
             let mut civilians = Vec::from_iter((warships..ships).map_while(|_| trades.deal()));
             civilians.sort_unstable();
             self.incorporate(faction, &civilians, zones, rng);
@@ -116,7 +116,8 @@ impl Founding<'_> {
         &mut self,
         faction: FactionId,
         ships: usize,
-        (zones, fronts): (&[ZoneId], &[ZoneId]),
+        zones: &[ZoneId],
+        fronts: &[ZoneId],
         rng: &mut Rng,
     ) {
         let settings = &self.settings.navy;

@@ -163,7 +163,7 @@ impl Founding<'_> {
             // The systems of the core all reach each other, which spares most fleets a search.
             let is_surely_joined =
                 routing.avoid.is_empty() && atlas.is_in_core(from) && atlas.is_in_core(to);
-            if !is_surely_joined && self.chart.route((from, to), faction, &routing).is_none() {
+            if !is_surely_joined && self.chart.route(from, to, faction, &routing).is_none() {
                 let problem = format!("no route leads from `{}` to `{name}`", fleet.from);
                 return Err(ConfigError::new(
                     format!("fleets.{index}.to"),

@@ -110,7 +110,8 @@ impl Navy {
         while ships + self.on_order < wanted
             && context.treasury.order_ship(
                 &designs[self.ships_ordered % designs.len()],
-                (NEW_SHIP, keep),
+                NEW_SHIP,
+                keep,
                 galaxy,
                 context.turn,
             )

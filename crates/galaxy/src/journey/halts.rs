@@ -35,7 +35,8 @@ impl Journey {
                 };
                 self.wait_at_gate(
                     Halt::Blockaded { since },
-                    (since, Rejection::Blockaded),
+                    since,
+                    Rejection::Blockaded,
                     galaxy,
                     turn,
                 );
@@ -57,7 +58,8 @@ impl Journey {
             };
             self.wait_at_gate(
                 Halt::Stranded { since, short },
-                (since, Rejection::NoCredits),
+                since,
+                Rejection::NoCredits,
                 galaxy,
                 turn,
             );
@@ -70,7 +72,8 @@ impl Journey {
     fn wait_at_gate(
         &mut self,
         halt: Halt,
-        (since, why): (Tick, Rejection),
+        since: Tick,
+        why: Rejection,
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) {

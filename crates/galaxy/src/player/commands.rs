@@ -39,7 +39,7 @@ impl Player {
                     Party::Ship(ship) => vec![ship],
                     Party::Fleet(fleet) => self.ships_of(&fleet)?,
                 };
-                self.travel(Some(command_id), ships, (to, routing), purse, turn)?
+                self.travel(Some(command_id), ships, to, routing, purse, turn)?
             }
             PlayerCommand::Steer(journey, steering) => {
                 let is_under_way = self

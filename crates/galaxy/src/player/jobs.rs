@@ -51,7 +51,8 @@ impl Player {
     /// A sale counts in the system of the station that wants it. What one job does not need goes to the next.
     pub(super) fn count_towards_jobs(
         &mut self,
-        (ship_order, zone): (ShipOrder, ZoneId),
+        ship_order: ShipOrder,
+        zone: ZoneId,
         units: u64,
         galaxy: &Galaxy,
         turn: &mut Turn,

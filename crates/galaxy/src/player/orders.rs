@@ -107,7 +107,8 @@ impl Player {
         &mut self,
         command_id: Option<CommandId>,
         ships: Vec<Id>,
-        (to, routing): (ZoneId, Routing),
+        to: ZoneId,
+        routing: Routing,
         purse: Option<u64>,
         turn: &mut Turn,
     ) -> Result<(), Rejection> {
@@ -119,7 +120,7 @@ impl Player {
             return Err(Rejection::Scattered);
         }
         let route = chart
-            .route((zone, to), faction, &routing)
+            .route(zone, to, faction, &routing)
             .filter(|it| !it.is_empty())
             .ok_or(Rejection::NoRoute)?;
         if turn.ids_left() == 0 {
@@ -146,7 +147,7 @@ impl Player {
     pub(super) fn jump(&mut self, ship: Id, to: ZoneId, turn: &mut Turn) {
         let result = match turn.chart().is_closed(to, self.player_state.faction, false) {
             true => Err(Rejection::Blockaded),
-            false => self.travel(None, vec![ship], (to, Routing::default()), None, turn),
+            false => self.travel(None, vec![ship], to, Routing::default(), None, turn),
         };
         if result.is_err() {
             turn.emit(Event::OrderEnded {
@@ -208,7 +209,7 @@ impl Player {
             });
         }
         if let (OrderPurpose::Ship(ship_order), Ok(units)) = (purpose, reply.result) {
-            self.count_towards_jobs((ship_order, reply.zone), units, galaxy, turn);
+            self.count_towards_jobs(ship_order, reply.zone, units, galaxy, turn);
         }
     }
 }

@@ -36,7 +36,8 @@ pub struct Origin {
 impl ArenaScenario {
     pub fn of(
         scenario: Scenario,
-        (name, id): (String, String),
+        name: String,
+        id: String,
         set: Vec<(String, String)>,
     ) -> Result<ArenaScenario, BadInput> {
         let Scenario { galaxy, start, arena, files, .. } = scenario;

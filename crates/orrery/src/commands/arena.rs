@@ -58,7 +58,8 @@ pub(super) fn load_arena_scenario(
     let all = Vec::from_iter(given.chain([0, 1].map(usual_brain)));
     let scenario = built_in::load_from(path, None, &all, registry)?;
     let set = overrides.iter().map(|it| (it.key.clone(), it.value.clone())).collect();
-    ArenaScenario::of(scenario, built_in::identify(path), set)
+    let (name, id) = built_in::identify(path);
+    ArenaScenario::of(scenario, name, id, set)
 }
 
 fn host() -> ReplayHost {

@@ -23,11 +23,7 @@ const POLL: Duration = Duration::from_millis(20);
 
 pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
     if let CtlVerb::Token { role, subject, lasts, secret } = &options.verb {
-        return tokens::print(
-            &options.store,
-            (*role, subject.as_deref(), *lasts),
-            secret.as_deref(),
-        );
+        return tokens::print(&options.store, *role, subject.as_deref(), *lasts, secret.as_deref());
     }
     let stored = &mut Stored::open(&options.store)?;
     let verb = match &options.verb {

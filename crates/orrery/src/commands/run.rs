@@ -50,7 +50,7 @@ pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
             "warning: nothing is stored without --store, so the options for a store do nothing",
         );
     }
-    host(&options.hosting, (options.store.as_deref(), options.report.as_deref()), None, registry)
+    host(&options.hosting, options.store.as_deref(), options.report.as_deref(), None, registry)
 }
 
 /// How a program that embeds the server starts and stops it.
@@ -72,7 +72,8 @@ pub(crate) fn serve(
     }
     host(
         &options.hosting,
-        (Some(&options.store), None),
+        Some(&options.store),
+        None,
         Some((options, ListenConfig::prepare(options)?, embedding)),
         registry,
     )
@@ -96,7 +97,8 @@ pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
 
 fn host(
     options: &Hosting,
-    (store, report): (Option<&str>, Option<&Path>),
+    store: Option<&str>,
+    report: Option<&Path>,
     serving: Option<(&Serve, ListenConfig, Option<Embedding>)>,
     registry: Registry,
 ) -> Result<(), Error> {
@@ -120,15 +122,17 @@ fn host(
         serving.is_none() && options.threads.is_none() && machine::is_light(&scenario.start);
     let client_ip = serving.and_then(|it| it.clients.listen).map(|address| address.ip());
     let mut plan =
-        machine::plan(options, location.clone(), given, &registry, (lease, is_light), client_ip)?;
+        machine::plan(options, location.clone(), given, &registry, lease, is_light, client_ip)?;
     let of_store = |error: StoreError| Error::of_store(&location, error);
 
     let started = Instant::now();
     let _ownership = location.own().map_err(of_store)?;
     let mut connection = location.connect(lease).map_err(of_store)?;
     let (content, galaxy) = world::settle(
-        (Content::of(name.clone(), &scenario), &scenario),
-        (&mut connection, &plan),
+        Content::of(name.clone(), &scenario),
+        &scenario,
+        &mut connection,
+        &plan,
         options.upgrade,
         registry,
     )?;
@@ -137,7 +141,7 @@ fn host(
     plan.settings = settings_for(&galaxy);
     world::check_resumable(&mut connection, &plan, wants_events).map_err(of_store)?;
     let (records, events) =
-        Records::open(options, report, &location, (&scenario, plan.settings.until))?;
+        Records::open(options, report, &location, &scenario, plan.settings.until)?;
     // Freeing a large galaxy takes a while.
     std::thread::spawn(move || drop(scenario));
     world::prepare(&mut connection, &plan, options, serving).map_err(of_store)?;

@@ -73,7 +73,7 @@ impl DryRun {
         Ok(DryRun {
             review,
             outcome: tried
-                .and_then(|()| prospect(&build, (location, store), is_owned, open_unsealed)),
+                .and_then(|()| prospect(&build, location, store, is_owned, open_unsealed)),
         })
     }
 }
@@ -92,14 +92,15 @@ fn of_build(old: &Build, new: &Build) -> impl Iterator<Item = (Change, Option<St
 
 fn prospect(
     build: &Build,
-    (location, store): (&Location, &mut Store),
+    location: &Location,
+    store: &mut Store,
     is_owned: bool,
     open_unsealed: bool,
 ) -> Result<&'static str, StoreError> {
     let mut history = store.history()?;
     Ok(if *build == history.view()?.lease.build {
         "Nothing would change."
-    } else if is_owned || check_takeover(build, (location, &mut history), open_unsealed)? {
+    } else if is_owned || check_takeover(build, location, &mut history, open_unsealed)? {
         "The world can take this, once the shards that run it have stopped."
     } else {
         "The world can take this."

@@ -91,7 +91,7 @@ impl ShipState {
     ) -> bool {
         // Taken out, so that the behaviour and the rest of the ship can both change.
         let mut customs = std::mem::take(&mut self.customs);
-        let passes = customs[node.index].wake(|_| custom.wake).execute(&mut Equipment {
+        let passes = customs[node.index].load(|_| custom.factory).execute(&mut Equipment {
             state: self,
             pass,
             node,

@@ -146,7 +146,8 @@ impl Ship {
     /// Stows the ore from `hp` of an asteroid, and adds it to `mined`. Ore with no room is lost.
     pub fn stow_ore(
         &mut self,
-        (dig, hp): (Dig, f64),
+        dig: Dig,
+        hp: f64,
         deposits: &[(Name, f64)],
         designs: &Designs,
         rng: &mut Rng,

@@ -179,7 +179,7 @@ fn mining_yields_by_density_and_fails_when_idle_or_full() {
         else {
             panic!("it mines")
         };
-        rig.ship.stow_ore((dig, hp), &*DEPOSITS, &rig.designs, &mut rig.rng, &mut mined);
+        rig.ship.stow_ore(dig, hp, &*DEPOSITS, &rig.designs, &mut rig.rng, &mut mined);
     }
     // One unit a step, with odds of 3² to 1.
     assert!(

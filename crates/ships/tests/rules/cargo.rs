@@ -50,10 +50,10 @@ fn a_transfer_succeeds_whole_or_changes_nothing() {
         ((0, 0), Refusal::NotInHold),
         ((4, 1), Refusal::NotInHold),
     ] {
-        assert_eq!(designs.transfer(&mut from, what, &frame, &mut to), Err(why));
+        assert_eq!(designs.transfer(&mut from, what.0, what.1, &frame, &mut to), Err(why));
     }
     assert!(from == ship.hold && to == ship.hold);
-    designs.transfer(&mut from, (0, 3), &frame, &mut to).unwrap();
+    designs.transfer(&mut from, 0, 3, &frame, &mut to).unwrap();
     assert_eq!([&from, &to].map(|hold| hold.units_of(&"ore".into())), [9, 15]);
 }
 

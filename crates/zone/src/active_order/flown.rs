@@ -77,7 +77,7 @@ impl Zone {
                 }
             }
             Goal::Tow { station, orbit_m } => {
-                self.pursue_tow((ship, place), station, orbit_m, context)
+                self.pursue_tow(ship, place, station, orbit_m, context)
             }
             Goal::Mine | Goal::Survey => match self.choose_body(ship, context) {
                 Some(result) => self.end_active_order(ship, result, context),
@@ -106,7 +106,8 @@ impl Zone {
 
     fn pursue_tow(
         &mut self,
-        (ship, place): (Id, usize),
+        ship: Id,
+        place: usize,
         station: usize,
         orbit_m: f64,
         context: &mut ZoneContext,

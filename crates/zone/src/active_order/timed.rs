@@ -69,8 +69,10 @@ impl Zone {
                 let rate = units_per_hp(&drill, charted);
                 let hold = &mut ship.hold.clone();
                 let dug = designs.dig(
-                    (&ship.frame, hold),
-                    (&drill, &charted.deposits),
+                    &ship.frame,
+                    hold,
+                    &drill,
+                    &charted.deposits,
                     (hp_left * rate) as u64,
                 );
                 let fills = designs.is_full_of(&ship.frame, hold, &charted.deposits);
@@ -135,9 +137,9 @@ impl Zone {
                     Goal::Mine => {
                         let seconds =
                             context.tick_rate.seconds(Tick(context.now.0 - leg.arrives.0));
-                        self.mine_for(seconds, id, (body, charted), context)
+                        self.mine_for(seconds, id, body, charted, context)
                     }
-                    Goal::Survey if worked == 1.0 => self.scan(id, (body, charted), context),
+                    Goal::Survey if worked == 1.0 => self.scan(id, body, charted, context),
                     _ => {}
                 }
             }
@@ -150,7 +152,8 @@ impl Zone {
         &mut self,
         seconds: f64,
         id: Id,
-        (body, charted): (u16, &Charted),
+        body: u16,
+        charted: &Charted,
         context: &mut ZoneContext,
     ) {
         let ship = &mut self.parked.get_mut(&id).expect("it is off screen").ship;
@@ -164,14 +167,14 @@ impl Zone {
             * units_per_hp(&drill, charted);
         let frame = designs.frame_of(ship);
         let deposits = &charted.deposits[..];
-        let ore = designs.dig((&frame, &mut ship.hold), (&drill, deposits), units.round() as u64);
+        let ore = designs.dig(&frame, &mut ship.hold, &drill, deposits, units.round() as u64);
         context.ledger().goods_produced.add(&ore);
         if self.belt.is_depleted(body) {
             context.emit(|zone| Event::AsteroidDepleted { ship: id, zone, body });
         }
     }
 
-    fn scan(&mut self, id: Id, (body, charted): (u16, &Charted), context: &mut ZoneContext) {
+    fn scan(&mut self, id: Id, body: u16, charted: &Charted, context: &mut ZoneContext) {
         let ship = self.facts(id, context);
         let surveyor = ship.surveyor;
         let floor = ship.rating.scanner.expect("it was checked").floor;

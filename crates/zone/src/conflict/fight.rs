@@ -112,6 +112,6 @@ impl Zone {
     fn destroy(&mut self, id: Id, carriers: &BTreeSet<Id>, context: &mut ZoneContext) {
         let parked = self.parked.remove(&id).expect("it took part");
         let position = parked.position().expect("only those adrift take part");
-        self.write_off(parked.ship, (Death::Hull, position), carriers, context);
+        self.write_off(parked.ship, Death::Hull, position, carriers, context);
     }
 }

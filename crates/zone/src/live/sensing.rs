@@ -102,7 +102,8 @@ impl Live {
                 look.choose_tracks(
                     &mut observer,
                     signature_index.filed(roster),
-                    (context.chart, factions),
+                    context.chart,
+                    factions,
                     since_last_look,
                 );
             }

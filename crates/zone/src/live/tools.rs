@@ -37,7 +37,8 @@ impl Live {
                     let taken = belt.mine(body, hp, context);
                     let rng = &mut context.rng(ship.id, "ore");
                     ship.stow_ore(
-                        (dig, taken),
+                        dig,
+                        taken,
                         deposits(body),
                         designs,
                         rng,

@@ -138,17 +138,16 @@ impl Zone {
         let per_unit = 1.0 / plant.capacity as f64;
         let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
         let mut cost = 0;
-        let units =
-            rules.designs.load(ship, (&good, units.min(held)), context.ledger(), |room| {
-                let price_of = |taken| base * rules.market.ask((held as f64 - taken) * per_unit);
-                let refuse = |price, total| match limit.is_some_and(|limit| price > limit) {
-                    true => Some(Rejection::PastLimit),
-                    false => (total > *credits as f64).then_some(Rejection::NoCredits),
-                };
-                let (units, total) = haggle(some(room, Rejection::NoRoom)?, price_of, refuse)?;
-                cost = (total.ceil() as u64).min(*credits);
-                Ok(units)
-            })?;
+        let units = rules.designs.load(ship, &good, units.min(held), context.ledger(), |room| {
+            let price_of = |taken| base * rules.market.ask((held as f64 - taken) * per_unit);
+            let refuse = |price, total| match limit.is_some_and(|limit| price > limit) {
+                true => Some(Rejection::PastLimit),
+                false => (total > *credits as f64).then_some(Rejection::NoCredits),
+            };
+            let (units, total) = haggle(some(room, Rejection::NoRoom)?, price_of, refuse)?;
+            cost = (total.ceil() as u64).min(*credits);
+            Ok(units)
+        })?;
         station.stock.goods.take(&good, units);
         *credits -= cost;
         context.ledger().spent.purchases += cost;

@@ -72,7 +72,7 @@ impl Zone {
     ) -> bool {
         let member = &live.scratch.roster[place];
         let player = member.is_players.then(|| live.ships[place].corporation).flatten();
-        self.obeys(controller, (member.id, member.faction, player), context)
+        self.obeys(controller, member.id, member.faction, player, context)
     }
 
     /// A player tows and loads only its own ships, and a brain none of a player's.
@@ -118,7 +118,7 @@ impl Zone {
                     .free_berth(live.ships[place].frame(), |_| 0)
                     .ok_or(Refusal::NotAdvertised)?;
                 let owner = other.faction;
-                return self.ask_to_dock((id, side), (host, owner), context);
+                return self.ask_to_dock(id, side, host, owner, context);
             }
             Action::Tow(Some(other)) => {
                 let towed = own(other).ok_or(Refusal::NotYourShip)?;
@@ -126,7 +126,7 @@ impl Zone {
             }
             Action::Tow(None) if live.is_towing(place) => self.cast_off(|tug| tug == id, context),
             Action::Transfer { lot, units, to } => {
-                return self.transfer(id, (lot.into(), units.into()), to, context);
+                return self.transfer(id, lot.into(), units.into(), to, context);
             }
             _ => return live.ships[place].obey(action, context.dt()),
         }
@@ -142,7 +142,7 @@ impl Zone {
     ) -> Result<(), Refusal> {
         let designs = context.designs();
         let is_own = self.parked.get(&id).is_some_and(|it| {
-            self.obeys(controller, (id, it.ship.faction, it.ship.player()), context)
+            self.obeys(controller, id, it.ship.faction, it.ship.player(), context)
         });
         let is_barred =
             matches!(action, Action::Transfer { to, .. } if !self.may_handle(controller, to));
@@ -154,7 +154,7 @@ impl Zone {
         match action {
             Action::Undock => self.undock(id, context),
             Action::Transfer { lot, units, to } => {
-                self.transfer(id, (lot.into(), units.into()), to, context)?
+                self.transfer(id, lot.into(), units.into(), to, context)?
             }
             Action::Fit { item, at, facing } => {
                 designs.fit_item(&mut parked.ship, item, (at, facing), context.ledger())?
@@ -190,14 +190,15 @@ impl Zone {
     fn transfer(
         &mut self,
         from: Id,
-        what: (usize, u64),
+        lot: usize,
+        units: u64,
         to: Id,
         context: &ZoneContext,
     ) -> Result<(), Refusal> {
         self.check_transfer(from, to)?;
         let mut source = self.with_hold(from, context, |_, hold| hold.clone());
         self.with_hold(to, context, |frame, hold| {
-            context.designs().transfer(&mut source, what, frame, hold)
+            context.designs().transfer(&mut source, lot, units, frame, hold)
         })?;
         self.with_hold(from, context, |_, hold| *hold = source);
         Ok(())

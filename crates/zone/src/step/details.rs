@@ -40,7 +40,7 @@ impl DetailReader<'_> {
 
     pub(super) fn own_docked(&self, id: Id) -> Option<&PackedShip> {
         self.zone.parked.get(&id).map(|parked| &parked.ship).filter(|ship| {
-            self.zone.obeys(self.controller, (id, ship.faction, ship.player()), self.context)
+            self.zone.obeys(self.controller, id, ship.faction, ship.player(), self.context)
         })
     }
 

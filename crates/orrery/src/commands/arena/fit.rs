@@ -33,9 +33,7 @@ pub(super) fn fit(options: &FitModel, registry: Registry) -> Result<(), Error> {
     let bar = output::counting_bar(plan.fights + plan.held_out * plan.repeats);
     let threads = options.threads.unwrap_or_else(crate::commands::cores);
     let fit =
-        Fit::run((&arena_scenario, &plan), (&options.out, &options.events), threads, &|| {
-            bar.inc(1)
-        })?;
+        Fit::run(&arena_scenario, &plan, &options.out, &options.events, threads, &|| bar.inc(1))?;
     drop(bar);
     file.write(&fit.to_toml())?;
     output::result(if options.json { json!(fit).to_string() } else { describe(&fit) })

@@ -32,7 +32,9 @@ fn check_subject(subject: &str) -> Result<(), BadInput> {
 
 pub(super) fn print(
     store: &str,
-    (role, subject, lasts): (TokenRole, Option<&str>, Duration),
+    role: TokenRole,
+    subject: Option<&str>,
+    lasts: Duration,
     secret: Option<&str>,
 ) -> Result<(), Error> {
     let secret = match secret {

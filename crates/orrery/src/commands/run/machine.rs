@@ -36,7 +36,8 @@ pub(super) fn plan(
     location: Location,
     settings: ClusterSettings,
     registry: &Registry,
-    (lease, is_light): (Duration, bool),
+    lease: Duration,
+    is_light: bool,
     client_ip: Option<IpAddr>,
 ) -> Result<RunPlan, Error> {
     let shards = options.shards;

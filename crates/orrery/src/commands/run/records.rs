@@ -27,7 +27,8 @@ impl Records {
         options: &Hosting,
         report: Option<&Path>,
         location: &Location,
-        (scenario, end): (&Scenario, Tick),
+        scenario: &Scenario,
+        end: Tick,
     ) -> Result<(Records, Option<EventSink<GalaxyProtocol>>), Error> {
         let mut taken = Vec::from_iter(scenario.files.iter().map(|file| ("scenario", &**file)));
         taken.extend(location.file().map(|file| ("store", file)));

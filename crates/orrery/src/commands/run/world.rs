@@ -34,14 +34,16 @@ pub(super) fn load(
 
 /// The content to run on: what is given, if that founds the world or upgrades it, or else the stored.
 pub(super) fn settle(
-    (given, scenario): (Content, &Scenario),
-    (store, plan): (&mut Store, &RunPlan),
+    given: Content,
+    scenario: &Scenario,
+    store: &mut Store,
+    plan: &RunPlan,
     may_upgrade: bool,
     registry: Registry,
 ) -> Result<(Content, Galaxy), Error> {
     let of_store = |error| Error::of_store(&plan.location, error);
     if let Some(stored) = given.found(store, scenario, &plan.build).map_err(of_store)? {
-        let staged = upgrade::stage((&stored, &given), &scenario.galaxy, may_upgrade, store);
+        let staged = upgrade::stage(&stored, &given, &scenario.galaxy, may_upgrade, store);
         if !staged.map_err(of_store)? {
             let galaxy = stored.galaxy(&plan.location, registry)?;
             return Ok((stored, galaxy));
@@ -75,7 +77,7 @@ pub(super) fn check_resumable(
         ));
     }
     let open_unsealed = plan.settings.open_unsealed;
-    upgrade::check_takeover(&plan.build, (&plan.location, &mut history), open_unsealed).map(drop)
+    upgrade::check_takeover(&plan.build, &plan.location, &mut history, open_unsealed).map(drop)
 }
 
 /// Stores the options that outlast this command.

@@ -46,7 +46,8 @@ impl TrackSelection {
         &mut self,
         observer: &mut Observer<'_>,
         signature_index: &SignatureIndex,
-        (chart, factions): (&Chart, &[FactionId]),
+        chart: &Chart,
+        factions: &[FactionId],
         since_last_look: Fading,
     ) {
         let limit = observer.sensor_scratch.track_limit;
