@@ -190,9 +190,10 @@ impl Zone {
             if clear_of_gates.remove(&ship)
                 && !self.active_orders.contains_key(&ship)
                 && !member.is_carried
-            { && let Some(player) = pilot
-                if let Some(player) = pilot {
-                }
+                && let Some(player) = pilot
+            {
+                context.note(player, PlayerMail::AtGate { ship, to });
+            }
         }
     }
 }
