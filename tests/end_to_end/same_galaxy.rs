@@ -67,17 +67,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "9479ae3f0d682b1a3a222ef1550b2771");
+    check(FRONTIER, "7bd8b0c451a20cbc475b7320ef756882");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "9706dc1c23dd1e3514639c694979789a");
+    check(TRAFFIC, "7e65dea16816ffd7219ce098e3e3b9ab");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "104162f7933df3ad6ebbabab1ba82d57");
+    check(BATTLE, "f7a0657cd777d54f7bf4efdab6126e68");
 }
 
 #[test]

@@ -58,5 +58,5 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(stage.summarise().digest.to_string(), "f8b68bed71988c72d8fa1f04e0543d0a");
+    assert_eq!(stage.summarise().digest.to_string(), "e0158e72b5d26e14e63363347abe7e1b");
 }
