@@ -4,8 +4,8 @@ use std::hint::black_box;
 use std::path::Path;
 
 use crate::harness::{load, median, orrery_json, seconds_of};
+use orrery_arena::matchup::combatants;
 use orrery_kernel::{Lockstep, Tick};
-use orrery_lab::matchup::combatants;
 
 /// Hulls that outlast the minute, so that no duel ends early.
 const DUELS: &str = "arena tournament --brains doctrine.v1,kiter.v1 --for 1m --threads 2 \
@@ -23,7 +23,7 @@ fn play(duels: u64, folder: &Path) -> [f64; 3] {
             && verified["ticks"] == duels * 1800,
         "{verified}"
     );
-    let files = orrery_lab::arena::find_records(folder, false).expect("they were verified");
+    let files = orrery_arena::find_records(folder, false).expect("they were verified");
     [
         playing,
         verifying,

@@ -7,11 +7,11 @@ use std::fmt;
 
 use orrery_devices::{Network, Reading};
 use orrery_galaxy::{Actor, Galaxy, NamedFleet};
-use orrery_kernel::{Id, InlineHost, Worker};
+use orrery_kernel::{Id};
 use orrery_model::{Chart, ConfigError, DIRECTOR, FactionId, Name, ZoneId};
 use orrery_zone::{Zone, ZoneReader};
 
-pub type GalaxyWorker = Worker<Galaxy, InlineHost<Galaxy>>;
+pub(crate) use crate::GalaxyWorker;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Subject {

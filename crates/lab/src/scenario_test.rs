@@ -5,9 +5,10 @@ mod question;
 
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::Simulation;
 pub use junit::junit;
 use orrery_galaxy::audit;
-use orrery_kernel::{Lockstep, Tick};
+use orrery_kernel::Tick;
 use orrery_model::Event;
 use orrery_scenario::{BadInput, Mode, Scenario};
 use question::ExpectationCheck;
@@ -66,8 +67,8 @@ pub fn check(scenario: &Scenario) -> Result<(), BadInput> {
     if scenario.expectations.is_empty() {
         return Ok(());
     }
-    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start.clone(), 1);
-    ExpectationCheck::pose_all(scenario, &mut Probe::new(&scenario.galaxy), stage.sole_worker())
+    let mut simulation = Simulation::new(&scenario.galaxy, scenario.start.clone());
+    ExpectationCheck::pose_all(scenario, &mut Probe::new(&scenario.galaxy), simulation.worker())
         .map(drop)
 }
 
@@ -78,13 +79,13 @@ impl ScenarioTest {
         let stopwatch = Instant::now();
         let galaxy = &scenario.galaxy;
         let settings = scenario.galaxy.settings();
-        let mut stage = Lockstep::new(galaxy, scenario.start.clone(), 1);
+        let mut simulation = Simulation::new(galaxy, scenario.start.clone());
         let mut probe = Probe::new(galaxy);
-        let mut questions = ExpectationCheck::pose_all(scenario, &mut probe, stage.sole_worker())?;
+        let mut questions = ExpectationCheck::pose_all(scenario, &mut probe, simulation.worker())?;
         let mut refusals = Vec::new();
         let mut trouble =
-            run(scenario, &mut stage, &mut probe, &mut questions, &mut refusals).err();
-        let summary = trouble.is_none().then(|| stage.summarise());
+            run(scenario, &mut simulation, &mut probe, &mut questions, &mut refusals).err();
+        let summary = trouble.is_none().then(|| simulation.summarise());
         if let Some(fault) =
             summary.as_ref().and_then(|it| audit(&it.census, &it.totals.ledger).pop())
         {
@@ -112,7 +113,7 @@ impl ScenarioTest {
 
 fn run(
     scenario: &Scenario,
-    stage: &mut Lockstep<orrery_galaxy::Galaxy>,
+    simulation: &mut Simulation,
     probe: &mut Probe,
     questions: &mut [ExpectationCheck],
     refusals: &mut Vec<String>,
@@ -121,11 +122,12 @@ fn run(
     let mut now = Tick(0);
     let end = Tick(tick_rate.ticks(scenario.galaxy.settings().length.0));
     loop {
-        let events = stage.run_until(now.after(1)).map_err(|case| case.to_string())?;
-        let stage = stage.sole_worker();
+        let events = simulation.run_until(now.after(1)).map_err(|case| case.to_string())?;
+        let simulation = simulation.worker();
         for logged in &events {
-            let is_expected =
-                questions.iter_mut().fold(false, |any, it| it.count(&logged.event, stage) | any);
+            let is_expected = questions
+                .iter_mut()
+                .fold(false, |any, it| it.count(&logged.event, simulation) | any);
             match &logged.event {
                 Event::DevicesHalted { network, why, .. } if !is_expected => {
                     return Err(format!(
@@ -145,12 +147,12 @@ fn run(
             }
         }
         for it in questions.iter_mut() {
-            it.ask(now, probe, stage);
+            it.ask(now, probe, simulation);
         }
         if now == end {
             return Ok(());
         }
-        let watched = stage.next_change().min(tick_rate.later(now, LONGEST_GAP_S));
+        let watched = simulation.next_change().min(tick_rate.later(now, LONGEST_GAP_S));
         let next = |it: &ExpectationCheck| match it.window() {
             Some((from, _)) if now < from => from,
             Some((_, until)) if it.mode != Mode::At => until.min(watched),

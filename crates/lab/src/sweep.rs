@@ -113,7 +113,7 @@ impl Sweep {
 
     /// One self-contained HTML file.
     pub fn to_page(&self) -> String {
-        crate::page::render(crate::page::SWEEP, self)
+        orrery_pages::render(orrery_pages::Page::Sweep, self)
     }
 }
 

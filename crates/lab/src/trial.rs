@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::Simulation;
 use orrery_galaxy::{Galaxy, Holdings, audit};
-use orrery_kernel::{Lockstep, Summary, Tick};
+use orrery_kernel::{Summary, Tick};
 use orrery_model::{Event, FactionId};
 use orrery_scenario::{Measure, Scenario};
 use serde::{Deserialize, Serialize};
@@ -52,7 +53,7 @@ struct TrialTally<'a> {
 }
 
 impl TrialTally<'_> {
-    fn note(&mut self, now: Tick, event: &Event, stage: &GalaxyWorker) {
+    fn note(&mut self, now: Tick, event: &Event, simulation: &GalaxyWorker) {
         FactionStats::note(&mut self.faction_stats, now, event);
         if let Event::Loaded { good, units, credits, .. }
         | Event::Delivered { good, units, credits, .. } = event
@@ -66,7 +67,7 @@ impl TrialTally<'_> {
             );
         }
         for (_, measure, sum) in self.measures.iter_mut().filter(|it| it.0 == event.variant()) {
-            *sum += measure.value_of(event, |name, id| is_alias(stage, name, id));
+            *sum += measure.value_of(event, |name, id| is_alias(simulation, name, id));
         }
     }
 }
@@ -80,19 +81,19 @@ impl Trial {
         let sums = measures.values().map(|it| (it.variant(), it, 0.0)).collect();
         let mut tally = TrialTally { galaxy: &galaxy, faction_stats, measures: sums, prices: None };
         let end = tick_rate.ticks(galaxy.settings().length.0);
-        let mut stage = Lockstep::new(&galaxy, start, 1);
-        let mut counts = vec![(Tick(0), stage.summarise())];
+        let mut simulation = Simulation::new(&galaxy, start);
+        let mut counts = vec![(Tick(0), simulation.summarise())];
         for stretch in 1..=STRETCHES {
             let mut now = counts[counts.len() - 1].0;
             let until = Tick(end * stretch / STRETCHES);
             while now < until {
                 now = tick_rate.later(now, SLICE_S).min(until);
-                let events = stage.run_until(now).map_err(|case| case.to_string())?;
+                let events = simulation.run_until(now).map_err(|case| case.to_string())?;
                 for logged in events.iter() {
-                    tally.note(logged.tick, &logged.event, stage.sole_worker());
+                    tally.note(logged.tick, &logged.event, simulation.worker());
                 }
             }
-            let summary = stage.summarise();
+            let summary = simulation.summarise();
             if let Some(fault) = audit(&summary.census, &summary.totals.ledger).first() {
                 return Err(format!("the audit failed at tick {now}: {fault}"));
             }

@@ -87,7 +87,22 @@ pub(crate) enum Command {
     Completions { shell: clap_complete::Shell },
     /// A child process of `--shards`
     #[command(hide = true)]
-    Shard,
+    Shard {
+        #[arg(long, default_value = "text")]
+        log_format: LogFormat,
+    },
+}
+
+impl Command {
+    /// Only the commands that run shards take `--log-format`.
+    pub fn log_format(&self) -> LogFormat {
+        match self {
+            Command::Run(run) => run.hosting.log_format,
+            Command::Serve(serve) => serve.hosting.log_format,
+            Command::Shard { log_format } => *log_format,
+            _ => LogFormat::Text,
+        }
+    }
 }
 
 #[derive(Args)]

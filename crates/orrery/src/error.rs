@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use orrery_cluster::RunError;
 use orrery_scenario::BadInput;
+use orrery_worlds::WorldError;
 
 use crate::output;
 
@@ -23,9 +24,9 @@ pub(crate) enum Error {
     Environment(String),
 }
 
-impl From<orrery_lab::arena::Error> for Error {
-    fn from(error: orrery_lab::arena::Error) -> Error {
-        use orrery_lab::arena::Error::*;
+impl From<orrery_arena::Error> for Error {
+    fn from(error: orrery_arena::Error) -> Error {
+        use orrery_arena::Error::*;
         match error {
             BadInput(why) => Error::BadInput(why),
             Failed(_) => Error::Negative(error.to_string()),
@@ -34,18 +35,23 @@ impl From<orrery_lab::arena::Error> for Error {
     }
 }
 
+impl From<WorldError> for Error {
+    fn from(error: WorldError) -> Error {
+        match error {
+            WorldError::BadInput(why) => Error::BadInput(why),
+            WorldError::Run(failure) => Error::Run(failure),
+            WorldError::Store(why) => Error::Environment(why),
+        }
+    }
+}
+
 impl Error {
     /// Says which store a failure is about.
     pub fn of_store(store: impl std::fmt::Display, failure: impl Into<RunError>) -> Error {
-        match failure.into() {
-            RunError::Store(orrery_store::Error::Refused { problem, fix }) => {
-                BadInput::new(store, problem, fix).into()
-            }
-            RunError::Store(error) => Error::Environment(format!("{store}: {error}")),
-            failure => Error::Run(failure),
-        }
+        WorldError::of_store(store, failure).into()
     }
 
+    /// Prints the error, and returns the status to exit with.
     pub fn report(&self) -> ExitCode {
         output::remark(format_args!("error: {self}"));
         ExitCode::from(match self {

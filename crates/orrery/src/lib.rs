@@ -38,9 +38,7 @@ mod listen;
 mod log;
 mod output;
 mod server;
-mod stored;
 mod summary;
-mod upgrade;
 
 use std::process::ExitCode;
 
@@ -70,12 +68,15 @@ use arguments::{Command, Unparsed};
 
 /// Runs the command line. Call it first thing in your `main`: shards are
 /// started by running the same executable again.
+///
+/// It installs a `tracing` subscriber that writes to standard error, unless you have installed one.
 pub fn main(registry: Registry) -> ExitCode {
     let command = match arguments::parse(std::env::args_os().collect()) {
         Ok(arguments) => arguments.command,
         Err(Unparsed::Usage(error)) => error.exit(),
         Err(Unparsed::File(error)) => return error::Error::from(error).report(),
     };
+    log::install(command.log_format());
     let result = match command {
         Command::Run(run) => commands::run(&run, registry),
         Command::Serve(serve) => commands::serve(&serve, registry, None),
@@ -91,7 +92,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Route(route) => commands::route(&route),
         Command::Schema => commands::schema(),
         Command::Completions { shell } => commands::completions(shell),
-        Command::Shard => commands::shard(registry),
+        Command::Shard { .. } => commands::shard(registry),
     };
     result.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)
 }

@@ -22,13 +22,14 @@ pub(crate) fn result(text: impl Display) -> Result<(), Error> {
     }
 }
 
+/// Tells the user of a command something other than its result. What a server has to say is logged.
 pub(crate) fn remark(text: impl Display) {
-    crate::log::write(&text.to_string(), None);
+    crate::log::write_remark(&text.to_string());
 }
 
 pub(crate) fn warn_of(warnings: &[String]) {
-    for warning in warnings.iter() {
-        remark(format_args!("warning: {warning}"));
+    for warning in warnings {
+        tracing::warn!("{warning}");
     }
 }
 
@@ -40,14 +41,20 @@ pub(crate) fn progress_bar(until: Tick, tick_rate: TickRate) -> ProgressBar {
     };
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {simulated}, {eta} left");
     let style = style.expect("the template is valid").with_key("simulated", simulated);
-    ProgressBar::new(until.0).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+    show_bar(until.0, style)
 }
 
 /// Counts jobs. Hidden unless standard error is a terminal.
 pub(crate) fn counting_bar(jobs: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left");
-    let bar = ProgressBar::new(jobs as u64).with_style(style.expect("the template is valid"));
-    bar.with_finish(indicatif::ProgressFinish::AndClear)
+    show_bar(jobs as u64, style.expect("the template is valid"))
+}
+
+fn show_bar(length: u64, style: ProgressStyle) -> ProgressBar {
+    let bar =
+        ProgressBar::new(length).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+    crate::log::write_around(&bar);
+    bar
 }
 
 /// Lines the cells up. A row may be short.

@@ -29,7 +29,8 @@ pub struct ServerError(String);
 
 impl Server {
     /// Takes what follows `orrery serve` on a command line, and returns once clients can connect.
-    /// It leaves signals alone. For more shards, start more programs on one PostgreSQL store.
+    /// It leaves signals alone, and logs to your own `tracing` subscriber.
+    /// For more shards, start more programs on one PostgreSQL store.
     pub fn start(
         registry: Registry,
         options: impl IntoIterator<Item = impl Into<OsString>>,

@@ -1,11 +1,11 @@
 //! Text files, in the encodings that editors and spreadsheets save.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::BadInput;
@@ -27,20 +27,19 @@ impl Source {
         Source::read(path, 8)
     }
 
-    pub(crate) fn read(path: &Path, most_mib: u64) -> Result<Source, BadInput> {
+    pub(crate) fn read(path: &Path, max_mib: u64) -> Result<Source, BadInput> {
         let name = path.display().to_string();
-        let bytes = read_at_most(path, most_mib << 20).map_err(|error| {
+        let bytes = read_at_most(path, max_mib << 20).map_err(|error| {
             BadInput::new(&name, format!("cannot read the file: {error}"), "check the path")
         })?;
         let Some(bytes) = bytes else {
-            let problem = format!("the file is larger than the limit of {most_mib} MiB");
+            let problem = format!("the file is larger than the limit of {max_mib} MiB");
             return Err(BadInput::new(name, problem, "remove what is not needed"));
         };
-        // Each step takes the text over where it can, since a map's table may be large.
-        let mut text = decode(bytes);
-        if text.contains('\0') {
-            return Err(BadInput::new(name, "this is not a text file", "save it as UTF-8 text"));
-        }
+        let Some(mut text) = decode(bytes).filter(|text| !text.contains('\0')) else {
+            let problem = "this is not a text file, or it mixes encodings";
+            return Err(BadInput::new(name, problem, "save it as UTF-8 text"));
+        };
         for line_end in ["\r\n", "\r"] {
             if text.contains(line_end) {
                 text = text.replace(line_end, "\n");
@@ -99,21 +98,48 @@ fn read_at_most(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     Ok(fits.then_some(bytes))
 }
 
-fn decode(bytes: Vec<u8>) -> String {
-    match encoding_of(&bytes).decode(&bytes).0 {
-        Cow::Borrowed(text) if text.len() == bytes.len() => {
-            String::from_utf8(bytes).expect("the decoder took it as it is")
-        }
-        text => text.into_owned(),
-    }
+/// Returns `None` if the bytes are not valid in the encoding that they appear to have.
+fn decode(bytes: Vec<u8>) -> Option<String> {
+    /// The detector is slow, so it is shown only this much from the first byte that is not ASCII.
+    const SAMPLE_BYTES: usize = 16 << 10;
+    /// A Western domain makes the detector choose Windows-1252 where a few accents leave it unsure.
+    const WESTERN_DOMAIN: &[u8] = b"uk";
+
+    let sample_end = bytes.len().min(Encoding::ascii_valid_up_to(&bytes) + SAMPLE_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..sample_end], sample_end == bytes.len());
+    // A byte order mark overrules the guess, which is how UTF-16 is known.
+    let (text, _, has_errors) = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(&bytes);
+    (!has_errors).then(|| text.into_owned())
 }
 
-/// A byte order mark overrules this when decoding.
-fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_documented_encoding_is_read() {
+        for name in ["Orión", "naïve", "Œuvre", "Ýmir ð", "½ °C", "€5 – “x”"] {
+            // The accents come long after the start.
+            let text = format!("{}name = '{name}'\n", "# padding\n".repeat(5000));
+            let marked = format!("\u{feff}{text}");
+            let files = [
+                text.clone().into_bytes(),
+                marked.clone().into_bytes(),
+                marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                encoding_rs::WINDOWS_1252.encode(&text).0.into_owned(),
+            ];
+            for bytes in files {
+                assert!(decode(bytes).unwrap() == text, "{name}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_file_that_changes_its_encoding_is_refused() {
+        let mut bytes = "Orión\n".repeat(5000).into_bytes();
+        bytes.extend(b"Ori\xf3n\n");
+        assert_eq!(decode(bytes), None);
     }
 }

@@ -1,4 +1,4 @@
-use orrery_lab::matchup::combatants;
+use orrery_arena::matchup::combatants;
 use orrery_zone::Predictor;
 use serde_json::Value;
 

@@ -9,7 +9,7 @@ use crate::support::{Sandbox, project_root, wait_until};
 const CUP: &str = "arena tournament --scenario duel,pursuit --brains doctrine.v1,kiter.v1,ambusher.v1 --for 50s --seeds 1..6";
 
 fn replays_in(sandbox: &Sandbox, folder: &str) -> Vec<std::path::PathBuf> {
-    orrery_lab::arena::find_records(&sandbox.path(folder), false).unwrap_or_default()
+    orrery_arena::find_records(&sandbox.path(folder), false).unwrap_or_default()
 }
 
 #[test]

@@ -62,7 +62,7 @@ impl RunHistory {
             ],
             "tables": [self.told(), self.battles(), self.flows(), stock_outs],
         });
-        crate::page::render(crate::page::RUN, &data)
+        orrery_pages::render(orrery_pages::Page::Run, &data)
     }
 
     fn name(&self, zone: u32) -> &str {

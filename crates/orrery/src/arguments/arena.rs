@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use orrery_lab::arena::{Entrant, Sprt};
+use orrery_arena::{Entrant, Sprt};
 use orrery_scenario::Override;
 
 use super::hosting::count;

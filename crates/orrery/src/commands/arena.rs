@@ -6,11 +6,11 @@ mod standings;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use orrery_galaxy::Registry;
-use orrery_lab::arena::{
+use orrery_arena::{
     ArenaScenario, Entrant, Folder, Header, MatchEnding, MatchOutcome, MatchRecord, Replay,
     ReplayHost, Share, Standings, Tournament, read_records,
 };
+use orrery_galaxy::Registry;
 use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override};
 use serde_json::json;

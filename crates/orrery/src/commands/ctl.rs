@@ -1,6 +1,5 @@
 //! An operator's verbs. All go through the store, so `ctl` needs no port and no token.
 
-mod copies;
 mod inspect;
 mod status;
 mod tokens;
@@ -11,12 +10,12 @@ use orrery_galaxy::Registry;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{Atlas, Input, Steering, ZoneId};
 use orrery_scenario::BadInput;
-use orrery_store::{AdminOp, AdminResult, ClusterState, Monitor, Packed, ShardId};
+use orrery_store::{AdminOp, AdminResult, ClusterState, Location, Monitor, Packed, ShardId};
 
 use crate::arguments::{Ctl, CtlVerb};
 use crate::error::Error;
 use crate::output;
-use crate::stored::{self, Stored};
+use orrery_worlds::StoredWorld;
 
 const PATIENCE: Duration = Duration::from_secs(45);
 const POLL: Duration = Duration::from_millis(20);
@@ -25,7 +24,7 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
     if let CtlVerb::Token { role, subject, lasts, secret } = &options.verb {
         return tokens::print(&options.store, *role, subject.as_deref(), *lasts, secret.as_deref());
     }
-    let stored = &mut Stored::open(&options.store)?;
+    let stored = &mut StoredWorld::open(&options.store)?;
     let verb = match &options.verb {
         CtlVerb::Status { json } => return status::show(stored, *json),
         CtlVerb::Export { actor } => return inspect::export(stored, actor, registry),
@@ -40,15 +39,15 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
             let Some(steering) = steering else { return output::result(progress) };
             AdminOp::Input { target, input: Packed::of(&Input::Steer(Box::new(steering))) }
         }
-        CtlVerb::Backup { target } => return copies::back_up(stored, target),
+        CtlVerb::Backup { target } => {
+            let target = orrery_worlds::locate(target)?;
+            return report_copy(&target, stored.back_up(&target)?);
+        }
         CtlVerb::Restore { target, tick, at } => {
             let at = at.map(|time| stored.content.settings.tick_rate().ticks(time.as_secs_f64()));
-            return copies::restore(
-                stored,
-                target,
-                Tick(tick.or(at).expect("one is required")),
-                registry,
-            );
+            let tick = Tick(tick.or(at).expect("one is required"));
+            let target = orrery_worlds::locate(target)?;
+            return report_copy(&target, stored.restore(&target, tick, registry)?);
         }
         CtlVerb::Resume if view(stored)?.lease.halted.is_some() => {
             stored.with(|store| Ok(store.lift_halt()?))?;
@@ -93,11 +92,15 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
     output::result(ask(stored, &verb)?.map_err(Error::Negative)?)
 }
 
-fn view(stored: &mut Stored) -> Result<ClusterState, Error> {
-    stored.with(|store| Ok(store.view()?))
+fn report_copy(target: &Location, tick: Tick) -> Result<(), Error> {
+    output::result(format_args!("{target} holds the world up to tick {tick}"))
 }
 
-fn ask(stored: &mut Stored, verb: &AdminOp) -> Result<AdminResult, Error> {
+fn view(stored: &mut StoredWorld) -> Result<ClusterState, Error> {
+    Ok(stored.with(|store| Ok(store.view()?))?)
+}
+
+fn ask(stored: &mut StoredWorld, verb: &AdminOp) -> Result<AdminResult, Error> {
     let id = stored.with(|store| Ok(store.admin_request(verb.clone())?))?;
     let asked = Instant::now();
     let mut monitor = Monitor::default();
@@ -127,11 +130,12 @@ fn ask(stored: &mut Stored, verb: &AdminOp) -> Result<AdminResult, Error> {
         }
         std::thread::sleep(POLL);
     };
-    stored.with(|store| Ok(store.withdraw(id)?)).and(outcome)
+    stored.with(|store| Ok(store.withdraw(id)?))?;
+    outcome
 }
 
-fn find_shard(stored: &mut Stored, shard: ShardId) -> Result<ShardId, Error> {
-    let view = stored.with(|store| Ok(stored::steady_view(store)?))?;
+fn find_shard(stored: &mut StoredWorld, shard: ShardId) -> Result<ShardId, Error> {
+    let view = stored.with(|store| Ok(orrery_worlds::steady_view(store)?))?;
     let live: Vec<_> = view.live_members().map(|member| member.id.to_string()).collect();
     let fix = if live.is_empty() {
         "start one".to_owned()
@@ -142,8 +146,9 @@ fn find_shard(stored: &mut Stored, shard: ShardId) -> Result<ShardId, Error> {
     Ok(view.live_member(shard).ok_or_else(unknown)?.id)
 }
 
-fn find_actor(stored: &mut Stored, text: &str, must_be_a_zone: bool) -> Result<Id, Error> {
-    let shared = stored.with(|store| Ok(stored::shared(&mut store.history()?)?))?;
+fn find_actor(stored: &mut StoredWorld, text: &str, must_be_a_zone: bool) -> Result<Id, Error> {
+    let shared =
+        stored.with(|store| Ok(orrery_worlds::newest_shared_state(&mut store.history()?)?))?;
     let atlas: &Atlas = &shared.chart.atlas;
     let numbered = Id::parse(text)
         .filter(|&id| !must_be_a_zone || atlas.zones().any(|zone| zone.actor() == id));

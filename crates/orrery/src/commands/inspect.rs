@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
-use orrery_cluster::{RunError, StoreReplay};
+use orrery_cluster::RunError;
+use orrery_engine::GalaxyReplay;
 use orrery_galaxy::{Galaxy, Registry};
 use orrery_kernel::Tick;
 use orrery_lab::inspection::{Field, HistoryEntry, Inspection, Inspector};
@@ -12,8 +13,8 @@ use serde_json::{Value, json};
 
 use crate::arguments::Inspect;
 use crate::error::Error;
-use crate::stored::{self, Stored};
 use crate::{built_in, output};
+use orrery_worlds::StoredWorld;
 
 /// Of a list, in text.
 const MAX_LISTED: usize = 30;
@@ -55,7 +56,7 @@ fn end_asked(options: &Inspect, galaxy: &Galaxy) -> Option<Tick> {
     options.tick.or(at).map(|tick| Tick(tick + 1))
 }
 
-type World = (Galaxy, StoreReplay<Galaxy>, Tick);
+type World = (Galaxy, GalaxyReplay, Tick);
 
 fn from_scenario(options: &Inspect, registry: Registry) -> Result<World, Error> {
     let scenario = built_in::load(&options.world, registry)?;
@@ -63,7 +64,7 @@ fn from_scenario(options: &Inspect, registry: Registry) -> Result<World, Error> 
     let settings = scenario.galaxy.settings();
     let end = end_asked(options, &galaxy)
         .unwrap_or(Tick(settings.tick_rate().ticks(settings.length.0) + 1));
-    Ok((galaxy, StoreReplay::of(&scenario.galaxy, scenario.start), end))
+    Ok((galaxy, GalaxyReplay::from_snapshot(&scenario.galaxy, scenario.start), end))
 }
 
 fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
@@ -76,8 +77,8 @@ fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
         )
         .into());
     }
-    let mut stored = Stored::open(&options.world.scenario.to_string_lossy())?;
-    let build = stored::build(&registry);
+    let mut stored = StoredWorld::open(&options.world.scenario.to_string_lossy())?;
+    let build = orrery_worlds::build_of(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let (replay, end) = stored.with(|store| {
         let mut history = store.history()?;
@@ -86,7 +87,7 @@ fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
         let end = end_asked(options, &galaxy).filter(|it| *it != last.after(1)).unwrap_or(last);
         let has_history = options.thing.is_some();
         Ok::<_, RunError>((
-            stored::restore_before(end, has_history, &galaxy, &build, &mut history)?,
+            orrery_worlds::restore_before(end, has_history, &galaxy, &build, &mut history)?,
             end,
         ))
     })?;

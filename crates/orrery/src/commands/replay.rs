@@ -7,10 +7,8 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Mutex;
 
+use orrery_arena::{ArenaScenario, Film, MatchOutcome, Mismatch, Replay, find_records, verify};
 use orrery_galaxy::Registry;
-use orrery_lab::arena::{
-    ArenaScenario, Film, MatchOutcome, Mismatch, Replay, find_records, verify,
-};
 use orrery_scenario::{BadInput, Override};
 use serde_json::json;
 

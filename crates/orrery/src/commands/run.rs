@@ -1,5 +1,7 @@
 //! `run` and `serve`: one engine, with or without a clock.
 
+mod child;
+mod dry_run;
 mod machine;
 mod records;
 mod world;
@@ -8,6 +10,8 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
+pub(crate) use child::shard;
+use dry_run::dry_run;
 use indicatif::ProgressBar;
 use orrery_cluster::{ClusterSettings, OutageRule, ShardNotice};
 use orrery_galaxy::Galaxy;
@@ -23,9 +27,9 @@ use records::Records;
 use crate::arguments::{Hosting, OutageScope, Run, Serve};
 use crate::error::Error;
 use crate::listen::{self, ListenConfig};
-use crate::stored::{self, Content};
+use crate::output;
 use crate::summary::RunSummary;
-use crate::{log, output, upgrade};
+use orrery_worlds::Content;
 
 /// Without a store a lapsed lease ends the run, so only a real hang should lapse it.
 const LEASE_WITHOUT_STORE: Duration = Duration::from_secs(20);
@@ -33,7 +37,6 @@ const MAX_HELD: usize = 100_000;
 
 pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
     let Hosting { replay_budget, retain, retain_events, open_unsealed, .. } = options.hosting;
-    log::choose(options.hosting.log_format);
     if options.hosting.dry_run {
         let no_store = || {
             BadInput::new("--dry-run", "there is no store to compare with", "name one with --store")
@@ -46,9 +49,7 @@ pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
             || open_unsealed
             || options.hosting.upgrade)
     {
-        output::remark(
-            "warning: nothing is stored without --store, so the options for a store do nothing",
-        );
+        tracing::warn!("nothing is stored without --store, so the options for a store do nothing",);
     }
     host(&options.hosting, options.store.as_deref(), options.report.as_deref(), None, registry)
 }
@@ -66,7 +67,6 @@ pub(crate) fn serve(
     registry: Registry,
     embedding: Option<Embedding>,
 ) -> Result<(), Error> {
-    log::choose(options.hosting.log_format);
     if options.hosting.dry_run {
         return dry_run(&options.hosting, &options.store, registry);
     }
@@ -77,22 +77,6 @@ pub(crate) fn serve(
         Some((options, ListenConfig::prepare(options)?, embedding)),
         registry,
     )
-}
-
-fn dry_run(options: &Hosting, store: &str, registry: Registry) -> Result<(), Error> {
-    let build = machine::build(options, &registry)?;
-    let scenario = world::load(options, Some(store), &registry)?;
-    output::warn_of(&scenario.warnings);
-    let given = Content::of(options.scenario.scenario.display().to_string(), &scenario);
-    upgrade::print_dry_run(&stored::locate(store)?, (&given, &scenario.galaxy, &build), options)
-}
-
-pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
-    let build = |(settings, gateway): (_, Option<Gateway>)| {
-        let galaxy = Galaxy::new(settings, registry).expect("the parent checked them");
-        (galaxy.clone(), gateway.map(|it| orrery_gateway::gateway_factory(galaxy, it)))
-    };
-    Ok(orrery_shard::serve_parent(build)?)
 }
 
 fn host(
@@ -108,7 +92,7 @@ fn host(
     output::warn_of(&scenario.warnings);
     let name = options.scenario.scenario.display().to_string();
     let chart = scenario.start.shared.chart.clone();
-    let location = store.map_or(Ok(Location::in_memory()), stored::locate)?;
+    let location = store.map_or(Ok(Location::in_memory()), orrery_worlds::locate)?;
     let length = scenario.galaxy.settings().length;
     let wants_events = options.events.is_some() || report.is_some();
     let settings_for = |galaxy: &Galaxy| {
@@ -149,9 +133,7 @@ fn host(
     let ClusterSettings { until, tick_rate, .. } = plan.settings;
     let bar = match serving {
         Some(_) => {
-            output::remark(format_args!(
-                "serving {name} from {location}; SIGTERM or Ctrl-C drains"
-            ));
+            tracing::info!("serving {name} from {location}; SIGTERM or Ctrl-C drains");
             ProgressBar::hidden()
         }
         None => output::progress_bar(until, tick_rate),
@@ -172,18 +154,19 @@ fn host(
         .map(|(listen_config, gateway)| announce(listen_config.link(&gateway), gateway, opened));
     let gateway_factory =
         gateway.clone().map(|it| orrery_gateway::gateway_factory(galaxy.clone(), it));
+    let child_setup = child::pack_setup(&content, gateway);
     let hooks = RunHooks {
         events,
         notices: Some(&|notice| show(notice, &bar, options.trace_ticks)),
         gateway_factory,
         stop,
-        epoch_check: Some(upgrade::epoch_check(content, options.upgrade)),
+        epoch_check: Some(orrery_worlds::upgrade::epoch_check(content, options.upgrade)),
     };
-    let outcome = orrery_shard::run(&galaxy, &(galaxy.settings().clone(), gateway), &plan, hooks);
+    let outcome = orrery_engine::run(&galaxy, &child_setup, &plan, hooks);
     bar.finish_and_clear();
     let outcome = outcome.map_err(|failure| Error::of_store(&location, failure))?;
     let Some(ending) = &outcome.ending else { return stopped(&outcome, serving.is_some()) };
-    let account = RunSummary {
+    let summary = RunSummary {
         scenario: name,
         seed: galaxy.settings().seed,
         chart,
@@ -192,15 +175,15 @@ fn host(
         wall_seconds: started.elapsed().as_secs_f64(),
         shards: plan.shards,
         threads: plan.threads,
-        summary: orrery_cluster::sum_up(ending).map_err(of_store)?,
+        summary: orrery_engine::sum_up(ending).map_err(of_store)?,
         recoveries: outcome.epochs.len().saturating_sub(1),
         resumed_from: outcome.epochs.values().next().copied().unwrap_or_default(),
         quarantined: ending.quarantined.clone(),
     };
-    if options.json { output::result(account.to_json()) } else { output::result(&account) }?;
-    records.write_report(&account)?;
-    match &account.audit_faults()[..] {
-        [] => match Vec::from_iter(account.summary.census.device_faults.iter().cloned()) {
+    if options.json { output::result(summary.to_json()) } else { output::result(&summary) }?;
+    records.write_report(&summary)?;
+    match &summary.audit_faults()[..] {
+        [] => match Vec::from_iter(summary.summary.census.device_faults.iter().cloned()) {
             halted if halted.is_empty() => Ok(()),
             halted => Err(Error::Negative(halted.join("\n"))),
         },
@@ -208,7 +191,8 @@ fn host(
     }
 }
 
-/// Tells of the door once a shard has opened it, unless what this returns is dropped first.
+/// Prints the link, or tells the embedding program, once a shard listens for clients.
+/// Dropping the result gives up the wait.
 fn announce(link: String, gateway: Gateway, opened: Option<Sender<Gateway>>) -> Sender<()> {
     let (running, ended) = channel();
     std::thread::spawn(move || {
@@ -251,11 +235,8 @@ fn show(notice: &ShardNotice, bar: &ProgressBar, traces_ticks: bool) {
     match notice {
         ShardNotice::Reached(tick) if traces_ticks => output::remark(format_args!("tick {tick}")),
         ShardNotice::Reached(tick) => bar.set_position(tick.0),
-        ShardNotice::Info(text) => bar.suspend(|| output::remark(text)),
-        ShardNotice::Warning(text) => {
-            bar.suspend(|| output::remark(format_args!("warning: {text}")))
-        }
-        ShardNotice::Traced { text, trace } => bar.suspend(|| log::write(text, Some(trace))),
+        // The supervisor has logged it.
+        ShardNotice::Info(_) | ShardNotice::Warning(_) | ShardNotice::Traced { .. } => {}
         ShardNotice::Began { .. } | ShardNotice::FalseStart { .. } => {}
     }
 }
@@ -269,6 +250,6 @@ fn stopped(outcome: &RunOutcome, is_serving: bool) -> Result<(), Error> {
             "the run was stopped{sealed}\nfix: the same command resumes it"
         )));
     }
-    output::remark(format_args!("drained{sealed}"));
+    tracing::info!("drained{sealed}");
     Ok(())
 }

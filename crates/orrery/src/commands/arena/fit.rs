@@ -1,6 +1,6 @@
+use orrery_arena::matchup::{Errors, Fit, FitPlan};
+use orrery_arena::{ArenaScenario, Folder};
 use orrery_galaxy::Registry;
-use orrery_lab::arena::{ArenaScenario, Folder};
-use orrery_lab::matchup::{Errors, Fit, FitPlan};
 use orrery_scenario::Override;
 use serde_json::json;
 

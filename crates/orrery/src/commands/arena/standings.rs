@@ -1,4 +1,4 @@
-use orrery_lab::arena::{SprtResult, Standings};
+use orrery_arena::{SprtResult, Standings};
 use serde_json::json;
 
 use crate::error::Error;

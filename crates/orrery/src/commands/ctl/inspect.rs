@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::find_actor;
 use crate::error::Error;
 use crate::output;
-use crate::stored::{self, Stored};
+use orrery_worlds::StoredWorld;
 
 struct Found {
     galaxy: Galaxy,
@@ -18,13 +18,18 @@ struct Found {
     partition: Partition<Galaxy>,
 }
 
-fn find(stored: &mut Stored, id: Id, registry: Registry) -> Result<Found, Error> {
-    let build = stored::build(&registry);
+fn find(stored: &mut StoredWorld, id: Id, registry: Registry) -> Result<Found, Error> {
+    let build = orrery_worlds::build_of(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let mut whole = stored.with(|store| {
         let mut history = store.history()?;
-        Ok(stored::replay_to(history.view()?.event_range.until, &galaxy, &build, &mut history)?
-            .save())
+        Ok(orrery_worlds::replay_to(
+            history.view()?.event_range.until,
+            &galaxy,
+            &build,
+            &mut history,
+        )?
+        .save())
     })?;
     let mut partition = whole.partitions.swap_remove(id.partition());
     let shared = whole.shared;
@@ -35,16 +40,26 @@ fn find(stored: &mut Stored, id: Id, registry: Registry) -> Result<Found, Error>
     Ok(Found { galaxy, shared, actor: partition.slots.swap_remove(place).actor, partition })
 }
 
-pub(super) fn export(stored: &mut Stored, actor: &str, registry: Registry) -> Result<(), Error> {
+pub(super) fn export(
+    stored: &mut StoredWorld,
+    actor: &str,
+    registry: Registry,
+) -> Result<(), Error> {
     let id = find_actor(stored, actor, false)?;
     let Found { shared, actor, partition, .. } = find(stored, id, registry)?;
     let quarantine = partition.quarantines.iter().find(|it| it.case.actor == id);
+    let quarantine = quarantine.map(orrery_engine::quarantine_as_json);
+    let state = orrery_engine::actor_as_json(&actor);
     output::result(
-        json!({"actor": id, "tick": shared.tick, "quarantine": quarantine, "state": actor}),
+        json!({"actor": id, "tick": shared.tick, "quarantine": quarantine, "state": state}),
     )
 }
 
-pub(super) fn system(stored: &mut Stored, zone: &str, registry: Registry) -> Result<(), Error> {
+pub(super) fn system(
+    stored: &mut StoredWorld,
+    zone: &str,
+    registry: Registry,
+) -> Result<(), Error> {
     let id = find_actor(stored, zone, true)?;
     let Found { shared: SharedState { chart, tick, .. }, actor: Actor::Zone(zone), .. } =
         find(stored, id, registry)?
@@ -67,7 +82,7 @@ pub(super) fn system(stored: &mut Stored, zone: &str, registry: Registry) -> Res
 
 /// Its id, and its progress.
 pub(super) fn fleet(
-    stored: &mut Stored,
+    stored: &mut StoredWorld,
     fleet: &str,
     registry: Registry,
 ) -> Result<(Id, Value), Error> {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::output::{self, counted};
-use crate::stored::{self, PATIENCE, Stored};
+use orrery_worlds::{MAX_STALL, StoredWorld};
 
 struct Status {
     view: ClusterState,
@@ -29,7 +29,7 @@ fn write_trouble(location: &Location) -> Option<String> {
     let (tell, outcome) = mpsc::channel();
     let location = location.clone();
     std::thread::spawn(move || {
-        tell.send(location.connect(PATIENCE).and_then(|mut store| store.check_writable()))
+        tell.send(location.connect(MAX_STALL).and_then(|mut store| store.check_writable()))
     });
     match outcome.recv_timeout(WRITE_DUE) {
         Ok(Ok(())) => None,
@@ -38,8 +38,8 @@ fn write_trouble(location: &Location) -> Option<String> {
     }
 }
 
-pub(super) fn show(stored: &mut Stored, as_json: bool) -> Result<(), Error> {
-    let view = stored.with(|store| Ok(stored::steady_view(store)?))?;
+pub(super) fn show(stored: &mut StoredWorld, as_json: bool) -> Result<(), Error> {
+    let view = stored.with(|store| Ok(orrery_worlds::steady_view(store)?))?;
     let (checkpoints, events_bytes) = stored.with(|store| {
         let mut history = store.history()?;
         let checkpoints = Vec::from_iter(history.checkpoints()?.iter().map(|it| it.tick));

@@ -10,10 +10,10 @@ use orrery_scenario::BadInput;
 
 use crate::arguments::TokenRole;
 use crate::error::Error;
-use crate::stored::Stored;
 use crate::{listen, output};
+use orrery_worlds::StoredWorld;
 
-fn secrets(stored: &mut Stored) -> Result<Secrets, Error> {
+fn secrets(stored: &mut StoredWorld) -> Result<Secrets, Error> {
     listen::stored_secrets(&mut stored.store, &stored.location)
 }
 
@@ -39,7 +39,7 @@ pub(super) fn print(
 ) -> Result<(), Error> {
     let secret = match secret {
         Some(given) => listen::checked_secret("--secret", given)?,
-        None => secrets(&mut Stored::open(store)?)?.secret,
+        None => secrets(&mut StoredWorld::open(store)?)?.secret,
     };
     let (role, name) = role_and_name(role);
     let subject = subject.unwrap_or(name);
@@ -49,7 +49,7 @@ pub(super) fn print(
 
 /// With neither a token nor a subject, it revokes all.
 pub(super) fn revoke(
-    stored: &mut Stored,
+    stored: &mut StoredWorld,
     token: Option<&str>,
     subject: Option<(TokenRole, &str)>,
 ) -> Result<(), Error> {
@@ -71,7 +71,7 @@ pub(super) fn revoke(
     output::result(format_args!("{what} revoked"))
 }
 
-pub(super) fn print_certificate(stored: &mut Stored) -> Result<(), Error> {
+pub(super) fn print_certificate(stored: &mut StoredWorld) -> Result<(), Error> {
     let certificate = match stored.with(|store| Ok(store.served_certificate()?))? {
         Some(served) => served,
         None => secrets(stored)?.identity.certificates,

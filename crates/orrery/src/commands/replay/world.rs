@@ -1,4 +1,7 @@
+//! Runs a stored world again from its oldest checkpoint, and compares the result with the store.
+
 use orrery_cluster::RunError;
+use orrery_engine::GalaxyReplay;
 use orrery_galaxy::Registry;
 use orrery_store::Error as StoreError;
 use serde_json::json;
@@ -6,21 +9,21 @@ use tempfile::TempDir;
 
 use crate::error::Error;
 use crate::output::{self, counted};
-use crate::stored::{self, Stored};
+use orrery_worlds::StoredWorld;
 
 /// A replay reads one snapshot, for as long as it takes. Meanwhile a database can reuse no row,
 /// which slows every write of a world that is running. So that world is replayed from a copy.
-fn replace_by_copy_if_running(stored: &mut Stored) -> Result<Option<TempDir>, Error> {
+fn replace_by_copy_if_running(stored: &mut StoredWorld) -> Result<Option<TempDir>, Error> {
     if stored.with(|store| Ok(store.view()?))?.live_members().next().is_none() {
         return Ok(None);
     }
     let folder = tempfile::tempdir().map_err(|error| {
         Error::Environment(format!("cannot make a folder for a copy of the store: {error}"))
     })?;
-    let location = stored::locate(&folder.path().join("copy.db").to_string_lossy())?;
+    let location = orrery_worlds::locate(&folder.path().join("copy.db").to_string_lossy())?;
     stored.store = stored.with(|store| {
         let _ownership = location.own()?;
-        let mut copy = location.connect(stored::PATIENCE)?;
+        let mut copy = location.connect(orrery_worlds::MAX_STALL)?;
         store.history()?.back_up(&mut copy)?;
         Ok(copy)
     })?;
@@ -28,8 +31,8 @@ fn replace_by_copy_if_running(stored: &mut Stored) -> Result<Option<TempDir>, Er
 }
 
 pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<(), Error> {
-    let mut stored = Stored::open(name)?;
-    let build = stored::build(&registry);
+    let mut stored = StoredWorld::open(name)?;
+    let build = orrery_worlds::build_of(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let _copy = replace_by_copy_if_running(&mut stored)?;
     let verify = |store: &mut orrery_store::Store| {
@@ -38,7 +41,7 @@ pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<()
         let mut checkpoints = history.checkpoints()?;
         view.check_rules(&build, &history.newest_checkpoint()?)?;
         checkpoints.retain(|checkpoint| view.check_rules(&build, checkpoint).is_ok());
-        let mut replay = orrery_cluster::StoreReplay::from(&galaxy, &mut history, &checkpoints[0])?;
+        let mut replay = GalaxyReplay::from_checkpoint(&galaxy, &mut history, &checkpoints[0])?;
         let difference = replay.verify(&mut history, &checkpoints[1..])?;
         Ok((
             checkpoints[0].tick,

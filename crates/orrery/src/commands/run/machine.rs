@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
 
+use clap::ValueEnum;
 use orrery_cluster::ClusterSettings;
 use orrery_galaxy::{Census, Galaxy, Registry};
 use orrery_kernel::{PARTITIONS, Snapshot};
@@ -12,7 +13,7 @@ use orrery_store::{Build, Location};
 
 use crate::arguments::Hosting;
 use crate::error::Error;
-use crate::{listen, stored};
+use crate::listen;
 
 /// Whether a round would hold too little work to pay for sharing it among threads.
 pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
@@ -28,7 +29,7 @@ fn peer_secret(options: &Hosting) -> Result<Option<String>, Error> {
 /// All but its content, which depends on the store.
 pub(super) fn build(options: &Hosting, registry: &Registry) -> Result<Build, Error> {
     let peers = peer_secret(options)?.map_or(0, |it| orrery_shard::fingerprint_of(&it));
-    Ok(Build { peers, ..stored::build(registry) })
+    Ok(Build { peers, ..orrery_worlds::build_of(registry) })
 }
 
 pub(super) fn plan(
@@ -50,7 +51,9 @@ pub(super) fn plan(
     }
     let program = std::env::current_exe()
         .map_err(|error| Error::Environment(format!("cannot find this executable: {error}")))?;
-    let launch = ChildCommand { program, arguments: vec!["shard".into()] };
+    let log_format = options.log_format.to_possible_value().expect("no format is hidden");
+    let arguments = ["shard", "--log-format", log_format.get_name()].map(Into::into).to_vec();
+    let launch = ChildCommand { program, arguments };
 
     let own_ip = own_ip(&location, client_ip).unwrap_or(Ipv4Addr::LOCALHOST.into());
     let listen = options.peer_listen.unwrap_or((own_ip, 0).into());

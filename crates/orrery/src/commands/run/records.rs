@@ -60,9 +60,9 @@ impl Records {
         Ok((Records { report: report_file, history }, is_wanted.then(|| Box::new(sink) as _)))
     }
 
-    pub fn write_report(self, account: &RunSummary) -> Result<(), Error> {
+    pub fn write_report(self, run: &RunSummary) -> Result<(), Error> {
         let history = self.history.lock().expect("the sink has ended well").take();
         let Some((file, history)) = self.report.zip(history) else { return Ok(()) };
-        file.write(&history.into_page(&account.scenario, &account.summary))
+        file.write(&history.into_page(&run.scenario, &run.summary))
     }
 }

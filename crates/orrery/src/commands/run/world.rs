@@ -11,9 +11,9 @@ use orrery_shard::RunPlan;
 use orrery_store::{AdminOp, Error as StoreError, Retention, Store};
 
 use crate::arguments::{Hosting, Serve};
+use crate::built_in;
 use crate::error::Error;
-use crate::stored::{Content, Stored};
-use crate::{built_in, output, upgrade};
+use orrery_worlds::{Content, StoredWorld};
 
 /// Loads the scenario. A stored world that is older than the limits goes on even if it passes them.
 pub(super) fn load(
@@ -22,10 +22,10 @@ pub(super) fn load(
     registry: &Registry,
 ) -> Result<Scenario, Error> {
     let is_exempt =
-        |store: &str| Stored::open(store).is_ok_and(|stored| !stored.content.is_within_limits);
+        |store: &str| StoredWorld::open(store).is_ok_and(|stored| !stored.content.is_within_limits);
     match built_in::load(&options.scenario, registry.clone()) {
         Err(refusal) if refusal.is_past_limit() && store.is_some_and(is_exempt) => {
-            output::remark(format!("warning: a new world would be refused: {refusal}"));
+            tracing::warn!("a new world would be refused: {refusal}");
             Ok(built_in::load_for_stored_world(&options.scenario, registry.clone())?)
         }
         result => Ok(result?),
@@ -42,8 +42,9 @@ pub(super) fn settle(
     registry: Registry,
 ) -> Result<(Content, Galaxy), Error> {
     let of_store = |error| Error::of_store(&plan.location, error);
-    if let Some(stored) = given.found(store, scenario, &plan.build).map_err(of_store)? {
-        let staged = upgrade::stage(&stored, &given, &scenario.galaxy, may_upgrade, store);
+    if let Some(stored) = given.create_world(store, scenario, &plan.build).map_err(of_store)? {
+        let staged =
+            orrery_worlds::upgrade::stage(&stored, &given, &scenario.galaxy, may_upgrade, store);
         if !staged.map_err(of_store)? {
             let galaxy = stored.galaxy(&plan.location, registry)?;
             return Ok((stored, galaxy));
@@ -77,7 +78,8 @@ pub(super) fn check_resumable(
         ));
     }
     let open_unsealed = plan.settings.open_unsealed;
-    upgrade::check_takeover(&plan.build, &plan.location, &mut history, open_unsealed).map(drop)
+    orrery_worlds::upgrade::check_takeover(&plan.build, &plan.location, &mut history, open_unsealed)
+        .map(drop)
 }
 
 /// Stores the options that outlast this command.
@@ -92,7 +94,7 @@ pub(super) fn prepare(
     }
     let view = store.view()?;
     if view.lease.build.content != plan.build.content {
-        output::remark("the world can take the new content, which takes over at a seal");
+        tracing::info!("the world can take the new content, which takes over at a seal");
     }
     let stored = view.retention;
     let ticks = |time: Duration| plan.settings.tick_rate.ticks(time.as_secs_f64());

@@ -11,7 +11,7 @@ use orrery_scenario::{BadInput, Scenario};
 use orrery_store::Build;
 
 use crate::error::Error;
-use crate::{output, stored};
+use crate::output;
 
 pub(super) struct ResultCache<'p> {
     folder: &'p Path,
@@ -32,7 +32,11 @@ impl<'p> ResultCache<'p> {
                 folder.display()
             ));
         }
-        Ok(ResultCache { folder, build: stored::build(registry), trouble: OnceLock::new() })
+        Ok(ResultCache {
+            folder,
+            build: orrery_worlds::build_of(registry),
+            trouble: OnceLock::new(),
+        })
     }
 
     pub fn find_or_run(&self, scenario: Scenario, progress: &dyn Fn(f64)) -> Result<Trial, String> {

@@ -1,0 +1,116 @@
+//! A folder of replays. They are the results: nothing else says what was played.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use orrery_scenario::BadInput;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::replay::record;
+use crate::{ArenaScenario, Error, Header, MatchRecord, MatchRun, Replay};
+
+const PLAYED: &str = "replay";
+/// In the same format, up to the panic.
+const FAILED: &str = "failed";
+
+pub struct Folder(PathBuf);
+
+impl Folder {
+    pub fn create(path: &Path) -> Result<Folder, BadInput> {
+        fs::create_dir_all(path).map_err(|error| {
+            let problem = format!("cannot make the folder: {error}");
+            BadInput::new(path.display(), problem, "name a folder that can be written")
+        })?;
+        Ok(Folder(path.to_owned()))
+    }
+
+    /// The match's result, if this program has played it here. A truncated replay is as good as none.
+    fn recall(&self, header: &Header) -> Result<Option<MatchRecord>, BadInput> {
+        let path = self.path_of(header, PLAYED);
+        let record = Replay::has_an_end(&path).then(|| read_alike(&path, header)).transpose()?;
+        Ok(record.filter(|it| it.header.host.program == header.host.program))
+    }
+
+    /// Refuses a match that could not be rated with its scenario's others here. One stands for them all.
+    pub fn check_fits(&self, header: &Header) -> Result<(), BadInput> {
+        let others = self.path_of(header, PLAYED).parent().and_then(|it| it.read_dir().ok());
+        let mut paths = others.into_iter().flatten().flatten().map(|it| it.path());
+        let other = paths
+            .find(|it| it.extension().is_some_and(|it| it == PLAYED) && Replay::has_an_end(it));
+        other.map_or(Ok(()), |path| read_alike(&path, header).map(drop))
+    }
+
+    /// Plays the match, unless this program has played it here. `arena_scenario` has the header's brains.
+    pub fn play(
+        &self,
+        arena_scenario: &ArenaScenario,
+        header: Header,
+    ) -> Result<MatchRecord, Error> {
+        if let Some(record) = self.recall(&header)? {
+            return Ok(record);
+        }
+        // It gets its name only once it is whole.
+        let partial = self.path_of(&header, "partial");
+        let write = || {
+            fs::create_dir_all(partial.parent().expect("it is in a scenario's folder"))?;
+            let mut file = BufWriter::with_capacity(1 << 16, File::create(&partial)?);
+            let result =
+                record(&header, MatchRun::new(arena_scenario, header.seed, None), &mut file)?;
+            file.flush()?;
+            let path = partial.with_extension(if result.is_ok() { PLAYED } else { FAILED });
+            fs::rename(&partial, &path)?;
+            Ok((result, path))
+        };
+        let (result, path) = write().map_err(Error::writing(&partial))?;
+        // An earlier try may have ended the other way, and its file would still be counted.
+        let outdated = if result.is_ok() { FAILED } else { PLAYED };
+        let _ = fs::remove_file(path.with_extension(outdated));
+        Ok(MatchRecord { header, result, path })
+    }
+
+    fn path_of(&self, header: &Header, extension: &str) -> PathBuf {
+        const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+        let safe = |name: &str| utf8_percent_encode(name, UNSAFE).to_string();
+        let [first, second] = header.sides.each_ref().map(|it| safe(&it.name));
+        let file = format!("{}+{first}+{second}.{extension}", header.seed);
+        self.0.join(safe(header.scenario.name.trim_start_matches('.'))).join(file)
+    }
+}
+
+fn read_alike(path: &Path, header: &Header) -> Result<MatchRecord, BadInput> {
+    let record = Replay::open(path)?.record;
+    let Some(clash) = header.clash_with(&record.header) else { return Ok(record) };
+    let problem = format!("this scenario was played here before, with {clash}");
+    Err(BadInput::new(path.display(), problem, "name another folder with --out"))
+}
+
+/// The replays in a folder and those under it, sorted, and with `has_failures` the failed matches too.
+pub fn find_records(folder: &Path, has_failures: bool) -> Result<Vec<PathBuf>, BadInput> {
+    let mut found = orrery_lab::files_under(folder)?;
+    found
+        .retain(|it| it.extension().is_some_and(|it| it == PLAYED || has_failures && it == FAILED));
+    if found.is_empty() {
+        let fix = "name a folder that `orrery arena` wrote to";
+        return Err(BadInput::new(folder.display(), "there is no replay in it", fix));
+    }
+    Ok(found)
+}
+
+/// All the matches in a folder. One program must have played them, or old figures would mix with new.
+pub fn read_records(folder: &Path) -> Result<Vec<MatchRecord>, BadInput> {
+    let mut records = Vec::<MatchRecord>::new();
+    for path in find_records(folder, true)? {
+        let record = Replay::open(&path)?.record;
+        if let Some(first) = records.first()
+            && first.header.host.program != record.header.host.program
+        {
+            let problem = format!("another program played this than {}", first.path.display());
+            let fix = "play the older matches again or delete them; \
+                       to rate both all the same, give each program's matches a folder, and name each folder";
+            return Err(BadInput::new(path.display(), problem, fix));
+        }
+        records.push(record);
+    }
+    Ok(records)
+}

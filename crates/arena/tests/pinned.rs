@@ -1,0 +1,64 @@
+//! Digests that may change only with the rules. `.ci/portable` runs this in a release build
+//! and on aarch64 too, which is why it needs nothing of the hosts or the command line.
+
+use std::path::Path;
+
+use orrery_arena::{ArenaScenario, Entrant, Folder, Header, Replay, ReplayHost, verify};
+use orrery_galaxy::Registry;
+use orrery_kernel::{Lockstep, Tick};
+use orrery_scenario::{Override, Scenario, Source};
+
+fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let defaults = root.join("config").read_dir().unwrap().map(|it| it.unwrap().path());
+    let files = defaults
+        .filter(|it| it.extension().is_some_and(|it| it == "toml"))
+        .chain([root.join(format!("scenarios/{name}.toml"))]);
+    let layers = Vec::from_iter(files.map(|it| Source::read_scenario(&it).unwrap()));
+    let set = |&(key, value): &(&str, &str)| Override {
+        option: key.into(),
+        key: key.into(),
+        value: value.into(),
+    };
+    let overrides = Vec::from_iter(settings.iter().map(set));
+    orrery_scenario::load(&layers, &root, None, &overrides, Registry::default()).unwrap()
+}
+
+fn arena_scenario(name: &str) -> ArenaScenario {
+    ArenaScenario::of(load(name, &[("length", "40s")]), name.into(), name.into(), Vec::new())
+        .unwrap()
+}
+
+fn digest_of_match(name: &str, brains: [&str; 2]) -> String {
+    let arena_scenario = arena_scenario(name);
+    let scratch = tempfile::tempdir().unwrap();
+    let sides = brains.map(|it| Entrant { name: it.into(), brain: it.into() });
+    let header = Header::new(&arena_scenario.origin, 1, sides, &ReplayHost::default());
+    let record = Folder::create(scratch.path())
+        .unwrap()
+        .play(&arena_scenario.with_brains(brains).unwrap(), header)
+        .unwrap();
+    verify(Replay::open(&record.path).unwrap(), &arena_scenario, None).unwrap().digest
+}
+
+#[test]
+fn matches_end_as_pinned() {
+    let digests = [
+        digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
+        digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
+    ];
+    assert_eq!(digests, ["7c3f2ad6cdeb289213151d69de9e3d6b", "37afd4d989ce098740067b062ab65b67"]);
+}
+
+#[test]
+fn a_short_frontier_ends_as_pinned() {
+    let settings =
+        [("zones", "20"), ("ships", "300"), ("live", "1"), ("hop", "20s"), ("navy.rest", "1m")];
+    let Scenario { galaxy, start, .. } = load("frontier", &settings);
+    let mut stage = Lockstep::new(&galaxy, start, 2);
+    let events = stage.run_until(Tick(30 * 60 * 10)).unwrap();
+    for kind in ["Battle", "Delivered", "Entered"] {
+        assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
+    }
+    assert_eq!(stage.summarise().digest.to_string(), "e0158e72b5d26e14e63363347abe7e1b");
+}

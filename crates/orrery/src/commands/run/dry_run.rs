@@ -1,0 +1,40 @@
+//! `--dry-run`: prints what this build and this content would change in a stored world.
+
+use orrery_galaxy::Registry;
+use orrery_worlds::Content;
+use orrery_worlds::upgrade::{Change, DryRun};
+use serde_json::json;
+
+use super::{machine, world};
+use crate::arguments::Hosting;
+use crate::error::Error;
+use crate::output;
+
+pub(super) fn dry_run(options: &Hosting, store: &str, registry: Registry) -> Result<(), Error> {
+    let build = machine::build(options, &registry)?;
+    let scenario = world::load(options, Some(store), &registry)?;
+    output::warn_of(&scenario.warnings);
+    let given = Content::of(options.scenario.scenario.display().to_string(), &scenario);
+    let location = orrery_worlds::locate(store)?;
+    let of_store = |error| Error::of_store(&location, error);
+    let DryRun { changes, outcome } =
+        DryRun::on(&location, &given, &scenario.galaxy, &build, options.open_unsealed)
+            .map_err(of_store)?;
+    if options.json {
+        let changes = changes.iter().map(|(Change { key, old, new, .. }, objection)| {
+            json!({"key": key, "from": old, "to": new, "refused": objection})
+        });
+        output::result(json!({"ok": outcome.is_ok(), "changes": Vec::from_iter(changes)}))?;
+    } else {
+        for (change, objection) in &changes {
+            match objection {
+                Some(why) => output::result(format_args!("{change}  REFUSED: {why}"))?,
+                None => output::result(change)?,
+            }
+        }
+        if let Ok(sentence) = &outcome {
+            output::result(sentence)?;
+        }
+    }
+    outcome.map(drop).map_err(of_store)
+}

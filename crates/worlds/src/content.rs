@@ -1,0 +1,105 @@
+//! What a stored world runs on: its content, and the build of the program.
+
+use orrery_cluster::Difference;
+use orrery_galaxy::{Galaxy, Registry, Settings};
+use orrery_kernel::Digest;
+use orrery_model::Seconds;
+use orrery_scenario::{BadInput, Scenario};
+use orrery_store::{Build, Error as StoreError, Location, Packed, Store};
+use serde::{Deserialize, Serialize};
+
+/// The resolved scenario. A stored world runs on this, whatever later releases build in.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Content {
+    pub scenario: String,
+    pub settings: Settings,
+    /// A hash of all that the user gave, by which the same scenario is known under other defaults.
+    origin: Digest,
+    /// The fingerprint of the map.
+    pub atlas: Digest,
+    /// A hash of the settings. Shards work together only if their editions are equal.
+    #[serde(default)]
+    pub edition: u64,
+    /// False for a world that is older than the limits on scenarios, and so may pass them.
+    #[serde(default)]
+    pub is_within_limits: bool,
+}
+
+/// Describes this program, with the code that it registers. The content and the peers are left out.
+pub fn build_of(registry: &Registry) -> Build {
+    let registry = registry
+        .brains()
+        .chain(registry.behaviours().ids())
+        .chain(registry.strategies().ids())
+        .map(str::to_owned)
+        .chain(registry.device_models().custom())
+        .collect();
+    let release = env!("CARGO_PKG_VERSION").into();
+    Build { release, rules: orrery_galaxy::RULES, registry, ..Build::default() }
+}
+
+impl Content {
+    pub fn of(name: String, scenario: &Scenario) -> Content {
+        // How long to run is no part of which world it is.
+        let settings = Settings { length: Seconds(0.0), ..scenario.galaxy.settings().clone() };
+        Content {
+            scenario: name,
+            edition: Digest::of(&settings).short().into(),
+            settings,
+            origin: scenario.origin,
+            atlas: scenario.start.shared.chart.atlas.fingerprint(),
+            is_within_limits: scenario.is_within_limits,
+        }
+    }
+
+    /// Founds the scenario's world in an empty store. If the store holds a world already,
+    /// returns its content instead.
+    pub fn create_world(
+        &self,
+        store: &mut Store,
+        scenario: &Scenario,
+        build: &Build,
+    ) -> Result<Option<Content>, StoreError> {
+        let build = Build { content: self.edition, ..build.clone() };
+        if store.content()?.is_none()
+            && orrery_engine::create_world(store, &scenario.start, self.pack(), &build)?
+        {
+            return Ok(None);
+        }
+        Content::read(store).map(Some)
+    }
+
+    /// The first way in which `given` asks for something else. Other defaults alone are none.
+    pub fn difference_from(&self, given: &Content) -> Option<String> {
+        match Difference::between(&self.settings, &given.settings) {
+            _ if self.origin == given.origin => None,
+            Some(it) => Some(format!("its `{}` is {}, not {}", it.field, it.stored, it.replayed)),
+            None => (self.atlas != given.atlas).then(|| "its map is another".to_owned()),
+        }
+    }
+
+    /// Encodes the content as it is stored. This is not generic, so the encoder is compiled once.
+    pub fn pack(&self) -> Packed {
+        Packed::of(self)
+    }
+
+    pub fn unpack(packed: &Packed) -> Result<Content, StoreError> {
+        packed.open()
+    }
+
+    pub fn read(store: &mut Store) -> Result<Content, StoreError> {
+        let empty = || StoreError::refused("the store holds no world", "check the path or the URL");
+        Content::unpack(&store.content()?.ok_or_else(empty)?)
+    }
+
+    /// Checks the content against this program, and makes the rules that run it.
+    pub fn galaxy(&self, location: &Location, registry: Registry) -> Result<Galaxy, BadInput> {
+        Galaxy::new(self.settings.clone(), registry).map_err(|error| {
+            BadInput::new(
+                location,
+                format!("this program cannot run it: {}", error.problem),
+                "use the program that made it",
+            )
+        })
+    }
+}
