@@ -3,8 +3,8 @@
 use std::hint::black_box;
 use std::path::Path;
 
-use crate::harness::{load, median, orrery_json, seconds_of};
 use orrery_arena::matchup::combatants;
+use orrery_benches::{load, median, orrery_json, seconds_of};
 use orrery_kernel::{Lockstep, Tick};
 
 /// Hulls that outlast the minute, so that no duel ends early.

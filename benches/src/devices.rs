@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::harness::median;
+use orrery_benches::median;
 use orrery_devices::{Cause, DeviceModels, Dormant, Network, NetworkPlan, Outside, Reading};
 use orrery_kernel::Digest;
 use orrery_model::Name;

@@ -1,6 +1,6 @@
 //! A month of `frontier`, a day of fleets on New Eden, and idle zones.
 
-use crate::harness::{medians, orrery_json, orrery_json_and_peak, wall_seconds};
+use orrery_benches::{medians, orrery_json, orrery_json_and_peak, wall_seconds};
 use orrery_lab::Interval;
 use orrery_testing::{SIGNS_OF_LIFE, galaxy_figures, signs_of_death};
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use crate::harness::{medians, orrery_json, wall_seconds};
+use orrery_benches::{medians, orrery_json, wall_seconds};
 
 pub fn battles() {
     place("run battle --set zones=16 --set ships=500");

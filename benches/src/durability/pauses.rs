@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::harness::{orrery, orrery_json};
+use orrery_benches::{orrery, orrery_json};
 use orrery_testing::output_of;
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 use std::time::Instant;
 
-use crate::harness::{medians, orrery_json};
+use orrery_benches::{medians, orrery_json};
 
 use super::{Stores, galaxy};
 

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::harness::{Random, cpu_seconds};
 use orrery::client::wire::{MOST_UNSETTLED, Role};
+use orrery_benches::{Random, cpu_seconds};
 use orrery_gateway::TokenKeys;
 use orrery_testing::Socket;
 use serde_json::{Value, json};

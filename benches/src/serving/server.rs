@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use crate::harness::{cpu_seconds, orrery};
+use orrery_benches::{cpu_seconds, orrery};
 use orrery_testing::{Socket, output_of};
 use serde_json::json;
 

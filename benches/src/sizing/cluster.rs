@@ -5,7 +5,7 @@ use std::net::TcpStream;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::harness::{cpu_seconds, orrery, orrery_json};
+use orrery_benches::{cpu_seconds, orrery, orrery_json};
 use orrery_testing::{Postgres, free_port};
 
 const MEASURED: Duration = Duration::from_secs(15);

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::harness::load;
+use orrery_benches::load;
 use orrery_galaxy::{Actor, Census, Galaxy};
 use orrery_kernel::{Lockstep, Tick, World, codec};
 use orrery_model::{GalaxyProtocol, Received, SpawnSpec, Turn};

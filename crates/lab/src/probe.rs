@@ -7,7 +7,7 @@ use std::fmt;
 
 use orrery_devices::{Network, Reading};
 use orrery_galaxy::{Actor, Galaxy, NamedFleet};
-use orrery_kernel::{Id};
+use orrery_kernel::Id;
 use orrery_model::{Chart, ConfigError, DIRECTOR, FactionId, Name, ZoneId};
 use orrery_zone::{Zone, ZoneReader};
 

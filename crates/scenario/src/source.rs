@@ -109,7 +109,8 @@ fn decode(bytes: Vec<u8>) -> Option<String> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..sample_end], sample_end == bytes.len());
     // A byte order mark overrules the guess, which is how UTF-16 is known.
-    let (text, _, has_errors) = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(&bytes);
+    let (text, _, has_errors) =
+        detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(&bytes);
     (!has_errors).then(|| text.into_owned())
 }
 

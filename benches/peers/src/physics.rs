@@ -3,8 +3,8 @@
 mod ours;
 
 use crate::discs::measure;
-use crate::harness::medians;
 use crate::rapier;
+use orrery_benches::medians;
 
 const SPACING_M: f64 = 50.0;
 

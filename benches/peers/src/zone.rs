@@ -3,10 +3,10 @@
 use std::time::Instant;
 
 use crate::discs;
-use crate::harness::{
+use crate::rapier::Rapier;
+use orrery_benches::{
     median, medians, orrery_json, orrery_json_and_peak, seconds_of, wall_seconds,
 };
-use crate::rapier::Rapier;
 use orrery_galaxy::Galaxy;
 use orrery_kernel::{Lockstep, Tick};
 use orrery_scenario::Scenario;
@@ -15,7 +15,7 @@ const BATTLE_STEPS: u64 = 360;
 const SPACING_M: f64 = 150.0;
 
 fn load(name: &str, key: &str, value: impl ToString) -> Scenario {
-    crate::harness::load(name, &[(key, &value.to_string())])
+    orrery_benches::load(name, &[(key, &value.to_string())])
 }
 
 /// Past the first tick, in which the ships are unpacked.
@@ -107,8 +107,8 @@ pub fn duels() {
         let scenario = load("duel", "seed", seed);
         let events = stage(&scenario).run_until(Tick(5400)).expect("nothing panics");
         let first_event = events.first().map_or(5400, |event| event.tick.0);
-        steps = steps + first_event - 1;
-        seconds = seconds + seconds_until(first_event, &mut stage(&scenario));
+        steps += first_event - 1;
+        seconds += seconds_until(first_event, &mut stage(&scenario));
     }
     println!(
         "duel, 100 seeds, each until its first death: {:.0} steps a second",

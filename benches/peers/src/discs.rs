@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use orrery_model::Vec2;
 
-use crate::harness::Random;
+use orrery_benches::Random;
 
 pub const DT: f64 = 1.0 / 30.0;
 pub const MASS_KG: f64 = 5000.0;

@@ -8,7 +8,7 @@ mod ours;
 
 use std::time::Instant;
 
-use crate::harness::{Random, medians};
+use orrery_benches::{Random, medians};
 
 const EVENTS: u64 = 3_000_000;
 

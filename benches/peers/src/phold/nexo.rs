@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::harness::Random;
 use nexosim::model::{Context, Model, schedulable};
 use nexosim::ports::{EventSource, Output};
 use nexosim::simulation::{EventId, Mailbox, Scheduler, SimInit};
 use nexosim::time::MonotonicTime;
+use orrery_benches::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{first_rng, neighbour, roll};

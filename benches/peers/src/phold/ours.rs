@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::harness::Random;
+use orrery_benches::Random;
 use orrery_cluster::ClusterSettings;
 use orrery_kernel::{Genesis, Id, Protocol, Received, Tick, TickRate, Turn, World};
 use orrery_shard::{RunHooks, RunPlan};

@@ -1,14 +1,38 @@
 //! What the benchmarks share.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 use orrery_scenario::{Override, Scenario, Source};
 use serde_json::Value;
 
 /// With this set, the benchmarks' executable stands in for `orrery`.
-pub const AS_ORRERY: &str = "BENCH_AS_ORRERY";
+const AS_ORRERY: &str = "BENCH_AS_ORRERY";
+
+// This is the allocator of `orrery`. The peers get it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs the benchmarks whose names begin with one of the arguments, or all of them.
+pub fn main(benchmarks: &[(&str, fn())]) -> ExitCode {
+    if std::env::var_os(AS_ORRERY).is_some() {
+        return orrery::main(orrery::Registry::default());
+    }
+    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
+    let names = || benchmarks.iter().map(|it| it.0);
+    if let Some(unknown) = wanted.iter().find(|it| !names().any(|name| name.starts_with(*it))) {
+        eprintln!("`{unknown}` begins none of: {}", Vec::from_iter(names()).join(", "));
+        return ExitCode::FAILURE;
+    }
+    for (name, measure) in benchmarks {
+        if wanted.is_empty() || wanted.iter().any(|it| name.starts_with(it)) {
+            println!("== {name}");
+            measure();
+        }
+    }
+    ExitCode::SUCCESS
+}
 
 /// Measures each contender in turn, `rounds` times over, and returns their medians.
 /// Taking turns spreads a busy machine's noise over all of them.

@@ -1,0 +1,21 @@
+//! The benchmarks that set Orrery beside other engines. `docs/performance.md` says how to run them.
+
+mod discs;
+mod phold;
+mod physics;
+mod rapier;
+mod zone;
+
+use std::process::ExitCode;
+
+const BENCHMARKS: &[(&str, fn())] = &[
+    ("zone/battles", zone::battles),
+    ("zone/command", zone::whole_command),
+    ("zone/duels", zone::duels),
+    ("physics", physics::steps),
+    ("phold", phold::rates),
+];
+
+fn main() -> ExitCode {
+    orrery_benches::main(BENCHMARKS)
+}
