@@ -12,35 +12,36 @@ use crate::{Cause, Selector};
 /// halts the device's network, and names the device, the model and its version.
 #[allow(unused_variables)]
 pub trait DeviceModel: 'static {
-    /// Such as `acme.pump`.
+    /// The model's id, such as `acme.pump`.
     const ID: &'static str;
-    /// Raise it when its behaviour changes.
+    /// The model's version. Raise it when the model's behaviour changes.
     const VERSION: u32 = 1;
-    /// The prefabs that get it.
+    /// Selects the prefabs whose devices get this model.
     const SELECTOR: Selector;
-    /// Its fields, each with the value that it has unless the scenario gives another.
+    /// The device's fields, each with the value that it has unless the scenario gives another.
     const FIELDS: &'static [(&'static str, f64)] = &[];
-    /// Its private counters. They start at zero, and nothing else can write them.
+    /// The device's private counters. They start at zero, and only the model can write them.
     const COUNTERS: &'static [&'static str] = &[];
-    /// The fewest slots that it has.
+    /// The fewest slots that a device of this model has.
     const SLOTS: usize = 0;
 
-    /// Something else has written one of its fields or memory cells, even to the value that it had.
+    /// Called when something else has written one of the device's fields or memory cells, even if
+    /// the value did not change.
     fn on_write(device: &mut Device, field: &str, value: f64) -> Result<(), String> {
         Ok(())
     }
 
-    /// At the end of each tick. Ticks are skipped while nothing in the network changes.
+    /// Called at the end of each tick. Ticks are skipped while nothing in the network changes.
     fn on_tick_end(device: &mut Device) -> Result<(), String> {
         Ok(())
     }
 
-    /// What it asked for by [`Device::schedule`] is due.
+    /// Called when a wake-up that the model asked for with [`Device::schedule`] is due.
     fn on_scheduled(device: &mut Device, token: u32) -> Result<(), String> {
         Ok(())
     }
 
-    /// At the start of each tick but the first, after what was scheduled.
+    /// Called at the start of each tick but the first, after the scheduled actions have run.
     fn on_tick_start(device: &mut Device) -> Result<(), String> {
         Ok(())
     }
@@ -48,6 +49,7 @@ pub trait DeviceModel: 'static {
 
 type Hook = fn(&mut Device) -> Result<(), String>;
 
+/// The callbacks of one [`DeviceModel`], as function pointers that do not name its type.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hooks {
     pub on_write: fn(&mut Device, &str, f64) -> Result<(), String>,
@@ -95,12 +97,12 @@ impl<'a> Device<'a> {
         1.0 / f64::from(self.run.plan.rate)
     }
 
-    /// A field, or a memory cell such as `memory.0`.
+    /// Reads a field, or a memory cell such as `memory.0`.
     pub fn get(&self, field: &str) -> Result<f64, String> {
         Ok(self.run.state.values[self.cell(field)?])
     }
 
-    /// Drivers hear of it, and the model itself does not.
+    /// Writes a field or a memory cell. Drivers hear of the write, but the model itself does not.
     pub fn set(&mut self, field: &str, value: f64) -> Result<(), String> {
         let cell = self.cell(field)? as u32;
         if !value.is_finite() || self.run.plan.is_counter(cell) {
@@ -110,7 +112,7 @@ impl<'a> Device<'a> {
         Ok(())
     }
 
-    /// Adds to a private counter, and returns it. Add 0 to read it.
+    /// Adds to a private counter, and returns the new count. Add 0 to read a counter.
     pub fn count(&mut self, counter: &str, more: i64) -> Result<i64, String> {
         let cell = self.cell(&format!("counters.{counter}"))?;
         self.run.state.values[cell] += more as f64;
@@ -118,13 +120,15 @@ impl<'a> Device<'a> {
         Ok(self.run.state.values[cell] as i64)
     }
 
-    /// The good in one of its slots, and the units. `None` if it is empty, or there is no such slot.
+    /// Returns the good in one of the device's slots, and its units. Returns `None` if the slot is
+    /// empty or does not exist.
     pub fn slot(&self, slot: usize) -> Option<(&'a str, u64)> {
         let stack = self.run.state.slots[self.own().layout.slots.clone().nth(slot)? as usize];
         (stack.units > 0).then(|| (&*self.run.plan.goods[stack.good as usize], stack.units.into()))
     }
 
-    /// Moves a slot's stack to the first empty slot of one of its connections, counted from 0. False if nothing moved.
+    /// Moves a slot's stack to the first empty slot of a connected device. Connections are counted
+    /// from 0. Returns false if nothing moved.
     pub fn pass(&mut self, slot: usize, connection: usize) -> bool {
         let ends =
             self.own().layout.slots.clone().nth(slot).zip(self.own().connections.get(connection));
@@ -133,7 +137,8 @@ impl<'a> Device<'a> {
         })
     }
 
-    /// Asks for [`DeviceModel::on_scheduled`] in so many ticks, and at least one. Lower phases come first.
+    /// Asks for [`DeviceModel::on_scheduled`] to be called after `ticks` ticks, or after one if
+    /// that is 0. Within a tick, lower phases come first.
     pub fn schedule(&mut self, ticks: u64, phase: i32, token: u32) -> Result<(), String> {
         self.run.schedule(ticks.max(1), phase, self.place, Scheduled::Wake(self.place, token))
     }

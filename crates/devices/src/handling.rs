@@ -3,16 +3,17 @@
 use crate::Cause;
 use crate::tick::DeviceTick;
 
-/// From a device's first cell.
+/// The offsets of a vending machine's cells from its first cell.
 const ACTIVATE: u32 = 0;
 const DISPENSE_SLOT: u32 = 1;
 const EXPORT_COUNT: u32 = 2;
 const ACTIVATIONS: u32 = 3;
+/// The offsets of a valve's cells from its first cell.
 const OPEN: u32 = 0;
 const PASSED: u32 = 1;
 
 impl DeviceTick<'_> {
-    /// On a write of `activate` to a vending machine.
+    /// Answers a write to a vending machine's `Activate` field by dispensing one stack.
     #[inline(always)]
     pub fn vend(&mut self, device: u32, activate: f64) {
         if activate == 0.0 {
@@ -39,7 +40,7 @@ impl DeviceTick<'_> {
         self.write(layout.cells.start + ACTIVATE, 0.0, cause);
     }
 
-    /// At the end of each tick, for a valve.
+    /// Passes an open valve's stack down its chute. This runs at the end of each tick.
     #[inline(always)]
     pub fn pass_on(&mut self, device: u32) {
         let layout = &self.plan.devices[device as usize].layout;

@@ -28,7 +28,7 @@ pub use saved::Dormant;
 pub use tick::Outside;
 pub use trace::{Cause, Traced};
 
-/// Writes that answer writes, in one tick.
+/// The longest chain of writes that answer each other that one tick may have.
 pub const DEEPEST_CASCADE: usize = 100;
-/// Writes that are heard in one tick, and actions that wait in the schedule.
+/// The most writes that one tick may hear, and the most actions that may wait in the schedule.
 pub const MAX_PENDING: usize = 100_000;

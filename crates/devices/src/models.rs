@@ -11,9 +11,9 @@ use crate::custom::Hooks;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Selector {
-    /// The one with just this name.
+    /// Selects the prefab with exactly this name.
     Exact(&'static str),
-    /// All whose names begin so.
+    /// Selects every prefab whose name begins with this text.
     Prefix(&'static str),
 }
 
@@ -23,7 +23,8 @@ impl Selector {
         text
     }
 
-    /// An exact match beats any prefix, and a longer prefix a shorter.
+    /// Scores how well the selector matches a prefab. An exact match beats any prefix, and a longer
+    /// prefix beats a shorter one.
     fn fit(self, prefab: &str) -> Option<usize> {
         match self {
             Selector::Exact(name) => (prefab == name).then_some(usize::MAX),
@@ -39,21 +40,23 @@ pub struct ModelListing {
     pub selector: Selector,
     pub model: &'static str,
     pub version: u32,
-    /// The kinds that it passes items to.
+    /// The kinds of device that this kind passes items to.
     pub dependencies: &'static [&'static str],
 }
 
+/// A device model, built in or custom: the fields and slots that it needs, and its logic.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Model {
     pub listing: ModelListing,
-    /// With their first values.
+    /// The model's fields, each with its default value.
     pub fields: &'static [(&'static str, f64)],
     pub counters: &'static [&'static str],
-    /// The fewest that it has.
+    /// The fewest slots that a device of this model has.
     pub slots: usize,
     pub logic: Logic,
 }
 
+/// The code that runs a device.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Logic {
     Passive,
@@ -71,7 +74,7 @@ const fn handling(
     ModelListing { kind, selector, model: "builtin.material-handling", version: 1, dependencies }
 }
 
-/// The built-in logic finds fields and counters by their places in these lists.
+/// The built-in logic finds fields and counters by their positions in these lists.
 const BUILT_IN: [Model; 4] = [
     Model {
         listing: handling(
@@ -118,7 +121,7 @@ const BUILT_IN: [Model; 4] = [
 ];
 
 impl Model {
-    /// `model@version`, or `passive`.
+    /// Names the model as `model@version`, or as `passive`.
     pub fn label(&self) -> String {
         match self.logic {
             Logic::Passive => "passive".into(),
@@ -127,7 +130,7 @@ impl Model {
     }
 }
 
-/// The default holds those that are built in.
+/// The registry of device models. The default registry holds the built-in models.
 #[derive(Clone, Debug)]
 pub struct DeviceModels(Vec<Model>);
 
@@ -164,7 +167,7 @@ impl DeviceModels {
         self.0.iter().map(|it| &it.listing)
     }
 
-    /// Those that are not built in, as `model@version`.
+    /// Lists the models that are not built in, each as `model@version`.
     pub fn custom(&self) -> impl Iterator<Item = String> {
         self.0[BUILT_IN.len()..].iter().map(Model::label)
     }

@@ -6,7 +6,7 @@ use crate::tick::DeviceTick;
 use crate::trace::{DeviceOp, MoveEnd};
 
 impl DeviceTick<'_> {
-    /// Whether anything moved.
+    /// Moves a stack from one port to another. Returns whether anything moved.
     #[inline(always)]
     pub fn shift(&mut self, from: Port, to: Port, cause: Cause) -> bool {
         let source = match from {
@@ -32,7 +32,8 @@ impl DeviceTick<'_> {
         }
     }
 
-    /// Or else its last slot, which is empty. The device has one.
+    /// Returns the device's first occupied slot, or its last slot if all are empty. The device must
+    /// have at least one slot.
     #[inline(always)]
     pub fn first_occupied(&mut self, device: u32) -> u32 {
         let last = self.plan.devices[device as usize].layout.slots.end - 1;
@@ -43,7 +44,7 @@ impl DeviceTick<'_> {
         *first
     }
 
-    /// A whole stack, into a slot that is empty.
+    /// Moves a whole stack into another slot, if that slot is empty. Returns whether it moved.
     #[inline(always)]
     pub fn pass(&mut self, from: u32, to: u32, cause: Cause) -> bool {
         let stack = self.state.slots[from as usize];
@@ -66,7 +67,7 @@ impl DeviceTick<'_> {
         self.state.is_restless = true;
     }
 
-    /// As much of a stack as fits.
+    /// Moves as much of a stack as fits into the station's stock or a ship's hold.
     #[inline(always)]
     fn send_out(&mut self, from: u32, to: Port, cause: Cause) -> bool {
         let stack = self.state.slots[from as usize];
@@ -82,7 +83,8 @@ impl DeviceTick<'_> {
             } as u32;
             self.state.slots[from as usize].units -= moved;
             self.state.watches_berths |= is_hold;
-            // A full store can empty by itself, and a full hold cannot.
+            // A full store can empty by itself, so the network must keep trying. A full hold
+            // cannot.
             self.state.is_restless |= moved > 0 || !is_hold;
         }
         self.note(

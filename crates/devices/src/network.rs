@@ -9,40 +9,48 @@ use crate::plan::Stack;
 use crate::trace::TraceEntry;
 use crate::{Cause, Cell, NetworkPlan};
 
+/// A running network of devices: its compiled plan, and its state.
 #[derive(Clone)]
 pub struct Network {
     pub(crate) plan: Arc<NetworkPlan>,
     pub(crate) state: NetworkState,
 }
 
+/// All that changes as a network runs.
 #[derive(Clone, Default)]
 pub(crate) struct NetworkState {
     /// The first tick that has not run.
     pub tick: u64,
-    /// By cell.
+    /// The value of each cell.
     pub values: Vec<f64>,
     pub slots: Vec<Stack>,
-    /// By driver, whether its `when` held at the last tick.
+    /// For each driver, whether its `when` condition held at the last tick.
     pub latches: Vec<bool>,
+    /// The writes from outside that the next tick will apply.
     pub stimuli: Vec<(u32, f64, Cause)>,
     /// Writes that have yet to be heard.
     pub notices: Vec<WriteNotice>,
-    /// By tick, phase, device and order of insertion.
+    /// The delayed actions, in the order that they will run.
     pub schedule: BTreeMap<(u64, i32, u32, u64), Scheduled>,
+    /// How many actions have ever been scheduled.
     pub scheduled: u64,
     /// Whether the last tick changed anything, or depended on something that changes by itself.
     pub is_restless: bool,
     /// Whether it depended on which ships are docked, or on their holds.
+    /// Whether the last tick depended on which ships are docked, or on their holds.
     pub watches_berths: bool,
     /// Why it has halted for good.
+    /// Why the network has halted for good, if it has.
     pub fault: Option<String>,
 
-    /// By device, a slot before which all are empty. Derived.
+    /// For each device, a slot before which all of its slots are empty. This is a cache, and is not
+    /// saved.
     pub first_filled: Vec<u32>,
-    /// While tracing is on. It is no part of the state.
+    /// The trace so far, while tracing is on. It is not saved or hashed.
     pub trace: Option<Vec<TraceEntry>>,
 }
 
+/// A write that the cell's model and drivers have yet to hear of.
 #[derive(Clone, Copy)]
 pub(crate) struct WriteNotice {
     pub cell: u32,
@@ -51,22 +59,24 @@ pub(crate) struct WriteNotice {
     pub value: f64,
 }
 
+/// An action that waits in the schedule.
 #[derive(Clone, Copy)]
 pub(crate) enum Scheduled {
-    /// A driver, and one of its steps.
+    /// Runs a delayed step. The numbers are the indices of the driver and of its step.
     Step(u32, u32),
-    /// A modelled device, and its own token.
+    /// Wakes a custom model. The numbers are the device's index and the model's token.
     Wake(u32, u32),
 }
 
+/// One value that [`Network::read`] reports.
 pub enum Reading<'a> {
     Number(f64),
-    /// `None` for an empty slot.
+    /// The good in a slot, or `None` if the slot is empty.
     Good(Option<&'a Name>),
 }
 
 impl Network {
-    /// As at tick 0.
+    /// Creates a network in its state at tick 0.
     pub fn new(plan: Arc<NetworkPlan>) -> Network {
         let state = NetworkState {
             values: plan.cells.iter().map(|it| it.first).collect(),
@@ -79,7 +89,7 @@ impl Network {
         Network { plan, state }
     }
 
-    /// A write from outside, for the next tick that runs.
+    /// Queues a write from outside for the next tick that runs.
     #[inline]
     pub fn stimulate(&mut self, cell: Cell, value: f64, cause: Cause) {
         if self.state.fault.is_none() {
@@ -87,8 +97,8 @@ impl Network {
         }
     }
 
-    /// The first tick, from `soonest` on, in which anything can happen. `have_berths_changed`
-    /// is asked only if that matters.
+    /// Returns the first tick, from `soonest` on, in which anything can happen.
+    /// `have_berths_changed` is called only if the answer depends on it.
     pub fn next_tick(
         &self,
         soonest: u64,
@@ -114,8 +124,8 @@ impl Network {
         }
     }
 
-    /// All of a device, under such names as `Open`, `memory.0`, `counters.passed`, `slots`,
-    /// `slots.0` and `slots.0.good`. Empty if there is no such device.
+    /// Reads every value of a device, under such names as `Open`, `memory.0`, `counters.passed`,
+    /// `slots`, `slots.0` and `slots.0.good`. The list is empty if there is no such device.
     pub fn read(&self, device: &str) -> Vec<(String, Reading<'_>)> {
         let plan = &*self.plan;
         let state = &self.state;

@@ -1,4 +1,4 @@
-//! A network, checked, with every name turned into a place in a flat list.
+//! Checks a network as it was written, and turns every name into an index in a flat list.
 
 mod devices;
 mod drivers;
@@ -16,28 +16,33 @@ use crate::{DeviceModels, NetworkEntry};
 const MAX_DEVICES: usize = 10_000;
 const MAX_DRIVERS: usize = 10_000;
 
+/// A compiled network: all about it that never changes.
 pub struct NetworkPlan {
     pub(crate) devices: Vec<DevicePlan>,
     pub(crate) drivers: Vec<Driver>,
-    /// Those that are asked on every tick, and the devices that have a hook at its end, and at its start.
+    /// The drivers whose conditions are tested on every tick.
     pub(crate) controllers: Vec<u32>,
+    /// The devices that act at the end of a tick.
     pub(crate) tick_enders: Vec<u32>,
+    /// The devices that act at the start of a tick.
     pub(crate) tick_starters: Vec<u32>,
     /// Every field, memory cell and private counter.
     pub(crate) cells: Vec<CellPlan>,
     /// Each device's run of cells, sorted by name.
     cells_by_name: Vec<u32>,
-    /// As they are at first.
+    /// The contents of every slot at tick 0.
     pub(crate) slots: Vec<Stack>,
-    /// By cell and by slot, apart from the rest so that a tick reads little.
+    /// Who hears a write to each cell. This list and `slot_owners` are kept apart from the rest, so
+    /// that a tick reads little memory.
     pub(crate) hearers: Vec<Hearers>,
+    /// The device that each slot belongs to.
     pub(crate) slot_owners: Vec<u32>,
-    /// Sorted, and shared by all of a scenario's networks.
+    /// The names of all goods, sorted. All of a scenario's networks share the list.
     pub(crate) goods: Arc<[Name]>,
-    /// Device ticks in a second.
+    /// The number of device ticks in a second.
     pub(crate) rate: u32,
     places: BTreeMap<Name, u32>,
-    /// What is legal, and probably not meant.
+    /// Warnings about what is legal, but probably not meant.
     pub lints: Vec<String>,
 }
 
@@ -50,11 +55,12 @@ pub(crate) struct DevicePlan {
     pub name: Name,
     pub prefab: Name,
     pub model: Box<Model>,
-    /// Those that it lists, then those that list it.
+    /// The devices that this one lists as connections, and then those that list this one.
     pub connections: Vec<u32>,
 }
 
-/// Its cells are its model's fields, its counters, its own fields, and its memory.
+/// Where a device's cells and slots are. Its cells are, in order, its model's fields, its counters,
+/// its own fields, and its memory.
 #[derive(Clone)]
 pub(crate) struct DeviceLayout {
     pub cells: Range<u32>,
@@ -64,6 +70,7 @@ pub(crate) struct DeviceLayout {
     pub role: DeviceRole,
 }
 
+/// Which logic a tick must run for a device.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum DeviceRole {
     Inert,
@@ -72,15 +79,19 @@ pub(crate) enum DeviceRole {
     Custom,
 }
 
+/// Stands for a slot that does not exist, such as the end of an unconnected chute.
 pub(crate) const NOWHERE: u32 = u32::MAX;
 
 pub(crate) struct CellPlan {
-    /// Within its device: `Open`, `memory.0` or `counters.passed`.
+    /// The cell's name within its device, such as `Open`, `memory.0` or `counters.passed`.
     pub name: Name,
+    /// The cell's value at tick 0.
     pub first: f64,
+    /// The drivers that a write to the cell triggers.
     pub drivers: Vec<u32>,
 }
 
+/// Who must be told of a write to one cell.
 #[derive(Clone, Copy)]
 pub(crate) struct Hearers {
     pub device: u32,
@@ -88,7 +99,7 @@ pub(crate) struct Hearers {
     pub has_drivers: bool,
 }
 
-/// No units is an empty slot.
+/// The contents of a slot. A stack of no units is an empty slot.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Stack {
     pub good: u32,
@@ -96,7 +107,8 @@ pub(crate) struct Stack {
 }
 
 impl NetworkPlan {
-    /// `key` is the entry's own. `goods` must be sorted.
+    /// Checks and compiles a network. `key` is the entry's key in the scenario, for errors. `goods`
+    /// must be sorted.
     pub fn compile(
         key: &str,
         entry: &NetworkEntry,
@@ -139,19 +151,20 @@ impl NetworkPlan {
         Ok(plan)
     }
 
-    /// In scenario order.
+    /// Lists the devices' names in the scenario's order.
     pub fn device_names(&self) -> impl Iterator<Item = &Name> {
         self.devices.iter().map(|it| &it.name)
     }
 
-    /// A device's prefab, its `model@version` or `passive`, and what it is connected to.
+    /// Returns a device's prefab, its model as `model@version` or `passive`, and its connections.
     pub fn describe(&self, device: &str) -> Option<(&Name, String, Vec<&Name>)> {
         let device = &self.devices[*self.places.get(device)? as usize];
         let connections = device.connections.iter().map(|&it| &self.devices[it as usize].name);
         Some((&device.prefab, device.model.label(), connections.collect()))
     }
 
-    /// The signals that its drivers emit, each with its driver. `None` if a user's model may emit others.
+    /// Lists the signals that the drivers emit, each after its driver's name. Returns `None` if the
+    /// network has a custom model, which may emit others.
     pub fn signals(&self) -> Option<impl Iterator<Item = (&Name, &Name)>> {
         let all = self.drivers.iter().flat_map(|driver| {
             driver.steps.iter().filter_map(|it| {
@@ -161,7 +174,7 @@ impl NetworkPlan {
         self.tick_starters.is_empty().then_some(all)
     }
 
-    /// The goods that its drivers take from the station's stock, or ask about.
+    /// Lists the goods that the drivers take from the station's stock, or ask about.
     pub fn stocked_goods(&self) -> impl Iterator<Item = &Name> {
         self.drivers.iter().flat_map(Driver::stocked_goods).map(|it| &self.goods[it as usize])
     }
@@ -172,7 +185,7 @@ impl NetworkPlan {
         self.places.get(name).copied().ok_or_else(unknown)
     }
 
-    /// Of any kind, counters too.
+    /// Finds one of a device's cells by name. The cell may be of any kind, even a private counter.
     pub(crate) fn cell_of(&self, device: u32, name: &str) -> Option<u32> {
         let cells = &self.devices[device as usize].layout.cells;
         let sorted = &self.cells_by_name[cells.start as usize..cells.end as usize];
@@ -185,7 +198,7 @@ impl NetworkPlan {
         self.cells[cell as usize].name.starts_with("counters.")
     }
 
-    /// By a path such as `valve.Open` or `chip.memory.3`.
+    /// Finds a writable cell by a path such as `valve.Open` or `chip.memory.3`.
     pub fn find_cell(&self, key: &str, path: &str) -> Result<Cell, ConfigError> {
         let (device, name) = path.split_once('.').unwrap_or((path, ""));
         let place = self.find_device(key, device)?;
@@ -205,7 +218,7 @@ impl NetworkPlan {
         })
     }
 
-    /// Splits such as `valve.Open = 1`.
+    /// Splits text such as `valve.Open = 1` into its path and its value.
     pub fn parse_write<'t>(key: &str, text: &'t str) -> Result<(&'t str, f64), ConfigError> {
         match Clause::parse_all(key, text).as_deref() {
             Ok([clause @ Clause { relation: Relation::Equal, .. }]) => {

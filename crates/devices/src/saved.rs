@@ -9,7 +9,7 @@ use crate::network::{Scheduled, WriteNotice};
 use crate::plan::Stack;
 use crate::{Cause, Network, NetworkPlan};
 
-/// A network in its zone. After a restore it stays as it was saved until it is next needed.
+/// A network in its zone. After a restore it stays in its saved form until it is next needed.
 #[derive(Clone)]
 pub struct Dormant(Form);
 
@@ -19,18 +19,22 @@ enum Form {
     Awake(Box<Network>),
 }
 
+/// A network's state, with names in place of indices.
 #[derive(Clone, Serialize, Deserialize)]
 struct Saved {
     tick: u64,
-    /// By path, as are the next four.
+    /// Each cell's path and value.
     values: Vec<(String, f64)>,
-    /// Those that are occupied.
+    /// The path, good and units of each occupied slot.
     slots: Vec<(String, Name, u32)>,
+    /// The cell's path, the value and the cause of each queued write from outside.
     stimuli: Vec<(String, f64, Cause)>,
+    /// The cell's path and the value of each write that is yet to be heard, and whether the cell's
+    /// model is to hear it.
     notices: Vec<(String, f64, bool)>,
     /// The drivers whose `when` holds.
     latched: Vec<Name>,
-    /// Each with its tick, phase and order of insertion.
+    /// The tick, the phase and the order of insertion of each scheduled action, and the action.
     schedule: Vec<(u64, i32, u64, SavedTask)>,
     scheduled: u64,
     is_restless: bool,
@@ -49,7 +53,7 @@ impl Dormant {
         Dormant(Form::Awake(Box::new(network)))
     }
 
-    /// `plan` is asked for only after a restore.
+    /// Returns the running network. `plan` is called only the first time after a restore.
     #[inline]
     pub fn wake(&mut self, plan: impl FnOnce() -> Arc<NetworkPlan>) -> &mut Network {
         if let Form::Saved(saved) = &self.0 {
@@ -146,7 +150,8 @@ impl Saved {
         }
     }
 
-    /// A later version of a model may have other fields and counters. Those that it lacks are dropped.
+    /// Rebuilds the network. A later version of a model may have other fields and counters, so
+    /// saved values that the plan has no cell for are dropped.
     fn restore(&self, plan: Arc<NetworkPlan>) -> Network {
         let mut network = Network::new(plan.clone());
         let state = &mut network.state;

@@ -16,14 +16,18 @@ use crate::{Cause, DEEPEST_CASCADE, MAX_PENDING, Network, NetworkPlan};
 pub trait Outside {
     fn docked(&self) -> usize;
     fn stock(&mut self, good: &Name) -> u64;
-    /// These three return the units that moved, which may be fewer than asked.
+    /// Takes goods from the station's stock. Returns the units taken, which may be fewer than
+    /// asked.
     fn take_stock(&mut self, good: &Name, units: u64) -> u64;
+    /// Adds goods to the station's stock. Returns the units that fitted.
     fn add_stock(&mut self, good: &Name, units: u64) -> u64;
+    /// Loads goods into a docked ship's hold. Returns the units that fitted.
     fn load_hold(&mut self, good: &Name, units: u64) -> u64;
-    /// `by` is a driver or a device.
+    /// Logs a signal. `by` is the name of the driver or device that emitted it.
     fn emit(&mut self, by: &Name, signal: &Name);
 }
 
+/// A network and its station, borrowed for the length of one tick.
 pub(crate) struct DeviceTick<'a> {
     pub plan: &'a NetworkPlan,
     pub state: &'a mut NetworkState,
@@ -35,7 +39,8 @@ pub(crate) struct DeviceTick<'a> {
 pub(crate) type HaltReason = Box<str>;
 
 impl Network {
-    /// `tick` is no earlier than [`Self::next_tick`] allows, and no later than it asks.
+    /// Runs one tick. The host may skip ticks, but `tick` must not be one that has run, nor later
+    /// than [`Self::next_tick`] asks for.
     pub fn run(&mut self, tick: u64, outside: &mut dyn Outside) {
         if self.state.fault.is_some() {
             return;
@@ -106,7 +111,8 @@ impl DeviceTick<'_> {
                 driver.is_edge && std::mem::replace(&mut self.state.latches[place as usize], holds);
             if holds && !held {
                 self.fire(place)?;
-                // It may have cleared its own trigger, which can then come true again by the next tick.
+                // The driver may have cleared its own condition, which can then come true again by
+                // the next tick.
                 if driver.is_edge {
                     self.state.latches[place as usize] =
                         driver.tests.iter().all(|test| self.holds(test));
@@ -116,7 +122,8 @@ impl DeviceTick<'_> {
         Ok(())
     }
 
-    /// In waves: first the writes so far, then those that answer them.
+    /// Tells models and drivers of this tick's writes, in waves: first the writes so far, and then
+    /// the writes that answer them.
     fn notify(&mut self) -> Result<(), HaltReason> {
         let mut heard = 0;
         let mut wave = 0;

@@ -1,17 +1,17 @@
-//! With tracing on: each write and move that was attempted, and why.
+//! Records each write and move that was attempted, and its cause, while tracing is on.
 
 use serde::{Deserialize, Serialize};
 
 use crate::plan::{NOWHERE, Stack};
 use crate::{Network, NetworkPlan};
 
-/// Who wrote or moved. The numbers are places in the network's own lists.
+/// Who wrote or moved. The numbers are indices into the network's drivers or devices.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Cause {
     Timeline,
     Client,
     Driver(u32),
-    /// A step that this driver put off.
+    /// A delayed step of this driver.
     Scheduled(u32),
     Model(u32),
 }
@@ -22,13 +22,14 @@ pub(crate) struct TraceEntry {
     pub op: DeviceOp,
 }
 
+/// A write or a move that was attempted.
 #[derive(Clone, Copy)]
 pub(crate) enum DeviceOp {
     Write { cell: u32, old: f64, new: f64 },
     Move { from: MoveEnd, to: MoveEnd, stack: Stack, moved: u32 },
 }
 
-/// A slot, or somewhere outside.
+/// One end of a move: the index of a slot, or a constant that stands for somewhere outside.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct MoveEnd(pub u32);
 
@@ -37,10 +38,10 @@ impl MoveEnd {
     pub const HOLD: MoveEnd = MoveEnd(NOWHERE - 2);
 }
 
-/// An entry of the journal, in words.
+/// One entry of the trace, in words.
 #[derive(Clone, Debug, Serialize)]
 pub struct Traced {
-    /// The paths of the field, or of the two ends.
+    /// The path of the field that was written, or the paths of the two ends of a move.
     pub touches: Vec<String>,
     pub what: String,
     pub cause: String,
@@ -48,12 +49,13 @@ pub struct Traced {
 }
 
 impl Network {
-    /// Starts the journal, if it is not on.
+    /// Turns tracing on, if it is off.
     pub fn trace(&mut self) {
         self.state.trace.get_or_insert_default();
     }
 
-    /// What has been traced since the last call. To date it, call after each tick.
+    /// Takes the entries traced since the last call. Entries have no tick, so to date them, call
+    /// this after each tick.
     pub fn take_journal(&mut self) -> impl Iterator<Item = Traced> {
         let plan = &*self.plan;
         self.state.trace.iter_mut().flat_map(|it| it.drain(..)).map(

@@ -1,3 +1,5 @@
+//! The discs in a scene, and the integration of their motion.
+
 use orrery_model::{Vec2, Waypoint};
 use serde::{Deserialize, Serialize};
 
@@ -6,10 +8,10 @@ use serde::{Deserialize, Serialize};
 pub struct Body {
     pub position: Vec2,
     pub velocity: Vec2,
-    /// A unit vector.
+    /// The direction of the body's nose, as a unit vector.
     pub facing: Vec2,
     pub radius: f64,
-    /// `None` for one that nothing can push, such as a planet.
+    /// The mass, or `None` for a body that nothing can push, such as a planet.
     pub mass: Option<f64>,
     /// Speed decays by `exp(-drag · t)`.
     pub drag: f64,
@@ -17,7 +19,7 @@ pub struct Body {
 }
 
 impl Body {
-    /// At rest, and immovable.
+    /// Describes a body that is at rest and that nothing can push.
     pub fn fixed(position: Vec2, radius: f64) -> Body {
         let velocity = Vec2::ZERO;
         let facing = Vec2::new(1.0, 0.0);
@@ -25,19 +27,21 @@ impl Body {
     }
 }
 
-/// One array for each field, so that the loops over them vectorise.
+/// All the bodies of a scene. Each field has an array of its own, so that loops over the bodies
+/// vectorise.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bodies {
     pub(crate) x: Vec<f64>,
     pub(crate) y: Vec<f64>,
     pub(crate) vx: Vec<f64>,
     pub(crate) vy: Vec<f64>,
-    /// Acceleration for the coming step only.
+    /// The acceleration, which applies for the coming step only.
     pub(crate) ax: Vec<f64>,
     pub(crate) ay: Vec<f64>,
     facing_x: Vec<f64>,
     facing_y: Vec<f64>,
-    /// In rad/s, for the coming step only: there is no angular inertia.
+    /// The rate of turn in rad/s. It applies for the coming step only, as there is no angular
+    /// inertia.
     spin: Vec<f64>,
     pub(crate) radius: Vec<f64>,
     pub(crate) inverse_mass: Vec<f64>,
@@ -59,8 +63,8 @@ impl Bodies {
         self.x.is_empty()
     }
 
-    /// Rises whenever a place that was taken may have become free, or the reverse, other than
-    /// by the adding of a body.
+    /// A number that rises whenever a spot that was taken may have become free, or the reverse.
+    /// Adding a body does not raise it.
     pub(crate) fn revision(&self) -> u64 {
         self.revision
     }
@@ -90,12 +94,12 @@ impl Bodies {
         self.radius[body]
     }
 
-    /// Between the surfaces of two bodies.
+    /// The distance between the surfaces of two bodies.
     pub fn gap(&self, a: usize, b: usize) -> f64 {
         (self.position(a) - self.position(b)).length() - self.radius[a] - self.radius[b]
     }
 
-    /// Whether anything can touch it.
+    /// Whether anything can touch the body.
     #[inline]
     pub fn is_solid(&self, body: usize) -> bool {
         self.solid[body]
@@ -106,14 +110,14 @@ impl Bodies {
         self.revision += 1;
     }
 
-    /// For the coming step.
+    /// Adds to a body's acceleration for the coming step.
     #[inline]
     pub fn accelerate(&mut self, body: usize, acceleration: Vec2) {
         self.ax[body] += acceleration.x;
         self.ay[body] += acceleration.y;
     }
 
-    /// For the coming step, counter-clockwise.
+    /// Adds to a body's counter-clockwise rate of turn for the coming step.
     #[inline]
     pub fn spin(&mut self, body: usize, rad_per_s: f64) {
         self.spin[body] += rad_per_s;
@@ -141,7 +145,7 @@ impl Bodies {
         self.facing_y[body] = facing.y;
     }
 
-    /// For a body that is free to move.
+    /// Sets the inverse mass and the top speed of a body that is free to move.
     #[inline]
     pub fn set_limits(&mut self, body: usize, inverse_mass: f64, top_speed: f64) {
         self.inverse_mass[body] = inverse_mass;
@@ -160,6 +164,7 @@ impl Bodies {
         self.solid.push(true);
     }
 
+    /// Keeps only the bodies that `order` lists, in that order.
     pub(crate) fn select(&mut self, order: &[u32]) {
         if order.len() < self.len() {
             self.revision += 1;
@@ -189,7 +194,7 @@ impl Bodies {
         ]
     }
 
-    /// Gains acceleration, loses to drag, then obeys the speed cap.
+    /// Applies each body's acceleration, then its drag, and then its top speed.
     pub(crate) fn integrate_velocities(&mut self, dt: f64) {
         let count = self.len();
         let vx = &mut self.vx[..count];
@@ -222,7 +227,7 @@ impl Bodies {
             let spin = std::mem::take(&mut self.spin[body]);
             if spin != 0.0 {
                 let facing = Vec2::from_angle(spin * dt).out_of_frame(self.facing(body));
-                // One step of Newton's method keeps rounding from changing its length.
+                // One step of Newton's method keeps rounding from changing the length of `facing`.
                 self.set_facing(body, facing * (1.5 - 0.5 * facing.length_squared()));
             }
         }

@@ -7,10 +7,10 @@ use crate::{Bodies, Grid, Spot};
 /// A body that sweeps a wider circle stays out of the grid, whose cells would
 /// otherwise all have to be its size.
 const LARGE_RADIUS_M: f64 = 32.0;
-/// Covers rounding in the bounding circles.
+/// A margin that covers rounding in the bounding circles.
 const SLACK_M: f64 = 1e-3;
 
-/// Each body as the circle that it sweeps in this step.
+/// An index of the bodies, each as the circle that it sweeps in this step.
 #[derive(Clone, Default)]
 pub(crate) struct BroadPhase {
     grid: Grid,
@@ -36,7 +36,8 @@ impl BroadPhase {
             }
         }
         self.widest_small = widest;
-        // Twice the least size: most projectiles then span two rows, not three.
+        // Cells are twice the least size that would do, so that most projectiles span two rows
+        // instead of three.
         self.grid.rebuild(4.0 * widest, &self.small);
     }
 
@@ -59,7 +60,8 @@ impl BroadPhase {
         self.touching(start + half, extent, half.length(), &self.large, visit);
     }
 
-    /// The query is a shape within both a box (`extent` each way) and a circle.
+    /// Visits the bodies that may touch a shape. The shape lies within both a box, which reaches
+    /// `extent` each way from `centre`, and a circle of `radius`.
     #[inline]
     fn touching(
         &self,

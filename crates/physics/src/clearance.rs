@@ -17,22 +17,25 @@ const MAX_RADII_M: [f64; 3] = [16.0, 128.0, f64::INFINITY];
 /// Putting a body into a grid costs about as much as this many tests for overlap.
 const TESTS_PER_INDEXING: usize = 16;
 
+/// A cache of where the solid bodies are, which speeds up the search for a clear spot.
 #[derive(Clone, Default)]
 pub(crate) struct Clearance {
-    /// The [`Bodies::revision`] that the rest describes.
+    /// The [`Bodies::revision`] that the other fields describe.
     revision: Option<u64>,
     layers: [Layer; MAX_RADII_M.len()],
     /// The bodies that are in no grid yet. A few searches are cheaper than building one.
     unindexed: Vec<Spot>,
-    /// The tests against `unindexed` since the grids were last built.
+    /// How many tests have been made against `unindexed` since the grids were last built.
     unindexed_tests: usize,
-    /// By the bits of a spiral's centre and of its disc's radius, the points found to be taken.
+    /// The points of each spiral that were found to be taken. The key is the bits of the spiral's
+    /// centre and of its disc's radius.
     taken: BTreeMap<[u64; 3], Range<usize>>,
-    /// Every test for overlap, so that a test can hold the work to a bound.
+    /// Counts every test for overlap, so that a unit test can hold the work to a bound.
     #[cfg(test)]
     tests: usize,
 }
 
+/// The bodies of one class of size, and their grid.
 #[derive(Clone, Default)]
 struct Layer {
     spots: Vec<Spot>,
@@ -48,7 +51,8 @@ impl Clearance {
         }
     }
 
-    /// The first clear point of the spiral around `near`, from the index `tried` on.
+    /// Returns the first clear point of the spiral around `near`, from the index `tried` on, and
+    /// moves `tried` past that point.
     pub fn find(&mut self, bodies: &Bodies, near: Vec2, radius: f64, tried: &mut usize) -> Vec2 {
         if self.revision != Some(bodies.revision()) {
             self.reset(bodies);
@@ -142,7 +146,8 @@ mod tests {
     use super::*;
     use crate::Body;
 
-    /// Adds discs at one point, each by a search of its own. Returns the tests that they took.
+    /// Adds discs at one point, each by a search of its own. Returns how many overlap tests that
+    /// took.
     fn spawn(count: usize, bodies: &mut Bodies, clearance: &mut Clearance) -> usize {
         let before = clearance.tests;
         for _ in 0..count {

@@ -9,11 +9,12 @@ const RESTITUTION: f64 = 0.5;
 /// How fast overlapping bodies are eased apart, in m/s.
 const SEPARATION_SPEED: f64 = 30.0;
 
+/// Two bodies that touched during a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Collision {
-    /// The share of the step after which they touched.
+    /// The share of the step that had passed when the bodies touched.
     pub time: f64,
-    /// The lower index first.
+    /// The two bodies' indices, the lower first.
     pub bodies: [u32; 2],
 }
 

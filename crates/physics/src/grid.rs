@@ -22,15 +22,18 @@ impl Spot {
     }
 }
 
+/// A spatial index of circles, which is rebuilt whole whenever they move.
 #[derive(Clone, Default)]
 pub struct Grid {
     cells_per_metre: f64,
-    /// Powers of two.
+    /// The number of cells in a row, which is a power of two.
     width: usize,
+    /// The number of cells in the table, which is a power of two.
     cells: usize,
     /// Cell `c` holds `spots[starts[c]..starts[c + 1]]`.
     starts: Vec<u32>,
     spots: Vec<Spot>,
+    /// The cell of each spot. It is used only during a rebuild, and is kept for its allocation.
     homes: Vec<u32>,
 }
 
@@ -43,7 +46,7 @@ impl Grid {
         homes.clear();
         homes.extend(spots.iter().map(|spot| self.cell(self.coordinates(spot.centre)) as u32));
 
-        // A counting sort. Each start begins at its cell's end, and walks back.
+        // This is a counting sort. Each start begins at its cell's end, and walks back.
         self.starts.clear();
         self.starts.resize(self.cells + 1, 0);
         for &home in homes.iter() {
@@ -62,7 +65,8 @@ impl Grid {
         self.homes = homes;
     }
 
-    /// Truncation makes the cells on the axes twice as wide, which is harmless.
+    /// Returns a point's column and row. Truncation makes the cells on the axes twice as wide,
+    /// which is harmless.
     #[inline]
     fn coordinates(&self, point: Vec2) -> (i64, i64) {
         let cell = |metres: f64| i64::from((metres * self.cells_per_metre) as i32);
@@ -94,7 +98,7 @@ impl Grid {
         let high = self.coordinates(high);
         let columns = (high.0 - low.0 + 1) as usize;
         let rows = (high.1 - low.1 + 1) as usize;
-        // A box larger than the table would meet itself.
+        // A box larger than the table would wrap round and visit some spots twice.
         if columns > self.width || rows > self.cells / self.width {
             return visit(&self.spots);
         }
@@ -114,7 +118,8 @@ impl Grid {
                     visit(spot.index, other.index);
                 }
             };
-            // Half the neighbourhood: the rest of this cell, the next, and three in the next row.
+            // To meet each pair once, test half the neighbourhood: the rest of this cell, the next
+            // cell, and three cells of the next row.
             let cell = self.cell(self.coordinates(spot.centre));
             test(&self.spots[place + 1..self.starts[(cell + 2).min(self.cells)] as usize]);
             if cell == mask {

@@ -4,14 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Bodies, Rail};
 
+/// What moves a body in place of forces.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kinematic {
     Rail(Rail),
-    /// It takes this body's position, heading and velocity, and touches nothing.
+    /// The body takes this parent's position, heading and velocity, and touches nothing.
     Parent(u32),
 }
 
-/// By ascending body.
+/// The kinematic bodies and what moves each, sorted by the body's index.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Carried(Vec<(u32, Kinematic)>);
 
@@ -20,7 +21,7 @@ impl Carried {
         self.0.binary_search_by_key(&body, |entry| entry.0).ok().map(|place| self.0[place].1)
     }
 
-    /// The body itself, its parent, and so on up.
+    /// Lists the body itself, its parent, and so on up.
     pub fn lineage(&self, body: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(body), |&child| match self.of(child) {
             Some(Kinematic::Parent(parent)) => Some(parent),
@@ -35,7 +36,7 @@ impl Carried {
         }
     }
 
-    /// Children must be let go before their parent leaves.
+    /// Applies the bodies' new indices. A child must be set free before its parent is removed.
     pub fn renumber(&mut self, new_index: &[Option<u32>]) {
         self.0.retain_mut(|(body, kinematic)| {
             let Some(new) = new_index[*body as usize] else { return false };

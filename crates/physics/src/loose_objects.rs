@@ -11,16 +11,16 @@ struct Loose<T> {
     payload: T,
 }
 
-/// In the order dropped.
+/// The loose objects of a zone, in the order that they were dropped.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct LooseObjects<T>(Vec<Loose<T>>);
 
-/// Draws toward its origin whatever is within `width` of it.
+/// A tractor beam, which holds whatever is within `width` of its line.
 #[derive(Clone, Copy, Debug)]
 pub struct Beam {
     pub origin: Vec2,
-    /// A unit vector.
+    /// The beam's direction, as a unit vector.
     pub direction: Vec2,
     pub length: f64,
     pub width: f64,
@@ -50,20 +50,22 @@ impl<T> LooseObjects<T> {
             .map(|it| (Waypoint { position: it.position, velocity: it.velocity }, &it.payload))
     }
 
-    /// Gives what the beam holds `speed` more toward its origin.
+    /// Gives each object that the beam holds `speed` more toward the beam's origin.
     pub fn pull(&mut self, beam: &Beam, speed: f64) {
         for loose in self.0.iter_mut().filter(|loose| beam.holds(loose.position)) {
             loose.velocity += (beam.origin - loose.position).direction() * speed;
         }
     }
 
-    /// Offers to `take` what the beam holds within `reach` of its origin. What it takes is gone.
+    /// Offers to `take` each object that the beam holds within `reach` of its origin, and removes
+    /// those for which `take` returns true.
     pub fn gather(&mut self, beam: &Beam, reach: f64, mut take: impl FnMut(&T) -> bool) {
         let is_near = |at: Vec2| (at - beam.origin).length() <= reach && beam.holds(at);
         self.0.retain(|loose| !(is_near(loose.position) && take(&loose.payload)));
     }
 
-    /// Moves everything for a step, and hands over what has lasted its time.
+    /// Moves every object for a step. Each one whose time is up is passed to `expired`, and
+    /// removed.
     pub fn drift(&mut self, dt: f64, mut expired: impl FnMut(&T)) {
         self.0.retain_mut(|loose| {
             loose.position += loose.velocity * dt;

@@ -11,15 +11,16 @@ use crate::projectiles::{Flight, Hit, NOBODY, Projectile, renumbered};
 pub enum MissileTarget {
     Body(u32),
     Point(Vec2),
-    /// It has vanished, so the missile flies straight.
+    /// The target has vanished, so the missile flies straight.
     Lost,
 }
 
+/// What a missile chases, and how hard.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Guidance {
     #[serde(rename = "quarry")]
     pub target: MissileTarget,
-    /// In m/s².
+    /// The missile's acceleration in m/s².
     pub thrust: f64,
     pub top_speed: f64,
 }
@@ -34,7 +35,8 @@ pub(crate) struct Missile<T> {
     payload: T,
 }
 
-/// A missile that is kept turning on the spot covers no range, so it is charged at least this.
+/// A missile that is kept turning on the spot would never use up its range, so it is charged for at
+/// least this share of its top speed.
 const MIN_SPEED_SHARE: f64 = 0.1;
 
 impl<T: Copy> Missile<T> {
@@ -75,7 +77,7 @@ impl<T: Copy> Missile<T> {
         self.velocity += change * (thrust * dt / change.length().max(1e-12)).min(1.0);
     }
 
-    /// False once it has hit or expired.
+    /// Steers and flies for one step. Returns false once the missile has hit or expired.
     pub fn fly(
         &mut self,
         bodies: &Bodies,

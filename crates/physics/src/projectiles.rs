@@ -1,3 +1,5 @@
+//! Shots that fly straight, and the search for the first body that a shot hits.
+
 use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -9,25 +11,27 @@ use crate::sweep::first_touch;
 #[derive(Clone, Copy, Debug)]
 pub struct Projectile<T> {
     pub position: Vec2,
-    /// Not zero. A ray takes only its direction.
+    /// The velocity, which must not be zero. A ray uses only its direction.
     pub velocity: Vec2,
     pub range_m: f64,
-    /// The body that it passes through.
+    /// The body that fired the projectile, and that it passes through.
     pub shooter: Option<usize>,
     pub payload: T,
 }
 
+/// A projectile's impact on a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit<T> {
     pub body: usize,
-    /// From the body's centre to the impact.
+    /// The offset from the body's centre to the impact.
     pub offset: Vec2,
-    /// A unit vector along the flight.
+    /// The direction of flight, as a unit vector.
     pub direction: Vec2,
     pub range_left_m: f64,
     pub payload: T,
 }
 
+/// Stands for no body, where an `Option` would cost room or time.
 pub(crate) const NOBODY: u32 = u32::MAX;
 
 pub(crate) fn renumbered(shooter: u32, new_index: &[Option<u32>]) -> u32 {
@@ -49,7 +53,8 @@ impl Flight {
         (self.start - motion.position, self.travel - motion.velocity * self.seconds)
     }
 
-    /// The share of the stretch after which it hits, and the body, which may be [`NOBODY`].
+    /// Returns the share of the stretch that is flown before the first hit, and the body that is
+    /// hit, which is [`NOBODY`] if there is no hit.
     #[inline]
     pub fn first_hit(&self, bodies: &Bodies, broad: &BroadPhase) -> (f64, u32) {
         let mut first = (f64::INFINITY, NOBODY);
@@ -86,7 +91,7 @@ impl<T: Copy> Projectile<T> {
         self.shooter.map_or(NOBODY, |body| body as u32)
     }
 
-    /// Crosses its whole range in no time.
+    /// Treats the projectile as a ray, which crosses its whole range in no time.
     pub(crate) fn cast(&self, bodies: &Bodies, broad: &BroadPhase) -> Option<Hit<T>> {
         let travel = self.velocity.direction() * self.range_m;
         let shooter = self.shooter_index();
@@ -97,7 +102,7 @@ impl<T: Copy> Projectile<T> {
     }
 }
 
-/// Those that fly straight, in the order launched.
+/// The projectiles that fly straight, in the order that they were launched.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Projectiles<T> {
     position: Vec<Vec2>,
@@ -135,7 +140,8 @@ impl<T: Copy> Projectiles<T> {
         }
     }
 
-    /// Before the bodies advance. Those that hit or expire are removed.
+    /// Flies every projectile for one step, and removes those that hit or expire. This must run
+    /// before the bodies advance.
     pub fn fly(&mut self, bodies: &Bodies, broad: &BroadPhase, dt: f64, hits: &mut Vec<Hit<T>>) {
         let mut kept = 0;
         for i in 0..self.len() {

@@ -1,3 +1,5 @@
+//! Fixed orbits, on which a body's position depends only on the time.
+
 use std::f64::consts::TAU;
 
 use orrery_model::{Vec2, Waypoint};
@@ -8,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Rail {
     pub radius_m: f64,
     pub period_s: f64,
-    /// In turns.
+    /// The angle at time 0, in whole turns.
     pub phase: f64,
 }
 

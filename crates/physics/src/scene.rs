@@ -1,3 +1,5 @@
+//! One zone's bodies and projectiles, and the order of a physics step.
+
 use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +21,7 @@ pub struct Scene<T> {
     pub wells: Vec<Well>,
     /// Scales the pull of the wells.
     pub gravity: f64,
-    /// For the coming step.
+    /// The rays to cast in the coming step.
     #[serde(skip, default = "Vec::new")]
     rays: Vec<Projectile<T>>,
     #[serde(skip)]
@@ -51,7 +53,7 @@ impl<T: Copy> Scene<T> {
         }
     }
 
-    /// Returns its index.
+    /// Adds a body, and returns its index.
     pub fn add(&mut self, body: Body) -> usize {
         let index = self.bodies.len();
         self.bodies.push(body, self.dt);
@@ -67,12 +69,13 @@ impl<T: Copy> Scene<T> {
         self.missiles.push(Missile::new(projectile, guidance));
     }
 
-    /// It crosses its whole range as the coming step begins.
+    /// Queues a ray, which crosses its whole range as the coming step begins.
     pub fn cast(&mut self, ray: Projectile<T>) {
         self.rays.push(ray);
     }
 
-    /// Moves the points that missiles chase. With `None` one flies straight from then on.
+    /// Moves the points that missiles chase. If `aim_of` returns `None`, that missile flies
+    /// straight from then on.
     pub fn follow_aims(&mut self, aim_of: impl Fn(&T, &Bodies) -> Option<Vec2>) {
         let aim_of = |payload: &T| aim_of(payload, &self.bodies);
         for missile in self.missiles.iter_mut() {
@@ -93,13 +96,15 @@ impl<T: Copy> Scene<T> {
         self.carried.of(body as u32)
     }
 
-    /// The body itself, its parent, and so on up.
+    /// Lists the body itself, its parent, and so on up.
     pub fn lineage(&self, body: usize) -> impl Iterator<Item = usize> {
         self.carried.lineage(body as u32).map(|ancestor| ancestor as usize)
     }
 
-    /// False, with nothing changed, if the body would be its own ancestor. A body
-    /// that is set free is immovable until its limits are set.
+    /// Puts a body on a rail or under a parent, or with `None` sets it free. A body that is set
+    /// free is immovable until its limits are set.
+    ///
+    /// Returns false, and changes nothing, if the body would be its own ancestor.
     #[must_use]
     pub fn carry(&mut self, body: usize, kinematic: Option<Kinematic>) -> bool {
         let is_child = matches!(kinematic, Some(Kinematic::Parent(_)));
@@ -147,7 +152,8 @@ impl<T: Copy> Scene<T> {
         wells::pull(&self.wells, self.gravity, bodies);
         bodies.integrate_velocities(dt);
         broad.rebuild(bodies, dt);
-        // Before the bounces, which would take bodies out of their swept circles.
+        // Shots fly before bodies bounce, because a bounce would take a body out of its swept
+        // circle.
         hits.clear();
         hits.extend(self.rays.drain(..).filter_map(|ray| ray.cast(bodies, broad)));
         self.projectiles.fly(bodies, broad, dt, hits);
@@ -160,7 +166,7 @@ impl<T: Copy> Scene<T> {
         self.carried.follow_parents(&mut self.bodies);
     }
 
-    /// The last step's, earliest first.
+    /// The collisions of the last step, earliest first.
     pub fn contacts(&self) -> &[Collision] {
         &self.contacts
     }

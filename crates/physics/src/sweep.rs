@@ -1,3 +1,5 @@
+//! The swept test of a moving point against a disc.
+
 use orrery_model::Vec2;
 
 /// The share of a step after which a point at `offset` from a disc's centre,

@@ -1,3 +1,5 @@
+//! Gravity wells, which pull free bodies down the slope of a height field.
+
 use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -6,11 +8,11 @@ use crate::Bodies;
 /// A dip of `depth · (1 − (r/radius)²)^exponent` in the height field.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Well {
-    /// The body at its centre.
+    /// The body at the well's centre.
     pub body: u32,
     pub radius: f64,
     pub depth: f64,
-    /// At least 2, so that the slope fades out at the rim.
+    /// The exponent must be at least 2, so that the slope fades out at the rim.
     pub exponent: u32,
 }
 

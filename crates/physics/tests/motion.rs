@@ -1,3 +1,5 @@
+//! Motion, collisions, shots and beams, on scenes of a few discs.
+
 use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{Vec2, Waypoint};
 use orrery_physics::*;

@@ -1,4 +1,4 @@
-//! Runs dark and cold, lets the enemy come close, and strikes first.
+//! A brain that runs dark and cold, lets the enemy come close, and strikes first.
 
 use std::collections::BTreeMap;
 
@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::tactics::{Engagement, HOLD_FIRE_K, Plan, cruise, is_armed, nearest_hostile};
 use crate::{Brain, steering};
 
-/// Slow enough to reach with a short burn.
+/// A hidden ship's speed, which is low enough to reach with a short burn.
 const CREEP_M_S: f64 = 25.0;
-/// From the rally point, where the enemy will gather.
+/// How far a hidden ship waits from the rally point, where the enemy will gather.
 const LURK_M: f64 = 300.0;
-/// Of its optimum range.
+/// A hidden ship strikes at an enemy that is within this multiple of its optimum range.
 const STRIKE_SHARE: f64 = 1.1;
-/// With no enemy in sight for this long, it hides again.
+/// A ship hides again once it has had no enemy in sight for this long.
 const CALM_S: f64 = 8.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -23,9 +23,10 @@ pub(crate) struct Ambusher {
     ships: BTreeMap<Id, Stance>,
 }
 
+/// Whether one ship is hiding or fighting.
 #[derive(Clone, Serialize, Deserialize)]
 enum Stance {
-    /// With the switches that it has turned off, and its hull as it hid.
+    /// The ship has turned off `switches`. `hull` is its hull as it hid, by which it notices a hit.
     Hidden {
         switches: Vec<u16>,
         hull: f64,
@@ -63,7 +64,7 @@ impl Brain for Ambusher {
 }
 
 impl Ambusher {
-    /// Hides the ship or springs the trap, if it is time. True while it is hidden.
+    /// Hides the ship or springs the trap, if it is time. Returns whether the ship is now hidden.
     fn review(
         &mut self,
         view: &PilotView,

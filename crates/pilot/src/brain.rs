@@ -1,3 +1,5 @@
+//! The trait that every brain implements, and the registry of brains.
+
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -19,9 +21,9 @@ use crate::kiter::Kiter;
 /// iteration over a `HashMap`, and the `libm` crate for all of floating point
 /// but `+ - * /` and `sqrt`.
 pub trait Brain: Clone + Default + Serialize + DeserializeOwned + Send + 'static {
-    /// What scenarios call it, such as `doctrine.v1`.
+    /// The name that scenarios use for the brain, such as `doctrine.v1`.
     const ID: &'static str;
-    /// Of the saved memory. Raise it when older memory no longer deserializes.
+    /// The version of the saved memory. Raise it when older memory no longer deserializes.
     const VERSION: u32 = 1;
 
     /// Called after every step. The commands take effect in the next.
@@ -34,20 +36,21 @@ pub trait Brain: Clone + Default + Serialize + DeserializeOwned + Send + 'static
     }
 }
 
+/// A [`Brain`] of any type, as a trait object.
 trait AnyBrain: Persist {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>);
 }
 
 impl<B: Brain> AnyBrain for Versioned<B> {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
-        // A zone has several brains, so its panic must say which one it was.
+        // A zone has several brains, so a panic must say which brain it came from.
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.value.fly(view, commands))) {
             resume_unwind(Box::new(format!("brain `{}`: {}", B::ID, panic_message(&*payload))));
         }
     }
 }
 
-/// The brains that scenarios can name. The default holds those that are built in.
+/// The brains that scenarios can name. The default registry holds the built-in brains.
 #[derive(Clone, Debug)]
 pub struct Brains(BTreeMap<&'static str, Factory<dyn AnyBrain>>);
 
@@ -74,7 +77,7 @@ impl Brains {
         register(&mut self.0, "brains", B::ID, factory)
     }
 
-    /// Sorted.
+    /// Lists the brains' ids, sorted.
     pub fn ids(&self) -> impl Iterator<Item = &'static str> {
         self.0.keys().copied()
     }
@@ -84,7 +87,7 @@ impl Brains {
     }
 }
 
-/// A brain in its zone.
+/// One side's brain in one zone, with its memory.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct BrainInstance(Extension<dyn AnyBrain>);

@@ -1,4 +1,4 @@
-//! Rushes one enemy with the whole side, and fires all that it has from close by.
+//! A brain that rushes one enemy with the whole side, and fires all that it has from close by.
 
 use std::collections::BTreeSet;
 
@@ -10,16 +10,18 @@ use crate::tactics::{Engagement, Plan, cruise, is_armed, nearest_hostile};
 use crate::{Brain, steering};
 
 const POINT_BLANK_M: f64 = 90.0;
+/// A ship aims to close an error in its distance in about this long.
 const RESPONSE_S: f64 = 2.5;
-/// It risks heatstroke, in the hope of a short fight.
+/// Above this cabin temperature a ship holds its fire. The limit is high enough to risk heatstroke,
+/// in the hope of a short fight.
 const HOLD_FIRE_K: f64 = 365.0;
-/// It follows a lost enemy's last course for this long.
+/// The side follows a lost enemy's last course for this long.
 const PURSUIT_S: f64 = 20.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Brawler {
     trail: Option<Trail>,
-    /// The ships that have used their stores in this fight.
+    /// The ships that have used their consumables in this fight.
     primed: BTreeSet<Id>,
 }
 
@@ -74,7 +76,7 @@ impl Brawler {
             let stores = stores.filter(|it| matches!(it, Action::Consume(_)));
             commands.extend(stores.map(|action| PilotCommand { ship: ship.id, action }));
         }
-        // Inside a weapon's least range it would be dead weight.
+        // A weapon is useless inside its minimum range, so stay outside that.
         let blind = view.weapons_of(ship).iter().fold(0.0, |most, it| it.min_range.max(most));
         let closing = (fight.distance - POINT_BLANK_M - blind) / RESPONSE_S;
         fight.barrage(velocity + fight.towards * closing, HOLD_FIRE_K)

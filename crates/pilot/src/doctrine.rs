@@ -14,7 +14,7 @@ impl Brain for Doctrine {
 
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
         for ship in view.ships() {
-            // A ship's task outlives a fight, since the zone keeps it.
+            // A ship's order outlives a fight, since the zone keeps the order.
             let plan = match is_armed(ship).then(|| nearest_hostile(view, ship, ship.position)) {
                 Some(Some(enemy)) => circle(ship, &Engagement::of(view, ship, enemy)),
                 _ => cruise(view, ship),
@@ -33,7 +33,7 @@ fn circle(ship: &OwnShip, fight: &Engagement) -> Plan {
     }
     let weight = 0.5 * ((fight.distance - handling.optimum_range) / 50.0).clamp(-1.0, 1.0);
     let course = (fight.towards * weight + fight.around() * (1.0 - weight.abs())).direction();
-    // No faster than its forward thrust can hold in a circle of the optimum range.
+    // The ship flies no faster than its forward thrust can hold in a circle of the optimum range.
     let speed = (handling.forward * handling.optimum_range).sqrt() / 2.0;
     fight.attack(course * speed.min(handling.top_speed), HOLD_FIRE_K)
 }

@@ -1,4 +1,4 @@
-//! Stays at the far end of its longest weapon, and gives ground to keep it.
+//! A brain that stays at the far end of its longest weapon's range, and gives ground to keep it.
 
 use std::collections::BTreeMap;
 
@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::tactics::{Engagement, HOLD_FIRE_K, Plan, cruise, is_armed, nearest_hostile};
 use crate::{Brain, steering};
 
-/// Of its reach.
+/// The distance that a ship keeps, as a share of its longest weapon's range.
 const WANTED_SHARE: f64 = 0.85;
-/// Closes an error in distance in about this long.
+/// A ship aims to close an error in its distance in about this long.
 const RESPONSE_S: f64 = 3.0;
-/// It reverses its sidestep this often, which spoils the lead of slow shots.
+/// A ship reverses its sidestep this often, which spoils the lead of slow shots.
 const WEAVE_S: f64 = 2.5;
 const WEAVE_M_S: f64 = 40.0;
 /// An unarmed ship runs on for this long after it has lost sight of its hunter.
@@ -21,7 +21,7 @@ const FRIGHT_S: f64 = 20.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Kiter {
-    /// Until when each ship that has fled runs on.
+    /// For each ship that is fleeing, the time in seconds at which it stops.
     fleeing: BTreeMap<Id, f64>,
 }
 

@@ -1,10 +1,12 @@
-//! From where a ship should be going to what its controls should be.
+//! Turns where a ship should be going into settings of its controls.
 
 use std::f64::consts::PI;
 
 use orrery_model::{Action, Handling, OwnShip, PilotCommand, Vec2, Waypoint};
 
+/// A ship coasts if its velocity is within this much of what is wanted.
 const COAST_M_S: f64 = 1.0;
+/// A ship may make a change of velocity up to this size without turning.
 const STRAFE_M_S: f64 = 20.0;
 /// The share of forward acceleration that plans may count on.
 const MARGIN: f64 = 0.8;
@@ -15,9 +17,9 @@ const RESPONSE_S: f64 = 0.25;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Helm {
-    /// In the ship's frame.
+    /// The throttle, in the ship's frame.
     pub movement: Vec2,
-    /// Positive is counter-clockwise.
+    /// The turn. A positive value is counter-clockwise.
     pub turn: f64,
 }
 
@@ -34,7 +36,8 @@ impl Helm {
     }
 }
 
-/// Few digits fly as well as many, and halve the size of a replay.
+/// Truncates a vector to steps of `1 / parts`. Few digits fly as well as many, and halve the size
+/// of a replay.
 #[inline]
 pub(crate) fn coarse(it: Vec2, parts: f64) -> Vec2 {
     Vec2::new(truncated(it.x, parts), truncated(it.y, parts))
@@ -57,9 +60,11 @@ fn strafe(ship: &OwnShip, change: Vec2) -> Vec2 {
     Vec2::new(ease(change.x, lengthwise(handling, change)), ease(change.y, handling.sideways))
 }
 
-/// Brings the nose round to `direction`, and gains `change` of velocity by whichever jets serve.
+/// Brings the nose round to `direction`, and gains `change` of velocity by whichever thrusters
+/// serve.
 ///
-/// Turning comes first. The same jets do both, and once some are lost a strafe also turns the ship.
+/// Turning comes first. The same thrusters do both, and once some are lost a strafe also turns the
+/// ship.
 pub fn face_and_strafe(ship: &OwnShip, direction: Vec2, change: Vec2) -> Helm {
     let turn = face(ship, direction);
     let push = strafe(ship, change);
@@ -70,7 +75,9 @@ fn lengthwise(handling: &Handling, push: Vec2) -> f64 {
     if push.x >= 0.0 { handling.forward } else { handling.backward }
 }
 
-/// A ship that has lost one side's thrusters may still have the other's, so it tries.
+/// Returns the control setting that closes `error`, given the `rate` at full control. A rate of
+/// zero gets full control, since a ship that has lost one side's thrusters may still have the
+/// other's.
 fn ease(error: f64, rate: f64) -> f64 {
     (error / (RESPONSE_S * rate).max(1e-9)).clamp(-1.0, 1.0)
 }
@@ -102,11 +109,11 @@ fn closing_speed(handling: &Handling, distance: f64) -> f64 {
     speed.min(handling.top_speed)
 }
 
-/// How long [`move_to`] takes from rest until `short_m` is left of `distance`. Infinite for
-/// a ship that cannot fly.
+/// How long [`move_to`] takes from rest until `short_m` is left of `distance`. The time is infinite
+/// for a ship that cannot fly.
 pub fn flight_time(handling: &Handling, distance: f64, short_m: f64) -> f64 {
-    /// Of a half turn, as measured against flown ships: the turn before they thrust, less
-    /// what they gain by braking late.
+    /// The time that ships take to turn before they thrust, less what they gain by braking late, as
+    /// a share of a half turn. It was measured on flown ships.
     const FIRST_TURN: f64 = 0.17;
     if distance <= short_m {
         return 0.0;
@@ -134,7 +141,7 @@ pub fn move_to(ship: &OwnShip, goal: Waypoint) -> Helm {
     match_velocity(ship, goal.velocity + closing)
 }
 
-/// Within 10 m of the goal, and under 2 m/s relative to it.
+/// Whether the ship is within 10 m of the goal, and under 2 m/s relative to it.
 pub fn has_arrived(ship: &OwnShip, goal: Waypoint) -> bool {
     (goal.position - ship.position).length() <= 10.0
         && (goal.velocity - ship.velocity).length() < 2.0

@@ -6,10 +6,12 @@ use orrery_model::{
 
 use crate::steering::{self, Helm, coarse};
 
+/// A fixed weapon fires when the cosine of the angle between the nose and the aim is above this.
 const ALIGNED_COSINE: f64 = 0.99;
-/// Close enough to the rally point to see whoever else is there.
+/// A ship within this distance of the rally point can see whoever else is there.
 const RALLY_RADIUS_M: f64 = 250.0;
-/// Here heatstroke would take over seven minutes to kill.
+/// Above this cabin temperature a ship holds its fire. At this temperature, heatstroke would take
+/// over seven minutes to kill.
 pub(crate) const HOLD_FIRE_K: f64 = 345.0;
 
 /// What one ship does in the next step.
@@ -52,7 +54,7 @@ pub(crate) fn is_armed(ship: &OwnShip) -> bool {
     ship.handling.optimum_range > 0.0
 }
 
-/// Goes where the ship's orders want it, or else a warship to the rally point.
+/// Flies the ship to where its order wants it. A warship with no order flies to the rally point.
 pub(crate) fn cruise(view: &PilotView, ship: &OwnShip) -> Plan {
     let is_astray = is_armed(ship) && (view.rally - ship.position).length() > RALLY_RADIUS_M;
     let rally = is_astray.then_some(Waypoint { position: view.rally, velocity: Vec2::ZERO });
@@ -67,7 +69,8 @@ pub(crate) fn cruise(view: &PilotView, ship: &OwnShip) -> Plan {
 
 #[inline]
 pub(crate) fn nearest_hostile(view: &PilotView, ship: &OwnShip, to: Vec2) -> Option<Contact> {
-    // The bits of a positive float sort as it does, and one integer needs no branch.
+    // The bits of a positive float sort as the float does. Packing them and the index into one
+    // integer lets `min` run without a branch.
     const INDEX: u64 = 0xffff;
     let key = |(index, contact): (usize, Contact)| {
         (contact.position - to).length_squared().to_bits() & !INDEX | index as u64
@@ -82,9 +85,9 @@ pub(crate) struct Engagement<'a> {
     groups: &'a [WeaponGroup],
     enemy: Contact,
     pub distance: f64,
-    /// A unit vector.
+    /// The direction of the enemy, as a unit vector.
     pub towards: Vec2,
-    /// Of the groups that are ready, reach and need no lock, the one that deals most.
+    /// The group that deals most damage, among those that are ready, in range and need no lock.
     strongest: Option<usize>,
 }
 
@@ -102,12 +105,13 @@ impl<'a> Engagement<'a> {
         Engagement { ship, groups, enemy, distance, towards, strongest }
     }
 
-    /// Of its longest weapon.
+    /// The range of the ship's longest weapon.
     pub fn reach(&self) -> f64 {
         self.groups.iter().fold(0.0, |reach, it| it.range.max(reach))
     }
 
-    /// Across the line to the enemy. Half the ships go each way, so that a melee does not turn as one.
+    /// A unit vector across the line to the enemy. Half the ships go each way, so that a melee does
+    /// not turn as one.
     pub fn around(&self) -> Vec2 {
         self.towards.left() * if self.ship.id.to_bits().is_multiple_of(2) { 1.0 } else { -1.0 }
     }
@@ -119,7 +123,8 @@ impl<'a> Engagement<'a> {
         Plan { helm, target: Some(self.enemy), ..Plan::default() }
     }
 
-    /// The same, but leads the enemy and fires the strongest group, unless the cabin is over `hottest_k`.
+    /// Strafes towards `velocity`, leads the enemy, and fires the strongest group unless the cabin
+    /// is over `hottest_k`.
     #[inline]
     pub fn attack(&self, velocity: Vec2, hottest_k: f64) -> Plan {
         let Engagement { ship, groups, enemy, .. } = *self;

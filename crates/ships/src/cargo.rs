@@ -31,7 +31,7 @@ impl Designs {
         mut next: impl FnMut() -> Option<Lot>,
     ) {
         for (bay, grid) in &frame.cargo_bays {
-            // Each lot takes a cell at least.
+            // Each lot takes at least one cell, so a bay with a lot for each cell is full.
             if hold.0.iter().filter(|stowed| stowed.bay == *bay).count() == grid.cells.len() {
                 continue;
             }
@@ -102,7 +102,7 @@ impl Designs {
         (hold.0.len() - before) as u64
     }
 
-    /// All of it, or else nothing.
+    /// Stows all of a lot, or else nothing. Returns whether it was stowed.
     pub fn stow(&self, frame: &Frame, hold: &mut Hold, lot: &Lot) -> bool {
         match lot {
             Lot::Item(item) => self.stow_copies(frame, hold, item, 1) == 1,
@@ -114,14 +114,15 @@ impl Designs {
         }
     }
 
-    /// For one more unit. Stacks are seldom full, so this seldom has to search.
+    /// Whether there is room for one more unit of a good. Stacks are seldom full, so this seldom
+    /// has to search.
     pub(crate) fn has_room(&self, frame: &Frame, hold: &Hold, name: &Name) -> bool {
         let max_stack = self.goods[name].max_stack;
         let is_open = |lot: &Lot| matches!(lot, Lot::Stack { good, units } if good == name && *units < max_stack);
         hold.lots().any(is_open) || self.room_for(frame, hold, name, 1) == 1
     }
 
-    /// For how many units, of at most `wanted`.
+    /// Returns how many units of a good there is room for, up to `wanted`.
     pub fn room_for(&self, frame: &Frame, hold: &Hold, good: &Name, wanted: u64) -> u64 {
         let Good { max_stack, shapes, .. } = &self.goods[good];
         let stacks = hold.lots().filter(|it| it.kind() == good);
@@ -134,7 +135,8 @@ impl Designs {
         wanted.min((cells - taken + stacks.count()) as u64 * max_stack - hold.units_of(good))
     }
 
-    /// Loads as much of `wanted` as there is room for and `supply` agrees to, and returns that.
+    /// Loads as much of `wanted` as there is room for and `supply` agrees to. Returns the units
+    /// loaded.
     pub fn load<E>(
         &self,
         ship: &mut PackedShip,
@@ -151,7 +153,7 @@ impl Designs {
         Ok(self.stow_up_to(&frame, &mut ship.hold, good, units))
     }
 
-    /// Moves an item, or `units` of a stack: all of it, or else nothing.
+    /// Moves an item, or `units` of a stack, to another hold. It moves all of them or none.
     pub fn transfer(
         &self,
         from: &mut Hold,

@@ -98,7 +98,8 @@ pub(crate) struct ConsumableEntry {
     pub effectiveness: Option<Vec<f64>>,
 }
 
-/// One key, which names the behaviour. Which keys lie under it depends on the registry.
+/// A behaviour as it is written: a table with one key, which names the behaviour. Which keys lie
+/// under that one depends on the registry.
 pub(crate) type BehaviourEntry = BTreeMap<Name, BTreeMap<Name, Written>>;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -144,7 +145,8 @@ pub(crate) struct FittingEntry {
     pub quality: Option<f64>,
 }
 
-/// The entry that `key` names.
+/// Looks up `name`, which the scenario gives at `key`. `kind` says what the entries are, for the
+/// error.
 pub(crate) fn find<'a, T>(
     entries: &'a BTreeMap<Name, T>,
     key: impl std::fmt::Display,

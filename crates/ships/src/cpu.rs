@@ -1,17 +1,19 @@
 //! What the processor can do beyond what every build may assume. None of it changes a result.
 #![allow(unsafe_code)]
 
+/// The size of a cache line in bytes.
 const LINE: usize = 64;
 pub(crate) const LANES: usize = 4;
 pub(crate) type Lanes = [f64; LANES];
 
+/// Computes a value for each lane.
 #[inline(always)]
 pub(crate) fn each(lane: impl Fn(usize) -> f64) -> Lanes {
     [lane(0), lane(1), lane(2), lane(3)]
 }
 
-/// Runs `work` with AVX2 where there is any, if it is inlined. These are the same
-/// operations in the same order, so they give the same bits.
+/// Runs `work` with AVX2 if the processor has it. `work` must be inlined to gain from that. Both
+/// ways do the same operations in the same order, so they give the same bits.
 #[inline(always)]
 pub(crate) fn widely<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
@@ -26,7 +28,7 @@ pub(crate) fn widely<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Asks for the first `BYTES` of `value`.
+/// Asks for the first `BYTES` of `value` to be brought into the cache.
 #[inline(always)]
 pub(crate) fn prefetch_front<T, const BYTES: usize>(value: &T) {
     for offset in (0..BYTES).step_by(LINE) {

@@ -1,8 +1,11 @@
+//! Piecewise linear curves, such as a weapon's falloff with distance.
+
 use serde::{Deserialize, Serialize};
 
 use crate::cpu::{LANES, Lanes, each};
 
-/// Straight lines through evenly spaced values, from 0 to 1. Small, since every shot carries one.
+/// Straight lines through evenly spaced values, over the range 0 to 1. The fields are the number of
+/// points and the points. A curve is kept small, since every shot carries one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Curve(u8, [f32; Curve::MAX_POINTS]);
 
@@ -28,7 +31,7 @@ impl Curve {
         self.1[..self.0.into()].iter().fold(0.0, |peak, &point| crate::max(peak, point.into()))
     }
 
-    /// Without a lookup, so that it vectorises.
+    /// Evaluates the curve in each lane. It uses no table lookup, so that it vectorises.
     #[inline(always)]
     pub fn at_each(&self, shares: Lanes) -> Lanes {
         let points = &self.1[..self.0.into()];

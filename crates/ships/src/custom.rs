@@ -15,16 +15,16 @@ use crate::{Equipment, Figure};
 ///
 /// It must be deterministic, as a brain must.
 pub trait Behaviour: Clone + Default + Serialize + DeserializeOwned + Send + 'static {
-    /// What catalogs call it. Avoid dots, which part the steps of a key.
+    /// The name that catalogs use for the behaviour. Avoid dots, which separate the parts of a key.
     const ID: &'static str;
-    /// Of the saved memory. Raise it when older memory no longer deserializes.
+    /// The version of the saved memory. Raise it when older memory no longer deserializes.
     const VERSION: u32 = 1;
-    /// Its numbers. Like any stat, each can depend on quality, durability and
-    /// heat, and be changed by modifiers.
+    /// The behaviour's stats. Like any stat, each can depend on quality, durability and heat, and
+    /// be changed by modifiers.
     const STATS: &'static [Figure] = &[];
 
-    /// Called in each step in which its item runs and those before it in its
-    /// group have passed. False stops the group there.
+    /// Called in each step in which the item runs and the behaviours before this one in its group
+    /// have passed. Returning false stops the group here.
     fn execute(&mut self, equipment: &mut Equipment<'_, '_>) -> bool;
 
     /// Reads memory that another version saved, as MessagePack with named
@@ -34,6 +34,7 @@ pub trait Behaviour: Clone + Default + Serialize + DeserializeOwned + Send + 'st
     }
 }
 
+/// A [`Behaviour`] of any type, as a trait object.
 pub(crate) trait AnyBehaviour: Persist {
     fn execute(&mut self, equipment: &mut Equipment<'_, '_>) -> bool;
 }
@@ -44,13 +45,14 @@ impl<B: Behaviour> AnyBehaviour for Versioned<B> {
     }
 }
 
+/// What the registry keeps of one custom behaviour.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Registered {
     pub figures: &'static [Figure],
     pub factory: Factory<dyn AnyBehaviour>,
 }
 
-/// Those that are not built in.
+/// The registry of the behaviours that are not built in.
 #[derive(Clone, Debug, Default)]
 pub struct Behaviours(BTreeMap<&'static str, Registered>);
 
@@ -62,7 +64,7 @@ impl Behaviours {
         register(&mut self.0, "behaviours", B::ID, Registered { figures: B::STATS, factory })
     }
 
-    /// Sorted.
+    /// Lists the behaviours' ids, sorted.
     pub fn ids(&self) -> impl Iterator<Item = &'static str> {
         self.0.keys().copied()
     }

@@ -1,4 +1,4 @@
-//! What a design comes to. Its power and heat are measured, by flying it.
+//! The figures of one design. Its power and heat are measured by flying it.
 
 use orrery_kernel::Id;
 use orrery_model::{Action, Death, Facing, Name, Place, Vec2};
@@ -9,17 +9,19 @@ use crate::{
     price,
 };
 
+/// The figures of one design, for a designer to read.
 #[derive(Serialize)]
 pub struct Datasheet {
     pub design: Name,
     pub hull: Name,
-    /// For each row and column: outside the hull (`None`), or the cell's fitting if it has one.
+    /// The grid by row and column. A cell is `None` outside the hull, `Some(None)` if it is empty,
+    /// and otherwise has the index of its fitting.
     #[serde(skip)]
     pub cells: Vec<Vec<Option<Option<usize>>>>,
     pub fittings: Vec<ListedFitting>,
-    /// With its stores.
+    /// The mass, including the design's stores.
     pub mass_kg: f64,
-    /// Of its hull and fittings.
+    /// The price of the hull and fittings.
     pub price: u64,
     pub hull_hp: f64,
     pub armour_hp: f64,
@@ -31,13 +33,13 @@ pub struct Datasheet {
     pub top_speed_m_s: f64,
     pub reactor_w: f64,
     pub capacitor_j: f64,
-    /// How far it detects a visibility of 100, on its best bearing.
+    /// How far the sensors detect a visibility of 100, on their best bearing.
     pub reach_m: f64,
     pub track_limit: usize,
     pub weapons: Vec<ListedGroup>,
     pub optimum_range_m: f64,
     pub idle: TestFlight,
-    /// At full forward thrust, firing every group whenever it is ready.
+    /// A flight at full forward thrust, firing every group whenever it is ready.
     pub flat_out: TestFlight,
 }
 
@@ -52,20 +54,23 @@ pub struct ListedFitting {
     pub price: u64,
 }
 
+/// One weapon group on a datasheet.
 #[derive(Serialize)]
 pub struct ListedGroup {
     pub items: Vec<Name>,
     pub min_range_m: f64,
     pub range_m: f64,
-    /// At each end of that band, leaving out reloads.
+    /// The damage rate at `min_range_m`, leaving out reloads.
     pub near_hp_s: f64,
+    /// The damage rate at `range_m`, leaving out reloads.
     pub far_hp_s: f64,
 }
 
-/// Means over the trial, and how things stood at its end.
+/// The result of a test flight: power, heat and visibility as means, and temperatures as they were
+/// at the end.
 #[derive(Serialize)]
 pub struct TestFlight {
-    /// Less than [`TestFlight::SECONDS`] if the crew died.
+    /// The flight's length, which is less than [`TestFlight::SECONDS`] if the crew died.
     pub seconds: f64,
     pub death: Option<Death>,
     pub power_w: f64,
@@ -149,7 +154,7 @@ fn list_groups(ship: &Ship, fittings: &[ListedFitting], designs: &Designs) -> Ve
     groups.map(list).collect()
 }
 
-/// In the dark, with a hostile dead ahead at its optimum range.
+/// Runs one step in the dark, with an enemy dead ahead at the ship's optimum range.
 fn step(ship: &mut Ship, designs: &Designs) {
     let offset = Vec2::new(ship.handling().optimum_range, 0.0);
     let target = Some(TargetInfo { id: Id::root(1), offset, is_hostile: true, information: 1.0 });

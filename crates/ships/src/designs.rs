@@ -23,8 +23,9 @@ use crate::{Behaviours, DesignRating, HUGE, Ship, price};
 const USUAL_QUALITY: f64 = 0.5;
 const MAX_STORES: u64 = 1_000_000;
 
+/// A compiled catalog: its goods, kinds of item and designs.
 pub struct Designs {
-    /// The step that the graphs are worked out for.
+    /// The length in seconds of the step that the graphs are worked out for.
     pub(crate) dt: f64,
     pub goods: BTreeMap<Name, Good>,
     pub(crate) items: BTreeMap<Name, Arc<ItemKind>>,
@@ -32,29 +33,30 @@ pub struct Designs {
 }
 
 pub struct Good {
-    /// Credits for one unit, at its producer.
+    /// The price of one unit at its producer, in credits.
     pub price: u64,
     pub mass_kg: f64,
     pub(crate) max_stack: u64,
-    /// Of a stack, by facing.
+    /// The shape of a stack at each facing.
     pub(crate) shapes: [Shape; 4],
 }
 
+/// A hull with its standard fittings and stores, from which ships are built.
 pub struct Design {
     pub(crate) graph: Arc<Graph>,
-    /// Of the hull.
+    /// The quality of the hull.
     pub(crate) quality: f64,
-    /// Of each fitting.
+    /// The quality of each fitting.
     qualities: Vec<f64>,
-    /// Its items have no ship's id yet.
+    /// What a new ship has in its hold. The items get their ids when a ship is furnished.
     stores: Hold,
-    /// Of its hull and fittings.
+    /// The mass of the hull and fittings.
     empty_kg: f64,
     pub rating: DesignRating,
 }
 
 impl Designs {
-    /// For a step of `dt` seconds.
+    /// Checks a catalog, and compiles it for a step of `dt` seconds.
     pub fn compile(
         catalog: &Catalog,
         custom: &Behaviours,
@@ -183,23 +185,23 @@ impl Designs {
         Ok(())
     }
 
-    /// For a name that `key` gives.
+    /// Looks up a design that the scenario names at `key`.
     pub fn find(&self, key: &str, name: &str) -> Result<&Design, ConfigError> {
         find(&self.designs, key, "design", name)
     }
 
-    /// For the design of a ship that exists.
+    /// Returns the design of a ship that exists. Panics if there is no such design.
     #[inline]
     pub fn get(&self, name: &Name) -> &Design {
         self.designs.get(name).expect("every ship's design is in the catalog")
     }
 
-    /// For a name that `key` gives.
+    /// Looks up a good that the scenario names at `key`.
     pub fn find_good(&self, key: impl std::fmt::Display, name: &str) -> Result<&Good, ConfigError> {
         find(&self.goods, key, "good", name)
     }
 
-    /// Sorted.
+    /// Lists the designs' names, sorted.
     pub fn names(&self) -> impl Iterator<Item = &Name> {
         self.designs.keys()
     }
@@ -210,12 +212,14 @@ impl Designs {
         Ship::activate(packed, self, &mut Ledger::default())
     }
 
-    /// Gives a ship that is just as its design says its own items and stores.
+    /// Gives a ship its own items and stores, if it has none yet, and enters them in the ledger.
+    /// Returns the ship's condition.
     pub fn furnish<'s>(&self, ship: &'s mut PackedShip, ledger: &mut Ledger) -> &'s mut Condition {
         ship.condition.get_or_insert_with(|| {
             let (condition, stores) = self.get(&ship.design).issue(ship.id);
             ledger.enter(orrery_model::Belongings { fittings: &condition.fittings, hold: &stores });
-            // Nothing else is loaded into a ship with stores before they are.
+            // The stores have room, since a ship with stores is furnished before anything else is
+            // loaded.
             ship.hold.0.extend(stores.0);
             Box::new(condition)
         })
@@ -233,7 +237,8 @@ impl Designs {
         own.map_or_else(|| design.graph.clone(), Arc::new)
     }
 
-    /// `None` if the fittings are the design's own kinds, in its own places.
+    /// Builds the frame of a refitted ship. Returns `None` if the fittings are the design's own
+    /// kinds, in the design's own places.
     fn refitted(&self, design: &Design, fittings: &[Fitting]) -> Option<Frame> {
         let standard = design.frame().mounts.iter().map(|it| (&it.kind.name, it.at, it.facing));
         let is_standard = standard.eq(fittings.iter().map(|it| (&it.item.kind, it.at, it.facing)));
@@ -249,7 +254,7 @@ impl Designs {
         frame
     }
 
-    /// With its cargo, but not with what is docked in it.
+    /// The mass of a ship with its cargo, but without the ships that are docked in it.
     pub fn mass_of(&self, ship: &PackedShip) -> f64 {
         let design = self.get(&ship.design);
         let own_kg = match (&ship.condition, ship.own_fittings()) {
@@ -286,12 +291,12 @@ impl Design {
         &self.graph.frame
     }
 
-    /// What it starts with in its hold.
+    /// What a new ship has in its hold.
     pub fn stores(&self) -> &Hold {
         &self.stores
     }
 
-    /// A new ship's condition and hold.
+    /// Makes a new ship's condition and hold, with new ids for its items.
     pub fn issue(&self, ship: Id) -> (Condition, Hold) {
         let hull = &self.frame().hull;
         let mut serials = 0..;

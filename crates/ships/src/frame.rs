@@ -12,28 +12,30 @@ use crate::hull::Hull;
 use crate::shape::Shape;
 use placement::{ItemPlacement, Misfit};
 
+/// A hull with items fitted to it.
 pub struct Frame {
     pub(crate) hull: Arc<Hull>,
     pub(crate) mounts: Vec<Mount>,
-    /// By cell, the fitting on it.
+    /// For each cell, the index of the fitting on it.
     pub(crate) occupants: Vec<Option<usize>>,
     pub(crate) cockpit: Option<usize>,
     pub(crate) cargo_bays: Vec<(Place, Arc<Shape>)>,
-    /// Smallest first.
+    /// The docking bays, smallest first.
     docking_bays: Vec<DockingBay>,
-    /// Of the hull and its fittings.
+    /// The mass of the hull and its fittings.
     pub(crate) mass_kg: f64,
-    /// What its strongest hook can tow.
+    /// The mass that the strongest tow hook can tow.
     pub tows_kg: Option<f64>,
 }
 
+/// One fitted item, and where it is on the hull.
 #[derive(Clone)]
 pub(crate) struct Mount {
     pub kind: Arc<ItemKind>,
     pub at: Place,
     pub facing: Facing,
     pub cells: Vec<usize>,
-    /// From the hull's centroid to its own.
+    /// The offset from the hull's centroid to the item's.
     pub offset: Vec2,
     pub arc_deg: f64,
 }
@@ -52,7 +54,8 @@ impl Frame {
         Frame { hull, mounts, occupants, cockpit, cargo_bays, docking_bays, mass_kg, tows_kg }
     }
 
-    /// Hardpoint gear takes its hardpoint's facing, whatever is asked for.
+    /// Fits an item. An item that needs a hardpoint takes the hardpoint's facing, whatever `facing`
+    /// is.
     pub(crate) fn fit(
         &mut self,
         kind: &Arc<ItemKind>,
@@ -67,7 +70,8 @@ impl Frame {
             self.occupants[cell] = Some(self.mounts.len());
         }
         self.mass_kg += kind.mass_kg;
-        // A shape's top left need not be one of its cells, so two could share it.
+        // A bay is known by its item's first cell. The top left of a shape would not do: it need
+        // not be one of the shape's cells, so two items could share it.
         let home = self.hull.shape.cells[cells[0]];
         for spec in kind.specs.iter() {
             self.take_in(&spec.rule, home);
@@ -108,7 +112,8 @@ impl Frame {
         !self.cargo_bays.is_empty()
     }
 
-    /// The smallest bay that has room for `guest`. `guests_in` counts those already in one.
+    /// Finds the smallest bay that has room for `guest`. `guests_in` counts the ships already in a
+    /// bay.
     pub fn free_berth(&self, guest: &Frame, guests_in: impl Fn(Place) -> usize) -> Option<Place> {
         let suits = |bay: &&DockingBay| {
             bay.largest_cells as usize >= guest.hull.len()

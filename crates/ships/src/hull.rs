@@ -13,20 +13,20 @@ pub(crate) const USUAL_ARC_DEG: f64 = 120.0;
 pub(crate) struct Hull {
     pub name: Name,
     pub shape: Shape,
-    /// From the centroid to each cell's centre, in metres.
+    /// The offset from the centroid to each cell's centre, in metres.
     pub offsets: Vec<Vec2>,
     /// How many cells come before each row.
     row_starts: Vec<usize>,
-    /// As a column and a row.
+    /// The centroid, as a column and a row.
     centroid: [f64; 2],
     pub hardpoints: Vec<Hardpoint>,
-    /// By cell, the hardpoint that it is part of.
+    /// For each cell, the hardpoint that it is part of.
     pub hardpoint_on: Vec<Option<usize>>,
-    /// By cell, with its hardpoint's.
+    /// Each cell's armour, including what its hardpoint adds.
     pub armour_hp: Vec<f64>,
-    /// Pairs of cells, the lower first, sorted.
+    /// The insulated edges, sorted. Each is a pair of cells, the lower first.
     pub insulated: Vec<[usize; 2]>,
-    /// Of the disc that physics sees.
+    /// The radius of the disc that physics sees.
     pub radius_m: f64,
     pub mass_kg: f64,
     pub durability_hp: f64,
@@ -134,7 +134,7 @@ impl Hull {
         self.offsets.len()
     }
 
-    /// A cell's number in reading order.
+    /// Returns the index, in reading order, of the cell at a column and a row.
     #[inline]
     pub fn find(&self, [column, row]: [usize; 2]) -> Option<usize> {
         let bits = *self.shape.rows.get(row)?;

@@ -48,9 +48,9 @@ pub use stat::Figure;
 
 /// At or below this, a hull or an item is destroyed.
 const BROKEN_HP: f64 = 0.01;
-/// Keeps what is due exactly at a step's end out of that step.
+/// A tolerance that keeps what is due exactly at a step's end out of that step.
 const TOLERANCE_S: f64 = 1e-9;
-/// Far above any real figure, and low enough that no product of them overflows.
+/// A bound that is far above any real figure, and low enough that no product of figures overflows.
 const HUGE: f64 = 1e12;
 
 /// Whether something that is due in `seconds` happens in a step of `dt`.
@@ -59,7 +59,8 @@ fn is_due(seconds: f64, dt: f64) -> bool {
     seconds < dt - TOLERANCE_S
 }
 
-/// `f64::max` and `min` also look for NaN, which the loops cannot afford and never meet.
+/// This and [`min`] stand in for `f64::max` and `f64::min`, which also look for NaN. The hot loops
+/// never meet a NaN, and cannot afford the check.
 #[inline(always)]
 fn max(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-/// Of an item whose catalog price is `base`.
+/// The price of an item of this quality, whose catalog price is `base`.
 pub fn price(base: u64, quality: f64) -> u64 {
     (base as f64 * (0.25 + 7.75 * quality * quality * quality)) as u64
 }
@@ -17,6 +17,7 @@ pub enum Tier {
     Legendary,
 }
 
+/// An item's quality as players see it, such as `rare +2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Rarity {
     pub tier: Tier,

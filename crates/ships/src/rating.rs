@@ -5,17 +5,17 @@ use orrery_model::{Goods, Handling, Hold, Ledger, Lot, Name, PackedShip};
 use crate::ship::ore_weight;
 use crate::{Designs, Frame};
 
-/// Of a new ship.
+/// What a new ship of a design can do.
 #[derive(Clone, Copy, Default)]
 pub struct DesignRating {
     pub handling: Handling,
-    /// With its stores.
+    /// The mass, including the design's stores.
     pub mass_kg: f64,
-    /// Of its hull and fittings.
+    /// The price of the hull and fittings.
     pub price: u64,
-    /// At its optimum range.
+    /// The damage rate at the ship's optimum range.
     pub damage_hp_s: f64,
-    /// Of its hull and all its armour.
+    /// The hull's durability and all its armour together.
     pub endurance_hp: f64,
     pub drill: Option<Drill>,
     pub scanner: Option<Scanner>,
@@ -26,7 +26,7 @@ impl DesignRating {
         self.damage_hp_s > 0.0
     }
 
-    /// When the ship and all that it moves weigh `total_kg`.
+    /// The handling when the ship and all that it moves weigh `total_kg`.
     pub fn handling_at(&self, total_kg: f64) -> Handling {
         let mut handling = self.handling;
         let share = self.mass_kg / total_kg;
@@ -43,25 +43,28 @@ impl DesignRating {
 pub struct Drill {
     pub range_m: f64,
     pub rate_hp_s: f64,
-    /// For each hp taken from a body, and each unit of its density.
+    /// The units of ore for each hp taken from a body, and for each unit of the body's density.
     pub units_per_hp: f64,
     pub(crate) penetration: f64,
 }
 
+/// A ship's survey scanner.
 #[derive(Clone, Copy)]
 pub struct Scanner {
     pub range_m: f64,
     pub seconds: f64,
+    /// The least density of ore that a scan reveals.
     pub floor: f64,
 }
 
 impl Designs {
-    /// Its design's, slowed by its cargo and by `burden_kg`.
+    /// The handling of a ship's design, slowed by the ship's cargo and by `burden_kg`.
     pub fn handling_of(&self, ship: &PackedShip, burden_kg: f64) -> Handling {
         self.get(&ship.design).rating.handling_at(self.mass_of(ship) + burden_kg)
     }
 
-    /// Its design's damage and endurance, scaled by its fittings' quality and by its hull.
+    /// Returns a ship's damage rate and endurance. They are its design's, scaled by its fittings'
+    /// quality and by what is left of its hull.
     pub fn might_of(&self, ship: &PackedShip) -> (f64, f64) {
         let design = self.get(&ship.design);
         let (quality, hull) = ship.condition.as_ref().map_or((design.quality, 1.0), |it| {
@@ -77,8 +80,8 @@ impl Designs {
         deposits.iter().any(|ore| !self.has_room(frame, hold, &ore.0))
     }
 
-    /// Stows ores in the proportions that a drill draws them, until it has `most` units or
-    /// the hold is full. Returns what it stowed.
+    /// Stows ores in the proportions that a drill draws them, until `max_units` are stowed or the
+    /// hold is full. Returns what was stowed.
     pub fn dig(
         &self,
         frame: &Frame,
@@ -93,7 +96,7 @@ impl Designs {
         let weights = ores.iter().map(|ore| ore.1).sum::<f64>();
         let mut dug = 0.0;
         while dug < most as f64 && !self.is_full_of(frame, hold, deposits) {
-            // On to where the next stack is full.
+            // Each round digs on to where the next stack is full.
             let fills_at = |&(ore, weight, stowed): &(&Name, f64, u64)| {
                 let stack = self.goods[ore].max_stack;
                 (stowed + stack - hold.units_of(ore) % stack) as f64 * weights / weight
@@ -115,7 +118,8 @@ impl Designs {
         mined
     }
 
-    /// What [`Self::service`] is worth: `rate` of the design's price for a wreck, and the stores at `markup` times theirs.
+    /// The price of [`Self::service`]. Mending a wreck costs `rate` of the design's price, and
+    /// lesser damage costs in proportion. Stores cost `markup` times their own price.
     pub fn price_of_service(&self, ship: &PackedShip, rate: f64, markup: f64) -> u64 {
         let Some(condition) = &ship.condition else { return 0 };
         let design = self.get(&ship.design);
@@ -132,7 +136,7 @@ impl Designs {
             + (stores as f64 * markup).ceil() as u64
     }
 
-    /// Mends a ship, and makes up the goods among its stores.
+    /// Mends a ship, and refills the goods among its design's stores.
     pub fn service(&self, ship: &mut PackedShip, ledger: &mut Ledger) {
         let Some(condition) = &mut ship.condition else { return };
         let design = self.get(&ship.design);

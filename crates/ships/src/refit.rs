@@ -7,7 +7,8 @@ use orrery_model::{
 use crate::Designs;
 
 impl Designs {
-    /// Of a ship that has items of its own. None of them runs.
+    /// Lists a packed ship's fittings, none of which is running. The list is empty if the ship has
+    /// not been furnished.
     pub fn equipment_of(&self, ship: &PackedShip) -> Vec<Equipped> {
         let Some(condition) = &ship.condition else { return Vec::new() };
         let frame = self.frame_of(ship);
@@ -20,7 +21,8 @@ impl Designs {
             .collect()
     }
 
-    /// The fittings that could be removed, and for each item in the hold the first place that it fits.
+    /// Advertises the removal of each fitting, and the fitting of each item in the hold at the
+    /// first place where it fits.
     pub fn refits(&self, ship: &PackedShip, has_guests: impl Fn(Place) -> bool) -> Vec<Advert> {
         let fittings = ship.belongings().fittings;
         let ledger = &mut Ledger::default();
@@ -70,7 +72,8 @@ impl Designs {
         Ok(())
     }
 
-    /// Moves a fitting into the hold. `has_guests` tells of the docking bay at a place.
+    /// Moves a fitting into the hold. `has_guests` says whether ships are docked in the bay at a
+    /// place.
     pub fn unfit_item(
         &self,
         ship: &mut PackedShip,

@@ -30,7 +30,7 @@ impl Fading {
         if source * self.0 < FAINTEST_SOURCE { 0.0 } else { source * self.0 }
     }
 
-    /// What `information` becomes in that time, at a steady gain.
+    /// Returns what `information` becomes over this fading's time, at a steady gain.
     #[inline(always)]
     pub fn gather(self, information: f64, gain: f64) -> f64 {
         min(information * self.0 + gain * (2.0 * (1.0 - self.0)), 1.0)
@@ -51,7 +51,7 @@ pub struct Ping {
     range_m: f64,
     strength: f64,
     age_s: f64,
-    /// Ascending.
+    /// The ships that the front has already crossed, sorted.
     crossed: Vec<Id>,
 }
 
@@ -60,7 +60,7 @@ impl Ping {
         Ping { origin, range_m, strength, age_s: 0.0, crossed: Vec::new() }
     }
 
-    /// Returns its radius.
+    /// Spreads the front for a step, and returns its new radius.
     pub fn spread(&mut self, dt: f64) -> f64 {
         self.age_s += dt;
         self.range_m * min(self.age_s / PING_S, 1.0).sqrt()
@@ -70,7 +70,8 @@ impl Ping {
         self.age_s >= PING_S - crate::TOLERANCE_S
     }
 
-    /// The information that a ship within its radius gives, the first time.
+    /// Returns the information that a ship inside the front gives, or `None` if the front has
+    /// crossed that ship before.
     pub fn echo(&mut self, id: Id, of: &Signature) -> Option<f64> {
         self.crossed.insert(self.crossed.binary_search(&id).err()?, id);
         Some(of.visibility * self.strength / max((of.position - self.origin).length(), 1.0))

@@ -7,10 +7,12 @@ pub(crate) const MAX_ACROSS: usize = 64;
 /// A bit for each column of each row.
 pub(crate) type Rows = [u64; MAX_ACROSS];
 
+/// A set of cells, kept both as a list and as bits.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Shape {
-    /// In reading order.
+    /// The cells in reading order.
     pub cells: Vec<Place>,
+    /// For each row, a bit for each column that has a cell.
     pub rows: Vec<u64>,
     pub width: usize,
 }
@@ -48,7 +50,7 @@ impl Shape {
         Shape { width: extent(0), cells, rows }
     }
 
-    /// At each of [`Facing::ALL`], moved up against the top left.
+    /// Returns the shape at each of [`Facing::ALL`], moved up against the top left.
     pub fn turned(&self) -> [Shape; 4] {
         Facing::ALL.map(|facing| {
             let turn = |[column, row]: Place, _| [row, MAX_ACROSS as u8 - 1 - column];
@@ -64,7 +66,7 @@ impl Shape {
         (0..MAX_ACROSS as i32).contains(&column) && bits.is_some_and(|bits| bits >> column & 1 == 1)
     }
 
-    /// Whether, with its top left at `at`, it covers only cells that are `free`.
+    /// Whether the shape, with its top left at this place, covers only cells that are `free`.
     pub fn fits(&self, [column, row]: Place, free: &[u64]) -> bool {
         let below = free.get(row.into()..).unwrap_or_default();
         usize::from(column) + self.width <= MAX_ACROSS
@@ -72,7 +74,7 @@ impl Shape {
             && self.rows.iter().zip(below).all(|(bits, free)| bits << column & !free == 0)
     }
 
-    /// Clears from `free` the cells that it covers at `at`, where it fits.
+    /// Clears from `free` the cells that the shape covers at this place, where it must fit.
     pub fn occupy(&self, [column, row]: Place, free: &mut [u64]) {
         for (bits, free) in self.rows.iter().zip(&mut free[row.into()..]) {
             *free &= !(bits << column);

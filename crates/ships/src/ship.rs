@@ -44,13 +44,14 @@ pub(crate) use utility::ore_weight;
 pub use utility::{Dig, ToolEffect};
 use weapons::Gun;
 
-/// Its fields lie in the order written: first what every phase reads, last what few steps do.
+/// A ship or station in a live zone. Its fields lie in memory in the order written: first what
+/// every phase reads, and last what few steps do.
 #[derive(Clone, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub struct Ship {
     #[serde(rename = "watch")]
     pub track_table: TrackTable,
-    /// Absent from a restore until [`Ship::rig`].
+    /// The graph is not saved, so after a restore it is `None` until [`Ship::rig`] is called.
     #[serde(skip)]
     graph: Option<Arc<Graph>>,
     #[serde(rename = "works")]
@@ -65,11 +66,11 @@ pub struct Ship {
 #[derive(Clone, Serialize, Deserialize)]
 #[repr(C)]
 struct ShipState {
-    /// Of the behaviours, as the graph lays it out.
+    /// The behaviours' memory, as the graph lays it out.
     memory: Vec<f64>,
     controls: Controls,
     guns: Vec<Gun>,
-    /// Changes only when weapons start or stop running.
+    /// The best range to fight at. It is worked out again only when weapons start or stop running.
     optimum_range: f64,
     effects: Vec<Effect>,
     hull_hp: f64,
@@ -79,13 +80,13 @@ struct ShipState {
     derived: Derived,
     /// The sources of visibility that fade.
     glows: Vec<f64>,
-    /// What expired consumables left of theirs.
+    /// The visibility that is left from consumables that have expired.
     afterglow: f64,
-    /// By the thermal grid's slots.
+    /// The temperature of each slot of the thermal grid.
     kelvin: Vec<f64>,
-    /// The fittings, then the consumables.
+    /// The fittings, and then the active consumables.
     items: Vec<ItemState>,
-    /// What the locks are for.
+    /// The ship that the weapons are locking on to.
     locked_on: Option<Id>,
     armour_hp: Vec<f64>,
     fittings: Vec<Fitting>,
@@ -94,54 +95,60 @@ struct ShipState {
     last_hit_by: Option<Id>,
 }
 
-/// Each of these is worked out from the rest in every step, or whenever its inputs change.
+/// The state that is not saved. Each field is worked out from the saved state in every step, or
+/// whenever its inputs change.
 #[derive(Clone, Default)]
 #[repr(C)]
 struct Derived {
     is_cockpit_lost: bool,
     is_handling_stale: bool,
-    /// Whether every cell was on every item's plateau as the last step ended, and as it began.
+    /// Whether every cell was on every item's plateau as the last step ended.
     is_temperate: bool,
+    /// Whether every cell was on every item's plateau as the last step began.
     was_temperate: bool,
     reactors_running: u32,
-    /// Shared with the other ships of its design, until one of them changes.
+    /// The stats, which are shared with the other ships of the design until one of them changes.
     stats: Arc<[f64]>,
     visibility: f64,
     temperature_k: f64,
     charge_j: f64,
     handling: Handling,
-    /// A bit for each of the first 64 items, so that a step need not read their states:
-    /// those that run, and those that have changed other than by their temperature.
+    /// A bit for each of the first 64 items that runs, so that a step need not read their states.
     running: u64,
+    /// A bit for each of the first 64 items that has changed other than by its temperature.
     touched: u64,
-    /// Laid out as `stats` are, but its own, since every shot wears a weapon.
+    /// The weapons' stats. They are laid out as `stats` are, but never shared, since every shot
+    /// wears a weapon.
     weapon_stats: Vec<f64>,
-    /// By item: made in this step, and not yet in its cells.
+    /// The heat that each item has made in this step, and that is not yet in its cells.
     heat_j: Vec<f64>,
     /// The value of each modifier that counts in this step.
     modifiers: Vec<Option<f64>>,
-    /// Granted in this step, and not yet drawn from the capacitors.
+    /// The energy that was granted in this step, and is not yet drawn from the capacitors.
     demand_j: f64,
-    /// What the capacitors could not give in this step.
+    /// The energy that the capacitors could not give in this step, which falls to the reactors.
     load_j: f64,
     meter: Meter,
-    /// With cargo, and then what it carries or tows.
+    /// The ship's mass with its cargo.
     own_mass_kg: f64,
+    /// The mass of the ships that it carries or tows.
     burden_kg: f64,
 }
 
+/// The state of one fitting or active consumable.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(from = "SavedItem", into = "SavedItem")]
 struct ItemState {
-    /// As the step began, and how fast it had been changing. Kept only if it can wear.
+    /// The item's temperature as the step began. It is kept up to date only if the item can wear.
     kelvin: f64,
+    /// How fast that temperature had been changing.
     warming_k_s: f64,
     performance: f64,
     is_enabled: bool,
     is_overridden: bool,
     is_running: bool,
     is_broken: bool,
-    /// Whether an input of its stats has changed.
+    /// Whether an input of the item's stats has changed.
     is_stale: bool,
 }
 
@@ -170,7 +177,8 @@ impl From<ItemState> for SavedItem {
 }
 
 impl Ship {
-    /// Its behaviours start afresh. Its temperatures and exposure are as they were left.
+    /// Unpacks a ship for a live zone. Its behaviours start afresh, but its temperatures and
+    /// exposure are as they were left.
     pub fn activate(mut packed: PackedShip, designs: &Designs, ledger: &mut Ledger) -> Ship {
         designs.furnish(&mut packed, ledger);
         let PackedShip { id, design, faction, corporation, condition, hold, .. } = packed;
@@ -213,7 +221,8 @@ impl Ship {
         }
     }
 
-    /// Forgets its tracks, controls and consumables, and freezes the rest.
+    /// Packs the ship. Its tracks, controls and active consumables are forgotten, and the rest is
+    /// frozen.
     pub fn deactivate(self) -> PackedShip {
         let kelvin = self.cell_temperatures();
         let Ship { id, design, faction, corporation, state, .. } = self;
@@ -261,7 +270,7 @@ impl Ship {
         (&mut self.state, self.graph.as_deref().expect("a restored ship is rigged before it flies"))
     }
 
-    /// For a new ship of a design to give to all the others.
+    /// Takes a new ship's stats, for all the other ships of its design to share.
     pub(crate) fn into_stats(self) -> Arc<[f64]> {
         self.state.derived.stats
     }
@@ -278,7 +287,7 @@ impl Ship {
         Belongings { fittings: &self.state.fittings, hold: &self.state.hold }
     }
 
-    /// For changing the cargo, after which the ship is weighed again.
+    /// Lets `change` alter the cargo, and then weighs the ship again.
     pub fn with_hold<T>(
         &mut self,
         designs: &Designs,
@@ -290,17 +299,17 @@ impl Ship {
         result
     }
 
-    /// With its cargo, but not with its children.
+    /// The ship's mass with its cargo, but without the ships that it carries or tows.
     pub fn own_mass_kg(&self) -> f64 {
         self.state.derived.own_mass_kg
     }
 
-    /// By cell, in reading order.
+    /// Each cell's armour, in reading order.
     pub fn armour_hp(&self) -> &[f64] {
         &self.state.armour_hp
     }
 
-    /// By cell, in reading order.
+    /// Each cell's temperature, in reading order.
     pub fn cell_temperatures(&self) -> Vec<f64> {
         self.graph().thermal.by_cell(&self.state.kelvin)
     }
@@ -316,7 +325,7 @@ impl Ship {
 }
 
 impl ShipState {
-    /// Gives state to those of the graph's items that have none yet. They come last.
+    /// Gives state to the graph's items that have none yet, which are always its last.
     fn start_new_items(&mut self, graph: &Graph) {
         self.memory.extend_from_slice(&graph.fresh_memory[self.memory.len()..]);
         self.glows.resize(graph.sizes.glows, 0.0);
@@ -380,7 +389,7 @@ impl ShipState {
         if item < 64 { self.derived.running >> item & 1 == 1 } else { self.items[item].is_running }
     }
 
-    /// Has the next step look at an item again.
+    /// Marks an item for the next step to look at again.
     #[inline]
     fn touch(&mut self, item: usize) {
         self.items[item].is_stale = true;

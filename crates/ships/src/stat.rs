@@ -13,19 +13,20 @@ pub struct Figure {
 }
 
 impl Figure {
-    /// One that the catalog must give. Modifiers cannot take it out of its range.
+    /// Makes a figure that the catalog must give. Modifiers cannot take it out of its range.
     pub const fn new(key: &'static str, least: f64, most: f64) -> Figure {
         assert!(-HUGE <= least && least <= most && most <= HUGE, "a range lies within ±1e12");
         Figure { key, least, most, default: None, is_duration: false }
     }
 
-    /// Lets the catalog leave it out.
+    /// Gives the figure a default, so that the catalog may leave it out.
     pub const fn or(self, default: f64) -> Figure {
         assert!(self.least <= default && default <= self.most, "a default lies within the range");
         Figure { default: Some(default), ..self }
     }
 
-    /// Makes it seconds, which the catalog may also write as text such as `"400ms"`.
+    /// Makes the figure a number of seconds, which the catalog may also write as text such as
+    /// `"400ms"`.
     pub const fn duration(self) -> Figure {
         Figure { is_duration: true, ..self }
     }
@@ -40,8 +41,8 @@ impl Figure {
     }
 }
 
-/// `lo` at its worst and `hi` at its best. The exponents say how much quality (`a`),
-/// durability (`b`) and temperature (`c`) matter.
+/// A number that is `lo` when its item is at its worst and `hi` at its best. The exponents say how
+/// much quality (`a`), durability (`b`) and temperature (`c`) matter.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stat {
     pub lo: f64,
@@ -61,7 +62,7 @@ pub(crate) struct Fitness {
 }
 
 impl Fitness {
-    /// All are from 0 to 1.
+    /// Each argument is from 0 to 1.
     #[inline]
     pub fn new(quality: f64, durability: f64, performance: f64) -> Fitness {
         let sensitivity = 2.0 - 1.75 * quality * quality;
@@ -81,7 +82,7 @@ impl Stat {
         Stat { lo: value, hi: value, a: 0.0, b: 0.0, c: 0.0 }
     }
 
-    /// Before modifiers.
+    /// The stat's value before modifiers.
     #[inline]
     pub fn value(&self, of: &Fitness) -> f64 {
         // Skipping a zero exponent is what makes 0^0 = 1.

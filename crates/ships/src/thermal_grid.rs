@@ -14,23 +14,27 @@ pub(crate) const STARTING_KELVIN: f64 = 280.0;
 const CONDUCTION_PER_S: f64 = 1.2;
 const RADIATION: f64 = 1e-8;
 
-/// A hull after a step.
+/// A hull's visibility and range of temperatures after a step.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Warmth {
     pub visibility: f64,
-    /// No cell is outside these.
+    /// No cell is colder than this.
     pub coldest_k: f64,
+    /// No cell is hotter than this.
     pub hottest_k: f64,
 }
 
+/// How heat flows in one frame, worked out for one length of step.
 pub(crate) struct ThermalGrid {
-    /// By cell.
+    /// The slot of each cell.
     pub slots: Vec<u32>,
+    /// The heat capacity of each cell.
     pub capacity_j_k: Vec<f64>,
+    /// The number of slots.
     pub len: usize,
-    /// Pass by pass.
+    /// The edges between cells, in the order of the passes.
     edges: Vec<Edges>,
-    /// For each four slots, 1 in the lane of an exterior cell.
+    /// For each run of four slots, 1 in the lane of an exterior cell and 0 in the others.
     exterior: Vec<Lanes>,
     dt: f64,
 }
@@ -98,7 +102,7 @@ impl ThermalGrid {
         }
     }
 
-    /// From a temperature for each cell to one for each slot.
+    /// Turns a temperature for each cell into one for each slot.
     pub fn lay_out(&self, by_cell: &[f64]) -> Vec<f64> {
         let mut kelvin = vec![STARTING_KELVIN; self.len];
         for (&slot, &value) in self.slots.iter().zip(by_cell) {
@@ -131,7 +135,8 @@ impl ThermalGrid {
         for edges in &self.edges {
             let from = *run(kelvin, edges.from);
             let to = *run(kelvin, edges.to);
-            // `to` first: its idle lanes may lap over `from`, and must not undo it.
+            // `to` is written first: its idle lanes may overlap `from`, and must not undo that
+            // write.
             *run(kelvin, edges.to) = each(|i| to[i] + (from[i] - to[i]) * edges.to_share[i]);
             *run(kelvin, edges.from) = each(|i| from[i] - (from[i] - to[i]) * edges.from_share[i]);
         }
@@ -151,7 +156,8 @@ impl ThermalGrid {
             hottest = each(|i| max(hottest[i], cooled[i]));
             *cells = cooled;
         }
-        // Or else the compiler arranges the lanes for these few sums, and not for the loop.
+        // Without `black_box`, the compiler arranges the lanes for these few sums, and not for the
+        // loop.
         let [sums, coldest, hottest] = std::hint::black_box([sums, coldest, hottest]);
         let across = |[a, b, c, d]: Lanes, join: fn(f64, f64) -> f64| join(join(a, c), join(b, d));
         Warmth {
@@ -168,7 +174,7 @@ fn run(kelvin: &mut [f64], first: u16) -> &mut Lanes {
     kelvin[first..first + LANES].as_mut_array().expect("it is that long")
 }
 
-/// Exactly, after radiating for `dt`.
+/// The exact temperature after radiating for `dt`.
 #[inline(always)]
 pub(crate) fn cooled(kelvin: f64, emissivity: f64, dt: f64) -> f64 {
     kelvin / (1.0 + 2.0 * RADIATION * dt * emissivity * kelvin * kelvin).sqrt()

@@ -5,7 +5,7 @@ use orrery_model::{Condition, Hold, PackedShip};
 
 use crate::{Designs, Frame, Ship};
 
-/// Without what only its zone knows: contacts, adverts and loose lots.
+/// Builds a ship's view, without what only its zone knows: contacts, adverts and loose lots.
 fn ship_view(
     frame: &Frame,
     condition: Condition,
@@ -38,7 +38,7 @@ impl Designs {
         ship_view(&self.frame_of(&ship), condition, &ship.hold, |_| false)
     }
 
-    /// The share of its hull's durability that is left.
+    /// The share of a ship's hull durability that is left.
     pub fn hull_of(&self, ship: &PackedShip) -> f64 {
         let whole = self.get(&ship.design).frame().hull.durability_hp;
         ship.condition.as_ref().map_or(1.0, |it| it.hull_hp / whole)

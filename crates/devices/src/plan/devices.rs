@@ -9,11 +9,12 @@ use crate::DeviceModels;
 use crate::entries::{DeviceEntry, SlotEntry};
 use crate::models::{Logic, Model};
 
-/// Of each, on one device.
+/// The most fields, memory cells, slots or connections that one device may have, each counted
+/// separately.
 const MAX_PARTS: usize = 1024;
 const MAX_SLOTS: usize = 1_000_000;
 pub(super) const MAX_UNITS: u32 = 1_000_000;
-/// They begin the paths of other things.
+/// No device may have one of these names, because they begin the paths of other things.
 const RESERVED: [&str; 8] =
     ["docked", "events", "fleet", "hold", "measures", "ship", "stock", "system"];
 
@@ -119,7 +120,7 @@ impl NetworkPlan {
             check_name(&key, field, &["counters", "memory", "slots"])?;
             within(&key, first, -1e15..=1e15)?;
             if !known().any(|it| it == &**field) {
-                // Or a slip would quietly add a field that does nothing.
+                // Without this check, a misspelling would quietly add a field that does nothing.
                 if known().any(|it| ConfigError::is_slip_for(field, it)) {
                     return Err(ConfigError::unknown(key, "field", field, known()));
                 }
@@ -217,7 +218,8 @@ impl NetworkPlan {
             );
             match others.find(|it| it.model.listing.kind == wanted) {
                 Some(next) => self.devices[index].layout.chute = next.layout.slots.start,
-                // One that is simply not connected yet is a state worth testing.
+                // A device that is simply not connected yet is a state worth testing, so it gets
+                // only a warning.
                 None if lists_only_feeders => self.lints.push(problem),
                 None => {
                     return Err(ConfigError::new(

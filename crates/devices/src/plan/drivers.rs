@@ -8,32 +8,36 @@ use crate::entries::{DriverEntry, StepEntry};
 
 const MAX_STEPS: usize = 100;
 
+/// A compiled rule, which runs its steps when all of its conditions hold.
 pub(crate) struct Driver {
     pub tests: Vec<Test>,
-    /// Whether it acts only as its tests come true.
+    /// Whether the driver acts only at the moment that its conditions come true.
     pub is_edge: bool,
     pub steps: Vec<Step>,
     pub name: Name,
 }
 
+/// One comparison in a driver's `when` or `while`.
 pub(crate) struct Test {
     pub gauge: Observable,
     pub relation: Relation,
     pub value: f64,
 }
 
+/// A number that a driver's condition can read.
 #[derive(Clone, Copy)]
 pub(crate) enum Observable {
     Cell(u32),
-    /// The units in a run of slots.
+    /// The total units in the slots from the first index up to, but not including, the second.
     Slots(u32, u32),
     Docked,
     Stock(u32),
 }
 
+/// One thing that a driver does, at once or after a delay.
 pub(crate) struct Step {
     pub act: Act,
-    /// In device ticks. With 0 it is not scheduled.
+    /// The delay in device ticks. A step with no delay runs at once, and is not scheduled.
     pub delay: u64,
     pub phase: i32,
 }
@@ -44,12 +48,13 @@ pub(crate) enum Act {
     Emit(Name),
 }
 
+/// One end of a move.
 #[derive(Clone, Copy)]
 pub(crate) enum Port {
-    /// Its first slot that is occupied, or empty.
+    /// A device's first occupied slot as a source, or its first empty slot as a destination.
     Device(u32),
     Slot(u32),
-    /// The good and the units are those to take out.
+    /// The station's stock. As a source, it has the good and the number of units to take out.
     Stock(u32, u32),
     Hold,
 }
@@ -120,7 +125,7 @@ impl NetworkPlan {
         })
     }
 
-    /// By a path such as `vendor.slots.2`.
+    /// Finds a slot by a path such as `vendor.slots.2`.
     pub(crate) fn find_slot(&self, key: &str, path: &str) -> Result<u32, ConfigError> {
         let (device, part) = path.split_once('.').unwrap_or((path, "slots.0"));
         let slots = self.devices[self.find_device(key, device)? as usize].layout.slots.clone();
@@ -197,7 +202,8 @@ impl NetworkPlan {
         Ok(Act::Move(source, sink))
     }
 
-    /// What orders a scheduled step among those of its tick and phase: the device that it writes to, or moves from.
+    /// Returns the device that a step writes to or moves from, which orders the step among the
+    /// scheduled actions of its tick and phase.
     pub(crate) fn ordinal_of(&self, act: &Act) -> u32 {
         match *act {
             Act::Set(cell, _) => self.hearers[cell as usize].device,

@@ -1,3 +1,5 @@
+//! One network of devices at a time, in a substitute station.
+
 mod models;
 mod order;
 mod rig;

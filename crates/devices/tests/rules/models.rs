@@ -1,4 +1,4 @@
-//! Each model: success, empty, blocked and unconnected.
+//! Tests each model when it succeeds, is empty, is blocked and is unconnected.
 
 use orrery_devices::DeviceModels;
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ fn line([vendor, valve, outlet]: [&str; 3], links: [bool; 2]) -> Rig {
     rig
 }
 
-/// What became of the first move from a device.
+/// Returns the outcome of the first move from a device.
 fn verdict(rig: &mut Rig, from: &str) -> String {
     let mut moves =
         rig.network.take_journal().filter(|it| it.touches.len() == 2 && it.what.starts_with(from));

@@ -9,7 +9,7 @@ use orrery_devices::{
 use orrery_kernel::{Digest, codec};
 use orrery_model::{ConfigError, Name};
 
-/// Says what it hears, and fails on request.
+/// A model that emits a signal for each write that it hears, and fails on request.
 pub struct Crier;
 
 impl DeviceModel for Crier {
@@ -123,7 +123,7 @@ impl Rig {
         self
     }
 
-    /// With these writes before the tick.
+    /// Makes these writes, and then runs one tick.
     pub fn step(&mut self, writes: &[&str]) -> &mut Rig {
         for it in writes.iter() {
             self.write(it);

@@ -1,4 +1,4 @@
-//! From a behaviour as written to one that can run.
+//! Compiles a behaviour as it is written into one that can run.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -72,7 +72,7 @@ pub(crate) enum Rule {
     Custom(Registered),
 }
 
-/// A value that a pilot can set, unless its ends are equal.
+/// A value that a pilot can set within a range. It is fixed if the range's ends are equal.
 #[derive(Clone, Copy)]
 pub(crate) struct Adjustable {
     pub least: f64,
@@ -80,6 +80,7 @@ pub(crate) struct Adjustable {
     pub start: f64,
 }
 
+/// A behaviour that multiplies, or adds to, a stat of other behaviours.
 pub(crate) struct Modifier {
     pub behaviour: Name,
     pub stat: Name,
@@ -88,6 +89,7 @@ pub(crate) struct Modifier {
     pub multiplies: bool,
 }
 
+/// The kind of a weapon, which decides how its trigger fires it.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Firing {
     Instant,
@@ -102,7 +104,7 @@ pub(crate) enum Firing {
 pub(crate) struct Weapon {
     pub firing: Firing,
     pub falloff: Curve,
-    /// Zero is unlimited.
+    /// The rounds in a magazine. Zero means that they are unlimited.
     pub magazine: u32,
     pub ammo: Option<Name>,
     pub round_per_burst: bool,
@@ -115,7 +117,8 @@ impl Firing {
 }
 
 impl Rule {
-    /// Whether it acts all at once, and so must not act in every step.
+    /// Whether the behaviour acts all at once instead of as a flow, and so must not act in every
+    /// step.
     pub fn is_lump(&self) -> bool {
         match *self {
             Rule::EnergyDraw { is_lump } | Rule::Heat { is_lump } | Rule::Wear { is_lump } => {
@@ -126,7 +129,7 @@ impl Rule {
         }
     }
 
-    /// Whether it lets what follows it act only now and then.
+    /// Whether the behaviour lets those after it in its group act only now and then.
     pub fn is_gate(&self) -> bool {
         matches!(self, Rule::Trigger | Rule::Cooldown)
     }
@@ -141,7 +144,7 @@ impl Rule {
         }
     }
 
-    /// Whether it is a part of the ship, and does nothing when its turn comes.
+    /// Whether the behaviour is only a property of the ship, with nothing to execute in a step.
     pub fn is_passive(&self) -> bool {
         use Rule::*;
         matches!(
@@ -157,7 +160,7 @@ impl Rule {
     }
 }
 
-/// What behaviours may name.
+/// The goods, items and custom behaviours that a behaviour's settings may name.
 #[derive(Clone, Copy)]
 pub(crate) struct Vocabulary<'a> {
     pub catalog: &'a Catalog,
@@ -195,7 +198,7 @@ impl Vocabulary<'_> {
         Err(ConfigError::new(key, format!("unknown behaviour `{name}` in `{key}`"), fix))
     }
 
-    /// `None` only if the reader has found an error.
+    /// Reads a behaviour's settings. Returns `None` only if the reader has found an error.
     fn rule(self, name: &str, r: &mut BehaviourReader<'_>) -> Option<Rule> {
         let (figures, rule): (&[Figure], _) = match name {
             "cockpit" => (&[], Rule::Cockpit),
@@ -257,7 +260,7 @@ impl Vocabulary<'_> {
         Some(rule)
     }
 
-    /// A good or an item.
+    /// Reads a key that names a good or an item.
     fn cargo(self, r: &mut BehaviourReader<'_>, name: &'static str) -> Option<Name> {
         r.text(name, |key, text| match self.catalog.items.contains_key(text) {
             true => Ok(()),

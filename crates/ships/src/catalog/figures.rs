@@ -18,6 +18,7 @@ const PERIOD: Figure = range(0.01, 86_400.0).duration();
 const DELAY: Figure = range(0.0, 86_400.0).duration().or(0.0);
 const MULTIPLIER: Figure = range(0.0, 100.0).or(1.0);
 
+/// Declares, for each behaviour, a struct of its stats and the list of their figures.
 macro_rules! stats {
     ($($name:ident { $($field:ident: $figure:expr),+ $(,)? })+) => {$(
         #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ macro_rules! stats {
         impl $name {
             pub const FIGURES: &[Figure] = &[$($figure.named(stringify!($field))),+];
 
-            /// Those that start at `first`.
+            /// Reads the behaviour's stats, which start at `first` in a ship's array.
             #[inline(always)]
             pub fn at(stats: &[f64], first: u32) -> $name {
                 let &[$($field),+] = stats[first as usize..].first_chunk().expect("they are there");

@@ -7,8 +7,8 @@ use serde_json::{Value, to_value};
 
 use super::Catalog;
 
-/// Of the keys that are set, in any order, but for those `ignored` at any depth.
-/// A key that a later release adds leaves it the same until the key is used.
+/// Hashes the keys that are set, whatever their order, except those named in `ignored` at any
+/// depth. A key that a later release adds leaves the hash the same until that key is used.
 pub fn fingerprint(content: &impl Serialize, ignored: &[&str]) -> String {
     let mut value = to_value(content).expect("content is JSON");
     strip(&mut value, ignored);
@@ -34,8 +34,8 @@ fn strip(value: &mut Value, ignored: &[&str]) {
 }
 
 impl Catalog {
-    /// Of all that a design is made of, but prices. `None` if there is no such design.
-    /// The catalog must have compiled, which rules out cycles.
+    /// Hashes all that a design is made of, except prices. Returns `None` if there is no such
+    /// design. The catalog must have compiled, which rules out cycles.
     pub fn combat_fingerprint(&self, design: &str) -> Option<String> {
         let first = self.designs.get(design)?;
         let designs = Vec::from_iter(std::iter::successors(Some(first), |it| {

@@ -1,4 +1,4 @@
-//! Entries that extend others.
+//! Resolves catalog entries that extend other entries.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ const DEEPEST: usize = 16;
 pub(crate) struct Lineage<'a, T>(pub Vec<(String, &'a T)>);
 
 impl<'a, T> Lineage<'a, T> {
-    /// `kind` is `item` or `design`.
+    /// Follows `extends` from the entry `name`. `kind` is `item` or `design`.
     pub fn of(
         entries: &'a BTreeMap<Name, T>,
         kind: &str,

@@ -1,4 +1,4 @@
-//! A kind of item, checked.
+//! Compiles and checks one kind of item.
 
 use orrery_model::{ConfigError, Name, Seconds, within};
 
@@ -10,7 +10,7 @@ use crate::curve::Curve;
 use crate::shape::Shape;
 use crate::stat::Band;
 
-/// Steel's, in J/(kg·K).
+/// The default specific heat, which is steel's, in J/(kg·K).
 pub(crate) const SPECIFIC_HEAT: f64 = 450.0;
 pub(super) const MAX_BEHAVIOURS: usize = 32;
 
@@ -19,7 +19,7 @@ pub(crate) struct ItemKind {
     pub mass_kg: f64,
     pub durability_hp: f64,
     pub price: u64,
-    /// By facing.
+    /// The item's shape at each facing.
     pub shapes: [Shape; 4],
     pub hardpoint: Option<Name>,
     pub heat_capacity_j_k: f64,
@@ -27,7 +27,7 @@ pub(crate) struct ItemKind {
     pub resilience: f64,
     pub band: Band,
     pub consumable: Option<Consumable>,
-    /// By group, and within one as written.
+    /// The item's behaviours, sorted by group, and within a group in the order written.
     pub specs: Vec<Spec>,
 }
 
@@ -89,7 +89,7 @@ impl ItemKind {
         self.specs.iter().any(|spec| *spec.name == *behaviour)
     }
 
-    /// Those before a behaviour in its group.
+    /// Lists the behaviours that come before the one at `index` in its group.
     pub fn leading(&self, index: usize) -> impl Iterator<Item = &Spec> {
         self.specs[..index].iter().filter(move |spec| spec.group == self.specs[index].group)
     }

@@ -9,8 +9,9 @@ use crate::curve::Curve;
 use crate::shape::Shape;
 use crate::stat::{Figure, Stat};
 
-/// It reads on past an error, so that it learns every key that is known: a misspelt
-/// key is then reported as such, and not as a missing one.
+/// Reads one behaviour's keys, and keeps the first error. It reads on past an error, so that it
+/// learns every key that is known: a misspelt key is then reported as misspelt, and not as a
+/// missing one.
 pub(super) struct BehaviourReader<'a> {
     pub key: String,
     table: &'a BTreeMap<Name, Written>,
@@ -66,7 +67,7 @@ impl<'a> BehaviourReader<'a> {
         parsed.map_err(|error| self.note(error)).ok()
     }
 
-    /// Appends them to the behaviour's stats.
+    /// Reads a stat for each figure, and appends it to the behaviour's stats.
     pub fn stats(&mut self, figures: &[Figure]) -> &mut Self {
         for &figure in figures {
             let stat = self.read(figure.key, |key, written| stat(key, written, &figure));
@@ -76,7 +77,7 @@ impl<'a> BehaviourReader<'a> {
         self
     }
 
-    /// One that nothing changes.
+    /// Reads a plain number, which unlike a stat never changes.
     pub fn number(&mut self, figure: Figure) -> f64 {
         let given = self.read(figure.key, |key, written| match written {
             Written::One(scalar) => number(key, scalar, &figure),
@@ -108,7 +109,7 @@ impl<'a> BehaviourReader<'a> {
         given.unwrap_or(false)
     }
 
-    /// `check` gets the key and the text.
+    /// Reads text, if it is given. `check` is called with the full key and the text.
     pub fn text(
         &mut self,
         name: &'static str,

@@ -9,11 +9,13 @@ use super::item_kind::MAX_BEHAVIOURS;
 use super::{Catalog, Scalar, Written};
 use crate::shape::MAX_ACROSS;
 
-/// A ship's view lists its cells with their heat and armour, and must fit in one message.
+/// A hull's cells are limited because a ship's view lists them all, with their heat and armour, and
+/// must fit in one message.
 const MAX_HULL_CELLS: usize = 2048;
-/// Stowing a lot reads the whole hold.
+/// A design's cargo cells are limited because stowing a lot reads the whole hold.
 const MAX_CARGO_CELLS: usize = 16_384;
-/// One line with `extends` copies a whole design, so the size of the file bounds nothing.
+/// The parts of all designs together are limited because one line with `extends` copies a whole
+/// design, so the size of the file bounds nothing.
 const MAX_PARTS: usize = 2_000_000;
 
 /// What fitting one item adds to a design.
@@ -83,7 +85,8 @@ impl Catalog {
     }
 }
 
-/// Only as far as a shape can reach, since one that is larger is refused when it is compiled.
+/// Counts a drawing's cells, but only as far as a shape can reach, since a larger drawing is
+/// refused when it is compiled.
 fn count_cells<'a>(rows: impl Iterator<Item = &'a str>) -> usize {
     let marks = rows.take(MAX_ACROSS).flat_map(|row| row.bytes().take(MAX_ACROSS));
     marks.filter(|&mark| mark == b'#').count()

@@ -14,19 +14,21 @@ pub(super) struct ItemPlacement {
     pub arc_deg: f64,
 }
 
+/// Why an item cannot be fitted at a place.
 pub(crate) enum Misfit {
     Consumable,
     TooMany,
     SecondCockpit,
-    /// The first cell that ordinary gear cannot cover.
+    /// The item needs no hardpoint, and this is the first of its cells that it may not cover.
     Blocked([usize; 2]),
-    /// By the hardpoint.
+    /// The hardpoint with this index already has an item.
     Taken(usize),
     NoHardpoint,
 }
 
 impl Frame {
-    /// Hardpoint gear takes its hardpoint's facing, whatever is asked for.
+    /// Works out which cells an item would cover. An item that needs a hardpoint takes the
+    /// hardpoint's facing, whatever `facing` is.
     pub(super) fn place(
         &self,
         kind: &ItemKind,
@@ -82,7 +84,7 @@ impl Frame {
         self.mounts.iter().find(|mount| self.hull.hardpoint_on[mount.cells[0]] == Some(hardpoint))
     }
 
-    /// By row, column and turn.
+    /// Finds the first place where an item fits, searching by row, then column, then facing.
     pub(crate) fn first_fit(&self, kind: &ItemKind) -> Option<(Place, Facing)> {
         let width = self.hull.shape.width;
         let height = self.hull.shape.rows.len();
@@ -93,7 +95,7 @@ impl Frame {
         })
     }
 
-    /// What is wrong, to follow the item's name, and how to mend it.
+    /// Describes a misfit. Returns the problem, as text to follow the item's name, and the fix.
     pub(crate) fn explain(
         &self,
         misfit: Misfit,

@@ -1,4 +1,4 @@
-//! From a frame to its graph.
+//! Builds the behaviour graph of a frame.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ impl Graph {
         Graph::build(frame, thermal, &[])
     }
 
-    /// The same ship, with these consumables active.
+    /// Builds the graph of the same ship with these consumables active.
     pub fn with(&self, consumables: &[Arc<ItemKind>]) -> Graph {
         Graph::build(self.frame.clone(), self.thermal.clone(), consumables)
     }
@@ -59,7 +59,7 @@ impl Graph {
             graph.add_item(mount);
         }
         for kind in consumables {
-            // Its heat spreads over the whole hull.
+            // A consumable's heat spreads over the whole hull.
             let kind = kind.clone();
             let cells = (0..frame.hull.len()).collect();
             let (at, facing, offset, arc_deg) = Default::default();
@@ -186,7 +186,8 @@ impl Graph {
 
     fn order_turns(&mut self) {
         self.turns.sort_by_key(|turn| turn.item < self.frame.mounts.len());
-        // It fills what has been drawn so far, so there the order does matter.
+        // Fuel conversion refills what has been drawn so far, so in a ship that has it the
+        // thrusters must keep their order.
         let converts_fuel =
             self.nodes.iter().any(|node| matches!(node.rule, Rule::FuelConversion(_)));
         for turn in &self.turns {
@@ -239,7 +240,8 @@ impl Graph {
         }
     }
 
-    /// One group for each kind of weapon, shortest range first. Extras join the last.
+    /// Makes one weapon group for each kind of weapon, shortest range first. Kinds beyond the limit
+    /// join the last group.
     fn group_guns(&mut self) {
         let kind = |gun: &GunPlan| {
             let item = &self.items[gun.slots.item];

@@ -1,3 +1,5 @@
+//! Works out how much information one observer's sensors gain about other ships.
+
 use std::f64::consts::PI;
 
 use orrery_model::Vec2;
@@ -7,17 +9,17 @@ use crate::cpu::{LANES, Lanes, each, widely};
 use crate::curve::Curve;
 use crate::max;
 
-/// An observer's working arrays.
+/// One observer's working sensors, gathered for a step. It is reused from ship to ship.
 #[derive(Default)]
 pub struct SensorScratch {
     pub position: Vec2,
-    /// How many contacts it can hold.
+    /// How many contacts the observer can hold.
     pub track_limit: usize,
-    /// The squared sensitivities of those that hear equally all round, summed.
+    /// The sum of the squared sensitivities of the sensors that hear equally all round.
     even: f64,
-    /// The same for all of them, each at its best.
+    /// The sum of the squared sensitivities of all sensors, each on its best bearing.
     best: f64,
-    /// Each with its axis in the zone's frame.
+    /// The axis in the zone's frame, the sensitivity and the curve of each directional sensor.
     directional: Vec<(Vec2, f64, Curve)>,
 }
 
@@ -71,7 +73,8 @@ impl SensorScratch {
         self.best.sqrt() / gain
     }
 
-    /// Replaces `gains` with those for the ships at `places`.
+    /// Replaces `gains` with the gain for each ship in `places`, which are indices into
+    /// `signatures`.
     pub fn gains(&self, places: &[u32], signatures: &[Signature], gains: &mut Vec<f64>) {
         gains.resize(places.len().next_multiple_of(LANES), 0.0);
         let (whole, rest) = places.as_chunks::<LANES>();

@@ -1,3 +1,5 @@
+//! What one ship has detected of the others, and which of them are its contacts.
+
 use serde::{Deserialize, Serialize};
 
 use super::{CONTACT_INFORMATION, Fading, Ping};
@@ -6,9 +8,10 @@ use crate::{max, min};
 /// What one observer has gathered about one other ship.
 #[derive(Clone, Copy, Debug)]
 pub struct Track {
-    /// By its place among the zone's ships.
+    /// The other ship's index among the zone's ships.
     pub ship: u32,
-    /// False for one that is clear enough, if the observer has no room for it.
+    /// Whether the track is a contact. Even a clear track is not, if the observer has no room for
+    /// it.
     pub is_contact: bool,
     pub information: f64,
 }
@@ -35,23 +38,26 @@ impl Track {
 /// What a ship knows of the others in its zone.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct TrackTable {
-    /// Of its tracks: the contacts ascending, then the others ascending.
+    /// The tracked ships' indices: first the contacts in ascending order, and then the others in
+    /// ascending order.
     places: Vec<u32>,
+    /// The information about each ship in `places`.
     information: Vec<f64>,
+    /// How many of `places` are contacts.
     contacts: usize,
-    /// One of the contacts.
+    /// The targeted ship, which is one of the contacts.
     pub target: Option<u32>,
     pub pings: Vec<Ping>,
 }
 
 impl TrackTable {
-    /// Of all its tracks, in the order of [`TrackTable::tracks`].
+    /// The indices of all tracked ships, in the order of [`TrackTable::tracks`].
     #[inline]
     pub fn places(&self) -> &[u32] {
         &self.places
     }
 
-    /// Ascending.
+    /// The indices of the contacts, in ascending order.
     #[inline]
     pub fn contacts(&self) -> &[u32] {
         &self.places[..self.contacts]
@@ -80,7 +86,8 @@ impl TrackTable {
         self.contacts().contains(&ship)
     }
 
-    /// `tracks` ascend. The target is let go if it is no longer a contact.
+    /// Replaces all tracks. `tracks` must be sorted by ship. The target is let go if it is no
+    /// longer a contact.
     pub fn replace(&mut self, tracks: &[Track]) {
         self.contacts = tracks.iter().filter(|track| track.is_contact).count();
         self.places.resize(tracks.len(), 0);
@@ -95,8 +102,8 @@ impl TrackTable {
         self.target = self.target.filter(|&target| self.has_contact(target));
     }
 
-    /// One step, with a gain for each track. True if a contact has faded, or a
-    /// track is clear that there is room for.
+    /// Gathers information for one step, with a gain for each track. Returns true if a contact has
+    /// faded, or if a track has become clear and there is room for it.
     #[inline]
     pub fn gather(&mut self, gains: &[f64], fading: Fading, track_limit: usize) -> bool {
         for (it, &gain) in self.information.iter_mut().zip(gains) {
@@ -110,8 +117,8 @@ impl TrackTable {
                 && others.iter().fold(0.0, |most, &it| max(most, it)) > CONTACT_INFORMATION)
     }
 
-    /// Drops the contacts that have faded, then admits clear tracks while there is room.
-    /// `announce` hears of each, and whether it is gained.
+    /// Drops the contacts that have faded, and then admits clear tracks while there is room.
+    /// `announce` is called with each such ship, and whether the contact was gained.
     pub fn review(&mut self, track_limit: usize, mut announce: impl FnMut(u32, bool)) {
         while let Some(index) =
             self.information[..self.contacts].iter().position(|&it| it <= CONTACT_INFORMATION)
@@ -160,7 +167,8 @@ impl TrackTable {
         }
     }
 
-    /// `new_place` keeps the order of those that stay. `lost` hears of each contact that does not.
+    /// Applies the ships' new indices. `new_place` must keep the order of the ships that stay.
+    /// `lost` is called with each contact that does not stay.
     #[inline]
     pub fn renumber(&mut self, new_place: impl Fn(u32) -> Option<u32>, mut lost: impl FnMut(u32)) {
         let mut index = 0;
@@ -178,7 +186,8 @@ impl TrackTable {
         self.target = self.target.and_then(new_place);
     }
 
-    /// Its arrays, with room for the usual number of contacts and a few more tracks.
+    /// Returns the table's arrays, after reserving room for the usual number of contacts and a few
+    /// more tracks.
     pub(crate) fn reserved(&mut self) -> (&mut Vec<u32>, &mut Vec<f64>) {
         let more = 44_usize.saturating_sub(self.places.len());
         self.places.reserve_exact(more);

@@ -8,6 +8,7 @@ use crate::{Designs, TOLERANCE_S};
 
 const MAX_ACTIVE: usize = 16;
 
+/// A consumable that is active.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Effect {
     pub item: Item,
@@ -15,7 +16,7 @@ pub(super) struct Effect {
 }
 
 impl Ship {
-    /// Where it is in the hold.
+    /// Checks that a consumable can be used now, and returns its index in the hold.
     pub(super) fn find_consumable(&self, id: ItemId, designs: &Designs) -> Result<usize, Refusal> {
         let (lot, item) = self.state.hold.find(id).ok_or(Refusal::NotInHold)?;
         let consumable =
@@ -26,7 +27,7 @@ impl Ship {
         if has_twin || effects.len() == MAX_ACTIVE { Err(Refusal::AlreadyActive) } else { Ok(lot) }
     }
 
-    /// Returns the item, which is no longer anybody's.
+    /// Activates a consumable from the hold. Returns the item, which is no longer anybody's.
     pub fn consume(&mut self, id: ItemId, designs: &Designs) -> Result<Lot, Refusal> {
         let place = self.find_consumable(id, designs)?;
         let lot = self.state.hold.0.remove(place).lot;
@@ -48,7 +49,8 @@ impl Ship {
     fn age_effects(&mut self, designs: &Designs) {
         let (state, graph) = self.parts();
         let active = state.effects.len();
-        // From the last, so that those before it stay where the graph has them.
+        // Go backwards, so that a removal leaves the effects still to be visited where the graph
+        // has them.
         for effect in (0..active).rev() {
             let index = state.fittings.len() + effect;
             let plan = &graph.items[index];

@@ -11,15 +11,18 @@ use crate::catalog::behaviours::{Adjustable, Rule};
 use crate::graph::BehaviourNode;
 use crate::{Designs, HUGE, is_due};
 
+/// The settings of a ship's throttle, aim and triggers.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Controls {
     pub movement: Vec2,
     pub turn: f64,
-    /// From the ship to its aim point. Zero aims along the nose.
+    /// The offset from the ship to its aim point. Zero aims along the nose.
     aim: Vec2,
+    /// The celestial body that the ship's drills and scanners are turned on.
     pub body: Option<u16>,
-    /// A bit for each weapon group: held now, and pulled in this step.
+    /// A bit for each weapon group whose trigger is held.
     triggers: u8,
+    /// A bit for each weapon group whose trigger was pulled in this step.
     pub pulls: u8,
     pub ping: bool,
 }
@@ -35,7 +38,7 @@ impl Controls {
         self.pulls >> group & 1 == 1
     }
 
-    /// A unit vector.
+    /// The direction of the aim, as a unit vector.
     #[inline]
     pub fn aim(&self, facing: Vec2) -> Vec2 {
         if self.aim == Vec2::ZERO { facing } else { self.aim.direction() }
@@ -50,7 +53,7 @@ fn dial_of(node: &BehaviourNode) -> Option<Adjustable> {
 }
 
 impl Ship {
-    /// From the ship. Zero if it aims along its nose.
+    /// The offset from the ship to its aim point. It is zero if the ship aims along its nose.
     pub fn aim_point(&self) -> Vec2 {
         self.state.controls.aim
     }
@@ -72,8 +75,8 @@ impl Ship {
         self.state.controls.body
     }
 
-    /// For the actions that concern only its own controls. The zone checks that
-    /// a body exists, and deals with targets, consumables, docking and cargo.
+    /// Carries out an action that concerns only the ship's own controls. The zone checks that a
+    /// body exists, and deals with targets, consumables, docking and cargo.
     #[inline]
     pub fn obey(&mut self, action: Action, dt: f64) -> Result<(), Refusal> {
         let controls = &mut self.state.controls;
@@ -138,7 +141,7 @@ impl Ship {
         Ok(())
     }
 
-    /// `None` if it has no array that pings.
+    /// Whether a sensor is ready to ping. Returns `None` if the ship has no sensor that pings.
     fn can_ping(&self, dt: f64) -> Option<bool> {
         let state = &self.state;
         let graph = self.graph();
@@ -150,7 +153,7 @@ impl Ship {
         pinging.map(is_ready).reduce(|a, b| a || b)
     }
 
-    /// `target` is the id of its own.
+    /// Lists the actions that the ship offers. `target` is the id of the ship's current target.
     pub fn adverts(&self, target: Option<Id>, designs: &Designs) -> Vec<Advert> {
         let state = &self.state;
         let graph = self.graph();

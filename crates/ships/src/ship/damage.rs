@@ -16,9 +16,9 @@ const FATAL_EXPOSURE: f64 = 0.99;
 #[derive(Clone, Copy, Debug)]
 pub struct Blow {
     pub by: Id,
-    /// From the victim's centre.
+    /// The offset of the impact from the victim's centre.
     pub offset: Vec2,
-    /// A unit vector.
+    /// The shot's direction, as a unit vector.
     pub direction: Vec2,
     pub damage_hp: f64,
     pub spread_cells: f64,
@@ -56,7 +56,8 @@ impl Ship {
         }
     }
 
-    /// The first cause that applies, and who dealt it if it was a blow.
+    /// If the ship is dead, returns the first cause that applies, and the attacker if a blow killed
+    /// it.
     #[inline]
     pub fn death(&self) -> Option<(Death, Option<Id>)> {
         let cause = self.state.death()?;
@@ -92,7 +93,7 @@ impl ShipState {
     }
 }
 
-/// Returns what it took.
+/// Takes as much of `damage` from `hp` as there is, and returns the amount taken.
 fn absorb(hp: &mut f64, damage: f64) -> f64 {
     let taken = min(*hp, damage);
     *hp -= taken;

@@ -11,23 +11,23 @@ use crate::{max, min};
 /// One step's flows, in joules.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Meter {
-    /// By requests that were granted.
+    /// The energy drawn by requests that were granted.
     pub drawn_j: f64,
-    /// By reactors and from fuel.
+    /// The energy made by reactors and from fuel.
     pub generated_j: f64,
-    /// That items put into the hull, less what they took out.
+    /// The heat that items put into the hull, less what they took out.
     pub heat_j: f64,
 }
 
 impl Ship {
-    /// Of the last step.
+    /// The flows of the last step.
     pub fn meter(&self) -> Meter {
         self.state.derived.meter
     }
 }
 
 impl ShipState {
-    /// If it is false, nothing was taken.
+    /// Asks for energy. Returns false, and takes nothing, if there is not enough.
     #[inline]
     pub(super) fn request(&mut self, graph: &Graph, joules: f64) -> bool {
         // Draining the sum later leaves each capacitor as draining each request would.
@@ -56,7 +56,7 @@ impl ShipState {
         self.derived.meter.drawn_j += joules;
     }
 
-    /// Returns what there was room for.
+    /// Charges the capacitors, and returns the energy that they had room for.
     #[inline]
     fn recharge(&mut self, graph: &Graph, joules: f64) -> f64 {
         self.share_out(graph, joules, 1.0, ShipState::room_in)
@@ -78,8 +78,8 @@ impl ShipState {
         self.running(&graph.capacitors).fold(0.0, |sum, it| sum + self.memory[it.memory])
     }
 
-    /// Moves energy in (`sign` 1) or out (-1) of the running capacitors in equal
-    /// shares, each up to its `limit`. Returns what it moved.
+    /// Moves energy into (`sign` 1) or out of (-1) the running capacitors in equal shares, each up
+    /// to its `limit`. Returns the energy moved.
     #[inline(always)]
     fn share_out(
         &mut self,
@@ -98,7 +98,7 @@ impl ShipState {
         if let [only] = &graph.capacitors[..] {
             return shift(self, only, joules);
         }
-        // Each round either moves it all, or brings a capacitor to its limit.
+        // Each round either moves all the energy, or brings a capacitor to its limit.
         let mut total = 0.0;
         for _ in 0..graph.capacitors.len() {
             let open = self.running(&graph.capacitors).filter(|it| limit(self, it) > 0.0).count();
@@ -119,7 +119,7 @@ impl ShipState {
         min(total, joules)
     }
 
-    /// Fails if it converts nothing.
+    /// Burns fuel to charge the capacitors. Returns false if nothing was converted.
     pub(super) fn convert_fuel(
         &mut self,
         node: &BehaviourNode,
@@ -146,7 +146,7 @@ impl ShipState {
     pub(super) fn settle_reactors(&mut self, graph: &Graph, dt: f64) {
         self.meet_demand(graph);
         for capacitor in &graph.capacitors {
-            // Its capacity may have shrunk.
+            // The capacitor's capacity may have shrunk.
             let capacity = f::Capacitor::at(&self.derived.stats, capacitor.stats).capacity_j;
             self.memory[capacitor.memory] = min(self.memory[capacitor.memory], capacity);
         }
@@ -173,7 +173,7 @@ impl ShipState {
 mod tests {
     use crate::{Behaviours, Designs, Ship};
 
-    /// One item on each cell of a row, with a step of a second.
+    /// Builds a ship with one item on each cell of a row, and a step of one second.
     fn ship(behaviours: &[&str]) -> Ship {
         let each =
             |entry: &dyn Fn(usize) -> String| String::from_iter((0..behaviours.len()).map(entry));
@@ -214,7 +214,7 @@ mod tests {
         assert!(state.memory == [0.0, 20.0] && state.request(graph, 50.0));
         state.settle_reactors(graph, 1.0);
         assert_eq!(state.memory, [0.0, 0.0]);
-        // A quarter of what each capacitor gave, and all of each reactor's load.
+        // The heat is a quarter of what each capacitor gave, and all of each reactor's load.
         assert_eq!(state.derived.heat_j, [2.5, 12.5, 15.0, 15.0]);
     }
 

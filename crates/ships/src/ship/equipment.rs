@@ -23,7 +23,7 @@ fn sane(amount: f64) -> f64 {
 }
 
 impl Equipment<'_, '_> {
-    /// The length of the step in seconds. Scale flows by it.
+    /// The length of the step in seconds. Multiply a flow by this to get the step's amount.
     pub fn dt(&self) -> f64 {
         self.pass.dt
     }
@@ -35,12 +35,12 @@ impl Equipment<'_, '_> {
         self.state.derived.stats[self.node.slots.stats as usize + index]
     }
 
-    /// What the analogs before it in its group are set to, or 1.
+    /// The product of the analogs before this behaviour in its group, or 1 if there are none.
     pub fn level(&self) -> f64 {
         self.pass.level
     }
 
-    /// Of the item.
+    /// The item's temperature.
     pub fn temperature_k(&self) -> f64 {
         self.state.temperature_of(self.pass.graph, self.node.slots.item)
     }
@@ -50,7 +50,8 @@ impl Equipment<'_, '_> {
         self.pass.graph.frame.hull.durability_hp - self.state.hull_hp
     }
 
-    /// Asks the energy network. If it is false, nothing was taken.
+    /// Asks the energy network for energy. Returns false, and takes nothing, if there is not
+    /// enough.
     pub fn request_energy(&mut self, joules: f64) -> bool {
         self.state.request(self.pass.graph, sane(joules))
     }
@@ -60,7 +61,7 @@ impl Equipment<'_, '_> {
         self.state.use_cargo(kind, self.pass)
     }
 
-    /// To the item's cells. A negative amount cools them.
+    /// Adds heat to the item's cells. A negative amount cools them.
     pub fn add_heat(&mut self, joules: f64) {
         self.state.derived.heat_j[self.node.slots.item] += sane(joules);
     }
@@ -70,12 +71,13 @@ impl Equipment<'_, '_> {
         self.state.emit(self.node.glow, sane(visibility));
     }
 
-    /// For this step, in newtons, in the ship's frame: x forward and y left.
+    /// Pushes the ship for this step. The force is in newtons, in the ship's frame: x is forward
+    /// and y is left.
     pub fn push(&mut self, force: Vec2) {
         self.pass.force += Vec2::new(sane(force.x), sane(force.y));
     }
 
-    /// Never past the hull's full durability.
+    /// Repairs the hull, but never past its full durability.
     pub fn mend_hull(&mut self, hp: f64) {
         let full = self.pass.graph.frame.hull.durability_hp;
         self.state.hull_hp = full.min(self.state.hull_hp + sane(hp).max(0.0));
@@ -89,7 +91,8 @@ impl ShipState {
         custom: Registered,
         pass: &mut Pass<'_>,
     ) -> bool {
-        // Taken out, so that the behaviour and the rest of the ship can both change.
+        // The behaviours are taken out, so that this one and the rest of the ship can both be
+        // borrowed mutably.
         let mut customs = std::mem::take(&mut self.customs);
         let passes = customs[node.index].load(|_| custom.factory).execute(&mut Equipment {
             state: self,

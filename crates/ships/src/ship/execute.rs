@@ -17,16 +17,16 @@ pub struct Situation<'a> {
     /// A unit vector along the nose.
     pub facing: Vec2,
     pub light: f64,
-    /// Of what is docked in it or towed by it.
+    /// The mass of what is docked in the ship or towed by it.
     pub burden_kg: f64,
-    /// Its target. Needed only if [`Ship::needs_target`].
+    /// The ship's target. It is needed only if [`Ship::needs_target`].
     pub target: Option<TargetInfo>,
-    /// Its [`Ship::target_body`].
+    /// The body that [`Ship::target_body`] names.
     pub site: Option<BodySite<'a>>,
 }
 
 impl Default for Situation<'_> {
-    /// At rest in the dark.
+    /// Puts the ship at rest in the dark.
     fn default() -> Self {
         let position = Vec2::ZERO;
         let velocity = Vec2::ZERO;
@@ -43,6 +43,7 @@ impl Default for Situation<'_> {
     }
 }
 
+/// What a weapon's lock needs to know of the ship's target.
 #[derive(Clone, Copy)]
 pub struct TargetInfo {
     pub id: Id,
@@ -51,24 +52,25 @@ pub struct TargetInfo {
     pub information: f64,
 }
 
+/// What a drill or a scanner needs to know of the celestial body that it is turned on.
 #[derive(Clone, Copy)]
 pub struct BodySite<'a> {
     pub body: u16,
-    /// From the ship's centre to its surface.
+    /// The distance from the ship's centre to the body's surface.
     pub distance_m: f64,
-    /// Ores and their densities, if it is an asteroid with something left.
+    /// The ores and their densities, if the body is an asteroid with something left.
     pub deposits: Option<&'a [(Name, f64)]>,
 }
 
 /// What the zone lends a ship for a step.
 pub struct StepContext<'a> {
     pub designs: &'a Designs,
-    /// Uniform in `[0, 1)`.
+    /// Draws a random number that is uniform in `[0, 1)`.
     pub roll: &'a mut dyn FnMut() -> f64,
     pub yielded: &'a mut StepOutput,
 }
 
-/// For the zone to act on and empty.
+/// What ships produce in a step, for the zone to act on and then empty.
 #[derive(Default)]
 pub struct StepOutput {
     pub launches: Vec<Launch>,
@@ -80,11 +82,11 @@ pub struct StepOutput {
 /// What physics is to do with the ship in this step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Drive {
-    /// In the zone's frame.
+    /// The acceleration, in the zone's frame.
     pub acceleration: Vec2,
-    /// In rad/s.
+    /// The rate of turn in rad/s.
     pub spin: f64,
-    /// The share of its velocity to turn toward the nose.
+    /// The share of the ship's velocity to turn toward its nose.
     pub redirect: f64,
     pub top_speed: f64,
     pub inverse_mass: f64,
@@ -98,13 +100,13 @@ pub(super) struct Pass<'a> {
     pub pings: &'a mut Vec<Ping>,
     pub id: Id,
     pub dt: f64,
-    /// In the ship's frame.
+    /// The sum of the forces so far, in the ship's frame.
     pub force: Vec2,
-    /// Spin times mass.
+    /// The rate of turn so far, times the ship's mass.
     pub twist: f64,
     pub redirect: f64,
     pub top_speed: f64,
-    /// What the group's analogs have set.
+    /// The product of the analogs so far in the current group.
     pub level: f64,
 }
 
@@ -114,7 +116,7 @@ impl Ship {
         self.graph().needs_target
     }
 
-    /// Consumables first, then the fittings.
+    /// Runs the behaviours for one step: first the consumables', and then the fittings'.
     pub fn execute(
         &mut self,
         situation: &Situation<'_>,
@@ -180,7 +182,7 @@ impl ShipState {
         }
     }
 
-    /// False stops the group.
+    /// Executes one behaviour. Returns false to stop its group.
     #[inline(always)]
     fn take_turn(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let stats = &self.derived.stats[..];

@@ -15,7 +15,8 @@ const RECOVERY_PER_S: f64 = 0.2;
 const SEVERE_RISK: f64 = 0.25;
 
 impl Ship {
-    /// Returns the exposure that has just become a severe risk.
+    /// Settles the step's energy and heat. Returns the exposure, if any, that has just become a
+    /// severe risk.
     #[inline]
     pub fn settle(&mut self, dt: f64) -> Option<Exposure> {
         let (state, graph) = self.parts();
@@ -33,7 +34,8 @@ impl Ship {
 }
 
 impl ShipState {
-    /// Returns the panel's visibility.
+    /// Pumps heat into a radiator's panel, and lets the panel radiate. Returns the panel's
+    /// visibility.
     #[inline]
     fn run_radiator(&mut self, graph: &Graph, slots: &Slots, dt: f64) -> f64 {
         let radiator = f::Radiator::at(&self.derived.stats, slots.stats);
@@ -70,7 +72,7 @@ impl ShipState {
         self.derived.meter.heat_j = heat_j.iter_mut().fold(0.0, |sum, it| sum + std::mem::take(it));
     }
 
-    /// An idle timer banks nothing.
+    /// Counts the timers down. They stop at zero, so an idle timer banks no time.
     #[inline]
     fn count_down(&mut self, graph: &Graph, dt: f64) {
         for &timer in &graph.timers {

@@ -1,14 +1,15 @@
-//! A great battle does not fit in the cache. So its ships' arrays are laid side by
-//! side, and each phase asks for its next ships ahead of time.
+//! Keeps a large battle fast although it does not fit in the cache. The ships' arrays are laid side
+//! by side, and each phase prefetches its next ships.
 
 use std::mem::offset_of;
 
 use super::Ship;
 use crate::cpu::{prefetch, prefetch_front};
 
-/// In smaller zones everything is in the cache already.
+/// In a zone with fewer ships than this, everything is in the cache already.
 const FEWEST_SHIPS: usize = 200;
-/// How much of a ship is read by its watch alone, by sensing, by a view, and by its equipment.
+/// How many bytes at the front of a ship are read by renumbering, by sensing, by a view, and by
+/// executing or settling.
 const WATCH: usize = offset_of!(Ship, graph);
 const SENSES: usize = offset_of!(Ship, state.derived.visibility);
 const SUMMARY: usize = offset_of!(Ship, state.derived.touched);
@@ -24,13 +25,13 @@ pub enum Needs {
     Renumbering,
 }
 
-/// Called as a phase comes to the ship at `place`.
+/// Prefetches the ships after the one at `place`. A phase calls this as it comes to each ship.
 #[inline(always)]
 pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
     if ships.len() < FEWEST_SHIPS {
         return;
     }
-    // A ship's arrays can be asked for only once the ship itself has come.
+    // A ship's arrays can be asked for only once the ship itself is in the cache.
     let (Some(Ship { state, track_table, .. }), Some(later)) =
         (ships.get(place + 2), ships.get(place + 5))
     else {
@@ -72,7 +73,7 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
 /// own are allocated together, so that otherwise each phase would need a page for each ship.
 pub fn pack_closely(ships: &mut [Ship]) {
     if ships.len() >= FEWEST_SHIPS {
-        // None is freed before all are moved, or the new ones would fill the holes.
+        // No old array is freed before all are moved, or the new ones would fill the holes.
         let _old = (
             relocate(ships, |ship| &mut ship.state.kelvin),
             relocate(ships, |ship| &mut ship.state.memory),

@@ -57,7 +57,8 @@ impl ShipState {
         (self.derived.load_j, self.derived.meter) = Default::default();
     }
 
-    /// True if it is a weapon that has started or stopped running.
+    /// Updates an item's performance, running state and stats. Returns true if the item is a weapon
+    /// that has started or stopped running.
     fn review(&mut self, graph: &Graph, index: usize, is_modified_anew: bool) -> bool {
         let plan = &graph.items[index];
         let performance = plan.band.performance(self.temperature_of(graph, index));
@@ -74,7 +75,7 @@ impl ShipState {
         has_flipped && plan.is_armed
     }
 
-    /// Takes up those that executed in the last step. True if that changes anything.
+    /// Applies the modifiers that executed in the last step. Returns whether any has changed.
     #[inline]
     fn collect_modifiers(&mut self, graph: &Graph) -> bool {
         let mut has_changed = false;
@@ -86,7 +87,8 @@ impl ShipState {
         has_changed
     }
 
-    /// Cells take a step's heat only as it ends, so this holds for the whole of one.
+    /// The mean temperature of an item's cells. Cells take a step's heat only as the step ends, so
+    /// the value holds for a whole step.
     #[inline]
     pub(super) fn temperature_of(&self, graph: &Graph, item: usize) -> f64 {
         let plan = &graph.items[item];
@@ -115,7 +117,7 @@ impl ShipState {
         let super::Derived { stats, weapon_stats, modifiers, .. } = &mut self.derived;
         for varying in &plan.varying {
             let multipliers = varying.multipliers.iter().filter_map(|&it| modifiers[it]);
-            // Kept finite, so that a later zero cannot make a NaN of it.
+            // The product is kept finite, so that a later zero cannot make a NaN of it.
             let factor = multipliers.fold(1.0, |product, it| crate::min(product * it, 1e100));
             let added = varying
                 .additions
@@ -131,7 +133,7 @@ impl ShipState {
         }
     }
 
-    /// Costs an item so many times its wear potential.
+    /// Wears an item by `uses` times its wear potential.
     pub(super) fn wear(&mut self, graph: &Graph, index: usize, uses: f64) {
         let state = &self.items[index];
         let kind = &graph.items[index].kind;
@@ -140,7 +142,7 @@ impl ShipState {
         self.harm(graph, index, uses * potential * kind.durability_hp / kind.resilience);
     }
 
-    /// Returns what the item took. A consumable takes nothing.
+    /// Damages an item, and returns the damage that it took. A consumable takes none.
     pub(super) fn harm(&mut self, graph: &Graph, index: usize, hp: f64) -> f64 {
         let Some(fitting) = self.fittings.get_mut(index).filter(|_| hp > 0.0) else { return 0.0 };
         let before = fitting.item.durability_hp;

@@ -13,7 +13,7 @@ use crate::{max, min};
 const IDLE_THROTTLE: f64 = 0.01;
 /// Turns a push that is all leverage, over the ship's mass, into rad/s.
 const TURN_PER_M: f64 = 0.1;
-/// What a pilot cruises at when nothing limits the ship.
+/// The top speed that a pilot is told when nothing limits the ship.
 const CRUISE_M_S: f64 = 100.0;
 
 #[inline]
@@ -23,12 +23,12 @@ fn throttle(thruster_plan: &ThrusterPlan, movement: Vec2, turn: f64) -> f64 {
 }
 
 impl f::AetherDrive {
-    /// Forward, sideways and yaw.
+    /// The masses of the forward, sideways and yaw rotors.
     fn masses(&self) -> [f64; 3] {
         [self.forward_kg, self.sideways_kg, self.yaw_kg]
     }
 
-    /// In rpm a second.
+    /// How fast the rotors gain speed, in rpm a second.
     fn spin_up(&self, curve: &Curve, rpm: f64) -> f64 {
         let inertia = self.masses().iter().map(|kg| kg * kg).sum::<f64>().sqrt();
         self.torque * curve.at(rpm / self.max_rpm) / inertia
@@ -46,7 +46,8 @@ impl ShipState {
         is_paid
     }
 
-    /// Only while a reactor runs. There is no branch on a throttle, which no processor could predict.
+    /// Fires the thrusters that are a group by themselves. Call this only while a reactor runs. It
+    /// has no branch on a throttle, which no processor could predict.
     #[inline]
     pub(super) fn fire_jets(&mut self, pass: &mut Pass<'_>) {
         let mut power_w = 0.0;
@@ -62,7 +63,7 @@ impl ShipState {
         self.request(pass.graph, power_w * pass.dt);
     }
 
-    /// Returns the power that it takes.
+    /// Applies a thruster's force, heat and visibility, and returns the power that it takes.
     #[inline(always)]
     fn burn(&mut self, thruster_plan: &ThrusterPlan, throttle: f64, pass: &mut Pass<'_>) -> f64 {
         let thruster = f::Thruster::at(&self.derived.stats, thruster_plan.slots.stats);
@@ -100,7 +101,7 @@ impl ShipState {
         }
     }
 
-    /// Whether its item runs, and no switch before it in its group is off.
+    /// Whether a node's item runs, and no switch before the node in its group is off.
     #[inline]
     pub(super) fn is_switched_on(&self, graph: &Graph, node: usize) -> bool {
         let BehaviourNode { slots, switches, .. } = &graph.nodes[node];
@@ -135,7 +136,7 @@ impl ShipState {
                     }
                 }
                 Rule::AetherDrive(curve) => {
-                    // What it can keep up, from rest.
+                    // Count only the push that the drive can keep up, starting from rest.
                     let drive = f::AetherDrive::at(stats, at);
                     let flow = min(
                         drive.spin_up(curve, drive.max_rpm / 2.0),

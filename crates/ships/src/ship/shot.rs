@@ -18,7 +18,7 @@ pub struct Shot {
     pub(super) falloff: Curve,
     pub(super) spread_cells: f32,
     pub(super) penetration_cells: f32,
-    /// One step's worth of a constant weapon.
+    /// Whether the shot is one step's worth of a constant weapon.
     pub is_beam: bool,
 }
 
@@ -27,7 +27,8 @@ pub(super) fn fall_off(falloff: &Curve, distance: f64, min_range: f64, range: f6
 }
 
 impl Shot {
-    /// `offset` is from the victim's centre. It and `direction` are in the victim's frame.
+    /// Turns the shot into a hit. `offset` is from the victim's centre. It and `direction` are in
+    /// the victim's frame.
     pub fn blow(&self, offset: Vec2, direction: Vec2, range_left_m: f64) -> Blow {
         let share =
             fall_off(&self.falloff, self.range_m - range_left_m, self.min_range_m, self.range_m);
@@ -42,23 +43,24 @@ impl Shot {
     }
 }
 
-/// In the zone's frame.
+/// A shot as it leaves its weapon, in the zone's frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Launch {
     pub shot: Shot,
     pub position: Vec2,
-    /// A unit vector.
+    /// The shot's direction, as a unit vector.
     pub direction: Vec2,
     pub flight: FlightKind,
 }
 
+/// How a shot travels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FlightKind {
     Ray,
     Straight {
         speed: f64,
     },
-    /// It chases the ship's target, or else its aim point.
+    /// The missile chases the ship's target if `chases_target`, and otherwise the ship's aim point.
     Missile {
         speed: f64,
         thrust: f64,

@@ -15,7 +15,7 @@ impl Ship {
         self.state.derived.visibility
     }
 
-    /// Of the cockpit, or else of the first cell.
+    /// The temperature of the cockpit, or of the first cell if there is no cockpit.
     pub fn temperature_k(&self) -> f64 {
         self.state.derived.temperature_k
     }
@@ -31,7 +31,7 @@ impl Ship {
         handling
     }
 
-    /// Fills in all that does not depend on the zone.
+    /// Fills in those fields of `own` that do not depend on the zone.
     #[inline]
     pub fn describe(&self, own: &mut OwnShip) {
         let derived = &self.state.derived;
@@ -42,7 +42,8 @@ impl Ship {
         own.charge_j = derived.charge_j;
     }
 
-    /// Its share of hull, its temperature and its charge, from what a save keeps.
+    /// Returns the share of the hull that is left, the temperature and the charge. They are worked
+    /// out from saved state, so they are right just after a restore too.
     pub fn vitals(&self) -> [f64; 3] {
         let state = &self.state;
         let graph = self.graph();
@@ -53,7 +54,7 @@ impl Ship {
         ]
     }
 
-    /// Gathers its working arrays.
+    /// Gathers the ship's working sensors into `scratch`.
     #[inline]
     pub fn listen(&self, position: Vec2, facing: Vec2, sensor_scratch: &mut SensorScratch) {
         let state = &self.state;
@@ -106,7 +107,7 @@ impl Ship {
         groups
     }
 
-    /// Of a weapon group's running weapons, in hp/s.
+    /// The damage rate of a weapon group's running weapons at a distance, in hp/s.
     pub fn damage_rate(&self, group: usize, distance: f64) -> f64 {
         let guns = self.state.running_guns(self.graph()).filter(|plan| plan.group == group);
         guns.fold(0.0, |sum, plan| sum + self.state.damage_rate(plan, distance))
@@ -117,7 +118,8 @@ impl Ship {
         self.graph().guns.iter().filter(move |it| it.group == group).map(|it| it.slots.item)
     }
 
-    /// What its running reactors give without overload, and its capacitors hold.
+    /// Returns the power that the reactors give without overload, and the energy that the
+    /// capacitors can hold.
     pub(crate) fn power_ratings(&self) -> (f64, f64) {
         let stats = &self.state.derived.stats;
         let graph = self.graph();
@@ -134,7 +136,8 @@ impl Ship {
 }
 
 impl ShipState {
-    /// `radiance` is that of the hull and the radiators' panels.
+    /// Works out what others read off the ship. `radiance` is that of the hull and the radiators'
+    /// panels.
     #[inline]
     pub(super) fn sum_up(&mut self, graph: &Graph, radiance: f64) {
         self.derived.visibility =
@@ -201,7 +204,7 @@ impl ShipState {
     }
 }
 
-/// At full charge, or a missile's top speed.
+/// The speed of a weapon's shot at full charge, or a missile's top speed.
 #[inline]
 fn shot_speed(stats: &[f64], plan: &GunPlan) -> f64 {
     let first = plan.slots.stats;

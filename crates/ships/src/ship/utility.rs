@@ -17,7 +17,7 @@ const WORK_PER_ORE: f64 = 500.0;
 /// Work that the zone does for a ship once physics has moved everything.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ToolEffect {
-    /// `power` is from 0 to 1, and `aim` a unit vector.
+    /// A tractor beam is on. `power` is from 0 to 1, and `aim` is a unit vector.
     Tractor {
         power: f64,
         aim: Vec2,
@@ -33,7 +33,7 @@ pub enum ToolEffect {
     },
 }
 
-/// Which behaviour is mining.
+/// Says which behaviour is mining, by where its stats and memory are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dig {
     stats: u32,
@@ -41,7 +41,7 @@ pub struct Dig {
 }
 
 impl ShipState {
-    /// Passes while it has any power.
+    /// Ramps a tractor's power towards its switch. Returns true while the tractor has any power.
     pub(super) fn ramp_tractor(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let switch = self.memory[node.slots.memory];
         let most = TRACTOR_RAMP_PER_S * pass.dt;
@@ -82,7 +82,7 @@ impl ShipState {
         let site = pass.situation.site.filter(|site| site.distance_m <= scanner.range_m);
         let [scanned, seconds] =
             self.memory[node.slots.memory..].first_chunk_mut().expect("it has both");
-        // Counted from 1, so that 0 is none.
+        // Bodies are counted from 1 here, so that 0 means none.
         let body = site.map_or(0.0, |site| f64::from(site.body) + 1.0);
         let before = if std::mem::replace(scanned, body) == body { *seconds } else { 0.0 };
         let Some(site) = site else { return false };
@@ -104,7 +104,8 @@ pub(crate) fn ore_weight(density: f64, deposits: &[(Name, f64)], penetration: f6
 }
 
 impl Ship {
-    /// Switches on the drills, or else the scanners, and turns them on a body. `None` stops both.
+    /// Turns the drills on a body if `drills`, and otherwise the scanners. With no body, both are
+    /// switched off.
     pub fn work_on(&mut self, body: Option<u16>, drills: bool) {
         self.state.controls.body = body;
         let (state, graph) = self.parts();

@@ -13,25 +13,28 @@ use crate::catalog::figures::{self as f, AFTER_AIMING, AFTER_BURST, AFTER_LOCK};
 use crate::graph::{BehaviourNode, GunPlan};
 use crate::{TOLERANCE_S, is_due, max, min};
 
+/// A weapon may fire once its lock is above this.
 const LOCKED: f64 = 0.99;
 
-/// Times are in seconds from the start of the step.
+/// The state of one fitted weapon. Times are in seconds from the start of the step.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Gun {
-    /// When its cooldown ends, or for a beam, when its round runs out.
+    /// When the cooldown ends, or for a beam, when the current round runs out.
     cool_in: f64,
     loaded_in: f64,
     rounds: u32,
     shots_left: u32,
     next_shot_in: f64,
-    /// Of a charged weapon: so far, and that of the burst under way.
+    /// A charged weapon's charge so far.
     charge: f64,
+    /// The charge with which the burst under way was released.
     burst_charge: f64,
-    /// How long before this step its charge became full, if that was in the last one.
-    /// Nobody can release it sooner than a step's start, so its cooldown counts from then.
+    /// How long before this step the charge became full, if that was in the last step. A pilot
+    /// cannot release a charge sooner than a step's start, so the cooldown counts from when the
+    /// charge was full.
     head_start: f64,
     lock: f64,
-    /// Locked, with the target inside its range band.
+    /// Whether the weapon is locked on, with the target inside its range band.
     has_solution: bool,
 }
 
@@ -57,7 +60,7 @@ impl Gun {
         max(self.cool_in, self.loaded_in)
     }
 
-    /// Whether holding its trigger in the next step would fire it, or begin to charge it.
+    /// Whether holding the trigger in the next step would fire the weapon, or begin to charge it.
     #[inline]
     pub fn is_ready(&self, plan: &GunPlan, is_held: bool, dt: f64) -> bool {
         let is_due = self.has_round(plan) && self.shots_left == 0 && is_due(self.ready_in(), dt);
@@ -85,7 +88,7 @@ impl ShipState {
         }
     }
 
-    /// Passes in the steps in which it fires.
+    /// Runs a weapon for a step. Returns true if it fired.
     #[inline]
     pub(super) fn work_weapon(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let plan = &pass.graph.guns[node.index];
@@ -106,7 +109,7 @@ impl ShipState {
         has_work && self.fire(node, wants_to_fire, pass)
     }
 
-    /// If the magazine is empty, and there is something to fill it with.
+    /// Starts a reload, if the magazine is empty and there is something to fill it with.
     #[inline]
     fn reload(&mut self, node: &BehaviourNode, from_s: f64, pass: &mut Pass<'_>) {
         let plan = &pass.graph.guns[node.index];
@@ -123,7 +126,7 @@ impl ShipState {
         }
     }
 
-    /// Fires all that is due in this step. True if there was anything.
+    /// Fires every shot that is due in this step. Returns true if there was any.
     fn fire(&mut self, node: &BehaviourNode, mut wants_to_fire: bool, pass: &mut Pass<'_>) -> bool {
         let plan = &pass.graph.guns[node.index];
         let mut has_fired = false;
@@ -167,7 +170,7 @@ impl ShipState {
         }
     }
 
-    /// As scaled by the charge of the burst under way.
+    /// A weapon's stats, scaled by the charge of the burst under way.
     #[inline]
     fn charged_stats(&self, node: &BehaviourNode, plan: &GunPlan) -> (f::Aiming, f::Burst) {
         let stats = &self.derived.weapon_stats;
@@ -194,7 +197,7 @@ impl ShipState {
             Firing::Launcher => (AFTER_LOCK, true),
             Firing::Guided => (AFTER_BURST, false),
             _ if speed == 0.0 => return FlightKind::Ray,
-            // Slower, it would be in flight for ever.
+            // A slower shot would be in flight for ever.
             _ => return FlightKind::Straight { speed: max(speed, 1.0) },
         };
         let missile = f::Missile::at(&self.derived.weapon_stats, node.slots.stats + after);
@@ -242,7 +245,7 @@ impl ShipState {
         self.emit(node.glow, aiming.visibility);
     }
 
-    /// For as much of the step as it has rounds for.
+    /// Fires a beam for as much of the step as it has rounds for. Returns true if it fired.
     fn beam(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let plan = &pass.graph.guns[node.index];
         let dt = pass.dt;
@@ -272,7 +275,7 @@ impl ShipState {
         true
     }
 
-    /// True if its release fires it.
+    /// Charges a weapon while its trigger is held. Returns true if the trigger's release fires it.
     fn charge(
         &mut self,
         node: &BehaviourNode,
@@ -316,7 +319,7 @@ impl ShipState {
         false
     }
 
-    /// True if it may fire.
+    /// Grows or decays a weapon's lock for a step. Returns true if the weapon may fire.
     fn seek_lock(&mut self, node: &BehaviourNode, pass: &Pass<'_>) -> bool {
         let aiming = f::Aiming::at(&self.derived.weapon_stats, node.slots.stats);
         let lock = f::Lock::at(&self.derived.weapon_stats, node.slots.stats + AFTER_BURST);

@@ -1,3 +1,5 @@
+//! Checks the thermal grid against worked examples, and against a plain version of its rule.
+
 use orrery_kernel::{Id, Rng, Tick};
 
 use super::*;
@@ -58,7 +60,7 @@ fn random_frame(rng: &mut Rng) -> std::sync::Arc<Frame> {
     frame(&hull, "mass_kg = 40\nconductivity = 7", &list("item = 'i'"))
 }
 
-/// The rule as it is written, one edge at a time.
+/// Applies the rule of conduction as it is written, one edge at a time.
 fn conduct_plainly(frame: &Frame, capacity: &[f64], kelvin: &mut [f64]) {
     let hull = &frame.hull;
     let k =

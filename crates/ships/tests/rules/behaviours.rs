@@ -1,3 +1,5 @@
+//! Each built-in behaviour other than the weapons, and behaviours that users write.
+
 use std::sync::LazyLock;
 
 use orrery_kernel::{Id, codec};
@@ -255,7 +257,7 @@ fn a_consumable_acts_for_its_duration_by_its_effectiveness_and_its_lumps_stand()
     assert_eq!((rig.units_of("ice"), consumables(&rig).len()), (1, 2));
     assert_near(rig.heat_j(), 1e5);
 
-    // The third finds no ice, and its failure stands.
+    // The third consumable finds no ice, and its failure stands.
     let mut rig = Rig::with(&items, &boost(true));
     for id in ids {
         rig.order(FORWARD).run(10).consume(id).unwrap();

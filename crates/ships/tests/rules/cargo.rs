@@ -1,3 +1,5 @@
+//! Stowing, transfers and refits.
+
 use orrery_model::{Facing, Hold, Ledger, Lot, PackedShip, Refusal};
 use orrery_ships::{Designs, Ship};
 

@@ -1,3 +1,5 @@
+//! Which cells a hit strikes, what absorbs it, and what kills a ship.
+
 use orrery_kernel::Id;
 use orrery_model::{Condition, Death};
 use orrery_ships::Blow;
@@ -9,7 +11,7 @@ fn after(rig: &mut Rig, blows: &[Blow]) -> Condition {
     *rig.ship.clone().deactivate().condition.unwrap()
 }
 
-/// Draws the cells that lost armour.
+/// Checks which cells a blow strikes. `expected` draws the cells that lose armour.
 #[track_caller]
 fn check_struck(blow: Blow, expected: &str) {
     let armour = after(&mut Rig::new(&[]), &[blow]).armour_hp;

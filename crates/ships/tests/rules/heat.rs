@@ -1,3 +1,5 @@
+//! Exposure, items' temperature bands, and radiators.
+
 use orrery_model::{Action, Death, Exposure};
 
 use crate::rig::*;
@@ -6,7 +8,8 @@ fn at(kelvin: f64, items: &[&str]) -> Rig {
     Rig::of(&catalog(items, ""), 30, |condition| condition.kelvin[CENTRE] = kelvin)
 }
 
-/// The steps of the risk and of the death.
+/// Checks the step in which a cockpit at this temperature becomes a severe risk, and the step in
+/// which the crew dies.
 #[track_caller]
 fn check_exposure(kelvin: f64, expected: (u32, Exposure), fatal: (u32, Death)) {
     let mut rig = at(kelvin, &["{ cockpit = {} }"]);
@@ -35,7 +38,7 @@ fn exposure_needs_a_cockpit_wears_off_and_is_reported_at_each_crossing() {
     };
     let mut rig =
         at(400.0, &[&format!("{{ cockpit = {{}} }}, {}, {}", pump(-1e7, 1), pump(1e7, 2))]);
-    // 0.294 after six seconds, and 0.094 after one more at 300 K.
+    // The exposure is 0.294 after six seconds, and 0.094 after one more at 300 K.
     rig.run(180)
         .order(Action::Pull { control: 0 })
         .run(30)

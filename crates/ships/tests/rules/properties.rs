@@ -6,7 +6,7 @@ use orrery_ships::TargetInfo;
 
 use crate::rig::*;
 
-/// `$` stands for an amount, and `%` for a share.
+/// Behaviours to draw from. `$` stands for an amount, and `%` for a share.
 const PARTS: [&str; 18] = [
     "{ reactor = { output_w = $, efficiency = 1e-6, overload_efficiency = 2, throttling = 3 } }",
     "{ capacitor = { capacity_j = $, efficiency = % } }",
@@ -34,7 +34,7 @@ const STORES: &str = "designs.d.stores = { ice = 40, ore = 5, pill = 4 }
         { modifier = { behaviour = 'thruster', stat = 'power_w', multiply = { lo = 0, hi = 1000 } } },
     ] }";
 
-/// Also tells whether it has a reactor.
+/// Builds a ship of random parts, and says whether it has a reactor.
 fn random_rig(rng: &mut Rng) -> (Rig, bool) {
     let mut parts = PARTS;
     rng.shuffle(&mut parts);
@@ -94,7 +94,7 @@ fn for_each_seed(check: impl Fn(u64, (Rig, bool), &mut Rng)) {
     }
 }
 
-/// Every number of a ship's saved state.
+/// Collects every number of a ship's saved state.
 fn numbers(value: &serde_json::Value, found: &mut Vec<Option<f64>>, key: &str) {
     match value {
         // JSON has no NaN or infinity, and writes them as null.

@@ -1,3 +1,5 @@
+//! One ship on a test catalog, which a test steps by hand.
+
 use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{
     Action, Condition, ConfigError, Exposure, FactionId, ItemId, Ledger, Lot, PackedShip, Refusal,
@@ -5,17 +7,18 @@ use orrery_model::{
 };
 use orrery_ships::*;
 
-/// The interior of a hull of five by five, the centre first.
+/// The interior cells of a hull of five by five, the centre first.
 const PLACES: [[u8; 2]; 9] =
     [[2, 2], [2, 1], [2, 3], [1, 2], [3, 2], [1, 1], [3, 1], [1, 3], [3, 3]];
 pub const CENTRE: usize = 12;
 
-/// Gives any amount, with no heat to speak of.
+/// A reactor that gives any amount of energy, with no heat to speak of.
 pub const REACTOR: &str = "{ reactor = { output_w = 1e9, efficiency = 1e12, overload_efficiency = 1e12, throttling = 1e12 } }";
 pub const BAY: &str = "{ cargo_bay = { grid = ['###', '###'] } }";
 
-/// Each item is its behaviours, and then after a `|` any other keys. It weighs nothing and
-/// conducts nothing, so 100 kJ warm it by exactly 1 K. The ship weighs 2,500 kg.
+/// Writes a catalog with one design that has these items. Each item is given as its behaviours, and
+/// then after a `|` any other keys. An item weighs nothing and conducts nothing, so 100 kJ warm it
+/// by exactly 1 K. The ship weighs 2,500 kg.
 pub fn catalog(items: &[&str], rest: &str) -> String {
     let item = |(n, text): (usize, &&str)| {
         let (behaviours, keys) =
@@ -60,7 +63,7 @@ pub struct Rig {
     pub dt: f64,
     pub steps: u32,
     pub drive: Drive,
-    /// Of all steps so far, each with its step, counted from 1.
+    /// The launches so far, each with its step, counted from 1.
     pub launches: Vec<(u32, Launch)>,
     pub risks: Vec<(u32, Exposure)>,
     pub yielded: StepOutput,
@@ -139,7 +142,7 @@ impl Rig {
         self.launches.iter().map(|launch| launch.0).collect()
     }
 
-    /// Of every shot so far, at the muzzle.
+    /// The damage at the muzzle of every shot so far.
     pub fn damages(&self) -> Vec<f64> {
         let damage = |it: &(u32, Launch)| {
             it.1.shot.blow(Vec2::ZERO, Vec2::ZERO, it.1.shot.range_m).damage_hp
@@ -147,7 +150,7 @@ impl Rig {
         self.launches.iter().map(damage).collect()
     }
 
-    /// What the first item has been given, in joules.
+    /// The heat that the first item has been given, in joules.
     pub fn heat_j(&self) -> f64 {
         (self.ship.cell_temperatures()[CENTRE] - 280.0) * 1e5
     }
@@ -160,14 +163,14 @@ impl Rig {
         self.ship.belongings().hold.units_of(&good.into())
     }
 
-    /// Without the hull's own, which a ship with an inert item has as well.
+    /// The ship's visibility, less the hull's own, which a ship with an inert item has as well.
     pub fn glow(&self) -> f64 {
         self.ship.visibility()
             - Rig::of(&catalog(&[""], ""), 30, |_| {}).run(self.steps).ship.visibility()
     }
 }
 
-/// From dead ahead, down the middle column.
+/// A blow from dead ahead, down the middle column.
 pub fn blow(damage_hp: f64, spread_cells: f64, penetration_cells: f64) -> Blow {
     let offset = Vec2::new(9.0, 0.0);
     let direction = Vec2::new(-1.0, 0.0);

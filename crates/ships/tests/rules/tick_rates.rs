@@ -7,7 +7,7 @@ use orrery_ships::TargetInfo;
 use crate::rig::*;
 use crate::weapons::weapon;
 
-/// Within 2%, or `slack`.
+/// Checks that the values are within 2% of each other, or within `slack`.
 #[track_caller]
 fn assert_alike(measured: [f64; 3], slack: f64) {
     let [low, high] = [f64::min, f64::max].map(|pick| measured.into_iter().reduce(pick).unwrap());

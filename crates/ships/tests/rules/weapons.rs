@@ -1,3 +1,5 @@
+//! The seven kinds of weapon, and weapon groups.
+
 use orrery_kernel::Id;
 use orrery_model::{Action, Vec2};
 use orrery_ships::{FlightKind, TargetInfo};
@@ -142,7 +144,7 @@ fn a_lock_grows_by_bearing_and_information_and_is_lost_with_its_target() {
     };
     let at = |x, y| TargetInfo { offset: Vec2::new(x, y), ..ahead };
     assert_eq!(steps_to_lock(|_| ahead), Some(15));
-    // 2 · 0.5² · 0.5 a second.
+    // The lock grows by 2 · 0.5² · 0.5 a second.
     assert_eq!(steps_to_lock(|_| TargetInfo { information: 0.5, ..at(90.0, 90.0) }), Some(119));
     assert_eq!(
         steps_to_lock(|step| TargetInfo { id: Id::root(5 + u32::from(step > 10)), ..ahead }),
