@@ -47,20 +47,20 @@ pub trait DeviceModel: 'static {
     }
 }
 
-type Hook = fn(&mut Device) -> Result<(), String>;
+type ModelHook = fn(&mut Device) -> Result<(), String>;
 
 /// The callbacks of one [`DeviceModel`], as function pointers that do not name its type.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Hooks {
+pub(crate) struct ModelHooks {
     pub on_write: fn(&mut Device, &str, f64) -> Result<(), String>,
-    pub on_tick_end: Hook,
+    pub on_tick_end: ModelHook,
     pub on_scheduled: fn(&mut Device, u32) -> Result<(), String>,
-    pub on_tick_start: Hook,
+    pub on_tick_start: ModelHook,
 }
 
-impl Hooks {
-    pub fn of<M: DeviceModel>() -> Hooks {
-        Hooks {
+impl ModelHooks {
+    pub fn of<M: DeviceModel>() -> ModelHooks {
+        ModelHooks {
             on_write: M::on_write,
             on_tick_end: M::on_tick_end,
             on_scheduled: M::on_scheduled,
@@ -71,80 +71,80 @@ impl Hooks {
 
 /// All that a [`DeviceModel`] can see and do.
 pub struct Device<'a> {
-    run: DeviceTick<'a>,
-    place: u32,
+    tick: DeviceTick<'a>,
+    index: u32,
 }
 
 impl<'a> Device<'a> {
-    pub(crate) fn new(run: DeviceTick<'a>, place: u32) -> Device<'a> {
-        Device { run, place }
+    pub(crate) fn new(tick: DeviceTick<'a>, index: u32) -> Device<'a> {
+        Device { tick, index }
     }
 
-    fn own(&self) -> &'a DevicePlan {
-        &self.run.plan.devices[self.place as usize]
+    fn plan(&self) -> &'a DevicePlan {
+        &self.tick.plan.devices[self.index as usize]
     }
 
     fn cell(&self, name: &str) -> Result<usize, String> {
-        self.run
+        self.tick
             .plan
-            .cell_of(self.place, name)
+            .cell_of(self.index, name)
             .map(|it| it as usize)
             .ok_or_else(|| format!("it has no `{name}`"))
     }
 
     /// The length of a device tick, in seconds.
     pub fn dt(&self) -> f64 {
-        1.0 / f64::from(self.run.plan.rate)
+        1.0 / f64::from(self.tick.plan.rate)
     }
 
     /// Reads a field, or a memory cell such as `memory.0`.
     pub fn get(&self, field: &str) -> Result<f64, String> {
-        Ok(self.run.state.values[self.cell(field)?])
+        Ok(self.tick.state.values[self.cell(field)?])
     }
 
     /// Writes a field or a memory cell. Drivers hear of the write, but the model itself does not.
     pub fn set(&mut self, field: &str, value: f64) -> Result<(), String> {
         let cell = self.cell(field)? as u32;
-        if !value.is_finite() || self.run.plan.is_counter(cell) {
+        if !value.is_finite() || self.tick.plan.is_counter(cell) {
             return Err(format!("`{field}` cannot be set to {value}"));
         }
-        self.run.write(cell, value, Cause::Model(self.place));
+        self.tick.write(cell, value, Cause::Model(self.index));
         Ok(())
     }
 
     /// Adds to a private counter, and returns the new count. Add 0 to read a counter.
     pub fn count(&mut self, counter: &str, more: i64) -> Result<i64, String> {
         let cell = self.cell(&format!("counters.{counter}"))?;
-        self.run.state.values[cell] += more as f64;
-        self.run.state.is_restless |= more != 0;
-        Ok(self.run.state.values[cell] as i64)
+        self.tick.state.values[cell] += more as f64;
+        self.tick.state.is_restless |= more != 0;
+        Ok(self.tick.state.values[cell] as i64)
     }
 
     /// Returns the good in one of the device's slots, and its units. Returns `None` if the slot is
     /// empty or does not exist.
     pub fn slot(&self, slot: usize) -> Option<(&'a str, u64)> {
-        let stack = self.run.state.slots[self.own().layout.slots.clone().nth(slot)? as usize];
-        (stack.units > 0).then(|| (&*self.run.plan.goods[stack.good as usize], stack.units.into()))
+        let stack = self.tick.state.slots[self.plan().layout.slots.clone().nth(slot)? as usize];
+        (stack.units > 0).then(|| (&*self.tick.plan.goods[stack.good as usize], stack.units.into()))
     }
 
     /// Moves a slot's stack to the first empty slot of a connected device. Connections are counted
     /// from 0. Returns false if nothing moved.
     pub fn pass(&mut self, slot: usize, connection: usize) -> bool {
         let ends =
-            self.own().layout.slots.clone().nth(slot).zip(self.own().connections.get(connection));
+            self.plan().layout.slots.clone().nth(slot).zip(self.plan().connections.get(connection));
         ends.is_some_and(|(from, &to)| {
-            self.run.shift(Port::Slot(from), Port::Device(to), Cause::Model(self.place))
+            self.tick.move_stack(Port::Slot(from), Port::Device(to), Cause::Model(self.index))
         })
     }
 
     /// Asks for [`DeviceModel::on_scheduled`] to be called after `ticks` ticks, or after one if
     /// that is 0. Within a tick, lower phases come first.
     pub fn schedule(&mut self, ticks: u64, phase: i32, token: u32) -> Result<(), String> {
-        self.run.schedule(ticks.max(1), phase, self.place, Scheduled::Wake(self.place, token))
+        self.tick.schedule(ticks.max(1), phase, self.index, Scheduled::Wake(self.index, token))
     }
 
     /// Puts a `signal` event into the event log.
     pub fn emit(&mut self, signal: &str) {
-        self.run.emit(&self.own().name, &signal.into());
+        self.tick.emit(&self.plan().name, &signal.into());
     }
 }

@@ -22,9 +22,9 @@ impl DeviceTick<'_> {
         let layout = &self.plan.devices[device as usize].layout;
         let cause = Cause::Model(device);
         let cell = |offset: u32| (layout.cells.start + offset) as usize;
-        let wish = self.state.values[cell(DISPENSE_SLOT)];
-        let slot = layout.slots.start.saturating_add(wish as u32);
-        let is_chosen = f64::from(wish as u32) == wish
+        let chosen = self.state.values[cell(DISPENSE_SLOT)];
+        let slot = layout.slots.start.saturating_add(chosen as u32);
+        let is_chosen = f64::from(chosen as u32) == chosen
             && slot < layout.slots.end
             && self.state.slots[slot as usize].units > 0;
         let from = if is_chosen { slot } else { self.first_occupied(device) };

@@ -4,7 +4,7 @@ use orrery_model::extension::{DuplicateId, check_id};
 use serde::Serialize;
 
 use crate::DeviceModel;
-use crate::custom::Hooks;
+use crate::custom::ModelHooks;
 
 /// Which prefabs a model is for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -25,7 +25,7 @@ impl Selector {
 
     /// Scores how well the selector matches a prefab. An exact match beats any prefix, and a longer
     /// prefix beats a shorter one.
-    fn fit(self, prefab: &str) -> Option<usize> {
+    fn match_score(self, prefab: &str) -> Option<usize> {
         match self {
             Selector::Exact(name) => (prefab == name).then_some(usize::MAX),
             Selector::Prefix(start) => prefab.starts_with(start).then_some(start.len()),
@@ -63,7 +63,7 @@ pub(crate) enum Logic {
     Vendor,
     Valve,
     Outlet,
-    Custom(Hooks),
+    Custom(ModelHooks),
 }
 
 const fn handling(
@@ -152,7 +152,7 @@ impl DeviceModels {
             version: M::VERSION,
             dependencies: &[],
         };
-        let logic = Logic::Custom(Hooks::of::<M>());
+        let logic = Logic::Custom(ModelHooks::of::<M>());
         self.0.push(Model {
             listing,
             fields: M::FIELDS,
@@ -173,6 +173,10 @@ impl DeviceModels {
     }
 
     pub(crate) fn resolve(&self, prefab: &str) -> Model {
-        *self.0.iter().max_by_key(|it| it.listing.selector.fit(prefab)).expect("passive takes any")
+        *self
+            .0
+            .iter()
+            .max_by_key(|it| it.listing.selector.match_score(prefab))
+            .expect("passive takes any")
     }
 }

@@ -8,7 +8,7 @@ use crate::trace::{DeviceOp, MoveEnd};
 impl DeviceTick<'_> {
     /// Moves a stack from one port to another. Returns whether anything moved.
     #[inline(always)]
-    pub fn shift(&mut self, from: Port, to: Port, cause: Cause) -> bool {
+    pub fn move_stack(&mut self, from: Port, to: Port, cause: Cause) -> bool {
         let source = match from {
             Port::Device(device) => self.first_occupied(device),
             Port::Slot(slot) => slot,
@@ -55,7 +55,7 @@ impl DeviceTick<'_> {
             self.fill(to, stack);
         }
         let moved = if moves { stack.units } else { 0 };
-        self.note(cause, DeviceOp::Move { from: MoveEnd(from), to: MoveEnd(to), stack, moved });
+        self.record(cause, DeviceOp::Move { from: MoveEnd(from), to: MoveEnd(to), stack, moved });
         moves
     }
 
@@ -87,7 +87,7 @@ impl DeviceTick<'_> {
             // cannot.
             self.state.is_restless |= moved > 0 || !is_hold;
         }
-        self.note(
+        self.record(
             cause,
             DeviceOp::Move {
                 from: MoveEnd(from),
@@ -110,7 +110,7 @@ impl DeviceTick<'_> {
             stack.units = moved;
             self.fill(to, stack);
         }
-        self.note(cause, DeviceOp::Move { from: MoveEnd::STOCK, to: MoveEnd(to), stack, moved });
+        self.record(cause, DeviceOp::Move { from: MoveEnd::STOCK, to: MoveEnd(to), stack, moved });
         moved > 0
     }
 }

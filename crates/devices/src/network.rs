@@ -27,19 +27,17 @@ pub(crate) struct NetworkState {
     /// For each driver, whether its `when` condition held at the last tick.
     pub latches: Vec<bool>,
     /// The writes from outside that the next tick will apply.
-    pub stimuli: Vec<(u32, f64, Cause)>,
+    pub stimuli: Vec<Stimulus>,
     /// Writes that have yet to be heard.
     pub notices: Vec<WriteNotice>,
     /// The delayed actions, in the order that they will run.
-    pub schedule: BTreeMap<(u64, i32, u32, u64), Scheduled>,
+    pub schedule: BTreeMap<ScheduleKey, Scheduled>,
     /// How many actions have ever been scheduled.
     pub scheduled: u64,
     /// Whether the last tick changed anything, or depended on something that changes by itself.
     pub is_restless: bool,
-    /// Whether it depended on which ships are docked, or on their holds.
     /// Whether the last tick depended on which ships are docked, or on their holds.
     pub watches_berths: bool,
-    /// Why it has halted for good.
     /// Why the network has halted for good, if it has.
     pub fault: Option<String>,
 
@@ -48,6 +46,24 @@ pub(crate) struct NetworkState {
     pub first_filled: Vec<u32>,
     /// The trace so far, while tracing is on. It is not saved or hashed.
     pub trace: Option<Vec<TraceEntry>>,
+}
+
+/// A write from outside the network.
+#[derive(Clone, Copy)]
+pub(crate) struct Stimulus {
+    pub cell: u32,
+    pub value: f64,
+    pub cause: Cause,
+}
+
+/// When a scheduled action runs. Actions run in the order of these fields.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ScheduleKey {
+    pub tick: u64,
+    pub phase: i32,
+    pub device: u32,
+    /// How many actions had been scheduled, counting this one.
+    pub insertion: u64,
 }
 
 /// A write that the cell's model and drivers have yet to hear of.
@@ -93,7 +109,7 @@ impl Network {
     #[inline]
     pub fn stimulate(&mut self, cell: Cell, value: f64, cause: Cause) {
         if self.state.fault.is_none() {
-            self.state.stimuli.push((cell.0, value, cause));
+            self.state.stimuli.push(Stimulus { cell: cell.0, value, cause });
         }
     }
 
@@ -108,8 +124,11 @@ impl Network {
         let is_stirred = state.is_restless
             || !state.stimuli.is_empty()
             || state.watches_berths && have_berths_changed();
-        let next =
-            if is_stirred { Some(0) } else { state.schedule.first_key_value().map(|it| it.0.0) };
+        let next = if is_stirred {
+            Some(0)
+        } else {
+            state.schedule.first_key_value().map(|(key, _)| key.tick)
+        };
         next.filter(|_| state.fault.is_none()).map(|it| it.max(soonest).max(state.tick))
     }
 
@@ -119,8 +138,8 @@ impl Network {
 
     pub fn count_goods(&self, goods: &mut Goods) {
         let stacks = self.state.slots.iter().filter(|it| it.units > 0);
-        for it in stacks {
-            goods.put(&self.plan.goods[it.good as usize], it.units.into());
+        for stack in stacks {
+            goods.put(&self.plan.goods[stack.good as usize], stack.units.into());
         }
     }
 

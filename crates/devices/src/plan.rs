@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use drivers::{Act, Driver, Observable, Port, Test};
+pub(crate) use drivers::{Act, Driver, DriverCondition, Observable, Port};
 use orrery_model::{Clause, ConfigError, Name, Relation, within};
 
 use crate::models::Model;
@@ -41,7 +41,7 @@ pub struct NetworkPlan {
     pub(crate) goods: Arc<[Name]>,
     /// The number of device ticks in a second.
     pub(crate) rate: u32,
-    places: BTreeMap<Name, u32>,
+    device_indices: BTreeMap<Name, u32>,
     /// Warnings about what is legal, but probably not meant.
     pub lints: Vec<String>,
 }
@@ -131,7 +131,7 @@ impl NetworkPlan {
             slot_owners: Vec::new(),
             goods: goods.clone(),
             rate,
-            places: BTreeMap::new(),
+            device_indices: BTreeMap::new(),
             lints: Vec::new(),
         };
         debug_assert!(goods.is_sorted());
@@ -158,7 +158,7 @@ impl NetworkPlan {
 
     /// Returns a device's prefab, its model as `model@version` or `passive`, and its connections.
     pub fn describe(&self, device: &str) -> Option<(&Name, String, Vec<&Name>)> {
-        let device = &self.devices[*self.places.get(device)? as usize];
+        let device = &self.devices[*self.device_indices.get(device)? as usize];
         let connections = device.connections.iter().map(|&it| &self.devices[it as usize].name);
         Some((&device.prefab, device.model.label(), connections.collect()))
     }
@@ -182,7 +182,7 @@ impl NetworkPlan {
     pub(crate) fn find_device(&self, key: &str, name: &str) -> Result<u32, ConfigError> {
         let unknown =
             || ConfigError::unknown(key, "device", name, self.device_names().map(|it| &**it));
-        self.places.get(name).copied().ok_or_else(unknown)
+        self.device_indices.get(name).copied().ok_or_else(unknown)
     }
 
     /// Finds one of a device's cells by name. The cell may be of any kind, even a private counter.

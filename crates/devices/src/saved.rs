@@ -5,7 +5,7 @@ use std::sync::Arc;
 use orrery_model::{Goods, Name};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::network::{Scheduled, WriteNotice};
+use crate::network::{ScheduleKey, Scheduled, Stimulus, WriteNotice};
 use crate::plan::Stack;
 use crate::{Cause, Network, NetworkPlan};
 
@@ -35,7 +35,7 @@ struct Saved {
     /// The drivers whose `when` holds.
     latched: Vec<Name>,
     /// The tick, the phase and the order of insertion of each scheduled action, and the action.
-    schedule: Vec<(u64, i32, u64, SavedTask)>,
+    schedule: Vec<(u64, i32, u64, SavedAction)>,
     scheduled: u64,
     is_restless: bool,
     watches_berths: bool,
@@ -43,7 +43,7 @@ struct Saved {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-enum SavedTask {
+enum SavedAction {
     Step { driver: Name, step: u32 },
     Wake { device: Name, token: u32 },
 }
@@ -75,8 +75,8 @@ impl Dormant {
     pub fn count_goods(&self, goods: &mut Goods) {
         match &self.0 {
             Form::Saved(saved) => {
-                for it in saved.slots.iter() {
-                    goods.put(&it.1, it.2.into());
+                for (_, good, units) in &saved.slots {
+                    goods.put(good, u64::from(*units));
                 }
             }
             Form::Awake(network) => network.count_goods(goods),
@@ -101,13 +101,13 @@ impl<'de> Deserialize<'de> for Dormant {
 
 impl Saved {
     fn of(Network { plan, state }: &Network) -> Saved {
-        let stacks = (0..).zip(&state.slots).filter(|it| it.1.units > 0);
-        let task = |task: &Scheduled| match *task {
+        let stacks = (0..).zip(&state.slots).filter(|(_, stack)| stack.units > 0);
+        let action = |action: &Scheduled| match *action {
             Scheduled::Step(it, step) => {
-                SavedTask::Step { driver: plan.drivers[it as usize].name.clone(), step }
+                SavedAction::Step { driver: plan.drivers[it as usize].name.clone(), step }
             }
             Scheduled::Wake(it, token) => {
-                SavedTask::Wake { device: plan.devices[it as usize].name.clone(), token }
+                SavedAction::Wake { device: plan.devices[it as usize].name.clone(), token }
             }
         };
         Saved {
@@ -124,7 +124,7 @@ impl Saved {
             stimuli: state
                 .stimuli
                 .iter()
-                .map(|&(cell, value, cause)| (plan.path_of_cell(cell), value, cause))
+                .map(|&Stimulus { cell, value, cause }| (plan.path_of_cell(cell), value, cause))
                 .collect(),
             notices: state
                 .notices
@@ -135,13 +135,13 @@ impl Saved {
                 .drivers
                 .iter()
                 .zip(&state.latches)
-                .filter(|it| *it.1)
-                .map(|it| it.0.name.clone())
+                .filter(|&(_, &is_latched)| is_latched)
+                .map(|(driver, _)| driver.name.clone())
                 .collect(),
             schedule: state
                 .schedule
                 .iter()
-                .map(|(key, it)| (key.0, key.1, key.3, task(it)))
+                .map(|(key, it)| (key.tick, key.phase, key.insertion, action(it)))
                 .collect(),
             scheduled: state.scheduled,
             is_restless: state.is_restless,
@@ -155,13 +155,15 @@ impl Saved {
     fn restore(&self, plan: Arc<NetworkPlan>) -> Network {
         let mut network = Network::new(plan.clone());
         let state = &mut network.state;
-        let cell = |path: &str| {
+        let find_cell = |path: &str| {
             let (device, name) = path.split_once('.')?;
             plan.cell_of(plan.find_device("", device).ok()?, name)
         };
-        let driver = |name: &Name| plan.drivers.iter().position(|it| it.name == *name);
-        for (cell, value) in self.values.iter().filter_map(|it| Some((cell(&it.0)?, it.1))) {
-            state.values[cell as usize] = value;
+        let find_driver = |name: &Name| plan.drivers.iter().position(|it| it.name == *name);
+        for (path, value) in &self.values {
+            if let Some(cell) = find_cell(path) {
+                state.values[cell as usize] = *value;
+            }
         }
         state.slots.fill(Stack::default());
         for (path, good, units) in &self.slots {
@@ -171,32 +173,35 @@ impl Saved {
                 found.unwrap_or_else(|it| panic!("cargo would be lost: {}", it.problem));
             state.slots[slot as usize] = Stack { good, units: *units };
         }
-        state.stimuli.extend(self.stimuli.iter().filter_map(|it| Some((cell(&it.0)?, it.1, it.2))));
-        let notice = |it: &(String, f64, bool)| {
-            Some(WriteNotice { cell: cell(&it.0)?, value: it.1, tells_model: it.2 })
-        };
-        state.notices.extend(self.notices.iter().filter_map(notice));
-        for it in self.latched.iter().filter_map(driver) {
-            state.latches[it] = true;
+        for &(ref path, value, cause) in &self.stimuli {
+            if let Some(cell) = find_cell(path) {
+                state.stimuli.push(Stimulus { cell, value, cause });
+            }
         }
-        state.schedule.extend(self.schedule.iter().filter_map(
-            |&(tick, phase, order, ref task)| {
-                let (ordinal, task) = match *task {
-                    SavedTask::Step { driver: ref name, step } => {
-                        let driver = driver(name)?;
-                        (
-                            plan.ordinal_of(&plan.drivers[driver].steps.get(step as usize)?.act),
-                            Scheduled::Step(driver as u32, step),
-                        )
-                    }
-                    SavedTask::Wake { ref device, token } => {
-                        let device = plan.find_device("", device).ok()?;
-                        (device, Scheduled::Wake(device, token))
-                    }
-                };
-                Some(((tick, phase, ordinal, order), task))
-            },
-        ));
+        for &(ref path, value, tells_model) in &self.notices {
+            if let Some(cell) = find_cell(path) {
+                state.notices.push(WriteNotice { cell, value, tells_model });
+            }
+        }
+        for driver in self.latched.iter().filter_map(find_driver) {
+            state.latches[driver] = true;
+        }
+        for &(tick, phase, insertion, ref saved) in &self.schedule {
+            let (device, action) = match *saved {
+                SavedAction::Step { ref driver, step } => {
+                    let Some(driver) = find_driver(driver) else { continue };
+                    let Some(found) = plan.drivers[driver].steps.get(step as usize) else {
+                        continue;
+                    };
+                    (plan.ordinal_of(&found.act), Scheduled::Step(driver as u32, step))
+                }
+                SavedAction::Wake { ref device, token } => {
+                    let Ok(device) = plan.find_device("", device) else { continue };
+                    (device, Scheduled::Wake(device, token))
+                }
+            };
+            state.schedule.insert(ScheduleKey { tick, phase, device, insertion }, action);
+        }
         state.tick = self.tick;
         state.scheduled = self.scheduled;
         state.fault = self.fault.clone();

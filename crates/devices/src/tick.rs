@@ -5,10 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use orrery_kernel::panic_message;
 use orrery_model::Name;
 
-use crate::custom::{Device, Hooks};
+use crate::custom::{Device, ModelHooks};
 use crate::models::Logic;
-use crate::network::{NetworkState, Scheduled, WriteNotice};
-use crate::plan::{Act, DeviceRole, Observable, Test};
+use crate::network::{NetworkState, ScheduleKey, Scheduled, Stimulus, WriteNotice};
+use crate::plan::{Act, DeviceRole, DriverCondition, Observable};
 use crate::trace::{DeviceOp, TraceEntry};
 use crate::{Cause, DEEPEST_CASCADE, MAX_PENDING, Network, NetworkPlan};
 
@@ -72,7 +72,8 @@ impl DeviceTick<'_> {
     }
 
     fn run_schedule(&mut self) -> Result<(), HaltReason> {
-        while let Some(due) = self.state.schedule.first_entry().filter(|it| it.key().0 <= self.tick)
+        while let Some(due) =
+            self.state.schedule.first_entry().filter(|it| it.key().tick <= self.tick)
         {
             match due.remove() {
                 Scheduled::Step(driver, step) => self.act(
@@ -89,33 +90,33 @@ impl DeviceTick<'_> {
     }
 
     fn start_tick(&mut self) -> Result<(), HaltReason> {
-        self.plan
-            .tick_starters
-            .iter()
-            .try_for_each(|&device| self.call(device, |hooks, it| (hooks.on_tick_start)(it)))
+        for &device in &self.plan.tick_starters {
+            self.call(device, |hooks, it| (hooks.on_tick_start)(it))?;
+        }
+        Ok(())
     }
 
     fn take_stimuli(&mut self) {
         let mut stimuli = std::mem::take(&mut self.state.stimuli);
-        for (cell, value, cause) in stimuli.drain(..) {
+        for Stimulus { cell, value, cause } in stimuli.drain(..) {
             self.write(cell, value, cause);
         }
         self.state.stimuli = stimuli;
     }
 
     fn run_controllers(&mut self) -> Result<(), HaltReason> {
-        for &place in &self.plan.controllers {
-            let driver = &self.plan.drivers[place as usize];
-            let holds = driver.tests.iter().all(|test| self.holds(test));
+        for &index in &self.plan.controllers {
+            let driver = &self.plan.drivers[index as usize];
+            let holds = driver.conditions.iter().all(|condition| self.holds(condition));
             let held =
-                driver.is_edge && std::mem::replace(&mut self.state.latches[place as usize], holds);
+                driver.is_edge && std::mem::replace(&mut self.state.latches[index as usize], holds);
             if holds && !held {
-                self.fire(place)?;
+                self.fire(index)?;
                 // The driver may have cleared its own condition, which can then come true again by
                 // the next tick.
                 if driver.is_edge {
-                    self.state.latches[place as usize] =
-                        driver.tests.iter().all(|test| self.holds(test));
+                    self.state.latches[index as usize] =
+                        driver.conditions.iter().all(|condition| self.holds(condition));
                 }
             }
         }
@@ -148,7 +149,10 @@ impl DeviceTick<'_> {
             }
             if hearers.has_drivers {
                 for &driver in &self.plan.cells[cell as usize].drivers {
-                    if self.plan.drivers[driver as usize].tests.iter().all(|test| self.holds(test))
+                    if self.plan.drivers[driver as usize]
+                        .conditions
+                        .iter()
+                        .all(|condition| self.holds(condition))
                     {
                         self.fire(driver)?;
                     }
@@ -180,8 +184,8 @@ impl DeviceTick<'_> {
         let drivers = plan.cells[cell as usize].drivers.iter().map(|&it| Cause::Driver(it));
         let hearers = plan.hearers[cell as usize];
         let model = hearers.has_model.then_some(Cause::Model(hearers.device));
-        let who =
-            Vec::from_iter(drivers.chain(model).take(10).map(|it| plan.tell(it))).join(" or ");
+        let who = Vec::from_iter(drivers.chain(model).take(10).map(|it| plan.describe_cause(it)))
+            .join(" or ");
         let limit = match wave > DEEPEST_CASCADE {
             true => format!("{DEEPEST_CASCADE} writes that answer each other"),
             false => format!("{MAX_PENDING} writes that are heard"),
@@ -190,8 +194,8 @@ impl DeviceTick<'_> {
     }
 
     #[inline(always)]
-    fn holds(&mut self, test: &Test) -> bool {
-        let actual = match test.gauge {
+    fn holds(&mut self, condition: &DriverCondition) -> bool {
+        let actual = match condition.observable {
             Observable::Cell(cell) => self.state.values[cell as usize],
             Observable::Slots(from, until) => self.state.slots[from as usize..until as usize]
                 .iter()
@@ -207,7 +211,7 @@ impl DeviceTick<'_> {
                 self.outside.stock(&self.plan.goods[good as usize]) as f64
             }
         };
-        test.relation.holds(actual, test.value)
+        condition.relation.holds(actual, condition.value)
     }
 
     #[inline(always)]
@@ -222,8 +226,9 @@ impl DeviceTick<'_> {
                     self.plan.ordinal_of(&step.act),
                     Scheduled::Step(driver, index),
                 );
-                scheduled
-                    .map_err(|why| format!("{} {why}", self.plan.tell(Cause::Driver(driver))))?;
+                scheduled.map_err(|why| {
+                    format!("{} {why}", self.plan.describe_cause(Cause::Driver(driver)))
+                })?;
             }
         }
         Ok(())
@@ -234,15 +239,19 @@ impl DeviceTick<'_> {
         delay: u64,
         phase: i32,
         device: u32,
-        task: Scheduled,
+        action: Scheduled,
     ) -> Result<(), String> {
         if self.state.schedule.len() >= MAX_PENDING {
             return Err(format!("passed the limit of {MAX_PENDING} scheduled actions"));
         }
         self.state.scheduled += 1;
-        self.state
-            .schedule
-            .insert((self.tick.saturating_add(delay), phase, device, self.state.scheduled), task);
+        let key = ScheduleKey {
+            tick: self.tick.saturating_add(delay),
+            phase,
+            device,
+            insertion: self.state.scheduled,
+        };
+        self.state.schedule.insert(key, action);
         self.state.is_restless = true;
         Ok(())
     }
@@ -251,7 +260,7 @@ impl DeviceTick<'_> {
     fn act(&mut self, act: &Act, driver: u32, cause: Cause) {
         match *act {
             Act::Set(cell, value) => self.write(cell, value, cause),
-            Act::Move(from, to) => _ = self.shift(from, to, cause),
+            Act::Move(from, to) => _ = self.move_stack(from, to, cause),
             Act::Emit(ref signal) => self.emit(&self.plan.drivers[driver as usize].name, signal),
         }
     }
@@ -265,7 +274,7 @@ impl DeviceTick<'_> {
     fn call(
         &mut self,
         device: u32,
-        hook: impl FnOnce(&Hooks, &mut Device) -> Result<(), String>,
+        hook: impl FnOnce(&ModelHooks, &mut Device) -> Result<(), String>,
     ) -> Result<(), HaltReason> {
         let plan = self.plan;
         let Logic::Custom(hooks) = &plan.devices[device as usize].model.logic else {
@@ -275,14 +284,16 @@ impl DeviceTick<'_> {
         let result = catch_unwind(AssertUnwindSafe(|| hook(hooks, &mut Device::new(run, device))));
         let result =
             result.unwrap_or_else(|payload| Err(format!("a panic: {}", panic_message(&*payload))));
-        result.map_err(|why| format!("{} failed: {why}", plan.tell(Cause::Model(device))).into())
+        result.map_err(|why| {
+            format!("{} failed: {why}", plan.describe_cause(Cause::Model(device))).into()
+        })
     }
 
     #[inline(always)]
     pub fn write(&mut self, cell: u32, new: f64, cause: Cause) {
         let old = std::mem::replace(&mut self.state.values[cell as usize], new);
         self.state.is_restless |= old != new;
-        self.note(cause, DeviceOp::Write { cell, old, new });
+        self.record(cause, DeviceOp::Write { cell, old, new });
         let hearers = self.plan.hearers[cell as usize];
         let tells_model = hearers.has_model && cause != Cause::Model(hearers.device);
         if tells_model || hearers.has_drivers {
@@ -291,7 +302,7 @@ impl DeviceTick<'_> {
     }
 
     #[inline(always)]
-    pub fn note(&mut self, cause: Cause, op: DeviceOp) {
+    pub fn record(&mut self, cause: Cause, op: DeviceOp) {
         if let Some(trace) = &mut self.state.trace {
             trace.push(TraceEntry { cause, op });
         }

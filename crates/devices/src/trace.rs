@@ -77,7 +77,7 @@ impl Network {
                         (ends.to_vec(), format!("{} -> {}: {result}", ends[0], ends[1]), moved > 0)
                     }
                 };
-                Traced { touches, what, cause: plan.tell(cause), is_change }
+                Traced { touches, what, cause: plan.describe_cause(cause), is_change }
             },
         )
     }
@@ -93,7 +93,7 @@ impl NetworkPlan {
         }
     }
 
-    pub(crate) fn tell(&self, cause: Cause) -> String {
+    pub(crate) fn describe_cause(&self, cause: Cause) -> String {
         match cause {
             Cause::Timeline => "the timeline".into(),
             Cause::Client => "a client".into(),

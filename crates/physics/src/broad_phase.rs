@@ -72,8 +72,8 @@ impl BroadPhase {
         mut visit: impl FnMut(u32),
     ) {
         let mut test = |spots: &[Spot]| {
-            for s in spots.iter().filter(|spot| spot.overlaps(centre, radius)) {
-                visit(s.index);
+            for spot in spots.iter().filter(|spot| spot.overlaps(centre, radius)) {
+                visit(spot.index);
             }
         };
         let extent = extent + Vec2::new(self.widest_small, self.widest_small);

@@ -37,6 +37,13 @@ pub struct Grid {
     homes: Vec<u32>,
 }
 
+/// A cell's place on the unbounded plane.
+#[derive(Clone, Copy)]
+struct Coordinates {
+    column: i64,
+    row: i64,
+}
+
 impl Grid {
     pub fn rebuild(&mut self, cell_size: f64, spots: &[Spot]) {
         self.cells_per_metre = 1.0 / cell_size;
@@ -49,7 +56,7 @@ impl Grid {
         // This is a counting sort. Each start begins at its cell's end, and walks back.
         self.starts.clear();
         self.starts.resize(self.cells + 1, 0);
-        for &home in homes.iter() {
+        for &home in &homes {
             self.starts[home as usize] += 1;
         }
         let mut total = 0;
@@ -68,13 +75,13 @@ impl Grid {
     /// Returns a point's column and row. Truncation makes the cells on the axes twice as wide,
     /// which is harmless.
     #[inline]
-    fn coordinates(&self, point: Vec2) -> (i64, i64) {
+    fn coordinates(&self, point: Vec2) -> Coordinates {
         let cell = |metres: f64| i64::from((metres * self.cells_per_metre) as i32);
-        (cell(point.x), cell(point.y))
+        Coordinates { column: cell(point.x), row: cell(point.y) }
     }
 
     #[inline]
-    fn cell(&self, (column, row): (i64, i64)) -> usize {
+    fn cell(&self, Coordinates { column, row }: Coordinates) -> usize {
         (row * self.width as i64 + column) as usize & (self.cells - 1)
     }
 
@@ -96,14 +103,14 @@ impl Grid {
     pub fn within(&self, low: Vec2, high: Vec2, mut visit: impl FnMut(&[Spot])) {
         let low = self.coordinates(low);
         let high = self.coordinates(high);
-        let columns = (high.0 - low.0 + 1) as usize;
-        let rows = (high.1 - low.1 + 1) as usize;
+        let columns = (high.column - low.column + 1) as usize;
+        let rows = (high.row - low.row + 1) as usize;
         // A box larger than the table would wrap round and visit some spots twice.
         if columns > self.width || rows > self.cells / self.width {
             return visit(&self.spots);
         }
-        for row in low.1..=high.1 {
-            self.run(self.cell((low.0, row)), columns, &mut visit);
+        for row in low.row..=high.row {
+            self.run(self.cell(Coordinates { column: low.column, row }), columns, &mut visit);
         }
     }
 

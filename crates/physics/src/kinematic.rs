@@ -14,9 +14,9 @@ pub enum Kinematic {
 
 /// The kinematic bodies and what moves each, sorted by the body's index.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Carried(Vec<(u32, Kinematic)>);
+pub(crate) struct KinematicBodies(Vec<(u32, Kinematic)>);
 
-impl Carried {
+impl KinematicBodies {
     pub fn of(&self, body: u32) -> Option<Kinematic> {
         self.0.binary_search_by_key(&body, |entry| entry.0).ok().map(|place| self.0[place].1)
     }

@@ -114,8 +114,13 @@ pub(crate) struct Projectiles<T> {
 
 impl<T: Copy> Projectiles<T> {
     pub fn new() -> Self {
-        let (position, velocity, seconds_left, shooter, payload) = Default::default();
-        Projectiles { position, velocity, seconds_left, shooter, payload }
+        Projectiles {
+            position: Vec::new(),
+            velocity: Vec::new(),
+            seconds_left: Vec::new(),
+            shooter: Vec::new(),
+            payload: Vec::new(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -135,7 +140,7 @@ impl<T: Copy> Projectiles<T> {
     }
 
     pub fn renumber_shooters(&mut self, new_index: &[Option<u32>]) {
-        for shooter in self.shooter.iter_mut() {
+        for shooter in &mut self.shooter {
             *shooter = renumbered(*shooter, new_index);
         }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::broad_phase::BroadPhase;
 use crate::clearance::Clearance;
-use crate::kinematic::Carried;
+use crate::kinematic::KinematicBodies;
 use crate::missiles::Missile;
 use crate::projectiles::Projectiles;
 use crate::{Bodies, Body, Collision, Guidance, Hit, Kinematic, Projectile, Well, wells};
@@ -15,7 +15,7 @@ use crate::{Bodies, Body, Collision, Guidance, Hit, Kinematic, Projectile, Well,
 pub struct Scene<T> {
     dt: f64,
     pub bodies: Bodies,
-    carried: Carried,
+    carried: KinematicBodies,
     projectiles: Projectiles<T>,
     missiles: Vec<Missile<T>>,
     pub wells: Vec<Well>,
@@ -40,7 +40,7 @@ impl<T: Copy> Scene<T> {
         Scene {
             dt,
             bodies: Bodies::default(),
-            carried: Carried::default(),
+            carried: KinematicBodies::default(),
             projectiles: Projectiles::new(),
             missiles: Vec::new(),
             wells: Vec::new(),
@@ -78,7 +78,7 @@ impl<T: Copy> Scene<T> {
     /// straight from then on.
     pub fn follow_aims(&mut self, aim_of: impl Fn(&T, &Bodies) -> Option<Vec2>) {
         let aim_of = |payload: &T| aim_of(payload, &self.bodies);
-        for missile in self.missiles.iter_mut() {
+        for missile in &mut self.missiles {
             missile.follow_aim(aim_of);
         }
     }
@@ -131,10 +131,14 @@ impl<T: Copy> Scene<T> {
         self.bodies.select(order);
         self.carried.renumber(new_index);
         self.projectiles.renumber_shooters(new_index);
-        for missile in self.missiles.iter_mut() {
+        for missile in &mut self.missiles {
             missile.renumber(new_index);
         }
-        self.wells.retain_mut(|it| new_index[it.body as usize].map(|new| it.body = new).is_some());
+        self.wells.retain_mut(|well| {
+            let Some(new) = new_index[well.body as usize] else { return false };
+            well.body = new;
+            true
+        });
         new_index
     }
 
@@ -159,7 +163,7 @@ impl<T: Copy> Scene<T> {
         self.projectiles.fly(bodies, broad, dt, hits);
         self.missiles.retain_mut(|missile| missile.fly(bodies, broad, dt, hits));
         self.find_contacts();
-        for contact in self.contacts.iter() {
+        for contact in &self.contacts {
             contact.resolve(&mut self.bodies, dt);
         }
         self.bodies.advance(dt);

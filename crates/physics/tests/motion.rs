@@ -14,7 +14,7 @@ fn disc(x: f64, vx: f64) -> Body {
 
 fn scene(bodies: &[Body]) -> Scene<usize> {
     let mut scene = Scene::new(DT);
-    for &body in bodies.iter() {
+    for &body in bodies {
         scene.add(body);
     }
     scene

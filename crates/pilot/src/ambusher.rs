@@ -6,7 +6,7 @@ use orrery_kernel::Id;
 use orrery_model::{Action, OwnShip, PilotCommand, PilotView, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::tactics::{Engagement, HOLD_FIRE_K, Plan, cruise, is_armed, nearest_hostile};
+use crate::tactics::{Engagement, HOLD_FIRE_K, StepPlan, cruise, is_armed, nearest_hostile};
 use crate::{Brain, steering};
 
 /// A hidden ship's speed, which is low enough to reach with a short burn.
@@ -20,12 +20,12 @@ const CALM_S: f64 = 8.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Ambusher {
-    ships: BTreeMap<Id, Stance>,
+    ships: BTreeMap<Id, AmbushStance>,
 }
 
 /// Whether one ship is hiding or fighting.
 #[derive(Clone, Serialize, Deserialize)]
-enum Stance {
+enum AmbushStance {
     /// The ship has turned off `switches`. `hull` is its hull as it hid, by which it notices a hit.
     Hidden {
         switches: Vec<u16>,
@@ -76,19 +76,19 @@ impl Ambusher {
             let actions = switches.iter().map(|&control| Action::Switch { control, on });
             commands.extend(actions.map(|action| PilotCommand { ship: ship.id, action }));
         };
-        let striking = Stance::Striking { last_contact_s: view.seconds };
+        let striking = AmbushStance::Striking { last_contact_s: view.seconds };
         let stance =
-            self.ships.entry(ship.id).or_insert(Stance::Striking { last_contact_s: -CALM_S });
+            self.ships.entry(ship.id).or_insert(AmbushStance::Striking { last_contact_s: -CALM_S });
         match (&*stance, fight) {
-            (Stance::Hidden { switches, hull }, Some(fight))
+            (AmbushStance::Hidden { switches, hull }, Some(fight))
                 if fight.distance < STRIKE_SHARE * ship.handling.optimum_range
                     || ship.hull < *hull =>
             {
                 switch(switches, true);
                 *stance = striking;
             }
-            (Stance::Striking { .. }, Some(_)) => *stance = striking,
-            (Stance::Striking { last_contact_s }, None)
+            (AmbushStance::Striking { .. }, Some(_)) => *stance = striking,
+            (AmbushStance::Striking { last_contact_s }, None)
                 if view.seconds >= last_contact_s + CALM_S =>
             {
                 let lit = view.actions_of(ship.id).into_iter().filter_map(|it| match it.action {
@@ -97,17 +97,17 @@ impl Ambusher {
                 });
                 let switches = Vec::from_iter(lit);
                 switch(&switches, false);
-                *stance = Stance::Hidden { switches, hull: ship.hull };
+                *stance = AmbushStance::Hidden { switches, hull: ship.hull };
             }
             _ => {}
         }
-        matches!(stance, Stance::Hidden { .. })
+        matches!(stance, AmbushStance::Hidden { .. })
     }
 }
 
 /// Drifts to within sight of the rally point, facing it.
-fn lurk(view: &PilotView, ship: &OwnShip) -> Plan {
+fn lurk(view: &PilotView, ship: &OwnShip) -> StepPlan {
     let way = view.rally - ship.position;
     let velocity = if way.length() > LURK_M { way.direction() * CREEP_M_S } else { Vec2::ZERO };
-    Plan::steer(steering::face_and_strafe(ship, way, velocity - ship.velocity))
+    StepPlan::steer(steering::face_and_strafe(ship, way, velocity - ship.velocity))
 }

@@ -6,7 +6,7 @@ use orrery_kernel::Id;
 use orrery_model::{Action, Contact, OwnShip, PilotCommand, PilotView, Vec2, Waypoint};
 use serde::{Deserialize, Serialize};
 
-use crate::tactics::{Engagement, Plan, cruise, is_armed, nearest_hostile};
+use crate::tactics::{Engagement, StepPlan, cruise, is_armed, nearest_hostile};
 use crate::{Brain, steering};
 
 const POINT_BLANK_M: f64 = 90.0;
@@ -51,7 +51,7 @@ impl Brain for Brawler {
                 (None, Some(trail)) if is_armed(ship) => {
                     let position = trail.position + trail.velocity * (view.seconds - trail.seconds);
                     let goal = Waypoint { position, velocity: trail.velocity };
-                    Plan::steer(steering::move_to(ship, goal))
+                    StepPlan::steer(steering::move_to(ship, goal))
                 }
                 _ => cruise(view, ship),
             };
@@ -67,14 +67,14 @@ impl Brawler {
         ship: &OwnShip,
         enemy: Contact,
         commands: &mut Vec<PilotCommand>,
-    ) -> Plan {
+    ) -> StepPlan {
         let Contact { position, velocity, .. } = enemy;
         self.trail = Some(Trail { seconds: view.seconds, position, velocity });
         let fight = Engagement::of(view, ship, enemy);
         if fight.distance < ship.handling.optimum_range && self.primed.insert(ship.id) {
-            let stores = view.actions_of(ship.id).into_iter().map(|it| it.action);
-            let stores = stores.filter(|it| matches!(it, Action::Consume(_)));
-            commands.extend(stores.map(|action| PilotCommand { ship: ship.id, action }));
+            let consumables = view.actions_of(ship.id).into_iter().map(|it| it.action);
+            let consumables = consumables.filter(|it| matches!(it, Action::Consume(_)));
+            commands.extend(consumables.map(|action| PilotCommand { ship: ship.id, action }));
         }
         // A weapon is useless inside its minimum range, so stay outside that.
         let blind = view.weapons_of(ship).iter().fold(0.0, |most, it| it.min_range.max(most));

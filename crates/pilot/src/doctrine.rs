@@ -4,7 +4,7 @@ use orrery_model::{OwnShip, PilotCommand, PilotView};
 use serde::{Deserialize, Serialize};
 
 use crate::Brain;
-use crate::tactics::{Engagement, HOLD_FIRE_K, Plan, cruise, is_armed, nearest_hostile};
+use crate::tactics::{Engagement, HOLD_FIRE_K, StepPlan, cruise, is_armed, nearest_hostile};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Doctrine {}
@@ -15,9 +15,11 @@ impl Brain for Doctrine {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
         for ship in view.ships() {
             // A ship's order outlives a fight, since the zone keeps the order.
-            let plan = match is_armed(ship).then(|| nearest_hostile(view, ship, ship.position)) {
-                Some(Some(enemy)) => circle(ship, &Engagement::of(view, ship, enemy)),
-                _ => cruise(view, ship),
+            let enemy =
+                if is_armed(ship) { nearest_hostile(view, ship, ship.position) } else { None };
+            let plan = match enemy {
+                Some(enemy) => circle(ship, &Engagement::of(view, ship, enemy)),
+                None => cruise(view, ship),
             };
             plan.send(view, ship, commands);
         }
@@ -25,7 +27,7 @@ impl Brain for Doctrine {
 }
 
 #[inline]
-fn circle(ship: &OwnShip, fight: &Engagement) -> Plan {
+fn circle(ship: &OwnShip, fight: &Engagement) -> StepPlan {
     let handling = &ship.handling;
     if fight.reach() < fight.distance {
         // Circling out of range would only spiral, so close first.

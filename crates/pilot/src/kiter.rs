@@ -6,7 +6,7 @@ use orrery_kernel::Id;
 use orrery_model::{Contact, OwnShip, PilotCommand, PilotView};
 use serde::{Deserialize, Serialize};
 
-use crate::tactics::{Engagement, HOLD_FIRE_K, Plan, cruise, is_armed, nearest_hostile};
+use crate::tactics::{Engagement, HOLD_FIRE_K, StepPlan, cruise, is_armed, nearest_hostile};
 use crate::{Brain, steering};
 
 /// The distance that a ship keeps, as a share of its longest weapon's range.
@@ -31,8 +31,9 @@ impl Brain for Kiter {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
         self.fleeing.retain(|_, until| view.seconds < *until);
         for ship in view.ships() {
-            let run =
-                |way| Plan::steer(steering::match_velocity(ship, way * ship.handling.top_speed));
+            let run = |way| {
+                StepPlan::steer(steering::match_velocity(ship, way * ship.handling.top_speed))
+            };
             let plan = match nearest_hostile(view, ship, ship.position) {
                 Some(enemy) if is_armed(ship) => kite(view, ship, enemy),
                 Some(enemy) => {
@@ -47,7 +48,7 @@ impl Brain for Kiter {
     }
 }
 
-fn kite(view: &PilotView, ship: &OwnShip, enemy: Contact) -> Plan {
+fn kite(view: &PilotView, ship: &OwnShip, enemy: Contact) -> StepPlan {
     let fight = Engagement::of(view, ship, enemy);
     let closing = (fight.distance - WANTED_SHARE * fight.reach()) / RESPONSE_S;
     let pace = enemy.velocity.dot(fight.towards) + closing;

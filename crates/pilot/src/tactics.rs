@@ -16,7 +16,7 @@ pub(crate) const HOLD_FIRE_K: f64 = 345.0;
 
 /// What one ship does in the next step.
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(crate) struct StepPlan {
     pub helm: Helm,
     pub target: Option<Contact>,
     pub aim: Option<Vec2>,
@@ -24,9 +24,9 @@ pub(crate) struct Plan {
     pub fire: u8,
 }
 
-impl Plan {
-    pub fn steer(helm: Helm) -> Plan {
-        Plan { helm, ..Plan::default() }
+impl StepPlan {
+    pub fn steer(helm: Helm) -> StepPlan {
+        StepPlan { helm, ..StepPlan::default() }
     }
 
     #[inline]
@@ -55,10 +55,10 @@ pub(crate) fn is_armed(ship: &OwnShip) -> bool {
 }
 
 /// Flies the ship to where its order wants it. A warship with no order flies to the rally point.
-pub(crate) fn cruise(view: &PilotView, ship: &OwnShip) -> Plan {
+pub(crate) fn cruise(view: &PilotView, ship: &OwnShip) -> StepPlan {
     let is_astray = is_armed(ship) && (view.rally - ship.position).length() > RALLY_RADIUS_M;
     let rally = is_astray.then_some(Waypoint { position: view.rally, velocity: Vec2::ZERO });
-    Plan::steer(match ship.destination.or(rally) {
+    StepPlan::steer(match ship.destination.or(rally) {
         Some(goal) if steering::has_arrived(ship, goal) => {
             steering::match_velocity(ship, goal.velocity)
         }
@@ -117,16 +117,16 @@ impl<'a> Engagement<'a> {
     }
 
     /// Keeps the nose on the enemy, and strafes towards `velocity`, with the guns silent.
-    pub fn stalk(&self, velocity: Vec2) -> Plan {
+    pub fn stalk(&self, velocity: Vec2) -> StepPlan {
         let helm =
             steering::face_and_strafe(self.ship, self.towards, velocity - self.ship.velocity);
-        Plan { helm, target: Some(self.enemy), ..Plan::default() }
+        StepPlan { helm, target: Some(self.enemy), ..StepPlan::default() }
     }
 
     /// Strafes towards `velocity`, leads the enemy, and fires the strongest group unless the cabin
     /// is over `hottest_k`.
     #[inline]
-    pub fn attack(&self, velocity: Vec2, hottest_k: f64) -> Plan {
+    pub fn attack(&self, velocity: Vec2, hottest_k: f64) -> StepPlan {
         let Engagement { ship, groups, enemy, .. } = *self;
         let charging = || groups.iter().position(|it| it.is_held && !it.is_ready);
         let reaching = || groups.iter().position(|it| it.range >= self.distance);
@@ -137,7 +137,7 @@ impl<'a> Engagement<'a> {
             groups[group].is_turret || ship.facing.dot(aim.direction()) > ALIGNED_COSINE
         };
         let group = self.strongest.filter(|_| ship.temperature_k < hottest_k).filter(bears);
-        Plan {
+        StepPlan {
             helm: steering::face_and_strafe(ship, aim, velocity - ship.velocity),
             target: Some(enemy),
             aim: Some(aim),
@@ -146,11 +146,11 @@ impl<'a> Engagement<'a> {
     }
 
     /// An attack in which every group that reaches fires with the strongest.
-    pub fn barrage(&self, velocity: Vec2, hottest_k: f64) -> Plan {
+    pub fn barrage(&self, velocity: Vec2, hottest_k: f64) -> StepPlan {
         let plan = self.attack(velocity, hottest_k);
         let groups = (0..self.groups.len()).filter(|&it| can_fire(&self.groups[it], self.distance));
         let all = groups.fold(0, |all, it| all | 1 << it);
-        Plan { fire: if plan.fire == 0 { 0 } else { all }, ..plan }
+        StepPlan { fire: if plan.fire == 0 { 0 } else { all }, ..plan }
     }
 }
 

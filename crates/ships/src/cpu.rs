@@ -4,18 +4,18 @@
 /// The size of a cache line in bytes.
 const LINE: usize = 64;
 pub(crate) const LANES: usize = 4;
-pub(crate) type Lanes = [f64; LANES];
+pub(crate) type FloatLanes = [f64; LANES];
 
 /// Computes a value for each lane.
 #[inline(always)]
-pub(crate) fn each(lane: impl Fn(usize) -> f64) -> Lanes {
+pub(crate) fn each(lane: impl Fn(usize) -> f64) -> FloatLanes {
     [lane(0), lane(1), lane(2), lane(3)]
 }
 
 /// Runs `work` with AVX2 if the processor has it. `work` must be inlined to gain from that. Both
 /// ways do the same operations in the same order, so they give the same bits.
 #[inline(always)]
-pub(crate) fn widely<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn with_simd<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     if std::arch::is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::cpu::{LANES, Lanes, each};
+use crate::cpu::{FloatLanes, LANES, each};
 
 /// Straight lines through evenly spaced values, over the range 0 to 1. The fields are the number of
 /// points and the points. A curve is kept small, since every shot carries one.
@@ -33,7 +33,7 @@ impl Curve {
 
     /// Evaluates the curve in each lane. It uses no table lookup, so that it vectorises.
     #[inline(always)]
-    pub fn at_each(&self, shares: Lanes) -> Lanes {
+    pub fn at_each(&self, shares: FloatLanes) -> FloatLanes {
         let points = &self.1[..self.0.into()];
         let mut values = [f64::from(self.1[0]); LANES];
         let mut left = each(|i| shares[i] * f64::from(self.0 - 1));

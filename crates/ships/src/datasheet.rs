@@ -110,8 +110,8 @@ impl Datasheet {
         let weapons = list_groups(&ship, &fittings, designs);
         let (reactor_w, capacitor_j) = ship.power_ratings();
         let mass_kg = ship.own_mass_kg();
-        let mut sensor_scratch = SensorScratch::default();
-        ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut sensor_scratch);
+        let mut scratch = SensorScratch::default();
+        ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut scratch);
         Datasheet {
             design: name.clone(),
             hull: hull.name.clone(),
@@ -131,8 +131,8 @@ impl Datasheet {
             top_speed_m_s: handling.top_speed,
             reactor_w,
             capacitor_j,
-            reach_m: 100.0 * sensor_scratch.reach(SensorScratch::FAINTEST_GAIN),
-            track_limit: sensor_scratch.track_limit,
+            reach_m: 100.0 * scratch.reach(SensorScratch::FAINTEST_GAIN),
+            track_limit: scratch.track_limit,
             weapons,
             optimum_range_m: handling.optimum_range,
             idle: TestFlight::run(name, designs, false),
@@ -142,8 +142,8 @@ impl Datasheet {
 }
 
 fn list_groups(ship: &Ship, fittings: &[ListedFitting], designs: &Designs) -> Vec<ListedGroup> {
-    let mut room = Default::default();
-    let groups = ship.weapon_groups(designs.dt, &mut room).iter().enumerate();
+    let mut buffer = Default::default();
+    let groups = ship.weapon_groups(designs.dt, &mut buffer).iter().enumerate();
     let list = |(index, group): (usize, &orrery_model::WeaponGroup)| ListedGroup {
         items: ship.guns_of(index).map(|item| fittings[item].item.clone()).collect(),
         min_range_m: group.min_range,
@@ -177,8 +177,8 @@ impl TestFlight {
         let mut stopped = std::collections::BTreeSet::new();
         while steps * dt < TestFlight::SECONDS - crate::TOLERANCE_S && ship.death().is_none() {
             if is_flat_out {
-                let mut room = Default::default();
-                let groups = (0..).zip(ship.weapon_groups(dt, &mut room));
+                let mut buffer = Default::default();
+                let groups = (0..).zip(ship.weapon_groups(dt, &mut buffer));
                 let fire = groups
                     .map(|(group, it)| Action::Fire { group, held: it.is_ready || it.is_charging });
                 for action in fire.chain([Action::Move(Vec2::new(1.0, 0.0))]) {

@@ -274,7 +274,7 @@ impl Design {
         let handling = specimen.handling();
         let (drill, scanner) = specimen.rate_tools();
         let fittings = frame.mounts.iter().zip(&self.qualities);
-        let groups = 0..self.graph.groups;
+        let groups = 0..self.graph.weapon_groups;
         DesignRating {
             handling,
             mass_kg: specimen.own_mass_kg(),

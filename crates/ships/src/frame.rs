@@ -48,10 +48,16 @@ struct DockingBay {
 
 impl Frame {
     pub(crate) fn bare(hull: Arc<Hull>) -> Frame {
-        let (mounts, cockpit, cargo_bays, docking_bays, tows_kg) = Default::default();
-        let occupants = vec![None; hull.len()];
-        let mass_kg = hull.mass_kg;
-        Frame { hull, mounts, occupants, cockpit, cargo_bays, docking_bays, mass_kg, tows_kg }
+        Frame {
+            mounts: Vec::new(),
+            occupants: vec![None; hull.len()],
+            cockpit: None,
+            cargo_bays: Vec::new(),
+            docking_bays: Vec::new(),
+            mass_kg: hull.mass_kg,
+            tows_kg: None,
+            hull,
+        }
     }
 
     /// Fits an item. An item that needs a hardpoint takes the hardpoint's facing, whatever `facing`
@@ -66,21 +72,21 @@ impl Frame {
         let sum = cells.iter().fold(Vec2::ZERO, |sum, &cell| sum + self.hull.offsets[cell]);
         let at = at.map(|it| it as u8);
         let offset = sum * (1.0 / cells.len() as f64);
-        for &cell in cells.iter() {
+        for &cell in &cells {
             self.occupants[cell] = Some(self.mounts.len());
         }
         self.mass_kg += kind.mass_kg;
         // A bay is known by its item's first cell. The top left of a shape would not do: it need
         // not be one of the shape's cells, so two items could share it.
         let home = self.hull.shape.cells[cells[0]];
-        for spec in kind.specs.iter() {
-            self.take_in(&spec.rule, home);
+        for spec in &kind.specs {
+            self.add_facility(&spec.rule, home);
         }
         self.mounts.push(Mount { kind: kind.clone(), at, facing, cells, offset, arc_deg });
         Ok(&self.mounts[self.mounts.len() - 1])
     }
 
-    fn take_in(&mut self, rule: &Rule, at: Place) {
+    fn add_facility(&mut self, rule: &Rule, at: Place) {
         match *rule {
             Rule::Cockpit => self.cockpit = Some(self.mounts.len()),
             Rule::CargoBay(ref grid) => self.cargo_bays.push((at, grid.clone())),
@@ -88,8 +94,8 @@ impl Frame {
                 self.docking_bays.push(DockingBay { at, berths, largest_cells });
                 self.docking_bays.sort_by_key(|bay| bay.largest_cells);
             }
-            Rule::TowHook { most_kg } => {
-                self.tows_kg = Some(most_kg.max(self.tows_kg.unwrap_or(0.0)))
+            Rule::TowHook { max_kg } => {
+                self.tows_kg = Some(max_kg.max(self.tows_kg.unwrap_or(0.0)))
             }
             _ => {}
         }

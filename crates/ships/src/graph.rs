@@ -25,12 +25,12 @@ pub(crate) struct Graph {
     /// The behaviours that execute in a step, sorted by item and then by group.
     pub nodes: Vec<BehaviourNode>,
     /// The groups of nodes, in the order that they execute. The consumables' groups come first.
-    pub turns: Vec<NodeGroup>,
+    pub node_groups: Vec<NodeGroup>,
     /// The thrusters that are a group by themselves. While a reactor runs no request for energy
     /// fails, so these can all run before `other_groups` with the same result.
     pub thruster_plans: Vec<ThrusterPlan>,
     /// The groups that are not in `thruster_plans`.
-    pub other_turns: Vec<NodeGroup>,
+    pub other_groups: Vec<NodeGroup>,
     /// The temperatures between which every item works fully.
     pub plateau_k: [f64; 2],
     /// The items that can wear, and so need to know how fast they are warming.
@@ -61,7 +61,7 @@ pub(crate) struct Graph {
     pub controls: Vec<usize>,
     pub guns: Vec<GunPlan>,
     /// The number of weapon groups.
-    pub groups: usize,
+    pub weapon_groups: usize,
     pub needs_target: bool,
     /// Whether any weapon's ranges or speeds can change.
     pub reach_varies: bool,

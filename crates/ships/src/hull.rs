@@ -45,8 +45,8 @@ pub(crate) struct Hardpoint {
 impl Hull {
     pub fn compile(name: &Name, entry: &HullEntry) -> Result<Hull, ConfigError> {
         let key = format!("catalog.hulls.{name}");
-        let checked = |field: &str, value: f64, least: f64, most: f64| {
-            within(format!("{key}.{field}"), value, least..=most).map(|()| value)
+        let checked = |field: &str, value: f64, min: f64, max: f64| {
+            within(format!("{key}.{field}"), value, min..=max).map(|()| value)
         };
         let shape = Shape::parse(&format!("{key}.grid"), &entry.grid)?;
         let count = shape.cells.len();
@@ -93,7 +93,9 @@ impl Hull {
         let HardpointEntry { at, facing, armour_hp, .. } = *entry;
         let size = entry.size.unwrap_or([1, 1]);
         let arc_deg = entry.arc_deg.unwrap_or(USUAL_ARC_DEG);
-        size.iter().try_for_each(|&side| within(format!("{key}.size"), side, 1..=MAX_ACROSS))?;
+        for side in size {
+            within(format!("{key}.size"), side, 1..=MAX_ACROSS)?;
+        }
         within(format!("{key}.armour_hp"), armour_hp, 0.0..=HUGE)?;
         within(format!("{key}.arc_deg"), arc_deg, 0.0..=360.0)?;
         for step in 0..size[0] * size[1] {
@@ -148,18 +150,24 @@ impl Hull {
     }
 
     pub fn nearest(&self, point: Vec2) -> usize {
-        let mut best = (f64::INFINITY, 0);
+        let mut nearest = 0;
+        let mut least_distance = f64::INFINITY;
         for (cell, &offset) in self.offsets.iter().enumerate() {
             let distance = (offset - point).length_squared();
-            if distance < best.0 {
-                best = (distance, cell);
+            if distance < least_distance {
+                nearest = cell;
+                least_distance = distance;
             }
         }
-        best.1
+        nearest
     }
 
     pub fn containing(&self, point: Vec2) -> Option<usize> {
         let place = [self.centroid[0] - point.y / CELL_M, self.centroid[1] - point.x / CELL_M];
-        place.iter().all(|&p| p >= -0.5).then(|| self.find(place.map(|p| (p + 0.5) as usize)))?
+        if place.iter().all(|&p| p >= -0.5) {
+            self.find(place.map(|p| (p + 0.5) as usize))
+        } else {
+            None
+        }
     }
 }

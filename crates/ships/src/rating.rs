@@ -57,6 +57,14 @@ pub struct Scanner {
     pub floor: f64,
 }
 
+/// One ore's part in [`Designs::dig`].
+struct DugOre<'a> {
+    name: &'a Name,
+    /// How often the drill draws this ore, against the others.
+    weight: f64,
+    stowed: u64,
+}
+
 impl Designs {
     /// The handling of a ship's design, slowed by the ship's cargo and by `burden_kg`.
     pub fn handling_of(&self, ship: &PackedShip, burden_kg: f64) -> Handling {
@@ -88,32 +96,34 @@ impl Designs {
         hold: &mut Hold,
         drill: &Drill,
         deposits: &[(Name, f64)],
-        most: u64,
+        max_units: u64,
     ) -> Goods {
-        let mut ores = Vec::from_iter(
-            deposits.iter().map(|it| (&it.0, ore_weight(it.1, deposits, drill.penetration), 0)),
-        );
-        let weights = ores.iter().map(|ore| ore.1).sum::<f64>();
+        let mut ores = Vec::from_iter(deposits.iter().map(|(name, density)| DugOre {
+            name,
+            weight: ore_weight(*density, deposits, drill.penetration),
+            stowed: 0,
+        }));
+        let weights = ores.iter().map(|ore| ore.weight).sum::<f64>();
         let mut dug = 0.0;
-        while dug < most as f64 && !self.is_full_of(frame, hold, deposits) {
+        while dug < max_units as f64 && !self.is_full_of(frame, hold, deposits) {
             // Each round digs on to where the next stack is full.
-            let fills_at = |&(ore, weight, stowed): &(&Name, f64, u64)| {
-                let stack = self.goods[ore].max_stack;
-                (stowed + stack - hold.units_of(ore) % stack) as f64 * weights / weight
+            let fills_at = |ore: &DugOre| {
+                let stack = self.goods[ore.name].max_stack;
+                (ore.stowed + stack - hold.units_of(ore.name) % stack) as f64 * weights / ore.weight
             };
-            dug = ores.iter().map(fills_at).fold(most as f64, f64::min);
-            let before: u64 = ores.iter().map(|ore| ore.2).sum();
-            for (ore, weight, stowed) in &mut ores {
-                let due = (dug * *weight / weights).round() as u64;
-                *stowed += self.stow_up_to(frame, hold, ore, due - *stowed);
+            dug = ores.iter().map(fills_at).fold(max_units as f64, f64::min);
+            let before: u64 = ores.iter().map(|ore| ore.stowed).sum();
+            for ore in &mut ores {
+                let due = (dug * ore.weight / weights).round() as u64;
+                ore.stowed += self.stow_up_to(frame, hold, ore.name, due - ore.stowed);
             }
-            if ores.iter().map(|ore| ore.2).sum::<u64>() == before {
+            if ores.iter().map(|ore| ore.stowed).sum::<u64>() == before {
                 break;
             }
         }
         let mut mined = Goods::default();
-        for (ore, _, stowed) in ores {
-            mined.put(ore, stowed);
+        for ore in ores {
+            mined.put(ore.name, ore.stowed);
         }
         mined
     }

@@ -44,7 +44,7 @@ impl Shape {
         let extent =
             |axis: usize| cells.iter().map(|it| usize::from(it[axis]) + 1).max().unwrap_or(0);
         let mut rows = vec![0; extent(1)];
-        for &[column, row] in cells.iter() {
+        for &[column, row] in &cells {
             rows[usize::from(row)] |= 1 << column;
         }
         Shape { width: extent(0), cells, rows }

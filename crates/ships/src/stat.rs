@@ -6,22 +6,22 @@ use crate::{HUGE, max, min};
 #[derive(Clone, Copy, Debug)]
 pub struct Figure {
     pub(crate) key: &'static str,
-    pub(crate) least: f64,
-    pub(crate) most: f64,
+    pub(crate) min: f64,
+    pub(crate) max: f64,
     pub(crate) default: Option<f64>,
     pub(crate) is_duration: bool,
 }
 
 impl Figure {
     /// Makes a figure that the catalog must give. Modifiers cannot take it out of its range.
-    pub const fn new(key: &'static str, least: f64, most: f64) -> Figure {
-        assert!(-HUGE <= least && least <= most && most <= HUGE, "a range lies within ±1e12");
-        Figure { key, least, most, default: None, is_duration: false }
+    pub const fn new(key: &'static str, min: f64, max: f64) -> Figure {
+        assert!(-HUGE <= min && min <= max && max <= HUGE, "a range lies within ±1e12");
+        Figure { key, min, max, default: None, is_duration: false }
     }
 
     /// Gives the figure a default, so that the catalog may leave it out.
     pub const fn or(self, default: f64) -> Figure {
-        assert!(self.least <= default && default <= self.most, "a default lies within the range");
+        assert!(self.min <= default && default <= self.max, "a default lies within the range");
         Figure { default: Some(default), ..self }
     }
 
@@ -37,7 +37,7 @@ impl Figure {
 
     #[inline]
     pub(crate) fn limit(&self, value: f64) -> f64 {
-        min(max(value, self.least), self.most)
+        min(max(value, self.min), self.max)
     }
 }
 
@@ -107,15 +107,15 @@ impl Band {
 
     #[inline]
     pub fn performance(&self, kelvin: f64) -> f64 {
-        let [least, low, high, most] = self.0;
+        let [min, low, high, max] = self.0;
         if kelvin > low && kelvin < high {
             1.0
-        } else if kelvin <= least || kelvin >= most {
+        } else if kelvin <= min || kelvin >= max {
             0.0
         } else if kelvin <= low {
-            (kelvin - least) / (low - least)
+            (kelvin - min) / (low - min)
         } else {
-            (most - kelvin) / (most - high)
+            (max - kelvin) / (max - high)
         }
     }
 }

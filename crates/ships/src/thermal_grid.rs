@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::cpu::{LANES, Lanes, each, widely};
+use crate::cpu::{FloatLanes, LANES, each, with_simd};
 use crate::frame::Frame;
 use crate::{max, min};
 
@@ -16,7 +16,7 @@ const RADIATION: f64 = 1e-8;
 
 /// A hull's visibility and range of temperatures after a step.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Warmth {
+pub(crate) struct ThermalSummary {
     pub visibility: f64,
     /// No cell is colder than this.
     pub coldest_k: f64,
@@ -35,7 +35,7 @@ pub(crate) struct ThermalGrid {
     /// The edges between cells, in the order of the passes.
     edges: Vec<Edges>,
     /// For each run of four slots, 1 in the lane of an exterior cell and 0 in the others.
-    exterior: Vec<Lanes>,
+    exterior: Vec<FloatLanes>,
     dt: f64,
 }
 
@@ -44,8 +44,8 @@ pub(crate) struct ThermalGrid {
 struct Edges {
     from: u16,
     to: u16,
-    from_share: Lanes,
-    to_share: Lanes,
+    from_share: FloatLanes,
+    to_share: FloatLanes,
 }
 
 impl ThermalGrid {
@@ -117,15 +117,15 @@ impl ThermalGrid {
 
     /// Conducts and radiates for a step.
     #[inline]
-    pub fn step(&self, kelvin: &mut [f64]) -> Warmth {
-        widely(
+    pub fn step(&self, kelvin: &mut [f64]) -> ThermalSummary {
+        with_simd(
             #[inline(always)]
             || self.step_anywhere(kelvin),
         )
     }
 
     #[inline(always)]
-    fn step_anywhere(&self, kelvin: &mut [f64]) -> Warmth {
+    fn step_anywhere(&self, kelvin: &mut [f64]) -> ThermalSummary {
         self.conduct(kelvin);
         self.radiate(kelvin)
     }
@@ -143,7 +143,7 @@ impl ThermalGrid {
     }
 
     #[inline(always)]
-    fn radiate(&self, kelvin: &mut [f64]) -> Warmth {
+    fn radiate(&self, kelvin: &mut [f64]) -> ThermalSummary {
         let dt = self.dt;
         let mut sums = [0.0; LANES];
         let mut coldest = [f64::MAX; LANES];
@@ -159,8 +159,9 @@ impl ThermalGrid {
         // Without `black_box`, the compiler arranges the lanes for these few sums, and not for the
         // loop.
         let [sums, coldest, hottest] = std::hint::black_box([sums, coldest, hottest]);
-        let across = |[a, b, c, d]: Lanes, join: fn(f64, f64) -> f64| join(join(a, c), join(b, d));
-        Warmth {
+        let across =
+            |[a, b, c, d]: FloatLanes, join: fn(f64, f64) -> f64| join(join(a, c), join(b, d));
+        ThermalSummary {
             visibility: across(sums, |a, b| a + b),
             coldest_k: across(coldest, min),
             hottest_k: across(hottest, max),
@@ -169,7 +170,7 @@ impl ThermalGrid {
 }
 
 #[inline(always)]
-fn run(kelvin: &mut [f64], first: u16) -> &mut Lanes {
+fn run(kelvin: &mut [f64], first: u16) -> &mut FloatLanes {
     let first = usize::from(first);
     kelvin[first..first + LANES].as_mut_array().expect("it is that long")
 }

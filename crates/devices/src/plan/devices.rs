@@ -39,7 +39,7 @@ impl NetworkPlan {
         let model = models.resolve(&entry.prefab);
         let place = self.devices.len() as u32;
         check_name(&format!("{key}.name"), name, &RESERVED)?;
-        if self.places.insert(name.clone(), place).is_some() {
+        if self.device_indices.insert(name.clone(), place).is_some() {
             return Err(ConfigError::new(
                 format!("{key}.name"),
                 format!("two devices are called `{name}`"),
@@ -52,9 +52,12 @@ impl NetworkPlan {
             Logic::Valve => DeviceRole::Valve,
             Logic::Custom(_) => DeviceRole::Custom,
         };
-        self.tick_enders
-            .extend(matches!(role, DeviceRole::Valve | DeviceRole::Custom).then_some(place));
-        self.tick_starters.extend((role == DeviceRole::Custom).then_some(place));
+        if matches!(role, DeviceRole::Valve | DeviceRole::Custom) {
+            self.tick_enders.push(place);
+        }
+        if role == DeviceRole::Custom {
+            self.tick_starters.push(place);
+        }
         if matches!(model.logic, Logic::Passive)
             && let Some(near) =
                 ConfigError::nearest(&entry.prefab, models.listings().map(|it| it.selector.text()))
@@ -70,8 +73,9 @@ impl NetworkPlan {
             self.add_slots(&format!("{key}.slots.{index}"), slot)?;
         }
         let written = self.slots.len() - first_slot as usize;
-        let most = if matches!(model.logic, Logic::Valve | Logic::Outlet) { 1 } else { MAX_PARTS };
-        within(format!("{key}.slots"), written, 0..=most)?;
+        let max_slots =
+            if matches!(model.logic, Logic::Valve | Logic::Outlet) { 1 } else { MAX_PARTS };
+        within(format!("{key}.slots"), written, 0..=max_slots)?;
         self.slots.extend((written..model.slots).map(|_| Stack::default()));
         self.slot_owners.resize(self.slots.len(), place);
 
@@ -111,8 +115,8 @@ impl NetworkPlan {
         for &(field, usual) in model.fields {
             add(field.into(), entry.fields.get(field).copied().unwrap_or(usual));
         }
-        for it in model.counters.iter() {
-            add(format!("counters.{it}").into(), 0.0);
+        for counter in model.counters {
+            add(format!("counters.{counter}").into(), 0.0);
         }
         for (field, &first) in &entry.fields {
             let key = format!("{key}.fields.{field}");
@@ -196,7 +200,7 @@ impl NetworkPlan {
         }
         for (index, entry) in (0..).zip(entries) {
             for name in &entry.connections {
-                let other = self.places[name];
+                let other = self.device_indices[name];
                 if links.insert((other, index)) {
                     self.devices[other as usize].connections.push(index);
                 }

@@ -10,7 +10,7 @@ const MAX_STEPS: usize = 100;
 
 /// A compiled rule, which runs its steps when all of its conditions hold.
 pub(crate) struct Driver {
-    pub tests: Vec<Test>,
+    pub conditions: Vec<DriverCondition>,
     /// Whether the driver acts only at the moment that its conditions come true.
     pub is_edge: bool,
     pub steps: Vec<Step>,
@@ -18,8 +18,8 @@ pub(crate) struct Driver {
 }
 
 /// One comparison in a driver's `when` or `while`.
-pub(crate) struct Test {
-    pub gauge: Observable,
+pub(crate) struct DriverCondition {
+    pub observable: Observable,
     pub relation: Relation,
     pub value: f64,
 }
@@ -61,8 +61,8 @@ pub(crate) enum Port {
 
 impl Driver {
     pub fn stocked_goods(&self) -> impl Iterator<Item = u32> {
-        let read = self.tests.iter().filter_map(|it| {
-            if let Observable::Stock(good) = it.gauge { Some(good) } else { None }
+        let read = self.conditions.iter().filter_map(|it| {
+            if let Observable::Stock(good) = it.observable { Some(good) } else { None }
         });
         read.chain(self.steps.iter().filter_map(|it| {
             if let Act::Move(Port::Stock(good, _), _) = it.act { Some(good) } else { None }
@@ -73,7 +73,7 @@ impl Driver {
 impl NetworkPlan {
     pub(super) fn add_driver(&mut self, key: &str, entry: &DriverEntry) -> Result<(), ConfigError> {
         let DriverEntry { name, when, as_long_as, on_write, steps } = entry;
-        let place = self.drivers.len() as u32;
+        let driver_index = self.drivers.len() as u32;
         if when.is_some() == (as_long_as.is_some() || on_write.is_some()) {
             let fix = "give it `when`, or `while`, or `on_write`, which may have a `while` too";
             return Err(ConfigError::new(key, format!("driver `{name}` needs one trigger"), fix));
@@ -81,36 +81,41 @@ impl NetworkPlan {
         match on_write {
             Some(path) => {
                 let cell = self.find_cell(&format!("{key}.on_write"), path.trim())?.0 as usize;
-                self.cells[cell].drivers.push(place);
+                self.cells[cell].drivers.push(driver_index);
                 self.hearers[cell].has_drivers = true;
             }
-            None => self.controllers.push(place),
+            None => self.controllers.push(driver_index),
         }
-        let tests = match (when, as_long_as) {
-            (Some(text), _) => self.tests(&format!("{key}.when"), text)?,
-            (_, Some(text)) => self.tests(&format!("{key}.while"), text)?,
+        let conditions = match (when, as_long_as) {
+            (Some(text), _) => self.conditions(&format!("{key}.when"), text)?,
+            (_, Some(text)) => self.conditions(&format!("{key}.while"), text)?,
             _ => Vec::new(),
         };
         within(format!("{key}.do"), steps.len(), 1..=MAX_STEPS)?;
         let steps =
             steps.iter().enumerate().map(|(index, it)| self.step(&format!("{key}.do.{index}"), it));
         let steps = steps.collect::<Result<_, _>>()?;
-        self.drivers.push(Driver { tests, is_edge: when.is_some(), steps, name: name.clone() });
+        self.drivers.push(Driver {
+            conditions,
+            is_edge: when.is_some(),
+            steps,
+            name: name.clone(),
+        });
         Ok(())
     }
 
-    fn tests(&self, key: &str, text: &str) -> Result<Vec<Test>, ConfigError> {
-        let test = |it: &Clause| {
-            Ok(Test {
-                gauge: self.gauge(key, it.subject)?,
+    fn conditions(&self, key: &str, text: &str) -> Result<Vec<DriverCondition>, ConfigError> {
+        let condition = |it: &Clause| {
+            Ok(DriverCondition {
+                observable: self.observable(key, it.subject)?,
                 relation: it.relation,
                 value: it.number(key)?,
             })
         };
-        Clause::parse_all(key, text)?.iter().map(test).collect()
+        Clause::parse_all(key, text)?.iter().map(condition).collect()
     }
 
-    fn gauge(&self, key: &str, path: &str) -> Result<Observable, ConfigError> {
+    fn observable(&self, key: &str, path: &str) -> Result<Observable, ConfigError> {
         Ok(match path.split_once('.').unwrap_or((path, "")) {
             ("docked", "") => Observable::Docked,
             ("stock", good) => Observable::Stock(self.find_good(key, good)?),
@@ -151,7 +156,7 @@ impl NetworkPlan {
                 Act::Set(self.find_cell(&key, path)?.0, value)
             }
             StepEntry { set: None, from: Some(from), to: Some(to), units, emit: None, .. } => {
-                self.shift(key, from.trim(), to.trim(), *units)?
+                self.compile_move(key, from.trim(), to.trim(), *units)?
             }
             StepEntry {
                 set: None, from: None, to: None, units: None, emit: Some(name), ..
@@ -171,7 +176,7 @@ impl NetworkPlan {
         Ok(Step { act, delay, phase: entry.phase })
     }
 
-    fn shift(
+    fn compile_move(
         &self,
         key: &str,
         from: &str,

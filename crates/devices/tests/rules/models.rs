@@ -25,7 +25,7 @@ fn line([vendor, valve, outlet]: [&str; 3], links: [bool; 2]) -> Rig {
 }
 
 /// Returns the outcome of the first move from a device.
-fn verdict(rig: &mut Rig, from: &str) -> String {
+fn move_outcome(rig: &mut Rig, from: &str) -> String {
     let mut moves =
         rig.network.take_journal().filter(|it| it.touches.len() == 2 && it.what.starts_with(from));
     moves.next().map_or("no attempt".into(), |it| it.what.rsplit(": ").next().unwrap().into())
@@ -38,7 +38,7 @@ fn a_vending_machine_moves_one_stack_and_always_resets() {
         let state = rig
             .step(&["vendor.Activate = 2"])
             .read("vendor.Activate vendor.ExportCount vendor.slots valve.slots");
-        assert_eq!((&*state, &*verdict(&mut rig, "vendor")), (expected, why));
+        assert_eq!((&*state, &*move_outcome(&mut rig, "vendor")), (expected, why));
     };
     check(
         ["{ good = 'ore', units = 5 }, { good = 'ice', units = 9 }", "", ""],
@@ -56,7 +56,7 @@ fn a_vending_machine_moves_one_stack_and_always_resets() {
 }
 
 #[test]
-fn it_takes_the_chosen_slot_if_that_is_occupied_and_else_the_first() {
+fn a_vending_machine_takes_the_chosen_slot_if_that_is_occupied_and_else_the_first() {
     for (slot, good) in [
         ("2", "ice"),
         ("1", "ore"),
@@ -73,7 +73,7 @@ fn it_takes_the_chosen_slot_if_that_is_occupied_and_else_the_first() {
 }
 
 #[test]
-fn it_feeds_the_first_connected_valve_whichever_end_lists_the_chute() {
+fn a_vending_machine_feeds_the_first_connected_valve_whichever_end_lists_the_chute() {
     let mut rig = Rig::new(&format!(
         "devices = [
             {{ name = 'lamp', prefab = 'Lamp', connections = ['vendor'] }},
@@ -96,7 +96,7 @@ fn a_valve_passes_its_item_only_while_open_and_clear() {
         let state = rig
             .step(&[&format!("valve.Open = {open}")])
             .read("valve.slots outlet.slots valve.counters.passed");
-        assert_eq!((&*state, &*verdict(&mut rig, "valve")), (expected, why));
+        assert_eq!((&*state, &*move_outcome(&mut rig, "valve")), (expected, why));
     };
     check(["", ORE, ""], true, 1, "0 5 1", "5 ore");
     check(["", ORE, ""], true, 0, "5 0 0", "no attempt");
@@ -123,7 +123,7 @@ fn an_outlet_holds_its_item_and_blocks_the_chute_until_it_is_taken() {
     assert_eq!(alone.step(&["valve.Open = 1"]).step(&[]).read("outlet.slots.0.good"), "ice");
     let mut empty = line(["", "", ""], [true; 2]);
     empty.station.docked = 1;
-    assert_eq!(verdict(empty.step(&[]), "outlet"), "empty");
+    assert_eq!(move_outcome(empty.step(&[]), "outlet"), "empty");
 }
 
 #[test]

@@ -125,8 +125,8 @@ impl Rig {
 
     /// Makes these writes, and then runs one tick.
     pub fn step(&mut self, writes: &[&str]) -> &mut Rig {
-        for it in writes.iter() {
-            self.write(it);
+        for write in writes {
+            self.write(write);
         }
         self.network.run(self.tick, &mut self.station);
         self.tick += 1;

@@ -5,7 +5,7 @@ use orrery_model::Goods;
 
 use crate::rig::Rig;
 
-const WORKS: &str = "devices = [
+const NETWORK: &str = "devices = [
         { name = 'vendor', prefab = 'StructureVendingMachine', slots = [{ good = 'ore', units = 5, count = 4 }], connections = ['valve'] },
         { name = 'valve', prefab = 'StructureChuteDigitalValve', connections = ['outlet'] },
         { name = 'outlet', prefab = 'StructureChuteOutlet' },
@@ -26,7 +26,7 @@ fn private_counters_survive_a_checkpoint_clear_at_tick_0_and_replay() {
         }
         rig.read(COUNTERS)
     };
-    let mut rig = Rig::new(WORKS);
+    let mut rig = Rig::new(NETWORK);
     let start = rig.save();
     assert_eq!(play(&mut rig, 3), "3 1 2");
     let checkpoint = rig.save();
@@ -48,7 +48,7 @@ fn a_network_that_sleeps_and_is_saved_goes_as_one_that_never_does() {
         let mut rng = Rng::new(seed, Id::root(0), "", Tick(0));
         let mut slept = 0;
         let mut stowed = 0;
-        let [mut wakeful, mut sleepy] = [(); 2].map(|()| Rig::new(WORKS));
+        let [mut wakeful, mut sleepy] = [(); 2].map(|()| Rig::new(NETWORK));
         wakeful.network.trace();
         wakeful.station.stock = 40;
         sleepy.station.stock = 40;

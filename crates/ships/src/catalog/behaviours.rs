@@ -41,7 +41,7 @@ pub(crate) enum Rule {
     Cockpit,
     CargoBay(Arc<Shape>),
     DockingBay { berths: u32, largest_cells: u32 },
-    TowHook { most_kg: f64 },
+    TowHook { max_kg: f64 },
     Heatsink,
     Switch { starts_on: bool },
     Trigger,
@@ -75,8 +75,8 @@ pub(crate) enum Rule {
 /// A value that a pilot can set within a range. It is fixed if the range's ends are equal.
 #[derive(Clone, Copy)]
 pub(crate) struct Adjustable {
-    pub least: f64,
-    pub most: f64,
+    pub min: f64,
+    pub max: f64,
     pub start: f64,
 }
 
@@ -136,7 +136,7 @@ impl Rule {
 
     pub fn is_control(&self) -> bool {
         match self {
-            Rule::Thermotoggle { setpoint, .. } => setpoint.least < setpoint.most,
+            Rule::Thermotoggle { setpoint, .. } => setpoint.min < setpoint.max,
             _ => matches!(
                 self,
                 Rule::Switch { .. } | Rule::Trigger | Rule::Analog(_) | Rule::Tractor
@@ -199,34 +199,36 @@ impl Vocabulary<'_> {
     }
 
     /// Reads a behaviour's settings. Returns `None` only if the reader has found an error.
-    fn rule(self, name: &str, r: &mut BehaviourReader<'_>) -> Option<Rule> {
+    fn rule(self, name: &str, reader: &mut BehaviourReader<'_>) -> Option<Rule> {
         let (figures, rule): (&[Figure], _) = match name {
             "cockpit" => (&[], Rule::Cockpit),
-            "cargo_bay" => (&[], Rule::CargoBay(Arc::new(r.shape("grid")?))),
+            "cargo_bay" => (&[], Rule::CargoBay(Arc::new(reader.shape("grid")?))),
             "docking_bay" => {
-                let berths = r.whole(Figure::new("berths", 0.0, 1e6).or(1.0));
-                let largest_cells = r.whole(Figure::new("largest_cells", 1.0, 4096.0));
+                let berths = reader.whole(Figure::new("berths", 0.0, 1e6).or(1.0));
+                let largest_cells = reader.whole(Figure::new("largest_cells", 1.0, 4096.0));
                 (&[], Rule::DockingBay { berths, largest_cells })
             }
             "tow_hook" => {
-                (&[], Rule::TowHook { most_kg: r.number(Figure::new("most_kg", 0.0, HUGE)) })
+                (&[], Rule::TowHook { max_kg: reader.number(Figure::new("most_kg", 0.0, HUGE)) })
             }
             "heatsink" => (&[], Rule::Heatsink),
-            "switch" => (&[], Rule::Switch { starts_on: r.flag("on") }),
+            "switch" => (&[], Rule::Switch { starts_on: reader.flag("on") }),
             "trigger" => (&[], Rule::Trigger),
-            "analog" => (&[], Rule::Analog(analog(r))),
+            "analog" => (&[], Rule::Analog(analog(reader))),
             "cooldown" => (f::Cooldown::FIGURES, Rule::Cooldown),
-            "thermotoggle" => (&[], thermotoggle(r)),
-            "modifier" => (&[], Rule::Modifier(Arc::new(self.modifier(r)?))),
+            "thermotoggle" => (&[], thermotoggle(reader)),
+            "modifier" => (&[], Rule::Modifier(Arc::new(self.modifier(reader)?))),
             "energy_draw" => (
                 f::EnergyDraw::FIGURES,
-                Rule::EnergyDraw { is_lump: lump(r, "power_w", "energy_j") },
+                Rule::EnergyDraw { is_lump: lump(reader, "power_w", "energy_j") },
             ),
-            "heat" => (f::Heat::FIGURES, Rule::Heat { is_lump: lump(r, "heat_w", "heat_j") }),
-            "wear" => (f::Wear::FIGURES, Rule::Wear { is_lump: lump(r, "uses_per_s", "uses") }),
+            "heat" => (f::Heat::FIGURES, Rule::Heat { is_lump: lump(reader, "heat_w", "heat_j") }),
+            "wear" => {
+                (f::Wear::FIGURES, Rule::Wear { is_lump: lump(reader, "uses_per_s", "uses") })
+            }
             "item_usage" => {
-                r.require("item");
-                (&[], Rule::ItemUsage(self.cargo(r, "item")?))
+                reader.require("item");
+                (&[], Rule::ItemUsage(self.cargo(reader, "item")?))
             }
             "visibility" => (f::Visibility::FIGURES, Rule::Visibility),
             "reflector" => (f::Reflector::FIGURES, Rule::Reflector),
@@ -234,18 +236,18 @@ impl Vocabulary<'_> {
             "capacitor" => (f::Capacitor::FIGURES, Rule::Capacitor),
             "reactor" => (f::Reactor::FIGURES, Rule::Reactor),
             "fuel_conversion" => {
-                r.stats(f::FuelConversion::FIGURES).require("fuel");
-                (&[], Rule::FuelConversion(self.cargo(r, "fuel")?))
+                reader.stats(f::FuelConversion::FIGURES).require("fuel");
+                (&[], Rule::FuelConversion(self.cargo(reader, "fuel")?))
             }
             "velocity_conversion" => (f::VelocityConversion::FIGURES, Rule::VelocityConversion),
             "radiator" => (f::Radiator::FIGURES, Rule::Radiator),
             "thruster" => (f::Thruster::FIGURES, Rule::Thruster),
-            "aether_drive" => (f::AetherDrive::FIGURES, Rule::AetherDrive(r.curve("curve"))),
+            "aether_drive" => (f::AetherDrive::FIGURES, Rule::AetherDrive(reader.curve("curve"))),
             "shield" => (f::Shield::FIGURES, Rule::Shield),
             "sensor" => {
-                let track_limit = r.whole(Figure::new("track_limit", 1.0, 1024.0).or(32.0));
-                let curve = r.stats(f::Sensor::FIGURES).curve("curve");
-                let pings = r.has("ping_range_m");
+                let track_limit = reader.whole(Figure::new("track_limit", 1.0, 1024.0).or(32.0));
+                let curve = reader.stats(f::Sensor::FIGURES).curve("curve");
+                let pings = reader.has("ping_range_m");
                 (f::Ping::FIGURES, Rule::Sensor { curve, track_limit, pings })
             }
             "tractor" => (&[], Rule::Tractor),
@@ -253,28 +255,28 @@ impl Vocabulary<'_> {
             "scanner" => (f::Scanner::FIGURES, Rule::Scanner),
             _ => match self.custom.find(name) {
                 Some(custom) => (custom.figures, Rule::Custom(custom)),
-                None => (&[], Rule::Weapon(Arc::new(self.weapon(name, r)))),
+                None => (&[], Rule::Weapon(Arc::new(self.weapon(name, reader)))),
             },
         };
-        r.stats(figures);
+        reader.stats(figures);
         Some(rule)
     }
 
     /// Reads a key that names a good or an item.
-    fn cargo(self, r: &mut BehaviourReader<'_>, name: &'static str) -> Option<Name> {
-        r.text(name, |key, text| match self.catalog.items.contains_key(text) {
+    fn cargo(self, reader: &mut BehaviourReader<'_>, name: &'static str) -> Option<Name> {
+        reader.text(name, |key, text| match self.catalog.items.contains_key(text) {
             true => Ok(()),
             false => find(&self.catalog.goods, key, "good or item", text).map(drop),
         })
     }
 
-    fn weapon(self, name: &str, r: &mut BehaviourReader<'_>) -> Weapon {
+    fn weapon(self, name: &str, reader: &mut BehaviourReader<'_>) -> Weapon {
         let (firing, figures): (_, &[_]) = match name {
             "instant_weapon" => (Firing::Instant, &[f::Burst::FIGURES]),
             "automatic_weapon" => (Firing::Automatic, &[f::Burst::FIGURES]),
             "constant_weapon" => (Firing::Constant, &[f::Beam::FIGURES]),
             "charged_weapon" => {
-                let early_fire = r.flag("early_fire");
+                let early_fire = reader.flag("early_fire");
                 (Firing::Charged { early_fire }, &[f::Burst::FIGURES, f::Charge::FIGURES])
             }
             "lock_weapon" => (Firing::Lock, &[f::Burst::FIGURES, f::Lock::FIGURES]),
@@ -284,43 +286,43 @@ impl Vocabulary<'_> {
             "guided_weapon" => (Firing::Guided, &[f::Burst::FIGURES, f::Missile::FIGURES]),
             _ => unreachable!("every other behaviour has been matched"),
         };
-        r.stats(f::Aiming::FIGURES).stats(&figures.concat());
-        let range = r.stats[0].1;
-        let least = r.stats[1].1;
-        if least.hi >= range.hi {
-            r.refuse("min_range_m", "is not below `range_m`", "lower it");
+        reader.stats(f::Aiming::FIGURES).stats(&figures.concat());
+        let range = reader.stats[0].1;
+        let min_range = reader.stats[1].1;
+        if min_range.hi >= range.hi {
+            reader.refuse("min_range_m", "is not below `range_m`", "lower it");
         }
-        let magazine = r.whole(Figure::new("magazine", 0.0, 1e6).or(0.0));
-        let ammo = self.cargo(r, "ammo");
+        let magazine = reader.whole(Figure::new("magazine", 0.0, 1e6).or(0.0));
+        let ammo = self.cargo(reader, "ammo");
         if ammo.is_some() && magazine == 0 {
-            r.refuse(
+            reader.refuse(
                 "ammo",
                 "would never be used",
                 "give `magazine`, the rounds in one unit of it",
             );
         }
-        let round_per_burst = firing != Firing::Constant && r.flag("round_per_burst");
-        Weapon { firing, falloff: r.curve("falloff"), magazine, ammo, round_per_burst }
+        let round_per_burst = firing != Firing::Constant && reader.flag("round_per_burst");
+        Weapon { firing, falloff: reader.curve("falloff"), magazine, ammo, round_per_burst }
     }
 
-    fn modifier(self, r: &mut BehaviourReader<'_>) -> Option<Modifier> {
-        let multiplies = !r.has("add");
-        r.stats(&[if multiplies {
+    fn modifier(self, reader: &mut BehaviourReader<'_>) -> Option<Modifier> {
+        let multiplies = !reader.has("add");
+        reader.stats(&[if multiplies {
             Figure::new("multiply", 0.0, 1e3)
         } else {
             Figure::new("add", -HUGE, HUGE)
         }]);
         for name in ["behaviour", "stat"] {
-            r.require(name);
+            reader.require(name);
         }
-        let requires = r.text("requires", |key, name| self.check_behaviour(key, name));
-        let behaviour = r.text("behaviour", |key, name| {
+        let requires = reader.text("requires", |key, name| self.check_behaviour(key, name));
+        let behaviour = reader.text("behaviour", |key, name| {
             let problem = format!("`{key}` would make a cycle: a modifier cannot modify modifiers");
             let cycle =
                 || Err(ConfigError::new(key, problem, "name the behaviour that is to change"));
             if name == "modifier" { cycle() } else { self.check_behaviour(key, name) }
         });
-        let stat = r.text("stat", |key, stat| {
+        let stat = reader.text("stat", |key, stat| {
             let Some(behaviour) = &behaviour else { return Ok(()) };
             let nothing = BTreeMap::new();
             let mut blank = BehaviourReader::new(String::new(), &nothing);
@@ -341,25 +343,25 @@ impl Vocabulary<'_> {
     }
 }
 
-fn lump(r: &mut BehaviourReader<'_>, flow: &str, lump: &str) -> bool {
-    if r.has(flow) && r.has(lump) {
-        r.refuse(lump, &format!("is given beside `{flow}`"), "make them two behaviours");
+fn lump(reader: &mut BehaviourReader<'_>, flow: &str, lump: &str) -> bool {
+    if reader.has(flow) && reader.has(lump) {
+        reader.refuse(lump, &format!("is given beside `{flow}`"), "make them two behaviours");
     }
-    r.has(lump)
+    reader.has(lump)
 }
 
-fn analog(r: &mut BehaviourReader<'_>) -> Adjustable {
-    let least = r.number(Figure::new("min", 0.0, 1e3).or(0.0));
-    let most = r.number(Figure::new("max", least, 1e3).or(least.max(1.0)));
-    Adjustable { least, most, start: r.number(Figure::new("start", least, most).or(least)) }
+fn analog(reader: &mut BehaviourReader<'_>) -> Adjustable {
+    let min = reader.number(Figure::new("min", 0.0, 1e3).or(0.0));
+    let max = reader.number(Figure::new("max", min, 1e3).or(min.max(1.0)));
+    Adjustable { min, max, start: reader.number(Figure::new("start", min, max).or(min)) }
 }
 
-fn thermotoggle(r: &mut BehaviourReader<'_>) -> Rule {
-    let start = r.number(Figure::new("setpoint_k", 0.0, 1e5));
-    let least = r.number(Figure::new("min_k", 0.0, start).or(start));
-    let most = r.number(Figure::new("max_k", start, 1e5).or(start));
+fn thermotoggle(reader: &mut BehaviourReader<'_>) -> Rule {
+    let start = reader.number(Figure::new("setpoint_k", 0.0, 1e5));
+    let min = reader.number(Figure::new("min_k", 0.0, start).or(start));
+    let max = reader.number(Figure::new("max_k", start, 1e5).or(start));
     Rule::Thermotoggle {
-        setpoint: Adjustable { least, most, start },
-        is_high_pass: r.flag("high_pass"),
+        setpoint: Adjustable { min, max, start },
+        is_high_pass: reader.flag("high_pass"),
     }
 }

@@ -3,8 +3,8 @@
 use crate::HUGE;
 use crate::stat::Figure;
 
-const fn range(least: f64, most: f64) -> Figure {
-    Figure::new("", least, most)
+const fn range(min: f64, max: f64) -> Figure {
+    Figure::new("", min, max)
 }
 
 const AMOUNT: Figure = range(0.0, HUGE);

@@ -25,7 +25,7 @@ fn strip(value: &mut Value, ignored: &[&str]) {
             }
         }
         Value::Array(items) => {
-            for item in items.iter_mut() {
+            for item in items {
                 strip(item, ignored);
             }
         }

@@ -6,7 +6,7 @@ use orrery_model::{ConfigError, Name};
 
 use super::find;
 
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 
 /// An entry, the one that it extends, and so on, each with its key in the catalog.
 pub(crate) struct Lineage<'a, T>(pub Vec<(String, &'a T)>);
@@ -27,11 +27,11 @@ impl<'a, T> Lineage<'a, T> {
             entry = find(entries, &key, kind, parent)?;
             let is_cycle = names.contains(&&**parent);
             names.push(parent);
-            if is_cycle || names.len() > DEEPEST {
+            if is_cycle || names.len() > MAX_DEPTH {
                 let what = if is_cycle {
                     "a cycle".to_owned()
                 } else {
-                    format!("a chain of over {DEEPEST}")
+                    format!("a chain of over {MAX_DEPTH}")
                 };
                 let problem = format!("`{key}` makes {what}: {}", names.join(" extends "));
                 return Err(ConfigError::new(key, problem, "remove one `extends`"));

@@ -42,18 +42,18 @@ impl ItemKind {
         let items = &vocabulary.catalog.items;
         let lineage = Lineage::of(items, "item", name, |entry| entry.extends.as_ref())?;
         let number =
-            |field, read: fn(&ItemEntry) -> Option<f64>, least, default: Option<f64>| match lineage
+            |field, read: fn(&ItemEntry) -> Option<f64>, min, default: Option<f64>| match lineage
                 .get(field, read)
             {
-                Some((key, value)) => within(key, value, least..=HUGE).map(|()| value),
+                Some((key, value)) => within(key, value, min..=HUGE).map(|()| value),
                 None => default.ok_or_else(|| lineage.missing(field)),
             };
         let mass_kg = number("mass_kg", |it| it.mass_kg, 0.0, None)?;
         let specific_heat =
             number("specific_heat_j_kg_k", |it| it.specific_heat_j_kg_k, 0.0, Some(SPECIFIC_HEAT))?;
-        let price = lineage.get("price", |it| it.price).unwrap_or_default();
-        within(price.0, price.1, 0..=HUGE as u64)?;
-        let shape = lineage
+        let (price_key, price) = lineage.get("price", |it| it.price).unwrap_or_default();
+        within(price_key, price, 0..=HUGE as u64)?;
+        let (shape_key, drawing) = lineage
             .get("shape", |it| it.shape.clone())
             .unwrap_or((String::new(), vec!["#".into()]));
         let band = lineage.get("temperature_k", |it| it.temperature_k);
@@ -71,8 +71,8 @@ impl ItemKind {
             name: name.clone(),
             mass_kg,
             durability_hp: number("durability_hp", |it| it.durability_hp, 1.0, None)?,
-            price: price.1,
-            shapes: Shape::parse(&shape.0, &shape.1)?.turned(),
+            price,
+            shapes: Shape::parse(&shape_key, &drawing)?.turned(),
             hardpoint: lineage.get("hardpoint", |it| it.hardpoint.clone()).map(|it| it.1),
             heat_capacity_j_k: mass_kg * specific_heat,
             conductivity: number("conductivity", |it| it.conductivity, 0.0, Some(1.0))?,
@@ -81,7 +81,9 @@ impl ItemKind {
             consumable: consumable.map(|(key, entry)| check_consumable(&key, entry)).transpose()?,
             specs,
         };
-        (0..kind.specs.len()).try_for_each(|index| kind.check_place_of(index))?;
+        for index in 0..kind.specs.len() {
+            kind.check_place_of(index)?;
+        }
         Ok(kind)
     }
 
@@ -122,7 +124,9 @@ impl ItemKind {
 }
 
 fn check_band(key: &str, kelvin: [f64; 4]) -> Result<Band, ConfigError> {
-    kelvin.iter().try_for_each(|&it| within(key, it, 0.0..=1e5))?;
+    for temperature in kelvin {
+        within(key, temperature, 0.0..=1e5)?;
+    }
     if !kelvin.is_sorted() {
         let fix = "give the least, the start and the end of the plateau, and the most";
         return Err(ConfigError::new(key, format!("`{key}` does not ascend"), fix));

@@ -97,7 +97,7 @@ impl<'a> BehaviourReader<'a> {
     fn fallback(&mut self, figure: &Figure) -> f64 {
         figure.default.unwrap_or_else(|| {
             self.require(figure.key);
-            figure.least
+            figure.min
         })
     }
 
@@ -152,8 +152,10 @@ fn list<T>(written: &Written, entry: impl Fn(&Scalar) -> Option<T>) -> Option<Ve
     entries.iter().map(entry).collect()
 }
 
-pub(super) fn curve(key: &str, values: &[f64], most: f64) -> Result<Curve, ConfigError> {
-    values.iter().try_for_each(|&value| within(key, value, 0.0..=most))?;
+pub(super) fn curve(key: &str, values: &[f64], max: f64) -> Result<Curve, ConfigError> {
+    for &value in values {
+        within(key, value, 0.0..=max)?;
+    }
     let wanted = || format!("a list of 1 to {} numbers, such as [1, 0.5]", Curve::MAX_POINTS);
     Curve::through(values).ok_or_else(|| mistyped(key, &wanted()))
 }
@@ -170,7 +172,7 @@ fn number(key: &str, scalar: &Scalar, figure: &Figure) -> Result<f64, ConfigErro
         }
         _ => return Err(mistyped(key, "a number, without quotes")),
     };
-    within(key, value, figure.least..=figure.most).map(|()| value)
+    within(key, value, figure.min..=figure.max).map(|()| value)
 }
 
 fn stat(key: &str, written: &Written, figure: &Figure) -> Result<Stat, ConfigError> {

@@ -72,7 +72,7 @@ impl Frame {
             suits.then_some((index, ItemPlacement { cells, facing, arc_deg: hardpoint.arc_deg }))
         };
         match Facing::ALL.into_iter().find_map(inside) {
-            Some((hardpoint, _)) if self.tenant_of(hardpoint).is_some() => {
+            Some((hardpoint, _)) if self.occupant_of(hardpoint).is_some() => {
                 Err(Misfit::Taken(hardpoint))
             }
             Some((_, placement)) => Ok(placement),
@@ -80,7 +80,7 @@ impl Frame {
         }
     }
 
-    fn tenant_of(&self, hardpoint: usize) -> Option<&Mount> {
+    fn occupant_of(&self, hardpoint: usize) -> Option<&Mount> {
         self.mounts.iter().find(|mount| self.hull.hardpoint_on[mount.cells[0]] == Some(hardpoint))
     }
 
@@ -135,8 +135,8 @@ impl Frame {
                 format!("covers {place:?}, which is {what}")
             }
             Misfit::Taken(hardpoint) => {
-                let tenant = self.tenant_of(hardpoint).expect("it is taken");
-                format!("is in a hardpoint that `{}` has taken", tenant.kind.name)
+                let occupant = self.occupant_of(hardpoint).expect("it is taken");
+                format!("is in a hardpoint that `{}` has taken", occupant.kind.name)
             }
             Misfit::NoHardpoint => match hardpoint_at(at) {
                 Some(here) if **here == *wanted => {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use orrery_model::Vec2;
+use orrery_model::{Facing, Vec2};
 
 use super::{
     BehaviourNode, Graph, GunPlan, HeatTap, ItemPlan, MAX_GROUPS, NodeGroup, Offsets, Slots,
@@ -31,9 +31,9 @@ impl Graph {
             thermal,
             items: Vec::new(),
             nodes: Vec::new(),
-            turns: Vec::new(),
+            node_groups: Vec::new(),
             thruster_plans: Vec::new(),
-            other_turns: Vec::new(),
+            other_groups: Vec::new(),
             plateau_k: [f64::MIN, f64::MAX],
             wearing: Vec::new(),
             taps: Vec::new(),
@@ -51,21 +51,25 @@ impl Graph {
             modifiers: Vec::new(),
             controls: Vec::new(),
             guns: Vec::new(),
-            groups: 0,
+            weapon_groups: 0,
             needs_target: false,
             reach_varies: false,
         };
-        for mount in frame.mounts.iter() {
+        for mount in &frame.mounts {
             graph.add_item(mount);
         }
         for kind in consumables {
             // A consumable's heat spreads over the whole hull.
-            let kind = kind.clone();
-            let cells = (0..frame.hull.len()).collect();
-            let (at, facing, offset, arc_deg) = Default::default();
-            graph.add_item(&Mount { kind, at, facing, cells, offset, arc_deg });
+            graph.add_item(&Mount {
+                kind: kind.clone(),
+                at: [0, 0],
+                facing: Facing::default(),
+                cells: (0..frame.hull.len()).collect(),
+                offset: Vec2::ZERO,
+                arc_deg: 0.0,
+            });
         }
-        graph.order_turns();
+        graph.order_groups();
         graph.wire_stats();
         graph.group_guns();
         graph.usual_stats = graph.fixed_stats[..].into();
@@ -93,17 +97,16 @@ impl Graph {
                 self.fixed_stats.extend(spec.stats.iter().map(|(_, stat)| stat.hi));
                 index += 1;
             }
-            self.turns.extend(
-                (start < self.nodes.len())
-                    .then_some(NodeGroup { item, nodes: start..self.nodes.len() }),
-            );
+            if start < self.nodes.len() {
+                self.node_groups.push(NodeGroup { item, nodes: start..self.nodes.len() });
+            }
         }
         let has = |wanted: fn(&Rule) -> bool| kind.specs.iter().any(|spec| wanted(&spec.rule));
         let band = if kind.consumable.is_some() { Band::ANY } else { kind.band };
         self.plateau_k = [self.plateau_k[0].max(band.0[1]), self.plateau_k[1].min(band.0[2])];
-        self.wearing.extend(
-            has(|rule| matches!(rule, Rule::Weapon(_) | Rule::Wear { .. })).then_some(item),
-        );
+        if has(|rule| matches!(rule, Rule::Weapon(_) | Rule::Wear { .. })) {
+            self.wearing.push(item);
+        }
         self.items.push(ItemPlan {
             band,
             nodes: first_node..self.nodes.len(),
@@ -128,10 +131,14 @@ impl Graph {
         self.fresh_memory.extend(if is_once { vec![0.0] } else { fresh_memory(rule) });
         self.sizes.memory = self.fresh_memory.len();
         self.sizes.glows += usize::from(glows(rule));
-        self.controls.extend(rule.is_control().then_some(node));
+        if rule.is_control() {
+            self.controls.push(node);
+        }
         let is_marked =
             matches!(rule, Rule::Radiator | Rule::Shield | Rule::Sensor { .. } | Rule::Modifier(_));
-        self.marks.extend(is_marked.then_some(memory as u32));
+        if is_marked {
+            self.marks.push(memory as u32);
+        }
         let offset = mount.offset;
         let direction = mount.facing.direction();
         match rule {
@@ -144,7 +151,9 @@ impl Graph {
             Rule::Custom(_) => self.sizes.customs += 1,
             Rule::Sensor { pings, .. } => {
                 self.sensors.push(node);
-                self.timers.extend(pings.then_some(memory as u32 + 1));
+                if *pings {
+                    self.timers.push(memory as u32 + 1);
+                }
             }
             Rule::Weapon(weapon) => {
                 index = self.guns.len();
@@ -184,18 +193,18 @@ impl Graph {
         }
     }
 
-    fn order_turns(&mut self) {
-        self.turns.sort_by_key(|turn| turn.item < self.frame.mounts.len());
+    fn order_groups(&mut self) {
+        self.node_groups.sort_by_key(|group| group.item < self.frame.mounts.len());
         // Fuel conversion refills what has been drawn so far, so in a ship that has it the
         // thrusters must keep their order.
         let converts_fuel =
             self.nodes.iter().any(|node| matches!(node.rule, Rule::FuelConversion(_)));
-        for turn in &self.turns {
-            match &self.nodes[turn.nodes.clone()] {
+        for group in &self.node_groups {
+            match &self.nodes[group.nodes.clone()] {
                 [only @ BehaviourNode { rule: Rule::Thruster, .. }] if !converts_fuel => {
                     self.thruster_plans.push(only.thruster_plan())
                 }
-                _ => self.other_turns.push(turn.clone()),
+                _ => self.other_groups.push(group.clone()),
             }
         }
     }
@@ -253,7 +262,7 @@ impl Graph {
         for (gun, kind) in self.guns.iter_mut().zip(&own_kinds) {
             gun.group = kinds.iter().take(MAX_GROUPS - 1).take_while(|&&it| it != kind).count();
         }
-        self.groups = kinds.len().min(MAX_GROUPS);
+        self.weapon_groups = kinds.len().min(MAX_GROUPS);
     }
 }
 
@@ -261,21 +270,31 @@ impl Graph {
 fn fresh_memory(rule: &Rule) -> Vec<f64> {
     match rule {
         Rule::Switch { starts_on } => vec![f64::from(*starts_on)],
-        Rule::Analog(dial) | Rule::Thermotoggle { setpoint: dial, .. } => vec![dial.start],
-        // Pulled; seconds to wait; charge; joules left of a unit; working; ore in hand.
-        Rule::Trigger
-        | Rule::Cooldown
-        | Rule::Capacitor
-        | Rule::FuelConversion(_)
-        | Rule::Shield
-        | Rule::Mining => vec![0.0],
-        // Working, and the panel's temperature or the ping's wait; executed, and its value;
-        // the switch, and the power; the body, and the seconds spent on it.
-        Rule::Radiator
-        | Rule::Sensor { .. }
-        | Rule::Modifier(_)
-        | Rule::Tractor
-        | Rule::Scanner => vec![0.0; 2],
+        Rule::Analog(adjustable) | Rule::Thermotoggle { setpoint: adjustable, .. } => {
+            vec![adjustable.start]
+        }
+        // Whether the trigger has been pulled.
+        Rule::Trigger => vec![0.0],
+        // The seconds left to wait.
+        Rule::Cooldown => vec![0.0],
+        // The charge.
+        Rule::Capacitor => vec![0.0],
+        // The joules that are left of the last unit of fuel.
+        Rule::FuelConversion(_) => vec![0.0],
+        // Whether the shield is working in this step.
+        Rule::Shield => vec![0.0],
+        // The fraction of a unit of ore that has been dug.
+        Rule::Mining => vec![0.0],
+        // Whether the radiator is working in this step, and its panel's temperature.
+        Rule::Radiator => vec![0.0; 2],
+        // Whether the sensor is working in this step, and the seconds until it can ping.
+        Rule::Sensor { .. } => vec![0.0; 2],
+        // Whether the modifier has executed in this step, and its value.
+        Rule::Modifier(_) => vec![0.0; 2],
+        // The tractor's switch, and its power.
+        Rule::Tractor => vec![0.0; 2],
+        // The body that is being scanned, and the seconds spent on it.
+        Rule::Scanner => vec![0.0; 2],
         // The rotors' speeds.
         Rule::AetherDrive(_) => vec![0.0; 3],
         _ => Vec::new(),

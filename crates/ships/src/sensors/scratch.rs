@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use orrery_model::Vec2;
 
 use super::{CONTACT_INFORMATION, Signature};
-use crate::cpu::{LANES, Lanes, each, widely};
+use crate::cpu::{FloatLanes, LANES, each, with_simd};
 use crate::curve::Curve;
 use crate::max;
 
@@ -81,7 +81,7 @@ impl SensorScratch {
         let padded = rest
             .first()
             .map(|&first| std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(first)));
-        widely(
+        with_simd(
             #[inline(always)]
             || {
                 let even = self.even.sqrt();
@@ -97,7 +97,7 @@ impl SensorScratch {
     }
 
     #[inline(always)]
-    fn gains_of(&self, of: [&Signature; LANES], even: f64) -> Lanes {
+    fn gains_of(&self, of: [&Signature; LANES], even: f64) -> FloatLanes {
         let x = each(|i| of[i].position.x - self.position.x);
         let y = each(|i| of[i].position.y - self.position.y);
         let nearness = each(|i| 1.0 / max(x[i] * x[i] + y[i] * y[i], 1.0).sqrt());

@@ -45,9 +45,11 @@ impl Controls {
     }
 }
 
-fn dial_of(node: &BehaviourNode) -> Option<Adjustable> {
+fn adjustable_of(node: &BehaviourNode) -> Option<Adjustable> {
     match node.rule {
-        Rule::Analog(dial) | Rule::Thermotoggle { setpoint: dial, .. } => Some(dial),
+        Rule::Analog(adjustable) | Rule::Thermotoggle { setpoint: adjustable, .. } => {
+            Some(adjustable)
+        }
         _ => None,
     }
 }
@@ -103,7 +105,7 @@ impl Ship {
         };
         let fittings = &mut state.items[..state.fittings.len()];
         match action {
-            Action::Fire { group, held } if usize::from(group) < graph.groups => {
+            Action::Fire { group, held } if usize::from(group) < graph.weapon_groups => {
                 let controls = &mut state.controls;
                 let bit = u8::from(held) << group;
                 controls.pulls |= bit & !controls.triggers;
@@ -117,14 +119,16 @@ impl Ship {
             }
             Action::Pull { control } => {
                 let node = find(control, |it| matches!(it.rule, Rule::Trigger))?;
-                fittings[node.slots.item].is_running.then_some(()).ok_or(Refusal::NotReady)?;
+                if !fittings[node.slots.item].is_running {
+                    return Err(Refusal::NotReady);
+                }
                 state.memory[node.slots.memory] = 1.0;
             }
             Action::Analog { value, .. } if !value.is_finite() => return Err(Refusal::NotFinite),
             Action::Analog { control, value } => {
-                let node = find(control, |it| dial_of(it).is_some())?;
-                let dial = dial_of(node).expect("it was chosen for having one");
-                state.memory[node.slots.memory] = value.clamp(dial.least, dial.most);
+                let node = find(control, |it| adjustable_of(it).is_some())?;
+                let adjustable = adjustable_of(node).expect("it was chosen for having one");
+                state.memory[node.slots.memory] = value.clamp(adjustable.min, adjustable.max);
             }
             Action::Enable { fitting, on } if usize::from(fitting) < fittings.len() => {
                 fittings[usize::from(fitting)].is_enabled = on;
@@ -187,10 +191,10 @@ impl Ship {
                 let id = format!("{kind}.{}.{control}", graph.items[item].kind.name);
                 Advert::new(id, action, state.runs(item))
             };
-            adverts.push(match (&node.rule, dial_of(node)) {
-                (_, Some(dial)) => ranged(
+            adverts.push(match (&node.rule, adjustable_of(node)) {
+                (_, Some(adjustable)) => ranged(
                     advert("analog", Action::Analog { control, value }),
-                    dial.least..=dial.most,
+                    adjustable.min..=adjustable.max,
                 ),
                 (Rule::Trigger, _) => advert("trigger", Action::Pull { control }),
                 _ => advert("switch", Action::Switch { control, on: value > 0.0 }),

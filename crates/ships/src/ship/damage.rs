@@ -71,13 +71,17 @@ impl Ship {
 impl ShipState {
     #[inline]
     fn death(&self) -> Option<Death> {
-        let causes = [
-            (self.hull_hp <= BROKEN_HP, Death::Hull),
-            (self.derived.is_cockpit_lost, Death::Cockpit),
-            (self.heatstroke > FATAL_EXPOSURE, Death::Heatstroke),
-            (self.hypothermia > FATAL_EXPOSURE, Death::Hypothermia),
-        ];
-        causes.into_iter().find(|cause| cause.0).map(|cause| cause.1)
+        if self.hull_hp <= BROKEN_HP {
+            Some(Death::Hull)
+        } else if self.derived.is_cockpit_lost {
+            Some(Death::Cockpit)
+        } else if self.heatstroke > FATAL_EXPOSURE {
+            Some(Death::Heatstroke)
+        } else if self.hypothermia > FATAL_EXPOSURE {
+            Some(Death::Hypothermia)
+        } else {
+            None
+        }
     }
 
     fn is_shielded_from(&mut self, graph: &Graph, damage_hp: f64) -> bool {

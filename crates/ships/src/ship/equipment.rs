@@ -18,7 +18,7 @@ pub struct Equipment<'a, 'w> {
     custom: Registered,
 }
 
-fn sane(amount: f64) -> f64 {
+fn sanitised(amount: f64) -> f64 {
     if amount.is_nan() { 0.0 } else { amount.clamp(-HUGE, HUGE) }
 }
 
@@ -53,7 +53,7 @@ impl Equipment<'_, '_> {
     /// Asks the energy network for energy. Returns false, and takes nothing, if there is not
     /// enough.
     pub fn request_energy(&mut self, joules: f64) -> bool {
-        self.state.request(self.pass.graph, sane(joules))
+        self.state.request(self.pass.graph, sanitised(joules))
     }
 
     /// Uses up one unit of a good or one item from the hold, if there is one.
@@ -63,24 +63,24 @@ impl Equipment<'_, '_> {
 
     /// Adds heat to the item's cells. A negative amount cools them.
     pub fn add_heat(&mut self, joules: f64) {
-        self.state.derived.heat_j[self.node.slots.item] += sane(joules);
+        self.state.derived.heat_j[self.node.slots.item] += sanitised(joules);
     }
 
     /// Raises the behaviour's own source of visibility, which then fades.
     pub fn emit(&mut self, visibility: f64) {
-        self.state.emit(self.node.glow, sane(visibility));
+        self.state.emit(self.node.glow, sanitised(visibility));
     }
 
     /// Pushes the ship for this step. The force is in newtons, in the ship's frame: x is forward
     /// and y is left.
     pub fn push(&mut self, force: Vec2) {
-        self.pass.force += Vec2::new(sane(force.x), sane(force.y));
+        self.pass.force += Vec2::new(sanitised(force.x), sanitised(force.y));
     }
 
     /// Repairs the hull, but never past its full durability.
     pub fn mend_hull(&mut self, hp: f64) {
         let full = self.pass.graph.frame.hull.durability_hp;
-        self.state.hull_hp = full.min(self.state.hull_hp + sane(hp).max(0.0));
+        self.state.hull_hp = full.min(self.state.hull_hp + sanitised(hp).max(0.0));
     }
 }
 

@@ -153,10 +153,10 @@ impl Ship {
             level: 1.0,
         };
         if state.derived.reactors_running > 0 {
-            state.fire_jets(&mut pass);
-            state.run(&graph.other_turns, &mut pass);
+            state.fire_thrusters(&mut pass);
+            state.run(&graph.other_groups, &mut pass);
         } else {
-            state.run(&graph.turns, &mut pass);
+            state.run(&graph.node_groups, &mut pass);
         }
         state.controls.pulls = 0;
         state.controls.ping = false;
@@ -169,12 +169,12 @@ impl Ship {
 }
 
 impl ShipState {
-    fn run(&mut self, turns: &[NodeGroup], pass: &mut Pass<'_>) {
-        for turn in turns {
-            if self.runs(turn.item) {
+    fn run(&mut self, node_groups: &[NodeGroup], pass: &mut Pass<'_>) {
+        for group in node_groups {
+            if self.runs(group.item) {
                 pass.level = 1.0;
-                for node in &pass.graph.nodes[turn.nodes.clone()] {
-                    if !self.take_turn(node, pass) {
+                for node in &pass.graph.nodes[group.nodes.clone()] {
+                    if !self.execute_node(node, pass) {
                         break;
                     }
                 }
@@ -184,7 +184,7 @@ impl ShipState {
 
     /// Executes one behaviour. Returns false to stop its group.
     #[inline(always)]
-    fn take_turn(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
+    fn execute_node(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let stats = &self.derived.stats[..];
         let at = node.slots.stats;
         let memory = node.slots.memory;

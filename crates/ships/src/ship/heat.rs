@@ -78,7 +78,7 @@ impl ShipState {
         for &timer in &graph.timers {
             self.memory[timer as usize] = max(self.memory[timer as usize] - dt, 0.0);
         }
-        for gun in self.guns.iter_mut() {
+        for gun in &mut self.guns {
             gun.count_down(dt);
         }
     }

@@ -7,13 +7,13 @@ use super::Ship;
 use crate::cpu::{prefetch, prefetch_front};
 
 /// In a zone with fewer ships than this, everything is in the cache already.
-const FEWEST_SHIPS: usize = 200;
+const MIN_SHIPS: usize = 200;
 /// How many bytes at the front of a ship are read by renumbering, by sensing, by a view, and by
 /// executing or settling.
-const WATCH: usize = offset_of!(Ship, graph);
-const SENSES: usize = offset_of!(Ship, state.derived.visibility);
-const SUMMARY: usize = offset_of!(Ship, state.derived.touched);
-const WORKS: usize = offset_of!(Ship, state.locked_on);
+const TRACKS_BYTES: usize = offset_of!(Ship, graph);
+const SENSING_BYTES: usize = offset_of!(Ship, state.derived.visibility);
+const VIEW_BYTES: usize = offset_of!(Ship, state.derived.touched);
+const EQUIPMENT_BYTES: usize = offset_of!(Ship, state.locked_on);
 
 /// What a phase is about to read of each ship.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub enum Needs {
 /// Prefetches the ships after the one at `place`. A phase calls this as it comes to each ship.
 #[inline(always)]
 pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
-    if ships.len() < FEWEST_SHIPS {
+    if ships.len() < MIN_SHIPS {
         return;
     }
     // A ship's arrays can be asked for only once the ship itself is in the cache.
@@ -39,9 +39,9 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
     };
     match needs {
         Needs::Executing | Needs::Settling => {
-            prefetch_front::<_, WORKS>(later);
-            for it in [&state.memory, &state.glows, &state.kelvin, &state.derived.heat_j] {
-                prefetch(it);
+            prefetch_front::<_, EQUIPMENT_BYTES>(later);
+            for array in [&state.memory, &state.glows, &state.kelvin, &state.derived.heat_j] {
+                prefetch(array);
             }
             prefetch(&state.guns);
             if let Needs::Executing = needs {
@@ -53,17 +53,17 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
             }
         }
         Needs::Sensing => {
-            prefetch_front::<_, SENSES>(later);
+            prefetch_front::<_, SENSING_BYTES>(later);
             prefetch(&state.memory);
             track_table.prefetch(true);
         }
         Needs::Viewing => {
-            prefetch_front::<_, SUMMARY>(later);
+            prefetch_front::<_, VIEW_BYTES>(later);
             prefetch(&state.guns);
             track_table.prefetch(false);
         }
         Needs::Renumbering => {
-            prefetch_front::<_, WATCH>(later);
+            prefetch_front::<_, TRACKS_BYTES>(later);
             track_table.prefetch(false);
         }
     }
@@ -72,7 +72,7 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
 /// Moves each kind of array that a step reads next to those of the other ships. A ship's
 /// own are allocated together, so that otherwise each phase would need a page for each ship.
 pub fn pack_closely(ships: &mut [Ship]) {
-    if ships.len() >= FEWEST_SHIPS {
+    if ships.len() >= MIN_SHIPS {
         // No old array is freed before all are moved, or the new ones would fill the holes.
         let _old = (
             relocate(ships, |ship| &mut ship.state.kelvin),

@@ -1,6 +1,6 @@
 //! Fixes, for one step, each item's performance, running state and stats.
 
-use super::{Ship, ShipState};
+use super::{Meter, Ship, ShipState};
 use crate::graph::Graph;
 use crate::stat::{Fitness, wear_potential};
 use crate::{BROKEN_HP, Fading, max};
@@ -17,12 +17,12 @@ impl Ship {
 
 impl ShipState {
     pub(super) fn prepare(&mut self, graph: &Graph, dt: f64, fading: Fading) {
-        for source in self.glows.iter_mut() {
+        for source in &mut self.glows {
             *source = fading.dim(*source);
         }
         self.afterglow = fading.dim(self.afterglow);
         let is_modified_anew = self.collect_modifiers(graph);
-        for &mark in graph.marks.iter() {
+        for &mark in &graph.marks {
             self.memory[mark as usize] = 0.0;
         }
 
@@ -54,7 +54,8 @@ impl ShipState {
         }
         let running = graph.reactors.iter().filter(|reactor| self.runs(reactor.item));
         self.derived.reactors_running = running.count() as u32;
-        (self.derived.load_j, self.derived.meter) = Default::default();
+        self.derived.load_j = 0.0;
+        self.derived.meter = Meter::default();
     }
 
     /// Updates an item's performance, running state and stats. Returns true if the item is a weapon

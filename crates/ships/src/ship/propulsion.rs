@@ -49,7 +49,7 @@ impl ShipState {
     /// Fires the thrusters that are a group by themselves. Call this only while a reactor runs. It
     /// has no branch on a throttle, which no processor could predict.
     #[inline]
-    pub(super) fn fire_jets(&mut self, pass: &mut Pass<'_>) {
+    pub(super) fn fire_thrusters(&mut self, pass: &mut Pass<'_>) {
         let mut power_w = 0.0;
         for thruster_plan in &pass.graph.thruster_plans {
             if self.runs(thruster_plan.slots.item) {
@@ -93,7 +93,8 @@ impl ShipState {
                 1 => pass.force.y += force(velocity.y),
                 _ => pass.twist += TURN_PER_M * input * lost * kg / dt,
             }
-            let (rpm, offered) = (rpm - lost, drive.spin_up(curve, rpm - lost) * dt);
+            let rpm = rpm - lost;
+            let offered = drive.spin_up(curve, rpm) * dt;
             let gain = min(offered, max(drive.max_rpm - rpm, 0.0));
             let is_paid =
                 gain > 0.0 && self.request(pass.graph, drive.power_w * dt / 3.0 * (gain / offered));
@@ -147,7 +148,7 @@ impl ShipState {
                     {
                         *push += it * drive.efficiency;
                     }
-                    for twist in twists.iter_mut() {
+                    for twist in &mut twists {
                         *twist += yaw;
                     }
                 }

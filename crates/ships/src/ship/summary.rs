@@ -56,17 +56,17 @@ impl Ship {
 
     /// Gathers the ship's working sensors into `scratch`.
     #[inline]
-    pub fn listen(&self, position: Vec2, facing: Vec2, sensor_scratch: &mut SensorScratch) {
+    pub fn listen(&self, position: Vec2, facing: Vec2, scratch: &mut SensorScratch) {
         let state = &self.state;
         let graph = self.graph();
-        sensor_scratch.reset(position);
+        scratch.reset(position);
         for node in graph.sensors.iter().map(|&node| &graph.nodes[node]) {
             if let Rule::Sensor { curve, track_limit, .. } = &node.rule
                 && state.is_set(node.slots.memory)
             {
                 let sensitivity = f::Sensor::at(&state.derived.stats, node.slots.stats).sensitivity;
-                sensor_scratch.add(node.direction.out_of_frame(facing), sensitivity, curve);
-                sensor_scratch.track_limit = sensor_scratch.track_limit.max(*track_limit as usize);
+                scratch.add(node.direction.out_of_frame(facing), sensitivity, curve);
+                scratch.track_limit = scratch.track_limit.max(*track_limit as usize);
             }
         }
     }
@@ -75,11 +75,11 @@ impl Ship {
     pub fn weapon_groups<'g>(
         &self,
         dt: f64,
-        room: &'g mut [WeaponGroup; MAX_GROUPS],
+        buffer: &'g mut [WeaponGroup; MAX_GROUPS],
     ) -> &'g [WeaponGroup] {
         let state = &self.state;
         let graph = self.graph();
-        let groups = &mut room[..graph.groups];
+        let groups = &mut buffer[..graph.weapon_groups];
         let stats =
             if graph.reach_varies { &state.derived.weapon_stats } else { &graph.fixed_stats };
         for (index, group) in groups.iter_mut().enumerate() {

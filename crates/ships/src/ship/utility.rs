@@ -44,15 +44,14 @@ impl ShipState {
     /// Ramps a tractor's power towards its switch. Returns true while the tractor has any power.
     pub(super) fn ramp_tractor(&mut self, node: &BehaviourNode, pass: &mut Pass<'_>) -> bool {
         let switch = self.memory[node.slots.memory];
-        let most = TRACTOR_RAMP_PER_S * pass.dt;
+        let max_change = TRACTOR_RAMP_PER_S * pass.dt;
         let power = &mut self.memory[node.slots.memory + 1];
-        *power += (switch - *power).clamp(-most, most);
+        *power += (switch - *power).clamp(-max_change, max_change);
         let power = *power;
         let aim = self.controls.aim(pass.situation.facing);
-        pass.step_context
-            .yielded
-            .tool_effects
-            .extend((power > 0.0).then_some(ToolEffect::Tractor { power, aim }));
+        if power > 0.0 {
+            pass.step_context.yielded.tool_effects.push(ToolEffect::Tractor { power, aim });
+        }
         power > 0.0
     }
 
@@ -112,7 +111,7 @@ impl Ship {
         for node in graph.nodes.iter().filter(|it| matches!(it.rule, Rule::Mining | Rule::Scanner))
         {
             let is_on = body.is_some() && matches!(node.rule, Rule::Mining) == drills;
-            for &switch in node.switches.iter() {
+            for &switch in &node.switches {
                 state.memory[switch] = is_on.into();
             }
         }

@@ -82,7 +82,7 @@ impl Gun {
 impl ShipState {
     pub(super) fn lock_on(&mut self, target: Option<Id>) {
         if std::mem::replace(&mut self.locked_on, target) != target {
-            for gun in self.guns.iter_mut() {
+            for gun in &mut self.guns {
                 gun.lock = 0.0;
             }
         }

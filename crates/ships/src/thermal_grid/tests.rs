@@ -74,8 +74,8 @@ fn conduct_plainly(frame: &Frame, capacity: &[f64], kelvin: &mut [f64]) {
             let reduced = capacity[i] * capacity[j] / (capacity[i] + capacity[j]);
             let heat =
                 (kelvin[i] - kelvin[j]) * reduced * (1.0 - libm::exp(-1.2 * k(i) * k(j) * f * DT));
-            (kelvin[i], kelvin[j]) =
-                (kelvin[i] - heat / capacity[i], kelvin[j] + heat / capacity[j]);
+            kelvin[i] -= heat / capacity[i];
+            kelvin[j] += heat / capacity[j];
         }
     }
 }

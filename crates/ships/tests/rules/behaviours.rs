@@ -284,8 +284,8 @@ fn every_control_is_advertised_and_anything_else_is_refused_and_changes_nothing(
         "move turn aim target target_body fire.0 switch.i0.0 trigger.i0.1 analog.i0.2 enable.0 override.0 enable.1 override.1 enable.2 override.2 ping"
     );
     assert_eq!(adverts[8].range, Some(0.0..=5.0));
-    for it in adverts.iter().filter(|it| it.id != "target") {
-        rig.order(it.action);
+    for advert in adverts.iter().filter(|it| it.id != "target") {
+        rig.order(advert.action);
     }
 
     let before = codec::to_saved(&rig.run(1).ship);

@@ -45,14 +45,14 @@ fn a_transfer_succeeds_whole_or_changes_nothing() {
     let frame = designs.frame_of(&ship);
     let mut from = ship.hold.clone();
     let mut to = ship.hold.clone();
-    for (what, why) in [
+    for ((lot, units), why) in [
         ((0, 4), Refusal::NoRoom),
         ((3, 1), Refusal::NoRoom),
         ((2, 3), Refusal::NotInHold),
         ((0, 0), Refusal::NotInHold),
         ((4, 1), Refusal::NotInHold),
     ] {
-        assert_eq!(designs.transfer(&mut from, what.0, what.1, &frame, &mut to), Err(why));
+        assert_eq!(designs.transfer(&mut from, lot, units, &frame, &mut to), Err(why));
     }
     assert!(from == ship.hold && to == ship.hold);
     designs.transfer(&mut from, 0, 3, &frame, &mut to).unwrap();

@@ -105,13 +105,13 @@ fn numbers(value: &serde_json::Value, found: &mut Vec<Option<f64>>, key: &str) {
         }
         serde_json::Value::Number(number) => found.push(number.as_f64()),
         serde_json::Value::Array(all) => {
-            for it in all.iter() {
-                numbers(it, found, key);
+            for value in all {
+                numbers(value, found, key);
             }
         }
         serde_json::Value::Object(all) => {
-            for (key, it) in all.iter() {
-                numbers(it, found, key);
+            for (key, value) in all {
+                numbers(value, found, key);
             }
         }
         _ => {}
@@ -172,7 +172,7 @@ fn no_item_is_lost_or_doubled_and_a_restored_ship_goes_on_the_same() {
         let mut goods = Goods::default();
         let mut items = Tally::default();
         rig.ship.belongings().count(&mut goods, &mut items);
-        for lot in rig.yielded.used_up.iter() {
+        for lot in &rig.yielded.used_up {
             lot.count(&mut goods, &mut items);
         }
         (goods, items)

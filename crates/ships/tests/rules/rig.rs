@@ -88,11 +88,19 @@ impl Rig {
         let mut packed = packed();
         let ledger = &mut Ledger::default();
         change(designs.furnish(&mut packed, ledger));
-        let (situation, steps, drive, launches, risks, yielded, drawn_j) = Default::default();
-        let ship = Ship::activate(packed, &designs, ledger);
-        let dt = 1.0 / f64::from(hz);
-        let rng = Rng::new(1, Id::root(0), "rig", Tick(0));
-        Rig { designs, ship, situation, dt, steps, drive, launches, risks, yielded, rng, drawn_j }
+        Rig {
+            ship: Ship::activate(packed, &designs, ledger),
+            designs,
+            situation: Situation::default(),
+            dt: 1.0 / f64::from(hz),
+            steps: 0,
+            drive: Drive::default(),
+            launches: Vec::new(),
+            risks: Vec::new(),
+            yielded: StepOutput::default(),
+            rng: Rng::new(1, Id::root(0), "rig", Tick(0)),
+            drawn_j: 0.0,
+        }
     }
 
     #[track_caller]
@@ -130,7 +138,7 @@ impl Rig {
         };
         self.drive = self.ship.execute(&self.situation, step_context);
         self.launches.extend(self.yielded.launches.drain(..).map(|launch| (self.steps, launch)));
-        for blow in blows.iter() {
+        for blow in blows {
             self.ship.suffer(blow);
         }
         self.risks.extend(self.ship.settle(self.dt).map(|risk| (self.steps, risk)));
