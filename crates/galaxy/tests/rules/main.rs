@@ -1,0 +1,8 @@
+//! The galaxy's rules, on small hand-made maps and the default settings in `config/`.
+
+mod corporations;
+mod journeys;
+mod players;
+mod registrar;
+mod rig;
+mod war;

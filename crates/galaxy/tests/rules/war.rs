@@ -1,0 +1,66 @@
+//! War, peace and conquest, as in `docs/factions.md`.
+
+use orrery_model::Trade;
+
+use crate::rig::*;
+
+const WAR: &str = "wars = [{ between = ['Azure', 'Crimson'] }]";
+
+/// Azure's fighters wait in B, which is Crimson's and has no defenders.
+fn occupation(fighters: usize, wars: &str) -> Rig {
+    let scenario = format!(
+        "sites = [{{ system = 'B', owner = 'Crimson', kind = 'farm' }}]
+        fleets = [{{ faction = 'Azure', ships = {:?}, from = 'B' }}]
+        war.siege_time = '10m'",
+        vec!["fighter"; fighters]
+    );
+    Rig::new("A-B", &[&scenario, wars])
+}
+
+#[test]
+fn a_scheduled_war_makes_both_sides_hostile_at_its_time() {
+    let mut rig = Rig::new("A-B", &["wars = [{ between = ['Azure', 'Crimson'], from = '7m' }]"]);
+    assert!(!rig.run_until(419.9).chart().are_hostile(AZURE, CRIMSON));
+    let chart = rig.run_until(420.1).chart();
+    assert!(chart.are_hostile(AZURE, CRIMSON) && chart.are_hostile(CRIMSON, AZURE));
+    assert_eq!(rig.events("war_declared", &["by", "on"]), ["420s Azure Crimson"]);
+}
+
+#[test]
+fn a_war_ends_only_once_both_sides_have_offered_peace() {
+    // A faction offers peace after 0.5 to 1.5 times `war_length`, by its aggression.
+    let scenario = "
+        factions = [
+            { name = 'Azure', home = 'A', temperament.aggression = 0.0 },
+            { name = 'Crimson', home = 'C', temperament.aggression = 1.0 },
+        ]
+        strategies.balanced = { war_length = '10m', surrender = 0 }";
+    let mut rig = Rig::new("A-B B-C", &[&economy(Trade::Tow, 2), WAR, scenario]);
+    assert!(rig.run_until(15.0 * MINUTE).chart().are_hostile(AZURE, CRIMSON));
+    assert!(!rig.run_until(16.0 * MINUTE).chart().are_hostile(AZURE, CRIMSON));
+    assert_eq!(rig.events("peace_made", &["by", "with"]), ["900.8s Azure Crimson"]);
+}
+
+#[test]
+fn a_siege_that_lasts_its_time_takes_the_zone_and_its_stations() {
+    let mut rig = occupation(3, WAR);
+    let chart = rig.run_until(5.0 * MINUTE).chart();
+    assert_eq!(chart.owner(zone('B')), Some(CRIMSON));
+    assert!(chart.is_closed(zone('B'), CRIMSON, false));
+
+    let chart = rig.run_until(11.0 * MINUTE).chart();
+    assert_eq!(chart.owner(zone('B')), Some(AZURE));
+    assert_eq!(chart.stations[0].owner, AZURE);
+    // Each change takes one mail delay to reach the coordinator, and another to be published.
+    assert_eq!(rig.events("siege_begun", &["zone", "by"]), ["0.4s B Azure"]);
+    let conquests = rig.events("owner_changed", &["zone", "from", "to", "cause"]);
+    assert_eq!(conquests, ["600.4s B Crimson Azure siege"]);
+}
+
+#[test]
+fn too_few_ships_or_a_peace_makes_no_siege() {
+    for mut rig in [occupation(2, WAR), occupation(3, "wars = []")] {
+        assert_eq!(rig.run_until(30.0 * MINUTE).events("siege_begun", &[]), NO_EVENTS);
+        assert_eq!(rig.chart().owner(zone('B')), Some(CRIMSON));
+    }
+}
