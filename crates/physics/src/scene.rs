@@ -1,9 +1,11 @@
+//! One zone's bodies and projectiles, and the order of a physics step.
+
 use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::broad_phase::BroadPhase;
 use crate::clearance::Clearance;
-use crate::kinematic::Carried;
+use crate::kinematic::KinematicBodies;
 use crate::missiles::Missile;
 use crate::projectiles::Projectiles;
 use crate::{Bodies, Body, Collision, Guidance, Hit, Kinematic, Projectile, Well, wells};
@@ -13,13 +15,13 @@ use crate::{Bodies, Body, Collision, Guidance, Hit, Kinematic, Projectile, Well,
 pub struct Scene<T> {
     dt: f64,
     pub bodies: Bodies,
-    carried: Carried,
+    carried: KinematicBodies,
     projectiles: Projectiles<T>,
     missiles: Vec<Missile<T>>,
     pub wells: Vec<Well>,
     /// Scales the pull of the wells.
     pub gravity: f64,
-    /// For the coming step.
+    /// The rays to cast in the coming step.
     #[serde(skip, default = "Vec::new")]
     rays: Vec<Projectile<T>>,
     #[serde(skip)]
@@ -38,7 +40,7 @@ impl<T: Copy> Scene<T> {
         Scene {
             dt,
             bodies: Bodies::default(),
-            carried: Carried::default(),
+            carried: KinematicBodies::default(),
             projectiles: Projectiles::new(),
             missiles: Vec::new(),
             wells: Vec::new(),
@@ -51,7 +53,7 @@ impl<T: Copy> Scene<T> {
         }
     }
 
-    /// Returns its index.
+    /// Adds a body, and returns its index.
     pub fn add(&mut self, body: Body) -> usize {
         let index = self.bodies.len();
         self.bodies.push(body, self.dt);
@@ -67,15 +69,16 @@ impl<T: Copy> Scene<T> {
         self.missiles.push(Missile::new(projectile, guidance));
     }
 
-    /// It crosses its whole range as the coming step begins.
+    /// Queues a ray, which crosses its whole range as the coming step begins.
     pub fn cast(&mut self, ray: Projectile<T>) {
         self.rays.push(ray);
     }
 
-    /// Moves the points that missiles chase. With `None` one flies straight from then on.
+    /// Moves the points that missiles chase. If `aim_of` returns `None`, that missile flies
+    /// straight from then on.
     pub fn follow_aims(&mut self, aim_of: impl Fn(&T, &Bodies) -> Option<Vec2>) {
         let aim_of = |payload: &T| aim_of(payload, &self.bodies);
-        for missile in self.missiles.iter_mut() {
+        for missile in &mut self.missiles {
             missile.follow_aim(aim_of);
         }
     }
@@ -93,13 +96,15 @@ impl<T: Copy> Scene<T> {
         self.carried.of(body as u32)
     }
 
-    /// The body itself, its parent, and so on up.
+    /// Lists the body itself, its parent, and so on up.
     pub fn lineage(&self, body: usize) -> impl Iterator<Item = usize> {
         self.carried.lineage(body as u32).map(|ancestor| ancestor as usize)
     }
 
-    /// False, with nothing changed, if the body would be its own ancestor. A body
-    /// that is set free is immovable until its limits are set.
+    /// Puts a body on a rail or under a parent, or with `None` sets it free. A body that is set
+    /// free is immovable until its limits are set.
+    ///
+    /// Returns false, and changes nothing, if the body would be its own ancestor.
     #[must_use]
     pub fn carry(&mut self, body: usize, kinematic: Option<Kinematic>) -> bool {
         let is_child = matches!(kinematic, Some(Kinematic::Parent(_)));
@@ -126,10 +131,14 @@ impl<T: Copy> Scene<T> {
         self.bodies.select(order);
         self.carried.renumber(new_index);
         self.projectiles.renumber_shooters(new_index);
-        for missile in self.missiles.iter_mut() {
+        for missile in &mut self.missiles {
             missile.renumber(new_index);
         }
-        self.wells.retain_mut(|it| new_index[it.body as usize].map(|new| it.body = new).is_some());
+        self.wells.retain_mut(|well| {
+            let Some(new) = new_index[well.body as usize] else { return false };
+            well.body = new;
+            true
+        });
         new_index
     }
 
@@ -147,20 +156,21 @@ impl<T: Copy> Scene<T> {
         wells::pull(&self.wells, self.gravity, bodies);
         bodies.integrate_velocities(dt);
         broad.rebuild(bodies, dt);
-        // Before the bounces, which would take bodies out of their swept circles.
+        // Shots fly before bodies bounce, because a bounce would take a body out of its swept
+        // circle.
         hits.clear();
         hits.extend(self.rays.drain(..).filter_map(|ray| ray.cast(bodies, broad)));
         self.projectiles.fly(bodies, broad, dt, hits);
         self.missiles.retain_mut(|missile| missile.fly(bodies, broad, dt, hits));
         self.find_contacts();
-        for contact in self.contacts.iter() {
+        for contact in &self.contacts {
             contact.resolve(&mut self.bodies, dt);
         }
         self.bodies.advance(dt);
         self.carried.follow_parents(&mut self.bodies);
     }
 
-    /// The last step's, earliest first.
+    /// The collisions of the last step, earliest first.
     pub fn contacts(&self) -> &[Collision] {
         &self.contacts
     }

@@ -1,3 +1,5 @@
+//! Motion, collisions, shots and beams, on scenes of a few discs.
+
 use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{Vec2, Waypoint};
 use orrery_physics::*;
@@ -12,7 +14,7 @@ fn disc(x: f64, vx: f64) -> Body {
 
 fn scene(bodies: &[Body]) -> Scene<usize> {
     let mut scene = Scene::new(DT);
-    for &body in bodies.iter() {
+    for &body in bodies {
         scene.add(body);
     }
     scene

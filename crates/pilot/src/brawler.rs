@@ -1,4 +1,4 @@
-//! Rushes one enemy with the whole side, and fires all that it has from close by.
+//! A brain that rushes one enemy with the whole side, and fires all that it has from close by.
 
 use std::collections::BTreeSet;
 
@@ -6,20 +6,22 @@ use orrery_kernel::Id;
 use orrery_model::{Action, Contact, OwnShip, PilotCommand, PilotView, Vec2, Waypoint};
 use serde::{Deserialize, Serialize};
 
-use crate::tactics::{Engagement, Plan, cruise, is_armed, nearest_hostile};
+use crate::tactics::{Engagement, StepPlan, cruise, is_armed, nearest_hostile};
 use crate::{Brain, steering};
 
 const POINT_BLANK_M: f64 = 90.0;
+/// A ship aims to close an error in its distance in about this long.
 const RESPONSE_S: f64 = 2.5;
-/// It risks heatstroke, in the hope of a short fight.
+/// Above this cabin temperature a ship holds its fire. The limit is high enough to risk heatstroke,
+/// in the hope of a short fight.
 const HOLD_FIRE_K: f64 = 365.0;
-/// It follows a lost enemy's last course for this long.
+/// The side follows a lost enemy's last course for this long.
 const PURSUIT_S: f64 = 20.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Brawler {
     trail: Option<Trail>,
-    /// The ships that have used their stores in this fight.
+    /// The ships that have used their consumables in this fight.
     primed: BTreeSet<Id>,
 }
 
@@ -49,7 +51,7 @@ impl Brain for Brawler {
                 (None, Some(trail)) if is_armed(ship) => {
                     let position = trail.position + trail.velocity * (view.seconds - trail.seconds);
                     let goal = Waypoint { position, velocity: trail.velocity };
-                    Plan::steer(steering::move_to(ship, goal))
+                    StepPlan::steer(steering::move_to(ship, goal))
                 }
                 _ => cruise(view, ship),
             };
@@ -65,16 +67,16 @@ impl Brawler {
         ship: &OwnShip,
         enemy: Contact,
         commands: &mut Vec<PilotCommand>,
-    ) -> Plan {
+    ) -> StepPlan {
         let Contact { position, velocity, .. } = enemy;
         self.trail = Some(Trail { seconds: view.seconds, position, velocity });
         let fight = Engagement::of(view, ship, enemy);
         if fight.distance < ship.handling.optimum_range && self.primed.insert(ship.id) {
-            let stores = view.actions_of(ship.id).into_iter().map(|it| it.action);
-            let stores = stores.filter(|it| matches!(it, Action::Consume(_)));
-            commands.extend(stores.map(|action| PilotCommand { ship: ship.id, action }));
+            let consumables = view.actions_of(ship.id).into_iter().map(|it| it.action);
+            let consumables = consumables.filter(|it| matches!(it, Action::Consume(_)));
+            commands.extend(consumables.map(|action| PilotCommand { ship: ship.id, action }));
         }
-        // Inside a weapon's least range it would be dead weight.
+        // A weapon is useless inside its minimum range, so stay outside that.
         let blind = view.weapons_of(ship).iter().fold(0.0, |most, it| it.min_range.max(most));
         let closing = (fight.distance - POINT_BLANK_M - blind) / RESPONSE_S;
         fight.barrage(velocity + fight.towards * closing, HOLD_FIRE_K)

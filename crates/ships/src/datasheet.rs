@@ -1,4 +1,4 @@
-//! What a design comes to. Its power and heat are measured, by flying it.
+//! The figures of one design. Its power and heat are measured by flying it.
 
 use orrery_kernel::Id;
 use orrery_model::{Action, Death, Facing, Name, Place, Vec2};
@@ -9,17 +9,19 @@ use crate::{
     price,
 };
 
+/// The figures of one design, for a designer to read.
 #[derive(Serialize)]
 pub struct Datasheet {
     pub design: Name,
     pub hull: Name,
-    /// For each row and column: outside the hull (`None`), or the cell's fitting if it has one.
+    /// The grid by row and column. A cell is `None` outside the hull, `Some(None)` if it is empty,
+    /// and otherwise has the index of its fitting.
     #[serde(skip)]
     pub cells: Vec<Vec<Option<Option<usize>>>>,
     pub fittings: Vec<ListedFitting>,
-    /// With its stores.
+    /// The mass, including the design's stores.
     pub mass_kg: f64,
-    /// Of its hull and fittings.
+    /// The price of the hull and fittings.
     pub price: u64,
     pub hull_hp: f64,
     pub armour_hp: f64,
@@ -31,13 +33,13 @@ pub struct Datasheet {
     pub top_speed_m_s: f64,
     pub reactor_w: f64,
     pub capacitor_j: f64,
-    /// How far it detects a visibility of 100, on its best bearing.
+    /// How far the sensors detect a visibility of 100, on their best bearing.
     pub reach_m: f64,
     pub track_limit: usize,
     pub weapons: Vec<ListedGroup>,
     pub optimum_range_m: f64,
     pub idle: TestFlight,
-    /// At full forward thrust, firing every group whenever it is ready.
+    /// A flight at full forward thrust, firing every group whenever it is ready.
     pub flat_out: TestFlight,
 }
 
@@ -52,20 +54,23 @@ pub struct ListedFitting {
     pub price: u64,
 }
 
+/// One weapon group on a datasheet.
 #[derive(Serialize)]
 pub struct ListedGroup {
     pub items: Vec<Name>,
     pub min_range_m: f64,
     pub range_m: f64,
-    /// At each end of that band, leaving out reloads.
+    /// The damage rate at `min_range_m`, leaving out reloads.
     pub near_hp_s: f64,
+    /// The damage rate at `range_m`, leaving out reloads.
     pub far_hp_s: f64,
 }
 
-/// Means over the trial, and how things stood at its end.
+/// The result of a test flight: power, heat and visibility as means, and temperatures as they were
+/// at the end.
 #[derive(Serialize)]
 pub struct TestFlight {
-    /// Less than [`TestFlight::SECONDS`] if the crew died.
+    /// The flight's length, which is less than [`TestFlight::SECONDS`] if the crew died.
     pub seconds: f64,
     pub death: Option<Death>,
     pub power_w: f64,
@@ -105,8 +110,8 @@ impl Datasheet {
         let weapons = list_groups(&ship, &fittings, designs);
         let (reactor_w, capacitor_j) = ship.power_ratings();
         let mass_kg = ship.own_mass_kg();
-        let mut sensor_scratch = SensorScratch::default();
-        ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut sensor_scratch);
+        let mut scratch = SensorScratch::default();
+        ship.listen(Vec2::ZERO, Vec2::new(1.0, 0.0), &mut scratch);
         Datasheet {
             design: name.clone(),
             hull: hull.name.clone(),
@@ -126,8 +131,8 @@ impl Datasheet {
             top_speed_m_s: handling.top_speed,
             reactor_w,
             capacitor_j,
-            reach_m: 100.0 * sensor_scratch.reach(SensorScratch::FAINTEST_GAIN),
-            track_limit: sensor_scratch.track_limit,
+            reach_m: 100.0 * scratch.reach(SensorScratch::FAINTEST_GAIN),
+            track_limit: scratch.track_limit,
             weapons,
             optimum_range_m: handling.optimum_range,
             idle: TestFlight::run(name, designs, false),
@@ -137,8 +142,8 @@ impl Datasheet {
 }
 
 fn list_groups(ship: &Ship, fittings: &[ListedFitting], designs: &Designs) -> Vec<ListedGroup> {
-    let mut room = Default::default();
-    let groups = ship.weapon_groups(designs.dt, &mut room).iter().enumerate();
+    let mut buffer = Default::default();
+    let groups = ship.weapon_groups(designs.dt, &mut buffer).iter().enumerate();
     let list = |(index, group): (usize, &orrery_model::WeaponGroup)| ListedGroup {
         items: ship.guns_of(index).map(|item| fittings[item].item.clone()).collect(),
         min_range_m: group.min_range,
@@ -149,7 +154,7 @@ fn list_groups(ship: &Ship, fittings: &[ListedFitting], designs: &Designs) -> Ve
     groups.map(list).collect()
 }
 
-/// In the dark, with a hostile dead ahead at its optimum range.
+/// Runs one step in the dark, with an enemy dead ahead at the ship's optimum range.
 fn step(ship: &mut Ship, designs: &Designs) {
     let offset = Vec2::new(ship.handling().optimum_range, 0.0);
     let target = Some(TargetInfo { id: Id::root(1), offset, is_hostile: true, information: 1.0 });
@@ -172,8 +177,8 @@ impl TestFlight {
         let mut stopped = std::collections::BTreeSet::new();
         while steps * dt < TestFlight::SECONDS - crate::TOLERANCE_S && ship.death().is_none() {
             if is_flat_out {
-                let mut room = Default::default();
-                let groups = (0..).zip(ship.weapon_groups(dt, &mut room));
+                let mut buffer = Default::default();
+                let groups = (0..).zip(ship.weapon_groups(dt, &mut buffer));
                 let fire = groups
                     .map(|(group, it)| Action::Fire { group, held: it.is_ready || it.is_charging });
                 for action in fire.chain([Action::Move(Vec2::new(1.0, 0.0))]) {

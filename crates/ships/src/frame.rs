@@ -12,28 +12,30 @@ use crate::hull::Hull;
 use crate::shape::Shape;
 use placement::{ItemPlacement, Misfit};
 
+/// A hull with items fitted to it.
 pub struct Frame {
     pub(crate) hull: Arc<Hull>,
     pub(crate) mounts: Vec<Mount>,
-    /// By cell, the fitting on it.
+    /// For each cell, the index of the fitting on it.
     pub(crate) occupants: Vec<Option<usize>>,
     pub(crate) cockpit: Option<usize>,
     pub(crate) cargo_bays: Vec<(Place, Arc<Shape>)>,
-    /// Smallest first.
+    /// The docking bays, smallest first.
     docking_bays: Vec<DockingBay>,
-    /// Of the hull and its fittings.
+    /// The mass of the hull and its fittings.
     pub(crate) mass_kg: f64,
-    /// What its strongest hook can tow.
+    /// The mass that the strongest tow hook can tow.
     pub tows_kg: Option<f64>,
 }
 
+/// One fitted item, and where it is on the hull.
 #[derive(Clone)]
 pub(crate) struct Mount {
     pub kind: Arc<ItemKind>,
     pub at: Place,
     pub facing: Facing,
     pub cells: Vec<usize>,
-    /// From the hull's centroid to its own.
+    /// The offset from the hull's centroid to the item's.
     pub offset: Vec2,
     pub arc_deg: f64,
 }
@@ -46,13 +48,20 @@ struct DockingBay {
 
 impl Frame {
     pub(crate) fn bare(hull: Arc<Hull>) -> Frame {
-        let (mounts, cockpit, cargo_bays, docking_bays, tows_kg) = Default::default();
-        let occupants = vec![None; hull.len()];
-        let mass_kg = hull.mass_kg;
-        Frame { hull, mounts, occupants, cockpit, cargo_bays, docking_bays, mass_kg, tows_kg }
+        Frame {
+            mounts: Vec::new(),
+            occupants: vec![None; hull.len()],
+            cockpit: None,
+            cargo_bays: Vec::new(),
+            docking_bays: Vec::new(),
+            mass_kg: hull.mass_kg,
+            tows_kg: None,
+            hull,
+        }
     }
 
-    /// Hardpoint gear takes its hardpoint's facing, whatever is asked for.
+    /// Fits an item. An item that needs a hardpoint takes the hardpoint's facing, whatever `facing`
+    /// is.
     pub(crate) fn fit(
         &mut self,
         kind: &Arc<ItemKind>,
@@ -63,20 +72,21 @@ impl Frame {
         let sum = cells.iter().fold(Vec2::ZERO, |sum, &cell| sum + self.hull.offsets[cell]);
         let at = at.map(|it| it as u8);
         let offset = sum * (1.0 / cells.len() as f64);
-        for &cell in cells.iter() {
+        for &cell in &cells {
             self.occupants[cell] = Some(self.mounts.len());
         }
         self.mass_kg += kind.mass_kg;
-        // A shape's top left need not be one of its cells, so two could share it.
+        // A bay is known by its item's first cell. The top left of a shape would not do: it need
+        // not be one of the shape's cells, so two items could share it.
         let home = self.hull.shape.cells[cells[0]];
-        for spec in kind.specs.iter() {
-            self.take_in(&spec.rule, home);
+        for spec in &kind.specs {
+            self.add_facility(&spec.rule, home);
         }
         self.mounts.push(Mount { kind: kind.clone(), at, facing, cells, offset, arc_deg });
         Ok(&self.mounts[self.mounts.len() - 1])
     }
 
-    fn take_in(&mut self, rule: &Rule, at: Place) {
+    fn add_facility(&mut self, rule: &Rule, at: Place) {
         match *rule {
             Rule::Cockpit => self.cockpit = Some(self.mounts.len()),
             Rule::CargoBay(ref grid) => self.cargo_bays.push((at, grid.clone())),
@@ -84,8 +94,8 @@ impl Frame {
                 self.docking_bays.push(DockingBay { at, berths, largest_cells });
                 self.docking_bays.sort_by_key(|bay| bay.largest_cells);
             }
-            Rule::TowHook { most_kg } => {
-                self.tows_kg = Some(most_kg.max(self.tows_kg.unwrap_or(0.0)))
+            Rule::TowHook { max_kg } => {
+                self.tows_kg = Some(max_kg.max(self.tows_kg.unwrap_or(0.0)))
             }
             _ => {}
         }
@@ -108,7 +118,8 @@ impl Frame {
         !self.cargo_bays.is_empty()
     }
 
-    /// The smallest bay that has room for `guest`. `guests_in` counts those already in one.
+    /// Finds the smallest bay that has room for `guest`. `guests_in` counts the ships already in a
+    /// bay.
     pub fn free_berth(&self, guest: &Frame, guests_in: impl Fn(Place) -> usize) -> Option<Place> {
         let suits = |bay: &&DockingBay| {
             bay.largest_cells as usize >= guest.hull.len()

@@ -13,20 +13,20 @@ pub(crate) const USUAL_ARC_DEG: f64 = 120.0;
 pub(crate) struct Hull {
     pub name: Name,
     pub shape: Shape,
-    /// From the centroid to each cell's centre, in metres.
+    /// The offset from the centroid to each cell's centre, in metres.
     pub offsets: Vec<Vec2>,
     /// How many cells come before each row.
     row_starts: Vec<usize>,
-    /// As a column and a row.
+    /// The centroid, as a column and a row.
     centroid: [f64; 2],
     pub hardpoints: Vec<Hardpoint>,
-    /// By cell, the hardpoint that it is part of.
+    /// For each cell, the hardpoint that it is part of.
     pub hardpoint_on: Vec<Option<usize>>,
-    /// By cell, with its hardpoint's.
+    /// Each cell's armour, including what its hardpoint adds.
     pub armour_hp: Vec<f64>,
-    /// Pairs of cells, the lower first, sorted.
+    /// The insulated edges, sorted. Each is a pair of cells, the lower first.
     pub insulated: Vec<[usize; 2]>,
-    /// Of the disc that physics sees.
+    /// The radius of the disc that physics sees.
     pub radius_m: f64,
     pub mass_kg: f64,
     pub durability_hp: f64,
@@ -45,8 +45,8 @@ pub(crate) struct Hardpoint {
 impl Hull {
     pub fn compile(name: &Name, entry: &HullEntry) -> Result<Hull, ConfigError> {
         let key = format!("catalog.hulls.{name}");
-        let checked = |field: &str, value: f64, least: f64, most: f64| {
-            within(format!("{key}.{field}"), value, least..=most).map(|()| value)
+        let checked = |field: &str, value: f64, min: f64, max: f64| {
+            within(format!("{key}.{field}"), value, min..=max).map(|()| value)
         };
         let shape = Shape::parse(&format!("{key}.grid"), &entry.grid)?;
         let count = shape.cells.len();
@@ -93,7 +93,9 @@ impl Hull {
         let HardpointEntry { at, facing, armour_hp, .. } = *entry;
         let size = entry.size.unwrap_or([1, 1]);
         let arc_deg = entry.arc_deg.unwrap_or(USUAL_ARC_DEG);
-        size.iter().try_for_each(|&side| within(format!("{key}.size"), side, 1..=MAX_ACROSS))?;
+        for side in size {
+            within(format!("{key}.size"), side, 1..=MAX_ACROSS)?;
+        }
         within(format!("{key}.armour_hp"), armour_hp, 0.0..=HUGE)?;
         within(format!("{key}.arc_deg"), arc_deg, 0.0..=360.0)?;
         for step in 0..size[0] * size[1] {
@@ -134,7 +136,7 @@ impl Hull {
         self.offsets.len()
     }
 
-    /// A cell's number in reading order.
+    /// Returns the index, in reading order, of the cell at a column and a row.
     #[inline]
     pub fn find(&self, [column, row]: [usize; 2]) -> Option<usize> {
         let bits = *self.shape.rows.get(row)?;
@@ -148,18 +150,24 @@ impl Hull {
     }
 
     pub fn nearest(&self, point: Vec2) -> usize {
-        let mut best = (f64::INFINITY, 0);
+        let mut nearest = 0;
+        let mut least_distance = f64::INFINITY;
         for (cell, &offset) in self.offsets.iter().enumerate() {
             let distance = (offset - point).length_squared();
-            if distance < best.0 {
-                best = (distance, cell);
+            if distance < least_distance {
+                nearest = cell;
+                least_distance = distance;
             }
         }
-        best.1
+        nearest
     }
 
     pub fn containing(&self, point: Vec2) -> Option<usize> {
         let place = [self.centroid[0] - point.y / CELL_M, self.centroid[1] - point.x / CELL_M];
-        place.iter().all(|&p| p >= -0.5).then(|| self.find(place.map(|p| (p + 0.5) as usize)))?
+        if place.iter().all(|&p| p >= -0.5) {
+            self.find(place.map(|p| (p + 0.5) as usize))
+        } else {
+            None
+        }
     }
 }

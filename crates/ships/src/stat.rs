@@ -6,26 +6,27 @@ use crate::{HUGE, max, min};
 #[derive(Clone, Copy, Debug)]
 pub struct Figure {
     pub(crate) key: &'static str,
-    pub(crate) least: f64,
-    pub(crate) most: f64,
+    pub(crate) min: f64,
+    pub(crate) max: f64,
     pub(crate) default: Option<f64>,
     pub(crate) is_duration: bool,
 }
 
 impl Figure {
-    /// One that the catalog must give. Modifiers cannot take it out of its range.
-    pub const fn new(key: &'static str, least: f64, most: f64) -> Figure {
-        assert!(-HUGE <= least && least <= most && most <= HUGE, "a range lies within ±1e12");
-        Figure { key, least, most, default: None, is_duration: false }
+    /// Makes a figure that the catalog must give. Modifiers cannot take it out of its range.
+    pub const fn new(key: &'static str, min: f64, max: f64) -> Figure {
+        assert!(-HUGE <= min && min <= max && max <= HUGE, "a range lies within ±1e12");
+        Figure { key, min, max, default: None, is_duration: false }
     }
 
-    /// Lets the catalog leave it out.
+    /// Gives the figure a default, so that the catalog may leave it out.
     pub const fn or(self, default: f64) -> Figure {
-        assert!(self.least <= default && default <= self.most, "a default lies within the range");
+        assert!(self.min <= default && default <= self.max, "a default lies within the range");
         Figure { default: Some(default), ..self }
     }
 
-    /// Makes it seconds, which the catalog may also write as text such as `"400ms"`.
+    /// Makes the figure a number of seconds, which the catalog may also write as text such as
+    /// `"400ms"`.
     pub const fn duration(self) -> Figure {
         Figure { is_duration: true, ..self }
     }
@@ -36,12 +37,12 @@ impl Figure {
 
     #[inline]
     pub(crate) fn limit(&self, value: f64) -> f64 {
-        min(max(value, self.least), self.most)
+        min(max(value, self.min), self.max)
     }
 }
 
-/// `lo` at its worst and `hi` at its best. The exponents say how much quality (`a`),
-/// durability (`b`) and temperature (`c`) matter.
+/// A number that is `lo` when its item is at its worst and `hi` at its best. The exponents say how
+/// much quality (`a`), durability (`b`) and temperature (`c`) matter.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stat {
     pub lo: f64,
@@ -61,7 +62,7 @@ pub(crate) struct Fitness {
 }
 
 impl Fitness {
-    /// All are from 0 to 1.
+    /// Each argument is from 0 to 1.
     #[inline]
     pub fn new(quality: f64, durability: f64, performance: f64) -> Fitness {
         let sensitivity = 2.0 - 1.75 * quality * quality;
@@ -81,7 +82,7 @@ impl Stat {
         Stat { lo: value, hi: value, a: 0.0, b: 0.0, c: 0.0 }
     }
 
-    /// Before modifiers.
+    /// The stat's value before modifiers.
     #[inline]
     pub fn value(&self, of: &Fitness) -> f64 {
         // Skipping a zero exponent is what makes 0^0 = 1.
@@ -106,15 +107,15 @@ impl Band {
 
     #[inline]
     pub fn performance(&self, kelvin: f64) -> f64 {
-        let [least, low, high, most] = self.0;
+        let [min, low, high, max] = self.0;
         if kelvin > low && kelvin < high {
             1.0
-        } else if kelvin <= least || kelvin >= most {
+        } else if kelvin <= min || kelvin >= max {
             0.0
         } else if kelvin <= low {
-            (kelvin - least) / (low - least)
+            (kelvin - min) / (low - min)
         } else {
-            (most - kelvin) / (most - high)
+            (max - kelvin) / (max - high)
         }
     }
 }

@@ -8,32 +8,36 @@ use crate::entries::{DriverEntry, StepEntry};
 
 const MAX_STEPS: usize = 100;
 
+/// A compiled rule, which runs its steps when all of its conditions hold.
 pub(crate) struct Driver {
-    pub tests: Vec<Test>,
-    /// Whether it acts only as its tests come true.
+    pub conditions: Vec<DriverCondition>,
+    /// Whether the driver acts only at the moment that its conditions come true.
     pub is_edge: bool,
     pub steps: Vec<Step>,
     pub name: Name,
 }
 
-pub(crate) struct Test {
-    pub gauge: Observable,
+/// One comparison in a driver's `when` or `while`.
+pub(crate) struct DriverCondition {
+    pub observable: Observable,
     pub relation: Relation,
     pub value: f64,
 }
 
+/// A number that a driver's condition can read.
 #[derive(Clone, Copy)]
 pub(crate) enum Observable {
     Cell(u32),
-    /// The units in a run of slots.
+    /// The total units in the slots from the first index up to, but not including, the second.
     Slots(u32, u32),
     Docked,
     Stock(u32),
 }
 
+/// One thing that a driver does, at once or after a delay.
 pub(crate) struct Step {
     pub act: Act,
-    /// In device ticks. With 0 it is not scheduled.
+    /// The delay in device ticks. A step with no delay runs at once, and is not scheduled.
     pub delay: u64,
     pub phase: i32,
 }
@@ -44,20 +48,21 @@ pub(crate) enum Act {
     Emit(Name),
 }
 
+/// One end of a move.
 #[derive(Clone, Copy)]
 pub(crate) enum Port {
-    /// Its first slot that is occupied, or empty.
+    /// A device's first occupied slot as a source, or its first empty slot as a destination.
     Device(u32),
     Slot(u32),
-    /// The good and the units are those to take out.
+    /// The station's stock. As a source, it has the good and the number of units to take out.
     Stock(u32, u32),
     Hold,
 }
 
 impl Driver {
     pub fn stocked_goods(&self) -> impl Iterator<Item = u32> {
-        let read = self.tests.iter().filter_map(|it| {
-            if let Observable::Stock(good) = it.gauge { Some(good) } else { None }
+        let read = self.conditions.iter().filter_map(|it| {
+            if let Observable::Stock(good) = it.observable { Some(good) } else { None }
         });
         read.chain(self.steps.iter().filter_map(|it| {
             if let Act::Move(Port::Stock(good, _), _) = it.act { Some(good) } else { None }
@@ -68,7 +73,7 @@ impl Driver {
 impl NetworkPlan {
     pub(super) fn add_driver(&mut self, key: &str, entry: &DriverEntry) -> Result<(), ConfigError> {
         let DriverEntry { name, when, as_long_as, on_write, steps } = entry;
-        let place = self.drivers.len() as u32;
+        let driver_index = self.drivers.len() as u32;
         if when.is_some() == (as_long_as.is_some() || on_write.is_some()) {
             let fix = "give it `when`, or `while`, or `on_write`, which may have a `while` too";
             return Err(ConfigError::new(key, format!("driver `{name}` needs one trigger"), fix));
@@ -76,36 +81,41 @@ impl NetworkPlan {
         match on_write {
             Some(path) => {
                 let cell = self.find_cell(&format!("{key}.on_write"), path.trim())?.0 as usize;
-                self.cells[cell].drivers.push(place);
+                self.cells[cell].drivers.push(driver_index);
                 self.hearers[cell].has_drivers = true;
             }
-            None => self.controllers.push(place),
+            None => self.controllers.push(driver_index),
         }
-        let tests = match (when, as_long_as) {
-            (Some(text), _) => self.tests(&format!("{key}.when"), text)?,
-            (_, Some(text)) => self.tests(&format!("{key}.while"), text)?,
+        let conditions = match (when, as_long_as) {
+            (Some(text), _) => self.conditions(&format!("{key}.when"), text)?,
+            (_, Some(text)) => self.conditions(&format!("{key}.while"), text)?,
             _ => Vec::new(),
         };
         within(format!("{key}.do"), steps.len(), 1..=MAX_STEPS)?;
         let steps =
             steps.iter().enumerate().map(|(index, it)| self.step(&format!("{key}.do.{index}"), it));
         let steps = steps.collect::<Result<_, _>>()?;
-        self.drivers.push(Driver { tests, is_edge: when.is_some(), steps, name: name.clone() });
+        self.drivers.push(Driver {
+            conditions,
+            is_edge: when.is_some(),
+            steps,
+            name: name.clone(),
+        });
         Ok(())
     }
 
-    fn tests(&self, key: &str, text: &str) -> Result<Vec<Test>, ConfigError> {
-        let test = |it: &Clause| {
-            Ok(Test {
-                gauge: self.gauge(key, it.subject)?,
+    fn conditions(&self, key: &str, text: &str) -> Result<Vec<DriverCondition>, ConfigError> {
+        let condition = |it: &Clause| {
+            Ok(DriverCondition {
+                observable: self.observable(key, it.subject)?,
                 relation: it.relation,
                 value: it.number(key)?,
             })
         };
-        Clause::parse_all(key, text)?.iter().map(test).collect()
+        Clause::parse_all(key, text)?.iter().map(condition).collect()
     }
 
-    fn gauge(&self, key: &str, path: &str) -> Result<Observable, ConfigError> {
+    fn observable(&self, key: &str, path: &str) -> Result<Observable, ConfigError> {
         Ok(match path.split_once('.').unwrap_or((path, "")) {
             ("docked", "") => Observable::Docked,
             ("stock", good) => Observable::Stock(self.find_good(key, good)?),
@@ -120,7 +130,7 @@ impl NetworkPlan {
         })
     }
 
-    /// By a path such as `vendor.slots.2`.
+    /// Finds a slot by a path such as `vendor.slots.2`.
     pub(crate) fn find_slot(&self, key: &str, path: &str) -> Result<u32, ConfigError> {
         let (device, part) = path.split_once('.').unwrap_or((path, "slots.0"));
         let slots = self.devices[self.find_device(key, device)? as usize].layout.slots.clone();
@@ -146,7 +156,7 @@ impl NetworkPlan {
                 Act::Set(self.find_cell(&key, path)?.0, value)
             }
             StepEntry { set: None, from: Some(from), to: Some(to), units, emit: None, .. } => {
-                self.shift(key, from.trim(), to.trim(), *units)?
+                self.compile_move(key, from.trim(), to.trim(), *units)?
             }
             StepEntry {
                 set: None, from: None, to: None, units: None, emit: Some(name), ..
@@ -166,7 +176,7 @@ impl NetworkPlan {
         Ok(Step { act, delay, phase: entry.phase })
     }
 
-    fn shift(
+    fn compile_move(
         &self,
         key: &str,
         from: &str,
@@ -197,7 +207,8 @@ impl NetworkPlan {
         Ok(Act::Move(source, sink))
     }
 
-    /// What orders a scheduled step among those of its tick and phase: the device that it writes to, or moves from.
+    /// Returns the device that a step writes to or moves from, which orders the step among the
+    /// scheduled actions of its tick and phase.
     pub(crate) fn ordinal_of(&self, act: &Act) -> u32 {
         match *act {
             Act::Set(cell, _) => self.hearers[cell as usize].device,

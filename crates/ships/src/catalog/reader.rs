@@ -9,8 +9,9 @@ use crate::curve::Curve;
 use crate::shape::Shape;
 use crate::stat::{Figure, Stat};
 
-/// It reads on past an error, so that it learns every key that is known: a misspelt
-/// key is then reported as such, and not as a missing one.
+/// Reads one behaviour's keys, and keeps the first error. It reads on past an error, so that it
+/// learns every key that is known: a misspelt key is then reported as misspelt, and not as a
+/// missing one.
 pub(super) struct BehaviourReader<'a> {
     pub key: String,
     table: &'a BTreeMap<Name, Written>,
@@ -66,7 +67,7 @@ impl<'a> BehaviourReader<'a> {
         parsed.map_err(|error| self.note(error)).ok()
     }
 
-    /// Appends them to the behaviour's stats.
+    /// Reads a stat for each figure, and appends it to the behaviour's stats.
     pub fn stats(&mut self, figures: &[Figure]) -> &mut Self {
         for &figure in figures {
             let stat = self.read(figure.key, |key, written| stat(key, written, &figure));
@@ -76,7 +77,7 @@ impl<'a> BehaviourReader<'a> {
         self
     }
 
-    /// One that nothing changes.
+    /// Reads a plain number, which unlike a stat never changes.
     pub fn number(&mut self, figure: Figure) -> f64 {
         let given = self.read(figure.key, |key, written| match written {
             Written::One(scalar) => number(key, scalar, &figure),
@@ -96,7 +97,7 @@ impl<'a> BehaviourReader<'a> {
     fn fallback(&mut self, figure: &Figure) -> f64 {
         figure.default.unwrap_or_else(|| {
             self.require(figure.key);
-            figure.least
+            figure.min
         })
     }
 
@@ -108,7 +109,7 @@ impl<'a> BehaviourReader<'a> {
         given.unwrap_or(false)
     }
 
-    /// `check` gets the key and the text.
+    /// Reads text, if it is given. `check` is called with the full key and the text.
     pub fn text(
         &mut self,
         name: &'static str,
@@ -151,8 +152,10 @@ fn list<T>(written: &Written, entry: impl Fn(&Scalar) -> Option<T>) -> Option<Ve
     entries.iter().map(entry).collect()
 }
 
-pub(super) fn curve(key: &str, values: &[f64], most: f64) -> Result<Curve, ConfigError> {
-    values.iter().try_for_each(|&value| within(key, value, 0.0..=most))?;
+pub(super) fn curve(key: &str, values: &[f64], max: f64) -> Result<Curve, ConfigError> {
+    for &value in values {
+        within(key, value, 0.0..=max)?;
+    }
     let wanted = || format!("a list of 1 to {} numbers, such as [1, 0.5]", Curve::MAX_POINTS);
     Curve::through(values).ok_or_else(|| mistyped(key, &wanted()))
 }
@@ -169,7 +172,7 @@ fn number(key: &str, scalar: &Scalar, figure: &Figure) -> Result<f64, ConfigErro
         }
         _ => return Err(mistyped(key, "a number, without quotes")),
     };
-    within(key, value, figure.least..=figure.most).map(|()| value)
+    within(key, value, figure.min..=figure.max).map(|()| value)
 }
 
 fn stat(key: &str, written: &Written, figure: &Figure) -> Result<Stat, ConfigError> {

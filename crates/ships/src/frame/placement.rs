@@ -14,19 +14,21 @@ pub(super) struct ItemPlacement {
     pub arc_deg: f64,
 }
 
+/// Why an item cannot be fitted at a place.
 pub(crate) enum Misfit {
     Consumable,
     TooMany,
     SecondCockpit,
-    /// The first cell that ordinary gear cannot cover.
+    /// The item needs no hardpoint, and this is the first of its cells that it may not cover.
     Blocked([usize; 2]),
-    /// By the hardpoint.
+    /// The hardpoint with this index already has an item.
     Taken(usize),
     NoHardpoint,
 }
 
 impl Frame {
-    /// Hardpoint gear takes its hardpoint's facing, whatever is asked for.
+    /// Works out which cells an item would cover. An item that needs a hardpoint takes the
+    /// hardpoint's facing, whatever `facing` is.
     pub(super) fn place(
         &self,
         kind: &ItemKind,
@@ -70,7 +72,7 @@ impl Frame {
             suits.then_some((index, ItemPlacement { cells, facing, arc_deg: hardpoint.arc_deg }))
         };
         match Facing::ALL.into_iter().find_map(inside) {
-            Some((hardpoint, _)) if self.tenant_of(hardpoint).is_some() => {
+            Some((hardpoint, _)) if self.occupant_of(hardpoint).is_some() => {
                 Err(Misfit::Taken(hardpoint))
             }
             Some((_, placement)) => Ok(placement),
@@ -78,11 +80,11 @@ impl Frame {
         }
     }
 
-    fn tenant_of(&self, hardpoint: usize) -> Option<&Mount> {
+    fn occupant_of(&self, hardpoint: usize) -> Option<&Mount> {
         self.mounts.iter().find(|mount| self.hull.hardpoint_on[mount.cells[0]] == Some(hardpoint))
     }
 
-    /// By row, column and turn.
+    /// Finds the first place where an item fits, searching by row, then column, then facing.
     pub(crate) fn first_fit(&self, kind: &ItemKind) -> Option<(Place, Facing)> {
         let width = self.hull.shape.width;
         let height = self.hull.shape.rows.len();
@@ -93,7 +95,7 @@ impl Frame {
         })
     }
 
-    /// What is wrong, to follow the item's name, and how to mend it.
+    /// Describes a misfit. Returns the problem, as text to follow the item's name, and the fix.
     pub(crate) fn explain(
         &self,
         misfit: Misfit,
@@ -133,8 +135,8 @@ impl Frame {
                 format!("covers {place:?}, which is {what}")
             }
             Misfit::Taken(hardpoint) => {
-                let tenant = self.tenant_of(hardpoint).expect("it is taken");
-                format!("is in a hardpoint that `{}` has taken", tenant.kind.name)
+                let occupant = self.occupant_of(hardpoint).expect("it is taken");
+                format!("is in a hardpoint that `{}` has taken", occupant.kind.name)
             }
             Misfit::NoHardpoint => match hardpoint_at(at) {
                 Some(here) if **here == *wanted => {

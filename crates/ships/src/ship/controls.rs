@@ -11,15 +11,18 @@ use crate::catalog::behaviours::{Adjustable, Rule};
 use crate::graph::BehaviourNode;
 use crate::{Designs, HUGE, is_due};
 
+/// The settings of a ship's throttle, aim and triggers.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Controls {
     pub movement: Vec2,
     pub turn: f64,
-    /// From the ship to its aim point. Zero aims along the nose.
+    /// The offset from the ship to its aim point. Zero aims along the nose.
     aim: Vec2,
+    /// The celestial body that the ship's drills and scanners are turned on.
     pub body: Option<u16>,
-    /// A bit for each weapon group: held now, and pulled in this step.
+    /// A bit for each weapon group whose trigger is held.
     triggers: u8,
+    /// A bit for each weapon group whose trigger was pulled in this step.
     pub pulls: u8,
     pub ping: bool,
 }
@@ -35,22 +38,24 @@ impl Controls {
         self.pulls >> group & 1 == 1
     }
 
-    /// A unit vector.
+    /// The direction of the aim, as a unit vector.
     #[inline]
     pub fn aim(&self, facing: Vec2) -> Vec2 {
         if self.aim == Vec2::ZERO { facing } else { self.aim.direction() }
     }
 }
 
-fn dial_of(node: &BehaviourNode) -> Option<Adjustable> {
+fn adjustable_of(node: &BehaviourNode) -> Option<Adjustable> {
     match node.rule {
-        Rule::Analog(dial) | Rule::Thermotoggle { setpoint: dial, .. } => Some(dial),
+        Rule::Analog(adjustable) | Rule::Thermotoggle { setpoint: adjustable, .. } => {
+            Some(adjustable)
+        }
         _ => None,
     }
 }
 
 impl Ship {
-    /// From the ship. Zero if it aims along its nose.
+    /// The offset from the ship to its aim point. It is zero if the ship aims along its nose.
     pub fn aim_point(&self) -> Vec2 {
         self.state.controls.aim
     }
@@ -72,8 +77,8 @@ impl Ship {
         self.state.controls.body
     }
 
-    /// For the actions that concern only its own controls. The zone checks that
-    /// a body exists, and deals with targets, consumables, docking and cargo.
+    /// Carries out an action that concerns only the ship's own controls. The zone checks that a
+    /// body exists, and deals with targets, consumables, docking and cargo.
     #[inline]
     pub fn obey(&mut self, action: Action, dt: f64) -> Result<(), Refusal> {
         let controls = &mut self.state.controls;
@@ -100,7 +105,7 @@ impl Ship {
         };
         let fittings = &mut state.items[..state.fittings.len()];
         match action {
-            Action::Fire { group, held } if usize::from(group) < graph.groups => {
+            Action::Fire { group, held } if usize::from(group) < graph.weapon_groups => {
                 let controls = &mut state.controls;
                 let bit = u8::from(held) << group;
                 controls.pulls |= bit & !controls.triggers;
@@ -114,14 +119,16 @@ impl Ship {
             }
             Action::Pull { control } => {
                 let node = find(control, |it| matches!(it.rule, Rule::Trigger))?;
-                fittings[node.slots.item].is_running.then_some(()).ok_or(Refusal::NotReady)?;
+                if !fittings[node.slots.item].is_running {
+                    return Err(Refusal::NotReady);
+                }
                 state.memory[node.slots.memory] = 1.0;
             }
             Action::Analog { value, .. } if !value.is_finite() => return Err(Refusal::NotFinite),
             Action::Analog { control, value } => {
-                let node = find(control, |it| dial_of(it).is_some())?;
-                let dial = dial_of(node).expect("it was chosen for having one");
-                state.memory[node.slots.memory] = value.clamp(dial.least, dial.most);
+                let node = find(control, |it| adjustable_of(it).is_some())?;
+                let adjustable = adjustable_of(node).expect("it was chosen for having one");
+                state.memory[node.slots.memory] = value.clamp(adjustable.min, adjustable.max);
             }
             Action::Enable { fitting, on } if usize::from(fitting) < fittings.len() => {
                 fittings[usize::from(fitting)].is_enabled = on;
@@ -138,7 +145,7 @@ impl Ship {
         Ok(())
     }
 
-    /// `None` if it has no array that pings.
+    /// Whether a sensor is ready to ping. Returns `None` if the ship has no sensor that pings.
     fn can_ping(&self, dt: f64) -> Option<bool> {
         let state = &self.state;
         let graph = self.graph();
@@ -150,7 +157,7 @@ impl Ship {
         pinging.map(is_ready).reduce(|a, b| a || b)
     }
 
-    /// `target` is the id of its own.
+    /// Lists the actions that the ship offers. `target` is the id of the ship's current target.
     pub fn adverts(&self, target: Option<Id>, designs: &Designs) -> Vec<Advert> {
         let state = &self.state;
         let graph = self.graph();
@@ -184,10 +191,10 @@ impl Ship {
                 let id = format!("{kind}.{}.{control}", graph.items[item].kind.name);
                 Advert::new(id, action, state.runs(item))
             };
-            adverts.push(match (&node.rule, dial_of(node)) {
-                (_, Some(dial)) => ranged(
+            adverts.push(match (&node.rule, adjustable_of(node)) {
+                (_, Some(adjustable)) => ranged(
                     advert("analog", Action::Analog { control, value }),
-                    dial.least..=dial.most,
+                    adjustable.min..=adjustable.max,
                 ),
                 (Rule::Trigger, _) => advert("trigger", Action::Pull { control }),
                 _ => advert("switch", Action::Switch { control, on: value > 0.0 }),

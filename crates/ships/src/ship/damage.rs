@@ -16,9 +16,9 @@ const FATAL_EXPOSURE: f64 = 0.99;
 #[derive(Clone, Copy, Debug)]
 pub struct Blow {
     pub by: Id,
-    /// From the victim's centre.
+    /// The offset of the impact from the victim's centre.
     pub offset: Vec2,
-    /// A unit vector.
+    /// The shot's direction, as a unit vector.
     pub direction: Vec2,
     pub damage_hp: f64,
     pub spread_cells: f64,
@@ -56,7 +56,8 @@ impl Ship {
         }
     }
 
-    /// The first cause that applies, and who dealt it if it was a blow.
+    /// If the ship is dead, returns the first cause that applies, and the attacker if a blow killed
+    /// it.
     #[inline]
     pub fn death(&self) -> Option<(Death, Option<Id>)> {
         let cause = self.state.death()?;
@@ -70,13 +71,17 @@ impl Ship {
 impl ShipState {
     #[inline]
     fn death(&self) -> Option<Death> {
-        let causes = [
-            (self.hull_hp <= BROKEN_HP, Death::Hull),
-            (self.derived.is_cockpit_lost, Death::Cockpit),
-            (self.heatstroke > FATAL_EXPOSURE, Death::Heatstroke),
-            (self.hypothermia > FATAL_EXPOSURE, Death::Hypothermia),
-        ];
-        causes.into_iter().find(|cause| cause.0).map(|cause| cause.1)
+        if self.hull_hp <= BROKEN_HP {
+            Some(Death::Hull)
+        } else if self.derived.is_cockpit_lost {
+            Some(Death::Cockpit)
+        } else if self.heatstroke > FATAL_EXPOSURE {
+            Some(Death::Heatstroke)
+        } else if self.hypothermia > FATAL_EXPOSURE {
+            Some(Death::Hypothermia)
+        } else {
+            None
+        }
     }
 
     fn is_shielded_from(&mut self, graph: &Graph, damage_hp: f64) -> bool {
@@ -92,7 +97,7 @@ impl ShipState {
     }
 }
 
-/// Returns what it took.
+/// Takes as much of `damage` from `hp` as there is, and returns the amount taken.
 fn absorb(hp: &mut f64, damage: f64) -> f64 {
     let taken = min(*hp, damage);
     *hp -= taken;

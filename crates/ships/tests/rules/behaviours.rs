@@ -1,3 +1,5 @@
+//! Each built-in behaviour other than the weapons, and behaviours that users write.
+
 use std::sync::LazyLock;
 
 use orrery_kernel::{Id, codec};
@@ -255,7 +257,7 @@ fn a_consumable_acts_for_its_duration_by_its_effectiveness_and_its_lumps_stand()
     assert_eq!((rig.units_of("ice"), consumables(&rig).len()), (1, 2));
     assert_near(rig.heat_j(), 1e5);
 
-    // The third finds no ice, and its failure stands.
+    // The third consumable finds no ice, and its failure stands.
     let mut rig = Rig::with(&items, &boost(true));
     for id in ids {
         rig.order(FORWARD).run(10).consume(id).unwrap();
@@ -282,8 +284,8 @@ fn every_control_is_advertised_and_anything_else_is_refused_and_changes_nothing(
         "move turn aim target target_body fire.0 switch.i0.0 trigger.i0.1 analog.i0.2 enable.0 override.0 enable.1 override.1 enable.2 override.2 ping"
     );
     assert_eq!(adverts[8].range, Some(0.0..=5.0));
-    for it in adverts.iter().filter(|it| it.id != "target") {
-        rig.order(it.action);
+    for advert in adverts.iter().filter(|it| it.id != "target") {
+        rig.order(advert.action);
     }
 
     let before = codec::to_saved(&rig.run(1).ship);
