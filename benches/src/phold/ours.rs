@@ -84,7 +84,7 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
     let lease = Duration::from_secs(20);
     let (build, launch, advertise) = Default::default();
     let mut store = location.connect(lease).expect("memory is there");
-    orrery_shard::found(&mut store, &start, Packed::of(&()), &build).expect("it is empty");
+    orrery_shard::create_world(&mut store, &start, Packed::of(&()), &build).expect("it is empty");
     let listen = ([127, 0, 0, 1], 0).into();
     let plan = RunPlan {
         location,

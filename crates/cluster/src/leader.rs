@@ -1,12 +1,14 @@
 //! The leader's work in one epoch: it decides the sequence of orders.
 
 mod admin;
-mod barriers;
+mod balancer;
+mod checkpoints;
 mod cursors;
+mod directives;
+mod event_log;
 mod journal;
 mod membership;
 mod pacer;
-mod reports;
 mod status;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -18,16 +20,17 @@ use orrery_store::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::balance::Balancer;
 use crate::effects::{Effects, StoreOp};
 use crate::message::{Directive, PeerMessage};
 use crate::topology::{Topology, TopologyVersion};
 use crate::{ClusterSettings, ShardNotice, Uptime, WorkerId};
-use barriers::{Checkpoints, EventLogWriter};
+use balancer::Balancer;
+use checkpoints::Checkpoints;
+use directives::Outstanding;
+use event_log::EventLogWriter;
 use journal::{Journal, Submission};
 use membership::Roster;
 use pacer::Pacer;
-use reports::Outstanding;
 
 /// One is being run and one waits, so that workers never idle between them.
 const RUNS_OUTSTANDING: usize = 2;
@@ -134,7 +137,7 @@ impl Leader {
             directives: 0,
             journal: Journal::new(&view, journal, cursors, context.now),
             pacer: Pacer::new(context.settings.tick_rate),
-            event_log: EventLogWriter::from(view.event_range.until),
+            event_log: EventLogWriter::after(view.event_range.until),
             checkpoints: Checkpoints::after(&checkpoint, damaged),
             balancer: Balancer::new(&checkpoint.weights),
             quarantined: Vec::new(),
@@ -221,6 +224,35 @@ impl Leader {
         self.grant(wanted.min(settings.until), context);
         let lead = settings.paced.then(|| self.pacer.lead(self.journal.head().pace.speed));
         self.journal.append(self.granted, lead, self.epoch(), context);
+    }
+
+    /// Orders whatever is due between two runs of ticks: storing events, a checkpoint or a move.
+    /// Only one checkpoint or move is under way at a time.
+    fn raise_barriers(&mut self, context: &mut LeaderContext<'_>) {
+        self.order_events_if_due(context);
+        if self.checkpoints.is_under_way() || self.is_moving() {
+            return;
+        }
+        // A drain has a deadline and needs only a few moves, so checkpoints wait for it.
+        if self.roster.has_a_drain(&self.topology) {
+            self.order_move(context);
+            return;
+        }
+        let is_checkpoint_due = self.is_checkpoint_due(context.settings);
+        // A move goes first if the last barrier was a checkpoint, so that neither starves.
+        let may_move = self.roster.move_has_its_turn || !is_checkpoint_due;
+        if may_move && self.order_move(context) {
+            return;
+        }
+        if is_checkpoint_due {
+            self.order_checkpoint(context);
+            self.roster.move_has_its_turn = true;
+        }
+    }
+
+    /// Whether new ticks must wait for the store to catch up with events or with a checkpoint.
+    fn is_store_behind(&self, context: &LeaderContext<'_>) -> bool {
+        self.event_log.is_behind(context.now) || self.checkpoints.is_behind(context.settings)
     }
 
     fn grant(&mut self, wanted: Tick, context: &mut LeaderContext<'_>) {

@@ -12,13 +12,12 @@
 //!
 //! The fault simulator in `tests/simulator` guards this.
 
-mod balance;
 mod effects;
 mod leader;
 mod message;
 mod node;
+mod packing;
 mod replay;
-mod saved;
 mod settings;
 mod topology;
 mod trace;
@@ -31,8 +30,8 @@ pub use message::{
     ClientCommand, JournalAnswer, JournalOutcome, Message, WorkerInput, WorkerOutput,
 };
 pub use node::{DRAIN_PATIENCE, Node};
+pub use packing::{pack_checkpoint, sum_up};
 pub use replay::{Difference, StoreReplay};
-pub use saved::{pack_checkpoint, sum_up};
 pub use settings::{ClusterSettings, OutageRule};
 pub use topology::{TopologyVersion, WorkerId};
 pub use trace::{TimedTicks, TraceEvent, TracedWork, WorkerPhase};

@@ -9,7 +9,7 @@ use orrery_kernel::{
 };
 use orrery_store::{Block, Error, JournalEntry, Manifest, SHARED_PART, StoreHistory, events_of};
 
-use crate::{RunError, saved};
+use crate::{RunError, packing};
 pub use difference::Difference;
 
 type Events<W> = Vec<Logged<<<W as World>::Protocol as Protocol>::Event>>;
@@ -24,12 +24,14 @@ fn load<W: World>(
     checkpoint: &Manifest,
 ) -> Result<Snapshot<W>, Error> {
     let parts = history.parts(checkpoint.id, &Vec::from_iter(0..=SHARED_PART));
-    parts.and_then(|parts| saved::open_parts(0..PARTITIONS, &parts)).map_err(|error| match error {
-        Error::Damaged(cause) => {
-            Error::Damaged(format!("in the checkpoint at tick {}, {cause}", checkpoint.tick))
-        }
-        error => error,
-    })
+    parts.and_then(|parts| packing::open_parts(0..PARTITIONS, &parts)).map_err(
+        |error| match error {
+            Error::Damaged(cause) => {
+                Error::Damaged(format!("in the checkpoint at tick {}, {cause}", checkpoint.tick))
+            }
+            error => error,
+        },
+    )
 }
 
 impl<W: World> StoreReplay<W> {
@@ -76,7 +78,7 @@ impl<W: World> StoreReplay<W> {
             while let Some(entry) =
                 self.journal.pop_front_if(|entry| entry.tick <= worker.reached())
             {
-                saved::apply(worker, entry)?;
+                packing::apply(worker, entry)?;
             }
             worker.run_round(self.journal.front().map_or(end, |entry| entry.tick.min(end)))?;
             worker.batches(|_, _| unreachable!("there is no other worker"));

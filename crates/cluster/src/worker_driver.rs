@@ -9,7 +9,7 @@ use orrery_store::{EventRun, JournalOp, Packed};
 use serde::{Deserialize, Serialize};
 
 use crate::message::{Directive, Done, InputKind, OutputKind, Report};
-use crate::saved;
+use crate::packing;
 use crate::topology::{Topology, TopologyVersion};
 use crate::{TraceEvent, TracedWork, Uptime, WorkerId, WorkerInput, WorkerOutput, WorkerPhase};
 
@@ -204,8 +204,10 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
             let Topology { version: TopologyVersion { epoch, .. }, present, .. } =
                 epoch_state.topology;
             io.trace(TraceEvent::Restores { epoch, present });
-            let share =
-                saved::open_parts::<W>(epoch_state.topology.partitions_at(self.worker_id), &parts);
+            let share = packing::open_parts::<W>(
+                epoch_state.topology.partitions_at(self.worker_id),
+                &parts,
+            );
             let share = share.map_err(|error| OutputKind::Report(Report::Unreadable(error)))?;
             let tick = share.shared.tick;
             epoch_state.restore(&self.world, self.worker_id, share, io);
@@ -299,7 +301,7 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
                     {
                         io.trace(TraceEvent::Applies { input, target, tick: entry.tick });
                     }
-                    saved::apply(worker, entry).map_err(broken)?;
+                    packing::apply(worker, entry).map_err(broken)?;
                 }
                 worker.keep_events(*keep_events);
                 let limit = entries.first().map_or(*until, |entry| entry.tick);
@@ -334,7 +336,7 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
                 let share = worker.save();
                 let is_first = self.topology.worker_ids[0] == worker_id;
                 let weights = share.partitions.iter().map(|it| (it.index, it.weight())).collect();
-                let pack = Box::new(move || saved::pack_parts(&share, is_first));
+                let pack = Box::new(move || packing::pack_parts(&share, is_first));
                 io.tell_node(WorkerOutput {
                     epoch,
                     what: OutputKind::Saved { checkpoint, weights, pack },

@@ -74,7 +74,7 @@ impl Content {
     ) -> Result<Option<Content>, StoreError> {
         let build = Build { content: self.edition, ..build.clone() };
         if store.content()?.is_none()
-            && orrery_shard::found(store, &scenario.start, Packed::of(self), &build)?
+            && orrery_shard::create_world(store, &scenario.start, Packed::of(self), &build)?
         {
             return Ok(None);
         }

@@ -14,7 +14,7 @@ use actix::{Actor, Addr, Context, Handler, Message};
 use orrery_kernel::{ActorHost, ActorSlot, Id, Tick, TurnContext, World};
 use rustc_hash::FxHashMap;
 
-use crate::turn_meter::TurnMeter;
+use crate::instrument::turn_meter::TurnMeter;
 
 const MAX_FURNISHED: usize = 64;
 

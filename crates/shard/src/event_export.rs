@@ -11,7 +11,7 @@ use orrery_kernel::{Logged, Protocol, Tick};
 use orrery_store::{Block, Store, events_of};
 
 use crate::cannot;
-use crate::lanes::RETRY_AFTER;
+use crate::store_client::RETRY_AFTER;
 use crate::supervisor::SupervisorEvent;
 
 const POLL: Duration = Duration::from_millis(50);

@@ -10,9 +10,9 @@ use orrery_telemetry::Telemetry;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use crate::host::{Inbound, Inbox};
-use crate::lanes::StoreClient;
-use crate::relay::WatchChange;
+use crate::shard_loop::{Inbound, Inbox};
+use crate::store_client::StoreClient;
+use crate::watch::relay::WatchChange;
 
 /// Starts something on a shard's port. What it returns is dropped when the shard ends.
 pub type GatewayFactory = Arc<dyn Fn(GatewayLink) -> Result<Box<dyn Send>, RunError> + Send + Sync>;

@@ -8,35 +8,29 @@
 //! The end-to-end tests in `same_galaxy` and `recovery` guard this.
 
 mod actix_host;
-mod child;
 mod credentials;
 mod event_export;
 mod gateway_link;
-mod host;
-mod lanes;
+mod instrument;
 mod mesh;
-mod parent;
-mod pipe;
-mod relay;
+mod process;
 mod run;
+mod shard_loop;
 mod signals;
-mod store_spans;
+mod store_client;
 mod supervisor;
-mod timing;
-mod turn_meter;
-mod watch_server;
+mod watch;
 mod worker_pool;
-mod worker_spans;
 
-pub use child::serve_parent;
 pub use credentials::fingerprint_of;
 pub use event_export::EventSink;
 pub use gateway_link::{
     GatewayFactory, GatewayLink, ShardEvent, ShardHandle, Watch, WatchBatch, WatchUpdate,
 };
-pub use lanes::StoreClient;
-pub use parent::ChildCommand;
-pub use run::{EpochCheck, RunHooks, RunOutcome, RunPlan, found, run};
+pub use process::child::serve_parent;
+pub use process::parent::ChildCommand;
+pub use run::{EpochCheck, RunHooks, RunOutcome, RunPlan, create_world, run};
+pub use store_client::StoreClient;
 
 use orrery_cluster::RunError;
 

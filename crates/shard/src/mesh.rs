@@ -17,8 +17,8 @@ use tokio::time::timeout;
 
 use crate::cannot;
 use crate::credentials::{Credentials, SHARD_NAME};
-use crate::host::{Inbound, Inbox};
-use crate::relay::Relayed;
+use crate::shard_loop::{Inbound, Inbox};
+use crate::watch::relay::Relayed;
 
 const MAX_FRAME_BYTES: usize = 1 << 30;
 /// In a frame's header, in place of a worker's thread.

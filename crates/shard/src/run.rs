@@ -13,12 +13,12 @@ use serde::Serialize;
 
 use crate::credentials::Credentials;
 use crate::event_export::{EventExporter, EventSink};
-use crate::host::PeerNetwork;
+use crate::shard_loop::PeerNetwork;
 use crate::supervisor::{Supervisor, SupervisorEvent};
 use crate::{ChildCommand, GatewayFactory, cannot, signals};
 
 pub struct RunPlan {
-    /// It holds a world: see [`found`].
+    /// The store, which must hold a world already: see [`create_world`].
     pub location: Location,
     pub settings: ClusterSettings,
     pub build: Build,
@@ -72,14 +72,14 @@ pub struct RunOutcome {
 }
 
 /// Puts a world at tick 0 into an empty store. False if it is not empty.
-pub fn found<W: World>(
+pub fn create_world<W: World>(
     store: &mut Store,
     start: &Snapshot<W>,
     content: Packed,
     build: &Build,
 ) -> Result<bool, Error> {
     let (manifest, parts) = pack_checkpoint(0, start);
-    store.found(&NewWorld { content, build: build.clone(), manifest, parts })
+    store.create_world(&NewWorld { content, build: build.clone(), manifest, parts })
 }
 
 /// `rules` is what a child process needs to build `world` for itself.

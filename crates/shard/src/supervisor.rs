@@ -11,9 +11,9 @@ use orrery_store::{Block, Error, Member, ShardId, Store, StoreRequest};
 use serde::Serialize;
 
 use crate::event_export::EventExporter;
-use crate::host::{Inbound, Inbox, NoticeSink, PeerNetwork, ShardConfig, host};
-use crate::lanes::{RETRY_AFTER, StoreClient};
-use crate::parent::Process;
+use crate::process::parent::Process;
+use crate::shard_loop::{Inbound, Inbox, NoticeSink, PeerNetwork, ShardConfig, host};
+use crate::store_client::{RETRY_AFTER, StoreClient};
 use crate::{EpochCheck, GatewayFactory, RunOutcome, RunPlan, cannot};
 
 /// Deaths in a row, without a new tick, after which replacing shards is pointless.

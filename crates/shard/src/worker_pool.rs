@@ -16,13 +16,13 @@ use orrery_store::ShardId;
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::actix_host::ActixHost;
-use crate::host::{Inbound, Inbox};
+use crate::instrument::timing::Timing;
+use crate::instrument::turn_meter::{CurrentTurn, TurnMeter};
+use crate::instrument::worker_spans::WorkerSpans;
 use crate::mesh::PeerQueues;
-use crate::relay::{Relayed, WatchChange};
-use crate::timing::Timing;
-use crate::turn_meter::{CurrentTurn, TurnMeter};
-use crate::watch_server::WatchServer;
-use crate::worker_spans::WorkerSpans;
+use crate::shard_loop::{Inbound, Inbox};
+use crate::watch::relay::{Relayed, WatchChange};
+use crate::watch::server::WatchServer;
 use crate::{ShardEvent, WatchBatch};
 
 /// About the cost of sleeping and being woken, several times over.

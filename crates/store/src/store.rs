@@ -1,13 +1,13 @@
 //! The store's rules, the same on every backend.
 
-mod appends;
 mod backup;
+mod checkpoint_parts;
 mod checkpoints;
 mod epochs;
 mod event_log;
 mod history;
+mod journal;
 mod members;
-mod parts;
 mod revocations;
 mod transaction;
 mod world;

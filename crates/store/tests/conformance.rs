@@ -41,7 +41,7 @@ fn begin(store: &mut Store, shard: ShardId, after: u64, rules: u32) -> Result<Op
 /// A founded store, in epoch 1.
 fn running(location: &Location) -> Store {
     let mut store = location.connect(LEASE).unwrap();
-    assert!(store.found(&founding("ours")).unwrap());
+    assert!(store.create_world(&founding("ours")).unwrap());
     beat(&mut store, 1, 3_600_000);
     begin(&mut store, 1, 0, 1).unwrap();
     store
@@ -115,7 +115,8 @@ type Fresh<'a> = &'a mut dyn FnMut() -> Location;
 fn a_world_is_founded_once(fresh: Fresh) {
     let location = fresh();
     assert_eq!(location.connect(LEASE).unwrap().content(), Ok(None));
-    let found = |name| (location.connect(LEASE).unwrap().found(&founding(name)).unwrap(), name);
+    let found =
+        |name| (location.connect(LEASE).unwrap().create_world(&founding(name)).unwrap(), name);
     let results = std::thread::scope(|scope| {
         ["a", "b", "c"].map(|name| scope.spawn(move || found(name))).map(|it| it.join().unwrap())
     });
@@ -467,7 +468,7 @@ fn a_world_keeps_to_the_first_schema_of_the_search_path() {
     let url = format!("{url}&options=-csearch_path%3Dstaging,public");
     let mut staging = Location::parse(&url).unwrap().connect(LEASE).unwrap();
     assert_eq!(staging.content(), Ok(None));
-    assert!(staging.found(&founding("another")).unwrap());
+    assert!(staging.create_world(&founding("another")).unwrap());
     assert_eq!(public.content(), Ok(Some(Packed::of("ours"))));
     assert_eq!(staging.view().unwrap().lease.epoch, 0);
 }

@@ -121,7 +121,7 @@ impl Leader {
             joining.extend(topology::worker_ids(shard, threads));
         }
         // At full speed nobody feels a pause.
-        let step = if context.settings.paced { crate::balance::STEP } else { PARTITIONS };
+        let step = if context.settings.paced { super::balancer::STEP } else { PARTITIONS };
         self.balancer.next(
             &self.topology,
             &joining,

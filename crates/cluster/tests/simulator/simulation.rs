@@ -87,7 +87,12 @@ impl Simulation {
         let mut store = Store::new(Box::new(database.clone()));
         let (manifest, parts) = pack_checkpoint(0, &world::genesis(seed));
         store
-            .found(&NewWorld { content: Packed::of(""), build: Build::default(), manifest, parts })
+            .create_world(&NewWorld {
+                content: Packed::of(""),
+                build: Build::default(),
+                manifest,
+                parts,
+            })
             .unwrap();
         Simulation {
             now: Duration::ZERO,

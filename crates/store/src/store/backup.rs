@@ -8,8 +8,8 @@ use std::ops::RangeInclusive;
 
 use orrery_kernel::Tick;
 
-use super::appends::cursor_key;
-use super::parts::put_parts;
+use super::checkpoint_parts::put_parts;
+use super::journal::cursor_key;
 use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, REVOCATION_COUNT, Transaction};
 use super::world::{CONTENT, FORMAT, FORMAT_KEY, REVOCATIONS, UNFINISHED, put_format};
 use super::{Store, StoreHistory};

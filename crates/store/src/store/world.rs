@@ -1,7 +1,7 @@
 //! Founding a store, recognising one, and what it keeps about the world as a whole.
 
 use super::Store;
-use super::parts::put_parts;
+use super::checkpoint_parts::put_parts;
 use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, Transaction};
 use crate::{
     Access, Build, Error, EventRange, Head, Key, Lease, Manifest, Packed, Retention, Table, Write,
@@ -51,7 +51,7 @@ impl Store {
     }
 
     /// False if another shard got there first.
-    pub fn found(&mut self, world: &NewWorld) -> Result<bool, Error> {
+    pub fn create_world(&mut self, world: &NewWorld) -> Result<bool, Error> {
         let Some(mut transaction) = self.begin_filling()? else { return Ok(false) };
         put_parts(&mut transaction, world.manifest.id, &world.parts);
         transaction.put(Table::Checkpoints, (world.manifest.id, 0), &world.manifest);

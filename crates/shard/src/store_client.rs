@@ -9,9 +9,9 @@ use orrery_cluster::{Deferred, Lane, NodeEvent, RunError, ShardNotice, StoreTag}
 use orrery_kernel::World;
 use orrery_store::{Error, StoreReply, StoreRequest};
 
-use crate::host::{Inbound, Inbox, NoticeSink};
-use crate::store_spans;
-use crate::timing::Timing;
+use crate::instrument::store_spans;
+use crate::instrument::timing::Timing;
+use crate::shard_loop::{Inbound, Inbox, NoticeSink};
 
 pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
 

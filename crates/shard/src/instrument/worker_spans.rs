@@ -7,8 +7,8 @@ use orrery_kernel::{Id, Milestone, Tick, World};
 use orrery_store::Packed;
 use orrery_telemetry::{Parent, Span, Topic, Trace};
 
-use crate::timing::{SlowLog, Timing};
-use crate::turn_meter::TurnMeter;
+use crate::instrument::timing::{SlowLog, Timing};
+use crate::instrument::turn_meter::TurnMeter;
 
 pub(crate) struct WorkerSpans {
     timing: Timing,
@@ -102,7 +102,9 @@ impl WorkerSpans {
     }
 
     fn applied<W: World>(&self, input: &Packed, target: Id, tick: Tick) {
-        if let Some(trace) = crate::store_spans::trace_of::<W>(&self.timing.telemetry, input) {
+        if let Some(trace) =
+            crate::instrument::store_spans::trace_of::<W>(&self.timing.telemetry, input)
+        {
             let span = self.span(Instant::now(), "apply", Parent::RemoteChild);
             trace.add(span.with_text("orrery.actor", target).with_number("orrery.tick", tick.0));
         }

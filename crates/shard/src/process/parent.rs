@@ -13,9 +13,9 @@ use orrery_cluster::Lane;
 use orrery_store::StoreRequest;
 use serde::Serialize;
 
-use crate::host::ShardConfig;
-use crate::lanes::StoreClient;
-use crate::pipe::{Down, PipeWriter, Up, hear};
+use crate::process::pipe::{Down, PipeWriter, Up, hear};
+use crate::shard_loop::ShardConfig;
+use crate::store_client::StoreClient;
 use crate::supervisor::SupervisorEvent;
 
 /// How to start a process that calls [`serve_parent`](crate::serve_parent).

@@ -184,7 +184,7 @@ impl Leader {
                     }));
                 }
                 self.pacer.learn(until.0 - self.reached.0, directive.took);
-                self.checkpoints.work += directive.took;
+                self.checkpoints.replay_work += directive.took;
                 self.reached = until;
                 context.effects.notice(ShardNotice::Reached(until));
                 self.measure_loads(context.now);

@@ -9,7 +9,7 @@ use orrery_kernel::{Tick, TickRate};
 use orrery_store::ShardId;
 use orrery_telemetry::{Parent, Span, Telemetry, Topic, Trace};
 
-use crate::host::{NoticeSink, ShardConfig};
+use crate::shard_loop::{NoticeSink, ShardConfig};
 
 /// Between two log lines about slow ticks. Each of them has a trace all the same.
 const LOG_PAUSE: Duration = Duration::from_secs(10);

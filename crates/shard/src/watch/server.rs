@@ -7,7 +7,7 @@ use orrery_cluster::TopologyVersion;
 use orrery_kernel::{ActorHost, Query, Tick, Worker, World};
 use orrery_store::ShardId;
 
-use crate::relay::WatchChange;
+use crate::watch::relay::WatchChange;
 use crate::{Watch, WatchBatch, WatchUpdate};
 
 /// Under time warp, ticks come faster than anyone can look.

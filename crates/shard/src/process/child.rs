@@ -10,9 +10,9 @@ use orrery_cluster::{Lane, NodeEvent, RunError};
 use orrery_kernel::World;
 use serde::de::DeserializeOwned;
 
-use crate::host::{Inbound, NoticeSink, ShardConfig, host};
-use crate::lanes::StoreClient;
-use crate::pipe::{Down, PipeWriter, Up, hear};
+use crate::process::pipe::{Down, PipeWriter, Up, hear};
+use crate::shard_loop::{Inbound, NoticeSink, ShardConfig, host};
+use crate::store_client::StoreClient;
 use crate::{GatewayFactory, cannot, signals};
 
 /// Runs the shard that the parent process assigns, with the world and the gateway that `build`

@@ -15,11 +15,11 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep_until};
 
 use crate::credentials::Credentials;
-use crate::lanes::{Lanes, StoreClient};
+use crate::instrument::timing::{TickSpans, Timing};
+use crate::instrument::turn_meter::Watchdog;
 use crate::mesh::{self, Mesh, MeshEvent, PeerQueues};
-use crate::relay::{Relay, WatchChange};
-use crate::timing::{TickSpans, Timing};
-use crate::turn_meter::Watchdog;
+use crate::store_client::{Lanes, StoreClient};
+use crate::watch::relay::{Relay, WatchChange};
 use crate::worker_pool::{Delivery, WorkerPool, WorkerQueues};
 use crate::{GatewayFactory, GatewayLink, ShardEvent, ShardHandle, cannot};
 
