@@ -5,7 +5,10 @@ use orrery_store::{Error, RunEnding, ShardId, StoreReply, StoreRequest};
 use serde::{Deserialize, Serialize};
 
 use crate::message::PeerMessage;
-use crate::{ClientCommand, JournalAnswer, Message, TimedTicks, WorkerInput, WorkerOutput};
+use crate::{
+    ClientCommand, JournalAnswer, LogLevel, LogRecord, Message, TimedTicks, WorkerInput,
+    WorkerOutput,
+};
 
 pub enum NodeEvent {
     /// From now until `Unlinked`, messages and mail pass in order, without gaps.
@@ -114,23 +117,13 @@ impl StoreTag {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ShardNotice {
     /// An epoch has begun from the checkpoint at this tick.
-    Began {
-        epoch: u64,
-        tick: Tick,
-    },
+    Began { epoch: u64, tick: Tick },
     /// The epoch has ended before it ran, since its checkpoint is damaged.
-    FalseStart {
-        epoch: u64,
-    },
+    FalseStart { epoch: u64 },
     /// Every worker has run the ticks before this one.
     Reached(Tick),
-    Info(String),
-    Warning(String),
-    /// News that a trace has the details of.
-    Traced {
-        text: String,
-        trace: String,
-    },
+    /// The shard has something to tell its operator.
+    Log(LogRecord),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -175,11 +168,16 @@ impl Effects {
         self.0.push(NodeAction::Notice(notice));
     }
 
-    pub fn info(&mut self, text: String) {
-        self.notice(ShardNotice::Info(text));
+    /// The node fills in the record's shard, and its epoch and tick unless they are set.
+    pub fn log(&mut self, record: LogRecord) {
+        self.notice(ShardNotice::Log(record));
     }
 
-    pub fn warn(&mut self, text: String) {
-        self.notice(ShardNotice::Warning(text));
+    pub fn info(&mut self, message: String) {
+        self.log(LogRecord::new(LogLevel::Info, message));
+    }
+
+    pub fn warn(&mut self, message: String) {
+        self.log(LogRecord::new(LogLevel::Warn, message));
     }
 }

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use crate::effects::{Effects, StoreOp};
 use crate::message::{Directive, PeerMessage};
 use crate::topology::{Topology, TopologyVersion};
-use crate::{ClusterSettings, ShardNotice, Uptime, WorkerId};
+use crate::{ClusterSettings, LogLevel, LogRecord, ShardNotice, Uptime, WorkerId};
 use balancer::Balancer;
 use checkpoints::Checkpoints;
 use directives::Outstanding;
@@ -297,7 +297,8 @@ impl Leader {
             return;
         }
         if *journalled {
-            context.effects.warn(format!("{case}; it is in quarantine"));
+            let record = LogRecord::new(LogLevel::Warn, format!("{case}; it is in quarantine"));
+            context.effects.log(LogRecord { tick: Some(case.tick), ..record });
             self.epoch_end = Some(EpochEnd::Quarantined);
         } else {
             *journalled = true;

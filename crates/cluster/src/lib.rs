@@ -14,6 +14,7 @@
 
 mod effects;
 mod leader;
+mod log;
 mod message;
 mod node;
 mod packing;
@@ -26,6 +27,7 @@ mod worker_driver;
 pub use effects::{
     Deferred, Lane, NodeAction, NodeEvent, RunError, ShardEnd, ShardNotice, StoreTag,
 };
+pub use log::{LogLevel, LogRecord};
 pub use message::{
     ClientCommand, JournalAnswer, JournalOutcome, Message, WorkerInput, WorkerOutput,
 };

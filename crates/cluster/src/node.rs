@@ -9,14 +9,15 @@ mod shutdown;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use orrery_kernel::Tick;
 use orrery_store::{CheckpointId, Error, Member, ShardId, StoreReply, StoreRequest};
 
 use crate::effects::{Effects, StoreOp};
 use crate::leader::{Leader, LeaderContext};
 use crate::message::PeerMessage;
 use crate::{
-    ClientCommand, ClusterSettings, JournalOutcome, Message, NodeAction, NodeEvent, RunError,
-    ShardEnd, StoreTag, Uptime,
+    ClientCommand, ClusterSettings, JournalOutcome, LogRecord, Message, NodeAction, NodeEvent,
+    RunError, ShardEnd, ShardNotice, StoreTag, Uptime,
 };
 use election::Election;
 use heartbeat::HeartbeatState;
@@ -31,6 +32,8 @@ pub struct Node {
     now: Uptime,
     /// The latest that it knows to have begun.
     epoch: u64,
+    /// The last tick that this shard knows the world to have reached. Only log records use it.
+    last_known_tick: Option<Tick>,
     heartbeat_state: HeartbeatState,
     election: Election,
     /// While its workers have a part in the epoch.
@@ -50,6 +53,7 @@ impl Node {
             me,
             now: Uptime::ZERO,
             epoch: 0,
+            last_known_tick: None,
             heartbeat_state: HeartbeatState::default(),
             election: Election::default(),
             local_workers: None,
@@ -82,16 +86,33 @@ impl Node {
         while let Some(event) = events.pop_front().filter(|_| !self.shutdown.has_ended) {
             self.react(event);
             self.carry_on();
-            for action in self.effects.0.drain(..) {
+            for action in std::mem::take(&mut self.effects.0) {
                 match action {
                     NodeAction::Send(to, message) if to == self.me.id => {
                         events.push_back(NodeEvent::Message(to, message))
+                    }
+                    NodeAction::Notice(ShardNotice::Log(record)) => {
+                        actions.push(NodeAction::Notice(ShardNotice::Log(self.annotate(record))))
+                    }
+                    NodeAction::Notice(ShardNotice::Reached(tick)) => {
+                        self.last_known_tick = Some(tick);
+                        actions.push(action);
                     }
                     action => actions.push(action),
                 }
             }
         }
         actions
+    }
+
+    /// Fills in the shard, the epoch and the tick of a log record, where it lacks them.
+    pub fn annotate(&self, record: LogRecord) -> LogRecord {
+        LogRecord {
+            shard: record.shard.or(Some(self.me.id)),
+            epoch: record.epoch.or((self.epoch > 0).then_some(self.epoch)),
+            tick: record.tick.or(self.last_known_tick),
+            ..record
+        }
     }
 
     fn lease(&self) -> Duration {

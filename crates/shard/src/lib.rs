@@ -12,6 +12,7 @@ mod credentials;
 mod event_export;
 mod gateway_link;
 mod instrument;
+mod log;
 mod mesh;
 mod process;
 mod run;

@@ -7,16 +7,19 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dashmap::DashMap;
-use orrery_cluster::{Message, NodeEvent, RunError, ShardNotice};
+use orrery_cluster::{LogLevel, LogRecord, Message, NodeEvent, RunError};
 use orrery_kernel::codec;
 use orrery_store::ShardId;
-use quinn::{Connection, Endpoint, Incoming, RecvStream, SendStream, TransportConfig};
+use quinn::{
+    Connection, ConnectionError, Endpoint, Incoming, RecvStream, SendStream, TransportConfig,
+};
 use serde::Serialize;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
 
 use crate::cannot;
 use crate::credentials::{Credentials, SHARD_NAME};
+use crate::log::LogThrottle;
 use crate::shard_loop::{Inbound, Inbox};
 use crate::watch::relay::Relayed;
 
@@ -27,6 +30,10 @@ const FOR_THE_RELAY: u32 = u32::MAX - 1;
 const HEADER: usize = 8;
 /// How long a shard that is ending waits for its last words to be read.
 const FAREWELL: Duration = Duration::from_secs(1);
+/// The QUIC error codes that carry a TLS alert: see RFC 9001, section 4.8.
+const TLS_ALERT_CODES: std::ops::Range<u64> = 0x100..0x200;
+/// The cause of a failed handshake may quote the caller, so only this much of it is logged.
+const MAX_CAUSE_CHARS: usize = 200;
 
 type MeshError = Box<dyn Error + Send + Sync>;
 
@@ -66,7 +73,10 @@ impl PeerQueues {
 /// What the mesh's tasks tell it, by way of the host's inbox.
 pub(crate) enum MeshEvent {
     Met(Box<PeerLink>),
+    /// This shard has dialled a peer in vain, for the reason given.
     NoAnswer(ShardId, String),
+    /// Somebody has dialled this shard from this address, and no link has come of it.
+    HandshakeFailed(SocketAddr, MeshError),
     /// With the connection's id, since a later link may have replaced it.
     Heard(ShardId, usize, Message),
     Relayed(ShardId, usize, Relayed),
@@ -88,6 +98,7 @@ pub(crate) struct Mesh {
     dialling: BTreeSet<ShardId>,
     /// Since when a peer has not answered. `None` once that has been told.
     failing: BTreeMap<ShardId, Option<Instant>>,
+    handshake_warnings: LogThrottle,
     peer_queues: PeerQueues,
     deliver: Deliver,
     inbox: Inbox,
@@ -132,11 +143,14 @@ impl Mesh {
         tokio::spawn(async move {
             while let Some(incoming) = listener.accept().await {
                 let met = met.clone();
-                // A meeting that fails may be a stranger's, and concerns nobody.
                 tokio::spawn(async move {
-                    if let Ok(Ok(link)) = timeout(2 * patience, answer(incoming, me)).await {
-                        let _ = met.send(Inbound::Mesh(MeshEvent::Met(Box::new(link))));
-                    }
+                    let address = incoming.remote_address();
+                    let event = match timeout(2 * patience, answer(incoming, me)).await {
+                        Ok(Ok(link)) => MeshEvent::Met(Box::new(link)),
+                        Ok(Err(cause)) => MeshEvent::HandshakeFailed(address, cause),
+                        Err(elapsed) => MeshEvent::HandshakeFailed(address, elapsed.into()),
+                    };
+                    let _ = met.send(Inbound::Mesh(event));
                 });
             }
         });
@@ -147,6 +161,7 @@ impl Mesh {
             links: BTreeMap::new(),
             dialling: BTreeSet::new(),
             failing: BTreeMap::new(),
+            handshake_warnings: LogThrottle::default(),
             peer_queues,
             deliver,
             inbox,
@@ -173,8 +188,8 @@ impl Mesh {
         self.links.get(&peer).is_some_and(|link| link.stable_id() == id)
     }
 
-    /// What the node must be told of it.
-    pub fn take(&mut self, event: MeshEvent, notify: &dyn Fn(ShardNotice)) -> Vec<NodeEvent> {
+    /// Acts on an event, and returns what the node must be told. Log records are added to `log`.
+    pub fn take(&mut self, event: MeshEvent, log: &mut Vec<LogRecord>) -> Vec<NodeEvent> {
         match event {
             MeshEvent::Heard(peer, id, message) if self.is_current(peer, id) => {
                 vec![NodeEvent::Message(peer, message)]
@@ -185,14 +200,26 @@ impl Mesh {
             MeshEvent::Heard(..) | MeshEvent::Relayed(..) | MeshEvent::Lost(..) => Vec::new(),
             MeshEvent::NoAnswer(peer, why) => {
                 self.dialling.remove(&peer);
-                // A shard that has just died fails for a lease, which is no news.
+                // A shard that has just died is dialled in vain for a lease, which needs no warning.
                 let since = self.failing.entry(peer).or_insert(Some(Instant::now()));
-                if since.take_if(|since| since.elapsed() > 2 * self.patience).is_some() {
-                    notify(ShardNotice::Warning(format!(
-                        "shard {} cannot reach shard {peer} {why}",
-                        self.me
-                    )));
-                }
+                let has_lasted =
+                    since.take_if(|since| since.elapsed() > 2 * self.patience).is_some();
+                let level = if has_lasted { LogLevel::Warn } else { LogLevel::Debug };
+                log.push(LogRecord::new(
+                    level,
+                    format!("shard {} cannot reach shard {peer} {why}", self.me),
+                ));
+                Vec::new()
+            }
+            MeshEvent::HandshakeFailed(address, cause) => {
+                // Other failures are usual while shards start and end, and the caller reports those that last.
+                let warns = is_tls_failure(&cause) && self.handshake_warnings.admit();
+                let level = if warns { LogLevel::Warn } else { LogLevel::Debug };
+                let cause: String =
+                    cause.to_string().escape_debug().take(MAX_CAUSE_CHARS).collect();
+                let message =
+                    format!("a QUIC handshake with a peer at UDP {address} failed: {cause}");
+                log.push(LogRecord::new(level, message));
                 Vec::new()
             }
             MeshEvent::Met(link) => {
@@ -253,6 +280,16 @@ impl Mesh {
         self.endpoint.close(0u32.into(), b"");
         tokio::task::yield_now().await;
     }
+}
+
+/// Whether either end refused the other's certificate or protocol version.
+fn is_tls_failure(error: &MeshError) -> bool {
+    let code = match error.downcast_ref() {
+        Some(ConnectionError::TransportError(error)) => error.code,
+        Some(ConnectionError::ConnectionClosed(close)) => close.error_code,
+        _ => return false,
+    };
+    TLS_ALERT_CODES.contains(&u64::from(code))
 }
 
 async fn dial(

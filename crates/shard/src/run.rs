@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use crate::credentials::Credentials;
 use crate::event_export::{EventExporter, EventSink};
+use crate::log::LogWriter;
 use crate::shard_loop::PeerNetwork;
 use crate::supervisor::{Supervisor, SupervisorEvent};
 use crate::{ChildCommand, GatewayFactory, cannot, signals};
@@ -41,6 +42,8 @@ pub type EpochCheck = Arc<dyn Fn(&mut Store) -> Result<(), Error> + Send + Sync>
 
 pub struct RunHooks<'a, P: Protocol> {
     pub events: Option<EventSink<P>>,
+    /// Is shown every notice. Log records are emitted as `tracing` events whether or not this is
+    /// set, on the thread that calls [`run`], so the hook need not print them.
     pub notices: Option<&'a dyn Fn(&ShardNotice)>,
     /// For a shard in this process. If there is one, each child process makes its own.
     pub gateway_factory: Option<GatewayFactory>,
@@ -124,6 +127,7 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
         bypass,
         sender,
         notices,
+        log_writer: LogWriter::default(),
         shards,
     };
     (0..plan.shards).try_for_each(|_| supervisor.start_shard(plan.shards))?;

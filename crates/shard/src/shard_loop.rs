@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use orrery_cluster::{
-    ClusterSettings, Node, NodeAction, NodeEvent, RunError, ShardEnd, ShardNotice,
+    ClusterSettings, LogLevel, LogRecord, Node, NodeAction, NodeEvent, RunError, ShardEnd,
+    ShardNotice,
 };
 use orrery_kernel::{Protocol, World};
 use orrery_store::Member;
@@ -68,7 +69,9 @@ pub(crate) fn host<W: World>(
     let (port, shard_events) = unbounded_channel();
     let timing = Timing::start(&config, notify);
     let telemetry = &timing.telemetry;
-    let is_watched = gateway_factory.is_some() || telemetry.tracer.is_some();
+    // Workers and ticks are timed only if a log, a metric or a trace could show the result.
+    let is_watched =
+        config.settings.paced || gateway_factory.is_some() || telemetry.tracer.is_some();
     let open = |gateway_factory: GatewayFactory| {
         let store = store_clients.pop().expect("a front has a service");
         gateway_factory(GatewayLink {
@@ -188,14 +191,14 @@ impl<P: Protocol> ShardLoop<'_, P> {
                         }
                         continue;
                     }
-                    Inbound::Mesh(mesh_event) => self.mesh.as_mut().map_or(Vec::new(), |mesh| mesh.take(mesh_event, &**self.notify)),
+                    Inbound::Mesh(mesh_event) => self.take_mesh_event(mesh_event),
                     Inbound::Abort(failure) => break ShardEnd::Failed(failure),
                 },
                 () = sleep_until(self.started + self.node.wake_at()) => vec![NodeEvent::Wake],
                 () = sleep_until(next_look) => {
                     let before = std::mem::replace(&mut hung, watchdog.look());
                     for new in hung.iter().filter(|it| !before.contains(it)) {
-                        (self.notify)(ShardNotice::Warning(new.clone()));
+                        self.log(LogRecord::new(LogLevel::Warn, new));
                     }
                     next_look = Instant::now() + Watchdog::PERIOD;
                     vec![NodeEvent::Hung(hung.clone())]
@@ -209,6 +212,20 @@ impl<P: Protocol> ShardLoop<'_, P> {
             mesh.close().await;
         }
         end
+    }
+
+    fn log(&self, record: LogRecord) {
+        (self.notify)(ShardNotice::Log(self.node.annotate(record)));
+    }
+
+    fn take_mesh_event(&mut self, event: MeshEvent) -> Vec<NodeEvent> {
+        let Some(mesh) = &mut self.mesh else { return Vec::new() };
+        let mut records = Vec::new();
+        let node_events = mesh.take(event, &mut records);
+        for record in records {
+            self.log(record);
+        }
+        node_events
     }
 
     fn handle(&mut self, event: NodeEvent) -> Option<ShardEnd> {

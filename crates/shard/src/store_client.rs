@@ -5,13 +5,13 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{Deferred, Lane, NodeEvent, RunError, ShardNotice, StoreTag};
+use orrery_cluster::{Deferred, Lane, LogLevel, LogRecord, NodeEvent, RunError, StoreTag};
 use orrery_kernel::World;
 use orrery_store::{Error, StoreReply, StoreRequest};
 
 use crate::instrument::store_spans;
 use crate::instrument::timing::Timing;
-use crate::shard_loop::{Inbound, Inbox, NoticeSink};
+use crate::shard_loop::{Inbound, Inbox};
 
 pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
 
@@ -39,7 +39,7 @@ impl Lanes {
         let queues = store_clients.into_iter().map(|mut store_client| {
             let (queue, requests) = channel::<(StoreTag, Deferred)>();
             let inbox = inbox.clone();
-            let Timing { telemetry, notify, .. } = timing.clone();
+            let timing = timing.clone();
             let troubled = troubled.clone();
             let alive = alive.clone();
             std::thread::spawn(move || {
@@ -55,15 +55,15 @@ impl Lanes {
                     let result = loop {
                         let result = store_client(&request);
                         let trouble = result.as_ref().err().filter(|error| error.may_pass());
-                        note(&troubled, tag.lane(), trouble, &inbox, &notify);
+                        note(&troubled, &tag, trouble, &inbox, &timing);
                         if trouble.is_none() || inbox.is_closed() {
                             break result;
                         }
-                        telemetry.metrics.store_failures.inc();
+                        timing.telemetry.metrics.store_failures.inc();
                         std::thread::sleep(RETRY_AFTER);
                     };
                     if let Ok(reply) = &result {
-                        store_spans::record::<W>(&telemetry, (&tag, &request, reply), began);
+                        store_spans::record::<W>(&timing.telemetry, &tag, &request, reply, began);
                     }
                     let _ = inbox.send(Inbound::Event(NodeEvent::Stored(tag, result)));
                 }
@@ -85,26 +85,30 @@ impl Lanes {
     }
 }
 
+/// Records how one lane's last attempt went. The node and the log are told when the first lane
+/// begins to fail, and when the last one recovers.
 fn note(
     troubled: &Troubled,
-    lane: Lane,
+    tag: &StoreTag,
     trouble: Option<&Error>,
     inbox: &Inbox,
-    notify: &NoticeSink,
+    timing: &Timing,
 ) {
     let mut lanes = troubled.lock().unwrap_or_else(PoisonError::into_inner);
     let was_troubled = lanes.contains(&true);
-    lanes[lane as usize] = trouble.is_some();
+    lanes[tag.lane() as usize] = trouble.is_some();
+    let log = |level, message: String| {
+        let epoch = Some(tag.epoch()).filter(|&epoch| epoch > 0);
+        timing.log(LogRecord { epoch, ..LogRecord::new(level, message) });
+    };
     let tell_node = |trouble| drop(inbox.send(Inbound::Event(NodeEvent::StoreTrouble(trouble))));
     match trouble {
         Some(error) if !was_troubled => {
-            notify(ShardNotice::Warning(format!(
-                "{error}; the galaxy pauses until the store works again"
-            )));
+            log(LogLevel::Warn, format!("{error}; the galaxy pauses until the store works again"));
             tell_node(Some(error.to_string()));
         }
         None if was_troubled && !lanes.contains(&true) => {
-            notify(ShardNotice::Info("the store works again".into()));
+            log(LogLevel::Info, "the store works again".into());
             tell_node(None);
         }
         _ => {}

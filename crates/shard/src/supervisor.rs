@@ -5,12 +5,15 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{ClusterSettings, Lane, NodeEvent, RunError, ShardEnd, ShardNotice};
+use orrery_cluster::{
+    ClusterSettings, Lane, LogLevel, LogRecord, NodeEvent, RunError, ShardEnd, ShardNotice,
+};
 use orrery_kernel::{Tick, World};
 use orrery_store::{Block, Error, Member, ShardId, Store, StoreRequest};
 use serde::Serialize;
 
 use crate::event_export::EventExporter;
+use crate::log::LogWriter;
 use crate::process::parent::Process;
 use crate::shard_loop::{Inbound, Inbox, NoticeSink, PeerNetwork, ShardConfig, host};
 use crate::store_client::{RETRY_AFTER, StoreClient};
@@ -69,6 +72,7 @@ pub(crate) struct Supervisor<'a, W, Rules> {
     pub bypass: Option<&'a EventExporter>,
     pub sender: Sender<SupervisorEvent>,
     pub notices: &'a dyn Fn(&ShardNotice),
+    pub log_writer: LogWriter,
     /// With when each was started.
     pub shards: BTreeMap<ShardId, (Shard, Instant)>,
 }
@@ -125,10 +129,23 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
         Ok(())
     }
 
+    /// Writes a notice to the log if it is a log record, and shows it to the caller's hook.
+    fn publish(&mut self, notice: &ShardNotice) {
+        if let ShardNotice::Log(record) = notice {
+            self.log_writer.write(record);
+        }
+        (self.notices)(notice);
+    }
+
+    fn warn(&mut self, shard: Option<ShardId>, message: String) {
+        let record = LogRecord { shard, ..LogRecord::new(LogLevel::Warn, message) };
+        self.publish(&ShardNotice::Log(record));
+    }
+
     fn enrol(&mut self) -> Result<ShardId, Error> {
         let mut result = self.store.enrol();
         if let Some(error) = result.as_ref().err().filter(|error| error.may_pass()) {
-            (self.notices)(&ShardNotice::Warning(format!("{error}; a shard waits to start")));
+            self.warn(None, format!("{error}; a shard waits to start"));
         }
         while result.as_ref().is_err_and(Error::may_pass) {
             std::thread::sleep(RETRY_AFTER);
@@ -173,7 +190,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
             match event {
                 SupervisorEvent::Notice(notice) => {
                     state.note(&notice);
-                    (self.notices)(&notice);
+                    self.publish(&notice);
                 }
                 SupervisorEvent::Ended { shard, end } => self.ended(shard, end, &mut state)?,
                 SupervisorEvent::Gone { shard, how } => self.gone(shard, how, &mut state)?,
@@ -207,7 +224,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
         match end {
             ShardEnd::Failed(_) if state.outcome.ending.is_some() => {}
             ShardEnd::Failed(RunError::Host(why)) if self.can_replace(state) => {
-                (self.notices)(&ShardNotice::Warning(why));
+                self.warn(Some(shard), why);
                 return Ok(());
             }
             // It may only have lost a peer, whose own news says why.
@@ -233,7 +250,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
         if state.ended.remove(&shard) {
             Ok(())
         } else if self.can_replace(state) && state.deaths <= MAX_DEATHS {
-            (self.notices)(&ShardNotice::Warning(format!("{how}; another takes its place")));
+            self.warn(Some(shard), format!("{how}; another takes its place"));
             self.start_shard(self.shards.len() + 1)
         } else {
             state.complaint = Some(RunError::Host(how));

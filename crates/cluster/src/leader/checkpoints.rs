@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::admin::answer;
 use super::{Leader, LeaderContext};
-use crate::ClusterSettings;
 use crate::effects::{Effects, StoreOp};
 use crate::message::Directive;
+use crate::{ClusterSettings, LogLevel, LogRecord};
 
 /// However small the replay budget is, this much work may be done while a checkpoint is written.
 const MIN_OVERRUN: Duration = Duration::from_secs(5);
@@ -102,6 +102,7 @@ impl Checkpoints {
         for admin_request in checkpoint.asked_by {
             answer(admin_request, Ok(text.clone()), effects);
         }
+        effects.log(LogRecord { tick: Some(tick), ..LogRecord::new(LogLevel::Debug, text) });
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use orrery_kernel::{Panicked, Tick};
 use orrery_store::{Block, Packed, RunEnding, ShardId, StoreRequest};
 
+use super::membership::MoveSummary;
 use super::{EpochEnd, Leader, LeaderContext, LeaderPhase};
 use crate::effects::StoreOp;
 use crate::message::{Directive, Done, PeerMessage, Report};
@@ -31,7 +32,7 @@ enum Kind {
     Run { until: Tick },
     StoreEvents { from: Tick, until: Tick },
     Checkpoint,
-    Move { leaving: BTreeSet<ShardId> },
+    Move(MoveSummary),
     Summarise,
 }
 
@@ -49,7 +50,7 @@ impl Leader {
             Directive::Move(topology) => {
                 worker_ids.extend(&topology.worker_ids);
                 let old = std::mem::replace(&mut self.topology, (**topology).clone());
-                Kind::Move { leaving: &old.shards() - &topology.shards() }
+                Kind::Move(MoveSummary::between(&old, topology))
             }
         };
         self.directives += 1;
@@ -94,15 +95,15 @@ impl Leader {
     }
 
     pub(super) fn is_moving(&self) -> bool {
-        self.outstanding.iter().any(|directive| matches!(directive.kind, Kind::Move { .. }))
+        self.outstanding.iter().any(|directive| matches!(directive.kind, Kind::Move(_)))
     }
 
     /// The topology, and any shard that is still handing over to it.
     pub fn needed_shards(&self) -> BTreeSet<ShardId> {
         let mut shards = self.topology.shards();
         for directive in &self.outstanding {
-            if let Kind::Move { leaving } = &directive.kind {
-                shards.extend(leaving);
+            if let Kind::Move(summary) = &directive.kind {
+                shards.extend(&summary.leaving);
             }
         }
         shards
@@ -198,7 +199,7 @@ impl Leader {
                 );
             }
             Kind::Checkpoint => {}
-            Kind::Move { leaving } => self.moved(&leaving, context),
+            Kind::Move(summary) => self.moved(&summary, context),
             Kind::Summarise => {
                 let quarantined = self.quarantined.iter().map(|(case, _)| case.clone()).collect();
                 self.phase = LeaderPhase::Summarised(RunEnding {

@@ -1,6 +1,6 @@
 //! Joins, drains and rebalancing: all are moves, and none replays anything.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use orrery_kernel::PARTITIONS;
@@ -8,9 +8,9 @@ use orrery_store::{Member, ShardId};
 
 use super::admin::answer;
 use super::{Leader, LeaderContext};
-use crate::Uptime;
 use crate::message::{Directive, PeerMessage};
 use crate::topology::{self, Topology};
+use crate::{LogLevel, LogRecord, Uptime};
 
 /// Time for the world to catch up between two moves.
 const BETWEEN_MOVES: Duration = Duration::from_millis(50);
@@ -28,6 +28,46 @@ pub(super) struct Roster {
     pub next_move_at: Option<Uptime>,
     pub move_has_its_turn: bool,
     measured_at: Option<Uptime>,
+}
+
+/// What a move changes, as seen from outside the shards.
+pub(super) struct MoveSummary {
+    /// The shards that hold no partition after the move, and leave the topology.
+    pub leaving: BTreeSet<ShardId>,
+    /// How many partitions change workers, by the shard that gives them and the shard that gets them.
+    transfers: BTreeMap<(ShardId, ShardId), usize>,
+}
+
+impl MoveSummary {
+    pub fn between(old: &Topology, new: &Topology) -> MoveSummary {
+        let mut transfers = BTreeMap::new();
+        for partition in 0..PARTITIONS {
+            let from = old.worker_id_of(partition);
+            let to = new.worker_id_of(partition);
+            if from != to {
+                *transfers.entry((from.shard, to.shard)).or_default() += 1;
+            }
+        }
+        MoveSummary { leaving: &old.shards() - &new.shards(), transfers }
+    }
+
+    fn log(&self, context: &mut LeaderContext<'_>) {
+        // A run at full speed rebalances as a matter of course, and stays silent about it.
+        let level = if context.settings.paced { LogLevel::Info } else { LogLevel::Debug };
+        for (&(from, to), &count) in &self.transfers {
+            let noun = if count == 1 { "partition" } else { "partitions" };
+            let record = if from == to {
+                let message = format!("moved {count} {noun} between the workers of shard {from}");
+                LogRecord::new(LogLevel::Debug, message)
+            } else {
+                LogRecord::new(
+                    level,
+                    format!("moved {count} {noun} from shard {from} to shard {to}"),
+                )
+            };
+            context.effects.log(record);
+        }
+    }
 }
 
 impl Roster {
@@ -130,9 +170,11 @@ impl Leader {
         )
     }
 
-    pub(super) fn moved(&mut self, leaving: &BTreeSet<ShardId>, context: &mut LeaderContext<'_>) {
+    /// Finishes a move that every worker has carried out.
+    pub(super) fn moved(&mut self, summary: &MoveSummary, context: &mut LeaderContext<'_>) {
         self.roster.next_move_at = Some(context.now + BETWEEN_MOVES);
-        for &shard in leaving {
+        summary.log(context);
+        for &shard in &summary.leaving {
             context.effects.send(shard, PeerMessage::Dismiss { epoch: self.epoch() });
             context.effects.info(format!("shard {shard} has handed over its work"));
         }

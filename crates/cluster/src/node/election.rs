@@ -144,6 +144,7 @@ impl Node {
         let epoch = opening.view.lease.epoch;
         let tick = opening.checkpoint.tick;
         self.enter_epoch(epoch);
+        self.last_known_tick = Some(tick);
         if self.settings.paced || epoch > 1 {
             self.effects.info(format!("epoch {epoch} begins from tick {tick}, on shards {shards}"));
         }

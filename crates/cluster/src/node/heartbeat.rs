@@ -124,6 +124,9 @@ impl Node {
         }
         if let Some(overview) = view.lease_holder().and_then(|holder| holder.overview.as_ref()) {
             self.heartbeat_state.note_durable(overview.durable);
+            if self.leader.is_none() {
+                self.last_known_tick = Some(overview.tick);
+            }
         }
         if seen.epoch < sent.epoch && self.epoch == sent.epoch && self.local_workers.is_none() {
             // It saw an epoch begin that had not reached the standby, and a failover has undone that.

@@ -28,6 +28,7 @@ pub(super) struct Shutdown {
 impl Node {
     pub(super) fn drain(&mut self) {
         if !std::mem::replace(&mut self.me.draining, true) {
+            self.effects.info(format!("shard {} is draining", self.me.id));
             self.shutdown.since = Some(self.now);
             self.heartbeat_state.hurry();
         }
@@ -95,6 +96,9 @@ impl Node {
 
     pub(super) fn left(&mut self) {
         let end = self.shutdown.end.take().expect("it asked to leave");
+        if matches!(end, ShardEnd::Drained { .. }) {
+            self.effects.info(format!("shard {} has left the cluster", self.me.id));
+        }
         self.end(end);
     }
 

@@ -103,10 +103,10 @@ impl Checker {
         match notice {
             ShardNotice::Began { .. } => self.count("epochs"),
             ShardNotice::FalseStart { .. } => self.count("false starts"),
-            ShardNotice::Info(text) if text.contains("takes over the lease") => {
+            ShardNotice::Log(record) if record.message.contains("takes over the lease") => {
                 self.count("lease passed")
             }
-            ShardNotice::Info(text) if text.contains("joins") => self.count("joins"),
+            ShardNotice::Log(record) if record.message.contains("joins") => self.count("joins"),
             _ => {}
         }
     }

@@ -22,7 +22,9 @@ pub(crate) fn trace_of<'t, W: World>(
 /// `began` is when the request was first made.
 pub(crate) fn record<W: World>(
     telemetry: &Telemetry,
-    (tag, request, reply): (&StoreTag, &StoreRequest, &StoreReply),
+    tag: &StoreTag,
+    request: &StoreRequest,
+    reply: &StoreReply,
     began: Instant,
 ) {
     let keep = |topic, span| _ = telemetry.kept(topic).map(|trace| trace.add(span));

@@ -4,21 +4,19 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{ShardNotice, TimedTicks};
+use orrery_cluster::{LogLevel, LogRecord, ShardNotice, TimedTicks};
 use orrery_kernel::{Tick, TickRate};
 use orrery_store::ShardId;
 use orrery_telemetry::{Parent, Span, Telemetry, Topic, Trace};
 
+use crate::log::LogThrottle;
 use crate::shard_loop::{NoticeSink, ShardConfig};
-
-/// Between two log lines about slow ticks. Each of them has a trace all the same.
-const LOG_PAUSE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub(crate) struct Timing {
     pub telemetry: Arc<Telemetry>,
     pub shard: ShardId,
-    pub notify: NoticeSink,
+    notify: NoticeSink,
     tick_rate: TickRate,
 }
 
@@ -28,7 +26,11 @@ impl Timing {
         let salt = config.network.as_ref().map_or_else(random, |it| it.credentials.salt());
         let shard = config.me.id;
         let notice_sender = notify.clone();
-        let warn = Arc::new(move |text| notice_sender(ShardNotice::Warning(text)));
+        let warn = Arc::new(move |message| {
+            let record =
+                LogRecord { shard: Some(shard), ..LogRecord::new(LogLevel::Warn, message) };
+            notice_sender(ShardNotice::Log(record));
+        });
         let telemetry = Arc::new(Telemetry::start(shard, salt, warn));
         Timing { telemetry, shard, notify: notify.clone(), tick_rate: config.settings.tick_rate }
     }
@@ -42,19 +44,9 @@ impl Timing {
         if is_slow { self.telemetry.kept(topic) } else { self.telemetry.sampled(topic) }
     }
 
-    pub fn log(&self, text: String, trace: &Trace<'_>) {
-        (self.notify)(ShardNotice::Traced { text, trace: trace.id() });
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct SlowLog(Option<Instant>);
-
-impl SlowLog {
-    pub fn is_due(&mut self) -> bool {
-        let is_due = self.0.is_none_or(|it| it.elapsed() >= LOG_PAUSE);
-        self.0 = if is_due { Some(Instant::now()) } else { self.0 };
-        is_due
+    /// Sends a record to the log, as one of this shard's.
+    pub fn log(&self, record: LogRecord) {
+        (self.notify)(ShardNotice::Log(LogRecord { shard: Some(self.shard), ..record }));
     }
 }
 
@@ -62,7 +54,7 @@ impl SlowLog {
 #[derive(Default)]
 pub(crate) struct TickSpans {
     last_at: Option<Instant>,
-    slow_log: SlowLog,
+    slow_tick_warnings: LogThrottle,
 }
 
 impl TickSpans {
@@ -81,21 +73,33 @@ impl TickSpans {
             waited.inc_by(lag.min(since_last).as_secs_f64());
         }
 
-        let Some(trace) = timing.trace_ticks(Topic::Directive { epoch, number }, is_slow) else {
-            return;
-        };
-        let span = Span::since(now - took, "tick", Parent::Root).with_number("orrery.tick", from);
-        let place =
-            trace.add(span.with_number("orrery.ticks", count).with_text("orrery.slow", is_slow));
-        let Some((peer, lag)) = straggler else { return };
-        trace.add(
-            Span::since(now - lag, "wait", place).with_number("orrery.waited_for_shard", peer),
-        );
-        if is_slow && lag > took / 2 && self.slow_log.is_due() {
-            let took = took.as_millis();
-            let text =
-                format!("warning: tick {from} took {took} ms, mostly waiting for shard {peer}");
-            timing.log(text, &trace);
+        let trace = timing.trace_ticks(Topic::Directive { epoch, number }, is_slow);
+        if let Some(trace) = &trace {
+            let span = Span::since(now - took, "tick", Parent::Root)
+                .with_number("orrery.tick", from)
+                .with_number("orrery.ticks", count)
+                .with_text("orrery.slow", is_slow);
+            let parent = trace.add(span);
+            if let Some((peer, lag)) = straggler {
+                let span = Span::since(now - lag, "wait", parent);
+                trace.add(span.with_number("orrery.waited_for_shard", peer));
+            }
+        }
+
+        // A worker that was slow warns of that itself. The leader adds which shard held up the others.
+        if let Some((peer, lag)) = straggler
+            && is_slow
+            && lag > took / 2
+            && self.slow_tick_warnings.admit()
+        {
+            let took_ms = took.as_millis();
+            let message = format!("tick {from} took {took_ms} ms, mostly waiting for shard {peer}");
+            timing.log(LogRecord {
+                epoch: Some(epoch),
+                tick: Some(ticks.start),
+                trace_id: trace.as_ref().map(Trace::id),
+                ..LogRecord::new(LogLevel::Warn, message)
+            });
         }
     }
 }

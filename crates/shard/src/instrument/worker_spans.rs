@@ -2,23 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{TraceEvent, TracedWork, WorkerPhase};
+use orrery_cluster::{LogLevel, LogRecord, TraceEvent, TracedWork, WorkerPhase};
 use orrery_kernel::{Id, Milestone, Tick, World};
 use orrery_store::Packed;
 use orrery_telemetry::{Parent, Span, Topic, Trace};
 
-use crate::instrument::timing::{SlowLog, Timing};
+use crate::instrument::timing::Timing;
 use crate::instrument::turn_meter::TurnMeter;
+use crate::log::LogThrottle;
 
 pub(crate) struct WorkerSpans {
     timing: Timing,
     thread: usize,
     order: Option<DirectiveSpan>,
     recovery: Option<Recovery>,
-    slow_log: SlowLog,
+    slow_tick_warnings: LogThrottle,
 }
 
 struct DirectiveSpan {
+    epoch: u64,
     topic: Topic<'static>,
     work: TracedWork,
     began: Instant,
@@ -63,7 +65,13 @@ fn name_of(phase: WorkerPhase) -> &'static str {
 
 impl WorkerSpans {
     pub fn new(timing: Timing, thread: usize) -> WorkerSpans {
-        WorkerSpans { timing, thread, order: None, recovery: None, slow_log: SlowLog::default() }
+        WorkerSpans {
+            timing,
+            thread,
+            order: None,
+            recovery: None,
+            slow_tick_warnings: LogThrottle::default(),
+        }
     }
 
     #[inline]
@@ -77,8 +85,14 @@ impl WorkerSpans {
             TraceEvent::Begins { epoch, number, work } => {
                 let topic = Topic::Directive { epoch, number };
                 let began = Instant::now();
-                self.order =
-                    Some(DirectiveSpan { topic, work, began, phase: None, phases: Vec::new() });
+                self.order = Some(DirectiveSpan {
+                    epoch,
+                    topic,
+                    work,
+                    began,
+                    phase: None,
+                    phases: Vec::new(),
+                });
             }
             TraceEvent::Ends { reached } => self.end(reached, meter.take_longest_turn()),
             TraceEvent::Restores { epoch, present } => {
@@ -135,17 +149,23 @@ impl WorkerSpans {
     }
 
     fn caught_up(&self, Recovery { epoch, present, began, replaying }: Recovery) {
+        let Some((from, since)) = replaying else { return };
         let trace = self.timing.telemetry.kept(Topic::Epoch(epoch));
-        let Some((trace, (from, since))) = trace.zip(replaying) else { return };
-        let span =
-            self.span(since, "replay", Parent::RemoteChild).with_number("orrery.tick", from.0);
-        trace.add(span.with_number("orrery.ticks", present.0.saturating_sub(from.0)));
+        if let Some(trace) = &trace {
+            let span =
+                self.span(since, "replay", Parent::RemoteChild).with_number("orrery.tick", from.0);
+            trace.add(span.with_number("orrery.ticks", present.0.saturating_sub(from.0)));
+        }
         if self.thread == 0 {
-            let took = began.elapsed().as_millis();
-            self.timing.log(
-                format!("epoch {epoch} has caught up with tick {present} in {took} ms"),
-                &trace,
-            );
+            let took_ms = began.elapsed().as_millis();
+            let message =
+                format!("epoch {epoch} has caught up with tick {present} in {took_ms} ms");
+            self.timing.log(LogRecord {
+                epoch: Some(epoch),
+                tick: Some(present),
+                trace_id: trace.as_ref().map(Trace::id),
+                ..LogRecord::new(LogLevel::Info, message)
+            });
         }
     }
 
@@ -195,12 +215,14 @@ impl WorkerSpans {
         let took = directive_span.began.elapsed();
         self.timing.telemetry.metrics.tick_seconds.observe(took.as_secs_f64() / ticks as f64);
         let is_slow = self.timing.is_slow(ticks, took);
-        let Some(trace) = self.timing.trace_ticks(directive_span.topic, is_slow) else { return };
-        let span = self
-            .span(directive_span.began, "work", Parent::RemoteChild)
-            .with_number("orrery.tick", from.0);
-        add_phases(&trace, trace.add(span), directive_span, longest);
-        if is_slow && self.slow_log.is_due() {
+        let trace = self.timing.trace_ticks(directive_span.topic, is_slow);
+        if let Some(trace) = &trace {
+            let span = self
+                .span(directive_span.began, "work", Parent::RemoteChild)
+                .with_number("orrery.tick", from.0);
+            add_phases(trace, trace.add(span), directive_span, longest);
+        }
+        if is_slow && self.slow_tick_warnings.admit() {
             let cause = match (directive_span.phases.iter().max_by_key(|it| it.1), longest) {
                 (Some((WorkerPhase::Waiting(peer), _)), _) => format!("waiting for shard {peer}"),
                 (Some((WorkerPhase::Turns, _)), Some((actor, _))) => {
@@ -209,10 +231,14 @@ impl WorkerSpans {
                 (phase, _) => phase.map_or("turns", |it| name_of(it.0)).to_owned(),
             };
             let shard = self.timing.shard;
-            let took = took.as_millis();
-            let text =
-                format!("warning: tick {from} took {took} ms on shard {shard}, mostly {cause}");
-            self.timing.log(text, &trace);
+            let took_ms = took.as_millis();
+            let message = format!("tick {from} took {took_ms} ms on shard {shard}, mostly {cause}");
+            self.timing.log(LogRecord {
+                epoch: Some(directive_span.epoch),
+                tick: Some(from),
+                trace_id: trace.as_ref().map(Trace::id),
+                ..LogRecord::new(LogLevel::Warn, message)
+            });
         }
     }
 }

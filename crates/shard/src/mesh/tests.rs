@@ -6,6 +6,7 @@ struct End {
     mesh: Mesh,
     inbound: UnboundedReceiver<Inbound>,
     mail: UnboundedReceiver<(ShardId, Vec<u8>)>,
+    log: Vec<LogRecord>,
 }
 
 fn endpoint(credentials: &Credentials) -> Endpoint {
@@ -30,17 +31,23 @@ impl End {
             ),
             inbound,
             mail,
+            log: Vec::new(),
         }
     }
 
+    /// Waits until a link is made or lost, and returns `+` or `-` with the peer's number.
     async fn next_change(&mut self) -> String {
-        let Some(Inbound::Mesh(event)) = self.inbound.recv().await else {
-            panic!("not the mesh's")
-        };
-        match self.mesh.take(event, &drop)[..] {
-            [NodeEvent::Linked(peer)] => format!("+{peer}"),
-            [NodeEvent::Unlinked(peer)] => format!("-{peer}"),
-            _ => panic!("no link has changed"),
+        loop {
+            let Some(Inbound::Mesh(event)) = self.inbound.recv().await else {
+                panic!("not the mesh's")
+            };
+            let is_failed_handshake = matches!(event, MeshEvent::HandshakeFailed(..));
+            match self.mesh.take(event, &mut self.log)[..] {
+                [] if is_failed_handshake => {}
+                [NodeEvent::Linked(peer)] => return format!("+{peer}"),
+                [NodeEvent::Unlinked(peer)] => return format!("-{peer}"),
+                _ => panic!("no link has changed"),
+            }
         }
     }
 }
@@ -83,4 +90,8 @@ async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     assert!(from == 1 && codec::from_frame::<String>(&bytes).unwrap() == large);
     first.mesh.close().await;
     assert_eq!(second.next_change().await, "-1");
+
+    let warnings = Vec::from_iter(second.log.iter().filter(|it| it.level == LogLevel::Warn));
+    assert_eq!(warnings.len(), 1, "{:?}", second.log);
+    assert!(warnings[0].message.contains("certificate"), "{warnings:?}");
 }
