@@ -10,28 +10,33 @@ use crate::{
     WorkerOutput,
 };
 
+/// An input to [`Node::handle`](crate::Node::handle).
 pub enum NodeEvent {
-    /// From now until `Unlinked`, messages and mail pass in order, without gaps.
+    /// A link to this shard is up. Until `Unlinked`, messages and mail pass in order, without gaps.
     Linked(ShardId),
     Unlinked(ShardId),
     Message(ShardId, Message),
-    /// Never an error that may pass: the host repeats a request until it has an outcome.
+    /// The outcome of a store request. It is never an error that may pass, because the host repeats
+    /// a request until it has an outcome.
     Stored(StoreTag, Result<StoreReply, Error>),
     Worked(WorkerOutput),
     Command(ClientCommand),
-    /// Hand over all work, and end.
+    /// The shard must hand over all its work, and then end.
     Drain,
-    /// What the watchdog has to say, for others to read.
+    /// The watchdog's description of each actor that is stuck in a turn. Heartbeats publish the
+    /// list.
     Hung(Vec<String>),
     /// Why the host has to repeat its requests to the store, or `None` once it no longer does.
     StoreTrouble(Option<String>),
-    /// It is time: see [`Node::wake_at`](crate::Node::wake_at).
+    /// The time that [`Node::wake_at`](crate::Node::wake_at) named has come.
     Wake,
 }
 
-/// Makes a request, which may take long.
+/// Builds a store request. Packing a checkpoint can take long, so the host calls this on another
+/// thread.
 pub type Deferred = Box<dyn FnOnce() -> StoreRequest + Send>;
 
+/// Something that a node asks its host to do.
 pub enum NodeAction {
     Dial {
         peer: ShardId,
@@ -39,29 +44,32 @@ pub enum NodeAction {
     },
     Send(ShardId, Message),
     Store(StoreTag, Deferred),
+    /// Pass an input to one of this shard's workers.
     Work {
         thread: usize,
         input: WorkerInput,
     },
+    /// Tell this shard's gateway how the journal answered a command.
     Answer(JournalAnswer),
     Notice(ShardNotice),
+    /// Record how long some ticks took, for metrics, traces and the log.
     Timed(TimedTicks),
     /// The store has lost part of the history. What this epoch and earlier ones showed is void.
     WentBack {
         epoch: u64,
     },
-    /// The last action.
+    /// The shard has ended. No action follows this one.
     End(ShardEnd),
 }
 
-/// A lane makes its requests one at a time, in order.
+/// One of a shard's connections to the store. A lane makes its requests one at a time, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Lane {
     Heartbeat,
     Journal,
-    /// Events, and the commits of checkpoints, which must follow them.
+    /// This lane carries events, and also the commits of checkpoints, which must follow the events.
     EventLog,
-    /// The parts of checkpoints. However large they are, they hold up nothing else.
+    /// This lane carries the parts of checkpoints, so that large parts hold up nothing else.
     Parts,
 }
 
@@ -69,13 +77,14 @@ impl Lane {
     pub const ALL: [Lane; 4] = [Lane::Heartbeat, Lane::Journal, Lane::EventLog, Lane::Parts];
 }
 
-/// Why a request was made. It comes back with the outcome.
+/// Says why a store request was made. The host hands the tag back with the request's outcome.
 #[derive(Clone, Debug)]
 pub struct StoreTag {
     pub(crate) epoch: u64,
     pub(crate) op: StoreOp,
 }
 
+/// The purpose of a store request, which decides its lane and who handles its outcome.
 #[derive(Clone, Debug)]
 pub(crate) enum StoreOp {
     Heartbeat,
@@ -114,6 +123,7 @@ impl StoreTag {
     }
 }
 
+/// What a shard tells its supervisor while it runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ShardNotice {
     /// An epoch has begun from the checkpoint at this tick.
@@ -126,17 +136,20 @@ pub enum ShardNotice {
     Log(LogRecord),
 }
 
+/// How a shard ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ShardEnd {
     /// The last tick has run.
     Finished(RunEnding),
-    /// The shard has drained. If all did, the store is sealed at this tick.
+    /// The shard has drained. If all the shards drained, `sealed` is the tick at which they sealed
+    /// the store.
     Drained {
         sealed: Option<Tick>,
     },
     Failed(RunError),
 }
 
+/// Why a shard or a whole run has failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum RunError {
     #[error(transparent)]

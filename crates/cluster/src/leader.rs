@@ -1,4 +1,4 @@
-//! The leader's work in one epoch: it decides the sequence of orders.
+//! The leader's work in one epoch: it decides the sequence of directives that every worker follows.
 
 mod admin;
 mod balancer;
@@ -26,38 +26,46 @@ use crate::topology::{Topology, TopologyVersion};
 use crate::{ClusterSettings, LogLevel, LogRecord, ShardNotice, Uptime, WorkerId};
 use balancer::Balancer;
 use checkpoints::Checkpoints;
-use directives::Outstanding;
+use directives::OutstandingDirective;
 use event_log::EventLogWriter;
 use journal::{Journal, Submission};
 use membership::Roster;
 use pacer::Pacer;
 
-/// One is being run and one waits, so that workers never idle between them.
-const RUNS_OUTSTANDING: usize = 2;
+/// A worker has one run under way and one waiting, so that it never idles between runs.
+const MAX_RUNS_OUTSTANDING: usize = 2;
 
-/// It passes whole to the next holder at a drain. What is skipped is empty then, or is a local time.
+/// The state of the shard that holds the lease.
+///
+/// When that shard drains, this state is sent whole to the next holder. The fields that serde skips
+/// are empty by then, or hold times of the local clock.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Leader {
     pub topology: Topology,
-    /// The ticks before this have been ordered, and before `reached` run.
+    /// The workers have been told to run the ticks before this one.
     granted: Tick,
+    /// Every worker has run the ticks before this one.
     reached: Tick,
-    directives: u64,
+    /// The number of the last directive that was sent. The first of an epoch is number 1.
+    last_directive: u64,
     journal: Journal,
     pacer: Pacer,
     event_log: EventLogWriter,
     checkpoints: Checkpoints,
     balancer: Balancer,
+    /// The actors in quarantine, each with the number of messages that are held for it.
     quarantined: Vec<(Panicked, usize)>,
-    /// Admin requests that have been taken up.
-    heard: BTreeSet<u64>,
+    /// The ids of the admin requests that this leader has taken up, so that none is carried out
+    /// twice.
+    taken_admin_requests: BTreeSet<u64>,
+    /// The directives that some worker has yet to carry out, oldest first.
     #[serde(skip)]
-    outstanding: VecDeque<Outstanding>,
+    outstanding: VecDeque<OutstandingDirective>,
     #[serde(skip)]
     roster: Roster,
     #[serde(skip)]
     phase: LeaderPhase,
-    /// Set when its work is over. The node acts on it.
+    /// Why the leader's work is over, once it is. The node takes this value and acts on it.
     #[serde(skip)]
     pub epoch_end: Option<EpochEnd>,
 }
@@ -67,32 +75,35 @@ enum LeaderPhase {
     #[default]
     Running,
     /// An actor has panicked. The next epoch will skip its turn.
-    Quarantining {
-        case: Panicked,
-        journalled: bool,
-    },
-    /// On the way to a seal, once the ticks before this have run.
+    Quarantining { case: Panicked, journalled: bool },
+    /// The leader will seal the store once the ticks before this one have run.
     Closing(Tick),
+    /// The workers have been asked for their summaries.
     Summarising,
+    /// The summaries have arrived, and the leader waits for its other writes to finish.
     Summarised(RunEnding),
+    /// The store is recording the end of the epoch.
     Concluding(RunEnding),
+    /// The store is passing the lease to this shard.
     Passing(ShardId),
 }
 
+/// Why a leader's work is over.
 pub(crate) enum EpochEnd {
     /// A quarantine is journalled, for a new epoch to replay.
     Quarantined,
+    /// The checkpoint that the epoch began from cannot be read.
     Damaged {
         checkpoint: CheckpointId,
         cause: String,
     },
-    /// A panic that cannot be quarantined, and why not.
+    /// An actor has panicked and cannot be quarantined, for the reason given.
     Fatal(Panicked, &'static str),
     Concluded(RunEnding),
     PassedTo(ShardId),
 }
 
-/// What a leader works with.
+/// What the node lends to its leader for the length of one call.
 pub(crate) struct LeaderContext<'a> {
     pub me: ShardId,
     pub now: Uptime,
@@ -101,6 +112,8 @@ pub(crate) struct LeaderContext<'a> {
 }
 
 impl Leader {
+    /// Begins an epoch: starts every shard from the checkpoint, and journals an outage if there was
+    /// one.
     pub fn open(
         opening: Opening,
         worker_ids: Vec<WorkerId>,
@@ -134,14 +147,14 @@ impl Leader {
             topology,
             granted: tick,
             reached: tick,
-            directives: 0,
+            last_directive: 0,
             journal: Journal::new(&view, journal, cursors, context.now),
             pacer: Pacer::new(context.settings.tick_rate),
             event_log: EventLogWriter::after(view.event_range.until),
             checkpoints: Checkpoints::after(&checkpoint, damaged),
             balancer: Balancer::new(&checkpoint.weights),
             quarantined: Vec::new(),
-            heard: BTreeSet::new(),
+            taken_admin_requests: BTreeSet::new(),
             outstanding: VecDeque::new(),
             roster: Roster::default(),
             phase: LeaderPhase::Running,
@@ -152,8 +165,8 @@ impl Leader {
                 "an operator has paused the galaxy; `orrery ctl resume` on this store lets it go on".into(),
             );
         }
-        // It runs no tick, but its reports say who is in quarantine.
-        leader.directive(
+        // This directive runs no tick, but the reports on it say which actors are in quarantine.
+        leader.send_directive(
             Directive::Run { until: tick, entries: Vec::new(), keep_events: false },
             context,
         );
@@ -169,11 +182,11 @@ impl Leader {
 
     pub fn durable(&self) -> StoreProgress {
         let appends = self.journal.head().appends;
-        StoreProgress { epoch: self.epoch(), appends, event_range: self.event_log.stored }
+        StoreProgress { epoch: self.epoch(), appends, events_until: self.event_log.stored }
     }
 
-    /// Does all that can be done now.
-    pub fn conduct(&mut self, context: &mut LeaderContext<'_>) {
+    /// Sends every directive and store request that is possible now.
+    pub fn advance(&mut self, context: &mut LeaderContext<'_>) {
         match &self.phase {
             _ if self.epoch_end.is_some() => {}
             LeaderPhase::Running => self.run(context),
@@ -198,22 +211,26 @@ impl Leader {
         if self.reached >= settings.until || self.roster.is_all_draining(&self.topology) {
             // A seal lies at or past every input, and all that may have been seen.
             self.phase = LeaderPhase::Closing(self.granted.max(self.journal.owed()));
-            return self.conduct(context);
+            return self.advance(context);
         }
-        if let Some(heir) = self.roster.heir(&self.topology, context.me) {
+        if let Some(successor) = self.roster.successor(&self.topology, context.me) {
             if self.is_quiet() {
-                let request =
-                    StoreRequest::PassLease { epoch: self.epoch(), from: context.me, to: heir };
+                let request = StoreRequest::PassLease {
+                    epoch: self.epoch(),
+                    from: context.me,
+                    to: successor,
+                };
                 context.effects.store(self.epoch(), StoreOp::PassLease, request);
-                self.phase = LeaderPhase::Passing(heir);
+                self.phase = LeaderPhase::Passing(successor);
             }
             return;
         }
-        self.raise_barriers(context);
+        self.order_barriers(context);
         let settled = self.journal.settled();
         let wanted = match self.journal.head().pace {
-            _ if self.granted < settled || self.hindrance(context).is_some() => {
-                self.pacer.stop(settled)
+            _ if self.granted < settled || self.pause_reason(context).is_some() => {
+                self.pacer.stop();
+                settled
             }
             pace if settings.paced => {
                 self.pacer.follow_clock(self.granted, pace.speed, context.now)
@@ -228,7 +245,7 @@ impl Leader {
 
     /// Orders whatever is due between two runs of ticks: storing events, a checkpoint or a move.
     /// Only one checkpoint or move is under way at a time.
-    fn raise_barriers(&mut self, context: &mut LeaderContext<'_>) {
+    fn order_barriers(&mut self, context: &mut LeaderContext<'_>) {
         self.order_events_if_due(context);
         if self.checkpoints.is_under_way() || self.is_moving() {
             return;
@@ -255,13 +272,15 @@ impl Leader {
         self.event_log.is_behind(context.now) || self.checkpoints.is_behind(context.settings)
     }
 
+    /// Tells the workers to run the ticks before `wanted`, as far as the journal and back-pressure
+    /// allow.
     fn grant(&mut self, wanted: Tick, context: &mut LeaderContext<'_>) {
         let limit = wanted.min(self.journal.limit(context.settings.paced));
-        // Workers that keep time need not wait for a slow one until its mail could be due.
+        // In a served world, workers need not wait for a slow worker until its mail could be due.
         let slack =
             if context.settings.paced { context.settings.tick_rate.mail_delay_ticks } else { 0 };
         while self.granted < limit
-            && (self.runs_outstanding() < RUNS_OUTSTANDING
+            && (self.runs_outstanding() < MAX_RUNS_OUTSTANDING
                 || self.granted < self.reached.after(slack))
             && !self.is_store_behind(context)
         {
@@ -271,11 +290,12 @@ impl Leader {
             let until = if is_new { until } else { until.min(self.event_log.asked) };
             let entries = self.journal.take_before(until);
             let keep_events = is_new && context.settings.stores_events;
-            self.directive(Directive::Run { until, entries, keep_events }, context);
+            self.send_directive(Directive::Run { until, entries, keep_events }, context);
             self.granted = until;
         }
     }
 
+    /// Runs the ticks before `tick`, and then orders the last checkpoint and the summaries.
     fn close(&mut self, tick: Tick, context: &mut LeaderContext<'_>) {
         self.order_events_if_due(context);
         self.grant(tick, context);
@@ -285,11 +305,13 @@ impl Leader {
                 self.order_checkpoint(context);
             }
             self.order_events(context);
-            self.directive(Directive::Summarise, context);
+            self.send_directive(Directive::Summarise, context);
             self.phase = LeaderPhase::Summarising;
         }
     }
 
+    /// Journals the quarantine of an actor that has panicked, and ends the epoch once that is
+    /// durable.
     fn quarantine(&mut self, context: &mut LeaderContext<'_>) {
         let epoch = self.epoch();
         let LeaderPhase::Quarantining { case, journalled } = &mut self.phase else { return };
@@ -323,8 +345,8 @@ impl Leader {
             (StoreOp::Append, _) => self.journal.appended(context.effects),
             (StoreOp::StoreEvents, _) => self.event_log.written(),
             (StoreOp::Commit, _) => self.checkpoints.committed(context.effects),
-            (StoreOp::PassLease, &LeaderPhase::Passing(heir)) => {
-                self.epoch_end = Some(EpochEnd::PassedTo(heir))
+            (StoreOp::PassLease, &LeaderPhase::Passing(successor)) => {
+                self.epoch_end = Some(EpochEnd::PassedTo(successor))
             }
             (StoreOp::Conclude, LeaderPhase::Concluding(ending)) => {
                 self.epoch_end = Some(EpochEnd::Concluded(ending.clone()))
@@ -333,7 +355,7 @@ impl Leader {
         }
     }
 
-    /// When the clock next gives it something to do.
+    /// Returns when the clock next gives the leader something to do.
     pub fn wake_at(&self, now: Uptime) -> Option<Uptime> {
         let next_tick = self.pacer.next_tick_at(self.journal.head().pace.speed, now);
         [next_tick, self.roster.next_move_at, self.journal.wake_at()]
@@ -344,7 +366,8 @@ impl Leader {
     }
 }
 
-/// The ticks that stand for a time in which the world was not served, if that was long enough.
+/// Returns the ticks that stand for the world's downtime, if it was long enough to count as an
+/// outage.
 fn outage_after(
     downtime: Duration,
     view: &ClusterState,

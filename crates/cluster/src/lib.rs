@@ -1,8 +1,7 @@
 //! Epochs, recovery and hand-overs, as state machines without I/O.
 //!
-//! Each shard has one [`Node`], and a [`WorkerDriver`] for each worker. The node that
-//! holds the lease also conducts: it sends every worker the same orders, in the
-//! same sequence.
+//! Each shard has one [`Node`], and a [`WorkerDriver`] for each worker. The node that holds the
+//! lease is also the leader: it sends every worker the same directives, in the same sequence.
 //!
 //! # Invariant
 //!
@@ -39,5 +38,5 @@ pub use topology::{TopologyVersion, WorkerId};
 pub use trace::{TimedTicks, TraceEvent, TracedWork, WorkerPhase};
 pub use worker_driver::{WorkerDriver, WorkerIo, WorkerMessage};
 
-/// Since the shard started, by a clock that never goes back.
+/// The time since the shard started, by a clock that never goes back.
 pub type Uptime = std::time::Duration;

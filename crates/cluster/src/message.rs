@@ -13,16 +13,17 @@ use crate::topology::Topology;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClientCommand {
     pub client: u64,
-    /// From 1, without gaps.
+    /// A client numbers its commands from 1, without gaps.
     pub sequence: u64,
-    /// Tells a command that is sent again from another under the same number.
+    /// A hash of the command, which tells a repeat from another command with the same number.
     pub fingerprint: u64,
     pub target: Id,
     pub input: Packed,
 }
 
 impl ClientCommand {
-    /// The client of inputs that do no harm twice. Their numbers only pair them with their answers.
+    /// The client number for inputs that do no harm if they apply twice. Their sequence numbers
+    /// only pair them with their answers.
     pub const REPEATABLE: u64 = 0;
 
     pub(crate) fn answer(&self, outcome: JournalOutcome) -> JournalAnswer {
@@ -35,6 +36,7 @@ impl ClientCommand {
     }
 }
 
+/// The leader's answer to a [`ClientCommand`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JournalAnswer {
     pub client: u64,
@@ -45,39 +47,41 @@ pub struct JournalAnswer {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JournalOutcome {
-    /// It is durable, and takes effect at this tick.
+    /// The command is durable, and takes effect at this tick.
     Accepted(Tick),
-    /// It is the client's last command, which was accepted for this tick before.
+    /// The command repeats the client's last one, which was accepted for this tick.
     Repeated(Tick),
-    /// Its sequence number was used for another command.
+    /// The command's sequence number was used for another command.
     Conflict,
-    /// It is not the client's next command, nor known to be its last.
+    /// The command is not the client's next one, and is not known to be its last one.
     OutOfSequence { last: u64 },
-    /// It was not taken. Send it again.
+    /// The command was not taken, and should be sent again.
     Busy,
 }
 
-/// Every worker obeys every order, in sequence, between rounds.
+/// An instruction from the leader. Every worker carries out every directive, in sequence, between
+/// rounds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Directive {
-    /// `entries` are all those before `until`, in order.
-    Run {
-        until: Tick,
-        entries: Vec<JournalEntry>,
-        keep_events: bool,
-    },
+    /// Run the ticks before `until`. `entries` are all the journal's entries for those ticks, in
+    /// order.
+    Run { until: Tick, entries: Vec<JournalEntry>, keep_events: bool },
     /// Report the events kept so far.
     StoreEvents,
+    /// Save the worker's partitions as parts of this checkpoint.
     Checkpoint(CheckpointId),
+    /// Hand over and take in partitions, so as to reach this topology.
     Move(Box<Topology>),
+    /// Report the worker's share of the world's figures.
     Summarise,
 }
 
+/// What a shard tells the leader about one of its workers.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Report {
-    /// One worker has obeyed the order with this number.
+    /// One worker has carried out the directive with this number.
     Done(u64, Done),
-    /// One worker's partitions are in the store. These are their weights.
+    /// One worker's partitions are in the store. Each pair is a partition and its weight.
     Saved(Vec<(usize, u64)>),
     Panicked {
         case: Panicked,
@@ -87,22 +91,26 @@ pub enum Report {
     Unreadable(Error),
 }
 
+/// A worker's report on a directive that it has carried out.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Done {
     pub took: Duration,
-    /// Seconds spent in turns, by partition.
+    /// The seconds that each partition has spent in turns since the last report.
     pub loads: Vec<(u16, f32)>,
+    /// The worker's actors in quarantine, each with the number of messages that are held for it.
     pub quarantined: Vec<(Panicked, usize)>,
-    /// Its events or its summary, if that was the order.
+    /// The worker's events or its summary, if the directive asked for them.
     pub payload: Option<Packed>,
 }
 
+/// A message from one node to another. The host carries it without looking inside.
 #[derive(Serialize, Deserialize)]
 pub struct Message(pub(crate) PeerMessage);
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum PeerMessage {
-    /// Without a checkpoint the shard is a newcomer, and its first order is a move.
+    /// The shard is to take part in this epoch. Without a checkpoint it is a newcomer, and its
+    /// first directive is a move.
     Start {
         topology: Topology,
         checkpoint: Option<CheckpointId>,
@@ -116,13 +124,15 @@ pub(crate) enum PeerMessage {
         epoch: u64,
         report: Report,
     },
-    /// The shard has handed over all that it held.
+    /// The shard has handed over all that it held, and has no more part in the epoch.
     Dismiss {
         epoch: u64,
     },
-    /// From a draining shard that has no part in the epoch.
+    /// A draining shard that has no part in the epoch asks whether it may leave.
     WouldLeave,
+    /// The answer to `WouldLeave`: no invitation to join will follow.
     MayLeave,
+    /// The sender has passed the lease to the receiver, and this is the leader's state.
     LeaderHandoff(Box<Leader>),
     Concluded {
         epoch: u64,
@@ -132,33 +142,38 @@ pub(crate) enum PeerMessage {
     Answer(JournalAnswer),
 }
 
-/// From a node to one of its workers.
+/// A message from a node to one of its workers.
 pub struct WorkerInput(pub(crate) InputKind);
 
 pub(crate) enum InputKind {
-    /// Forget all, and join this topology.
+    /// Forget all state, and join this topology.
     Enter(Topology),
-    /// The worker's partitions, then the common part.
+    /// Restore these parts of a checkpoint: the worker's partitions, and then the shared part.
     Restore(Vec<Packed>),
+    /// Carry out the directive with this number, after those that came before it.
     Obey(u64, Directive),
+    /// Forget all state, and wait for another epoch.
     Rest,
 }
 
-/// From a worker to its node.
+/// A message from a worker to its node.
 pub struct WorkerOutput {
     pub(crate) epoch: u64,
-    pub(crate) what: OutputKind,
+    pub(crate) kind: OutputKind,
 }
 
+/// The packed parts of a checkpoint, each with its index.
 pub(crate) type Parts = Vec<(usize, Packed)>;
 
 pub(crate) enum OutputKind {
     Report(Report),
-    /// Packing is left for later, so that the worker can go on.
+    /// The worker has copied its state for a checkpoint. Packing is left for later, so that the
+    /// worker can go on.
     Saved {
         checkpoint: CheckpointId,
         weights: Vec<(usize, u64)>,
         pack: Box<dyn FnOnce() -> Parts + Send>,
     },
+    /// The worker cannot go on in this epoch, for the reason given.
     Broken(String),
 }

@@ -25,28 +25,32 @@ use local_workers::LocalWorkers;
 pub use shutdown::DRAIN_PATIENCE;
 use shutdown::Shutdown;
 
+/// One shard's state machine. Its host passes it events, and carries out the actions that it
+/// returns.
 pub struct Node {
     settings: ClusterSettings,
-    /// As the next heartbeat will tell it.
+    /// This shard's row in the store, as the next heartbeat will write it.
     me: Member,
     now: Uptime,
-    /// The latest that it knows to have begun.
+    /// The latest epoch that this shard knows to have begun.
     epoch: u64,
     /// The last tick that this shard knows the world to have reached. Only log records use it.
     last_known_tick: Option<Tick>,
     heartbeat_state: HeartbeatState,
     election: Election,
-    /// While its workers have a part in the epoch.
+    /// This is set while the shard's workers have a part in the epoch.
     local_workers: Option<LocalWorkers>,
-    /// While it holds the lease.
+    /// This is set while the shard holds the lease.
     leader: Option<Box<Leader>>,
+    /// The checkpoints that this shard has found to be unreadable, and will not begin an epoch
+    /// from.
     damaged: Vec<CheckpointId>,
     shutdown: Shutdown,
     effects: Effects,
 }
 
 impl Node {
-    /// `me` has its id, address, threads, build and lease.
+    /// `me` must have the shard's id, address, threads, build and lease filled in.
     pub fn new(me: Member, settings: ClusterSettings) -> Node {
         Node {
             settings,
@@ -64,28 +68,28 @@ impl Node {
         }
     }
 
-    /// When it next needs [`NodeEvent::Wake`], unless another event comes first.
+    /// Returns when the node next needs [`NodeEvent::Wake`], unless another event comes first.
     pub fn wake_at(&self) -> Uptime {
-        let conducting = self.leader.as_ref().and_then(|leader| leader.wake_at(self.now));
-        let beating = self
-            .heartbeat_state
-            .next_at()
-            .filter(|_| !self.is_leaving())
-            .unwrap_or(self.now + self.lease());
-        conducting.map_or(beating, |at| at.min(beating))
+        let heartbeat_at = match self.heartbeat_state.next_at() {
+            Some(due) if !self.is_leaving() => due,
+            _ => self.now + self.lease(),
+        };
+        let leader_at = self.leader.as_ref().and_then(|leader| leader.wake_at(self.now));
+        leader_at.map_or(heartbeat_at, |at| at.min(heartbeat_at))
     }
 
     pub fn is_draining(&self) -> bool {
         self.me.draining
     }
 
+    /// Handles an event, and any messages that the node sends to itself as a result.
     pub fn handle(&mut self, now: Uptime, event: NodeEvent) -> Vec<NodeAction> {
         self.now = now;
         let mut events = VecDeque::from([event]);
         let mut actions = Vec::new();
         while let Some(event) = events.pop_front().filter(|_| !self.shutdown.has_ended) {
-            self.react(event);
-            self.carry_on();
+            self.dispatch(event);
+            self.do_due_work();
             for action in std::mem::take(&mut self.effects.0) {
                 match action {
                     NodeAction::Send(to, message) if to == self.me.id => {
@@ -119,7 +123,7 @@ impl Node {
         Duration::from_millis(self.me.lease_ms)
     }
 
-    fn react(&mut self, event: NodeEvent) {
+    fn dispatch(&mut self, event: NodeEvent) {
         match event {
             NodeEvent::Stored(StoreTag { op: StoreOp::Leave, .. }, _) => self.left(),
             _ if self.is_leaving() => {}
@@ -132,9 +136,9 @@ impl Node {
                 self.check_links();
                 self.heartbeat_state.hurry();
             }
-            NodeEvent::Message(from, Message(message)) => self.hear(from, message),
+            NodeEvent::Message(from, Message(message)) => self.handle_message(from, message),
             NodeEvent::Stored(tag, result) => self.stored(tag, result),
-            NodeEvent::Worked(output) => self.worked(output),
+            NodeEvent::Worked(output) => self.handle_worker_output(output),
             NodeEvent::Command(command) => self.forward(command),
             NodeEvent::Drain => self.drain(),
             NodeEvent::Hung(actors) => self.me.hung = actors,
@@ -143,26 +147,27 @@ impl Node {
         }
     }
 
-    fn carry_on(&mut self) {
+    /// Does whatever has become possible or due, after any event.
+    fn do_due_work(&mut self) {
         if !self.is_leaving() && !self.shutdown.has_ended {
-            self.conduct();
+            self.run_leader();
             self.leave_if_free();
-            self.beat();
+            self.send_heartbeat_if_due();
         }
-        self.check_patience();
+        self.end_if_drain_is_overdue();
     }
 
-    fn hear(&mut self, from: ShardId, message: PeerMessage) {
+    fn handle_message(&mut self, from: ShardId, message: PeerMessage) {
         match message {
             PeerMessage::Start { topology, checkpoint } => self.start(from, topology, checkpoint),
             PeerMessage::Directive { epoch, number, directive } => {
-                self.pass_on(from, epoch, number, directive)
+                self.pass_on_directive(from, epoch, number, directive)
             }
             PeerMessage::Dismiss { epoch } if epoch == self.epoch => self.stand_down(),
             PeerMessage::Report { epoch, report } => {
-                self.with_leader(epoch, |it, context| it.hear(from, report, context))
+                self.with_leader(epoch, |it, context| it.handle_report(from, report, context))
             }
-            PeerMessage::LeaderHandoff(leader) => self.take_baton(leader),
+            PeerMessage::LeaderHandoff(leader) => self.accept_handoff(leader),
             PeerMessage::Concluded { epoch, ending } if epoch == self.epoch => {
                 self.concluded(ending)
             }
@@ -173,16 +178,18 @@ impl Node {
                     .send(from, PeerMessage::Answer(command.answer(JournalOutcome::Busy))),
             },
             PeerMessage::Answer(answer) => self.effects.0.push(NodeAction::Answer(answer)),
-            PeerMessage::WouldLeave => self.excuse(from),
-            PeerMessage::MayLeave => self.shutdown.is_excused = true,
+            PeerMessage::WouldLeave => self.allow_to_leave(from),
+            PeerMessage::MayLeave => self.shutdown.may_leave = true,
             PeerMessage::Dismiss { .. } | PeerMessage::Concluded { .. } => {}
         }
     }
 
     fn stored(&mut self, StoreTag { epoch, op }: StoreTag, result: Result<StoreReply, Error>) {
         match (op, result) {
-            (StoreOp::Heartbeat, Ok(StoreReply::View(view))) => self.see(*view),
-            (StoreOp::BeginEpoch, result) => self.elected(result),
+            (StoreOp::Heartbeat, Ok(StoreReply::ClusterState(view))) => {
+                self.handle_cluster_state(*view)
+            }
+            (StoreOp::BeginEpoch, result) => self.handle_bid_result(result),
             (StoreOp::Load { thread }, result) => self.loaded(epoch, thread, result),
             (_, Err(Error::Fenced)) if epoch == self.epoch => {
                 self.give_up("a later epoch has begun".into())
@@ -199,6 +206,7 @@ impl Node {
         }
     }
 
+    /// Calls `act` if this shard is the leader of `epoch`.
     fn with_leader(&mut self, epoch: u64, act: impl FnOnce(&mut Leader, &mut LeaderContext<'_>)) {
         if let Some(leader) = self.leader.as_mut().filter(|it| it.epoch() == epoch) {
             let me = self.me.id;
@@ -208,6 +216,8 @@ impl Node {
         }
     }
 
+    /// Sends a client's command on to the leader, or answers it as busy if no leader can be
+    /// reached.
     fn forward(&mut self, command: ClientCommand) {
         let holder =
             if self.leader.is_some() { Some(self.me.id) } else { self.heartbeat_state.holder() };
@@ -217,7 +227,8 @@ impl Node {
         }
     }
 
-    /// This shard cannot go on in this epoch. Its next heartbeat tells the leader.
+    /// Stops this shard's part in the epoch, because it cannot go on. Its next heartbeat tells the
+    /// leader.
     fn give_up(&mut self, why: String) {
         if self.local_workers.is_none() && self.leader.is_none() {
             return;

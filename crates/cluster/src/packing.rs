@@ -1,4 +1,4 @@
-//! A world's own types, in and out of the store's envelopes.
+//! Packs a world's own types into the store's envelopes, and unpacks them again.
 
 use orrery_kernel::{ActorHost, PARTITIONS, SharedState, Snapshot, Sum, Summary, Worker, World};
 use orrery_store::{
@@ -7,10 +7,10 @@ use orrery_store::{
 
 use crate::message::Parts;
 
-/// A whole world as one checkpoint.
+/// Packs a whole world as one checkpoint.
 pub fn pack_checkpoint<W: World>(id: CheckpointId, whole: &Snapshot<W>) -> (Manifest, Parts) {
     let mut weights = vec![0; PARTITIONS];
-    for partition in whole.partitions.iter() {
+    for partition in &whole.partitions {
         weights[partition.index] = partition.weight();
     }
     (Manifest { id, tick: whole.shared.tick, weights }, pack_parts(whole, true))
@@ -22,12 +22,12 @@ pub(crate) fn pack_parts<W: World>(share: &Snapshot<W>, with_shared: bool) -> Pa
     partitions.chain(with_shared.then(|| (SHARED_PART, Packed::of(&share.shared)))).collect()
 }
 
-/// `parts` are the partitions with these indices, then the common part.
+/// Unpacks a snapshot. `parts` must be the partitions with these indices, and then the shared part.
 pub(crate) fn open_parts<W: World>(
     indices: impl Iterator<Item = usize>,
     parts: &[Packed],
 ) -> Result<Snapshot<W>, Error> {
-    let (shared, parts) = parts.split_last().expect("the common part is always loaded");
+    let (shared, parts) = parts.split_last().expect("the shared part is always loaded");
     let shared: SharedState<W::Protocol> = shared.open()?;
     let share =
         Snapshot { shared, partitions: parts.iter().map(Packed::open).collect::<Result<_, _>>()? };
@@ -37,6 +37,7 @@ pub(crate) fn open_parts<W: World>(
     Ok(share)
 }
 
+/// Adds up the workers' summaries into that of the whole world.
 pub fn sum_up<W: World>(ending: &RunEnding) -> Result<Summary<W>, Error> {
     let mut whole = Summary::default();
     for share in &ending.summaries {

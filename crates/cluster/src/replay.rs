@@ -12,8 +12,9 @@ use orrery_store::{Block, Error, JournalEntry, Manifest, SHARED_PART, StoreHisto
 use crate::{RunError, packing};
 pub use difference::Difference;
 
-type Events<W> = Vec<Logged<<<W as World>::Protocol as Protocol>::Event>>;
+type ReplayedEvents<W> = Vec<Logged<<<W as World>::Protocol as Protocol>::Event>>;
 
+/// A world that is replayed from a checkpoint by a single worker.
 pub struct StoreReplay<W: World> {
     worker: Worker<W, InlineHost<W>>,
     journal: VecDeque<JournalEntry>,
@@ -44,7 +45,7 @@ impl<W: World> StoreReplay<W> {
         Ok(StoreReplay { journal: history.journal(checkpoint.tick)?.into(), ..replay })
     }
 
-    /// With no inputs.
+    /// Starts from a snapshot, with no journal to apply.
     pub fn of(world: &W, whole: Snapshot<W>) -> Self {
         let placement = Placement::of(1, [0; PARTITIONS]);
         StoreReplay {
@@ -53,7 +54,7 @@ impl<W: World> StoreReplay<W> {
         }
     }
 
-    /// The tick of the next entry of the journal.
+    /// Returns the tick of the journal's next entry, or `Tick::NEVER` if none is left.
     pub fn next_entry(&self) -> Tick {
         self.journal.front().map_or(Tick::NEVER, |it| it.tick)
     }
@@ -70,8 +71,12 @@ impl<W: World> StoreReplay<W> {
         self.worker.summarise()
     }
 
-    /// Returns the events on the way, if `keep_events`.
-    pub fn run_until(&mut self, end: Tick, keep_events: bool) -> Result<Events<W>, RunError> {
+    /// Runs the ticks before `end`. Returns their events if `keep_events` is set.
+    pub fn run_until(
+        &mut self,
+        end: Tick,
+        keep_events: bool,
+    ) -> Result<ReplayedEvents<W>, RunError> {
         let worker = &mut self.worker;
         worker.keep_events(keep_events);
         while worker.reached() < end {

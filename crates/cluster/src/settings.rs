@@ -1,3 +1,5 @@
+//! The settings that a node and a leader work by.
+
 use std::time::Duration;
 
 use orrery_kernel::{Tick, TickRate};
@@ -14,16 +16,19 @@ pub struct ClusterSettings {
     /// How much work a recovery may have to redo. `None` takes no checkpoints,
     /// and so makes every failure final.
     pub replay_budget: Option<Duration>,
-    /// Whether events are stored. They must be, if checkpoints are.
+    /// Whether events are stored. This must be set if checkpoints are taken.
     pub stores_events: bool,
     /// How many shards to wait a little for, before starting without them.
     pub expected_shards: usize,
+    /// Whether an epoch may replay a journal that was written under other rules or content.
     pub open_unsealed: bool,
+    /// This is `None` if downtime is never made up for.
     pub outage: Option<OutageRule>,
-    /// More than this for one actor in quarantine pauses the world.
+    /// The world pauses when more messages than this are held for one actor in quarantine.
     pub most_held: usize,
 }
 
+/// When a served world's downtime counts as an outage, and what the outage covers.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct OutageRule {
     /// A served world that was down for longer than this has had an outage.

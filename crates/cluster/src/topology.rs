@@ -1,3 +1,5 @@
+//! Which workers run an epoch, and which partitions each of them holds.
+
 use std::collections::BTreeSet;
 
 use orrery_kernel::{PARTITIONS, Placement, Tick};
@@ -11,17 +13,18 @@ pub struct WorkerId {
     pub thread: usize,
 }
 
-/// Names one placement. Mail from any other is not mixed with its own.
+/// Identifies one topology. Workers never mix the mail of two versions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TopologyVersion {
     pub epoch: u64,
     pub moves: u64,
 }
 
+/// The workers of an epoch, and the placement of the partitions on them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Topology {
     pub version: TopologyVersion,
-    /// By worker.
+    /// The placement refers to workers by their index in this list.
     pub worker_ids: Vec<WorkerId>,
     pub placement: Placement,
     /// The ticks before this are a replay, or may be, and are shown to nobody.
@@ -46,7 +49,7 @@ impl Topology {
     }
 }
 
-/// A shard's worker ids.
+/// Returns the ids of a shard's workers.
 pub fn worker_ids(shard: ShardId, threads: usize) -> impl Iterator<Item = WorkerId> {
     (0..threads).map(move |thread| WorkerId { shard, thread })
 }

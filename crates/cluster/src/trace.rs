@@ -1,4 +1,5 @@
-//! What workers and the leader show of their work, for their host to time and trace. Nothing comes back.
+//! What workers and the leader show of their work, for their host to time and trace. The host gives
+//! nothing back, so tracing cannot change a result.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -6,36 +7,25 @@ use std::time::Duration;
 use orrery_kernel::{Id, Milestone, Tick};
 use orrery_store::{CheckpointId, Packed, ShardId};
 
+/// A step in one worker's work.
 pub enum TraceEvent<'a> {
-    /// It starts from a checkpoint, and will replay the ticks before `present`.
-    Restores {
-        epoch: u64,
-        present: Tick,
-    },
+    /// The worker starts to restore a checkpoint, and will then replay the ticks before `present`.
+    Restores { epoch: u64, present: Tick },
+    /// The worker has restored the checkpoint at this tick.
     Restored(Tick),
-    /// An order.
-    Begins {
-        epoch: u64,
-        number: u64,
-        work: TracedWork,
-    },
-    /// The order goes on with something else.
+    /// The worker begins a directive.
+    Begins { epoch: u64, number: u64, work: TracedWork },
+    /// The directive under way enters another phase.
     Enters(WorkerPhase),
-    /// An input for one of its own actors, and not in a replay.
-    Applies {
-        input: &'a Packed,
-        target: Id,
-        tick: Tick,
-    },
-    Passes {
-        milestone: Milestone<'a>,
-        tick: Tick,
-    },
-    Ends {
-        reached: Tick,
-    },
+    /// The worker applies an input to one of its own actors. This is not sent during a replay.
+    Applies { input: &'a Packed, target: Id, tick: Tick },
+    /// A journey passes a milestone.
+    Passes { milestone: Milestone<'a>, tick: Tick },
+    /// The worker has finished the directive.
+    Ends { reached: Tick },
 }
 
+/// The kind of work that a directive asks for.
 #[derive(Clone, Copy)]
 pub enum TracedWork {
     Ticks { from: Tick, until: Tick },
@@ -48,18 +38,19 @@ pub enum TracedWork {
 pub enum WorkerPhase {
     Inputs,
     Turns,
-    /// Sending it, or taking it in.
+    /// The worker is sending mail, or taking it in.
     Mail,
-    /// For the mail of one of this shard's workers.
+    /// The worker is waiting for mail from a worker of this shard.
     Waiting(ShardId),
 }
 
-/// An order to run new ticks, as the leader saw it. It has just been carried out.
+/// The leader's timing of a directive to run new ticks, which every worker has just carried out.
 pub struct TimedTicks {
     pub epoch: u64,
     pub number: u64,
     pub ticks: Range<Tick>,
     pub took: Duration,
-    /// The shard that was done last, and how long after all the others.
+    /// The shard that finished last, and how long after all the others. This is `None` with only
+    /// one shard.
     pub straggler: Option<(ShardId, Duration)>,
 }

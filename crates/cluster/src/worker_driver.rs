@@ -1,4 +1,5 @@
-//! One worker: obeys orders in sequence, and trades mail with the others.
+//! Drives one worker: carries out the leader's directives in sequence, and trades mail with the
+//! other workers.
 
 use std::collections::VecDeque;
 
@@ -19,16 +20,17 @@ pub trait WorkerIo<W: World> {
 
     fn new_actor_host(&mut self) -> Self::ActorHost;
     fn now(&self) -> Uptime;
-    /// Seconds spent in turns since the last call, by partition.
+    /// Returns the seconds that each partition has spent in turns since the last call.
     fn take_loads(&mut self) -> Vec<(u16, f32)>;
-    /// May lose the worker message, if the node is told that the link is down.
+    /// Sends a message to another worker. The host may lose it, if it also tells the node that the
+    /// link is down.
     fn send(&mut self, to: WorkerId, worker_message: WorkerMessage<W::Protocol>);
     fn tell_node(&mut self, output: WorkerOutput);
 
-    fn trace(&mut self, _sign: TraceEvent<'_>) {}
+    fn trace(&mut self, _event: TraceEvent<'_>) {}
 }
 
-/// From one worker to another.
+/// A message from one worker to another.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct WorkerMessage<P: Protocol> {
@@ -40,34 +42,42 @@ pub struct WorkerMessage<P: Protocol> {
 #[serde(bound = "")]
 enum WorkerPayload<P: Protocol> {
     Batch(Batch<P>),
-    /// At a move, one comes from every old worker. It holds a [`Handover`].
+    /// A packed [`Handover`]. At a move, every old worker sends one to every other worker of the
+    /// new topology.
     Handover(Packed),
 }
 
-/// The common part goes to newcomers only.
+/// The shared state, which only newcomers are sent, and the partitions that the receiver takes
+/// over.
 type Handover<W> = (Option<SharedState<<W as World>::Protocol>>, Vec<Partition<W>>);
 
+/// One worker's state machine. Its host feeds it inputs and messages, and calls
+/// [`step`](Self::step).
 pub struct WorkerDriver<W: World, R> {
     world: W,
     worker_id: WorkerId,
     epoch_state: Option<EpochState<W, R>>,
-    /// For versions that this worker has yet to reach.
+    /// Messages for topology versions that this worker has yet to reach.
     early: Vec<WorkerMessage<W::Protocol>>,
+    /// The parts of a checkpoint that have been loaded, and that the next step restores.
     parts: Option<Vec<Packed>>,
 }
 
+/// Everything that a worker forgets when its epoch ends.
 struct EpochState<W: World, R> {
     topology: Topology,
-    /// `None` until it is restored, or has its first handover.
+    /// This is `None` until the worker has restored a checkpoint or received its first handover.
     worker: Option<Worker<W, R>>,
     exchange: Exchange<W::Protocol>,
+    /// The directives still to carry out, each with its number.
     directives: VecDeque<(u64, Directive)>,
-    /// When the first order was begun.
+    /// When the worker began the first of those directives, if it has.
     begun: Option<Uptime>,
-    /// At a move, how many it waits for.
+    /// During a move, the number of handovers that the worker needs.
     awaited_handovers: Option<usize>,
     handovers: Vec<Packed>,
     events: EventRun,
+    /// Why the worker cannot go on, which its next step reports.
     fault: Option<String>,
 }
 
@@ -80,22 +90,19 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
         match kind {
             InputKind::Enter(topology) => {
                 let exchange = exchange_for(self.worker_id, &topology);
-                let (directives, begun, handovers, events, fault) = Default::default();
-                let worker = None;
-                let awaited_handovers = None;
                 self.epoch_state = Some(EpochState {
                     topology,
-                    worker,
+                    worker: None,
                     exchange,
-                    directives,
-                    begun,
-                    awaited_handovers,
-                    handovers,
-                    events,
-                    fault,
+                    directives: VecDeque::new(),
+                    begun: None,
+                    awaited_handovers: None,
+                    handovers: Vec::new(),
+                    events: EventRun::default(),
+                    fault: None,
                 });
                 self.parts = None;
-                self.reread_worker_messages();
+                self.retry_early_messages();
             }
             InputKind::Restore(parts) => self.parts = Some(parts),
             InputKind::Obey(number, directive) => {
@@ -103,18 +110,18 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
                     epoch_state.directives.push_back((number, directive));
                 }
             }
-            InputKind::Rest => (self.epoch_state, self.parts) = (None, None),
+            InputKind::Rest => {
+                self.epoch_state = None;
+                self.parts = None;
+            }
         }
     }
 
     #[inline]
     pub fn take_message(&mut self, worker_message: WorkerMessage<W::Protocol>) {
-        let Some(epoch_state) = self
-            .epoch_state
-            .as_mut()
-            .filter(|epoch_state| worker_message.version <= epoch_state.topology.version)
-        else {
-            return self.early.push(worker_message);
+        let epoch_state = match &mut self.epoch_state {
+            Some(state) if worker_message.version <= state.topology.version => state,
+            _ => return self.early.push(worker_message),
         };
         match worker_message.content {
             _ if worker_message.version < epoch_state.topology.version => {}
@@ -127,72 +134,60 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
         }
     }
 
-    /// For when a worker message from a shard could not be read. A stranger's does not matter.
-    pub fn take_garbage(&mut self, from: orrery_store::ShardId) {
-        if let Some(epoch_state) = self
-            .epoch_state
-            .as_mut()
-            .filter(|epoch_state| epoch_state.topology.shards().contains(&from))
+    /// Notes that a message from a shard could not be decoded. That breaks the epoch only if the
+    /// shard is in the topology.
+    pub fn take_undecodable_message(&mut self, from: orrery_store::ShardId) {
+        if let Some(epoch_state) = &mut self.epoch_state
+            && epoch_state.topology.shards().contains(&from)
         {
             epoch_state.fault = Some(format!("mail from shard {from} cannot be read"));
         }
     }
 
-    fn reread_worker_messages(&mut self) {
+    fn retry_early_messages(&mut self) {
         for worker_message in std::mem::take(&mut self.early) {
             self.take_message(worker_message);
         }
     }
 
-    /// Whether it waits only for this shard's other workers to end a round.
+    /// Whether the worker is waiting only for this shard's other workers to end a round.
     pub fn awaits_neighbours(&self) -> bool {
-        self.epoch_state.as_ref().is_some_and(|epoch_state| {
-            !epoch_state.directives.is_empty()
-                && epoch_state.worker.as_ref().is_some_and(Worker::has_open_round)
-                && epoch_state
-                    .topology
-                    .worker_ids
-                    .iter()
-                    .all(|worker_id| worker_id.shard == self.worker_id.shard)
-        })
+        let Some(state) = &self.epoch_state else { return false };
+        !state.directives.is_empty()
+            && state.worker.as_ref().is_some_and(Worker::has_open_round)
+            && state.topology.worker_ids.iter().all(|other| other.shard == self.worker_id.shard)
     }
 
-    /// Its worker, unless that is replaying the past or is half moved. All that it has run is
-    /// durable, and so will never be contradicted.
-    pub fn on_show(&mut self) -> Option<(TopologyVersion, &mut Worker<W, R>)> {
-        let epoch_state = self
-            .epoch_state
-            .as_mut()
-            .filter(|epoch_state| epoch_state.awaited_handovers.is_none())?;
-        Some((
-            epoch_state.topology.version,
-            epoch_state
-                .worker
-                .as_mut()
-                .filter(|it| it.reached() >= epoch_state.topology.present)?,
-        ))
-    }
-
-    /// Does one piece of work, such as a round. False if it must wait for a task or a worker message.
-    pub fn step(&mut self, io: &mut impl WorkerIo<W, ActorHost = R>) -> bool {
-        let Some(TopologyVersion { epoch, moves }) =
-            self.epoch_state.as_ref().map(|epoch_state| epoch_state.topology.version)
-        else {
-            return false;
-        };
-        let worked = self.try_step(io).unwrap_or_else(|what| {
-            self.epoch_state = None;
-            io.tell_node(WorkerOutput { epoch, what });
-            true
-        });
-        if self
-            .epoch_state
-            .as_ref()
-            .is_some_and(|epoch_state| epoch_state.topology.version.moves != moves)
-        {
-            self.reread_worker_messages();
+    /// Returns the worker for watches to read, unless it is replaying the past or is in the middle
+    /// of a move. All that it has run is durable, and so will never be contradicted.
+    pub fn watchable_worker(&mut self) -> Option<(TopologyVersion, &mut Worker<W, R>)> {
+        let state = self.epoch_state.as_mut()?;
+        let worker = state.worker.as_mut()?;
+        if state.awaited_handovers.is_some() || worker.reached() < state.topology.present {
+            return None;
         }
-        worked
+        Some((state.topology.version, worker))
+    }
+
+    /// Does one piece of work, such as a round. Returns false if the worker must wait for an input
+    /// or a message.
+    pub fn step(&mut self, io: &mut impl WorkerIo<W, ActorHost = R>) -> bool {
+        let Some(state) = &self.epoch_state else { return false };
+        let TopologyVersion { epoch, moves } = state.topology.version;
+        let has_worked = match self.try_step(io) {
+            Ok(has_worked) => has_worked,
+            Err(kind) => {
+                self.epoch_state = None;
+                io.tell_node(WorkerOutput { epoch, kind });
+                true
+            }
+        };
+        if let Some(state) = &self.epoch_state
+            && state.topology.version.moves != moves
+        {
+            self.retry_early_messages();
+        }
+        has_worked
     }
 
     fn try_step(&mut self, io: &mut impl WorkerIo<W, ActorHost = R>) -> Result<bool, OutputKind> {
@@ -228,7 +223,7 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
                 worker.absorb(batch);
             }
         }
-        epoch_state.obey(self.worker_id, io)
+        epoch_state.work_on_directive(self.worker_id, io)
     }
 }
 
@@ -257,13 +252,18 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
         share: Snapshot<W>,
         io: &mut impl WorkerIo<W, ActorHost = R>,
     ) {
-        let me = self.topology.worker_at(worker_id).expect("it is seated");
+        let me = self.topology.worker_at(worker_id).expect("the worker is in the topology");
         let placement = self.topology.placement.clone();
         self.worker =
             Some(Worker::restore(world.clone(), me, placement, share, io.new_actor_host()));
     }
 
-    fn obey(&mut self, worker_id: WorkerId, io: &mut impl WorkerIo<W>) -> Result<bool, OutputKind> {
+    /// Does the next piece of the oldest directive. Returns false if the worker must wait.
+    fn work_on_directive(
+        &mut self,
+        worker_id: WorkerId,
+        io: &mut impl WorkerIo<W>,
+    ) -> Result<bool, OutputKind> {
         let Some((number, directive)) = self.directives.front_mut() else { return Ok(false) };
         if self.worker.is_none() && self.topology.worker_at(worker_id).is_some() {
             return Ok(false);
@@ -320,7 +320,7 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
                         WorkerMessage { version: *version, content: WorkerPayload::Batch(batch) },
                     )
                 });
-                // While the batches travel.
+                // The events are encoded now, while the batches travel to the other workers.
                 for logged in worker.drain_events() {
                     if let Some(milestone) = W::milestone(&logged.event) {
                         io.trace(TraceEvent::Passes { milestone, tick: logged.tick });
@@ -339,15 +339,15 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
                 let pack = Box::new(move || packing::pack_parts(&share, is_first));
                 io.tell_node(WorkerOutput {
                     epoch,
-                    what: OutputKind::Saved { checkpoint, weights, pack },
+                    kind: OutputKind::Saved { checkpoint, weights, pack },
                 });
             }
         }
-        self.finish_order(payload, io);
+        self.finish_directive(payload, io);
         Ok(true)
     }
 
-    /// False, as no work was done.
+    /// Traces whom the worker is waiting for. Returns false, because no work was done.
     fn wait(&self, io: &mut impl WorkerIo<W>) -> bool {
         if let Some(worker) = self.exchange.awaited() {
             io.trace(TraceEvent::Enters(WorkerPhase::Waiting(
@@ -357,8 +357,8 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
         false
     }
 
-    fn finish_order(&mut self, payload: Option<Packed>, io: &mut impl WorkerIo<W>) {
-        let (number, _) = self.directives.pop_front().expect("an order was begun");
+    fn finish_directive(&mut self, payload: Option<Packed>, io: &mut impl WorkerIo<W>) {
+        let (number, _) = self.directives.pop_front().expect("a directive was begun");
         let took = self.begun.take().map_or(Uptime::ZERO, |begun| io.now() - begun);
         io.trace(TraceEvent::Ends {
             reached: self.worker.as_ref().map_or(Tick(0), Worker::reached),
@@ -367,10 +367,12 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
         let done = Done { took, loads: io.take_loads(), quarantined, payload };
         io.tell_node(WorkerOutput {
             epoch: self.topology.version.epoch,
-            what: OutputKind::Report(Report::Done(number, done)),
+            kind: OutputKind::Report(Report::Done(number, done)),
         });
     }
 
+    /// Begins a move: switches to the new topology, and sends away the partitions that the worker
+    /// loses.
     fn hand_over(&mut self, worker_id: WorkerId, new: Topology, io: &mut impl WorkerIo<W>) {
         let old = std::mem::replace(&mut self.topology, new);
         let me = self.topology.worker_at(worker_id);
@@ -396,6 +398,7 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
         self.awaited_handovers = Some(senders.count());
     }
 
+    /// Finishes a move, once every handover has arrived.
     fn take_over(
         &mut self,
         world: &W,
@@ -412,7 +415,7 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
         }
         self.worker.as_mut().ok_or_else(|| broken("no handover had the chart"))?.take_in(arriving);
         self.awaited_handovers = None;
-        self.finish_order(None, io);
+        self.finish_directive(None, io);
         Ok(())
     }
 }

@@ -16,9 +16,11 @@ use rustc_hash::FxHashMap;
 
 use crate::instrument::turn_meter::TurnMeter;
 
-const MAX_FURNISHED: usize = 64;
+/// At most this many empty mailboxes are kept for reuse.
+const MAX_POOLED_MAILBOXES: usize = 64;
 
-/// Where an actor leaves what it was handed. Cheaper than a reply channel for each message.
+/// Where an actor leaves what it was handed, for the worker to take back. This is cheaper than a
+/// reply channel for each message.
 struct ReplySlot<W: World> {
     turn_context: std::cell::Cell<Option<Box<TurnContext<W>>>>,
     reading: std::cell::Cell<Option<Box<dyn Any>>>,
@@ -36,7 +38,7 @@ impl<W: World> Actor for HostedActor<W> {
     type Context = Context<Self>;
 }
 
-/// One tick's sorted inbox, on the turn context where the turn is taken.
+/// Tells an actor to take its turn. The context holds the tick's sorted inbox.
 struct Wake<W: World>(Box<TurnContext<W>>);
 
 impl<W: World> Message for Wake<W> {
@@ -53,16 +55,16 @@ impl<W: World> Handler<Wake<W>> for HostedActor<W> {
 }
 
 /// Gives the mailbox of an actor that has ended to a new one.
-struct MoveIn<W: World>(ActorSlot<W::Actor>);
+struct ReplaceActor<W: World>(ActorSlot<W::Actor>);
 
-impl<W: World> Message for MoveIn<W> {
+impl<W: World> Message for ReplaceActor<W> {
     type Result = ();
 }
 
-impl<W: World> Handler<MoveIn<W>> for HostedActor<W> {
+impl<W: World> Handler<ReplaceActor<W>> for HostedActor<W> {
     type Result = ();
 
-    fn handle(&mut self, MoveIn(slot): MoveIn<W>, _: &mut Context<Self>) {
+    fn handle(&mut self, ReplaceActor(slot): ReplaceActor<W>, _: &mut Context<Self>) {
         self.slot = slot;
     }
 }
@@ -84,10 +86,10 @@ impl<W: World, T: 'static> Handler<Read<W, T>> for HostedActor<W> {
 }
 
 struct Mailbox<W: World> {
-    /// `None` once its actor has gone.
+    /// The id of the actor that uses the mailbox, or `None` while the mailbox is in the pool.
     id: Option<Id>,
-    /// After a slow turn, how many more are timed.
-    to_time: u8,
+    /// How many of the actor's next turns are timed, because one of its turns was slow.
+    turns_to_time: u8,
     last_turn: Tick,
     addr: Addr<HostedActor<W>>,
     context: ContextFut<HostedActor<W>, Context<HostedActor<W>>>,
@@ -108,11 +110,13 @@ impl<W: World> Mailbox<W> {
     }
 }
 
-/// One worker's actors.
+/// Holds one worker's actors. An actor's address is its index in `mailboxes`.
 pub(crate) struct ActixHost<W: World> {
     mailboxes: Vec<Option<Mailbox<W>>>,
+    /// The addresses that have no mailbox.
     vacant: Vec<u32>,
-    /// Vacant too, but with their mailboxes kept, which saves making one for each journey.
+    /// The addresses that have a mailbox but no actor. Reusing one saves making a mailbox for each
+    /// journey.
     pooled: Vec<u32>,
     directory: FxHashMap<Id, u32>,
     reply_slot: Rc<ReplySlot<W>>,
@@ -121,13 +125,12 @@ pub(crate) struct ActixHost<W: World> {
 
 impl<W: World> ActixHost<W> {
     pub fn new(meter: Rc<TurnMeter>) -> Self {
-        let (directory, turn_context, reading) = Default::default();
-        let reply_slot = Rc::new(ReplySlot { turn_context, reading });
+        let reply_slot = Rc::new(ReplySlot { turn_context: None.into(), reading: None.into() });
         ActixHost {
             mailboxes: Vec::new(),
             vacant: Vec::new(),
             pooled: Vec::new(),
-            directory,
+            directory: FxHashMap::default(),
             reply_slot,
             meter,
         }
@@ -141,9 +144,9 @@ impl<W: World> ActorHost<W> for ActixHost<W> {
         if let Some(address) = self.pooled.pop() {
             let mailbox = self.mailboxes[address as usize].as_mut().expect("it was kept");
             mailbox.id = Some(slot.id());
-            mailbox.to_time = 0;
+            mailbox.turns_to_time = 0;
             self.directory.insert(slot.id(), address);
-            mailbox.addr.do_send(MoveIn(slot));
+            mailbox.addr.do_send(ReplaceActor(slot));
             mailbox.handle_mail();
             return address;
         }
@@ -157,7 +160,7 @@ impl<W: World> ActorHost<W> for ActixHost<W> {
             Context::new().into_future(HostedActor { slot, reply_slot: self.reply_slot.clone() });
         self.mailboxes[address as usize] = Some(Mailbox {
             id: Some(id),
-            to_time: 0,
+            turns_to_time: 0,
             last_turn: Tick(0),
             addr: context.address(),
             context,
@@ -171,40 +174,43 @@ impl<W: World> ActorHost<W> for ActixHost<W> {
     }
 
     fn expect(&self, actors: impl Iterator<Item = Id>) {
-        /// More would push the first out of the cache before their turn.
-        const MOST: usize = 256;
+        /// Fetching more mailboxes would push the first ones out of the cache before their turns.
+        const MAX_PREFETCHED: usize = 256;
         // No read waits for another, so the processor has several under way at once.
-        let mut addresses = [0; MOST];
+        let mut addresses = [0; MAX_PREFETCHED];
         let mut count = 0;
-        for address in actors.take(MOST).filter_map(|id| self.find(id)) {
+        for address in actors.take(MAX_PREFETCHED).filter_map(|id| self.find(id)) {
             addresses[count] = address;
             count += 1;
         }
         let mailboxes =
             addresses[..count].iter().filter_map(|&it| self.mailboxes[it as usize].as_ref());
         std::hint::black_box(
-            mailboxes.filter(|mailbox| (mailbox.to_time > 0) ^ mailbox.addr.connected()).count(),
+            mailboxes
+                .filter(|mailbox| (mailbox.turns_to_time > 0) ^ mailbox.addr.connected())
+                .count(),
         );
     }
 
     #[inline]
     fn wake(&mut self, address: u32, turn_context: Box<TurnContext<W>>) -> Box<TurnContext<W>> {
         let mailbox =
-            self.mailboxes[address as usize].as_mut().expect("the address is a resident's");
-        let id = mailbox.id.expect("the address is a resident's");
-        let timing = self.meter.begin_turn(id, turn_context.now(), mailbox.to_time > 0);
+            self.mailboxes[address as usize].as_mut().expect("an actor lives at the address");
+        let id = mailbox.id.expect("an actor lives at the address");
+        let timing = self.meter.begin_turn(id, turn_context.now(), mailbox.turns_to_time > 0);
         mailbox.last_turn = turn_context.now();
         mailbox.addr.do_send(Wake(turn_context));
         mailbox.handle_mail();
-        mailbox.to_time = self.meter.end_turn(id, timing).max(mailbox.to_time.saturating_sub(1));
+        mailbox.turns_to_time =
+            self.meter.end_turn(id, timing).max(mailbox.turns_to_time.saturating_sub(1));
         self.reply_slot.turn_context.take().expect("the actor has taken its turn")
     }
 
     fn evict(&mut self, id: Id) {
-        let address = self.directory.remove(&id).expect("only a resident can end");
+        let address = self.directory.remove(&id).expect("only a hosted actor can end");
         let mailbox = &mut self.mailboxes[address as usize];
-        if self.pooled.len() < MAX_FURNISHED {
-            for mailbox in mailbox.iter_mut() {
+        if self.pooled.len() < MAX_POOLED_MAILBOXES {
+            if let Some(mailbox) = mailbox {
                 mailbox.id = None;
             }
             self.pooled.push(address);
@@ -225,7 +231,7 @@ impl<W: World> ActorHost<W> for ActixHost<W> {
         read: fn(&mut T, &ActorSlot<W::Actor>),
     ) -> T {
         let mailbox =
-            self.mailboxes[address as usize].as_mut().expect("the address is a resident's");
+            self.mailboxes[address as usize].as_mut().expect("an actor lives at the address");
         *mailbox.read(Read(Box::new(first), read), &self.reply_slot)
     }
 

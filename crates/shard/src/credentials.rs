@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 /// The name in every shard's certificate. Shards are told apart by number, not by name.
 pub(crate) const SHARD_NAME: &str = "shard.orrery.internal";
-/// Frames pass only between equal builds.
+/// The ALPN protocol. It names the release, since frames pass only between equal builds.
 const PROTOCOL: &str = concat!("orrery-shard/", env!("CARGO_PKG_VERSION"));
 
 /// What comes before an Ed25519 key's 32 bytes: see RFC 8410, section 7.
@@ -29,12 +29,13 @@ fn number(hash: [u8; 32]) -> u64 {
     u64::from_le_bytes(*hash.first_chunk().expect("it has 32 bytes"))
 }
 
-/// Tells one peer secret from another, and says nothing of the keys that come of it. Never 0.
+/// Returns a number that tells one peer secret from another, and reveals nothing about the keys
+/// that are derived from the secret. It is never 0.
 pub fn fingerprint_of(peer_secret: &str) -> u64 {
     number(hash("fingerprint", peer_secret.as_bytes())).max(1)
 }
 
-/// All in DER.
+/// The cluster authority's certificate, and a shard's certificate and key, all in DER.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Credentials {
     authority: Vec<u8>,
@@ -43,18 +44,20 @@ pub(crate) struct Credentials {
 }
 
 impl Credentials {
-    /// A new cluster's. The authority's key is dropped, so nobody else can be let in.
+    /// Makes the credentials of a new cluster. The authority's key is dropped, so nobody else can
+    /// be let in.
     pub fn generate() -> Result<Credentials, rcgen::Error> {
         Credentials::issued_by(KeyPair::generate()?)
     }
 
-    /// All who know the secret make the same authority.
+    /// Makes credentials from a secret. All shards that know the secret derive the same authority.
     pub fn derive(secret: &str) -> Result<Credentials, rcgen::Error> {
         let der = [&ED25519_PKCS8_HEAD[..], &hash("authority", secret.as_bytes())].concat();
         Credentials::issued_by(KeyPair::try_from(der)?)
     }
 
-    /// The same throughout a cluster.
+    /// Returns a number that is the same for all shards of a cluster, from which they derive trace
+    /// ids.
     pub fn salt(&self) -> u64 {
         number(hash("salt", &self.authority))
     }
@@ -79,7 +82,7 @@ impl Credentials {
         roots.add(CertificateDer::from(self.authority.clone()))?;
         let chain = vec![CertificateDer::from(self.certificate.clone())];
         let key = PrivateKeyDer::try_from(self.key.clone())?;
-        // Named, since a program that embeds us may link a second provider.
+        // The provider is named, since a program that embeds Orrery may link a second one.
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no CMake")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let versions = [&rustls::version::TLS13];

@@ -1,4 +1,4 @@
-//! Reads the event log out, from blocks that are durable already.
+//! Exports the event log to a sink, such as the events file, from blocks that are durable already.
 
 use std::sync::mpsc::{
     Receiver, RecvTimeoutError, Sender, SyncSender, TryRecvError, channel, sync_channel,
@@ -15,31 +15,35 @@ use crate::store_client::RETRY_AFTER;
 use crate::supervisor::SupervisorEvent;
 
 const POLL: Duration = Duration::from_millis(50);
+/// How often a failing store is tried again once the run has ended.
 const LAST_TRIES: u32 = 20;
 
-/// Is given the events from tick 0, in event log order.
+/// A callback that is given every event from tick 0 on, in the order of the event log.
 pub type EventSink<P> =
     Box<dyn FnMut(&[Logged<<P as Protocol>::Event>]) -> std::io::Result<()> + Send>;
 
 type ExportThread = JoinHandle<Result<(), RunError>>;
 
 pub(crate) struct EventExporter {
-    /// `None` ends the file. It holds few, so a slow file holds back what feeds it.
+    /// The queue of blocks to write, in which `None` marks the end. It holds only one block, so a
+    /// slow sink holds back whatever feeds the queue.
     pub blocks: SyncSender<Option<Block>>,
     writer: ExportThread,
-    /// Dropping the sender tells the follower to stop at the store's end.
+    /// The thread that reads blocks from the store. Dropping the sender tells it to stop at the end
+    /// of the event log.
     follower: Option<(Sender<()>, ExportThread)>,
 }
 
 impl EventExporter {
-    /// With a store, it follows the event log there. Without, it must be sent the blocks.
+    /// Starts exporting. Given a store, the exporter follows the event log there. Otherwise it must
+    /// be sent the blocks.
     pub fn start<P: Protocol>(
         mut sink: EventSink<P>,
         store: Option<Store>,
-        event: &Sender<SupervisorEvent>,
+        supervisor: &Sender<SupervisorEvent>,
     ) -> EventExporter {
         let (blocks, arriving) = sync_channel(1);
-        let writer = spawn(event, move || {
+        let writer = spawn(supervisor, move || {
             for block in arriving.iter().map_while(|block| block) {
                 sink(&events_of::<P>(&block)?).map_err(cannot("write the events"))?;
             }
@@ -48,26 +52,34 @@ impl EventExporter {
         let follower = store.map(|store| {
             let (running, stopped) = channel();
             let blocks = blocks.clone();
-            (running, spawn(event, move || follow(store, &blocks, &stopped)))
+            (running, spawn(supervisor, move || follow(store, &blocks, &stopped)))
         });
         EventExporter { blocks, writer, follower }
     }
 
     pub fn finish(self) -> Result<(), RunError> {
-        let join = |thread: JoinHandle<_>| thread.join().expect("the scribe does not panic");
-        let followed = self.follower.map(|(_, thread)| thread).map_or(Ok(()), join);
+        let join = |thread: JoinHandle<_>| thread.join().expect("the exporter does not panic");
+        let followed = match self.follower {
+            Some((running, thread)) => {
+                drop(running);
+                join(thread)
+            }
+            None => Ok(()),
+        };
         let _ = self.blocks.send(None);
         join(self.writer).and(followed)
     }
 }
 
+/// Runs `work` on a new thread, and tells the supervisor if it fails.
 fn spawn(
-    event: &Sender<SupervisorEvent>,
+    supervisor: &Sender<SupervisorEvent>,
     work: impl FnOnce() -> Result<(), RunError> + Send + 'static,
 ) -> ExportThread {
-    let event = event.clone();
+    let supervisor = supervisor.clone();
     std::thread::spawn(move || {
-        work().inspect_err(|failure| drop(event.send(SupervisorEvent::Failed(failure.clone()))))
+        work()
+            .inspect_err(|failure| drop(supervisor.send(SupervisorEvent::Failed(failure.clone()))))
     })
 }
 
@@ -83,7 +95,8 @@ fn follow(
         let read =
             store.history().and_then(|mut it| Ok((it.view()?.event_range.from, it.blocks(from)?)));
         match read {
-            // While shards run, they tell of the trouble and wait for its end.
+            // While the shards run, they report the store's trouble and wait for it to pass, so no
+            // try is used up.
             Err(error) if error.may_pass() && tries_left > 0 => {
                 tries_left -= u32::from(stopped.try_recv() == Err(TryRecvError::Disconnected));
                 std::thread::sleep(RETRY_AFTER);

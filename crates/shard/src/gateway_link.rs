@@ -1,4 +1,4 @@
-//! How whatever faces clients reaches its shard, and through it the whole cluster.
+//! How a gateway reaches its shard, and through that shard the whole cluster.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,9 +14,10 @@ use crate::shard_loop::{Inbound, Inbox};
 use crate::store_client::StoreClient;
 use crate::watch::relay::WatchChange;
 
-/// Starts something on a shard's port. What it returns is dropped when the shard ends.
+/// Starts a gateway on a shard. The value that it returns is dropped when the shard ends.
 pub type GatewayFactory = Arc<dyn Fn(GatewayLink) -> Result<Box<dyn Send>, RunError> + Send + Sync>;
 
+/// Everything that a shard gives to its gateway.
 pub struct GatewayLink {
     pub shard: ShardId,
     pub shard_handle: ShardHandle,
@@ -25,20 +26,24 @@ pub struct GatewayLink {
     pub telemetry: Arc<Telemetry>,
 }
 
+/// Sends commands and watches to a shard.
 #[derive(Clone)]
 pub struct ShardHandle(pub(crate) Inbox);
 
 impl ShardHandle {
-    /// Its answer may be lost, if a shard is. Sending it again is safe.
+    /// Submits a command to the journal. The answer may be lost if a shard dies, and sending the
+    /// command again is safe.
     pub fn submit(&self, command: ClientCommand) {
         let _ = self.0.send(Inbound::Event(NodeEvent::Command(command)));
     }
 
-    /// It replaces any with the same key, and holds through moves and crashes.
+    /// Starts a watch, which replaces any watch with the same key, and lasts through moves and
+    /// crashes.
     pub fn watch(&self, watch: Watch) {
         let _ = self.0.send(Inbound::Watches(WatchChange::Put(vec![watch])));
     }
 
+    /// Ends the watch with this key.
     pub fn forget(&self, key: u64) {
         let _ = self.0.send(Inbound::Watches(WatchChange::Remove(key)));
     }
@@ -48,7 +53,8 @@ impl ShardHandle {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Watch {
     pub key: u64,
-    /// Comes back with each answer, to tell it from those to the question that it replaced.
+    /// This number comes back with each answer, to tell it from answers to an earlier watch with
+    /// the same key.
     pub edition: u32,
     pub actor: Id,
     pub question: Arc<[u8]>,
@@ -58,10 +64,12 @@ pub struct Watch {
     pub is_polled: bool,
 }
 
+/// What a shard tells its gateway.
 pub enum ShardEvent {
     Answer(JournalAnswer),
     WatchBatch(WatchBatch),
-    /// The long turns of one of this shard's workers, since it last told of any.
+    /// The long turns of one of this shard's workers since its last such report, each with its
+    /// actor.
     LongTurns(Vec<(Id, Duration)>),
     /// The shard is handing over its work, and will end.
     Draining,
@@ -73,7 +81,8 @@ pub enum ShardEvent {
     },
 }
 
-/// One worker's answers. Those of two workers can overtake each other after a move.
+/// One worker's answers to a gateway's watches. After a move, the batches of two workers can
+/// overtake each other.
 #[derive(Serialize, Deserialize)]
 pub struct WatchBatch {
     pub shard: ShardId,
@@ -87,7 +96,7 @@ pub struct WatchBatch {
 pub struct WatchUpdate {
     pub key: u64,
     pub edition: u32,
-    /// Empty if there is no such actor.
+    /// The encoded answer, which is empty if there is no such actor.
     #[serde(with = "serde_bytes")]
     pub answer: Vec<u8>,
 }

@@ -35,7 +35,7 @@ pub use store_client::StoreClient;
 
 use orrery_cluster::RunError;
 
-/// For `map_err`.
+/// Returns a function for `map_err` that makes the error "cannot {doing}: {cause}".
 fn cannot<E: ToString>(doing: &str) -> impl FnOnce(E) -> RunError {
     move |cause| RunError::Host(format!("cannot {doing}: {}", cause.to_string()))
 }

@@ -24,12 +24,14 @@ use crate::shard_loop::{Inbound, Inbox};
 use crate::watch::relay::Relayed;
 
 const MAX_FRAME_BYTES: usize = 1 << 30;
-/// In a frame's header, in place of a worker's thread.
+/// A frame's header names the thread of the worker that it is for, or else one of these two
+/// receivers.
 const FOR_THE_NODE: u32 = u32::MAX;
 const FOR_THE_RELAY: u32 = u32::MAX - 1;
-const HEADER: usize = 8;
-/// How long a shard that is ending waits for its last words to be read.
-const FAREWELL: Duration = Duration::from_secs(1);
+/// A header holds the receiver and then the length of the content, as little-endian `u32`s.
+const HEADER_BYTES: usize = 8;
+/// How long a shard that is ending waits for its peers to read its last frames.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// The QUIC error codes that carry a TLS alert: see RFC 9001, section 4.8.
 const TLS_ALERT_CODES: std::ops::Range<u64> = 0x100..0x200;
 /// The cause of a failed handshake may quote the caller, so only this much of it is logged.
@@ -37,16 +39,16 @@ const MAX_CAUSE_CHARS: usize = 200;
 
 type MeshError = Box<dyn Error + Send + Sync>;
 
-/// Takes mail for a worker's thread, from a shard. False if there is no such thread.
+/// Passes a frame from a shard to the worker on a thread. Returns false if there is no such thread.
 pub(crate) type Deliver = Arc<dyn Fn(usize, ShardId, Vec<u8>) -> bool + Send + Sync>;
 
-/// The way to each linked shard. Workers read it while links come and go.
+/// The queue of outgoing frames for each linked shard. Workers use the map while links come and go.
 #[derive(Clone, Default)]
 pub(crate) struct PeerQueues(Arc<DashMap<ShardId, UnboundedSender<Vec<u8>>>>);
 
 impl PeerQueues {
-    /// To a worker's thread, or else to the node. Lost if there is no link, which the node knows.
-    /// Returns its size.
+    /// Sends a frame to the worker on `thread`, or else to the node, and returns its size in bytes.
+    /// The frame is lost if there is no link, which the node knows.
     pub fn send(&self, to: ShardId, thread: Option<usize>, content: &impl Serialize) -> usize {
         self.send_by(thread.map_or(FOR_THE_NODE, |it| it as u32), to, content)
     }
@@ -56,33 +58,38 @@ impl PeerQueues {
     }
 
     pub fn peers(&self) -> Vec<ShardId> {
-        self.0.iter().map(|outlet| *outlet.key()).collect()
+        self.0.iter().map(|peer_queue| *peer_queue.key()).collect()
     }
 
     fn send_by(&self, queue: u32, to: ShardId, content: &impl Serialize) -> usize {
-        let mut frame = vec![0; HEADER];
+        let mut frame = vec![0; HEADER_BYTES];
         codec::append_frame(content, &mut frame);
-        let length = frame.len() - HEADER;
+        let length = frame.len() - HEADER_BYTES;
         frame[..4].copy_from_slice(&queue.to_le_bytes());
-        frame[4..HEADER].copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_le_bytes());
-        self.0.get(&to).inspect(|outlet| drop(outlet.send(frame)));
-        HEADER + length
+        frame[4..HEADER_BYTES]
+            .copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_le_bytes());
+        if let Some(peer_queue) = self.0.get(&to) {
+            let _ = peer_queue.send(frame);
+        }
+        HEADER_BYTES + length
     }
 }
 
-/// What the mesh's tasks tell it, by way of the host's inbox.
+/// What the mesh's tasks tell the mesh, by way of the shard's inbox.
 pub(crate) enum MeshEvent {
-    Met(Box<PeerLink>),
+    Connected(Box<PeerLink>),
     /// This shard has dialled a peer in vain, for the reason given.
     NoAnswer(ShardId, String),
     /// Somebody has dialled this shard from this address, and no link has come of it.
     HandshakeFailed(SocketAddr, MeshError),
-    /// With the connection's id, since a later link may have replaced it.
-    Heard(ShardId, usize, Message),
+    /// This variant and those below carry the connection's id, since a later link may have replaced
+    /// it.
+    Received(ShardId, usize, Message),
     Relayed(ShardId, usize, Relayed),
     Lost(ShardId, usize),
 }
 
+/// A connection to a peer whose handshake has succeeded.
 pub(crate) struct PeerLink {
     peer: ShardId,
     connection: Connection,
@@ -90,13 +97,15 @@ pub(crate) struct PeerLink {
     receive: RecvStream,
 }
 
+/// This shard's links to its peers.
 pub(crate) struct Mesh {
     me: ShardId,
     endpoint: Endpoint,
     patience: Duration,
     links: BTreeMap<ShardId, Connection>,
     dialling: BTreeSet<ShardId>,
-    /// Since when a peer has not answered. `None` once that has been told.
+    /// Since when each unreachable peer has not answered. The time becomes `None` once a warning
+    /// has been logged.
     failing: BTreeMap<ShardId, Option<Instant>>,
     handshake_warnings: LogThrottle,
     peer_queues: PeerQueues,
@@ -104,7 +113,8 @@ pub(crate) struct Mesh {
     inbox: Inbox,
 }
 
-/// A peer that is silent for `patience`, keep-alives included, is lost. Needs a tokio runtime.
+/// Opens a QUIC endpoint, which needs a tokio runtime. A peer that sends nothing for `patience`,
+/// not even a keep-alive, is lost.
 pub(crate) fn bind(
     at: SocketAddr,
     credentials: &Credentials,
@@ -120,7 +130,8 @@ pub(crate) fn bind(
     client.transport_config(transport);
     let open = || {
         let socket = UdpSocket::bind(at)?;
-        // The usual 200 KB drops packets at every large batch. The system may grant less.
+        // The usual buffer of 200 KB drops packets at every large batch. The system may grant less
+        // than this.
         let _ = socket2::SockRef::from(&socket).set_recv_buffer_size(4 << 20);
         Endpoint::new(Default::default(), Some(server), socket, Arc::new(quinn::TokioRuntime))
     };
@@ -139,18 +150,18 @@ impl Mesh {
         inbox: Inbox,
     ) -> Mesh {
         let listener = endpoint.clone();
-        let met = inbox.clone();
+        let listener_inbox = inbox.clone();
         tokio::spawn(async move {
             while let Some(incoming) = listener.accept().await {
-                let met = met.clone();
+                let listener_inbox = listener_inbox.clone();
                 tokio::spawn(async move {
                     let address = incoming.remote_address();
-                    let event = match timeout(2 * patience, answer(incoming, me)).await {
-                        Ok(Ok(link)) => MeshEvent::Met(Box::new(link)),
+                    let event = match timeout(2 * patience, accept(incoming, me)).await {
+                        Ok(Ok(link)) => MeshEvent::Connected(Box::new(link)),
                         Ok(Err(cause)) => MeshEvent::HandshakeFailed(address, cause),
                         Err(elapsed) => MeshEvent::HandshakeFailed(address, elapsed.into()),
                     };
-                    let _ = met.send(Inbound::Mesh(event));
+                    let _ = listener_inbox.send(Inbound::Mesh(event));
                 });
             }
         });
@@ -170,13 +181,13 @@ impl Mesh {
 
     pub fn dial(&mut self, peer: ShardId, address: String) {
         if self.dialling.insert(peer) {
-            let meeting =
+            let attempt =
                 timeout(self.patience, dial(self.endpoint.clone(), self.me, peer, address.clone()));
             let inbox = self.inbox.clone();
             tokio::spawn(async move {
-                let event = match meeting.await.unwrap_or_else(|_| Err("it does not answer".into()))
+                let event = match attempt.await.unwrap_or_else(|_| Err("it does not answer".into()))
                 {
-                    Ok(link) => MeshEvent::Met(Box::new(link)),
+                    Ok(link) => MeshEvent::Connected(Box::new(link)),
                     Err(cause) => MeshEvent::NoAnswer(peer, format!("at UDP {address}: {cause}")),
                 };
                 let _ = inbox.send(Inbound::Mesh(event));
@@ -184,6 +195,7 @@ impl Mesh {
         }
     }
 
+    /// Whether the connection with this id is still the link to `peer`.
     pub fn is_current(&self, peer: ShardId, id: usize) -> bool {
         self.links.get(&peer).is_some_and(|link| link.stable_id() == id)
     }
@@ -191,13 +203,13 @@ impl Mesh {
     /// Acts on an event, and returns what the node must be told. Log records are added to `log`.
     pub fn take(&mut self, event: MeshEvent, log: &mut Vec<LogRecord>) -> Vec<NodeEvent> {
         match event {
-            MeshEvent::Heard(peer, id, message) if self.is_current(peer, id) => {
+            MeshEvent::Received(peer, id, message) if self.is_current(peer, id) => {
                 vec![NodeEvent::Message(peer, message)]
             }
             MeshEvent::Lost(peer, id) if self.is_current(peer, id) => {
                 Vec::from_iter(self.cut(peer))
             }
-            MeshEvent::Heard(..) | MeshEvent::Relayed(..) | MeshEvent::Lost(..) => Vec::new(),
+            MeshEvent::Received(..) | MeshEvent::Relayed(..) | MeshEvent::Lost(..) => Vec::new(),
             MeshEvent::NoAnswer(peer, why) => {
                 self.dialling.remove(&peer);
                 // A shard that has just died is dialled in vain for a lease, which needs no warning.
@@ -222,7 +234,7 @@ impl Mesh {
                 log.push(LogRecord::new(level, message));
                 Vec::new()
             }
-            MeshEvent::Met(link) => {
+            MeshEvent::Connected(link) => {
                 let peer = link.peer;
                 self.dialling.remove(&peer);
                 self.failing.remove(&peer);
@@ -240,11 +252,11 @@ impl Mesh {
     }
 
     fn adopt(&mut self, PeerLink { peer, connection, send, mut receive }: PeerLink) {
-        let (outlet, frames) = unbounded_channel();
+        let (peer_queue, frames) = unbounded_channel();
         let id = connection.stable_id();
-        self.peer_queues.0.insert(peer, outlet);
+        self.peer_queues.0.insert(peer, peer_queue);
         self.links.insert(peer, connection.clone());
-        tokio::spawn(pump_out(frames, send));
+        tokio::spawn(write_frames(frames, send));
         let deliver = self.deliver.clone();
         let inbox = self.inbox.clone();
         // Receiving never waits on a worker.
@@ -252,7 +264,7 @@ impl Mesh {
             while let Ok((queue, bytes)) = read_frame(&mut receive).await {
                 let is_understood = match queue {
                     FOR_THE_NODE => codec::from_frame(&bytes).is_ok_and(|message| {
-                        inbox.send(Inbound::Mesh(MeshEvent::Heard(peer, id, message))).is_ok()
+                        inbox.send(Inbound::Mesh(MeshEvent::Received(peer, id, message))).is_ok()
                     }),
                     FOR_THE_RELAY => codec::from_frame(&bytes).is_ok_and(|relayed| {
                         inbox.send(Inbound::Mesh(MeshEvent::Relayed(peer, id, relayed))).is_ok()
@@ -276,7 +288,7 @@ impl Mesh {
                 connection.closed().await;
             }
         };
-        let _ = timeout(FAREWELL, all_closed).await;
+        let _ = timeout(CLOSE_TIMEOUT, all_closed).await;
         self.endpoint.close(0u32.into(), b"");
         tokio::task::yield_now().await;
     }
@@ -292,6 +304,7 @@ fn is_tls_failure(error: &MeshError) -> bool {
     TLS_ALERT_CODES.contains(&u64::from(code))
 }
 
+/// Connects to a peer, and says which shard is calling and which shard it wants.
 async fn dial(
     endpoint: Endpoint,
     me: ShardId,
@@ -307,7 +320,8 @@ async fn dial(
     Ok(PeerLink { peer, connection, send, receive })
 }
 
-async fn answer(incoming: Incoming, me: ShardId) -> Result<PeerLink, MeshError> {
+/// Accepts a connection, if the caller wants this shard.
+async fn accept(incoming: Incoming, me: ShardId) -> Result<PeerLink, MeshError> {
     let connection = incoming.await?;
     let (mut send, mut receive) = connection.accept_bi().await?;
     let [mut peer, mut wanted] = [[0; 8]; 2];
@@ -320,8 +334,9 @@ async fn answer(incoming: Incoming, me: ShardId) -> Result<PeerLink, MeshError> 
     Ok(PeerLink { peer: ShardId::from_le_bytes(peer), connection, send, receive })
 }
 
-/// A failure here fails the reading side too, which reports it.
-async fn pump_out(
+/// Writes the queued frames to a stream. A failure here also fails the reading side, which reports
+/// it.
+async fn write_frames(
     mut frames: UnboundedReceiver<Vec<u8>>,
     mut stream: SendStream,
 ) -> Result<(), MeshError> {
@@ -338,7 +353,7 @@ async fn read_frame(stream: &mut RecvStream) -> Result<(u32, Vec<u8>), MeshError
     if length as usize > MAX_FRAME_BYTES {
         return Err("the frame is too large".into());
     }
-    // It grows as the bytes arrive, so a claim alone costs nothing.
+    // The buffer grows as the bytes arrive, so a header that claims a great length costs nothing.
     let mut bytes = Vec::with_capacity((length as usize).min(1 << 20));
     while let missing @ 1.. = length as usize - bytes.len() {
         bytes.extend_from_slice(

@@ -18,14 +18,15 @@ use crate::shard_loop::PeerNetwork;
 use crate::supervisor::{Supervisor, SupervisorEvent};
 use crate::{ChildCommand, GatewayFactory, cannot, signals};
 
+/// How to run a world on this machine.
 pub struct RunPlan {
     /// The store, which must hold a world already: see [`create_world`].
     pub location: Location,
     pub settings: ClusterSettings,
     pub build: Build,
-    /// One shard runs in this process; more run as its children.
+    /// The number of shards. A single shard runs in this process, and several run as its children.
     pub shards: usize,
-    /// For each shard.
+    /// The number of workers in each shard.
     pub threads: usize,
     pub launch: ChildCommand,
     pub lease: Duration,
@@ -33,21 +34,24 @@ pub struct RunPlan {
     pub listen: SocketAddr,
     /// The host, or `host:port`, that other shards dial.
     pub advertise: String,
-    /// In place of the credentials that the store keeps.
+    /// If this is set, the shards derive their credentials from it, in place of those that the
+    /// store keeps.
     pub peer_secret: Option<String>,
 }
 
-/// May refuse to let a shard begin an epoch.
+/// A check that runs before a shard begins an epoch, and whose error prevents the epoch.
 pub type EpochCheck = Arc<dyn Fn(&mut Store) -> Result<(), Error> + Send + Sync>;
 
+/// The ways in which the caller of [`run`] can follow and steer it.
 pub struct RunHooks<'a, P: Protocol> {
     pub events: Option<EventSink<P>>,
     /// Is shown every notice. Log records are emitted as `tracing` events whether or not this is
     /// set, on the thread that calls [`run`], so the hook need not print them.
     pub notices: Option<&'a dyn Fn(&ShardNotice)>,
-    /// For a shard in this process. If there is one, each child process makes its own.
+    /// Starts the gateway of a shard in this process. If this is set, each child process makes its
+    /// own gateway.
     pub gateway_factory: Option<GatewayFactory>,
-    /// Drains the shards when its sender is dropped, in place of a signal.
+    /// If this is set, the shards drain when its sender is dropped, and not at a signal.
     pub stop: Option<Receiver<()>>,
     pub epoch_check: Option<EpochCheck>,
 }
@@ -66,15 +70,15 @@ impl<P: Protocol> Default for RunHooks<'_, P> {
 
 #[derive(Default)]
 pub struct RunOutcome {
-    /// `None` if the shards were drained first.
+    /// How the run ended, or `None` if the shards were drained before its last tick.
     pub ending: Option<RunEnding>,
-    /// If they were, the tick at which they sealed the store.
+    /// The tick at which the shards sealed the store, if they were drained.
     pub sealed: Option<Tick>,
     /// The epochs that these shards began, each with its first tick.
     pub epochs: BTreeMap<u64, Tick>,
 }
 
-/// Puts a world at tick 0 into an empty store. False if it is not empty.
+/// Puts a world at tick 0 into an empty store. Returns false if the store is not empty.
 pub fn create_world<W: World>(
     store: &mut Store,
     start: &Snapshot<W>,
@@ -85,14 +89,15 @@ pub fn create_world<W: World>(
     store.create_world(&NewWorld { content, build: build.clone(), manifest, parts })
 }
 
-/// `rules` is what a child process needs to build `world` for itself.
+/// Runs the shards until they finish or drain. `rules` is what a child process needs to build
+/// `world` for itself.
 pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
     world: &W,
     rules: &Rules,
     plan: &RunPlan,
     hooks: RunHooks<'_, W::Protocol>,
 ) -> Result<RunOutcome, RunError> {
-    let (sender, event) = channel();
+    let (sender, supervisor_events) = channel();
     let is_durable = plan.settings.replay_budget.is_some();
     let mut store = plan.location.connect(plan.lease)?;
     let stopper = sender.clone();
@@ -130,12 +135,18 @@ pub fn run<W: World, Rules: Serialize + Clone + Send + 'static>(
         log_writer: LogWriter::default(),
         shards,
     };
-    (0..plan.shards).try_for_each(|_| supervisor.start_shard(plan.shards))?;
-    let outcome = supervisor.watch(&event)?;
+    for _ in 0..plan.shards {
+        supervisor.start_shard(plan.shards)?;
+    }
+    let outcome = supervisor.watch(&supervisor_events)?;
     drop(supervisor);
-    exporter.map_or(Ok(()), EventExporter::finish).map(|()| outcome)
+    if let Some(exporter) = exporter {
+        exporter.finish()?;
+    }
+    Ok(outcome)
 }
 
+/// Returns how the shards reach each other, or `None` for a lone shard that no other can join.
 fn network(plan: &RunPlan, store: &mut Store) -> Result<Option<PeerNetwork>, RunError> {
     if plan.shards == 1 && !plan.location.is_shared() {
         return Ok(None);

@@ -1,4 +1,4 @@
-//! One shard: feeds its node, and does what the node asks.
+//! One shard's main loop: it feeds the node with events, and does what the node asks.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -10,7 +10,6 @@ use orrery_cluster::{
 };
 use orrery_kernel::{Protocol, World};
 use orrery_store::Member;
-use orrery_telemetry::Tracer;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep_until};
@@ -19,11 +18,12 @@ use crate::credentials::Credentials;
 use crate::instrument::timing::{TickSpans, Timing};
 use crate::instrument::turn_meter::Watchdog;
 use crate::mesh::{self, Mesh, MeshEvent, PeerQueues};
-use crate::store_client::{Lanes, StoreClient};
+use crate::store_client::{StoreClient, StoreLanes};
 use crate::watch::relay::{Relay, WatchChange};
 use crate::worker_pool::{Delivery, WorkerPool, WorkerQueues};
 use crate::{GatewayFactory, GatewayLink, ShardEvent, ShardHandle, cannot};
 
+/// What the shard's other threads and tasks send to its main loop.
 pub(crate) enum Inbound {
     Event(NodeEvent),
     Mesh(MeshEvent),
@@ -39,10 +39,11 @@ pub(crate) type NoticeSink = Arc<dyn Fn(ShardNotice) + Send + Sync>;
 pub(crate) struct ShardConfig {
     pub me: Member,
     pub settings: ClusterSettings,
-    /// `None` for a shard that can have no peers.
+    /// This is `None` for a shard that can have no peers.
     pub network: Option<PeerNetwork>,
+    /// How long an actor's turn may take before it is reported as hung.
     pub watchdog: Duration,
-    /// Whether a worker may spin while it waits, having a core to itself.
+    /// Whether a worker may spin while it waits, because it has a core to itself.
     pub spins: bool,
 }
 
@@ -54,8 +55,9 @@ pub(crate) struct PeerNetwork {
     pub advertise: String,
 }
 
-/// Runs until the node ends. There is a store client for each lane, and then one for the gateway.
-pub(crate) fn host<W: World>(
+/// Runs a shard until its node ends. `store_clients` has one client for each lane, and then one for
+/// the gateway if there is a gateway.
+pub(crate) fn run_shard<W: World>(
     world: &W,
     gateway_factory: Option<GatewayFactory>,
     config: ShardConfig,
@@ -66,14 +68,13 @@ pub(crate) fn host<W: World>(
 ) -> ShardEnd {
     let peer_queues = PeerQueues::default();
     let shard = config.me.id;
-    let (port, shard_events) = unbounded_channel();
+    let (gateway_events, shard_events) = unbounded_channel();
     let timing = Timing::start(&config, notify);
     let telemetry = &timing.telemetry;
     // Workers and ticks are timed only if a log, a metric or a trace could show the result.
-    let is_watched =
-        config.settings.paced || gateway_factory.is_some() || telemetry.tracer.is_some();
+    let is_timed = config.settings.paced || gateway_factory.is_some() || telemetry.tracer.is_some();
     let open = |gateway_factory: GatewayFactory| {
-        let store = store_clients.pop().expect("a front has a service");
+        let store = store_clients.pop().expect("a gateway has a store client");
         gateway_factory(GatewayLink {
             shard,
             shard_handle: ShardHandle(inbox.clone()),
@@ -82,36 +83,37 @@ pub(crate) fn host<W: World>(
             telemetry: telemetry.clone(),
         })
     };
-    let gateway_factory = match gateway_factory.map(open).transpose() {
-        Ok(gateway_factory) => gateway_factory,
+    let gateway = match gateway_factory.map(open).transpose() {
+        Ok(gateway) => gateway,
         Err(failure) => return ShardEnd::Failed(failure),
     };
     let pool = WorkerPool::start(
         world,
-        shard,
-        (config.me.threads, config.spins),
-        (&peer_queues, &inbox, &port),
-        is_watched.then_some(&timing),
+        &config,
+        &peer_queues,
+        &inbox,
+        &gateway_events,
+        is_timed.then_some(&timing),
     );
     let relay = Relay {
         me: shard,
         queues: pool.queues.clone(),
         peer_queues: peer_queues.clone(),
-        gateway: port,
+        gateway: gateway_events,
         watches: Default::default(),
     };
-    let lanes = Lanes::start::<W>(store_clients, &inbox, &timing);
+    let lanes = StoreLanes::start::<W>(store_clients, &inbox, &timing);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let end = runtime.map_err(cannot("start the network thread")).and_then(|runtime| {
         let end = runtime.block_on(async {
             let mut me = config.me;
             let mesh = config
                 .network
-                .map(|it| join(it, &mut me, &pool.queues, &peer_queues, inbox))
+                .map(|it| open_mesh(it, &mut me, &pool.queues, &peer_queues, inbox))
                 .transpose()?;
             let node = Node::new(me, config.settings);
             let watchdog = Watchdog::new(&pool.current_turns, config.watchdog);
-            let host = ShardLoop {
+            let shard_loop = ShardLoop {
                 node,
                 started: Instant::now(),
                 mesh,
@@ -119,23 +121,26 @@ pub(crate) fn host<W: World>(
                 relay,
                 queues: &pool.queues,
                 lanes: &lanes,
-                tick_spans: is_watched.then(|| (TickSpans::default(), &timing)),
+                tick_spans: is_timed.then(|| (TickSpans::default(), &timing)),
                 notify,
             };
-            Ok(host.serve(inbound, watchdog).await)
+            Ok(shard_loop.serve(inbound, watchdog).await)
         });
-        // A name may still be being looked up.
+        // A peer's name may still be being looked up, and the shard must not wait for that.
         runtime.shutdown_background();
         end
     });
     lanes.close();
-    drop((pool, gateway_factory));
-    telemetry.tracer.iter().for_each(Tracer::stop);
+    drop(pool);
+    drop(gateway);
+    if let Some(tracer) = &telemetry.tracer {
+        tracer.stop();
+    }
     end.unwrap_or_else(ShardEnd::Failed)
 }
 
-/// Opens the shard's port, and gives it its address.
-fn join<P: Protocol>(
+/// Opens the shard's UDP port, and sets the address in `me` at which peers reach it.
+fn open_mesh<P: Protocol>(
     network: PeerNetwork,
     me: &mut Member,
     queues: &WorkerQueues<P>,
@@ -164,7 +169,7 @@ struct ShardLoop<'a, P: Protocol> {
     peer_queues: PeerQueues,
     relay: Relay<P>,
     queues: &'a WorkerQueues<P>,
-    lanes: &'a Lanes,
+    lanes: &'a StoreLanes,
     tick_spans: Option<(TickSpans, &'a Timing)>,
     notify: &'a NoticeSink,
 }
@@ -187,7 +192,7 @@ impl<P: Protocol> ShardLoop<'_, P> {
                     }
                     Inbound::Mesh(MeshEvent::Relayed(peer, link, relayed)) => {
                         if self.mesh.as_ref().is_some_and(|mesh| mesh.is_current(peer, link)) {
-                            self.relay.hear(peer, relayed);
+                            self.relay.receive(peer, relayed);
                         }
                         continue;
                     }
@@ -245,13 +250,13 @@ impl<P: Protocol> ShardLoop<'_, P> {
         for action in actions {
             match action {
                 NodeAction::Dial { peer, address } => {
-                    for it in self.mesh.iter_mut() {
-                        it.dial(peer, address.clone());
+                    if let Some(mesh) = &mut self.mesh {
+                        mesh.dial(peer, address);
                     }
                 }
                 NodeAction::Send(to, message) => _ = self.peer_queues.send(to, None, &message),
                 NodeAction::Store(tag, request) => self.lanes.ask(tag, request),
-                // A worker that has gone has said why.
+                // If the worker has gone, it has already reported why.
                 NodeAction::Work { thread, input } => {
                     drop(self.queues[thread].send(Delivery::Input(Box::new(input))))
                 }

@@ -1,3 +1,5 @@
+//! Turns SIGTERM and SIGINT into a drain.
+
 use std::time::{Duration, Instant};
 
 use orrery_cluster::RunError;
@@ -5,8 +7,9 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::cannot;
 
-/// `timeout` and its like signal both the process and its group.
-const ECHO: Duration = Duration::from_secs(1);
+/// A second signal within this time is ignored, since `timeout` and its like signal both a process
+/// and its group.
+const ECHO_WINDOW: Duration = Duration::from_secs(1);
 
 /// Calls `drain` at the first SIGTERM or SIGINT. A second one ends the process at
 /// once, which loses nothing, like any crash.
@@ -32,7 +35,7 @@ pub(crate) fn on_stop(drain: impl FnOnce() + Send + 'static) -> Result<(), RunEr
         };
         let first = wait();
         drain();
-        while wait() < first + ECHO {}
+        while wait() < first + ECHO_WINDOW {}
         std::process::exit(3);
     });
     Ok(())

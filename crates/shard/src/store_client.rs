@@ -1,4 +1,5 @@
-//! A thread for each lane to the store. It repeats a request until it has an outcome.
+//! A shard's connections to the store. Each lane has a thread, which repeats a request until it has
+//! an outcome.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -18,23 +19,23 @@ pub(crate) const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// One connection to the store, direct or through the parent process.
 pub type StoreClient = Box<dyn FnMut(&StoreRequest) -> Result<StoreReply, Error> + Send>;
 
-pub(crate) struct Lanes {
+pub(crate) struct StoreLanes {
     queues: Vec<Sender<(StoreTag, Deferred)>>,
-    /// Closes once every lane has ended.
+    /// This channel closes once every lane's thread has ended.
     ended: Receiver<()>,
 }
 
-/// Which lanes are failing, so that trouble is told of once.
-type Troubled = Arc<Mutex<[bool; Lane::ALL.len()]>>;
+/// Which lanes are failing, so that trouble with the store is reported only once.
+type FailingLanes = Arc<Mutex<[bool; Lane::ALL.len()]>>;
 
-impl Lanes {
+impl StoreLanes {
     /// `store_clients` are in the order of [`Lane::ALL`].
     pub fn start<W: World>(
         store_clients: Vec<StoreClient>,
         inbox: &Inbox,
         timing: &Timing,
-    ) -> Lanes {
-        let troubled = Troubled::default();
+    ) -> StoreLanes {
+        let troubled = FailingLanes::default();
         let (alive, ended) = channel();
         let queues = store_clients.into_iter().map(|mut store_client| {
             let (queue, requests) = channel::<(StoreTag, Deferred)>();
@@ -55,7 +56,7 @@ impl Lanes {
                     let result = loop {
                         let result = store_client(&request);
                         let trouble = result.as_ref().err().filter(|error| error.may_pass());
-                        note(&troubled, &tag, trouble, &inbox, &timing);
+                        note_trouble(&troubled, &tag, trouble, &inbox, &timing);
                         if trouble.is_none() || inbox.is_closed() {
                             break result;
                         }
@@ -71,7 +72,7 @@ impl Lanes {
             });
             queue
         });
-        Lanes { queues: queues.collect(), ended }
+        StoreLanes { queues: queues.collect(), ended }
     }
 
     pub fn ask(&self, tag: StoreTag, request: Deferred) {
@@ -87,8 +88,8 @@ impl Lanes {
 
 /// Records how one lane's last attempt went. The node and the log are told when the first lane
 /// begins to fail, and when the last one recovers.
-fn note(
-    troubled: &Troubled,
+fn note_trouble(
+    troubled: &FailingLanes,
     tag: &StoreTag,
     trouble: Option<&Error>,
     inbox: &Inbox,

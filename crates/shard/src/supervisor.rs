@@ -15,24 +15,34 @@ use serde::Serialize;
 use crate::event_export::EventExporter;
 use crate::log::LogWriter;
 use crate::process::parent::Process;
-use crate::shard_loop::{Inbound, Inbox, NoticeSink, PeerNetwork, ShardConfig, host};
+use crate::shard_loop::{Inbound, Inbox, NoticeSink, PeerNetwork, ShardConfig, run_shard};
 use crate::store_client::{RETRY_AFTER, StoreClient};
 use crate::{EpochCheck, GatewayFactory, RunOutcome, RunPlan, cannot};
 
-/// Deaths in a row, without a new tick, after which replacing shards is pointless.
+/// After this many shards have died in a row without a new tick, replacing them is pointless.
 const MAX_DEATHS: usize = 20;
 /// How long the other shards get to leave, once one has finished.
-const STRAGGLERS: Duration = Duration::from_secs(1);
+const STRAGGLER_PATIENCE: Duration = Duration::from_secs(1);
 
+/// The death of a shard that has lived this long starts the count of deaths afresh.
 const LONG_LIFE: Duration = Duration::from_secs(60);
-/// A little longer than a shard gives itself, for one that is frozen.
+/// The supervisor waits a little longer for a drain than a shard gives itself, and then kills any
+/// shard that is frozen.
 const DRAIN_PATIENCE: Duration =
     orrery_cluster::DRAIN_PATIENCE.saturating_add(Duration::from_secs(3));
 
 pub(crate) enum SupervisorEvent {
     Notice(ShardNotice),
-    Ended { shard: ShardId, end: ShardEnd },
-    Gone { shard: ShardId, how: String },
+    /// A shard has said how it ends.
+    Ended {
+        shard: ShardId,
+        end: ShardEnd,
+    },
+    /// A shard's thread or process is gone, whether or not it has said why.
+    Gone {
+        shard: ShardId,
+        how: String,
+    },
     Failed(RunError),
     Stop,
 }
@@ -51,7 +61,7 @@ impl Shard {
     }
 }
 
-/// Stops the shard when dropped.
+/// A shard that runs in this process. It is stopped when this value is dropped.
 pub(crate) struct ShardThread(Inbox);
 
 impl Drop for ShardThread {
@@ -73,7 +83,7 @@ pub(crate) struct Supervisor<'a, W, Rules> {
     pub sender: Sender<SupervisorEvent>,
     pub notices: &'a dyn Fn(&ShardNotice),
     pub log_writer: LogWriter,
-    /// With when each was started.
+    /// The running shards, each with the time at which it was started.
     pub shards: BTreeMap<ShardId, (Shard, Instant)>,
 }
 
@@ -101,27 +111,35 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
         };
         let lanes = 0..Lane::ALL.len() + usize::from(self.gateway_factory.is_some());
         let store_clients = lanes.map(|_| self.store_client()).collect::<Result<_, _>>()?;
-        let event = self.sender.clone();
+        let sender = self.sender.clone();
         let shard = if plan.shards > 1 {
             let process =
-                Process::start(&plan.launch, self.rules.clone(), config, store_clients, event);
+                Process::start(&plan.launch, self.rules.clone(), config, store_clients, sender);
             Shard::Process(process.map_err(cannot("start a shard"))?)
         } else {
             let world = self.world.clone();
             let (inbox, inbound) = tokio::sync::mpsc::unbounded_channel();
             let thread = ShardThread(inbox.clone());
-            let notice_sender = event.clone();
+            let notice_sender = sender.clone();
             let gateway_factory = self.gateway_factory.clone();
             let notify: NoticeSink =
                 Arc::new(move |notice| drop(notice_sender.send(SupervisorEvent::Notice(notice))));
             std::thread::spawn(move || {
                 let work = std::panic::AssertUnwindSafe(|| {
-                    host(&world, gateway_factory, config, store_clients, inbox, inbound, &notify)
+                    run_shard(
+                        &world,
+                        gateway_factory,
+                        config,
+                        store_clients,
+                        inbox,
+                        inbound,
+                        &notify,
+                    )
                 });
                 let end = std::panic::catch_unwind(work)
                     .unwrap_or(ShardEnd::Failed(RunError::Host("the shard panicked".into())));
-                let _ = event.send(SupervisorEvent::Ended { shard: id, end });
-                let _ = event.send(SupervisorEvent::Gone { shard: id, how: String::new() });
+                let _ = sender.send(SupervisorEvent::Ended { shard: id, end });
+                let _ = sender.send(SupervisorEvent::Gone { shard: id, how: String::new() });
             });
             Shard::Thread(thread)
         };
@@ -154,13 +172,14 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
         result
     }
 
+    /// Opens a connection to the store for one lane of a shard.
     fn store_client(&self) -> Result<StoreClient, Error> {
         let mut store = self.plan.location.connect(self.plan.lease)?;
         let bypass = self.bypass.map(|exporter| exporter.blocks.clone());
         let epoch_check = self.epoch_check.clone();
         Ok(Box::new(move |request| match (request, &bypass) {
             (&StoreRequest::StoreEvents { epoch, ref block }, Some(blocks)) => {
-                // An exporter that has gone has said why.
+                // If the exporter has gone, it has already reported why.
                 let _ = blocks.send(Some(block.clone()));
                 store.execute(&StoreRequest::StoreEvents {
                     epoch,
@@ -168,22 +187,25 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
                 })
             }
             (StoreRequest::BeginEpoch(_), _) => {
-                epoch_check.iter().try_for_each(|epoch_check| epoch_check(&mut store))?;
+                if let Some(epoch_check) = &epoch_check {
+                    epoch_check(&mut store)?;
+                }
                 store.execute(request)
             }
             _ => store.execute(request),
         }))
     }
 
-    pub fn watch(&mut self, event: &Receiver<SupervisorEvent>) -> Result<RunOutcome, RunError> {
+    /// Handles the shards' events until all shards are gone, or the deadline for that has passed.
+    pub fn watch(&mut self, events: &Receiver<SupervisorEvent>) -> Result<RunOutcome, RunError> {
         let mut state = RunState::default();
         while !self.shards.is_empty() {
             let patience = state
                 .deadline
                 .map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
-            let Ok(event) = event.recv_timeout(patience) else {
+            let Ok(event) = events.recv_timeout(patience) else {
                 state
-                    .complaint
+                    .failure_to_report
                     .get_or_insert(RunError::Host("a shard did not drain, and was killed".into()));
                 break;
             };
@@ -203,10 +225,11 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
                 }
             }
         }
-        let RunState { outcome, complaint, .. } = state;
-        complaint
-            .filter(|_| outcome.ending.is_none() && outcome.sealed.is_none())
-            .map_or(Ok(outcome), Err)
+        let RunState { outcome, failure_to_report, .. } = state;
+        match failure_to_report {
+            Some(failure) if outcome.ending.is_none() && outcome.sealed.is_none() => Err(failure),
+            _ => Ok(outcome),
+        }
     }
 
     fn can_replace(&self, state: &RunState) -> bool {
@@ -227,15 +250,16 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
                 self.warn(Some(shard), why);
                 return Ok(());
             }
-            // It may only have lost a peer, whose own news says why.
+            // The shard may only have lost a peer, and then that peer's own end gives the better
+            // reason.
             ShardEnd::Failed(failure @ RunError::Host(_)) => {
-                state.complaint.get_or_insert(failure);
-                state.deadline.get_or_insert(Instant::now() + STRAGGLERS);
+                state.failure_to_report.get_or_insert(failure);
+                state.deadline.get_or_insert(Instant::now() + STRAGGLER_PATIENCE);
             }
             ShardEnd::Failed(failure) => return Err(failure),
             ShardEnd::Finished(ending) => {
                 state.outcome.ending = Some(ending);
-                state.deadline = Some(Instant::now() + STRAGGLERS);
+                state.deadline = Some(Instant::now() + STRAGGLER_PATIENCE);
             }
             ShardEnd::Drained { sealed } => state.outcome.sealed = state.outcome.sealed.or(sealed),
         }
@@ -245,7 +269,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
 
     fn gone(&mut self, shard: ShardId, how: String, state: &mut RunState) -> Result<(), RunError> {
         let (_, started) = self.shards.remove(&shard).expect("a shard goes once");
-        // Only the leader's machine hears of new ticks.
+        // Only the leader's machine hears of new ticks, so a long life also counts as progress.
         state.deaths = if started.elapsed() > LONG_LIFE { 1 } else { state.deaths + 1 };
         if state.ended.remove(&shard) {
             Ok(())
@@ -253,7 +277,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
             self.warn(Some(shard), format!("{how}; another takes its place"));
             self.start_shard(self.shards.len() + 1)
         } else {
-            state.complaint = Some(RunError::Host(how));
+            state.failure_to_report = Some(RunError::Host(how));
             state.deadline.get_or_insert_with(Instant::now);
             Ok(())
         }
@@ -264,13 +288,15 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
 #[derive(Default)]
 struct RunState {
     outcome: RunOutcome,
-    /// Shards that have said why they go.
+    /// The shards that have said how they end, and are not yet gone.
     ended: BTreeSet<ShardId>,
     /// What to fail with, unless the run comes to a good end all the same.
-    complaint: Option<RunError>,
-    /// Once it is coming to an end: when to kill the shards that are left.
+    failure_to_report: Option<RunError>,
+    /// When to kill the shards that are left, once the run is coming to an end.
     deadline: Option<Instant>,
+    /// The furthest tick that the workers have reached.
     furthest: Tick,
+    /// How many shards have died since the last sign of progress.
     deaths: usize,
 }
 

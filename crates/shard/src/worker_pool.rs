@@ -20,28 +20,31 @@ use crate::instrument::timing::Timing;
 use crate::instrument::turn_meter::{CurrentTurn, TurnMeter};
 use crate::instrument::worker_spans::WorkerSpans;
 use crate::mesh::PeerQueues;
-use crate::shard_loop::{Inbound, Inbox};
+use crate::shard_loop::{Inbound, Inbox, ShardConfig};
 use crate::watch::relay::{Relayed, WatchChange};
 use crate::watch::server::WatchServer;
 use crate::{ShardEvent, WatchBatch};
 
-/// About the cost of sleeping and being woken, several times over.
+/// How long a waiting worker spins before it sleeps. This is a few times the cost of sleeping and
+/// being woken.
 const SPIN_FOR: Duration = Duration::from_micros(200);
 
+/// What arrives in a worker's queue.
 pub(crate) enum Delivery<P: Protocol> {
     Input(Box<WorkerInput>),
     Local(WorkerMessage<P>),
-    /// Decoded by its worker, to keep the network thread free.
+    /// A frame from another shard. The worker decodes it, to keep the network thread free.
     Remote(ShardId, Vec<u8>),
-    /// What a shard's gateway watches.
+    /// A change to what this shard's gateway watches.
     Watches(ShardId, WatchChange),
     Stop,
 }
 
-/// The way in to each worker. Rounds and orders bound what a queue can hold.
+/// The queue of each worker, by thread. Rounds and directives bound what a queue can hold.
 pub(crate) type WorkerQueues<P> = Vec<Sender<Delivery<P>>>;
 
-/// Stops its workers when dropped. It does not wait for them, since one may hang.
+/// A shard's worker threads. Dropping the pool stops them, but does not wait for them, since one
+/// may hang.
 pub(crate) struct WorkerPool<P: Protocol> {
     pub queues: WorkerQueues<P>,
     pub current_turns: Vec<Arc<CurrentTurn>>,
@@ -51,11 +54,15 @@ pub(crate) struct WorkerPool<P: Protocol> {
 impl<P: Protocol> WorkerPool<P> {
     pub fn start<W: World<Protocol = P>>(
         world: &W,
-        shard: ShardId,
-        (threads, spins): (usize, bool),
-        (peer_queues, inbox, gateway): (&PeerQueues, &Inbox, &UnboundedSender<ShardEvent>),
+        config: &ShardConfig,
+        peer_queues: &PeerQueues,
+        inbox: &Inbox,
+        gateway: &UnboundedSender<ShardEvent>,
         timing: Option<&Timing>,
     ) -> Self {
+        let shard = config.me.id;
+        let threads = config.me.threads;
+        let spins = config.spins;
         let (queues, receivers): (WorkerQueues<P>, Vec<_>) =
             (0..threads).map(|_| channel()).unzip();
         let mut pool = WorkerPool { queues, current_turns: Vec::new(), _system: System::new() };
@@ -98,12 +105,14 @@ impl<P: Protocol> WorkerPool<P> {
 
 impl<P: Protocol> Drop for WorkerPool<P> {
     fn drop(&mut self) {
-        for queue in self.queues.iter() {
-            drop(queue.send(Delivery::Stop));
+        for queue in &self.queues {
+            let _ = queue.send(Delivery::Stop);
         }
     }
 }
 
+/// One worker's main loop. It empties its queue before each step, and sleeps when it has nothing to
+/// do.
 fn work<W: World>(
     mut driver: WorkerDriver<W, ActixHost<W>>,
     links: &mut WorkerLinks<W::Protocol>,
@@ -116,9 +125,10 @@ fn work<W: World>(
             Ok(delivery) => delivery,
             Err(_) => {
                 let has_worked = driver.step(links);
-                let shown = if watch_server.is_idle() { None } else { driver.on_show() };
-                let alarm = shown.and_then(|it| {
-                    watch_server.look(links.shard, it, |to, batch| links.publish(to, batch))
+                let shown = if watch_server.is_idle() { None } else { driver.watchable_worker() };
+                let alarm = shown.and_then(|(version, worker)| {
+                    watch_server
+                        .look(links.shard, version, worker, |to, batch| links.publish(to, batch))
                 });
                 if has_worked {
                     continue;
@@ -141,7 +151,7 @@ fn work<W: World>(
             Delivery::Local(worker_message) => driver.take_message(worker_message),
             Delivery::Remote(from, bytes) => match codec::from_frame(&bytes) {
                 Ok(worker_message) => driver.take_message(worker_message),
-                Err(_) => driver.take_garbage(from),
+                Err(_) => driver.take_undecodable_message(from),
             },
             Delivery::Watches(gateway, change) => watch_server.change(gateway, change),
             Delivery::Stop => return,
@@ -166,7 +176,8 @@ fn spin<T>(deliveries: &Receiver<T>) -> Option<T> {
     }
 }
 
-/// One worker's ways out. A receiver that has gone is one that is ending.
+/// The channels on which one worker sends. A failed send is ignored, since its receiver has gone
+/// only if the shard is ending.
 struct WorkerLinks<P: Protocol> {
     shard: ShardId,
     queues: WorkerQueues<P>,
@@ -174,7 +185,7 @@ struct WorkerLinks<P: Protocol> {
     inbox: Inbox,
     gateway: UnboundedSender<ShardEvent>,
     meter: Rc<TurnMeter>,
-    /// `None` if nobody could see what it measures.
+    /// This is `None` if no log, metric or trace could show what it measures.
     spans: Option<WorkerSpans>,
     started: Instant,
 }
@@ -212,8 +223,8 @@ impl<W: World> WorkerIo<W> for WorkerLinks<W::Protocol> {
             let _ = self.queues[to.thread].send(Delivery::Local(worker_message));
         } else {
             let bytes = self.peer_queues.send(to.shard, Some(to.thread), &worker_message);
-            for it in self.spans.iter() {
-                it.count_worker_message(bytes);
+            if let Some(spans) = &self.spans {
+                spans.count_worker_message(bytes);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Rows in transactions: all that a database has to provide.
+//! The interface that a database has to provide: rows, read and written in transactions.
 
 mod memory;
 mod postgres;
@@ -8,18 +8,18 @@ mod sqlite;
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-pub use memory::Memory;
-pub(crate) use postgres::Postgres;
+pub use memory::MemoryBackend;
+pub(crate) use postgres::PostgresBackend;
 pub(crate) use postgres_address::PostgresAddress;
-pub(crate) use sqlite::Sqlite;
+pub(crate) use sqlite::SqliteBackend;
 
 use crate::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Table {
-    /// Format version, content, credentials and revoked tokens.
+    /// Holds the format version, the content, the credentials and the revoked tokens.
     World,
-    /// Small rows, which every transaction reads.
+    /// Holds the small rows that every transaction reads, such as the lease and the members.
     State,
     Journal,
     Cursors,
@@ -47,21 +47,16 @@ impl Table {
     }
 }
 
-/// The columns `major` and `minor`. Stored keys are below 2⁶³.
+/// A row's key: the columns `major` and `minor`. Stored keys are below 2⁶³.
 pub type Key = (u64, u64);
 pub type Row = (Key, Vec<u8>);
 
-/// Rows come in the order of their keys.
+/// Which rows to read. They are returned in the order of their keys.
 pub enum Select<'a> {
-    /// At most `limit` rows, from a key on.
-    From {
-        first: Key,
-        limit: u32,
-    },
-    Listed {
-        major: u64,
-        minors: &'a [u64],
-    },
+    /// Selects at most `limit` rows, from the key `first` on.
+    From { first: Key, limit: u32 },
+    /// Selects the rows that have this major and one of these minors.
+    Listed { major: u64, minors: &'a [u64] },
 }
 
 pub enum Write<'a> {
@@ -72,18 +67,18 @@ pub enum Write<'a> {
 /// What a transaction must exclude, and whether its commit must wait for the disk.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
-    /// One snapshot, and no writes.
+    /// Reads one snapshot, and writes nothing.
     Read,
     /// Takes no lock, and may be lost in a crash.
     Casual,
-    /// Holds off a new epoch. Durable, since an epoch can outlast a failover. A file's crash ends
-    /// the epoch, so there it is enough that no later commit outlives it.
+    /// Holds off a new epoch. The commit is durable, since an epoch can outlast a failover. With
+    /// SQLite a crash ends the epoch, so there it is enough that no later commit outlives this one.
     Fenced,
-    /// Holds off a new epoch, and other writers of this table. Durable.
+    /// Holds off a new epoch, and other writers of this table. The commit is durable.
     Ordered(Table),
-    /// Holds off all but `Read` and `Casual`. Durable.
+    /// Holds off every transaction but `Read` and `Casual` ones. The commit is durable.
     Exclusive,
-    /// The same, with no limit on how long it takes.
+    /// This is like `Exclusive`, but with no limit on how long the transaction takes.
     Maintenance,
 }
 
@@ -97,12 +92,14 @@ impl Access {
     }
 }
 
+/// One connection to a database, with at most one open transaction.
 pub trait Backend: Send {
     fn has_tables(&mut self) -> Result<bool, Error>;
 
     fn create_tables(&mut self) -> Result<(), Error>;
 
-    /// Once it has its locks, returns the store's clock in ms and all of [`Table::State`].
+    /// Begins a transaction. Once that has its locks, returns the store's clock in ms and all rows
+    /// of [`Table::State`].
     fn begin(&mut self, access: Access) -> Result<(u64, Vec<Row>), Error>;
 
     fn read(&mut self, table: Table, select: Select<'_>) -> Result<Vec<Row>, Error>;
@@ -113,7 +110,7 @@ pub trait Backend: Send {
     /// Does nothing if no transaction is open.
     fn rollback(&mut self);
 
-    /// The room that a table takes. A transaction must be open.
+    /// Returns the room that a table takes. A transaction must be open.
     fn size_bytes(&mut self, table: Table) -> Result<u64, Error>;
 
     /// This machine's clock, which is not the store's if the database runs on another.
@@ -122,7 +119,8 @@ pub trait Backend: Send {
     }
 }
 
-/// SQL has no unsigned integers. Only a range's bound can be too large.
+/// Converts a number for SQL, which has no unsigned integers. Only a range's bound can be too
+/// large, and it is clamped.
 fn signed(number: u64) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
 }

@@ -16,12 +16,13 @@ const ZSTD: u8 = 3;
 /// Higher levels save little more, and take several times as long.
 const ZSTD_LEVEL: i32 = 6;
 
+/// A value in its envelope, as it is stored or sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Packed(#[serde(with = "serde_bytes")] pub Vec<u8>);
 
 impl Packed {
-    /// As compressed MessagePack with named fields.
+    /// Packs a value as compressed MessagePack with named fields.
     pub fn of<T: Serialize + ?Sized>(value: &T) -> Packed {
         Packed::compressing(&codec::to_saved(value))
     }
@@ -30,13 +31,14 @@ impl Packed {
         Packed::wrap(LZ4, &lz4_flex::compress_prepend_size(bytes))
     }
 
-    /// Smaller and slower than [`Self::compressing`], for what is kept for years.
+    /// Packs bytes that are kept for years. The result is smaller than that of
+    /// [`Self::compressing`], but takes longer.
     pub(crate) fn archiving(bytes: &[u8]) -> Packed {
         let body = zstd::bulk::compress(bytes, ZSTD_LEVEL).expect("any bytes can be compressed");
         Packed::wrap(ZSTD, &body)
     }
 
-    /// For a value that is tiny, or whose parts are compressed already.
+    /// Packs a value without compression, because it is tiny or its parts are compressed already.
     pub(crate) fn plain<T: Serialize>(value: &T) -> Packed {
         Packed::wrap(PLAIN, &codec::to_saved(value))
     }
@@ -46,6 +48,7 @@ impl Packed {
         Packed([&MAGIC[..], &[version], &checksum, body].concat())
     }
 
+    /// Checks the envelope, and returns the body with any compression undone.
     pub fn bytes(&self) -> Result<Vec<u8>, Error> {
         let damaged = |how: &str| Error::Damaged(format!("a stored value {how}"));
         let (header, body) =

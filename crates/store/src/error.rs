@@ -1,3 +1,5 @@
+//! The ways in which a request to the store can fail.
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]

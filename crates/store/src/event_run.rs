@@ -21,35 +21,41 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{Block, Error, Packed};
 
-/// Past this, new templates are written out each time. It bounds the cost of events that never repeat.
-const MAX_REMEMBERED: usize = 1 << 15;
+/// A run remembers at most this many templates, and writes out any others each time. This bounds
+/// the cost of events that never repeat.
+const MAX_REMEMBERED_TEMPLATES: usize = 1 << 15;
 
+/// Encodes one worker's events as a run of records.
 #[derive(Default)]
 pub struct EventRun {
     bytes: Vec<u8>,
+    /// The tick and the actor of the last record.
     last: Option<(Tick, Id)>,
-    /// By the template's hash, which the digest trusts too. Never iterated.
+    /// The number of each remembered template, by a hash of the kind that the digest trusts too.
+    /// The map is never iterated.
     numbers: FxHashMap<u128, u64>,
+    /// How many templates have been written.
     templates: u64,
+    /// The template of the event that is being written.
     template: Vec<u8>,
 }
 
-/// As MessagePack writes any id but the smallest.
+/// Returns an id's bytes as MessagePack writes any id but the smallest.
 #[inline]
-fn spelling(actor: Id) -> [u8; 9] {
+fn encoded_id(actor: Id) -> [u8; 9] {
     let mut bytes = [0xcf; 9];
     bytes[1..].copy_from_slice(&actor.to_bits().to_be_bytes());
     bytes
 }
 
 impl EventRun {
-    /// Events come in event log order.
+    /// Adds an event. Events must be pushed in the order of the event log.
     #[inline]
     pub fn push<E: Serialize>(&mut self, &Logged { tick, actor, ref event, .. }: &Logged<E>) {
         self.template.clear();
         self.template.push(0);
         codec::append_saved(event, &mut self.template);
-        let id = spelling(actor);
+        let id = encoded_id(actor);
         let mut windows = self.template.array_windows::<9>().take(u8::MAX.into());
         if let Some(place) = windows.position(|bytes| *bytes == id) {
             self.template.drain(place..place + id.len());
@@ -68,8 +74,8 @@ impl EventRun {
     #[inline]
     fn write_record(&mut self, tick: Tick, actor: Id) {
         let last = self.last.replace((tick, actor));
-        self.write(tick.0 - last.map_or(0, |last| last.0.0));
-        if last.is_some_and(|last| last.1 == actor) {
+        self.write(tick.0 - last.map_or(0, |(last_tick, _)| last_tick.0));
+        if last.is_some_and(|(_, last_actor)| last_actor == actor) {
             self.write(0);
         } else {
             self.write(u64::from(actor.root_index()) + 1);
@@ -87,7 +93,7 @@ impl EventRun {
         self.write(self.template.len() as u64);
         self.bytes.extend_from_slice(&self.template);
         self.templates += 1;
-        if self.numbers.len() < MAX_REMEMBERED {
+        if self.numbers.len() < MAX_REMEMBERED_TEMPLATES {
             self.numbers.insert(hash, self.templates);
         }
     }
@@ -101,7 +107,7 @@ impl EventRun {
         self.bytes.push(number as u8);
     }
 
-    /// `None` if there are none.
+    /// Takes the run and starts a new one. Returns `None` if the run has no events.
     pub fn take(&mut self) -> Option<Packed> {
         let packed = self.last.take().map(|_| Packed::compressing(&self.bytes));
         self.bytes.clear();
@@ -111,10 +117,10 @@ impl EventRun {
     }
 }
 
-/// `events` are in event log order.
+/// Packs events, which must be in the order of the event log, as one block.
 pub fn pack_events<E: Serialize>(from: Tick, until: Tick, events: &[Logged<E>]) -> Block {
     let mut run = EventRun::default();
-    for logged in events.iter() {
+    for logged in events {
         run.push(logged);
     }
     Block { from, until, runs: run.take().into_iter().collect() }
@@ -125,14 +131,14 @@ pub fn events_of<P: Protocol>(block: &Block) -> Result<Vec<Logged<P::Event>>, Er
     first_events_of::<P>(block, usize::MAX).map(|(events, _)| events)
 }
 
-type Events<P> = Vec<Logged<<P as Protocol>::Event>>;
+type DecodedEvents<P> = Vec<Logged<<P as Protocol>::Event>>;
 
 /// Decodes `count` events and the rest of the last one's tick, or fewer if the block ends.
 /// Returns them with the tick at which the others begin.
 pub fn first_events_of<P: Protocol>(
     block: &Block,
     count: usize,
-) -> Result<(Events<P>, Tick), Error> {
+) -> Result<(DecodedEvents<P>, Tick), Error> {
     let runs = expand(block)?;
     let encoded = read_block(block, &runs)?;
     let (first, rest) = split_after_tick(&encoded, count);
@@ -238,7 +244,7 @@ fn decode<E: serde::de::DeserializeOwned>(encoded: &[EncodedEvent<'_>]) -> Optio
         whole.extend_from_slice(body);
         if let Some(place) = usize::from(place).checked_sub(1).filter(|&place| place <= body.len())
         {
-            whole.splice(place..place, spelling(actor));
+            whole.splice(place..place, encoded_id(actor));
         }
         let same_turn = events.last().filter(|last| last.tick == tick && last.actor == actor);
         let n = same_turn.map_or(0, |last| last.n + 1);
@@ -280,10 +286,10 @@ mod tests {
             }
         }
         let mut run = EventRun::default();
-        for logged in events.iter() {
+        for logged in &events {
             run.push(logged);
         }
-        assert!(run.templates > MAX_REMEMBERED as u64);
+        assert!(run.templates > MAX_REMEMBERED_TEMPLATES as u64);
         let block = Block { from: Tick(0), until: Tick::NEVER, runs: vec![run.take().unwrap()] };
         assert!(run.take().is_none());
         let read = |block: &Block| decode(&read_block(block, &expand(block).unwrap()).unwrap());

@@ -20,7 +20,7 @@ mod records;
 mod request;
 mod store;
 
-pub use backend::{Access, Backend, Key, Memory, Row, Select, Table, Write};
+pub use backend::{Access, Backend, Key, MemoryBackend, Row, Select, Table, Write};
 pub use envelope::Packed;
 pub use error::Error;
 pub use event_run::{EventRun, events_of, first_events_of, pack_events};

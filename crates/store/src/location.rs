@@ -8,19 +8,20 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::backend::{Postgres, PostgresAddress, Sqlite};
-use crate::{Backend, Error, Memory, Store};
+use crate::backend::{PostgresAddress, PostgresBackend, SqliteBackend};
+use crate::{Backend, Error, MemoryBackend, Store};
 
 /// A store holds the token secret and a private key, so only its owner may read it.
 const PRIVATE_MODE: u32 = 0o600;
 const GROUP_AND_OTHERS: u32 = 0o077;
 
+/// Where a store is: in memory, in an SQLite file or in a PostgreSQL database.
 #[derive(Clone)]
 pub struct Location(StoreKind);
 
 #[derive(Clone)]
 enum StoreKind {
-    Memory(Memory),
+    Memory(MemoryBackend),
     File(PathBuf),
     Postgres(Box<PostgresAddress>),
 }
@@ -35,10 +36,10 @@ pub struct Ownership {
 
 impl Location {
     pub fn in_memory() -> Location {
-        Location(StoreKind::Memory(Memory::default()))
+        Location(StoreKind::Memory(MemoryBackend::default()))
     }
 
-    /// A `postgres://` URL or libpq's `keyword=value` form, or else a file.
+    /// Parses a `postgres://` URL or libpq's `keyword=value` form. Any other text names a file.
     ///
     /// What the text leaves out comes from the process's `PG*` variables, as in libpq.
     pub fn parse(text: &str) -> Result<Location, Error> {
@@ -69,7 +70,7 @@ impl Location {
         if let StoreKind::File(path) = &self.0 { Some(path) } else { None }
     }
 
-    /// Whether shards that were started separately can use it together.
+    /// Whether shards that were started separately can use the store together.
     pub fn is_shared(&self) -> bool {
         matches!(self.0, StoreKind::Postgres(_))
     }
@@ -79,7 +80,8 @@ impl Location {
         if let StoreKind::Postgres(address) = &self.0 { address.host() } else { None }
     }
 
-    /// Creates the file if there is none, and makes it private to its owner.
+    /// Locks the store's file for this process. Creates the file if there is none, and makes it
+    /// private to its owner.
     pub fn own(&self) -> Result<Ownership, Error> {
         let Some(path) = self.file() else { return Ok(Ownership { _file: None }) };
         let opened = File::options().append(true).create(true).mode(PRIVATE_MODE).open(path);
@@ -111,15 +113,18 @@ impl Location {
         file.is_some_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
-    /// A transaction that stalls for longer than `lease` is ended by the server.
+    /// Opens a backend. PostgreSQL ends any of its transactions that stalls for longer than
+    /// `lease`.
     pub fn backend(&self, lease: Duration) -> Result<Box<dyn Backend>, Error> {
         Ok(match &self.0 {
             StoreKind::Memory(memory) => Box::new(memory.clone()),
             StoreKind::File(path) if !path.is_file() => {
                 return Err(Error::refused("there is no such store", "check the path"));
             }
-            StoreKind::File(path) => Box::new(Sqlite::open(path)?),
-            StoreKind::Postgres(address) => Box::new(Postgres::new((**address).clone(), lease)?),
+            StoreKind::File(path) => Box::new(SqliteBackend::open(path)?),
+            StoreKind::Postgres(address) => {
+                Box::new(PostgresBackend::new((**address).clone(), lease)?)
+            }
         })
     }
 
@@ -145,7 +150,8 @@ fn make_private(store: &Path) -> io::Result<()> {
         }
     }
     // A file that was named by mistake is refused later, and must be left as it was.
-    if exposed.is_empty() || Sqlite::open(&store).and_then(|mut it| it.has_tables()).is_err() {
+    if exposed.is_empty() || SqliteBackend::open(&store).and_then(|mut it| it.has_tables()).is_err()
+    {
         return Ok(());
     }
     for path in exposed {

@@ -1,7 +1,7 @@
 //! Judges time by what one reader sees change in the store, on its own monotonic clock.
 //!
-//! Wall clocks step. So their stamps count only for what happened before the reader's first view,
-//! and otherwise only tell one heartbeat from the next.
+//! Wall clocks can step. So their timestamps count only for what happened before the reader's first
+//! view, and otherwise only tell one heartbeat from the next.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,10 +14,11 @@ const LINGER: Duration = Duration::from_secs(60);
 /// A member that looks long dead at first sight still gets this long to show that it is not.
 const MAX_FIRST_LOOK: Duration = Duration::from_secs(1);
 
-/// All its times are by the reader's monotonic clock.
+/// Follows the store's state from view to view, to judge leases and downtime. All its times are by
+/// the reader's monotonic clock.
 #[derive(Default)]
 pub struct Monitor {
-    /// From when the last view was asked for until it came.
+    /// The time from when the last view was asked for until it came.
     last_read: Option<Range<Duration>>,
     members: BTreeMap<ShardId, Heartbeat>,
     /// When each admin request is to be forgotten.
@@ -33,10 +34,11 @@ struct Heartbeat {
     forgotten_at: Duration,
 }
 
+/// The journal's latest append, and the times between which it must have landed.
 #[derive(Default)]
 struct LastAppend {
     number: u64,
-    /// `None` if it was there at the first view.
+    /// This is `None` if the append was there at the first view.
     not_before: Option<Duration>,
     not_after: Duration,
 }
@@ -79,7 +81,7 @@ impl Monitor {
         }
     }
 
-    /// Corrects `lapsed` in a view that was read apart from those observed.
+    /// Corrects `lapsed` in a view that was not passed to [`observe`](Self::observe).
     pub fn mark_lapsed(&self, view: &mut ClusterState) {
         let asked_at = self.last_read.as_ref().map_or(Duration::ZERO, |read| read.start);
         let has_lapsed = |member: &&Member| {
@@ -131,8 +133,8 @@ impl Monitor {
             let lapses_at = if is_excused { read.end + lease } else { known.lapses_at };
             return Heartbeat { lapses_at, ..known };
         }
-        // The stamp says how much of the lease had gone when it was read, and is believed only
-        // so far that a member which is alive has time to renew it.
+        // The timestamp says how much of the lease had gone when it was read. It is believed only
+        // so far that a member which is alive still has time to renew its lease.
         let max_believed = match self.last_read {
             None => lease - MAX_FIRST_LOOK.min(lease / 2),
             Some(_) => lease / 10,

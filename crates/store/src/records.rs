@@ -1,5 +1,5 @@
-//! What is stored. These names are the stored format: a new field needs a
-//! default, and any other change a migration.
+//! The records that the store keeps. Their field names are the stored format: a new field needs a
+//! default, and any other change needs a migration.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,56 +8,63 @@ use serde::{Deserialize, Serialize};
 
 use crate::Packed;
 
-/// Given out by the store, and never reused. A restarted shard gets a new one.
+/// A shard's number, which the store gives out and never reuses. A restarted shard gets a new one.
 pub type ShardId = u64;
 
-/// The epoch in the high half, so that later checkpoints have higher ids.
+/// A checkpoint's id has its epoch in the high half, so that later checkpoints have higher ids.
 pub type CheckpointId = u64;
 
-/// A checkpoint's parts are its partitions, and this one for what they share.
+/// The index of the part that holds what all partitions share. A checkpoint's other parts are its
+/// partitions.
 pub const SHARED_PART: usize = PARTITIONS;
 
-/// Shards share an epoch only if their builds are equal.
+/// The code and the content that a shard runs. Shards share an epoch only if their builds are
+/// equal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Build {
     pub release: String,
-    /// Rises whenever the same inputs would give another history.
+    /// The version of the rules, which rises whenever the same inputs would give another history.
     pub rules: u32,
     /// The code that a user's program adds.
     pub registry: Vec<String>,
-    /// The edition of the content that it runs.
+    /// The edition of the content that the shard runs.
     #[serde(default)]
     pub content: u64,
-    /// Tells apart the secrets by which shards know each other. 0 for the store's own.
+    /// A fingerprint of the secret by which shards know each other, or 0 if they use the store's
+    /// credentials.
     #[serde(default)]
     pub peers: u64,
 }
 
 impl Build {
+    /// Whether this build can replay a journal that `other` wrote.
     pub(crate) fn plays_like(&self, other: &Build) -> bool {
         self.rules == other.rules && other.registry.iter().all(|it| self.registry.contains(it))
     }
 }
 
+/// The store's record of the current epoch and of who leads it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lease {
     pub epoch: u64,
-    /// It holds the lease for as long as it is a live member.
+    /// The leader, which holds the lease for as long as it is a live member.
     pub holder: Option<ShardId>,
-    /// What last ran the world.
+    /// The build that last ran the world.
     pub build: Build,
     /// The journal before this tick was written under other rules, or other content.
     pub rules_since: Tick,
     /// Why no epoch may begin until an operator says so.
     pub halted: Option<String>,
-    /// Set when the epoch has come to an orderly end.
+    /// This is set when the epoch has come to an orderly end.
     pub ending: Option<RunEnding>,
+    /// The last shard number that was given out.
     pub enrolled: ShardId,
     #[serde(default)]
     pub timeline: Timeline,
 }
 
-/// Which history this is. A world takes a new one whenever it goes back, or is copied.
+/// Identifies one history of a world. The world takes a new timeline whenever it goes back, or is
+/// copied.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
     pub id: u64,
@@ -72,7 +79,7 @@ struct Ancestor {
 }
 
 impl Timeline {
-    /// Every transaction reads them, so only a few are kept.
+    /// Every transaction reads the ancestors, so only a few are kept.
     const MAX_ANCESTORS: usize = 8;
 
     /// Begins a timeline that is the same as this one before `tick`. The time of day makes its id
@@ -86,7 +93,8 @@ impl Timeline {
         self.id = now_ms.max(self.id + 1);
     }
 
-    /// The ticks before this are known to be the same in the timeline `other`.
+    /// Returns the tick before which this timeline and the timeline `other` are known to be the
+    /// same.
     pub fn shared_until(&self, other: u64) -> Tick {
         if other == self.id {
             return Tick::NEVER;
@@ -96,6 +104,7 @@ impl Timeline {
     }
 }
 
+/// The state in which an epoch came to an orderly end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunEnding {
     pub tick: Tick,
@@ -107,16 +116,16 @@ pub struct RunEnding {
 /// The end of the journal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Head {
-    /// Numbers the appends.
+    /// How many appends there have been.
     pub appends: u64,
     /// The next entry's position.
     pub entries: u64,
-    /// No served tick has run, and no entry lies, at or after this.
+    /// No served tick has run, and no entry lies, at or after this tick.
     pub horizon: Tick,
     /// By the store's clock, when the world was last known to be served.
     pub served_at_ms: Option<u64>,
     pub pace: Pace,
-    /// The same moment, by the clock of the machine that served it.
+    /// The same time as `served_at_ms`, by the clock of the machine that served the world.
     #[serde(default)]
     pub served_at_host_ms: Option<u64>,
     /// The real time for which the world has been served. No wall clock counts towards it.
@@ -127,10 +136,11 @@ pub struct Head {
     pub outage_until: Tick,
 }
 
+/// Whether and how fast the world runs, as operators have set it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pace {
     pub paused: bool,
-    /// Simulated seconds in a real one, when serving.
+    /// How many simulated seconds pass in a real one, while the world is served.
     pub speed: f64,
 }
 
@@ -164,14 +174,15 @@ pub struct ClientCursor {
     pub client: u64,
     pub sequence: u64,
     pub tick: Tick,
-    /// `None` after a restore, which knows only that the command was taken.
+    /// A hash of the command. It is `None` after a restore, which knows only that the command was
+    /// taken.
     pub fingerprint: Option<u64>,
     /// The head's `uptime_ms` when the command was taken.
     #[serde(default)]
     pub uptime_ms: u64,
 }
 
-/// Written last, so a checkpoint that has one is whole.
+/// Describes a checkpoint. The manifest is written last, so a checkpoint that has one is whole.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub id: CheckpointId,
@@ -185,13 +196,13 @@ pub struct Manifest {
 pub struct Block {
     pub from: Tick,
     pub until: Tick,
-    /// One for each worker that had any, each in event log order. Events of other ticks are
-    /// ignored, so a block is cut by changing `from` or `until`.
+    /// One run for each worker that had events, each in the order of the event log. Events outside
+    /// the block's ticks are ignored, so a block is cut by changing `from` or `until`.
     pub runs: Vec<Packed>,
 }
 
 impl Block {
-    /// Without its ticks before `tick`.
+    /// Returns the block without its ticks before `tick`.
     pub(crate) fn starting_at(self, tick: Tick) -> Block {
         Block { from: self.from.max(tick), ..self }
     }
@@ -210,12 +221,13 @@ pub struct EventRange {
     pub loose_bytes: u64,
 }
 
-/// In ticks before the newest checkpoint.
+/// How far back the store keeps its history, in ticks before the newest checkpoint.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Retention {
-    /// Of checkpoints and journal, beyond the two checkpoints that are always kept.
+    /// How far back checkpoints and the journal are kept. The newest two checkpoints are always
+    /// kept.
     pub history: u64,
-    /// `None` keeps all.
+    /// How far back events are kept. `None` keeps all of them.
     pub events: Option<u64>,
 }
 
@@ -223,34 +235,37 @@ pub struct Retention {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     pub id: ShardId,
-    /// Where its peers reach it.
+    /// The address at which the shard's peers reach it.
     pub address: String,
     pub pid: u32,
     pub threads: usize,
     pub build: Build,
     pub lease_ms: u64,
-    /// Set by the store, from its clock. It changes at every heartbeat.
+    /// The time of the last heartbeat, which the store sets from its own clock. It changes at every
+    /// heartbeat.
     pub seen_at_ms: u64,
     pub draining: bool,
+    /// The peers to which the shard has a link.
     pub linked: BTreeSet<ShardId>,
-    /// The last epoch in which it could not go on.
+    /// The last epoch in which the shard could not go on.
     pub broken_epoch: u64,
-    /// Its actors that are stuck in a turn.
+    /// A description of each of the shard's actors that is stuck in a turn.
     pub hung: Vec<String>,
-    /// From the leader alone.
+    /// Only the leader gives an overview.
     pub overview: Option<Overview>,
-    /// Why its requests to the store fail, if they do.
+    /// Why the shard's requests to the store fail, if they do.
     #[serde(default)]
     pub store_trouble: Option<String>,
 }
 
+/// The leader's account of how the world is running.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
     pub tick: Tick,
     /// Why no ticks are run, if none are.
     pub waiting: Option<String>,
     pub holdings: BTreeMap<ShardId, ShardLoad>,
-    /// With the number of messages held for each.
+    /// The actors in quarantine, each with the number of messages that are held for it.
     pub quarantined: Vec<(Panicked, usize)>,
     /// The kind of reason that `waiting` gives.
     #[serde(default)]
@@ -265,8 +280,9 @@ pub struct Overview {
 pub struct StoreProgress {
     pub epoch: u64,
     pub appends: u64,
+    /// The event log holds the events before this tick.
     #[serde(rename = "chronicled")]
-    pub event_range: Tick,
+    pub events_until: Tick,
 }
 
 /// Why the galaxy stands still.
@@ -284,11 +300,11 @@ pub enum StallKind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ShardLoad {
     pub partitions: usize,
-    /// Cores' worth of turns.
+    /// The time that the shard's partitions spend in turns, in cores.
     pub load: f64,
 }
 
-/// What was done, or why not.
+/// The verdict on an admin request: what was done, or why it was not.
 pub type AdminResult = Result<String, String>;
 
 /// An operator's request, left in the store for the shards to find.
@@ -299,12 +315,13 @@ pub struct AdminRequest {
     #[serde(rename = "verb")]
     pub admin_op: AdminOp,
     pub verdict: Option<AdminResult>,
-    /// What it came to, written with the append that carries it out. A later leader
-    /// then gives this verdict, and does not carry it out again.
+    /// The request's outcome, written with the append that carries it out. A later leader then
+    /// gives this verdict, and does not carry the request out again.
     #[serde(default)]
     pub journalled: Option<String>,
 }
 
+/// What an admin request asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AdminOp {
     Drain(ShardId),
@@ -324,7 +341,7 @@ pub enum AdminOp {
     Resume,
     Speed(f64),
     Checkpoint,
-    /// Runs so many ticks of a paused world.
+    /// Runs this many ticks, and then pauses the world.
     Step(u64),
 }
 
@@ -333,8 +350,8 @@ pub enum AdminOp {
 pub enum Revocation {
     /// One token, by a hash of its header and claims.
     Token(u64),
-    /// Those of a role and a subject that were issued up to a time, in ms since 1970.
+    /// The tokens of a role and a subject that were issued up to a time, in ms since 1970.
     Subject { role: String, subject: String, until_ms: u64 },
-    /// All that were issued up to a time.
+    /// All tokens that were issued up to a time, in ms since 1970.
     All { until_ms: u64 },
 }

@@ -1,4 +1,4 @@
-//! What running shards ask of the store. Those with an `epoch` are fenced.
+//! What running shards ask of the store, and its replies. A request that has an `epoch` is fenced.
 
 use std::collections::BTreeSet;
 
@@ -67,7 +67,7 @@ pub enum StoreRequest {
     /// Gives [`StoreReply::Bytes`]: the room that the event log takes.
     EventLogSize,
     Revoke(Revocation),
-    /// Gives [`StoreReply::Revocations`]: the next few, after so many.
+    /// Gives [`StoreReply::Revocations`]: the next few revocations after this many.
     Revocations(u64),
 }
 
@@ -75,13 +75,13 @@ pub enum StoreRequest {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Candidacy {
     pub shard: ShardId,
-    /// The epoch that it follows.
+    /// The epoch that the new one would follow.
     pub after: u64,
     /// The last heartbeat of a leader that the shard has found to be silent.
     /// The lease is free unless the holder has been heard from since.
     pub silent_since_ms: Option<u64>,
     pub build: Build,
-    /// Checkpoints not to start from.
+    /// The checkpoints that the new epoch must not start from.
     pub damaged: Vec<CheckpointId>,
     /// Whether to replay a journal that other rules wrote.
     pub open_unsealed: bool,
@@ -97,7 +97,7 @@ pub struct Append {
     pub cursors: Vec<ClientCursor>,
     /// Clients whose cursors have lapsed.
     pub lapsed_clients: Vec<u64>,
-    /// The admin requests that it carries out, each with what came of it.
+    /// The ids of the admin requests that the append carries out, each with its outcome.
     pub admin_requests: Vec<(u64, String)>,
     /// Whether to date the head, as that of a world that is being served.
     pub is_served: bool,
@@ -106,7 +106,7 @@ pub struct Append {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum StoreReply {
     Done,
-    View(Box<ClusterState>),
+    ClusterState(Box<ClusterState>),
     Opening(Box<Opening>),
     Parts(Vec<Packed>),
     AdminRequested(u64),
@@ -118,21 +118,21 @@ pub enum StoreReply {
 /// The store's small rows, at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClusterState {
-    /// By the store's clock.
+    /// The time of the read, by the store's clock.
     pub now_ms: u64,
-    /// By the clock of the machine that read it.
+    /// The time of the read, by the clock of the machine that made it.
     pub host_now_ms: u64,
     pub lease: Lease,
     pub head: Head,
     pub event_range: EventRange,
     pub retention: Retention,
-    /// The dead included, for a while.
+    /// The shards, including for a while those that have died.
     pub members: Vec<Member>,
     /// The members whose leases have run out. The store judges that by its clock, which may
     /// step. A [`Monitor`](crate::Monitor) that reads views again and again does better.
     pub lapsed: BTreeSet<ShardId>,
     pub admin_requests: Vec<AdminRequest>,
-    /// How many there have been.
+    /// How many revocations there have been.
     pub revocations: u64,
 }
 
@@ -156,16 +156,16 @@ impl ClusterState {
         self.live_member(self.lease.holder?)
     }
 
-    /// As the store shows it, which may be more than is durable.
+    /// Returns how far the store has come by this view, which may be further than is durable.
     pub fn progress(&self) -> StoreProgress {
         StoreProgress {
             epoch: self.lease.epoch,
             appends: self.head.appends,
-            event_range: self.event_range.until,
+            events_until: self.event_range.until,
         }
     }
 
-    /// `None` while the galaxy runs.
+    /// Returns why the galaxy stands still, or `None` while it runs.
     pub fn stall(&self) -> Option<Stall> {
         let stall = |kind, reason: &str| Some(Stall { kind, reason: reason.to_owned() });
         if let Some(reason) = &self.lease.halted {
@@ -195,12 +195,12 @@ impl ClusterState {
     }
 }
 
-/// All that a new epoch starts from. It is read after the epoch was raised.
+/// All that a new epoch starts from. It is read after the epoch's number was raised.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Opening {
     pub view: ClusterState,
     pub checkpoint: Manifest,
-    /// From the checkpoint on, by tick and position.
+    /// The journal's entries from the checkpoint on, sorted by tick and position.
     pub journal: Vec<JournalEntry>,
     pub cursors: Vec<ClientCursor>,
 }

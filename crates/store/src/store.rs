@@ -19,7 +19,7 @@ pub use world::{FORMAT, NewWorld};
 
 use crate::{Access, Backend, ClusterState, Error, StoreReply, StoreRequest};
 
-/// One connection. It serves one thread.
+/// One connection to a store, for use by one thread at a time.
 pub struct Store {
     backend: Box<dyn Backend>,
 }
@@ -32,7 +32,7 @@ impl Store {
     pub fn execute(&mut self, request: &StoreRequest) -> Result<StoreReply, Error> {
         match request {
             StoreRequest::Heartbeat(member) => {
-                return Ok(StoreReply::View(Box::new(self.heartbeat(member)?)));
+                return Ok(StoreReply::ClusterState(Box::new(self.heartbeat(member)?)));
             }
             StoreRequest::BeginEpoch(candidacy) => {
                 return Ok(StoreReply::Opening(Box::new(self.begin_epoch(candidacy)?)));

@@ -16,7 +16,7 @@ fn manifest(id: u64, tick: u64) -> Manifest {
     Manifest { id, tick: Tick(tick), weights: vec![] }
 }
 
-fn founding(content: &str) -> NewWorld {
+fn new_world(content: &str) -> NewWorld {
     let parts = vec![(0, Packed::of("first"))];
     NewWorld { content: Packed::of(content), build: build(1), manifest: manifest(0, 0), parts }
 }
@@ -38,10 +38,10 @@ fn begin(store: &mut Store, shard: ShardId, after: u64, rules: u32) -> Result<Op
     Ok(*opening)
 }
 
-/// A founded store, in epoch 1.
+/// Creates a world in the store, and begins epoch 1.
 fn running(location: &Location) -> Store {
     let mut store = location.connect(LEASE).unwrap();
-    assert!(store.create_world(&founding("ours")).unwrap());
+    assert!(store.create_world(&new_world("ours")).unwrap());
     beat(&mut store, 1, 3_600_000);
     begin(&mut store, 1, 0, 1).unwrap();
     store
@@ -84,7 +84,8 @@ fn commit(epoch: u64, id: u64, tick: u64) -> StoreRequest {
     StoreRequest::Commit { epoch, manifest: manifest(id, tick), damaged: vec![] }
 }
 
-/// Each step has one entry, ten ticks of events and a checkpoint.
+/// Advances the world by some steps, each of which has one entry, ten ticks of events and a
+/// checkpoint.
 fn advance(store: &mut Store, steps: std::ops::RangeInclusive<u64>, retention: Retention) {
     store.set_retention(retention).unwrap();
     for n in steps {
@@ -112,13 +113,13 @@ fn ticks(store: &mut Store) -> [Vec<u64>; 3] {
 
 type Fresh<'a> = &'a mut dyn FnMut() -> Location;
 
-fn a_world_is_founded_once(fresh: Fresh) {
+fn a_world_is_created_once(fresh: Fresh) {
     let location = fresh();
     assert_eq!(location.connect(LEASE).unwrap().content(), Ok(None));
-    let found =
-        |name| (location.connect(LEASE).unwrap().create_world(&founding(name)).unwrap(), name);
+    let create =
+        |name| (location.connect(LEASE).unwrap().create_world(&new_world(name)).unwrap(), name);
     let results = std::thread::scope(|scope| {
-        ["a", "b", "c"].map(|name| scope.spawn(move || found(name))).map(|it| it.join().unwrap())
+        ["a", "b", "c"].map(|name| scope.spawn(move || create(name))).map(|it| it.join().unwrap())
     });
     let winners: Vec<_> = results.iter().filter(|result| result.0).collect();
     let mut store = location.connect(LEASE).unwrap();
@@ -257,7 +258,7 @@ fn a_large_checkpoint_and_a_backup_come_back_whole(fresh: Fresh) {
     assert!(matches!(store.history().unwrap().back_up(&mut copy), Err(Error::Refused { .. })));
 }
 
-fn a_admin_request_gets_its_verdict(fresh: Fresh) {
+fn an_admin_request_gets_its_verdict(fresh: Fresh) {
     let mut store = running(&fresh());
     let [first, second] =
         [AdminOp::Pause, AdminOp::Resume].map(|admin_op| store.admin_request(admin_op).unwrap());
@@ -304,7 +305,7 @@ fn revocations_are_read_in_order_and_copied(fresh: Fresh) {
 fn conform(fresh: Fresh) {
     a_store_that_went_backwards_takes_a_new_timeline_and_repeats_no_epoch(fresh);
     revocations_are_read_in_order_and_copied(fresh);
-    a_world_is_founded_once(fresh);
+    a_world_is_created_once(fresh);
     the_lease_is_taken_only_once_it_has_lapsed(fresh);
     an_old_epoch_writes_nothing(fresh);
     a_new_epoch_sees_every_append_that_succeeded(fresh);
@@ -313,7 +314,7 @@ fn conform(fresh: Fresh) {
     retention_keeps_a_few_checkpoints_that_reach_back(fresh);
     other_rules_need_a_seal(fresh);
     a_large_checkpoint_and_a_backup_come_back_whole(fresh);
-    a_admin_request_gets_its_verdict(fresh);
+    an_admin_request_gets_its_verdict(fresh);
 }
 
 #[test]
@@ -322,12 +323,12 @@ fn memory_conforms() {
 }
 
 #[test]
-fn founders_that_race_for_a_new_file_all_get_an_answer() {
+fn creators_that_race_for_a_new_file_all_get_an_answer() {
     let folder = tempfile::tempdir().unwrap();
     for name in 0..150 {
         let location = Location::parse(&format!("{}/{name}", folder.path().display())).unwrap();
         let _owned = location.own().unwrap();
-        a_world_is_founded_once(&mut || location.clone());
+        a_world_is_created_once(&mut || location.clone());
     }
 }
 
@@ -360,7 +361,7 @@ fn postgres_ends_a_frozen_writers_transaction() {
     let mut store = running(&location);
     let mut frozen = location.backend(LEASE).unwrap();
     frozen.begin(Access::Ordered(Table::Journal)).unwrap();
-    // Its own wait for the lock may run out first.
+    // The new epoch's own wait for the lock may run out first, so it gets a second try.
     let opening = begin(&mut store, 1, 1, 1).or_else(|_| begin(&mut store, 1, 1, 1));
     assert_eq!(opening.unwrap().view.lease.epoch, 2);
     assert!(frozen.commit(&[Write::Put(Table::Journal, (1, 1), vec![1].into())]).is_err());
@@ -417,7 +418,7 @@ fn until_it_waits<T: Send + std::fmt::Debug + 'static>(
     thread
 }
 
-/// From now on no commit is replicated.
+/// Makes the server wait for a standby that does not exist, so that no commit is replicated.
 fn lose_standby(server: &Postgres) {
     server.set("synchronous_standby_names", "absent");
     // The checkpointer tells the other processes, a moment later.
@@ -468,7 +469,7 @@ fn a_world_keeps_to_the_first_schema_of_the_search_path() {
     let url = format!("{url}&options=-csearch_path%3Dstaging,public");
     let mut staging = Location::parse(&url).unwrap().connect(LEASE).unwrap();
     assert_eq!(staging.content(), Ok(None));
-    assert!(staging.create_world(&founding("another")).unwrap());
+    assert!(staging.create_world(&new_world("another")).unwrap());
     assert_eq!(public.content(), Ok(Some(Packed::of("ours"))));
     assert_eq!(staging.view().unwrap().lease.epoch, 0);
 }

@@ -1,4 +1,4 @@
-//! The way to an OTLP collector. All waiting is done on the exporter's own thread.
+//! Sends spans to an OTLP collector. All waiting is done on the exporter's own thread.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -12,13 +12,13 @@ use crate::{Warn, variable, warn_ignored};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The one for traces, or else the one for all signals.
+/// Reads the OTLP variable with this name for traces, or else the one for all signals.
 fn setting(name: &str) -> Option<String> {
     variable(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}"))
         .or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
 }
 
-/// `None` unless traces are asked for.
+/// Makes the exporter, or returns `None` if the environment does not ask for traces.
 pub(crate) fn exporter(warn: Warn) -> Result<Option<SpanExporter>, String> {
     if is_disabled(variable("OTEL_SDK_DISABLED").as_deref(), &warn) {
         return Ok(None);
@@ -56,7 +56,8 @@ fn is_disabled(value: Option<&str>, warn: &Warn) -> bool {
     }
 }
 
-/// `None` if the list of exporters names none that is known here.
+/// Returns whether a list of exporters asks for OTLP, or `None` if it names no exporter that is
+/// known here.
 fn wants_otlp(exporters: Option<&str>, warn: &Warn) -> Option<bool> {
     let mut is_wanted = None;
     for name in exporters?.to_ascii_lowercase().split(',').map(str::trim) {
@@ -80,7 +81,7 @@ fn check_protocol(protocol: Option<&str>, warn: &Warn) -> Result<(), String> {
     Ok(())
 }
 
-/// `None` is no limit, which the specification writes as 0.
+/// Parses the timeout. `None` means no limit, which the specification writes as 0.
 fn timeout(milliseconds: Option<&str>, warn: &Warn) -> Option<Duration> {
     let Some(text) = milliseconds else { return Some(DEFAULT_TIMEOUT) };
     match text.parse::<u32>() {
@@ -113,14 +114,14 @@ fn tls() -> Result<TlsConfig, String> {
 
 struct OtlpClient {
     agent: ureq::Agent,
-    /// So that trouble is told of once.
+    /// Whether the last request failed, so that a spell of trouble is reported only once.
     is_failing: AtomicBool,
     warn: Warn,
 }
 
 impl std::fmt::Debug for OtlpClient {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Courier")
+        f.write_str("OtlpClient")
     }
 }
 

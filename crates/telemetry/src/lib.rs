@@ -19,21 +19,22 @@ pub use log::RateLimit;
 pub use metrics::{Metrics, Reading};
 use sampling::Sampling;
 pub use tracer::{Parent, Span, Topic, Trace, Tracer};
-/// For [`log!`] to use.
+/// This is exported only for [`log!`] to use.
 #[doc(hidden)]
 pub use tracing;
 
-/// Told of trouble with tracing, which never stops a shard.
+/// A callback that is told of trouble with tracing. Such trouble never stops a shard.
 pub type Warn = Arc<dyn Fn(String) + Send + Sync>;
 
 pub struct Telemetry {
     pub metrics: Metrics,
-    /// `None` unless the `OTEL_*` variables name a collector.
+    /// This is `None` unless the `OTEL_*` variables name a collector.
     pub tracer: Option<Tracer>,
 }
 
 impl Telemetry {
-    /// All shards of a cluster must have one `salt`, and other clusters another.
+    /// Trace ids are derived from `salt`, so all shards of a cluster must pass the same one, and
+    /// other clusters another.
     pub fn start(shard: u64, salt: u64, warn: Warn) -> Telemetry {
         let tracer = Tracer::from_environment(shard, salt, warn.clone()).unwrap_or_else(|why| {
             warn(format!("no traces are sent: {why}"));
@@ -47,13 +48,15 @@ impl Telemetry {
         self.tracer.as_ref()?.sampled(topic)
     }
 
-    /// The trace of a topic that is too rare or too telling to leave to chance.
+    /// The trace of a topic that is too rare or too important to leave to sampling, if traces are
+    /// on.
     pub fn kept(&self, topic: Topic<'_>) -> Option<Trace<'_>> {
         self.tracer.as_ref().map(|tracer| tracer.kept(topic))
     }
 }
 
-/// An empty variable counts as none, as the OpenTelemetry specification asks.
+/// Reads an environment variable. An empty one counts as unset, as the OpenTelemetry specification
+/// asks.
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())
 }

@@ -6,19 +6,20 @@ use prometheus::{
     TextEncoder,
 };
 
-/// With edges at a tick of 30 and of 60 a second, and at the usual mail delay.
-const SECONDS: [f64; 13] =
+/// The histograms' buckets. They have edges at the length of a tick at 30 and at 60 ticks a second,
+/// and at the usual mail delay.
+const BUCKET_SECONDS: [f64; 13] =
     [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.0167, 0.0333, 0.05, 0.1, 0.2, 0.5, 1.0, 5.0];
 const VALID: &str = "the metric's name is valid, and its own";
 
 pub struct Metrics {
     pub tick_seconds: Histogram,
     pub slow_ticks: IntCounter,
-    /// By phase.
+    /// This counter has the worker's phase as a label.
     pub worker_seconds: CounterVec,
-    /// By peer.
+    /// This counter has the shard that was waited for as a label.
     pub waited_seconds: CounterVec,
-    /// By request.
+    /// This histogram has the kind of request as a label.
     pub store_seconds: HistogramVec,
     pub store_failures: IntCounter,
     pub command_seconds: Histogram,
@@ -46,7 +47,7 @@ fn registry(shard: u64) -> Registry {
     Registry::new_custom(Some("orrery".into()), Some(labels)).expect(VALID)
 }
 
-fn enter<M: Collector + Clone + 'static>(registry: &Registry, made: prometheus::Result<M>) -> M {
+fn register<M: Collector + Clone + 'static>(registry: &Registry, made: prometheus::Result<M>) -> M {
     let metric = made.expect(VALID);
     registry.register(Box::new(metric.clone())).expect(VALID);
     metric
@@ -55,11 +56,12 @@ fn enter<M: Collector + Clone + 'static>(registry: &Registry, made: prometheus::
 impl Metrics {
     pub(crate) fn new(shard: u64) -> Metrics {
         let registry = registry(shard);
-        let timed = |name, help| HistogramOpts::new(name, help).buckets(SECONDS.into());
-        let histogram = |name, help| enter(&registry, Histogram::with_opts(timed(name, help)));
-        let counter = |name, help| enter(&registry, IntCounter::new(name, help));
-        let seconds_by =
-            |label, name, help| enter(&registry, CounterVec::new(Opts::new(name, help), &[label]));
+        let timed = |name, help| HistogramOpts::new(name, help).buckets(BUCKET_SECONDS.into());
+        let histogram = |name, help| register(&registry, Histogram::with_opts(timed(name, help)));
+        let counter = |name, help| register(&registry, IntCounter::new(name, help));
+        let seconds_by = |label, name, help| {
+            register(&registry, CounterVec::new(Opts::new(name, help), &[label]))
+        };
         let store_seconds = timed("store_seconds", "Time that a request to the store took.");
         Metrics {
             tick_seconds: histogram(
@@ -80,7 +82,7 @@ impl Metrics {
                 "waited_seconds_total",
                 "Time that the leader waited for each shard alone.",
             ),
-            store_seconds: enter(&registry, HistogramVec::new(store_seconds, &["request"])),
+            store_seconds: register(&registry, HistogramVec::new(store_seconds, &["request"])),
             store_failures: counter(
                 "store_failures_total",
                 "Requests that the store did not answer, and that were repeated.",
@@ -109,7 +111,7 @@ impl Metrics {
         }
     }
 
-    /// In Prometheus's text format, together with the gauges as they stand now.
+    /// Renders all metrics in Prometheus's text format, together with the given gauges.
     pub fn render(&self, gauges: impl IntoIterator<Item = Reading>) -> String {
         let momentary = registry(self.shard);
         for Reading { name, help, label, value } in gauges {
@@ -117,7 +119,7 @@ impl Metrics {
             if let Some((label, text)) = label {
                 options = options.const_label(label, text);
             }
-            enter(&momentary, Gauge::with_opts(options)).set(value);
+            register(&momentary, Gauge::with_opts(options)).set(value);
         }
         let families = [momentary.gather(), self.registry.gather()].concat();
         TextEncoder::new().encode_to_string(&families).expect("no family is empty")

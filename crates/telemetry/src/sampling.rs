@@ -1,4 +1,4 @@
-//! Which traces are sent.
+//! Decides which traces are sent.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
@@ -6,15 +6,16 @@ use std::time::Instant;
 use crate::{Warn, variable, warn_ignored};
 
 const USUAL_SHARE: f64 = 0.01;
-/// For each shard, however busy it is, besides those that are always kept.
+/// Each shard sends at most this many sampled spans a second, besides the spans that are always
+/// kept.
 const SPANS_A_SECOND: f64 = 1000.0;
-/// Lets a burst through.
+/// An unused budget builds up to this many spans, which lets a burst through.
 const MAX_SAVED_SPANS: f64 = 5.0 * SPANS_A_SECOND;
 
 pub(crate) struct Sampling {
-    /// Ids whose low half is below this are sampled.
+    /// A trace is sampled if the low half of its id is below this bound.
     bound: u128,
-    /// How many spans may be sent, as of a time.
+    /// How many spans may be sent, and the time at which that was worked out.
     budget: Mutex<(f64, Instant)>,
 }
 
@@ -30,7 +31,7 @@ impl Sampling {
         Sampling { bound, budget: Mutex::new((MAX_SAVED_SPANS, Instant::now())) }
     }
 
-    /// By the id alone, so that all shards agree.
+    /// Whether a trace is sampled. That depends on its id alone, so that all shards agree.
     pub(crate) fn picks(&self, trace: u128) -> bool {
         u128::from(trace as u64) < self.bound
     }
@@ -40,13 +41,16 @@ impl Sampling {
         let earned = now.saturating_duration_since(*then).as_secs_f64() * SPANS_A_SECOND;
         *left = (*left + earned).min(MAX_SAVED_SPANS);
         *then = now.max(*then);
-        let can = *left >= 1.0;
-        *left -= f64::from(u8::from(can));
-        can
+        let can_afford = *left >= 1.0;
+        if can_afford {
+            *left -= 1.0;
+        }
+        can_afford
     }
 }
 
-/// No trace here has a parent from elsewhere, so `parentbased_` changes nothing.
+/// Returns the share of traces to sample. No trace here has a parent from elsewhere, so
+/// `parentbased_` changes nothing.
 fn share(sampler: Option<&str>, argument: Option<&str>, warn: &Warn) -> f64 {
     let Some(sampler) = sampler else { return ratio(argument, warn).unwrap_or(USUAL_SHARE) };
     match sampler.to_ascii_lowercase().trim_start_matches("parentbased_") {

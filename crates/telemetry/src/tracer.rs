@@ -1,4 +1,5 @@
-//! Spans are made once they have ended, when it is known whether they are worth keeping.
+//! Makes spans and queues them for export. A span is made once it has ended, when it is known
+//! whether it is worth keeping.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
@@ -12,13 +13,14 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 use crate::{Sampling, Warn, collector, variable};
 
-/// For the last spans to be sent, when a shard ends.
-const FAREWELL: Duration = Duration::from_millis(300);
+/// How long a shard that is ending waits for its last spans to be sent.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(300);
 
-/// What a trace is about. Every shard that has a part in it can tell.
+/// What a trace is about. Every shard that has a part in the trace knows its topic, and derives the
+/// trace's id from that.
 #[derive(Clone, Copy)]
 pub enum Topic<'a> {
-    /// One of the leader's orders to all workers, such as to run a tick.
+    /// One of the leader's directives to all workers, such as to run a tick.
     Directive {
         epoch: u64,
         number: u64,
@@ -38,26 +40,29 @@ pub enum Topic<'a> {
 /// Where a span hangs in its trace.
 #[derive(Clone, Copy)]
 pub enum Parent {
-    /// The one span that [`Parent::RemoteChild`]es hang from, on whichever shard they are.
+    /// The span is the root of its trace. Every [`Parent::RemoteChild`] hangs from it, on whichever
+    /// shard.
     Root,
+    /// The span is a child of the root, which another shard may make.
     RemoteChild,
-    /// One of several at the top.
+    /// The span has no parent, and is one of several at the top of its trace.
     Apart,
+    /// The span is a child of the span with this id.
     Under(u64),
 }
 
 pub struct Span {
     pub name: &'static str,
-    pub place: Parent,
+    pub parent: Parent,
     pub began: Instant,
     pub took: Duration,
     pub attributes: Vec<KeyValue>,
 }
 
 impl Span {
-    /// One that ends now.
-    pub fn since(began: Instant, name: &'static str, place: Parent) -> Span {
-        Span { name, place, began, took: began.elapsed(), attributes: Vec::new() }
+    /// Makes a span that ends now.
+    pub fn since(began: Instant, name: &'static str, parent: Parent) -> Span {
+        Span { name, parent, began, took: began.elapsed(), attributes: Vec::new() }
     }
 
     pub fn with_number(mut self, key: &'static str, value: u64) -> Span {
@@ -117,7 +122,7 @@ impl Tracer {
 
     /// Gives the last spans a moment to leave.
     pub fn stop(&self) {
-        let _ = self.queue.shutdown_with_timeout(FAREWELL);
+        let _ = self.queue.shutdown_with_timeout(SHUTDOWN_TIMEOUT);
     }
 }
 
@@ -134,6 +139,7 @@ fn resource(shard: u64, user_attributes: Box<dyn ResourceDetector>) -> Resource 
     builder.build()
 }
 
+/// A trace to which spans can be added.
 pub struct Trace<'t> {
     tracer: &'t Tracer,
     id: u128,
@@ -141,25 +147,26 @@ pub struct Trace<'t> {
 }
 
 impl Trace<'_> {
-    /// As collectors show it.
+    /// Returns the trace's id as collectors show it.
     pub fn id(&self) -> String {
         format!("{:032x}", self.id)
     }
 
-    /// Returns the place for its children. It is dropped if the queue is full.
+    /// Queues a span, and returns the parent to give to its children. The span is dropped if the
+    /// queue is full, or if the trace is only sampled and the budget is spent.
     pub fn add(&self, span: Span) -> Parent {
-        let Span { name, place, began, took, attributes } =
+        let Span { name, parent, began, took, attributes } =
             span.with_number("orrery.shard", self.tracer.shard);
         let tracer = self.tracer;
-        let trunk = (self.id >> 64) as u64 | 1;
+        let root_id = (self.id >> 64) as u64 | 1;
         let now = Instant::now();
         let fresh = || {
             let words = [tracer.shard, tracer.spans.fetch_add(1, Relaxed)].map(u64::to_le_bytes);
             xxh3_64_with_seed(words.as_flattened(), tracer.salt) | 1
         };
-        let (id, parent) = match place {
-            Parent::Root => (trunk, 0),
-            Parent::RemoteChild => (fresh(), trunk),
+        let (id, parent_id) = match parent {
+            Parent::Root => (root_id, 0),
+            Parent::RemoteChild => (fresh(), root_id),
             Parent::Apart => (fresh(), 0),
             Parent::Under(parent) => (fresh(), parent),
         };
@@ -173,8 +180,8 @@ impl Trace<'_> {
                     false,
                     TraceState::NONE,
                 ),
-                parent_span_id: SpanId::from(parent),
-                parent_span_is_remote: matches!(place, Parent::RemoteChild),
+                parent_span_id: SpanId::from(parent_id),
+                parent_span_is_remote: matches!(parent, Parent::RemoteChild),
                 span_kind: SpanKind::Internal,
                 name: name.into(),
                 start_time,

@@ -1,4 +1,4 @@
-//! Which partitions to move next, by measured load.
+//! Chooses which partitions to move next, from their measured loads.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,37 +9,43 @@ use serde::{Deserialize, Serialize};
 use crate::WorkerId;
 use crate::topology::{Topology, TopologyVersion};
 
-/// The most partitions in one move of a served galaxy. It runs between moves, so this bounds the pause.
-pub(crate) const STEP: usize = 48;
+/// The most partitions that one move of a served world carries. The world runs between moves, so
+/// this limit bounds each pause.
+pub(crate) const MAX_PARTITIONS_PER_MOVE: usize = 48;
 /// The share of a new measurement in the running average.
 const FRESHNESS: f64 = 0.3;
 
+/// Keeps a running average of each partition's load, and plans the moves that even out the workers.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Balancer {
-    /// In cores, by partition.
+    /// The average load of each partition, in cores.
     loads: Vec<f64>,
-    /// Seconds in turns since the loads were last updated.
+    /// The seconds that each partition has spent in turns since the loads were last updated.
     busy: Vec<f64>,
+    /// Whether the workers are uneven enough that moves are being made to level them.
     levelling: bool,
-    /// Where an operator put them. Only a drain moves them again.
+    /// The partitions that an operator has placed. Only a drain moves them again.
     placed: BTreeSet<usize>,
 }
 
 impl Balancer {
-    /// The weights count only until there is a measurement.
+    /// Estimates the loads from a checkpoint's weights, which count only until there is a
+    /// measurement.
     pub fn new(weights: &[u64]) -> Balancer {
         let total = weights.iter().sum::<u64>().max(1) as f64;
         let loads = weights.iter().map(|&weight| 1e-3 * weight as f64 / total).collect();
         Balancer { loads, busy: vec![0.0; PARTITIONS], levelling: false, placed: BTreeSet::new() }
     }
 
+    /// Adds one worker's report of the seconds that each partition has spent in turns.
     pub fn count(&mut self, busy: &[(u16, f32)]) {
-        for &(partition, seconds) in busy.iter() {
+        for &(partition, seconds) in busy {
             self.busy[usize::from(partition)] += f64::from(seconds)
         }
     }
 
-    /// Takes what was counted over `seconds`, and decides whether the topology needs levelling.
+    /// Updates the loads from the last `seconds` of reports, and decides whether the workers need
+    /// levelling.
     pub fn measure(&mut self, seconds: f64, topology: &Topology) {
         for (load, busy) in self.loads.iter_mut().zip(&mut self.busy) {
             *load += FRESHNESS * (std::mem::take(busy) / seconds - *load);
@@ -49,8 +55,8 @@ impl Balancer {
             workers[topology.placement.owner(partition)] += self.loads[partition]
         }
         let mean = workers.iter().sum::<f64>() / workers.len() as f64;
-        let most = workers.iter().copied().fold(0.0, f64::max);
-        self.levelling |= most > 1.2 * mean && most - mean > 0.02;
+        let highest = workers.iter().copied().fold(0.0, f64::max);
+        self.levelling |= highest > 1.2 * mean && highest - mean > 0.02;
     }
 
     pub fn holding(&self, topology: &Topology, shard: ShardId) -> ShardLoad {
@@ -65,13 +71,14 @@ impl Balancer {
     /// Gives one partition to a shard's least loaded worker.
     pub fn place(&mut self, topology: &Topology, partition: usize, shard: ShardId) -> Topology {
         self.placed.insert(partition);
-        let mut draft = Draft::of(topology, &[], &self.loads);
+        let mut draft = DraftTopology::of(topology, &[], &self.loads);
         draft.give(partition, draft.lightest(|worker_id| worker_id.shard == shard));
         draft.finish(topology, &BTreeSet::new())
     }
 
-    /// The next step towards an even topology with `joining` in it and `draining` out of it.
-    /// At least one worker id must stay.
+    /// Returns the next step towards an even topology that has the `joining` workers and lacks the
+    /// `draining` shards, or `None` if nothing needs to move. A step moves at most `step`
+    /// partitions. At least one worker must stay.
     pub fn next(
         &mut self,
         topology: &Topology,
@@ -83,7 +90,7 @@ impl Balancer {
         if !self.levelling && draining.is_empty() {
             return None;
         }
-        let mut draft = Draft::of(topology, joining, &self.loads);
+        let mut draft = DraftTopology::of(topology, joining, &self.loads);
         if draining.is_empty() {
             self.levelling = (0..step).all(|_| draft.level(&self.placed));
         } else {
@@ -106,23 +113,26 @@ impl Balancer {
                 );
             }
         }
-        Some(draft.finish(topology, draining)).filter(|new| {
-            new.worker_ids != topology.worker_ids || new.placement != topology.placement
-        })
+        let new = draft.finish(topology, draining);
+        let has_changed =
+            new.worker_ids != topology.worker_ids || new.placement != topology.placement;
+        has_changed.then_some(new)
     }
 }
 
-struct Draft {
+/// A topology that is being planned, with the load that each worker would have in it.
+struct DraftTopology {
     worker_ids: Vec<WorkerId>,
-    /// By partition.
+    /// The owner of each partition, as an index into `worker_ids`.
     owners: Vec<usize>,
+    /// The load that each partition counts for.
     weights: Vec<f64>,
-    /// By worker.
+    /// The sum of the weights of each worker's partitions.
     totals: Vec<f64>,
 }
 
-impl Draft {
-    fn of(topology: &Topology, joining: &[WorkerId], loads: &[f64]) -> Draft {
+impl DraftTopology {
+    fn of(topology: &Topology, joining: &[WorkerId], loads: &[f64]) -> DraftTopology {
         // An idle partition counts a little, so that memory and checkpoints are shared out too.
         let idle = 0.1 * loads.iter().sum::<f64>() / PARTITIONS as f64 + 1e-12;
         let weights: Vec<_> = loads.iter().map(|load| load + idle).collect();
@@ -133,20 +143,24 @@ impl Draft {
         for (&owner, weight) in owners.iter().zip(&weights) {
             totals[owner] += weight;
         }
-        Draft { worker_ids, owners, weights, totals }
+        DraftTopology { worker_ids, owners, weights, totals }
     }
 
-    fn lightest(&self, may: impl Fn(WorkerId) -> bool) -> usize {
-        let workers = (0..self.worker_ids.len()).filter(|&worker| may(self.worker_ids[worker]));
-        workers.min_by(|&a, &b| self.totals[a].total_cmp(&self.totals[b])).expect("a seat stays")
+    /// Returns the index of the least loaded worker among those that are allowed.
+    fn lightest(&self, is_allowed: impl Fn(WorkerId) -> bool) -> usize {
+        let workers =
+            (0..self.worker_ids.len()).filter(|&worker| is_allowed(self.worker_ids[worker]));
+        workers.min_by(|&a, &b| self.totals[a].total_cmp(&self.totals[b])).expect("a worker stays")
     }
 
     fn give(&mut self, partition: usize, to: usize) {
-        self.totals[std::mem::replace(&mut self.owners[partition], to)] -= self.weights[partition];
+        let from = std::mem::replace(&mut self.owners[partition], to);
+        self.totals[from] -= self.weights[partition];
         self.totals[to] += self.weights[partition];
     }
 
-    /// Gives the lightest worker the heaviest partition that narrows a gap worth narrowing.
+    /// Gives the lightest worker one partition that narrows a large gap, taking the heaviest such
+    /// partition of the most loaded worker. Returns false if no partition would help.
     fn level(&mut self, placed: &BTreeSet<usize>) -> bool {
         let to = self.lightest(|_| true);
         let mean = self.totals.iter().sum::<f64>() / self.totals.len() as f64;
@@ -158,10 +172,13 @@ impl Draft {
             |partition: usize| (self.totals[self.owners[partition]], self.weights[partition]);
         let best =
             (0..PARTITIONS).filter(helps).reduce(|a, b| if rank(b) > rank(a) { b } else { a });
-        best.map(|partition| self.give(partition, to)).is_some()
+        let Some(partition) = best else { return false };
+        self.give(partition, to);
+        true
     }
 
-    /// Drops the draining shards that hold nothing any more.
+    /// Makes the topology that follows `old`, without the draining shards that hold no partition
+    /// any more.
     fn finish(self, old: &Topology, draining: &BTreeSet<ShardId>) -> Topology {
         let holders: BTreeSet<_> =
             self.owners.iter().map(|&owner| self.worker_ids[owner].shard).collect();
@@ -191,12 +208,15 @@ mod tests {
     }
 
     fn settle(balancer: &mut Balancer, mut topology: Topology, draining: &[ShardId]) -> Topology {
-        while let Some(next) =
-            balancer.next(&topology, &[], &draining.iter().copied().collect(), STEP)
-        {
+        while let Some(next) = balancer.next(
+            &topology,
+            &[],
+            &draining.iter().copied().collect(),
+            MAX_PARTITIONS_PER_MOVE,
+        ) {
             let moved =
                 (0..PARTITIONS).filter(|&it| next.worker_id_of(it) != topology.worker_id_of(it));
-            assert!(moved.count() <= STEP);
+            assert!(moved.count() <= MAX_PARTITIONS_PER_MOVE);
             topology = next;
             if !draining.iter().all(|shard| topology.shards().contains(shard)) {
                 break;
@@ -217,8 +237,8 @@ mod tests {
         let mut balancer = Balancer::new(&[1; PARTITIONS]);
         balancer.measure(1.0, &topology);
         assert!(
-            balancer.next(&topology, &[], &BTreeSet::new(), STEP).is_none(),
-            "an even team is left alone"
+            balancer.next(&topology, &[], &BTreeSet::new(), MAX_PARTITIONS_PER_MOVE).is_none(),
+            "an even topology is left alone"
         );
 
         let hot = [0, 2, 4, 6];

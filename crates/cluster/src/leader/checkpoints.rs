@@ -129,6 +129,6 @@ impl Leader {
         checkpoints.last_tick = self.granted;
         checkpoints.replay_work = Duration::ZERO;
         checkpoints.count += 1;
-        self.directive(Directive::Checkpoint(id), context);
+        self.send_directive(Directive::Checkpoint(id), context);
     }
 }

@@ -1,4 +1,4 @@
-//! Each client's last command, by which a repeat is told from a new one.
+//! Each client's last command, by which the leader tells a repeat from a new command.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,15 +8,15 @@ use serde::{Deserialize, Serialize};
 const DAY_MS: u64 = 86_400_000;
 /// A client that gives no command while the world is served for this long is forgotten.
 const MAX_IDLE_MS: u64 = 30 * DAY_MS;
-/// Beyond so many clients, those that have been idle for a day are forgotten too.
+/// With more clients than this, those that have been idle for a day are forgotten too.
 const MANY_CLIENTS: usize = 1_000_000;
-/// So that forgetting never makes an append slow.
+/// One append forgets at most this many clients, so that forgetting never makes it slow.
 const MAX_LAPSED_AT_ONCE: usize = 64;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct ClientCursors {
     by_client: BTreeMap<u64, ClientCursor>,
-    /// The uptime of each cursor, and its client.
+    /// The same cursors as pairs of `uptime_ms` and client, so that the oldest comes first.
     by_age: BTreeSet<(u64, u64)>,
 }
 

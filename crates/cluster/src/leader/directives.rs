@@ -1,4 +1,4 @@
-//! Sends orders, and gathers what the workers say of them.
+//! Sends directives to the workers, and gathers their reports on them.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -12,23 +12,26 @@ use crate::effects::StoreOp;
 use crate::message::{Directive, Done, PeerMessage, Report};
 use crate::{NodeAction, ShardNotice, TimedTicks, Uptime};
 
-/// An order that some worker has yet to obey.
-pub(super) struct Outstanding {
+/// A directive that some worker has yet to carry out.
+pub(super) struct OutstandingDirective {
     number: u64,
-    kind: Kind,
+    kind: DirectiveKind,
+    /// How many workers have yet to report.
     awaited: usize,
-    /// By the slowest worker.
+    /// The time that the slowest worker has taken so far.
     took: Duration,
     issued: Uptime,
-    /// The shard that was heard from last, and when.
-    last: (ShardId, Uptime),
-    /// When any other shard was.
+    /// The shard that reported last.
+    last_shard: ShardId,
+    last_report_at: Uptime,
+    /// When a shard other than `last_shard` last reported.
     others_at: Uptime,
     payloads: Vec<Packed>,
     quarantined: Vec<(Panicked, usize)>,
 }
 
-enum Kind {
+/// What the leader must remember of a directive in order to complete it.
+enum DirectiveKind {
     Run { until: Tick },
     StoreEvents { from: Tick, until: Tick },
     Checkpoint,
@@ -37,54 +40,55 @@ enum Kind {
 }
 
 impl Leader {
-    /// A move goes to the old topology and the new, and is the new topology's first order.
-    pub(super) fn directive(&mut self, directive: Directive, context: &mut LeaderContext<'_>) {
+    /// Sends a directive to every shard. A move goes to the shards of both the old and the new
+    /// topology, and is the first directive of the new one.
+    pub(super) fn send_directive(&mut self, directive: Directive, context: &mut LeaderContext<'_>) {
         let mut worker_ids: BTreeSet<_> = self.topology.worker_ids.iter().copied().collect();
         let kind = match &directive {
-            &Directive::Run { until, .. } => Kind::Run { until },
+            &Directive::Run { until, .. } => DirectiveKind::Run { until },
             Directive::StoreEvents => {
-                Kind::StoreEvents { from: self.event_log.asked, until: self.granted }
+                DirectiveKind::StoreEvents { from: self.event_log.asked, until: self.granted }
             }
-            Directive::Checkpoint(_) => Kind::Checkpoint,
-            Directive::Summarise => Kind::Summarise,
+            Directive::Checkpoint(_) => DirectiveKind::Checkpoint,
+            Directive::Summarise => DirectiveKind::Summarise,
             Directive::Move(topology) => {
                 worker_ids.extend(&topology.worker_ids);
                 let old = std::mem::replace(&mut self.topology, (**topology).clone());
-                Kind::Move(MoveSummary::between(&old, topology))
+                DirectiveKind::Move(MoveSummary::between(&old, topology))
             }
         };
-        self.directives += 1;
+        self.last_directive += 1;
         let epoch = self.epoch();
-        let number = self.directives;
+        let number = self.last_directive;
         for worker_id in worker_ids.iter().filter(|worker_id| worker_id.thread == 0) {
             context.effects.send(
                 worker_id.shard,
                 PeerMessage::Directive { epoch, number, directive: directive.clone() },
             );
         }
-        let (took, payloads, quarantined) = Default::default();
-        self.outstanding.push_back(Outstanding {
+        self.outstanding.push_back(OutstandingDirective {
             number,
             kind,
             awaited: worker_ids.len(),
-            took,
+            took: Duration::ZERO,
             issued: context.now,
-            last: (context.me, context.now),
+            last_shard: context.me,
+            last_report_at: context.now,
             others_at: context.now,
-            payloads,
-            quarantined,
+            payloads: Vec::new(),
+            quarantined: Vec::new(),
         });
     }
 
     pub(super) fn runs_outstanding(&self) -> usize {
         self.outstanding
             .iter()
-            .filter(|directive| matches!(directive.kind, Kind::Run { .. }))
+            .filter(|directive| matches!(directive.kind, DirectiveKind::Run { .. }))
             .count()
     }
 
-    /// When the first of the orders that are still being carried out was given.
-    pub(super) fn oldest_order_at(&self) -> Option<Uptime> {
+    /// Returns when the oldest outstanding directive was sent.
+    pub(super) fn oldest_directive_at(&self) -> Option<Uptime> {
         self.outstanding.front().map(|directive| directive.issued)
     }
 
@@ -95,23 +99,28 @@ impl Leader {
     }
 
     pub(super) fn is_moving(&self) -> bool {
-        self.outstanding.iter().any(|directive| matches!(directive.kind, Kind::Move(_)))
+        self.outstanding.iter().any(|directive| matches!(directive.kind, DirectiveKind::Move(_)))
     }
 
-    /// The topology, and any shard that is still handing over to it.
+    /// Returns the shards of the topology, and any shard that is still handing its partitions over.
     pub fn needed_shards(&self) -> BTreeSet<ShardId> {
         let mut shards = self.topology.shards();
         for directive in &self.outstanding {
-            if let Kind::Move(summary) = &directive.kind {
+            if let DirectiveKind::Move(summary) = &directive.kind {
                 shards.extend(&summary.leaving);
             }
         }
         shards
     }
 
-    pub fn hear(&mut self, from: ShardId, report: Report, context: &mut LeaderContext<'_>) {
+    pub fn handle_report(
+        &mut self,
+        from: ShardId,
+        report: Report,
+        context: &mut LeaderContext<'_>,
+    ) {
         match report {
-            Report::Done(number, done) => self.tick_off(from, number, done, context),
+            Report::Done(number, done) => self.record_done(from, number, done, context),
             Report::Saved(weights) => self.checkpoints.saved(weights, self.epoch(), context),
             Report::Unreadable(error) => {
                 self.epoch_end = Some(EpochEnd::Damaged {
@@ -119,7 +128,7 @@ impl Leader {
                     cause: error.to_string(),
                 });
             }
-            // The next epoch will meet it again.
+            // A second panic is ignored, because the next epoch will run into it again.
             Report::Panicked { .. } if matches!(self.phase, LeaderPhase::Quarantining { .. }) => {}
             Report::Panicked { case, is_vital: true } => {
                 self.epoch_end = Some(EpochEnd::Fatal(case, "nothing can go on without it"));
@@ -136,7 +145,7 @@ impl Leader {
         }
     }
 
-    fn tick_off(
+    fn record_done(
         &mut self,
         from: ShardId,
         number: u64,
@@ -150,8 +159,11 @@ impl Leader {
             return;
         };
         directive.awaited -= 1;
-        let (before, at) = std::mem::replace(&mut directive.last, (from, context.now));
-        directive.others_at = if before == from { directive.others_at } else { at };
+        if directive.last_shard != from {
+            directive.others_at = directive.last_report_at;
+        }
+        directive.last_shard = from;
+        directive.last_report_at = context.now;
         directive.took = directive.took.max(done.took);
         directive.payloads.extend(done.payload);
         directive.quarantined.extend(done.quarantined);
@@ -162,26 +174,27 @@ impl Leader {
         }
     }
 
-    fn complete(&mut self, mut directive: Outstanding, context: &mut LeaderContext<'_>) {
+    /// Acts on a directive that every worker has carried out.
+    fn complete(&mut self, mut directive: OutstandingDirective, context: &mut LeaderContext<'_>) {
         let epoch = self.epoch();
-        let was_hindered = self.hindrance(context).is_some();
+        let was_paused = self.pause_reason(context).is_some();
         directive.quarantined.sort_by_key(|(case, _)| case.actor);
         self.quarantined = directive.quarantined;
-        if let Some(hindrance) = self.hindrance(context).filter(|_| !was_hindered) {
-            context.effects.warn(hindrance.reason);
+        if let Some(pause_reason) = self.pause_reason(context).filter(|_| !was_paused) {
+            context.effects.warn(pause_reason.reason);
         }
         match directive.kind {
-            Kind::Run { until } => {
+            DirectiveKind::Run { until } => {
                 if until > self.reached.max(self.topology.present) {
                     let is_shared =
-                        self.topology.worker_ids.iter().any(|it| it.shard != directive.last.0);
+                        self.topology.worker_ids.iter().any(|it| it.shard != directive.last_shard);
                     context.effects.0.push(NodeAction::Timed(TimedTicks {
                         epoch,
                         number: directive.number,
                         ticks: self.reached..until,
                         took: context.now - directive.issued,
                         straggler: is_shared
-                            .then(|| (directive.last.0, context.now - directive.others_at)),
+                            .then(|| (directive.last_shard, context.now - directive.others_at)),
                     }));
                 }
                 self.pacer.learn(until.0 - self.reached.0, directive.took);
@@ -190,7 +203,7 @@ impl Leader {
                 context.effects.notice(ShardNotice::Reached(until));
                 self.measure_loads(context.now);
             }
-            Kind::StoreEvents { from, until } => {
+            DirectiveKind::StoreEvents { from, until } => {
                 let block = Block { from, until, runs: directive.payloads };
                 context.effects.store(
                     epoch,
@@ -198,9 +211,9 @@ impl Leader {
                     StoreRequest::StoreEvents { epoch, block },
                 );
             }
-            Kind::Checkpoint => {}
-            Kind::Move(summary) => self.moved(&summary, context),
-            Kind::Summarise => {
+            DirectiveKind::Checkpoint => {}
+            DirectiveKind::Move(summary) => self.moved(&summary, context),
+            DirectiveKind::Summarise => {
                 let quarantined = self.quarantined.iter().map(|(case, _)| case.clone()).collect();
                 self.phase = LeaderPhase::Summarised(RunEnding {
                     tick: self.reached,

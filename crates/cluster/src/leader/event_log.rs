@@ -67,7 +67,7 @@ impl Leader {
     /// Asks every worker for its events of the ticks that have been granted since the last block.
     pub(super) fn order_events(&mut self, context: &mut LeaderContext<'_>) {
         if context.settings.stores_events && self.event_log.asked < self.granted {
-            self.directive(Directive::StoreEvents, context);
+            self.send_directive(Directive::StoreEvents, context);
             self.event_log.asked = self.granted;
             self.event_log.asked_at = context.now;
             self.event_log.unwritten.push_back(self.granted);

@@ -16,17 +16,22 @@ use crate::effects::{Effects, StoreOp};
 use crate::message::PeerMessage;
 use crate::{ClientCommand, JournalAnswer, JournalOutcome, Uptime};
 
+/// With this many submissions waiting, further commands are answered as busy.
 const MAX_WAITING: usize = 10_000;
-/// After an append that held a crowd of commands. Fewer and larger ones cost the store much less.
+/// How long submissions gather after an append that held a crowd of them. Fewer and larger appends
+/// cost the store much less.
 const GATHER_FOR: Duration = Duration::from_millis(8);
+/// An append with this many submissions counts as a crowd.
 const CROWD: usize = 3;
 /// A longer time between two appends was a pause, and does not count as uptime.
 const MAX_UPTIME_STEP: Duration = Duration::from_secs(2);
 
+/// Something that waits to be written with the next append.
 pub(super) enum Submission {
-    /// With the shard that its client is at.
+    /// A client's command, with the shard that the client is connected to.
     Command(ClientCommand, ShardId),
-    Deed {
+    /// An admin request that becomes an entry of the journal.
+    AdminEntry {
         admin_request: u64,
         op: JournalOp,
     },
@@ -41,9 +46,10 @@ pub(super) enum Submission {
     },
 }
 
+/// The leader's end of the journal.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Journal {
-    /// As it is durable.
+    /// The end of the journal as of the last durable append.
     head: Head,
     /// Ticks before this must run, and can take no new input: they may have been
     /// seen in an earlier epoch, or an acknowledged input lies among them, or they are an outage.
@@ -51,12 +57,13 @@ pub(super) struct Journal {
     /// The ticks before this must run before a seal. The rest of an outage can wait for the next start.
     owed: Tick,
     cursors: ClientCursors,
-    /// Durable, and not yet ordered. By tick and position.
+    /// The entries that are durable but not yet sent to the workers, sorted by tick and position.
     schedule: VecDeque<JournalEntry>,
     #[serde(skip)]
     waiting: Vec<Submission>,
     #[serde(skip)]
     appending: Option<PendingAppend>,
+    /// Waiting submissions cause no append before this time.
     #[serde(skip)]
     gathers_until: Uptime,
     /// When the last append was sent.
@@ -64,16 +71,20 @@ pub(super) struct Journal {
     sent_at: Uptime,
 }
 
+/// An append that is being built or written, with the answers to give once it is durable.
 #[derive(Default)]
 struct PendingAppend {
     head: Head,
     entries: Vec<JournalEntry>,
-    /// By client.
+    /// The cursors that the append moves, by client.
     cursors: BTreeMap<u64, ClientCursor>,
+    /// The answer to each command, with the shard to send it to.
     answers: Vec<(ShardId, JournalAnswer)>,
+    /// The verdict of each admin request, with the request's id.
     verdicts: Vec<(u64, String)>,
-    /// What `settled` rises to, and from.
+    /// The append raises the journal's `settled` to at least this tick.
     settles: Tick,
+    /// The journal's `settled` from before the append, which counts until the append is durable.
     settled_before: Tick,
 }
 
@@ -136,6 +147,7 @@ impl Journal {
         undecided.map_or(horizon, |entry| entry.tick.min(horizon))
     }
 
+    /// Removes and returns the durable entries of the ticks before `until`.
     pub fn take_before(&mut self, until: Tick) -> Vec<JournalEntry> {
         self.schedule.drain(..self.schedule.partition_point(|entry| entry.tick < until)).collect()
     }
@@ -149,8 +161,8 @@ impl Journal {
         }
     }
 
-    /// Journals what is waiting at `tick`, the first not yet ordered, and keeps
-    /// the horizon `lead` ticks ahead of it.
+    /// Journals the waiting submissions at `tick`, which is the first tick not yet granted, and
+    /// keeps the horizon `lead` ticks ahead of that tick.
     pub fn append(
         &mut self,
         tick: Tick,
@@ -179,7 +191,7 @@ impl Journal {
                     let answer = self.admit(command, tick, &mut append);
                     append.answers.push((from, answer));
                 }
-                Submission::Deed { admin_request, op } => {
+                Submission::AdminEntry { admin_request, op } => {
                     // A release has to run even if held mail has paused the world.
                     if matches!(op, JournalOp::Release { .. }) && !append.head.pace.paused {
                         append.settles = append.settles.max(tick.after(1));
@@ -223,6 +235,7 @@ impl Journal {
         self.send(append, epoch, context);
     }
 
+    /// Adds a command to the append if it is its client's next one, and returns the answer to give.
     fn admit(
         &mut self,
         command: ClientCommand,
@@ -296,6 +309,7 @@ impl Journal {
         self.appending = Some(append);
     }
 
+    /// Records that the pending append is durable, and sends the answers that waited for it.
     pub fn appended(&mut self, effects: &mut Effects) {
         let append = self.appending.take().expect("one append is answered at a time");
         self.head = append.head;
@@ -308,11 +322,12 @@ impl Journal {
         }
     }
 
-    /// Admin requests that are waiting here, and so would be lost if the lease were passed on.
+    /// The admin requests that wait for an append, and so would be lost if the lease were passed
+    /// on.
     pub fn waiting_admin_requests(&self) -> impl Iterator<Item = u64> {
         self.waiting.iter().filter_map(|submission| match submission {
             Submission::Command(..) => None,
-            Submission::Deed { admin_request, .. }
+            Submission::AdminEntry { admin_request, .. }
             | Submission::Pace { admin_request, .. }
             | Submission::Step { admin_request, .. } => Some(*admin_request),
         })

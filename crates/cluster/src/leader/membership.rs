@@ -1,4 +1,4 @@
-//! Joins, drains and rebalancing: all are moves, and none replays anything.
+//! Joins, drains and rebalancing. Each is done by moving partitions, so none replays anything.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
@@ -12,20 +12,29 @@ use crate::message::{Directive, PeerMessage};
 use crate::topology::{self, Topology};
 use crate::{LogLevel, LogRecord, Uptime};
 
-/// Time for the world to catch up between two moves.
+/// The world gets this long to catch up between two moves.
 const BETWEEN_MOVES: Duration = Duration::from_millis(50);
 const MEASURE_EVERY: Duration = Duration::from_secs(2);
 
+/// An operator's request to move one partition to a shard.
+pub(super) struct MoveRequest {
+    pub admin_request: u64,
+    pub partition: usize,
+    pub shard: ShardId,
+}
+
+/// The changes to the topology that the leader has yet to make.
 #[derive(Default)]
 pub(super) struct Roster {
-    /// Shards that could join now, with their threads.
+    /// The shards that could join now, each with its number of threads.
     joining: Vec<(ShardId, usize)>,
     draining: BTreeSet<ShardId>,
-    /// Operators' admin requests, each for a partition and a shard.
-    pub placings: VecDeque<(u64, usize, ShardId)>,
-    /// The admin request that the move under way answers.
-    placing: Option<(u64, ShardId)>,
+    /// The moves that operators have asked for, oldest first.
+    pub move_requests: VecDeque<MoveRequest>,
+    /// The operator's request that the move under way answers.
+    current_request: Option<MoveRequest>,
     pub next_move_at: Option<Uptime>,
+    /// Whether a move goes before the next checkpoint, because the last barrier was a checkpoint.
     pub move_has_its_turn: bool,
     measured_at: Option<Uptime>,
 }
@@ -75,8 +84,8 @@ impl Roster {
         self.joining.is_empty() && topology.shards().is_subset(&self.draining)
     }
 
-    /// Who should have the lease, once its holder has no partitions left.
-    pub fn heir(&self, topology: &Topology, holder: ShardId) -> Option<ShardId> {
+    /// Returns the shard that should get the lease, if the holder has no partitions left.
+    pub fn successor(&self, topology: &Topology, holder: ShardId) -> Option<ShardId> {
         let shards = topology.shards();
         shards.difference(&self.draining).next().copied().filter(|_| !shards.contains(&holder))
     }
@@ -91,9 +100,10 @@ impl Roster {
 }
 
 impl Leader {
-    /// `members` are the live ones of this build.
-    pub fn see_members(&mut self, members: &[&Member], me: ShardId) {
-        let mut seated = self.topology.shards();
+    /// Notes which shards are draining and which could join. `members` are the live shards of this
+    /// build.
+    pub fn update_members(&mut self, members: &[&Member], me: ShardId) {
+        let mut included = self.topology.shards();
         let mut worker_ids = self.topology.worker_ids.len();
         self.roster.draining.extend(members.iter().filter(|it| it.draining).map(|it| it.id));
         self.roster.joining.clear();
@@ -105,10 +115,10 @@ impl Leader {
             let is_fit =
                 !self.roster.draining.contains(&member.id) && member.broken_epoch < self.epoch();
             let has_room =
-                worker_ids + member.threads <= PARTITIONS && !seated.contains(&member.id);
-            if is_fit && has_room && seated.iter().chain([&me]).all(is_linked) {
+                worker_ids + member.threads <= PARTITIONS && !included.contains(&member.id);
+            if is_fit && has_room && included.iter().chain([&me]).all(is_linked) {
                 self.roster.joining.push((member.id, member.threads));
-                seated.insert(member.id);
+                included.insert(member.id);
                 worker_ids += member.threads;
             }
         }
@@ -119,25 +129,27 @@ impl Leader {
         self.roster.joining.retain(|&(joiner, _)| joiner != shard);
     }
 
-    /// False if there is nothing to move, or not yet.
+    /// Starts the next move. Returns false if there is nothing to move, or if it is too soon.
     pub(super) fn order_move(&mut self, context: &mut LeaderContext<'_>) -> bool {
         if self.roster.next_move_at.is_some_and(|at| context.now < at) {
             return false;
         }
-        let Some(topology) = self.placed_by_operator(context).or_else(|| self.balanced(context))
+        let Some(topology) =
+            self.topology_for_operator(context).or_else(|| self.balanced_topology(context))
         else {
             return false;
         };
         // A worker that leaves must not take events with it.
         self.order_events(context);
-        self.directive(Directive::Move(Box::new(topology)), context);
+        self.send_directive(Directive::Move(Box::new(topology)), context);
         self.roster.move_has_its_turn = false;
         true
     }
 
-    fn placed_by_operator(&mut self, context: &mut LeaderContext<'_>) -> Option<Topology> {
+    fn topology_for_operator(&mut self, context: &mut LeaderContext<'_>) -> Option<Topology> {
         let is_free = !self.roster.has_a_drain(&self.topology);
-        let (admin_request, partition, shard) = self.roster.placings.pop_front_if(|_| is_free)?;
+        let request = self.roster.move_requests.pop_front_if(|_| is_free)?;
+        let MoveRequest { admin_request, partition, shard } = request;
         if !self.roster.stays(&self.topology, shard) {
             answer(
                 admin_request,
@@ -146,11 +158,12 @@ impl Leader {
             );
             return None;
         }
-        self.roster.placing = Some((admin_request, shard));
+        self.roster.current_request = Some(request);
         Some(self.balancer.place(&self.topology, partition, shard))
     }
 
-    fn balanced(&mut self, context: &mut LeaderContext<'_>) -> Option<Topology> {
+    /// Invites the shards that can join, and returns the balancer's next topology.
+    fn balanced_topology(&mut self, context: &mut LeaderContext<'_>) -> Option<Topology> {
         let mut joining = Vec::new();
         for (shard, threads) in std::mem::take(&mut self.roster.joining) {
             context.effects.send(
@@ -160,8 +173,12 @@ impl Leader {
             context.effects.info(format!("shard {shard} joins"));
             joining.extend(topology::worker_ids(shard, threads));
         }
-        // At full speed nobody feels a pause.
-        let step = if context.settings.paced { super::balancer::STEP } else { PARTITIONS };
+        // In a run at full speed nobody feels a pause, so one move may carry every partition.
+        let step = if context.settings.paced {
+            super::balancer::MAX_PARTITIONS_PER_MOVE
+        } else {
+            PARTITIONS
+        };
         self.balancer.next(
             &self.topology,
             &joining,
@@ -178,7 +195,7 @@ impl Leader {
             context.effects.send(shard, PeerMessage::Dismiss { epoch: self.epoch() });
             context.effects.info(format!("shard {shard} has handed over its work"));
         }
-        if let Some((admin_request, shard)) = self.roster.placing.take() {
+        if let Some(MoveRequest { admin_request, shard, .. }) = self.roster.current_request.take() {
             answer(
                 admin_request,
                 Ok(format!("moved to shard {shard} at tick {}", self.reached)),

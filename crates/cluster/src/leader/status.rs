@@ -1,4 +1,5 @@
-//! What the leader tells of the galaxy at each heartbeat, and above all why it stands still.
+//! What the leader publishes about the world at each heartbeat, and above all why the world stands
+//! still.
 
 use std::time::Duration;
 
@@ -25,13 +26,13 @@ impl Leader {
         }
     }
 
-    /// Why the world should not go on to new ticks.
-    pub(super) fn hindrance(&self, context: &LeaderContext<'_>) -> Option<Stall> {
+    /// Returns why the world is paused, if an operator or too much held mail has paused it.
+    pub(super) fn pause_reason(&self, context: &LeaderContext<'_>) -> Option<Stall> {
         if self.journal.head().pace.paused {
             return Some(Stall { kind: StallKind::Paused, reason: "paused by an operator".into() });
         }
         let (case, held) =
-            self.quarantined.iter().find(|case| case.1 > context.settings.most_held)?;
+            self.quarantined.iter().find(|(_, held)| *held > context.settings.most_held)?;
         let reason = format!(
             "paused: {held} messages are held for actor {}, which must be released",
             case.actor
@@ -43,7 +44,7 @@ impl Leader {
         let stall = |kind, reason: &str| Some(Stall { kind, reason: reason.to_owned() });
         let is_overdue = |since| context.now > since + MAX_QUIET_WAIT;
         // Events that are late may be waiting for a worker, and not for the store.
-        let is_a_shard_slow = self.oldest_order_at().is_some_and(is_overdue);
+        let is_a_shard_slow = self.oldest_directive_at().is_some_and(is_overdue);
         if self.journal.appending_since().is_some_and(is_overdue)
             || (self.is_store_behind(context) && !is_a_shard_slow)
         {
@@ -53,7 +54,7 @@ impl Leader {
         } else if is_a_shard_slow {
             stall(StallKind::SlowShard, "waiting for a shard to finish its ticks")
         } else {
-            self.hindrance(context)
+            self.pause_reason(context)
         }
     }
 }

@@ -1,4 +1,5 @@
-//! When no epoch runs: who begins the next, and with whom.
+//! Elects the leader: when no epoch runs, decides which shard begins the next, and with which
+//! others.
 
 use std::time::Duration;
 
@@ -15,14 +16,17 @@ const FIRST_GATHERING: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Election {
-    /// A request that changes the epoch is under way.
+    /// Whether a request that changes the epoch is under way.
     pub is_standing: bool,
-    /// The epoch that needs a successor, and since when.
+    /// The epoch that needs a successor, and the time at which this shard first saw that.
     vacancy: Option<(u64, Uptime)>,
-    /// An ending counts only if it came after this shard did.
+    /// An ending in the store counts only from this epoch on, since earlier ones came before the
+    /// shard started.
     first_epoch_that_counts: Option<u64>,
+    /// Whether this shard has taken part in any epoch.
     has_had_a_part: bool,
-    has_elders: bool,
+    /// Whether live shards of another build, which last ran the world, are still there.
+    has_old_build_peers: bool,
 }
 
 impl Election {
@@ -33,7 +37,8 @@ impl Election {
 }
 
 impl Node {
-    /// True if an epoch should begin soon.
+    /// Bids for the lease if it is vacant and this shard's turn has come. Returns true if an epoch
+    /// should begin soon.
     pub(super) fn consider_standing(&mut self, view: &ClusterState) -> bool {
         let lease = &view.lease;
         let me = self.me.id;
@@ -49,21 +54,24 @@ impl Node {
             self.election.vacancy = None;
             return false;
         }
-        let vacancy = self.election.vacancy.filter(|vacancy| vacancy.0 == lease.epoch);
-        let waited =
-            self.now - self.election.vacancy.insert(vacancy.unwrap_or((lease.epoch, self.now))).1;
+        let vacant_since = match self.election.vacancy {
+            Some((epoch, since)) if epoch == lease.epoch => since,
+            _ => self.now,
+        };
+        self.election.vacancy = Some((lease.epoch, vacant_since));
+        let waited = self.now - vacant_since;
         if lease.holder == Some(me)
             && self.me.broken_epoch < lease.epoch
             && lease.ending.is_none()
             && waited < self.lease()
         {
-            // The lease was passed to it, and the baton is on its way.
+            // The lease was passed to this shard, and the leader's state is on its way.
             return false;
         }
         if self.local_workers.is_some() {
             self.give_up("the leader is gone".into());
         }
-        self.election.has_elders =
+        self.election.has_old_build_peers =
             view.live_members().any(|it| it.build == lease.build && it.build != self.me.build);
         if (!self.me.draining || self.owes_a_seal()) && self.is_ready(view, waited) {
             self.election.is_standing = true;
@@ -81,15 +89,17 @@ impl Node {
         true
     }
 
+    /// Whether this shard has waited long enough, for its peers and for older candidates, to bid.
     fn is_ready(&self, view: &ClusterState, waited: Duration) -> bool {
         let is_first = !self.election.has_had_a_part && self.settings.expected_shards > 1;
         let patience =
             if is_first { FIRST_GATHERING } else { self.lease().min(FIRST_GATHERING) / 2 };
-        let fit: Vec<_> = self.fit_members(view).collect();
-        // The oldest stands first, so that the others seldom need to.
+        let fit: Vec<_> = self.eligible_members(view).collect();
+        // The oldest shard stands first, so that the others seldom need to.
         let goes_first = view.lease.holder == Some(self.me.id)
             || fit.first().is_some_and(|it| it.id == self.me.id);
-        let is_complete = self.gather(view).len() >= fit.len().max(self.settings.expected_shards);
+        let is_complete =
+            self.choose_members(view).len() >= fit.len().max(self.settings.expected_shards);
         if goes_first {
             is_complete || self.me.draining || waited >= patience
         } else {
@@ -97,44 +107,46 @@ impl Node {
         }
     }
 
-    pub(super) fn fit_members<'v>(
+    /// Returns the live shards of this build that are not draining.
+    pub(super) fn eligible_members<'v>(
         &'v self,
         view: &'v ClusterState,
     ) -> impl Iterator<Item = &'v Member> {
         view.live_members().filter(|member| member.build == self.me.build && !member.draining)
     }
 
-    /// This shard, and as many others as are all linked to each other.
-    fn gather<'v>(&'v self, view: &'v ClusterState) -> Vec<&'v Member> {
-        let mut topology = vec![&self.me];
-        for member in self.fit_members(view).filter(|member| member.id != self.me.id) {
-            let has_room =
-                topology.iter().map(|it| it.threads).sum::<usize>() + member.threads <= PARTITIONS;
-            if has_room
-                && topology
-                    .iter()
-                    .all(|it| it.linked.contains(&member.id) && member.linked.contains(&it.id))
-            {
-                topology.push(member);
+    /// Returns this shard, and as many others as are all linked to each other.
+    fn choose_members<'v>(&'v self, view: &'v ClusterState) -> Vec<&'v Member> {
+        let mut chosen = vec![&self.me];
+        for member in self.eligible_members(view).filter(|member| member.id != self.me.id) {
+            let threads: usize = chosen.iter().map(|it| it.threads).sum();
+            let has_room = threads + member.threads <= PARTITIONS;
+            let is_linked_to_all = chosen
+                .iter()
+                .all(|it| it.linked.contains(&member.id) && member.linked.contains(&it.id));
+            if has_room && is_linked_to_all {
+                chosen.push(member);
             }
         }
-        topology.sort_by_key(|member| member.id);
-        topology
+        chosen.sort_by_key(|member| member.id);
+        chosen
     }
 
-    pub(super) fn elected(&mut self, result: Result<StoreReply, Error>) {
+    /// Handles the store's answer to this shard's bid. If the bid won, the shard becomes the
+    /// leader.
+    pub(super) fn handle_bid_result(&mut self, result: Result<StoreReply, Error>) {
         self.election.is_standing = false;
         self.election.vacancy = None;
         let mut opening = match result {
             Ok(StoreReply::Opening(opening)) if opening.view.lease.epoch >= self.epoch => *opening,
             Ok(_) | Err(Error::Fenced) => return,
             // Shards of the old build are still there to recover the world, and to seal it.
-            Err(Error::Refused { .. }) if self.election.has_elders => return,
+            Err(Error::Refused { .. }) if self.election.has_old_build_peers => return,
             Err(error) => return self.leave(ShardEnd::Failed(error.into())),
         };
         self.heartbeat_state.monitor.mark_lapsed(&mut opening.view);
         let downtime = self.heartbeat_state.monitor.downtime(&opening.view, self.now);
-        let members = self.gather(&opening.view);
+        let members = self.choose_members(&opening.view);
         let worker_ids = members
             .iter()
             .flat_map(|member| topology::worker_ids(member.id, member.threads))

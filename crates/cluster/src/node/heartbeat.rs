@@ -9,24 +9,27 @@ use crate::effects::StoreOp;
 use crate::leader::LeaderContext;
 use crate::{NodeAction, RunError, ShardEnd, Uptime};
 
-const SLOWEST_BEAT: Duration = Duration::from_millis(200);
-/// While an epoch is about to begin.
-const EAGER_BEAT: Duration = Duration::from_millis(10);
+/// The longest pause between two heartbeats. A short lease makes the pause shorter.
+const MAX_HEARTBEAT_PAUSE: Duration = Duration::from_millis(200);
+/// The pause between two heartbeats while an epoch is about to begin.
+const ELECTION_HEARTBEAT_PAUSE: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 pub(super) struct HeartbeatState {
     due: Uptime,
     under_way: Option<SentHeartbeat>,
+    /// Whether the next heartbeat should follow the one under way at once.
     is_hurried: bool,
     /// What the store has confirmed to this shard or to a leader. No part of it ever falls.
     durable: StoreProgress,
     holder: Option<ShardId>,
+    /// The id of the store's timeline at the last heartbeat.
     timeline: Option<u64>,
     pub monitor: Monitor,
     has_told_of_halt: bool,
 }
 
-/// How things stood when a heartbeat was sent. Its answer can be no older.
+/// What the shard knew when it sent a heartbeat. The store's answer can be no older than that.
 struct SentHeartbeat {
     at: Uptime,
     epoch: u64,
@@ -34,8 +37,10 @@ struct SentHeartbeat {
 }
 
 impl HeartbeatState {
+    /// Makes the next heartbeat go out as soon as it can.
     pub fn hurry(&mut self) {
-        (self.due, self.is_hurried) = (Uptime::ZERO, self.under_way.is_some());
+        self.due = Uptime::ZERO;
+        self.is_hurried = self.under_way.is_some();
     }
 
     pub fn next_at(&self) -> Option<Uptime> {
@@ -50,7 +55,7 @@ impl HeartbeatState {
         self.durable = StoreProgress {
             epoch: self.durable.epoch.max(progress.epoch),
             appends: self.durable.appends.max(progress.appends),
-            event_range: self.durable.event_range.max(progress.event_range),
+            events_until: self.durable.events_until.max(progress.events_until),
         };
     }
 }
@@ -58,9 +63,9 @@ impl HeartbeatState {
 /// Says how the store has gone backwards, if it has.
 fn loss_between(was: StoreProgress, is: StoreProgress) -> Option<Error> {
     let has_fallen =
-        is.epoch < was.epoch || is.appends < was.appends || is.event_range < was.event_range;
+        is.epoch < was.epoch || is.appends < was.appends || is.events_until < was.events_until;
     let describe = |it: StoreProgress| {
-        format!("epoch {}, append {}, tick {}", it.epoch, it.appends, it.event_range)
+        format!("epoch {}, append {}, tick {}", it.epoch, it.appends, it.events_until)
     };
     has_fallen.then(|| {
         Error::WentBackwards(format!("it had {}, and now has {}", describe(was), describe(is)))
@@ -68,7 +73,7 @@ fn loss_between(was: StoreProgress, is: StoreProgress) -> Option<Error> {
 }
 
 impl Node {
-    pub(super) fn beat(&mut self) {
+    pub(super) fn send_heartbeat_if_due(&mut self) {
         if self.is_leaving() || self.heartbeat_state.next_at().is_none_or(|due| self.now < due) {
             return;
         }
@@ -91,14 +96,15 @@ impl Node {
         );
     }
 
-    pub(super) fn see(&mut self, mut view: ClusterState) {
+    /// Acts on the state of the cluster with which the store has answered a heartbeat.
+    pub(super) fn handle_cluster_state(&mut self, mut view: ClusterState) {
         let now = self.now;
         let sent = self.heartbeat_state.under_way.take().expect("a heartbeat was under way");
         let stale = self.heartbeat_state.monitor.observe(&mut view, sent.at..now);
         let pause = if std::mem::take(&mut self.heartbeat_state.is_hurried) {
             Duration::ZERO
         } else {
-            SLOWEST_BEAT.min(self.lease() / 10)
+            MAX_HEARTBEAT_PAUSE.min(self.lease() / 10)
         };
         self.heartbeat_state.due = now + pause;
         self.heartbeat_state.holder = view.lease.holder;
@@ -112,11 +118,11 @@ impl Node {
             if has_forked || loss.is_some() {
                 self.effects.0.push(NodeAction::WentBack { epoch: seen.epoch });
             }
-            return self.see_halt(reason, seen);
+            return self.handle_halt(reason, seen);
         }
         self.heartbeat_state.has_told_of_halt = false;
         if has_forked && seen.epoch > sent.durable.epoch {
-            // It has slept through a halt, which an operator has since lifted.
+            // This shard has slept through a halt, which an operator has since lifted.
             self.effects.0.push(NodeAction::WentBack { epoch: sent.durable.epoch });
             self.heartbeat_state.durable = StoreProgress::default();
         } else if let Some(loss) = loss {
@@ -129,7 +135,8 @@ impl Node {
             }
         }
         if seen.epoch < sent.epoch && self.epoch == sent.epoch && self.local_workers.is_none() {
-            // It saw an epoch begin that had not reached the standby, and a failover has undone that.
+            // This shard saw an epoch begin that had not reached the standby, and a failover has
+            // undone that epoch.
             self.epoch = seen.epoch;
         }
         if view
@@ -141,21 +148,22 @@ impl Node {
         }
         self.dial(&view);
         self.look_for_successor(&view);
-        // Otherwise the view is older than what it has since been told.
+        // A view of an earlier epoch is older than what a peer has since told this shard.
         if seen.epoch >= self.epoch {
             if seen.epoch > self.epoch && self.local_workers.is_some() {
                 self.give_up(format!("epoch {} has begun", seen.epoch));
             }
             self.enter_epoch(seen.epoch);
             if self.leader.is_some() {
-                self.oversee(&view, stale);
+                self.check_cluster_as_leader(&view, stale);
             } else if self.consider_standing(&view) {
-                self.heartbeat_state.due = self.heartbeat_state.due.min(now + EAGER_BEAT);
+                self.heartbeat_state.due =
+                    self.heartbeat_state.due.min(now + ELECTION_HEARTBEAT_PAUSE);
             }
         }
     }
 
-    fn see_halt(&mut self, reason: &str, seen: StoreProgress) {
+    fn handle_halt(&mut self, reason: &str, seen: StoreProgress) {
         self.leader = None;
         self.stand_down();
         // An operator who resumes has accepted the store as it is.
@@ -170,7 +178,7 @@ impl Node {
         }
     }
 
-    /// Of any two shards the older dials.
+    /// Dials the shards that this one has no link to. Of any two shards, the older dials.
     fn dial(&mut self, view: &ClusterState) {
         let me = &self.me;
         let unlinked = view

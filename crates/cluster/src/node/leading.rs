@@ -1,4 +1,5 @@
-//! While this shard holds the lease: feeds the leader, and acts on how its work ends.
+//! What a node does while it holds the lease: it feeds the leader, and acts on how the leader's
+//! work ends.
 
 use orrery_store::{ClusterState, Member, StaleRows, StoreRequest};
 
@@ -9,7 +10,9 @@ use crate::message::PeerMessage;
 use crate::{ShardEnd, ShardNotice};
 
 impl Node {
-    pub(super) fn oversee(&mut self, view: &ClusterState, stale: StaleRows) {
+    /// Removes stale rows, ends the epoch if a shard that it needs has gone, and shows the leader
+    /// the members and the admin requests.
+    pub(super) fn check_cluster_as_leader(&mut self, view: &ClusterState, stale: StaleRows) {
         let members = stale.members.into_iter().map(StoreRequest::Leave);
         for request in members.chain(stale.admin_requests.into_iter().map(StoreRequest::Withdraw)) {
             self.effects.store(self.epoch, StoreOp::Sweep, request);
@@ -32,12 +35,12 @@ impl Node {
             view.live_members().filter(|member| member.id != me.id && member.build == me.build);
         let members: Vec<&Member> = others.chain([&me]).collect();
         self.with_leader(self.epoch, |leader, context| {
-            leader.see_members(&members, me.id);
-            leader.see_admin_requests(&view.admin_requests, context);
+            leader.update_members(&members, me.id);
+            leader.handle_admin_requests(&view.admin_requests, context);
         });
     }
 
-    pub(super) fn take_baton(&mut self, leader: Box<Leader>) {
+    pub(super) fn accept_handoff(&mut self, leader: Box<Leader>) {
         if leader.epoch() == self.epoch && self.local_workers.is_some() {
             self.effects.info(format!("shard {} takes over the lease", self.me.id));
             self.leader = Some(leader);
@@ -46,9 +49,9 @@ impl Node {
         }
     }
 
-    pub(super) fn conduct(&mut self) {
+    pub(super) fn run_leader(&mut self) {
         let epoch = self.epoch;
-        self.with_leader(epoch, |leader, context| leader.conduct(context));
+        self.with_leader(epoch, |leader, context| leader.advance(context));
         let Some(leader) = &mut self.leader else { return };
         self.heartbeat_state.note_durable(leader.durable());
         let Some(epoch_end) = leader.epoch_end.take() else { return };
@@ -73,11 +76,11 @@ impl Node {
                 }
                 self.concluded(ending);
             }
-            EpochEnd::PassedTo(heir) => {
+            EpochEnd::PassedTo(successor) => {
                 leader.forget_waiting_admin_requests();
                 self.effects.send(
-                    heir,
-                    PeerMessage::LeaderHandoff(self.leader.take().expect("it is conducting")),
+                    successor,
+                    PeerMessage::LeaderHandoff(self.leader.take().expect("it is the leader")),
                 );
             }
         }

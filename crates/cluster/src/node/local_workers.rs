@@ -1,4 +1,4 @@
-//! Stands between the leader and this shard's workers.
+//! Passes directives from the leader to this shard's workers, and their reports back.
 
 use std::collections::BTreeSet;
 
@@ -12,26 +12,30 @@ use crate::message::{Directive, InputKind, OutputKind, PeerMessage, Report};
 use crate::topology::{self, Topology};
 use crate::{NodeAction, StoreTag, WorkerInput, WorkerOutput};
 
+/// This shard's part in the current epoch.
 pub(super) struct LocalWorkers {
-    /// Who sent the last order.
+    /// The shard that sent the last directive.
     leader: ShardId,
-    /// The shards that its workers may be waiting for.
+    /// The shards that the local workers may be waiting for.
     peers: BTreeSet<ShardId>,
-    /// Moves that some of its workers have yet to make, oldest first.
-    moves: Vec<Move>,
+    /// The moves that some local worker has yet to make, oldest first.
+    moves: Vec<PendingMove>,
 }
 
-struct Move {
+struct PendingMove {
+    /// The number of the move's directive.
     number: u64,
+    /// How many local workers have yet to make the move.
     awaited: usize,
+    /// The shards of the topology after the move.
     peers: BTreeSet<ShardId>,
 }
 
 impl Node {
     fn tell_workers(&mut self, kind: impl Fn() -> InputKind) {
-        let tasks = (0..self.me.threads)
-            .map(|thread| NodeAction::Work { thread, input: WorkerInput(kind()) });
-        self.effects.0.extend(tasks);
+        for thread in 0..self.me.threads {
+            self.effects.0.push(NodeAction::Work { thread, input: WorkerInput(kind()) });
+        }
     }
 
     pub(super) fn stand_down(&mut self) {
@@ -40,7 +44,8 @@ impl Node {
         }
     }
 
-    /// Whatever it was doing in an earlier epoch is over.
+    /// Moves on to `epoch` if it is a later one, and drops whatever the shard was doing in the
+    /// earlier one.
     pub(super) fn enter_epoch(&mut self, epoch: u64) {
         if epoch > self.epoch {
             self.epoch = epoch;
@@ -49,6 +54,8 @@ impl Node {
         }
     }
 
+    /// Puts the local workers into a topology, and loads their parts of the checkpoint if there is
+    /// one.
     pub(super) fn start(
         &mut self,
         leader: ShardId,
@@ -90,14 +97,20 @@ impl Node {
         }
     }
 
-    pub(super) fn pass_on(&mut self, from: ShardId, epoch: u64, number: u64, directive: Directive) {
+    pub(super) fn pass_on_directive(
+        &mut self,
+        from: ShardId,
+        epoch: u64,
+        number: u64,
+        directive: Directive,
+    ) {
         let Some(local_workers) = self.local_workers.as_mut().filter(|_| epoch == self.epoch)
         else {
             return;
         };
         local_workers.leader = from;
         if let Directive::Move(topology) = &directive {
-            local_workers.moves.push(Move {
+            local_workers.moves.push(PendingMove {
                 number,
                 awaited: self.me.threads,
                 peers: topology.shards(),
@@ -107,12 +120,12 @@ impl Node {
         self.check_links();
     }
 
-    pub(super) fn worked(&mut self, WorkerOutput { epoch, what }: WorkerOutput) {
+    pub(super) fn handle_worker_output(&mut self, WorkerOutput { epoch, kind }: WorkerOutput) {
         let Some(local_workers) = self.local_workers.as_mut().filter(|_| epoch == self.epoch)
         else {
             return;
         };
-        match what {
+        match kind {
             OutputKind::Report(report) => {
                 if let (Report::Done(number, _), Some(next)) =
                     (&report, local_workers.moves.first_mut())
@@ -120,7 +133,7 @@ impl Node {
                     next.awaited -= usize::from(*number == next.number);
                     if next.awaited == 0 {
                         local_workers.peers = local_workers.moves.remove(0).peers;
-                        // One that has left the topology needs nothing more of it.
+                        // A shard that has left the topology needs only the leader from now on.
                         if !local_workers.peers.contains(&self.me.id) {
                             local_workers.peers = BTreeSet::from([local_workers.leader]);
                         }
@@ -150,7 +163,8 @@ impl Node {
         }
     }
 
-    /// Anything sent to a shard without a link is lost, and then the epoch cannot go on.
+    /// Gives up the epoch if a shard that is needed has no link, since anything sent to that shard
+    /// is lost.
     pub(super) fn check_links(&mut self) {
         let mut needed = self.leader.as_ref().map_or(BTreeSet::new(), |it| it.needed_shards());
         if let Some(local_workers) = &self.local_workers {

@@ -9,18 +9,22 @@ use crate::effects::StoreOp;
 use crate::message::PeerMessage;
 use crate::{NodeAction, RunError, ShardEnd, Uptime};
 
-/// After this a shard that could not hand over gives up, which the others take for a crash.
+/// A shard that has not handed over its work after this long gives up, which the others take for a
+/// crash.
 pub const DRAIN_PATIENCE: Duration = Duration::from_secs(25);
 
 #[derive(Default)]
 pub(super) struct Shutdown {
+    /// When the shard began to drain or to leave.
     since: Option<Uptime>,
-    /// When it asked the leader, whose invitation to join may be on its way.
+    /// When the shard asked the leader whether it may leave. An invitation to join may be on its
+    /// way.
     asked_at: Option<Uptime>,
-    pub is_excused: bool,
+    /// Whether the leader has answered that the shard may leave.
+    pub may_leave: bool,
     /// Whether a shard that stays is there to recover a broken epoch.
     has_successor: bool,
-    /// How it ends, once the store knows that it has left.
+    /// How the shard will end, once the store knows that it has left.
     end: Option<ShardEnd>,
     pub has_ended: bool,
 }
@@ -39,12 +43,12 @@ impl Node {
     }
 
     pub(super) fn look_for_successor(&mut self, view: &ClusterState) {
-        // Of two that drain at once, one must see that the other does.
+        // Of two shards that drain at once, at least one must see that the other is draining.
         let is_known = view.live_member(self.me.id).is_some_and(|me| me.draining);
-        self.shutdown.has_successor = is_known && self.fit_members(view).next().is_some();
+        self.shutdown.has_successor = is_known && self.eligible_members(view).next().is_some();
     }
 
-    /// Whether its epoch broke with nobody staying to recover it.
+    /// Whether this shard's epoch broke with no other shard staying to recover and seal the world.
     pub(super) fn owes_a_seal(&self) -> bool {
         self.epoch > 0 && self.me.broken_epoch == self.epoch && !self.shutdown.has_successor
     }
@@ -61,15 +65,16 @@ impl Node {
                 self.effects.send(holder, PeerMessage::WouldLeave);
                 self.now
             });
-            if !self.shutdown.is_excused && self.now < asked_at + self.lease() / 2 {
+            if !self.shutdown.may_leave && self.now < asked_at + self.lease() / 2 {
                 return;
             }
         }
         self.leave(ShardEnd::Drained { sealed: None });
     }
 
-    /// A link keeps its order, so an invitation that was sent arrives before this answer.
-    pub(super) fn excuse(&mut self, shard: ShardId) {
+    /// Tells a draining shard that it may leave. A link keeps its order, so any invitation that was
+    /// sent arrives before this answer.
+    pub(super) fn allow_to_leave(&mut self, shard: ShardId) {
         if let Some(leader) = &mut self.leader {
             leader.note_draining(shard);
         }
@@ -86,6 +91,7 @@ impl Node {
         }
     }
 
+    /// Removes this shard's row from the store. The shard ends once that is done.
     pub(super) fn leave(&mut self, end: ShardEnd) {
         if !self.is_leaving() {
             self.shutdown.end = Some(end);
@@ -102,7 +108,7 @@ impl Node {
         self.end(end);
     }
 
-    pub(super) fn check_patience(&mut self) {
+    pub(super) fn end_if_drain_is_overdue(&mut self) {
         if self.shutdown.since.is_some_and(|since| self.now > since + DRAIN_PATIENCE) {
             let cause =
                 format!("shard {} could not drain in {} s", self.me.id, DRAIN_PATIENCE.as_secs());

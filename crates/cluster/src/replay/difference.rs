@@ -7,12 +7,13 @@ use orrery_kernel::{Digest, Id, Logged, Snapshot, Tick, World};
 use serde::Serialize;
 use serde_json::Value;
 
+/// The first place where a replay departs from what the store holds.
 #[derive(Debug, PartialEq)]
 pub struct Difference {
     pub tick: Tick,
-    /// `None` for the chart, or for what a partition holds besides its actors.
+    /// This is `None` for the chart, and for what a partition holds besides its actors.
     pub actor: Option<Id>,
-    /// A dotted path.
+    /// The path to the field, with dots between its steps.
     pub field: String,
     pub stored: String,
     pub replayed: String,
@@ -60,19 +61,26 @@ pub(super) fn in_state<W: World>(
         slots.map(|slot| (slot.id(), slot)).collect::<BTreeMap<_, _>>()
     });
     let ids: BTreeSet<Id> = ours.keys().chain(theirs.keys()).copied().collect();
-    let in_actors =
-        ids.iter().find_map(|id| narrow(tick, Some(*id), "", &ours.get(id), &theirs.get(id)));
-    in_actors.or_else(|| narrow(tick, None, "common", &stored.shared, &replayed.shared)).or_else(
-        || {
-            stored.partitions.iter_mut().zip(&mut replayed.partitions).find_map(|(ours, theirs)| {
-                ours.sort();
-                theirs.sort();
-                narrow(tick, None, &format!("partition.{}", ours.index), ours, theirs)
-            })
-        },
-    )
+    for id in &ids {
+        if let Some(difference) = narrow(tick, Some(*id), "", &ours.get(id), &theirs.get(id)) {
+            return Some(difference);
+        }
+    }
+    if let Some(difference) = narrow(tick, None, "common", &stored.shared, &replayed.shared) {
+        return Some(difference);
+    }
+    for (ours, theirs) in stored.partitions.iter_mut().zip(&mut replayed.partitions) {
+        ours.sort();
+        theirs.sort();
+        let root = format!("partition.{}", ours.index);
+        if let Some(difference) = narrow(tick, None, &root, ours, theirs) {
+            return Some(difference);
+        }
+    }
+    None
 }
 
+/// Returns the innermost field in which two values differ, with its path beginning at `root`.
 fn narrow<T: Serialize>(
     tick: Tick,
     actor: Option<Id>,

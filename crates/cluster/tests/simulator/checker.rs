@@ -7,7 +7,7 @@ use orrery_kernel::{Digest, InlineHost, Logged, PARTITIONS, Placement, Tick, Wor
 use orrery_store::{JournalEntry, JournalOp, RunEnding, Store, events_of};
 
 use crate::faults::Plan;
-use crate::world::{self, Event, Gossip, Input};
+use crate::world::{self, Event, Gossip, Input, Sighting};
 
 /// How often each thing of interest happened.
 pub type Tally = BTreeMap<&'static str, u64>;
@@ -19,8 +19,9 @@ pub struct Checker {
     pub watched: Gossip,
     /// Every entry that has reached the standby.
     journal: BTreeMap<(Tick, u64), JournalEntry>,
-    /// Client, sequence and tick.
+    /// The client, the sequence number and the tick of each command that was acknowledged.
     acknowledged: BTreeSet<(u64, u64, Tick)>,
+    /// The last sequence number for which each client has heard its acknowledgement.
     heard: BTreeMap<u64, u64>,
     heard_when_asked: Option<BTreeMap<u64, u64>>,
     tally: Tally,
@@ -58,7 +59,7 @@ impl Checker {
     pub fn go_back_to(&mut self, tick: Tick) {
         self.journal.retain(|&(at, _), _| at < tick);
         self.acknowledged.retain(|&(_, _, at)| at < tick);
-        self.watched.sightings.lock().unwrap().retain(|sighting| sighting.0 < tick);
+        self.watched.sightings.lock().unwrap().retain(|sighting| sighting.tick < tick);
         // Each client sends its last command again, as one does that has yet to hear its result.
         for last in self.heard.values_mut() {
             *last = last.saturating_sub(1);
@@ -69,7 +70,7 @@ impl Checker {
 
     /// The ticks of an outage are shown to nobody, and may play out anew if it is prolonged.
     pub fn forget_unshown(&mut self, ticks: std::ops::Range<Tick>) {
-        self.watched.sightings.lock().unwrap().retain(|sighting| !ticks.contains(&sighting.0));
+        self.watched.sightings.lock().unwrap().retain(|sighting| !ticks.contains(&sighting.tick));
     }
 
     /// No fault here loses what the store has confirmed, so no shard may think that one did.
@@ -189,9 +190,9 @@ impl Checker {
             .lock()
             .unwrap()
             .iter()
-            .map(|it| (it.0, it.1, it.2.to_string()))
+            .map(|it| (it.tick, it.actor, it.state.to_string()))
             .collect();
-        for (tick, actor, state) in self.watched.sightings.lock().unwrap().iter() {
+        for Sighting { tick, actor, state } in self.watched.sightings.lock().unwrap().iter() {
             if !turns.contains(&(*tick, *actor, state.to_string())) {
                 return Err(format!(
                     "the turn of actor {actor} at tick {tick} was seen, and then rolled back"

@@ -16,7 +16,7 @@ const TOLERANCE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct Clocks {
     served_at: Duration,
-    /// By epoch and number.
+    /// When each append first landed, by its epoch and number.
     first_landings: BTreeMap<(u64, u64), Duration>,
     has_store_stepped: bool,
     has_host_stepped: bool,
@@ -25,8 +25,8 @@ pub struct Clocks {
 }
 
 impl Simulation {
-    /// With no shard to witness it, a step of both clocks cannot be told from an outage. So only
-    /// one of them steps between two appends.
+    /// Steps the store's clock or the shards' clock. With no shard to witness it, a step of both
+    /// cannot be told from an outage, so only one of them steps between two appends.
     pub fn step_clock(&mut self) {
         let size_ms = *self.rng.pick(&[1_500, 20_000, 90_000]);
         let step_ms = if self.chance(0.5) { size_ms } else { -size_ms };
@@ -49,7 +49,8 @@ impl Simulation {
         self.checker.count("clock steps");
     }
 
-    /// `before` is the head that the append has just replaced.
+    /// Checks that no outage in an append is longer than the true downtime. `before` is the head
+    /// that the append has just replaced.
     pub fn check_downtime(&mut self, append: &Append, before: &Head) {
         for entry in &append.entries {
             let JournalOp::Outage(outage) = entry.op else { continue };

@@ -2,15 +2,15 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use orrery_store::{Access, Backend, Error, Memory, Row, Select, Table, Write};
+use orrery_store::{Access, Backend, Error, MemoryBackend, Row, Select, Table, Write};
 
 /// Far enough from 1970 for any step back.
 const START_MS: i64 = 1 << 40;
 
-/// One connection.
+/// One connection to the simulated database.
 #[derive(Clone)]
 pub struct Database {
-    rows: Memory,
+    rows: MemoryBackend,
     access: Access,
     shared: Arc<Mutex<DatabaseState>>,
     /// Leaves out the write by which a repeated request waits for the standby.
@@ -23,13 +23,13 @@ pub struct DatabaseState {
     /// How far the database's clock, and that of the shards' machines, have been stepped.
     pub store_offset_ms: i64,
     pub host_offset_ms: i64,
-    /// While the standby is away: all that it has.
+    /// All the rows that the standby has, while it is away.
     standby: Option<Vec<(Table, Row)>>,
 }
 
 impl Database {
     pub fn new(skips_flush: bool) -> Database {
-        let rows = Memory::default();
+        let rows = MemoryBackend::default();
         Database { rows, access: Access::Read, shared: Arc::default(), skips_flush }
     }
 

@@ -13,9 +13,10 @@ use crate::world::{ACTORS, Input};
 const STORM: Duration = Duration::from_secs(30);
 const CLIENTS: u64 = 3;
 
+/// The choices that a seed makes for a whole simulation.
 pub struct Plan {
     pub until: Tick,
-    /// Otherwise shards only join and drain, and nothing may be replayed.
+    /// Whether things break. Otherwise shards only join and drain, and nothing may be replayed.
     pub is_rough: bool,
     pub has_poison: bool,
     pub replay_budget: Duration,
@@ -146,11 +147,11 @@ impl Simulation {
     }
 
     fn drain(&mut self, id: ShardId) {
-        let topology = self.overview().holdings;
+        let holdings = self.overview().holdings;
         let stays = |other: &ShardId| {
             *other != id && self.shards.get(other).is_some_and(|it| !it.is_draining)
         };
-        if self.plan.is_rough || topology.contains_key(&id) && topology.keys().any(stays) {
+        if self.plan.is_rough || holdings.contains_key(&id) && holdings.keys().any(stays) {
             self.shards.get_mut(&id).unwrap().is_draining = true;
             self.enter(id, Box::new(move |it| it.tell(id, NodeEvent::Drain)));
         }
@@ -184,7 +185,8 @@ impl Simulation {
         self.break_links(|id, _| is_doomed(id));
     }
 
-    /// Nothing else goes wrong until the others have had time to take over.
+    /// Kills the leader, and lets nothing else go wrong until the other shards have had time to
+    /// take over.
     fn kill_lease_holder_in_a_lull(&mut self) {
         let lease = self.store.view().unwrap().lease;
         let is_sound = self.is_healed()
@@ -197,7 +199,8 @@ impl Simulation {
         self.after(4 * LEASE, Simulation::storm);
     }
 
-    /// Commits are then visible, but not replicated. The standby either catches up, or takes over.
+    /// Stops the standby for a while, in which commits are visible but not replicated. The standby
+    /// then either catches up or takes over.
     fn lose_standby(&mut self, lasts: Duration) {
         if !self.database.has_standby() {
             return;

@@ -28,7 +28,7 @@ type LaneId = (ShardId, u8);
 
 pub struct Lanes {
     pub sabotage: Sabotage,
-    /// The purpose is `None` once the node has been answered.
+    /// The requests of each lane. A request's tag is `None` once the node has been answered.
     queues: BTreeMap<LaneId, VecDeque<(Option<StoreTag>, StoreRequest)>>,
     /// The last append that each shard was told of early.
     promised: BTreeMap<ShardId, u64>,
@@ -83,7 +83,7 @@ impl Simulation {
                 }
             });
         }
-        // It lands even if its sender has died meanwhile.
+        // The request lands even if its sender has died meanwhile.
         self.after(there, move |it| {
             let is_cut = it.lanes.store_generation != generation
                 || it.lanes.cuts.iter().any(|cut| cut.is_none_or(|cut| cut == id));
@@ -122,7 +122,7 @@ impl Simulation {
                 self.checker.read_journal(&mut self.store);
             }
         }
-        if let (Ok(StoreReply::View(view)), Some(&promised)) =
+        if let (Ok(StoreReply::ClusterState(view)), Some(&promised)) =
             (&mut result, self.lanes.promised.get(&id))
         {
             view.head.appends = view.head.appends.max(promised);

@@ -16,7 +16,7 @@ pub struct Network {
     ends: BTreeMap<(ShardId, ShardId), (u64, Duration)>,
     links: u64,
     broken: BTreeSet<u64>,
-    /// Pairs, lower first, that cannot reach each other.
+    /// The pairs of shards that cannot reach each other, with the lower number first.
     pub cuts: Vec<(ShardId, ShardId)>,
 }
 
@@ -90,7 +90,8 @@ impl Simulation {
         }
     }
 
-    /// What is in flight is lost. Each end notices within a lease.
+    /// Breaks the links between some shards. What is in flight is lost, and each end notices within
+    /// a lease.
     pub fn break_links(&mut self, between: impl Fn(ShardId, ShardId) -> bool) {
         for ((at, peer), (link, _)) in self.network.ends.clone() {
             if between(at, peer) || between(peer, at) {
@@ -101,7 +102,7 @@ impl Simulation {
         }
     }
 
-    /// An orderly end: what was sent arrives first.
+    /// Closes a shard's links in good order, so that what it has sent arrives first.
     pub fn close_links(&mut self, id: ShardId) {
         for ((_, peer), (link, _)) in
             self.network.ends.clone().into_iter().filter(|end| end.0.0 == id)

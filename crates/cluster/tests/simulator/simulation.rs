@@ -20,14 +20,16 @@ pub const LEASE: Duration = Duration::from_secs(2);
 const DEADLINE: Duration = Duration::from_secs(400);
 const MAX_HAPPENINGS: u64 = 5_000_000;
 
+/// Something that the simulation does at a scheduled time.
 pub type Happening = Box<dyn FnOnce(&mut Simulation)>;
 
 pub struct Shard {
     node: Node,
+    /// The driver of each worker, and whether a step of it is scheduled.
     drivers: Vec<(WorkerDriver<Gossip, InlineHost<Gossip>>, bool)>,
     born: Duration,
     wakes_at: Option<Duration>,
-    /// What it will find when it is thawed.
+    /// While the shard is frozen, this holds the happenings that it will find when it is thawed.
     pub frozen: Option<Vec<Happening>>,
     pub is_draining: bool,
 }
@@ -49,14 +51,14 @@ pub struct Simulation {
 }
 
 /// Gathers what one step of a worker sends.
-struct Tray {
+struct StepIo {
     now: Uptime,
     load: (u16, f32),
     worker_messages: Vec<(WorkerId, WorkerMessage<Gossip>)>,
     outputs: Vec<WorkerOutput>,
 }
 
-impl WorkerIo<Gossip> for Tray {
+impl WorkerIo<Gossip> for StepIo {
     type ActorHost = InlineHost<Gossip>;
 
     fn new_actor_host(&mut self) -> InlineHost<Gossip> {
@@ -135,7 +137,7 @@ impl Simulation {
         self.rng.unit() < probability
     }
 
-    /// Most often short.
+    /// Returns a random time of at most `longest`, which is most often short.
     pub fn up_to(&mut self, longest: Duration) -> Duration {
         longest.mul_f64(self.rng.unit() * self.rng.unit())
     }
@@ -145,7 +147,8 @@ impl Simulation {
         self.agenda.insert((self.now + delay, self.scheduled), Box::new(happening));
     }
 
-    /// Never, if the shard is dead by then, and only once it thaws, if it is frozen.
+    /// Schedules a happening in a shard. It is dropped if the shard is dead by then, and waits for
+    /// the thaw if the shard is frozen.
     pub fn in_shard(
         &mut self,
         id: ShardId,
@@ -266,20 +269,20 @@ impl Simulation {
     }
 
     fn step(&mut self, worker_id: WorkerId) {
-        // Made-up loads, which keep the balancer moving things.
+        // The loads are made up, to keep the balancer moving partitions.
         let load = (self.rng.below(world::ACTORS as usize) as u16, 0.02 * self.rng.unit() as f32);
         let shard = self.shards.get_mut(&worker_id.shard).unwrap();
-        let mut tray =
-            Tray { now: self.now - shard.born, load, worker_messages: vec![], outputs: vec![] };
+        let mut io =
+            StepIo { now: self.now - shard.born, load, worker_messages: vec![], outputs: vec![] };
         let (driver, is_busy) = &mut shard.drivers[worker_id.thread];
-        *is_busy = driver.step(&mut tray);
+        *is_busy = driver.step(&mut io);
         if *is_busy {
             self.step_soon(worker_id);
         }
-        for (to, worker_message) in tray.worker_messages {
+        for (to, worker_message) in io.worker_messages {
             self.send_worker_message(worker_id.shard, to, worker_message);
         }
-        for output in tray.outputs {
+        for output in io.outputs {
             self.tell(worker_id.shard, NodeEvent::Worked(output));
         }
     }

@@ -23,7 +23,11 @@ pub enum Event {
 }
 
 /// A turn as a watching client would have seen it.
-pub type Sighting = (Tick, Id, Digest);
+pub struct Sighting {
+    pub tick: Tick,
+    pub actor: Id,
+    pub state: Digest,
+}
 
 #[derive(Clone, Default)]
 pub struct Gossip {
@@ -51,7 +55,7 @@ impl Protocol for Gossip {
 
 impl World for Gossip {
     type Protocol = Gossip;
-    /// A hash of all that it has heard.
+    /// An actor's state is a hash of all that it has heard.
     type Actor = Digest;
     type Census = ();
 
@@ -91,7 +95,8 @@ impl World for Gossip {
                 Received::Mail { .. } | Received::Returned { .. } => {}
             }
         }
-        self.sightings.lock().unwrap().push((turn.now(), turn.id(), *heard));
+        let sighting = Sighting { tick: turn.now(), actor: turn.id(), state: *heard };
+        self.sightings.lock().unwrap().push(sighting);
     }
 }
 

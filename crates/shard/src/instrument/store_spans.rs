@@ -7,10 +7,11 @@ use orrery_kernel::World;
 use orrery_store::{Append, JournalOp, Packed, StoreReply, StoreRequest};
 use orrery_telemetry::{Parent, Span, Telemetry, Topic, Trace};
 
-/// No tick runs while an input for it is being written, so players feel this much.
+/// An append that takes longer than this always gets a trace. No tick runs while an input for it is
+/// being written, so players feel such a delay.
 const SLOW_APPEND: Duration = Duration::from_millis(100);
 
-/// Of a client's command, if it is sampled.
+/// Returns the trace of an input, if the input is a client's command and is sampled.
 pub(crate) fn trace_of<'t, W: World>(
     telemetry: &'t Telemetry,
     input: &Packed,
@@ -19,7 +20,7 @@ pub(crate) fn trace_of<'t, W: World>(
     input.open().is_ok_and(|it| W::is_command(&it)).then_some(trace)
 }
 
-/// `began` is when the request was first made.
+/// Records a request that has succeeded. `began` is the time of its first attempt.
 pub(crate) fn record<W: World>(
     telemetry: &Telemetry,
     tag: &StoreTag,
@@ -27,8 +28,12 @@ pub(crate) fn record<W: World>(
     reply: &StoreReply,
     began: Instant,
 ) {
-    let keep = |topic, span| _ = telemetry.kept(topic).map(|trace| trace.add(span));
-    let span = |name, place| Span::since(began, name, place);
+    let keep = |topic, span| {
+        if let Some(trace) = telemetry.kept(topic) {
+            trace.add(span);
+        }
+    };
+    let span = |name, parent| Span::since(began, name, parent);
     let (name, bytes) = match (request, reply) {
         (StoreRequest::Append(Append { epoch, head, entries, .. }), _) => {
             let mut bytes = 0;
@@ -50,7 +55,7 @@ pub(crate) fn record<W: World>(
             ("append", bytes)
         }
         (StoreRequest::SaveParts { checkpoint, parts, .. }, _) => {
-            let bytes = parts.iter().map(|it| it.1.0.len()).sum();
+            let bytes = parts.iter().map(|(_, Packed(bytes))| bytes.len()).sum();
             let span = span("write", Parent::RemoteChild).with_number("orrery.bytes", bytes as u64);
             keep(Topic::Checkpoint(*checkpoint), span);
             ("save", bytes)

@@ -1,4 +1,5 @@
-//! What a shard's timekeepers share, and the one that times ticks across the whole cluster.
+//! What all of a shard's instruments share, and the leader's timing of ticks across the whole
+//! cluster.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use orrery_telemetry::{Parent, Span, Telemetry, Topic, Trace};
 use crate::log::LogThrottle;
 use crate::shard_loop::{NoticeSink, ShardConfig};
 
+/// A shard's telemetry and log, with the tick rate by which it judges ticks to be slow.
 #[derive(Clone)]
 pub(crate) struct Timing {
     pub telemetry: Arc<Telemetry>,
@@ -35,11 +37,14 @@ impl Timing {
         Timing { telemetry, shard, notify: notify.clone(), tick_rate: config.settings.tick_rate }
     }
 
-    /// By real time, whatever the speed, so that there can be only so many in a second.
+    /// Whether ticks took longer than they would last at speed 1. The world's actual speed is
+    /// ignored, so that only so many ticks can be slow in a second.
     pub fn is_slow(&self, ticks: u64, took: Duration) -> bool {
         took.as_secs_f64() > self.tick_rate.seconds(Tick(ticks))
     }
 
+    /// Returns the trace of some ticks: always if they were slow, and otherwise if they are
+    /// sampled.
     pub fn trace_ticks(&self, topic: Topic<'_>, is_slow: bool) -> Option<Trace<'_>> {
         if is_slow { self.telemetry.kept(topic) } else { self.telemetry.sampled(topic) }
     }
@@ -50,7 +55,8 @@ impl Timing {
     }
 }
 
-/// The leader's. A shard that is frozen or cut off cannot say that it is late.
+/// Times ticks as the leader sees them, because a shard that is frozen or cut off cannot say that
+/// it is late.
 #[derive(Default)]
 pub(crate) struct TickSpans {
     last_at: Option<Instant>,
@@ -66,7 +72,8 @@ impl TickSpans {
         let is_slow = timing.is_slow(count, took);
         let metrics = &timing.telemetry.metrics;
         metrics.slow_ticks.inc_by(if is_slow { count } else { 0 });
-        // Several orders can be waiting for one shard at once.
+        // Several directives can be waiting for one shard at once, and that wait must count only
+        // once.
         let since_last = self.last_at.replace(now).map_or(took, |it| now - it);
         if let Some((peer, lag)) = straggler {
             let waited = metrics.waited_seconds.with_label_values(&[peer.to_string()]);

@@ -8,19 +8,22 @@ use std::time::{Duration, Instant};
 use orrery_kernel::{Id, PARTITIONS, Tick};
 
 /// Reading the clock costs a tenth of a short turn, so only one in this many is timed.
-const SAMPLE: u32 = 31;
-const SLOW: Duration = Duration::from_micros(20);
-/// A turn that could come to hold up real time.
-const LONG: Duration = Duration::from_millis(2);
-/// How many turns are timed after a long one. A dilated zone reads mail between its steps.
-const WARY_TURNS: u8 = 64;
+const SAMPLE_EVERY: u32 = 31;
+/// After a turn that takes longer than this, the actor's next turn is timed too.
+const SLOW_TURN: Duration = Duration::from_micros(20);
+/// A turn that takes longer than this could come to hold up real time, and is reported to the
+/// gateway.
+const LONG_TURN: Duration = Duration::from_millis(2);
+/// How many of an actor's turns are timed after a long one. A dilated zone has short turns, in
+/// which it only reads mail, between its steps.
+const TURNS_TIMED_AFTER_LONG_TURN: u8 = 64;
 const LONG_TURNS_EVERY: Duration = Duration::from_millis(500);
 
-/// Written by one worker. On a cache line of its own.
+/// The turn that one worker is taking, for the watchdog to read. It has a cache line of its own.
 #[derive(Default)]
 #[repr(align(128))]
 pub(crate) struct CurrentTurn {
-    /// Odd during a turn.
+    /// Counts the starts and the ends of turns, so it is odd during a turn.
     edges: AtomicU64,
     actor: AtomicU64,
     tick: AtomicU64,
@@ -29,10 +32,12 @@ pub(crate) struct CurrentTurn {
 pub(crate) struct TurnMeter {
     current_turn: Arc<CurrentTurn>,
     until_sample: Cell<u32>,
+    /// The estimated seconds that each partition has spent in turns since the loads were last
+    /// taken.
     seconds: RefCell<Vec<f32>>,
-    /// Since a time.
+    /// When the long turns were last taken, and those that there have been since.
     long_turns: RefCell<(Instant, Vec<(Id, Duration)>)>,
-    /// Of those that were timed.
+    /// The longest of the slow turns that were timed since this was last taken.
     longest_turn: Cell<Option<(Id, Duration)>>,
 }
 
@@ -53,38 +58,41 @@ impl TurnMeter {
         self.current_turn.edges.store(self.current_turn.edges.load(Relaxed) + 1, Relaxed);
     }
 
+    /// If the turn is to be timed, returns its start and `was_slow`, to be passed to `end_turn`.
     #[inline]
     pub fn begin_turn(&self, actor: Id, tick: Tick, was_slow: bool) -> Option<(Instant, bool)> {
         self.current_turn.actor.store(actor.to_bits(), Relaxed);
         self.current_turn.tick.store(tick.0, Relaxed);
         self.mark_edge();
         if !was_slow {
-            self.until_sample.set(self.until_sample.get().checked_sub(1).unwrap_or(SAMPLE - 1));
+            self.until_sample
+                .set(self.until_sample.get().checked_sub(1).unwrap_or(SAMPLE_EVERY - 1));
         }
         (was_slow || self.until_sample.get() == 0).then(|| (Instant::now(), was_slow))
     }
 
-    /// How many of the actor's next turns to time, at least.
+    /// Returns how many of the actor's next turns should be timed, at least.
     #[inline]
     pub fn end_turn(&self, actor: Id, timing: Option<(Instant, bool)>) -> u8 {
         self.mark_edge();
         timing.map_or(0, |(began, was_slow)| {
             let took = began.elapsed();
             // A slow sample may be the scheduler's doing, so it stands for itself alone.
-            let stands_for = if was_slow || took > SLOW { 1 } else { SAMPLE };
+            let stands_for = if was_slow || took > SLOW_TURN { 1 } else { SAMPLE_EVERY };
             self.seconds.borrow_mut()[actor.partition()] += (took * stands_for).as_secs_f32();
-            if took > self.longest_turn.get().map_or(SLOW, |it| it.1) {
+            if took > self.longest_turn.get().map_or(SLOW_TURN, |it| it.1) {
                 self.longest_turn.set(Some((actor, took)));
             }
-            if took <= LONG {
-                return (took > SLOW).into();
+            if took <= LONG_TURN {
+                return (took > SLOW_TURN).into();
             }
             self.long_turns.borrow_mut().1.push((actor, took));
-            WARY_TURNS
+            TURNS_TIMED_AFTER_LONG_TURN
         })
     }
 
-    /// `None` until there are some, over long enough to judge by.
+    /// Takes the long turns, or returns `None` until there are some and enough time has passed to
+    /// judge by.
     pub fn take_long_turns(&self) -> Option<Vec<(Id, Duration)>> {
         let (since, turns) = &mut *self.long_turns.borrow_mut();
         (!turns.is_empty() && since.elapsed() >= LONG_TURNS_EVERY).then(|| {
@@ -106,31 +114,38 @@ impl TurnMeter {
 /// Names the actors whose turns do not end.
 pub(crate) struct Watchdog {
     patience: Duration,
-    /// For each worker: its dial, the reading last seen, and for how long it has stood.
-    watched: Vec<(Arc<CurrentTurn>, u64, Duration)>,
+    watched: Vec<WatchedWorker>,
+}
+
+struct WatchedWorker {
+    current_turn: Arc<CurrentTurn>,
+    /// The count of edges when the watchdog last found the worker in a turn.
+    last_edges: u64,
+    stuck_for: Duration,
 }
 
 impl Watchdog {
-    /// It counts its own looks, so that a frozen process does not blame an actor.
+    /// The time between two checks. The watchdog counts checks and not real time, so that a frozen
+    /// process does not blame an actor.
     pub const PERIOD: Duration = Duration::from_millis(250);
 
     pub fn new(current_turns: &[Arc<CurrentTurn>], patience: Duration) -> Watchdog {
-        Watchdog {
-            patience,
-            watched: current_turns
-                .iter()
-                .map(|current_turn| (current_turn.clone(), 0, Duration::ZERO))
-                .collect(),
-        }
+        let watch = |current_turn: &Arc<CurrentTurn>| WatchedWorker {
+            current_turn: current_turn.clone(),
+            last_edges: 0,
+            stuck_for: Duration::ZERO,
+        };
+        Watchdog { patience, watched: current_turns.iter().map(watch).collect() }
     }
 
+    /// Returns a description of each actor that has been in one turn for too long.
     pub fn look(&mut self) -> Vec<String> {
         let mut hung = Vec::new();
-        for (current_turn, last, stood) in &mut self.watched {
+        for WatchedWorker { current_turn, last_edges, stuck_for } in &mut self.watched {
             let edges = current_turn.edges.load(Relaxed);
-            let is_stuck = edges % 2 == 1 && edges == std::mem::replace(last, edges);
-            *stood = if is_stuck { *stood + Watchdog::PERIOD } else { Duration::ZERO };
-            if is_stuck && *stood >= self.patience {
+            let is_stuck = edges % 2 == 1 && edges == std::mem::replace(last_edges, edges);
+            *stuck_for = if is_stuck { *stuck_for + Watchdog::PERIOD } else { Duration::ZERO };
+            if is_stuck && *stuck_for >= self.patience {
                 let actor = Id::from_bits(current_turn.actor.load(Relaxed));
                 let tick = current_turn.tick.load(Relaxed);
                 hung.push(format!("actor {actor} hangs in its turn at tick {tick}"));

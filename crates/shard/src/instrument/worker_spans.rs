@@ -1,4 +1,4 @@
-//! Times one worker's orders and their phases, for metrics and traces.
+//! Times one worker's directives and their phases, for metrics, traces and the log.
 
 use std::time::{Duration, Instant};
 
@@ -14,27 +14,30 @@ use crate::log::LogThrottle;
 pub(crate) struct WorkerSpans {
     timing: Timing,
     thread: usize,
-    order: Option<DirectiveSpan>,
+    directive: Option<DirectiveSpan>,
     recovery: Option<Recovery>,
     slow_tick_warnings: LogThrottle,
 }
 
+/// The timing of the directive that a worker is carrying out.
 struct DirectiveSpan {
     epoch: u64,
     topic: Topic<'static>,
     work: TracedWork,
     began: Instant,
-    /// The one under way, and since when.
+    /// The phase under way, and when it began.
     phase: Option<(WorkerPhase, Instant)>,
-    /// An order can have thousands of rounds, so each phase is one sum.
+    /// The total time of each phase. A directive can have thousands of rounds, so they are not kept
+    /// apart.
     phases: Vec<(WorkerPhase, Duration)>,
 }
 
+/// The timing of a worker's way from a checkpoint to the present.
 struct Recovery {
     epoch: u64,
     present: Tick,
     began: Instant,
-    /// From which tick, and since when.
+    /// The tick and the time at which the replay began, once the checkpoint is restored.
     replaying: Option<(Tick, Instant)>,
 }
 
@@ -68,7 +71,7 @@ impl WorkerSpans {
         WorkerSpans {
             timing,
             thread,
-            order: None,
+            directive: None,
             recovery: None,
             slow_tick_warnings: LogThrottle::default(),
         }
@@ -78,14 +81,14 @@ impl WorkerSpans {
     pub fn read<W: World>(&mut self, event: TraceEvent<'_>, meter: &TurnMeter) {
         match event {
             TraceEvent::Enters(phase) => {
-                for it in self.order.iter_mut() {
-                    it.enter(Some(phase));
+                if let Some(directive_span) = &mut self.directive {
+                    directive_span.enter(Some(phase));
                 }
             }
             TraceEvent::Begins { epoch, number, work } => {
                 let topic = Topic::Directive { epoch, number };
                 let began = Instant::now();
-                self.order = Some(DirectiveSpan {
+                self.directive = Some(DirectiveSpan {
                     epoch,
                     topic,
                     work,
@@ -111,8 +114,8 @@ impl WorkerSpans {
         metrics.peer_sent_bytes.inc_by(bytes as u64);
     }
 
-    fn span(&self, began: Instant, name: &'static str, place: Parent) -> Span {
-        Span::since(began, name, place).with_number("orrery.worker", self.thread as u64)
+    fn span(&self, began: Instant, name: &'static str, parent: Parent) -> Span {
+        Span::since(began, name, parent).with_number("orrery.worker", self.thread as u64)
     }
 
     fn applied<W: World>(&self, input: &Packed, target: Id, tick: Tick) {
@@ -170,7 +173,7 @@ impl WorkerSpans {
     }
 
     fn end(&mut self, reached: Tick, longest_turn: Option<(Id, Duration)>) {
-        let Some(mut directive_span) = self.order.take() else { return };
+        let Some(mut directive_span) = self.directive.take() else { return };
         directive_span.enter(None);
         let telemetry = self.timing.telemetry.clone();
         let metrics = &telemetry.metrics;
@@ -181,11 +184,11 @@ impl WorkerSpans {
         for &(phase, time) in &directive_span.phases {
             count(name_of(phase), time);
         }
-        let barrier = |name, topic, place| {
+        let barrier = |name, topic, parent| {
             count(name, took.saturating_sub(directive_span.phases.iter().map(|it| it.1).sum()));
             if let Some(trace) = telemetry.kept(topic) {
                 let span = self
-                    .span(directive_span.began, name, place)
+                    .span(directive_span.began, name, parent)
                     .with_number("orrery.tick", reached.0);
                 add_phases(&trace, trace.add(span), &directive_span, None);
             }
@@ -243,16 +246,16 @@ impl WorkerSpans {
     }
 }
 
-/// They are laid end to end.
+/// Adds a span for each phase's total time. The spans are laid end to end.
 fn add_phases(
     trace: &Trace<'_>,
-    place: Parent,
+    parent: Parent,
     directive_span: &DirectiveSpan,
     longest_turn: Option<(Id, Duration)>,
 ) {
     let mut began = directive_span.began;
     for &(phase, took) in &directive_span.phases {
-        let span = Span { took, ..Span::since(began, name_of(phase), place) };
+        let span = Span { took, ..Span::since(began, name_of(phase), parent) };
         trace.add(match (phase, longest_turn) {
             (WorkerPhase::Waiting(peer), _) => span.with_number("orrery.waited_for_shard", peer),
             (WorkerPhase::Turns, Some((actor, time))) => span

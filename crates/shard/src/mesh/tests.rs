@@ -1,8 +1,11 @@
+//! Tests of the mesh, between endpoints on the loopback address.
+
 use super::*;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
-struct End {
+/// One shard's mesh, with the channels on which its events and its mail arrive.
+struct TestShard {
     mesh: Mesh,
     inbound: UnboundedReceiver<Inbound>,
     mail: UnboundedReceiver<(ShardId, Vec<u8>)>,
@@ -13,14 +16,14 @@ fn endpoint(credentials: &Credentials) -> Endpoint {
     bind("127.0.0.1:0".parse().unwrap(), credentials, PATIENCE).unwrap()
 }
 
-impl End {
-    /// With one worker.
-    fn new(me: ShardId, credentials: &Credentials) -> End {
+impl TestShard {
+    /// Makes the mesh of a shard that has one worker.
+    fn new(me: ShardId, credentials: &Credentials) -> TestShard {
         let (inbox, inbound) = unbounded_channel();
         let (queue, mail) = unbounded_channel();
         let deliver =
             Arc::new(move |thread, from, bytes| thread == 0 && queue.send((from, bytes)).is_ok());
-        End {
+        TestShard {
             mesh: Mesh::new(
                 me,
                 endpoint(credentials),
@@ -55,8 +58,8 @@ impl End {
 #[tokio::test]
 async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     let cluster = Credentials::generate().unwrap();
-    let mut first = End::new(1, &cluster);
-    let mut second = End::new(2, &cluster);
+    let mut first = TestShard::new(1, &cluster);
+    let mut second = TestShard::new(2, &cluster);
     let address = second.mesh.endpoint.local_addr().unwrap().to_string();
     first.mesh.dial(2, address.clone());
     assert_eq!([first.next_change().await, second.next_change().await], ["+2", "+1"]);

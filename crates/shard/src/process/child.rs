@@ -1,4 +1,4 @@
-//! A shard process. Its standard input is a socket to its parent.
+//! The child's side of a shard process. Its standard input is a socket to its parent.
 
 use std::io::BufReader;
 use std::os::fd::AsFd;
@@ -10,8 +10,8 @@ use orrery_cluster::{Lane, NodeEvent, RunError};
 use orrery_kernel::World;
 use serde::de::DeserializeOwned;
 
-use crate::process::pipe::{Down, PipeWriter, Up, hear};
-use crate::shard_loop::{Inbound, NoticeSink, ShardConfig, host};
+use crate::process::pipe::{PipeWriter, ToChild, ToParent, receive};
+use crate::shard_loop::{Inbound, NoticeSink, ShardConfig, run_shard};
 use crate::store_client::StoreClient;
 use crate::{GatewayFactory, cannot, signals};
 
@@ -26,7 +26,7 @@ pub fn serve_parent<W: World, Rules: DeserializeOwned>(
             socket.local_addr().and(PipeWriter::of(&socket)).map(|it| (it, BufReader::new(socket)))
         })
         .map_err(cannot("reach a parent; shards are started by `--shards`"))?;
-    let (rules, config): (Rules, ShardConfig) = hear(&mut parent).unwrap_or_else(orphaned);
+    let (rules, config): (Rules, ShardConfig) = receive(&mut parent).unwrap_or_else(exit_as_orphan);
 
     let (inbox, inbound) = tokio::sync::mpsc::unbounded_channel();
     let drain = {
@@ -43,28 +43,30 @@ pub fn serve_parent<W: World, Rules: DeserializeOwned>(
         let (reply, results) = channel();
         replies.push(reply);
         Box::new(move |request: &_| {
-            writer.say(&Up::Ask { lane, request }).unwrap_or_else(orphaned);
-            results.recv().unwrap_or_else(orphaned)
+            writer.send(&ToParent::Ask { lane, request }).unwrap_or_else(exit_as_orphan);
+            results.recv().unwrap_or_else(exit_as_orphan)
         }) as StoreClient
     });
     let store_clients = store_clients.collect();
-    // The parent's socket closes however it ends, `kill -9` included.
+    // The socket closes however the parent ends, even by `kill -9`.
     std::thread::spawn(move || {
         loop {
-            match hear(&mut parent).unwrap_or_else(orphaned) {
-                Down::Stored { lane, result } => drop(replies[lane].send(result)),
-                Down::Drain => drain(),
+            match receive(&mut parent).unwrap_or_else(exit_as_orphan) {
+                ToChild::Stored { lane, result } => drop(replies[lane].send(result)),
+                ToChild::Drain => drain(),
             }
         }
     });
     let notice_sender = writer.clone();
-    let notify: NoticeSink =
-        Arc::new(move |notice| notice_sender.say(&<Up>::Notice(notice)).unwrap_or_else(orphaned));
-    let end = host(&world, gateway_factory, config, store_clients, inbox, inbound, &notify);
-    writer.say(&<Up>::Ended(end)).unwrap_or_else(orphaned);
+    let notify: NoticeSink = Arc::new(move |notice| {
+        notice_sender.send(&<ToParent>::Notice(notice)).unwrap_or_else(exit_as_orphan)
+    });
+    let end = run_shard(&world, gateway_factory, config, store_clients, inbox, inbound, &notify);
+    writer.send(&<ToParent>::Ended(end)).unwrap_or_else(exit_as_orphan);
     Ok(())
 }
 
-fn orphaned<T, E>(_: E) -> T {
+/// Exits the process, because its parent is gone.
+fn exit_as_orphan<T, E>(_: E) -> T {
     std::process::exit(0)
 }

@@ -1,4 +1,5 @@
-//! One shard process, from its parent's side.
+//! The parent's side of a shard process: it starts the child, and makes the child's store requests
+//! for it.
 
 use std::ffi::OsString;
 use std::io::{self, BufReader};
@@ -13,7 +14,7 @@ use orrery_cluster::Lane;
 use orrery_store::StoreRequest;
 use serde::Serialize;
 
-use crate::process::pipe::{Down, PipeWriter, Up, hear};
+use crate::process::pipe::{PipeWriter, ToChild, ToParent, receive};
 use crate::shard_loop::ShardConfig;
 use crate::store_client::StoreClient;
 use crate::supervisor::SupervisorEvent;
@@ -25,20 +26,21 @@ pub struct ChildCommand {
     pub arguments: Vec<OsString>,
 }
 
-/// Kills the process when dropped.
+/// A shard's process, which is killed when this value is dropped.
 pub(crate) struct Process {
     child: Arc<Mutex<Child>>,
     writer: PipeWriter,
 }
 
 impl Process {
-    /// The last news of it is [`SupervisorEvent::Gone`].
+    /// Starts the process. The last event that the supervisor gets about it is
+    /// [`SupervisorEvent::Gone`].
     pub fn start(
         launch: &ChildCommand,
         rules: impl Serialize + Send + 'static,
         mut config: ShardConfig,
         store_clients: Vec<StoreClient>,
-        event: Sender<SupervisorEvent>,
+        supervisor: Sender<SupervisorEvent>,
     ) -> io::Result<Process> {
         let (socket, theirs) = UnixStream::pair()?;
         let writer = PipeWriter::of(&socket)?;
@@ -54,10 +56,10 @@ impl Process {
         std::thread::spawn(move || {
             let shard = config.me.id;
             let pid = config.me.pid;
-            // If this fails, so does the first read.
-            let _ = writer.say(&(rules, config));
-            relay(&socket, &writer, shard, store_clients, &event);
-            let _ = event.send(SupervisorEvent::Gone {
+            // If this write fails, so does the first read.
+            let _ = writer.send(&(rules, config));
+            relay(&socket, &writer, shard, store_clients, &supervisor);
+            let _ = supervisor.send(SupervisorEvent::Gone {
                 shard,
                 how: format!("shard {shard} (process {pid}) ended: {}", end(&child)),
             });
@@ -67,8 +69,8 @@ impl Process {
 
     pub fn drain(&self) {
         let writer = self.writer.clone();
-        // A frozen shard's socket may be full.
-        std::thread::spawn(move || writer.say(&Down::Drain));
+        // A frozen shard's socket may be full, so the write gets a thread of its own.
+        std::thread::spawn(move || writer.send(&ToChild::Drain));
     }
 }
 
@@ -78,28 +80,28 @@ impl Drop for Process {
     }
 }
 
-/// Ends the process, unless it has ended, and says how it did.
+/// Kills the process unless it has ended already, and returns its exit status as text.
 fn end(child: &Mutex<Child>) -> String {
     let mut child = child.lock().unwrap_or_else(PoisonError::into_inner);
-    // One that is already exiting keeps its own status.
+    // A process that is already exiting keeps its own status.
     let _ = child.kill();
     child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
 }
 
-/// Serves the shard until its socket closes.
+/// Carries out the shard's store requests and passes on its notices, until its socket closes.
 fn relay(
     socket: &UnixStream,
     writer: &PipeWriter,
     shard: u64,
     store_clients: Vec<StoreClient>,
-    event: &Sender<SupervisorEvent>,
+    supervisor: &Sender<SupervisorEvent>,
 ) {
     let serve = |(lane, mut store_client): (usize, StoreClient)| {
         let writer = writer.clone();
         let (queue, requests) = channel::<StoreRequest>();
         let thread = std::thread::spawn(move || {
             for request in requests {
-                let _ = writer.say(&Down::Stored { lane, result: store_client(&request) });
+                let _ = writer.send(&ToChild::Stored { lane, result: store_client(&request) });
             }
         });
         (queue, thread)
@@ -107,17 +109,18 @@ fn relay(
     let (queues, threads): (Vec<_>, Vec<_>) =
         store_clients.into_iter().enumerate().map(serve).unzip();
     let mut socket = BufReader::new(socket);
-    while let Ok(up) = hear(&mut socket) {
+    while let Ok(up) = receive(&mut socket) {
         match up {
-            Up::Ask { lane, request } => drop(queues[lane].send(request)),
-            Up::Notice(notice) => drop(event.send(SupervisorEvent::Notice(notice))),
-            Up::Ended(end) => drop(event.send(SupervisorEvent::Ended { shard, end })),
+            ToParent::Ask { lane, request } => drop(queues[lane].send(request)),
+            ToParent::Notice(notice) => drop(supervisor.send(SupervisorEvent::Notice(notice))),
+            ToParent::Ended(end) => drop(supervisor.send(SupervisorEvent::Ended { shard, end })),
         }
     }
-    // The others need not wait for its lease to lapse.
+    // The dead shard's row is removed, so that the other shards need not wait for its lease to
+    // lapse.
     let _ = queues[Lane::Heartbeat as usize].send(StoreRequest::Leave(shard));
     drop(queues);
     for thread in threads {
-        drop(thread.join());
+        let _ = thread.join();
     }
 }

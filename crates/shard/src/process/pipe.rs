@@ -10,10 +10,10 @@ use orrery_store::{Error, StoreReply, StoreRequest};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// `R` is a request, or a reference to one.
+/// A message from a shard to its parent. `R` is a store request, or a reference to one.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Up<R = StoreRequest> {
-    /// Shards write through their parent, so that a frozen one holds no lock.
+pub(crate) enum ToParent<R = StoreRequest> {
+    /// Shards use the store through their parent, so that a frozen shard holds no lock.
     Ask {
         lane: usize,
         request: R,
@@ -22,13 +22,14 @@ pub(crate) enum Up<R = StoreRequest> {
     Ended(ShardEnd),
 }
 
+/// A message from a parent to one of its shards.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Down {
+pub(crate) enum ToChild {
     Stored { lane: usize, result: Result<StoreReply, Error> },
     Drain,
 }
 
-/// The writing half of the socket, for many threads.
+/// The writing half of the socket, which many threads can share.
 #[derive(Clone)]
 pub(crate) struct PipeWriter(Arc<Mutex<UnixStream>>);
 
@@ -38,7 +39,7 @@ impl PipeWriter {
     }
 
     // The rules are saved state, so messages use the encoding of saved state.
-    pub fn say(&self, message: &impl Serialize) -> io::Result<()> {
+    pub fn send(&self, message: &impl Serialize) -> io::Result<()> {
         let mut bytes = vec![0; 8];
         codec::append_saved(message, &mut bytes);
         let length = bytes.len() as u64 - 8;
@@ -47,7 +48,7 @@ impl PipeWriter {
     }
 }
 
-pub(crate) fn hear<T: DeserializeOwned>(mut from: impl Read) -> io::Result<T> {
+pub(crate) fn receive<T: DeserializeOwned>(mut from: impl Read) -> io::Result<T> {
     let mut length = [0; 8];
     from.read_exact(&mut length)?;
     let length = u64::from_le_bytes(length);

@@ -11,6 +11,7 @@ use crate::mesh::PeerQueues;
 use crate::worker_pool::{Delivery, WorkerQueues};
 use crate::{ShardEvent, Watch, WatchBatch};
 
+/// A change to the set of watches that one gateway has.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum WatchChange {
     Put(Vec<Watch>),
@@ -18,27 +19,29 @@ pub(crate) enum WatchChange {
     RemoveAll,
 }
 
-/// Between the relays of two shards.
+/// A message between the relays of two shards.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Relayed {
     Change(WatchChange),
     WatchBatch(WatchBatch),
 }
 
+/// Carries the watches of this shard's gateway to all workers, and their answers back.
 pub(crate) struct Relay<P: Protocol> {
     pub me: ShardId,
     pub queues: WorkerQueues<P>,
     pub peer_queues: PeerQueues,
     pub gateway: UnboundedSender<ShardEvent>,
+    /// The gateway's current watches by key, which are sent to each peer that is newly linked.
     pub watches: BTreeMap<u64, Watch>,
 }
 
 impl<P: Protocol> Relay<P> {
-    pub fn tell_gateway(&self, shard_events: ShardEvent) {
-        let _ = self.gateway.send(shard_events);
+    pub fn tell_gateway(&self, event: ShardEvent) {
+        let _ = self.gateway.send(event);
     }
 
-    /// From this shard's own gateway.
+    /// Applies a change from this shard's own gateway, and sends it to every worker of the cluster.
     pub fn change(&mut self, change: WatchChange) {
         match &change {
             WatchChange::Put(watches) => {
@@ -51,15 +54,15 @@ impl<P: Protocol> Relay<P> {
         for peer in self.peer_queues.peers() {
             self.peer_queues.relay(peer, &relayed);
         }
-        self.hear(self.me, relayed);
+        self.receive(self.me, relayed);
     }
 
-    pub fn hear(&self, from: ShardId, relayed: Relayed) {
+    pub fn receive(&self, from: ShardId, relayed: Relayed) {
         match relayed {
             Relayed::WatchBatch(batch) => self.tell_gateway(ShardEvent::WatchBatch(batch)),
             Relayed::Change(change) => {
-                for queue in self.queues.iter() {
-                    drop(queue.send(Delivery::Watches(from, change.clone())));
+                for queue in &self.queues {
+                    let _ = queue.send(Delivery::Watches(from, change.clone()));
                 }
             }
         }
@@ -73,6 +76,6 @@ impl<P: Protocol> Relay<P> {
     }
 
     pub fn unlinked(&self, peer: ShardId) {
-        self.hear(peer, Relayed::Change(WatchChange::RemoveAll));
+        self.receive(peer, Relayed::Change(WatchChange::RemoveAll));
     }
 }

@@ -1,4 +1,4 @@
-//! One worker's answers to what the cluster's gateways watch.
+//! Answers, on one worker, the watches that the cluster's gateways have on that worker's actors.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -10,31 +10,34 @@ use orrery_store::ShardId;
 use crate::watch::relay::WatchChange;
 use crate::{Watch, WatchBatch, WatchUpdate};
 
-/// Under time warp, ticks come faster than anyone can look.
+/// The least time between two passes over the watches. At a high speed, ticks come faster than
+/// anyone can look.
 const MIN_PAUSE: Duration = Duration::from_millis(12);
 /// After an answer, its watch rests so many times as long as the answer took. So no watch takes
 /// more than a fifth of a worker, however large its actor is and however often that changes.
 const REST_FACTOR: u32 = 4;
-/// An answer that took longer than this was most likely kept off its core.
+/// The longest rest. An answer that would earn a longer one was most likely kept off its core.
 const MAX_REST: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(crate) struct WatchServer {
-    /// By gateway and key.
+    /// The watches, by their gateway's shard and then by their key.
     states: BTreeMap<ShardId, BTreeMap<u64, WatchState>>,
-    /// Of the last look.
+    /// The topology version at the last pass over the watches. `tick` and `looked_at` are of that
+    /// pass too.
     version: TopologyVersion,
     tick: Tick,
     looked_at: Option<Instant>,
-    /// When something that was put off is due.
+    /// When the first answer that was put off is due.
     alarm: Option<Instant>,
     has_new_watches: bool,
 }
 
 struct WatchState {
     watch: Watch,
+    /// The actor's own note of what it has told this watch so far.
     cursor: u64,
-    /// When it was last answered.
+    /// The tick and the time at which the watch was last answered.
     last: Option<(Tick, Instant)>,
     rest: Duration,
 }
@@ -60,19 +63,22 @@ impl WatchServer {
         self.states.is_empty()
     }
 
-    /// Sends what is due. Returns when to look again even if no tick has run.
+    /// Sends the answers that are due. Returns when to call again even if no tick has run.
     pub fn look<W: World, R: ActorHost<W>>(
         &mut self,
         shard: ShardId,
-        (version, worker): (TopologyVersion, &mut Worker<W, R>),
+        version: TopologyVersion,
+        worker: &mut Worker<W, R>,
         mut send: impl FnMut(ShardId, WatchBatch),
     ) -> Option<Instant> {
         let now = Instant::now();
         let tick = worker.reached();
         if version != self.version {
-            // What another worker has told meanwhile may have been lost with it.
-            for it in self.states.values_mut().flat_map(BTreeMap::values_mut) {
-                (it.cursor, it.last) = (0, None);
+            // Answers that another worker gave meanwhile may have been lost with that worker, so
+            // every watch starts afresh.
+            for state in self.states.values_mut().flat_map(BTreeMap::values_mut) {
+                state.cursor = 0;
+                state.last = None;
             }
             self.version = version;
             self.has_new_watches = true;

@@ -1,4 +1,5 @@
-//! Rows in this process, for runs without a store and for the fault simulator.
+//! A backend that keeps its rows in this process, for runs without a store and for the fault
+//! simulator.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -6,52 +7,52 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use super::{Access, Backend, Key, Row, Select, Table, Write};
 use crate::Error;
 
-type Rows = BTreeMap<(Table, Key), Vec<u8>>;
+type MemoryRows = BTreeMap<(Table, Key), Vec<u8>>;
 
-/// A connection. Transactions take turns: each borrows all the rows.
-pub struct Memory {
-    shared: Arc<Shared>,
-    borrowed: Option<Rows>,
+/// A connection to rows in memory. Transactions take turns, because each one borrows all the rows.
+pub struct MemoryBackend {
+    shared: Arc<SharedRows>,
+    borrowed: Option<MemoryRows>,
 }
 
-struct Shared {
-    rows: Mutex<Option<Rows>>,
+struct SharedRows {
+    rows: Mutex<Option<MemoryRows>>,
     returned: Condvar,
     clock_ms: Box<dyn Fn() -> u64 + Send + Sync>,
 }
 
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Option<Rows>> {
+impl SharedRows {
+    fn lock(&self) -> MutexGuard<'_, Option<MemoryRows>> {
         self.rows.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Memory {
-    pub fn with_clock(clock_ms: impl Fn() -> u64 + Send + Sync + 'static) -> Memory {
-        let rows = Mutex::new(Some(Rows::new()));
-        let shared = Shared { rows, returned: Condvar::new(), clock_ms: Box::new(clock_ms) };
-        Memory { shared: Arc::new(shared), borrowed: None }
+impl MemoryBackend {
+    pub fn with_clock(clock_ms: impl Fn() -> u64 + Send + Sync + 'static) -> MemoryBackend {
+        let rows = Mutex::new(Some(MemoryRows::new()));
+        let shared = SharedRows { rows, returned: Condvar::new(), clock_ms: Box::new(clock_ms) };
+        MemoryBackend { shared: Arc::new(shared), borrowed: None }
     }
 
-    fn rows(&mut self) -> &mut Rows {
+    fn rows(&mut self) -> &mut MemoryRows {
         self.borrowed.as_mut().expect("a transaction is open")
     }
 }
 
-impl Default for Memory {
-    fn default() -> Memory {
-        Memory::with_clock(super::system_clock_ms)
+impl Default for MemoryBackend {
+    fn default() -> MemoryBackend {
+        MemoryBackend::with_clock(super::system_clock_ms)
     }
 }
 
-/// Another connection to the same rows.
-impl Clone for Memory {
-    fn clone(&self) -> Memory {
-        Memory { shared: self.shared.clone(), borrowed: None }
+/// A clone is another connection to the same rows.
+impl Clone for MemoryBackend {
+    fn clone(&self) -> MemoryBackend {
+        MemoryBackend { shared: self.shared.clone(), borrowed: None }
     }
 }
 
-impl Backend for Memory {
+impl Backend for MemoryBackend {
     fn has_tables(&mut self) -> Result<bool, Error> {
         Ok(true)
     }

@@ -1,7 +1,7 @@
-//! A database that shards on many machines share.
+//! The PostgreSQL backend, which shards on many machines can share.
 //!
 //! Statements are pipelined, so a transaction takes two round trips and one
-//! more for each read. None is named, and no setting outlives its transaction.
+//! more for each read. No statement is named, and no setting outlives its transaction.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
@@ -15,27 +15,27 @@ use tokio_postgres::types::{ToSql, Type};
 use super::{Access, Backend, PostgresAddress, Row, Select, Table, Write, signed};
 use crate::Error;
 
-/// A dead network is noticed sooner, by TCP. This is for a server that has hung.
+/// How long a call waits for a server that has hung. TCP notices a dead network sooner.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// The first key of our advisory locks, so that worlds in other schemas do not share them.
-const OURS: &str = "'orrery_state'::regclass::oid::int";
+const LOCK_SPACE: &str = "'orrery_state'::regclass::oid::int";
 /// The second key of a lock that only marks a transaction as one that must end within a lease.
-const BRIEF: i64 = 1000;
+const BRIEF_LOCK: i64 = 1000;
 /// The second key of the lock that holds off a new epoch.
-const EPOCH: i64 = -1;
+const EPOCH_LOCK: i64 = -1;
 
-pub(crate) struct Postgres {
+pub(crate) struct PostgresBackend {
     address: PostgresAddress,
     lease: Duration,
     runtime: Runtime,
-    /// Made when needed, and dropped at any error.
+    /// The connection, which is made when it is needed and dropped at any error.
     client: Option<Client>,
     /// The transaction that is open, if one is.
     access: Option<Access>,
     /// The server's warnings, which come apart from its answers.
     warnings: Receiver<String>,
     warning_sender: Sender<String>,
-    /// The last transaction failed, perhaps on a lock that a lost shard still holds.
+    /// Whether the last transaction failed, perhaps on a lock that a lost shard still holds.
     has_failed: bool,
 }
 
@@ -51,12 +51,12 @@ impl From<tokio_postgres::Error> for Error {
     }
 }
 
-impl Postgres {
-    pub fn new(address: PostgresAddress, lease: Duration) -> Result<Postgres, Error> {
+impl PostgresBackend {
+    pub fn new(address: PostgresAddress, lease: Duration) -> Result<PostgresBackend, Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::Unreachable(error.to_string()))?;
         let (warning_sender, warnings) = channel();
-        Ok(Postgres {
+        Ok(PostgresBackend {
             address,
             lease,
             runtime,
@@ -68,6 +68,7 @@ impl Postgres {
         })
     }
 
+    /// Runs `work` on the connection, connecting first if need be.
     fn call<T>(
         &mut self,
         work: impl AsyncFnOnce(&Client) -> Result<T, tokio_postgres::Error>,
@@ -98,12 +99,13 @@ impl Postgres {
         result
     }
 
-    /// The server's idle timeout does not run while it waits for the rest of a statement,
-    /// so a shard that was cut off just then would keep its locks for hours.
+    /// Ends the sessions whose transactions have stalled for a lease. The server's idle timeout
+    /// does not run while it waits for the rest of a statement, so a shard that was cut off just
+    /// then would keep its locks for hours.
     fn end_stalled_transactions(&mut self) -> Result<(), Error> {
         let sql = format!(
             "SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid) \
-             WHERE locktype = 'advisory' AND classid = 'orrery_state'::regclass AND objid = {BRIEF} \
+             WHERE locktype = 'advisory' AND classid = 'orrery_state'::regclass AND objid = {BRIEF_LOCK} \
              AND datname = current_database() AND usename = current_user AND wait_event_type = 'Client' \
              AND xact_start < now() - interval '{} ms'",
             self.lease.as_millis()
@@ -144,22 +146,22 @@ impl Postgres {
                  set_config('lock_timeout', '{limit_ms}', true)"
             ),
         ];
-        let shared = |key: i64| format!("SELECT pg_advisory_xact_lock_shared({OURS}, {key})");
-        let exclusive = |key: i64| format!("SELECT pg_advisory_xact_lock({OURS}, {key})");
+        let shared = |key: i64| format!("SELECT pg_advisory_xact_lock_shared({LOCK_SPACE}, {key})");
+        let exclusive = |key: i64| format!("SELECT pg_advisory_xact_lock({LOCK_SPACE}, {key})");
         if limit_ms > 0 {
-            statements.push(shared(BRIEF));
+            statements.push(shared(BRIEF_LOCK));
         }
         statements.extend(match access {
             Access::Read | Access::Casual => vec![],
-            Access::Fenced => vec![shared(EPOCH)],
-            Access::Ordered(table) => vec![shared(EPOCH), exclusive(table as i64)],
-            Access::Exclusive | Access::Maintenance => vec![exclusive(EPOCH)],
+            Access::Fenced => vec![shared(EPOCH_LOCK)],
+            Access::Ordered(table) => vec![shared(EPOCH_LOCK), exclusive(table as i64)],
+            Access::Exclusive | Access::Maintenance => vec![exclusive(EPOCH_LOCK)],
         });
         statements.join("; ")
     }
 }
 
-impl Backend for Postgres {
+impl Backend for PostgresBackend {
     fn has_tables(&mut self) -> Result<bool, Error> {
         if self.address.sets_search_path() {
             self.check_search_path_has_arrived()?;
@@ -193,7 +195,8 @@ impl Backend for Postgres {
         let tables = Table::ALL.map(Table::name).map(|name| {
             format!("CREATE TABLE {name} ({columns}); ALTER TABLE {name} ALTER value SET STORAGE EXTERNAL;")
         });
-        // Shards that start together all try this.
+        // Shards that start together all try to create the tables, and those that come second
+        // change nothing.
         let sql = format!(
             "DO $$ BEGIN PERFORM pg_advisory_xact_lock(hashtext('orrery')); {} \
              EXCEPTION WHEN duplicate_table OR unique_violation THEN NULL; END $$",
@@ -224,7 +227,8 @@ impl Backend for Postgres {
     }
 
     fn commit(&mut self, writes: &[Write<'_>]) -> Result<(), Error> {
-        // Few enough that all are sent, in order, when first polled.
+        // This many statements are few enough that all are sent, in order, when they are first
+        // polled.
         const PIPELINED: usize = 16;
         let together = |a: &Write<'_>, b: &Write<'_>| matches!((a, b), (Write::Put(a, ..), Write::Put(b, ..)) if a == b);
         let statements: Vec<_> =
@@ -292,7 +296,8 @@ async fn select(
     rows.iter().map(read).collect()
 }
 
-/// One delete, or puts into one table. Row by row would be 25 times as slow.
+/// Runs one delete, or a run of puts into one table, as a single statement. Writing row by row
+/// would be 25 times as slow.
 async fn write(client: &Client, writes: &[Write<'_>]) -> Result<(), tokio_postgres::Error> {
     let table = match &writes[0] {
         Write::Put(table, ..) => table.name(),

@@ -24,8 +24,8 @@ use std::ffi::OsString;
 use std::fmt;
 
 use self::parameters::Parameters;
-use self::servers::Server;
-use self::session::Session;
+use self::servers::PostgresServer;
+use self::session::SessionSettings;
 use self::tls::Tls;
 use crate::Error;
 
@@ -34,9 +34,9 @@ type Environment = BTreeMap<OsString, OsString>;
 
 #[derive(Clone)]
 pub(crate) struct PostgresAddress {
-    /// There is at least one.
-    servers: Vec<Server>,
-    session: Session,
+    /// The servers to try, of which there is at least one.
+    servers: Vec<PostgresServer>,
+    session: SessionSettings,
     tls: Tls,
 }
 
@@ -50,7 +50,7 @@ impl PostgresAddress {
         let parameters = Parameters::gather(text, environment)?;
         let servers = servers::list(&parameters)?;
         keywords::refuse_unsupported(&parameters, &servers)?;
-        let session = Session::new(&parameters)?;
+        let session = SessionSettings::new(&parameters)?;
         let tls = Tls::new(&parameters, &servers)?;
         Ok(PostgresAddress { servers, session, tls })
     }
@@ -65,10 +65,10 @@ impl PostgresAddress {
     }
 }
 
-/// Without the user or the password.
+/// An address is shown without its user or its password.
 impl fmt::Display for PostgresAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let servers: Vec<_> = self.servers.iter().map(Server::to_string).collect();
+        let servers: Vec<_> = self.servers.iter().map(PostgresServer::to_string).collect();
         write!(f, "postgres://{}/{}", servers.join(","), self.session.database)
     }
 }

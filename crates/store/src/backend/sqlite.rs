@@ -1,4 +1,5 @@
-//! One file. SQLite lets one writer in at a time, which is all the locking needed.
+//! The SQLite backend, which keeps a world in one file. SQLite lets one writer in at a time, which
+//! is all the locking needed.
 
 use std::path::Path;
 use std::time::Duration;
@@ -9,11 +10,12 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, params};
 use super::{Access, Backend, Row, Select, Table, Write, signed};
 use crate::Error;
 
-/// What the write-ahead log shrinks back to after a long reader has made it grow. It reaches
-/// just under this between checkpoints, so a smaller limit would truncate it at every one.
+/// What the write-ahead log shrinks back to after a long reader has made it grow. The log reaches
+/// just under this size between SQLite's own checkpoints, so a smaller limit would truncate it at
+/// every one.
 const MAX_IDLE_LOG_BYTES: i64 = 16 << 20;
 
-pub(crate) struct Sqlite {
+pub(crate) struct SqliteBackend {
     connection: Connection,
 }
 
@@ -32,19 +34,20 @@ fn not_a_store() -> Error {
     Error::refused("the file is not an Orrery store", "name a store, or a file that does not exist")
 }
 
-/// Polls far more often than SQLite's own handler, so that a heartbeat slips in between writes.
+/// The busy handler. It polls far more often than SQLite's own, so that a heartbeat slips in
+/// between writes.
 fn wait_for_the_writer(tries: i32) -> bool {
     std::thread::sleep(Duration::from_micros(500));
     tries < 20_000
 }
 
-impl Sqlite {
-    /// The file must exist. An empty one is an empty store.
-    pub fn open(path: &Path) -> Result<Sqlite, Error> {
+impl SqliteBackend {
+    /// Opens a file, which must exist. An empty file is an empty store.
+    pub fn open(path: &Path) -> Result<SqliteBackend, Error> {
         let mut log = path.as_os_str().to_owned();
         log.push("-wal");
         let had_log = Path::new(&log).exists();
-        // Relative to `.`, so that no name is taken for a URI or for `:memory:`.
+        // The path is made relative to `.`, so that no name is taken for a URI or for `:memory:`.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let mut connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
         connection.busy_handler(Some(wait_for_the_writer))?;
@@ -52,11 +55,12 @@ impl Sqlite {
         // Until we write, a crashed store's files stay as they are.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log)?;
         connection.pragma_update(None, "journal_size_limit", MAX_IDLE_LOG_BYTES)?;
-        Ok(Sqlite { connection })
+        Ok(SqliteBackend { connection })
     }
 
-    /// This turns a read lock into a write lock. When two do so at once, SQLite
-    /// fails one without calling the busy handler, since waiting would deadlock.
+    /// Switches the file to write-ahead logging, which turns a read lock into a write lock. When
+    /// two connections do so at once, SQLite fails one without calling the busy handler, since
+    /// waiting would deadlock.
     fn start_the_log(&self) -> rusqlite::Result<()> {
         let mut tries = 0;
         loop {
@@ -74,7 +78,7 @@ impl Sqlite {
     }
 }
 
-impl Backend for Sqlite {
+impl Backend for SqliteBackend {
     fn has_tables(&mut self) -> Result<bool, Error> {
         let sql =
             "SELECT count(*), count(*) FILTER (WHERE name = 'orrery_world') FROM sqlite_schema";

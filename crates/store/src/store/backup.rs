@@ -1,4 +1,5 @@
-//! Copies of a store: whole, or cut short at a tick. Neither has its members or credentials.
+//! Copies of a store: whole, or cut short at a tick. No copy has the store's members or
+//! credentials.
 //!
 //! A copy is a new timeline, and does not know when it was last served. So it goes on from the
 //! tick at which it was made, however much later it is used.
@@ -10,7 +11,7 @@ use orrery_kernel::Tick;
 
 use super::checkpoint_parts::put_parts;
 use super::journal::cursor_key;
-use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, REVOCATION_COUNT, Transaction};
+use super::transaction::{EVENT_RANGE, HEAD, LEASE, RETENTION, REVOCATION_COUNT, Transaction};
 use super::world::{CONTENT, FORMAT, FORMAT_KEY, REVOCATIONS, UNFINISHED, put_format};
 use super::{Store, StoreHistory};
 use crate::event_run::repack;
@@ -23,23 +24,24 @@ const COPY_BYTES: usize = 4 << 20;
 
 /// The world at the tick that a restore goes back to.
 pub struct RestorePoint<'a> {
-    /// What replayed the world to that tick.
+    /// The build that replayed the world to that tick.
     pub build: &'a Build,
     pub manifest: &'a Manifest,
     pub parts: &'a [(usize, Packed)],
-    /// If the tick lies in an outage, where that ends.
+    /// The end of the outage, if the tick lies in one.
     pub outage_until: Option<Tick>,
-    /// Which command an input of the journal is, if it is one.
+    /// Tells which command an input of the journal is, if it is one.
     pub command_of: fn(&Packed) -> Result<Option<CommandNumber>, Error>,
 }
 
+/// Identifies one command of one client.
 pub struct CommandNumber {
     pub client: u64,
     pub sequence: u64,
 }
 
 impl StoreHistory<'_> {
-    /// `target` must be empty.
+    /// Copies the store into `target`, which must be empty.
     pub fn back_up(&mut self, target: &mut Store) -> Result<(), Error> {
         start_copy(target)?;
         for table in [Table::Journal, Table::Cursors, Table::Checkpoints, Table::EventLog] {
@@ -62,7 +64,7 @@ impl StoreHistory<'_> {
         start_copy(target)?;
         self.copy(Table::Cursors, 0..=u64::MAX, target)?;
         self.copy(Table::EventLog, 0..=tick.0, target)?;
-        // A token that was revoked stays so, however far the world goes back.
+        // A token that was revoked stays revoked, however far the world goes back.
         self.copy(Table::World, REVOCATIONS..=REVOCATIONS, target)?;
 
         let mut transaction = target.begin(Access::Maintenance)?;
@@ -153,7 +155,7 @@ impl StoreHistory<'_> {
         transaction.put(Table::State, LEASE, &lease);
         transaction.put(Table::State, HEAD, &head);
         transaction.put(Table::State, RETENTION, &view.retention);
-        transaction.put(Table::State, CHRONICLED, &view.event_range);
+        transaction.put(Table::State, EVENT_RANGE, &view.event_range);
         transaction.put(Table::State, REVOCATION_COUNT, &view.revocations);
         let content = self.0.get(Table::World, CONTENT)?.unwrap_or_default();
         transaction.writes.push(Write::Put(Table::World, CONTENT, content.into()));

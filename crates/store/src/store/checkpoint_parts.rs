@@ -1,4 +1,5 @@
-//! A checkpoint's parts as rows. A large part is cut into pieces, so that no write is long.
+//! Writes and reads the parts of checkpoints. A large part is cut into pieces, so that no write is
+//! long.
 
 use std::borrow::Cow;
 
@@ -6,9 +7,11 @@ use super::transaction::Transaction;
 use super::{Store, StoreHistory};
 use crate::{Access, CheckpointId, Error, Packed, Select, Table, Write};
 
-/// Small enough that no write holds up a heartbeat, or outlasts a lease on a slow network.
+/// The most bytes in one write, which is few enough that it does not hold up a heartbeat, or
+/// outlast a lease on a slow network.
 const CHUNK_BYTES: usize = 512 << 10;
-/// Begins the row of a part that is in pieces. Their number follows, in two bytes.
+/// The row of a part that is in pieces begins with this mark. The number of pieces follows, in two
+/// bytes.
 const IN_PIECES: &[u8] = b"ORRS";
 
 /// A row's minor key, and its value.
@@ -78,7 +81,7 @@ impl Store {
 }
 
 impl StoreHistory<'_> {
-    /// In the order asked for. Their checksums are checked when they are opened.
+    /// Returns the parts in the order asked for. Their checksums are checked when they are opened.
     pub fn parts(
         &mut self,
         checkpoint: CheckpointId,
@@ -102,7 +105,7 @@ impl StoreHistory<'_> {
         minors: &[u64],
     ) -> Result<Vec<Vec<u8>>, Error> {
         let mut rows = self.0.read(Table::Parts, Select::Listed { major: checkpoint, minors })?;
-        let take = |minor: &u64| match rows.binary_search_by_key(minor, |row| row.0.1) {
+        let take = |minor: &u64| match rows.binary_search_by_key(minor, |&((_, key), _)| key) {
             Ok(place) => Ok(std::mem::take(&mut rows[place].1)),
             Err(_) => Err(Error::Damaged(format!("part {minor} is missing"))),
         };

@@ -1,17 +1,17 @@
-//! Making checkpoints count, and pruning what they outdate.
+//! Commits checkpoints, and prunes what they outdate.
 
 use std::ops::RangeInclusive;
 
 use orrery_kernel::Tick;
 
 use super::Store;
-use super::transaction::{CHRONICLED, RETENTION, Transaction, majors};
+use super::transaction::{EVENT_RANGE, RETENTION, Transaction, majors};
 use crate::{Access, CheckpointId, Error, Manifest, Packed, Retention, Select, Table};
 
 /// Retained history is thinned to about this many checkpoints.
 const RETAINED: u64 = 8;
 
-/// Oldest first. One that is damaged itself is left out.
+/// Returns the manifests of the checkpoints, oldest first. A manifest that is damaged is left out.
 pub(super) fn manifests(transaction: &mut Transaction<'_, '_>) -> Result<Vec<Manifest>, Error> {
     let rows =
         transaction.read(Table::Checkpoints, Select::From { first: (0, 0), limit: u32::MAX })?;
@@ -19,7 +19,7 @@ pub(super) fn manifests(transaction: &mut Transaction<'_, '_>) -> Result<Vec<Man
 }
 
 impl Store {
-    /// It applies from the next checkpoint on, whichever shard takes that.
+    /// Sets the retention, which applies from the next checkpoint on, whichever shard takes that.
     pub fn set_retention(&mut self, retention: Retention) -> Result<(), Error> {
         let mut transaction = self.begin(Access::Ordered(Table::State))?;
         transaction.put(Table::State, RETENTION, &retention);
@@ -46,11 +46,12 @@ impl Store {
         all.push(newest.clone());
         let kept = retained(&all, retention.history, view.lease.rules_since);
 
-        // Whatever lies between the kept ones goes, parts of unfinished checkpoints included.
+        // Everything between the kept checkpoints is deleted, including the parts of unfinished
+        // ones.
         let firsts = [0].into_iter().chain(kept.iter().map(|it| it.id + 1));
         let gaps = firsts.zip(&kept).filter(|(first, next)| *first < next.id);
         let gaps = Vec::from_iter(gaps.map(|(first, next)| first..=next.id - 1));
-        for gap in gaps.iter() {
+        for gap in &gaps {
             transaction.delete(Table::Checkpoints, majors(gap.clone()));
         }
         transaction.put(Table::Checkpoints, (newest.id, 0), newest);
@@ -60,11 +61,12 @@ impl Store {
         if let Some(cut) = retention.events.and_then(|ticks| newest.tick.0.checked_sub(ticks)) {
             transaction.delete(Table::EventLog, majors(0..=cut));
             view.event_range.from = view.event_range.from.max(Tick(cut));
-            transaction.put(Table::State, CHRONICLED, &view.event_range);
+            transaction.put(Table::State, EVENT_RANGE, &view.event_range);
         }
         transaction.commit()?;
 
-        // Rows on a damaged page cannot be deleted. They must not keep the others, or stop the world.
+        // Rows on a damaged page cannot be deleted. They must not keep the other rows from being
+        // deleted, or stop the world.
         if !self.delete_parts(&gaps)? {
             for id in before.into_iter().filter(|id| gaps.iter().any(|gap| gap.contains(id))) {
                 self.delete_parts(&[id..=id])?;
@@ -73,13 +75,13 @@ impl Store {
         Ok(())
     }
 
-    /// False if damage prevents it.
+    /// Deletes the parts of these checkpoints. Returns false if damage prevents that.
     fn delete_parts(
         &mut self,
         checkpoints: &[RangeInclusive<CheckpointId>],
     ) -> Result<bool, Error> {
         let mut transaction = self.begin(Access::Casual)?;
-        for ids in checkpoints.iter() {
+        for ids in checkpoints {
             transaction.delete(Table::Parts, majors(ids.clone()));
         }
         match transaction.commit() {
@@ -89,8 +91,9 @@ impl Store {
     }
 }
 
-/// The newest two, and enough others to reach back `history` ticks. Oldest first.
-/// An upgrade's `seal` is among them, since no earlier one leads to the ticks after it.
+/// Returns the checkpoints to keep, oldest first: the newest two, and enough others to reach back
+/// `history` ticks. An upgrade's `seal` is among them, since no earlier checkpoint leads to the
+/// ticks after it.
 fn retained(all: &[Manifest], history: u64, seal: Tick) -> Vec<&Manifest> {
     let (older, last_two) = all.split_at(all.len().saturating_sub(2));
     let reach = all[all.len() - 1].tick.0.saturating_sub(history);

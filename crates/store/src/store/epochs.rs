@@ -30,7 +30,8 @@ impl ClusterState {
         ))
     }
 
-    /// The same for shards, which may bring other content.
+    /// This is like [`check_rules`](Self::check_rules), but for shards, which may also bring other
+    /// content.
     pub fn check_takeover(&self, build: &Build, checkpoint: &Manifest) -> Result<(), Error> {
         self.check_rules(build, checkpoint)?;
         if build.content == self.lease.build.content || checkpoint.tick >= self.settled() {
@@ -88,8 +89,9 @@ impl Store {
             transaction.writes.push(put_format(FORMAT));
         }
         transaction.commit()?;
-        // Outside the lock, since these can be large. Only this epoch can now change them,
-        // and if a later one does, nothing that this one writes will count.
+        // The journal and the cursors are read outside the lock, since they can be large. Only this
+        // epoch can now change them, and if a later one does, nothing that this epoch writes will
+        // count.
         let mut history = self.history()?;
         let journal = history.journal(checkpoint.tick)?;
         let cursors = history.cursors()?;
@@ -119,7 +121,7 @@ impl Store {
         transaction.commit()
     }
 
-    /// Halting also ends the epoch, so that no shard can write any more.
+    /// Halts the world. That also ends the epoch, so that no shard can write any more.
     pub(super) fn halt(&mut self, reason: &str, lost_epoch: Option<u64>) -> Result<(), Error> {
         let mut transaction = self.begin(Access::Exclusive)?;
         let ClusterState { mut lease, event_range, now_ms, .. } = transaction.view()?;

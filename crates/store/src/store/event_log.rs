@@ -4,7 +4,7 @@
 //! Each costs a row, and compresses badly. So about once a minute they are merged into large ones.
 
 use super::Store;
-use super::transaction::{CHRONICLED, majors};
+use super::transaction::{EVENT_RANGE, majors};
 use crate::event_run::repack;
 use crate::{Access, Block, Error, EventRange, Packed, Table};
 
@@ -32,7 +32,7 @@ impl Store {
             event_range.loose_bytes += bytes + BLOCK_OVERHEAD_BYTES;
         }
         event_range.until = block.until;
-        transaction.put(Table::State, CHRONICLED, &event_range);
+        transaction.put(Table::State, EVENT_RANGE, &event_range);
         transaction.commit()?;
 
         // A world that runs at full speed makes large blocks, and has no time to spare.
@@ -47,8 +47,9 @@ impl Store {
         Ok(())
     }
 
+    /// Merges the small blocks that were added since the last compaction into large ones.
     fn compact(&mut self, epoch: u64) -> Result<(), Error> {
-        // The work is done before the lock is taken, since on SQLite that holds up the journal.
+        // The work is done before the lock is taken, since on SQLite the lock holds up the journal.
         let mut history = self.history()?;
         let before = history.view()?.event_range;
         let from = before.compacted_until.max(before.from);
@@ -81,7 +82,7 @@ impl Store {
         }
         let loose_bytes = if has_backlog { COMPACT_AT_BYTES } else { 0 };
         let event_range = EventRange { compacted_until, loose_bytes, ..before };
-        transaction.put(Table::State, CHRONICLED, &event_range);
+        transaction.put(Table::State, EVENT_RANGE, &event_range);
         transaction.commit()
     }
 }

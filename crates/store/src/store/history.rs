@@ -26,7 +26,7 @@ impl StoreHistory<'_> {
         self.0.view()
     }
 
-    /// Oldest first.
+    /// Returns the manifests of the checkpoints, oldest first.
     pub fn checkpoints(&mut self) -> Result<Vec<Manifest>, Error> {
         manifests(&mut self.0)
     }
@@ -35,7 +35,7 @@ impl StoreHistory<'_> {
         self.checkpoints()?.pop().ok_or_else(|| Error::Damaged("it has no checkpoint".into()))
     }
 
-    /// By tick and position.
+    /// Returns the journal's entries from the tick `from` on, sorted by tick and position.
     pub fn journal(&mut self, from: Tick) -> Result<Vec<JournalEntry>, Error> {
         self.0.records(Table::Journal, from.0, u32::MAX)
     }
@@ -44,8 +44,8 @@ impl StoreHistory<'_> {
         self.0.records(Table::Cursors, 0, u32::MAX)
     }
 
-    /// The next few blocks that have events at or after `from`, cut to begin no earlier.
-    /// None at the end.
+    /// Returns the next few blocks that have events at or after `from`, cut to begin no earlier.
+    /// The list is empty at the end of the event log.
     pub fn blocks(&mut self, from: Tick) -> Result<Vec<Block>, Error> {
         let first = (from.after(1).0.min(i64::MAX as u64), 0);
         let rows = self.0.read_page(Table::EventLog, first, PAGE_BYTES)?;

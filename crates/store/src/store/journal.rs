@@ -1,4 +1,4 @@
-//! The journal. It grows only at its end, and takes nothing twice.
+//! Appends to the journal, which grows only at its end and takes nothing twice.
 
 use super::Store;
 use super::transaction::{ADMIN_REQUESTS, HEAD};

@@ -1,4 +1,5 @@
-//! Who is there, and what operators ask of them.
+//! The rows of the shards that are members, and of the admin requests that operators leave for
+//! them.
 
 use super::Store;
 use super::transaction::{ADMIN_REQUESTS, LEASE, MEMBERS, majors};
@@ -7,6 +8,7 @@ use crate::{
 };
 
 impl Store {
+    /// Gives out the number for a new shard.
     pub fn enrol(&mut self) -> Result<ShardId, Error> {
         let mut transaction = self.begin(Access::Exclusive)?;
         let ClusterState { mut lease, members, .. } = transaction.view()?;
@@ -16,7 +18,8 @@ impl Store {
         transaction.commit().map(|()| lease.enrolled)
     }
 
-    /// For the owner of a file, who knows that its earlier shards are dead.
+    /// Deletes all members and admin requests. This is for the owner of a file, who knows that the
+    /// file's earlier shards are dead.
     pub fn forget_members(&mut self) -> Result<(), Error> {
         let mut transaction = self.begin(Access::Casual)?;
         transaction.delete(Table::State, majors(MEMBERS..=ADMIN_REQUESTS));
@@ -39,7 +42,8 @@ impl Store {
         self.remove(MEMBERS, shard)
     }
 
-    /// Returns its id, by which its verdict can be found in a view.
+    /// Leaves a request for the shards. Returns the request's id, by which its verdict can be found
+    /// in a view.
     pub fn admin_request(&mut self, admin_op: AdminOp) -> Result<u64, Error> {
         let mut transaction = self.begin(Access::Ordered(Table::State))?;
         let view = transaction.view()?;

@@ -1,4 +1,4 @@
-//! Typed rows in one transaction. Dropping it rolls it back.
+//! Reads and writes typed rows in one transaction. Dropping the transaction rolls it back.
 
 use std::ops::RangeInclusive;
 
@@ -8,14 +8,14 @@ use serde::de::DeserializeOwned;
 use super::world::FLUSH;
 use crate::{Access, Backend, ClusterState, Error, Key, Member, Packed, Row, Select, Table, Write};
 
-/// Keys in [`Table::State`].
+/// This key and those below are in [`Table::State`].
 pub(super) const LEASE: Key = (0, 0);
 pub(super) const HEAD: Key = (1, 0);
-pub(super) const CHRONICLED: Key = (2, 0);
+pub(super) const EVENT_RANGE: Key = (2, 0);
 pub(super) const RETENTION: Key = (5, 0);
-/// It is missing until the first revocation.
+/// This row is missing until the first revocation.
 pub(super) const REVOCATION_COUNT: Key = (6, 0);
-/// Majors there, with an id for the minor.
+/// This major and the next are in [`Table::State`], whose rows have an id as their minor.
 pub(super) const MEMBERS: u64 = 3;
 pub(super) const ADMIN_REQUESTS: u64 = 4;
 
@@ -29,7 +29,7 @@ pub(super) struct Transaction<'s, 'w> {
     access: Access,
     now_ms: u64,
     state: Vec<Row>,
-    /// Not seen by this transaction's reads.
+    /// The writes to make at the commit. This transaction's own reads do not see them.
     pub writes: Vec<Write<'w>>,
 }
 
@@ -42,19 +42,19 @@ impl<'s, 'w> Transaction<'s, 'w> {
     }
 
     pub fn view(&self) -> Result<ClusterState, Error> {
-        let members: Vec<Member> = self.passing(MEMBERS);
+        let members: Vec<Member> = self.readable_rows(MEMBERS);
         let has_lapsed = |it: &&Member| self.now_ms.abs_diff(it.seen_at_ms) >= it.lease_ms;
         Ok(ClusterState {
             now_ms: self.now_ms,
             host_now_ms: self.backend.host_clock_ms(),
             lease: self.single(LEASE)?,
             head: self.single(HEAD)?,
-            event_range: self.single(CHRONICLED)?,
+            event_range: self.single(EVENT_RANGE)?,
             retention: self.single(RETENTION)?,
             lapsed: members.iter().filter(has_lapsed).map(|member| member.id).collect(),
             members,
-            admin_requests: self.passing(ADMIN_REQUESTS),
-            revocations: self.passing(REVOCATION_COUNT.0).pop().unwrap_or(0),
+            admin_requests: self.readable_rows(ADMIN_REQUESTS),
+            revocations: self.readable_rows(REVOCATION_COUNT.0).pop().unwrap_or(0),
         })
     }
 
@@ -65,17 +65,18 @@ impl<'s, 'w> Transaction<'s, 'w> {
         Packed(row.1.clone()).open()
     }
 
-    /// A later release may have written ones that mean nothing to us.
-    fn passing<T: DeserializeOwned>(&self, major: u64) -> Vec<T> {
-        let rows = self.state.iter().filter(|row| row.0.0 == major);
-        rows.filter_map(|row| Packed(row.1.clone()).open().ok()).collect()
+    /// Returns the state rows with this major that can be read. A later release may have written
+    /// rows that mean nothing to this one.
+    fn readable_rows<T: DeserializeOwned>(&self, major: u64) -> Vec<T> {
+        let rows = self.state.iter().filter(|((row_major, _), _)| *row_major == major);
+        rows.filter_map(|(_, value)| Packed(value.clone()).open().ok()).collect()
     }
 
     pub fn read(&mut self, table: Table, select: Select<'_>) -> Result<Vec<Row>, Error> {
         self.backend.read(table, select)
     }
 
-    /// Rows from a key on, until they hold `min_bytes` or the table ends.
+    /// Reads rows from the key `first` on, until they hold `min_bytes` or the table ends.
     pub fn read_page(
         &mut self,
         table: Table,
@@ -113,7 +114,7 @@ impl<'s, 'w> Transaction<'s, 'w> {
         Ok(self.read(table, Select::Listed { major, minors: &[minor] })?.pop().map(|row| row.1))
     }
 
-    /// At most `limit` records, from a major on.
+    /// Reads at most `limit` records, from a major on.
     pub fn records<T: DeserializeOwned>(
         &mut self,
         table: Table,
@@ -132,7 +133,8 @@ impl<'s, 'w> Transaction<'s, 'w> {
         self.writes.push(Write::Delete(table, keys));
     }
 
-    /// A durable transaction that finds its work done already must still commit.
+    /// Commits the writes. A durable transaction must call this even if it finds its work done
+    /// already.
     pub fn commit(mut self) -> Result<(), Error> {
         // What it found may be visible, and yet not have reached the standby. Only a commit that
         // writes waits for the standby, and that wait covers all earlier commits too.

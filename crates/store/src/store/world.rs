@@ -1,8 +1,8 @@
-//! Founding a store, recognising one, and what it keeps about the world as a whole.
+//! Creating a world in a store, recognising a store, and what it keeps about the world as a whole.
 
 use super::Store;
 use super::checkpoint_parts::put_parts;
-use super::transaction::{CHRONICLED, HEAD, LEASE, RETENTION, Transaction};
+use super::transaction::{EVENT_RANGE, HEAD, LEASE, RETENTION, Transaction};
 use crate::{
     Access, Build, Error, EventRange, Head, Key, Lease, Manifest, Packed, Retention, Table, Write,
 };
@@ -11,20 +11,21 @@ use crate::{
 /// has only added to the last. A store takes this number when this release first runs its world.
 pub const FORMAT: usize = 2;
 
-/// Keys in [`Table::World`]. The format is plain digits, for any release to read.
+/// This key and those below are in [`Table::World`]. The format is plain digits, for any release to
+/// read.
 pub(super) const FORMAT_KEY: Key = (0, 0);
 pub(super) const CONTENT: Key = (1, 0);
 pub(super) const CREDENTIALS: Key = (2, 0);
 const CLIENT_SECRETS: Key = (3, 0);
-/// Content that is not the current one, by edition.
+/// The major of content that is not the current one. The minor is its edition.
 const EDITIONS: u64 = 4;
 /// The public certificate that the shards last showed to their clients.
 const SERVED_CERTIFICATE: Key = (5, 0);
-/// Nothing reads it. It gives a durable transaction something to write.
+/// Nothing reads this row. It gives a durable transaction something to write.
 pub(super) const FLUSH: Key = (6, 0);
-/// By number.
+/// The major of the revocations. The minor is a revocation's number.
 pub(super) const REVOCATIONS: u64 = 7;
-/// In place of the format, while a store is copied into.
+/// This stands in place of the format while a copy is being written to the store.
 pub(super) const UNFINISHED: &[u8] = b"unfinished";
 
 /// A world at tick 0.
@@ -37,7 +38,8 @@ pub struct NewWorld {
 }
 
 impl Store {
-    /// `None` if no world has been founded here. Changes nothing.
+    /// Returns the world's content, or `None` if no world has been created here. The store is not
+    /// changed.
     pub fn content(&mut self) -> Result<Option<Packed>, Error> {
         if !self.backend.has_tables()? {
             return Ok(None);
@@ -50,7 +52,8 @@ impl Store {
         Ok(Some(Packed(content.ok_or_else(|| Error::Damaged("its content is missing".into()))?)))
     }
 
-    /// False if another shard got there first.
+    /// Creates a world in an empty store. Returns false if the store holds one, as when another
+    /// shard got there first.
     pub fn create_world(&mut self, world: &NewWorld) -> Result<bool, Error> {
         let Some(mut transaction) = self.begin_filling()? else { return Ok(false) };
         put_parts(&mut transaction, world.manifest.id, &world.parts);
@@ -62,7 +65,7 @@ impl Store {
         );
         transaction.put(Table::State, HEAD, &Head::default());
         transaction.put(Table::State, RETENTION, &Retention::default());
-        transaction.put(Table::State, CHRONICLED, &EventRange::default());
+        transaction.put(Table::State, EVENT_RANGE, &EventRange::default());
         transaction.writes.push(Write::Put(Table::World, CONTENT, world.content.0[..].into()));
         transaction.writes.push(put_format(FORMAT));
         transaction.commit().map(|()| true)
@@ -73,7 +76,7 @@ impl Store {
         self.keep_first((EDITIONS, edition), content).map(drop)
     }
 
-    /// `None` unless the store is empty.
+    /// Begins the transaction that fills an empty store. Returns `None` if the store is not empty.
     pub(super) fn begin_filling<'w>(&mut self) -> Result<Option<Transaction<'_, 'w>>, Error> {
         if !self.backend.has_tables()? {
             self.backend.create_tables()?;
@@ -87,12 +90,14 @@ impl Store {
         self.keep_first(CREDENTIALS, fresh)
     }
 
-    /// The same for what signs tokens, and what shards show their clients.
+    /// This is like [`credentials`](Self::credentials), but for the secret that signs tokens and
+    /// the certificate that shards show their clients.
     pub fn client_secrets(&mut self, fresh: Packed) -> Result<Packed, Error> {
         self.keep_first(CLIENT_SECRETS, fresh)
     }
 
-    /// Reads them without a write, which a full disk or a missing standby would hold up.
+    /// Reads the client secrets without a write, which a full disk or a missing standby would hold
+    /// up.
     pub fn read_client_secrets(&mut self) -> Result<Option<Packed>, Error> {
         Ok(self.begin(Access::Read)?.get(Table::World, CLIENT_SECRETS)?.map(Packed))
     }
@@ -103,12 +108,14 @@ impl Store {
         transaction.commit()
     }
 
-    /// `None` if the world has not been served.
+    /// Returns the certificate that clients were last shown, or `None` if the world has not been
+    /// served.
     pub fn served_certificate(&mut self) -> Result<Option<String>, Error> {
         let stored = self.begin(Access::Read)?.get(Table::World, SERVED_CERTIFICATE)?;
         stored.map(|value| Packed(value).open()).transpose()
     }
 
+    /// Returns the value under `key`, after storing `fresh` there if there was none.
     fn keep_first(&mut self, key: Key, fresh: Packed) -> Result<Packed, Error> {
         let mut transaction = self.begin(Access::Ordered(Table::World))?;
         if let Some(stored) = transaction.get(Table::World, key)? {
@@ -119,6 +126,8 @@ impl Store {
     }
 }
 
+/// Makes the staged edition `to` the world's content, and keeps the current content as edition
+/// `from`.
 pub(super) fn swap_content(
     transaction: &mut Transaction<'_, '_>,
     from: u64,
@@ -127,7 +136,7 @@ pub(super) fn swap_content(
     let missing = || Error::Damaged("its content is missing".into());
     let new = transaction.get(Table::World, (EDITIONS, to))?.ok_or_else(missing)?;
     let old = transaction.get(Table::World, CONTENT)?.ok_or_else(missing)?;
-    // Shards that started while it was current have not staged it.
+    // The old content is kept, since shards that started while it was current have not staged it.
     transaction.writes.push(Write::Put(Table::World, (EDITIONS, from), old.into()));
     transaction.writes.push(Write::Put(Table::World, CONTENT, new.into()));
     Ok(())

@@ -127,7 +127,7 @@ fn servers_are_tried_in_turn_until_one_is_of_the_kind_asked_for() {
     let read_only = &[("PGOPTIONS", "-c default_transaction_read_only=on")];
     primary.both_refuse(&format!("{URL}?target_session_attrs=read-write"), read_only, "read-only");
 
-    // This takes connections, and never answers.
+    // This listener takes connections, and never answers.
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let servers = format!("{},127.0.0.1:PORT", silent.local_addr().unwrap());
     let started = Instant::now();

@@ -70,7 +70,8 @@ fn extension<T: DecodeOwned + AssociatedOid>(fields: &TbsCertificate) -> der::Re
     Ok(fields.get::<T>()?.map(|(_is_critical, value)| value))
 }
 
-/// Each parser reads some certificates that the other refuses: webpki takes only version 3.
+/// Returns a certificate's public key. Two parsers are tried, since each reads some certificates
+/// that the other refuses: webpki takes only version 3.
 pub fn public_key(encoded: &CertificateDer<'_>) -> Option<SubjectPublicKeyInfoDer<'static>> {
     if let Ok(certificate) = webpki::EndEntityCert::try_from(encoded) {
         return Some(certificate.subject_public_key_info());

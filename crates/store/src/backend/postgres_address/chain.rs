@@ -19,6 +19,7 @@ use crate::Error;
 const REISSUE_FIX: &str =
     "issue the server a new certificate, for TLS servers, signed with SHA-256";
 
+/// A server's certificate, with all that is needed to verify it.
 pub struct Chain<'a> {
     pub leaf: &'a Certificate,
     /// The other certificates that the server sent.
@@ -116,7 +117,8 @@ impl Chain<'_> {
     }
 }
 
-/// `below` counts the intermediates between this issuer and the leaf.
+/// Whether a certificate may act as an issuer. `below` counts the intermediates between this issuer
+/// and the leaf.
 fn may_issue(issuer: &Certificate, below: usize) -> bool {
     let is_authority = match &issuer.basic_constraints {
         Some(it) => it.ca && it.path_len_constraint.is_none_or(|max| below <= max.into()),

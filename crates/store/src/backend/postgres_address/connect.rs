@@ -10,10 +10,10 @@ use tokio_postgres::{AsyncMessage, Client, Config, Connection, SimpleQueryMessag
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::PostgresAddress;
-use super::failure::{Failure, FailureKind};
-use super::servers::Server;
-use super::session::Target;
-use super::tls::Mode;
+use super::failure::{ConnectFailure, FailureKind};
+use super::servers::PostgresServer;
+use super::session::SessionTarget;
+use super::tls::TlsMode;
 use crate::Error;
 
 /// A connection that has logged in, and that nothing drives yet.
@@ -35,9 +35,9 @@ impl PostgresAddress {
     ) -> Result<Client, Error> {
         let tls = self.tls.connector().map_err(|error| Error::Unreachable(error.to_string()))?;
         let login = match self.session.target {
-            Target::PreferStandby => match self.search(Target::Standby, &tls).await {
+            SessionTarget::PreferStandby => match self.search(SessionTarget::Standby, &tls).await {
                 Err(failure) if failure.kind == FailureKind::Unavailable => {
-                    self.search(Target::Any, &tls).await
+                    self.search(SessionTarget::Any, &tls).await
                 }
                 result => result,
             },
@@ -54,7 +54,11 @@ impl PostgresAddress {
         Ok(client)
     }
 
-    async fn search(&self, target: Target, tls: &MakeRustlsConnect) -> Result<Login, Failure> {
+    async fn search(
+        &self,
+        target: SessionTarget,
+        tls: &MakeRustlsConnect,
+    ) -> Result<Login, ConnectFailure> {
         let mut reports = Vec::new();
         let mut kind = FailureKind::Unavailable;
         for server in self.in_order(self.servers.iter().collect()) {
@@ -71,7 +75,7 @@ impl PostgresAddress {
                 break;
             }
         }
-        Err(Failure { kind, text: reports.join("; ") })
+        Err(ConnectFailure { kind, text: reports.join("; ") })
     }
 
     fn in_order<T>(&self, mut items: Vec<T>) -> Vec<T> {
@@ -83,17 +87,17 @@ impl PostgresAddress {
 
     async fn try_server(
         &self,
-        server: &Server,
-        target: Target,
+        server: &PostgresServer,
+        target: SessionTarget,
         tls: &MakeRustlsConnect,
-    ) -> Result<Login, Failure> {
+    ) -> Result<Login, ConnectFailure> {
         let config = self.session.config_for(server);
         let Some(host) = server.network_host() else {
-            return self.try_address(config, Mode::Disable, target, tls).await;
+            return self.try_address(config, TlsMode::Disable, target, tls).await;
         };
         let addresses = tokio::net::lookup_host((host, server.port)).await;
-        let addresses = addresses.map_err(Failure::unavailable)?.collect();
-        let mut last_failure = Failure::unavailable("the host has no address");
+        let addresses = addresses.map_err(ConnectFailure::unavailable)?.collect();
+        let mut last_failure = ConnectFailure::unavailable("the host has no address");
         for address in self.in_order(addresses) {
             let mut config = config.clone();
             // `hostaddr` has no room for the zone of a link-local address, so that stays a name.
@@ -111,10 +115,10 @@ impl PostgresAddress {
     async fn try_address(
         &self,
         config: Config,
-        mode: Mode,
-        target: Target,
+        mode: TlsMode,
+        target: SessionTarget,
         tls: &MakeRustlsConnect,
-    ) -> Result<Login, Failure> {
+    ) -> Result<Login, ConnectFailure> {
         let attempt = async {
             let mut login = self.log_in(config, mode, tls).await?;
             login.check(target).await?;
@@ -122,7 +126,9 @@ impl PostgresAddress {
         };
         let Some(limit) = self.session.connect_timeout else { return attempt.await };
         let result = tokio::time::timeout(limit, attempt).await;
-        result.unwrap_or_else(|_| Err(Failure::unavailable("no answer within connect_timeout")))
+        result.unwrap_or_else(|_| {
+            Err(ConnectFailure::unavailable("no answer within connect_timeout"))
+        })
     }
 
     /// Under `prefer`, libpq also falls back to plain text when the handshake or the password
@@ -130,28 +136,30 @@ impl PostgresAddress {
     async fn log_in(
         &self,
         mut config: Config,
-        mode: Mode,
+        mode: TlsMode,
         tls: &MakeRustlsConnect,
-    ) -> Result<Login, Failure> {
+    ) -> Result<Login, ConnectFailure> {
         let mut attempt =
             async |ssl_mode| match config.ssl_mode(ssl_mode).connect(tls.clone()).await {
                 Ok((client, connection)) => Ok(Login { client, connection }),
-                Err(error) => Err(Failure::explain(&error, self.session.password_file.as_deref())),
+                Err(error) => {
+                    Err(ConnectFailure::explain(&error, self.session.password_file.as_deref()))
+                }
             };
         let first = match mode {
-            Mode::Disable | Mode::Allow => SslMode::Disable,
-            Mode::Prefer => SslMode::Prefer,
-            Mode::Require | Mode::VerifyCa | Mode::VerifyFull => SslMode::Require,
+            TlsMode::Disable | TlsMode::Allow => SslMode::Disable,
+            TlsMode::Prefer => SslMode::Prefer,
+            TlsMode::Require | TlsMode::VerifyCa | TlsMode::VerifyFull => SslMode::Require,
         };
         let failure = match attempt(first).await {
             Ok(login) => return Ok(login),
             Err(failure) => failure,
         };
         match mode {
-            Mode::Allow if failure.kind != FailureKind::Unavailable => {
+            TlsMode::Allow if failure.kind != FailureKind::Unavailable => {
                 attempt(SslMode::Prefer).await
             }
-            Mode::Prefer if failure.kind == FailureKind::NotAuthorized => {
+            TlsMode::Prefer if failure.kind == FailureKind::NotAuthorized => {
                 attempt(SslMode::Disable).await.map_err(|second| match second.kind {
                     // Of two refusals, the one with TLS says more.
                     FailureKind::NotAuthorized => failure,
@@ -164,24 +172,26 @@ impl PostgresAddress {
 }
 
 impl Login {
-    async fn check(&mut self, target: Target) -> Result<(), Failure> {
+    async fn check(&mut self, target: SessionTarget) -> Result<(), ConnectFailure> {
         const IS_STANDBY: &str = "pg_catalog.pg_is_in_recovery()";
         const IS_READ_ONLY: &str = "pg_catalog.current_setting('transaction_read_only')::bool";
         let (condition, otherwise) = match target {
-            Target::Any | Target::PreferStandby => return Ok(()),
-            Target::ReadWrite => (format!("NOT {IS_READ_ONLY}"), "the session is read-only"),
-            Target::ReadOnly => (IS_READ_ONLY.to_owned(), "the session is not read-only"),
-            Target::Primary => (format!("NOT {IS_STANDBY}"), "the server is a standby"),
-            Target::Standby => (IS_STANDBY.to_owned(), "the server is not a standby"),
+            SessionTarget::Any | SessionTarget::PreferStandby => return Ok(()),
+            SessionTarget::ReadWrite => (format!("NOT {IS_READ_ONLY}"), "the session is read-only"),
+            SessionTarget::ReadOnly => (IS_READ_ONLY.to_owned(), "the session is not read-only"),
+            SessionTarget::Primary => (format!("NOT {IS_STANDBY}"), "the server is a standby"),
+            SessionTarget::Standby => (IS_STANDBY.to_owned(), "the server is not a standby"),
         };
         let sql = format!("SELECT 1 WHERE {condition}");
         let messages = tokio::select! {
-            messages = self.client.simple_query(&sql) => messages.map_err(Failure::unavailable)?,
-            _ = &mut self.connection => return Err(Failure::unavailable("the connection closed")),
+            messages = self.client.simple_query(&sql) => messages.map_err(ConnectFailure::unavailable)?,
+            _ = &mut self.connection => return Err(ConnectFailure::unavailable("the connection closed")),
         };
         if messages.iter().any(|it| matches!(it, SimpleQueryMessage::Row(_))) {
             return Ok(());
         }
-        Err(Failure::unavailable(format!("{otherwise}, which target_session_attrs rules out")))
+        Err(ConnectFailure::unavailable(format!(
+            "{otherwise}, which target_session_attrs rules out"
+        )))
     }
 }

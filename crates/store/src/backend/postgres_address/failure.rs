@@ -9,9 +9,9 @@ use tokio_postgres::error::{DbError, SqlState};
 
 use super::password_file;
 
-pub struct Failure {
+pub struct ConnectFailure {
     pub kind: FailureKind,
-    /// What happened, and then a fix if waiting will not help.
+    /// What happened, followed by a fix if waiting will not help.
     pub text: String,
 }
 
@@ -21,76 +21,83 @@ pub enum FailureKind {
     Unavailable,
     /// `pg_hba.conf` turned the connection away, and may have another rule with or without TLS.
     NotAuthorized,
-    /// As in libpq, no other server is tried.
+    /// The server has refused the connection for good. As in libpq, no other server is tried.
     Rejected,
 }
 
-impl Failure {
-    pub fn unavailable(text: impl ToString) -> Failure {
-        Failure { kind: FailureKind::Unavailable, text: text.to_string() }
+impl ConnectFailure {
+    pub fn unavailable(text: impl ToString) -> ConnectFailure {
+        ConnectFailure { kind: FailureKind::Unavailable, text: text.to_string() }
     }
 
-    fn rejected(problem: impl ToString, fix: &str) -> Failure {
-        Failure {
+    fn rejected(problem: impl ToString, fix: &str) -> ConnectFailure {
+        ConnectFailure {
             kind: FailureKind::Rejected,
             text: format!("{}\nfix: {fix}", problem.to_string()),
         }
     }
 
-    pub fn explain(error: &tokio_postgres::Error, password_file: Option<&Path>) -> Failure {
+    pub fn explain(error: &tokio_postgres::Error, password_file: Option<&Path>) -> ConnectFailure {
         if let Some(error) = error.as_db_error() {
-            return Failure::from_server(error);
+            return ConnectFailure::from_server(error);
         }
-        let Some(source) = error.source() else { return Failure::unavailable(error) };
+        let Some(source) = error.source() else { return ConnectFailure::unavailable(error) };
         let text = format!("{error}: {source}");
         if let Some(io_error) = source.downcast_ref::<io::Error>() {
             return match io_error.get_ref().and_then(|it| it.downcast_ref()) {
-                Some(tls_error) => Failure::from_tls(tls_error),
-                None => Failure::unavailable(text),
+                Some(tls_error) => ConnectFailure::from_tls(tls_error),
+                None => ConnectFailure::unavailable(text),
             };
         }
 
         // tokio-postgres tells these causes apart only in words.
         match source.to_string().as_str() {
-            "password missing" => Failure::no_password(password_file),
-            "server does not support TLS" => {
-                Failure::rejected(source, "give the server a certificate, and set ssl=on there")
-            }
+            "password missing" => ConnectFailure::no_password(password_file),
+            "server does not support TLS" => ConnectFailure::rejected(
+                source,
+                "give the server a certificate, and set ssl=on there",
+            ),
             "server did not use channel binding" => {
-                Failure::rejected(source, "have the server ask for scram-sha-256, over TLS")
+                ConnectFailure::rejected(source, "have the server ask for scram-sha-256, over TLS")
             }
             "unsupported authentication method" | "unsupported SASL mechanism" => {
-                Failure::rejected(source, "use scram-sha-256 or cert for this user in pg_hba.conf")
+                ConnectFailure::rejected(
+                    source,
+                    "use scram-sha-256 or cert for this user in pg_hba.conf",
+                )
             }
-            _ => Failure { kind: FailureKind::Rejected, text },
+            _ => ConnectFailure { kind: FailureKind::Rejected, text },
         }
     }
 
-    fn from_server(error: &DbError) -> Failure {
+    fn from_server(error: &DbError) -> ConnectFailure {
         let message = error.message();
         match *error.code() {
-            SqlState::CANNOT_CONNECT_NOW => Failure::unavailable(message),
+            SqlState::CANNOT_CONNECT_NOW => ConnectFailure::unavailable(message),
             SqlState::INVALID_PASSWORD => {
-                Failure::rejected(message, "check the user and the password")
+                ConnectFailure::rejected(message, "check the user and the password")
             }
             SqlState::INVALID_CATALOG_NAME => {
-                Failure::rejected(message, "create the database, or correct its name")
+                ConnectFailure::rejected(message, "create the database, or correct its name")
             }
             SqlState::INVALID_AUTHORIZATION_SPECIFICATION => {
                 let fix = "check the user, sslmode and sslcert against the server's pg_hba.conf";
-                Failure { kind: FailureKind::NotAuthorized, ..Failure::rejected(message, fix) }
+                ConnectFailure {
+                    kind: FailureKind::NotAuthorized,
+                    ..ConnectFailure::rejected(message, fix)
+                }
             }
-            _ => Failure { kind: FailureKind::Rejected, text: message.to_owned() },
+            _ => ConnectFailure { kind: FailureKind::Rejected, text: message.to_owned() },
         }
     }
 
-    fn from_tls(error: &rustls::Error) -> Failure {
+    fn from_tls(error: &rustls::Error) -> ConnectFailure {
         use AlertDescription::*;
         let fix = match error {
             // The verifier's own errors end with their fix.
             rustls::Error::InvalidCertificate(CertificateError::Other(cause)) => {
                 let text = format!("invalid peer certificate: {cause}");
-                return Failure { kind: FailureKind::Rejected, text };
+                return ConnectFailure { kind: FailureKind::Rejected, text };
             }
             rustls::Error::AlertReceived(
                 UnknownCA
@@ -109,17 +116,20 @@ impl Failure {
                  key, and allow it ECDHE with AES-GCM"
             }
         };
-        Failure::rejected(format!("the TLS handshake failed: {error}"), fix)
+        ConnectFailure::rejected(format!("the TLS handshake failed: {error}"), fix)
     }
 
-    fn no_password(file: Option<&Path>) -> Failure {
+    fn no_password(file: Option<&Path>) -> ConnectFailure {
         let problem = "the server asks for a password";
         match file.filter(|it| password_file::is_exposed(it)) {
-            Some(file) => Failure::rejected(
+            Some(file) => ConnectFailure::rejected(
                 format!("{problem}, and {} is ignored because others have access", file.display()),
                 "give that file mode 0600",
             ),
-            None => Failure::rejected(problem, "put it in the URL, in PGPASSWORD or in ~/.pgpass"),
+            None => ConnectFailure::rejected(
+                problem,
+                "put it in the URL, in PGPASSWORD or in ~/.pgpass",
+            ),
         }
     }
 }

@@ -51,7 +51,7 @@ pub fn check(leaf: &Certificate, host: &str) -> Result<MatchedBy, Error> {
     ))
 }
 
-/// A leading `*.` stands for exactly one label.
+/// Whether a name in a certificate matches the host. A leading `*.` stands for exactly one label.
 fn matches(pattern: &[u8], host: &str) -> bool {
     match (pattern.strip_prefix(b"*."), host.split_once('.')) {
         (Some(domain), Some((label, rest))) => {

@@ -1,7 +1,7 @@
 //! libpq's connection keywords up to PostgreSQL 18, and those that Orrery cannot honour.
 
 use super::parameters::Parameters;
-use super::servers::Server;
+use super::servers::PostgresServer;
 use crate::Error;
 
 /// Each keyword, with the environment variable that stands in for it.
@@ -120,7 +120,10 @@ const LIMITS: &[Limit] = &[
     },
 ];
 
-pub fn refuse_unsupported(parameters: &Parameters, servers: &[Server]) -> Result<(), Error> {
+pub fn refuse_unsupported(
+    parameters: &Parameters,
+    servers: &[PostgresServer],
+) -> Result<(), Error> {
     for limit in LIMITS {
         let Some(value) = parameters.get(limit.keyword) else { continue };
         if !limit.supported.contains(&value) {

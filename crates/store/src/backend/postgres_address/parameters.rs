@@ -16,7 +16,7 @@ pub struct Parameters {
 
 struct Setting {
     value: Vec<u8>,
-    /// What an error calls it, so that the user can tell where it was set.
+    /// What an error calls the setting, so that the user can tell where it was set.
     label: String,
 }
 
@@ -55,7 +55,8 @@ impl Parameters {
         self.settings.entry(keyword).or_insert(Setting { value: value.to_vec(), label });
     }
 
-    /// Names and paths are printed, so a password must not have slipped into one.
+    /// Refuses values that are not plain text. Names and paths are printed, so a password must not
+    /// have slipped into one.
     fn check_text(&self) -> Result<(), Error> {
         for (&keyword, setting) in &self.settings {
             if keyword == "password" {
@@ -74,7 +75,8 @@ impl Parameters {
         Ok(())
     }
 
-    /// An empty value hides the environment's, and then counts as none, as in libpq.
+    /// Returns a keyword's value. As in libpq, an empty value hides the environment's, and then
+    /// counts as none.
     pub fn bytes(&self, keyword: &str) -> Option<&[u8]> {
         debug_assert!(keywords::find(keyword).is_some(), "`{keyword}` is not a keyword");
         let setting = self.settings.get(keyword)?;
@@ -91,7 +93,8 @@ impl Parameters {
             .map_err(|_| self.refuse(keyword, "is not a whole number", "give it one, with no unit"))
     }
 
-    /// An empty value is refused, as in libpq: it may be a template's variable that was not set.
+    /// Returns the choice that a keyword names. As in libpq, an empty value is refused: it may be a
+    /// template's variable that was not set.
     pub fn choice<T: Copy>(
         &self,
         keyword: &str,
@@ -115,7 +118,8 @@ impl Parameters {
         self.home.as_ref().map(|home| home.join(path))
     }
 
-    /// Names the keyword or its variable, but not the value, which may be a misplaced password.
+    /// Makes an error that names the keyword or its variable, but not the value, which may be a
+    /// misplaced password.
     pub fn refuse(&self, keyword: &str, problem: &str, fix: &str) -> Error {
         match self.settings.get(keyword) {
             Some(setting) => Error::refused(format!("{} {problem}", setting.label), fix),

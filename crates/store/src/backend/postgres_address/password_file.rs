@@ -1,10 +1,10 @@
-//! `~/.pgpass`, whose lines are `host:port:database:user:password`.
+//! Reads `~/.pgpass`, whose lines are `host:port:database:user:password`.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-/// libpq ignores a file that the group or others have any access to.
+/// Whether the group or others have any access to the file, in which case libpq ignores it.
 pub fn is_exposed(file: &Path) -> bool {
     fs::metadata(file).is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o077 != 0)
 }

@@ -7,12 +7,13 @@ use super::parameters::Parameters;
 use crate::Error;
 
 const DEFAULT_PORT: u16 = 5432;
-/// libpq's default is chosen when it is built. These are the ones that packagers choose.
+/// libpq's default folder is chosen when libpq is built. These are the folders that packagers
+/// choose.
 const DEFAULT_SOCKET_FOLDER: &str =
     if cfg!(target_os = "linux") { "/var/run/postgresql" } else { "/tmp" };
 
 #[derive(Clone)]
-pub struct Server {
+pub struct PostgresServer {
     pub host: Host,
     pub port: u16,
 }
@@ -27,7 +28,7 @@ pub enum Host {
     Address { address: String, name: Option<String> },
 }
 
-pub fn list(parameters: &Parameters) -> Result<Vec<Server>, Error> {
+pub fn list(parameters: &Parameters) -> Result<Vec<PostgresServer>, Error> {
     let split = |keyword| parameters.get(keyword).map_or(Vec::new(), |it| it.split(',').collect());
     let names = split("host");
     let addresses = split("hostaddr");
@@ -47,7 +48,7 @@ pub fn list(parameters: &Parameters) -> Result<Vec<Server>, Error> {
         let name = names.get(index).copied().unwrap_or_default();
         let address = addresses.get(index).copied().unwrap_or_default();
         let port = ports.get(index).or(ports.first()).copied().unwrap_or_default();
-        servers.push(Server {
+        servers.push(PostgresServer {
             host: parse_host(parameters, name, address)?,
             port: parse_port(parameters, port)?,
         });
@@ -88,7 +89,7 @@ fn parse_port(parameters: &Parameters, port: &str) -> Result<u16, Error> {
     })
 }
 
-impl Server {
+impl PostgresServer {
     /// What to look up and connect to, or `None` for a Unix socket.
     pub fn network_host(&self) -> Option<&str> {
         match &self.host {
@@ -110,8 +111,8 @@ impl Server {
     }
 }
 
-/// As it is written in a URL.
-impl fmt::Display for Server {
+/// A server is shown as it is written in a URL.
+impl fmt::Display for PostgresServer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name() {
             name if name.contains(':') => write!(f, "[{name}]:{}", self.port),

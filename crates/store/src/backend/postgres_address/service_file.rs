@@ -1,4 +1,4 @@
-//! `pg_service.conf`, which gives a name to a set of keywords.
+//! Reads `pg_service.conf`, which gives a name to a set of keywords.
 
 use std::ffi::OsStr;
 use std::fs;

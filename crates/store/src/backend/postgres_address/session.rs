@@ -8,7 +8,7 @@ use tokio_postgres::config::ChannelBinding;
 
 use super::parameters::Parameters;
 use super::password_file;
-use super::servers::Server;
+use super::servers::PostgresServer;
 use crate::Error;
 
 /// How long a silent network is waited for, unless keywords say otherwise.
@@ -16,15 +16,15 @@ const MAX_SILENCE: Duration = Duration::from_secs(5);
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
-pub struct Session {
-    /// It names no server.
+pub struct SessionSettings {
+    /// The part of the configuration that names no server.
     config: Config,
     user: String,
     pub database: String,
     pub password_file: Option<PathBuf>,
     /// The limit for each address, from the first packet to the end of the login.
     pub connect_timeout: Option<Duration>,
-    pub target: Target,
+    pub target: SessionTarget,
     pub shuffles_servers: bool,
     /// Whether `options` names a search path.
     pub sets_search_path: bool,
@@ -32,7 +32,7 @@ pub struct Session {
 
 /// The kind of server that `target_session_attrs` asks for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Target {
+pub enum SessionTarget {
     Any,
     ReadWrite,
     ReadOnly,
@@ -41,13 +41,13 @@ pub enum Target {
     PreferStandby,
 }
 
-const TARGETS: &[(&str, Target)] = &[
-    ("any", Target::Any),
-    ("read-write", Target::ReadWrite),
-    ("read-only", Target::ReadOnly),
-    ("primary", Target::Primary),
-    ("standby", Target::Standby),
-    ("prefer-standby", Target::PreferStandby),
+const TARGETS: &[(&str, SessionTarget)] = &[
+    ("any", SessionTarget::Any),
+    ("read-write", SessionTarget::ReadWrite),
+    ("read-only", SessionTarget::ReadOnly),
+    ("primary", SessionTarget::Primary),
+    ("standby", SessionTarget::Standby),
+    ("prefer-standby", SessionTarget::PreferStandby),
 ];
 
 const CHANNEL_BINDINGS: &[(&str, ChannelBinding)] = &[
@@ -56,8 +56,8 @@ const CHANNEL_BINDINGS: &[(&str, ChannelBinding)] = &[
     ("disable", ChannelBinding::Disable),
 ];
 
-impl Session {
-    pub fn new(parameters: &Parameters) -> Result<Session, Error> {
+impl SessionSettings {
+    pub fn new(parameters: &Parameters) -> Result<SessionSettings, Error> {
         let user = match parameters.get("user") {
             Some(user) => user.to_owned(),
             None => whoami::username().map_err(|_| {
@@ -90,13 +90,15 @@ impl Session {
             config.connect_timeout(MAX_SILENCE);
         }
         let balancing = [("disable", false), ("random", true)];
-        Ok(Session {
+        Ok(SessionSettings {
             config,
             user,
             database,
             password_file: parameters.path("passfile").or(parameters.in_home(".pgpass")),
             connect_timeout: connect_timeout_s.and_then(positive).map(Duration::from_secs),
-            target: parameters.choice("target_session_attrs", TARGETS)?.unwrap_or(Target::Any),
+            target: parameters
+                .choice("target_session_attrs", TARGETS)?
+                .unwrap_or(SessionTarget::Any),
             sets_search_path: parameters
                 .get("options")
                 .is_some_and(|it| it.to_lowercase().replace('-', "_").contains("search_path=")),
@@ -104,8 +106,9 @@ impl Session {
         })
     }
 
-    /// The password file is read each time, so that a password can change under a running shard.
-    pub fn config_for(&self, server: &Server) -> Config {
+    /// Returns the configuration for one server. The password file is read each time, so that a
+    /// password can change under a running shard.
+    pub fn config_for(&self, server: &PostgresServer) -> Config {
         let mut config = self.config.clone();
         config.host(server.name());
         config.port(server.port);

@@ -61,7 +61,7 @@ fn bad_url(problem: &str) -> Error {
     Error::refused(format!("bad PostgreSQL URL: {problem}"), URL_FIX)
 }
 
-/// `text` is what follows the scheme.
+/// Parses a URL, of which `text` is what follows the scheme.
 fn parse_url(text: &str) -> Result<Vec<Pair>, Error> {
     // As in libpq, the credentials end at the first `@`, unless a `/` comes before it.
     let (credentials, rest) = match text.split_once('@') {
@@ -198,7 +198,8 @@ fn recognise(name: &str, value: Vec<u8>) -> Option<Pair> {
     Some((keywords::find(name)?, value))
 }
 
-/// What follows a password that was not escaped may be the rest of it.
+/// Whether any pair holds a secret. What follows a password that was not escaped may be the rest of
+/// that password.
 fn any_is_secret(pairs: &[Pair]) -> bool {
     pairs.iter().any(|(keyword, value)| keywords::is_secret(keyword) || has_password(value))
 }

@@ -11,7 +11,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::certificate::{self, Certificate};
 use super::client_certificate::ClientCertificate;
 use super::parameters::Parameters;
-use super::servers::{Host, Server};
+use super::servers::{Host, PostgresServer};
 use super::verifier::Verifier;
 use crate::Error;
 
@@ -20,7 +20,7 @@ const REVOCATION_FIX: &str = "remove it; to stop trusting a certificate, replace
                               sslrootcert, or connect through a local proxy that checks the list";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum TlsMode {
     Disable,
     Allow,
     Prefer,
@@ -29,19 +29,19 @@ pub enum Mode {
     VerifyFull,
 }
 
-const MODES: &[(&str, Mode)] = &[
-    ("verify-full", Mode::VerifyFull),
-    ("verify-ca", Mode::VerifyCa),
-    ("require", Mode::Require),
-    ("prefer", Mode::Prefer),
-    ("allow", Mode::Allow),
-    ("disable", Mode::Disable),
+const MODES: &[(&str, TlsMode)] = &[
+    ("verify-full", TlsMode::VerifyFull),
+    ("verify-ca", TlsMode::VerifyCa),
+    ("require", TlsMode::Require),
+    ("prefer", TlsMode::Prefer),
+    ("allow", TlsMode::Allow),
+    ("disable", TlsMode::Disable),
 ];
 
 #[derive(Clone)]
 pub struct Tls {
-    pub mode: Mode,
-    /// Without any, the server's certificate is not checked.
+    pub mode: TlsMode,
+    /// The trusted authorities. Without any, the server's certificate is not checked.
     roots: Option<Roots>,
     client_certificate: Option<ClientCertificate>,
     versions: Vec<&'static SupportedProtocolVersion>,
@@ -55,7 +55,7 @@ enum Roots {
 }
 
 impl Tls {
-    pub fn new(parameters: &Parameters, servers: &[Server]) -> Result<Tls, Error> {
+    pub fn new(parameters: &Parameters, servers: &[PostgresServer]) -> Result<Tls, Error> {
         let mut tls = Tls {
             mode: mode(parameters)?,
             roots: None,
@@ -64,12 +64,13 @@ impl Tls {
             sends_server_name: parameters.get("sslsni").is_none_or(|it| it.starts_with('1')),
         };
         // libpq never uses TLS on a Unix socket, and reads no file that it does not need.
-        if tls.mode == Mode::Disable || servers.iter().all(|it| it.network_host().is_none()) {
+        if tls.mode == TlsMode::Disable || servers.iter().all(|it| it.network_host().is_none()) {
             return Ok(tls);
         }
 
-        let lacks_a_name = |it: &Server| matches!(it.host, Host::Address { name: None, .. });
-        if tls.mode == Mode::VerifyFull && servers.iter().any(lacks_a_name) {
+        let lacks_a_name =
+            |it: &PostgresServer| matches!(it.host, Host::Address { name: None, .. });
+        if tls.mode == TlsMode::VerifyFull && servers.iter().any(lacks_a_name) {
             let fix = "set `host` to the name in the server's certificate";
             return Err(parameters.refuse("hostaddr", "gives verify-full no name to check", fix));
         }
@@ -83,13 +84,14 @@ impl Tls {
         Ok(tls)
     }
 
-    /// The files are read each time, so that certificates can be renewed under a running shard.
+    /// Makes a TLS connector. The files are read each time, so that certificates can be renewed
+    /// under a running shard.
     pub fn connector(&self) -> Result<MakeRustlsConnect, Error> {
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no CMake")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let verifier = Verifier {
             trusted: self.roots.as_ref().map(Roots::load).transpose()?,
-            checks_name: self.mode == Mode::VerifyFull,
+            checks_name: self.mode == TlsMode::VerifyFull,
             algorithms: provider.signature_verification_algorithms,
         };
         let builder = ClientConfig::builder_with_provider(provider.clone())
@@ -109,14 +111,14 @@ impl Tls {
     }
 }
 
-fn mode(parameters: &Parameters) -> Result<Mode, Error> {
+fn mode(parameters: &Parameters) -> Result<TlsMode, Error> {
     let given = parameters.choice("sslmode", MODES)?;
     if parameters.get("sslrootcert") != Some("system") {
-        return Ok(given.unwrap_or(Mode::Prefer));
+        return Ok(given.unwrap_or(TlsMode::Prefer));
     }
     // Anybody can have a public authority sign a certificate, so only its name proves anything.
     match given {
-        None | Some(Mode::VerifyFull) => Ok(Mode::VerifyFull),
+        None | Some(TlsMode::VerifyFull) => Ok(TlsMode::VerifyFull),
         Some(_) => {
             let problem = "is too weak for sslrootcert=system";
             Err(parameters.refuse("sslmode", problem, "use sslmode=verify-full"))
@@ -124,14 +126,14 @@ fn mode(parameters: &Parameters) -> Result<Mode, Error> {
     }
 }
 
-fn roots(parameters: &Parameters, mode: Mode) -> Result<Option<Roots>, Error> {
+fn roots(parameters: &Parameters, mode: TlsMode) -> Result<Option<Roots>, Error> {
     let default_file = parameters.in_home(".postgresql/root.crt").filter(|it| it.exists());
     match (parameters.get("sslrootcert"), default_file) {
         (Some("system"), _) => Ok(Some(Roots::System)),
         (Some(file), _) => Ok(Some(Roots::File(file.into()))),
         (None, Some(file)) => Ok(Some(Roots::File(file))),
-        (None, None) if mode == Mode::VerifyFull => Ok(Some(Roots::System)),
-        (None, None) if mode == Mode::VerifyCa => {
+        (None, None) if mode == TlsMode::VerifyFull => Ok(Some(Roots::System)),
+        (None, None) if mode == TlsMode::VerifyCa => {
             let problem = "is verify-ca, but there is no sslrootcert or ~/.postgresql/root.crt";
             let fix = format!("{ROOTS_FIX}, or use verify-full with the system's authorities");
             Err(parameters.refuse("sslmode", problem, &fix))
@@ -159,7 +161,8 @@ impl Roots {
     }
 }
 
-/// libpq would refuse a server on such a list, so to ignore the list would be weaker.
+/// Refuses any certificate revocation list. libpq would refuse a server on such a list, so to
+/// ignore the list would be weaker.
 fn refuse_revocation_lists(parameters: &Parameters) -> Result<(), Error> {
     let problem = "gives a certificate revocation list, which is not supported";
     for keyword in ["sslcrl", "sslcrldir"] {

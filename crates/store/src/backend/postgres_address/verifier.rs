@@ -15,7 +15,7 @@ use crate::Error;
 
 #[derive(Debug)]
 pub struct Verifier {
-    /// Without these, any certificate will do.
+    /// The trusted authorities. Without them, any certificate will do.
     pub trusted: Option<Vec<Certificate>>,
     pub checks_name: bool,
     pub algorithms: WebPkiSupportedAlgorithms,
