@@ -5,30 +5,38 @@ use orrery_store::{Error, RunEnding, ShardId, StoreReply, StoreRequest};
 use serde::{Deserialize, Serialize};
 
 use crate::message::PeerMessage;
-use crate::{ClientCommand, JournalAnswer, Message, TimedTicks, WorkerInput, WorkerOutput};
+use crate::{
+    ClientCommand, JournalAnswer, LogLevel, LogRecord, Message, TimedTicks, WorkerInput,
+    WorkerOutput,
+};
 
+/// An input to [`Node::handle`](crate::Node::handle).
 pub enum NodeEvent {
-    /// From now until `Unlinked`, messages and mail pass in order, without gaps.
+    /// A link to this shard is up. Until `Unlinked`, messages and mail pass in order, without gaps.
     Linked(ShardId),
     Unlinked(ShardId),
     Message(ShardId, Message),
-    /// Never an error that may pass: the host repeats a request until it has an outcome.
+    /// The outcome of a store request. It is never an error that may pass, because the host repeats
+    /// a request until it has an outcome.
     Stored(StoreTag, Result<StoreReply, Error>),
     Worked(WorkerOutput),
     Command(ClientCommand),
-    /// Hand over all work, and end.
+    /// The shard must hand over all its work, and then end.
     Drain,
-    /// What the watchdog has to say, for others to read.
+    /// The watchdog's description of each actor that is stuck in a turn. Heartbeats publish the
+    /// list.
     Hung(Vec<String>),
     /// Why the host has to repeat its requests to the store, or `None` once it no longer does.
     StoreTrouble(Option<String>),
-    /// It is time: see [`Node::wake_at`](crate::Node::wake_at).
+    /// The time that [`Node::wake_at`](crate::Node::wake_at) named has come.
     Wake,
 }
 
-/// Makes a request, which may take long.
+/// Builds a store request. Packing a checkpoint can take long, so the host calls this on another
+/// thread.
 pub type Deferred = Box<dyn FnOnce() -> StoreRequest + Send>;
 
+/// Something that a node asks its host to do.
 pub enum NodeAction {
     Dial {
         peer: ShardId,
@@ -36,29 +44,32 @@ pub enum NodeAction {
     },
     Send(ShardId, Message),
     Store(StoreTag, Deferred),
+    /// Pass an input to one of this shard's workers.
     Work {
         thread: usize,
         input: WorkerInput,
     },
+    /// Tell this shard's gateway how the journal answered a command.
     Answer(JournalAnswer),
     Notice(ShardNotice),
+    /// Record how long some ticks took, for metrics, traces and the log.
     Timed(TimedTicks),
     /// The store has lost part of the history. What this epoch and earlier ones showed is void.
     WentBack {
         epoch: u64,
     },
-    /// The last action.
+    /// The shard has ended. No action follows this one.
     End(ShardEnd),
 }
 
-/// A lane makes its requests one at a time, in order.
+/// One of a shard's connections to the store. A lane makes its requests one at a time, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Lane {
     Heartbeat,
     Journal,
-    /// Events, and the commits of checkpoints, which must follow them.
+    /// This lane carries events, and also the commits of checkpoints, which must follow the events.
     EventLog,
-    /// The parts of checkpoints. However large they are, they hold up nothing else.
+    /// This lane carries the parts of checkpoints, so that large parts hold up nothing else.
     Parts,
 }
 
@@ -66,13 +77,14 @@ impl Lane {
     pub const ALL: [Lane; 4] = [Lane::Heartbeat, Lane::Journal, Lane::EventLog, Lane::Parts];
 }
 
-/// Why a request was made. It comes back with the outcome.
+/// Says why a store request was made. The host hands the tag back with the request's outcome.
 #[derive(Clone, Debug)]
 pub struct StoreTag {
     pub(crate) epoch: u64,
     pub(crate) op: StoreOp,
 }
 
+/// The purpose of a store request, which decides its lane and who handles its outcome.
 #[derive(Clone, Debug)]
 pub(crate) enum StoreOp {
     Heartbeat,
@@ -111,39 +123,33 @@ impl StoreTag {
     }
 }
 
+/// What a shard tells its supervisor while it runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ShardNotice {
     /// An epoch has begun from the checkpoint at this tick.
-    Began {
-        epoch: u64,
-        tick: Tick,
-    },
+    Began { epoch: u64, tick: Tick },
     /// The epoch has ended before it ran, since its checkpoint is damaged.
-    FalseStart {
-        epoch: u64,
-    },
+    FalseStart { epoch: u64 },
     /// Every worker has run the ticks before this one.
     Reached(Tick),
-    Info(String),
-    Warning(String),
-    /// News that a trace has the details of.
-    Traced {
-        text: String,
-        trace: String,
-    },
+    /// The shard has something to tell its operator.
+    Log(LogRecord),
 }
 
+/// How a shard ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ShardEnd {
     /// The last tick has run.
     Finished(RunEnding),
-    /// The shard has drained. If all did, the store is sealed at this tick.
+    /// The shard has drained. If all the shards drained, `sealed` is the tick at which they sealed
+    /// the store.
     Drained {
         sealed: Option<Tick>,
     },
     Failed(RunError),
 }
 
+/// Why a shard or a whole run has failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum RunError {
     #[error(transparent)]
@@ -175,11 +181,16 @@ impl Effects {
         self.0.push(NodeAction::Notice(notice));
     }
 
-    pub fn info(&mut self, text: String) {
-        self.notice(ShardNotice::Info(text));
+    /// The node fills in the record's shard, and its epoch and tick unless they are set.
+    pub fn log(&mut self, record: LogRecord) {
+        self.notice(ShardNotice::Log(record));
     }
 
-    pub fn warn(&mut self, text: String) {
-        self.notice(ShardNotice::Warning(text));
+    pub fn info(&mut self, message: String) {
+        self.log(LogRecord::new(LogLevel::Info, message));
+    }
+
+    pub fn warn(&mut self, message: String) {
+        self.log(LogRecord::new(LogLevel::Warn, message));
     }
 }

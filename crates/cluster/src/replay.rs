@@ -9,11 +9,12 @@ use orrery_kernel::{
 };
 use orrery_store::{Block, Error, JournalEntry, Manifest, SHARED_PART, StoreHistory, events_of};
 
-use crate::{RunError, saved};
+use crate::{RunError, packing};
 pub use difference::Difference;
 
-type Events<W> = Vec<Logged<<<W as World>::Protocol as Protocol>::Event>>;
+type ReplayedEvents<W> = Vec<Logged<<<W as World>::Protocol as Protocol>::Event>>;
 
+/// A world that is replayed from a checkpoint by a single worker.
 pub struct StoreReplay<W: World> {
     worker: Worker<W, InlineHost<W>>,
     journal: VecDeque<JournalEntry>,
@@ -24,12 +25,14 @@ fn load<W: World>(
     checkpoint: &Manifest,
 ) -> Result<Snapshot<W>, Error> {
     let parts = history.parts(checkpoint.id, &Vec::from_iter(0..=SHARED_PART));
-    parts.and_then(|parts| saved::open_parts(0..PARTITIONS, &parts)).map_err(|error| match error {
-        Error::Damaged(cause) => {
-            Error::Damaged(format!("in the checkpoint at tick {}, {cause}", checkpoint.tick))
-        }
-        error => error,
-    })
+    parts.and_then(|parts| packing::open_parts(0..PARTITIONS, &parts)).map_err(
+        |error| match error {
+            Error::Damaged(cause) => {
+                Error::Damaged(format!("in the checkpoint at tick {}, {cause}", checkpoint.tick))
+            }
+            error => error,
+        },
+    )
 }
 
 impl<W: World> StoreReplay<W> {
@@ -42,7 +45,7 @@ impl<W: World> StoreReplay<W> {
         Ok(StoreReplay { journal: history.journal(checkpoint.tick)?.into(), ..replay })
     }
 
-    /// With no inputs.
+    /// Starts from a snapshot, with no journal to apply.
     pub fn of(world: &W, whole: Snapshot<W>) -> Self {
         let placement = Placement::of(1, [0; PARTITIONS]);
         StoreReplay {
@@ -51,7 +54,7 @@ impl<W: World> StoreReplay<W> {
         }
     }
 
-    /// The tick of the next entry of the journal.
+    /// Returns the tick of the journal's next entry, or `Tick::NEVER` if none is left.
     pub fn next_entry(&self) -> Tick {
         self.journal.front().map_or(Tick::NEVER, |it| it.tick)
     }
@@ -68,15 +71,19 @@ impl<W: World> StoreReplay<W> {
         self.worker.summarise()
     }
 
-    /// Returns the events on the way, if `keep_events`.
-    pub fn run_until(&mut self, end: Tick, keep_events: bool) -> Result<Events<W>, RunError> {
+    /// Runs the ticks before `end`. Returns their events if `keep_events` is set.
+    pub fn run_until(
+        &mut self,
+        end: Tick,
+        keep_events: bool,
+    ) -> Result<ReplayedEvents<W>, RunError> {
         let worker = &mut self.worker;
         worker.keep_events(keep_events);
         while worker.reached() < end {
             while let Some(entry) =
                 self.journal.pop_front_if(|entry| entry.tick <= worker.reached())
             {
-                saved::apply(worker, entry)?;
+                packing::apply(worker, entry)?;
             }
             worker.run_round(self.journal.front().map_or(end, |entry| entry.tick.min(end)))?;
             worker.batches(|_, _| unreachable!("there is no other worker"));

@@ -28,7 +28,7 @@ pub fn create_world(
     content: Packed,
     build: &Build,
 ) -> Result<bool, StoreError> {
-    orrery_shard::found(store, start, content, build)
+    orrery_shard::create_world(store, start, content, build)
 }
 
 /// Runs this machine's shards until they finish or drain. Each child process is sent `for_children`.

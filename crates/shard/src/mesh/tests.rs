@@ -1,25 +1,29 @@
+//! Tests of the mesh, between endpoints on the loopback address.
+
 use super::*;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
-struct End {
+/// One shard's mesh, with the channels on which its events and its mail arrive.
+struct TestShard {
     mesh: Mesh,
     inbound: UnboundedReceiver<Inbound>,
     mail: UnboundedReceiver<(ShardId, Vec<u8>)>,
+    log: Vec<LogRecord>,
 }
 
 fn endpoint(credentials: &Credentials) -> Endpoint {
     bind("127.0.0.1:0".parse().unwrap(), credentials, PATIENCE).unwrap()
 }
 
-impl End {
-    /// With one worker.
-    fn new(me: ShardId, credentials: &Credentials) -> End {
+impl TestShard {
+    /// Makes the mesh of a shard that has one worker.
+    fn new(me: ShardId, credentials: &Credentials) -> TestShard {
         let (inbox, inbound) = unbounded_channel();
         let (queue, mail) = unbounded_channel();
         let deliver =
             Arc::new(move |thread, from, bytes| thread == 0 && queue.send((from, bytes)).is_ok());
-        End {
+        TestShard {
             mesh: Mesh::new(
                 me,
                 endpoint(credentials),
@@ -30,17 +34,23 @@ impl End {
             ),
             inbound,
             mail,
+            log: Vec::new(),
         }
     }
 
+    /// Waits until a link is made or lost, and returns `+` or `-` with the peer's number.
     async fn next_change(&mut self) -> String {
-        let Some(Inbound::Mesh(event)) = self.inbound.recv().await else {
-            panic!("not the mesh's")
-        };
-        match self.mesh.take(event, &drop)[..] {
-            [NodeEvent::Linked(peer)] => format!("+{peer}"),
-            [NodeEvent::Unlinked(peer)] => format!("-{peer}"),
-            _ => panic!("no link has changed"),
+        loop {
+            let Some(Inbound::Mesh(event)) = self.inbound.recv().await else {
+                panic!("not the mesh's")
+            };
+            let is_failed_handshake = matches!(event, MeshEvent::HandshakeFailed(..));
+            match self.mesh.take(event, &mut self.log)[..] {
+                [] if is_failed_handshake => {}
+                [NodeEvent::Linked(peer)] => return format!("+{peer}"),
+                [NodeEvent::Unlinked(peer)] => return format!("-{peer}"),
+                _ => panic!("no link has changed"),
+            }
         }
     }
 }
@@ -48,8 +58,8 @@ impl End {
 #[tokio::test]
 async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     let cluster = Credentials::generate().unwrap();
-    let mut first = End::new(1, &cluster);
-    let mut second = End::new(2, &cluster);
+    let mut first = TestShard::new(1, &cluster);
+    let mut second = TestShard::new(2, &cluster);
     let address = second.mesh.endpoint.local_addr().unwrap().to_string();
     first.mesh.dial(2, address.clone());
     assert_eq!([first.next_change().await, second.next_change().await], ["+2", "+1"]);
@@ -83,4 +93,8 @@ async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     assert!(from == 1 && codec::from_frame::<String>(&bytes).unwrap() == large);
     first.mesh.close().await;
     assert_eq!(second.next_change().await, "-1");
+
+    let warnings = Vec::from_iter(second.log.iter().filter(|it| it.level == LogLevel::Warn));
+    assert_eq!(warnings.len(), 1, "{:?}", second.log);
+    assert!(warnings[0].message.contains("certificate"), "{warnings:?}");
 }

@@ -1,38 +1,43 @@
-//! Times one worker's orders and their phases, for metrics and traces.
+//! Times one worker's directives and their phases, for metrics, traces and the log.
 
 use std::time::{Duration, Instant};
 
-use orrery_cluster::{TraceEvent, TracedWork, WorkerPhase};
+use orrery_cluster::{LogLevel, LogRecord, TraceEvent, TracedWork, WorkerPhase};
 use orrery_kernel::{Id, Milestone, Tick, World};
 use orrery_store::Packed;
 use orrery_telemetry::{Parent, Span, Topic, Trace};
 
-use crate::timing::{SlowLog, Timing};
-use crate::turn_meter::TurnMeter;
+use crate::instrument::timing::Timing;
+use crate::instrument::turn_meter::TurnMeter;
+use crate::log::LogThrottle;
 
 pub(crate) struct WorkerSpans {
     timing: Timing,
     thread: usize,
-    order: Option<DirectiveSpan>,
+    directive: Option<DirectiveSpan>,
     recovery: Option<Recovery>,
-    slow_log: SlowLog,
+    slow_tick_warnings: LogThrottle,
 }
 
+/// The timing of the directive that a worker is carrying out.
 struct DirectiveSpan {
+    epoch: u64,
     topic: Topic<'static>,
     work: TracedWork,
     began: Instant,
-    /// The one under way, and since when.
+    /// The phase under way, and when it began.
     phase: Option<(WorkerPhase, Instant)>,
-    /// An order can have thousands of rounds, so each phase is one sum.
+    /// The total time of each phase. A directive can have thousands of rounds, so they are not kept
+    /// apart.
     phases: Vec<(WorkerPhase, Duration)>,
 }
 
+/// The timing of a worker's way from a checkpoint to the present.
 struct Recovery {
     epoch: u64,
     present: Tick,
     began: Instant,
-    /// From which tick, and since when.
+    /// The tick and the time at which the replay began, once the checkpoint is restored.
     replaying: Option<(Tick, Instant)>,
 }
 
@@ -63,22 +68,34 @@ fn name_of(phase: WorkerPhase) -> &'static str {
 
 impl WorkerSpans {
     pub fn new(timing: Timing, thread: usize) -> WorkerSpans {
-        WorkerSpans { timing, thread, order: None, recovery: None, slow_log: SlowLog::default() }
+        WorkerSpans {
+            timing,
+            thread,
+            directive: None,
+            recovery: None,
+            slow_tick_warnings: LogThrottle::default(),
+        }
     }
 
     #[inline]
     pub fn read<W: World>(&mut self, event: TraceEvent<'_>, meter: &TurnMeter) {
         match event {
             TraceEvent::Enters(phase) => {
-                for it in self.order.iter_mut() {
-                    it.enter(Some(phase));
+                if let Some(directive_span) = &mut self.directive {
+                    directive_span.enter(Some(phase));
                 }
             }
             TraceEvent::Begins { epoch, number, work } => {
                 let topic = Topic::Directive { epoch, number };
                 let began = Instant::now();
-                self.order =
-                    Some(DirectiveSpan { topic, work, began, phase: None, phases: Vec::new() });
+                self.directive = Some(DirectiveSpan {
+                    epoch,
+                    topic,
+                    work,
+                    began,
+                    phase: None,
+                    phases: Vec::new(),
+                });
             }
             TraceEvent::Ends { reached } => self.end(reached, meter.take_longest_turn()),
             TraceEvent::Restores { epoch, present } => {
@@ -97,12 +114,14 @@ impl WorkerSpans {
         metrics.peer_sent_bytes.inc_by(bytes as u64);
     }
 
-    fn span(&self, began: Instant, name: &'static str, place: Parent) -> Span {
-        Span::since(began, name, place).with_number("orrery.worker", self.thread as u64)
+    fn span(&self, began: Instant, name: &'static str, parent: Parent) -> Span {
+        Span::since(began, name, parent).with_number("orrery.worker", self.thread as u64)
     }
 
     fn applied<W: World>(&self, input: &Packed, target: Id, tick: Tick) {
-        if let Some(trace) = crate::store_spans::trace_of::<W>(&self.timing.telemetry, input) {
+        if let Some(trace) =
+            crate::instrument::store_spans::trace_of::<W>(&self.timing.telemetry, input)
+        {
             let span = self.span(Instant::now(), "apply", Parent::RemoteChild);
             trace.add(span.with_text("orrery.actor", target).with_number("orrery.tick", tick.0));
         }
@@ -133,22 +152,28 @@ impl WorkerSpans {
     }
 
     fn caught_up(&self, Recovery { epoch, present, began, replaying }: Recovery) {
+        let Some((from, since)) = replaying else { return };
         let trace = self.timing.telemetry.kept(Topic::Epoch(epoch));
-        let Some((trace, (from, since))) = trace.zip(replaying) else { return };
-        let span =
-            self.span(since, "replay", Parent::RemoteChild).with_number("orrery.tick", from.0);
-        trace.add(span.with_number("orrery.ticks", present.0.saturating_sub(from.0)));
+        if let Some(trace) = &trace {
+            let span =
+                self.span(since, "replay", Parent::RemoteChild).with_number("orrery.tick", from.0);
+            trace.add(span.with_number("orrery.ticks", present.0.saturating_sub(from.0)));
+        }
         if self.thread == 0 {
-            let took = began.elapsed().as_millis();
-            self.timing.log(
-                format!("epoch {epoch} has caught up with tick {present} in {took} ms"),
-                &trace,
-            );
+            let took_ms = began.elapsed().as_millis();
+            let message =
+                format!("epoch {epoch} has caught up with tick {present} in {took_ms} ms");
+            self.timing.log(LogRecord {
+                epoch: Some(epoch),
+                tick: Some(present),
+                trace_id: trace.as_ref().map(Trace::id),
+                ..LogRecord::new(LogLevel::Info, message)
+            });
         }
     }
 
     fn end(&mut self, reached: Tick, longest_turn: Option<(Id, Duration)>) {
-        let Some(mut directive_span) = self.order.take() else { return };
+        let Some(mut directive_span) = self.directive.take() else { return };
         directive_span.enter(None);
         let telemetry = self.timing.telemetry.clone();
         let metrics = &telemetry.metrics;
@@ -159,11 +184,11 @@ impl WorkerSpans {
         for &(phase, time) in &directive_span.phases {
             count(name_of(phase), time);
         }
-        let barrier = |name, topic, place| {
+        let barrier = |name, topic, parent| {
             count(name, took.saturating_sub(directive_span.phases.iter().map(|it| it.1).sum()));
             if let Some(trace) = telemetry.kept(topic) {
                 let span = self
-                    .span(directive_span.began, name, place)
+                    .span(directive_span.began, name, parent)
                     .with_number("orrery.tick", reached.0);
                 add_phases(&trace, trace.add(span), &directive_span, None);
             }
@@ -193,12 +218,14 @@ impl WorkerSpans {
         let took = directive_span.began.elapsed();
         self.timing.telemetry.metrics.tick_seconds.observe(took.as_secs_f64() / ticks as f64);
         let is_slow = self.timing.is_slow(ticks, took);
-        let Some(trace) = self.timing.trace_ticks(directive_span.topic, is_slow) else { return };
-        let span = self
-            .span(directive_span.began, "work", Parent::RemoteChild)
-            .with_number("orrery.tick", from.0);
-        add_phases(&trace, trace.add(span), directive_span, longest);
-        if is_slow && self.slow_log.is_due() {
+        let trace = self.timing.trace_ticks(directive_span.topic, is_slow);
+        if let Some(trace) = &trace {
+            let span = self
+                .span(directive_span.began, "work", Parent::RemoteChild)
+                .with_number("orrery.tick", from.0);
+            add_phases(trace, trace.add(span), directive_span, longest);
+        }
+        if is_slow && self.slow_tick_warnings.admit() {
             let cause = match (directive_span.phases.iter().max_by_key(|it| it.1), longest) {
                 (Some((WorkerPhase::Waiting(peer), _)), _) => format!("waiting for shard {peer}"),
                 (Some((WorkerPhase::Turns, _)), Some((actor, _))) => {
@@ -207,24 +234,28 @@ impl WorkerSpans {
                 (phase, _) => phase.map_or("turns", |it| name_of(it.0)).to_owned(),
             };
             let shard = self.timing.shard;
-            let took = took.as_millis();
-            let text =
-                format!("warning: tick {from} took {took} ms on shard {shard}, mostly {cause}");
-            self.timing.log(text, &trace);
+            let took_ms = took.as_millis();
+            let message = format!("tick {from} took {took_ms} ms on shard {shard}, mostly {cause}");
+            self.timing.log(LogRecord {
+                epoch: Some(directive_span.epoch),
+                tick: Some(from),
+                trace_id: trace.as_ref().map(Trace::id),
+                ..LogRecord::new(LogLevel::Warn, message)
+            });
         }
     }
 }
 
-/// They are laid end to end.
+/// Adds a span for each phase's total time. The spans are laid end to end.
 fn add_phases(
     trace: &Trace<'_>,
-    place: Parent,
+    parent: Parent,
     directive_span: &DirectiveSpan,
     longest_turn: Option<(Id, Duration)>,
 ) {
     let mut began = directive_span.began;
     for &(phase, took) in &directive_span.phases {
-        let span = Span { took, ..Span::since(began, name_of(phase), place) };
+        let span = Span { took, ..Span::since(began, name_of(phase), parent) };
         trace.add(match (phase, longest_turn) {
             (WorkerPhase::Waiting(peer), _) => span.with_number("orrery.waited_for_shard", peer),
             (WorkerPhase::Turns, Some((actor, time))) => span
