@@ -1,11 +1,11 @@
-//! What a game holds. The work is done by the [`Line`], on a task of its own.
+//! What a game holds. The work is done by the [`Connection`], on a task of its own.
 
 use std::net::SocketAddr;
 
 use serde::de::DeserializeOwned;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::connection::{Line, Request};
+use crate::connection::{Connection, Request};
 use crate::wire::{Command, Events, Outcome, Problem, Query, Topic, View, Welcome};
 
 /// While so many wait to be read, nothing more is taken from the server.
@@ -78,8 +78,8 @@ impl Options {
 pub struct Client {
     requests: mpsc::UnboundedSender<Request>,
     welcome: Welcome,
-    /// Why the line has ended, once it has.
-    end: std::sync::Arc<std::sync::OnceLock<Error>>,
+    /// Why the connection has ended, once it has.
+    end_reason: std::sync::Arc<std::sync::OnceLock<Error>>,
 }
 
 /// What a subscription brings.
@@ -101,10 +101,10 @@ pub struct Subscription {
 impl Client {
     /// Needs a tokio runtime.
     pub async fn connect(options: Options) -> Result<Client, Error> {
-        let (line, welcome) = Line::open(options).await?;
+        let (connection, welcome) = Connection::open(options).await?;
         let (requests, inbox) = mpsc::unbounded_channel();
-        let client = Client { requests, welcome, end: Default::default() };
-        tokio::spawn(line.serve(inbox, client.end.clone()));
+        let client = Client { requests, welcome, end_reason: Default::default() };
+        tokio::spawn(connection.serve(inbox, client.end_reason.clone()));
         Ok(client)
     }
 
@@ -113,8 +113,11 @@ impl Client {
         &self.welcome
     }
 
-    fn end(&self) -> Error {
-        self.end.get().cloned().unwrap_or(Error::Unreachable("the client has stopped".into()))
+    fn end_reason(&self) -> Error {
+        self.end_reason
+            .get()
+            .cloned()
+            .unwrap_or(Error::Unreachable("the client has stopped".into()))
     }
 
     fn start<T>(
@@ -124,7 +127,7 @@ impl Client {
     ) -> impl Future<Output = Result<T, Error>> + use<T> {
         let _ = self.requests.send(request);
         let client = self.clone();
-        async move { answer.await.unwrap_or_else(|_| Err(client.end())) }
+        async move { answer.await.unwrap_or_else(|_| Err(client.end_reason())) }
     }
 
     /// Commands go in the order of these calls, whether or not their outcomes are awaited.
@@ -156,7 +159,7 @@ impl Client {
 impl Subscription {
     /// After an error there are no more.
     pub async fn next(&mut self) -> Result<Update, Error> {
-        self.updates.recv().await.unwrap_or_else(|| Err(self.client.end()))
+        self.updates.recv().await.unwrap_or_else(|| Err(self.client.end_reason()))
     }
 
     /// For a game's own loop, which cannot wait.
@@ -164,7 +167,7 @@ impl Subscription {
         match self.updates.try_recv() {
             Ok(update) => update.map(Some),
             Err(mpsc::error::TryRecvError::Empty) => Ok(None),
-            Err(mpsc::error::TryRecvError::Disconnected) => Err(self.client.end()),
+            Err(mpsc::error::TryRecvError::Disconnected) => Err(self.client.end_reason()),
         }
     }
 }

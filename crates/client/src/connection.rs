@@ -19,7 +19,7 @@ use crate::{Error, Options, Update};
 
 const RETRY_AFTER: Duration = Duration::from_millis(200);
 /// Longer than a shard waits for the galaxy, so that its refusal is heard.
-const DIALLING: Duration = Duration::from_secs(20);
+const DIAL_TIMEOUT: Duration = Duration::from_secs(20);
 
 type Reply<T> = oneshot::Sender<Result<T, Error>>;
 type Updates = mpsc::Sender<Result<Update, Error>>;
@@ -31,156 +31,180 @@ pub(crate) enum Request {
     Refresh(String),
 }
 
-pub(crate) struct Line {
+pub(crate) struct Connection {
     options: Options,
     config: quinn::ClientConfig,
     link: Link,
     last_sequence: u64,
     last_id: u64,
     /// Those without a result, by sequence number.
-    commands: BTreeMap<u64, Sent<Unsettled>>,
+    commands: BTreeMap<u64, Outgoing<PendingCommand>>,
     /// By id.
-    asked: BTreeMap<u64, Sent<Asked>>,
+    reads: BTreeMap<u64, Outgoing<PendingRead>>,
     /// Nothing is sent before this, since the server has asked for a pause.
-    hold: Option<Instant>,
-    /// Whether the server has yet to take the latest token, and whether it has been sent.
-    refresh: Option<bool>,
+    paused_until: Option<Instant>,
+    refresh: TokenRefresh,
 }
 
-struct Sent<T> {
-    what: T,
+/// How far the latest token has come on its way to the server.
+#[derive(PartialEq)]
+enum TokenRefresh {
+    Done,
+    Unsent,
+    Sent,
+}
+
+struct Outgoing<T> {
+    request: T,
     is_sent: bool,
 }
 
-struct Unsettled {
+struct PendingCommand {
     command: Command,
     reply: Option<Reply<Outcome>>,
 }
 
-enum Asked {
+enum PendingRead {
     Query(Query, Reply<Value>),
-    /// With the parts of a view that have come.
-    Topic(Topic, Updates, Option<View>),
+    Subscription {
+        topic: Topic,
+        updates: Updates,
+        /// The parts of a view that have come so far, joined into one.
+        partial_view: Option<View>,
+    },
 }
 
-impl Line {
-    pub async fn open(mut options: Options) -> Result<(Line, Welcome), Error> {
+impl Connection {
+    pub async fn open(mut options: Options) -> Result<(Connection, Welcome), Error> {
         let config = dial::config(&options)
             .map_err(|cause| Error::Unreachable(format!("cannot set up TLS: {cause}")))?;
-        let (link, welcome) = reach(&mut options, &config, false).await?;
-        let (last_id, commands, asked, hold, refresh) = Default::default();
-        Ok((
-            Line {
-                options,
-                config,
-                link,
-                last_sequence: welcome.last_sequence,
-                last_id,
-                commands,
-                asked,
-                hold,
-                refresh,
-            },
-            welcome,
-        ))
+        let (link, welcome) = dial_any(&mut options, &config, false).await?;
+        let connection = Connection {
+            options,
+            config,
+            link,
+            last_sequence: welcome.last_sequence,
+            last_id: 0,
+            commands: BTreeMap::new(),
+            reads: BTreeMap::new(),
+            paused_until: None,
+            refresh: TokenRefresh::Done,
+        };
+        Ok((connection, welcome))
     }
 
     pub async fn serve(
         mut self,
         mut requests: mpsc::UnboundedReceiver<Request>,
-        end: Arc<OnceLock<Error>>,
+        end_reason: Arc<OnceLock<Error>>,
     ) {
         loop {
-            self.send_what_is_due().await;
+            self.send_due_messages().await;
             let result = tokio::select! {
                 request = requests.recv() => match request {
                     Some(request) => {
-                        self.take(request);
+                        self.enqueue(request);
                         Ok(())
                     }
                     None => return,
                 },
-                message = self.link.heard.recv() => match message {
-                    Some(message) => self.hear(message).await,
+                message = self.link.incoming.recv() => match message {
+                    Some(message) => self.handle_message(message).await,
                     None => self.reconnect().await,
                 },
-                () = sleep_until(self.hold.unwrap_or_else(Instant::now)), if self.hold.is_some() => {
-                    self.hold = None;
+                () = sleep_until(self.paused_until.unwrap_or_else(Instant::now)), if self.paused_until.is_some() => {
+                    self.paused_until = None;
                     Ok(())
                 }
             };
             if let Err(error) = result {
-                return drop(end.set(error));
+                let _ = end_reason.set(error);
+                return;
             }
         }
     }
 
-    fn take(&mut self, request: Request) {
-        let asked = match request {
+    fn enqueue(&mut self, request: Request) {
+        match request {
             Request::Command(command, reply) => {
                 self.last_sequence += 1;
-                let what = Unsettled { command, reply: Some(reply) };
-                return drop(
-                    self.commands.insert(self.last_sequence, Sent { what, is_sent: false }),
-                );
+                let request = PendingCommand { command, reply: Some(reply) };
+                self.commands.insert(self.last_sequence, Outgoing { request, is_sent: false });
             }
             Request::Refresh(token) => {
                 self.options.token = token;
-                self.refresh = Some(false);
-                return;
+                self.refresh = TokenRefresh::Unsent;
             }
-            Request::Query(query, reply) => Asked::Query(query, reply),
-            Request::Subscribe(topic, updates) => Asked::Topic(topic, updates, None),
-        };
-        self.last_id += 1;
-        self.asked.insert(self.last_id, Sent { what: asked, is_sent: false });
+            Request::Query(query, reply) => self.enqueue_read(PendingRead::Query(query, reply)),
+            Request::Subscribe(topic, updates) => {
+                self.enqueue_read(PendingRead::Subscription { topic, updates, partial_view: None });
+            }
+        }
     }
 
-    async fn send_what_is_due(&mut self) {
-        if self.hold.is_some() {
+    fn enqueue_read(&mut self, request: PendingRead) {
+        self.last_id += 1;
+        self.reads.insert(self.last_id, Outgoing { request, is_sent: false });
+    }
+
+    async fn send_due_messages(&mut self) {
+        if self.paused_until.is_some() {
             return;
         }
-        let is_dropped = |_: &u64, it: &mut Sent<Asked>| matches!(&it.what, Asked::Topic(_, updates, _) if updates.is_closed());
-        let mut due = Vec::from_iter(
-            self.asked.extract_if(.., is_dropped).map(|(id, _)| ClientMessage::Unsubscribe { id }),
-        );
-        for (&sequence, it) in
-            self.commands.iter_mut().take(MOST_UNSETTLED).filter(|it| !it.1.is_sent)
-        {
-            it.is_sent = true;
-            due.push(ClientMessage::Command { sequence, command: it.what.command.clone() });
+        let mut due = Vec::new();
+        let is_dropped = |_: &u64, read: &mut Outgoing<PendingRead>| match &read.request {
+            PendingRead::Subscription { updates, .. } => updates.is_closed(),
+            PendingRead::Query(..) => false,
+        };
+        for (id, _) in self.reads.extract_if(.., is_dropped) {
+            due.push(ClientMessage::Unsubscribe { id });
         }
-        for (&id, it) in self.asked.iter_mut().filter(|it| !it.1.is_sent) {
-            it.is_sent = true;
-            due.push(match &it.what {
-                Asked::Query(query, _) => ClientMessage::Query { id, query: query.clone() },
-                Asked::Topic(topic, ..) => ClientMessage::Subscribe { id, topic: topic.clone() },
-            });
+        for (&sequence, pending) in self.commands.iter_mut().take(MOST_UNSETTLED) {
+            if !pending.is_sent {
+                pending.is_sent = true;
+                let command = pending.request.command.clone();
+                due.push(ClientMessage::Command { sequence, command });
+            }
         }
-        if self.refresh == Some(false) {
-            self.refresh = Some(true);
+        for (&id, read) in &mut self.reads {
+            if !read.is_sent {
+                read.is_sent = true;
+                due.push(match &read.request {
+                    PendingRead::Query(query, _) => {
+                        ClientMessage::Query { id, query: query.clone() }
+                    }
+                    PendingRead::Subscription { topic, .. } => {
+                        ClientMessage::Subscribe { id, topic: topic.clone() }
+                    }
+                });
+            }
+        }
+        if self.refresh == TokenRefresh::Unsent {
+            self.refresh = TokenRefresh::Sent;
             due.push(ClientMessage::Refresh { token: self.options.token.clone() });
         }
         for message in due {
-            // The server would hang up, and be sent it again for ever.
-            match serde_json::to_vec(&message).is_ok_and(|it| it.len() <= MOST_BYTES) {
-                true => self.link.say(&message).await,
-                false => drop(self.face(too_large(&message)).await),
+            // The server hangs up on a message that is too large, which would then be sent again
+            // for ever. So such a message is refused here.
+            if serde_json::to_vec(&message).is_ok_and(|bytes| bytes.len() <= MOST_BYTES) {
+                self.link.send(&message).await;
+            } else {
+                let _ = self.handle_problem(too_large(&message)).await;
             }
         }
     }
 
     async fn reconnect(&mut self) -> Result<(), Error> {
-        let (link, welcome) = reach(&mut self.options, &self.config, true).await?;
+        let (link, welcome) = dial_any(&mut self.options, &self.config, true).await?;
         self.link = link;
         self.renumber(welcome.last_sequence);
         for it in self.commands.values_mut() {
             it.is_sent = false;
         }
-        for it in self.asked.values_mut() {
+        for it in self.reads.values_mut() {
             it.is_sent = false;
-            if let Asked::Topic(_, _, parts) = &mut it.what {
-                *parts = None;
+            if let PendingRead::Subscription { partial_view, .. } = &mut it.request {
+                *partial_view = None;
             }
         }
         Ok(())
@@ -201,36 +225,42 @@ impl Line {
             && problem.last_sequence.is_some_and(|last| !self.commands.contains_key(&(last + 1)))
     }
 
-    async fn hear(&mut self, message: ServerMessage) -> Result<(), Error> {
+    async fn handle_message(&mut self, message: ServerMessage) -> Result<(), Error> {
         match message {
             ServerMessage::Result(outcome) => {
-                let reply = self.commands.remove(&outcome.sequence).and_then(|it| it.what.reply);
-                reply.map(|it| it.send(Ok(outcome)));
+                let reply = self.commands.remove(&outcome.sequence).and_then(|it| it.request.reply);
+                if let Some(reply) = reply {
+                    let _ = reply.send(Ok(outcome));
+                }
             }
-            ServerMessage::Answer { id, answer } => {
-                if let Some(Asked::Query(_, reply)) = self.asked.remove(&id).map(|it| it.what) {
+            ServerMessage::Answer { id, answer, .. } => {
+                if let Some(PendingRead::Query(_, reply)) =
+                    self.reads.remove(&id).map(|it| it.request)
+                {
                     let _ = reply.send(Ok(answer));
                 }
             }
             ServerMessage::View(mut view) => {
-                let Some(Asked::Topic(_, updates, parts)) =
-                    self.asked.get_mut(&view.id).map(|it| &mut it.what)
+                let Some(PendingRead::Subscription { updates, partial_view, .. }) =
+                    self.reads.get_mut(&view.id).map(|it| &mut it.request)
                 else {
                     return Ok(());
                 };
-                if let Some(mut first) = parts.take().filter(|_| !view.snapshot) {
+                if let Some(mut first) = partial_view.take().filter(|_| !view.snapshot) {
                     first.removed.append(&mut view.removed);
                     first.changed.append(&mut view.changed);
-                    view = View { more: view.more, ..first };
+                    first.more = view.more;
+                    view = first;
                 }
-                match view.more {
-                    true => *parts = Some(view),
-                    false => drop(updates.send(Ok(Update::View(view))).await),
+                if view.more {
+                    *partial_view = Some(view);
+                } else {
+                    let _ = updates.send(Ok(Update::View(view))).await;
                 }
             }
-            ServerMessage::Events { id, page } => {
-                if let Some(Asked::Topic(topic, updates, _)) =
-                    self.asked.get_mut(&id).map(|it| &mut it.what)
+            ServerMessage::Events { id, page, .. } => {
+                if let Some(PendingRead::Subscription { topic, updates, .. }) =
+                    self.reads.get_mut(&id).map(|it| &mut it.request)
                 {
                     *topic = Topic::Events { cursor: Some(page.cursor.clone()) };
                     let _ = updates.send(Ok(Update::Events(page))).await;
@@ -240,43 +270,57 @@ impl Line {
             ServerMessage::Error(problem) if self.reveals_a_gap(&problem) => {
                 return self.reconnect().await;
             }
-            ServerMessage::Error(problem) => return self.face(problem).await,
-            ServerMessage::Refreshed => self.refresh = self.refresh.filter(|is_sent| !is_sent),
+            ServerMessage::Error(problem) => return self.handle_problem(problem).await,
+            ServerMessage::Refreshed => {
+                if self.refresh == TokenRefresh::Sent {
+                    self.refresh = TokenRefresh::Done;
+                }
+            }
             ServerMessage::Welcome(_) | ServerMessage::Ack(_) => {}
+            // A client ignores the messages that it does not know.
+            _ => {}
         }
         Ok(())
     }
 
-    async fn face(&mut self, problem: Problem) -> Result<(), Error> {
-        let may_pass =
+    async fn handle_problem(&mut self, problem: Problem) -> Result<(), Error> {
+        let is_temporary =
             matches!(problem.code, Code::TooMany | Code::OutOfSequence | Code::Unavailable);
-        if may_pass {
-            self.hold.get_or_insert(Instant::now() + RETRY_AFTER);
+        if is_temporary {
+            self.paused_until.get_or_insert(Instant::now() + RETRY_AFTER);
         }
         match (problem.sequence, problem.id) {
             (Some(sequence), _) => {
                 let Some(it) = self.commands.get_mut(&sequence) else { return Ok(()) };
                 it.is_sent = false;
-                if !may_pass {
-                    it.what.reply.take().map(|reply| reply.send(Err(problem.clone().into())));
+                if !is_temporary {
+                    if let Some(reply) = it.request.reply.take() {
+                        let _ = reply.send(Err(problem.clone().into()));
+                    }
                     // Later commands may be on their way, so its number must still be used up.
                     let leaves_a_gap =
                         matches!(problem.code, Code::Malformed | Code::TooLarge | Code::Other);
-                    it.what.command = Command::Noop {};
+                    it.request.command = Command::Noop {};
                     self.commands.retain(|&other, _| other != sequence || leaves_a_gap);
                 }
             }
-            (_, Some(id)) if may_pass => {
-                if let Some(it) = self.asked.get_mut(&id) {
+            (_, Some(id)) if is_temporary => {
+                if let Some(it) = self.reads.get_mut(&id) {
                     it.is_sent = false;
                 }
             }
-            (_, Some(id)) => match self.asked.remove(&id).map(|it| it.what) {
-                Some(Asked::Query(_, reply)) => drop(reply.send(Err(problem.into()))),
-                Some(Asked::Topic(_, updates, _)) => drop(updates.send(Err(problem.into())).await),
+            (_, Some(id)) => match self.reads.remove(&id).map(|it| it.request) {
+                Some(PendingRead::Query(_, reply)) => drop(reply.send(Err(problem.into()))),
+                Some(PendingRead::Subscription { updates, .. }) => {
+                    drop(updates.send(Err(problem.into())).await)
+                }
                 None => {}
             },
-            _ if may_pass => self.refresh = self.refresh.and(Some(false)),
+            _ if is_temporary => {
+                if self.refresh == TokenRefresh::Sent {
+                    self.refresh = TokenRefresh::Unsent;
+                }
+            }
             _ => return Err(problem.into()),
         }
         Ok(())
@@ -284,22 +328,20 @@ impl Line {
 }
 
 fn too_large(message: &ClientMessage) -> Problem {
-    let (sequence, id) = match *message {
-        ClientMessage::Command { sequence, .. } => (Some(sequence), None),
-        ClientMessage::Query { id, .. } | ClientMessage::Subscribe { id, .. } => (None, Some(id)),
-        _ => (None, None),
-    };
-    Problem {
-        code: Code::TooLarge,
-        message: format!("a message may have {MOST_BYTES} bytes"),
-        sequence,
-        id,
-        last_sequence: None,
+    let mut problem =
+        Problem::new(Code::TooLarge, format!("a message may have {MOST_BYTES} bytes"));
+    match *message {
+        ClientMessage::Command { sequence, .. } => problem.sequence = Some(sequence),
+        ClientMessage::Query { id, .. } | ClientMessage::Subscribe { id, .. } => {
+            problem.id = Some(id)
+        }
+        _ => {}
     }
+    problem
 }
 
 /// The address that answers goes to the back, since the next call will be because it has failed.
-async fn reach(
+async fn dial_any(
     options: &mut Options,
     config: &quinn::ClientConfig,
     waits_out_pauses: bool,
@@ -309,7 +351,7 @@ async fn reach(
         let address =
             *options.addresses.first().ok_or(Error::Unreachable("no address is given".into()))?;
         options.addresses.rotate_left(1);
-        let result = timeout(DIALLING, Link::dial(address, options, config.clone())).await;
+        let result = timeout(DIAL_TIMEOUT, Link::dial(address, options, config.clone())).await;
         match result.unwrap_or(Err(Error::Unreachable(format!("{address} does not answer")))) {
             // A shard that says so is there, and the galaxy has only paused.
             Err(Error::Refused(Problem { code: Code::Unavailable, .. })) if waits_out_pauses => {

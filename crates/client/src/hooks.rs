@@ -17,11 +17,18 @@ pub enum Phase {
     Late,
 }
 
-type Hook<G> = Box<dyn FnMut(&mut G, &Scene, f64)>;
+type Callback<G> = Box<dyn FnMut(&mut G, &Scene, f64)>;
+
+struct FrameHook<G> {
+    phase: Phase,
+    priority: i32,
+    callback: Callback<G>,
+}
 
 /// For a game `G`.
 pub struct Hooks<G> {
-    hooks: Vec<((Phase, i32), Hook<G>)>,
+    /// The hooks, in the order in which they run.
+    hooks: Vec<FrameHook<G>>,
     tick_s: f64,
     owed_s: f64,
 }
@@ -39,8 +46,8 @@ impl<G> Hooks<G> {
         priority: i32,
         hook: impl FnMut(&mut G, &Scene, f64) + 'static,
     ) {
-        let place = self.hooks.partition_point(|it| it.0 <= (phase, priority));
-        self.hooks.insert(place, ((phase, priority), Box::new(hook)));
+        let place = self.hooks.partition_point(|it| (it.phase, it.priority) <= (phase, priority));
+        self.hooks.insert(place, FrameHook { phase, priority, callback: Box::new(hook) });
     }
 
     /// One frame, `seconds` after the last.
@@ -49,15 +56,15 @@ impl<G> Hooks<G> {
         self.owed_s += seconds;
         let steps = ((self.owed_s / self.tick_s) as u32).min(MAX_FIXED_STEPS);
         self.owed_s %= self.tick_s;
-        let first_of_frame = self.hooks.partition_point(|it| it.0.0 == Phase::Fixed);
+        let first_of_frame = self.hooks.partition_point(|it| it.phase == Phase::Fixed);
         let (fixed, rest) = self.hooks.split_at_mut(first_of_frame);
         for _ in 0..steps {
-            for it in fixed.iter_mut() {
-                it.1(game, scene, self.tick_s);
+            for hook in &mut *fixed {
+                (hook.callback)(game, scene, self.tick_s);
             }
         }
-        for it in rest.iter_mut() {
-            it.1(game, scene, seconds);
+        for hook in rest {
+            (hook.callback)(game, scene, seconds);
         }
     }
 }

@@ -14,13 +14,11 @@
 
 mod client;
 mod connection;
-#[doc(hidden)]
-pub mod framing;
 mod hooks;
 mod scene;
-#[allow(missing_docs, reason = "its docs go into the schema, where most names need none")]
-pub mod wire;
 
 pub use client::{Client, Error, Options, Subscription, Update};
 pub use hooks::{Hooks, Phase};
+#[doc(inline)]
+pub use orrery_protocol::wire;
 pub use scene::{Change, Object, Pose, Scene};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::{PI, TAU};
 
-use crate::wire::{Entity, View};
+use crate::wire::{Entity, PlainView, View};
 
 /// Beyond this an `f32` cannot tell millimetres apart.
 const RECENTRE_M: f64 = 4096.0;
@@ -39,8 +39,8 @@ pub struct Pose {
 #[derive(Default)]
 pub struct Scene {
     objects: BTreeMap<String, Object>,
-    things: BTreeMap<Object, Thing>,
-    made: u64,
+    states: BTreeMap<Object, ObjectState>,
+    objects_made: u64,
     /// The zone's clock in its last two views.
     seconds: [f64; 2],
     /// In the game's time: since the last of them, and usually between two.
@@ -50,12 +50,18 @@ pub struct Scene {
     followed: Option<Object>,
 }
 
-struct Thing {
+struct ObjectState {
     whole: Entity,
     /// By subscription.
     shown: BTreeMap<u64, Entity>,
     /// In the view before the last.
     earlier_motion: Option<[f64; 5]>,
+}
+
+fn bare_entity(id: &str) -> Entity {
+    let mut entity = Entity::default();
+    entity.id = id.to_owned();
+    entity
 }
 
 impl Scene {
@@ -70,38 +76,35 @@ impl Scene {
             self.note_step(seconds, view.snapshot);
         }
         let mut touched = BTreeMap::new();
-        let forgotten = match view.snapshot {
-            true => self
-                .things
-                .iter()
-                .filter(|it| it.1.shown.contains_key(&view.id))
-                .map(|it| *it.0)
-                .collect(),
-            false => BTreeSet::from_iter(view.removed.iter().filter_map(|id| self.object_of(id))),
+        let forgotten: BTreeSet<Object> = if view.snapshot {
+            let shown = self.states.iter().filter(|(_, state)| state.shown.contains_key(&view.id));
+            shown.map(|(&object, _)| object).collect()
+        } else {
+            view.removed.iter().filter_map(|id| self.object_of(id)).collect()
         };
         for object in forgotten {
-            self.things.get_mut(&object).expect("it was just found").shown.remove(&view.id);
+            self.states.get_mut(&object).expect("it was just found").shown.remove(&view.id);
             touched.insert(object, false);
         }
         for change in &view.changed {
             let known = self.object_of(&change.id);
-            let id = || Entity { id: change.id.clone(), ..Entity::default() };
+            let bare = || bare_entity(&change.id);
             let object = known.unwrap_or_else(|| {
-                self.made += 1;
-                self.objects.insert(change.id.clone(), Object(self.made));
-                Object(self.made)
+                self.objects_made += 1;
+                self.objects.insert(change.id.clone(), Object(self.objects_made));
+                Object(self.objects_made)
             });
-            let thing = self.things.entry(object).or_insert_with(|| Thing {
-                whole: id(),
+            let state = self.states.entry(object).or_insert_with(|| ObjectState {
+                whole: bare(),
                 shown: BTreeMap::new(),
                 earlier_motion: None,
             });
-            thing.shown.entry(view.id).or_insert_with(id).update(change);
+            state.shown.entry(view.id).or_insert_with(bare).update(change);
             touched.entry(object).or_insert(known.is_none());
         }
         let (mut removals, others): (Vec<_>, Vec<_>) = touched
             .into_iter()
-            .filter_map(|it| self.settle(it))
+            .filter_map(|(object, is_new)| self.merge_parts(object, is_new))
             .partition(|it| matches!(it, Change::Removed(_)));
         removals.reverse();
         [removals, others].concat()
@@ -109,24 +112,24 @@ impl Scene {
 
     /// Removes what only this subscription has shown, for when it has ended.
     pub fn forget(&mut self, subscription: u64) -> Vec<Change> {
-        let (tick, more, zone, seconds, dilation, applied, removed, changed) = Default::default();
-        self.apply(&View {
+        let empty = PlainView {
             id: subscription,
             snapshot: true,
-            tick,
-            more,
-            zone,
-            seconds,
-            dilation,
-            applied,
-            removed,
-            changed,
-        })
+            tick: 0,
+            more: false,
+            zone: None,
+            seconds: None,
+            dilation: 0,
+            applied: 0,
+            removed: Vec::new(),
+            changed: Vec::new(),
+        };
+        self.apply(&empty.build())
     }
 
     fn note_step(&mut self, seconds: f64, is_snapshot: bool) {
         self.seconds = [if is_snapshot { seconds } else { self.seconds[1] }, seconds];
-        for it in self.things.values_mut() {
+        for it in self.states.values_mut() {
             it.earlier_motion = it.whole.motion.filter(|_| !is_snapshot);
         }
         let waited = std::mem::take(&mut self.since_view_s).min(1.0);
@@ -137,17 +140,18 @@ impl Scene {
         };
     }
 
-    fn settle(&mut self, (object, is_new): (Object, bool)) -> Option<Change> {
-        let thing = self.things.get_mut(&object)?;
-        if thing.shown.is_empty() {
-            self.objects.remove(&self.things.remove(&object)?.whole.id);
+    /// Merges what each subscription shows of an object, and says how that changed the object.
+    fn merge_parts(&mut self, object: Object, is_new: bool) -> Option<Change> {
+        let state = self.states.get_mut(&object)?;
+        if state.shown.is_empty() {
+            self.objects.remove(&self.states.remove(&object)?.whole.id);
             return Some(Change::Removed(object));
         }
-        let mut whole = Entity { id: thing.whole.id.clone(), ..Entity::default() };
-        for part in thing.shown.values() {
+        let mut whole = bare_entity(&state.whole.id);
+        for part in state.shown.values() {
             whole.update(part);
         }
-        let is_changed = std::mem::replace(&mut thing.whole, whole) != thing.whole;
+        let is_changed = std::mem::replace(&mut state.whole, whole) != state.whole;
         if is_new {
             Some(Change::Created(object))
         } else {
@@ -162,18 +166,20 @@ impl Scene {
 
     /// As last shown. It has the sim's id.
     pub fn entity(&self, object: Object) -> Option<&Entity> {
-        self.things.get(&object).map(|it| &it.whole)
+        self.states.get(&object).map(|it| &it.whole)
     }
 
     /// Oldest first.
     pub fn objects(&self) -> impl Iterator<Item = (Object, &Entity)> {
-        self.things.iter().map(|(&object, thing)| (object, &thing.whole))
+        self.states.iter().map(|(&object, state)| (object, &state.whole))
     }
 
     /// What is part of an object, such as the fittings of a ship.
     pub fn children(&self, parent: Object) -> impl Iterator<Item = Object> {
         let id = self.entity(parent).map(|it| &it.id);
-        self.objects().filter(move |it| id.is_some() && it.1.parent.as_ref() == id).map(|it| it.0)
+        self.objects()
+            .filter(move |(_, entity)| id.is_some() && entity.parent.as_ref() == id)
+            .map(|(object, _)| object)
     }
 
     /// Keeps the floating origin near an object.
@@ -189,7 +195,7 @@ impl Scene {
     /// Lets a frame's time pass. [`Hooks::run`](crate::Hooks::run) calls this.
     pub fn advance(&mut self, seconds: f64) {
         self.since_view_s += seconds;
-        if let Some([x, y, _]) = self.followed.and_then(|it| self.place(it))
+        if let Some([x, y, _]) = self.followed.and_then(|it| self.position_and_heading(it))
             && (x - self.origin[0]).hypot(y - self.origin[1]) > RECENTRE_M
         {
             self.origin = [x, y];
@@ -198,15 +204,15 @@ impl Scene {
 
     /// Between the last two views, and so up to one step behind. `None` for what is not in space.
     pub fn pose(&self, object: Object) -> Option<Pose> {
-        let [x, y, heading] = self.place(object)?;
+        let [x, y, heading] = self.position_and_heading(object)?;
         Some(Pose {
             position: [(x - self.origin[0]) as f32, (y - self.origin[1]) as f32],
             heading: heading as f32,
         })
     }
 
-    fn place(&self, object: Object) -> Option<[f64; 3]> {
-        let Thing { whole, earlier_motion, .. } = self.things.get(&object)?;
+    fn position_and_heading(&self, object: Object) -> Option<[f64; 3]> {
+        let ObjectState { whole, earlier_motion, .. } = self.states.get(&object)?;
         let share = if self.between_views_s > 0.0 {
             (self.since_view_s / self.between_views_s).min(1.0)
         } else {

@@ -1,6 +1,7 @@
 //! A command's way: to the journal, which acknowledges it, and then to its receipt, which has its result.
 
 pub(crate) mod actions;
+mod clock;
 mod translate;
 
 use std::ops::RangeInclusive;
@@ -15,36 +16,37 @@ use orrery_model::{
     AdminCommand, AdminEnvelope, CommandId, CommandOutput, Input, PlayerCommand, REGISTRAR,
     Rejection,
 };
+use orrery_protocol::wire::{self, Code, Problem, Role};
 use orrery_store::Packed;
 use orrery_telemetry::{Parent, Span, Topic};
 use tokio::sync::watch;
 use tokio::time::sleep;
 use translate::{Intent, TranslationError, Translator};
 
-use crate::accounts::{AccountCopy, AwaitedReceipt};
-use crate::gateway::Gateway;
+use crate::auth::principal::{Principal, deleted};
 use crate::parse::check_name;
-use crate::principal::{Principal, deleted, fingerprint, forbidden};
-use crate::problem::{Result, problem};
-use crate::wire::{self, Code, Problem, Role};
+use crate::problem::{Result, forbidden, problem};
+use crate::state::Gateway;
+use crate::state::accounts::{AccountCopy, AwaitedReceipt};
+use crate::util::{fingerprint, unix_ms};
 
 /// A receipt that is not seen after so many mail delays and this long, in the galaxy and here, is no longer kept.
 const RECEIPT_DUE: Duration = Duration::from_secs(2);
 const MAX_MAILINGS: u64 = 3;
 /// Of a command, in the event that audits it.
-const MAX_AUDITED: usize = 1024;
+const MAX_AUDITED_BYTES: usize = 1024;
 
 /// A command that is on its way to the journal.
-pub(crate) struct Submitted {
+pub(crate) struct SubmittedCommand {
     command: ClientCommand,
     gateway: Arc<Gateway>,
     account: Arc<AccountCopy>,
     awaited: AwaitedReceipt,
     /// Whether the journal had the command already, so that its receipt may have been issued before.
     is_repeat: bool,
-    judged: Pin<Box<dyn Future<Output = JournalOutcome> + Send>>,
+    journal_outcome: Pin<Box<dyn Future<Output = JournalOutcome> + Send>>,
     /// Dropped once the journal has judged it.
-    turn: Option<watch::Sender<()>>,
+    holds_successor: Option<watch::Sender<()>>,
     began: Instant,
     /// Its `type`, if anything is traced.
     kind: Option<String>,
@@ -59,10 +61,10 @@ impl Principal {
         &self,
         client: u64,
         sequence: u64,
-        given: &wire::Command,
-    ) -> Result<(Submitted, Predecessor)> {
+        given: wire::Command,
+    ) -> Result<(SubmittedCommand, Predecessor)> {
         let gateway = &self.gateway;
-        let text = serde_json::to_string(given).expect("a command is JSON");
+        let text = serde_json::to_string(&given).expect("a command is JSON");
         let account = match (&self.player, self.role) {
             (Some(own), _) => own.clone(),
             (_, Role::Operator) => gateway.account(REGISTRAR),
@@ -93,33 +95,28 @@ impl Principal {
         };
         let translator = Translator { map: &gateway.map(), galaxy: &gateway.galaxy };
         let (target, input) = match self.player {
-            Some(_) => self.route(command_id, translator.pilots(given))?,
-            None => (
-                REGISTRAR,
-                self.envelope(command_id, fingerprint, given, text, translator.backends(given))?,
-            ),
+            Some(_) => self.route(command_id, translator.for_pilot(given))?,
+            None => (REGISTRAR, self.envelope(command_id, fingerprint, given, text, &translator)?),
         };
         gateway.telemetry.metrics.commands.inc();
         let command =
             ClientCommand { client, sequence, fingerprint, target, input: Packed::of(&input) };
-        let (turn, predecessor) = watch::channel(());
+        let (holds_successor, predecessor) = watch::channel(());
         let awaited = account.await_receipt(client, sequence);
-        let judged = Box::pin(gateway.shard_client.submit(command.clone()));
-        Ok((
-            Submitted {
-                command,
-                gateway: gateway.clone(),
-                account,
-                awaited,
-                is_repeat: false,
-                judged,
-                turn: Some(turn),
-                began,
-                kind,
-                receipt: None,
-            },
-            predecessor,
-        ))
+        let journal_outcome = Box::pin(gateway.shard_client.submit(command.clone()));
+        let submitted = SubmittedCommand {
+            command,
+            gateway: gateway.clone(),
+            account,
+            awaited,
+            is_repeat: false,
+            journal_outcome,
+            holds_successor: Some(holds_successor),
+            began,
+            kind,
+            receipt: None,
+        };
+        Ok((submitted, predecessor))
     }
 
     /// An action goes straight to the ship's zone, and all else to the player.
@@ -131,11 +128,7 @@ impl Principal {
         let command = match intent {
             Ok(Intent::Act(act)) => match self.zone_of(act.ship) {
                 Some(zone) => return Ok((zone.actor(), Input::Act(Box::new((command_id, act))))),
-                None if self
-                    .player
-                    .iter()
-                    .any(|own| own.read(|it| it.ships.contains_key(&act.ship))) =>
-                {
+                None if self.owns_ship(act.ship) => {
                     PlayerCommand::Denied(Rejection::Travelling.into())
                 }
                 None => PlayerCommand::Denied(Rejection::NoSuchShip.into()),
@@ -147,43 +140,52 @@ impl Principal {
         Ok((command_id.account, Input::PlayerCommand(Box::new((command_id, command)))))
     }
 
+    fn owns_ship(&self, ship: Id) -> bool {
+        self.player
+            .as_ref()
+            .is_some_and(|account| account.read(|own| own.ships.contains_key(&ship)))
+    }
+
+    /// Wraps an operator's command with its idempotency key and the text that audits it.
     fn envelope(
         &self,
         command_id: CommandId,
         fingerprint: u64,
-        given: &wire::Command,
+        given: wire::Command,
         mut text: String,
-        command: std::result::Result<AdminCommand, TranslationError>,
+        translator: &Translator,
     ) -> Result<Input> {
-        let key = translate::key_of(given)
-            .map(|it| check_name("key", it).map(|()| (it.into(), fingerprint)))
-            .transpose()?;
-        let command = match command {
+        let mut key = None;
+        if let Some(name) = given.idempotency_key() {
+            check_name("key", name)?;
+            key = Some((name.as_str().into(), fingerprint));
+        }
+        // Metadata may be personal, and the event log is kept for ever, so the audit leaves it out.
+        if let wire::Command::SetMetadata { entity, .. } = &given {
+            text = serde_json::json!({"type": "set_metadata", "entity": entity}).to_string();
+        }
+        text.truncate(text.floor_char_boundary(MAX_AUDITED_BYTES));
+        let command = match translator.for_operator(given) {
             Ok(command) => command,
             Err(TranslationError::Denied(error)) => AdminCommand::Denied(error),
             Err(TranslationError::Refused(problem)) => return Err(problem),
         };
-        // Metadata may be personal, and the event log is for ever.
-        if let wire::Command::SetMetadata { entity, .. } = given {
-            text = serde_json::json!({"type": "set_metadata", "entity": entity}).to_string();
-        }
-        text.truncate(text.floor_char_boundary(MAX_AUDITED));
         Ok(Input::AdminEnvelope(Box::new(AdminEnvelope {
             command_id,
             by: self.subject.as_str().into(),
             text: text.into(),
             key,
             command,
-            unix_ms: crate::unix_ms(),
+            unix_ms: unix_ms(),
             timeline: self.gateway.store.latest()?.lease.timeline.id,
         })))
     }
 }
 
-impl Submitted {
+impl SubmittedCommand {
     /// Its tick, once it is durable. `before` is the command that the same connection sent before it.
     pub async fn acknowledged(&mut self, before: Option<Predecessor>) -> Result<wire::Ack> {
-        let mut outcome = (&mut self.judged).await;
+        let mut outcome = (&mut self.journal_outcome).await;
         let sequence = self.command.sequence;
         if let (JournalOutcome::OutOfSequence { last }, Some(mut before)) = (outcome, before)
             && last < sequence
@@ -192,7 +194,7 @@ impl Submitted {
             let _ = before.changed().await;
             outcome = self.gateway.shard_client.submit(self.command.clone()).await;
         }
-        self.turn = None;
+        self.holds_successor = None;
         self.is_repeat = !matches!(outcome, JournalOutcome::Accepted(_));
         let tick = match outcome {
             JournalOutcome::Accepted(tick) | JournalOutcome::Repeated(tick) => tick,
@@ -200,40 +202,44 @@ impl Submitted {
                 self.receipt(Tick(0)..=self.gateway.store.latest()?.head.horizon).await?.tick
             }
             JournalOutcome::OutOfSequence { last } => {
-                let problem = problem(
+                let mut problem = problem(
                     Code::OutOfSequence,
                     format!("this client's next sequence number is {}", last + 1),
                 );
-                return Err(Problem { last_sequence: Some(last), ..problem });
+                problem.last_sequence = Some(last);
+                return Err(problem);
             }
             JournalOutcome::Conflict | JournalOutcome::Busy => return Err(conflict()),
         };
         self.gateway.telemetry.metrics.command_seconds.observe(self.began.elapsed().as_secs_f64());
-        Ok(wire::Ack { sequence, tick: tick.0 })
+        Ok(wire::PlainAck { sequence, tick: tick.0 }.build())
     }
 
     /// It waits for as long as the galaxy is paused.
     pub async fn outcome(
         &mut self,
-        wire::Ack { sequence, tick }: wire::Ack,
+        wire::Ack { sequence, tick, .. }: wire::Ack,
     ) -> Result<wire::Outcome> {
         let command_result = self.receipt(Tick(tick)..=Tick(tick)).await?.result;
-        let (id, traded) = match command_result {
-            Ok(CommandOutput::Made(id)) => (Some(id.to_string()), None),
-            Ok(CommandOutput::Traded { units, credits }) => (None, Some((units, credits))),
-            _ => (None, None),
-        };
-        let reason = command_result.err().map(|it| it.to_string());
-        let (units, credits) = traded.unzip();
-        Ok(wire::Outcome {
+        let mut outcome = wire::PlainOutcome {
             sequence,
             tick,
             accepted: command_result.is_ok(),
-            reason,
-            id,
-            units,
-            credits,
-        })
+            reason: None,
+            id: None,
+            units: None,
+            credits: None,
+        };
+        match command_result {
+            Ok(CommandOutput::Done) => {}
+            Ok(CommandOutput::Made(id)) => outcome.id = Some(id.to_string()),
+            Ok(CommandOutput::Traded { units, credits }) => {
+                outcome.units = Some(units);
+                outcome.credits = Some(credits);
+            }
+            Err(error) => outcome.reason = Some(error.to_string()),
+        }
+        Ok(outcome.build())
     }
 
     /// Of a command that was journalled at one of these ticks.
@@ -271,8 +277,8 @@ impl Submitted {
         loop {
             let is_overdue = self.gateway.store.latest().is_ok_and(|it| it.event_range.until > due);
             if may_be_missed || is_overdue {
-                let question = ActorQuery::Receipt { client, sequence };
-                match self.gateway.shard_client.ask(self.account.id, question).await {
+                let query = ActorQuery::Receipt { client, sequence };
+                match self.gateway.shard_client.ask(self.account.id, query).await {
                     Ok(Some((_, ReceiptSearch { found, has_forgotten }))) => {
                         if let Some(receipt) = found.filter(&is_ours) {
                             return Ok(receipt);
@@ -295,12 +301,13 @@ impl Submitted {
 }
 
 /// However it ends, and even if its client has gone.
-impl Drop for Submitted {
+impl Drop for SubmittedCommand {
     fn drop(&mut self) {
-        let (telemetry, Some(kind)) = (&self.gateway.telemetry, &self.kind) else { return };
+        let Some(kind) = &self.kind else { return };
+        let telemetry = &self.gateway.telemetry;
         let command_result = self.receipt.map(|receipt| receipt.result);
         let span =
-            |name, place| Span::since(self.began, name, place).with_text("orrery.command", kind);
+            |name, parent| Span::since(self.began, name, parent).with_text("orrery.command", kind);
         if let Some(trace) = telemetry.sampled(Topic::Command(&self.command.input.0)) {
             let result = match command_result {
                 Some(Ok(_)) => "accepted".to_owned(),

@@ -2,6 +2,7 @@
 //!
 //! Recent events and old ones are read apart, so that nobody's backlog delays those who have caught up.
 
+mod audience;
 mod cursor;
 
 use std::collections::VecDeque;
@@ -12,14 +13,13 @@ use std::time::{Duration, Instant};
 pub(crate) use cursor::Cursor;
 use orrery_kernel::{Logged, Tick};
 use orrery_model::{Event, GalaxyProtocol};
+use orrery_protocol::wire::{self, Code, MOST_BYTES};
 use orrery_store::{StoreReply, StoreRequest, first_events_of};
 use tokio::sync::Mutex;
 
-use crate::audience::audience;
-use crate::principal::Principal;
+use crate::auth::principal::Principal;
 use crate::problem::{Result, problem};
-use crate::store_link::store_away;
-use crate::wire::{self, Code, MOST_BYTES};
+use crate::state::store_link::store_away;
 
 const MAX_PAGES: usize = 8;
 /// What a read is taken to cost the store. How long it took may be others' doing.
@@ -76,13 +76,14 @@ impl PageCache {
 impl EventLogReader {
     async fn page(&self, cursor: &Cursor, principal: &Principal) -> Result<Arc<Page>> {
         let allowance = &principal.allowance;
-        let (cache, turn) = match principal.gateway.store.is_recent(cursor.tick) {
-            true => (&self.recent, &allowance.recent_events_turn),
-            false => (&self.backlog, &allowance.old_events_turn),
+        let (cache, turn) = if principal.gateway.store.is_recent(cursor.tick) {
+            (&self.recent, &allowance.recent_events_turn)
+        } else {
+            (&self.backlog, &allowance.old_events_turn)
         };
         // A subject has one place in a cache's queue, however many subscriptions it has.
         let _turn = turn.lock().await;
-        allowance.rest().await;
+        allowance.wait_for_cpu_share().await;
         cache.page(cursor, principal).await
     }
 
@@ -90,7 +91,7 @@ impl EventLogReader {
     pub async fn read(&self, cursor: &mut Cursor, principal: &Principal) -> Result<wire::Events> {
         let page = self.page(cursor, principal).await?;
         let first = page.events.partition_point(|logged| cursor.has_passed(logged));
-        let is_readable = |it: &&Logged<Event>| principal.may_read(it.tick, audience(&it.event));
+        let is_readable = |it: &&Logged<Event>| audience::may_read(principal, it.tick, &it.event);
         let mut events = Vec::new();
         let mut room = MOST_BYTES - 256;
         for logged in page.events[first..].iter().filter(is_readable) {
@@ -100,14 +101,14 @@ impl EventLogReader {
                 event["by"].take();
             }
             match room.checked_sub(event.to_string().len() + 1) {
-                None if !events.is_empty() => return Ok(cursor.with(events)),
+                None if !events.is_empty() => return Ok(cursor.to_page(events)),
                 left => room = left.unwrap_or(0),
             }
             events.push(event);
             cursor.pass(logged);
         }
         cursor.skip_to(page.ticks.end);
-        Ok(cursor.with(events))
+        Ok(cursor.to_page(events))
     }
 }
 

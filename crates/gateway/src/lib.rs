@@ -1,4 +1,5 @@
-//! A shard's door for clients: HTTP, WebSocket and QUIC, tokens, limits and the web viewer.
+//! The part of a shard that talks to clients: HTTP, WebSocket and QUIC, tokens, limits and the web
+//! viewer.
 //!
 //! # Invariant
 //!
@@ -7,56 +8,41 @@
 //! sent passes through a `Principal`, which leaves out what that pilot may not know.
 //!
 //! The end-to-end tests in `serving` guard this.
+//!
+//! # Layers
+//!
+//! A module imports only modules from the rows below its own.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `start` | builds a gateway, runs its background work, and stops it |
+//! | `transport` | listeners, HTTP routes, socket sessions, and the writer to each client |
+//! | `views` | subscriptions, and the encoding of what they show |
+//! | `commands`, `queries` | a command's way to the journal and back; the answers to queries |
+//! | `event_log` | pages of events, and who may read each event |
+//! | `auth` | tokens, rate limits, and the `Principal` that a valid token stands for |
+//! | `state` | the links to the shard and the store, and what was last read through them |
+//! | `parse`, `paging` | reading what clients send; cutting long answers into pages |
+//! | `problem`, `settings`, `util` | refusals, configuration and small helpers |
 
-mod accounts;
-mod audience;
-mod client_writer;
-mod clock;
+mod auth;
 mod commands;
-mod dilation;
 mod event_log;
-mod feeds;
-mod gateway;
-mod health;
-mod http;
-mod limits;
-mod listeners;
-mod lobby;
-mod map;
-mod metrics;
 mod paging;
 mod parse;
-mod presence;
-mod principal;
 mod problem;
 mod queries;
-mod revocations;
-mod schema;
-mod session;
 mod settings;
-mod shard_client;
-mod store_link;
-mod tokens;
-mod view_snapshot;
-mod weak_cache;
-// A link to the client's own source. Its types are `non_exhaustive`, so no other crate could build them.
-pub mod wire;
+mod start;
+mod state;
+mod transport;
+mod util;
+mod views;
 
-pub use gateway::gateway_factory;
-pub use listeners::{Reservation, reserve};
+pub use auth::revocations::{revocation_of_all, revocation_of_subject, revocation_of_token};
+pub use auth::tokens::TokenKeys;
+pub use orrery_protocol::wire;
 pub use parse::check_name;
-pub use revocations::{revocation_of_all, revocation_of_subject, revocation_of_token};
 pub use settings::{GatewaySettings, Identity, Secrets, random_key};
-pub use tokens::TokenKeys;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// By this machine's clock, in ms since 1970.
-fn unix_ms() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
-}
-
-/// A panic in one client's task must not lock the others out.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use start::gateway_factory;
+pub use transport::listeners::{Reservation, reserve};

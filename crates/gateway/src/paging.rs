@@ -1,9 +1,9 @@
 //! Cuts a long answer into pages that each fit in a message.
 
+use orrery_protocol::wire::{Code, MOST_BYTES};
 use serde::Serialize;
 
 use crate::problem::{Result, problem};
-use crate::wire::{Code, MOST_BYTES};
 
 /// For the lists of one answer, leaving room for the rest of it.
 const PAGE_BYTES: usize = MOST_BYTES - 16_384;

@@ -1,10 +1,10 @@
 //! Reads and checks what clients send.
 
+use orrery_protocol::wire::{Code, MOST_BYTES};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::problem::{Result, problem, too_large};
-use crate::wire::{Code, MOST_BYTES, Problem};
 
 const MAX_DEPTH: usize = 16;
 
@@ -15,17 +15,15 @@ pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     }
     let malformed = |why: String| problem(Code::Malformed, why);
     let too_deep = || malformed(format!("a message may nest {MAX_DEPTH} deep"));
-    let mut value: Value = serde_json::from_slice(
-        bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes),
-    )
-    .map_err(|error| {
+    let without_byte_order_mark = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let mut value: Value = serde_json::from_slice(without_byte_order_mark).map_err(|error| {
         if error.to_string().starts_with("recursion") {
             too_deep()
         } else {
             malformed(format!("this is not JSON: {error}"))
         }
     })?;
-    let is_shallow = tidy(&mut value, MAX_DEPTH);
+    let is_shallow = normalize_numbers(&mut value, MAX_DEPTH);
     let sequence = value["sequence"].as_u64();
     let id = value["id"].as_u64();
     let result = match &value {
@@ -35,19 +33,24 @@ pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         }
         _ => Err(malformed("a message must be a JSON object".into())),
     };
-    result.map_err(|problem| Problem { sequence, id, ..problem })
+    result.map_err(|mut problem| {
+        problem.sequence = sequence;
+        problem.id = id;
+        problem
+    })
 }
 
 /// Makes 5.0 an integer, since some engines write every number so. False if it is too deep.
-fn tidy(value: &mut Value, depth: usize) -> bool {
-    const EXACT: f64 = (1u64 << 53) as f64;
-    let all = |shallow: bool, it: &mut Value| tidy(it, depth - 1) && shallow;
+fn normalize_numbers(value: &mut Value, depth: usize) -> bool {
+    const MAX_EXACT_INTEGER: f64 = (1u64 << 53) as f64;
+    let all = |shallow: bool, it: &mut Value| normalize_numbers(it, depth - 1) && shallow;
     match value {
         Value::Array(_) | Value::Object(_) if depth == 0 => return false,
         Value::Array(items) => return items.iter_mut().fold(true, all),
         Value::Object(fields) => return fields.values_mut().fold(true, all),
         Value::Number(number) if number.is_f64() => {
-            if let Some(whole) = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() <= EXACT)
+            if let Some(whole) =
+                number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() <= MAX_EXACT_INTEGER)
             {
                 *number = (whole as i64).into();
             }
@@ -59,11 +62,10 @@ fn tidy(value: &mut Value, depth: usize) -> bool {
 
 /// For what a client names itself, a player, a fleet or a key.
 pub fn check_name(what: &str, name: &str) -> Result<()> {
-    let is_fit = (1..=64).contains(&name.chars().count()) && !name.chars().any(char::is_control);
-    is_fit.then_some(()).ok_or_else(|| {
-        problem(
-            Code::Malformed,
-            format!("`{what}` must have 1 to 64 characters, and no control characters"),
-        )
-    })
+    let length = name.chars().count();
+    if !(1..=64).contains(&length) || name.chars().any(char::is_control) {
+        let why = format!("`{what}` must have 1 to 64 characters, and no control characters");
+        return Err(problem(Code::Malformed, why));
+    }
+    Ok(())
 }

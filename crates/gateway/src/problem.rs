@@ -1,6 +1,6 @@
 //! Refusals.
 
-use crate::wire::{Code, MOST_BYTES, Problem};
+use orrery_protocol::wire::{Code, MOST_BYTES, Problem};
 
 /// Of a message about a client's text, which may quote it.
 const MAX_CHARACTERS: usize = 1000;
@@ -9,7 +9,7 @@ pub(crate) type Result<T> = std::result::Result<T, Problem>;
 
 pub(crate) fn problem(code: Code, message: impl ToString) -> Problem {
     let message = message.to_string().chars().take(MAX_CHARACTERS).collect();
-    Problem { code, message, sequence: None, id: None, last_sequence: None }
+    Problem::new(code, message)
 }
 
 pub(crate) fn too_large() -> Problem {
@@ -18,4 +18,8 @@ pub(crate) fn too_large() -> Problem {
 
 pub(crate) fn not_found(what: &str, name: &str) -> Problem {
     problem(Code::NotFound, format!("there is no {what} `{name}`"))
+}
+
+pub(crate) fn forbidden<T>(why: &str) -> Result<T> {
+    Err(problem(Code::Forbidden, why))
 }

@@ -3,15 +3,15 @@
 use orrery_kernel::Id;
 use orrery_model::sight::{ActorQuery, JourneyView, Occupants, StationMarket};
 use orrery_model::{Halt, Job, Name, REGISTRAR, metadata_holder, player_behind};
+use orrery_protocol::wire::{self, Code, MOST_BYTES, PlainQuery, Query};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::accounts;
-use crate::event_log::Cursor;
+use crate::auth::principal::Principal;
+use crate::event_log::{Cursor, EventLogReader};
 use crate::paging::{first_key, first_number, page};
-use crate::principal::{Principal, forbidden};
-use crate::problem::{Result, not_found, problem};
-use crate::wire::{self, Code, MOST_BYTES, Query};
+use crate::problem::{Result, forbidden, not_found, problem};
+use crate::state::accounts;
 
 const PLAYERS_ASKED_FOR: usize = 1000;
 /// A market is paged in pieces of a station's wares, since one station's may be too many.
@@ -40,9 +40,10 @@ enum PlayerItem {
 
 fn json(answer: impl Serialize) -> Result<Value> {
     let value = serde_json::to_value(answer).expect("an answer is JSON");
-    let fits = value.to_string().len() < MOST_BYTES - 64;
-    fits.then_some(value)
-        .ok_or_else(|| problem(Code::TooLarge, "the answer does not fit in a message"))
+    if value.to_string().len() >= MOST_BYTES - 64 {
+        return Err(problem(Code::TooLarge, "the answer does not fit in a message"));
+    }
+    Ok(value)
 }
 
 fn first_id(from: Option<String>) -> Result<Id> {
@@ -50,44 +51,57 @@ fn first_id(from: Option<String>) -> Result<Id> {
 }
 
 impl Principal {
-    pub async fn answer(&self, query: Query) -> Result<Value> {
-        self.allowance.rest().await;
+    pub async fn answer(&self, query: Query, event_log: &EventLogReader) -> Result<Value> {
+        self.allowance.wait_for_cpu_share().await;
         let answer = match query {
-            Query::Page { query, from } => self.answer_page(*query, Some(from)),
-            query => self.answer_page(query, None),
+            Query::Page { query, from } => self.answer_page(*query, Some(from), event_log),
+            query => self.answer_page(query, None, event_log),
         };
         self.allowance.metered(answer).await
     }
 
-    async fn answer_page(&self, query: Query, start: Option<String>) -> Result<Value> {
-        match query {
-            Query::Catalog {} => json(self.catalog(first_number(start)?.unwrap_or(0))),
-            Query::Systems { from } => json(self.systems(start.or(from))?),
-            Query::Gates { zone } => {
+    async fn answer_page(
+        &self,
+        query: Query,
+        start: Option<String>,
+        event_log: &EventLogReader,
+    ) -> Result<Value> {
+        match query.into_plain() {
+            PlainQuery::Catalog {} => json(self.catalog(first_number(start)?.unwrap_or(0))),
+            PlainQuery::Systems { from } => json(self.systems(start.or(from))?),
+            PlainQuery::Gates { zone } => {
                 let zone = self.gateway.zone(&zone)?;
                 json(self.gateway.map().gates(zone, first_number(start)?.unwrap_or(0)))
             }
-            Query::System { zone, from } => {
+            PlainQuery::System { zone, from } => {
                 json(self.occupancy(&zone, first_id(start.or(from))?).await?)
             }
-            Query::Market { zone } => {
+            PlainQuery::Market { zone } => {
                 json(self.market(&zone, first_number(start)?.unwrap_or(0)).await?)
             }
-            Query::Journey { journey } => json(self.journey(&journey, first_number(start)?).await?),
-            Query::Jobs { faction, from } => {
+            PlainQuery::Journey { journey } => {
+                json(self.journey(&journey, first_number(start)?).await?)
+            }
+            PlainQuery::Jobs { faction, from } => {
                 json(self.jobs(faction, first_number(start.or(from))?.unwrap_or(0) as u64).await?)
             }
-            Query::Players { from } => {
+            PlainQuery::Players { from } => {
                 json(self.players(start.or(from).unwrap_or_default()).await?)
             }
-            Query::Player { player, from } => json(self.player(&player, start.or(from)).await?),
-            Query::Status {} if start.is_none() => json(self.gateway.status(self.role)?),
-            Query::Events { cursor } if start.is_none() => json(self.events(cursor).await?),
-            Query::Metadata { entity } if start.is_none() => json(self.metadata(&entity).await?),
-            Query::Status {}
-            | Query::Events { .. }
-            | Query::Metadata { .. }
-            | Query::Page { .. } => {
+            PlainQuery::Player { player, from } => {
+                json(self.player(&player, start.or(from)).await?)
+            }
+            PlainQuery::Status {} if start.is_none() => json(self.gateway.status(self.role)?),
+            PlainQuery::Events { cursor } if start.is_none() => {
+                json(self.events(cursor, event_log).await?)
+            }
+            PlainQuery::Metadata { entity } if start.is_none() => {
+                json(self.metadata(&entity).await?)
+            }
+            PlainQuery::Status {}
+            | PlainQuery::Events { .. }
+            | PlainQuery::Metadata { .. }
+            | PlainQuery::Page { .. } => {
                 Err(problem(Code::Malformed, "that query's answer has no `next`, and so no pages"))
             }
         }
@@ -100,7 +114,8 @@ impl Principal {
             .chain(designs.names().map(|it| CatalogItem::Design(it.to_string())))
             .chain(designs.goods.keys().map(|it| CatalogItem::Good(it.to_string())));
         let (items, next) = page(items.enumerate().skip(first));
-        let mut catalog = wire::Catalog { factions: vec![], designs: vec![], goods: vec![], next };
+        let mut catalog =
+            wire::PlainCatalog { factions: vec![], designs: vec![], goods: vec![], next }.build();
         for item in items {
             match item {
                 CatalogItem::Faction(faction) => catalog.factions.push(faction),
@@ -115,30 +130,37 @@ impl Principal {
         let map = self.gateway.map();
         let first = from.map_or(Ok(0), |it| self.gateway.zone(&it).map(|it| it.index()))?;
         let charted = |zone| {
-            let system = wire::ChartedSystem { system: map.system(zone), claim: map.claim(zone) };
+            let system =
+                wire::PlainChartedSystem { system: map.system(zone), claim: map.claim(zone) }
+                    .build();
             (map.zone_name(zone), system)
         };
         let (systems, next) = page(map.atlas.zones().skip(first).map(charted));
-        Ok(wire::Systems { systems, next })
+        Ok(wire::PlainSystems { systems, next }.build())
     }
 
-    async fn events(&self, cursor: Option<String>) -> Result<wire::Events> {
+    async fn events(
+        &self,
+        cursor: Option<String>,
+        event_log: &EventLogReader,
+    ) -> Result<wire::Events> {
         let view = self.gateway.store.latest()?;
         let mut cursor = match cursor {
             Some(text) => Cursor::parse(&text, &view.lease.timeline)?,
             None => Cursor::at(view.event_range.from, &view.lease.timeline),
         };
-        self.gateway.event_log.read(&mut cursor, self).await
+        event_log.read(&mut cursor, self).await
     }
 
     async fn players(&self, from: String) -> Result<wire::Players> {
         self.must_not_be_a_pilot()?;
-        let question = ActorQuery::Players(from.into(), PLAYERS_ASKED_FOR + 1);
+        let query = ActorQuery::Players(from.into(), PLAYERS_ASKED_FOR + 1);
         let (_, mut found): (_, Vec<(Name, Id)>) =
-            self.gateway.shard_client.ask_sure(REGISTRAR, question).await?;
+            self.gateway.shard_client.ask_expecting_answer(REGISTRAR, query).await?;
         let beyond = found.split_off(PLAYERS_ASKED_FOR.min(found.len())).pop();
         let (players, next) = page(found.iter().map(|(name, _)| (name, name.to_string())));
-        Ok(wire::Players { players, next: next.or(beyond.map(|(name, _)| name.to_string())) })
+        Ok(wire::PlainPlayers { players, next: next.or(beyond.map(|(name, _)| name.to_string())) }
+            .build())
     }
 
     /// Its jobs come first, and then its ships.
@@ -159,13 +181,14 @@ impl Principal {
                 (ship.to_string(), PlayerItem::Ship(accounts::holding(ship, holding, &map)))
             });
             let (items, next) = page(jobs.chain(ships));
-            let mut player = wire::Player {
+            let mut player = wire::PlainPlayer {
                 id: account.id.to_string(),
                 account: accounts::summary(own, &map),
                 ships: Vec::new(),
                 jobs: Vec::new(),
                 next,
-            };
+            }
+            .build();
             for item in items {
                 match item {
                     PlayerItem::Job(job) => player.jobs.push(job),
@@ -180,83 +203,97 @@ impl Principal {
         self.must_not_be_a_pilot()?;
         // The registrar has only what an older release stored, and only until it has passed that on.
         for actor in [REGISTRAR, metadata_holder(entity)] {
-            let question = ActorQuery::Metadata(entity.into());
+            let query = ActorQuery::Metadata(entity.into());
             if let Some((_, Some(text))) =
-                self.gateway.shard_client.ask::<Option<Name>>(actor, question).await?
+                self.gateway.shard_client.ask::<Option<Name>>(actor, query).await?
             {
-                return Ok(wire::Metadata {
+                return Ok(wire::PlainMetadata {
                     value: serde_json::from_str(&text).unwrap_or_default(),
-                });
+                }
+                .build());
             }
         }
-        Ok(wire::Metadata { value: Value::Null })
+        Ok(wire::PlainMetadata { value: Value::Null }.build())
     }
 
     async fn occupancy(&self, name: &str, first: Id) -> Result<wire::Occupancy> {
         let zone = self.gateway.zone(name)?;
         let own = self.player_id();
         let map = self.gateway.map();
-        let (tick, Occupants { fleets, ships }) =
-            self.gateway.shard_client.ask_sure(zone.actor(), ActorQuery::Occupants).await?;
+        let (tick, Occupants { fleets, ships }) = self
+            .gateway
+            .shard_client
+            .ask_expecting_answer(zone.actor(), ActorQuery::Occupants)
+            .await?;
         if !self.may_know_occupancy(zone) && !fleets.iter().any(|&it| player_behind(it) == own) {
             return forbidden("a pilot sees who is in a system only while it has a ship there");
         }
-        let occupant = |(id, faction, player): (Id, _, Option<Id>)| {
-            (
-                id,
-                Some(wire::Occupant {
+        // An entry with no occupant is a fleet.
+        let mut entries = Vec::from_iter(fleets.into_iter().map(|fleet| (fleet, None)));
+        for (id, faction, player) in ships {
+            if own.is_none() || player == own {
+                let occupant = wire::PlainOccupant {
                     id: id.to_string(),
                     faction: map.faction_name(faction),
                     player: player.map(|it| it.to_string()),
-                }),
-            )
-        };
-        let ships = ships.into_iter().filter(|it| own.is_none() || it.2 == own).map(occupant);
-        let mut all = Vec::from_iter(
-            fleets.into_iter().map(|it| (it, None)).chain(ships).filter(|it| it.0 >= first),
-        );
-        all.sort_by_key(|it| it.0);
-        let (all, next) = page(all.into_iter().map(|it| (it.0, it)));
-        let fleets = all.iter().filter(|it| it.1.is_none()).map(|it| it.0.to_string()).collect();
-        Ok(wire::Occupancy {
-            tick: tick.0,
-            fleets,
-            ships: all.into_iter().filter_map(|it| it.1).collect(),
-            next,
-        })
+                };
+                entries.push((id, Some(occupant.build())));
+            }
+        }
+        entries.retain(|(id, _)| *id >= first);
+        entries.sort_by_key(|(id, _)| *id);
+        let (entries, next) = page(entries.into_iter().map(|(id, occupant)| (id, (id, occupant))));
+        let mut fleets = Vec::new();
+        let mut ships = Vec::new();
+        for (id, occupant) in entries {
+            match occupant {
+                Some(occupant) => ships.push(occupant),
+                None => fleets.push(id.to_string()),
+            }
+        }
+        Ok(wire::PlainOccupancy { tick: tick.0, fleets, ships, next }.build())
     }
 
     async fn market(&self, name: &str, first: usize) -> Result<wire::Market> {
         let zone = self.gateway.zone(name)?;
         let owner = self.gateway.map().claims[zone.index()].owner;
-        let is_members = self
+        let is_member_of_owner = self
             .player
             .iter()
             .any(|it| it.read(|own| own.corporation.is_some() && Some(own.faction) == owner));
-        if !is_members && !self.has_ship_in(zone) {
+        if !is_member_of_owner && !self.has_ship_in(zone) {
             return forbidden(
                 "a pilot sees prices where it has a ship, and in its faction's systems once it has joined a corporation",
             );
         }
-        let (tick, stalls): (_, Vec<StationMarket>) =
-            self.gateway.shard_client.ask_sure(zone.actor(), ActorQuery::Markets).await?;
+        let (tick, stalls): (_, Vec<StationMarket>) = self
+            .gateway
+            .shard_client
+            .ask_expecting_answer(zone.actor(), ActorQuery::Markets)
+            .await?;
         let map = self.gateway.map();
         let mut pieces = Vec::new();
         for StationMarket { station, capacity, wares } in stalls {
             let site = map.stations.get(station.0 as usize);
-            let mut wares = wares.into_iter().map(|it| wire::Ware {
-                good: it.good.to_string(),
-                stock: it.stock,
-                ask: it.ask,
-                offer: it.offer,
+            let mut wares = wares.into_iter().map(|it| {
+                wire::PlainWare {
+                    good: it.good.to_string(),
+                    stock: it.stock,
+                    ask: it.ask,
+                    offer: it.offer,
+                }
+                .build()
             });
             for _ in 0..wares.len().div_ceil(WARES_A_PIECE).max(1) {
-                pieces.push(wire::Stall {
-                    station: station.0.to_string(),
-                    kind: site.map_or(String::new(), |it| it.kind.to_string()),
-                    capacity,
-                    wares: wares.by_ref().take(WARES_A_PIECE).collect(),
-                });
+                pieces.push(
+                    wire::PlainStall {
+                        station: station.0.to_string(),
+                        kind: site.map_or(String::new(), |it| it.kind.to_string()),
+                        capacity,
+                        wares: wares.by_ref().take(WARES_A_PIECE).collect(),
+                    }
+                    .build(),
+                );
             }
         }
         let (mut stations, next) = page(pieces.into_iter().enumerate().skip(first));
@@ -267,7 +304,7 @@ impl Principal {
             }
             is_same
         });
-        Ok(wire::Market { tick: tick.0, stations, next })
+        Ok(wire::PlainMarket { tick: tick.0, stations, next }.build())
     }
 
     /// Its pages count the items that are left, since the route gets shorter at its start.
@@ -275,7 +312,7 @@ impl Principal {
         // Another's is not told from one that does not exist.
         let unknown = || not_found("journey under way with the id", name);
         let id = Id::parse(name).filter(|&it| self.may_follow(it)).ok_or_else(unknown)?;
-        let (tick, mut course): (_, JourneyView) =
+        let (tick, mut journey): (_, JourneyView) =
             self.gateway.shard_client.ask(id, ActorQuery::Course).await?.ok_or_else(unknown)?;
         let map = self.gateway.map();
         let events = &self.gateway.galaxy.settings().transit_events;
@@ -283,17 +320,17 @@ impl Principal {
         self.allowance.charge(map.routing_time());
         // A guest aboard another's carrier learns only where it is being taken.
         if let Some(own) = self.player.as_ref().filter(|own| player_behind(id) != Some(own.id)) {
-            course.ships.retain(|ship| own.read(|it| it.ships.contains_key(ship)));
-            course.purse = 0;
+            journey.ships.retain(|ship| own.read(|it| it.ships.contains_key(ship)));
+            journey.purse = 0;
         }
-        let event = match &course.halt {
+        let event = match &journey.halt {
             Some(Halt::Interaction { event, .. }) => Some(event),
             _ => None,
         };
-        let count = course.route.len() + course.ships.len();
+        let count = journey.route.len() + journey.ships.len();
         let skipped = count.saturating_sub(items_left.unwrap_or(count));
-        let items = (course.route.iter().map(|&zone| JourneyItem::System(map.zone_name(zone))))
-            .chain(course.ships.iter().map(|ship| JourneyItem::Ship(ship.to_string())));
+        let items = (journey.route.iter().map(|&zone| JourneyItem::System(map.zone_name(zone))))
+            .chain(journey.ships.iter().map(|ship| JourneyItem::Ship(ship.to_string())));
         let (items, next) = page((1..=count).rev().zip(items).skip(skipped));
         let mut route = Vec::new();
         let mut ships = Vec::new();
@@ -303,23 +340,24 @@ impl Principal {
                 JourneyItem::Ship(id) => ships.push(id),
             }
         }
-        Ok(wire::Journey {
+        Ok(wire::PlainJourney {
             next,
             tick: tick.0,
-            faction: map.faction_name(course.faction),
+            faction: map.faction_name(journey.faction),
             ships,
-            zone: map.zone_name(course.zone),
+            zone: map.zone_name(journey.zone),
             route,
-            purse: course.purse,
-            eta: course.eta.map(|it| it.0),
-            halt: course.halt.as_ref().map(|it| it.name().into()),
+            purse: journey.purse,
+            eta: journey.eta.map(|it| it.0),
+            halt: journey.halt.as_ref().map(|it| it.name().into()),
             choices: event
                 .iter()
                 .flat_map(|it| events[*it].choices.keys())
                 .map(Name::to_string)
                 .collect(),
             event: event.map(|it| it.to_string()),
-        })
+        }
+        .build())
     }
 
     async fn jobs(&self, faction: Option<String>, first: u64) -> Result<wire::Jobs> {
@@ -335,10 +373,10 @@ impl Principal {
         let (_, jobs): (_, Vec<Job>) = self
             .gateway
             .shard_client
-            .ask_sure(map.governments[faction.index()], ActorQuery::Jobs)
+            .ask_expecting_answer(map.governments[faction.index()], ActorQuery::Jobs)
             .await?;
         let numbered = jobs.iter().filter_map(|it| Some((it.number?, map.job(it))));
-        let (jobs, next) = page(numbered.filter(|it| it.0 >= first));
-        Ok(wire::Jobs { jobs, next })
+        let (jobs, next) = page(numbered.filter(|(number, _)| *number >= first));
+        Ok(wire::PlainJobs { jobs, next }.build())
     }
 }

@@ -3,6 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
+use orrery_protocol::framing;
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{Endpoint, SendStream};
 use rustls::RootCertStore;
@@ -11,18 +12,18 @@ use rustls::pki_types::pem::PemObject;
 use tokio::sync::mpsc;
 
 use crate::wire::{ClientMessage, ServerMessage, Welcome};
-use crate::{Error, Options, framing};
+use crate::{Error, Options};
 
-type Fault = Box<dyn std::error::Error + Send + Sync>;
+type BoxedError = Box<dyn std::error::Error + Send + Sync>;
 
 pub(super) struct Link {
-    send: SendStream,
+    stream: SendStream,
     /// Closes when the connection does.
-    pub heard: mpsc::Receiver<ServerMessage>,
+    pub incoming: mpsc::Receiver<ServerMessage>,
     connection: quinn::Connection,
 }
 
-pub(super) fn config(options: &Options) -> Result<quinn::ClientConfig, Fault> {
+pub(super) fn config(options: &Options) -> Result<quinn::ClientConfig, BoxedError> {
     let mut roots = RootCertStore::empty();
     match &options.certificate {
         Some(pem) => roots.add(CertificateDer::from_pem_slice(pem.as_bytes())?)?,
@@ -47,12 +48,8 @@ impl Link {
     ) -> Result<(Link, Welcome), Error> {
         let link = Link::connect(address, &options.server_name, config).await;
         let mut link = link.map_err(|cause| Error::Unreachable(format!("{address}: {cause}")))?;
-        link.say(&ClientMessage::Hello {
-            token: Some(options.token.clone()),
-            client: options.client.clone(),
-        })
-        .await;
-        match link.heard.recv().await {
+        link.send(&ClientMessage::hello(Some(options.token.clone()), options.client.clone())).await;
+        match link.incoming.recv().await {
             Some(ServerMessage::Welcome(welcome)) => Ok((link, welcome)),
             Some(ServerMessage::Error(problem)) => Err(problem.into()),
             _ => Err(Error::Unreachable(format!("{address} hung up"))),
@@ -63,35 +60,32 @@ impl Link {
         address: SocketAddr,
         name: &str,
         config: quinn::ClientConfig,
-    ) -> Result<Link, Fault> {
+    ) -> Result<Link, BoxedError> {
         let any = if address.is_ipv4() {
             (Ipv4Addr::UNSPECIFIED, 0).into()
         } else {
             (Ipv6Addr::UNSPECIFIED, 0).into()
         };
         let connection = Endpoint::client(any)?.connect_with(config, address, name)?.await?;
-        let (send, mut receive) = connection.open_bi().await?;
-        let (tell, heard) = mpsc::channel(16);
+        let (stream, mut receive) = connection.open_bi().await?;
+        let (sender, incoming) = mpsc::channel(16);
         tokio::spawn(async move {
             while let Ok(bytes) = framing::read(&mut receive).await {
                 // A later release may send what this one does not know.
                 if let Ok(message) = serde_json::from_slice(&bytes)
-                    && tell.send(message).await.is_err()
+                    && sender.send(message).await.is_err()
                 {
                     return;
                 }
             }
         });
-        Ok(Link { send, heard, connection })
+        Ok(Link { stream, incoming, connection })
     }
 
-    /// A failure here closes `heard` too.
-    pub async fn say(&mut self, message: &ClientMessage) {
-        let _ = framing::write(
-            &mut self.send,
-            &serde_json::to_vec(message).expect("a message is JSON"),
-        )
-        .await;
+    /// A failure here closes `incoming` too.
+    pub async fn send(&mut self, message: &ClientMessage) {
+        let bytes = serde_json::to_vec(message).expect("a message is JSON");
+        let _ = framing::write(&mut self.stream, &bytes).await;
     }
 }
 

@@ -2,22 +2,32 @@
 
 use orrery_kernel::Id;
 use orrery_model::{Action, Facing, ItemId, Refusal, Vec2};
-
-use crate::wire;
-
-const FACINGS: [wire::Facing; 4] =
-    [wire::Facing::Forward, wire::Facing::Left, wire::Facing::Backward, wire::Facing::Right];
+use orrery_protocol::wire;
 
 pub(crate) fn facing_to_wire(facing: Facing) -> wire::Facing {
-    FACINGS[facing as usize]
+    match facing {
+        Facing::Forward => wire::Facing::Forward,
+        Facing::Left => wire::Facing::Left,
+        Facing::Backward => wire::Facing::Backward,
+        Facing::Right => wire::Facing::Right,
+    }
 }
 
-pub(crate) fn from_wire(action: &wire::Action) -> Result<Action, Refusal> {
-    use wire::Action as Wire;
+fn facing_from_wire(facing: wire::Facing) -> Facing {
+    match facing.into_plain() {
+        wire::PlainFacing::Forward => Facing::Forward,
+        wire::PlainFacing::Left => Facing::Left,
+        wire::PlainFacing::Backward => Facing::Backward,
+        wire::PlainFacing::Right => Facing::Right,
+    }
+}
+
+pub(crate) fn from_wire(action: wire::Action) -> Result<Action, Refusal> {
+    use wire::PlainAction as Wire;
     let contact = |it: &String| Id::parse(it).ok_or(Refusal::NotAContact);
     let own = |it: &String| Id::parse(it).ok_or(Refusal::NotYourShip);
     let held = |it: &String| ItemId::parse(it).ok_or(Refusal::NotInHold);
-    Ok(match *action {
+    Ok(match action.into_plain() {
         Wire::Move { forward, left } => Action::Move(Vec2::new(forward, left)),
         Wire::Turn { rate } => Action::Turn(rate),
         // To a millimetre, since the direction of a vanishing offset cannot be worked out.
@@ -39,13 +49,16 @@ pub(crate) fn from_wire(action: &wire::Action) -> Result<Action, Refusal> {
         Wire::Tow { ref ship } => Action::Tow(ship.as_ref().map(own).transpose()?),
         Wire::Transfer { lot, units, ref to } => Action::Transfer { lot, units, to: own(to)? },
         Wire::Fit { ref item, at, facing } => {
-            Action::Fit { item: held(item)?, at, facing: Facing::ALL[facing as usize] }
+            Action::Fit { item: held(item)?, at, facing: facing_from_wire(facing) }
         }
         Wire::Unfit { fitting } => Action::Unfit { fitting },
     })
 }
 
-/// `None` for one that clients cannot send.
+/// Returns `None` for an action that clients cannot send.
+// The simulation's `Action` is `non_exhaustive`, so this match must have a wildcard. The lint makes
+// it an error for that wildcard to cover any action that exists.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn to_wire(action: Action) -> Option<wire::Action> {
     use wire::Action as Wire;
     Some(match action {

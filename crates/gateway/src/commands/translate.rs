@@ -7,12 +7,15 @@ use orrery_model::{
     PlayerAdminOp, PlayerCommand, Preference, Rejection, Routing, ShipChange, ShipOrder, StationId,
     Steering, ZoneId,
 };
+use orrery_protocol::wire::{
+    self, Code, Command, CommandOfBoth, CommandOfOperator, CommandOfPilot, PlainAtBlockade,
+    PlainCommand, PlainPreference, Problem,
+};
 
 use super::actions;
-use crate::map::GalaxyMap;
 use crate::parse::check_name;
 use crate::problem::problem;
-use crate::wire::{self, Code, Command, Problem};
+use crate::state::map::GalaxyMap;
 
 const MAX_UNITS: u64 = 1_000_000_000;
 const MAX_AVOIDED: usize = 64;
@@ -81,19 +84,6 @@ fn units(units: u64) -> Result<u64> {
     }
 }
 
-/// Of the commands that may have one.
-pub(super) fn key_of(command: &Command) -> Option<&String> {
-    use Command::*;
-    match command {
-        CreatePlayer { key, .. } | SpawnShip { key, .. } => key.as_ref(),
-        GrantCredits { key, .. }
-        | TakeCredits { key, .. }
-        | GrantCargo { key, .. }
-        | TakeCargo { key, .. } => Some(key),
-        _ => None,
-    }
-}
-
 impl Translator<'_> {
     fn zone(&self, name: &str) -> Result<ZoneId> {
         Ok(self.map.zone(name).ok_or(Rejection::NoSuchSystem)?)
@@ -116,16 +106,43 @@ impl Translator<'_> {
             return malformed(format!("a route may avoid {MAX_AVOIDED} systems"));
         }
         Ok(Routing {
-            prefer: [Preference::Shortest, Preference::Cheapest, Preference::Safest]
-                [route.prefer as usize],
-            at_blockade: [AtBlockade::Reroute, AtBlockade::Halt, AtBlockade::Force]
-                [route.at_blockade as usize],
+            prefer: match route.prefer.into_plain() {
+                PlainPreference::Shortest => Preference::Shortest,
+                PlainPreference::Cheapest => Preference::Cheapest,
+                PlainPreference::Safest => Preference::Safest,
+            },
+            at_blockade: match route.at_blockade.into_plain() {
+                PlainAtBlockade::Reroute => AtBlockade::Reroute,
+                PlainAtBlockade::Halt => AtBlockade::Halt,
+                PlainAtBlockade::Force => AtBlockade::Force,
+            },
             avoid: route.avoid.iter().map(|it| self.zone(it)).collect::<Result<_>>()?,
         })
     }
 
-    pub fn pilots(&self, command: &Command) -> Result<Intent> {
-        use Command::*;
+    /// Translates a command that a pilot has sent.
+    pub fn for_pilot(&self, command: Command) -> Result<Intent> {
+        match command.into_plain() {
+            PlainCommand::Both(CommandOfBoth::Noop {}) => {
+                Ok(Intent::PlayerCommand(PlayerCommand::Nothing))
+            }
+            PlainCommand::Pilot(command) => self.pilot_command(&command),
+            PlainCommand::Operator(_) => Err(Rejection::Forbidden.into()),
+        }
+    }
+
+    /// Translates a command that an operator, such as a game's backend, has sent.
+    pub fn for_operator(&self, command: Command) -> Result<AdminCommand> {
+        match command.into_plain() {
+            PlainCommand::Both(CommandOfBoth::Noop {}) => Ok(AdminCommand::Nothing),
+            PlainCommand::Operator(command) => self.operator_command(&command),
+            PlainCommand::Pilot(_) => Err(Rejection::Forbidden.into()),
+        }
+    }
+
+    // The match has no wildcard, so that a new command does not compile without a translation.
+    fn pilot_command(&self, command: &CommandOfPilot) -> Result<Intent> {
+        use CommandOfPilot::*;
         let order = |id: &str, ship_order| ship(id).map(|it| PlayerCommand::Order(it, ship_order));
         let steer = |id: &str, steering| {
             Id::parse(id)
@@ -133,9 +150,8 @@ impl Translator<'_> {
                 .ok_or(Rejection::NoSuchJourney)
         };
         Ok(Intent::PlayerCommand(match command {
-            Noop {} => PlayerCommand::Nothing,
             Act { ship: id, action } => {
-                let action = actions::from_wire(action)
+                let action = actions::from_wire(action.clone())
                     .map_err(|it| TranslationError::Denied(CommandError::Action(it)))?;
                 return Ok(Intent::Act(PilotCommand { ship: ship(id)?, action }));
             }
@@ -188,12 +204,12 @@ impl Translator<'_> {
             GiveCredits { to, credits } => PlayerCommand::GiveCredits(name("to", to)?, *credits),
             GiveShip { to, ship: id } => PlayerCommand::GiveShip(name("to", to)?, ship(id)?),
             SetToll { zone, credits } => PlayerCommand::SetToll(self.zone(zone)?, *credits),
-            _ => return Err(Rejection::Forbidden.into()),
         }))
     }
 
-    pub fn backends(&self, command: &Command) -> Result<AdminCommand> {
-        use Command::*;
+    // The match has no wildcard, so that a new command does not compile without a translation.
+    fn operator_command(&self, command: &CommandOfOperator) -> Result<AdminCommand> {
+        use CommandOfOperator::*;
         let player = |it: &String| name("player", it);
         let admin_op = |it, admin_op| player(it).map(|it| AdminCommand::Player(it, admin_op));
         let change = |zone, id, change| {
@@ -204,8 +220,7 @@ impl Translator<'_> {
             })
         };
         Ok(match command {
-            Noop {} => AdminCommand::Nothing,
-            CreatePlayer { player: it, faction, .. } => {
+            CreatePlayer { player: it, faction } => {
                 AdminCommand::Enrol(player(it)?, self.faction(faction)?)
             }
             CreateGuest { player: it, faction } => {
@@ -215,11 +230,9 @@ impl Translator<'_> {
             Ban { player } => admin_op(player, PlayerAdminOp::Ban(true))?,
             Unban { player } => admin_op(player, PlayerAdminOp::Ban(false))?,
             DeletePlayer { player } => admin_op(player, PlayerAdminOp::Delete)?,
-            GrantCredits { player, credits, .. } => {
-                admin_op(player, PlayerAdminOp::Grant(*credits))?
-            }
-            TakeCredits { player, credits, .. } => admin_op(player, PlayerAdminOp::Take(*credits))?,
-            SpawnShip { zone, design, player: owner, faction, .. } => {
+            GrantCredits { player, credits } => admin_op(player, PlayerAdminOp::Grant(*credits))?,
+            TakeCredits { player, credits } => admin_op(player, PlayerAdminOp::Take(*credits))?,
+            SpawnShip { zone, design, player: owner, faction } => {
                 let owner = match (owner, faction) {
                     (Some(it), None) => Owner::Player(player(it)?),
                     (None, Some(it)) => Owner::Faction(self.faction(it)?),
@@ -234,10 +247,10 @@ impl Translator<'_> {
                 AdminCommand::Spawn { zone: self.zone(zone)?, design: design.clone(), owner }
             }
             RemoveShip { zone, ship } => change(zone, ship, ShipChange::Remove)?,
-            GrantCargo { zone, ship, good, units: count, .. } => {
+            GrantCargo { zone, ship, good, units: count } => {
                 change(zone, ship, ShipChange::Grant(self.good(good)?, units(*count)?))?
             }
-            TakeCargo { zone, ship, good, units: count, .. } => {
+            TakeCargo { zone, ship, good, units: count } => {
                 change(zone, ship, ShipChange::Take(self.good(good)?, units(*count)?))?
             }
             GrantGates { zone, player: keeper } => {
@@ -268,7 +281,6 @@ impl Translator<'_> {
                     orrery_model::FieldWrite { path: field.as_str().into(), value: *value },
                 )
             }
-            _ => return Err(Rejection::Forbidden.into()),
         })
     }
 }

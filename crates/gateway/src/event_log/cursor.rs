@@ -1,10 +1,10 @@
 //! A place in the event log, which a client keeps in order to go on from there.
 
 use orrery_kernel::{Id, Logged, Tick};
+use orrery_protocol::wire::{self, Code};
 use orrery_store::Timeline;
 
 use crate::problem::{Result, problem};
-use crate::wire::{self, Code};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor {
@@ -63,12 +63,12 @@ impl Cursor {
         }
     }
 
-    pub fn with(self, events: Vec<serde_json::Value>) -> wire::Events {
+    pub fn to_page(self, events: Vec<serde_json::Value>) -> wire::Events {
         let Cursor { timeline, tick, last_read } = self;
         let cursor = match last_read {
             Some((actor, n)) => format!("{tick}:{actor}:{n}:t{timeline}"),
             None => format!("{tick}:t{timeline}"),
         };
-        wire::Events { events, cursor }
+        wire::PlainEvents { events, cursor }.build()
     }
 }

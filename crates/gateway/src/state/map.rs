@@ -1,0 +1,175 @@
+//! The chart, in a form that threads can share, and the names that clients use for what is on it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use orrery_model::sight::AcceptedJob;
+use orrery_model::{
+    Atlas, Chart, Claim, Faction, FactionId, Job, Standing, StationId, StationSite, Work, ZoneId,
+};
+use orrery_protocol::wire;
+
+use crate::paging;
+use crate::state::shard_client::RawUpdate;
+
+/// Leaves room in a message for the rest of the system.
+const MAX_GATES_BYTES: usize = 40_000;
+
+/// The coordinator's answer. It is decoded when first needed, since a large chart takes a while.
+pub(crate) struct LazyMap {
+    pub update: RawUpdate,
+    map: OnceLock<Arc<GalaxyMap>>,
+}
+
+impl LazyMap {
+    /// `None` if the coordinator gave no chart.
+    pub fn of(update: RawUpdate) -> Option<LazyMap> {
+        update.is_answer().then(|| LazyMap { update, map: OnceLock::new() })
+    }
+
+    pub fn get(&self) -> Arc<GalaxyMap> {
+        let decode = || Arc::new(GalaxyMap::of(self.update.decode().expect("it is a chart")));
+        self.map.get_or_init(decode).clone()
+    }
+}
+
+pub(crate) struct GalaxyMap {
+    pub atlas: Arc<Atlas>,
+    pub factions: Vec<Faction>,
+    pub stations: Vec<StationSite>,
+    /// By zone.
+    pub claims: Vec<Claim>,
+    /// By faction.
+    pub governments: Vec<orrery_kernel::Id>,
+    zones: HashMap<String, ZoneId>,
+}
+
+impl GalaxyMap {
+    fn of(chart: Chart) -> GalaxyMap {
+        GalaxyMap {
+            claims: chart.atlas.zones().map(|zone| chart.claim(zone).clone()).collect(),
+            governments: chart.faction_ids().map(|it| chart.government(it)).collect(),
+            zones: chart
+                .atlas
+                .zones()
+                .map(|zone| (chart.zone_name(zone).to_string(), zone))
+                .collect(),
+            atlas: chart.atlas,
+            factions: chart.factions,
+            stations: chart.stations,
+        }
+    }
+
+    /// What finding a route is taken to cost a worker.
+    pub fn routing_time(&self) -> Duration {
+        Duration::from_nanos(200) * self.claims.len() as u32
+    }
+
+    pub fn zone(&self, name: &str) -> Option<ZoneId> {
+        self.zones.get(name).copied()
+    }
+
+    pub fn faction(&self, name: &str) -> Option<FactionId> {
+        self.factions.iter().position(|it| *it.name == *name).map(|it| FactionId(it as u16))
+    }
+
+    pub fn zone_name(&self, zone: ZoneId) -> String {
+        self.atlas.system(zone).name.to_string()
+    }
+
+    pub fn faction_name(&self, faction: FactionId) -> String {
+        String::from(&*self.factions[faction.index()].name)
+    }
+
+    pub fn system(&self, zone: ZoneId) -> wire::System {
+        let system = self.atlas.system(zone);
+        let wire::Gates { gates, next: next_gate, .. } = self.gates(zone, 0);
+        wire::PlainSystem {
+            name: self.zone_name(zone),
+            position: [system.position.x, system.position.y],
+            gates,
+            next_gate,
+        }
+        .build()
+    }
+
+    pub fn gates(&self, zone: ZoneId, first: usize) -> wire::Gates {
+        let exits = self.atlas.system(zone).exits.iter().enumerate().skip(first);
+        let names = exits.map(|(place, &to)| (place, self.zone_name(to)));
+        let (gates, next) = paging::page_within(MAX_GATES_BYTES, names);
+        wire::PlainGates { gates, next }.build()
+    }
+
+    pub fn claim(&self, zone: ZoneId) -> wire::Claim {
+        let claim = &self.claims[zone.index()];
+        let name = |it: Option<FactionId>| it.map(|it| self.faction_name(it));
+        wire::PlainClaim {
+            owner: name(claim.owner),
+            toll: claim
+                .owner
+                .map_or(0, |owner| claim.toll.unwrap_or(self.factions[owner.index()].toll)),
+            blockade: name(claim.blockade),
+            siege: name(claim.siege),
+            stations: claim.stations.iter().map(|it| it.0.to_string()).collect(),
+        }
+        .build()
+    }
+
+    pub fn describe(&self, faction: &Faction) -> wire::Faction {
+        let enemies = self
+            .factions
+            .iter()
+            .zip(&faction.standings)
+            .filter(|(_, standing)| **standing == Standing::Hated);
+        wire::PlainFaction {
+            name: faction.name.to_string(),
+            at_war_with: enemies.map(|(enemy, _)| enemy.name.to_string()).collect(),
+            corporations: faction.corporations.iter().map(ToString::to_string).collect(),
+        }
+        .build()
+    }
+
+    /// A station that is newer than this map is in no system yet.
+    pub fn job(&self, job: &Job) -> wire::Job {
+        let home = |it: StationId| {
+            self.stations.get(it.0 as usize).map_or(String::new(), |it| self.zone_name(it.zone))
+        };
+        let (zone, station) = match job.work {
+            Work::Haul { destination: it, .. } | Work::Mine { home: it, .. } | Work::Tow(it) => {
+                (home(it), Some(it.0.to_string()))
+            }
+            Work::Survey(zone) | Work::Patrol(zone) | Work::Wander(zone) => {
+                (self.zone_name(zone), None)
+            }
+        };
+        let (good, origin) = match &job.work {
+            Work::Haul { good, origin, .. } => (Some(good.to_string()), Some(home(*origin))),
+            _ => (None, None),
+        };
+        let id = job.number.unwrap_or_default().to_string();
+        let trade = job.work.trade().to_string();
+        let &Job { priority, reward, .. } = job;
+        wire::PlainJob {
+            id,
+            trade,
+            zone,
+            station,
+            good,
+            origin,
+            amount: job.work.amount(),
+            done: 0,
+            priority,
+            reward,
+            deadline: None,
+        }
+        .build()
+    }
+
+    pub fn accepted_job(&self, AcceptedJob { job, done, deadline }: &AcceptedJob) -> wire::Job {
+        let mut job = self.job(job);
+        job.done = *done;
+        job.deadline = Some(deadline.0);
+        job
+    }
+}

@@ -1,0 +1,87 @@
+//! What every request passes first: a page from elsewhere gets nothing, unless its origin is allowed.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header::*;
+use axum::http::uri::Authority;
+use axum::http::{Method, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use super::refuse;
+use crate::problem::{Result, forbidden};
+use crate::settings::GatewaySettings;
+use crate::transport::Server;
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
+
+pub(super) async fn guard(
+    State(server): State<Arc<Server>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let allowed = allowed_origin(request.headers(), &server.gateway.settings);
+    let mut response = match &allowed {
+        Err(problem) => refuse(&server, problem.clone()),
+        _ if request.method() == Method::OPTIONS => StatusCode::NO_CONTENT.into_response(),
+        _ => next.run(request).await,
+    };
+    let headers = response.headers_mut();
+    let always = [
+        (CONTENT_SECURITY_POLICY, POLICY),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (CACHE_CONTROL, "no-store"),
+        (VARY, "Origin"),
+    ];
+    headers.extend(always.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    if let Ok(Some(origin)) = allowed {
+        headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+        headers.insert(
+            ACCESS_CONTROL_ALLOW_HEADERS,
+            HeaderValue::from_static(
+                "authorization, content-type, traceparent, tracestate, baggage",
+            ),
+        );
+        headers.insert(ACCESS_CONTROL_MAX_AGE, HeaderValue::from_static("7200"));
+    }
+    response
+}
+
+/// The request's origin, if it is another that the settings allow.
+fn allowed_origin(headers: &HeaderMap, settings: &GatewaySettings) -> Result<Option<HeaderValue>> {
+    let host = headers.get(HOST).and_then(|it| it.to_str().ok()).unwrap_or("localhost");
+    let is_allowed = |origin: &str| {
+        settings.origins.iter().any(|it| it == "*" || it.eq_ignore_ascii_case(origin))
+    };
+    // A name of somebody else's can be pointed at loopback, and would then be its own origin.
+    if settings.listen.ip().is_loopback()
+        && !is_loopback(host)
+        && !["http", "https"].iter().any(|it| is_allowed(&format!("{it}://{host}")))
+    {
+        return forbidden(
+            "this server is on loopback, and answers only to a loopback name; see --allow-origin",
+        );
+    }
+    let Some(origin) = headers.get(ORIGIN) else { return Ok(None) };
+    match origin.to_str().unwrap_or_default() {
+        text if is_allowed(text) => Ok(Some(origin.clone())),
+        text if is_own_origin(text, host) => Ok(None),
+        _ => forbidden("pages of this origin are not allowed; see --allow-origin"),
+    }
+}
+
+/// Some WebSocket libraries make up an origin from the URL, and leave out its scheme or its port.
+fn is_own_origin(origin: &str, host: &str) -> bool {
+    let given = origin.split_once("://").map_or(origin, |(_, authority)| authority);
+    let is_host_alone = |host: Authority| given.eq_ignore_ascii_case(host.host());
+    given.eq_ignore_ascii_case(host) || host.parse().is_ok_and(is_host_alone)
+}
+
+fn is_loopback(host: &str) -> bool {
+    host.parse::<Authority>().is_ok_and(|it| {
+        it.host().eq_ignore_ascii_case("localhost")
+            || it.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    })
+}

@@ -1,0 +1,176 @@
+//! The way out to one client. Whoever writes waits for the client, so nothing piles up.
+
+use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use futures_util::{Sink, SinkExt};
+use orrery_protocol::wire::{Code, ServerMessage};
+use tokio::sync::{Mutex, Notify};
+use tokio::time::{sleep, timeout};
+
+use crate::problem::{Result, problem};
+use crate::state::Gateway;
+use crate::views::ViewSink;
+
+/// A client that takes nothing for this long is given up.
+const MAX_STALL: Duration = Duration::from_secs(30);
+
+/// While views come closer together than this, other messages may wait to go with one.
+const MAX_VIEW_GAP: Duration = Duration::from_millis(150);
+
+/// Proxies close a socket that has been silent for a minute.
+pub(crate) const PING_EVERY: Duration = Duration::from_secs(20);
+
+pub(crate) enum OutgoingFrame {
+    Text(String),
+    Ping,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Urgency {
+    View,
+    Urgent,
+    CanWait,
+}
+
+pub(crate) type Pipe = Pin<Box<dyn Sink<OutgoingFrame, Error = ()> + Send>>;
+
+struct PipeState {
+    /// A pipe that has failed is dropped, since it may not be used again.
+    pipe: Option<Pipe>,
+    last_view_at: Option<Instant>,
+}
+
+/// Why a writer has given up.
+#[derive(Clone, Copy)]
+pub(crate) enum WriteFailure {
+    /// The connection has closed.
+    Closed,
+    /// The client has taken nothing for [`MAX_STALL`].
+    Stalled,
+}
+
+pub(crate) struct ClientWriter {
+    state: Mutex<PipeState>,
+    /// Whether something has been left in the pipe for the next message to take along.
+    has_unflushed: AtomicBool,
+    /// This is notified when a write fails.
+    pub broken: Notify,
+    first_failure: OnceLock<WriteFailure>,
+    gateway: Arc<Gateway>,
+}
+
+impl ViewSink for ClientWriter {
+    async fn send_view(&self, text: String) -> Result<()> {
+        self.write(Some(OutgoingFrame::Text(text)), Urgency::View, ()).await
+    }
+
+    async fn send(&self, message: &ServerMessage) -> Result<()> {
+        self.write(self.encode(message), Urgency::Urgent, ()).await
+    }
+}
+
+impl ClientWriter {
+    pub fn new(pipe: Pipe, gateway: Arc<Gateway>) -> Arc<ClientWriter> {
+        Arc::new(ClientWriter {
+            state: Mutex::new(PipeState { pipe: Some(pipe), last_view_at: None }),
+            has_unflushed: false.into(),
+            broken: Notify::new(),
+            first_failure: OnceLock::new(),
+            gateway,
+        })
+    }
+
+    pub fn failure(&self) -> Option<WriteFailure> {
+        self.first_failure.get().copied()
+    }
+
+    /// Ends only if the client does not read.
+    pub async fn keep_pinging(&self) {
+        loop {
+            sleep(PING_EVERY).await;
+            if self.write(Some(OutgoingFrame::Ping), Urgency::Urgent, ()).await.is_err() {
+                return;
+            }
+        }
+    }
+
+    /// `held` is let go just before the message is written.
+    async fn write(
+        &self,
+        frame: Option<OutgoingFrame>,
+        urgency: Urgency,
+        held: impl Send,
+    ) -> Result<()> {
+        if let Some(OutgoingFrame::Text(text)) = &frame {
+            self.gateway.telemetry.metrics.sent_bytes.inc_by(text.len() as u64);
+        }
+        let write = async {
+            let PipeState { pipe: slot, last_view_at } = &mut *self.state.lock().await;
+            if urgency == Urgency::View {
+                *last_view_at = Some(Instant::now());
+            }
+            let flushes = urgency != Urgency::CanWait
+                || last_view_at.is_none_or(|it| it.elapsed() > MAX_VIEW_GAP);
+            drop(held);
+            let Some(pipe) = slot.as_mut() else { return Err(()) };
+            let mut written = Ok(());
+            if let Some(frame) = frame {
+                written = pipe.feed(frame).await;
+            }
+            self.has_unflushed.store(!flushes, Relaxed);
+            if flushes && written.is_ok() {
+                written = pipe.flush().await;
+            }
+            if written.is_err() {
+                *slot = None;
+            }
+            written
+        };
+        let failure = match timeout(MAX_STALL, write).await {
+            Ok(Ok(())) => return Ok(()),
+            Ok(Err(())) => WriteFailure::Closed,
+            Err(_) => WriteFailure::Stalled,
+        };
+        let _ = self.first_failure.set(failure);
+        self.broken.notify_one();
+        Err(problem(Code::Unavailable, "the client does not read"))
+    }
+
+    fn encode(&self, message: &ServerMessage) -> Option<OutgoingFrame> {
+        if let ServerMessage::Error(_) = message {
+            self.gateway.telemetry.metrics.refusals.inc();
+        }
+        Some(OutgoingFrame::Text(serde_json::to_string(message).expect("a message is JSON")))
+    }
+
+    /// It may wait to go with the next view, which saves a packet, unless it `is_urgent`. [`Self::flush`] must follow.
+    pub async fn post(
+        &self,
+        message: &ServerMessage,
+        is_urgent: bool,
+        held: impl Send,
+    ) -> Result<()> {
+        self.write(
+            self.encode(message),
+            if is_urgent { Urgency::Urgent } else { Urgency::CanWait },
+            held,
+        )
+        .await
+    }
+
+    pub async fn flush(&self) {
+        if self.has_unflushed.load(Relaxed) {
+            let _ = self.write(None, Urgency::Urgent, ()).await;
+        }
+    }
+
+    pub async fn close(&self) {
+        let pipe = self.state.lock().await.pipe.take();
+        if let Some(mut pipe) = pipe {
+            let _ = pipe.close().await;
+        }
+    }
+}

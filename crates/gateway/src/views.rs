@@ -1,0 +1,266 @@
+//! Subscriptions. Each sends the latest snapshot whenever its client can take one, so a slow client
+//! skips ticks, holds one old snapshot, and delays nobody.
+
+mod galaxy;
+mod ship;
+mod snapshot;
+mod zone;
+
+use std::future::pending;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::time::{Duration, Instant};
+
+use galaxy::GalaxyFeed;
+use orrery_kernel::{Id, Tick};
+use orrery_model::ZoneId;
+use orrery_protocol::wire::{COMPONENTS, Code, PlainTopic, ServerMessage, Topic};
+use snapshot::{JsonArena, RowKey, ViewSnapshot, components};
+use tokio::sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
+use tokio::time::timeout;
+use zone::ZoneFeed;
+
+use crate::auth::principal::Principal;
+use crate::event_log::{Cursor, EventLogReader};
+use crate::problem::{Result, not_found, problem};
+use crate::state::accounts::{self, TimedPlayerState};
+use crate::util::weak_cache::WeakCache;
+
+/// One connection's subscriptions may keep this much of their last views, in order to send only
+/// what has changed.
+const MAX_BASELINE_BYTES: usize = 32 << 20;
+/// A client that has taken this long over one view gets a snapshot next.
+const STALE: Duration = Duration::from_secs(1);
+/// How often a quiet event log sends its cursor, so that a client's is never an old one.
+const CURSOR_EVERY: Duration = Duration::from_secs(10);
+
+/// The way to one client. Each call waits until the client has taken the message.
+pub(crate) trait ViewSink: Send + Sync + 'static {
+    fn send_view(&self, text: String) -> impl Future<Output = Result<()>> + Send;
+    fn send(&self, message: &ServerMessage) -> impl Future<Output = Result<()>> + Send;
+}
+
+/// What all of a gateway's subscriptions share, so that each view is encoded only once.
+#[derive(Default)]
+pub(crate) struct Feeds {
+    zones: WeakCache<Id, ZoneFeed>,
+    galaxy: WeakCache<(), GalaxyFeed>,
+    /// The number of subscriptions to zones.
+    zone_subscriptions: AtomicU64,
+    pub event_log: EventLogReader,
+}
+
+impl Feeds {
+    /// Makes later subscriptions start new feeds, even while the old feeds are still held.
+    pub fn clear(&self) {
+        self.zones.clear();
+        self.galaxy.clear();
+    }
+}
+
+/// Bounds the memory that one connection's subscriptions hold between them.
+#[derive(Clone)]
+pub(crate) struct ViewLimits {
+    /// This lock is held while a view is drawn and sent, so that a slow client holds only one view.
+    turn: Arc<Mutex<()>>,
+    baseline_bytes: Arc<Semaphore>,
+}
+
+impl ViewLimits {
+    pub fn new() -> ViewLimits {
+        ViewLimits {
+            turn: Default::default(),
+            baseline_bytes: Semaphore::new(MAX_BASELINE_BYTES).into(),
+        }
+    }
+
+    /// Returns `None` if the connection keeps too much already. Any three views may be kept, however
+    /// large they are.
+    fn room_for_baseline(&self, bytes: usize) -> Option<OwnedSemaphorePermit> {
+        let bytes = bytes.min(MAX_BASELINE_BYTES / 3) as u32;
+        self.baseline_bytes.clone().try_acquire_many_owned(bytes).ok()
+    }
+}
+
+/// The last snapshot that a subscription sent, with which the next one is compared.
+struct Baseline {
+    snapshot: ViewSnapshot,
+    _room: OwnedSemaphorePermit,
+}
+
+/// One client's subscription to one topic.
+pub(crate) struct ServedSubscription<S> {
+    id: u64,
+    client: u64,
+    principal: Arc<Principal>,
+    feeds: Arc<Feeds>,
+    writer: Arc<S>,
+    limits: ViewLimits,
+    baseline: Option<Baseline>,
+    /// The tick of the last view that was sent, even if no baseline was kept of it.
+    tick: Tick,
+}
+
+impl<S: ViewSink> ServedSubscription<S> {
+    pub fn new(
+        id: u64,
+        client: u64,
+        principal: Arc<Principal>,
+        feeds: Arc<Feeds>,
+        writer: Arc<S>,
+        limits: ViewLimits,
+    ) -> Self {
+        ServedSubscription {
+            id,
+            client,
+            principal,
+            feeds,
+            writer,
+            limits,
+            baseline: None,
+            tick: Tick(0),
+        }
+    }
+
+    /// Ends only with a problem.
+    pub async fn follow(&mut self, topic: Topic) -> Result<()> {
+        let principal = self.principal.clone();
+        match topic.into_plain() {
+            PlainTopic::Zone { zone } => self.follow_zone(principal.gateway.zone(&zone)?).await,
+            PlainTopic::Surroundings { ship } => self.follow_around(ship, false).await,
+            PlainTopic::Ship { ship, zone: None } => self.follow_around(ship, true).await,
+            PlainTopic::Ship { ship, zone: Some(zone) } => {
+                let ship = Id::parse(&ship).ok_or_else(|| not_found("ship", &ship))?;
+                self.follow_ship(ship, principal.gateway.zone(&zone)?).await
+            }
+            PlainTopic::Account { player } => self.follow_account(player).await,
+            PlainTopic::Galaxy {} => self.follow_galaxy().await,
+            PlainTopic::Events { cursor } => self.follow_events(cursor).await,
+        }
+    }
+
+    /// Waits until the reader may be sent another view. Only then is the snapshot drawn, so it is the latest.
+    async fn turn(&self) -> OwnedMutexGuard<()> {
+        let turn = self.limits.turn.clone().lock_owned().await;
+        self.principal.allowance.wait_for_cpu_share().await;
+        turn
+    }
+
+    async fn show(&mut self, snapshot: ViewSnapshot, _turn: OwnedMutexGuard<()>) -> Result<()> {
+        // Another zone's worker may be a few ticks behind.
+        if snapshot.tick >= self.tick {
+            self.tick = snapshot.tick;
+            // If this is dropped half done, a snapshot follows.
+            let before = self.baseline.take().map(|baseline| baseline.snapshot);
+            let began = Instant::now();
+            for message in snapshot.messages(self.id, before.as_ref()) {
+                self.writer.send_view(message).await?;
+            }
+            if began.elapsed() < STALE {
+                let room = self.limits.room_for_baseline(snapshot.bytes());
+                self.baseline = room.map(|_room| Baseline { snapshot, _room });
+            }
+        }
+        Ok(())
+    }
+
+    /// For a reader who may see nothing. A zone's own tick would tell when it last stirred.
+    fn blank(&self) -> ViewSnapshot {
+        let stored = self.principal.gateway.store.latest().ok().map(|it| it.event_range.until);
+        ViewSnapshot::still(
+            stored.max(Some(self.tick)).unwrap_or_default(),
+            Default::default(),
+            Vec::new(),
+        )
+    }
+
+    /// From zone to zone, with nothing in between.
+    async fn follow_around(&mut self, name: String, is_inside: bool) -> Result<()> {
+        let principal = self.principal.clone();
+        let own = principal.player.as_ref().ok_or_else(|| {
+            problem(Code::Malformed, "only a pilot can follow a ship; name a `zone`")
+        })?;
+        let ship = Id::parse(&name).filter(|it| own.read(|own| own.ships.contains_key(it)));
+        let mut player_state = own.player_state.clone();
+        let ship = ship
+            .ok_or_else(|| problem(Code::NotFound, format!("the player has no ship `{name}`")))?;
+        loop {
+            let zone: Option<ZoneId> = principal.zone_of(ship);
+            let moved = async {
+                while player_state.changed().await.is_ok() && principal.zone_of(ship) == zone {}
+            };
+            let follow = async {
+                match zone {
+                    Some(zone) if is_inside => self.follow_ship(ship, zone).await,
+                    Some(zone) => self.follow_zone(zone).await,
+                    None => {
+                        let turn = self.turn().await;
+                        self.show(self.blank(), turn).await?;
+                        pending().await
+                    }
+                }
+            };
+            tokio::select! {
+                () = moved => {}
+                result = follow => return result,
+            }
+        }
+    }
+
+    async fn follow_account(&mut self, player: Option<String>) -> Result<()> {
+        let account = self.principal.account_of(player.as_deref()).await?;
+        let mut player_state = account.player_state.clone();
+        loop {
+            let turn = self.turn().await;
+            let latest = player_state.borrow_and_update().clone().expect("it was waited for");
+            let TimedPlayerState { tick, state: own } = &*latest;
+            let map = self.principal.gateway.map();
+            let mut arena = JsonArena::default();
+            let summary = arena.component(COMPONENTS.account, &accounts::summary(own, &map));
+            let mut rows =
+                vec![arena.row(RowKey { group: 0, number: 0 }, &account.id, components![summary])];
+            for (&ship, it) in &own.ships {
+                let holding =
+                    arena.component(COMPONENTS.holding, &accounts::holding(ship, it, &map));
+                rows.push(arena.row(
+                    RowKey { group: 1, number: ship.to_bits() },
+                    &ship,
+                    components![holding],
+                ));
+            }
+            for (&number, it) in &own.jobs {
+                let job = arena.component(COMPONENTS.job, &map.accepted_job(it));
+                rows.push(arena.row(
+                    RowKey { group: 2, number },
+                    &format!("job:{number}"),
+                    components![job],
+                ));
+            }
+            self.show(ViewSnapshot::still(*tick, arena.into(), rows), turn).await?;
+            let _ = player_state.changed().await;
+        }
+    }
+
+    async fn follow_events(&mut self, cursor: Option<String>) -> Result<()> {
+        let gateway = &self.principal.gateway;
+        let view = gateway.store.latest()?;
+        let mut cursor = match cursor {
+            Some(text) => Cursor::parse(&text, &view.lease.timeline)?,
+            None => Cursor::at(view.event_range.until, &view.lease.timeline),
+        };
+        let mut sent_at = None::<Instant>;
+        loop {
+            let page = if gateway.store.latest()?.event_range.until > cursor.tick {
+                self.feeds.event_log.read(&mut cursor, &self.principal).await?
+            } else {
+                cursor.to_page(Vec::new())
+            };
+            if !page.events.is_empty() || sent_at.is_none_or(|it| it.elapsed() >= CURSOR_EVERY) {
+                self.writer.send(&ServerMessage::events(self.id, page)).await?;
+                sent_at = Some(Instant::now());
+            }
+            let has_more = gateway.store.wait_for(|view| view.event_range.until > cursor.tick);
+            let _ = timeout(CURSOR_EVERY, has_more).await;
+        }
+    }
+}

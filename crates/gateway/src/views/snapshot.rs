@@ -1,0 +1,504 @@
+//! Views. Each component is written as JSON once, however many read it, and a change is found by comparing text.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use orrery_kernel::Tick;
+use orrery_protocol::wire::{ComponentDeclaration, MAX_COMPONENTS, MOST_BYTES, Stance, StanceSet};
+use serde::Serialize;
+
+/// Leaves room in a message for its heading.
+const MAX_ENTITY_BYTES: usize = MOST_BYTES - 1024;
+
+/// A range of an arena's bytes. An empty span stands for a component that is not there.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct JsonSpan {
+    start: u32,
+    end: u32,
+}
+
+impl JsonSpan {
+    fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// A buffer that holds the JSON of many components, one after another.
+#[derive(Default)]
+pub(crate) struct JsonArena {
+    text: Vec<u8>,
+    /// A number that an arena shares with its copies, or 0 if it has never been copied.
+    family: u64,
+    /// How many bytes this arena took from its original, if it is a copy. An original only grows.
+    copied_bytes: u32,
+}
+
+/// A component that has been written to an arena. The default is a component that is not there.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct EncodedComponent {
+    span: JsonSpan,
+    shown_to: StanceSet,
+}
+
+/// Lays out one entity's components in the slots of a row. Too many of them is a compile error.
+///
+/// `; spare 1` keeps the last slot free for [`EntityRow::with_last`].
+macro_rules! components {
+    ($($component:expr),+ $(; spare $spare:literal)?) => {{
+        use orrery_protocol::wire::MAX_COMPONENTS;
+        const COUNT: usize = [$(stringify!($component)),+].len();
+        const _: () = assert!(
+            COUNT $(+ $spare)? <= MAX_COMPONENTS,
+            "too many components in a row; raise MAX_COMPONENTS in orrery-protocol"
+        );
+        let mut slots = [$crate::views::snapshot::EncodedComponent::default(); MAX_COMPONENTS];
+        slots[..COUNT].copy_from_slice(&[$($component),+]);
+        slots
+    }};
+}
+pub(super) use components;
+
+/// Orders the rows of a view. A parent's key is below its children's.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct RowKey {
+    /// The kind of entity, such as bodies or gates, in the order in which the view lists them.
+    pub group: u8,
+    pub number: u64,
+}
+
+/// One entity. A component has the same slot in every row with the same key.
+#[derive(Clone, Copy)]
+pub(crate) struct EntityRow {
+    // The key's fields lie loose here, so that `shown_to` fits into what would be their padding.
+    group: u8,
+    number: u64,
+    id: JsonSpan,
+    components: [JsonSpan; MAX_COMPONENTS],
+    shown_to: [StanceSet; MAX_COMPONENTS],
+}
+
+impl EntityRow {
+    fn key(&self) -> RowKey {
+        RowKey { group: self.group, number: self.number }
+    }
+
+    /// Keeps only the components that are declared to be shown at this stance.
+    #[inline]
+    pub fn seen_as(mut self, stance: Stance) -> EntityRow {
+        for (span, shown_to) in self.components.iter_mut().zip(self.shown_to) {
+            if !shown_to.contains(stance) {
+                *span = JsonSpan::default();
+            }
+        }
+        self
+    }
+
+    /// Fills the last slot, which [`components!`] must have kept spare.
+    #[inline]
+    pub fn with_last(mut self, component: EncodedComponent) -> EntityRow {
+        debug_assert!(self.components[MAX_COMPONENTS - 1].is_empty());
+        self.components[MAX_COMPONENTS - 1] = component.span;
+        self.shown_to[MAX_COMPONENTS - 1] = component.shown_to;
+        self
+    }
+}
+
+/// All that one subscription shows at one tick. Its rows ascend by key.
+#[derive(Clone, Default)]
+pub(crate) struct ViewSnapshot {
+    pub tick: Tick,
+    /// What else each message says, as JSON members with a comma before each.
+    pub heading: String,
+    /// Whether a message is due for each tick, even if nothing has changed.
+    pub is_ticking: bool,
+    pub arena: Arc<JsonArena>,
+    pub rows: Arc<Vec<EntityRow>>,
+}
+
+/// To a thousandth, which is all that anyone needs, and half the text.
+pub(crate) fn rounded(value: f64) -> f64 {
+    if value.is_finite() { (value * 1000.0).round() / 1000.0 } else { 0.0 }
+}
+
+impl JsonArena {
+    fn write(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> JsonSpan {
+        let start = self.text.len() as u32;
+        write(&mut self.text);
+        JsonSpan { start, end: self.text.len() as u32 }
+    }
+
+    /// Writes a component's name, and lets `write_value` write its value.
+    #[inline]
+    fn write_component<T>(
+        &mut self,
+        declaration: ComponentDeclaration<T>,
+        write_value: impl FnOnce(&mut Vec<u8>),
+    ) -> EncodedComponent {
+        let span = self.write(|text| {
+            for piece in [",\"", declaration.name, "\":"] {
+                text.extend(piece.as_bytes());
+            }
+            write_value(text);
+        });
+        EncodedComponent { span, shown_to: declaration.shown_to }
+    }
+
+    /// Writes a component. The declaration is a field of `COMPONENTS`.
+    pub fn component<T: Serialize>(
+        &mut self,
+        declaration: ComponentDeclaration<T>,
+        value: &T,
+    ) -> EncodedComponent {
+        self.write_component(declaration, |text| {
+            serde_json::to_writer(text, value).expect("a component is JSON");
+        })
+    }
+
+    /// Writes a list of numbers, each rounded to an integer and with no decimal point.
+    pub fn integers(
+        &mut self,
+        declaration: ComponentDeclaration<Vec<f64>>,
+        values: impl Iterator<Item = f64>,
+    ) -> EncodedComponent {
+        let integers = Vec::from_iter(values.map(|value| value.round() as i64));
+        self.write_component(declaration, |text| {
+            serde_json::to_writer(text, &integers).expect("a component is JSON");
+        })
+    }
+
+    /// Writes numbers that change at every step, to a thousandth. It is much faster than
+    /// [`Self::component`].
+    pub fn figures<const N: usize>(
+        &mut self,
+        declaration: ComponentDeclaration<[f64; N]>,
+        values: &[f64; N],
+    ) -> EncodedComponent {
+        self.write_component(declaration, |text| {
+            text.push(b'[');
+            for value in values {
+                let thousandths = (value.abs() * 1000.0 + 0.5) as u64;
+                text.extend((*value < 0.0 && thousandths > 0).then_some(b'-'));
+                text.extend(itoa::Buffer::new().format(thousandths / 1000).as_bytes());
+                text.push(b'.');
+                text.extend([100, 10, 1].map(|place| b'0' + (thousandths / place % 10) as u8));
+                text.push(b',');
+            }
+            text.pop();
+            text.push(b']');
+        })
+    }
+
+    /// With room for so many more bytes.
+    pub fn copy(&mut self, more: usize) -> JsonArena {
+        static NEXT_FAMILY: AtomicU64 = AtomicU64::new(1);
+        if self.family == 0 {
+            self.family = NEXT_FAMILY.fetch_add(1, Relaxed);
+        }
+        let mut text = Vec::with_capacity(self.text.len() + more);
+        text.extend_from_slice(&self.text);
+        JsonArena { text, family: self.family, copied_bytes: self.text.len() as u32 }
+    }
+
+    /// What two copies have from one original need not be read.
+    #[inline]
+    fn differs(&self, span: JsonSpan, other: &JsonArena, others: JsonSpan) -> bool {
+        let is_shared = span == others
+            && self.family == other.family
+            && span.end <= self.copied_bytes.min(other.copied_bytes);
+        !is_shared && self.at(span) != other.at(others)
+    }
+
+    /// Makes an entity's row, from the slots that [`components!`] has laid out.
+    pub fn row(
+        &mut self,
+        key: RowKey,
+        id: &impl Serialize,
+        slots: [EncodedComponent; MAX_COMPONENTS],
+    ) -> EntityRow {
+        let id = self.write(|text| serde_json::to_writer(text, id).expect("an id is JSON"));
+        EntityRow {
+            group: key.group,
+            number: key.number,
+            id,
+            components: slots.map(|slot| slot.span),
+            shown_to: slots.map(|slot| slot.shown_to),
+        }
+    }
+
+    #[inline]
+    fn at(&self, JsonSpan { start, end }: JsonSpan) -> &[u8] {
+        &self.text[start as usize..end as usize]
+    }
+}
+
+impl ViewSnapshot {
+    /// Of what has no clock of its own.
+    pub fn still(
+        tick: Tick,
+        arena: Arc<JsonArena>,
+        rows: impl Into<Arc<Vec<EntityRow>>>,
+    ) -> ViewSnapshot {
+        ViewSnapshot {
+            tick,
+            heading: r#","dilation":1,"applied":0"#.into(),
+            is_ticking: false,
+            arena,
+            rows: rows.into(),
+        }
+    }
+
+    /// The memory that it keeps in use.
+    pub fn bytes(&self) -> usize {
+        self.arena.text.len() + size_of_val(&self.rows[..])
+    }
+
+    /// The messages that bring a subscription here from `before`, or else from nothing.
+    pub fn messages(&self, id: u64, before: Option<&ViewSnapshot>) -> Vec<String> {
+        let mut writer = MessageWriter {
+            id,
+            snapshot: self,
+            is_snapshot: before.is_none(),
+            done: Vec::new(),
+            text: Vec::new(),
+            list: None,
+        };
+        let mut old = before.map_or(&[][..], |it| &it.rows[..]).iter().peekable();
+        let nothing = JsonArena::default();
+        let arena = &*self.arena;
+        let old_arena = before.map_or(&nothing, |it| &it.arena);
+        let mut pairs = Vec::with_capacity(self.rows.len());
+        for row in self.rows.iter() {
+            while let Some(gone) = old.next_if(|it| it.key() < row.key()) {
+                writer.add("removed", &[old_arena.at(gone.id)]);
+            }
+            let mut was = old.next_if(|it| it.key() == row.key());
+            // A change cannot say that a component has gone, so such an entity is sent afresh.
+            let has_lost = |was: &EntityRow| {
+                was.components
+                    .iter()
+                    .zip(&row.components)
+                    .any(|(old, new)| !old.is_empty() && new.is_empty())
+            };
+            if let Some(was) =
+                was.take_if(|was| has_lost(was) || old_arena.differs(was.id, arena, row.id))
+            {
+                writer.add("removed", &[old_arena.at(was.id)]);
+            }
+            pairs.push((row, was));
+        }
+        for gone in old {
+            writer.add("removed", &[old_arena.at(gone.id)]);
+        }
+        for (row, was) in pairs {
+            let mut pieces = [&b""[..]; MAX_COMPONENTS + 3];
+            for (place, &new) in
+                row.components.iter().enumerate().filter(|(_, span)| !span.is_empty())
+            {
+                if was.is_none_or(|was| old_arena.differs(was.components[place], arena, new)) {
+                    pieces[place + 2] = arena.at(new);
+                }
+            }
+            if was.is_none() || pieces.iter().any(|it| !it.is_empty()) {
+                pieces[0] = br#"{"id":"#;
+                pieces[1] = arena.at(row.id);
+                pieces[MAX_COMPONENTS + 2] = b"}";
+                writer.add_change(pieces);
+            }
+        }
+        let is_news = before.is_none_or(|it| {
+            it.heading != self.heading || (self.is_ticking && it.tick != self.tick)
+        });
+        if is_news || writer.list.is_some() {
+            writer.close(false);
+        }
+        writer.done
+    }
+}
+
+/// Fills messages up to the limit.
+struct MessageWriter<'a> {
+    id: u64,
+    snapshot: &'a ViewSnapshot,
+    is_snapshot: bool,
+    done: Vec<String>,
+    text: Vec<u8>,
+    /// The list that is open in it.
+    list: Option<&'static str>,
+}
+
+impl MessageWriter<'_> {
+    fn open(&mut self) {
+        let ViewSnapshot { tick, heading, .. } = self.snapshot;
+        let mut numbers = [itoa::Buffer::new(); 2];
+        let [id, at] = &mut numbers;
+        let snapshot =
+            if std::mem::take(&mut self.is_snapshot) { r#","snapshot":true"# } else { "" };
+        self.text.reserve(2048);
+        for piece in [
+            r#"{"type":"view","id":"#,
+            id.format(self.id),
+            r#","tick":"#,
+            at.format(tick.0),
+            heading,
+            snapshot,
+        ] {
+            self.text.extend(piece.as_bytes());
+        }
+    }
+
+    /// Takes an entity's opening, its id, its components and its closing. One that is too large
+    /// for a message is sent as several changes, a component in each.
+    fn add_change(&mut self, pieces: [&[u8]; MAX_COMPONENTS + 3]) {
+        if pieces.iter().map(|it| it.len()).sum::<usize>() <= MAX_ENTITY_BYTES {
+            return self.add("changed", &pieces);
+        }
+        let [opening, id, components @ .., closing] = pieces;
+        for component in components.into_iter().filter(|it| !it.is_empty()) {
+            self.add("changed", &[opening, id, component, closing]);
+        }
+    }
+
+    fn add(&mut self, list: &'static str, pieces: &[&[u8]]) {
+        const ENDING_BYTES: usize = 32;
+        if self.list.is_some()
+            && self.text.len() + pieces.iter().map(|it| it.len()).sum::<usize>() + ENDING_BYTES
+                > MOST_BYTES
+        {
+            self.close(true);
+        }
+        match self.list.replace(list) {
+            Some(open) if open == list => self.text.push(b','),
+            open => {
+                if open.is_some() {
+                    self.text.push(b']')
+                } else {
+                    self.open()
+                }
+                for piece in [",\"", list, "\":["] {
+                    self.text.extend(piece.as_bytes());
+                }
+            }
+        }
+        for piece in pieces {
+            self.text.extend_from_slice(piece);
+        }
+    }
+
+    fn close(&mut self, has_more: bool) {
+        if self.list.take().is_some() {
+            self.text.push(b']')
+        } else {
+            self.open()
+        }
+        self.text.extend(if has_more { &br#","more":true}"#[..] } else { b"}" });
+        self.done.push(String::from_utf8(std::mem::take(&mut self.text)).expect("it is all JSON"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use orrery_kernel::{Id, Rng};
+    use orrery_protocol::wire::{COMPONENTS, Entity, ServerMessage};
+
+    use super::*;
+
+    fn apply(messages: Vec<String>, all: &mut BTreeMap<String, Entity>) -> usize {
+        for (place, text) in messages.iter().enumerate() {
+            assert!(text.len() <= MOST_BYTES);
+            let Ok(ServerMessage::View(view)) = serde_json::from_str(text) else {
+                panic!("{text}")
+            };
+            assert_eq!(view.more, place + 1 < messages.len());
+            all.retain(|id, _| !view.snapshot && !view.removed.contains(id));
+            for it in &view.changed {
+                all.entry(it.id.clone()).or_default().update(it);
+            }
+        }
+        messages.len()
+    }
+
+    #[test]
+    fn a_pilot_sees_only_the_components_that_are_declared_for_the_stance() {
+        let mut arena = JsonArena::default();
+        let orbit = arena.figures(COMPONENTS.orbit, &[0.0; 3]);
+        let motion = arena.figures(COMPONENTS.motion, &[0.0; 5]);
+        let heat = arena.integers(COMPONENTS.heat, [300.0].into_iter());
+        let row =
+            arena.row(RowKey { group: 0, number: 0 }, &"ship", components![orbit, motion, heat]);
+        let shown = |stance| {
+            let [orbit, motion, heat, ..] =
+                row.seen_as(stance).components.map(|span| !span.is_empty());
+            [orbit, motion, heat]
+        };
+        assert_eq!(shown(Stance::Own), [true, true, true]);
+        assert_eq!(shown(Stance::Ally), [true, true, false]);
+        assert_eq!(shown(Stance::Hostile), [true, true, false]);
+        assert_eq!(shown(Stance::Charted), [true, false, false]);
+    }
+
+    #[test]
+    fn figures_are_rounded_to_a_thousandth() {
+        let mut arena = JsonArena::default();
+        let motion = arena.figures(COMPONENTS.motion, &[0.0, -0.0004, -0.0126, 1234.5, 0.9996]);
+        assert_eq!(arena.at(motion.span), br#","motion":[0.000,0.000,-0.013,1234.500,1.000]"#);
+    }
+
+    #[test]
+    fn an_entity_that_is_too_large_for_a_message_comes_in_parts() {
+        let mut arena = JsonArena::default();
+        let heat = arena.integers(COMPONENTS.heat, std::iter::repeat_n(1234.0, 10_000));
+        let armour = arena.integers(COMPONENTS.armour, std::iter::repeat_n(1234.0, 10_000));
+        let rows =
+            vec![arena.row(RowKey { group: 0, number: 0 }, &"large", components![heat, armour])];
+        let mut all = BTreeMap::new();
+        assert_eq!(
+            apply(ViewSnapshot::still(Tick(0), arena.into(), rows).messages(1, None), &mut all),
+            2
+        );
+        assert!(all["large"].heat.is_some() && all["large"].armour.is_some());
+    }
+
+    #[test]
+    fn a_snapshot_and_its_changes_equal_a_fresh_snapshot() {
+        let mut rng = Rng::new(1, Id::root(0), "pictures", Tick(0));
+        let mut before = None;
+        let mut followed = BTreeMap::new();
+        let mut max_parts = 0;
+        let mut original = JsonArena::default();
+        for tick in 0..40 {
+            if rng.below(4) == 0 {
+                original = JsonArena::default();
+            }
+            let stance = original
+                .component(COMPONENTS.stance, rng.pick(&[Stance::Contact, Stance::Hostile]));
+            let mut arena = original.copy(0);
+            let mut rows = Vec::new();
+            for key in 0..*rng.pick(&[0, 5, 5, 400]) {
+                let firing = if rng.below(4) == 0 {
+                    EncodedComponent::default()
+                } else {
+                    arena.component(COMPONENTS.firing, &(rng.below(2) == 0))
+                };
+                let heat = arena.component(COMPONENTS.heat, &vec![rng.below(2) as f64; 100]);
+                rows.extend((rng.below(5) > 0).then(|| {
+                    arena.row(
+                        RowKey { group: 0, number: key },
+                        &format!("<{key}\">"),
+                        components![firing, heat, stance],
+                    )
+                }));
+            }
+            let snapshot = ViewSnapshot::still(Tick(tick), arena.into(), rows);
+            let mut fresh = BTreeMap::new();
+            apply(snapshot.messages(1, before.as_ref()), &mut followed);
+            max_parts = max_parts.max(apply(snapshot.messages(1, None), &mut fresh));
+            assert_eq!(followed, fresh);
+            assert_eq!(fresh.len(), snapshot.rows.len());
+            assert!(snapshot.messages(1, Some(&snapshot)).is_empty());
+            before = Some(snapshot);
+        }
+        assert!(max_parts > 1);
+    }
+}

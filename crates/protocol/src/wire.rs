@@ -1,0 +1,296 @@
+//! Every message, as JSON. The doc comments are also the descriptions in the JSON Schema.
+//!
+//! Ids are strings. Systems, factions, goods, designs and players go by name. Units are m, s, K, J and rad.
+//! Structs may gain fields and enums variants. A variant that a game builds never gains a field.
+
+mod answers;
+mod commands;
+mod declaration;
+mod entities;
+
+pub use answers::*;
+pub use commands::*;
+pub use declaration::*;
+pub use entities::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::macros::{wire_enums, wire_structs};
+
+/// No message is longer, in either direction.
+pub const MOST_BYTES: usize = 65_535;
+/// The most commands that one connection may have sent and have no result for.
+pub const MOST_UNSETTLED: usize = 32;
+
+wire_enums! {
+    /// From a client. `hello` comes first.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+    pub enum ClientMessage as PlainClientMessage {
+        #[non_exhaustive]
+        Hello {
+            /// A WebSocket may bring it in an Authorization header instead.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            token: Option<String>,
+            /// Names one sequence of commands, and stays the same across reconnections. Up to 64 characters.
+            client: String,
+        },
+        /// Replaces the token with a later one, of the same subject and role.
+        Refresh {
+            token: String,
+        },
+        /// Answered by `ack` and `result`, or by `error`.
+        Command {
+            /// One more than the client's last.
+            sequence: u64,
+            command: Command,
+        },
+        /// Answered by `answer` or `error`.
+        Query {
+            id: u64,
+            query: Query,
+        },
+        /// Answered by `view`s or `events` until it is ended, or by `error`.
+        Subscribe {
+            id: u64,
+            topic: Topic,
+        },
+        Unsubscribe {
+            id: u64,
+        },
+    }
+}
+
+impl ClientMessage {
+    #[doc(hidden)]
+    pub fn hello(token: Option<String>, client: String) -> ClientMessage {
+        ClientMessage::Hello { token, client }
+    }
+}
+
+/// From the server. Ignore types and fields that you do not know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ServerMessage {
+    Welcome(Welcome),
+    Refreshed,
+    Ack(Ack),
+    Result(Outcome),
+    #[non_exhaustive]
+    Answer {
+        id: u64,
+        answer: Value,
+    },
+    View(View),
+    #[non_exhaustive]
+    Events {
+        id: u64,
+        #[serde(flatten)]
+        page: Events,
+    },
+    Error(Problem),
+}
+
+impl ServerMessage {
+    #[doc(hidden)]
+    pub fn answer(id: u64, answer: Value) -> ServerMessage {
+        ServerMessage::Answer { id, answer }
+    }
+
+    #[doc(hidden)]
+    pub fn events(id: u64, page: Events) -> ServerMessage {
+        ServerMessage::Events { id, page }
+    }
+}
+
+wire_enums! {
+    /// What a token allows.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Role as PlainRole {
+        /// Commands one player's assets, and knows what that player may. The token's subject is the player's name.
+        Pilot,
+        /// Sees everything, and changes nothing.
+        Observer,
+        /// Sees everything, and gives a backend's commands.
+        Operator,
+    }
+}
+
+wire_structs! {
+    /// The answer to `hello`.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Welcome as PlainWelcome {
+        pub role: Role,
+        pub subject: String,
+        /// Of the client's last durable command, or 0.
+        pub last_sequence: u64,
+        pub tick_rate: u32,
+        /// The shard that holds this connection.
+        pub shard: u64,
+        /// It changes when the galaxy goes back to an earlier state, as by a restore.
+        #[serde(default)]
+        pub timeline: u64,
+    }
+
+    /// The command is durable. It takes effect once, whatever fails.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Ack as PlainAck {
+        pub sequence: u64,
+        pub tick: u64,
+    }
+
+    /// What came of a command.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Outcome as PlainOutcome {
+        pub sequence: u64,
+        pub tick: u64,
+        pub accepted: bool,
+        /// Why it was rejected, such as `no_credits`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub reason: Option<String>,
+        /// Of the player, the ship or the journey that it made.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub id: Option<String>,
+        /// Of a trade or a repair.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub units: Option<u64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub credits: Option<u64>,
+    }
+
+    /// A refusal. A command that gets one has not used up its sequence number, unless the code says so.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+    #[error("{message}")]
+    pub struct Problem as PlainProblem {
+        pub code: Code,
+        pub message: String,
+        /// Of the command that it is about.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub sequence: Option<u64>,
+        /// Of the query or the subscription that it ends.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub id: Option<u64>,
+        /// With `out_of_sequence`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub last_sequence: Option<u64>,
+    }
+}
+
+wire_enums! {
+    /// The kind of a refusal.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Code as PlainCode {
+        Malformed,
+        TooLarge,
+        /// There is no token, or it is not valid, has expired or has been revoked.
+        Unauthorized,
+        Forbidden,
+        /// The player is banned or deleted.
+        Banned,
+        Kicked,
+        NotFound,
+        /// Too frequent, or too many at once. Send it again later.
+        TooMany,
+        /// The sequence number is not the client's next.
+        OutOfSequence,
+        /// The sequence number was used for another command.
+        Conflict,
+        /// A command with that sequence number was taken, but its result is no longer kept.
+        Forgotten,
+        /// The events from that cursor are no longer kept.
+        Pruned,
+        /// The shard is leaving, or the galaxy does not answer. Try again; a command may have been taken.
+        Unavailable,
+        /// The subject has too many connections, and a newer one has taken the place of this one.
+        Replaced,
+        /// The galaxy has gone back, and events before that cursor have been undone.
+        WentBack,
+        /// One that this release does not know.
+        #[serde(other)]
+        Other,
+    }
+
+    /// What a subscription follows.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+    pub enum Topic as PlainTopic {
+        /// What is in a system. A pilot sees what its own ships there know.
+        Zone { zone: String },
+        /// The same for whichever system holds one of the pilot's ships. It is empty while the ship travels.
+        Surroundings { ship: String },
+        /// A ship's heat, power, cargo, contacts and actions, with its fittings as children. Five times a second.
+        Ship {
+            ship: String,
+            /// Where it is. A pilot leaves this out, and the subscription follows the ship.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            zone: Option<String>,
+        },
+        /// A player's credits, ships and jobs.
+        Account {
+            /// A pilot leaves this out.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            player: Option<String>,
+        },
+        /// Every faction and system, with owners and traffic. Once a second.
+        Galaxy {},
+        /// The event log.
+        Events {
+            /// Where to resume, or a tick to begin at. Without one it begins now.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            cursor: Option<String>,
+        },
+    }
+}
+
+wire_structs! {
+    /// A snapshot, or what has changed since the last view.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct View as PlainView {
+        /// Of the subscription.
+        pub id: u64,
+        /// The first tick that has not run. It shows the commands acknowledged for earlier ticks.
+        pub tick: u64,
+        /// Whether to forget all that the subscription has shown.
+        #[serde(default)]
+        pub snapshot: bool,
+        /// Whether the next view of this subscription is the rest of this one.
+        #[serde(default)]
+        pub more: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub zone: Option<String>,
+        /// The zone's own clock, for orbits. It stands still between steps.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub seconds: Option<f64>,
+        /// The zone steps on one tick in so many.
+        pub dilation: u32,
+        /// The sequence number of this client's last `act` that the zone has dealt with, or 0.
+        pub applied: u64,
+        /// These apply first.
+        #[serde(default)]
+        pub removed: Vec<String>,
+        /// A component that is left out has not changed.
+        #[serde(default)]
+        pub changed: Vec<Entity>,
+    }
+
+    /// A part of the event log, in order.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Events as PlainEvents {
+        /// Each has a `tick`, an `actor`, an `n` and a `kind`, as in an events file.
+        pub events: Vec<Value>,
+        /// Just after these.
+        pub cursor: String,
+    }
+}
+
+impl Problem {
+    /// Makes a refusal that is about no particular command, query or subscription.
+    #[doc(hidden)]
+    pub fn new(code: Code, message: String) -> Problem {
+        Problem { code, message, sequence: None, id: None, last_sequence: None }
+    }
+}

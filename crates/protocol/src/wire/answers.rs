@@ -1,0 +1,254 @@
+//! Queries, and what answers each.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Account, Claim, Holding, System};
+use crate::macros::{wire_enums, wire_structs};
+
+wire_enums! {
+    /// Reads the galaxy, and changes nothing.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+    pub enum Query as PlainQuery {
+        /// Gives a `GalaxyStatus`.
+        Status {},
+        /// Gives a `Catalog`.
+        Catalog {},
+        /// Gives `Systems`.
+        Systems {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            from: Option<String>,
+        },
+        /// Gives an `Occupancy`.
+        System {
+            zone: String,
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            from: Option<String>,
+        },
+        /// Gives a `Market`.
+        Market { zone: String },
+        /// Gives a `Journey`.
+        Journey { journey: String },
+        /// Gives `Jobs`. A pilot may leave out its own faction.
+        Jobs {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            faction: Option<String>,
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            from: Option<String>,
+        },
+        /// Gives `Events`.
+        Events {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            cursor: Option<String>,
+        },
+        /// Gives `Players`.
+        Players {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            from: Option<String>,
+        },
+        /// Gives a `Player`.
+        Player {
+            player: String,
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            from: Option<String>,
+        },
+        /// Gives `Metadata`.
+        Metadata { entity: String },
+        /// Gives `Gates`.
+        Gates { zone: String },
+        /// Gives a later page of any query whose answer had a `next`.
+        Page { query: Box<Query>, from: String },
+    }
+}
+
+wire_structs! {
+    /// How far the galaxy has come, and how fast it goes.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct GalaxyStatus as PlainGalaxyStatus {
+        pub scenario: String,
+        pub tick: u64,
+        pub tick_rate: u32,
+        pub paused: bool,
+        pub speed: f64,
+        /// Why no ticks are run, if none are.
+        pub waiting: Option<String>,
+        /// Empty for a pilot.
+        pub shards: Vec<u64>,
+    }
+
+    /// The names that commands may use.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Catalog as PlainCatalog {
+        pub factions: Vec<Faction>,
+        pub designs: Vec<String>,
+        pub goods: Vec<String>,
+        /// If there is more, the `from` that gives it.
+        #[serde(default)]
+        pub next: Option<String>,
+    }
+
+    /// A side, and its wars.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Faction as PlainFaction {
+        pub name: String,
+        pub at_war_with: Vec<String>,
+        pub corporations: Vec<String>,
+    }
+
+    /// A page of the map.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Systems as PlainSystems {
+        pub systems: Vec<ChartedSystem>,
+        /// If there are more, the `from` that gives them.
+        pub next: Option<String>,
+    }
+
+    /// A system as the map shows it.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct ChartedSystem as PlainChartedSystem {
+        #[serde(flatten)]
+        pub system: System,
+        #[serde(flatten)]
+        pub claim: Claim,
+    }
+
+    /// A page of the systems that one system's gates lead to.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Gates as PlainGates {
+        pub gates: Vec<String>,
+        /// If there are more, the `from` that gives them.
+        pub next: Option<String>,
+    }
+
+    /// Who is in a system.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Occupancy as PlainOccupancy {
+        pub tick: u64,
+        /// The journeys that dwell there.
+        pub fleets: Vec<String>,
+        /// A pilot is told only of its own, since others may be undetected.
+        pub ships: Vec<Occupant>,
+        /// If there are more, the `from` that gives them.
+        pub next: Option<String>,
+    }
+
+    /// A ship in a system.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Occupant as PlainOccupant {
+        pub id: String,
+        pub faction: String,
+        /// The id of its owner, if that is a player.
+        pub player: Option<String>,
+    }
+
+    /// What a system's stations trade.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Market as PlainMarket {
+        pub tick: u64,
+        /// A station with many goods may go on in the next page.
+        pub stations: Vec<Stall>,
+        /// If there is more, the `from` that gives it.
+        #[serde(default)]
+        pub next: Option<String>,
+    }
+
+    /// One station's market.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Stall as PlainStall {
+        pub station: String,
+        pub kind: String,
+        /// Of each good.
+        pub capacity: u64,
+        pub wares: Vec<Ware>,
+    }
+
+    /// A good at one station.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Ware as PlainWare {
+        pub good: String,
+        pub stock: u64,
+        /// What the next unit costs, if the station sells any.
+        pub ask: Option<f64>,
+        /// What it fetches before tax, if the station buys any.
+        pub offer: Option<f64>,
+    }
+
+    /// A fleet on its way.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Journey as PlainJourney {
+        pub tick: u64,
+        pub faction: String,
+        pub ships: Vec<String>,
+        pub zone: String,
+        /// The systems still to enter.
+        pub route: Vec<String>,
+        pub purse: u64,
+        /// The tick at which it will arrive if nothing befalls it. Null while it is halted.
+        pub eta: Option<u64>,
+        /// `stranded`, `blockaded` or `choosing`.
+        pub halt: Option<String>,
+        /// The transit event that it is to answer.
+        pub event: Option<String>,
+        pub choices: Vec<String>,
+        /// If `route` or `ships` has more, the `from` that gives it.
+        #[serde(default)]
+        pub next: Option<String>,
+    }
+
+    /// A page of a faction's board.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Jobs as PlainJobs {
+        pub jobs: Vec<Job>,
+        /// If there are more, the `from` that gives them.
+        pub next: Option<String>,
+    }
+
+    /// Work that a faction pays for.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Job as PlainJob {
+        pub id: String,
+        /// `haul`, `mine`, `survey`, `tow` or `patrol`.
+        pub trade: String,
+        /// Where it is to be done, or delivered.
+        pub zone: String,
+        pub station: Option<String>,
+        /// For a haul: the good, and the system that has it for sale.
+        pub good: Option<String>,
+        pub origin: Option<String>,
+        pub amount: u64,
+        pub done: u64,
+        pub priority: u64,
+        pub reward: u64,
+        /// The tick at which it lapses, once it is taken.
+        pub deadline: Option<u64>,
+    }
+
+    /// A page of the players' names.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Players as PlainPlayers {
+        pub players: Vec<String>,
+        /// If there are more, the `from` that gives them.
+        pub next: Option<String>,
+    }
+
+    /// A player's account, jobs and a page of its ships.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Player as PlainPlayer {
+        pub id: String,
+        #[serde(flatten)]
+        pub account: Account,
+        pub ships: Vec<Holding>,
+        pub jobs: Vec<Job>,
+        /// If there are more ships, the `from` that gives them.
+        pub next: Option<String>,
+    }
+
+    /// What a backend has attached to an entity.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Metadata as PlainMetadata {
+        /// Null if there is none.
+        pub value: Value,
+    }
+}

@@ -1,0 +1,374 @@
+//! What changes the galaxy.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::macros::{commands, wire_enums};
+
+commands! {
+    /// A pilot gives those from `act` to `set_toll`, and an operator the rest. A `key` makes a command
+    /// take effect once, whichever client repeats it within a day.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+    pub enum Command {
+        both {
+            /// Only uses up its sequence number.
+            Noop {},
+        }
+
+        pilot {
+            /// Works a ship's controls, in the next step. The player must have an open connection.
+            Act {
+                ship: String,
+                action: Action,
+            },
+            /// Flies to a station and docks. Like every order that takes time, it ends with an `order_ended` event.
+            Dock {
+                ship: String,
+                station: String,
+            },
+            Undock {
+                ship: String,
+            },
+            /// As many of `units` as stock, room, credits and the limit on one unit's price allow.
+            Buy {
+                ship: String,
+                good: String,
+                units: u64,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                limit: Option<f64>,
+            },
+            Sell {
+                ship: String,
+                good: String,
+                units: u64,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                limit: Option<f64>,
+            },
+            /// Mends a docked ship and makes up its stores, for a price.
+            Repair {
+                ship: String,
+            },
+            /// Mines until the hold is full.
+            Mine {
+                ship: String,
+            },
+            Survey {
+                ship: String,
+            },
+            /// For one shift.
+            Patrol {
+                ship: String,
+            },
+            /// Only under a job to tow that station.
+            Tow {
+                ship: String,
+                station: String,
+            },
+            /// Puts ships into the fleet with this name, which may be new.
+            FormFleet {
+                fleet: String,
+                ships: Vec<String>,
+            },
+            /// Moves some of a fleet's ships into another.
+            SplitFleet {
+                fleet: String,
+                ships: Vec<String>,
+                into: String,
+            },
+            DisbandFleet {
+                fleet: String,
+            },
+            /// Sends one ship or one fleet to a system. The result's `id` is the journey's, which events call `fleet`.
+            Travel {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                ship: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                fleet: Option<String>,
+                to: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                route: Option<Route>,
+                /// For tolls and mishaps. What is left comes back. Without one, it takes the route's tolls.
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                purse: Option<u64>,
+            },
+            /// A jump that is already committed is completed first, as the `cancelled` event says.
+            Cancel {
+                journey: String,
+            },
+            Reroute {
+                journey: String,
+                to: String,
+            },
+            TopUp {
+                journey: String,
+                credits: u64,
+            },
+            /// Answers the transit event that has halted a journey.
+            Choose {
+                journey: String,
+                choice: String,
+            },
+            /// From the board of the player's faction. The player's own orders and sales then count towards it.
+            TakeJob {
+                job: String,
+            },
+            /// What was done is paid for.
+            AbandonJob {
+                job: String,
+            },
+            /// One of the faction's, or without one, none. A member is told the prices at all the faction's stations.
+            JoinCorporation {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                corporation: Option<String>,
+            },
+            GiveCredits {
+                to: String,
+                credits: u64,
+            },
+            /// It must be docked at a station.
+            GiveShip {
+                to: String,
+                ship: String,
+            },
+            /// At the gates of a system that the player was granted. Without `credits`, the faction's toll holds.
+            SetToll {
+                zone: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                credits: Option<u64>,
+            },
+        }
+
+        operator {
+            CreatePlayer {
+                player: String,
+                faction: String,
+            } keyed by {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                key: Option<String>,
+            },
+            /// Creates a player that is deleted once it has had no connection for an hour.
+            CreateGuest {
+                player: String,
+                faction: String,
+            },
+            /// Closes the player's connections.
+            Kick {
+                player: String,
+            },
+            Ban {
+                player: String,
+            },
+            Unban {
+                player: String,
+            },
+            /// With its ships and credits. Its name is free again.
+            DeletePlayer {
+                player: String,
+            },
+            /// For a player, or else for a faction.
+            SpawnShip {
+                zone: String,
+                design: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                player: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                faction: Option<String>,
+            } keyed by {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                key: Option<String>,
+            },
+            RemoveShip {
+                zone: String,
+                ship: String,
+            },
+            GrantCredits {
+                player: String,
+                credits: u64,
+            } keyed by {
+                key: String,
+            },
+            /// All of them, or else none.
+            TakeCredits {
+                player: String,
+                credits: u64,
+            } keyed by {
+                key: String,
+            },
+            GrantCargo {
+                zone: String,
+                ship: String,
+                good: String,
+                units: u64,
+            } keyed by {
+                key: String,
+            },
+            TakeCargo {
+                zone: String,
+                ship: String,
+                good: String,
+                units: u64,
+            } keyed by {
+                key: String,
+            },
+            /// Gives a system's gates and their tolls to a player of the faction that owns it, or takes them back.
+            GrantGates {
+                zone: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                player: Option<String>,
+            },
+            /// Keeps up to 4 KiB of JSON under an id or a name. Null removes it.
+            SetMetadata {
+                entity: String,
+                #[serde(default)]
+                value: Value,
+            },
+            /// Writes a station device's field, such as `valve.Open`, at the next device tick.
+            SetField {
+                field: String,
+                value: f64,
+            },
+        }
+    }
+}
+
+/// How a journey picks its way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Route {
+    pub prefer: Preference,
+    pub at_blockade: AtBlockade,
+    /// Up to 64 systems.
+    pub avoid: Vec<String>,
+}
+
+wire_enums! {
+    /// What a route is best at.
+    #[derive(Default, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Preference as PlainPreference {
+        #[default]
+        Shortest,
+        Cheapest,
+        Safest,
+    }
+
+    /// What a fleet does when its next system is blockaded.
+    #[derive(Default, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    pub enum AtBlockade as PlainAtBlockade {
+        #[default]
+        Reroute,
+        Halt,
+        Force,
+    }
+
+    /// What a ship advertises. A control holds until it is changed, or the player disconnects.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+    pub enum Action as PlainAction {
+        /// Throttle, each from -1 to 1. Like `turn`, it ends any order that the ship is under.
+        Move {
+            forward: f64,
+            left: f64,
+        },
+        /// From -1 to 1. Positive is counter-clockwise.
+        Turn {
+            rate: f64,
+        },
+        /// From the ship to the point aimed at. Zero aims along the nose.
+        Aim {
+            x: f64,
+            y: f64,
+        },
+        Target {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            contact: Option<String>,
+        },
+        /// The number of the body to mine or scan.
+        TargetBody {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            body: Option<u16>,
+        },
+        Fire {
+            group: u8,
+            held: bool,
+        },
+        Switch {
+            control: u16,
+            on: bool,
+        },
+        Pull {
+            control: u16,
+        },
+        Analog {
+            control: u16,
+            value: f64,
+        },
+        Enable {
+            fitting: u16,
+            on: bool,
+        },
+        /// Keeps a fitting online when it is too hot or too cold.
+        Override {
+            fitting: u16,
+            on: bool,
+        },
+        Ping {},
+        Consume {
+            item: String,
+        },
+        /// In a station or a ship.
+        Dock {
+            host: String,
+        },
+        Undock {},
+        /// One of the player's own ships, or without one, lets go.
+        Tow {
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            ship: Option<String>,
+        },
+        Transfer {
+            lot: u16,
+            units: u32,
+            to: String,
+        },
+        /// These two refit a docked ship, from its hold and into it.
+        Fit {
+            item: String,
+            at: [u8; 2],
+            facing: Facing,
+        },
+        Unfit {
+            fitting: u16,
+        },
+    }
+
+    /// The way that a fitting points on its hull.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Facing as PlainFacing {
+        Forward,
+        Left,
+        Backward,
+        Right,
+    }
+
+    /// Changes the pace, and never the result.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+    pub enum Clock as PlainClock {
+        Pause {},
+        Resume {},
+        /// Simulated seconds in a real one, from 0.01 to 1000000.
+        Speed {
+            factor: f64,
+        },
+        /// Runs so many ticks, up to a million, and pauses.
+        Step {
+            ticks: u64,
+        },
+    }
+}

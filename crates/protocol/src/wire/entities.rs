@@ -1,0 +1,263 @@
+//! What views are made of.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::{Action, ComponentDeclaration, Facing, Faction, Job, StanceSet};
+use crate::macros::{entity, wire_structs};
+
+/// One entity in a view has at most this many components. Raise it when the compiler asks for that,
+/// and no further, since the gateway compares every slot of every entity at every tick.
+#[doc(hidden)]
+pub const MAX_COMPONENTS: usize = 7;
+
+// A pilot sees a component only on its own things, unless `where shown to` lists further stances.
+// Observers and operators see everything. Some entities have no `stance` component, and count thus:
+// - A zone's bodies and gates count as `Contact`.
+// - In the galaxy view, factions and systems count as `Charted`, except that a system counts as
+//   `Contact` if the pilot may know who is in it.
+// - All that is in a ship view or an account view is the pilot's own.
+entity! {
+    /// The id of the entity that this one is part of. A parent comes before its children.
+    parent: String,
+    look: Look where shown to [Ally, Contact, Hostile, Charted],
+    /// The position's x and y, the velocity's x and y, and the heading from the x axis.
+    motion: [f64; 5] where shown to [Ally, Contact, Hostile],
+    /// The radius, period and phase. The entity is at the angle 2π (seconds / period + phase) from
+    /// the origin.
+    orbit: [f64; 3] where shown to [Ally, Contact, Hostile, Charted],
+    stance: Stance where shown to [Ally, Contact, Hostile, Charted],
+    /// Whether a trigger is held.
+    firing: bool where shown to [Ally, Contact, Hostile],
+    /// A pilot is told the status only of its own ships.
+    status: Status,
+    hull: Hull,
+    /// The temperature of each of the hull's cells.
+    heat: Vec<f64>,
+    armour: Vec<f64>,
+    power: Power,
+    cargo: Vec<Lot>,
+    sensors: Sensors,
+    #[serde(deserialize_with = "known_adverts")]
+    actions: Vec<Advert>,
+    fitting: Fitting,
+    account: Account,
+    holding: Holding,
+    job: Job,
+    faction: Faction where shown to [Contact, Charted],
+    system: System where shown to [Contact, Charted],
+    claim: Claim where shown to [Contact, Charted],
+    /// A pilot is told the traffic only of systems whose occupancy it may know.
+    traffic: Traffic where shown to [Contact],
+}
+
+/// A later release may offer an action that this one does not know, which must not cost the whole view.
+fn known_adverts<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Advert>>, D::Error> {
+    let known =
+        |all: Vec<Value>| all.iter().filter_map(|it| Advert::deserialize(it).ok()).collect();
+    Ok(Option::deserialize(from)?.map(known))
+}
+
+wire_structs! {
+    /// What to draw.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Look as PlainLook {
+        /// `star`, `planet`, `asteroid`, `gate`, `station` or `ship`.
+        pub kind: String,
+        pub radius: f64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub faction: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub design: Option<String>,
+        /// What `dock` calls a station.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub station: Option<String>,
+        /// What `target_body` calls a body.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub body: Option<u16>,
+        /// Where a gate leads.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub to: Option<String>,
+    }
+}
+
+/// How a ship or a station stands towards the reader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stance {
+    Own,
+    Ally,
+    Contact,
+    Hostile,
+    /// A station that only the chart tells of.
+    Charted,
+    /// One that this release does not know.
+    #[serde(other)]
+    Other,
+}
+
+wire_structs! {
+    /// How a ship is faring.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Status as PlainStatus {
+        /// The share that is left.
+        pub hull: f64,
+        /// These two are 0 while it is docked, or its zone is off screen.
+        pub temperature: f64,
+        pub charge: f64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub target: Option<String>,
+        /// A station, or a ship.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub docked_at: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub docked_in: Option<String>,
+        /// Whether it is being flown for the player, to dock or to work.
+        pub under_orders: bool,
+    }
+
+    /// A ship's shape and durability.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Hull as PlainHull {
+        /// Column and row of each, with the nose at the top.
+        pub cells: Vec<[u8; 2]>,
+        pub hp: f64,
+        pub most_hp: f64,
+    }
+
+    /// A ship's capacitors and reactors.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Power as PlainPower {
+        pub charge: f64,
+        pub capacity: f64,
+        /// In watts: what the reactors can give, and what was drawn in the last step.
+        pub output: f64,
+        pub drawn: f64,
+    }
+
+    /// An item, or a stack of a good. `transfer` goes by its place in the list.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Lot as PlainLot {
+        pub kind: String,
+        pub units: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub item: Option<String>,
+    }
+
+    /// What a ship detects.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Sensors as PlainSensors {
+        /// What this ship can target.
+        pub contacts: Vec<String>,
+        /// The nearest of what drifts within 500 m.
+        pub loose: Vec<LooseLot>,
+    }
+
+    /// Cargo or a fitting that a wreck has dropped.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct LooseLot as PlainLooseLot {
+        pub kind: String,
+        pub position: [f64; 2],
+    }
+
+    /// An action that a ship offers.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Advert as PlainAdvert {
+        pub id: String,
+        /// Ready to send, with its present setting.
+        pub action: Action,
+        /// Of its number, where it takes one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub range: Option<[f64; 2]>,
+        pub available: bool,
+    }
+
+    /// An item that is fitted to a hull.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Fitting as PlainFitting {
+        /// What `enable` and `unfit` call it.
+        pub number: u16,
+        pub kind: String,
+        /// Places in the hull's list.
+        pub cells: Vec<usize>,
+        pub facing: Facing,
+        pub quality: f64,
+        pub hp: f64,
+        pub running: bool,
+    }
+
+    /// Who a player is, and what it has to spend.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Account as PlainAccount {
+        pub name: String,
+        pub faction: String,
+        pub corporation: Option<String>,
+        pub credits: u64,
+        pub banned: bool,
+        /// `present`, `lingering` or `absent`.
+        pub presence: String,
+    }
+
+    /// One of a player's ships. It is in a system or on a journey.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Holding as PlainHolding {
+        pub ship: String,
+        pub design: String,
+        pub zone: Option<String>,
+        pub journey: Option<String>,
+        pub fleet: Option<String>,
+    }
+
+    /// What never changes about a system.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct System as PlainSystem {
+        pub name: String,
+        /// On the map.
+        pub position: [f64; 2],
+        pub gates: Vec<String>,
+        /// If the system has more gates than these, the `from` with which the `gates` query gives them.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub next_gate: Option<String>,
+    }
+
+    /// Who holds a system, and on what terms.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Claim as PlainClaim {
+        pub owner: Option<String>,
+        /// For another faction's fleet to leave.
+        pub toll: u64,
+        pub blockade: Option<String>,
+        pub siege: Option<String>,
+        pub stations: Vec<String>,
+    }
+
+    /// How busy a system is.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Traffic as PlainTraffic {
+        pub fleets: u32,
+        /// These three are not for pilots.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub ships: Option<u32>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub live: Option<bool>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub shard: Option<u64>,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_action_of_a_later_release_is_left_out() {
+        let advert = |kind| json!({"id": kind, "action": {"type": kind}, "available": true});
+        let ship = json!({"id": "1.1", "actions": [advert("cloak"), advert("ping")]});
+        let offered = Entity::deserialize(ship).unwrap().actions.unwrap();
+        assert_eq!(Vec::from_iter(offered.into_iter().map(|it| it.action)), [Action::Ping {}]);
+    }
+}
