@@ -1,4 +1,4 @@
-//! What a game holds. The work is done by the [`Connection`], on a task of its own.
+//! The handles that a game holds. A [`Connection`] does the work, on a task of its own.
 
 use std::net::SocketAddr;
 
@@ -8,7 +8,7 @@ use tokio::sync::{mpsc, oneshot};
 use crate::connection::{Connection, Request};
 use crate::wire::{Command, Events, Outcome, Problem, Query, Topic, View, Welcome};
 
-/// While so many wait to be read, nothing more is taken from the server.
+/// While this many of a subscription's updates are unread, nothing more is taken from the server.
 const MAX_UNREAD: usize = 256;
 
 /// Why a command, a query or a subscription failed.
@@ -56,7 +56,7 @@ impl Options {
         }
     }
 
-    /// The name in the server's certificate, if it is not `localhost`.
+    /// Sets the name to expect in the server's certificate. The default is `localhost`.
     pub fn server_name(self, name: impl Into<String>) -> Options {
         Options { server_name: name.into(), ..self }
     }
@@ -66,14 +66,14 @@ impl Options {
         Options { certificate: Some(certificate.into()), ..self }
     }
 
-    /// How long to keep trying when no shard answers, if not a minute. Once connected, a client
-    /// waits for a galaxy that has paused for as long as a shard tells it so.
+    /// Sets how long to keep trying when no shard answers. The default is a minute. Once connected,
+    /// a client waits for a galaxy that has paused for as long as a shard tells it so.
     pub fn patience(self, patience: std::time::Duration) -> Options {
         Options { patience, ..self }
     }
 }
 
-/// A connection that mends itself. It closes when it and all its subscriptions are dropped.
+/// A connection that reconnects by itself. It closes when it and all its subscriptions are dropped.
 #[derive(Clone)]
 pub struct Client {
     requests: mpsc::UnboundedSender<Request>,
@@ -86,20 +86,21 @@ pub struct Client {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Update {
-    /// Whole, even if it came in parts. After a reconnection the next is a snapshot.
+    /// A whole view, even if it came in parts. The first view after a reconnection is a snapshot.
     View(View),
     /// The next part of the event log.
     Events(Events),
 }
 
-/// Ends when it is dropped. One that is not read holds up its client.
+/// A stream of updates, which ends when it is dropped. A subscription that is not read holds up its
+/// client.
 pub struct Subscription {
     updates: mpsc::Receiver<Result<Update, Error>>,
     client: Client,
 }
 
 impl Client {
-    /// Needs a tokio runtime.
+    /// Connects to the first shard that answers. It must be called within a tokio runtime.
     pub async fn connect(options: Options) -> Result<Client, Error> {
         let (connection, welcome) = Connection::open(options).await?;
         let (requests, inbox) = mpsc::unbounded_channel();
@@ -108,7 +109,7 @@ impl Client {
         Ok(client)
     }
 
-    /// From the first connection.
+    /// Returns the welcome of the first connection.
     pub fn welcome(&self) -> &Welcome {
         &self.welcome
     }
@@ -130,13 +131,15 @@ impl Client {
         async move { answer.await.unwrap_or_else(|_| Err(client.end_reason())) }
     }
 
-    /// Commands go in the order of these calls, whether or not their outcomes are awaited.
+    /// Sends a command. Commands go in the order of these calls, whether or not their outcomes are
+    /// awaited.
     pub fn send(&self, command: Command) -> impl Future<Output = Result<Outcome, Error>> + use<> {
         let (reply, outcome) = oneshot::channel();
         self.start(Request::Command(command, reply), outcome)
     }
 
-    /// `T` is what the query says that it gives, or a `serde_json::Value`.
+    /// Asks a query. `T` is the type that the query's documentation names, or a
+    /// `serde_json::Value`.
     pub async fn query<T: DeserializeOwned>(&self, query: Query) -> Result<T, Error> {
         let (reply, answer) = oneshot::channel();
         let answer = self.start(Request::Query(query, reply), answer).await?;
@@ -150,19 +153,20 @@ impl Client {
         Subscription { updates, client: self.clone() }
     }
 
-    /// For before the token expires. The new one must have the same subject and role.
+    /// Replaces the token, which must be done before it expires. The new one must have the same
+    /// subject and role.
     pub fn refresh(&self, token: impl Into<String>) {
         let _ = self.requests.send(Request::Refresh(token.into()));
     }
 }
 
 impl Subscription {
-    /// After an error there are no more.
+    /// Waits for the next update. After an error there are no more updates.
     pub async fn next(&mut self) -> Result<Update, Error> {
         self.updates.recv().await.unwrap_or_else(|| Err(self.client.end_reason()))
     }
 
-    /// For a game's own loop, which cannot wait.
+    /// Returns the next update if there is one. It is for a game's own loop, which cannot wait.
     pub fn try_next(&mut self) -> Result<Option<Update>, Error> {
         match self.updates.try_recv() {
             Ok(update) => update.map(Some),

@@ -18,12 +18,13 @@ use crate::wire::{
 use crate::{Error, Options, Update};
 
 const RETRY_AFTER: Duration = Duration::from_millis(200);
-/// Longer than a shard waits for the galaxy, so that its refusal is heard.
+/// This is longer than a shard waits for the galaxy, so that the shard's refusal is heard.
 const DIAL_TIMEOUT: Duration = Duration::from_secs(20);
 
 type Reply<T> = oneshot::Sender<Result<T, Error>>;
 type Updates = mpsc::Sender<Result<Update, Error>>;
 
+/// What a `Client` asks its connection to do.
 pub(crate) enum Request {
     Command(Command, Reply<Outcome>),
     Query(Query, Reply<Value>),
@@ -31,17 +32,18 @@ pub(crate) enum Request {
     Refresh(String),
 }
 
+/// Everything that a client has asked for and not yet got, and the link on which it is asked.
 pub(crate) struct Connection {
     options: Options,
     config: quinn::ClientConfig,
     link: Link,
     last_sequence: u64,
     last_id: u64,
-    /// Those without a result, by sequence number.
+    /// The commands that have no result yet, by sequence number.
     commands: BTreeMap<u64, Outgoing<PendingCommand>>,
-    /// By id.
+    /// The queries and subscriptions, by id.
     reads: BTreeMap<u64, Outgoing<PendingRead>>,
-    /// Nothing is sent before this, since the server has asked for a pause.
+    /// Nothing is sent before this time, because the server has asked for a pause.
     paused_until: Option<Instant>,
     refresh: TokenRefresh,
 }
@@ -54,6 +56,7 @@ enum TokenRefresh {
     Sent,
 }
 
+/// A request, and whether it has been sent on the present link.
 struct Outgoing<T> {
     request: T,
     is_sent: bool,
@@ -64,6 +67,7 @@ struct PendingCommand {
     reply: Option<Reply<Outcome>>,
 }
 
+/// A query that awaits its answer, or a subscription that is open.
 enum PendingRead {
     Query(Query, Reply<Value>),
     Subscription {
@@ -210,8 +214,8 @@ impl Connection {
         Ok(())
     }
 
-    /// Has the commands that the galaxy lacks follow on from the last that it has. That changes
-    /// their numbers only if it has gone back, or has forgotten this client.
+    /// Numbers the commands that the galaxy lacks so that they follow on from the last that it has.
+    /// Their numbers change only if the galaxy has gone back, or has forgotten this client.
     fn renumber(&mut self, last_durable: u64) {
         let lacking = self.commands.split_off(&(last_durable + 1));
         self.last_sequence = last_durable + lacking.len() as u64;
@@ -271,16 +275,19 @@ impl Connection {
                 return self.reconnect().await;
             }
             ServerMessage::Error(problem) => return self.handle_problem(problem).await,
-            ServerMessage::Refreshed => {
-                if self.refresh == TokenRefresh::Sent {
-                    self.refresh = TokenRefresh::Done;
-                }
+            ServerMessage::Refreshed if self.refresh == TokenRefresh::Sent => {
+                self.refresh = TokenRefresh::Done
             }
-            ServerMessage::Welcome(_) | ServerMessage::Ack(_) => {}
-            // A client ignores the messages that it does not know.
+            // No other message needs handling, such as an `ack`.
             _ => {}
         }
         Ok(())
+    }
+
+    fn resend_token(&mut self) {
+        if self.refresh == TokenRefresh::Sent {
+            self.refresh = TokenRefresh::Unsent;
+        }
     }
 
     async fn handle_problem(&mut self, problem: Problem) -> Result<(), Error> {
@@ -297,7 +304,8 @@ impl Connection {
                     if let Some(reply) = it.request.reply.take() {
                         let _ = reply.send(Err(problem.clone().into()));
                     }
-                    // Later commands may be on their way, so its number must still be used up.
+                    // Later commands may be on their way, so the refused command's number must
+                    // still be used up.
                     let leaves_a_gap =
                         matches!(problem.code, Code::Malformed | Code::TooLarge | Code::Other);
                     it.request.command = Command::Noop {};
@@ -316,11 +324,7 @@ impl Connection {
                 }
                 None => {}
             },
-            _ if is_temporary => {
-                if self.refresh == TokenRefresh::Sent {
-                    self.refresh = TokenRefresh::Unsent;
-                }
-            }
+            _ if is_temporary => self.resend_token(),
             _ => return Err(problem.into()),
         }
         Ok(())
@@ -340,7 +344,8 @@ fn too_large(message: &ClientMessage) -> Problem {
     problem
 }
 
-/// The address that answers goes to the back, since the next call will be because it has failed.
+/// Tries the addresses in turn. The one that answers goes to the back of the list, since the next
+/// call will be because it has failed.
 async fn dial_any(
     options: &mut Options,
     config: &quinn::ClientConfig,
@@ -353,7 +358,7 @@ async fn dial_any(
         options.addresses.rotate_left(1);
         let result = timeout(DIAL_TIMEOUT, Link::dial(address, options, config.clone())).await;
         match result.unwrap_or(Err(Error::Unreachable(format!("{address} does not answer")))) {
-            // A shard that says so is there, and the galaxy has only paused.
+            // A shard that answers `unavailable` is there, and the galaxy has only paused.
             Err(Error::Refused(Problem { code: Code::Unavailable, .. })) if waits_out_pauses => {
                 began = Instant::now();
                 sleep(RETRY_AFTER).await

@@ -2,18 +2,19 @@
 
 use crate::Scene;
 
-/// After a stall the game goes on, instead of catching up.
+/// A frame runs at most this many fixed steps, so that after a stall the game goes on instead of
+/// catching up.
 const MAX_FIXED_STEPS: u32 = 8;
 
 /// When in a frame a hook runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Phase {
-    /// Once for each tick's worth of time, and so in some frames twice or not at all.
+    /// The hook runs once for each tick's worth of time, and so in some frames twice or not at all.
     Fixed,
-    /// Once in every frame.
+    /// The hook runs once in every frame.
     Frame,
-    /// After every `Frame` hook, as for a camera.
+    /// The hook runs after all the `Frame` hooks, which suits a camera.
     Late,
 }
 
@@ -25,7 +26,7 @@ struct FrameHook<G> {
     callback: Callback<G>,
 }
 
-/// For a game `G`.
+/// The hooks of a game whose own state is a `G`.
 pub struct Hooks<G> {
     /// The hooks, in the order in which they run.
     hooks: Vec<FrameHook<G>>,
@@ -34,12 +35,13 @@ pub struct Hooks<G> {
 }
 
 impl<G> Hooks<G> {
-    /// With the tick rate of the server's welcome.
+    /// Makes an empty set of hooks. The tick rate is the one in the server's welcome.
     pub fn new(tick_rate: u32) -> Hooks<G> {
         Hooks { hooks: Vec::new(), tick_s: 1.0 / f64::from(tick_rate.max(1)), owed_s: 0.0 }
     }
 
-    /// A phase runs by ascending priority, and ties in the order added. A hook is given its step in seconds.
+    /// Adds a hook, which will be given its step in seconds. A phase's hooks run by ascending
+    /// priority, and those that tie in the order in which they were added.
     pub fn add(
         &mut self,
         phase: Phase,
@@ -50,7 +52,7 @@ impl<G> Hooks<G> {
         self.hooks.insert(place, FrameHook { phase, priority, callback: Box::new(hook) });
     }
 
-    /// One frame, `seconds` after the last.
+    /// Runs one frame, `seconds` after the last.
     pub fn run(&mut self, game: &mut G, scene: &mut Scene, seconds: f64) {
         scene.advance(seconds);
         self.owed_s += seconds;

@@ -5,37 +5,39 @@ use std::f64::consts::{PI, TAU};
 
 use crate::wire::{Entity, PlainView, View};
 
-/// Beyond this an `f32` cannot tell millimetres apart.
+/// The origin moves once the followed object is this far from it, since an `f32` would soon fail to
+/// tell millimetres apart.
 const RECENTRE_M: f64 = 4096.0;
 
-/// A game's handle on an entity, for as long as that is in the scene. It is never used again.
+/// A game's handle on an entity, for as long as the entity is in the scene. A handle is never used
+/// again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Object(u64);
 
-/// A parent is created before its children, and removed after them.
+/// What has happened to an object. A parent is created before its children, and removed after them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
-    /// It has come into view.
+    /// The object has come into view.
     Created(Object),
-    /// One of its components is different.
+    /// One of the object's components is different.
     Changed(Object),
-    /// It is out of view, or no longer exists.
+    /// The object is out of view, or no longer exists.
     Removed(Object),
 }
 
-/// From the floating origin.
+/// Where an object is, relative to the floating origin, and which way it points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
-    /// In metres.
+    /// The position, in metres.
     pub position: [f32; 2],
-    /// In radians from the x axis.
+    /// The heading, in radians from the x axis.
     pub heading: f32,
 }
 
-/// Merges any number of one client's subscriptions, so that a ship from one has its fittings from another.
-/// It follows one zone's clock.
+/// Merges any number of one client's subscriptions, so that a ship from one has its fittings from
+/// another. A scene follows one zone's clock.
 #[derive(Default)]
 pub struct Scene {
     objects: BTreeMap<String, Object>,
@@ -43,7 +45,7 @@ pub struct Scene {
     objects_made: u64,
     /// The zone's clock in its last two views.
     seconds: [f64; 2],
-    /// In the game's time: since the last of them, and usually between two.
+    /// The game's time since the last view. `between_views_s` is the usual time between two views.
     since_view_s: f64,
     between_views_s: f64,
     origin: [f64; 2],
@@ -52,9 +54,9 @@ pub struct Scene {
 
 struct ObjectState {
     whole: Entity,
-    /// By subscription.
+    /// What each subscription shows of the entity, by the subscription's id.
     shown: BTreeMap<u64, Entity>,
-    /// In the view before the last.
+    /// The entity's motion in the view before the last.
     earlier_motion: Option<[f64; 5]>,
 }
 
@@ -110,7 +112,7 @@ impl Scene {
         [removals, others].concat()
     }
 
-    /// Removes what only this subscription has shown, for when it has ended.
+    /// Removes what only this subscription has shown. Call it when the subscription has ended.
     pub fn forget(&mut self, subscription: u64) -> Vec<Change> {
         let empty = PlainView {
             id: subscription,
@@ -164,17 +166,17 @@ impl Scene {
         self.objects.get(id).copied()
     }
 
-    /// As last shown. It has the sim's id.
+    /// Returns an object's entity as it was last shown, which has the simulation's id.
     pub fn entity(&self, object: Object) -> Option<&Entity> {
         self.states.get(&object).map(|it| &it.whole)
     }
 
-    /// Oldest first.
+    /// Lists the objects, oldest first.
     pub fn objects(&self) -> impl Iterator<Item = (Object, &Entity)> {
         self.states.iter().map(|(&object, state)| (object, &state.whole))
     }
 
-    /// What is part of an object, such as the fittings of a ship.
+    /// Lists the parts of an object, such as the fittings of a ship.
     pub fn children(&self, parent: Object) -> impl Iterator<Item = Object> {
         let id = self.entity(parent).map(|it| &it.id);
         self.objects()
@@ -187,7 +189,7 @@ impl Scene {
         self.followed = object;
     }
 
-    /// In the zone. It moves only in [`Self::advance`].
+    /// Returns the floating origin's position in the zone. It moves only in [`Self::advance`].
     pub fn origin(&self) -> [f64; 2] {
         self.origin
     }
@@ -202,7 +204,8 @@ impl Scene {
         }
     }
 
-    /// Between the last two views, and so up to one step behind. `None` for what is not in space.
+    /// Interpolates between the last two views, and so is up to one step behind. Returns `None` for
+    /// an object that is not in space.
     pub fn pose(&self, object: Object) -> Option<Pose> {
         let [x, y, heading] = self.position_and_heading(object)?;
         Some(Pose {

@@ -30,10 +30,12 @@ use crate::state::Gateway;
 use crate::state::accounts::{AccountCopy, AwaitedReceipt};
 use crate::util::{fingerprint, unix_ms};
 
-/// A receipt that is not seen after so many mail delays and this long, in the galaxy and here, is no longer kept.
+/// A receipt is overdue once the galaxy has run this long, plus [`MAX_MAILINGS`] mail delays, past
+/// its command. A command that still waits looks for its receipt at this interval too.
 const RECEIPT_DUE: Duration = Duration::from_secs(2);
+/// A command and its result pass through at most this many mails.
 const MAX_MAILINGS: u64 = 3;
-/// Of a command, in the event that audits it.
+/// The event that audits a command quotes at most this much of it.
 const MAX_AUDITED_BYTES: usize = 1024;
 
 /// A command that is on its way to the journal.
@@ -45,18 +47,20 @@ pub(crate) struct SubmittedCommand {
     /// Whether the journal had the command already, so that its receipt may have been issued before.
     is_repeat: bool,
     journal_outcome: Pin<Box<dyn Future<Output = JournalOutcome> + Send>>,
-    /// Dropped once the journal has judged it.
+    /// This sender is dropped once the journal has answered, which releases the connection's next
+    /// command.
     holds_successor: Option<watch::Sender<()>>,
     began: Instant,
-    /// Its `type`, if anything is traced.
+    /// The command's `type`, if anything is traced.
     kind: Option<String>,
     receipt: Option<Receipt>,
 }
 
-/// Closes once the journal has judged a command.
+/// A channel that closes once the journal has answered a connection's previous command.
 pub(crate) type Predecessor = watch::Receiver<()>;
 
 impl Principal {
+    /// Translates a command and sends it to the journal.
     pub fn submit(
         &self,
         client: u64,
@@ -80,7 +84,7 @@ impl Principal {
         }
         let fingerprint = fingerprint(&text);
         let began = Instant::now();
-        // The JSON begins with the tag. The rest may be personal.
+        // The JSON begins with the tag. Only that is traced, since the rest may be personal.
         let kind = gateway
             .telemetry
             .tracer
@@ -119,7 +123,8 @@ impl Principal {
         Ok((submitted, predecessor))
     }
 
-    /// An action goes straight to the ship's zone, and all else to the player.
+    /// Chooses the actor for a pilot's command. An action goes straight to the ship's zone, and all
+    /// else to the player.
     fn route(
         &self,
         command_id: CommandId,
@@ -183,14 +188,15 @@ impl Principal {
 }
 
 impl SubmittedCommand {
-    /// Its tick, once it is durable. `before` is the command that the same connection sent before it.
+    /// Waits until the command is durable. `before` is the command that the same connection sent
+    /// before it.
     pub async fn acknowledged(&mut self, before: Option<Predecessor>) -> Result<wire::Ack> {
         let mut outcome = (&mut self.journal_outcome).await;
         let sequence = self.command.sequence;
         if let (JournalOutcome::OutOfSequence { last }, Some(mut before)) = (outcome, before)
             && last < sequence
         {
-            // It may have overtaken one that had to be sent again.
+            // This command may have overtaken an earlier one that had to be sent again.
             let _ = before.changed().await;
             outcome = self.gateway.shard_client.submit(self.command.clone()).await;
         }
@@ -215,7 +221,7 @@ impl SubmittedCommand {
         Ok(wire::PlainAck { sequence, tick: tick.0 }.build())
     }
 
-    /// It waits for as long as the galaxy is paused.
+    /// Waits for the command's result, for as long as the galaxy is paused.
     pub async fn outcome(
         &mut self,
         wire::Ack { sequence, tick, .. }: wire::Ack,
@@ -242,7 +248,7 @@ impl SubmittedCommand {
         Ok(outcome.build())
     }
 
-    /// Of a command that was journalled at one of these ticks.
+    /// Waits for the receipt of the command, which was journalled at one of these ticks.
     async fn receipt(&mut self, journalled: RangeInclusive<Tick>) -> Result<Receipt> {
         if let Some(receipt) = self.receipt {
             return Ok(receipt);
@@ -300,7 +306,7 @@ impl SubmittedCommand {
     }
 }
 
-/// However it ends, and even if its client has gone.
+/// Traces the command however it ends, even if its client has gone.
 impl Drop for SubmittedCommand {
     fn drop(&mut self) {
         let Some(kind) = &self.kind else { return };
@@ -317,7 +323,7 @@ impl Drop for SubmittedCommand {
             let span = span("command", Parent::Root).with_text("orrery.result", result);
             trace.add(span.with_text("orrery.account", self.account.id));
         }
-        // All that a pilot makes is journeys.
+        // The only thing that a pilot's command makes is a journey.
         if let Some(Ok(CommandOutput::Made(journey))) = command_result
             && self.account.id != REGISTRAR
             && let Some(trace) = telemetry.sampled(Topic::Journey(journey.to_bits()))

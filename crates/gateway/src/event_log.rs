@@ -22,9 +22,10 @@ use crate::problem::{Result, problem};
 use crate::state::store_link::store_away;
 
 const MAX_PAGES: usize = 8;
-/// What a read is taken to cost the store. How long it took may be others' doing.
+/// A reader is charged this much for a read from the store. The time that the read really took may
+/// be others' doing.
 const STORE_READ_TIME: Duration = Duration::from_millis(1);
-/// A page ends with the tick in which it comes to so many events.
+/// A page ends with the tick in which it reaches this many events.
 const PAGE_EVENTS: usize = 16_384;
 
 #[derive(Default)]
@@ -33,7 +34,8 @@ pub(crate) struct EventLogReader {
     backlog: PageCache,
 }
 
-/// Newest first. Readers get the lock in the order in which they ask for it.
+/// The pages that were read last, newest first. Readers get the lock in the order in which they ask
+/// for it.
 #[derive(Default)]
 struct PageCache(Mutex<VecDeque<Arc<Page>>>);
 
@@ -44,7 +46,8 @@ struct Page {
 }
 
 impl PageCache {
-    /// The reader pays for a page that has to be read from the store.
+    /// Returns the page that holds the cursor. The principal pays for a page that has to be read
+    /// from the store.
     async fn page(&self, cursor: &Cursor, principal: &Principal) -> Result<Arc<Page>> {
         let from = cursor.tick;
         let mut pages = self.0.lock().await;
@@ -87,7 +90,8 @@ impl EventLogReader {
         cache.page(cursor, principal).await
     }
 
-    /// The reader's share of the next page, as far as it fits in a message. Moves the cursor on.
+    /// Returns what the principal may know of the next page, as far as it fits in a message, and
+    /// moves the cursor on.
     pub async fn read(&self, cursor: &mut Cursor, principal: &Principal) -> Result<wire::Events> {
         let page = self.page(cursor, principal).await?;
         let first = page.events.partition_point(|logged| cursor.has_passed(logged));
@@ -97,7 +101,7 @@ impl EventLogReader {
         for logged in page.events[first..].iter().filter(is_readable) {
             let mut event = serde_json::to_value(logged).expect("an event is JSON");
             if principal.player.is_some() && matches!(logged.event, Event::Destroyed { .. }) {
-                // Whoever dealt the blow may have been undetected.
+                // A pilot is not told who dealt the blow, since that ship may have been undetected.
                 event["by"].take();
             }
             match room.checked_sub(event.to_string().len() + 1) {

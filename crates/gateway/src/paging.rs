@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use crate::problem::{Result, problem};
 
-/// For the lists of one answer, leaving room for the rest of it.
+/// The lists of one answer have at most this size, which leaves room for the rest of the answer.
 const PAGE_BYTES: usize = MOST_BYTES - 16_384;
 
-/// Takes items with their keys. Returns as many as fit, and the key of the next.
+/// Takes items with their keys. Returns as many items as fit, and the key of the next item.
 pub(crate) fn page<K: ToString, T: Serialize>(
     items: impl Iterator<Item = (K, T)>,
 ) -> (Vec<T>, Option<String>) {
@@ -31,7 +31,7 @@ pub(crate) fn page_within<K: ToString, T: Serialize>(
     (page, None)
 }
 
-/// The key at which a page begins, or `None` for the first page.
+/// Reads the key at which a page begins. Returns `None` for the first page.
 pub(crate) fn first_key<K>(
     from: Option<String>,
     parse: fn(&str) -> Option<K>,
@@ -40,7 +40,7 @@ pub(crate) fn first_key<K>(
     from.map(|text| parse(&text).ok_or_else(malformed)).transpose()
 }
 
-/// The same for an answer whose keys are numbers.
+/// Like [`first_key`], for an answer whose keys are numbers.
 pub(crate) fn first_number(from: Option<String>) -> Result<Option<usize>> {
     first_key(from, |text| text.parse().ok())
 }

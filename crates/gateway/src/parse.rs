@@ -8,7 +8,7 @@ use crate::problem::{Result, problem, too_large};
 
 const MAX_DEPTH: usize = 16;
 
-/// A refusal carries the message's sequence number or id, if it has one.
+/// Parses a message. A refusal carries the message's sequence number or id, if it has one.
 pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     if bytes.len() > MOST_BYTES {
         return Err(too_large());
@@ -40,7 +40,8 @@ pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     })
 }
 
-/// Makes 5.0 an integer, since some engines write every number so. False if it is too deep.
+/// Turns 5.0 into an integer, since some game engines write every number so. Returns false if the
+/// value nests too deep.
 fn normalize_numbers(value: &mut Value, depth: usize) -> bool {
     const MAX_EXACT_INTEGER: f64 = (1u64 << 53) as f64;
     let all = |shallow: bool, it: &mut Value| normalize_numbers(it, depth - 1) && shallow;
@@ -60,7 +61,7 @@ fn normalize_numbers(value: &mut Value, depth: usize) -> bool {
     true
 }
 
-/// For what a client names itself, a player, a fleet or a key.
+/// Checks a name that a client has chosen: its own, a player's, a fleet's or a key.
 pub fn check_name(what: &str, name: &str) -> Result<()> {
     let length = name.chars().count();
     if !(1..=64).contains(&length) || name.chars().any(char::is_control) {

@@ -1,8 +1,8 @@
-//! Refusals.
+//! Makes the refusals that clients are sent.
 
 use orrery_protocol::wire::{Code, MOST_BYTES, Problem};
 
-/// Of a message about a client's text, which may quote it.
+/// A refusal's message is cut to this length, since it may quote a client's text.
 const MAX_CHARACTERS: usize = 1000;
 
 pub(crate) type Result<T> = std::result::Result<T, Problem>;

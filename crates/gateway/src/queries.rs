@@ -163,7 +163,7 @@ impl Principal {
             .build())
     }
 
-    /// Its jobs come first, and then its ships.
+    /// Returns a page of a player's account. The jobs come first, and then the ships.
     async fn player(&self, name: &str, from: Option<String>) -> Result<wire::Player> {
         let account = self.account_of(Some(name)).await?;
         let map = self.gateway.map();
@@ -201,7 +201,8 @@ impl Principal {
 
     async fn metadata(&self, entity: &str) -> Result<wire::Metadata> {
         self.must_not_be_a_pilot()?;
-        // The registrar has only what an older release stored, and only until it has passed that on.
+        // The registrar has only the metadata that an older release stored, and only until it has
+        // passed that on.
         for actor in [REGISTRAR, metadata_holder(entity)] {
             let query = ActorQuery::Metadata(entity.into());
             if let Some((_, Some(text))) =
@@ -307,9 +308,10 @@ impl Principal {
         Ok(wire::PlainMarket { tick: tick.0, stations, next }.build())
     }
 
-    /// Its pages count the items that are left, since the route gets shorter at its start.
+    /// Returns a page of a journey. Pages are keyed by the number of items that are left, since the
+    /// route gets shorter at its start.
     async fn journey(&self, name: &str, items_left: Option<usize>) -> Result<wire::Journey> {
-        // Another's is not told from one that does not exist.
+        // Another player's journey gets the same answer as one that does not exist.
         let unknown = || not_found("journey under way with the id", name);
         let id = Id::parse(name).filter(|&it| self.may_follow(it)).ok_or_else(unknown)?;
         let (tick, mut journey): (_, JourneyView) =

@@ -12,38 +12,39 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GatewaySettings {
     pub scenario: String,
-    /// For TCP and UDP alike.
+    /// The address to listen on, for TCP and UDP alike.
     pub listen: SocketAddr,
     /// Whether other shards of this machine listen there too.
     pub shares_port: bool,
-    /// With it, any of those shards can end a QUIC connection that another had.
+    /// With this key, any shard that shares the port can end a QUIC connection that another had.
     pub reset_key: [u8; 32],
     /// Where `/metrics` is served, if not at `listen`.
     pub metrics_listen: Option<SocketAddr>,
     pub secrets: Secrets,
-    /// Its tokens are taken too.
+    /// Tokens that are signed with this secret are accepted too.
     pub second_secret: Option<String>,
     /// Whether HTTP has TLS too. QUIC always does.
     pub has_tls: bool,
-    /// Besides its own.
+    /// The origins whose pages may use the API, besides the gateway's own.
     pub origins: Vec<String>,
     pub most_connections: usize,
-    /// A pilot's messages in a second.
+    /// How many messages a pilot may send in a second.
     pub rate: u32,
-    /// Views of zones in a second, beyond those that show a command.
+    /// How many views of zones the gateway may send in a second, beyond those that show a command.
     pub view_budget: u64,
+    /// Whether zones that cannot keep real time are slowed.
     pub dilates: bool,
 }
 
-/// A store keeps one of these, for when none is configured.
+/// The keys of a gateway. A store keeps one set, for when none is configured.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Secrets {
-    /// Signs tokens.
+    /// The secret that signs tokens.
     pub secret: String,
     pub identity: Identity,
 }
 
-/// In PEM.
+/// A TLS certificate chain and its private key, both in PEM.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Identity {
     pub certificates: String,
@@ -57,7 +58,7 @@ pub fn random_key() -> [u8; 32] {
 }
 
 impl Secrets {
-    /// With a self-signed certificate for `localhost`.
+    /// Makes a random secret, and a self-signed certificate for `localhost`.
     pub fn generate() -> Result<Secrets, Box<dyn Error>> {
         let random = random_key();
         let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
@@ -68,7 +69,7 @@ impl Secrets {
 }
 
 impl Identity {
-    /// Says what is wrong with it, if it cannot be used.
+    /// Says what is wrong with the certificate or the key, if they cannot be used.
     pub fn check(&self) -> Result<(), Box<dyn Error>> {
         self.tls(b"").map(drop)
     }

@@ -101,7 +101,7 @@ impl Gateway {
         self.went_back.send_replace(());
     }
 
-    /// Gives up `work` if the store goes back, since what it has read may be void.
+    /// Gives up `work` if the store goes back, since what the work has read may be void.
     pub async fn unless_gone_back<T>(
         &self,
         work: impl Future<Output = T>,
@@ -149,7 +149,7 @@ impl Gateway {
         timeout(ANSWER_TIMEOUT, both).await.map_err(|_| unanswered())
     }
 
-    /// After [`Self::await_map`].
+    /// Returns the latest map. [`Self::await_map`] must have succeeded first.
     pub fn map(&self) -> Arc<GalaxyMap> {
         let latest = self.map.borrow().clone();
         latest.expect("every reader has waited for it").get()
@@ -169,7 +169,7 @@ impl Gateway {
         Ok(registration)
     }
 
-    /// Waits until the account has its portfolio.
+    /// Returns a player's account, once it has the player's state.
     pub async fn player(&self, id: Id) -> Result<Arc<AccountCopy>> {
         let account = self.account(id);
         timeout(ANSWER_TIMEOUT, account.player_state.clone().wait_for(Option::is_some))

@@ -29,7 +29,7 @@ use crate::util::weak_cache::WeakCache;
 /// One connection's subscriptions may keep this much of their last views, in order to send only
 /// what has changed.
 const MAX_BASELINE_BYTES: usize = 32 << 20;
-/// A client that has taken this long over one view gets a snapshot next.
+/// A client that has taken this long over one view is sent a whole snapshot next.
 const STALE: Duration = Duration::from_secs(1);
 /// How often a quiet event log sends its cursor, so that a client's is never an old one.
 const CURSOR_EVERY: Duration = Duration::from_secs(10);
@@ -122,7 +122,7 @@ impl<S: ViewSink> ServedSubscription<S> {
         }
     }
 
-    /// Ends only with a problem.
+    /// Sends the topic's views or events. It ends only with a problem.
     pub async fn follow(&mut self, topic: Topic) -> Result<()> {
         let principal = self.principal.clone();
         match topic.into_plain() {
@@ -139,7 +139,8 @@ impl<S: ViewSink> ServedSubscription<S> {
         }
     }
 
-    /// Waits until the reader may be sent another view. Only then is the snapshot drawn, so it is the latest.
+    /// Waits until the client may be sent another view. The snapshot is drawn only then, so that it
+    /// is the latest.
     async fn turn(&self) -> OwnedMutexGuard<()> {
         let turn = self.limits.turn.clone().lock_owned().await;
         self.principal.allowance.wait_for_cpu_share().await;
@@ -150,7 +151,8 @@ impl<S: ViewSink> ServedSubscription<S> {
         // Another zone's worker may be a few ticks behind.
         if snapshot.tick >= self.tick {
             self.tick = snapshot.tick;
-            // If this is dropped half done, a snapshot follows.
+            // The baseline is taken out first, so that if this future is dropped half done, a whole
+            // snapshot follows.
             let before = self.baseline.take().map(|baseline| baseline.snapshot);
             let began = Instant::now();
             for message in snapshot.messages(self.id, before.as_ref()) {
@@ -164,7 +166,8 @@ impl<S: ViewSink> ServedSubscription<S> {
         Ok(())
     }
 
-    /// For a reader who may see nothing. A zone's own tick would tell when it last stirred.
+    /// Makes an empty view, for a client that may see nothing. It has the store's tick, since a
+    /// zone's own tick would tell when the zone last stirred.
     fn blank(&self) -> ViewSnapshot {
         let stored = self.principal.gateway.store.latest().ok().map(|it| it.event_range.until);
         ViewSnapshot::still(
@@ -174,7 +177,8 @@ impl<S: ViewSink> ServedSubscription<S> {
         )
     }
 
-    /// From zone to zone, with nothing in between.
+    /// Follows a pilot's ship from zone to zone, showing either its inside or its surroundings. The
+    /// view is empty while the ship travels.
     async fn follow_around(&mut self, name: String, is_inside: bool) -> Result<()> {
         let principal = self.principal.clone();
         let own = principal.player.as_ref().ok_or_else(|| {

@@ -40,7 +40,7 @@ export class Helm {
     };
   }
 
-  /** For when the server has let go of the controls. */
+  /** Call this when the server has let go of the controls. */
   takeHoldAgain() {
     this.#sent.clear();
     this.#steer();

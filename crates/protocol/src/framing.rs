@@ -7,6 +7,7 @@ use quinn::{RecvStream, SendStream};
 
 use crate::wire::MOST_BYTES;
 
+/// The name by which both ends agree on this protocol in the TLS handshake (ALPN).
 pub const PROTOCOL: &[u8] = b"orrery/1";
 
 pub enum ReadError {
@@ -14,6 +15,7 @@ pub enum ReadError {
     TooLarge,
 }
 
+/// Reads the next message's JSON.
 pub async fn read(stream: &mut RecvStream) -> Result<Vec<u8>, ReadError> {
     let mut length = [0; 4];
     stream.read_exact(&mut length).await.map_err(|_| ReadError::Closed)?;
@@ -30,7 +32,8 @@ pub async fn write(stream: &mut SendStream, message: &[u8]) -> Result<(), quinn:
     stream.write_chunk([&(message.len() as u32).to_be_bytes(), message].concat().into()).await
 }
 
-/// A silent peer is given up soon, so that a client finds another shard.
+/// Returns the QUIC settings of both ends. They give up on a silent peer soon, so that a client
+/// finds another shard.
 pub fn transport() -> Arc<quinn::TransportConfig> {
     let mut transport = quinn::TransportConfig::default();
     transport
@@ -47,7 +50,8 @@ pub fn transport() -> Arc<quinn::TransportConfig> {
     transport.into()
 }
 
-/// Named, since a program that embeds us may link a second provider.
+/// Returns the cryptography provider. It is chosen explicitly, because a program that embeds Orrery
+/// may link a second one.
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no CMake")]
 pub fn provider() -> Arc<rustls::crypto::CryptoProvider> {
     rustls::crypto::ring::default_provider().into()

@@ -166,8 +166,8 @@ macro_rules! commands {
 
 /// Declares the components of `Entity`, each as `name: Type` or `name: Type where shown to [..]`.
 ///
-/// The list has the stances, besides `Own`, at which a pilot sees the component. It also makes
-/// `COMPONENTS`, from which the gateway takes each component's name, type and visibility.
+/// The list has the stances, besides `Own`, at which a pilot sees the component. The macro also
+/// makes `COMPONENTS`, from which the gateway takes each component's name, type and visibility.
 macro_rules! entity {
     ($(
         $(#[$attribute:meta])*

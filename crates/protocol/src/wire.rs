@@ -24,34 +24,36 @@ pub const MOST_BYTES: usize = 65_535;
 pub const MOST_UNSETTLED: usize = 32;
 
 wire_enums! {
-    /// From a client. `hello` comes first.
+    /// A message from a client. The first must be `hello`.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
     pub enum ClientMessage as PlainClientMessage {
         #[non_exhaustive]
         Hello {
-            /// A WebSocket may bring it in an Authorization header instead.
+            /// A WebSocket may bring the token in an Authorization header instead.
             #[serde(default, skip_serializing_if = "Option::is_none")]
             token: Option<String>,
-            /// Names one sequence of commands, and stays the same across reconnections. Up to 64 characters.
+            /// Names one sequence of commands, and stays the same across reconnections. It may have
+            /// up to 64 characters.
             client: String,
         },
         /// Replaces the token with a later one, of the same subject and role.
         Refresh {
             token: String,
         },
-        /// Answered by `ack` and `result`, or by `error`.
+        /// The server answers with `ack` and `result`, or with `error`.
         Command {
-            /// One more than the client's last.
+            /// This must be one more than the client's last sequence number.
             sequence: u64,
             command: Command,
         },
-        /// Answered by `answer` or `error`.
+        /// The server answers with `answer` or `error`.
         Query {
             id: u64,
             query: Query,
         },
-        /// Answered by `view`s or `events` until it is ended, or by `error`.
+        /// The server sends `view` or `events` messages until the subscription ends, or else an
+        /// `error`.
         Subscribe {
             id: u64,
             topic: Topic,
@@ -69,7 +71,7 @@ impl ClientMessage {
     }
 }
 
-/// From the server. Ignore types and fields that you do not know.
+/// A message from the server. Ignore types and fields that you do not know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -125,12 +127,12 @@ wire_structs! {
     pub struct Welcome as PlainWelcome {
         pub role: Role,
         pub subject: String,
-        /// Of the client's last durable command, or 0.
+        /// The sequence number of the client's last durable command, or 0.
         pub last_sequence: u64,
         pub tick_rate: u32,
         /// The shard that holds this connection.
         pub shard: u64,
-        /// It changes when the galaxy goes back to an earlier state, as by a restore.
+        /// The timeline changes when the galaxy goes back to an earlier state, as by a restore.
         #[serde(default)]
         pub timeline: u64,
     }
@@ -148,13 +150,13 @@ wire_structs! {
         pub sequence: u64,
         pub tick: u64,
         pub accepted: bool,
-        /// Why it was rejected, such as `no_credits`.
+        /// Why the command was rejected, such as `no_credits`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub reason: Option<String>,
-        /// Of the player, the ship or the journey that it made.
+        /// The id of the player, the ship or the journey that the command made.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub id: Option<String>,
-        /// Of a trade or a repair.
+        /// The number of units that were traded or repaired.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub units: Option<u64>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -167,13 +169,13 @@ wire_structs! {
     pub struct Problem as PlainProblem {
         pub code: Code,
         pub message: String,
-        /// Of the command that it is about.
+        /// The sequence number of the command that is refused.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub sequence: Option<u64>,
-        /// Of the query or the subscription that it ends.
+        /// The id of the query or the subscription that this refusal ends.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub id: Option<u64>,
-        /// With `out_of_sequence`.
+        /// With `out_of_sequence`, the sequence number of the client's last durable command.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub last_sequence: Option<u64>,
     }
@@ -193,7 +195,7 @@ wire_enums! {
         Banned,
         Kicked,
         NotFound,
-        /// Too frequent, or too many at once. Send it again later.
+        /// Messages are too frequent, or too many are unanswered. Send this one again later.
         TooMany,
         /// The sequence number is not the client's next.
         OutOfSequence,
@@ -209,7 +211,7 @@ wire_enums! {
         Replaced,
         /// The galaxy has gone back, and events before that cursor have been undone.
         WentBack,
-        /// One that this release does not know.
+        /// A code that this release does not know.
         #[serde(other)]
         Other,
     }
@@ -220,12 +222,15 @@ wire_enums! {
     pub enum Topic as PlainTopic {
         /// What is in a system. A pilot sees what its own ships there know.
         Zone { zone: String },
-        /// The same for whichever system holds one of the pilot's ships. It is empty while the ship travels.
+        /// What is in whichever system holds one of the pilot's ships. It is empty while the ship
+        /// travels.
         Surroundings { ship: String },
-        /// A ship's heat, power, cargo, contacts and actions, with its fittings as children. Five times a second.
+        /// A ship's heat, power, cargo, contacts and actions, with its fittings as children. It is
+        /// sent up to five times a second.
         Ship {
             ship: String,
-            /// Where it is. A pilot leaves this out, and the subscription follows the ship.
+            /// The system that the ship is in. A pilot leaves this out, and the subscription
+            /// follows the ship.
             #[serde(default, skip_serializing_if = "Option::is_none")]
             zone: Option<String>,
         },
@@ -235,11 +240,12 @@ wire_enums! {
             #[serde(default, skip_serializing_if = "Option::is_none")]
             player: Option<String>,
         },
-        /// Every faction and system, with owners and traffic. Once a second.
+        /// Every faction and system, with owners and traffic. It is sent up to once a second.
         Galaxy {},
         /// The event log.
         Events {
-            /// Where to resume, or a tick to begin at. Without one it begins now.
+            /// The cursor at which to resume, or a tick to begin at. Without either, the
+            /// subscription begins now.
             #[serde(default, skip_serializing_if = "Option::is_none")]
             cursor: Option<String>,
         },
@@ -250,9 +256,10 @@ wire_structs! {
     /// A snapshot, or what has changed since the last view.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct View as PlainView {
-        /// Of the subscription.
+        /// The id of the subscription.
         pub id: u64,
-        /// The first tick that has not run. It shows the commands acknowledged for earlier ticks.
+        /// The first tick that has not run. The view shows the commands that were acknowledged for
+        /// earlier ticks.
         pub tick: u64,
         /// Whether to forget all that the subscription has shown.
         #[serde(default)]
@@ -269,7 +276,7 @@ wire_structs! {
         pub dilation: u32,
         /// The sequence number of this client's last `act` that the zone has dealt with, or 0.
         pub applied: u64,
-        /// These apply first.
+        /// The ids of the entities to remove. Apply these before `changed`.
         #[serde(default)]
         pub removed: Vec<String>,
         /// A component that is left out has not changed.
@@ -280,9 +287,9 @@ wire_structs! {
     /// A part of the event log, in order.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Events as PlainEvents {
-        /// Each has a `tick`, an `actor`, an `n` and a `kind`, as in an events file.
+        /// Each event has a `tick`, an `actor`, an `n` and a `kind`, as in an events file.
         pub events: Vec<Value>,
-        /// Just after these.
+        /// The position just after these events, from which to go on reading.
         pub cursor: String,
     }
 }

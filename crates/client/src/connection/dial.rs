@@ -18,7 +18,7 @@ type BoxedError = Box<dyn std::error::Error + Send + Sync>;
 
 pub(super) struct Link {
     stream: SendStream,
-    /// Closes when the connection does.
+    /// This channel closes when the connection does.
     pub incoming: mpsc::Receiver<ServerMessage>,
     connection: quinn::Connection,
 }
@@ -82,7 +82,7 @@ impl Link {
         Ok(Link { stream, incoming, connection })
     }
 
-    /// A failure here closes `incoming` too.
+    /// Sends a message. A failure is not returned, because it closes `incoming` too.
     pub async fn send(&mut self, message: &ClientMessage) {
         let bytes = serde_json::to_vec(message).expect("a message is JSON");
         let _ = framing::write(&mut self.stream, &bytes).await;

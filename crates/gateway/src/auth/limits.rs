@@ -14,22 +14,25 @@ use crate::auth::tokens::Claims;
 use crate::problem::{Result, problem};
 use crate::util::lock;
 
-/// The store keeps a mark for each client, for weeks.
+/// New clients are limited because the store keeps a cursor for each client, for weeks.
 const PILOTS_NEW_CLIENTS_A_MINUTE: f64 = 10.0;
-/// For so long a subject may go at full speed, before it is held to its share of a core.
+/// A subject may use this much processor time at full speed, before it is held to its share of a
+/// core.
 const BURST_S: f64 = 1.0;
-/// A longer stretch of work was most likely kept waiting, which is not the subject's doing.
+/// One stretch of work is charged at most this much. A longer one was most likely kept waiting,
+/// which is not the subject's doing.
 const MAX_CHARGE: Duration = Duration::from_secs(1);
 const MAX_LARGE_VIEWS: usize = 2;
+/// A subject's allowance is forgotten once it has been unused for this long.
 const IDLE: Duration = Duration::from_secs(120);
 
 /// What a role may have at once.
 #[derive(Clone, Copy)]
 struct Quota {
     sockets: usize,
-    /// HTTP requests, and sockets that wait for their `welcome`.
+    /// The number of HTTP requests, together with sockets that wait for their `welcome`.
     requests: usize,
-    /// So many times the rate limit.
+    /// The role may send this many times the configured rate limit.
     rate_factor: f64,
     cores: f64,
 }
@@ -48,7 +51,8 @@ impl Quota {
     }
 }
 
-/// A pilot is not known by its name, which a deleted player's token may carry too.
+/// Whose allowance something counts against. A pilot is not known by its name, which a deleted
+/// player's token may carry too.
 #[derive(PartialEq, Eq, Hash)]
 enum QuotaHolder {
     Named { role: Discriminant<Role>, name: String },
@@ -56,28 +60,31 @@ enum QuotaHolder {
     Player(Id),
 }
 
+/// The allowances of all the subjects that have used this shard lately.
 pub(crate) struct RateLimits {
     rate: f64,
-    /// With when the idle were last swept out.
+    /// Each subject's allowance, and the time when the idle ones were last removed.
     subjects: Mutex<(HashMap<QuotaHolder, Arc<Allowance>>, Instant)>,
 }
 
+/// What one subject may still use.
 pub(crate) struct Allowance {
     quota: Quota,
     messages: Mutex<TokenBucket>,
     processor_s: Mutex<TokenBucket>,
     new_clients: Option<Mutex<TokenBucket>>,
-    /// Which is not new when it sends its first command again.
+    /// The client that began last. It does not count as new when it sends its first command again.
     latest_client: Mutex<Option<u64>>,
-    /// Oldest first. Dropping one ends its socket.
+    /// The subject's open sockets, oldest first. Dropping a sender ends its socket.
     sockets: Mutex<VecDeque<oneshot::Sender<()>>>,
     requests: Arc<Semaphore>,
-    /// Each is held while a page of such events is read.
+    /// This lock is held while a page of recent events is read, and `old_events_turn` for older
+    /// ones.
     pub recent_events_turn: tokio::sync::Mutex<()>,
     pub old_events_turn: tokio::sync::Mutex<()>,
-    /// One is held while a view of a large galaxy is drawn and sent.
+    /// A permit is held while a view of a large galaxy is drawn and sent.
     pub large_views: Semaphore,
-    /// Each subscription to a ship holds a clone, so its count is their number.
+    /// Each subscription to a ship holds a clone, so the reference count tells how many there are.
     pub ship_views: Arc<()>,
 }
 
@@ -120,7 +127,7 @@ impl RateLimits {
         RateLimits { rate: rate.into(), subjects: Mutex::new((HashMap::new(), Instant::now())) }
     }
 
-    /// For a pilot, this pays only for finding its player.
+    /// Returns a token's allowance. For a pilot, that allowance pays only for finding its player.
     pub fn of_token(&self, claims: &Claims) -> Arc<Allowance> {
         let subject = match claims.role {
             Role::Pilot => QuotaHolder::PilotToken(claims.token_id),
@@ -199,7 +206,8 @@ impl Allowance {
         })
     }
 
-    /// There is always room, since the oldest socket makes way. The receiver closes when this one must.
+    /// Counts a new socket. There is always room, since the oldest socket makes way. The receiver
+    /// closes when this socket must make way in its turn.
     pub fn take_socket(&self) -> oneshot::Receiver<()> {
         let (place, replaced) = oneshot::channel();
         let mut sockets = lock(&self.sockets);

@@ -17,11 +17,12 @@ use crate::state::Gateway;
 use crate::state::accounts::AccountCopy;
 use crate::util::fingerprint;
 
+/// A client whose token has been checked. All that the client is sent passes through its methods.
 pub(crate) struct Principal {
     pub gateway: Arc<Gateway>,
     pub role: Role,
     pub subject: String,
-    /// Of a pilot, and of nobody else.
+    /// The account of a pilot's player. It is `None` for every other role.
     pub player: Option<Arc<AccountCopy>>,
     registration: Option<Registration>,
     pub allowance: Arc<Allowance>,
@@ -32,7 +33,7 @@ pub(crate) fn deleted() -> Problem {
 }
 
 impl Principal {
-    /// Counts as one message.
+    /// Finds who a checked token stands for. This counts as one message against the rate limit.
     pub async fn admit(auth: &Authenticator, claims: &Claims) -> Result<Principal> {
         let gateway = &auth.gateway;
         let mut principal = Principal {
@@ -58,7 +59,7 @@ impl Principal {
         Ok(principal)
     }
 
-    /// Whether a later token stands for the same reader.
+    /// Checks that a later token stands for the same principal.
     pub fn check_same(&self, claims: &Claims) -> Result<()> {
         if claims.role != self.role || claims.sub != self.subject {
             return forbidden("a new token must have the same subject and role");
@@ -83,7 +84,7 @@ impl Principal {
         self.player.as_ref().map(|it| it.id)
     }
 
-    /// What the journal knows one of its clients by.
+    /// Returns the number by which the journal knows the principal's client of this name.
     pub fn client(&self, name: &str) -> Result<u64> {
         check_name("client", name)?;
         let owner = self.player_id().map_or(self.subject.clone(), |it| it.to_string());
@@ -94,7 +95,7 @@ impl Principal {
         if self.player.is_some() { forbidden("a pilot may not ask that") } else { Ok(()) }
     }
 
-    /// A pilot's own account if it names none, and no other.
+    /// Returns the named player's account. A pilot may see only its own, and need not name it.
     pub async fn account_of(&self, name: Option<&str>) -> Result<Arc<AccountCopy>> {
         match (&self.player, name) {
             (Some(own), _) if name.is_none_or(|it| it == self.subject) => Ok(own.clone()),
@@ -109,7 +110,7 @@ impl Principal {
         }
     }
 
-    /// Where the pilot's own ship is, unless it is travelling or is not the pilot's.
+    /// Returns the zone that a ship is in, unless the ship is travelling or is not the pilot's.
     pub fn zone_of(&self, ship: Id) -> Option<ZoneId> {
         match self.player.as_ref()?.read(|own| own.ships.get(&ship).map(|it| it.holder))? {
             ShipHolder::Zone(zone) => Some(zone),
@@ -131,7 +132,7 @@ impl Principal {
         self.is_occupancy_public() || self.has_ship_in(zone)
     }
 
-    /// The only zones whose occupancy it may know, or `None` if it may know all.
+    /// Returns the only zones whose occupancy the principal may know, or `None` if it may know all.
     pub fn zones_of_known_occupancy(&self) -> Option<BTreeSet<ZoneId>> {
         let own = self.player.as_ref().filter(|_| !self.is_occupancy_public())?;
         let zone = |holding: &OwnedShip| match holding.holder {

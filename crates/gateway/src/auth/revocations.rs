@@ -1,4 +1,4 @@
-//! The tokens that operators have revoked.
+//! Makes revocations, and checks tokens against them.
 
 use orrery_store::Revocation;
 use serde::Serialize;
@@ -8,17 +8,17 @@ use crate::problem::Result;
 use crate::state::revoked::RevokedTokens;
 use crate::util::unix_ms;
 
-/// `None` if the text is not a token.
+/// Makes a revocation of one token. Returns `None` if the text is not a token.
 pub fn revocation_of_token(token: &str) -> Option<Revocation> {
     token_id(token).map(Revocation::Token)
 }
 
-/// Of the subject's tokens so far. The role is this crate's or the client's.
+/// Makes a revocation of all the tokens that a subject has been issued so far.
 pub fn revocation_of_subject(role: impl Serialize, subject: &str) -> Revocation {
     Revocation::Subject { role: name_of(role), subject: subject.into(), until_ms: unix_ms() }
 }
 
-/// Of all tokens so far.
+/// Makes a revocation of all the tokens that have been issued so far.
 pub fn revocation_of_all() -> Revocation {
     Revocation::All { until_ms: unix_ms() }
 }

@@ -1,4 +1,4 @@
-//! JWTs, signed with HS256.
+//! Signs and checks tokens, which are JWTs signed with HS256.
 
 mod hs256;
 
@@ -18,14 +18,15 @@ use crate::util::{fingerprint, unix_ms};
 
 /// How far the clock of whoever signs tokens may be ahead of this machine's.
 const MAX_SKEW_S: u64 = 60;
-/// A later time is in milliseconds by mistake, and would never pass.
+/// A time beyond this was given in milliseconds by mistake, and would never come.
 const MAX_TIME_S: f64 = 1e11;
 
+/// What a token says of its holder.
 #[derive(Clone, Deserialize)]
 pub(crate) struct Claims {
     pub sub: String,
     pub role: Role,
-    /// In seconds since 1970.
+    /// The time when the token expires, in seconds since 1970.
     exp: f64,
     #[serde(default)]
     iat: Value,
@@ -40,13 +41,13 @@ impl Claims {
         Duration::from_secs_f64((self.exp - unix_ms() as f64 / 1000.0).clamp(0.0, 1e8))
     }
 
-    /// `None` if `iat` is missing, or is not a time in seconds.
+    /// Returns `None` if `iat` is missing, or is not a time in seconds.
     fn issued_at_ms(&self) -> Option<u64> {
         let seconds = self.iat.as_f64().filter(|&seconds| seconds <= MAX_TIME_S)?;
         Some((seconds * 1000.0).round() as u64)
     }
 
-    /// A token that does not say when it was issued may be of any age.
+    /// Returns false for a token that does not say when it was issued, since it may be of any age.
     pub fn is_issued_after(&self, time_ms: u64) -> bool {
         self.issued_at_ms() > Some(time_ms)
     }
@@ -90,12 +91,12 @@ impl TokenKeys {
         TokenKeys { second, ..self }
     }
 
-    /// The role is this crate's or the client's.
+    /// Makes a token. The role is a `wire::Role`, or anything that serializes as one.
     pub fn sign(&self, role: impl Serialize, subject: &str, lasts: Duration) -> String {
         self.sign_for(role, subject, None, lasts)
     }
 
-    /// With a `player`, the token fits no other player who has that name.
+    /// Makes a token. With a `player`, the token fits no other player who has that name.
     pub(crate) fn sign_for(
         &self,
         role: impl Serialize,
@@ -119,7 +120,7 @@ impl TokenKeys {
             .expect("HS256 takes any secret")
     }
 
-    /// Checks all but whether the token has been revoked.
+    /// Checks everything about a token, except whether it has been revoked.
     pub(crate) fn check(&self, token: Option<&str>) -> Result<Claims> {
         let missing = || unauthorized("a token is needed; `orrery ctl token` makes one");
         let token = token.ok_or_else(missing)?.trim();
@@ -138,7 +139,8 @@ impl TokenKeys {
         if claims.exp > MAX_TIME_S {
             return Err(unauthorized("the token's `exp` must be in seconds, not milliseconds"));
         }
-        // It would outlast a revocation that is made before that time.
+        // A token that is dated in the future would outlast a revocation that is made before that
+        // date.
         if claims.is_issued_after(unix_ms() + 1000 * MAX_SKEW_S) {
             return Err(too_early("iat"));
         }
@@ -147,7 +149,7 @@ impl TokenKeys {
     }
 }
 
-/// Stands for a token in the store. `None` if the text is not a JWT.
+/// Returns the number that stands for a token in the store, or `None` if the text is not a JWT.
 pub(crate) fn token_id(token: &str) -> Option<u64> {
     let token = token.trim();
     jsonwebtoken::decode_header(token).ok()?;

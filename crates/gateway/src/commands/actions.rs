@@ -1,4 +1,4 @@
-//! A ship's actions, between the wire's words and the sim's.
+//! Translates a ship's actions between the wire's types and the simulation's.
 
 use orrery_kernel::Id;
 use orrery_model::{Action, Facing, ItemId, Refusal, Vec2};
@@ -30,7 +30,8 @@ pub(crate) fn from_wire(action: wire::Action) -> Result<Action, Refusal> {
     Ok(match action.into_plain() {
         Wire::Move { forward, left } => Action::Move(Vec2::new(forward, left)),
         Wire::Turn { rate } => Action::Turn(rate),
-        // To a millimetre, since the direction of a vanishing offset cannot be worked out.
+        // The offset is rounded to a millimetre, since the direction of a vanishing offset cannot
+        // be worked out.
         Wire::Aim { x, y } => {
             Action::Aim(Vec2::new((x * 1e3).round() / 1e3, (y * 1e3).round() / 1e3))
         }

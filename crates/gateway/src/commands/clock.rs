@@ -9,7 +9,7 @@ use crate::state::Gateway;
 use crate::state::shard_client::{ANSWER_TIMEOUT, unanswered};
 
 impl Gateway {
-    /// Returns what the leader says of it.
+    /// Asks the leader to change the pace, and returns the leader's answer.
     pub async fn set_clock(&self, clock: Clock) -> Result<String> {
         let StoreReply::AdminRequested(id) =
             self.store.ask(StoreRequest::AdminRequest(to_admin_op(clock)?)).await?
@@ -24,7 +24,7 @@ impl Gateway {
         };
         let _ = timeout(ANSWER_TIMEOUT, self.store.wait_for(has_verdict)).await;
         let Some(verdict) = verdict else {
-            // Or else a client that tries again could step twice.
+            // The request is withdrawn, or else a client that tries again could step twice.
             self.store.ask(StoreRequest::Withdraw(id)).await?;
             return Err(unanswered());
         };

@@ -1,4 +1,4 @@
-//! A command, from the wire's words into the sim's.
+//! Translates a command from the wire's types into the simulation's.
 
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
@@ -22,9 +22,9 @@ const MAX_AVOIDED: usize = 64;
 const MAX_METADATA_BYTES: usize = 4096;
 
 pub(super) enum TranslationError {
-    /// It is wrong in itself, and is not journalled.
+    /// The command is wrong in itself, and is not journalled.
     Refused(Problem),
-    /// It is wrong in this galaxy. That is its result, and is journalled like any other.
+    /// The command is wrong in this galaxy. That is its result, and is journalled like any other.
     Denied(CommandError),
 }
 
@@ -42,11 +42,13 @@ impl From<Rejection> for TranslationError {
     }
 }
 
+/// A pilot's command once it is translated: an action for a zone, or a command for the player.
 pub(super) enum Intent {
     Act(PilotCommand),
     PlayerCommand(PlayerCommand),
 }
 
+/// Looks up the names in a command.
 pub(super) struct Translator<'a> {
     pub map: &'a GalaxyMap,
     pub galaxy: &'a Galaxy,

@@ -8,11 +8,11 @@ use crate::auth::principal::Principal;
 #[derive(Clone, Copy)]
 enum Audience {
     Everyone,
-    /// The player whose own id this is, or whose journey's.
+    /// Only one player may know: the one that has this id, or that owns the journey with this id.
     Player(Id),
-    /// The same, or everyone where occupancy is public.
+    /// Like `Player`, except that everyone may know where occupancy is public.
     Passage(Id),
-    /// Of this ship, at the time.
+    /// Only the player that owned this ship at the time may know.
     Owner(Id),
     NoPilot,
 }
@@ -36,7 +36,7 @@ pub(super) fn may_read(principal: &Principal, tick: Tick, event: &Event) -> bool
     }
 }
 
-// No wildcard: a new kind of event must say who may know of it.
+// The match has no wildcard, so that a new kind of event must say who may know of it.
 fn audience(event: &Event) -> Audience {
     use Event::*;
     match *event {
@@ -65,7 +65,7 @@ fn audience(event: &Event) -> Audience {
         | StationTowed { ship, .. }
         | Destroyed { ship, .. }
         | SevereRisk { ship, .. } => Audience::Owner(ship),
-        // All these are on the chart.
+        // Everyone may know of these events, since the chart shows their effects.
         SiegeBegun { .. }
         | SiegeLifted { .. }
         | OwnerChanged { .. }

@@ -55,7 +55,7 @@ impl Cursor {
         self.last_read = Some((logged.actor, logged.n));
     }
 
-    /// It never moves back.
+    /// Moves on to the start of a tick. The cursor never moves back.
     pub fn skip_to(&mut self, tick: Tick) {
         if tick > self.tick {
             self.tick = tick;

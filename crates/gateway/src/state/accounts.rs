@@ -14,11 +14,12 @@ use crate::state::map::GalaxyMap;
 use crate::state::shard_client::{RawUpdate, ShardClient, WatchGuard};
 use crate::util::lock;
 
+/// Follows one account's state and receipts, for as long as anyone holds it.
 pub(crate) struct AccountCopy {
     pub id: Id,
-    /// `None` until the first answer, and for the registrar.
+    /// This is `None` until the first answer has come, and always for the registrar.
     pub player_state: watch::Receiver<Option<Arc<TimedPlayerState>>>,
-    /// Changes whenever receipts may have been issued that were not passed on.
+    /// This channel changes whenever receipts may have been issued that were not passed on.
     gaps: watch::Receiver<()>,
     awaited: Arc<AwaitedReceipts>,
     _watch_guard: WatchGuard,
@@ -30,7 +31,7 @@ pub(crate) struct TimedPlayerState {
     pub state: PlayerState,
 }
 
-/// By client and sequence number.
+/// The receipts that commands wait for, by client and sequence number.
 type AwaitedReceipts = Mutex<HashMap<(u64, u64), watch::Sender<Option<Receipt>>>>;
 
 /// One command's wait for its receipt.
@@ -44,7 +45,8 @@ pub(crate) struct AwaitedReceipt {
 impl Drop for AwaitedReceipt {
     fn drop(&mut self) {
         let mut awaited = lock(&self.awaited);
-        // The receiver must go under the lock, or two that end at once could each count the other.
+        // The receiver must be dropped under the lock. Otherwise two waits that end at once could
+        // each count the other, and neither remove the entry.
         self.receipt = watch::channel(None).1;
         if awaited.get(&self.key).is_some_and(|it| it.is_closed()) {
             awaited.remove(&self.key);
@@ -87,7 +89,8 @@ impl AccountCopy {
         AccountCopy { id, player_state, gaps, awaited, _watch_guard }
     }
 
-    /// Must be called before the command is sent, so that its receipt cannot slip by.
+    /// Begins to wait for a receipt. It must be called before the command is sent, so that the
+    /// receipt cannot slip by.
     pub fn await_receipt(&self, client: u64, sequence: u64) -> AwaitedReceipt {
         let key = (client, sequence);
         let receipt = lock(&self.awaited).entry(key).or_default().subscribe();
@@ -96,7 +99,7 @@ impl AccountCopy {
         AwaitedReceipt { receipt, gaps, key, awaited: self.awaited.clone() }
     }
 
-    /// Of a player whose first answer has come.
+    /// Reads the state of a player, whose first answer must have come.
     pub fn read<T>(&self, read: impl FnOnce(&PlayerState) -> T) -> T {
         read(&self.player_state.borrow().as_ref().expect("it was waited for").state)
     }

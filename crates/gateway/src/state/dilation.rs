@@ -10,16 +10,18 @@ use tokio::time::timeout;
 
 use super::Gateway;
 
-/// Of a worker's time, what its costly zones may take together, and what they must fit in before one speeds up again.
+/// A worker's costly zones may together take this share of its time.
 const MAX_BUSY: f64 = 0.7;
+/// A dilated zone speeds up again only if the zones would then fit in this share.
 const MAX_BUSY_TO_SPEED_UP: f64 = 0.5;
-/// A zone that takes less of a worker than this is not what holds it up.
+/// A zone that takes less than this share of a worker's time is not what holds the worker up.
 const MIN_BLAMED: f64 = 0.2;
 const MAX_FACTOR: u32 = 30;
-/// A dilation lapses unless it is renewed.
+/// A dilation lapses after this long, unless it is renewed.
 const LIFETIME: Duration = Duration::from_secs(10);
 const RENEW_AFTER: Duration = Duration::from_secs(3);
 
+/// Remembers the dilations that this shard has journalled, and decides on the next.
 pub(crate) struct DilationGovernor {
     tick_rate: f64,
     /// Each zone's factor, and the time when that factor was journalled.
@@ -111,7 +113,7 @@ impl DilationGovernor {
     }
 }
 
-/// Slows whichever zone takes most, until all fit.
+/// Slows whichever zone takes most, until all the loads fit in `room`. Returns each zone's factor.
 fn factors_to_fit(loads: &[f64], room: f64) -> Vec<u32> {
     let mut factors = vec![1; loads.len()];
     loop {

@@ -13,22 +13,24 @@ use crate::state::Gateway;
 const TAKEOVER_DUE: Duration = Duration::from_secs(20);
 
 impl Gateway {
-    /// A store that is away makes no shard unready. It is away for all of them, so there would be
-    /// none left to keep the clients' connections, or to tell them why they wait.
+    /// Whether this shard should be sent clients. A store that is away makes no shard unready: it
+    /// is away for all of them, so there would be none left to keep the clients' connections, or to
+    /// tell the clients why they wait.
     pub fn is_ready(&self) -> bool {
         let can_serve = |view: &ClusterState| self.has_map() || self.is_standing_by(view);
         !self.is_draining() && self.store.latest().is_ok_and(|view| can_serve(&view))
     }
 
-    /// The same, except that shards which stand by become ready together. A rolling upgrade stops
-    /// an old shard for each new one that is ready, so the last old one would otherwise get all the work.
+    /// Like [`Self::is_ready`], except that shards which stand by become ready together. A rolling
+    /// upgrade stops an old shard for each new one that is ready, so the last old one would
+    /// otherwise get all the work.
     pub fn is_ready_for_rollout(&self) -> bool {
         let is_early =
             |view: &ClusterState| self.is_standing_by(view) && !self.is_standby_complete(view);
         self.is_ready() && !self.store.latest().is_ok_and(|view| is_early(&view))
     }
 
-    /// Whether it waits to take over from another build.
+    /// Whether this shard waits to take over from another build.
     pub fn is_standing_by(&self, view: &ClusterState) -> bool {
         view.live_member(self.shard).is_some_and(|me| me.build != view.lease.build)
     }
@@ -58,8 +60,8 @@ impl Gateway {
         Ok(())
     }
 
-    /// `None` while the galaxy runs. A store that takes no writes cannot say so itself, so this
-    /// shard's own experience comes first.
+    /// Says why the galaxy stands still, or `None` while it runs. A store that takes no writes
+    /// cannot say so itself, so this shard's own experience comes first.
     pub fn stall(&self) -> Option<Stall> {
         match self.store.trouble() {
             Some(reason) => Some(Stall { kind: StallKind::Store, reason }),

@@ -13,17 +13,19 @@ use orrery_protocol::wire;
 use crate::paging;
 use crate::state::shard_client::RawUpdate;
 
-/// Leaves room in a message for the rest of the system.
+/// A page of gates has at most this size, which leaves room in a message for the rest of the
+/// system.
 const MAX_GATES_BYTES: usize = 40_000;
 
-/// The coordinator's answer. It is decoded when first needed, since a large chart takes a while.
+/// The chart as the coordinator sent it. It is decoded when first needed, since a large chart takes
+/// a while.
 pub(crate) struct LazyMap {
     pub update: RawUpdate,
     map: OnceLock<Arc<GalaxyMap>>,
 }
 
 impl LazyMap {
-    /// `None` if the coordinator gave no chart.
+    /// Returns `None` if the coordinator gave no chart.
     pub fn of(update: RawUpdate) -> Option<LazyMap> {
         update.is_answer().then(|| LazyMap { update, map: OnceLock::new() })
     }
@@ -34,13 +36,14 @@ impl LazyMap {
     }
 }
 
+/// The decoded chart, with an index of the zones' names.
 pub(crate) struct GalaxyMap {
     pub atlas: Arc<Atlas>,
     pub factions: Vec<Faction>,
     pub stations: Vec<StationSite>,
-    /// By zone.
+    /// Each zone's claim, indexed by zone.
     pub claims: Vec<Claim>,
-    /// By faction.
+    /// Each faction's government, indexed by faction.
     pub governments: Vec<orrery_kernel::Id>,
     zones: HashMap<String, ZoneId>,
 }
@@ -61,7 +64,7 @@ impl GalaxyMap {
         }
     }
 
-    /// What finding a route is taken to cost a worker.
+    /// Estimates the time that a worker takes to find a route.
     pub fn routing_time(&self) -> Duration {
         Duration::from_nanos(200) * self.claims.len() as u32
     }
@@ -130,7 +133,8 @@ impl GalaxyMap {
         .build()
     }
 
-    /// A station that is newer than this map is in no system yet.
+    /// Describes a job. If its station is newer than this map, the name of the station's system is
+    /// left empty.
     pub fn job(&self, job: &Job) -> wire::Job {
         let home = |it: StationId| {
             self.stations.get(it.0 as usize).map_or(String::new(), |it| self.zone_name(it.zone))

@@ -14,9 +14,11 @@ use crate::state::shard_client::RawUpdate;
 use crate::util::lock;
 
 const PERIOD: Duration = Duration::from_millis(50);
-/// After the store was away every shard looks gone for a moment. It also gives clients time to find another.
+/// A shard counts as gone once it has been missing for this long. Every shard looks gone for a
+/// moment after the store was away, and the delay also gives clients time to find another shard.
 const GONE_AFTER: Duration = Duration::from_secs(3);
 
+/// The registrar's record of the players that are connected to each shard.
 type Sessions = BTreeMap<ShardId, BTreeSet<Id>>;
 
 /// How many connections each player has here.
@@ -50,8 +52,9 @@ impl Drop for OnlineGuard {
     }
 }
 
-/// It compares and corrects, so nothing depends on one message getting through. A shard that is
-/// draining leaves its record as it is, since its clients are on their way to another.
+/// Compares the registrar's record with the facts and corrects it, so nothing depends on one
+/// message getting through. A shard that is draining leaves its record as it is, since its clients
+/// are on their way to another.
 pub(crate) async fn sync_with_registrar(gateway: &Gateway) {
     let latest = Arc::new(Mutex::new(None::<Arc<(Tick, Sessions)>>));
     let recorded = latest.clone();

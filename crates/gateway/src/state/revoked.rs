@@ -13,7 +13,7 @@ pub(crate) struct RevokedTokens {
 }
 
 impl RevokedTokens {
-    /// Adding one twice changes nothing.
+    /// Adding a revocation twice changes nothing.
     pub fn add(&mut self, revocation: Revocation) {
         match revocation {
             Revocation::Token(id) => _ = self.token_ids.insert(id),

@@ -1,4 +1,4 @@
-//! The gateway's end of its shard's port: watches with their answers, and commands with theirs.
+//! The gateway's link to its shard, through which it watches actors and journals commands.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -19,16 +19,19 @@ use tokio::time::{sleep, timeout};
 use crate::problem::{Result, problem};
 use crate::util::lock;
 
-/// Longer than a recovery takes.
+/// The gateway waits this long for the galaxy or the store, which is longer than a recovery takes.
 pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
-/// A command or its answer is lost only with a shard.
+/// An unanswered command is sent again after this long. A command or its answer is lost only when a
+/// shard is.
 const RESEND_AFTER: Duration = Duration::from_secs(1);
 const BUSY_FOR: Duration = Duration::from_millis(50);
 
+/// Sends watches and commands to the shard, and hands each answer to whoever waits for it.
 pub(crate) struct ShardClient {
     shard_handle: ShardHandle,
     serial: AtomicU64,
-    /// What earlier epochs showed was lost when the store went back.
+    /// Answers from earlier epochs are ignored, since what they showed was lost when the store went
+    /// back.
     first_valid_epoch: AtomicU64,
     watches: Mutex<HashMap<u64, WatchSlot>>,
     commands: Mutex<HashMap<CommandKey, Vec<oneshot::Sender<JournalOutcome>>>>,
@@ -42,7 +45,7 @@ struct CommandKey {
     fingerprint: u64,
 }
 
-/// An answer.
+/// An actor's answer to a watch, not yet decoded.
 pub(crate) struct RawUpdate {
     pub epoch: u64,
     pub tick: Tick,
@@ -51,12 +54,12 @@ pub(crate) struct RawUpdate {
 }
 
 impl RawUpdate {
-    /// False if there is no such actor, or the question is not for it.
+    /// Returns false if there is no such actor, or the query is not one that the actor answers.
     pub fn is_answer(&self) -> bool {
         !self.bytes.is_empty()
     }
 
-    /// `None` if there is no such actor, or the question is not for it.
+    /// Returns `None` if there is no such actor, or the query is not one that the actor answers.
     pub fn decode<T: DeserializeOwned>(&self) -> Option<T> {
         codec::from_frame(&self.bytes).ok()
     }
@@ -72,7 +75,8 @@ struct AnswerVersion {
 
 struct WatchSlot {
     last: Option<AnswerVersion>,
-    /// Runs under the shard client's lock, so it must be quick, and must not start or end a watch.
+    /// This callback runs under the shard client's lock, so it must be quick, and must not start or
+    /// end a watch.
     on_update: Box<dyn FnMut(RawUpdate) + Send>,
 }
 
@@ -112,7 +116,8 @@ impl ShardClient {
         })
     }
 
-    /// `hear` is never given an answer older than its last.
+    /// Keeps asking an actor a query, at most once in each `pause`. `on_update` is never given an
+    /// answer that is older than its last.
     pub fn watch(
         self: &Arc<Self>,
         actor: Id,
@@ -135,7 +140,7 @@ impl ShardClient {
         WatchGuard { shard_client: self.clone(), watch }
     }
 
-    /// Asks an actor a question once, where `watch` would keep asking.
+    /// Asks an actor a query once, where `watch` would keep asking.
     pub async fn ask<T: DeserializeOwned>(
         self: &Arc<Self>,
         actor: Id,
@@ -156,7 +161,7 @@ impl ShardClient {
         Ok(update.decode().map(|it| (update.tick, it)))
     }
 
-    /// Of an actor that always has an answer.
+    /// Like [`Self::ask`], for an actor that always exists and has an answer.
     pub async fn ask_expecting_answer<T: DeserializeOwned>(
         self: &Arc<Self>,
         actor: Id,
@@ -203,7 +208,8 @@ impl ShardClient {
         }
     }
 
-    /// Sends it now, so that commands keep their order, and again until the journal has judged it.
+    /// Sends a command at once, so that commands keep their order, and again until the journal has
+    /// answered.
     pub fn submit(
         self: &Arc<Self>,
         command: ClientCommand,
@@ -245,7 +251,8 @@ impl ShardClient {
     }
 
     pub async fn last_sequence(self: &Arc<Self>, client: u64) -> Result<u64> {
-        // No command has the number 0, so the journal says which it has come to.
+        // No command has the number 0, so the journal answers with the number that the client has
+        // reached.
         let probe = ClientCommand {
             client,
             sequence: 0,
@@ -260,7 +267,7 @@ impl ShardClient {
     }
 }
 
-/// Takes itself off the list when it is given up.
+/// One sending of a command. It stops waiting for the answer when it is dropped.
 struct Attempt {
     shard_client: Arc<ShardClient>,
     key: CommandKey,

@@ -20,15 +20,16 @@ const POLL: Duration = Duration::from_millis(100);
 /// A store that has given no view for this long is in trouble, even if no request has failed.
 const MAX_SILENCE: Duration = Duration::from_secs(3);
 const MEASURE_EVERY: Duration = Duration::from_secs(60);
-/// The events that were stored during so many polls are recent.
+/// The events that were stored during the last this many polls count as recent.
 const RECENT_POLLS: usize = 50;
 const NO_ANSWER: &str = "the store does not answer";
 
 type StoreJob = Box<dyn FnOnce(&mut StoreClient) + Send>;
 
+/// Runs requests to the store on a thread of its own, and polls the cluster's state.
 pub(crate) struct StoreLink {
     jobs: mpsc::Sender<StoreJob>,
-    /// The last that was read. There is none until the revocations have been read too.
+    /// The last view that was read. There is none until the revocations have been read too.
     pub view: watch::Sender<Option<Arc<ClusterState>>>,
     pub revoked: watch::Sender<RevokedTokens>,
     state: Mutex<LinkState>,
@@ -36,7 +37,7 @@ pub(crate) struct StoreLink {
 
 #[derive(Default)]
 struct LinkState {
-    /// `None` if the last read failed.
+    /// The time of the last read, or `None` if that read failed.
     read_at: Option<Instant>,
     shard_trouble: Option<String>,
     event_log_bytes: Option<u64>,
@@ -50,7 +51,8 @@ struct RevocationsRead {
     timeline: u64,
     count: u64,
     stored: HashSet<Revocation>,
-    /// Those that the store had before it went back, and that it is not known to have again.
+    /// The revocations that the store had before it went back, and that it is not known to have
+    /// again.
     lost: HashSet<Revocation>,
 }
 
@@ -88,7 +90,7 @@ impl StoreLink {
         }
     }
 
-    /// Keeps all that it knows up to date, for ever.
+    /// Polls the store for ever, to keep the view and the revocations up to date.
     pub async fn follow(&self) {
         let started = Instant::now();
         let mut monitor = Monitor::default();
@@ -113,7 +115,7 @@ impl StoreLink {
         }
     }
 
-    /// Reads any new revocations too.
+    /// Reads the cluster's state, and any new revocations.
     async fn read_view(&self, read: &mut RevocationsRead) -> Result<ClusterState> {
         let StoreReply::Events(view, _) = self.ask(StoreRequest::Events(Tick::NEVER)).await? else {
             return Err(store_away());
@@ -138,7 +140,8 @@ impl StoreLink {
                 _ => return Err(store_away()),
             }
         }
-        // Or else a shard that starts later would take those tokens again.
+        // Lost revocations are stored again, or else a shard that starts later would accept those
+        // tokens.
         for revocation in read.lost.difference(&read.stored) {
             self.ask(StoreRequest::Revoke(revocation.clone())).await?;
         }
@@ -157,7 +160,7 @@ impl StoreLink {
         self.view.send_replace(Some(view.into()));
     }
 
-    /// While the store is away, this is the last view that it gave.
+    /// Returns the last view that the store gave, even while the store is away.
     pub fn latest(&self) -> Result<Arc<ClusterState>> {
         self.view.borrow().clone().ok_or_else(store_away)
     }
@@ -168,7 +171,8 @@ impl StoreLink {
         let _ = views.wait_for(|view| view.as_deref().is_some_and(&mut is_wanted)).await;
     }
 
-    /// It holds here at once, and on other shards after their next poll.
+    /// Stores a revocation. It holds on this shard at once, and on other shards after their next
+    /// poll.
     pub async fn revoke(&self, revocation: Revocation) -> Result<()> {
         self.ask(StoreRequest::Revoke(revocation.clone())).await?;
         self.revoked.send_modify(|all| all.add(revocation));

@@ -37,22 +37,23 @@ use crate::transport::http::schema::{QUERIES, QueryRoute};
 use crate::transport::lobby::Visitor;
 use crate::transport::session::HELLO_TIMEOUT;
 
-/// After this a command that is durable is answered without its result.
+/// After this long, a command that is durable is answered without its result.
 const RESULT_DUE: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CommandRequest {
-    /// Names one sequence of commands. Up to 64 characters.
+    /// Names one sequence of commands. It may have up to 64 characters.
     client: String,
-    /// One more than the client's last. Send the same again if there is no answer.
+    /// This must be one more than the client's last sequence number. Send the same again if there
+    /// is no answer.
     sequence: u64,
     command: wire::Command,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct LastSequence {
-    /// Of the client's last durable command, or 0.
+    /// The sequence number of the client's last durable command, or 0.
     last_sequence: u64,
 }
 
@@ -178,7 +179,8 @@ where
     })
 }
 
-/// It must answer when the galaxy does not, so it waits for no actor while that stands still.
+/// Serves `/v1/status`. It must answer even when the galaxy does not, so it waits for no actor
+/// while the galaxy stands still.
 async fn status(State(server): State<Arc<Server>>, parts: Parts) -> Response {
     let server = &server;
     let answer = |claims: Claims, peer, _| async move {
@@ -195,7 +197,7 @@ async fn status(State(server): State<Arc<Server>>, parts: Parts) -> Response {
     serve(server, parts, answer).await
 }
 
-/// Those of the path and those after it.
+/// Returns the parameters from both the path and the query string.
 async fn parameters(mut parts: Parts) -> Result<BTreeMap<String, String>> {
     let malformed = |why: String| problem(Code::Malformed, why);
     let Query(mut all): Query<BTreeMap<_, _>> =

@@ -32,10 +32,11 @@ use crate::transport::session::{Connection, HELLO_TIMEOUT, serve_connection};
 use crate::transport::writer::OutgoingFrame;
 use crate::transport::{Server, http};
 
-/// Longer than load balancers keep an idle connection, so that they are the ones to close it.
-/// Otherwise a request that they send just then fails.
+/// An idle HTTP connection is kept longer than load balancers keep one, so that they are the ones
+/// to close it. Otherwise a request that they send just then fails.
 const KEEP_ALIVE: Duration = Duration::from_secs(620);
-/// What the system holds for a client that does not read, and so how stale its views can be.
+/// The system holds this much for a client that does not read, which bounds how stale its views can
+/// be.
 const SEND_BUFFER: usize = 64 << 10;
 
 /// An address that no other server can reserve, while its own shards start, come and go.
@@ -46,19 +47,22 @@ pub struct Reservation {
 
 fn bind(address: SocketAddr, kind: Type, is_shared: bool) -> io::Result<Socket> {
     let socket = Socket::new(Domain::for_address(address), kind, None)?;
-    // For TCP this only ignores closed connections. For UDP it would let two servers have one port.
+    // For TCP, reusing an address only ignores closed connections. For UDP it would let two servers
+    // have one port.
     socket.set_reuse_address(kind == Type::STREAM)?;
     socket.set_reuse_port(is_shared)?;
     socket.set_nonblocking(true)?;
     socket.bind(&address.into()).map(|()| socket)
 }
 
+/// Reserves an address for both TCP and UDP. With port 0, it picks a free port.
 pub fn reserve(wanted: SocketAddr) -> io::Result<Reservation> {
     let try_once = || {
         let probe = bind(wanted, Type::STREAM, false)?;
         let address =
             probe.listen(1).and(probe.local_addr())?.as_socket().expect("it is an IP socket");
-        // It keeps rivals out between the probe and the holder.
+        // The UDP socket keeps other servers out, between the closing of the probe and the binding
+        // of the holder.
         let _udp = bind(address, Type::DGRAM, false)?;
         drop(probe);
         let holder = bind(address, Type::STREAM, true)?;
@@ -82,7 +86,8 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     TcpListener::from_std(socket.into())
 }
 
-/// Needs a tokio runtime. Both close when the shard drains, so that clients find another.
+/// Opens the TCP and QUIC listeners, within a tokio runtime. Both close when the shard drains, so
+/// that clients find another shard.
 pub(crate) fn open(server: &Arc<Server>) -> Result<(), Box<dyn Error>> {
     let settings = &server.gateway.settings;
     let tls = settings.has_tls.then(|| settings.secrets.identity.tls(b"http/1.1")).transpose()?;
@@ -100,7 +105,7 @@ pub(crate) fn open(server: &Arc<Server>) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Needs a tokio runtime.
+/// Opens a listener for `/metrics` alone, within a tokio runtime.
 pub(crate) fn open_metrics(server: &Arc<Server>, address: SocketAddr) -> io::Result<()> {
     let tcp = listen(address)?;
     let router = http::metrics_route().with_state(server.clone());
@@ -224,7 +229,7 @@ async fn serve_http(
 
 async fn accept_quic(server: &Arc<Server>, endpoint: &quinn::Endpoint) {
     while let Some(incoming) = endpoint.accept().await {
-        // A forged sender must not take up a place.
+        // A client must first prove its address, so that a forged sender takes up no place.
         if !incoming.remote_address_validated() {
             let _ = incoming.retry();
         } else if server.check_room(incoming.remote_address()).is_err() {

@@ -13,7 +13,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use crate::problem::{Result, problem};
 use crate::util::lock;
 
-/// The lobby holds so many more than the shard admits.
+/// The lobby holds this many more connections than the shard admits.
 const SPARE_PLACES: usize = 256;
 
 pub(crate) struct Lobby {
@@ -25,7 +25,7 @@ pub(crate) struct Lobby {
 #[derive(Default)]
 struct Queue {
     last_ticket: u64,
-    /// By ticket. Sending `true` evicts that visitor.
+    /// The visitors that wait, by ticket. Sending `true` evicts a visitor.
     waiting: BTreeMap<u64, watch::Sender<bool>>,
 }
 
@@ -33,7 +33,7 @@ struct Queue {
 pub(crate) struct Visitor {
     pub peer: SocketAddr,
     lobby: Arc<Lobby>,
-    /// Its latest. It is in the queue unless it is admitted.
+    /// The visitor's latest ticket, which is in the queue unless the visitor is admitted.
     ticket: Mutex<u64>,
     is_evicted: watch::Sender<bool>,
 }
@@ -79,7 +79,7 @@ impl Lobby {
 }
 
 impl Visitor {
-    /// For a connection that has shown a valid token.
+    /// Admits a connection that has shown a valid token, if the shard has room.
     pub fn admit(self: &Arc<Self>) -> Result<Admission> {
         let permit = self.lobby.admissions.clone().try_acquire_owned();
         let _permit = permit.map_err(|_| self.lobby.full())?;

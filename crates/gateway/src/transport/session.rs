@@ -1,4 +1,4 @@
-//! One connection's conversation, the same over a WebSocket and over QUIC.
+//! One socket's session, which is the same over a WebSocket and over QUIC.
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
@@ -26,20 +26,21 @@ use crate::transport::writer::{ClientWriter, Pipe, WriteFailure};
 use crate::views::{ServedSubscription, ViewLimits, ViewSink};
 
 pub(crate) const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
-/// For so long after an action, its ack and its result may wait for a view to take them along.
+/// For this long after an action, its ack and its result may wait for a view to take them along.
 const PIGGYBACK_WINDOW: Duration = Duration::from_millis(400);
 const FAREWELL_TIMEOUT: Duration = Duration::from_secs(1);
-/// After each refusal, so that a flood costs little.
+/// A session pauses this long after each refusal, so that a flood costs little.
 pub(crate) const PENALTY: Duration = Duration::from_millis(5);
 const MAX_SUBSCRIPTIONS: usize = 32;
 const MAX_QUERIES: usize = 16;
 
-/// An error ends the conversation.
+/// The messages from a client. An error ends the session.
 pub(crate) type ClientReader = BoxStream<'static, Result<Vec<u8>>>;
 
+/// An open socket of either kind, before its `hello`.
 pub(crate) struct Connection {
     pub visitor: Arc<Visitor>,
-    /// One that came with the connection, and not in its `hello`.
+    /// A token that came in the request's headers. A token in the `hello` takes precedence.
     pub token: Option<String>,
     pub reader: ClientReader,
     pub pipe: Pipe,
@@ -47,11 +48,12 @@ pub(crate) struct Connection {
     pub quic: Option<quinn::Connection>,
 }
 
+/// The state of a socket whose client has been let in.
 struct ClientSession {
     server: Arc<Server>,
     peer: SocketAddr,
     principal: Arc<Principal>,
-    /// Of its latest token.
+    /// The claims of the client's latest token.
     claims: Claims,
     client: u64,
     writer: Arc<ClientWriter>,
@@ -62,7 +64,7 @@ struct ClientSession {
     commands: Arc<Semaphore>,
     queries: Arc<Semaphore>,
     last_command: Option<Predecessor>,
-    /// When to send whatever still waits for a view.
+    /// The time at which to send whatever still waits for a view.
     flush_at: Option<Instant>,
 }
 
@@ -148,7 +150,8 @@ pub(crate) async fn serve_connection(server: Arc<Server>, connection: Connection
             let _ = writer.send(&ServerMessage::Error(problem)).await;
         }
         writer.close().await;
-        // Closing with its bytes unread would reset the connection, and lose what was just said.
+        // Closing with the client's bytes unread would reset the connection, and lose what was just
+        // sent.
         while reader.next().await.is_some() {}
     };
     let _ = timeout(FAREWELL_TIMEOUT, farewell).await;
@@ -167,7 +170,7 @@ struct Hello {
     client: String,
 }
 
-/// `None` if the connection closes first.
+/// Returns `None` if the connection closes first.
 async fn read_hello(reader: &mut ClientReader) -> Result<Option<Hello>> {
     let no_hello = || problem(Code::Unauthorized, "the first message must be `hello`, within 10 s");
     let Some(first) = timeout(HELLO_TIMEOUT, reader.next()).await.map_err(|_| no_hello())? else {
@@ -358,7 +361,8 @@ impl ClientSession {
             let result = settle.await.map_err(about_command(sequence));
             let is_urgent = is_urgent() || result.is_err();
             let message = result.map_or_else(ServerMessage::Error, ServerMessage::Result);
-            // The permit goes just before, so that the client can send another as soon as it reads this.
+            // The permit is released just before the write, so that the client can send another
+            // command as soon as it reads this result.
             let _ = writer.post(&message, is_urgent, permit).await;
         });
         Ok(())
@@ -370,7 +374,7 @@ impl ClientSession {
         }
     }
 
-    /// It replaces one with the same id.
+    /// Starts a subscription, which replaces any that has the same id.
     fn subscribe(&mut self, id: u64, topic: Topic) -> Result<()> {
         self.unsubscribe(id);
         self.subscriptions.retain(|_, it| !it.is_finished());

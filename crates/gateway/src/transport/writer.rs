@@ -1,4 +1,4 @@
-//! The way out to one client. Whoever writes waits for the client, so nothing piles up.
+//! Writes to one client. Whoever writes waits for the client, so nothing piles up.
 
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -20,7 +20,7 @@ const MAX_STALL: Duration = Duration::from_secs(30);
 /// While views come closer together than this, other messages may wait to go with one.
 const MAX_VIEW_GAP: Duration = Duration::from_millis(150);
 
-/// Proxies close a socket that has been silent for a minute.
+/// A ping is sent this often, because proxies close a socket that has been silent for a minute.
 pub(crate) const PING_EVERY: Duration = Duration::from_secs(20);
 
 pub(crate) enum OutgoingFrame {
@@ -28,6 +28,7 @@ pub(crate) enum OutgoingFrame {
     Ping,
 }
 
+/// Whether a message is flushed at once, or may wait to share a packet with the next view.
 #[derive(Clone, Copy, PartialEq)]
 enum Urgency {
     View,
@@ -35,6 +36,7 @@ enum Urgency {
     CanWait,
 }
 
+/// The sending half of a WebSocket or a QUIC stream.
 pub(crate) type Pipe = Pin<Box<dyn Sink<OutgoingFrame, Error = ()> + Send>>;
 
 struct PipeState {
@@ -87,7 +89,7 @@ impl ClientWriter {
         self.first_failure.get().copied()
     }
 
-    /// Ends only if the client does not read.
+    /// Pings the client regularly. It ends only when a write fails.
     pub async fn keep_pinging(&self) {
         loop {
             sleep(PING_EVERY).await;
@@ -97,7 +99,7 @@ impl ClientWriter {
         }
     }
 
-    /// `held` is let go just before the message is written.
+    /// Writes a frame, or only flushes if there is none. `held` is dropped just before the write.
     async fn write(
         &self,
         frame: Option<OutgoingFrame>,
@@ -146,7 +148,8 @@ impl ClientWriter {
         Some(OutgoingFrame::Text(serde_json::to_string(message).expect("a message is JSON")))
     }
 
-    /// It may wait to go with the next view, which saves a packet, unless it `is_urgent`. [`Self::flush`] must follow.
+    /// Sends a message that, unless it `is_urgent`, may wait to go with the next view, which saves
+    /// a packet. [`Self::flush`] must follow.
     pub async fn post(
         &self,
         message: &ServerMessage,

@@ -1,11 +1,11 @@
-//! What many clients follow, made once.
+//! A cache for what many clients follow, so that it is made only once.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use crate::util::lock;
 
-/// One of each, for as long as anyone holds it.
+/// Keeps one value for each key, for as long as anyone else holds that value.
 pub(crate) struct WeakCache<K, T>(Mutex<HashMap<K, Weak<T>>>);
 
 impl<K, T> Default for WeakCache<K, T> {
@@ -28,7 +28,7 @@ impl<K: std::hash::Hash + Eq, T> WeakCache<K, T> {
         made
     }
 
-    /// Whoever asks next gets a new one, even while the old one is still held.
+    /// Forgets every value. Whoever asks next gets a new one, even while the old one is still held.
     pub fn clear(&self) {
         lock(&self.0).clear();
     }

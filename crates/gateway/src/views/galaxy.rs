@@ -1,4 +1,4 @@
-//! The map: every faction and system, with the traffic that each reader may know of.
+//! The galaxy view: every faction and system, with the traffic that each client may know of.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -20,7 +20,8 @@ use crate::views::snapshot::{EntityRow, JsonArena, RowKey, ViewSnapshot, compone
 
 const VIEW_INTERVAL: Duration = Duration::from_secs(1);
 const LINGER: Duration = Duration::from_secs(30);
-/// A snapshot of more systems takes megabytes, so a subject is sent only a few such views at once.
+/// A snapshot of more systems than this takes megabytes, so a subject is sent only a few such views
+/// at once.
 const MANY_SYSTEMS: usize = 10_000;
 
 /// The latest traffic that each zone has reported.
@@ -173,7 +174,8 @@ impl<S: ViewSink> ServedSubscription<S> {
                 tokio::time::sleep(VIEW_INTERVAL / 20).await;
                 continue;
             };
-            // The tick at which hidden traffic last changed would tell of it.
+            // A pilot is not told the feed's own tick, which would give away when hidden traffic
+            // last changed.
             let now = gateway.store.latest().map_or(Tick(0), |it| it.event_range.until);
             let tick = if self.principal.player.is_some() { now } else { now.max(encoded.tick) };
             let snapshot =

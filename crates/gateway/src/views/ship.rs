@@ -1,4 +1,4 @@
-//! One ship from the inside.
+//! The ship view: one ship from the inside.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,9 +15,10 @@ use crate::problem::Result;
 use crate::views::snapshot::{JsonArena, RowKey, ViewSnapshot, components, rounded};
 
 const VIEW_INTERVAL: Duration = Duration::from_millis(200);
-/// Each view is a worker's work. So after every so many of a subject's subscriptions, the next ones are slower.
+/// Each view is work for a worker. So after every this many of a subject's subscriptions to ships,
+/// the next ones are slower.
 const VIEWS_AT_FULL_RATE: usize = 64;
-/// Of each list, so that the ship fits in a message.
+/// Each list is cut to this length, so that the ship fits in a message.
 const MAX_LISTED: usize = 200;
 
 impl<S: ViewSink> ServedSubscription<S> {

@@ -1,4 +1,5 @@
-//! Views. Each component is written as JSON once, however many read it, and a change is found by comparing text.
+//! Encodes views. Each component is written as JSON once, however many clients read it, and a
+//! change is found by comparing text.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -7,7 +8,7 @@ use orrery_kernel::Tick;
 use orrery_protocol::wire::{ComponentDeclaration, MAX_COMPONENTS, MOST_BYTES, Stance, StanceSet};
 use serde::Serialize;
 
-/// Leaves room in a message for its heading.
+/// One change to an entity has at most this size, which leaves room in a message for its heading.
 const MAX_ENTITY_BYTES: usize = MOST_BYTES - 1024;
 
 /// A range of an arena's bytes. An empty span stands for a component that is not there.
@@ -47,8 +48,9 @@ macro_rules! components {
     ($($component:expr),+ $(; spare $spare:literal)?) => {{
         use orrery_protocol::wire::MAX_COMPONENTS;
         const COUNT: usize = [$(stringify!($component)),+].len();
+        const SLOTS_NEEDED: usize = COUNT $(+ $spare)?;
         const _: () = assert!(
-            COUNT $(+ $spare)? <= MAX_COMPONENTS,
+            SLOTS_NEEDED <= MAX_COMPONENTS,
             "too many components in a row; raise MAX_COMPONENTS in orrery-protocol"
         );
         let mut slots = [$crate::views::snapshot::EncodedComponent::default(); MAX_COMPONENTS];
@@ -115,7 +117,7 @@ pub(crate) struct ViewSnapshot {
     pub rows: Arc<Vec<EntityRow>>,
 }
 
-/// To a thousandth, which is all that anyone needs, and half the text.
+/// Rounds to a thousandth, which is all that any client needs, and halves the text.
 pub(crate) fn rounded(value: f64) -> f64 {
     if value.is_finite() { (value * 1000.0).round() / 1000.0 } else { 0.0 }
 }
@@ -188,7 +190,7 @@ impl JsonArena {
         })
     }
 
-    /// With room for so many more bytes.
+    /// Copies the arena, with room for this many more bytes.
     pub fn copy(&mut self, more: usize) -> JsonArena {
         static NEXT_FAMILY: AtomicU64 = AtomicU64::new(1);
         if self.family == 0 {
@@ -199,7 +201,8 @@ impl JsonArena {
         JsonArena { text, family: self.family, copied_bytes: self.text.len() as u32 }
     }
 
-    /// What two copies have from one original need not be read.
+    /// Compares a span of this arena with one of another. Bytes that both copied from one original
+    /// need not be read.
     #[inline]
     fn differs(&self, span: JsonSpan, other: &JsonArena, others: JsonSpan) -> bool {
         let is_shared = span == others
@@ -232,7 +235,7 @@ impl JsonArena {
 }
 
 impl ViewSnapshot {
-    /// Of what has no clock of its own.
+    /// Makes a snapshot of something that has no clock of its own, as a zone has.
     pub fn still(
         tick: Tick,
         arena: Arc<JsonArena>,
@@ -247,12 +250,13 @@ impl ViewSnapshot {
         }
     }
 
-    /// The memory that it keeps in use.
+    /// Returns how much memory the snapshot keeps in use.
     pub fn bytes(&self) -> usize {
         self.arena.text.len() + size_of_val(&self.rows[..])
     }
 
-    /// The messages that bring a subscription here from `before`, or else from nothing.
+    /// Returns the messages that bring a client from `before`, or else from nothing, to this
+    /// snapshot.
     pub fn messages(&self, id: u64, before: Option<&ViewSnapshot>) -> Vec<String> {
         let mut writer = MessageWriter {
             id,
@@ -315,14 +319,14 @@ impl ViewSnapshot {
     }
 }
 
-/// Fills messages up to the limit.
+/// Writes a view's removals and changes into messages, each filled up to the size limit.
 struct MessageWriter<'a> {
     id: u64,
     snapshot: &'a ViewSnapshot,
     is_snapshot: bool,
     done: Vec<String>,
     text: Vec<u8>,
-    /// The list that is open in it.
+    /// The name of the list that is open in `text`.
     list: Option<&'static str>,
 }
 
@@ -346,8 +350,8 @@ impl MessageWriter<'_> {
         }
     }
 
-    /// Takes an entity's opening, its id, its components and its closing. One that is too large
-    /// for a message is sent as several changes, a component in each.
+    /// Takes an entity's opening, its id, its components and its closing. An entity that is too
+    /// large for a message is sent as several changes, with one component in each.
     fn add_change(&mut self, pieces: [&[u8]; MAX_COMPONENTS + 3]) {
         if pieces.iter().map(|it| it.len()).sum::<usize>() <= MAX_ENTITY_BYTES {
             return self.add("changed", &pieces);

@@ -1,4 +1,4 @@
-//! One zone's zone view, shared by all of this gateway's clients, and when each is sent it.
+//! The zone view, which all of this gateway's clients share, and when each client is sent it.
 
 mod encoded;
 
@@ -91,7 +91,8 @@ impl ZoneFeed {
     }
 }
 
-/// Ends with the feed's watch.
+/// Encodes each of a zone's views, and offers it to the subscribers. It ends when the feed's watch
+/// does.
 async fn broadcast(
     zone: ZoneId,
     mut zone_views: watch::Receiver<Option<Arc<RawUpdate>>>,
@@ -123,7 +124,8 @@ async fn broadcast(
 }
 
 impl Subscriber {
-    /// It takes one stage in `stride` ticks, and any that shows a new action of its client's.
+    /// Offers the subscriber a view. It takes one view in every `stride` ticks, and any view that
+    /// shows a new action of its client's.
     fn offer(&mut self, encoded_zone: Option<&Arc<EncodedZone>>, stride: u64) {
         let Some(encoded_zone) = encoded_zone else { return };
         let Some(applied) = encoded_zone.applied(self.player, self.client) else { return };

@@ -74,7 +74,7 @@ wire_structs! {
         pub speed: f64,
         /// Why no ticks are run, if none are.
         pub waiting: Option<String>,
-        /// Empty for a pilot.
+        /// The ids of the live shards. The list is empty for a pilot.
         pub shards: Vec<u64>,
     }
 
@@ -159,7 +159,7 @@ wire_structs! {
     pub struct Stall as PlainStall {
         pub station: String,
         pub kind: String,
-        /// Of each good.
+        /// How many units of each good the station can hold.
         pub capacity: u64,
         pub wares: Vec<Ware>,
     }
@@ -171,7 +171,7 @@ wire_structs! {
         pub stock: u64,
         /// What the next unit costs, if the station sells any.
         pub ask: Option<f64>,
-        /// What it fetches before tax, if the station buys any.
+        /// What the next unit fetches before tax, if the station buys any.
         pub offer: Option<f64>,
     }
 
@@ -185,11 +185,12 @@ wire_structs! {
         /// The systems still to enter.
         pub route: Vec<String>,
         pub purse: u64,
-        /// The tick at which it will arrive if nothing befalls it. Null while it is halted.
+        /// The tick at which the fleet will arrive if nothing delays it. It is null while the fleet
+        /// is halted.
         pub eta: Option<u64>,
-        /// `stranded`, `blockaded` or `choosing`.
+        /// Why the fleet is halted, if it is: `stranded`, `blockaded` or `choosing`.
         pub halt: Option<String>,
-        /// The transit event that it is to answer.
+        /// The transit event that the fleet's owner must answer.
         pub event: Option<String>,
         pub choices: Vec<String>,
         /// If `route` or `ships` has more, the `from` that gives it.
@@ -209,19 +210,19 @@ wire_structs! {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Job as PlainJob {
         pub id: String,
-        /// `haul`, `mine`, `survey`, `tow` or `patrol`.
+        /// The kind of work: `haul`, `mine`, `survey`, `tow` or `patrol`.
         pub trade: String,
-        /// Where it is to be done, or delivered.
+        /// The system where the job is to be done, or its goods delivered.
         pub zone: String,
         pub station: Option<String>,
-        /// For a haul: the good, and the system that has it for sale.
+        /// For a haul, the good to carry. `origin` is the system that has it for sale.
         pub good: Option<String>,
         pub origin: Option<String>,
         pub amount: u64,
         pub done: u64,
         pub priority: u64,
         pub reward: u64,
-        /// The tick at which it lapses, once it is taken.
+        /// The tick at which the job lapses, once it is taken.
         pub deadline: Option<u64>,
     }
 
@@ -248,7 +249,7 @@ wire_structs! {
     /// What a backend has attached to an entity.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Metadata as PlainMetadata {
-        /// Null if there is none.
+        /// The value is null if nothing is attached.
         pub value: Value,
     }
 }

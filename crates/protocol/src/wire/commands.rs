@@ -7,8 +7,9 @@ use serde_json::Value;
 use crate::macros::{commands, wire_enums};
 
 commands! {
-    /// A pilot gives those from `act` to `set_toll`, and an operator the rest. A `key` makes a command
-    /// take effect once, whichever client repeats it within a day.
+    /// A pilot gives the commands from `act` to `set_toll`, an operator gives the rest, and both
+    /// may give `noop`. A `key` makes a command take effect once, whichever client repeats it
+    /// within a day.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
     pub enum Command {
@@ -31,7 +32,8 @@ commands! {
             Undock {
                 ship: String,
             },
-            /// As many of `units` as stock, room, credits and the limit on one unit's price allow.
+            /// Buys as many of `units` as stock, room, credits and the limit on one unit's price
+            /// allow.
             Buy {
                 ship: String,
                 good: String,
@@ -57,11 +59,11 @@ commands! {
             Survey {
                 ship: String,
             },
-            /// For one shift.
+            /// Patrols the system for one shift.
             Patrol {
                 ship: String,
             },
-            /// Only under a job to tow that station.
+            /// Tows a station. The player must have taken a job to tow that station.
             Tow {
                 ship: String,
                 station: String,
@@ -89,11 +91,13 @@ commands! {
                 to: String,
                 #[serde(default, skip_serializing_if = "Option::is_none")]
                 route: Option<Route>,
-                /// For tolls and mishaps. What is left comes back. Without one, it takes the route's tolls.
+                /// The credits to carry for tolls and mishaps. What is left comes back. Without a
+                /// purse, the journey takes enough for the route's tolls.
                 #[serde(default, skip_serializing_if = "Option::is_none")]
                 purse: Option<u64>,
             },
-            /// A jump that is already committed is completed first, as the `cancelled` event says.
+            /// Cancels a journey. A jump that is already committed is completed first, as the
+            /// `cancelled` event says.
             Cancel {
                 journey: String,
             },
@@ -110,15 +114,17 @@ commands! {
                 journey: String,
                 choice: String,
             },
-            /// From the board of the player's faction. The player's own orders and sales then count towards it.
+            /// Takes a job from the board of the player's faction. The player's own orders and
+            /// sales then count towards it.
             TakeJob {
                 job: String,
             },
-            /// What was done is paid for.
+            /// Gives up a job. The work that was done is paid for.
             AbandonJob {
                 job: String,
             },
-            /// One of the faction's, or without one, none. A member is told the prices at all the faction's stations.
+            /// Joins one of the faction's corporations, or leaves if none is named. A member is
+            /// told the prices at all the faction's stations.
             JoinCorporation {
                 #[serde(default, skip_serializing_if = "Option::is_none")]
                 corporation: Option<String>,
@@ -127,12 +133,13 @@ commands! {
                 to: String,
                 credits: u64,
             },
-            /// It must be docked at a station.
+            /// Gives a ship to another player. The ship must be docked at a station.
             GiveShip {
                 to: String,
                 ship: String,
             },
-            /// At the gates of a system that the player was granted. Without `credits`, the faction's toll holds.
+            /// Sets the toll at the gates of a system that the player was granted. Without
+            /// `credits`, the faction's toll holds.
             SetToll {
                 zone: String,
                 #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -163,11 +170,11 @@ commands! {
             Unban {
                 player: String,
             },
-            /// With its ships and credits. Its name is free again.
+            /// Deletes a player, with its ships and credits. Its name is free again.
             DeletePlayer {
                 player: String,
             },
-            /// For a player, or else for a faction.
+            /// Creates a ship, for either a player or a faction.
             SpawnShip {
                 zone: String,
                 design: String,
@@ -189,7 +196,7 @@ commands! {
             } keyed by {
                 key: String,
             },
-            /// All of them, or else none.
+            /// Takes all of these credits, or none if the player has too few.
             TakeCredits {
                 player: String,
                 credits: u64,
@@ -240,7 +247,7 @@ commands! {
 pub struct Route {
     pub prefer: Preference,
     pub at_blockade: AtBlockade,
-    /// Up to 64 systems.
+    /// The systems never to enter. There may be up to 64.
     pub avoid: Vec<String>,
 }
 
@@ -269,16 +276,17 @@ wire_enums! {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
     pub enum Action as PlainAction {
-        /// Throttle, each from -1 to 1. Like `turn`, it ends any order that the ship is under.
+        /// Sets the throttle, each part from -1 to 1. Like `turn`, it ends any order that the ship
+        /// is under.
         Move {
             forward: f64,
             left: f64,
         },
-        /// From -1 to 1. Positive is counter-clockwise.
+        /// Sets the rate of turn, from -1 to 1. Positive is counter-clockwise.
         Turn {
             rate: f64,
         },
-        /// From the ship to the point aimed at. Zero aims along the nose.
+        /// Aims at the point that is this far from the ship. Zero aims along the nose.
         Aim {
             x: f64,
             y: f64,
@@ -287,7 +295,7 @@ wire_enums! {
             #[serde(default, skip_serializing_if = "Option::is_none")]
             contact: Option<String>,
         },
-        /// The number of the body to mine or scan.
+        /// Chooses the body to mine or scan, by its number.
         TargetBody {
             #[serde(default, skip_serializing_if = "Option::is_none")]
             body: Option<u16>,
@@ -320,12 +328,12 @@ wire_enums! {
         Consume {
             item: String,
         },
-        /// In a station or a ship.
+        /// Docks in a station or a ship.
         Dock {
             host: String,
         },
         Undock {},
-        /// One of the player's own ships, or without one, lets go.
+        /// Takes one of the player's own ships in tow, or lets go if none is named.
         Tow {
             #[serde(default, skip_serializing_if = "Option::is_none")]
             ship: Option<String>,
@@ -335,7 +343,7 @@ wire_enums! {
             units: u32,
             to: String,
         },
-        /// These two refit a docked ship, from its hold and into it.
+        /// Fits an item from the hold of a docked ship. `unfit` moves a fitting back into the hold.
         Fit {
             item: String,
             at: [u8; 2],
@@ -362,7 +370,7 @@ wire_enums! {
     pub enum Clock as PlainClock {
         Pause {},
         Resume {},
-        /// Simulated seconds in a real one, from 0.01 to 1000000.
+        /// Sets the number of simulated seconds in a real one, from 0.01 to 1000000.
         Speed {
             factor: f64,
         },

@@ -52,7 +52,8 @@ entity! {
     traffic: Traffic where shown to [Contact],
 }
 
-/// A later release may offer an action that this one does not know, which must not cost the whole view.
+/// Reads the actions that this release knows. A later release may offer others, which must not make
+/// the whole view unreadable.
 fn known_adverts<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<Advert>>, D::Error> {
     let known =
         |all: Vec<Value>| all.iter().filter_map(|it| Advert::deserialize(it).ok()).collect();
@@ -63,7 +64,7 @@ wire_structs! {
     /// What to draw.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Look as PlainLook {
-        /// `star`, `planet`, `asteroid`, `gate`, `station` or `ship`.
+        /// One of `star`, `planet`, `asteroid`, `gate`, `station` and `ship`.
         pub kind: String,
         pub radius: f64,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -93,7 +94,7 @@ pub enum Stance {
     Hostile,
     /// A station that only the chart tells of.
     Charted,
-    /// One that this release does not know.
+    /// A stance that this release does not know.
     #[serde(other)]
     Other,
 }
@@ -102,26 +103,26 @@ wire_structs! {
     /// How a ship is faring.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Status as PlainStatus {
-        /// The share that is left.
+        /// The share of the hull's hit points that is left.
         pub hull: f64,
-        /// These two are 0 while it is docked, or its zone is off screen.
+        /// The temperature, like `charge`, is 0 while the ship is docked or its zone is off screen.
         pub temperature: f64,
         pub charge: f64,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub target: Option<String>,
-        /// A station, or a ship.
+        /// The station that the ship is docked at. `docked_in` names a ship that holds it instead.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub docked_at: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub docked_in: Option<String>,
-        /// Whether it is being flown for the player, to dock or to work.
+        /// Whether the ship is being flown for the player, to dock or to work.
         pub under_orders: bool,
     }
 
     /// A ship's shape and durability.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Hull as PlainHull {
-        /// Column and row of each, with the nose at the top.
+        /// The column and row of each cell, with the nose at the top.
         pub cells: Vec<[u8; 2]>,
         pub hp: f64,
         pub most_hp: f64,
@@ -132,7 +133,8 @@ wire_structs! {
     pub struct Power as PlainPower {
         pub charge: f64,
         pub capacity: f64,
-        /// In watts: what the reactors can give, and what was drawn in the last step.
+        /// The power in watts that the reactors can give. `drawn` is the power that was drawn in
+        /// the last step.
         pub output: f64,
         pub drawn: f64,
     }
@@ -166,9 +168,9 @@ wire_structs! {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Advert as PlainAdvert {
         pub id: String,
-        /// Ready to send, with its present setting.
+        /// The action, ready to send, with its present setting.
         pub action: Action,
-        /// Of its number, where it takes one.
+        /// The range of the action's number, if it takes one.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub range: Option<[f64; 2]>,
         pub available: bool,
@@ -177,10 +179,10 @@ wire_structs! {
     /// An item that is fitted to a hull.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Fitting as PlainFitting {
-        /// What `enable` and `unfit` call it.
+        /// The number by which `enable` and `unfit` name this fitting.
         pub number: u16,
         pub kind: String,
-        /// Places in the hull's list.
+        /// The cells that the fitting covers, as indices into the hull's `cells`.
         pub cells: Vec<usize>,
         pub facing: Facing,
         pub quality: f64,
@@ -196,7 +198,7 @@ wire_structs! {
         pub corporation: Option<String>,
         pub credits: u64,
         pub banned: bool,
-        /// `present`, `lingering` or `absent`.
+        /// One of `present`, `lingering` and `absent`.
         pub presence: String,
     }
 
@@ -214,7 +216,7 @@ wire_structs! {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct System as PlainSystem {
         pub name: String,
-        /// On the map.
+        /// The system's position on the map.
         pub position: [f64; 2],
         pub gates: Vec<String>,
         /// If the system has more gates than these, the `from` with which the `gates` query gives them.
@@ -226,7 +228,7 @@ wire_structs! {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Claim as PlainClaim {
         pub owner: Option<String>,
-        /// For another faction's fleet to leave.
+        /// The credits that another faction's fleet pays to leave the system.
         pub toll: u64,
         pub blockade: Option<String>,
         pub siege: Option<String>,
@@ -237,7 +239,7 @@ wire_structs! {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Traffic as PlainTraffic {
         pub fleets: u32,
-        /// These three are not for pilots.
+        /// Pilots are not told `ships`, `live` or `shard`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub ships: Option<u32>,
         #[serde(default, skip_serializing_if = "Option::is_none")]

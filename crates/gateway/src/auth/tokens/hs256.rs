@@ -14,7 +14,7 @@ static PROVIDER: CryptoProvider = CryptoProvider {
     key_utils: KeyUtils::new_unimplemented(),
 };
 
-/// A program that embeds the server keeps its own provider, if it has one.
+/// Installs the provider, unless a program that embeds the server has installed its own.
 pub(super) fn install() {
     if CryptoProvider::try_get_default().is_none() {
         let _ = PROVIDER.install_default();

@@ -49,13 +49,15 @@ pub(super) async fn guard(
     response
 }
 
-/// The request's origin, if it is another that the settings allow.
+/// Returns the request's origin if it is a foreign one that the settings allow, and refuses any
+/// other foreign origin.
 fn allowed_origin(headers: &HeaderMap, settings: &GatewaySettings) -> Result<Option<HeaderValue>> {
     let host = headers.get(HOST).and_then(|it| it.to_str().ok()).unwrap_or("localhost");
     let is_allowed = |origin: &str| {
         settings.origins.iter().any(|it| it == "*" || it.eq_ignore_ascii_case(origin))
     };
-    // A name of somebody else's can be pointed at loopback, and would then be its own origin.
+    // Anybody can point a domain name at loopback, and a page from that name would then count as
+    // the gateway's own origin.
     if settings.listen.ip().is_loopback()
         && !is_loopback(host)
         && !["http", "https"].iter().any(|it| is_allowed(&format!("{it}://{host}")))

@@ -10,7 +10,7 @@ use crate::transport::http::{ClockSet, CommandRequest, LastSequence};
 
 type Describe = fn(&mut SchemaGenerator) -> Schema;
 
-/// A query's route. Its fields are the path's parameters, and those after it.
+/// A query's route. The query's fields are the parameters of the path and of the query string.
 pub(crate) struct QueryRoute {
     pub kind: &'static str,
     pub path: &'static str,
@@ -84,7 +84,7 @@ pub(crate) const QUERIES: &[QueryRoute] = &[
     ),
 ];
 
-/// Of what goes over a socket.
+/// Returns the JSON Schema of the messages that go over a socket.
 pub(crate) fn messages() -> Value {
     let mut generator = SchemaSettings::draft2020_12().into_generator();
     let either = [

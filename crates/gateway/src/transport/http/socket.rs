@@ -21,7 +21,8 @@ use crate::transport::lobby::Visitor;
 use crate::transport::session::{Connection, PENALTY, serve_connection};
 use crate::transport::writer::{OutgoingFrame, PING_EVERY};
 
-/// Past this the connection ends. Short of it, only the message is refused.
+/// A frame larger than this ends the connection. A smaller one that is still too large is only
+/// refused.
 const MAX_FRAME_BYTES: usize = 4 * MOST_BYTES;
 /// A client that sends nothing for this long, not even a pong, is gone. A proxy would hide that from TCP.
 const MAX_SILENCE: Duration = PING_EVERY.saturating_mul(3);
@@ -72,7 +73,7 @@ pub(super) async fn upgrade(
     })
 }
 
-/// `None` once the socket has closed.
+/// Returns `None` once the socket has closed.
 async fn next_message(frames: &mut SplitStream<WebSocket>) -> Option<Result<Vec<u8>>> {
     loop {
         let Ok(frame) = timeout(MAX_SILENCE, frames.next()).await else {

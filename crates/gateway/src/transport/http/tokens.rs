@@ -1,7 +1,7 @@
 //! The routes by which a backend makes tokens, and revokes them.
 //!
-//! Neither touches operators' tokens. Or else one that was stolen could renew itself for ever,
-//! and lock the others out.
+//! Neither route touches operators' tokens. Otherwise a stolen one could renew itself for ever, and
+//! lock the other operators out.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,7 +25,7 @@ pub(crate) struct TokenRequest {
     role: Role,
     /// For a pilot, the player's name.
     subject: String,
-    /// How long it lasts, if not an hour.
+    /// How many seconds the token lasts. The default is an hour.
     seconds: Option<u32>,
 }
 
@@ -34,7 +34,7 @@ pub(crate) struct Token {
     token: String,
 }
 
-/// Either one `token`, or a `role` and a `subject` for all of theirs so far.
+/// Give either one `token`, or a `role` and a `subject` to revoke all their tokens so far.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RevocationRequest {

@@ -1,4 +1,4 @@
-//! A zone view as JSON, and each reader's share of it.
+//! Encodes a zone's view as JSON, and picks out what each client may see of it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -45,20 +45,21 @@ struct Landmarks {
     for_pilots: Vec<EntityRow>,
 }
 
-/// What seldom changes, and so is written once and copied.
+/// The parts of a zone's view that seldom change, and so are written once and then copied.
 #[derive(Default)]
 pub(super) struct StaticCache {
     bodies: Vec<BodyView>,
     arena: JsonArena,
     landmarks: Arc<Landmarks>,
     stances: StanceTable,
-    /// For `false` and `true`.
+    /// The `firing` component for `false` and for `true`.
     firing: [EncodedComponent; 2],
     looks: BTreeMap<(FactionId, Option<u32>, Name), EncodedComponent>,
-    /// A zone's name, as a JSON string.
+    /// The zone's name, as a JSON string.
     name: String,
 }
 
+/// One tick's view of a zone, with everything that any client may see.
 pub(super) struct EncodedZone {
     pub tick: Tick,
     heading: String,
@@ -114,7 +115,8 @@ impl EncodedZone {
         self.visibilities.iter().find(|it| it.player == player)
     }
 
-    /// The client's last action. `None` if the zone view was asked for before this reader came.
+    /// Returns the sequence number of the client's last action that the zone has dealt with.
+    /// Returns `None` if this view was asked for before the client subscribed.
     pub fn applied(&self, player: Option<Id>, client: u64) -> Option<u64> {
         let Some(player) = player else { return self.has_every_status.then_some(0) };
         let by_client = &self.visibility(player)?.applied;
@@ -122,7 +124,7 @@ impl EncodedZone {
         Some(found.map_or(0, |&(_, sequence)| sequence))
     }
 
-    /// `None` for a pilot who has no ship here.
+    /// Returns what a client may see, or `None` for a pilot that has no ship here.
     pub fn snapshot(&self, player: Option<Id>, applied: u64) -> Option<ViewSnapshot> {
         let mut rows = Vec::with_capacity(self.landmarks.whole.len() + self.craft.len());
         match player {
