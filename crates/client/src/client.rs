@@ -38,7 +38,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// The addresses are tried in turn. No two clients of one subject may use the same `client` at once.
+    /// The addresses are tried in turn. No two clients of one subject may use the same `client` at
+    /// once.
     pub fn new(
         addresses: impl IntoIterator<Item = SocketAddr>,
         token: impl Into<String>,
@@ -61,7 +62,8 @@ impl Options {
         Options { server_name: name.into(), ..self }
     }
 
-    /// Trusts this PEM certificate, such as `orrery ctl certificate` prints, instead of the system's authorities.
+    /// Trusts this PEM certificate, such as `orrery ctl certificate` prints, instead of the
+    /// system's authorities.
     pub fn trust(self, certificate: impl Into<String>) -> Options {
         Options { certificate: Some(certificate.into()), ..self }
     }

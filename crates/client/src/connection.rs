@@ -270,7 +270,8 @@ impl Connection {
                     let _ = updates.send(Ok(Update::Events(page))).await;
                 }
             }
-            // A new connection leaves no answer on its way that could be taken for another command's.
+            // A new connection leaves no answer on its way that could be taken for another
+            // command's.
             ServerMessage::Error(problem) if self.reveals_a_gap(&problem) => {
                 return self.reconnect().await;
             }

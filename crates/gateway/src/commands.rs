@@ -1,4 +1,5 @@
-//! A command's way: to the journal, which acknowledges it, and then to its receipt, which has its result.
+//! A command's way: to the journal, which acknowledges it, and then to its receipt, which has its
+//! result.
 
 pub(crate) mod actions;
 mod clock;
@@ -44,7 +45,8 @@ pub(crate) struct SubmittedCommand {
     gateway: Arc<Gateway>,
     account: Arc<AccountCopy>,
     awaited: AwaitedReceipt,
-    /// Whether the journal had the command already, so that its receipt may have been issued before.
+    /// Whether the journal had the command already, so that its receipt may have been issued
+    /// before.
     is_repeat: bool,
     journal_outcome: Pin<Box<dyn Future<Output = JournalOutcome> + Send>>,
     /// This sender is dropped once the journal has answered, which releases the connection's next
@@ -267,7 +269,8 @@ impl SubmittedCommand {
         Ok(*self.receipt.insert(receipt))
     }
 
-    /// Asks the account for the receipt, whenever there is reason to think that it will not be pushed.
+    /// Asks the account for the receipt, whenever there is reason to think that it will not be
+    /// pushed.
     async fn look_for_receipt(
         &mut self,
         journalled_by: Tick,

@@ -1,6 +1,7 @@
 //! Pages of events, decoded once for all who read them.
 //!
-//! Recent events and old ones are read apart, so that nobody's backlog delays those who have caught up.
+//! Recent events and old ones are read apart, so that nobody's backlog delays those who have caught
+//! up.
 
 mod audience;
 mod cursor;

@@ -3,9 +3,9 @@
 //!
 //! # Invariant
 //!
-//! A gateway keeps nothing that matters. Commands go through the journal, results and views are read
-//! from actors, and events from the store, so any shard can take over any client. All that a pilot is
-//! sent passes through a `Principal`, which leaves out what that pilot may not know.
+//! A gateway keeps nothing that matters. Commands go through the journal, results and views are
+//! read from actors, and events from the store, so any shard can take over any client. All that a
+//! pilot is sent passes through a `Principal`, which leaves out what that pilot may not know.
 //!
 //! The end-to-end tests in `serving` guard this.
 //!

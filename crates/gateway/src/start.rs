@@ -83,7 +83,8 @@ async fn handle_shard_events(server: Arc<Server>, mut events: UnboundedReceiver<
             ShardEvent::Draining => gateway.start_draining(),
             ShardEvent::StoreTrouble(trouble) => gateway.store.note_shard_trouble(trouble),
             ShardEvent::WentBack { epoch } => {
-                // The caches are emptied first, so that a client that reconnects finds nothing stale.
+                // The caches are emptied first, so that a client that reconnects finds nothing
+                // stale.
                 gateway.forget_epochs_until(epoch);
                 server.feeds.clear();
                 gateway.announce_gone_back();

@@ -74,8 +74,8 @@ impl ViewLimits {
         }
     }
 
-    /// Returns `None` if the connection keeps too much already. Any three views may be kept, however
-    /// large they are.
+    /// Returns `None` if the connection keeps too much already. Any three views may be kept,
+    /// however large they are.
     fn room_for_baseline(&self, bytes: usize) -> Option<OwnedSemaphorePermit> {
         let bytes = bytes.min(MAX_BASELINE_BYTES / 3) as u32;
         self.baseline_bytes.clone().try_acquire_many_owned(bytes).ok()

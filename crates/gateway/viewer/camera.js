@@ -5,7 +5,7 @@
 export class Camera {
   /** @type {Point} */
   centre = [0, 0];
-  /** How much of the world fits across the shorter side of the canvas. */
+  /** Across the shorter side of the canvas. */
   span = 1;
   width = 1;
   height = 1;
@@ -37,7 +37,7 @@ export class Camera {
     return Math.min(this.width, this.height) / this.span;
   }
 
-  /** Clears the canvas for a new frame. */
+  /** Clears it for a frame. */
   begin() {
     [this.width, this.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
     [this.canvas.width, this.canvas.height] = [this.width * devicePixelRatio, this.height * devicePixelRatio];

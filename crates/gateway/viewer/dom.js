@@ -19,7 +19,7 @@ export function html(tag, ...children) {
 export function button(label, onClick) {
   const element = html("button", label);
   element.addEventListener("click", () => {
-    // The button gives up the focus, or else the space bar would press it again.
+    // Or else the space bar would press it again.
     element.blur();
     Promise.resolve(onClick()).catch(complain);
   });

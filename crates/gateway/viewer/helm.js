@@ -40,7 +40,7 @@ export class Helm {
     };
   }
 
-  /** Call this when the server has let go of the controls. */
+  /** For when the server has let go of the controls. */
   takeHoldAgain() {
     this.#sent.clear();
     this.#steer();

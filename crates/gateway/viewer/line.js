@@ -34,13 +34,13 @@ export class Feed {
 }
 
 export class Line {
-  /** @type {Map<number, { message: Json, isSent: boolean } & Waiter>} The unsettled commands, by sequence number. */
+  /** @type {Map<number, { message: Json, isSent: boolean } & Waiter>} By sequence number. */
   #commands = new Map();
   /** @type {Map<number, { message: Json, take: (message: Json) => void, reject: Waiter["reject"] }>} */
   #asked = new Map();
   #lastId = 0;
   #lastSequence = -1;
-  /** @type {WebSocket | undefined} The socket, once it has been welcomed. */
+  /** @type {WebSocket | undefined} Once it has been welcomed. */
   #socket;
   #hasEnded = false;
 
@@ -134,7 +134,7 @@ export class Line {
     }
   }
 
-  /** @type {(command: Json) => Promise<Json>} The promise fails if the command is rejected. */
+  /** @type {(command: Json) => Promise<Json>} It fails if the command is rejected. */
   async command(command) {
     const message = { type: "command", sequence: ++this.#lastSequence, command };
     const outcome = await new Promise((resolve, reject) => {

@@ -24,7 +24,7 @@ class Viewer {
   map = new GalaxyMap((name) => this.player || this.#watchZone(name));
   zone = new ZoneView(this.map.colourOf, (craft) => this.#pickShip(craft));
   inside = new Feed(() => this.#showShip());
-  /** @type {Feed | undefined} A pilot's own account. */
+  /** @type {Feed | undefined} Of a pilot. */
   player;
   /** @type {Helm | undefined} */
   helm;

@@ -74,7 +74,7 @@ export class ZoneView {
     find("#zone-facts").textContent = feed.view.zone ? facts.filter(Boolean).join(" · ") : "";
   }
 
-  /** @type {(gate: Json, at: Point) => void} A gate that is out of sight is marked at the edge. */
+  /** @type {(gate: Json, at: Point) => void} One that is out of sight is marked at the edge. */
   #drawGate = ({ look }, at) => {
     const { camera } = this;
     const [halfX, halfY] = [camera.width / 2, camera.height / 2];

@@ -1,8 +1,9 @@
 //! Macros that declare a wire type once, for both games and the gateway.
 //!
 //! Outside this crate, nobody can build a `non_exhaustive` struct, or match a `non_exhaustive` enum
-//! without a wildcard. The gateway must do both. So these macros also make a plain twin of each type,
-//! which has the same members and is exhaustive. The twins are hidden, and are not public API.
+//! without a wildcard. The gateway must do both. So these macros also make a plain twin of each
+//! type, which has the same members and is exhaustive. The twins are hidden, and are not public
+//! API.
 
 /// Declares structs that the server sends, each as `pub struct Name as PlainName { .. }`.
 ///

@@ -224,7 +224,8 @@ impl Allowance {
         lock(&self.processor_s).left -= time.min(MAX_CHARGE).as_secs_f64();
     }
 
-    /// Counts time that a command will take elsewhere, or refuses it if the subject has had its share.
+    /// Counts time that a command will take elsewhere, or refuses it if the subject has had its
+    /// share.
     pub fn take_time(&self, time: Duration) -> Result<()> {
         if !lock(&self.processor_s).debt().is_zero() {
             return Err(problem(Code::TooMany, "this token has had its share of the processor"));

@@ -49,7 +49,8 @@ impl Gateway {
         self.standby_complete_at.get_or_init(Instant::now);
     }
 
-    /// A shard that stands by sends clients elsewhere, unless it is likely to take over while they wait.
+    /// A shard that stands by sends clients elsewhere, unless it is likely to take over while they
+    /// wait.
     pub fn check_not_standing_by(&self) -> Result<()> {
         let view = self.store.latest()?;
         let is_imminent =

@@ -1,4 +1,5 @@
-//! Keeps the registrar's record of who is connected true, for this gateway and for those that have gone.
+//! Keeps the registrar's record of who is connected true, for this gateway and for those that have
+//! gone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};

@@ -174,7 +174,8 @@ impl ShardClient {
         self.first_valid_epoch.load(Relaxed)
     }
 
-    /// Takes no more answers from this epoch or earlier ones. Later epochs may begin at an earlier tick.
+    /// Takes no more answers from this epoch or earlier ones. Later epochs may begin at an earlier
+    /// tick.
     pub fn disown_until(&self, epoch: u64) {
         self.first_valid_epoch.fetch_max(epoch + 1, Relaxed);
         for slot in lock(&self.watches).values_mut() {

@@ -1,7 +1,7 @@
 //! Logs what an operator needs to know about clients and their connections.
 //!
-//! No token, secret or command is ever logged. Text that a client can choose is recorded as a `&str`
-//! field, never with `%`, so that the subscriber escapes it.
+//! No token, secret or command is ever logged. Text that a client can choose is recorded as a
+//! `&str` field, never with `%`, so that the subscriber escapes it.
 
 use std::fmt::Display;
 use std::net::SocketAddr;
@@ -68,7 +68,7 @@ impl<'a> ClientLog<'a> {
     }
 
     pub fn evicted(self) {
-        self.dropped("it showed no token, and a newer connection needed its place");
+        self.dropped("it was idle, and a newer connection needed its place");
     }
 
     /// Logs the end of a connection that needs nobody's attention, such as by a kick.

@@ -27,7 +27,8 @@ const MANY_SYSTEMS: usize = 10_000;
 /// The latest traffic that each zone has reported.
 #[derive(Clone)]
 struct TrafficCounts {
-    /// Each zone's traffic and the shard that holds the zone, or `None` until the zone has answered.
+    /// Each zone's traffic and the shard that holds the zone, or `None` until the zone has
+    /// answered.
     by_zone: Vec<Option<(Traffic, ShardId)>>,
     /// The latest tick at which any zone answered.
     tick: Tick,

@@ -1,4 +1,5 @@
-//! What every request passes first: a page from elsewhere gets nothing, unless its origin is allowed.
+//! What every request passes first: a page from elsewhere gets nothing, unless its origin is
+//! allowed.
 
 use std::net::IpAddr;
 use std::sync::Arc;

@@ -24,7 +24,8 @@ use crate::transport::writer::{OutgoingFrame, PING_EVERY};
 /// A frame larger than this ends the connection. A smaller one that is still too large is only
 /// refused.
 const MAX_FRAME_BYTES: usize = 4 * MOST_BYTES;
-/// A client that sends nothing for this long, not even a pong, is gone. A proxy would hide that from TCP.
+/// A client that sends nothing for this long, not even a pong, is gone. A proxy would hide that
+/// from TCP.
 const MAX_SILENCE: Duration = PING_EVERY.saturating_mul(3);
 
 pub(super) async fn upgrade(
