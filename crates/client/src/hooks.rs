@@ -2,62 +2,71 @@
 
 use crate::Scene;
 
-/// After a stall the game goes on, instead of catching up.
+/// A frame runs at most this many fixed steps, so that after a stall the game goes on instead of
+/// catching up.
 const MAX_FIXED_STEPS: u32 = 8;
 
 /// When in a frame a hook runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Phase {
-    /// Once for each tick's worth of time, and so in some frames twice or not at all.
+    /// The hook runs once for each tick's worth of time, and so in some frames twice or not at all.
     Fixed,
-    /// Once in every frame.
+    /// The hook runs once in every frame.
     Frame,
-    /// After every `Frame` hook, as for a camera.
+    /// The hook runs after all the `Frame` hooks, which suits a camera.
     Late,
 }
 
-type Hook<G> = Box<dyn FnMut(&mut G, &Scene, f64)>;
+type Callback<G> = Box<dyn FnMut(&mut G, &Scene, f64)>;
 
-/// For a game `G`.
+struct FrameHook<G> {
+    phase: Phase,
+    priority: i32,
+    callback: Callback<G>,
+}
+
+/// The hooks of a game whose own state is a `G`.
 pub struct Hooks<G> {
-    hooks: Vec<((Phase, i32), Hook<G>)>,
+    /// The hooks, in the order in which they run.
+    hooks: Vec<FrameHook<G>>,
     tick_s: f64,
     owed_s: f64,
 }
 
 impl<G> Hooks<G> {
-    /// With the tick rate of the server's welcome.
+    /// Makes an empty set of hooks. The tick rate is the one in the server's welcome.
     pub fn new(tick_rate: u32) -> Hooks<G> {
         Hooks { hooks: Vec::new(), tick_s: 1.0 / f64::from(tick_rate.max(1)), owed_s: 0.0 }
     }
 
-    /// A phase runs by ascending priority, and ties in the order added. A hook is given its step in seconds.
+    /// Adds a hook, which will be given its step in seconds. A phase's hooks run by ascending
+    /// priority, and those that tie in the order in which they were added.
     pub fn add(
         &mut self,
         phase: Phase,
         priority: i32,
         hook: impl FnMut(&mut G, &Scene, f64) + 'static,
     ) {
-        let place = self.hooks.partition_point(|it| it.0 <= (phase, priority));
-        self.hooks.insert(place, ((phase, priority), Box::new(hook)));
+        let place = self.hooks.partition_point(|it| (it.phase, it.priority) <= (phase, priority));
+        self.hooks.insert(place, FrameHook { phase, priority, callback: Box::new(hook) });
     }
 
-    /// One frame, `seconds` after the last.
+    /// Runs one frame, `seconds` after the last.
     pub fn run(&mut self, game: &mut G, scene: &mut Scene, seconds: f64) {
         scene.advance(seconds);
         self.owed_s += seconds;
         let steps = ((self.owed_s / self.tick_s) as u32).min(MAX_FIXED_STEPS);
         self.owed_s %= self.tick_s;
-        let first_of_frame = self.hooks.partition_point(|it| it.0.0 == Phase::Fixed);
+        let first_of_frame = self.hooks.partition_point(|it| it.phase == Phase::Fixed);
         let (fixed, rest) = self.hooks.split_at_mut(first_of_frame);
         for _ in 0..steps {
-            for it in fixed.iter_mut() {
-                it.1(game, scene, self.tick_s);
+            for hook in &mut *fixed {
+                (hook.callback)(game, scene, self.tick_s);
             }
         }
-        for it in rest.iter_mut() {
-            it.1(game, scene, seconds);
+        for hook in rest {
+            (hook.callback)(game, scene, seconds);
         }
     }
 }

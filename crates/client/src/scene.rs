@@ -3,59 +3,67 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::{PI, TAU};
 
-use crate::wire::{Entity, View};
+use crate::wire::{Entity, PlainView, View};
 
-/// Beyond this an `f32` cannot tell millimetres apart.
+/// The origin moves once the followed object is this far from it, since an `f32` would soon fail to
+/// tell millimetres apart.
 const RECENTRE_M: f64 = 4096.0;
 
-/// A game's handle on an entity, for as long as that is in the scene. It is never used again.
+/// A game's handle on an entity, for as long as the entity is in the scene. A handle is never used
+/// again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Object(u64);
 
-/// A parent is created before its children, and removed after them.
+/// What has happened to an object. A parent is created before its children, and removed after them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
-    /// It has come into view.
+    /// The object has come into view.
     Created(Object),
-    /// One of its components is different.
+    /// One of the object's components is different.
     Changed(Object),
-    /// It is out of view, or no longer exists.
+    /// The object is out of view, or no longer exists.
     Removed(Object),
 }
 
-/// From the floating origin.
+/// Where an object is, relative to the floating origin, and which way it points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
-    /// In metres.
+    /// The position, in metres.
     pub position: [f32; 2],
-    /// In radians from the x axis.
+    /// The heading, in radians from the x axis.
     pub heading: f32,
 }
 
-/// Merges any number of one client's subscriptions, so that a ship from one has its fittings from another.
-/// It follows one zone's clock.
+/// Merges any number of one client's subscriptions, so that a ship from one has its fittings from
+/// another. A scene follows one zone's clock.
 #[derive(Default)]
 pub struct Scene {
     objects: BTreeMap<String, Object>,
-    things: BTreeMap<Object, Thing>,
-    made: u64,
+    states: BTreeMap<Object, ObjectState>,
+    objects_made: u64,
     /// The zone's clock in its last two views.
     seconds: [f64; 2],
-    /// In the game's time: since the last of them, and usually between two.
+    /// The game's time since the last view. `between_views_s` is the usual time between two views.
     since_view_s: f64,
     between_views_s: f64,
     origin: [f64; 2],
     followed: Option<Object>,
 }
 
-struct Thing {
+struct ObjectState {
     whole: Entity,
-    /// By subscription.
+    /// What each subscription shows of the entity, by the subscription's id.
     shown: BTreeMap<u64, Entity>,
-    /// In the view before the last.
+    /// The entity's motion in the view before the last.
     earlier_motion: Option<[f64; 5]>,
+}
+
+fn bare_entity(id: &str) -> Entity {
+    let mut entity = Entity::default();
+    entity.id = id.to_owned();
+    entity
 }
 
 impl Scene {
@@ -70,63 +78,60 @@ impl Scene {
             self.note_step(seconds, view.snapshot);
         }
         let mut touched = BTreeMap::new();
-        let forgotten = match view.snapshot {
-            true => self
-                .things
-                .iter()
-                .filter(|it| it.1.shown.contains_key(&view.id))
-                .map(|it| *it.0)
-                .collect(),
-            false => BTreeSet::from_iter(view.removed.iter().filter_map(|id| self.object_of(id))),
+        let forgotten: BTreeSet<Object> = if view.snapshot {
+            let shown = self.states.iter().filter(|(_, state)| state.shown.contains_key(&view.id));
+            shown.map(|(&object, _)| object).collect()
+        } else {
+            view.removed.iter().filter_map(|id| self.object_of(id)).collect()
         };
         for object in forgotten {
-            self.things.get_mut(&object).expect("it was just found").shown.remove(&view.id);
+            self.states.get_mut(&object).expect("it was just found").shown.remove(&view.id);
             touched.insert(object, false);
         }
         for change in &view.changed {
             let known = self.object_of(&change.id);
-            let id = || Entity { id: change.id.clone(), ..Entity::default() };
+            let bare = || bare_entity(&change.id);
             let object = known.unwrap_or_else(|| {
-                self.made += 1;
-                self.objects.insert(change.id.clone(), Object(self.made));
-                Object(self.made)
+                self.objects_made += 1;
+                self.objects.insert(change.id.clone(), Object(self.objects_made));
+                Object(self.objects_made)
             });
-            let thing = self.things.entry(object).or_insert_with(|| Thing {
-                whole: id(),
+            let state = self.states.entry(object).or_insert_with(|| ObjectState {
+                whole: bare(),
                 shown: BTreeMap::new(),
                 earlier_motion: None,
             });
-            thing.shown.entry(view.id).or_insert_with(id).update(change);
+            state.shown.entry(view.id).or_insert_with(bare).update(change);
             touched.entry(object).or_insert(known.is_none());
         }
         let (mut removals, others): (Vec<_>, Vec<_>) = touched
             .into_iter()
-            .filter_map(|it| self.settle(it))
+            .filter_map(|(object, is_new)| self.merge_parts(object, is_new))
             .partition(|it| matches!(it, Change::Removed(_)));
         removals.reverse();
         [removals, others].concat()
     }
 
-    /// Removes what only this subscription has shown, for when it has ended.
+    /// Removes what only this subscription has shown. Call it when the subscription has ended.
     pub fn forget(&mut self, subscription: u64) -> Vec<Change> {
-        let (tick, more, zone, seconds, dilation, applied, removed, changed) = Default::default();
-        self.apply(&View {
+        let empty = PlainView {
             id: subscription,
             snapshot: true,
-            tick,
-            more,
-            zone,
-            seconds,
-            dilation,
-            applied,
-            removed,
-            changed,
-        })
+            tick: 0,
+            more: false,
+            zone: None,
+            seconds: None,
+            dilation: 0,
+            applied: 0,
+            removed: Vec::new(),
+            changed: Vec::new(),
+        };
+        self.apply(&empty.build())
     }
 
     fn note_step(&mut self, seconds: f64, is_snapshot: bool) {
         self.seconds = [if is_snapshot { seconds } else { self.seconds[1] }, seconds];
-        for it in self.things.values_mut() {
+        for it in self.states.values_mut() {
             it.earlier_motion = it.whole.motion.filter(|_| !is_snapshot);
         }
         let waited = std::mem::take(&mut self.since_view_s).min(1.0);
@@ -137,17 +142,18 @@ impl Scene {
         };
     }
 
-    fn settle(&mut self, (object, is_new): (Object, bool)) -> Option<Change> {
-        let thing = self.things.get_mut(&object)?;
-        if thing.shown.is_empty() {
-            self.objects.remove(&self.things.remove(&object)?.whole.id);
+    /// Merges what each subscription shows of an object, and says how that changed the object.
+    fn merge_parts(&mut self, object: Object, is_new: bool) -> Option<Change> {
+        let state = self.states.get_mut(&object)?;
+        if state.shown.is_empty() {
+            self.objects.remove(&self.states.remove(&object)?.whole.id);
             return Some(Change::Removed(object));
         }
-        let mut whole = Entity { id: thing.whole.id.clone(), ..Entity::default() };
-        for part in thing.shown.values() {
+        let mut whole = bare_entity(&state.whole.id);
+        for part in state.shown.values() {
             whole.update(part);
         }
-        let is_changed = std::mem::replace(&mut thing.whole, whole) != thing.whole;
+        let is_changed = std::mem::replace(&mut state.whole, whole) != state.whole;
         if is_new {
             Some(Change::Created(object))
         } else {
@@ -160,20 +166,22 @@ impl Scene {
         self.objects.get(id).copied()
     }
 
-    /// As last shown. It has the sim's id.
+    /// Returns an object's entity as it was last shown, which has the simulation's id.
     pub fn entity(&self, object: Object) -> Option<&Entity> {
-        self.things.get(&object).map(|it| &it.whole)
+        self.states.get(&object).map(|it| &it.whole)
     }
 
-    /// Oldest first.
+    /// Lists the objects, oldest first.
     pub fn objects(&self) -> impl Iterator<Item = (Object, &Entity)> {
-        self.things.iter().map(|(&object, thing)| (object, &thing.whole))
+        self.states.iter().map(|(&object, state)| (object, &state.whole))
     }
 
-    /// What is part of an object, such as the fittings of a ship.
+    /// Lists the parts of an object, such as the fittings of a ship.
     pub fn children(&self, parent: Object) -> impl Iterator<Item = Object> {
         let id = self.entity(parent).map(|it| &it.id);
-        self.objects().filter(move |it| id.is_some() && it.1.parent.as_ref() == id).map(|it| it.0)
+        self.objects()
+            .filter(move |(_, entity)| id.is_some() && entity.parent.as_ref() == id)
+            .map(|(object, _)| object)
     }
 
     /// Keeps the floating origin near an object.
@@ -181,7 +189,7 @@ impl Scene {
         self.followed = object;
     }
 
-    /// In the zone. It moves only in [`Self::advance`].
+    /// Returns the floating origin's position in the zone. It moves only in [`Self::advance`].
     pub fn origin(&self) -> [f64; 2] {
         self.origin
     }
@@ -189,24 +197,25 @@ impl Scene {
     /// Lets a frame's time pass. [`Hooks::run`](crate::Hooks::run) calls this.
     pub fn advance(&mut self, seconds: f64) {
         self.since_view_s += seconds;
-        if let Some([x, y, _]) = self.followed.and_then(|it| self.place(it))
+        if let Some([x, y, _]) = self.followed.and_then(|it| self.position_and_heading(it))
             && (x - self.origin[0]).hypot(y - self.origin[1]) > RECENTRE_M
         {
             self.origin = [x, y];
         }
     }
 
-    /// Between the last two views, and so up to one step behind. `None` for what is not in space.
+    /// Interpolates between the last two views, and so is up to one step behind. Returns `None` for
+    /// an object that is not in space.
     pub fn pose(&self, object: Object) -> Option<Pose> {
-        let [x, y, heading] = self.place(object)?;
+        let [x, y, heading] = self.position_and_heading(object)?;
         Some(Pose {
             position: [(x - self.origin[0]) as f32, (y - self.origin[1]) as f32],
             heading: heading as f32,
         })
     }
 
-    fn place(&self, object: Object) -> Option<[f64; 3]> {
-        let Thing { whole, earlier_motion, .. } = self.things.get(&object)?;
+    fn position_and_heading(&self, object: Object) -> Option<[f64; 3]> {
+        let ObjectState { whole, earlier_motion, .. } = self.states.get(&object)?;
         let share = if self.between_views_s > 0.0 {
             (self.since_view_s / self.between_views_s).min(1.0)
         } else {

@@ -1,0 +1,95 @@
+//! Which pilots may know of an event.
+
+use orrery_kernel::{Id, Tick};
+use orrery_model::{Event, player_behind};
+
+use crate::auth::principal::Principal;
+
+#[derive(Clone, Copy)]
+enum Audience {
+    Everyone,
+    /// Only one player may know: the one that has this id, or that owns the journey with this id.
+    Player(Id),
+    /// Like `Player`, except that everyone may know where occupancy is public.
+    Passage(Id),
+    /// Only the player that owned this ship at the time may know.
+    Owner(Id),
+    NoPilot,
+}
+
+/// Whether the principal may know of an event that happened at this tick.
+pub(super) fn may_read(principal: &Principal, tick: Tick, event: &Event) -> bool {
+    let Some(account) = &principal.player else { return true };
+    match audience(event) {
+        Audience::Everyone => true,
+        Audience::Passage(_) if principal.is_occupancy_public() => true,
+        Audience::Player(id) | Audience::Passage(id) => player_behind(id) == Some(account.id),
+        Audience::Owner(ship) => account.read(|own| {
+            let still_owns = own.ships.get(&ship).is_some_and(|owned| owned.since <= tick);
+            still_owns
+                || own
+                    .former_ships
+                    .iter()
+                    .any(|&(id, from, until)| id == ship && (from..until).contains(&tick))
+        }),
+        Audience::NoPilot => false,
+    }
+}
+
+// The match has no wildcard, so that a new kind of event must say who may know of it.
+fn audience(event: &Event) -> Audience {
+    use Event::*;
+    match *event {
+        Left { fleet, .. } | Entered { fleet, .. } => Audience::Passage(fleet),
+        Departed { fleet, .. }
+        | Arrived { fleet, .. }
+        | TollPaid { fleet, .. }
+        | Stranded { fleet, .. }
+        | Blockaded { fleet, .. }
+        | Rerouted { fleet, .. }
+        | Cancelled { fleet, .. }
+        | ToppedUp { fleet, .. }
+        | SteeringRefused { fleet, .. }
+        | Intercepted { fleet, .. }
+        | TransitEvent { fleet, .. }
+        | ChoiceMade { fleet, .. }
+        | WokenLate { fleet, .. } => Audience::Player(fleet),
+        OrderEnded { player, .. } | JobEnded { player, .. } => Audience::Player(player),
+        Docked { ship, .. }
+        | Undocked { ship, .. }
+        | Loaded { ship, .. }
+        | Delivered { ship, .. }
+        | Jettisoned { ship, .. }
+        | Surveyed { ship, .. }
+        | AsteroidDepleted { ship, .. }
+        | StationTowed { ship, .. }
+        | Destroyed { ship, .. }
+        | SevereRisk { ship, .. } => Audience::Owner(ship),
+        // Everyone may know of these events, since the chart shows their effects.
+        SiegeBegun { .. }
+        | SiegeLifted { .. }
+        | OwnerChanged { .. }
+        | StationFounded { .. }
+        | WarDeclared { .. }
+        | PeaceMade { .. }
+        | BlockadeBegun { .. }
+        | BlockadeLifted { .. }
+        | TollSet { .. }
+        | FactionFell { .. } => Audience::Everyone,
+        TaskAssigned { .. }
+        | TaskCompleted { .. }
+        | TaskFailed { .. }
+        | StockedOut { .. }
+        | Restocked { .. }
+        | ShipLaunched { .. }
+        | Accounts { .. }
+        | StationRebuilt { .. }
+        | Battle { .. }
+        | FightFlown { .. }
+        | Signal { .. }
+        | DevicesHalted { .. }
+        | CueEnded { .. }
+        | BackendCommand { .. }
+        | Dilated { .. } => Audience::NoPilot,
+    }
+}
