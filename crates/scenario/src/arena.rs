@@ -1,3 +1,5 @@
+//! The `[arena]` section of a scenario.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,12 @@
+//! The error for any input that a user must correct.
+
 use std::fmt::Display;
 
+/// What is wrong with an input, where it is, and how to fix it.
 #[derive(Debug, thiserror::Error)]
 #[error("{place}: {problem}\nfix: {fix}")]
 pub struct BadInput {
-    /// A file, `file:line`, or an option as it was typed.
+    /// The place is a file, a `file:line`, or an option as it was typed.
     place: String,
     problem: String,
     fix: String,
@@ -13,28 +16,30 @@ pub struct BadInput {
 impl BadInput {
     pub fn new(place: impl Display, problem: impl Display, fix: impl Display) -> BadInput {
         BadInput {
-            place: tidy(place),
-            problem: tidy(problem),
-            fix: tidy(fix),
+            place: sanitise(place),
+            problem: sanitise(problem),
+            fix: sanitise(fix),
             is_past_limit: false,
         }
     }
 
+    /// Marks the error as one for which [`BadInput::is_past_limit`] holds.
     pub(crate) fn past_limit(self) -> BadInput {
         BadInput { is_past_limit: true, ..self }
     }
 
-    /// Whether the input passes one of the limits that do not apply to a stored world.
+    /// Whether the input exceeds one of the limits that do not apply to a stored world.
     pub fn is_past_limit(&self) -> bool {
         self.is_past_limit
     }
 }
 
-/// Messages quote their input, which may be huge or hold terminal controls.
-fn tidy(text: impl Display) -> String {
-    const LONGEST: usize = 1000;
+/// Shortens a text and replaces its control characters. Messages quote their input, which may be
+/// huge or hold terminal controls.
+fn sanitise(text: impl Display) -> String {
+    const MAX_CHARS: usize = 1000;
     let text = text.to_string();
     let safe = |c: char| if c.is_control() && c != '\n' { '\u{fffd}' } else { c };
-    let shown = text.chars().take(LONGEST).map(safe);
-    shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
+    let shown = text.chars().take(MAX_CHARS).map(safe);
+    shown.chain(text.chars().nth(MAX_CHARS).map(|_| '…')).collect()
 }

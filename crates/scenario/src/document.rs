@@ -11,19 +11,21 @@ use crate::{BadInput, Source};
 /// One key, set from the command line.
 #[derive(Clone)]
 pub struct Override {
-    /// As typed, for messages.
+    /// The option as it was typed, which messages quote.
     pub option: String,
-    /// Dotted, or one of the scenario's shortcuts.
+    /// A dotted key, or one of the scenario's shortcuts.
     pub key: String,
-    /// TOML, or else plain text.
+    /// The value, which is read as TOML if it can be, and otherwise as plain text.
     pub value: String,
 }
 
+/// The merged settings of a scenario, from which sections are taken one at a time.
 pub(crate) struct Document<'a> {
-    /// Later ones win.
+    /// The files that were merged. A later one overrides an earlier one.
     layers: &'a [Source],
     /// Each full key, and the option that set it.
     overridden: Vec<(String, &'a str)>,
+    /// Each short name for `--set`, and the full key that it stands for.
     shortcuts: Vec<(String, String)>,
     table: Table,
 }
@@ -48,14 +50,17 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
-    /// All that has not been taken.
+    /// Returns all the sections that have not been taken.
     pub fn table(&self) -> &Table {
         &self.table
     }
 
     /// Removes a section that is not part of the galaxy's settings, and reads it.
     pub fn take<T: DeserializeOwned + Default>(&mut self, section: &str) -> Result<T, BadInput> {
-        self.table.remove(section).map_or(Ok(T::default()), |value| self.read(Some(section), value))
+        match self.table.remove(section) {
+            Some(value) => self.read(Some(section), value),
+            None => Ok(T::default()),
+        }
     }
 
     /// Gives each table of a section the keys of `base` that it lacks.
@@ -70,6 +75,7 @@ impl<'a> Document<'a> {
         }
     }
 
+    /// Reads all the sections that have not been taken, as one value.
     pub fn read_rest<T: DeserializeOwned>(&self) -> Result<T, BadInput> {
         self.read(None, self.table.clone().into())
     }
@@ -95,7 +101,8 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// The `file:line` of each of a top-level list's `count` tables: that of the first of `keys` that it has.
+    /// Returns a `file:line` for each of the `count` tables in a top-level list. A table's line is
+    /// that of the first of `keys` that it has.
     pub fn places_in(&self, list: &str, count: usize, keys: &[&str]) -> Vec<String> {
         let in_layer = |layer: &Source| {
             let root = DeTable::parse(&layer.text).ok()?.into_inner();
@@ -105,9 +112,13 @@ impl<'a> Document<'a> {
             };
             Some(layer.places(root.get(list)?.get_ref().as_array()?.iter().map(offset)))
         };
-        let found = (count > 0 && !self.is_overridden(list))
-            .then(|| self.layers.iter().rev().find_map(in_layer));
-        found.flatten().unwrap_or_else(|| vec![format!("--set {list}"); count])
+        if count > 0
+            && !self.is_overridden(list)
+            && let Some(places) = self.layers.iter().rev().find_map(in_layer)
+        {
+            return places;
+        }
+        vec![format!("--set {list}"); count]
     }
 
     pub fn is_overridden(&self, key: &str) -> bool {
@@ -124,8 +135,8 @@ impl<'a> Document<'a> {
         }
         let found = self.layers.iter().map(|layer| (layer, locate(&layer.text, &error.key)));
         // Of equally deep matches the last wins, as it does in the merge.
-        let (place, is_default) = match found.max_by_key(|(_, (depth, _))| *depth) {
-            Some((layer, (_, offset))) => (layer.place(offset), layer.is_embedded),
+        let (place, is_default) = match found.max_by_key(|(_, found)| found.depth) {
+            Some((layer, found)) => (layer.place(found.offset), layer.is_embedded),
             None => ("the options".to_owned(), false),
         };
         if is_default && error.key.starts_with("catalog.") {
@@ -136,32 +147,36 @@ impl<'a> Document<'a> {
     }
 }
 
-/// A recipe's inputs and outputs are replaced whole, or they could never lose a good.
+/// Whether the table at `key` is merged key by key. A recipe's inputs and outputs are replaced
+/// whole instead, or else they could never lose a good.
 fn is_merged(key: &str) -> bool {
     !matches!(key.rsplit('.').next(), Some("inputs" | "outputs"))
 }
 
-/// Tables merge key by key. Anything else is replaced.
+/// Lays `over` on `base`. Tables merge key by key, and any other value is replaced.
 fn merge_tables(base: &mut Table, over: Table) {
     for (key, value) in over {
         match (base.get_mut(&key), value) {
             (Some(Value::Table(inner)), Value::Table(over)) if is_merged(&key) => {
                 merge_tables(inner, over)
             }
-            (_, value) => drop(base.insert(key, value)),
+            (_, value) => {
+                base.insert(key, value);
+            }
         }
     }
 }
 
+/// Sets a dotted key to the value that `text` spells, and adds any tables on the way to it.
 fn set(table: &mut Table, key: &str, text: &str) -> Result<(), ConfigError> {
-    const DEEPEST: usize = 32;
+    const MAX_DEPTH: usize = 32;
     let empty = || Value::Table(Table::new());
-    let mut steps = key.splitn(DEEPEST, '.').peekable();
+    let mut steps = key.splitn(MAX_DEPTH, '.').peekable();
     let mut slot = table.entry(steps.next().unwrap_or_default()).or_insert_with(empty);
     while let Some(step) = steps.next() {
         slot = match slot {
             Value::Table(table) => {
-                // Or else a slip would quietly add an entry that nothing uses.
+                // A new key that is nearly an old one is refused, or a slip would add an unused entry.
                 let is_new = steps.peek().is_some() && !table.contains_key(step);
                 if is_new
                     && let Some(near) = ConfigError::nearest(step, table.keys().map(String::as_str))
@@ -198,12 +213,20 @@ fn set(table: &mut Table, key: &str, text: &str) -> Result<(), ConfigError> {
     Ok(())
 }
 
-/// How many steps of `key` a file has, and the offset of the last of them.
-fn locate(text: &str, key: &str) -> (usize, usize) {
-    let Ok(root) = DeTable::parse(text) else { return (0, 0) };
+/// How much of a dotted key a file has.
+#[derive(Default)]
+struct KeyMatch {
+    /// How many of the key's steps the file has.
+    depth: usize,
+    /// The byte offset of the last of those steps.
+    offset: usize,
+}
+
+fn locate(text: &str, key: &str) -> KeyMatch {
+    let Ok(root) = DeTable::parse(text) else { return KeyMatch::default() };
     let root = DeValue::Table(root.into_inner());
     let mut value = &root;
-    let mut found = (0, 0);
+    let mut found = KeyMatch::default();
     for step in key.split('.') {
         let next = match value {
             DeValue::Table(table) => table
@@ -218,7 +241,7 @@ fn locate(text: &str, key: &str) -> (usize, usize) {
         };
         let Some((offset, inner)) = next else { break };
         value = inner.get_ref();
-        found = (found.0 + 1, offset);
+        found = KeyMatch { depth: found.depth + 1, offset };
     }
     found
 }

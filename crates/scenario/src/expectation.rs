@@ -11,10 +11,11 @@ use crate::document::Document;
 
 const MAX_EXPECTATIONS: usize = 10_000;
 
+// An `[[expect]]` table as it is written. A doc comment here would become part of the schema.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Expectation")]
-pub(crate) struct Entry {
+pub(crate) struct ExpectationEntry {
     name: Option<String>,
     at: Option<Seconds>,
     that: Option<String>,
@@ -28,23 +29,29 @@ pub(crate) struct Entry {
     filter: BTreeMap<String, toml::Value>,
 }
 
+/// A condition that `orrery test` checks, and when it must hold.
 pub struct Expectation {
     pub name: Option<String>,
-    /// `file:line`.
+    /// The `file:line` at which the expectation is written.
     pub place: String,
     pub mode: Mode,
     pub condition: String,
-    /// Both are included.
+    /// The first time at which the condition is checked.
     pub from: Seconds,
+    /// The last time at which the condition is checked.
     pub until: Seconds,
-    /// What the fields of the events that it counts must be.
+    /// The values that an event's fields must have for the event to be counted.
     pub filter: BTreeMap<String, toml::Value>,
 }
 
+/// When an expectation's condition must hold.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
+    /// The condition must hold at one given time.
     At,
+    /// The condition must hold at some time from `from` to `until`.
     Eventually,
+    /// The condition must hold all the time from `from` to `until`.
     Always,
 }
 
@@ -56,28 +63,29 @@ pub struct TestSettings {
     pub seeds: Vec<u32>,
 }
 
-/// They can be checked only once the scenario's length is known.
-pub(crate) struct Unchecked(Vec<Entry>);
+/// A scenario's expectations as written. They can be checked only once its length is known.
+pub(crate) struct UncheckedExpectations(Vec<ExpectationEntry>);
 
-impl Unchecked {
-    pub fn take(document: &mut Document) -> Result<Unchecked, BadInput> {
-        document.take("expect").map(Unchecked)
+impl UncheckedExpectations {
+    pub fn take(document: &mut Document) -> Result<UncheckedExpectations, BadInput> {
+        document.take("expect").map(UncheckedExpectations)
     }
 
     pub fn check(self, length: Seconds, document: &Document) -> Result<Vec<Expectation>, BadInput> {
         within("expect", self.0.len(), 0..=MAX_EXPECTATIONS).map_err(|it| document.blame(it))?;
         let places = document.places_in("expect", self.0.len(), &["that", "eventually", "always"]);
-        let all = self.0.into_iter().zip(places).enumerate();
-        all.map(|(index, (entry, place))| {
-            entry.check(&format!("expect.{index}"), length, place).map_err(|it| document.blame(it))
-        })
-        .collect()
+        let mut expectations = Vec::new();
+        for (index, (entry, place)) in self.0.into_iter().zip(places).enumerate() {
+            let checked = entry.check(&format!("expect.{index}"), length, place);
+            expectations.push(checked.map_err(|error| document.blame(error))?);
+        }
+        Ok(expectations)
     }
 }
 
-impl Entry {
+impl ExpectationEntry {
     fn check(self, key: &str, length: Seconds, place: String) -> Result<Expectation, ConfigError> {
-        let Entry { name, at, that, eventually, always, from, until, filter } = self;
+        let ExpectationEntry { name, at, that, eventually, always, from, until, filter } = self;
         let start = from.unwrap_or_default();
         let end = until.unwrap_or(length);
         let (field, mode, condition, from, until) = match (at, that, eventually, always) {

@@ -4,6 +4,7 @@ use orrery_model::ConfigError;
 
 use crate::{BadInput, Source};
 
+/// Explains why a file is not TOML, and guesses the fix from the faulty line.
 pub(crate) fn explain_syntax(source: &Source, error: &toml::de::Error) -> BadInput {
     let offset = error.span().map_or(0, |span| span.start);
     let start = source.text.get(..offset).and_then(|head| head.rfind('\n')).map_or(0, |n| n + 1);
@@ -23,7 +24,8 @@ pub(crate) fn explain_syntax(source: &Source, error: &toml::de::Error) -> BadInp
     BadInput::new(source.place(offset), format!("{} in `{line}`", error.message().trim()), fix)
 }
 
-/// `also_known` are keys that are valid here, though serde has not heard of them.
+/// Explains serde's `message` about `key`.
+/// `also_known` lists keys that are valid in that place, though serde has not heard of them.
 pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> ConfigError {
     let mut quoted = message.split('`').skip(1).step_by(2);
     if let Some((problem, fix)) = message.split_once("\nfix: ") {
@@ -67,9 +69,10 @@ pub(crate) fn explain(key: &str, message: &str, also_known: &[&str]) -> ConfigEr
     }
 }
 
+/// Returns the name of a top-level key that has ended up under a heading, if that is the fault.
 /// In TOML, a line at the end of a file belongs to the last heading.
 fn misplaced<'k>(key: &'k str, message: &str) -> Option<&'k str> {
-    const TOP: [&str; 10] = [
+    const TOP_LEVEL_KEYS: [&str; 10] = [
         "seed",
         "length",
         "include",
@@ -87,7 +90,7 @@ fn misplaced<'k>(key: &'k str, message: &str) -> Option<&'k str> {
         "measures" | "shortcuts" => rest.split('.').next(),
         _ => None,
     };
-    stray.filter(|it| TOP.contains(it))
+    stray.filter(|it| TOP_LEVEL_KEYS.contains(it))
 }
 
 fn missing(parent: &str, name: &str) -> ConfigError {
@@ -101,6 +104,7 @@ fn missing(parent: &str, name: &str) -> ConfigError {
     ConfigError::new(parent, problem, fix)
 }
 
+/// Puts serde's name for an expected type into a user's words.
 fn plain(expected: &str) -> &str {
     match expected {
         "usize" | "u64" | "u32" => "a whole number from 0 up, without quotes or commas",

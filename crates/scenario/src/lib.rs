@@ -1,4 +1,4 @@
-//! TOML and CSV in, a checked world out.
+//! Reads scenarios, catalogs and maps from TOML and CSV, and makes a checked world of them.
 //!
 //! # Invariant
 //!
@@ -17,8 +17,8 @@ mod load;
 mod map;
 mod measure;
 mod schema;
-mod sheet;
 mod source;
+mod spreadsheet;
 mod table;
 
 pub use arena::{ArenaSettings, AtTime};

@@ -1,25 +1,26 @@
 //! The limits on what a new world is made from. `docs/scenarios.md` has the table.
 //!
-//! They are checked here, and not with the settings' ranges, because the settings of a stored world
+//! The limits are checked here, and not with the settings' ranges. The settings of a stored world
 //! pass through those checks too, and a stored world must open whatever has been limited since.
 
 use orrery_galaxy::Settings;
 use orrery_model::{Chart, ConfigError};
 use toml::{Table, Value};
 
-/// As for the names of players. With it, any event fits in one of the API's messages.
+/// Players' names have the same limit. With it, any event fits in one of the API's messages.
 const MAX_NAME_CHARS: usize = 64;
-/// Enough for a path, or for a condition with every clause that it may have.
+/// This is enough for a path, or for a condition with every clause that it may have.
 const MAX_TEXT_CHARS: usize = 10_000;
-/// A system's claim lists them all in one message.
+/// A system's claim lists all of its stations in one message.
 const MAX_STATIONS_IN_SYSTEM: usize = 1000;
+/// The limit on the stations that all the factions' `infrastructure` asks for.
 const MAX_INFRASTRUCTURE: usize = 100_000;
 /// A ship in a live zone takes several times the memory of one off screen.
 const MAX_BATTLE_SHIPS: usize = 1_000_000;
 const MAX_DEVICES: usize = 200_000;
 const MAX_SLOTS: usize = 10_000_000;
 
-/// The most entries of each list or table. A `*` stands for every entry of one.
+/// The limit on the entries of each list or table. In a key, `*` stands for every entry.
 const MAX_ENTRIES: [(&str, usize); 25] = [
     ("blockades", 100_000),
     ("catalog.designs", 10_000),
@@ -48,7 +49,7 @@ const MAX_ENTRIES: [(&str, usize); 25] = [
     ("wars", 100_000),
 ];
 
-/// The tables whose keys are names. Wherever else a name is written, it must be one of these.
+/// The tables whose keys are names. A name that is used elsewhere must be one of those keys.
 const NAMING_TABLES: [&str; 11] = [
     "catalog.designs",
     "catalog.goods",
@@ -74,15 +75,16 @@ const NAMING_VALUES: [&str; 7] = [
     "networks.*.drivers.*.do.*.emit",
 ];
 
+/// Whether the limits apply to the scenario that is being loaded.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Limits {
     Enforced,
-    /// For the scenario of a stored world that is older than the limits.
+    /// The scenario is that of a stored world, which may be older than the limits.
     Waived,
 }
 
 impl Limits {
-    /// `max`, if it applies.
+    /// Returns `max` if the limits are enforced, and otherwise no limit.
     pub fn of(self, max: usize) -> usize {
         match self {
             Limits::Enforced => max,
@@ -91,7 +93,7 @@ impl Limits {
     }
 }
 
-/// Leaves the error's key for the caller to fill in.
+/// Checks a name's length. The error's key is left for the caller to fill in.
 pub(crate) fn check_name(name: &str) -> Result<(), ConfigError> {
     let problem = match name.chars().count() {
         0 => "the name is empty".to_owned(),
@@ -105,7 +107,7 @@ pub(crate) fn check_name(name: &str) -> Result<(), ConfigError> {
 }
 
 /// Checks the scenario as it is written, before anything is built from it.
-/// A value of the wrong type is passed over, for reading to report.
+/// A value of the wrong type is passed over, and is reported later, when the value is read.
 pub(crate) fn check_written(root: &Table) -> Result<(), ConfigError> {
     for pattern in NAMING_TABLES {
         for_each_match(root, pattern, &mut |value| {
@@ -143,7 +145,8 @@ fn check_texts(value: &Value) -> Result<(), ConfigError> {
     }
 }
 
-/// Each network has limits of its own, but many networks within them could still fill the memory.
+/// Checks the totals over all networks. Each network has limits of its own, but many networks
+/// within those limits could still fill the memory.
 fn check_networks(root: &Table) -> Result<(), ConfigError> {
     let mut devices = 0;
     for_each_match(root, "networks.*.devices.*", &mut |_| {
@@ -197,16 +200,16 @@ fn check_count(key: &str, what: &str, count: usize, max: usize) -> Result<(), Co
     Err(ConfigError::new(key, format!("there are {count} {what}"), format!("use at most {max}")))
 }
 
-type Check<'a> = &'a mut dyn FnMut(&Value) -> Result<(), ConfigError>;
+type ValueCheck<'a> = &'a mut dyn FnMut(&Value) -> Result<(), ConfigError>;
 
-/// Gives an error that `check` finds the key of the value that it was checking.
-fn for_each_match(root: &Table, pattern: &str, check: Check<'_>) -> Result<(), ConfigError> {
+/// Calls `check` on each value whose key matches `pattern`, and gives any error that value's key.
+fn for_each_match(root: &Table, pattern: &str, check: ValueCheck<'_>) -> Result<(), ConfigError> {
     let steps = Vec::from_iter(pattern.split('.'));
     let Some(section) = root.get(steps[0]) else { return Ok(()) };
     descend(section, &steps[1..], check).map_err(|error| under(steps[0], error))
 }
 
-fn descend(value: &Value, steps: &[&str], check: Check<'_>) -> Result<(), ConfigError> {
+fn descend(value: &Value, steps: &[&str], check: ValueCheck<'_>) -> Result<(), ConfigError> {
     match steps {
         [] => check(value),
         ["*", rest @ ..] => for_each_entry(value, |entry| descend(entry, rest, check)),

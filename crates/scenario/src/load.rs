@@ -9,33 +9,38 @@ use orrery_kernel::{Digest, Snapshot};
 use orrery_model::ConfigError;
 
 use crate::document::Document;
-use crate::expectation::Unchecked;
+use crate::expectation::UncheckedExpectations;
 use crate::limits::{self, Limits};
 use crate::map::{Hints, chains};
 use crate::{
-    ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings, sheet,
+    ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings, spreadsheet,
 };
 
 const MAX_INCLUDED: usize = 100;
 /// Parsed TOML takes many times the memory of its text.
 const MAX_INCLUDED_MIB: usize = 32;
 
+/// A scenario that has been loaded and checked.
 pub struct Scenario {
     pub galaxy: Galaxy,
+    /// The world at tick 0.
     pub start: Snapshot<Galaxy>,
     pub measures: BTreeMap<String, Measure>,
     pub arena: ArenaSettings,
     pub expectations: Vec<Expectation>,
     pub test: TestSettings,
-    /// Its own, and those that it includes.
+    /// The scenario's own file, the files that it includes, and its map's tables.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
-    /// Of all that the user gave, but the length. Frozen: stores know their world by it.
+    /// A digest of all that the user gave, except the length. Stores know their world by it, so
+    /// the way that it is worked out must never change.
     pub origin: Digest,
-    /// False if it was loaded by [`load_for_stored_world`].
+    /// This is false if the scenario was loaded by [`load_for_stored_world`].
     pub is_within_limits: bool,
 }
 
+/// Loads a scenario for a new world.
+///
 /// `layers` are the defaults, then the scenario, whose own paths start from `folder`.
 /// `map` takes the place of any that the scenario names.
 pub fn load(
@@ -48,8 +53,8 @@ pub fn load(
     load_within(Limits::Enforced, layers, folder, map, overrides, registry)
 }
 
-/// As [`load`], but without the limits of which [`BadInput::is_past_limit`] tells. It is for going
-/// on with a world that an earlier release founded, and must not be used to found one.
+/// Loads a scenario like [`load`], but without the limits behind [`BadInput::is_past_limit`]. It is
+/// for going on with a world that an earlier release founded, and must not be used to found one.
 pub fn load_for_stored_world(
     layers: &[Source],
     folder: &Path,
@@ -101,7 +106,8 @@ fn load_within(
     let own = all[layers.len().saturating_sub(1)..].iter().map(Source::identity);
     let origin = Digest::of(&(Vec::from_iter(own), Vec::from_iter(given), imported));
     let start = galaxy.found(atlas).map_err(|mut error| {
-        // The galaxy is too small for something. Point at whichever of the two the user set.
+        // The galaxy is too small for something. Blame the number of zones if the user set that,
+        // and did not set the key that the error names.
         if imported.is_none()
             && document.is_overridden("galaxy.zones")
             && !document.is_overridden(&error.key)
@@ -126,7 +132,7 @@ fn load_within(
     })
 }
 
-/// The checked rules of a scenario, without its map or its ships.
+/// Loads and checks the rules of a scenario, without its map or its ships.
 pub fn load_rules(
     layers: &[Source],
     folder: &Path,
@@ -134,9 +140,12 @@ pub fn load_rules(
     registry: Registry,
 ) -> Result<Galaxy, BadInput> {
     let all = with_included(layers, folder, overrides, Limits::Enforced, &mut Vec::new())?;
-    Ok(read(&mut Document::merge(&all, overrides)?, registry, Limits::Enforced)?.0)
+    let mut document = Document::merge(&all, overrides)?;
+    let (galaxy, _) = read(&mut document, registry, Limits::Enforced)?;
+    Ok(galaxy)
 }
 
+/// Runs the check of a limit, unless the limits are waived.
 fn enforce(
     limits: Limits,
     document: &Document<'_>,
@@ -148,7 +157,7 @@ fn enforce(
     }
 }
 
-/// Puts the files that the scenario includes just before it.
+/// Returns `layers`, with the files that the scenario includes put just before the scenario.
 fn with_included(
     layers: &[Source],
     folder: &Path,
@@ -156,7 +165,8 @@ fn with_included(
     limits: Limits,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Source>, BadInput> {
-    // Other options may reach into lists that only an included file has.
+    // Only the options that set `include` apply yet, since the others may reach into lists that
+    // only an included file has.
     let own = Vec::from_iter(
         overrides.iter().filter(|it| it.key.split('.').next() == Some("include")).cloned(),
     );
@@ -183,7 +193,7 @@ fn with_included(
             return Err(document.blame(error).past_limit());
         }
         if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-            source = sheet::to_toml(source, limits, warnings)?;
+            source = spreadsheet::to_toml(source, limits, warnings)?;
         } else if source.parse()?.contains_key("include") {
             return Err(BadInput::new(
                 source.name,
@@ -201,10 +211,11 @@ struct Sections {
     hints: Hints,
     measures: BTreeMap<String, Measure>,
     arena: ArenaSettings,
-    expectations: Unchecked,
+    expectations: UncheckedExpectations,
     test: TestSettings,
 }
 
+/// Reads and checks the galaxy's settings and the other sections.
 fn read(
     document: &mut Document<'_>,
     registry: Registry,
@@ -215,7 +226,7 @@ fn read(
         hints: document.take("map")?,
         measures: document.take("measures")?,
         arena: document.take("arena")?,
-        expectations: Unchecked::take(document)?,
+        expectations: UncheckedExpectations::take(document)?,
         test: document.take("test")?,
     };
     document.take::<Vec<PathBuf>>("include")?;
@@ -232,7 +243,7 @@ fn read(
     Ok((galaxy, sections))
 }
 
-/// A map alone. Only `map.*` keys can be overridden.
+/// Loads a map without a scenario. Only `map.*` keys can be overridden.
 pub fn load_map(folder: &Path, overrides: &[Override]) -> Result<Map, BadInput> {
     if let Some(other) = overrides.iter().find(|set| !set.key.starts_with("map.")) {
         let problem = "only the map's keys apply here";

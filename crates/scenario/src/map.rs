@@ -36,10 +36,11 @@ pub(crate) struct Hints {
     one_way: Option<String>,
 }
 
+/// A map that has been imported from two tables.
 pub struct Map {
     pub atlas: Atlas,
     pub warnings: Vec<String>,
-    /// Its two tables.
+    /// The files of the table of systems and the table of gates.
     pub(crate) files: Vec<PathBuf>,
     directory: Directory,
 }
@@ -52,7 +53,7 @@ impl Map {
         let map = match Map::from_tables(&systems, &gates, hints, limits) {
             Err(error) if found.guessed => {
                 let swapped = Map::from_tables(&gates, &systems, hints, limits);
-                // Tables that get as far as a limit the other way round do belong that way.
+                // If the swapped tables get as far as a limit, the swap was right, and so is its error.
                 swapped.map_err(|other| if other.is_past_limit() { other } else { error })
             }
             result => result,
@@ -82,14 +83,14 @@ impl Map {
         Ok(Map { atlas, warnings, files: Vec::new(), directory })
     }
 
-    /// The system with this id or name.
+    /// Finds the system with this id or name.
     pub fn find(&self, text: &str) -> Result<ZoneId, BadInput> {
         let found = self.directory.resolve(&crate::source::composed(text.trim()), false);
         found.map_err(|error| BadInput::new(&self.directory.file, error.problem, error.fix))
     }
 }
 
-/// The lines that have one fault, for one warning about them all.
+/// Counts the lines that have the same fault, so that one warning can cover them all.
 #[derive(Default)]
 struct FaultyLines {
     first: Option<usize>,

@@ -21,27 +21,33 @@ pub struct Measure {
     pub conditions: BTreeMap<String, Value>,
 }
 
-/// `TollPaid` is `toll_paid`.
+/// Turns an event's variant into its kind in the events file: `TollPaid` becomes `toll_paid`.
 fn kind_of(variant: &str) -> String {
     let mut kind = String::new();
     for letter in variant.chars() {
-        kind.extend((letter.is_ascii_uppercase() && !kind.is_empty()).then_some('_'));
+        if letter.is_ascii_uppercase() && !kind.is_empty() {
+            kind.push('_');
+        }
         kind.push(letter.to_ascii_lowercase());
     }
     kind
 }
 
+/// Says why `value` cannot be read as a `T`, if it cannot.
 fn why_not<T: serde::de::DeserializeOwned>(value: &Value) -> Option<String> {
     value.clone().try_into::<T>().err().map(|it| it.message().to_owned())
 }
 
 impl Measure {
-    /// As [`Event::variant`] gives it. The measure must have been checked.
+    /// Returns the kind of the measured events, as [`Event::variant`] gives it.
+    /// The measure must have been checked.
     pub fn variant(&self) -> &'static str {
-        Event::KINDS.iter().find(|it| kind_of(it.0) == self.events).expect("it was checked").0
+        let mut variants = Event::KINDS.iter().map(|&(variant, _)| variant);
+        variants.find(|variant| kind_of(variant) == self.events).expect("it was checked")
     }
 
-    /// What one event of its kind adds. `is_alias` says whether a name stands for an id.
+    /// Returns what one event of the measured kind adds to the measure.
+    /// `is_alias` says whether a name stands for an id.
     pub fn value_of(&self, event: &Event, is_alias: impl Fn(&str, &str) -> bool) -> f64 {
         if self.sum.is_none() && self.conditions.is_empty() {
             return 1.0;
@@ -56,8 +62,9 @@ impl Measure {
         if self.conditions.iter().all(holds) { value } else { 0.0 }
     }
 
+    /// Checks that the kind of event, its fields and their values exist. Errors are under `key`.
     pub fn check(&self, key: &str, galaxy: &Galaxy) -> Result<(), ConfigError> {
-        let kinds = Vec::from_iter(Event::KINDS.iter().map(|it| kind_of(it.0)));
+        let kinds = Vec::from_iter(Event::KINDS.iter().map(|(variant, _)| kind_of(variant)));
         let unknown = || {
             ConfigError::unknown(
                 format!("{key}.events"),
@@ -66,17 +73,20 @@ impl Measure {
                 kinds.iter().map(String::as_str),
             )
         };
-        let fields =
-            Event::KINDS[kinds.iter().position(|it| *it == self.events).ok_or_else(unknown)?].1;
+        let index = kinds.iter().position(|it| *it == self.events).ok_or_else(unknown)?;
+        let (_, fields) = Event::KINDS[index];
         for (field, value) in &self.conditions {
             let key = format!("{key}.where.{field}");
             let unknown =
-                || ConfigError::unknown(&key, "field", field, fields.iter().map(|it| it.0));
-            let &(_, kind) = fields.iter().find(|it| it.0 == field).ok_or_else(unknown)?;
-            self.check_value(&key, field, kind, value, galaxy)?;
+                || ConfigError::unknown(&key, "field", field, fields.iter().map(|&(name, _)| name));
+            let &(_, field_type) =
+                fields.iter().find(|(name, _)| name == field).ok_or_else(unknown)?;
+            self.check_value(&key, field, field_type, value, galaxy)?;
         }
-        let numbers =
-            fields.iter().filter(|it| ["u16", "u32", "u64"].contains(&it.1)).map(|it| it.0);
+        let numbers = fields
+            .iter()
+            .filter(|(_, field_type)| ["u16", "u32", "u64"].contains(field_type))
+            .map(|&(name, _)| name);
         match &self.sum {
             Some(field) if numbers.clone().next().is_none() => {
                 let problem =
@@ -94,16 +104,17 @@ impl Measure {
         }
     }
 
-    /// A value that no event can have would count nothing, without a word. Systems differ by seed, and are let be.
+    /// Refuses a value that no event can have, since it would silently count nothing. The names
+    /// of systems are not checked, because they differ from seed to seed.
     fn check_value(
         &self,
         key: &str,
         field: &str,
-        kind: &str,
+        field_type: &str,
         value: &Value,
         galaxy: &Galaxy,
     ) -> Result<(), ConfigError> {
-        let misfit = match kind {
+        let misfit = match field_type {
             "bool" => (!value.is_bool()).then(|| "give true or false".to_owned()),
             "u16" | "u32" | "u64" => {
                 (!value.is_integer()).then(|| "give a whole number".to_owned())

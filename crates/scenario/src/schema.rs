@@ -8,7 +8,7 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 
-use crate::expectation::Entry;
+use crate::expectation::ExpectationEntry;
 use crate::map::Hints;
 use crate::{ArenaSettings, Measure, TestSettings};
 
@@ -26,7 +26,7 @@ struct File {
     measures: BTreeMap<String, Measure>,
     arena: ArenaSettings,
     /// What `orrery test` checks.
-    expect: Vec<Entry>,
+    expect: Vec<ExpectationEntry>,
     test: TestSettings,
     /// Short names for `--set`, each with its dotted key.
     shortcuts: BTreeMap<String, String>,

@@ -1,4 +1,4 @@
-//! Text files, in the encodings that editors and spreadsheets save.
+//! Reads text files, in the encodings that editors and spreadsheets save.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -15,6 +15,7 @@ use crate::BadInput;
 pub struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
+    /// Whether the text is built into the program, as the defaults are.
     pub(crate) is_embedded: bool,
 }
 
@@ -55,7 +56,7 @@ impl Source {
         self.text.parse().map_err(|error| crate::explain::explain_syntax(self, &error))
     }
 
-    /// Its top-level keys, each with its value and its `name:line`.
+    /// Lists the file's top-level keys, each with its value and its `name:line`.
     pub fn entries(&self) -> Result<Vec<(String, toml::Value, String)>, BadInput> {
         let values = self.parse()?;
         let spanned = toml::de::DeTable::parse(&self.text).expect("it has been parsed");
@@ -65,18 +66,19 @@ impl Source {
         Ok(keys.zip(places).map(entry).collect())
     }
 
-    /// What the user chose by it. A later release may change what an embedded one holds.
+    /// Returns what identifies this source in a world's origin: its text, or if it is embedded
+    /// its name, since a later release may change what an embedded source holds.
     pub(crate) fn identity(&self) -> &str {
         if self.is_embedded { &self.name } else { &self.text }
     }
 
-    /// `name:line` for a byte offset.
+    /// Returns the `name:line` of a byte offset.
     pub(crate) fn place(&self, offset: usize) -> String {
         let before = &self.text.as_bytes()[..offset.min(self.text.len())];
         format!("{}:{}", self.name, 1 + before.iter().filter(|&&byte| byte == b'\n').count())
     }
 
-    /// The same for many offsets, with one pass over the text.
+    /// Returns the `name:line` of each of many offsets, with one pass over the text.
     pub(crate) fn places(&self, offsets: impl Iterator<Item = usize>) -> Vec<String> {
         let line_ends = Vec::from_iter(self.text.match_indices('\n').map(|(offset, _)| offset));
         let line = |offset: usize| 1 + line_ends.partition_point(|&end| end < offset);
@@ -84,11 +86,13 @@ impl Source {
     }
 }
 
-/// An accent may be saved as part of its letter or after it. Names must match either way.
+/// Puts text into Unicode's composed form. An accent may be saved as part of its letter or after
+/// it, and names must match either way.
 pub(crate) fn composed(text: &str) -> String {
     if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
+/// Returns the file's bytes, or `None` if there are more than `limit`.
 fn read_at_most(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let file = File::open(path)?;
     let mut bytes = Vec::new();

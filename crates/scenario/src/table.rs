@@ -14,15 +14,16 @@ use crate::limits::Limits;
 use crate::{BadInput, Source};
 
 const MAX_MIB: u64 = 256;
-/// Enough for the largest galaxy with ten gates from each system.
+/// This is enough for the largest galaxy with ten gates from each system.
 const MAX_LINES: usize = 10_000_000;
 const MAX_ROW_BYTES: usize = 1 << 20;
-/// As many as a spreadsheet has.
+/// A spreadsheet has no more columns than this.
 const MAX_COLUMNS: usize = 16_384;
 const READ_AHEAD_BYTES: usize = 8 << 10;
-/// Enough rows to tell the delimiter and find the header.
-const SAMPLE: usize = 100;
+/// This many rows are enough to tell the delimiter and find the header.
+const SAMPLE_ROWS: usize = 100;
 
+/// A file whose delimiter and header have been found, and whose rows have been checked.
 pub(crate) struct Table {
     file: String,
     text: String,
@@ -33,12 +34,13 @@ pub(crate) struct Table {
 
 #[derive(Clone, Default)]
 pub(crate) struct Row {
+    /// The line on which the row begins, counted from 1.
     pub line: usize,
     cells: StringRecord,
 }
 
 impl Row {
-    /// Empty past the row's end.
+    /// Returns a cell without the blanks around it. A cell past the row's end is empty.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).unwrap_or_default().trim_matches(is_blank)
     }
@@ -47,6 +49,7 @@ impl Row {
         (0..self.cells.len()).map(|column| self.cell(column))
     }
 
+    /// Counts the cells that are not empty.
     fn filled(&self) -> usize {
         self.cells().filter(|cell| !cell.is_empty()).count()
     }
@@ -55,7 +58,7 @@ impl Row {
         self.cells().eq(other.cells())
     }
 
-    /// Whether it is blank, a comment, or Excel's `sep=` line.
+    /// Whether the row is blank, a comment, or Excel's `sep=` line.
     fn is_padding(&self) -> bool {
         let first = self.cell(0);
         self.cells().all(str::is_empty)
@@ -69,7 +72,7 @@ fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }
 
-/// `Solar_System ID` and `solarSystemID` are the same name.
+/// Keeps a name's letters and digits in lower case, so `Solar_System ID` matches `solarSystemID`.
 pub(crate) fn fold(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -91,17 +94,17 @@ impl Table {
         let delimiter = delimiter(&text, max_row_bytes);
         let parser = || Parser::new(&text, delimiter, max_row_bytes);
         // Titles and notes above the header are narrower than the table.
-        let widest = parser().take(SAMPLE).map(|row| row.filled()).max().unwrap_or(0);
+        let widest = parser().take(SAMPLE_ROWS).map(|row| row.filled()).max().unwrap_or(0);
 
         let mut header: Option<Row> = None;
         let mut row_count = 0;
         let mut last_line = 1;
-        let mut last_run_on = None;
+        let mut last_multiline_row = None;
         let mut rows = parser();
         while let Some(row) = rows.advance() {
             last_line = row.line;
             if row.cells.as_slice().contains('\n') {
-                last_run_on = Some(row.line);
+                last_multiline_row = Some(row.line);
             }
             match &header {
                 Some(header) => row_count += usize::from(!row.repeats(header)),
@@ -112,8 +115,10 @@ impl Table {
             let problem = format!("the row is longer than {} MiB", MAX_ROW_BYTES >> 20);
             return Err(refuse(line, &problem, "close any open quote, or shorten it").past_limit());
         }
-        // An open quote would swallow the rows after it without a word.
-        if let Some(line) = last_run_on.filter(|_| has_open_quote(&text, last_line)) {
+        // An open quote would silently swallow the rows after it.
+        if let Some(line) = last_multiline_row
+            && has_open_quote(&text, last_line)
+        {
             return Err(refuse(line, "a quote is never closed", "close it or remove it"));
         }
         let Some(header) = header else {
@@ -127,7 +132,7 @@ impl Table {
         Ok(Table { file, text, delimiter, header, row_count })
     }
 
-    /// Those under the header. Each call parses the text again.
+    /// Returns the rows under the header. Each call parses the text again.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         // The rows' lengths have been checked.
         let all = Parser::new(&self.text, self.delimiter, usize::MAX);
@@ -150,7 +155,7 @@ impl Table {
         format!("{}:{line}", self.file)
     }
 
-    /// Each column's number and folded heading.
+    /// Lists each column's number and folded heading.
     pub fn headings(&self) -> impl Iterator<Item = (usize, String)> {
         self.header
             .cells()
@@ -158,13 +163,13 @@ impl Table {
             .enumerate()
     }
 
-    /// The first column with one of these folded headings, trying them in order.
+    /// Finds the first column with one of these folded headings, trying them in order.
     pub fn column<S: AsRef<str>>(&self, names: impl IntoIterator<Item = S>) -> Option<usize> {
         let headings: Vec<_> = self.headings().map(|(_, heading)| heading).collect();
         names.into_iter().find_map(|name| headings.iter().position(|h| h == name.as_ref()))
     }
 
-    /// The column that the user named, if they did.
+    /// Finds the column that the user named, if they named one.
     pub fn hinted(&self, hint: &Option<String>) -> Result<Option<usize>, BadInput> {
         let Some(name) = hint else { return Ok(None) };
         self.column([fold(name)]).map(Some).ok_or_else(|| {
@@ -173,7 +178,7 @@ impl Table {
         })
     }
 
-    /// For when no column is clearly the one that `what` describes.
+    /// Makes the error for when no column is clearly the one that `what` describes.
     pub fn unclear(&self, what: &str, options: &str) -> BadInput {
         let headings = self.header.cells().collect::<Vec<_>>().join(", ");
         let problem = format!("cannot tell {what} among the columns {headings}");
@@ -187,12 +192,13 @@ fn has_open_quote(text: &str, last_row_line: usize) -> bool {
     last_row.map(|line| line.matches('"').count()).sum::<usize>() % 2 == 1
 }
 
-/// Yields the rows that are not padding. It ends early at one that is too long.
+/// Yields the rows that are not padding. It ends early at a row that is too long.
 struct Parser<'t> {
     text: &'t str,
     reader: Reader<Take<&'t [u8]>>,
     max_row_bytes: usize,
     row: Row,
+    /// The line of the row that was too long, if one was.
     overlong_line: Option<usize>,
 }
 
@@ -207,7 +213,7 @@ impl<'t> Parser<'t> {
         Parser { text, reader, max_row_bytes, row: Row::default(), overlong_line: None }
     }
 
-    /// As `next`, without copying the row.
+    /// Moves to the next row like `next`, but only lends the row.
     fn advance(&mut self) -> Option<&Row> {
         loop {
             let start = self.reader.position().clone();
@@ -245,11 +251,11 @@ impl Iterator for Parser<'_> {
     }
 }
 
-/// The one that gives the most rows the same number of cells, above one.
+/// Picks the delimiter that splits the most rows into the same number of cells, above one.
 fn delimiter(text: &str, max_row_bytes: usize) -> u8 {
     let score = |&delimiter: &u8| {
         let mut rows_by_width = BTreeMap::new();
-        let sample = Parser::new(text, delimiter, max_row_bytes).take(SAMPLE);
+        let sample = Parser::new(text, delimiter, max_row_bytes).take(SAMPLE_ROWS);
         for row in sample.filter(|row| row.cells.len() > 1) {
             *rows_by_width.entry(row.cells.len()).or_insert(0) += 1;
         }

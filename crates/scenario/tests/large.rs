@@ -20,7 +20,7 @@ fn load_new(scenario: &str) -> Result<Scenario, BadInput> {
     load(&layers(scenario), Path::new(""), None, &[], Registry::default())
 }
 
-/// The scenario is refused for a new world, and still loads for a stored one.
+/// Checks that the scenario is refused for a new world, and still loads for a stored one.
 #[track_caller]
 fn check_past_limit(scenario: &str, expected: &str) {
     let refusal = load_new(scenario).err().expect("it is refused");
@@ -96,7 +96,7 @@ fn a_short_file_cannot_ask_for_a_huge_world() {
     }
 }
 
-/// A hop is 30 ticks. One fleet goes from the first system of a chain of 1,001 to the last.
+/// Sends one fleet from the first system of a chain of 1,001 to the last. A hop is 30 ticks.
 fn long_trip(more: &str) -> (Galaxy, Lockstep<Galaxy>) {
     let chain = repeat(1001, |n| format!("'S{n}',"));
     let Scenario { galaxy, start, .. } = load_new(&format!(
@@ -111,8 +111,8 @@ fn long_trip(more: &str) -> (Galaxy, Lockstep<Galaxy>) {
 }
 
 fn journey_in(saved: &orrery_kernel::Snapshot<Galaxy>) -> &Journey {
-    let mut cells = saved.partitions.iter().flat_map(|partition| &partition.slots);
-    let journey = cells.find_map(|cell| match &cell.actor {
+    let mut slots = saved.partitions.iter().flat_map(|partition| &partition.slots);
+    let journey = slots.find_map(|slot| match &slot.actor {
         Actor::Journey(journey) => Some(journey),
         _ => None,
     });
@@ -123,7 +123,7 @@ fn journey_in(saved: &orrery_kernel::Snapshot<Galaxy>) -> &Journey {
 fn a_long_journey_holds_little_and_knows_its_whole_route_and_its_eta() {
     let (galaxy, mut workers) = long_trip("");
     let mut entered = Vec::new();
-    // These include the moments around the 256th hop, at which the next jumps are spelt out.
+    // The ticks include those around the 256th hop, at which the next jumps are spelt out.
     for now in [1, 7673, 7675, 7679, 7681, 20_000, 29_990] {
         entered.extend(workers.run_until(Tick(now)).unwrap());
         let saved = from_saved(&to_saved(&workers.save())).unwrap();

@@ -1,4 +1,4 @@
-//! The importer, on maps as people write them.
+//! Tests the importer on maps as people write them.
 
 use orrery_scenario::{Map, Override, load_map};
 

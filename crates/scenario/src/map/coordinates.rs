@@ -1,4 +1,4 @@
-//! Systems' positions in the plane, where the table gives them.
+//! Reads the systems' positions in the plane, where the table gives them.
 
 use std::collections::BTreeMap;
 
@@ -8,11 +8,11 @@ use super::Hints;
 use crate::BadInput;
 use crate::table::{Table, fold};
 
-/// Beyond this, squared distances would overflow.
-const FARTHEST: f64 = 1e100;
+/// Beyond this coordinate, squared distances would overflow.
+const MAX_COORDINATE: f64 = 1e100;
 
-/// By zone. Of three axes, the one along which the gated systems spread least is dropped.
-/// `lines` has the line of each zone's row.
+/// Returns each zone's position, if it has one. Of three axes, the one along which the systems
+/// with gates spread least is dropped. `lines` has the line of each zone's row.
 pub(super) fn read(
     table: &Table,
     lines: &[usize],
@@ -44,12 +44,13 @@ pub(super) fn read(
     })
 }
 
+/// Measures how far apart the systems with gates lie along one axis.
 fn spread(axis: &[Option<f64>], jumps: &[(ZoneId, ZoneId)]) -> f64 {
     let values = jumps.iter().filter_map(|(from, _)| axis[from.index()]);
-    values.clone().fold(-FARTHEST, f64::max) - values.fold(FARTHEST, f64::min)
+    values.clone().fold(-MAX_COORDINATE, f64::max) - values.fold(MAX_COORDINATE, f64::min)
 }
 
-/// By column, and then by zone.
+/// Returns the cells of `columns`, by column and then by zone.
 fn read_cells(table: &Table, lines: &[usize], columns: &[usize]) -> Vec<Vec<String>> {
     if columns.is_empty() {
         return Vec::new();
@@ -88,7 +89,7 @@ fn read_axis(
     cells.iter().zip(lines).map(read).collect()
 }
 
-/// `None` where the cell does not tell, as with `12` or `1,234`.
+/// Tells which mark a cell uses for decimals. Returns `None` if it is unclear, as in `12` or `1,234`.
 fn decimal_mark(cell: &str) -> Option<char> {
     let (head, tail) = cell.split_at(cell.rfind(['.', ','])?);
     let (mark, other) = if tail.starts_with('.') { ('.', ',') } else { (',', '.') };
@@ -110,5 +111,5 @@ fn number(cell: &str, decimal_mark: char) -> Option<f64> {
         ',' => '.',
         other => other,
     });
-    plain.collect::<String>().parse().ok().filter(|value: &f64| value.abs() < FARTHEST)
+    plain.collect::<String>().parse().ok().filter(|value: &f64| value.abs() < MAX_COORDINATE)
 }

@@ -1,4 +1,4 @@
-//! Which file in a map's folder is which table.
+//! Decides which file in a map's folder is the table of systems, and which the table of gates.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use crate::table::fold;
 const EXTENSIONS: [&str; 4] = ["csv", "tsv", "tab", "txt"];
 const GATE_WORDS: [&str; 7] = ["jump", "gate", "link", "edge", "connection", "lane", "route"];
 const SYSTEM_WORDS: [&str; 6] = ["system", "star", "node", "zone", "sector", "vertices"];
-/// These win in a folder that holds a whole database's tables.
+/// These names are preferred, the first most, in a folder that holds a whole database's tables.
 const BEST_NAMES: [&str; 8] = [
     "mapsolarsystems",
     "mapsolarsystemjumps",
@@ -24,7 +24,7 @@ const BEST_NAMES: [&str; 8] = [
 pub(super) struct Files {
     pub systems: PathBuf,
     pub gates: PathBuf,
-    /// Their names gave no clue, so they may be the other way round.
+    /// Whether the files' names gave no clue, so that the two may be the other way round.
     pub guessed: bool,
 }
 
@@ -38,26 +38,27 @@ pub(super) fn find(folder: &Path, hints: &Hints) -> Result<Files, BadInput> {
         .or_else(|| pick(&tables, |stem| is_systems(stem) && !is_gates(stem)));
     let seen: Vec<_> = tables.iter().map(|path| name_of(path)).collect();
     tables.retain(|path| ![&systems, &gates].iter().any(|known| known.as_ref() == Some(path)));
-    let (systems, gates, guessed) = match (systems, gates, &tables[..]) {
-        (Some(systems), Some(gates), _) => (systems, gates, false),
-        (Some(systems), None, [other]) => (systems, other.clone(), false),
-        (None, Some(gates), [other]) => (other.clone(), gates, false),
-        (None, None, [first, second]) => (first.clone(), second.clone(), true),
+    let files = |systems, gates, guessed| Ok(Files { systems, gates, guessed });
+    match (systems, gates, &tables[..]) {
+        (Some(systems), Some(gates), _) => files(systems, gates, false),
+        (Some(systems), None, [other]) => files(systems, other.clone(), false),
+        (None, Some(gates), [other]) => files(other.clone(), gates, false),
+        (None, None, [first, second]) => files(first.clone(), second.clone(), true),
         _ if seen.len() < 2 => {
             let found = seen.first().map_or("none".to_owned(), |only| format!("only {only}"));
             let problem = format!("a map needs a table of systems and one of gates; found {found}");
             let fix = "save them in this folder as systems.csv and gates.csv";
-            return Err(BadInput::new(folder.display(), problem, fix));
+            Err(BadInput::new(folder.display(), problem, fix))
         }
         _ => {
             let problem = format!("cannot tell the systems and the gates in {}", seen.join(", "));
             let fix = "name them with --set map.systems=FILE --set map.gates=FILE";
-            return Err(BadInput::new(folder.display(), problem, fix));
+            Err(BadInput::new(folder.display(), problem, fix))
         }
-    };
-    Ok(Files { systems, gates, guessed })
+    }
 }
 
+/// Lists the files in a folder that could be tables, sorted by name.
 fn list(folder: &Path) -> Result<Vec<PathBuf>, BadInput> {
     let entries = std::fs::read_dir(folder).map_err(|error| {
         let fix = "give the folder that holds the table of systems and the table of gates";
@@ -79,6 +80,7 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Picks the best-named table among those whose folded stem `fits`. A tie picks none.
 fn pick(tables: &[PathBuf], fits: impl Fn(&str) -> bool) -> Option<PathBuf> {
     let stem = |path: &PathBuf| fold(&path.file_stem().unwrap_or_default().to_string_lossy());
     let rank = |path: &PathBuf| {

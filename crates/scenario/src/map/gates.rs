@@ -1,4 +1,4 @@
-//! The table of gates.
+//! Reads the table of gates.
 
 use orrery_model::ZoneId;
 
@@ -7,6 +7,7 @@ use super::{FaultyLines, Hints};
 use crate::BadInput;
 use crate::table::{Row, Table, fold};
 
+/// The words that headings commonly use for a gate's two ends.
 const ENDS: [(&str, &str); 8] = [
     ("from", "to"),
     ("source", "target"),
@@ -18,7 +19,7 @@ const ENDS: [(&str, &str); 8] = [
     ("1", "2"),
 ];
 
-/// One-way jumps: a gate that runs both ways gives two.
+/// Returns the one-way jumps. A gate that runs both ways gives two of them.
 pub(super) fn read(
     table: &Table,
     systems: &Directory,
@@ -26,7 +27,8 @@ pub(super) fn read(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<(ZoneId, ZoneId)>, BadInput> {
     let direction = Direction::find(table, hints)?;
-    let (ends, header_is_a_gate) = ends(table, systems, hints, direction.as_ref())?;
+    let EndColumns { ends, header_is_a_gate } =
+        find_ends(table, systems, hints, direction.as_ref())?;
     let ends = ends.map(|column| (column, fold(table.header.cell(column)).contains("name")));
     let mut jumps = Vec::new();
     let mut loops = FaultyLines::default();
@@ -48,7 +50,11 @@ pub(super) fn read(
             continue;
         }
         jumps.push((from, to));
-        if !direction.as_ref().map_or(Ok(false), |it| it.is_one_way(table, row))? {
+        let is_one_way = match &direction {
+            Some(direction) => direction.is_one_way(table, row)?,
+            None => false,
+        };
+        if !is_one_way {
             jumps.push((to, from));
         }
     }
@@ -56,24 +62,34 @@ pub(super) fn read(
     Ok(jumps)
 }
 
-/// The two columns, and whether the table has no header.
-fn ends(
+/// Where a table has the two ends of each gate.
+struct EndColumns {
+    /// The column that a gate leads from, and the one that it leads to.
+    ends: [usize; 2],
+    /// Whether the table has no header, so that its first row is a gate like the others.
+    header_is_a_gate: bool,
+}
+
+/// Finds the columns by the hints or the headings, or else by which cells name systems.
+fn find_ends(
     table: &Table,
     systems: &Directory,
     hints: &Hints,
     direction: Option<&Direction>,
-) -> Result<([usize; 2], bool), BadInput> {
+) -> Result<EndColumns, BadInput> {
     let usual = ENDS.iter().find_map(|(from, to)| usual_end(table, from).zip(usual_end(table, to)));
-    let from = table.hinted(&hints.from)?.or(usual.map(|ends| ends.0));
-    let to = table.hinted(&hints.to)?.or(usual.map(|ends| ends.1));
+    let (usual_from, usual_to) = usual.unzip();
+    let from = table.hinted(&hints.from)?.or(usual_from);
+    let to = table.hinted(&hints.to)?.or(usual_to);
     let is_gate = |ends: [usize; 2]| ends.iter().all(|&c| systems.knows(table.header.cell(c)));
     if let Some(ends) = from.zip(to).map(<[usize; 2]>::from) {
         // `A,B` may be a header or a gate; `a,b` above other systems' names is a header.
         let spelt_out = |c: &usize| systems.names().any(|name| **name == *table.header.cell(*c));
         let numbered = |c: &usize| table.header.cell(*c).parse::<u64>().is_ok();
-        return Ok((ends, is_gate(ends) && ends.iter().all(|c| spelt_out(c) || numbered(c))));
+        let header_is_a_gate = is_gate(ends) && ends.iter().all(|c| spelt_out(c) || numbered(c));
+        return Ok(EndColumns { ends, header_is_a_gate });
     }
-    // Small numbers in these would pass for ids.
+    // Small numbers in these columns would pass for the ids of systems.
     let unlikely = ["id", "gateid", "jumpid", "distance", "length", "cost", "toll", "weight"];
     let candidates = table.headings().filter(|(column, heading)| {
         !unlikely.contains(&heading.as_str()) && direction.is_none_or(|it| it.column != *column)
@@ -85,18 +101,20 @@ fn ends(
         }
     }
     let candidates: Vec<_> = candidates.map(|(column, _)| (column, known[column])).collect();
-    // Failing all, most: a gate to nowhere should then be reported by its line.
+    // Look for two columns in which every cell is a system, and failing that at least half of them.
+    // A gate to an unknown system can then be reported by its line.
     for least in [table.row_count(), table.row_count().div_ceil(2)] {
         let fitting: Vec<_> = candidates.iter().filter(|(_, known)| *known >= least).collect();
         if let [&(first, _), &(second, _)] = fitting[..] {
             let swapped = from == Some(second) || to == Some(first);
             let ends = if swapped { [second, first] } else { [first, second] };
-            return Ok((ends, is_gate(ends)));
+            return Ok(EndColumns { ends, header_is_a_gate: is_gate(ends) });
         }
     }
     Err(table.unclear("a gate's two ends", "--set map.from=COLUMN --set map.to=COLUMN"))
 }
 
+/// Finds a column whose heading is a usual spelling of `end`, such as `fromSystemID`.
 fn usual_end(table: &Table, end: &str) -> Option<usize> {
     let spellings = |tail: &'static str| {
         NOUNS.into_iter().flat_map(move |noun| {

@@ -12,6 +12,7 @@ struct Fan {
     width: f64,
 }
 
+/// Keeps the positions that are known, and gives one to every other system.
 pub(super) fn complete(mut places: Vec<Option<Vec2>>, jumps: &[(ZoneId, ZoneId)]) -> Vec<Vec2> {
     let mut neighbours = vec![Vec::new(); places.len()];
     for (from, to) in jumps {
@@ -37,6 +38,7 @@ pub(super) fn complete(mut places: Vec<Option<Vec2>>, jumps: &[(ZoneId, ZoneId)]
     places.into_iter().flatten().collect()
 }
 
+/// Places every system that the fans reach, breadth first, each one `step` from its neighbour.
 fn spread(
     fans: &mut VecDeque<Fan>,
     places: &mut [Option<Vec2>],
@@ -50,7 +52,7 @@ fn spread(
             let first_angle = fan.first_angle + width * order as f64;
             let offset = Vec2::from_angle(first_angle + width / 2.0) * step;
             places[zone] = places[fan.zone].map(|centre| centre + offset);
-            // Never so narrow that distant cousins land on each other.
+            // A fan is never so narrow that the systems further out land on each other.
             let wider = width.max(TAU / 8.0);
             fans.push_back(Fan {
                 zone,
@@ -61,7 +63,7 @@ fn spread(
     }
 }
 
-/// The median length of the gates whose ends are both placed.
+/// Returns the median length of the gates whose ends are both placed.
 fn typical_gate(places: &[Option<Vec2>], jumps: &[(ZoneId, ZoneId)]) -> f64 {
     let length =
         |(a, b): &(ZoneId, ZoneId)| Some((places[a.index()]? - places[b.index()]?).length());

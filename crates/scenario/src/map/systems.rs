@@ -1,4 +1,4 @@
-//! The table of systems: who is who.
+//! Reads the table of systems, and looks systems up by id or by name.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,15 +13,16 @@ use crate::table::Table;
 /// Telling whether a column's cells are distinct reads the table. With more than this many columns
 /// that could be the one, the user is asked instead.
 const MAX_GUESSED_COLUMNS: usize = 32;
-/// What a table may call a system, folded.
+/// The words that a heading may use for a system, in their folded form.
 pub(super) const NOUNS: [&str; 7] = ["solarsystem", "system", "star", "zone", "node", "sector", ""];
 
+/// The ids and the names of a map's systems.
 pub(super) struct Directory {
     pub file: String,
-    /// By zone.
+    /// The name of each zone.
     names: Vec<Name>,
     ids: BTreeMap<String, ZoneId>,
-    /// Each list is sorted by the names as they are spelt.
+    /// The zones whose names differ at most in case. Each list is sorted by the exact names.
     by_lowercase_name: BTreeMap<String, Vec<ZoneId>>,
 }
 
@@ -29,11 +30,11 @@ pub(super) struct Directory {
 struct Listing {
     line: usize,
     name: Name,
-    /// Of all its cells, to tell a repeated row from another with the same id.
+    /// A hash of all the row's cells, which tells a repeated row from another with the same id.
     digest: Digest,
 }
 
-/// Ids that are numbers sort as numbers.
+/// A system's id as the table gives it. Ids that are numbers sort as numbers.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct SystemId {
     number: Option<u64>,
@@ -41,7 +42,8 @@ struct SystemId {
 }
 
 impl Directory {
-    /// Also returns the line of each zone's row. Zones go by id, so sorting the file changes nothing.
+    /// Reads the systems, and also returns the line of each zone's row. Zones are numbered in
+    /// the order of their ids, so sorting the file changes nothing.
     pub fn read(
         table: &Table,
         hints: &Hints,
@@ -84,6 +86,7 @@ impl Directory {
             || self.by_lowercase_name.contains_key(&text.to_lowercase())
     }
 
+    /// Finds a system by id or by name. With `names_first`, a name wins over an equal id.
     pub fn resolve(&self, text: &str, names_first: bool) -> Result<ZoneId, ConfigError> {
         let by_id = self.ids.get(plain_id(text)).copied();
         if let Some(zone) = by_id.filter(|_| !names_first) {
@@ -114,6 +117,7 @@ impl Directory {
     }
 }
 
+/// Reads each system's row, and refuses two different rows with the same id.
 fn list(
     table: &Table,
     hints: &Hints,
@@ -160,7 +164,7 @@ fn list(
     Ok(listings)
 }
 
-/// Tools that read a column of ids as floats write `17` back as `17.0`.
+/// Strips an id's zero decimals. Tools that read ids as floats write `17` back as `17.0`.
 fn plain_id(cell: &str) -> &str {
     match cell.split_once(['.', ',']) {
         Some((whole, "0" | "00")) if whole.parse::<i64>().is_ok() => whole,
@@ -168,7 +172,7 @@ fn plain_id(cell: &str) -> &str {
     }
 }
 
-/// The columns of ids and of names. Either stands in for the other.
+/// Finds the columns of ids and of names. If only one is found, it serves as both.
 fn columns(table: &Table, hints: &Hints) -> Result<(usize, usize), BadInput> {
     let usual = |endings: &[&str]| {
         let names = endings.iter().flat_map(|ending| NOUNS.map(|noun| format!("{noun}{ending}")));

@@ -1,5 +1,5 @@
-//! A spreadsheet of goods or of recipes. It is turned into TOML, each row on the line
-//! that it had, so that every later error points at the right row.
+//! Turns a spreadsheet of goods or of recipes into TOML. Each row stays on the line that it had,
+//! so that every later error points at the right row.
 
 use std::collections::BTreeSet;
 
@@ -10,13 +10,24 @@ use crate::limits::Limits;
 use crate::table::{Table, fold};
 use crate::{BadInput, Source};
 
-type Reader = fn(&str) -> Result<Value, &'static str>;
+/// Reads a cell, or says how to fix it.
+type CellReader = fn(&str) -> Result<Value, &'static str>;
 
+/// One kind of spreadsheet.
 struct Layout {
+    /// The section of the scenario that the rows go into.
     section: &'static str,
-    /// What its first column may be called, besides `name`.
+    /// What the column of names may be called, besides `name`.
     noun: &'static str,
-    columns: &'static [(&'static str, Reader)],
+    /// The fields that a row may set, each with the reader of its cells.
+    columns: &'static [(&'static str, CellReader)],
+}
+
+/// A column of a spreadsheet that sets a field.
+struct FieldColumn {
+    column: usize,
+    field: &'static str,
+    read: CellReader,
 }
 
 const GOODS: Layout = Layout {
@@ -45,7 +56,7 @@ pub(crate) fn to_toml(
 ) -> Result<Source, BadInput> {
     let table = Table::of(source, limits)?;
     let known = |layout: &&Layout| {
-        layout.columns.iter().filter(|it| table.column([fold(it.0)]).is_some()).count()
+        layout.columns.iter().filter(|(field, _)| table.column([fold(field)]).is_some()).count()
     };
     let layout = [&GOODS, &RECIPES].into_iter().filter(|it| known(it) > 0).max_by_key(known);
     let found = layout.and_then(|it| {
@@ -89,7 +100,7 @@ pub(crate) fn to_toml(
                 "put quotes around a cell that holds a comma",
             ));
         }
-        for &(column, field, read) in &columns {
+        for &FieldColumn { column, field, read } in &columns {
             let cell = row.cell(column);
             // An empty list of goods replaces the default one.
             if !cell.is_empty() || matches!(field, "inputs" | "outputs") {
@@ -99,34 +110,39 @@ pub(crate) fn to_toml(
                 entry.insert(field.into(), value);
             }
         }
-        text.extend((std::mem::replace(&mut line, row.line)..row.line).map(|_| '\n'));
+        while line < row.line {
+            text.push('\n');
+            line += 1;
+        }
         text += &format!("{}.{} = {}", layout.section, Value::from(name), Value::Table(entry));
     }
     Ok(Source { name: table.file().to_owned(), text, is_embedded: false })
 }
 
-/// A heading that is nearly a known one is a slip. Any other is somebody's notes.
+/// Matches the headings to the layout's fields. A heading that is nearly a known one is refused as
+/// a slip. Any other is taken for somebody's notes, and gets a warning.
 fn find_columns(
     table: &Table,
     layout: &Layout,
     names: usize,
     warnings: &mut Vec<String>,
-) -> Result<Vec<(usize, &'static str, Reader)>, BadInput> {
-    let mut columns: Vec<(usize, &str, Reader)> = Vec::new();
-    for (column, heading) in
-        table.header.cells().enumerate().filter(|it| it.0 != names && !it.1.is_empty())
-    {
-        let fields = layout.columns.iter().map(|it| it.0);
+) -> Result<Vec<FieldColumn>, BadInput> {
+    let mut columns: Vec<FieldColumn> = Vec::new();
+    for (column, heading) in table.header.cells().enumerate() {
+        if column == names || heading.is_empty() {
+            continue;
+        }
+        let fields = layout.columns.iter().map(|&(field, _)| field);
         let place = table.place(&table.header);
-        match layout.columns.iter().find(|it| fold(it.0) == fold(heading)) {
-            Some(&(field, _)) if columns.iter().any(|it| it.1 == field) => {
+        match layout.columns.iter().find(|(field, _)| fold(field) == fold(heading)) {
+            Some(&(field, _)) if columns.iter().any(|it| it.field == field) => {
                 return Err(BadInput::new(
                     place,
                     format!("two columns are called `{field}`"),
                     "keep one",
                 ));
             }
-            Some(&(field, read)) => columns.push((column, field, read)),
+            Some(&(field, read)) => columns.push(FieldColumn { column, field, read }),
             None => match ConfigError::nearest(heading, fields) {
                 Some(field) => {
                     return Err(BadInput::new(
@@ -142,7 +158,7 @@ fn find_columns(
     Ok(columns)
 }
 
-/// With a decimal point or comma. Thousands may be set apart, but not by points.
+/// Reads a number with a decimal point or comma. Thousands may be set apart, but not by points.
 fn number(cell: &str) -> Result<Value, &'static str> {
     let text: String = cell.chars().filter(|&c| !c.is_whitespace() && !"_'’".contains(c)).collect();
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
@@ -166,7 +182,7 @@ fn number(cell: &str) -> Result<Value, &'static str> {
     })
 }
 
-/// As in TOML, or as a spreadsheet shows a time.
+/// Reads a duration as a scenario writes it, or as a spreadsheet shows a time, such as `0:10:00`.
 fn duration(cell: &str) -> Result<Value, &'static str> {
     match Vec::from_iter(cell.split(':').map(str::parse::<u32>))[..] {
         [Ok(h), Ok(m), Ok(s)] => Ok(format!("{h}h{m}m{s}s").into()),
@@ -174,7 +190,7 @@ fn duration(cell: &str) -> Result<Value, &'static str> {
     }
 }
 
-/// Such as `2 ore + 1 fuel`, or `ore: 2; fuel`.
+/// Reads a list of goods, such as `2 ore + 1 fuel` or `ore: 2; fuel`.
 fn goods(cell: &str) -> Result<Value, &'static str> {
     const FIX: &str = "write each good once, such as `2 ore + 1 fuel`";
     let mut list = toml::Table::new();
