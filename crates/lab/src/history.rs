@@ -2,7 +2,7 @@
 
 mod commerce;
 mod highlights;
-mod layout;
+mod page;
 
 use std::collections::BTreeMap;
 
@@ -13,43 +13,55 @@ use orrery_kernel::{Id, Logged, Snapshot, Tick, TickRate};
 use orrery_model::{Chart, Event, Name};
 use rustc_hash::FxHashMap;
 
-/// Charts have a point for each frame. The map's flows have one for each period.
+/// A run is cut into this many frames, and a chart has a point for each.
 const FRAMES: usize = 120;
+/// A run is also cut into this many periods, and the map shows the flows of one at a time.
 const PERIODS: usize = 20;
 
+/// What a run's report needs from its events. A system is known by its zone's number, and a
+/// faction by its index in the chart.
 pub struct RunHistory {
     galaxy: Galaxy,
-    /// At tick 0.
+    /// The chart as it was at tick 0.
     chart: Chart,
-    clock: Clock,
+    clock: RunClock,
+    /// The number of each system, by its name.
     zones: FxHashMap<String, u32>,
+    /// The present owner of each system.
     owners: Vec<Option<usize>>,
-    /// Seconds, the system, and its new owner.
+    /// Each change of owner as the page reads it: the time in seconds, the system, and its new owner.
     changes: Vec<(f64, u32, usize)>,
-    /// By faction.
+    /// How many systems each faction holds.
     systems: Vec<Level>,
+    /// How many ships each faction has.
     ships: Vec<Level>,
+    /// The credits of each faction's government and corporations.
     credits: Vec<Level>,
+    /// The ships lost, by faction and then by frame.
     lost: Vec<Vec<u64>>,
+    /// The credits that each government or corporation last reported.
     treasuries: FxHashMap<Id, u64>,
+    /// How many fleets are under way.
     fleets: Level,
-    /// By period, the hops through each gate.
+    /// For each period, the hops through each gate. A gate is its two systems, the lower first.
     traffic: Vec<FxHashMap<(u32, u32), u32>>,
-    /// Where the fleet whose `entered` comes next has left.
-    left: u32,
+    /// The system of the latest `left` event. The next `entered` event is of the same fleet.
+    last_left: u32,
+    /// The kinds of the stations in each system.
     stations: BTreeMap<u32, Vec<Name>>,
     commerce: Commerce,
     highlights: Highlights,
 }
 
+/// Places a tick within the run.
 #[derive(Clone, Copy)]
-struct Clock {
+struct RunClock {
     tick_rate: TickRate,
     end: Tick,
 }
 
-impl Clock {
-    /// Which of the run's `parts` a tick is in.
+impl RunClock {
+    /// Says which part a tick is in, if the run is cut into `parts` equal parts.
     fn part(self, tick: Tick, parts: usize) -> usize {
         ((tick.0 * parts as u64 / self.end.0.max(1)) as usize).min(parts - 1)
     }
@@ -61,25 +73,30 @@ impl Clock {
 
 /// Something that rises and falls: what it starts at, and its change in each frame.
 #[derive(Clone)]
-struct Level(i64, Vec<i64>);
+struct Level {
+    start: i64,
+    changes: Vec<i64>,
+}
 
 impl Level {
-    fn from(start: u64) -> Level {
-        Level(start as i64, vec![0; FRAMES])
+    fn starting_at(start: u64) -> Level {
+        Level { start: start as i64, changes: vec![0; FRAMES] }
     }
 
-    /// At the start, and at the end of each frame.
+    /// Returns the value at the start, and then at the end of each frame.
     fn values(&self) -> Vec<Option<f64>> {
-        let ends = self
-            .1
-            .iter()
-            .scan(self.0, |level, change| Some(*level + change).inspect(|&next| *level = next));
-        std::iter::once(self.0).chain(ends).map(|it| Some(it as f64)).collect()
+        let mut level = self.start;
+        let mut values = vec![Some(level as f64)];
+        for change in &self.changes {
+            level += change;
+            values.push(Some(level as f64));
+        }
+        values
     }
 }
 
 impl RunHistory {
-    /// For a run from `start` to `end`.
+    /// Begins the history of a run from `start` to `end`.
     pub fn new(galaxy: &Galaxy, start: &Snapshot<Galaxy>, end: Tick) -> RunHistory {
         let chart = start.shared.chart.clone();
         let census = Census::of(start);
@@ -90,7 +107,7 @@ impl RunHistory {
         }
         RunHistory {
             galaxy: galaxy.clone(),
-            clock: Clock { tick_rate: start.shared.tick_rate, end },
+            clock: RunClock { tick_rate: start.shared.tick_rate, end },
             zones: chart
                 .atlas
                 .zones()
@@ -102,14 +119,18 @@ impl RunHistory {
                 .map(|zone| chart.owner(zone).map(|it| it.index()))
                 .collect(),
             changes: Vec::new(),
-            systems: chart.factions.iter().map(|it| Level::from(it.systems.into())).collect(),
-            ships: chart.faction_ids().map(|it| Level::from(held(it).ships)).collect(),
-            credits: chart.faction_ids().map(|_| Level::from(0)).collect(),
+            systems: chart
+                .factions
+                .iter()
+                .map(|it| Level::starting_at(it.systems.into()))
+                .collect(),
+            ships: chart.faction_ids().map(|it| Level::starting_at(held(it).ships)).collect(),
+            credits: chart.faction_ids().map(|_| Level::starting_at(0)).collect(),
             lost: vec![vec![0; FRAMES]; chart.factions.len()],
             treasuries: FxHashMap::default(),
-            fleets: Level::from(census.fleets),
+            fleets: Level::starting_at(census.fleets),
             traffic: vec![FxHashMap::default(); PERIODS],
-            left: 0,
+            last_left: 0,
             stations,
             commerce: Commerce::default(),
             highlights: Highlights::default(),
@@ -125,21 +146,21 @@ impl RunHistory {
         self.chart.factions.iter().position(|it| it.name == *name).unwrap_or(0)
     }
 
-    /// Events come in event log order.
+    /// Adds an event to the history. Events must come in the order of the event log.
     pub fn note(&mut self, &Logged { tick, actor, ref event, .. }: &Logged<Event>) {
         let clock = self.clock;
         let frame = self.clock.part(tick, FRAMES);
         match event {
-            Event::Left { zone, .. } => self.left = self.zone(zone),
+            Event::Left { zone, .. } => self.last_left = self.zone(zone),
             Event::Entered { zone, .. } => {
-                let from = self.left;
+                let from = self.last_left;
                 let to = self.zone(zone);
                 *self.traffic[clock.part(tick, PERIODS)]
                     .entry((from.min(to), from.max(to)))
                     .or_default() += 1;
             }
-            Event::Departed { .. } => self.fleets.1[frame] += 1,
-            Event::Arrived { .. } => self.fleets.1[frame] -= 1,
+            Event::Departed { .. } => self.fleets.changes[frame] += 1,
+            Event::Arrived { .. } => self.fleets.changes[frame] -= 1,
             Event::Loaded { zone, .. }
             | Event::Delivered { zone, .. }
             | Event::StockedOut { zone, .. }
@@ -151,19 +172,19 @@ impl RunHistory {
                 let before = self.treasuries.insert(actor, *credits);
                 match before {
                     Some(before) => {
-                        self.credits[faction].1[frame] += *credits as i64 - before as i64
+                        self.credits[faction].changes[frame] += *credits as i64 - before as i64
                     }
-                    None => self.credits[faction].0 += *credits as i64,
+                    None => self.credits[faction].start += *credits as i64,
                 }
             }
             Event::ShipLaunched { faction, .. } => {
                 let faction = self.faction(faction);
-                self.ships[faction].1[frame] += 1;
+                self.ships[faction].changes[frame] += 1;
             }
             Event::Destroyed { ship, zone, faction, is_station, .. } => {
                 let zone = self.zone(zone);
                 let faction = self.faction(faction);
-                self.ships[faction].1[frame] -= i64::from(!is_station);
+                self.ships[faction].changes[frame] -= i64::from(!is_station);
                 self.lost[faction][frame] += u64::from(!is_station);
                 self.commerce.forget(*ship);
                 self.highlights.note_loss(clock.seconds(tick), zone, faction);
@@ -171,10 +192,10 @@ impl RunHistory {
             Event::OwnerChanged { zone, to, .. } => {
                 let zone = self.zone(zone);
                 let owner = self.faction(to);
-                if let Some(it) = self.owners[zone as usize].replace(owner) {
-                    self.systems[it].1[frame] -= 1;
+                if let Some(previous) = self.owners[zone as usize].replace(owner) {
+                    self.systems[previous].changes[frame] -= 1;
                 }
-                self.systems[owner].1[frame] += 1;
+                self.systems[owner].changes[frame] += 1;
                 self.changes.push((clock.seconds(tick), zone, owner));
             }
             Event::StationFounded { zone, station, .. } => {

@@ -9,46 +9,52 @@ use orrery_model::{ConfigError, Event, Seconds};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::probe::{GalaxyWorker, Probe, Subject, Value, members, troupes};
+use crate::probe::{GalaxyWorker, Probe, Subject, Value, fleet_members, named_fleets};
 
-/// The journal and the events are read, and let go of, this often.
+/// The events are read, and then dropped, at least this often.
 const SLICE_S: f64 = 60.0;
 
+/// Follows one thing through a run, and gathers its history for an [`Inspection`].
 pub struct Inspector<'a> {
     probe: Probe<'a>,
+    /// The path, name or id that the user gave.
     asked: &'a str,
-    target: Target,
+    target: InspectionTarget,
     /// How many of the latest entries to keep.
-    history: usize,
+    max_history: usize,
     latest: VecDeque<HistoryEntry>,
-    /// By path.
+    /// The last change to each field of a device, by the field's path.
     changes: BTreeMap<String, HistoryEntry>,
+    /// The tick at which the inspector began to watch.
     since: Tick,
 }
 
-enum Target {
+/// What the user asked to see.
+enum InspectionTarget {
     Overview,
-    /// With the one field that is wanted, or else nothing.
+    /// A subject, and the one field of it that is wanted. An empty field stands for all of them.
     Subject(Subject, String),
-    /// It may not exist until later.
+    /// An id, whose actor or ship may not exist until later in the run.
     Id(Id),
 }
 
+/// What `orrery inspect` reports.
 #[derive(Serialize)]
 pub struct Inspection {
     pub tick: u64,
     pub time: String,
     pub name: String,
     pub kind: &'static str,
-    /// Such as a device's `model`.
+    /// Facts that depend on the kind of thing, such as a device's `model`.
     pub about: serde_json::Map<String, serde_json::Value>,
     pub fields: Vec<Field>,
     /// A device's journal, or the events of anything else.
     pub history: Vec<HistoryEntry>,
-    /// Nothing before it is known.
+    /// The history knows nothing from before this tick.
     pub history_from_tick: u64,
 }
 
+/// One value of the inspected thing.
 #[derive(Serialize)]
 pub struct Field {
     pub name: String,
@@ -56,6 +62,7 @@ pub struct Field {
     pub last_change: Option<HistoryEntry>,
 }
 
+/// An event, or an entry of a device's journal.
 #[derive(Clone, Serialize)]
 pub struct HistoryEntry {
     pub tick: u64,
@@ -68,80 +75,91 @@ impl<'a> Inspector<'a> {
     /// `asked` is a path, a name, an id, or nothing for an overview.
     pub fn new(
         galaxy: &'a Galaxy,
-        stage: &mut GalaxyWorker,
+        worker: &mut GalaxyWorker,
         asked: &'a str,
-        history: usize,
+        max_history: usize,
     ) -> Result<Self, ConfigError> {
         let probe = Probe::new(galaxy);
         let locate = |path: &str| {
-            probe.locate(stage, path).map(|(it, field)| Target::Subject(it, field.into()))
+            probe
+                .locate(worker, path)
+                .map(|(it, field)| InspectionTarget::Subject(it, field.into()))
         };
         let target = match locate(asked) {
-            _ if asked.is_empty() => Target::Overview,
+            _ if asked.is_empty() => InspectionTarget::Overview,
             Ok(target) => target,
             Err(error) => {
                 let bare = ["fleet", "system"]
                     .iter()
                     .find_map(|kind| locate(&format!("{kind}.{asked}")).ok());
-                bare.or(Id::parse(asked).map(Target::Id)).ok_or(error)?
+                bare.or(Id::parse(asked).map(InspectionTarget::Id)).ok_or(error)?
             }
         };
-        if let Target::Subject(Subject::Device(name), _) = &target {
-            probe.network_of(stage, name).trace();
+        if let InspectionTarget::Subject(Subject::Device(name), _) = &target {
+            probe.network_of(worker, name).trace();
         }
         let latest = VecDeque::new();
         let changes = BTreeMap::new();
-        let since = stage.reached();
-        Ok(Inspector { probe, asked, target, history, latest, changes, since })
+        let since = worker.reached();
+        Ok(Inspector { probe, asked, target, max_history, latest, changes, since })
     }
 
-    /// Where to run to next, on the way to `end`. The journal has no dates, so for a device that is the next busy tick.
-    pub fn next_stop(&self, stage: &GalaxyWorker, end: Tick) -> Tick {
+    /// Returns the tick to run to next, on the way to `end`. The entries of a device's journal
+    /// have no ticks, so for a device the run stops after each tick in which anything changes.
+    pub fn next_stop(&self, worker: &GalaxyWorker, end: Tick) -> Tick {
         let stop = match self.target {
-            Target::Subject(Subject::Device(_), _) => stage.next_change().after(1),
-            _ => self.probe.galaxy.settings().tick_rate().later(stage.reached(), SLICE_S),
+            InspectionTarget::Subject(Subject::Device(_), _) => worker.next_change().after(1),
+            _ => self.probe.galaxy.settings().tick_rate().later(worker.reached(), SLICE_S),
         };
-        stop.max(stage.reached().after(1)).min(end)
+        stop.max(worker.reached().after(1)).min(end)
     }
 
-    /// After each stretch, with its events.
-    pub fn watch(&mut self, stage: &mut GalaxyWorker, events: &[Logged<Event>]) {
+    /// Adds to the history. Call this after each stretch of the run, with that stretch's events.
+    pub fn watch(&mut self, worker: &mut GalaxyWorker, events: &[Logged<Event>]) {
         let tick_rate = self.probe.galaxy.settings().tick_rate();
-        let entry = |tick: Tick, what, cause| HistoryEntry {
+        let entry = |tick: Tick, what: String, cause: Option<String>| HistoryEntry {
             tick: tick.0,
             time: Seconds(tick_rate.seconds(tick)).to_string(),
             what,
             cause,
         };
+        // An event belongs in the history if it mentions one of these names.
         let names = match &self.target {
-            Target::Overview => return,
-            Target::Subject(Subject::Device(name), _) => {
-                let now = Tick(stage.reached().0 - 1);
+            InspectionTarget::Overview => return,
+            InspectionTarget::Subject(Subject::Device(name), _) => {
+                let now = Tick(worker.reached().0 - 1);
                 let start = format!("{name}.");
                 for Traced { touches, what, cause, is_change } in
-                    self.probe.network_of(stage, name).take_journal()
+                    self.probe.network_of(worker, name).take_journal()
                 {
                     let own =
                         Vec::from_iter(touches.iter().filter_map(|it| it.strip_prefix(&start)));
                     let entry = entry(now, what, Some(cause));
-                    for &part in own.iter().filter(|_| is_change) {
-                        let others = part
-                            .starts_with("slots.")
-                            .then(|| ["slots".into(), format!("{part}.good")]);
-                        let parts = others.into_iter().flatten().chain([part.to_owned()]);
-                        self.changes.extend(parts.map(|it| (it, entry.clone())));
+                    if is_change {
+                        for &field in &own {
+                            // A change to a slot is also one to all the slots, and to the slot's good.
+                            if field.starts_with("slots.") {
+                                self.changes.insert("slots".into(), entry.clone());
+                                self.changes.insert(format!("{field}.good"), entry.clone());
+                            }
+                            self.changes.insert(field.to_owned(), entry.clone());
+                        }
                     }
-                    self.latest.extend((!own.is_empty()).then_some(entry));
+                    if !own.is_empty() {
+                        self.latest.push_back(entry);
+                    }
                 }
                 Vec::new()
             }
-            Target::Subject(Subject::Fleet(name), _) => {
-                members(stage, name).map(|it| it.to_string()).chain([name.to_string()]).collect()
+            InspectionTarget::Subject(Subject::Fleet(name), _) => fleet_members(worker, name)
+                .map(|it| it.to_string())
+                .chain([name.to_string()])
+                .collect(),
+            InspectionTarget::Subject(Subject::System(zone), _) => {
+                vec![worker.chart().zone_name(*zone).to_string()]
             }
-            Target::Subject(Subject::System(zone), _) => {
-                vec![stage.chart().zone_name(*zone).to_string()]
-            }
-            Target::Subject(Subject::Ship(id) | Subject::Journey(id), _) | Target::Id(id) => {
+            InspectionTarget::Subject(Subject::Ship(id) | Subject::Journey(id), _)
+            | InspectionTarget::Id(id) => {
                 vec![id.to_string()]
             }
         };
@@ -154,23 +172,25 @@ impl<'a> Inspector<'a> {
                 self.latest.push_back(entry(logged.tick, fields.to_string(), None));
             }
         }
-        self.latest.drain(..self.latest.len().saturating_sub(self.history));
+        self.latest.drain(..self.latest.len().saturating_sub(self.max_history));
     }
 
-    pub fn finish(mut self, stage: &mut GalaxyWorker) -> Result<Inspection, ConfigError> {
-        let now = Tick(stage.reached().0.saturating_sub(1));
+    /// Reads the target as it is after the last tick that has run.
+    pub fn finish(mut self, worker: &mut GalaxyWorker) -> Result<Inspection, ConfigError> {
+        let now = Tick(worker.reached().0.saturating_sub(1));
         let (subject, wanted) = match &self.target {
-            Target::Overview => (None, ""),
-            Target::Subject(subject, field) => (Some(subject.clone()), &**field),
-            Target::Id(id) => (self.identify(stage, *id, now)?, ""),
+            InspectionTarget::Overview => (None, ""),
+            InspectionTarget::Subject(subject, field) => (Some(subject.clone()), &**field),
+            InspectionTarget::Id(id) => (self.identify(worker, *id, now)?, ""),
         };
         let wanted = wanted.to_owned();
-        let (kind, about) = self.introduce(stage, subject.as_ref());
-        let sheet = subject.map_or(Vec::new(), |it| self.probe.read(stage, &it));
+        let (kind, about) = self.describe(worker, subject.as_ref());
+        let fields = subject.map_or(Vec::new(), |it| self.probe.read(worker, &it));
         let is_wanted =
             |name: &str| wanted.is_empty() || format!("{name}.").starts_with(&format!("{wanted}."));
-        if !wanted.is_empty() && !sheet.iter().any(|it| is_wanted(&it.0)) {
-            return Err(ConfigError::unknown("", "field", &wanted, sheet.iter().map(|it| &*it.0)));
+        if !wanted.is_empty() && !fields.iter().any(|(name, _)| is_wanted(name)) {
+            let known = fields.iter().map(|(name, _)| name.as_str());
+            return Err(ConfigError::unknown("", "field", &wanted, known));
         }
         let field = |(name, value): (String, Value)| Field {
             last_change: self.changes.get(&name).cloned(),
@@ -187,27 +207,27 @@ impl<'a> Inspector<'a> {
             name: self.asked.into(),
             kind,
             about: about.as_object().cloned().unwrap_or_default(),
-            fields: sheet.into_iter().filter(|it| is_wanted(&it.0)).map(field).collect(),
+            fields: fields.into_iter().filter(|(name, _)| is_wanted(name)).map(field).collect(),
             history: self.latest.into(),
             history_from_tick: self.since.0,
         })
     }
 
-    /// `None` for an actor that has no sheet.
+    /// Finds what an id stands for. Returns `None` for an actor that the probe has no fields for.
     fn identify(
         &self,
-        stage: &GalaxyWorker,
+        worker: &GalaxyWorker,
         id: Id,
         now: Tick,
     ) -> Result<Option<Subject>, ConfigError> {
-        Ok(match stage.peek(id) {
+        Ok(match worker.peek(id) {
             Some(Actor::Zone(_)) => Some(Subject::System(orrery_model::ZoneId::of_actor(id))),
             Some(Actor::Journey(_)) => Some(Subject::Journey(id)),
             Some(_) => None,
-            // One that has been destroyed still has its events.
-            None if Probe::new(self.probe.galaxy).find_ship(stage, id).is_some() => {
+            None if Probe::new(self.probe.galaxy).find_ship(worker, id).is_some() => {
                 Some(Subject::Ship(id))
             }
+            // A ship that has been destroyed still has its events.
             None if self.latest.iter().any(|it| it.what.contains(&format!(r#""ship":"{id}""#))) => {
                 Some(Subject::Ship(id))
             }
@@ -221,9 +241,10 @@ impl<'a> Inspector<'a> {
         })
     }
 
-    fn introduce(
+    /// Returns the target's kind, and the facts for [`Inspection::about`].
+    fn describe(
         &self,
-        stage: &mut GalaxyWorker,
+        worker: &mut GalaxyWorker,
         subject: Option<&Subject>,
     ) -> (&'static str, serde_json::Value) {
         let galaxy = self.probe.galaxy;
@@ -233,41 +254,45 @@ impl<'a> Inspector<'a> {
                     galaxy.rules().networks.holding(name).expect("it was located");
                 let (prefab, model, connections) = plan.describe(name).expect("it holds it");
                 let system = &galaxy.settings().networks[network].system;
-                let halted = self.probe.network_of(stage, name).fault();
-                (
-                    "device",
-                    json!({"model": model, "prefab": prefab, "network": network, "system": system, "connections": connections, "halted": halted}),
-                )
+                let halted = self.probe.network_of(worker, name).fault();
+                let about = json!({
+                    "model": model,
+                    "prefab": prefab,
+                    "network": network,
+                    "system": system,
+                    "connections": connections,
+                    "halted": halted,
+                });
+                ("device", about)
             }
-            (Some(Subject::Fleet(name)), _) => (
-                "fleet",
-                json!({"ships": troupes(stage).find(|it| it.0 == name).map(|it| &it.1.ships)}),
-            ),
+            (Some(Subject::Fleet(name)), _) => {
+                let fleet = named_fleets(worker).find(|(other, _)| *other == name);
+                ("fleet", json!({"ships": fleet.map(|(_, fleet)| &fleet.ships)}))
+            }
             (Some(Subject::Journey(_)), _) => ("fleet", json!({})),
             (Some(Subject::Ship(id)), _) => ("ship", json!({"id": id})),
-            (Some(Subject::System(zone)), _) => {
-                let Some(Actor::Zone(it)) = stage.peek(zone.actor()) else {
+            (Some(Subject::System(id)), _) => {
+                let Some(Actor::Zone(zone)) = worker.peek(id.actor()) else {
                     unreachable!("a zone never ends")
                 };
-                let ships = Vec::from_iter(it.ships().map(|it| it.0));
-                (
-                    "system",
-                    json!({"id": zone.actor(), "ships": ships, "fleets": Vec::from_iter(it.fleets())}),
-                )
+                let ships = Vec::from_iter(zone.ships().map(|(ship, _)| ship));
+                let fleets = Vec::from_iter(zone.fleets());
+                ("system", json!({"id": id.actor(), "ships": ships, "fleets": fleets}))
             }
-            (None, Target::Id(id)) => ("actor", json!({"state": stage.peek(*id)})),
+            (None, InspectionTarget::Id(id)) => ("actor", json!({"state": worker.peek(*id)})),
             (None, _) => {
-                let plans = galaxy.rules().networks.plans.values();
-                let devices = plans.flat_map(|plan| {
-                    plan.device_names()
-                        .filter_map(|it| Some(format!("{it} ({})", plan.describe(it)?.1)))
-                });
-                let fleets = troupes(stage).map(|it| it.0);
-                let systems = stage.chart().atlas.systems().iter().map(|it| &it.name);
-                (
-                    "galaxy",
-                    json!({"devices": Vec::from_iter(devices), "fleets": Vec::from_iter(fleets), "systems": Vec::from_iter(systems)}),
-                )
+                let mut devices = Vec::new();
+                for plan in galaxy.rules().networks.plans.values() {
+                    for device in plan.device_names() {
+                        if let Some((_, model, _)) = plan.describe(device) {
+                            devices.push(format!("{device} ({model})"));
+                        }
+                    }
+                }
+                let fleets = Vec::from_iter(named_fleets(worker).map(|(name, _)| name));
+                let systems =
+                    Vec::from_iter(worker.chart().atlas.systems().iter().map(|it| &it.name));
+                ("galaxy", json!({"devices": devices, "fleets": fleets, "systems": systems}))
             }
         }
     }

@@ -4,15 +4,16 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use serde::Serialize;
 
+/// The mean of a sample, with its 95% confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Interval {
     pub mean: f64,
-    /// Half the width of the 95% interval, by Student's t. One value gives none.
+    /// Half the width of the 95% interval, by Student's t. A sample of one value has no margin.
     pub margin: Option<f64>,
 }
 
 impl Interval {
-    /// `None` if there are no values.
+    /// Returns `None` if there are no values.
     pub fn of(values: &[f64]) -> Option<Interval> {
         let count = values.len() as f64;
         let freedom = values.len().checked_sub(1)?;
@@ -29,7 +30,7 @@ impl Interval {
     }
 }
 
-/// The t that holds 95% of the distribution between it and its negative.
+/// Finds, by bisection, the t that holds 95% of the distribution between it and its negative.
 fn critical_t(freedom: usize) -> f64 {
     // With t = √ν·tan θ, the share is a finite series in cos θ.
     let share = |angle: f64| {
@@ -42,10 +43,16 @@ fn critical_t(freedom: usize) -> f64 {
         }
         if freedom.is_multiple_of(2) { sin * sum } else { 2.0 / PI * (angle + sin * sum) }
     };
-    let (low, _) = (0..60).fold((0.0, FRAC_PI_2), |(low, high), _| {
+    let mut low = 0.0;
+    let mut high = FRAC_PI_2;
+    for _ in 0..60 {
         let middle = (low + high) / 2.0;
-        if share(middle) < 0.95 { (middle, high) } else { (low, middle) }
-    });
+        if share(middle) < 0.95 {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
     (freedom as f64).sqrt() * low.tan()
 }
 

@@ -1,7 +1,9 @@
+//! Runs numbered jobs on several threads.
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Does jobs `0..count` on some threads, and returns their results in order.
-/// After an error no more are begun.
+/// After an error no more jobs are begun.
 pub fn in_parallel<T: Send, E: Send>(
     count: usize,
     threads: usize,
@@ -9,11 +11,18 @@ pub fn in_parallel<T: Send, E: Send>(
 ) -> Result<Vec<T>, E> {
     let next = AtomicUsize::new(0);
     let work = || {
-        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let give_up = |_: &E| next.store(count, Ordering::Relaxed);
-        let results =
-            numbers.take_while(|&it| it < count).map(|it| (it, job(it).inspect_err(give_up)));
-        Vec::from_iter(results)
+        let mut results = Vec::new();
+        loop {
+            let number = next.fetch_add(1, Ordering::Relaxed);
+            if number >= count {
+                return results;
+            }
+            let result = job(number);
+            if result.is_err() {
+                next.store(count, Ordering::Relaxed);
+            }
+            results.push((number, result));
+        }
     };
     let mut results = std::thread::scope(|scope| {
         let workers = Vec::from_iter((0..threads.min(count)).map(|_| scope.spawn(work)));
@@ -21,6 +30,6 @@ pub fn in_parallel<T: Send, E: Send>(
             workers.into_iter().flat_map(|it| it.join().expect("actors' panics are caught")),
         )
     });
-    results.sort_by_key(|result| result.0);
-    results.into_iter().map(|result| result.1).collect()
+    results.sort_by_key(|(number, _)| *number);
+    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -13,26 +13,28 @@ use orrery_zone::{Zone, ZoneReader};
 
 pub(crate) use crate::GalaxyWorker;
 
+/// A thing whose fields the probe can read.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Subject {
     Device(Name),
     Fleet(Name),
-    /// One that the scenario does not name.
+    /// A fleet that the scenario does not name, and that is known by its journey.
     Journey(Id),
     Ship(Id),
     System(ZoneId),
 }
 
-/// `None` is what does not apply just now, such as the purse of a fleet that has arrived.
+/// The value of a field. It holds `None` if the field does not apply just now, as with the purse
+/// of a fleet that has arrived.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Value {
     Number(Option<f64>),
-    Word(Option<Name>, Words),
+    Word(Option<Name>, Vocabulary),
 }
 
-/// What a word can be.
+/// The set of words that a field's value is drawn from.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Words {
+pub(crate) enum Vocabulary {
     Designs,
     Factions,
     Goods,
@@ -40,7 +42,7 @@ pub(crate) enum Words {
     OneOf(&'static [&'static str]),
 }
 
-/// A subject has the same names at every tick.
+/// A subject's fields by name. A subject has the same names, in the same order, at every tick.
 pub(crate) type ProbeFields = Vec<(String, Value)>;
 
 impl Value {
@@ -59,9 +61,10 @@ impl fmt::Display for Value {
     }
 }
 
+/// Reads subjects from a running galaxy, and remembers where it last found each ship.
 pub(crate) struct Probe<'a> {
     pub galaxy: &'a Galaxy,
-    /// The actor that last held each ship that has been asked for. `None` for one that is lost.
+    /// The actor that last held each ship that has been asked for, or `None` for a lost ship.
     holders: BTreeMap<Id, Option<Id>>,
 }
 
@@ -73,36 +76,36 @@ impl<'a> Probe<'a> {
     /// Splits a path into its subject and the rest, which may be empty.
     pub fn locate<'p>(
         &self,
-        stage: &GalaxyWorker,
+        worker: &GalaxyWorker,
         path: &'p str,
     ) -> Result<(Subject, &'p str), ConfigError> {
         let (head, rest) = path.split_once('.').unwrap_or((path, ""));
-        let fleets = || troupes(stage).map(|it| &**it.0);
+        let fleets = || named_fleets(worker).map(|(name, _)| &**name);
         Ok(match head {
             "system" => {
-                let systems = stage.chart().atlas.systems().iter().map(|it| &*it.name);
+                let systems = worker.chart().atlas.systems().iter().map(|it| &*it.name);
                 let (name, field) = longest_name("system", rest, systems)?;
-                (Subject::System(stage.chart().atlas.find("", name)?), field)
+                (Subject::System(worker.chart().atlas.find("", name)?), field)
             }
-            "fleet" => longest_name("fleet", rest, fleets())
-                .map(|(name, field)| (Subject::Fleet(name.into()), field))?,
+            "fleet" => {
+                let (name, field) = longest_name("fleet", rest, fleets())?;
+                (Subject::Fleet(name.into()), field)
+            }
             "ship" => {
                 let (name, rest) = longest_name("fleet", rest, fleets())?;
-                let ships = &named_fleet(stage, name).ships;
+                let ships = &named_fleet(worker, name).ships;
                 let (first, field) = rest.split_once('.').unwrap_or((rest, ""));
-                let (ship, field) = first
-                    .parse()
-                    .map_or((ships.first().filter(|_| ships.len() == 1), rest), |it: usize| {
-                        (ships.get(it), field)
-                    });
+                let (ship, field) = match first.parse::<usize>() {
+                    Ok(index) => (ships.get(index), field),
+                    // The only ship of a fleet needs no number.
+                    Err(_) => (ships.first().filter(|_| ships.len() == 1), rest),
+                };
                 let fix =
                     format!("name one from `ship.{name}.0` to `ship.{name}.{}`", ships.len() - 1);
-                (
-                    Subject::Ship(*ship.ok_or_else(|| {
-                        ConfigError::new("", format!("`{path}` is not one ship"), fix)
-                    })?),
-                    field,
-                )
+                let Some(&ship) = ship else {
+                    return Err(ConfigError::new("", format!("`{path}` is not one ship"), fix));
+                };
+                (Subject::Ship(ship), field)
             }
             "docked" | "stock" => {
                 let fix = "write such as `fleet.NAME.state == docked` or `system.NAME.stock.GOOD`";
@@ -125,57 +128,58 @@ impl<'a> Probe<'a> {
         })
     }
 
-    pub fn read(&mut self, stage: &mut GalaxyWorker, subject: &Subject) -> ProbeFields {
+    pub fn read(&mut self, worker: &mut GalaxyWorker, subject: &Subject) -> ProbeFields {
         match subject {
             Subject::Device(name) => {
                 let value = |reading| match reading {
                     Reading::Number(number) => Value::Number(Some(number)),
-                    Reading::Good(good) => Value::Word(good.cloned(), Words::Goods),
+                    Reading::Good(good) => Value::Word(good.cloned(), Vocabulary::Goods),
                 };
-                self.network_of(stage, name)
+                self.network_of(worker, name)
                     .read(name)
                     .into_iter()
                     .map(|(name, it)| (name, value(it)))
                     .collect()
             }
-            Subject::Fleet(name) => self.read_fleet(stage, &named_fleet(stage, name).ships),
+            Subject::Fleet(name) => self.read_fleet(worker, &named_fleet(worker, name).ships),
             Subject::Journey(id) => {
-                let Some(Actor::Journey(journey)) = stage.peek(*id) else { return Vec::new() };
-                self.read_fleet(stage, &Vec::from_iter(journey.ships.iter().map(|it| it.id)))
+                let Some(Actor::Journey(journey)) = worker.peek(*id) else { return Vec::new() };
+                self.read_fleet(worker, &Vec::from_iter(journey.ships.iter().map(|it| it.id)))
             }
-            Subject::Ship(id) => self.read_ship(stage, *id),
-            Subject::System(zone) => self.read_system(stage, *zone),
+            Subject::Ship(id) => self.read_ship(worker, *id),
+            Subject::System(zone) => self.read_system(worker, *zone),
         }
     }
 
-    /// Of a device that exists.
-    pub fn network_of<'s>(&self, stage: &'s mut GalaxyWorker, device: &str) -> &'s mut Network {
+    /// Returns the network that holds a device. The device must exist.
+    pub fn network_of<'s>(&self, worker: &'s mut GalaxyWorker, device: &str) -> &'s mut Network {
         let rules = self.galaxy.rules();
-        let zone = self.galaxy.zone_of_device(device, &stage.chart().atlas);
-        let Some(Actor::Zone(zone)) = zone.and_then(|it| stage.actor(it.actor())) else {
+        let zone = self.galaxy.zone_of_device(device, &worker.chart().atlas);
+        let Some(Actor::Zone(zone)) = zone.and_then(|it| worker.actor(it.actor())) else {
             unreachable!("it was founded")
         };
-        zone.network(rules.networks.holding(device).expect("it exists").0, rules)
-            .expect("it was installed")
+        let (network, _) = rules.networks.holding(device).expect("it exists");
+        zone.network(network, rules).expect("it was installed")
     }
 
-    fn zone_reader<'s>(&'s self, stage: &'s GalaxyWorker, zone: &'s Zone) -> ZoneReader<'s> {
+    fn zone_reader<'s>(&'s self, worker: &'s GalaxyWorker, zone: &'s Zone) -> ZoneReader<'s> {
         let settings = self.galaxy.settings();
         zone.zone_reader(
             self.galaxy.rules(),
-            stage.chart(),
-            (settings.seed, settings.tick_rate(), stage.reached()),
+            worker.chart(),
+            (settings.seed, settings.tick_rate(), worker.reached()),
         )
     }
 
-    fn read_system(&self, stage: &GalaxyWorker, id: ZoneId) -> ProbeFields {
-        let (Some(Actor::Zone(zone)), chart) = (stage.peek(id.actor()), stage.chart()) else {
+    fn read_system(&self, worker: &GalaxyWorker, id: ZoneId) -> ProbeFields {
+        let Some(Actor::Zone(zone)) = worker.peek(id.actor()) else {
             unreachable!("a zone never ends")
         };
+        let chart = worker.chart();
         let claim = chart.claim(id);
         let traffic = zone.traffic();
-        let stalls = self.zone_reader(stage, zone).markets();
-        let mut sheet = named([
+        let stalls = self.zone_reader(worker, zone).markets();
+        let mut fields = named([
             ("owner", faction(chart, claim.owner)),
             ("blockade", faction(chart, claim.blockade)),
             ("siege", faction(chart, claim.siege)),
@@ -183,7 +187,7 @@ impl<'a> Probe<'a> {
                 "live",
                 Value::Word(
                     Some(traffic.is_live.to_string().into()),
-                    Words::OneOf(&["false", "true"]),
+                    Vocabulary::OneOf(&["false", "true"]),
                 ),
             ),
             ("stations", Value::number(claim.stations.len())),
@@ -192,24 +196,24 @@ impl<'a> Probe<'a> {
         ]);
         for good in self.galaxy.designs().goods.keys() {
             let wares = stalls.iter().flat_map(|it| &it.wares).filter(|it| it.good == *good);
-            sheet.push((
+            fields.push((
                 format!("stock.{good}"),
                 Value::number(wares.map(|it| it.stock).sum::<u64>()),
             ));
         }
-        sheet
+        fields
     }
 
-    /// All that a word of this kind can be, besides `none`.
-    pub fn vocabulary<'s>(&'s self, stage: &'s GalaxyWorker, words: Words) -> Vec<&'s str> {
+    /// Lists all that a word of this kind can be, besides `none`.
+    pub fn vocabulary<'s>(&'s self, worker: &'s GalaxyWorker, words: Vocabulary) -> Vec<&'s str> {
         let designs = self.galaxy.designs();
-        let chart = stage.chart();
+        let chart = worker.chart();
         match words {
-            Words::Designs => designs.names().map(|it| &**it).collect(),
-            Words::Factions => chart.factions.iter().map(|it| &*it.name).collect(),
-            Words::Goods => designs.goods.keys().map(|it| &**it).collect(),
-            Words::Systems => chart.atlas.systems().iter().map(|it| &*it.name).collect(),
-            Words::OneOf(all) => all.to_vec(),
+            Vocabulary::Designs => designs.names().map(|it| &**it).collect(),
+            Vocabulary::Factions => chart.factions.iter().map(|it| &*it.name).collect(),
+            Vocabulary::Goods => designs.goods.keys().map(|it| &**it).collect(),
+            Vocabulary::Systems => chart.atlas.systems().iter().map(|it| &*it.name).collect(),
+            Vocabulary::OneOf(all) => all.to_vec(),
         }
     }
 }
@@ -219,32 +223,42 @@ fn named<const N: usize>(values: [(&str, Value); N]) -> ProbeFields {
 }
 
 fn faction(chart: &Chart, id: Option<FactionId>) -> Value {
-    Value::Word(id.map(|it| chart.faction_name(it)), Words::Factions)
+    Value::Word(id.map(|it| chart.faction_name(it)), Vocabulary::Factions)
 }
 
-pub(crate) fn troupes(stage: &GalaxyWorker) -> impl Iterator<Item = (&Name, &NamedFleet)> + Clone {
-    let director = stage
-        .peek(DIRECTOR)
-        .and_then(|it| if let Actor::Director(it) = it { Some(it) } else { None });
-    director.into_iter().flat_map(|it| &it.fleets)
+/// Lists the fleets that the scenario names, which the director keeps.
+pub(crate) fn named_fleets(
+    worker: &GalaxyWorker,
+) -> impl Iterator<Item = (&Name, &NamedFleet)> + Clone {
+    let fleets = match worker.peek(DIRECTOR) {
+        Some(Actor::Director(director)) => Some(&director.fleets),
+        _ => None,
+    };
+    fleets.into_iter().flatten()
 }
 
-/// The ships and journeys that a scenario's fleet has had.
-pub(crate) fn members<'s>(stage: &'s GalaxyWorker, fleet: &'s str) -> impl Iterator<Item = Id> {
-    let named = troupes(stage).filter(move |it| **it.0 == *fleet);
-    named.flat_map(|it| it.1.ships.iter().chain(&it.1.journeys).copied())
+/// Lists the ships and the journeys that a named fleet has had.
+pub(crate) fn fleet_members<'s>(
+    worker: &'s GalaxyWorker,
+    fleet: &'s str,
+) -> impl Iterator<Item = Id> {
+    let named = named_fleets(worker).filter(move |(name, _)| ***name == *fleet);
+    named.flat_map(|(_, fleet)| fleet.ships.iter().chain(&fleet.journeys).copied())
 }
 
 /// Whether a measure's `name` stands for the `id` in an event.
-pub(crate) fn is_alias(stage: &GalaxyWorker, name: &str, id: &str) -> bool {
-    Id::parse(id).is_some_and(|id| members(stage, name).any(|it| it == id))
+pub(crate) fn is_alias(worker: &GalaxyWorker, name: &str, id: &str) -> bool {
+    Id::parse(id).is_some_and(|id| fleet_members(worker, name).any(|it| it == id))
 }
 
-fn named_fleet<'s>(stage: &'s GalaxyWorker, name: &str) -> &'s NamedFleet {
-    troupes(stage).find(|it| **it.0 == *name).expect("it was located").1
+fn named_fleet<'s>(worker: &'s GalaxyWorker, name: &str) -> &'s NamedFleet {
+    let (_, fleet) =
+        named_fleets(worker).find(|(other, _)| ***other == *name).expect("it was located");
+    fleet
 }
 
-/// Names may hold dots, so the longest one that begins the path is taken.
+/// Splits `path` into one of `names` and the rest. Names may hold dots, so the longest name that
+/// begins the path is taken.
 fn longest_name<'n, 'p>(
     kind: &str,
     path: &'p str,
@@ -256,5 +270,5 @@ fn longest_name<'n, 'p>(
     };
     let unknown =
         || ConfigError::unknown("", kind, path.split('.').next().unwrap_or(path), names.clone());
-    names.clone().filter_map(split).min_by_key(|it| it.1.len()).ok_or_else(unknown)
+    names.clone().filter_map(split).min_by_key(|(_, rest)| rest.len()).ok_or_else(unknown)
 }

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::Xxh3;
 
-/// A hash of the running executable. A brain's code can change under the same id and release, and this shows it.
+/// Returns a hash of the running executable. A brain's code can change while its id and the
+/// release stay the same, and the hash shows such a change.
 pub fn program_hash() -> &'static str {
     static HASH: LazyLock<String> = LazyLock::new(|| {
         // A program that cannot read itself is taken for a new one, so it reuses nothing.

@@ -1,52 +1,57 @@
 //! `orrery test`: runs a scenario, and holds it to what it expects.
 
+mod expectation_check;
 mod junit;
-mod question;
 
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::Simulation;
+use expectation_check::ExpectationCheck;
 pub use junit::junit;
 use orrery_galaxy::audit;
 use orrery_kernel::Tick;
 use orrery_model::Event;
 use orrery_scenario::{BadInput, Mode, Scenario};
-use question::ExpectationCheck;
 use serde::Serialize;
 
+use crate::Simulation;
 use crate::probe::Probe;
 
-/// Stock changes without any actor's turn, so it is also read this often.
-const LONGEST_GAP_S: f64 = 1.0;
-/// With nothing to watch, this bounds the events that are held at once.
+/// Stock changes without any actor's turn, so an open expectation is checked at least this often.
+const MAX_GAP_S: f64 = 1.0;
+/// The longest stretch that is run at once, which bounds the events that are held in memory.
 const SLICE_S: f64 = 600.0;
 const MAX_REFUSALS: usize = 5;
 
-/// One scenario on one seed.
+/// The result of testing one scenario on one seed.
 #[derive(Serialize)]
 pub struct ScenarioTest {
     pub file: String,
     pub seed: u64,
+    /// The digest at the end, if the run got that far.
     pub digest: Option<String>,
+    /// The result of each expectation that was settled.
     pub answers: Vec<ExpectationResult>,
-    /// A panic, a halted network or a failed audit.
+    /// What went wrong with the run itself: a panic, a halted network or a failed audit.
     pub trouble: Option<String>,
     /// The first orders of the timeline that came to nothing, which often explain a failure.
     pub refusals: Vec<String>,
-    /// This and `took` are left out of the JSON, which is the same on every run.
+    /// `began_at` and `took` are left out of the JSON, so that the JSON is the same on every run.
     #[serde(skip)]
     pub began_at: SystemTime,
     #[serde(skip)]
     pub took: Duration,
 }
 
+/// Whether one expectation held.
 #[derive(Serialize)]
 pub struct ExpectationResult {
     pub name: String,
+    /// The `file:line` of the expectation.
     pub place: String,
     pub failure: Option<FailedExpectation>,
 }
 
+/// When an expectation failed, and what was found instead.
 #[derive(Serialize)]
 pub struct FailedExpectation {
     pub tick: u64,
@@ -62,18 +67,18 @@ impl FailedExpectation {
     }
 }
 
-/// Whether all that a scenario expects can be read.
+/// Checks, without running the scenario, that all that its expectations name can be read.
 pub fn check(scenario: &Scenario) -> Result<(), BadInput> {
     if scenario.expectations.is_empty() {
         return Ok(());
     }
     let mut simulation = Simulation::new(&scenario.galaxy, scenario.start.clone());
-    ExpectationCheck::pose_all(scenario, &mut Probe::new(&scenario.galaxy), simulation.worker())
+    ExpectationCheck::all_of(scenario, &mut Probe::new(&scenario.galaxy), simulation.worker())
         .map(drop)
 }
 
 impl ScenarioTest {
-    /// On this thread, up to and with the tick at the scenario's length.
+    /// Runs the scenario on this thread, up to and including the tick at the scenario's length.
     pub fn run(file: &str, scenario: &Scenario) -> Result<ScenarioTest, BadInput> {
         let began_at = SystemTime::now();
         let stopwatch = Instant::now();
@@ -81,18 +86,18 @@ impl ScenarioTest {
         let settings = scenario.galaxy.settings();
         let mut simulation = Simulation::new(galaxy, scenario.start.clone());
         let mut probe = Probe::new(galaxy);
-        let mut questions = ExpectationCheck::pose_all(scenario, &mut probe, simulation.worker())?;
+        let mut checks = ExpectationCheck::all_of(scenario, &mut probe, simulation.worker())?;
         let mut refusals = Vec::new();
         let mut trouble =
-            run(scenario, &mut simulation, &mut probe, &mut questions, &mut refusals).err();
+            run_checks(scenario, &mut simulation, &mut probe, &mut checks, &mut refusals).err();
         let summary = trouble.is_none().then(|| simulation.summarise());
         if let Some(fault) =
             summary.as_ref().and_then(|it| audit(&it.census, &it.totals.ledger).pop())
         {
             trouble = Some(format!("the audit failed: {fault}"));
         }
-        // What trouble cut short is neither passed nor failed.
-        let answers = questions.into_iter().filter_map(ExpectationCheck::answer).collect();
+        // An expectation that trouble cut short has neither passed nor failed.
+        let answers = checks.into_iter().filter_map(ExpectationCheck::into_result).collect();
         let digest = summary.map(|it| it.digest.to_string());
         Ok(ScenarioTest {
             file: file.to_owned(),
@@ -111,23 +116,25 @@ impl ScenarioTest {
     }
 }
 
-fn run(
+/// Runs to the scenario's end, and stops at each tick at which an expectation could be settled.
+fn run_checks(
     scenario: &Scenario,
     simulation: &mut Simulation,
     probe: &mut Probe,
-    questions: &mut [ExpectationCheck],
+    checks: &mut [ExpectationCheck],
     refusals: &mut Vec<String>,
 ) -> Result<(), String> {
     let tick_rate = scenario.galaxy.settings().tick_rate();
     let mut now = Tick(0);
     let end = Tick(tick_rate.ticks(scenario.galaxy.settings().length.0));
     loop {
-        let events = simulation.run_until(now.after(1)).map_err(|case| case.to_string())?;
-        let simulation = simulation.worker();
+        let events = simulation.run_until(now.after(1)).map_err(|panic| panic.to_string())?;
+        let worker = simulation.worker();
         for logged in &events {
-            let is_expected = questions
-                .iter_mut()
-                .fold(false, |any, it| it.count(&logged.event, simulation) | any);
+            let mut is_expected = false;
+            for check in checks.iter_mut() {
+                is_expected |= check.count(&logged.event, worker);
+            }
             match &logged.event {
                 Event::DevicesHalted { network, why, .. } if !is_expected => {
                     return Err(format!(
@@ -146,18 +153,18 @@ fn run(
                 _ => {}
             }
         }
-        for it in questions.iter_mut() {
-            it.ask(now, probe, simulation);
+        for check in checks.iter_mut() {
+            check.evaluate(now, probe, worker);
         }
         if now == end {
             return Ok(());
         }
-        let watched = simulation.next_change().min(tick_rate.later(now, LONGEST_GAP_S));
-        let next = |it: &ExpectationCheck| match it.window() {
+        let watched = worker.next_change().min(tick_rate.later(now, MAX_GAP_S));
+        let next = |check: &ExpectationCheck| match check.window() {
             Some((from, _)) if now < from => from,
-            Some((_, until)) if it.mode != Mode::At => until.min(watched),
+            Some((_, until)) if check.mode != Mode::At => until.min(watched),
             _ => end,
         };
-        now = questions.iter().map(next).fold(end.min(tick_rate.later(now, SLICE_S)), Tick::min);
+        now = checks.iter().map(next).fold(end.min(tick_rate.later(now, SLICE_S)), Tick::min);
     }
 }

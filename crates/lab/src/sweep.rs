@@ -1,25 +1,27 @@
-//! Many runs, compared.
+//! Runs a scenario on many seeds and in several variants, and compares the figures of the runs.
 
 use std::convert::Infallible;
 
 use serde::Serialize;
 
 use crate::pool::in_parallel;
-use crate::{FigureSubject, Interval, Trial};
+use crate::{FigureSubject, Interval, Trial, TrialFigure};
 
+/// The results of a sweep, as a table with a row for each figure and a column for each variant.
 #[derive(Serialize)]
 pub struct Sweep {
     pub scenario: String,
     pub seeds: Vec<u64>,
-    /// What sets each apart, such as `toll=20`. The others are compared with the first.
+    /// What sets each variant apart, such as `toll=20`. The first is the baseline for the others.
     pub variants: Vec<String>,
-    /// By variant and seed.
+    /// The digest of each run, by variant and then by seed. A failed run has none.
     pub digests: Vec<Vec<Option<String>>>,
     pub rows: Vec<SweepRow>,
-    /// They count in no figure.
+    /// The runs that failed, which count in no figure.
     pub failed: Vec<Failed>,
 }
 
+/// One figure in all the variants.
 #[derive(Serialize)]
 pub struct SweepRow {
     #[serde(flatten)]
@@ -29,16 +31,19 @@ pub struct SweepRow {
     pub variants: Vec<SweepCell>,
 }
 
+/// One figure in one variant.
 #[derive(Serialize)]
 pub struct SweepCell {
-    /// By seed.
+    /// The figure's value on each seed.
     pub values: Vec<Option<f64>>,
     #[serde(flatten)]
     pub interval: Option<Interval>,
-    /// From the first variant, seed by seed, which takes out much of the galaxies' own spread.
+    /// The change from the first variant. It is taken seed by seed, which removes much of the
+    /// spread between galaxies.
     pub change: Option<Interval>,
 }
 
+/// A run that failed, and why.
 #[derive(Serialize)]
 pub struct Failed {
     pub variant: String,
@@ -47,7 +52,8 @@ pub struct Failed {
 }
 
 impl Sweep {
-    /// `trial` is given a variant's number and a seed. The result does not depend on `threads`.
+    /// Calls `trial` with each variant's number and each seed.
+    /// The result does not depend on `threads`.
     pub fn run(
         (scenario, seeds, variants): (String, Vec<u64>, Vec<String>),
         threads: usize,
@@ -59,66 +65,67 @@ impl Sweep {
         let mut sweep =
             Sweep { scenario, seeds, variants, digests, rows: Vec::new(), failed: Vec::new() };
         for (job, result) in results.into_iter().enumerate() {
-            sweep.enter(job, result);
+            sweep.add_result(job, result);
         }
-        sweep.rows.iter_mut().for_each(SweepRow::sum_up);
+        for row in &mut sweep.rows {
+            row.compute_intervals();
+        }
         sweep
     }
 
-    fn enter(&mut self, job: usize, result: Result<Trial, String>) {
+    fn add_result(&mut self, job: usize, result: Result<Trial, String>) {
         let variant = job / self.seeds.len();
         let seed = job % self.seeds.len();
         let trial = match result {
             Ok(trial) => trial,
             Err(why) => {
-                return self.failed.push(Failed {
+                self.failed.push(Failed {
                     variant: self.variants[variant].clone(),
                     seed: self.seeds[seed],
                     why,
                 });
+                return;
             }
         };
         self.digests[variant][seed] = Some(trial.digest);
         for figure in trial.figures {
-            let same = self
-                .rows
-                .iter()
-                .position(|row| row.subject == figure.subject && row.figure == figure.name);
-            let place = same.unwrap_or_else(|| {
-                let place = self
-                    .rows
-                    .iter()
-                    .rposition(|row| row.subject == figure.subject)
-                    .map_or(self.rows.len(), |it| it + 1);
-                let blank = |_| SweepCell {
-                    values: vec![None; self.seeds.len()],
-                    interval: None,
-                    change: None,
-                };
-                let variants = self.variants.iter().map(blank).collect();
-                self.rows.insert(
-                    place,
-                    SweepRow {
-                        subject: figure.subject,
-                        figure: figure.name,
-                        meaning: figure.meaning,
-                        variants,
-                    },
-                );
-                place
-            });
-            self.rows[place].variants[variant].values[seed] = Some(figure.value);
+            let row = self.find_or_add_row(&figure);
+            self.rows[row].variants[variant].values[seed] = Some(figure.value);
         }
     }
 
-    /// One self-contained HTML file.
+    /// Returns the index of a figure's row. A new row goes after the others of its subject.
+    fn find_or_add_row(&mut self, figure: &TrialFigure) -> usize {
+        let has_subject = |row: &SweepRow| row.subject == figure.subject;
+        if let Some(index) =
+            self.rows.iter().position(|row| has_subject(row) && row.figure == figure.name)
+        {
+            return index;
+        }
+        let index = match self.rows.iter().rposition(has_subject) {
+            Some(last) => last + 1,
+            None => self.rows.len(),
+        };
+        let blank =
+            |_| SweepCell { values: vec![None; self.seeds.len()], interval: None, change: None };
+        let row = SweepRow {
+            subject: figure.subject.clone(),
+            figure: figure.name.clone(),
+            meaning: figure.meaning.clone(),
+            variants: self.variants.iter().map(blank).collect(),
+        };
+        self.rows.insert(index, row);
+        index
+    }
+
+    /// Renders the sweep as one self-contained HTML file.
     pub fn to_page(&self) -> String {
         orrery_pages::render(orrery_pages::Page::Sweep, self)
     }
 }
 
 impl SweepRow {
-    fn sum_up(&mut self) {
+    fn compute_intervals(&mut self) {
         let first = self.variants[0].values.clone();
         for (index, cell) in self.variants.iter_mut().enumerate() {
             cell.interval = Interval::of(&Vec::from_iter(cell.values.iter().flatten().copied()));

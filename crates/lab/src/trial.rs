@@ -2,32 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use crate::Simulation;
 use orrery_galaxy::{Galaxy, Holdings, audit};
 use orrery_kernel::{Summary, Tick};
 use orrery_model::{Event, FactionId};
 use orrery_scenario::{Measure, Scenario};
 use serde::{Deserialize, Serialize};
 
-use crate::Interval;
 use crate::faction_stats::FactionStats;
-use crate::probe::{GalaxyWorker, is_alias};
+use crate::probe::is_alias;
+use crate::{GalaxyWorker, Interval, Simulation};
 
-/// A multiple of three. The galaxy is counted and audited at the end of each.
+/// A run is cut into this many stretches, and the galaxy is counted and audited after each.
+/// It is a multiple of three, so that one stretch ends where the last third of the run begins.
 const STRETCHES: u64 = 30;
-/// Bounds the events that are held at once.
+/// The longest time that is run at once, which bounds the events that are held in memory.
 const SLICE_S: f64 = 600.0;
 
+/// What a figure is about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "of", content = "name", rename_all = "snake_case")]
 pub enum FigureSubject {
     Galaxy,
-    /// The scenario's own measures.
+    /// The figure is one of the scenario's own measures.
     Scenario,
     Faction(String),
     Strategy(String),
 }
 
+/// One named number that a run comes to.
 #[derive(Serialize, Deserialize)]
 pub struct TrialFigure {
     pub subject: FigureSubject,
@@ -36,24 +38,39 @@ pub struct TrialFigure {
     pub value: f64,
 }
 
+/// The result of one run of a sweep.
 #[derive(Serialize, Deserialize)]
 pub struct Trial {
     pub digest: String,
-    /// One that does not apply to the run is left out.
+    /// A figure that does not apply to the run is left out.
     pub figures: Vec<TrialFigure>,
 }
 
-/// What is gathered while it runs.
+/// What is gathered from the events while a trial runs.
 struct TrialTally<'a> {
     galaxy: &'a Galaxy,
     faction_stats: Vec<FactionStats>,
-    measures: Vec<(&'static str, &'a Measure, f64)>,
-    /// The lowest and the highest, against the good's own price.
+    measures: Vec<MeasureSum<'a>>,
+    /// The lowest and the highest price paid, each as a multiple of the good's catalog price.
     prices: Option<(f64, f64)>,
 }
 
+/// The sum so far of one of the scenario's measures.
+struct MeasureSum<'a> {
+    /// The kind of event that the measure counts.
+    variant: &'static str,
+    measure: &'a Measure,
+    sum: f64,
+}
+
+/// The galaxy's summary at the start of a run, or at the end of a stretch.
+struct Sample {
+    tick: Tick,
+    summary: Summary<Galaxy>,
+}
+
 impl TrialTally<'_> {
-    fn note(&mut self, now: Tick, event: &Event, simulation: &GalaxyWorker) {
+    fn note(&mut self, now: Tick, event: &Event, worker: &GalaxyWorker) {
         FactionStats::note(&mut self.faction_stats, now, event);
         if let Event::Loaded { good, units, credits, .. }
         | Event::Delivered { good, units, credits, .. } = event
@@ -62,34 +79,39 @@ impl TrialTally<'_> {
         {
             // Fewer units would show the rounding, and not the price.
             let price = *credits as f64 / (units * self.galaxy.designs().goods[good].price) as f64;
-            self.prices = Some(
-                self.prices.map_or((price, price), |(low, high)| (low.min(price), high.max(price))),
-            );
+            let (lowest, highest) = self.prices.unwrap_or((price, price));
+            self.prices = Some((lowest.min(price), highest.max(price)));
         }
-        for (_, measure, sum) in self.measures.iter_mut().filter(|it| it.0 == event.variant()) {
-            *sum += measure.value_of(event, |name, id| is_alias(simulation, name, id));
+        for MeasureSum { variant, measure, sum } in &mut self.measures {
+            if *variant == event.variant() {
+                *sum += measure.value_of(event, |name, id| is_alias(worker, name, id));
+            }
         }
     }
 }
 
 impl Trial {
-    /// On this thread. An actor's panic, or a failed audit, is an error. `progress` is told each stretch's share.
+    /// Runs the scenario on this thread. An actor's panic, a failed audit or a device's fault is
+    /// an error. After each stretch, `progress` is told that stretch's share of the run.
     pub fn run(scenario: Scenario, progress: &dyn Fn(f64)) -> Result<Trial, String> {
         let Scenario { galaxy, start, measures, .. } = scenario;
         let tick_rate = start.shared.tick_rate;
         let faction_stats = FactionStats::of_all(&start.shared.chart);
-        let sums = measures.values().map(|it| (it.variant(), it, 0.0)).collect();
+        let sums = measures
+            .values()
+            .map(|measure| MeasureSum { variant: measure.variant(), measure, sum: 0.0 })
+            .collect();
         let mut tally = TrialTally { galaxy: &galaxy, faction_stats, measures: sums, prices: None };
         let end = tick_rate.ticks(galaxy.settings().length.0);
         let mut simulation = Simulation::new(&galaxy, start);
-        let mut counts = vec![(Tick(0), simulation.summarise())];
+        let mut samples = vec![Sample { tick: Tick(0), summary: simulation.summarise() }];
+        let mut now = Tick(0);
         for stretch in 1..=STRETCHES {
-            let mut now = counts[counts.len() - 1].0;
             let until = Tick(end * stretch / STRETCHES);
             while now < until {
                 now = tick_rate.later(now, SLICE_S).min(until);
-                let events = simulation.run_until(now).map_err(|case| case.to_string())?;
-                for logged in events.iter() {
+                let events = simulation.run_until(now).map_err(|panic| panic.to_string())?;
+                for logged in &events {
                     tally.note(logged.tick, &logged.event, simulation.worker());
                 }
             }
@@ -97,93 +119,81 @@ impl Trial {
             if let Some(fault) = audit(&summary.census, &summary.totals.ledger).first() {
                 return Err(format!("the audit failed at tick {now}: {fault}"));
             }
-            summary.census.device_faults.first().cloned().map_or(Ok(()), Err)?;
-            counts.push((now, summary));
+            if let Some(fault) = summary.census.device_faults.first() {
+                return Err(fault.clone());
+            }
+            samples.push(Sample { tick: now, summary });
             progress(1.0 / STRETCHES as f64);
         }
-        let mut trial =
-            Trial { digest: counts[counts.len() - 1].1.digest.to_string(), figures: Vec::new() };
-        trial.score_galaxy(&counts, &tally);
-        for (name, (.., sum)) in measures.keys().zip(&tally.measures) {
-            trial.add(
-                FigureSubject::Scenario,
-                [((name.as_str(), "from the scenario's [measures]"), Some(*sum))],
-            );
+        let last = &samples[samples.len() - 1];
+        let mut trial = Trial { digest: last.summary.digest.to_string(), figures: Vec::new() };
+        trial.score_galaxy(&samples, &tally);
+        for (name, measured) in measures.keys().zip(&tally.measures) {
+            let meaning = "from the scenario's [measures]";
+            trial.add(FigureSubject::Scenario, name, meaning, Some(measured.sum));
         }
-        trial.score_factions(&counts[counts.len() - 1], &mut tally);
+        trial.score_factions(last, &mut tally);
         Ok(trial)
     }
 
-    fn add<'a>(
-        &mut self,
-        subject: FigureSubject,
-        figures: impl IntoIterator<Item = ((&'a str, &'static str), Option<f64>)>,
-    ) {
-        for ((name, meaning), value) in figures {
-            let figure = |value| TrialFigure {
-                subject: subject.clone(),
+    /// Adds a figure, unless its value is missing or not finite.
+    fn add(&mut self, subject: FigureSubject, name: &str, meaning: &str, value: Option<f64>) {
+        if let Some(value) = value
+            && value.is_finite()
+        {
+            self.figures.push(TrialFigure {
+                subject,
                 name: name.into(),
                 meaning: meaning.into(),
                 value,
-            };
-            self.figures.extend(value.filter(|it| it.is_finite()).map(figure));
+            });
         }
     }
 
-    fn score_galaxy(&mut self, counts: &[(Tick, Summary<Galaxy>)], tally: &TrialTally) {
-        let [first, early, last] =
-            [0, 2 * STRETCHES / 3, STRETCHES].map(|it| &counts[it as usize].1);
+    fn score_galaxy(&mut self, samples: &[Sample], tally: &TrialTally) {
+        let first = &samples[0].summary;
+        let at_two_thirds = &samples[(2 * STRETCHES / 3) as usize].summary;
+        let last = &samples[STRETCHES as usize].summary;
         let activity = &last.totals.activity;
         let ledger = &last.totals.ledger;
         let tick_rate = tally.galaxy.settings().tick_rate();
         let ratio = |part: u64, whole: u64| Some(part as f64 / whole as f64);
         let systems = last.census.factions.values().map(|it| it.systems);
-        let wait = |(now, it): &(Tick, Summary<Galaxy>)| Some(now.0 - it.census.oldest_order?.0);
-        let most_credits = counts.iter().map(|it| it.1.census.credits).max().unwrap_or(0);
-        let earlier = early.totals.activity.delivered;
-        let figures = [
-            (
-                ("leader_share", "of the owned systems, at the end"),
-                ratio(systems.clone().max().unwrap_or(0), systems.sum()),
-            ),
-            (("conquests", "by siege or revolt"), ratio(activity.conquests, 1)),
-            (("delivered", "units, mined ore included"), ratio(activity.delivered, 1)),
-            (
-                ("late_pace", "deliveries in the last third, against before"),
-                ratio(2 * (activity.delivered - earlier), earlier),
-            ),
-            (("hops", "of all fleets"), ratio(activity.hops, 1)),
-            (("tolls", "credits paid at all gates"), ratio(ledger.moved.tolls, 1)),
-            (("ships_lost", "destroyed"), ratio(ledger.ships_destroyed.count, 1)),
-            (("ships_launched", "built in shipyards"), ratio(activity.ships_launched, 1)),
-            (
-                ("ships_left", "at the end, against the start"),
-                ratio(last.census.ships.count, first.census.ships.count),
-            ),
-            (
-                ("tasks_failed", "of those that ended"),
-                ratio(activity.tasks_failed, activity.tasks_failed + activity.tasks_completed),
-            ),
-            (
-                ("longest_wait_h", "of any task or squadron for one order"),
-                counts.iter().filter_map(wait).max().map(|it| tick_rate.seconds(Tick(it)) / 3600.0),
-            ),
-            (("lowest_price", "against the good's own"), tally.prices.map(|it| it.0)),
-            (("highest_price", "against the good's own"), tally.prices.map(|it| it.1)),
-            (
-                ("most_money", "at its peak, against the start"),
-                ratio(most_credits, first.census.credits),
-            ),
-            (
-                ("money_left", "at the end, against the start"),
-                ratio(last.census.credits, first.census.credits),
-            ),
-        ];
-        self.add(FigureSubject::Galaxy, figures);
+        let wait = |sample: &Sample| Some(sample.tick.0 - sample.summary.census.oldest_order?.0);
+        let longest_wait = samples.iter().filter_map(wait).max();
+        let longest_wait_h = longest_wait.map(|ticks| tick_rate.seconds(Tick(ticks)) / 3600.0);
+        let max_credits = samples.iter().map(|it| it.summary.census.credits).max().unwrap_or(0);
+        let earlier = at_two_thirds.totals.activity.delivered;
+        let leader_share = ratio(systems.clone().max().unwrap_or(0), systems.sum());
+        let late_pace = ratio(2 * (activity.delivered - earlier), earlier);
+        let ships_left = ratio(last.census.ships.count, first.census.ships.count);
+        let tasks_ended = activity.tasks_failed + activity.tasks_completed;
+        let (lowest_price, highest_price) = tally.prices.unzip();
+        let peak_money = ratio(max_credits, first.census.credits);
+        let money_left = ratio(last.census.credits, first.census.credits);
+
+        let count = |number: u64| Some(number as f64);
+        let mut add = |name, meaning, value| self.add(FigureSubject::Galaxy, name, meaning, value);
+        add("leader_share", "of the owned systems, at the end", leader_share);
+        add("conquests", "by siege or revolt", count(activity.conquests));
+        add("delivered", "units, mined ore included", count(activity.delivered));
+        add("late_pace", "deliveries in the last third, against before", late_pace);
+        add("hops", "of all fleets", count(activity.hops));
+        add("tolls", "credits paid at all gates", count(ledger.moved.tolls));
+        add("ships_lost", "destroyed", count(ledger.ships_destroyed.count));
+        add("ships_launched", "built in shipyards", count(activity.ships_launched));
+        add("ships_left", "at the end, against the start", ships_left);
+        add("tasks_failed", "of those that ended", ratio(activity.tasks_failed, tasks_ended));
+        add("longest_wait_h", "of any task or squadron for one order", longest_wait_h);
+        add("lowest_price", "against the good's own", lowest_price);
+        add("highest_price", "against the good's own", highest_price);
+        add("most_money", "at its peak, against the start", peak_money);
+        add("money_left", "at the end, against the start", money_left);
     }
 
-    fn score_factions(&mut self, (end, last): &(Tick, Summary<Galaxy>), tally: &mut TrialTally) {
-        const NAMES: [(&str, &str); 6] = [
+    fn score_factions(&mut self, end: &Sample, tally: &mut TrialTally) {
+        /// The name and the meaning of each figure of a faction.
+        const FIGURES: [(&str, &str); 6] = [
             ("survival", "1 if it is still there at the end"),
             ("systems", "at the end"),
             ("ships", "at the end"),
@@ -192,7 +202,8 @@ impl Trial {
             ("character", "1 if it acted just as its temperament says"),
         ];
         let settings = tally.galaxy.settings();
-        let characters = FactionStats::characters(&mut tally.faction_stats, *end, settings);
+        let last = &end.summary;
+        let characters = FactionStats::characters(&mut tally.faction_stats, end.tick, settings);
         let has_territory = last.census.factions.values().any(|it| it.systems > 0);
         let mut strategies = BTreeMap::<_, Vec<_>>::new();
         for (index, faction) in settings.factions.iter().enumerate() {
@@ -203,25 +214,19 @@ impl Trial {
                 [survives, systems, ships, credits, tally.faction_stats[index].toll_income]
                     .map(|it| Some(it as f64));
             let values = Vec::from_iter(counted.into_iter().chain([characters[index]]));
-            self.add(
-                FigureSubject::Faction(faction.name.to_string()),
-                NAMES.into_iter().zip(values.clone()),
-            );
+            for ((name, meaning), &value) in FIGURES.into_iter().zip(&values) {
+                self.add(FigureSubject::Faction(faction.name.to_string()), name, meaning, value);
+            }
             strategies.entry(&faction.strategy).or_default().push(values);
         }
-        // Only where that says something new.
+        // The strategies' means say something new only if there are several, and one is shared.
         if (2..settings.factions.len()).contains(&strategies.len()) {
             for (strategy, members) in strategies {
-                let mean = |which: usize| {
-                    Some(
-                        Interval::of(&Vec::from_iter(members.iter().filter_map(|it| it[which])))?
-                            .mean,
-                    )
-                };
-                self.add(
-                    FigureSubject::Strategy(strategy.to_string()),
-                    (0..NAMES.len()).map(|it| (NAMES[it], mean(it))),
-                );
+                for (index, (name, meaning)) in FIGURES.into_iter().enumerate() {
+                    let values = Vec::from_iter(members.iter().filter_map(|it| it[index]));
+                    let mean = Interval::of(&values).map(|it| it.mean);
+                    self.add(FigureSubject::Strategy(strategy.to_string()), name, meaning, mean);
+                }
             }
         }
     }

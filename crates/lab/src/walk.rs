@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use orrery_scenario::BadInput;
 
-const DEEPEST: usize = 8;
+const MAX_DEPTH: usize = 8;
 
-/// Sorted, and without hidden ones, which editors and archivers leave beside the real ones.
+/// Lists the files in a folder and its subfolders, sorted by path. Hidden files and folders are
+/// left out, since editors and archivers leave them beside the real ones.
 pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>, BadInput> {
     let mut found = Vec::new();
     let mut folders = vec![(folder.to_owned(), 0)];
@@ -17,10 +18,14 @@ pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>, BadInput> {
         };
         for entry in folder.read_dir().map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
-            match entry.path() {
-                _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
-                path if !path.is_dir() => found.push(path),
-                path => folders.extend((depth < DEEPEST).then_some((path, depth + 1))),
+            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                continue;
+            }
+            let path = entry.path();
+            if !path.is_dir() {
+                found.push(path);
+            } else if depth < MAX_DEPTH {
+                folders.push((path, depth + 1));
             }
         }
     }

@@ -1,30 +1,40 @@
-//! The events worth telling, in words, and the battles.
+//! Gathers a run's battles, and puts the events that are worth telling into words.
 
 use std::collections::BTreeMap;
 
 use orrery_model::{Event, Takeover};
 
-/// Of each rank.
-const MAX_TOLD: usize = 5000;
-/// Losses in one system with no longer a lull than this are one battle.
+/// At most this many major headlines are kept, and as many minor ones.
+const MAX_HEADLINES: usize = 5000;
+/// Losses in one system are one battle if no lull between them is longer than this.
 const LULL_S: f64 = 900.0;
 
 #[derive(Default)]
 pub(super) struct Highlights {
-    /// Seconds, the kind of news, and the news.
-    pub lines: Vec<(f64, &'static str, String)>,
-    /// How many there were: of minor news, and of major.
-    pub counts: [usize; 2],
-    pub battles: Vec<Battle>,
-    /// By system, its latest battle.
+    pub headlines: Vec<Headline>,
+    /// How many minor headlines there were, including those that were not kept.
+    pub minor_count: usize,
+    /// How many major headlines there were, including those that were not kept.
+    pub major_count: usize,
+    pub battles: Vec<BattleRecord>,
+    /// For each system, the index of its latest battle.
     latest: BTreeMap<u32, usize>,
 }
 
-pub(super) struct Battle {
+/// One event, in words.
+pub(super) struct Headline {
+    pub seconds: f64,
+    pub kind: &'static str,
+    pub text: String,
+    is_major: bool,
+}
+
+/// A series of losses in one system. Its times are in seconds.
+pub(super) struct BattleRecord {
     pub began: f64,
     ended: f64,
     pub zone: u32,
-    /// By faction.
+    /// How many ships and stations each faction lost.
     pub lost: BTreeMap<usize, u64>,
 }
 
@@ -36,7 +46,7 @@ impl Highlights {
             .copied()
             .filter(|&it| seconds - self.battles[it].ended <= LULL_S);
         let index = ongoing.unwrap_or_else(|| {
-            self.battles.push(Battle {
+            self.battles.push(BattleRecord {
                 began: seconds,
                 ended: seconds,
                 zone,
@@ -50,38 +60,43 @@ impl Highlights {
     }
 
     pub fn note(&mut self, seconds: f64, event: &Event) {
-        let Some((is_major, kind, text)) = tell(event) else { return };
-        let count = &mut self.counts[usize::from(is_major)];
+        let Some(headline) = headline(seconds, event) else { return };
+        let count = if headline.is_major { &mut self.major_count } else { &mut self.minor_count };
         *count += 1;
-        self.lines.extend((*count <= MAX_TOLD).then_some((seconds, kind, text)));
+        if *count <= MAX_HEADLINES {
+            self.headlines.push(headline);
+        }
     }
 }
 
-fn tell(event: &Event) -> Option<(bool, &'static str, String)> {
+/// Puts an event into words, if it is worth telling.
+fn headline(seconds: f64, event: &Event) -> Option<Headline> {
+    let major = |kind, text| Headline { seconds, kind, text, is_major: true };
+    let minor = |kind, text| Headline { seconds, kind, text, is_major: false };
     Some(match event {
         Event::WarDeclared { by, on, is_coalition: true } => {
-            (true, "war", format!("{by} joins the coalition against {on}"))
+            major("war", format!("{by} joins the coalition against {on}"))
         }
-        Event::WarDeclared { by, on, .. } => (true, "war", format!("{by} declares war on {on}")),
-        Event::PeaceMade { by, with } => (true, "peace", format!("{by} makes peace with {with}")),
+        Event::WarDeclared { by, on, .. } => major("war", format!("{by} declares war on {on}")),
+        Event::PeaceMade { by, with } => major("peace", format!("{by} makes peace with {with}")),
         Event::FactionFell { faction } => {
-            (true, "fall", format!("{faction} has lost its last system"))
+            major("fall", format!("{faction} has lost its last system"))
         }
         Event::OwnerChanged { zone, from: Some(from), to, cause: Takeover::Revolt } => {
-            (true, "revolt", format!("{zone} rises against {from}, and returns to {to}"))
+            major("revolt", format!("{zone} rises against {from}, and returns to {to}"))
         }
         Event::OwnerChanged { zone, from: Some(from), to, .. } => {
-            (true, "conquest", format!("{to} takes {zone} from {from}"))
+            major("conquest", format!("{to} takes {zone} from {from}"))
         }
         Event::StationFounded { zone, faction, station } => {
-            (true, "station", format!("{faction} founds a station in {zone}: {station}"))
+            major("station", format!("{faction} founds a station in {zone}: {station}"))
         }
-        Event::SiegeBegun { zone, by } => (false, "siege", format!("{by} lays siege to {zone}")),
-        Event::SiegeLifted { zone } => (false, "siege", format!("The siege of {zone} is lifted")),
-        Event::BlockadeBegun { zone, by } => (false, "blockade", format!("{by} closes {zone}")),
-        Event::BlockadeLifted { zone } => (false, "blockade", format!("{zone} is open again")),
+        Event::SiegeBegun { zone, by } => minor("siege", format!("{by} lays siege to {zone}")),
+        Event::SiegeLifted { zone } => minor("siege", format!("The siege of {zone} is lifted")),
+        Event::BlockadeBegun { zone, by } => minor("blockade", format!("{by} closes {zone}")),
+        Event::BlockadeLifted { zone } => minor("blockade", format!("{zone} is open again")),
         Event::TollSet { faction, credits } => {
-            (false, "toll", format!("{faction} sets its toll to {credits}"))
+            minor("toll", format!("{faction} sets its toll to {credits}"))
         }
         _ => return None,
     })

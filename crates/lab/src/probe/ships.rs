@@ -1,13 +1,13 @@
-//! Ships and fleets, whoever holds them.
+//! Finds and reads ships and fleets, whether a zone, a journey or mail holds them.
 
 use orrery_galaxy::{Actor, JourneyProgress};
 use orrery_kernel::{Holder, Id};
 use orrery_model::{Halt, Mail, PackedShip, SpawnSpec, ZoneId};
 use orrery_zone::Vessel;
 
-use super::{GalaxyWorker, Probe, ProbeFields, Value, Words, faction, named};
+use super::{GalaxyWorker, Probe, ProbeFields, Value, Vocabulary, faction, named};
 
-const STATES: Words = Words::OneOf(&[
+const STATES: Vocabulary = Vocabulary::OneOf(&[
     "blockaded",
     "choosing",
     "docked",
@@ -17,37 +17,38 @@ const STATES: Words = Words::OneOf(&[
     "travelling",
 ]);
 
-pub(crate) struct Whereabouts {
+/// A ship, with where it is and what it is doing.
+pub(crate) struct FoundShip {
     vessel: Vessel,
     state: &'static str,
     zone: ZoneId,
-    /// On a journey.
+    /// The purse of the ship's journey, if it is on one.
     purse: Option<u64>,
     jumps_left: Option<usize>,
 }
 
 impl Probe<'_> {
-    pub(super) fn read_ship(&mut self, stage: &GalaxyWorker, id: Id) -> ProbeFields {
-        let found = self.find_ship(stage, id);
+    pub(super) fn read_ship(&mut self, worker: &GalaxyWorker, id: Id) -> ProbeFields {
+        let found = self.find_ship(worker, id);
         let vessel = found.as_ref().map(|it| &it.vessel);
-        let mut sheet = locate(stage, found.as_ref());
+        let mut fields = location_fields(worker, found.as_ref());
         let position = vessel.and_then(|it| it.position);
-        sheet.extend(named([
-            ("faction", faction(stage.chart(), vessel.map(|it| it.faction))),
-            ("design", Value::Word(vessel.map(|it| it.design.clone()), Words::Designs)),
+        fields.extend(named([
+            ("faction", faction(worker.chart(), vessel.map(|it| it.faction))),
+            ("design", Value::Word(vessel.map(|it| it.design.clone()), Vocabulary::Designs)),
             ("hull", Value::Number(Some(vessel.map_or(0.0, |it| it.hull)))),
             ("x", Value::Number(position.map(|it| it.x))),
             ("y", Value::Number(position.map(|it| it.y))),
         ]));
-        self.add_cargo(found.as_slice(), &mut sheet);
-        sheet
+        self.add_cargo(found.as_slice(), &mut fields);
+        fields
     }
 
-    /// It is where its first ship that is left is.
-    pub(super) fn read_fleet(&mut self, stage: &GalaxyWorker, ships: &[Id]) -> ProbeFields {
-        let left = Vec::from_iter(ships.iter().filter_map(|&id| self.find_ship(stage, id)));
-        let mut sheet = locate(stage, left.first());
-        sheet.extend(named([
+    /// Reads a fleet, which is taken to be wherever its first surviving ship is.
+    pub(super) fn read_fleet(&mut self, worker: &GalaxyWorker, ships: &[Id]) -> ProbeFields {
+        let left = Vec::from_iter(ships.iter().filter_map(|&id| self.find_ship(worker, id)));
+        let mut fields = location_fields(worker, left.first());
+        fields.extend(named([
             ("ships", Value::number(left.len())),
             ("purse", Value::Number(left.first().and_then(|it| it.purse).map(|it| it as f64))),
             (
@@ -55,42 +56,49 @@ impl Probe<'_> {
                 Value::Number(left.first().and_then(|it| it.jumps_left).map(|it| it as f64)),
             ),
         ]));
-        self.add_cargo(&left, &mut sheet);
-        sheet
+        self.add_cargo(&left, &mut fields);
+        fields
     }
 
-    fn add_cargo(&self, ships: &[Whereabouts], sheet: &mut ProbeFields) {
+    fn add_cargo(&self, ships: &[FoundShip], fields: &mut ProbeFields) {
         for good in self.galaxy.designs().goods.keys() {
             let units = ships.iter().map(|it| it.vessel.cargo.of(good)).sum::<u64>();
-            sheet.push((format!("cargo.{good}"), Value::number(units)));
+            fields.push((format!("cargo.{good}"), Value::number(units)));
         }
     }
 
-    pub fn find_ship(&mut self, stage: &GalaxyWorker, ship: Id) -> Option<Whereabouts> {
+    /// Looks for a ship where it was last found, and then everywhere. Returns `None` if it is lost.
+    pub fn find_ship(&mut self, worker: &GalaxyWorker, ship: Id) -> Option<FoundShip> {
         if let Some(&last) = self.holders.get(&ship) {
+            // A ship that was found to be lost is not looked for again.
             let last = last?;
-            let found = stage
-                .peek(last)
-                .and_then(|it| self.look_in(stage, (last, Holder::Actor(it)), ship));
-            if found.is_some() {
-                return found;
+            if let Some(actor) = worker.peek(last)
+                && let Some(found) = self.look_in(worker, last, Holder::Actor(actor), ship)
+            {
+                return Some(found);
             }
         }
-        let found = stage.holders().find_map(|it| Some((it.0, self.look_in(stage, it, ship)?)));
-        self.holders.insert(ship, found.as_ref().map(|it| it.0));
-        found.map(|it| it.1)
+        for (holder_id, holder) in worker.holders() {
+            if let Some(found) = self.look_in(worker, holder_id, holder, ship) {
+                self.holders.insert(ship, Some(holder_id));
+                return Some(found);
+            }
+        }
+        self.holders.insert(ship, None);
+        None
     }
 
     fn look_in(
         &self,
-        stage: &GalaxyWorker,
-        (id, holder): (Id, Holder<orrery_galaxy::Galaxy>),
+        worker: &GalaxyWorker,
+        holder_id: Id,
+        holder: Holder<orrery_galaxy::Galaxy>,
         ship: Id,
-    ) -> Option<Whereabouts> {
+    ) -> Option<FoundShip> {
         let among = |ships: &[PackedShip]| {
             Some(Vessel::of(ships.iter().find(|it| it.id == ship)?, self.galaxy.designs()))
         };
-        let travelling = |vessel, zone, purse, jumps_left| Whereabouts {
+        let travelling = |vessel, zone, purse, jumps_left| FoundShip {
             vessel,
             state: "travelling",
             zone,
@@ -98,31 +106,31 @@ impl Probe<'_> {
             jumps_left,
         };
         Some(match holder {
-            Holder::Actor(Actor::Zone(zone)) if zone.ships().any(|it| it.0 == ship) => {
-                let vessel = self.zone_reader(stage, zone).vessel(ship)?;
+            Holder::Actor(Actor::Zone(zone)) if zone.ships().any(|(id, _)| id == ship) => {
+                let vessel = self.zone_reader(worker, zone).vessel(ship)?;
                 let state = if vessel.is_docked { "docked" } else { "in_space" };
-                Whereabouts {
+                FoundShip {
                     vessel,
                     state,
-                    zone: ZoneId::of_actor(id),
+                    zone: ZoneId::of_actor(holder_id),
                     purse: None,
                     jumps_left: None,
                 }
             }
             Holder::Actor(Actor::Journey(journey)) => {
                 let vessel = among(&journey.ships)?;
-                let last_run = orrery_kernel::Tick(stage.reached().0.saturating_sub(1));
+                let last_run = orrery_kernel::Tick(worker.reached().0.saturating_sub(1));
                 let JourneyProgress { zone, route, purse, halt, .. } =
-                    journey.progress(last_run, &stage.chart().atlas, self.galaxy);
+                    journey.progress(last_run, &worker.chart().atlas, self.galaxy);
                 let state = halt.map_or("travelling", Halt::name);
-                Whereabouts { state, ..travelling(vessel, zone, purse, Some(route.len())) }
+                FoundShip { state, ..travelling(vessel, zone, purse, Some(route.len())) }
             }
             Holder::SpawnSpec(SpawnSpec::Journey(it)) => {
                 travelling(among(&it.ships)?, it.from, it.purse, None)
             }
             Holder::Mail(Mail::Arrival(it)) => {
                 let vessel = among(&it.ships)?;
-                // Its last jump lands as the mail does.
+                // The fleet's last jump lands when this mail is delivered.
                 travelling(vessel, it.from, it.purse, None)
             }
             _ => return None,
@@ -130,9 +138,12 @@ impl Probe<'_> {
     }
 }
 
-fn locate(stage: &GalaxyWorker, ship: Option<&Whereabouts>) -> ProbeFields {
+fn location_fields(worker: &GalaxyWorker, ship: Option<&FoundShip>) -> ProbeFields {
     named([
         ("state", Value::Word(Some(ship.map_or("lost", |it| it.state).into()), STATES)),
-        ("system", Value::Word(ship.map(|it| stage.chart().zone_name(it.zone)), Words::Systems)),
+        (
+            "system",
+            Value::Word(ship.map(|it| worker.chart().zone_name(it.zone)), Vocabulary::Systems),
+        ),
     ])
 }

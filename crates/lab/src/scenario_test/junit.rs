@@ -6,9 +6,9 @@ use std::time::{Duration, SystemTime};
 
 use super::ScenarioTest;
 
-/// `refused` are the files that could not be run, each with the reason.
-pub fn junit(exams: &[ScenarioTest], refused: &[(String, String)]) -> String {
-    let mut suites = Vec::from_iter(exams.iter().map(Suite::of_exam));
+/// Writes the report. `refused` lists the files that could not be run, each with the reason.
+pub fn junit(tests: &[ScenarioTest], refused: &[(String, String)]) -> String {
+    let mut suites = Vec::from_iter(tests.iter().map(Suite::of_test));
     suites.extend(refused.iter().map(|(file, why)| Suite::of_refusal(file, why)));
     let totals = totals(&suites);
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
@@ -29,28 +29,29 @@ struct Suite<'a> {
 
 struct Case<'a> {
     name: &'a str,
-    fault: Option<Fault>,
+    fault: Option<CaseFault>,
 }
 
-struct Fault {
+/// Why a case did not pass.
+struct CaseFault {
     /// The element's name: `failure` for an expectation, and `error` for anything else.
     tag: &'static str,
     text: String,
 }
 
 impl<'a> Suite<'a> {
-    fn of_exam(exam: &'a ScenarioTest) -> Suite<'a> {
+    fn of_test(test: &'a ScenarioTest) -> Suite<'a> {
         let mut cases = Vec::new();
-        for answer in &exam.answers {
-            let fault = answer.failure.as_ref().map(|failure| Fault {
+        for result in &test.answers {
+            let fault = result.failure.as_ref().map(|failure| CaseFault {
                 tag: "failure",
-                text: format!("{}\n{}", answer.place, failure.describe()),
+                text: format!("{}\n{}", result.place, failure.describe()),
             });
-            cases.push(Case { name: &answer.name, fault });
+            cases.push(Case { name: &result.name, fault });
         }
-        cases.extend(exam.trouble.iter().map(|why| Case::error("the run", why)));
-        let name = format!("{}, seed {}", exam.file, exam.seed);
-        Suite { name, file: &exam.file, began_at: exam.began_at, took: exam.took, cases }
+        cases.extend(test.trouble.iter().map(|why| Case::error("the run", why)));
+        let name = format!("{}, seed {}", test.file, test.seed);
+        Suite { name, file: &test.file, began_at: test.began_at, took: test.took, cases }
     }
 
     fn of_refusal(file: &'a str, why: &str) -> Suite<'a> {
@@ -67,7 +68,7 @@ impl<'a> Suite<'a> {
             "  <testsuite name=\"{name}\" package=\"{file}\" id=\"{id}\" hostname=\"localhost\" \
              timestamp=\"{timestamp}\" {totals}>\n    <properties/>\n"
         );
-        // One run checks all the cases. They share its time, since many readers add theirs up.
+        // One run checks all the cases. They share its time, since many readers add up the cases' times.
         let seconds_each = self.took.as_secs_f64() / self.cases.len() as f64;
         for case in &self.cases {
             xml += &case.to_xml(&name, seconds_each);
@@ -78,7 +79,7 @@ impl<'a> Suite<'a> {
 
 impl<'a> Case<'a> {
     fn error(name: &'a str, why: &str) -> Case<'a> {
-        Case { name, fault: Some(Fault { tag: "error", text: why.into() }) }
+        Case { name, fault: Some(CaseFault { tag: "error", text: why.into() }) }
     }
 
     fn to_xml(&self, escaped_suite: &str, seconds: f64) -> String {
@@ -86,7 +87,7 @@ impl<'a> Case<'a> {
         let start = format!(
             "    <testcase classname=\"{escaped_suite}\" name=\"{name}\" time=\"{seconds:.3}\""
         );
-        let Some(Fault { tag, text }) = &self.fault else { return start + "/>\n" };
+        let Some(CaseFault { tag, text }) = &self.fault else { return start + "/>\n" };
         let text = escaped(text);
         format!("{start}><{tag} type=\"{tag}\" message=\"{text}\">{text}</{tag}></testcase>\n")
     }
@@ -102,14 +103,14 @@ fn totals(suites: &[Suite<'_>]) -> String {
     format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" time=\"{seconds:.3}\"")
 }
 
-/// In UTC, though the schema allows no zone to be written.
-fn timestamp(moment: SystemTime) -> String {
-    let utc = time::OffsetDateTime::from(moment);
+/// Writes a time in UTC, without saying so, since the schema allows no time zone.
+fn timestamp(at: SystemTime) -> String {
+    let utc = time::OffsetDateTime::from(at);
     let (hour, minute, second) = utc.to_hms();
     format!("{}T{hour:02}:{minute:02}:{second:02}", utc.date())
 }
 
-/// XML cannot hold most control characters at all.
+/// Escapes text for XML, and replaces the control characters that XML cannot hold at all.
 fn escaped(text: &str) -> String {
     String::from_iter(text.chars().map(|letter| match letter {
         '<' | '>' | '&' | '"' | '\n' | '\t' => format!("&#{};", u32::from(letter)),

@@ -5,14 +5,37 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Summary;
-use orrery_model::{Seconds, ZoneId};
+use orrery_model::{Name, Seconds, ZoneId};
 use serde_json::{Value, json};
 
+use super::commerce::Sales;
+use super::highlights::BattleRecord;
 use super::{FRAMES, Level, PERIODS, RunHistory};
 
-/// For each period, on the map.
+/// The map shows at most this many trade flows in each period.
 const MAX_FLOWS: usize = 2000;
 const MAX_ROWS: usize = 20_000;
+
+/// The lines of a chart. Each has a value, or a gap, at the start and at the end of each frame.
+type Series = Vec<Vec<Option<f64>>>;
+
+/// A chart over time.
+struct TimeChart {
+    title: &'static str,
+    note: &'static str,
+    /// What the lines stand for: `factions`, `goods`, or `one` if there is only one line.
+    of: &'static str,
+    stacked: bool,
+    series: Series,
+}
+
+/// A row of the table of stock-outs.
+struct StockOutRow {
+    zone: u32,
+    good: Name,
+    times: u64,
+    hours: f64,
+}
 
 fn table(title: &str, what: &str, columns: &[&str], mut rows: Vec<Value>) -> Value {
     let cut = if rows.len() > MAX_ROWS {
@@ -29,7 +52,7 @@ fn rounded(value: f64) -> f64 {
 }
 
 impl RunHistory {
-    /// One self-contained HTML file. `summary` is of the run's end.
+    /// Renders the run as one self-contained HTML file. `summary` is the galaxy's at the run's end.
     pub fn into_page(mut self, title: &str, summary: &Summary<Galaxy>) -> String {
         let seconds = self.clock.tick_rate.seconds(self.clock.end);
         let (stock_outs, droughts) = self.stock_outs();
@@ -60,7 +83,7 @@ impl RunHistory {
                 ["Sinks", ledger.spent.by_name()],
                 ["Changing hands", ledger.moved.by_name()],
             ],
-            "tables": [self.told(), self.battles(), self.flows(), stock_outs],
+            "tables": [self.highlights_table(), self.battles_table(), self.flows_table(), stock_outs],
         });
         orrery_pages::render(orrery_pages::Page::Run, &data)
     }
@@ -74,7 +97,7 @@ impl RunHistory {
         let chart = &self.chart;
         let positions = atlas.core().iter().map(|&zone| atlas.system(zone).position);
         let extent =
-            positions.fold(f64::MIN_POSITIVE, |most, it| it.x.abs().max(it.y.abs()).max(most));
+            positions.fold(f64::MIN_POSITIVE, |extent, it| it.x.abs().max(it.y.abs()).max(extent));
         let scaled = |value: f64| (value / extent * 1e5).round();
         let system = |zone: ZoneId| {
             let it = atlas.system(zone);
@@ -93,10 +116,12 @@ impl RunHistory {
             .zones()
             .flat_map(|a| atlas.system(a).exits.iter().map(move |&b| (a.min(b), a.max(b))));
         let flows = |period: usize| {
-            let markets = self.commerce.goods.values().enumerate();
-            let mut flows = Vec::from_iter(markets.flat_map(|(good, it)| {
-                it.flows[period].iter().map(move |(ends, &units)| (units, ends.0, ends.1, good))
-            }));
+            let mut flows = Vec::new();
+            for (good, history) in self.commerce.goods.values().enumerate() {
+                for (&(from, to), &units) in &history.flows[period] {
+                    flows.push((units, from, to, good));
+                }
+            }
             flows.sort_unstable_by_key(|&flow| Reverse(flow));
             flows.truncate(MAX_FLOWS);
             flows
@@ -104,7 +129,7 @@ impl RunHistory {
         let traffic = self
             .traffic
             .iter()
-            .map(|it| BTreeSet::from_iter(it.iter().map(|(ends, hops)| (hops, ends.0, ends.1))));
+            .map(|it| BTreeSet::from_iter(it.iter().map(|((from, to), hops)| (hops, from, to))));
         let battles = self
             .highlights
             .battles
@@ -122,54 +147,103 @@ impl RunHistory {
         })
     }
 
-    /// One that would show nothing is left out.
+    /// Returns the page's charts. A chart that would show nothing is left out.
     fn charts(&self) -> Vec<Value> {
-        type Series = Vec<Vec<Option<f64>>>;
         let levels = |all: &[Level]| Series::from_iter(all.iter().map(Level::values));
         // What is counted in a frame is drawn at its end.
         let by_frame = |values: Vec<Option<f64>>| Vec::from_iter([None].into_iter().chain(values));
-        let markets = &self.commerce.goods;
+        let goods = &self.commerce.goods;
         let hours = self.clock.tick_rate.seconds(self.clock.end) / 3600.0 / FRAMES as f64;
-        let delivered = markets.values().map(|it| {
-            by_frame(it.sales.iter().map(|sale| Some(rounded(sale.0 as f64 / hours))).collect())
+        let delivered = goods.values().map(|it| {
+            by_frame(
+                it.sales.iter().map(|sales| Some(rounded(sales.units as f64 / hours))).collect(),
+            )
         });
-        let price =
-            |&(units, paid): &(u64, u64)| (units > 0).then(|| rounded(paid as f64 / units as f64));
-        let prices = markets.values().map(|it| by_frame(it.sales.iter().map(price).collect()));
+        let price = |sales: &Sales| {
+            (sales.units > 0).then(|| rounded(sales.credits as f64 / sales.units as f64))
+        };
+        let prices = goods.values().map(|it| by_frame(it.sales.iter().map(price).collect()));
         let lost = self
             .lost
             .iter()
             .map(|it| by_frame(it.iter().map(|&ships| Some(ships as f64)).collect()));
-        let charts: [(_, _, _, _, Series); 8] = [
-            ("Systems", "held by each faction", "factions", true, levels(&self.systems)),
-            ("Ships", "of its navy and its corporations", "factions", false, levels(&self.ships)),
-            ("Ships lost", "in each step of the slider", "factions", true, lost.collect()),
-            (
-                "Treasuries",
-                "of its government and corporations",
-                "factions",
-                false,
-                levels(&self.credits),
-            ),
-            ("Deliveries", "units an hour, mined ore included", "goods", true, delivered.collect()),
-            ("Prices", "credits paid for a unit delivered", "goods", false, prices.collect()),
-            (
-                "Empty stores",
-                "with too little for a batch",
-                "goods",
-                true,
-                markets.values().map(|it| it.stores_out.values()).collect(),
-            ),
-            ("Fleets", "under way", "one", true, vec![self.fleets.values()]),
+        let empty_stores = goods.values().map(|it| it.stores_out.values());
+        let charts = [
+            TimeChart {
+                title: "Systems",
+                note: "held by each faction",
+                of: "factions",
+                stacked: true,
+                series: levels(&self.systems),
+            },
+            TimeChart {
+                title: "Ships",
+                note: "of its navy and its corporations",
+                of: "factions",
+                stacked: false,
+                series: levels(&self.ships),
+            },
+            TimeChart {
+                title: "Ships lost",
+                note: "in each step of the slider",
+                of: "factions",
+                stacked: true,
+                series: lost.collect(),
+            },
+            TimeChart {
+                title: "Treasuries",
+                note: "of its government and corporations",
+                of: "factions",
+                stacked: false,
+                series: levels(&self.credits),
+            },
+            TimeChart {
+                title: "Deliveries",
+                note: "units an hour, mined ore included",
+                of: "goods",
+                stacked: true,
+                series: delivered.collect(),
+            },
+            TimeChart {
+                title: "Prices",
+                note: "credits paid for a unit delivered",
+                of: "goods",
+                stacked: false,
+                series: prices.collect(),
+            },
+            TimeChart {
+                title: "Empty stores",
+                note: "with too little for a batch",
+                of: "goods",
+                stacked: true,
+                series: empty_stores.collect(),
+            },
+            TimeChart {
+                title: "Fleets",
+                note: "under way",
+                of: "one",
+                stacked: true,
+                series: vec![self.fleets.values()],
+            },
         ];
-        let shows = |series: &Series| series.iter().flatten().flatten().any(|&value| value != 0.0);
-        let chart = |(title, note, of, stacked, series)| json!({"title": title, "note": note, "of": of, "stacked": stacked, "series": series});
-        charts.into_iter().filter(|chart| shows(&chart.4)).map(chart).collect()
+        let mut shown = Vec::new();
+        for TimeChart { title, note, of, stacked, series } in charts {
+            if series.iter().flatten().flatten().any(|&value| value != 0.0) {
+                shown.push(json!({
+                    "title": title,
+                    "note": note,
+                    "of": of,
+                    "stacked": stacked,
+                    "series": series,
+                }));
+            }
+        }
+        shown
     }
 
-    fn told(&self) -> Value {
-        let lines = &self.highlights.lines;
-        let all = self.highlights.counts.iter().sum::<usize>();
+    fn highlights_table(&self) -> Value {
+        let lines = &self.highlights.headlines;
+        let all = self.highlights.minor_count + self.highlights.major_count;
         let cut = if all > lines.len() {
             format!(" {} later ones are only in the events file.", all - lines.len())
         } else {
@@ -180,16 +254,16 @@ impl RunHistory {
             "Highlights",
             &what,
             &["seconds", "kind", "what"],
-            lines.iter().map(|line| json!(line)).collect(),
+            lines.iter().map(|line| json!([line.seconds, line.kind, line.text])).collect(),
         )
     }
 
-    fn battles(&self) -> Value {
+    fn battles_table(&self) -> Value {
         let mut battles = Vec::from_iter(
             self.highlights.battles.iter().map(|it| (it.lost.values().sum::<u64>(), it)),
         );
-        battles.sort_by_key(|battle| Reverse(battle.0));
-        let row = |(lost, battle): (u64, &super::highlights::Battle)| {
+        battles.sort_by_key(|&(lost, _)| Reverse(lost));
+        let row = |(lost, battle): (u64, &BattleRecord)| {
             let sides = battle
                 .lost
                 .iter()
@@ -204,15 +278,15 @@ impl RunHistory {
         )
     }
 
-    fn flows(&self) -> Value {
+    fn flows_table(&self) -> Value {
         let mut totals = BTreeMap::<_, u64>::new();
-        for (good, market) in &self.commerce.goods {
-            for (&ends, units) in market.flows.iter().flatten() {
+        for (good, history) in &self.commerce.goods {
+            for (&ends, units) in history.flows.iter().flatten() {
                 *totals.entry((good, ends)).or_default() += units;
             }
         }
         let mut totals = Vec::from_iter(totals);
-        totals.sort_by_key(|total| Reverse(total.1));
+        totals.sort_by_key(|&(_, units)| Reverse(units));
         let rows = totals.into_iter().map(|((good, (from, to)), units)| {
             json!([good, self.name(from), self.name(to), units])
         });
@@ -224,31 +298,28 @@ impl RunHistory {
         )
     }
 
-    /// Also the systems that had one, by period.
+    /// Returns the table of stock-outs, and for each period the systems that had a stock-out.
     fn stock_outs(&mut self) -> (Value, Vec<BTreeSet<u32>>) {
         let mut all = Vec::new();
         let mut by_period = vec![BTreeSet::new(); PERIODS];
-        for (good, market) in &mut self.commerce.goods {
-            for (&zone, drought) in &mut market.droughts {
-                let (hours, periods) = drought.close(self.clock);
-                for &period in periods.iter() {
+        for (good, history) in &mut self.commerce.goods {
+            for (&zone, stock_outs) in &mut history.stock_outs {
+                let (hours, periods) = stock_outs.close(self.clock);
+                for &period in periods {
                     by_period[period].insert(zone);
                 }
-                all.push((zone, good.clone(), drought.times, rounded(hours)));
+                all.push(StockOutRow {
+                    zone,
+                    good: good.clone(),
+                    times: stock_outs.times,
+                    hours: rounded(hours),
+                });
             }
         }
-        all.sort_by(|a, b| b.3.total_cmp(&a.3));
-        let rows = all
-            .into_iter()
-            .map(|(zone, good, times, hours)| json!([self.name(zone), good, times, hours]));
-        (
-            table(
-                "Stock-outs",
-                "The longest first.",
-                &["system", "good", "times", "hours"],
-                rows.collect(),
-            ),
-            by_period,
-        )
+        all.sort_by(|a, b| b.hours.total_cmp(&a.hours));
+        let rows =
+            all.iter().map(|row| json!([self.name(row.zone), row.good, row.times, row.hours]));
+        let columns = ["system", "good", "times", "hours"];
+        (table("Stock-outs", "The longest first.", &columns, rows.collect()), by_period)
     }
 }
