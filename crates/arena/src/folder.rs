@@ -1,4 +1,4 @@
-//! A folder of replays. They are the results: nothing else says what was played.
+//! A folder of replays. The replays are the results: nothing else records what was played.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -10,10 +10,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::replay::record;
 use crate::{ArenaScenario, Error, Header, MatchRecord, MatchRun, Replay};
 
+/// The extension of the replay of a match that was played to its end.
 const PLAYED: &str = "replay";
-/// In the same format, up to the panic.
+/// The extension of the record of a failed match, which is a replay up to the failure.
 const FAILED: &str = "failed";
 
+/// A folder of results, with a subfolder for each scenario and a file for each match.
 pub struct Folder(PathBuf);
 
 impl Folder {
@@ -25,38 +27,43 @@ impl Folder {
         Ok(Folder(path.to_owned()))
     }
 
-    /// The match's result, if this program has played it here. A truncated replay is as good as none.
-    fn recall(&self, header: &Header) -> Result<Option<MatchRecord>, BadInput> {
+    /// Returns the match's result, if this program has played the match into this folder.
+    /// A truncated replay counts as no replay.
+    fn find_played(&self, header: &Header) -> Result<Option<MatchRecord>, BadInput> {
         let path = self.path_of(header, PLAYED);
-        let record = Replay::has_an_end(&path).then(|| read_alike(&path, header)).transpose()?;
-        Ok(record.filter(|it| it.header.host.program == header.host.program))
+        if !Replay::is_complete(&path) {
+            return Ok(None);
+        }
+        let record = read_compatible(&path, header)?;
+        let is_same_program = record.header.host.program == header.host.program;
+        Ok(is_same_program.then_some(record))
     }
 
-    /// Refuses a match that could not be rated with its scenario's others here. One stands for them all.
+    /// Refuses a match that could not be rated with the folder's other matches of its scenario.
+    /// Only one of those is read, and it stands for them all.
     pub fn check_fits(&self, header: &Header) -> Result<(), BadInput> {
         let others = self.path_of(header, PLAYED).parent().and_then(|it| it.read_dir().ok());
         let mut paths = others.into_iter().flatten().flatten().map(|it| it.path());
         let other = paths
-            .find(|it| it.extension().is_some_and(|it| it == PLAYED) && Replay::has_an_end(it));
-        other.map_or(Ok(()), |path| read_alike(&path, header).map(drop))
+            .find(|it| it.extension().is_some_and(|it| it == PLAYED) && Replay::is_complete(it));
+        if let Some(path) = other {
+            read_compatible(&path, header)?;
+        }
+        Ok(())
     }
 
-    /// Plays the match, unless this program has played it here. `arena_scenario` has the header's brains.
-    pub fn play(
-        &self,
-        arena_scenario: &ArenaScenario,
-        header: Header,
-    ) -> Result<MatchRecord, Error> {
-        if let Some(record) = self.recall(&header)? {
+    /// Plays the match, unless this program has already played it into this folder.
+    /// `scenario` must have the brains that the header names.
+    pub fn play(&self, scenario: &ArenaScenario, header: Header) -> Result<MatchRecord, Error> {
+        if let Some(record) = self.find_played(&header)? {
             return Ok(record);
         }
-        // It gets its name only once it is whole.
+        // The file gets its real name only once it is whole.
         let partial = self.path_of(&header, "partial");
         let write = || {
             fs::create_dir_all(partial.parent().expect("it is in a scenario's folder"))?;
             let mut file = BufWriter::with_capacity(1 << 16, File::create(&partial)?);
-            let result =
-                record(&header, MatchRun::new(arena_scenario, header.seed, None), &mut file)?;
+            let result = record(&header, MatchRun::new(scenario, header.seed, None), &mut file)?;
             file.flush()?;
             let path = partial.with_extension(if result.is_ok() { PLAYED } else { FAILED });
             fs::rename(&partial, &path)?;
@@ -78,18 +85,21 @@ impl Folder {
     }
 }
 
-fn read_alike(path: &Path, header: &Header) -> Result<MatchRecord, BadInput> {
+/// Reads the record at `path`, and refuses it if it cannot be rated with the match of `header`.
+fn read_compatible(path: &Path, header: &Header) -> Result<MatchRecord, BadInput> {
     let record = Replay::open(path)?.record;
     let Some(clash) = header.clash_with(&record.header) else { return Ok(record) };
     let problem = format!("this scenario was played here before, with {clash}");
     Err(BadInput::new(path.display(), problem, "name another folder with --out"))
 }
 
-/// The replays in a folder and those under it, sorted, and with `has_failures` the failed matches too.
-pub fn find_records(folder: &Path, has_failures: bool) -> Result<Vec<PathBuf>, BadInput> {
+/// Lists the replays in a folder and its subfolders, sorted by path.
+/// With `with_failures`, the records of failed matches are listed too.
+pub fn find_records(folder: &Path, with_failures: bool) -> Result<Vec<PathBuf>, BadInput> {
     let mut found = orrery_lab::files_under(folder)?;
-    found
-        .retain(|it| it.extension().is_some_and(|it| it == PLAYED || has_failures && it == FAILED));
+    found.retain(|it| {
+        it.extension().is_some_and(|it| it == PLAYED || with_failures && it == FAILED)
+    });
     if found.is_empty() {
         let fix = "name a folder that `orrery arena` wrote to";
         return Err(BadInput::new(folder.display(), "there is no replay in it", fix));
@@ -97,7 +107,8 @@ pub fn find_records(folder: &Path, has_failures: bool) -> Result<Vec<PathBuf>, B
     Ok(found)
 }
 
-/// All the matches in a folder. One program must have played them, or old figures would mix with new.
+/// Reads all the matches in a folder. One program must have played them all, or else old figures
+/// would mix with new ones.
 pub fn read_records(folder: &Path) -> Result<Vec<MatchRecord>, BadInput> {
     let mut records = Vec::<MatchRecord>::new();
     for path in find_records(folder, true)? {

@@ -8,14 +8,14 @@
 //!
 //! The test `a_match_is_an_ordinary_run` guards this.
 
-mod arena_scenario;
+mod film;
 mod folder;
-mod frames;
 mod match_run;
 pub mod matchup;
 mod matrix;
 mod ratings;
 mod replay;
+mod scenario;
 mod sprt;
 mod standings;
 mod tournament;
@@ -23,19 +23,20 @@ mod verify;
 
 use std::path::Path;
 
-pub use arena_scenario::{ArenaScenario, Origin};
+pub use film::Film;
 pub use folder::{Folder, find_records, read_records};
-pub use frames::Film;
 pub(crate) use match_run::MatchRun;
 pub use match_run::{MatchEnding, MatchOutcome};
 use orrery_scenario::BadInput;
 pub use ratings::{Game, Rating, Ratings};
 pub use replay::{Entrant, Header, MatchRecord, Replay, ReplayHost};
+pub use scenario::{ArenaScenario, Origin};
 pub use sprt::{Sprt, SprtResult};
 pub use standings::Standings;
 pub use tournament::{Share, Tournament};
 pub use verify::{Mismatch, verify};
 
+/// Why a match, a tournament or a fit could not be carried out.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -47,6 +48,7 @@ pub enum Error {
 }
 
 impl Error {
+    /// Returns a function that turns an I/O error into a failure to write `path`.
     pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Error {
         |error| Error::Unwritable(path.display().to_string(), error)
     }

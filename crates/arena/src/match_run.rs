@@ -1,4 +1,4 @@
-//! One match, tick by tick. It is an ordinary galaxy of one zone, which is only watched and scored.
+//! Runs one match tick by tick. A match is an ordinary galaxy of one zone, watched and scored.
 
 use orrery_galaxy::{Actor, Galaxy, generate};
 use orrery_kernel::{Digest, Panicked, Tick};
@@ -14,18 +14,19 @@ pub(crate) const SIDES: [FactionId; 2] = [FactionId(0), FactionId(1)];
 /// A smaller lead on points is a draw.
 const MIN_LEAD: f64 = 0.02;
 
+/// How a match ended.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct MatchOutcome {
-    /// 0 for the first side, and 1 for the second. `None` is a draw.
+    /// The winner is 0 for the first side or 1 for the second. `None` is a draw.
     pub winner: Option<usize>,
     pub ending: MatchEnding,
-    /// How many were run.
+    /// How many ticks were run.
     pub ticks: u64,
     pub seconds: f64,
     pub ships_left: [usize; 2],
-    /// By side, the share of its hulls that is left, by price.
+    /// For each side, the share of its hulls that is left, weighted by the ships' prices.
     pub points: [f64; 2],
-    /// Of the zone at the end, without the brains' memories.
+    /// The digest of the zone at the end, without the brains' memories.
     pub digest: String,
 }
 
@@ -34,16 +35,18 @@ pub struct MatchOutcome {
 pub enum MatchEnding {
     /// A side has no ship left.
     Destruction,
+    /// The time ran out with ships left on both sides.
     Time,
 }
 
 impl MatchOutcome {
-    /// The first side's: 1, a half or 0.
+    /// Returns the first side's score: 1 for a win, a half for a draw and 0 for a loss.
     pub fn score(&self) -> f64 {
         self.winner.map_or(0.5, |winner| 1.0 - winner as f64)
     }
 }
 
+/// A match in progress.
 pub(crate) struct MatchRun {
     pub galaxy: Galaxy,
     simulation: Simulation,
@@ -51,19 +54,20 @@ pub(crate) struct MatchRun {
     /// The first tick that has not run.
     pub now: Tick,
     pub end: Tick,
-    /// By side, at the start.
-    worth: [f64; 2],
+    /// What each side's ships were worth after the first tick.
+    starting_worth: [f64; 2],
 }
 
 impl MatchRun {
+    /// Sets up a match. `lines`, if given, replace the designs that the scenario gives each side.
     pub fn new(
-        arena_scenario: &ArenaScenario,
+        scenario: &ArenaScenario,
         seed: u64,
         lines: Option<&[Vec<Name>; 2]>,
     ) -> Result<MatchRun, String> {
-        let galaxy = arena_scenario.galaxy.restaged(seed, lines);
+        let galaxy = scenario.galaxy.restaged(seed, lines);
         let settings = galaxy.settings();
-        let atlas = arena_scenario
+        let atlas = scenario
             .map
             .clone()
             .unwrap_or_else(|| generate(seed, 1, settings.galaxy.gates_per_zone).into());
@@ -72,10 +76,10 @@ impl MatchRun {
         Ok(MatchRun {
             galaxy,
             simulation,
-            at_time: arena_scenario.at_time,
+            at_time: scenario.at_time,
             now: Tick(0),
             end,
-            worth: [0.0; 2],
+            starting_worth: [0.0; 2],
         })
     }
 
@@ -86,18 +90,21 @@ impl MatchRun {
         }
     }
 
-    /// Runs one tick. The outcome comes with the last.
+    /// Runs one tick, and returns the outcome if that tick ended the match.
     pub fn step(&mut self) -> Result<Option<MatchOutcome>, Panicked> {
         self.now = self.now.after(1);
         self.simulation.run_until(self.now)?;
         if self.now == Tick(1) {
-            self.worth = self.worth_now();
+            self.starting_worth = self.worth_now();
         }
         let mut ships_left = [0; 2];
-        for (_, faction) in self.zone().ships().filter(|it| it.1.index() < 2) {
-            ships_left[faction.index()] += 1;
+        for (_, faction) in self.zone().ships() {
+            if faction.index() < 2 {
+                ships_left[faction.index()] += 1;
+            }
         }
-        Ok((ships_left.contains(&0) || self.now == self.end).then(|| self.judge(ships_left)))
+        let is_over = ships_left.contains(&0) || self.now == self.end;
+        Ok(is_over.then(|| self.judge(ships_left)))
     }
 
     pub fn finish(mut self) -> Result<MatchOutcome, Panicked> {
@@ -112,20 +119,23 @@ impl MatchRun {
         self.zone().digest_without_brains()
     }
 
+    /// Sums, for each side, the price of each flying ship times the share of its hull that is left.
     fn worth_now(&mut self) -> [f64; 2] {
         let galaxy = self.galaxy.clone();
         let mut worth = [0.0; 2];
         for ship in self.zone().flying_ships().filter(|it| it.faction.index() < 2) {
             let price = galaxy.designs().get(ship.design).rating.price.max(1);
-            worth[ship.faction.index()] += price as f64 * ship.vitals[0];
+            let [hull, ..] = ship.vitals;
+            worth[ship.faction.index()] += price as f64 * hull;
         }
         worth
     }
 
     fn judge(&mut self, ships_left: [usize; 2]) -> MatchOutcome {
         let left = self.worth_now();
+        let start = self.starting_worth;
         let points =
-            [0, 1].map(|it| if self.worth[it] > 0.0 { left[it] / self.worth[it] } else { 0.0 });
+            [0, 1].map(|side| if start[side] > 0.0 { left[side] / start[side] } else { 0.0 });
         let lead = points[0] - points[1];
         let (winner, ending) = match (ships_left, self.at_time) {
             ([0, _] | [_, 0], _) => {
@@ -139,9 +149,8 @@ impl MatchRun {
             (_, AtTime::Second) => (Some(1), MatchEnding::Time),
         };
         let seconds = self.galaxy.settings().tick_rate().seconds(self.now);
-        let digest = self.digest();
+        let digest = self.digest().to_string();
         let ticks = self.now.0;
-        let digest = digest.to_string();
         MatchOutcome { winner, ending, ticks, seconds, ships_left, points, digest }
     }
 }

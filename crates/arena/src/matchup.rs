@@ -2,7 +2,7 @@
 
 mod accuracy;
 mod fights;
-mod flown;
+mod live_fights;
 mod log;
 mod regression;
 
@@ -11,8 +11,8 @@ use std::path::Path;
 pub use accuracy::{Accuracy, Errors};
 use fights::Fight;
 pub use fights::FitPlan;
-pub use flown::Residuals;
-use log::Log;
+pub use live_fights::Residuals;
+use log::FightLog;
 use orrery_galaxy::{Galaxy, RULES};
 use orrery_model::Name;
 use orrery_scenario::BadInput;
@@ -22,53 +22,63 @@ use serde::Serialize;
 
 use crate::{ArenaScenario, Error};
 
-const DOUBT: std::ops::Range<f64> = 0.03..0.97;
+/// A fight is in doubt if the first side's chance of winning lies in this range.
+const IN_DOUBT: std::ops::Range<f64> = 0.03..0.97;
 
-/// Each side's ships.
+/// The design of each ship on each side.
 type Lines = [Vec<Name>; 2];
 
+/// A fitted matchup model, and how well it predicts.
 #[derive(Serialize)]
 pub struct Fit {
     pub model: Matchup,
-    /// How many it was fitted on, live ones included.
+    /// How many fights the model was fitted on, live ones included.
     pub fights: usize,
+    /// How the model did on fights that it was not fitted on.
     pub held_out: Accuracy,
+    /// How the earlier predictions of the live fights did, if any events were given.
     pub live: Option<Residuals>,
 }
 
 impl Fit {
-    /// Flies the fights that the folder lacks. `events` are files with live fights to add.
+    /// Flies the fights that the folder lacks, and fits the model to them.
+    /// `events` are files of events, whose live fights are added to the fit.
     pub fn run(
-        arena_scenario: &ArenaScenario,
+        scenario: &ArenaScenario,
         plan: &FitPlan,
         folder: &Path,
         events: &[std::path::PathBuf],
         threads: usize,
         progress: &(dyn Fn() + Sync),
     ) -> Result<Fit, Error> {
-        let galaxy = &arena_scenario.galaxy;
-        let mut model = blank(galaxy, plan)?;
-        let (live, residuals) = flown::read(events, &plan.designs)?;
-        let mut draw = plan.draw(arena_scenario)?;
-        let log = Log::open(arena_scenario, &plan.brain, folder)?;
+        let galaxy = &scenario.galaxy;
+        let mut model = blank_model(galaxy, plan)?;
+        let (live, residuals) = live_fights::read(events, &plan.designs)?;
+        let mut sampler = plan.sampler(scenario)?;
+        let log = FightLog::open(scenario, &plan.brain, folder)?;
         let mut training =
-            log.fly(draw.training(plan.fights.div_ceil(2), |_| true)?, threads, progress)?;
+            log.fly(sampler.training(plan.fights.div_ceil(2), |_| true)?, threads, progress)?;
         fit(&mut model, &training, galaxy);
-        // A foregone fight teaches little, so the other half are those that the first leaves in doubt.
+        // A fight with a foregone result teaches little, so the second half of the fights are
+        // those that the model of the first half leaves in doubt.
         let is_in_doubt = |lines: &Lines| {
-            DOUBT.contains(&model.forecast(&forces(&model, galaxy, lines)).first_wins)
+            IN_DOUBT.contains(&model.forecast(&forces(&model, galaxy, lines)).first_wins)
         };
-        let doubtful = draw
+        let doubtful = sampler
             .training(plan.fights / 2, is_in_doubt)
-            .or_else(|_| draw.training(plan.fights / 2, |_| true))?;
+            .or_else(|_| sampler.training(plan.fights / 2, |_| true))?;
         training.extend(log.fly(doubtful, threads, progress)?.into_iter().chain(live));
         fit(&mut model, &training, galaxy);
-        let held_out =
-            Accuracy::of(&model, galaxy, &training, &log.fly(draw.held_out(), threads, progress)?);
+        let held_out = Accuracy::of(
+            &model,
+            galaxy,
+            &training,
+            &log.fly(sampler.held_out(), threads, progress)?,
+        );
         Ok(Fit { model, fights: training.len(), held_out, live: residuals })
     }
 
-    /// A file for a scenario to include.
+    /// Writes the model as a file for a scenario to include.
     pub fn to_toml(&self) -> String {
         let nest =
             |key: &str, value| toml::Value::from(toml::Table::from_iter([(key.to_owned(), value)]));
@@ -81,8 +91,8 @@ impl Fit {
     }
 }
 
-/// One that is no more than the square law.
-fn blank(galaxy: &Galaxy, plan: &FitPlan) -> Result<Matchup, BadInput> {
+/// Makes a model whose numbers are all zero, which is no more than Lanchester's square law.
+fn blank_model(galaxy: &Galaxy, plan: &FitPlan) -> Result<Matchup, BadInput> {
     let refuse = |problem: String, fix: String| BadInput::new("--designs", problem, fix);
     if !(1..=Matchup::MAX_DESIGNS).contains(&plan.designs.len()) {
         let problem = format!("there are {} designs to fit", plan.designs.len());
@@ -120,7 +130,7 @@ fn blank(galaxy: &Galaxy, plan: &FitPlan) -> Result<Matchup, BadInput> {
     })
 }
 
-/// New ships of these designs.
+/// Describes an undamaged ship of each design in `line`, as a predictor sees it.
 pub fn combatants(galaxy: &Galaxy, line: &[Name]) -> Vec<Combatant> {
     let enlist = |design: &Name| {
         let rating = &galaxy.designs().get(design).rating;
@@ -138,43 +148,61 @@ fn forces(model: &Matchup, galaxy: &Galaxy, lines: &Lines) -> [Force; 2] {
     lines.each_ref().map(|line| muster(line).expect("its designs are the model's"))
 }
 
-/// The chance of winning comes first, since the rest is fitted to the edge that it finds.
+/// A group of the model's numbers that are fitted together.
+struct ModelPart {
+    parameters: fn(&mut Matchup) -> Vec<&mut f64>,
+    family: Family,
+    /// Gives the predicted value and the seen one, or `None` if the fight has no such value.
+    compare: fn(&Forecast, &Fight) -> Option<[f64; 2]>,
+}
+
+/// Fits each part of the model in turn. The chance of winning comes first, since the other parts
+/// are fitted to the edge that it finds.
 fn fit(model: &mut Matchup, fights: &[Fight], galaxy: &Galaxy) {
     let all = Vec::from_iter(fights.iter().map(|it| (forces(model, galaxy, &it.lines), it)));
-    type Numbers = fn(&mut Matchup) -> Vec<&mut f64>;
-    type Reading = fn(&Forecast, &Fight) -> Option<[f64; 2]>;
-    let parts: [(Numbers, Family, Reading); 4] = [
-        (strength_numbers, Family::Share, |it, fight| Some([it.first_wins, fight.score])),
-        (
-            |it| it.winner_losses.iter_mut().collect(),
-            Family::Share,
-            |it, fight| fight.winner().map(|side| [it.losses_winning[side], fight.losses[side]]),
-        ),
-        (
-            |it| it.loser_losses.iter_mut().collect(),
-            Family::Share,
-            |it, fight| {
-                fight.winner().map(|side| [it.losses_losing[1 - side], fight.losses[1 - side]])
+    let parts = [
+        ModelPart {
+            parameters: strength_parameters,
+            family: Family::Binomial,
+            compare: |forecast, fight| Some([forecast.first_wins, fight.score]),
+        },
+        ModelPart {
+            parameters: |model| model.winner_losses.iter_mut().collect(),
+            family: Family::Binomial,
+            compare: |forecast, fight| {
+                let winner = fight.winner()?;
+                Some([forecast.losses_winning[winner], fight.losses[winner]])
             },
-        ),
-        (
-            |it| it.seconds.iter_mut().collect(),
-            Family::Plain,
-            |it, fight| Some([it.seconds, fight.seconds].map(libm::log)),
-        ),
+        },
+        ModelPart {
+            parameters: |model| model.loser_losses.iter_mut().collect(),
+            family: Family::Binomial,
+            compare: |forecast, fight| {
+                let loser = 1 - fight.winner()?;
+                Some([forecast.losses_losing[loser], fight.losses[loser]])
+            },
+        },
+        ModelPart {
+            parameters: |model| model.seconds.iter_mut().collect(),
+            family: Family::Gaussian,
+            compare: |forecast, fight| Some([forecast.seconds, fight.seconds].map(libm::log)),
+        },
     ];
-    for (numbers, family, read) in parts {
-        regress(model, numbers, family, |model| {
-            all.iter().filter_map(|(forces, fight)| read(&model.forecast(forces), fight)).collect()
+    for ModelPart { parameters, family, compare } in parts {
+        regress(model, parameters, family, |model| {
+            all.iter()
+                .filter_map(|(forces, fight)| compare(&model.forecast(forces), fight))
+                .collect()
         });
-        // So that the file is short, and holds just what was tried.
-        for it in numbers(model) {
-            *it = (*it * 1e4).round() / 1e4;
+        // Rounding now keeps the file short, and makes the model that is tried the one that is written.
+        for parameter in parameters(model) {
+            *parameter = (*parameter * 1e4).round() / 1e4;
         }
     }
 }
 
-fn strength_numbers(model: &mut Matchup) -> Vec<&mut f64> {
+/// Lists the numbers that decide the chance of winning.
+fn strength_parameters(model: &mut Matchup) -> Vec<&mut f64> {
     let designs = model.designs.iter_mut().flat_map(|it| {
         let rows = it.beside.iter_mut().flatten().chain(&mut it.against);
         rows.chain([&mut it.toughness, &mut it.certainty])

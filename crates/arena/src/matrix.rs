@@ -1,11 +1,11 @@
 //! The little linear algebra that ratings and the matchup fit need.
 
 /// A symmetric, positive definite matrix, as its Cholesky factor.
-pub(crate) struct Factored(Vec<Vec<f64>>);
+pub(crate) struct Cholesky(Vec<Vec<f64>>);
 
-impl Factored {
-    /// Reads only the lower triangle.
-    pub fn of(mut matrix: Vec<Vec<f64>>) -> Factored {
+impl Cholesky {
+    /// Factors `matrix`, of which only the lower triangle is read.
+    pub fn of(mut matrix: Vec<Vec<f64>>) -> Cholesky {
         for row in 0..matrix.len() {
             for column in 0..=row {
                 let rest = matrix[row][column] - dot(&matrix[row][..column], &matrix[column]);
@@ -13,9 +13,10 @@ impl Factored {
                     if row == column { rest.sqrt() } else { rest / matrix[column][column] };
             }
         }
-        Factored(matrix)
+        Cholesky(matrix)
     }
 
+    /// Returns the vector that the matrix maps to `values`.
     pub fn solve(&self, mut values: Vec<f64>) -> Vec<f64> {
         for (index, row) in self.0.iter().enumerate() {
             values[index] = (values[index] - dot(&row[..index], &values)) / row[index];
@@ -42,6 +43,6 @@ mod tests {
     #[test]
     fn it_solves_a_system() {
         let matrix = vec![vec![4.0, 2.0, 2.0], vec![2.0, 10.0, 7.0], vec![2.0, 7.0, 21.0]];
-        assert_eq!(Factored::of(matrix).solve(vec![6.0, 3.0, 51.0]), [1.0, -2.0, 3.0]);
+        assert_eq!(Cholesky::of(matrix).solve(vec![6.0, 3.0, 51.0]), [1.0, -2.0, 3.0]);
     }
 }

@@ -4,36 +4,39 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::matrix::Factored;
+use crate::matrix::Cholesky;
 
 const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+/// The standard deviations on each side of the mean that hold 95% of a normal distribution.
 const NORMAL_95: f64 = 1.959_964;
 /// A few rounds, or one-sided ones, say little of their own variance. Until they hold as much
 /// as about eight even games, games are taken to be independent.
 const PRIOR_EVIDENCE: f64 = 2.0;
 
+/// The result of one match, as the ratings see it.
 pub struct Game {
     pub players: [usize; 2],
-    /// The first player's. A draw is a half.
+    /// The first player's score: 1 for a win, a half for a draw and 0 for a loss.
     pub score: f64,
-    /// The same for games that share a scenario and a seed, and so are not independent.
+    /// Games that share a scenario and a seed are not independent, and have the same round.
     pub round: usize,
 }
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Rating {
-    /// They average zero.
+    /// The player's strength in Elo points. The players' strengths average zero.
     pub elo: f64,
     /// Half the width of the 95% interval.
     pub margin: f64,
 }
 
 pub struct Ratings {
-    /// By player. `None` for one that has no game.
+    /// Each player's rating, or `None` for a player with no game.
     pub all: Vec<Option<Rating>>,
-    /// Whether a chain of games leads from each that has played to each other.
+    /// Whether a chain of games connects every two players that have played.
     pub is_linked: bool,
-    /// Whether a draw was added to each pairing, since some never lost to the rest and had no finite rating.
+    /// Whether a draw was added to each pairing. That is done when some players never lost to
+    /// the rest, and so would have no finite rating.
     pub is_padded: bool,
 }
 
@@ -49,10 +52,12 @@ impl Ratings {
     pub fn of(players: usize, games: &[Game]) -> Ratings {
         let has_played = |player: &usize| games.iter().any(|it| it.players.contains(player));
         let rated = Vec::from_iter((0..players).filter(has_played));
-        let seats = |game: &Game| game.players.map(|it| rated.partition_point(|&other| other < it));
+        // The matrices have a row only for each player that has played.
+        let rows_of =
+            |game: &Game| game.players.map(|it| rated.partition_point(|&other| other < it));
         let mut points = Points(vec![vec![0.0; rated.len()]; rated.len()]);
         for game in games {
-            let [first, second] = seats(game);
+            let [first, second] = rows_of(game);
             points.0[first][second] += game.score;
             points.0[second][first] += 1.0 - game.score;
         }
@@ -60,44 +65,48 @@ impl Ratings {
         let is_linked = points.reach_all(|a, b| has_scored(a, b) || has_scored(b, a));
         let is_padded =
             !(points.reach_all(has_scored) && points.reach_all(|a, b| has_scored(b, a)));
-        for it in points.0.iter_mut().flatten().filter(|_| is_padded) {
-            *it += 0.5;
+        if is_padded {
+            for taken in points.0.iter_mut().flatten() {
+                *taken += 0.5;
+            }
         }
         let (strengths, information) = points.maximise();
 
-        // By round, what each scored over expectation; and by player, the variance of its games.
+        // `rounds` holds, for each round, what each player scored above its expected score.
+        // `evidence` holds, for each player, the summed variance of its games.
         let mut rounds = BTreeMap::new();
         let mut evidence = vec![0.0; rated.len()];
         for game in games {
-            let [first, second] = seats(game);
+            let [first, second] = rows_of(game);
             let chance = logistic(strengths[first] - strengths[second]);
             let surplus = rounds.entry(game.round).or_insert_with(|| vec![0.0; rated.len()]);
             surplus[first] += game.score - chance;
             surplus[second] -= game.score - chance;
-            for it in [first, second] {
-                evidence[it] += chance * (1.0 - chance);
+            for row in [first, second] {
+                evidence[row] += chance * (1.0 - chance);
             }
         }
         let freedom = rounds.len().saturating_sub(1) as f64;
+        // A round's pull is how far that round alone moves each strength.
         let pulls = Vec::from_iter(rounds.into_values().map(|it| information.solve(it)));
 
         let mut all = vec![None; players];
-        for (seat, &player) in rated.iter().enumerate() {
-            let unit = (0..rated.len()).map(|it| f64::from(it == seat)).collect();
-            let if_independent = information.solve(unit)[seat] - 1.0 / rated.len() as f64;
-            let as_seen = pulls.iter().map(|it| it[seat] * it[seat]).sum::<f64>() * (freedom + 1.0)
+        for (row, &player) in rated.iter().enumerate() {
+            let unit = (0..rated.len()).map(|it| f64::from(it == row)).collect();
+            let if_independent = information.solve(unit)[row] - 1.0 / rated.len() as f64;
+            let as_seen = pulls.iter().map(|it| it[row] * it[row]).sum::<f64>() * (freedom + 1.0)
                 / freedom.max(1.0);
-            let evidence = evidence[seat].min(freedom / 2.0);
+            let evidence = evidence[row].min(freedom / 2.0);
             let variance = (evidence * as_seen + PRIOR_EVIDENCE * if_independent)
                 / (evidence + PRIOR_EVIDENCE);
             let margin = NORMAL_95 * variance.sqrt() * ELO_PER_LOGIT;
-            all[player] = Some(Rating { elo: strengths[seat] * ELO_PER_LOGIT, margin });
+            all[player] = Some(Rating { elo: strengths[row] * ELO_PER_LOGIT, margin });
         }
         Ratings { all, is_padded, is_linked }
     }
 }
 
-/// What each player has taken from each other.
+/// The points that each player (the row) has taken from each other player (the column).
 struct Points(Vec<Vec<f64>>);
 
 impl Points {
@@ -113,28 +122,31 @@ impl Points {
         reached.len() == self.0.len()
     }
 
-    /// By Newton's method. The information has 1/n added throughout, which pins the strengths' sum to zero.
-    fn maximise(&self) -> (Vec<f64>, Factored) {
+    /// Finds the likeliest strengths by Newton's method, and returns them with their information
+    /// matrix. That matrix has 1/n added throughout, which pins the strengths' sum to zero.
+    fn maximise(&self) -> (Vec<f64>, Cholesky) {
         let count = self.0.len();
         let mut strengths = vec![0.0; count];
         for round in 0.. {
             let mut information = vec![vec![1.0 / count as f64; count]; count];
             let mut slope = vec![0.0; count];
-            for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
-                let games = self.0[a][b] + self.0[b][a];
-                let chance = logistic(strengths[a] - strengths[b]);
-                slope[a] += self.0[a][b] - games * chance;
-                information[a][a] += games * chance * (1.0 - chance);
-                information[a][b] -= games * chance * (1.0 - chance);
+            for a in 0..count {
+                for b in 0..count {
+                    let games = self.0[a][b] + self.0[b][a];
+                    let chance = logistic(strengths[a] - strengths[b]);
+                    slope[a] += self.0[a][b] - games * chance;
+                    information[a][a] += games * chance * (1.0 - chance);
+                    information[a][b] -= games * chance * (1.0 - chance);
+                }
             }
-            let information = Factored::of(information);
+            let information = Cholesky::of(information);
             let step = information.solve(slope);
             let longest = step.iter().fold(0.0, |longest, it| it.abs().max(longest));
             if longest < 1e-10 || round == 200 {
                 return (strengths, information);
             }
-            for (it, step) in strengths.iter_mut().zip(step) {
-                *it += step / longest.max(1.0);
+            for (strength, step) in strengths.iter_mut().zip(step) {
+                *strength += step / longest.max(1.0);
             }
         }
         unreachable!("the rounds are limited")
@@ -179,8 +191,11 @@ mod tests {
         assert!((twinned.margin / twinned.elo * alone.elo / alone.margin - 1.0).abs() < 0.02);
     }
 
-    /// The share of intervals that hold the truth, over 1,000 tournaments of 30 seeds. In a share of
-    /// the games the two draw if they would split two games, and in a share of the seeds both games go alike.
+    /// Returns the share of intervals that hold the true rating, over 1,000 tournaments of 30 seeds.
+    ///
+    /// In the share `draws` of the games, two players draw if they would split two games. In the
+    /// share `alike` of the seeds, a game and its mirror have the same winner. Each interval is
+    /// scaled by `widening`.
     fn coverage(draws: f64, alike: f64, widening: f64) -> f64 {
         const TRUTH: [f64; 4] = [-130.0, -20.0, 40.0, 110.0];
         let mut covered = 0;
@@ -188,7 +203,7 @@ mod tests {
             let mut rng = Rng::new(tournament, Id::root(0), "", Tick(0));
             let mut games = Vec::new();
             for (round, a, b) in
-                (0..30 * 16).map(|it| (it / 16, it / 4 % 4, it % 4)).filter(|it| it.1 < it.2)
+                (0..30 * 16).map(|it| (it / 16, it / 4 % 4, it % 4)).filter(|(_, a, b)| a < b)
             {
                 let play = |rng: &mut Rng| {
                     let tosses = 1 + usize::from(rng.unit() < draws);

@@ -14,15 +14,17 @@ use crate::match_run::SIDES;
 use crate::{MatchOutcome, MatchRun, Origin};
 
 const FORMAT: u32 = 1;
-/// A tick of a million ships would fit.
-const LONGEST_LINE: u64 = 256 << 20;
-/// The last line lies within this much of the end.
+/// The limit on a line's length, within which a tick of a million ships would fit.
+const MAX_LINE_BYTES: u64 = 256 << 20;
+/// The last line lies within this many bytes of the file's end.
 const TAIL_BYTES: u64 = 16 << 10;
 
+/// The first line of a replay, which says what was played and by what program.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Header {
-    /// The format's version.
+    /// The version of the replay format.
     orrery_replay: u32,
+    /// The version of the rules that the match was played under.
     pub rules: u32,
     pub scenario: Origin,
     pub seed: u64,
@@ -30,21 +32,22 @@ pub struct Header {
     pub host: ReplayHost,
 }
 
+/// A brain as it is entered in a match or a tournament.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Entrant {
-    /// What it is rated under. It is the brain's id, unless it was given another.
+    /// The name that the entrant is rated under. It is the brain's id, unless the user gave another.
     pub name: String,
     pub brain: String,
 }
 
-/// What played the match. A replay plays back on any host.
+/// The program and the machine that played the match. A replay plays back on any host.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ReplayHost {
     pub release: String,
     pub revision: String,
     pub os: String,
     pub arch: String,
-    /// From [`orrery_lab::program_hash`]. It is empty in replays from before it was recorded.
+    /// The [`orrery_lab::program_hash`]. It is empty in replays from before it was recorded.
     #[serde(default)]
     pub program: String,
 }
@@ -57,19 +60,23 @@ impl Header {
         Header { orrery_replay: FORMAT, rules, scenario, seed, sides, host }
     }
 
-    /// What keeps two matches from being rated together, if anything does.
+    /// Says what keeps two matches from being rated together, if anything does.
     pub(super) fn clash_with(&self, other: &Header) -> Option<&'static str> {
         let own = &self.scenario;
         let theirs = &other.scenario;
         let renamed = |a: &Entrant| other.sides.iter().any(|b| a.name == b.name && a != b);
-        let is_namesake = own.name == theirs.name;
-        let clashes = [
-            (self.rules != other.rules, "another rules version"),
-            (is_namesake && own.catalog != theirs.catalog, "another catalog"),
-            (is_namesake && own.settings != theirs.settings, "other settings or another length"),
-            (self.sides.iter().any(renamed), "another brain under the same name"),
-        ];
-        clashes.into_iter().find(|it| it.0).map(|it| it.1)
+        let is_same_scenario = own.name == theirs.name;
+        if self.rules != other.rules {
+            Some("another rules version")
+        } else if is_same_scenario && own.catalog != theirs.catalog {
+            Some("another catalog")
+        } else if is_same_scenario && own.settings != theirs.settings {
+            Some("other settings or another length")
+        } else if self.sides.iter().any(renamed) {
+            Some("another brain under the same name")
+        } else {
+            None
+        }
     }
 }
 
@@ -81,6 +88,7 @@ pub struct MatchRecord {
     pub path: PathBuf,
 }
 
+/// The last line of a replay: the match's outcome, or why the match failed.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum LastLine {
@@ -88,20 +96,23 @@ enum LastLine {
     Failed(String),
 }
 
+/// The line that a replay has for each tick.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TickLine {
     pub tick: u64,
-    /// By side, those that this tick applied.
+    /// For each side, the commands that this tick applied.
     pub commands: [Vec<(Id, ReplayAction)>; 2],
-    /// A short hash of those, and of each ship's motion and vitals afterwards.
-    pub pulse: u32,
-    /// Of the whole zone, once a second.
+    /// A short hash of the commands, and of each ship's motion and vitals after the tick.
+    #[serde(rename = "pulse")]
+    pub checksum: u32,
+    /// The digest of the whole zone, which is recorded once a second.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
 }
 
-/// An action, briefly. JSON has no NaN or infinity, and the zone refuses them all alike, so each is `null`.
+/// An action in the short form that a replay stores. JSON has no NaN or infinity, and the zone
+/// refuses all such numbers alike, so each is written as `null`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum ReplayAction {
@@ -126,9 +137,9 @@ impl From<Action> for ReplayAction {
 }
 
 impl From<ReplayAction> for Action {
-    fn from(order: ReplayAction) -> Action {
+    fn from(recorded: ReplayAction) -> Action {
         let number = |finite: Option<f64>| finite.unwrap_or(f64::NAN);
-        match order {
+        match recorded {
             ReplayAction::Move(x, y) => Action::Move(Vec2::new(number(x), number(y))),
             ReplayAction::Turn(turn) => Action::Turn(number(turn)),
             ReplayAction::Aim(x, y) => Action::Aim(Vec2::new(number(x), number(y))),
@@ -141,37 +152,39 @@ impl From<ReplayAction> for Action {
 }
 
 impl TickLine {
-    /// Takes down the commands that the next tick will apply.
-    fn take_down(&mut self, match_run: &mut MatchRun) {
+    /// Records the commands that the next tick will apply.
+    fn record_commands(&mut self, match_run: &mut MatchRun) {
         self.tick = match_run.now.0;
-        for (orders, side) in self.commands.iter_mut().zip(SIDES) {
-            orders.clear();
+        for (recorded, side) in self.commands.iter_mut().zip(SIDES) {
+            recorded.clear();
             let commands = match_run.zone().commands_of(side).into_iter().flatten();
-            orders.extend(commands.map(|it| (it.ship, it.action.into())));
+            recorded.extend(commands.map(|it| (it.ship, it.action.into())));
         }
     }
 
-    /// Puts its commands in the place of the brains'.
-    pub fn dictate(&self, match_run: &mut MatchRun) {
-        for (orders, side) in self.commands.iter().zip(SIDES) {
+    /// Replaces the commands that the brains gave for the next tick with the recorded ones.
+    pub fn impose_commands(&self, match_run: &mut MatchRun) {
+        for (recorded, side) in self.commands.iter().zip(SIDES) {
             if let Some(commands) = match_run.zone().commands_of(side) {
                 commands.clear();
                 commands.extend(
-                    orders.iter().map(|&(ship, order)| PilotCommand { ship, action: order.into() }),
+                    recorded
+                        .iter()
+                        .map(|&(ship, action)| PilotCommand { ship, action: action.into() }),
                 );
             }
         }
     }
 
-    /// After its tick has run.
-    pub fn feel_pulse(&self, match_run: &mut MatchRun) -> u32 {
+    /// Works out the checksum. Call this after the line's tick has run.
+    pub fn compute_checksum(&self, match_run: &mut MatchRun) -> u32 {
         let zone = &*match_run.zone();
         let ships = Vec::from_iter(zone.flying_ships().map(|it| (it.id, it.motion, it.vitals)));
         Digest::of(&(&self.commands, ships, zone.shots_in_flight())).short()
     }
 }
 
-/// Plays a match into `out`.
+/// Plays a match, and writes its replay to `out`. The inner error is why the match failed.
 pub(super) fn record(
     header: &Header,
     match_run: Result<MatchRun, String>,
@@ -182,8 +195,10 @@ pub(super) fn record(
         Ok(match_run) => record_ticks(match_run, out)?,
         Err(why) => Err(why),
     };
-    let cut = |why: String| LastLine::Failed(why.chars().take(1000).collect());
-    let last = result.map_or_else(cut, LastLine::Outcome);
+    let last = match result {
+        Ok(outcome) => LastLine::Outcome(outcome),
+        Err(why) => LastLine::Failed(why.chars().take(1000).collect()),
+    };
     write_line(&last, out)?;
     Ok(last.into_result())
 }
@@ -193,17 +208,18 @@ fn record_ticks(
     out: &mut impl Write,
 ) -> io::Result<Result<MatchOutcome, String>> {
     let mut line = TickLine::default();
-    let second = u64::from(match_run.galaxy.settings().tick_rate);
+    let ticks_per_second = u64::from(match_run.galaxy.settings().tick_rate);
     loop {
-        line.take_down(&mut match_run);
+        line.record_commands(&mut match_run);
         let outcome = match match_run.step() {
             Ok(outcome) => outcome,
-            Err(case) => {
-                return Ok(Err(format!("a panic at tick {}: {}", case.tick, case.message)));
+            Err(panic) => {
+                return Ok(Err(format!("a panic at tick {}: {}", panic.tick, panic.message)));
             }
         };
-        line.pulse = line.feel_pulse(&mut match_run);
-        line.digest = line.tick.is_multiple_of(second).then(|| match_run.digest().to_string());
+        line.checksum = line.compute_checksum(&mut match_run);
+        line.digest =
+            line.tick.is_multiple_of(ticks_per_second).then(|| match_run.digest().to_string());
         write_line(&line, out)?;
         if let Some(outcome) = outcome {
             return Ok(Ok(outcome));
@@ -228,12 +244,14 @@ impl LastLine {
 /// A whole replay, ready to be read tick by tick.
 pub struct Replay {
     pub record: MatchRecord,
-    lines: Lines,
+    lines: LineReader,
 }
 
-struct Lines {
+/// Reads a file of JSON lines, and counts the lines so that an error can name its place.
+struct LineReader {
     path: PathBuf,
     file: BufReader<File>,
+    /// The number of the line that is in `text`, counted from 1.
     number: usize,
     text: Vec<u8>,
 }
@@ -245,7 +263,7 @@ impl Replay {
         let mut file = File::open(path).map_err(unreadable)?;
         let last = last_line(&mut file).map_err(unreadable)?;
         let file = BufReader::new(file);
-        let mut lines = Lines { path: path.to_owned(), file, number: 0, text: Vec::new() };
+        let mut lines = LineReader { path: path.to_owned(), file, number: 0, text: Vec::new() };
 
         #[derive(Deserialize)]
         struct Version {
@@ -275,7 +293,7 @@ impl Replay {
     }
 
     /// Whether the file is there, and is not truncated.
-    pub(super) fn has_an_end(path: &Path) -> bool {
+    pub(super) fn is_complete(path: &Path) -> bool {
         File::open(path).and_then(|mut it| last_line(&mut it)).is_ok_and(|it| it.is_some())
     }
 
@@ -288,11 +306,11 @@ impl Replay {
     }
 }
 
-impl Lines {
+impl LineReader {
     fn next<T: DeserializeOwned>(&mut self) -> Result<T, BadInput> {
         self.text.clear();
         self.number += 1;
-        let read = (&mut self.file).take(LONGEST_LINE).read_until(b'\n', &mut self.text);
+        let read = (&mut self.file).take(MAX_LINE_BYTES).read_until(b'\n', &mut self.text);
         read.map_err(|error| self.damaged(error))?;
         self.parse()
     }
@@ -315,7 +333,7 @@ impl Lines {
     }
 }
 
-/// Leaves the file at its start.
+/// Returns the file's last line if it is a result, and leaves the file at its start.
 fn last_line(file: &mut File) -> io::Result<Option<LastLine>> {
     let mut tail = Vec::new();
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;

@@ -4,29 +4,31 @@ use serde::Serialize;
 
 use crate::ratings::expected_score;
 
-/// Of accepting either hypothesis when the other is true.
+/// The chance of accepting either hypothesis when the other is true.
 const ERROR_RATE: f64 = 0.05;
 
 /// The two hypotheses: that the first brain is ahead by the lower number of Elo points, or by the higher.
 #[derive(Clone, Copy, Serialize)]
 pub struct Sprt(pub [f64; 2]);
 
+/// Where a sequential test stands after some seeds.
 #[derive(Clone, Serialize)]
 pub struct SprtResult {
     pub hypotheses: Sprt,
     pub seeds: usize,
     pub log_likelihood_ratio: f64,
-    /// One of the hypotheses, once it is settled.
+    /// The lead in Elo points of the accepted hypothesis, once the test is settled.
     pub accepted: Option<f64>,
 }
 
 impl Sprt {
-    /// `scores` are the first brain's means, one for each seed.
+    /// Weighs the hypotheses against `scores`, which hold the first brain's mean on each seed.
     pub(super) fn judge(self, scores: &[f64]) -> SprtResult {
         let count = scores.len() as f64;
         let [low, high] = self.0.map(expected_score);
         let mean = scores.iter().sum::<f64>() / count.max(1.0);
-        // As if two more seeds had been a coin's, or a run of equal scores would settle anything.
+        // The variance is taken as if two more seeds had been decided by a coin. Otherwise a run
+        // of equal scores would have no variance, and would settle any test.
         let squares = scores.iter().map(|it| (it - mean).powi(2)).sum::<f64>() + 2.0 * 0.125;
         let ratio = count * (high - low) * (mean - (low + high) / 2.0) / (squares / (count + 2.0));
         let is_settled = ratio.abs() >= ((1.0 - ERROR_RATE) / ERROR_RATE).ln();

@@ -1,4 +1,4 @@
-//! What a set of results comes to. It can be worked out again from the replays at any time.
+//! The ratings and tallies of a set of matches. They can be worked out again from the replays.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,21 +7,24 @@ use serde::Serialize;
 
 use crate::{Game, MatchOutcome, MatchRecord, Rating, Ratings, SprtResult};
 
+/// All that is reported of a tournament.
 #[derive(Serialize)]
 pub struct Standings {
     pub scenarios: Vec<String>,
-    /// The best first.
+    /// One row for each entrant, with the best first.
     pub ratings: Vec<Standing>,
+    /// Whether a draw was added to each pairing, as [`Ratings::is_padded`] explains.
     pub is_padded: bool,
-    /// Results whose mirror, with the sides changed, is missing.
+    /// How many results lack their mirror, which is the same match with the sides changed.
     pub unmirrored: usize,
     pub sprt: Option<SprtResult>,
-    /// By scenario, seed and sides.
+    /// The finished matches, sorted by scenario, seed and sides.
     pub results: Vec<Listed<MatchOutcome>>,
-    /// They count in no figure.
+    /// The matches that failed, which count in no figure.
     pub failed: Vec<Listed<FailedMatch>>,
 }
 
+/// One entrant's row in the standings.
 #[derive(Serialize)]
 pub struct Standing {
     pub name: String,
@@ -33,6 +36,7 @@ pub struct Standing {
     pub losses: usize,
 }
 
+/// A result, with the match that it belongs to.
 #[derive(Serialize)]
 pub struct Listed<T> {
     pub scenario: String,
@@ -48,13 +52,13 @@ pub struct FailedMatch {
 }
 
 impl Standings {
-    /// A match that is there twice counts once.
+    /// Rates the entrants of these matches. A match that is recorded twice counts once.
     pub fn of(records: Vec<MatchRecord>, sprt: Option<SprtResult>) -> Result<Standings, BadInput> {
         check_alike(&records)?;
         let entrants = BTreeSet::from_iter(records.iter().flat_map(|it| it.header.sides.clone()));
         let mut results = Vec::new();
         let mut failed = Vec::new();
-        for ((scenario, seed, sides), record) in without_repeats(records)? {
+        for (MatchKey { scenario, seed, sides }, record) in without_repeats(records)? {
             match record.result {
                 Ok(result) => results.push(Listed { scenario, seed, sides, result }),
                 Err(why) => {
@@ -87,28 +91,17 @@ impl Standings {
         let unmirrored =
             played.iter().filter(|&&(round, [a, b])| !played.contains(&(round, [b, a]))).count();
 
-        let mut ratings =
-            Vec::from_iter(entrants.iter().zip(all).enumerate().map(|(player, (it, rating))| {
-                let count = |score: f64| {
-                    let scored = |it: &&Game| {
-                        it.players
-                            .into_iter()
-                            .zip([it.score, 1.0 - it.score])
-                            .any(|it| it == (player, score))
-                    };
-                    games.iter().filter(scored).count()
-                };
-                let name = it.name.clone();
-                let brain = it.brain.clone();
-                Standing {
-                    name,
-                    brain,
-                    rating,
-                    wins: count(1.0),
-                    draws: count(0.5),
-                    losses: count(0.0),
-                }
-            }));
+        let mut ratings = Vec::new();
+        for (player, (entrant, rating)) in entrants.iter().zip(all).enumerate() {
+            ratings.push(Standing {
+                name: entrant.name.clone(),
+                brain: entrant.brain.clone(),
+                rating,
+                wins: count_games(&games, player, 1.0),
+                draws: count_games(&games, player, 0.5),
+                losses: count_games(&games, player, 0.0),
+            });
+        }
         let elo = |it: &Standing| it.rating.map_or(f64::MIN, |it| it.elo);
         ratings.sort_by(|a, b| elo(b).total_cmp(&elo(a)));
         let scenarios =
@@ -117,52 +110,81 @@ impl Standings {
         Ok(Standings { scenarios, ratings, is_padded, unmirrored, sprt, results, failed })
     }
 
-    /// One self-contained HTML file.
+    /// Renders the standings as one self-contained HTML file.
     pub fn to_page(&self) -> String {
         orrery_pages::render(orrery_pages::Page::Tournament, self)
     }
 }
 
-fn mixed(one: &MatchRecord, other: &MatchRecord, how: &str) -> BadInput {
+/// Counts the games in which `player` got `score`.
+fn count_games(games: &[Game], player: usize, score: f64) -> usize {
+    let has_score = |game: &&Game| {
+        let [first, second] = game.players;
+        first == player && game.score == score || second == player && 1.0 - game.score == score
+    };
+    games.iter().filter(has_score).count()
+}
+
+fn clash_error(one: &MatchRecord, other: &MatchRecord, how: &str) -> BadInput {
     let problem = format!("it cannot be rated with {}, which has {how}", other.path.display());
     BadInput::new(one.path.display(), problem, "keep each tournament in folders of its own")
 }
 
-/// Compares each with the first of its scenario, and of each of its entrants.
+/// Refuses matches that cannot be rated together. Each match is compared with the first of all,
+/// the first of its scenario, and the first of each of its entrants.
 fn check_alike(records: &[MatchRecord]) -> Result<(), BadInput> {
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    enum Group<'a> {
+        All,
+        Scenario(&'a str),
+        Entrant(&'a str),
+    }
+
     let mut firsts = BTreeMap::new();
     for record in records {
         let header = &record.header;
         let [first, second] = &record.header.sides;
-        for key in [
-            None,
-            Some((0, &header.scenario.name)),
-            Some((1, &first.name)),
-            Some((1, &second.name)),
+        for group in [
+            Group::All,
+            Group::Scenario(&header.scenario.name),
+            Group::Entrant(&first.name),
+            Group::Entrant(&second.name),
         ] {
-            let other: &MatchRecord = firsts.entry(key).or_insert(record);
+            let other: &MatchRecord = firsts.entry(group).or_insert(record);
             if let Some(clash) = header.clash_with(&other.header) {
-                return Err(mixed(record, other, clash));
+                return Err(clash_error(record, other, clash));
             }
         }
     }
     Ok(())
 }
 
-type Key = (String, u64, [String; 2]);
+/// What tells one match from another. The order of the fields is the order of the results.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct MatchKey {
+    scenario: String,
+    seed: u64,
+    sides: [String; 2],
+}
 
-fn without_repeats(records: Vec<MatchRecord>) -> Result<BTreeMap<Key, MatchRecord>, BadInput> {
-    let mut matches = BTreeMap::<Key, MatchRecord>::new();
+/// Keeps one record of each match, and prefers an outcome to a failure.
+fn without_repeats(records: Vec<MatchRecord>) -> Result<BTreeMap<MatchKey, MatchRecord>, BadInput> {
+    let mut matches = BTreeMap::<MatchKey, MatchRecord>::new();
     for record in records {
         let header = &record.header;
-        let key =
-            (header.scenario.name.clone(), header.seed, header.sides.clone().map(|it| it.name));
+        let key = MatchKey {
+            scenario: header.scenario.name.clone(),
+            seed: header.seed,
+            sides: header.sides.clone().map(|it| it.name),
+        };
         match matches.get(&key).filter(|it| it.result.is_ok()) {
             Some(other) if record.result.is_ok() && record.result != other.result => {
-                return Err(mixed(&record, other, "another result for the same match"));
+                return Err(clash_error(&record, other, "another result for the same match"));
             }
             Some(_) => {}
-            None => drop(matches.insert(key, record)),
+            None => {
+                matches.insert(key, record);
+            }
         }
     }
     Ok(matches)

@@ -1,13 +1,14 @@
-//! Feeds a replay's commands to a fresh zone, and compares what comes of them.
+//! Feeds a replay's commands to a fresh zone, and compares what happens with what was recorded.
 
 use orrery_galaxy::RULES;
 use orrery_scenario::BadInput;
 
 use crate::{ArenaScenario, Film, Header, MatchOutcome, MatchRun, Replay};
 
+/// Why a replay could not be verified.
 #[derive(Debug, thiserror::Error)]
 pub enum Mismatch {
-    /// It could not be compared at all.
+    /// The replay could not be compared at all.
     #[error(transparent)]
     Refused(#[from] BadInput),
     #[error("the replay differs at tick {tick}: {what}")]
@@ -27,16 +28,17 @@ impl Header {
     }
 }
 
-/// No brain of the match is needed, since the commands stand in for them.
+/// Plays a replay back, checks every tick against it, and fills `film` if one is given.
+/// The match's brains are not needed, since the recorded commands stand in for them.
 pub fn verify(
     mut replay: Replay,
-    arena_scenario: &ArenaScenario,
+    scenario: &ArenaScenario,
     film: Option<&mut Film>,
 ) -> Result<MatchOutcome, Mismatch> {
     let record = replay.record.clone();
     let place = record.path.display();
     let then = &record.header.scenario;
-    let now = &arena_scenario.origin;
+    let now = &scenario.origin;
     let refuse = |problem: String| {
         let fix = "name the scenario as it was then, with --scenario";
         Mismatch::Refused(BadInput::new(&place, problem, fix))
@@ -51,7 +53,7 @@ pub fn verify(
             then.catalog, now.id, now.catalog
         )));
     }
-    match play_back(&mut replay, recorded, arena_scenario, film) {
+    match play_back(&mut replay, recorded, scenario, film) {
         // Most settings have no part in a match, so a change is blamed only if it shows.
         Err(Mismatch::Differs { tick, .. }) if then.settings != now.settings => {
             Err(refuse(format!(
@@ -66,31 +68,33 @@ pub fn verify(
 fn play_back(
     replay: &mut Replay,
     recorded: &MatchOutcome,
-    arena_scenario: &ArenaScenario,
+    scenario: &ArenaScenario,
     mut film: Option<&mut Film>,
 ) -> Result<MatchOutcome, Mismatch> {
-    let match_run = MatchRun::new(arena_scenario, replay.record.header.seed, None);
+    let match_run = MatchRun::new(scenario, replay.record.header.seed, None);
     let mut match_run = match_run.map_err(|what| Mismatch::Differs { tick: 0, what })?;
-    let mut agreed = 0;
+    let mut last_agreed = 0;
     loop {
         let line = replay.next_tick(match_run.now.0)?;
         let tick = match_run.now.0;
         let differs = |what: &str| Mismatch::Differs { tick, what: what.to_owned() };
-        line.dictate(&mut match_run);
-        let outcome = match_run.step().map_err(|case| differs(&case.to_string()))?;
-        for film in film.iter_mut() {
-            film.shoot(&mut match_run, recorded.ticks);
+        line.impose_commands(&mut match_run);
+        let outcome = match_run.step().map_err(|panic| differs(&panic.to_string()))?;
+        if let Some(film) = &mut film {
+            film.capture(&mut match_run, recorded.ticks);
         }
-        if line.feel_pulse(&mut match_run) != line.pulse {
+        if line.compute_checksum(&mut match_run) != line.checksum {
             return Err(differs(
                 "its commands, or what they did to the ships, are not as recorded",
             ));
         }
         if let Some(digest) = &line.digest {
             if *digest != match_run.digest().to_string() {
-                return Err(differs(&format!("the zone's digest, which agreed at tick {agreed}")));
+                return Err(differs(&format!(
+                    "the zone's digest, which agreed at tick {last_agreed}"
+                )));
             }
-            agreed = tick;
+            last_agreed = tick;
         }
         match outcome {
             Some(outcome) if outcome == *recorded => return Ok(outcome),

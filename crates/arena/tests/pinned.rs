@@ -24,21 +24,21 @@ fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
     orrery_scenario::load(&layers, &root, None, &overrides, Registry::default()).unwrap()
 }
 
-fn arena_scenario(name: &str) -> ArenaScenario {
+fn load_match(name: &str) -> ArenaScenario {
     ArenaScenario::of(load(name, &[("length", "40s")]), name.into(), name.into(), Vec::new())
         .unwrap()
 }
 
 fn digest_of_match(name: &str, brains: [&str; 2]) -> String {
-    let arena_scenario = arena_scenario(name);
+    let scenario = load_match(name);
     let scratch = tempfile::tempdir().unwrap();
     let sides = brains.map(|it| Entrant { name: it.into(), brain: it.into() });
-    let header = Header::new(&arena_scenario.origin, 1, sides, &ReplayHost::default());
+    let header = Header::new(&scenario.origin, 1, sides, &ReplayHost::default());
     let record = Folder::create(scratch.path())
         .unwrap()
-        .play(&arena_scenario.with_brains(brains).unwrap(), header)
+        .play(&scenario.with_brains(brains).unwrap(), header)
         .unwrap();
-    verify(Replay::open(&record.path).unwrap(), &arena_scenario, None).unwrap().digest
+    verify(Replay::open(&record.path).unwrap(), &scenario, None).unwrap().digest
 }
 
 #[test]
@@ -55,10 +55,10 @@ fn a_short_frontier_ends_as_pinned() {
     let settings =
         [("zones", "20"), ("ships", "300"), ("live", "1"), ("hop", "20s"), ("navy.rest", "1m")];
     let Scenario { galaxy, start, .. } = load("frontier", &settings);
-    let mut stage = Lockstep::new(&galaxy, start, 2);
-    let events = stage.run_until(Tick(30 * 60 * 10)).unwrap();
+    let mut workers = Lockstep::new(&galaxy, start, 2);
+    let events = workers.run_until(Tick(30 * 60 * 10)).unwrap();
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(stage.summarise().digest.to_string(), "e0158e72b5d26e14e63363347abe7e1b");
+    assert_eq!(workers.summarise().digest.to_string(), "e0158e72b5d26e14e63363347abe7e1b");
 }

@@ -1,4 +1,4 @@
-//! The model beside the strength ratio, on compositions that neither was fitted on.
+//! Compares the model with the strength ratio, on compositions that neither was fitted on.
 
 use orrery_galaxy::Galaxy;
 use orrery_zone::{Forecast, Matchup, Predictor, StrengthRatio};
@@ -7,36 +7,47 @@ use serde::Serialize;
 use super::regression::{Family, regress};
 use super::{Fight, combatants, forces};
 
+/// How well the two predictors do on the held-out fights. A composition is a choice of ships for
+/// both sides, and is flown several times.
 #[derive(Serialize)]
 pub struct Accuracy {
     pub compositions: usize,
     pub fights: usize,
-    /// Those that each side won at least a fifth of the time.
+    /// How many compositions each side won at least a fifth of the time.
     pub close_compositions: usize,
     pub model: Errors,
-    /// With the decisiveness that suits the same fights best, and the losses of a fight to the end.
+    /// The errors of the strength ratio, given the decisiveness that best suits the training
+    /// fights, and the losses of a fight to the end.
     pub strength_ratio: Errors,
-    /// What `chance` would be for the true chances, since each is measured from a few fights.
+    /// The error in `chance` that even the true chances would show, since each composition's
+    /// chance is measured from only a few fights.
     pub noise: f64,
 }
 
 /// Mean absolute errors over the compositions.
 #[derive(Serialize)]
 pub struct Errors {
-    /// In the chance of winning, from 0 to 1.
+    /// The error in the chance of winning, from 0 to 1.
     pub chance: f64,
+    /// The error in the chance of winning over the close compositions, if there are any.
     pub close_chance: Option<f64>,
-    /// In the share of its ships that a side loses.
+    /// The error in the share of its ships that a side loses.
     pub losses: f64,
+    /// The error in a fight's duration.
     pub seconds: f64,
 }
 
 fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (count, sum) =
-        values.into_iter().fold((0.0, 0.0), |(count, sum), it| (count + 1.0, sum + it));
+    let mut count = 0.0;
+    let mut sum = 0.0;
+    for value in values {
+        count += 1.0;
+        sum += value;
+    }
     sum / count
 }
 
+/// Returns the first side's mean score in these fights.
 fn chance(fights: &[Fight]) -> f64 {
     mean(fights.iter().map(|it| it.score))
 }
@@ -68,7 +79,7 @@ impl Accuracy {
         regress(
             &mut ratio,
             |it| vec![&mut it.decisiveness],
-            Family::Share,
+            Family::Binomial,
             |ratio| training.iter().map(|it| [by_ratio(ratio, it).first_wins, it.score]).collect(),
         );
         // The mean size of a normal error is √(2/π) of its deviation.
@@ -88,27 +99,38 @@ impl Accuracy {
 }
 
 impl Errors {
+    /// Each of `runs` holds the fights of one composition.
     fn of(runs: &[&[Fight]], predict: impl Fn(&Fight) -> Forecast) -> Errors {
-        let all = Vec::from_iter(runs.iter().map(|&run| (run, predict(&run[0]))));
-        let of_chance = |(run, it): &(&[Fight], Forecast)| (it.first_wins - chance(run)).abs();
-        let of_losses = |(run, it): &(&[Fight], Forecast)| {
-            mean([it.first_wins, 1.0 - it.first_wins].into_iter().enumerate().map(
-                |(side, wins)| {
-                    let expected =
-                        wins * it.losses_winning[side] + (1.0 - wins) * it.losses_losing[side];
-                    (expected - mean(run.iter().map(|it| it.losses[side]))).abs()
-                },
-            ))
-        };
-        let of_seconds = |(run, it): &(&[Fight], Forecast)| {
-            (it.seconds - mean(run.iter().map(|it| it.seconds))).abs()
-        };
+        let mut chance_errors = Vec::new();
+        let mut close_chance_errors = Vec::new();
+        let mut loss_errors = Vec::new();
+        let mut duration_errors = Vec::new();
+        for &run in runs {
+            let forecast = predict(&run[0]);
+            let chance_error = (forecast.first_wins - chance(run)).abs();
+            chance_errors.push(chance_error);
+            if is_close(run) {
+                close_chance_errors.push(chance_error);
+            }
+            loss_errors.push(loss_error(run, &forecast));
+            duration_errors.push((forecast.seconds - mean(run.iter().map(|it| it.seconds))).abs());
+        }
         Errors {
-            chance: mean(all.iter().map(of_chance)),
-            close_chance: Some(mean(all.iter().filter(|it| is_close(it.0)).map(of_chance)))
-                .filter(|it| it.is_finite()),
-            losses: mean(all.iter().map(of_losses)),
-            seconds: mean(all.iter().map(of_seconds)),
+            chance: mean(chance_errors),
+            close_chance: Some(mean(close_chance_errors)).filter(|it| it.is_finite()),
+            losses: mean(loss_errors),
+            seconds: mean(duration_errors),
         }
     }
+}
+
+/// Returns the error in the share of ships lost, as a mean over the two sides.
+fn loss_error(run: &[Fight], forecast: &Forecast) -> f64 {
+    let chances = [forecast.first_wins, 1.0 - forecast.first_wins];
+    mean([0, 1].map(|side| {
+        let wins = chances[side];
+        let expected =
+            wins * forecast.losses_winning[side] + (1.0 - wins) * forecast.losses_losing[side];
+        (expected - mean(run.iter().map(|it| it.losses[side]))).abs()
+    }))
 }

@@ -6,48 +6,52 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use orrery_lab::in_parallel;
 use orrery_ships::fingerprint;
 
-use super::fights::{Due, Fight};
+use super::fights::{Fight, FightSetup};
 use crate::{ArenaScenario, Error, MatchRun};
-use orrery_lab::in_parallel;
 
-pub(super) struct Log {
-    arena_scenario: ArenaScenario,
+/// A file of the fights that one program has flown with one scenario and one brain.
+pub(super) struct FightLog {
+    scenario: ArenaScenario,
     path: PathBuf,
     file: Mutex<File>,
-    kept: BTreeMap<Due, Fight>,
+    /// The fights that the file held when it was opened.
+    kept: BTreeMap<FightSetup, Fight>,
 }
 
-impl Log {
-    pub fn open(arena_scenario: &ArenaScenario, brain: &str, folder: &Path) -> Result<Log, Error> {
+impl FightLog {
+    pub fn open(scenario: &ArenaScenario, brain: &str, folder: &Path) -> Result<FightLog, Error> {
         let inputs = (
             orrery_lab::program_hash(),
-            &arena_scenario.origin.catalog,
-            &arena_scenario.origin.settings,
+            &scenario.origin.catalog,
+            &scenario.origin.settings,
             brain,
         );
         let path = folder.join(format!("fights-{}.jsonl", fingerprint(&inputs, &[])));
-        // A line that a kill cut short is flown again.
+        // If a kill cut a line short, the line is skipped and its fight is flown again.
         let text = std::fs::read_to_string(&path).unwrap_or_default();
         let kept = text.lines().filter_map(|it| serde_json::from_str::<Fight>(it).ok());
-        let kept = kept.map(|it| ((it.lines.clone(), it.seed), it)).collect();
+        let kept =
+            kept.map(|it| (FightSetup { lines: it.lines.clone(), seed: it.seed }, it)).collect();
         let mut file =
             File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
         if !text.is_empty() && !text.ends_with('\n') {
             file.write_all(b"\n").map_err(Error::writing(&path))?;
         }
-        Ok(Log {
-            arena_scenario: arena_scenario.with_brains([brain; 2])?,
+        Ok(FightLog {
+            scenario: scenario.with_brains([brain; 2])?,
             path,
             file: Mutex::new(file),
             kept,
         })
     }
 
+    /// Returns the results of `due` in order. Only fights that the file lacks are flown.
     pub fn fly(
         &self,
-        due: Vec<Due>,
+        due: Vec<FightSetup>,
         threads: usize,
         progress: &(dyn Fn() + Sync),
     ) -> Result<Vec<Fight>, Error> {
@@ -56,7 +60,7 @@ impl Log {
             if let Some(fight) = self.kept.get(&due[job]) {
                 return Ok(fight.clone());
             }
-            let fight = fight(&self.arena_scenario, due[job].clone())?;
+            let fight = fly_one(&self.scenario, due[job].clone())?;
             let line = serde_json::to_string(&fight).expect("a fight is JSON") + "\n";
             let mut file = self.file.lock().expect("writing does not panic");
             file.write_all(line.as_bytes()).map_err(Error::writing(&self.path))?;
@@ -65,8 +69,9 @@ impl Log {
     }
 }
 
-fn fight(arena_scenario: &ArenaScenario, (lines, seed): Due) -> Result<Fight, Error> {
-    let outcome = MatchRun::new(arena_scenario, seed, Some(&lines))
+fn fly_one(scenario: &ArenaScenario, setup: FightSetup) -> Result<Fight, Error> {
+    let FightSetup { lines, seed } = setup;
+    let outcome = MatchRun::new(scenario, seed, Some(&lines))
         .and_then(|it| it.finish().map_err(|it| it.message));
     let outcome =
         outcome.map_err(|why| Error::Failed(format!("{lines:?} on seed {seed}: {why}")))?;

@@ -1,76 +1,79 @@
 //! Maximum likelihood for a model of any shape, by Gauss-Newton steps.
 
-use crate::matrix::{Factored, dot};
+use crate::matrix::{Cholesky, dot};
 
-/// Each number is held near zero as by a normal prior of this deviation, which also settles
-/// those that the data leave open.
+/// Each parameter is held near zero as by a normal prior of this deviation, which also settles
+/// the parameters that the data leave open.
 const PRIOR_DEVIATION: f64 = 1.0;
+/// The change in a parameter by which the predictions' derivatives are estimated.
 const NUDGE: f64 = 1e-5;
 const MAX_STEPS: usize = 60;
 
+/// How the seen values are taken to scatter around the predicted ones.
 #[derive(Clone, Copy)]
 pub(super) enum Family {
-    /// From 0 to 1, by the binomial likelihood.
-    Share,
-    /// Of any size, by least squares.
-    Plain,
+    /// Values from 0 to 1, which are fitted by the binomial likelihood.
+    Binomial,
+    /// Values of any size, which are fitted by least squares.
+    Gaussian,
 }
 
 impl Family {
     /// Keeps a prediction where the loss is finite.
-    fn tame(self, predicted: f64) -> f64 {
+    fn bound(self, predicted: f64) -> f64 {
         match self {
-            Family::Share => predicted.clamp(1e-12, 1.0 - 1e-12),
-            Family::Plain => predicted,
+            Family::Binomial => predicted.clamp(1e-12, 1.0 - 1e-12),
+            Family::Gaussian => predicted,
         }
     }
 
     fn loss(self, [predicted, seen]: [f64; 2]) -> f64 {
-        let predicted = self.tame(predicted);
+        let predicted = self.bound(predicted);
         match self {
-            Family::Share => {
+            Family::Binomial => {
                 -seen * libm::log(predicted) - (1.0 - seen) * libm::log(1.0 - predicted)
             }
-            Family::Plain => (seen - predicted).powi(2) / 2.0,
+            Family::Gaussian => (seen - predicted).powi(2) / 2.0,
         }
     }
 
     fn variance(self, predicted: f64) -> f64 {
-        let predicted = self.tame(predicted);
+        let predicted = self.bound(predicted);
         match self {
-            Family::Share => predicted * (1.0 - predicted),
-            Family::Plain => 1.0,
+            Family::Binomial => predicted * (1.0 - predicted),
+            Family::Gaussian => 1.0,
         }
     }
 }
 
-/// Sets the model's `numbers` so that it predicts best. `compare` gives each prediction beside what was seen.
+/// Sets the model's `parameters` so that it predicts best.
+/// `compare` gives each of a model's predictions, followed by the value that was seen.
 pub(super) fn regress<M: Clone>(
     model: &mut M,
-    numbers: fn(&mut M) -> Vec<&mut f64>,
+    parameters: fn(&mut M) -> Vec<&mut f64>,
     family: Family,
     compare: impl Fn(&M) -> Vec<[f64; 2]>,
 ) {
     let precision = PRIOR_DEVIATION.powi(-2);
     let moved = |model: &M, step: &dyn Fn(usize) -> f64| {
         let mut moved = model.clone();
-        for (index, it) in numbers(&mut moved).into_iter().enumerate() {
-            *it += step(index);
+        for (index, parameter) in parameters(&mut moved).into_iter().enumerate() {
+            *parameter += step(index);
         }
         moved
     };
     let loss = |model: &mut M| {
-        let prior = numbers(model).iter().map(|it| **it * **it).sum::<f64>() * precision / 2.0;
+        let prior = parameters(model).iter().map(|it| **it * **it).sum::<f64>() * precision / 2.0;
         prior + compare(model).into_iter().map(|it| family.loss(it)).sum::<f64>()
     };
     for _ in 0..MAX_STEPS {
         let pairs = compare(model);
-        let values = Vec::from_iter(numbers(model).into_iter().map(|it| *it));
+        let values = Vec::from_iter(parameters(model).into_iter().map(|it| *it));
         // Each column and the residuals are scaled by their deviations.
         let scales = Vec::from_iter(pairs.iter().map(|it| family.variance(it[0]).sqrt().recip()));
         let scaled = |index: usize, value: f64| (value - pairs[index][0]) * scales[index];
-        let column = |number: usize| {
-            let nudged = compare(&moved(model, &|it| if it == number { NUDGE } else { 0.0 }));
+        let column = |parameter: usize| {
+            let nudged = compare(&moved(model, &|it| if it == parameter { NUDGE } else { 0.0 }));
             Vec::from_iter(
                 nudged.iter().enumerate().map(|(index, it)| scaled(index, it[0]) / NUDGE),
             )
@@ -85,8 +88,9 @@ pub(super) fn regress<M: Clone>(
         };
         let slope =
             columns.iter().zip(&values).map(|(it, value)| dot(it, &residuals) - value * precision);
-        let step = Factored::of((0..values.len()).map(row).collect()).solve(slope.collect());
+        let step = Cholesky::of((0..values.len()).map(row).collect()).solve(slope.collect());
 
+        // The step is halved until it lowers the loss. If no step does, the fit is done.
         let before = loss(model);
         let mut tries =
             (0..12).map(|halvings| moved(model, &|it| step[it] / f64::from(1 << halvings)));
@@ -105,7 +109,7 @@ mod tests {
     fn it_finds_the_numbers_that_made_the_data() {
         type Curve = fn(f64) -> f64;
         let curves: [(_, Curve); 2] =
-            [(Family::Share, |it| 1.0 / (1.0 + (-it).exp())), (Family::Plain, f64::exp)];
+            [(Family::Binomial, |it| 1.0 / (1.0 + (-it).exp())), (Family::Gaussian, f64::exp)];
         for (family, curve) in curves {
             let mut line = [0.0; 2];
             let places = (-5000..5000).map(|it| f64::from(it) / 2000.0);

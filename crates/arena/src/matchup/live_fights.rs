@@ -1,4 +1,4 @@
-//! Live fights, from a galaxy's events.
+//! Reads the fights that were flown in a galaxy's live zones from a file of its events.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -10,19 +10,21 @@ use serde::Serialize;
 
 use super::Fight;
 
-const LONGEST_LINE: u64 = 16 << 20;
+const MAX_LINE_BYTES: u64 = 16 << 20;
 
-/// How the predictor of the time did on them.
+/// How well the predictor that the galaxy used foresaw its live fights.
 #[derive(Serialize)]
 pub struct Residuals {
     pub fights: usize,
-    /// Those with a design that is not being fitted.
+    /// How many fights were left out, for an empty side or a design that is not being fitted.
     pub skipped: usize,
-    /// How often the side that it favoured was expected to win, and how often it did.
+    /// How often the predictor expected its favoured side to win.
     pub expected: f64,
+    /// How often the favoured side did win.
     pub seen: f64,
 }
 
+/// Returns the live fights between `designs`, and their residuals if any file was given.
 pub(super) fn read(
     files: &[PathBuf],
     designs: &[Name],
@@ -36,11 +38,9 @@ pub(super) fn read(
             return Err(BadInput::new(path.display(), "it has no `fight_flown` event", fix));
         }
         for (fight, chance) in found {
-            if !fight
-                .lines
-                .iter()
-                .all(|line| !line.is_empty() && line.iter().all(|it| designs.contains(it)))
-            {
+            let is_usable =
+                |line: &Vec<Name>| !line.is_empty() && line.iter().all(|it| designs.contains(it));
+            if !fight.lines.iter().all(is_usable) {
                 sums.skipped += 1;
                 continue;
             }
@@ -59,7 +59,7 @@ pub(super) fn read(
     Ok((fights, (!files.is_empty()).then_some(means)))
 }
 
-/// Each with the chance that its first side was given.
+/// Returns each live fight in a file, with the chance of winning that its first side was given.
 fn read_file(path: &PathBuf) -> Result<Vec<(Fight, f64)>, BadInput> {
     let refuse = |place, error: &dyn std::fmt::Display| {
         BadInput::new(
@@ -76,7 +76,7 @@ fn read_file(path: &PathBuf) -> Result<Vec<(Fight, f64)>, BadInput> {
         let refuse =
             |error: &dyn std::fmt::Display| refuse(format!("{}:{number}", path.display()), error);
         line.clear();
-        if (&mut file).take(LONGEST_LINE).read_line(&mut line).map_err(|it| refuse(&it))? == 0 {
+        if (&mut file).take(MAX_LINE_BYTES).read_line(&mut line).map_err(|it| refuse(&it))? == 0 {
             break;
         }
         if !line.contains(r#""fight_flown""#) {

@@ -8,13 +8,14 @@ use orrery_scenario::{ArenaSettings, AtTime, BadInput, Scenario};
 use orrery_ships::fingerprint;
 use serde::{Deserialize, Serialize};
 
+/// A scenario that has been checked to be one battle in one zone.
 #[derive(Clone)]
 pub struct ArenaScenario {
     pub origin: Origin,
-    /// Those that its scenario was read from.
+    /// The files that the scenario was read from.
     pub files: Vec<std::path::PathBuf>,
     pub(crate) galaxy: Galaxy,
-    /// `None` if it is generated from each seed.
+    /// The scenario's own map, or `None` if a map is generated from each seed.
     pub(crate) map: Option<Arc<Atlas>>,
     pub(crate) at_time: AtTime,
 }
@@ -22,18 +23,20 @@ pub struct ArenaScenario {
 /// How to find a scenario again, and how to tell that it is still the same.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
-    /// In results, and of the folder of its replays.
+    /// The scenario's name in results, which also names the folder of its replays.
     pub name: String,
-    /// A built-in's name, or a full path.
+    /// The name of a built-in scenario, or the full path of a file.
     pub id: String,
     /// The keys that were set from the command line, and their values.
     pub set: Vec<(String, String)>,
+    /// A fingerprint of the catalog.
     pub catalog: String,
-    /// Of all the other settings, but the seed and the brains.
+    /// A fingerprint of the other settings, except the seed, the brains and `[fights]`.
     pub settings: String,
 }
 
 impl ArenaScenario {
+    /// Refuses a scenario that is not a match. `name`, `id` and `set` go into its [`Origin`].
     pub fn of(
         scenario: Scenario,
         name: String,
@@ -51,11 +54,13 @@ impl ArenaScenario {
         }
         let generated = generate(settings.seed, 1, settings.galaxy.gates_per_zone).fingerprint();
         let map = Some(start.shared.chart.atlas).filter(|it| it.fingerprint() != generated);
-        Ok(ArenaScenario { map, files, ..ArenaScenario::in_galaxy(galaxy, arena, (name, id), set) })
+        let base = ArenaScenario::in_galaxy(galaxy, arena);
+        let origin = Origin { name, id, set, ..base.origin };
+        Ok(ArenaScenario { origin, map, files, ..base })
     }
 
-    /// The catalog, tick rate and longest fight of `rules`, and all else of `field`, so that
-    /// one catalog always gives one model.
+    /// Takes the catalog, the tick rate and the longest fight from `rules`, and all else from
+    /// `field`, so that one catalog always gives one model.
     pub fn for_fitting(rules: &Galaxy, field: &Galaxy) -> Result<ArenaScenario, BadInput> {
         let own = rules.settings();
         let mut settings = field.settings().clone();
@@ -65,25 +70,22 @@ impl ArenaScenario {
         let galaxy = rules
             .with_settings(settings)
             .map_err(|it| BadInput::new("--scenario", it.problem, it.fix))?;
-        Ok(ArenaScenario::in_galaxy(
-            galaxy,
-            ArenaSettings::default(),
-            Default::default(),
-            Vec::new(),
-        ))
+        Ok(ArenaScenario::in_galaxy(galaxy, ArenaSettings::default()))
     }
 
-    fn in_galaxy(
-        galaxy: Galaxy,
-        arena: ArenaSettings,
-        (name, id): (String, String),
-        set: Vec<(String, String)>,
-    ) -> ArenaScenario {
+    /// Makes a scenario that has no name, no files and no map of its own.
+    fn in_galaxy(galaxy: Galaxy, arena: ArenaSettings) -> ArenaScenario {
         let catalog = fingerprint(&galaxy.settings().catalog, &[]);
         let settings =
             fingerprint(&(galaxy.settings(), arena), &["catalog", "seed", "brain", "fights"]);
         ArenaScenario {
-            origin: Origin { name, id, set, catalog, settings },
+            origin: Origin {
+                name: String::new(),
+                id: String::new(),
+                set: Vec::new(),
+                catalog,
+                settings,
+            },
             files: Vec::new(),
             galaxy,
             map: None,
@@ -91,15 +93,16 @@ impl ArenaScenario {
         }
     }
 
-    /// The scenario's own.
+    /// Returns the seed that the scenario itself sets.
     pub fn seed(&self) -> u64 {
         self.galaxy.settings().seed
     }
 
+    /// Returns a copy in which these brains fly the first side and the second.
     pub fn with_brains(&self, brains: [&str; 2]) -> Result<ArenaScenario, BadInput> {
         let mut settings = self.galaxy.settings().clone();
-        for (it, brain) in settings.factions.iter_mut().zip(brains) {
-            it.brain = brain.into();
+        for (faction, brain) in settings.factions.iter_mut().zip(brains) {
+            faction.brain = brain.into();
         }
         let galaxy = self.galaxy.with_settings(settings);
         let galaxy = galaxy.map_err(|error| BadInput::new("--brains", error.problem, error.fix))?;
