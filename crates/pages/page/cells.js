@@ -4,12 +4,14 @@
 
 /** Keeps the part of a polygon that is nearer to `own` than to `other`. @type {(polygon: Point[], own: Point, other: Point) => Point[]} */
 function clip(polygon, own, other) {
-  const [dx, dy] = [other[0] - own[0], other[1] - own[1]];
+  const dx = other[0] - own[0];
+  const dy = other[1] - own[1];
   /** @type {(point: Point) => number} */
   const beyond = (point) => (point[0] - own[0]) * dx + (point[1] - own[1]) * dy - (dx * dx + dy * dy) / 2;
   return polygon.flatMap((from, n) => {
     const to = polygon[(n + 1) % polygon.length];
-    const [a, b] = [beyond(from), beyond(to)];
+    const a = beyond(from);
+    const b = beyond(to);
     /** @type {Point[]} */
     const kept = a <= 0 ? [from] : [];
     if (a * b < 0)
@@ -19,7 +21,7 @@ function clip(polygon, own, other) {
 }
 
 /**
- * Voronoi cells, each cut to a disc. One is worked out when it is first asked for.
+ * Returns a function that gives each point's Voronoi cell, cut to a disc. A cell is worked out on first use.
  * @param {Point[]} points
  * @param {number} radius
  * @returns {(index: number) => Point[]}
@@ -32,7 +34,9 @@ export function cellsOf(points, radius) {
     `${Math.floor(x / radius / 2) + across} ${Math.floor(y / radius / 2) + down}`;
   for (const point of points) {
     const key = square(point, 0, 0);
-    if (!squares.get(key)?.push(point)) squares.set(key, [point]);
+    const neighbours = squares.get(key);
+    if (neighbours) neighbours.push(point);
+    else squares.set(key, [point]);
   }
   /** @type {Point[][]} */
   const cells = [];

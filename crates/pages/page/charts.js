@@ -1,6 +1,6 @@
 // Charts over time.
 
-import { axis, brief, card, exact, explain, html, keyed, svg, when } from "./elements.js";
+import { addTooltip, axis, brief, card, exact, html, legendEntry, svg, when } from "./elements.js";
 import { exporter } from "./tables.js";
 
 /** @typedef {{ title: string, note: string, of: "factions" | "goods" | "one", stacked: boolean, series: (number | null)[][] }} Chart */
@@ -9,7 +9,7 @@ import { exporter } from "./tables.js";
 const PLOT = { width: 320, height: 170, left: 38, right: 312, top: 8, bottom: 150 };
 const TIME_STEPS = [1, 5, 15, 60, 300, 900, 3600, 7200, 21600, 43200, 86400, 172800, 432000, 864000];
 
-/** @type {(seconds: number) => number[]} */
+/** Chooses the times that the axis is labelled at. @type {(seconds: number) => number[]} */
 function times(seconds) {
   const step = TIME_STEPS.find((it) => it * 6 >= seconds) ?? 86400 * axis(0, seconds / 86400)[1];
   return Array.from({ length: Math.floor(seconds / step) + 1 }, (_, n) => n * step);
@@ -55,7 +55,8 @@ export function timeChart({ title, note, stacked, series }, keys, seconds) {
     );
   }
   tops.forEach((values, n) => {
-    const [{ colour }, floor] = [keys[n], tops[n - 1] ?? values.map((it) => (it === null ? it : 0))];
+    const { colour } = keys[n];
+    const floor = tops[n - 1] ?? values.map((it) => (it === null ? it : 0));
     const line = {
       points: points(values).join(" "),
       fill: "none",
@@ -72,7 +73,7 @@ export function timeChart({ title, note, stacked, series }, keys, seconds) {
   });
   const cursor = plot.appendChild(svg("line", { class: "cursor", y1: top, y2: bottom }));
 
-  explain(plot, (pointer) => {
+  addTooltip(plot, (pointer) => {
     const frame = Math.round(
       (((pointer / plot.getBoundingClientRect().width) * width - left) / (right - left)) * frames,
     );
@@ -88,7 +89,7 @@ export function timeChart({ title, note, stacked, series }, keys, seconds) {
   const legend = html(
     "div",
     { class: "legend" },
-    ...(keys.length > 1 ? keys.slice(0, 16) : []).map((key) => keyed(key.colour, key.name)),
+    ...(keys.length > 1 ? keys.slice(0, 16) : []).map((key) => legendEntry(key.colour, key.name)),
   );
   return {
     element: card(

@@ -1,4 +1,4 @@
-// What every page is made of. Text only ever becomes a text node.
+// The elements and number formats that every page is made of. Text only ever becomes a text node.
 
 /** @typedef {Record<string, string | number | boolean>} Attributes */
 
@@ -9,7 +9,7 @@
  * @param {(Node | string)[]} children
  * @returns {E}
  */
-function furnish(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   element.append(...children);
   return element;
@@ -23,12 +23,12 @@ function furnish(element, attributes, children) {
  * @returns {HTMLElementTagNameMap[T]}
  */
 export function html(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /** @type {(tag: string, attributes?: Attributes, ...children: (Node | string)[]) => SVGElement} */
 export const svg = (tag, attributes = {}, ...children) =>
-  furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** @type {(label: string, onClick: (button: HTMLButtonElement) => void) => HTMLButtonElement} */
 export function button(label, onClick) {
@@ -49,8 +49,8 @@ export const card = (title, about, tools, ...body) =>
     ...body,
   );
 
-/** @type {(colour: string, name: string) => HTMLElement} */
-export const keyed = (colour, name) =>
+/** Makes a legend's entry: a swatch of colour, and a name. @type {(colour: string, name: string) => HTMLElement} */
+export const legendEntry = (colour, name) =>
   html("span", {}, html("i", { class: "swatch", style: `background: ${colour}` }), name);
 
 const PALETTE = ["#5b9dff", "#f2c14e", "#f2636b", "#4fd1a1", "#b88cff", "#ff9a52", "#5fd4f0", "#f08fc8"];
@@ -61,13 +61,13 @@ export const colourOf = (index) => PALETTE[index] ?? `hsl(${(index * 137.5) % 36
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const PLAIN = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
-/** Three figures, such as 1.25M. @type {(value: number) => string} */
+/** Formats a number to three figures, such as 1.25M. @type {(value: number) => string} */
 export const brief = (value) => COMPACT.format(value);
 
 /** @type {(value: number) => string} */
 export const exact = (value) => PLAIN.format(value);
 
-/** The two largest units, such as 3d 4h. @type {(seconds: number) => string} */
+/** Formats a time in its two largest units, such as 3d 4h. @type {(seconds: number) => string} */
 export function when(seconds) {
   const parts = [
     [seconds / 86400, "d"],
@@ -80,7 +80,7 @@ export function when(seconds) {
   return shown.map(([count, unit]) => `${Math.floor(Number(count))}${unit}`).join(" ") || "0";
 }
 
-/** Round values from at or below `low` to at or above `high`. @type {(low: number, high: number) => number[]} */
+/** Chooses an axis's marks: round values from at or below `low` to at or above `high`. @type {(low: number, high: number) => number[]} */
 export function axis(low, high) {
   const span = high - low || Math.abs(high) || 1;
   const power = 10 ** Math.floor(Math.log10(span / 4));
@@ -95,13 +95,11 @@ export function axis(low, high) {
 const tip = html("div", { class: "tip", hidden: true });
 
 /** Shows what `describe` says of the place under the pointer. @type {(element: Element, describe: (x: number, y: number) => string) => void} */
-export function explain(element, describe) {
+export function addTooltip(element, describe) {
   element.addEventListener("pointerleave", () => (tip.hidden = true));
   element.addEventListener("pointermove", (event) => {
-    const [{ clientX, clientY }, box] = [
-      /** @type {PointerEvent} */ (event),
-      element.getBoundingClientRect(),
-    ];
+    const { clientX, clientY } = /** @type {PointerEvent} */ (event);
+    const box = element.getBoundingClientRect();
     tip.textContent = describe(clientX - box.left, clientY - box.top);
     tip.hidden = !tip.textContent;
     document.body.append(tip);

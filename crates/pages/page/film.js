@@ -1,6 +1,6 @@
 // The page of a match: the field, with a slider, and each ship's hull and heat.
 
-import { button, colourOf, heading, html, keyed, note, pageData } from "./elements.js";
+import { button, colourOf, heading, html, legendEntry, note, pageData } from "./elements.js";
 
 /** @typedef {{ id: string, side: number, design: string, radius: number }} Role */
 /** @typedef {{ seconds: number, ships: number[][], shots: number[][], bodies: number[][] }} Frame */
@@ -9,19 +9,21 @@ import { button, colourOf, heading, html, keyed, note, pageData } from "./elemen
 
 const film = /** @type {Film} */ (pageData());
 const { cast, frames, outcome, sides } = film;
-const [TRAIL_S, WRECK_S, MOST_LISTED] = [4, 2, 60];
+const TRAIL_S = 4;
+const WRECK_S = 2;
+const MAX_LISTED = 60;
 const last = frames.length - 1;
 
 /** @type {(side: number) => string} */
 const sideColour = (side) => colourOf([0, 2][side] ?? side + 1);
 
-/** By role, its last frame and where it was then. @type {{ frame: number, ship: number[] }[]} */
+/** For each ship of the cast, its last frame and its state in that frame. @type {{ frame: number, ship: number[] }[]} */
 const ends = [];
 frames.forEach(({ ships }, frame) => {
   for (const ship of ships) ends[ship[0]] = { frame, ship };
 });
 
-/** What holds all the ships, as left, bottom, right and top. */
+/** For each frame, the box that holds all the ships, as left, bottom, right and top. */
 const extents = frames.map(({ ships }) =>
   ships.reduce(
     ([left, low, right, high], [, x, y]) => [
@@ -34,7 +36,7 @@ const extents = frames.map(({ ships }) =>
   ),
 );
 
-/** Averaged over the frames around, so that a death does not jolt the camera. @type {(frame: number) => number[]} */
+/** Averages the boxes of nearby frames, so that a death does not jolt the camera. @type {(frame: number) => number[]} */
 function extentAt(frame) {
   const near = extents.slice(Math.max(0, frame - 20), frame + 6).filter(([left]) => Number.isFinite(left));
   return [0, 1, 2, 3].map((edge) => near.reduce((sum, it) => sum + it[edge] / near.length, 0));
@@ -61,7 +63,9 @@ function disc(colour, alpha, [x, y], radius) {
 
 /** @type {(index: number) => void} */
 function draw(index) {
-  const [width, height, frame] = [canvas.clientWidth, canvas.clientHeight, frames[index]];
+  const width = canvas.clientWidth;
+  const height = canvas.clientHeight;
+  const frame = frames[index];
   Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
   pen.scale(devicePixelRatio, devicePixelRatio);
   const [left, low, right, high] = extentAt(index);
@@ -73,7 +77,8 @@ function draw(index) {
   ];
 
   const cell = 10 ** Math.ceil(Math.log10(40 / scale));
-  const [originX, originY, gap] = [...at(0, 0), cell * scale];
+  const [originX, originY] = at(0, 0);
+  const gap = cell * scale;
   for (let x = originX % gap; x < width; x += gap)
     stroke("#1a2033", 1, 1, [
       [x, 0],
@@ -106,10 +111,8 @@ function draw(index) {
     stroke(sideColour(side), 1.5, 0.9, [at(x, y), at(x - vx / 50, y - vy / 50)]);
   }
   for (const [role, x, y, degrees, , , beamX, beamY] of frame.ships) {
-    const [colour, size] = [
-      sideColour(cast[role].side),
-      Math.max(cast[role].radius * scale, cast[role].radius * 0.8),
-    ];
+    const colour = sideColour(cast[role].side);
+    const size = Math.max(cast[role].radius * scale, cast[role].radius * 0.8);
     if (beamX || beamY) stroke(colour, 2, 0.7, [at(x, y), at(x + beamX, y + beamY)]);
     const outline = [
       [0, 1.2],
@@ -125,7 +128,7 @@ function draw(index) {
   }
 }
 
-const rows = cast.slice(0, MOST_LISTED).map(({ id, design, side }) => ({
+const rows = cast.slice(0, MAX_LISTED).map(({ id, design, side }) => ({
   side,
   name: html("span", { title: id }, design),
   hull: html("i", { style: `background: ${sideColour(side)}` }),
@@ -138,7 +141,8 @@ const clock = html("output");
 /** @type {(index: number) => void} */
 function show(index) {
   const { seconds, ships } = frames[index];
-  [slider.value, clock.value] = [String(index), `${seconds.toFixed(1)} s`];
+  slider.value = String(index);
+  clock.value = `${seconds.toFixed(1)} s`;
   rows.forEach(({ hull, heat }, role) => {
     const ship = ships.find((it) => it[0] === role);
     hull.style.width = `${(ship?.[4] ?? 0) / 10}%`;
@@ -151,7 +155,8 @@ function show(index) {
   draw(index);
 }
 
-let [speed, isPlaying] = [1, false];
+let speed = 1;
+let isPlaying = false;
 const play = button("Play", () => setPlaying(!isPlaying));
 
 /** @type {(wanted: boolean) => void} */
@@ -159,10 +164,12 @@ function setPlaying(wanted) {
   isPlaying = wanted;
   play.textContent = wanted ? "Pause" : "Play";
   let index = slider.valueAsNumber === last ? 0 : slider.valueAsNumber;
-  let [seconds, before] = [frames[index].seconds, performance.now()];
+  let seconds = frames[index].seconds;
+  let before = performance.now();
   const advance = () => {
     if (!isPlaying) return;
-    [seconds, before] = [seconds + (speed * (performance.now() - before)) / 1000, performance.now()];
+    seconds += (speed * (performance.now() - before)) / 1000;
+    before = performance.now();
     while (index < last && frames[index + 1].seconds <= seconds) index++;
     show(index);
     if (index < last) requestAnimationFrame(advance);
@@ -194,7 +201,7 @@ const lists = sides.map((name, side) => {
   return html(
     "div",
     { class: "card" },
-    html("h3", {}, keyed(sideColour(side), name)),
+    html("h3", {}, legendEntry(sideColour(side), name)),
     counts[side],
     html("div", { class: "bars roster" }, ...own),
   );

@@ -1,7 +1,7 @@
 // The galaxy at one moment: owners, trade, traffic, battles and stock-outs.
 
 import { cellsOf } from "./cells.js";
-import { explain, html } from "./elements.js";
+import { addTooltip, html } from "./elements.js";
 
 /** @typedef {import("./cells.js").Point} Point */
 /** @typedef {import("./charts.js").Key} Key */
@@ -10,9 +10,9 @@ import { explain, html } from "./elements.js";
  * @property {[name: string, x: number, y: number, owner: number | null, isCore: boolean, stations: string[] | null][]} systems
  * @property {[number, number][]} gates
  * @property {[seconds: number, system: number, owner: number][]} changes
- * @property {[units: number, from: number, to: number, good: number][][]} flows By period, as are the next two.
- * @property {[hops: number, from: number, to: number][][]} traffic
- * @property {number[][]} droughts
+ * @property {[units: number, from: number, to: number, good: number][][]} flows The cargo carried in each period.
+ * @property {[hops: number, from: number, to: number][][]} traffic The hops through gates in each period.
+ * @property {number[][]} droughts The systems that had a stock-out in each period.
  * @property {[seconds: number, system: number, lost: number][]} battles
  */
 
@@ -25,7 +25,7 @@ const FLARE = ["#fff6e0", "#ffa040cc", "#ff502055", "#ff502000"];
 export class GalaxyMap {
   canvas = html("canvas", { role: "img", "aria-label": "The galaxy's map" });
   layers = { Trade: true, Traffic: false, Battles: true, "Stock-outs": true };
-  /** The point at the middle of the canvas, and pixels to a unit. */
+  /** The point at the middle of the canvas, and the number of pixels to one unit of the map. */
   view = { x: 0, y: 0, scale: 1 };
   now = 0;
 
@@ -53,8 +53,8 @@ export class GalaxyMap {
     this.settled = all.filter((n) => data.systems[n][3] !== null || changed.has(n));
     const gated = new Set([...data.gates.flat(), ...this.core, ...this.settled]);
     this.shown = all.filter((n) => gated.has(n));
-    this.mostUnits = data.flows.reduce((most, flows) => Math.max(most, flows[0]?.[0] ?? 0), 1);
-    this.mostHops = data.traffic.reduce((most, gates) => Math.max(most, gates.at(-1)?.[0] ?? 0), 1);
+    this.maxUnits = data.flows.reduce((most, flows) => Math.max(most, flows[0]?.[0] ?? 0), 1);
+    this.maxHops = data.traffic.reduce((most, gates) => Math.max(most, gates.at(-1)?.[0] ?? 0), 1);
     this.layers.Traffic = data.flows.every((flows) => flows.length === 0);
     this.owners = data.systems.map((system) => system[3]);
     this.listen();
@@ -76,7 +76,7 @@ export class GalaxyMap {
       this.zoom(event.deltaY < 0 ? 1.2 : 1 / 1.2, event.offsetX, event.offsetY);
     });
     addEventListener("resize", () => this.draw());
-    explain(canvas, (x, y) => this.describe(x, y));
+    addTooltip(canvas, (x, y) => this.describe(x, y));
   }
 
   /** @type {(factor: number, x?: number, y?: number) => void} */
@@ -113,23 +113,23 @@ export class GalaxyMap {
     const away = (system) =>
       Math.hypot(project(this.points[system])[0] - x, project(this.points[system])[1] - y);
     const nearest = this.shown.reduce((best, n) => (away(n) < away(best) ? n : best));
-    const [[name, , , , , stations], owner] = [this.data.systems[nearest], this.owners[nearest]];
+    const [name, , , , , stations] = this.data.systems[nearest];
+    const owner = this.owners[nearest];
     const about = owner === null ? ["wild"] : [this.factions[owner].name, ...(stations ?? [])];
     return away(nearest) > 20 ? "" : `${name}\n${about.join(" · ")}`;
   }
 
   /** @type {() => (point: Point) => Point} */
   projection() {
-    const [{ x, y, scale }, { clientWidth, clientHeight }] = [this.view, this.canvas];
+    const { x, y, scale } = this.view;
+    const { clientWidth, clientHeight } = this.canvas;
     return (point) => [(point[0] - x) * scale + clientWidth / 2, (point[1] - y) * scale + clientHeight / 2];
   }
 
   draw() {
     const { canvas, data, layers } = this;
-    [canvas.width, canvas.height] = [
-      canvas.clientWidth * devicePixelRatio,
-      canvas.clientHeight * devicePixelRatio,
-    ];
+    canvas.width = canvas.clientWidth * devicePixelRatio;
+    canvas.height = canvas.clientHeight * devicePixelRatio;
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     pen.scale(devicePixelRatio, devicePixelRatio);
     const project = this.projection();
@@ -143,12 +143,12 @@ export class GalaxyMap {
     Object.assign(pen, { lineCap: "round", strokeStyle: "#aab6dd" });
     strokeLinks(pen, at, data.gates, 0.8 * Math.sqrt(size), 0.28);
     for (const [hops, from, to] of layers.Traffic ? data.traffic[period] : []) {
-      const share = Math.sqrt(hops / this.mostHops);
+      const share = Math.sqrt(hops / this.maxHops);
       pen.strokeStyle = "#dfe8ff";
       strokeLinks(pen, at, [[from, to]], 0.4 + 7 * share * Math.sqrt(size), 0.15 + 0.6 * share);
     }
     for (const [units, from, to, good] of layers.Trade ? data.flows[period].toReversed() : []) {
-      const share = units / this.mostUnits;
+      const share = units / this.maxUnits;
       Object.assign(pen, {
         strokeStyle: this.goods[good].colour,
         lineWidth: (0.5 + 4 * share) * size,
@@ -192,7 +192,7 @@ export class GalaxyMap {
     }
   }
 
-  /** Those of the last `span` seconds, each as large as its losses. @type {(pen: CanvasRenderingContext2D, at: Point[], size: number, span: number) => void} */
+  /** Draws the battles of the last `span` seconds, each as large as its losses. @type {(pen: CanvasRenderingContext2D, at: Point[], size: number, span: number) => void} */
   drawBattles(pen, at, size, span) {
     /** @type {Map<number, number>} */
     const losses = new Map();
@@ -208,7 +208,7 @@ export class GalaxyMap {
     }
   }
 
-  /** As many as fit. @type {(pen: CanvasRenderingContext2D, at: Point[], size: number) => void} */
+  /** Draws as many systems' names as fit without overlapping. @type {(pen: CanvasRenderingContext2D, at: Point[], size: number) => void} */
   drawNames(pen, at, size) {
     if (size < 0.9) return;
     Object.assign(pen, {
@@ -223,7 +223,8 @@ export class GalaxyMap {
     /** @type {number[][]} */
     const taken = [];
     for (const system of this.shown) {
-      const [[x, y], [name]] = [at[system], this.data.systems[system]];
+      const [x, y] = at[system];
+      const [name] = this.data.systems[system];
       if (x < 0 || y < 0 || x > this.canvas.clientWidth || y > this.canvas.clientHeight) continue;
       const half = pen.measureText(name).width / 2 + 3;
       if (taken.some(([a, b, other]) => Math.abs(a - x) < half + other && Math.abs(b - y) < 14)) continue;
@@ -245,7 +246,7 @@ function strokeLinks(pen, at, links, lineWidth, globalAlpha) {
   pen.stroke();
 }
 
-/** It bends to its right, so that flows both ways lie apart. @type {(pen: CanvasRenderingContext2D, from: Point, to: Point) => void} */
+/** Draws an arc that bends to its right, so that opposite flows lie apart. @type {(pen: CanvasRenderingContext2D, from: Point, to: Point) => void} */
 function strokeArc(pen, [x1, y1], [x2, y2]) {
   pen.beginPath();
   pen.moveTo(x1, y1);

@@ -9,7 +9,7 @@ import {
   exact,
   heading,
   html,
-  keyed,
+  legendEntry,
   note,
   pageData,
   when,
@@ -29,7 +29,7 @@ import { exporter, tableCard } from "./tables.js";
  * @property {import("./map.js").MapData} map
  * @property {import("./charts.js").Chart[]} charts
  * @property {[string, [string, number][]][]} money
- * @property {import("./tables.js").Table[]} tables The first is the highlights.
+ * @property {import("./tables.js").Table[]} tables The first table holds the highlights.
  */
 
 const run = /** @type {Run} */ (pageData());
@@ -54,7 +54,9 @@ const slider = html("input", {
   value: run.frames,
   "aria-label": "Time",
 });
-const [clock, standings, news] = [html("output"), html("tbody"), html("div", { class: "news" })];
+const clock = html("output");
+const standings = html("tbody");
+const news = html("div", { class: "news" });
 
 function showFrame() {
   const frame = slider.valueAsNumber;
@@ -70,19 +72,19 @@ function showFrame() {
       const figures = columns.map((chart) =>
         html("td", { class: "number" }, brief(chart?.series[n][frame] ?? 0)),
       );
-      return html("tr", {}, html("td", {}, keyed(colour, name)), ...figures);
+      return html("tr", {}, html("td", {}, legendEntry(colour, name)), ...figures);
     }),
   );
-  const told = run.tables[0].rows.filter(
+  const highlights = run.tables[0].rows.filter(
     ([seconds, kind]) => Number(seconds) < now && !["blockade", "siege", "toll"].includes(String(kind)),
   );
   news.replaceChildren(
-    ...told
+    ...highlights
       .slice(-13)
       .reverse()
       .flatMap(([seconds, , what]) => [note(when(Number(seconds))), html("span", {}, String(what))]),
   );
-  if (told.length === 0) news.append(note("No war, conquest or new station yet."));
+  if (highlights.length === 0) news.append(note("No war, conquest or new station yet."));
 }
 
 /** @type {() => HTMLElement} */
@@ -136,7 +138,7 @@ function sidebar() {
   const goods = html(
     "div",
     { class: "legend" },
-    ...keys.goods.map(({ colour, name }) => keyed(colour, name)),
+    ...keys.goods.map(({ colour, name }) => legendEntry(colour, name)),
   );
   const key = note(
     "Arcs are cargo, flares are ships lost, and squares are empty stores, over the last twentieth of the run.",

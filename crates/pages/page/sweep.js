@@ -1,6 +1,6 @@
 // The page of a sweep: each figure's distribution, for the variants side by side.
 
-import { axis, brief, card, colourOf, heading, html, keyed, note, pageData, svg } from "./elements.js";
+import { axis, brief, card, colourOf, heading, html, legendEntry, note, pageData, svg } from "./elements.js";
 import { exporter, tableCard } from "./tables.js";
 
 /** @typedef {{ mean: number, margin: number | null }} Interval */
@@ -17,13 +17,13 @@ const subjectOf = ({ of, name }) =>
   String(name);
 
 /** @type {(interval: Partial<Interval>) => string} */
-const spelt = ({ mean, margin }) =>
+const formatInterval = ({ mean, margin }) =>
   mean === undefined ? "no value" : `${brief(mean)}${margin == null ? "" : ` ± ${brief(margin)}`}`;
 
 /** @type {(cell: Cell) => boolean} */
 const differs = ({ change }) => change?.margin != null && Math.abs(change.mean) > change.margin;
 
-/** A dot for each seed, and a bar for the mean's interval. @type {(row: Row) => SVGElement} */
+/** Draws a dot for each seed, and a bar for the mean's interval. @type {(row: Row) => SVGElement} */
 function strips({ figure, variants }) {
   const { width, left, right, height } = LANE;
   /** @type {(cell: Cell) => number[]} */
@@ -32,7 +32,8 @@ function strips({ figure, variants }) {
   const sorted = variants
     .flatMap((cell) => [...cell.values.filter((it) => it !== null), ...reach(cell)])
     .sort((a, b) => a - b);
-  const [marks, bottom] = [axis(sorted[0], sorted[sorted.length - 1]), variants.length * height];
+  const marks = axis(sorted[0], sorted[sorted.length - 1]);
+  const bottom = variants.length * height;
   /** @type {(value: number) => number} */
   const x = (value) =>
     left +
@@ -45,7 +46,9 @@ function strips({ figure, variants }) {
   }
   variants.forEach(({ values, mean, margin }, n) => {
     if (mean === undefined) return;
-    const [fill, y, low] = [colourOf(n), n * height, x(mean - (margin ?? 0))];
+    const fill = colourOf(n);
+    const y = n * height;
+    const low = x(mean - (margin ?? 0));
     plot.append(
       svg("rect", {
         x: low,
@@ -87,9 +90,14 @@ function figureCard(row, title = row.figure.replaceAll("_", " ")) {
   const verdicts = row.variants.map((cell, n) => {
     const change =
       cell.change && differs(cell)
-        ? `  ${cell.change.mean > 0 ? "▲" : "▼"} ${spelt({ ...cell.change, mean: Math.abs(cell.change.mean) })}`
+        ? `  ${cell.change.mean > 0 ? "▲" : "▼"} ${formatInterval({ ...cell.change, mean: Math.abs(cell.change.mean) })}`
         : "";
-    return html("p", { class: "verdict" }, keyed(colourOf(n), spelt(cell)), html("b", {}, change));
+    return html(
+      "p",
+      { class: "verdict" },
+      legendEntry(colourOf(n), formatInterval(cell)),
+      html("b", {}, change),
+    );
   });
   return card(title, row.meaning, [], strips(row), ...verdicts);
 }
@@ -106,7 +114,11 @@ const runs = sweep.variants.flatMap((variant, n) =>
   ]),
 );
 const columns = ["variant", "seed", ...sweep.rows.map((row) => `${row.name ?? row.of}.${row.figure}`)];
-const legend = html("div", { class: "legend" }, ...sweep.variants.map((name, n) => keyed(colourOf(n), name)));
+const legend = html(
+  "div",
+  { class: "legend" },
+  ...sweep.variants.map((name, n) => legendEntry(colourOf(n), name)),
+);
 document.body.append(
   html(
     "div",

@@ -5,7 +5,7 @@ import { button, card, exact, html, note, when } from "./elements.js";
 /** @typedef {string | number | null} Value */
 /** @typedef {{ title: string, note: string, columns: string[], rows: Value[][] }} Table */
 
-const MOST_SHOWN = 300;
+const MAX_SHOWN = 300;
 
 /** @type {(value: Value) => string} */
 function csvCell(value) {
@@ -19,7 +19,7 @@ function csvCell(value) {
 export function exporter(title, columns, rows) {
   const element = button("CSV", () => {
     const lines = [columns, ...rows].map((row) => `${row.map(csvCell).join(",")}\r\n`);
-    // The mark tells Excel that it is UTF-8.
+    // The byte order mark tells Excel that the file is UTF-8.
     const href = URL.createObjectURL(new Blob([`\ufeff${lines.join("")}`], { type: "text/csv" }));
     html("a", { href, download: `${title.toLowerCase().replaceAll(" ", "-")}.csv` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -42,12 +42,13 @@ export function tableCard({ title, note: about, columns, rows }) {
     {},
     ...columns.map((name, column) => html("th", style(column), name === "seconds" ? "time" : name)),
   );
-  const [body, more] = [html("tbody"), note("")];
+  const body = html("tbody");
+  const more = note("");
   const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": `Filter ${title}` });
   const fill = () => {
     const wanted = filter.value.toLowerCase();
     const found = rows.filter((row) => row.some((value) => String(value).toLowerCase().includes(wanted)));
-    const shown = found.slice(0, MOST_SHOWN);
+    const shown = found.slice(0, MAX_SHOWN);
     body.replaceChildren(
       ...shown.map((row) =>
         html("tr", {}, ...row.map((value, column) => html("td", style(column), text(value, column)))),

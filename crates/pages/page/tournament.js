@@ -6,16 +6,20 @@ import { exporter, tableCard } from "./tables.js";
 /** @typedef {{ name: string, brain: string, elo?: number, margin?: number, wins: number, draws: number, losses: number }} Standing */
 /** @typedef {{ scenario: string, seed: number, sides: string[] }} Match */
 /** @typedef {Match & { winner: number | null, ending: string, seconds: number, digest: string }} Result */
-/** @typedef {{ hypotheses: number[], seeds: number, accepted: number | null }} Verdict */
-/** @typedef {{ scenarios: string[], ratings: Standing[], is_padded: boolean, sprt: Verdict | null, results: Result[], failed: (Match & { why: string })[] }} Standings */
+/** @typedef {{ hypotheses: number[], seeds: number, accepted: number | null }} SprtResult */
+/** @typedef {{ scenarios: string[], ratings: Standing[], is_padded: boolean, sprt: SprtResult | null, results: Result[], failed: (Match & { why: string })[] }} Standings */
 
 const { scenarios, ratings, is_padded, sprt, results, failed } = /** @type {Standings} */ (pageData());
 const names = ratings.map((it) => it.name);
 
 function ratingsCard() {
-  const [width, left, right, lane] = [560, 20, 540, 40];
+  const width = 560;
+  const left = 20;
+  const right = 540;
+  const lane = 40;
   const reach = ratings.flatMap(({ elo = 0, margin = 0 }) => [elo - margin, elo + margin]);
-  const [marks, bottom] = [axis(Math.min(...reach), Math.max(...reach)), ratings.length * lane];
+  const marks = axis(Math.min(...reach), Math.max(...reach));
+  const bottom = ratings.length * lane;
   /** @type {(elo: number) => number} */
   const x = (elo) => left + ((right - left) * (elo - marks[0])) / (marks[marks.length - 1] - marks[0]);
   const plot = svg("svg", { viewBox: `0 0 ${width} ${bottom + 18}`, role: "img", "aria-label": "Ratings" });
@@ -24,7 +28,9 @@ function ratingsCard() {
     plot.append(svg("text", { x: x(mark), y: bottom + 13, "text-anchor": "middle" }, exact(mark)));
   }
   ratings.forEach(({ name, elo, margin = 0 }, n) => {
-    const [y, fill, at] = [n * lane + 26, colourOf(n), x(elo ?? 0)];
+    const y = n * lane + 26;
+    const fill = colourOf(n);
+    const at = x(elo ?? 0);
     const label =
       elo === undefined ? `${name}: no result` : `${name}  ${Math.round(elo) || 0} ± ${Math.round(margin)}`;
     const anchor = at < 130 ? "start" : at > width - 130 ? "end" : "middle";
@@ -54,12 +60,12 @@ function ratingsCard() {
 
 /** @type {(title: string, played: Result[]) => HTMLElement} */
 function pairingsCard(title, played) {
-  /** By row and column: won, drawn and lost. */
+  /** For each row and column, the matches that the row's brain won, drew and lost. */
   const tallies = names.map(() => names.map(() => [0, 0, 0]));
   for (const { sides, winner } of played) {
-    const seats = sides.map((it) => names.indexOf(it));
+    const players = sides.map((it) => names.indexOf(it));
     for (const side of [0, 1])
-      tallies[seats[side]][seats[1 - side]][winner === null ? 1 : winner === side ? 0 : 2]++;
+      tallies[players[side]][players[1 - side]][winner === null ? 1 : winner === side ? 0 : 2]++;
   }
   /** @type {(tally: number[]) => HTMLElement} */
   const cell = ([won, drawn, lost]) => {

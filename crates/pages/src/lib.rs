@@ -10,6 +10,7 @@ const FRAME: &str = include_str!("../page/frame.html");
 const STYLE: &str = include_str!("../page/style.css");
 const SHARED: [&str; 2] = [include_str!("../page/elements.js"), include_str!("../page/tables.js")];
 
+/// The kinds of report.
 #[derive(Clone, Copy)]
 pub enum Page {
     Run,
@@ -19,7 +20,7 @@ pub enum Page {
 }
 
 impl Page {
-    /// The scripts that draw this page, besides those that all pages share.
+    /// Lists the scripts that draw this page, besides those that all pages share.
     fn scripts(self) -> &'static [&'static str] {
         match self {
             Page::Run => &[
