@@ -71,7 +71,7 @@ async fn one_trace_follows_a_command_a_warp_a_checkpoint_or_a_recovery_across_sh
     first.process.stop("KILL");
     let names = ["epoch", "load", "restore", "replay"];
     let recovery = trace(&collector, |it| it.get("orrery.epoch") == "2", &names);
-    second.process.wait_to_hear(&format!("(trace {})", recovery[0].get("Trace ID")));
+    second.process.wait_to_hear(&format!("trace_id=\"{}\"", recovery[0].get("Trace ID")));
 }
 
 #[test]

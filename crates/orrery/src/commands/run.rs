@@ -236,7 +236,7 @@ fn show(notice: &ShardNotice, bar: &ProgressBar, traces_ticks: bool) {
         ShardNotice::Reached(tick) if traces_ticks => output::remark(format_args!("tick {tick}")),
         ShardNotice::Reached(tick) => bar.set_position(tick.0),
         // The supervisor has logged it.
-        ShardNotice::Info(_) | ShardNotice::Warning(_) | ShardNotice::Traced { .. } => {}
+        ShardNotice::Log(_) => {}
         ShardNotice::Began { .. } | ShardNotice::FalseStart { .. } => {}
     }
 }
