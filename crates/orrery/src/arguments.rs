@@ -10,16 +10,16 @@ mod sweep;
 
 use std::path::PathBuf;
 
-pub(crate) use arena::{Arena, FitModel, Match, Ratings, Tournament};
+pub(crate) use arena::{ArenaCommand, MatchArgs, MatchupFitArgs, RatingsArgs, TournamentArgs};
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand};
-pub(crate) use clients::Clients;
-pub(crate) use ctl::{Ctl, CtlVerb, TokenRole};
-pub(crate) use file::{Unparsed, parse};
-pub(crate) use hosting::{Hosting, LogFormat, OutageScope, Run, Serve};
+pub(crate) use clients::ClientArgs;
+pub(crate) use ctl::{CtlArgs, CtlCommand, TokenRole};
+pub(crate) use file::{ArgumentError, parse};
+pub(crate) use hosting::{HostingArgs, LogFormat, OutageScope, RunArgs, ServeArgs};
 use orrery_scenario::Override;
-pub(crate) use probing::{Inspect, Test};
-pub(crate) use sweep::Sweep;
+pub(crate) use probing::{InspectArgs, TestArgs};
+pub(crate) use sweep::SweepArgs;
 
 /// Where `serve` and `ctl` look when no store is named.
 const DEFAULT_STORE: &str = "orrery.db";
@@ -36,49 +36,49 @@ Examples:
 #[command(name = "orrery", version, after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: CliCommand,
 }
 
 #[derive(Subcommand)]
-pub(crate) enum Command {
+pub(crate) enum CliCommand {
     /// Run a scenario as fast as possible, and sum it up
     #[command(after_help = "Try: orrery run frontier --for 6h --set live=0 --report report.html")]
-    Run(Run),
+    Run(RunArgs),
     /// Serve a scenario to clients in real time, resuming or joining the world in its store
     #[command(after_help = "Try: orrery serve frontier --store world.db")]
-    Serve(Box<Serve>),
+    Serve(Box<ServeArgs>),
     /// Inspect and steer a stored world
     #[command(after_help = "Try: orrery ctl status --store world.db")]
-    Ctl(Ctl),
+    Ctl(CtlArgs),
     /// Play brains against each other, and fit the model of fights off screen
     #[command(subcommand, after_help = "Try: orrery arena brains")]
-    Arena(Arena),
+    Arena(ArenaCommand),
     /// Play a match, a folder of them or a stored world again, and name the first difference
     #[command(after_help = "Try: orrery replay world.db")]
-    Replay(Replay),
+    Replay(ReplayArgs),
     /// Validate a scenario, and say what it holds
     #[command(after_help = "Try: orrery check frontier --set zones=500")]
-    Check(Check),
+    Check(CheckArgs),
     /// Run scenarios' timelines, and check what they expect
     #[command(after_help = "Try: orrery test depot")]
-    Test(Test),
+    Test(TestArgs),
     /// Show a device, ship, fleet or system of a scenario or a stored world, at any time
     #[command(after_help = "Try: orrery inspect depot vendor --at 2m")]
-    Inspect(Inspect),
+    Inspect(InspectArgs),
     /// Run a scenario over seeds and settings, and compare the results
     #[command(
         after_help = "Try: orrery sweep frontier --set live=0 --seeds 1..8 --vary factions.0.toll=20,60"
     )]
-    Sweep(Sweep),
+    Sweep(SweepArgs),
     /// Write a commented scenario and catalog to edit
     #[command(after_help = "Try: orrery new my-galaxy")]
-    New(New),
+    New(NewArgs),
     /// Print a design's grid, mass, power, heat, reach and damage
     #[command(after_help = "Try: orrery fit gunship")]
-    Fit(Fit),
+    Fit(FitArgs),
     /// Print a route with the fewest jumps between two systems
     #[command(after_help = "Try: orrery route Jita Amarr --map path/to/new-eden")]
-    Route(Route),
+    Route(RouteArgs),
     /// Print the JSON Schema of scenarios and catalogs, for an editor
     #[command(after_help = "Try: orrery schema > scenario.schema.json")]
     Schema,
@@ -93,20 +93,20 @@ pub(crate) enum Command {
     },
 }
 
-impl Command {
+impl CliCommand {
     /// Only the commands that run shards take `--log-format`.
     pub fn log_format(&self) -> LogFormat {
         match self {
-            Command::Run(run) => run.hosting.log_format,
-            Command::Serve(serve) => serve.hosting.log_format,
-            Command::Shard { log_format } => *log_format,
+            CliCommand::Run(run) => run.hosting.log_format,
+            CliCommand::Serve(serve) => serve.hosting.log_format,
+            CliCommand::Shard { log_format } => *log_format,
             _ => LogFormat::Text,
         }
     }
 }
 
 #[derive(Args)]
-pub(crate) struct ScenarioOptions {
+pub(crate) struct ScenarioArgs {
     /// A TOML file, a folder with a scenario.toml, or a built-in such as frontier, traffic, battle or duel
     pub scenario: PathBuf,
     /// How long to simulate, from the world's start, such as 90s, 10m, 6h or 30d
@@ -123,7 +123,7 @@ pub(crate) struct ScenarioOptions {
     set: Vec<Override>,
 }
 
-impl ScenarioOptions {
+impl ScenarioArgs {
     pub fn has_length(&self) -> bool {
         self.length.is_some()
     }
@@ -154,23 +154,23 @@ fn length_override(length: &str) -> Override {
 }
 
 #[derive(Args)]
-pub(crate) struct Check {
+pub(crate) struct CheckArgs {
     #[command(flatten)]
-    pub scenario: ScenarioOptions,
+    pub scenario: ScenarioArgs,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
 }
 
 #[derive(Args)]
-pub(crate) struct New {
+pub(crate) struct NewArgs {
     /// A new or empty folder
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
 }
 
 #[derive(Args)]
-pub(crate) struct Fit {
+pub(crate) struct FitArgs {
     /// A design of the catalog, such as fighter
     pub design: String,
     /// Take the catalog from this TOML file or built-in scenario
@@ -185,7 +185,7 @@ pub(crate) struct Fit {
 }
 
 #[derive(Args)]
-pub(crate) struct Route {
+pub(crate) struct RouteArgs {
     /// A system's name or id
     pub from: String,
     /// A system's name or id
@@ -202,7 +202,7 @@ pub(crate) struct Route {
 }
 
 #[derive(Args)]
-pub(crate) struct Replay {
+pub(crate) struct ReplayArgs {
     /// A .replay file, a folder of them, an SQLite file or a postgres:// URL
     #[arg(value_name = "PATH", required_unless_present = "store")]
     pub path: Option<String>,

@@ -6,7 +6,7 @@ use orrery_galaxy::{Galaxy, Registry};
 use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override, Scenario, Source};
 
-use crate::arguments::ScenarioOptions;
+use crate::arguments::ScenarioArgs;
 
 macro_rules! embed {
     ($($path:expr),+) => {
@@ -49,13 +49,13 @@ pub(crate) fn template() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 /// Reads the scenario that the options name, on top of the defaults.
-pub(crate) fn load(options: &ScenarioOptions, registry: Registry) -> Result<Scenario, BadInput> {
+pub(crate) fn load(options: &ScenarioArgs, registry: Registry) -> Result<Scenario, BadInput> {
     load_with(options, &[], registry)
 }
 
 /// `more` come after the options' own.
 pub(crate) fn load_with(
-    options: &ScenarioOptions,
+    options: &ScenarioArgs,
     more: &[Override],
     registry: Registry,
 ) -> Result<Scenario, BadInput> {
@@ -74,7 +74,7 @@ pub(crate) fn load_from(
 
 /// As [`load`], but without the limits that apply only to new worlds.
 pub(crate) fn load_for_stored_world(
-    options: &ScenarioOptions,
+    options: &ScenarioArgs,
     registry: Registry,
 ) -> Result<Scenario, BadInput> {
     let layers = layers(Some(&options.scenario))?;

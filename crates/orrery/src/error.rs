@@ -9,7 +9,7 @@ use orrery_worlds::WorldError;
 use crate::output;
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
+pub(crate) enum CliError {
     /// The command worked, and its answer is no.
     #[error("{0}")]
     Negative(String),
@@ -24,30 +24,30 @@ pub(crate) enum Error {
     Environment(String),
 }
 
-impl From<orrery_arena::Error> for Error {
-    fn from(error: orrery_arena::Error) -> Error {
+impl From<orrery_arena::Error> for CliError {
+    fn from(error: orrery_arena::Error) -> CliError {
         use orrery_arena::Error::*;
         match error {
-            BadInput(why) => Error::BadInput(why),
-            Failed(_) => Error::Negative(error.to_string()),
-            Unwritable(..) => Error::Environment(error.to_string()),
+            BadInput(why) => CliError::BadInput(why),
+            Failed(_) => CliError::Negative(error.to_string()),
+            Unwritable(..) => CliError::Environment(error.to_string()),
         }
     }
 }
 
-impl From<WorldError> for Error {
-    fn from(error: WorldError) -> Error {
+impl From<WorldError> for CliError {
+    fn from(error: WorldError) -> CliError {
         match error {
-            WorldError::BadInput(why) => Error::BadInput(why),
-            WorldError::Run(failure) => Error::Run(failure),
-            WorldError::Store(why) => Error::Environment(why),
+            WorldError::BadInput(why) => CliError::BadInput(why),
+            WorldError::Run(failure) => CliError::Run(failure),
+            WorldError::Store(why) => CliError::Environment(why),
         }
     }
 }
 
-impl Error {
+impl CliError {
     /// Says which store a failure is about.
-    pub fn of_store(store: impl std::fmt::Display, failure: impl Into<RunError>) -> Error {
+    pub fn of_store(store: impl std::fmt::Display, failure: impl Into<RunError>) -> CliError {
         WorldError::of_store(store, failure).into()
     }
 
@@ -55,9 +55,9 @@ impl Error {
     pub fn report(&self) -> ExitCode {
         output::remark(format_args!("error: {self}"));
         ExitCode::from(match self {
-            Error::Negative(_) | Error::Run(RunError::Actor(_)) => 1,
-            Error::BadInput(_) | Error::Refused(_) => 2,
-            Error::Run(_) | Error::Environment(_) => 3,
+            CliError::Negative(_) | CliError::Run(RunError::Actor(_)) => 1,
+            CliError::BadInput(_) | CliError::Refused(_) => 2,
+            CliError::Run(_) | CliError::Environment(_) => 3,
         })
     }
 }

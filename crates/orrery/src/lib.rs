@@ -64,7 +64,7 @@ pub mod steering {
 
 pub use server::{Server, ServerError};
 
-use arguments::{Command, Unparsed};
+use arguments::{ArgumentError, CliCommand};
 
 /// Runs the command line. Call it first thing in your `main`: shards are
 /// started by running the same executable again.
@@ -73,26 +73,26 @@ use arguments::{Command, Unparsed};
 pub fn main(registry: Registry) -> ExitCode {
     let command = match arguments::parse(std::env::args_os().collect()) {
         Ok(arguments) => arguments.command,
-        Err(Unparsed::Usage(error)) => error.exit(),
-        Err(Unparsed::File(error)) => return error::Error::from(error).report(),
+        Err(ArgumentError::Usage(error)) => error.exit(),
+        Err(ArgumentError::File(error)) => return error::CliError::from(error).report(),
     };
     log::install(command.log_format());
     let result = match command {
-        Command::Run(run) => commands::run(&run, registry),
-        Command::Serve(serve) => commands::serve(&serve, registry, None),
-        Command::Ctl(ctl) => commands::ctl(&ctl, registry),
-        Command::Arena(arena) => commands::arena(&arena, registry),
-        Command::Replay(replay) => commands::replay(&replay, registry),
-        Command::Check(check) => commands::check(&check, registry),
-        Command::Test(test) => commands::test(&test, registry),
-        Command::Inspect(inspect) => commands::inspect(&inspect, registry),
-        Command::Sweep(sweep) => commands::sweep(&sweep, registry),
-        Command::New(new) => commands::new(&new),
-        Command::Fit(fit) => commands::fit(&fit, registry),
-        Command::Route(route) => commands::route(&route),
-        Command::Schema => commands::schema(),
-        Command::Completions { shell } => commands::completions(shell),
-        Command::Shard { .. } => commands::shard(registry),
+        CliCommand::Run(run) => commands::run(&run, registry),
+        CliCommand::Serve(serve) => commands::serve(&serve, registry, None),
+        CliCommand::Ctl(ctl) => commands::ctl(&ctl, registry),
+        CliCommand::Arena(arena) => commands::arena(&arena, registry),
+        CliCommand::Replay(replay) => commands::replay(&replay, registry),
+        CliCommand::Check(check) => commands::check(&check, registry),
+        CliCommand::Test(test) => commands::test(&test, registry),
+        CliCommand::Inspect(inspect) => commands::inspect(&inspect, registry),
+        CliCommand::Sweep(sweep) => commands::sweep(&sweep, registry),
+        CliCommand::New(new) => commands::new(&new),
+        CliCommand::Fit(fit) => commands::fit(&fit, registry),
+        CliCommand::Route(route) => commands::route(&route),
+        CliCommand::Schema => commands::schema(),
+        CliCommand::Completions { shell } => commands::completions(shell),
+        CliCommand::Shard { .. } => commands::shard(registry),
     };
     result.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)
 }

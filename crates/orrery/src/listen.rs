@@ -10,8 +10,8 @@ use orrery_gateway::{GatewaySettings, Identity, Reservation, Secrets, TokenKeys}
 use orrery_scenario::BadInput;
 use orrery_store::{Error as StoreError, Location, Packed, Store};
 
-use crate::arguments::{Clients, Serve};
-use crate::error::Error;
+use crate::arguments::{ClientArgs, ServeArgs};
+use crate::error::CliError;
 
 const USUAL_PORT: u16 = 7700;
 const VIEWS_A_THREAD: usize = 5000;
@@ -29,7 +29,7 @@ pub(crate) struct ListenConfig {
     identity: Option<Identity>,
 }
 
-pub(crate) fn checked_secret(option: &str, secret: &str) -> Result<String, Error> {
+pub(crate) fn checked_secret(option: &str, secret: &str) -> Result<String, CliError> {
     // One that is read from a file often ends in a line break.
     let secret = secret.trim();
     if secret.len() < MIN_SECRET_BYTES {
@@ -41,17 +41,17 @@ pub(crate) fn checked_secret(option: &str, secret: &str) -> Result<String, Error
 }
 
 /// They are made when first asked for.
-pub(crate) fn stored_secrets(store: &mut Store, location: &Location) -> Result<Secrets, Error> {
-    let of_store = |error: StoreError| Error::of_store(location, error);
+pub(crate) fn stored_secrets(store: &mut Store, location: &Location) -> Result<Secrets, CliError> {
+    let of_store = |error: StoreError| CliError::of_store(location, error);
     if let Some(stored) = store.read_client_secrets().map_err(of_store)? {
         return stored.open().map_err(of_store);
     }
     let fresh = Secrets::generate()
-        .map_err(|error| Error::Environment(format!("cannot make a secret: {error}")))?;
+        .map_err(|error| CliError::Environment(format!("cannot make a secret: {error}")))?;
     store.client_secrets(Packed::of(&fresh)).and_then(|it| it.open()).map_err(of_store)
 }
 
-fn identity(options: &Clients) -> Result<Option<Identity>, BadInput> {
+fn identity(options: &ClientArgs) -> Result<Option<Identity>, BadInput> {
     let read = |path: &Path| {
         std::fs::read(path)
             .map(|it| String::from_utf8_lossy(&it).trim_start_matches('\u{feff}').to_owned())
@@ -84,14 +84,14 @@ fn identity(options: &Clients) -> Result<Option<Identity>, BadInput> {
     }
 }
 
-fn cannot_listen(address: SocketAddr, option: &str, error: &std::io::Error) -> Error {
-    Error::Environment(format!(
+fn cannot_listen(address: SocketAddr, option: &str, error: &std::io::Error) -> CliError {
+    CliError::Environment(format!(
         "cannot listen on {address}: {error}\nfix: name another address with {option}"
     ))
 }
 
 impl ListenConfig {
-    pub fn prepare(Serve { clients, .. }: &Serve) -> Result<ListenConfig, Error> {
+    pub fn prepare(ServeArgs { clients, .. }: &ServeArgs) -> Result<ListenConfig, CliError> {
         let check = |option, it: &Option<String>| {
             it.as_deref().map(|it| checked_secret(option, it)).transpose()
         };
@@ -129,7 +129,7 @@ impl ListenConfig {
 
     pub fn settings(
         &self,
-        Serve { clients, hosting, no_dilation, .. }: &Serve,
+        ServeArgs { clients, hosting, no_dilation, .. }: &ServeArgs,
         stored: Secrets,
         threads: usize,
     ) -> GatewaySettings {

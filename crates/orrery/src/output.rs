@@ -10,13 +10,13 @@ use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 use orrery_kernel::{Tick, TickRate};
 use orrery_model::Seconds;
 
-use crate::error::Error;
+use crate::error::CliError;
 
-pub(crate) fn result(text: impl Display) -> Result<(), Error> {
+pub(crate) fn result(text: impl Display) -> Result<(), CliError> {
     match writeln!(io::stdout(), "{text}") {
         // A reader such as `head` has seen all that it wants.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::Environment(format!("cannot write the result: {error}")))
+            Err(CliError::Environment(format!("cannot write the result: {error}")))
         }
         _ => Ok(()),
     }

@@ -10,11 +10,11 @@ use orrery_client::wire::Role;
 use orrery_galaxy::Registry;
 use orrery_gateway::{GatewaySettings, TokenKeys};
 
-use crate::arguments::{self, Command, Unparsed};
+use crate::arguments::{self, ArgumentError, CliCommand};
 use crate::commands::{self, Embedding};
-use crate::error::Error;
+use crate::error::CliError;
 
-type Thread = JoinHandle<Result<(), Error>>;
+type Thread = JoinHandle<Result<(), CliError>>;
 
 /// One shard of a served galaxy, on threads of this process. It drains when it is dropped.
 pub struct Server {
@@ -39,14 +39,14 @@ impl Server {
             .into_iter()
             .chain(options.into_iter().map(Into::into));
         let options = match arguments::parse(line.collect()).map(|it| it.command) {
-            Ok(Command::Serve(options)) if options.hosting.shards == 1 => options,
+            Ok(CliCommand::Serve(options)) if options.hosting.shards == 1 => options,
             Ok(_) => {
                 return Err(ServerError(
                     "an embedded server is one shard, so it takes no --shards".into(),
                 ));
             }
-            Err(Unparsed::Usage(error)) => return Err(ServerError(error.to_string())),
-            Err(Unparsed::File(error)) => return Err(ServerError(error.to_string())),
+            Err(ArgumentError::Usage(error)) => return Err(ServerError(error.to_string())),
+            Err(ArgumentError::File(error)) => return Err(ServerError(error.to_string())),
         };
         let (opened, gateway) = channel();
         let (running, stop) = channel();

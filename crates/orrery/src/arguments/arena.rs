@@ -9,28 +9,28 @@ use super::sweep::{Seeds, seeds};
 use super::{length_override, seed, setting};
 
 #[derive(Subcommand)]
-pub(crate) enum Arena {
+pub(crate) enum ArenaCommand {
     /// List the brains, one id to a line
     Brains,
     /// Play one match between two brains, and write its replay
     #[command(
         after_help = "Try: orrery arena match --brains kiter.v1,brawler.v1 --out matches --report match.html"
     )]
-    Match(Match),
+    Match(MatchArgs),
     /// Play each brain against each other, from both sides, and rate them
     #[command(
         after_help = "Try: orrery arena tournament --scenario duel,skirmish --brains doctrine.v1,kiter.v1 --seeds 1..100 --out cup"
     )]
-    Tournament(Tournament),
+    Tournament(TournamentArgs),
     /// Rate the matches in some folders together, such as the parts of a tournament
-    Ratings(Ratings),
+    Ratings(RatingsArgs),
     /// Fit the matchup model, which settles fights off screen, to fights in the arena
     #[command(after_help = "Try: orrery arena fit --scenario my-galaxy --out fit")]
-    Fit(FitModel),
+    Fit(MatchupFitArgs),
 }
 
 #[derive(Args)]
-pub(crate) struct Changes {
+pub(crate) struct OverrideArgs {
     /// The longest that a match lasts, such as 90s or 5m
     #[arg(long = "for", value_name = "DURATION", allow_hyphen_values = true)]
     length: Option<String>,
@@ -39,14 +39,14 @@ pub(crate) struct Changes {
     set: Vec<Override>,
 }
 
-impl Changes {
+impl OverrideArgs {
     pub fn overrides(&self) -> Vec<Override> {
         self.set.iter().cloned().chain(self.length.as_deref().map(length_override)).collect()
     }
 }
 
 #[derive(Args)]
-pub(crate) struct Match {
+pub(crate) struct MatchArgs {
     /// A TOML file, or a built-in: duel, pursuit, skirmish or fleets
     #[arg(long, default_value = "duel")]
     pub scenario: PathBuf,
@@ -57,7 +57,7 @@ pub(crate) struct Match {
     #[arg(long, value_name = "N", value_parser = seed())]
     pub seed: Option<u64>,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: OverrideArgs,
     /// The folder for the replay
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
@@ -70,7 +70,7 @@ pub(crate) struct Match {
 }
 
 #[derive(Args)]
-pub(crate) struct Tournament {
+pub(crate) struct TournamentArgs {
     /// TOML files, or built-ins: duel, pursuit, skirmish or fleets
     #[arg(long, value_name = "A,B", default_value = "duel", value_delimiter = ',')]
     pub scenario: Vec<PathBuf>,
@@ -81,7 +81,7 @@ pub(crate) struct Tournament {
     #[arg(long, value_name = "SEEDS", value_parser = seeds)]
     pub seeds: Seeds,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: OverrideArgs,
     /// The folder for the replays. Matches that it has already are not played again
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
@@ -98,20 +98,20 @@ pub(crate) struct Tournament {
     #[arg(long, value_name = "N", value_parser = count(256))]
     pub threads: Option<usize>,
     #[command(flatten)]
-    pub shown: Shown,
+    pub shown: StandingsOutputArgs,
 }
 
 #[derive(Args)]
-pub(crate) struct Ratings {
+pub(crate) struct RatingsArgs {
     /// Folders that `tournament` or `match` wrote to
     #[arg(value_name = "DIR", required = true)]
     pub folders: Vec<PathBuf>,
     #[command(flatten)]
-    pub shown: Shown,
+    pub shown: StandingsOutputArgs,
 }
 
 #[derive(Args)]
-pub(crate) struct Shown {
+pub(crate) struct StandingsOutputArgs {
     /// Write a page with the ratings and the pairings
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
@@ -121,7 +121,7 @@ pub(crate) struct Shown {
 }
 
 #[derive(Args)]
-pub(crate) struct FitModel {
+pub(crate) struct MatchupFitArgs {
     /// Take the catalog from this scenario
     #[arg(long, default_value = "duel")]
     pub scenario: PathBuf,

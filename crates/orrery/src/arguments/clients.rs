@@ -9,7 +9,7 @@ use super::hosting::count;
 
 #[derive(Args)]
 #[command(next_help_heading = "Clients")]
-pub(crate) struct Clients {
+pub(crate) struct ClientArgs {
     /// For HTTP and WebSocket, and on UDP for QUIC [default: 127.0.0.1:7700, or a free port]
     #[arg(long, value_name = "IP:PORT", env = "ORRERY_LISTEN", value_parser = address)]
     pub listen: Option<SocketAddr>,

@@ -6,9 +6,9 @@ use super::DEFAULT_STORE;
 use super::hosting::{duration, speed};
 
 #[derive(Args)]
-pub(crate) struct Ctl {
+pub(crate) struct CtlArgs {
     #[command(subcommand)]
-    pub verb: CtlVerb,
+    pub verb: CtlCommand,
     /// An SQLite file or a postgres:// URL
     #[arg(long, global = true, value_name = "FILE|URL", default_value = DEFAULT_STORE)]
     #[arg(env = "ORRERY_STORE", hide_env_values = true)]
@@ -16,7 +16,7 @@ pub(crate) struct Ctl {
 }
 
 #[derive(Subcommand)]
-pub(crate) enum CtlVerb {
+pub(crate) enum CtlCommand {
     /// Show the tick, the shards, the checkpoints and any trouble
     Status {
         /// Print it as JSON

@@ -10,22 +10,23 @@ use toml::Value;
 
 use super::Arguments;
 
-pub(crate) enum Unparsed {
+pub(crate) enum ArgumentError {
     /// Which is also how `--help` is shown.
     Usage(clap::Error),
     File(BadInput),
 }
 
-pub(crate) fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, Unparsed> {
+pub(crate) fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, ArgumentError> {
     let mut command = Arguments::command();
-    let first = Arguments::command().try_get_matches_from(&arguments).map_err(Unparsed::Usage)?;
+    let first =
+        Arguments::command().try_get_matches_from(&arguments).map_err(ArgumentError::Usage)?;
     let Some(path) =
         first.subcommand_matches("serve").and_then(|it| it.get_one::<PathBuf>("config"))
     else {
-        return Arguments::from_arg_matches(&first).map_err(Unparsed::Usage);
+        return Arguments::from_arg_matches(&first).map_err(ArgumentError::Usage);
     };
-    let source = Source::read_scenario(path).map_err(Unparsed::File)?;
-    for (id, values) in read(&source).map_err(Unparsed::File)? {
+    let source = Source::read_scenario(path).map_err(ArgumentError::File)?;
+    for (id, values) in read(&source).map_err(ArgumentError::File)? {
         if id == "set" {
             // Each is a setting of its own, which a flag for another key must not drop.
             let serve = arguments.iter().skip(1).position(|it| it == "serve");
@@ -41,7 +42,7 @@ pub(crate) fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, Unparsed>
     command
         .try_get_matches_from(arguments)
         .and_then(|it| Arguments::from_arg_matches(&it))
-        .map_err(Unparsed::Usage)
+        .map_err(ArgumentError::Usage)
 }
 
 /// Each option's id, and its values.

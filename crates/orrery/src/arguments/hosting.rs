@@ -8,14 +8,14 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use orrery_model::Seconds;
 
-use super::{Clients, DEFAULT_STORE, ScenarioOptions};
+use super::{ClientArgs, DEFAULT_STORE, ScenarioArgs};
 
 const DURABILITY: &str = "Durability";
 
 #[derive(Args)]
-pub(crate) struct Run {
+pub(crate) struct RunArgs {
     #[command(flatten)]
-    pub hosting: Hosting,
+    pub hosting: HostingArgs,
     /// Write a page with the map over time, trade, prices, battles and the event log
     #[arg(long, value_name = "FILE", conflicts_with = "retain_events")]
     pub report: Option<PathBuf>,
@@ -26,9 +26,9 @@ pub(crate) struct Run {
 
 #[derive(Args)]
 #[command(mut_arg("length", |it| it.help("Stop at this simulated time, from the world's start [default: never]")))]
-pub(crate) struct Serve {
+pub(crate) struct ServeArgs {
     #[command(flatten)]
-    pub hosting: Hosting,
+    pub hosting: HostingArgs,
     /// An SQLite file, or a postgres:// URL that shards on many machines share
     #[arg(long, value_name = "FILE|URL", env = "ORRERY_STORE", hide_env_values = true)]
     #[arg(default_value = DEFAULT_STORE, help_heading = DURABILITY)]
@@ -50,7 +50,7 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "FILE", env = "ORRERY_CONFIG")]
     pub config: Option<PathBuf>,
     #[command(flatten)]
-    pub clients: Clients,
+    pub clients: ClientArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -71,9 +71,9 @@ pub(crate) enum LogFormat {
 }
 
 #[derive(Args)]
-pub(crate) struct Hosting {
+pub(crate) struct HostingArgs {
     #[command(flatten)]
-    pub scenario: ScenarioOptions,
+    pub scenario: ScenarioArgs,
     /// Shard processes on this machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(64))]
     pub shards: usize,
@@ -104,7 +104,7 @@ pub(crate) struct Hosting {
     pub retain: Option<Duration>,
     /// Simulated time for which events are stored, or `forever` [default: as stored, or forever]
     #[arg(long, value_name = "DURATION", value_parser = kept, help_heading = DURABILITY)]
-    pub retain_events: Option<Kept>,
+    pub retain_events: Option<EventRetention>,
     /// How long a silent shard is waited for
     #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = lease)]
     #[arg(help_heading = DURABILITY)]
@@ -132,10 +132,10 @@ pub(crate) struct Hosting {
 
 /// `None` is for ever.
 #[derive(Clone, Copy)]
-pub(crate) struct Kept(pub Option<Duration>);
+pub(crate) struct EventRetention(pub Option<Duration>);
 
-fn kept(text: &str) -> Result<Kept, String> {
-    (text != "forever").then(|| duration(text)).transpose().map(Kept)
+fn kept(text: &str) -> Result<EventRetention, String> {
+    (text != "forever").then(|| duration(text)).transpose().map(EventRetention)
 }
 
 pub(super) fn count(most: u64) -> RangedU64ValueParser<usize> {

@@ -6,10 +6,10 @@ use orrery_scenario::Override;
 
 use super::hosting::{count, duration};
 use super::sweep::{Seeds, seeds};
-use super::{ScenarioOptions, setting};
+use super::{ScenarioArgs, setting};
 
 #[derive(Args)]
-pub(crate) struct Test {
+pub(crate) struct TestArgs {
     /// Scenario files, folders of them, or built-ins
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
@@ -35,9 +35,9 @@ pub(crate) struct Test {
     mut_arg("scenario", |it| it.index(1).value_name("WORLD").help("A scenario, as `run` takes it, or a store: an SQLite file or a postgres:// URL")),
     mut_arg("length", |it| it.hide(true))
 )]
-pub(crate) struct Inspect {
+pub(crate) struct InspectArgs {
     #[command(flatten)]
-    pub world: ScenarioOptions,
+    pub world: ScenarioArgs,
     /// A device, fleet or system by name, anything by id, or a path such as valve.Open [default: a list of them]
     #[arg(index = 2)]
     pub thing: Option<String>,

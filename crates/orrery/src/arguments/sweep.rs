@@ -4,13 +4,13 @@ use clap::Args;
 use orrery_scenario::Override;
 
 use super::hosting::count;
-use super::{ScenarioOptions, setting};
+use super::{ScenarioArgs, setting};
 
 #[derive(Args)]
 #[command(mut_arg("seed", |it| it.hide(true).conflicts_with("seeds")))]
-pub(crate) struct Sweep {
+pub(crate) struct SweepArgs {
     #[command(flatten)]
-    pub scenario: ScenarioOptions,
+    pub scenario: ScenarioArgs,
     /// Such as 1..100, with both ends, or 3,5,8
     #[arg(long, value_name = "SEEDS", default_value = "1..10", value_parser = seeds)]
     pub seeds: Seeds,
@@ -37,7 +37,7 @@ pub(crate) struct Sweep {
     pub json: bool,
 }
 
-impl Sweep {
+impl SweepArgs {
     pub const MAX_RUNS: usize = 100_000;
 
     pub fn seeds(&self) -> Vec<u64> {
@@ -63,8 +63,8 @@ pub(super) fn seeds(text: &str) -> Result<Seeds, String> {
             |end: &str| end.trim().parse::<i64>().ok().and_then(|it| u64::try_from(it).ok());
         let range = number(ends.0).zip(number(ends.1)).filter(|(first, last)| first <= last);
         let (first, last) = range.ok_or("write seeds as 1..100, the lower first, or as 3,5,8")?;
-        if last - first >= (Sweep::MAX_RUNS - all.len()) as u64 {
-            return Err(format!("use at most {} seeds", Sweep::MAX_RUNS));
+        if last - first >= (SweepArgs::MAX_RUNS - all.len()) as u64 {
+            return Err(format!("use at most {} seeds", SweepArgs::MAX_RUNS));
         }
         all.extend(first..=last);
     }

@@ -16,14 +16,14 @@ use orrery_scenario::{BadInput, Override};
 use serde_json::json;
 
 use super::replay::watch;
-use crate::arguments::{self, Arena};
+use crate::arguments::{self, ArenaCommand};
 use crate::built_in;
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, OutputFile, counted};
 
 const MAX_MATCHES: usize = 1_000_000;
 
-pub(crate) fn arena(command: &Arena, registry: Registry) -> Result<(), Error> {
+pub(crate) fn arena(command: &ArenaCommand, registry: Registry) -> Result<(), CliError> {
     // A faulty brain panics in match after match. The first says where, and the results say the rest.
     let hook = std::panic::take_hook();
     let has_spoken = AtomicBool::new(false);
@@ -33,11 +33,11 @@ pub(crate) fn arena(command: &Arena, registry: Registry) -> Result<(), Error> {
         }
     }));
     match command {
-        Arena::Brains => output::result(Vec::from_iter(registry.brains()).join("\n")),
-        Arena::Match(options) => play_match(options, registry),
-        Arena::Tournament(options) => hold_tournament(options, registry),
-        Arena::Ratings(options) => rate(options),
-        Arena::Fit(options) => fit::fit(options, registry),
+        ArenaCommand::Brains => output::result(Vec::from_iter(registry.brains()).join("\n")),
+        ArenaCommand::Match(options) => play_match(options, registry),
+        ArenaCommand::Tournament(options) => hold_tournament(options, registry),
+        ArenaCommand::Ratings(options) => rate(options),
+        ArenaCommand::Fit(options) => fit::fit(options, registry),
     }
 }
 
@@ -87,7 +87,7 @@ fn reserve_report(
     path.map(|path| OutputFile::reserve("report", path, &taken)).transpose()
 }
 
-fn play_match(options: &arguments::Match, registry: Registry) -> Result<(), Error> {
+fn play_match(options: &arguments::MatchArgs, registry: Registry) -> Result<(), CliError> {
     let Ok(sides) = <[Entrant; 2]>::try_from(options.brains.clone()) else {
         let problem = format!("a match is between two brains, not {}", options.brains.len());
         return Err(BadInput::new("--brains", problem, "write them as A,B").into());
@@ -114,7 +114,8 @@ fn play_match(options: &arguments::Match, registry: Registry) -> Result<(), Erro
     let record =
         folder.play(&arena_scenario.with_brains([&sides[0].brain, &sides[1].brain])?, header)?;
     let outcome = record.result.as_ref();
-    let outcome = outcome.map_err(|why| Error::Negative(format!("the match failed, by {why}")))?;
+    let outcome =
+        outcome.map_err(|why| CliError::Negative(format!("the match failed, by {why}")))?;
     if let Some(file) = report {
         watch(Replay::open(&record.path)?, &arena_scenario, Some(file))?;
     }
@@ -125,7 +126,7 @@ pub(super) fn tell_outcome(
     record: &MatchRecord,
     outcome: &MatchOutcome,
     as_json: bool,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     let header = &record.header;
     let replay = record.path.display().to_string();
     let sides = header.sides.each_ref().map(|it| &it.name);
@@ -158,7 +159,10 @@ pub(super) fn tell_outcome(
     ))
 }
 
-fn hold_tournament(options: &arguments::Tournament, registry: Registry) -> Result<(), Error> {
+fn hold_tournament(
+    options: &arguments::TournamentArgs,
+    registry: Registry,
+) -> Result<(), CliError> {
     let tournament = plan(options, &registry)?;
     let folder = Folder::create(&options.out)?;
     let report = reserve_report(options.shown.report.as_deref(), &tournament.arena_scenarios)?;
@@ -175,7 +179,7 @@ fn hold_tournament(options: &arguments::Tournament, registry: Registry) -> Resul
     standings::show(&standings, report, options.shown.json)
 }
 
-fn plan(options: &arguments::Tournament, registry: &Registry) -> Result<Tournament, BadInput> {
+fn plan(options: &arguments::TournamentArgs, registry: &Registry) -> Result<Tournament, BadInput> {
     let entrants = options.brains.clone();
     let seeds = options.seeds.0.clone();
     for (index, Entrant { name, brain }) in entrants.iter().enumerate() {
@@ -224,7 +228,7 @@ fn plan(options: &arguments::Tournament, registry: &Registry) -> Result<Tourname
     Ok(Tournament { arena_scenarios, entrants, seeds, share, sprt: options.sprt, host: host() })
 }
 
-fn rate(options: &arguments::Ratings) -> Result<(), Error> {
+fn rate(options: &arguments::RatingsArgs) -> Result<(), CliError> {
     let report = reserve_report(options.shown.report.as_deref(), &[])?;
     let mut records = Vec::new();
     for folder in &options.folders {

@@ -1,12 +1,12 @@
 use orrery_galaxy::{Census, Registry};
 use serde_json::json;
 
-use crate::arguments::Check;
+use crate::arguments::CheckArgs;
 use crate::built_in;
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, counted};
 
-pub(crate) fn check(options: &Check, registry: Registry) -> Result<(), Error> {
+pub(crate) fn check(options: &CheckArgs, registry: Registry) -> Result<(), CliError> {
     let scenario = built_in::load(&options.scenario, registry)?;
     orrery_lab::scenario_test::check(&scenario)?;
     let chart = &scenario.start.shared.chart;

@@ -11,25 +11,25 @@ use orrery_kernel::{Id, Tick};
 use orrery_model::{Atlas, Input, Steering, ZoneId};
 use orrery_scenario::BadInput;
 use orrery_store::{AdminOp, AdminResult, ClusterState, Location, Monitor, Packed, ShardId};
-
-use crate::arguments::{Ctl, CtlVerb};
-use crate::error::Error;
-use crate::output;
 use orrery_worlds::StoredWorld;
+
+use crate::arguments::{CtlArgs, CtlCommand};
+use crate::error::CliError;
+use crate::output;
 
 const PATIENCE: Duration = Duration::from_secs(45);
 const POLL: Duration = Duration::from_millis(20);
 
-pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
-    if let CtlVerb::Token { role, subject, lasts, secret } = &options.verb {
+pub(crate) fn ctl(options: &CtlArgs, registry: Registry) -> Result<(), CliError> {
+    if let CtlCommand::Token { role, subject, lasts, secret } = &options.verb {
         return tokens::print(&options.store, *role, subject.as_deref(), *lasts, secret.as_deref());
     }
     let stored = &mut StoredWorld::open(&options.store)?;
     let verb = match &options.verb {
-        CtlVerb::Status { json } => return status::show(stored, *json),
-        CtlVerb::Export { actor } => return inspect::export(stored, actor, registry),
-        CtlVerb::System { zone } => return inspect::system(stored, zone, registry),
-        CtlVerb::Fleet { fleet, cancel, reroute, top_up, choose } => {
+        CtlCommand::Status { json } => return status::show(stored, *json),
+        CtlCommand::Export { actor } => return inspect::export(stored, actor, registry),
+        CtlCommand::System { zone } => return inspect::system(stored, zone, registry),
+        CtlCommand::Fleet { fleet, cancel, reroute, top_up, choose } => {
             let to = reroute.as_ref().map(|zone| find_actor(stored, zone, true)).transpose()?;
             let steering = (cancel.then_some(Steering::Cancel))
                 .or(to.map(ZoneId::of_actor).map(Steering::Reroute))
@@ -39,39 +39,39 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
             let Some(steering) = steering else { return output::result(progress) };
             AdminOp::Input { target, input: Packed::of(&Input::Steer(Box::new(steering))) }
         }
-        CtlVerb::Backup { target } => {
+        CtlCommand::Backup { target } => {
             let target = orrery_worlds::locate(target)?;
             return report_copy(&target, stored.back_up(&target)?);
         }
-        CtlVerb::Restore { target, tick, at } => {
+        CtlCommand::Restore { target, tick, at } => {
             let at = at.map(|time| stored.content.settings.tick_rate().ticks(time.as_secs_f64()));
             let tick = Tick(tick.or(at).expect("one is required"));
             let target = orrery_worlds::locate(target)?;
             return report_copy(&target, stored.restore(&target, tick, registry)?);
         }
-        CtlVerb::Resume if view(stored)?.lease.halted.is_some() => {
+        CtlCommand::Resume if view(stored)?.lease.halted.is_some() => {
             stored.with(|store| Ok(store.lift_halt()?))?;
             return output::result("the halt is lifted");
         }
-        CtlVerb::Drain { shard } => AdminOp::Drain(find_shard(stored, *shard)?),
-        CtlVerb::Move { actor, shard } => AdminOp::Move {
+        CtlCommand::Drain { shard } => AdminOp::Drain(find_shard(stored, *shard)?),
+        CtlCommand::Move { actor, shard } => AdminOp::Move {
             actor: find_actor(stored, actor, false)?,
             to: find_shard(stored, *shard)?,
         },
-        CtlVerb::Pin { zone, off } => AdminOp::Input {
+        CtlCommand::Pin { zone, off } => AdminOp::Input {
             target: find_actor(stored, zone, true)?,
             input: Packed::of(&Input::Pin(!off)),
         },
-        CtlVerb::Release { actor, drop } => {
+        CtlCommand::Release { actor, drop } => {
             AdminOp::Release { actor: find_actor(stored, actor, false)?, drop_message: *drop }
         }
-        CtlVerb::Token { .. } => unreachable!("it may need no store"),
-        CtlVerb::Revoke { token, subject, role, .. } => {
+        CtlCommand::Token { .. } => unreachable!("it may need no store"),
+        CtlCommand::Revoke { token, subject, role, .. } => {
             return tokens::revoke(stored, token.as_deref(), role.zip(subject.as_deref()));
         }
-        CtlVerb::Certificate => return tokens::print_certificate(stored),
-        CtlVerb::Step { ticks } => AdminOp::Step(*ticks),
-        CtlVerb::Dilate { zone, factor, lasts } => {
+        CtlCommand::Certificate => return tokens::print_certificate(stored),
+        CtlCommand::Step { ticks } => AdminOp::Step(*ticks),
+        CtlCommand::Dilate { zone, factor, lasts } => {
             let ticks = stored
                 .content
                 .settings
@@ -84,23 +84,23 @@ pub(crate) fn ctl(options: &Ctl, registry: Registry) -> Result<(), Error> {
                 input: Packed::of(&Input::Dilate { factor: *factor, ticks }),
             }
         }
-        CtlVerb::Pause => AdminOp::Pause,
-        CtlVerb::Resume => AdminOp::Resume,
-        CtlVerb::Speed { factor } => AdminOp::Speed(*factor),
-        CtlVerb::Checkpoint => AdminOp::Checkpoint,
+        CtlCommand::Pause => AdminOp::Pause,
+        CtlCommand::Resume => AdminOp::Resume,
+        CtlCommand::Speed { factor } => AdminOp::Speed(*factor),
+        CtlCommand::Checkpoint => AdminOp::Checkpoint,
     };
-    output::result(ask(stored, &verb)?.map_err(Error::Negative)?)
+    output::result(ask(stored, &verb)?.map_err(CliError::Negative)?)
 }
 
-fn report_copy(target: &Location, tick: Tick) -> Result<(), Error> {
+fn report_copy(target: &Location, tick: Tick) -> Result<(), CliError> {
     output::result(format_args!("{target} holds the world up to tick {tick}"))
 }
 
-fn view(stored: &mut StoredWorld) -> Result<ClusterState, Error> {
+fn view(stored: &mut StoredWorld) -> Result<ClusterState, CliError> {
     Ok(stored.with(|store| Ok(store.view()?))?)
 }
 
-fn ask(stored: &mut StoredWorld, verb: &AdminOp) -> Result<AdminResult, Error> {
+fn ask(stored: &mut StoredWorld, verb: &AdminOp) -> Result<AdminResult, CliError> {
     let id = stored.with(|store| Ok(store.admin_request(verb.clone())?))?;
     let asked = Instant::now();
     let mut monitor = Monitor::default();
@@ -119,14 +119,16 @@ fn ask(stored: &mut StoredWorld, verb: &AdminOp) -> Result<AdminResult, Error> {
             _ if view.live_members().next().is_none() => {
                 let store = &stored.location;
                 let fix = "start one with `orrery serve`";
-                break Err(Error::Negative(format!("{store}: no shard is running it\nfix: {fix}")));
+                break Err(CliError::Negative(format!(
+                    "{store}: no shard is running it\nfix: {fix}"
+                )));
             }
             _ if view.lease.halted.is_some() => Some("it is halted; see `orrery ctl status`"),
             _ => (asked.elapsed() > PATIENCE)
                 .then_some("no shard has answered, though one may yet act"),
         };
         if let Some(trouble) = trouble {
-            break Err(Error::Environment(format!("{}: {trouble}", stored.location)));
+            break Err(CliError::Environment(format!("{}: {trouble}", stored.location)));
         }
         std::thread::sleep(POLL);
     };
@@ -134,7 +136,7 @@ fn ask(stored: &mut StoredWorld, verb: &AdminOp) -> Result<AdminResult, Error> {
     outcome
 }
 
-fn find_shard(stored: &mut StoredWorld, shard: ShardId) -> Result<ShardId, Error> {
+fn find_shard(stored: &mut StoredWorld, shard: ShardId) -> Result<ShardId, CliError> {
     let view = stored.with(|store| Ok(orrery_worlds::steady_view(store)?))?;
     let live: Vec<_> = view.live_members().map(|member| member.id.to_string()).collect();
     let fix = if live.is_empty() {
@@ -146,7 +148,7 @@ fn find_shard(stored: &mut StoredWorld, shard: ShardId) -> Result<ShardId, Error
     Ok(view.live_member(shard).ok_or_else(unknown)?.id)
 }
 
-fn find_actor(stored: &mut StoredWorld, text: &str, must_be_a_zone: bool) -> Result<Id, Error> {
+fn find_actor(stored: &mut StoredWorld, text: &str, must_be_a_zone: bool) -> Result<Id, CliError> {
     let shared =
         stored.with(|store| Ok(orrery_worlds::newest_shared_state(&mut store.history()?)?))?;
     let atlas: &Atlas = &shared.chart.atlas;

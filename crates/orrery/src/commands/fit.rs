@@ -6,13 +6,13 @@ use orrery_galaxy::Registry;
 use orrery_scenario::BadInput;
 use orrery_ships::{Datasheet, TestFlight};
 
-use crate::arguments::Fit;
-use crate::error::Error;
+use crate::arguments::FitArgs;
+use crate::error::CliError;
 use crate::{built_in, output};
 
 const MARKS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
-pub(crate) fn fit(options: &Fit, registry: Registry) -> Result<(), Error> {
+pub(crate) fn fit(options: &FitArgs, registry: Registry) -> Result<(), CliError> {
     let galaxy = built_in::load_rules(options.scenario.as_deref(), &options.set, registry)?;
     let designs = galaxy.designs();
     let name = options.design.as_str();

@@ -9,17 +9,17 @@ use orrery_galaxy::{Galaxy, Registry};
 use orrery_kernel::Tick;
 use orrery_lab::inspection::{Field, HistoryEntry, Inspection, Inspector};
 use orrery_scenario::BadInput;
+use orrery_worlds::StoredWorld;
 use serde_json::{Value, json};
 
-use crate::arguments::Inspect;
-use crate::error::Error;
+use crate::arguments::InspectArgs;
+use crate::error::CliError;
 use crate::{built_in, output};
-use orrery_worlds::StoredWorld;
 
 /// Of a list, in text.
 const MAX_LISTED: usize = 30;
 
-pub(crate) fn inspect(options: &Inspect, registry: Registry) -> Result<(), Error> {
+pub(crate) fn inspect(options: &InspectArgs, registry: Registry) -> Result<(), CliError> {
     let (galaxy, mut replay, end) = if is_store(&options.world.scenario) {
         from_store(options, registry)
     } else {
@@ -51,14 +51,14 @@ fn is_store(path: &Path) -> bool {
 }
 
 /// The first tick that is not to run, if the options give a time.
-fn end_asked(options: &Inspect, galaxy: &Galaxy) -> Option<Tick> {
+fn end_asked(options: &InspectArgs, galaxy: &Galaxy) -> Option<Tick> {
     let at = options.at.map(|it| galaxy.settings().tick_rate().ticks(it.as_secs_f64()));
     options.tick.or(at).map(|tick| Tick(tick + 1))
 }
 
 type World = (Galaxy, GalaxyReplay, Tick);
 
-fn from_scenario(options: &Inspect, registry: Registry) -> Result<World, Error> {
+fn from_scenario(options: &InspectArgs, registry: Registry) -> Result<World, CliError> {
     let scenario = built_in::load(&options.world, registry)?;
     let galaxy = scenario.galaxy.clone();
     let settings = scenario.galaxy.settings();
@@ -67,7 +67,7 @@ fn from_scenario(options: &Inspect, registry: Registry) -> Result<World, Error> 
     Ok((galaxy, GalaxyReplay::from_snapshot(&scenario.galaxy, scenario.start), end))
 }
 
-fn from_store(options: &Inspect, registry: Registry) -> Result<World, Error> {
+fn from_store(options: &InspectArgs, registry: Registry) -> Result<World, CliError> {
     let set = options.world.overrides().into_iter().map(|it| it.option).next();
     if let Some(option) = set.or(options.world.map.as_ref().map(|_| "--map".into())) {
         return Err(BadInput::new(

@@ -3,8 +3,8 @@ use std::io::Write;
 
 use orrery_scenario::BadInput;
 
-use crate::arguments::New;
-use crate::error::Error;
+use crate::arguments::NewArgs;
+use crate::error::CliError;
 use crate::{built_in, output};
 
 const SCHEMA: &str = "schema.json";
@@ -18,7 +18,7 @@ fn files() -> Vec<(&'static str, String)> {
     built_in::template().map(file).chain([(SCHEMA, super::editors::schema_text())]).collect()
 }
 
-pub(crate) fn new(New { folder }: &New) -> Result<(), Error> {
+pub(crate) fn new(NewArgs { folder }: &NewArgs) -> Result<(), CliError> {
     let files = files();
     if let Some(path) =
         files.iter().map(|file| folder.join(file.0)).find(|it| it.symlink_metadata().is_ok())
@@ -40,7 +40,7 @@ pub(crate) fn new(New { folder }: &New) -> Result<(), Error> {
     for (name, text) in &files {
         let path = folder.join(name);
         File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
-            |error| Error::Environment(format!("cannot write {}: {error}", path.display())),
+            |error| CliError::Environment(format!("cannot write {}: {error}", path.display())),
         )?;
     }
     let names = Vec::from_iter(files.iter().map(|file| file.0));

@@ -14,13 +14,13 @@ use serde_json::json;
 
 use super::arena::{load_arena_scenario, tell_outcome};
 use crate::arguments;
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, OutputFile, counted};
 
 /// Of the replays in a folder that fail, so many are named.
 const MAX_NAMED: usize = 20;
 
-pub(crate) fn replay(options: &arguments::Replay, registry: Registry) -> Result<(), Error> {
+pub(crate) fn replay(options: &arguments::ReplayArgs, registry: Registry) -> Result<(), CliError> {
     let name = options.path.as_ref().or(options.store.as_ref()).expect("one is required");
     let path = Path::new(name);
     let is_match = options.store.is_none() && is_match(Path::new(name));
@@ -73,12 +73,12 @@ pub(super) fn watch(
     replay: Replay,
     arena_scenario: &ArenaScenario,
     report: Option<OutputFile>,
-) -> Result<MatchOutcome, Error> {
+) -> Result<MatchOutcome, CliError> {
     let mut film = report.as_ref().map(|_| Film::of(&replay.record));
     let outcome =
         verify(replay, arena_scenario, film.as_mut()).map_err(|mismatch| match mismatch {
-            Mismatch::Refused(why) => Error::BadInput(why),
-            differs => Error::Negative(differs.to_string()),
+            Mismatch::Refused(why) => CliError::BadInput(why),
+            differs => CliError::Negative(differs.to_string()),
         })?;
     report.zip(film).map(|(file, film)| file.write(&film.to_page())).transpose()?;
     Ok(outcome)
@@ -127,7 +127,7 @@ fn verify_folder(
     folder: &Path,
     arena_scenarios: &ArenaScenarios,
     as_json: bool,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     let paths = find_records(folder, false)?;
     let bar = output::counting_bar(paths.len());
     let check = |path: &Path| {
@@ -159,8 +159,8 @@ fn verify_folder(
         _ if faults.is_empty() => {
             output::result(format_args!("{all}, {}: all the same", counted(ticks, "tick")))
         }
-        0 => Err(Error::Negative(format!("{} of {all} differ", faults.len()))),
-        refused => Err(Error::Refused(format!(
+        0 => Err(CliError::Negative(format!("{} of {all} differ", faults.len()))),
+        refused => Err(CliError::Refused(format!(
             "of {all}, {refused} cannot be played and {} differ",
             faults.len() - refused
         ))),

@@ -1,17 +1,17 @@
 use serde_json::json;
 
-use crate::arguments::Route;
-use crate::error::Error;
+use crate::arguments::RouteArgs;
+use crate::error::CliError;
 use crate::output::{self, counted};
 
-pub(crate) fn route(options: &Route) -> Result<(), Error> {
+pub(crate) fn route(options: &RouteArgs) -> Result<(), CliError> {
     let map = orrery_scenario::load_map(&options.map, &options.set)?;
     output::warn_of(&map.warnings);
     let from = map.find(&options.from)?;
     let to = map.find(&options.to)?;
     let name = |zone| &*map.atlas.system(zone).name;
     let no_route =
-        || Error::Negative(format!("no route leads from {} to {}", name(from), name(to)));
+        || CliError::Negative(format!("no route leads from {} to {}", name(from), name(to)));
     let hops = map.atlas.route(from, to).ok_or_else(no_route)?;
     let path: Vec<&str> = [from].iter().chain(&hops).map(|&zone| name(zone)).collect();
     if options.json {

@@ -22,21 +22,21 @@ use orrery_model::Seconds;
 use orrery_scenario::BadInput;
 use orrery_shard::{RunHooks, RunOutcome};
 use orrery_store::{Error as StoreError, Location};
+use orrery_worlds::Content;
 use records::Records;
 
-use crate::arguments::{Hosting, OutageScope, Run, Serve};
-use crate::error::Error;
+use crate::arguments::{HostingArgs, OutageScope, RunArgs, ServeArgs};
+use crate::error::CliError;
 use crate::listen::{self, ListenConfig};
 use crate::output;
 use crate::summary::RunSummary;
-use orrery_worlds::Content;
 
 /// Without a store a lapsed lease ends the run, so only a real hang should lapse it.
 const LEASE_WITHOUT_STORE: Duration = Duration::from_secs(20);
 const MAX_HELD: usize = 100_000;
 
-pub(crate) fn run(options: &Run, registry: Registry) -> Result<(), Error> {
-    let Hosting { replay_budget, retain, retain_events, open_unsealed, .. } = options.hosting;
+pub(crate) fn run(options: &RunArgs, registry: Registry) -> Result<(), CliError> {
+    let HostingArgs { replay_budget, retain, retain_events, open_unsealed, .. } = options.hosting;
     if options.hosting.dry_run {
         let no_store = || {
             BadInput::new("--dry-run", "there is no store to compare with", "name one with --store")
@@ -63,10 +63,10 @@ pub(crate) struct Embedding {
 }
 
 pub(crate) fn serve(
-    options: &Serve,
+    options: &ServeArgs,
     registry: Registry,
     embedding: Option<Embedding>,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     if options.hosting.dry_run {
         return dry_run(&options.hosting, &options.store, registry);
     }
@@ -80,12 +80,12 @@ pub(crate) fn serve(
 }
 
 fn host(
-    options: &Hosting,
+    options: &HostingArgs,
     store: Option<&str>,
     report: Option<&Path>,
-    serving: Option<(&Serve, ListenConfig, Option<Embedding>)>,
+    serving: Option<(&ServeArgs, ListenConfig, Option<Embedding>)>,
     registry: Registry,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     let (serving, listen_config, embedding) =
         serving.map_or((None, None, None), |it| (Some(it.0), Some(it.1), it.2));
     let scenario = world::load(options, store, &registry)?;
@@ -107,7 +107,7 @@ fn host(
     let client_ip = serving.and_then(|it| it.clients.listen).map(|address| address.ip());
     let mut plan =
         machine::plan(options, location.clone(), given, &registry, lease, is_light, client_ip)?;
-    let of_store = |error: StoreError| Error::of_store(&location, error);
+    let of_store = |error: StoreError| CliError::of_store(&location, error);
 
     let started = Instant::now();
     let _ownership = location.own().map_err(of_store)?;
@@ -143,7 +143,7 @@ fn host(
         let settings = listen_config.settings(serve, stored, plan.threads);
         let certificate = &settings.secrets.identity.certificates;
         connection.set_served_certificate(certificate).map_err(of_store)?;
-        Ok::<_, Error>(settings)
+        Ok::<_, CliError>(settings)
     };
     let gateway = serving.zip(listen_config.as_ref()).map(open).transpose()?;
     drop(connection);
@@ -164,7 +164,7 @@ fn host(
     };
     let outcome = orrery_engine::run(&galaxy, &child_setup, &plan, hooks);
     bar.finish_and_clear();
-    let outcome = outcome.map_err(|failure| Error::of_store(&location, failure))?;
+    let outcome = outcome.map_err(|failure| CliError::of_store(&location, failure))?;
     let Some(ending) = &outcome.ending else { return stopped(&outcome, serving.is_some()) };
     let summary = RunSummary {
         scenario: name,
@@ -185,9 +185,9 @@ fn host(
     match &summary.audit_faults()[..] {
         [] => match Vec::from_iter(summary.summary.census.device_faults.iter().cloned()) {
             halted if halted.is_empty() => Ok(()),
-            halted => Err(Error::Negative(halted.join("\n"))),
+            halted => Err(CliError::Negative(halted.join("\n"))),
         },
-        faults => Err(Error::Negative(format!("the audit failed\n{}", faults.join("\n")))),
+        faults => Err(CliError::Negative(format!("the audit failed\n{}", faults.join("\n")))),
     }
 }
 
@@ -206,15 +206,15 @@ fn announce(link: String, gateway: Gateway, opened: Option<Sender<Gateway>>) -> 
 }
 
 fn settings(
-    options: &Hosting,
+    options: &HostingArgs,
     is_durable: bool,
-    serving: Option<&Serve>,
+    serving: Option<&ServeArgs>,
     tick_rate: TickRate,
     length: Seconds,
 ) -> ClusterSettings {
     let is_endless = serving.is_some() && !options.scenario.has_length();
     let usual_budget = Duration::from_secs(if serving.is_some() { 1 } else { 30 });
-    let outage = |it: &Serve| OutageRule {
+    let outage = |it: &ServeArgs| OutageRule {
         after: it.outage_after,
         whole_world: it.outage == OutageScope::World,
     };
@@ -241,12 +241,12 @@ fn show(notice: &ShardNotice, bar: &ProgressBar, traces_ticks: bool) {
     }
 }
 
-fn stopped(outcome: &RunOutcome, is_serving: bool) -> Result<(), Error> {
+fn stopped(outcome: &RunOutcome, is_serving: bool) -> Result<(), CliError> {
     let sealed = outcome
         .sealed
         .map_or(String::new(), |tick| format!("; the store is sealed at tick {tick}"));
     if !is_serving {
-        return Err(Error::Environment(format!(
+        return Err(CliError::Environment(format!(
             "the run was stopped{sealed}\nfix: the same command resumes it"
         )));
     }

@@ -7,14 +7,14 @@ use orrery_lab::{FigureSubject, Interval, Sweep, SweepCell, Trial};
 use orrery_scenario::{BadInput, Override};
 use result_cache::ResultCache;
 
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, OutputFile, counted};
 use crate::{arguments, built_in};
 
 /// Of the progress bar, for each run.
 const STEPS: f64 = 300.0;
 
-pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<(), Error> {
+pub(crate) fn sweep(options: &arguments::SweepArgs, registry: Registry) -> Result<(), CliError> {
     if let Some(set) = options
         .scenario
         .overrides()
@@ -80,14 +80,14 @@ pub(crate) fn sweep(options: &arguments::Sweep, registry: Registry) -> Result<()
     cache.map(ResultCache::close).transpose()?;
     let Some(first) = sweep.failed.first() else { return Ok(()) };
     let runs = counted(sweep.failed.len(), "run");
-    Err(Error::Negative(format!(
+    Err(CliError::Negative(format!(
         "{runs} failed, and count in no figure. Seed {} of {}: {}",
         first.seed, first.variant, first.why
     )))
 }
 
 /// Each has all its variants, so that a part can compare them by itself.
-fn own_seeds(options: &arguments::Sweep) -> Result<Vec<u64>, BadInput> {
+fn own_seeds(options: &arguments::SweepArgs) -> Result<Vec<u64>, BadInput> {
     let (index, of) = options.index.zip(options.of).unwrap_or((0, 1));
     if index >= of {
         let problem = format!("there are only {of} parts");
@@ -98,9 +98,9 @@ fn own_seeds(options: &arguments::Sweep) -> Result<Vec<u64>, BadInput> {
 }
 
 /// The first key changes slowest.
-fn combinations(options: &arguments::Sweep) -> Result<Vec<Vec<Override>>, BadInput> {
+fn combinations(options: &arguments::SweepArgs) -> Result<Vec<Vec<Override>>, BadInput> {
     let mut variants = vec![Vec::<Override>::new()];
-    let most = arguments::Sweep::MAX_RUNS;
+    let most = arguments::SweepArgs::MAX_RUNS;
     for values in options.vary.iter().map(|it| &it.0) {
         if variants[0].iter().any(|earlier| earlier.key == values[0].key) {
             return Err(BadInput::new(

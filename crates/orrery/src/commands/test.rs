@@ -12,10 +12,10 @@ use serde_json::json;
 
 use crate::arguments::{self, seed_override};
 use crate::built_in;
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, OutputFile, counted};
 
-pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), Error> {
+pub(crate) fn test(options: &arguments::TestArgs, registry: Registry) -> Result<(), CliError> {
     let load = |path: &Path, seed: Option<u64>| {
         let overrides = Vec::from_iter(options.set.iter().cloned().chain(seed.map(seed_override)));
         built_in::load_from(path, None, &overrides, registry.clone())
@@ -70,11 +70,12 @@ pub(crate) fn test(options: &arguments::Test, registry: Registry) -> Result<(), 
     }
     match (refused.len(), test_runs.iter().filter(|it| !it.has_passed()).count()) {
         (0, 0) => Ok(()),
-        (0, failed) => {
-            Err(Error::Negative(format!("{failed} of {} failed", counted(test_runs.len(), "run"))))
-        }
+        (0, failed) => Err(CliError::Negative(format!(
+            "{failed} of {} failed",
+            counted(test_runs.len(), "run")
+        ))),
         (refused, _) => {
-            Err(Error::Refused(format!("{} could not be run", counted(refused, "test"))))
+            Err(CliError::Refused(format!("{} could not be run", counted(refused, "test"))))
         }
     }
 }

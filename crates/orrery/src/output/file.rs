@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use orrery_scenario::BadInput;
 
 use super::remark;
-use crate::error::Error;
+use crate::error::CliError;
 
 /// What it holds is untouched until then.
 pub(crate) struct OutputFile {
@@ -50,18 +50,18 @@ impl OutputFile {
         Ok(OutputFile { what, path: path.to_owned() })
     }
 
-    pub fn create(self) -> Result<File, Error> {
+    pub fn create(self) -> Result<File, CliError> {
         File::create(&self.path).map_err(|error| self.failed(error))
     }
 
-    pub fn write(self, text: &str) -> Result<(), Error> {
+    pub fn write(self, text: &str) -> Result<(), CliError> {
         std::fs::write(&self.path, text).map_err(|error| self.failed(error))?;
         remark(format_args!("wrote {}", self.path.display()));
         Ok(())
     }
 
-    fn failed(&self, error: io::Error) -> Error {
-        Error::Environment(format!(
+    fn failed(&self, error: io::Error) -> CliError {
+        CliError::Environment(format!(
             "cannot write the {} to {}: {error}",
             self.what,
             self.path.display()

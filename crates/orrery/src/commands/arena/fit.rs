@@ -4,12 +4,12 @@ use orrery_galaxy::Registry;
 use orrery_scenario::Override;
 use serde_json::json;
 
-use crate::arguments::FitModel;
+use crate::arguments::MatchupFitArgs;
 use crate::built_in;
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, OutputFile, counted};
 
-pub(super) fn fit(options: &FitModel, registry: Registry) -> Result<(), Error> {
+pub(super) fn fit(options: &MatchupFitArgs, registry: Registry) -> Result<(), CliError> {
     super::check_brain("--brain", &options.brain, &registry)?;
     let rules = built_in::load_rules(Some(&options.scenario), &options.set, registry.clone())?;
     let gap =

@@ -1,7 +1,7 @@
 use orrery_arena::{SprtResult, Standings};
 use serde_json::json;
 
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, OutputFile};
 
 /// A failed match is an error, once the rest have been shown.
@@ -9,7 +9,7 @@ pub(super) fn show(
     standings: &Standings,
     report: Option<OutputFile>,
     as_json: bool,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     output::result(if as_json { json!(standings).to_string() } else { table(standings) })?;
     if standings.unmirrored > 0 {
         let count = matches(standings.unmirrored);
@@ -19,7 +19,7 @@ pub(super) fn show(
     }
     report.map(|file| file.write(&standings.to_page())).transpose()?;
     let Some(first) = standings.failed.first() else { return Ok(()) };
-    Err(Error::Negative(format!(
+    Err(CliError::Negative(format!(
         "{} failed, and count in no figure. The first was {} against {} on seed {} of {}, by {}",
         matches(standings.failed.len()),
         first.sides[0],

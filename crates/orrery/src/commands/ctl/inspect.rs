@@ -4,12 +4,12 @@ use orrery_galaxy::{Actor, Galaxy, Registry};
 use orrery_kernel::{Id, Partition, SharedState};
 use orrery_model::{GalaxyProtocol, Halt, ZoneId};
 use orrery_scenario::BadInput;
+use orrery_worlds::StoredWorld;
 use serde_json::{Value, json};
 
 use super::find_actor;
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output;
-use orrery_worlds::StoredWorld;
 
 struct Found {
     galaxy: Galaxy,
@@ -18,7 +18,7 @@ struct Found {
     partition: Partition<Galaxy>,
 }
 
-fn find(stored: &mut StoredWorld, id: Id, registry: Registry) -> Result<Found, Error> {
+fn find(stored: &mut StoredWorld, id: Id, registry: Registry) -> Result<Found, CliError> {
     let build = orrery_worlds::build_of(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
     let mut whole = stored.with(|store| {
@@ -35,7 +35,7 @@ fn find(stored: &mut StoredWorld, id: Id, registry: Registry) -> Result<Found, E
     let shared = whole.shared;
     let place = partition.slots.iter().position(|slot| slot.id() == id);
     let place = place.ok_or_else(|| {
-        Error::Negative(format!("there is no actor {id} at tick {}", shared.tick))
+        CliError::Negative(format!("there is no actor {id} at tick {}", shared.tick))
     })?;
     Ok(Found { galaxy, shared, actor: partition.slots.swap_remove(place).actor, partition })
 }
@@ -44,7 +44,7 @@ pub(super) fn export(
     stored: &mut StoredWorld,
     actor: &str,
     registry: Registry,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     let id = find_actor(stored, actor, false)?;
     let Found { shared, actor, partition, .. } = find(stored, id, registry)?;
     let quarantine = partition.quarantines.iter().find(|it| it.case.actor == id);
@@ -59,7 +59,7 @@ pub(super) fn system(
     stored: &mut StoredWorld,
     zone: &str,
     registry: Registry,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     let id = find_actor(stored, zone, true)?;
     let Found { shared: SharedState { chart, tick, .. }, actor: Actor::Zone(zone), .. } =
         find(stored, id, registry)?
@@ -85,7 +85,7 @@ pub(super) fn fleet(
     stored: &mut StoredWorld,
     fleet: &str,
     registry: Registry,
-) -> Result<(Id, Value), Error> {
+) -> Result<(Id, Value), CliError> {
     let not_a_fleet = || {
         BadInput::new(
             fleet,

@@ -6,11 +6,11 @@ use indicatif::DecimalBytes;
 use orrery_kernel::Tick;
 use orrery_model::Seconds;
 use orrery_store::{ClusterState, Location, Member, Overview, Stall, StallKind};
+use orrery_worlds::{MAX_STALL, StoredWorld};
 use serde_json::{Value, json};
 
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, counted};
-use orrery_worlds::{MAX_STALL, StoredWorld};
 
 struct Status {
     view: ClusterState,
@@ -38,7 +38,7 @@ fn write_trouble(location: &Location) -> Option<String> {
     }
 }
 
-pub(super) fn show(stored: &mut StoredWorld, as_json: bool) -> Result<(), Error> {
+pub(super) fn show(stored: &mut StoredWorld, as_json: bool) -> Result<(), CliError> {
     let view = stored.with(|store| Ok(orrery_worlds::steady_view(store)?))?;
     let (checkpoints, events_bytes) = stored.with(|store| {
         let mut history = store.history()?;

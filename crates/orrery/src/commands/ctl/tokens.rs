@@ -7,13 +7,13 @@ use orrery_gateway::{
     Secrets, TokenKeys, check_name, revocation_of_all, revocation_of_subject, revocation_of_token,
 };
 use orrery_scenario::BadInput;
-
-use crate::arguments::TokenRole;
-use crate::error::Error;
-use crate::{listen, output};
 use orrery_worlds::StoredWorld;
 
-fn secrets(stored: &mut StoredWorld) -> Result<Secrets, Error> {
+use crate::arguments::TokenRole;
+use crate::error::CliError;
+use crate::{listen, output};
+
+fn secrets(stored: &mut StoredWorld) -> Result<Secrets, CliError> {
     listen::stored_secrets(&mut stored.store, &stored.location)
 }
 
@@ -36,7 +36,7 @@ pub(super) fn print(
     subject: Option<&str>,
     lasts: Duration,
     secret: Option<&str>,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     let secret = match secret {
         Some(given) => listen::checked_secret("--secret", given)?,
         None => secrets(&mut StoredWorld::open(store)?)?.secret,
@@ -52,7 +52,7 @@ pub(super) fn revoke(
     stored: &mut StoredWorld,
     token: Option<&str>,
     subject: Option<(TokenRole, &str)>,
-) -> Result<(), Error> {
+) -> Result<(), CliError> {
     let (revocation, what) = match (token, subject) {
         (Some(token), _) => {
             let no_token =
@@ -71,7 +71,7 @@ pub(super) fn revoke(
     output::result(format_args!("{what} revoked"))
 }
 
-pub(super) fn print_certificate(stored: &mut StoredWorld) -> Result<(), Error> {
+pub(super) fn print_certificate(stored: &mut StoredWorld) -> Result<(), CliError> {
     let certificate = match stored.with(|store| Ok(store.served_certificate()?))? {
         Some(served) => served,
         None => secrets(stored)?.identity.certificates,

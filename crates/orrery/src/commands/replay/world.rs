@@ -4,21 +4,21 @@ use orrery_cluster::RunError;
 use orrery_engine::GalaxyReplay;
 use orrery_galaxy::Registry;
 use orrery_store::Error as StoreError;
+use orrery_worlds::StoredWorld;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output::{self, counted};
-use orrery_worlds::StoredWorld;
 
 /// A replay reads one snapshot, for as long as it takes. Meanwhile a database can reuse no row,
 /// which slows every write of a world that is running. So that world is replayed from a copy.
-fn replace_by_copy_if_running(stored: &mut StoredWorld) -> Result<Option<TempDir>, Error> {
+fn replace_by_copy_if_running(stored: &mut StoredWorld) -> Result<Option<TempDir>, CliError> {
     if stored.with(|store| Ok(store.view()?))?.live_members().next().is_none() {
         return Ok(None);
     }
     let folder = tempfile::tempdir().map_err(|error| {
-        Error::Environment(format!("cannot make a folder for a copy of the store: {error}"))
+        CliError::Environment(format!("cannot make a folder for a copy of the store: {error}"))
     })?;
     let location = orrery_worlds::locate(&folder.path().join("copy.db").to_string_lossy())?;
     stored.store = stored.with(|store| {
@@ -30,7 +30,7 @@ fn replace_by_copy_if_running(stored: &mut StoredWorld) -> Result<Option<TempDir
     Ok(Some(folder))
 }
 
-pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<(), Error> {
+pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<(), CliError> {
     let mut stored = StoredWorld::open(name)?;
     let build = orrery_worlds::build_of(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
@@ -54,13 +54,13 @@ pub(super) fn replay(name: &str, as_json: bool, registry: Registry) -> Result<()
     let verified = stored.with(|store| match verify(store) {
         // For this command, damage is an answer.
         Err(RunError::Store(error @ StoreError::Damaged(_))) => {
-            Ok(Err(Error::Negative(error.to_string())))
+            Ok(Err(CliError::Negative(error.to_string())))
         }
         other => other.map(Ok),
     });
     let (from, until, compared, difference, summary) = verified??;
     if let Some(difference) = difference {
-        return Err(Error::Negative(format!("the replay differs at {difference}")));
+        return Err(CliError::Negative(format!("the replay differs at {difference}")));
     }
     let digest = summary.digest.to_string();
     if as_json {

@@ -6,7 +6,7 @@ use orrery_store::Packed;
 use orrery_worlds::Content;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
+use crate::error::CliError;
 
 /// All that a child needs in order to make its own galaxy and gateway.
 #[derive(Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub(super) fn pack_setup(content: &Content, gateway: Option<GatewaySettings>) ->
     Packed::of(&ChildSetup { content: content.pack(), gateway })
 }
 
-pub(crate) fn shard(registry: Registry) -> Result<(), Error> {
+pub(crate) fn shard(registry: Registry) -> Result<(), CliError> {
     let set_up = |setup: Packed| {
         let ChildSetup { content, gateway } = setup.open().expect("the parent packed it");
         let content = Content::unpack(&content).expect("the parent packed it");

@@ -6,17 +6,21 @@ use orrery_worlds::upgrade::{Change, DryRun};
 use serde_json::json;
 
 use super::{machine, world};
-use crate::arguments::Hosting;
-use crate::error::Error;
+use crate::arguments::HostingArgs;
+use crate::error::CliError;
 use crate::output;
 
-pub(super) fn dry_run(options: &Hosting, store: &str, registry: Registry) -> Result<(), Error> {
+pub(super) fn dry_run(
+    options: &HostingArgs,
+    store: &str,
+    registry: Registry,
+) -> Result<(), CliError> {
     let build = machine::build(options, &registry)?;
     let scenario = world::load(options, Some(store), &registry)?;
     output::warn_of(&scenario.warnings);
     let given = Content::of(options.scenario.scenario.display().to_string(), &scenario);
     let location = orrery_worlds::locate(store)?;
-    let of_store = |error| Error::of_store(&location, error);
+    let of_store = |error| CliError::of_store(&location, error);
     let DryRun { changes, outcome } =
         DryRun::on(&location, &given, &scenario.galaxy, &build, options.open_unsealed)
             .map_err(of_store)?;

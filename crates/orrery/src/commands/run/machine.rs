@@ -11,8 +11,8 @@ use orrery_scenario::BadInput;
 use orrery_shard::{ChildCommand, RunPlan};
 use orrery_store::{Build, Location};
 
-use crate::arguments::Hosting;
-use crate::error::Error;
+use crate::arguments::HostingArgs;
+use crate::error::CliError;
 use crate::listen;
 
 /// Whether a round would hold too little work to pay for sharing it among threads.
@@ -22,25 +22,25 @@ pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
     census.live_zones == 0 && census.ships.count < FEW_SHIPS
 }
 
-fn peer_secret(options: &Hosting) -> Result<Option<String>, Error> {
+fn peer_secret(options: &HostingArgs) -> Result<Option<String>, CliError> {
     options.peer_secret.as_deref().map(|it| listen::checked_secret("--peer-secret", it)).transpose()
 }
 
 /// All but its content, which depends on the store.
-pub(super) fn build(options: &Hosting, registry: &Registry) -> Result<Build, Error> {
+pub(super) fn build(options: &HostingArgs, registry: &Registry) -> Result<Build, CliError> {
     let peers = peer_secret(options)?.map_or(0, |it| orrery_shard::fingerprint_of(&it));
     Ok(Build { peers, ..orrery_worlds::build_of(registry) })
 }
 
 pub(super) fn plan(
-    options: &Hosting,
+    options: &HostingArgs,
     location: Location,
     settings: ClusterSettings,
     registry: &Registry,
     lease: Duration,
     is_light: bool,
     client_ip: Option<IpAddr>,
-) -> Result<RunPlan, Error> {
+) -> Result<RunPlan, CliError> {
     let shards = options.shards;
     let cores = crate::commands::cores();
     let threads = options.threads.unwrap_or(if is_light { 1 } else { (cores / shards).max(1) });
@@ -50,7 +50,7 @@ pub(super) fn plan(
         return Err(BadInput::new(place, "that is too many threads", fix).into());
     }
     let program = std::env::current_exe()
-        .map_err(|error| Error::Environment(format!("cannot find this executable: {error}")))?;
+        .map_err(|error| CliError::Environment(format!("cannot find this executable: {error}")))?;
     let log_format = options.log_format.to_possible_value().expect("no format is hidden");
     let arguments = ["shard", "--log-format", log_format.get_name()].map(Into::into).to_vec();
     let launch = ChildCommand { program, arguments };

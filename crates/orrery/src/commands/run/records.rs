@@ -11,8 +11,8 @@ use orrery_scenario::Scenario;
 use orrery_shard::EventSink;
 use orrery_store::Location;
 
-use crate::arguments::Hosting;
-use crate::error::Error;
+use crate::arguments::HostingArgs;
+use crate::error::CliError;
 use crate::output::OutputFile;
 use crate::summary::RunSummary;
 
@@ -24,12 +24,12 @@ pub(super) struct Records {
 impl Records {
     /// The sink is `None` if nothing wants the events.
     pub fn open(
-        options: &Hosting,
+        options: &HostingArgs,
         report: Option<&Path>,
         location: &Location,
         scenario: &Scenario,
         end: Tick,
-    ) -> Result<(Records, Option<EventSink<GalaxyProtocol>>), Error> {
+    ) -> Result<(Records, Option<EventSink<GalaxyProtocol>>), CliError> {
         let mut taken = Vec::from_iter(scenario.files.iter().map(|file| ("scenario", &**file)));
         taken.extend(location.file().map(|file| ("store", file)));
         let report_file =
@@ -60,7 +60,7 @@ impl Records {
         Ok((Records { report: report_file, history }, is_wanted.then(|| Box::new(sink) as _)))
     }
 
-    pub fn write_report(self, run: &RunSummary) -> Result<(), Error> {
+    pub fn write_report(self, run: &RunSummary) -> Result<(), CliError> {
         let history = self.history.lock().expect("the sink has ended well").take();
         let Some((file, history)) = self.report.zip(history) else { return Ok(()) };
         file.write(&history.into_page(&run.scenario, &run.summary))

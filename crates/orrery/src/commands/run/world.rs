@@ -9,18 +9,18 @@ use orrery_model::Seconds;
 use orrery_scenario::Scenario;
 use orrery_shard::RunPlan;
 use orrery_store::{AdminOp, Error as StoreError, Retention, Store};
-
-use crate::arguments::{Hosting, Serve};
-use crate::built_in;
-use crate::error::Error;
 use orrery_worlds::{Content, StoredWorld};
+
+use crate::arguments::{HostingArgs, ServeArgs};
+use crate::built_in;
+use crate::error::CliError;
 
 /// Loads the scenario. A stored world that is older than the limits goes on even if it passes them.
 pub(super) fn load(
-    options: &Hosting,
+    options: &HostingArgs,
     store: Option<&str>,
     registry: &Registry,
-) -> Result<Scenario, Error> {
+) -> Result<Scenario, CliError> {
     let is_exempt =
         |store: &str| StoredWorld::open(store).is_ok_and(|stored| !stored.content.is_within_limits);
     match built_in::load(&options.scenario, registry.clone()) {
@@ -40,8 +40,8 @@ pub(super) fn settle(
     plan: &RunPlan,
     may_upgrade: bool,
     registry: Registry,
-) -> Result<(Content, Galaxy), Error> {
-    let of_store = |error| Error::of_store(&plan.location, error);
+) -> Result<(Content, Galaxy), CliError> {
+    let of_store = |error| CliError::of_store(&plan.location, error);
     if let Some(stored) = given.create_world(store, scenario, &plan.build).map_err(of_store)? {
         let staged =
             orrery_worlds::upgrade::stage(&stored, &given, &scenario.galaxy, may_upgrade, store);
@@ -86,8 +86,8 @@ pub(super) fn check_resumable(
 pub(super) fn prepare(
     store: &mut Store,
     plan: &RunPlan,
-    options: &Hosting,
-    serving: Option<&Serve>,
+    options: &HostingArgs,
+    serving: Option<&ServeArgs>,
 ) -> Result<(), StoreError> {
     if !plan.location.is_shared() {
         store.forget_members()?;

@@ -10,7 +10,7 @@ use orrery_lab::{Trial, program_hash};
 use orrery_scenario::{BadInput, Scenario};
 use orrery_store::Build;
 
-use crate::error::Error;
+use crate::error::CliError;
 use crate::output;
 
 pub(super) struct ResultCache<'p> {
@@ -58,8 +58,8 @@ impl<'p> ResultCache<'p> {
         Ok(trial)
     }
 
-    pub fn close(self) -> Result<(), Error> {
-        self.trouble.into_inner().map_or(Ok(()), |why| Err(Error::Environment(why)))
+    pub fn close(self) -> Result<(), CliError> {
+        self.trouble.into_inner().map_or(Ok(()), |why| Err(CliError::Environment(why)))
     }
 }
 
