@@ -1,4 +1,7 @@
-//! The command line. Its doc comments are the help text.
+//! Declares the commands and their options.
+//!
+//! On a type that derives from clap, the doc comments are the help text and the field names are the
+//! options' names, so users see any change to either.
 
 mod arena;
 mod clients;
@@ -19,9 +22,9 @@ pub(crate) use file::{ArgumentError, parse};
 pub(crate) use hosting::{HostingArgs, LogFormat, OutageScope, RunArgs, ServeArgs};
 use orrery_scenario::Override;
 pub(crate) use probing::{InspectArgs, TestArgs};
-pub(crate) use sweep::SweepArgs;
+pub(crate) use sweep::{SweepArgs, Variation};
 
-/// Where `serve` and `ctl` look when no store is named.
+/// The store that `serve` and `ctl` use when none is named.
 const DEFAULT_STORE: &str = "orrery.db";
 
 const EXAMPLES: &str = "\
@@ -94,7 +97,7 @@ pub(crate) enum CliCommand {
 }
 
 impl CliCommand {
-    /// Only the commands that run shards take `--log-format`.
+    /// Returns the format of the log. Only the commands that run shards take `--log-format`.
     pub fn log_format(&self) -> LogFormat {
         match self {
             CliCommand::Run(run) => run.hosting.log_format,
@@ -128,6 +131,7 @@ impl ScenarioArgs {
         self.length.is_some()
     }
 
+    /// Returns the overrides from `--set`, followed by those from `--seed` and `--for`.
     pub fn overrides(&self) -> Vec<Override> {
         let seed = self.seed.map(seed_override);
         let length = self.length.as_deref().map(length_override);
@@ -135,7 +139,7 @@ impl ScenarioArgs {
     }
 }
 
-/// TOML's integers end there.
+/// Makes the parser for a seed. A seed must fit in a TOML integer, which is an `i64`.
 fn seed() -> RangedU64ValueParser {
     RangedU64ValueParser::new().range(..=i64::MAX as u64)
 }
@@ -145,7 +149,7 @@ pub(crate) fn seed_override(seed: u64) -> Override {
 }
 
 fn length_override(length: &str) -> Override {
-    // Quoted, so that a bare number is refused instead of taken for seconds.
+    // The value is quoted, so that a bare number is refused instead of taken for seconds.
     Override {
         option: format!("--for {length}"),
         key: "length".into(),
@@ -220,6 +224,7 @@ pub(crate) struct ReplayArgs {
     pub json: bool,
 }
 
+/// Parses the `KEY=VALUE` of a `--set`.
 fn setting(text: &str) -> Result<Override, &'static str> {
     let parts = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
     let (key, value) = parts.ok_or("write KEY=VALUE, such as ships=500")?;

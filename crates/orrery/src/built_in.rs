@@ -1,4 +1,5 @@
-//! The defaults and the scenarios that the binary carries.
+//! Loads scenarios, using the defaults and the built-in scenarios that are compiled into the
+//! binary.
 
 use std::path::Path;
 
@@ -8,13 +9,30 @@ use orrery_scenario::{BadInput, Override, Scenario, Source};
 
 use crate::arguments::ScenarioArgs;
 
+/// A file of the repository that is compiled into the binary.
+pub(crate) struct EmbeddedFile {
+    path: &'static str,
+    pub text: &'static str,
+}
+
+impl EmbeddedFile {
+    /// Returns the file's name without its folder.
+    pub fn name(&self) -> &'static str {
+        self.path.rsplit('/').next().unwrap_or(self.path)
+    }
+
+    fn to_source(&self) -> Source {
+        Source::embedded(self.path, self.text)
+    }
+}
+
 macro_rules! embed {
-    ($($path:expr),+) => {
-        (concat!($($path),+), include_str!(concat!("../../../", $($path),+)))
+    ($path:expr) => {
+        EmbeddedFile { path: $path, text: include_str!(concat!("../../../", $path)) }
     };
 }
 
-const DEFAULTS: [(&str, &str); 5] = [
+static DEFAULTS: [EmbeddedFile; 5] = [
     embed!("config/defaults.toml"),
     embed!("config/economy.toml"),
     embed!("config/politics.toml"),
@@ -22,7 +40,8 @@ const DEFAULTS: [(&str, &str); 5] = [
     embed!("config/matchup.toml"),
 ];
 
-const SCENARIOS: [(&str, (&str, &str)); 8] = [
+/// The built-in scenarios, each with the name by which the command line knows it.
+const SCENARIOS: [(&str, EmbeddedFile); 8] = [
     ("frontier", embed!("scenarios/frontier.toml")),
     ("traffic", embed!("scenarios/traffic.toml")),
     ("battle", embed!("scenarios/battle.toml")),
@@ -33,19 +52,15 @@ const SCENARIOS: [(&str, (&str, &str)); 8] = [
     ("fleets", embed!("scenarios/fleets.toml")),
 ];
 
-/// What `new` writes, besides copies of all the defaults but the first.
-const TEMPLATE: [(&str, &str); 3] = [
+static TEMPLATE: [EmbeddedFile; 3] = [
     embed!("config/new/scenario.toml"),
     embed!("config/new/goods.csv"),
     embed!("config/new/recipes.csv"),
 ];
 
-/// Each file's name and text.
-pub(crate) fn template() -> impl Iterator<Item = (&'static str, &'static str)> {
-    TEMPLATE
-        .iter()
-        .chain(&DEFAULTS[1..])
-        .map(|&(path, text)| (path.rsplit('/').next().unwrap_or(path), text))
+/// Returns the files that `new` writes: the template, and all the defaults except `defaults.toml`.
+pub(crate) fn template() -> impl Iterator<Item = &'static EmbeddedFile> {
+    TEMPLATE.iter().chain(&DEFAULTS[1..])
 }
 
 /// Reads the scenario that the options name, on top of the defaults.
@@ -53,7 +68,7 @@ pub(crate) fn load(options: &ScenarioArgs, registry: Registry) -> Result<Scenari
     load_with(options, &[], registry)
 }
 
-/// `more` come after the options' own.
+/// Works like [`load`], and applies the overrides in `more` after those of the options.
 pub(crate) fn load_with(
     options: &ScenarioArgs,
     more: &[Override],
@@ -63,6 +78,7 @@ pub(crate) fn load_with(
     load_from(&options.scenario, options.map.as_deref(), &overrides, registry)
 }
 
+/// Reads a scenario's file, its folder or a built-in, on top of the defaults.
 pub(crate) fn load_from(
     scenario: &Path,
     map: Option<&Path>,
@@ -72,7 +88,7 @@ pub(crate) fn load_from(
     orrery_scenario::load(&layers(Some(scenario))?, folder_of(scenario), map, overrides, registry)
 }
 
-/// As [`load`], but without the limits that apply only to new worlds.
+/// Works like [`load`], but without the limits that apply only to new worlds.
 pub(crate) fn load_for_stored_world(
     options: &ScenarioArgs,
     registry: Registry,
@@ -87,13 +103,23 @@ fn is_built_in(scenario: &Path) -> bool {
     SCENARIOS.iter().any(|(name, _)| scenario.as_os_str() == *name)
 }
 
-/// A scenario's short name, and what finds it again from any folder.
-pub(crate) fn identify(scenario: &Path) -> (String, String) {
-    let whole = scenario.canonicalize().ok().filter(|_| !is_built_in(scenario));
-    let id = whole.as_deref().unwrap_or(scenario);
-    (id.file_stem().unwrap_or_default().display().to_string(), id.display().to_string())
+pub(crate) struct ScenarioIdentity {
+    /// The short name that people are shown.
+    pub name: String,
+    /// A built-in's name or an absolute path, which finds the scenario again from any folder.
+    pub id: String,
 }
 
+pub(crate) fn identify(scenario: &Path) -> ScenarioIdentity {
+    let absolute = scenario.canonicalize().ok().filter(|_| !is_built_in(scenario));
+    let id = absolute.as_deref().unwrap_or(scenario);
+    ScenarioIdentity {
+        name: id.file_stem().unwrap_or_default().display().to_string(),
+        id: id.display().to_string(),
+    }
+}
+
+/// Returns the folder to which the paths inside a scenario are relative.
 fn folder_of(scenario: &Path) -> &Path {
     if scenario.is_dir() && !is_built_in(scenario) {
         scenario
@@ -102,7 +128,7 @@ fn folder_of(scenario: &Path) -> &Path {
     }
 }
 
-/// The rules alone, of a scenario or else of the defaults.
+/// Loads a scenario's rules without generating its world. With no scenario, it loads the defaults.
 pub(crate) fn load_rules(
     scenario: Option<&Path>,
     overrides: &[Override],
@@ -115,14 +141,19 @@ pub(crate) fn load_rules(
     orrery_scenario::load_rules(&layers, folder, overrides, registry)
 }
 
+/// Returns the sources to merge, in order: the defaults, and then the scenario if there is one.
 fn layers(scenario: Option<&Path>) -> Result<Vec<Source>, BadInput> {
-    let defaults = DEFAULTS.into_iter().map(|(name, text)| Ok(Source::embedded(name, text)));
-    defaults.chain(scenario.map(find)).collect()
+    let mut layers = Vec::from_iter(DEFAULTS.iter().map(EmbeddedFile::to_source));
+    if let Some(scenario) = scenario {
+        layers.push(find_scenario(scenario)?);
+    }
+    Ok(layers)
 }
 
-fn find(path: &Path) -> Result<Source, BadInput> {
-    if let Some((_, (name, text))) = SCENARIOS.iter().find(|(name, _)| path.as_os_str() == *name) {
-        return Ok(Source::embedded(name, text));
+/// Reads the scenario that `path` names. A built-in wins over a file or a folder of the same name.
+fn find_scenario(path: &Path) -> Result<Source, BadInput> {
+    if let Some((_, file)) = SCENARIOS.iter().find(|(name, _)| path.as_os_str() == *name) {
+        return Ok(file.to_source());
     }
     if path.is_dir() {
         return Source::read_scenario(&path.join("scenario.toml"));

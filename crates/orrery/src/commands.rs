@@ -1,4 +1,4 @@
-//! One module for each command.
+//! The commands of the command line, each in a module of its own.
 
 mod arena;
 mod check;
@@ -26,6 +26,7 @@ pub(crate) use run::{Embedding, run, serve, shard};
 pub(crate) use sweep::sweep;
 pub(crate) use test::test;
 
+/// Returns how many threads this machine can run at once.
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -8,18 +8,20 @@ use orrery_worlds::WorldError;
 
 use crate::output;
 
+/// Why a command failed. The variant decides the exit status.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum CliError {
-    /// The command worked, and its answer is no.
+    /// The command worked, but its answer is no, as when a test fails or no route exists.
     #[error("{0}")]
     Negative(String),
     #[error(transparent)]
     BadInput(#[from] BadInput),
-    /// Bad input that has been told of already.
+    /// Some inputs were bad. Their errors have been printed already, and this text sums them up.
     #[error("{0}")]
     Refused(String),
     #[error(transparent)]
     Run(#[from] RunError),
+    /// Something outside the simulation failed, such as a file, a port or the store.
     #[error("{0}")]
     Environment(String),
 }
@@ -46,7 +48,7 @@ impl From<WorldError> for CliError {
 }
 
 impl CliError {
-    /// Says which store a failure is about.
+    /// Makes an error that names the store in which `failure` happened.
     pub fn of_store(store: impl std::fmt::Display, failure: impl Into<RunError>) -> CliError {
         WorldError::of_store(store, failure).into()
     }

@@ -42,7 +42,8 @@ mod summary;
 
 use std::process::ExitCode;
 
-/// A game's side of a served galaxy. It is also a crate of its own, `orrery-client`.
+/// The client with which a game talks to a served galaxy. It is also a crate of its own,
+/// `orrery-client`.
 pub use orrery_client as client;
 pub use orrery_devices::{Device, DeviceModel, Selector};
 pub use orrery_galaxy::Registry;
@@ -57,7 +58,7 @@ pub use orrery_model::{
 pub use orrery_pilot::Brain;
 pub use orrery_ships::{Behaviour, Equipment, Figure};
 
-/// From where a ship should be going to what its controls should be, for a [`Brain`] to use.
+/// Helps a [`Brain`] to work out a ship's controls from where the ship should be going.
 pub mod steering {
     pub use orrery_pilot::steering::{Helm, face_and_strafe, match_velocity, move_to};
 }
@@ -94,5 +95,8 @@ pub fn main(registry: Registry) -> ExitCode {
         CliCommand::Completions { shell } => commands::completions(shell),
         CliCommand::Shard { .. } => commands::shard(registry),
     };
-    result.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => error.report(),
+    }
 }

@@ -1,4 +1,4 @@
-//! What `serve` opens to clients: an address, a secret and a certificate.
+//! Sets up what `serve` needs in order to take clients: an address, a secret and a certificate.
 
 use std::io::{ErrorKind, IsTerminal};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
@@ -13,24 +13,28 @@ use orrery_store::{Error as StoreError, Location, Packed, Store};
 use crate::arguments::{ClientArgs, ServeArgs};
 use crate::error::CliError;
 
-const USUAL_PORT: u16 = 7700;
-const VIEWS_A_THREAD: usize = 5000;
+const DEFAULT_PORT: u16 = 7700;
+/// Without `--view-budget`, a shard may send this many views a second for each of its threads.
+const DEFAULT_VIEWS_PER_THREAD: usize = 5000;
 const MIN_SECRET_BYTES: usize = 32;
-const LINK_LASTS: Duration = Duration::from_secs(7 * 86_400);
+/// How long the token in the printed link is valid.
+const LINK_LIFETIME: Duration = Duration::from_secs(7 * 86_400);
 
-/// All that can be checked before the store is touched.
+/// The options for clients, checked and with their ports reserved before the store is touched.
 pub(crate) struct ListenConfig {
     reservation: Reservation,
     metrics: Option<Reservation>,
     secret: Option<String>,
     second_secret: Option<String>,
-    /// Whether only this machine can reach it, and only the store holds its secret.
+    /// Whether only this machine can reach the server, and only the store holds the secret.
     is_private: bool,
+    /// The certificate and key that `--tls-cert` and `--tls-key` name.
     identity: Option<Identity>,
 }
 
+/// Trims a secret, and refuses one that is too short. The error names `option`.
 pub(crate) fn checked_secret(option: &str, secret: &str) -> Result<String, CliError> {
-    // One that is read from a file often ends in a line break.
+    // A secret that is read from a file often ends in a line break.
     let secret = secret.trim();
     if secret.len() < MIN_SECRET_BYTES {
         let problem =
@@ -40,7 +44,7 @@ pub(crate) fn checked_secret(option: &str, secret: &str) -> Result<String, CliEr
     Ok(secret.to_owned())
 }
 
-/// They are made when first asked for.
+/// Reads the token secret and the certificate from the store, and generates them if it has none.
 pub(crate) fn stored_secrets(store: &mut Store, location: &Location) -> Result<Secrets, CliError> {
     let of_store = |error: StoreError| CliError::of_store(location, error);
     if let Some(stored) = store.read_client_secrets().map_err(of_store)? {
@@ -51,29 +55,26 @@ pub(crate) fn stored_secrets(store: &mut Store, location: &Location) -> Result<S
     store.client_secrets(Packed::of(&fresh)).and_then(|it| it.open()).map_err(of_store)
 }
 
-fn identity(options: &ClientArgs) -> Result<Option<Identity>, BadInput> {
-    let read = |path: &Path| {
-        std::fs::read(path)
-            .map(|it| String::from_utf8_lossy(&it).trim_start_matches('\u{feff}').to_owned())
-            .map_err(|error| {
-                BadInput::new(
-                    path.display(),
-                    format!("cannot read the file: {error}"),
-                    "check the path",
-                )
-            })
-    };
+fn read_pem(path: &Path) -> Result<String, BadInput> {
+    let bytes = std::fs::read(path).map_err(|error| {
+        BadInput::new(path.display(), format!("cannot read the file: {error}"), "check the path")
+    })?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
+/// Reads and checks the files that `--tls-cert` and `--tls-key` name, if they are given.
+fn read_identity(options: &ClientArgs) -> Result<Option<Identity>, BadInput> {
     match (&options.tls_cert, &options.tls_key) {
         (Some(chain), Some(key)) => {
-            let identity = Identity { certificates: read(chain)?, key: read(key)? };
-            let refuse = |why| {
+            let identity = Identity { certificates: read_pem(chain)?, key: read_pem(key)? };
+            identity.check().map_err(|why| {
                 BadInput::new(
                     format!("{} and {}", chain.display(), key.display()),
                     format!("they cannot be used for TLS: {why}"),
                     "give a PEM certificate chain, and its own key",
                 )
-            };
-            identity.check().map_err(refuse).map(|()| Some(identity))
+            })?;
+            Ok(Some(identity))
         }
         (None, None) => Ok(None),
         _ => Err(BadInput::new(
@@ -91,14 +92,17 @@ fn cannot_listen(address: SocketAddr, option: &str, error: &std::io::Error) -> C
 }
 
 impl ListenConfig {
-    pub fn prepare(ServeArgs { clients, .. }: &ServeArgs) -> Result<ListenConfig, CliError> {
-        let check = |option, it: &Option<String>| {
-            it.as_deref().map(|it| checked_secret(option, it)).transpose()
+    /// Checks the options and reserves the ports. If `--listen` is not given and the default port
+    /// is taken, a free port is reserved instead.
+    pub fn prepare(options: &ServeArgs) -> Result<ListenConfig, CliError> {
+        let clients = &options.clients;
+        let check = |option, secret: &Option<String>| {
+            secret.as_deref().map(|secret| checked_secret(option, secret)).transpose()
         };
         let secret = check("--secret", &clients.secret)?;
         let second_secret = check("--second-secret", &clients.second_secret)?;
-        let identity = identity(clients)?;
-        let wanted = clients.listen.unwrap_or((Ipv4Addr::LOCALHOST, USUAL_PORT).into());
+        let identity = read_identity(clients)?;
+        let wanted = clients.listen.unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
         if !wanted.ip().is_loopback() && secret.is_none() && !clients.stored_secret {
             let fix = "set ORRERY_SECRET, such as to what `openssl rand -hex 32` prints, \
                        or pass --stored-secret";
@@ -109,7 +113,7 @@ impl ListenConfig {
             )
             .into());
         }
-        // The usual soft limit is below the number of connections that a shard takes.
+        // The usual soft limit on open files is below the number of connections that a shard takes.
         let _ = rlimit::increase_nofile_limit(2 * clients.max_connections as u64 + 1024);
         let reserved = match orrery_gateway::reserve(wanted) {
             Err(error) if error.kind() == ErrorKind::AddrInUse && clients.listen.is_none() => {
@@ -127,14 +131,17 @@ impl ListenConfig {
         Ok(ListenConfig { reservation, metrics, secret, second_secret, is_private, identity })
     }
 
-    pub fn settings(
+    /// Makes the gateway's settings. A secret or a certificate that the options give takes the
+    /// place of the `stored` one.
+    pub fn gateway_settings(
         &self,
-        ServeArgs { clients, hosting, no_dilation, .. }: &ServeArgs,
+        options: &ServeArgs,
         stored: Secrets,
         threads: usize,
     ) -> GatewaySettings {
+        let ServeArgs { clients, hosting, no_dilation, .. } = options;
         GatewaySettings {
-            scenario: crate::built_in::identify(&hosting.scenario.scenario).0,
+            scenario: crate::built_in::identify(&hosting.scenario.scenario).name,
             listen: self.reservation.address,
             shares_port: hosting.shards > 1,
             reset_key: orrery_gateway::random_key(),
@@ -148,35 +155,26 @@ impl ListenConfig {
             origins: clients.allow_origin.clone(),
             most_connections: clients.max_connections,
             rate: clients.rate_limit as u32,
-            view_budget: clients.view_budget.unwrap_or(VIEWS_A_THREAD * threads) as u64,
+            view_budget: clients.view_budget.unwrap_or(DEFAULT_VIEWS_PER_THREAD * threads) as u64,
             dilates: !no_dilation,
         }
     }
 
-    /// What to tell the operator. It holds a token only if a person reads it, and no log keeps it.
-    pub fn link(&self, settings: &GatewaySettings) -> String {
-        let link = format!(
-            "http{}://{}/",
-            if settings.has_tls { "s" } else { "" },
-            reachable(settings.listen)
-        );
-        match self.is_private && std::io::stderr().is_terminal() && !crate::log::is_json() {
-            false => {
-                format!("listening on {link}; `orrery ctl token` makes tokens from the same secret")
-            }
-            true => format!(
-                "open {link}#token={}",
-                TokenKeys::new(&settings.secrets.secret).sign(
-                    Role::Operator,
-                    "operator",
-                    LINK_LASTS
-                )
-            ),
+    /// Returns the line that tells the operator where the server listens. The line holds a token
+    /// only if it goes to a terminal, where no log will keep it.
+    pub fn announcement(&self, settings: &GatewaySettings) -> String {
+        let scheme = if settings.has_tls { "https" } else { "http" };
+        let link = format!("{scheme}://{}/", reachable(settings.listen));
+        if self.is_private && std::io::stderr().is_terminal() && !crate::log::is_json() {
+            let keys = TokenKeys::new(&settings.secrets.secret);
+            format!("open {link}#token={}", keys.sign(Role::Operator, "operator", LINK_LIFETIME))
+        } else {
+            format!("listening on {link}; `orrery ctl token` makes tokens from the same secret")
         }
     }
 }
 
-/// From this machine.
+/// Returns the address at which this machine can reach a listener that is bound to `address`.
 pub(crate) fn reachable(mut address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {
@@ -188,6 +186,6 @@ pub(crate) fn reachable(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
-pub(crate) fn is_open(address: SocketAddr) -> bool {
+pub(crate) fn is_listening(address: SocketAddr) -> bool {
     TcpStream::connect_timeout(&reachable(address), Duration::from_secs(1)).is_ok()
 }

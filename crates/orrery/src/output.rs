@@ -1,4 +1,4 @@
-//! Results go to standard output, and everything else to standard error.
+//! Prints for the commands. Results go to standard output, and everything else to standard error.
 
 mod file;
 
@@ -12,9 +12,10 @@ use orrery_model::Seconds;
 
 use crate::error::CliError;
 
+/// Prints a command's result to standard output.
 pub(crate) fn result(text: impl Display) -> Result<(), CliError> {
     match writeln!(io::stdout(), "{text}") {
-        // A reader such as `head` has seen all that it wants.
+        // A broken pipe is no error: it means that a reader such as `head` has seen enough.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(CliError::Environment(format!("cannot write the result: {error}")))
         }
@@ -22,7 +23,7 @@ pub(crate) fn result(text: impl Display) -> Result<(), CliError> {
     }
 }
 
-/// Tells the user of a command something other than its result. What a server has to say is logged.
+/// Tells a command's user something other than the result. A running server logs instead.
 pub(crate) fn remark(text: impl Display) {
     crate::log::write_remark(&text.to_string());
 }
@@ -33,10 +34,11 @@ pub(crate) fn warn_of(warnings: &[String]) {
     }
 }
 
-/// Counts ticks. Hidden unless standard error is a terminal.
+/// Shows a bar that counts ticks up to `until`. It is hidden unless standard error is a terminal.
 pub(crate) fn progress_bar(until: Tick, tick_rate: TickRate) -> ProgressBar {
     let simulated = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-        let [now, end] = [Tick(state.pos()), until].map(|t| Seconds(tick_rate.seconds(t).floor()));
+        let now = Seconds(tick_rate.seconds(Tick(state.pos())).floor());
+        let end = Seconds(tick_rate.seconds(until).floor());
         let _ = write!(out, "{now} of {end}");
     };
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {simulated}, {eta} left");
@@ -44,7 +46,7 @@ pub(crate) fn progress_bar(until: Tick, tick_rate: TickRate) -> ProgressBar {
     show_bar(until.0, style)
 }
 
-/// Counts jobs. Hidden unless standard error is a terminal.
+/// Shows a bar that counts finished jobs. It is hidden unless standard error is a terminal.
 pub(crate) fn counting_bar(jobs: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left");
     show_bar(jobs as u64, style.expect("the template is valid"))
@@ -57,7 +59,7 @@ fn show_bar(length: u64, style: ProgressStyle) -> ProgressBar {
     bar
 }
 
-/// Lines the cells up. A row may be short.
+/// Lays rows of cells out in aligned columns. A row may have fewer cells than the others.
 pub(crate) fn columns(rows: &[Vec<String>]) -> String {
     let width = |column| {
         rows.iter().filter_map(|row| row.get(column)).map(|it: &String| it.chars().count()).max()
@@ -70,7 +72,7 @@ pub(crate) fn columns(rows: &[Vec<String>]) -> String {
     Vec::from_iter(rows.iter().map(line)).join("\n")
 }
 
-/// `1,234 ships`, or `1 ship`.
+/// Formats a count with its noun, such as `1,234 ships` or `1 ship`.
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })

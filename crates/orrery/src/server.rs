@@ -1,4 +1,4 @@
-//! `orrery serve`, inside another program.
+//! Runs `orrery serve` inside another program.
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
@@ -14,15 +14,23 @@ use crate::arguments::{self, ArgumentError, CliCommand};
 use crate::commands::{self, Embedding};
 use crate::error::CliError;
 
-type Thread = JoinHandle<Result<(), CliError>>;
+type ServerThread = JoinHandle<Result<(), CliError>>;
+
+struct RunningServer {
+    /// The server drains when this sender is dropped.
+    keep_running: Sender<()>,
+    thread: ServerThread,
+}
 
 /// One shard of a served galaxy, on threads of this process. It drains when it is dropped.
 pub struct Server {
     gateway: GatewaySettings,
-    running: Option<(Sender<()>, Thread)>,
+    /// This is `None` once the server has been drained.
+    running: Option<RunningServer>,
 }
 
-/// Why a [`Server`] could not start, or did not end well. It reads as the command line's errors do.
+/// Why a [`Server`] could not start, or failed later. The text is what the command line would
+/// print.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct ServerError(String);
@@ -35,10 +43,9 @@ impl Server {
         registry: Registry,
         options: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Result<Server, ServerError> {
-        let line = ["orrery".into(), "serve".into()]
-            .into_iter()
-            .chain(options.into_iter().map(Into::into));
-        let options = match arguments::parse(line.collect()).map(|it| it.command) {
+        let mut command_line: Vec<OsString> = vec!["orrery".into(), "serve".into()];
+        command_line.extend(options.into_iter().map(Into::into));
+        let options = match arguments::parse(command_line).map(|parsed| parsed.command) {
             Ok(CliCommand::Serve(options)) if options.hosting.shards == 1 => options,
             Ok(_) => {
                 return Err(ServerError(
@@ -49,40 +56,46 @@ impl Server {
             Err(ArgumentError::File(error)) => return Err(ServerError(error.to_string())),
         };
         let (opened, gateway) = channel();
-        let (running, stop) = channel();
+        let (keep_running, stop) = channel();
         let thread = std::thread::spawn(move || {
             commands::serve(&options, registry, Some(Embedding { opened, stop }))
         });
         match gateway.recv() {
-            Ok(gateway) => Ok(Server { gateway, running: Some((running, thread)) }),
-            Err(_) => Err(join(thread)
-                .err()
-                .unwrap_or(ServerError("the galaxy has reached its end".into()))),
+            Ok(gateway) => {
+                Ok(Server { gateway, running: Some(RunningServer { keep_running, thread }) })
+            }
+            // The server has ended before clients could connect.
+            Err(_) => {
+                join(thread)?;
+                Err(ServerError("the galaxy has reached its end".into()))
+            }
         }
     }
 
-    /// Where this machine reaches it, by HTTP, WebSocket and QUIC.
+    /// Returns the address at which this machine reaches the server, by HTTP, WebSocket and QUIC.
     pub fn address(&self) -> SocketAddr {
         crate::listen::reachable(self.gateway.listen)
     }
 
-    /// A pilot's subject is its player's name.
+    /// Signs a token for the API. For a pilot, `subject` is the player's name.
     pub fn token(&self, role: Role, subject: &str, lasts: Duration) -> String {
         TokenKeys::new(&self.gateway.secrets.secret).sign(role, subject, lasts)
     }
 
-    /// In PEM, for QUIC clients to trust.
+    /// Returns the server's certificate in PEM, for QUIC clients to trust.
     pub fn certificate(&self) -> &str {
         &self.gateway.secrets.identity.certificates
     }
 
-    /// Drains it, and waits until that is done.
+    /// Drains the server, and waits until it has stopped.
     pub fn stop(mut self) -> Result<(), ServerError> {
         self.drain()
     }
 
     fn drain(&mut self) -> Result<(), ServerError> {
-        self.running.take().map(|(_, thread)| thread).map_or(Ok(()), join)
+        let Some(running) = self.running.take() else { return Ok(()) };
+        drop(running.keep_running);
+        join(running.thread)
     }
 }
 
@@ -92,7 +105,7 @@ impl Drop for Server {
     }
 }
 
-fn join(thread: Thread) -> Result<(), ServerError> {
+fn join(thread: ServerThread) -> Result<(), ServerError> {
     thread
         .join()
         .map_err(|_| ServerError("the server panicked".into()))?

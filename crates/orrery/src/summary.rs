@@ -1,4 +1,4 @@
-//! What a run came to, for people and for programs.
+//! Formats the summary of a finished run, as text or as JSON.
 
 use std::fmt;
 
@@ -10,17 +10,21 @@ use serde_json::{Value, json};
 
 use crate::output::counted;
 
+/// All that `run` and `serve` print when the world reaches its end.
 pub(crate) struct RunSummary {
     pub scenario: String,
     pub seed: u64,
+    /// The chart at tick 0, from which the map and the factions' names are read.
     pub chart: Chart,
     pub tick_rate: TickRate,
     pub tick: Tick,
     pub wall_seconds: f64,
     pub shards: usize,
+    /// The number of threads in each shard.
     pub threads: usize,
     pub summary: Summary<Galaxy>,
     pub recoveries: usize,
+    /// The tick at which this command's first epoch began.
     pub resumed_from: Tick,
     pub quarantined: Vec<Panicked>,
 }
@@ -69,10 +73,11 @@ impl RunSummary {
         })
     }
 
-    /// Each is a label and what to say of it. Topics in which nothing happened are left out.
+    /// Returns each line of the text as a label and its figures. A line is left out if nothing of
+    /// its kind happened.
     fn lines(&self) -> Vec<(&'static str, Vec<String>)> {
         let Summary { digest, turns, events, totals, census, .. } = &self.summary;
-        let done = &totals.activity;
+        let activity = &totals.activity;
         let atlas = &self.chart.atlas;
         let zones = counted(atlas.systems().len(), "zone");
         let mut lines = vec![(
@@ -83,33 +88,37 @@ impl RunSummary {
                 counted(census.ships.count, "ship"),
             ],
         )];
-        if done.hops + census.fleets > 0 {
+        if activity.hops + census.fleets > 0 {
             let under_way = format!("{} under way", counted(census.fleets, "fleet"));
             let tolls = format!("{} in tolls", counted(totals.ledger.moved.tolls, "credit"));
-            lines.push(("Travel", vec![counted(done.hops, "hop"), under_way, tolls]));
+            lines.push(("Travel", vec![counted(activity.hops, "hop"), under_way, tolls]));
         }
-        if done.docks + census.tasks > 0 {
+        if activity.docks + census.tasks > 0 {
             let trade = vec![
-                format!("{} delivered", counted(done.delivered, "unit")),
-                counted(done.docks, "docking"),
-                format!("{} done", counted(done.tasks_completed, "task")),
-                format!("{} failed", HumanCount(done.tasks_failed)),
+                format!("{} delivered", counted(activity.delivered, "unit")),
+                counted(activity.docks, "docking"),
+                format!("{} done", counted(activity.tasks_completed, "task")),
+                format!("{} failed", HumanCount(activity.tasks_failed)),
                 format!("{} under way", HumanCount(census.tasks)),
             ];
             lines.push(("Trade", trade));
         }
-        if done.zone_steps + totals.ledger.ships_destroyed.count + done.ships_launched > 0 {
+        if activity.zone_steps + totals.ledger.ships_destroyed.count + activity.ships_launched > 0 {
             let combat = vec![
-                counted(done.shots, "shot"),
-                counted(done.hits, "hit"),
+                counted(activity.shots, "shot"),
+                counted(activity.hits, "hit"),
                 format!("{} destroyed", counted(totals.ledger.ships_destroyed.count, "ship")),
-                format!("{} launched", HumanCount(done.ships_launched)),
-                counted(done.conquests, "conquest"),
+                format!("{} launched", HumanCount(activity.ships_launched)),
+                counted(activity.conquests, "conquest"),
             ];
             lines.push(("Combat", combat));
         }
-        let work = [(*turns, "turn"), (done.zone_steps, "zone step"), (*events, "event")];
-        lines.push(("Work", work.map(|(count, noun)| counted(count, noun)).to_vec()));
+        let work = vec![
+            counted(*turns, "turn"),
+            counted(activity.zone_steps, "zone step"),
+            counted(*events, "event"),
+        ];
+        lines.push(("Work", work));
         if self.recoveries > 0 || self.resumed_from > Tick(0) {
             let began = format!("began at tick {}", self.resumed_from);
             lines.push((
@@ -117,9 +126,12 @@ impl RunSummary {
                 vec![began, format!("recovered {}", counted(self.recoveries, "time"))],
             ));
         }
-        lines.extend(self.quarantined.iter().map(|case| ("Held", vec![case.to_string()])));
-        let holds = self.audit_faults().is_empty();
-        let audit = if holds { "ships, items, cargo and credits all add up" } else { "FAILED" };
+        for case in &self.quarantined {
+            lines.push(("Held", vec![case.to_string()]));
+        }
+        let has_passed = self.audit_faults().is_empty();
+        let audit =
+            if has_passed { "ships, items, cargo and credits all add up" } else { "FAILED" };
         lines.push(("Audit", vec![audit.to_owned()]));
         lines.push(("Digest", vec![digest.to_string()]));
         lines
@@ -131,8 +143,9 @@ impl RunSummary {
         write!(f, "\n\n{:width$} {:>10} {:>10} {:>15}", "Faction", "Systems", "Ships", "Credits")?;
         for (id, faction) in (0..).map(orrery_model::FactionId).zip(factions) {
             let held = self.summary.census.factions.get(&id).copied().unwrap_or_default();
-            let [systems, ships, credits] =
-                [held.systems, held.ships, held.credits].map(|n| HumanCount(n).to_string());
+            let systems = HumanCount(held.systems).to_string();
+            let ships = HumanCount(held.ships).to_string();
+            let credits = HumanCount(held.credits).to_string();
             write!(f, "\n{:width$} {systems:>10} {ships:>10} {credits:>15}", &*faction.name)?;
         }
         Ok(())

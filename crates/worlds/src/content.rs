@@ -11,16 +11,18 @@ use serde::{Deserialize, Serialize};
 /// The resolved scenario. A stored world runs on this, whatever later releases build in.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Content {
+    /// The scenario's name or path, as the user gave it.
     pub scenario: String,
     pub settings: Settings,
-    /// A hash of all that the user gave, by which the same scenario is known under other defaults.
+    /// A hash of all that the user gave, which identifies the scenario even if the defaults change.
     origin: Digest,
     /// The fingerprint of the map.
     pub atlas: Digest,
     /// A hash of the settings. Shards work together only if their editions are equal.
     #[serde(default)]
     pub edition: u64,
-    /// False for a world that is older than the limits on scenarios, and so may pass them.
+    /// This is false for a world that is older than the limits on scenarios, and so may exceed
+    /// them.
     #[serde(default)]
     pub is_within_limits: bool,
 }
@@ -40,7 +42,7 @@ pub fn build_of(registry: &Registry) -> Build {
 
 impl Content {
     pub fn of(name: String, scenario: &Scenario) -> Content {
-        // How long to run is no part of which world it is.
+        // The length is left out, since running a world for longer does not make it another world.
         let settings = Settings { length: Seconds(0.0), ..scenario.galaxy.settings().clone() };
         Content {
             scenario: name,
@@ -52,8 +54,8 @@ impl Content {
         }
     }
 
-    /// Founds the scenario's world in an empty store. If the store holds a world already,
-    /// returns its content instead.
+    /// Creates the scenario's world in an empty store, and returns `None`. If the store holds a
+    /// world already, this returns that world's content instead.
     pub fn create_world(
         &self,
         store: &mut Store,
@@ -69,10 +71,13 @@ impl Content {
         Content::read(store).map(Some)
     }
 
-    /// The first way in which `given` asks for something else. Other defaults alone are none.
+    /// Describes the first way in which `given` differs from this content. A difference that comes
+    /// only from a change of the defaults does not count.
     pub fn difference_from(&self, given: &Content) -> Option<String> {
+        if self.origin == given.origin {
+            return None;
+        }
         match Difference::between(&self.settings, &given.settings) {
-            _ if self.origin == given.origin => None,
             Some(it) => Some(format!("its `{}` is {}, not {}", it.field, it.stored, it.replayed)),
             None => (self.atlas != given.atlas).then(|| "its map is another".to_owned()),
         }
@@ -87,6 +92,7 @@ impl Content {
         packed.open()
     }
 
+    /// Reads the content of the store's world, and refuses a store that is empty.
     pub fn read(store: &mut Store) -> Result<Content, StoreError> {
         let empty = || StoreError::refused("the store holds no world", "check the path or the URL");
         Content::unpack(&store.content()?.ok_or_else(empty)?)

@@ -1,4 +1,5 @@
-//! Backs a world up, and restores it to a tick. Neither changes the store that it reads.
+//! Backs a world up, and restores it to a tick. Both write a new store, and leave the old one as it
+//! is.
 
 use orrery_cluster::RunError;
 use orrery_galaxy::Registry;
@@ -47,6 +48,7 @@ impl StoredWorld {
     }
 }
 
+/// Returns the client and the sequence number of a journalled input, if the input is a command.
 fn command_of(input: &Packed) -> Result<Option<CommandNumber>, StoreError> {
     let command_id = match orrery_engine::open_input(input)? {
         Input::Act(act) => act.0,
@@ -59,6 +61,8 @@ fn command_of(input: &Packed) -> Result<Option<CommandNumber>, StoreError> {
     Ok(Some(CommandNumber { client: command_id.client, sequence: command_id.sequence }))
 }
 
+/// Opens the new store at `target`, and has `fill` write it. If that fails, the new file is
+/// removed.
 fn copy(
     stored: &mut StoredWorld,
     target: &Location,
@@ -70,7 +74,7 @@ fn copy(
     let _ownership = target.own().map_err(|error| WorldError::of_store(target, error))?;
     let filled = (|| fill(&mut stored.store.history()?, &mut target.connect(MAX_STALL)?))();
     if let (Err(_), Some(file)) = (&filled, target.file()) {
-        // What is left is marked unfinished, so failing to remove it does no harm.
+        // A partial copy is marked as unfinished, so failing to remove it does no harm.
         let _ = std::fs::remove_file(file);
     }
     filled.map_err(|failure| {

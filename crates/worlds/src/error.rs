@@ -1,4 +1,4 @@
-//! Why work on a stored world failed.
+//! The ways in which work on a stored world can fail.
 
 use orrery_cluster::RunError;
 use orrery_scenario::BadInput;
@@ -18,7 +18,7 @@ pub enum WorldError {
 }
 
 impl WorldError {
-    /// Says which store a failure is about.
+    /// Makes an error that names the store in which `failure` happened.
     pub fn of_store(store: impl std::fmt::Display, failure: impl Into<RunError>) -> WorldError {
         match failure.into() {
             RunError::Store(StoreError::Refused { problem, fix }) => {

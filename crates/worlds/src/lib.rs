@@ -1,10 +1,11 @@
-//! A galaxy in a store, as seen by those who do not run it: its content, its past, copies of it,
-//! and upgrades to it.
+//! Works on a stored world from outside the shards that run it. This crate reads the world's
+//! content and its past, copies the world, and checks upgrades to it.
 //!
 //! # Invariant
 //!
 //! A stored world runs on the content that is stored with it, whatever a later release builds in.
-//! Other content takes over only by an [`upgrade`] that the stored state has been shown to take.
+//! Other content takes over only by an [`upgrade`], after a check that the stored state can take
+//! it.
 //!
 //! The end-to-end tests in `upgrades` and `stored_format` guard this.
 
@@ -17,5 +18,5 @@ pub mod upgrade;
 
 pub use content::{Content, build_of};
 pub use error::WorldError;
-pub use past::{newest_shared_state, replay_to, restore_before};
+pub use past::{CheckpointChoice, newest_shared_state, replay_to, restore_before};
 pub use stored_world::{MAX_STALL, StoredWorld, locate, steady_view};

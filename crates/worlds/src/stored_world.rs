@@ -1,4 +1,4 @@
-//! Opens a store that holds a world, for one who does not run that world.
+//! Opens a store that holds a world, for a command that does not run that world.
 
 use std::time::{Duration, Instant};
 
@@ -10,13 +10,13 @@ use crate::{Content, WorldError};
 /// How long a connection that holds no lease may stall inside a write.
 pub const MAX_STALL: Duration = Duration::from_secs(2);
 
-/// Reads a file's path or a database's URL.
+/// Parses a file's path or a database's URL into the location of a store.
 pub fn locate(text: &str) -> Result<Location, WorldError> {
     // The text may hold a password, so an error does not repeat it.
     Location::parse(text).map_err(|error| WorldError::of_store("the store's URL", error))
 }
 
-/// A store that holds a world, opened by one who does not run it.
+/// A connection to a store that holds a world, for a command that does not run that world.
 pub struct StoredWorld {
     pub location: Location,
     pub store: Store,
@@ -24,6 +24,7 @@ pub struct StoredWorld {
 }
 
 impl StoredWorld {
+    /// Connects to the store at a path or a URL, and reads its world's content.
     pub fn open(text: &str) -> Result<StoredWorld, WorldError> {
         let location = locate(text)?;
         let open = || {
@@ -34,7 +35,7 @@ impl StoredWorld {
         Ok(StoredWorld { location, store, content })
     }
 
-    /// Works on the store, and names it in any failure.
+    /// Calls `work` with the store, and names the store in any error that `work` returns.
     pub fn with<T>(
         &mut self,
         work: impl FnOnce(&mut Store) -> Result<T, RunError>,
@@ -43,8 +44,8 @@ impl StoredWorld {
     }
 }
 
-/// A view whose live members are right even just after the store's clock has stepped.
-/// If all look dead, they get a moment to show that they are not.
+/// Reads the cluster's state. A step of the store's clock can make every shard look dead, so in
+/// that case this waits a moment for a heartbeat.
 pub fn steady_view(store: &mut Store) -> Result<ClusterState, StoreError> {
     const POLL: Duration = Duration::from_millis(50);
     const MAX_WAIT: Duration = Duration::from_millis(400);

@@ -1,4 +1,4 @@
-//! New content for a stored world: whether its state can take it.
+//! Checks whether a stored world's state can take new content, and stages the content if so.
 
 mod changes;
 mod dry_run;
@@ -7,7 +7,7 @@ mod usage;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-pub use changes::Change;
+pub use changes::ContentChange;
 use changes::Impact;
 pub use dry_run::DryRun;
 use orrery_engine::GalaxyReplay;
@@ -18,37 +18,48 @@ use usage::Usage;
 
 use crate::Content;
 
-/// Of simulated time, for which new content is tried on a copy of the world.
+/// How many simulated seconds a copy of the world is run for, to try out new content.
 const TRIAL_SECONDS: f64 = 2.0;
+/// The most objections that an error lists.
 const MAX_LISTED: usize = 6;
 
-/// What new content would change.
+/// A change that has been checked against the stored state.
+pub struct ReviewedChange {
+    pub change: ContentChange,
+    /// Why the world cannot take the change, or `None` if it can.
+    pub objection: Option<String>,
+}
+
+/// All the changes that new content would make to a stored world.
 struct Review {
-    /// Each with why the world cannot take it, if it cannot.
-    changes: Vec<(Change, Option<String>)>,
+    changes: Vec<ReviewedChange>,
 }
 
 impl Review {
     fn of(stored: &Content, given: &Content, store: &mut Store) -> Result<Review, StoreError> {
         let changes = changes::between(stored, given);
-        let at_stake = changes.iter().any(|it| matches!(it.impact, Impact::Reshapes(_)));
-        let usage = at_stake.then(|| Usage::read(stored, store)).transpose()?.unwrap_or_default();
-        let judge = |change: Change| {
+        // Finding what is in use reads a whole checkpoint, so it is done only when it matters.
+        let needs_usage = changes.iter().any(|it| matches!(it.impact, Impact::Reshapes(_)));
+        let usage = if needs_usage { Usage::read(stored, store)? } else { Usage::default() };
+        let review = |change: ContentChange| {
             let objection = match &change.impact {
                 Impact::Free => None,
-                Impact::Founding => Some("it is fixed when a world is founded".to_owned()),
-                Impact::Reshapes(entry) => usage.of(entry),
+                Impact::FixedAtCreation => Some("it is fixed when a world is founded".to_owned()),
+                Impact::Reshapes(entry) => usage.describe(entry),
             };
-            (change, objection)
+            ReviewedChange { change, objection }
         };
-        Ok(Review { changes: changes.into_iter().map(judge).collect() })
+        Ok(Review { changes: changes.into_iter().map(review).collect() })
     }
 
-    fn verdict(&self) -> Result<(), StoreError> {
-        let line = |(change, why): &(Change, Option<String>)| {
-            why.as_ref().map(|why| format!("\n  {change}: {why}"))
-        };
-        let mut lines = Vec::from_iter(self.changes.iter().filter_map(line));
+    /// Refuses the content if there is an objection to any of its changes.
+    fn check(&self) -> Result<(), StoreError> {
+        let mut lines = Vec::new();
+        for ReviewedChange { change, objection } in &self.changes {
+            if let Some(why) = objection {
+                lines.push(format!("\n  {change}: {why}"));
+            }
+        }
         if lines.len() > MAX_LISTED {
             let more = lines.drain(MAX_LISTED..).count();
             lines.push(format!("\n  and {more} more, which --dry-run lists"));
@@ -64,7 +75,8 @@ impl Review {
     }
 }
 
-/// Refuses a `build` that could not take the world over. True if it must wait for running shards.
+/// Refuses a `build` that could not take the world over. Returns true if shards are running the
+/// world, in which case a different build must wait for them to stop.
 pub fn check_takeover(
     build: &Build,
     location: &Location,
@@ -72,12 +84,13 @@ pub fn check_takeover(
     open_unsealed: bool,
 ) -> Result<bool, StoreError> {
     let view = history.view()?;
-    // Shards of another build may yet seal it. Those that a file lists may be long dead.
-    let is_attended = location.is_shared() && view.live_members().next().is_some();
-    if !is_attended && !open_unsealed {
+    // Running shards of another build may yet seal the store. The shards that an SQLite file lists
+    // do not count, since they may be long dead.
+    let has_running_shards = location.is_shared() && view.live_members().next().is_some();
+    if !has_running_shards && !open_unsealed {
         view.check_takeover(build, &history.newest_checkpoint()?)?;
     }
-    Ok(is_attended)
+    Ok(has_running_shards)
 }
 
 /// Runs a copy of the world for a moment, in case a change that looks harmless is not.
@@ -95,13 +108,13 @@ fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
         Ok::<_, StoreError>(audit(&summary.census, &summary.totals.ledger).into_iter().next())
     });
     let fault = catch_unwind(trial).unwrap_or(Ok(Some("restoring it panicked".into())))?;
-    fault.map_or(Ok(()), |fault| {
-        let problem = format!("a copy of the stored world fails on this content: {fault}");
-        Err(StoreError::refused(problem, "make the changes one at a time, to find the cause"))
-    })
+    let Some(fault) = fault else { return Ok(()) };
+    let problem = format!("a copy of the stored world fails on this content: {fault}");
+    Err(StoreError::refused(problem, "make the changes one at a time, to find the cause"))
 }
 
-/// Whether `given` is new content, which is then left in the store to take over at the next seal.
+/// If `given` is new content, checks it and leaves it in the store, to take over at the next seal.
+/// Returns false if `given` is the content that the world has already.
 pub fn stage(
     stored: &Content,
     given: &Content,
@@ -117,12 +130,14 @@ pub fn stage(
              change this world, see what --dry-run says, and pass --upgrade",
         ));
     }
-    Review::of(stored, given, store)?.verdict()?;
+    Review::of(stored, given, store)?.check()?;
     try_out(galaxy, store)?;
-    store.stage(given.edition, given.pack()).map(|()| true)
+    store.stage(given.edition, given.pack())?;
+    Ok(true)
 }
 
-/// Looks again just before an epoch begins, since the world goes on while a shard waits.
+/// Makes the check that a shard runs just before it begins an epoch. The shard's `own` content is
+/// reviewed again then, because the world goes on while the shard waits.
 pub fn epoch_check(own: Content, may_upgrade: bool) -> EpochCheck {
     Arc::new(move |store| {
         if store.view()?.lease.build.content == own.edition {
@@ -134,6 +149,6 @@ pub fn epoch_check(own: Content, may_upgrade: bool) -> EpochCheck {
                 "start it with the new content, or with --upgrade to bring back its own",
             ));
         }
-        Review::of(&Content::read(store)?, &own, store)?.verdict()
+        Review::of(&Content::read(store)?, &own, store)?.check()
     })
 }

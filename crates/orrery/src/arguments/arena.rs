@@ -1,3 +1,5 @@
+//! The subcommands of `arena`, and their options.
+
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
@@ -163,20 +165,26 @@ pub(crate) struct MatchupFitArgs {
     pub json: bool,
 }
 
+/// Parses a brain's id, or `NAME=ID` to enter the brain under another name.
 fn entrant(text: &str) -> Result<Entrant, &'static str> {
     let (name, brain) = text.split_once('=').unwrap_or((text, text));
-    let [name, brain] = [name, brain].map(|it| it.trim().to_owned());
-    // Two names, escaped, must fit in one file's.
-    let fits =
-        (1..=36).contains(&name.len()) && !name.contains(char::is_control) && !brain.is_empty();
-    fits.then_some(Entrant { name, brain })
-        .ok_or("write a brain's id, or NAME=ID with a name of at most 36 bytes")
+    let name = name.trim();
+    let brain = brain.trim();
+    // A replay's file name holds two escaped names, which limits the length of each.
+    let is_valid_name = (1..=36).contains(&name.len()) && !name.contains(char::is_control);
+    if !is_valid_name || brain.is_empty() {
+        return Err("write a brain's id, or NAME=ID with a name of at most 36 bytes");
+    }
+    Ok(Entrant { name: name.to_owned(), brain: brain.to_owned() })
 }
 
+/// Parses `LOW,HIGH`: the two leads in Elo points between which a sequential test decides.
 fn sprt(text: &str) -> Result<Sprt, &'static str> {
-    let elo = |it: &str| it.trim().parse::<f64>().ok().filter(|it| it.abs() <= 1000.0);
-    let both = text.split_once(',').and_then(|(low, high)| Some([elo(low)?, elo(high)?]));
-    both.filter(|[low, high]| low < high)
-        .map(Sprt)
-        .ok_or("write two leads in Elo points, the lower first, such as 0,30")
+    const FIX: &str = "write two leads in Elo points, the lower first, such as 0,30";
+    let elo = |lead: &str| lead.trim().parse::<f64>().ok().filter(|lead| lead.abs() <= 1000.0);
+    let (low, high) = text.split_once(',').ok_or(FIX)?;
+    match (elo(low), elo(high)) {
+        (Some(low), Some(high)) if low < high => Ok(Sprt([low, high])),
+        _ => Err(FIX),
+    }
 }

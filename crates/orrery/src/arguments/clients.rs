@@ -63,7 +63,8 @@ fn origin(text: &str) -> Result<String, &'static str> {
     let is_bare = text.split_once("://").is_some_and(|(scheme, host)| {
         !scheme.is_empty() && !host.is_empty() && !host.contains(['/', '*'])
     });
-    (is_bare || text == "*")
-        .then(|| text.to_owned())
-        .ok_or("write a scheme and a host with no path, such as https://play.example.com")
+    if !is_bare && text != "*" {
+        return Err("write a scheme and a host with no path, such as https://play.example.com");
+    }
+    Ok(text.to_owned())
 }

@@ -1,3 +1,5 @@
+//! The subcommands of `ctl`, and their options.
+
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Subcommand, ValueEnum};

@@ -1,4 +1,6 @@
-//! `serve --config`: a TOML file of options, which count where neither a flag nor a variable is given.
+//! Parses the command line, together with the TOML file of options that `serve --config` names.
+//!
+//! An option in the file applies only if neither a flag nor an environment variable gives it.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -10,12 +12,23 @@ use toml::Value;
 
 use super::Arguments;
 
+/// Why the command line did not yield a command to run.
 pub(crate) enum ArgumentError {
-    /// Which is also how `--help` is shown.
+    /// Clap refused the arguments. This is also how clap answers `--help` and `--version`.
     Usage(clap::Error),
+    /// The file that `--config` names cannot be read, or holds a bad option.
     File(BadInput),
 }
 
+/// One option that the file sets.
+struct FileOption {
+    /// The id by which clap knows the option.
+    id: String,
+    values: Vec<String>,
+}
+
+/// Parses the arguments. If they name a file of options, they are parsed a second time, with the
+/// file's values as the defaults.
 pub(crate) fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, ArgumentError> {
     let mut command = Arguments::command();
     let first =
@@ -26,9 +39,10 @@ pub(crate) fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, ArgumentE
         return Arguments::from_arg_matches(&first).map_err(ArgumentError::Usage);
     };
     let source = Source::read_scenario(path).map_err(ArgumentError::File)?;
-    for (id, values) in read(&source).map_err(ArgumentError::File)? {
+    for FileOption { id, values } in read_options(&source).map_err(ArgumentError::File)? {
         if id == "set" {
-            // Each is a setting of its own, which a flag for another key must not drop.
+            // The file's settings become flags. If they were defaults, a `--set` on the command
+            // line would drop them all, even those for other keys.
             let serve = arguments.iter().skip(1).position(|it| it == "serve");
             let flags_begin = serve.expect("it is the command") + 2;
             let flags = values.iter().map(|it| format!("--set={it}").into());
@@ -45,8 +59,8 @@ pub(crate) fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, ArgumentE
         .map_err(ArgumentError::Usage)
 }
 
-/// Each option's id, and its values.
-fn read(source: &Source) -> Result<Vec<(String, Vec<String>)>, BadInput> {
+/// Reads the file's options, and checks each of them.
+fn read_options(source: &Source) -> Result<Vec<FileOption>, BadInput> {
     let serve = Arguments::command().find_subcommand("serve").expect("it is a command").clone();
     let options = Vec::from_iter(
         serve
@@ -59,8 +73,10 @@ fn read(source: &Source) -> Result<Vec<(String, Vec<String>)>, BadInput> {
     for (key, value, place) in source.entries()? {
         let name = key.replace('-', "_");
         let refuse = |problem, fix| BadInput::new(&place, problem, fix);
-        let Some((_, option)) = options.iter().find(|it| it.0 == name && name != "config") else {
-            let error = ConfigError::unknown("", "option", &key, options.iter().map(|it| &*it.0));
+        let known = options.iter().find(|(long, _)| *long == name && name != "config");
+        let Some((_, option)) = known else {
+            let names = options.iter().map(|(long, _)| long.as_str());
+            let error = ConfigError::unknown("", "option", &key, names);
             return Err(refuse(error.problem, error.fix));
         };
         let values = match &value {
@@ -73,9 +89,9 @@ fn read(source: &Source) -> Result<Vec<(String, Vec<String>)>, BadInput> {
                 "write it as you would after the flag".into(),
             )
         })?;
-        check(&serve, option, &values)
+        check_values(&serve, option, &values)
             .map_err(|why| refuse(why, "see `orrery serve --help`".into()))?;
-        found.push((option.get_id().to_string(), values));
+        found.push(FileOption { id: option.get_id().to_string(), values });
     }
     Ok(found)
 }
@@ -90,25 +106,23 @@ fn text_of(value: &Value) -> Option<String> {
     }
 }
 
-/// As if they were flags, so that the error can name the file's line.
-fn check(serve: &clap::Command, option: &clap::Arg, values: &[String]) -> Result<(), String> {
+/// Parses one option's values as if they were flags, so that an error can name the file's line.
+fn check_values(
+    serve: &clap::Command,
+    option: &clap::Arg,
+    values: &[String],
+) -> Result<(), String> {
     let long = option.get_long().unwrap_or_default();
     if !option.get_action().takes_values() {
-        return matches!(values, [it] if it == "true" || it == "false")
-            .then_some(())
-            .ok_or(format!("`{long}` must be true or false"));
+        return match values {
+            [value] if value == "true" || value == "false" => Ok(()),
+            _ => Err(format!("`{long}` must be true or false")),
+        };
     }
-    let flags = values.iter().map(|it| format!("--{long}={it}"));
-    let tried = serve
-        .clone()
-        .try_get_matches_from(["serve".into(), "scenario".into()].into_iter().chain(flags));
-    tried.map(drop).map_err(|error| {
-        error
-            .to_string()
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("error: ")
-            .to_owned()
-    })
+    let mut command_line = vec!["serve".to_owned(), "scenario".to_owned()];
+    command_line.extend(values.iter().map(|value| format!("--{long}={value}")));
+    let Err(error) = serve.clone().try_get_matches_from(command_line) else { return Ok(()) };
+    let message = error.to_string();
+    let first_line = message.lines().next().unwrap_or_default();
+    Err(first_line.trim_start_matches("error: ").to_owned())
 }

@@ -103,7 +103,7 @@ pub(crate) struct HostingArgs {
     #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = DURABILITY)]
     pub retain: Option<Duration>,
     /// Simulated time for which events are stored, or `forever` [default: as stored, or forever]
-    #[arg(long, value_name = "DURATION", value_parser = kept, help_heading = DURABILITY)]
+    #[arg(long, value_name = "DURATION", value_parser = event_retention, help_heading = DURABILITY)]
     pub retain_events: Option<EventRetention>,
     /// How long a silent shard is waited for
     #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = lease)]
@@ -130,16 +130,20 @@ pub(crate) struct HostingArgs {
     pub peer_advertise: Option<String>,
 }
 
-/// `None` is for ever.
+/// The value of `--retain-events`: how long events are stored, or `None` to keep them for ever.
 #[derive(Clone, Copy)]
 pub(crate) struct EventRetention(pub Option<Duration>);
 
-fn kept(text: &str) -> Result<EventRetention, String> {
-    (text != "forever").then(|| duration(text)).transpose().map(EventRetention)
+fn event_retention(text: &str) -> Result<EventRetention, String> {
+    if text == "forever" {
+        return Ok(EventRetention(None));
+    }
+    Ok(EventRetention(Some(duration(text)?)))
 }
 
-pub(super) fn count(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most)
+/// Makes a parser for a whole number from 1 to `max`.
+pub(super) fn count(max: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=max)
 }
 
 pub(super) fn duration(text: &str) -> Result<Duration, String> {
@@ -148,7 +152,11 @@ pub(super) fn duration(text: &str) -> Result<Duration, String> {
 
 fn lease(text: &str) -> Result<Duration, String> {
     let allowed = Duration::from_millis(500)..=Duration::from_secs(600);
-    Some(duration(text)?).filter(|it| allowed.contains(it)).ok_or("use 500ms to 10m".into())
+    let lease = duration(text)?;
+    if !allowed.contains(&lease) {
+        return Err("use 500ms to 10m".into());
+    }
+    Ok(lease)
 }
 
 pub(super) fn speed(text: &str) -> Result<f64, &'static str> {

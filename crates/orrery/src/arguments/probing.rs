@@ -1,3 +1,5 @@
+//! The options of `test` and `inspect`.
+
 use std::path::PathBuf;
 use std::time::Duration;
 

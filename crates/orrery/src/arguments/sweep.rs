@@ -1,3 +1,5 @@
+//! The options of `sweep`, and the parsers for lists of seeds and of values to try.
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -40,41 +42,47 @@ pub(crate) struct SweepArgs {
 impl SweepArgs {
     pub const MAX_RUNS: usize = 100_000;
 
+    /// Returns the seeds to run. The hidden option `--seed` stands for a list of one.
     pub fn seeds(&self) -> Vec<u64> {
-        self.scenario.seed.map_or(self.seeds.0.clone(), |seed| vec![seed])
+        match self.scenario.seed {
+            Some(seed) => vec![seed],
+            None => self.seeds.0.clone(),
+        }
     }
 }
 
+/// The value of `--seeds`: at least one seed, in rising order and without repeats.
 #[derive(Clone)]
 pub(crate) struct Seeds(pub Vec<u64>);
 
-/// One for each value.
+/// The value of one `--vary`: an override of the same key for each value that is to be tried.
 #[derive(Clone)]
 pub(crate) struct Variation(pub Vec<Override>);
 
+/// Parses seeds and inclusive ranges of seeds, which are separated by commas.
 pub(super) fn seeds(text: &str) -> Result<Seeds, String> {
     let mut all = Vec::new();
     for part in text.split(',') {
-        let ends = ["..=", "..", "-"]
+        let (first, last) = ["..=", "..", "-"]
             .into_iter()
             .find_map(|dots| part.split_once(dots))
             .unwrap_or((part, part));
         let number =
             |end: &str| end.trim().parse::<i64>().ok().and_then(|it| u64::try_from(it).ok());
-        let range = number(ends.0).zip(number(ends.1)).filter(|(first, last)| first <= last);
+        let range = number(first).zip(number(last)).filter(|(first, last)| first <= last);
         let (first, last) = range.ok_or("write seeds as 1..100, the lower first, or as 3,5,8")?;
         if last - first >= (SweepArgs::MAX_RUNS - all.len()) as u64 {
             return Err(format!("use at most {} seeds", SweepArgs::MAX_RUNS));
         }
         all.extend(first..=last);
     }
-    // A seed that was run twice would narrow the intervals for nothing.
+    // A seed that was run twice would make the confidence intervals look narrower than they are.
     all.sort_unstable();
     all.dedup();
     Ok(Seeds(all))
 }
 
-/// Commas inside brackets or quotes belong to the value.
+/// Parses `KEY=A,B`. A comma inside brackets or quotes is part of a value.
 fn variation(text: &str) -> Result<Variation, &'static str> {
     const FIX: &str = "write KEY=A,B, such as galaxy.hop=2m,5m";
     let Override { key, value, .. } = setting(text).map_err(|_| FIX)?;
@@ -90,15 +98,17 @@ fn variation(text: &str) -> Result<Variation, &'static str> {
         }
         false
     };
-    let one = |value: &str| Override {
+    let to_override = |value: &str| Override {
         option: format!("--vary {key}={value}"),
         key: key.clone(),
         value: value.into(),
     };
-    let values = Vec::from_iter(value.split(ends_value).map(str::trim).map(one));
-    match key.as_str() {
-        "seed" => Err("give seeds with --seeds"),
-        _ if values.iter().any(|it| it.value.is_empty()) => Err(FIX),
-        _ => Ok(Variation(values)),
+    let values = Vec::from_iter(value.split(ends_value).map(str::trim).map(to_override));
+    if key == "seed" {
+        return Err("give seeds with --seeds");
     }
+    if values.iter().any(|it| it.value.is_empty()) {
+        return Err(FIX);
+    }
+    Ok(Variation(values))
 }

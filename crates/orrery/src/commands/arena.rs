@@ -15,8 +15,8 @@ use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override};
 use serde_json::json;
 
-use super::replay::watch;
-use crate::arguments::{self, ArenaCommand};
+use super::replay::verify_and_film;
+use crate::arguments::{ArenaCommand, MatchArgs, RatingsArgs, TournamentArgs, seed_override};
 use crate::built_in;
 use crate::error::CliError;
 use crate::output::{self, OutputFile, counted};
@@ -24,14 +24,7 @@ use crate::output::{self, OutputFile, counted};
 const MAX_MATCHES: usize = 1_000_000;
 
 pub(crate) fn arena(command: &ArenaCommand, registry: Registry) -> Result<(), CliError> {
-    // A faulty brain panics in match after match. The first says where, and the results say the rest.
-    let hook = std::panic::take_hook();
-    let has_spoken = AtomicBool::new(false);
-    std::panic::set_hook(Box::new(move |panic| {
-        if !has_spoken.swap(true, Ordering::Relaxed) {
-            hook(panic);
-        }
-    }));
+    print_only_the_first_panic();
     match command {
         ArenaCommand::Brains => output::result(Vec::from_iter(registry.brains()).join("\n")),
         ArenaCommand::Match(options) => play_match(options, registry),
@@ -41,7 +34,19 @@ pub(crate) fn arena(command: &ArenaCommand, registry: Registry) -> Result<(), Cl
     }
 }
 
-/// `seed` stands in for the scenario's, which it then need not have.
+/// A faulty brain panics in match after match. The first panic shows where, and the results show
+/// which matches failed.
+fn print_only_the_first_panic() {
+    let hook = std::panic::take_hook();
+    let has_printed = AtomicBool::new(false);
+    std::panic::set_hook(Box::new(move |panic| {
+        if !has_printed.swap(true, Ordering::Relaxed) {
+            hook(panic);
+        }
+    }));
+}
+
+/// Loads a scenario for matches. If `seed` is given, the scenario need not have a seed of its own.
 pub(super) fn load_arena_scenario(
     path: &Path,
     overrides: &[Override],
@@ -49,26 +54,31 @@ pub(super) fn load_arena_scenario(
     registry: Registry,
 ) -> Result<ArenaScenario, BadInput> {
     // The scenario's own brains never fly, and so need not be in this program.
-    let usual_brain = |side| Override {
+    let default_brain = |side| Override {
         option: "a match".into(),
         key: format!("factions.{side}.brain"),
         value: "doctrine.v1".into(),
     };
-    let given = overrides.iter().cloned().chain(seed.map(arguments::seed_override));
-    let all = Vec::from_iter(given.chain([0, 1].map(usual_brain)));
+    let given = overrides.iter().cloned().chain(seed.map(seed_override));
+    let all = Vec::from_iter(given.chain([0, 1].map(default_brain)));
     let scenario = built_in::load_from(path, None, &all, registry)?;
     let set = overrides.iter().map(|it| (it.key.clone(), it.value.clone())).collect();
-    let (name, id) = built_in::identify(path);
-    ArenaScenario::of(scenario, name, id, set)
+    let identity = built_in::identify(path);
+    ArenaScenario::of(scenario, identity.name, identity.id, set)
 }
 
-fn host() -> ReplayHost {
-    let [release, revision] =
-        [env!("CARGO_PKG_VERSION"), env!("ORRERY_REVISION")].map(String::from);
-    let [os, arch] = [std::env::consts::OS, std::env::consts::ARCH].map(String::from);
-    ReplayHost { release, revision, os, arch, program: orrery_lab::program_hash().into() }
+/// Describes this program and this machine, for the header of a replay.
+fn replay_host() -> ReplayHost {
+    ReplayHost {
+        release: env!("CARGO_PKG_VERSION").into(),
+        revision: env!("ORRERY_REVISION").into(),
+        os: std::env::consts::OS.into(),
+        arch: std::env::consts::ARCH.into(),
+        program: orrery_lab::program_hash().into(),
+    }
 }
 
+/// Refuses a brain that is not registered. The error names `option`.
 fn check_brain(option: &str, brain: &str, registry: &Registry) -> Result<(), BadInput> {
     if registry.brains().any(|id| id == brain) {
         return Ok(());
@@ -87,7 +97,7 @@ fn reserve_report(
     path.map(|path| OutputFile::reserve("report", path, &taken)).transpose()
 }
 
-fn play_match(options: &arguments::MatchArgs, registry: Registry) -> Result<(), CliError> {
+fn play_match(options: &MatchArgs, registry: Registry) -> Result<(), CliError> {
     let Ok(sides) = <[Entrant; 2]>::try_from(options.brains.clone()) else {
         let problem = format!("a match is between two brains, not {}", options.brains.len());
         return Err(BadInput::new("--brains", problem, "write them as A,B").into());
@@ -100,7 +110,9 @@ fn play_match(options: &arguments::MatchArgs, registry: Registry) -> Result<(), 
         )
         .into());
     }
-    sides.iter().try_for_each(|it| check_brain("--brains", &it.brain, &registry))?;
+    for side in &sides {
+        check_brain("--brains", &side.brain, &registry)?;
+    }
     let arena_scenario = load_arena_scenario(
         &options.scenario,
         &options.changes.overrides(),
@@ -109,7 +121,8 @@ fn play_match(options: &arguments::MatchArgs, registry: Registry) -> Result<(), 
     )?;
     let folder = Folder::create(&options.out)?;
     let report = reserve_report(options.report.as_deref(), std::slice::from_ref(&arena_scenario))?;
-    let header = Header::new(&arena_scenario.origin, arena_scenario.seed(), sides.clone(), &host());
+    let header =
+        Header::new(&arena_scenario.origin, arena_scenario.seed(), sides.clone(), &replay_host());
     folder.check_fits(&header)?;
     let record =
         folder.play(&arena_scenario.with_brains([&sides[0].brain, &sides[1].brain])?, header)?;
@@ -117,12 +130,12 @@ fn play_match(options: &arguments::MatchArgs, registry: Registry) -> Result<(), 
     let outcome =
         outcome.map_err(|why| CliError::Negative(format!("the match failed, by {why}")))?;
     if let Some(file) = report {
-        watch(Replay::open(&record.path)?, &arena_scenario, Some(file))?;
+        verify_and_film(Replay::open(&record.path)?, &arena_scenario, Some(file))?;
     }
-    tell_outcome(&record, outcome, options.json)
+    print_outcome(&record, outcome, options.json)
 }
 
-pub(super) fn tell_outcome(
+pub(super) fn print_outcome(
     record: &MatchRecord,
     outcome: &MatchOutcome,
     as_json: bool,
@@ -144,33 +157,31 @@ pub(super) fn tell_outcome(
         MatchEnding::Destruction => format!("after {:.1} s", outcome.seconds),
         MatchEnding::Time => "as the time runs out".into(),
     };
-    let side = |it: usize| {
-        let ships = counted(outcome.ships_left[it], "ship");
-        let hull = outcome.points[it] * 100.0;
-        format!("  {}: {ships} left, with {hull:.0}% of its hulls", sides[it])
+    let describe_side = |side: usize| {
+        let ships = counted(outcome.ships_left[side], "ship");
+        let hull = outcome.points[side] * 100.0;
+        format!("  {}: {ships} left, with {hull:.0}% of its hulls", sides[side])
     };
     output::result(format_args!(
         "{}, seed {}: {verdict} {when}\n{}\n{}\nreplay {replay}\ndigest {}",
         header.scenario.name,
         header.seed,
-        side(0),
-        side(1),
+        describe_side(0),
+        describe_side(1),
         outcome.digest
     ))
 }
 
-fn hold_tournament(
-    options: &arguments::TournamentArgs,
-    registry: Registry,
-) -> Result<(), CliError> {
-    let tournament = plan(options, &registry)?;
+fn hold_tournament(options: &TournamentArgs, registry: Registry) -> Result<(), CliError> {
+    let tournament = plan_tournament(options, &registry)?;
     let folder = Folder::create(&options.out)?;
     let report = reserve_report(options.shown.report.as_deref(), &tournament.arena_scenarios)?;
     let bar = output::counting_bar(tournament.matches());
     let threads = options.threads.unwrap_or_else(super::cores);
     let standings = tournament.run(&folder, threads, &|| bar.inc(1))?;
     drop(bar);
-    // A part's standings are not the tournament's, and parts may share a folder.
+    // One part of a tournament writes no standings: they would be incomplete, and other parts may
+    // share the folder.
     if options.of.is_none() {
         let path = options.out.join("standings.json");
         let text = json!(standings).to_string() + "\n";
@@ -179,7 +190,8 @@ fn hold_tournament(
     standings::show(&standings, report, options.shown.json)
 }
 
-fn plan(options: &arguments::TournamentArgs, registry: &Registry) -> Result<Tournament, BadInput> {
+/// Checks the options of a tournament, and loads its scenarios.
+fn plan_tournament(options: &TournamentArgs, registry: &Registry) -> Result<Tournament, BadInput> {
     let entrants = options.brains.clone();
     let seeds = options.seeds.0.clone();
     for (index, Entrant { name, brain }) in entrants.iter().enumerate() {
@@ -192,24 +204,18 @@ fn plan(options: &arguments::TournamentArgs, registry: &Registry) -> Result<Tour
     let pairs = entrants.len() * (entrants.len() - 1);
     let share = Share { index: options.index.unwrap_or(0), of: options.of.unwrap_or(1) };
     let overrides = options.changes.overrides();
-    let faults = [
-        (pairs == 0, "--brains", "a tournament needs two brains or more", "write them as A,B"),
-        (
-            pairs > 2 && options.sprt.is_some(),
-            "--sprt",
-            "the test is between two brains",
-            "enter only two",
-        ),
-        (share.index >= share.of, "--index", "there is no such part", "count them from 0"),
-        (
-            overrides.iter().any(|it| it.key == "seed"),
-            "--set",
-            "a tournament sets the seed itself",
-            "use --seeds",
-        ),
-    ];
-    if let Some((_, option, problem, fix)) = faults.into_iter().find(|it| it.0) {
-        return Err(BadInput::new(option, problem, fix));
+    if pairs == 0 {
+        let problem = "a tournament needs two brains or more";
+        return Err(BadInput::new("--brains", problem, "write them as A,B"));
+    }
+    if pairs > 2 && options.sprt.is_some() {
+        return Err(BadInput::new("--sprt", "the test is between two brains", "enter only two"));
+    }
+    if share.index >= share.of {
+        return Err(BadInput::new("--index", "there is no such part", "count them from 0"));
+    }
+    if overrides.iter().any(|it| it.key == "seed") {
+        return Err(BadInput::new("--set", "a tournament sets the seed itself", "use --seeds"));
     }
     if pairs * seeds.len() * options.scenario.len() > MAX_MATCHES {
         let problem = format!("that is more than {MAX_MATCHES} matches");
@@ -225,10 +231,17 @@ fn plan(options: &arguments::TournamentArgs, registry: &Registry) -> Result<Tour
         }
         arena_scenarios.push(arena_scenario);
     }
-    Ok(Tournament { arena_scenarios, entrants, seeds, share, sprt: options.sprt, host: host() })
+    Ok(Tournament {
+        arena_scenarios,
+        entrants,
+        seeds,
+        share,
+        sprt: options.sprt,
+        host: replay_host(),
+    })
 }
 
-fn rate(options: &arguments::RatingsArgs) -> Result<(), CliError> {
+fn rate(options: &RatingsArgs) -> Result<(), CliError> {
     let report = reserve_report(options.shown.report.as_deref(), &[])?;
     let mut records = Vec::new();
     for folder in &options.folders {

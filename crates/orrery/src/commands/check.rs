@@ -1,3 +1,5 @@
+//! `check`: validates a scenario without running it, and says what it holds.
+
 use orrery_galaxy::{Census, Registry};
 use serde_json::json;
 

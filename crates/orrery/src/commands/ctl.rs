@@ -1,4 +1,4 @@
-//! An operator's verbs. All go through the store, so `ctl` needs no port and no token.
+//! `ctl`: an operator's commands. They all go through the store, so they need no port and no token.
 
 mod inspect;
 mod status;
@@ -7,8 +7,8 @@ mod tokens;
 use std::time::{Duration, Instant};
 
 use orrery_galaxy::Registry;
-use orrery_kernel::{Id, Tick};
-use orrery_model::{Atlas, Input, Steering, ZoneId};
+use orrery_kernel::{Id, SharedState, Tick};
+use orrery_model::{Atlas, GalaxyProtocol, Input, Steering, ZoneId};
 use orrery_scenario::BadInput;
 use orrery_store::{AdminOp, AdminResult, ClusterState, Location, Monitor, Packed, ShardId};
 use orrery_worlds::StoredWorld;
@@ -17,24 +17,31 @@ use crate::arguments::{CtlArgs, CtlCommand};
 use crate::error::CliError;
 use crate::output;
 
-const PATIENCE: Duration = Duration::from_secs(45);
-const POLL: Duration = Duration::from_millis(20);
+/// How long `ctl` waits for the shards to carry out an admin request.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(45);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub(crate) fn ctl(options: &CtlArgs, registry: Registry) -> Result<(), CliError> {
     if let CtlCommand::Token { role, subject, lasts, secret } = &options.verb {
         return tokens::print(&options.store, *role, subject.as_deref(), *lasts, secret.as_deref());
     }
     let stored = &mut StoredWorld::open(&options.store)?;
-    let verb = match &options.verb {
+    // The commands that need no running shard return from inside this match.
+    let op = match &options.verb {
         CtlCommand::Status { json } => return status::show(stored, *json),
         CtlCommand::Export { actor } => return inspect::export(stored, actor, registry),
         CtlCommand::System { zone } => return inspect::system(stored, zone, registry),
         CtlCommand::Fleet { fleet, cancel, reroute, top_up, choose } => {
-            let to = reroute.as_ref().map(|zone| find_actor(stored, zone, true)).transpose()?;
-            let steering = (cancel.then_some(Steering::Cancel))
-                .or(to.map(ZoneId::of_actor).map(Steering::Reroute))
-                .or(top_up.map(Steering::TopUp))
-                .or(choose.as_deref().map(|choice| Steering::Choose(choice.into())));
+            let to = reroute.as_ref().map(|zone| find_zone(stored, zone)).transpose()?;
+            let steering = if *cancel {
+                Some(Steering::Cancel)
+            } else if let Some(zone) = to {
+                Some(Steering::Reroute(ZoneId::of_actor(zone)))
+            } else if let Some(credits) = top_up {
+                Some(Steering::TopUp(*credits))
+            } else {
+                choose.as_deref().map(|choice| Steering::Choose(choice.into()))
+            };
             let (target, progress) = inspect::fleet(stored, fleet, registry)?;
             let Some(steering) = steering else { return output::result(progress) };
             AdminOp::Input { target, input: Packed::of(&Input::Steer(Box::new(steering))) }
@@ -49,21 +56,20 @@ pub(crate) fn ctl(options: &CtlArgs, registry: Registry) -> Result<(), CliError>
             let target = orrery_worlds::locate(target)?;
             return report_copy(&target, stored.restore(&target, tick, registry)?);
         }
-        CtlCommand::Resume if view(stored)?.lease.halted.is_some() => {
+        CtlCommand::Resume if cluster_state(stored)?.lease.halted.is_some() => {
             stored.with(|store| Ok(store.lift_halt()?))?;
             return output::result("the halt is lifted");
         }
         CtlCommand::Drain { shard } => AdminOp::Drain(find_shard(stored, *shard)?),
-        CtlCommand::Move { actor, shard } => AdminOp::Move {
-            actor: find_actor(stored, actor, false)?,
-            to: find_shard(stored, *shard)?,
-        },
+        CtlCommand::Move { actor, shard } => {
+            AdminOp::Move { actor: find_actor(stored, actor)?, to: find_shard(stored, *shard)? }
+        }
         CtlCommand::Pin { zone, off } => AdminOp::Input {
-            target: find_actor(stored, zone, true)?,
+            target: find_zone(stored, zone)?,
             input: Packed::of(&Input::Pin(!off)),
         },
         CtlCommand::Release { actor, drop } => {
-            AdminOp::Release { actor: find_actor(stored, actor, false)?, drop_message: *drop }
+            AdminOp::Release { actor: find_actor(stored, actor)?, drop_message: *drop }
         }
         CtlCommand::Token { .. } => unreachable!("it may need no store"),
         CtlCommand::Revoke { token, subject, role, .. } => {
@@ -72,15 +78,10 @@ pub(crate) fn ctl(options: &CtlArgs, registry: Registry) -> Result<(), CliError>
         CtlCommand::Certificate => return tokens::print_certificate(stored),
         CtlCommand::Step { ticks } => AdminOp::Step(*ticks),
         CtlCommand::Dilate { zone, factor, lasts } => {
-            let ticks = stored
-                .content
-                .settings
-                .tick_rate()
-                .ticks(lasts.as_secs_f64())
-                .try_into()
-                .unwrap_or(u32::MAX);
+            let ticks = stored.content.settings.tick_rate().ticks(lasts.as_secs_f64());
+            let ticks = u32::try_from(ticks).unwrap_or(u32::MAX);
             AdminOp::Input {
-                target: find_actor(stored, zone, true)?,
+                target: find_zone(stored, zone)?,
                 input: Packed::of(&Input::Dilate { factor: *factor, ticks }),
             }
         }
@@ -89,53 +90,71 @@ pub(crate) fn ctl(options: &CtlArgs, registry: Registry) -> Result<(), CliError>
         CtlCommand::Speed { factor } => AdminOp::Speed(*factor),
         CtlCommand::Checkpoint => AdminOp::Checkpoint,
     };
-    output::result(ask(stored, &verb)?.map_err(CliError::Negative)?)
+    let answer = submit_and_wait(stored, &op)?.map_err(CliError::Negative)?;
+    output::result(answer)
 }
 
 fn report_copy(target: &Location, tick: Tick) -> Result<(), CliError> {
     output::result(format_args!("{target} holds the world up to tick {tick}"))
 }
 
-fn view(stored: &mut StoredWorld) -> Result<ClusterState, CliError> {
+fn cluster_state(stored: &mut StoredWorld) -> Result<ClusterState, CliError> {
     Ok(stored.with(|store| Ok(store.view()?))?)
 }
 
-fn ask(stored: &mut StoredWorld, verb: &AdminOp) -> Result<AdminResult, CliError> {
-    let id = stored.with(|store| Ok(store.admin_request(verb.clone())?))?;
-    let asked = Instant::now();
+/// Writes an admin request to the store, waits for the shards' answer, and withdraws the request.
+fn submit_and_wait(stored: &mut StoredWorld, op: &AdminOp) -> Result<AdminResult, CliError> {
+    let id = stored.with(|store| Ok(store.admin_request(op.clone())?))?;
+    let submitted = Instant::now();
     let mut monitor = Monitor::default();
     let outcome = loop {
-        let read_at = asked.elapsed();
-        let mut view = view(stored)?;
-        monitor.observe(&mut view, read_at..asked.elapsed());
-        let verdict =
-            view.admin_requests.iter().find(|it| it.id == id).and_then(|it| it.verdict.clone());
-        let trouble = match (verdict, verb) {
-            (Some(verdict), _) => break Ok(verdict),
-            (_, AdminOp::Drain(shard)) if !view.members.iter().any(|it| it.id == *shard) => {
-                break Ok(Ok(format!("shard {shard} has left")));
-            }
-            (_, AdminOp::Drain(_)) if asked.elapsed() < PATIENCE => None,
-            _ if view.live_members().next().is_none() => {
-                let store = &stored.location;
-                let fix = "start one with `orrery serve`";
-                break Err(CliError::Negative(format!(
-                    "{store}: no shard is running it\nfix: {fix}"
-                )));
-            }
-            _ if view.lease.halted.is_some() => Some("it is halted; see `orrery ctl status`"),
-            _ => (asked.elapsed() > PATIENCE)
-                .then_some("no shard has answered, though one may yet act"),
-        };
-        if let Some(trouble) = trouble {
-            break Err(CliError::Environment(format!("{}: {trouble}", stored.location)));
+        let read_at = submitted.elapsed();
+        let mut view = cluster_state(stored)?;
+        monitor.observe(&mut view, read_at..submitted.elapsed());
+        let request = view.admin_requests.iter().find(|request| request.id == id);
+        if let Some(answer) = request.and_then(|request| request.verdict.clone()) {
+            break Ok(answer);
         }
-        std::thread::sleep(POLL);
+        if let Some(outcome) =
+            outcome_without_answer(op, &view, submitted.elapsed(), &stored.location)
+        {
+            break outcome;
+        }
+        std::thread::sleep(POLL_INTERVAL);
     };
     stored.with(|store| Ok(store.withdraw(id)?))?;
     outcome
 }
 
+/// Decides how a request ends although no shard has answered it. Returns `None` to go on waiting.
+fn outcome_without_answer(
+    op: &AdminOp,
+    view: &ClusterState,
+    waited: Duration,
+    store: &Location,
+) -> Option<Result<AdminResult, CliError>> {
+    if let AdminOp::Drain(shard) = op {
+        if !view.members.iter().any(|member| member.id == *shard) {
+            return Some(Ok(Ok(format!("shard {shard} has left"))));
+        }
+        if waited < REQUEST_TIMEOUT {
+            return None;
+        }
+    }
+    let error = if view.live_members().next().is_none() {
+        let fix = "start one with `orrery serve`";
+        CliError::Negative(format!("{store}: no shard is running it\nfix: {fix}"))
+    } else if view.lease.halted.is_some() {
+        CliError::Environment(format!("{store}: it is halted; see `orrery ctl status`"))
+    } else if waited > REQUEST_TIMEOUT {
+        CliError::Environment(format!("{store}: no shard has answered, though one may yet act"))
+    } else {
+        return None;
+    };
+    Some(Err(error))
+}
+
+/// Checks that `shard` is running, and returns its id.
 fn find_shard(stored: &mut StoredWorld, shard: ShardId) -> Result<ShardId, CliError> {
     let view = stored.with(|store| Ok(orrery_worlds::steady_view(store)?))?;
     let live: Vec<_> = view.live_members().map(|member| member.id.to_string()).collect();
@@ -148,12 +167,33 @@ fn find_shard(stored: &mut StoredWorld, shard: ShardId) -> Result<ShardId, CliEr
     Ok(view.live_member(shard).ok_or_else(unknown)?.id)
 }
 
-fn find_actor(stored: &mut StoredWorld, text: &str, must_be_a_zone: bool) -> Result<Id, CliError> {
-    let shared =
-        stored.with(|store| Ok(orrery_worlds::newest_shared_state(&mut store.history()?)?))?;
-    let atlas: &Atlas = &shared.chart.atlas;
-    let numbered = Id::parse(text)
-        .filter(|&id| !must_be_a_zone || atlas.zones().any(|zone| zone.actor() == id));
-    let found = atlas.find("", text).map(ZoneId::actor).or_else(|error| numbered.ok_or(error));
-    found.map_err(|error| BadInput::new(&stored.location, error.problem, error.fix).into())
+/// Reads `text` as a zone's name, or else as an actor's id. The actor need not exist.
+fn find_actor(stored: &mut StoredWorld, text: &str) -> Result<Id, CliError> {
+    let shared = shared_state(stored)?;
+    zone_by_name_or(Id::parse(text), text, &shared.chart.atlas, &stored.location)
+}
+
+/// Reads `text` as a zone's name, or else as the id of a zone's actor.
+fn find_zone(stored: &mut StoredWorld, text: &str) -> Result<Id, CliError> {
+    let shared = shared_state(stored)?;
+    let atlas = &shared.chart.atlas;
+    let by_id = Id::parse(text).filter(|&id| atlas.zones().any(|zone| zone.actor() == id));
+    zone_by_name_or(by_id, text, atlas, &stored.location)
+}
+
+fn shared_state(stored: &mut StoredWorld) -> Result<SharedState<GalaxyProtocol>, CliError> {
+    Ok(stored.with(|store| Ok(orrery_worlds::newest_shared_state(&mut store.history()?)?))?)
+}
+
+/// Returns the actor of the zone that is called `name`, or `fallback` if there is no such zone.
+fn zone_by_name_or(
+    fallback: Option<Id>,
+    name: &str,
+    atlas: &Atlas,
+    store: &Location,
+) -> Result<Id, CliError> {
+    match atlas.find("", name) {
+        Ok(zone) => Ok(zone.actor()),
+        Err(error) => fallback.ok_or_else(|| BadInput::new(store, error.problem, error.fix).into()),
+    }
 }

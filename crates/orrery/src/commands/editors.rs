@@ -1,4 +1,4 @@
-//! `schema` and `completions`: what editors and shells need to help.
+//! `schema` and `completions`: print what editors and shells need in order to offer completions.
 
 use clap::CommandFactory;
 

@@ -1,4 +1,4 @@
-//! A design's datasheet.
+//! `fit`: prints a design's datasheet.
 
 use std::fmt::Write;
 
@@ -10,6 +10,7 @@ use crate::arguments::FitArgs;
 use crate::error::CliError;
 use crate::{built_in, output};
 
+/// The letters that stand for the fittings in the grid, in order.
 const MARKS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
 pub(crate) fn fit(options: &FitArgs, registry: Registry) -> Result<(), CliError> {
@@ -17,33 +18,33 @@ pub(crate) fn fit(options: &FitArgs, registry: Registry) -> Result<(), CliError>
     let designs = galaxy.designs();
     let name = options.design.as_str();
     designs.find("", name).map_err(|error| BadInput::new(name, error.problem, error.fix))?;
-    let sheet = Datasheet::of(&name.into(), designs);
+    let datasheet = Datasheet::of(&name.into(), designs);
     if options.json {
-        let mut json = serde_json::to_value(&sheet).expect("a datasheet is plain data");
-        json["grid"] = grid(&sheet, "").into();
+        let mut json = serde_json::to_value(&datasheet).expect("a datasheet is plain data");
+        json["grid"] = grid(&datasheet, "").into();
         return output::result(json);
     }
     let columns =
-        String::from_iter((0..sheet.cells[0].len()).map(|column| format!(" {}", column % 10)));
-    let mut text = format!("{}, on hull {}\n\n  {columns}\n", sheet.design, sheet.hull);
-    for (row, cells) in grid(&sheet, " ").iter().enumerate() {
+        String::from_iter((0..datasheet.cells[0].len()).map(|column| format!(" {}", column % 10)));
+    let mut text = format!("{}, on hull {}\n\n  {columns}\n", datasheet.design, datasheet.hull);
+    for (row, cells) in grid(&datasheet, " ").iter().enumerate() {
         let _ = writeln!(text, "{row:2} {}", cells.trim_end());
     }
-    let width = sheet.fittings.iter().map(|it| it.item.chars().count()).max().unwrap_or(0);
-    for (index, it) in sheet.fittings.iter().enumerate() {
-        let facing = format!("{:?}", it.facing).to_lowercase();
+    let width = datasheet.fittings.iter().map(|it| it.item.chars().count()).max().unwrap_or(0);
+    for (index, fitting) in datasheet.fittings.iter().enumerate() {
+        let facing = format!("{:?}", fitting.facing).to_lowercase();
         let mark = mark(index);
-        let item = &*it.item;
-        let at = format!("{:?}", it.at);
-        let rarity = it.rarity.to_string();
+        let item = &*fitting.item;
+        let at = format!("{:?}", fitting.at);
+        let rarity = fitting.rarity.to_string();
         let _ = write!(
             text,
             "\n{mark}  {item:width$}  {at:8} {facing:8} {:>7.0} kg  {rarity:12} {:>7} credits",
-            it.mass_kg, it.price
+            fitting.mass_kg, fitting.price
         );
     }
     text.push('\n');
-    for (label, line) in figures(&sheet) {
+    for (label, line) in figures(&datasheet) {
         let _ = write!(text, "\n{label:9} {line}");
     }
     output::result(text)
@@ -53,55 +54,62 @@ fn mark(fitting: usize) -> char {
     MARKS.chars().nth(fitting).unwrap_or('*')
 }
 
-/// A letter for each fitting, `#` for a free cell, and a space outside the hull.
-fn grid(sheet: &Datasheet, between: &str) -> Vec<String> {
-    let cell = |cell: &Option<Option<usize>>| {
-        cell.map_or(' ', |fitting| fitting.map_or('#', mark)).to_string()
+/// Draws each row of the hull, with a letter for a fitting, `#` for a free cell and a space for a
+/// cell outside the hull.
+fn grid(datasheet: &Datasheet, separator: &str) -> Vec<String> {
+    let draw = |cell: &Option<Option<usize>>| match cell {
+        Some(Some(fitting)) => mark(*fitting).to_string(),
+        Some(None) => "#".to_owned(),
+        None => " ".to_owned(),
     };
-    sheet.cells.iter().map(|row| Vec::from_iter(row.iter().map(cell)).join(between)).collect()
+    datasheet.cells.iter().map(|row| Vec::from_iter(row.iter().map(draw)).join(separator)).collect()
 }
 
-fn figures(it: &Datasheet) -> Vec<(&'static str, String)> {
+/// Returns each line below the list of fittings, as a label and its text.
+fn figures(datasheet: &Datasheet) -> Vec<(&'static str, String)> {
     let mut lines = vec![
         (
             "Mass",
             format!(
                 "{:.0} kg, {} of cargo space, {} credits",
-                it.mass_kg,
-                output::counted(it.cargo_cells, "cell"),
-                it.price
+                datasheet.mass_kg,
+                output::counted(datasheet.cargo_cells, "cell"),
+                datasheet.price
             ),
         ),
-        ("Defence", format!("{:.0} hp of hull, {:.0} hp of armour", it.hull_hp, it.armour_hp)),
+        (
+            "Defence",
+            format!("{:.0} hp of hull, {:.0} hp of armour", datasheet.hull_hp, datasheet.armour_hp),
+        ),
         (
             "Handling",
             format!(
                 "{:.1} m/s² forward, {:.1} back, {:.1} sideways; turns {:.2} rad/s; cruises at {:.0} m/s",
-                it.forward_m_s2,
-                it.backward_m_s2,
-                it.sideways_m_s2,
-                it.turn_rad_s,
-                it.top_speed_m_s
+                datasheet.forward_m_s2,
+                datasheet.backward_m_s2,
+                datasheet.sideways_m_s2,
+                datasheet.turn_rad_s,
+                datasheet.top_speed_m_s
             ),
         ),
         (
             "Power",
             format!(
                 "{} from reactors, {} in capacitors",
-                si(it.reactor_w, "W"),
-                si(it.capacitor_j, "J")
+                si(datasheet.reactor_w, "W"),
+                si(datasheet.capacitor_j, "J")
             ),
         ),
         (
             "Reach",
             format!(
                 "detects a visibility of 100 at {:.0} m, and holds {}",
-                it.reach_m,
-                output::counted(it.track_limit, "contact")
+                datasheet.reach_m,
+                output::counted(datasheet.track_limit, "contact")
             ),
         ),
     ];
-    for (index, group) in it.weapons.iter().enumerate() {
+    for (index, group) in datasheet.weapons.iter().enumerate() {
         let count = group.items.len();
         let name = &group.items[0];
         let others = if group.items.iter().all(|item| item == name) { "" } else { " and others" };
@@ -114,53 +122,59 @@ fn figures(it: &Datasheet) -> Vec<(&'static str, String)> {
             format!("group {index}, {count} × {name}{others}: {damage}"),
         ));
     }
-    lines.push(match it.weapons.len() {
+    lines.push(match datasheet.weapons.len() {
         0 => ("Damage", "unarmed".to_owned()),
-        _ => ("", format!("all before reloads; best fought at {:.0} m", it.optimum_range_m)),
+        _ => ("", format!("all before reloads; best fought at {:.0} m", datasheet.optimum_range_m)),
     });
-    if it.reactor_w == 0.0 {
+    if datasheet.reactor_w == 0.0 {
         lines.push((
             "Warning",
             "with no reactor, whatever needs power works only while the capacitors have charge"
                 .into(),
         ));
     }
-    lines.extend([("Idle", trial(&it.idle)), ("Flat out", trial(&it.flat_out))]);
+    lines.push(("Idle", describe_flight(&datasheet.idle)));
+    lines.push(("Flat out", describe_flight(&datasheet.flat_out)));
     lines
 }
 
-fn trial(it: &TestFlight) -> String {
+fn describe_flight(flight: &TestFlight) -> String {
     let mut text = format!(
         "draws {}, makes {} of heat, visibility {:.0}; ",
-        si(it.power_w, "W"),
-        si(it.heat_w, "W"),
-        it.visibility
+        si(flight.power_w, "W"),
+        si(flight.heat_w, "W"),
+        flight.visibility
     );
-    let _ = write!(text, "after {:.0}s ", it.seconds);
-    let _ = match it.cockpit_k {
+    let _ = write!(text, "after {:.0}s ", flight.seconds);
+    let _ = match flight.cockpit_k {
         Some(kelvin) => {
-            write!(text, "the cockpit is {kelvin:.0} K and the hottest cell {:.0} K", it.hottest_k)
+            write!(
+                text,
+                "the cockpit is {kelvin:.0} K and the hottest cell {:.0} K",
+                flight.hottest_k
+            )
         }
-        None => write!(text, "the hottest cell is {:.0} K", it.hottest_k),
+        None => write!(text, "the hottest cell is {:.0} K", flight.hottest_k),
     };
-    if !it.stopped.is_empty() {
+    if !flight.stopped.is_empty() {
         let _ = write!(
             text,
             "\n{:9} stopped: {}",
             "",
-            Vec::from_iter(it.stopped.iter().map(|name| &**name)).join(", ")
+            Vec::from_iter(flight.stopped.iter().map(|name| &**name)).join(", ")
         );
     }
-    if let Some(death) = it.death {
+    if let Some(death) = flight.death {
         let _ =
             write!(text, "\n{:9} the ship is lost: {}", "", format!("{death:?}").to_lowercase());
     }
     text
 }
 
+/// Formats a quantity with an SI prefix, such as `1.5 MW`.
 fn si(value: f64, unit: &str) -> String {
     let scales = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
     let (scale, prefix) =
-        scales.into_iter().find(|scale| value.abs() >= scale.0).unwrap_or((1.0, ""));
+        scales.into_iter().find(|&(scale, _)| value.abs() >= scale).unwrap_or((1.0, ""));
     format!("{:.1} {prefix}{unit}", value / scale)
 }

@@ -1,30 +1,38 @@
-//! `inspect`: runs a scenario, or a stored world from a checkpoint, up to a tick. Nothing is written.
+//! `inspect`: runs a scenario, or a stored world from a checkpoint, up to a tick. Nothing is
+//! written.
 
 use std::io::Read;
 use std::path::Path;
 
-use orrery_cluster::RunError;
 use orrery_engine::GalaxyReplay;
 use orrery_galaxy::{Galaxy, Registry};
 use orrery_kernel::Tick;
 use orrery_lab::inspection::{Field, HistoryEntry, Inspection, Inspector};
 use orrery_scenario::BadInput;
-use orrery_worlds::StoredWorld;
+use orrery_worlds::{CheckpointChoice, StoredWorld};
 use serde_json::{Value, json};
 
 use crate::arguments::InspectArgs;
 use crate::error::CliError;
 use crate::{built_in, output};
 
-/// Of a list, in text.
+/// The most items of a list that the text shows.
 const MAX_LISTED: usize = 30;
 
+/// A world that is ready to be run up to the time at which it is inspected.
+struct PreparedWorld {
+    galaxy: Galaxy,
+    replay: GalaxyReplay,
+    /// The first tick that will not be run.
+    end: Tick,
+}
+
 pub(crate) fn inspect(options: &InspectArgs, registry: Registry) -> Result<(), CliError> {
-    let (galaxy, mut replay, end) = if is_store(&options.world.scenario) {
-        from_store(options, registry)
+    let PreparedWorld { galaxy, mut replay, end } = if is_store(&options.world.scenario) {
+        from_store(options, registry)?
     } else {
-        from_scenario(options, registry)
-    }?;
+        from_scenario(options, registry)?
+    };
     let asked = options.thing.as_deref().unwrap_or_default().trim();
     let refuse = |error: orrery_model::ConfigError| BadInput::new(asked, error.problem, error.fix);
     let mut inspector =
@@ -42,104 +50,130 @@ pub(crate) fn inspect(options: &InspectArgs, registry: Registry) -> Result<(), C
     output::result(if options.json { json!(inspection).to_string() } else { describe(&inspection) })
 }
 
+/// Returns whether `path` is an SQLite file or a database's URL, and so is not a scenario.
 fn is_store(path: &Path) -> bool {
     let mut start = [0; 15];
     let is_read = path.is_file()
         && std::fs::File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok();
-    is_read && start == *b"SQLite format 3"
-        || orrery_store::Location::names_a_server(&path.to_string_lossy())
+    let is_sqlite = is_read && start == *b"SQLite format 3";
+    is_sqlite || orrery_store::Location::names_a_server(&path.to_string_lossy())
 }
 
-/// The first tick that is not to run, if the options give a time.
+/// Returns the first tick that is not to be run, if the options give a time.
 fn end_asked(options: &InspectArgs, galaxy: &Galaxy) -> Option<Tick> {
     let at = options.at.map(|it| galaxy.settings().tick_rate().ticks(it.as_secs_f64()));
     options.tick.or(at).map(|tick| Tick(tick + 1))
 }
 
-type World = (Galaxy, GalaxyReplay, Tick);
-
-fn from_scenario(options: &InspectArgs, registry: Registry) -> Result<World, CliError> {
+fn from_scenario(options: &InspectArgs, registry: Registry) -> Result<PreparedWorld, CliError> {
     let scenario = built_in::load(&options.world, registry)?;
     let galaxy = scenario.galaxy.clone();
     let settings = scenario.galaxy.settings();
     let end = end_asked(options, &galaxy)
         .unwrap_or(Tick(settings.tick_rate().ticks(settings.length.0) + 1));
-    Ok((galaxy, GalaxyReplay::from_snapshot(&scenario.galaxy, scenario.start), end))
+    let replay = GalaxyReplay::from_snapshot(&scenario.galaxy, scenario.start);
+    Ok(PreparedWorld { galaxy, replay, end })
 }
 
-fn from_store(options: &InspectArgs, registry: Registry) -> Result<World, CliError> {
+fn from_store(options: &InspectArgs, registry: Registry) -> Result<PreparedWorld, CliError> {
     let set = options.world.overrides().into_iter().map(|it| it.option).next();
     if let Some(option) = set.or(options.world.map.as_ref().map(|_| "--map".into())) {
-        return Err(BadInput::new(
-            option,
-            "a stored world cannot be changed",
-            "leave the option out",
-        )
-        .into());
+        let problem = "a stored world cannot be changed";
+        return Err(BadInput::new(option, problem, "leave the option out").into());
     }
     let mut stored = StoredWorld::open(&options.world.scenario.to_string_lossy())?;
     let build = orrery_worlds::build_of(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
-    let (replay, end) = stored.with(|store| {
+    // Only a single thing is shown with its history, for which an older start gives more.
+    let choice =
+        if options.thing.is_some() { CheckpointChoice::Oldest } else { CheckpointChoice::Newest };
+    let prepared = stored.with(|store| {
         let mut history = store.history()?;
         let last = history.view()?.event_range.until;
-        // The tick that a run stops at has not run, and stands for the one before.
+        // The tick at which a run stopped has not run, so asking for it shows the tick before it.
         let end = end_asked(options, &galaxy).filter(|it| *it != last.after(1)).unwrap_or(last);
-        let has_history = options.thing.is_some();
-        Ok::<_, RunError>((
-            orrery_worlds::restore_before(end, has_history, &galaxy, &build, &mut history)?,
-            end,
-        ))
+        let replay = orrery_worlds::restore_before(end, choice, &galaxy, &build, &mut history)?;
+        Ok(PreparedWorld { galaxy, replay, end })
     })?;
-    Ok((galaxy, replay, end))
+    Ok(prepared)
 }
 
-fn spell(value: &Value) -> String {
+fn format_value(value: &Value) -> String {
     match value {
         Value::Null => "none".into(),
         Value::String(text) => text.clone(),
         Value::Array(all) => {
             let more =
                 (all.len() > MAX_LISTED).then(|| format!("and {} more", all.len() - MAX_LISTED));
-            Vec::from_iter(all.iter().take(MAX_LISTED).map(spell).chain(more)).join(", ")
+            Vec::from_iter(all.iter().take(MAX_LISTED).map(format_value).chain(more)).join(", ")
         }
         other => format!("{other:#}"),
     }
 }
 
-fn describe(it: &Inspection) -> String {
-    let when = |entry: &HistoryEntry| format!("tick {} ({})", entry.tick, entry.time);
-    let by = |entry: &HistoryEntry| {
-        entry.cause.as_ref().map_or(String::new(), |it| format!(", by {it}"))
-    };
-    let about = it.about.iter().map(|(key, value)| vec![format!("  {key}"), spell(value)]);
-    let about = Vec::from_iter(about.filter(|row| !["", "none"].contains(&&*row[1])));
-    let row = |field: &Field| {
-        let why = field.last_change.iter().map(|it| format!("{}: {}{}", when(it), it.what, by(it)));
-        [format!("  {}", field.name), spell(&field.value)].into_iter().chain(why).collect()
-    };
-    // Most goods are in neither a hold nor a store.
-    let is_telling = |field: &&Field| {
-        it.fields.len() == 1
-            || field.value != 0
-            || !["cargo.", "stock."].iter().any(|it| field.name.starts_with(it))
-    };
-    let fields = Vec::from_iter(it.fields.iter().filter(is_telling).map(row));
-    let history = Vec::from_iter(
-        it.history
-            .iter()
-            .map(|it| vec![format!("  {}", when(it)), format!("{}{}", it.what, by(it))]),
-    );
-    let mut text =
-        format!("{} at tick {} ({})", format!("{} {}", it.kind, it.name).trim(), it.tick, it.time);
-    for (title, rows) in
-        [("", about), ("\n", fields), ("\n\nLatest:", history)].iter().filter(|it| !it.1.is_empty())
-    {
-        text += &format!("{title}\n{}", output::columns(rows));
+fn describe(inspection: &Inspection) -> String {
+    let title = format!("{} {}", inspection.kind, inspection.name);
+    let mut text = format!("{} at tick {} ({})", title.trim(), inspection.tick, inspection.time);
+    let sections = [
+        ("", about_rows(inspection)),
+        ("\n", field_rows(inspection)),
+        ("\n\nLatest:", history_rows(inspection)),
+    ];
+    for (heading, rows) in sections {
+        if !rows.is_empty() {
+            text += &format!("{heading}\n{}", output::columns(&rows));
+        }
     }
-    if it.history_from_tick > 0 && it.kind != "galaxy" {
-        text +=
-            &format!("\n\nThe store knows nothing of the ticks before {}.", it.history_from_tick);
+    let from = inspection.history_from_tick;
+    if from > 0 && inspection.kind != "galaxy" {
+        text += &format!("\n\nThe store knows nothing of the ticks before {from}.");
     }
     text
+}
+
+fn about_rows(inspection: &Inspection) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for (key, value) in &inspection.about {
+        let value = format_value(value);
+        if !value.is_empty() && value != "none" {
+            rows.push(vec![format!("  {key}"), value]);
+        }
+    }
+    rows
+}
+
+fn field_rows(inspection: &Inspection) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for field in &inspection.fields {
+        // A hold or a station has none of most goods, so such a good is shown only if asked for.
+        if is_absent_good(field) && inspection.fields.len() > 1 {
+            continue;
+        }
+        let mut row = vec![format!("  {}", field.name), format_value(&field.value)];
+        if let Some(change) = &field.last_change {
+            row.push(format!("{}: {}", when(change), what_and_why(change)));
+        }
+        rows.push(row);
+    }
+    rows
+}
+
+fn is_absent_good(field: &Field) -> bool {
+    field.value == 0 && (field.name.starts_with("cargo.") || field.name.starts_with("stock."))
+}
+
+fn history_rows(inspection: &Inspection) -> Vec<Vec<String>> {
+    let row = |entry| vec![format!("  {}", when(entry)), what_and_why(entry)];
+    inspection.history.iter().map(row).collect()
+}
+
+fn when(entry: &HistoryEntry) -> String {
+    format!("tick {} ({})", entry.tick, entry.time)
+}
+
+fn what_and_why(entry: &HistoryEntry) -> String {
+    match &entry.cause {
+        Some(cause) => format!("{}, by {cause}", entry.what),
+        None => entry.what.to_string(),
+    }
 }

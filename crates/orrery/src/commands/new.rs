@@ -1,3 +1,5 @@
+//! `new`: writes a commented scenario and its catalog into a folder, for the user to edit.
+
 use std::fs::File;
 use std::io::Write;
 
@@ -9,26 +11,37 @@ use crate::{built_in, output};
 
 const SCHEMA: &str = "schema.json";
 
-/// The first line of each TOML file shows an editor where the schema is.
-fn files() -> Vec<(&'static str, String)> {
-    let file = |(name, text): (&'static str, &str)| match name.ends_with(".toml") {
-        true => (name, format!("#:schema ./{SCHEMA}\n{text}")),
-        false => (name, text.to_owned()),
-    };
-    built_in::template().map(file).chain([(SCHEMA, super::editors::schema_text())]).collect()
+struct NewFile {
+    name: &'static str,
+    text: String,
 }
 
-pub(crate) fn new(NewArgs { folder }: &NewArgs) -> Result<(), CliError> {
+/// Returns the files to write. The first line of each TOML file tells an editor where the schema
+/// is.
+fn files() -> Vec<NewFile> {
+    let mut files = Vec::new();
+    for file in built_in::template() {
+        let name = file.name();
+        let text = if name.ends_with(".toml") {
+            format!("#:schema ./{SCHEMA}\n{}", file.text)
+        } else {
+            file.text.to_owned()
+        };
+        files.push(NewFile { name, text });
+    }
+    files.push(NewFile { name: SCHEMA, text: super::editors::schema_text() });
+    files
+}
+
+pub(crate) fn new(options: &NewArgs) -> Result<(), CliError> {
+    let folder = &options.folder;
     let files = files();
-    if let Some(path) =
-        files.iter().map(|file| folder.join(file.0)).find(|it| it.symlink_metadata().is_ok())
-    {
-        return Err(BadInput::new(
-            path.display(),
-            "the file is there already, so nothing was written",
-            "name a new folder",
-        )
-        .into());
+    for file in &files {
+        let path = folder.join(file.name);
+        if path.symlink_metadata().is_ok() {
+            let problem = "the file is there already, so nothing was written";
+            return Err(BadInput::new(path.display(), problem, "name a new folder").into());
+        }
     }
     std::fs::create_dir_all(folder).map_err(|error| {
         BadInput::new(
@@ -37,13 +50,13 @@ pub(crate) fn new(NewArgs { folder }: &NewArgs) -> Result<(), CliError> {
             "name another",
         )
     })?;
-    for (name, text) in &files {
+    for NewFile { name, text } in &files {
         let path = folder.join(name);
         File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
             |error| CliError::Environment(format!("cannot write {}: {error}", path.display())),
         )?;
     }
-    let names = Vec::from_iter(files.iter().map(|file| file.0));
+    let names = Vec::from_iter(files.iter().map(|file| file.name));
     let scenario = folder.join("scenario.toml");
     output::result(format_args!(
         "wrote {} in {}\ntry: orrery run {} --report report.html",

@@ -1,3 +1,5 @@
+//! `route`: prints a route with the fewest jumps between two systems of a map.
+
 use serde_json::json;
 
 use crate::arguments::RouteArgs;

@@ -1,4 +1,4 @@
-//! `sweep`: each variant on each seed, one run to a thread.
+//! `sweep`: runs each variant of a scenario on each seed, with one run to a thread.
 
 mod result_cache;
 
@@ -7,38 +7,32 @@ use orrery_lab::{FigureSubject, Interval, Sweep, SweepCell, Trial};
 use orrery_scenario::{BadInput, Override};
 use result_cache::ResultCache;
 
+use crate::arguments::{SweepArgs, Variation, seed_override};
+use crate::built_in;
 use crate::error::CliError;
 use crate::output::{self, OutputFile, counted};
-use crate::{arguments, built_in};
 
-/// Of the progress bar, for each run.
-const STEPS: f64 = 300.0;
+/// How many steps of the progress bar one run takes up.
+const STEPS_PER_RUN: f64 = 300.0;
 
-pub(crate) fn sweep(options: &arguments::SweepArgs, registry: Registry) -> Result<(), CliError> {
-    if let Some(set) = options
-        .scenario
-        .overrides()
-        .iter()
-        .find(|it| it.key == "seed" && it.option.starts_with("--set"))
-    {
-        return Err(BadInput::new(
-            &set.option,
-            "a sweep sets the seed itself",
-            "give seeds with --seeds",
-        )
-        .into());
+pub(crate) fn sweep(options: &SweepArgs, registry: Registry) -> Result<(), CliError> {
+    for set in options.scenario.overrides() {
+        if set.key == "seed" && set.option.starts_with("--set") {
+            let problem = "a sweep sets the seed itself";
+            return Err(BadInput::new(&set.option, problem, "give seeds with --seeds").into());
+        }
     }
-    let seeds = own_seeds(options)?;
+    let seeds = seeds_of_this_part(options)?;
     let variants = combinations(options)?;
     if seeds.is_empty() {
         output::remark("this part has no seeds");
         return Ok(());
     }
     let load = |variant: &[Override], seed: u64| {
-        let seed = arguments::seed_override(seed);
+        let seed = seed_override(seed);
         built_in::load_with(&options.scenario, &[variant, &[seed]].concat(), registry.clone())
     };
-    // A slip in the last variant must not wait for the first one's runs.
+    // Every variant is loaded first, so that a mistake in the last is found before any run starts.
     let mut files = Vec::new();
     let mut warnings = std::collections::BTreeSet::new();
     for variant in &variants {
@@ -55,7 +49,7 @@ pub(crate) fn sweep(options: &arguments::SweepArgs, registry: Registry) -> Resul
         .transpose()?;
 
     let cache = options.out.as_deref().map(|it| ResultCache::open(it, &registry)).transpose()?;
-    let bar = output::counting_bar(seeds.len() * variants.len() * STEPS as usize);
+    let bar = output::counting_bar(seeds.len() * variants.len() * STEPS_PER_RUN as usize);
     let plan = (
         options.scenario.scenario.display().to_string(),
         seeds,
@@ -63,7 +57,7 @@ pub(crate) fn sweep(options: &arguments::SweepArgs, registry: Registry) -> Resul
     );
     let sweep = Sweep::run(plan, options.threads.unwrap_or_else(super::cores), |variant, seed| {
         let scenario = load(&variants[variant], seed).map_err(|error| error.to_string())?;
-        let progress = |share: f64| bar.inc((share * STEPS).round() as u64);
+        let progress = |share: f64| bar.inc((share * STEPS_PER_RUN).round() as u64);
         match &cache {
             Some(cache) => cache.find_or_run(scenario, &progress),
             None => Trial::run(scenario, &progress),
@@ -76,8 +70,12 @@ pub(crate) fn sweep(options: &arguments::SweepArgs, registry: Registry) -> Resul
     } else {
         table(&sweep)
     })?;
-    report.map(|file| file.write(&sweep.to_page())).transpose()?;
-    cache.map(ResultCache::close).transpose()?;
+    if let Some(file) = report {
+        file.write(&sweep.to_page())?;
+    }
+    if let Some(cache) = cache {
+        cache.close()?;
+    }
     let Some(first) = sweep.failed.first() else { return Ok(()) };
     let runs = counted(sweep.failed.len(), "run");
     Err(CliError::Negative(format!(
@@ -86,8 +84,9 @@ pub(crate) fn sweep(options: &arguments::SweepArgs, registry: Registry) -> Resul
     )))
 }
 
-/// Each has all its variants, so that a part can compare them by itself.
-fn own_seeds(options: &arguments::SweepArgs) -> Result<Vec<u64>, BadInput> {
+/// Returns the seeds that `--index` and `--of` choose. A sweep is split by seed so that each part
+/// runs all the variants, and can compare them by itself.
+fn seeds_of_this_part(options: &SweepArgs) -> Result<Vec<u64>, BadInput> {
     let (index, of) = options.index.zip(options.of).unwrap_or((0, 1));
     if index >= of {
         let problem = format!("there are only {of} parts");
@@ -97,11 +96,10 @@ fn own_seeds(options: &arguments::SweepArgs) -> Result<Vec<u64>, BadInput> {
     Ok(options.seeds().into_iter().skip(index).step_by(of).collect())
 }
 
-/// The first key changes slowest.
-fn combinations(options: &arguments::SweepArgs) -> Result<Vec<Vec<Override>>, BadInput> {
+/// Returns every combination of the values of `--vary`, with the first key changing slowest.
+fn combinations(options: &SweepArgs) -> Result<Vec<Vec<Override>>, BadInput> {
     let mut variants = vec![Vec::<Override>::new()];
-    let most = arguments::SweepArgs::MAX_RUNS;
-    for values in options.vary.iter().map(|it| &it.0) {
+    for Variation(values) in &options.vary {
         if variants[0].iter().any(|earlier| earlier.key == values[0].key) {
             return Err(BadInput::new(
                 &values[0].option,
@@ -109,19 +107,22 @@ fn combinations(options: &arguments::SweepArgs) -> Result<Vec<Vec<Override>>, Ba
                 "give all its values at once",
             ));
         }
-        if options.seeds().len() * variants.len() * values.len() > most {
+        if options.seeds().len() * variants.len() * values.len() > SweepArgs::MAX_RUNS {
             return Err(BadInput::new(
                 &values[0].option,
-                format!("that is more than {most} runs"),
+                format!("that is more than {} runs", SweepArgs::MAX_RUNS),
                 "use fewer seeds or values",
             ));
         }
-        let with_each = |variant: &Vec<Override>| {
-            Vec::from_iter(
-                values.iter().map(|it| [&variant[..], std::slice::from_ref(it)].concat()),
-            )
-        };
-        variants = variants.iter().flat_map(with_each).collect();
+        let mut extended = Vec::new();
+        for variant in &variants {
+            for value in values {
+                let mut variant = variant.clone();
+                variant.push(value.clone());
+                extended.push(variant);
+            }
+        }
+        variants = extended;
     }
     Ok(variants)
 }
@@ -140,41 +141,41 @@ fn table(sweep: &Sweep) -> String {
             FigureSubject::Faction(name) => name.clone(),
             FigureSubject::Strategy(name) => format!("Strategy {name}"),
         }]);
-        let row = |row: &orrery_lab::SweepRow| {
-            [format!("  {}", row.figure)]
-                .into_iter()
-                .chain(row.variants.iter().map(spell))
-                .collect()
-        };
-        rows.extend(group.iter().map(row));
+        for row in group {
+            let mut cells = vec![format!("  {}", row.figure)];
+            cells.extend(row.variants.iter().map(format_cell));
+            rows.push(cells);
+        }
     }
-    let key = if sweep.variants.len() > 1 {
+    let legend = if sweep.variants.len() > 1 {
         " ▲ and ▼ differ from the first column, seed by seed."
     } else {
         ""
     };
     let lines = output::columns(&rows);
     format!(
-        "{}, {}: means, with 95% intervals.{key}\n\n{lines}",
+        "{}, {}: means, with 95% intervals.{legend}\n\n{lines}",
         sweep.scenario,
         counted(sweep.seeds.len(), "seed")
     )
 }
 
-fn spell(cell: &SweepCell) -> String {
+/// Formats a mean and its margin, with an arrow if the mean clearly differs from the first
+/// variant's.
+fn format_cell(cell: &SweepCell) -> String {
     let Some(Interval { mean, margin }) = cell.interval else { return "-".into() };
     let number = |value: f64| match mean.abs() {
         100.0.. => indicatif::HumanCount(value.round() as u64).to_string(),
         10.0.. => format!("{value:.1}"),
         _ => format!("{value:.3}"),
     };
-    let arrow = cell
-        .change
-        .filter(Interval::excludes_zero)
-        .map_or("", |it| if it.mean > 0.0 { " ▲" } else { " ▼" });
-    format!(
-        "{}{}{arrow}",
-        number(mean),
-        margin.map_or(String::new(), |it| format!(" ±{}", number(it)))
-    )
+    let arrow = match cell.change.filter(Interval::excludes_zero) {
+        Some(change) if change.mean > 0.0 => " ▲",
+        Some(_) => " ▼",
+        None => "",
+    };
+    match margin {
+        Some(margin) => format!("{} ±{}{arrow}", number(mean), number(margin)),
+        None => format!("{}{arrow}", number(mean)),
+    }
 }

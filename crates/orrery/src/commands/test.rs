@@ -1,47 +1,60 @@
-//! `test`: each scenario on each of its seeds, one run to a thread.
+//! `test`: runs each scenario on each of its seeds, with one run to a thread.
 
 mod files;
 
 use std::convert::Infallible;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use orrery_galaxy::Registry;
 use orrery_lab::scenario_test::{self, ScenarioTest};
 use orrery_scenario::{BadInput, Scenario};
 use serde_json::json;
 
-use crate::arguments::{self, seed_override};
+use crate::arguments::{TestArgs, seed_override};
 use crate::built_in;
 use crate::error::CliError;
 use crate::output::{self, OutputFile, counted};
 
-pub(crate) fn test(options: &arguments::TestArgs, registry: Registry) -> Result<(), CliError> {
+/// One run that is to be made: a scenario on one seed.
+struct TestJob<'a> {
+    path: &'a Path,
+    seed: u64,
+}
+
+pub(crate) fn test(options: &TestArgs, registry: Registry) -> Result<(), CliError> {
     let load = |path: &Path, seed: Option<u64>| {
         let overrides = Vec::from_iter(options.set.iter().cloned().chain(seed.map(seed_override)));
         built_in::load_from(path, None, &overrides, registry.clone())
     };
     let paths = files::find(&options.paths)?;
-    let mut runs = Vec::<(&PathBuf, u64)>::new();
+    let mut jobs = Vec::new();
+    // Each test that could not be run is listed here with the reason.
     let mut refused = Vec::new();
     let mut inputs = paths.clone();
+    let asked_seeds = options.seeds.as_ref().map(|seeds| &seeds.0);
     for path in &paths {
-        let asked = options.seeds.as_ref().map(|it| &it.0);
-        let scenario = load(path, asked.map(|it| it[0]));
-        inputs.extend(scenario.iter().flat_map(|it| it.files.iter().cloned()));
-        match scenario.and_then(|it| own_seeds(path, &it)) {
-            Ok(own) => runs.extend(asked.unwrap_or(&own).iter().map(|&seed| (path, seed))),
+        let scenario = load(path, asked_seeds.map(|seeds| seeds[0]));
+        if let Ok(scenario) = &scenario {
+            inputs.extend(scenario.files.iter().cloned());
+        }
+        match scenario.and_then(|scenario| check_and_list_seeds(path, &scenario)) {
+            Ok(own_seeds) => {
+                for &seed in asked_seeds.unwrap_or(&own_seeds) {
+                    jobs.push(TestJob { path, seed });
+                }
+            }
             Err(why) => refused.push((path.display().to_string(), why.to_string())),
         }
     }
     let taken = Vec::from_iter(inputs.iter().map(|it| ("scenario", &**it)));
     let junit =
         options.junit.as_ref().map(|it| OutputFile::reserve("results", it, &taken)).transpose()?;
-    let bar = output::counting_bar(runs.len());
+    let bar = output::counting_bar(jobs.len());
     let threads = options.threads.unwrap_or_else(super::cores);
-    let Ok::<_, Infallible>(results) = orrery_lab::in_parallel(runs.len(), threads, |job| {
-        let file = runs[job].0.display().to_string();
-        let seed = runs[job].1;
-        let test_run = load(runs[job].0, Some(seed)).and_then(|it| ScenarioTest::run(&file, &it));
+    let Ok::<_, Infallible>(results) = orrery_lab::in_parallel(jobs.len(), threads, |index| {
+        let TestJob { path, seed } = jobs[index];
+        let file = path.display().to_string();
+        let test_run = load(path, Some(seed)).and_then(|it| ScenarioTest::run(&file, &it));
         bar.inc(1);
         Ok(test_run.map_err(|why| {
             (format!("{file}, seed {seed}"), format!("{why}\nnote: this is on seed {seed}"))
@@ -64,24 +77,26 @@ pub(crate) fn test(options: &arguments::TestArgs, registry: Registry) -> Result<
     } else if !test_runs.is_empty() {
         output::result(describe(&test_runs))?;
     }
-    junit.map(|file| file.write(&scenario_test::junit(&test_runs, &refused))).transpose()?;
-    for (_, why) in refused.iter() {
+    if let Some(file) = junit {
+        file.write(&scenario_test::junit(&test_runs, &refused))?;
+    }
+    for (_, why) in &refused {
         output::remark(format_args!("error: {why}"));
     }
-    match (refused.len(), test_runs.iter().filter(|it| !it.has_passed()).count()) {
-        (0, 0) => Ok(()),
-        (0, failed) => Err(CliError::Negative(format!(
-            "{failed} of {} failed",
-            counted(test_runs.len(), "run")
-        ))),
-        (refused, _) => {
-            Err(CliError::Refused(format!("{} could not be run", counted(refused, "test"))))
-        }
+    if !refused.is_empty() {
+        let tests = counted(refused.len(), "test");
+        return Err(CliError::Refused(format!("{tests} could not be run")));
     }
+    let failed = test_runs.iter().filter(|it| !it.has_passed()).count();
+    if failed > 0 {
+        let runs = counted(test_runs.len(), "run");
+        return Err(CliError::Negative(format!("{failed} of {runs} failed")));
+    }
+    Ok(())
 }
 
-/// Also checks all that can be checked without running it.
-fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
+/// Checks a test as far as is possible without running it, and returns the seeds that it asks for.
+fn check_and_list_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
     if scenario.expectations.is_empty() {
         let place = format!("{}:1", path.display());
         let fix = "end the file with such as:\n  [[expect]]\n  eventually = \"events.docked > 0\"";
@@ -97,8 +112,8 @@ fn own_seeds(path: &Path, scenario: &Scenario) -> Result<Vec<u64>, BadInput> {
             format!("make `length` longer than {}", settings.length),
         ));
     }
-    for it in scenario.warnings.iter() {
-        output::remark(format_args!("warning: {}: {it}", path.display()));
+    for warning in &scenario.warnings {
+        output::remark(format_args!("warning: {}: {warning}", path.display()));
     }
     let listed = Vec::from_iter(scenario.test.seeds.iter().map(|&it| u64::from(it)));
     Ok(if listed.is_empty() { vec![scenario.galaxy.settings().seed] } else { listed })
@@ -114,9 +129,8 @@ fn describe(test_runs: &[ScenarioTest]) -> String {
         }
         for test_run in runs.iter().filter(|it| !it.has_passed()) {
             lines.push(format!("FAIL  {}, seed {}", test_run.file, test_run.seed));
-            for (answer, failure) in
-                test_run.answers.iter().filter_map(|it| Some((it, it.failure.as_ref()?)))
-            {
+            for answer in &test_run.answers {
+                let Some(failure) = &answer.failure else { continue };
                 let name = if answer.name == failure.expected { "" } else { &answer.name };
                 lines.push(format!("  {}: {name}", answer.place).trim_end().into());
                 lines.extend(failure.describe().lines().map(|it| format!("    {it}")));

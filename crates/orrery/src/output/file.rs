@@ -1,4 +1,4 @@
-//! Files that a command will write.
+//! Checks a command's output files before the work starts, and writes them when it is done.
 
 use std::fs::File;
 use std::io;
@@ -9,33 +9,30 @@ use orrery_scenario::BadInput;
 use super::remark;
 use crate::error::CliError;
 
-/// What it holds is untouched until then.
+/// A file that a command will write later. The file's old contents are untouched until then.
 pub(crate) struct OutputFile {
+    /// What errors call the file, such as `report`.
     what: &'static str,
     path: PathBuf,
 }
 
 impl OutputFile {
-    /// Refuses, before any work is done, one that cannot be written or is one of the `taken`.
+    /// Checks, before any work is done, that `path` can be written and is not in `taken`.
+    /// `taken` lists the command's other files, each with the word that errors call it by.
     pub fn reserve(
         what: &'static str,
         path: &Path,
         taken: &[(&str, &Path)],
     ) -> Result<OutputFile, BadInput> {
         let refuse = |problem: String, fix| BadInput::new(path.display(), problem, fix);
-        let is_same = |other: &Path| {
-            other == path
-                || path
-                    .canonicalize()
-                    .is_ok_and(|it| other.canonicalize().is_ok_and(|other| other == it))
-        };
-        if let Some((other, _)) = taken.iter().find(|it| is_same(it.1)) {
+        if let Some((other, _)) = taken.iter().find(|(_, other)| is_same_file(path, other)) {
             return Err(refuse(
                 format!("the {what} would overwrite the {other}"),
                 "name another file",
             ));
         }
-        // Opening a pipe would wait for its reader, and closing it would end that.
+        // A pipe is not tried: opening it would wait for its reader, and closing it would end the
+        // reader's input.
         let tried = match path.metadata() {
             Ok(it) if !it.is_file() && !it.is_dir() => Ok(()),
             Ok(_) => File::options().append(true).open(path).map(drop),
@@ -67,4 +64,12 @@ impl OutputFile {
             self.path.display()
         ))
     }
+}
+
+fn is_same_file(path: &Path, other: &Path) -> bool {
+    if path == other {
+        return true;
+    }
+    let Ok(path) = path.canonicalize() else { return false };
+    other.canonicalize().is_ok_and(|other| other == path)
 }

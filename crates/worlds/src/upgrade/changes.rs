@@ -1,4 +1,4 @@
-//! The differences between two editions of content, and what each asks of stored state.
+//! Lists the differences between two editions of content, and how each affects stored state.
 
 use std::fmt;
 
@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use crate::Content;
 
-/// The galaxy was made from these, or counts on them. `*` is any one key.
-const FOUNDING: &[&str] = &[
+/// These keys cannot change, because the galaxy was generated from them or its state relies on
+/// them. A `*` stands for any one key.
+const FIXED_AT_CREATION: &[&str] = &[
     "seed",
     "tick_rate",
     "mail_delay",
@@ -35,7 +36,8 @@ const FOUNDING: &[&str] = &[
     "economy.home_station",
     "economy.corporations_per_faction",
 ];
-/// No state depends on their shape. These come before the list above.
+/// These keys may change in any way, because no state depends on their shape. This list takes
+/// precedence over [`FIXED_AT_CREATION`].
 const FREE: &[&str] = &[
     "fights",
     "strategies",
@@ -46,9 +48,10 @@ const FREE: &[&str] = &[
     "stations.security",
     "systems.asteroid_respawn",
 ];
-/// Numbers that say where things lie in a ship's state.
+/// These keys hold numbers that decide where things lie in a ship's state, so a change to one of
+/// them changes an entry's shape.
 const LAYOUT: &[&str] = &["at", "size", "insulated", "max_stack", "group"];
-/// State refers to their entries by name.
+/// Stored state refers to the entries of these tables by name.
 pub(super) const TABLES: &[&str] = &[
     "catalog.goods",
     "catalog.hulls",
@@ -58,31 +61,37 @@ pub(super) const TABLES: &[&str] = &[
     "station_kinds",
     "transit_events",
 ];
-const LONGEST_SHOWN: usize = 60;
+/// A change is described without its values if either value takes more bytes than this.
+const MAX_SHOWN_BYTES: usize = 60;
 
+/// How a change affects the stored state.
 #[derive(Debug, PartialEq)]
 pub(super) enum Impact {
+    /// Any world can take the change.
     Free,
-    Founding,
-    /// It removes this entry of a table, or gives it another shape.
+    /// No world can take the change.
+    FixedAtCreation,
+    /// The change removes the named entry of a table, or gives it another shape. A world can take
+    /// the change only if that entry is not in use.
     Reshapes(String),
 }
 
 /// One key whose value differs between two editions of content.
-pub struct Change {
+pub struct ContentChange {
     pub key: String,
     pub old: Value,
     pub new: Value,
     pub(super) impact: Impact,
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for ContentChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [old, new] = [&self.old, &self.new].map(Value::to_string);
+        let old = self.old.to_string();
+        let new = self.new.to_string();
         match (&self.old, &self.new) {
             (Value::Null, Value::Object(_)) => write!(f, "{} is added", self.key),
             (Value::Object(_), Value::Null) => write!(f, "{} is removed", self.key),
-            _ if old.len().max(new.len()) > LONGEST_SHOWN => write!(f, "{} changes", self.key),
+            _ if old.len().max(new.len()) > MAX_SHOWN_BYTES => write!(f, "{} changes", self.key),
             (Value::Null, _) => write!(f, "{} is set to {new}", self.key),
             (_, Value::Null) => write!(f, "{} is no longer {old}", self.key),
             _ => write!(f, "{} goes from {old} to {new}", self.key),
@@ -90,46 +99,66 @@ impl fmt::Display for Change {
     }
 }
 
-pub(super) fn tree(content: &Content) -> Value {
+pub(super) fn settings_as_json(content: &Content) -> Value {
     serde_json::to_value(&content.settings).expect("settings are JSON")
 }
 
-pub(super) fn between(stored: &Content, given: &Content) -> Vec<Change> {
+pub(super) fn between(stored: &Content, given: &Content) -> Vec<ContentChange> {
     let mut changes = Vec::new();
-    walk(&mut Vec::new(), [&tree(stored), &tree(given)], &mut changes);
+    let old = settings_as_json(stored);
+    let new = settings_as_json(given);
+    collect_changes(&mut Vec::new(), &old, &new, &mut changes);
     if stored.atlas != given.atlas {
-        let [old, new] = [stored, given].map(|it| it.atlas.to_string()[..8].into());
-        changes.push(Change { key: "the map".into(), old, new, impact: Impact::Founding });
+        let short_fingerprint = |content: &Content| content.atlas.to_string()[..8].into();
+        changes.push(ContentChange {
+            key: "the map".into(),
+            old: short_fingerprint(stored),
+            new: short_fingerprint(given),
+            impact: Impact::FixedAtCreation,
+        });
     }
     changes
 }
 
-fn walk(path: &mut Vec<String>, pair: [&Value; 2], changes: &mut Vec<Change>) {
-    let steps = match pair {
-        [old, new] if old == new => return,
-        [Value::Object(old), Value::Object(new)] => {
-            let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
-            Vec::from_iter(keys.map(|key| (key.clone(), pair.map(|it| &it[key]))))
+/// Compares the two values at `path`, and adds a change for each innermost value that differs.
+fn collect_changes(
+    path: &mut Vec<String>,
+    old: &Value,
+    new: &Value,
+    changes: &mut Vec<ContentChange>,
+) {
+    if old == new {
+        return;
+    }
+    match (old, new) {
+        (Value::Object(old_fields), Value::Object(new_fields)) => {
+            let added = new_fields.keys().filter(|key| !old_fields.contains_key(*key));
+            for key in old_fields.keys().chain(added) {
+                path.push(key.clone());
+                // A key that one side lacks reads as null there.
+                collect_changes(path, &old[key], &new[key], changes);
+                path.pop();
+            }
         }
-        [Value::Array(old), Value::Array(new)] if old.len() == new.len() => {
-            Vec::from_iter((0..old.len()).map(|at| (at.to_string(), pair.map(|it| &it[at]))))
+        (Value::Array(old_items), Value::Array(new_items))
+            if old_items.len() == new_items.len() =>
+        {
+            for (index, (old, new)) in old_items.iter().zip(new_items).enumerate() {
+                path.push(index.to_string());
+                collect_changes(path, old, new, changes);
+                path.pop();
+            }
         }
-        [old, new] => {
-            let impact = judge(path, old, new);
-            let key = path.join(".");
-            let old = old.clone();
-            let new = new.clone();
-            return changes.push(Change { key, old, new, impact });
-        }
-    };
-    for (step, inner) in steps {
-        path.push(step);
-        walk(path, inner, changes);
-        path.pop();
+        _ => changes.push(ContentChange {
+            key: path.join("."),
+            old: old.clone(),
+            new: new.clone(),
+            impact: impact_of(path, old, new),
+        }),
     }
 }
 
-/// What is left of the path after the first of the prefixes that it has.
+/// Finds the first of `prefixes` with which `path` begins, and returns the rest of the path.
 fn below<'p>(prefixes: &[&str], path: &'p [String]) -> Option<&'p [String]> {
     prefixes.iter().find_map(|prefix| {
         let (head, rest) = path.split_at_checked(prefix.split('.').count())?;
@@ -137,8 +166,8 @@ fn below<'p>(prefixes: &[&str], path: &'p [String]) -> Option<&'p [String]> {
     })
 }
 
-/// A number, or a curve or a range of them.
-fn is_figure(value: &Value) -> bool {
+/// Returns whether a value is a number, or a curve or a range that holds only numbers.
+fn is_numeric(value: &Value) -> bool {
     match value {
         Value::Array(items) => !items.is_empty() && items.iter().all(Value::is_number),
         Value::Object(ends) => !ends.is_empty() && ends.values().all(Value::is_number),
@@ -146,22 +175,27 @@ fn is_figure(value: &Value) -> bool {
     }
 }
 
-fn judge(path: &[String], old: &Value, new: &Value) -> Impact {
-    // A number may come or go, unless that is a good that a recipe gains or loses.
+fn impact_of(path: &[String], old: &Value, new: &Value) -> Impact {
+    if below(FREE, path).is_some() {
+        return Impact::Free;
+    }
+    if below(FIXED_AT_CREATION, path).is_some() {
+        return Impact::FixedAtCreation;
+    }
+    // Adding or removing a number counts as tuning, unless a recipe gains or loses a good by it.
     let is_optional = below(&["recipes.*.inputs", "recipes.*.outputs"], path).is_none();
     let is_tuned = match (old, new) {
         (Value::Null, only) | (only, Value::Null) => is_optional && only.is_number(),
-        _ => is_figure(old) && is_figure(new),
+        _ => is_numeric(old) && is_numeric(new),
     };
     match below(TABLES, path) {
-        _ if below(FREE, path).is_some() => Impact::Free,
-        _ if below(FOUNDING, path).is_some() => Impact::Founding,
+        // The entry is new, so no state can refer to it yet.
         Some([_]) if old.is_null() => Impact::Free,
         Some([name, inner @ ..]) => {
             let is_layout = inner.iter().any(|key| LAYOUT.contains(&key.as_str()));
             if is_tuned && !is_layout { Impact::Free } else { Impact::Reshapes(name.clone()) }
         }
         _ if is_tuned || old.is_boolean() => Impact::Free,
-        _ => Impact::Founding,
+        _ => Impact::FixedAtCreation,
     }
 }

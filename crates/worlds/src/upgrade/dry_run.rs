@@ -1,16 +1,17 @@
-//! `--dry-run`: what taking over a store would change. It writes nothing there.
+//! Works out for `--dry-run` what taking over a store would change, without writing to the store.
 
 use orrery_galaxy::Galaxy;
 use orrery_store::{Build, Error as StoreError, Location, Store};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::changes::{Change, Impact};
-use super::{Review, check_takeover, try_out};
+use super::changes::{ContentChange, Impact};
+use super::{Review, ReviewedChange, check_takeover, try_out};
 use crate::{Content, MAX_STALL};
 
+/// What would come of starting shards with some build and content on a store.
 pub struct DryRun {
-    /// Each change, with the reason why the world cannot take it, if it cannot.
-    pub changes: Vec<(Change, Option<String>)>,
+    /// The changes to the build, followed by the changes to the content.
+    pub changes: Vec<ReviewedChange>,
     /// What would happen, in a sentence, or why the store would be refused.
     pub outcome: Result<&'static str, StoreError>,
 }
@@ -23,51 +24,63 @@ impl DryRun {
         build: &Build,
         open_unsealed: bool,
     ) -> Result<DryRun, StoreError> {
-        let mut review = Review { changes: Vec::new() };
         let exists = location.file().is_none_or(|it| it.exists());
+        // This must be asked before connecting, since asking would drop SQLite's locks on the file.
         let is_owned = location.is_owned();
         let mut store = exists.then(|| location.connect(MAX_STALL)).transpose()?;
         let content = store.as_mut().map(Store::content).transpose()?.flatten();
         let Some((store, content)) = store.as_mut().zip(content) else {
-            let outcome = Ok(match exists {
-                true => "The store is empty, so the world would be founded.",
-                false => "There is no such store, so a new world would be founded.",
-            });
-            return Ok(DryRun { changes: review.changes, outcome });
+            let sentence = if exists {
+                "The store is empty, so the world would be founded."
+            } else {
+                "There is no such store, so a new world would be founded."
+            };
+            return Ok(DryRun { changes: Vec::new(), outcome: Ok(sentence) });
         };
         let stored = Content::unpack(&content)?;
         let is_new = stored.difference_from(given).is_some();
-        if is_new {
-            review = Review::of(&stored, given, store)?;
-        }
+        let review = if is_new {
+            Review::of(&stored, given, store)?
+        } else {
+            Review { changes: Vec::new() }
+        };
         let edition = if is_new { given.edition } else { stored.edition };
         let build = Build { content: edition, ..build.clone() };
-        review.changes.splice(..0, of_build(&store.view()?.lease.build, &build));
-        let tried = review.verdict().and_then(|()| match is_new {
-            true => try_out(galaxy, store),
-            false => Ok(()),
+        let mut changes = build_changes(&store.view()?.lease.build, &build);
+        let outcome = review.check().and_then(|()| {
+            if is_new {
+                try_out(galaxy, store)?;
+            }
+            describe_takeover(&build, location, store, is_owned, open_unsealed)
         });
-        Ok(DryRun {
-            changes: review.changes,
-            outcome: tried
-                .and_then(|()| prospect(&build, location, store, is_owned, open_unsealed)),
-        })
+        changes.extend(review.changes);
+        Ok(DryRun { changes, outcome })
     }
 }
 
-fn of_build(old: &Build, new: &Build) -> impl Iterator<Item = (Change, Option<String>)> + use<> {
-    let [old, new] = [old, new].map(|it| {
-        let peers = if it.peers == 0 { "stored".into() } else { format!("{:016x}", it.peers) };
-        [json!(it.release), json!(it.rules), json!(it.registry), json!(peers)]
-    });
-    let keys = ["release", "rules", "registry", "peer_secret"];
-    let pairs = keys.into_iter().zip(old.into_iter().zip(new)).filter(|(_, (old, new))| old != new);
-    pairs.map(|(key, (old, new))| {
-        (Change { key: format!("build.{key}"), old, new, impact: Impact::Free }, None)
-    })
+/// Lists the differences between two builds, apart from their content.
+fn build_changes(old: &Build, new: &Build) -> Vec<ReviewedChange> {
+    let peer_secret = |build: &Build| match build.peers {
+        0 => json!("stored"),
+        fingerprint => json!(format!("{fingerprint:016x}")),
+    };
+    let mut changes = Vec::new();
+    let mut compare = |key: &str, old: Value, new: Value| {
+        if old != new {
+            let key = format!("build.{key}");
+            let change = ContentChange { key, old, new, impact: Impact::Free };
+            changes.push(ReviewedChange { change, objection: None });
+        }
+    };
+    compare("release", json!(old.release), json!(new.release));
+    compare("rules", json!(old.rules), json!(new.rules));
+    compare("registry", json!(old.registry), json!(new.registry));
+    compare("peer_secret", peer_secret(old), peer_secret(new));
+    changes
 }
 
-fn prospect(
+/// Says when `build` could take the world over, or refuses a build that could not.
+fn describe_takeover(
     build: &Build,
     location: &Location,
     store: &mut Store,

@@ -1,3 +1,5 @@
+//! `arena fit`: fits the matchup model to fights in the arena, and says how well it predicts them.
+
 use orrery_arena::matchup::{Errors, Fit, FitPlan};
 use orrery_arena::{ArenaScenario, Folder};
 use orrery_galaxy::Registry;
@@ -14,10 +16,8 @@ pub(super) fn fit(options: &MatchupFitArgs, registry: Registry) -> Result<(), Cl
     let rules = built_in::load_rules(Some(&options.scenario), &options.set, registry.clone())?;
     let gap =
         Override { option: "the fit".into(), key: "battle.gap_m".into(), value: "1000".into() };
-    let arena_scenario = ArenaScenario::for_fitting(
-        &rules,
-        &built_in::load_rules(Some("skirmish".as_ref()), &[gap], registry)?,
-    )?;
+    let skirmish = built_in::load_rules(Some("skirmish".as_ref()), &[gap], registry)?;
+    let arena_scenario = ArenaScenario::for_fitting(&rules, &skirmish)?;
     let named = Vec::from_iter(options.designs.iter().map(|it| it.trim().into()));
     let plan = FitPlan {
         designs: if named.is_empty() { FitPlan::warships(&arena_scenario) } else { named },
@@ -42,10 +42,10 @@ pub(super) fn fit(options: &MatchupFitArgs, registry: Registry) -> Result<(), Cl
 fn describe(fit: &Fit) -> String {
     let tried = &fit.held_out;
     let points = |share: f64| format!("{:.1}", share * 100.0);
-    let row = |name: &str, it: &Errors| {
-        let close = it.close_chance.map_or("-".into(), points);
-        let seconds = format!("{:.0}", it.seconds);
-        vec![name.into(), points(it.chance), close, points(it.losses), seconds]
+    let row = |name: &str, errors: &Errors| {
+        let close = errors.close_chance.map_or("-".into(), points);
+        let seconds = format!("{:.0}", errors.seconds);
+        vec![name.into(), points(errors.chance), close, points(errors.losses), seconds]
     };
     let close = format!("in the {} close ones", tried.close_compositions);
     let rows = [
@@ -53,15 +53,16 @@ fn describe(fit: &Fit) -> String {
         row("the model", &tried.model),
         row("strength ratio", &tried.strength_ratio),
     ];
-    let live = fit.live.as_ref().map_or(String::new(), |it| {
-        format!(
+    let live = match &fit.live {
+        Some(live) => format!(
             "\nIn {}, the favourite was given {}% and won {}%. {} had other designs.",
-            counted(it.fights, "live fight"),
-            points(it.expected),
-            points(it.seen),
-            it.skipped
-        )
-    });
+            counted(live.fights, "live fight"),
+            points(live.expected),
+            points(live.seen),
+            live.skipped
+        ),
+        None => String::new(),
+    };
     format!(
         "Fitted {} on {}. Mean errors on {} left out, in points:\n\n{}\n\nThe true chances would err by {}, with so few fights of each.{live}",
         counted(fit.model.designs.len(), "design"),

@@ -1,10 +1,12 @@
+//! Prints the standings for `arena tournament` and `arena ratings`.
+
 use orrery_arena::{SprtResult, Standings};
 use serde_json::json;
 
 use crate::error::CliError;
 use crate::output::{self, OutputFile};
 
-/// A failed match is an error, once the rest have been shown.
+/// Prints the standings and writes the report. After that, it returns an error if any match failed.
 pub(super) fn show(
     standings: &Standings,
     report: Option<OutputFile>,
@@ -17,7 +19,9 @@ pub(super) fn show(
             "warning: {count} were played from one side only, which may skew the ratings"
         ));
     }
-    report.map(|file| file.write(&standings.to_page())).transpose()?;
+    if let Some(file) = report {
+        file.write(&standings.to_page())?;
+    }
     let Some(first) = standings.failed.first() else { return Ok(()) };
     Err(CliError::Negative(format!(
         "{} failed, and count in no figure. The first was {} against {} on seed {} of {}, by {}",
@@ -30,18 +34,24 @@ pub(super) fn show(
     )))
 }
 
+/// Formats a number of matches. [`output::counted`] would get the plural wrong.
 fn matches(count: usize) -> String {
     format!("{} match{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "es" })
 }
 
 fn table(standings: &Standings) -> String {
     let mut rows = vec![["", "Elo", "95%", "won", "drawn", "lost"].map(String::from).to_vec()];
-    for it in &standings.ratings {
-        let (elo, margin) = it.rating.map_or(("-".into(), "-".into()), |it| {
-            (format!("{:+}", it.elo.round() as i64), format!("±{:.0}", it.margin))
-        });
-        let counts = [it.wins, it.draws, it.losses].map(|it| it.to_string());
-        rows.push([it.name.clone(), elo, margin].into_iter().chain(counts).collect());
+    for standing in &standings.ratings {
+        let mut row = vec![standing.name.clone()];
+        match standing.rating {
+            Some(rating) => {
+                row.push(format!("{:+}", rating.elo.round() as i64));
+                row.push(format!("±{:.0}", rating.margin));
+            }
+            None => row.extend(["-", "-"].map(String::from)),
+        }
+        row.extend([standing.wins, standing.draws, standing.losses].map(|it| it.to_string()));
+        rows.push(row);
     }
     let count = matches(standings.results.len());
     let scenarios = standings.scenarios.join(", ");

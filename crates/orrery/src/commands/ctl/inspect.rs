@@ -7,37 +7,39 @@ use orrery_scenario::BadInput;
 use orrery_worlds::StoredWorld;
 use serde_json::{Value, json};
 
-use super::find_actor;
+use super::{find_actor, find_zone};
 use crate::error::CliError;
 use crate::output;
 
-struct Found {
+/// One actor of a stored world, with what is needed to describe it.
+struct StoredActor {
     galaxy: Galaxy,
     shared: SharedState<GalaxyProtocol>,
     actor: Actor,
+    /// The rest of the actor's partition, which holds its quarantine if it has one.
     partition: Partition<Galaxy>,
 }
 
-fn find(stored: &mut StoredWorld, id: Id, registry: Registry) -> Result<Found, CliError> {
+/// Replays the world to the end of its event log, and takes one actor out of it.
+fn load_actor(
+    stored: &mut StoredWorld,
+    id: Id,
+    registry: Registry,
+) -> Result<StoredActor, CliError> {
     let build = orrery_worlds::build_of(&registry);
     let galaxy = stored.content.galaxy(&stored.location, registry)?;
-    let mut whole = stored.with(|store| {
+    let mut snapshot = stored.with(|store| {
         let mut history = store.history()?;
-        Ok(orrery_worlds::replay_to(
-            history.view()?.event_range.until,
-            &galaxy,
-            &build,
-            &mut history,
-        )?
-        .save())
+        let end = history.view()?.event_range.until;
+        Ok(orrery_worlds::replay_to(end, &galaxy, &build, &mut history)?.save())
     })?;
-    let mut partition = whole.partitions.swap_remove(id.partition());
-    let shared = whole.shared;
-    let place = partition.slots.iter().position(|slot| slot.id() == id);
-    let place = place.ok_or_else(|| {
-        CliError::Negative(format!("there is no actor {id} at tick {}", shared.tick))
-    })?;
-    Ok(Found { galaxy, shared, actor: partition.slots.swap_remove(place).actor, partition })
+    let mut partition = snapshot.partitions.swap_remove(id.partition());
+    let shared = snapshot.shared;
+    let Some(index) = partition.slots.iter().position(|slot| slot.id() == id) else {
+        return Err(CliError::Negative(format!("there is no actor {id} at tick {}", shared.tick)));
+    };
+    let actor = partition.slots.swap_remove(index).actor;
+    Ok(StoredActor { galaxy, shared, actor, partition })
 }
 
 pub(super) fn export(
@@ -45,8 +47,8 @@ pub(super) fn export(
     actor: &str,
     registry: Registry,
 ) -> Result<(), CliError> {
-    let id = find_actor(stored, actor, false)?;
-    let Found { shared, actor, partition, .. } = find(stored, id, registry)?;
+    let id = find_actor(stored, actor)?;
+    let StoredActor { shared, actor, partition, .. } = load_actor(stored, id, registry)?;
     let quarantine = partition.quarantines.iter().find(|it| it.case.actor == id);
     let quarantine = quarantine.map(orrery_engine::quarantine_as_json);
     let state = orrery_engine::actor_as_json(&actor);
@@ -60,12 +62,10 @@ pub(super) fn system(
     zone: &str,
     registry: Registry,
 ) -> Result<(), CliError> {
-    let id = find_actor(stored, zone, true)?;
-    let Found { shared: SharedState { chart, tick, .. }, actor: Actor::Zone(zone), .. } =
-        find(stored, id, registry)?
-    else {
-        unreachable!("the id is a zone's")
-    };
+    let id = find_zone(stored, zone)?;
+    let StoredActor { shared, actor, .. } = load_actor(stored, id, registry)?;
+    let SharedState { chart, tick, .. } = shared;
+    let Actor::Zone(zone) = actor else { unreachable!("the id is a zone's") };
     let claim = chart.claim(ZoneId::of_actor(id));
     let name = |faction| chart.faction_name(faction);
     output::result(json!({
@@ -80,7 +80,7 @@ pub(super) fn system(
     }))
 }
 
-/// Its id, and its progress.
+/// Returns the fleet's id, and its progress as JSON.
 pub(super) fn fleet(
     stored: &mut StoredWorld,
     fleet: &str,
@@ -94,15 +94,9 @@ pub(super) fn fleet(
         )
     };
     let id = Id::parse(fleet).ok_or_else(not_a_fleet)?;
-    let Found {
-        galaxy,
-        shared: SharedState { chart, tick, .. },
-        actor: Actor::Journey(journey),
-        ..
-    } = find(stored, id, registry)?
-    else {
-        return Err(not_a_fleet().into());
-    };
+    let StoredActor { galaxy, shared, actor, .. } = load_actor(stored, id, registry)?;
+    let SharedState { chart, tick, .. } = shared;
+    let Actor::Journey(journey) = actor else { return Err(not_a_fleet().into()) };
     let progress = journey.progress(tick, &chart.atlas, &galaxy);
     let halt = progress.halt.map(|halt| match halt {
         Halt::Stranded { short, .. } => json!({"kind": halt.name(), "short": short}),

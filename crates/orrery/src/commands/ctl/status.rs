@@ -1,3 +1,5 @@
+//! `ctl status`: prints the state of a stored world and of the shards that run it.
+
 use std::fmt::Write;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -12,26 +14,30 @@ use serde_json::{Value, json};
 use crate::error::CliError;
 use crate::output::{self, counted};
 
-struct Status {
+struct WorldStatus {
     view: ClusterState,
+    /// What the leader last reported. If there is no such report, only the tick is filled in.
     overview: Overview,
     checkpoints: Vec<Tick>,
     events_bytes: u64,
+    /// One word for the world's state, such as `running` or `sealed`.
     state: &'static str,
+    /// Why the world is stalled, if that says more than `state` does.
     reason: Option<String>,
 }
 
 /// A store that has not taken a write in this time is holding up the galaxy.
-const WRITE_DUE: Duration = Duration::from_secs(3);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// A store that takes no writes cannot be told so by the shards, and so it is tried here.
+/// Tries a write, and says what is wrong if the store does not take it. The shards cannot report
+/// this trouble themselves, because they report through the store.
 fn write_trouble(location: &Location) -> Option<String> {
-    let (tell, outcome) = mpsc::channel();
+    let (sender, outcome) = mpsc::channel();
     let location = location.clone();
     std::thread::spawn(move || {
-        tell.send(location.connect(MAX_STALL).and_then(|mut store| store.check_writable()))
+        sender.send(location.connect(MAX_STALL).and_then(|mut store| store.check_writable()))
     });
-    match outcome.recv_timeout(WRITE_DUE) {
+    match outcome.recv_timeout(WRITE_TIMEOUT) {
         Ok(Ok(())) => None,
         Ok(Err(error)) => error.may_pass().then(|| error.to_string()),
         Err(_) => Some("the store takes no writes; it may be waiting for a standby".into()),
@@ -46,9 +52,10 @@ pub(super) fn show(stored: &mut StoredWorld, as_json: bool) -> Result<(), CliErr
         Ok((checkpoints, history.event_log_bytes()?))
     })?;
     let overview = view.lease_holder().and_then(|holder| holder.overview.clone());
-    let is_attended = view.live_members().next().is_some();
-    let mut stall = view.stall().filter(|stall| is_attended || stall.kind == StallKind::Halted);
-    // Shards that cannot renew their leases look dead.
+    let has_running_shards = view.live_members().next().is_some();
+    let mut stall =
+        view.stall().filter(|stall| has_running_shards || stall.kind == StallKind::Halted);
+    // Shards look dead if the store will not let them renew their leases, so the store is tested.
     if overview.is_none() && !view.members.is_empty() && view.lease.halted.is_none() {
         let trouble = write_trouble(&stored.location);
         stall = trouble.map(|reason| Stall { kind: StallKind::Store, reason }).or(stall);
@@ -59,14 +66,14 @@ pub(super) fn show(stored: &mut StoredWorld, as_json: bool) -> Result<(), CliErr
         Some(_) if overview.is_none() => "recovering",
         _ if overview.is_some() && view.head.pace.paused => "paused",
         Some(_) => "waiting",
-        None if is_attended => "running",
+        None if has_running_shards => "running",
         None if checkpoints.last() >= Some(&view.settled()) => "sealed",
         None => "interrupted",
     };
     let overview =
         overview.unwrap_or(Overview { tick: view.event_range.until, ..Overview::default() });
     let reason = stall.map(|stall| stall.reason).filter(|reason| reason != state);
-    let status = Status { view, overview, checkpoints, events_bytes, state, reason };
+    let status = WorldStatus { view, overview, checkpoints, events_bytes, state, reason };
     if as_json {
         return output::result(status.to_json());
     }
@@ -82,18 +89,21 @@ pub(super) fn show(stored: &mut StoredWorld, as_json: bool) -> Result<(), CliErr
     ))
 }
 
-impl Status {
+impl WorldStatus {
     fn role(&self, member: &Member) -> &'static str {
-        match self.overview.holdings.contains_key(&member.id) {
-            _ if member.draining => "draining",
-            _ if member.build != self.view.lease.build => "waiting for a seal",
-            true => "working",
-            false => "idle",
+        if member.draining {
+            "draining"
+        } else if member.build != self.view.lease.build {
+            "waiting for a seal"
+        } else if self.overview.holdings.contains_key(&member.id) {
+            "working"
+        } else {
+            "idle"
         }
     }
 
     fn to_json(&self) -> Value {
-        let Status { view, overview, .. } = self;
+        let WorldStatus { view, overview, .. } = self;
         let shard = |member: &Member| {
             let holding = overview.holdings.get(&member.id).copied().unwrap_or_default();
             json!({
@@ -126,8 +136,11 @@ impl Status {
     }
 
     fn details(&self) -> String {
-        let Status { view, overview, .. } = self;
-        let mut text = self.reason.iter().map(|reason| format!("{reason}\n")).collect::<String>();
+        let WorldStatus { view, overview, .. } = self;
+        let mut text = String::new();
+        if let Some(reason) = &self.reason {
+            let _ = writeln!(text, "{reason}");
+        }
         let checkpoints = Vec::from_iter(self.checkpoints.iter().map(Tick::to_string)).join(", ");
         let paused = if view.head.pace.paused { ", paused" } else { "" };
         let events = view.event_range;

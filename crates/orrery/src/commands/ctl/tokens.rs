@@ -1,4 +1,4 @@
-//! What clients need to be let in, and shutting them out again.
+//! `ctl token`, `ctl certificate` and `ctl revoke`: issue and revoke what clients need to connect.
 
 use std::time::Duration;
 
@@ -30,6 +30,7 @@ fn check_subject(subject: &str) -> Result<(), BadInput> {
         .map_err(|it| BadInput::new("--subject", it.message, "give another"))
 }
 
+/// Signs a token and prints it. The store is opened only if no secret is given.
 pub(super) fn print(
     store: &str,
     role: TokenRole,
@@ -47,7 +48,7 @@ pub(super) fn print(
     output::result(TokenKeys::new(&secret).sign(role, subject, lasts))
 }
 
-/// With neither a token nor a subject, it revokes all.
+/// Revokes one token, or all of a subject's. If neither is given, it revokes every token so far.
 pub(super) fn revoke(
     stored: &mut StoredWorld,
     token: Option<&str>,

@@ -8,23 +8,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::CliError;
 
-/// All that a child needs in order to make its own galaxy and gateway.
+/// What a parent sends to each child process, so that the child can make its own galaxy and
+/// gateway.
 #[derive(Serialize, Deserialize)]
-struct ChildSetup {
+struct ChildConfig {
     content: Packed,
     gateway: Option<GatewaySettings>,
 }
 
-pub(super) fn pack_setup(content: &Content, gateway: Option<GatewaySettings>) -> Packed {
-    Packed::of(&ChildSetup { content: content.pack(), gateway })
+pub(super) fn pack_config(content: &Content, gateway: Option<GatewaySettings>) -> Packed {
+    Packed::of(&ChildConfig { content: content.pack(), gateway })
 }
 
+/// Runs the hidden `shard` command, with which a parent starts each of its child processes.
 pub(crate) fn shard(registry: Registry) -> Result<(), CliError> {
-    let set_up = |setup: Packed| {
-        let ChildSetup { content, gateway } = setup.open().expect("the parent packed it");
+    let set_up = |config: Packed| {
+        let ChildConfig { content, gateway } = config.open().expect("the parent packed it");
         let content = Content::unpack(&content).expect("the parent packed it");
         let galaxy = Galaxy::new(content.settings, registry).expect("the parent checked them");
-        let gateway_factory = gateway.map(|it| orrery_gateway::gateway_factory(galaxy.clone(), it));
+        let gateway_factory =
+            gateway.map(|settings| orrery_gateway::gateway_factory(galaxy.clone(), settings));
         (galaxy, gateway_factory)
     };
     Ok(orrery_engine::run_as_child(Box::new(set_up))?)

@@ -2,7 +2,7 @@
 
 use orrery_galaxy::Registry;
 use orrery_worlds::Content;
-use orrery_worlds::upgrade::{Change, DryRun};
+use orrery_worlds::upgrade::{ContentChange, DryRun, ReviewedChange};
 use serde_json::json;
 
 use super::{machine, world};
@@ -16,7 +16,7 @@ pub(super) fn dry_run(
     registry: Registry,
 ) -> Result<(), CliError> {
     let build = machine::build(options, &registry)?;
-    let scenario = world::load(options, Some(store), &registry)?;
+    let scenario = world::load_scenario(options, Some(store), &registry)?;
     output::warn_of(&scenario.warnings);
     let given = Content::of(options.scenario.scenario.display().to_string(), &scenario);
     let location = orrery_worlds::locate(store)?;
@@ -25,12 +25,14 @@ pub(super) fn dry_run(
         DryRun::on(&location, &given, &scenario.galaxy, &build, options.open_unsealed)
             .map_err(of_store)?;
     if options.json {
-        let changes = changes.iter().map(|(Change { key, old, new, .. }, objection)| {
-            json!({"key": key, "from": old, "to": new, "refused": objection})
-        });
-        output::result(json!({"ok": outcome.is_ok(), "changes": Vec::from_iter(changes)}))?;
+        let mut listed = Vec::new();
+        for ReviewedChange { change, objection } in &changes {
+            let ContentChange { key, old, new, .. } = change;
+            listed.push(json!({"key": key, "from": old, "to": new, "refused": objection}));
+        }
+        output::result(json!({"ok": outcome.is_ok(), "changes": listed}))?;
     } else {
-        for (change, objection) in &changes {
+        for ReviewedChange { change, objection } in &changes {
             match objection {
                 Some(why) => output::result(format_args!("{change}  REFUSED: {why}"))?,
                 None => output::result(change)?,

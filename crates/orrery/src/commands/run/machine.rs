@@ -1,4 +1,4 @@
-//! What a run takes from this machine: cores and an address.
+//! Plans how a run uses this machine: how many threads it starts, and where its peers reach it.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
@@ -15,7 +15,7 @@ use crate::arguments::HostingArgs;
 use crate::error::CliError;
 use crate::listen;
 
-/// Whether a round would hold too little work to pay for sharing it among threads.
+/// Returns whether a round would hold too little work to be worth sharing among threads.
 pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
     const FEW_SHIPS: u64 = 5000;
     let census = Census::of(start);
@@ -23,15 +23,19 @@ pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
 }
 
 fn peer_secret(options: &HostingArgs) -> Result<Option<String>, CliError> {
-    options.peer_secret.as_deref().map(|it| listen::checked_secret("--peer-secret", it)).transpose()
+    let Some(secret) = &options.peer_secret else { return Ok(None) };
+    listen::checked_secret("--peer-secret", secret).map(Some)
 }
 
-/// All but its content, which depends on the store.
+/// Describes this program and its peer secret. The content is left out, since that depends on the
+/// store.
 pub(super) fn build(options: &HostingArgs, registry: &Registry) -> Result<Build, CliError> {
-    let peers = peer_secret(options)?.map_or(0, |it| orrery_shard::fingerprint_of(&it));
+    let peers = peer_secret(options)?.map_or(0, |secret| orrery_shard::fingerprint_of(&secret));
     Ok(Build { peers, ..orrery_worlds::build_of(registry) })
 }
 
+/// Chooses the number of threads, the command that starts a child, and the addresses for peers.
+/// A run that `is_light` gets one thread, unless the options ask for more.
 pub(super) fn plan(
     options: &HostingArgs,
     location: Location,
@@ -43,7 +47,8 @@ pub(super) fn plan(
 ) -> Result<RunPlan, CliError> {
     let shards = options.shards;
     let cores = crate::commands::cores();
-    let threads = options.threads.unwrap_or(if is_light { 1 } else { (cores / shards).max(1) });
+    let default_threads = if is_light { 1 } else { (cores / shards).max(1) };
+    let threads = options.threads.unwrap_or(default_threads);
     if threads * shards > PARTITIONS {
         let place = format!("--shards {shards} --threads {threads}");
         let fix = format!("use at most {PARTITIONS} in all");
@@ -83,9 +88,10 @@ pub(super) fn plan(
     })
 }
 
-/// Where this machine's peers most likely reach it. `client_ip` is where it listens for clients.
+/// Guesses the address at which peers can reach this machine. `client_ip` is the address on which
+/// this machine listens for clients.
 fn own_ip(location: &Location, client_ip: Option<IpAddr>) -> Option<IpAddr> {
-    /// An address that is reserved for documentation, and so takes the default route.
+    /// This address is reserved for documentation, so the route to it is the default route.
     const ELSEWHERE: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1)), 9);
     let resolve =
         |server: (&str, u16)| server.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
@@ -102,13 +108,14 @@ fn own_ip(location: &Location, client_ip: Option<IpAddr>) -> Option<IpAddr> {
     }
 }
 
-/// The address from which this machine would send to `peer`.
+/// Returns the address from which this machine would send to `peer`.
 fn ip_towards(peer: SocketAddr) -> Option<IpAddr> {
     let any: IpAddr =
         if peer.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
     // Connecting a UDP socket only looks up the route. Nothing is sent.
     let socket = UdpSocket::bind((any, 0)).ok()?;
-    socket.connect(peer).and_then(|()| socket.local_addr()).ok().map(|address| address.ip())
+    socket.connect(peer).ok()?;
+    Some(socket.local_addr().ok()?.ip())
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! What a run makes of its events: the events file, and the report.
+//! Records a run's events in the files that `--events` and `--report` name.
 
 use std::io::Write;
 use std::path::Path;
@@ -16,13 +16,15 @@ use crate::error::CliError;
 use crate::output::OutputFile;
 use crate::summary::RunSummary;
 
+/// The report's file, and the history that the event sink gathers for the report during the run.
 pub(super) struct Records {
     report: Option<OutputFile>,
     history: Arc<Mutex<Option<RunHistory>>>,
 }
 
 impl Records {
-    /// The sink is `None` if nothing wants the events.
+    /// Reserves the report, creates the events file, and returns the sink that feeds them both.
+    /// There is no sink if neither file was asked for.
     pub fn open(
         options: &HostingArgs,
         report: Option<&Path>,
@@ -35,21 +37,22 @@ impl Records {
         let report_file =
             report.map(|path| OutputFile::reserve("report", path, &taken)).transpose()?;
         taken.extend(report.map(|path| ("report", path)));
-        let lines =
-            options.events.as_deref().map(|path| OutputFile::reserve("events", path, &taken));
-        let mut lines = lines.transpose()?.map(OutputFile::create).transpose()?;
+        let mut events_file = match &options.events {
+            Some(path) => Some(OutputFile::reserve("events", path, &taken)?.create()?),
+            None => None,
+        };
 
         let history = report.map(|_| RunHistory::new(&scenario.galaxy, &scenario.start, end));
-        let is_wanted = lines.is_some() || history.is_some();
+        let is_wanted = events_file.is_some() || history.is_some();
         let history = Arc::new(Mutex::new(history));
         let shared = history.clone();
         let sink = move |events: &[Logged<Event>]| {
             if let Some(history) = &mut *shared.lock().expect("only a panic here could spoil it") {
-                for logged in events.iter() {
+                for logged in events {
                     history.note(logged);
                 }
             }
-            let Some(file) = &mut lines else { return Ok(()) };
+            let Some(file) = &mut events_file else { return Ok(()) };
             let mut text = Vec::new();
             for logged in events {
                 serde_json::to_writer(&mut text, logged).expect("an event is a JSON object");

@@ -15,8 +15,15 @@ use crate::arguments::{HostingArgs, ServeArgs};
 use crate::built_in;
 use crate::error::CliError;
 
-/// Loads the scenario. A stored world that is older than the limits goes on even if it passes them.
-pub(super) fn load(
+/// The content that the shards will run on, and the rules that were made from it.
+pub(super) struct OpenWorld {
+    pub content: Content,
+    pub galaxy: Galaxy,
+}
+
+/// Loads the scenario. If the stored world is older than the limits on scenarios, the scenario may
+/// exceed those limits.
+pub(super) fn load_scenario(
     options: &HostingArgs,
     store: Option<&str>,
     registry: &Registry,
@@ -32,28 +39,30 @@ pub(super) fn load(
     }
 }
 
-/// The content to run on: what is given, if that founds the world or upgrades it, or else the stored.
-pub(super) fn settle(
+/// Chooses the content to run on. That is the `given` content if it creates the world or upgrades
+/// it, and otherwise the stored content.
+pub(super) fn create_or_open(
     given: Content,
     scenario: &Scenario,
     store: &mut Store,
     plan: &RunPlan,
     may_upgrade: bool,
     registry: Registry,
-) -> Result<(Content, Galaxy), CliError> {
+) -> Result<OpenWorld, CliError> {
     let of_store = |error| CliError::of_store(&plan.location, error);
     if let Some(stored) = given.create_world(store, scenario, &plan.build).map_err(of_store)? {
-        let staged =
-            orrery_worlds::upgrade::stage(&stored, &given, &scenario.galaxy, may_upgrade, store);
-        if !staged.map_err(of_store)? {
+        let is_staged =
+            orrery_worlds::upgrade::stage(&stored, &given, &scenario.galaxy, may_upgrade, store)
+                .map_err(of_store)?;
+        if !is_staged {
             let galaxy = stored.galaxy(&plan.location, registry)?;
-            return Ok((stored, galaxy));
+            return Ok(OpenWorld { content: stored, galaxy });
         }
     }
-    Ok((given, scenario.galaxy.clone()))
+    Ok(OpenWorld { content: given, galaxy: scenario.galaxy.clone() })
 }
 
-/// Refuses, before anything is written, what the shards would find that they cannot do.
+/// Refuses a plan that the shards could not carry out on this store, before any shard starts.
 pub(super) fn check_resumable(
     store: &mut Store,
     plan: &RunPlan,
@@ -82,8 +91,9 @@ pub(super) fn check_resumable(
         .map(drop)
 }
 
-/// Stores the options that outlast this command.
-pub(super) fn prepare(
+/// Forgets the earlier shards of a store that is not shared, and stores the options that outlast
+/// this command: the retention and the speed.
+pub(super) fn prepare_store(
     store: &mut Store,
     plan: &RunPlan,
     options: &HostingArgs,
@@ -105,11 +115,13 @@ pub(super) fn prepare(
     if retention != stored {
         store.set_retention(retention)?;
     }
-    serving
-        .and_then(|it| it.speed)
-        .map_or(Ok(()), |speed| store.admin_request(AdminOp::Speed(speed)).map(drop))
+    if let Some(speed) = serving.and_then(|serve| serve.speed) {
+        store.admin_request(AdminOp::Speed(speed))?;
+    }
+    Ok(())
 }
 
+/// Returns the simulated time at `tick`, rounded up to a whole second.
 fn time_of(tick: Tick, tick_rate: TickRate) -> Seconds {
     Seconds(tick_rate.seconds(tick).ceil())
 }

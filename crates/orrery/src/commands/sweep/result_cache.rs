@@ -1,4 +1,4 @@
-//! `sweep --out`: finished runs, kept so that a sweep can be split up or resumed.
+//! `sweep --out`: keeps the results of finished runs, so that a sweep can be split up or resumed.
 
 use std::fs;
 use std::path::Path;
@@ -13,11 +13,12 @@ use orrery_store::Build;
 use crate::error::CliError;
 use crate::output;
 
+/// A folder with one JSON file for each finished run.
 pub(super) struct ResultCache<'p> {
     folder: &'p Path,
     build: Build,
-    /// The first failure to keep a run.
-    trouble: OnceLock<String>,
+    /// The first failure to write a result, which [`Self::close`] reports.
+    write_error: OnceLock<String>,
 }
 
 impl<'p> ResultCache<'p> {
@@ -35,12 +36,12 @@ impl<'p> ResultCache<'p> {
         Ok(ResultCache {
             folder,
             build: orrery_worlds::build_of(registry),
-            trouble: OnceLock::new(),
+            write_error: OnceLock::new(),
         })
     }
 
     pub fn find_or_run(&self, scenario: Scenario, progress: &dyn Fn(f64)) -> Result<Trial, String> {
-        // Named for all that its figures depend on, so that no other run is taken for it.
+        // The file's name covers all that the figures depend on, so no other run can match it.
         let settings = scenario.galaxy.settings();
         let atlas = scenario.start.shared.chart.atlas.fingerprint();
         let key = Digest::of(&(&self.build, scenario.origin, settings, atlas));
@@ -51,15 +52,19 @@ impl<'p> ResultCache<'p> {
             return Ok(trial);
         }
         let trial = Trial::run(scenario, progress)?;
-        // One that is cut short does not parse, and is run again.
+        // The write need not be atomic: a file that is cut short does not parse, so its run is
+        // redone.
         if let Err(error) = fs::write(&path, serde_json::to_vec(&trial).expect("a trial is JSON")) {
-            self.trouble.get_or_init(|| format!("cannot write {}: {error}", path.display()));
+            self.write_error.get_or_init(|| format!("cannot write {}: {error}", path.display()));
         }
         Ok(trial)
     }
 
     pub fn close(self) -> Result<(), CliError> {
-        self.trouble.into_inner().map_or(Ok(()), |why| Err(CliError::Environment(why)))
+        match self.write_error.into_inner() {
+            Some(why) => Err(CliError::Environment(why)),
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,11 +1,11 @@
-//! Which files of a folder are tests.
+//! Finds the scenario files that `test` should run.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use orrery_scenario::{BadInput, Source};
 
-/// In the order given, and by name within a folder.
+/// Lists each test once, in the order of `paths`. The tests within a folder are sorted by name.
 pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
     let mut tests = Vec::new();
     for path in paths {
@@ -30,16 +30,21 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
     Ok(tests)
 }
 
-/// What another file includes is a part of that test, unless it expects something itself.
+/// Leaves out each file that another file includes, unless it has expectations of its own.
 fn without_parts(files: Vec<PathBuf>) -> Vec<PathBuf> {
     let read = |file: &PathBuf| Source::read_scenario(file).and_then(|it| it.parse()).ok();
     let tables: Vec<Option<toml::Table>> = files.iter().map(read).collect();
-    let included = files.iter().zip(&tables).flat_map(|(file, table)| {
-        let names = table.iter().filter_map(|it| it.get("include")?.as_array()).flatten();
-        names.filter_map(|it| file.with_file_name(it.as_str()?).canonicalize().ok())
-    });
-    let parts = BTreeSet::from_iter(included);
-    // A file that cannot be read is reported when it is loaded. It may include any that has no seed.
+    let mut parts = BTreeSet::new();
+    for (file, table) in files.iter().zip(&tables) {
+        let names = table.as_ref().and_then(|table| table.get("include")?.as_array());
+        for name in names.into_iter().flatten().filter_map(toml::Value::as_str) {
+            if let Ok(part) = file.with_file_name(name).canonicalize() {
+                parts.insert(part);
+            }
+        }
+    }
+    // A file that cannot be read is kept, so that loading it reports the error. What that file
+    // includes is unknown, so every file without a seed is then taken to be a part.
     let needs_seed = tables.iter().any(Option::is_none);
     let is_test = |file: &Path, table: &Option<toml::Table>| {
         let has = |key| table.as_ref().is_some_and(|it| it.contains_key(key));
