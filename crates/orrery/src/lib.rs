@@ -42,7 +42,8 @@ mod summary;
 
 use std::process::ExitCode;
 
-/// A game's side of a served galaxy. It is also a crate of its own, `orrery-client`.
+/// The client with which a game talks to a served galaxy. It is also a crate of its own,
+/// `orrery-client`.
 pub use orrery_client as client;
 pub use orrery_devices::{Device, DeviceModel, Selector};
 pub use orrery_galaxy::Registry;
@@ -57,14 +58,14 @@ pub use orrery_model::{
 pub use orrery_pilot::Brain;
 pub use orrery_ships::{Behaviour, Equipment, Figure};
 
-/// From where a ship should be going to what its controls should be, for a [`Brain`] to use.
+/// Helps a [`Brain`] to work out a ship's controls from where the ship should be going.
 pub mod steering {
     pub use orrery_pilot::steering::{Helm, face_and_strafe, match_velocity, move_to};
 }
 
 pub use server::{Server, ServerError};
 
-use arguments::{Command, Unparsed};
+use arguments::{ArgumentError, CliCommand};
 
 /// Runs the command line. Call it first thing in your `main`: shards are
 /// started by running the same executable again.
@@ -73,26 +74,29 @@ use arguments::{Command, Unparsed};
 pub fn main(registry: Registry) -> ExitCode {
     let command = match arguments::parse(std::env::args_os().collect()) {
         Ok(arguments) => arguments.command,
-        Err(Unparsed::Usage(error)) => error.exit(),
-        Err(Unparsed::File(error)) => return error::Error::from(error).report(),
+        Err(ArgumentError::Usage(error)) => error.exit(),
+        Err(ArgumentError::File(error)) => return error::CliError::from(error).report(),
     };
     log::install(command.log_format());
     let result = match command {
-        Command::Run(run) => commands::run(&run, registry),
-        Command::Serve(serve) => commands::serve(&serve, registry, None),
-        Command::Ctl(ctl) => commands::ctl(&ctl, registry),
-        Command::Arena(arena) => commands::arena(&arena, registry),
-        Command::Replay(replay) => commands::replay(&replay, registry),
-        Command::Check(check) => commands::check(&check, registry),
-        Command::Test(test) => commands::test(&test, registry),
-        Command::Inspect(inspect) => commands::inspect(&inspect, registry),
-        Command::Sweep(sweep) => commands::sweep(&sweep, registry),
-        Command::New(new) => commands::new(&new),
-        Command::Fit(fit) => commands::fit(&fit, registry),
-        Command::Route(route) => commands::route(&route),
-        Command::Schema => commands::schema(),
-        Command::Completions { shell } => commands::completions(shell),
-        Command::Shard { .. } => commands::shard(registry),
+        CliCommand::Run(run) => commands::run(&run, registry),
+        CliCommand::Serve(serve) => commands::serve(&serve, registry, None),
+        CliCommand::Ctl(ctl) => commands::ctl(&ctl, registry),
+        CliCommand::Arena(arena) => commands::arena(&arena, registry),
+        CliCommand::Replay(replay) => commands::replay(&replay, registry),
+        CliCommand::Check(check) => commands::check(&check, registry),
+        CliCommand::Test(test) => commands::test(&test, registry),
+        CliCommand::Inspect(inspect) => commands::inspect(&inspect, registry),
+        CliCommand::Sweep(sweep) => commands::sweep(&sweep, registry),
+        CliCommand::New(new) => commands::new(&new),
+        CliCommand::Fit(fit) => commands::fit(&fit, registry),
+        CliCommand::Route(route) => commands::route(&route),
+        CliCommand::Schema => commands::schema(),
+        CliCommand::Completions { shell } => commands::completions(shell),
+        CliCommand::Shard { .. } => commands::shard(registry),
     };
-    result.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => error.report(),
+    }
 }

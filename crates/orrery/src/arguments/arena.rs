@@ -1,3 +1,5 @@
+//! The subcommands of `arena`, and their options.
+
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
@@ -9,28 +11,28 @@ use super::sweep::{Seeds, seeds};
 use super::{length_override, seed, setting};
 
 #[derive(Subcommand)]
-pub(crate) enum Arena {
+pub(crate) enum ArenaCommand {
     /// List the brains, one id to a line
     Brains,
     /// Play one match between two brains, and write its replay
     #[command(
         after_help = "Try: orrery arena match --brains kiter.v1,brawler.v1 --out matches --report match.html"
     )]
-    Match(Match),
+    Match(MatchArgs),
     /// Play each brain against each other, from both sides, and rate them
     #[command(
         after_help = "Try: orrery arena tournament --scenario duel,skirmish --brains doctrine.v1,kiter.v1 --seeds 1..100 --out cup"
     )]
-    Tournament(Tournament),
+    Tournament(TournamentArgs),
     /// Rate the matches in some folders together, such as the parts of a tournament
-    Ratings(Ratings),
+    Ratings(RatingsArgs),
     /// Fit the matchup model, which settles fights off screen, to fights in the arena
     #[command(after_help = "Try: orrery arena fit --scenario my-galaxy --out fit")]
-    Fit(FitModel),
+    Fit(MatchupFitArgs),
 }
 
 #[derive(Args)]
-pub(crate) struct Changes {
+pub(crate) struct OverrideArgs {
     /// The longest that a match lasts, such as 90s or 5m
     #[arg(long = "for", value_name = "DURATION", allow_hyphen_values = true)]
     length: Option<String>,
@@ -39,14 +41,14 @@ pub(crate) struct Changes {
     set: Vec<Override>,
 }
 
-impl Changes {
+impl OverrideArgs {
     pub fn overrides(&self) -> Vec<Override> {
         self.set.iter().cloned().chain(self.length.as_deref().map(length_override)).collect()
     }
 }
 
 #[derive(Args)]
-pub(crate) struct Match {
+pub(crate) struct MatchArgs {
     /// A TOML file, or a built-in: duel, pursuit, skirmish or fleets
     #[arg(long, default_value = "duel")]
     pub scenario: PathBuf,
@@ -57,7 +59,7 @@ pub(crate) struct Match {
     #[arg(long, value_name = "N", value_parser = seed())]
     pub seed: Option<u64>,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: OverrideArgs,
     /// The folder for the replay
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
@@ -70,7 +72,7 @@ pub(crate) struct Match {
 }
 
 #[derive(Args)]
-pub(crate) struct Tournament {
+pub(crate) struct TournamentArgs {
     /// TOML files, or built-ins: duel, pursuit, skirmish or fleets
     #[arg(long, value_name = "A,B", default_value = "duel", value_delimiter = ',')]
     pub scenario: Vec<PathBuf>,
@@ -81,7 +83,7 @@ pub(crate) struct Tournament {
     #[arg(long, value_name = "SEEDS", value_parser = seeds)]
     pub seeds: Seeds,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: OverrideArgs,
     /// The folder for the replays. Matches that it has already are not played again
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
@@ -98,20 +100,20 @@ pub(crate) struct Tournament {
     #[arg(long, value_name = "N", value_parser = count(256))]
     pub threads: Option<usize>,
     #[command(flatten)]
-    pub shown: Shown,
+    pub shown: StandingsOutputArgs,
 }
 
 #[derive(Args)]
-pub(crate) struct Ratings {
+pub(crate) struct RatingsArgs {
     /// Folders that `tournament` or `match` wrote to
     #[arg(value_name = "DIR", required = true)]
     pub folders: Vec<PathBuf>,
     #[command(flatten)]
-    pub shown: Shown,
+    pub shown: StandingsOutputArgs,
 }
 
 #[derive(Args)]
-pub(crate) struct Shown {
+pub(crate) struct StandingsOutputArgs {
     /// Write a page with the ratings and the pairings
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
@@ -121,7 +123,7 @@ pub(crate) struct Shown {
 }
 
 #[derive(Args)]
-pub(crate) struct FitModel {
+pub(crate) struct MatchupFitArgs {
     /// Take the catalog from this scenario
     #[arg(long, default_value = "duel")]
     pub scenario: PathBuf,
@@ -163,20 +165,26 @@ pub(crate) struct FitModel {
     pub json: bool,
 }
 
+/// Parses a brain's id, or `NAME=ID` to enter the brain under another name.
 fn entrant(text: &str) -> Result<Entrant, &'static str> {
     let (name, brain) = text.split_once('=').unwrap_or((text, text));
-    let [name, brain] = [name, brain].map(|it| it.trim().to_owned());
-    // Two names, escaped, must fit in one file's.
-    let fits =
-        (1..=36).contains(&name.len()) && !name.contains(char::is_control) && !brain.is_empty();
-    fits.then_some(Entrant { name, brain })
-        .ok_or("write a brain's id, or NAME=ID with a name of at most 36 bytes")
+    let name = name.trim();
+    let brain = brain.trim();
+    // A replay's file name holds two escaped names, which limits the length of each.
+    let is_valid_name = (1..=36).contains(&name.len()) && !name.contains(char::is_control);
+    if !is_valid_name || brain.is_empty() {
+        return Err("write a brain's id, or NAME=ID with a name of at most 36 bytes");
+    }
+    Ok(Entrant { name: name.to_owned(), brain: brain.to_owned() })
 }
 
+/// Parses `LOW,HIGH`: the two leads in Elo points between which a sequential test decides.
 fn sprt(text: &str) -> Result<Sprt, &'static str> {
-    let elo = |it: &str| it.trim().parse::<f64>().ok().filter(|it| it.abs() <= 1000.0);
-    let both = text.split_once(',').and_then(|(low, high)| Some([elo(low)?, elo(high)?]));
-    both.filter(|[low, high]| low < high)
-        .map(Sprt)
-        .ok_or("write two leads in Elo points, the lower first, such as 0,30")
+    const FIX: &str = "write two leads in Elo points, the lower first, such as 0,30";
+    let elo = |lead: &str| lead.trim().parse::<f64>().ok().filter(|lead| lead.abs() <= 1000.0);
+    let (low, high) = text.split_once(',').ok_or(FIX)?;
+    match (elo(low), elo(high)) {
+        (Some(low), Some(high)) if low < high => Ok(Sprt([low, high])),
+        _ => Err(FIX),
+    }
 }

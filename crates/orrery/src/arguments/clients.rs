@@ -9,7 +9,7 @@ use super::hosting::count;
 
 #[derive(Args)]
 #[command(next_help_heading = "Clients")]
-pub(crate) struct Clients {
+pub(crate) struct ClientArgs {
     /// For HTTP and WebSocket, and on UDP for QUIC [default: 127.0.0.1:7700, or a free port]
     #[arg(long, value_name = "IP:PORT", env = "ORRERY_LISTEN", value_parser = address)]
     pub listen: Option<SocketAddr>,
@@ -63,7 +63,8 @@ fn origin(text: &str) -> Result<String, &'static str> {
     let is_bare = text.split_once("://").is_some_and(|(scheme, host)| {
         !scheme.is_empty() && !host.is_empty() && !host.contains(['/', '*'])
     });
-    (is_bare || text == "*")
-        .then(|| text.to_owned())
-        .ok_or("write a scheme and a host with no path, such as https://play.example.com")
+    if !is_bare && text != "*" {
+        return Err("write a scheme and a host with no path, such as https://play.example.com");
+    }
+    Ok(text.to_owned())
 }
