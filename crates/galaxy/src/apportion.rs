@@ -1,6 +1,7 @@
-//! Deals things out in proportion to their weights, so that every first few are in proportion too.
+//! Deals things out in proportion to their weights, in an order that keeps the proportions at every
+//! point.
 
-/// By Sainte-Laguë's method. It deals nothing if no weight is above zero.
+/// Deals by Sainte-Laguë's method. It deals nothing if no weight is above zero.
 pub(crate) struct Apportioner<T>(Vec<(T, f64, u32)>);
 
 impl<T: Copy + PartialEq> Apportioner<T> {
@@ -14,7 +15,7 @@ impl<T: Copy + PartialEq> Apportioner<T> {
         )
     }
 
-    /// For one that was dealt some other way.
+    /// Counts a thing that was dealt in some other way.
     pub fn count(&mut self, dealt: &T) {
         for it in self.0.iter_mut().filter(|it| it.0 == *dealt) {
             it.2 += 1;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Actor, Galaxy};
 
+/// A count of all that exists at one tick.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Census {
     pub ships: Tally,
@@ -21,16 +22,18 @@ pub struct Census {
     pub live_zones: u64,
     pub shots_in_flight: u64,
     pub factions: BTreeMap<FactionId, Holdings>,
-    /// Why each network of devices that has halted did so.
+    /// One line for each network of devices that has halted, which says why.
     #[serde(default)]
     pub device_faults: BTreeSet<String>,
 }
 
+/// What one faction has at one tick.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Holdings {
     pub ships: u64,
     pub systems: u64,
-    /// In its treasuries, in escrow, and in its tasks' and fleets' purses.
+    /// The credits in the faction's treasuries, in escrow, and in the purses of its tasks and
+    /// fleets.
     pub credits: u64,
 }
 
@@ -56,7 +59,7 @@ impl Sum for Census {
 }
 
 impl Census {
-    /// Of a galaxy with no mail under way, as at tick 0.
+    /// Counts a galaxy that has no mail under way, as at tick 0.
     pub fn of(start: &Snapshot<Galaxy>) -> Census {
         let mut census = Census::default();
         for slot in start.partitions.iter().flat_map(|it| &it.slots) {
@@ -105,7 +108,7 @@ impl Census {
         }
     }
 
-    // No wildcard: a new kind of mail must say what it carries.
+    // There is no wildcard, so that a new kind of mail must say what it carries.
     pub(crate) fn count_mail(&mut self, mail: &Mail) {
         self.credits += match mail {
             Mail::Order(order) => order.credits,
@@ -157,7 +160,7 @@ impl Census {
     }
 }
 
-/// One line for each thing that does not add up.
+/// Compares a census with the ledger, and returns one line for each thing that does not add up.
 pub fn audit(census: &Census, ledger: &Ledger) -> Vec<String> {
     let mut faults = Vec::new();
     let mut balance = |what: &str, came: u64, went: u64, found: u64| {

@@ -16,28 +16,31 @@ use crate::Galaxy;
 use crate::government::Borders;
 use crate::treasury::Treasury;
 
-/// The priority of what is needed most. A shortage has this share of it that its store is empty.
+/// The highest priority of a job. A shortage's priority is this times the share of its store that
+/// is empty.
 const URGENT: u64 = 1000;
 
+/// A faction's job board: what its stations lack, who has applied for work, and the jobs under way.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Board {
-    /// What it knows of its own stations, and of those that they might buy from.
+    /// What the board knows of the faction's own stations, and of those that they might buy from.
     listings: BTreeMap<StationId, StationListing>,
-    /// By trade, one entry for each job that a corporation has asked for.
+    /// For each trade, one entry for each job that a corporation has asked for.
     applicants: BTreeMap<Trade, VecDeque<Id>>,
-    /// By number, with their rewards in escrow.
+    /// The jobs that have been handed out, by number. Their rewards are in escrow.
     taken: BTreeMap<u64, Job>,
     posted: u64,
-    /// Each is true once it is surveyed, and false while it is being.
+    /// The systems that have been surveyed (true), or are being surveyed (false).
     surveys: BTreeMap<ZoneId, bool>,
-    /// New stations that wait at the rim.
+    /// The new stations that wait at the rim for a tug.
     pub to_tow: BTreeSet<StationId>,
     pub has_players: bool,
-    /// The jobs that wait for a player, and until when. The government stands in as their taker.
+    /// The jobs that wait for a player, each with the tick at which it lapses. The government
+    /// stands in as their taker.
     open: BTreeMap<u64, Tick>,
 }
 
-/// What the board works with during one strategic tick.
+/// What the parts of a government work with during one strategic tick.
 pub(crate) struct GovernmentContext<'a, 't> {
     pub treasury: &'a mut Treasury,
     pub borders: &'a Borders,
@@ -67,7 +70,8 @@ impl Board {
         self.applicants.get(&trade).is_some_and(|it| !it.is_empty())
     }
 
-    /// To the first applicant. A poor faction offers what it has.
+    /// Gives a job to the first applicant of its trade. A faction that cannot afford the reward
+    /// offers what it has.
     fn post(&mut self, work: Work, priority: u64, shares: u64, context: &mut GovernmentContext) {
         let trade = work.trade();
         let number = self.posted;
@@ -111,7 +115,7 @@ impl Board {
         }
     }
 
-    /// At each strategic tick.
+    /// Posts jobs for the applicants. This runs at each strategic tick.
     pub fn hand_out(&mut self, context: &mut GovernmentContext) {
         self.renew_open_jobs(context);
         self.post_hauls(context);
@@ -121,7 +125,7 @@ impl Board {
         self.post_patrols(context);
     }
 
-    /// The wild systems on its borders first.
+    /// Posts surveys, first of the unowned systems on the faction's borders and then of its own.
     fn post_surveys(&mut self, context: &mut GovernmentContext) {
         let Borders { wilds, holdings, .. } = context.borders;
         let chart = context.turn.chart();
@@ -150,7 +154,8 @@ impl Board {
         }
     }
 
-    /// The systems that border an enemy, and in peace any.
+    /// Posts patrols of the systems that border an enemy, or in peace of any of the faction's
+    /// systems.
     fn post_patrols(&mut self, context: &mut GovernmentContext) {
         let Borders { fronts, holdings, .. } = context.borders;
         let chart = context.turn.chart();

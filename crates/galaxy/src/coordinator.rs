@@ -11,20 +11,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::Settings;
 
-/// Its wars and changes of owner run ahead of the chart, by what it has yet to take in.
+/// The one actor that changes the chart. Its record of wars and of changes of owner runs ahead of
+/// the chart, because an update takes a mail delay.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Coordinator {
-    /// What the scenario has set for later, last first.
+    /// The changes that the scenario has scheduled, last first.
     pub(crate) script: Vec<(Tick, ChartRequest)>,
-    /// Each with the side that has offered peace.
+    /// The wars, each with the side that has offered peace, if one has.
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     wars: BTreeMap<[FactionId; 2], Option<FactionId>>,
-    /// The zones whose new owner some may not know of, and until when.
+    /// The zones whose new owner some actors may not know of yet, each with the tick by which all
+    /// will.
     changing_hands: BTreeMap<ZoneId, Tick>,
     fallen: BTreeSet<FactionId>,
     /// The zones that have armed ships.
     armed: BTreeSet<Id>,
-    /// Until when a zone that says so may not have known of the latest war or peace.
+    /// Until this tick, a zone that reports armed ships may have missed the latest war or peace.
     relations_settle: Tick,
 }
 
@@ -32,7 +34,7 @@ fn pair(a: FactionId, b: FactionId) -> [FactionId; 2] {
     [a.min(b), a.max(b)]
 }
 
-/// The event is dated when the change takes effect.
+/// Publishes an update, with an event that is dated when the update takes effect.
 fn proclaim(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
     turn.publish(update);
     if let Some(event) = event {
@@ -41,7 +43,8 @@ fn proclaim(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
 }
 
 impl Coordinator {
-    /// The update that begins a war, unless there is one.
+    /// Records a war, and returns the update that begins it. Returns `None` if the two are at war
+    /// already.
     pub(crate) fn begin_war(&mut self, a: FactionId, b: FactionId) -> Option<ChartUpdate> {
         let is_new = self.wars.insert(pair(a, b), None).is_none();
         is_new.then_some(ChartUpdate::Relations { between: [a, b], standing: Standing::Hated })
@@ -52,7 +55,8 @@ impl Coordinator {
             Received::Start => {
                 self.follow_script(turn);
                 if settings.economy.ships > 0 {
-                    // Once the stations and corporations have been heard.
+                    // The first strategic tick comes once the stations and corporations have been
+                    // heard from.
                     turn.set_timer(turn.delivery().after(1), Timer::StrategicTick);
                 }
             }
@@ -79,7 +83,7 @@ impl Coordinator {
         }
     }
 
-    /// Each line is enacted one mail delay early, so that it takes effect on time.
+    /// Enacts each scheduled change one mail delay early, so that it takes effect on time.
     fn follow_script(&mut self, turn: &mut Turn) {
         while let Some((_, request)) = self.script.pop_if(|line| line.0 <= turn.delivery()) {
             self.enact(request, turn);
@@ -215,7 +219,8 @@ fn describe(update: &ChartUpdate, chart: &Chart) -> Option<Event> {
     })
 }
 
-/// Constant work for each order. The journey searches for the route.
+/// Checks an order against the chart, in constant time. The search for a route is left to the
+/// journey.
 fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
     let cluster = |zone: ZoneId| Some(chart.atlas.systems().get(zone.index())?.cluster);
     let here = cluster(order.zone).ok_or(Rejection::Moved)?;

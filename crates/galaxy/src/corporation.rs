@@ -13,27 +13,28 @@ use serde::{Deserialize, Serialize};
 use crate::Galaxy;
 use crate::treasury::Treasury;
 
+/// A computer-run company, which owns ships and earns credits by doing its faction's jobs.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Corporation {
     pub(crate) treasury: Treasury,
-    /// Its faction's share of the owned systems, when it was founded.
+    /// The faction's share of the owned systems when the corporation was founded.
     first_share: f64,
     #[serde(rename = "crews")]
     pools: BTreeMap<Trade, ShipPool>,
-    /// The ships that are alive, with work or without.
+    /// The trade of each ship that is alive, with work or without.
     roster: BTreeMap<Id, Trade>,
-    /// By task, its ship.
+    /// The ship that each task is using.
     reservations: BTreeMap<Id, Id>,
 }
 
 /// The ships of one trade.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct ShipPool {
-    /// Those without work, and where they are.
+    /// The ships without work, and where they are.
     idle: BTreeMap<Id, ZoneId>,
-    /// Unreserved.
+    /// The jobs that no ship has been assigned to yet.
     jobs: Vec<Job>,
-    /// Jobs that it has asked the board for, and not yet had.
+    /// The number of jobs that the corporation has asked the board for, and has not yet had.
     applied: u32,
     founded_with: u32,
     alive: u32,
@@ -122,7 +123,7 @@ impl Corporation {
                 pool.alive -= 1;
             }
             Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
-            // Its task hears of it too.
+            // The ship's task hears of the rout too, and deals with it.
             Mail::ShipRouted(_) => {}
             _ => unreachable!("nothing else is sent to a corporation"),
         }
@@ -161,7 +162,8 @@ impl Corporation {
         }
         let economy = &settings.economy;
         let ships = self.roster.len() as u64;
-        // It keeps enough to fill its purses, or else a bad week would end all work for good.
+        // The corporation keeps enough to fill its purses, or else a bad week would end all work
+        // for good.
         let reserve = ships * economy.credits_per_ship;
         let working = ships * settings.jobs.purse;
         let hours = economy.accounts.0 / 3600.0;
@@ -206,7 +208,7 @@ impl Corporation {
     }
 }
 
-/// To a neighbouring system that is open, not an enemy's, and has a way back.
+/// A job to wander to a neighbouring system that is open, is not an enemy's, and has a way back.
 fn stroll(from: ZoneId, faction: FactionId, turn: &mut Turn) -> Job {
     let chart = turn.chart();
     let is_safe = |&zone: &ZoneId| {
@@ -220,7 +222,7 @@ fn stroll(from: ZoneId, faction: FactionId, turn: &mut Turn) -> Job {
     Job { number: None, priority: 0, reward: 0, work: Work::Wander(to) }
 }
 
-/// For tolls, and for a haul's first load at the highest price.
+/// The purse for a job, which covers tolls, and a haul's first load at the highest price.
 fn purse_for(work: &Work, galaxy: &Galaxy) -> u64 {
     let settings = galaxy.settings();
     let Work::Haul { good, .. } = work else { return settings.jobs.purse };

@@ -1,4 +1,5 @@
-//! Follows the scenario's timeline, and knows its fleets by name. Only a scenario with either has one.
+//! The director follows the scenario's timeline, and knows the scenario's fleets by name. It exists
+//! only in a scenario with a timeline or named fleets.
 
 use std::collections::BTreeMap;
 
@@ -13,12 +14,15 @@ use serde::{Deserialize, Serialize};
 use crate::Galaxy;
 use crate::settings::{Cue, Deal, FleetOrder, TimelineAction};
 
+/// The actor that gives the timeline's orders.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Director {
     pub fleets: BTreeMap<Name, NamedFleet>,
-    /// Each with its tick and its line in the timeline, last first.
+    /// The cues that are still to come, last first, each with its tick and its line in the
+    /// timeline.
     pub(crate) cues: Vec<(Tick, usize, Cue)>,
-    /// By their numbers, the fleet and the kind of each order that is under way, and any journey that it is for.
+    /// The orders that are under way, by number. Each has its fleet's name, its kind, and its
+    /// journey if it is an order to travel.
     orders: BTreeMap<u32, (Name, Name, Option<Id>)>,
     given: u32,
 }
@@ -27,19 +31,19 @@ pub struct Director {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct NamedFleet {
     pub ships: Vec<Id>,
-    /// All that it has been on, the latest last.
+    /// All the journeys that the fleet has been on, the latest last.
     pub journeys: Vec<Id>,
-    /// Those that it has not heard the end of.
+    /// The journeys whose end the director has not heard of.
     under_way: Vec<Id>,
     faction: FactionId,
-    /// Where it was last sent, or heard from.
+    /// Where the fleet was last sent, or last heard from.
     zone: ZoneId,
-    /// Where that was before its last reroute, which may find the journey over.
+    /// What `zone` was before the last reroute, in case the reroute finds the journey over.
     former_zone: ZoneId,
 }
 
 impl NamedFleet {
-    /// `zone` is where the journey leads, if there is one.
+    /// `zone` is where the journey leads, or where the ships are if there is no journey.
     pub(crate) fn new(
         ships: Vec<Id>,
         faction: FactionId,
@@ -81,12 +85,11 @@ impl Director {
                 };
                 tell(name, order, Some(Rejection::NoSuchJourney), turn);
             }
-            // A halt has an event of its own.
             _ => {}
         }
     }
 
-    /// Each cue is sent one mail delay early, so that it arrives on time.
+    /// Sends each cue one mail delay early, so that it arrives on time.
     fn follow(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         while let Some((at, line, cue)) = self.cues.pop_if(|it| it.0 <= turn.delivery()) {
             match cue.action() {
@@ -217,7 +220,7 @@ fn steer(name: &Name, fleet: &NamedFleet, kind: &str, steering: Steering, turn: 
     turn.send(journey, Mail::Steer(Box::new(steering)));
 }
 
-/// What a fleet earns, or does not spend, is its faction's.
+/// Pays what a fleet earned, or did not spend, to the fleet's faction.
 fn hand_in(credits: u64, faction: FactionId, turn: &mut Turn) {
     if credits > 0 {
         turn.send(turn.chart().government(faction), Mail::Payment(credits));

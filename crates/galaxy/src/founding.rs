@@ -19,6 +19,7 @@ use crate::coordinator::Coordinator;
 use crate::government::Government;
 use crate::{Actor, Director, Galaxy, Journey, Settings};
 
+/// A galaxy while it is being built.
 struct Founding<'a> {
     galaxy: &'a Galaxy,
     settings: &'a Settings,
@@ -126,7 +127,7 @@ impl<'a> Founding<'a> {
         credits
     }
 
-    /// A new ship, entered in the ledger. It belongs to no corporation.
+    /// Makes a new ship, and enters it in the ledger. The ship has no owner yet.
     fn build(&mut self, builder: Id, design: &Name, faction: FactionId) -> PackedShip {
         let id = self.genesis.new_id(builder);
         self.genesis.totals().ledger.ships_built.include(id);
@@ -134,7 +135,7 @@ impl<'a> Founding<'a> {
     }
 
     fn finish(mut self) -> Snapshot<Galaxy> {
-        // One blockade is lifted before the next begins.
+        // Within a tick, one blockade is lifted before the next begins.
         let begins = |it: &ChartRequest| {
             !matches!(it, ChartRequest::Announce(ChartUpdate::Blockade { by: None, .. }))
         };

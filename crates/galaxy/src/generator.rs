@@ -18,7 +18,7 @@ impl HasPosition for Star {
     }
 }
 
-/// `gates_per_zone` is the mean number that a system has.
+/// Generates a map. `gates_per_zone` is the mean number of gates that a system has.
 pub fn generate(seed: u64, zones: usize, gates_per_zone: f64) -> Atlas {
     let mut rng = Rng::new(seed, Id::root(0), "galaxy", Tick(0));
     let stars = scatter(zones, &mut rng);
@@ -28,7 +28,8 @@ pub fn generate(seed: u64, zones: usize, gates_per_zone: f64) -> Atlas {
     Atlas::new(sites, jumps.map(|(from, to)| (ZoneId(from), ZoneId(to))).collect())
 }
 
-/// A shaken sunflower: a disc of stars about two units apart, no two in one place.
+/// Scatters stars as a shaken sunflower: a disc of stars about two units apart, no two in one
+/// place.
 fn scatter(count: usize, rng: &mut Rng) -> Vec<Vec2> {
     let star = |index: usize| {
         let seat =
@@ -38,7 +39,8 @@ fn scatter(count: usize, rng: &mut Rng) -> Vec<Vec2> {
     (0..count).map(star).collect()
 }
 
-/// A spanning tree of short links, then the next shortest up to `wanted`.
+/// Links the stars by a spanning tree of short links, and then by the next shortest, up to `wanted`
+/// links.
 fn link(stars: &[Vec2], wanted: usize, rng: &mut Rng) -> Vec<[u32; 2]> {
     let points = stars.iter().zip(0..).map(|(&at, index)| Star(at, index)).collect();
     let mesh = DelaunayTriangulation::<Star>::bulk_load(points).expect("the stars are finite");
@@ -58,7 +60,7 @@ fn link(stars: &[Vec2], wanted: usize, rng: &mut Rng) -> Vec<[u32; 2]> {
     links
 }
 
-/// Pronounceable, and numbered where one comes up again.
+/// Makes pronounceable names, and numbers any that comes up again.
 fn names(count: usize, rng: &mut Rng) -> Vec<Name> {
     const STARTS: [&str; 20] = [
         "Al", "Bel", "Cor", "Dra", "El", "Fen", "Gal", "Hes", "Ish", "Kel", "Lor", "Mar", "Nor",

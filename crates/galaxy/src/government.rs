@@ -27,10 +27,11 @@ use crate::{Galaxy, Settings};
 
 const WEEK_S: f64 = 604_800.0;
 
+/// The actor that makes one faction's decisions.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Government {
     pub(crate) treasury: Treasury,
-    /// `None` while it has no system.
+    /// The faction's home system, which is `None` while the faction has no system.
     pub(crate) home: Option<ZoneId>,
     pub(crate) navy: Navy,
     pub(crate) board: Board,
@@ -54,7 +55,8 @@ impl GovernmentContext<'_, '_> {
         self.galaxy.settings().factions[self.faction().index()].temperament
     }
 
-    /// Whether something that comes `per_week`, to a faction whose `leaning` is one half, comes in this tick.
+    /// Rolls for whether something happens in this strategic tick. It happens `per_week` times a
+    /// week to a faction whose `leaning` is one half.
     fn comes(&mut self, purpose: &'static str, per_week: f64, leaning: f64) -> bool {
         let chance =
             per_week * 2.0 * leaning * self.galaxy.settings().galaxy.strategic_tick.0 / WEEK_S;
@@ -84,7 +86,7 @@ impl Government {
         }
     }
 
-    /// With what is in escrow.
+    /// The government's credits, including the rewards in escrow.
     pub(crate) fn credits(&self) -> u64 {
         self.treasury.credits + self.board.escrow()
     }
@@ -153,7 +155,8 @@ impl Government {
     }
 }
 
-/// From one keeping of accounts to the next, which is a whole number of strategic ticks.
+/// The hours from one keeping of accounts to the next, which make a whole number of strategic
+/// ticks.
 fn accounts_h(settings: &Settings) -> f64 {
     let [due, review] = [settings.economy.accounts, settings.galaxy.strategic_tick]
         .map(|it| settings.tick_rate().ticks(it.0));
@@ -185,7 +188,8 @@ fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
 
     let known = &chart.factions[faction.index()];
     let ships = navy.ships();
-    // It asks more once its treasury is low, and until that is full again.
+    // A faction raises its toll once its treasury is low, and keeps it raised until the treasury is
+    // full again.
     let was_needy = known.toll == settings.toll_of(faction, strategy, true);
     let credits = settings.toll_of(
         faction,

@@ -1,4 +1,5 @@
-//! A fleet on its way. It is in exactly one system at every tick, and has one timer.
+//! A fleet on its way. The fleet is in exactly one system at every tick, and its journey has one
+//! timer.
 
 mod halts;
 mod route;
@@ -14,27 +15,31 @@ use serde::{Deserialize, Serialize};
 use self::route::Route;
 use crate::Galaxy;
 
+/// One trip of a fleet, and the actor that holds the fleet's ships, route and purse during that
+/// trip.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Journey {
-    /// Empty once it has ended.
+    /// The fleet's ships. The list is empty once the journey has ended.
     pub ships: Vec<PackedShip>,
     pub(crate) faction: FactionId,
     pub(crate) purse: u64,
-    /// Where the fleet is from `entered` on. Until then its jump is committed, and it is in `came_from`.
+    /// Where the fleet is from the tick `entered` on. Until then its jump is committed, and it is
+    /// in `came_from`.
     here: ZoneId,
     came_from: ZoneId,
     entered: Tick,
     route: Route,
-    /// Rises with each cancel, reroute and disruption.
+    /// A number that rises with each reroute and disruption, and so makes earlier timers stale.
     version: u32,
     hops: u32,
-    /// When it next acts: one mail delay before a hop. It lies in the past while it catches up.
+    /// When the journey next acts, which is one mail delay before a hop. This lies in the past
+    /// while a late journey catches up.
     due: Tick,
     itinerary: Option<Box<Itinerary>>,
     halt: Option<Box<Halt>>,
 }
 
-/// How a journey stands. It is worked out when it is read.
+/// How far a journey has got. This is worked out when it is read.
 #[derive(Debug, PartialEq)]
 pub struct JourneyProgress<'a> {
     pub zone: ZoneId,
@@ -43,7 +48,8 @@ pub struct JourneyProgress<'a> {
     pub purse: u64,
     pub version: u32,
     pub halt: Option<&'a Halt>,
-    /// When it will enter the last of them, if nothing befalls it. `None` while it is halted.
+    /// When the fleet will enter the route's last system, if nothing befalls it. This is `None`
+    /// while the fleet is halted.
     pub eta: Option<Tick>,
 }
 
@@ -96,7 +102,6 @@ impl Journey {
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
         match received {
-            // It has ended earlier in this inbox, and so sends back what it is given.
             Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::PlayerMail(_)) }
                 if self.ships.is_empty() =>
             {
@@ -166,12 +171,13 @@ impl Journey {
         self.itinerary.as_ref().map_or(Routing::default(), |it| it.routing.clone())
     }
 
-    /// False, with the route as it was, if there is none.
+    /// Plots a route to a system. Returns false, and leaves the route as it was, if there is none.
     fn plot(&mut self, to: ZoneId, turn: &Turn) -> bool {
         self.plot_by(&self.routing(), to, turn)
     }
 
-    /// A fleet that has nobody to tell that the way is closed goes on to the closed gate.
+    /// Plots a route that leads to a closed gate, for a fleet that has no issuer to tell that the
+    /// way is closed.
     fn plot_to_wait(&mut self, to: ZoneId, turn: &Turn) -> bool {
         let routing = Routing { at_blockade: AtBlockade::Halt, ..self.routing() };
         self.order_id().is_none() && self.plot_by(&routing, to, turn)
@@ -190,7 +196,8 @@ impl Journey {
         self.itinerary.as_ref()?.order_id
     }
 
-    /// Sets the one timer, which makes all earlier ones stale if the version or the hops have risen.
+    /// Sets the journey's timer. All earlier timers are stale if the version or the hops have
+    /// risen.
     fn go_on(&mut self, turn: &mut Turn) {
         if self.route.is_empty() && self.itinerary.is_none() {
             let core = turn.chart().atlas.core();
@@ -204,7 +211,7 @@ impl Journey {
         turn.set_timer(at, Timer::Hop { version, hops });
     }
 
-    /// The one path for a timer, and for the sweep.
+    /// Does what is due. Both the journey's timer and a zone's sweep lead here.
     fn wake(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         if self.is_interacting() {
             self.apply_default(galaxy, turn);
@@ -216,7 +223,8 @@ impl Journey {
         }
     }
 
-    /// Runs one mail delay before the hop, so that both zones hear of it as it happens.
+    /// Moves the fleet to the next system. This runs one mail delay before the hop, so that both
+    /// zones hear of the hop as it happens.
     fn hop(&mut self, toll: u64, galaxy: &Galaxy, turn: &mut Turn) {
         let chart = turn.chart();
         let next = self.route.advance(&chart.atlas).expect("it is at a gate");
@@ -255,7 +263,8 @@ impl Journey {
         let order_id = self.order_id();
         let arrival =
             Arrival { ships, faction: self.faction, from: self.came_from, purse, order_id, result };
-        // From here and not from the zone, whose events would sort before the last hop's.
+        // The journey emits this event, because the zone's events would sort before those of the
+        // last hop.
         turn.emit_at(
             turn.delivery(),
             Event::Arrived { fleet: turn.id(), zone: turn.chart().zone_name(self.here) },

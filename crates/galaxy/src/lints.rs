@@ -9,14 +9,14 @@ use orrery_zone::StoreRole;
 use crate::Galaxy;
 
 impl Galaxy {
-    /// Of the galaxy as it is founded.
+    /// Lists what is probably a mistake in the galaxy as it is founded.
     pub fn lints(&self, chart: &Chart) -> Vec<String> {
         let of_devices =
             self.zone_rules.networks.plans.values().flat_map(|it| it.lints.iter().cloned());
         self.doubt_model().into_iter().chain(of_devices).chain(self.doubt_economy(chart)).collect()
     }
 
-    /// Only of the designs that can meet off screen.
+    /// Warns if the matchup model is stale for a design that can fight off screen.
     fn doubt_model(&self) -> Option<String> {
         let settings = self.settings();
         let model = settings.fights.model()?;
@@ -108,7 +108,8 @@ impl Galaxy {
         lints
     }
 
-    /// A hold is limited by its cells alone, so a hauler loads what it can hardly move.
+    /// Warns if a hauler full of this good is too slow to dock. A hold is limited by its cells
+    /// alone, so a hauler can load what it can hardly move.
     fn doubt_load(&self, good: &Name) -> Option<String> {
         let settings = self.settings();
         let designs = self.designs();

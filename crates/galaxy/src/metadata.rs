@@ -1,5 +1,5 @@
-//! What backends attach to entities. It is spread over an actor in each partition, so that no
-//! part of a checkpoint holds much of it.
+//! The metadata that backends attach to entities. It is spread over one actor in each partition, so
+//! that no part of a checkpoint holds much of it.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,14 @@ use orrery_model::{
 };
 use serde::{Deserialize, Serialize};
 
-/// For each holder. All together take at least 16 million.
+/// The most values that one holder keeps. All holders together can keep at least 16 million.
 const MAX_VALUES: usize = 17_000;
 
+/// The actor that keeps the metadata of the entities whose names hash to it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct MetadataHolder {
-    /// A `Name` shares its text with its clones, so a checkpoint copies none of it.
+    /// The value of each entity. A `Name` shares its text with its clones, so a checkpoint copies
+    /// none of that text.
     values: BTreeMap<Name, Name>,
 }
 

@@ -42,13 +42,13 @@ pub(crate) fn compile(
 }
 
 impl Galaxy {
-    /// `path` is a device's name, or begins with one.
+    /// The zone that holds a device. `path` is the device's name, or begins with it.
     pub fn zone_of_device(&self, path: &str, atlas: &Atlas) -> Option<ZoneId> {
         let (network, _) = self.zone_rules.networks.holding(path)?;
         atlas.find("", &self.settings().networks[network].system).ok()
     }
 
-    /// For a path such as `valve.Open`.
+    /// Checks that a path such as `valve.Open` names a field of a device.
     pub fn check_device_field(&self, key: &str, path: &str) -> Result<(), ConfigError> {
         match self.zone_rules.networks.holding(path) {
             Some((_, plan)) => plan.find_cell(key, path).map(drop),

@@ -1,7 +1,8 @@
 //! A player: its credits, where its ships are, and whether it is there to fly them.
 //!
-//! A deleted one ends once it has no ships and no open orders. If mail still comes for it, an empty
-//! deleted player takes its place for that turn, so nobody else need know that it has gone.
+//! A deleted player ends once it has no ships and no open orders. If mail still comes for it, an
+//! empty deleted player takes its place for that turn, so no other actor need know that it has
+//! gone.
 
 mod commands;
 mod jobs;
@@ -25,26 +26,29 @@ use crate::receipts::Receipts;
 const FORMER_SHIPS_KEPT: usize = 64;
 /// A deleted player stays this long, so that its clients hear the results of their last commands.
 const LINGERS_S: f64 = 10.0;
-/// Low enough that the credits of all players together cannot overflow.
+/// The limit for grants. It is low enough that the credits of all players together cannot overflow.
 const MAX_CREDITS: u64 = 1_000_000_000_000;
 
+/// The actor of one player's account.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Player {
     #[serde(rename = "portfolio")]
     pub(crate) player_state: PlayerState,
-    /// Rises whenever that may have changed.
+    /// A number that rises whenever `player_state` may have changed.
     revision: u32,
     pub(crate) receipts: Receipts<64>,
     is_connected: bool,
     grace_ends: Tick,
-    /// The zones that were last told that it is not absent, and what they were told.
+    /// The zones that were last told that the player is not absent, and the presence that they were
+    /// told of.
     told: (BTreeSet<ZoneId>, Presence),
-    /// By number.
+    /// The orders that have not been answered, by number.
     orders: BTreeMap<u32, OpenOrder>,
     orders_given: u32,
-    /// Ore that it has bought in each system, which is no mining when it is sold back there.
+    /// The ore that the player has bought in each system. Selling that ore back there does not
+    /// count as mining.
     ore_bought: BTreeMap<(ZoneId, Name), u64>,
-    /// Once it is deleted, it ends no sooner than this.
+    /// Once the player is deleted, its actor ends no sooner than this.
     #[serde(default)]
     lingers_until: Tick,
 }
@@ -78,7 +82,7 @@ impl Player {
         }
     }
 
-    /// What stands in for a deleted player that has ended.
+    /// The stand-in for a deleted player whose actor has ended.
     pub(crate) fn deleted() -> Player {
         let mut player = Player::new(Name::default(), FactionId(0));
         player.player_state.is_deleted = true;
@@ -90,7 +94,6 @@ impl Player {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        // Most mail is the result of an action, which changes nothing else.
         if let Received::Mail { mail: Mail::PlayerMail(note), .. } = &received
             && let PlayerMail::Settled(command_id, command_result) = **note
         {
@@ -123,7 +126,7 @@ impl Player {
                 self.player_state.credits += credits
             }
             Received::Mail { mail: Mail::ShipLost(ship), .. } => self.lose(ship, turn),
-            // Its events tell of these.
+            // The player learns of these from events.
             Received::Mail { mail: Mail::Halted(_) | Mail::ShipRouted(_), .. }
             | Received::Input(_) => {}
             Received::Returned { mail: Mail::PlayerMail(note), .. } => {
@@ -199,7 +202,8 @@ impl Player {
         Ok(CommandOutput::Done)
     }
 
-    /// Ships that are on a journey go when it ends.
+    /// Deletes the player, with its jobs, ships and gates. A ship that is on a journey is removed
+    /// when the journey ends.
     fn delete(&mut self, turn: &mut Turn) {
         if std::mem::replace(&mut self.player_state.is_deleted, true) {
             return;
@@ -225,7 +229,7 @@ impl Player {
         former_ships.drain(..former_ships.len().saturating_sub(FORMER_SHIPS_KEPT));
     }
 
-    /// After the whole inbox.
+    /// Finishes a turn, after the whole inbox has been handled.
     pub(crate) fn end_turn(&mut self, turn: &mut Turn) {
         self.tell_zones(turn);
         self.receipts.sweep(turn);
@@ -235,7 +239,8 @@ impl Player {
         }
     }
 
-    /// The zones that hold its ships must know whether it is there.
+    /// Tells the zones that hold the player's ships whether the player is there, if that has
+    /// changed.
     fn tell_zones(&mut self, turn: &mut Turn) {
         let presence = match self.is_connected {
             _ if self.player_state.is_banned || self.player_state.is_deleted => Presence::Absent,

@@ -1,4 +1,4 @@
-//! What actors tell onlookers. [`ActorQuery`] says what answers what.
+//! What actors tell observers. [`ActorQuery`] says which actor answers which question.
 
 use orrery_kernel::codec::{from_frame, to_frame};
 use orrery_kernel::{Query, Tick};

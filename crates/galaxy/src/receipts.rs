@@ -1,4 +1,5 @@
-//! The results of an account's latest commands, so that one which is sent again gets its first result.
+//! The results of an account's latest commands, so that a command that is sent again gets its first
+//! result.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -7,12 +8,12 @@ use orrery_model::sight::{AccountUpdate, PlayerState, Receipt, ReceiptSearch};
 use orrery_model::{CommandId, CommandResult, Turn};
 use serde::{Deserialize, Serialize};
 
-/// As many commands as a connection may be waiting on. So no client's results can push out one
-/// that another client has yet to hear.
+/// Each client keeps as many receipts as a connection may have commands waiting. So no client's
+/// results can push out one that another client has yet to hear.
 const KEPT_PER_CLIENT: usize = 32;
-/// For so long after its last command a client keeps its own receipts.
+/// A client keeps its own receipts for this long after its last command.
 const IDLE_CLIENT_S: f64 = 86_400.0;
-/// The same, in an account that has more clients than `LATEST`.
+/// The time that replaces `IDLE_CLIENT_S` in an account that has more clients than `LATEST`.
 const IDLE_CLIENT_OF_MANY_S: f64 = 600.0;
 
 /// Keeps the `LATEST` receipts of the account, and a few more of each client.
@@ -20,10 +21,10 @@ const IDLE_CLIENT_OF_MANY_S: f64 = 600.0;
 pub(crate) struct Receipts<const LATEST: usize> {
     issued: u64,
     latest: VecDeque<Receipt>,
-    /// Those that have left `latest`, by client.
+    /// The receipts that have left `latest`, by client.
     #[serde(default)]
     earlier: BTreeMap<u64, VecDeque<Receipt>>,
-    /// How many had been issued when idle clients were last looked for.
+    /// How many receipts had been issued when idle clients were last looked for.
     #[serde(default)]
     issued_at_sweep: u64,
 }
@@ -82,8 +83,8 @@ impl<const LATEST: usize> Receipts<LATEST> {
         }
     }
 
-    /// What is new since `told`, in which it keeps the low halves of both counts. A player's
-    /// portfolio comes with the count of its revisions.
+    /// What is new since the cursor `told`, which holds the player's revision in its high half and
+    /// the count of receipts in its low half. `player` is the player's state with its revision.
     pub fn account_update(
         &self,
         player: Option<(&PlayerState, u32)>,

@@ -1,4 +1,5 @@
-//! Knows the players by name and which are connected, and takes the backend's commands.
+//! The registrar knows the players by name and which of them are connected, and takes the backend's
+//! commands.
 
 mod keys;
 mod migration;
@@ -18,17 +19,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::receipts::Receipts;
 
+/// The one actor that keeps the players' names, and carries out a backend's commands.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Registrar {
     pub(crate) players: BTreeMap<Name, (Id, FactionId)>,
-    /// By the shard that they are connected to.
+    /// The connected players, by the shard that they are connected to.
     pub(crate) sessions: BTreeMap<u64, BTreeSet<Id>>,
-    /// What a world of format 1 kept here, until its holders have it.
+    /// The metadata that a world of format 1 kept here. It stays until its holders have it.
     #[serde(rename = "annotations")]
     pub(crate) metadata_in_transit: BTreeMap<Name, Name>,
     pub(crate) receipts: Receipts<4096>,
-    /// By client and sequence.
+    /// The commands that await their results, by client and sequence number.
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     pending: BTreeMap<(u64, u64), PendingCommand>,
     #[serde(rename = "keys")]
@@ -38,12 +40,12 @@ pub struct Registrar {
     former_names: FormerNames,
     timelines: Timelines,
     guests: Guests,
-    /// When the latest command came.
+    /// When the latest command came, in ms since 1970.
     unix_ms: u64,
     is_migrated: bool,
 }
 
-/// A command that has been passed on.
+/// A command that has been passed on to another actor.
 #[derive(Clone, Serialize, Deserialize)]
 struct PendingCommand {
     by: Name,
@@ -51,14 +53,14 @@ struct PendingCommand {
     key: Option<Name>,
 }
 
-/// Of an idempotency key.
+/// The first use of an idempotency key, whose command has no result yet.
 #[derive(Clone, Serialize, Deserialize)]
 struct FirstUse {
     fingerprint: u64,
-    /// Only format 1 has it.
+    /// The command's result, which only format 1 kept here.
     #[serde(rename = "verdict")]
     command_result: Option<CommandResult>,
-    /// Repeats that came before the verdict.
+    /// The repeats that came before the command had its result.
     waiting: Vec<CommandId>,
 }
 
@@ -155,7 +157,8 @@ impl Registrar {
         }
     }
 
-    /// If it succeeds, the command's verdict is on its way.
+    /// Carries out a command, or passes it on. If this succeeds, the command's result is on its
+    /// way.
     fn enact(
         &mut self,
         command_id: CommandId,

@@ -27,7 +27,7 @@ pub(crate) use timeline::{Cue, Deal, FleetOrder, TimelineAction};
 pub(crate) use transit::TransitEvent;
 
 const MAX_SHIPS: usize = 10_000_000;
-/// Low enough that no sum of such amounts overflows.
+/// The limit on any amount in a scenario. It is low enough that no sum of such amounts overflows.
 const MAX_CREDITS: u64 = 1_000_000_000;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

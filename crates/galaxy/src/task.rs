@@ -1,4 +1,5 @@
-//! One ship's job. It waits on one numbered order at a time, and advances only on an accepted one.
+//! One ship's job. A task waits on one numbered order at a time, and advances only when an order
+//! succeeds.
 
 use orrery_kernel::Tick;
 use orrery_model::{
@@ -9,38 +10,40 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Galaxy, Settings};
 
+/// The actor that guides one of a corporation's ships through one job.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Task {
-    /// Its zone and purse are kept current.
+    /// The terms that the task began with, whose zone and purse are kept current.
     pub(crate) terms: TaskSpec,
     pub(crate) ordered_at: Option<Tick>,
-    /// By the economy's clock.
+    /// When the task fails for being too slow, by the economy's clock.
     deadline: Tick,
     phase: TaskPhase,
-    /// Of the work's amount, or of a wanderer's stops.
+    /// How much of the work's amount is done, or how many stops a wanderer has made.
     done: u64,
     aboard: u64,
     order_number: u32,
-    /// Since the last accepted order.
+    /// The retries since the last order that succeeded.
     retries: u32,
 }
 
+/// Which order a task gives next, or is waiting on.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum TaskPhase {
     Travel,
     Dock(StationId),
     Load,
     Unload,
-    /// A miner sells each of the system's ores in turn. `taken` is whether any was.
+    /// A miner sells each of the system's ores in turn. `taken` is whether the mine has bought any.
     SellOre {
         ore: usize,
         taken: bool,
     },
     /// A miner drops what its mine had no room for.
     Jettison,
-    /// The errand that the job is about.
+    /// The ship does what the job is about, such as mining or surveying.
     Work,
-    /// Frees the ship, having succeeded or not.
+    /// The task frees the ship, and then ends with this failure or with none.
     Release(Option<Rejection>),
 }
 
@@ -79,13 +82,13 @@ impl Task {
                 }
                 _ => turn.send(self.terms.corporation, Mail::Halted(news)),
             },
-            // A choice for a journey that had ended, or an operator's slip.
             Received::Returned { .. } | Received::Input(_) => {}
             _ => unreachable!("a task hears only of its orders"),
         }
     }
 
-    /// For a haul: the origin with an empty ship, and the destination with a loaded one.
+    /// The station that the ship goes to next. For a haul, that is the origin if the ship is empty,
+    /// and otherwise the destination.
     fn next_stop(&self) -> Option<StationId> {
         match self.terms.job.work {
             Work::Haul { origin, destination, .. } => {

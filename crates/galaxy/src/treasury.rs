@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Galaxy;
 
+/// The credits of a government or a corporation.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Treasury {
     pub faction: FactionId,
@@ -15,15 +16,16 @@ pub(crate) struct Treasury {
 }
 
 impl Treasury {
-    /// As much of `wanted` as there is.
+    /// Takes as much of `wanted` as there is.
     pub fn draw(&mut self, wanted: u64) -> u64 {
         let drawn = wanted.min(self.credits);
         self.credits -= drawn;
         drawn
     }
 
-    /// From one of the faction's own yards, or failing that any that will deal with it. False if
-    /// there is none, or if the price would leave less than `keep`.
+    /// Orders a ship from one of the faction's own yards, or failing that from any yard that will
+    /// deal with the faction. Returns false if there is no such yard, or if the price would leave
+    /// less than `keep`.
     pub fn order_ship(
         &mut self,
         design: &Name,
@@ -68,14 +70,14 @@ impl Treasury {
         }
     }
 
-    /// Takes what is paid, and a top-up that came too late. Returns any other mail.
+    /// Banks the credits of a top-up that came back because its journey had ended. No other mail of
+    /// an owner should come back, so any that does goes to lost property.
     pub fn bank(&mut self, received: Received) -> Option<Received> {
         match received {
             Received::Mail { mail: Mail::Payment(credits), .. } => self.credits += credits,
             Received::Returned { mail: Mail::Steer(steering), .. } => {
                 self.credits += steering.credits()
             }
-            // Nothing from outside is meant for an owner.
             Received::Input(_) => {}
             other => return Some(other),
         }

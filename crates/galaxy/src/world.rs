@@ -1,3 +1,5 @@
+//! The galaxy as the kernel runs it: its checked rules, its kinds of actor, and their turns.
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -24,11 +26,11 @@ use crate::{Census, Director, Journey, Settings};
 pub struct Galaxy {
     settings: Arc<Settings>,
     pub(crate) zone_rules: Arc<ZoneRules>,
-    /// By good, what one hauler holds.
+    /// How many units of each good one hauler holds.
     pub(crate) haul_units: Arc<BTreeMap<Name, u64>>,
 }
 
-/// Journeys far outnumber the rest, so only they are not boxed.
+/// Any of the galaxy's actors. Journeys far outnumber the rest, so only they are not boxed.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Actor {
     Coordinator(Box<Coordinator>),
@@ -81,8 +83,8 @@ impl Galaxy {
         Ok(Galaxy { settings: Arc::new(settings), zone_rules: Arc::new(zone_rules), haul_units })
     }
 
-    /// The same rules with another seed, and other battle lines if any are given.
-    /// Their designs must be the catalog's.
+    /// The same rules with another seed, and with other battle lines if any are given. The lines'
+    /// designs must be in the catalog.
     pub fn restaged(&self, seed: u64, lines: Option<&[Vec<Name>; 2]>) -> Galaxy {
         let mut settings = Settings { seed, ..self.settings().clone() };
         if let Some(lines) = lines {
@@ -195,7 +197,8 @@ impl World for Galaxy {
                 for item in inbox {
                     it.receive(item, self, turn);
                 }
-                // After the whole inbox, so that all that came together competes by priority.
+                // Scheduling comes after the whole inbox, so that all jobs that came together
+                // compete by priority.
                 it.schedule(self, turn);
             }
         }

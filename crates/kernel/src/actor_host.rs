@@ -1,17 +1,21 @@
+//! The trait by which a worker reaches its actors, and the simplest host that implements it.
+
 use std::collections::BTreeMap;
 
 use crate::{ActorSlot, Id, Tick, TurnContext, World};
 
-/// Where a worker's actors live. It moves the context about, and decides nothing.
+/// Where a worker's actors live. A host only passes the turn context to an actor and back, and
+/// makes no decisions.
 pub trait ActorHost<W: World> {
-    /// Finds a hosted actor again without a search, until it is evicted.
+    /// A handle that finds a hosted actor again without a search. It is valid until the actor is
+    /// evicted.
     type Address: Copy;
 
     fn admit(&mut self, slot: ActorSlot<W::Actor>) -> Self::Address;
 
     fn find(&self, id: Id) -> Option<Self::Address>;
 
-    /// These are about to be woken. Fetching them together is quicker than one by one.
+    /// A hint that these actors are about to be woken, so that the host can prefetch them together.
     fn expect(&self, _actors: impl Iterator<Item = Id>) {}
 
     /// Has the hosted actor call [`TurnContext::run_turn`].
@@ -20,7 +24,7 @@ pub trait ActorHost<W: World> {
 
     fn evict(&mut self, id: Id);
 
-    /// False only if the hosted actor has taken no turn at or after `tick`.
+    /// Returns false only if the hosted actor has taken no turn at or after `tick`.
     fn may_have_woken_since(&self, _address: Self::Address, _tick: Tick) -> bool {
         true
     }
@@ -41,7 +45,7 @@ pub trait ActorHost<W: World> {
     ) -> T;
 }
 
-/// Actors in a map, for tests and simulators that need no runtime.
+/// A host that keeps its actors in a map, for tests and simulators that need no runtime.
 pub struct InlineHost<W: World>(pub(crate) BTreeMap<Id, ActorSlot<W::Actor>>);
 
 impl<W: World> Default for InlineHost<W> {

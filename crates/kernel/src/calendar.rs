@@ -4,18 +4,21 @@ use std::collections::BTreeMap;
 
 use crate::Tick;
 
-/// Nine minutes at 30 Hz, which covers a typical hop.
+/// The number of ticks on the wheel. That is nine minutes at 30 Hz, which covers a typical hop.
 const SLOTS: u64 = 1 << 14;
 const WORDS: usize = SLOTS as usize / 64;
 
+/// Holds items until the tick at which each is due.
 pub(crate) struct Calendar<T> {
     /// The wheel holds ticks in `base..base + SLOTS`.
     base: Tick,
-    /// For each slot that is occupied, its list. Most are not, so this keeps the wheel small.
+    /// For each occupied slot, the index of its list in `lists`. Most slots are empty, so holding
+    /// an index instead of a list keeps the wheel small.
     wheel: Vec<u16>,
     occupied: [u64; WORDS],
     lists: Vec<Vec<T>>,
-    /// Empty lists. The last was used most lately, and so is still in the cache.
+    /// The indices of the empty lists. The last was used most recently, and so is still in the
+    /// cache.
     spare: Vec<u16>,
     far: BTreeMap<Tick, Vec<T>>,
     next: Tick,
@@ -56,7 +59,7 @@ impl<T> Calendar<T> {
         self.spare.push(self.wheel[slot]);
     }
 
-    /// [`Tick::NEVER`] when empty.
+    /// The earliest tick at which anything is due, or [`Tick::NEVER`] if the calendar is empty.
     pub fn next_due(&self) -> Tick {
         self.next
     }
@@ -66,7 +69,8 @@ impl<T> Calendar<T> {
         self.base = self.next;
         let slot = (self.base.0 % SLOTS) as usize;
         if self.is_occupied(slot) {
-            // A long list would be wasted on a quiet tick.
+            // The swap gives `due`'s allocation to a later tick, and most ticks would waste a large
+            // one.
             if due.capacity() > 16 {
                 *due = Vec::new();
             }

@@ -1,4 +1,5 @@
-//! The two encodings. bincode is unmaintained, so nothing else names it.
+//! The two encodings: bincode for frames, and MessagePack for saved state. bincode is unmaintained,
+//! so no other file names it.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -33,7 +34,7 @@ pub fn from_frame<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
     }
 }
 
-/// MessagePack with named fields: the form of saved state, which can gain fields.
+/// Encodes saved state as MessagePack with named fields, so that its types can gain fields.
 pub fn to_saved<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
     rmp_serde::to_vec_named(value).expect("simulation types can be saved")
 }
@@ -47,7 +48,7 @@ pub fn from_saved<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
     rmp_serde::from_slice(bytes).map_err(|error| DecodeError(error.to_string()))
 }
 
-/// For a map whose keys JSON cannot have: there it is a list of pairs.
+/// Serializes a map whose keys JSON cannot hold. In JSON the map becomes a list of pairs.
 pub fn pairs_in_json<K: Serialize, V: Serialize, S: serde::Serializer>(
     map: &std::collections::BTreeMap<K, V>,
     serializer: S,

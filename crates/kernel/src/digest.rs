@@ -1,3 +1,5 @@
+//! The digest, by which two runs of a world are shown to be the same.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -5,11 +7,12 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{Sum, codec};
 
-/// A sum of hashes. Addition commutes, so it is the same for any placement.
+/// A sum of hashes. Addition commutes, so the digest is the same for any placement.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 pub struct Digest(u128);
 
-// Text in JSON, which is only ever written, and has no room for the number.
+// In JSON a digest is text, because JSON numbers cannot hold 128 bits. It is never read back from
+// JSON.
 impl Serialize for Digest {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
@@ -25,7 +28,7 @@ impl Digest {
         Digest::reusing(&mut Vec::new(), value)
     }
 
-    /// Enough to notice a change, where many are kept.
+    /// The low 32 bits, which are enough to notice a change where many digests are kept.
     pub fn short(self) -> u32 {
         self.0 as u32
     }

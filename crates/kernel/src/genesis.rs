@@ -1,3 +1,5 @@
+//! Builds the snapshot from which a world starts.
+
 use crate::pending::{Payload, Pending};
 use crate::turn_context::Counters;
 use crate::{
@@ -8,7 +10,7 @@ use crate::{
 pub struct Genesis<W: World> {
     seed: u64,
     tick_rate: TickRate,
-    /// By root index.
+    /// The counters of the reserved root actors, by root index.
     counters: Vec<Counters>,
     partitions: Vec<Partition<W>>,
 }
@@ -27,19 +29,20 @@ impl<W: World> Genesis<W> {
         Rng::new(self.seed, Id::root(0), purpose, Tick::NEVER)
     }
 
-    /// The next root id, counting from 0, for an actor to be added later.
+    /// Reserves the next root id, counting from 0, for an actor that will be added later.
     pub fn reserve(&mut self) -> Id {
         let id = Id::root(self.counters.len() as u32);
         self.counters.push(Counters::new(id, Id::IDS_PER_ROOT));
         id
     }
 
-    /// An id for something that the root `creator` is taken to have created.
+    /// Takes an id for something that counts as created by the root actor `creator`.
     pub fn new_id(&mut self, creator: Id) -> Id {
         self.counters[creator.root_index() as usize].take_ids(1)
     }
 
-    /// Adds an actor under a reserved id, or a root beyond them all. It sleeps until something is due to it.
+    /// Adds an actor under a reserved id, or under a root id beyond all the reserved ones. The
+    /// actor sleeps until something is due to it.
     pub fn add(&mut self, id: Id, actor: W::Actor) {
         self.partitions[id.partition()].slots.push(ActorSlot::new(id, 0, actor));
     }
@@ -50,7 +53,7 @@ impl<W: World> Genesis<W> {
         self.partitions[id.partition()].pending.push((at, start));
     }
 
-    /// For entering what exists from the start.
+    /// The running totals, in which the caller enters what exists from the start.
     pub fn totals(&mut self) -> &mut <W::Protocol as Protocol>::Totals {
         &mut self.partitions[0].partition_totals.totals
     }

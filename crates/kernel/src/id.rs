@@ -1,3 +1,5 @@
+//! Ids, and the frozen function that maps them to partitions.
+
 use std::fmt;
 
 use serde::de::{Error, Visitor};
@@ -50,8 +52,9 @@ impl Id {
         Id(bits)
     }
 
-    /// Frozen. Neighbouring roots never share a partition, so live zones can
-    /// be told apart, and one creator's offspring are spread over all of them.
+    /// The partition that the actor falls into. This function is frozen. Neighbouring roots never
+    /// share a partition, so that live zones can be placed apart, and the actors of one creator are
+    /// spread over all partitions.
     #[inline]
     #[doc(hidden)]
     pub fn partition(self) -> usize {
@@ -87,7 +90,7 @@ impl fmt::Debug for Id {
     }
 }
 
-// A string in JSON, because many JSON readers lose the low bits of a u64.
+// In JSON an id is a string, because many JSON readers lose the low bits of a u64.
 impl Serialize for Id {
     #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -109,7 +112,8 @@ impl<'de> Deserialize<'de> for Id {
     }
 }
 
-/// Inside a tagged enum, serde calls every format human-readable.
+/// Reads an id in either form, because inside a tagged enum serde calls every format
+/// human-readable.
 struct TextOrBits;
 
 impl Visitor<'_> for TextOrBits {

@@ -1,3 +1,5 @@
+//! Runs a world on one thread, for tests and tools.
+
 use crate::{
     Id, InlineHost, Logged, Panicked, Protocol, Snapshot, Sum, Summary, Tick, Worker, World,
 };
@@ -57,12 +59,13 @@ impl<W: World> Lockstep<W> {
         Ok(events)
     }
 
-    /// Between two ticks, for those who record what an actor does, or act in its place.
+    /// Gives access to an actor between two ticks, for tools that record what it does or act in its
+    /// place.
     pub fn actor(&mut self, id: Id) -> Option<&mut W::Actor> {
         self.workers.iter_mut().find_map(|worker| worker.actor(id))
     }
 
-    /// Of a lockstep of one.
+    /// The only worker. Panics if there are several.
     pub fn sole_worker(&mut self) -> &mut Worker<W, InlineHost<W>> {
         let [worker] = &mut self.workers[..] else { panic!("there are several") };
         worker

@@ -5,23 +5,25 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Id, Protocol, Tick};
 
+/// Something that waits in the calendar for an actor.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Pending<P: Protocol> {
     pub to: Id,
     pub from: Id,
-    /// The sender's count of what it has sent; for an input, its journal position.
+    /// The sender's count of what it has sent. For an input, this is its position in the journal.
     pub serial: u64,
     #[serde(rename = "what")]
     pub payload: Payload<P>,
 }
 
+/// What a [`Pending`] delivers.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) enum Payload<P: Protocol> {
     Spawn(Box<Spawn<P>>),
     Start,
-    /// Emitted earlier, and dated now.
+    /// An event that was emitted earlier, and dated for this tick.
     Event(Box<P::Event>),
     Input(P::Input),
     Timer(P::Timer),
@@ -32,6 +34,7 @@ pub(crate) enum Payload<P: Protocol> {
     Resume,
 }
 
+/// An actor that is yet to be created, with the number of ids that it may take.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Spawn<P: Protocol> {
@@ -40,6 +43,7 @@ pub(crate) struct Spawn<P: Protocol> {
     pub spare_ids: u64,
 }
 
+/// A change to the chart, which every worker applies at the tick `at`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct PendingUpdate<P: Protocol> {
@@ -51,7 +55,7 @@ pub(crate) struct PendingUpdate<P: Protocol> {
 }
 
 impl<P: Protocol> Pending<P> {
-    /// A total order among what one actor receives at one tick.
+    /// The sort key that gives a total order to all that one actor receives at one tick.
     pub fn precedence(&self, seed: u64, tick: Tick) -> (u8, u64, Id, bool, u64) {
         let (class, rank) = match self.payload {
             Payload::Spawn(_) | Payload::Start | Payload::Resume => (0, 0),
@@ -60,12 +64,14 @@ impl<P: Protocol> Pending<P> {
             Payload::Timer(_) => (3, 0),
             Payload::Mail(_) | Payload::Returned(_) => (4, sender_rank(seed, tick, self.from)),
         };
-        // Returned mail keeps its first serial, which its bouncer may have used too.
+        // Returned mail keeps its original serial, which the actor that returned it may have used
+        // too.
         (class, rank, self.from, matches!(self.payload, Payload::Returned(_)), self.serial)
     }
 }
 
-/// Changes with every tick, so that no id always wins what is contested.
+/// Ranks the senders of mail. The ranking changes with every tick, so that no id always wins what
+/// is contested.
 fn sender_rank(seed: u64, tick: Tick, sender: Id) -> u64 {
     let key = u128::from(tick.0) << 64 | u128::from(sender.0);
     xxh3_64_with_seed(&key.to_le_bytes(), seed)

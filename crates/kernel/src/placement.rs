@@ -1,3 +1,5 @@
+//! Which worker runs which partition.
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -30,7 +32,7 @@ impl Placement {
         Placement { workers, owners }
     }
 
-    /// `owners` has a worker for each partition.
+    /// Makes a placement from `owners`, which gives the worker of each partition.
     pub fn of(workers: usize, owners: impl IntoIterator<Item = usize>) -> Placement {
         let owners: Vec<_> = owners.into_iter().map(|worker| worker as u16).collect();
         assert!(owners.len() == PARTITIONS && owners.iter().all(|&it| usize::from(it) < workers));

@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Id, Protocol, Received, Tick};
 
+/// The record of an actor's panic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[error("actor {actor} panicked at tick {tick}: {message}")]
 pub struct Panicked {
     pub actor: Id,
     pub tick: Tick,
     pub message: String,
-    /// The last item of its inbox that it had taken, from 0.
+    /// The index, in its inbox, of the last item that the actor had taken.
     pub item: usize,
 }
 
@@ -19,13 +20,15 @@ pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
     text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }
 
+/// The state of an actor that has panicked, and takes no turns until it is released.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Quarantine<P: Protocol> {
     pub case: Panicked,
-    /// The inbox of the turn that panicked, and of each one since.
+    /// The inbox of the turn that panicked, followed by all that has come for the actor since.
     pub held: Vec<Received<P>>,
-    /// Only ever true within a tick, so it is not saved.
+    /// Whether the actor has been released. This is only ever true within a tick, so it is not
+    /// saved.
     #[serde(skip)]
     pub(crate) released: bool,
 }

@@ -1,3 +1,5 @@
+//! Random numbers that are a function of the seed, the actor, the purpose and the tick.
+
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng as _, SeedableRng};
 use xxhash_rust::xxh3::xxh3_64;
@@ -20,12 +22,12 @@ impl Rng {
         Rng(ChaCha8Rng::from_seed(key))
     }
 
-    /// Uniform in `0..bound`, with a bias of at most `bound / 2^64`.
+    /// A uniform number in `0..bound`, with a bias of at most `bound / 2^64`.
     pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
     }
 
-    /// Uniform in `[0, 1)`.
+    /// A uniform number in `[0, 1)`.
     pub fn unit(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
@@ -34,7 +36,7 @@ impl Rng {
         low + (high - low) * self.unit()
     }
 
-    /// Panics if there are no choices.
+    /// Picks one of `choices` at random. Panics if there are none.
     pub fn pick<'a, T>(&mut self, choices: &'a [T]) -> &'a T {
         &choices[self.below(choices.len())]
     }

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use crate::pending::{Pending, PendingUpdate};
 use crate::{Protocol, Tick};
 
-/// All that one worker has for another after one round. Sent even when empty.
+/// All that one worker has for another after one round. A batch is sent even when it is empty.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Batch<P: Protocol> {
     pub round: u64,
     pub from: usize,
-    /// The least of the sender's next due tick and of all mail that it just sent.
+    /// The earliest tick at which the sender knows anything to be due, counting the mail that it
+    /// has just sent.
     pub earliest: Tick,
     pub(crate) mail: Vec<(Tick, Pending<P>)>,
     #[serde(rename = "announcements")]
@@ -31,7 +32,8 @@ pub struct OutOfTurn {
 pub struct Exchange<P: Protocol> {
     me: usize,
     round: u64,
-    /// By worker, from this round on. A peer is at most a mail delay ahead: it needs our batches.
+    /// The batches that have come from each worker, for this round and later ones. A peer is at
+    /// most a mail delay ahead, because it needs this worker's batches.
     arrived: Vec<VecDeque<Batch<P>>>,
 }
 

@@ -8,7 +8,7 @@ use crate::{
     ActorSlot, Digest, Id, PARTITIONS, Placement, Protocol, Quarantine, Sum, Tick, TickRate, World,
 };
 
-/// What every worker holds a copy of.
+/// The part of a world's state of which every worker holds a copy.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct SharedState<P: Protocol> {
@@ -31,7 +31,8 @@ pub struct Partition<W: World> {
     #[serde(rename = "cells")]
     pub slots: Vec<ActorSlot<W::Actor>>,
     pub(crate) pending: Vec<(Tick, Pending<W::Protocol>)>,
-    /// Lost property: what neither its addressee nor its sender was left to take.
+    /// Lost property: mail that could be neither delivered nor returned, or that its addressee does
+    /// not take. The census still counts what such mail carries.
     pub(crate) lost: Vec<Pending<W::Protocol>>,
     pub quarantines: Vec<Quarantine<W::Protocol>>,
     #[serde(rename = "book")]
@@ -52,7 +53,7 @@ impl<W: World> Partition<W> {
         (0..PARTITIONS).map(empty).collect()
     }
 
-    /// Its expected cost.
+    /// The expected cost of running the partition's actors.
     pub fn weight(&self) -> u64 {
         self.slots.iter().map(|slot| W::weight(&slot.actor)).sum()
     }
@@ -85,7 +86,7 @@ impl<W: World> Snapshot<W> {
     }
 
     /// Moves each of an actor's timers to the ticks that `move_to` gives: none, one or several.
-    /// It is for showing that a world survives a timer that is lost, late or repeated.
+    /// Tests use this to show that a world survives a timer that is lost, late or repeated.
     pub fn disturb_timers(&mut self, actor: Id, move_to: impl Fn(Tick) -> Vec<Tick>) {
         let pending = &mut self.partitions[actor.partition()].pending;
         let timers =
@@ -106,7 +107,7 @@ impl<W: World> Snapshot<W> {
         parts
     }
 
-    /// Undoes [`Self::split`]. `None` if there are no parts.
+    /// Undoes [`Self::split`]. Returns `None` if there are no parts.
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
         let mut whole = parts.into_iter().reduce(|mut whole, mut part| {
             assert_eq!(whole.shared.tick, part.shared.tick, "parts are saved at one tick");
@@ -126,7 +127,7 @@ pub struct Summary<W: World> {
     pub actors: u64,
     pub turns: u64,
     pub events: u64,
-    /// Items in lost property. The census counts what they carry.
+    /// The number of items in lost property. The census counts what they carry.
     pub lost_mail: u64,
     pub totals: <W::Protocol as Protocol>::Totals,
     pub census: W::Census,

@@ -1,13 +1,15 @@
+//! Simulated time: ticks, the tick rate and outages.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A moment, counted in steps from the world's start.
+/// A point in simulated time, counted in ticks from the world's start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Tick(pub u64);
 
 impl Tick {
-    /// Later than anything that can be due.
+    /// A tick that is later than anything that can be due.
     pub const NEVER: Tick = Tick(u64::MAX);
 
     #[inline]
@@ -27,7 +29,7 @@ impl fmt::Display for Tick {
 pub struct Outage {
     pub from: Tick,
     pub until: Tick,
-    /// Whether all that happens off screen goes on in it, and not only journeys.
+    /// Whether everything off screen goes on during the outage. Otherwise only journeys do.
     pub whole_world: bool,
 }
 
@@ -35,7 +37,7 @@ pub struct Outage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TickRate {
     pub ticks_per_second: u32,
-    /// The lookahead. At least 1.
+    /// The mail delay, which is the simulation's lookahead. It is at least 1.
     pub mail_delay_ticks: u64,
 }
 

@@ -1,4 +1,4 @@
-//! All that an actor can see and do.
+//! The turn: all that an actor can see and do while it handles its inbox.
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,7 @@ pub enum Received<P: Protocol> {
     },
 }
 
+/// One actor's access to the world during one tick.
 pub struct Turn<'a, P: Protocol> {
     pub(crate) id: Id,
     pub(crate) now: Tick,
@@ -58,7 +59,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.chart
     }
 
-    /// When mail, spawns and updates of this turn take effect.
+    /// The tick at which this turn's mail, spawns and updates take effect.
     #[inline]
     pub fn delivery(&self) -> Tick {
         self.now.after(self.tick_rate.mail_delay_ticks)
@@ -81,7 +82,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.post(at, to, Payload::Mail(mail));
     }
 
-    /// A timer cannot be cancelled: let it carry a version, and ignore stale ones.
+    /// Sets a timer. A timer cannot be cancelled, so let it carry a version, and ignore stale ones.
     #[inline]
     pub fn set_timer(&mut self, at: Tick, timer: P::Timer) {
         assert!(at > self.now, "a timer must lie in the future");
@@ -100,22 +101,23 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.post(self.delivery(), id, Payload::Spawn(Box::new(Spawn { spec, spare_ids })));
     }
 
-    /// Creates an actor under an id that another has taken by [`Self::new_id`], and given out only this once.
+    /// Creates an actor under an id that another actor took by [`Self::new_id`]. No id may be used
+    /// for two actors.
     pub fn spawn_as(&mut self, id: Id, spec: P::SpawnSpec) {
         self.spawn_with_ids(id, spec, 0);
     }
 
-    /// Returns mail that came later in the inbox than the actor's end.
+    /// Returns mail to its sender, because the actor ended earlier in the same inbox.
     pub fn send_back(&mut self, to: Id, mail: P::Mail) {
         self.post(self.delivery(), to, Payload::Returned(mail));
     }
 
-    /// How many more the actor can take.
+    /// How many more ids the actor can take.
     pub fn ids_left(&self) -> u64 {
         self.counters.spare_ids
     }
 
-    /// An id for something that is not an actor.
+    /// Takes a new id, for something such as a ship.
     pub fn new_id(&mut self) -> Id {
         self.counters.take_ids(1)
     }
@@ -132,7 +134,8 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.event_log.record(self.now, self.id, event);
     }
 
-    /// Emits an event dated `at`, without a turn then, even if the actor has ended.
+    /// Emits an event that is dated `at`. The actor needs no turn at that tick, and may have ended
+    /// by then.
     pub fn emit_at(&mut self, at: Tick, event: P::Event) {
         assert!(at > self.now, "a post-dated event must lie in the future");
         self.post(at, self.id, Payload::Event(Box::new(event)));
@@ -153,7 +156,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
         &mut self.event_log.totals_by_partition[self.id.partition()].totals
     }
 
-    /// Ends the actor after this turn. It must have passed on all that it held.
+    /// Ends the actor after this turn. The actor must have passed on all that it held.
     pub fn end(&mut self) {
         self.outbox.ended = true;
     }

@@ -25,6 +25,7 @@ impl<A> ActorSlot<A> {
     }
 }
 
+/// Gives an actor the serial numbers of its mail, and the ids of what it creates.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Counters {
     sent: u64,
@@ -43,7 +44,7 @@ impl Counters {
         self.sent
     }
 
-    /// Returns the first of `count` consecutive ids.
+    /// Takes `count` consecutive ids, and returns the first.
     pub fn take_ids(&mut self, count: u64) -> Id {
         self.spare_ids = self.spare_ids.checked_sub(count).expect("the actor has no ids left");
         let first = Id(self.last_id.0 + 1);
@@ -52,7 +53,7 @@ impl Counters {
     }
 }
 
-/// An event with its id, which is also its place in the event log.
+/// An event with its id, which also gives the event's position in the event log.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Logged<E> {
     pub tick: Tick,
@@ -62,7 +63,7 @@ pub struct Logged<E> {
     pub event: E,
 }
 
-/// One partition's running totals. Most turns touch only its first cache line.
+/// One partition's running totals. Most turns touch only the first cache line of this struct.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "", default)]
 #[repr(C, align(64))]
@@ -84,12 +85,13 @@ impl<P: Protocol> Default for PartitionTotals<P> {
     }
 }
 
+/// Counts and hashes a worker's events, and keeps them if somebody reads them.
 pub(crate) struct EventLog<P: Protocol> {
-    /// By partition.
     pub totals_by_partition: Vec<PartitionTotals<P>>,
-    /// `None` when nobody reads the events. They are hashed either way.
+    /// The events that have not been drained, or `None` when nobody reads events. Events are hashed
+    /// either way.
     pub kept: Option<Vec<Logged<P::Event>>>,
-    /// Events so far of the current actor at the current tick.
+    /// How many events the current actor has emitted at the current tick.
     pub ordinal: u32,
     pub buffer: Vec<u8>,
 }
@@ -109,13 +111,14 @@ impl<P: Protocol> EventLog<P> {
     }
 }
 
-/// What one turn yielded.
+/// All that one turn has put out.
 pub(crate) struct Outbox<P: Protocol> {
     pub posted: Vec<(Tick, Pending<P>)>,
     pub pending_updates: Vec<PendingUpdate<P>>,
     pub rng: Vec<(&'static str, Rng)>,
     pub ended: bool,
-    /// Its message, and the last item of the inbox that was taken.
+    /// If the actor panicked: the panic's message, and the index of the last inbox item that it
+    /// took.
     pub panic: Option<(String, usize)>,
 }
 
@@ -142,7 +145,7 @@ impl<W: World> TurnContext<W> {
         self.now
     }
 
-    /// Gives `slot` its turn. A panic is caught, and reported by the worker.
+    /// Gives the actor in `slot` its turn. A panic is caught here, and reported by the worker.
     #[inline]
     pub fn run_turn(&mut self, slot: &mut ActorSlot<W::Actor>) {
         self.event_log.totals_by_partition[slot.id.partition()].turns += 1;

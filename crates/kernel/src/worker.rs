@@ -23,10 +23,10 @@ pub struct Worker<W: World, R> {
     me: usize,
     placement: Placement,
     actor_host: R,
-    /// `None` only while an actor has it.
+    /// The turn context, which is `None` only while an actor has it.
     context: Option<Box<TurnContext<W>>>,
     calendar: Calendar<Pending<W::Protocol>>,
-    /// Empty, and kept for its allocation.
+    /// An empty list that is kept for its allocation.
     due: Vec<Pending<W::Protocol>>,
     pending_updates: BTreeMap<(Tick, Id, u64), <W::Protocol as Protocol>::GlobalUpdate>,
     lost: Vec<Pending<W::Protocol>>,
@@ -35,24 +35,24 @@ pub struct Worker<W: World, R> {
     round: u64,
     /// The first tick that has not run.
     reached: Tick,
-    /// Nothing anywhere is due before this, once no round is open.
+    /// Once no round is open, nothing on any worker is due before this tick.
     earliest: Tick,
-    /// Where each round began whose batches have not all been absorbed, oldest first.
+    /// The first tick of each round whose batches have not all been absorbed, oldest first.
     open_rounds: VecDeque<Tick>,
-    /// How many of the oldest one's have.
+    /// How many batches of the oldest open round have been absorbed.
     absorbed: usize,
 }
 
 /// What this round has for other workers.
 struct Outgoing<P: Protocol> {
-    /// By worker.
+    /// The mail for each worker, by that worker's number.
     mail: Vec<Vec<(Tick, Pending<P>)>>,
     pending_updates: Vec<PendingUpdate<P>>,
     earliest: Tick,
 }
 
 impl<W: World, R: ActorHost<W>> Worker<W, R> {
-    /// The first tick that has not run. The same on every worker between rounds.
+    /// The first tick that has not run. Between rounds it is the same on every worker.
     pub fn reached(&self) -> Tick {
         self.reached
     }
@@ -62,15 +62,16 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         !self.open_rounds.is_empty()
     }
 
-    /// Whether a round that stops short of `limit` can do without them, since nothing in them is due so soon.
+    /// Whether a round that stops short of `limit` can run now. It can if nothing in the batches
+    /// that are still awaited could be due so soon.
     pub fn may_run(&self, limit: Tick) -> bool {
         let delay =
             || self.context.as_ref().map_or(0, |context| context.tick_rate.mail_delay_ticks);
         self.open_rounds.front().is_none_or(|began| limit <= began.after(delay()))
     }
 
-    /// Skips idle time, then runs one window that stops short of `limit`.
-    /// All workers must pass the same limit. After an error the worker is spoilt.
+    /// Skips idle time, then runs one round that stops short of `limit`. All workers must pass the
+    /// same limit. After an error the worker must not be used again.
     pub fn run_round(&mut self, limit: Tick) -> Result<(), Panicked> {
         debug_assert!(self.may_run(limit), "mail for this round may still be on its way");
         let mut context = self.context.take().expect("a spoilt worker does not run");
@@ -90,10 +91,11 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         Ok(())
     }
 
-    /// This round's batch for each other worker, with that worker's number.
+    /// Calls `send` with the number of each other worker, and this round's batch for that worker.
     pub fn batches(&mut self, mut send: impl FnMut(usize, Batch<W::Protocol>)) {
         let sent = std::mem::replace(&mut self.outgoing.earliest, Tick::NEVER);
-        // One that has run ahead cannot know what is due next, so nobody skips any time.
+        // A worker that has run ahead cannot know what is due next, so it lets nobody skip any
+        // time.
         let is_ahead = self.open_rounds.len() > 1;
         self.earliest = if is_ahead { self.reached } else { self.calendar.next_due().min(sent) };
         let round = self.round;
@@ -108,7 +110,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         self.round += 1;
     }
 
-    /// Round by round.
+    /// Takes in another worker's batch. All batches of one round must come before any of the next.
     pub fn absorb(&mut self, batch: Batch<W::Protocol>) {
         self.earliest = self.earliest.min(batch.earliest.max(self.reached));
         self.absorbed = (self.absorbed + 1) % (self.placement.workers() - 1);
@@ -138,12 +140,12 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         }
     }
 
-    /// Every worker is told between the same two rounds.
+    /// Enters an outage in the chart. Every worker must be told between the same two rounds.
     pub fn note_outage(&mut self, outage: crate::Outage) {
         W::Protocol::note_outage(&mut self.context_mut().chart, outage);
     }
 
-    /// Whether to hold events from now on, for [`Self::drain_events`].
+    /// Sets whether to keep events from now on, for [`Self::drain_events`].
     pub fn keep_events(&mut self, keep: bool) {
         let kept = &mut self.context_mut().event_log.kept;
         *kept = keep.then(|| kept.take().unwrap_or_default());

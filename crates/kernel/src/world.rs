@@ -25,8 +25,8 @@ impl Sum for u64 {
     }
 }
 
-/// The words that a world's actors share. Apart from [`World`], so that one
-/// kind of actor can be written without knowing the others.
+/// The types that a world's actors share. They are kept apart from [`World`], so that one kind of
+/// actor can be written without knowing the others.
 pub trait Protocol: Clone + Send + 'static {
     type Mail: Data;
     type Timer: Data;
@@ -44,18 +44,21 @@ pub trait Protocol: Clone + Send + 'static {
 
     fn publish(chart: &mut Self::Chart, update: Self::GlobalUpdate);
 
-    /// Enters in the chart that nobody was there for some ticks.
+    /// Enters in the chart that the world was not served for some ticks.
     fn note_outage(_chart: &mut Self::Chart, _outage: crate::Outage) {}
 }
 
-/// A question about an actor, which may be put again and again. Only the world knows what it means.
+/// A question about an actor, which may be asked again and again. Only the world knows what the
+/// question means.
 #[derive(Clone)]
 pub struct Query {
     pub question: std::sync::Arc<[u8]>,
-    /// For the world to note how much it has told. It starts at 0, and may go back there.
+    /// The world notes here how much it has already told. The cursor starts at 0, and may be reset
+    /// to 0.
     pub cursor: u64,
 }
 
+/// A step of a journey, as a trace shows it.
 pub struct Milestone<'e> {
     pub journey: crate::Id,
     pub name: &'static str,
@@ -86,7 +89,7 @@ pub trait World: Clone + Send + 'static {
         turn: &mut Turn<'_, Self::Protocol>,
     );
 
-    /// The expected cost of an actor, where an ordinary one is 1. It guides
+    /// The expected cost of an actor, where an ordinary one costs 1. The weight only guides
     /// placement, and so cannot affect a result.
     fn weight(_actor: &Self::Actor) -> u64 {
         1
@@ -97,7 +100,7 @@ pub trait World: Clone + Send + 'static {
         false
     }
 
-    /// What an onlooker is told, given the chart and the first tick that has not run.
+    /// Answers an observer's query, given the chart and the first tick that has not run. Returns
     /// `None` if there is nothing that the query has not been told already.
     fn answer(
         &self,
@@ -108,12 +111,12 @@ pub trait World: Clone + Send + 'static {
         None
     }
 
-    /// The long undertaking that an event is a step of, for a trace to follow.
+    /// The step of a journey that an event marks, if any, for a trace to follow.
     fn milestone(_event: &<Self::Protocol as Protocol>::Event) -> Option<Milestone<'_>> {
         None
     }
 
-    /// Whether an input is a client's doing, and so worth a trace.
+    /// Whether an input is a client's command, and so is worth a trace.
     fn is_command(_input: &<Self::Protocol as Protocol>::Input) -> bool {
         false
     }

@@ -25,25 +25,28 @@ impl ZoneId {
         Id::root(1 + self.0)
     }
 
-    /// For an actor that is a zone.
+    /// The zone whose actor has this id. The actor must be a zone.
     pub fn of_actor(actor: Id) -> ZoneId {
         ZoneId(actor.root_index() - 1)
     }
 }
 
+/// One star system on the map, with its gates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct System {
     pub name: Name,
-    /// On the galaxy's map, in any unit. Gates lie in the direction of their far end.
+    /// The position on the galaxy's map, in any unit. A gate lies in the direction of the system
+    /// that it leads to.
     pub position: Vec2,
-    /// Where gates lead from here, ascending.
+    /// The systems that gates lead to from here, ascending.
     pub exits: Vec<ZoneId>,
-    /// Where gates lead here from, ascending.
+    /// The systems from which gates lead here, ascending.
     pub entrances: Vec<ZoneId>,
-    /// Shared by all systems that gates join, whichever way they run.
+    /// A label that is shared by all systems that gates join, whichever way those gates run.
     pub cluster: u32,
 }
 
+/// The map: every system, and the gates between them.
 #[derive(Serialize, Deserialize)]
 pub struct Atlas {
     systems: Vec<System>,
@@ -54,7 +57,7 @@ pub struct Atlas {
     names: NameIndex,
 }
 
-/// Each list is sorted, so that of namesakes the first in the atlas comes first.
+/// The systems sorted by name. Of several with the same name, the first in the atlas comes first.
 #[derive(Default)]
 struct NameIndex {
     exact: OnceLock<Vec<(Name, ZoneId)>>,
@@ -64,7 +67,7 @@ struct NameIndex {
 impl Atlas {
     pub const MAX_SYSTEMS: usize = 1_000_000;
 
-    /// `jumps` are one-way, so a gate that is two-way comes twice. Repeats count once.
+    /// Each of `jumps` is one-way, so a two-way gate is listed twice. A repeated jump counts once.
     pub fn new(sites: Vec<(Name, Vec2)>, mut jumps: Vec<(ZoneId, ZoneId)>) -> Atlas {
         jumps.sort_unstable();
         jumps.dedup();
@@ -81,7 +84,8 @@ impl Atlas {
             clusters.union(from.0, to.0);
             graph.add_edge(NodeIndex::from(from.0), NodeIndex::from(to.0), ());
         }
-        // Labelled by first member, so that the library's choice of root does not show.
+        // A cluster is labelled by its first member, so that the library's choice of root does not
+        // show.
         let mut labels = vec![None; systems.len()];
         for (index, system) in (0..).zip(&mut systems) {
             system.cluster = *labels[clusters.find_mut(index) as usize].get_or_insert(index);
@@ -102,7 +106,8 @@ impl Atlas {
         &self.systems[zone.index()]
     }
 
-    /// By name, in any letter case. `key` is what named it.
+    /// Finds a system by name, in any letter case. `key` is the setting that named it, for the
+    /// error.
     pub fn find(&self, key: impl std::fmt::Display, name: &str) -> Result<ZoneId, ConfigError> {
         let look_up = |index: &OnceLock<Vec<(Name, ZoneId)>>, spell: fn(&str) -> Name| {
             let index = index.get_or_init(|| self.sorted_names(spell));
@@ -136,12 +141,12 @@ impl Atlas {
         self.core.binary_search(&zone).is_ok()
     }
 
-    /// Of the names and the gates. Frozen: stores know their map by it.
+    /// A digest of the names and the gates. It is frozen, because stores know their map by it.
     pub fn fingerprint(&self) -> Digest {
         Digest::of(&Vec::from_iter(self.systems.iter().map(|it| (&it.name, &it.exits))))
     }
 
-    /// A gate that runs both ways counts once.
+    /// The number of gates. A gate that runs both ways counts once.
     pub fn gate_count(&self) -> usize {
         let counted_here = |from: ZoneId| {
             let System { exits, entrances, .. } = self.system(from);
@@ -150,7 +155,8 @@ impl Atlas {
         self.zones().map(counted_here).sum()
     }
 
-    /// Largest first. A system without gates is a cluster of one.
+    /// The number of systems in each cluster, largest first. A system without gates is a cluster of
+    /// one.
     pub fn cluster_sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.systems.len()];
         for system in self.systems.iter() {
@@ -178,7 +184,7 @@ mod tests {
         assert_eq!(atlas.find("", "Sal").unwrap_err().fix, "did you mean `SOL`?");
     }
 
-    /// A search through the list would make 45 billion comparisons here.
+    /// A linear search would make 45 billion comparisons here.
     #[test]
     fn every_system_of_a_large_map_can_be_looked_up() {
         let atlas = atlas((0..300_000).map(|number| format!("S{number}").into()));

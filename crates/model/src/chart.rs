@@ -23,6 +23,7 @@ impl FactionId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct StationId(pub u32);
 
+/// How one faction regards another, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Standing {
     Hated,
@@ -32,19 +33,21 @@ pub enum Standing {
     Beloved,
 }
 
+/// What every actor may know of a faction.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Faction {
     pub name: Name,
-    /// How this faction regards each, itself included.
+    /// How this faction regards each faction, itself included.
     pub standings: Vec<Standing>,
-    /// At each of its gates that has no toll of its own.
+    /// The toll at each of the faction's gates that has no toll of its own.
     pub toll: u64,
     pub systems: u32,
-    /// As it last announced.
+    /// The number of warships that the faction last announced.
     pub warships: u32,
     pub corporations: Vec<Id>,
 }
 
+/// What every actor may know of a station.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StationSite {
     pub zone: ZoneId,
@@ -53,16 +56,16 @@ pub struct StationSite {
     pub security: Security,
 }
 
-/// Who has a say in a system. Its gates, which lead out of it, are its owner's.
+/// Who has a say in a system. The gates that lead out of a system belong to its owner.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Claim {
     pub owner: Option<FactionId>,
     pub toll: Option<u64>,
-    /// The player who sets the toll, and takes it.
+    /// The player, if any, who sets the system's toll and receives it.
     pub keeper: Option<Id>,
     pub blockade: Option<FactionId>,
     pub siege: Option<FactionId>,
-    /// Whom it was last taken from by siege, and when.
+    /// The faction from which the system was last taken by siege, and when.
     pub conquest: Option<(FactionId, Tick)>,
     pub stations: Vec<StationId>,
 }
@@ -77,14 +80,15 @@ static UNCLAIMED: Claim = Claim {
     stations: Vec::new(),
 };
 
+/// The facts that every actor may read: gates, owners, tolls, blockades, stations and standings.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Chart {
     pub atlas: Arc<Atlas>,
     pub factions: Vec<Faction>,
     pub stations: Vec<StationSite>,
-    /// By zone, as far as the last that has one.
+    /// The claims by zone. The list ends at the last zone that has a claim.
     claims: Vec<Option<Claim>>,
-    /// Rises with each change but that of a count of warships.
+    /// A number that rises with each change, except a change in a count of warships.
     version: u64,
 
     pub downtime: Downtime,
@@ -108,12 +112,14 @@ pub enum ChartUpdate {
         zone: ZoneId,
         credits: Option<u64>,
     },
-    /// The toll goes back to the faction's.
+    /// Gives a system's gates to a player, or takes them back. Either way the toll reverts to the
+    /// faction's.
     Keeper {
         zone: ZoneId,
         player: Option<Id>,
     },
-    /// It does nothing if the player has lost the gates meanwhile.
+    /// A player sets the toll of its gates. This does nothing if the player has lost the gates
+    /// meanwhile.
     KeepersToll {
         zone: ZoneId,
         player: Id,
@@ -127,7 +133,8 @@ pub enum ChartUpdate {
         zone: ZoneId,
         by: Option<FactionId>,
     },
-    /// The system's stations go with it. `conquered` is when, if it was by siege.
+    /// Gives a system and its stations to a new owner. `conquered` is the tick of the takeover, if
+    /// that was by siege.
     Owner {
         zone: ZoneId,
         owner: FactionId,
@@ -138,12 +145,12 @@ pub enum ChartUpdate {
         faction: FactionId,
         count: u32,
     },
-    /// One that the scenario stages.
+    /// An outage that the scenario stages.
     Outage(orrery_kernel::Outage),
 }
 
 impl Chart {
-    /// With nothing owned, and every faction neutral to every other.
+    /// A chart in which nothing is owned, and every faction is neutral to every other.
     pub fn new(atlas: Arc<Atlas>, factions: &[Name]) -> Chart {
         let faction = |(index, name): (usize, &Name)| {
             let mut standings = vec![Standing::Neutral; factions.len()];
@@ -221,7 +228,8 @@ impl Chart {
         self.claims[zone.index()].get_or_insert_default()
     }
 
-    /// What is worked out from the chart holds while this stays the same.
+    /// A number that changes with the chart. What is worked out from the chart holds while this
+    /// stays the same.
     pub fn version(&self) -> u64 {
         self.version
     }
@@ -239,7 +247,7 @@ impl Chart {
         (0..self.factions.len() as u16).map(FactionId)
     }
 
-    /// The actor that governs a faction. These follow the zones.
+    /// The actor that governs a faction. The governments' ids follow those of the zones.
     pub fn government(&self, faction: FactionId) -> Id {
         Id::root(1 + self.atlas.systems().len() as u32 + u32::from(faction.0))
     }
@@ -258,7 +266,8 @@ impl Chart {
         self.claim(zone).owner
     }
 
-    /// Ascending, and only in the core, since ships sent anywhere else might never return.
+    /// The systems that a faction owns, ascending. Only those in the core are listed, since ships
+    /// sent anywhere else might never return.
     pub fn holdings(&self, faction: FactionId) -> impl Iterator<Item = ZoneId> {
         let zones = (0..self.claims.len() as u32).map(ZoneId);
         let owned = zones.filter(move |&zone| self.owner(zone) == Some(faction));
@@ -267,7 +276,7 @@ impl Chart {
         owned.take(count).filter(|&zone| self.atlas.is_in_core(zone))
     }
 
-    /// Of all the systems that have an owner.
+    /// A faction's share of all the systems that have an owner.
     pub fn share_of(&self, faction: FactionId) -> f64 {
         let owned: u32 = self.factions.iter().map(|it| it.systems).sum();
         f64::from(self.factions[faction.index()].systems) / f64::from(owned.max(1))
@@ -289,7 +298,8 @@ impl Chart {
         site.security.lets_dock(self.standing(site.owner, visitor))
     }
 
-    /// What a fleet pays to leave a system. The owner pays nothing, and nor do its enemies.
+    /// What a fleet pays to leave a system. The system's owner pays nothing, and nor do the owner's
+    /// enemies.
     #[inline]
     pub fn toll(&self, from: ZoneId, payer: FactionId) -> u64 {
         let claim = self.claim(from);
@@ -297,8 +307,8 @@ impl Chart {
         payee.map_or(0, |owner| claim.toll.unwrap_or(self.factions[owner.index()].toll))
     }
 
-    /// Whether a blockade or a siege keeps a fleet out of a system. One that `forces` its
-    /// way is not stopped by an enemy.
+    /// Whether a blockade or a siege keeps a faction's fleet out of a system. A fleet that `forces`
+    /// its way is not stopped by an enemy's.
     #[inline]
     pub fn is_closed(&self, zone: ZoneId, faction: FactionId, forces: bool) -> bool {
         let Claim { blockade, siege, .. } = *self.claim(zone);

@@ -6,13 +6,15 @@ use crate::ConfigError;
 
 const MAX_CLAUSES: usize = 32;
 
+/// One comparison in a condition, such as `docked > 0`.
 pub struct Clause<'a> {
     pub subject: &'a str,
     pub relation: Relation,
-    /// Without its quotes, if it had any.
+    /// The value, without any quotes that it had.
     pub value: &'a str,
 }
 
+/// How a clause compares its subject with its value.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Relation {
     Equal,
@@ -23,7 +25,7 @@ pub enum Relation {
     Above,
 }
 
-/// The longer first, so that `<=` is not taken for `<`.
+/// The signs of the relations. The longer come first, so that `<=` is not taken for `<`.
 const SIGNS: [(&str, Relation); 10] = [
     ("==", Relation::Equal),
     ("!=", Relation::Unequal),
@@ -58,7 +60,8 @@ impl fmt::Display for Relation {
 }
 
 impl<'a> Clause<'a> {
-    /// One or more, joined by `and`. `key` is where the text was written.
+    /// Parses one or more clauses that are joined by `and`. `key` is the setting that holds the
+    /// text.
     pub fn parse_all(key: &str, text: &'a str) -> Result<Vec<Clause<'a>>, ConfigError> {
         let mut clauses = Vec::new();
         let mut rest = Some(text);
@@ -77,7 +80,9 @@ impl<'a> Clause<'a> {
         Ok(clauses)
     }
 
-    /// A name may itself hold ` and `, so that is looked for only after a value has begun, and outside its quotes.
+    /// Parses the first clause, and returns it with the text of any others. A name may itself hold
+    /// ` and `, so that word is looked for only after a value has begun, and outside the value's
+    /// quotes.
     fn parse_first(text: &'a str) -> Option<(Clause<'a>, Option<&'a str>)> {
         let (subject, rest) = text.split_at(text.find(is_sign)?);
         let &(sign, relation) = SIGNS.iter().find(|it| rest.starts_with(it.0))?;

@@ -9,24 +9,25 @@ use crate::{
     Bid, FactionId, FieldWrite, Name, Refusal, Rejection, Routing, StationId, Steering, ZoneId,
 };
 
-/// Names one command, wherever it is passed on to.
+/// Identifies one command, whichever actors it is passed on to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CommandId {
-    /// The player or the registrar, which keeps its receipt.
+    /// The actor that keeps the command's receipt: the player, or the registrar.
     pub account: Id,
     pub client: u64,
     pub sequence: u64,
     pub fingerprint: u32,
-    /// Set by the actor that first takes it.
+    /// The tick at which the command was applied. The first actor to take the command sets it.
     pub tick: Tick,
 }
 
 pub type CommandResult = Result<CommandOutput, CommandError>;
 
+/// What a command yields when it succeeds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CommandOutput {
     Done,
-    /// A player, a ship or a journey.
+    /// The id of the new player, ship or journey.
     Made(Id),
     Traded {
         units: u64,
@@ -34,6 +35,7 @@ pub enum CommandOutput {
     },
 }
 
+/// Why a command changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CommandError {
     Order(Rejection),
@@ -58,11 +60,13 @@ impl fmt::Display for CommandError {
 /// A player's command, other than an action in a live zone.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum PlayerCommand {
-    /// It names what does not exist, or is not a player's to give. It still has its place in the sequence.
+    /// The gateway has refused the command, which names what does not exist or is not a player's to
+    /// give. The command still has its place in the client's sequence.
     Denied(CommandError),
     Nothing,
     Order(Id, ShipOrder),
-    /// The ships leave their fleets for this one. With `from`, all must be in that fleet.
+    /// Moves the ships from their fleets into `fleet`. With `from`, all of them must be in that
+    /// fleet.
     Form {
         fleet: Name,
         ships: Vec<Id>,
@@ -84,6 +88,7 @@ pub enum PlayerCommand {
     SetToll(ZoneId, Option<u64>),
 }
 
+/// Who travels: one of a player's ships, or one of its named fleets.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Party {
     Ship(Id),
@@ -104,26 +109,28 @@ pub enum ShipOrder {
     Tow(StationId),
 }
 
-/// A backend's command.
+/// A backend's command, with what is needed to log it and to recognise a repeat.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct AdminEnvelope {
     #[serde(rename = "stamp")]
     pub command_id: CommandId,
-    /// These two are for the audit: whose token it came with, and what it said.
+    /// The subject of the token that the command came with. The event log records this and `text`,
+    /// which is what the command said.
     pub by: Name,
     pub text: Name,
-    /// With the fingerprint of what it was first used for.
+    /// The idempotency key, with a fingerprint of the command that it is used for.
     pub key: Option<(Name, u64)>,
     #[serde(rename = "edict")]
     pub command: AdminCommand,
-    /// When it came, by the clock of the shard that took it.
+    /// When the command came, by the clock of the shard that took it.
     #[serde(default)]
     pub unix_ms: u64,
-    /// The store's, which changes when the world goes back.
+    /// The store's timeline, which changes when the world goes back.
     #[serde(default)]
     pub timeline: u64,
 }
 
+/// What a backend asks the registrar to do.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum AdminCommand {
     Denied(CommandError),
@@ -140,21 +147,23 @@ pub enum AdminCommand {
         ship: Id,
         change: ShipChange,
     },
-    /// A system's gates, and their tolls, go to a player or back to its faction.
+    /// Gives a system's gates and their tolls to a player, or back to the system's faction.
     Gates(ZoneId, Option<Name>),
-    /// The backend's own text about anything.
+    /// Sets or removes an entity's metadata, which is the backend's own text about it.
     Annotate(Name, Option<String>),
     Write(ZoneId, FieldWrite),
-    /// A player that is deleted once it has been away for a while.
+    /// Creates a player that is deleted once it has been away for a while.
     EnrolGuest(Name, FactionId),
 }
 
+/// Who gets a ship that a backend spawns.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Owner {
     Player(Name),
     Faction(FactionId),
 }
 
+/// What a backend does to one player.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum PlayerAdminOp {
     Kick,
@@ -164,12 +173,13 @@ pub enum PlayerAdminOp {
     Take(u64),
 }
 
+/// A change to a ship that is not made by flying it.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum ShipChange {
     Remove,
     Grant(Name, u64),
     Take(Name, u64),
-    /// From one player to another, who is of this faction.
+    /// Gives the ship from one player to another. `to` also holds the new owner's faction.
     Give {
         from: Id,
         to: (Id, FactionId),

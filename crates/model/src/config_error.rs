@@ -1,11 +1,13 @@
-//! What a check of content reports. The reader turns the key into a file and a line.
+//! The error that a check of content reports. The scenario's loader turns the key into a file and a
+//! line.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+/// A mistake in a scenario: where it is, what is wrong, and how to fix it.
 #[derive(Debug, PartialEq)]
 pub struct ConfigError {
-    /// Dotted, such as `factions.1.brain`.
+    /// The dotted path of the setting, such as `factions.1.brain`.
     pub key: String,
     pub problem: String,
     pub fix: String,
@@ -16,7 +18,7 @@ impl ConfigError {
         ConfigError { key: key.to_string(), problem: problem.to_string(), fix: fix.to_string() }
     }
 
-    /// A name that is none of the `known` ones.
+    /// The error for a name that is none of the `known` ones.
     pub fn unknown<'a>(
         key: impl Display,
         kind: &str,
@@ -47,9 +49,9 @@ impl ConfigError {
         strsim::osa_distance(&given.to_lowercase(), &known.to_lowercase()) <= 1
     }
 
-    /// The one of `known` that `given` could be a slip for.
+    /// The name in `known` for which `given` could be a typing mistake.
     pub fn nearest<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-        // Cut short, because the distance takes quadratic time.
+        // Names are cut short, because the edit distance takes quadratic time.
         let folded = |text: &str| text.chars().take(80).collect::<String>().to_lowercase();
         let given = folded(given);
         let given_letters = letter_counts(&given);
@@ -85,8 +87,8 @@ fn letter_counts(text: &str) -> LetterCounts {
     counts
 }
 
-/// A bound on the distance that is cheap enough for a million names. An edit removes at most one
-/// letter that the other name lacks, and adds at most one.
+/// A lower bound on the edit distance that is cheap enough for a million names. An edit removes at
+/// most one letter that the other name lacks, and adds at most one.
 fn fewest_edits(a: &LetterCounts, b: &LetterCounts) -> usize {
     let surplus = |a: &LetterCounts, b: &LetterCounts| {
         a.iter().zip(b).map(|(a, b)| usize::from(a.saturating_sub(*b))).sum::<usize>()

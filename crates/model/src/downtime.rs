@@ -1,20 +1,23 @@
+//! The clocks that stand still in an outage.
+
 use orrery_kernel::{Outage, Tick};
 use serde::{Deserialize, Serialize};
 
-/// What outages have cost.
+/// The record of how many ticks outages have taken.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Downtime {
     latest: Outage,
-    /// In which the economy stood still, the latest outage's included.
+    /// The ticks in which the economy stood still, including the whole of the latest outage.
     idle_ticks: u64,
-    /// Of all outages, the latest included.
+    /// The ticks of all outages, including the whole of the latest.
     #[serde(default)]
     outage_ticks: u64,
 }
 
 impl Downtime {
     pub fn note(&mut self, mut outage: Outage) {
-        // A real one can fall within one that the scenario stages. It then only prolongs that.
+        // A real outage can begin within one that the scenario stages. The real one then only
+        // prolongs the staged one.
         if outage.from < self.latest.until {
             outage = Outage {
                 from: self.latest.until,
@@ -27,7 +30,7 @@ impl Downtime {
         self.latest = outage;
     }
 
-    /// The end of the outage that `now` is in.
+    /// If `now` is in an outage, the tick at which that outage ends.
     #[inline]
     pub fn live_zones_wait(&self, now: Tick) -> Option<Tick> {
         (now < self.latest.until).then_some(self.latest.until)
@@ -37,7 +40,7 @@ impl Downtime {
         self.live_zones_wait(now).filter(|_| !self.latest.whole_world)
     }
 
-    /// A clock that stands still in every outage.
+    /// The time by a clock that stands still in every outage.
     pub fn served_ticks(&self, now: Tick) -> Tick {
         Tick(now.max(self.latest.until).0 - self.outage_ticks)
     }
@@ -46,7 +49,8 @@ impl Downtime {
         self.latest.until
     }
 
-    /// The economy's own clock.
+    /// The time by the economy's clock, which stands still in an outage unless the whole world goes
+    /// on.
     pub fn working_ticks(&self, now: Tick) -> Tick {
         Tick(self.economy_waits(now).unwrap_or(now).0 - self.idle_ticks)
     }

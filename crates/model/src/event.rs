@@ -1,3 +1,5 @@
+//! The events that make up the event log.
+
 use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
@@ -31,18 +33,19 @@ macro_rules! events {
 events! {
     /// Ships have formed a fleet and begun a journey.
     Departed { fleet: Id, zone: Name, to: Name, ships: u32 },
-    /// Always followed by `Entered`, at the same tick.
+    /// A fleet has left a zone. `Entered` always follows, at the same tick.
     Left { fleet: Id, zone: Name },
     Entered { fleet: Id, zone: Name },
     /// A journey has ended, and its ships are the zone's.
     Arrived { fleet: Id, zone: Name },
     TollPaid { fleet: Id, zone: Name, by: Name, to: Name, credits: u64 },
-    /// `to` is where the gate leads.
+    /// A fleet cannot pay a toll. `to` is where the gate leads.
     Stranded { fleet: Id, zone: Name, to: Name, toll: u64, purse: u64 },
     Blockaded { fleet: Id, zone: Name, to: Name },
-    /// `to` is the journey's end.
+    /// A fleet has a new route. `to` is the journey's end.
     Rerouted { fleet: Id, zone: Name, to: Name },
-    /// The fleet stops in `zone`: `after_jump`, if it was too late to stay where it was.
+    /// A journey was cancelled, and the fleet stops in `zone`. `after_jump` is true if it was too
+    /// late to stay where it was.
     Cancelled { fleet: Id, zone: Name, after_jump: bool },
     ToppedUp { fleet: Id, credits: u64 },
     SteeringRefused { fleet: Id, reason: Rejection },
@@ -67,14 +70,15 @@ events! {
     StockedOut { zone: Name, good: Name },
     Restocked { zone: Name, good: Name },
     ShipLaunched { ship: Id, zone: Name, faction: Name, design: Name },
-    /// Of a government, or of one of a faction's corporations.
+    /// A government, or one of a faction's corporations, has done its accounts.
     Accounts { faction: Name, is_government: bool, ships: u32, credits: u64 },
 
     Destroyed {
         ship: Id,
         zone: Name,
         faction: Name,
-        /// Who dealt the blow, if a blow it was, and in a live zone.
+        /// The ship that dealt the final blow. It is known only for a death by weapons in a live
+        /// zone.
         by: Option<Id>,
         cause: Death,
         is_station: bool
@@ -104,25 +108,28 @@ events! {
     BlockadeBegun { zone: Name, by: Name },
     BlockadeLifted { zone: Name },
     TollSet { faction: Name, credits: u64 },
-    /// It has lost its last system.
+    /// A faction has lost its last system.
     FactionFell { faction: Name },
 
     /// A player's order that took time, or the jump of a ship that it flew into a gate, has ended.
     OrderEnded { player: Id, ship: Id, order: Name, failure: Option<Rejection> },
-    /// `done` is of the job's amount, and is what is paid for.
+    /// A player's job has ended. `done` is the part of the job's amount that was done, and is paid
+    /// for.
     JobEnded { player: Id, job: u64, done: u64, failure: Option<Rejection> },
-    /// `command` is its JSON. `refusal` is why it changed nothing.
+    /// A backend's command has been settled. `command` is its JSON, and `refusal` is why it changed
+    /// nothing.
     BackendCommand { by: Name, command: Name, refusal: Option<Name> },
     /// A live zone steps on one tick in `factor`.
     Dilated { zone: Name, factor: u32 },
 
-    /// A driver or a device has emitted it.
+    /// A driver or a device has emitted a signal.
     Signal { zone: Name, source: Name, name: Name },
     DevicesHalted { zone: Name, network: Name, why: Name },
     /// An order that the timeline gave to the fleet of this name has ended, for one ship or for all.
     CueEnded { name: Name, order: Name, failure: Option<Rejection> },
 }
 
+/// How a system came to change its owner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Takeover {
@@ -131,6 +138,7 @@ pub enum Takeover {
     Revolt,
 }
 
+/// Why a ship was destroyed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Death {
@@ -138,10 +146,11 @@ pub enum Death {
     Cockpit,
     Heatstroke,
     Hypothermia,
-    /// By a backend.
+    /// A backend removed the ship, or its player was deleted.
     Removed,
 }
 
+/// What a crew suffers from in a cockpit that is too hot or too cold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Exposure {

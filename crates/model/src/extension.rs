@@ -33,7 +33,8 @@ pub struct Versioned<T> {
 }
 
 impl<T: Default + DeserializeOwned> Versioned<T> {
-    /// Starts afresh if there is no memory. `upgrade` reads what another version saved.
+    /// Decodes `memory`, or starts afresh if there is none. `upgrade` reads what another version
+    /// saved.
     pub fn load(
         id: &'static str,
         version: u32,
@@ -103,7 +104,8 @@ impl<'de, T: ?Sized> Deserialize<'de> for Extension<T> {
     }
 }
 
-/// What later releases build in has an id that begins so, and never takes one from a user.
+/// The prefix of the ids that later releases may build in, so that they never take an id from a
+/// user.
 const RESERVED: &str = "orrery.";
 
 /// Something was registered under an id that is taken, or that begins with `orrery.`.
@@ -111,7 +113,8 @@ const RESERVED: &str = "orrery.";
 #[error("{0}")]
 pub struct DuplicateId(String);
 
-/// Whether a new one of `kinds` may have this id.
+/// Checks that a new extension may have this id. `kinds` names its kind in the plural, for the
+/// error.
 pub fn check_id(kinds: &str, id: &str, is_taken: bool) -> Result<(), DuplicateId> {
     if is_taken {
         Err(DuplicateId(format!("two {kinds} have the id `{id}`")))

@@ -30,6 +30,7 @@ impl fmt::Display for Trade {
     }
 }
 
+/// What a job asks a ship to do.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Work {
     Haul { origin: StationId, destination: StationId, good: Name, units: u64 },
@@ -52,7 +53,7 @@ impl Work {
         }
     }
 
-    /// Whom it is for.
+    /// The zone that the work is for.
     pub fn zone(&self, chart: &Chart) -> ZoneId {
         match *self {
             Work::Haul { destination: it, .. } | Work::Mine { home: it, .. } | Work::Tow(it) => {
@@ -71,34 +72,37 @@ impl Work {
     }
 }
 
+/// A piece of work with its reward, for a corporation or a player.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
-    /// On the board. `None` for what a corporation does unasked.
+    /// The job's number on the board. It is `None` for what a corporation does unasked.
     pub number: Option<u64>,
     pub priority: u64,
-    /// The board holds it until the job ends.
+    /// The credits for the whole job, which the board holds until the job ends.
     pub reward: u64,
     pub work: Work,
 }
 
+/// All that a task needs to take one ship through one job.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TaskSpec {
     pub corporation: Id,
     pub faction: FactionId,
     pub ship: Id,
-    /// Where the ship is.
+    /// The zone that holds the ship.
     pub zone: ZoneId,
     pub job: Job,
     pub purse: u64,
 }
 
+/// How a job ended, with the credits that were left in its purse.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct JobReport {
     pub number: Option<u64>,
-    /// Of the work's amount.
+    /// How much of the work's amount was done.
     pub done: u64,
     pub failure: Option<Rejection>,
-    /// Where the ship is now.
+    /// The zone that holds the ship now.
     pub zone: ZoneId,
     pub credits: u64,
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Name;
 
-/// Units by kind of good. None is listed at zero, so equal holdings are equal.
+/// A number of units for each kind of good. No good is listed at zero, so equal holdings compare
+/// equal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Goods(BTreeMap<Name, u64>);
 
@@ -20,7 +21,7 @@ impl Goods {
         }
     }
 
-    /// Panics if there are fewer.
+    /// Removes units of a good. Panics if fewer are held.
     pub fn take(&mut self, good: &Name, units: u64) {
         let Some(held) = self.0.get_mut(good) else { return assert_eq!(units, 0) };
         *held = held.checked_sub(units).expect("only what is held can be taken");
@@ -51,7 +52,8 @@ impl Sum for Goods {
     }
 }
 
-/// A set of ships or of items. The fingerprint notices one lost and another doubled.
+/// Stands for a set of ships or of items. The fingerprint notices if one is lost and another is
+/// doubled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub count: u64,
@@ -71,7 +73,8 @@ impl Sum for Tally {
     }
 }
 
-/// Declares a struct whose fields add up one by one. They keep their order, the busiest first.
+/// Declares a struct whose fields add up one by one. The fields keep their order in memory, so put
+/// the busiest first.
 macro_rules! summed {
     ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* }) => {
         $(#[$doc])*
@@ -102,17 +105,17 @@ summed! {
         hops: u64,
         zone_steps: u64,
         docks: u64,
-        /// Units of cargo.
+        /// The units of cargo that have been sold to stations.
         delivered: u64,
         tasks_completed: u64,
         tasks_failed: u64,
         ships_launched: u64,
-        /// Changes of owner by siege or by revolt.
+        /// The changes of owner by siege or by revolt.
         conquests: u64,
-        /// Beams count neither as shots nor as hits.
+        /// The shots fired. Beams count neither as shots nor as hits.
         shots: u64,
         hits: u64,
-        /// Pilots' commands that changed nothing.
+        /// The pilots' commands that changed nothing.
         commands_rejected: u64,
     }
 }
@@ -123,12 +126,12 @@ summed! {
         ships_built: Tally,
         ships_destroyed: Tally,
         items_made: Tally,
-        /// Used up, or lost with their ship.
+        /// The items that were used up, or lost with their ship.
         items_destroyed: Tally,
-        /// Starting stock, ships' stores and mined ore included.
+        /// The goods that were made, including starting stock, ships' stores and mined ore.
         goods_produced: Goods,
         goods_consumed: Goods,
-        /// With their ship, or jettisoned.
+        /// The goods that were lost with their ship, or jettisoned.
         goods_destroyed: Goods,
         minted: Sources,
         spent: Sinks,
@@ -162,9 +165,9 @@ accounts! {
         sales,
         /// What populations pay their owners.
         populations,
-        /// Found in transit events.
+        /// What fleets find in transit events.
         salvage,
-        /// Given by an operator or a backend.
+        /// What an operator or a backend gives.
         grants,
     }
 }
@@ -175,11 +178,11 @@ accounts! {
         /// What stations are paid for goods.
         purchases,
         shipbuilding,
-        /// Of stations.
+        /// What new stations cost.
         construction,
         ship_upkeep,
         system_upkeep,
-        /// Paid out of treasuries that hold more than their reserve.
+        /// What is paid out of treasuries that hold more than their reserve.
         dividends,
         /// The costs of transit events.
         mishaps,
@@ -187,7 +190,7 @@ accounts! {
         unrest,
         /// What players pay to mend their ships.
         repairs,
-        /// Taken by a backend, or lost with a deleted player.
+        /// What a backend takes, or is lost with a deleted player.
         withdrawals,
     }
 }

@@ -10,56 +10,62 @@ use crate::{
     StationSite, Steering, TaskSpec, Trade, ZoneId,
 };
 
+/// What one actor sends to another. `recipients.rs` says which actors take each variant.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Mail {
-    /// To the ship's zone, by way of the coordinator if it is to warp or dock.
+    /// An order, which goes to the ship's zone. An order to warp or dock goes by way of the
+    /// coordinator.
     Order(Box<Order>),
-    /// To the issuer of an order. Every order gets exactly one.
+    /// The answer to an order, which goes to the order's issuer. Every order gets exactly one.
     Reply(Box<OrderReply>),
 
-    /// From a journey to a zone that it enters, with whose it is if it can be intercepted.
+    /// A journey tells a zone that its fleet has entered. The faction is given if the fleet can be
+    /// intercepted.
     FleetEntered(Option<FactionId>),
-    /// From a journey to a zone that it leaves, with the toll.
+    /// A journey tells a zone that its fleet has left, and pays the toll.
     FleetLeft(u64),
-    /// From a journey to the zone where it ends.
+    /// A journey hands its ships to the zone where it ends.
     Arrival(Box<Arrival>),
-    /// From a zone to a journey that has dwelt there too long.
+    /// A zone wakes a journey that has stayed there too long.
     Sweep,
-    /// From a zone to a journey that this faction's picket has caught.
+    /// A zone tells a journey that this faction's picket has caught it.
     Intercept(FactionId),
-    /// From a journey to whoever ordered it, who may pass it on.
+    /// A journey tells whoever ordered it that it has halted. A task may pass this on to its
+    /// corporation.
     Halted(Box<(Id, Halt)>),
-    /// To a journey. The credits of a top-up travel with it.
+    /// An owner steers a journey. The credits of a top-up travel with this mail.
     Steer(Box<Steering>),
 
-    /// From the coordinator to each government.
+    /// The coordinator tells each government to make its decisions.
     StrategicTick,
-    /// To the coordinator.
+    /// An actor asks the coordinator to change the chart.
     #[serde(rename = "Decree")]
     ChartRequest(Box<ChartRequest>),
-    /// From a zone to the coordinator: whether it has armed ships, and so must hear of war and peace.
+    /// A zone tells the coordinator whether it has armed ships, and so must hear of war and peace.
     Armed(bool),
-    /// To a zone whose owner or stations have changed, or where a war has begun or ended.
+    /// The coordinator tells a zone that its owner or stations have changed, or that a war has
+    /// begun or ended.
     ChartChanged,
-    /// Tolls and taxes to a government, or a reward to a corporation.
+    /// Credits for an owner, such as tolls, taxes or a reward.
     Payment(u64),
-    /// These two go to a ship's owner.
+    /// A zone tells a ship's owner that the ship is no longer theirs.
     ShipLost(Id),
     ShipRouted(Id),
 
     AskReport(StationId),
     Report(Box<StationReport>),
-    /// From a corporation to its job board: it could do so many more jobs.
+    /// A corporation tells its job board that it could do this many more jobs of a trade.
     Apply(Trade, u32),
     Job(Box<Job>),
-    /// From a task to its corporation, and from there to the job board.
+    /// A task reports to its corporation, and a corporation or a player reports to the job board.
     JobEnded(Box<JobReport>),
 
     #[serde(rename = "Note")]
     PlayerMail(Box<PlayerMail>),
 }
 
-/// What the coordinator is asked to change. It ignores what events have overtaken.
+/// What the coordinator is asked to change. The coordinator ignores a request that events have
+/// overtaken.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum ChartRequest {
     War {
@@ -82,14 +88,14 @@ pub enum ChartRequest {
         from: FactionId,
         to: FactionId,
     },
-    /// In the founder's own system, or in one that is nobody's.
+    /// Founds a station in the founder's own system, or in one that nobody owns.
     Found(StationSite),
-    /// What needs no check: a toll, a blockade, a siege or a count of warships.
+    /// A change that needs no check, such as a toll, a blockade, a siege or a count of warships.
     Announce(ChartUpdate),
 }
 
 impl ChartRequest {
-    /// The mail that carries it, and to whom.
+    /// Returns the addressee, and the mail that carries this request.
     pub fn post(self) -> (Id, Mail) {
         (crate::COORDINATOR, Mail::ChartRequest(Box::new(self)))
     }
@@ -100,38 +106,41 @@ impl ChartRequest {
     }
 }
 
-/// What comes from outside, by way of the journal.
+/// What comes from outside, by way of the journal. `recipients.rs` says which actors take each
+/// variant.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Input {
-    /// To a zone: whether to be live.
+    /// Tells a zone whether it must stay live.
     Pin(bool),
-    /// To a journey. A top-up is a grant of new credits.
+    /// Steers a journey. A top-up is a grant of new credits.
     Steer(Box<Steering>),
-    /// To a zone: to step on only one tick in `factor`, for so many ticks.
+    /// Tells a zone to step on only one tick in `factor`, for the next `ticks` ticks.
     Dilate { factor: u32, ticks: u32 },
-    /// To the zone that is believed to hold the ship.
+    /// A player's action, which goes to the zone that is believed to hold the ship.
     Act(Box<(CommandId, PilotCommand)>),
-    /// To a player.
+    /// Any other command of a player, which goes to that player's actor.
     #[serde(rename = "Wish")]
     PlayerCommand(Box<(CommandId, PlayerCommand)>),
-    /// To the registrar.
+    /// A backend's command, which goes to the registrar.
     #[serde(rename = "Mandate")]
     AdminEnvelope(Box<AdminEnvelope>),
-    /// To the registrar: a gateway's shard, and all the players connected to it.
+    /// Tells the registrar of a gateway's shard, and of all the players who are connected to it.
     Sessions(Box<(u64, Vec<Id>)>),
 }
 
+/// What an actor sets to wake itself. `recipients.rs` says which actors take each variant.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Timer {
-    /// A live zone's next step.
+    /// A live zone's next step is due.
     Step,
-    /// An active order has run its time. Stale if the ship's active order now has another serial.
+    /// An active order has run its time. The timer is stale if the ship's active order now has
+    /// another serial.
     #[serde(rename = "Errand")]
     ActiveOrder {
         ship: Id,
         serial: u32,
     },
-    /// A destroyed station gets a new hull. It is known by its place in the zone's list.
+    /// A destroyed station gets a new hull. The number is the station's index in the zone's list.
     Rebuild(u32),
     /// One of a station's stores runs low or empties, or its yard finishes a ship.
     Station(u32),
@@ -139,17 +148,19 @@ pub enum Timer {
     Conflict,
     /// A zone looks for overdue journeys, and remits its takings.
     Sweep,
-    /// Stale unless the journey still has this version, and has made this many hops.
+    /// A journey's next hop is due. The timer is stale unless the journey still has this version
+    /// and this count of hops.
     Hop {
         version: u32,
         hops: u32,
     },
-    /// A task has waited long enough to give its next order.
+    /// A task has waited long enough to give its next order, or the registrar has handed over its
+    /// old metadata.
     Resume,
     /// A corporation pays its upkeep, and replaces its losses.
     Accounts,
     StrategicTick,
-    /// Something that the scenario has set for this tick.
+    /// Something that the scenario has scheduled is due.
     Script,
     /// A player's period of grace, the time for one of its jobs, or a guest's stay may be over.
     Lapse,
@@ -157,6 +168,7 @@ pub enum Timer {
     Devices,
 }
 
+/// Describes an actor that another actor creates.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum SpawnSpec {
     Journey(Departure),

@@ -1,3 +1,5 @@
+//! A string type that is cheap to clone and compare.
+
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
@@ -6,11 +8,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A content key or a display name. Events and mail are full of them, so a short one is cloned
+/// A content key or a display name. Events and mail are full of names, so a short name is cloned
 /// and compared without following a pointer.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Name {
-    /// Its first 15 bytes, and then its length up to 16. It sorts as the text does.
+    /// The first 15 bytes of the text, and then its length, capped at 16. Heads sort as their texts
+    /// do.
     head: [u8; 16],
     /// The whole text, if the head cannot hold it.
     long: Option<Arc<String>>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{FactionId, Mail, Name, Routing, StationId, Turn, ZoneId};
 
-/// Who gave an order, and their number for it.
+/// The actor that gave an order, and that actor's number for it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OrderId {
     pub issuer: Id,
@@ -15,7 +15,7 @@ pub struct OrderId {
 }
 
 impl OrderId {
-    /// The mail that answers it, and to whom.
+    /// Returns the addressee, and the mail that answers the order.
     pub fn reply(self, zone: ZoneId, result: Result<u64, Rejection>, credits: u64) -> (Id, Mail) {
         (
             self.issuer,
@@ -24,21 +24,22 @@ impl OrderId {
     }
 }
 
+/// An instruction to a zone, which the zone answers exactly once.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Order {
     #[serde(rename = "ticket")]
     pub order_id: OrderId,
-    /// Where the issuer believes the ships to be.
+    /// The zone in which the issuer believes the ships to be.
     pub zone: ZoneId,
-    /// Whose ships they must be.
+    /// The faction that the ships must belong to.
     pub faction: FactionId,
     pub task: OrderKind,
-    /// Held by the order. What is not spent comes back with the reply.
+    /// The credits that travel with the order. What is not spent comes back with the reply.
     pub credits: u64,
 }
 
 impl Order {
-    /// The mail that carries it, and to whom.
+    /// Returns the first addressee, and the mail that carries this order.
     pub fn post(self) -> (Id, Mail) {
         let needs_clearance = matches!(
             self.task,
@@ -58,6 +59,7 @@ impl Order {
     }
 }
 
+/// What an order tells a zone to do.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum OrderKind {
     /// Those of the ships that are still there leave as one fleet, undocking if need
@@ -67,7 +69,8 @@ pub enum OrderKind {
         to: ZoneId,
         routing: Routing,
     },
-    /// The same, for a player.
+    /// Works as `Warp` does, but the issuer chooses the journey's id. Players and the director use
+    /// it.
     #[serde(rename = "Voyage")]
     PlayerWarp(Box<PlayerWarp>),
     Dock {
@@ -81,18 +84,18 @@ pub enum OrderKind {
     Repair {
         ship: Id,
     },
-    /// Docks in another ship, which is `owner`'s.
+    /// Docks in another ship, which belongs to the faction `owner`.
     Board {
         ship: Id,
         host: Id,
         owner: FactionId,
     },
-    /// Buys as stock, space and credits allow.
+    /// Buys as much as stock, space and credits allow.
     Load {
         ship: Id,
         bid: Bid,
     },
-    /// Sells as the station has room.
+    /// Sells as much as the station has room for.
     Unload {
         ship: Id,
         bid: Bid,
@@ -131,12 +134,14 @@ pub enum OrderKind {
     },
 }
 
+/// An order to travel whose issuer has chosen the journey's id.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct PlayerWarp {
     pub ships: Vec<Id>,
     pub to: ZoneId,
     pub routing: Routing,
-    /// One of the player's own ids, by which its events can be told.
+    /// The id that the journey will have. It is one of the issuer's own, so the journey's events
+    /// can be traced to the issuer.
     pub journey: Id,
     /// Whether the ship was flown into the gate, and so has only to spool up.
     pub is_at_gate: bool,
@@ -151,16 +156,18 @@ pub struct Bid {
     pub limit: Option<f64>,
 }
 
+/// The answer to an order, with the order's credits that were not spent or that it earned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OrderReply {
     pub number: u32,
-    /// Where the order ended, which for a warp is where the ships now are.
+    /// The zone where the order ended. For a warp, that is where the ships now are.
     pub zone: ZoneId,
-    /// The units traded, the units of ore aboard, or the bits of a new ship's id.
+    /// On success: the units traded, the units of ore aboard, or the bits of a new ship's id.
     pub result: Result<u64, Rejection>,
     pub credits: u64,
 }
 
+/// Why an order or a command failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rejection {
@@ -170,19 +177,20 @@ pub enum Rejection {
     Blockaded,
     /// A picket or a fight holds the ship.
     Intercepted,
-    /// It was on the losing side of a fight.
+    /// The ship was on the losing side of a fight.
     Routed,
     Cancelled,
-    /// Or it lies destroyed, or the ship to dock in is gone.
+    /// The station does not exist or lies destroyed, or the ship to dock in is gone.
     NoSuchStation,
     NoSuchChoice,
     NoClearance,
     NoBerth,
-    /// The ship has no drill, scanner or hook for it, or the yard has no recipe.
+    /// The ship has no drill, scanner or hook for the order, or the yard has no recipe for the
+    /// design.
     Unequipped,
     /// The order, or the whole task, took too long.
     TooSlow,
-    /// A later order took its place.
+    /// A later order took this order's place.
     Superseded,
     NotDocked,
     OutOfStock,
@@ -192,11 +200,11 @@ pub enum Rejection {
     /// No ship came free for the job.
     NoShip,
 
-    // Only clients' commands get these.
-    /// It is not for this role.
+    // Only clients' commands are rejected for the reasons below.
+    /// The client's role may not give this command.
     Forbidden,
     Banned,
-    /// The player has no open connection, or the zone has yet to hear of it.
+    /// The player has no open connection, or the zone has yet to hear of the connection.
     NotPresent,
     NoSuchPlayer,
     NoSuchShip,
@@ -216,17 +224,17 @@ pub enum Rejection {
     /// A fleet's ships are not all in one system.
     Scattered,
     NotYourGate,
-    /// Other ships are docked in it.
+    /// Other ships are docked in the ship.
     HasGuests,
     /// A number, a name or a count is past its limit.
     OverLimit,
-    /// Or the device has no such field.
+    /// The device does not exist, or has no such field.
     NoSuchDevice,
 }
 
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The name that the events file uses.
+        // This writes the name that the events file uses.
         self.serialize(f)
     }
 }

@@ -8,34 +8,37 @@ use crate::{
     Turn, ZoneId,
 };
 
+/// Mail to or from players, the registrar and the director. `recipients.rs` says which actors take
+/// each variant.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum PlayerMail {
-    /// To the account that a command came from. Every command gets exactly one.
+    /// The result of a command, for the account that the command came from. Every command gets
+    /// exactly one.
     Settled(CommandId, CommandResult),
 
-    /// From a player to a zone.
+    /// A player tells a zone whether it is there.
     Presence(Presence),
-    /// From a zone to a player: the order with this number is under way.
+    /// A zone tells a player that the order with this number is under way.
     Begun(u32),
-    /// From a zone to the player whose ship has come, has gone on a journey, or is new.
+    /// A zone tells a player that its ship has come, has gone on a journey, or is new.
     Moved {
         ship: Id,
         design: Name,
         to: ShipHolder,
     },
-    /// From a zone to the player who has flown a ship into a gate.
+    /// A zone tells a player that it has flown a ship into a gate.
     AtGate {
         ship: Id,
         to: ZoneId,
     },
-    /// From a player to its journey. The credits of a top-up travel with it.
+    /// A player steers its journey. The credits of a top-up travel with this mail.
     Steer(CommandId, Steering),
 
-    /// From the registrar to a player: whether any of its clients is connected.
+    /// The registrar tells a player whether any of its clients is connected.
     Connected(bool),
     #[serde(rename = "Measure")]
     AdminOp(CommandId, PlayerAdminOp),
-    /// These two go to a zone.
+    /// The registrar has a zone create a ship.
     Spawn {
         #[serde(rename = "stamp")]
         command_id: CommandId,
@@ -49,7 +52,7 @@ pub enum PlayerMail {
         ship: Id,
         change: ShipChange,
     },
-    /// These two go from a player to the registrar, which knows the other by name.
+    /// A player gives credits to another, by way of the registrar, which knows players by name.
     GiveCredits {
         #[serde(rename = "stamp")]
         command_id: CommandId,
@@ -64,41 +67,45 @@ pub enum PlayerMail {
         zone: ZoneId,
     },
 
-    /// From a new player to its government, whose board then keeps some jobs open.
+    /// A new player makes itself known to its government, whose board then keeps some jobs open.
     Enlist,
     TakeJob(CommandId, u64),
     JobTaken(CommandId, Job),
 
-    /// To a zone: from a backend, or without a command id from the timeline.
+    /// Has a zone write a device's field. A write from the timeline has no command id.
     Write(Option<CommandId>, FieldWrite),
 
-    /// From the registrar to the holder of an entity's metadata. Without a value, it is removed.
+    /// The registrar tells the holder of an entity's metadata to set it, or without a value to
+    /// remove it.
     SetMetadata {
         #[serde(rename = "stamp")]
         command_id: Option<CommandId>,
         entity: Name,
         value: Option<Name>,
     },
-    /// From the registrar to a player that is deleted, though no command asks for that.
+    /// The registrar deletes a player without a command, as when a guest has been away too long.
     Delete,
 }
 
+/// A new value for one field of a device.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FieldWrite {
-    /// Such as `valve.Open`.
+    /// The device and its field, such as `valve.Open`.
     pub path: Name,
     pub value: f64,
 }
 
+/// Whether a player is there to fly its ships.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Presence {
     #[default]
     Absent,
-    /// Disconnected, and within the period of grace.
+    /// The player has disconnected, and is within its period of grace.
     Lingering,
     Present,
 }
 
+/// The actor that holds a ship.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ShipHolder {
     Zone(ZoneId),
@@ -106,7 +113,7 @@ pub enum ShipHolder {
 }
 
 impl PlayerMail {
-    /// The mail that carries it, and to whom.
+    /// Returns the addressee, and the mail that wraps this.
     pub fn post(self, to: Id) -> (Id, Mail) {
         (to, Mail::PlayerMail(Box::new(self)))
     }
@@ -115,7 +122,7 @@ impl PlayerMail {
         turn.send(to, self.post(to).1);
     }
 
-    /// What it holds. There is no wildcard, so that a new kind must say.
+    /// The credits that this mail carries. There is no wildcard, so that a new variant must say.
     pub fn credits(&self) -> u64 {
         match self {
             PlayerMail::Steer(_, steering) => steering.credits(),
@@ -141,7 +148,7 @@ impl PlayerMail {
 }
 
 impl CommandId {
-    /// The mail that settles it, and to whom.
+    /// Returns the addressee, and the mail that carries the command's result.
     pub fn settle(self, command_result: CommandResult) -> (Id, Mail) {
         PlayerMail::Settled(self, command_result).post(self.account)
     }
@@ -150,7 +157,8 @@ impl CommandId {
         PlayerMail::Settled(self, command_result).send(self.account, turn);
     }
 
-    /// For a command that the coordinator carries out: once the chart shows it.
+    /// Reports the success of a command that the coordinator carries out, once the chart shows the
+    /// change.
     pub fn answer_when_charted(self, turn: &mut Turn) {
         let (to, mail) = self.settle(Ok(crate::CommandOutput::Done));
         turn.send_at(turn.delivery().after(turn.tick_rate().mail_delay_ticks), to, mail);

@@ -7,19 +7,22 @@ use std::ops::Range;
 use orrery_kernel::{Id, PARTITIONS};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Creates the players, and takes the backend's commands.
+/// The actor that creates the players, and takes the backend's commands.
 pub const REGISTRAR: Id = Id::root(REGISTRAR_ROOT);
-/// Only a scenario with a timeline or named fleets has it.
+/// The actor that follows the timeline. It exists only in a scenario with a timeline or named
+/// fleets.
 pub const DIRECTOR: Id = Id::root(DIRECTOR_ROOT);
-/// A player's own id comes first, and those of its journeys follow.
+/// The size of each player's block of ids. The player's own id comes first, and those of its
+/// journeys follow.
 pub const IDS_PER_PLAYER: u64 = 1 << 20;
 pub const PLAYERS_PER_ROOT: u64 = (1 << 20) - 1;
 
 const REGISTRAR_ROOT: u32 = Id::MAX_ROOTS - 1;
 const DIRECTOR_ROOT: u32 = Id::MAX_ROOTS - 2;
-/// One in each partition.
+/// The roots of the metadata holders, one in each partition.
 const METADATA_ROOTS: Range<u32> = DIRECTOR_ROOT - PARTITIONS as u32..DIRECTOR_ROOT;
-/// For the players who come after those of the registrar's own root: a million times as many.
+/// The roots of later players, once the registrar's own root is used up. They hold a million times
+/// as many.
 const LATER_PLAYER_ROOTS: Range<u32> = METADATA_ROOTS.start - (1 << 20)..METADATA_ROOTS.start;
 
 /// The id of the player that is created after `number` others. No id is ever used again.

@@ -1,19 +1,23 @@
-//! Searches over the gates. Pure functions of the atlas: the cache changes only their speed.
+//! Searches for the shortest routes over the gates. They are pure functions of the atlas: the cache
+//! changes only their speed.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::OnceLock;
 
 use crate::{Atlas, ZoneId};
 
-/// 128 MiB of tables: every destination in a galaxy of up to 5,792 systems.
+/// The cache's limit, which is 128 MiB of tables. That covers every destination in a galaxy of up
+/// to 5,792 systems.
 const CACHED_ENTRIES: usize = 1 << 25;
 const UNREACHED: u32 = u32::MAX;
 
+/// What searches of the atlas have found so far. It is never saved.
 #[derive(Default)]
 pub(crate) struct RouteCache {
     /// For some destinations, each system's next step towards it.
     tables: OnceLock<Vec<OnceLock<Vec<u32>>>>,
-    /// Every system's entrances in one run, and where each system's begin. A search then stays in the cache.
+    /// Every system's entrances in one list, and the index at which each system's begin. This keeps
+    /// a search within the processor's cache.
     entrances: OnceLock<(Vec<u32>, Vec<usize>)>,
 }
 
@@ -64,7 +68,8 @@ impl Atlas {
         total
     }
 
-    /// Searches backwards, so that stopping early at `enough` finds the same route.
+    /// Finds each system's next step towards `to`. The search runs backwards, so that stopping
+    /// early at `enough` finds the same route.
     fn steps_towards(&self, to: ZoneId, enough: Option<ZoneId>) -> Vec<u32> {
         let (entrances, starts) = self.routes.entrances.get_or_init(|| {
             let mut all = Vec::new();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Chart, FactionId, ZoneId};
 
-/// Bounds the cache, which starts afresh when it is full.
+/// The limit on the cache of detours, which starts afresh when it is full.
 const MAX_DETOUR_BYTES: usize = 16 << 20;
 
 #[derive(
@@ -39,6 +39,7 @@ pub enum AtBlockade {
     Force,
 }
 
+/// How a fleet chooses its route.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Routing {
     pub prefer: Preference,
@@ -48,7 +49,7 @@ pub struct Routing {
 }
 
 impl Routing {
-    /// How traders and workers travel.
+    /// The routing by which traders and workers travel.
     pub const CIVILIAN: Routing =
         Routing { prefer: Preference::Safest, at_blockade: AtBlockade::Reroute, avoid: Vec::new() };
 }
@@ -93,7 +94,7 @@ impl DetourCache {
 }
 
 impl Chart {
-    /// The systems after `from`, up to and including `to`.
+    /// The best route for a faction's fleet: the systems after `from`, up to and including `to`.
     pub fn route(
         &self,
         from: ZoneId,
@@ -119,12 +120,13 @@ impl Chart {
         route
     }
 
-    /// What a fleet pays along `route`.
+    /// What a fleet pays in tolls along `route`.
     pub fn tolls(&self, from: ZoneId, route: &[ZoneId], payer: FactionId) -> u64 {
         hops(from, route).map(|(left, _)| self.toll(left, payer)).sum()
     }
 
-    /// `None` for a hop into a system that is closed.
+    /// What one hop costs by the routing's preference. Returns `None` for a hop into a system that
+    /// is closed.
     #[inline]
     fn penalty(
         &self,
@@ -144,7 +146,8 @@ impl Chart {
         })
     }
 
-    /// Dijkstra's, by penalty and then by jumps. It works backwards, so a closed goal fails at once.
+    /// Dijkstra's algorithm, by penalty and then by jumps. The search runs backwards, so a closed
+    /// goal fails at once.
     fn search(
         &self,
         from: ZoneId,

@@ -1,3 +1,5 @@
+//! Durations, as people write them.
+
 use std::fmt;
 use std::str::FromStr;
 

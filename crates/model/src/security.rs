@@ -1,3 +1,5 @@
+//! The levels of security, and the standing that each requires.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,13 +18,13 @@ pub enum Security {
 }
 
 impl Security {
-    /// `standing` is with the zone's owner.
+    /// Whether a ship may fly here, given its standing with the zone's owner.
     #[inline]
     pub fn lets_in(self, standing: Standing) -> bool {
         standing as u8 > self as u8
     }
 
-    /// `standing` is with the host.
+    /// Whether a ship may dock here, given its standing with the host.
     pub fn lets_dock(self, standing: Standing) -> bool {
         standing as u8 > self as u8 + 1
     }

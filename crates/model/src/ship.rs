@@ -14,13 +14,14 @@ pub struct PackedShip {
     pub id: Id,
     pub design: Name,
     pub faction: FactionId,
-    /// Its corporation, its player, or for a warship its government. Is told if the ship is lost.
+    /// The ship's owner: its corporation, its player, or for a warship its government. The owner is
+    /// told if the ship is lost.
     pub corporation: Option<Id>,
-    /// `None` while it is just as its design says. Its items and stores enter
-    /// the ledger when it first needs a condition of its own.
+    /// The ship's condition, which is `None` while the ship is just as its design says. The ship's
+    /// items and stores enter the ledger when it first needs a condition of its own.
     pub condition: Option<Box<Condition>>,
     pub hold: Hold,
-    /// The ship that it is docked in.
+    /// The bay of another ship in which this ship is docked during a journey.
     pub aboard: Option<Berth>,
 }
 
@@ -30,13 +31,13 @@ impl PackedShip {
         PackedShip { id, design, faction, corporation, condition, hold, aboard }
     }
 
-    /// Its owner, if that is a player.
+    /// The ship's owner, if that is a player.
     #[inline]
     pub fn player(&self) -> Option<Id> {
         self.corporation.and_then(crate::player_behind)
     }
 
-    /// `None` while they are known to be its design's.
+    /// The ship's fittings, or `None` while they are known to be those of its design.
     pub fn own_fittings(&self) -> Option<&[Fitting]> {
         self.condition.as_ref().filter(|it| !it.is_as_designed).map(|it| &it.fittings[..])
     }
@@ -57,16 +58,17 @@ pub struct Berth {
     pub bay: Place,
 }
 
+/// A ship's damage, heat and fittings, once those are its own and not just its design's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Condition {
     pub hull_hp: f64,
-    /// By hull cell, in reading order.
+    /// The armour of each hull cell, in reading order.
     pub armour_hp: Vec<f64>,
     pub kelvin: Vec<f64>,
     pub heatstroke: f64,
     pub hypothermia: f64,
     pub fittings: Vec<Fitting>,
-    /// Whether its fittings are known to be its design's kinds, in its design's places.
+    /// Whether the fittings are known to be of the design's kinds, in the design's places.
     pub is_as_designed: bool,
 }
 
@@ -75,7 +77,7 @@ pub struct Condition {
 #[non_exhaustive]
 pub struct Fitting {
     pub item: Item,
-    /// The top left of the box around its shape.
+    /// The top left of the box around the item's shape.
     pub at: Place,
     pub facing: Facing,
 }
@@ -87,14 +89,14 @@ impl Fitting {
     }
 }
 
-/// One piece of equipment, or one consumable. It stays the same through every move.
+/// One piece of equipment, or one consumable. An item keeps its id wherever it is moved.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Item {
     pub id: ItemId,
-    /// Its key in the catalog.
+    /// The item's key in the catalog.
     pub kind: Name,
-    /// From 0 to 1.
+    /// The item's quality, from 0 to 1.
     pub quality: f64,
     pub durability_hp: f64,
 }
@@ -106,7 +108,8 @@ impl Item {
     }
 }
 
-/// Names an item by what it was made with, so that building a ship takes only one id.
+/// Identifies an item by the ship that it was made with and a serial number, so that building a
+/// ship takes only one id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ItemId(Id, u32);
 
@@ -116,7 +119,7 @@ impl ItemId {
         ItemId(made_with, serial)
     }
 
-    /// Reads what it displays as.
+    /// Reads what `Display` writes.
     #[doc(hidden)]
     pub fn parse(text: &str) -> Option<ItemId> {
         let (made_with, serial) = text.split_once('/')?;
@@ -142,10 +145,10 @@ pub enum Facing {
 }
 
 impl Facing {
-    /// Counter-clockwise.
+    /// Every facing, counter-clockwise.
     pub const ALL: [Facing; 4] = [Facing::Forward, Facing::Left, Facing::Backward, Facing::Right];
 
-    /// In the ship's frame: x forward, y left.
+    /// The unit vector in the ship's frame, with x forward and y left.
     pub fn direction(self) -> Vec2 {
         let (x, y) = [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)][self as usize];
         Vec2::new(x, y)
@@ -161,13 +164,13 @@ pub enum Lot {
 }
 
 impl Lot {
-    /// 1 for an item.
+    /// The number of units in the lot. An item counts as 1.
     #[doc(hidden)]
     pub fn units(&self) -> u64 {
         if let Lot::Stack { units, .. } = self { *units } else { 1 }
     }
 
-    /// Its key in the catalog.
+    /// The catalog key of the lot's good or item.
     pub fn kind(&self) -> &Name {
         match self {
             Lot::Stack { good, .. } => good,
@@ -181,9 +184,9 @@ impl Lot {
 #[non_exhaustive]
 pub struct Stowed {
     pub lot: Lot,
-    /// Where its cargo bay is fitted.
+    /// Where the lot's cargo bay is fitted.
     pub bay: Place,
-    /// In the bay's own grid.
+    /// Where the lot lies in the bay's own grid.
     pub at: Place,
     pub facing: Facing,
 }
@@ -195,7 +198,8 @@ impl Stowed {
     }
 }
 
-/// All the cargo of a ship, in the order stowed. The ship rules keep it within its bays.
+/// All the cargo of a ship, in the order stowed. The ship rules keep the cargo within the ship's
+/// bays.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Hold(pub Vec<Stowed>);
@@ -214,7 +218,8 @@ impl Hold {
         self.lots().map(units).sum()
     }
 
-    /// From the last stacks first. False, with nothing taken, if there are fewer.
+    /// Takes units of a good, from the last stacks first. Returns false, and takes nothing, if
+    /// there are too few.
     pub fn take(&mut self, wanted: &Name, mut count: u64) -> bool {
         if self.units_of(wanted) < count {
             return false;

@@ -1,5 +1,5 @@
-//! What onlookers can ask an actor, and what they are told. None of it is saved, and all of it is
-//! the plain truth: whoever passes it on to a client must leave out what that client may not know.
+//! What observers can ask an actor, and what they are told. The answers are the plain truth:
+//! whoever passes one on to a client must leave out what that client may not know.
 
 use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
@@ -9,36 +9,40 @@ use crate::{
     ShipHolder, StationId, Vec2, ZoneId,
 };
 
-/// Each says whom it is for, and what answers it. Any other actor gives an empty answer.
+/// A question for an actor. Each variant says which actor answers it, and with what. Any other
+/// actor gives an empty answer.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum ActorQuery {
-    /// The coordinator: the [`Chart`](crate::Chart), whenever it has changed.
+    /// The coordinator answers with the [`Chart`](crate::Chart), whenever that has changed.
     Chart,
-    /// The registrar: for each gateway, the players that it is known to serve.
+    /// The registrar answers with the players that each gateway is known to serve.
     Sessions,
-    /// The registrar: the names and ids of at most so many players, from this name on.
+    /// The registrar answers with the names and ids of at most this many players, from this name
+    /// on.
     Players(Name, usize),
-    /// The registrar: an `Option<`[`Registration`]`>`.
+    /// The registrar answers with an `Option<`[`Registration`]`>`.
     Registration(Name),
-    /// The entity's metadata holder, or the registrar: an `Option<Name>`.
+    /// The entity's metadata holder, or the registrar, answers with an `Option<Name>`.
     Metadata(Name),
-    /// A player or the registrar: a [`ReceiptSearch`].
+    /// A player or the registrar answers with a [`ReceiptSearch`].
     Receipt { client: u64, sequence: u64 },
-    /// A player or the registrar: a [`AccountUpdate`].
+    /// A player or the registrar answers with an [`AccountUpdate`].
     AccountUpdate,
-    /// A government: the open [`Job`]s.
+    /// A government answers with its open [`Job`]s.
     Jobs,
-    /// A journey: its [`JourneyView`].
+    /// A journey answers with its [`JourneyView`].
     Course,
-    /// A zone: its [`Traffic`], whenever that has changed.
+    /// A zone answers with its [`Traffic`], whenever that has changed.
     Traffic,
-    /// A zone: its [`Occupants`].
+    /// A zone answers with its [`Occupants`].
     Occupants,
-    /// A zone: a [`StationMarket`] for each station.
+    /// A zone answers with a [`StationMarket`] for each station.
     Markets,
-    /// A zone: its [`ZoneView`], with what these players see, and with every status if `all`.
+    /// A zone answers with its [`ZoneView`], which says what these players see. With `all`, every
+    /// vessel has its status.
     ZoneView { players: Vec<Id>, all: bool },
-    /// A zone: a ship's [`ShipView`], if it is there. With a player, only if it is theirs.
+    /// A zone answers with a [`ShipView`], if the ship is there. With a player, the ship must also
+    /// be that player's.
     ShipView { ship: Id, player: Option<Id> },
 }
 
@@ -71,32 +75,35 @@ impl From<SavedReceipt> for Receipt {
     }
 }
 
-/// What is new of an account.
+/// What has changed in an account since the observer last asked.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct AccountUpdate {
     pub player: Option<Box<PlayerState>>,
-    /// Those issued since the last account update, oldest first.
+    /// The receipts that were issued since the last account update, oldest first.
     pub receipts: Vec<Receipt>,
-    /// Whether some are left out, which must be asked for one by one.
+    /// Whether some receipts are left out, and must be asked for one by one.
     pub has_gap: bool,
 }
 
+/// The answer to a search for one command's receipt.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ReceiptSearch {
-    /// The newest, if a client has used the number twice.
+    /// The receipt. If a client has used the sequence number twice, this is the newer one.
     pub found: Option<Receipt>,
     /// Whether the account may have let go of any receipt.
     pub has_forgotten: bool,
 }
 
-/// Who has a name.
+/// The player who has a name, and what is needed to refuse the tokens of that name's earlier
+/// holders.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Registration {
     pub player: Id,
-    /// If another player had the name before: tokens issued up to this time, in ms since 1970, were that one's.
+    /// Set if another player had the name before. Tokens issued up to this time, in ms since 1970,
+    /// were that player's.
     pub name_reused_at_ms: Option<u64>,
-    /// If the world went back before the player was created: when. The lost timeline may have
-    /// had a player of the same name, and even of the same id.
+    /// When the world went back, if it did so before the player was created. The lost timeline may
+    /// have had a player of the same name, and even of the same id.
     pub went_back_at_ms: Option<u64>,
 }
 
@@ -112,12 +119,14 @@ pub struct PlayerState {
     pub kicks: u32,
     pub presence: Presence,
     pub ships: std::collections::BTreeMap<Id, OwnedShip>,
-    /// The last few that it has lost or given away, and from when to when it had them.
+    /// The last few ships that the player has lost or given away, each with the ticks from and
+    /// until which the player had it.
     pub former_ships: std::collections::VecDeque<(Id, Tick, Tick)>,
-    /// By number.
+    /// The jobs that the player has taken, by number.
     pub jobs: std::collections::BTreeMap<u64, AcceptedJob>,
 }
 
+/// What a player knows of one of its ships.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct OwnedShip {
     pub design: Name,
@@ -126,6 +135,7 @@ pub struct OwnedShip {
     pub since: Tick,
 }
 
+/// A job that a player has taken, and how much of it is done.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct AcceptedJob {
     pub job: Job,
@@ -133,6 +143,7 @@ pub struct AcceptedJob {
     pub deadline: Tick,
 }
 
+/// What an observer is told of a journey.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct JourneyView {
     pub faction: FactionId,
@@ -144,6 +155,7 @@ pub struct JourneyView {
     pub eta: Option<Tick>,
 }
 
+/// How busy a zone is.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Traffic {
     pub ships: u32,
@@ -151,13 +163,15 @@ pub struct Traffic {
     pub is_live: bool,
 }
 
+/// The fleets and ships that are in a zone.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Occupants {
     pub fleets: Vec<Id>,
-    /// Each with its faction and its owner.
+    /// Each ship's id, its faction, and its player if it has one.
     pub ships: Vec<(Id, FactionId, Option<Id>)>,
 }
 
+/// One station's stock and prices.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StationMarket {
     pub station: StationId,
@@ -169,20 +183,22 @@ pub struct StationMarket {
 pub struct GoodOnMarket {
     pub good: Name,
     pub stock: u64,
-    /// For the next unit, if the station sells it, or buys it.
+    /// The price at which the station sells the next unit, if it sells the good. `offer` is the
+    /// price at which it buys.
     pub ask: Option<f64>,
     pub offer: Option<f64>,
 }
 
+/// All that is in a zone, and what some players may know of it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ZoneView {
     pub dilation: u32,
     /// The zone's own clock, which orbits follow.
     pub seconds: f64,
     pub bodies: Vec<BodyView>,
-    /// Where each leads, where it is, and its radius. By ascending zone.
+    /// Each gate's destination, position and radius, by ascending destination.
     pub gates: Vec<(ZoneId, Vec2, f64)>,
-    /// Ships and stations, by ascending id.
+    /// The ships and stations, by ascending id.
     pub craft: Vec<VesselView>,
     pub has_every_status: bool,
     pub visibilities: Vec<PlayerVisibility>,
@@ -201,13 +217,14 @@ pub struct BodyView {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct VesselView {
-    /// `None` for a station that has no hull while the zone is off screen.
+    /// The id is `None` for a station that has no hull while the zone is off screen.
     pub id: Option<Id>,
     pub station: Option<(StationId, Orbit)>,
     pub faction: FactionId,
     pub design: Name,
     pub radius_m: f64,
-    /// Position, velocity and facing. `None` while it is docked.
+    /// The position, velocity and facing. They are `None` for a docked ship, and for a station in
+    /// its orbit.
     pub motion: Option<[Vec2; 3]>,
     pub is_firing: bool,
     pub status: Option<VesselStatus>,
@@ -228,14 +245,16 @@ pub struct VesselStatus {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct PlayerVisibility {
     pub player: Id,
-    /// For each, a [`Stance`] as its number. Empty if the player has no ship there.
+    /// A [`Stance`], as its number, for each of the view's craft. The list is empty if the player
+    /// has no ship in the zone.
     #[serde(with = "serde_bytes")]
     pub stances: Vec<u8>,
-    /// For its latest clients, the last action that was applied.
+    /// For each of the player's latest clients: the client, and the sequence number of its last
+    /// action that was applied.
     pub applied: Vec<(u64, u64)>,
 }
 
-/// From the least known to the best.
+/// What a player knows of one vessel, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stance {
     Hidden,
@@ -265,7 +284,7 @@ pub struct ShipView {
     pub cells: Vec<(Place, f64, f64)>,
     pub hull_hp: [f64; 2],
     pub power: Option<PowerView>,
-    /// Each with its cells' numbers, and whether it runs.
+    /// Each fitting, with the numbers of its cells, and whether it runs.
     pub fittings: Vec<(Fitting, Vec<usize>, bool)>,
     pub cargo: Vec<Lot>,
     pub contacts: Vec<Id>,

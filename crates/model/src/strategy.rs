@@ -32,19 +32,20 @@ pub trait Strategy: Clone + Default + Serialize + DeserializeOwned + Send + 'sta
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Council {
-    /// Since the world began.
+    /// The seconds since the world began.
     pub seconds: f64,
-    /// In its treasury.
+    /// The credits in the government's treasury.
     pub credits: u64,
-    /// Its own faction.
+    /// The government's own faction.
     pub us: Power,
-    /// Every other, in the scenario's order.
+    /// Every other faction, in the scenario's order.
     pub others: Vec<Power>,
-    /// The scenario's, afresh at each review. One that is set out of range is a panic.
+    /// The scenario's weights, which are copied afresh for each review. Setting one out of range
+    /// causes a panic.
     pub weights: Weights,
-    /// Factions to declare war on now. A truce forbids it.
+    /// The factions to declare war on now. A faction under a truce is left alone.
     pub wars: Vec<Name>,
-    /// Enemies to offer peace to. It is made once both sides have offered.
+    /// The enemies to offer peace to. Peace is made once both sides have offered it.
     pub peace_offers: Vec<Name>,
 }
 
@@ -52,17 +53,17 @@ pub struct Council {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Power {
-    /// As in the scenario.
+    /// The faction's name, as in the scenario.
     pub name: Name,
-    /// That it owns.
+    /// The number of systems that the faction owns.
     pub systems: u32,
-    /// As of its last accounts.
+    /// The number of the faction's warships at its last accounts.
     pub warships: u32,
-    /// At its gates.
+    /// The toll at the faction's gates.
     pub toll: u64,
-    /// Whether a gate of ours leads to it.
+    /// Whether one of the deciding faction's gates leads to this faction.
     pub is_neighbour: bool,
-    /// Whether we are at war with it.
+    /// Whether the deciding faction is at war with this faction.
     pub is_enemy: bool,
 }
 
@@ -128,13 +129,13 @@ impl Strategies {
         register(&mut self.0, "strategies", S::ID, factory)
     }
 
-    /// Sorted.
+    /// The strategies' ids, sorted.
     pub fn ids(&self) -> impl Iterator<Item = &'static str> {
         self.0.keys().copied()
     }
 }
 
-/// A strategy in its government.
+/// The strategy that one government follows, with that strategy's memory.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StrategyInstance {
     id: Name,

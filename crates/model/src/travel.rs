@@ -5,32 +5,35 @@ use serde::{Deserialize, Serialize};
 
 use crate::{FactionId, Name, OrderId, PackedShip, Rejection, Routing, ZoneId};
 
+/// The ships and the purse that a new journey takes over.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Departure {
     pub ships: Vec<PackedShip>,
     pub faction: FactionId,
     pub from: ZoneId,
     pub purse: u64,
-    /// `None` travels for ever.
+    /// Where the fleet goes. Without an itinerary it wanders for ever.
     pub itinerary: Option<Itinerary>,
 }
 
+/// Where a journey goes, and who is told of its end.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Itinerary {
     pub to: ZoneId,
     pub routing: Routing,
-    /// The order that the arrival answers. Without one, the purse goes to the faction.
+    /// The order that the arrival answers. Without an order, the purse goes to the faction.
     #[serde(rename = "ticket")]
     pub order_id: Option<OrderId>,
-    /// Whether it begins at its first gate, and has only to spool up.
+    /// Whether the fleet begins at its first gate, and has only to spool up.
     pub is_at_gate: bool,
 }
 
+/// The ships and the purse that a journey hands to the zone where it ends.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Arrival {
     pub ships: Vec<PackedShip>,
     pub faction: FactionId,
-    /// The system that they came from; the zone itself if they never left.
+    /// The system that the ships came from, or the zone itself if they never left.
     pub from: ZoneId,
     pub purse: u64,
     #[serde(rename = "ticket")]
@@ -38,10 +41,11 @@ pub struct Arrival {
     pub result: Result<u64, Rejection>,
 }
 
+/// What an owner can tell a journey that is under way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Steering {
     Cancel,
-    /// With the same routing as before.
+    /// Sends the fleet to another system, with the same routing as before.
     Reroute(ZoneId),
     TopUp(u64),
     /// Answers the pending transit event.
@@ -49,7 +53,7 @@ pub enum Steering {
 }
 
 impl Steering {
-    /// That travel with it.
+    /// The credits that travel with this steering.
     pub fn credits(&self) -> u64 {
         if let Steering::TopUp(credits) = *self { credits } else { 0 }
     }
@@ -66,7 +70,8 @@ pub enum Halt {
     Blockaded {
         since: Tick,
     },
-    /// `dwelt` is when it could have gone on, but for the event.
+    /// The fleet waits for a choice in a transit event. `dwelt` is when it could have gone on, but
+    /// for the event.
     Interaction {
         event: Name,
         dwelt: Tick,
@@ -74,7 +79,7 @@ pub enum Halt {
 }
 
 impl Halt {
-    /// As users see it.
+    /// The name by which users know this halt.
     pub fn name(&self) -> &'static str {
         match self {
             Halt::Stranded { .. } => "stranded",

@@ -1,3 +1,5 @@
+//! Vectors in the plane.
+
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +13,8 @@ pub struct Vec2 {
 }
 
 impl Vec2 {
-    /// Of a whole turn. However many steps of it are taken, they lie evenly.
+    /// The golden angle, as a share of a whole turn. Any number of steps of this size lie evenly
+    /// around a circle.
     #[doc(hidden)]
     pub const GOLDEN_TURN: f64 = 0.381_966_011_250_105;
     pub const ZERO: Vec2 = Vec2::new(0.0, 0.0);
@@ -35,7 +38,7 @@ impl Vec2 {
         Vec2::from_angle(index as f64 * GOLDEN_ANGLE) * (index as f64).sqrt()
     }
 
-    /// In radians from the x axis, within ±π.
+    /// The angle in radians from the x axis, within ±π.
     #[inline]
     pub fn angle(self) -> f64 {
         libm::atan2(self.y, self.x)
@@ -47,13 +50,13 @@ impl Vec2 {
         self.x * other.x + self.y * other.y
     }
 
-    /// Positive if `other` points to the left of this one.
+    /// The cross product, which is positive if `other` points to the left of this vector.
     #[inline]
     pub fn cross(self, other: Vec2) -> f64 {
         self.x * other.y - self.y * other.x
     }
 
-    /// Cheaper than the length, for comparing.
+    /// The square of the length, which is cheaper than the length for comparisons.
     #[inline]
     pub fn length_squared(self) -> f64 {
         self.dot(self)
@@ -64,32 +67,33 @@ impl Vec2 {
         self.length_squared().sqrt()
     }
 
-    /// The unit vector this way, or along x if this one is too short to tell.
+    /// The unit vector in this direction, or along x if this vector is too short to have a
+    /// direction.
     #[inline]
     pub fn direction(self) -> Vec2 {
         let length = self.length();
         if length > 1e-12 { self * (1.0 / length) } else { Vec2::new(1.0, 0.0) }
     }
 
-    /// A quarter-turn to the left.
+    /// This vector after a quarter-turn to the left.
     #[inline]
     pub fn left(self) -> Vec2 {
         Vec2::new(-self.y, self.x)
     }
 
-    /// From the frame whose x axis is the unit vector `facing`, into the world's.
+    /// Converts from the frame whose x axis is the unit vector `facing` into the world's frame.
     #[inline]
     pub fn out_of_frame(self, facing: Vec2) -> Vec2 {
         facing * self.x + facing.left() * self.y
     }
 
-    /// From the world's frame into the one whose x axis is the unit vector `facing`.
+    /// Converts from the world's frame into the frame whose x axis is the unit vector `facing`.
     #[inline]
     pub fn in_frame(self, facing: Vec2) -> Vec2 {
         Vec2::new(facing.dot(self), facing.cross(self))
     }
 
-    /// Whether both parts are.
+    /// Whether both coordinates are finite.
     #[inline]
     pub fn is_finite(self) -> bool {
         self.x.is_finite() && self.y.is_finite()

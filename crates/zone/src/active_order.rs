@@ -1,7 +1,7 @@
 //! Orders that take time: docking, mining, surveying, towing and patrolling.
 //!
-//! What to do next is chosen here, for both levels. A live zone has it [flown], and one
-//! off screen has it [timed].
+//! This file chooses what a ship does next, whether the zone is live or not. [`live`] flies that
+//! step in a live zone, and [`off_screen`] times it otherwise.
 
 mod flown;
 mod timed;
@@ -19,25 +19,27 @@ use crate::belt::Surveyor;
 use crate::berths::DockHost;
 use crate::context::ZoneContext;
 
-/// From the surface of a body that is only visited.
+/// How far a ship keeps from the surface of a body that it only visits.
 const VISITING_M: f64 = 60.0;
-/// How near a point counts as reached.
+/// A ship has reached a point once it is this near.
 const NEAR_M: f64 = 10.0;
 
+/// An order that a ship is carrying out, and that is answered when it ends.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ActiveOrder {
     pub goal: Goal,
-    /// The charted body that it is making for, or working on.
+    /// The charted body that the ship is making for, or working on.
     body: Option<u16>,
     #[serde(rename = "ticket")]
     order_id: OrderId,
     serial: u32,
-    /// The end of our patience, or of a patrol's shift.
+    /// When the order fails for being too slow, or when a patrol's shift ends.
     lapses: Tick,
-    /// Only off screen.
+    /// The flight and the work that are under way. Only an off-screen zone plans them.
     leg: Option<Leg>,
 }
 
+/// What an active order is meant to achieve.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Goal {
     Dock(DockHost),
@@ -60,7 +62,7 @@ impl Goal {
     }
 }
 
-/// A ship in space, at either level.
+/// What an active order needs to know of a ship in space, whether the zone is live or not.
 struct ShipFacts<'a> {
     position: Vec2,
     rating: &'a DesignRating,
@@ -85,7 +87,8 @@ impl Zone {
         self.set_about(ship, context);
     }
 
-    /// Does nothing to a ship that has none.
+    /// Ends a ship's active order, and answers the issuer. Does nothing if the ship has no active
+    /// order.
     pub(crate) fn end_active_order(
         &mut self,
         ship: Id,
@@ -98,7 +101,7 @@ impl Zone {
         }
     }
 
-    /// For when the zone has changed between live and off screen.
+    /// Plans every active order again, after the zone has changed between live and off screen.
     pub(crate) fn resume_active_orders(&mut self, context: &mut ZoneContext) {
         for ship in Vec::from_iter(self.active_orders.keys().copied()) {
             self.set_about(ship, context);
@@ -138,7 +141,7 @@ impl Zone {
         if let Some(until) =
             context.chart.downtime.live_zones_wait(context.now).filter(|_| self.live.is_some())
         {
-            // It could not fly in the outage, so it gets more time.
+            // The ship could not fly in the outage, so it gets more time.
             active_order.lapses =
                 context.tick_rate.later(until, context.rules.stations.longest_approach.0);
             return self.set_about(ship, context);
@@ -220,7 +223,7 @@ impl Zone {
         };
         let open = (1..bodies.len() as u16).filter(has_work);
         let nearest = || {
-            // A body that another is working on comes last.
+            // A body that another ship is working on comes last.
             let is_taken = |body| {
                 self.active_orders.values().any(|it| it.goal == goal && it.body == Some(body))
             };

@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::ZoneContext;
 
-/// A corporation, or else a faction's ships that have none.
+/// Who shares the results of a survey: a faction, and the ship's owner if it has one.
 pub(crate) type Surveyor = (FactionId, Option<Id>);
 
-/// Bodies go by their place in the layout.
+/// The state of a zone's asteroids and surveys. A body is known by its index in the layout.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Belt {
     mined_hp: BTreeMap<u16, f64>,
-    /// When each returns.
+    /// When each depleted body returns.
     depleted: BTreeMap<u16, Tick>,
-    /// The least density that each surveyor can tell there.
+    /// For each body, the least density of ore that each surveyor has been able to detect there.
     floors: BTreeMap<u16, Vec<(Surveyor, f64)>>,
 }
 
@@ -30,7 +30,7 @@ impl Belt {
         self.depleted.contains_key(&body)
     }
 
-    /// Those whose time has come.
+    /// Restores the depleted bodies whose time has come, and returns them.
     pub fn respawn(&mut self, now: Tick) -> impl Iterator<Item = u16> {
         self.depleted.extract_if(.., move |_, returns| *returns <= now).map(|(body, _)| body)
     }
@@ -39,7 +39,7 @@ impl Belt {
         context.rules.systems.asteroid_hp - self.mined_hp.get(&body).unwrap_or(&0.0)
     }
 
-    /// Returns what there was to take.
+    /// Mines up to `hp` from a body, and returns how much there was to take.
     pub fn mine(&mut self, body: u16, hp: f64, context: &ZoneContext) -> f64 {
         let settings = &context.rules.systems;
         let mined = self.mined_hp.entry(body).or_default();
@@ -56,7 +56,8 @@ impl Belt {
         self.floors.get(&body)?.iter().find(|known| known.0 == surveyor).map(|known| known.1)
     }
 
-    /// True if it is the surveyor's first survey of the body, or shows more than its last.
+    /// Records a survey. Returns true if it is the surveyor's first of the body, or shows more ores
+    /// than the earlier ones.
     pub fn survey(
         &mut self,
         body: u16,

@@ -1,4 +1,5 @@
-//! Parents and children: ships docked in stations and in other ships, and those in tow.
+//! Where ships are when they are not flying: docked in stations or in other ships, or adrift off
+//! screen.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -15,24 +16,27 @@ use crate::station::Structure;
 
 /// The widest gap across which a ship can dock, tow or pass cargo.
 pub(crate) const DOCKING_GAP_M: f64 = 25.0;
-/// The gap that it makes for.
+/// The gap that a ship aims for when it approaches a host.
 pub(crate) const HOVERING_GAP_M: f64 = 5.0;
 
+/// A ship that the physics does not move: it is docked, or the zone is off screen.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Parked {
     pub ship: PackedShip,
     pub place: Whereabouts,
 }
 
+/// Where a parked ship is.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Whereabouts {
     Docked { host: DockHost, bay: Place },
     Adrift(Vec2),
 }
 
+/// What a ship can dock in.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum DockHost {
-    /// By its position in the zone's list.
+    /// A station, by its index in the zone's list.
     Station(usize),
     Ship(Id),
 }
@@ -55,7 +59,7 @@ impl Zone {
         self.parked.get(&ship)?.host()
     }
 
-    /// The one that is itself in space.
+    /// Follows a chain of docked ships outwards, to the host that is itself in space.
     pub(crate) fn outermost(&self, host: DockHost) -> DockHost {
         match host {
             DockHost::Ship(id) => self.host_of(id).map_or(host, |outer| self.outermost(outer)),
@@ -63,12 +67,12 @@ impl Zone {
         }
     }
 
-    /// What is known by `id` in a live zone, as a host.
+    /// The station whose hull has this id in a live zone, or else the ship with this id.
     pub(crate) fn as_host(&self, id: Id) -> DockHost {
         self.station_with_hull(id).map_or(DockHost::Ship(id), DockHost::Station)
     }
 
-    /// What a host is known by in a live zone.
+    /// The id of a host in a live zone. A station has one only while its hull is flying.
     pub(crate) fn id_of(&self, host: DockHost) -> Option<Id> {
         match host {
             DockHost::Station(station) => self.stations[station].flying_hull(),
@@ -93,13 +97,13 @@ impl Zone {
         self.parked.values().filter(|it| it.place == Whereabouts::Docked { host, bay }).count()
     }
 
-    /// Of a ship at either level, docked or not.
+    /// The faction of a ship in this zone, whether it is flying or parked.
     pub(crate) fn faction_of(&self, ship: Id) -> Option<FactionId> {
         let parked = self.parked.get(&ship).map(|parked| parked.ship.faction);
         parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.faction))
     }
 
-    /// The same for its owner, if that is a player.
+    /// The player who owns a ship in this zone, if a player does.
     pub(crate) fn player_of(&self, ship: Id) -> Option<Id> {
         let parked = self.parked.get(&ship).map(|parked| parked.ship.corporation);
         parked
@@ -107,7 +111,7 @@ impl Zone {
             .and_then(player_behind)
     }
 
-    /// Of a ship or a station. `None` unless it is in space.
+    /// The frame of a ship or a station. Returns `None` unless that ship or station is in space.
     pub(crate) fn frame_in_space(&self, it: DockHost, context: &ZoneContext) -> Option<Arc<Frame>> {
         if let Some(live) = &self.live {
             return Some(live.ship(self.id_of(it)?)?.frame().clone());
@@ -126,7 +130,8 @@ impl Zone {
         }
     }
 
-    /// Where a ship or a station is, and its frame. `None` unless it is in space.
+    /// The position and the frame of a ship or a station. Returns `None` unless that ship or
+    /// station is in space.
     pub(crate) fn find_in_space(
         &self,
         it: DockHost,
@@ -145,7 +150,7 @@ impl Zone {
         Some((position, frame))
     }
 
-    /// Does nothing to a ship that is not docked.
+    /// Puts a docked ship into space beside its host. Does nothing to a ship that is not docked.
     pub(crate) fn undock(&mut self, ship: Id, context: &mut ZoneContext) {
         let Some(host) = self.host_of(ship).map(|host| self.outermost(host)) else { return };
         let (mut near, _) =

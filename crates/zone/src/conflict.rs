@@ -16,6 +16,7 @@ use siege::Siege;
 use crate::Zone;
 use crate::context::ZoneContext;
 
+/// The state of a zone's pickets, its fight and its siege.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Conflict {
     /// The factions that had armed ships in space at the last review.
@@ -24,15 +25,16 @@ pub(crate) struct Conflict {
     #[serde(default)]
     flown: Option<Box<Flown>>,
     siege: Option<Siege>,
-    /// When its timer is due.
+    /// The tick for which the siege's timer is set.
     siege_alarm: Tick,
-    /// Intercepted ships, which cannot leave until then.
+    /// The intercepted ships, each with the tick until which it cannot leave.
     held: BTreeMap<Id, Tick>,
-    /// Ships that have lost a fight, and count for nothing until then.
+    /// The ships that have lost a fight, each with the tick until which it counts for nothing.
     routed: BTreeMap<Id, Tick>,
 }
 
-/// By faction, how many of its ships are armed. One that has only unarmed ships has 0.
+/// The number of armed ships of each faction in space. A faction with only unarmed ships is listed
+/// with 0.
 type Forces = BTreeMap<FactionId, usize>;
 
 impl Conflict {
@@ -41,7 +43,8 @@ impl Conflict {
         self.pickets.iter().copied().find(|&picket| chart.are_hostile(picket, faction))
     }
 
-    /// For a ship that has come into space here, or left it. Most change nothing.
+    /// Asks for a review if a ship that has come into space here, or left it, could change the
+    /// conflict. Most ships cannot.
     pub fn note_movement(&self, ship: &PackedShip, context: &mut ZoneContext) {
         context.output.needs_review |= self.picket_against(ship.faction, context.chart).is_some()
             || context.designs().get(&ship.design).rating.is_armed();

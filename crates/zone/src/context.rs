@@ -1,4 +1,4 @@
-//! What a zone can read during one turn, and the record of all that it puts out.
+//! What a zone can read during one turn, and the buffer of all that it puts out.
 
 use std::cell::Cell;
 
@@ -11,6 +11,7 @@ use orrery_ships::Designs;
 
 use crate::ZoneRules;
 
+/// What a zone's rules work with while they handle one item of the inbox.
 pub(crate) struct ZoneContext<'a> {
     pub rules: &'a ZoneRules,
     pub chart: &'a Chart,
@@ -23,6 +24,7 @@ pub(crate) struct ZoneContext<'a> {
     pub output: Box<ZoneOutput>,
 }
 
+/// All that a zone has put out, and has yet to commit.
 #[derive(Default)]
 pub(crate) struct ZoneOutput {
     pub events: Vec<Event>,
@@ -37,7 +39,7 @@ pub(crate) struct ZoneOutput {
 }
 
 thread_local! {
-    /// Empty, and kept for its allocations.
+    /// An empty output that is kept for its allocations.
     static SPARE: Cell<Option<Box<ZoneOutput>>> = const { Cell::new(None) };
 }
 
@@ -52,7 +54,7 @@ impl<'a> ZoneContext<'a> {
         ZoneContext { rules, chart, zone, seed, tick_rate, now, lag: 0, output }
     }
 
-    /// Publishes the record.
+    /// Hands all of the output to the turn.
     pub fn commit(self, turn: &mut Turn) {
         let mut output = self.output;
         for event in output.events.drain(..) {
@@ -79,7 +81,7 @@ impl<'a> ZoneContext<'a> {
         self.tick_rate.dt()
     }
 
-    /// The zone's own clock, which orbits follow.
+    /// The time by the zone's own clock, which orbits follow.
     pub fn seconds(&self) -> f64 {
         self.tick_rate.seconds(Tick(self.now.0 - self.lag))
     }
@@ -89,7 +91,7 @@ impl<'a> ZoneContext<'a> {
         self.tick_rate.later(self.now, seconds)
     }
 
-    /// The economy's clock, which stops in an outage.
+    /// The time by the economy's clock, which stops in an outage.
     pub fn working(&self) -> Tick {
         self.chart.downtime.working_ticks(self.now)
     }
@@ -107,8 +109,8 @@ impl<'a> ZoneContext<'a> {
             .is_some()
     }
 
-    /// A ship's own, so that what one unseen does cannot change another's luck.
-    /// It is the same stream each time that it is asked for in one tick.
+    /// Random numbers for one ship, so that what an unseen ship does cannot change another's luck.
+    /// Asking twice in one tick gives the same numbers twice.
     pub fn rng(&self, ship: Id, purpose: &str) -> Rng {
         Rng::new(self.seed, ship, purpose, self.now)
     }
@@ -117,7 +119,7 @@ impl<'a> ZoneContext<'a> {
         &mut self.output.totals.ledger
     }
 
-    /// `event` is given the zone's name.
+    /// Emits the event that `event` makes from the zone's name.
     pub fn emit(&mut self, event: impl FnOnce(Name) -> Event) {
         self.output.events.push(event(self.chart.zone_name(self.zone)));
     }

@@ -1,4 +1,4 @@
-//! Between live and off screen.
+//! Switches a zone between live and off screen, and paces a live zone's steps.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -13,7 +13,7 @@ use crate::live::Live;
 use crate::station::Structure;
 
 impl Zone {
-    /// Goes live or off screen, if it should. True if it did.
+    /// Makes the zone live or takes it off screen, if it should change. Returns whether it did.
     pub(crate) fn find_level(
         &mut self,
         context: &mut ZoneContext,
@@ -47,7 +47,8 @@ impl Zone {
         }
     }
 
-    /// From its next step on. It lapses, so that none outlives the shard that judged it needed.
+    /// Slows the zone from its next step on. The dilation lapses after `ticks`, so that it cannot
+    /// outlive the shard that judged it needed.
     pub(crate) fn dilate(&mut self, factor: u32, ticks: u32, context: &mut ZoneContext) {
         let Some(Live { clock, .. }) = self.live.as_deref_mut() else { return };
         clock.dilated_until = context.now.after(ticks.into());
@@ -65,7 +66,8 @@ impl Zone {
         self.follow_legs(context);
         let mut live = Live::new(&self.layout(context), &self.belt, rally, context);
         let adrift = self.parked.extract_if(.., |_, parked| parked.host().is_none());
-        // Off screen, all that arrive by one gate are at one point.
+        // Off screen, all ships that arrive by one gate are at one point, so they must be spread
+        // out.
         let mut crowds = BTreeMap::<_, Vec<_>>::new();
         for (_, Parked { ship, place }) in adrift {
             let Whereabouts::Adrift(position) = place else { continue };

@@ -12,13 +12,13 @@ use crate::berths::DockHost;
 use crate::context::ZoneContext;
 use crate::{Zone, ZoneRules};
 
-/// A scenario's networks, checked.
+/// A scenario's device networks, checked and compiled.
 #[derive(Default)]
 pub struct Networks {
-    /// Device ticks in a second.
+    /// The number of device ticks in a second.
     pub rate: u32,
     pub plans: BTreeMap<Name, Arc<NetworkPlan>>,
-    /// By device, the network that it is in.
+    /// The name of the network that each device is in.
     pub homes: BTreeMap<Name, Name>,
 }
 
@@ -46,15 +46,16 @@ impl Networks {
     }
 }
 
+/// A device network in one of the zone's stations.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Installation {
     name: Name,
-    /// By its place in the zone's list.
+    /// The station's index in the zone's list.
     station: usize,
     network: Dormant,
-    /// When its earliest timer is due.
+    /// When the network's earliest timer is due.
     alarm: Tick,
-    /// A hash of the docked ships and their cargo, as its last tick left them.
+    /// A hash of the docked ships and their cargo, as the network's last tick left them.
     berths: u64,
 }
 
@@ -83,7 +84,8 @@ impl Zone {
         }
     }
 
-    /// For the next device tick. False if there is no such field here.
+    /// Writes a device's field, in time for the next device tick. Returns false if there is no such
+    /// field here.
     pub(crate) fn write_field(
         &mut self,
         write: &FieldWrite,
@@ -102,7 +104,8 @@ impl Zone {
         stimulate().is_some()
     }
 
-    /// After the whole inbox, so that a write is in time for a device tick that it arrives with.
+    /// Runs the device ticks that are due. Call this after the whole inbox, so that a write is in
+    /// time for a device tick that it arrives with.
     #[inline]
     pub fn work_devices(&mut self, rules: &ZoneRules, turn: &mut Turn) {
         if !self.installations.is_empty() {
@@ -159,6 +162,7 @@ impl Zone {
     }
 }
 
+/// Gives a network access to its station's stock and to the ships that are docked there.
 struct DeviceIo<'z, 'm> {
     zone: &'z mut Zone,
     station: usize,

@@ -12,7 +12,7 @@ use crate::berths::{DockHost, Parked, Whereabouts};
 use crate::context::ZoneContext;
 
 impl Zone {
-    /// `around` is the security where the host is.
+    /// Whether a host lets a faction's ships dock. `around` is the security where the host is.
     pub(crate) fn welcomes(
         &self,
         host: DockHost,
@@ -28,7 +28,8 @@ impl Zone {
         }
     }
 
-    /// `Some` if the ship is docked there already.
+    /// Sends a ship to dock at a host. Returns `Some` if the ship is docked there already, and
+    /// `None` if it is on its way.
     pub(crate) fn approach(
         &mut self,
         ship: Id,
@@ -40,7 +41,8 @@ impl Zone {
         if self.host_of(ship) == Some(host) {
             return Ok(Some(0));
         }
-        // The coordinator cleared it by the chart, which does not know where a ship is.
+        // The coordinator cleared the order by the chart, which does not know the security where a
+        // host ship is.
         if let DockHost::Ship(other) = host {
             let found = self.find_in_space(host, context).filter(|_| other != ship);
             let position = found.ok_or(Rejection::NoSuchStation)?.0;
@@ -76,7 +78,7 @@ impl Zone {
         }
         let parked = self.parked.get_mut(&id).expect("it is approaching");
         parked.place = place;
-        // A player pays for that, by an order of its own.
+        // A player's ship is not serviced for free: the player pays for that by a repair order.
         if matches!(host, DockHost::Station(_)) && parked.ship.player().is_none() {
             context.designs().service(&mut parked.ship, context.ledger());
         }
@@ -86,7 +88,8 @@ impl Zone {
         Ok(0)
     }
 
-    /// The request goes by way of the coordinator, as any order to dock does.
+    /// Turns a pilot's request to dock into an order. That goes by way of the coordinator, as any
+    /// order to dock does.
     pub(crate) fn ask_to_dock(
         &mut self,
         ship: Id,

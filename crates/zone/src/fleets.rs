@@ -13,11 +13,11 @@ use crate::context::ZoneContext;
 use crate::player_mail::report_move;
 use crate::{Zone, layout};
 
-/// Creates an actor, under the id given or a new one.
+/// A function that creates an actor, under the id given or under a new one.
 pub(crate) type Spawn<'a> = &'a mut dyn FnMut(Option<Id>, SpawnSpec) -> Id;
 
 impl Zone {
-    /// Takes the order's credits for the purse, if the fleet leaves.
+    /// Hands ships to a new journey. If the fleet leaves, the order's credits become its purse.
     pub(crate) fn depart(
         &mut self,
         (ids, faction): (Vec<Id>, FactionId),

@@ -1,4 +1,5 @@
-//! The fleets that pass through a zone, and what it collects for its owner.
+//! The fleets that pass through a zone: listing them, intercepting them, and waking those that are
+//! overdue.
 
 use std::collections::BTreeMap;
 
@@ -9,13 +10,16 @@ use serde::{Deserialize, Serialize};
 use crate::context::ZoneContext;
 use crate::{Zone, ZoneRules};
 
+/// The fleets that are passing through a zone, and the credits that the zone holds for its owner.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Gates {
-    /// The fleets that dwell here, and since when. Their journeys hold their ships.
+    /// The fleets that are in this zone, each with the tick at which it entered. Their journeys
+    /// hold their ships.
     fleets: BTreeMap<Id, Tick>,
-    /// Tolls, taxes and what the population has paid, until the next sweep.
+    /// The tolls, the taxes and the population's payments that have been collected since the last
+    /// sweep.
     pub takings: u64,
-    /// The zone's owner, as it last heard.
+    /// The zone's owner, as the zone last heard from the chart.
     pub payee: Option<FactionId>,
     next_sweep: Tick,
 }
@@ -25,7 +29,8 @@ impl Gates {
         self.fleets.remove(&fleet).expect("a fleet leaves where it entered");
     }
 
-    /// After every turn, so that an idle zone has no timer, and a lost one is set again.
+    /// Sets the sweep's timer if there is anything to sweep. This runs in every turn, so that an
+    /// idle zone has no timer, and a lost timer is set again.
     #[inline]
     pub fn keep_sweeping(&mut self, rules: &ZoneRules, turn: &mut Turn) {
         if self.next_sweep <= turn.now() && (self.takings > 0 || !self.fleets.is_empty()) {
@@ -36,7 +41,7 @@ impl Gates {
 }
 
 impl Zone {
-    /// The fleets that dwell here, ascending.
+    /// The fleets that are in this zone, by ascending id.
     pub fn fleets(&self) -> impl ExactSizeIterator<Item = Id> {
         self.gates.fleets.keys().copied()
     }
@@ -59,7 +64,8 @@ impl Zone {
         }
     }
 
-    /// Wakes each journey that should have left by now. One that has a reason to stay ignores it.
+    /// Wakes each journey that should have left by now, and remits the takings. A journey that has
+    /// a reason to stay ignores the mail.
     pub(crate) fn sweep(&mut self, context: &mut ZoneContext) {
         let longest = context.rules.hop_ticks + context.tick_rate.mail_delay_ticks;
         let overdue =

@@ -40,34 +40,36 @@ pub struct StationKind {
     pub store_units: Option<u64>,
 }
 
-/// A kind of station, worked out.
+/// A kind of station, checked and compiled.
 pub struct Plant {
     pub share: f64,
-    /// Of each store.
+    /// The most units that each store holds.
     pub capacity: u64,
-    /// In the order of their goods.
+    /// The stores, in the order of their goods.
     pub stores: Vec<GoodStore>,
     pub is_yard: bool,
-    /// Each with the ticks that a batch takes.
+    /// The production lines. Each is a recipe, with the ticks that one batch takes.
     pub(crate) lines: Vec<(u64, Recipe)>,
     /// Whether one line's batch can change what another can do.
     pub(crate) is_entangled: bool,
 }
 
+/// A station's store of one good.
 pub struct GoodStore {
     pub good: Name,
     pub role: StoreRole,
-    /// The most that one batch takes.
+    /// The most units of the good that one batch uses.
     pub(crate) batch: u64,
 }
 
+/// Why a station keeps a good.
 #[derive(Clone, Copy, PartialEq)]
 pub enum StoreRole {
-    /// The station buys it.
+    /// The station buys the good.
     Used,
-    /// The station sells it.
+    /// The station sells the good.
     Made,
-    /// The station does both, and buys from miners.
+    /// The station sells the good, and buys it from miners.
     Mined,
 }
 
@@ -86,13 +88,14 @@ impl Plant {
     }
 }
 
+/// A scenario's kinds of station and its recipes for ships, checked and compiled.
 pub struct Industry {
     pub plants: BTreeMap<Name, Plant>,
-    /// By design.
+    /// The recipes that build ships, by design.
     pub blueprints: BTreeMap<Name, Recipe>,
 }
 
-/// What the kinds of station share.
+/// The other settings that are needed to compile the kinds of station.
 pub struct Surroundings<'a> {
     pub designs: &'a Designs,
     pub tick_rate: TickRate,
@@ -155,7 +158,6 @@ impl Industry {
             lines.push((around.tick_rate.ticks(recipe.time.0).max(1), recipe.clone()));
         }
 
-        // By good: the net units a second, the largest batch, and how many lines touch it.
         let mut flows = BTreeMap::<&Name, (f64, u64, u32)>::new();
         let blueprints = self.blueprints.values().filter(|_| kind.shipyard);
         for recipe in lines.iter().map(|line| &line.1).chain(blueprints) {

@@ -1,4 +1,5 @@
-//! What a zone contains. It derives from the seed and the zone's id, and is never saved.
+//! Where a zone's star, planets, asteroids and gates are. The layout derives from the seed and the
+//! zone's id, and is never saved.
 
 use std::f64::consts::TAU;
 
@@ -14,15 +15,16 @@ const ORBITS: (f64, f64) = (0.3, 0.85);
 pub(crate) struct ZoneLayout {
     /// The star, at the origin, then the planets, then the asteroids.
     pub bodies: Vec<Charted>,
-    /// Kept free for stations, whether or not there are any.
+    /// The orbit that is kept free for stations, whether or not there are any.
     station_orbit: Rail,
 }
 
+/// A star, a planet or an asteroid.
 pub(crate) struct Charted {
     pub kind: BodyKind,
     pub rail: Option<Rail>,
     pub radius_m: f64,
-    /// Ores, and their densities.
+    /// The body's ores, and their densities.
     pub deposits: Vec<(Name, f64)>,
 }
 
@@ -35,7 +37,7 @@ impl Charted {
 impl ZoneLayout {
     pub fn of(zone: ZoneId, seed: u64, settings: &SystemSettings) -> ZoneLayout {
         let mut rng = Rng::new(seed, zone.actor(), "layout", Tick(0));
-        // One is the belt's, and one the stations'.
+        // There are two more orbits than planets: one for the belt, and one for the stations.
         let count = rng.below(settings.most_planets + 1) + 2;
         let rail = |orbit: usize| {
             let place = (orbit as f64 + rng.between(0.3, 0.7)) / count as f64;
@@ -72,7 +74,7 @@ impl ZoneLayout {
         ZoneLayout { bodies: std::iter::once(star).chain(orbiting).collect(), station_orbit }
     }
 
-    /// By its place in the zone's list.
+    /// The orbit of the station with this index in the zone's list.
     pub fn station(&self, place: usize) -> Rail {
         Rail {
             phase: self.station_orbit.phase + Vec2::GOLDEN_TURN * place as f64,

@@ -1,4 +1,4 @@
-//! What is in space in a live zone, and how ships enter and leave it.
+//! A live zone: what is in space, and how ships enter and leave it.
 
 mod equipment;
 mod sensing;
@@ -19,16 +19,17 @@ use crate::berths::DOCKING_GAP_M;
 use crate::context::ZoneContext;
 use crate::layout::ZoneLayout;
 
+/// The state that a zone has only while it is live.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Live {
-    /// Its bodies are the layout's, then the ships'.
+    /// The physics. Its bodies are those of the layout, followed by those of the ships.
     pub scene: Scene<Shot>,
     #[serde(rename = "flotsam")]
     pub loose_objects: LooseObjects<Lot>,
     charted: usize,
-    /// With the stations, by ascending id. A ship's index here is its place.
+    /// The flying ships and the stations, by ascending id. A ship's index here is called its place.
     pub ships: Vec<Ship>,
-    /// Those that have had a ship here, by ascending faction.
+    /// The factions that have had a ship here, ascending.
     pub sides: Vec<Side>,
     pub rally: Vec2,
     pub next_step: Tick,
@@ -40,34 +41,37 @@ pub(crate) struct Live {
 /// How the zone's own time runs.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ZoneClock {
-    /// It steps on one tick in so many.
+    /// The zone steps on one tick in this many.
     pub dilation: u32,
     pub dilated_until: Tick,
-    /// The ticks skipped before the last step, and between that and the next.
+    /// The ticks that were skipped before the last step. `skipping` counts those between that step
+    /// and the next.
     pub lag: u64,
     pub skipping: u64,
 }
 
+/// One faction in a live zone, with the brain that flies its ships.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Side {
     pub faction: FactionId,
     #[serde(rename = "seat")]
     pub brain_instance: BrainInstance,
-    /// For the next step.
+    /// The brain's commands for the next step.
     pub commands: Vec<PilotCommand>,
-    /// For its next view.
+    /// The notices for the side's next view.
     pub notices: Vec<Notice>,
 }
 
-/// Derived from the rest, or kept only for its allocation.
+/// State that is never saved, because it is derived from the rest or is kept only for its
+/// allocation.
 #[derive(Default)]
 pub(crate) struct Scratch {
     is_rigged: bool,
-    /// By place, packed closely for the loops over other ships.
+    /// A summary of each ship, by place, packed closely for the loops over other ships.
     pub roster: Vec<FlyingMember>,
     tows: Vec<Tow>,
     order: Vec<u32>,
-    /// By ascending place, what each carrier and tug bears besides itself.
+    /// The place of each carrier and tug, ascending, with the mass that it bears besides its own.
     pub burdens: Vec<(usize, f64)>,
     pub guarded: Vec<(Vec2, Security)>,
     yielded: StepOutput,
@@ -83,34 +87,36 @@ impl Clone for Scratch {
     }
 }
 
+/// The few facts about a flying ship that loops over all ships need.
 #[derive(Clone, Copy)]
 pub(crate) struct FlyingMember {
     pub id: Id,
     pub faction: FactionId,
-    /// Among the zone's sides.
+    /// The index of the ship's side in `Live::sides`.
     pub side: u16,
     pub is_carried: bool,
     pub is_players: bool,
-    /// These two are as of the last time that security was worked out.
+    /// Whether the ship belongs to the zone's owner. This and `is_trespassing` are as of the last
+    /// time that security was worked out.
     pub is_warden: bool,
     pub is_trespassing: bool,
 }
 
 impl FlyingMember {
-    /// `is_warden` is whether the side owns the zone.
+    /// Whether this ship is hostile to a side. `is_warden` is whether that side owns the zone.
     #[inline]
     pub fn is_hostile_to(&self, side: FactionId, is_warden: bool, chart: &Chart) -> bool {
         chart.are_hostile(side, self.faction) || (is_warden && self.is_trespassing)
     }
 
-    /// Whether security alone makes the two hostile.
+    /// Whether security alone makes the two ships hostile.
     #[inline]
     pub fn is_at_odds_with(&self, other: &FlyingMember) -> bool {
         (self.is_warden & other.is_trespassing) | (other.is_warden & self.is_trespassing)
     }
 }
 
-/// Places.
+/// A tug and what it tows, as indices into `ships`.
 #[derive(Clone, Copy)]
 pub(crate) struct Tow {
     pub tug: usize,
@@ -182,7 +188,7 @@ impl Live {
         Some(&self.ships[self.place_of(id)?])
     }
 
-    /// Between the surfaces of the ships at two places.
+    /// The distance between the surfaces of the ships at two places.
     pub fn gap(&self, a: usize, b: usize) -> f64 {
         self.scene.bodies.gap(self.body(a), self.body(b))
     }
@@ -191,7 +197,7 @@ impl Live {
         self.sides.partition_point(|side| side.faction < faction)
     }
 
-    /// Gives a ship items of its own, and its side a pilot.
+    /// Gives a ship items of its own, and gives its side a brain if the side is new here.
     pub fn welcome(&mut self, ship: &mut PackedShip, context: &mut ZoneContext) {
         let rules = context.rules;
         let faction = ship.faction;
@@ -233,7 +239,7 @@ impl Live {
         self.remove(|_| false);
     }
 
-    /// Adds ships where there is room.
+    /// Adds ships wherever there is room near a point.
     pub fn launch(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
         let last_before = self.ships.len().saturating_sub(1);
         self.add_near(ships, near, context);
@@ -243,7 +249,7 @@ impl Live {
         }
     }
 
-    /// As [`Self::launch`], but [`Self::sort`] must follow.
+    /// Works as [`Self::launch`] does, but [`Self::sort`] must follow.
     pub fn add_near(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
         let mut tried = 0;
         for ship in ships {
@@ -288,7 +294,7 @@ impl Live {
         left
     }
 
-    /// Packs every ship, with where it was.
+    /// Packs every ship, and returns each with its position.
     pub fn land(self) -> impl Iterator<Item = (PackedShip, Vec2)> {
         let bodies = self.scene.bodies;
         (self.charted..)
@@ -341,7 +347,7 @@ impl Live {
         self.scene.lineage(self.body(place)).last().map_or(place, |body| body - self.charted)
     }
 
-    /// For a ship's body.
+    /// Puts a ship's body on a rail or in tow, or sets it free.
     pub fn carry(&mut self, body: usize, kinematic: Option<Kinematic>) {
         assert!(self.scene.carry(body, kinematic), "a tow is checked first");
         self.scratch.roster[body - self.charted].is_carried = kinematic.is_some();

@@ -93,7 +93,8 @@ impl Matchup {
             .is_some_and(|it| catalog.combat_fingerprint(design).as_ref() == Some(&it.fingerprint))
     }
 
-    /// `None` if it has no armed ship, or one that the model lacks.
+    /// Sums up a side for the model. Returns `None` if the side has no armed ship, or has one whose
+    /// design the model lacks.
     pub fn muster(&self, side: &[Combatant]) -> Option<Force> {
         let mut force = None;
         for ship in side.iter().filter(|it| it.damage_hp_s > 0.0) {
@@ -106,12 +107,12 @@ impl Matchup {
         force
     }
 
-    /// For a fight to the end.
+    /// Predicts a fight to the end.
     pub fn forecast(&self, forces: &[Force; 2]) -> Forecast {
         let squads =
             |side: usize| self.designs.iter().zip(&forces[side].0).filter(|it| it.1.ships > 0.0);
         let ships = [0, 1].map(|side| squads(side).map(|it| it.1.ships).sum::<f64>());
-        // The mean of a row, over a side's enemies.
+        // This gives the mean of a row over a side's enemies.
         let against = |row: &[f64], side: usize| {
             row.iter().zip(&forces[1 - side].0).map(|(effect, it)| effect * it.ships).sum::<f64>()
                 / ships[1 - side]
@@ -165,10 +166,11 @@ fn logistic(logit: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-logit))
 }
 
-/// The model where it knows every armed ship, and else the strength ratio.
+/// Predicts by the fitted model where that knows every armed ship, and otherwise by the strength
+/// ratio.
 pub(crate) struct Modelled {
     model: Matchup,
-    /// Designs whose combat fields have changed since the fit.
+    /// The designs whose combat fields have changed since the fit.
     stale: Vec<Name>,
     rout: f64,
     fallback: StrengthRatio,

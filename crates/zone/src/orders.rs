@@ -1,4 +1,4 @@
-//! The orders that a zone takes, at either level.
+//! The orders that a zone takes, whether it is live or off screen.
 
 use orrery_kernel::{Id, Sum};
 use orrery_model::{
@@ -25,7 +25,7 @@ impl Zone {
         let is_theirs = |zone: &Zone, ship| {
             zone.holds(ship, faction) && (player.is_none() || zone.player_of(ship) == player)
         };
-        // `None` is an order under way, to be answered when it ends.
+        // `Ok(None)` means that the order is under way, and will be answered when it ends.
         let result = match task {
             OrderKind::Warp { mut ships, to, routing } => {
                 ships.retain(|&ship| is_theirs(self, ship));
@@ -124,7 +124,7 @@ impl Zone {
         self.faction_of(ship) == Some(faction) && self.station_with_hull(ship).is_none()
     }
 
-    /// Of a ship that is here, at either level.
+    /// The design of a ship in this zone, whether it is flying or parked.
     fn design_of<'a>(&self, ship: Id, context: &ZoneContext<'a>) -> &'a Design {
         let parked = self.parked.get(&ship).map(|parked| &parked.ship.design);
         let design = parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.design()));
@@ -147,7 +147,7 @@ impl Zone {
         }
     }
 
-    /// Returns the units jettisoned.
+    /// Frees a ship for other work, and returns the number of units that it jettisoned.
     fn release(&mut self, ship: Id, context: &mut ZoneContext) -> u64 {
         self.end_active_order(ship, Err(Rejection::Superseded), context);
         self.undock(ship, context);
@@ -171,7 +171,7 @@ impl Zone {
         units
     }
 
-    /// Of a ship that is here, at either level.
+    /// Calls `change` on the hold of a ship in this zone, whether it is flying or parked.
     pub(crate) fn with_hold<T>(
         &mut self,
         ship: Id,

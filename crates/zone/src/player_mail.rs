@@ -37,7 +37,8 @@ impl Zone {
                 self.conflict.note_movement(&ship, context);
                 self.set_adrift(vec![ship], self.slipway(context), context);
             }
-            // From a deleted player, who has just given it away.
+            // The sender is a deleted player who has just given the ship away, so the ship must not
+            // be removed.
             PlayerMail::Change { command_id: None, ship, .. }
                 if self.player_of(ship) != Some(from) => {}
             PlayerMail::Change { command_id, ship, change } => {
@@ -109,7 +110,7 @@ impl Zone {
         Ok(CommandOutput::Done)
     }
 
-    /// All of it, or else nothing.
+    /// Puts all of the units into a ship's hold, or else none.
     fn grant(
         &mut self,
         ship: Id,
@@ -125,7 +126,7 @@ impl Zone {
             .ok_or(Rejection::NoRoom)
     }
 
-    /// Its stores must be aboard before its cargo changes.
+    /// Gives a parked ship its own items and stores, which must be aboard before its cargo changes.
     pub(crate) fn furnish_if_parked(&mut self, ship: Id, context: &mut ZoneContext) {
         if let Some(parked) = self.parked.get_mut(&ship) {
             context.designs().furnish(&mut parked.ship, context.ledger());
@@ -142,7 +143,7 @@ impl Zone {
         self.write_off(ship, Death::Removed, position, &self.carriers(), context);
     }
 
-    /// For a ship that has been taken out of the zone, and leaves no wreck.
+    /// Records the end of a ship that has been taken out of the zone and leaves no wreck.
     pub(crate) fn write_off(
         &mut self,
         ship: PackedShip,
@@ -160,7 +161,7 @@ impl Zone {
     }
 }
 
-/// Does nothing for a ship that is no player's.
+/// Tells a ship's player which actor now holds the ship. Does nothing if no player owns the ship.
 #[inline]
 pub(crate) fn report_move(ship: &PackedShip, to: ShipHolder, context: &mut ZoneContext) {
     if let Some(player) = ship.player() {

@@ -4,12 +4,14 @@ use orrery_model::{ConfigError, Name, Seconds, within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// One ship, as a predictor sees it.
 pub struct Combatant {
     pub design: Name,
     pub damage_hp_s: f64,
     pub endurance_hp: f64,
 }
 
+/// How a predictor expects a fight to go.
 #[derive(Debug, PartialEq)]
 pub struct Forecast {
     /// The chance that the first side wins.
@@ -22,7 +24,7 @@ pub struct Forecast {
 
 /// A pure function of the two sides. The zone's own random numbers then settle the fight.
 pub trait Predictor: Send + Sync {
-    /// Neither side is empty, and at least one is armed.
+    /// Predicts a fight. Neither side is empty, and at least one side is armed.
     fn predict(&self, sides: [&[Combatant]; 2]) -> Forecast;
 }
 
@@ -50,7 +52,7 @@ impl Predictor for StrengthRatio {
     fn predict(&self, sides: [&[Combatant]; 2]) -> Forecast {
         let damage = sides.map(|side| side.iter().map(|it| it.damage_hp_s).sum::<f64>());
         let endurance = sides.map(|side| side.iter().map(|it| it.endurance_hp).sum::<f64>());
-        // Infinite, or zero, against an unarmed side.
+        // The odds are infinite, or zero, when one side is unarmed.
         let odds = (damage[0] * endurance[0]) / (damage[1] * endurance[1]);
         let killing_s = (endurance[0] / damage[1]).min(endurance[1] / damage[0]);
         Forecast {

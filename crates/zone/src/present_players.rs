@@ -12,15 +12,17 @@ use serde::{Deserialize, Serialize};
 use crate::context::ZoneContext;
 use crate::{AbsentShips, Zone, layout};
 
-/// For one player and one step. Only a paused or dilated zone comes near it.
+/// The most actions that one player may queue for one step. Only a paused or dilated zone comes
+/// near this limit.
 const MAX_QUEUED: usize = 256;
 const CLIENTS_REMEMBERED: usize = 8;
 
+/// The players who keep a zone live, and their queued actions.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct PresentPlayers {
-    /// None of them is absent.
+    /// The players who are present or lingering.
     here: BTreeMap<Id, PresentPlayer>,
-    /// For the next step.
+    /// The actions for the next step.
     queued: Vec<(CommandId, PilotCommand)>,
     /// Players' ships that have been away from every gate, so that one which has just come by a gate does not go back.
     clear_of_gates: BTreeSet<Id>,
@@ -30,7 +32,8 @@ pub(crate) struct PresentPlayers {
 struct PresentPlayer {
     is_present: bool,
     queued: usize,
-    /// For its latest clients, the last action that was applied or refused.
+    /// For each of the player's latest clients: the client, and the sequence number of its last
+    /// action that was applied or refused.
     applied: VecDeque<(u64, u64)>,
 }
 
@@ -50,7 +53,7 @@ impl PresentPlayers {
         self.here.get(&player).map_or(Vec::new(), |it| it.applied.clone().into())
     }
 
-    /// For when the zone goes off screen.
+    /// Refuses the queued actions, because the zone is going off screen.
     pub fn stand_down(&mut self, context: &mut ZoneContext) {
         for (command_id, _) in self.queued.drain(..) {
             context.settle(command_id, Err(Rejection::NotPresent.into()))
@@ -60,7 +63,7 @@ impl PresentPlayers {
 }
 
 impl Zone {
-    /// Whether a hand may command a ship of this faction and this player.
+    /// Whether a controller may command a ship that has this faction and this player.
     #[inline]
     pub(crate) fn obeys(
         &self,
@@ -90,7 +93,7 @@ impl Zone {
                     presence == Presence::Present
             }
         }
-        // Whoever had the controls has them no more.
+        // Whoever had the controls of the player's ships has them no more.
         let own = self
             .live
             .iter_mut()
@@ -111,7 +114,8 @@ impl Zone {
         let rejection =
             match self.present_players.here.get_mut(&command_id.account).filter(|it| it.is_present)
             {
-                // The same answer whether it is another's or not here, so that nothing hidden is given away.
+                // The answer is the same whether the ship is another's or is not here, so that
+                // nothing hidden is given away.
                 _ if !is_held => Rejection::Moved,
                 None => Rejection::NotPresent,
                 Some(present_player) if present_player.queued == MAX_QUEUED => Rejection::OverLimit,
@@ -170,7 +174,8 @@ impl Zone {
         for (place, member) in live.scratch.roster.iter().enumerate().filter(|it| it.1.is_players) {
             let ship = member.id;
             let position = live.scene.bodies.position(live.body(place));
-            // Every gate is on the rim, so a ship that is well off it need not measure to each.
+            // Every gate is on the rim, so a ship that is well off the rim need not be measured
+            // against each gate.
             if (position.length() - systems.radius_m).abs() > reach_m + 1.0 {
                 clear_of_gates.insert(ship);
                 continue;

@@ -1,3 +1,5 @@
+//! The extensions that a scenario can name: brains, behaviours, device models and strategies.
+
 use orrery_devices::{DeviceModel, DeviceModels};
 use orrery_model::extension::DuplicateId;
 use orrery_model::strategy::{Strategies, Strategy};

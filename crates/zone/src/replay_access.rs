@@ -1,4 +1,4 @@
-//! A live zone between two steps, for those who record a match, replay it or film it.
+//! Access to a live zone between two steps, for tools that record a match, replay it or film it.
 
 use orrery_kernel::{Digest, Id};
 use orrery_model::{FactionId, Name, PilotCommand, Vec2};
@@ -11,9 +11,9 @@ pub struct FlyingShip<'a> {
     pub faction: FactionId,
     pub design: &'a Name,
     pub radius_m: f64,
-    /// Position, velocity and facing.
+    /// The position, velocity and facing.
     pub motion: [Vec2; 3],
-    /// Its share of hull, its temperature and its charge.
+    /// The share of the hull that is left, the temperature and the charge.
     pub vitals: [f64; 3],
 }
 
@@ -24,7 +24,8 @@ impl Zone {
         sides.iter_mut().find(|side| side.faction == faction).map(|side| &mut side.commands)
     }
 
-    /// Leaves out the brains and their next commands, so that it can be had without them.
+    /// The zone's digest without the brains and their next commands, so that a replay needs no
+    /// brains to compute it.
     pub fn digest_without_brains(&mut self) -> Digest {
         let sides = self.live.as_mut().map(|live| std::mem::take(&mut live.sides));
         let digest = Digest::of(self);
@@ -34,7 +35,7 @@ impl Zone {
         digest
     }
 
-    /// By ascending id. Stations are not ships.
+    /// The flying ships, by ascending id. Stations are left out.
     pub fn flying_ships(&self) -> impl Iterator<Item = FlyingShip<'_>> {
         let all = self.live.iter().flat_map(|live| {
             live.ships.iter().enumerate().map(|(place, ship)| {
@@ -59,7 +60,7 @@ impl Zone {
         all.map(|(shot, position, velocity)| (shot.shooter, position, velocity))
     }
 
-    /// From a ship to the end of the beam that it holds on, if it does.
+    /// The offset from a ship to the end of its beam, if it is firing one.
     pub fn beam_of(&self, ship: Id, dt: f64) -> Option<Vec2> {
         let ship = self.live.as_ref()?.ship(ship)?;
         let mut room = Default::default();

@@ -1,3 +1,5 @@
+//! The settings that zones consult, as designers write them and as checked.
+
 use orrery_kernel::{Tick, TickRate};
 use orrery_model::{Claim, ConfigError, FactionId, Name, Seconds, Security, within};
 use orrery_ships::{Catalog, Designs};
@@ -11,7 +13,7 @@ use crate::{Industry, Market, Matchup, Networks, Predictor, Registry, StrengthRa
 pub struct ZoneRules {
     pub designs: Designs,
     pub registry: Registry,
-    /// By faction.
+    /// The id of each faction's brain.
     pub brains: Vec<Name>,
     pub systems: SystemSettings,
     pub stations: StationSettings,
@@ -24,7 +26,7 @@ pub struct ZoneRules {
     pub war: WarSettings,
     pub fights: FightSettings,
     pub predictor: Box<dyn Predictor>,
-    /// `None` when it is switched off.
+    /// The rule of unrest, or `None` when that is switched off.
     pub unrest: Option<Unrest>,
 }
 
@@ -181,7 +183,8 @@ pub enum Settle {
 }
 
 impl FightSettings {
-    /// Checked. It also ends the live fights that drag on.
+    /// Checks these settings, and makes the predictor. The predictor also ends the live fights that
+    /// drag on.
     pub fn predictor(&self, catalog: &Catalog) -> Result<Box<dyn Predictor>, ConfigError> {
         within("fights.longest", self.longest, Seconds(1.0)..=Seconds(864e2))?;
         self.strength_ratio.check("fights.strength_ratio")?;

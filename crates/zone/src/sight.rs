@@ -1,4 +1,4 @@
-//! What a zone shows to onlookers. It only reads, so watching changes nothing.
+//! What a zone shows to observers. This module only reads, so watching changes nothing.
 
 use std::borrow::Cow;
 
@@ -19,19 +19,19 @@ use crate::station::Structure;
 use crate::step::DetailReader;
 use crate::{Zone, ZoneRules, layout};
 
-/// A zone between two ticks.
+/// Reads a zone between two ticks.
 pub struct ZoneReader<'a> {
     zone: Cow<'a, Zone>,
     context: ZoneContext<'a>,
 }
 
-/// A ship, in the terms that hold wherever it is.
+/// A description of a ship that holds whether the ship is flying, parked or on a journey.
 pub struct Vessel {
     pub faction: FactionId,
     pub design: Name,
-    /// The share that is left.
+    /// The share of the hull that is left.
     pub hull: f64,
-    /// With its stores.
+    /// The goods in the hold, including the ship's own stores.
     pub cargo: Goods,
     pub is_docked: bool,
     pub position: Option<Vec2>,
@@ -53,10 +53,10 @@ impl Vessel {
     }
 }
 
-/// What decides who may know of a craft.
+/// The facts about a vessel that decide who may know of it.
 struct Tag {
     player: Option<Id>,
-    /// Among the live zone's ships.
+    /// The vessel's index among the live zone's ships, if it is flying.
     place: Option<usize>,
 }
 
@@ -71,7 +71,7 @@ impl Zone {
         Traffic { ships, fleets, is_live: self.live.is_some() }
     }
 
-    /// `reached` is the first tick that has not run.
+    /// Makes a reader of the zone. `reached` is the first tick that has not run.
     pub fn zone_reader<'a>(
         &'a self,
         rules: &'a ZoneRules,
@@ -102,7 +102,7 @@ impl ZoneReader<'_> {
         Occupants { fleets: self.zone.fleets().collect(), ships: ships.collect() }
     }
 
-    /// Of a ship that is here, at either level.
+    /// Describes a ship in this zone, whether it is flying or parked.
     pub fn vessel(&self, id: Id) -> Option<Vessel> {
         let zone = &*self.zone;
         let designs = self.context.designs();
@@ -262,8 +262,9 @@ impl ZoneReader<'_> {
         Some((craft, Tag { player: None, place: None }))
     }
 
-    /// Its own ships, its side's, the stations, and the contacts of its own ships. `flying` is
-    /// where each of the live zone's ships is in `all`.
+    /// Decides what a player may know of each vessel in `all`. The player knows its own ships, its
+    /// side's ships in space, the stations, and the contacts of its own ships. Every other vessel
+    /// is hidden. `flying` gives the index in `all` of each of the live zone's ships.
     fn visibility(
         &self,
         player: Id,
@@ -299,7 +300,7 @@ impl ZoneReader<'_> {
         PlayerVisibility { player, stances, applied }
     }
 
-    /// With a player, only of a ship that is theirs.
+    /// Shows one ship from the inside. With a player, the ship must be that player's.
     pub fn ship_view(&self, ship: Id, player: Option<Id>) -> Option<ShipView> {
         let zone = &*self.zone;
         let context = &self.context;

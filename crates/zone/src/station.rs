@@ -1,4 +1,5 @@
-//! A station, and what it tells the job board. It sleeps until a store runs low or empty.
+//! A station, and what it tells the job board. A station sleeps until one of its stores runs low or
+//! empty.
 
 mod market;
 mod stock;
@@ -20,20 +21,22 @@ use yard::Yard;
 use crate::context::ZoneContext;
 use crate::{GoodStore, Plant, StoreRole, Zone};
 
+/// A structure at which ships dock, which stores and trades goods, and runs recipes.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Station {
     pub(crate) id: StationId,
     stock: Stock,
-    /// The stores that are not ample.
+    /// The stores that are low or empty.
     lacks: BTreeMap<Name, Lack>,
-    /// When its earliest timer is due.
+    /// When the station's earliest timer is due.
     alarm: Option<Tick>,
     yard: Yard,
     pub(crate) structure: Structure,
-    /// If it is not the one that the layout gives it.
+    /// The station's orbit, if that is not the one that the layout gives it.
     pub(crate) orbit: Option<Rail>,
 }
 
+/// How badly a station lacks a good.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
 enum Lack {
     Low,
@@ -41,18 +44,18 @@ enum Lack {
 }
 
 impl Station {
-    /// `since` is by the economy's clock.
+    /// Makes a station that holds `goods` at the tick `since`, by the economy's clock.
     pub fn new(id: StationId, goods: Goods, since: Tick) -> Station {
         let (lacks, alarm, yard, structure, orbit) = Default::default();
         Station { id, stock: Stock { goods, settled: since }, lacks, alarm, yard, structure, orbit }
     }
 
-    /// As last entered in the ledger.
+    /// The station's goods, as last entered in the ledger.
     pub(crate) fn goods(&self) -> &Goods {
         &self.stock.goods
     }
 
-    /// Paid for ships that are not yet launched.
+    /// The credits that have been paid for ships that are not yet launched.
     pub(crate) fn deposits(&self) -> u64 {
         self.yard.deposits()
     }
@@ -61,7 +64,7 @@ impl Station {
         &context.rules.industry.plants[&context.chart.station(self.id).kind]
     }
 
-    /// Its stock and prices now, without settling it.
+    /// The station's stock and prices now. This leaves the stored stock as it was.
     pub(crate) fn stall(&self, context: &ZoneContext) -> StationMarket {
         let plant = self.plant(context);
         let mut stock = self.stock.clone();
@@ -92,7 +95,8 @@ impl Station {
         context.output.mail.push((to, Mail::Report(Box::new(report))));
     }
 
-    /// Notes what has run low or out. Returns whether any has, and when the next may.
+    /// Notes which stores have run low or out. Returns whether any has got worse, and when the next
+    /// may.
     fn take_stock(&mut self, plant: &Plant, context: &mut ZoneContext) -> (bool, Tick) {
         let low = (plant.capacity as f64 * context.rules.market.reorder_level) as u64;
         let mut is_worse = false;
@@ -141,7 +145,8 @@ impl Zone {
         self.gates.takings += paid;
     }
 
-    /// After any change to a settled station. It reports to its owner if `reports`, or if it must.
+    /// Runs the yard, checks the stores and sets the timer. Call this after any change to a settled
+    /// station. The station reports to its owner if `reports` is set, or if a store has got worse.
     fn look_over(&mut self, place: usize, reports: bool, context: &mut ZoneContext) {
         let station = &mut self.stations[place];
         let chart = context.chart;
@@ -159,7 +164,8 @@ impl Zone {
         }
     }
 
-    /// `change` is given the units held and the room left. Returns the units before and after.
+    /// Sets a station's stock of a good to what `change` makes of the units held and the room left.
+    /// Returns the units before and after.
     pub(crate) fn change_stock(
         &mut self,
         place: usize,
@@ -181,7 +187,7 @@ impl Zone {
         (held, after)
     }
 
-    /// For when a station is new, or has a new owner.
+    /// Has a station report to its owner, because the station is new or has a new owner.
     pub(crate) fn open_station(&mut self, station: usize, context: &mut ZoneContext) {
         self.settle(station, context);
         self.look_over(station, true, context);

@@ -13,8 +13,9 @@ use crate::berths::DockHost;
 use crate::context::ZoneContext;
 
 impl Zone {
-    /// Each phase ends for every ship before the next begins. None publishes anything:
-    /// they write to the moment's record, which is committed once, after the last.
+    /// Runs one step. Each phase ends for every ship before the next begins. No phase publishes
+    /// anything: each writes to the context's output, which is committed once, after the last
+    /// phase.
     pub(crate) fn step(&mut self, context: &mut ZoneContext) {
         self.apply_commands(context);
         self.apply_actions(context);
@@ -22,9 +23,9 @@ impl Zone {
         self.live().step_physics(context);
         self.interpret_physics(context);
         self.live().settle_energy_and_heat(context);
-        // After movement and heat, so that views show everything as it is now.
+        // Sensing comes after movement and heat, so that views show everything as it is now.
         self.update_sensors(context);
-        // After all hits, so that two ships can kill each other.
+        // Deaths come after all hits, so that two ships can kill each other.
         self.resolve_deaths(context);
         self.watch_gates(context);
         self.run_brains(context);

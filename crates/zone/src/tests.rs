@@ -22,11 +22,11 @@ use crate::{
     Zone, ZoneRules,
 };
 
-/// The first owns the station and is at war with the second. The third is neutral.
+/// `US` owns the station, and is at war with `THEM`. `NEUTRAL` is at peace with both.
 const US: FactionId = FactionId(0);
 const THEM: FactionId = FactionId(1);
 const NEUTRAL: FactionId = FactionId(2);
-/// Out of the star's light and gravity.
+/// A point that is out of the star's light and gravity.
 const FAR: Vec2 = Vec2::new(0.0, 10_000.0);
 
 thread_local! {
@@ -60,7 +60,7 @@ struct Arena {
     totals: Totals,
 }
 
-/// Tables merge, and anything else is replaced.
+/// Merges `over` into `base`. Tables merge, and anything else is replaced.
 fn merge(base: &mut toml::Table, over: toml::Table) {
     for (key, value) in over {
         match (base.get_mut(&key), value) {
@@ -71,7 +71,8 @@ fn merge(base: &mut toml::Table, over: toml::Table) {
 }
 
 impl Arena {
-    /// `changes` are to the defaults. With `brain = ".."` that brain flies every side.
+    /// Makes a zone with these `changes` to the defaults. With `brain = ".."`, that brain flies
+    /// every side.
     fn new(changes: &str) -> Arena {
         let mut table = toml::Table::new();
         for text in [
@@ -137,7 +138,7 @@ impl Arena {
         }
     }
 
-    /// It gets the id 0.
+    /// Adds a mine, whose hull gets the id 0.
     fn with_station(self) -> Arena {
         self.with_station_of("mine", &[])
     }
@@ -196,7 +197,7 @@ impl Arena {
         result
     }
 
-    /// Every order is cleared, and all mail takes one tick.
+    /// Runs the zone for some steps. Every order is cleared, and all mail takes one tick.
     fn run(&mut self, steps: u64) -> &mut Arena {
         for _ in 0..steps {
             let mail = std::mem::take(&mut self.mail);
@@ -228,7 +229,7 @@ impl Arena {
         self
     }
 
-    /// Returns the seconds that it took.
+    /// Runs until the condition holds, and returns the seconds that this took.
     #[track_caller]
     fn run_until(&mut self, is_so: impl Fn(&mut Arena) -> bool) -> f64 {
         let steps = (1..=self.tick_rate.ticks(400.0)).find(|_| is_so(self.run(1)));
@@ -294,7 +295,7 @@ impl Arena {
         self
     }
 
-    /// With one blow, which it dies of in the next step.
+    /// Deals a ship one blow, of which it dies in the next step.
     fn destroy(&mut self, ship: u32) -> &mut Arena {
         let live = self.zone.live();
         let direction = Vec2::new(1.0, 0.0);
@@ -311,7 +312,7 @@ impl Arena {
         self
     }
 
-    /// The ships among one's contacts, by number.
+    /// The numbers of a side's contacts.
     fn contacts(&mut self, side: FactionId) -> Vec<u32> {
         let mut all = self.view(side, |view| {
             Vec::from_iter(view.contacts().iter().map(|it| it.id.root_index() - 100))

@@ -1,3 +1,5 @@
+//! A zone's state, and the dispatch of all that it receives.
+
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,24 +23,25 @@ use crate::present_players::PresentPlayers;
 use crate::station::Structure;
 use crate::{Station, ZoneRules};
 
+/// One star system, and the actor that simulates the ships and stations in it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Zone {
     pub(crate) id: ZoneId,
     pub(crate) gates: Gates,
-    /// In the order of the chart's list for the zone.
+    /// The stations, in the order of the chart's list for the zone.
     pub(crate) stations: Vec<Station>,
-    /// Docked ships, and all the others while the zone is off screen.
+    /// The docked ships, and all the other ships too while the zone is off screen.
     pub(crate) parked: BTreeMap<Id, Parked>,
-    /// By ship.
+    /// The order that each ship is carrying out.
     #[serde(rename = "errands")]
     pub(crate) active_orders: BTreeMap<Id, ActiveOrder>,
     #[serde(rename = "errands_timed")]
     pub(crate) orders_timed: u32,
-    /// The ships and hosts of pilots' own requests to dock, by their orders' numbers.
+    /// The ship and the host of each open request by a pilot to dock, by the number of its order.
     pub(crate) requests: BTreeMap<u32, (Id, Id)>,
     pub(crate) belt: Belt,
     pub(crate) conflict: Conflict,
-    /// Where warships gather, in a zone that is to be live.
+    /// If the zone must stay live, the point where warships gather.
     pub(crate) pinned: Option<Vec2>,
     pub(crate) live: Option<Box<Live>>,
     #[serde(rename = "patrons")]
@@ -69,17 +72,17 @@ impl Zone {
         }
     }
 
-    /// Whether it needs a first turn.
+    /// Whether the zone holds anything, and so needs a first turn.
     pub fn is_occupied(&self) -> bool {
         self.is_pinned() || self.stations.len() + self.parked.len() + self.fleets().len() > 0
     }
 
-    /// As it last heard.
+    /// The zone's owner, as the zone last heard from the chart.
     pub fn owner(&self) -> Option<FactionId> {
         self.gates.payee
     }
 
-    /// Its takings, and what its yards have been paid in advance.
+    /// The credits that the zone holds: its takings, and what its yards have been paid in advance.
     pub fn credits(&self) -> u64 {
         self.gates.takings + self.stations.iter().map(Station::deposits).sum::<u64>()
     }
@@ -88,7 +91,7 @@ impl Zone {
         self.stations.push(station);
     }
 
-    /// Before the zone is live.
+    /// Puts a ship adrift. The zone must not be live.
     pub fn add_ship(&mut self, ship: PackedShip, at: Vec2) {
         self.parked.insert(ship.id, Parked { ship, place: Whereabouts::Adrift(at) });
     }
@@ -142,7 +145,6 @@ impl Zone {
 
     pub fn receive(&mut self, received: Received, rules: &ZoneRules, turn: &mut Turn) {
         match received {
-            // Most mail is of these two, and needs nothing else.
             Received::Mail { from, mail: Mail::FleetEntered(faction) } => {
                 self.list_fleet(from, turn.now());
                 if let Some(it) = faction {
@@ -156,9 +158,7 @@ impl Zone {
                     None => self.gates.takings += toll,
                 }
             }
-            // They are worked after the whole inbox.
             Received::Timer(Timer::Devices) => {}
-            // The journey had ended.
             Received::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
             received => {
                 let mut context = ZoneContext::of(self.id, rules, turn);
@@ -174,7 +174,6 @@ impl Zone {
         self.gates.keep_sweeping(rules, turn);
     }
 
-    /// `turn` is only for making ids and actors.
     fn deal_with(&mut self, received: Received, context: &mut ZoneContext, turn: &mut Turn) {
         let new_id = &mut || turn.new_id();
         match received {
@@ -220,7 +219,8 @@ impl Zone {
         }
     }
 
-    /// A fight can make the zone live, and its first step can end the fight.
+    /// Reviews the conflict until it is stable. A fight can make the zone live, and the first live
+    /// step can end the fight.
     pub(crate) fn review_if_needed(
         &mut self,
         context: &mut ZoneContext,
@@ -248,12 +248,12 @@ impl Zone {
     ) {
         self.pinned = is_pinned.then(|| self.pinned.unwrap_or(context.rules.systems.rally()));
         self.find_level(context, new_id);
-        // Without waiting for the timer, which an operator may have dropped.
+        // This does not wait for the step's timer, which an operator may have dropped.
         self.step_if_due(context);
         context.output.needs_review = true;
     }
 
-    /// Puts ships into space at either level.
+    /// Puts ships into space, whether the zone is live or not.
     pub(crate) fn set_adrift(
         &mut self,
         ships: Vec<PackedShip>,
@@ -270,7 +270,7 @@ impl Zone {
         }
     }
 
-    /// Only while the zone is live.
+    /// The live state. Panics if the zone is off screen.
     pub(crate) fn live(&mut self) -> &mut Live {
         self.live.as_mut().expect("the zone is live")
     }

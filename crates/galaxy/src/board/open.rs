@@ -13,7 +13,8 @@ impl Board {
         self.open.remove(&number).map(|_| self.taken[&number].clone())
     }
 
-    /// Withdraws those that nobody took, and applies for more, ahead of the corporations.
+    /// Withdraws the open jobs that no player took, and applies for more, ahead of the
+    /// corporations.
     pub(super) fn renew_open_jobs(&mut self, context: &mut GovernmentContext) {
         if !self.has_players {
             return;

@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::{Board, GovernmentContext, URGENT};
 use crate::Galaxy;
 
+/// What a board last heard from one station, and what it has booked there since.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct StationListing {
-    /// Empty until it has reported.
+    /// The station's stores. The list is empty until the station has reported.
     lines: Vec<StockLine>,
     heard: Tick,
     is_asked: bool,
@@ -24,7 +25,8 @@ pub(super) struct StationListing {
 struct StockLine {
     good: Name,
     stock: u64,
-    /// On its way to the station if it uses the good, and otherwise promised from it.
+    /// The units that are on their way to the station if it uses the good, and otherwise those that
+    /// are promised from it.
     booked: u64,
 }
 
@@ -56,21 +58,22 @@ pub(crate) struct Demand {
     station: StationId,
     good: Name,
     capacity: u64,
-    /// The nearest that will deal with the faction.
+    /// The nearest stations that sell the good and will deal with the faction.
     suppliers: OnceLock<Vec<Supplier>>,
 }
 
 struct Supplier {
     station: StationId,
     capacity: u64,
-    /// Found only if it has something to send. `None` if there is no way from it.
+    /// The trip from this supplier, which is planned only once it has something to send. The inner
+    /// `None` means that there is no route.
     trip: OnceLock<Option<SupplyTrip>>,
 }
 
 #[derive(Clone, Copy)]
 struct SupplyTrip {
     jumps: u64,
-    /// There and back.
+    /// The tolls there and back.
     tolls: u64,
 }
 
@@ -117,19 +120,19 @@ struct Offer {
     origin: StationId,
     units: u64,
     jumps: u64,
-    /// Of one load, with its time and its tolls.
+    /// The cost of one load, including its time and its tolls.
     cost: f64,
 }
 
 impl Board {
-    /// What it has room for, less what is on its way.
+    /// The units that a store has room for, less those that are on their way.
     fn shortage(&self, demand: &Demand) -> u64 {
         let listing = self.listings.get(&demand.station);
         let line = listing.and_then(|it| it.lines.iter().find(|line| line.good == demand.good));
         line.map_or(0, |line| demand.capacity.saturating_sub(line.stock + line.booked))
     }
 
-    /// The good that its stations lack most, if their stores of it are nearly empty.
+    /// The good that the faction's stations lack most, if their stores of it are nearly empty.
     pub fn scarcest<'d>(&self, demands: &'d [Demand], galaxy: &Galaxy) -> Option<&'d Name> {
         let emptiness = |good: &Name| {
             let stores = demands.iter().filter(|it| it.good == *good);
@@ -144,7 +147,7 @@ impl Board {
         demands.iter().map(|it| &it.good).find(|&it| is_scarce && it == good)
     }
 
-    /// The emptiest stores first.
+    /// Posts hauls, for the emptiest stores first.
     pub(super) fn post_hauls(&mut self, context: &mut GovernmentContext) {
         if !self.has_applicant(Trade::Haul) {
             return;
@@ -197,7 +200,8 @@ impl Board {
         }
     }
 
-    /// It asks again those whose news is old.
+    /// Finds the supplier that can meet a demand most cheaply. This also asks for new reports from
+    /// suppliers whose last is old.
     fn best_offer(
         &mut self,
         demand: &Demand,
@@ -280,8 +284,9 @@ impl Board {
         }
     }
 
-    /// For a haul or a mining job that has ended. Its stations are asked what is now there,
-    /// and until they answer, what was `done` is taken not to be in their last report.
+    /// Releases the bookings of a haul or a mining job that has ended, and asks the job's stations
+    /// for new reports. Until they answer, their last reports are adjusted by the units that were
+    /// `done`.
     pub(super) fn release(&mut self, work: &Work, done: u64, turn: &mut Turn) {
         let mut change = |station: StationId, change: &dyn Fn(&mut StationListing)| {
             let listing = self.listings.get_mut(&station).expect("a job is posted from a listing");

@@ -9,7 +9,8 @@ use crate::settings::Battle;
 const DISORDER: f64 = 0.25;
 
 struct Formation<'a> {
-    /// Each ship's side, design and place, in units of the spacing from the middle.
+    /// Each ship's side, design and position. The position is measured from the middle, in units of
+    /// the spacing.
     ships: Vec<(u16, &'a Name, Vec2)>,
     depth: f64,
 }
@@ -18,7 +19,7 @@ impl Founding<'_> {
     pub(super) fn stage_battles(&mut self) {
         let battle = &self.settings.battle;
         let formation = if battle.lines.is_empty() { chequerboard(battle) } else { lines(battle) };
-        // Beyond the gates, so that a large battle does not start inside the star.
+        // The battle is beyond the gates, so that a large one does not start inside the star.
         let centre =
             Vec2::new(0.0, self.settings.systems.radius_m + battle.spacing_m * formation.depth);
         let atlas = self.chart.atlas.clone();
@@ -35,7 +36,7 @@ impl Founding<'_> {
     }
 }
 
-/// Of squadrons, so that the whole field is a front line.
+/// A chequerboard of squadrons, so that the whole field is a front line.
 fn chequerboard(battle: &Battle) -> Formation<'_> {
     let columns = (battle.ships as f64).sqrt().ceil() as usize;
     let rows = battle.ships.div_ceil(columns);
@@ -54,7 +55,7 @@ fn chequerboard(battle: &Battle) -> Formation<'_> {
     Formation { ships, depth: rows as f64 }
 }
 
-/// Face to face, each about four times as wide as it is deep.
+/// Two lines face to face, each about four times as wide as it is deep.
 fn lines(battle: &Battle) -> Formation<'_> {
     let mut ships = Vec::new();
     let gap = battle.gap_m / battle.spacing_m;
@@ -64,7 +65,8 @@ fn lines(battle: &Battle) -> Formation<'_> {
         for (rank, abreast) in line.chunks(width).enumerate() {
             for (file, design) in abreast.iter().enumerate() {
                 let across = file as f64 - (abreast.len() - 1) as f64 / 2.0;
-                // Half a spacing more, so that lines with no gap do not overlap.
+                // Each line stands at least half a spacing back, so that lines with no gap do not
+                // overlap.
                 let back = (gap / 2.0).max(0.5) + rank as f64;
                 ships.push((side, design, Vec2::new(back, across) * way));
             }

@@ -14,7 +14,7 @@ use crate::Actor;
 use crate::apportion::Apportioner;
 use crate::corporation::Corporation;
 
-/// How full a store starts.
+/// The least and the most that a store starts with, as shares of its capacity.
 const FIRST_FILL: (f64, f64) = (0.3, 0.9);
 
 impl Founding<'_> {
@@ -34,13 +34,15 @@ impl Founding<'_> {
             self.zones[zone.index()].pin(settings.systems.rally());
         }
         if has_economy {
-            // Random numbers of their own, so that the number of live zones changes little else.
+            // This has random numbers of its own, so that the number of live zones changes little
+            // else.
             self.equip_factions(&fronts, &mut self.genesis.rng("economy"));
         }
         Ok(())
     }
 
-    /// One in each settled system that has none: the home's, the faction's own list, and then by the kinds' shares.
+    /// Builds a station in each settled system that has none. The home station comes first, then
+    /// the faction's own list, and then kinds by their shares.
     fn build_stations(&mut self, territory: &[Vec<ZoneId>], rng: &mut Rng) {
         let settings = self.settings;
         let plants = &self.galaxy.industry().plants;
@@ -62,14 +64,14 @@ impl Founding<'_> {
             let named = kinds.len();
             kinds.extend((named..bare.len()).map_while(|_| apportioner.deal()));
             rng.shuffle(&mut kinds[named..]);
-            // A list longer than its territory puts more than one in a system.
+            // A list that is longer than the territory puts more than one station in a system.
             for (kind, &zone) in kinds.into_iter().zip(bare.iter().chain(zones.iter().cycle())) {
                 self.build_station(zone, kind, rng);
             }
         }
     }
 
-    /// In a system that has an owner.
+    /// Builds a station in a system, which must have an owner.
     pub(super) fn build_station(&mut self, zone: ZoneId, kind: &Name, rng: &mut Rng) {
         let plant = &self.galaxy.industry().plants[kind];
         let mut stock = Goods::default();
@@ -111,7 +113,8 @@ impl Founding<'_> {
         }
     }
 
-    /// Each live zone on a front starts with a squadron of either side.
+    /// Forms a faction's squadrons. Each live zone on a front starts with a squadron of either
+    /// side.
     fn raise_navy(
         &mut self,
         faction: FactionId,

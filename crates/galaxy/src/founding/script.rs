@@ -14,7 +14,7 @@ impl Founding<'_> {
         Tick(self.genesis.tick_rate().ticks(time.0))
     }
 
-    /// A battle puts the first two factions at war.
+    /// Begins or schedules the scenario's wars. A battle also puts the first two factions at war.
     pub(super) fn schedule_wars(&mut self) -> Result<(), ConfigError> {
         let settings = self.settings;
         let mut wars = Vec::from_iter((settings.battle.zones > 0).then_some((
@@ -63,7 +63,7 @@ impl Founding<'_> {
         Ok(())
     }
 
-    /// Homes, claims and sites.
+    /// Gives the factions the homes, claims and sites that the scenario lists.
     pub(super) fn stake_claims(&mut self) -> Result<(), ConfigError> {
         let settings = self.settings;
         for (index, faction) in settings.factions.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Who starts where.
+//! Divides the map among the factions at the start.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -7,13 +7,14 @@ use orrery_model::{Chart, ChartUpdate, ConfigError, FactionId, ZoneId};
 
 use super::Founding;
 
-/// However few the ships are, so that a faction has room for more than its yard.
+/// The fewest systems to settle for each faction, however few the ships are, so that a faction has
+/// room for more than its yard.
 const FEWEST_SYSTEMS: usize = 4;
 const TRIES: usize = 12;
 
 impl Founding<'_> {
-    /// Settles as many systems as the ships can serve, and leaves the rest wild.
-    /// Returns each faction's new ones, nearest to its home first.
+    /// Settles as many systems as the ships can serve, and leaves the rest unowned. Returns each
+    /// faction's new systems, nearest to its home first.
     pub(super) fn divide_territory(
         &mut self,
         rng: &mut Rng,
@@ -86,7 +87,8 @@ impl Founding<'_> {
         )
     }
 
-    /// The factions take turns, which evens out their shares, and each stays in one piece.
+    /// Grows each faction's territory from its home. The factions take turns, which evens out their
+    /// shares, and each territory stays in one piece.
     fn grow(&mut self, homes: &[ZoneId], region: &BTreeSet<ZoneId>) -> Vec<Vec<ZoneId>> {
         let atlas = self.chart.atlas.clone();
         let around = |zone: ZoneId| {
@@ -109,7 +111,8 @@ impl Founding<'_> {
         claims.into_iter().map(|claim| claim.0).collect()
     }
 
-    /// The core in a random order, but with systems that border an enemy first, and wild ones last.
+    /// The core in a random order, but with the systems that border an enemy first, and the unowned
+    /// ones last.
     pub(super) fn most_contested(&self, rng: &mut Rng) -> Vec<ZoneId> {
         let mut zones = self.chart.atlas.core().to_vec();
         rng.shuffle(&mut zones);

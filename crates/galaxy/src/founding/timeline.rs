@@ -42,7 +42,8 @@ impl Founding<'_> {
         Ok(())
     }
 
-    /// After the fleets are launched. Its blockades are with the others.
+    /// Gives the timeline to the director. This must run after the fleets are launched. The
+    /// timeline's blockades are scheduled with the other blockades.
     pub(super) fn engage_director(&mut self) -> Result<(), ConfigError> {
         let events = self.settings.transit_events.values();
         let choices = BTreeSet::from_iter(events.flat_map(|event| event.choices.keys()));
@@ -59,7 +60,7 @@ impl Founding<'_> {
                 }
                 TimelineAction::Blockade => continue,
                 TimelineAction::Outage(lasts) => {
-                    // Nothing can be published sooner.
+                    // Nothing can be published sooner than one mail delay after the start.
                     let from = at.max(Tick(self.genesis.tick_rate().mail_delay_ticks));
                     let outage = Outage {
                         from,

@@ -1,4 +1,5 @@
-//! What a faction's place on the chart comes to. It is worked out again when the chart changes, and never saved.
+//! What a faction owns and borders. This is worked out again when the chart changes, and is never
+//! saved.
 
 use std::collections::BTreeSet;
 
@@ -7,22 +8,22 @@ use orrery_model::{Chart, FactionId, StationId, ZoneId};
 use crate::Galaxy;
 use crate::board::Demand;
 
-/// Its lists of systems are ascending.
+/// One faction's position on the chart. Each list of systems is ascending.
 pub(crate) struct Borders {
     pub version: u64,
     pub holdings: Vec<ZoneId>,
-    /// Its holdings that border an enemy.
+    /// The faction's systems that border an enemy.
     pub fronts: Vec<ZoneId>,
-    /// Enemies' systems that it borders.
+    /// The enemies' systems that the faction borders.
     pub objectives: Vec<ZoneId>,
-    /// Nobody's systems that it borders.
+    /// The unowned systems that the faction borders.
     pub wilds: Vec<ZoneId>,
     pub neighbours: BTreeSet<FactionId>,
-    /// Summed over its holdings.
+    /// The jumps from each of the faction's systems to its home, added up.
     pub jumps_from_home: u64,
     pub stations: Vec<StationId>,
     pub has_yard: bool,
-    /// With their stores' capacities.
+    /// The faction's mines, each with the capacity of its stores.
     pub mines: Vec<(StationId, u64)>,
     pub demands: Vec<Demand>,
 }

@@ -1,4 +1,5 @@
-//! New stations: in a wild system that has been surveyed, or a yard at home if it has none.
+//! Founds new stations: in an unowned system that has been surveyed, or a yard at home if the
+//! faction has none.
 
 use orrery_kernel::Tick;
 use orrery_model::{ChartRequest, Name, StationId, StationSite, ZoneId};
@@ -9,9 +10,9 @@ use crate::board::{Board, GovernmentContext};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Construction {
-    /// How many stations the chart had at the last review. `None` before the first.
+    /// How many stations the chart had at the last review. This is `None` before the first review.
     stations_seen: Option<u32>,
-    /// When the chart will show what it last founded.
+    /// When the chart will show the station that was founded last.
     busy_until: Tick,
 }
 
@@ -69,7 +70,8 @@ fn plan(
     let sites =
         Vec::from_iter(borders.wilds.iter().copied().filter(|&zone| board.has_surveyed(zone)));
     let zone = *sites.get(context.turn.rng("strategy").below(sites.len()))?;
-    // What makes the good that it lacks, or else the kind that it has too few of.
+    // The faction builds the kind that makes the good that it lacks, or else the kind that it has
+    // too few of.
     let scarce = board.scarcest(&borders.demands, galaxy);
     let maker =
         scarce.and_then(|good| dealt.clone().find(|(_, plant)| plant.sells(good))).map(|it| it.0);

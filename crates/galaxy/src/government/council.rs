@@ -7,7 +7,7 @@ use super::Diplomacy;
 use crate::board::GovernmentContext;
 use crate::settings::check_weights;
 
-/// Carries out its decisions, and returns its weights.
+/// Consults the strategy, carries out the strategy's decisions, and returns its weights.
 pub(super) fn hold(
     seat: &mut Option<StrategyInstance>,
     id: &Name,

@@ -11,9 +11,9 @@ use crate::board::GovernmentContext;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Diplomacy {
-    /// When each began, or `None` once it has offered peace.
+    /// When the war with each enemy began, or `None` once this faction has offered peace.
     wars: BTreeMap<FactionId, Option<Tick>>,
-    /// Until when.
+    /// When the truce with each former enemy ends.
     truces: BTreeMap<FactionId, Tick>,
     blockades: BTreeSet<ZoneId>,
 }
@@ -50,7 +50,8 @@ impl Diplomacy {
         }
     }
 
-    /// Declares those of the wars, and makes those of the offers, that it can.
+    /// Declares the wars and makes the offers of peace that a strategy has asked for, where the
+    /// rules allow them.
     pub fn obey(
         &mut self,
         wars: &[FactionId],
@@ -90,7 +91,8 @@ impl Diplomacy {
         }
     }
 
-    /// `fitness` is its navy's size, against what it wants.
+    /// Offers peace in each war that has gone on long enough or is going badly. `fitness` is the
+    /// navy's size as a share of the size that the faction wants.
     fn offer_peace(
         &mut self,
         shared_enemy: Option<FactionId>,
@@ -119,7 +121,7 @@ impl Diplomacy {
         }
     }
 
-    /// It closes a share of its fronts, and always the same ones.
+    /// Blockades a share of the faction's fronts. The same systems are chosen each time.
     pub fn review_blockades(&mut self, context: &mut GovernmentContext) {
         let us = context.faction();
         let share = context.strategy.blockades;

@@ -11,18 +11,18 @@ use serde::{Deserialize, Serialize};
 use crate::Settings;
 use crate::board::GovernmentContext;
 
-/// The number of every order for a new ship. A squadron's orders have the squadron's.
+/// The order number of every order for a new ship. A squadron's orders have the squadron's number.
 const NEW_SHIP: u32 = u32::MAX;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Navy {
     squadrons: BTreeMap<u32, Squadron>,
     squadrons_formed: u32,
-    /// The warships that it would have, if it owned every system.
+    /// The number of warships that the faction would have if it owned every system.
     pub full_size: f64,
     on_order: u32,
     ships_ordered: usize,
-    /// The systems that it means to take.
+    /// The systems that the faction means to take.
     pub targets: Vec<ZoneId>,
 }
 
@@ -30,7 +30,7 @@ pub(crate) struct Navy {
 struct Squadron {
     ships: Vec<Id>,
     zone: ZoneId,
-    /// When it was ordered away, if it is on its way.
+    /// When the squadron was ordered away, if it is on its way.
     sailed: Option<Tick>,
     rested: Tick,
     is_routed: bool,
@@ -53,7 +53,7 @@ impl Navy {
         (self.full_size * context.turn.chart().share_of(context.faction())).round() as u32
     }
 
-    /// Where its squadrons lie.
+    /// The systems in which the squadrons lie that are not on their way.
     pub fn stations(&self) -> impl Iterator<Item = ZoneId> {
         self.squadrons.values().filter(|it| it.sailed.is_none()).map(|it| it.zone)
     }
@@ -156,7 +156,7 @@ impl Navy {
         }
     }
 
-    /// From the other squadrons in its system that are not full.
+    /// Fills a squadron with ships from the other squadrons in its system that are not full.
     fn fill_up(&mut self, number: u32, full: usize) {
         let Some(mut squadron) = self.squadrons.remove(&number) else { return };
         let is_spare = |it: &&mut Squadron| {
@@ -170,7 +170,8 @@ impl Navy {
         self.disband_the_empty();
     }
 
-    /// It prefers the systems that it surrounds, which keeps its borders short.
+    /// Chooses systems to attack. The faction prefers those that it surrounds, which keeps its
+    /// borders short.
     fn choose_targets(&mut self, context: &mut GovernmentContext) {
         let objectives = &context.borders.objectives;
         let chart = context.turn.chart();
@@ -193,7 +194,8 @@ impl Navy {
     }
 }
 
-/// A siege goes on. Otherwise a squadron relieves one, attacks, or guards, as the strategy weighs them.
+/// Chooses where a squadron goes next. A besieging squadron stays. Any other relieves a siege,
+/// attacks or guards, as the strategy weighs those.
 fn post_for(here: ZoneId, targets: &[ZoneId], context: &mut GovernmentContext) -> ZoneId {
     let strategy = context.strategy;
     let borders = context.borders;

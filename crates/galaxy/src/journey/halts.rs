@@ -7,7 +7,8 @@ use super::Journey;
 use crate::Galaxy;
 
 impl Journey {
-    /// The toll, if the fleet can hop now. Otherwise it has halted or ended.
+    /// Returns the toll if the fleet can hop now. Otherwise the fleet has halted, or the journey
+    /// has ended.
     pub(super) fn pass_gate(&mut self, galaxy: &Galaxy, turn: &mut Turn) -> Option<u64> {
         let chart = turn.chart();
         let fleet = turn.id();
@@ -49,7 +50,8 @@ impl Journey {
                 Some(Halt::Stranded { since, .. }) => since,
                 _ => {
                     let zone = chart.zone_name(self.here);
-                    // It may have been rerouted just now.
+                    // The next system is looked up again, because the fleet may have been rerouted
+                    // just now.
                     let to = chart.zone_name(self.route.next().expect("it is at a gate"));
                     turn.emit(Event::Stranded { fleet, zone, to, toll, purse: self.purse });
                     self.tell_owner(Halt::Stranded { since: now, short }, turn);
@@ -68,7 +70,8 @@ impl Journey {
         Some(toll)
     }
 
-    /// It tries again after each hop time. One that somebody is waiting for gives up in the end.
+    /// Halts the fleet, which tries again after each hop time. A fleet whose issuer is waiting for
+    /// it gives up in the end.
     fn wait_at_gate(
         &mut self,
         halt: Halt,
@@ -88,7 +91,7 @@ impl Journey {
         self.resume(turn);
     }
 
-    /// After a disruption, by `due`.
+    /// Sets a new timer for `due` after a disruption, and makes the old timer stale.
     pub(super) fn resume(&mut self, turn: &mut Turn) {
         self.version = self.version.wrapping_add(1);
         self.go_on(turn);
@@ -105,7 +108,8 @@ impl Journey {
         if events.is_empty() {
             return;
         }
-        // Keyed by the hop and not the tick, so that a fleet that is woken late has the same luck.
+        // The roll is keyed by the hop and not the tick, so that a fleet that is woken late has the
+        // same luck.
         let mut roll = Rng::new(turn.seed(), turn.id(), "transit", Tick(self.hops.into())).unit();
         let rolled = events.iter().find(|(_, event)| {
             roll -= event.chance;
@@ -125,12 +129,13 @@ impl Journey {
         matches!(self.halt.as_deref(), Some(Halt::Interaction { .. }))
     }
 
-    /// Does nothing if no interaction is pending.
+    /// Makes the default choice in a transit event. Does nothing if no event is pending.
     pub(super) fn apply_default(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         _ = self.choose(None, galaxy, turn);
     }
 
-    /// Ends the pending interaction. Only the default can be had for less than it costs.
+    /// Ends the pending transit event with a choice. Only the default can be had with a purse that
+    /// does not cover its costs.
     pub(super) fn choose(
         &mut self,
         chosen: Option<&Name>,
@@ -159,7 +164,7 @@ impl Journey {
         let event = name.clone();
         let choice = choice.clone();
         let made = Event::ChoiceMade { fleet, event, choice, by_default: chosen.is_none() };
-        // It never comes before the event itself.
+        // The choice is never logged before the transit event itself.
         if now < self.entered {
             turn.emit_at(self.entered, made)
         } else {
@@ -172,7 +177,8 @@ impl Journey {
         Ok(())
     }
 
-    /// Too late, if the fleet has left `zone` or has committed its jump.
+    /// Ends the journey because a picket has caught the fleet. The picket is too late if the fleet
+    /// has left `zone` or has committed its jump.
     pub(super) fn intercept(&mut self, zone: Id, by: FactionId, galaxy: &Galaxy, turn: &mut Turn) {
         if zone == self.here.actor() && self.entered <= turn.now() {
             self.apply_default(galaxy, turn);

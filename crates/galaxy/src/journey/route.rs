@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// A route lists this many of the jumps to a waypoint, and looks up more when they have been made.
 const MAX_LISTED_JUMPS: usize = 256;
-/// Bounds the searches that are spent on finding a detour's waypoints.
+/// The limit on the searches that are spent on finding a detour's waypoints.
 const MAX_LEGS: usize = 16;
 
 /// The systems still to enter, last first.
@@ -18,7 +18,7 @@ const MAX_LEGS: usize = 16;
 pub(super) struct Route(Vec<ZoneId>);
 
 impl Route {
-    /// `systems` is in the order of travel.
+    /// The route through `systems`, which are in the order of travel.
     pub fn through(mut systems: Vec<ZoneId>, atlas: &Atlas) -> Route {
         if systems.len() <= MAX_LISTED_JUMPS {
             systems.reverse();
@@ -80,7 +80,8 @@ impl Route {
         self.0.extend(leg.iter().rev());
     }
 
-    /// `leg` must be one of the atlas's shortest routes, whose every tail is one too.
+    /// Puts `leg` before the route. The leg must be one of the atlas's shortest routes, so that its
+    /// every tail is one too.
     fn prepend_shortest(&mut self, leg: &[ZoneId]) {
         let (near, far) = leg.split_at(leg.len().min(MAX_LISTED_JUMPS));
         if let Some(&waypoint) = far.last() {

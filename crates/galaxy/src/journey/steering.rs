@@ -1,4 +1,4 @@
-//! What an owner can tell a fleet on its way. An event answers each.
+//! What an owner can tell a fleet on its way. An event answers each steering.
 
 use orrery_model::{Event, Halt, Rejection, Steering, Turn, ZoneId};
 
@@ -32,7 +32,8 @@ impl Journey {
                 Ok(())
             }
             Steering::Reroute(to) => match self.reroute(to, turn) {
-                // At once, or a second reroute could use the early wake to skip its dwell.
+                // The fleet arrives at once, or else a second reroute could use the early wake to
+                // skip the wait before a hop.
                 Ok(())
                     if self.route.is_empty()
                         && self.itinerary.is_some()
@@ -53,7 +54,8 @@ impl Journey {
         result
     }
 
-    /// The time that it has dwelt still counts.
+    /// Gives the fleet a new destination. The time that it has already spent in this system still
+    /// counts.
     fn reroute(&mut self, to: ZoneId, turn: &mut Turn) -> Result<(), Rejection> {
         let chart = turn.chart();
         if to.index() >= chart.atlas.systems().len() || !self.plot(to, turn) {

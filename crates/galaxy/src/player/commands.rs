@@ -10,7 +10,7 @@ use super::Player;
 use crate::Galaxy;
 
 impl Player {
-    /// `None` if another actor will settle it.
+    /// Carries out a command. Returns `Ok(None)` if another actor will settle it.
     pub(super) fn execute(
         &mut self,
         command_id: CommandId,
@@ -97,7 +97,7 @@ impl Player {
         Ok(None)
     }
 
-    /// All of it, or else nothing.
+    /// Takes all of these credits from the player, or else none.
     pub(super) fn pay(&mut self, credits: u64) -> Result<u64, Rejection> {
         self.player_state.credits =
             self.player_state.credits.checked_sub(credits).ok_or(Rejection::NoCredits)?;

@@ -1,4 +1,5 @@
-//! The jobs that a player has taken. It does them by its own orders, and is paid as a corporation is.
+//! The jobs that a player has taken. A player does them by its own orders, and is paid as a
+//! corporation is.
 
 use orrery_kernel::Tick;
 use orrery_model::sight::AcceptedJob;
@@ -48,7 +49,8 @@ impl Player {
             .any(|it| matches!(it.job.work, Work::Tow(towed) if towed == station))
     }
 
-    /// A sale counts in the system of the station that wants it. What one job does not need goes to the next.
+    /// Counts a finished order towards the player's jobs. A sale counts in the system of the
+    /// station that wants the good. What one job does not need goes to the next.
     pub(super) fn count_towards_jobs(
         &mut self,
         ship_order: ShipOrder,
@@ -92,7 +94,8 @@ impl Player {
         self.end_jobs(|it, _| it.done == it.job.work.amount(), Rejection::Cancelled, turn);
     }
 
-    /// `why` is for those that are not done.
+    /// Ends each job that `is_over`, and reports it to the board. `why` is the failure of any that
+    /// is not done.
     pub(super) fn end_jobs(
         &mut self,
         is_over: impl Fn(&AcceptedJob, Tick) -> bool,

@@ -1,4 +1,5 @@
-//! A player's orders to zones. One that takes time is accepted as it begins, and its end is an event.
+//! A player's orders to zones. An order that takes time is accepted as it begins, and its end is an
+//! event.
 
 use orrery_kernel::Id;
 use orrery_model::{
@@ -10,17 +11,19 @@ use serde::{Deserialize, Serialize};
 use super::Player;
 use crate::Galaxy;
 
+/// An order that a player has given, and that its zone has not yet answered.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct OpenOrder {
-    /// Until the command that gave it has its result.
+    /// The command that gave the order, until that command has its result.
     #[serde(rename = "stamp")]
     command_id: Option<CommandId>,
     ship: Id,
     purpose: OrderPurpose,
-    /// What it was sent with.
+    /// The credits that the order was sent with.
     credits: u64,
 }
 
+/// What a player's order is for.
 #[derive(Clone, Serialize, Deserialize)]
 enum OrderPurpose {
     #[serde(rename = "Duty")]
@@ -29,7 +32,7 @@ enum OrderPurpose {
 }
 
 impl OrderPurpose {
-    /// As clients call it.
+    /// The name by which clients know the order.
     fn name(&self) -> &'static str {
         match self {
             OrderPurpose::Journey(_) => "travel",
@@ -57,7 +60,8 @@ impl Player {
     ) -> Result<(), Rejection> {
         let zone = self.zone_of(ship)?;
         let settings = galaxy.settings();
-        // It holds back the most that the order could cost, so that two orders cannot spend the same credits.
+        // The order takes along the most that it could cost, so that two orders cannot spend the
+        // same credits.
         let (task, dearest) = match ship_order.clone() {
             ShipOrder::Dock(station) => (OrderKind::Dock { ship, station }, 0.0),
             ShipOrder::Undock => (OrderKind::Undock { ship }, 0.0),
@@ -75,7 +79,7 @@ impl Player {
                 (OrderKind::Patrol { ship, shift_s: settings.jobs.patrol_shift.0 }, 0.0)
             }
             ShipOrder::Tow(station) => {
-                // Or else a player could drag its faction's stations about.
+                // Without this check, a player could drag its faction's stations about.
                 self.has_job_to_tow(station).then_some(()).ok_or(Rejection::NoSuchJob)?;
                 (
                     OrderKind::Tow {
@@ -102,7 +106,8 @@ impl Player {
         Ok(())
     }
 
-    /// Without a command id, the ship is at the gate. Without a purse, it takes the tolls of the route.
+    /// Orders ships on a journey. Without a command id, the ship has been flown into a gate.
+    /// Without a purse, the fleet takes just the tolls of its route.
     pub(super) fn travel(
         &mut self,
         command_id: Option<CommandId>,
@@ -167,7 +172,8 @@ impl Player {
         self.orders.insert(order_id.number, open);
     }
 
-    /// An order that ended as it began has been answered already.
+    /// Settles the command whose order is now under way. An order that ended as it began has been
+    /// answered already.
     pub(super) fn note_begun(&mut self, number: u32) {
         if let Some(open) = self.orders.get_mut(&number)
             && let Some(command_id) = open.command_id.take()

@@ -1,6 +1,7 @@
 //! The idempotency keys whose commands are settled. There is no limit to their number.
 //!
-//! They are sealed in batches that never change, so that a checkpoint shares them instead of copying them.
+//! The keys are sealed in batches that never change, so that a checkpoint shares the batches
+//! instead of copying them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,18 +21,19 @@ type KeyHash = [u64; 2];
 pub(super) struct UsedKeys {
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     newest: BTreeMap<KeyHash, KeyUse>,
-    /// Oldest first.
+    /// The sealed batches, oldest first.
     batches: Vec<Arc<KeyBatch>>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct KeyBatch {
-    /// When all of them have lapsed.
+    /// When all of the batch's keys have lapsed.
     lapses: KeyTime,
-    /// Sorted by hash.
+    /// The keys' uses, sorted by hash.
     uses: Vec<(KeyHash, KeyUse)>,
 }
 
+/// What an idempotency key was used for, and the result that a repeat gets.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct KeyUse {
     pub fingerprint: u64,
@@ -40,8 +42,8 @@ pub(super) struct KeyUse {
     pub lapses: KeyTime,
 }
 
-/// A moment by two clocks. A key lapses only when both say so: the galaxy's clock runs fast at a
-/// high speed, and the wall clock runs on in a pause or an outage, or is stepped.
+/// A point in time by two clocks. A key lapses only when both say so: the galaxy's clock runs fast
+/// at a high speed, and the wall clock runs on in a pause or an outage, or is stepped.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct KeyTime {
     served: Tick,

@@ -22,7 +22,7 @@ impl Registrar {
             }
         }
 
-        // It kept settled keys among the unsettled. They now last a day from here.
+        // Format 1 kept settled keys among the unsettled. Those keys last a day from now.
         let now = KeyTime::now(self.unix_ms, turn);
         self.unsettled_keys.retain(|key, first| {
             if let Some(command_result) = first.command_result {
@@ -36,7 +36,7 @@ impl Registrar {
             first.command_result.is_none()
         });
 
-        // It kept all metadata here. That can still be read here until the holders have it.
+        // Format 1 kept all metadata here. It can still be read here until the holders have it.
         for (entity, value) in &self.metadata_in_transit {
             let note = PlayerMail::SetMetadata {
                 command_id: None,

@@ -18,8 +18,8 @@ const GUEST_STAYS_S: f64 = 3600.0;
 /// How far the clock of whoever signs tokens may be from the shards'.
 const MAX_SKEW_MS: u64 = 60_000;
 
-/// The names that deleted players had, by their hashes. Each has the time up to which tokens
-/// with that name are taken to be the deleted player's.
+/// The hashes of the names that deleted players had. Each maps to the time up to which tokens with
+/// that name are taken to be the deleted player's.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct FormerNames(BTreeMap<u64, u64>);
 
@@ -28,14 +28,15 @@ pub(super) struct FormerNames(BTreeMap<u64, u64>);
 pub(super) struct Timelines {
     current: u64,
     went_back_at_ms: Option<u64>,
-    /// The same as it was when each player was created, if the world had gone back by then.
+    /// What `went_back_at_ms` was when each player was created, if the world had gone back by then.
     by_player: BTreeMap<Id, u64>,
 }
 
+/// The players that are deleted once they have been away for a while.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Guests {
     by_id: BTreeMap<Id, Guest>,
-    /// When each is to be looked at, soonest first.
+    /// When to check whether each guest is still away, soonest first.
     due: VecDeque<(Tick, Id)>,
 }
 
@@ -50,8 +51,9 @@ impl FormerNames {
         self.0.insert(xxh3_64(name.as_bytes()), unix_ms);
     }
 
-    /// The line is drawn a little before the creation, for new tokens from a clock that is behind.
-    /// It stays well after the deletion, for old ones from a clock that was ahead.
+    /// Moves the cut-off for a former name's tokens, because the name is in use again. The cut-off
+    /// is a little before the creation, for new tokens from a clock that is behind. It stays well
+    /// after the deletion, for old tokens from a clock that was ahead.
     fn note_creation(&mut self, name: &str, created_ms: u64) {
         if let Some(until_ms) = self.0.get_mut(&xxh3_64(name.as_bytes())) {
             let unused_for_ms = created_ms.saturating_sub(*until_ms);
@@ -70,7 +72,8 @@ impl Timelines {
 }
 
 impl Guests {
-    /// Does nothing for a player who is no guest.
+    /// Starts the time after which a guest who stays away is deleted. Does nothing for a player who
+    /// is not a guest.
     pub fn note_leaving(&mut self, player: Id, turn: &mut Turn) {
         if let Some(guest) = self.by_id.get_mut(&player) {
             guest.leaves_at = turn.in_seconds(GUEST_STAYS_S);
@@ -124,7 +127,8 @@ impl Registrar {
         Ok(player)
     }
 
-    /// The player itself must be told too.
+    /// Removes all that the registrar keeps of a player. The caller must tell the player's own
+    /// actor too.
     pub(super) fn forget_player(&mut self, name: Name, player: Id, unix_ms: u64, turn: &mut Turn) {
         self.players.remove(&name);
         self.guests.by_id.remove(&player);

@@ -86,7 +86,7 @@ pub struct Navy {
 }
 
 impl Economy {
-    /// What a treasury pays out in so many hours, for holding more than `reserve`.
+    /// What a treasury pays out in this many hours, for holding more than `reserve`.
     pub(crate) fn dividend(&self, treasury: u64, reserve: u64, hours: f64) -> u64 {
         let share = (self.dividends_per_day * hours / 24.0).min(1.0);
         (treasury.saturating_sub(reserve) as f64 * share) as u64

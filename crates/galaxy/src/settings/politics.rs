@@ -180,7 +180,7 @@ impl Settings {
         &self.strategies[&self.factions[faction.index()].strategy]
     }
 
-    /// What a faction asks at its gates. One that is short of credits asks more.
+    /// What a faction asks at its gates. A faction that is short of credits asks more.
     pub(crate) fn toll_of(&self, faction: FactionId, weights: &Weights, is_needy: bool) -> u64 {
         let FactionSettings { temperament, toll, .. } = &self.factions[faction.index()];
         let greed = if is_needy { (1.0 + temperament.greed) / 2.0 } else { temperament.greed };

@@ -1,4 +1,5 @@
-//! What a scenario places or schedules by hand. Its systems are checked once there is a map.
+//! What a scenario places or schedules itself. The names of systems are checked once there is a
+//! map.
 
 use orrery_model::{AtBlockade, ConfigError, Name, Preference, Seconds, within};
 use orrery_ships::Designs;
@@ -65,7 +66,7 @@ pub struct Fleet {
 }
 
 impl Settings {
-    /// The timeline's too, each with its key.
+    /// Every blockade, including those of the timeline, each with its key in the scenario.
     pub(crate) fn all_blockades(&self) -> impl Iterator<Item = (String, Blockade)> {
         let listed = self
             .blockades

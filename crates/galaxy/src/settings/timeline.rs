@@ -77,6 +77,7 @@ pub struct Closure {
     pub by: Name,
 }
 
+/// What one line of the timeline does.
 #[derive(Clone, Copy)]
 pub(crate) enum TimelineAction<'a> {
     Set(&'a str),
@@ -101,7 +102,7 @@ pub(crate) enum FleetOrder<'a> {
 }
 
 impl Cue {
-    /// Each with its key. A sound cue has just one.
+    /// Every action that a cue could have, each with its key. A valid cue has exactly one.
     fn deeds(&self) -> [(&'static str, Option<TimelineAction<'_>>); 13] {
         use FleetOrder::*;
         [
@@ -130,7 +131,7 @@ impl Cue {
         ]
     }
 
-    /// With its key. The cue must have been checked.
+    /// The cue's action, with its key. The cue must have been checked.
     pub(crate) fn action(&self) -> (&'static str, TimelineAction<'_>) {
         self.deeds()
             .into_iter()
@@ -138,12 +139,12 @@ impl Cue {
             .expect("it was checked")
     }
 
-    /// Such as `dock`.
+    /// The key of the cue's action, such as `dock`.
     pub fn kind(&self) -> &'static str {
         self.action().0
     }
 
-    /// All but its names.
+    /// Checks all of the cue except the names in it.
     pub(crate) fn check(&self, key: &str) -> Result<(), ConfigError> {
         if self.deeds().iter().filter(|it| it.1.is_some()).count() != 1 {
             let fix = format!("give it one of: {}", self.deeds().map(|it| it.0).join(", "));

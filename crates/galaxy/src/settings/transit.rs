@@ -28,7 +28,7 @@ pub struct Choice {
 }
 
 impl TransitEvent {
-    /// The choice that costs least, to one who values a second at `rate` credits.
+    /// The choice that costs least, to an owner who values a second at `rate` credits.
     pub(crate) fn thriftiest(&self, rate: f64) -> &Name {
         let loss = |it: &Choice| it.costs as f64 - it.finds as f64 + it.delay.0 * rate;
         self.choices

@@ -1,4 +1,5 @@
-//! Between rounds: all of a worker that has no runtime, for tools that look at a world closely.
+//! Direct access between rounds to a worker that has no runtime, for tools that look at a world
+//! closely.
 
 use super::Worker;
 use crate::pending::Payload;
@@ -31,7 +32,7 @@ impl<W: World> Worker<W, InlineHost<W>> {
         self.calendar.next_due().min(published)
     }
 
-    /// Each with its id, or its addressee's.
+    /// Every actor with its id, and every piece of mail or spawn in flight with its addressee's id.
     pub fn holders(&self) -> impl Iterator<Item = (Id, Holder<'_, W>)> {
         let actors = self.actor_host.0.iter().map(|(&id, slot)| (id, Holder::Actor(&slot.actor)));
         actors.chain(self.calendar.iter().filter_map(|(_, it)| match &it.payload {

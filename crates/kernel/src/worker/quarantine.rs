@@ -5,7 +5,7 @@ use crate::pending::{Payload, Pending};
 use crate::{ActorHost, Id, Panicked, Quarantine, Received, World};
 
 impl<W: World, R: ActorHost<W>> Worker<W, R> {
-    /// From the tick reached, the actor takes no turn.
+    /// Puts an actor in quarantine. From the tick reached, that actor takes no turn.
     pub fn quarantine(&mut self, case: Panicked) {
         if self.placement.worker_of(case.actor) == self.me {
             let held = self.quarantines.remove(&case.actor).map_or(vec![], |earlier| earlier.held);
@@ -13,8 +13,8 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         }
     }
 
-    /// At the tick reached, the actor gets all that was held, in order. With
-    /// `drop_message`, the item that it panicked on goes to lost property instead.
+    /// Releases an actor from quarantine. At the tick reached, the actor gets all that was held, in
+    /// order. With `drop_message`, the item that it panicked on goes to lost property instead.
     pub fn release(&mut self, actor: Id, drop_message: bool) {
         self.earliest = self.earliest.min(self.reached);
         let Some(quarantine) = self.quarantines.get_mut(&actor).filter(|it| !it.released) else {
@@ -34,12 +34,14 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         }
     }
 
-    /// Each case here, and how many items are held for it.
+    /// The panic of each actor in quarantine on this worker, with the number of items held for that
+    /// actor.
     pub fn quarantined(&self) -> Vec<(Panicked, usize)> {
         self.quarantines.values().map(|it| (it.case.clone(), it.held.len())).collect()
     }
 
-    /// Empties the inbox of an actor in quarantine, and fills that of one just released.
+    /// Empties the inbox of an actor in quarantine, and fills the inbox of one that has just been
+    /// released.
     #[cold]
     pub(super) fn screen(&mut self, actor: Id, inbox: &mut Vec<Received<W::Protocol>>) {
         let Some(quarantine) = self.quarantines.get_mut(&actor) else { return };

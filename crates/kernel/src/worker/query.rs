@@ -1,4 +1,4 @@
-//! Between rounds: reads one actor for an onlooker. Nothing here can change history.
+//! Reads one actor for an observer, between rounds. Nothing here can change history.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -18,7 +18,8 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             .is_none_or(|address| self.actor_host.may_have_woken_since(address, tick))
     }
 
-    /// With an empty answer if there is no such actor. `None` if it has nothing new to say.
+    /// Puts a query to an actor. The answer is empty if there is no such actor. Returns `None` if
+    /// the actor has nothing new to say.
     pub fn inquire(&mut self, actor: Id, query: Query) -> Option<(Query, Vec<u8>)> {
         let Some(address) = self.actor_host.find(actor) else { return Some((query, Vec::new())) };
         let mut context = self.context.take().expect("a spoilt worker is not read");
@@ -27,7 +28,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             address,
             (context, query, None),
             |(context, query, answer), slot| {
-                // It changes nothing, so a fault in it need not stop the world.
+                // Answering changes nothing, so a panic in it need not stop the world.
                 let ask = AssertUnwindSafe(|| {
                     context.world.answer(&slot.actor, query, (&context.chart, context.now))
                 });

@@ -12,7 +12,8 @@ use crate::{
 };
 
 impl<W: World, R: ActorHost<W>> Worker<W, R> {
-    /// `share` holds the partitions that `placement` gives to worker `me`. `actor_host` is empty.
+    /// Makes worker `me` from `share`, which holds the partitions that `placement` gives to that
+    /// worker. `actor_host` must be empty.
     pub fn restore(
         world: W,
         me: usize,
@@ -79,8 +80,8 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         }
     }
 
-    /// Takes a new placement, in which this is worker `me`, or is none. Returns
-    /// the partitions that it loses. Rounds are numbered from 0 again.
+    /// Adopts a new placement, in which this worker is number `me`, or has no part if `me` is
+    /// `None`. Returns the partitions that the worker loses. Rounds are numbered from 0 again.
     pub fn hand_over(&mut self, me: Option<usize>, placement: Placement) -> Vec<Partition<W>> {
         let is_leaving =
             |index| self.placement.owner(index) == self.me && Some(placement.owner(index)) != me;
@@ -99,7 +100,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         self.outgoing.mail = vec![Vec::new(); placement.workers()];
         self.me = me.unwrap_or(usize::MAX);
         self.placement = placement;
-        // A newcomer knows no better, and all must agree.
+        // A worker that has just joined starts from these values, and all workers must agree.
         self.round = 0;
         self.earliest = self.reached;
         partitions

@@ -1,3 +1,5 @@
+//! The actions by which pilots fly ships, and the reasons for which an action is refused.
+
 use std::ops::RangeInclusive;
 
 use orrery_kernel::Id;
@@ -5,27 +7,29 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Facing, ItemId, Place, Vec2};
 
-/// Takes effect in the next step. A control holds until another command changes it.
+/// An action for one ship, which takes effect in the next step. A control holds until another
+/// command changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PilotCommand {
     pub ship: Id,
     pub action: Action,
 }
 
-/// Controls, fittings, groups, bodies and lots go by their place in the view's lists.
+/// One thing that a pilot can do. Controls, fittings, groups, bodies and lots are given by their
+/// index in the view's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Action {
-    /// Throttle in the ship's frame, x forward and y left, each clamped to ±1.
+    /// Sets the throttle in the ship's frame, x forward and y left, each clamped to ±1.
     Move(Vec2),
-    /// Clamped to ±1. Positive is counter-clockwise.
+    /// Sets the turn, clamped to ±1. Positive is counter-clockwise.
     Turn(f64),
-    /// From the ship to the point aimed at, in the zone's frame. Only guided
-    /// missiles care how far that is.
+    /// Aims at a point, given as its offset from the ship in the zone's frame. Only guided missiles
+    /// care how far away the point is.
     Aim(Vec2),
-    /// One of the ship's own contacts.
+    /// Sets or clears the target, which must be one of the ship's own contacts.
     Target(Option<Id>),
-    /// The charted body to mine or scan.
+    /// Chooses the charted body to mine or scan.
     TargetBody(Option<u16>),
     /// Holds or releases the trigger of a weapon group.
     Fire { group: u8, held: bool },
@@ -33,7 +37,7 @@ pub enum Action {
     Switch { control: u16, on: bool },
     /// Lets a trigger pass once.
     Pull { control: u16 },
-    /// Clamped to the control's range.
+    /// Sets an analog control. The value is clamped to the control's range.
     Analog { control: u16, value: f64 },
     /// Turns a fitting on or off.
     Enable { fitting: u16, on: bool },
@@ -43,9 +47,10 @@ pub enum Action {
     Ping,
     /// Uses up a consumable from the hold.
     Consume(ItemId),
-    /// Asks for clearance. With it the ship gets a destination, and docks once it is there.
+    /// Asks for clearance to dock. With clearance the ship gets a destination, and docks once it is
+    /// there.
     Dock(Id),
-    /// Leaves the station or the ship that holds it.
+    /// Leaves the station or the ship in which this ship is docked.
     Undock,
     /// Takes a ship or station of the same side in tow, or lets go.
     Tow(Option<Id>),
@@ -61,13 +66,13 @@ pub enum Action {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Advert {
-    /// Such as `fire.0` or `switch.afterburner.0`.
+    /// The action's name, such as `fire.0` or `switch.afterburner.0`.
     pub id: String,
-    /// Its kind, ready to send, with the present setting where it has one.
+    /// The action, ready to send, with the present setting if it has one.
     pub action: Action,
-    /// Of its number, where it takes one.
+    /// The range of the action's number, if it takes one.
     pub range: Option<RangeInclusive<f64>>,
-    /// Whether it would have any effect now.
+    /// Whether the action would have any effect now.
     pub is_available: bool,
 }
 
@@ -83,27 +88,28 @@ impl Advert {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Refusal {
-    /// It is another side's, or it is not here.
+    /// The ship is another side's, or is not here.
     NotYourShip,
-    /// One of its numbers is infinite, or not a number.
+    /// One of the action's numbers is infinite, or not a number.
     NotFinite,
-    /// The ship does not offer it.
+    /// The ship does not offer the action.
     NotAdvertised,
-    /// Offered, but not now: the item is off, or cooling down.
+    /// The ship offers the action, but the item is off or cooling down.
     NotReady,
-    /// The ship's sensors do not know of that one.
+    /// The ship's sensors do not know of the other ship.
     NotAContact,
     /// The ship has no such item or lot.
     NotInHold,
-    /// A twin that does not stack is active, or too many consumables are.
+    /// A consumable of the same kind is active and does not stack, or too many consumables are
+    /// active.
     AlreadyActive,
     /// The other ship is out of reach.
     TooFar,
-    /// It weighs more than the ship can tow.
+    /// The other ship weighs more than this ship can tow.
     TooHeavy,
-    /// It would become its own ancestor, or it has a parent already.
+    /// The tow would form a loop, or one of the two ships is in a tow already.
     Entangled,
-    /// The hold cannot take it.
+    /// The hold has no room for the cargo.
     NoRoom,
     /// The item cannot be fitted at that place.
     DoesNotFit,

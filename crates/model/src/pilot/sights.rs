@@ -18,23 +18,24 @@ pub struct OwnShip {
     pub hull: f64,
     pub handling: Handling,
     pub target: Option<Id>,
-    /// Where its orders want it, as when it is cleared to dock.
+    /// Where the ship's orders want it to go, as when it is cleared to dock.
     pub destination: Option<Waypoint>,
-    /// Of the cockpit, or of the first cell if there is none.
+    /// The temperature of the cockpit, or of the first cell if there is no cockpit.
     pub temperature_k: f64,
-    /// In its running capacitors.
+    /// The charge in the ship's running capacitors.
     pub charge_j: f64,
     pub visibility: f64,
-    /// On rails or in tow, so that its own thrust does nothing.
+    /// Whether the ship is on rails or in tow, so that its own thrust does nothing.
     pub is_carried: bool,
-    /// Where the zone's owner forbids it to be.
+    /// Whether the ship is where the zone's owner forbids it to be.
     pub is_trespassing: bool,
     pub(super) index: Index,
 }
 
-/// Where the rest of a ship is in its view.
+/// Where a view keeps the rest of what it knows about one ship.
 pub(super) struct Index {
-    /// Among all the zone's ships, so it tells of those that are not detected.
+    /// The ship's index among all the zone's ships. It is hidden from brains, because it reveals
+    /// ships that are not detected.
     pub place: u32,
     pub tracked: (u32, u32),
     pub groups: (u32, u32),
@@ -50,15 +51,15 @@ impl std::fmt::Debug for Index {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Handling {
-    /// Acceleration along the nose, in m/s².
+    /// The acceleration along the nose, in m/s².
     pub forward: f64,
     pub backward: f64,
-    /// The weaker of left and right.
+    /// The weaker of the accelerations to the left and to the right.
     pub sideways: f64,
-    /// In rad/s.
+    /// The fastest turn, in rad/s.
     pub turn_rate: f64,
     pub top_speed: f64,
-    /// Where its weapons do best. Zero if none runs.
+    /// The range at which the ship's weapons do best. It is zero if no weapon runs.
     pub optimum_range: f64,
 }
 
@@ -67,18 +68,18 @@ pub struct Handling {
 #[non_exhaustive]
 pub struct WeaponGroup {
     pub min_range: f64,
-    /// Zero if none of them runs.
+    /// The longest range. It is zero if none of the group's weapons runs.
     pub range: f64,
-    /// Zero for a ray.
+    /// The speed of a shot. It is zero for a ray.
     pub shot_speed: f64,
-    /// Whether its trigger is held.
+    /// Whether the group's trigger is held.
     pub is_held: bool,
-    /// Whether holding the trigger in the next step would fire it, or begin to charge it.
+    /// Whether holding the trigger in the next step would fire the group, or begin to charge it.
     pub is_ready: bool,
-    /// Held, and not yet full.
+    /// Whether the trigger is held and the charge is not yet full.
     pub is_charging: bool,
     pub needs_lock: bool,
-    /// Whether it can fire in every direction.
+    /// Whether the group can fire in every direction.
     pub is_turret: bool,
 }
 
@@ -90,7 +91,7 @@ pub struct Contact {
     pub position: Vec2,
     pub velocity: Vec2,
     pub hostile: bool,
-    /// Whether it is the zone's owner's, and so hostile to any trespasser.
+    /// Whether the contact belongs to the zone's owner, and so is hostile to any trespasser.
     pub(super) is_warden: bool,
 }
 
@@ -128,7 +129,7 @@ pub struct ChartedBody {
     pub position: Vec2,
     pub velocity: Vec2,
     pub radius: f64,
-    /// Mined out, until it returns.
+    /// Whether the body is mined out. It returns after a time.
     pub is_depleted: bool,
 }
 
@@ -158,8 +159,9 @@ pub struct Waypoint {
 }
 
 impl Waypoint {
-    /// Where to go, from `origin` and at `speed`, to meet this point if it holds its
-    /// course. Straight at it if it cannot be caught, or if the speed is a ray's zero.
+    /// The offset to aim at, from `origin` and at `speed`, to meet this point if it holds its
+    /// course. The aim is straight at the point if it cannot be caught, or if the speed is a ray's
+    /// zero.
     #[inline]
     pub fn intercept_from(self, origin: Vec2, speed: f64) -> Vec2 {
         let offset = self.position - origin;

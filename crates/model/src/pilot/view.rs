@@ -1,3 +1,5 @@
+//! The view of a live zone that a brain is given at each step.
+
 use orrery_kernel::Id;
 
 use super::{
@@ -8,7 +10,7 @@ use crate::{Fitting, Name, Stowed, Vec2};
 
 /// One side's picture of a live zone: its own ships, and what their sensors know.
 pub struct PilotView<'a> {
-    /// Since the world began.
+    /// The seconds since the world began.
     pub seconds: f64,
     /// The length of a step, in seconds.
     pub dt: f64,
@@ -40,14 +42,14 @@ impl<'a> PilotView<'a> {
         self.details.docked()
     }
 
-    /// What at least one of the side's ships has a contact with, by ascending id.
+    /// Every ship that is a contact of at least one of the side's ships, by ascending id.
     pub fn contacts(&self) -> Vec<Contact> {
         let places = std::collections::BTreeSet::from_iter(&self.picture.tracked);
         places.into_iter().map(|&place| self.picture.everyone[place as usize]).collect()
     }
 
-    /// The contacts of one of this view's ships, by ascending id, each hostile or
-    /// not to that ship. Only these can be its target.
+    /// The contacts of one of this view's ships, by ascending id, each marked as hostile or not to
+    /// that ship. Only these contacts can be the ship's target.
     #[inline]
     pub fn contacts_of(&self, ship: &OwnShip) -> impl ExactSizeIterator<Item = Contact> + use<'a> {
         let SidePicture { tracked, everyone, .. } = self.picture;
@@ -66,7 +68,7 @@ impl<'a> PilotView<'a> {
         self.details.damage_rate(ship.index.place, group, distance)
     }
 
-    /// In the order that they happened.
+    /// What has happened to the side's ships since its last view, in order.
     pub fn notices(&self) -> &'a [Notice] {
         self.details.notices()
     }
@@ -101,8 +103,8 @@ impl<'a> PilotView<'a> {
         self.details.bodies()
     }
 
-    /// The ores that a ship's corporation has found in a body, with their
-    /// densities. `None` if it has not surveyed the body.
+    /// The ores that a ship's owner has found in a body, with their densities. Returns `None` if
+    /// the owner has not surveyed the body.
     pub fn survey_of(&self, ship: &OwnShip, body: usize) -> Option<Vec<(Name, f64)>> {
         self.details.survey_of(ship.index.place, body)
     }
@@ -144,8 +146,8 @@ impl Iterator for Contacts<'_> {
 
 impl ExactSizeIterator for Contacts<'_> {}
 
-/// What most brains never ask for, and is therefore worked out only when one does.
-/// It answers for one side, with no more than that side may know.
+/// The parts of a view that most brains never ask for, and that are therefore worked out only on
+/// demand. An implementation answers for one side, with no more than that side may know.
 pub trait Details {
     fn docked(&self) -> Vec<DockedShip>;
     fn damage_rate(&self, place: u32, group: usize, distance: f64) -> f64;
@@ -160,19 +162,20 @@ pub trait Details {
     fn loose_near(&self, place: u32) -> Vec<LooseLot>;
 }
 
-/// What every brain reads at every step.
+/// The parts of a view that every brain reads at every step.
 #[derive(Default)]
 pub struct SidePicture {
     ships: Vec<OwnShip>,
     /// Every ship of the zone, by place. A view gives out only those that are tracked.
     everyone: Vec<Contact>,
-    /// Places, in a run for each ship.
+    /// The places of the contacts of the side's ships, in one run for each ship.
     tracked: Vec<u32>,
     groups: Vec<WeaponGroup>,
 }
 
 impl SidePicture {
-    /// Takes each ship's id and motion, and whether it is the zone's owner's.
+    /// Starts a new step. `everyone` gives each ship's id, its motion, and whether it belongs to
+    /// the zone's owner.
     #[inline]
     pub fn refill(&mut self, everyone: impl Iterator<Item = (Id, Waypoint, bool)>) {
         self.everyone.clear();
@@ -181,7 +184,8 @@ impl SidePicture {
         }));
     }
 
-    /// Starts on another side's picture, to which each ship is hostile or not.
+    /// Starts on another side's picture. `hostile` says of each ship whether it is hostile to that
+    /// side.
     #[inline]
     pub fn turn_to(&mut self, hostile: impl Iterator<Item = bool>) {
         for (it, hostile) in self.everyone.iter_mut().zip(hostile) {

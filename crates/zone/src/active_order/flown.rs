@@ -50,12 +50,12 @@ impl Zone {
         })
     }
 
-    /// After each step.
+    /// Advances every active order by what the ships did in this step.
     pub(crate) fn pursue_active_orders(&mut self, context: &mut ZoneContext) {
         let mut next = self.active_orders.keys().next().copied();
         while let Some(ship) = next {
             let place = self.live().place_of(ship).expect("an errand ends when its ship leaves");
-            // The dead finish nothing, and are removed later in this step.
+            // A dead ship finishes nothing, and is removed later in this step.
             if self.live().ships[place].death().is_none() {
                 self.pursue(ship, place, context);
             }
@@ -134,7 +134,8 @@ impl Zone {
         }
     }
 
-    /// Does nothing off screen, or if the ship has gone.
+    /// Stops the tools and the tow that an order was using. Does nothing off screen, or if the ship
+    /// has gone.
     pub(super) fn lay_down_tools(&mut self, ship: Id, goal: Goal, context: &ZoneContext) {
         let Some(place) = self.live.as_ref().and_then(|live| live.place_of(ship)) else { return };
         if self.live().scratch.roster[place].is_players {

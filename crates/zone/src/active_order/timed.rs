@@ -13,6 +13,7 @@ use crate::berths::{DOCKING_GAP_M, DockHost, HOVERING_GAP_M, Whereabouts};
 use crate::context::ZoneContext;
 use crate::layout::Charted;
 
+/// One off-screen flight, and the work at its end.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Leg {
     to: Vec2,
@@ -27,7 +28,8 @@ fn units_per_hp(drill: &Drill, body: &Charted) -> f64 {
 }
 
 impl Zone {
-    /// `None` if there is nowhere to go, so that the active order can only lapse.
+    /// Plans the next flight and the work at its end. Returns `None` if there is nowhere to go, so
+    /// that the order can only lapse.
     pub(super) fn plan_leg(&mut self, id: Id, context: &mut ZoneContext) -> Option<Leg> {
         let ActiveOrder { goal, body, .. } = self.active_orders[&id];
         let host = match goal {
@@ -42,7 +44,7 @@ impl Zone {
         let ship = self.facts(id, context);
         let packed = &self.parked[&id].ship;
         let (centre, standoff_m, short_m) = match found {
-            // It has gone, which the active order finds at once.
+            // The host has gone, so the leg ends at once and the order finds that out.
             Some(None) => {
                 return Some(Leg { to: ship.position, began: now, arrives: now, ends: now });
             }
@@ -95,7 +97,7 @@ impl Zone {
         Some(Leg { to: centre + offset.direction() * standoff_m, began: now, arrives, ends })
     }
 
-    /// For before the zone goes live.
+    /// Brings every ship as far along its leg as it has got, before the zone goes live.
     pub(crate) fn follow_legs(&mut self, context: &mut ZoneContext) {
         for ship in Vec::from_iter(self.active_orders.keys().copied()) {
             self.follow_leg(ship, context);
@@ -127,7 +129,7 @@ impl Zone {
                     Some(Rail::through(position, speed, context.seconds()));
             }
             (Goal::Mine | Goal::Survey | Goal::Patrol, Some(body)) => {
-                // It has kept pace with the body.
+                // The ship has kept pace with the body.
                 let layout = self.layout(context);
                 let charted = &layout.bodies[usize::from(body)];
                 let [then, now] = [leg.began, context.now]

@@ -10,6 +10,7 @@ use super::Forces;
 use crate::context::ZoneContext;
 use crate::{Combatant, Forecast, Settle, Zone};
 
+/// A fight between two factions that is under way.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Fight {
     pub sides: [FactionId; 2],
@@ -44,7 +45,8 @@ impl Zone {
         });
     }
 
-    /// With each side's ships. `None` if either has none adrift.
+    /// Predicts a fight, and lists each side's ships. Returns `None` if a side has no ship adrift,
+    /// or if no ship is armed.
     pub(super) fn forecast(
         &self,
         sides: [FactionId; 2],
@@ -68,7 +70,7 @@ impl Zone {
             return;
         };
         if fight.is_live {
-            // It has dragged on. The predictor ends it, once the zone is off screen again.
+            // The fight has dragged on. The predictor ends it, once the zone is off screen again.
             let ends = context.now.after(1);
             context.output.timers.push((ends, Timer::Conflict));
             self.conflict.fight = Some(Fight { is_live: false, ends, ..fight });

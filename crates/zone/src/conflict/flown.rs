@@ -1,4 +1,4 @@
-//! A live fight beside what the predictor expected of it, for the next fit of the model.
+//! Records a live fight beside what the predictor expected of it, for the next fit of the model.
 
 use std::collections::BTreeSet;
 
@@ -12,17 +12,19 @@ use crate::context::ZoneContext;
 /// The event that tells of a fight names each ship's design, and must fit in one message.
 const MAX_DESIGN_LIST_BYTES: usize = 10_000;
 
+/// The start of a live fight, with the chance that the predictor gave the first side.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Flown {
     sides: [FactionId; 2],
-    /// By side, its armed ships as it began, and their designs.
+    /// Each side's armed ships as the fight began, with their designs.
     ships: [Vec<(Id, Name)>; 2],
     began: Tick,
     first_wins: f64,
 }
 
 impl Zone {
-    /// `None` unless both sides are armed, and few enough for one event to list.
+    /// Begins the record of a fight. Returns `None` unless both sides are armed, and few enough for
+    /// one event to list.
     pub(super) fn watch_fight(
         &self,
         sides: [FactionId; 2],
@@ -37,7 +39,8 @@ impl Zone {
             .then(|| Box::new(Flown { sides, ships, began: context.now, first_wins }))
     }
 
-    /// Tells of the fight once a side has no warship. One that others join is not the fight that was foretold.
+    /// Emits the record once a side has no warship left. If other ships join the fight, the
+    /// forecast no longer applies, and the record is dropped.
     pub(super) fn review_flown(&mut self, context: &mut ZoneContext) {
         let Some(flown) = self.conflict.flown.take().filter(|_| self.conflict.is_fought_live())
         else {
@@ -71,7 +74,7 @@ impl Zone {
         });
     }
 
-    /// In space, by their designs.
+    /// A side's armed ships that are in space and take part, with their designs.
     fn warships(&self, side: FactionId, context: &ZoneContext) -> impl Iterator<Item = (Id, Name)> {
         let adrift = self.adrift().map(|it| (it.id, it.faction, &it.design));
         let flying =

@@ -12,7 +12,8 @@ use crate::context::ZoneContext;
 pub(super) struct Siege {
     by: FactionId,
     against: FactionId,
-    /// By the economy's clock. `None` once it is won, until the chart says so.
+    /// When the siege ends, by the economy's clock. This is `None` from when the siege is won until
+    /// the chart says so.
     ends: Option<Tick>,
 }
 
@@ -23,7 +24,7 @@ impl Zone {
         let can_besiege =
             |by| armed(by) >= rules.war.siege_ships && context.chart.are_hostile(by, owner);
         let before = self.conflict.siege.filter(|siege| siege.against == owner);
-        // Defenders keep a siege from beginning or ending. To lift it they must win.
+        // Defenders keep a siege from beginning or ending. To lift a siege they must win the fight.
         let mut siege = before.filter(|siege| can_besiege(siege.by)).or_else(|| {
             let by = forces.keys().copied().find(|&by| armed(owner) == 0 && can_besiege(by))?;
             let share = rules
@@ -50,7 +51,7 @@ impl Zone {
                     .push(ChartRequest::Conquer { zone, from: owner, to: *by }.post());
                 *ends = None;
             } else if due > context.now && due != self.conflict.siege_alarm {
-                // An outage moves it.
+                // The siege is new, or an outage has moved its end.
                 self.conflict.siege_alarm = due;
                 context.output.timers.push((due, Timer::Conflict));
             }

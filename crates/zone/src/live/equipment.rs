@@ -11,7 +11,7 @@ use crate::belt::Belt;
 use crate::context::ZoneContext;
 use crate::layout::ZoneLayout;
 
-/// From a star at the origin.
+/// The strength of the light at a point, from a star at the origin.
 #[inline]
 fn light_at(point: Vec2, light_radius_m: f64) -> f64 {
     let share = (1.0 - point.length_squared() / (light_radius_m * light_radius_m)).max(0.0);
@@ -104,7 +104,7 @@ impl Live {
     }
 
     fn fire(&mut self, place: usize, Launch { shot, position, direction, flight }: Launch) {
-        // What is in tow lies inside its tug.
+        // A ship in tow lies inside its tug, so the shot must not hit the tug.
         let bearer =
             if self.scratch.roster[place].is_carried { self.bearer_of(place) } else { place };
         let shooter = Some(self.body(bearer));
@@ -124,7 +124,7 @@ impl Live {
                     .track_table
                     .target
                     .map(|it| Chased::Body(self.body(it as usize) as u32));
-                // The point is set before each step.
+                // A guided missile's point is set again before each step.
                 let target = if chases_target {
                     target.unwrap_or(Chased::Lost)
                 } else {
@@ -164,7 +164,7 @@ impl Live {
         }
     }
 
-    /// Radiators, reactors, conduction, radiation and exposure.
+    /// Runs each ship's radiators and reactors, and works out conduction, radiation and exposure.
     pub fn settle_energy_and_heat(&mut self, context: &mut ZoneContext) {
         let dt = context.dt();
         for place in 0..self.ships.len() {

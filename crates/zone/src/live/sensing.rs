@@ -34,7 +34,7 @@ struct Observer<'a> {
     track_table: &'a mut TrackTable,
     roster: &'a [FlyingMember],
     notices: &'a mut Vec<Notice>,
-    /// Room to work in.
+    /// Scratch space for the gain of each track.
     gains: &'a mut Vec<f64>,
     tracks: &'a mut Vec<Track>,
 }
@@ -133,7 +133,7 @@ impl Observer<'_> {
         }
     }
 
-    /// True if a contact may have been gained or lost.
+    /// Gathers information on each track. Returns true if a contact may have been gained or lost.
     #[inline]
     fn gather(&mut self, signatures: &[Signature], fading: Fading) -> bool {
         self.sensor_scratch.gains(self.track_table.places(), signatures, self.gains);

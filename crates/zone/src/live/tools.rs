@@ -31,7 +31,7 @@ impl Live {
             let deposits = |body: u16| &layout.bodies[usize::from(body)].deposits;
             match tool_effect {
                 ToolEffect::Tractor { power, aim } => self.draw_in(place, power, aim, context),
-                // Another may have finished it in this step.
+                // Another ship may have depleted the body in this step.
                 ToolEffect::Mine { body, .. } if belt.is_depleted(body) => {}
                 ToolEffect::Mine { body, hp, dig } => {
                     let taken = belt.mine(body, hp, context);

@@ -41,13 +41,14 @@ impl Market {
         within("market.reorder_level", self.reorder_level, 0.0..=0.99)
     }
 
-    /// What a station takes for a unit, against the good's price. `fill` is from 0 to 1.
+    /// What a station charges for a unit, as a multiple of the good's price. `fill` is how full the
+    /// store is, from 0 to 1.
     #[inline]
     pub fn ask(&self, fill: f64) -> f64 {
         self.factor(fill) * (1.0 + self.spread / 2.0)
     }
 
-    /// What it gives.
+    /// What a station pays for a unit, as a multiple of the good's price.
     #[inline]
     pub fn offer(&self, fill: f64) -> f64 {
         self.factor(fill) * (1.0 - self.spread / 2.0)
@@ -63,7 +64,8 @@ impl Market {
     }
 }
 
-/// Adds up the prices of at most `most` units, until `refuse` objects to a price or to the total.
+/// Adds up the prices of at most `max_units` units, until `refuse` objects to a price or to the
+/// total.
 fn haggle(
     most: u64,
     price_of: impl Fn(f64) -> f64,
@@ -87,7 +89,7 @@ fn some(units: u64, otherwise: Rejection) -> Result<u64, Rejection> {
 }
 
 impl Zone {
-    /// The station that a ship may trade with, settled.
+    /// Finds the station that a ship may trade with, and brings that station's stock up to date.
     fn counter_for(&mut self, ship: Id, context: &mut ZoneContext) -> Result<usize, Rejection> {
         let parked = self.parked.get(&ship).ok_or(Rejection::NotDocked)?;
         let Some(DockHost::Station(station)) = parked.host() else {
@@ -109,7 +111,8 @@ impl Zone {
         self.counter_for(id, context)?;
         let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
         let rules = context.rules;
-        // At the highest price, or the stores could be sold at a profit and made up again.
+        // Stores are charged at the highest price, or else they could be sold at a profit and made
+        // up again.
         let price =
             rules.designs.price_of_service(ship, rules.players.repair_rate, rules.market.ask(0.0));
         *credits = credits.checked_sub(price).ok_or(Rejection::NoCredits)?;

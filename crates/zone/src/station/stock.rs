@@ -17,7 +17,7 @@ pub(super) struct Stock {
 }
 
 impl Stock {
-    /// Returns what the batches pay.
+    /// Runs the batches that are due by `now`, and returns the credits that they pay.
     pub fn settle(&mut self, now: Tick, plant: &Plant, ledger: &mut Ledger) -> u64 {
         let mut paid = 0;
         while self.settled < now {
@@ -58,7 +58,7 @@ impl Stock {
         recipe.inputs.iter().all(|(good, &units)| self.goods.of(good) >= units)
     }
 
-    /// Returns what they pay.
+    /// Runs batches of a recipe, and returns the credits that they pay.
     pub fn run(&mut self, batches: u64, recipe: &Recipe, ledger: &mut Ledger) -> u64 {
         for (good, units) in &recipe.inputs {
             self.goods.take(good, batches * units);
@@ -71,7 +71,7 @@ impl Stock {
         batches * recipe.pays
     }
 
-    /// The next batch that may make any of what `recipe` needs.
+    /// The tick of the next batch that may make any of what `recipe` needs.
     pub fn next_supply(&self, recipe: &Recipe, plant: &Plant) -> Tick {
         let makes =
             |line: &&(u64, Recipe)| line.1.outputs.keys().any(|it| recipe.inputs.contains_key(it));
@@ -79,7 +79,8 @@ impl Stock {
         lines.map(|line| self.batch_after(1, line.0)).fold(Tick::NEVER, Tick::min)
     }
 
-    /// No later than when `good`, now above `level`, will be down to it if nothing is traded.
+    /// A tick no later than the one at which `good`, now above `level`, will be down to that level
+    /// if nothing is traded.
     pub fn falls_to(&self, level: u64, good: &Name, plant: &Plant) -> Tick {
         let users = plant.lines.iter().filter_map(|line| Some((line, *line.1.inputs.get(good)?)));
         let each = (self.goods.of(good) - level).div_ceil(users.clone().count().max(1) as u64);

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::context::ZoneContext;
 use crate::{Station, Zone};
 
+/// The state of a station's hull.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) enum Structure {
-    /// As its design says, and never yet seen live.
+    /// The hull is as its design says, and has never been in a live zone.
     #[default]
     New,
     Packed(Box<PackedShip>),
-    /// Among the live zone's ships.
+    /// The hull is among the live zone's ships, under this id.
     Flying(Id),
     Wrecked,
 }
@@ -46,7 +47,7 @@ impl Zone {
         self.live().sort();
     }
 
-    /// As [`Self::raise_station`], but the ships must be sorted afterwards.
+    /// Works as [`Self::raise_station`] does, but the ships must be sorted afterwards.
     pub(crate) fn add_station_hull(
         &mut self,
         station: usize,
@@ -98,7 +99,7 @@ impl Zone {
             self.gates.payee = claim.owner;
         }
         for &id in &claim.stations[self.stations.len()..] {
-            // It is put together at the rim, and waits there for a tug.
+            // A new station is put together at the rim, and waits there for a tug.
             let place = self.stations.len();
             let systems = &context.rules.systems;
             let rim = Vec2::on_spiral(place + 1).direction() * systems.radius_m;
@@ -126,7 +127,8 @@ impl Zone {
         }
     }
 
-    /// The centres and levels of the owner's stations that are more than open.
+    /// The position and the security level of each of the owner's stations whose security is more
+    /// than open.
     pub(crate) fn guarded_places(
         &self,
         context: &ZoneContext,

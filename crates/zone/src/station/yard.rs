@@ -1,4 +1,4 @@
-//! A shipyard's order book. It builds one ship at a time.
+//! A shipyard's order book. A yard builds one ship at a time.
 
 use std::collections::VecDeque;
 
@@ -10,13 +10,15 @@ use super::Station;
 use crate::context::ZoneContext;
 use crate::{Plant, Zone};
 
-/// Its times are by the economy's clock.
+/// The orders that wait at a yard, and the one that it is building. All their times are by the
+/// economy's clock.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Yard {
     waiting: VecDeque<Commission>,
     slip: Option<Commission>,
 }
 
+/// An order for one ship, with the credits that were paid for it.
 #[derive(Clone, Serialize, Deserialize)]
 struct Commission {
     #[serde(rename = "ticket")]
@@ -24,7 +26,7 @@ struct Commission {
     faction: FactionId,
     design: Name,
     credits: u64,
-    /// When it lapses, or once on the slip, when it is finished.
+    /// When a waiting order lapses, or when the ship that is being built is finished.
     due: Tick,
 }
 
@@ -65,7 +67,8 @@ impl Station {
 }
 
 impl Zone {
-    /// Takes the order's credits, if it takes the order.
+    /// Adds an order for a ship to a yard's queue. If the yard takes the order, it takes the
+    /// order's credits too.
     pub(crate) fn commission(
         &mut self,
         (yard, design): (StationId, Name),

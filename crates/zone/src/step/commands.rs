@@ -29,7 +29,8 @@ impl Zone {
         }
     }
 
-    /// `last` is where the previous command's ship was. Commands tend to come in order.
+    /// Applies one command. `last` is the place of the previous command's ship, which saves a
+    /// search because commands tend to come in order.
     #[inline]
     pub(crate) fn apply(
         &mut self,
@@ -61,7 +62,7 @@ impl Zone {
         }
     }
 
-    /// Whether the ship at `place` is this hand's to fly.
+    /// Whether this controller may fly the ship at `place`.
     #[inline]
     pub(crate) fn flies(
         &self,
@@ -75,7 +76,8 @@ impl Zone {
         self.obeys(controller, member.id, member.faction, player, context)
     }
 
-    /// A player tows and loads only its own ships, and a brain none of a player's.
+    /// Whether a controller may tow or load the ship `other`. A player may handle only its own
+    /// ships, and a brain only those of no player.
     pub(super) fn may_handle(&self, controller: Controller, other: Id) -> bool {
         match controller {
             Controller::Player(player) => self.player_of(other) == Some(player),
@@ -170,8 +172,8 @@ impl Zone {
         Ok(())
     }
 
-    /// Both are of one side. One is docked in the other, both are docked in the
-    /// same host, or both are flying within docking distance.
+    /// Checks that two ships can pass cargo. Both must be of one side. One must be docked in the
+    /// other, or both in the same host, or both must be flying within docking distance.
     pub(super) fn check_transfer(&self, from: Id, to: Id) -> Result<(), Refusal> {
         if from == to || self.faction_of(to) != self.faction_of(from) {
             return Err(Refusal::NotYourShip);

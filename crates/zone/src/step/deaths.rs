@@ -1,3 +1,5 @@
+//! Ships that are destroyed, and what they leave behind.
+
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
@@ -13,7 +15,8 @@ const DROP_SPEED_M_S: f64 = 25.0;
 const DROP_LASTS_S: f64 = 30.0;
 
 impl Zone {
-    /// Also ends the consumables that have run their time.
+    /// Removes the ships that have died in this step. This also ends the consumables that have run
+    /// their time.
     pub(crate) fn resolve_deaths(&mut self, context: &mut ZoneContext) {
         let live = self.live();
         let mut deaths = Vec::new();
@@ -39,8 +42,9 @@ impl Zone {
         }
     }
 
-    /// At either level, for a ship that has been taken out of the zone. Its belongings remain.
-    /// `carriers` are found once for all the deaths of a battle, since that reads every parked ship.
+    /// Records the death of a ship that has been taken out of the zone, live or not. The caller
+    /// disposes of the ship's belongings. `carriers` is found once for all the deaths of a battle,
+    /// since that reads every parked ship.
     pub(crate) fn strike_off(
         &mut self,
         ship: &PackedShip,
@@ -58,7 +62,7 @@ impl Zone {
             Some(station) => self.wreck(station, context),
             None => context.ledger().ships_destroyed.include(id),
         }
-        // Before the active order's reply, so that the ship is never given new work.
+        // This goes before the active order's reply, so that the ship is never given new work.
         context.output.mail.extend(ship.corporation.map(|it| (it, Mail::ShipLost(id))));
         self.end_active_order(id, Err(Rejection::Moved), context);
         context.output.needs_review = true;

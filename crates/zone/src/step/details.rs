@@ -15,7 +15,8 @@ use crate::present_players::Controller;
 
 const LOOSE_SIGHT_M: f64 = 500.0;
 
-/// It checks every place and id that it is given, since a brain may keep a contact from an older view.
+/// Answers one pilot's questions. It checks every place and id that it is given, since a brain may
+/// keep a contact from an older view.
 pub(crate) struct DetailReader<'a> {
     pub zone: &'a Zone,
     pub live: &'a Live,
@@ -44,7 +45,7 @@ impl DetailReader<'_> {
         })
     }
 
-    /// If any of the side's ships has it as a contact that is `clear_enough`.
+    /// The ship with this id, if any of the side's ships has a track of it that is `clear_enough`.
     fn contact(&self, id: Id, clear_enough: fn(&Track) -> bool) -> Option<&Ship> {
         let place = self.live.place_of(id)?;
         let own = self.live.ships.iter().filter(|ship| ship.faction == self.side);

@@ -1,4 +1,4 @@
-//! The one way from a zone to a pilot.
+//! Builds each side's view, which is the only way by which a brain learns of a zone.
 
 use orrery_kernel::Tick;
 use orrery_model::{FactionId, Notice, PilotView, SidePicture};
@@ -71,7 +71,7 @@ impl Zone {
         }
     }
 
-    /// False if none of the side's ships is flying.
+    /// Puts a side's own ships into the picture. Returns false if none of them is flying.
     fn draw(
         &self,
         side: FactionId,

@@ -1,8 +1,11 @@
+//! What ships detect, and what a view hides.
+
 use orrery_kernel::Rng;
 
 use super::*;
 
-/// One cell that is too cold to show, with a lamp of 100 and the given arrays.
+/// An arena with the design `probe`: one cell that is too cold to show, with a lamp of 100 and the
+/// given sensor arrays.
 fn probes(arrays: &str, rest: &str) -> Arena {
     Arena::new(&format!(
         "{rest}

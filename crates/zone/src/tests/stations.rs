@@ -6,7 +6,7 @@ use crate::berths::{DockHost, Parked, Whereabouts};
 const MINUTE: u64 = 1800;
 
 impl Arena {
-    /// With a hauler of ours docked at it, as ship 1.
+    /// An arena with one station, at which a hauler of ours is docked as ship 1.
     fn at_station(changes: &str, kind: &str, stock: &[(&str, u64)]) -> Arena {
         let mut arena = Arena::new(changes).with_station_of(kind, stock);
         let place = Whereabouts::Docked { host: DockHost::Station(0), bay: [3, 2] };
@@ -74,7 +74,7 @@ fn stock_is_the_same_however_often_it_is_read() {
             }
             (arena.stock(), arena.zone.credits())
         });
-        // Food, fuel, ice and parts; and eight batches of crew.
+        // The stock is of food, fuel, ice and parts. The credits are from eight batches of crew.
         let expected =
             if kind == "chain" { (vec![4, 1, 0, 18], 3245) } else { (vec![4, 900, 100], 3200) };
         assert_eq!([often, once], [expected.clone(), expected]);
@@ -98,7 +98,7 @@ fn a_trade_prices_each_unit_and_stops_at_its_limit() {
     let bid = |good: &str, units, limit| Bid { good: good.into(), units, limit };
     let mut load =
         |bid, credits| arena.order(OrderKind::Load { ship: id(1), bid }, credits).unwrap();
-    // From 3.3 for the first unit, up by 0.00825 for each.
+    // The price is 3.3 for the first unit, and rises by 0.00825 for each.
     assert_eq!(load(bid("ore", 99, Some(3.3)), 500), (Err(Rejection::PastLimit), 500));
     assert_eq!(load(bid("ore", 99, Some(3.63)), 500), (Ok(40), 500 - 139));
     assert_eq!(load(bid("ore", 99, None), 3), (Err(Rejection::NoCredits), 3));
@@ -106,7 +106,8 @@ fn a_trade_prices_each_unit_and_stops_at_its_limit() {
     assert_eq!(load(bid("food", 1, None), 9), (Err(Rejection::OutOfStock), 9));
     assert_eq!(load(bid("ore", 99, None), 999).0, Ok(50));
     assert_eq!(load(bid("ore", 1, None), 9), (Err(Rejection::NoRoom), 9));
-    // From 3.375 down by 0.00675: 303.75 in all, less a tenth.
+    // The price falls from 3.375 by 0.00675 for each unit. That is 303.75 in all, less a tenth in
+    // tax.
     let mut unload = |bid| arena.order(OrderKind::Unload { ship: id(1), bid }, 0).unwrap();
     assert_eq!(unload(bid("ore", 100, Some(3.4))), (Err(Rejection::PastLimit), 0));
     assert_eq!(unload(bid("ore", 100, None)), (Ok(100), 303 - 30));

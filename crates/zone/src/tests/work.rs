@@ -2,7 +2,8 @@
 
 use super::*;
 
-/// Beside the first asteroid, keeping pace with it, and with it as the target.
+/// Puts a ship beside the first asteroid, keeping pace with it, and with that asteroid as the
+/// ship's target.
 fn at_asteroid(design: &str, changes: &str) -> (Arena, usize) {
     let changes = format!("systems.gravity_m_s2 = 0.0\nsystems.orbit_speed_m_s = 0.001\n{changes}");
     let mut arena =
@@ -23,7 +24,7 @@ fn an_asteroid_yields_ore_until_it_is_depleted_and_returns() {
     let (mut arena, body) =
         at_asteroid("miner", "systems.asteroid_hp = 1000.0\nsystems.asteroid_respawn = '5s'");
     let is_depleted = |arena: &mut Arena| arena.view(US, |view| view.bodies()[body].is_depleted);
-    // 40 hp a second, a little less as the laser wears.
+    // The laser mines 40 hp a second, and a little less as it wears.
     assert!((25.0..25.2).contains(&arena.take(1, "switch.mining_laser").run_until(is_depleted)));
     let density: f64 = arena.at_once(|zone, context| {
         zone.layout(context).bodies[body].deposits.iter().map(|it| it.1).sum()

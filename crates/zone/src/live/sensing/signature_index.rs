@@ -12,10 +12,10 @@ const CELL_M: f64 = 200.0;
 
 #[derive(Default)]
 pub(super) struct SignatureIndex {
-    /// By place.
+    /// Each ship's signature, by place.
     pub signatures: Vec<Signature>,
     is_filed: bool,
-    /// By side. A spot's radius is its visibility.
+    /// The index of each side's ships. A spot's radius is the ship's visibility.
     sides: Vec<SideIndex>,
     brightness: Vec<f64>,
 }
@@ -71,7 +71,8 @@ impl SignatureIndex {
         (0..).zip(&self.sides).filter(move |it| it.0 != own).map(|it| it.1)
     }
 
-    /// Visits at least those of the other sides that are within `reach` times their visibility.
+    /// Visits at least those ships of the other sides that are within `reach` times their
+    /// visibility.
     #[inline]
     pub fn in_reach(&self, of: Vec2, reach: f64, own: u16, mut visit: impl FnMut(&[Spot])) {
         for side in self.others(own) {

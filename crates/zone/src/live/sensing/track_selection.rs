@@ -1,6 +1,6 @@
 //! How an observer in a crowded zone chooses whom to track.
 //!
-//! Only clear tracks compete for its contacts. Faint ones have as many places of
+//! Only clear tracks compete to be the observer's contacts. Faint tracks have as many slots of
 //! their own, or else a ship that is not detected could displace one that is.
 
 use std::cmp::Ordering;
@@ -13,13 +13,13 @@ use super::{Observer, notice};
 
 #[derive(Default)]
 pub(super) struct TrackSelection {
-    /// By place. All are false between looks.
+    /// Whether the observer tracks each ship, by place. All are false between looks.
     is_tracked: Vec<bool>,
-    /// Those that it does not track yet.
+    /// The places of the candidates that the observer does not track yet.
     strangers: Vec<u32>,
-    /// By side, whether the observer's is at war with it.
+    /// Whether the observer's side is at war with each side.
     is_hated: Vec<bool>,
-    /// Of each of the candidates, whose tracks are in the observer's room. See [`rank`].
+    /// The rank of each candidate in `Observer::tracks`. See [`rank`].
     ranks: Vec<u64>,
     selection: Vec<u64>,
     kept: Vec<Track>,
@@ -40,8 +40,8 @@ fn rank(is_target: bool, hostile: bool, gain: f64, place: u32) -> u64 {
 }
 
 impl TrackSelection {
-    /// A new candidate starts from what it would have gathered since the last look.
-    /// `factions` are those of the zone's sides.
+    /// Chooses the ships that the observer tracks. A new candidate starts from what it would have
+    /// gathered since the last look. `factions` are those of the zone's sides.
     pub fn choose_tracks(
         &mut self,
         observer: &mut Observer<'_>,
@@ -69,7 +69,7 @@ impl TrackSelection {
         let weakest =
             self.cut_off(observer, limit, Track::is_clear).filter(|it| it & NOT_HOSTILE == 0);
         let weakest = weakest.and_then(|weakest| self.ranks.iter().position(|&it| it == weakest));
-        // A little under it, since ranks are rounded.
+        // The bar is a little under the weakest's gain, since ranks are rounded.
         let to_beat = weakest.map_or(0.0, |index| 0.999 * observer.gains[index]);
         self.find_strangers(observer, signature_index, to_beat.max(SensorScratch::FAINTEST_GAIN));
         observer.sensor_scratch.gains(&self.strangers, &signature_index.signatures, observer.gains);
@@ -80,13 +80,13 @@ impl TrackSelection {
         self.rank_the_rest(observer);
 
         let clear = self.cut_off(observer, limit, Track::is_clear).unwrap_or(HOPELESS - 1);
-        // Those that could not displace a contact are not worth gathering on.
+        // Faint tracks that could not displace a contact are not worth keeping.
         let faint =
             self.cut_off(observer, limit, |it| !it.is_clear()).map_or(clear, |it| it.min(clear));
         self.adopt([faint, clear], observer);
     }
 
-    /// Those of the observer's tracks that have no rank yet, by its gains.
+    /// Ranks those of the observer's tracks that have no rank yet, by the observer's gains.
     #[inline]
     fn rank_the_rest(&mut self, observer: &Observer<'_>) {
         let TrackSelection { is_hated, ranks, .. } = self;
@@ -120,7 +120,7 @@ impl TrackSelection {
         }
     }
 
-    /// Lists at least those that could give `gain`.
+    /// Lists at least those untracked ships that could give the observer this `gain`.
     fn find_strangers(
         &mut self,
         observer: &Observer<'_>,
@@ -135,7 +135,7 @@ impl TrackSelection {
         }
         strangers.clear();
         signature_index.in_reach(position, reach, observer.own.side, |spots| {
-            // Each is written, and only then kept or not, which needs no branch.
+            // Each spot is written first, and only then kept or not, which needs no branch.
             let mut count = strangers.len();
             strangers.resize(count + spots.len(), 0);
             for spot in spots {
@@ -168,7 +168,7 @@ impl TrackSelection {
                     is_contact,
                 ));
             }
-            // Most are old contacts, which come first and in order.
+            // Most kept tracks are old contacts, which come first and in order.
             if is_kept && kept.last().is_none_or(|last| last.ship < track.ship) {
                 kept.push(Track { is_contact, ..track });
             } else if is_kept {
