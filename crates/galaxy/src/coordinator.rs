@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::{Id, Tick};
+use orrery_model::recipients::{CoordinatorMail, CoordinatorMessage, CoordinatorTimer, Message};
 use orrery_model::{
     Chart, ChartRequest, ChartUpdate, Event, FactionId, Mail, Order, OrderKind, Received,
     Rejection, Security, Standing, Takeover, Timer, Turn, ZoneId,
@@ -51,8 +52,9 @@ impl Coordinator {
     }
 
     pub(crate) fn receive(&mut self, received: Received, settings: &Settings, turn: &mut Turn) {
-        match received {
-            Received::Start => {
+        let Some(message) = CoordinatorMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {
                 self.follow_script(turn);
                 if settings.economy.ships > 0 {
                     // The first strategic tick comes once the stations and corporations have been
@@ -60,26 +62,31 @@ impl Coordinator {
                     turn.set_timer(turn.delivery().after(1), Timer::StrategicTick);
                 }
             }
-            Received::Timer(Timer::Script) => self.follow_script(turn),
-            Received::Timer(Timer::StrategicTick) => self.strategic_tick(settings, turn),
-            Received::Mail { mail: Mail::ChartRequest(request), .. } => self.enact(*request, turn),
-            Received::Mail { mail: Mail::Order(order), .. } => match clear(&order, turn.chart()) {
-                Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
-                Err(rejection) => {
-                    let (issuer, reply) =
-                        order.order_id.reply(order.zone, Err(rejection), order.credits);
-                    turn.send(issuer, reply);
+            Message::Timer(CoordinatorTimer::Script) => self.follow_script(turn),
+            Message::Timer(CoordinatorTimer::StrategicTick) => self.strategic_tick(settings, turn),
+            Message::Mail { mail: CoordinatorMail::ChartRequest(request), .. } => {
+                self.enact(*request, turn)
+            }
+            Message::Mail { mail: CoordinatorMail::Order(order), .. } => {
+                match clear(&order, turn.chart()) {
+                    Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
+                    Err(rejection) => {
+                        let (issuer, reply) =
+                            order.order_id.reply(order.zone, Err(rejection), order.credits);
+                        turn.send(issuer, reply);
+                    }
                 }
-            },
-            Received::Mail { from, mail: Mail::Armed(false) } => _ = self.armed.remove(&from),
-            Received::Mail { from, mail: Mail::Armed(true) } => {
+            }
+            Message::Mail { from, mail: CoordinatorMail::Armed(false) } => {
+                _ = self.armed.remove(&from)
+            }
+            Message::Mail { from, mail: CoordinatorMail::Armed(true) } => {
                 self.armed.insert(from);
                 if turn.now() < self.relations_settle {
                     turn.send(from, Mail::ChartChanged);
                 }
             }
-            Received::Input(_) => {}
-            _ => unreachable!("an issuer outlives its order, and nothing else comes here"),
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
 
@@ -215,7 +222,14 @@ fn describe(update: &ChartUpdate, chart: &Chart) -> Option<Event> {
             Event::SiegeBegun { zone: system(zone), by: name(by) }
         }
         ChartUpdate::Siege { zone, by: None } => Event::SiegeLifted { zone: system(zone) },
-        _ => return None,
+        ChartUpdate::Relations { .. }
+        | ChartUpdate::GateToll { .. }
+        | ChartUpdate::Keeper { .. }
+        | ChartUpdate::KeepersToll { .. }
+        | ChartUpdate::Owner { .. }
+        | ChartUpdate::Station(_)
+        | ChartUpdate::Warships { .. }
+        | ChartUpdate::Outage(_) => return None,
     })
 }
 
@@ -238,6 +252,18 @@ fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
         {
             Err(Rejection::NoClearance)
         }
-        _ => Ok(()),
+        OrderKind::Warp { .. } | OrderKind::PlayerWarp(_) | OrderKind::Board { .. } => Ok(()),
+        // These need no clearance, and normally go straight to their zone.
+        OrderKind::Undock { .. }
+        | OrderKind::Repair { .. }
+        | OrderKind::Load { .. }
+        | OrderKind::Unload { .. }
+        | OrderKind::Release { .. }
+        | OrderKind::Mine { .. }
+        | OrderKind::Survey { .. }
+        | OrderKind::Tow { .. }
+        | OrderKind::Patrol { .. }
+        | OrderKind::Visit { .. }
+        | OrderKind::Build { .. } => Ok(()),
     }
 }

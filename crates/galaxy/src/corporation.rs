@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use orrery_kernel::Id;
+use orrery_model::recipients::{CorporationMail, CorporationMessage, CorporationTimer, Message};
 use orrery_model::{
     Event, FactionId, Job, JobReport, Mail, Received, Rejection, SpawnSpec, TaskSpec, Timer, Trade,
     Turn, Work, ZoneId,
@@ -79,23 +80,25 @@ impl Corporation {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        let (from, mail) = match self.treasury.bank(received) {
-            None => return,
-            Some(Received::Start | Received::Timer(Timer::Accounts)) => {
-                return self.keep_accounts(galaxy, turn);
+        let Some(message) = CorporationMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start | Message::Timer(CorporationTimer::Accounts) => {
+                self.keep_accounts(galaxy, turn)
             }
-            Some(Received::Mail { from, mail }) => (from, mail),
-            Some(_) => {
-                unreachable!("a corporation writes only to journeys, and to actors that never end")
-            }
-        };
+            Message::Mail { from, mail } => self.handle_mail(from, mail, galaxy, turn),
+            Message::Returned { to, mail } => self.treasury.take_back(to, mail, turn),
+        }
+    }
+
+    fn handle_mail(&mut self, from: Id, mail: CorporationMail, galaxy: &Galaxy, turn: &mut Turn) {
         match mail {
-            Mail::Job(job) => {
+            CorporationMail::Payment(credits) => self.treasury.credits += credits,
+            CorporationMail::Job(job) => {
                 let pool = self.pool(job.work.trade());
                 pool.applied -= 1;
                 pool.jobs.push(*job);
             }
-            Mail::JobEnded(mut report) => {
+            CorporationMail::JobEnded(mut report) => {
                 let ship = self.reservations.remove(&from).expect("a task ends once");
                 self.treasury.credits += std::mem::take(&mut report.credits);
                 if let Some(&trade) = self.roster.get(&ship) {
@@ -108,7 +111,7 @@ impl Corporation {
                     );
                 }
             }
-            Mail::Reply(reply) => {
+            CorporationMail::Reply(reply) => {
                 let trade = Trade::ALL[reply.number as usize];
                 self.treasury.credits += reply.credits;
                 self.pool(trade).on_order -= 1;
@@ -116,16 +119,15 @@ impl Corporation {
                     self.enrol(Id::from_bits(ship), trade, reply.zone);
                 }
             }
-            Mail::ShipLost(ship) => {
+            CorporationMail::ShipLost(ship) => {
                 let trade = self.roster.remove(&ship).expect("a ship is lost once");
                 let pool = self.pool(trade);
                 pool.idle.remove(&ship);
                 pool.alive -= 1;
             }
-            Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
+            CorporationMail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
             // The ship's task hears of the rout too, and deals with it.
-            Mail::ShipRouted(_) => {}
-            _ => unreachable!("nothing else is sent to a corporation"),
+            CorporationMail::ShipRouted(_) => {}
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use orrery_devices::NetworkPlan;
 use orrery_kernel::{Id, Tick};
+use orrery_model::recipients::{DirectorMail, DirectorMessage, DirectorTimer, Message};
 use orrery_model::{
     Bid, Event, FactionId, FieldWrite, Mail, Name, Order, OrderId, OrderKind, OrderReply,
     PlayerMail, PlayerWarp, Received, Rejection, Routing, Steering, Timer, Turn, ZoneId,
@@ -64,10 +65,13 @@ impl NamedFleet {
 
 impl Director {
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        match received {
-            Received::Start | Received::Timer(_) => self.follow(galaxy, turn),
-            Received::Mail { mail: Mail::Reply(reply), .. } => self.hear(*reply, turn),
-            Received::Returned { to, mail: Mail::Steer(steering) } => {
+        let Some(message) = DirectorMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start | Message::Timer(DirectorTimer::Script) => self.follow(galaxy, turn),
+            Message::Mail { mail: DirectorMail::Reply(reply), .. } => self.hear(*reply, turn),
+            // A halt has an event of its own, so there is nothing to do.
+            Message::Mail { mail: DirectorMail::Halted(_), .. } => {}
+            Message::Returned { to, mail: Mail::Steer(steering) } => {
                 let (name, fleet) = self
                     .fleets
                     .iter_mut()
@@ -85,7 +89,7 @@ impl Director {
                 };
                 tell(name, order, Some(Rejection::NoSuchJourney), turn);
             }
-            _ => {}
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
 

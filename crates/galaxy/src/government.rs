@@ -12,11 +12,13 @@ pub(crate) use borders::Borders;
 use construction::Construction;
 use diplomacy::Diplomacy;
 pub(crate) use navy::Navy;
-use orrery_kernel::Tick;
+use orrery_kernel::{Id, Tick};
+use orrery_model::recipients::{
+    GovernmentMail, GovernmentMessage, Message, PlayerMailToGovernment,
+};
 use orrery_model::strategy::StrategyInstance;
 use orrery_model::{
-    ChartRequest, ChartUpdate, Event, FactionId, Mail, PlayerMail, Received, Rejection, Turn,
-    ZoneId,
+    ChartRequest, ChartUpdate, Event, FactionId, PlayerMail, Received, Rejection, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -96,31 +98,39 @@ impl Government {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        let Some(received) = self.treasury.bank(received) else { return };
-        let Received::Mail { from, mail } = received else {
-            unreachable!("a government hears only mail")
-        };
+        let Some(message) = GovernmentMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {}
+            Message::Mail { from, mail } => self.handle_mail(from, mail, galaxy, turn),
+            Message::PlayerMail { from, mail } => match mail {
+                PlayerMailToGovernment::Enlist => self.board.has_players = true,
+                PlayerMailToGovernment::TakeJob(command_id, number) => {
+                    match self.board.take(number) {
+                        Some(job) => PlayerMail::JobTaken(command_id, job).send(from, turn),
+                        None => command_id.answer(Err(Rejection::NoSuchJob.into()), turn),
+                    }
+                }
+            },
+            Message::Returned { to, mail } => self.treasury.take_back(to, mail, turn),
+        }
+    }
+
+    fn handle_mail(&mut self, from: Id, mail: GovernmentMail, galaxy: &Galaxy, turn: &mut Turn) {
         match mail {
-            Mail::StrategicTick => self.review(galaxy, turn),
-            Mail::Report(report) => self.board.hear(*report, turn),
-            Mail::Apply(trade, jobs) => self.board.apply(from, trade, jobs),
-            Mail::JobEnded(report) => self.board.close(from, &report, &mut self.treasury, turn),
-            Mail::Reply(reply) => {
+            GovernmentMail::Payment(credits) => self.treasury.credits += credits,
+            GovernmentMail::StrategicTick => self.review(galaxy, turn),
+            GovernmentMail::Report(report) => self.board.hear(*report, turn),
+            GovernmentMail::Apply(trade, jobs) => self.board.apply(from, trade, jobs),
+            GovernmentMail::JobEnded(report) => {
+                self.board.close(from, &report, &mut self.treasury, turn)
+            }
+            GovernmentMail::Reply(reply) => {
                 self.treasury.credits += reply.credits;
                 self.navy.hear(&reply, galaxy.settings(), turn);
             }
-            Mail::ShipLost(ship) => self.navy.strike_off(ship),
-            Mail::ShipRouted(ship) => self.navy.rout(ship),
-            Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
-            Mail::PlayerMail(note) => match *note {
-                PlayerMail::Enlist => self.board.has_players = true,
-                PlayerMail::TakeJob(command_id, number) => match self.board.take(number) {
-                    Some(job) => PlayerMail::JobTaken(command_id, job).send(from, turn),
-                    None => command_id.answer(Err(Rejection::NoSuchJob.into()), turn),
-                },
-                _ => unreachable!("no other note is sent to a government"),
-            },
-            _ => unreachable!("nothing else is sent to a government"),
+            GovernmentMail::ShipLost(ship) => self.navy.strike_off(ship),
+            GovernmentMail::ShipRouted(ship) => self.navy.rout(ship),
+            GovernmentMail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
         }
     }
 

@@ -6,9 +6,12 @@ mod route;
 mod steering;
 
 use orrery_kernel::Tick;
+use orrery_model::recipients::{
+    JourneyInput, JourneyMail, JourneyMessage, JourneyTimer, Message, PlayerMailToJourney,
+};
 use orrery_model::{
-    Arrival, AtBlockade, Atlas, CommandOutput, Departure, Event, FactionId, Halt, Input, Itinerary,
-    Mail, OrderId, PackedShip, PlayerMail, Received, Rejection, Routing, Timer, Turn, ZoneId,
+    Arrival, AtBlockade, Atlas, CommandOutput, Departure, Event, FactionId, Halt, Itinerary, Mail,
+    OrderId, PackedShip, Received, Rejection, Routing, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -101,20 +104,26 @@ impl Journey {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        match received {
-            Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::PlayerMail(_)) }
-                if self.ships.is_empty() =>
-            {
-                turn.send_back(from, mail)
-            }
-            _ if self.ships.is_empty() => {}
-            Received::Start => self.set_out(galaxy, turn),
-            Received::Timer(Timer::Hop { version, hops }) => {
+        // A journey that has ended earlier in this inbox sends back any steering, as the kernel will
+        // from the next tick on. It ignores its other messages.
+        let has_ended = self.ships.is_empty();
+        if has_ended
+            && let Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::PlayerMail(_)) } =
+                received
+        {
+            return turn.send_back(from, mail);
+        }
+        let Some(message) = JourneyMessage::accept(received, turn) else { return };
+        match message {
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
+            _ if has_ended => {}
+            Message::Start => self.set_out(galaxy, turn),
+            Message::Timer(JourneyTimer::Hop { version, hops }) => {
                 if (version, hops) == (self.version, self.hops) {
                     self.wake(galaxy, turn);
                 }
             }
-            Received::Mail { mail: Mail::Sweep, .. } => {
+            Message::Mail { mail: JourneyMail::Sweep, .. } => {
                 if self.due.max(self.entered) < turn.now() {
                     turn.emit(Event::WokenLate {
                         fleet: turn.id(),
@@ -123,25 +132,22 @@ impl Journey {
                     self.wake(galaxy, turn);
                 }
             }
-            Received::Mail { from, mail: Mail::Intercept(by) } => {
+            Message::Mail { from, mail: JourneyMail::Intercept(by) } => {
                 self.intercept(from, by, galaxy, turn)
             }
-            Received::Mail { mail: Mail::Steer(steering), .. } => {
+            Message::Mail { mail: JourneyMail::Steer(steering), .. } => {
                 _ = self.steer(*steering, galaxy, turn)
             }
-            Received::Mail { mail: Mail::PlayerMail(note), .. } => {
-                let PlayerMail::Steer(command_id, steering) = *note else {
-                    unreachable!("a journey gets no other note")
-                };
+            Message::PlayerMail {
+                mail: PlayerMailToJourney::Steer(command_id, steering), ..
+            } => {
                 let result = self.steer(steering, galaxy, turn);
                 command_id.answer(result.map(|()| CommandOutput::Done).map_err(Into::into), turn);
             }
-            Received::Input(Input::Steer(steering)) => {
+            Message::Input(JourneyInput::Steer(steering)) => {
                 turn.totals().ledger.minted.grants += steering.credits();
                 _ = self.steer(*steering, galaxy, turn)
             }
-            Received::Input(_) => {}
-            _ => unreachable!("a journey writes only to actors that outlive it"),
         }
     }
 

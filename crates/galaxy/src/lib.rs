@@ -19,6 +19,8 @@ mod government;
 mod journey;
 mod lints;
 mod metadata;
+#[cfg(test)]
+mod misaddressed_tests;
 mod networks;
 mod player;
 mod queries;

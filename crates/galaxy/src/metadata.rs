@@ -3,9 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::{
-    CommandOutput, CommandResult, Mail, Name, PlayerMail, Received, Rejection, Turn,
-};
+use orrery_model::recipients::{Message, MetadataMessage, PlayerMailToMetadata};
+use orrery_model::{CommandOutput, CommandResult, Name, Received, Rejection, Turn};
 use serde::{Deserialize, Serialize};
 
 /// The most values that one holder keeps. All holders together can keep at least 16 million.
@@ -25,12 +24,18 @@ impl MetadataHolder {
     }
 
     pub(crate) fn receive(&mut self, received: Received, turn: &mut Turn) {
-        if let Received::Mail { mail: Mail::PlayerMail(note), .. } = received
-            && let PlayerMail::SetMetadata { command_id, entity, value } = *note
-        {
-            let command_result = self.set(entity, value);
-            if let Some(command_id) = command_id {
-                command_id.answer(command_result, turn);
+        let Some(message) = MetadataMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {}
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
+            Message::PlayerMail {
+                mail: PlayerMailToMetadata::SetMetadata { command_id, entity, value },
+                ..
+            } => {
+                let command_result = self.set(entity, value);
+                if let Some(command_id) = command_id {
+                    command_id.answer(command_result, turn);
+                }
             }
         }
     }

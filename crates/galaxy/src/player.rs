@@ -12,11 +12,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use orders::OpenOrder;
 use orrery_kernel::{Id, Tick};
+use orrery_model::recipients::{
+    Message, OwnerMail, PlayerInput, PlayerMailToPlayer, PlayerMessage, PlayerTimer,
+};
 use orrery_model::sight::{AccountUpdate, OwnedShip, PlayerState};
 use orrery_model::{
-    ChartRequest, ChartUpdate, CommandId, CommandOutput, CommandResult, FactionId, Input, Mail,
-    Name, PlayerAdminOp, PlayerMail, Presence, Received, Rejection, ShipChange, ShipHolder, Timer,
-    Turn, ZoneId,
+    ChartRequest, ChartUpdate, CommandOutput, CommandResult, FactionId, Mail, Name, PlayerAdminOp,
+    PlayerMail, Presence, Received, Rejection, ShipChange, ShipHolder, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -94,49 +96,42 @@ impl Player {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        if let Received::Mail { mail: Mail::PlayerMail(note), .. } = &received
-            && let PlayerMail::Settled(command_id, command_result) = **note
-        {
-            return self.receipts.issue(command_id, command_result);
+        let message = PlayerMessage::accept(received, turn);
+        // Most mail is the result of an action, which changes only the receipts.
+        if !matches!(
+            message,
+            Some(Message::PlayerMail { mail: PlayerMailToPlayer::Settled(..), .. })
+        ) {
+            self.revision = self.revision.wrapping_add(1);
         }
-        self.revision = self.revision.wrapping_add(1);
-        match received {
-            Received::Start => {
+        let Some(message) = message else { return };
+        match message {
+            Message::Start => {
                 self.player_state.credits = galaxy.settings().players.credits;
                 turn.totals().ledger.minted.grants += self.player_state.credits;
                 PlayerMail::Enlist.send(turn.chart().government(self.player_state.faction), turn);
             }
-            Received::Input(Input::PlayerCommand(command)) => {
-                let command_id = CommandId { tick: turn.now(), ..command.0 };
-                let command = command.1;
+            Message::Input(PlayerInput::PlayerCommand(input)) => {
+                let (mut command_id, command) = *input;
+                command_id.tick = turn.now();
                 if let Some(command_result) =
                     self.execute(command_id, command, galaxy, turn).transpose()
                 {
                     self.receipts.issue(command_id, command_result);
                 }
             }
-            Received::Timer(Timer::Lapse) => {
+            Message::Timer(PlayerTimer::Lapse) => {
                 self.end_jobs(|it, now| it.deadline <= now, Rejection::TooSlow, turn)
             }
-            Received::Mail { from, mail: Mail::PlayerMail(note) } => {
-                self.read(from, *note, galaxy, turn)
-            }
-            Received::Mail { mail: Mail::Reply(reply), .. } => self.hear(*reply, galaxy, turn),
-            Received::Mail { mail: Mail::Payment(credits), .. } => {
-                self.player_state.credits += credits
-            }
-            Received::Mail { mail: Mail::ShipLost(ship), .. } => self.lose(ship, turn),
-            // The player learns of these from events.
-            Received::Mail { mail: Mail::Halted(_) | Mail::ShipRouted(_), .. }
-            | Received::Input(_) => {}
-            Received::Returned { mail: Mail::PlayerMail(note), .. } => {
-                let PlayerMail::Steer(command_id, steering) = *note else {
-                    unreachable!("only a journey ends")
-                };
-                self.player_state.credits += steering.credits();
-                self.receipts.issue(command_id, Err(Rejection::NoSuchJourney.into()));
-            }
-            _ => unreachable!("nothing else is sent to a player"),
+            Message::PlayerMail { from, mail } => self.handle_player_mail(from, mail, galaxy, turn),
+            Message::Mail { mail, .. } => match mail {
+                OwnerMail::Reply(reply) => self.hear(*reply, galaxy, turn),
+                OwnerMail::Payment(credits) => self.player_state.credits += credits,
+                OwnerMail::ShipLost(ship) => self.lose(ship, turn),
+                // The player's clients learn of these from events.
+                OwnerMail::Halted(_) | OwnerMail::ShipRouted(_) => {}
+            },
+            Message::Returned { to, mail } => self.take_back(to, mail, turn),
         }
         if self.player_state.is_deleted {
             turn.totals().ledger.spent.withdrawals +=
@@ -144,29 +139,51 @@ impl Player {
         }
     }
 
-    fn read(&mut self, from: Id, note: PlayerMail, galaxy: &Galaxy, turn: &mut Turn) {
-        match note {
-            PlayerMail::Begun(number) => self.note_begun(number),
-            PlayerMail::Moved { ship, design, to } => {
+    /// Refunds and refuses a steering that came back because its journey had ended. No other mail of
+    /// a player should come back, so any that does goes to lost property.
+    fn take_back(&mut self, to: Id, returned: Mail, turn: &mut Turn) {
+        if let Mail::PlayerMail(mail) = &returned
+            && let PlayerMail::Steer(command_id, steering) = &**mail
+        {
+            self.player_state.credits += steering.credits();
+            self.receipts.issue(*command_id, Err(Rejection::NoSuchJourney.into()));
+        } else {
+            turn.put_in_lost_property(to, returned);
+        }
+    }
+
+    fn handle_player_mail(
+        &mut self,
+        from: Id,
+        mail: PlayerMailToPlayer,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
+        match mail {
+            PlayerMailToPlayer::Settled(command_id, result) => {
+                self.receipts.issue(command_id, result)
+            }
+            PlayerMailToPlayer::Begun(number) => self.note_begun(number),
+            PlayerMailToPlayer::Moved { ship, design, to } => {
                 let new = OwnedShip { design, holder: to, fleet: None, since: turn.now() };
                 self.player_state.ships.entry(ship).or_insert(new).holder = to;
                 if self.player_state.is_deleted {
                     remove(ship, to, turn);
                 }
             }
-            PlayerMail::AtGate { ship, to } => self.jump(ship, to, turn),
-            PlayerMail::Connected(is_connected) => {
+            PlayerMailToPlayer::AtGate { ship, to } => self.jump(ship, to, turn),
+            PlayerMailToPlayer::Connected(is_connected) => {
                 self.is_connected = is_connected;
                 self.grace_ends = turn.in_seconds(galaxy.settings().players.grace.0);
                 if !is_connected {
                     turn.set_timer(self.grace_ends, Timer::Lapse);
                 }
             }
-            PlayerMail::AdminOp(command_id, admin_op) => {
+            PlayerMailToPlayer::AdminOp(command_id, admin_op) => {
                 command_id.answer(self.submit_to(admin_op, turn), turn)
             }
-            PlayerMail::Delete => self.delete(turn),
-            PlayerMail::JobTaken(command_id, job) => {
+            PlayerMailToPlayer::Delete => self.delete(turn),
+            PlayerMailToPlayer::JobTaken(command_id, job) => {
                 self.undertake(command_id, job, galaxy, turn);
                 if self.player_state.is_deleted {
                     // A stand-in does not know its faction, and must give the job back to the right board.
@@ -176,7 +193,6 @@ impl Player {
                     self.end_jobs(|_, _| true, Rejection::Cancelled, turn);
                 }
             }
-            _ => unreachable!("no other note is sent to a player"),
         }
     }
 

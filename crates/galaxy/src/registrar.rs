@@ -9,10 +9,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use keys::{KeyTime, KeyUse, UsedKeys};
 use orrery_kernel::Id;
+use orrery_model::recipients::{
+    Message, PlayerMailToRegistrar, RegistrarInput, RegistrarMessage, RegistrarTimer,
+};
 use orrery_model::{
     AdminCommand, AdminEnvelope, ChartRequest, ChartUpdate, CommandId, CommandOutput,
     CommandResult, Event, FactionId, Input, Mail, Name, Owner, PlayerAdminOp, PlayerMail, Received,
-    Rejection, ShipChange, Timer, Turn, metadata_holder,
+    Rejection, ShipChange, Turn, metadata_holder,
 };
 use players::{FormerNames, Guests, Timelines};
 use serde::{Deserialize, Serialize};
@@ -74,36 +77,39 @@ impl Registrar {
             self.migrate(turn);
         }
         self.receipts.sweep(turn);
-        match received {
-            Received::Timer(Timer::Lapse) => self.delete_absent_guests(turn),
-            Received::Timer(Timer::Resume) => self.metadata_in_transit.clear(),
-            Received::Input(Input::AdminEnvelope(envelope)) => self.take(*envelope, turn),
-            Received::Input(Input::Sessions(news)) => {
-                self.count_sessions(news.0, news.1.into_iter().collect(), turn)
+        let Some(message) = RegistrarMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {}
+            Message::Timer(RegistrarTimer::Lapse) => self.delete_absent_guests(turn),
+            Message::Timer(RegistrarTimer::Resume) => self.metadata_in_transit.clear(),
+            Message::Input(RegistrarInput::AdminEnvelope(envelope)) => self.take(*envelope, turn),
+            Message::Input(RegistrarInput::Sessions(sessions)) => {
+                let (shard, players) = *sessions;
+                self.count_sessions(shard, players.into_iter().collect(), turn);
             }
-            Received::Input(_) => {}
-            Received::Mail { from, mail: Mail::PlayerMail(note) } => match *note {
-                PlayerMail::Settled(command_id, command_result) => {
+            Message::PlayerMail { from, mail } => match mail {
+                PlayerMailToRegistrar::Settled(command_id, command_result) => {
                     self.settle(command_id, command_result, turn)
                 }
-                PlayerMail::GiveCredits { command_id, to, credits } => {
+                PlayerMailToRegistrar::GiveCredits { command_id, to, credits } => {
                     let found = self.find(&to).map(|it| it.0);
                     turn.send(found.unwrap_or(from), Mail::Payment(credits));
                     command_id.answer(found.map(|_| CommandOutput::Done).map_err(Into::into), turn);
                 }
-                PlayerMail::GiveShip { command_id, to, ship, zone } => match self.find(&to) {
-                    Ok(to) if to.0 == from => command_id.answer(Ok(CommandOutput::Done), turn),
-                    Ok(to) => PlayerMail::Change {
-                        command_id: Some(command_id),
-                        ship,
-                        change: ShipChange::Give { from, to },
+                PlayerMailToRegistrar::GiveShip { command_id, to, ship, zone } => {
+                    match self.find(&to) {
+                        Ok(to) if to.0 == from => command_id.answer(Ok(CommandOutput::Done), turn),
+                        Ok(to) => PlayerMail::Change {
+                            command_id: Some(command_id),
+                            ship,
+                            change: ShipChange::Give { from, to },
+                        }
+                        .send(zone.actor(), turn),
+                        Err(rejection) => command_id.answer(Err(rejection.into()), turn),
                     }
-                    .send(zone.actor(), turn),
-                    Err(rejection) => command_id.answer(Err(rejection.into()), turn),
-                },
-                _ => unreachable!("no other note is sent to the registrar"),
+                }
             },
-            _ => unreachable!("the registrar writes only to actors that are always there"),
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
 
@@ -175,8 +181,12 @@ impl Registrar {
                 .answer(Ok(CommandOutput::Made(self.create_guest(name, faction, turn)?)), turn),
             AdminCommand::Player(name, admin_op) => {
                 let (player, _) = self.find(&name)?;
-                if matches!(admin_op, PlayerAdminOp::Delete) {
-                    self.forget_player(name, player, self.unix_ms, turn);
+                match admin_op {
+                    PlayerAdminOp::Delete => self.forget_player(name, player, self.unix_ms, turn),
+                    PlayerAdminOp::Kick
+                    | PlayerAdminOp::Ban(_)
+                    | PlayerAdminOp::Grant(_)
+                    | PlayerAdminOp::Take(_) => {}
                 }
                 PlayerMail::AdminOp(command_id, admin_op).send(player, turn);
             }

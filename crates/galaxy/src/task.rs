@@ -2,6 +2,7 @@
 //! succeeds.
 
 use orrery_kernel::Tick;
+use orrery_model::recipients::{Message, TaskMail, TaskMessage, TaskTimer};
 use orrery_model::{
     Bid, Event, Halt, JobReport, Mail, Order, OrderId, OrderKind, OrderReply, Received, Rejection,
     Routing, StationId, Steering, TaskSpec, Timer, Turn, Work, ZoneId,
@@ -64,15 +65,16 @@ impl Task {
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
         let settings = galaxy.settings();
-        match received {
-            Received::Start => {
+        let Some(message) = TaskMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {
                 let now = turn.chart().downtime.working_ticks(turn.now());
                 self.deadline = turn.tick_rate().later(now, settings.jobs.deadline.0);
                 self.give_order(settings, turn)
             }
-            Received::Timer(Timer::Resume) => self.give_order(settings, turn),
-            Received::Mail { mail: Mail::Reply(reply), .. } => self.hear(*reply, settings, turn),
-            Received::Mail { mail: Mail::Halted(news), .. } => match &news.1 {
+            Message::Timer(TaskTimer::Resume) => self.give_order(settings, turn),
+            Message::Mail { mail: TaskMail::Reply(reply), .. } => self.hear(*reply, settings, turn),
+            Message::Mail { mail: TaskMail::Halted(news), .. } => match &news.1 {
                 // A wanderer is in no hurry.
                 Halt::Interaction { .. } if matches!(self.terms.job.work, Work::Wander(_)) => {}
                 Halt::Interaction { event, .. } => {
@@ -80,10 +82,13 @@ impl Task {
                     let choice = settings.transit_events[event].thriftiest(rate).clone();
                     turn.send(news.0, Mail::Steer(Box::new(Steering::Choose(choice))));
                 }
-                _ => turn.send(self.terms.corporation, Mail::Halted(news)),
+                Halt::Stranded { .. } | Halt::Blockaded { .. } => {
+                    turn.send(self.terms.corporation, Mail::Halted(news))
+                }
             },
-            Received::Returned { .. } | Received::Input(_) => {}
-            _ => unreachable!("a task hears only of its orders"),
+            // The task made a choice for a journey that had ended.
+            Message::Returned { mail: Mail::Steer(_), .. } => {}
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
 
@@ -122,8 +127,8 @@ impl Task {
             phase => phase,
         };
         let task = self.task(settings, turn);
-        let pays = matches!(task, OrderKind::Load { .. } | OrderKind::Warp { .. });
-        let credits = if pays { std::mem::take(&mut self.terms.purse) } else { 0 };
+
+        let credits = if needs_purse(&task) { std::mem::take(&mut self.terms.purse) } else { 0 };
         self.order_number += 1;
         self.ordered_at = Some(turn.now());
         let order_id = OrderId { issuer: turn.id(), number: self.order_number };
@@ -294,5 +299,24 @@ impl Task {
             JobReport { number: job.number, done, failure, zone: self.terms.zone, credits };
         turn.send(self.terms.corporation, Mail::JobEnded(Box::new(report)));
         turn.end();
+    }
+}
+
+/// Whether an order may have to pay for something, and so takes the task's purse along.
+fn needs_purse(order: &OrderKind) -> bool {
+    match order {
+        OrderKind::Warp { .. } | OrderKind::Load { .. } => true,
+        OrderKind::Dock { .. }
+        | OrderKind::Undock { .. }
+        | OrderKind::Board { .. }
+        | OrderKind::Unload { .. }
+        | OrderKind::Release { .. }
+        | OrderKind::Mine { .. }
+        | OrderKind::Survey { .. }
+        | OrderKind::Tow { .. }
+        | OrderKind::Patrol { .. }
+        | OrderKind::Visit { .. } => false,
+        // These cost credits, but no task gives them.
+        OrderKind::PlayerWarp(_) | OrderKind::Repair { .. } | OrderKind::Build { .. } => false,
     }
 }

@@ -2,7 +2,7 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    FactionId, Halt, Mail, Name, Order, OrderId, OrderKind, Received, StationId, Steering, Turn,
+    FactionId, Halt, Mail, Name, Order, OrderId, OrderKind, StationId, Steering, Turn,
 };
 use serde::{Deserialize, Serialize};
 
@@ -72,15 +72,10 @@ impl Treasury {
 
     /// Banks the credits of a top-up that came back because its journey had ended. No other mail of
     /// an owner should come back, so any that does goes to lost property.
-    pub fn bank(&mut self, received: Received) -> Option<Received> {
-        match received {
-            Received::Mail { mail: Mail::Payment(credits), .. } => self.credits += credits,
-            Received::Returned { mail: Mail::Steer(steering), .. } => {
-                self.credits += steering.credits()
-            }
-            Received::Input(_) => {}
-            other => return Some(other),
+    pub fn take_back(&mut self, to: Id, returned: Mail, turn: &mut Turn) {
+        match returned {
+            Mail::Steer(steering) => self.credits += steering.credits(),
+            other => turn.put_in_lost_property(to, other),
         }
-        None
     }
 }

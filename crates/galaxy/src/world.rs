@@ -238,7 +238,10 @@ impl World for Galaxy {
     }
 
     fn is_command(input: &Input) -> bool {
-        matches!(input, Input::Act(_) | Input::PlayerCommand(_) | Input::AdminEnvelope(_))
+        match input {
+            Input::Act(_) | Input::PlayerCommand(_) | Input::AdminEnvelope(_) => true,
+            Input::Pin(_) | Input::Steer(_) | Input::Dilate { .. } | Input::Sessions(_) => false,
+        }
     }
 
     fn count_actor(actor: &Actor, census: &mut Census) {

@@ -112,6 +112,14 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.post(self.delivery(), to, Payload::Returned(mail));
     }
 
+    /// Puts mail that this actor does not take into lost property, where the census still counts
+    /// what the mail carries.
+    #[cold]
+    pub fn put_in_lost_property(&mut self, from: Id, mail: P::Mail) {
+        let serial = self.counters.take_serial();
+        self.outbox.lost.push(Pending { to: self.id, from, serial, payload: Payload::Mail(mail) });
+    }
+
     /// How many more ids the actor can take.
     pub fn ids_left(&self) -> u64 {
         self.counters.spare_ids

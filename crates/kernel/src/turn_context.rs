@@ -116,6 +116,8 @@ pub(crate) struct Outbox<P: Protocol> {
     pub posted: Vec<(Tick, Pending<P>)>,
     pub pending_updates: Vec<PendingUpdate<P>>,
     pub rng: Vec<(&'static str, Rng)>,
+    /// The mail that the actor has put into lost property.
+    pub lost: Vec<Pending<P>>,
     pub ended: bool,
     /// If the actor panicked: the panic's message, and the index of the last inbox item that it
     /// took.
@@ -124,7 +126,14 @@ pub(crate) struct Outbox<P: Protocol> {
 
 impl<P: Protocol> Default for Outbox<P> {
     fn default() -> Self {
-        Outbox { posted: vec![], pending_updates: vec![], rng: vec![], ended: false, panic: None }
+        Outbox {
+            posted: vec![],
+            pending_updates: vec![],
+            rng: vec![],
+            lost: vec![],
+            ended: false,
+            panic: None,
+        }
     }
 }
 

@@ -67,7 +67,7 @@ impl Work {
     pub fn amount(&self) -> u64 {
         match *self {
             Work::Haul { units, .. } | Work::Mine { units, .. } => units,
-            _ => 1,
+            Work::Survey(_) | Work::Tow(_) | Work::Patrol(_) | Work::Wander(_) => 1,
         }
     }
 }

@@ -21,6 +21,7 @@ mod name;
 mod order;
 mod pilot;
 mod player_mail;
+pub mod recipients;
 mod reserved_ids;
 mod route;
 mod routing;

@@ -41,14 +41,8 @@ pub struct Order {
 impl Order {
     /// Returns the first addressee, and the mail that carries this order.
     pub fn post(self) -> (Id, Mail) {
-        let needs_clearance = matches!(
-            self.task,
-            OrderKind::Warp { .. }
-                | OrderKind::PlayerWarp(_)
-                | OrderKind::Dock { .. }
-                | OrderKind::Board { .. }
-        );
-        let first_stop = if needs_clearance { crate::COORDINATOR } else { self.zone.actor() };
+        let first_stop =
+            if self.task.needs_clearance() { crate::COORDINATOR } else { self.zone.actor() };
         (first_stop, Mail::Order(Box::new(self)))
     }
 
@@ -132,6 +126,29 @@ pub enum OrderKind {
         yard: StationId,
         design: Name,
     },
+}
+
+impl OrderKind {
+    /// Whether the coordinator must check the order against the chart before its zone gets it.
+    fn needs_clearance(&self) -> bool {
+        match self {
+            OrderKind::Warp { .. }
+            | OrderKind::PlayerWarp(_)
+            | OrderKind::Dock { .. }
+            | OrderKind::Board { .. } => true,
+            OrderKind::Undock { .. }
+            | OrderKind::Repair { .. }
+            | OrderKind::Load { .. }
+            | OrderKind::Unload { .. }
+            | OrderKind::Release { .. }
+            | OrderKind::Mine { .. }
+            | OrderKind::Survey { .. }
+            | OrderKind::Tow { .. }
+            | OrderKind::Patrol { .. }
+            | OrderKind::Visit { .. }
+            | OrderKind::Build { .. } => false,
+        }
+    }
 }
 
 /// An order to travel whose issuer has chosen the journey's id.

@@ -21,12 +21,22 @@ impl Security {
     /// Whether a ship may fly here, given its standing with the zone's owner.
     #[inline]
     pub fn lets_in(self, standing: Standing) -> bool {
-        standing as u8 > self as u8
+        let needed = match self {
+            Security::Open => Standing::Hostile,
+            Security::Secure => Standing::Neutral,
+            Security::Critical => Standing::Friendly,
+        };
+        standing >= needed
     }
 
     /// Whether a ship may dock here, given its standing with the host.
     pub fn lets_dock(self, standing: Standing) -> bool {
-        standing as u8 > self as u8 + 1
+        let needed = match self {
+            Security::Open => Standing::Neutral,
+            Security::Secure => Standing::Friendly,
+            Security::Critical => Standing::Beloved,
+        };
+        standing >= needed
     }
 }
 

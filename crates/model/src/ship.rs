@@ -150,8 +150,12 @@ impl Facing {
 
     /// The unit vector in the ship's frame, with x forward and y left.
     pub fn direction(self) -> Vec2 {
-        let (x, y) = [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)][self as usize];
-        Vec2::new(x, y)
+        match self {
+            Facing::Forward => Vec2::new(1.0, 0.0),
+            Facing::Left => Vec2::new(0.0, 1.0),
+            Facing::Backward => Vec2::new(-1.0, 0.0),
+            Facing::Right => Vec2::new(0.0, -1.0),
+        }
     }
 }
 

@@ -55,7 +55,10 @@ pub enum Steering {
 impl Steering {
     /// The credits that travel with this steering.
     pub fn credits(&self) -> u64 {
-        if let Steering::TopUp(credits) = *self { credits } else { 0 }
+        match *self {
+            Steering::TopUp(credits) => credits,
+            Steering::Cancel | Steering::Reroute(_) | Steering::Choose(_) => 0,
+        }
     }
 }
 

@@ -74,6 +74,20 @@ impl Zone {
         self.remit(context);
     }
 
+    /// Takes the toll of a fleet that has left. It goes to the player who keeps the gates, if one
+    /// does, and otherwise into the takings.
+    #[inline]
+    pub(crate) fn collect_toll(&mut self, toll: u64, turn: &mut Turn) {
+        if toll == 0 {
+            return;
+        }
+        match turn.chart().claim(self.id).keeper {
+            Some(keeper) => turn.send(keeper, Mail::Payment(toll)),
+            None => self.gates.takings += toll,
+        }
+    }
+
+    /// Pays the takings to the zone's owner, unless the zone is restless and withholds them.
     pub(crate) fn remit(&mut self, context: &mut ZoneContext) {
         let takings = std::mem::take(&mut self.gates.takings);
         let is_withheld = context.is_restless() && self.gates.payee == context.owner();

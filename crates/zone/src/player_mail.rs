@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use orrery_devices::Cause;
 use orrery_kernel::Id;
+use orrery_model::recipients::PlayerMailToZone;
 use orrery_model::{
     CommandOutput, CommandResult, Death, Lot, Mail, Name, PackedShip, PlayerMail, Rejection,
     ShipChange, ShipHolder, Vec2,
@@ -14,22 +15,22 @@ use crate::berths::DockHost;
 use crate::context::ZoneContext;
 
 impl Zone {
-    pub(crate) fn read_note(
+    pub(crate) fn handle_player_mail(
         &mut self,
         from: Id,
-        note: PlayerMail,
+        mail: PlayerMailToZone,
         context: &mut ZoneContext,
         new_id: &mut dyn FnMut() -> Id,
     ) {
-        match note {
-            PlayerMail::Presence(presence) => {
+        match mail {
+            PlayerMailToZone::Presence(presence) => {
                 self.note_presence(from, presence);
                 if self.find_level(context, new_id) {
                     self.step_if_due(context);
                 }
                 context.output.needs_review = true;
             }
-            PlayerMail::Spawn { command_id, design, faction, owner } => {
+            PlayerMailToZone::Spawn { command_id, design, faction, owner } => {
                 let ship = PackedShip::new(new_id(), design, faction, owner);
                 context.ledger().ships_built.include(ship.id);
                 context.settle(command_id, Ok(CommandOutput::Made(ship.id)));
@@ -39,15 +40,15 @@ impl Zone {
             }
             // The sender is a deleted player who has just given the ship away, so the ship must not
             // be removed.
-            PlayerMail::Change { command_id: None, ship, .. }
+            PlayerMailToZone::Change { command_id: None, ship, .. }
                 if self.player_of(ship) != Some(from) => {}
-            PlayerMail::Change { command_id, ship, change } => {
+            PlayerMailToZone::Change { command_id, ship, change } => {
                 let command_result = self.change_ship(ship, change, context);
                 if let Some(command_id) = command_id {
                     context.settle(command_id, command_result);
                 }
             }
-            PlayerMail::Write(command_id, write) => {
+            PlayerMailToZone::Write(command_id, write) => {
                 let cause = command_id.map_or(Cause::Timeline, |_| Cause::Client);
                 let is_found = self.write_field(&write, cause, context.rules);
                 let command_result =
@@ -56,7 +57,6 @@ impl Zone {
                     context.settle(command_id, command_result);
                 }
             }
-            _ => unreachable!("no other note is sent to a zone"),
         }
     }
 

@@ -106,7 +106,8 @@ impl Zone {
 
     pub(crate) fn queue_action(
         &mut self,
-        (mut command_id, command): (CommandId, PilotCommand),
+        mut command_id: CommandId,
+        command: PilotCommand,
         context: &mut ZoneContext,
     ) {
         command_id.tick = context.now;

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use orrery_kernel::{Id, Sum};
-use orrery_model::{
-    FactionId, Goods, Input, Mail, PackedShip, Received, Tally, Timer, Turn, Vec2, ZoneId,
-};
+use orrery_model::recipients::{Message, ZoneInput, ZoneMail, ZoneMessage, ZoneTimer};
+use orrery_model::{FactionId, Goods, Mail, PackedShip, Received, Tally, Turn, Vec2, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use crate::active_order::ActiveOrder;
@@ -143,80 +142,134 @@ impl Zone {
         self.stations.iter().position(|it| it.flying_hull() == Some(id))
     }
 
+    /// Handles one item of the zone's inbox.
     pub fn receive(&mut self, received: Received, rules: &ZoneRules, turn: &mut Turn) {
-        match received {
-            Received::Mail { from, mail: Mail::FleetEntered(faction) } => {
-                self.list_fleet(from, turn.now());
-                if let Some(it) = faction {
-                    self.try_to_intercept(from, it, rules, turn);
-                }
-            }
-            Received::Mail { from, mail: Mail::FleetLeft(toll) } => {
-                self.gates.unlist(from);
-                match (toll > 0).then(|| turn.chart().claim(self.id).keeper).flatten() {
-                    Some(keeper) => turn.send(keeper, Mail::Payment(toll)),
-                    None => self.gates.takings += toll,
-                }
-            }
-            Received::Timer(Timer::Devices) => {}
-            Received::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
-            received => {
-                let mut context = ZoneContext::of(self.id, rules, turn);
-                if let Some(live) = &mut self.live {
-                    live.rig(&rules.designs);
-                    context.lag = live.clock.lag;
-                }
-                self.deal_with(received, &mut context, turn);
-                self.review_if_needed(&mut context, &mut || turn.new_id());
-                context.commit(turn);
-            }
+        if let Some(message) = ZoneMessage::accept(received, turn) {
+            self.handle(message, rules, turn);
         }
         self.gates.keep_sweeping(rules, turn);
     }
 
-    fn deal_with(&mut self, received: Received, context: &mut ZoneContext, turn: &mut Turn) {
-        let new_id = &mut || turn.new_id();
-        match received {
-            Received::Start => {
-                self.follow_chart(context, new_id);
-                self.repin(self.is_pinned(), context, new_id);
+    fn handle(&mut self, message: ZoneMessage, rules: &ZoneRules, turn: &mut Turn) {
+        match message {
+            Message::Start => self.with_context(rules, turn, |zone, context, turn| {
+                let new_id = &mut || turn.new_id();
+                zone.follow_chart(context, new_id);
+                zone.repin(zone.is_pinned(), context, new_id);
+            }),
+            Message::Input(input) => self.with_context(rules, turn, |zone, context, turn| {
+                zone.handle_input(input, context, &mut || turn.new_id());
+            }),
+            Message::Timer(timer) => self.handle_timer(timer, rules, turn),
+            Message::Mail { from, mail } => self.handle_mail(from, mail, rules, turn),
+            Message::PlayerMail { from, mail } => {
+                self.with_context(rules, turn, |zone, context, turn| {
+                    zone.handle_player_mail(from, mail, context, &mut || turn.new_id());
+                })
             }
-            Received::Input(Input::Pin(is_pinned)) => self.repin(is_pinned, context, new_id),
-            Received::Input(Input::Dilate { factor, ticks }) => self.dilate(factor, ticks, context),
-            Received::Input(Input::Act(act)) => self.queue_action(*act, context),
-            Received::Input(_) => {}
-            Received::Timer(Timer::Step) => self.step_if_due(context),
-            Received::Timer(Timer::ActiveOrder { ship, serial }) => {
-                self.active_order_ran_its_time(ship, serial, context)
+            // The journey had ended before this mail reached it.
+            Message::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
+        }
+    }
+
+    fn handle_input(
+        &mut self,
+        input: ZoneInput,
+        context: &mut ZoneContext,
+        new_id: &mut dyn FnMut() -> Id,
+    ) {
+        match input {
+            ZoneInput::Pin(is_pinned) => self.repin(is_pinned, context, new_id),
+            ZoneInput::Dilate { factor, ticks } => self.dilate(factor, ticks, context),
+            ZoneInput::Act(action) => {
+                let (command_id, command) = *action;
+                self.queue_action(command_id, command, context);
             }
-            Received::Timer(Timer::Rebuild(station)) => {
-                self.rebuild(station as usize, new_id(), context)
+        }
+    }
+
+    fn handle_timer(&mut self, timer: ZoneTimer, rules: &ZoneRules, turn: &mut Turn) {
+        match timer {
+            ZoneTimer::Step => self.with_context(rules, turn, |zone, context, _| {
+                zone.step_if_due(context);
+            }),
+            ZoneTimer::ActiveOrder { ship, serial } => {
+                self.with_context(rules, turn, |zone, context, _| {
+                    zone.active_order_ran_its_time(ship, serial, context);
+                })
             }
-            Received::Timer(Timer::Station(station)) => {
-                self.wake_station(station as usize, context, new_id)
+            ZoneTimer::Rebuild(station) => self.with_context(rules, turn, |zone, context, turn| {
+                zone.rebuild(station as usize, turn.new_id(), context);
+            }),
+            ZoneTimer::Station(station) => self.with_context(rules, turn, |zone, context, turn| {
+                zone.wake_station(station as usize, context, &mut || turn.new_id());
+            }),
+            ZoneTimer::Conflict => self.with_context(rules, turn, |_, context, _| {
+                context.output.needs_review = true;
+            }),
+            ZoneTimer::Sweep => self.with_context(rules, turn, |zone, context, _| {
+                zone.sweep(context);
+            }),
+            // This timer only causes a turn. `work_devices` runs after the whole inbox.
+            ZoneTimer::Devices => {}
+        }
+    }
+
+    fn handle_mail(&mut self, from: Id, mail: ZoneMail, rules: &ZoneRules, turn: &mut Turn) {
+        match mail {
+            // Most mail is about fleets that pass through, which is handled without a context.
+            ZoneMail::FleetEntered(faction) => {
+                self.list_fleet(from, turn.now());
+                if let Some(faction) = faction {
+                    self.try_to_intercept(from, faction, rules, turn);
+                }
             }
-            Received::Timer(Timer::Conflict) => context.output.needs_review = true,
-            Received::Timer(Timer::Sweep) => self.sweep(context),
-            Received::Mail { from, mail } => match mail {
-                Mail::Order(order) => self.obey(*order, context, &mut |id, spec| match id {
+            ZoneMail::FleetLeft(toll) => {
+                self.gates.unlist(from);
+                self.collect_toll(toll, turn);
+            }
+            ZoneMail::Order(order) => self.with_context(rules, turn, |zone, context, turn| {
+                zone.obey(*order, context, &mut |id, spec| match id {
                     Some(id) => {
                         turn.spawn_as(id, spec);
                         id
                     }
                     None => turn.spawn(spec, 0),
-                }),
-                Mail::PlayerMail(note) => self.read_note(from, *note, context, new_id),
-                Mail::Reply(reply) => self.hear_of_request(&reply, context),
-                Mail::Arrival(arrival) => self.take_in(from, *arrival, context),
-                Mail::AskReport(station) => self.report_on(station, from, context),
-                Mail::ChartChanged => {
-                    self.follow_chart(context, new_id);
-                    context.output.needs_review = true;
-                }
-                _ => unreachable!("nothing else is sent to a zone"),
-            },
-            _ => unreachable!("an issuer outlives its order"),
+                });
+            }),
+            ZoneMail::Reply(reply) => self.with_context(rules, turn, |zone, context, _| {
+                zone.hear_of_request(&reply, context);
+            }),
+            ZoneMail::Arrival(arrival) => self.with_context(rules, turn, |zone, context, _| {
+                zone.take_in(from, *arrival, context);
+            }),
+            ZoneMail::AskReport(station) => self.with_context(rules, turn, |zone, context, _| {
+                zone.report_on(station, from, context);
+            }),
+            ZoneMail::ChartChanged => self.with_context(rules, turn, |zone, context, turn| {
+                zone.follow_chart(context, &mut || turn.new_id());
+                context.output.needs_review = true;
+            }),
         }
+    }
+
+    /// Runs `work` with a new context, reviews the conflict if that is needed, and commits the output.
+    /// `work` may use the turn only to make ids and actors.
+    fn with_context(
+        &mut self,
+        rules: &ZoneRules,
+        turn: &mut Turn,
+        work: impl FnOnce(&mut Zone, &mut ZoneContext, &mut Turn),
+    ) {
+        let mut context = ZoneContext::of(self.id, rules, turn);
+        if let Some(live) = &mut self.live {
+            live.rig(&rules.designs);
+            context.lag = live.clock.lag;
+        }
+        work(self, &mut context, turn);
+        self.review_if_needed(&mut context, &mut || turn.new_id());
+        context.commit(turn);
     }
 
     /// Reviews the conflict until it is stable. A fight can make the zone live, and the first live

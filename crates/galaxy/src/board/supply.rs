@@ -252,7 +252,7 @@ impl Board {
         best
     }
 
-    /// For each mine that has a store at its reorder level.
+    /// Posts mining jobs for each mine that has a store at or below its reorder level.
     pub(super) fn post_mining(&mut self, context: &mut GovernmentContext) {
         let galaxy = context.galaxy;
         let chart = context.turn.chart();
@@ -304,7 +304,7 @@ impl Board {
                 }
             }
             Work::Mine { home, .. } => change(*home, &|listing| listing.miners -= 1),
-            _ => {}
+            Work::Survey(_) | Work::Tow(_) | Work::Patrol(_) | Work::Wander(_) => {}
         }
     }
 }

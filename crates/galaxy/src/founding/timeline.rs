@@ -111,7 +111,12 @@ impl Founding<'_> {
             FleetOrder::Choose(choice) if !choices.contains(choice) => {
                 Err(ConfigError::unknown(key, "choice", choice, choices.iter().map(|it| &***it)))
             }
-            _ => Ok(()),
+            FleetOrder::Dock
+            | FleetOrder::Undock
+            | FleetOrder::Mine
+            | FleetOrder::Cancel
+            | FleetOrder::TopUp(_)
+            | FleetOrder::Choose(_) => Ok(()),
         }
     }
 }

@@ -5,7 +5,7 @@ use orrery_kernel::Tick;
 use orrery_model::sight::AcceptedJob;
 use orrery_model::{
     Bid, CommandId, CommandOutput, Event, Job, JobReport, Mail, PlayerMail, Rejection, ShipOrder,
-    StationId, Timer, Turn, Work, ZoneId,
+    StationId, Timer, Trade, Turn, Work, ZoneId,
 };
 
 use super::Player;
@@ -70,15 +70,30 @@ impl Player {
                 self.ore_bought.extend((bought > units).then(|| (source, bought - units)));
                 (units.saturating_sub(bought), units.min(bought))
             }
-            _ => (1, 0),
+            ShipOrder::Buy(_)
+            | ShipOrder::Dock(_)
+            | ShipOrder::Undock
+            | ShipOrder::Repair
+            | ShipOrder::Mine
+            | ShipOrder::Survey
+            | ShipOrder::Patrol
+            | ShipOrder::Tow(_) => (1, 0),
         };
         for AcceptedJob { job, done, .. } in self.player_state.jobs.values_mut() {
-            let counts = match (&job.work, &ship_order) {
-                (Work::Haul { good, .. }, ShipOrder::Sell(bid)) => *good == bid.good,
-                (Work::Mine { .. }, ShipOrder::Sell(bid)) => is_ore(bid),
-                (Work::Tow(wanted), ShipOrder::Tow(towed)) => wanted == towed,
-                (Work::Survey(_), ShipOrder::Survey) | (Work::Patrol(_), ShipOrder::Patrol) => true,
-                _ => false,
+            let counts = match &ship_order {
+                ShipOrder::Sell(bid) => match &job.work {
+                    Work::Haul { good, .. } => *good == bid.good,
+                    Work::Mine { .. } => is_ore(bid),
+                    Work::Survey(_) | Work::Tow(_) | Work::Patrol(_) | Work::Wander(_) => false,
+                },
+                ShipOrder::Tow(towed) => matches!(job.work, Work::Tow(wanted) if wanted == *towed),
+                ShipOrder::Survey => job.work.trade() == Trade::Survey,
+                ShipOrder::Patrol => job.work.trade() == Trade::Patrol,
+                ShipOrder::Dock(_)
+                | ShipOrder::Undock
+                | ShipOrder::Buy(_)
+                | ShipOrder::Repair
+                | ShipOrder::Mine => false,
             };
             if counts && job.work.zone(turn.chart()) == zone {
                 let is_local_haul = matches!(job.work, Work::Haul { origin, .. }

@@ -47,6 +47,34 @@ impl OrderPurpose {
             OrderPurpose::Ship(ShipOrder::Tow(_)) => "tow",
         }
     }
+
+    fn course(&self) -> OrderCourse {
+        match self {
+            OrderPurpose::Ship(ShipOrder::Buy(_) | ShipOrder::Sell(_) | ShipOrder::Repair) => {
+                OrderCourse::Trade
+            }
+            OrderPurpose::Ship(ShipOrder::Undock) => OrderCourse::Immediate,
+            OrderPurpose::Journey(_)
+            | OrderPurpose::Ship(
+                ShipOrder::Dock(_)
+                | ShipOrder::Mine
+                | ShipOrder::Survey
+                | ShipOrder::Patrol
+                | ShipOrder::Tow(_),
+            ) => OrderCourse::TakesTime,
+        }
+    }
+}
+
+/// How an order runs, which decides what the player's client is told of it.
+#[derive(Clone, Copy, PartialEq)]
+enum OrderCourse {
+    /// The order ends at once, and its result gives the units and the credits that changed hands.
+    Trade,
+    /// The order ends at once, with nothing to tell but its success.
+    Immediate,
+    /// The order's end is an event.
+    TakesTime,
 }
 
 impl Player {
@@ -178,12 +206,11 @@ impl Player {
         if let Some(open) = self.orders.get_mut(&number)
             && let Some(command_id) = open.command_id.take()
         {
-            let gain = if let OrderPurpose::Journey(journey) = open.purpose {
-                CommandOutput::Made(journey)
-            } else {
-                CommandOutput::Done
+            let output = match open.purpose {
+                OrderPurpose::Journey(journey) => CommandOutput::Made(journey),
+                OrderPurpose::Ship(_) => CommandOutput::Done,
             };
-            self.receipts.issue(command_id, Ok(gain));
+            self.receipts.issue(command_id, Ok(output));
         }
     }
 
@@ -191,22 +218,17 @@ impl Player {
         let OpenOrder { command_id, ship, purpose, credits } =
             self.orders.remove(&reply.number).expect("each order is answered once");
         self.player_state.credits += reply.credits;
-        let is_trade = matches!(
-            purpose,
-            OrderPurpose::Ship(ShipOrder::Buy(_) | ShipOrder::Sell(_) | ShipOrder::Repair)
-        );
-        let gain = |units| {
-            if is_trade {
+        let course = purpose.course();
+        let output = |units| match course {
+            OrderCourse::Trade => {
                 CommandOutput::Traded { units, credits: credits.abs_diff(reply.credits) }
-            } else {
-                CommandOutput::Done
             }
+            OrderCourse::Immediate | OrderCourse::TakesTime => CommandOutput::Done,
         };
         if let Some(command_id) = command_id {
-            self.receipts.issue(command_id, reply.result.map(gain).map_err(Into::into))
+            self.receipts.issue(command_id, reply.result.map(output).map_err(Into::into))
         }
-        let takes_time = !is_trade && !matches!(purpose, OrderPurpose::Ship(ShipOrder::Undock));
-        if takes_time && (command_id.is_none() || reply.result.is_ok()) {
+        if course == OrderCourse::TakesTime && (command_id.is_none() || reply.result.is_ok()) {
             turn.emit(Event::OrderEnded {
                 player: turn.id(),
                 ship,

@@ -50,8 +50,14 @@ impl std::ops::Index<Trade> for Trades {
     type Output = TradeSettings;
 
     fn index(&self, trade: Trade) -> &TradeSettings {
-        [&self.haul, &self.mine, &self.survey, &self.tow, &self.patrol, &self.wander]
-            [trade as usize]
+        match trade {
+            Trade::Haul => &self.haul,
+            Trade::Mine => &self.mine,
+            Trade::Survey => &self.survey,
+            Trade::Tow => &self.tow,
+            Trade::Patrol => &self.patrol,
+            Trade::Wander => &self.wander,
+        }
     }
 }
 

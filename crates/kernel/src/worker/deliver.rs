@@ -95,6 +95,9 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             self.outgoing.pending_updates.push(pending_update.clone());
             self.expect(pending_update);
         }
+        if !context.outbox.lost.is_empty() {
+            self.lost.append(&mut context.outbox.lost);
+        }
         if std::mem::take(&mut context.outbox.ended) {
             self.actor_host.evict(actor);
         }

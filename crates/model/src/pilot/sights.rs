@@ -175,7 +175,7 @@ impl Waypoint {
     }
 }
 
-// For the zone that builds the view.
+// These constructors are for the zone that builds the view.
 #[doc(hidden)]
 impl DockedShip {
     pub fn new(id: Id, host: Id) -> DockedShip {
