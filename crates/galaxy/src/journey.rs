@@ -4,6 +4,7 @@
 mod halts;
 mod route;
 mod steering;
+mod tolls;
 
 use orrery_kernel::Tick;
 use orrery_model::recipients::{
@@ -239,17 +240,7 @@ impl Journey {
         let at = turn.delivery();
         (self.came_from, self.entered, self.hops) = (from, at, self.hops.wrapping_add(1));
         self.due = self.due.after(galaxy.hop_ticks());
-        self.purse -= toll;
-        if toll > 0 {
-            let [by, to] = [self.faction, chart.owner(from).expect("it took a toll")]
-                .map(|it| chart.faction_name(it));
-            turn.emit_at(
-                at,
-                Event::TollPaid { fleet, zone: chart.zone_name(from), by, to, credits: toll },
-            );
-            turn.totals().ledger.moved.tolls += toll;
-        }
-        turn.send(from.actor(), Mail::FleetLeft(toll));
+        self.pay_toll(toll, from, turn);
         turn.send(next.actor(), Mail::FleetEntered(self.itinerary.as_ref().map(|_| self.faction)));
         turn.emit_at(at, Event::Left { fleet, zone: chart.zone_name(from) });
         turn.emit_at(at, Event::Entered { fleet, zone: chart.zone_name(next) });

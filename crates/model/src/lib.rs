@@ -1,68 +1,35 @@
-//! The words that actors share: chart, mail, orders, events, ships, views.
+//! The types that actors share: the chart, mail, orders, events, ships and views.
 //!
 //! # Invariant
 //!
 //! Ships, cargo and credits appear only in types that say who holds them, so
 //! that a census can find each exactly once. No type here is recursive, and
 //! content is named by key, never by its position in a catalog.
+//!
+//! # Layout
+//!
+//! | Folder | What it holds |
+//! |---|---|
+//! | `map/` | The atlas and the chart, which every actor may read, with routes and tolls. |
+//! | `messages/` | Mail, inputs, timers, orders and commands. [`recipients`] says who takes which. |
+//! | `extending/` | What brains, strategies and other extensions see, and how they are saved. |
+//! | `observing/` | What observers are told: events, the ledger, and the answers to queries. |
+//! | `values/` | Basic values: names, vectors, durations, packed ships and errors in content. |
+//!
+//! The folders are private. Other crates import from the crate's root, and from [`extension`],
+//! [`recipients`], [`sight`] and [`strategy`].
 
-mod atlas;
-mod chart;
-mod clause;
-mod command;
-mod config_error;
-mod downtime;
-mod event;
-pub mod extension;
-mod job;
-mod ledger;
-mod mail;
-mod name;
-mod order;
-mod pilot;
-mod player_mail;
-pub mod recipients;
-mod reserved_ids;
-mod route;
-mod routing;
-mod seconds;
-mod security;
-mod ship;
-pub mod sight;
-pub mod strategy;
-mod travel;
-mod vec2;
+mod extending;
+mod map;
+mod messages;
+mod observing;
+mod values;
 
-pub use atlas::{Atlas, System, ZoneId};
-pub use chart::{Chart, ChartUpdate, Claim, Faction, FactionId, Standing, StationId, StationSite};
-pub use clause::{Clause, Relation};
-pub use command::{
-    AdminCommand, AdminEnvelope, CommandError, CommandId, CommandOutput, CommandResult, Owner,
-    Party, PlayerAdminOp, PlayerCommand, ShipChange, ShipOrder,
-};
-pub use config_error::{ConfigError, within};
-pub use downtime::Downtime;
-pub use event::{Death, Event, Exposure, Takeover};
-pub use job::{Job, JobReport, StationReport, TaskSpec, Trade, Work};
-pub use ledger::{Activity, Goods, Ledger, Sinks, Sources, Tally, Totals, Transfers};
-pub use mail::{ChartRequest, Input, Mail, SpawnSpec, Timer};
-pub use name::Name;
-pub use order::{Bid, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection};
-pub use pilot::*;
-pub use player_mail::{FieldWrite, PlayerMail, Presence, ShipHolder};
-pub use reserved_ids::{
-    DIRECTOR, IDS_PER_PLAYER, PLAYERS_PER_ROOT, REGISTRAR, is_metadata_holder, metadata_holder,
-    player_behind, player_id,
-};
-pub use routing::{AtBlockade, Preference, Routing};
-pub use seconds::Seconds;
-pub use security::Security;
-pub use ship::{
-    Belongings, Berth, Condition, Facing, Fitting, Hold, Item, ItemId, Lot, PackedShip, Place,
-    Stowed,
-};
-pub use travel::{Arrival, Departure, Halt, Itinerary, Steering};
-pub use vec2::Vec2;
+pub use extending::*;
+pub use map::*;
+pub use messages::*;
+pub use observing::*;
+pub use values::*;
 
 use orrery_kernel::{Id, Outage, Protocol};
 

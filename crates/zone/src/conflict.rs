@@ -1,15 +1,20 @@
 //! Who is under arms in a zone, and what follows: pickets, fights and sieges.
 
 mod fight;
-mod flown;
+mod fight_record;
+mod matchup;
+mod predictor;
 mod siege;
 
 use std::collections::BTreeMap;
 
 use fight::Fight;
-use flown::Flown;
+use fight_record::FightRecord;
+pub(crate) use matchup::Modelled;
+pub use matchup::{Fitted, Force, Matchup};
 use orrery_kernel::{Id, Tick};
 use orrery_model::{COORDINATOR, Chart, FactionId, Mail, PackedShip};
+pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
 use serde::{Deserialize, Serialize};
 use siege::Siege;
 
@@ -23,7 +28,7 @@ pub(crate) struct Conflict {
     pickets: Vec<FactionId>,
     fight: Option<Fight>,
     #[serde(default)]
-    flown: Option<Box<Flown>>,
+    flown: Option<Box<FightRecord>>,
     siege: Option<Siege>,
     /// The tick for which the siege's timer is set.
     siege_alarm: Tick,
@@ -69,7 +74,7 @@ impl Zone {
         self.conflict.held.retain(|_, until| context.now < *until);
         self.conflict.routed.retain(|_, until| context.now < *until);
         self.end_fight_if_due(context);
-        self.review_flown(context);
+        self.review_fight_record(context);
         let forces = self.forces(context);
         let was_armed = !self.conflict.pickets.is_empty();
         self.conflict.pickets = forces.iter().filter(|it| *it.1 > 0).map(|it| *it.0).collect();

@@ -2,50 +2,57 @@
 //!
 //! # Invariant
 //!
-//! A zone takes the same orders and gives the same replies at both levels, and
-//! answers every order exactly once. Whatever a save leaves out is a pure
-//! function of what it keeps. Nothing leaves a zone but by one commit.
+//! A zone takes the same orders and gives the same replies whether it is live or off screen, and
+//! answers every order exactly once. Whatever a save leaves out is a pure function of what it
+//! keeps. The rules write their output to a context, which is committed in one piece.
 //!
 //! The test `a_fight_restored_at_every_tick_ends_the_same` guards this.
+//!
+//! # Layout
+//!
+//! `zone.rs` holds the state, and hands each item of the inbox to one of these folders.
+//! `context.rs` holds what they read and put out during a turn.
+//!
+//! | Folder | What it is for | The state that only it may change |
+//! |---|---|---|
+//! | `live/` | The step, sensing, brains, and going live or off screen | The physics, the sides and the clock |
+//! | `space/` | The layout, the belt, and ships that are docked or adrift | What has been mined and surveyed |
+//! | `orders/` | Orders, flown when live and timed when off screen | The progress of each active order |
+//! | `travel/` | Departures, arrivals, fleets that pass through, and tolls | The list of fleets, and the takings |
+//! | `stations/` | Stock, markets, shipyards, hulls and devices | Stock, yards and device networks |
+//! | `conflict/` | Pickets, fights, sieges, and the predictors of fights | Fights, sieges, and held or routed ships |
+//! | `players/` | Presence, players' actions, and a backend's changes | Who is present, and the queued actions |
+//! | `observation/` | Views for observers, and what each player may see | None, since it only reads |
+//! | `settings/` | The scenario's settings, checked | None, since settings never change |
+//!
+//! The state in the last column is private to its folder, so other folders go through that folder's
+//! methods. Ships are shared: any folder may reach the parked and the flying ships, and a station's
+//! hull and orbit.
+//!
+//! An off-screen zone has no state of its own, but only lacks that of `live/`. What it does instead
+//! of stepping is in `orders/active/off_screen.rs` and `conflict/fight.rs`.
 
-mod active_order;
-mod belt;
-mod berths;
 mod conflict;
 mod context;
-mod detail_level;
-mod devices;
-mod docking;
-mod fleets;
-mod gates;
-mod industry;
-mod layout;
 mod live;
-mod matchup;
+mod observation;
 mod orders;
-mod player_mail;
-mod predictor;
-mod present_players;
-mod registry;
-mod replay_access;
-mod rules;
-mod sight;
-mod station;
-mod step;
+mod players;
+mod settings;
+mod space;
+mod stations;
 #[cfg(test)]
 mod tests;
+mod travel;
 mod zone;
 
-pub use devices::Networks;
-pub use industry::{GoodStore, Industry, Plant, Recipe, StationKind, StoreRole, Surroundings};
-pub use matchup::{Fitted, Force, Matchup};
-pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
-pub use registry::Registry;
-pub use replay_access::FlyingShip;
-pub use rules::{
-    AbsentShips, FightSettings, JourneySettings, PlayerSettings, Settle, StationSettings,
+pub use conflict::{Combatant, Fitted, Force, Forecast, Matchup, Predictor, StrengthRatio};
+pub use live::FlyingShip;
+pub use observation::{Vessel, ZoneReader};
+pub use settings::{
+    AbsentShips, FightSettings, GoodStore, Industry, JourneySettings, Plant, PlayerSettings,
+    Recipe, Registry, Settle, StationKind, StationSettings, StoreRole, Surroundings,
     SystemSettings, Unrest, WarSettings, ZoneRules,
 };
-pub use sight::{Vessel, ZoneReader};
-pub use station::{Market, Station};
+pub use stations::{Market, Networks, Station};
 pub use zone::Zone;

@@ -1,8 +1,16 @@
 //! A live zone: what is in space, and how ships enter and leave it.
 
+mod detail_level;
 mod equipment;
+mod gate_entry;
+mod replay_access;
 mod sensing;
+mod step;
 mod tools;
+mod towing;
+
+pub use replay_access::FlyingShip;
+pub(crate) use step::DetailReader;
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
@@ -14,33 +22,33 @@ use orrery_pilot::BrainInstance;
 use orrery_ships::{Designs, Needs, Ship, Shot, StepOutput, ToolEffect, fetch_ahead};
 use serde::{Deserialize, Serialize};
 
-use crate::belt::Belt;
-use crate::berths::DOCKING_GAP_M;
 use crate::context::ZoneContext;
-use crate::layout::ZoneLayout;
+use crate::space::Belt;
+use crate::space::DOCKING_GAP_M;
+use crate::space::ZoneLayout;
 
 /// The state that a zone has only while it is live.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Live {
     /// The physics. Its bodies are those of the layout, followed by those of the ships.
-    pub scene: Scene<Shot>,
+    scene: Scene<Shot>,
     #[serde(rename = "flotsam")]
     pub loose_objects: LooseObjects<Lot>,
     charted: usize,
     /// The flying ships and the stations, by ascending id. A ship's index here is called its place.
     pub ships: Vec<Ship>,
     /// The factions that have had a ship here, ascending.
-    pub sides: Vec<Side>,
+    sides: Vec<Side>,
     pub rally: Vec2,
-    pub next_step: Tick,
-    pub clock: ZoneClock,
+    next_step: Tick,
+    clock: ZoneClock,
     #[serde(skip)]
-    pub scratch: Scratch,
+    scratch: Scratch,
 }
 
 /// How the zone's own time runs.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct ZoneClock {
+struct ZoneClock {
     /// The zone steps on one tick in this many.
     pub dilation: u32,
     pub dilated_until: Tick,
@@ -52,7 +60,7 @@ pub(crate) struct ZoneClock {
 
 /// One faction in a live zone, with the brain that flies its ships.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Side {
+struct Side {
     pub faction: FactionId,
     #[serde(rename = "seat")]
     pub brain_instance: BrainInstance,
@@ -65,7 +73,7 @@ pub(crate) struct Side {
 /// State that is never saved, because it is derived from the rest or is kept only for its
 /// allocation.
 #[derive(Default)]
-pub(crate) struct Scratch {
+struct Scratch {
     is_rigged: bool,
     /// A summary of each ship, by place, packed closely for the loops over other ships.
     pub roster: Vec<FlyingMember>,
@@ -99,7 +107,7 @@ pub(crate) struct FlyingMember {
     /// Whether the ship belongs to the zone's owner. This and `is_trespassing` are as of the last
     /// time that security was worked out.
     pub is_warden: bool,
-    pub is_trespassing: bool,
+    is_trespassing: bool,
 }
 
 impl FlyingMember {
@@ -159,6 +167,45 @@ impl Live {
         }
     }
 
+    /// The physics, which only this folder may change.
+    #[inline]
+    pub fn scene(&self) -> &Scene<Shot> {
+        &self.scene
+    }
+
+    #[cfg(test)]
+    pub fn scene_mut(&mut self) -> &mut Scene<Shot> {
+        &mut self.scene
+    }
+
+    /// A summary of each flying ship, by place.
+    #[inline]
+    pub fn roster(&self) -> &[FlyingMember] {
+        &self.scratch.roster
+    }
+
+    /// The zone steps on one tick in this many.
+    pub fn dilation(&self) -> u32 {
+        self.clock.dilation
+    }
+
+    /// The ticks that dilation had skipped by the last step.
+    pub fn lag(&self) -> u64 {
+        self.clock.lag
+    }
+
+    /// The ticks that dilation has skipped by `now`, which may lie between two steps.
+    pub fn lag_at(&self, now: Tick) -> u64 {
+        let skipping = self.clock.skipping;
+        self.clock.lag + (now.0 + 1 + skipping).saturating_sub(self.next_step.0).min(skipping)
+    }
+
+    /// Adds a notice to the next view of a faction that has had a ship here.
+    pub fn notify(&mut self, faction: FactionId, notice: Notice) {
+        let side = self.side_of(faction);
+        self.sides[side].notices.push(notice);
+    }
+
     pub fn is_rigged(&self) -> bool {
         self.scratch.is_rigged
     }
@@ -191,6 +238,12 @@ impl Live {
     /// The distance between the surfaces of the ships at two places.
     pub fn gap(&self, a: usize, b: usize) -> f64 {
         self.scene.bodies.gap(self.body(a), self.body(b))
+    }
+
+    /// A free spot, for a ship of this radius, beside the ship at `place`.
+    pub fn spot_beside(&mut self, place: usize, radius_m: f64) -> Vec2 {
+        let body = self.body(place);
+        self.scene.spot_beside(body, radius_m)
     }
 
     pub fn side_of(&self, faction: FactionId) -> usize {
@@ -250,7 +303,7 @@ impl Live {
     }
 
     /// Works as [`Self::launch`] does, but [`Self::sort`] must follow.
-    pub fn add_near(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
+    fn add_near(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
         let mut tried = 0;
         for ship in ships {
             let radius = context.designs().get(&ship.design).frame().radius_m();
@@ -295,7 +348,7 @@ impl Live {
     }
 
     /// Packs every ship, and returns each with its position.
-    pub fn land(self) -> impl Iterator<Item = (PackedShip, Vec2)> {
+    fn land(self) -> impl Iterator<Item = (PackedShip, Vec2)> {
         let bodies = self.scene.bodies;
         (self.charted..)
             .zip(self.ships)
@@ -334,7 +387,7 @@ impl Live {
         }
     }
 
-    pub fn tows(&self) -> &[Tow] {
+    fn tows(&self) -> &[Tow] {
         &self.scratch.tows
     }
 
@@ -354,7 +407,7 @@ impl Live {
         self.list_tows();
     }
 
-    pub fn check_tow(&self, tug: usize, towed: usize) -> Result<(), Refusal> {
+    fn check_tow(&self, tug: usize, towed: usize) -> Result<(), Refusal> {
         let most_kg = self.ships[tug].frame().tows_kg.ok_or(Refusal::NotAdvertised)?;
         let is_taken = self.tows().iter().any(|tow| tow.tug == tug || tow.towed == towed);
         if is_taken || self.bearer_of(tug) == towed || tug == towed {

@@ -1,5 +1,11 @@
 //! The orders that a zone takes, whether it is live or off screen.
 
+mod active;
+mod docking;
+
+pub(crate) use active::ActiveOrder;
+use active::Goal;
+
 use orrery_kernel::{Id, Sum};
 use orrery_model::{
     Event, FactionId, Goods, Hold, Itinerary, Order, OrderKind, PlayerMail, PlayerWarp, Rejection,
@@ -8,13 +14,13 @@ use orrery_model::{
 use orrery_ships::{Design, Frame};
 
 use crate::Zone;
-use crate::active_order::Goal;
-use crate::berths::{DockHost, Parked};
+
 use crate::context::ZoneContext;
-use crate::fleets::Spawn;
+use crate::space::{DockHost, Parked};
+use crate::travel::SpawnActor;
 
 impl Zone {
-    pub(crate) fn obey(&mut self, order: Order, context: &mut ZoneContext, spawn: Spawn) {
+    pub(crate) fn obey(&mut self, order: Order, context: &mut ZoneContext, spawn: SpawnActor) {
         let Order { order_id, faction, task, mut credits, .. } = order;
         let active_order_s = context.rules.stations.longest_errand.0;
         let begin = |zone: &mut Zone, ship, active_order, context: &mut ZoneContext| {

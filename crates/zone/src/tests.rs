@@ -1,7 +1,8 @@
 //! One zone on the default catalog, with a substitute clock and coordinator.
 
+mod docking_and_towing;
 mod flight;
-mod parents;
+mod misaddressed;
 mod phases;
 mod sensing;
 mod stations;
@@ -237,9 +238,8 @@ impl Arena {
     }
 
     fn command(&mut self, side: FactionId, ship: u32, action: Action) -> &mut Arena {
-        let live = self.zone.live();
-        let side = live.side_of(side);
-        live.sides[side].commands.push(PilotCommand { ship: id(ship), action });
+        let commands = self.zone.commands_of(side).expect("the side is here");
+        commands.push(PilotCommand { ship: id(ship), action });
         self
     }
 
@@ -285,13 +285,13 @@ impl Arena {
 
     fn motion(&mut self, ship: u32) -> Waypoint {
         let live = self.zone.live();
-        live.scene.bodies.motion(live.body(live.place_of(id(ship)).expect("it is flying")))
+        live.scene().bodies.motion(live.body(live.place_of(id(ship)).expect("it is flying")))
     }
 
     fn put(&mut self, ship: u32, position: Vec2, velocity: Vec2) -> &mut Arena {
         let live = self.zone.live();
         let body = live.body(live.place_of(id(ship)).expect("it is flying"));
-        live.scene.bodies.set_motion(body, position, velocity);
+        live.scene_mut().bodies.set_motion(body, position, velocity);
         self
     }
 

@@ -9,17 +9,17 @@ use orrery_model::recipients::{Message, ZoneInput, ZoneMail, ZoneMessage, ZoneTi
 use orrery_model::{FactionId, Goods, Mail, PackedShip, Received, Tally, Turn, Vec2, ZoneId};
 use serde::{Deserialize, Serialize};
 
-use crate::active_order::ActiveOrder;
-use crate::belt::Belt;
-use crate::berths::{Parked, Whereabouts};
 use crate::conflict::Conflict;
 use crate::context::ZoneContext;
-use crate::devices::Installation;
-use crate::gates::Gates;
-use crate::layout::ZoneLayout;
 use crate::live::Live;
-use crate::present_players::PresentPlayers;
-use crate::station::Structure;
+use crate::orders::ActiveOrder;
+use crate::players::PresentPlayers;
+use crate::space::Belt;
+use crate::space::ZoneLayout;
+use crate::space::{Parked, Whereabouts};
+use crate::stations::Installation;
+use crate::stations::Structure;
+use crate::travel::Gates;
 use crate::{Station, ZoneRules};
 
 /// One star system, and the actor that simulates the ships and stations in it.
@@ -78,12 +78,12 @@ impl Zone {
 
     /// The zone's owner, as the zone last heard from the chart.
     pub fn owner(&self) -> Option<FactionId> {
-        self.gates.payee
+        self.gates.payee()
     }
 
     /// The credits that the zone holds: its takings, and what its yards have been paid in advance.
     pub fn credits(&self) -> u64 {
-        self.gates.takings + self.stations.iter().map(Station::deposits).sum::<u64>()
+        self.gates.takings() + self.stations.iter().map(Station::deposits).sum::<u64>()
     }
 
     pub fn add_station(&mut self, station: Station) {
@@ -105,7 +105,7 @@ impl Zone {
     }
 
     pub fn shots_in_flight(&self) -> usize {
-        self.live.as_ref().map_or(0, |live| live.scene.projectiles_in_flight())
+        self.live.as_ref().map_or(0, |live| live.scene().projectiles_in_flight())
     }
 
     /// Every ship that the zone holds. Stations are not ships.
@@ -265,7 +265,7 @@ impl Zone {
         let mut context = ZoneContext::of(self.id, rules, turn);
         if let Some(live) = &mut self.live {
             live.rig(&rules.designs);
-            context.lag = live.clock.lag;
+            context.lag = live.lag();
         }
         work(self, &mut context, turn);
         self.review_if_needed(&mut context, &mut || turn.new_id());
@@ -274,11 +274,7 @@ impl Zone {
 
     /// Reviews the conflict until it is stable. A fight can make the zone live, and the first live
     /// step can end the fight.
-    pub(crate) fn review_if_needed(
-        &mut self,
-        context: &mut ZoneContext,
-        new_id: &mut dyn FnMut() -> Id,
-    ) {
+    fn review_if_needed(&mut self, context: &mut ZoneContext, new_id: &mut dyn FnMut() -> Id) {
         while context.output.needs_review {
             self.review_conflict(context);
             context.output.needs_review = false;
@@ -293,7 +289,7 @@ impl Zone {
         self.layout.get_or_init(derive).clone()
     }
 
-    pub(crate) fn repin(
+    fn repin(
         &mut self,
         is_pinned: bool,
         context: &mut ZoneContext,

@@ -1,4 +1,4 @@
-//! What stops a fleet: a closed gate, a toll that it cannot pay, a transit event, a picket.
+//! What stops a fleet: a closed gate, a transit event or a picket. Tolls have a file of their own.
 
 use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{AtBlockade, Event, FactionId, Halt, Mail, Name, Rejection, Turn};
@@ -45,26 +45,7 @@ impl Journey {
             }
         }
         if toll > self.purse {
-            let short = toll - self.purse;
-            let since = match before {
-                Some(Halt::Stranded { since, .. }) => since,
-                _ => {
-                    let zone = chart.zone_name(self.here);
-                    // The next system is looked up again, because the fleet may have been rerouted
-                    // just now.
-                    let to = chart.zone_name(self.route.next().expect("it is at a gate"));
-                    turn.emit(Event::Stranded { fleet, zone, to, toll, purse: self.purse });
-                    self.tell_owner(Halt::Stranded { since: now, short }, turn);
-                    now
-                }
-            };
-            self.wait_at_gate(
-                Halt::Stranded { since, short },
-                since,
-                Rejection::NoCredits,
-                galaxy,
-                turn,
-            );
+            self.strand(toll, before, galaxy, turn);
             return None;
         }
         Some(toll)
@@ -72,7 +53,7 @@ impl Journey {
 
     /// Halts the fleet, which tries again after each hop time. A fleet whose issuer is waiting for
     /// it gives up in the end.
-    fn wait_at_gate(
+    pub(super) fn wait_at_gate(
         &mut self,
         halt: Halt,
         since: Tick,
@@ -97,7 +78,7 @@ impl Journey {
         self.go_on(turn);
     }
 
-    fn tell_owner(&self, halt: Halt, turn: &mut Turn) {
+    pub(super) fn tell_owner(&self, halt: Halt, turn: &mut Turn) {
         if let Some(order_id) = self.order_id() {
             turn.send(order_id.issuer, Mail::Halted(Box::new((turn.id(), halt))));
         }

@@ -35,7 +35,7 @@ impl Zone {
         let settings = &context.rules.fights;
         let is_live = settings.settle == Settle::Live;
         self.conflict.flown =
-            sides.filter(|_| is_live).and_then(|it| self.watch_fight(it, context));
+            sides.filter(|_| is_live).and_then(|it| self.begin_fight_record(it, context));
         self.conflict.fight = sides.map(|sides| {
             let forecast = self.forecast(sides, context).filter(|_| !is_live);
             let seconds = forecast.map_or(f64::INFINITY, |(_, it)| it.seconds);

@@ -7,9 +7,9 @@ use orrery_ships::{
 };
 
 use super::Live;
-use crate::belt::Belt;
 use crate::context::ZoneContext;
-use crate::layout::ZoneLayout;
+use crate::space::Belt;
+use crate::space::ZoneLayout;
 
 /// The strength of the light at a point, from a star at the origin.
 #[inline]
@@ -151,7 +151,7 @@ impl Live {
         self.loose_objects.drift(dt, |lot| ledger.write_off(lot));
     }
 
-    pub fn take_hits(&mut self, context: &mut ZoneContext) {
+    pub(super) fn take_hits(&mut self, context: &mut ZoneContext) {
         for hit in self.scratch.hits.iter().filter(|hit| hit.body >= self.charted) {
             let facing = self.scene.bodies.facing(hit.body);
             let blow = hit.payload.blow(

@@ -8,7 +8,7 @@ use orrery_ships::{Fading, Needs, SensorScratch, Signature, Track, TrackTable, f
 
 use super::{FlyingMember, Live};
 use crate::context::ZoneContext;
-use crate::station::security_among;
+use crate::stations::security_among;
 use signature_index::SignatureIndex;
 use track_selection::TrackSelection;
 
@@ -56,7 +56,7 @@ impl Live {
         }
     }
 
-    pub fn sense(&mut self, context: &ZoneContext) {
+    pub(super) fn sense(&mut self, context: &ZoneContext) {
         let SensingScratch {
             signature_index,
             look,

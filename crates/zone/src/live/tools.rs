@@ -5,9 +5,9 @@ use orrery_physics::Beam;
 use orrery_ships::ToolEffect;
 
 use super::Live;
-use crate::belt::Belt;
 use crate::context::ZoneContext;
-use crate::layout::ZoneLayout;
+use crate::space::Belt;
+use crate::space::ZoneLayout;
 
 const TRACTOR_LENGTH_M: f64 = 75.0;
 const TRACTOR_WIDTH_M: f64 = 25.0;
@@ -15,7 +15,7 @@ const TRACTOR_M_S2: f64 = 25.0;
 const STOWING_M: f64 = 26.0;
 
 impl Live {
-    pub fn do_tool_effects(
+    pub(super) fn do_tool_effects(
         &mut self,
         layout: &ZoneLayout,
         belt: &mut Belt,

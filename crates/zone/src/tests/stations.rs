@@ -1,7 +1,7 @@
 //! Stock, trades and shipyards, off screen.
 
 use super::*;
-use crate::berths::{DockHost, Parked, Whereabouts};
+use crate::space::{DockHost, Parked, Whereabouts};
 
 const MINUTE: u64 = 1800;
 

@@ -1,0 +1,233 @@
+//! The view of a live zone that a brain is given at each step.
+
+use orrery_kernel::Id;
+
+use super::{
+    Advert, ChartedBody, Contact, DockedShip, Equipped, Handling, LooseLot, Notice, OwnShip,
+    Waypoint, WeaponGroup,
+};
+use crate::{Fitting, Name, Stowed, Vec2};
+
+/// One side's picture of a live zone: its own ships, and what their sensors know.
+pub struct PilotView<'a> {
+    /// The seconds since the world began.
+    pub seconds: f64,
+    /// The length of a step, in seconds.
+    pub dt: f64,
+    /// Where warships with nothing to shoot at can expect to find the others.
+    pub rally: Vec2,
+    picture: &'a SidePicture,
+    details: &'a dyn Details,
+}
+
+impl<'a> PilotView<'a> {
+    #[doc(hidden)]
+    pub fn new(
+        seconds: f64,
+        dt: f64,
+        rally: Vec2,
+        of: &'a SidePicture,
+        by: &'a dyn Details,
+    ) -> Self {
+        PilotView { seconds, dt, rally, picture: of, details: by }
+    }
+
+    /// The side's flying ships and its stations, by ascending id.
+    pub fn ships(&self) -> &'a [OwnShip] {
+        &self.picture.ships
+    }
+
+    /// The side's docked ships, by ascending id.
+    pub fn docked(&self) -> Vec<DockedShip> {
+        self.details.docked()
+    }
+
+    /// Every ship that is a contact of at least one of the side's ships, by ascending id.
+    pub fn contacts(&self) -> Vec<Contact> {
+        let places = std::collections::BTreeSet::from_iter(&self.picture.tracked);
+        places.into_iter().map(|&place| self.picture.everyone[place as usize]).collect()
+    }
+
+    /// The contacts of one of this view's ships, by ascending id, each marked as hostile or not to
+    /// that ship. Only these contacts can be the ship's target.
+    #[inline]
+    pub fn contacts_of(&self, ship: &OwnShip) -> impl ExactSizeIterator<Item = Contact> + use<'a> {
+        let SidePicture { tracked, everyone, .. } = self.picture;
+        let places = tracked[ship.index.tracked.0 as usize..ship.index.tracked.1 as usize].iter();
+        Contacts { places, everyone, is_trespassing: ship.is_trespassing }
+    }
+
+    /// The weapon groups of one of this view's ships, shortest range first.
+    #[inline]
+    pub fn weapons_of(&self, ship: &OwnShip) -> &'a [WeaponGroup] {
+        &self.picture.groups[ship.index.groups.0 as usize..ship.index.groups.1 as usize]
+    }
+
+    /// What a weapon group deals at a distance, in hp/s.
+    pub fn damage_rate(&self, ship: &OwnShip, group: usize, distance: f64) -> f64 {
+        self.details.damage_rate(ship.index.place, group, distance)
+    }
+
+    /// What has happened to the side's ships since its last view, in order.
+    pub fn notices(&self) -> &'a [Notice] {
+        self.details.notices()
+    }
+
+    /// What one of the side's ships, flying or docked, can be told to do.
+    pub fn actions_of(&self, ship: Id) -> Vec<Advert> {
+        self.details.actions_of(ship)
+    }
+
+    /// The fittings of one of the side's ships, flying or docked.
+    pub fn equipment_of(&self, ship: Id) -> Vec<Equipped> {
+        self.details.equipment_of(ship)
+    }
+
+    /// The cargo of one of the side's ships, flying or docked.
+    pub fn cargo_of(&self, ship: Id) -> &'a [Stowed] {
+        self.details.cargo_of(ship)
+    }
+
+    /// A contact's armour by cell, in reading order, once information is above 0.2.
+    pub fn armour_of(&self, contact: &Contact) -> Option<&'a [f64]> {
+        self.details.armour_of(contact.id)
+    }
+
+    /// A contact's fittings, once information is above 0.8.
+    pub fn fittings_of(&self, contact: &Contact) -> Option<&'a [Fitting]> {
+        self.details.fittings_of(contact.id)
+    }
+
+    /// The star, planets and asteroids. Their order never changes.
+    pub fn bodies(&self) -> Vec<ChartedBody> {
+        self.details.bodies()
+    }
+
+    /// The ores that a ship's owner has found in a body, with their densities. Returns `None` if
+    /// the owner has not surveyed the body.
+    pub fn survey_of(&self, ship: &OwnShip, body: usize) -> Option<Vec<(Name, f64)>> {
+        self.details.survey_of(ship.index.place, body)
+    }
+
+    /// What drifts within 500 m of one of this view's ships.
+    pub fn loose_near(&self, ship: &OwnShip) -> Vec<LooseLot> {
+        self.details.loose_near(ship.index.place)
+    }
+}
+
+struct Contacts<'a> {
+    places: std::slice::Iter<'a, u32>,
+    everyone: &'a [Contact],
+    is_trespassing: bool,
+}
+
+impl Iterator for Contacts<'_> {
+    type Item = Contact;
+
+    #[inline]
+    fn next(&mut self) -> Option<Contact> {
+        let contact = self.everyone[*self.places.next()? as usize];
+        Some(Contact {
+            hostile: contact.hostile | (self.is_trespassing & contact.is_warden),
+            ..contact
+        })
+    }
+
+    #[inline]
+    fn nth(&mut self, skipped: usize) -> Option<Contact> {
+        self.places = self.places.as_slice().get(skipped..).unwrap_or_default().iter();
+        self.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.places.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Contacts<'_> {}
+
+/// The parts of a view that most brains never ask for, and that are therefore worked out only on
+/// demand. An implementation answers for one side, with no more than that side may know.
+pub trait Details {
+    fn docked(&self) -> Vec<DockedShip>;
+    fn damage_rate(&self, place: u32, group: usize, distance: f64) -> f64;
+    fn notices(&self) -> &[Notice];
+    fn actions_of(&self, ship: Id) -> Vec<Advert>;
+    fn equipment_of(&self, ship: Id) -> Vec<Equipped>;
+    fn cargo_of(&self, ship: Id) -> &[Stowed];
+    fn armour_of(&self, contact: Id) -> Option<&[f64]>;
+    fn fittings_of(&self, contact: Id) -> Option<&[Fitting]>;
+    fn bodies(&self) -> Vec<ChartedBody>;
+    fn survey_of(&self, place: u32, body: usize) -> Option<Vec<(Name, f64)>>;
+    fn loose_near(&self, place: u32) -> Vec<LooseLot>;
+}
+
+/// The parts of a view that every brain reads at every step.
+#[derive(Default)]
+pub struct SidePicture {
+    ships: Vec<OwnShip>,
+    /// Every ship of the zone, by place. A view gives out only those that are tracked.
+    everyone: Vec<Contact>,
+    /// The places of the contacts of the side's ships, in one run for each ship.
+    tracked: Vec<u32>,
+    groups: Vec<WeaponGroup>,
+}
+
+impl SidePicture {
+    /// Starts a new step. `everyone` gives each ship's id, its motion, and whether it belongs to
+    /// the zone's owner.
+    #[inline]
+    pub fn refill(&mut self, everyone: impl Iterator<Item = (Id, Waypoint, bool)>) {
+        self.everyone.clear();
+        self.everyone.extend(everyone.map(|(id, Waypoint { position, velocity }, is_warden)| {
+            Contact { id, position, velocity, hostile: false, is_warden }
+        }));
+    }
+
+    /// Starts on another side's picture. `hostile` says of each ship whether it is hostile to that
+    /// side.
+    #[inline]
+    pub fn turn_to(&mut self, hostile: impl Iterator<Item = bool>) {
+        for (it, hostile) in self.everyone.iter_mut().zip(hostile) {
+            it.hostile = hostile;
+        }
+        self.ships.clear();
+        self.tracked.clear();
+        self.groups.clear();
+    }
+
+    #[inline]
+    pub fn add_ship(
+        &mut self,
+        id: Id,
+        place: u32,
+        contacts: &[u32],
+        groups: &[WeaponGroup],
+    ) -> &mut OwnShip {
+        let first_tracked = self.tracked.len() as u32;
+        self.tracked.extend_from_slice(contacts);
+        let first_group = self.groups.len() as u32;
+        self.groups.extend_from_slice(groups);
+        self.ships.push(OwnShip {
+            id,
+            position: Vec2::ZERO,
+            velocity: Vec2::ZERO,
+            facing: Vec2::new(1.0, 0.0),
+            hull: 1.0,
+            handling: Handling::default(),
+            target: None,
+            destination: None,
+            temperature_k: 0.0,
+            charge_j: 0.0,
+            visibility: 0.0,
+            is_carried: false,
+            is_trespassing: false,
+            index: super::entities::Index {
+                place,
+                tracked: (first_tracked, self.tracked.len() as u32),
+                groups: (first_group, self.groups.len() as u32),
+            },
+        });
+        self.ships.last_mut().expect("one was just added")
+    }
+}

@@ -1,0 +1,309 @@
+//! The read-only picture that every actor may consult.
+
+use std::sync::Arc;
+
+use orrery_kernel::{Id, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::routing::Detours;
+use crate::{Atlas, Downtime, Name, Security, ZoneId};
+
+/// A faction's position in the chart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FactionId(pub u16);
+
+impl FactionId {
+    #[inline]
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+/// A station's position in the chart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct StationId(pub u32);
+
+/// How one faction regards another, from worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Standing {
+    Hated,
+    Hostile,
+    Neutral,
+    Friendly,
+    Beloved,
+}
+
+/// What every actor may know of a faction.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Faction {
+    pub name: Name,
+    /// How this faction regards each faction, itself included.
+    pub standings: Vec<Standing>,
+    /// The toll at each of the faction's gates that has no toll of its own.
+    pub toll: u64,
+    pub systems: u32,
+    /// The number of warships that the faction last announced.
+    pub warships: u32,
+    pub corporations: Vec<Id>,
+}
+
+/// What every actor may know of a station.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StationSite {
+    pub zone: ZoneId,
+    pub owner: FactionId,
+    pub kind: Name,
+    pub security: Security,
+}
+
+/// Who has a say in a system. The gates that lead out of a system belong to its owner.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Claim {
+    pub owner: Option<FactionId>,
+    pub toll: Option<u64>,
+    /// The player, if any, who sets the system's toll and receives it.
+    pub keeper: Option<Id>,
+    pub blockade: Option<FactionId>,
+    pub siege: Option<FactionId>,
+    /// The faction from which the system was last taken by siege, and when.
+    pub conquest: Option<(FactionId, Tick)>,
+    pub stations: Vec<StationId>,
+}
+
+static UNCLAIMED: Claim = Claim {
+    owner: None,
+    toll: None,
+    keeper: None,
+    blockade: None,
+    siege: None,
+    conquest: None,
+    stations: Vec::new(),
+};
+
+/// The facts that every actor may read: gates, owners, tolls, blockades, stations and standings.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Chart {
+    pub atlas: Arc<Atlas>,
+    pub factions: Vec<Faction>,
+    pub stations: Vec<StationSite>,
+    /// The claims by zone. The list ends at the last zone that has a claim.
+    claims: Vec<Option<Claim>>,
+    /// A number that rises with each change, except a change in a count of warships.
+    version: u64,
+
+    pub downtime: Downtime,
+    #[serde(skip)]
+    pub(super) detours: Detours,
+}
+
+/// A change to the chart, which the coordinator publishes.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum ChartUpdate {
+    /// Sets two factions' standing with each other.
+    Relations {
+        between: [FactionId; 2],
+        standing: Standing,
+    },
+    Toll {
+        faction: FactionId,
+        credits: u64,
+    },
+    GateToll {
+        zone: ZoneId,
+        credits: Option<u64>,
+    },
+    /// Gives a system's gates to a player, or takes them back. Either way the toll reverts to the
+    /// faction's.
+    Keeper {
+        zone: ZoneId,
+        player: Option<Id>,
+    },
+    /// A player sets the toll of its gates. This does nothing if the player has lost the gates
+    /// meanwhile.
+    KeepersToll {
+        zone: ZoneId,
+        player: Id,
+        credits: Option<u64>,
+    },
+    Blockade {
+        zone: ZoneId,
+        by: Option<FactionId>,
+    },
+    Siege {
+        zone: ZoneId,
+        by: Option<FactionId>,
+    },
+    /// Gives a system and its stations to a new owner. `conquered` is the tick of the takeover, if
+    /// that was by siege.
+    Owner {
+        zone: ZoneId,
+        owner: FactionId,
+        conquered: Option<Tick>,
+    },
+    Station(StationSite),
+    Warships {
+        faction: FactionId,
+        count: u32,
+    },
+    /// An outage that the scenario stages.
+    Outage(orrery_kernel::Outage),
+}
+
+impl Chart {
+    /// A chart in which nothing is owned, and every faction is neutral to every other.
+    pub fn new(atlas: Arc<Atlas>, factions: &[Name]) -> Chart {
+        let faction = |(index, name): (usize, &Name)| {
+            let mut standings = vec![Standing::Neutral; factions.len()];
+            standings[index] = Standing::Beloved;
+            Faction {
+                name: name.clone(),
+                standings,
+                toll: 0,
+                systems: 0,
+                warships: 0,
+                corporations: Vec::new(),
+            }
+        };
+        let factions = factions.iter().enumerate().map(faction).collect();
+        let (stations, claims, version, downtime, detours) = Default::default();
+        Chart { atlas, factions, stations, claims, version, downtime, detours }
+    }
+
+    pub fn amend(&mut self, update: ChartUpdate) {
+        use ChartUpdate::*;
+
+        if !matches!(update, Warships { .. }) {
+            self.version += 1;
+            self.detours = Detours::default();
+        }
+        match update {
+            Relations { between: [a, b], standing } => {
+                self.factions[a.index()].standings[b.index()] = standing;
+                self.factions[b.index()].standings[a.index()] = standing;
+            }
+            Toll { faction, credits } => self.factions[faction.index()].toll = credits,
+            GateToll { zone, credits } => self.claim_mut(zone).toll = credits,
+            Keeper { zone, player } => {
+                let claim = self.claim_mut(zone);
+                claim.keeper = player;
+                claim.toll = None;
+            }
+            KeepersToll { zone, player, credits } => {
+                if self.claim(zone).keeper == Some(player) {
+                    self.claim_mut(zone).toll = credits;
+                }
+            }
+            Blockade { zone, by } => self.claim_mut(zone).blockade = by,
+            Siege { zone, by } => self.claim_mut(zone).siege = by,
+            Owner { zone, owner, conquered } => self.transfer(zone, owner, conquered),
+            Station(site) => {
+                let id = StationId(self.stations.len() as u32);
+                self.claim_mut(site.zone).stations.push(id);
+                self.stations.push(site);
+            }
+            Warships { faction, count } => self.factions[faction.index()].warships = count,
+            Outage(outage) => self.downtime.note(outage),
+        }
+    }
+
+    fn transfer(&mut self, zone: ZoneId, owner: FactionId, conquered: Option<Tick>) {
+        let claim = self.claim_mut(zone);
+        let former = claim.owner.replace(owner);
+        if claim.keeper.take().is_some() {
+            claim.toll = None;
+        }
+        claim.siege = None;
+        claim.conquest = former.zip(conquered);
+        for id in claim.stations.clone().iter() {
+            self.stations[id.0 as usize].owner = owner;
+        }
+        if let Some(former) = former {
+            self.factions[former.index()].systems -= 1;
+        }
+        self.factions[owner.index()].systems += 1;
+    }
+
+    fn claim_mut(&mut self, zone: ZoneId) -> &mut Claim {
+        self.claims.resize(self.claims.len().max(zone.index() + 1), None);
+        self.claims[zone.index()].get_or_insert_default()
+    }
+
+    /// A number that changes with the chart. What is worked out from the chart holds while this
+    /// stays the same.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    #[inline]
+    pub fn zone_name(&self, zone: ZoneId) -> Name {
+        self.atlas.system(zone).name.clone()
+    }
+
+    pub fn faction_name(&self, faction: FactionId) -> Name {
+        self.factions[faction.index()].name.clone()
+    }
+
+    pub fn faction_ids(&self) -> impl Iterator<Item = FactionId> + use<> {
+        (0..self.factions.len() as u16).map(FactionId)
+    }
+
+    /// The actor that governs a faction. The governments' ids follow those of the zones.
+    pub fn government(&self, faction: FactionId) -> Id {
+        Id::root(1 + self.atlas.systems().len() as u32 + u32::from(faction.0))
+    }
+
+    pub fn station(&self, station: StationId) -> &StationSite {
+        &self.stations[station.0 as usize]
+    }
+
+    #[inline]
+    pub fn claim(&self, zone: ZoneId) -> &Claim {
+        self.claims.get(zone.index()).and_then(Option::as_ref).unwrap_or(&UNCLAIMED)
+    }
+
+    #[inline]
+    pub fn owner(&self, zone: ZoneId) -> Option<FactionId> {
+        self.claim(zone).owner
+    }
+
+    /// The systems that a faction owns, ascending. Only those in the core are listed, since ships
+    /// sent anywhere else might never return.
+    pub fn holdings(&self, faction: FactionId) -> impl Iterator<Item = ZoneId> {
+        let zones = (0..self.claims.len() as u32).map(ZoneId);
+        let owned = zones.filter(move |&zone| self.owner(zone) == Some(faction));
+        // The count spares a search of the rest of a large map.
+        let count = self.factions[faction.index()].systems as usize;
+        owned.take(count).filter(|&zone| self.atlas.is_in_core(zone))
+    }
+
+    /// A faction's share of all the systems that have an owner.
+    pub fn share_of(&self, faction: FactionId) -> f64 {
+        let owned: u32 = self.factions.iter().map(|it| it.systems).sum();
+        f64::from(self.factions[faction.index()].systems) / f64::from(owned.max(1))
+    }
+
+    /// How `judge` regards `other`.
+    #[inline]
+    pub fn standing(&self, judge: FactionId, other: FactionId) -> Standing {
+        self.factions[judge.index()].standings[other.index()]
+    }
+
+    #[inline]
+    pub fn are_hostile(&self, a: FactionId, b: FactionId) -> bool {
+        self.standing(a, b).min(self.standing(b, a)) == Standing::Hated
+    }
+
+    pub fn may_dock(&self, visitor: FactionId, station: StationId) -> bool {
+        let site = self.station(station);
+        site.security.lets_dock(self.standing(site.owner, visitor))
+    }
+
+    /// Whether a blockade or a siege keeps a faction's fleet out of a system. A fleet that `forces`
+    /// its way is not stopped by an enemy's.
+    #[inline]
+    pub fn is_closed(&self, zone: ZoneId, faction: FactionId, forces: bool) -> bool {
+        let Claim { blockade, siege, .. } = *self.claim(zone);
+        let bars = |by: FactionId| by != faction && !(forces && self.are_hostile(by, faction));
+        blockade.is_some_and(bars) || siege.is_some_and(bars)
+    }
+}

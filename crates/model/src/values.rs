@@ -1,0 +1,18 @@
+//! Basic values that the other folders are built from.
+
+mod clause;
+mod config_error;
+mod name;
+mod seconds;
+mod ship;
+mod vec2;
+
+pub use clause::{Clause, Relation};
+pub use config_error::{ConfigError, within};
+pub use name::Name;
+pub use seconds::Seconds;
+pub use ship::{
+    Belongings, Berth, Condition, Facing, Fitting, Hold, Item, ItemId, Lot, PackedShip, Place,
+    Stowed,
+};
+pub use vec2::Vec2;

@@ -1,0 +1,116 @@
+//! Switches a zone between live and off screen, and paces a live zone's steps.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use orrery_kernel::Id;
+use orrery_model::{Event, Vec2};
+
+use crate::Zone;
+use crate::context::ZoneContext;
+use crate::live::Live;
+use crate::space::{Parked, Whereabouts};
+use crate::stations::Structure;
+
+impl Zone {
+    /// Makes the zone live or takes it off screen, if it should change. Returns whether it did.
+    pub(crate) fn find_level(
+        &mut self,
+        context: &mut ZoneContext,
+        new_id: &mut dyn FnMut() -> Id,
+    ) -> bool {
+        let is_watched = self.conflict.is_fought_live() || self.present_players.keep_it_live();
+        let rally = self.pinned.or(is_watched.then(|| context.rules.systems.rally()));
+        match (rally, &self.live) {
+            (Some(rally), None) => self.go_live(rally, context, new_id),
+            (None, Some(_)) => self.go_off_screen(context),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(crate) fn step_if_due(&mut self, context: &mut ZoneContext) {
+        if let Some(live) = self.live.as_mut().filter(|live| live.next_step <= context.now) {
+            let outage_end = context.chart.downtime.live_zones_wait(context.now);
+            if live.clock.dilation > 1 && live.clock.dilated_until <= context.now {
+                live.clock.dilation = 1;
+                context.emit(|zone| Event::Dilated { zone, factor: 1 });
+            }
+            let ticks = u64::from(live.clock.dilation);
+            live.next_step = outage_end.unwrap_or(context.now.after(ticks));
+            context.output.next_step = Some(live.next_step);
+            if outage_end.is_none() {
+                live.clock.lag += std::mem::replace(&mut live.clock.skipping, ticks - 1);
+                context.lag = live.clock.lag;
+                self.step(context);
+            }
+        }
+    }
+
+    /// Slows the zone from its next step on. The dilation lapses after `ticks`, so that it cannot
+    /// outlive the shard that judged it needed.
+    pub(crate) fn dilate(&mut self, factor: u32, ticks: u32, context: &mut ZoneContext) {
+        let Some(Live { clock, .. }) = self.live.as_deref_mut() else { return };
+        clock.dilated_until = context.now.after(ticks.into());
+        if std::mem::replace(&mut clock.dilation, factor.max(1)) != factor.max(1) {
+            context.emit(|zone| Event::Dilated { zone, factor: factor.max(1) });
+        }
+    }
+
+    pub(crate) fn go_live(
+        &mut self,
+        rally: Vec2,
+        context: &mut ZoneContext,
+        new_id: &mut dyn FnMut() -> Id,
+    ) {
+        self.follow_legs(context);
+        let mut live = Live::new(&self.layout(context), &self.belt, rally, context);
+        let adrift = self.parked.extract_if(.., |_, parked| parked.host().is_none());
+        // Off screen, all ships that arrive by one gate are at one point, so they must be spread
+        // out.
+        let mut crowds = BTreeMap::<_, Vec<_>>::new();
+        for (_, Parked { ship, place }) in adrift {
+            let Whereabouts::Adrift(position) = place else { continue };
+            match crowds.entry([position.x, position.y].map(f64::to_bits)) {
+                Entry::Occupied(crowd) => crowd.into_mut().push(ship),
+                Entry::Vacant(point) => {
+                    point.insert(Vec::new());
+                    live.add(ship, position, context);
+                }
+            }
+        }
+        for ([x, y], crowd) in crowds.into_iter().filter(|crowd| !crowd.1.is_empty()) {
+            live.add_near(crowd, Vec2::new(f64::from_bits(x), f64::from_bits(y)), context);
+        }
+        for Parked { ship, .. } in self.parked.values_mut() {
+            live.welcome(ship, context);
+        }
+        live.sort();
+        orrery_ships::pack_closely(&mut live.ships);
+        self.live = Some(Box::new(live));
+        for station in 0..self.stations.len() {
+            self.add_station_hull(station, new_id, context);
+        }
+        self.live().sort();
+        self.resume_active_orders(context);
+    }
+
+    fn go_off_screen(&mut self, context: &mut ZoneContext) {
+        self.cast_off(|_| true, context);
+        let live = self.live.take().expect("only a live zone goes off screen");
+        context.lag = 0;
+        self.present_players.stand_down(context);
+        for (_, lot) in live.loose_objects.iter() {
+            context.ledger().write_off(lot);
+        }
+        for (ship, position) in live.land() {
+            match self.station_with_hull(ship.id) {
+                Some(station) => {
+                    self.stations[station].structure = Structure::Packed(Box::new(ship))
+                }
+                None => self.add_ship(ship, position),
+            }
+        }
+        self.resume_active_orders(context);
+    }
+}

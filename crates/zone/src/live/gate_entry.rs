@@ -1,0 +1,48 @@
+//! Notices when a player flies a ship into a gate.
+
+use orrery_model::PlayerMail;
+
+use crate::Zone;
+use crate::context::ZoneContext;
+use crate::space::gate_position;
+
+impl Zone {
+    /// Tells each player who has flown a ship into a gate.
+    pub(super) fn watch_gates(&mut self, context: &mut ZoneContext) {
+        let Some(live) = &self.live else { return };
+        let players = &mut self.present_players;
+        if !players.keep_it_live() {
+            return players.clear_of_gates.clear();
+        }
+        let systems = &context.rules.systems;
+        let reach_m = context.rules.players.gate_radius_m;
+        players.clear_of_gates.retain(|&ship| live.place_of(ship).is_some());
+        for (place, member) in live.scratch.roster.iter().enumerate().filter(|it| it.1.is_players) {
+            let ship = member.id;
+            let position = live.scene.bodies.position(live.body(place));
+            // Every gate is on the rim, so a ship that is well off the rim need not be measured
+            // against each gate.
+            if (position.length() - systems.radius_m).abs() > reach_m + 1.0 {
+                players.clear_of_gates.insert(ship);
+                continue;
+            }
+            let exits = context.chart.atlas.system(self.id).exits.iter();
+            let gates = exits.map(|&to| {
+                ((gate_position(self.id, to, context.chart, systems) - position).length(), to)
+            });
+            let nearest = gates.filter(|gate| gate.0 <= reach_m).min_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((_, to)) = nearest else {
+                players.clear_of_gates.insert(ship);
+                continue;
+            };
+            let pilot = live.ships[place].corporation.filter(|&owner| players.is_present(owner));
+            if players.clear_of_gates.remove(&ship)
+                && !self.active_orders.contains_key(&ship)
+                && !member.is_carried
+                && let Some(player) = pilot
+            {
+                context.note(player, PlayerMail::AtGate { ship, to });
+            }
+        }
+    }
+}

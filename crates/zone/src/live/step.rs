@@ -1,0 +1,88 @@
+//! One step of a live zone.
+
+mod adverts;
+mod commands;
+mod deaths;
+mod details;
+mod views;
+
+pub(crate) use details::DetailReader;
+
+use crate::Zone;
+use crate::context::ZoneContext;
+use crate::space::DockHost;
+
+impl Zone {
+    /// Runs one step. Each phase ends for every ship before the next begins. No phase publishes
+    /// anything: each writes to the context's output, which is committed once, after the last
+    /// phase.
+    pub(crate) fn step(&mut self, context: &mut ZoneContext) {
+        self.apply_commands(context);
+        self.apply_actions(context);
+        self.run_equipment(context);
+        self.live().step_physics(context);
+        self.interpret_physics(context);
+        self.live().settle_energy_and_heat(context);
+        // Sensing comes after movement and heat, so that views show everything as it is now.
+        self.update_sensors(context);
+        // Deaths come after all hits, so that two ships can kill each other.
+        self.resolve_deaths(context);
+        self.watch_gates(context);
+        self.run_brains(context);
+        context.output.totals.activity.zone_steps += 1;
+    }
+
+    pub(crate) fn run_equipment(&mut self, context: &mut ZoneContext) {
+        self.live().scene.ride_rails(context.seconds());
+        self.weigh_children(context);
+        // Locks need hostility, and what the last step found is not saved.
+        self.judge_presence(context);
+        let layout = self.layout(context);
+        let live = self.live.as_mut().expect("only a live zone steps");
+        live.run_equipment(&layout, &self.belt, context);
+    }
+
+    pub(crate) fn interpret_physics(&mut self, context: &mut ZoneContext) {
+        let layout = self.layout(context);
+        let live = self.live.as_mut().expect("only a live zone steps");
+        live.take_hits(context);
+        live.do_tool_effects(&layout, &mut self.belt, context);
+        self.pursue_active_orders(context);
+    }
+
+    pub(crate) fn update_sensors(&mut self, context: &mut ZoneContext) {
+        self.judge_presence(context);
+        self.live().sense(context);
+    }
+
+    pub(crate) fn judge_presence(&mut self, context: &ZoneContext) {
+        if let Some(owner) = context.owner() {
+            let mut guarded = std::mem::take(&mut self.live().scratch.guarded);
+            guarded.clear();
+            guarded.extend(self.guarded_places(context));
+            self.live().judge_presence(owner, &guarded, context);
+            self.live().scratch.guarded = guarded;
+        }
+    }
+
+    /// Finds what each flying ship has docked in it or in tow.
+    fn weigh_children(&mut self, context: &ZoneContext) {
+        let mut burdens = std::mem::take(&mut self.live().scratch.burdens);
+        let live = self.live.as_ref().expect("only a live zone steps");
+        let docked = self.parked.values().filter_map(|guest| match self.outermost(guest.host()?) {
+            DockHost::Ship(host) => {
+                Some((live.place_of(host)?, context.designs().mass_of(&guest.ship)))
+            }
+            DockHost::Station(_) => None,
+        });
+        let towed = live.tows().iter().map(|tow| (tow.tug, live.ships[tow.towed].own_mass_kg()));
+        burdens.clear();
+        burdens.extend(docked.chain(towed).map(|(place, kg)| (live.bearer_of(place), kg)));
+        burdens.sort_by_key(|burden| burden.0);
+        burdens.dedup_by(|later, first| {
+            first.1 += if later.0 == first.0 { later.1 } else { 0.0 };
+            later.0 == first.0
+        });
+        self.live().scratch.burdens = burdens;
+    }
+}

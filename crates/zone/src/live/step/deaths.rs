@@ -1,0 +1,96 @@
+//! Ships that are destroyed, and what they leave behind.
+
+use std::collections::BTreeSet;
+use std::f64::consts::TAU;
+
+use orrery_kernel::Id;
+use orrery_model::{Death, Event, Lot, Mail, PackedShip, Rejection, Vec2, Waypoint};
+
+use crate::Zone;
+use crate::context::ZoneContext;
+use crate::space::DockHost;
+
+const FITTING_DROPS: f64 = 0.25;
+const DROP_SPEED_M_S: f64 = 25.0;
+const DROP_LASTS_S: f64 = 30.0;
+
+impl Zone {
+    /// Removes the ships that have died in this step. This also ends the consumables that have run
+    /// their time.
+    pub(crate) fn resolve_deaths(&mut self, context: &mut ZoneContext) {
+        let live = self.live();
+        let mut deaths = Vec::new();
+        for place in 0..live.ships.len() {
+            live.ships[place].expire(context.designs());
+            if let Some(death) = live.ships[place].death() {
+                deaths.push((
+                    live.ships[place].id,
+                    death,
+                    live.scene.bodies.position(live.body(place)),
+                ));
+            }
+        }
+        if deaths.is_empty() {
+            return;
+        }
+        let dead =
+            self.withdraw(|id| deaths.binary_search_by_key(&id, |death| death.0).is_ok(), context);
+        let carriers = self.carriers();
+        for (ship, (_, death, position)) in dead.into_iter().zip(deaths) {
+            self.strike_off(&ship, death, position, &carriers, context);
+            self.scatter_remains(ship, position, context);
+        }
+    }
+
+    /// Records the death of a ship that has been taken out of the zone, live or not. The caller
+    /// disposes of the ship's belongings. `carriers` is found once for all the deaths of a battle,
+    /// since that reads every parked ship.
+    pub(crate) fn strike_off(
+        &mut self,
+        ship: &PackedShip,
+        (cause, by): (Death, Option<Id>),
+        position: Vec2,
+        carriers: &BTreeSet<Id>,
+        context: &mut ZoneContext,
+    ) {
+        let id = ship.id;
+        let host = self.as_host(ship.id);
+        let faction = context.chart.faction_name(ship.faction);
+        let is_station = matches!(host, DockHost::Station(_));
+        context.emit(|zone| Event::Destroyed { ship: id, zone, faction, by, cause, is_station });
+        match self.station_with_hull(id) {
+            Some(station) => self.wreck(station, context),
+            None => context.ledger().ships_destroyed.include(id),
+        }
+        // This goes before the active order's reply, so that the ship is never given new work.
+        context.output.mail.extend(ship.corporation.map(|it| (it, Mail::ShipLost(id))));
+        self.end_active_order(id, Err(Rejection::Moved), context);
+        context.output.needs_review = true;
+
+        if !is_station && !carriers.contains(&id) {
+            return;
+        }
+        let guests = Vec::from_iter(self.guests_of(host).map(|guest| guest.ship.id));
+        if !guests.is_empty() {
+            let guests =
+                guests.into_iter().filter_map(|guest| self.unpark(guest, context)).collect();
+            self.set_adrift(guests, position, context);
+        }
+    }
+
+    fn scatter_remains(&mut self, ship: PackedShip, position: Vec2, context: &mut ZoneContext) {
+        let mut rng = context.rng(ship.id, "wreck");
+        let cargo = ship.hold.0.into_iter().map(|stowed| (stowed.lot, 1.0));
+        let fittings = ship.condition.into_iter().flat_map(|condition| condition.fittings);
+        for (lot, chance) in
+            cargo.chain(fittings.map(|fitting| (Lot::Item(fitting.item), FITTING_DROPS)))
+        {
+            if rng.unit() < chance {
+                let velocity = Vec2::from_angle(rng.between(0.0, TAU)) * DROP_SPEED_M_S;
+                self.live().loose_objects.add(Waypoint { position, velocity }, DROP_LASTS_S, lot);
+            } else {
+                context.ledger().write_off(&lot);
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Builds each side's view, which is the only way by which a brain learns of a zone.
+
+use orrery_kernel::Tick;
+use orrery_model::{FactionId, Notice, PilotView, SidePicture};
+
+use orrery_ships::{Needs, fetch_ahead};
+
+use super::details::DetailReader;
+use crate::Zone;
+use crate::context::ZoneContext;
+use crate::live::Live;
+use crate::players::Controller;
+use crate::space::ZoneLayout;
+
+impl Live {
+    /// Puts into a picture what is the same for every side.
+    pub fn sketch(&self, picture: &mut SidePicture) {
+        let members = self.scratch.roster.iter().enumerate();
+        picture.refill(
+            members.map(|(place, it)| {
+                (it.id, self.scene.bodies.motion(self.body(place)), it.is_warden)
+            }),
+        );
+    }
+}
+
+impl Zone {
+    /// Shows each side its view, and keeps its commands for the next step.
+    pub(crate) fn run_brains(&mut self, context: &mut ZoneContext) {
+        let layout = self.layout(context);
+        let live = self.live();
+        let mut picture = std::mem::take(&mut live.scratch.picture);
+        let mut sides = std::mem::take(&mut live.sides);
+        live.sketch(&mut picture);
+        for side in &mut sides {
+            self.show(side.faction, &side.notices, &mut picture, &layout, context, |view| {
+                side.brain_instance.fly(view, &mut side.commands, &context.rules.registry.brains);
+            });
+            side.notices.clear();
+        }
+        let live = self.live();
+        live.scratch.picture = picture;
+        live.sides = sides;
+    }
+
+    /// Calls `pilot` with the side's view, if the side has a ship here.
+    pub(crate) fn show(
+        &self,
+        side: FactionId,
+        notices: &[Notice],
+        picture: &mut SidePicture,
+        layout: &ZoneLayout,
+        context: &ZoneContext,
+        pilot: impl FnOnce(&PilotView),
+    ) {
+        let live = self.live.as_ref().expect("only a live zone has views");
+        if self.draw(side, live, picture, context)
+            || self.parked.values().any(|it| it.ship.faction == side)
+        {
+            let reader = DetailReader {
+                zone: self,
+                live,
+                layout,
+                context,
+                side,
+                controller: Controller::Brain(side),
+                notices,
+            };
+            let seconds = context.tick_rate.seconds(Tick(context.now.0 + 1 - context.lag));
+            pilot(&PilotView::new(seconds, context.dt(), live.rally, picture, &reader));
+        }
+    }
+
+    /// Puts a side's own ships into the picture. Returns false if none of them is flying.
+    fn draw(
+        &self,
+        side: FactionId,
+        live: &Live,
+        picture: &mut SidePicture,
+        context: &ZoneContext,
+    ) -> bool {
+        let bodies = &live.scene.bodies;
+        let roster = &live.scratch.roster[..];
+        let dt = context.dt();
+        let is_warden = context.owner() == Some(side);
+        picture.turn_to(roster.iter().map(|it| it.is_hostile_to(side, is_warden, context.chart)));
+        let mut groups = Default::default();
+        let mut has_ships = false;
+        for (place, member) in roster
+            .iter()
+            .enumerate()
+            .filter(|it| self.flies(Controller::Brain(side), live, it.0, context))
+        {
+            fetch_ahead(&live.ships, place, Needs::Viewing);
+            let ship = &live.ships[place];
+            let body = live.body(place);
+            let own = picture.add_ship(
+                member.id,
+                place as u32,
+                ship.track_table.contacts(),
+                ship.weapon_groups(dt, &mut groups),
+            );
+            ship.describe(own);
+            own.position = bodies.position(body);
+            own.velocity = bodies.velocity(body);
+            own.facing = bodies.facing(body);
+            own.is_carried = member.is_carried;
+            own.is_trespassing = member.is_trespassing;
+            own.target = ship.track_table.target.map(|target| roster[target as usize].id);
+            own.destination = self.destination(place, live, context);
+            has_ships = true;
+        }
+        has_ships
+    }
+}

@@ -1,0 +1,264 @@
+//! Orders that take time: docking, mining, surveying, towing and patrolling.
+//!
+//! This file chooses what a ship does next, whether the zone is live or not. [`live`] flies that
+//! step in a live zone, and [`off_screen`] times it otherwise.
+
+mod live;
+mod off_screen;
+
+use std::sync::Arc;
+
+use off_screen::Leg;
+use orrery_kernel::{Id, Tick};
+use orrery_model::{BodyKind, Hold, OrderId, Rejection, Timer, Vec2};
+use orrery_ships::{DesignRating, Frame};
+use serde::{Deserialize, Serialize};
+
+use crate::Zone;
+use crate::context::ZoneContext;
+use crate::space::DockHost;
+use crate::space::Surveyor;
+
+/// How far a ship keeps from the surface of a body that it only visits.
+const VISITING_M: f64 = 60.0;
+/// A ship has reached a point once it is this near.
+const NEAR_M: f64 = 10.0;
+
+/// An order that a ship is carrying out, and that is answered when it ends.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct ActiveOrder {
+    pub(super) goal: Goal,
+    /// The charted body that the ship is making for, or working on.
+    body: Option<u16>,
+    #[serde(rename = "ticket")]
+    order_id: OrderId,
+    serial: u32,
+    /// When the order fails for being too slow, or when a patrol's shift ends.
+    lapses: Tick,
+    /// The flight and the work that are under way. Only an off-screen zone plans them.
+    leg: Option<Leg>,
+}
+
+/// What an active order is meant to achieve.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Goal {
+    Dock(DockHost),
+    Mine,
+    Survey,
+    Tow { station: usize, orbit_m: f64 },
+    Patrol,
+    Visit,
+}
+
+impl Goal {
+    /// How far from a body's surface the ship keeps, and from how far it can work.
+    fn ranges(self, rating: &DesignRating) -> (f64, f64) {
+        let range_m = match self {
+            Goal::Mine => rating.drill.map(|it| it.range_m),
+            Goal::Survey => rating.scanner.map(|it| it.range_m),
+            _ => None,
+        };
+        range_m.map_or((VISITING_M, VISITING_M + NEAR_M), |range_m| (range_m / 2.0, range_m))
+    }
+}
+
+/// What an active order needs to know of a ship in space, whether the zone is live or not.
+struct ShipFacts<'a> {
+    position: Vec2,
+    rating: &'a DesignRating,
+    frame: Arc<Frame>,
+    hold: &'a Hold,
+    surveyor: Surveyor,
+}
+
+impl Zone {
+    pub(super) fn begin_active_order(
+        &mut self,
+        ship: Id,
+        (goal, seconds): (Goal, f64),
+        order_id: OrderId,
+        context: &mut ZoneContext,
+    ) {
+        self.end_active_order(ship, Err(Rejection::Superseded), context);
+        self.undock(ship, context);
+        let lapses = context.in_seconds(seconds);
+        self.active_orders
+            .insert(ship, ActiveOrder { goal, body: None, order_id, serial: 0, lapses, leg: None });
+        self.set_about(ship, context);
+    }
+
+    /// Ends a ship's active order, and answers the issuer. Does nothing if the ship has no active
+    /// order.
+    pub(crate) fn end_active_order(
+        &mut self,
+        ship: Id,
+        result: Result<u64, Rejection>,
+        context: &mut ZoneContext,
+    ) {
+        if let Some(active_order) = self.active_orders.remove(&ship) {
+            self.lay_down_tools(ship, active_order.goal, context);
+            context.answer(active_order.order_id, result, 0);
+        }
+    }
+
+    /// Plans every active order again, after the zone has changed between live and off screen.
+    pub(crate) fn resume_active_orders(&mut self, context: &mut ZoneContext) {
+        for ship in Vec::from_iter(self.active_orders.keys().copied()) {
+            self.set_about(ship, context);
+        }
+    }
+
+    /// Takes the next step of an active order, and sets its timer.
+    fn set_about(&mut self, ship: Id, context: &mut ZoneContext) {
+        if let Some(result) = self.choose_body(ship, context) {
+            return self.end_active_order(ship, result, context);
+        }
+        let leg = if self.live.is_none() { self.plan_leg(ship, context) } else { None };
+        self.orders_timed = self.orders_timed.wrapping_add(1);
+        let serial = self.orders_timed;
+        let active_order = self.active_orders.get_mut(&ship).expect("it goes on");
+        active_order.serial = serial;
+        active_order.leg = leg;
+        let due = leg.map_or(active_order.lapses, |leg| leg.ends.min(active_order.lapses));
+        context
+            .output
+            .timers
+            .push((due.max(context.now.after(1)), Timer::ActiveOrder { ship, serial }));
+    }
+
+    pub(crate) fn active_order_ran_its_time(
+        &mut self,
+        ship: Id,
+        serial: u32,
+        context: &mut ZoneContext,
+    ) {
+        let Some(active_order) = self.active_orders.get_mut(&ship).filter(|it| it.serial == serial)
+        else {
+            return;
+        };
+        let goal = active_order.goal;
+        let ends_leg = active_order.leg.is_some_and(|leg| leg.ends <= context.now);
+        if let Some(until) =
+            context.chart.downtime.live_zones_wait(context.now).filter(|_| self.live.is_some())
+        {
+            // The ship could not fly in the outage, so it gets more time.
+            active_order.lapses =
+                context.tick_rate.later(until, context.rules.stations.longest_approach.0);
+            return self.set_about(ship, context);
+        }
+        self.follow_leg(ship, context);
+        let result = match goal {
+            Goal::Dock(_) if ends_leg => return self.dock(ship, context),
+            Goal::Tow { station, .. } if ends_leg => {
+                return self.finish_tow(ship, station, context);
+            }
+            Goal::Mine | Goal::Survey if ends_leg => return self.set_about(ship, context),
+            Goal::Visit if ends_leg => Ok(0),
+            Goal::Patrol => Ok(0),
+            Goal::Mine => self.ore_aboard(ship, context).ok_or(Rejection::TooSlow),
+            _ => Err(Rejection::TooSlow),
+        };
+        self.end_active_order(ship, result, context);
+    }
+
+    fn finish_tow(&mut self, ship: Id, station: usize, context: &mut ZoneContext) {
+        if self.find_in_space(DockHost::Station(station), context).is_none() {
+            return self.end_active_order(ship, Err(Rejection::NoSuchStation), context);
+        }
+        context.emit(|zone| orrery_model::Event::StationTowed { ship, zone });
+        self.end_active_order(ship, Ok(0), context);
+    }
+
+    fn facts<'a>(&'a self, id: Id, context: &ZoneContext<'a>) -> ShipFacts<'a> {
+        if let Some(parked) = self.parked.get(&id) {
+            let ship = &parked.ship;
+            let designs = context.designs();
+            let position = parked.position().expect("an errand undocks its ship");
+            let rating = &designs.get(&ship.design).rating;
+            let frame = designs.frame_of(ship);
+            return ShipFacts {
+                position,
+                rating,
+                frame,
+                hold: &ship.hold,
+                surveyor: (ship.faction, ship.corporation),
+            };
+        }
+        let live = self.live.as_ref().expect("what is not parked is flying");
+        let place = live.place_of(id).expect("an errand ends when its ship leaves");
+        let ship = &live.ships[place];
+        ShipFacts {
+            position: live.scene().bodies.position(live.body(place)),
+            rating: &context.designs().get(ship.design()).rating,
+            frame: ship.frame().clone(),
+            hold: ship.belongings().hold,
+            surveyor: (ship.faction, ship.corporation),
+        }
+    }
+
+    fn ore_aboard(&self, ship: Id, context: &ZoneContext) -> Option<u64> {
+        let hold = self.facts(ship, context).hold;
+        Some(context.rules.systems.ores.iter().map(|ore| hold.units_of(ore)).sum())
+            .filter(|&it| it > 0)
+    }
+
+    /// Keeps the active order's body while there is work on it, or else picks another.
+    /// Returns the active order's result if there is no more to do.
+    fn choose_body(&mut self, id: Id, context: &mut ZoneContext) -> Option<Result<u64, Rejection>> {
+        let ActiveOrder { goal, body, .. } = self.active_orders[&id];
+        if matches!(goal, Goal::Dock(_) | Goal::Tow { .. }) {
+            return None;
+        }
+        if self.live.is_none() {
+            self.belt.respawn(context.now).for_each(drop);
+        }
+        let layout = self.layout(context);
+        let context = &*context;
+        let ship = self.facts(id, context);
+        let bodies = &layout.bodies;
+        let has_work = |&body: &u16| match (goal, bodies[usize::from(body)].kind) {
+            (Goal::Mine, kind) => kind == BodyKind::Asteroid && !self.belt.is_depleted(body),
+            (Goal::Survey, _) => self.belt.floor(body, ship.surveyor).is_none(),
+            _ => true,
+        };
+        let open = (1..bodies.len() as u16).filter(has_work);
+        let nearest = || {
+            // A body that another ship is working on comes last.
+            let is_taken = |body| {
+                self.active_orders.values().any(|it| it.goal == goal && it.body == Some(body))
+            };
+            let away = |body: u16| {
+                (bodies[usize::from(body)].position(context.seconds()) - ship.position)
+                    .length_squared()
+            };
+            open.clone().min_by_key(|&body| (is_taken(body), away(body).to_bits()))
+        };
+        let any = || open.clone().nth(context.rng(id, "stroll").below(bodies.len() - 1));
+        let chosen = match goal {
+            Goal::Mine if ship.rating.drill.is_none() => return Some(Err(Rejection::Unequipped)),
+            Goal::Survey if ship.rating.scanner.is_none() => {
+                return Some(Err(Rejection::Unequipped));
+            }
+            Goal::Mine | Goal::Survey => body.filter(has_work).or_else(nearest),
+            _ => body.or_else(any),
+        };
+        let is_full = |body: u16| {
+            context.designs().is_full_of(
+                &ship.frame,
+                ship.hold,
+                &bodies[usize::from(body)].deposits,
+            )
+        };
+        match (goal, chosen) {
+            (Goal::Mine, None) => {
+                return Some(self.ore_aboard(id, context).ok_or(Rejection::OutOfStock));
+            }
+            (Goal::Mine, Some(body)) if is_full(body) => {
+                return Some(self.ore_aboard(id, context).ok_or(Rejection::NoRoom));
+            }
+            (Goal::Survey | Goal::Visit, None) => return Some(Ok(0)),
+            _ => self.active_orders.get_mut(&id).expect("it was just read").body = chosen,
+        }
+        None
+    }
+}

@@ -1,0 +1,7 @@
+//! The players who have ships in a zone, and the mail that changes ships from outside.
+
+mod mail;
+mod presence;
+
+pub(crate) use mail::report_move;
+pub(crate) use presence::{Controller, PresentPlayers};

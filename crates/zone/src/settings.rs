@@ -1,0 +1,226 @@
+//! The settings that zones consult, as designers write them and as checked.
+
+mod industry;
+mod registry;
+
+pub use industry::{GoodStore, Industry, Plant, Recipe, StationKind, StoreRole, Surroundings};
+pub use registry::Registry;
+
+use orrery_kernel::{Tick, TickRate};
+use orrery_model::{Claim, ConfigError, FactionId, Name, Seconds, Security, within};
+use orrery_ships::{Catalog, Designs};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::conflict::Modelled;
+use crate::{Market, Matchup, Networks, Predictor, StrengthRatio};
+
+/// All that zones consult and never change.
+pub struct ZoneRules {
+    pub designs: Designs,
+    pub registry: Registry,
+    /// The id of each faction's brain.
+    pub brains: Vec<Name>,
+    pub systems: SystemSettings,
+    pub stations: StationSettings,
+    pub industry: Industry,
+    pub market: Market,
+    pub networks: Networks,
+    pub journeys: JourneySettings,
+    pub hop_ticks: u64,
+    pub players: PlayerSettings,
+    pub war: WarSettings,
+    pub fights: FightSettings,
+    pub predictor: Box<dyn Predictor>,
+    /// The rule of unrest, or `None` when that is switched off.
+    pub unrest: Option<Unrest>,
+}
+
+/// A scenario's `[systems]`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SystemSettings {
+    pub radius_m: f64,
+    pub most_planets: usize,
+    pub star_radius_m: f64,
+    pub planet_radius_m: f64,
+    pub light_radius_m: f64,
+    pub orbit_speed_m_s: f64,
+    pub well_radii: f64,
+    pub well_depth_radii: f64,
+    pub well_exponent: u32,
+    pub gravity_m_s2: f64,
+    pub asteroids: usize,
+    pub asteroid_radius_m: f64,
+    pub asteroid_hp: f64,
+    pub asteroid_respawn: Seconds,
+    pub ores: Vec<Name>,
+    pub richest_density: f64,
+}
+
+impl SystemSettings {
+    /// Where warships gather in a live zone.
+    pub fn rally(&self) -> orrery_model::Vec2 {
+        orrery_model::Vec2::new(0.0, -0.6 * self.radius_m)
+    }
+
+    pub fn check(&self, designs: &Designs) -> Result<(), ConfigError> {
+        within("systems.radius_m", self.radius_m, 100.0..=1e7)?;
+        within("systems.most_planets", self.most_planets, 0..=64)?;
+        within("systems.star_radius_m", self.star_radius_m, 1.0..=self.radius_m / 5.0)?;
+        within("systems.planet_radius_m", self.planet_radius_m, 1.0..=self.radius_m / 10.0)?;
+        within("systems.light_radius_m", self.light_radius_m, 1.0..=1e9)?;
+        within("systems.asteroids", self.asteroids, 0..=1000)?;
+        within("systems.asteroid_radius_m", self.asteroid_radius_m, 1.0..=self.radius_m / 10.0)?;
+        within("systems.asteroid_hp", self.asteroid_hp, 1.0..=1e12)?;
+        within("systems.richest_density", self.richest_density, 1e-3..=1e3)?;
+        for (index, ore) in self.ores.iter().enumerate() {
+            designs.find_good(format!("systems.ores.{index}"), ore)?;
+        }
+        within("systems.orbit_speed_m_s", self.orbit_speed_m_s, 0.001..=1e4)?;
+        within("systems.well_radii", self.well_radii, 1.0..=1e3)?;
+        within("systems.well_depth_radii", self.well_depth_radii, 0.0..=1e3)?;
+        within("systems.well_exponent", self.well_exponent, 2..=32)?;
+        within("systems.gravity_m_s2", self.gravity_m_s2, 0.0..=1e4)
+    }
+}
+
+/// A scenario's `[stations]`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StationSettings {
+    pub design: Name,
+    pub security: Security,
+    pub security_radius_m: f64,
+    pub rebuild_time: Seconds,
+    pub longest_approach: Seconds,
+    pub longest_errand: Seconds,
+    pub longest_queue: Seconds,
+    pub store_units: u64,
+}
+
+impl StationSettings {
+    pub fn check(&self, designs: &Designs) -> Result<(), ConfigError> {
+        designs.find("stations.design", &self.design)?;
+        within("stations.security_radius_m", self.security_radius_m, 0.0..=1e9)?;
+        within("stations.store_units", self.store_units, 1..=1_000_000_000)
+    }
+}
+
+/// A scenario's `[journeys]`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct JourneySettings {
+    pub stagger_start: bool,
+    pub patience: Seconds,
+    pub sweep: Seconds,
+    pub interception_chance: f64,
+    pub interception_hold: Seconds,
+}
+
+impl JourneySettings {
+    pub fn check(&self) -> Result<(), ConfigError> {
+        within("journeys.sweep", self.sweep, Seconds(1.0)..=Seconds(864e4))?;
+        within("journeys.interception_chance", self.interception_chance, 0.0..=1.0)
+    }
+}
+
+/// A scenario's `[players]`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PlayerSettings {
+    pub credits: u64,
+    pub grace: Seconds,
+    pub absent_ships: AbsentShips,
+    pub gate_radius_m: f64,
+    pub spool_up: Seconds,
+    pub repair_rate: f64,
+    pub highest_toll: u64,
+    pub open_jobs: usize,
+    pub public_occupancy: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AbsentShips {
+    Parked,
+    Brain,
+}
+
+impl PlayerSettings {
+    pub fn check(&self) -> Result<(), ConfigError> {
+        within("players.credits", self.credits, 0..=1_000_000_000)?;
+        within("players.gate_radius_m", self.gate_radius_m, 0.0..=1e6)?;
+        within("players.spool_up", self.spool_up, Seconds(0.0)..=Seconds(3600.0))?;
+        within("players.repair_rate", self.repair_rate, 0.0..=100.0)?;
+        within("players.highest_toll", self.highest_toll, 0..=1_000_000_000)?;
+        within("players.open_jobs", self.open_jobs, 0..=40)
+    }
+}
+
+/// A scenario's `[war]`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WarSettings {
+    pub siege_ships: usize,
+    pub siege_time: Seconds,
+    pub truce: Seconds,
+}
+
+/// A scenario's `[fights]`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FightSettings {
+    pub settle: Settle,
+    pub longest: Seconds,
+    pub regroup: Seconds,
+    #[serde(default)]
+    pub rout: f64,
+    pub matchup: Option<Matchup>,
+    pub strength_ratio: StrengthRatio,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Settle {
+    StrengthRatio,
+    Live,
+    Matchup,
+}
+
+impl FightSettings {
+    /// Checks these settings, and makes the predictor. The predictor also ends the live fights that
+    /// drag on.
+    pub fn predictor(&self, catalog: &Catalog) -> Result<Box<dyn Predictor>, ConfigError> {
+        within("fights.longest", self.longest, Seconds(1.0)..=Seconds(864e2))?;
+        self.strength_ratio.check("fights.strength_ratio")?;
+        within("fights.rout", self.rout, 0.0..=1.0)?;
+        self.matchup.iter().try_for_each(|it| it.check("fights.matchup"))?;
+        Ok(match self.model() {
+            Some(model) => Box::new(Modelled::new(model, catalog, self.rout, &self.strength_ratio)),
+            None => Box::new(self.strength_ratio.clone()),
+        })
+    }
+
+    /// The fitted model, if it is in use.
+    pub fn model(&self) -> Option<&Matchup> {
+        self.matchup.as_ref().filter(|_| self.settle != Settle::StrengthRatio)
+    }
+}
+
+/// A scenario's `[damping.unrest]`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Unrest {
+    pub on: bool,
+    pub lasts: Seconds,
+    pub siege_share: f64,
+    pub revolts_per_day: f64,
+}
+
+impl Unrest {
+    /// The former owner of a system that is still restless.
+    pub fn loyalty(&self, claim: &Claim, now: Tick, tick_rate: TickRate) -> Option<FactionId> {
+        claim.conquest.filter(|&(_, at)| now < tick_rate.later(at, self.lasts.0)).map(|it| it.0)
+    }
+}

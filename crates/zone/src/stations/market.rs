@@ -1,0 +1,201 @@
+//! Prices over stock, and trades with docked ships.
+
+use orrery_kernel::Id;
+use orrery_model::{Bid, ConfigError, Event, Rejection, within};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::context::ZoneContext;
+use crate::space::DockHost;
+use crate::{StoreRole, Zone};
+
+/// A scenario's `[market]`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Market {
+    pub price_curve: Vec<f64>,
+    pub spread: f64,
+    pub tax: f64,
+    pub reorder_level: f64,
+}
+
+impl Market {
+    pub fn check(&self) -> Result<(), ConfigError> {
+        if !(2..=100).contains(&self.price_curve.len()) {
+            let fix =
+                "give 2 to 100 factors, from an empty store to a full one, such as [1.6, 1, 0.6]";
+            return Err(ConfigError::new(
+                "market.price_curve",
+                "the price curve needs two ends",
+                fix,
+            ));
+        }
+        let mut before = 1000.0;
+        for (index, &factor) in self.price_curve.iter().enumerate() {
+            // A price that rose with the stock would pay a trader to sell and buy back.
+            within(format!("market.price_curve.{index}"), factor, 0.001..=before)?;
+            before = factor;
+        }
+        within("market.spread", self.spread, 0.0..=1.0)?;
+        within("market.tax", self.tax, 0.0..=1.0)?;
+        within("market.reorder_level", self.reorder_level, 0.0..=0.99)
+    }
+
+    /// What a station charges for a unit, as a multiple of the good's price. `fill` is how full the
+    /// store is, from 0 to 1.
+    #[inline]
+    pub fn ask(&self, fill: f64) -> f64 {
+        self.factor(fill) * (1.0 + self.spread / 2.0)
+    }
+
+    /// What a station pays for a unit, as a multiple of the good's price.
+    #[inline]
+    pub fn offer(&self, fill: f64) -> f64 {
+        self.factor(fill) * (1.0 - self.spread / 2.0)
+    }
+
+    #[inline]
+    fn factor(&self, fill: f64) -> f64 {
+        // New content may have made a store smaller than what it holds.
+        let place = fill.min(1.0) * (self.price_curve.len() - 1) as f64;
+        let left = (place as u32 as usize).min(self.price_curve.len() - 2);
+        let [from, to] = [self.price_curve[left], self.price_curve[left + 1]];
+        from + (to - from) * (place - left as f64)
+    }
+}
+
+/// Adds up the prices of at most `max_units` units, until `refuse` objects to a price or to the
+/// total.
+fn haggle(
+    most: u64,
+    price_of: impl Fn(f64) -> f64,
+    refuse: impl Fn(f64, f64) -> Option<Rejection>,
+) -> Result<(u64, f64), Rejection> {
+    let mut total = 0.0;
+    let mut middle = 0.5;
+    for unit in 0..most {
+        let price = price_of(middle);
+        match refuse(price, total + price) {
+            Some(rejection) if unit == 0 => return Err(rejection),
+            Some(_) => return Ok((unit, total)),
+            None => (total, middle) = (total + price, middle + 1.0),
+        }
+    }
+    Ok((most, total))
+}
+
+fn some(units: u64, otherwise: Rejection) -> Result<u64, Rejection> {
+    if units > 0 { Ok(units) } else { Err(otherwise) }
+}
+
+impl Zone {
+    /// Finds the station that a ship may trade with, and brings that station's stock up to date.
+    fn counter_for(&mut self, ship: Id, context: &mut ZoneContext) -> Result<usize, Rejection> {
+        let parked = self.parked.get(&ship).ok_or(Rejection::NotDocked)?;
+        let Some(DockHost::Station(station)) = parked.host() else {
+            return Err(Rejection::NotDocked);
+        };
+        if !context.chart.may_dock(parked.ship.faction, self.stations[station].id) {
+            return Err(Rejection::NoClearance);
+        }
+        self.settle(station, context);
+        Ok(station)
+    }
+
+    pub(crate) fn repair(
+        &mut self,
+        id: Id,
+        credits: &mut u64,
+        context: &mut ZoneContext,
+    ) -> Result<(), Rejection> {
+        self.counter_for(id, context)?;
+        let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
+        let rules = context.rules;
+        // Stores are charged at the highest price, or else they could be sold at a profit and made
+        // up again.
+        let price =
+            rules.designs.price_of_service(ship, rules.players.repair_rate, rules.market.ask(0.0));
+        *credits = credits.checked_sub(price).ok_or(Rejection::NoCredits)?;
+        context.ledger().spent.repairs += price;
+        rules.designs.service(ship, context.ledger());
+        Ok(())
+    }
+
+    pub(crate) fn load(
+        &mut self,
+        id: Id,
+        bid: Bid,
+        credits: &mut u64,
+        context: &mut ZoneContext,
+    ) -> Result<u64, Rejection> {
+        let place = self.counter_for(id, context)?;
+        let Bid { good, units, limit } = bid;
+        let station = &mut self.stations[place];
+        let rules = context.rules;
+        let plant = station.plant(context);
+        let held = some(
+            if plant.sells(&good) { station.goods().of(&good) } else { 0 },
+            Rejection::OutOfStock,
+        )?;
+        let base = rules.designs.goods[&good].price as f64;
+        let per_unit = 1.0 / plant.capacity as f64;
+        let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
+        let mut cost = 0;
+        let units = rules.designs.load(ship, &good, units.min(held), context.ledger(), |room| {
+            let price_of = |taken| base * rules.market.ask((held as f64 - taken) * per_unit);
+            let refuse = |price, total| match limit.is_some_and(|limit| price > limit) {
+                true => Some(Rejection::PastLimit),
+                false => (total > *credits as f64).then_some(Rejection::NoCredits),
+            };
+            let (units, total) = haggle(some(room, Rejection::NoRoom)?, price_of, refuse)?;
+            cost = (total.ceil() as u64).min(*credits);
+            Ok(units)
+        })?;
+        station.stock.goods.take(&good, units);
+        *credits -= cost;
+        context.ledger().spent.purchases += cost;
+        context.emit(|zone| Event::Loaded { ship: id, zone, good, units, credits: cost });
+        self.look_over(place, false, context);
+        Ok(units)
+    }
+
+    pub(crate) fn unload(
+        &mut self,
+        id: Id,
+        bid: Bid,
+        credits: &mut u64,
+        context: &mut ZoneContext,
+    ) -> Result<u64, Rejection> {
+        let place = self.counter_for(id, context)?;
+        let Bid { good, units, limit } = bid;
+        let station = &mut self.stations[place];
+        let rules = context.rules;
+        let hold = &mut self.parked.get_mut(&id).expect("it is docked").ship.hold;
+        let aboard = some(units.min(hold.units_of(&good)), Rejection::OutOfStock)?;
+        let plant = station.plant(context);
+        let held = station.goods().of(&good);
+        let buys = plant.role_of(&good).is_some_and(|role| role != StoreRole::Made);
+        let room =
+            some(if buys { plant.capacity.saturating_sub(held) } else { 0 }, Rejection::NoRoom)?;
+        let base = rules.designs.goods[&good].price as f64;
+        let per_unit = 1.0 / plant.capacity as f64;
+        let price_of = |given| base * rules.market.offer((held as f64 + given) * per_unit);
+        let refuse =
+            |price, _| limit.is_some_and(|limit| price < limit).then_some(Rejection::PastLimit);
+        let (units, total) = haggle(aboard.min(room), price_of, refuse)?;
+        hold.take(&good, units);
+        station.stock.goods.put(&good, units);
+
+        let paid = total as u64;
+        let tax = (total * rules.market.tax) as u64;
+        *credits += paid - tax;
+        self.gates.add_takings(tax);
+        let totals = &mut context.output.totals;
+        totals.ledger.minted.sales += paid;
+        totals.ledger.moved.taxes += tax;
+        totals.activity.delivered += units;
+        context.emit(|zone| Event::Delivered { ship: id, zone, good, units, credits: paid });
+        self.look_over(place, false, context);
+        Ok(units)
+    }
+}

@@ -1,0 +1,55 @@
+//! Collects the tolls that fleets pay, and remits them to the zone's owner with its other takings.
+
+use orrery_model::{FactionId, Mail, Turn};
+
+use super::Gates;
+use crate::Zone;
+use crate::context::ZoneContext;
+
+impl Gates {
+    pub fn takings(&self) -> u64 {
+        self.takings
+    }
+
+    /// Keeps credits, such as taxes, for the zone's owner until the next sweep.
+    pub fn add_takings(&mut self, credits: u64) {
+        self.takings += credits;
+    }
+
+    pub fn payee(&self) -> Option<FactionId> {
+        self.payee
+    }
+}
+
+impl Zone {
+    /// Takes the toll of a fleet that has left. It goes to the player who keeps the gates, if one
+    /// does, and otherwise into the takings.
+    #[inline]
+    pub(crate) fn collect_toll(&mut self, toll: u64, turn: &mut Turn) {
+        if toll == 0 {
+            return;
+        }
+        match turn.chart().claim(self.id).keeper {
+            Some(keeper) => turn.send(keeper, Mail::Payment(toll)),
+            None => self.gates.takings += toll,
+        }
+    }
+
+    /// Pays the takings to the zone's owner, unless the zone is restless and withholds them.
+    pub(super) fn remit(&mut self, context: &mut ZoneContext) {
+        let takings = std::mem::take(&mut self.gates.takings);
+        let is_withheld = context.is_restless() && self.gates.payee == context.owner();
+        match self.gates.payee.or(context.owner()).filter(|_| takings > 0 && !is_withheld) {
+            Some(payee) => {
+                context.output.mail.push((context.chart.government(payee), Mail::Payment(takings)))
+            }
+            None => context.ledger().spent.unrest += takings,
+        }
+    }
+
+    /// Remits the takings so far, and keeps later ones for a new owner.
+    pub(crate) fn change_payee(&mut self, owner: Option<FactionId>, context: &mut ZoneContext) {
+        self.remit(context);
+        self.gates.payee = owner;
+    }
+}
