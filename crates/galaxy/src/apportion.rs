@@ -2,30 +2,44 @@
 //! point.
 
 /// Deals by Sainte-Laguë's method. It deals nothing if no weight is above zero.
-pub(crate) struct Apportioner<T>(Vec<(T, f64, u32)>);
+pub(crate) struct Apportioner<T>(Vec<Share<T>>);
+
+struct Share<T> {
+    thing: T,
+    weight: f64,
+    dealt: u32,
+}
+
+impl<T> Share<T> {
+    /// The share with the lowest quotient is dealt next.
+    fn quotient(&self) -> f64 {
+        (f64::from(self.dealt) + 0.5) / self.weight
+    }
+}
 
 impl<T: Copy + PartialEq> Apportioner<T> {
     pub fn new(weights: impl IntoIterator<Item = (T, f64)>) -> Apportioner<T> {
-        Apportioner(
-            weights
-                .into_iter()
-                .filter(|it| it.1 > 0.0)
-                .map(|(it, weight)| (it, weight, 0))
-                .collect(),
-        )
+        let mut shares = Vec::new();
+        for (thing, weight) in weights {
+            if weight > 0.0 {
+                shares.push(Share { thing, weight, dealt: 0 });
+            }
+        }
+        Apportioner(shares)
     }
 
     /// Counts a thing that was dealt in some other way.
-    pub fn count(&mut self, dealt: &T) {
-        for it in self.0.iter_mut().filter(|it| it.0 == *dealt) {
-            it.2 += 1;
+    pub fn count(&mut self, thing: &T) {
+        for share in &mut self.0 {
+            if share.thing == *thing {
+                share.dealt += 1;
+            }
         }
     }
 
     pub fn deal(&mut self) -> Option<T> {
-        let debt = |it: &(T, f64, u32)| (f64::from(it.2) + 0.5) / it.1;
-        let (next, _, dealt) = self.0.iter_mut().min_by(|a, b| debt(a).total_cmp(&debt(b)))?;
-        *dealt += 1;
-        Some(*next)
+        let next = self.0.iter_mut().min_by(|a, b| a.quotient().total_cmp(&b.quotient()))?;
+        next.dealt += 1;
+        Some(next.thing)
     }
 }

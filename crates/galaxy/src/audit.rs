@@ -120,7 +120,7 @@ impl Census {
                 arrival.purse
             }
             Mail::Steer(steering) => steering.credits(),
-            Mail::PlayerMail(note) => note.credits(),
+            Mail::PlayerMail(mail) => mail.credits(),
             Mail::FleetEntered(_)
             | Mail::Sweep
             | Mail::Intercept(_)
@@ -173,7 +173,7 @@ pub fn audit(census: &Census, ledger: &Ledger) -> Vec<String> {
         ("ships", ledger.ships_built, ledger.ships_destroyed, census.ships),
         ("items", ledger.items_made, ledger.items_destroyed, census.items),
     ];
-    for (what, came, went, found) in tallies.iter() {
+    for (what, came, went, found) in &tallies {
         balance(what, came.count, went.count, found.count);
     }
     balance("credits", ledger.minted.total(), ledger.spent.total(), census.credits);

@@ -36,7 +36,7 @@ fn pair(a: FactionId, b: FactionId) -> [FactionId; 2] {
 }
 
 /// Publishes an update, with an event that is dated when the update takes effect.
-fn proclaim(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
+fn publish_with_event(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
     turn.publish(update);
     if let Some(event) = event {
         turn.emit_at(turn.delivery(), event);
@@ -165,7 +165,7 @@ impl Coordinator {
                 let zone = chart.zone_name(site.zone);
                 let faction = name(site.owner);
                 let station = site.kind.clone();
-                proclaim(
+                publish_with_event(
                     ChartUpdate::Station(site),
                     Some(Event::StationFounded { zone, faction, station }),
                     turn,
@@ -176,7 +176,7 @@ impl Coordinator {
             ) if self.changing_hands.contains_key(&zone) => {}
             ChartRequest::Announce(update) => {
                 let event = describe(&update, chart);
-                proclaim(update, event, turn);
+                publish_with_event(update, event, turn);
             }
             ChartRequest::War { .. }
             | ChartRequest::Conquer { .. }
@@ -186,9 +186,9 @@ impl Coordinator {
     }
 
     fn change_relations(&mut self, update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
-        proclaim(update, event, turn);
+        publish_with_event(update, event, turn);
         self.relations_settle = turn.delivery().after(turn.tick_rate().mail_delay_ticks);
-        for &zone in self.armed.iter() {
+        for &zone in &self.armed {
             turn.send(zone, Mail::ChartChanged);
         }
     }
@@ -202,7 +202,7 @@ impl Coordinator {
         turn.totals().activity.conquests += u64::from(from.is_some());
         let event = Event::OwnerChanged { zone: chart.zone_name(zone), from, to, cause };
         let conquered = (cause == Takeover::Siege).then_some(at);
-        proclaim(ChartUpdate::Owner { zone, owner, conquered }, Some(event), turn);
+        publish_with_event(ChartUpdate::Owner { zone, owner, conquered }, Some(event), turn);
         turn.send(zone.actor(), Mail::ChartChanged);
     }
 }

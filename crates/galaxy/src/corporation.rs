@@ -53,13 +53,12 @@ impl ShipPool {
 
 impl Corporation {
     pub(crate) fn new(faction: FactionId, first_share: f64) -> Corporation {
-        let (pools, roster, reservations) = Default::default();
         Corporation {
             treasury: Treasury { faction, credits: 0 },
             first_share,
-            pools,
-            roster,
-            reservations,
+            pools: BTreeMap::new(),
+            roster: BTreeMap::new(),
+            reservations: BTreeMap::new(),
         }
     }
 
@@ -125,7 +124,10 @@ impl Corporation {
                 pool.idle.remove(&ship);
                 pool.alive -= 1;
             }
-            CorporationMail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
+            CorporationMail::Halted(news) => {
+                let (fleet, halt) = *news;
+                self.treasury.rescue(fleet, halt, galaxy, turn);
+            }
             // The ship's task hears of the rout too, and deals with it.
             CorporationMail::ShipRouted(_) => {}
         }

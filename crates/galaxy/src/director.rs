@@ -77,7 +77,7 @@ impl Director {
                     .iter_mut()
                     .find(|it| it.1.journeys.contains(&to))
                     .expect("it was steered");
-                hand_in(steering.credits(), fleet.faction, turn);
+                pay_to_faction(steering.credits(), fleet.faction, turn);
                 let order = match *steering {
                     Steering::Cancel => "cancel",
                     Steering::Reroute(_) => {
@@ -87,7 +87,7 @@ impl Director {
                     Steering::TopUp(_) => "top_up",
                     Steering::Choose(_) => "choose",
                 };
-                tell(name, order, Some(Rejection::NoSuchJourney), turn);
+                emit_cue_ended(name, order, Some(Rejection::NoSuchJourney), turn);
             }
             Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
@@ -99,7 +99,7 @@ impl Director {
             match cue.action() {
                 (_, TimelineAction::Set(text)) => set_field(text, galaxy, turn),
                 (kind, TimelineAction::Order(name, fleet_order)) => {
-                    self.bid(name, kind, fleet_order, cue.system.as_ref(), turn)
+                    self.give_order(name, kind, fleet_order, cue.system.as_ref(), turn)
                 }
                 (_, TimelineAction::Blockade | TimelineAction::Outage(_)) => {
                     unreachable!("those are the coordinator's")
@@ -121,7 +121,7 @@ impl Director {
         }
     }
 
-    fn bid(
+    fn give_order(
         &mut self,
         name: &Name,
         kind: &str,
@@ -142,7 +142,7 @@ impl Director {
         let (tasks, credits) = match fleet_order {
             FleetOrder::Dock => match chart.claim(zone).stations.first() {
                 Some(&station) => (each(&|ship| OrderKind::Dock { ship, station }), 0),
-                None => return tell(name, kind, Some(Rejection::NoSuchStation), turn),
+                None => return emit_cue_ended(name, kind, Some(Rejection::NoSuchStation), turn),
             },
             FleetOrder::Undock => (each(&|ship| OrderKind::Undock { ship }), 0),
             FleetOrder::Mine => (each(&|ship| OrderKind::Mine { ship }), 0),
@@ -205,8 +205,8 @@ impl Director {
         if journey.is_some() && reply.result != Err(Rejection::Moved) {
             fleet.zone = reply.zone;
         }
-        hand_in(reply.credits, fleet.faction, turn);
-        tell(&name, &kind, reply.result.err(), turn);
+        pay_to_faction(reply.credits, fleet.faction, turn);
+        emit_cue_ended(&name, &kind, reply.result.err(), turn);
     }
 }
 
@@ -218,19 +218,19 @@ fn set_field(text: &str, galaxy: &Galaxy, turn: &mut Turn) {
 
 fn steer(name: &Name, fleet: &NamedFleet, kind: &str, steering: Steering, turn: &mut Turn) {
     let Some(&journey) = fleet.under_way.last() else {
-        return tell(name, kind, Some(Rejection::NoSuchJourney), turn);
+        return emit_cue_ended(name, kind, Some(Rejection::NoSuchJourney), turn);
     };
     turn.totals().ledger.minted.grants += steering.credits();
     turn.send(journey, Mail::Steer(Box::new(steering)));
 }
 
 /// Pays what a fleet earned, or did not spend, to the fleet's faction.
-fn hand_in(credits: u64, faction: FactionId, turn: &mut Turn) {
+fn pay_to_faction(credits: u64, faction: FactionId, turn: &mut Turn) {
     if credits > 0 {
         turn.send(turn.chart().government(faction), Mail::Payment(credits));
     }
 }
 
-fn tell(name: &Name, order: &str, failure: Option<Rejection>, turn: &mut Turn) {
+fn emit_cue_ended(name: &Name, order: &str, failure: Option<Rejection>, turn: &mut Turn) {
     turn.emit(Event::CueEnded { name: name.clone(), order: order.into(), failure });
 }

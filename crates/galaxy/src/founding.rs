@@ -45,7 +45,7 @@ impl Galaxy {
         founding.launch_fleets()?;
         founding.launch_traffic();
         founding.install_networks()?;
-        founding.engage_director()?;
+        founding.add_director()?;
         Ok(founding.finish())
     }
 }

@@ -32,9 +32,9 @@ pub fn generate(seed: u64, zones: usize, gates_per_zone: f64) -> Atlas {
 /// place.
 fn scatter(count: usize, rng: &mut Rng) -> Vec<Vec2> {
     let star = |index: usize| {
-        let seat =
+        let on_spiral =
             Vec2::from_angle(TAU * Vec2::GOLDEN_TURN * index as f64) * (index as f64 + 0.5).sqrt();
-        seat + Vec2::new(rng.between(-0.5, 0.5), rng.between(-0.5, 0.5))
+        on_spiral + Vec2::new(rng.between(-0.5, 0.5), rng.between(-0.5, 0.5))
     };
     (0..count).map(star).collect()
 }

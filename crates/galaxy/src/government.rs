@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) use borders::Borders;
 use construction::Construction;
 use diplomacy::Diplomacy;
-pub(crate) use navy::Navy;
+pub(crate) use navy::FactionNavy;
 use orrery_kernel::{Id, Tick};
 use orrery_model::recipients::{
     GovernmentMail, GovernmentMessage, Message, PlayerMailToGovernment,
@@ -35,7 +35,7 @@ pub struct Government {
     pub(crate) treasury: Treasury,
     /// The faction's home system, which is `None` while the faction has no system.
     pub(crate) home: Option<ZoneId>,
-    pub(crate) navy: Navy,
+    pub(crate) navy: FactionNavy,
     pub(crate) board: Board,
     diplomacy: Diplomacy,
     #[serde(rename = "works")]
@@ -73,18 +73,16 @@ impl GovernmentContext<'_, '_> {
 
 impl Government {
     pub(crate) fn new(faction: FactionId) -> Government {
-        let (home, navy, board, diplomacy, construction, next_accounts, borders) =
-            Default::default();
         Government {
             treasury: Treasury { faction, credits: 0 },
-            home,
-            navy,
-            board,
-            diplomacy,
-            construction,
-            next_accounts,
+            home: None,
+            navy: FactionNavy::default(),
+            board: Board::default(),
+            diplomacy: Diplomacy::default(),
+            construction: Construction::default(),
+            next_accounts: Tick(0),
             strategy_instance: None,
-            borders,
+            borders: None,
         }
     }
 
@@ -130,7 +128,10 @@ impl Government {
             }
             GovernmentMail::ShipLost(ship) => self.navy.strike_off(ship),
             GovernmentMail::ShipRouted(ship) => self.navy.rout(ship),
-            GovernmentMail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
+            GovernmentMail::Halted(news) => {
+                let (fleet, halt) = *news;
+                self.treasury.rescue(fleet, halt, galaxy, turn);
+            }
         }
     }
 
@@ -149,7 +150,12 @@ impl Government {
         let steered;
         let context = &mut GovernmentContext { treasury, borders, strategy, galaxy, turn };
         if let Some(id) = &strategy.code {
-            steered = council::hold(&mut self.strategy_instance, id, &mut self.diplomacy, context);
+            steered = council::consult_strategy(
+                &mut self.strategy_instance,
+                id,
+                &mut self.diplomacy,
+                context,
+            );
             context.strategy = &steered;
         }
         self.diplomacy.review(&self.navy, context);
@@ -173,7 +179,7 @@ fn accounts_h(settings: &Settings) -> f64 {
     settings.tick_rate().seconds(Tick(due.next_multiple_of(review))) / 3600.0
 }
 
-fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
+fn keep_accounts(navy: &mut FactionNavy, context: &mut GovernmentContext) {
     let settings = context.galaxy.settings();
     let chart = context.turn.chart();
     let faction = context.faction();
@@ -221,7 +227,7 @@ fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
 }
 
 /// A fresh conquest with no squadron in it may go back to its former owner.
-fn face_unrest(navy: &Navy, context: &mut GovernmentContext) {
+fn face_unrest(navy: &FactionNavy, context: &mut GovernmentContext) {
     let settings = context.galaxy.settings();
     let from = context.faction();
     let turn = &mut *context.turn;

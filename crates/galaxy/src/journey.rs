@@ -16,7 +16,7 @@ use orrery_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use self::route::Route;
+use self::route::RemainingRoute;
 use crate::Galaxy;
 
 /// One trip of a fleet, and the actor that holds the fleet's ships, route and purse during that
@@ -32,7 +32,7 @@ pub struct Journey {
     here: ZoneId,
     came_from: ZoneId,
     entered: Tick,
-    route: Route,
+    route: RemainingRoute,
     /// A number that rises with each reroute and disruption, and so makes earlier timers stale.
     version: u32,
     hops: u32,
@@ -59,7 +59,6 @@ pub struct JourneyProgress<'a> {
 
 impl Journey {
     pub(crate) fn new(Departure { ships, faction, from, purse, itinerary }: Departure) -> Journey {
-        let (entered, route, version, hops, due, halt) = Default::default();
         let here = from;
         let came_from = from;
         let itinerary = itinerary.map(Box::new);
@@ -69,13 +68,13 @@ impl Journey {
             purse,
             here,
             came_from,
-            entered,
-            route,
-            version,
-            hops,
-            due,
+            entered: Tick(0),
+            route: RemainingRoute::default(),
+            version: 0,
+            hops: 0,
+            due: Tick(0),
             itinerary,
-            halt,
+            halt: None,
         }
     }
 
@@ -105,8 +104,8 @@ impl Journey {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        // A journey that has ended earlier in this inbox sends back any steering, as the kernel will
-        // from the next tick on. It ignores its other messages.
+        // A journey that has ended earlier in this inbox sends back any steering, as the kernel
+        // will from the next tick on. It ignores its other messages.
         let has_ended = self.ships.is_empty();
         if has_ended
             && let Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::PlayerMail(_)) } =
@@ -195,7 +194,7 @@ impl Journey {
         let Some(systems) = chart.route(self.here, to, self.faction, routing) else {
             return false;
         };
-        self.route = Route::through(systems, &chart.atlas);
+        self.route = RemainingRoute::through(systems, &chart.atlas);
         true
     }
 
@@ -210,7 +209,8 @@ impl Journey {
             let core = turn.chart().atlas.core();
             let pick = core[turn.rng("destination").below(core.len() - 1)];
             let to = if pick == self.here { core[core.len() - 1] } else { pick };
-            self.route = Route::shortest(self.here, to, &turn.chart().atlas).unwrap_or_default();
+            self.route =
+                RemainingRoute::shortest(self.here, to, &turn.chart().atlas).unwrap_or_default();
         }
         let at = self.due.max(self.entered).max(turn.now().after(1));
         let version = self.version;
@@ -238,7 +238,9 @@ impl Journey {
         let from = std::mem::replace(&mut self.here, next);
         let fleet = turn.id();
         let at = turn.delivery();
-        (self.came_from, self.entered, self.hops) = (from, at, self.hops.wrapping_add(1));
+        self.came_from = from;
+        self.entered = at;
+        self.hops = self.hops.wrapping_add(1);
         self.due = self.due.after(galaxy.hop_ticks());
         self.pay_toll(toll, from, turn);
         turn.send(next.actor(), Mail::FleetEntered(self.itinerary.as_ref().map(|_| self.faction)));

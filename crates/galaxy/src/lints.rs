@@ -13,11 +13,15 @@ impl Galaxy {
     pub fn lints(&self, chart: &Chart) -> Vec<String> {
         let of_devices =
             self.zone_rules.networks.plans.values().flat_map(|it| it.lints.iter().cloned());
-        self.doubt_model().into_iter().chain(of_devices).chain(self.doubt_economy(chart)).collect()
+        self.lint_matchup_model()
+            .into_iter()
+            .chain(of_devices)
+            .chain(self.lint_economy(chart))
+            .collect()
     }
 
     /// Warns if the matchup model is stale for a design that can fight off screen.
-    fn doubt_model(&self) -> Option<String> {
+    fn lint_matchup_model(&self) -> Option<String> {
         let settings = self.settings();
         let model = settings.fights.model()?;
         let has_economy = settings.economy.ships > 0;
@@ -43,7 +47,7 @@ impl Galaxy {
         })
     }
 
-    fn doubt_economy(&self, chart: &Chart) -> Vec<String> {
+    fn lint_economy(&self, chart: &Chart) -> Vec<String> {
         let settings = self.settings();
         let industry = self.industry();
         if settings.economy.ships == 0 {
@@ -65,7 +69,7 @@ impl Galaxy {
         let mut lints = Vec::from_iter(unmade.map(|(store, kind)| {
             format!("no station makes `{}`, which a {kind} needs; place one with `sites` or `infrastructure`", store.good)
         }));
-        lints.extend(needed.into_iter().filter_map(|good| self.doubt_load(good)));
+        lints.extend(needed.into_iter().filter_map(|good| self.lint_hauler_load(good)));
 
         let trades = Trade::ALL
             .iter()
@@ -110,7 +114,7 @@ impl Galaxy {
 
     /// Warns if a hauler full of this good is too slow to dock. A hold is limited by its cells
     /// alone, so a hauler can load what it can hardly move.
-    fn doubt_load(&self, good: &Name) -> Option<String> {
+    fn lint_hauler_load(&self, good: &Name) -> Option<String> {
         let settings = self.settings();
         let designs = self.designs();
         let haul = &settings.trades[Trade::Haul];

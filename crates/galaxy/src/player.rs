@@ -168,7 +168,7 @@ impl Player {
                 let new = OwnedShip { design, holder: to, fleet: None, since: turn.now() };
                 self.player_state.ships.entry(ship).or_insert(new).holder = to;
                 if self.player_state.is_deleted {
-                    remove(ship, to, turn);
+                    remove_ship(ship, to, turn);
                 }
             }
             PlayerMailToPlayer::AtGate { ship, to } => self.jump(ship, to, turn),
@@ -180,11 +180,11 @@ impl Player {
                 }
             }
             PlayerMailToPlayer::AdminOp(command_id, admin_op) => {
-                command_id.answer(self.submit_to(admin_op, turn), turn)
+                command_id.answer(self.apply_admin_op(admin_op, turn), turn)
             }
             PlayerMailToPlayer::Delete => self.delete(turn),
             PlayerMailToPlayer::JobTaken(command_id, job) => {
-                self.undertake(command_id, job, galaxy, turn);
+                self.accept_job(command_id, job, galaxy, turn);
                 if self.player_state.is_deleted {
                     // A stand-in does not know its faction, and must give the job back to the right board.
                     let chart = turn.chart();
@@ -196,7 +196,7 @@ impl Player {
         }
     }
 
-    fn submit_to(&mut self, admin_op: PlayerAdminOp, turn: &mut Turn) -> CommandResult {
+    fn apply_admin_op(&mut self, admin_op: PlayerAdminOp, turn: &mut Turn) -> CommandResult {
         let own = &mut self.player_state;
         let ledger = &mut turn.totals().ledger;
         match admin_op {
@@ -228,8 +228,8 @@ impl Player {
         self.lingers_until = turn.in_seconds(LINGERS_S);
         turn.set_timer(self.lingers_until, Timer::Lapse);
         self.end_jobs(|_, _| true, Rejection::Cancelled, turn);
-        for (&ship, it) in self.player_state.ships.iter() {
-            remove(ship, it.holder, turn);
+        for (&ship, it) in &self.player_state.ships {
+            remove_ship(ship, it.holder, turn);
         }
         let chart = turn.chart();
         for zone in chart.atlas.zones() {
@@ -279,7 +279,7 @@ impl Player {
     }
 }
 
-fn remove(ship: Id, holder: ShipHolder, turn: &mut Turn) {
+fn remove_ship(ship: Id, holder: ShipHolder, turn: &mut Turn) {
     if let ShipHolder::Zone(zone) = holder {
         PlayerMail::Change { command_id: None, ship, change: ShipChange::Remove }
             .send(zone.actor(), turn);

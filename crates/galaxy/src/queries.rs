@@ -11,7 +11,8 @@ pub(crate) fn answer(
     galaxy: &Galaxy,
     actor: &Actor,
     query: &mut Query,
-    (chart, reached): (&Chart, Tick),
+    chart: &Chart,
+    reached: Tick,
 ) -> Option<Vec<u8>> {
     let question = from_frame(&query.question).ok()?;
     let cursor = &mut query.cursor;
@@ -22,9 +23,11 @@ pub(crate) fn answer(
             if_new(chart.version()).map(|()| to_frame(chart))?
         }
         (Actor::Registrar(it), ActorQuery::Sessions) => to_frame(&it.sessions),
-        (Actor::Registrar(it), ActorQuery::Players(from, most)) => to_frame(&Vec::from_iter(
-            it.players.range(from..).take(most).map(|(name, found)| (name, found.0)),
-        )),
+        (Actor::Registrar(it), ActorQuery::Players(from, max_players)) => {
+            to_frame(&Vec::from_iter(
+                it.players.range(from..).take(max_players).map(|(name, found)| (name, found.0)),
+            ))
+        }
         (Actor::Registrar(it), ActorQuery::Registration(name)) => to_frame(&it.registration(&name)),
         (Actor::Registrar(it), ActorQuery::Metadata(entity)) => {
             to_frame(&it.metadata_in_transit.get(&entity))

@@ -50,16 +50,15 @@ enum TaskPhase {
 
 impl Task {
     pub(crate) fn new(terms: TaskSpec) -> Task {
-        let (ordered_at, deadline, done, aboard, order_number, retries) = Default::default();
         Task {
             terms,
-            ordered_at,
-            deadline,
+            ordered_at: None,
+            deadline: Tick(0),
             phase: TaskPhase::Travel,
-            done,
-            aboard,
-            order_number,
-            retries,
+            done: 0,
+            aboard: 0,
+            order_number: 0,
+            retries: 0,
         }
     }
 
@@ -79,7 +78,7 @@ impl Task {
                 Halt::Interaction { .. } if matches!(self.terms.job.work, Work::Wander(_)) => {}
                 Halt::Interaction { event, .. } => {
                     let rate = settings.jobs.jump_cost as f64 / settings.galaxy.hop.0;
-                    let choice = settings.transit_events[event].thriftiest(rate).clone();
+                    let choice = settings.transit_events[event].cheapest_choice(rate).clone();
                     turn.send(news.0, Mail::Steer(Box::new(Steering::Choose(choice))));
                 }
                 Halt::Stranded { .. } | Halt::Blockaded { .. } => {

@@ -61,7 +61,7 @@ impl Treasury {
     }
 
     /// Tops up a stranded fleet with what it is short of, and a purse for the gates to come.
-    pub fn rescue(&mut self, (fleet, halt): (Id, Halt), galaxy: &Galaxy, turn: &mut Turn) {
+    pub fn rescue(&mut self, fleet: Id, halt: Halt, galaxy: &Galaxy, turn: &mut Turn) {
         if let Halt::Stranded { short, .. } = halt
             && short <= self.credits
         {

@@ -219,7 +219,8 @@ impl World for Galaxy {
     }
 
     fn answer(&self, actor: &Actor, query: &mut Query, when: (&Chart, Tick)) -> Option<Vec<u8>> {
-        crate::queries::answer(self, actor, query, when)
+        let (chart, reached) = when;
+        crate::queries::answer(self, actor, query, chart, reached)
     }
 
     fn milestone(event: &Event) -> Option<Milestone<'_>> {

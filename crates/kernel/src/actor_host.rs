@@ -68,7 +68,7 @@ impl<W: World> ActorHost<W> for InlineHost<W> {
     }
 
     fn wake(&mut self, id: Id, mut context: Box<TurnContext<W>>) -> Box<TurnContext<W>> {
-        context.run_turn(self.0.get_mut(&id).expect("the address is a resident's"));
+        context.run_turn(self.0.get_mut(&id).expect("the address is a hosted actor's"));
         context
     }
 

@@ -27,8 +27,15 @@ pub(crate) struct Calendar<T> {
 impl<T> Calendar<T> {
     pub fn starting_at(base: Tick) -> Self {
         let wheel = vec![0; SLOTS as usize];
-        let (lists, spare, far) = Default::default();
-        Calendar { base, wheel, occupied: [0; WORDS], lists, spare, far, next: Tick::NEVER }
+        Calendar {
+            base,
+            wheel,
+            occupied: [0; WORDS],
+            lists: Vec::new(),
+            spare: Vec::new(),
+            far: BTreeMap::new(),
+            next: Tick::NEVER,
+        }
     }
 
     #[inline]
@@ -107,7 +114,7 @@ impl<T> Calendar<T> {
     }
 
     pub fn retain(&mut self, keep: impl Fn(&T) -> bool + Copy) {
-        for items in self.lists.iter_mut() {
+        for items in &mut self.lists {
             items.retain(keep);
         }
         for slot in 0..SLOTS as usize {

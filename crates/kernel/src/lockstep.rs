@@ -36,7 +36,7 @@ impl<W: World> Lockstep<W> {
     }
 
     pub fn note_outage(&mut self, outage: crate::Outage) {
-        for worker in self.workers.iter_mut() {
+        for worker in &mut self.workers {
             worker.note_outage(outage);
         }
     }
@@ -81,7 +81,7 @@ impl<W: World> Lockstep<W> {
 
     pub fn summarise(&mut self) -> Summary<W> {
         let mut whole = Summary::default();
-        for worker in self.workers.iter_mut() {
+        for worker in &mut self.workers {
             whole.add(&worker.summarise());
         }
         whole

@@ -21,7 +21,7 @@ pub(crate) struct Pending<P: Protocol> {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) enum Payload<P: Protocol> {
-    Spawn(Box<Spawn<P>>),
+    Spawn(Box<PendingSpawn<P>>),
     Start,
     /// An event that was emitted earlier, and dated for this tick.
     Event(Box<P::Event>),
@@ -37,7 +37,7 @@ pub(crate) enum Payload<P: Protocol> {
 /// An actor that is yet to be created, with the number of ids that it may take.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(crate) struct Spawn<P: Protocol> {
+pub(crate) struct PendingSpawn<P: Protocol> {
     #[serde(rename = "charter")]
     pub spec: P::SpawnSpec,
     pub spare_ids: u64,

@@ -62,7 +62,7 @@ mod tests {
     fn heavy_partitions_are_spread_evenly() {
         let mut weights = vec![3; PARTITIONS];
         let heavy = [0, 3, 6, 9, 12, 900];
-        for &partition in heavy.iter() {
+        for &partition in &heavy {
             weights[partition] = 10_000;
         }
         let placement = Placement::balanced(&weights, 3);

@@ -17,7 +17,7 @@ pub struct Batch<P: Protocol> {
     /// has just sent.
     pub earliest: Tick,
     pub(crate) mail: Vec<(Tick, Pending<P>)>,
-    #[serde(rename = "announcements")]
+
     pub(crate) pending_updates: Vec<PendingUpdate<P>>,
 }
 
@@ -44,11 +44,13 @@ impl<P: Protocol> Exchange<P> {
 
     pub fn accept(&mut self, batch: Batch<P>) -> Result<(), OutOfTurn> {
         let Batch { from, round, .. } = batch;
-        let queue = self
-            .arrived
-            .get_mut(from)
-            .filter(|it| from != self.me && round == self.round + it.len() as u64);
-        queue.map(|queue| queue.push_back(batch)).ok_or(OutOfTurn { from, round })
+        match self.arrived.get_mut(from) {
+            Some(queue) if from != self.me && round == self.round + queue.len() as u64 => {
+                queue.push_back(batch);
+                Ok(())
+            }
+            _ => Err(OutOfTurn { from, round }),
+        }
     }
 
     /// The first worker whose batch for this round is still missing.

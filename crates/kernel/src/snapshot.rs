@@ -135,8 +135,15 @@ pub struct Summary<W: World> {
 
 impl<W: World> Default for Summary<W> {
     fn default() -> Self {
-        let (digest, totals, census) = Default::default();
-        Summary { digest, actors: 0, turns: 0, events: 0, lost_mail: 0, totals, census }
+        Summary {
+            digest: Digest::default(),
+            actors: 0,
+            turns: 0,
+            events: 0,
+            lost_mail: 0,
+            totals: Default::default(),
+            census: W::Census::default(),
+        }
     }
 }
 

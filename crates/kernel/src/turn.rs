@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pending::{Payload, Pending, PendingUpdate, Spawn};
+use crate::pending::{Payload, Pending, PendingSpawn, PendingUpdate};
 use crate::turn_context::{Counters, EventLog, Outbox};
 use crate::{Id, Protocol, Rng, Tick, TickRate};
 
@@ -98,7 +98,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
 
     /// Creates an actor under an id that the world has set aside for it, with the `spare_ids` that follow.
     pub fn spawn_with_ids(&mut self, id: Id, spec: P::SpawnSpec, spare_ids: u64) {
-        self.post(self.delivery(), id, Payload::Spawn(Box::new(Spawn { spec, spare_ids })));
+        self.post(self.delivery(), id, Payload::Spawn(Box::new(PendingSpawn { spec, spare_ids })));
     }
 
     /// Creates an actor under an id that another actor took by [`Self::new_id`]. No id may be used
@@ -151,8 +151,8 @@ impl<'a, P: Protocol> Turn<'a, P> {
 
     /// This turn's random numbers for `purpose`. Asking again continues the same stream.
     pub fn rng(&mut self, purpose: &'static str) -> &mut Rng {
-        let streams = &mut self.outbox.rng;
-        let index = streams.iter().position(|stream| stream.0 == purpose).unwrap_or_else(|| {
+        let streams = &mut self.outbox.rng_streams;
+        let index = streams.iter().position(|(known, _)| *known == purpose).unwrap_or_else(|| {
             streams.push((purpose, Rng::new(self.seed, self.id, purpose, self.now)));
             streams.len() - 1
         });

@@ -115,7 +115,7 @@ impl<P: Protocol> EventLog<P> {
 pub(crate) struct Outbox<P: Protocol> {
     pub posted: Vec<(Tick, Pending<P>)>,
     pub pending_updates: Vec<PendingUpdate<P>>,
-    pub rng: Vec<(&'static str, Rng)>,
+    pub rng_streams: Vec<(&'static str, Rng)>,
     /// The mail that the actor has put into lost property.
     pub lost: Vec<Pending<P>>,
     pub ended: bool,
@@ -129,7 +129,7 @@ impl<P: Protocol> Default for Outbox<P> {
         Outbox {
             posted: vec![],
             pending_updates: vec![],
-            rng: vec![],
+            rng_streams: vec![],
             lost: vec![],
             ended: false,
             panic: None,
@@ -158,7 +158,7 @@ impl<W: World> TurnContext<W> {
     #[inline]
     pub fn run_turn(&mut self, slot: &mut ActorSlot<W::Actor>) {
         self.event_log.totals_by_partition[slot.id.partition()].turns += 1;
-        self.outbox.rng.clear();
+        self.outbox.rng_streams.clear();
         let mut turn = Turn {
             id: slot.id,
             now: self.now,

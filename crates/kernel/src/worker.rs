@@ -119,7 +119,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             self.calendar.insert(at, pending);
         }
         for pending_update in batch.pending_updates {
-            self.expect(pending_update);
+            self.schedule_update(pending_update);
         }
     }
 
@@ -162,7 +162,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         self.context.as_mut().expect("a spoilt worker is not read")
     }
 
-    fn expect(&mut self, pending_update: PendingUpdate<W::Protocol>) {
+    fn schedule_update(&mut self, pending_update: PendingUpdate<W::Protocol>) {
         let PendingUpdate { at, from, serial, update } = pending_update;
         self.pending_updates.insert((at, from, serial), update);
     }

@@ -306,7 +306,7 @@ fn the_exchange_holds_an_early_batch_and_refuses_a_repeated_one() {
     let mut exchange = Exchange::new(0, 2);
     assert_eq!(exchange.accept(batches[1].clone()), Err(OutOfTurn { from: 1, round: 1 }));
     assert_eq!(exchange.awaited(), Some(1));
-    for batch in batches[..2].iter() {
+    for batch in &batches[..2] {
         exchange.accept(batch.clone()).unwrap();
     }
     assert_eq!(exchange.accept(batches[0].clone()), Err(OutOfTurn { from: 1, round: 0 }));

@@ -8,7 +8,7 @@ mod siege;
 
 use std::collections::BTreeMap;
 
-use fight::Fight;
+use fight::OngoingFight;
 use fight_record::FightRecord;
 pub(crate) use matchup::Modelled;
 pub use matchup::{Fitted, Force, Matchup};
@@ -26,7 +26,7 @@ use crate::context::ZoneContext;
 pub(crate) struct Conflict {
     /// The factions that had armed ships in space at the last review.
     pickets: Vec<FactionId>,
-    fight: Option<Fight>,
+    fight: Option<OngoingFight>,
     #[serde(default)]
     flown: Option<Box<FightRecord>>,
     siege: Option<Siege>,
@@ -77,7 +77,8 @@ impl Zone {
         self.review_fight_record(context);
         let forces = self.forces(context);
         let was_armed = !self.conflict.pickets.is_empty();
-        self.conflict.pickets = forces.iter().filter(|it| *it.1 > 0).map(|it| *it.0).collect();
+        self.conflict.pickets =
+            forces.iter().filter(|(_, armed)| **armed > 0).map(|(&faction, _)| faction).collect();
         if was_armed == self.conflict.pickets.is_empty() {
             context.output.mail.push((COORDINATOR, Mail::Armed(!was_armed)));
         }
@@ -95,13 +96,14 @@ impl Zone {
 
     fn forces(&self, context: &ZoneContext) -> Forces {
         let is_armed = |ship: &PackedShip| context.designs().get(&ship.design).rating.is_armed();
-        let adrift = self.adrift().map(|ship| (ship.id, ship.faction, is_armed(ship)));
-        let flying = self.live.iter().flat_map(|live| &live.ships);
-        let flying =
-            flying.map(|ship| (ship.id, ship.faction, ship.handling().optimum_range > 0.0));
         let mut forces = Forces::new();
-        for (_, faction, is_armed) in adrift.chain(flying).filter(|ship| self.takes_part(ship.0)) {
-            *forces.entry(faction).or_default() += usize::from(is_armed);
+        for ship in self.adrift().filter(|ship| self.takes_part(ship.id)) {
+            *forces.entry(ship.faction).or_default() += usize::from(is_armed(ship));
+        }
+        let flying = self.live.iter().flat_map(|live| &live.ships);
+        for ship in flying.filter(|ship| self.takes_part(ship.id)) {
+            let has_running_weapon = ship.handling().optimum_range > 0.0;
+            *forces.entry(ship.faction).or_default() += usize::from(has_running_weapon);
         }
         forces
     }

@@ -128,8 +128,8 @@ impl<'a> ZoneContext<'a> {
         self.output.mail.push(command_id.settle(command_result));
     }
 
-    pub fn note(&mut self, to: Id, note: PlayerMail) {
-        self.output.mail.push(note.post(to));
+    pub fn send_player_mail(&mut self, to: Id, mail: PlayerMail) {
+        self.output.mail.push(mail.post(to));
     }
 
     pub fn answer(&mut self, order_id: OrderId, result: Result<u64, Rejection>, credits: u64) {

@@ -150,16 +150,15 @@ impl Live {
             scene.bodies.set_solid(body.into(), false);
         }
         scene.ride_rails(context.seconds());
-        let (loose_objects, ships, sides) = Default::default();
         let charted = layout.bodies.len();
         let scratch = Scratch { is_rigged: true, ..Scratch::default() };
         let clock = ZoneClock { dilation: 1, dilated_until: context.now, lag: 0, skipping: 0 };
         Live {
             scene,
-            loose_objects,
+            loose_objects: LooseObjects::default(),
             charted,
-            ships,
-            sides,
+            ships: Vec::new(),
+            sides: Vec::new(),
             rally,
             next_step: context.now,
             clock,
@@ -213,7 +212,7 @@ impl Live {
     /// After a restore, works out again what the save left out.
     pub fn rig(&mut self, designs: &Designs) {
         if !std::mem::replace(&mut self.scratch.is_rigged, true) {
-            for ship in self.ships.iter_mut() {
+            for ship in &mut self.ships {
                 ship.rig(designs);
             }
             orrery_ships::pack_closely(&mut self.ships);
@@ -408,13 +407,13 @@ impl Live {
     }
 
     fn check_tow(&self, tug: usize, towed: usize) -> Result<(), Refusal> {
-        let most_kg = self.ships[tug].frame().tows_kg.ok_or(Refusal::NotAdvertised)?;
+        let max_kg = self.ships[tug].frame().tows_kg.ok_or(Refusal::NotAdvertised)?;
         let is_taken = self.tows().iter().any(|tow| tow.tug == tug || tow.towed == towed);
         if is_taken || self.bearer_of(tug) == towed || tug == towed {
             Err(Refusal::Entangled)
         } else if self.gap(tug, towed) > DOCKING_GAP_M {
             Err(Refusal::TooFar)
-        } else if self.ships[towed].own_mass_kg() > most_kg {
+        } else if self.ships[towed].own_mass_kg() > max_kg {
             Err(Refusal::TooHeavy)
         } else {
             Ok(())

@@ -85,7 +85,7 @@ impl Zone {
         let mut zone = Cow::Borrowed(self);
         if self.live.as_ref().is_some_and(|live| !live.is_rigged()) {
             zone.to_mut().live().rig(&rules.designs);
-            zone.to_mut().judge_presence(&context);
+            zone.to_mut().mark_trespassers(&context);
         }
         ZoneReader { zone, context }
     }
@@ -122,7 +122,7 @@ impl ZoneReader<'_> {
     }
 
     pub fn markets(&self) -> Vec<StationMarket> {
-        self.zone.stations.iter().map(|it| it.stall(&self.context)).collect()
+        self.zone.stations.iter().map(|it| it.market(&self.context)).collect()
     }
 
     pub fn zone_view(&self, players: &[Id], has_every_status: bool) -> ZoneView {
@@ -140,7 +140,7 @@ impl ZoneReader<'_> {
                 all.extend((0..zone.stations.len()).filter_map(|it| self.station_off_screen(it)))
             }
         }
-        all.sort_by_key(|(craft, _)| craft.id);
+        all.sort_by_key(|(vessel, _)| vessel.id);
         let flying = Vec::from_iter((0..all.len()).filter(|&it| all[it].1.place.is_some()));
         let body = |(body, it): (u16, &Charted)| BodyView {
             kind: it.kind,
@@ -195,7 +195,7 @@ impl ZoneReader<'_> {
     fn parked(&self, parked: &Parked, has_status: bool) -> (VesselView, Tag) {
         let ship = &parked.ship;
         let designs = self.context.designs();
-        let craft = VesselView {
+        let vessel = VesselView {
             id: Some(ship.id),
             station: None,
             faction: ship.faction,
@@ -205,7 +205,7 @@ impl ZoneReader<'_> {
             is_firing: false,
             status: has_status.then(|| self.status(ship.id, [designs.hull_of(ship), 0.0, 0.0])),
         };
-        (craft, Tag { player: ship.player(), place: None })
+        (vessel, Tag { player: ship.player(), place: None })
     }
 
     fn flying(
@@ -221,7 +221,7 @@ impl ZoneReader<'_> {
         let target = ship.track_table.target.map(|it| live.ships[it as usize].id);
         let station = self.zone.station_with_hull(ship.id);
         let is_on_rail = station.is_some() && live.bearer_of(place) == place;
-        let craft = VesselView {
+        let vessel = VesselView {
             id: Some(ship.id),
             station: station.map(|it| self.station(it)),
             faction: ship.faction,
@@ -233,7 +233,7 @@ impl ZoneReader<'_> {
             status: has_status(player)
                 .then(|| VesselStatus { target, ..self.status(ship.id, ship.vitals()) }),
         };
-        (craft, Tag { player, place: Some(place) })
+        (vessel, Tag { player, place: Some(place) })
     }
 
     fn station_off_screen(&self, place: usize) -> Option<(VesselView, Tag)> {
@@ -244,7 +244,7 @@ impl ZoneReader<'_> {
             Structure::Packed(hull) => Some(hull.id),
             Structure::New | Structure::Flying(_) => None,
         };
-        let craft = VesselView {
+        let vessel = VesselView {
             id,
             station: Some(self.station(place)),
             faction: self.context.chart.station(station.id).owner,
@@ -254,7 +254,7 @@ impl ZoneReader<'_> {
             is_firing: false,
             status: None,
         };
-        Some((craft, Tag { player: None, place: None }))
+        Some((vessel, Tag { player: None, place: None }))
     }
 
     /// Shows one ship from the inside. With a player, the ship must be that player's.

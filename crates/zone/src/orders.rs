@@ -17,14 +17,14 @@ use crate::Zone;
 
 use crate::context::ZoneContext;
 use crate::space::{DockHost, Parked};
-use crate::travel::SpawnActor;
+use crate::travel::{DepartingFleet, SpawnActor};
 
 impl Zone {
     pub(crate) fn obey(&mut self, order: Order, context: &mut ZoneContext, spawn: SpawnActor) {
         let Order { order_id, faction, task, mut credits, .. } = order;
-        let active_order_s = context.rules.stations.longest_errand.0;
-        let begin = |zone: &mut Zone, ship, active_order, context: &mut ZoneContext| {
-            zone.begin_active_order(ship, active_order, order_id, context);
+        let time_limit_s = context.rules.stations.longest_errand.0;
+        let begin = |zone: &mut Zone, ship, goal, seconds, context: &mut ZoneContext| {
+            zone.begin_active_order(ship, goal, seconds, order_id, context);
             Ok(None)
         };
         let player = player_behind(order_id.issuer);
@@ -37,24 +37,18 @@ impl Zone {
                 ships.retain(|&ship| is_theirs(self, ship));
                 let itinerary =
                     Itinerary { to, routing, order_id: Some(order_id), is_at_gate: false };
-                self.depart((ships, faction), (None, itinerary), &mut credits, context, spawn)
-                    .map(|()| None)
+                let fleet = DepartingFleet { ships, faction, journey: None, itinerary };
+                self.depart(fleet, &mut credits, context, spawn).map(|()| None)
             }
             OrderKind::PlayerWarp(warp) => {
                 let PlayerWarp { mut ships, to, routing, journey, is_at_gate } = *warp;
                 ships.retain(|&ship| is_theirs(self, ship));
                 let itinerary = Itinerary { to, routing, order_id: Some(order_id), is_at_gate };
-                self.depart(
-                    (ships, faction),
-                    (Some(journey), itinerary),
-                    &mut credits,
-                    context,
-                    spawn,
-                )
-                .map(|()| None)
+                let fleet = DepartingFleet { ships, faction, journey: Some(journey), itinerary };
+                self.depart(fleet, &mut credits, context, spawn).map(|()| None)
             }
             OrderKind::Build { yard, design } => self
-                .commission((yard, design), (order_id, faction), &mut credits, context)
+                .commission(yard, design, order_id, faction, &mut credits, context)
                 .map(|()| None),
             OrderKind::Dock { ship, .. }
             | OrderKind::Board { ship, .. }
@@ -90,37 +84,37 @@ impl Zone {
             }
             OrderKind::Release { ship } => Ok(Some(self.release(ship, context))),
             OrderKind::Undock { ship } => {
-                self.host_of(ship).ok_or(Rejection::NotDocked).map(|_| {
+                if self.host_of(ship).is_some() {
                     self.undock(ship, context);
-                    Some(0)
-                })
+                    Ok(Some(0))
+                } else {
+                    Err(Rejection::NotDocked)
+                }
             }
             OrderKind::Repair { ship } => {
                 self.repair(ship, &mut credits, context).map(|()| Some(0))
             }
             OrderKind::Mine { ship } => {
                 self.furnish_if_parked(ship, context);
-                begin(self, ship, (Goal::Mine, active_order_s), context)
+                begin(self, ship, Goal::Mine, time_limit_s, context)
             }
-            OrderKind::Survey { ship } => {
-                begin(self, ship, (Goal::Survey, active_order_s), context)
-            }
+            OrderKind::Survey { ship } => begin(self, ship, Goal::Survey, time_limit_s, context),
             OrderKind::Tow { ship, station, orbit_m } => {
                 self.check_tow_order(ship, faction, station, context).and_then(|station| {
-                    begin(self, ship, (Goal::Tow { station, orbit_m }, active_order_s), context)
+                    begin(self, ship, Goal::Tow { station, orbit_m }, time_limit_s, context)
                 })
             }
             OrderKind::Patrol { ship, shift_s } => {
-                begin(self, ship, (Goal::Patrol, shift_s), context)
+                begin(self, ship, Goal::Patrol, shift_s, context)
             }
-            OrderKind::Visit { ship } => begin(self, ship, (Goal::Visit, active_order_s), context),
+            OrderKind::Visit { ship } => begin(self, ship, Goal::Visit, time_limit_s, context),
         };
         match result.transpose() {
             Some(result) => context.answer(order_id, result, credits),
             None => {
-                assert_eq!(credits, 0, "an errand carries no credits");
-                if let Some(it) = player {
-                    context.note(it, PlayerMail::Begun(order_id.number));
+                assert_eq!(credits, 0, "an active order carries no credits");
+                if let Some(player) = player {
+                    context.send_player_mail(player, PlayerMail::Begun(order_id.number));
                 }
             }
         }
@@ -148,7 +142,7 @@ impl Zone {
         let station_kg = context.designs().get(&context.rules.stations.design).rating.mass_kg;
         match self.design_of(tug, context).frame().tows_kg {
             _ if context.chart.station(station).owner != faction => Err(Rejection::NoClearance),
-            Some(most_kg) if most_kg >= station_kg => Ok(place),
+            Some(max_kg) if max_kg >= station_kg => Ok(place),
             _ => Err(Rejection::Unequipped),
         }
     }

@@ -5,5 +5,5 @@ mod berths;
 mod layout;
 
 pub(crate) use belt::{Belt, Surveyor};
-pub(crate) use berths::{DOCKING_GAP_M, DockHost, HOVERING_GAP_M, Parked, Whereabouts};
+pub(crate) use berths::{DOCKING_GAP_M, DockHost, HOVERING_GAP_M, Parked, ParkedAt};
 pub(crate) use layout::{Charted, ZoneLayout, gate_position};

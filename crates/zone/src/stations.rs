@@ -49,8 +49,15 @@ enum Lack {
 impl Station {
     /// Makes a station that holds `goods` at the tick `since`, by the economy's clock.
     pub fn new(id: StationId, goods: Goods, since: Tick) -> Station {
-        let (lacks, alarm, yard, structure, orbit) = Default::default();
-        Station { id, stock: Stock { goods, settled: since }, lacks, alarm, yard, structure, orbit }
+        Station {
+            id,
+            stock: Stock { goods, settled: since },
+            lacks: BTreeMap::new(),
+            alarm: None,
+            yard: Yard::default(),
+            structure: Structure::New,
+            orbit: None,
+        }
     }
 
     /// The station's goods, as last entered in the ledger.
@@ -68,7 +75,7 @@ impl Station {
     }
 
     /// The station's stock and prices now. This leaves the stored stock as it was.
-    pub(crate) fn stall(&self, context: &ZoneContext) -> StationMarket {
+    pub(crate) fn market(&self, context: &ZoneContext) -> StationMarket {
         let plant = self.plant(context);
         let mut stock = self.stock.clone();
         let rules = context.rules;
@@ -150,7 +157,7 @@ impl Zone {
 
     /// Runs the yard, checks the stores and sets the timer. Call this after any change to a settled
     /// station. The station reports to its owner if `reports` is set, or if a store has got worse.
-    fn look_over(&mut self, place: usize, reports: bool, context: &mut ZoneContext) {
+    fn review_station(&mut self, place: usize, reports: bool, context: &mut ZoneContext) {
         let station = &mut self.stations[place];
         let chart = context.chart;
         let plant = station.plant(context);
@@ -185,7 +192,7 @@ impl Zone {
         if after != held {
             goods.take(good, held.saturating_sub(after));
             goods.put(good, after.saturating_sub(held));
-            self.look_over(place, false, context);
+            self.review_station(place, false, context);
         }
         (held, after)
     }
@@ -193,7 +200,7 @@ impl Zone {
     /// Has a station report to its owner, because the station is new or has a new owner.
     fn open_station(&mut self, station: usize, context: &mut ZoneContext) {
         self.settle(station, context);
-        self.look_over(station, true, context);
+        self.review_station(station, true, context);
     }
 
     pub(crate) fn wake_station(
@@ -204,7 +211,7 @@ impl Zone {
     ) {
         self.settle(station, context);
         self.launch_if_built(station, context, new_id);
-        self.look_over(station, false, context);
+        self.review_station(station, false, context);
     }
 
     pub(crate) fn report_on(&mut self, id: StationId, to: Id, context: &mut ZoneContext) {

@@ -125,17 +125,16 @@ impl Arena {
         let atlas = Arc::new(Atlas::new(vec![("Sol".into(), Vec2::ZERO)], Vec::new()));
         let mut chart = Chart::new(atlas, &["0", "1", "2"].map(Name::from));
         chart.amend(ChartUpdate::Relations { between: [US, THEM], standing: Standing::Hated });
-        let (now, events, mail, timers, totals) = Default::default();
         Arena {
             rules,
             chart,
             tick_rate,
-            now,
+            now: Tick(0),
             zone: Zone::new(ZoneId(0)),
-            events,
-            mail,
-            timers,
-            totals,
+            events: Vec::new(),
+            mail: Vec::new(),
+            timers: Vec::new(),
+            totals: Totals::default(),
         }
     }
 
@@ -151,7 +150,7 @@ impl Arena {
         let mut goods = Goods::default();
         self.chart.amend(ChartUpdate::Owner { zone, owner: US, conquered: None });
         self.chart.amend(ChartUpdate::Station(StationSite { zone, owner: US, kind, security }));
-        for &(good, units) in stock.iter() {
+        for &(good, units) in stock {
             goods.put(&good.into(), units);
         }
         self.totals.ledger.goods_produced.add(&goods);
@@ -210,14 +209,14 @@ impl Arena {
                         Mail::Order(order) => {
                             zone.obey(*order, context, &mut |_, _| unreachable!())
                         }
-                        Mail::Reply(reply) => zone.hear_of_request(&reply, context),
+                        Mail::Reply(reply) => zone.handle_docking_reply(&reply, context),
                         _ => {}
                     }
                 }
                 for (_, timer) in due {
                     match timer {
                         Timer::ActiveOrder { ship, serial } => {
-                            zone.active_order_ran_its_time(ship, serial, context)
+                            zone.handle_order_timer(ship, serial, context)
                         }
                         Timer::Rebuild(station) => zone.rebuild(station as usize, id(99), context),
                         _ => {}

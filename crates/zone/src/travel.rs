@@ -4,5 +4,5 @@ mod fleets;
 mod gates;
 mod tolls;
 
-pub(crate) use fleets::SpawnActor;
-pub(crate) use gates::Gates;
+pub(crate) use fleets::{DepartingFleet, SpawnActor};
+pub(crate) use gates::ZoneGates;

@@ -16,17 +16,17 @@ use crate::orders::ActiveOrder;
 use crate::players::PresentPlayers;
 use crate::space::Belt;
 use crate::space::ZoneLayout;
-use crate::space::{Parked, Whereabouts};
+use crate::space::{Parked, ParkedAt};
 use crate::stations::Installation;
 use crate::stations::Structure;
-use crate::travel::Gates;
+use crate::travel::ZoneGates;
 use crate::{Station, ZoneRules};
 
 /// One star system, and the actor that simulates the ships and stations in it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Zone {
     pub(crate) id: ZoneId,
-    pub(crate) gates: Gates,
+    pub(crate) gates: ZoneGates,
     /// The stations, in the order of the chart's list for the zone.
     pub(crate) stations: Vec<Station>,
     /// The docked ships, and all the other ships too while the zone is off screen.
@@ -55,7 +55,7 @@ impl Zone {
     pub fn new(id: ZoneId) -> Zone {
         Zone {
             id,
-            gates: Gates::default(),
+            gates: ZoneGates::default(),
             stations: Vec::new(),
             parked: BTreeMap::new(),
             active_orders: BTreeMap::new(),
@@ -92,7 +92,7 @@ impl Zone {
 
     /// Puts a ship adrift. The zone must not be live.
     pub fn add_ship(&mut self, ship: PackedShip, at: Vec2) {
-        self.parked.insert(ship.id, Parked { ship, place: Whereabouts::Adrift(at) });
+        self.parked.insert(ship.id, Parked { ship, place: ParkedAt::Adrift(at) });
     }
 
     /// Makes the zone live from when it is started.
@@ -129,7 +129,7 @@ impl Zone {
         }
         self.count_device_goods(goods);
         if let Some(live) = &self.live {
-            for ship in live.ships.iter() {
+            for ship in &live.ships {
                 ship.belongings().count(goods, items);
             }
             for (_, lot) in live.loose_objects.iter() {
@@ -196,7 +196,7 @@ impl Zone {
             }),
             ZoneTimer::ActiveOrder { ship, serial } => {
                 self.with_context(rules, turn, |zone, context, _| {
-                    zone.active_order_ran_its_time(ship, serial, context);
+                    zone.handle_order_timer(ship, serial, context);
                 })
             }
             ZoneTimer::Rebuild(station) => self.with_context(rules, turn, |zone, context, turn| {
@@ -239,7 +239,7 @@ impl Zone {
                 });
             }),
             ZoneMail::Reply(reply) => self.with_context(rules, turn, |zone, context, _| {
-                zone.hear_of_request(&reply, context);
+                zone.handle_docking_reply(&reply, context);
             }),
             ZoneMail::Arrival(arrival) => self.with_context(rules, turn, |zone, context, _| {
                 zone.take_in(from, *arrival, context);
@@ -278,7 +278,7 @@ impl Zone {
         while context.output.needs_review {
             self.review_conflict(context);
             context.output.needs_review = false;
-            if self.find_level(context, new_id) {
+            if self.update_detail_level(context, new_id) {
                 self.step_if_due(context);
             }
         }
@@ -296,7 +296,7 @@ impl Zone {
         new_id: &mut dyn FnMut() -> Id,
     ) {
         self.pinned = is_pinned.then(|| self.pinned.unwrap_or(context.rules.systems.rally()));
-        self.find_level(context, new_id);
+        self.update_detail_level(context, new_id);
         // This does not wait for the step's timer, which an operator may have dropped.
         self.step_if_due(context);
         context.output.needs_review = true;

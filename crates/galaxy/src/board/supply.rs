@@ -298,8 +298,8 @@ impl Board {
                 for (&station, moved) in [(origin, -(done as i64)), (destination, done as i64)] {
                     change(station, &|listing| {
                         let line = listing.line(good).expect("it was booked");
-                        (line.booked, line.stock) =
-                            (line.booked - units, line.stock.saturating_add_signed(moved));
+                        line.booked -= units;
+                        line.stock = line.stock.saturating_add_signed(moved);
                     });
                 }
             }

@@ -30,7 +30,7 @@ impl Founding<'_> {
             if settings.galaxy.live > 0 { self.most_contested(&mut rng) } else { Vec::new() };
         fronts.retain(|zone| !self.zones[zone.index()].is_pinned());
         fronts.truncate(settings.galaxy.live);
-        for zone in fronts.iter() {
+        for zone in &fronts {
             self.zones[zone.index()].pin(settings.systems.rally());
         }
         if has_economy {
@@ -58,7 +58,7 @@ impl Founding<'_> {
                 .iter()
                 .flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
             let mut kinds = Vec::from_iter(first.into_iter().chain(listed));
-            for kind in kinds.iter() {
+            for kind in &kinds {
                 apportioner.count(kind);
             }
             let named = kinds.len();
@@ -136,7 +136,7 @@ impl Founding<'_> {
             let designs =
                 settings.designs.iter().cycle().take(settings.squadron_ships.min(ships - first));
             let members = designs
-                .map(|design| self.commission((government, faction), design, zone, rng))
+                .map(|design| self.commission(government, faction, design, zone, rng))
                 .collect();
             self.governments[faction.index()].navy.form(members, zone, Tick(rested as u64));
         }
@@ -161,8 +161,7 @@ impl Founding<'_> {
             let mut corporation = Corporation::new(faction, self.chart.share_of(faction));
             for &trade in ships[first..].iter().step_by(count) {
                 let zone = *rng.pick(zones);
-                let ship =
-                    self.commission((id, faction), &settings.trades[trade].design, zone, rng);
+                let ship = self.commission(id, faction, &settings.trades[trade].design, zone, rng);
                 corporation.found_with(ship, trade, zone);
                 corporation.treasury.credits += self.mint(settings.economy.credits_per_ship);
             }
@@ -174,7 +173,8 @@ impl Founding<'_> {
 
     fn commission(
         &mut self,
-        (owner, faction): (Id, FactionId),
+        owner: Id,
+        faction: FactionId,
         design: &Name,
         zone: ZoneId,
         rng: &mut Rng,

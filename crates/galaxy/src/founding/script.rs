@@ -67,9 +67,8 @@ impl Founding<'_> {
     pub(super) fn stake_claims(&mut self) -> Result<(), ConfigError> {
         let settings = self.settings;
         for (index, faction) in settings.factions.iter().enumerate() {
-            let (key, Some(home)) = (format!("factions.{index}.home"), &faction.home) else {
-                continue;
-            };
+            let Some(home) = &faction.home else { continue };
+            let key = format!("factions.{index}.home");
             let no_home = |error: ConfigError| ConfigError {
                 problem: format!("`{}` has no home: {}", faction.name, error.problem),
                 ..error

@@ -44,7 +44,7 @@ impl Founding<'_> {
 
     /// Gives the timeline to the director. This must run after the fleets are launched. The
     /// timeline's blockades are scheduled with the other blockades.
-    pub(super) fn engage_director(&mut self) -> Result<(), ConfigError> {
+    pub(super) fn add_director(&mut self) -> Result<(), ConfigError> {
         let events = self.settings.transit_events.values();
         let choices = BTreeSet::from_iter(events.flat_map(|event| event.choices.keys()));
         for (line, cue) in self.settings.timeline.iter().enumerate() {
@@ -56,7 +56,7 @@ impl Founding<'_> {
                     self.galaxy.check_device_field(&key, NetworkPlan::parse_write(&key, text)?.0)?
                 }
                 TimelineAction::Order(fleet, fleet_order) => {
-                    self.check_bidding(&key, fleet, fleet_order, &choices)?
+                    self.check_fleet_order(&key, fleet, fleet_order, &choices)?
                 }
                 TimelineAction::Blockade => continue,
                 TimelineAction::Outage(lasts) => {
@@ -73,9 +73,9 @@ impl Founding<'_> {
                     continue;
                 }
             }
-            cue.system.iter().try_for_each(|it| {
-                self.chart.atlas.find(format!("timeline.{line}.in"), it).map(drop)
-            })?;
+            if let Some(system) = &cue.system {
+                self.chart.atlas.find(format!("timeline.{line}.in"), system)?;
+            }
             self.director.cues.push((at, line, cue.clone()));
         }
         if self.director.cues.len() + self.director.fleets.len() > 0 {
@@ -87,7 +87,7 @@ impl Founding<'_> {
         Ok(())
     }
 
-    fn check_bidding(
+    fn check_fleet_order(
         &self,
         key: &str,
         fleet: &Name,

@@ -76,7 +76,7 @@ fn plan(
     let maker =
         scarce.and_then(|good| dealt.clone().find(|(_, plant)| plant.sells(good))).map(|it| it.0);
     let mut apportioner = Apportioner::new(dealt.map(|(kind, plant)| (kind, plant.share)));
-    for &it in borders.stations.iter() {
+    for &it in &borders.stations {
         apportioner.count(&&context.turn.chart().station(it).kind);
     }
     Some((zone, maker.or(apportioner.deal())?.clone()))

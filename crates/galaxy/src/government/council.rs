@@ -8,8 +8,8 @@ use crate::board::GovernmentContext;
 use crate::settings::check_weights;
 
 /// Consults the strategy, carries out the strategy's decisions, and returns its weights.
-pub(super) fn hold(
-    seat: &mut Option<StrategyInstance>,
+pub(super) fn consult_strategy(
+    instance: &mut Option<StrategyInstance>,
     id: &Name,
     diplomacy: &mut Diplomacy,
     context: &mut GovernmentContext,
@@ -34,7 +34,12 @@ pub(super) fn hold(
     council.others = others().map(describe).collect();
     council.credits = context.treasury.credits;
     council.weights = context.strategy.clone();
-    StrategyInstance::consult(seat, id, &mut council, context.galaxy.rules().registry.strategies());
+    StrategyInstance::consult(
+        instance,
+        id,
+        &mut council,
+        context.galaxy.rules().registry.strategies(),
+    );
 
     if let Err(error) = check_weights("weights", &council.weights) {
         panic!("strategy `{id}`: {}", error.problem);

@@ -6,7 +6,7 @@ use orrery_kernel::{Rng, Tick};
 use orrery_model::{ChartRequest, ChartUpdate, FactionId, ZoneId};
 use serde::{Deserialize, Serialize};
 
-use super::Navy;
+use super::FactionNavy;
 use crate::board::GovernmentContext;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub(super) struct Diplomacy {
 }
 
 impl Diplomacy {
-    pub fn review(&mut self, navy: &Navy, context: &mut GovernmentContext) {
+    pub fn review(&mut self, navy: &FactionNavy, context: &mut GovernmentContext) {
         self.follow_chart(context);
         let chart = context.turn.chart();
         let us = context.faction();
@@ -30,12 +30,12 @@ impl Diplomacy {
 
         let strategy = context.strategy;
         let aggression = context.temperament().aggression;
-        let victims =
+        let mut victims =
             context.borders.neighbours.iter().copied().filter(|it| self.is_open_to_war(it));
         let warships = |it: FactionId| chart.factions[it.index()].warships;
         let on = match shared_enemy {
             _ if fitness < strategy.readiness => None,
-            Some(leader) => { victims }.find(|&it| it == leader),
+            Some(leader) => victims.find(|&it| it == leader),
             None if self.wars.len() >= strategy.most_wars => None,
             None => victims
                 .min_by_key(|&it| warships(it))

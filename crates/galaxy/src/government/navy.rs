@@ -15,7 +15,7 @@ use crate::board::GovernmentContext;
 const NEW_SHIP: u32 = u32::MAX;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Navy {
+pub(crate) struct FactionNavy {
     squadrons: BTreeMap<u32, Squadron>,
     squadrons_formed: u32,
     /// The number of warships that the faction would have if it owned every system.
@@ -36,7 +36,7 @@ struct Squadron {
     is_routed: bool,
 }
 
-impl Navy {
+impl FactionNavy {
     pub fn form(&mut self, ships: Vec<Id>, zone: ZoneId, rested: Tick) {
         self.squadrons.insert(
             self.squadrons_formed,
@@ -83,10 +83,10 @@ impl Navy {
         let rested = turn.in_seconds(settings.navy.rest.0);
         if reply.number == NEW_SHIP {
             self.on_order -= 1;
-            return reply
-                .result
-                .into_iter()
-                .for_each(|ship| self.form(vec![Id::from_bits(ship)], reply.zone, rested));
+            if let Ok(ship) = reply.result {
+                self.form(vec![Id::from_bits(ship)], reply.zone, rested);
+            }
+            return;
         }
         let squadron =
             self.squadrons.get_mut(&reply.number).expect("a squadron outlives its order");
@@ -123,10 +123,9 @@ impl Navy {
 
     /// Gives a new post to each squadron that has rested, or has been routed.
     pub fn dispatch(&mut self, home: Option<ZoneId>, context: &mut GovernmentContext) {
-        let (settings, now, Some(home)) = (context.galaxy.settings(), context.turn.now(), home)
-        else {
-            return;
-        };
+        let Some(home) = home else { return };
+        let settings = context.galaxy.settings();
+        let now = context.turn.now();
         let is_ready = |it: &Squadron| it.sailed.is_none() && (it.is_routed || it.rested <= now);
         let ready =
             Vec::from_iter(self.squadrons.iter().filter(|it| is_ready(it.1)).map(|it| *it.0));

@@ -123,11 +123,10 @@ impl Journey {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> Result<(), Rejection> {
-        let (Some(Halt::Interaction { event: name, dwelt }), now) =
-            (self.halt.as_deref(), turn.now())
-        else {
+        let Some(Halt::Interaction { event: name, dwelt }) = self.halt.as_deref() else {
             return Err(Rejection::NoSuchChoice);
         };
+        let now = turn.now();
         let event = &galaxy.settings().transit_events[name];
         let (choice, terms) = event
             .choices

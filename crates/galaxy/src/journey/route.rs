@@ -15,26 +15,26 @@ const MAX_LEGS: usize = 16;
 /// a system twice, so a saved list needs no other mark. The next system is never a waypoint.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Route(Vec<ZoneId>);
+pub(super) struct RemainingRoute(Vec<ZoneId>);
 
-impl Route {
+impl RemainingRoute {
     /// The route through `systems`, which are in the order of travel.
-    pub fn through(mut systems: Vec<ZoneId>, atlas: &Atlas) -> Route {
+    pub fn through(mut systems: Vec<ZoneId>, atlas: &Atlas) -> RemainingRoute {
         if systems.len() <= MAX_LISTED_JUMPS {
             systems.reverse();
-            return Route(systems);
+            return RemainingRoute(systems);
         }
         let (near, far) = systems.split_at(MAX_LISTED_JUMPS);
         let min_jumps = far.len().div_ceil(MAX_LEGS).max(MAX_LISTED_JUMPS);
-        let mut route = Route::default();
+        let mut route = RemainingRoute::default();
         route.prepend_abridged(near[near.len() - 1], far, min_jumps, atlas);
         route.prepend(near);
         route
     }
 
     /// The atlas's route of the fewest jumps, if there is one.
-    pub fn shortest(from: ZoneId, to: ZoneId, atlas: &Atlas) -> Option<Route> {
-        let mut route = Route::default();
+    pub fn shortest(from: ZoneId, to: ZoneId, atlas: &Atlas) -> Option<RemainingRoute> {
+        let mut route = RemainingRoute::default();
         route.prepend_shortest(&atlas.route(from, to)?);
         Some(route)
     }
@@ -133,20 +133,20 @@ mod tests {
 
     /// Travels `route`, which must be `expected`. Returns the most systems that it held.
     #[track_caller]
-    fn follow(route: Route, expected: &[ZoneId], atlas: &Atlas) -> usize {
-        let mut route: Route = from_saved(&to_saved(&route)).unwrap();
-        let mut most_held = 0;
+    fn follow(route: RemainingRoute, expected: &[ZoneId], atlas: &Atlas) -> usize {
+        let mut route: RemainingRoute = from_saved(&to_saved(&route)).unwrap();
+        let mut max_held = 0;
         for (jump, &system) in expected.iter().enumerate() {
             if jump % 255 == 0 {
                 assert_eq!(route.systems(atlas), expected[jump..]);
             }
-            most_held = most_held.max(route.0.len());
+            max_held = max_held.max(route.0.len());
             assert_eq!(route.destination(), expected.last().copied());
             assert_eq!(route.next(), Some(system));
             assert_eq!(route.advance(atlas), Some(system));
         }
         assert!(route.is_empty());
-        most_held
+        max_held
     }
 
     #[test]
@@ -155,8 +155,8 @@ mod tests {
         let atlas = ring(&[2, 3]);
         for to in [0, 1, 768, 769, 771, 1536, 1539, 9001].map(ZoneId) {
             let whole = atlas.route(ZoneId(0), to).unwrap();
-            let shortest = Route::shortest(ZoneId(0), to, &atlas).unwrap();
-            for route in [shortest, Route::through(whole.clone(), &atlas)] {
+            let shortest = RemainingRoute::shortest(ZoneId(0), to, &atlas).unwrap();
+            for route in [shortest, RemainingRoute::through(whole.clone(), &atlas)] {
                 assert!(route.0.capacity() <= 2 * MAX_LISTED_JUMPS);
                 assert!(follow(route, &whole, &atlas) <= 2 * MAX_LISTED_JUMPS);
             }
@@ -167,7 +167,7 @@ mod tests {
     fn a_detour_the_long_way_round_holds_few_systems() {
         let atlas = ring(&[1]);
         let whole = Vec::from_iter((1..SYSTEMS).map(ZoneId));
-        let route = Route::through(whole.clone(), &atlas);
+        let route = RemainingRoute::through(whole.clone(), &atlas);
         assert!(route.0.capacity() <= 2 * MAX_LISTED_JUMPS);
         assert!(follow(route, &whole, &atlas) <= 2 * MAX_LISTED_JUMPS);
     }
@@ -177,7 +177,7 @@ mod tests {
         let atlas = ring(&[1, 2]);
         let systems = (1..6000).filter(|n| n % 2 == 0 || (3000..3100).contains(n));
         let whole = Vec::from_iter(systems.map(ZoneId));
-        let route = Route::through(whole.clone(), &atlas);
+        let route = RemainingRoute::through(whole.clone(), &atlas);
         assert!(follow(route, &whole, &atlas) < whole.len() / 3);
     }
 

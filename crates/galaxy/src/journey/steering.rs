@@ -61,7 +61,7 @@ impl Journey {
         if to.index() >= chart.atlas.systems().len() || !self.plot(to, turn) {
             return Err(Rejection::NoRoute);
         }
-        for itinerary in self.itinerary.iter_mut() {
+        if let Some(itinerary) = &mut self.itinerary {
             itinerary.to = to;
         }
         turn.emit(Event::Rerouted {

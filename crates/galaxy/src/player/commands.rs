@@ -132,7 +132,7 @@ impl Player {
         if from.is_some() && ships.iter().any(|ship| own[ship].fleet != from) {
             return Err(Rejection::NoSuchFleet);
         }
-        for &ship in ships.iter() {
+        for &ship in ships {
             own.entry(ship).and_modify(|it| it.fleet = fleet.clone());
         }
         Ok(CommandOutput::Done)

@@ -28,7 +28,7 @@ impl Player {
         Ok(())
     }
 
-    pub(super) fn undertake(
+    pub(super) fn accept_job(
         &mut self,
         command_id: CommandId,
         job: Job,

@@ -108,7 +108,9 @@ impl Player {
             }
             ShipOrder::Tow(station) => {
                 // Without this check, a player could drag its faction's stations about.
-                self.has_job_to_tow(station).then_some(()).ok_or(Rejection::NoSuchJob)?;
+                if !self.has_job_to_tow(station) {
+                    return Err(Rejection::NoSuchJob);
+                }
                 (
                     OrderKind::Tow {
                         ship,

@@ -38,12 +38,12 @@ impl Registrar {
 
         // Format 1 kept all metadata here. It can still be read here until the holders have it.
         for (entity, value) in &self.metadata_in_transit {
-            let note = PlayerMail::SetMetadata {
+            let mail = PlayerMail::SetMetadata {
                 command_id: None,
                 entity: entity.clone(),
                 value: Some(value.clone()),
             };
-            note.send(metadata_holder(entity), turn);
+            mail.send(metadata_holder(entity), turn);
         }
         if !self.metadata_in_transit.is_empty() {
             turn.set_timer(turn.delivery(), Timer::Resume);

@@ -194,7 +194,9 @@ pub(crate) fn check_weights(key: &str, weights: &Weights) -> Result<(), ConfigEr
         ("stations_per_week", weights.stations_per_week),
         ("attack_ratio", weights.attack_ratio),
     ];
-    rates.into_iter().try_for_each(|(name, it)| within(format!("{key}.{name}"), it, 0.0..=1e5))?;
+    for (name, value) in rates {
+        within(format!("{key}.{name}"), value, 0.0..=1e5)?;
+    }
     let shares = [
         ("readiness", weights.readiness),
         ("surrender", weights.surrender),
@@ -202,7 +204,9 @@ pub(crate) fn check_weights(key: &str, weights: &Weights) -> Result<(), ConfigEr
         ("attack", weights.attack),
         ("blockades", weights.blockades),
     ];
-    shares.into_iter().try_for_each(|(name, it)| within(format!("{key}.{name}"), it, 0.0..=1.0))?;
+    for (name, value) in shares {
+        within(format!("{key}.{name}"), value, 0.0..=1.0)?;
+    }
     within(format!("{key}.war_length"), weights.war_length_s, 0.0..=1e10)?;
     within(format!("{key}.toll"), weights.toll, 0..=MAX_CREDITS)
 }

@@ -103,7 +103,7 @@ pub(crate) enum FleetOrder<'a> {
 
 impl Cue {
     /// Every action that a cue could have, each with its key. A valid cue has exactly one.
-    fn deeds(&self) -> [(&'static str, Option<TimelineAction<'_>>); 13] {
+    fn possible_actions(&self) -> [(&'static str, Option<TimelineAction<'_>>); 13] {
         use FleetOrder::*;
         [
             ("set", self.set.as_deref().map(TimelineAction::Set)),
@@ -133,7 +133,7 @@ impl Cue {
 
     /// The cue's action, with its key. The cue must have been checked.
     pub(crate) fn action(&self) -> (&'static str, TimelineAction<'_>) {
-        self.deeds()
+        self.possible_actions()
             .into_iter()
             .find_map(|(key, action)| Some((key, action?)))
             .expect("it was checked")
@@ -146,8 +146,9 @@ impl Cue {
 
     /// Checks all of the cue except the names in it.
     pub(crate) fn check(&self, key: &str) -> Result<(), ConfigError> {
-        if self.deeds().iter().filter(|it| it.1.is_some()).count() != 1 {
-            let fix = format!("give it one of: {}", self.deeds().map(|it| it.0).join(", "));
+        if self.possible_actions().iter().filter(|it| it.1.is_some()).count() != 1 {
+            let fix =
+                format!("give it one of: {}", self.possible_actions().map(|it| it.0).join(", "));
             return Err(ConfigError::new(key, "a line of the timeline does just one thing", fix));
         }
         let (kind, action) = self.action();

@@ -29,7 +29,7 @@ pub struct Choice {
 
 impl TransitEvent {
     /// The choice that costs least, to an owner who values a second at `rate` credits.
-    pub(crate) fn thriftiest(&self, rate: f64) -> &Name {
+    pub(crate) fn cheapest_choice(&self, rate: f64) -> &Name {
         let loss = |it: &Choice| it.costs as f64 - it.finds as f64 + it.delay.0 * rate;
         self.choices
             .iter()

@@ -32,7 +32,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
                 self.sort_into_inbox(pending, &mut address, &mut context);
             }
             if !self.quarantines.is_empty() {
-                self.screen(id, &mut context.inbox);
+                self.hold_or_release_inbox(id, &mut context.inbox);
             }
             if let Some(address) = address.filter(|_| !context.inbox.is_empty()) {
                 context = self.actor_host.wake(address, context);
@@ -93,7 +93,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         }
         while let Some(pending_update) = context.outbox.pending_updates.pop() {
             self.outgoing.pending_updates.push(pending_update.clone());
-            self.expect(pending_update);
+            self.schedule_update(pending_update);
         }
         if !context.outbox.lost.is_empty() {
             self.lost.append(&mut context.outbox.lost);

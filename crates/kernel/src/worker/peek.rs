@@ -28,7 +28,8 @@ impl<W: World> Worker<W, InlineHost<W>> {
 
     /// The next tick at which an actor, the chart or the event log changes.
     pub fn next_change(&self) -> Tick {
-        let published = self.pending_updates.first_key_value().map_or(Tick::NEVER, |it| it.0.0);
+        let published =
+            self.pending_updates.first_key_value().map_or(Tick::NEVER, |(&(at, _, _), _)| at);
         self.calendar.next_due().min(published)
     }
 

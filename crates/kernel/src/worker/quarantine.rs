@@ -43,7 +43,11 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
     /// Empties the inbox of an actor in quarantine, and fills the inbox of one that has just been
     /// released.
     #[cold]
-    pub(super) fn screen(&mut self, actor: Id, inbox: &mut Vec<Received<W::Protocol>>) {
+    pub(super) fn hold_or_release_inbox(
+        &mut self,
+        actor: Id,
+        inbox: &mut Vec<Received<W::Protocol>>,
+    ) {
         let Some(quarantine) = self.quarantines.get_mut(&actor) else { return };
         quarantine.held.append(inbox);
         if quarantine.released {

@@ -48,7 +48,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             absorbed: 0,
         };
         for pending_update in pending_updates {
-            worker.expect(pending_update);
+            worker.schedule_update(pending_update);
         }
         worker.take_in(share.partitions);
         worker

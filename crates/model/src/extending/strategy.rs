@@ -153,8 +153,8 @@ impl StrategyInstance {
     ) {
         let factory = all.0[&**id];
         instance.take_if(|it| it.id != *id);
-        let appoint =
+        let start_afresh =
             || StrategyInstance { id: id.clone(), memory: Extension::Loaded(factory(None)) };
-        instance.get_or_insert_with(appoint).memory.load(|_| factory).review(council);
+        instance.get_or_insert_with(start_afresh).memory.load(|_| factory).review(council);
     }
 }

@@ -159,7 +159,7 @@ impl Atlas {
     /// one.
     pub fn cluster_sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.systems.len()];
-        for system in self.systems.iter() {
+        for system in &self.systems {
             sizes[system.cluster as usize] += 1;
         }
         sizes.retain(|&size| size > 0);

@@ -165,8 +165,15 @@ impl Chart {
             }
         };
         let factions = factions.iter().enumerate().map(faction).collect();
-        let (stations, claims, version, downtime, detours) = Default::default();
-        Chart { atlas, factions, stations, claims, version, downtime, detours }
+        Chart {
+            atlas,
+            factions,
+            stations: Vec::new(),
+            claims: Vec::new(),
+            version: 0,
+            downtime: Downtime::default(),
+            detours: Detours::default(),
+        }
     }
 
     pub fn amend(&mut self, update: ChartUpdate) {
@@ -214,7 +221,7 @@ impl Chart {
         }
         claim.siege = None;
         claim.conquest = former.zip(conquered);
-        for id in claim.stations.clone().iter() {
+        for id in &claim.stations.clone() {
             self.stations[id.0 as usize].owner = owner;
         }
         if let Some(former) = former {

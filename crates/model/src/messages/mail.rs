@@ -50,12 +50,15 @@ pub enum Mail {
     Payment(u64),
     /// A zone tells a ship's owner that the ship is no longer theirs.
     ShipLost(Id),
+    /// A zone tells a ship's owner that the ship was on the losing side of a fight.
     ShipRouted(Id),
-
+    /// A job board asks a zone for the stock of one of its stations.
     AskReport(StationId),
+    /// A zone tells a job board of a station's stock.
     Report(Box<StationReport>),
     /// A corporation tells its job board that it could do this many more jobs of a trade.
     Apply(Trade, u32),
+    /// A job board gives a job to a corporation.
     Job(Box<Job>),
     /// A task reports to its corporation, and a corporation or a player reports to the job board.
     JobEnded(Box<JobReport>),

@@ -21,21 +21,15 @@ pub enum PlayerMail {
     /// A zone tells a player that the order with this number is under way.
     Begun(u32),
     /// A zone tells a player that its ship has come, has gone on a journey, or is new.
-    Moved {
-        ship: Id,
-        design: Name,
-        to: ShipHolder,
-    },
+    Moved { ship: Id, design: Name, to: ShipHolder },
     /// A zone tells a player that it has flown a ship into a gate.
-    AtGate {
-        ship: Id,
-        to: ZoneId,
-    },
+    AtGate { ship: Id, to: ZoneId },
     /// A player steers its journey. The credits of a top-up travel with this mail.
     Steer(CommandId, Steering),
 
     /// The registrar tells a player whether any of its clients is connected.
     Connected(bool),
+    /// The registrar passes on what a backend does to a player.
     #[serde(rename = "Measure")]
     AdminOp(CommandId, PlayerAdminOp),
     /// The registrar has a zone create a ship.
@@ -46,6 +40,7 @@ pub enum PlayerMail {
         faction: FactionId,
         owner: Option<Id>,
     },
+    /// Has a zone change one of its ships. A deleted player removes its ships without a command id.
     Change {
         #[serde(rename = "stamp")]
         command_id: Option<CommandId>,
@@ -59,6 +54,7 @@ pub enum PlayerMail {
         to: Name,
         credits: u64,
     },
+    /// A player gives a ship to another, by way of the registrar.
     GiveShip {
         #[serde(rename = "stamp")]
         command_id: CommandId,
@@ -69,7 +65,9 @@ pub enum PlayerMail {
 
     /// A new player makes itself known to its government, whose board then keeps some jobs open.
     Enlist,
+    /// A player asks its government for the open job with this number.
     TakeJob(CommandId, u64),
+    /// A government gives a player the job that it asked for.
     JobTaken(CommandId, Job),
 
     /// Has a zone write a device's field. A write from the timeline has no command id.

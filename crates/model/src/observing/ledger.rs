@@ -46,7 +46,7 @@ impl Goods {
 
 impl Sum for Goods {
     fn add(&mut self, other: &Goods) {
-        for (good, &units) in other.0.iter() {
+        for (good, &units) in &other.0 {
             self.put(good, units);
         }
     }

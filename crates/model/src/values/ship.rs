@@ -26,9 +26,16 @@ pub struct PackedShip {
 }
 
 impl PackedShip {
-    pub fn new(id: Id, design: Name, faction: FactionId, corporation: Option<Id>) -> PackedShip {
-        let (condition, hold, aboard) = Default::default();
-        PackedShip { id, design, faction, corporation, condition, hold, aboard }
+    pub fn new(id: Id, design: Name, faction: FactionId, owner: Option<Id>) -> PackedShip {
+        PackedShip {
+            id,
+            design,
+            faction,
+            corporation: owner,
+            condition: None,
+            hold: Hold::default(),
+            aboard: None,
+        }
     }
 
     /// The ship's owner, if that is a player.
@@ -258,7 +265,7 @@ pub struct Belongings<'a> {
 
 impl Belongings<'_> {
     pub fn count(self, goods: &mut Goods, items: &mut crate::Tally) {
-        for fitting in self.fittings.iter() {
+        for fitting in self.fittings {
             items.include(fitting.item.id);
         }
         for lot in self.hold.lots() {

@@ -12,7 +12,7 @@ use crate::{Combatant, Forecast, Settle, Zone};
 
 /// A fight between two factions that is under way.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Fight {
+pub(super) struct OngoingFight {
     pub sides: [FactionId; 2],
     pub is_live: bool,
     ends: Tick,
@@ -21,7 +21,7 @@ pub(super) struct Fight {
 impl Zone {
     pub(super) fn review_fight(&mut self, forces: &Forces, context: &mut ZoneContext) {
         // Where the zone is live whatever happens, ships fight for themselves.
-        let is_flown = self.is_pinned() || self.present_players.keep_it_live();
+        let is_flown = self.is_pinned() || self.present_players.keep_zone_live();
         let are_opposed = |&[a, b]: &[FactionId; 2]| {
             let armed = forces.get(&a).zip(forces.get(&b)).map_or(0, |(a, b)| a + b);
             armed > 0 && context.chart.are_hostile(a, b) && !is_flown
@@ -41,7 +41,7 @@ impl Zone {
             let seconds = forecast.map_or(f64::INFINITY, |(_, it)| it.seconds);
             let ends = context.in_seconds(seconds.min(settings.longest.0));
             context.output.timers.push((ends, Timer::Conflict));
-            Fight { sides, is_live, ends }
+            OngoingFight { sides, is_live, ends }
         });
     }
 
@@ -73,7 +73,7 @@ impl Zone {
             // The fight has dragged on. The predictor ends it, once the zone is off screen again.
             let ends = context.now.after(1);
             context.output.timers.push((ends, Timer::Conflict));
-            self.conflict.fight = Some(Fight { is_live: false, ends, ..fight });
+            self.conflict.fight = Some(OngoingFight { is_live: false, ends, ..fight });
         } else if context.chart.are_hostile(fight.sides[0], fight.sides[1]) {
             self.settle_fight(fight.sides, context);
         }
@@ -98,8 +98,9 @@ impl Zone {
                     lost += 1;
                 } else if side != winner {
                     self.conflict.routed.insert(ship, regroups);
-                    let owner = self.parked[&ship].ship.corporation;
-                    context.output.mail.extend(owner.map(|it| (it, Mail::ShipRouted(ship))));
+                    if let Some(owner) = self.parked[&ship].ship.corporation {
+                        context.output.mail.push((owner, Mail::ShipRouted(ship)));
+                    }
                     self.end_active_order(ship, Err(Rejection::Routed), context);
                 }
             }

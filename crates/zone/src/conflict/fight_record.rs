@@ -79,8 +79,10 @@ impl Zone {
         let adrift = self.adrift().map(|it| (it.id, it.faction, &it.design));
         let flying =
             self.live.iter().flat_map(|it| &it.ships).map(|it| (it.id, it.faction, it.design()));
-        let own = adrift.chain(flying).filter(move |it| it.1 == side && self.takes_part(it.0));
-        own.filter(|it| context.designs().get(it.2).rating.is_armed())
-            .map(|it| (it.0, it.2.clone()))
+        adrift
+            .chain(flying)
+            .filter(move |&(id, faction, _)| faction == side && self.takes_part(id))
+            .filter(|(_, _, design)| context.designs().get(design).rating.is_armed())
+            .map(|(id, _, design)| (id, design.clone()))
     }
 }

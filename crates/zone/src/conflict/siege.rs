@@ -19,7 +19,9 @@ pub(super) struct Siege {
 
 impl Zone {
     pub(super) fn review_siege(&mut self, forces: &Forces, context: &mut ZoneContext) {
-        let (Some(owner), zone, rules) = (context.owner(), self.id, context.rules) else { return };
+        let Some(owner) = context.owner() else { return };
+        let zone = self.id;
+        let rules = context.rules;
         let armed = |faction| forces.get(&faction).copied().unwrap_or(0);
         let can_besiege =
             |by| armed(by) >= rules.war.siege_ships && context.chart.are_hostile(by, owner);

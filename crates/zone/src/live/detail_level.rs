@@ -9,17 +9,17 @@ use orrery_model::{Event, Vec2};
 use crate::Zone;
 use crate::context::ZoneContext;
 use crate::live::Live;
-use crate::space::{Parked, Whereabouts};
+use crate::space::{Parked, ParkedAt};
 use crate::stations::Structure;
 
 impl Zone {
     /// Makes the zone live or takes it off screen, if it should change. Returns whether it did.
-    pub(crate) fn find_level(
+    pub(crate) fn update_detail_level(
         &mut self,
         context: &mut ZoneContext,
         new_id: &mut dyn FnMut() -> Id,
     ) -> bool {
-        let is_watched = self.conflict.is_fought_live() || self.present_players.keep_it_live();
+        let is_watched = self.conflict.is_fought_live() || self.present_players.keep_zone_live();
         let rally = self.pinned.or(is_watched.then(|| context.rules.systems.rally()));
         match (rally, &self.live) {
             (Some(rally), None) => self.go_live(rally, context, new_id),
@@ -70,7 +70,7 @@ impl Zone {
         // out.
         let mut crowds = BTreeMap::<_, Vec<_>>::new();
         for (_, Parked { ship, place }) in adrift {
-            let Whereabouts::Adrift(position) = place else { continue };
+            let ParkedAt::Adrift(position) = place else { continue };
             match crowds.entry([position.x, position.y].map(f64::to_bits)) {
                 Entry::Occupied(crowd) => crowd.into_mut().push(ship),
                 Entry::Vacant(point) => {
@@ -99,7 +99,7 @@ impl Zone {
         self.cast_off(|_| true, context);
         let live = self.live.take().expect("only a live zone goes off screen");
         context.lag = 0;
-        self.present_players.stand_down(context);
+        self.present_players.refuse_queued_actions(context);
         for (_, lot) in live.loose_objects.iter() {
             context.ledger().write_off(lot);
         }

@@ -11,7 +11,7 @@ impl Zone {
     pub(super) fn watch_gates(&mut self, context: &mut ZoneContext) {
         let Some(live) = &self.live else { return };
         let players = &mut self.present_players;
-        if !players.keep_it_live() {
+        if !players.keep_zone_live() {
             return players.clear_of_gates.clear();
         }
         let systems = &context.rules.systems;
@@ -41,7 +41,7 @@ impl Zone {
                 && !member.is_carried
                 && let Some(player) = pilot
             {
-                context.note(player, PlayerMail::AtGate { ship, to });
+                context.send_player_mail(player, PlayerMail::AtGate { ship, to });
             }
         }
     }

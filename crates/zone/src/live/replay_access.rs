@@ -29,7 +29,9 @@ impl Zone {
     pub fn digest_without_brains(&mut self) -> Digest {
         let sides = self.live.as_mut().map(|live| std::mem::take(&mut live.sides));
         let digest = Digest::of(self);
-        for (live, sides) in self.live.iter_mut().zip(sides) {
+        if let Some(live) = &mut self.live
+            && let Some(sides) = sides
+        {
             live.sides = sides;
         }
         digest

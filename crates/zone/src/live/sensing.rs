@@ -18,7 +18,7 @@ const LOOK_EVERY_S: f64 = 0.5;
 #[derive(Default)]
 pub(super) struct SensingScratch {
     signature_index: SignatureIndex,
-    look: TrackSelection,
+    track_selection: TrackSelection,
     sensor_scratch: SensorScratch,
     gains: Vec<f64>,
     tracks: Vec<Track>,
@@ -41,7 +41,7 @@ struct Observer<'a> {
 
 impl Live {
     /// Marks the owner's ships, and those that are where it forbids them to be.
-    pub fn judge_presence(
+    pub fn mark_trespassers(
         &mut self,
         owner: FactionId,
         guarded: &[(Vec2, Security)],
@@ -59,7 +59,7 @@ impl Live {
     pub(super) fn sense(&mut self, context: &ZoneContext) {
         let SensingScratch {
             signature_index,
-            look,
+            track_selection,
             sensor_scratch,
             gains,
             tracks,
@@ -77,7 +77,7 @@ impl Live {
         factions.extend(self.sides.iter().map(|side| side.faction));
         strengths.clear();
         strengths.resize(self.sides.len(), 0);
-        for member in roster.iter() {
+        for member in roster {
             strengths[usize::from(member.side)] += 1;
         }
 
@@ -99,7 +99,7 @@ impl Live {
             if others <= sensor_scratch.track_limit {
                 observer.track_all(others);
             } else if sensor_scratch.track_limit > 0 && own.id.counter() % period == phase {
-                look.choose_tracks(
+                track_selection.choose_tracks(
                     &mut observer,
                     signature_index.filed(roster),
                     context.chart,

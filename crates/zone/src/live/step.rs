@@ -34,9 +34,9 @@ impl Zone {
 
     pub(crate) fn run_equipment(&mut self, context: &mut ZoneContext) {
         self.live().scene.ride_rails(context.seconds());
-        self.weigh_children(context);
+        self.weigh_burdens(context);
         // Locks need hostility, and what the last step found is not saved.
-        self.judge_presence(context);
+        self.mark_trespassers(context);
         let layout = self.layout(context);
         let live = self.live.as_mut().expect("only a live zone steps");
         live.run_equipment(&layout, &self.belt, context);
@@ -51,22 +51,22 @@ impl Zone {
     }
 
     pub(crate) fn update_sensors(&mut self, context: &mut ZoneContext) {
-        self.judge_presence(context);
+        self.mark_trespassers(context);
         self.live().sense(context);
     }
 
-    pub(crate) fn judge_presence(&mut self, context: &ZoneContext) {
+    pub(crate) fn mark_trespassers(&mut self, context: &ZoneContext) {
         if let Some(owner) = context.owner() {
             let mut guarded = std::mem::take(&mut self.live().scratch.guarded);
             guarded.clear();
             guarded.extend(self.guarded_places(context));
-            self.live().judge_presence(owner, &guarded, context);
+            self.live().mark_trespassers(owner, &guarded, context);
             self.live().scratch.guarded = guarded;
         }
     }
 
     /// Finds what each flying ship has docked in it or in tow.
-    fn weigh_children(&mut self, context: &ZoneContext) {
+    fn weigh_burdens(&mut self, context: &ZoneContext) {
         let mut burdens = std::mem::take(&mut self.live().scratch.burdens);
         let live = self.live.as_ref().expect("only a live zone steps");
         let docked = self.parked.values().filter_map(|guest| match self.outermost(guest.host()?) {
@@ -80,8 +80,11 @@ impl Zone {
         burdens.extend(docked.chain(towed).map(|(place, kg)| (live.bearer_of(place), kg)));
         burdens.sort_by_key(|burden| burden.0);
         burdens.dedup_by(|later, first| {
-            first.1 += if later.0 == first.0 { later.1 } else { 0.0 };
-            later.0 == first.0
+            let is_same_bearer = later.0 == first.0;
+            if is_same_bearer {
+                first.1 += later.1;
+            }
+            is_same_bearer
         });
         self.live().scratch.burdens = burdens;
     }

@@ -75,7 +75,8 @@ impl Zone {
     pub(super) fn begin_active_order(
         &mut self,
         ship: Id,
-        (goal, seconds): (Goal, f64),
+        goal: Goal,
+        seconds: f64,
         order_id: OrderId,
         context: &mut ZoneContext,
     ) {
@@ -84,7 +85,7 @@ impl Zone {
         let lapses = context.in_seconds(seconds);
         self.active_orders
             .insert(ship, ActiveOrder { goal, body: None, order_id, serial: 0, lapses, leg: None });
-        self.set_about(ship, context);
+        self.plan_next_step(ship, context);
     }
 
     /// Ends a ship's active order, and answers the issuer. Does nothing if the ship has no active
@@ -96,7 +97,7 @@ impl Zone {
         context: &mut ZoneContext,
     ) {
         if let Some(active_order) = self.active_orders.remove(&ship) {
-            self.lay_down_tools(ship, active_order.goal, context);
+            self.stop_tools(ship, active_order.goal, context);
             context.answer(active_order.order_id, result, 0);
         }
     }
@@ -104,12 +105,12 @@ impl Zone {
     /// Plans every active order again, after the zone has changed between live and off screen.
     pub(crate) fn resume_active_orders(&mut self, context: &mut ZoneContext) {
         for ship in Vec::from_iter(self.active_orders.keys().copied()) {
-            self.set_about(ship, context);
+            self.plan_next_step(ship, context);
         }
     }
 
     /// Takes the next step of an active order, and sets its timer.
-    fn set_about(&mut self, ship: Id, context: &mut ZoneContext) {
+    fn plan_next_step(&mut self, ship: Id, context: &mut ZoneContext) {
         if let Some(result) = self.choose_body(ship, context) {
             return self.end_active_order(ship, result, context);
         }
@@ -126,12 +127,7 @@ impl Zone {
             .push((due.max(context.now.after(1)), Timer::ActiveOrder { ship, serial }));
     }
 
-    pub(crate) fn active_order_ran_its_time(
-        &mut self,
-        ship: Id,
-        serial: u32,
-        context: &mut ZoneContext,
-    ) {
+    pub(crate) fn handle_order_timer(&mut self, ship: Id, serial: u32, context: &mut ZoneContext) {
         let Some(active_order) = self.active_orders.get_mut(&ship).filter(|it| it.serial == serial)
         else {
             return;
@@ -144,7 +140,7 @@ impl Zone {
             // The ship could not fly in the outage, so it gets more time.
             active_order.lapses =
                 context.tick_rate.later(until, context.rules.stations.longest_approach.0);
-            return self.set_about(ship, context);
+            return self.plan_next_step(ship, context);
         }
         self.follow_leg(ship, context);
         let result = match goal {
@@ -152,7 +148,7 @@ impl Zone {
             Goal::Tow { station, .. } if ends_leg => {
                 return self.finish_tow(ship, station, context);
             }
-            Goal::Mine | Goal::Survey if ends_leg => return self.set_about(ship, context),
+            Goal::Mine | Goal::Survey if ends_leg => return self.plan_next_step(ship, context),
             Goal::Visit if ends_leg => Ok(0),
             Goal::Patrol => Ok(0),
             Goal::Mine => self.ore_aboard(ship, context).ok_or(Rejection::TooSlow),
@@ -173,7 +169,7 @@ impl Zone {
         if let Some(parked) = self.parked.get(&id) {
             let ship = &parked.ship;
             let designs = context.designs();
-            let position = parked.position().expect("an errand undocks its ship");
+            let position = parked.position().expect("an active order undocks its ship");
             let rating = &designs.get(&ship.design).rating;
             let frame = designs.frame_of(ship);
             return ShipFacts {
@@ -185,7 +181,7 @@ impl Zone {
             };
         }
         let live = self.live.as_ref().expect("what is not parked is flying");
-        let place = live.place_of(id).expect("an errand ends when its ship leaves");
+        let place = live.place_of(id).expect("an active order ends when its ship leaves");
         let ship = &live.ships[place];
         ShipFacts {
             position: live.scene().bodies.position(live.body(place)),
@@ -210,6 +206,7 @@ impl Zone {
             return None;
         }
         if self.live.is_none() {
+            // Draining the iterator is what restores the bodies.
             self.belt.respawn(context.now).for_each(drop);
         }
         let layout = self.layout(context);

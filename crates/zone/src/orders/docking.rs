@@ -9,7 +9,7 @@ use orrery_model::{
 use super::active::Goal;
 use crate::Zone;
 use crate::context::ZoneContext;
-use crate::space::{DockHost, Parked, Whereabouts};
+use crate::space::{DockHost, Parked, ParkedAt};
 
 impl Zone {
     /// Whether a host lets a faction's ships dock. `around` is the security where the host is.
@@ -52,7 +52,7 @@ impl Zone {
             }
         }
         let patience_s = context.rules.stations.longest_approach.0;
-        self.begin_active_order(ship, (Goal::Dock(host), patience_s), order_id, context);
+        self.begin_active_order(ship, Goal::Dock(host), patience_s, order_id, context);
         Ok(None)
     }
 
@@ -71,7 +71,7 @@ impl Zone {
         let bay = host_frame
             .free_berth(&frame, |bay| self.guests_in(host, bay))
             .ok_or(Rejection::NoBerth)?;
-        let place = Whereabouts::Docked { host, bay };
+        let place = ParkedAt::Docked { host, bay };
         if self.live.is_some() {
             let ship = self.withdraw(|ship| ship == id, context).pop().expect("it is approaching");
             self.parked.insert(id, Parked { ship, place });
@@ -121,7 +121,7 @@ impl Zone {
     }
 
     /// Tells the pilot if its request to dock has come to nothing.
-    pub(crate) fn hear_of_request(&mut self, reply: &OrderReply, context: &mut ZoneContext) {
+    pub(crate) fn handle_docking_reply(&mut self, reply: &OrderReply, context: &mut ZoneContext) {
         let (ship, host) =
             self.requests.remove(&reply.number).expect("each order is answered once");
         if let Some(player) = self.player_of(ship) {

@@ -25,7 +25,7 @@ impl Zone {
         match mail {
             PlayerMailToZone::Presence(presence) => {
                 self.note_presence(from, presence);
-                if self.find_level(context, new_id) {
+                if self.update_detail_level(context, new_id) {
                     self.step_if_due(context);
                 }
                 context.output.needs_review = true;
@@ -36,7 +36,7 @@ impl Zone {
                 context.settle(command_id, Ok(CommandOutput::Made(ship.id)));
                 report_move(&ship, ShipHolder::Zone(self.id), context);
                 self.conflict.note_movement(&ship, context);
-                self.set_adrift(vec![ship], self.slipway(context), context);
+                self.set_adrift(vec![ship], self.spawn_point(context), context);
             }
             // The sender is a deleted player who has just given the ship away, so the ship must not
             // be removed.
@@ -61,7 +61,7 @@ impl Zone {
     }
 
     /// Where a new ship appears: outside the first station, or else at the rally point.
-    fn slipway(&self, context: &ZoneContext) -> Vec2 {
+    fn spawn_point(&self, context: &ZoneContext) -> Vec2 {
         const FROM_STATION_M: f64 = 120.0;
         let station =
             self.stations.first().map(|_| self.orbit_of(0, context).at(context.seconds()).position);
@@ -83,7 +83,9 @@ impl Zone {
             ShipChange::Take(good, units) => {
                 self.furnish_if_parked(ship, context);
                 let had = self.with_hold(ship, context, |_, hold| hold.take(&good, units));
-                had.then_some(()).ok_or(Rejection::OutOfStock)?;
+                if !had {
+                    return Err(Rejection::OutOfStock.into());
+                }
                 context.ledger().goods_destroyed.put(&good, units);
             }
             ShipChange::Give { from, to: (player, faction) } => {
@@ -100,7 +102,7 @@ impl Zone {
                 let given = &mut docked.ok_or(Rejection::NotDocked)?.ship;
                 given.corporation = Some(player);
                 given.faction = faction;
-                for live in self.live.iter_mut() {
+                if let Some(live) = &mut self.live {
                     live.welcome(given, context);
                 }
                 context.output.mail.push((from, Mail::ShipLost(ship)));
@@ -122,8 +124,11 @@ impl Zone {
         let designs = context.designs();
         let lot = Lot::Stack { good, units };
         let fits = self.with_hold(ship, context, |frame, hold| designs.stow(frame, hold, &lot));
-        fits.then(|| context.ledger().goods_produced.put(lot.kind(), units))
-            .ok_or(Rejection::NoRoom)
+        if !fits {
+            return Err(Rejection::NoRoom);
+        }
+        context.ledger().goods_produced.put(lot.kind(), units);
+        Ok(())
     }
 
     /// Gives a parked ship its own items and stores, which must be aboard before its cargo changes.
@@ -152,7 +157,7 @@ impl Zone {
         carriers: &BTreeSet<Id>,
         context: &mut ZoneContext,
     ) {
-        self.strike_off(&ship, (cause, None), position, carriers, context);
+        self.strike_off(&ship, cause, None, position, carriers, context);
         let fittings = ship.condition.into_iter().flat_map(|it| it.fittings);
         let cargo = ship.hold.0.into_iter().map(|stowed| stowed.lot);
         for lot in cargo.chain(fittings.map(|it| Lot::Item(it.item))) {
@@ -165,6 +170,9 @@ impl Zone {
 #[inline]
 pub(crate) fn report_move(ship: &PackedShip, to: ShipHolder, context: &mut ZoneContext) {
     if let Some(player) = ship.player() {
-        context.note(player, PlayerMail::Moved { ship: ship.id, design: ship.design.clone(), to });
+        context.send_player_mail(
+            player,
+            PlayerMail::Moved { ship: ship.id, design: ship.design.clone(), to },
+        );
     }
 }

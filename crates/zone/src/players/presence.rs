@@ -45,7 +45,7 @@ pub(crate) enum Controller {
 }
 
 impl PresentPlayers {
-    pub fn keep_it_live(&self) -> bool {
+    pub fn keep_zone_live(&self) -> bool {
         !self.here.is_empty()
     }
 
@@ -59,7 +59,7 @@ impl PresentPlayers {
     }
 
     /// Refuses the queued actions, because the zone is going off screen.
-    pub fn stand_down(&mut self, context: &mut ZoneContext) {
+    pub fn refuse_queued_actions(&mut self, context: &mut ZoneContext) {
         for (command_id, _) in self.queued.drain(..) {
             context.settle(command_id, Err(Rejection::NotPresent.into()))
         }
@@ -93,7 +93,7 @@ impl Zone {
     pub(super) fn note_presence(&mut self, player: Id, presence: Presence) {
         match presence {
             Presence::Absent => drop(self.present_players.here.remove(&player)),
-            _ => {
+            Presence::Lingering | Presence::Present => {
                 self.present_players.here.entry(player).or_default().is_present =
                     presence == Presence::Present
             }
@@ -153,7 +153,9 @@ impl Zone {
         present_player.applied.retain(|it| it.0 != command_id.client);
         present_player.applied.truncate(CLIENTS_REMEMBERED - 1);
         present_player.applied.push_front((command_id.client, command_id.sequence));
-        present_player.is_present.then_some(()).ok_or(Rejection::NotPresent)?;
+        if !present_player.is_present {
+            return Err(Rejection::NotPresent.into());
+        }
         if self.player_of(command.ship) != Some(command_id.account) {
             return Err(Rejection::Moved.into());
         }

@@ -103,6 +103,16 @@ pub struct Surroundings<'a> {
     pub store_units: u64,
 }
 
+/// What all the recipes of one kind of station do with one good.
+#[derive(Default)]
+struct Flow {
+    /// The units made in a second, less those used.
+    net_units_s: f64,
+    /// The most units that one batch uses.
+    batch: u64,
+    lines_touching: u32,
+}
+
 impl Industry {
     pub fn compile(
         recipes: &BTreeMap<Name, Recipe>,
@@ -158,7 +168,7 @@ impl Industry {
             lines.push((around.tick_rate.ticks(recipe.time.0).max(1), recipe.clone()));
         }
 
-        let mut flows = BTreeMap::<&Name, (f64, u64, u32)>::new();
+        let mut flows = BTreeMap::<&Name, Flow>::new();
         let blueprints = self.blueprints.values().filter(|_| kind.shipyard);
         for recipe in lines.iter().map(|line| &line.1).chain(blueprints) {
             let inputs = recipe.inputs.iter().map(|it| (it, true));
@@ -174,26 +184,28 @@ impl Industry {
                         "raise `store_units`, or make the batch smaller",
                     ));
                 }
-                let (net, batch, touches) = flows.entry(good).or_default();
-                *net += units as f64 / recipe.time.0 * if is_used { -1.0 } else { 1.0 };
+                let Flow { net_units_s, batch, lines_touching } = flows.entry(good).or_default();
+                *net_units_s += units as f64 / recipe.time.0 * if is_used { -1.0 } else { 1.0 };
                 *batch = (*batch).max(if is_used { units } else { 0 });
-                *touches += u32::from(recipe.builds.is_none());
+                *lines_touching += u32::from(recipe.builds.is_none());
             }
         }
         let ores = if kind.mine { around.ores } else { &[] };
-        for ore in ores.iter() {
+        for ore in ores {
             flows.entry(ore).or_default();
         }
-        let store = |(&good, &(net, batch, _)): (&&Name, &(f64, u64, u32))| {
-            let role = match net < 0.0 {
-                _ if ores.contains(good) => StoreRole::Mined,
-                true => StoreRole::Used,
-                false => StoreRole::Made,
+        let store = |(&good, flow): (&&Name, &Flow)| {
+            let role = if ores.contains(good) {
+                StoreRole::Mined
+            } else if flow.net_units_s < 0.0 {
+                StoreRole::Used
+            } else {
+                StoreRole::Made
             };
-            GoodStore { good: good.clone(), role, batch }
+            GoodStore { good: good.clone(), role, batch: flow.batch }
         };
         let stores = flows.iter().map(store).collect();
-        let is_entangled = flows.values().any(|it| it.2 > 1);
+        let is_entangled = flows.values().any(|flow| flow.lines_touching > 1);
         Ok(Plant {
             share: kind.share,
             capacity,

@@ -63,7 +63,7 @@ impl Belt {
         body: u16,
         surveyor: Surveyor,
         floor: f64,
-        densities: impl Iterator<Item = f64>,
+        mut densities: impl Iterator<Item = f64>,
     ) -> bool {
         let floors = self.floors.entry(body).or_default();
         let Some((_, known)) = floors.iter_mut().find(|known| known.0 == surveyor) else {
@@ -71,6 +71,6 @@ impl Belt {
             return true;
         };
         let before = std::mem::replace(known, known.min(floor));
-        { densities }.any(|density| (floor..before).contains(&density))
+        densities.any(|density| (floor..before).contains(&density))
     }
 }

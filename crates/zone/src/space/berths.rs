@@ -22,12 +22,12 @@ pub(crate) const HOVERING_GAP_M: f64 = 5.0;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Parked {
     pub ship: PackedShip,
-    pub place: Whereabouts,
+    pub place: ParkedAt,
 }
 
 /// Where a parked ship is.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Whereabouts {
+pub(crate) enum ParkedAt {
     Docked { host: DockHost, bay: Place },
     Adrift(Vec2),
 }
@@ -42,13 +42,13 @@ pub(crate) enum DockHost {
 
 impl Parked {
     pub fn position(&self) -> Option<Vec2> {
-        if let Whereabouts::Adrift(position) = self.place { Some(position) } else { None }
+        if let ParkedAt::Adrift(position) = self.place { Some(position) } else { None }
     }
 
     pub fn host(&self) -> Option<DockHost> {
         match self.place {
-            Whereabouts::Docked { host, .. } => Some(host),
-            Whereabouts::Adrift(_) => None,
+            ParkedAt::Docked { host, .. } => Some(host),
+            ParkedAt::Adrift(_) => None,
         }
     }
 }
@@ -93,7 +93,7 @@ impl Zone {
     }
 
     pub(crate) fn guests_in(&self, host: DockHost, bay: Place) -> usize {
-        self.parked.values().filter(|it| it.place == Whereabouts::Docked { host, bay }).count()
+        self.parked.values().filter(|it| it.place == ParkedAt::Docked { host, bay }).count()
     }
 
     /// The faction of a ship in this zone, whether it is flying or parked.

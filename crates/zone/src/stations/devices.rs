@@ -79,8 +79,8 @@ impl Zone {
     }
 
     pub(crate) fn count_device_goods(&self, goods: &mut Goods) {
-        for it in self.installations.iter() {
-            it.network.count_goods(goods);
+        for installation in &self.installations {
+            installation.network.count_goods(goods);
         }
     }
 
@@ -92,16 +92,11 @@ impl Zone {
         cause: Cause,
         rules: &ZoneRules,
     ) -> bool {
-        let mut stimulate = || {
-            let (name, plan) = rules.networks.holding(&write.path)?;
-            self.network(name, rules)?.stimulate(
-                plan.find_cell("", &write.path).ok()?,
-                write.value,
-                cause,
-            );
-            Some(())
-        };
-        stimulate().is_some()
+        let Some((name, plan)) = rules.networks.holding(&write.path) else { return false };
+        let Some(network) = self.network(name, rules) else { return false };
+        let Ok(cell) = plan.find_cell("", &write.path) else { return false };
+        network.stimulate(cell, write.value, cause);
+        true
     }
 
     /// Runs the device ticks that are due. Call this after the whole inbox, so that a write is in
@@ -110,8 +105,8 @@ impl Zone {
     pub fn work_devices(&mut self, rules: &ZoneRules, turn: &mut Turn) {
         if !self.installations.is_empty() {
             let mut all = std::mem::take(&mut self.installations);
-            for it in all.iter_mut() {
-                self.work(it, rules, turn);
+            for installation in &mut all {
+                self.work(installation, rules, turn);
             }
             self.installations = all;
         }

@@ -66,31 +66,38 @@ impl Market {
 
 /// Adds up the prices of at most `max_units` units, until `refuse` objects to a price or to the
 /// total.
-fn haggle(
-    most: u64,
+fn price_units(
+    max_units: u64,
     price_of: impl Fn(f64) -> f64,
     refuse: impl Fn(f64, f64) -> Option<Rejection>,
 ) -> Result<(u64, f64), Rejection> {
     let mut total = 0.0;
     let mut middle = 0.5;
-    for unit in 0..most {
+    for unit in 0..max_units {
         let price = price_of(middle);
         match refuse(price, total + price) {
             Some(rejection) if unit == 0 => return Err(rejection),
             Some(_) => return Ok((unit, total)),
-            None => (total, middle) = (total + price, middle + 1.0),
+            None => {
+                total += price;
+                middle += 1.0;
+            }
         }
     }
-    Ok((most, total))
+    Ok((max_units, total))
 }
 
-fn some(units: u64, otherwise: Rejection) -> Result<u64, Rejection> {
+fn at_least_one(units: u64, otherwise: Rejection) -> Result<u64, Rejection> {
     if units > 0 { Ok(units) } else { Err(otherwise) }
 }
 
 impl Zone {
     /// Finds the station that a ship may trade with, and brings that station's stock up to date.
-    fn counter_for(&mut self, ship: Id, context: &mut ZoneContext) -> Result<usize, Rejection> {
+    fn station_for_trade(
+        &mut self,
+        ship: Id,
+        context: &mut ZoneContext,
+    ) -> Result<usize, Rejection> {
         let parked = self.parked.get(&ship).ok_or(Rejection::NotDocked)?;
         let Some(DockHost::Station(station)) = parked.host() else {
             return Err(Rejection::NotDocked);
@@ -108,7 +115,7 @@ impl Zone {
         credits: &mut u64,
         context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
-        self.counter_for(id, context)?;
+        self.station_for_trade(id, context)?;
         let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
         let rules = context.rules;
         // Stores are charged at the highest price, or else they could be sold at a profit and made
@@ -128,12 +135,12 @@ impl Zone {
         credits: &mut u64,
         context: &mut ZoneContext,
     ) -> Result<u64, Rejection> {
-        let place = self.counter_for(id, context)?;
+        let place = self.station_for_trade(id, context)?;
         let Bid { good, units, limit } = bid;
         let station = &mut self.stations[place];
         let rules = context.rules;
         let plant = station.plant(context);
-        let held = some(
+        let held = at_least_one(
             if plant.sells(&good) { station.goods().of(&good) } else { 0 },
             Rejection::OutOfStock,
         )?;
@@ -147,7 +154,8 @@ impl Zone {
                 true => Some(Rejection::PastLimit),
                 false => (total > *credits as f64).then_some(Rejection::NoCredits),
             };
-            let (units, total) = haggle(some(room, Rejection::NoRoom)?, price_of, refuse)?;
+            let (units, total) =
+                price_units(at_least_one(room, Rejection::NoRoom)?, price_of, refuse)?;
             cost = (total.ceil() as u64).min(*credits);
             Ok(units)
         })?;
@@ -155,7 +163,7 @@ impl Zone {
         *credits -= cost;
         context.ledger().spent.purchases += cost;
         context.emit(|zone| Event::Loaded { ship: id, zone, good, units, credits: cost });
-        self.look_over(place, false, context);
+        self.review_station(place, false, context);
         Ok(units)
     }
 
@@ -166,23 +174,25 @@ impl Zone {
         credits: &mut u64,
         context: &mut ZoneContext,
     ) -> Result<u64, Rejection> {
-        let place = self.counter_for(id, context)?;
+        let place = self.station_for_trade(id, context)?;
         let Bid { good, units, limit } = bid;
         let station = &mut self.stations[place];
         let rules = context.rules;
         let hold = &mut self.parked.get_mut(&id).expect("it is docked").ship.hold;
-        let aboard = some(units.min(hold.units_of(&good)), Rejection::OutOfStock)?;
+        let aboard = at_least_one(units.min(hold.units_of(&good)), Rejection::OutOfStock)?;
         let plant = station.plant(context);
         let held = station.goods().of(&good);
         let buys = plant.role_of(&good).is_some_and(|role| role != StoreRole::Made);
-        let room =
-            some(if buys { plant.capacity.saturating_sub(held) } else { 0 }, Rejection::NoRoom)?;
+        let room = at_least_one(
+            if buys { plant.capacity.saturating_sub(held) } else { 0 },
+            Rejection::NoRoom,
+        )?;
         let base = rules.designs.goods[&good].price as f64;
         let per_unit = 1.0 / plant.capacity as f64;
         let price_of = |given| base * rules.market.offer((held as f64 + given) * per_unit);
         let refuse =
             |price, _| limit.is_some_and(|limit| price < limit).then_some(Rejection::PastLimit);
-        let (units, total) = haggle(aboard.min(room), price_of, refuse)?;
+        let (units, total) = price_units(aboard.min(room), price_of, refuse)?;
         hold.take(&good, units);
         station.stock.goods.put(&good, units);
 
@@ -195,7 +205,7 @@ impl Zone {
         totals.ledger.moved.taxes += tax;
         totals.activity.delivered += units;
         context.emit(|zone| Event::Delivered { ship: id, zone, good, units, credits: paid });
-        self.look_over(place, false, context);
+        self.review_station(place, false, context);
         Ok(units)
     }
 }

@@ -92,7 +92,7 @@ impl Zone {
         let claim = context.chart.claim(self.id);
         if self.gates.payee() != claim.owner {
             for station in 0..self.stations.len() {
-                self.change_flag(station, context);
+                self.change_hull_faction(station, context);
                 self.open_station(station, context);
             }
             self.change_payee(claim.owner, context);
@@ -112,7 +112,7 @@ impl Zone {
         }
     }
 
-    fn change_flag(&mut self, station: usize, context: &mut ZoneContext) {
+    fn change_hull_faction(&mut self, station: usize, context: &mut ZoneContext) {
         let flying = self.stations[station].flying_hull();
         if let Some(hull) = flying.and_then(|id| self.withdraw(|it| it == id, context).pop()) {
             self.stations[station].structure = Structure::Packed(Box::new(hull));

@@ -47,7 +47,10 @@ impl Station {
                 true => (order.due <= now).then_some(Rejection::TooSlow),
                 false => Some(Rejection::NoClearance),
             };
-            rejection.map(|it| context.answer(order.order_id, Err(it), order.credits)).is_none()
+            if let Some(rejection) = rejection {
+                context.answer(order.order_id, Err(rejection), order.credits);
+            }
+            rejection.is_none()
         });
         if yard.slip.is_none()
             && let Some(recipe) =
@@ -71,8 +74,10 @@ impl Zone {
     /// order's credits too.
     pub(crate) fn commission(
         &mut self,
-        (yard, design): (StationId, Name),
-        (order_id, faction): (OrderId, FactionId),
+        yard: StationId,
+        design: Name,
+        order_id: OrderId,
+        faction: FactionId,
         credits: &mut u64,
         context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
@@ -90,7 +95,7 @@ impl Zone {
         let order = Commission { order_id, faction, design, credits: std::mem::take(credits), due };
         self.settle(place, context);
         self.stations[place].yard.waiting.push_back(order);
-        self.look_over(place, false, context);
+        self.review_station(place, false, context);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Stock, trades and shipyards, off screen.
 
 use super::*;
-use crate::space::{DockHost, Parked, Whereabouts};
+use crate::space::{DockHost, Parked, ParkedAt};
 
 const MINUTE: u64 = 1800;
 
@@ -9,7 +9,7 @@ impl Arena {
     /// An arena with one station, at which a hauler of ours is docked as ship 1.
     fn at_station(changes: &str, kind: &str, stock: &[(&str, u64)]) -> Arena {
         let mut arena = Arena::new(changes).with_station_of(kind, stock);
-        let place = Whereabouts::Docked { host: DockHost::Station(0), bay: [3, 2] };
+        let place = ParkedAt::Docked { host: DockHost::Station(0), bay: [3, 2] };
         arena.zone.parked.insert(
             id(1),
             Parked { ship: PackedShip::new(id(1), "hauler".into(), US, None), place },

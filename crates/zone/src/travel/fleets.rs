@@ -12,21 +12,30 @@ use crate::Zone;
 use crate::context::ZoneContext;
 use crate::players::report_move;
 use crate::space::gate_position;
-use crate::space::{DockHost, Parked, Whereabouts};
+use crate::space::{DockHost, Parked, ParkedAt};
 
 /// A function that creates an actor, under the id given or under a new one.
 pub(crate) type SpawnActor<'a> = &'a mut dyn FnMut(Option<Id>, SpawnSpec) -> Id;
+
+/// The ships that an order sends on a journey.
+pub(crate) struct DepartingFleet {
+    pub ships: Vec<Id>,
+    pub faction: FactionId,
+    /// The journey's id, if the order's issuer has chosen one.
+    pub journey: Option<Id>,
+    pub itinerary: Itinerary,
+}
 
 impl Zone {
     /// Hands ships to a new journey. If the fleet leaves, the order's credits become its purse.
     pub(crate) fn depart(
         &mut self,
-        (ids, faction): (Vec<Id>, FactionId),
-        (journey, itinerary): (Option<Id>, Itinerary),
+        fleet: DepartingFleet,
         credits: &mut u64,
         context: &mut ZoneContext,
         spawn: SpawnActor,
     ) -> Result<(), Rejection> {
+        let DepartingFleet { ships: ids, faction, journey, itinerary } = fleet;
         if ids.is_empty() {
             return Err(Rejection::Moved);
         }
@@ -38,7 +47,7 @@ impl Zone {
         for &id in &ids {
             self.end_active_order(id, Err(Rejection::Superseded), context);
             ships.extend(match self.parked.get(&id).map(|parked| parked.place) {
-                Some(Whereabouts::Docked { host: DockHost::Ship(host), bay })
+                Some(ParkedAt::Docked { host: DockHost::Ship(host), bay })
                     if ids.contains(&host) =>
                 {
                     self.parked
@@ -51,7 +60,7 @@ impl Zone {
         if ships.len() < ids.len() {
             ships.extend(self.withdraw(|ship| ids.contains(&ship), context));
         }
-        for ship in ships.iter() {
+        for ship in &ships {
             self.conflict.note_movement(ship, context);
         }
         let count = ships.len() as u32;
@@ -65,7 +74,7 @@ impl Zone {
             journey,
             SpawnSpec::Journey(Departure { ships, faction, from, purse, itinerary }),
         );
-        for ship in players_ships.iter() {
+        for ship in &players_ships {
             report_move(ship, ShipHolder::Journey(fleet), context);
         }
         self.list_fleet(fleet, context.now);
@@ -107,10 +116,10 @@ impl Zone {
         self.set_adrift(ships, gate, context);
         for mut ship in guests {
             let berth = ship.aboard.take().expect("it was chosen for having one");
-            for live in self.live.iter_mut() {
+            if let Some(live) = &mut self.live {
                 live.welcome(&mut ship, context);
             }
-            let place = Whereabouts::Docked { host: DockHost::Ship(berth.host), bay: berth.bay };
+            let place = ParkedAt::Docked { host: DockHost::Ship(berth.host), bay: berth.bay };
             self.parked.insert(ship.id, Parked { ship, place });
         }
         match order_id {

@@ -12,7 +12,7 @@ use crate::{Zone, ZoneRules};
 
 /// The fleets that are passing through a zone, and the credits that the zone holds for its owner.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Gates {
+pub(crate) struct ZoneGates {
     /// The fleets that are in this zone, each with the tick at which it entered. Their journeys
     /// hold their ships.
     fleets: BTreeMap<Id, Tick>,
@@ -24,7 +24,7 @@ pub(crate) struct Gates {
     next_sweep: Tick,
 }
 
-impl Gates {
+impl ZoneGates {
     pub fn unlist(&mut self, fleet: Id) {
         self.fleets.remove(&fleet).expect("a fleet leaves where it entered");
     }

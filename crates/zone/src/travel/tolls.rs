@@ -2,11 +2,11 @@
 
 use orrery_model::{FactionId, Mail, Turn};
 
-use super::Gates;
+use super::ZoneGates;
 use crate::Zone;
 use crate::context::ZoneContext;
 
-impl Gates {
+impl ZoneGates {
     pub fn takings(&self) -> u64 {
         self.takings
     }

@@ -1,5 +1,7 @@
 //! The things that a view lists.
 
+use std::ops::Range;
+
 use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
@@ -37,8 +39,10 @@ pub(super) struct Index {
     /// The ship's index among all the zone's ships. It is hidden from brains, because it reveals
     /// ships that are not detected.
     pub place: u32,
-    pub tracked: (u32, u32),
-    pub groups: (u32, u32),
+    /// The ship's run in `SidePicture::tracked`.
+    pub tracked: Range<u32>,
+    /// The ship's run in `SidePicture::groups`.
+    pub groups: Range<u32>,
 }
 
 impl std::fmt::Debug for Index {

@@ -26,10 +26,10 @@ impl<'a> PilotView<'a> {
         seconds: f64,
         dt: f64,
         rally: Vec2,
-        of: &'a SidePicture,
-        by: &'a dyn Details,
+        picture: &'a SidePicture,
+        details: &'a dyn Details,
     ) -> Self {
-        PilotView { seconds, dt, rally, picture: of, details: by }
+        PilotView { seconds, dt, rally, picture, details }
     }
 
     /// The side's flying ships and its stations, by ascending id.
@@ -53,14 +53,15 @@ impl<'a> PilotView<'a> {
     #[inline]
     pub fn contacts_of(&self, ship: &OwnShip) -> impl ExactSizeIterator<Item = Contact> + use<'a> {
         let SidePicture { tracked, everyone, .. } = self.picture;
-        let places = tracked[ship.index.tracked.0 as usize..ship.index.tracked.1 as usize].iter();
+        let places =
+            tracked[ship.index.tracked.start as usize..ship.index.tracked.end as usize].iter();
         Contacts { places, everyone, is_trespassing: ship.is_trespassing }
     }
 
     /// The weapon groups of one of this view's ships, shortest range first.
     #[inline]
     pub fn weapons_of(&self, ship: &OwnShip) -> &'a [WeaponGroup] {
-        &self.picture.groups[ship.index.groups.0 as usize..ship.index.groups.1 as usize]
+        &self.picture.groups[ship.index.groups.start as usize..ship.index.groups.end as usize]
     }
 
     /// What a weapon group deals at a distance, in hp/s.
@@ -224,8 +225,8 @@ impl SidePicture {
             is_trespassing: false,
             index: super::entities::Index {
                 place,
-                tracked: (first_tracked, self.tracked.len() as u32),
-                groups: (first_group, self.groups.len() as u32),
+                tracked: first_tracked..self.tracked.len() as u32,
+                groups: first_group..self.groups.len() as u32,
             },
         });
         self.ships.last_mut().expect("one was just added")

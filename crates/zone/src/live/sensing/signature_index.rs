@@ -47,7 +47,7 @@ impl SignatureIndex {
     fn file(&mut self, roster: &[FlyingMember]) {
         let count = roster.iter().map(|member| usize::from(member.side) + 1).max().unwrap_or(0);
         self.sides.resize_with(count, SideIndex::default);
-        for side in self.sides.iter_mut() {
+        for side in &mut self.sides {
             side.dim.clear();
         }
         for ((index, signature), member) in (0..).zip(&self.signatures).zip(roster) {

@@ -130,7 +130,7 @@ impl TrackSelection {
         let TrackSelection { is_tracked, strangers, .. } = self;
         let position = observer.sensor_scratch.position;
         let reach = observer.sensor_scratch.reach(gain);
-        for &place in observer.track_table.places().iter() {
+        for &place in observer.track_table.places() {
             is_tracked[place as usize] = true;
         }
         strangers.clear();
@@ -148,7 +148,7 @@ impl TrackSelection {
         strangers.retain(|&place| !is_tracked[place as usize]);
         // The order of the notices must not depend on the grid, which undetected ships shape.
         strangers.sort_unstable();
-        for &place in observer.track_table.places().iter() {
+        for &place in observer.track_table.places() {
             is_tracked[place as usize] = false;
         }
     }

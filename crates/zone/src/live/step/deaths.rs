@@ -14,6 +14,15 @@ const FITTING_DROPS: f64 = 0.25;
 const DROP_SPEED_M_S: f64 = 25.0;
 const DROP_LASTS_S: f64 = 30.0;
 
+/// A ship that has died in this step.
+struct Casualty {
+    ship: Id,
+    cause: Death,
+    /// The ship that dealt the final blow, if one did.
+    by: Option<Id>,
+    position: Vec2,
+}
+
 impl Zone {
     /// Removes the ships that have died in this step. This also ends the consumables that have run
     /// their time.
@@ -22,22 +31,19 @@ impl Zone {
         let mut deaths = Vec::new();
         for place in 0..live.ships.len() {
             live.ships[place].expire(context.designs());
-            if let Some(death) = live.ships[place].death() {
-                deaths.push((
-                    live.ships[place].id,
-                    death,
-                    live.scene.bodies.position(live.body(place)),
-                ));
+            if let Some((cause, by)) = live.ships[place].death() {
+                let position = live.scene.bodies.position(live.body(place));
+                deaths.push(Casualty { ship: live.ships[place].id, cause, by, position });
             }
         }
         if deaths.is_empty() {
             return;
         }
-        let dead =
-            self.withdraw(|id| deaths.binary_search_by_key(&id, |death| death.0).is_ok(), context);
+        let dead = self
+            .withdraw(|id| deaths.binary_search_by_key(&id, |death| death.ship).is_ok(), context);
         let carriers = self.carriers();
-        for (ship, (_, death, position)) in dead.into_iter().zip(deaths) {
-            self.strike_off(&ship, death, position, &carriers, context);
+        for (ship, Casualty { cause, by, position, .. }) in dead.into_iter().zip(deaths) {
+            self.strike_off(&ship, cause, by, position, &carriers, context);
             self.scatter_remains(ship, position, context);
         }
     }
@@ -48,7 +54,8 @@ impl Zone {
     pub(crate) fn strike_off(
         &mut self,
         ship: &PackedShip,
-        (cause, by): (Death, Option<Id>),
+        cause: Death,
+        by: Option<Id>,
         position: Vec2,
         carriers: &BTreeSet<Id>,
         context: &mut ZoneContext,
@@ -63,7 +70,9 @@ impl Zone {
             None => context.ledger().ships_destroyed.include(id),
         }
         // This goes before the active order's reply, so that the ship is never given new work.
-        context.output.mail.extend(ship.corporation.map(|it| (it, Mail::ShipLost(id))));
+        if let Some(owner) = ship.corporation {
+            context.output.mail.push((owner, Mail::ShipLost(id)));
+        }
         self.end_active_order(id, Err(Rejection::Moved), context);
         context.output.needs_review = true;
 

@@ -54,7 +54,8 @@ impl Zone {
     pub(crate) fn pursue_active_orders(&mut self, context: &mut ZoneContext) {
         let mut next = self.active_orders.keys().next().copied();
         while let Some(ship) = next {
-            let place = self.live().place_of(ship).expect("an errand ends when its ship leaves");
+            let place =
+                self.live().place_of(ship).expect("an active order ends when its ship leaves");
             // A dead ship finishes nothing, and is removed later in this step.
             if self.live().ships[place].death().is_none() {
                 self.pursue(ship, place, context);
@@ -136,7 +137,7 @@ impl Zone {
 
     /// Stops the tools and the tow that an order was using. Does nothing off screen, or if the ship
     /// has gone.
-    pub(super) fn lay_down_tools(&mut self, ship: Id, goal: Goal, context: &ZoneContext) {
+    pub(super) fn stop_tools(&mut self, ship: Id, goal: Goal, context: &ZoneContext) {
         let Some(place) = self.live.as_ref().and_then(|live| live.place_of(ship)) else { return };
         if self.live().roster()[place].is_players {
             self.live().ships[place].release_controls();

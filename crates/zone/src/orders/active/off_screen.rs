@@ -11,7 +11,7 @@ use super::{ActiveOrder, Goal, NEAR_M};
 use crate::Zone;
 use crate::context::ZoneContext;
 use crate::space::Charted;
-use crate::space::{DOCKING_GAP_M, DockHost, HOVERING_GAP_M, Whereabouts};
+use crate::space::{DOCKING_GAP_M, DockHost, HOVERING_GAP_M, ParkedAt};
 
 /// One off-screen flight, and the work at its end.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -107,18 +107,16 @@ impl Zone {
     /// Ends a ship's leg, with as much of it done as there has been time for.
     pub(super) fn follow_leg(&mut self, id: Id, context: &mut ZoneContext) {
         let active_order = self.active_orders.get_mut(&id).expect("the caller checked");
-        let (Some(leg), goal, body) =
-            (active_order.leg.take(), active_order.goal, active_order.body)
-        else {
-            return;
-        };
+        let Some(leg) = active_order.leg.take() else { return };
+        let goal = active_order.goal;
+        let body = active_order.body;
         let share = |from: Tick, to: Tick| match context.now < to {
             true => context.now.0.saturating_sub(from.0) as f64 / (to.0 - from.0).max(1) as f64,
             false => 1.0,
         };
         let flown = share(leg.began, leg.arrives);
         let worked = share(leg.arrives, leg.ends);
-        let from = self.parked[&id].position().expect("an errand undocks its ship");
+        let from = self.parked[&id].position().expect("an active order undocks its ship");
         let mut position = from + (leg.to - from) * flown;
         match (goal, body) {
             _ if flown < 1.0 => {}
@@ -147,7 +145,7 @@ impl Zone {
             }
             _ => {}
         }
-        self.parked.get_mut(&id).expect("it was just read").place = Whereabouts::Adrift(position);
+        self.parked.get_mut(&id).expect("it was just read").place = ParkedAt::Adrift(position);
     }
 
     fn mine_for(
