@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::{Id, Tick};
+use orrery_model::recipients::{CoordinatorMail, CoordinatorMessage, CoordinatorTimer, Message};
 use orrery_model::{
     Chart, ChartRequest, ChartUpdate, Event, FactionId, Mail, Order, OrderKind, Received,
     Rejection, Security, Standing, Takeover, Timer, Turn, ZoneId,
@@ -11,20 +12,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::Settings;
 
-/// Its wars and changes of owner run ahead of the chart, by what it has yet to take in.
+/// The one actor that changes the chart. Its record of wars and of changes of owner runs ahead of
+/// the chart, because an update takes a mail delay.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Coordinator {
-    /// What the scenario has set for later, last first.
+    /// The changes that the scenario has scheduled, last first.
     pub(crate) script: Vec<(Tick, ChartRequest)>,
-    /// Each with the side that has offered peace.
+    /// The wars, each with the side that has offered peace, if one has.
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     wars: BTreeMap<[FactionId; 2], Option<FactionId>>,
-    /// The zones whose new owner some may not know of, and until when.
+    /// The zones whose new owner some actors may not know of yet, each with the tick by which all
+    /// will.
     changing_hands: BTreeMap<ZoneId, Tick>,
     fallen: BTreeSet<FactionId>,
     /// The zones that have armed ships.
     armed: BTreeSet<Id>,
-    /// Until when a zone that says so may not have known of the latest war or peace.
+    /// Until this tick, a zone that reports armed ships may have missed the latest war or peace.
     relations_settle: Tick,
 }
 
@@ -32,8 +35,8 @@ fn pair(a: FactionId, b: FactionId) -> [FactionId; 2] {
     [a.min(b), a.max(b)]
 }
 
-/// The event is dated when the change takes effect.
-fn proclaim(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
+/// Publishes an update, with an event that is dated when the update takes effect.
+fn publish_with_event(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
     turn.publish(update);
     if let Some(event) = event {
         turn.emit_at(turn.delivery(), event);
@@ -41,45 +44,53 @@ fn proclaim(update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
 }
 
 impl Coordinator {
-    /// The update that begins a war, unless there is one.
+    /// Records a war, and returns the update that begins it. Returns `None` if the two are at war
+    /// already.
     pub(crate) fn begin_war(&mut self, a: FactionId, b: FactionId) -> Option<ChartUpdate> {
         let is_new = self.wars.insert(pair(a, b), None).is_none();
         is_new.then_some(ChartUpdate::Relations { between: [a, b], standing: Standing::Hated })
     }
 
     pub(crate) fn receive(&mut self, received: Received, settings: &Settings, turn: &mut Turn) {
-        match received {
-            Received::Start => {
+        let Some(message) = CoordinatorMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {
                 self.follow_script(turn);
                 if settings.economy.ships > 0 {
-                    // Once the stations and corporations have been heard.
+                    // The first strategic tick comes once the stations and corporations have been
+                    // heard from.
                     turn.set_timer(turn.delivery().after(1), Timer::StrategicTick);
                 }
             }
-            Received::Timer(Timer::Script) => self.follow_script(turn),
-            Received::Timer(Timer::StrategicTick) => self.strategic_tick(settings, turn),
-            Received::Mail { mail: Mail::ChartRequest(request), .. } => self.enact(*request, turn),
-            Received::Mail { mail: Mail::Order(order), .. } => match clear(&order, turn.chart()) {
-                Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
-                Err(rejection) => {
-                    let (issuer, reply) =
-                        order.order_id.reply(order.zone, Err(rejection), order.credits);
-                    turn.send(issuer, reply);
+            Message::Timer(CoordinatorTimer::Script) => self.follow_script(turn),
+            Message::Timer(CoordinatorTimer::StrategicTick) => self.strategic_tick(settings, turn),
+            Message::Mail { mail: CoordinatorMail::ChartRequest(request), .. } => {
+                self.enact(*request, turn)
+            }
+            Message::Mail { mail: CoordinatorMail::Order(order), .. } => {
+                match clear(&order, turn.chart()) {
+                    Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
+                    Err(rejection) => {
+                        let (issuer, reply) =
+                            order.order_id.reply(order.zone, Err(rejection), order.credits);
+                        turn.send(issuer, reply);
+                    }
                 }
-            },
-            Received::Mail { from, mail: Mail::Armed(false) } => _ = self.armed.remove(&from),
-            Received::Mail { from, mail: Mail::Armed(true) } => {
+            }
+            Message::Mail { from, mail: CoordinatorMail::Armed(false) } => {
+                _ = self.armed.remove(&from)
+            }
+            Message::Mail { from, mail: CoordinatorMail::Armed(true) } => {
                 self.armed.insert(from);
                 if turn.now() < self.relations_settle {
                     turn.send(from, Mail::ChartChanged);
                 }
             }
-            Received::Input(_) => {}
-            _ => unreachable!("an issuer outlives its order, and nothing else comes here"),
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
 
-    /// Each line is enacted one mail delay early, so that it takes effect on time.
+    /// Enacts each scheduled change one mail delay early, so that it takes effect on time.
     fn follow_script(&mut self, turn: &mut Turn) {
         while let Some((_, request)) = self.script.pop_if(|line| line.0 <= turn.delivery()) {
             self.enact(request, turn);
@@ -154,7 +165,7 @@ impl Coordinator {
                 let zone = chart.zone_name(site.zone);
                 let faction = name(site.owner);
                 let station = site.kind.clone();
-                proclaim(
+                publish_with_event(
                     ChartUpdate::Station(site),
                     Some(Event::StationFounded { zone, faction, station }),
                     turn,
@@ -165,7 +176,7 @@ impl Coordinator {
             ) if self.changing_hands.contains_key(&zone) => {}
             ChartRequest::Announce(update) => {
                 let event = describe(&update, chart);
-                proclaim(update, event, turn);
+                publish_with_event(update, event, turn);
             }
             ChartRequest::War { .. }
             | ChartRequest::Conquer { .. }
@@ -175,9 +186,9 @@ impl Coordinator {
     }
 
     fn change_relations(&mut self, update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
-        proclaim(update, event, turn);
+        publish_with_event(update, event, turn);
         self.relations_settle = turn.delivery().after(turn.tick_rate().mail_delay_ticks);
-        for &zone in self.armed.iter() {
+        for &zone in &self.armed {
             turn.send(zone, Mail::ChartChanged);
         }
     }
@@ -191,7 +202,7 @@ impl Coordinator {
         turn.totals().activity.conquests += u64::from(from.is_some());
         let event = Event::OwnerChanged { zone: chart.zone_name(zone), from, to, cause };
         let conquered = (cause == Takeover::Siege).then_some(at);
-        proclaim(ChartUpdate::Owner { zone, owner, conquered }, Some(event), turn);
+        publish_with_event(ChartUpdate::Owner { zone, owner, conquered }, Some(event), turn);
         turn.send(zone.actor(), Mail::ChartChanged);
     }
 }
@@ -211,11 +222,19 @@ fn describe(update: &ChartUpdate, chart: &Chart) -> Option<Event> {
             Event::SiegeBegun { zone: system(zone), by: name(by) }
         }
         ChartUpdate::Siege { zone, by: None } => Event::SiegeLifted { zone: system(zone) },
-        _ => return None,
+        ChartUpdate::Relations { .. }
+        | ChartUpdate::GateToll { .. }
+        | ChartUpdate::Keeper { .. }
+        | ChartUpdate::KeepersToll { .. }
+        | ChartUpdate::Owner { .. }
+        | ChartUpdate::Station(_)
+        | ChartUpdate::Warships { .. }
+        | ChartUpdate::Outage(_) => return None,
     })
 }
 
-/// Constant work for each order. The journey searches for the route.
+/// Checks an order against the chart, in constant time. The search for a route is left to the
+/// journey.
 fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
     let cluster = |zone: ZoneId| Some(chart.atlas.systems().get(zone.index())?.cluster);
     let here = cluster(order.zone).ok_or(Rejection::Moved)?;
@@ -233,6 +252,18 @@ fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
         {
             Err(Rejection::NoClearance)
         }
-        _ => Ok(()),
+        OrderKind::Warp { .. } | OrderKind::PlayerWarp(_) | OrderKind::Board { .. } => Ok(()),
+        // These need no clearance, and normally go straight to their zone.
+        OrderKind::Undock { .. }
+        | OrderKind::Repair { .. }
+        | OrderKind::Load { .. }
+        | OrderKind::Unload { .. }
+        | OrderKind::Release { .. }
+        | OrderKind::Mine { .. }
+        | OrderKind::Survey { .. }
+        | OrderKind::Tow { .. }
+        | OrderKind::Patrol { .. }
+        | OrderKind::Visit { .. }
+        | OrderKind::Build { .. } => Ok(()),
     }
 }

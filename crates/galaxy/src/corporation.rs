@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use orrery_kernel::Id;
+use orrery_model::recipients::{CorporationMail, CorporationMessage, CorporationTimer, Message};
 use orrery_model::{
     Event, FactionId, Job, JobReport, Mail, Received, Rejection, SpawnSpec, TaskSpec, Timer, Trade,
     Turn, Work, ZoneId,
@@ -13,27 +14,28 @@ use serde::{Deserialize, Serialize};
 use crate::Galaxy;
 use crate::treasury::Treasury;
 
+/// A computer-run company, which owns ships and earns credits by doing its faction's jobs.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Corporation {
     pub(crate) treasury: Treasury,
-    /// Its faction's share of the owned systems, when it was founded.
+    /// The faction's share of the owned systems when the corporation was founded.
     first_share: f64,
     #[serde(rename = "crews")]
     pools: BTreeMap<Trade, ShipPool>,
-    /// The ships that are alive, with work or without.
+    /// The trade of each ship that is alive, with work or without.
     roster: BTreeMap<Id, Trade>,
-    /// By task, its ship.
+    /// The ship that each task is using.
     reservations: BTreeMap<Id, Id>,
 }
 
 /// The ships of one trade.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct ShipPool {
-    /// Those without work, and where they are.
+    /// The ships without work, and where they are.
     idle: BTreeMap<Id, ZoneId>,
-    /// Unreserved.
+    /// The jobs that no ship has been assigned to yet.
     jobs: Vec<Job>,
-    /// Jobs that it has asked the board for, and not yet had.
+    /// The number of jobs that the corporation has asked the board for, and has not yet had.
     applied: u32,
     founded_with: u32,
     alive: u32,
@@ -51,13 +53,12 @@ impl ShipPool {
 
 impl Corporation {
     pub(crate) fn new(faction: FactionId, first_share: f64) -> Corporation {
-        let (pools, roster, reservations) = Default::default();
         Corporation {
             treasury: Treasury { faction, credits: 0 },
             first_share,
-            pools,
-            roster,
-            reservations,
+            pools: BTreeMap::new(),
+            roster: BTreeMap::new(),
+            reservations: BTreeMap::new(),
         }
     }
 
@@ -78,23 +79,25 @@ impl Corporation {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        let (from, mail) = match self.treasury.bank(received) {
-            None => return,
-            Some(Received::Start | Received::Timer(Timer::Accounts)) => {
-                return self.keep_accounts(galaxy, turn);
+        let Some(message) = CorporationMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start | Message::Timer(CorporationTimer::Accounts) => {
+                self.keep_accounts(galaxy, turn)
             }
-            Some(Received::Mail { from, mail }) => (from, mail),
-            Some(_) => {
-                unreachable!("a corporation writes only to journeys, and to actors that never end")
-            }
-        };
+            Message::Mail { from, mail } => self.handle_mail(from, mail, galaxy, turn),
+            Message::Returned { to, mail } => self.treasury.take_back(to, mail, turn),
+        }
+    }
+
+    fn handle_mail(&mut self, from: Id, mail: CorporationMail, galaxy: &Galaxy, turn: &mut Turn) {
         match mail {
-            Mail::Job(job) => {
+            CorporationMail::Payment(credits) => self.treasury.credits += credits,
+            CorporationMail::Job(job) => {
                 let pool = self.pool(job.work.trade());
                 pool.applied -= 1;
                 pool.jobs.push(*job);
             }
-            Mail::JobEnded(mut report) => {
+            CorporationMail::JobEnded(mut report) => {
                 let ship = self.reservations.remove(&from).expect("a task ends once");
                 self.treasury.credits += std::mem::take(&mut report.credits);
                 if let Some(&trade) = self.roster.get(&ship) {
@@ -107,7 +110,7 @@ impl Corporation {
                     );
                 }
             }
-            Mail::Reply(reply) => {
+            CorporationMail::Reply(reply) => {
                 let trade = Trade::ALL[reply.number as usize];
                 self.treasury.credits += reply.credits;
                 self.pool(trade).on_order -= 1;
@@ -115,16 +118,18 @@ impl Corporation {
                     self.enrol(Id::from_bits(ship), trade, reply.zone);
                 }
             }
-            Mail::ShipLost(ship) => {
+            CorporationMail::ShipLost(ship) => {
                 let trade = self.roster.remove(&ship).expect("a ship is lost once");
                 let pool = self.pool(trade);
                 pool.idle.remove(&ship);
                 pool.alive -= 1;
             }
-            Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
-            // Its task hears of it too.
-            Mail::ShipRouted(_) => {}
-            _ => unreachable!("nothing else is sent to a corporation"),
+            CorporationMail::Halted(news) => {
+                let (fleet, halt) = *news;
+                self.treasury.rescue(fleet, halt, galaxy, turn);
+            }
+            // The ship's task hears of the rout too, and deals with it.
+            CorporationMail::ShipRouted(_) => {}
         }
     }
 
@@ -161,7 +166,8 @@ impl Corporation {
         }
         let economy = &settings.economy;
         let ships = self.roster.len() as u64;
-        // It keeps enough to fill its purses, or else a bad week would end all work for good.
+        // The corporation keeps enough to fill its purses, or else a bad week would end all work
+        // for good.
         let reserve = ships * economy.credits_per_ship;
         let working = ships * settings.jobs.purse;
         let hours = economy.accounts.0 / 3600.0;
@@ -206,7 +212,7 @@ impl Corporation {
     }
 }
 
-/// To a neighbouring system that is open, not an enemy's, and has a way back.
+/// A job to wander to a neighbouring system that is open, is not an enemy's, and has a way back.
 fn stroll(from: ZoneId, faction: FactionId, turn: &mut Turn) -> Job {
     let chart = turn.chart();
     let is_safe = |&zone: &ZoneId| {
@@ -220,7 +226,7 @@ fn stroll(from: ZoneId, faction: FactionId, turn: &mut Turn) -> Job {
     Job { number: None, priority: 0, reward: 0, work: Work::Wander(to) }
 }
 
-/// For tolls, and for a haul's first load at the highest price.
+/// The purse for a job, which covers tolls, and a haul's first load at the highest price.
 fn purse_for(work: &Work, galaxy: &Galaxy) -> u64 {
     let settings = galaxy.settings();
     let Work::Haul { good, .. } = work else { return settings.jobs.purse };

@@ -1,9 +1,11 @@
-//! Follows the scenario's timeline, and knows its fleets by name. Only a scenario with either has one.
+//! The director follows the scenario's timeline, and knows the scenario's fleets by name. It exists
+//! only in a scenario with a timeline or named fleets.
 
 use std::collections::BTreeMap;
 
 use orrery_devices::NetworkPlan;
 use orrery_kernel::{Id, Tick};
+use orrery_model::recipients::{DirectorMail, DirectorMessage, DirectorTimer, Message};
 use orrery_model::{
     Bid, Event, FactionId, FieldWrite, Mail, Name, Order, OrderId, OrderKind, OrderReply,
     PlayerMail, PlayerWarp, Received, Rejection, Routing, Steering, Timer, Turn, ZoneId,
@@ -13,12 +15,15 @@ use serde::{Deserialize, Serialize};
 use crate::Galaxy;
 use crate::settings::{Cue, Deal, FleetOrder, TimelineAction};
 
+/// The actor that gives the timeline's orders.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Director {
     pub fleets: BTreeMap<Name, NamedFleet>,
-    /// Each with its tick and its line in the timeline, last first.
+    /// The cues that are still to come, last first, each with its tick and its line in the
+    /// timeline.
     pub(crate) cues: Vec<(Tick, usize, Cue)>,
-    /// By their numbers, the fleet and the kind of each order that is under way, and any journey that it is for.
+    /// The orders that are under way, by number. Each has its fleet's name, its kind, and its
+    /// journey if it is an order to travel.
     orders: BTreeMap<u32, (Name, Name, Option<Id>)>,
     given: u32,
 }
@@ -27,19 +32,19 @@ pub struct Director {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct NamedFleet {
     pub ships: Vec<Id>,
-    /// All that it has been on, the latest last.
+    /// All the journeys that the fleet has been on, the latest last.
     pub journeys: Vec<Id>,
-    /// Those that it has not heard the end of.
+    /// The journeys whose end the director has not heard of.
     under_way: Vec<Id>,
     faction: FactionId,
-    /// Where it was last sent, or heard from.
+    /// Where the fleet was last sent, or last heard from.
     zone: ZoneId,
-    /// Where that was before its last reroute, which may find the journey over.
+    /// What `zone` was before the last reroute, in case the reroute finds the journey over.
     former_zone: ZoneId,
 }
 
 impl NamedFleet {
-    /// `zone` is where the journey leads, if there is one.
+    /// `zone` is where the journey leads, or where the ships are if there is no journey.
     pub(crate) fn new(
         ships: Vec<Id>,
         faction: FactionId,
@@ -60,16 +65,19 @@ impl NamedFleet {
 
 impl Director {
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        match received {
-            Received::Start | Received::Timer(_) => self.follow(galaxy, turn),
-            Received::Mail { mail: Mail::Reply(reply), .. } => self.hear(*reply, turn),
-            Received::Returned { to, mail: Mail::Steer(steering) } => {
+        let Some(message) = DirectorMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start | Message::Timer(DirectorTimer::Script) => self.follow(galaxy, turn),
+            Message::Mail { mail: DirectorMail::Reply(reply), .. } => self.hear(*reply, turn),
+            // A halt has an event of its own, so there is nothing to do.
+            Message::Mail { mail: DirectorMail::Halted(_), .. } => {}
+            Message::Returned { to, mail: Mail::Steer(steering) } => {
                 let (name, fleet) = self
                     .fleets
                     .iter_mut()
                     .find(|it| it.1.journeys.contains(&to))
                     .expect("it was steered");
-                hand_in(steering.credits(), fleet.faction, turn);
+                pay_to_faction(steering.credits(), fleet.faction, turn);
                 let order = match *steering {
                     Steering::Cancel => "cancel",
                     Steering::Reroute(_) => {
@@ -79,20 +87,19 @@ impl Director {
                     Steering::TopUp(_) => "top_up",
                     Steering::Choose(_) => "choose",
                 };
-                tell(name, order, Some(Rejection::NoSuchJourney), turn);
+                emit_cue_ended(name, order, Some(Rejection::NoSuchJourney), turn);
             }
-            // A halt has an event of its own.
-            _ => {}
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
 
-    /// Each cue is sent one mail delay early, so that it arrives on time.
+    /// Sends each cue one mail delay early, so that it arrives on time.
     fn follow(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         while let Some((at, line, cue)) = self.cues.pop_if(|it| it.0 <= turn.delivery()) {
             match cue.action() {
                 (_, TimelineAction::Set(text)) => set_field(text, galaxy, turn),
                 (kind, TimelineAction::Order(name, fleet_order)) => {
-                    self.bid(name, kind, fleet_order, cue.system.as_ref(), turn)
+                    self.give_order(name, kind, fleet_order, cue.system.as_ref(), turn)
                 }
                 (_, TimelineAction::Blockade | TimelineAction::Outage(_)) => {
                     unreachable!("those are the coordinator's")
@@ -114,7 +121,7 @@ impl Director {
         }
     }
 
-    fn bid(
+    fn give_order(
         &mut self,
         name: &Name,
         kind: &str,
@@ -135,7 +142,7 @@ impl Director {
         let (tasks, credits) = match fleet_order {
             FleetOrder::Dock => match chart.claim(zone).stations.first() {
                 Some(&station) => (each(&|ship| OrderKind::Dock { ship, station }), 0),
-                None => return tell(name, kind, Some(Rejection::NoSuchStation), turn),
+                None => return emit_cue_ended(name, kind, Some(Rejection::NoSuchStation), turn),
             },
             FleetOrder::Undock => (each(&|ship| OrderKind::Undock { ship }), 0),
             FleetOrder::Mine => (each(&|ship| OrderKind::Mine { ship }), 0),
@@ -198,8 +205,8 @@ impl Director {
         if journey.is_some() && reply.result != Err(Rejection::Moved) {
             fleet.zone = reply.zone;
         }
-        hand_in(reply.credits, fleet.faction, turn);
-        tell(&name, &kind, reply.result.err(), turn);
+        pay_to_faction(reply.credits, fleet.faction, turn);
+        emit_cue_ended(&name, &kind, reply.result.err(), turn);
     }
 }
 
@@ -211,19 +218,19 @@ fn set_field(text: &str, galaxy: &Galaxy, turn: &mut Turn) {
 
 fn steer(name: &Name, fleet: &NamedFleet, kind: &str, steering: Steering, turn: &mut Turn) {
     let Some(&journey) = fleet.under_way.last() else {
-        return tell(name, kind, Some(Rejection::NoSuchJourney), turn);
+        return emit_cue_ended(name, kind, Some(Rejection::NoSuchJourney), turn);
     };
     turn.totals().ledger.minted.grants += steering.credits();
     turn.send(journey, Mail::Steer(Box::new(steering)));
 }
 
-/// What a fleet earns, or does not spend, is its faction's.
-fn hand_in(credits: u64, faction: FactionId, turn: &mut Turn) {
+/// Pays what a fleet earned, or did not spend, to the fleet's faction.
+fn pay_to_faction(credits: u64, faction: FactionId, turn: &mut Turn) {
     if credits > 0 {
         turn.send(turn.chart().government(faction), Mail::Payment(credits));
     }
 }
 
-fn tell(name: &Name, order: &str, failure: Option<Rejection>, turn: &mut Turn) {
+fn emit_cue_ended(name: &Name, order: &str, failure: Option<Rejection>, turn: &mut Turn) {
     turn.emit(Event::CueEnded { name: name.clone(), order: order.into(), failure });
 }

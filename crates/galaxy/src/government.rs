@@ -11,12 +11,14 @@ use std::sync::Arc;
 pub(crate) use borders::Borders;
 use construction::Construction;
 use diplomacy::Diplomacy;
-pub(crate) use navy::Navy;
-use orrery_kernel::Tick;
+pub(crate) use navy::FactionNavy;
+use orrery_kernel::{Id, Tick};
+use orrery_model::recipients::{
+    GovernmentMail, GovernmentMessage, Message, PlayerMailToGovernment,
+};
 use orrery_model::strategy::StrategyInstance;
 use orrery_model::{
-    ChartRequest, ChartUpdate, Event, FactionId, Mail, PlayerMail, Received, Rejection, Turn,
-    ZoneId,
+    ChartRequest, ChartUpdate, Event, FactionId, PlayerMail, Received, Rejection, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -27,12 +29,13 @@ use crate::{Galaxy, Settings};
 
 const WEEK_S: f64 = 604_800.0;
 
+/// The actor that makes one faction's decisions.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Government {
     pub(crate) treasury: Treasury,
-    /// `None` while it has no system.
+    /// The faction's home system, which is `None` while the faction has no system.
     pub(crate) home: Option<ZoneId>,
-    pub(crate) navy: Navy,
+    pub(crate) navy: FactionNavy,
     pub(crate) board: Board,
     diplomacy: Diplomacy,
     #[serde(rename = "works")]
@@ -54,7 +57,8 @@ impl GovernmentContext<'_, '_> {
         self.galaxy.settings().factions[self.faction().index()].temperament
     }
 
-    /// Whether something that comes `per_week`, to a faction whose `leaning` is one half, comes in this tick.
+    /// Rolls for whether something happens in this strategic tick. It happens `per_week` times a
+    /// week to a faction whose `leaning` is one half.
     fn comes(&mut self, purpose: &'static str, per_week: f64, leaning: f64) -> bool {
         let chance =
             per_week * 2.0 * leaning * self.galaxy.settings().galaxy.strategic_tick.0 / WEEK_S;
@@ -69,22 +73,20 @@ impl GovernmentContext<'_, '_> {
 
 impl Government {
     pub(crate) fn new(faction: FactionId) -> Government {
-        let (home, navy, board, diplomacy, construction, next_accounts, borders) =
-            Default::default();
         Government {
             treasury: Treasury { faction, credits: 0 },
-            home,
-            navy,
-            board,
-            diplomacy,
-            construction,
-            next_accounts,
+            home: None,
+            navy: FactionNavy::default(),
+            board: Board::default(),
+            diplomacy: Diplomacy::default(),
+            construction: Construction::default(),
+            next_accounts: Tick(0),
             strategy_instance: None,
-            borders,
+            borders: None,
         }
     }
 
-    /// With what is in escrow.
+    /// The government's credits, including the rewards in escrow.
     pub(crate) fn credits(&self) -> u64 {
         self.treasury.credits + self.board.escrow()
     }
@@ -94,31 +96,42 @@ impl Government {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        let Some(received) = self.treasury.bank(received) else { return };
-        let Received::Mail { from, mail } = received else {
-            unreachable!("a government hears only mail")
-        };
+        let Some(message) = GovernmentMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {}
+            Message::Mail { from, mail } => self.handle_mail(from, mail, galaxy, turn),
+            Message::PlayerMail { from, mail } => match mail {
+                PlayerMailToGovernment::Enlist => self.board.has_players = true,
+                PlayerMailToGovernment::TakeJob(command_id, number) => {
+                    match self.board.take(number) {
+                        Some(job) => PlayerMail::JobTaken(command_id, job).send(from, turn),
+                        None => command_id.answer(Err(Rejection::NoSuchJob.into()), turn),
+                    }
+                }
+            },
+            Message::Returned { to, mail } => self.treasury.take_back(to, mail, turn),
+        }
+    }
+
+    fn handle_mail(&mut self, from: Id, mail: GovernmentMail, galaxy: &Galaxy, turn: &mut Turn) {
         match mail {
-            Mail::StrategicTick => self.review(galaxy, turn),
-            Mail::Report(report) => self.board.hear(*report, turn),
-            Mail::Apply(trade, jobs) => self.board.apply(from, trade, jobs),
-            Mail::JobEnded(report) => self.board.close(from, &report, &mut self.treasury, turn),
-            Mail::Reply(reply) => {
+            GovernmentMail::Payment(credits) => self.treasury.credits += credits,
+            GovernmentMail::StrategicTick => self.review(galaxy, turn),
+            GovernmentMail::Report(report) => self.board.hear(*report, turn),
+            GovernmentMail::Apply(trade, jobs) => self.board.apply(from, trade, jobs),
+            GovernmentMail::JobEnded(report) => {
+                self.board.close(from, &report, &mut self.treasury, turn)
+            }
+            GovernmentMail::Reply(reply) => {
                 self.treasury.credits += reply.credits;
                 self.navy.hear(&reply, galaxy.settings(), turn);
             }
-            Mail::ShipLost(ship) => self.navy.strike_off(ship),
-            Mail::ShipRouted(ship) => self.navy.rout(ship),
-            Mail::Halted(news) => self.treasury.rescue(*news, galaxy, turn),
-            Mail::PlayerMail(note) => match *note {
-                PlayerMail::Enlist => self.board.has_players = true,
-                PlayerMail::TakeJob(command_id, number) => match self.board.take(number) {
-                    Some(job) => PlayerMail::JobTaken(command_id, job).send(from, turn),
-                    None => command_id.answer(Err(Rejection::NoSuchJob.into()), turn),
-                },
-                _ => unreachable!("no other note is sent to a government"),
-            },
-            _ => unreachable!("nothing else is sent to a government"),
+            GovernmentMail::ShipLost(ship) => self.navy.strike_off(ship),
+            GovernmentMail::ShipRouted(ship) => self.navy.rout(ship),
+            GovernmentMail::Halted(news) => {
+                let (fleet, halt) = *news;
+                self.treasury.rescue(fleet, halt, galaxy, turn);
+            }
         }
     }
 
@@ -137,7 +150,12 @@ impl Government {
         let steered;
         let context = &mut GovernmentContext { treasury, borders, strategy, galaxy, turn };
         if let Some(id) = &strategy.code {
-            steered = council::hold(&mut self.strategy_instance, id, &mut self.diplomacy, context);
+            steered = council::consult_strategy(
+                &mut self.strategy_instance,
+                id,
+                &mut self.diplomacy,
+                context,
+            );
             context.strategy = &steered;
         }
         self.diplomacy.review(&self.navy, context);
@@ -153,14 +171,15 @@ impl Government {
     }
 }
 
-/// From one keeping of accounts to the next, which is a whole number of strategic ticks.
+/// The hours from one keeping of accounts to the next, which make a whole number of strategic
+/// ticks.
 fn accounts_h(settings: &Settings) -> f64 {
     let [due, review] = [settings.economy.accounts, settings.galaxy.strategic_tick]
         .map(|it| settings.tick_rate().ticks(it.0));
     settings.tick_rate().seconds(Tick(due.next_multiple_of(review))) / 3600.0
 }
 
-fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
+fn keep_accounts(navy: &mut FactionNavy, context: &mut GovernmentContext) {
     let settings = context.galaxy.settings();
     let chart = context.turn.chart();
     let faction = context.faction();
@@ -185,7 +204,8 @@ fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
 
     let known = &chart.factions[faction.index()];
     let ships = navy.ships();
-    // It asks more once its treasury is low, and until that is full again.
+    // A faction raises its toll once its treasury is low, and keeps it raised until the treasury is
+    // full again.
     let was_needy = known.toll == settings.toll_of(faction, strategy, true);
     let credits = settings.toll_of(
         faction,
@@ -207,7 +227,7 @@ fn keep_accounts(navy: &mut Navy, context: &mut GovernmentContext) {
 }
 
 /// A fresh conquest with no squadron in it may go back to its former owner.
-fn face_unrest(navy: &Navy, context: &mut GovernmentContext) {
+fn face_unrest(navy: &FactionNavy, context: &mut GovernmentContext) {
     let settings = context.galaxy.settings();
     let from = context.faction();
     let turn = &mut *context.turn;

@@ -1,40 +1,49 @@
-//! A fleet on its way. It is in exactly one system at every tick, and has one timer.
+//! A fleet on its way. The fleet is in exactly one system at every tick, and its journey has one
+//! timer.
 
 mod halts;
 mod route;
 mod steering;
+mod tolls;
 
 use orrery_kernel::Tick;
+use orrery_model::recipients::{
+    JourneyInput, JourneyMail, JourneyMessage, JourneyTimer, Message, PlayerMailToJourney,
+};
 use orrery_model::{
-    Arrival, AtBlockade, Atlas, CommandOutput, Departure, Event, FactionId, Halt, Input, Itinerary,
-    Mail, OrderId, PackedShip, PlayerMail, Received, Rejection, Routing, Timer, Turn, ZoneId,
+    Arrival, AtBlockade, Atlas, CommandOutput, Departure, Event, FactionId, Halt, Itinerary, Mail,
+    OrderId, PackedShip, Received, Rejection, Routing, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
-use self::route::Route;
+use self::route::RemainingRoute;
 use crate::Galaxy;
 
+/// One trip of a fleet, and the actor that holds the fleet's ships, route and purse during that
+/// trip.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Journey {
-    /// Empty once it has ended.
+    /// The fleet's ships. The list is empty once the journey has ended.
     pub ships: Vec<PackedShip>,
     pub(crate) faction: FactionId,
     pub(crate) purse: u64,
-    /// Where the fleet is from `entered` on. Until then its jump is committed, and it is in `came_from`.
+    /// Where the fleet is from the tick `entered` on. Until then its jump is committed, and it is
+    /// in `came_from`.
     here: ZoneId,
     came_from: ZoneId,
     entered: Tick,
-    route: Route,
-    /// Rises with each cancel, reroute and disruption.
+    route: RemainingRoute,
+    /// A number that rises with each reroute and disruption, and so makes earlier timers stale.
     version: u32,
     hops: u32,
-    /// When it next acts: one mail delay before a hop. It lies in the past while it catches up.
+    /// When the journey next acts, which is one mail delay before a hop. This lies in the past
+    /// while a late journey catches up.
     due: Tick,
     itinerary: Option<Box<Itinerary>>,
     halt: Option<Box<Halt>>,
 }
 
-/// How a journey stands. It is worked out when it is read.
+/// How far a journey has got. This is worked out when it is read.
 #[derive(Debug, PartialEq)]
 pub struct JourneyProgress<'a> {
     pub zone: ZoneId,
@@ -43,13 +52,13 @@ pub struct JourneyProgress<'a> {
     pub purse: u64,
     pub version: u32,
     pub halt: Option<&'a Halt>,
-    /// When it will enter the last of them, if nothing befalls it. `None` while it is halted.
+    /// When the fleet will enter the route's last system, if nothing befalls it. This is `None`
+    /// while the fleet is halted.
     pub eta: Option<Tick>,
 }
 
 impl Journey {
     pub(crate) fn new(Departure { ships, faction, from, purse, itinerary }: Departure) -> Journey {
-        let (entered, route, version, hops, due, halt) = Default::default();
         let here = from;
         let came_from = from;
         let itinerary = itinerary.map(Box::new);
@@ -59,13 +68,13 @@ impl Journey {
             purse,
             here,
             came_from,
-            entered,
-            route,
-            version,
-            hops,
-            due,
+            entered: Tick(0),
+            route: RemainingRoute::default(),
+            version: 0,
+            hops: 0,
+            due: Tick(0),
             itinerary,
-            halt,
+            halt: None,
         }
     }
 
@@ -95,21 +104,26 @@ impl Journey {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        match received {
-            // It has ended earlier in this inbox, and so sends back what it is given.
-            Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::PlayerMail(_)) }
-                if self.ships.is_empty() =>
-            {
-                turn.send_back(from, mail)
-            }
-            _ if self.ships.is_empty() => {}
-            Received::Start => self.set_out(galaxy, turn),
-            Received::Timer(Timer::Hop { version, hops }) => {
+        // A journey that has ended earlier in this inbox sends back any steering, as the kernel
+        // will from the next tick on. It ignores its other messages.
+        let has_ended = self.ships.is_empty();
+        if has_ended
+            && let Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::PlayerMail(_)) } =
+                received
+        {
+            return turn.send_back(from, mail);
+        }
+        let Some(message) = JourneyMessage::accept(received, turn) else { return };
+        match message {
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
+            _ if has_ended => {}
+            Message::Start => self.set_out(galaxy, turn),
+            Message::Timer(JourneyTimer::Hop { version, hops }) => {
                 if (version, hops) == (self.version, self.hops) {
                     self.wake(galaxy, turn);
                 }
             }
-            Received::Mail { mail: Mail::Sweep, .. } => {
+            Message::Mail { mail: JourneyMail::Sweep, .. } => {
                 if self.due.max(self.entered) < turn.now() {
                     turn.emit(Event::WokenLate {
                         fleet: turn.id(),
@@ -118,25 +132,22 @@ impl Journey {
                     self.wake(galaxy, turn);
                 }
             }
-            Received::Mail { from, mail: Mail::Intercept(by) } => {
+            Message::Mail { from, mail: JourneyMail::Intercept(by) } => {
                 self.intercept(from, by, galaxy, turn)
             }
-            Received::Mail { mail: Mail::Steer(steering), .. } => {
+            Message::Mail { mail: JourneyMail::Steer(steering), .. } => {
                 _ = self.steer(*steering, galaxy, turn)
             }
-            Received::Mail { mail: Mail::PlayerMail(note), .. } => {
-                let PlayerMail::Steer(command_id, steering) = *note else {
-                    unreachable!("a journey gets no other note")
-                };
+            Message::PlayerMail {
+                mail: PlayerMailToJourney::Steer(command_id, steering), ..
+            } => {
                 let result = self.steer(steering, galaxy, turn);
                 command_id.answer(result.map(|()| CommandOutput::Done).map_err(Into::into), turn);
             }
-            Received::Input(Input::Steer(steering)) => {
+            Message::Input(JourneyInput::Steer(steering)) => {
                 turn.totals().ledger.minted.grants += steering.credits();
                 _ = self.steer(*steering, galaxy, turn)
             }
-            Received::Input(_) => {}
-            _ => unreachable!("a journey writes only to actors that outlive it"),
         }
     }
 
@@ -166,12 +177,13 @@ impl Journey {
         self.itinerary.as_ref().map_or(Routing::default(), |it| it.routing.clone())
     }
 
-    /// False, with the route as it was, if there is none.
+    /// Plots a route to a system. Returns false, and leaves the route as it was, if there is none.
     fn plot(&mut self, to: ZoneId, turn: &Turn) -> bool {
         self.plot_by(&self.routing(), to, turn)
     }
 
-    /// A fleet that has nobody to tell that the way is closed goes on to the closed gate.
+    /// Plots a route that leads to a closed gate, for a fleet that has no issuer to tell that the
+    /// way is closed.
     fn plot_to_wait(&mut self, to: ZoneId, turn: &Turn) -> bool {
         let routing = Routing { at_blockade: AtBlockade::Halt, ..self.routing() };
         self.order_id().is_none() && self.plot_by(&routing, to, turn)
@@ -182,7 +194,7 @@ impl Journey {
         let Some(systems) = chart.route(self.here, to, self.faction, routing) else {
             return false;
         };
-        self.route = Route::through(systems, &chart.atlas);
+        self.route = RemainingRoute::through(systems, &chart.atlas);
         true
     }
 
@@ -190,13 +202,15 @@ impl Journey {
         self.itinerary.as_ref()?.order_id
     }
 
-    /// Sets the one timer, which makes all earlier ones stale if the version or the hops have risen.
+    /// Sets the journey's timer. All earlier timers are stale if the version or the hops have
+    /// risen.
     fn go_on(&mut self, turn: &mut Turn) {
         if self.route.is_empty() && self.itinerary.is_none() {
             let core = turn.chart().atlas.core();
             let pick = core[turn.rng("destination").below(core.len() - 1)];
             let to = if pick == self.here { core[core.len() - 1] } else { pick };
-            self.route = Route::shortest(self.here, to, &turn.chart().atlas).unwrap_or_default();
+            self.route =
+                RemainingRoute::shortest(self.here, to, &turn.chart().atlas).unwrap_or_default();
         }
         let at = self.due.max(self.entered).max(turn.now().after(1));
         let version = self.version;
@@ -204,7 +218,7 @@ impl Journey {
         turn.set_timer(at, Timer::Hop { version, hops });
     }
 
-    /// The one path for a timer, and for the sweep.
+    /// Does what is due. Both the journey's timer and a zone's sweep lead here.
     fn wake(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         if self.is_interacting() {
             self.apply_default(galaxy, turn);
@@ -216,26 +230,19 @@ impl Journey {
         }
     }
 
-    /// Runs one mail delay before the hop, so that both zones hear of it as it happens.
+    /// Moves the fleet to the next system. This runs one mail delay before the hop, so that both
+    /// zones hear of the hop as it happens.
     fn hop(&mut self, toll: u64, galaxy: &Galaxy, turn: &mut Turn) {
         let chart = turn.chart();
         let next = self.route.advance(&chart.atlas).expect("it is at a gate");
         let from = std::mem::replace(&mut self.here, next);
         let fleet = turn.id();
         let at = turn.delivery();
-        (self.came_from, self.entered, self.hops) = (from, at, self.hops.wrapping_add(1));
+        self.came_from = from;
+        self.entered = at;
+        self.hops = self.hops.wrapping_add(1);
         self.due = self.due.after(galaxy.hop_ticks());
-        self.purse -= toll;
-        if toll > 0 {
-            let [by, to] = [self.faction, chart.owner(from).expect("it took a toll")]
-                .map(|it| chart.faction_name(it));
-            turn.emit_at(
-                at,
-                Event::TollPaid { fleet, zone: chart.zone_name(from), by, to, credits: toll },
-            );
-            turn.totals().ledger.moved.tolls += toll;
-        }
-        turn.send(from.actor(), Mail::FleetLeft(toll));
+        self.pay_toll(toll, from, turn);
         turn.send(next.actor(), Mail::FleetEntered(self.itinerary.as_ref().map(|_| self.faction)));
         turn.emit_at(at, Event::Left { fleet, zone: chart.zone_name(from) });
         turn.emit_at(at, Event::Entered { fleet, zone: chart.zone_name(next) });
@@ -255,7 +262,8 @@ impl Journey {
         let order_id = self.order_id();
         let arrival =
             Arrival { ships, faction: self.faction, from: self.came_from, purse, order_id, result };
-        // From here and not from the zone, whose events would sort before the last hop's.
+        // The journey emits this event, because the zone's events would sort before those of the
+        // last hop.
         turn.emit_at(
             turn.delivery(),
             Event::Arrived { fleet: turn.id(), zone: turn.chart().zone_name(self.here) },

@@ -1,19 +1,20 @@
-//! What backends attach to entities. It is spread over an actor in each partition, so that no
-//! part of a checkpoint holds much of it.
+//! The metadata that backends attach to entities. It is spread over one actor in each partition, so
+//! that no part of a checkpoint holds much of it.
 
 use std::collections::BTreeMap;
 
-use orrery_model::{
-    CommandOutput, CommandResult, Mail, Name, PlayerMail, Received, Rejection, Turn,
-};
+use orrery_model::recipients::{Message, MetadataMessage, PlayerMailToMetadata};
+use orrery_model::{CommandOutput, CommandResult, Name, Received, Rejection, Turn};
 use serde::{Deserialize, Serialize};
 
-/// For each holder. All together take at least 16 million.
+/// The most values that one holder keeps. All holders together can keep at least 16 million.
 const MAX_VALUES: usize = 17_000;
 
+/// The actor that keeps the metadata of the entities whose names hash to it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct MetadataHolder {
-    /// A `Name` shares its text with its clones, so a checkpoint copies none of it.
+    /// The value of each entity. A `Name` shares its text with its clones, so a checkpoint copies
+    /// none of that text.
     values: BTreeMap<Name, Name>,
 }
 
@@ -23,12 +24,18 @@ impl MetadataHolder {
     }
 
     pub(crate) fn receive(&mut self, received: Received, turn: &mut Turn) {
-        if let Received::Mail { mail: Mail::PlayerMail(note), .. } = received
-            && let PlayerMail::SetMetadata { command_id, entity, value } = *note
-        {
-            let command_result = self.set(entity, value);
-            if let Some(command_id) = command_id {
-                command_id.answer(command_result, turn);
+        let Some(message) = MetadataMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {}
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
+            Message::PlayerMail {
+                mail: PlayerMailToMetadata::SetMetadata { command_id, entity, value },
+                ..
+            } => {
+                let command_result = self.set(entity, value);
+                if let Some(command_id) = command_id {
+                    command_id.answer(command_result, turn);
+                }
             }
         }
     }

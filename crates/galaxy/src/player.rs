@@ -1,7 +1,8 @@
 //! A player: its credits, where its ships are, and whether it is there to fly them.
 //!
-//! A deleted one ends once it has no ships and no open orders. If mail still comes for it, an empty
-//! deleted player takes its place for that turn, so nobody else need know that it has gone.
+//! A deleted player ends once it has no ships and no open orders. If mail still comes for it, an
+//! empty deleted player takes its place for that turn, so no other actor need know that it has
+//! gone.
 
 mod commands;
 mod jobs;
@@ -11,11 +12,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use orders::OpenOrder;
 use orrery_kernel::{Id, Tick};
+use orrery_model::recipients::{
+    Message, OwnerMail, PlayerInput, PlayerMailToPlayer, PlayerMessage, PlayerTimer,
+};
 use orrery_model::sight::{AccountUpdate, OwnedShip, PlayerState};
 use orrery_model::{
-    ChartRequest, ChartUpdate, CommandId, CommandOutput, CommandResult, FactionId, Input, Mail,
-    Name, PlayerAdminOp, PlayerMail, Presence, Received, Rejection, ShipChange, ShipHolder, Timer,
-    Turn, ZoneId,
+    ChartRequest, ChartUpdate, CommandOutput, CommandResult, FactionId, Mail, Name, PlayerAdminOp,
+    PlayerMail, Presence, Received, Rejection, ShipChange, ShipHolder, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -25,26 +28,29 @@ use crate::receipts::Receipts;
 const FORMER_SHIPS_KEPT: usize = 64;
 /// A deleted player stays this long, so that its clients hear the results of their last commands.
 const LINGERS_S: f64 = 10.0;
-/// Low enough that the credits of all players together cannot overflow.
+/// The limit for grants. It is low enough that the credits of all players together cannot overflow.
 const MAX_CREDITS: u64 = 1_000_000_000_000;
 
+/// The actor of one player's account.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Player {
     #[serde(rename = "portfolio")]
     pub(crate) player_state: PlayerState,
-    /// Rises whenever that may have changed.
+    /// A number that rises whenever `player_state` may have changed.
     revision: u32,
     pub(crate) receipts: Receipts<64>,
     is_connected: bool,
     grace_ends: Tick,
-    /// The zones that were last told that it is not absent, and what they were told.
+    /// The zones that were last told that the player is not absent, and the presence that they were
+    /// told of.
     told: (BTreeSet<ZoneId>, Presence),
-    /// By number.
+    /// The orders that have not been answered, by number.
     orders: BTreeMap<u32, OpenOrder>,
     orders_given: u32,
-    /// Ore that it has bought in each system, which is no mining when it is sold back there.
+    /// The ore that the player has bought in each system. Selling that ore back there does not
+    /// count as mining.
     ore_bought: BTreeMap<(ZoneId, Name), u64>,
-    /// Once it is deleted, it ends no sooner than this.
+    /// Once the player is deleted, its actor ends no sooner than this.
     #[serde(default)]
     lingers_until: Tick,
 }
@@ -78,7 +84,7 @@ impl Player {
         }
     }
 
-    /// What stands in for a deleted player that has ended.
+    /// The stand-in for a deleted player whose actor has ended.
     pub(crate) fn deleted() -> Player {
         let mut player = Player::new(Name::default(), FactionId(0));
         player.player_state.is_deleted = true;
@@ -90,50 +96,42 @@ impl Player {
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
-        // Most mail is the result of an action, which changes nothing else.
-        if let Received::Mail { mail: Mail::PlayerMail(note), .. } = &received
-            && let PlayerMail::Settled(command_id, command_result) = **note
-        {
-            return self.receipts.issue(command_id, command_result);
+        let message = PlayerMessage::accept(received, turn);
+        // Most mail is the result of an action, which changes only the receipts.
+        if !matches!(
+            message,
+            Some(Message::PlayerMail { mail: PlayerMailToPlayer::Settled(..), .. })
+        ) {
+            self.revision = self.revision.wrapping_add(1);
         }
-        self.revision = self.revision.wrapping_add(1);
-        match received {
-            Received::Start => {
+        let Some(message) = message else { return };
+        match message {
+            Message::Start => {
                 self.player_state.credits = galaxy.settings().players.credits;
                 turn.totals().ledger.minted.grants += self.player_state.credits;
                 PlayerMail::Enlist.send(turn.chart().government(self.player_state.faction), turn);
             }
-            Received::Input(Input::PlayerCommand(command)) => {
-                let command_id = CommandId { tick: turn.now(), ..command.0 };
-                let command = command.1;
+            Message::Input(PlayerInput::PlayerCommand(input)) => {
+                let (mut command_id, command) = *input;
+                command_id.tick = turn.now();
                 if let Some(command_result) =
                     self.execute(command_id, command, galaxy, turn).transpose()
                 {
                     self.receipts.issue(command_id, command_result);
                 }
             }
-            Received::Timer(Timer::Lapse) => {
+            Message::Timer(PlayerTimer::Lapse) => {
                 self.end_jobs(|it, now| it.deadline <= now, Rejection::TooSlow, turn)
             }
-            Received::Mail { from, mail: Mail::PlayerMail(note) } => {
-                self.read(from, *note, galaxy, turn)
-            }
-            Received::Mail { mail: Mail::Reply(reply), .. } => self.hear(*reply, galaxy, turn),
-            Received::Mail { mail: Mail::Payment(credits), .. } => {
-                self.player_state.credits += credits
-            }
-            Received::Mail { mail: Mail::ShipLost(ship), .. } => self.lose(ship, turn),
-            // Its events tell of these.
-            Received::Mail { mail: Mail::Halted(_) | Mail::ShipRouted(_), .. }
-            | Received::Input(_) => {}
-            Received::Returned { mail: Mail::PlayerMail(note), .. } => {
-                let PlayerMail::Steer(command_id, steering) = *note else {
-                    unreachable!("only a journey ends")
-                };
-                self.player_state.credits += steering.credits();
-                self.receipts.issue(command_id, Err(Rejection::NoSuchJourney.into()));
-            }
-            _ => unreachable!("nothing else is sent to a player"),
+            Message::PlayerMail { from, mail } => self.handle_player_mail(from, mail, galaxy, turn),
+            Message::Mail { mail, .. } => match mail {
+                OwnerMail::Reply(reply) => self.hear(*reply, galaxy, turn),
+                OwnerMail::Payment(credits) => self.player_state.credits += credits,
+                OwnerMail::ShipLost(ship) => self.lose(ship, turn),
+                // The player's clients learn of these from events.
+                OwnerMail::Halted(_) | OwnerMail::ShipRouted(_) => {}
+            },
+            Message::Returned { to, mail } => self.take_back(to, mail, turn),
         }
         if self.player_state.is_deleted {
             turn.totals().ledger.spent.withdrawals +=
@@ -141,30 +139,52 @@ impl Player {
         }
     }
 
-    fn read(&mut self, from: Id, note: PlayerMail, galaxy: &Galaxy, turn: &mut Turn) {
-        match note {
-            PlayerMail::Begun(number) => self.note_begun(number),
-            PlayerMail::Moved { ship, design, to } => {
+    /// Refunds and refuses a steering that came back because its journey had ended. No other mail of
+    /// a player should come back, so any that does goes to lost property.
+    fn take_back(&mut self, to: Id, returned: Mail, turn: &mut Turn) {
+        if let Mail::PlayerMail(mail) = &returned
+            && let PlayerMail::Steer(command_id, steering) = &**mail
+        {
+            self.player_state.credits += steering.credits();
+            self.receipts.issue(*command_id, Err(Rejection::NoSuchJourney.into()));
+        } else {
+            turn.put_in_lost_property(to, returned);
+        }
+    }
+
+    fn handle_player_mail(
+        &mut self,
+        from: Id,
+        mail: PlayerMailToPlayer,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
+        match mail {
+            PlayerMailToPlayer::Settled(command_id, result) => {
+                self.receipts.issue(command_id, result)
+            }
+            PlayerMailToPlayer::Begun(number) => self.note_begun(number),
+            PlayerMailToPlayer::Moved { ship, design, to } => {
                 let new = OwnedShip { design, holder: to, fleet: None, since: turn.now() };
                 self.player_state.ships.entry(ship).or_insert(new).holder = to;
                 if self.player_state.is_deleted {
-                    remove(ship, to, turn);
+                    remove_ship(ship, to, turn);
                 }
             }
-            PlayerMail::AtGate { ship, to } => self.jump(ship, to, turn),
-            PlayerMail::Connected(is_connected) => {
+            PlayerMailToPlayer::AtGate { ship, to } => self.jump(ship, to, turn),
+            PlayerMailToPlayer::Connected(is_connected) => {
                 self.is_connected = is_connected;
                 self.grace_ends = turn.in_seconds(galaxy.settings().players.grace.0);
                 if !is_connected {
                     turn.set_timer(self.grace_ends, Timer::Lapse);
                 }
             }
-            PlayerMail::AdminOp(command_id, admin_op) => {
-                command_id.answer(self.submit_to(admin_op, turn), turn)
+            PlayerMailToPlayer::AdminOp(command_id, admin_op) => {
+                command_id.answer(self.apply_admin_op(admin_op, turn), turn)
             }
-            PlayerMail::Delete => self.delete(turn),
-            PlayerMail::JobTaken(command_id, job) => {
-                self.undertake(command_id, job, galaxy, turn);
+            PlayerMailToPlayer::Delete => self.delete(turn),
+            PlayerMailToPlayer::JobTaken(command_id, job) => {
+                self.accept_job(command_id, job, galaxy, turn);
                 if self.player_state.is_deleted {
                     // A stand-in does not know its faction, and must give the job back to the right board.
                     let chart = turn.chart();
@@ -173,11 +193,10 @@ impl Player {
                     self.end_jobs(|_, _| true, Rejection::Cancelled, turn);
                 }
             }
-            _ => unreachable!("no other note is sent to a player"),
         }
     }
 
-    fn submit_to(&mut self, admin_op: PlayerAdminOp, turn: &mut Turn) -> CommandResult {
+    fn apply_admin_op(&mut self, admin_op: PlayerAdminOp, turn: &mut Turn) -> CommandResult {
         let own = &mut self.player_state;
         let ledger = &mut turn.totals().ledger;
         match admin_op {
@@ -199,7 +218,8 @@ impl Player {
         Ok(CommandOutput::Done)
     }
 
-    /// Ships that are on a journey go when it ends.
+    /// Deletes the player, with its jobs, ships and gates. A ship that is on a journey is removed
+    /// when the journey ends.
     fn delete(&mut self, turn: &mut Turn) {
         if std::mem::replace(&mut self.player_state.is_deleted, true) {
             return;
@@ -208,8 +228,8 @@ impl Player {
         self.lingers_until = turn.in_seconds(LINGERS_S);
         turn.set_timer(self.lingers_until, Timer::Lapse);
         self.end_jobs(|_, _| true, Rejection::Cancelled, turn);
-        for (&ship, it) in self.player_state.ships.iter() {
-            remove(ship, it.holder, turn);
+        for (&ship, it) in &self.player_state.ships {
+            remove_ship(ship, it.holder, turn);
         }
         let chart = turn.chart();
         for zone in chart.atlas.zones() {
@@ -225,7 +245,7 @@ impl Player {
         former_ships.drain(..former_ships.len().saturating_sub(FORMER_SHIPS_KEPT));
     }
 
-    /// After the whole inbox.
+    /// Finishes a turn, after the whole inbox has been handled.
     pub(crate) fn end_turn(&mut self, turn: &mut Turn) {
         self.tell_zones(turn);
         self.receipts.sweep(turn);
@@ -235,7 +255,8 @@ impl Player {
         }
     }
 
-    /// The zones that hold its ships must know whether it is there.
+    /// Tells the zones that hold the player's ships whether the player is there, if that has
+    /// changed.
     fn tell_zones(&mut self, turn: &mut Turn) {
         let presence = match self.is_connected {
             _ if self.player_state.is_banned || self.player_state.is_deleted => Presence::Absent,
@@ -258,7 +279,7 @@ impl Player {
     }
 }
 
-fn remove(ship: Id, holder: ShipHolder, turn: &mut Turn) {
+fn remove_ship(ship: Id, holder: ShipHolder, turn: &mut Turn) {
     if let ShipHolder::Zone(zone) = holder {
         PlayerMail::Change { command_id: None, ship, change: ShipChange::Remove }
             .send(zone.actor(), turn);

@@ -1,4 +1,5 @@
-//! Knows the players by name and which are connected, and takes the backend's commands.
+//! The registrar knows the players by name and which of them are connected, and takes the backend's
+//! commands.
 
 mod keys;
 mod migration;
@@ -8,27 +9,31 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use keys::{KeyTime, KeyUse, UsedKeys};
 use orrery_kernel::Id;
+use orrery_model::recipients::{
+    Message, PlayerMailToRegistrar, RegistrarInput, RegistrarMessage, RegistrarTimer,
+};
 use orrery_model::{
     AdminCommand, AdminEnvelope, ChartRequest, ChartUpdate, CommandId, CommandOutput,
     CommandResult, Event, FactionId, Input, Mail, Name, Owner, PlayerAdminOp, PlayerMail, Received,
-    Rejection, ShipChange, Timer, Turn, metadata_holder,
+    Rejection, ShipChange, Turn, metadata_holder,
 };
 use players::{FormerNames, Guests, Timelines};
 use serde::{Deserialize, Serialize};
 
 use crate::receipts::Receipts;
 
+/// The one actor that keeps the players' names, and carries out a backend's commands.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Registrar {
     pub(crate) players: BTreeMap<Name, (Id, FactionId)>,
-    /// By the shard that they are connected to.
+    /// The connected players, by the shard that they are connected to.
     pub(crate) sessions: BTreeMap<u64, BTreeSet<Id>>,
-    /// What a world of format 1 kept here, until its holders have it.
+    /// The metadata that a world of format 1 kept here. It stays until its holders have it.
     #[serde(rename = "annotations")]
     pub(crate) metadata_in_transit: BTreeMap<Name, Name>,
     pub(crate) receipts: Receipts<4096>,
-    /// By client and sequence.
+    /// The commands that await their results, by client and sequence number.
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     pending: BTreeMap<(u64, u64), PendingCommand>,
     #[serde(rename = "keys")]
@@ -38,12 +43,12 @@ pub struct Registrar {
     former_names: FormerNames,
     timelines: Timelines,
     guests: Guests,
-    /// When the latest command came.
+    /// When the latest command came, in ms since 1970.
     unix_ms: u64,
     is_migrated: bool,
 }
 
-/// A command that has been passed on.
+/// A command that has been passed on to another actor.
 #[derive(Clone, Serialize, Deserialize)]
 struct PendingCommand {
     by: Name,
@@ -51,14 +56,14 @@ struct PendingCommand {
     key: Option<Name>,
 }
 
-/// Of an idempotency key.
+/// The first use of an idempotency key, whose command has no result yet.
 #[derive(Clone, Serialize, Deserialize)]
 struct FirstUse {
     fingerprint: u64,
-    /// Only format 1 has it.
+    /// The command's result, which only format 1 kept here.
     #[serde(rename = "verdict")]
     command_result: Option<CommandResult>,
-    /// Repeats that came before the verdict.
+    /// The repeats that came before the command had its result.
     waiting: Vec<CommandId>,
 }
 
@@ -72,36 +77,39 @@ impl Registrar {
             self.migrate(turn);
         }
         self.receipts.sweep(turn);
-        match received {
-            Received::Timer(Timer::Lapse) => self.delete_absent_guests(turn),
-            Received::Timer(Timer::Resume) => self.metadata_in_transit.clear(),
-            Received::Input(Input::AdminEnvelope(envelope)) => self.take(*envelope, turn),
-            Received::Input(Input::Sessions(news)) => {
-                self.count_sessions(news.0, news.1.into_iter().collect(), turn)
+        let Some(message) = RegistrarMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {}
+            Message::Timer(RegistrarTimer::Lapse) => self.delete_absent_guests(turn),
+            Message::Timer(RegistrarTimer::Resume) => self.metadata_in_transit.clear(),
+            Message::Input(RegistrarInput::AdminEnvelope(envelope)) => self.take(*envelope, turn),
+            Message::Input(RegistrarInput::Sessions(sessions)) => {
+                let (shard, players) = *sessions;
+                self.count_sessions(shard, players.into_iter().collect(), turn);
             }
-            Received::Input(_) => {}
-            Received::Mail { from, mail: Mail::PlayerMail(note) } => match *note {
-                PlayerMail::Settled(command_id, command_result) => {
+            Message::PlayerMail { from, mail } => match mail {
+                PlayerMailToRegistrar::Settled(command_id, command_result) => {
                     self.settle(command_id, command_result, turn)
                 }
-                PlayerMail::GiveCredits { command_id, to, credits } => {
+                PlayerMailToRegistrar::GiveCredits { command_id, to, credits } => {
                     let found = self.find(&to).map(|it| it.0);
                     turn.send(found.unwrap_or(from), Mail::Payment(credits));
                     command_id.answer(found.map(|_| CommandOutput::Done).map_err(Into::into), turn);
                 }
-                PlayerMail::GiveShip { command_id, to, ship, zone } => match self.find(&to) {
-                    Ok(to) if to.0 == from => command_id.answer(Ok(CommandOutput::Done), turn),
-                    Ok(to) => PlayerMail::Change {
-                        command_id: Some(command_id),
-                        ship,
-                        change: ShipChange::Give { from, to },
+                PlayerMailToRegistrar::GiveShip { command_id, to, ship, zone } => {
+                    match self.find(&to) {
+                        Ok(to) if to.0 == from => command_id.answer(Ok(CommandOutput::Done), turn),
+                        Ok(to) => PlayerMail::Change {
+                            command_id: Some(command_id),
+                            ship,
+                            change: ShipChange::Give { from, to },
+                        }
+                        .send(zone.actor(), turn),
+                        Err(rejection) => command_id.answer(Err(rejection.into()), turn),
                     }
-                    .send(zone.actor(), turn),
-                    Err(rejection) => command_id.answer(Err(rejection.into()), turn),
-                },
-                _ => unreachable!("no other note is sent to the registrar"),
+                }
             },
-            _ => unreachable!("the registrar writes only to actors that are always there"),
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
 
@@ -155,7 +163,8 @@ impl Registrar {
         }
     }
 
-    /// If it succeeds, the command's verdict is on its way.
+    /// Carries out a command, or passes it on. If this succeeds, the command's result is on its
+    /// way.
     fn enact(
         &mut self,
         command_id: CommandId,
@@ -172,8 +181,12 @@ impl Registrar {
                 .answer(Ok(CommandOutput::Made(self.create_guest(name, faction, turn)?)), turn),
             AdminCommand::Player(name, admin_op) => {
                 let (player, _) = self.find(&name)?;
-                if matches!(admin_op, PlayerAdminOp::Delete) {
-                    self.forget_player(name, player, self.unix_ms, turn);
+                match admin_op {
+                    PlayerAdminOp::Delete => self.forget_player(name, player, self.unix_ms, turn),
+                    PlayerAdminOp::Kick
+                    | PlayerAdminOp::Ban(_)
+                    | PlayerAdminOp::Grant(_)
+                    | PlayerAdminOp::Take(_) => {}
                 }
                 PlayerMail::AdminOp(command_id, admin_op).send(player, turn);
             }

@@ -1,6 +1,8 @@
-//! One ship's job. It waits on one numbered order at a time, and advances only on an accepted one.
+//! One ship's job. A task waits on one numbered order at a time, and advances only when an order
+//! succeeds.
 
 use orrery_kernel::Tick;
+use orrery_model::recipients::{Message, TaskMail, TaskMessage, TaskTimer};
 use orrery_model::{
     Bid, Event, Halt, JobReport, Mail, Order, OrderId, OrderKind, OrderReply, Received, Rejection,
     Routing, StationId, Steering, TaskSpec, Timer, Turn, Work, ZoneId,
@@ -9,83 +11,88 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Galaxy, Settings};
 
+/// The actor that guides one of a corporation's ships through one job.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Task {
-    /// Its zone and purse are kept current.
+    /// The terms that the task began with, whose zone and purse are kept current.
     pub(crate) terms: TaskSpec,
     pub(crate) ordered_at: Option<Tick>,
-    /// By the economy's clock.
+    /// When the task fails for being too slow, by the economy's clock.
     deadline: Tick,
     phase: TaskPhase,
-    /// Of the work's amount, or of a wanderer's stops.
+    /// How much of the work's amount is done, or how many stops a wanderer has made.
     done: u64,
     aboard: u64,
     order_number: u32,
-    /// Since the last accepted order.
+    /// The retries since the last order that succeeded.
     retries: u32,
 }
 
+/// Which order a task gives next, or is waiting on.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum TaskPhase {
     Travel,
     Dock(StationId),
     Load,
     Unload,
-    /// A miner sells each of the system's ores in turn. `taken` is whether any was.
+    /// A miner sells each of the system's ores in turn. `taken` is whether the mine has bought any.
     SellOre {
         ore: usize,
         taken: bool,
     },
     /// A miner drops what its mine had no room for.
     Jettison,
-    /// The errand that the job is about.
+    /// The ship does what the job is about, such as mining or surveying.
     Work,
-    /// Frees the ship, having succeeded or not.
+    /// The task frees the ship, and then ends with this failure or with none.
     Release(Option<Rejection>),
 }
 
 impl Task {
     pub(crate) fn new(terms: TaskSpec) -> Task {
-        let (ordered_at, deadline, done, aboard, order_number, retries) = Default::default();
         Task {
             terms,
-            ordered_at,
-            deadline,
+            ordered_at: None,
+            deadline: Tick(0),
             phase: TaskPhase::Travel,
-            done,
-            aboard,
-            order_number,
-            retries,
+            done: 0,
+            aboard: 0,
+            order_number: 0,
+            retries: 0,
         }
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
         let settings = galaxy.settings();
-        match received {
-            Received::Start => {
+        let Some(message) = TaskMessage::accept(received, turn) else { return };
+        match message {
+            Message::Start => {
                 let now = turn.chart().downtime.working_ticks(turn.now());
                 self.deadline = turn.tick_rate().later(now, settings.jobs.deadline.0);
                 self.give_order(settings, turn)
             }
-            Received::Timer(Timer::Resume) => self.give_order(settings, turn),
-            Received::Mail { mail: Mail::Reply(reply), .. } => self.hear(*reply, settings, turn),
-            Received::Mail { mail: Mail::Halted(news), .. } => match &news.1 {
+            Message::Timer(TaskTimer::Resume) => self.give_order(settings, turn),
+            Message::Mail { mail: TaskMail::Reply(reply), .. } => self.hear(*reply, settings, turn),
+            Message::Mail { mail: TaskMail::Halted(news), .. } => match &news.1 {
                 // A wanderer is in no hurry.
                 Halt::Interaction { .. } if matches!(self.terms.job.work, Work::Wander(_)) => {}
                 Halt::Interaction { event, .. } => {
                     let rate = settings.jobs.jump_cost as f64 / settings.galaxy.hop.0;
-                    let choice = settings.transit_events[event].thriftiest(rate).clone();
+                    let choice = settings.transit_events[event].cheapest_choice(rate).clone();
                     turn.send(news.0, Mail::Steer(Box::new(Steering::Choose(choice))));
                 }
-                _ => turn.send(self.terms.corporation, Mail::Halted(news)),
+                Halt::Stranded { .. } | Halt::Blockaded { .. } => {
+                    turn.send(self.terms.corporation, Mail::Halted(news))
+                }
             },
-            // A choice for a journey that had ended, or an operator's slip.
-            Received::Returned { .. } | Received::Input(_) => {}
-            _ => unreachable!("a task hears only of its orders"),
+            // The task made a choice for a journey that had ended.
+            Message::Returned { mail: Mail::Steer(_), .. } => {}
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
 
-    /// For a haul: the origin with an empty ship, and the destination with a loaded one.
+    /// The station that the ship goes to next. For a haul, that is the origin if the ship is empty,
+    /// and otherwise the destination.
     fn next_stop(&self) -> Option<StationId> {
         match self.terms.job.work {
             Work::Haul { origin, destination, .. } => {
@@ -119,8 +126,8 @@ impl Task {
             phase => phase,
         };
         let task = self.task(settings, turn);
-        let pays = matches!(task, OrderKind::Load { .. } | OrderKind::Warp { .. });
-        let credits = if pays { std::mem::take(&mut self.terms.purse) } else { 0 };
+
+        let credits = if needs_purse(&task) { std::mem::take(&mut self.terms.purse) } else { 0 };
         self.order_number += 1;
         self.ordered_at = Some(turn.now());
         let order_id = OrderId { issuer: turn.id(), number: self.order_number };
@@ -291,5 +298,24 @@ impl Task {
             JobReport { number: job.number, done, failure, zone: self.terms.zone, credits };
         turn.send(self.terms.corporation, Mail::JobEnded(Box::new(report)));
         turn.end();
+    }
+}
+
+/// Whether an order may have to pay for something, and so takes the task's purse along.
+fn needs_purse(order: &OrderKind) -> bool {
+    match order {
+        OrderKind::Warp { .. } | OrderKind::Load { .. } => true,
+        OrderKind::Dock { .. }
+        | OrderKind::Undock { .. }
+        | OrderKind::Board { .. }
+        | OrderKind::Unload { .. }
+        | OrderKind::Release { .. }
+        | OrderKind::Mine { .. }
+        | OrderKind::Survey { .. }
+        | OrderKind::Tow { .. }
+        | OrderKind::Patrol { .. }
+        | OrderKind::Visit { .. } => false,
+        // These cost credits, but no task gives them.
+        OrderKind::PlayerWarp(_) | OrderKind::Repair { .. } | OrderKind::Build { .. } => false,
     }
 }

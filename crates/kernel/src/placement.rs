@@ -1,3 +1,5 @@
+//! Which worker runs which partition.
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -30,7 +32,7 @@ impl Placement {
         Placement { workers, owners }
     }
 
-    /// `owners` has a worker for each partition.
+    /// Makes a placement from `owners`, which gives the worker of each partition.
     pub fn of(workers: usize, owners: impl IntoIterator<Item = usize>) -> Placement {
         let owners: Vec<_> = owners.into_iter().map(|worker| worker as u16).collect();
         assert!(owners.len() == PARTITIONS && owners.iter().all(|&it| usize::from(it) < workers));
@@ -60,7 +62,7 @@ mod tests {
     fn heavy_partitions_are_spread_evenly() {
         let mut weights = vec![3; PARTITIONS];
         let heavy = [0, 3, 6, 9, 12, 900];
-        for &partition in heavy.iter() {
+        for &partition in &heavy {
             weights[partition] = 10_000;
         }
         let placement = Placement::balanced(&weights, 3);

@@ -7,16 +7,17 @@ use serde::{Deserialize, Serialize};
 use crate::pending::{Pending, PendingUpdate};
 use crate::{Protocol, Tick};
 
-/// All that one worker has for another after one round. Sent even when empty.
+/// All that one worker has for another after one round. A batch is sent even when it is empty.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Batch<P: Protocol> {
     pub round: u64,
     pub from: usize,
-    /// The least of the sender's next due tick and of all mail that it just sent.
+    /// The earliest tick at which the sender knows anything to be due, counting the mail that it
+    /// has just sent.
     pub earliest: Tick,
     pub(crate) mail: Vec<(Tick, Pending<P>)>,
-    #[serde(rename = "announcements")]
+
     pub(crate) pending_updates: Vec<PendingUpdate<P>>,
 }
 
@@ -31,7 +32,8 @@ pub struct OutOfTurn {
 pub struct Exchange<P: Protocol> {
     me: usize,
     round: u64,
-    /// By worker, from this round on. A peer is at most a mail delay ahead: it needs our batches.
+    /// The batches that have come from each worker, for this round and later ones. A peer is at
+    /// most a mail delay ahead, because it needs this worker's batches.
     arrived: Vec<VecDeque<Batch<P>>>,
 }
 
@@ -42,11 +44,13 @@ impl<P: Protocol> Exchange<P> {
 
     pub fn accept(&mut self, batch: Batch<P>) -> Result<(), OutOfTurn> {
         let Batch { from, round, .. } = batch;
-        let queue = self
-            .arrived
-            .get_mut(from)
-            .filter(|it| from != self.me && round == self.round + it.len() as u64);
-        queue.map(|queue| queue.push_back(batch)).ok_or(OutOfTurn { from, round })
+        match self.arrived.get_mut(from) {
+            Some(queue) if from != self.me && round == self.round + queue.len() as u64 => {
+                queue.push_back(batch);
+                Ok(())
+            }
+            _ => Err(OutOfTurn { from, round }),
+        }
     }
 
     /// The first worker whose batch for this round is still missing.

@@ -1,8 +1,8 @@
-//! All that an actor can see and do.
+//! The turn: all that an actor can see and do while it handles its inbox.
 
 use serde::{Deserialize, Serialize};
 
-use crate::pending::{Payload, Pending, PendingUpdate, Spawn};
+use crate::pending::{Payload, Pending, PendingSpawn, PendingUpdate};
 use crate::turn_context::{Counters, EventLog, Outbox};
 use crate::{Id, Protocol, Rng, Tick, TickRate};
 
@@ -26,6 +26,7 @@ pub enum Received<P: Protocol> {
     },
 }
 
+/// One actor's access to the world during one tick.
 pub struct Turn<'a, P: Protocol> {
     pub(crate) id: Id,
     pub(crate) now: Tick,
@@ -58,7 +59,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.chart
     }
 
-    /// When mail, spawns and updates of this turn take effect.
+    /// The tick at which this turn's mail, spawns and updates take effect.
     #[inline]
     pub fn delivery(&self) -> Tick {
         self.now.after(self.tick_rate.mail_delay_ticks)
@@ -81,7 +82,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.post(at, to, Payload::Mail(mail));
     }
 
-    /// A timer cannot be cancelled: let it carry a version, and ignore stale ones.
+    /// Sets a timer. A timer cannot be cancelled, so let it carry a version, and ignore stale ones.
     #[inline]
     pub fn set_timer(&mut self, at: Tick, timer: P::Timer) {
         assert!(at > self.now, "a timer must lie in the future");
@@ -97,25 +98,34 @@ impl<'a, P: Protocol> Turn<'a, P> {
 
     /// Creates an actor under an id that the world has set aside for it, with the `spare_ids` that follow.
     pub fn spawn_with_ids(&mut self, id: Id, spec: P::SpawnSpec, spare_ids: u64) {
-        self.post(self.delivery(), id, Payload::Spawn(Box::new(Spawn { spec, spare_ids })));
+        self.post(self.delivery(), id, Payload::Spawn(Box::new(PendingSpawn { spec, spare_ids })));
     }
 
-    /// Creates an actor under an id that another has taken by [`Self::new_id`], and given out only this once.
+    /// Creates an actor under an id that another actor took by [`Self::new_id`]. No id may be used
+    /// for two actors.
     pub fn spawn_as(&mut self, id: Id, spec: P::SpawnSpec) {
         self.spawn_with_ids(id, spec, 0);
     }
 
-    /// Returns mail that came later in the inbox than the actor's end.
+    /// Returns mail to its sender, because the actor ended earlier in the same inbox.
     pub fn send_back(&mut self, to: Id, mail: P::Mail) {
         self.post(self.delivery(), to, Payload::Returned(mail));
     }
 
-    /// How many more the actor can take.
+    /// Puts mail that this actor does not take into lost property, where the census still counts
+    /// what the mail carries.
+    #[cold]
+    pub fn put_in_lost_property(&mut self, from: Id, mail: P::Mail) {
+        let serial = self.counters.take_serial();
+        self.outbox.lost.push(Pending { to: self.id, from, serial, payload: Payload::Mail(mail) });
+    }
+
+    /// How many more ids the actor can take.
     pub fn ids_left(&self) -> u64 {
         self.counters.spare_ids
     }
 
-    /// An id for something that is not an actor.
+    /// Takes a new id, for something such as a ship.
     pub fn new_id(&mut self) -> Id {
         self.counters.take_ids(1)
     }
@@ -132,7 +142,8 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.event_log.record(self.now, self.id, event);
     }
 
-    /// Emits an event dated `at`, without a turn then, even if the actor has ended.
+    /// Emits an event that is dated `at`. The actor needs no turn at that tick, and may have ended
+    /// by then.
     pub fn emit_at(&mut self, at: Tick, event: P::Event) {
         assert!(at > self.now, "a post-dated event must lie in the future");
         self.post(at, self.id, Payload::Event(Box::new(event)));
@@ -140,8 +151,8 @@ impl<'a, P: Protocol> Turn<'a, P> {
 
     /// This turn's random numbers for `purpose`. Asking again continues the same stream.
     pub fn rng(&mut self, purpose: &'static str) -> &mut Rng {
-        let streams = &mut self.outbox.rng;
-        let index = streams.iter().position(|stream| stream.0 == purpose).unwrap_or_else(|| {
+        let streams = &mut self.outbox.rng_streams;
+        let index = streams.iter().position(|(known, _)| *known == purpose).unwrap_or_else(|| {
             streams.push((purpose, Rng::new(self.seed, self.id, purpose, self.now)));
             streams.len() - 1
         });
@@ -153,7 +164,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
         &mut self.event_log.totals_by_partition[self.id.partition()].totals
     }
 
-    /// Ends the actor after this turn. It must have passed on all that it held.
+    /// Ends the actor after this turn. The actor must have passed on all that it held.
     pub fn end(&mut self) {
         self.outbox.ended = true;
     }

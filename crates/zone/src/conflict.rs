@@ -1,38 +1,45 @@
 //! Who is under arms in a zone, and what follows: pickets, fights and sieges.
 
 mod fight;
-mod flown;
+mod fight_record;
+mod matchup;
+mod predictor;
 mod siege;
 
 use std::collections::BTreeMap;
 
-use fight::Fight;
-use flown::Flown;
+use fight::OngoingFight;
+use fight_record::FightRecord;
+pub(crate) use matchup::Modelled;
+pub use matchup::{Fitted, Force, Matchup};
 use orrery_kernel::{Id, Tick};
 use orrery_model::{COORDINATOR, Chart, FactionId, Mail, PackedShip};
+pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
 use serde::{Deserialize, Serialize};
 use siege::Siege;
 
 use crate::Zone;
 use crate::context::ZoneContext;
 
+/// The state of a zone's pickets, its fight and its siege.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Conflict {
     /// The factions that had armed ships in space at the last review.
     pickets: Vec<FactionId>,
-    fight: Option<Fight>,
+    fight: Option<OngoingFight>,
     #[serde(default)]
-    flown: Option<Box<Flown>>,
+    flown: Option<Box<FightRecord>>,
     siege: Option<Siege>,
-    /// When its timer is due.
+    /// The tick for which the siege's timer is set.
     siege_alarm: Tick,
-    /// Intercepted ships, which cannot leave until then.
+    /// The intercepted ships, each with the tick until which it cannot leave.
     held: BTreeMap<Id, Tick>,
-    /// Ships that have lost a fight, and count for nothing until then.
+    /// The ships that have lost a fight, each with the tick until which it counts for nothing.
     routed: BTreeMap<Id, Tick>,
 }
 
-/// By faction, how many of its ships are armed. One that has only unarmed ships has 0.
+/// The number of armed ships of each faction in space. A faction with only unarmed ships is listed
+/// with 0.
 type Forces = BTreeMap<FactionId, usize>;
 
 impl Conflict {
@@ -41,7 +48,8 @@ impl Conflict {
         self.pickets.iter().copied().find(|&picket| chart.are_hostile(picket, faction))
     }
 
-    /// For a ship that has come into space here, or left it. Most change nothing.
+    /// Asks for a review if a ship that has come into space here, or left it, could change the
+    /// conflict. Most ships cannot.
     pub fn note_movement(&self, ship: &PackedShip, context: &mut ZoneContext) {
         context.output.needs_review |= self.picket_against(ship.faction, context.chart).is_some()
             || context.designs().get(&ship.design).rating.is_armed();
@@ -66,10 +74,11 @@ impl Zone {
         self.conflict.held.retain(|_, until| context.now < *until);
         self.conflict.routed.retain(|_, until| context.now < *until);
         self.end_fight_if_due(context);
-        self.review_flown(context);
+        self.review_fight_record(context);
         let forces = self.forces(context);
         let was_armed = !self.conflict.pickets.is_empty();
-        self.conflict.pickets = forces.iter().filter(|it| *it.1 > 0).map(|it| *it.0).collect();
+        self.conflict.pickets =
+            forces.iter().filter(|(_, armed)| **armed > 0).map(|(&faction, _)| faction).collect();
         if was_armed == self.conflict.pickets.is_empty() {
             context.output.mail.push((COORDINATOR, Mail::Armed(!was_armed)));
         }
@@ -87,13 +96,14 @@ impl Zone {
 
     fn forces(&self, context: &ZoneContext) -> Forces {
         let is_armed = |ship: &PackedShip| context.designs().get(&ship.design).rating.is_armed();
-        let adrift = self.adrift().map(|ship| (ship.id, ship.faction, is_armed(ship)));
-        let flying = self.live.iter().flat_map(|live| &live.ships);
-        let flying =
-            flying.map(|ship| (ship.id, ship.faction, ship.handling().optimum_range > 0.0));
         let mut forces = Forces::new();
-        for (_, faction, is_armed) in adrift.chain(flying).filter(|ship| self.takes_part(ship.0)) {
-            *forces.entry(faction).or_default() += usize::from(is_armed);
+        for ship in self.adrift().filter(|ship| self.takes_part(ship.id)) {
+            *forces.entry(ship.faction).or_default() += usize::from(is_armed(ship));
+        }
+        let flying = self.live.iter().flat_map(|live| &live.ships);
+        for ship in flying.filter(|ship| self.takes_part(ship.id)) {
+            let has_running_weapon = ship.handling().optimum_range > 0.0;
+            *forces.entry(ship.faction).or_default() += usize::from(has_running_weapon);
         }
         forces
     }

@@ -1,8 +1,16 @@
-//! What is in space in a live zone, and how ships enter and leave it.
+//! A live zone: what is in space, and how ships enter and leave it.
 
+mod detail_level;
 mod equipment;
+mod gate_entry;
+mod replay_access;
 mod sensing;
+mod step;
 mod tools;
+mod towing;
+
+pub use replay_access::FlyingShip;
+pub(crate) use step::DetailReader;
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
@@ -14,60 +22,64 @@ use orrery_pilot::BrainInstance;
 use orrery_ships::{Designs, Needs, Ship, Shot, StepOutput, ToolEffect, fetch_ahead};
 use serde::{Deserialize, Serialize};
 
-use crate::belt::Belt;
-use crate::berths::DOCKING_GAP_M;
 use crate::context::ZoneContext;
-use crate::layout::ZoneLayout;
+use crate::space::Belt;
+use crate::space::DOCKING_GAP_M;
+use crate::space::ZoneLayout;
 
+/// The state that a zone has only while it is live.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Live {
-    /// Its bodies are the layout's, then the ships'.
-    pub scene: Scene<Shot>,
+    /// The physics. Its bodies are those of the layout, followed by those of the ships.
+    scene: Scene<Shot>,
     #[serde(rename = "flotsam")]
     pub loose_objects: LooseObjects<Lot>,
     charted: usize,
-    /// With the stations, by ascending id. A ship's index here is its place.
+    /// The flying ships and the stations, by ascending id. A ship's index here is called its place.
     pub ships: Vec<Ship>,
-    /// Those that have had a ship here, by ascending faction.
-    pub sides: Vec<Side>,
+    /// The factions that have had a ship here, ascending.
+    sides: Vec<Side>,
     pub rally: Vec2,
-    pub next_step: Tick,
-    pub clock: ZoneClock,
+    next_step: Tick,
+    clock: ZoneClock,
     #[serde(skip)]
-    pub scratch: Scratch,
+    scratch: Scratch,
 }
 
 /// How the zone's own time runs.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct ZoneClock {
-    /// It steps on one tick in so many.
+struct ZoneClock {
+    /// The zone steps on one tick in this many.
     pub dilation: u32,
     pub dilated_until: Tick,
-    /// The ticks skipped before the last step, and between that and the next.
+    /// The ticks that were skipped before the last step. `skipping` counts those between that step
+    /// and the next.
     pub lag: u64,
     pub skipping: u64,
 }
 
+/// One faction in a live zone, with the brain that flies its ships.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Side {
+struct Side {
     pub faction: FactionId,
     #[serde(rename = "seat")]
     pub brain_instance: BrainInstance,
-    /// For the next step.
+    /// The brain's commands for the next step.
     pub commands: Vec<PilotCommand>,
-    /// For its next view.
+    /// The notices for the side's next view.
     pub notices: Vec<Notice>,
 }
 
-/// Derived from the rest, or kept only for its allocation.
+/// State that is never saved, because it is derived from the rest or is kept only for its
+/// allocation.
 #[derive(Default)]
-pub(crate) struct Scratch {
+struct Scratch {
     is_rigged: bool,
-    /// By place, packed closely for the loops over other ships.
+    /// A summary of each ship, by place, packed closely for the loops over other ships.
     pub roster: Vec<FlyingMember>,
     tows: Vec<Tow>,
     order: Vec<u32>,
-    /// By ascending place, what each carrier and tug bears besides itself.
+    /// The place of each carrier and tug, ascending, with the mass that it bears besides its own.
     pub burdens: Vec<(usize, f64)>,
     pub guarded: Vec<(Vec2, Security)>,
     yielded: StepOutput,
@@ -83,34 +95,36 @@ impl Clone for Scratch {
     }
 }
 
+/// The few facts about a flying ship that loops over all ships need.
 #[derive(Clone, Copy)]
 pub(crate) struct FlyingMember {
     pub id: Id,
     pub faction: FactionId,
-    /// Among the zone's sides.
+    /// The index of the ship's side in `Live::sides`.
     pub side: u16,
     pub is_carried: bool,
     pub is_players: bool,
-    /// These two are as of the last time that security was worked out.
+    /// Whether the ship belongs to the zone's owner. This and `is_trespassing` are as of the last
+    /// time that security was worked out.
     pub is_warden: bool,
-    pub is_trespassing: bool,
+    is_trespassing: bool,
 }
 
 impl FlyingMember {
-    /// `is_warden` is whether the side owns the zone.
+    /// Whether this ship is hostile to a side. `is_warden` is whether that side owns the zone.
     #[inline]
     pub fn is_hostile_to(&self, side: FactionId, is_warden: bool, chart: &Chart) -> bool {
         chart.are_hostile(side, self.faction) || (is_warden && self.is_trespassing)
     }
 
-    /// Whether security alone makes the two hostile.
+    /// Whether security alone makes the two ships hostile.
     #[inline]
     pub fn is_at_odds_with(&self, other: &FlyingMember) -> bool {
         (self.is_warden & other.is_trespassing) | (other.is_warden & self.is_trespassing)
     }
 }
 
-/// Places.
+/// A tug and what it tows, as indices into `ships`.
 #[derive(Clone, Copy)]
 pub(crate) struct Tow {
     pub tug: usize,
@@ -136,21 +150,59 @@ impl Live {
             scene.bodies.set_solid(body.into(), false);
         }
         scene.ride_rails(context.seconds());
-        let (loose_objects, ships, sides) = Default::default();
         let charted = layout.bodies.len();
         let scratch = Scratch { is_rigged: true, ..Scratch::default() };
         let clock = ZoneClock { dilation: 1, dilated_until: context.now, lag: 0, skipping: 0 };
         Live {
             scene,
-            loose_objects,
+            loose_objects: LooseObjects::default(),
             charted,
-            ships,
-            sides,
+            ships: Vec::new(),
+            sides: Vec::new(),
             rally,
             next_step: context.now,
             clock,
             scratch,
         }
+    }
+
+    /// The physics, which only this folder may change.
+    #[inline]
+    pub fn scene(&self) -> &Scene<Shot> {
+        &self.scene
+    }
+
+    #[cfg(test)]
+    pub fn scene_mut(&mut self) -> &mut Scene<Shot> {
+        &mut self.scene
+    }
+
+    /// A summary of each flying ship, by place.
+    #[inline]
+    pub fn roster(&self) -> &[FlyingMember] {
+        &self.scratch.roster
+    }
+
+    /// The zone steps on one tick in this many.
+    pub fn dilation(&self) -> u32 {
+        self.clock.dilation
+    }
+
+    /// The ticks that dilation had skipped by the last step.
+    pub fn lag(&self) -> u64 {
+        self.clock.lag
+    }
+
+    /// The ticks that dilation has skipped by `now`, which may lie between two steps.
+    pub fn lag_at(&self, now: Tick) -> u64 {
+        let skipping = self.clock.skipping;
+        self.clock.lag + (now.0 + 1 + skipping).saturating_sub(self.next_step.0).min(skipping)
+    }
+
+    /// Adds a notice to the next view of a faction that has had a ship here.
+    pub fn notify(&mut self, faction: FactionId, notice: Notice) {
+        let side = self.side_of(faction);
+        self.sides[side].notices.push(notice);
     }
 
     pub fn is_rigged(&self) -> bool {
@@ -160,7 +212,7 @@ impl Live {
     /// After a restore, works out again what the save left out.
     pub fn rig(&mut self, designs: &Designs) {
         if !std::mem::replace(&mut self.scratch.is_rigged, true) {
-            for ship in self.ships.iter_mut() {
+            for ship in &mut self.ships {
                 ship.rig(designs);
             }
             orrery_ships::pack_closely(&mut self.ships);
@@ -182,16 +234,22 @@ impl Live {
         Some(&self.ships[self.place_of(id)?])
     }
 
-    /// Between the surfaces of the ships at two places.
+    /// The distance between the surfaces of the ships at two places.
     pub fn gap(&self, a: usize, b: usize) -> f64 {
         self.scene.bodies.gap(self.body(a), self.body(b))
+    }
+
+    /// A free spot, for a ship of this radius, beside the ship at `place`.
+    pub fn spot_beside(&mut self, place: usize, radius_m: f64) -> Vec2 {
+        let body = self.body(place);
+        self.scene.spot_beside(body, radius_m)
     }
 
     pub fn side_of(&self, faction: FactionId) -> usize {
         self.sides.partition_point(|side| side.faction < faction)
     }
 
-    /// Gives a ship items of its own, and its side a pilot.
+    /// Gives a ship items of its own, and gives its side a brain if the side is new here.
     pub fn welcome(&mut self, ship: &mut PackedShip, context: &mut ZoneContext) {
         let rules = context.rules;
         let faction = ship.faction;
@@ -233,7 +291,7 @@ impl Live {
         self.remove(|_| false);
     }
 
-    /// Adds ships where there is room.
+    /// Adds ships wherever there is room near a point.
     pub fn launch(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
         let last_before = self.ships.len().saturating_sub(1);
         self.add_near(ships, near, context);
@@ -243,8 +301,8 @@ impl Live {
         }
     }
 
-    /// As [`Self::launch`], but [`Self::sort`] must follow.
-    pub fn add_near(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
+    /// Works as [`Self::launch`] does, but [`Self::sort`] must follow.
+    fn add_near(&mut self, ships: Vec<PackedShip>, near: Vec2, context: &mut ZoneContext) {
         let mut tried = 0;
         for ship in ships {
             let radius = context.designs().get(&ship.design).frame().radius_m();
@@ -288,8 +346,8 @@ impl Live {
         left
     }
 
-    /// Packs every ship, with where it was.
-    pub fn land(self) -> impl Iterator<Item = (PackedShip, Vec2)> {
+    /// Packs every ship, and returns each with its position.
+    fn land(self) -> impl Iterator<Item = (PackedShip, Vec2)> {
         let bodies = self.scene.bodies;
         (self.charted..)
             .zip(self.ships)
@@ -328,7 +386,7 @@ impl Live {
         }
     }
 
-    pub fn tows(&self) -> &[Tow] {
+    fn tows(&self) -> &[Tow] {
         &self.scratch.tows
     }
 
@@ -341,21 +399,21 @@ impl Live {
         self.scene.lineage(self.body(place)).last().map_or(place, |body| body - self.charted)
     }
 
-    /// For a ship's body.
+    /// Puts a ship's body on a rail or in tow, or sets it free.
     pub fn carry(&mut self, body: usize, kinematic: Option<Kinematic>) {
         assert!(self.scene.carry(body, kinematic), "a tow is checked first");
         self.scratch.roster[body - self.charted].is_carried = kinematic.is_some();
         self.list_tows();
     }
 
-    pub fn check_tow(&self, tug: usize, towed: usize) -> Result<(), Refusal> {
-        let most_kg = self.ships[tug].frame().tows_kg.ok_or(Refusal::NotAdvertised)?;
+    fn check_tow(&self, tug: usize, towed: usize) -> Result<(), Refusal> {
+        let max_kg = self.ships[tug].frame().tows_kg.ok_or(Refusal::NotAdvertised)?;
         let is_taken = self.tows().iter().any(|tow| tow.tug == tug || tow.towed == towed);
         if is_taken || self.bearer_of(tug) == towed || tug == towed {
             Err(Refusal::Entangled)
         } else if self.gap(tug, towed) > DOCKING_GAP_M {
             Err(Refusal::TooFar)
-        } else if self.ships[towed].own_mass_kg() > most_kg {
+        } else if self.ships[towed].own_mass_kg() > max_kg {
             Err(Refusal::TooHeavy)
         } else {
             Ok(())

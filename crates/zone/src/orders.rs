@@ -1,4 +1,10 @@
-//! The orders that a zone takes, at either level.
+//! The orders that a zone takes, whether it is live or off screen.
+
+mod active;
+mod docking;
+
+pub(crate) use active::ActiveOrder;
+use active::Goal;
 
 use orrery_kernel::{Id, Sum};
 use orrery_model::{
@@ -8,47 +14,41 @@ use orrery_model::{
 use orrery_ships::{Design, Frame};
 
 use crate::Zone;
-use crate::active_order::Goal;
-use crate::berths::{DockHost, Parked};
+
 use crate::context::ZoneContext;
-use crate::fleets::Spawn;
+use crate::space::{DockHost, Parked};
+use crate::travel::{DepartingFleet, SpawnActor};
 
 impl Zone {
-    pub(crate) fn obey(&mut self, order: Order, context: &mut ZoneContext, spawn: Spawn) {
+    pub(crate) fn obey(&mut self, order: Order, context: &mut ZoneContext, spawn: SpawnActor) {
         let Order { order_id, faction, task, mut credits, .. } = order;
-        let active_order_s = context.rules.stations.longest_errand.0;
-        let begin = |zone: &mut Zone, ship, active_order, context: &mut ZoneContext| {
-            zone.begin_active_order(ship, active_order, order_id, context);
+        let time_limit_s = context.rules.stations.longest_errand.0;
+        let begin = |zone: &mut Zone, ship, goal, seconds, context: &mut ZoneContext| {
+            zone.begin_active_order(ship, goal, seconds, order_id, context);
             Ok(None)
         };
         let player = player_behind(order_id.issuer);
         let is_theirs = |zone: &Zone, ship| {
             zone.holds(ship, faction) && (player.is_none() || zone.player_of(ship) == player)
         };
-        // `None` is an order under way, to be answered when it ends.
+        // `Ok(None)` means that the order is under way, and will be answered when it ends.
         let result = match task {
             OrderKind::Warp { mut ships, to, routing } => {
                 ships.retain(|&ship| is_theirs(self, ship));
                 let itinerary =
                     Itinerary { to, routing, order_id: Some(order_id), is_at_gate: false };
-                self.depart((ships, faction), (None, itinerary), &mut credits, context, spawn)
-                    .map(|()| None)
+                let fleet = DepartingFleet { ships, faction, journey: None, itinerary };
+                self.depart(fleet, &mut credits, context, spawn).map(|()| None)
             }
             OrderKind::PlayerWarp(warp) => {
                 let PlayerWarp { mut ships, to, routing, journey, is_at_gate } = *warp;
                 ships.retain(|&ship| is_theirs(self, ship));
                 let itinerary = Itinerary { to, routing, order_id: Some(order_id), is_at_gate };
-                self.depart(
-                    (ships, faction),
-                    (Some(journey), itinerary),
-                    &mut credits,
-                    context,
-                    spawn,
-                )
-                .map(|()| None)
+                let fleet = DepartingFleet { ships, faction, journey: Some(journey), itinerary };
+                self.depart(fleet, &mut credits, context, spawn).map(|()| None)
             }
             OrderKind::Build { yard, design } => self
-                .commission((yard, design), (order_id, faction), &mut credits, context)
+                .commission(yard, design, order_id, faction, &mut credits, context)
                 .map(|()| None),
             OrderKind::Dock { ship, .. }
             | OrderKind::Board { ship, .. }
@@ -84,37 +84,37 @@ impl Zone {
             }
             OrderKind::Release { ship } => Ok(Some(self.release(ship, context))),
             OrderKind::Undock { ship } => {
-                self.host_of(ship).ok_or(Rejection::NotDocked).map(|_| {
+                if self.host_of(ship).is_some() {
                     self.undock(ship, context);
-                    Some(0)
-                })
+                    Ok(Some(0))
+                } else {
+                    Err(Rejection::NotDocked)
+                }
             }
             OrderKind::Repair { ship } => {
                 self.repair(ship, &mut credits, context).map(|()| Some(0))
             }
             OrderKind::Mine { ship } => {
                 self.furnish_if_parked(ship, context);
-                begin(self, ship, (Goal::Mine, active_order_s), context)
+                begin(self, ship, Goal::Mine, time_limit_s, context)
             }
-            OrderKind::Survey { ship } => {
-                begin(self, ship, (Goal::Survey, active_order_s), context)
-            }
+            OrderKind::Survey { ship } => begin(self, ship, Goal::Survey, time_limit_s, context),
             OrderKind::Tow { ship, station, orbit_m } => {
                 self.check_tow_order(ship, faction, station, context).and_then(|station| {
-                    begin(self, ship, (Goal::Tow { station, orbit_m }, active_order_s), context)
+                    begin(self, ship, Goal::Tow { station, orbit_m }, time_limit_s, context)
                 })
             }
             OrderKind::Patrol { ship, shift_s } => {
-                begin(self, ship, (Goal::Patrol, shift_s), context)
+                begin(self, ship, Goal::Patrol, shift_s, context)
             }
-            OrderKind::Visit { ship } => begin(self, ship, (Goal::Visit, active_order_s), context),
+            OrderKind::Visit { ship } => begin(self, ship, Goal::Visit, time_limit_s, context),
         };
         match result.transpose() {
             Some(result) => context.answer(order_id, result, credits),
             None => {
-                assert_eq!(credits, 0, "an errand carries no credits");
-                if let Some(it) = player {
-                    context.note(it, PlayerMail::Begun(order_id.number));
+                assert_eq!(credits, 0, "an active order carries no credits");
+                if let Some(player) = player {
+                    context.send_player_mail(player, PlayerMail::Begun(order_id.number));
                 }
             }
         }
@@ -124,7 +124,7 @@ impl Zone {
         self.faction_of(ship) == Some(faction) && self.station_with_hull(ship).is_none()
     }
 
-    /// Of a ship that is here, at either level.
+    /// The design of a ship in this zone, whether it is flying or parked.
     fn design_of<'a>(&self, ship: Id, context: &ZoneContext<'a>) -> &'a Design {
         let parked = self.parked.get(&ship).map(|parked| &parked.ship.design);
         let design = parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.design()));
@@ -142,12 +142,12 @@ impl Zone {
         let station_kg = context.designs().get(&context.rules.stations.design).rating.mass_kg;
         match self.design_of(tug, context).frame().tows_kg {
             _ if context.chart.station(station).owner != faction => Err(Rejection::NoClearance),
-            Some(most_kg) if most_kg >= station_kg => Ok(place),
+            Some(max_kg) if max_kg >= station_kg => Ok(place),
             _ => Err(Rejection::Unequipped),
         }
     }
 
-    /// Returns the units jettisoned.
+    /// Frees a ship for other work, and returns the number of units that it jettisoned.
     fn release(&mut self, ship: Id, context: &mut ZoneContext) -> u64 {
         self.end_active_order(ship, Err(Rejection::Superseded), context);
         self.undock(ship, context);
@@ -171,7 +171,7 @@ impl Zone {
         units
     }
 
-    /// Of a ship that is here, at either level.
+    /// Calls `change` on the hold of a ship in this zone, whether it is flying or parked.
     pub(crate) fn with_hold<T>(
         &mut self,
         ship: Id,

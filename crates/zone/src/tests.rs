@@ -1,7 +1,8 @@
 //! One zone on the default catalog, with a substitute clock and coordinator.
 
+mod docking_and_towing;
 mod flight;
-mod parents;
+mod misaddressed;
 mod phases;
 mod sensing;
 mod stations;
@@ -22,11 +23,11 @@ use crate::{
     Zone, ZoneRules,
 };
 
-/// The first owns the station and is at war with the second. The third is neutral.
+/// `US` owns the station, and is at war with `THEM`. `NEUTRAL` is at peace with both.
 const US: FactionId = FactionId(0);
 const THEM: FactionId = FactionId(1);
 const NEUTRAL: FactionId = FactionId(2);
-/// Out of the star's light and gravity.
+/// A point that is out of the star's light and gravity.
 const FAR: Vec2 = Vec2::new(0.0, 10_000.0);
 
 thread_local! {
@@ -60,7 +61,7 @@ struct Arena {
     totals: Totals,
 }
 
-/// Tables merge, and anything else is replaced.
+/// Merges `over` into `base`. Tables merge, and anything else is replaced.
 fn merge(base: &mut toml::Table, over: toml::Table) {
     for (key, value) in over {
         match (base.get_mut(&key), value) {
@@ -71,7 +72,8 @@ fn merge(base: &mut toml::Table, over: toml::Table) {
 }
 
 impl Arena {
-    /// `changes` are to the defaults. With `brain = ".."` that brain flies every side.
+    /// Makes a zone with these `changes` to the defaults. With `brain = ".."`, that brain flies
+    /// every side.
     fn new(changes: &str) -> Arena {
         let mut table = toml::Table::new();
         for text in [
@@ -123,21 +125,20 @@ impl Arena {
         let atlas = Arc::new(Atlas::new(vec![("Sol".into(), Vec2::ZERO)], Vec::new()));
         let mut chart = Chart::new(atlas, &["0", "1", "2"].map(Name::from));
         chart.amend(ChartUpdate::Relations { between: [US, THEM], standing: Standing::Hated });
-        let (now, events, mail, timers, totals) = Default::default();
         Arena {
             rules,
             chart,
             tick_rate,
-            now,
+            now: Tick(0),
             zone: Zone::new(ZoneId(0)),
-            events,
-            mail,
-            timers,
-            totals,
+            events: Vec::new(),
+            mail: Vec::new(),
+            timers: Vec::new(),
+            totals: Totals::default(),
         }
     }
 
-    /// It gets the id 0.
+    /// Adds a mine, whose hull gets the id 0.
     fn with_station(self) -> Arena {
         self.with_station_of("mine", &[])
     }
@@ -149,7 +150,7 @@ impl Arena {
         let mut goods = Goods::default();
         self.chart.amend(ChartUpdate::Owner { zone, owner: US, conquered: None });
         self.chart.amend(ChartUpdate::Station(StationSite { zone, owner: US, kind, security }));
-        for &(good, units) in stock.iter() {
+        for &(good, units) in stock {
             goods.put(&good.into(), units);
         }
         self.totals.ledger.goods_produced.add(&goods);
@@ -196,7 +197,7 @@ impl Arena {
         result
     }
 
-    /// Every order is cleared, and all mail takes one tick.
+    /// Runs the zone for some steps. Every order is cleared, and all mail takes one tick.
     fn run(&mut self, steps: u64) -> &mut Arena {
         for _ in 0..steps {
             let mail = std::mem::take(&mut self.mail);
@@ -208,14 +209,14 @@ impl Arena {
                         Mail::Order(order) => {
                             zone.obey(*order, context, &mut |_, _| unreachable!())
                         }
-                        Mail::Reply(reply) => zone.hear_of_request(&reply, context),
+                        Mail::Reply(reply) => zone.handle_docking_reply(&reply, context),
                         _ => {}
                     }
                 }
                 for (_, timer) in due {
                     match timer {
                         Timer::ActiveOrder { ship, serial } => {
-                            zone.active_order_ran_its_time(ship, serial, context)
+                            zone.handle_order_timer(ship, serial, context)
                         }
                         Timer::Rebuild(station) => zone.rebuild(station as usize, id(99), context),
                         _ => {}
@@ -228,7 +229,7 @@ impl Arena {
         self
     }
 
-    /// Returns the seconds that it took.
+    /// Runs until the condition holds, and returns the seconds that this took.
     #[track_caller]
     fn run_until(&mut self, is_so: impl Fn(&mut Arena) -> bool) -> f64 {
         let steps = (1..=self.tick_rate.ticks(400.0)).find(|_| is_so(self.run(1)));
@@ -236,9 +237,8 @@ impl Arena {
     }
 
     fn command(&mut self, side: FactionId, ship: u32, action: Action) -> &mut Arena {
-        let live = self.zone.live();
-        let side = live.side_of(side);
-        live.sides[side].commands.push(PilotCommand { ship: id(ship), action });
+        let commands = self.zone.commands_of(side).expect("the side is here");
+        commands.push(PilotCommand { ship: id(ship), action });
         self
     }
 
@@ -284,17 +284,17 @@ impl Arena {
 
     fn motion(&mut self, ship: u32) -> Waypoint {
         let live = self.zone.live();
-        live.scene.bodies.motion(live.body(live.place_of(id(ship)).expect("it is flying")))
+        live.scene().bodies.motion(live.body(live.place_of(id(ship)).expect("it is flying")))
     }
 
     fn put(&mut self, ship: u32, position: Vec2, velocity: Vec2) -> &mut Arena {
         let live = self.zone.live();
         let body = live.body(live.place_of(id(ship)).expect("it is flying"));
-        live.scene.bodies.set_motion(body, position, velocity);
+        live.scene_mut().bodies.set_motion(body, position, velocity);
         self
     }
 
-    /// With one blow, which it dies of in the next step.
+    /// Deals a ship one blow, of which it dies in the next step.
     fn destroy(&mut self, ship: u32) -> &mut Arena {
         let live = self.zone.live();
         let direction = Vec2::new(1.0, 0.0);
@@ -311,7 +311,7 @@ impl Arena {
         self
     }
 
-    /// The ships among one's contacts, by number.
+    /// The numbers of a side's contacts.
     fn contacts(&mut self, side: FactionId) -> Vec<u32> {
         let mut all = self.view(side, |view| {
             Vec::from_iter(view.contacts().iter().map(|it| it.id.root_index() - 100))

@@ -1,44 +1,46 @@
+//! A zone's state, and the dispatch of all that it receives.
+
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use orrery_kernel::{Id, Sum};
-use orrery_model::{
-    FactionId, Goods, Input, Mail, PackedShip, Received, Tally, Timer, Turn, Vec2, ZoneId,
-};
+use orrery_model::recipients::{Message, ZoneInput, ZoneMail, ZoneMessage, ZoneTimer};
+use orrery_model::{FactionId, Goods, Mail, PackedShip, Received, Tally, Turn, Vec2, ZoneId};
 use serde::{Deserialize, Serialize};
 
-use crate::active_order::ActiveOrder;
-use crate::belt::Belt;
-use crate::berths::{Parked, Whereabouts};
 use crate::conflict::Conflict;
 use crate::context::ZoneContext;
-use crate::devices::Installation;
-use crate::gates::Gates;
-use crate::layout::ZoneLayout;
 use crate::live::Live;
-use crate::present_players::PresentPlayers;
-use crate::station::Structure;
+use crate::orders::ActiveOrder;
+use crate::players::PresentPlayers;
+use crate::space::Belt;
+use crate::space::ZoneLayout;
+use crate::space::{Parked, ParkedAt};
+use crate::stations::Installation;
+use crate::stations::Structure;
+use crate::travel::ZoneGates;
 use crate::{Station, ZoneRules};
 
+/// One star system, and the actor that simulates the ships and stations in it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Zone {
     pub(crate) id: ZoneId,
-    pub(crate) gates: Gates,
-    /// In the order of the chart's list for the zone.
+    pub(crate) gates: ZoneGates,
+    /// The stations, in the order of the chart's list for the zone.
     pub(crate) stations: Vec<Station>,
-    /// Docked ships, and all the others while the zone is off screen.
+    /// The docked ships, and all the other ships too while the zone is off screen.
     pub(crate) parked: BTreeMap<Id, Parked>,
-    /// By ship.
+    /// The order that each ship is carrying out.
     #[serde(rename = "errands")]
     pub(crate) active_orders: BTreeMap<Id, ActiveOrder>,
     #[serde(rename = "errands_timed")]
     pub(crate) orders_timed: u32,
-    /// The ships and hosts of pilots' own requests to dock, by their orders' numbers.
+    /// The ship and the host of each open request by a pilot to dock, by the number of its order.
     pub(crate) requests: BTreeMap<u32, (Id, Id)>,
     pub(crate) belt: Belt,
     pub(crate) conflict: Conflict,
-    /// Where warships gather, in a zone that is to be live.
+    /// If the zone must stay live, the point where warships gather.
     pub(crate) pinned: Option<Vec2>,
     pub(crate) live: Option<Box<Live>>,
     #[serde(rename = "patrons")]
@@ -53,7 +55,7 @@ impl Zone {
     pub fn new(id: ZoneId) -> Zone {
         Zone {
             id,
-            gates: Gates::default(),
+            gates: ZoneGates::default(),
             stations: Vec::new(),
             parked: BTreeMap::new(),
             active_orders: BTreeMap::new(),
@@ -69,28 +71,28 @@ impl Zone {
         }
     }
 
-    /// Whether it needs a first turn.
+    /// Whether the zone holds anything, and so needs a first turn.
     pub fn is_occupied(&self) -> bool {
         self.is_pinned() || self.stations.len() + self.parked.len() + self.fleets().len() > 0
     }
 
-    /// As it last heard.
+    /// The zone's owner, as the zone last heard from the chart.
     pub fn owner(&self) -> Option<FactionId> {
-        self.gates.payee
+        self.gates.payee()
     }
 
-    /// Its takings, and what its yards have been paid in advance.
+    /// The credits that the zone holds: its takings, and what its yards have been paid in advance.
     pub fn credits(&self) -> u64 {
-        self.gates.takings + self.stations.iter().map(Station::deposits).sum::<u64>()
+        self.gates.takings() + self.stations.iter().map(Station::deposits).sum::<u64>()
     }
 
     pub fn add_station(&mut self, station: Station) {
         self.stations.push(station);
     }
 
-    /// Before the zone is live.
+    /// Puts a ship adrift. The zone must not be live.
     pub fn add_ship(&mut self, ship: PackedShip, at: Vec2) {
-        self.parked.insert(ship.id, Parked { ship, place: Whereabouts::Adrift(at) });
+        self.parked.insert(ship.id, Parked { ship, place: ParkedAt::Adrift(at) });
     }
 
     /// Makes the zone live from when it is started.
@@ -103,7 +105,7 @@ impl Zone {
     }
 
     pub fn shots_in_flight(&self) -> usize {
-        self.live.as_ref().map_or(0, |live| live.scene.projectiles_in_flight())
+        self.live.as_ref().map_or(0, |live| live.scene().projectiles_in_flight())
     }
 
     /// Every ship that the zone holds. Stations are not ships.
@@ -127,7 +129,7 @@ impl Zone {
         }
         self.count_device_goods(goods);
         if let Some(live) = &self.live {
-            for ship in live.ships.iter() {
+            for ship in &live.ships {
                 ship.belongings().count(goods, items);
             }
             for (_, lot) in live.loose_objects.iter() {
@@ -140,96 +142,143 @@ impl Zone {
         self.stations.iter().position(|it| it.flying_hull() == Some(id))
     }
 
+    /// Handles one item of the zone's inbox.
     pub fn receive(&mut self, received: Received, rules: &ZoneRules, turn: &mut Turn) {
-        match received {
-            // Most mail is of these two, and needs nothing else.
-            Received::Mail { from, mail: Mail::FleetEntered(faction) } => {
-                self.list_fleet(from, turn.now());
-                if let Some(it) = faction {
-                    self.try_to_intercept(from, it, rules, turn);
-                }
-            }
-            Received::Mail { from, mail: Mail::FleetLeft(toll) } => {
-                self.gates.unlist(from);
-                match (toll > 0).then(|| turn.chart().claim(self.id).keeper).flatten() {
-                    Some(keeper) => turn.send(keeper, Mail::Payment(toll)),
-                    None => self.gates.takings += toll,
-                }
-            }
-            // They are worked after the whole inbox.
-            Received::Timer(Timer::Devices) => {}
-            // The journey had ended.
-            Received::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
-            received => {
-                let mut context = ZoneContext::of(self.id, rules, turn);
-                if let Some(live) = &mut self.live {
-                    live.rig(&rules.designs);
-                    context.lag = live.clock.lag;
-                }
-                self.deal_with(received, &mut context, turn);
-                self.review_if_needed(&mut context, &mut || turn.new_id());
-                context.commit(turn);
-            }
+        if let Some(message) = ZoneMessage::accept(received, turn) {
+            self.handle(message, rules, turn);
         }
         self.gates.keep_sweeping(rules, turn);
     }
 
-    /// `turn` is only for making ids and actors.
-    fn deal_with(&mut self, received: Received, context: &mut ZoneContext, turn: &mut Turn) {
-        let new_id = &mut || turn.new_id();
-        match received {
-            Received::Start => {
-                self.follow_chart(context, new_id);
-                self.repin(self.is_pinned(), context, new_id);
+    fn handle(&mut self, message: ZoneMessage, rules: &ZoneRules, turn: &mut Turn) {
+        match message {
+            Message::Start => self.with_context(rules, turn, |zone, context, turn| {
+                let new_id = &mut || turn.new_id();
+                zone.follow_chart(context, new_id);
+                zone.repin(zone.is_pinned(), context, new_id);
+            }),
+            Message::Input(input) => self.with_context(rules, turn, |zone, context, turn| {
+                zone.handle_input(input, context, &mut || turn.new_id());
+            }),
+            Message::Timer(timer) => self.handle_timer(timer, rules, turn),
+            Message::Mail { from, mail } => self.handle_mail(from, mail, rules, turn),
+            Message::PlayerMail { from, mail } => {
+                self.with_context(rules, turn, |zone, context, turn| {
+                    zone.handle_player_mail(from, mail, context, &mut || turn.new_id());
+                })
             }
-            Received::Input(Input::Pin(is_pinned)) => self.repin(is_pinned, context, new_id),
-            Received::Input(Input::Dilate { factor, ticks }) => self.dilate(factor, ticks, context),
-            Received::Input(Input::Act(act)) => self.queue_action(*act, context),
-            Received::Input(_) => {}
-            Received::Timer(Timer::Step) => self.step_if_due(context),
-            Received::Timer(Timer::ActiveOrder { ship, serial }) => {
-                self.active_order_ran_its_time(ship, serial, context)
+            // The journey had ended before this mail reached it.
+            Message::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
+            Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
+        }
+    }
+
+    fn handle_input(
+        &mut self,
+        input: ZoneInput,
+        context: &mut ZoneContext,
+        new_id: &mut dyn FnMut() -> Id,
+    ) {
+        match input {
+            ZoneInput::Pin(is_pinned) => self.repin(is_pinned, context, new_id),
+            ZoneInput::Dilate { factor, ticks } => self.dilate(factor, ticks, context),
+            ZoneInput::Act(action) => {
+                let (command_id, command) = *action;
+                self.queue_action(command_id, command, context);
             }
-            Received::Timer(Timer::Rebuild(station)) => {
-                self.rebuild(station as usize, new_id(), context)
+        }
+    }
+
+    fn handle_timer(&mut self, timer: ZoneTimer, rules: &ZoneRules, turn: &mut Turn) {
+        match timer {
+            ZoneTimer::Step => self.with_context(rules, turn, |zone, context, _| {
+                zone.step_if_due(context);
+            }),
+            ZoneTimer::ActiveOrder { ship, serial } => {
+                self.with_context(rules, turn, |zone, context, _| {
+                    zone.handle_order_timer(ship, serial, context);
+                })
             }
-            Received::Timer(Timer::Station(station)) => {
-                self.wake_station(station as usize, context, new_id)
+            ZoneTimer::Rebuild(station) => self.with_context(rules, turn, |zone, context, turn| {
+                zone.rebuild(station as usize, turn.new_id(), context);
+            }),
+            ZoneTimer::Station(station) => self.with_context(rules, turn, |zone, context, turn| {
+                zone.wake_station(station as usize, context, &mut || turn.new_id());
+            }),
+            ZoneTimer::Conflict => self.with_context(rules, turn, |_, context, _| {
+                context.output.needs_review = true;
+            }),
+            ZoneTimer::Sweep => self.with_context(rules, turn, |zone, context, _| {
+                zone.sweep(context);
+            }),
+            // This timer only causes a turn. `work_devices` runs after the whole inbox.
+            ZoneTimer::Devices => {}
+        }
+    }
+
+    fn handle_mail(&mut self, from: Id, mail: ZoneMail, rules: &ZoneRules, turn: &mut Turn) {
+        match mail {
+            // Most mail is about fleets that pass through, which is handled without a context.
+            ZoneMail::FleetEntered(faction) => {
+                self.list_fleet(from, turn.now());
+                if let Some(faction) = faction {
+                    self.try_to_intercept(from, faction, rules, turn);
+                }
             }
-            Received::Timer(Timer::Conflict) => context.output.needs_review = true,
-            Received::Timer(Timer::Sweep) => self.sweep(context),
-            Received::Mail { from, mail } => match mail {
-                Mail::Order(order) => self.obey(*order, context, &mut |id, spec| match id {
+            ZoneMail::FleetLeft(toll) => {
+                self.gates.unlist(from);
+                self.collect_toll(toll, turn);
+            }
+            ZoneMail::Order(order) => self.with_context(rules, turn, |zone, context, turn| {
+                zone.obey(*order, context, &mut |id, spec| match id {
                     Some(id) => {
                         turn.spawn_as(id, spec);
                         id
                     }
                     None => turn.spawn(spec, 0),
-                }),
-                Mail::PlayerMail(note) => self.read_note(from, *note, context, new_id),
-                Mail::Reply(reply) => self.hear_of_request(&reply, context),
-                Mail::Arrival(arrival) => self.take_in(from, *arrival, context),
-                Mail::AskReport(station) => self.report_on(station, from, context),
-                Mail::ChartChanged => {
-                    self.follow_chart(context, new_id);
-                    context.output.needs_review = true;
-                }
-                _ => unreachable!("nothing else is sent to a zone"),
-            },
-            _ => unreachable!("an issuer outlives its order"),
+                });
+            }),
+            ZoneMail::Reply(reply) => self.with_context(rules, turn, |zone, context, _| {
+                zone.handle_docking_reply(&reply, context);
+            }),
+            ZoneMail::Arrival(arrival) => self.with_context(rules, turn, |zone, context, _| {
+                zone.take_in(from, *arrival, context);
+            }),
+            ZoneMail::AskReport(station) => self.with_context(rules, turn, |zone, context, _| {
+                zone.report_on(station, from, context);
+            }),
+            ZoneMail::ChartChanged => self.with_context(rules, turn, |zone, context, turn| {
+                zone.follow_chart(context, &mut || turn.new_id());
+                context.output.needs_review = true;
+            }),
         }
     }
 
-    /// A fight can make the zone live, and its first step can end the fight.
-    pub(crate) fn review_if_needed(
+    /// Runs `work` with a new context, reviews the conflict if that is needed, and commits the output.
+    /// `work` may use the turn only to make ids and actors.
+    fn with_context(
         &mut self,
-        context: &mut ZoneContext,
-        new_id: &mut dyn FnMut() -> Id,
+        rules: &ZoneRules,
+        turn: &mut Turn,
+        work: impl FnOnce(&mut Zone, &mut ZoneContext, &mut Turn),
     ) {
+        let mut context = ZoneContext::of(self.id, rules, turn);
+        if let Some(live) = &mut self.live {
+            live.rig(&rules.designs);
+            context.lag = live.lag();
+        }
+        work(self, &mut context, turn);
+        self.review_if_needed(&mut context, &mut || turn.new_id());
+        context.commit(turn);
+    }
+
+    /// Reviews the conflict until it is stable. A fight can make the zone live, and the first live
+    /// step can end the fight.
+    fn review_if_needed(&mut self, context: &mut ZoneContext, new_id: &mut dyn FnMut() -> Id) {
         while context.output.needs_review {
             self.review_conflict(context);
             context.output.needs_review = false;
-            if self.find_level(context, new_id) {
+            if self.update_detail_level(context, new_id) {
                 self.step_if_due(context);
             }
         }
@@ -240,20 +289,20 @@ impl Zone {
         self.layout.get_or_init(derive).clone()
     }
 
-    pub(crate) fn repin(
+    fn repin(
         &mut self,
         is_pinned: bool,
         context: &mut ZoneContext,
         new_id: &mut dyn FnMut() -> Id,
     ) {
         self.pinned = is_pinned.then(|| self.pinned.unwrap_or(context.rules.systems.rally()));
-        self.find_level(context, new_id);
-        // Without waiting for the timer, which an operator may have dropped.
+        self.update_detail_level(context, new_id);
+        // This does not wait for the step's timer, which an operator may have dropped.
         self.step_if_due(context);
         context.output.needs_review = true;
     }
 
-    /// Puts ships into space at either level.
+    /// Puts ships into space, whether the zone is live or not.
     pub(crate) fn set_adrift(
         &mut self,
         ships: Vec<PackedShip>,
@@ -270,7 +319,7 @@ impl Zone {
         }
     }
 
-    /// Only while the zone is live.
+    /// The live state. Panics if the zone is off screen.
     pub(crate) fn live(&mut self) -> &mut Live {
         self.live.as_mut().expect("the zone is live")
     }

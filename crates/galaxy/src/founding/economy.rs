@@ -14,7 +14,7 @@ use crate::Actor;
 use crate::apportion::Apportioner;
 use crate::corporation::Corporation;
 
-/// How full a store starts.
+/// The least and the most that a store starts with, as shares of its capacity.
 const FIRST_FILL: (f64, f64) = (0.3, 0.9);
 
 impl Founding<'_> {
@@ -30,17 +30,19 @@ impl Founding<'_> {
             if settings.galaxy.live > 0 { self.most_contested(&mut rng) } else { Vec::new() };
         fronts.retain(|zone| !self.zones[zone.index()].is_pinned());
         fronts.truncate(settings.galaxy.live);
-        for zone in fronts.iter() {
+        for zone in &fronts {
             self.zones[zone.index()].pin(settings.systems.rally());
         }
         if has_economy {
-            // Random numbers of their own, so that the number of live zones changes little else.
+            // This has random numbers of its own, so that the number of live zones changes little
+            // else.
             self.equip_factions(&fronts, &mut self.genesis.rng("economy"));
         }
         Ok(())
     }
 
-    /// One in each settled system that has none: the home's, the faction's own list, and then by the kinds' shares.
+    /// Builds a station in each settled system that has none. The home station comes first, then
+    /// the faction's own list, and then kinds by their shares.
     fn build_stations(&mut self, territory: &[Vec<ZoneId>], rng: &mut Rng) {
         let settings = self.settings;
         let plants = &self.galaxy.industry().plants;
@@ -56,20 +58,20 @@ impl Founding<'_> {
                 .iter()
                 .flat_map(|(kind, &count)| std::iter::repeat_n(kind, count));
             let mut kinds = Vec::from_iter(first.into_iter().chain(listed));
-            for kind in kinds.iter() {
+            for kind in &kinds {
                 apportioner.count(kind);
             }
             let named = kinds.len();
             kinds.extend((named..bare.len()).map_while(|_| apportioner.deal()));
             rng.shuffle(&mut kinds[named..]);
-            // A list longer than its territory puts more than one in a system.
+            // A list that is longer than the territory puts more than one station in a system.
             for (kind, &zone) in kinds.into_iter().zip(bare.iter().chain(zones.iter().cycle())) {
                 self.build_station(zone, kind, rng);
             }
         }
     }
 
-    /// In a system that has an owner.
+    /// Builds a station in a system, which must have an owner.
     pub(super) fn build_station(&mut self, zone: ZoneId, kind: &Name, rng: &mut Rng) {
         let plant = &self.galaxy.industry().plants[kind];
         let mut stock = Goods::default();
@@ -111,7 +113,8 @@ impl Founding<'_> {
         }
     }
 
-    /// Each live zone on a front starts with a squadron of either side.
+    /// Forms a faction's squadrons. Each live zone on a front starts with a squadron of either
+    /// side.
     fn raise_navy(
         &mut self,
         faction: FactionId,
@@ -133,7 +136,7 @@ impl Founding<'_> {
             let designs =
                 settings.designs.iter().cycle().take(settings.squadron_ships.min(ships - first));
             let members = designs
-                .map(|design| self.commission((government, faction), design, zone, rng))
+                .map(|design| self.commission(government, faction, design, zone, rng))
                 .collect();
             self.governments[faction.index()].navy.form(members, zone, Tick(rested as u64));
         }
@@ -158,8 +161,7 @@ impl Founding<'_> {
             let mut corporation = Corporation::new(faction, self.chart.share_of(faction));
             for &trade in ships[first..].iter().step_by(count) {
                 let zone = *rng.pick(zones);
-                let ship =
-                    self.commission((id, faction), &settings.trades[trade].design, zone, rng);
+                let ship = self.commission(id, faction, &settings.trades[trade].design, zone, rng);
                 corporation.found_with(ship, trade, zone);
                 corporation.treasury.credits += self.mint(settings.economy.credits_per_ship);
             }
@@ -171,7 +173,8 @@ impl Founding<'_> {
 
     fn commission(
         &mut self,
-        (owner, faction): (Id, FactionId),
+        owner: Id,
+        faction: FactionId,
         design: &Name,
         zone: ZoneId,
         rng: &mut Rng,

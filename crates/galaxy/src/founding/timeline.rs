@@ -42,8 +42,9 @@ impl Founding<'_> {
         Ok(())
     }
 
-    /// After the fleets are launched. Its blockades are with the others.
-    pub(super) fn engage_director(&mut self) -> Result<(), ConfigError> {
+    /// Gives the timeline to the director. This must run after the fleets are launched. The
+    /// timeline's blockades are scheduled with the other blockades.
+    pub(super) fn add_director(&mut self) -> Result<(), ConfigError> {
         let events = self.settings.transit_events.values();
         let choices = BTreeSet::from_iter(events.flat_map(|event| event.choices.keys()));
         for (line, cue) in self.settings.timeline.iter().enumerate() {
@@ -55,11 +56,11 @@ impl Founding<'_> {
                     self.galaxy.check_device_field(&key, NetworkPlan::parse_write(&key, text)?.0)?
                 }
                 TimelineAction::Order(fleet, fleet_order) => {
-                    self.check_bidding(&key, fleet, fleet_order, &choices)?
+                    self.check_fleet_order(&key, fleet, fleet_order, &choices)?
                 }
                 TimelineAction::Blockade => continue,
                 TimelineAction::Outage(lasts) => {
-                    // Nothing can be published sooner.
+                    // Nothing can be published sooner than one mail delay after the start.
                     let from = at.max(Tick(self.genesis.tick_rate().mail_delay_ticks));
                     let outage = Outage {
                         from,
@@ -72,9 +73,9 @@ impl Founding<'_> {
                     continue;
                 }
             }
-            cue.system.iter().try_for_each(|it| {
-                self.chart.atlas.find(format!("timeline.{line}.in"), it).map(drop)
-            })?;
+            if let Some(system) = &cue.system {
+                self.chart.atlas.find(format!("timeline.{line}.in"), system)?;
+            }
             self.director.cues.push((at, line, cue.clone()));
         }
         if self.director.cues.len() + self.director.fleets.len() > 0 {
@@ -86,7 +87,7 @@ impl Founding<'_> {
         Ok(())
     }
 
-    fn check_bidding(
+    fn check_fleet_order(
         &self,
         key: &str,
         fleet: &Name,
@@ -110,7 +111,12 @@ impl Founding<'_> {
             FleetOrder::Choose(choice) if !choices.contains(choice) => {
                 Err(ConfigError::unknown(key, "choice", choice, choices.iter().map(|it| &***it)))
             }
-            _ => Ok(()),
+            FleetOrder::Dock
+            | FleetOrder::Undock
+            | FleetOrder::Mine
+            | FleetOrder::Cancel
+            | FleetOrder::TopUp(_)
+            | FleetOrder::Choose(_) => Ok(()),
         }
     }
 }

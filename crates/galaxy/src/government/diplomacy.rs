@@ -6,20 +6,20 @@ use orrery_kernel::{Rng, Tick};
 use orrery_model::{ChartRequest, ChartUpdate, FactionId, ZoneId};
 use serde::{Deserialize, Serialize};
 
-use super::Navy;
+use super::FactionNavy;
 use crate::board::GovernmentContext;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Diplomacy {
-    /// When each began, or `None` once it has offered peace.
+    /// When the war with each enemy began, or `None` once this faction has offered peace.
     wars: BTreeMap<FactionId, Option<Tick>>,
-    /// Until when.
+    /// When the truce with each former enemy ends.
     truces: BTreeMap<FactionId, Tick>,
     blockades: BTreeSet<ZoneId>,
 }
 
 impl Diplomacy {
-    pub fn review(&mut self, navy: &Navy, context: &mut GovernmentContext) {
+    pub fn review(&mut self, navy: &FactionNavy, context: &mut GovernmentContext) {
         self.follow_chart(context);
         let chart = context.turn.chart();
         let us = context.faction();
@@ -30,12 +30,12 @@ impl Diplomacy {
 
         let strategy = context.strategy;
         let aggression = context.temperament().aggression;
-        let victims =
+        let mut victims =
             context.borders.neighbours.iter().copied().filter(|it| self.is_open_to_war(it));
         let warships = |it: FactionId| chart.factions[it.index()].warships;
         let on = match shared_enemy {
             _ if fitness < strategy.readiness => None,
-            Some(leader) => { victims }.find(|&it| it == leader),
+            Some(leader) => victims.find(|&it| it == leader),
             None if self.wars.len() >= strategy.most_wars => None,
             None => victims
                 .min_by_key(|&it| warships(it))
@@ -50,7 +50,8 @@ impl Diplomacy {
         }
     }
 
-    /// Declares those of the wars, and makes those of the offers, that it can.
+    /// Declares the wars and makes the offers of peace that a strategy has asked for, where the
+    /// rules allow them.
     pub fn obey(
         &mut self,
         wars: &[FactionId],
@@ -90,7 +91,8 @@ impl Diplomacy {
         }
     }
 
-    /// `fitness` is its navy's size, against what it wants.
+    /// Offers peace in each war that has gone on long enough or is going badly. `fitness` is the
+    /// navy's size as a share of the size that the faction wants.
     fn offer_peace(
         &mut self,
         shared_enemy: Option<FactionId>,
@@ -119,7 +121,7 @@ impl Diplomacy {
         }
     }
 
-    /// It closes a share of its fronts, and always the same ones.
+    /// Blockades a share of the faction's fronts. The same systems are chosen each time.
     pub fn review_blockades(&mut self, context: &mut GovernmentContext) {
         let us = context.faction();
         let share = context.strategy.blockades;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// A route lists this many of the jumps to a waypoint, and looks up more when they have been made.
 const MAX_LISTED_JUMPS: usize = 256;
-/// Bounds the searches that are spent on finding a detour's waypoints.
+/// The limit on the searches that are spent on finding a detour's waypoints.
 const MAX_LEGS: usize = 16;
 
 /// The systems still to enter, last first.
@@ -15,26 +15,26 @@ const MAX_LEGS: usize = 16;
 /// a system twice, so a saved list needs no other mark. The next system is never a waypoint.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Route(Vec<ZoneId>);
+pub(super) struct RemainingRoute(Vec<ZoneId>);
 
-impl Route {
-    /// `systems` is in the order of travel.
-    pub fn through(mut systems: Vec<ZoneId>, atlas: &Atlas) -> Route {
+impl RemainingRoute {
+    /// The route through `systems`, which are in the order of travel.
+    pub fn through(mut systems: Vec<ZoneId>, atlas: &Atlas) -> RemainingRoute {
         if systems.len() <= MAX_LISTED_JUMPS {
             systems.reverse();
-            return Route(systems);
+            return RemainingRoute(systems);
         }
         let (near, far) = systems.split_at(MAX_LISTED_JUMPS);
         let min_jumps = far.len().div_ceil(MAX_LEGS).max(MAX_LISTED_JUMPS);
-        let mut route = Route::default();
+        let mut route = RemainingRoute::default();
         route.prepend_abridged(near[near.len() - 1], far, min_jumps, atlas);
         route.prepend(near);
         route
     }
 
     /// The atlas's route of the fewest jumps, if there is one.
-    pub fn shortest(from: ZoneId, to: ZoneId, atlas: &Atlas) -> Option<Route> {
-        let mut route = Route::default();
+    pub fn shortest(from: ZoneId, to: ZoneId, atlas: &Atlas) -> Option<RemainingRoute> {
+        let mut route = RemainingRoute::default();
         route.prepend_shortest(&atlas.route(from, to)?);
         Some(route)
     }
@@ -80,7 +80,8 @@ impl Route {
         self.0.extend(leg.iter().rev());
     }
 
-    /// `leg` must be one of the atlas's shortest routes, whose every tail is one too.
+    /// Puts `leg` before the route. The leg must be one of the atlas's shortest routes, so that its
+    /// every tail is one too.
     fn prepend_shortest(&mut self, leg: &[ZoneId]) {
         let (near, far) = leg.split_at(leg.len().min(MAX_LISTED_JUMPS));
         if let Some(&waypoint) = far.last() {
@@ -132,20 +133,20 @@ mod tests {
 
     /// Travels `route`, which must be `expected`. Returns the most systems that it held.
     #[track_caller]
-    fn follow(route: Route, expected: &[ZoneId], atlas: &Atlas) -> usize {
-        let mut route: Route = from_saved(&to_saved(&route)).unwrap();
-        let mut most_held = 0;
+    fn follow(route: RemainingRoute, expected: &[ZoneId], atlas: &Atlas) -> usize {
+        let mut route: RemainingRoute = from_saved(&to_saved(&route)).unwrap();
+        let mut max_held = 0;
         for (jump, &system) in expected.iter().enumerate() {
             if jump % 255 == 0 {
                 assert_eq!(route.systems(atlas), expected[jump..]);
             }
-            most_held = most_held.max(route.0.len());
+            max_held = max_held.max(route.0.len());
             assert_eq!(route.destination(), expected.last().copied());
             assert_eq!(route.next(), Some(system));
             assert_eq!(route.advance(atlas), Some(system));
         }
         assert!(route.is_empty());
-        most_held
+        max_held
     }
 
     #[test]
@@ -154,8 +155,8 @@ mod tests {
         let atlas = ring(&[2, 3]);
         for to in [0, 1, 768, 769, 771, 1536, 1539, 9001].map(ZoneId) {
             let whole = atlas.route(ZoneId(0), to).unwrap();
-            let shortest = Route::shortest(ZoneId(0), to, &atlas).unwrap();
-            for route in [shortest, Route::through(whole.clone(), &atlas)] {
+            let shortest = RemainingRoute::shortest(ZoneId(0), to, &atlas).unwrap();
+            for route in [shortest, RemainingRoute::through(whole.clone(), &atlas)] {
                 assert!(route.0.capacity() <= 2 * MAX_LISTED_JUMPS);
                 assert!(follow(route, &whole, &atlas) <= 2 * MAX_LISTED_JUMPS);
             }
@@ -166,7 +167,7 @@ mod tests {
     fn a_detour_the_long_way_round_holds_few_systems() {
         let atlas = ring(&[1]);
         let whole = Vec::from_iter((1..SYSTEMS).map(ZoneId));
-        let route = Route::through(whole.clone(), &atlas);
+        let route = RemainingRoute::through(whole.clone(), &atlas);
         assert!(route.0.capacity() <= 2 * MAX_LISTED_JUMPS);
         assert!(follow(route, &whole, &atlas) <= 2 * MAX_LISTED_JUMPS);
     }
@@ -176,7 +177,7 @@ mod tests {
         let atlas = ring(&[1, 2]);
         let systems = (1..6000).filter(|n| n % 2 == 0 || (3000..3100).contains(n));
         let whole = Vec::from_iter(systems.map(ZoneId));
-        let route = Route::through(whole.clone(), &atlas);
+        let route = RemainingRoute::through(whole.clone(), &atlas);
         assert!(follow(route, &whole, &atlas) < whole.len() / 3);
     }
 

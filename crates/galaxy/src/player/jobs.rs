@@ -1,10 +1,11 @@
-//! The jobs that a player has taken. It does them by its own orders, and is paid as a corporation is.
+//! The jobs that a player has taken. A player does them by its own orders, and is paid as a
+//! corporation is.
 
 use orrery_kernel::Tick;
 use orrery_model::sight::AcceptedJob;
 use orrery_model::{
     Bid, CommandId, CommandOutput, Event, Job, JobReport, Mail, PlayerMail, Rejection, ShipOrder,
-    StationId, Timer, Turn, Work, ZoneId,
+    StationId, Timer, Trade, Turn, Work, ZoneId,
 };
 
 use super::Player;
@@ -27,7 +28,7 @@ impl Player {
         Ok(())
     }
 
-    pub(super) fn undertake(
+    pub(super) fn accept_job(
         &mut self,
         command_id: CommandId,
         job: Job,
@@ -48,7 +49,8 @@ impl Player {
             .any(|it| matches!(it.job.work, Work::Tow(towed) if towed == station))
     }
 
-    /// A sale counts in the system of the station that wants it. What one job does not need goes to the next.
+    /// Counts a finished order towards the player's jobs. A sale counts in the system of the
+    /// station that wants the good. What one job does not need goes to the next.
     pub(super) fn count_towards_jobs(
         &mut self,
         ship_order: ShipOrder,
@@ -68,15 +70,30 @@ impl Player {
                 self.ore_bought.extend((bought > units).then(|| (source, bought - units)));
                 (units.saturating_sub(bought), units.min(bought))
             }
-            _ => (1, 0),
+            ShipOrder::Buy(_)
+            | ShipOrder::Dock(_)
+            | ShipOrder::Undock
+            | ShipOrder::Repair
+            | ShipOrder::Mine
+            | ShipOrder::Survey
+            | ShipOrder::Patrol
+            | ShipOrder::Tow(_) => (1, 0),
         };
         for AcceptedJob { job, done, .. } in self.player_state.jobs.values_mut() {
-            let counts = match (&job.work, &ship_order) {
-                (Work::Haul { good, .. }, ShipOrder::Sell(bid)) => *good == bid.good,
-                (Work::Mine { .. }, ShipOrder::Sell(bid)) => is_ore(bid),
-                (Work::Tow(wanted), ShipOrder::Tow(towed)) => wanted == towed,
-                (Work::Survey(_), ShipOrder::Survey) | (Work::Patrol(_), ShipOrder::Patrol) => true,
-                _ => false,
+            let counts = match &ship_order {
+                ShipOrder::Sell(bid) => match &job.work {
+                    Work::Haul { good, .. } => *good == bid.good,
+                    Work::Mine { .. } => is_ore(bid),
+                    Work::Survey(_) | Work::Tow(_) | Work::Patrol(_) | Work::Wander(_) => false,
+                },
+                ShipOrder::Tow(towed) => matches!(job.work, Work::Tow(wanted) if wanted == *towed),
+                ShipOrder::Survey => job.work.trade() == Trade::Survey,
+                ShipOrder::Patrol => job.work.trade() == Trade::Patrol,
+                ShipOrder::Dock(_)
+                | ShipOrder::Undock
+                | ShipOrder::Buy(_)
+                | ShipOrder::Repair
+                | ShipOrder::Mine => false,
             };
             if counts && job.work.zone(turn.chart()) == zone {
                 let is_local_haul = matches!(job.work, Work::Haul { origin, .. }
@@ -92,7 +109,8 @@ impl Player {
         self.end_jobs(|it, _| it.done == it.job.work.amount(), Rejection::Cancelled, turn);
     }
 
-    /// `why` is for those that are not done.
+    /// Ends each job that `is_over`, and reports it to the board. `why` is the failure of any that
+    /// is not done.
     pub(super) fn end_jobs(
         &mut self,
         is_over: impl Fn(&AcceptedJob, Tick) -> bool,

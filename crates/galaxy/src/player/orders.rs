@@ -1,4 +1,5 @@
-//! A player's orders to zones. One that takes time is accepted as it begins, and its end is an event.
+//! A player's orders to zones. An order that takes time is accepted as it begins, and its end is an
+//! event.
 
 use orrery_kernel::Id;
 use orrery_model::{
@@ -10,17 +11,19 @@ use serde::{Deserialize, Serialize};
 use super::Player;
 use crate::Galaxy;
 
+/// An order that a player has given, and that its zone has not yet answered.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct OpenOrder {
-    /// Until the command that gave it has its result.
+    /// The command that gave the order, until that command has its result.
     #[serde(rename = "stamp")]
     command_id: Option<CommandId>,
     ship: Id,
     purpose: OrderPurpose,
-    /// What it was sent with.
+    /// The credits that the order was sent with.
     credits: u64,
 }
 
+/// What a player's order is for.
 #[derive(Clone, Serialize, Deserialize)]
 enum OrderPurpose {
     #[serde(rename = "Duty")]
@@ -29,7 +32,7 @@ enum OrderPurpose {
 }
 
 impl OrderPurpose {
-    /// As clients call it.
+    /// The name by which clients know the order.
     fn name(&self) -> &'static str {
         match self {
             OrderPurpose::Journey(_) => "travel",
@@ -44,6 +47,34 @@ impl OrderPurpose {
             OrderPurpose::Ship(ShipOrder::Tow(_)) => "tow",
         }
     }
+
+    fn course(&self) -> OrderCourse {
+        match self {
+            OrderPurpose::Ship(ShipOrder::Buy(_) | ShipOrder::Sell(_) | ShipOrder::Repair) => {
+                OrderCourse::Trade
+            }
+            OrderPurpose::Ship(ShipOrder::Undock) => OrderCourse::Immediate,
+            OrderPurpose::Journey(_)
+            | OrderPurpose::Ship(
+                ShipOrder::Dock(_)
+                | ShipOrder::Mine
+                | ShipOrder::Survey
+                | ShipOrder::Patrol
+                | ShipOrder::Tow(_),
+            ) => OrderCourse::TakesTime,
+        }
+    }
+}
+
+/// How an order runs, which decides what the player's client is told of it.
+#[derive(Clone, Copy, PartialEq)]
+enum OrderCourse {
+    /// The order ends at once, and its result gives the units and the credits that changed hands.
+    Trade,
+    /// The order ends at once, with nothing to tell but its success.
+    Immediate,
+    /// The order's end is an event.
+    TakesTime,
 }
 
 impl Player {
@@ -57,7 +88,8 @@ impl Player {
     ) -> Result<(), Rejection> {
         let zone = self.zone_of(ship)?;
         let settings = galaxy.settings();
-        // It holds back the most that the order could cost, so that two orders cannot spend the same credits.
+        // The order takes along the most that it could cost, so that two orders cannot spend the
+        // same credits.
         let (task, dearest) = match ship_order.clone() {
             ShipOrder::Dock(station) => (OrderKind::Dock { ship, station }, 0.0),
             ShipOrder::Undock => (OrderKind::Undock { ship }, 0.0),
@@ -75,8 +107,10 @@ impl Player {
                 (OrderKind::Patrol { ship, shift_s: settings.jobs.patrol_shift.0 }, 0.0)
             }
             ShipOrder::Tow(station) => {
-                // Or else a player could drag its faction's stations about.
-                self.has_job_to_tow(station).then_some(()).ok_or(Rejection::NoSuchJob)?;
+                // Without this check, a player could drag its faction's stations about.
+                if !self.has_job_to_tow(station) {
+                    return Err(Rejection::NoSuchJob);
+                }
                 (
                     OrderKind::Tow {
                         ship,
@@ -102,7 +136,8 @@ impl Player {
         Ok(())
     }
 
-    /// Without a command id, the ship is at the gate. Without a purse, it takes the tolls of the route.
+    /// Orders ships on a journey. Without a command id, the ship has been flown into a gate.
+    /// Without a purse, the fleet takes just the tolls of its route.
     pub(super) fn travel(
         &mut self,
         command_id: Option<CommandId>,
@@ -167,17 +202,17 @@ impl Player {
         self.orders.insert(order_id.number, open);
     }
 
-    /// An order that ended as it began has been answered already.
+    /// Settles the command whose order is now under way. An order that ended as it began has been
+    /// answered already.
     pub(super) fn note_begun(&mut self, number: u32) {
         if let Some(open) = self.orders.get_mut(&number)
             && let Some(command_id) = open.command_id.take()
         {
-            let gain = if let OrderPurpose::Journey(journey) = open.purpose {
-                CommandOutput::Made(journey)
-            } else {
-                CommandOutput::Done
+            let output = match open.purpose {
+                OrderPurpose::Journey(journey) => CommandOutput::Made(journey),
+                OrderPurpose::Ship(_) => CommandOutput::Done,
             };
-            self.receipts.issue(command_id, Ok(gain));
+            self.receipts.issue(command_id, Ok(output));
         }
     }
 
@@ -185,22 +220,17 @@ impl Player {
         let OpenOrder { command_id, ship, purpose, credits } =
             self.orders.remove(&reply.number).expect("each order is answered once");
         self.player_state.credits += reply.credits;
-        let is_trade = matches!(
-            purpose,
-            OrderPurpose::Ship(ShipOrder::Buy(_) | ShipOrder::Sell(_) | ShipOrder::Repair)
-        );
-        let gain = |units| {
-            if is_trade {
+        let course = purpose.course();
+        let output = |units| match course {
+            OrderCourse::Trade => {
                 CommandOutput::Traded { units, credits: credits.abs_diff(reply.credits) }
-            } else {
-                CommandOutput::Done
             }
+            OrderCourse::Immediate | OrderCourse::TakesTime => CommandOutput::Done,
         };
         if let Some(command_id) = command_id {
-            self.receipts.issue(command_id, reply.result.map(gain).map_err(Into::into))
+            self.receipts.issue(command_id, reply.result.map(output).map_err(Into::into))
         }
-        let takes_time = !is_trade && !matches!(purpose, OrderPurpose::Ship(ShipOrder::Undock));
-        if takes_time && (command_id.is_none() || reply.result.is_ok()) {
+        if course == OrderCourse::TakesTime && (command_id.is_none() || reply.result.is_ok()) {
             turn.emit(Event::OrderEnded {
                 player: turn.id(),
                 ship,

@@ -50,8 +50,14 @@ impl std::ops::Index<Trade> for Trades {
     type Output = TradeSettings;
 
     fn index(&self, trade: Trade) -> &TradeSettings {
-        [&self.haul, &self.mine, &self.survey, &self.tow, &self.patrol, &self.wander]
-            [trade as usize]
+        match trade {
+            Trade::Haul => &self.haul,
+            Trade::Mine => &self.mine,
+            Trade::Survey => &self.survey,
+            Trade::Tow => &self.tow,
+            Trade::Patrol => &self.patrol,
+            Trade::Wander => &self.wander,
+        }
     }
 }
 
@@ -86,7 +92,7 @@ pub struct Navy {
 }
 
 impl Economy {
-    /// What a treasury pays out in so many hours, for holding more than `reserve`.
+    /// What a treasury pays out in this many hours, for holding more than `reserve`.
     pub(crate) fn dividend(&self, treasury: u64, reserve: u64, hours: f64) -> u64 {
         let share = (self.dividends_per_day * hours / 24.0).min(1.0);
         (treasury.saturating_sub(reserve) as f64 * share) as u64

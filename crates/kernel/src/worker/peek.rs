@@ -1,4 +1,5 @@
-//! Between rounds: all of a worker that has no runtime, for tools that look at a world closely.
+//! Direct access between rounds to a worker that has no runtime, for tools that look at a world
+//! closely.
 
 use super::Worker;
 use crate::pending::Payload;
@@ -27,11 +28,12 @@ impl<W: World> Worker<W, InlineHost<W>> {
 
     /// The next tick at which an actor, the chart or the event log changes.
     pub fn next_change(&self) -> Tick {
-        let published = self.pending_updates.first_key_value().map_or(Tick::NEVER, |it| it.0.0);
+        let published =
+            self.pending_updates.first_key_value().map_or(Tick::NEVER, |(&(at, _, _), _)| at);
         self.calendar.next_due().min(published)
     }
 
-    /// Each with its id, or its addressee's.
+    /// Every actor with its id, and every piece of mail or spawn in flight with its addressee's id.
     pub fn holders(&self) -> impl Iterator<Item = (Id, Holder<'_, W>)> {
         let actors = self.actor_host.0.iter().map(|(&id, slot)| (id, Holder::Actor(&slot.actor)));
         actors.chain(self.calendar.iter().filter_map(|(_, it)| match &it.payload {

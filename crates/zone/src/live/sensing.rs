@@ -8,7 +8,7 @@ use orrery_ships::{Fading, Needs, SensorScratch, Signature, Track, TrackTable, f
 
 use super::{FlyingMember, Live};
 use crate::context::ZoneContext;
-use crate::station::security_among;
+use crate::stations::security_among;
 use signature_index::SignatureIndex;
 use track_selection::TrackSelection;
 
@@ -18,7 +18,7 @@ const LOOK_EVERY_S: f64 = 0.5;
 #[derive(Default)]
 pub(super) struct SensingScratch {
     signature_index: SignatureIndex,
-    look: TrackSelection,
+    track_selection: TrackSelection,
     sensor_scratch: SensorScratch,
     gains: Vec<f64>,
     tracks: Vec<Track>,
@@ -34,14 +34,14 @@ struct Observer<'a> {
     track_table: &'a mut TrackTable,
     roster: &'a [FlyingMember],
     notices: &'a mut Vec<Notice>,
-    /// Room to work in.
+    /// Scratch space for the gain of each track.
     gains: &'a mut Vec<f64>,
     tracks: &'a mut Vec<Track>,
 }
 
 impl Live {
     /// Marks the owner's ships, and those that are where it forbids them to be.
-    pub fn judge_presence(
+    pub fn mark_trespassers(
         &mut self,
         owner: FactionId,
         guarded: &[(Vec2, Security)],
@@ -56,10 +56,10 @@ impl Live {
         }
     }
 
-    pub fn sense(&mut self, context: &ZoneContext) {
+    pub(super) fn sense(&mut self, context: &ZoneContext) {
         let SensingScratch {
             signature_index,
-            look,
+            track_selection,
             sensor_scratch,
             gains,
             tracks,
@@ -77,7 +77,7 @@ impl Live {
         factions.extend(self.sides.iter().map(|side| side.faction));
         strengths.clear();
         strengths.resize(self.sides.len(), 0);
-        for member in roster.iter() {
+        for member in roster {
             strengths[usize::from(member.side)] += 1;
         }
 
@@ -99,7 +99,7 @@ impl Live {
             if others <= sensor_scratch.track_limit {
                 observer.track_all(others);
             } else if sensor_scratch.track_limit > 0 && own.id.counter() % period == phase {
-                look.choose_tracks(
+                track_selection.choose_tracks(
                     &mut observer,
                     signature_index.filed(roster),
                     context.chart,
@@ -133,7 +133,7 @@ impl Observer<'_> {
         }
     }
 
-    /// True if a contact may have been gained or lost.
+    /// Gathers information on each track. Returns true if a contact may have been gained or lost.
     #[inline]
     fn gather(&mut self, signatures: &[Signature], fading: Fading) -> bool {
         self.sensor_scratch.gains(self.track_table.places(), signatures, self.gains);

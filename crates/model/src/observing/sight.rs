@@ -1,0 +1,301 @@
+//! What observers can ask an actor, and what they are told. The answers are the plain truth:
+//! whoever passes one on to a client must leave out what that client may not know.
+
+use orrery_kernel::{Id, Tick};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Advert, BodyKind, CommandResult, FactionId, Fitting, Halt, Job, Lot, Name, Place, Presence,
+    ShipHolder, StationId, Vec2, ZoneId,
+};
+
+/// A question for an actor. Each variant says which actor answers it, and with what. Any other
+/// actor gives an empty answer.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum ActorQuery {
+    /// The coordinator answers with the [`Chart`](crate::Chart), whenever that has changed.
+    Chart,
+    /// The registrar answers with the players that each gateway is known to serve.
+    Sessions,
+    /// The registrar answers with the names and ids of at most this many players, from this name
+    /// on.
+    Players(Name, usize),
+    /// The registrar answers with an `Option<`[`Registration`]`>`.
+    Registration(Name),
+    /// The entity's metadata holder, or the registrar, answers with an `Option<Name>`.
+    Metadata(Name),
+    /// A player or the registrar answers with a [`ReceiptSearch`].
+    Receipt { client: u64, sequence: u64 },
+    /// A player or the registrar answers with an [`AccountUpdate`].
+    AccountUpdate,
+    /// A government answers with its open [`Job`]s.
+    Jobs,
+    /// A journey answers with its [`JourneyView`].
+    Course,
+    /// A zone answers with its [`Traffic`], whenever that has changed.
+    Traffic,
+    /// A zone answers with its [`Occupants`].
+    Occupants,
+    /// A zone answers with a [`StationMarket`] for each station.
+    Markets,
+    /// A zone answers with its [`ZoneView`], which says what these players see. With `all`, every
+    /// vessel has its status.
+    ZoneView { players: Vec<Id>, all: bool },
+    /// A zone answers with a [`ShipView`], if the ship is there. With a player, the ship must also
+    /// be that player's.
+    ShipView { ship: Id, player: Option<Id> },
+}
+
+/// The result of one command, which its account keeps in case the command is sent again.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(from = "SavedReceipt", into = "SavedReceipt")]
+pub struct Receipt {
+    pub client: u64,
+    pub sequence: u64,
+    /// Tells the command from another that was sent under the same sequence number.
+    pub fingerprint: u32,
+    /// The tick at which the command was applied.
+    pub tick: Tick,
+    pub result: CommandResult,
+}
+
+/// An account keeps many receipts, so each is saved as a row, without the names of its fields.
+#[derive(Serialize, Deserialize)]
+struct SavedReceipt(u64, u64, u32, Tick, CommandResult);
+
+impl From<Receipt> for SavedReceipt {
+    fn from(Receipt { client, sequence, fingerprint, tick, result }: Receipt) -> SavedReceipt {
+        SavedReceipt(client, sequence, fingerprint, tick, result)
+    }
+}
+
+impl From<SavedReceipt> for Receipt {
+    fn from(SavedReceipt(client, sequence, fingerprint, tick, result): SavedReceipt) -> Receipt {
+        Receipt { client, sequence, fingerprint, tick, result }
+    }
+}
+
+/// What has changed in an account since the observer last asked.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct AccountUpdate {
+    pub player: Option<Box<PlayerState>>,
+    /// The receipts that were issued since the last account update, oldest first.
+    pub receipts: Vec<Receipt>,
+    /// Whether some receipts are left out, and must be asked for one by one.
+    pub has_gap: bool,
+}
+
+/// The answer to a search for one command's receipt.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ReceiptSearch {
+    /// The receipt. If a client has used the sequence number twice, this is the newer one.
+    pub found: Option<Receipt>,
+    /// Whether the account may have let go of any receipt.
+    pub has_forgotten: bool,
+}
+
+/// The player who has a name, and what is needed to refuse the tokens of that name's earlier
+/// holders.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Registration {
+    pub player: Id,
+    /// Set if another player had the name before. Tokens issued up to this time, in ms since 1970,
+    /// were that player's.
+    pub name_reused_at_ms: Option<u64>,
+    /// When the world went back, if it did so before the player was created. The lost timeline may
+    /// have had a player of the same name, and even of the same id.
+    pub went_back_at_ms: Option<u64>,
+}
+
+/// All that a player has and is.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PlayerState {
+    pub name: Name,
+    pub faction: FactionId,
+    pub corporation: Option<Id>,
+    pub credits: u64,
+    pub is_banned: bool,
+    pub is_deleted: bool,
+    pub kicks: u32,
+    pub presence: Presence,
+    pub ships: std::collections::BTreeMap<Id, OwnedShip>,
+    /// The last few ships that the player has lost or given away, each with the ticks from and
+    /// until which the player had it.
+    pub former_ships: std::collections::VecDeque<(Id, Tick, Tick)>,
+    /// The jobs that the player has taken, by number.
+    pub jobs: std::collections::BTreeMap<u64, AcceptedJob>,
+}
+
+/// What a player knows of one of its ships.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OwnedShip {
+    pub design: Name,
+    pub holder: ShipHolder,
+    pub fleet: Option<Name>,
+    pub since: Tick,
+}
+
+/// A job that a player has taken, and how much of it is done.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct AcceptedJob {
+    pub job: Job,
+    pub done: u64,
+    pub deadline: Tick,
+}
+
+/// What an observer is told of a journey.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct JourneyView {
+    pub faction: FactionId,
+    pub ships: Vec<Id>,
+    pub zone: ZoneId,
+    pub route: Vec<ZoneId>,
+    pub purse: u64,
+    pub halt: Option<Halt>,
+    pub eta: Option<Tick>,
+}
+
+/// How busy a zone is.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Traffic {
+    pub ships: u32,
+    pub fleets: u32,
+    pub is_live: bool,
+}
+
+/// The fleets and ships that are in a zone.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Occupants {
+    pub fleets: Vec<Id>,
+    /// Each ship's id, its faction, and its player if it has one.
+    pub ships: Vec<(Id, FactionId, Option<Id>)>,
+}
+
+/// One station's stock and prices.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StationMarket {
+    pub station: StationId,
+    pub capacity: u64,
+    pub wares: Vec<GoodOnMarket>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GoodOnMarket {
+    pub good: Name,
+    pub stock: u64,
+    /// The price at which the station sells the next unit, if it sells the good. `offer` is the
+    /// price at which it buys.
+    pub ask: Option<f64>,
+    pub offer: Option<f64>,
+}
+
+/// All that is in a zone, and what some players may know of it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ZoneView {
+    pub dilation: u32,
+    /// The zone's own clock, which orbits follow.
+    pub seconds: f64,
+    pub bodies: Vec<BodyView>,
+    /// Each gate's destination, position and radius, by ascending destination.
+    pub gates: Vec<(ZoneId, Vec2, f64)>,
+    /// The ships and stations, by ascending id.
+    pub craft: Vec<VesselView>,
+    pub has_every_status: bool,
+    pub visibilities: Vec<PlayerVisibility>,
+}
+
+/// The radius, the period and the phase of a circle around the origin.
+pub type Orbit = [f64; 3];
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct BodyView {
+    pub kind: BodyKind,
+    pub radius_m: f64,
+    pub orbit: Option<Orbit>,
+    pub is_depleted: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct VesselView {
+    /// The id is `None` for a station that has no hull while the zone is off screen.
+    pub id: Option<Id>,
+    pub station: Option<(StationId, Orbit)>,
+    pub faction: FactionId,
+    pub design: Name,
+    pub radius_m: f64,
+    /// The position, velocity and facing. They are `None` for a docked ship, and for a station in
+    /// its orbit.
+    pub motion: Option<[Vec2; 3]>,
+    pub is_firing: bool,
+    pub status: Option<VesselStatus>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct VesselStatus {
+    pub hull: f64,
+    pub temperature_k: f64,
+    pub charge_j: f64,
+    pub target: Option<Id>,
+    pub docked_at: Option<StationId>,
+    pub docked_in: Option<Id>,
+    pub is_under_orders: bool,
+}
+
+/// What one player knows of a zone's craft.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PlayerVisibility {
+    pub player: Id,
+    /// A [`Stance`], as its number, for each of the view's craft. The list is empty if the player
+    /// has no ship in the zone.
+    #[serde(with = "serde_bytes")]
+    pub stances: Vec<u8>,
+    /// For each of the player's latest clients: the client, and the sequence number of its last
+    /// action that was applied.
+    pub applied: Vec<(u64, u64)>,
+}
+
+/// What a player knows of one vessel, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stance {
+    Hidden,
+    /// A station that only the chart tells of.
+    Charted,
+    Contact,
+    Hostile,
+    Ally,
+    Own,
+}
+
+impl Stance {
+    pub const ALL: [Stance; 6] = [
+        Stance::Hidden,
+        Stance::Charted,
+        Stance::Contact,
+        Stance::Hostile,
+        Stance::Ally,
+        Stance::Own,
+    ];
+}
+
+/// One ship from the inside.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ShipView {
+    /// Each cell's place, temperature and armour.
+    pub cells: Vec<(Place, f64, f64)>,
+    pub hull_hp: [f64; 2],
+    pub power: Option<PowerView>,
+    /// Each fitting, with the numbers of its cells, and whether it runs.
+    pub fittings: Vec<(Fitting, Vec<usize>, bool)>,
+    pub cargo: Vec<Lot>,
+    pub contacts: Vec<Id>,
+    pub adverts: Vec<Advert>,
+    pub loose: Vec<(Name, Vec2)>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct PowerView {
+    pub charge_j: f64,
+    pub capacity_j: f64,
+    pub output_w: f64,
+    pub drawn_w: f64,
+}
