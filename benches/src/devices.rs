@@ -108,7 +108,7 @@ fn run(
     };
     assert!((0..active).all(|n| network.read(&format!("m{n}")).iter().any(pressed)));
     let entries = if is_stocked { lines * (6 * TICKS - 1) } else { lines * 3 * TICKS };
-    assert_eq!(network.take_journal().count() as u64, if is_traced { entries } else { 0 });
+    assert_eq!(network.take_trace().count() as u64, if is_traced { entries } else { 0 });
     (nanoseconds, Digest::of(&Dormant::new(network)))
 }
 

@@ -161,7 +161,7 @@ fn replay_names_a_planted_difference_by_tick_actor_and_field() {
     store.tamper(Table::Parts, (store.newest_checkpoint(), fleet.partition() as u64), |part| {
         let mut partition: Partition<Galaxy> = Packed(part).open().unwrap();
         let Actor::Journey(journey) = &mut partition.slots[0].actor else { panic!("not a fleet") };
-        journey.ships[0].corporation = Some(Id::root(7));
+        journey.ships[0].owner = Some(Id::root(7));
         Some(Packed::of(&partition).0)
     });
     let phrases = [

@@ -25,7 +25,7 @@ pub struct ClusterSettings {
     /// This is `None` if downtime is never made up for.
     pub outage: Option<OutageRule>,
     /// The world pauses when more messages than this are held for one actor in quarantine.
-    pub most_held: usize,
+    pub max_held: usize,
 }
 
 /// When a served world's downtime counts as an outage, and what the outage covers.

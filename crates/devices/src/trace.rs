@@ -56,7 +56,7 @@ impl Network {
 
     /// Takes the entries traced since the last call. Entries have no tick, so to date them, call
     /// this after each tick.
-    pub fn take_journal(&mut self) -> impl Iterator<Item = Traced> {
+    pub fn take_trace(&mut self) -> impl Iterator<Item = Traced> {
         let plan = &*self.plan;
         self.state.trace.iter_mut().flat_map(|it| it.drain(..)).map(
             move |TraceEntry { cause, op }| {

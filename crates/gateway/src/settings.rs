@@ -27,7 +27,7 @@ pub struct GatewaySettings {
     pub has_tls: bool,
     /// The origins whose pages may use the API, besides the gateway's own.
     pub origins: Vec<String>,
-    pub most_connections: usize,
+    pub max_connections: usize,
     /// How many messages a pilot may send in a second.
     pub rate: u32,
     /// How many views of zones the gateway may send in a second, beyond those that show a command.

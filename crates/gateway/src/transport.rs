@@ -35,7 +35,7 @@ impl Server {
         Server {
             auth: Authenticator::new(gateway.clone()),
             feeds: Default::default(),
-            lobby: Lobby::new(gateway.settings.most_connections),
+            lobby: Lobby::new(gateway.settings.max_connections),
             gateway,
         }
     }

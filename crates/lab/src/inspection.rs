@@ -130,7 +130,7 @@ impl<'a> Inspector<'a> {
                 let now = Tick(worker.reached().0 - 1);
                 let start = format!("{name}.");
                 for Traced { touches, what, cause, is_change } in
-                    self.probe.network_of(worker, name).take_journal()
+                    self.probe.network_of(worker, name).take_trace()
                 {
                     let own =
                         Vec::from_iter(touches.iter().filter_map(|it| it.strip_prefix(&start)));

@@ -153,7 +153,7 @@ impl ListenConfig {
             second_secret: self.second_secret.clone(),
             has_tls: self.identity.is_some(),
             origins: clients.allow_origin.clone(),
-            most_connections: clients.max_connections,
+            max_connections: clients.max_connections,
             rate: clients.rate_limit as u32,
             view_budget: clients.view_budget.unwrap_or(DEFAULT_VIEWS_PER_THREAD * threads) as u64,
             dilates: !no_dilation,

@@ -58,7 +58,8 @@ pub struct Ship {
     state: ShipState,
     pub id: Id,
     pub faction: FactionId,
-    pub corporation: Option<Id>,
+    #[serde(rename = "corporation")]
+    pub owner: Option<Id>,
     design: Name,
 }
 
@@ -181,7 +182,7 @@ impl Ship {
     /// exposure are as they were left.
     pub fn activate(mut packed: PackedShip, designs: &Designs, ledger: &mut Ledger) -> Ship {
         designs.furnish(&mut packed, ledger);
-        let PackedShip { id, design, faction, corporation, condition, hold, .. } = packed;
+        let PackedShip { id, design, faction, owner, condition, hold, .. } = packed;
         let Condition { hull_hp, armour_hp, kelvin, heatstroke, hypothermia, fittings, .. } =
             *condition.expect("it has just been furnished");
         let graph = designs.graph_of(&design, &fittings);
@@ -213,7 +214,7 @@ impl Ship {
         Ship {
             id,
             faction,
-            corporation,
+            owner,
             design,
             track_table: TrackTable::default(),
             state,
@@ -225,7 +226,7 @@ impl Ship {
     /// frozen.
     pub fn deactivate(self) -> PackedShip {
         let kelvin = self.cell_temperatures();
-        let Ship { id, design, faction, corporation, state, .. } = self;
+        let Ship { id, design, faction, owner, state, .. } = self;
         let ShipState { hull_hp, armour_hp, heatstroke, hypothermia, fittings, hold, .. } = state;
         let condition = Condition {
             hull_hp,
@@ -240,7 +241,7 @@ impl Ship {
             id,
             design,
             faction,
-            corporation,
+            owner,
             condition: Some(Box::new(condition)),
             hold,
             aboard: None,

@@ -99,7 +99,7 @@ impl Metrics {
             ),
             peer_sent_bytes: counter(
                 "peer_sent_bytes_total",
-                "Bytes of workers' letters to other shards.",
+                "Bytes of workers' messages to other shards.",
             ),
             peer_frames: counter("peer_frames_total", "Workers' letters to other shards."),
             stored_bytes: counter(

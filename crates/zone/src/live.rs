@@ -358,7 +358,7 @@ impl Live {
         let id = ship.id;
         let faction = ship.faction;
         let side = self.side_of(ship.faction) as u16;
-        let is_players = ship.corporation.and_then(player_behind).is_some();
+        let is_players = ship.owner.and_then(player_behind).is_some();
         FlyingMember {
             id,
             faction,

@@ -217,7 +217,7 @@ impl ZoneReader<'_> {
         let ship = &live.ships[place];
         let bodies = &live.scene().bodies;
         let body = live.body(place);
-        let player = ship.corporation.and_then(player_behind);
+        let player = ship.owner.and_then(player_behind);
         let target = ship.track_table.target.map(|it| live.ships[it as usize].id);
         let station = self.zone.station_with_hull(ship.id);
         let is_on_rail = station.is_some() && live.bearer_of(place) == place;

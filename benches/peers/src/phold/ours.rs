@@ -78,7 +78,7 @@ pub fn run(actors: u32, ticks: u64, threads: usize) -> (u64, f64) {
         expected_shards: 1,
         open_unsealed: false,
         outage: None,
-        most_held: 0,
+        max_held: 0,
     };
     let location = Location::in_memory();
     let lease = Duration::from_secs(20);

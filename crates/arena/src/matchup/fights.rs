@@ -21,7 +21,7 @@ pub struct FitPlan {
     pub brain: String,
     pub seed: u64,
     /// The largest number of ships on one side.
-    pub most_ships: usize,
+    pub max_ships: usize,
     /// How many fights to fit the model on. The sides of each are drawn afresh.
     pub fights: usize,
     /// How many compositions to try the model on.
@@ -161,7 +161,7 @@ impl FitPlan {
         let lines = [(); 2].map(|()| {
             // A fleet draws on a few designs, some of them more than others.
             let pool = Vec::from_iter((0..=rng.below(4)).map(|_| rng.pick(&self.designs).clone()));
-            Vec::from_iter((0..=rng.below(self.most_ships)).map(|_| rng.pick(&pool).clone()))
+            Vec::from_iter((0..=rng.below(self.max_ships)).map(|_| rng.pick(&pool).clone()))
         });
         let price =
             |design: &Name| scenario.galaxy.designs().get(design).rating.price.max(1) as f64;

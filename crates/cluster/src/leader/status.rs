@@ -32,7 +32,7 @@ impl Leader {
             return Some(Stall { kind: StallKind::Paused, reason: "paused by an operator".into() });
         }
         let (case, held) =
-            self.quarantined.iter().find(|(_, held)| *held > context.settings.most_held)?;
+            self.quarantined.iter().find(|(_, held)| *held > context.settings.max_held)?;
         let reason = format!(
             "paused: {held} messages are held for actor {}, which must be released",
             case.actor

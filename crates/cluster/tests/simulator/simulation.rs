@@ -183,7 +183,7 @@ impl Simulation {
                 .plan
                 .is_paced()
                 .then_some(OutageRule { after: 2 * LEASE, whole_world: true }),
-            most_held: 8,
+            max_held: 8,
         };
         let driver = |thread| {
             (WorkerDriver::new(self.checker.watched.clone(), WorkerId { shard: id, thread }), false)

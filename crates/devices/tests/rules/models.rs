@@ -27,7 +27,7 @@ fn line([vendor, valve, outlet]: [&str; 3], links: [bool; 2]) -> Rig {
 /// Returns the outcome of the first move from a device.
 fn move_outcome(rig: &mut Rig, from: &str) -> String {
     let mut moves =
-        rig.network.take_journal().filter(|it| it.touches.len() == 2 && it.what.starts_with(from));
+        rig.network.take_trace().filter(|it| it.touches.len() == 2 && it.what.starts_with(from));
     moves.next().map_or("no attempt".into(), |it| it.what.rsplit(": ").next().unwrap().into())
 }
 

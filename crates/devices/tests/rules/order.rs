@@ -50,8 +50,7 @@ fn a_write_of_an_unchanged_value_is_heard_and_traced() {
         rig.step(&["a.Say = 0", "a.Say = 0"]).signals(),
         "a:Say=0 echo:heard a:Say=0 echo:heard"
     );
-    let told =
-        Vec::from_iter(rig.network.take_journal().map(|it| (it.what, it.cause, it.is_change)));
+    let told = Vec::from_iter(rig.network.take_trace().map(|it| (it.what, it.cause, it.is_change)));
     assert_eq!(told, vec![("a.Say: 0 -> 0".into(), "the timeline".into(), false); 2]);
     assert_eq!(rig.step(&["b.Say = 1", "a.Say = 0"]).signals(), "b:Say=1 a:Say=0");
 }

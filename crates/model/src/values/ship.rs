@@ -16,7 +16,8 @@ pub struct PackedShip {
     pub faction: FactionId,
     /// The ship's owner: its corporation, its player, or for a warship its government. The owner is
     /// told if the ship is lost.
-    pub corporation: Option<Id>,
+    #[serde(rename = "corporation")]
+    pub owner: Option<Id>,
     /// The ship's condition, which is `None` while the ship is just as its design says. The ship's
     /// items and stores enter the ledger when it first needs a condition of its own.
     pub condition: Option<Box<Condition>>,
@@ -31,7 +32,7 @@ impl PackedShip {
             id,
             design,
             faction,
-            corporation: owner,
+            owner,
             condition: None,
             hold: Hold::default(),
             aboard: None,
@@ -41,7 +42,7 @@ impl PackedShip {
     /// The ship's owner, if that is a player.
     #[inline]
     pub fn player(&self) -> Option<Id> {
-        self.corporation.and_then(crate::player_behind)
+        self.owner.and_then(crate::player_behind)
     }
 
     /// The ship's fittings, or `None` while they are known to be those of its design.

@@ -98,7 +98,7 @@ impl Zone {
                     lost += 1;
                 } else if side != winner {
                     self.conflict.routed.insert(ship, regroups);
-                    if let Some(owner) = self.parked[&ship].ship.corporation {
+                    if let Some(owner) = self.parked[&ship].ship.owner {
                         context.output.mail.push((owner, Mail::ShipRouted(ship)));
                     }
                     self.end_active_order(ship, Err(Rejection::Routed), context);

@@ -35,7 +35,7 @@ impl Zone {
                 players.clear_of_gates.insert(ship);
                 continue;
             };
-            let pilot = live.ships[place].corporation.filter(|&owner| players.is_present(owner));
+            let pilot = live.ships[place].owner.filter(|&owner| players.is_present(owner));
             if players.clear_of_gates.remove(&ship)
                 && !self.active_orders.contains_key(&ship)
                 && !member.is_carried

@@ -51,7 +51,7 @@ impl Live {
                 }
                 ToolEffect::Survey { body, floor } => {
                     let densities = deposits(body).iter().map(|deposit| deposit.1);
-                    if belt.survey(body, (ship.faction, ship.corporation), floor, densities) {
+                    if belt.survey(body, (ship.faction, ship.owner), floor, densities) {
                         context.emit(|zone| Event::Surveyed { ship: ship.id, zone, body });
                     }
                 }

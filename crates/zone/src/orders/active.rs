@@ -177,7 +177,7 @@ impl Zone {
                 rating,
                 frame,
                 hold: &ship.hold,
-                surveyor: (ship.faction, ship.corporation),
+                surveyor: (ship.faction, ship.owner),
             };
         }
         let live = self.live.as_ref().expect("what is not parked is flying");
@@ -188,7 +188,7 @@ impl Zone {
             rating: &context.designs().get(ship.design()).rating,
             frame: ship.frame().clone(),
             hold: ship.belongings().hold,
-            surveyor: (ship.faction, ship.corporation),
+            surveyor: (ship.faction, ship.owner),
         }
     }
 

@@ -100,7 +100,7 @@ impl Zone {
                     .get_mut(&ship)
                     .filter(|it| matches!(it.host(), Some(DockHost::Station(_))));
                 let given = &mut docked.ok_or(Rejection::NotDocked)?.ship;
-                given.corporation = Some(player);
+                given.owner = Some(player);
                 given.faction = faction;
                 if let Some(live) = &mut self.live {
                     live.welcome(given, context);

@@ -103,7 +103,7 @@ impl Zone {
             .live
             .iter_mut()
             .flat_map(|live| &mut live.ships)
-            .filter(|it| it.corporation == Some(player));
+            .filter(|it| it.owner == Some(player));
         for ship in own {
             ship.release_controls();
         }

@@ -104,10 +104,8 @@ impl Zone {
 
     /// The player who owns a ship in this zone, if a player does.
     pub(crate) fn player_of(&self, ship: Id) -> Option<Id> {
-        let parked = self.parked.get(&ship).map(|parked| parked.ship.corporation);
-        parked
-            .or_else(|| Some(self.live.as_ref()?.ship(ship)?.corporation))?
-            .and_then(player_behind)
+        let parked = self.parked.get(&ship).map(|parked| parked.ship.owner);
+        parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.owner))?.and_then(player_behind)
     }
 
     /// The frame of a ship or a station. Returns `None` unless that ship or station is in space.

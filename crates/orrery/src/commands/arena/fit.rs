@@ -23,7 +23,7 @@ pub(super) fn fit(options: &MatchupFitArgs, registry: Registry) -> Result<(), Cl
         designs: if named.is_empty() { FitPlan::warships(&arena_scenario) } else { named },
         brain: options.brain.clone(),
         seed: options.seed,
-        most_ships: options.ships,
+        max_ships: options.ships,
         fights: options.fights,
         held_out: options.held_out,
         repeats: options.repeats.into(),

@@ -149,7 +149,7 @@ fn cluster_settings(
         expected_shards: options.shards,
         open_unsealed: options.open_unsealed,
         outage,
-        most_held: MAX_HELD,
+        max_held: MAX_HELD,
     }
 }
 

@@ -72,7 +72,7 @@ impl Zone {
         context: &ZoneContext,
     ) -> bool {
         let member = &live.scratch.roster[place];
-        let player = member.is_players.then(|| live.ships[place].corporation).flatten();
+        let player = member.is_players.then(|| live.ships[place].owner).flatten();
         self.obeys(controller, member.id, member.faction, player, context)
     }
 

@@ -70,7 +70,7 @@ impl Zone {
             None => context.ledger().ships_destroyed.include(id),
         }
         // This goes before the active order's reply, so that the ship is never given new work.
-        if let Some(owner) = ship.corporation {
+        if let Some(owner) = ship.owner {
             context.output.mail.push((owner, Mail::ShipLost(id)));
         }
         self.end_active_order(id, Err(Rejection::Moved), context);

@@ -112,10 +112,8 @@ impl Details for DetailReader<'_> {
     }
 
     fn survey_of(&self, place: u32, body: usize) -> Option<Vec<(Name, f64)>> {
-        let floor = self
-            .zone
-            .belt
-            .floor(body.try_into().ok()?, (self.side, self.own_at(place)?.corporation))?;
+        let floor =
+            self.zone.belt.floor(body.try_into().ok()?, (self.side, self.own_at(place)?.owner))?;
         Some(self.layout.bodies[body].deposits.iter().filter(|it| it.1 >= floor).cloned().collect())
     }
 
