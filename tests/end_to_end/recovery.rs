@@ -91,7 +91,13 @@ fn a_stop_does_not_wait_for_ever_on_a_frozen_shard() {
     let store = sandbox.store("world.db");
     let serve = store.start(&format!("serve {SMALL} --shards 2"));
     signal(pids(&store.wait_for_team(2))[1], "STOP");
-    serve.stop("TERM").assert_failed(3, &["a shard did not drain, and was killed"]);
+    let ended = serve.stop("TERM");
+    // If the other shard gives the frozen one up before it hands anything over, it seals the store alone.
+    if ended.status == Some(0) {
+        assert!(ended.stderr.contains("the store is sealed"), "{}", ended.stderr);
+    } else {
+        ended.assert_failed(3, &["a shard did not drain, and was killed"]);
+    }
     assert_eq!(store.run(&format!("run {SMALL} --for 2m --json")).json()["audit"]["ok"], true);
 }
 
