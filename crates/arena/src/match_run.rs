@@ -1,8 +1,8 @@
 //! Runs one match tick by tick. A match is an ordinary galaxy of one zone, watched and scored.
 
+use orrery_engine::Simulation;
 use orrery_galaxy::{Actor, Galaxy, generate};
 use orrery_kernel::{Digest, Panicked, Tick};
-use orrery_lab::Simulation;
 use orrery_model::{FactionId, Name, ZoneId};
 use orrery_scenario::AtTime;
 use orrery_zone::Zone;

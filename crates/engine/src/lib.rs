@@ -3,11 +3,12 @@
 //! # Invariant
 //!
 //! Those three crates are generic over a world, so Rust compiles them in the crate that names one.
-//! This is the only crate that names the galaxy to the cluster or the shard, and nothing that it
+//! This is the only crate that has them run the galaxy, and nothing that it
 //! offers is generic. So the engine and the codecs of the galaxy's state are compiled once, and an
 //! edit to a crate above this one does not compile them again.
 
 mod replay;
+mod simulation;
 
 use orrery_cluster::RunError;
 use orrery_galaxy::{Actor, Galaxy};
@@ -17,6 +18,7 @@ use orrery_shard::{GatewayFactory, RunHooks, RunOutcome, RunPlan};
 use orrery_store::{Build, Error as StoreError, Manifest, Packed, RunEnding, Store};
 pub use replay::GalaxyReplay;
 use serde_json::Value;
+pub use simulation::{GalaxyWorker, Simulation};
 
 /// Makes a child process's galaxy and gateway, from what its parent gave to [`run`].
 pub type ChildSetup = Box<dyn FnOnce(Packed) -> (Galaxy, Option<GatewayFactory>)>;

@@ -2,9 +2,11 @@
 
 use orrery_cluster::{Difference, RunError, StoreReplay};
 use orrery_galaxy::Galaxy;
-use orrery_kernel::{InlineHost, Logged, Snapshot, Summary, Tick, Worker};
+use orrery_kernel::{Logged, Snapshot, Summary, Tick};
 use orrery_model::Event;
 use orrery_store::{Error as StoreError, Manifest, StoreHistory};
+
+use crate::GalaxyWorker;
 
 /// The cluster's [`StoreReplay`] for the galaxy, which documents each method.
 pub struct GalaxyReplay(StoreReplay<Galaxy>);
@@ -28,7 +30,7 @@ impl GalaxyReplay {
         self.0.next_entry()
     }
 
-    pub fn worker(&mut self) -> &mut Worker<Galaxy, InlineHost<Galaxy>> {
+    pub fn worker(&mut self) -> &mut GalaxyWorker {
         self.0.worker()
     }
 

@@ -6,12 +6,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use orrery_devices::{Network, Reading};
+pub(crate) use orrery_engine::GalaxyWorker;
 use orrery_galaxy::{Actor, Galaxy, NamedFleet};
 use orrery_kernel::Id;
 use orrery_model::{Chart, ConfigError, DIRECTOR, FactionId, Name, ZoneId};
 use orrery_zone::{Zone, ZoneReader};
-
-pub(crate) use crate::GalaxyWorker;
 
 /// A thing whose fields the probe can read.
 #[derive(Clone, PartialEq)]

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant, SystemTime};
 
 use expectation_check::ExpectationCheck;
 pub use junit::junit;
+use orrery_engine::Simulation;
 use orrery_galaxy::audit;
 use orrery_kernel::Tick;
 use orrery_model::Event;
 use orrery_scenario::{BadInput, Mode, Scenario};
 use serde::Serialize;
 
-use crate::Simulation;
 use crate::probe::Probe;
 
 /// Stock changes without any actor's turn, so an open expectation is checked at least this often.

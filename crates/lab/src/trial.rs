@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use orrery_engine::{GalaxyWorker, Simulation};
 use orrery_galaxy::{Galaxy, Holdings, audit};
 use orrery_kernel::{Summary, Tick};
 use orrery_model::{Event, FactionId};
 use orrery_scenario::{Measure, Scenario};
 use serde::{Deserialize, Serialize};
 
+use crate::Interval;
 use crate::faction_stats::FactionStats;
 use crate::probe::is_alias;
-use crate::{GalaxyWorker, Interval, Simulation};
 
 /// A run is cut into this many stretches, and the galaxy is counted and audited after each.
 /// It is a multiple of three, so that one stretch ends where the last third of the run begins.

@@ -179,7 +179,7 @@ impl Founding<'_> {
         zone: ZoneId,
         rng: &mut Rng,
     ) -> Id {
-        let ship = PackedShip { corporation: Some(owner), ..self.build(owner, design, faction) };
+        let ship = PackedShip { owner: Some(owner), ..self.build(owner, design, faction) };
         let id = ship.id;
         self.leave_at_rim(ship, zone, rng);
         id
