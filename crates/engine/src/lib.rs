@@ -12,10 +12,10 @@ mod simulation;
 
 use orrery_cluster::RunError;
 use orrery_galaxy::{Actor, Galaxy};
-use orrery_kernel::{Quarantine, SharedState, Snapshot, Summary};
-use orrery_model::{GalaxyProtocol, Input};
+use orrery_kernel::{Logged, Quarantine, SharedState, Snapshot, Summary, Tick};
+use orrery_model::{Event, GalaxyProtocol, Input};
 use orrery_shard::{GatewayFactory, RunHooks, RunOutcome, RunPlan};
-use orrery_store::{Build, Error as StoreError, Manifest, Packed, RunEnding, Store};
+use orrery_store::{Block, Build, Error as StoreError, Manifest, Packed, RunEnding, Store};
 pub use replay::GalaxyReplay;
 use serde_json::Value;
 pub use simulation::{GalaxyWorker, Simulation};
@@ -66,6 +66,15 @@ pub fn open_shared_state(part: &Packed) -> Result<SharedState<GalaxyProtocol>, S
 /// Decodes an input from the journal.
 pub fn open_input(input: &Packed) -> Result<Input, StoreError> {
     input.open()
+}
+
+/// Decodes `count` events of a block and the rest of the last one's tick, or fewer if the block
+/// ends. Returns them with the tick at which the others begin.
+pub fn first_events_of(
+    block: &Block,
+    count: usize,
+) -> Result<(Vec<Logged<Event>>, Tick), StoreError> {
+    orrery_store::first_events_of::<GalaxyProtocol>(block, count)
 }
 
 /// An actor's whole state, under the names by which it is stored.

@@ -13,9 +13,9 @@ use std::time::{Duration, Instant};
 
 pub(crate) use cursor::Cursor;
 use orrery_kernel::{Logged, Tick};
-use orrery_model::{Event, GalaxyProtocol};
+use orrery_model::Event;
 use orrery_protocol::wire::{self, Code, MOST_BYTES};
-use orrery_store::{StoreReply, StoreRequest, first_events_of};
+use orrery_store::{StoreReply, StoreRequest};
 use tokio::sync::Mutex;
 
 use crate::auth::principal::Principal;
@@ -129,7 +129,7 @@ fn decode_page(from: Tick, reply: StoreReply) -> Result<Page> {
         Page { timeline: view.lease.timeline.id, ticks: from..until, events: Vec::new() };
     for block in blocks {
         let (events, until) =
-            first_events_of::<GalaxyProtocol>(&block, PAGE_EVENTS - page.events.len())
+            orrery_engine::first_events_of(&block, PAGE_EVENTS - page.events.len())
                 .map_err(|error| problem(Code::Unavailable, error))?;
         page.events.extend(events);
         page.ticks.end = until;
