@@ -1,5 +1,6 @@
 //! Reads text files, in the encodings that editors and spreadsheets save.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -115,7 +116,12 @@ fn decode(bytes: Vec<u8>) -> Option<String> {
     // A byte order mark overrules the guess, which is how UTF-16 is known.
     let (text, _, has_errors) =
         detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow).decode(&bytes);
-    (!has_errors).then(|| text.into_owned())
+    match text {
+        _ if has_errors => None,
+        // A map's table may be large, so text that is UTF-8 already is not copied.
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).ok(),
+        text => Some(text.into_owned()),
+    }
 }
 
 #[cfg(test)]

@@ -110,9 +110,9 @@ fn long_trip(more: &str) -> (Galaxy, Lockstep<Galaxy>) {
     (galaxy, workers)
 }
 
-fn journey_in(saved: &orrery_kernel::Snapshot<Galaxy>) -> &Journey {
-    let mut slots = saved.partitions.iter().flat_map(|partition| &partition.slots);
-    let journey = slots.find_map(|slot| match &slot.actor {
+fn journey_in(saved: &mut orrery_kernel::Snapshot<Galaxy>) -> &mut Journey {
+    let mut slots = saved.partitions.iter_mut().flat_map(|partition| &mut partition.slots);
+    let journey = slots.find_map(|slot| match &mut slot.actor {
         Actor::Journey(journey) => Some(journey),
         _ => None,
     });
@@ -126,9 +126,11 @@ fn a_long_journey_holds_little_and_knows_its_whole_route_and_its_eta() {
     // The ticks include those around the 256th hop, at which the next jumps are spelt out.
     for now in [1, 7673, 7675, 7679, 7681, 20_000, 29_990] {
         entered.extend(workers.run_until(Tick(now)).unwrap());
-        let saved = from_saved(&to_saved(&workers.save())).unwrap();
-        let journey = journey_in(&saved);
-        assert!(to_saved(journey).len() < 1200, "at {now}");
+        let mut saved = workers.save();
+        let bytes = to_saved(journey_in(&mut saved));
+        assert!(bytes.len() < 1200, "at {now}");
+        let journey: Journey = from_saved(&bytes).unwrap();
+        *journey_in(&mut saved) = journey.clone();
         let progress = journey.progress(Tick(now), &saved.shared.chart.atlas, &galaxy);
         let here = (now / 30) as u32;
         assert!(progress.route.iter().map(|zone| zone.0).eq(here + 1..=1000), "at {now}");
@@ -148,8 +150,9 @@ fn a_long_journey_whose_way_is_closed_goes_on_to_the_closed_gate() {
     let (galaxy, mut workers) =
         long_trip("blockades = [{ system = 'S900', by = 'Crimson', from = '1m' }]");
     workers.run_until(Tick(40_000)).unwrap();
-    let saved = workers.save();
-    let progress = journey_in(&saved).progress(Tick(40_000), &saved.shared.chart.atlas, &galaxy);
+    let mut saved = workers.save();
+    let journey = journey_in(&mut saved).clone();
+    let progress = journey.progress(Tick(40_000), &saved.shared.chart.atlas, &galaxy);
     assert_eq!((progress.zone.0, progress.route.len()), (899, 101));
     assert_eq!(progress.halt.map(|halt| halt.name()), Some("blockaded"));
 }
