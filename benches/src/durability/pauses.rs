@@ -73,7 +73,7 @@ impl Cluster {
         self.wait_until(|| self.furthest() > 0 && working() == shards, Duration::from_millis(500));
     }
 
-    fn signal_lease_holder(&self, name: &str) -> (u32, Instant) {
+    fn signal_leader(&self, name: &str) -> (u32, Instant) {
         let status = self.status();
         let holder =
             status["shards"].as_array().unwrap().iter().find(|it| it["holds_lease"] == true);
@@ -131,7 +131,7 @@ fn kill_at(stores: &Stores, size: usize) {
         let seconds = SECONDS_BEFORE_KILLS.map(|wait| {
             cluster.wait_for_team(3);
             sleep(Duration::from_secs(wait));
-            let (_, killed) = cluster.signal_lease_holder("KILL");
+            let (_, killed) = cluster.signal_leader("KILL");
             sleep(Duration::from_millis(50));
             // One more may have been under way.
             let seen = cluster.furthest() + 1;
@@ -162,7 +162,7 @@ fn drain_at(stores: &Stores, size: usize) {
             );
         }
         for shards in [2, 1] {
-            let (pid, began) = cluster.signal_lease_holder("TERM");
+            let (pid, began) = cluster.signal_leader("TERM");
             let process =
                 cluster.processes.iter_mut().find(|it| it.id() == pid).expect("it is ours");
             assert!(process.wait().is_ok_and(|status| status.success()));

@@ -1,4 +1,4 @@
-//! Digests that may change only with the rules. `.ci/portable` runs this in a release build
+//! Digests that may change only with the rules. `.ci/full portable` runs this in a release build
 //! and on aarch64 too, which is why it needs nothing of the hosts or the command line.
 
 use std::path::Path;

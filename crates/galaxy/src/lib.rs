@@ -1,4 +1,5 @@
-//! The galaxy as a kernel world: coordinator, journeys, governments, corporations, tasks and players.
+//! The galaxy as a kernel world: coordinator, journeys, governments, corporations, tasks, players,
+//! the registrar, the holders of metadata and a timeline's director.
 //!
 //! # Invariant
 //!

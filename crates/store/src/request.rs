@@ -152,7 +152,7 @@ impl ClusterState {
         self.live_members().find(|member| member.id == id)
     }
 
-    pub fn lease_holder(&self) -> Option<&Member> {
+    pub fn leader(&self) -> Option<&Member> {
         self.live_member(self.lease.holder?)
     }
 
@@ -171,7 +171,7 @@ impl ClusterState {
         if let Some(reason) = &self.lease.halted {
             return stall(StallKind::Halted, reason);
         }
-        let overview = self.lease_holder().and_then(|holder| holder.overview.as_ref());
+        let overview = self.leader().and_then(|holder| holder.overview.as_ref());
         let kind = match overview {
             Some(overview) if overview.waiting.is_none() => return None,
             Some(overview) => overview.stall.unwrap_or(StallKind::Recovering),

@@ -128,7 +128,7 @@ impl Node {
         } else if let Some(loss) = loss {
             return self.halt_for_loss(&loss);
         }
-        if let Some(overview) = view.lease_holder().and_then(|holder| holder.overview.as_ref()) {
+        if let Some(overview) = view.leader().and_then(|holder| holder.overview.as_ref()) {
             self.heartbeat_state.note_durable(overview.durable);
             if self.leader.is_none() {
                 self.last_known_tick = Some(overview.tick);

@@ -71,7 +71,7 @@ impl Simulation {
 
     fn overview(&mut self) -> Overview {
         let view = self.store.view().unwrap();
-        view.lease_holder().and_then(|holder| holder.overview.clone()).unwrap_or_default()
+        view.leader().and_then(|holder| holder.overview.clone()).unwrap_or_default()
     }
 
     /// Sends the client's first unacknowledged command, again and again.
@@ -138,7 +138,7 @@ impl Simulation {
             (21, _) if self.plan.is_paced() && self.database.has_standby() => self.restore(),
             (22, _) => {
                 self.step_clock();
-                return self.kill_lease_holder_in_a_lull();
+                return self.kill_leader_in_a_lull();
             }
             _ => {}
         }
@@ -187,7 +187,7 @@ impl Simulation {
 
     /// Kills the leader, and lets nothing else go wrong until the other shards have had time to
     /// take over.
-    fn kill_lease_holder_in_a_lull(&mut self) {
+    fn kill_leader_in_a_lull(&mut self) {
         let lease = self.store.view().unwrap().lease;
         let is_sound = self.is_healed()
             && self.plan.is_paced()

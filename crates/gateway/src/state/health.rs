@@ -73,7 +73,7 @@ impl Gateway {
     pub fn status(&self, role: Role) -> Result<wire::GalaxyStatus> {
         let view = self.store.latest()?;
         let is_pilot = role == Role::Pilot;
-        let overview = view.lease_holder().and_then(|it| it.overview.as_ref());
+        let overview = view.leader().and_then(|it| it.overview.as_ref());
         Ok(wire::PlainGalaxyStatus {
             scenario: self.settings.scenario.clone(),
             tick: overview.map_or(Tick(0), |it| it.tick).max(view.event_range.until).0,

@@ -1,4 +1,5 @@
 //! Collects the tolls that fleets pay, and remits them to the zone's owner with its other takings.
+//! The fleet is charged in the galaxy's crate, in `journey/tolls.rs`.
 
 use orrery_model::{FactionId, Mail, Turn};
 

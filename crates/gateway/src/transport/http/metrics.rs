@@ -59,7 +59,7 @@ pub(crate) fn render(server: &Server) -> String {
 }
 
 fn from_store(server: &Server, view: &ClusterState) -> [Reading; 11] {
-    let overview = view.lease_holder().and_then(|it| it.overview.clone()).unwrap_or_default();
+    let overview = view.leader().and_then(|it| it.overview.clone()).unwrap_or_default();
     let holding = overview.holdings.get(&server.gateway.shard).copied().unwrap_or_default();
     let me = view.live_member(server.gateway.shard);
     let (threads, hung) = me.map_or((1, 0), |it| (it.threads, it.hung.len()));

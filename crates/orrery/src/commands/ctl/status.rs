@@ -51,7 +51,7 @@ pub(super) fn show(stored: &mut StoredWorld, as_json: bool) -> Result<(), CliErr
         let checkpoints = Vec::from_iter(history.checkpoints()?.iter().map(|it| it.tick));
         Ok((checkpoints, history.event_log_bytes()?))
     })?;
-    let overview = view.lease_holder().and_then(|holder| holder.overview.clone());
+    let overview = view.leader().and_then(|holder| holder.overview.clone());
     let has_running_shards = view.live_members().next().is_some();
     let mut stall =
         view.stall().filter(|stall| has_running_shards || stall.kind == StallKind::Halted);
