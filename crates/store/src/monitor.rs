@@ -37,10 +37,24 @@ struct Heartbeat {
 /// The journal's latest append, and the times between which it must have landed.
 #[derive(Default)]
 struct LastAppend {
-    number: u64,
+    id: AppendId,
     /// This is `None` if the append was there at the first view.
     not_before: Option<Duration>,
     not_after: Duration,
+}
+
+/// Tells one append from another. Its number alone does not, since a failover can take an append
+/// back, and the next one then has the same number.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct AppendId {
+    number: u64,
+    served_at_ms: Option<u64>,
+}
+
+impl AppendId {
+    fn latest(view: &ClusterState) -> AppendId {
+        AppendId { number: view.head.appends, served_at_ms: view.head.served_at_ms }
+    }
 }
 
 /// Rows that nobody needs any more.
@@ -62,9 +76,9 @@ impl Monitor {
                 let known = self.admin_requests.get(&admin_request.id).copied();
                 (admin_request.id, known.unwrap_or(read.end + LINGER.saturating_sub(age)))
             }));
-        if self.last_read.is_none() || self.last_append.number != view.head.appends {
+        if self.last_read.is_none() || self.last_append.id != AppendId::latest(view) {
             self.last_append = LastAppend {
-                number: view.head.appends,
+                id: AppendId::latest(view),
                 not_before: self.last_read.as_ref().map(|last| last.start),
                 not_after: read.end,
             };
@@ -101,8 +115,8 @@ impl Monitor {
             view.head.served_at_host_ms.and_then(|at| view.host_now_ms.checked_sub(at));
         let by_clocks_ms = by_store_ms.into_iter().chain(by_host_ms).min().unwrap_or(0);
 
-        let LastAppend { number, mut not_before, mut not_after } = self.last_append;
-        if number != view.head.appends {
+        let LastAppend { id, mut not_before, mut not_after } = self.last_append;
+        if id != AppendId::latest(view) {
             not_before = self.last_read.as_ref().map(|last| last.start);
             not_after = now;
         }

@@ -22,8 +22,8 @@ pub(super) struct Shutdown {
     asked_at: Option<Uptime>,
     /// Whether the leader has answered that the shard may leave.
     pub may_leave: bool,
-    /// Whether a shard that stays is there to recover a broken epoch.
-    has_successor: bool,
+    /// The shards that the store shows as staying, any of which could recover a broken epoch.
+    successors: Vec<ShardId>,
     /// How the shard will end, once the store knows that it has left.
     end: Option<ShardEnd>,
     pub has_ended: bool,
@@ -45,12 +45,16 @@ impl Node {
     pub(super) fn look_for_successor(&mut self, view: &ClusterState) {
         // Of two shards that drain at once, at least one must see that the other is draining.
         let is_known = view.live_member(self.me.id).is_some_and(|me| me.draining);
-        self.shutdown.has_successor = is_known && self.eligible_members(view).next().is_some();
+        let staying = Vec::from_iter(self.eligible_members(view).map(|member| member.id));
+        self.shutdown.successors = if is_known { staying } else { Vec::new() };
     }
 
     /// Whether this shard's epoch broke with no other shard staying to recover and seal the world.
     pub(super) fn owes_a_seal(&self) -> bool {
-        self.epoch > 0 && self.me.broken_epoch == self.epoch && !self.shutdown.has_successor
+        // A heartbeat that lands late can bring back the row of a shard that has left.
+        let has_successor =
+            self.shutdown.successors.iter().any(|shard| self.me.linked.contains(shard));
+        self.epoch > 0 && self.me.broken_epoch == self.epoch && !has_successor
     }
 
     pub(super) fn leave_if_free(&mut self) {

@@ -1,6 +1,7 @@
 //! Keeps its own history, and holds the store's against one plain worker's run of the same inputs.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use orrery_cluster::{ShardEnd, ShardNotice, sum_up};
 use orrery_kernel::{Digest, InlineHost, Logged, PARTITIONS, Placement, Tick, Worker};
@@ -24,6 +25,8 @@ pub struct Checker {
     /// The last sequence number for which each client has heard its acknowledgement.
     heard: BTreeMap<u64, u64>,
     heard_when_asked: Option<BTreeMap<u64, u64>>,
+    /// The ticks of outages that were prolonged. They were shown to nobody.
+    unshown: Vec<Range<Tick>>,
     tally: Tally,
     pub is_closing: bool,
     pub has_gone_back: bool,
@@ -69,8 +72,9 @@ impl Checker {
     }
 
     /// The ticks of an outage are shown to nobody, and may play out anew if it is prolonged.
-    pub fn forget_unshown(&mut self, ticks: std::ops::Range<Tick>) {
-        self.watched.sightings.lock().unwrap().retain(|sighting| !ticks.contains(&sighting.tick));
+    /// A deposed leader's workers may still run them afterwards.
+    pub fn forget_unshown(&mut self, ticks: Range<Tick>) {
+        self.unshown.push(ticks);
     }
 
     /// No fault here loses what the store has confirmed, so no shard may think that one did.
@@ -193,7 +197,8 @@ impl Checker {
             .map(|it| (it.tick, it.actor, it.state.to_string()))
             .collect();
         for Sighting { tick, actor, state } in self.watched.sightings.lock().unwrap().iter() {
-            if !turns.contains(&(*tick, *actor, state.to_string())) {
+            let is_shown = !self.unshown.iter().any(|ticks| ticks.contains(tick));
+            if is_shown && !turns.contains(&(*tick, *actor, state.to_string())) {
                 return Err(format!(
                     "the turn of actor {actor} at tick {tick} was seen, and then rolled back"
                 ));

@@ -85,7 +85,7 @@ fn an_epoch_that_breaks_while_all_drain_is_recovered_and_sealed() {
 
 #[test]
 fn an_outage_is_prolonged_only_while_none_of_it_has_been_shown() {
-    for seed in [169, 181] {
+    for seed in [169, 181, 2552] {
         run(seed, Sabotage::None).unwrap();
     }
 }
@@ -95,6 +95,16 @@ fn a_failover_takes_no_parts_from_a_checkpoint_that_then_counts() {
     for seed in [495, 1677] {
         run(seed, Sabotage::None).unwrap();
     }
+}
+
+#[test]
+fn an_append_that_takes_the_number_of_a_lost_one_is_no_sign_of_an_outage() {
+    run(5189, Sabotage::None).unwrap();
+}
+
+#[test]
+fn the_last_shards_seal_the_store_even_if_one_that_has_left_seems_to_stay() {
+    run(5353, Sabotage::None).unwrap();
 }
 
 #[test]
