@@ -1,7 +1,7 @@
 // Puts the viewer together, for whichever role the token has.
 
-import { EventLog } from "./event_log.js";
 import { button, clock, complain, find, html, notify, whole, words } from "./dom.js";
+import { EventLog } from "./event_log.js";
 import { GalaxyMap } from "./galaxy.js";
 import { Helm } from "./helm.js";
 import { Feed, Line } from "./line.js";
