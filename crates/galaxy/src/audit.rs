@@ -119,10 +119,15 @@ impl Census {
                 self.count_packed(&arrival.ships);
                 arrival.purse
             }
+            Mail::Embark(ships) => {
+                self.count_packed(ships.as_deref().unwrap_or_default());
+                0
+            }
             Mail::Steer(steering) => steering.credits(),
             Mail::PlayerMail(mail) => mail.credits(),
             Mail::FleetEntered(_)
             | Mail::Sweep
+            | Mail::ReadyToJump
             | Mail::Intercept(_)
             | Mail::Halted(_)
             | Mail::StrategicTick

@@ -264,6 +264,7 @@ fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
         | OrderKind::Tow { .. }
         | OrderKind::Patrol { .. }
         | OrderKind::Visit { .. }
-        | OrderKind::Build { .. } => Ok(()),
+        | OrderKind::Build { .. }
+        | OrderKind::RideAlong { .. } => Ok(()),
     }
 }

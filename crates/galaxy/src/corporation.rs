@@ -12,7 +12,7 @@ use orrery_model::{
 use serde::{Deserialize, Serialize};
 
 use crate::Galaxy;
-use crate::treasury::Treasury;
+use crate::treasury::{Treasury, hourly_bill};
 
 /// A computer-run company, which owns ships and earns credits by doing its faction's jobs.
 #[derive(Clone, Serialize, Deserialize)]
@@ -171,7 +171,7 @@ impl Corporation {
         let reserve = ships * economy.credits_per_ship;
         let working = ships * settings.jobs.purse;
         let hours = economy.accounts.0 / 3600.0;
-        let upkeep = ((ships * economy.ship_upkeep) as f64 * hours) as u64;
+        let upkeep = hourly_bill((ships * economy.ship_upkeep) as f64, hours, turn);
         let spent = &mut turn.totals().ledger.spent;
         spent.ship_upkeep +=
             self.treasury.draw(upkeep.min(self.treasury.credits.saturating_sub(working)));

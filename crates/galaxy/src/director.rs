@@ -202,7 +202,9 @@ impl Director {
             self.orders.remove(&reply.number).expect("each order is answered once");
         let fleet = self.fleets.get_mut(&name).expect("it was ordered");
         fleet.under_way.retain(|&it| Some(it) != journey);
-        if journey.is_some() && reply.result != Err(Rejection::Moved) {
+        if journey.is_some()
+            && !matches!(reply.result, Err(Rejection::Moved | Rejection::Travelling))
+        {
             fleet.zone = reply.zone;
         }
         pay_to_faction(reply.credits, fleet.faction, turn);

@@ -110,7 +110,14 @@ impl<'a> Founding<'a> {
             let ships = vec![self.build(fleet, &traffic.design, faction)];
             self.launch(
                 fleet,
-                Departure { ships, faction, from, purse: traffic.purse, itinerary: None },
+                Departure {
+                    ships,
+                    faction,
+                    from,
+                    purse: traffic.purse,
+                    itinerary: None,
+                    spooling: Vec::new(),
+                },
             );
         }
     }

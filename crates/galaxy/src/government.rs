@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::board::{Board, GovernmentContext};
 use crate::settings::Temperament;
-use crate::treasury::Treasury;
+use crate::treasury::{Treasury, hourly_bill};
 use crate::{Galaxy, Settings};
 
 const WEEK_S: f64 = 604_800.0;
@@ -194,9 +194,10 @@ fn keep_accounts(navy: &mut FactionNavy, context: &mut GovernmentContext) {
     }
     let wages = (u64::from(navy.ships()) * economy.ship_upkeep) as f64;
     let hours = accounts_h(settings);
+    let [upkeep, wages] = [upkeep, wages].map(|rate| hourly_bill(rate, hours, context.turn));
     let spent = &mut context.turn.totals().ledger.spent;
-    spent.system_upkeep += context.treasury.draw((upkeep * hours) as u64);
-    spent.ship_upkeep += context.treasury.draw((wages * hours) as u64);
+    spent.system_upkeep += context.treasury.draw(upkeep);
+    spent.ship_upkeep += context.treasury.draw(wages);
     navy.replace_losses(context);
     let GovernmentContext { treasury, turn, strategy, .. } = context;
     turn.totals().ledger.spent.dividends +=

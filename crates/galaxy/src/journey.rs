@@ -3,27 +3,29 @@
 
 mod halts;
 mod route;
+mod spool_up;
 mod steering;
 mod tolls;
 
-use orrery_kernel::Tick;
+use orrery_kernel::{Id, Tick};
 use orrery_model::recipients::{
     JourneyInput, JourneyMail, JourneyMessage, JourneyTimer, Message, PlayerMailToJourney,
 };
 use orrery_model::{
-    Arrival, AtBlockade, Atlas, CommandOutput, Departure, Event, FactionId, Halt, Itinerary, Mail,
-    OrderId, PackedShip, Received, Rejection, Routing, Timer, Turn, ZoneId,
+    Arrival, AtBlockade, Atlas, Departure, Event, FactionId, Halt, Itinerary, Mail, OrderId,
+    PackedShip, Received, Rejection, Routing, Timer, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
 use self::route::RemainingRoute;
+use self::spool_up::SpoolUp;
 use crate::Galaxy;
 
 /// One trip of a fleet, and the actor that holds the fleet's ships, route and purse during that
 /// trip.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Journey {
-    /// The fleet's ships. The list is empty once the journey has ended.
+    /// The fleet's ships. The list is empty while they spool up, and once the journey has ended.
     pub ships: Vec<PackedShip>,
     pub(crate) faction: FactionId,
     pub(crate) purse: u64,
@@ -41,6 +43,8 @@ pub struct Journey {
     due: Tick,
     itinerary: Option<Box<Itinerary>>,
     halt: Option<Box<Halt>>,
+    #[serde(default)]
+    spool_up: Option<Box<SpoolUp>>,
 }
 
 /// How far a journey has got. This is worked out when it is read.
@@ -58,7 +62,10 @@ pub struct JourneyProgress<'a> {
 }
 
 impl Journey {
-    pub(crate) fn new(Departure { ships, faction, from, purse, itinerary }: Departure) -> Journey {
+    pub(crate) fn new(departure: Departure) -> Journey {
+        let Departure { ships, faction, from, purse, itinerary, spooling } = departure;
+        let spool_up = (!spooling.is_empty())
+            .then(|| Box::new(SpoolUp { ships: spooling, toll: None, deferred: Vec::new() }));
         let here = from;
         let came_from = from;
         let itinerary = itinerary.map(Box::new);
@@ -75,7 +82,20 @@ impl Journey {
             due: Tick(0),
             itinerary,
             halt: None,
+            spool_up,
         }
+    }
+
+    /// The fleet's ships, whether they are under way or still spooling up.
+    pub fn ship_ids(&self) -> Vec<Id> {
+        match &self.spool_up {
+            Some(spool_up) => spool_up.ships.clone(),
+            None => self.ships.iter().map(|ship| ship.id).collect(),
+        }
+    }
+
+    fn has_ended(&self) -> bool {
+        self.ships.is_empty() && self.spool_up.is_none()
     }
 
     pub fn progress(&self, now: Tick, atlas: &Atlas, galaxy: &Galaxy) -> JourneyProgress<'_> {
@@ -106,7 +126,7 @@ impl Journey {
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
         // A journey that has ended earlier in this inbox sends back any steering, as the kernel
         // will from the next tick on. It ignores its other messages.
-        let has_ended = self.ships.is_empty();
+        let has_ended = self.has_ended();
         if has_ended
             && let Received::Mail { from, mail: mail @ (Mail::Steer(_) | Mail::PlayerMail(_)) } =
                 received
@@ -124,7 +144,7 @@ impl Journey {
                 }
             }
             Message::Mail { mail: JourneyMail::Sweep, .. } => {
-                if self.due.max(self.entered) < turn.now() {
+                if self.due.max(self.entered) < turn.now() && !self.awaits_ships() {
                     turn.emit(Event::WokenLate {
                         fleet: turn.id(),
                         zone: turn.chart().zone_name(self.here),
@@ -135,18 +155,18 @@ impl Journey {
             Message::Mail { from, mail: JourneyMail::Intercept(by) } => {
                 self.intercept(from, by, galaxy, turn)
             }
+            Message::Mail { mail: JourneyMail::Embark(ships), .. } => {
+                self.embark(*ships, galaxy, turn)
+            }
             Message::Mail { mail: JourneyMail::Steer(steering), .. } => {
-                _ = self.steer(*steering, galaxy, turn)
+                self.take_steering(*steering, None, galaxy, turn)
             }
             Message::PlayerMail {
                 mail: PlayerMailToJourney::Steer(command_id, steering), ..
-            } => {
-                let result = self.steer(steering, galaxy, turn);
-                command_id.answer(result.map(|()| CommandOutput::Done).map_err(Into::into), turn);
-            }
+            } => self.take_steering(steering, Some(command_id), galaxy, turn),
             Message::Input(JourneyInput::Steer(steering)) => {
                 turn.totals().ledger.minted.grants += steering.credits();
-                _ = self.steer(*steering, galaxy, turn)
+                self.take_steering(*steering, None, galaxy, turn)
             }
         }
     }
@@ -212,7 +232,8 @@ impl Journey {
             self.route =
                 RemainingRoute::shortest(self.here, to, &turn.chart().atlas).unwrap_or_default();
         }
-        let at = self.due.max(self.entered).max(turn.now().after(1));
+        let lead = if self.spool_up.is_some() { 2 * turn.tick_rate().mail_delay_ticks } else { 0 };
+        let at = Tick(self.due.0.saturating_sub(lead)).max(self.entered).max(turn.now().after(1));
         let version = self.version;
         let hops = self.hops;
         turn.set_timer(at, Timer::Hop { version, hops });
@@ -224,9 +245,10 @@ impl Journey {
             self.apply_default(galaxy, turn);
             self.resume(turn);
         } else if self.route.is_empty() {
-            self.arrive(Ok(0), turn);
+            let is_cancelled = self.itinerary.as_ref().is_some_and(|it| it.is_cancelled);
+            self.arrive(if is_cancelled { Err(Rejection::Cancelled) } else { Ok(0) }, turn);
         } else if let Some(toll) = self.pass_gate(galaxy, turn) {
-            self.hop(toll, galaxy, turn);
+            self.hop_or_call_ships(toll, galaxy, turn);
         }
     }
 
@@ -258,6 +280,7 @@ impl Journey {
     /// Hands the ships and the purse to the zone, and ends.
     fn arrive(&mut self, result: Result<u64, Rejection>, turn: &mut Turn) {
         let ships = std::mem::take(&mut self.ships);
+        self.spool_up = None;
         let purse = std::mem::take(&mut self.purse);
         let order_id = self.order_id();
         let arrival =

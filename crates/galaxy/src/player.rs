@@ -47,9 +47,6 @@ pub struct Player {
     /// The orders that have not been answered, by number.
     orders: BTreeMap<u32, OpenOrder>,
     orders_given: u32,
-    /// The ore that the player has bought in each system. Selling that ore back there does not
-    /// count as mining.
-    ore_bought: BTreeMap<(ZoneId, Name), u64>,
     /// Once the player is deleted, its actor ends no sooner than this.
     #[serde(default)]
     lingers_until: Tick,
@@ -79,7 +76,6 @@ impl Player {
             told: Default::default(),
             orders: BTreeMap::new(),
             orders_given: 0,
-            ore_bought: BTreeMap::new(),
             lingers_until: Tick(0),
         }
     }
@@ -125,7 +121,7 @@ impl Player {
             }
             Message::PlayerMail { from, mail } => self.handle_player_mail(from, mail, galaxy, turn),
             Message::Mail { mail, .. } => match mail {
-                OwnerMail::Reply(reply) => self.hear(*reply, galaxy, turn),
+                OwnerMail::Reply(reply) => self.hear(*reply, turn),
                 OwnerMail::Payment(credits) => self.player_state.credits += credits,
                 OwnerMail::ShipLost(ship) => self.lose(ship, turn),
                 // The player's clients learn of these from events.
@@ -165,11 +161,28 @@ impl Player {
             }
             PlayerMailToPlayer::Begun(number) => self.note_begun(number),
             PlayerMailToPlayer::Moved { ship, design, to } => {
-                let new = OwnedShip { design, holder: to, fleet: None, since: turn.now() };
-                self.player_state.ships.entry(ship).or_insert(new).holder = to;
+                let new = OwnedShip {
+                    design,
+                    holder: to,
+                    fleet: None,
+                    since: turn.now(),
+                    spooling_for: None,
+                };
+                let owned = self.player_state.ships.entry(ship).or_insert(new);
+                owned.holder = to;
+                owned.spooling_for = None;
                 if self.player_state.is_deleted {
                     remove_ship(ship, to, turn);
                 }
+            }
+            PlayerMailToPlayer::SpoolingUp { ship, journey } => {
+                self.player_state
+                    .ships
+                    .entry(ship)
+                    .and_modify(|it| it.spooling_for = Some(journey));
+            }
+            PlayerMailToPlayer::Sold { station, good, origins } => {
+                self.count_sale(station, &good, origins, galaxy, turn)
             }
             PlayerMailToPlayer::AtGate { ship, to } => self.jump(ship, to, turn),
             PlayerMailToPlayer::Connected(is_connected) => {

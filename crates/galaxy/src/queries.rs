@@ -49,7 +49,7 @@ pub(crate) fn answer(
         (Actor::Journey(it), ActorQuery::Course) => {
             let JourneyProgress { zone, route, purse, halt, eta, .. } =
                 it.progress(reached, &chart.atlas, galaxy);
-            let ships = it.ships.iter().map(|ship| ship.id).collect();
+            let ships = it.ship_ids();
             to_frame(&JourneyView {
                 faction: it.faction,
                 ships,

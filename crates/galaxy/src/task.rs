@@ -194,7 +194,7 @@ impl Task {
             (TaskPhase::Release(failure), _) => self.end(failure, turn),
             (_, Err(Moved)) => self.end(Some(Moved), turn),
             (_, Ok(units)) => self.advance(units, settings, turn),
-            (TaskPhase::SellOre { .. }, Err(OutOfStock | NoRoom)) => {
+            (TaskPhase::SellOre { .. }, Err(OutOfStock | NoRoom | NotTraded)) => {
                 self.advance(0, settings, turn)
             }
             (_, Err(NoBerth | OutOfStock | NoRoom | NoRoute | Intercepted))
@@ -314,7 +314,8 @@ fn needs_purse(order: &OrderKind) -> bool {
         | OrderKind::Survey { .. }
         | OrderKind::Tow { .. }
         | OrderKind::Patrol { .. }
-        | OrderKind::Visit { .. } => false,
+        | OrderKind::Visit { .. }
+        | OrderKind::RideAlong { .. } => false,
         // These cost credits, but no task gives them.
         OrderKind::PlayerWarp(_) | OrderKind::Repair { .. } | OrderKind::Build { .. } => false,
     }

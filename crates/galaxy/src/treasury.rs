@@ -15,6 +15,16 @@ pub(crate) struct Treasury {
     pub credits: u64,
 }
 
+/// The bill for the `hours` up to now, at an hourly rate. Each bill is the difference of two running
+/// totals, so the bills add up exactly, however often the accounts are kept.
+pub(crate) fn hourly_bill(credits_per_hour: f64, hours: f64, turn: &Turn) -> u64 {
+    let tick_rate = turn.tick_rate();
+    let now = turn.chart().downtime.working_ticks(turn.now()).0 as f64;
+    let ticks_per_hour = tick_rate.ticks(3600.0) as f64;
+    let total_at = |ticks: f64| (credits_per_hour * ticks / ticks_per_hour).floor();
+    (total_at(now) - total_at(now - (hours * ticks_per_hour).round())) as u64
+}
+
 impl Treasury {
     /// Takes as much of `wanted` as there is.
     pub fn draw(&mut self, wanted: u64) -> u64 {

@@ -143,7 +143,7 @@ impl<'a> Probe<'a> {
             Subject::Fleet(name) => self.read_fleet(worker, &named_fleet(worker, name).ships),
             Subject::Journey(id) => {
                 let Some(Actor::Journey(journey)) = worker.peek(*id) else { return Vec::new() };
-                self.read_fleet(worker, &Vec::from_iter(journey.ships.iter().map(|it| it.id)))
+                self.read_fleet(worker, &journey.ship_ids())
             }
             Subject::Ship(id) => self.read_ship(worker, *id),
             Subject::System(zone) => self.read_system(worker, *zone),

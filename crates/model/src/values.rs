@@ -3,6 +3,7 @@
 mod clause;
 mod config_error;
 mod name;
+mod origin;
 mod seconds;
 mod ship;
 mod vec2;
@@ -10,6 +11,7 @@ mod vec2;
 pub use clause::{Clause, Relation};
 pub use config_error::{ConfigError, within};
 pub use name::Name;
+pub use origin::{Origin, Origins};
 pub use seconds::Seconds;
 pub use ship::{
     Belongings, Berth, Condition, Facing, Fitting, Hold, Item, ItemId, Lot, PackedShip, Place,

@@ -1,6 +1,8 @@
 //! What fits in a hold, and where.
 
-use orrery_model::{Facing, Hold, Item, Ledger, Lot, Name, PackedShip, Place, Refusal, Stowed};
+use orrery_model::{
+    Facing, Hold, Item, Ledger, Lot, Name, Origins, PackedShip, Place, Refusal, Stowed,
+};
 
 use crate::shape::Shape;
 use crate::{Designs, Frame, Good};
@@ -135,6 +137,13 @@ impl Designs {
         wanted.min((cells - taken + stacks.count()) as u64 * max_stack - hold.units_of(good))
     }
 
+    /// Furnishes a ship whose design has stores, which must be aboard before its cargo changes.
+    pub fn issue_stores(&self, ship: &mut PackedShip, ledger: &mut Ledger) {
+        if ship.condition.is_none() && !self.get(&ship.design).stores().0.is_empty() {
+            self.furnish(ship, ledger);
+        }
+    }
+
     /// Loads as much of `wanted` as there is room for and `supply` agrees to. Returns the units
     /// loaded.
     pub fn load<E>(
@@ -145,9 +154,7 @@ impl Designs {
         ledger: &mut Ledger,
         supply: impl FnOnce(u64) -> Result<u64, E>,
     ) -> Result<u64, E> {
-        if !self.get(&ship.design).stores().0.is_empty() {
-            self.furnish(ship, ledger);
-        }
+        self.issue_stores(ship, ledger);
         let frame = self.frame_of(ship);
         let units = supply(self.room_for(&frame, &ship.hold, good, wanted))?;
         Ok(self.stow_up_to(&frame, &mut ship.hold, good, units))
@@ -172,6 +179,9 @@ impl Designs {
         if !self.stow(frame, to, &moved) {
             return Err(Refusal::NoRoom);
         }
+        let mut origins = Origins::default();
+        from.0[lot].origins.move_newest(units, &mut origins);
+        to.note_origins(moved.kind(), &origins);
         match &mut from.0[lot].lot {
             Lot::Stack { units, .. } if left > 0 => *units = left,
             _ => drop(from.0.remove(lot)),

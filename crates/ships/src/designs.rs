@@ -45,9 +45,9 @@ pub struct Good {
 pub struct Design {
     pub(crate) graph: Arc<Graph>,
     /// The quality of the hull.
-    pub(crate) quality: f64,
+    quality: f64,
     /// The quality of each fitting.
-    qualities: Vec<f64>,
+    pub(crate) qualities: Vec<f64>,
     /// What a new ship has in its hold. The items get their ids when a ship is furnished.
     stores: Hold,
     /// The mass of the hull and fittings.
@@ -269,21 +269,20 @@ impl Designs {
 }
 
 impl Design {
-    fn rate(&self, specimen: &Ship) -> DesignRating {
+    /// Rates a ship of this design, which may have been refitted or damaged.
+    pub(crate) fn rate(&self, specimen: &Ship) -> DesignRating {
         let frame = self.frame();
-        let handling = specimen.handling();
-        let (drill, scanner) = specimen.rate_tools();
+        let mut tools = specimen.tools();
+        tools.drill = tools.drill.filter(|it| it.rate_hp_s * it.units_per_hp > 0.0);
         let fittings = frame.mounts.iter().zip(&self.qualities);
-        let groups = 0..self.graph.weapon_groups;
         DesignRating {
-            handling,
+            handling: specimen.handling(),
             mass_kg: specimen.own_mass_kg(),
             price: price(frame.hull.price, self.quality)
                 + fittings.map(|(mount, &quality)| price(mount.kind.price, quality)).sum::<u64>(),
-            damage_hp_s: groups.map(|it| specimen.damage_rate(it, handling.optimum_range)).sum(),
+            damage_hp_s: specimen.weighted_damage_rate(&[]),
             endurance_hp: frame.hull.durability_hp + frame.hull.armour_hp.iter().sum::<f64>(),
-            drill,
-            scanner,
+            tools,
         }
     }
 

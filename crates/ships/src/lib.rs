@@ -11,6 +11,7 @@
 //!
 //! The tests in `tests/rules/tick_rates.rs` guard this.
 
+mod capability;
 mod cargo;
 mod catalog;
 mod cpu;
@@ -25,6 +26,7 @@ mod quality;
 mod rating;
 mod refit;
 mod sensors;
+mod service;
 mod shape;
 mod ship;
 mod stat;
@@ -38,7 +40,7 @@ pub use datasheet::{Datasheet, ListedFitting, ListedGroup, TestFlight};
 pub use designs::{Design, Designs, Good};
 pub use frame::Frame;
 pub use quality::{Rarity, Tier, price};
-pub use rating::{DesignRating, Drill, Scanner};
+pub use rating::{DesignRating, Drill, Scanner, Tools};
 pub use sensors::{Fading, Ping, SensorScratch, Signature, Track, TrackTable};
 pub use ship::{
     Blow, BodySite, Dig, Drive, Equipment, FlightKind, Launch, Meter, Needs, Ship, Shot, Situation,

@@ -1,15 +1,15 @@
-//! What a design can do, for work and fights that are computed instead of flown.
+//! What a design or a ship can do, for work and fights that are computed instead of flown.
 
-use orrery_model::{Goods, Handling, Hold, Ledger, Lot, Name, PackedShip};
+use orrery_model::{Goods, Handling, Hold, Name};
 
 use crate::ship::ore_weight;
 use crate::{Designs, Frame};
 
-/// What a new ship of a design can do.
+/// What a new ship of a design can do, or one ship as it is.
 #[derive(Clone, Copy, Default)]
 pub struct DesignRating {
     pub handling: Handling,
-    /// The mass, including the design's stores.
+    /// The mass, including what is in the hold.
     pub mass_kg: f64,
     /// The price of the hull and fittings.
     pub price: u64,
@@ -17,6 +17,12 @@ pub struct DesignRating {
     pub damage_hp_s: f64,
     /// The hull's durability and all its armour together.
     pub endurance_hp: f64,
+    pub tools: Tools,
+}
+
+/// The tools with which a ship can work on a body.
+#[derive(Clone, Copy, Default)]
+pub struct Tools {
     pub drill: Option<Drill>,
     pub scanner: Option<Scanner>,
 }
@@ -66,23 +72,6 @@ struct DugOre<'a> {
 }
 
 impl Designs {
-    /// The handling of a ship's design, slowed by the ship's cargo and by `burden_kg`.
-    pub fn handling_of(&self, ship: &PackedShip, burden_kg: f64) -> Handling {
-        self.get(&ship.design).rating.handling_at(self.mass_of(ship) + burden_kg)
-    }
-
-    /// Returns a ship's damage rate and endurance. They are its design's, scaled by its fittings'
-    /// quality and by what is left of its hull.
-    pub fn might_of(&self, ship: &PackedShip) -> (f64, f64) {
-        let design = self.get(&ship.design);
-        let (quality, hull) = ship.condition.as_ref().map_or((design.quality, 1.0), |it| {
-            let sum: f64 = it.fittings.iter().map(|fitting| fitting.item.quality).sum();
-            (sum / it.fittings.len().max(1) as f64, it.hull_hp / design.frame().hull.durability_hp)
-        });
-        let grade = (1.0 + quality) / (1.0 + design.quality);
-        (design.rating.damage_hp_s * grade, design.rating.endurance_hp * hull)
-    }
-
     /// Whether any of the ores would no longer fit.
     pub fn is_full_of(&self, frame: &Frame, hold: &Hold, deposits: &[(Name, f64)]) -> bool {
         deposits.iter().any(|ore| !self.has_room(frame, hold, &ore.0))
@@ -113,11 +102,16 @@ impl Designs {
             };
             dug = ores.iter().map(fills_at).fold(max_units as f64, f64::min);
             let before: u64 = ores.iter().map(|ore| ore.stowed).sum();
+            let mut total = before;
             for ore in &mut ores {
+                // Several ores may each be rounded up, but not to more than was dug in all.
                 let due = (dug * ore.weight / weights).round() as u64;
-                ore.stowed += self.stow_up_to(frame, hold, ore.name, due - ore.stowed);
+                let wanted = (due - ore.stowed).min(max_units - total);
+                let stowed = self.stow_up_to(frame, hold, ore.name, wanted);
+                ore.stowed += stowed;
+                total += stowed;
             }
-            if ores.iter().map(|ore| ore.stowed).sum::<u64>() == before {
+            if total == before {
                 break;
             }
         }
@@ -126,43 +120,5 @@ impl Designs {
             mined.put(ore.name, ore.stowed);
         }
         mined
-    }
-
-    /// The price of [`Self::service`]. Mending a wreck costs `rate` of the design's price, and
-    /// lesser damage costs in proportion. Stores cost `markup` times their own price.
-    pub fn price_of_service(&self, ship: &PackedShip, rate: f64, markup: f64) -> u64 {
-        let Some(condition) = &ship.condition else { return 0 };
-        let design = self.get(&ship.design);
-        let fittings = condition.fittings.iter().map(|it| &it.item);
-        let whole = design.rating.endurance_hp
-            + fittings.clone().map(|it| self.items[&it.kind].durability_hp).sum::<f64>();
-        let left = condition.hull_hp
-            + condition.armour_hp.iter().sum::<f64>()
-            + fittings.map(|it| it.durability_hp).sum::<f64>();
-        let short =
-            |good: &Name| design.stores().units_of(good).saturating_sub(ship.hold.units_of(good));
-        let stores: u64 = self.goods.iter().map(|(name, good)| short(name) * good.price).sum();
-        (design.rating.price as f64 * rate * (1.0 - left / whole)).round() as u64
-            + (stores as f64 * markup).ceil() as u64
-    }
-
-    /// Mends a ship, and refills the goods among its design's stores.
-    pub fn service(&self, ship: &mut PackedShip, ledger: &mut Ledger) {
-        let Some(condition) = &mut ship.condition else { return };
-        let design = self.get(&ship.design);
-        let hull = &design.frame().hull;
-        condition.hull_hp = hull.durability_hp;
-        condition.armour_hp.copy_from_slice(&hull.armour_hp);
-        for fitting in &mut condition.fittings {
-            fitting.item.durability_hp = self.items[&fitting.item.kind].durability_hp;
-        }
-        for lot in design.stores().lots().filter(|lot| matches!(lot, Lot::Stack { .. })) {
-            let good = lot.kind();
-            let short = design.stores().units_of(good).saturating_sub(ship.hold.units_of(good));
-            if short > 0 {
-                let stowed = self.stow_up_to(&self.frame_of(ship), &mut ship.hold, good, short);
-                ledger.goods_produced.put(good, stowed);
-            }
-        }
     }
 }

@@ -178,8 +178,8 @@ impl From<ItemState> for SavedItem {
 }
 
 impl Ship {
-    /// Unpacks a ship for a live zone. Its behaviours start afresh, but its temperatures and
-    /// exposure are as they were left.
+    /// Unpacks a ship for a live zone. Its behaviours start afresh, but its temperatures, exposure
+    /// and magazines are as they were left.
     pub fn activate(mut packed: PackedShip, designs: &Designs, ledger: &mut Ledger) -> Ship {
         designs.furnish(&mut packed, ledger);
         let PackedShip { id, design, faction, owner, condition, hold, .. } = packed;
@@ -207,6 +207,7 @@ impl Ship {
             customs: Vec::new(),
             last_hit_by: None,
         };
+        state.unpack_magazines(&graph);
         state.start_new_items(&graph);
         state.rig(&graph, designs);
         state.prepare(&graph, designs.dt, Fading::over(0.0));
@@ -224,7 +225,9 @@ impl Ship {
 
     /// Packs the ship. Its tracks, controls and active consumables are forgotten, and the rest is
     /// frozen.
-    pub fn deactivate(self) -> PackedShip {
+    pub fn deactivate(mut self) -> PackedShip {
+        let (state, graph) = self.parts();
+        state.pack_magazines(graph);
         let kelvin = self.cell_temperatures();
         let Ship { id, design, faction, owner, state, .. } = self;
         let ShipState { hull_hp, armour_hp, heatstroke, hypothermia, fittings, hold, .. } = state;

@@ -2,6 +2,7 @@
 
 mod fight;
 mod fight_record;
+mod holds;
 mod matchup;
 mod predictor;
 mod siege;
@@ -32,14 +33,21 @@ pub(crate) struct Conflict {
     siege: Option<Siege>,
     /// The tick for which the siege's timer is set.
     siege_alarm: Tick,
-    /// The intercepted ships, each with the tick until which it cannot leave.
+    /// The ships that were intercepted or hit, each with the tick until which it cannot leave.
     held: BTreeMap<Id, Tick>,
     /// The ships that have lost a fight, each with the tick until which it counts for nothing.
     routed: BTreeMap<Id, Tick>,
+    /// The factions that have ships in space beside an armed enemy, each with the tick until which
+    /// that holds their ships.
+    #[serde(default)]
+    engaged: BTreeMap<FactionId, Tick>,
+    /// Whether the zone stays live for the fight of a player who has left.
+    #[serde(default)]
+    awaits_players_fight: bool,
 }
 
-/// The number of armed ships of each faction in space. A faction with only unarmed ships is listed
-/// with 0.
+/// The number of armed ships of each faction in space, up to as many as a siege takes. A faction
+/// with only unarmed ships is listed with 0.
 type Forces = BTreeMap<FactionId, usize>;
 
 impl Conflict {
@@ -52,16 +60,7 @@ impl Conflict {
     /// conflict. Most ships cannot.
     pub fn note_movement(&self, ship: &PackedShip, context: &mut ZoneContext) {
         context.output.needs_review |= self.picket_against(ship.faction, context.chart).is_some()
-            || context.designs().get(&ship.design).rating.is_armed();
-    }
-
-    pub fn hold(&mut self, ship: Id, context: &ZoneContext) {
-        self.held.insert(ship, context.in_seconds(context.rules.journeys.interception_hold.0));
-    }
-
-    pub fn holds(&self, ship: Id, faction: FactionId, now: Tick) -> bool {
-        self.held.get(&ship).is_some_and(|&until| now < until)
-            || self.fight.is_some_and(|fight| fight.sides.contains(&faction))
+            || context.designs().is_armed(ship);
     }
 
     pub fn is_fought_live(&self) -> bool {
@@ -82,7 +81,9 @@ impl Zone {
         if was_armed == self.conflict.pickets.is_empty() {
             context.output.mail.push((COORDINATOR, Mail::Armed(!was_armed)));
         }
+        self.conflict.review_engagements(&forces, context);
         self.review_fight(&forces, context);
+        self.review_players_fight(context);
         self.review_siege(&forces, context);
     }
 
@@ -95,15 +96,17 @@ impl Zone {
     }
 
     fn forces(&self, context: &ZoneContext) -> Forces {
-        let is_armed = |ship: &PackedShip| context.designs().get(&ship.design).rating.is_armed();
+        let designs = context.designs();
+        let enough = context.rules.war.siege_ships.max(1);
         let mut forces = Forces::new();
         for ship in self.adrift().filter(|ship| self.takes_part(ship.id)) {
-            *forces.entry(ship.faction).or_default() += usize::from(is_armed(ship));
+            let armed = forces.entry(ship.faction).or_default();
+            *armed += usize::from(*armed < enough && designs.is_armed(ship));
         }
         let flying = self.live.iter().flat_map(|live| &live.ships);
         for ship in flying.filter(|ship| self.takes_part(ship.id)) {
-            let has_running_weapon = ship.handling().optimum_range > 0.0;
-            *forces.entry(ship.faction).or_default() += usize::from(has_running_weapon);
+            let armed = forces.entry(ship.faction).or_default();
+            *armed += usize::from(*armed < enough && ship.is_armed(designs));
         }
         forces
     }

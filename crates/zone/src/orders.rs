@@ -11,7 +11,7 @@ use orrery_model::{
     Event, FactionId, Goods, Hold, Itinerary, Order, OrderKind, PlayerMail, PlayerWarp, Rejection,
     StationId, Tally, player_behind,
 };
-use orrery_ships::{Design, Frame};
+use orrery_ships::{Design, Frame, Ship};
 
 use crate::Zone;
 
@@ -24,6 +24,9 @@ impl Zone {
         let Order { order_id, faction, task, mut credits, .. } = order;
         let time_limit_s = context.rules.stations.longest_errand.0;
         let begin = |zone: &mut Zone, ship, goal, seconds, context: &mut ZoneContext| {
+            if !zone.has_drive(ship, context) {
+                return Err(Rejection::NoDrive);
+            }
             zone.begin_active_order(ship, goal, seconds, order_id, context);
             Ok(None)
         };
@@ -33,39 +36,27 @@ impl Zone {
         };
         // `Ok(None)` means that the order is under way, and will be answered when it ends.
         let result = match task {
+            _ if task.ship().is_some_and(|it| !is_theirs(self, it)) => Err(Rejection::Moved),
+            _ if task.ship().is_some_and(|it| self.journey_of(it).is_some()) => {
+                Err(Rejection::Travelling)
+            }
             OrderKind::Warp { mut ships, to, routing } => {
                 ships.retain(|&ship| is_theirs(self, ship));
-                let itinerary =
-                    Itinerary { to, routing, order_id: Some(order_id), is_at_gate: false };
+                let itinerary = Itinerary::new(to, routing, Some(order_id));
                 let fleet = DepartingFleet { ships, faction, journey: None, itinerary };
                 self.depart(fleet, &mut credits, context, spawn).map(|()| None)
             }
             OrderKind::PlayerWarp(warp) => {
                 let PlayerWarp { mut ships, to, routing, journey, is_at_gate } = *warp;
                 ships.retain(|&ship| is_theirs(self, ship));
-                let itinerary = Itinerary { to, routing, order_id: Some(order_id), is_at_gate };
+                let itinerary =
+                    Itinerary { is_at_gate, ..Itinerary::new(to, routing, Some(order_id)) };
                 let fleet = DepartingFleet { ships, faction, journey: Some(journey), itinerary };
                 self.depart(fleet, &mut credits, context, spawn).map(|()| None)
             }
             OrderKind::Build { yard, design } => self
                 .commission(yard, design, order_id, faction, &mut credits, context)
                 .map(|()| None),
-            OrderKind::Dock { ship, .. }
-            | OrderKind::Board { ship, .. }
-            | OrderKind::Load { ship, .. }
-            | OrderKind::Unload { ship, .. }
-            | OrderKind::Undock { ship }
-            | OrderKind::Repair { ship }
-            | OrderKind::Release { ship }
-            | OrderKind::Mine { ship }
-            | OrderKind::Survey { ship }
-            | OrderKind::Tow { ship, .. }
-            | OrderKind::Patrol { ship, .. }
-            | OrderKind::Visit { ship }
-                if !is_theirs(self, ship) =>
-            {
-                Err(Rejection::Moved)
-            }
             OrderKind::Dock { ship, station } => match self.find_station(station) {
                 Some(station) => {
                     self.approach(ship, faction, DockHost::Station(station), order_id, context)
@@ -82,6 +73,9 @@ impl Zone {
             OrderKind::Unload { ship, bid } => {
                 self.unload(ship, bid, &mut credits, context).map(Some)
             }
+            OrderKind::Release { ship } if self.scuttle_if_crippled(ship, context) => {
+                Err(Rejection::Moved)
+            }
             OrderKind::Release { ship } => Ok(Some(self.release(ship, context))),
             OrderKind::Undock { ship } => {
                 if self.host_of(ship).is_some() {
@@ -91,6 +85,13 @@ impl Zone {
                     Err(Rejection::NotDocked)
                 }
             }
+            OrderKind::RideAlong { ship, is_allowed } => match self.host_of(ship) {
+                Some(DockHost::Ship(_)) => {
+                    self.departures.set_riding(ship, is_allowed);
+                    Ok(Some(0))
+                }
+                Some(DockHost::Station(_)) | None => Err(Rejection::NotDocked),
+            },
             OrderKind::Repair { ship } => {
                 self.repair(ship, &mut credits, context).map(|()| Some(0))
             }
@@ -125,10 +126,32 @@ impl Zone {
     }
 
     /// The design of a ship in this zone, whether it is flying or parked.
-    fn design_of<'a>(&self, ship: Id, context: &ZoneContext<'a>) -> &'a Design {
+    pub(crate) fn design_of<'a>(&self, ship: Id, context: &ZoneContext<'a>) -> &'a Design {
         let parked = self.parked.get(&ship).map(|parked| &parked.ship.design);
-        let design = parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.design()));
-        context.designs().get(design.expect("the zone holds the ship"))
+        context.designs().get(parked.unwrap_or_else(|| self.flying(ship).design()))
+    }
+
+    /// Whether a ship in this zone can move itself. A flying ship is judged as a packed one is, so
+    /// that the answer is the same at both levels of detail.
+    pub(crate) fn has_drive(&self, ship: Id, context: &ZoneContext) -> bool {
+        let designs = context.designs();
+        match self.parked.get(&ship) {
+            Some(parked) => designs.has_drive(&parked.ship),
+            None => designs.has_drive(&self.flying(ship).clone().deactivate()),
+        }
+    }
+
+    /// Whether a ship in this zone has a weapon that can fire.
+    fn is_armed(&self, ship: Id, context: &ZoneContext) -> bool {
+        match self.parked.get(&ship) {
+            Some(parked) => context.designs().is_armed(&parked.ship),
+            None => self.flying(ship).is_armed(context.designs()),
+        }
+    }
+
+    /// A ship of this zone that is not parked.
+    fn flying(&self, ship: Id) -> &Ship {
+        self.live.as_ref().and_then(|live| live.ship(ship)).expect("the zone holds the ship")
     }
 
     fn check_tow_order(
@@ -140,7 +163,11 @@ impl Zone {
     ) -> Result<usize, Rejection> {
         let place = self.find_station(station).ok_or(Rejection::NoSuchStation)?;
         let station_kg = context.designs().get(&context.rules.stations.design).rating.mass_kg;
-        match self.design_of(tug, context).frame().tows_kg {
+        let tows_kg = match self.parked.get(&tug) {
+            Some(parked) => context.designs().frame_of(&parked.ship).tows_kg,
+            None => self.flying(tug).frame().tows_kg,
+        };
+        match tows_kg {
             _ if context.chart.station(station).owner != faction => Err(Rejection::NoClearance),
             Some(max_kg) if max_kg >= station_kg => Ok(place),
             _ => Err(Rejection::Unequipped),

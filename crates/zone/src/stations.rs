@@ -1,5 +1,5 @@
 //! Stations, and what they tell the job board. A station sleeps until one of its stores runs low or
-//! empty.
+//! empty, or its population pays.
 
 mod devices;
 mod market;
@@ -166,7 +166,8 @@ impl Zone {
         if reports || is_worse {
             station.report(chart.government(chart.station(station.id).owner), context);
         }
-        let next = chart.downtime.tick_of(next.min(yard_next)).max(context.now.after(1));
+        let next = next.min(yard_next).min(station.stock.next_pay(plant));
+        let next = chart.downtime.tick_of(next).max(context.now.after(1));
         station.alarm = station.alarm.filter(|&alarm| alarm > context.now);
         if next < station.alarm.unwrap_or(Tick::NEVER) {
             station.alarm = Some(next);

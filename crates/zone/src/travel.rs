@@ -1,8 +1,9 @@
 //! A zone's part in journeys: the fleets that leave it, arrive in it and pass through it.
 
-mod fleets;
+mod arrivals;
+mod departures;
 mod gates;
 mod tolls;
 
-pub(crate) use fleets::{DepartingFleet, SpawnActor};
+pub(crate) use departures::{DepartingFleet, Departures, SpawnActor};
 pub(crate) use gates::ZoneGates;

@@ -19,7 +19,7 @@ use crate::space::ZoneLayout;
 use crate::space::{Parked, ParkedAt};
 use crate::stations::Installation;
 use crate::stations::Structure;
-use crate::travel::ZoneGates;
+use crate::travel::{Departures, ZoneGates};
 use crate::{Station, ZoneRules};
 
 /// One star system, and the actor that simulates the ships and stations in it.
@@ -47,6 +47,8 @@ pub struct Zone {
     pub(crate) present_players: PresentPlayers,
     #[serde(default)]
     pub(crate) installations: Vec<Installation>,
+    #[serde(default)]
+    pub(crate) departures: Departures,
     #[serde(skip)]
     layout: OnceCell<Arc<ZoneLayout>>,
 }
@@ -67,6 +69,7 @@ impl Zone {
             live: None,
             present_players: PresentPlayers::default(),
             installations: Vec::new(),
+            departures: Departures::default(),
             layout: OnceCell::new(),
         }
     }
@@ -81,7 +84,7 @@ impl Zone {
         self.gates.payee()
     }
 
-    /// The credits that the zone holds: its takings, and what its yards have been paid in advance.
+    /// The credits that the zone holds: what its yards have been paid in advance, and any takings.
     pub fn credits(&self) -> u64 {
         self.gates.takings() + self.stations.iter().map(Station::deposits).sum::<u64>()
     }
@@ -169,6 +172,7 @@ impl Zone {
             }
             // The journey had ended before this mail reached it.
             Message::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
+            Message::Returned { mail: Mail::Embark(ships), .. } if ships.is_err() => {}
             Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
     }
@@ -227,8 +231,15 @@ impl Zone {
             }
             ZoneMail::FleetLeft(toll) => {
                 self.gates.unlist(from);
-                self.collect_toll(toll, turn);
+                if toll > 0 {
+                    self.with_context(rules, turn, |zone, context, _| {
+                        zone.collect_toll(toll, context);
+                    })
+                }
             }
+            ZoneMail::ReadyToJump => self.with_context(rules, turn, |zone, context, _| {
+                zone.embark(from, context);
+            }),
             ZoneMail::Order(order) => self.with_context(rules, turn, |zone, context, turn| {
                 zone.obey(*order, context, &mut |id, spec| match id {
                     Some(id) => {
@@ -269,6 +280,7 @@ impl Zone {
         }
         work(self, &mut context, turn);
         self.review_if_needed(&mut context, &mut || turn.new_id());
+        self.remit(&mut context);
         context.commit(turn);
     }
 
@@ -276,8 +288,11 @@ impl Zone {
     /// step can end the fight.
     fn review_if_needed(&mut self, context: &mut ZoneContext, new_id: &mut dyn FnMut() -> Id) {
         while context.output.needs_review {
+            let awaited_players_fight = self.conflict.awaits_players_fight();
             self.review_conflict(context);
-            context.output.needs_review = false;
+            // What is left of a fight that is no longer flown must now be predicted.
+            context.output.needs_review =
+                awaited_players_fight && !self.conflict.awaits_players_fight();
             if self.update_detail_level(context, new_id) {
                 self.step_if_due(context);
             }

@@ -171,8 +171,18 @@ impl Founding<'_> {
                 ));
             }
             let routing = Routing { at_blockade: fleet.at_blockade, ..routing };
-            let itinerary = Some(Itinerary { to, routing, order_id: None, is_at_gate: false });
-            self.launch(id, Departure { ships, faction, from, purse: fleet.purse, itinerary });
+            let itinerary = Some(Itinerary::new(to, routing, None));
+            self.launch(
+                id,
+                Departure {
+                    ships,
+                    faction,
+                    from,
+                    purse: fleet.purse,
+                    itinerary,
+                    spooling: Vec::new(),
+                },
+            );
         }
         Ok(())
     }

@@ -154,6 +154,9 @@ impl Journey {
             if self.route.is_empty() && self.itinerary.is_some() { now } else { now.max(*dwelt) };
         self.halt = None;
         self.due = free.after(turn.tick_rate().ticks(terms.delay.0));
+        if let Some(itinerary) = self.itinerary.as_mut().filter(|_| terms.delay.0 > 0.0) {
+            itinerary.delayed_until = self.due;
+        }
         Ok(())
     }
 

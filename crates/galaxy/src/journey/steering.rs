@@ -1,12 +1,36 @@
 //! What an owner can tell a fleet on its way. An event answers each steering.
 
-use orrery_model::{Event, Halt, Rejection, Steering, Turn, ZoneId};
+use orrery_kernel::Tick;
+use orrery_model::{CommandId, CommandOutput, Event, Halt, Rejection, Steering, Turn, ZoneId};
 
 use super::Journey;
+use super::route::RemainingRoute;
 use crate::Galaxy;
 
 impl Journey {
-    pub(super) fn steer(
+    /// Carries out a steering, and settles the player's command that it came with.
+    pub(super) fn take_steering(
+        &mut self,
+        steering: Steering,
+        command_id: Option<CommandId>,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
+        // A top-up never waits, so no credits are held anywhere but in the purse.
+        let must_wait = self.awaits_ships() && !matches!(steering, Steering::TopUp(_));
+        if let Some(spool_up) = self.spool_up.as_mut().filter(|_| must_wait) {
+            return spool_up.deferred.push((steering, command_id));
+        }
+        let result = match self.has_ended() {
+            true => Err(Rejection::NoSuchJourney),
+            false => self.steer(steering, galaxy, turn),
+        };
+        if let Some(command_id) = command_id {
+            command_id.answer(result.map(|()| CommandOutput::Done).map_err(Into::into), turn);
+        }
+    }
+
+    fn steer(
         &mut self,
         steering: Steering,
         galaxy: &Galaxy,
@@ -19,7 +43,7 @@ impl Journey {
             Steering::Cancel => {
                 self.apply_default(galaxy, turn);
                 turn.emit(Event::Cancelled { fleet, zone, after_jump });
-                self.arrive(Err(Rejection::Cancelled), turn);
+                self.stop_here(true, turn);
                 return Ok(());
             }
             Steering::TopUp(credits) => {
@@ -39,7 +63,7 @@ impl Journey {
                         && self.itinerary.is_some()
                         && !self.is_interacting() =>
                 {
-                    self.arrive(Ok(0), turn);
+                    self.stop_here(false, turn);
                     return Ok(());
                 }
                 result => result,
@@ -54,6 +78,17 @@ impl Journey {
         result
     }
 
+    /// Ends the journey where the fleet is, as soon as the delay of any transit event is over.
+    fn stop_here(&mut self, is_cancelled: bool, turn: &mut Turn) {
+        let delayed_until = self.itinerary.as_ref().map_or(Tick(0), |it| it.delayed_until);
+        let Some(itinerary) = self.itinerary.as_mut().filter(|_| turn.now() < delayed_until) else {
+            return self.arrive(if is_cancelled { Err(Rejection::Cancelled) } else { Ok(0) }, turn);
+        };
+        itinerary.is_cancelled = is_cancelled;
+        self.route = RemainingRoute::default();
+        self.resume(turn);
+    }
+
     /// Gives the fleet a new destination. The time that it has already spent in this system still
     /// counts.
     fn reroute(&mut self, to: ZoneId, turn: &mut Turn) -> Result<(), Rejection> {
@@ -63,6 +98,7 @@ impl Journey {
         }
         if let Some(itinerary) = &mut self.itinerary {
             itinerary.to = to;
+            itinerary.is_cancelled = false;
         }
         turn.emit(Event::Rerouted {
             fleet: turn.id(),

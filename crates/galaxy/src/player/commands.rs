@@ -42,11 +42,8 @@ impl Player {
                 self.travel(Some(command_id), ships, to, routing, purse, turn)?
             }
             PlayerCommand::Steer(journey, steering) => {
-                let is_under_way = self
-                    .player_state
-                    .ships
-                    .values()
-                    .any(|it| it.holder == ShipHolder::Journey(journey));
+                let is_under_way =
+                    self.player_state.ships.values().any(|it| it.journey() == Some(journey));
                 if !is_under_way || player_behind(journey) != Some(turn.id()) {
                     return Err(Rejection::NoSuchJourney.into());
                 }
@@ -105,9 +102,10 @@ impl Player {
     }
 
     pub(super) fn zone_of(&self, ship: Id) -> Result<ZoneId, Rejection> {
-        match self.player_state.ships.get(&ship).ok_or(Rejection::NoSuchShip)?.holder {
-            ShipHolder::Zone(zone) => Ok(zone),
-            ShipHolder::Journey(_) => Err(Rejection::Travelling),
+        let owned = self.player_state.ships.get(&ship).ok_or(Rejection::NoSuchShip)?;
+        match owned.holder {
+            ShipHolder::Zone(zone) if owned.spooling_for.is_none() => Ok(zone),
+            ShipHolder::Zone(_) | ShipHolder::Journey(_) => Err(Rejection::Travelling),
         }
     }
 
@@ -130,7 +128,8 @@ impl Player {
             return Err(Rejection::NoSuchShip);
         }
         if from.is_some() && ships.iter().any(|ship| own[ship].fleet != from) {
-            return Err(Rejection::NoSuchFleet);
+            let exists = own.values().any(|it| it.fleet == from);
+            return Err(if exists { Rejection::NotInFleet } else { Rejection::NoSuchFleet });
         }
         for &ship in ships {
             own.entry(ship).and_modify(|it| it.fleet = fleet.clone());

@@ -4,8 +4,8 @@
 use orrery_kernel::Tick;
 use orrery_model::sight::AcceptedJob;
 use orrery_model::{
-    Bid, CommandId, CommandOutput, Event, Job, JobReport, Mail, PlayerMail, Rejection, ShipOrder,
-    StationId, Timer, Trade, Turn, Work, ZoneId,
+    CommandId, CommandOutput, Event, Job, JobReport, Mail, Name, Origin, Origins, PlayerMail,
+    Rejection, ShipOrder, StationId, Timer, Turn, Work, ZoneId,
 };
 
 use super::Player;
@@ -38,6 +38,11 @@ impl Player {
         let number = job.number.expect("it is from a board");
         let deadline = turn.in_seconds(galaxy.settings().jobs.deadline.0);
         self.player_state.jobs.insert(number, AcceptedJob { job, done: 0, deadline });
+        // Several applications can be on their way at once, and each was within the limit.
+        if self.player_state.jobs.len() > MAX_JOBS {
+            self.end_jobs(|it, _| it.job.number == Some(number), Rejection::OverLimit, turn);
+            return self.receipts.issue(command_id, Err(Rejection::OverLimit.into()));
+        }
         turn.set_timer(deadline, Timer::Lapse);
         self.receipts.issue(command_id, Ok(CommandOutput::Done));
     }
@@ -49,63 +54,62 @@ impl Player {
             .any(|it| matches!(it.job.work, Work::Tow(towed) if towed == station))
     }
 
-    /// Counts a finished order towards the player's jobs. A sale counts in the system of the
-    /// station that wants the good. What one job does not need goes to the next.
-    pub(super) fn count_towards_jobs(
+    /// Counts a sale towards the jobs that deliver to this station. A haul takes what was loaded at
+    /// its origin, and a mining job what was mined. What one job does not need goes to the next.
+    pub(super) fn count_sale(
         &mut self,
-        ship_order: ShipOrder,
-        zone: ZoneId,
-        units: u64,
+        station: StationId,
+        sold: &Name,
+        mut origins: Origins,
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) {
-        let is_ore = |bid: &Bid| galaxy.settings().systems.ores.contains(&bid.good);
-        let (mut left, mut sold_back) = match &ship_order {
-            ShipOrder::Buy(bid) if is_ore(bid) => {
-                return *self.ore_bought.entry((zone, bid.good.clone())).or_default() += units;
-            }
-            ShipOrder::Sell(bid) => {
-                let source = (zone, bid.good.clone());
-                let bought = self.ore_bought.remove(&source).unwrap_or(0);
-                self.ore_bought.extend((bought > units).then(|| (source, bought - units)));
-                (units.saturating_sub(bought), units.min(bought))
-            }
-            ShipOrder::Buy(_)
-            | ShipOrder::Dock(_)
-            | ShipOrder::Undock
-            | ShipOrder::Repair
-            | ShipOrder::Mine
-            | ShipOrder::Survey
-            | ShipOrder::Patrol
-            | ShipOrder::Tow(_) => (1, 0),
-        };
+        let is_ore = galaxy.settings().systems.ores.contains(sold);
         for AcceptedJob { job, done, .. } in self.player_state.jobs.values_mut() {
-            let counts = match &ship_order {
-                ShipOrder::Sell(bid) => match &job.work {
-                    Work::Haul { good, .. } => *good == bid.good,
-                    Work::Mine { .. } => is_ore(bid),
-                    Work::Survey(_) | Work::Tow(_) | Work::Patrol(_) | Work::Wander(_) => false,
-                },
-                ShipOrder::Tow(towed) => matches!(job.work, Work::Tow(wanted) if wanted == *towed),
-                ShipOrder::Survey => job.work.trade() == Trade::Survey,
-                ShipOrder::Patrol => job.work.trade() == Trade::Patrol,
-                ShipOrder::Dock(_)
-                | ShipOrder::Undock
-                | ShipOrder::Buy(_)
-                | ShipOrder::Repair
-                | ShipOrder::Mine => false,
-            };
-            if counts && job.work.zone(turn.chart()) == zone {
-                let is_local_haul = matches!(job.work, Work::Haul { origin, .. }
-                    if turn.chart().station(origin).zone == zone);
-                for units in is_local_haul.then_some(&mut sold_back).into_iter().chain([&mut left])
-                {
-                    let counted = (*units).min(job.work.amount() - *done);
-                    *done += counted;
-                    *units -= counted;
+            let wanted = match job.work {
+                Work::Haul { origin, destination, ref good, .. } => {
+                    (destination == station && good == sold).then_some(Origin::Station(origin))
                 }
+                Work::Mine { home, .. } => (home == station && is_ore).then_some(Origin::Mined),
+                Work::Survey(_) | Work::Tow(_) | Work::Patrol(_) | Work::Wander(_) => None,
+            };
+            if let Some(origin) = wanted {
+                *done += origins.take(origin, job.work.amount() - *done);
             }
         }
+        self.end_finished_jobs(turn);
+    }
+
+    /// Counts an order that has succeeded towards the first job that it does. For a patrol, `count`
+    /// is the number of armed ships that flew it, since an unarmed one guards nothing.
+    pub(super) fn count_order(
+        &mut self,
+        ship_order: &ShipOrder,
+        zone: ZoneId,
+        count: u64,
+        turn: &mut Turn,
+    ) {
+        let does = |work: &Work| match *ship_order {
+            ShipOrder::Tow(towed) => matches!(*work, Work::Tow(wanted) if wanted == towed),
+            ShipOrder::Survey => matches!(*work, Work::Survey(wanted) if wanted == zone),
+            ShipOrder::Patrol => {
+                count > 0 && matches!(*work, Work::Patrol(wanted) if wanted == zone)
+            }
+            ShipOrder::Dock(_)
+            | ShipOrder::Undock
+            | ShipOrder::Buy(_)
+            | ShipOrder::Sell(_)
+            | ShipOrder::Repair
+            | ShipOrder::Mine
+            | ShipOrder::RideAlong(_) => false,
+        };
+        if let Some(accepted) = self.player_state.jobs.values_mut().find(|it| does(&it.job.work)) {
+            accepted.done = accepted.job.work.amount();
+        }
+        self.end_finished_jobs(turn);
+    }
+
+    fn end_finished_jobs(&mut self, turn: &mut Turn) {
         self.end_jobs(|it, _| it.done == it.job.work.amount(), Rejection::Cancelled, turn);
     }
 

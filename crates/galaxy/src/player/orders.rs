@@ -1,10 +1,12 @@
 //! A player's orders to zones. An order that takes time is accepted as it begins, and its end is an
 //! event.
 
+use std::collections::BTreeSet;
+
 use orrery_kernel::Id;
 use orrery_model::{
-    CommandId, CommandOutput, Event, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection,
-    Routing, ShipOrder, Turn, ZoneId,
+    AtBlockade, CommandId, CommandOutput, Event, Order, OrderId, OrderKind, OrderReply, PlayerWarp,
+    Rejection, Routing, ShipOrder, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +47,7 @@ impl OrderPurpose {
             OrderPurpose::Ship(ShipOrder::Survey) => "survey",
             OrderPurpose::Ship(ShipOrder::Patrol) => "patrol",
             OrderPurpose::Ship(ShipOrder::Tow(_)) => "tow",
+            OrderPurpose::Ship(ShipOrder::RideAlong(_)) => "ride_along",
         }
     }
 
@@ -53,7 +56,9 @@ impl OrderPurpose {
             OrderPurpose::Ship(ShipOrder::Buy(_) | ShipOrder::Sell(_) | ShipOrder::Repair) => {
                 OrderCourse::Trade
             }
-            OrderPurpose::Ship(ShipOrder::Undock) => OrderCourse::Immediate,
+            OrderPurpose::Ship(ShipOrder::Undock | ShipOrder::RideAlong(_)) => {
+                OrderCourse::Immediate
+            }
             OrderPurpose::Journey(_)
             | OrderPurpose::Ship(
                 ShipOrder::Dock(_)
@@ -93,6 +98,7 @@ impl Player {
         let (task, dearest) = match ship_order.clone() {
             ShipOrder::Dock(station) => (OrderKind::Dock { ship, station }, 0.0),
             ShipOrder::Undock => (OrderKind::Undock { ship }, 0.0),
+            ShipOrder::RideAlong(is_allowed) => (OrderKind::RideAlong { ship, is_allowed }, 0.0),
             ShipOrder::Buy(bid) => {
                 let highest =
                     galaxy.designs().goods[&bid.good].price as f64 * settings.market.ask(0.0);
@@ -151,13 +157,18 @@ impl Player {
         let chart = turn.chart();
         let faction = self.player_state.faction;
         let zone = self.zone_of(ship)?;
-        if ships.iter().any(|&other| self.zone_of(other) != Ok(zone)) {
+        let zones: Result<BTreeSet<_>, _> = ships.iter().map(|&it| self.zone_of(it)).collect();
+        if zones?.len() > 1 {
             return Err(Rejection::Scattered);
         }
-        let route = chart
-            .route(zone, to, faction, &routing)
-            .filter(|it| !it.is_empty())
-            .ok_or(Rejection::NoRoute)?;
+        if zone == to {
+            return Err(Rejection::AlreadyThere);
+        }
+        let route = chart.route(zone, to, faction, &routing).ok_or_else(|| {
+            let waiting = Routing { at_blockade: AtBlockade::Halt, ..routing.clone() };
+            let is_only_closed = chart.route(zone, to, faction, &waiting).is_some();
+            if is_only_closed { Rejection::Blockaded } else { Rejection::NoRoute }
+        })?;
         if turn.ids_left() == 0 {
             return Err(Rejection::OverLimit);
         }
@@ -216,7 +227,7 @@ impl Player {
         }
     }
 
-    pub(super) fn hear(&mut self, reply: OrderReply, galaxy: &Galaxy, turn: &mut Turn) {
+    pub(super) fn hear(&mut self, reply: OrderReply, turn: &mut Turn) {
         let OpenOrder { command_id, ship, purpose, credits } =
             self.orders.remove(&reply.number).expect("each order is answered once");
         self.player_state.credits += reply.credits;
@@ -238,8 +249,17 @@ impl Player {
                 failure: reply.result.err(),
             });
         }
-        if let (OrderPurpose::Ship(ship_order), Ok(units)) = (purpose, reply.result) {
-            self.count_towards_jobs(ship_order, reply.zone, units, galaxy, turn);
+        match (purpose, reply.result) {
+            (OrderPurpose::Ship(ship_order), Ok(count)) => {
+                self.count_order(&ship_order, reply.zone, count, turn)
+            }
+            (OrderPurpose::Ship(_), Err(_)) => {}
+            // A journey that ends before its first hop leaves its ships where they are.
+            (OrderPurpose::Journey(journey), _) => {
+                for owned in self.player_state.ships.values_mut() {
+                    owned.spooling_for.take_if(|it| *it == journey);
+                }
+            }
         }
     }
 }

@@ -182,9 +182,9 @@ impl Settings {
                     .find(has_no_room)
                     .map(no_bay)
             }
-            Trade::Mine if design.rating.drill.is_none() => Some("drill".into()),
+            Trade::Mine if design.rating.tools.drill.is_none() => Some("drill".into()),
             Trade::Mine => self.systems.ores.iter().find(has_no_room).map(no_bay),
-            Trade::Survey => design.rating.scanner.is_none().then(|| "scanner".into()),
+            Trade::Survey => design.rating.tools.scanner.is_none().then(|| "scanner".into()),
             Trade::Tow => design.frame().tows_kg.is_none().then(|| "tow hook".into()),
             Trade::Patrol | Trade::Wander => None,
         };

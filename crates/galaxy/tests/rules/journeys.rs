@@ -43,8 +43,6 @@ fn a_toll_goes_from_the_purse_to_the_owner_of_the_zone_that_is_left() {
     assert_eq!(course(rig.run_until(45.0)).purse, 25);
     assert_eq!(course(rig.run_until(75.0)).purse, 15);
 
-    // The zone passes on its takings at its next sweep.
-    rig.run_until(31.0 * MINUTE);
     let tolls = rig.events("toll_paid", &["zone", "by", "to", "credits"]);
     assert_eq!(tolls, ["60s B Azure Crimson 10"]);
     assert_eq!(rig.summary().census.factions[&CRIMSON].credits, 10);

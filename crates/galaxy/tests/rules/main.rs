@@ -1,8 +1,13 @@
 //! The galaxy's rules, on small hand-made maps and the default settings in `config/`.
 
+mod collusion;
 mod corporations;
+mod jobs;
 mod journeys;
+mod leaving;
 mod players;
 mod registrar;
 mod rig;
+mod ships_as_they_are;
+mod stations;
 mod war;

@@ -1,9 +1,8 @@
 //! Players' gifts, fleets, journeys, tolls and jobs, as in `docs/serving.md` and `docs/api.md`.
 
 use orrery_kernel::Id;
-use orrery_model::sight::ActorQuery;
 use orrery_model::{
-    AdminCommand, Job, Party, PlayerCommand, Rejection, Routing, ShipHolder, ShipOrder, Trade,
+    AdminCommand, Party, PlayerCommand, Rejection, Routing, ShipHolder, ShipOrder, Trade,
 };
 
 use crate::rig::*;
@@ -26,10 +25,7 @@ fn with_job_board(changes: &str) -> Rig {
 
 /// The numbers of the patrols that Azure's board keeps open for players.
 fn open_patrols(rig: &mut Rig) -> Vec<u64> {
-    let government = rig.chart().government(AZURE);
-    let jobs: Vec<Job> = rig.ask(government, ActorQuery::Jobs);
-    let patrols = jobs.iter().filter(|job| job.work.trade() == Trade::Patrol);
-    patrols.map(|job| job.number.unwrap()).collect()
+    rig.open_jobs(Trade::Patrol).iter().map(|job| job.number.unwrap()).collect()
 }
 
 #[test]
@@ -61,7 +57,7 @@ fn a_fleet_travels_together_and_its_purse_comes_back_less_the_tolls() {
     let journey = made(rig.command(ada, set_out()));
     let under_way = rig.player(ada);
     assert_eq!(under_way.credits, 900);
-    assert_eq!(under_way.ships[&ships[0]].holder, ShipHolder::Journey(journey));
+    assert_eq!(under_way.ships[&ships[0]].journey(), Some(journey));
     assert_eq!(rig.command(ada, set_out()), rejected(Rejection::Travelling));
 
     let arrived = rig.run_until(2.0 * MINUTE).player(ada);

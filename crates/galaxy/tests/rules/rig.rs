@@ -1,5 +1,9 @@
 //! A small galaxy on one worker, which a test can run, command and question.
 
+mod ships;
+
+pub use ships::*;
+
 use orrery_galaxy::{Actor, Galaxy, Registry, Settings, audit};
 use orrery_kernel::{Id, Lockstep, Logged, Query, Summary, Tick, codec};
 use orrery_model::sight::{AccountUpdate, ActorQuery, PlayerState, ReceiptSearch};

@@ -159,6 +159,7 @@ impl Translator<'_> {
             }
             Dock { ship, station: it } => order(ship, ShipOrder::Dock(station(it)?))?,
             Undock { ship } => order(ship, ShipOrder::Undock)?,
+            RideAlong { ship, allowed } => order(ship, ShipOrder::RideAlong(*allowed))?,
             Buy { ship, good, units, limit } => {
                 order(ship, ShipOrder::Buy(self.bid(good, *units, *limit)?))?
             }

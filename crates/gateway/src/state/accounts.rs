@@ -117,14 +117,12 @@ pub(crate) fn summary(own: &PlayerState, map: &GalaxyMap) -> wire::Account {
     .build()
 }
 
-pub(crate) fn holding(
-    ship: Id,
-    OwnedShip { design, holder, fleet, .. }: &OwnedShip,
-    map: &GalaxyMap,
-) -> wire::Holding {
-    let (zone, journey) = match *holder {
-        ShipHolder::Zone(zone) => (Some(map.zone_name(zone)), None),
-        ShipHolder::Journey(journey) => (None, Some(journey.to_string())),
+pub(crate) fn holding(ship: Id, owned: &OwnedShip, map: &GalaxyMap) -> wire::Holding {
+    let OwnedShip { design, holder, fleet, .. } = owned;
+    let journey = owned.journey().map(|journey| journey.to_string());
+    let zone = match *holder {
+        ShipHolder::Zone(zone) => journey.is_none().then(|| map.zone_name(zone)),
+        ShipHolder::Journey(_) => None,
     };
     wire::PlainHolding {
         ship: ship.to_string(),

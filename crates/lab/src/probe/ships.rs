@@ -1,6 +1,6 @@
 //! Finds and reads ships and fleets, whether a zone, a journey or mail holds them.
 
-use orrery_galaxy::{Actor, JourneyProgress};
+use orrery_galaxy::{Actor, Journey, JourneyProgress};
 use orrery_kernel::{Holder, Id};
 use orrery_model::{Halt, Mail, PackedShip, SpawnSpec, ZoneId};
 use orrery_zone::Vessel;
@@ -105,10 +105,25 @@ impl Probe<'_> {
             purse: Some(purse),
             jumps_left,
         };
+        let on_journey = |vessel, journey: &Journey| {
+            let last_run = orrery_kernel::Tick(worker.reached().0.saturating_sub(1));
+            let JourneyProgress { zone, route, purse, halt, .. } =
+                journey.progress(last_run, &worker.chart().atlas, self.galaxy);
+            let state = halt.map_or("travelling", Halt::name);
+            FoundShip { state, ..travelling(vessel, zone, purse, Some(route.len())) }
+        };
         Some(match holder {
             Holder::Actor(Actor::Zone(zone)) if zone.ships().any(|(id, _)| id == ship) => {
                 let vessel = self.zone_reader(worker, zone).vessel(ship)?;
-                let state = if vessel.is_docked { "docked" } else { "in_space" };
+                let spooling_for = zone.journey_of(ship);
+                if let Some(Actor::Journey(journey)) = spooling_for.and_then(|it| worker.peek(it)) {
+                    return Some(on_journey(vessel, journey));
+                }
+                let state = match spooling_for {
+                    Some(_) => "travelling",
+                    None if vessel.is_docked => "docked",
+                    None => "in_space",
+                };
                 FoundShip {
                     vessel,
                     state,
@@ -117,13 +132,12 @@ impl Probe<'_> {
                     jumps_left: None,
                 }
             }
-            Holder::Actor(Actor::Journey(journey)) => {
-                let vessel = among(&journey.ships)?;
-                let last_run = orrery_kernel::Tick(worker.reached().0.saturating_sub(1));
-                let JourneyProgress { zone, route, purse, halt, .. } =
-                    journey.progress(last_run, &worker.chart().atlas, self.galaxy);
-                let state = halt.map_or("travelling", Halt::name);
-                FoundShip { state, ..travelling(vessel, zone, purse, Some(route.len())) }
+            Holder::Actor(Actor::Journey(journey)) => on_journey(among(&journey.ships)?, journey),
+            Holder::Mail(Mail::Embark(ships)) => {
+                let vessel = among(ships.as_deref().ok()?)?;
+                // The mail's addressee is the journey, which is still in the zone that sent it.
+                let Some(Actor::Journey(journey)) = worker.peek(holder_id) else { return None };
+                on_journey(vessel, journey)
             }
             Holder::SpawnSpec(SpawnSpec::Journey(it)) => {
                 travelling(among(&it.ships)?, it.from, it.purse, None)

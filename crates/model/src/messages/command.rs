@@ -107,6 +107,7 @@ pub enum ShipOrder {
     Survey,
     Patrol,
     Tow(StationId),
+    RideAlong(bool),
 }
 
 /// A backend's command, with what is needed to log it and to recognise a repeat.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     AdminEnvelope, Arrival, ChartUpdate, CommandId, Departure, FactionId, Halt, Job, JobReport,
-    Name, Order, OrderReply, PilotCommand, PlayerCommand, PlayerMail, StationId, StationReport,
-    StationSite, Steering, TaskSpec, Trade, ZoneId,
+    Name, Order, OrderReply, PackedShip, PilotCommand, PlayerCommand, PlayerMail, Rejection,
+    StationId, StationReport, StationSite, Steering, TaskSpec, Trade, ZoneId,
 };
 
 /// What one actor sends to another. `recipients.rs` says which actors take each variant.
@@ -65,6 +65,11 @@ pub enum Mail {
 
     #[serde(rename = "Note")]
     PlayerMail(Box<PlayerMail>),
+
+    /// A journey asks a zone for the ships that have been spooling up there.
+    ReadyToJump,
+    /// A zone hands a journey its ships, or says why they cannot leave.
+    Embark(Box<Result<Vec<PackedShip>, Rejection>>),
 }
 
 /// What the coordinator is asked to change. The coordinator ignores a request that events have
@@ -145,11 +150,12 @@ pub enum Timer {
     },
     /// A destroyed station gets a new hull. The number is the station's index in the zone's list.
     Rebuild(u32),
-    /// One of a station's stores runs low or empties, or its yard finishes a ship.
+    /// One of a station's stores runs low or empties, its population pays, or its yard finishes a
+    /// ship.
     Station(u32),
     /// A fight, a siege or a rout may be over.
     Conflict,
-    /// A zone looks for overdue journeys, and remits its takings.
+    /// A zone looks for overdue journeys.
     Sweep,
     /// A journey's next hop is due. The timer is stale unless the journey still has this version
     /// and this count of hops.

@@ -56,8 +56,8 @@ impl Order {
 /// What an order tells a zone to do.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum OrderKind {
-    /// Those of the ships that are still there leave as one fleet, undocking if need
-    /// be, with whatever is docked in them. The order's credits are its purse.
+    /// Those of the ships that are still there leave as one fleet, undocking if need be, with the
+    /// guests that ride along in them. The order's credits are its purse.
     Warp {
         ships: Vec<Id>,
         to: ZoneId,
@@ -126,6 +126,11 @@ pub enum OrderKind {
         yard: StationId,
         design: Name,
     },
+    /// Says whether a ship that is docked in another owner's ship goes along when that one travels.
+    RideAlong {
+        ship: Id,
+        is_allowed: bool,
+    },
 }
 
 impl OrderKind {
@@ -146,7 +151,28 @@ impl OrderKind {
             | OrderKind::Tow { .. }
             | OrderKind::Patrol { .. }
             | OrderKind::Visit { .. }
-            | OrderKind::Build { .. } => false,
+            | OrderKind::Build { .. }
+            | OrderKind::RideAlong { .. } => false,
+        }
+    }
+
+    /// The ship that the order is for, unless the order is for a fleet or a yard.
+    pub fn ship(&self) -> Option<Id> {
+        match *self {
+            OrderKind::Dock { ship, .. }
+            | OrderKind::Board { ship, .. }
+            | OrderKind::Load { ship, .. }
+            | OrderKind::Unload { ship, .. }
+            | OrderKind::Undock { ship }
+            | OrderKind::Repair { ship }
+            | OrderKind::Release { ship }
+            | OrderKind::Mine { ship }
+            | OrderKind::Survey { ship }
+            | OrderKind::Tow { ship, .. }
+            | OrderKind::Patrol { ship, .. }
+            | OrderKind::Visit { ship }
+            | OrderKind::RideAlong { ship, .. } => Some(ship),
+            OrderKind::Warp { .. } | OrderKind::PlayerWarp(_) | OrderKind::Build { .. } => None,
         }
     }
 }
@@ -179,7 +205,8 @@ pub struct OrderReply {
     pub number: u32,
     /// The zone where the order ended. For a warp, that is where the ships now are.
     pub zone: ZoneId,
-    /// On success: the units traded, the units of ore aboard, or the bits of a new ship's id.
+    /// On success: the units traded, the units of ore aboard, the number of armed ships on a
+    /// patrol, or the bits of a new ship's id.
     pub result: Result<u64, Rejection>,
     pub credits: u64,
 }
@@ -247,6 +274,18 @@ pub enum Rejection {
     OverLimit,
     /// The device does not exist, or has no such field.
     NoSuchDevice,
+    /// The ship is not in the fleet that it was to be split from.
+    NotInFleet,
+    /// The ship is in the zone that it was to travel to.
+    AlreadyThere,
+    /// The ship was destroyed before its order ended.
+    Destroyed,
+
+    // Orders are rejected for these reasons too, whoever gives them.
+    /// The station does not buy that good, or does not sell it.
+    NotTraded,
+    /// The ship has no working drive, or nothing to power one.
+    NoDrive,
 }
 
 impl fmt::Display for Rejection {

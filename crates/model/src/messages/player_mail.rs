@@ -4,8 +4,8 @@ use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CommandId, CommandResult, FactionId, Job, Mail, Name, PlayerAdminOp, ShipChange, Steering,
-    Turn, ZoneId,
+    CommandId, CommandResult, FactionId, Job, Mail, Name, Origins, PlayerAdminOp, ShipChange,
+    StationId, Steering, Turn, ZoneId,
 };
 
 /// Mail to or from players, the registrar and the director. `recipients.rs` says which actors take
@@ -83,6 +83,11 @@ pub enum PlayerMail {
     },
     /// The registrar deletes a player without a command, as when a guest has been away too long.
     Delete,
+
+    /// A zone tells a player that its ship is spooling up for this journey.
+    SpoolingUp { ship: Id, journey: Id },
+    /// A zone tells a player where the goods came from that it has sold to a station.
+    Sold { station: StationId, good: Name, origins: Origins },
 }
 
 /// A new value for one field of a device.
@@ -139,6 +144,8 @@ impl PlayerMail {
             | PlayerMail::Write(..)
             | PlayerMail::SetMetadata { .. }
             | PlayerMail::Delete
+            | PlayerMail::SpoolingUp { .. }
+            | PlayerMail::Sold { .. }
             | PlayerMail::TakeJob(..)
             | PlayerMail::JobTaken(..) => 0,
         }

@@ -9,9 +9,9 @@ use orrery_kernel::Id;
 
 use crate::{
     AdminEnvelope, Arrival, ChartRequest, CommandId, CommandResult, FactionId, FieldWrite, Halt,
-    Input, Job, JobReport, Mail, Name, Order, OrderReply, PilotCommand, PlayerAdminOp,
-    PlayerCommand, PlayerMail, Presence, Received, ShipChange, ShipHolder, StationId,
-    StationReport, Steering, Timer, Trade, Turn, ZoneId,
+    Input, Job, JobReport, Mail, Name, Order, OrderReply, Origins, PackedShip, PilotCommand,
+    PlayerAdminOp, PlayerCommand, PlayerMail, Presence, Received, Rejection, ShipChange,
+    ShipHolder, StationId, StationReport, Steering, Timer, Trade, Turn, ZoneId,
 };
 
 /// One item of an inbox, narrowed to the inputs, timers, mail and player mail that an actor takes.
@@ -151,11 +151,13 @@ recipients! {
         Arrival(arrival: Box<Arrival>),
         ChartChanged,
         AskReport(station: StationId),
+        ReadyToJump,
     }
     JourneyMail {
         Sweep,
         Intercept(by: FactionId),
         Steer(steering: Box<Steering>),
+        Embark(ships: Box<Result<Vec<PackedShip>, Rejection>>),
     }
     GovernmentMail {
         Reply(reply: Box<OrderReply>),
@@ -220,6 +222,8 @@ recipients! {
         AdminOp(command_id: CommandId, admin_op: PlayerAdminOp),
         JobTaken(command_id: CommandId, job: Job),
         Delete,
+        SpoolingUp { ship: Id, journey: Id },
+        Sold { station: StationId, good: Name, origins: Origins },
     }
     PlayerMailToRegistrar {
         Settled(command_id: CommandId, result: CommandResult),

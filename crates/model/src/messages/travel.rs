@@ -1,6 +1,6 @@
 //! How a journey begins, is steered, halts and ends.
 
-use orrery_kernel::Tick;
+use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{FactionId, Name, OrderId, PackedShip, Rejection, Routing, ZoneId};
@@ -14,6 +14,9 @@ pub struct Departure {
     pub purse: u64,
     /// Where the fleet goes. Without an itinerary it wanders for ever.
     pub itinerary: Option<Itinerary>,
+    /// The ships that stay in the zone until the first hop. If there are any, `ships` is empty.
+    #[serde(default)]
+    pub spooling: Vec<Id>,
 }
 
 /// Where a journey goes, and who is told of its end.
@@ -26,6 +29,25 @@ pub struct Itinerary {
     pub order_id: Option<OrderId>,
     /// Whether the fleet begins at its first gate, and has only to spool up.
     pub is_at_gate: bool,
+    /// When the delay ends that a choice in a transit event has cost. The journey cannot end sooner.
+    #[serde(default)]
+    pub delayed_until: Tick,
+    /// Whether the journey was cancelled during that delay.
+    #[serde(default)]
+    pub is_cancelled: bool,
+}
+
+impl Itinerary {
+    pub fn new(to: ZoneId, routing: Routing, order_id: Option<OrderId>) -> Itinerary {
+        Itinerary {
+            to,
+            routing,
+            order_id,
+            is_at_gate: false,
+            delayed_until: Tick(0),
+            is_cancelled: false,
+        }
+    }
 }
 
 /// The ships and the purse that a journey hands to the zone where it ends.

@@ -148,6 +148,8 @@ pub enum Death {
     Hypothermia,
     /// A backend removed the ship, or its player was deleted.
     Removed,
+    /// The crew of a faction's ship gave it up, because it had lost its drive.
+    Scuttled,
 }
 
 /// What a crew suffers from in a cockpit that is too hot or too cold.

@@ -133,6 +133,19 @@ pub struct OwnedShip {
     pub holder: ShipHolder,
     pub fleet: Option<Name>,
     pub since: Tick,
+    /// The journey for which the ship is spooling up, while its zone still holds it.
+    #[serde(default)]
+    pub spooling_for: Option<Id>,
+}
+
+impl OwnedShip {
+    /// The journey that the ship is on, or is spooling up for.
+    pub fn journey(&self) -> Option<Id> {
+        match self.holder {
+            ShipHolder::Journey(journey) => Some(journey),
+            ShipHolder::Zone(_) => self.spooling_for,
+        }
+    }
 }
 
 /// A job that a player has taken, and how much of it is done.

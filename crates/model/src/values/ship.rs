@@ -6,7 +6,7 @@ use orrery_kernel::Id;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{FactionId, Goods, Name, Vec2};
+use crate::{FactionId, Goods, Name, Origins, Vec2};
 
 /// A ship that is not flying in a live zone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,12 +107,17 @@ pub struct Item {
     /// The item's quality, from 0 to 1.
     pub quality: f64,
     pub durability_hp: f64,
+    /// The rounds that are missing from the magazine of each of the item's weapons, or nothing if
+    /// all are full. While the item is fitted to a flying ship, the ship keeps this count itself.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub fired: Vec<u32>,
 }
 
 impl Item {
     #[doc(hidden)]
     pub fn new(id: ItemId, kind: Name, quality: f64, durability_hp: f64) -> Item {
-        Item { id, kind, quality, durability_hp }
+        Item { id, kind, quality, durability_hp, fired: Vec::new() }
     }
 }
 
@@ -201,12 +206,15 @@ pub struct Stowed {
     /// Where the lot lies in the bay's own grid.
     pub at: Place,
     pub facing: Facing,
+    #[doc(hidden)]
+    #[serde(default)]
+    pub origins: Origins,
 }
 
 impl Stowed {
     #[doc(hidden)]
     pub fn new(lot: Lot, bay: Place, at: Place, facing: Facing) -> Stowed {
-        Stowed { lot, bay, at, facing }
+        Stowed { lot, bay, at, facing, origins: Origins::default() }
     }
 }
 
@@ -230,12 +238,13 @@ impl Hold {
         self.lots().map(units).sum()
     }
 
-    /// Takes units of a good, from the last stacks first. Returns false, and takes nothing, if
-    /// there are too few.
-    pub fn take(&mut self, wanted: &Name, mut count: u64) -> bool {
+    /// Takes units of a good, from the last stacks first, and returns where they came from. Returns
+    /// `None`, and takes nothing, if there are too few.
+    pub fn take(&mut self, wanted: &Name, mut count: u64) -> Option<Origins> {
         if self.units_of(wanted) < count {
-            return false;
+            return None;
         }
+        let mut origins = Origins::default();
         for stowed in self.0.iter_mut().rev() {
             if let Lot::Stack { good, units } = &mut stowed.lot
                 && good == wanted
@@ -243,10 +252,11 @@ impl Hold {
                 let taken = count.min(*units);
                 *units -= taken;
                 count -= taken;
+                stowed.origins.move_newest(taken, &mut origins);
             }
         }
         self.0.retain(|stowed| !matches!(stowed.lot, Lot::Stack { units: 0, .. }));
-        true
+        Some(origins)
     }
 
     pub fn find(&self, id: ItemId) -> Option<(usize, &Item)> {

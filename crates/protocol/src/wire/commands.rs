@@ -32,6 +32,12 @@ commands! {
             Undock {
                 ship: String,
             },
+            /// Says whether a ship that is docked in another owner's ship goes along when that one
+            /// travels. Without this, it is undocked and left behind. It holds until the ship undocks.
+            RideAlong {
+                ship: String,
+                allowed: bool,
+            },
             /// Buys as many of `units` as stock, room, credits and the limit on one unit's price
             /// allow.
             Buy {
@@ -82,7 +88,8 @@ commands! {
             DisbandFleet {
                 fleet: String,
             },
-            /// Sends one ship or one fleet to a system. The result's `id` is the journey's, which events call `fleet`.
+            /// Sends one ship or one fleet to a system. The result's `id` is the journey's, which
+            /// events call `fleet`. The ships stay in their zone, where they can be hit, until the first hop.
             Travel {
                 #[serde(default, skip_serializing_if = "Option::is_none")]
                 ship: Option<String>,

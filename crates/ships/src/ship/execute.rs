@@ -295,9 +295,11 @@ impl ShipState {
         else {
             return false;
         };
-        let used = match &mut self.hold.0[place].lot {
+        let stowed = &mut self.hold.0[place];
+        let used = match &mut stowed.lot {
             Lot::Stack { good, units } if *units > 1 => {
                 *units -= 1;
+                stowed.origins.trim_to(*units);
                 Lot::Stack { good: good.clone(), units: 1 }
             }
             _ => self.hold.0.remove(place).lot,

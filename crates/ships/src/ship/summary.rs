@@ -3,11 +3,11 @@
 use orrery_model::{Handling, OwnShip, Vec2, WeaponGroup};
 
 use super::shot::fall_off;
-use super::{Ship, ShipState};
+use super::{Gun, Ship, ShipState};
 use crate::catalog::behaviours::{Firing, Rule};
 use crate::catalog::figures::{self as f, AFTER_AIMING, AFTER_BURST, AFTER_LOCK};
 use crate::graph::{Graph, GunPlan, MAX_GROUPS};
-use crate::{SensorScratch, max, min};
+use crate::{Designs, SensorScratch, max, min};
 
 impl Ship {
     #[inline]
@@ -111,6 +111,28 @@ impl Ship {
     pub fn damage_rate(&self, group: usize, distance: f64) -> f64 {
         let guns = self.state.running_guns(self.graph()).filter(|plan| plan.group == group);
         guns.fold(0.0, |sum, plan| sum + self.state.damage_rate(plan, distance))
+    }
+
+    /// The damage rate of all running weapons at the optimum range, in hp/s. Each fitting's weapons
+    /// count by its entry in `shares`, or in full if it has none.
+    pub(crate) fn weighted_damage_rate(&self, shares: &[f64]) -> f64 {
+        let state = &self.state;
+        state.running_guns(self.graph()).fold(0.0, |sum, plan| {
+            let share = shares.get(plan.slots.item).unwrap_or(&1.0);
+            sum + share * state.damage_rate(plan, state.optimum_range)
+        })
+    }
+
+    /// Whether the ship has a weapon that can fire. One that is switched off or too hot counts, as
+    /// it does for a packed ship.
+    pub fn is_armed(&self, designs: &Designs) -> bool {
+        let state = &self.state;
+        let can_fire = |(plan, gun): (&GunPlan, &Gun)| {
+            !state.items[plan.slots.item].is_broken
+                && (gun.has_round(plan) || plan.weapon.can_reload(&state.hold))
+        };
+        self.graph().guns.iter().zip(&state.guns).any(can_fire)
+            && !designs.has_lost_power(designs.get(&self.design), &state.fittings)
     }
 
     /// The item behind each of a weapon group's guns.

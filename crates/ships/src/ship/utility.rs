@@ -1,14 +1,14 @@
 //! Tractors, mining and scanners.
 
 use orrery_kernel::Rng;
-use orrery_model::{Goods, Name, Vec2};
+use orrery_model::{Goods, Name, Origin, Vec2, player_behind};
 
 use super::execute::Pass;
 use super::{Ship, ShipState};
 use crate::catalog::behaviours::Rule;
 use crate::catalog::figures as f;
 use crate::graph::BehaviourNode;
-use crate::{Designs, Drill, Scanner, TOLERANCE_S};
+use crate::{Designs, Drill, Scanner, TOLERANCE_S, Tools};
 
 const TRACTOR_RAMP_PER_S: f64 = 2.0;
 /// The damage times density that yields one unit of ore.
@@ -117,12 +117,14 @@ impl Ship {
         }
     }
 
-    pub(crate) fn rate_tools(&self) -> (Option<Drill>, Option<Scanner>) {
+    /// The ship's drills and scanner, leaving out those that are broken.
+    pub fn tools(&self) -> Tools {
         let stats = &self.state.derived.stats;
         let mut drill = None::<Drill>;
         let mut scanner = None;
         for node in &self.graph().nodes {
             match node.rule {
+                Rule::Mining | Rule::Scanner if self.state.items[node.slots.item].is_broken => {}
                 Rule::Mining => {
                     let it = f::Mining::at(stats, node.slots.stats);
                     drill = Some(Drill {
@@ -140,7 +142,7 @@ impl Ship {
                 _ => {}
             }
         }
-        (drill.filter(|it| it.rate_hp_s * it.units_per_hp > 0.0), scanner)
+        Tools { drill, scanner }
     }
 
     /// Stows the ore from `hp` of an asteroid, and adds it to `mined`. Ore with no room is lost.
@@ -167,9 +169,12 @@ impl Ship {
                 roll < 0.0
             });
             let (ore, _) = drawn.unwrap_or(&deposits[0]);
-            match self.with_hold(designs, |frame, hold| designs.stow_up_to(frame, hold, ore, 1)) {
-                0 => return,
-                stowed => mined.put(ore, stowed),
+            if self.with_hold(designs, |frame, hold| designs.stow_up_to(frame, hold, ore, 1)) == 0 {
+                return;
+            }
+            mined.put(ore, 1);
+            if self.owner.and_then(player_behind).is_some() {
+                self.state.hold.note_origin(ore, Origin::Mined, 1);
             }
         }
     }

@@ -3,14 +3,14 @@
 use std::f64::consts::FRAC_PI_2;
 
 use orrery_kernel::Id;
-use orrery_model::Vec2;
+use orrery_model::{Fitting, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::execute::Pass;
 use super::{FlightKind, Launch, ShipState, Shot};
 use crate::catalog::behaviours::Firing;
 use crate::catalog::figures::{self as f, AFTER_AIMING, AFTER_BURST, AFTER_LOCK};
-use crate::graph::{BehaviourNode, GunPlan};
+use crate::graph::{BehaviourNode, Graph, GunPlan};
 use crate::{TOLERANCE_S, is_due, max, min};
 
 /// A weapon may fire once its lock is above this.
@@ -51,7 +51,7 @@ impl Gun {
     }
 
     #[inline]
-    fn has_round(&self, plan: &GunPlan) -> bool {
+    pub fn has_round(&self, plan: &GunPlan) -> bool {
         self.rounds > 0 || plan.weapon.magazine == 0
     }
 
@@ -80,6 +80,29 @@ impl Gun {
 }
 
 impl ShipState {
+    /// Empties each magazine by the rounds that its item was packed without.
+    pub(super) fn unpack_magazines(&mut self, graph: &Graph) {
+        for (plan, gun) in graph.guns.iter().zip(&mut self.guns) {
+            let fired = &mut self.fittings[plan.slots.item].item.fired;
+            if !fired.is_empty() {
+                gun.rounds = gun.rounds.saturating_sub(fired.remove(0));
+            }
+        }
+    }
+
+    /// Notes in each item what its magazines lack, so that the count goes wherever the item does.
+    pub(super) fn pack_magazines(&mut self, graph: &Graph) {
+        for (plan, gun) in graph.guns.iter().zip(&self.guns) {
+            let fired = plan.weapon.magazine.saturating_sub(gun.rounds);
+            self.fittings[plan.slots.item].item.fired.push(fired);
+        }
+        for Fitting { item, .. } in &mut self.fittings {
+            if item.fired.iter().all(|&fired| fired == 0) {
+                item.fired = Vec::new();
+            }
+        }
+    }
+
     pub(super) fn lock_on(&mut self, target: Option<Id>) {
         if std::mem::replace(&mut self.locked_on, target) != target {
             for gun in &mut self.guns {

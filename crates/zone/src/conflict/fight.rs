@@ -15,13 +15,15 @@ use crate::{Combatant, Forecast, Settle, Zone};
 pub(super) struct OngoingFight {
     pub sides: [FactionId; 2],
     pub is_live: bool,
-    ends: Tick,
+    pub ends: Tick,
 }
 
 impl Zone {
     pub(super) fn review_fight(&mut self, forces: &Forces, context: &mut ZoneContext) {
         // Where the zone is live whatever happens, ships fight for themselves.
-        let is_flown = self.is_pinned() || self.present_players.keep_zone_live();
+        let is_flown = self.is_pinned()
+            || self.present_players.keep_zone_live()
+            || self.conflict.awaits_players_fight;
         let are_opposed = |&[a, b]: &[FactionId; 2]| {
             let armed = forces.get(&a).zip(forces.get(&b)).map_or(0, |(a, b)| a + b);
             armed > 0 && context.chart.are_hostile(a, b) && !is_flown
@@ -43,6 +45,12 @@ impl Zone {
             context.output.timers.push((ends, Timer::Conflict));
             OngoingFight { sides, is_live, ends }
         });
+        // The hold outlasts the fight's record if a player comes, and the rest of the fight is flown.
+        if let Some(OngoingFight { sides, ends, .. }) = self.conflict.fight {
+            for side in sides {
+                self.conflict.engaged.entry(side).and_modify(|until| *until = ends.max(*until));
+            }
+        }
     }
 
     /// Predicts a fight, and lists each side's ships. Returns `None` if a side has no ship adrift,

@@ -50,7 +50,8 @@ impl StrengthRatio {
 
 impl Predictor for StrengthRatio {
     fn predict(&self, sides: [&[Combatant]; 2]) -> Forecast {
-        let damage = sides.map(|side| side.iter().map(|it| it.damage_hp_s).sum::<f64>());
+        // A sum can be -0, and dividing by that would make the time to kill infinitely negative.
+        let damage = sides.map(|side| side.iter().map(|it| it.damage_hp_s).sum::<f64>().abs());
         let endurance = sides.map(|side| side.iter().map(|it| it.endurance_hp).sum::<f64>());
         // The odds are infinite, or zero, when one side is unarmed.
         let odds = (damage[0] * endurance[0]) / (damage[1] * endurance[1]);
@@ -85,10 +86,12 @@ mod tests {
             seconds: 20.0,
         };
         assert_eq!(model.predict([&[ship(10.0), ship(10.0)], &[ship(10.0)]]), expected);
-        let massacre = model.predict([&[ship(0.0)], &[ship(10.0)]]);
-        assert_eq!(
-            (massacre.first_wins, massacre.losses_winning[1], massacre.seconds),
-            (0.0, 0.0, 30.0)
-        );
+        for nothing in [0.0, -0.0] {
+            let massacre = model.predict([&[ship(nothing)], &[ship(10.0)]]);
+            assert_eq!(
+                (massacre.first_wins, massacre.losses_winning[1], massacre.seconds),
+                (0.0, 0.0, 30.0)
+            );
+        }
     }
 }

@@ -19,7 +19,9 @@ impl Zone {
         context: &mut ZoneContext,
         new_id: &mut dyn FnMut() -> Id,
     ) -> bool {
-        let is_watched = self.conflict.is_fought_live() || self.present_players.keep_zone_live();
+        let is_watched = self.conflict.is_fought_live()
+            || self.conflict.awaits_players_fight()
+            || self.present_players.keep_zone_live();
         let rally = self.pinned.or(is_watched.then(|| context.rules.systems.rally()));
         match (rally, &self.live) {
             (Some(rally), None) => self.go_live(rally, context, new_id),

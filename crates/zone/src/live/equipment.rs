@@ -7,6 +7,7 @@ use orrery_ships::{
 };
 
 use super::Live;
+use crate::conflict::Conflict;
 use crate::context::ZoneContext;
 use crate::space::Belt;
 use crate::space::ZoneLayout;
@@ -151,7 +152,7 @@ impl Live {
         self.loose_objects.drift(dt, |lot| ledger.write_off(lot));
     }
 
-    pub(super) fn take_hits(&mut self, context: &mut ZoneContext) {
+    pub(super) fn take_hits(&mut self, conflict: &mut Conflict, context: &mut ZoneContext) {
         for hit in self.scratch.hits.iter().filter(|hit| hit.body >= self.charted) {
             let facing = self.scene.bodies.facing(hit.body);
             let blow = hit.payload.blow(
@@ -160,6 +161,8 @@ impl Live {
                 hit.range_left_m,
             );
             self.ships[hit.body - self.charted].suffer(&blow);
+            let victim = &self.scratch.roster[hit.body - self.charted];
+            conflict.note_hit(victim.id, victim.faction, context);
             context.output.totals.activity.hits += u64::from(!hit.payload.is_beam);
         }
     }

@@ -38,6 +38,7 @@ impl Zone {
             let pilot = live.ships[place].owner.filter(|&owner| players.is_present(owner));
             if players.clear_of_gates.remove(&ship)
                 && !self.active_orders.contains_key(&ship)
+                && self.departures.journey_of(ship).is_none()
                 && !member.is_carried
                 && let Some(player) = pilot
             {

@@ -45,7 +45,7 @@ impl Zone {
     pub(crate) fn interpret_physics(&mut self, context: &mut ZoneContext) {
         let layout = self.layout(context);
         let live = self.live.as_mut().expect("only a live zone steps");
-        live.take_hits(context);
+        live.take_hits(&mut self.conflict, context);
         live.do_tool_effects(&layout, &mut self.belt, context);
         self.pursue_active_orders(context);
     }

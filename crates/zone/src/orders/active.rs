@@ -11,7 +11,7 @@ use std::sync::Arc;
 use off_screen::Leg;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{BodyKind, Hold, OrderId, Rejection, Timer, Vec2};
-use orrery_ships::{DesignRating, Frame};
+use orrery_ships::{Frame, Tools};
 use serde::{Deserialize, Serialize};
 
 use crate::Zone;
@@ -52,10 +52,10 @@ pub(super) enum Goal {
 
 impl Goal {
     /// How far from a body's surface the ship keeps, and from how far it can work.
-    fn ranges(self, rating: &DesignRating) -> (f64, f64) {
+    fn ranges(self, tools: impl FnOnce() -> Tools) -> (f64, f64) {
         let range_m = match self {
-            Goal::Mine => rating.drill.map(|it| it.range_m),
-            Goal::Survey => rating.scanner.map(|it| it.range_m),
+            Goal::Mine => tools().drill.map(|it| it.range_m),
+            Goal::Survey => tools().scanner.map(|it| it.range_m),
             _ => None,
         };
         range_m.map_or((VISITING_M, VISITING_M + NEAR_M), |range_m| (range_m / 2.0, range_m))
@@ -65,7 +65,7 @@ impl Goal {
 /// What an active order needs to know of a ship in space, whether the zone is live or not.
 struct ShipFacts<'a> {
     position: Vec2,
-    rating: &'a DesignRating,
+    tools: Tools,
     frame: Arc<Frame>,
     hold: &'a Hold,
     surveyor: Surveyor,
@@ -96,6 +96,10 @@ impl Zone {
         result: Result<u64, Rejection>,
         context: &mut ZoneContext,
     ) {
+        // An order that is cut short off screen keeps the flight and the work that it has done.
+        if self.active_orders.contains_key(&ship) && self.parked.contains_key(&ship) {
+            self.follow_leg(ship, context);
+        }
         if let Some(active_order) = self.active_orders.remove(&ship) {
             self.stop_tools(ship, active_order.goal, context);
             context.answer(active_order.order_id, result, 0);
@@ -150,7 +154,7 @@ impl Zone {
             }
             Goal::Mine | Goal::Survey if ends_leg => return self.plan_next_step(ship, context),
             Goal::Visit if ends_leg => Ok(0),
-            Goal::Patrol => Ok(0),
+            Goal::Patrol => Ok(self.is_armed(ship, context).into()),
             Goal::Mine => self.ore_aboard(ship, context).ok_or(Rejection::TooSlow),
             _ => Err(Rejection::TooSlow),
         };
@@ -170,11 +174,10 @@ impl Zone {
             let ship = &parked.ship;
             let designs = context.designs();
             let position = parked.position().expect("an active order undocks its ship");
-            let rating = &designs.get(&ship.design).rating;
             let frame = designs.frame_of(ship);
             return ShipFacts {
                 position,
-                rating,
+                tools: designs.rating_of(ship).tools,
                 frame,
                 hold: &ship.hold,
                 surveyor: (ship.faction, ship.owner),
@@ -185,7 +188,7 @@ impl Zone {
         let ship = &live.ships[place];
         ShipFacts {
             position: live.scene().bodies.position(live.body(place)),
-            rating: &context.designs().get(ship.design()).rating,
+            tools: ship.tools(),
             frame: ship.frame().clone(),
             hold: ship.belongings().hold,
             surveyor: (ship.faction, ship.owner),
@@ -232,8 +235,8 @@ impl Zone {
         };
         let any = || open.clone().nth(context.rng(id, "stroll").below(bodies.len() - 1));
         let chosen = match goal {
-            Goal::Mine if ship.rating.drill.is_none() => return Some(Err(Rejection::Unequipped)),
-            Goal::Survey if ship.rating.scanner.is_none() => {
+            Goal::Mine if ship.tools.drill.is_none() => return Some(Err(Rejection::Unequipped)),
+            Goal::Survey if ship.tools.scanner.is_none() => {
                 return Some(Err(Rejection::Unequipped));
             }
             Goal::Mine | Goal::Survey => body.filter(has_work).or_else(nearest),

@@ -9,7 +9,7 @@ use orrery_model::{
 use super::active::Goal;
 use crate::Zone;
 use crate::context::ZoneContext;
-use crate::space::{DockHost, Parked, ParkedAt};
+use crate::space::{DOCKING_GAP_M, DockHost, Parked, ParkedAt};
 
 impl Zone {
     /// Whether a host lets a faction's ships dock. `around` is the security where the host is.
@@ -51,9 +51,20 @@ impl Zone {
                 return Err(Rejection::NoClearance);
             }
         }
+        if !self.has_drive(ship, context) && !self.is_alongside(ship, host, context) {
+            return Err(Rejection::NoDrive);
+        }
         let patience_s = context.rules.stations.longest_approach.0;
         self.begin_active_order(ship, Goal::Dock(host), patience_s, order_id, context);
         Ok(None)
+    }
+
+    /// Whether a ship is in space, and near enough to a host to dock without flying.
+    fn is_alongside(&self, ship: Id, host: DockHost, context: &ZoneContext) -> bool {
+        let [own, other] = [DockHost::Ship(ship), host].map(|it| self.find_in_space(it, context));
+        own.zip(other).is_some_and(|((here, frame), (there, host_frame))| {
+            (here - there).length() - frame.radius_m() - host_frame.radius_m() <= DOCKING_GAP_M
+        })
     }
 
     /// Ends an approach at its host.
@@ -69,7 +80,7 @@ impl Zone {
         let host_frame = self.frame_in_space(host, context).ok_or(Rejection::NoSuchStation)?;
         let frame = self.frame_in_space(DockHost::Ship(id), context).expect("it is approaching");
         let bay = host_frame
-            .free_berth(&frame, |bay| self.guests_in(host, bay))
+            .free_berth(&frame, |bay| self.berths_taken(host, bay))
             .ok_or(Rejection::NoBerth)?;
         let place = ParkedAt::Docked { host, bay };
         if self.live.is_some() {

@@ -6,8 +6,8 @@ use orrery_devices::Cause;
 use orrery_kernel::Id;
 use orrery_model::recipients::PlayerMailToZone;
 use orrery_model::{
-    CommandOutput, CommandResult, Death, Lot, Mail, Name, PackedShip, PlayerMail, Rejection,
-    ShipChange, ShipHolder, Vec2,
+    CommandOutput, CommandResult, Death, Lot, Mail, Name, PackedShip, PlayerMail, Presence,
+    Rejection, ShipChange, ShipHolder, Vec2,
 };
 
 use crate::Zone;
@@ -25,6 +25,9 @@ impl Zone {
         match mail {
             PlayerMailToZone::Presence(presence) => {
                 self.note_presence(from, presence);
+                if presence == Presence::Absent && self.live.is_some() {
+                    self.conflict.note_player_left();
+                }
                 if self.update_detail_level(context, new_id) {
                     self.step_if_due(context);
                 }
@@ -78,12 +81,12 @@ impl Zone {
             return Err(Rejection::Moved.into());
         }
         match change {
-            ShipChange::Remove => self.remove_ship(ship, context),
+            ShipChange::Remove => self.remove_ship(ship, Death::Removed, context),
             ShipChange::Grant(good, units) => self.grant(ship, good, units, context)?,
             ShipChange::Take(good, units) => {
                 self.furnish_if_parked(ship, context);
                 let had = self.with_hold(ship, context, |_, hold| hold.take(&good, units));
-                if !had {
+                if had.is_none() {
                     return Err(Rejection::OutOfStock.into());
                 }
                 context.ledger().goods_destroyed.put(&good, units);
@@ -138,14 +141,15 @@ impl Zone {
         }
     }
 
-    fn remove_ship(&mut self, id: Id, context: &mut ZoneContext) {
+    /// Takes a ship out of the galaxy, and leaves no wreck.
+    pub(crate) fn remove_ship(&mut self, id: Id, cause: Death, context: &mut ZoneContext) {
         let found = self.find_in_space(self.outermost(DockHost::Ship(id)), context);
         let (position, _) = found.expect("guests leave with their host");
         let parked = self.parked.remove(&id).map(|parked| parked.ship);
         let ship = parked
             .or_else(|| self.withdraw(|it| it == id, context).pop())
             .expect("the zone holds it");
-        self.write_off(ship, Death::Removed, position, &self.carriers(), context);
+        self.write_off(ship, cause, position, &self.carriers(), context);
     }
 
     /// Records the end of a ship that has been taken out of the zone and leaves no wreck.

@@ -96,6 +96,14 @@ impl Zone {
         self.parked.values().filter(|it| it.place == ParkedAt::Docked { host, bay }).count()
     }
 
+    /// The berths of a bay that a newcomer cannot have. A station lays up players' ships in its
+    /// hangars, so that those who stay cannot shut it.
+    pub(crate) fn berths_taken(&self, host: DockHost, bay: Place) -> usize {
+        let guests = self.parked.values().filter(|it| it.place == ParkedAt::Docked { host, bay });
+        let is_station = matches!(host, DockHost::Station(_));
+        guests.filter(|it| !is_station || it.ship.player().is_none()).count()
+    }
+
     /// The faction of a ship in this zone, whether it is flying or parked.
     pub(crate) fn faction_of(&self, ship: Id) -> Option<FactionId> {
         let parked = self.parked.get(&ship).map(|parked| parked.ship.faction);
@@ -166,6 +174,7 @@ impl Zone {
     pub(crate) fn unpark(&mut self, id: Id, context: &mut ZoneContext) -> Option<PackedShip> {
         let parked = self.parked.remove(&id)?;
         if parked.host().is_some() {
+            self.departures.set_riding(id, false);
             context.emit(|zone| Event::Undocked { ship: id, zone });
         }
         Some(parked.ship)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use orrery_devices::{Cause, Dormant, Network, NetworkPlan, Outside};
 use orrery_kernel::{Tick, TickRate};
-use orrery_model::{Event, FieldWrite, Goods, Name, Timer, Turn};
+use orrery_model::{Event, FieldWrite, Goods, Name, Origin, Timer, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::context::ZoneContext;
@@ -140,6 +140,7 @@ impl Zone {
                     why: why.into(),
                 });
             }
+            self.remit(&mut context);
             context.commit(turn);
             *berths = self.hash_berths(*station);
         }
@@ -193,11 +194,15 @@ impl Outside for DeviceIo<'_, '_> {
     fn load_hold(&mut self, good: &Name, units: u64) -> u64 {
         let host = Some(DockHost::Station(self.station));
         let designs = self.context.designs();
+        let origin = Origin::Station(self.zone.stations[self.station].id);
         let mut left = units;
         for (&ship, guest) in self.zone.parked.iter_mut().filter(|it| it.1.host() == host) {
             let Ok::<_, std::convert::Infallible>(units) =
                 designs.load(&mut guest.ship, good, left, self.context.ledger(), Ok);
             if units > 0 {
+                if guest.ship.player().is_some() {
+                    guest.ship.hold.note_origin(good, origin, units);
+                }
                 self.context.emit(|zone| Event::Loaded {
                     ship,
                     zone,

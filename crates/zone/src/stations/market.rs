@@ -1,7 +1,7 @@
 //! Prices over stock, and trades with docked ships.
 
 use orrery_kernel::Id;
-use orrery_model::{Bid, ConfigError, Event, Rejection, within};
+use orrery_model::{Bid, ConfigError, Event, Origin, PlayerMail, Rejection, within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -140,10 +140,10 @@ impl Zone {
         let station = &mut self.stations[place];
         let rules = context.rules;
         let plant = station.plant(context);
-        let held = at_least_one(
-            if plant.sells(&good) { station.goods().of(&good) } else { 0 },
-            Rejection::OutOfStock,
-        )?;
+        if !plant.sells(&good) {
+            return Err(Rejection::NotTraded);
+        }
+        let held = at_least_one(station.goods().of(&good), Rejection::OutOfStock)?;
         let base = rules.designs.goods[&good].price as f64;
         let per_unit = 1.0 / plant.capacity as f64;
         let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
@@ -160,6 +160,9 @@ impl Zone {
             Ok(units)
         })?;
         station.stock.goods.take(&good, units);
+        if ship.player().is_some() {
+            ship.hold.note_origin(&good, Origin::Station(station.id), units);
+        }
         *credits -= cost;
         context.ledger().spent.purchases += cost;
         context.emit(|zone| Event::Loaded { ship: id, zone, good, units, credits: cost });
@@ -178,27 +181,33 @@ impl Zone {
         let Bid { good, units, limit } = bid;
         let station = &mut self.stations[place];
         let rules = context.rules;
-        let hold = &mut self.parked.get_mut(&id).expect("it is docked").ship.hold;
-        let aboard = at_least_one(units.min(hold.units_of(&good)), Rejection::OutOfStock)?;
         let plant = station.plant(context);
+        if plant.role_of(&good).is_none_or(|role| role == StoreRole::Made) {
+            return Err(Rejection::NotTraded);
+        }
+        let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
+        rules.designs.issue_stores(ship, context.ledger());
+        let aboard = at_least_one(units.min(ship.hold.units_of(&good)), Rejection::OutOfStock)?;
         let held = station.goods().of(&good);
-        let buys = plant.role_of(&good).is_some_and(|role| role != StoreRole::Made);
-        let room = at_least_one(
-            if buys { plant.capacity.saturating_sub(held) } else { 0 },
-            Rejection::NoRoom,
-        )?;
+        let room = at_least_one(plant.capacity.saturating_sub(held), Rejection::NoRoom)?;
         let base = rules.designs.goods[&good].price as f64;
         let per_unit = 1.0 / plant.capacity as f64;
         let price_of = |given| base * rules.market.offer((held as f64 + given) * per_unit);
         let refuse =
             |price, _| limit.is_some_and(|limit| price < limit).then_some(Rejection::PastLimit);
         let (units, total) = price_units(aboard.min(room), price_of, refuse)?;
-        hold.take(&good, units);
+        let origins = ship.hold.take(&good, units).expect("they were counted");
         station.stock.goods.put(&good, units);
+        if let Some(player) = ship.player() {
+            let sold = PlayerMail::Sold { station: station.id, good: good.clone(), origins };
+            context.send_player_mail(player, sold);
+        }
 
+        // The seller's share is rounded down by itself, or small sales would escape the tax.
         let paid = total as u64;
-        let tax = (total * rules.market.tax) as u64;
-        *credits += paid - tax;
+        let net = (total * (1.0 - rules.market.tax)) as u64;
+        let tax = paid - net;
+        *credits += net;
         self.gates.add_takings(tax);
         let totals = &mut context.output.totals;
         totals.ledger.minted.sales += paid;

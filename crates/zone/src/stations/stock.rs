@@ -54,6 +54,21 @@ impl Stock {
         plant.lines.iter().any(|(_, recipe)| self.batches_possible(recipe, plant) > 0)
     }
 
+    /// Whether a recipe can run again if nothing is traded. Another line may yet supply it.
+    fn may_run(&self, recipe: &Recipe, plant: &Plant) -> bool {
+        match plant.is_entangled {
+            true => self.can_run_any(plant),
+            false => self.batches_possible(recipe, plant) > 0,
+        }
+    }
+
+    /// The tick of the next batch that may pay credits.
+    pub fn next_pay(&self, plant: &Plant) -> Tick {
+        let pays = |(_, recipe): &&(u64, Recipe)| recipe.pays > 0 && self.may_run(recipe, plant);
+        let lines = plant.lines.iter().filter(pays);
+        lines.map(|(period, _)| self.batch_after(1, *period)).fold(Tick::NEVER, Tick::min)
+    }
+
     pub fn has_inputs(&self, recipe: &Recipe) -> bool {
         recipe.inputs.iter().all(|(good, &units)| self.goods.of(good) >= units)
     }
@@ -84,11 +99,7 @@ impl Stock {
     pub fn falls_to(&self, level: u64, good: &Name, plant: &Plant) -> Tick {
         let users = plant.lines.iter().filter_map(|line| Some((line, *line.1.inputs.get(good)?)));
         let each = (self.goods.of(good) - level).div_ceil(users.clone().count().max(1) as u64);
-        let runs = |recipe| match plant.is_entangled {
-            true => self.can_run_any(plant),
-            false => self.batches_possible(recipe, plant) > 0,
-        };
-        let running = users.filter(|((_, recipe), _)| runs(recipe));
+        let running = users.filter(|((_, recipe), _)| self.may_run(recipe, plant));
         running
             .map(|(line, units)| self.batch_after(each.div_ceil(units), line.0))
             .fold(Tick::NEVER, Tick::min)

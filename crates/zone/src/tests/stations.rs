@@ -82,8 +82,9 @@ fn stock_is_the_same_however_often_it_is_read() {
 }
 
 #[test]
-fn a_station_wakes_only_as_a_store_runs_low_and_as_it_empties() {
-    let kind = "station_kinds.camp = { recipes = ['crew'], store_units = 100 }";
+fn a_station_that_pays_nothing_wakes_only_as_a_store_runs_low_and_as_it_empties() {
+    let kind = "station_kinds.camp = { recipes = ['crew'], store_units = 100 }
+recipes.crew.pays = 0";
     let mut arena = Arena::at_station(kind, "camp", &[("food", 100)]);
     // Twelve units in ten minutes: 52 are left after four batches, and 4 after eight.
     assert_eq!(arena.wait_until(10_000), [40, 80]);
@@ -103,7 +104,7 @@ fn a_trade_prices_each_unit_and_stops_at_its_limit() {
     assert_eq!(load(bid("ore", 99, Some(3.63)), 500), (Ok(40), 500 - 139));
     assert_eq!(load(bid("ore", 99, None), 3), (Err(Rejection::NoCredits), 3));
     assert_eq!(load(bid("ore", 99, None), 37), (Ok(10), 0));
-    assert_eq!(load(bid("food", 1, None), 9), (Err(Rejection::OutOfStock), 9));
+    assert_eq!(load(bid("food", 1, None), 9), (Err(Rejection::NotTraded), 9));
     assert_eq!(load(bid("ore", 99, None), 999).0, Ok(50));
     assert_eq!(load(bid("ore", 1, None), 9), (Err(Rejection::NoRoom), 9));
     // The price falls from 3.375 by 0.00675 for each unit. That is 303.75 in all, less a tenth in

@@ -16,8 +16,7 @@ pub(crate) struct ZoneGates {
     /// The fleets that are in this zone, each with the tick at which it entered. Their journeys
     /// hold their ships.
     fleets: BTreeMap<Id, Tick>,
-    /// The tolls, the taxes and the population's payments that have been collected since the last
-    /// sweep.
+    /// The tolls, the taxes and the population's payments that have been collected in this turn.
     pub(super) takings: u64,
     /// The zone's owner, as the zone last heard from the chart.
     pub(super) payee: Option<FactionId>,
@@ -33,7 +32,7 @@ impl ZoneGates {
     /// idle zone has no timer, and a lost timer is set again.
     #[inline]
     pub fn keep_sweeping(&mut self, rules: &ZoneRules, turn: &mut Turn) {
-        if self.next_sweep <= turn.now() && (self.takings > 0 || !self.fleets.is_empty()) {
+        if self.next_sweep <= turn.now() && !self.fleets.is_empty() {
             self.next_sweep = turn.in_seconds(rules.journeys.sweep.0);
             turn.set_timer(self.next_sweep, Timer::Sweep);
         }
@@ -64,13 +63,12 @@ impl Zone {
         }
     }
 
-    /// Wakes each journey that should have left by now, and remits the takings. A journey that has
-    /// a reason to stay ignores the mail.
+    /// Wakes each journey that should have left by now. A journey that has a reason to stay ignores
+    /// the mail.
     pub(crate) fn sweep(&mut self, context: &mut ZoneContext) {
         let longest = context.rules.hop_ticks + context.tick_rate.mail_delay_ticks;
         let overdue =
             self.gates.fleets.iter().filter(|(_, since)| since.after(longest) < context.now);
         context.output.mail.extend(overdue.map(|(&fleet, _)| (fleet, Mail::Sweep)));
-        self.remit(context);
     }
 }

@@ -73,7 +73,10 @@ impl Zone {
         if let Some(owner) = ship.owner {
             context.output.mail.push((owner, Mail::ShipLost(id)));
         }
-        self.end_active_order(id, Err(Rejection::Moved), context);
+        // A faction's actors know a lost ship as one that has moved.
+        let why = if ship.player().is_some() { Rejection::Destroyed } else { Rejection::Moved };
+        self.end_active_order(id, Err(why), context);
+        self.departures.forget(id, why, context);
         context.output.needs_review = true;
 
         if !is_station && !carriers.contains(&id) {

@@ -107,7 +107,7 @@ impl Zone {
             own.is_carried = member.is_carried;
             own.is_trespassing = member.is_trespassing;
             own.target = ship.track_table.target.map(|target| roster[target as usize].id);
-            own.destination = self.destination(place, live, context);
+            own.destination = self.destination(place, live);
             has_ships = true;
         }
         has_ships

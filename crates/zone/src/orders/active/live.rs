@@ -11,12 +11,7 @@ use crate::space::{DOCKING_GAP_M, DockHost, HOVERING_GAP_M};
 
 impl Zone {
     /// Where the active order of the ship at `place` wants it.
-    pub(crate) fn destination(
-        &self,
-        place: usize,
-        live: &Live,
-        context: &ZoneContext,
-    ) -> Option<Waypoint> {
+    pub(crate) fn destination(&self, place: usize, live: &Live) -> Option<Waypoint> {
         let member = &live.roster()[place];
         let bodies = &live.scene().bodies;
         let own = live.body(place);
@@ -40,8 +35,8 @@ impl Zone {
                 (live.body(live.place_of(host).filter(is_known)?), HOVERING_GAP_M)
             }
             _ => {
-                let rating = &context.designs().get(live.ships[place].design()).rating;
-                (usize::from(body?), goal.ranges(rating).0 - bodies.radius(own))
+                let (keeps_m, _) = goal.ranges(|| live.ships[place].tools());
+                (usize::from(body?), keeps_m - bodies.radius(own))
             }
         };
         Some(Waypoint {
@@ -90,7 +85,7 @@ impl Zone {
             Goal::Patrol | Goal::Visit => {
                 let live = self.live.as_ref().expect("only a live zone steps");
                 let position = live.scene().bodies.position(live.body(place));
-                let spot = self.destination(place, live, context);
+                let spot = self.destination(place, live);
                 match spot.is_some_and(|spot| (spot.position - position).length() <= NEAR_M) {
                     true if goal == Goal::Visit => self.end_active_order(ship, Ok(0), context),
                     true => {

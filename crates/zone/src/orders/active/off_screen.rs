@@ -1,7 +1,7 @@
 //! Active orders off screen: each flight, and the work at its end, is one timer.
 
 use orrery_kernel::{Id, Sum, Tick};
-use orrery_model::{Event, Vec2};
+use orrery_model::{Event, Origin, Vec2};
 use orrery_physics::Rail;
 use orrery_pilot::steering::flight_time;
 use orrery_ships::Drill;
@@ -55,7 +55,7 @@ impl Zone {
             ),
             None => {
                 let charted = &layout.bodies[usize::from(body?)];
-                let (keeps_m, reach_m) = goal.ranges(ship.rating);
+                let (keeps_m, reach_m) = goal.ranges(|| ship.tools);
                 (charted.position(context.seconds()), charted.radius_m + keeps_m, reach_m - keeps_m)
             }
         };
@@ -64,7 +64,7 @@ impl Zone {
             flight_time(&designs.handling_of(packed, 0.0), offset.length() - standoff_m, short_m);
         let work_s = match goal {
             Goal::Mine => {
-                let drill = ship.rating.drill?;
+                let drill = ship.tools.drill?;
                 let body = body?;
                 let charted = &layout.bodies[usize::from(body)];
                 let hp_left = self.belt.hp_left(body, context);
@@ -80,7 +80,7 @@ impl Zone {
                 let fills = designs.is_full_of(&ship.frame, hold, &charted.deposits);
                 (if fills { (dug.total() + 1) as f64 / rate } else { hp_left }) / drill.rate_hp_s
             }
-            Goal::Survey => ship.rating.scanner?.seconds,
+            Goal::Survey => ship.tools.scanner?.seconds,
             Goal::Tow { orbit_m, .. } => {
                 let station_kg = designs.get(&context.rules.stations.design).rating.mass_kg;
                 flight_time(
@@ -159,7 +159,7 @@ impl Zone {
         let ship = &mut self.parked.get_mut(&id).expect("it is off screen").ship;
         let designs = context.designs();
         let Some(drill) =
-            designs.get(&ship.design).rating.drill.filter(|_| !self.belt.is_depleted(body))
+            designs.rating_of(ship).tools.drill.filter(|_| !self.belt.is_depleted(body))
         else {
             return;
         };
@@ -167,7 +167,13 @@ impl Zone {
             * units_per_hp(&drill, charted);
         let frame = designs.frame_of(ship);
         let deposits = &charted.deposits[..];
-        let ore = designs.dig(&frame, &mut ship.hold, &drill, deposits, units.round() as u64);
+        // Part of a unit is lost, or else each change of level or of order could round it up.
+        let ore = designs.dig(&frame, &mut ship.hold, &drill, deposits, units as u64);
+        if ship.player().is_some() {
+            for good in ore.kinds() {
+                ship.hold.note_origin(good, Origin::Mined, ore.of(good));
+            }
+        }
         context.ledger().goods_produced.add(&ore);
         if self.belt.is_depleted(body) {
             context.emit(|zone| Event::AsteroidDepleted { ship: id, zone, body });
@@ -177,7 +183,7 @@ impl Zone {
     fn scan(&mut self, id: Id, body: u16, charted: &Charted, context: &mut ZoneContext) {
         let ship = self.facts(id, context);
         let surveyor = ship.surveyor;
-        let floor = ship.rating.scanner.expect("it was checked").floor;
+        let floor = ship.tools.scanner.expect("it was checked").floor;
         if self.belt.survey(body, surveyor, floor, charted.deposits.iter().map(|ore| ore.1)) {
             context.emit(|zone| Event::Surveyed { ship: id, zone, body });
         }

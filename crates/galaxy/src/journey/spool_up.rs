@@ -1,0 +1,55 @@
+//! The start of a journey whose ships stay in their zone until the first hop.
+//!
+//! The journey passes its first gate as any fleet does, but two mail delays early. It then calls for
+//! its ships, and commits the hop when they come.
+
+use orrery_kernel::Id;
+use orrery_model::{CommandId, Mail, PackedShip, Rejection, Steering, Turn};
+use serde::{Deserialize, Serialize};
+
+use super::Journey;
+use crate::Galaxy;
+
+/// What a journey keeps while its zone still holds its ships.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SpoolUp {
+    pub ships: Vec<Id>,
+    /// The toll of the first gate, from when the journey has called for its ships.
+    pub toll: Option<u64>,
+    /// The steerings that have come since that call, which are too late to stop the hop.
+    pub deferred: Vec<(Steering, Option<CommandId>)>,
+}
+
+impl Journey {
+    pub(super) fn awaits_ships(&self) -> bool {
+        self.spool_up.as_ref().is_some_and(|it| it.toll.is_some())
+    }
+
+    /// Hops through a gate that the fleet may pass, or first calls for the ships.
+    pub(super) fn hop_or_call_ships(&mut self, toll: u64, galaxy: &Galaxy, turn: &mut Turn) {
+        let Some(spool_up) = &mut self.spool_up else { return self.hop(toll, galaxy, turn) };
+        spool_up.toll = Some(toll);
+        turn.send(self.here.actor(), Mail::ReadyToJump);
+    }
+
+    /// Makes the first hop with the ships that the zone has handed over, or else ends the journey.
+    pub(super) fn embark(
+        &mut self,
+        ships: Result<Vec<PackedShip>, Rejection>,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
+        let SpoolUp { toll, deferred, .. } = *self.spool_up.take().expect("it was spooling up");
+        match ships {
+            Ok(ships) => {
+                self.ships = ships;
+                self.due = self.due.max(turn.now());
+                self.hop(toll.expect("it has called for them"), galaxy, turn);
+            }
+            Err(why) => self.arrive(Err(why), turn),
+        }
+        for (steering, command_id) in deferred {
+            self.take_steering(steering, command_id, galaxy, turn);
+        }
+    }
+}
