@@ -55,7 +55,7 @@ impl Journey {
                 self.due = turn.now().after(1);
                 Ok(())
             }
-            Steering::Reroute(to) => match self.reroute(to, turn) {
+            Steering::Reroute(to) => match self.reroute(to, galaxy, turn) {
                 // The fleet arrives at once, or else a second reroute could use the early wake to
                 // skip the wait before a hop.
                 Ok(())
@@ -91,8 +91,9 @@ impl Journey {
 
     /// Gives the fleet a new destination. The time that it has already spent in this system still
     /// counts.
-    fn reroute(&mut self, to: ZoneId, turn: &mut Turn) -> Result<(), Rejection> {
+    fn reroute(&mut self, to: ZoneId, galaxy: &Galaxy, turn: &mut Turn) -> Result<(), Rejection> {
         let chart = turn.chart();
+        let gate = self.route.next();
         if to.index() >= chart.atlas.systems().len() || !self.plot(to, turn) {
             return Err(Rejection::NoRoute);
         }
@@ -107,6 +108,13 @@ impl Journey {
         });
         if !self.is_interacting() && self.halt.take().is_some() {
             self.due = turn.now().after(1);
+        }
+        // A ship that was flown into one gate must cross the system to leave by another.
+        let changes_gate = self.spool_up.is_some() && self.route.next() != gate;
+        if let Some(itinerary) = self.itinerary.as_mut().filter(|it| it.is_at_gate && changes_gate)
+        {
+            itinerary.is_at_gate = false;
+            self.due = turn.now().after(galaxy.hop_ticks());
         }
         Ok(())
     }

@@ -234,3 +234,27 @@ fn a_refused_journey_says_why() {
     assert_eq!(rig.travel(ada, 'C'), rejected(Rejection::Blockaded));
     assert_eq!(rig.travel(ada, 'E'), rejected(Rejection::NoRoute));
 }
+
+#[test]
+fn a_ship_that_flies_into_a_gate_spools_up_briefly_but_not_for_another_gate() {
+    for (to, hop_within_s) in [('B', 0.0..4.0), ('C', 30.0..34.0)] {
+        // A ship that comes from B is just outside B's gate, and has only to fly out and back.
+        let mut rig = Rig::new("A-B A-C", &["players.gate_radius_m = 20.0"]);
+        let player = rig.create_player("ada");
+        let ada = rig.give_new_ship(player, "fighter", 'B');
+        let start = made(rig.travel(ada, 'A'));
+        rig.run_for(31.0).connect(&[player]);
+        for (forward, seconds) in [(1.0, 2.0), (-1.0, 0.0)] {
+            assert_eq!(rig.act(ada, Action::Move(Vec2::new(forward, 0.0))), DONE);
+            rig.run_for(seconds);
+        }
+        let mut journeys =
+            (0..600).map(|_| rig.run_for(0.1).player(player).ships[&ada.ship].journey());
+        let journey = journeys.find_map(|it| it).expect("it reaches the gate");
+        assert_ne!(journey, start);
+
+        steer(&mut rig, ada, journey, Steering::Reroute(zone(to)));
+        let seconds = (1..40).find(|_| rig.run_for(1.0).events("entered", &[]).len() == 2).unwrap();
+        assert!(hop_within_s.contains(&f64::from(seconds)), "{to} after {seconds} s");
+    }
+}

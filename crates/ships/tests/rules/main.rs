@@ -1,6 +1,7 @@
 //! One ship at a time, against a substitute clock, physics and catalog.
 
 mod behaviours;
+mod capability;
 mod cargo;
 mod catalog;
 mod damage;

@@ -148,3 +148,22 @@ fn a_yard_that_makes_its_own_parts_builds_when_it_has_them() {
     assert_eq!(arena.wait_until(200), [60, 120, 135]);
     assert!(arena.reply().is_some_and(|reply| reply.0.is_ok()));
 }
+
+#[test]
+fn a_factions_ship_that_has_lost_its_drive_is_scuttled_when_its_task_ends() {
+    let mut arena = Arena::at_station("", "mine", &[]);
+    let release = || OrderKind::Release { ship: id(1) };
+    assert_eq!(arena.order(release(), 0), Some((Ok(0), 0)));
+    arena.at_once(|zone, context| {
+        let ship = &mut zone.parked.get_mut(&id(1)).unwrap().ship;
+        let fittings = &mut context.designs().furnish(ship, context.ledger()).fittings;
+        let reactor = fittings.iter_mut().find(|it| &*it.item.kind == "reactor").unwrap();
+        reactor.item.durability_hp = 0.0;
+    });
+    assert_eq!(
+        arena.order(OrderKind::Visit { ship: id(1) }, 0),
+        Some((Err(Rejection::NoDrive), 0))
+    );
+    assert_eq!(arena.order(release(), 0), Some((Err(Rejection::Moved), 0)));
+    assert!(matches!(arena.events.last(), Some(Event::Destroyed { cause: Death::Scuttled, .. })));
+}

@@ -96,19 +96,21 @@ impl Zone {
         if ships.iter().any(|&ship| self.journey_of(ship).is_some()) {
             return Err(Rejection::Travelling);
         }
-        let ids = self.clear_to_leave(BTreeSet::from_iter(ships), context)?;
-        let spools_up = self.live.is_some() || ids.iter().any(|&it| self.player_of(it).is_some());
-        let (count, ships, spooling) = if spools_up {
-            for &ship in &ids {
+        let mut ordered = BTreeSet::from_iter(ships);
+        let leaving = self.clear_to_leave(&mut ordered, context)?;
+        let count = leaving.len() as u32;
+        let spools_up =
+            self.live.is_some() || ordered.iter().any(|&ship| self.player_of(ship).is_some());
+        let (ships, spooling) = if spools_up {
+            for &ship in &ordered {
                 self.end_active_order(ship, Err(Rejection::Superseded), context);
-                if !self.is_carried_by(ship, &ids) {
+                if !self.is_carried_by(ship, &leaving) {
                     self.undock(ship, context);
                 }
             }
-            (self.with_riders(ids.clone()).len(), Vec::new(), Vec::from_iter(ids))
+            (Vec::new(), Vec::from_iter(ordered))
         } else {
-            let ships = self.take_out(ids, context);
-            (ships.len(), ships, Vec::new())
+            (self.take_out(&leaving, context), Vec::new())
         };
 
         let to = context.chart.zone_name(itinerary.to);
@@ -133,43 +135,50 @@ impl Zone {
             }
         }
         self.list_fleet(fleet, context.now);
-        context.emit(|zone| Event::Departed { fleet, zone, to, ships: count as u32 });
+        context.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
         Ok(())
     }
 
     /// Hands a journey the ships that have spooled up for it, if they may still leave.
     pub(crate) fn embark(&mut self, journey: Id, context: &mut ZoneContext) {
         // A journey that has lost all of its ships has been told so already.
-        let Some(ids) = self.departures.end_spool_up(journey) else { return };
-        let ships = self.clear_to_leave(ids, context).map(|ids| self.take_out(ids, context));
+        let Some(mut ordered) = self.departures.end_spool_up(journey) else { return };
+        let ships =
+            self.clear_to_leave(&mut ordered, context).map(|it| self.take_out(&it, context));
         for ship in ships.iter().flatten() {
             report_move(ship, ShipHolder::Journey(journey), context);
         }
         context.output.mail.push((journey, Mail::Embark(Box::new(ships))));
     }
 
-    /// Checks that ships may leave together, and returns those that do.
+    /// Checks that the ordered ships may leave together, and returns them with the guests that go
+    /// along. Ships that are scuttled are struck from `ordered`.
     fn clear_to_leave(
         &mut self,
-        mut ids: BTreeSet<Id>,
+        ordered: &mut BTreeSet<Id>,
         context: &mut ZoneContext,
     ) -> Result<BTreeSet<Id>, Rejection> {
+        let leaving = self.with_riders(ordered.clone(), context);
         let is_held = |&ship: &Id| {
             let faction = self.faction_of(ship).expect("the zone holds it");
             self.conflict.holds(ship, faction, context)
         };
-        if ids.iter().any(is_held) {
+        if leaving.iter().any(is_held) {
             return Err(Rejection::Intercepted);
         }
         let cannot_move =
-            |&ship: &Id| !self.is_carried_by(ship, &ids) && !self.has_drive(ship, context);
-        for ship in Vec::from_iter(ids.iter().copied().filter(cannot_move)) {
+            |&ship: &Id| !self.is_carried_by(ship, &leaving) && !self.has_drive(ship, context);
+        let stuck = Vec::from_iter(ordered.iter().copied().filter(cannot_move));
+        if stuck.is_empty() {
+            return if leaving.is_empty() { Err(Rejection::Moved) } else { Ok(leaving) };
+        }
+        for ship in stuck {
             if !self.scuttle_if_crippled(ship, context) {
                 return Err(Rejection::NoDrive);
             }
-            ids.remove(&ship);
+            ordered.remove(&ship);
         }
-        if ids.is_empty() { Err(Rejection::Moved) } else { Ok(ids) }
+        self.clear_to_leave(ordered, context)
     }
 
     /// Removes a faction's ship that has lost its drive, so that its owner replaces it. Such a ship
@@ -189,11 +198,15 @@ impl Zone {
     }
 
     /// The ships, the guests that go along in them, the guests that go along in those, and so on.
-    fn with_riders(&self, mut all: BTreeSet<Id>) -> BTreeSet<Id> {
+    fn with_riders(&self, mut all: BTreeSet<Id>, context: &ZoneContext) -> BTreeSet<Id> {
         let goes_along = |guest: &Parked, host| {
             let has_same_owner = guest.ship.player() == self.player_of(host)
                 && Some(guest.ship.faction) == self.faction_of(host);
-            has_same_owner || self.departures.riders.contains(&guest.ship.id)
+            let PackedShip { id, faction, .. } = guest.ship;
+            // Another owner's ship that is held stays behind, so that it cannot hold its host too.
+            has_same_owner
+                || (self.departures.riders.contains(&id)
+                    && !self.conflict.holds(id, faction, context))
         };
         loop {
             let count = all.len();
@@ -211,17 +224,16 @@ impl Zone {
         }
     }
 
-    /// Takes ships out of the zone, with the guests that go along. Other guests are undocked.
-    fn take_out(&mut self, ids: BTreeSet<Id>, context: &mut ZoneContext) -> Vec<PackedShip> {
-        let ids = self.with_riders(ids);
-        let is_left_behind = |&guest: &Id| self.is_carried_by(guest, &ids) && !ids.contains(&guest);
+    /// Takes ships out of the zone. Any of their guests that is not among them is undocked.
+    fn take_out(&mut self, ids: &BTreeSet<Id>, context: &mut ZoneContext) -> Vec<PackedShip> {
+        let is_left_behind = |&guest: &Id| self.is_carried_by(guest, ids) && !ids.contains(&guest);
         let guests =
             self.parked.iter().filter(|(_, it)| matches!(it.host(), Some(DockHost::Ship(_))));
         for guest in Vec::from_iter(guests.map(|(&id, _)| id).filter(is_left_behind)) {
             self.undock(guest, context);
         }
         let mut ships = Vec::new();
-        for &id in &ids {
+        for &id in ids {
             self.end_active_order(id, Err(Rejection::Superseded), context);
             self.departures.riders.remove(&id);
             ships.extend(match self.parked.get(&id).map(|parked| parked.place) {
