@@ -167,7 +167,8 @@ fn lopsided(settings: &[&str]) -> Stage {
 #[test]
 fn the_others_unite_against_a_leader_unless_that_is_switched_off() {
     let wars = |setting| {
-        lopsided(&[setting]).run_until(5 * MINUTE).story(&["war_declared"], &["on", "is_coalition"])
+        let mut stage = lopsided(&[setting, "strategies.balanced.wars_per_week=0.001"]);
+        stage.run_until(5 * MINUTE).story(&["war_declared"], &["on", "is_coalition"])
     };
     assert_eq!(wars("damping.on=true"), ["war_declared Azure true"; 2]);
     assert_eq!(

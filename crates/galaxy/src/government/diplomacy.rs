@@ -25,17 +25,21 @@ impl Diplomacy {
         let us = context.faction();
         let shared_enemy =
             context.galaxy.settings().damping.shared_enemy(chart).filter(|&it| it != us);
-        let fitness = f64::from(navy.ships()) / f64::from(navy.wanted(context).max(1));
-        self.offer_peace(shared_enemy, fitness, context);
-
         let strategy = context.strategy;
+        let wanted = navy.wanted(context);
+        let fitness = f64::from(navy.ships()) / f64::from(wanted.max(1));
+        // A faction that wants no navy has not lost one.
+        let is_beaten = wanted > 0 && fitness < strategy.surrender;
+        self.offer_peace(shared_enemy, is_beaten, context);
+
         let aggression = context.temperament().aggression;
+        let wants_wars = strategy.wars_per_week > 0.0 && strategy.most_wars > 0 && aggression > 0.0;
         let mut victims =
             context.borders.neighbours.iter().copied().filter(|it| self.is_open_to_war(it));
         let warships = |it: FactionId| chart.factions[it.index()].warships;
         let on = match shared_enemy {
             _ if fitness < strategy.readiness => None,
-            Some(leader) => victims.find(|&it| it == leader),
+            Some(leader) => victims.find(|&it| it == leader).filter(|_| wants_wars),
             None if self.wars.len() >= strategy.most_wars => None,
             None => victims
                 .min_by_key(|&it| warships(it))
@@ -91,29 +95,31 @@ impl Diplomacy {
         }
     }
 
-    /// Offers peace in each war that has gone on long enough or is going badly. `fitness` is the
-    /// navy's size as a share of the size that the faction wants.
+    /// Offers peace in each war that has gone on long enough, or that a coalition has no use for.
+    /// A faction that `is_beaten` offers it in every war.
     fn offer_peace(
         &mut self,
         shared_enemy: Option<FactionId>,
-        fitness: f64,
+        is_beaten: bool,
         context: &mut GovernmentContext,
     ) {
         let strategy = context.strategy;
         let by = context.faction();
         let aggression = context.temperament().aggression;
-        let turn = &mut *context.turn;
         let length_s = strategy.war_length_s * (0.5 + aggression);
+        let scripted = match shared_enemy {
+            Some(_) if !self.wars.is_empty() => scripted_enemies(length_s, context),
+            _ => BTreeSet::new(),
+        };
+        let turn = &mut *context.turn;
         for (&to, war) in &mut self.wars {
             let is_over = |&mut began: &mut Tick| match shared_enemy {
                 _ if [by, to].iter().any(|it| turn.chart().factions[it.index()].systems == 0) => {
                     true
                 }
-                Some(leader) => to != leader || fitness < strategy.surrender,
-                None => {
-                    turn.tick_rate().later(began, length_s) <= turn.now()
-                        || fitness < strategy.surrender
-                }
+                _ if is_beaten => true,
+                Some(leader) => to != leader && !scripted.contains(&to),
+                None => turn.tick_rate().later(began, length_s) <= turn.now(),
             };
             if war.take_if(is_over).is_some() {
                 ChartRequest::OfferPeace { by, to }.issue(turn);
@@ -140,4 +146,26 @@ impl Diplomacy {
             ChartRequest::Announce(ChartUpdate::Blockade { zone, by: Some(us) }).issue(turn);
         }
     }
+}
+
+/// Lists the factions with which the scenario has put this one at war within the last `length_s`.
+fn scripted_enemies(length_s: f64, context: &GovernmentContext) -> BTreeSet<FactionId> {
+    let settings = context.galaxy.settings();
+    let us = context.faction();
+    let our_name = &settings.factions[us.index()].name;
+    let tick_rate = context.turn.tick_rate();
+    let now = context.turn.now();
+    let is_running = |from: Tick| (from..tick_rate.later(from, length_s)).contains(&now);
+    let mut enemies = BTreeSet::new();
+    for war in settings.wars.iter().filter(|war| war.between.contains(our_name)) {
+        if is_running(Tick(tick_rate.ticks(war.from.0))) {
+            let enemy = &war.between[usize::from(war.between[0] == *our_name)];
+            enemies.insert(settings.faction("wars", enemy).expect("it was checked"));
+        }
+    }
+    // A battle puts the first two factions at war from the start.
+    if settings.battle.zones > 0 && us.0 < 2 && is_running(Tick(0)) {
+        enemies.insert(FactionId(1 - us.0));
+    }
+    enemies
 }

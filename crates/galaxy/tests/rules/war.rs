@@ -64,3 +64,52 @@ fn too_few_ships_or_a_peace_makes_no_siege() {
         assert_eq!(rig.chart().owner(zone('B')), Some(CRIMSON));
     }
 }
+
+/// Azure has three zones of five, which is lead enough for a coalition. Crimson and Gilt lie on
+/// either side of it, and never surrender.
+fn lopsided(changes: &[&str]) -> Rig {
+    let scenario = "
+        factions = [
+            { name = 'Azure', home = 'C' },
+            { name = 'Crimson', home = 'A' },
+            { name = 'Gilt', home = 'E' },
+        ]
+        claims = [{ system = 'B', owner = 'Azure' }, { system = 'D', owner = 'Azure' }]
+        strategies.balanced = { war_length = '10m', surrender = 0, readiness = 0 }";
+    Rig::new("A-B B-C C-D D-E", &[&[&*economy(Trade::Tow, 3), scenario], changes].concat())
+}
+
+#[test]
+fn a_coalition_lets_a_scripted_war_run_its_length() {
+    for (from, peace) in [("0s", "600.8s"), ("5m", "900.8s")] {
+        let war = format!("wars = [{{ between = ['Gilt', 'Crimson'], from = '{from}' }}]");
+        let mut rig = lopsided(&[&war]);
+        assert_eq!(rig.run_until(20.0 * MINUTE).events("peace_made", &[]), [peace]);
+    }
+}
+
+#[test]
+fn a_faction_that_wants_no_wars_declares_none_for_a_coalition() {
+    let declared = |changes: &[&str]| {
+        lopsided(changes).run_until(5.0 * MINUTE).events("war_declared", &["on", "is_coalition"])
+    };
+    let willing = "strategies.balanced.wars_per_week = 0.001";
+    assert_eq!(declared(&[willing]), ["0.8s Azure true"; 2]);
+    assert_eq!(declared(&["strategies.balanced.wars_per_week = 0"]), NO_EVENTS);
+    assert_eq!(declared(&[willing, "strategies.balanced.most_wars = 0"]), NO_EVENTS);
+    let meek = "factions = [
+        { name = 'Azure', home = 'C' },
+        { name = 'Crimson', home = 'A', temperament.aggression = 0 },
+        { name = 'Gilt', home = 'E', temperament.aggression = 0 },
+    ]";
+    assert_eq!(declared(&[willing, meek]), NO_EVENTS);
+}
+
+#[test]
+fn a_faction_that_keeps_no_navy_does_not_surrender_for_want_of_one() {
+    let scenario = "
+        factions = [{ name = 'Azure', home = 'A' }, { name = 'Crimson', home = 'B' }]
+        strategies.balanced.war_length = '10m'";
+    let mut rig = Rig::new("A-B", &[&economy(Trade::Tow, 2), WAR, scenario]);
+    assert_eq!(rig.run_until(20.0 * MINUTE).events("peace_made", &[]), ["600.8s"]);
+}
