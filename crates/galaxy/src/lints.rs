@@ -1,6 +1,6 @@
 //! What is legal in a scenario, and probably not meant.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_model::{Chart, Name, Trade};
 use orrery_pilot::steering::flight_time;
@@ -17,7 +17,23 @@ impl Galaxy {
             .into_iter()
             .chain(of_devices)
             .chain(self.lint_economy(chart))
+            .chain(self.lint_claims(chart))
             .collect()
+    }
+
+    /// Warns of the first system whose toll a later claim of the same system replaces.
+    fn lint_claims(&self, chart: &Chart) -> Option<String> {
+        let mut tolls = BTreeMap::new();
+        self.settings().claims.iter().find_map(|claim| {
+            let zone = chart.atlas.find("", &claim.system).ok()?;
+            let earlier = tolls.insert(zone, claim.toll)??;
+            (claim.toll != Some(earlier)).then(|| {
+                format!(
+                    "`claims` lists `{}` twice, so its toll of {earlier} is lost; keep one of the two",
+                    claim.system
+                )
+            })
+        })
     }
 
     /// Warns if the matchup model is stale for a design that can fight off screen.

@@ -8,6 +8,7 @@ use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override, Scenario, Source};
 
 use crate::arguments::ScenarioArgs;
+use crate::output;
 
 /// A file of the repository that is compiled into the binary.
 pub(crate) struct EmbeddedFile {
@@ -128,7 +129,8 @@ fn folder_of(scenario: &Path) -> &Path {
     }
 }
 
-/// Loads a scenario's rules without generating its world. With no scenario, it loads the defaults.
+/// Loads a scenario's rules without generating its world, and prints their warnings. With no
+/// scenario, it loads the defaults.
 pub(crate) fn load_rules(
     scenario: Option<&Path>,
     overrides: &[Override],
@@ -138,7 +140,9 @@ pub(crate) fn load_rules(
     // Nothing is run, so a file that holds only a catalog will do.
     layers.insert(0, Source::embedded("the defaults", "seed = 0\nlength = 0"));
     let folder = scenario.map_or(Path::new(""), folder_of);
-    orrery_scenario::load_rules(&layers, folder, overrides, registry)
+    let rules = orrery_scenario::load_rules(&layers, folder, overrides, registry)?;
+    output::warn_of(&rules.warnings);
+    Ok(rules.galaxy)
 }
 
 /// Returns the sources to merge, in order: the defaults, and then the scenario if there is one.

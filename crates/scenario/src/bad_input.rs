@@ -36,7 +36,7 @@ impl BadInput {
 
 /// Shortens a text and replaces its control characters. Messages quote their input, which may be
 /// huge or hold terminal controls.
-fn sanitise(text: impl Display) -> String {
+pub(crate) fn sanitise(text: impl Display) -> String {
     const MAX_CHARS: usize = 1000;
     let text = text.to_string();
     let safe = |c: char| if c.is_control() && c != '\n' { '\u{fffd}' } else { c };

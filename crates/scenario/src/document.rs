@@ -1,11 +1,17 @@
 //! Defaults, scenario and options, merged into one table that remembers where each key came from.
 
+mod inherited;
+
+use inherited::{InheritedKey, inherited_stores};
+use orrery_galaxy::Settings;
 use orrery_model::{ConfigError, Seconds};
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use crate::explain::explain;
+use crate::lints::{Lint, twins};
+use crate::warnings::MAX_SHOWN;
 use crate::{BadInput, Source};
 
 /// One key, set from the command line.
@@ -40,14 +46,89 @@ impl<'a> Document<'a> {
         let mut document = Document { layers, overridden: vec![], shortcuts: vec![], table };
         let shortcuts: std::collections::BTreeMap<String, String> = document.take("shortcuts")?;
         document.shortcuts = shortcuts.into_iter().collect();
-        for Override { option, key, value } in overrides {
-            let shortcut = document.shortcuts.iter().find(|(short, _)| short == key);
-            let key = shortcut.map_or(key, |(_, full)| full).clone();
-            set(&mut document.table, &key, value)
-                .map_err(|error| BadInput::new(option, error.problem, error.fix))?;
-            document.overridden.push((key, option));
-        }
+        document.apply(overrides)?;
         Ok(document)
+    }
+
+    /// Applies the options in order. Those that reach into something inherited come last, with
+    /// ancestors first, so that an entry also inherits what the options change in its ancestors.
+    fn apply(&mut self, overrides: &'a [Override]) -> Result<(), BadInput> {
+        let mut postponed: Vec<(String, &Override)> = Vec::new();
+        for given in overrides {
+            let shortcut = self.shortcuts.iter().find(|(short, _)| *short == given.key);
+            let key = shortcut.map_or(&given.key, |(_, full)| full).clone();
+            if InheritedKey::of(&key, &self.table).is_some() {
+                postponed.push((key, given));
+                continue;
+            }
+            self.set(key.clone(), given)?;
+            // An option that gives the entry a value of its own overrules those before it.
+            postponed.retain(|(earlier, _)| {
+                !is_within(earlier, &key) || InheritedKey::of(earlier, &self.table).is_some()
+            });
+        }
+        postponed.sort_by_key(|(key, _)| InheritedKey::of(key, &self.table).map(|it| it.depth));
+        for (key, given) in postponed {
+            if let Some(inherited) = InheritedKey::of(&key, &self.table) {
+                inherited.copy_down(&mut self.table);
+            }
+            self.set(key, given)?;
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, key: String, given: &'a Override) -> Result<(), BadInput> {
+        if let Err(mut error) = set(&mut self.table, &key, &given.value) {
+            if inherited::is_among_added_fittings(&key, &self.table) {
+                error.fix += "\nnote: these are only the fittings that the design adds; change the others in the design that it extends";
+            }
+            return Err(BadInput::new(&given.option, error.problem, error.fix));
+        }
+        self.overridden.push((key, &given.option));
+        Ok(())
+    }
+
+    /// Warns of options that set a design's stores of a good, where it inherits some besides.
+    pub fn added_stores(&self) -> impl Iterator<Item = String> {
+        self.overridden.iter().filter_map(|(key, option)| {
+            let count = inherited_stores(key, &self.table)?;
+            Some(format!("{option}: the design has these besides the {count} that it inherits"))
+        })
+    }
+
+    /// Turns lints into warnings, each with the option, or the file and line, that it comes from.
+    pub fn place_lints(&self, lints: &[Lint]) -> Vec<String> {
+        if lints.is_empty() {
+            return Vec::new();
+        }
+        let shown = &lints[..lints.len().min(MAX_SHOWN)];
+        let mut places = vec![(0, String::new()); shown.len()];
+        for layer in self.layers {
+            let Ok(root) = DeTable::parse(&layer.text) else { continue };
+            let root = DeValue::Table(root.into_inner());
+            for (lint, (depth, place)) in shown.iter().zip(&mut places) {
+                let found = locate_in(&root, lint.path.iter().map(String::as_str));
+                if found.depth >= *depth {
+                    *depth = found.depth;
+                    *place = layer.place(found.offset);
+                }
+            }
+        }
+        let mut warnings = Vec::new();
+        for (lint, (_, place)) in shown.iter().zip(&places) {
+            let place = self.option_for(&lint.path.join(".")).unwrap_or(place);
+            warnings.push(format!("{place}: {}", lint.message));
+        }
+        if lints.len() > shown.len() {
+            warnings.push(format!("{} more such warnings are left out", lints.len() - shown.len()));
+        }
+        warnings
+    }
+
+    /// Returns the last option that set this key, a part of it, or a table that holds it.
+    fn option_for(&self, key: &str) -> Option<&str> {
+        let related = |set: &str| is_within(key, set) || is_within(set, key);
+        self.overridden.iter().rfind(|(set, _)| related(set)).map(|&(_, option)| option)
     }
 
     /// Returns all the sections that have not been taken.
@@ -63,21 +144,11 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// Gives each table of a section the keys of `base` that it lacks.
-    pub fn inherit(&mut self, section: &str, base: &str) {
-        let Some(Value::Table(tables)) = self.table.get_mut(section) else { return };
-        let Some(Value::Table(base)) = tables.get(base).cloned() else { return };
-        for table in tables.iter_mut().filter_map(|(_, table)| table.as_table_mut()) {
-            // A list or a table is an error in `base` already, and copies of it could fill the memory.
-            for (key, value) in base.iter().filter(|(_, it)| !it.is_array() && !it.is_table()) {
-                table.entry(key).or_insert_with(|| value.clone());
-            }
-        }
-    }
-
-    /// Reads all the sections that have not been taken, as one value.
-    pub fn read_rest<T: DeserializeOwned>(&self) -> Result<T, BadInput> {
-        self.read(None, self.table.clone().into())
+    /// Reads all the sections that have not been taken, as the galaxy's settings.
+    pub fn read_settings(&self) -> Result<Settings, BadInput> {
+        let mut table = self.table.clone();
+        inherit(&mut table, "strategies", "balanced");
+        self.read(None, table.into())
     }
 
     fn read<T: DeserializeOwned>(
@@ -127,10 +198,12 @@ impl<'a> Document<'a> {
 
     /// Finds the option, or the file and line, that an error's key came from.
     pub fn blame(&self, mut error: ConfigError) -> BadInput {
-        let within =
-            |inner: &str, outer: &str| format!("{inner}.").starts_with(&format!("{outer}."));
-        let related = |set: &str| within(&error.key, set) || within(set, &error.key);
-        if let Some((_, option)) = self.overridden.iter().rfind(|(set, _)| related(set)) {
+        // An entry that was meant to change another is often refused for what it leaves out.
+        let twins = twins::find(&self.table);
+        if let Some(twin) = twins.iter().find(|it| is_within(&error.key, &it.path.join("."))) {
+            error.fix += &format!("\nnote: {}", twin.message);
+        }
+        if let Some(option) = self.option_for(&error.key) {
             return BadInput::new(option, error.problem, error.fix);
         }
         let found = self.layers.iter().map(|layer| (layer, locate(&layer.text, &error.key)));
@@ -147,6 +220,23 @@ impl<'a> Document<'a> {
     }
 }
 
+/// Gives each table of a section the keys of `base` that it lacks.
+fn inherit(root: &mut Table, section: &str, base: &str) {
+    let Some(Value::Table(tables)) = root.get_mut(section) else { return };
+    let Some(Value::Table(base)) = tables.get(base).cloned() else { return };
+    for table in tables.iter_mut().filter_map(|(_, table)| table.as_table_mut()) {
+        // A list or a table is an error in `base` already, and copies of it could fill the memory.
+        for (key, value) in base.iter().filter(|(_, it)| !it.is_array() && !it.is_table()) {
+            table.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+}
+
+/// Whether the dotted key `inner` is `outer`, or lies below it.
+fn is_within(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
 /// Whether the table at `key` is merged key by key. A recipe's inputs and outputs are replaced
 /// whole instead, or else they could never lose a good.
 fn is_merged(key: &str) -> bool {
@@ -154,7 +244,7 @@ fn is_merged(key: &str) -> bool {
 }
 
 /// Lays `over` on `base`. Tables merge key by key, and any other value is replaced.
-fn merge_tables(base: &mut Table, over: Table) {
+pub(crate) fn merge_tables(base: &mut Table, over: Table) {
     for (key, value) in over {
         match (base.get_mut(&key), value) {
             (Some(Value::Table(inner)), Value::Table(over)) if is_merged(&key) => {
@@ -224,10 +314,13 @@ struct KeyMatch {
 
 fn locate(text: &str, key: &str) -> KeyMatch {
     let Ok(root) = DeTable::parse(text) else { return KeyMatch::default() };
-    let root = DeValue::Table(root.into_inner());
-    let mut value = &root;
+    locate_in(&DeValue::Table(root.into_inner()), key.split('.'))
+}
+
+fn locate_in<'k>(root: &DeValue, steps: impl Iterator<Item = &'k str>) -> KeyMatch {
+    let mut value = root;
     let mut found = KeyMatch::default();
-    for step in key.split('.') {
+    for step in steps {
         let next = match value {
             DeValue::Table(table) => table
                 .iter()

@@ -1,17 +1,21 @@
 //! From files and options to a galaxy at tick 0.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use orrery_galaxy::Registry;
-use orrery_galaxy::{Galaxy, Settings, generate};
+use orrery_galaxy::{Galaxy, generate};
 use orrery_kernel::{Digest, Snapshot};
-use orrery_model::ConfigError;
+use orrery_model::{Atlas, ConfigError};
 
-use crate::document::Document;
+use crate::bad_input::sanitise;
+use crate::document::{Document, merge_tables};
 use crate::expectation::UncheckedExpectations;
 use crate::limits::{self, Limits};
+use crate::lints::unused::Changes;
+use crate::lints::{Lint, twins};
 use crate::map::{Hints, chains};
+use crate::warnings::MAX_SHOWN;
 use crate::{
     ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings, spreadsheet,
 };
@@ -37,6 +41,12 @@ pub struct Scenario {
     pub origin: Digest,
     /// This is false if the scenario was loaded by [`load_for_stored_world`].
     pub is_within_limits: bool,
+}
+
+/// A scenario's rules, without its map or its ships.
+pub struct Rules {
+    pub galaxy: Galaxy,
+    pub warnings: Vec<String>,
 }
 
 /// Loads a scenario for a new world.
@@ -79,27 +89,41 @@ fn load_within(
     let (galaxy, Sections { hints, measures, arena, expectations, test }) =
         read(&mut document, registry, limits)?;
     let settings = galaxy.settings();
+    let defaults = Document::merge(&layers[..layers.len().saturating_sub(1)], &[])?;
+    let changes = Changes { given: document.table(), defaults: defaults.table(), settings };
+    let mut lints = twins::find(document.table());
+    // A twin is seldom used, and one warning about it is enough.
+    let twin_paths = BTreeSet::from_iter(lints.iter().map(|it| it.path.clone()));
+    lints.extend(changes.find_unused().into_iter().filter(|it| !twin_paths.contains(&it.path)));
     let expectations = expectations.check(settings.length, &document)?;
     let mut files =
         Vec::from_iter(all.iter().filter(|it| !it.is_embedded).map(|it| PathBuf::from(&it.name)));
     let named = hints.folder.as_ref().map(|named| folder.join(named));
-    let atlas = match map.or(named.as_deref()) {
+    let map_folder = map.or(named.as_deref());
+    let has_chains = !hints.chains.is_empty();
+    if (map_folder.is_some() || has_chains) && document.is_overridden("galaxy.zones") {
+        warnings.push("the number of zones is ignored, since the map sets it".to_owned());
+    }
+    if named.is_some() && has_chains {
+        let message = "`map.chains` has no effect, since `map.folder` is set".to_owned();
+        lints.push(Lint::new("map", "chains", message));
+    }
+    let atlas = match map_folder {
         Some(folder) => {
-            if document.is_overridden("galaxy.zones") {
-                warnings.push("the number of zones is ignored, since the map sets it".to_owned());
-            }
             let map = Map::import(folder, &hints, limits)?;
             warnings.extend(map.warnings);
             files.extend(map.files);
             map.atlas
         }
-        None if !hints.chains.is_empty() => {
+        None if has_chains => {
+            lints.extend(twins::find_in_chains(&hints.chains));
             chains::atlas_of(&hints.chains).map_err(|it| document.blame(it))?
         }
         None => {
             generate(settings.seed, settings.zones_to_generate(), settings.galaxy.gates_per_zone)
         }
     };
+    lints.extend(lint_measures(&measures, &galaxy, &atlas));
     let given =
         overrides.iter().filter(|set| set.key != "length").map(|set| (&set.key, &set.value));
     let imported = (map.is_some() || named.is_some()).then(|| atlas.fingerprint());
@@ -117,6 +141,8 @@ fn load_within(
         document.blame(error)
     })?;
     enforce(limits, &document, || limits::check_founded(settings, &start.shared.chart))?;
+    warnings.extend(document.added_stores());
+    warnings.extend(document.place_lints(&lints));
     warnings.extend(galaxy.lints(&start.shared.chart));
     Ok(Scenario {
         galaxy,
@@ -126,7 +152,7 @@ fn load_within(
         expectations,
         test,
         files,
-        warnings,
+        warnings: warnings.iter().map(sanitise).collect(),
         origin,
         is_within_limits: limits == Limits::Enforced,
     })
@@ -138,11 +164,30 @@ pub fn load_rules(
     folder: &Path,
     overrides: &[Override],
     registry: Registry,
-) -> Result<Galaxy, BadInput> {
-    let all = with_included(layers, folder, overrides, Limits::Enforced, &mut Vec::new())?;
+) -> Result<Rules, BadInput> {
+    let mut warnings = Vec::new();
+    let all = with_included(layers, folder, overrides, Limits::Enforced, &mut warnings)?;
     let mut document = Document::merge(&all, overrides)?;
     let (galaxy, _) = read(&mut document, registry, Limits::Enforced)?;
-    Ok(galaxy)
+    warnings.extend(document.added_stores());
+    warnings.extend(document.place_lints(&twins::find(document.table())));
+    Ok(Rules { galaxy, warnings: warnings.iter().map(sanitise).collect() })
+}
+
+/// Finds the measures that ask for a name which this galaxy lacks. That is no error, since another
+/// seed's galaxy may have it.
+fn lint_measures(
+    measures: &BTreeMap<String, Measure>,
+    galaxy: &Galaxy,
+    atlas: &Atlas,
+) -> Vec<Lint> {
+    let lint = |(name, measure): (&String, &Measure)| {
+        let ConfigError { key, problem, fix } = measure.check_names(galaxy, atlas).err()?;
+        let message = format!("the measure `{name}` counts nothing: {problem} for `{key}`; {fix}");
+        Some(Lint::new("measures", name, message))
+    };
+    // Each suggestion searches all the systems' names.
+    measures.iter().filter_map(lint).take(MAX_SHOWN).collect()
 }
 
 /// Runs the check of a limit, unless the limits are waived.
@@ -182,6 +227,9 @@ fn with_included(
         )));
     }
     let mut included_bytes = 0;
+    // This holds the first `merged` of the files, and is brought up to date for each spreadsheet.
+    let mut earlier = toml::Table::new();
+    let mut merged = 0;
     for (index, path) in paths.iter().enumerate() {
         let mut source = Source::read_scenario(&folder.join(path))?;
         included_bytes += source.text.len();
@@ -193,7 +241,11 @@ fn with_included(
             return Err(document.blame(error).past_limit());
         }
         if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-            source = spreadsheet::to_toml(source, limits, warnings)?;
+            for layer in &all[merged..all.len() - 1] {
+                merge_tables(&mut earlier, layer.parse()?);
+            }
+            merged = all.len() - 1;
+            source = spreadsheet::to_toml(source, &earlier, limits, warnings)?;
         } else if source.parse()?.contains_key("include") {
             return Err(BadInput::new(
                 source.name,
@@ -230,8 +282,7 @@ fn read(
         test: document.take("test")?,
     };
     document.take::<Vec<PathBuf>>("include")?;
-    document.inherit("strategies", "balanced");
-    let settings: Settings = document.read_rest()?;
+    let settings = document.read_settings()?;
     enforce(limits, document, || settings.catalog.check_size())?;
     let galaxy = Galaxy::new(settings, registry).map_err(|error| document.blame(error))?;
     enforce(limits, document, || limits::check_settings(galaxy.settings()))?;

@@ -6,6 +6,7 @@ mod files;
 mod gates;
 mod layout;
 mod systems;
+mod unread;
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::BadInput;
+use crate::bad_input::sanitise;
 use crate::limits::Limits;
 use crate::table::Table;
 use systems::Directory;
@@ -34,6 +36,8 @@ pub(crate) struct Hints {
     from: Option<String>,
     to: Option<String>,
     one_way: Option<String>,
+    /// Columns that are known not to be read, and so get no warning.
+    ignore: Vec<String>,
 }
 
 /// A map that has been imported from two tables.
@@ -70,7 +74,12 @@ impl Map {
         let mut warnings = Vec::new();
         let (directory, lines) = Directory::read(systems, hints, limits, &mut warnings)?;
         let jumps = gates::read(gates, &directory, hints, &mut warnings)?;
-        let known = coordinates::read(systems, &lines, &jumps, hints)?;
+        let axes = coordinates::columns(systems, hints)?;
+        let known = coordinates::read(systems, &axes, &lines, &jumps, &mut warnings)?;
+        // One axis alone gives no positions.
+        let axes = if axes.len() > 1 { &axes[..] } else { &[] };
+        let read = [&directory.columns, axes].concat();
+        warnings.extend(unread::warnings(systems, true, &read, hints));
         let sites = directory.names().cloned().zip(layout::complete(known, &jumps)).collect();
         let atlas = Atlas::new(sites, jumps);
         if atlas.core().len() < atlas.systems().len() {
@@ -80,6 +89,7 @@ impl Map {
                 atlas.systems().len()
             ));
         }
+        let warnings = warnings.iter().map(sanitise).collect();
         Ok(Map { atlas, warnings, files: Vec::new(), directory })
     }
 

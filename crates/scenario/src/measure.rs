@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use orrery_galaxy::Galaxy;
-use orrery_model::{ConfigError, Death, Event, Exposure, Name, Rejection, Takeover, Trade};
+use orrery_kernel::Id;
+use orrery_model::{Atlas, ConfigError, Death, Event, Exposure, Name, Rejection, Takeover, Trade};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Value;
@@ -104,8 +105,60 @@ impl Measure {
         }
     }
 
-    /// Refuses a value that no event can have, since it would silently count nothing. The names
-    /// of systems are not checked, because they differ from seed to seed.
+    /// Checks the names in the conditions that [`Measure::check`] leaves alone, such as those of
+    /// systems, which may differ from seed to seed. A misspelt name would count nothing. An error's
+    /// key is its field.
+    pub fn check_names(&self, galaxy: &Galaxy, atlas: &Atlas) -> Result<(), ConfigError> {
+        for (field, value) in &self.conditions {
+            let Some(text) = value.as_str().filter(|&it| it != "none") else { continue };
+            let Some(known) = self.names_for(field, text, galaxy, atlas) else { continue };
+            if !known.contains(&text) {
+                return Err(ConfigError::unknown(field, "value", text, known));
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the names that a field can hold, unless `text` needs no check or cannot have one.
+    fn names_for<'a>(
+        &self,
+        field: &str,
+        text: &str,
+        galaxy: &'a Galaxy,
+        atlas: &'a Atlas,
+    ) -> Option<Vec<&'a str>> {
+        let settings = galaxy.settings();
+        let plans = &galaxy.rules().networks.plans;
+        let names: Vec<&Name> = match (field, self.events.as_str()) {
+            ("fleet" | "ship", _) | ("by", "destroyed") if Id::parse(text).is_some() => {
+                return None;
+            }
+            ("fleet" | "ship", _) | ("by", "destroyed") | ("name", "cue_ended") => {
+                settings.fleets.iter().filter_map(|fleet| fleet.name.as_ref()).collect()
+            }
+            ("to", "toll_paid" | "owner_changed") => return None,
+            ("zone" | "to", _) => atlas.systems().iter().map(|system| &system.name).collect(),
+            ("station", "station_founded") => settings.station_kinds.keys().collect(),
+            ("choice", _) => {
+                settings.transit_events.values().flat_map(|event| event.choices.keys()).collect()
+            }
+            ("network", _) => plans.keys().collect(),
+            ("order", "cue_ended") => {
+                return Some(settings.timeline.iter().map(|cue| cue.kind()).collect());
+            }
+            ("source" | "name", "signal") => {
+                // A user's own model may emit any signal.
+                let signals: Option<Vec<_>> = plans.values().map(|it| it.signals()).collect();
+                let signals = signals?.into_iter().flatten();
+                signals.map(|(source, name)| if field == "name" { name } else { source }).collect()
+            }
+            _ => return None,
+        };
+        Some(names.into_iter().map(|name| &**name).collect())
+    }
+
+    /// Refuses a value that no event can have, since it would silently count nothing. Other
+    /// names are left to [`Measure::check_names`].
     fn check_value(
         &self,
         key: &str,
@@ -136,7 +189,7 @@ impl Measure {
             ("good", _) => designs.goods.keys().collect(),
             ("design", _) => designs.names().collect(),
             ("event", _) => settings.transit_events.keys().collect(),
-            ("by", "destroyed") => return Ok(()),
+            ("by", "destroyed" | "backend_command") => return Ok(()),
             ("from", _) if value.as_str() == Some("none") => return Ok(()),
             ("faction" | "by" | "from" | "on" | "with" | "winner" | "loser", _)
             | ("to", "toll_paid" | "owner_changed") => {

@@ -1,17 +1,22 @@
 //! Turns a spreadsheet of goods or of recipes into TOML. Each row stays on the line that it had,
 //! so that every later error points at the right row.
 
+mod blanks;
+mod cells;
+mod numbers;
+
 use std::collections::BTreeSet;
 
+use cells::CellKind;
+use numbers::{NumberReader, Precision};
 use orrery_model::ConfigError;
 use toml::Value;
 
 use crate::limits::Limits;
-use crate::table::{Table, fold};
+use crate::lints::value_at;
+use crate::table::{Row, Table, fold};
+use crate::warnings::CappedWarnings;
 use crate::{BadInput, Source};
-
-/// Reads a cell, or says how to fix it.
-type CellReader = fn(&str) -> Result<Value, &'static str>;
 
 /// One kind of spreadsheet.
 struct Layout {
@@ -19,38 +24,43 @@ struct Layout {
     section: &'static str,
     /// What the column of names may be called, besides `name`.
     noun: &'static str,
-    /// The fields that a row may set, each with the reader of its cells.
-    columns: &'static [(&'static str, CellReader)],
+    /// The fields that a row may set, each with what its cells hold.
+    columns: &'static [(&'static str, CellKind)],
 }
 
 /// A column of a spreadsheet that sets a field.
 struct FieldColumn {
     column: usize,
     field: &'static str,
-    read: CellReader,
+    kind: CellKind,
 }
+
+const WHOLE: CellKind = CellKind::Number(Precision::Whole);
+const FRACTIONAL: CellKind = CellKind::Number(Precision::Fractional);
 
 const GOODS: Layout = Layout {
     section: "catalog.goods",
     noun: "good",
-    columns: &[("price", number), ("mass_kg", number), ("max_stack", number)],
+    columns: &[("price", WHOLE), ("mass_kg", FRACTIONAL), ("max_stack", WHOLE)],
 };
 
 const RECIPES: Layout = Layout {
     section: "recipes",
     noun: "recipe",
     columns: &[
-        ("time", duration),
-        ("inputs", goods),
-        ("outputs", goods),
-        ("pays", number),
-        ("builds", |name| Ok(name.into())),
-        ("quality", number),
+        ("time", CellKind::Duration),
+        ("inputs", CellKind::Goods),
+        ("outputs", CellKind::Goods),
+        ("pays", WHOLE),
+        ("builds", CellKind::Name),
+        ("quality", FRACTIONAL),
     ],
 };
 
+/// `earlier` is what the defaults and the files before this one say.
 pub(crate) fn to_toml(
     source: Source,
+    earlier: &toml::Table,
     limits: Limits,
     warnings: &mut Vec<String>,
 ) -> Result<Source, BadInput> {
@@ -72,6 +82,7 @@ pub(crate) fn to_toml(
         )
     })?;
     let columns = find_columns(&table, layout, names, warnings)?;
+    let mut reader = RowReader::new(&table, columns, value_at(earlier, layout.section));
 
     let mut text = String::new();
     let mut line = 1;
@@ -79,7 +90,6 @@ pub(crate) fn to_toml(
     let width = table.header.cells().count();
     for row in table.rows() {
         let name = row.cell(names);
-        let mut entry = toml::Table::new();
         let refuse = |problem: String, fix: &str| BadInput::new(table.place(&row), problem, fix);
         if name.is_empty() || name.contains(['.', '\n']) {
             return Err(refuse(
@@ -100,23 +110,63 @@ pub(crate) fn to_toml(
                 "put quotes around a cell that holds a comma",
             ));
         }
-        for &FieldColumn { column, field, read } in &columns {
-            let cell = row.cell(column);
-            // An empty list of goods replaces the default one.
-            if !cell.is_empty() || matches!(field, "inputs" | "outputs") {
-                let value = read(cell).map_err(|fix| {
-                    refuse(format!("the {field} of `{name}` cannot be `{cell}`"), fix)
-                })?;
-                entry.insert(field.into(), value);
-            }
-        }
+        let entry = reader.read(&row, name)?;
         while line < row.line {
             text.push('\n');
             line += 1;
         }
         text += &format!("{}.{} = {}", layout.section, Value::from(name), Value::Table(entry));
     }
+    warnings.extend(reader.warnings.finish(table.file()));
     Ok(Source { name: table.file().to_owned(), text, is_embedded: false })
+}
+
+/// Reads the fields of a sheet's rows.
+struct RowReader<'a> {
+    table: &'a Table,
+    columns: Vec<FieldColumn>,
+    /// The goods or the recipes that there are before this sheet.
+    earlier: Option<&'a Value>,
+    numbers: NumberReader,
+    warnings: CappedWarnings,
+}
+
+impl<'a> RowReader<'a> {
+    fn new(table: &'a Table, columns: Vec<FieldColumn>, earlier: Option<&'a Value>) -> Self {
+        let numeric = columns.iter().filter(|it| it.kind.may_be_number());
+        let cells = table
+            .rows()
+            .flat_map(|row| numeric.clone().map(move |it| row.cell(it.column).to_owned()));
+        let numbers = NumberReader::new(cells, table.delimiter());
+        RowReader { table, columns, earlier, numbers, warnings: CappedWarnings::default() }
+    }
+
+    fn read(&mut self, row: &Row, name: &str) -> Result<toml::Table, BadInput> {
+        let place = self.table.place(row);
+        let mut entry = toml::Table::new();
+        for &FieldColumn { column, field, kind } in &self.columns {
+            let cell = row.cell(column);
+            // An empty list of goods replaces the default one.
+            if cell.is_empty() && kind != CellKind::Goods {
+                continue;
+            }
+            let value = kind.read(cell, &mut self.numbers).map_err(|fix| {
+                BadInput::new(&place, format!("the {field} of `{name}` cannot be `{cell}`"), fix)
+            })?;
+            entry.insert(field.into(), value);
+            for doubt in self.numbers.doubts.drain(..) {
+                self.warnings.add(format!("{place}: in the {field} of `{name}`, {doubt}"));
+            }
+        }
+        let earlier = self.earlier.and_then(|entries| entries.get(name)?.as_table());
+        let blank = self.columns.iter().filter(|it| row.cell(it.column).is_empty());
+        for &FieldColumn { field, .. } in blank {
+            if let Some(surprise) = blanks::surprise(field, &entry, earlier) {
+                self.warnings.add(format!("{place}: `{field}` is blank for `{name}`, {surprise}"));
+            }
+        }
+        Ok(entry)
+    }
 }
 
 /// Matches the headings to the layout's fields. A heading that is nearly a known one is refused as
@@ -128,12 +178,17 @@ fn find_columns(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<FieldColumn>, BadInput> {
     let mut columns: Vec<FieldColumn> = Vec::new();
+    let mut unread = CappedWarnings::default();
+    let is_filled = table.filled_columns();
     for (column, heading) in table.header.cells().enumerate() {
+        let place = table.place(&table.header);
+        if heading.is_empty() && is_filled[column] {
+            unread.add(format!("{place}: column {} has no heading, and is not read", column + 1));
+        }
         if column == names || heading.is_empty() {
             continue;
         }
         let fields = layout.columns.iter().map(|&(field, _)| field);
-        let place = table.place(&table.header);
         match layout.columns.iter().find(|(field, _)| fold(field) == fold(heading)) {
             Some(&(field, _)) if columns.iter().any(|it| it.field == field) => {
                 return Err(BadInput::new(
@@ -142,7 +197,7 @@ fn find_columns(
                     "keep one",
                 ));
             }
-            Some(&(field, read)) => columns.push(FieldColumn { column, field, read }),
+            Some(&(field, kind)) => columns.push(FieldColumn { column, field, kind }),
             None => match ConfigError::nearest(heading, fields) {
                 Some(field) => {
                     return Err(BadInput::new(
@@ -151,99 +206,10 @@ fn find_columns(
                         format!("did you mean `{field}`?"),
                     ));
                 }
-                None => warnings.push(format!("{place}: the column {heading:?} is not read")),
+                None => unread.add(format!("{place}: the column {heading:?} is not read")),
             },
         }
     }
+    warnings.extend(unread.finish(table.file()));
     Ok(columns)
-}
-
-/// Reads a number with a decimal point or comma. Thousands may be set apart, but not by points.
-fn number(cell: &str) -> Result<Value, &'static str> {
-    let text: String = cell.chars().filter(|&c| !c.is_whitespace() && !"_'’".contains(c)).collect();
-    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
-    let has_thousands =
-        !whole.starts_with('0') && whole.split(',').skip(1).all(|group| group.len() == 3);
-    let plain = if has_thousands {
-        format!("{}.{fraction}", whole.replace(',', ""))
-    } else {
-        text.replace(',', ".")
-    };
-    let number = text
-        .parse()
-        .or(plain.parse::<f64>())
-        .ok()
-        .filter(|it| it.is_finite())
-        .ok_or("write a number")?;
-    Ok(if number.fract() == 0.0 && number.abs() < 1e15 {
-        (number as i64).into()
-    } else {
-        number.into()
-    })
-}
-
-/// Reads a duration as a scenario writes it, or as a spreadsheet shows a time, such as `0:10:00`.
-fn duration(cell: &str) -> Result<Value, &'static str> {
-    match Vec::from_iter(cell.split(':').map(str::parse::<u32>))[..] {
-        [Ok(h), Ok(m), Ok(s)] => Ok(format!("{h}h{m}m{s}s").into()),
-        _ => Ok(number(cell).unwrap_or_else(|_| cell.into())),
-    }
-}
-
-/// Reads a list of goods, such as `2 ore + 1 fuel` or `ore: 2; fuel`.
-fn goods(cell: &str) -> Result<Value, &'static str> {
-    const FIX: &str = "write each good once, such as `2 ore + 1 fuel`";
-    let mut list = toml::Table::new();
-    let cell = cell.replace(", ", "+");
-    for part in
-        cell.split(['+', ';', '|', '&', '\n']).map(str::trim).filter(|it| !matches!(*it, "" | "-"))
-    {
-        let words = part
-            .split(|c: char| c.is_whitespace() || ":=*×".contains(c))
-            .filter(|it| !matches!(*it, "" | "x"));
-        let count_of = |word: &str| {
-            number(word.trim_matches('x'))
-                .ok()
-                .filter(|_| word.contains(|c: char| c.is_ascii_digit()))
-        };
-        let (counts, name): (Vec<_>, Vec<_>) = words.partition(|word| count_of(word).is_some());
-        let count = counts.first().and_then(|word| count_of(word)).unwrap_or(1.into());
-        if counts.len() > 1 || name.is_empty() || list.insert(name.join(" "), count).is_some() {
-            return Err(FIX);
-        }
-    }
-    Ok(Value::Table(list))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn cells_are_read_as_people_write_them() {
-        for (cell, expected) in [
-            ("4", 4.0),
-            ("4,5", 4.5),
-            ("0,125", 0.125),
-            ("1,200", 1200.0),
-            ("1 200.5", 1200.5),
-            ("1E+03", 1e3),
-        ] {
-            let read = number(cell).unwrap();
-            assert_eq!(
-                read.as_float().or(read.as_integer().map(|it| it as f64)),
-                Some(expected),
-                "{cell}"
-            );
-        }
-        assert!(["", "four", "NaN", "1,2,3"].iter().all(|cell| number(cell).is_err()));
-        assert_eq!(
-            ["0:10:00", "90", "2 h"].map(|it| duration(it).unwrap()),
-            ["0h10m0s".into(), 90.into(), "2 h".into()]
-        );
-        for cell in ["2 ore + 1 flux", "ore: 2; flux", "2x ore, flux=1", "ore x 2 & 1×flux"] {
-            assert_eq!(goods(cell).unwrap().to_string(), "{ ore = 2, flux = 1 }", "{cell}");
-        }
-        assert!(["2 ore 1 flux", "ore + ore", "7"].iter().all(|cell| goods(cell).is_err()));
-    }
 }

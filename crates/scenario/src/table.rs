@@ -139,6 +139,21 @@ impl Table {
         all.filter(|row| row.line > self.header.line && !row.repeats(&self.header))
     }
 
+    /// Tells for each of the header's columns whether any row has something in it.
+    pub fn filled_columns(&self) -> Vec<bool> {
+        let mut is_filled = vec![false; self.header.cells.len()];
+        for row in self.rows() {
+            for (is_filled, cell) in is_filled.iter_mut().zip(row.cells()) {
+                *is_filled |= !cell.is_empty();
+            }
+        }
+        is_filled
+    }
+
+    pub fn delimiter(&self) -> u8 {
+        self.delimiter
+    }
+
     pub fn row_count(&self) -> usize {
         self.row_count
     }

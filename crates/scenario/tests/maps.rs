@@ -163,3 +163,69 @@ fn a_system_may_have_thousands_of_gates_and_many_faulty_rows_give_one_warning() 
     let [warning] = &map.warnings[..] else { panic!("{:?}", map.warnings) };
     assert!(warning.contains("gates.csv:3 and 4999 more: a gate from a system to itself"));
 }
+
+/// Returns the warnings about two tables, with the files named without their folder.
+fn warnings(systems: &str, gates: &str, hints: &[(&str, &str)]) -> Vec<String> {
+    let files = [("systems.csv", systems.as_bytes()), ("gates.csv", gates.as_bytes())];
+    let warnings = import(&files, hints).unwrap().warnings;
+    warnings.iter().map(|it| it.rsplit('/').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn what_is_not_read_or_may_be_misread_is_named() {
+    let rows = |header: &str, sol: &str| format!("{header}\n1,Sol{sol}\n2,Vega\n3,Rigel\n");
+    for (systems, gates, expected) in [
+        (
+            rows("id,name,ruler,empty", ",Azure"),
+            GATES,
+            "systems.csv:1: these columns are not read: `ruler`;",
+        ),
+        (
+            rows("id,name,Name", ",Sun"),
+            GATES,
+            "systems.csv:1: these columns are not read: the second `Name`;",
+        ),
+        (rows("id,name,", ",Sun"), GATES, "systems.csv:1: these columns are not read: column 3;"),
+        (rows("id,name,x", ",4"), GATES, "systems.csv:1: these columns are not read: `x`;"),
+        (rows("id,name,x,y", ",1,5,2,5"), GATES, "systems.csv:2: cells past the last column"),
+        (rows("id,name,x,y", ",1,"), GATES, "systems.csv:2: one coordinate is blank"),
+        ("id,name\n1,Sol\n2,\n3,\n".into(), GATES, "systems.csv:3 and 1 more: the name is blank"),
+        (
+            "id;x;y\n1;800;0\n2;2.000;1\n3;5;2\n".into(),
+            GATES,
+            "systems.csv:3: `2.000` is read as 2;",
+        ),
+        (
+            "id,x,y\n1,\"2,000\",0\n2,1,1\n3,5,2\n".into(),
+            GATES,
+            "systems.csv:2: `2,000` is read as 2;",
+        ),
+        (
+            SYSTEMS.into(),
+            "from,to,fee\n1,2,5\n2,3,0\n",
+            "gates.csv:1: these columns are not read: `fee`;",
+        ),
+        (SYSTEMS.into(), "1,2,slow\n2,3,\n", "gates.csv:1: these columns are not read: column 3;"),
+        (SYSTEMS.into(), "from,to,two_way\n1,2,x\n2,3,\n", "gates.csv:3: a blank direction"),
+        (
+            SYSTEMS.into(),
+            "from,to,one_way\n1,2,yes\n2,1,\n2,3,\n",
+            "gates.csv:2: another row makes",
+        ),
+    ] {
+        let warnings = warnings(&systems, gates, &[]);
+        assert!(
+            warnings.len() == 1 && warnings[0].starts_with(expected),
+            "{expected}: {warnings:?}"
+        );
+    }
+}
+
+#[test]
+fn a_table_that_is_read_whole_or_whose_other_columns_are_listed_has_no_warning() {
+    let none: [&str; 0] = [];
+    assert_eq!(warnings(SYSTEMS, GATES, &[]), none);
+    assert_eq!(warnings("id,x,y,z\n1,1.125,0,0\n2,1,1,0\n3,5,2,0\n", GATES, &[]), none);
+    let gates = "from,to,Gate Fee,\n1,2,5,old\n2,3,0,\n";
+    assert_eq!(warnings(SYSTEMS, gates, &[("ignore", "['gate_fee', '4']")]), none);
+}

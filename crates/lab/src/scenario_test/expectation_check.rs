@@ -1,11 +1,11 @@
 //! Checks one expectation against a running galaxy.
 
-use orrery_kernel::{Id, Tick};
+use orrery_kernel::Tick;
 use orrery_model::{Clause, ConfigError, Event, Name, Relation, Seconds};
 use orrery_scenario::{BadInput, Expectation, Measure, Mode, Scenario};
 
 use super::{ExpectationResult, FailedExpectation};
-use crate::probe::{GalaxyWorker, Probe, Subject, Value, Vocabulary, is_alias, named_fleets};
+use crate::probe::{GalaxyWorker, Probe, Subject, Value, is_alias};
 
 /// An expectation with its names looked up, and how it has fared so far.
 pub(super) struct ExpectationCheck {
@@ -179,7 +179,7 @@ impl ClauseCheck {
                     conditions: expectation.filter.clone(),
                 };
                 measure.check("", &scenario.galaxy)?;
-                check_names(&measure, probe, worker)?;
+                measure.check_names(&scenario.galaxy, &worker.chart().atlas)?;
                 tally(measure)
             }
             Some(("measures", name)) => {
@@ -192,7 +192,7 @@ impl ClauseCheck {
                     )
                 };
                 let measure = scenario.measures.get(name).ok_or_else(unknown)?;
-                check_names(measure, probe, worker)?;
+                measure.check_names(&scenario.galaxy, &worker.chart().atlas)?;
                 tally(measure.clone())
             }
             _ => {
@@ -252,37 +252,4 @@ fn parse_word(text: &str, known: &[&str]) -> Result<Option<Name>, ConfigError> {
         "none" => Ok(None),
         _ => Err(ConfigError::unknown("", "value", text, known.iter().copied())),
     }
-}
-
-/// Checks the names in a measure's conditions. A misspelt name would count nothing, and so would
-/// pass a test that expects nothing.
-fn check_names(measure: &Measure, probe: &Probe, worker: &GalaxyWorker) -> Result<(), ConfigError> {
-    let plans = &probe.galaxy.rules().networks.plans;
-    for (field, value) in &measure.conditions {
-        let Some(text) = value.as_str() else { continue };
-        let known = match (field.as_str(), measure.events.as_str()) {
-            ("fleet" | "ship", _) | ("by", "destroyed") if Id::parse(text).is_some() => continue,
-            ("fleet" | "ship", _) | ("by", "destroyed") | ("name", "cue_ended") => {
-                named_fleets(worker).map(|(name, _)| &**name).collect()
-            }
-            ("to", "toll_paid" | "owner_changed") => continue,
-            ("zone" | "to", _) => probe.vocabulary(worker, Vocabulary::Systems),
-            ("network", _) => plans.keys().map(|it| &**it).collect(),
-            ("order", "cue_ended") => {
-                probe.galaxy.settings().timeline.iter().map(|it| it.kind()).collect()
-            }
-            ("source" | "name", "signal") => {
-                let signals: Option<Vec<_>> = plans.values().map(|it| it.signals()).collect();
-                // A user's own model may emit any signal.
-                let Some(signals) = signals else { continue };
-                let signals = signals.into_iter().flatten();
-                signals
-                    .map(|(source, name)| if field == "name" { &**name } else { &**source })
-                    .collect()
-            }
-            _ => continue,
-        };
-        parse_word(text, &known)?;
-    }
-    Ok(())
 }

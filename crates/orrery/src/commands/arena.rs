@@ -62,6 +62,7 @@ pub(super) fn load_arena_scenario(
     let given = overrides.iter().cloned().chain(seed.map(seed_override));
     let all = Vec::from_iter(given.chain([0, 1].map(default_brain)));
     let scenario = built_in::load_from(path, None, &all, registry)?;
+    output::warn_of(&scenario.warnings);
     let set = overrides.iter().map(|it| (it.key.clone(), it.value.clone())).collect();
     let identity = built_in::identify(path);
     ArenaScenario::of(scenario, identity.name, identity.id, set)

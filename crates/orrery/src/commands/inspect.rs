@@ -67,6 +67,7 @@ fn end_asked(options: &InspectArgs, galaxy: &Galaxy) -> Option<Tick> {
 
 fn from_scenario(options: &InspectArgs, registry: Registry) -> Result<PreparedWorld, CliError> {
     let scenario = built_in::load(&options.world, registry)?;
+    output::warn_of(&scenario.warnings);
     let galaxy = scenario.galaxy.clone();
     let settings = scenario.galaxy.settings();
     let end = end_asked(options, &galaxy)

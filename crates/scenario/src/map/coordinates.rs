@@ -4,21 +4,16 @@ use std::collections::BTreeMap;
 
 use orrery_model::{Vec2, ZoneId};
 
-use super::Hints;
+use super::{FaultyLines, Hints};
 use crate::BadInput;
+use crate::marks::{decimal_mark, proven_decimal_mark, reads_both_ways};
 use crate::table::{Table, fold};
 
 /// Beyond this coordinate, squared distances would overflow.
 const MAX_COORDINATE: f64 = 1e100;
 
-/// Returns each zone's position, if it has one. Of three axes, the one along which the systems
-/// with gates spread least is dropped. `lines` has the line of each zone's row.
-pub(super) fn read(
-    table: &Table,
-    lines: &[usize],
-    jumps: &[(ZoneId, ZoneId)],
-    hints: &Hints,
-) -> Result<Vec<Option<Vec2>>, BadInput> {
+/// Finds the columns of the axes, of which there may be up to three.
+pub(super) fn columns(table: &Table, hints: &Hints) -> Result<Vec<usize>, BadInput> {
     let usual = |axis: &str| {
         let affixes = ["", "pos", "position", "coord", "coordinate", "coords", "center"];
         table.column(affixes.iter().flat_map(|it| [format!("{it}{axis}"), format!("{axis}{it}")]))
@@ -26,11 +21,23 @@ pub(super) fn read(
     let x = table.hinted(&hints.x)?;
     let y = table.hinted(&hints.y)?;
     let z = usual("z").filter(|_| x.is_none() && y.is_none());
-    let columns = [x.or_else(|| usual("x")), y.or_else(|| usual("y")), z].into_iter().flatten();
-    let columns = Vec::from_iter(columns);
+    Ok([x.or_else(|| usual("x")), y.or_else(|| usual("y")), z].into_iter().flatten().collect())
+}
+
+/// Returns each zone's position, if it has one. Of three axes, the one along which the systems
+/// with gates spread least is dropped. `lines` has the line of each zone's row.
+pub(super) fn read(
+    table: &Table,
+    columns: &[usize],
+    lines: &[usize],
+    jumps: &[(ZoneId, ZoneId)],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Option<Vec2>>, BadInput> {
+    let cells = read_cells(table, lines, columns);
     let mut axes = Vec::new();
-    for (&column, cells) in columns.iter().zip(read_cells(table, lines, &columns)) {
-        axes.push(read_axis(table, lines, column, &cells)?);
+    for (&column, of_axis) in columns.iter().zip(&cells) {
+        axes.push(read_axis(table, lines, column, of_axis)?);
+        warnings.extend(doubt_of_mark(table, lines, of_axis, &cells));
     }
     if axes.len() == 3 {
         let flattest = (0..3).min_by(|&a, &b| {
@@ -38,10 +45,18 @@ pub(super) fn read(
         });
         axes.remove(flattest.expect("there are three"));
     }
-    Ok(match &axes[..] {
-        [xs, ys] => xs.iter().zip(ys).map(|(&x, &y)| Some(Vec2::new(x?, y?))).collect(),
-        _ => vec![None; lines.len()],
-    })
+    let [xs, ys] = &axes[..] else { return Ok(vec![None; lines.len()]) };
+    let mut positions = Vec::new();
+    let mut halves = FaultyLines::default();
+    for ((x, y), &line) in xs.iter().zip(ys).zip(lines) {
+        if x.is_some() != y.is_some() {
+            halves.add(line);
+        }
+        positions.push(x.zip(*y).map(|(x, y)| Vec2::new(x, y)));
+    }
+    let fault = "one coordinate is blank, so the other is not read; give both or neither";
+    warnings.extend(halves.warning(table, fault));
+    Ok(positions)
 }
 
 /// Measures how far apart the systems with gates lie along one axis.
@@ -72,10 +87,7 @@ fn read_axis(
     column: usize,
     cells: &[String],
 ) -> Result<Vec<Option<f64>>, BadInput> {
-    let decimal_mark = cells.iter().find_map(|cell| decimal_mark(cell));
-    // With no other clue, a comma is decimal: thousands are seldom grouped in coordinates.
-    let has_commas = cells.iter().any(|cell| cell.contains(','));
-    let decimal_mark = decimal_mark.unwrap_or(if has_commas { ',' } else { '.' });
+    let decimal_mark = decimal_mark_of_axis(cells);
     let read = |(cell, &line): (&String, &usize)| {
         if ["", "none", "null", "na", "nan"].contains(&fold(cell).as_str()) {
             return Ok(None);
@@ -89,14 +101,35 @@ fn read_axis(
     cells.iter().zip(lines).map(read).collect()
 }
 
-/// Tells which mark a cell uses for decimals. Returns `None` if it is unclear, as in `12` or `1,234`.
-fn decimal_mark(cell: &str) -> Option<char> {
-    let (head, tail) = cell.split_at(cell.rfind(['.', ','])?);
-    let (mark, other) = if tail.starts_with('.') { ('.', ',') } else { (',', '.') };
-    if head.contains(mark) {
-        return Some(other);
-    }
-    (head.contains(other) || tail.len() != 4).then_some(mark)
+fn decimal_mark_of_axis(cells: &[String]) -> char {
+    // With no other clue, a comma is decimal: thousands are seldom grouped in coordinates.
+    let has_commas = cells.iter().any(|cell| cell.contains(','));
+    let guess = if has_commas { ',' } else { '.' };
+    cells.iter().find_map(|cell| decimal_mark(cell)).unwrap_or(guess)
+}
+
+/// Warns if an axis has numbers such as `2.000`, and the rest of the table speaks against the way
+/// in which they are read.
+fn doubt_of_mark(
+    table: &Table,
+    lines: &[usize],
+    of_axis: &[String],
+    all: &[Vec<String>],
+) -> Option<String> {
+    let zone = of_axis.iter().position(|cell| reads_both_ways(cell))?;
+    let mark = decimal_mark_of_axis(of_axis);
+    // Spreadsheets save with semicolons where the comma is the decimal mark.
+    let usual = if table.delimiter() == b';' { ',' } else { '.' };
+    let mut clues = of_axis.iter().chain(all.iter().flatten());
+    let likely = clues.find_map(|cell| proven_decimal_mark(cell)).unwrap_or(usual);
+    let cell = &of_axis[zone];
+    let value = number(cell, mark)?;
+    (mark != likely).then(|| {
+        let place = table.place_of_line(lines[zone]);
+        format!(
+            "{place}: `{cell}` is read as {value}; write coordinates without a mark for thousands"
+        )
+    })
 }
 
 fn number(cell: &str, decimal_mark: char) -> Option<f64> {

@@ -1,9 +1,11 @@
 //! Reads the table of gates.
 
+use std::collections::BTreeMap;
+
 use orrery_model::ZoneId;
 
 use super::systems::{Directory, NOUNS};
-use super::{FaultyLines, Hints};
+use super::{FaultyLines, Hints, unread};
 use crate::BadInput;
 use crate::table::{Row, Table, fold};
 
@@ -29,9 +31,11 @@ pub(super) fn read(
     let direction = Direction::find(table, hints)?;
     let EndColumns { ends, header_is_a_gate } =
         find_ends(table, systems, hints, direction.as_ref())?;
+    let read = Vec::from_iter(ends.into_iter().chain(direction.as_ref().map(|it| it.column)));
     let ends = ends.map(|column| (column, fold(table.header.cell(column)).contains("name")));
     let mut jumps = Vec::new();
     let mut loops = FaultyLines::default();
+    let mut directions = DirectionTally::default();
     for row in header_is_a_gate.then(|| table.header.clone()).into_iter().chain(table.rows()) {
         let row = &row;
         let [from, to] = ends.map(|(column, names_first)| match row.cell(column) {
@@ -51,7 +55,11 @@ pub(super) fn read(
         }
         jumps.push((from, to));
         let is_one_way = match &direction {
-            Some(direction) => direction.is_one_way(table, row)?,
+            Some(direction) => {
+                let is_one_way = direction.is_one_way(table, row)?;
+                directions.add(direction, row, (from, to), is_one_way);
+                is_one_way
+            }
             None => false,
         };
         if !is_one_way {
@@ -59,7 +67,46 @@ pub(super) fn read(
         }
     }
     warnings.extend(loops.warning(table, "a gate from a system to itself is ignored"));
+    warnings.extend(directions.warnings(table));
+    warnings.extend(unread::warnings(table, !header_is_a_gate, &read, hints));
     Ok(jumps)
+}
+
+/// Notes the gates' directions, to find those that may not come out as they were meant.
+#[derive(Default)]
+struct DirectionTally {
+    /// The line of each one-way gate.
+    one_way: BTreeMap<(ZoneId, ZoneId), usize>,
+    two_way: Vec<(ZoneId, ZoneId)>,
+    /// The rows that are blank in a column such as `two_way`, where a blank could stand for no.
+    blanks: FaultyLines,
+}
+
+impl DirectionTally {
+    fn add(&mut self, direction: &Direction, row: &Row, gate: (ZoneId, ZoneId), is_one_way: bool) {
+        if is_one_way {
+            self.one_way.insert(gate, row.line);
+        } else {
+            self.two_way.push(gate);
+        }
+        if !direction.yes_is_one_way && row.cell(direction.column).is_empty() {
+            self.blanks.add(row.line);
+        }
+    }
+
+    fn warnings(mut self, table: &Table) -> impl Iterator<Item = String> + use<> {
+        // A table that says no somewhere does not say it with blanks.
+        let fault = "a blank direction means two-way; write `no` for a gate that is not";
+        let of_blanks = self.blanks.warning(table, fault).filter(|_| self.one_way.is_empty());
+
+        let jumps = self.two_way.iter().flat_map(|&(from, to)| [(from, to), (to, from)]);
+        let mut lines = Vec::from_iter(jumps.filter_map(|jump| self.one_way.remove(&jump)));
+        lines.sort_unstable();
+        let mut overruled = FaultyLines::default();
+        lines.into_iter().for_each(|line| overruled.add(line));
+        let fault = "another row makes this one-way gate two-way; keep one of the two";
+        of_blanks.into_iter().chain(overruled.warning(table, fault))
+    }
 }
 
 /// Where a table has the two ends of each gate.

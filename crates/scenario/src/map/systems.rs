@@ -19,6 +19,8 @@ pub(super) const NOUNS: [&str; 7] = ["solarsystem", "system", "star", "zone", "n
 /// The ids and the names of a map's systems.
 pub(super) struct Directory {
     pub file: String,
+    /// The column of ids and the column of names.
+    pub columns: [usize; 2],
     /// The name of each zone.
     names: Vec<Name>,
     ids: BTreeMap<String, ZoneId>,
@@ -50,15 +52,22 @@ impl Directory {
         limits: Limits,
         warnings: &mut Vec<String>,
     ) -> Result<(Directory, Vec<usize>), BadInput> {
+        if !(1..=Atlas::MAX_SYSTEMS).contains(&table.row_count()) {
+            let problem = format!("there are {} systems", table.row_count());
+            let fix = format!("list 1 to {} under the header", Atlas::MAX_SYSTEMS);
+            return Err(BadInput::new(table.place(&table.header), problem, fix));
+        }
+        let columns = columns(table, hints)?.into();
         let mut directory = Directory {
             file: table.file().into(),
+            columns,
             names: Vec::new(),
             ids: BTreeMap::new(),
             by_lowercase_name: BTreeMap::new(),
         };
         let mut lines = Vec::new();
         let mut namesakes = FaultyLines::default();
-        for (id, Listing { line, name, .. }) in list(table, hints, limits, warnings)? {
+        for (id, Listing { line, name, .. }) in list(table, columns, limits, warnings)? {
             let zone = ZoneId(lines.len() as u32);
             let alike = directory.by_lowercase_name.entry(name.to_lowercase()).or_default();
             if !alike.is_empty() {
@@ -120,20 +129,15 @@ impl Directory {
 /// Reads each system's row, and refuses two different rows with the same id.
 fn list(
     table: &Table,
-    hints: &Hints,
+    [id_column, name_column]: [usize; 2],
     limits: Limits,
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<SystemId, Listing>, BadInput> {
-    if !(1..=Atlas::MAX_SYSTEMS).contains(&table.row_count()) {
-        let problem = format!("there are {} systems", table.row_count());
-        let fix = format!("list 1 to {} under the header", Atlas::MAX_SYSTEMS);
-        return Err(BadInput::new(table.place(&table.header), problem, fix));
-    }
-    let (id_column, name_column) = columns(table, hints)?;
     let has_numbers =
         table.rows().next().is_some_and(|row| row.cell(id_column).parse::<u64>().is_ok());
     let mut listings = BTreeMap::new();
     let mut repeats = FaultyLines::default();
+    let mut nameless = FaultyLines::default();
     for row in table.rows() {
         let refuse = |problem: &str, fix: &str| BadInput::new(table.place(&row), problem, fix);
         let id = plain_id(row.cell(id_column));
@@ -145,7 +149,11 @@ fn list(
             let problem = format!("the system has no `{}`", table.header.cell(id_column));
             return Err(refuse(&problem, "fill it in, or drop the row"));
         }
-        let name = Some(row.cell(name_column)).filter(|name| !name.is_empty()).unwrap_or(id);
+        let mut name = row.cell(name_column);
+        if name.is_empty() {
+            nameless.add(row.line);
+            name = id;
+        }
         if limits == Limits::Enforced {
             check_name(name).map_err(|error| refuse(&error.problem, &error.fix).past_limit())?;
         }
@@ -161,6 +169,7 @@ fn list(
         }
     }
     warnings.extend(repeats.warning(table, "a repeated row counts once"));
+    warnings.extend(nameless.warning(table, "the name is blank, so the system goes by its id"));
     Ok(listings)
 }
 
