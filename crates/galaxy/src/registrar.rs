@@ -2,12 +2,14 @@
 //! commands.
 
 mod keys;
+mod looks;
 mod migration;
 mod players;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use keys::{KeyTime, KeyUse, UsedKeys};
+use looks::TakenLooks;
 use orrery_kernel::Id;
 use orrery_model::recipients::{
     Message, PlayerMailToRegistrar, RegistrarInput, RegistrarMessage, RegistrarTimer,
@@ -46,6 +48,7 @@ pub struct Registrar {
     /// When the latest command came, in ms since 1970.
     unix_ms: u64,
     is_migrated: bool,
+    taken_looks: TakenLooks,
 }
 
 /// A command that has been passed on to another actor.
@@ -76,6 +79,7 @@ impl Registrar {
         if !self.is_migrated {
             self.migrate(turn);
         }
+        self.taken_looks.rebuild_if_outdated(self.players.keys());
         self.receipts.sweep(turn);
         let Some(message) = RegistrarMessage::accept(received, turn) else { return };
         match message {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Registrar;
+use super::looks::is_legible;
 
 /// A guest is deleted once it has had no connection for this long.
 const GUEST_STAYS_S: f64 = 3600.0;
@@ -84,6 +85,7 @@ impl Guests {
 }
 
 impl Registrar {
+    /// Finds a player by its exact spelling, so that nothing goes to a player who was not named.
     pub(super) fn find(&self, name: &Name) -> Result<(Id, FactionId), Rejection> {
         self.players.get(name).copied().ok_or(Rejection::NoSuchPlayer)
     }
@@ -101,7 +103,10 @@ impl Registrar {
         faction: FactionId,
         turn: &mut Turn,
     ) -> Result<Id, Rejection> {
-        if self.players.contains_key(&name) {
+        if !is_legible(&name) {
+            return Err(Rejection::IllegibleName);
+        }
+        if self.taken_looks.has_twin_of(&name) {
             return Err(Rejection::NameTaken);
         }
         let player = player_id(self.players_created).ok_or(Rejection::OverLimit)?;
@@ -111,6 +116,7 @@ impl Registrar {
         if let Some(at_ms) = self.timelines.went_back_at_ms {
             self.timelines.by_player.insert(player, at_ms);
         }
+        self.taken_looks.add(&name);
         self.players.insert(name, (player, faction));
         Ok(player)
     }
@@ -131,6 +137,7 @@ impl Registrar {
     /// actor too.
     pub(super) fn forget_player(&mut self, name: Name, player: Id, unix_ms: u64, turn: &mut Turn) {
         self.players.remove(&name);
+        self.taken_looks.remove(&name);
         self.guests.by_id.remove(&player);
         self.timelines.by_player.remove(&player);
         self.former_names.note_deletion(&name, unix_ms);

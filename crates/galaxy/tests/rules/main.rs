@@ -2,6 +2,7 @@
 
 mod corporations;
 mod journeys;
+mod names;
 mod players;
 mod registrar;
 mod rig;

@@ -233,6 +233,7 @@ pub enum Rejection {
     NoSuchJourney,
     NoSuchJob,
     NoSuchCorporation,
+    /// Another player has the name, or one that a reader cannot tell from it.
     NameTaken,
     /// The idempotency key was first used for another command.
     KeyReused,
@@ -247,6 +248,8 @@ pub enum Rejection {
     OverLimit,
     /// The device does not exist, or has no such field.
     NoSuchDevice,
+    /// The name shows nothing, or has a character that controls how text is laid out.
+    IllegibleName,
 }
 
 impl fmt::Display for Rejection {
