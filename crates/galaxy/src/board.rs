@@ -7,13 +7,17 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::strategy::Weights;
-use orrery_model::{Job, JobReport, Mail, StationId, StationReport, Trade, Turn, Work, ZoneId};
+use orrery_model::{
+    Job, JobReport, Mail, StationId, StationReport, Trade, TransferCause, Turn, Work, ZoneId,
+    player_behind,
+};
 use serde::{Deserialize, Serialize};
 pub(crate) use supply::Demand;
 use supply::StationListing;
 
 use crate::Galaxy;
 use crate::government::Borders;
+use crate::transfers::log_credits;
 use crate::treasury::Treasury;
 
 /// The highest priority of a job. A shortage's priority is this times the share of its store that
@@ -105,6 +109,9 @@ impl Board {
         if earned > 0 {
             turn.totals().ledger.moved.rewards += earned;
             turn.send(taker, Mail::Payment(earned));
+            if let player @ Some(_) = player_behind(taker) {
+                log_credits(TransferCause::Reward, Some(turn.id()), player, earned, turn);
+            }
         }
         match (&work, report.failure) {
             (Work::Haul { .. } | Work::Mine { .. }, _) => self.release(&work, report.done, turn),

@@ -6,7 +6,7 @@ use orrery_kernel::{Id, Tick};
 use orrery_model::recipients::{CoordinatorMail, CoordinatorMessage, CoordinatorTimer, Message};
 use orrery_model::{
     Chart, ChartRequest, ChartUpdate, Event, FactionId, Mail, Order, OrderKind, Received,
-    Rejection, Security, Standing, Takeover, Timer, Turn, ZoneId,
+    Rejection, Security, Standing, Takeover, Timer, TransferCause, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,9 @@ pub struct Coordinator {
     armed: BTreeSet<Id>,
     /// Until this tick, a zone that reports armed ships may have missed the latest war or peace.
     relations_settle: Tick,
+    /// The last keeper that was published for each zone, which the chart may not show yet.
+    #[serde(default)]
+    keepers: BTreeMap<ZoneId, Option<Id>>,
 }
 
 fn pair(a: FactionId, b: FactionId) -> [FactionId; 2] {
@@ -174,6 +177,11 @@ impl Coordinator {
             ChartRequest::Announce(
                 ChartUpdate::Siege { zone, .. } | ChartUpdate::Keeper { zone, .. },
             ) if self.changing_hands.contains_key(&zone) => {}
+            ChartRequest::Announce(update @ ChartUpdate::Keeper { zone, player }) => {
+                let cause = player.map_or(TransferCause::Taking, |_| TransferCause::Grant);
+                let event = self.change_keeper(zone, player, chart.owner(zone), cause, chart);
+                publish_with_event(update, event, turn);
+            }
             ChartRequest::Announce(update) => {
                 let event = describe(&update, chart);
                 publish_with_event(update, event, turn);
@@ -193,6 +201,30 @@ impl Coordinator {
         }
     }
 
+    /// Records a zone's new keeper, and returns the event if that is a change. Gates without a keeper
+    /// are the government's. `owner` is the faction that has the zone from now on.
+    fn change_keeper(
+        &mut self,
+        zone: ZoneId,
+        keeper: Option<Id>,
+        owner: Option<FactionId>,
+        cause: TransferCause,
+        chart: &Chart,
+    ) -> Option<Event> {
+        let former = self.keepers.get(&zone).copied().unwrap_or(chart.claim(zone).keeper);
+        if former == keeper {
+            return None;
+        }
+        self.keepers.insert(zone, keeper);
+        let government = |faction| chart.government(faction);
+        Some(Event::GatesTransferred {
+            giver: former.or(chart.owner(zone).map(government)),
+            receiver: keeper.or(owner.map(government)),
+            cause,
+            zone: chart.zone_name(zone),
+        })
+    }
+
     fn hand_over(&mut self, zone: ZoneId, owner: FactionId, cause: Takeover, turn: &mut Turn) {
         let chart = turn.chart();
         let at = turn.delivery();
@@ -203,6 +235,11 @@ impl Coordinator {
         let event = Event::OwnerChanged { zone: chart.zone_name(zone), from, to, cause };
         let conquered = (cause == Takeover::Siege).then_some(at);
         publish_with_event(ChartUpdate::Owner { zone, owner, conquered }, Some(event), turn);
+        if let Some(lost) =
+            self.change_keeper(zone, None, Some(owner), TransferCause::Takeover, chart)
+        {
+            turn.emit_at(at, lost);
+        }
         turn.send(zone.actor(), Mail::ChartChanged);
     }
 }

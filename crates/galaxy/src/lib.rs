@@ -29,6 +29,7 @@ mod receipts;
 mod registrar;
 mod settings;
 mod task;
+mod transfers;
 mod treasury;
 mod world;
 

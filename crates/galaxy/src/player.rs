@@ -18,12 +18,14 @@ use orrery_model::recipients::{
 use orrery_model::sight::{AccountUpdate, OwnedShip, PlayerState};
 use orrery_model::{
     ChartRequest, ChartUpdate, CommandOutput, CommandResult, FactionId, Mail, Name, PlayerAdminOp,
-    PlayerMail, Presence, Received, Rejection, ShipChange, ShipHolder, Timer, Turn, ZoneId,
+    PlayerMail, Presence, Received, Rejection, ShipChange, ShipHolder, Timer, TransferCause, Turn,
+    ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::Galaxy;
 use crate::receipts::Receipts;
+use crate::transfers::log_credits;
 
 const FORMER_SHIPS_KEPT: usize = 64;
 /// A deleted player stays this long, so that its clients hear the results of their last commands.
@@ -109,6 +111,8 @@ impl Player {
             Message::Start => {
                 self.player_state.credits = galaxy.settings().players.credits;
                 turn.totals().ledger.minted.grants += self.player_state.credits;
+                let credits = self.player_state.credits;
+                log_credits(TransferCause::Enrolment, None, Some(turn.id()), credits, turn);
                 PlayerMail::Enlist.send(turn.chart().government(self.player_state.faction), turn);
             }
             Message::Input(PlayerInput::PlayerCommand(input)) => {
@@ -134,8 +138,9 @@ impl Player {
             Message::Returned { to, mail } => self.take_back(to, mail, turn),
         }
         if self.player_state.is_deleted {
-            turn.totals().ledger.spent.withdrawals +=
-                std::mem::take(&mut self.player_state.credits);
+            let credits = std::mem::take(&mut self.player_state.credits);
+            turn.totals().ledger.spent.withdrawals += credits;
+            log_credits(TransferCause::Taking, Some(turn.id()), None, credits, turn);
         }
     }
 
@@ -208,10 +213,12 @@ impl Player {
             PlayerAdminOp::Grant(credits) => {
                 own.credits += credits;
                 ledger.minted.grants += credits;
+                log_credits(TransferCause::Grant, None, Some(turn.id()), credits, turn);
             }
             PlayerAdminOp::Take(credits) => {
                 own.credits = own.credits.checked_sub(credits).ok_or(Rejection::NoCredits)?;
                 ledger.spent.withdrawals += credits;
+                log_credits(TransferCause::Taking, Some(turn.id()), None, credits, turn);
             }
             PlayerAdminOp::Delete => self.delete(turn),
         }

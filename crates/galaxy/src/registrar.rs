@@ -17,12 +17,13 @@ use orrery_model::recipients::{
 use orrery_model::{
     AdminCommand, AdminEnvelope, ChartRequest, ChartUpdate, CommandId, CommandOutput,
     CommandResult, Event, FactionId, Input, Mail, Name, Owner, PlayerAdminOp, PlayerMail, Received,
-    Rejection, ShipChange, Turn, metadata_holder,
+    Rejection, ShipChange, TransferCause, Turn, metadata_holder,
 };
 use players::{FormerNames, Guests, Timelines};
 use serde::{Deserialize, Serialize};
 
 use crate::receipts::Receipts;
+use crate::transfers::log_credits;
 
 /// The one actor that keeps the players' names, and carries out a backend's commands.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -97,7 +98,9 @@ impl Registrar {
                 }
                 PlayerMailToRegistrar::GiveCredits { command_id, to, credits } => {
                     let found = self.find(&to).map(|it| it.0);
-                    turn.send(found.unwrap_or(from), Mail::Payment(credits));
+                    let receiver = found.unwrap_or(from);
+                    turn.send(receiver, Mail::Payment(credits));
+                    log_credits(TransferCause::Gift, Some(from), Some(receiver), credits, turn);
                     command_id.answer(found.map(|_| CommandOutput::Done).map_err(Into::into), turn);
                 }
                 PlayerMailToRegistrar::GiveShip { command_id, to, ship, zone } => {

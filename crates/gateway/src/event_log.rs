@@ -5,6 +5,7 @@
 
 mod audience;
 mod cursor;
+mod redaction;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -100,11 +101,11 @@ impl EventLogReader {
         let mut events = Vec::new();
         let mut room = MOST_BYTES - 256;
         for logged in page.events[first..].iter().filter(is_readable) {
-            let mut event = serde_json::to_value(logged).expect("an event is JSON");
-            if principal.player.is_some() && matches!(logged.event, Event::Destroyed { .. }) {
-                // A pilot is not told who dealt the blow, since that ship may have been undetected.
-                event["by"].take();
+            let mut told = logged.clone();
+            if let Some(pilot) = principal.player_id() {
+                redaction::redact(&mut told.event, pilot, principal.is_occupancy_public());
             }
+            let event = serde_json::to_value(told).expect("an event is JSON");
             match room.checked_sub(event.to_string().len() + 1) {
                 None if !events.is_empty() => return Ok(cursor.to_page(events)),
                 left => room = left.unwrap_or(0),

@@ -1,5 +1,6 @@
 //! Loose objects. They drift, touch nothing, and feel only beams.
 
+use orrery_kernel::Id;
 use orrery_model::{Vec2, Waypoint};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,9 @@ struct Loose<T> {
     velocity: Vec2,
     seconds_left: f64,
     payload: T,
+    /// Whose the object was when it was dropped.
+    #[serde(default)]
+    owner: Option<Id>,
 }
 
 /// The loose objects of a zone, in the order that they were dropped.
@@ -40,8 +44,14 @@ impl<T> Default for LooseObjects<T> {
 }
 
 impl<T> LooseObjects<T> {
-    pub fn add(&mut self, Waypoint { position, velocity }: Waypoint, lasts_s: f64, payload: T) {
-        self.0.push(Loose { position, velocity, seconds_left: lasts_s, payload });
+    pub fn add(
+        &mut self,
+        Waypoint { position, velocity }: Waypoint,
+        lasts_s: f64,
+        payload: T,
+        owner: Option<Id>,
+    ) {
+        self.0.push(Loose { position, velocity, seconds_left: lasts_s, payload, owner });
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Waypoint, &T)> {
@@ -57,11 +67,16 @@ impl<T> LooseObjects<T> {
         }
     }
 
-    /// Offers to `take` each object that the beam holds within `reach` of its origin, and removes
-    /// those for which `take` returns true.
-    pub fn gather(&mut self, beam: &Beam, reach: f64, mut take: impl FnMut(&T) -> bool) {
+    /// Offers to `take` each object that the beam holds within `reach` of its origin, with its
+    /// owner, and removes those for which `take` returns true.
+    pub fn gather(
+        &mut self,
+        beam: &Beam,
+        reach: f64,
+        mut take: impl FnMut(&T, Option<Id>) -> bool,
+    ) {
         let is_near = |at: Vec2| (at - beam.origin).length() <= reach && beam.holds(at);
-        self.0.retain(|loose| !(is_near(loose.position) && take(&loose.payload)));
+        self.0.retain(|loose| !(is_near(loose.position) && take(&loose.payload, loose.owner)));
     }
 
     /// Moves every object for a step. Each one whose time is up is passed to `expired`, and

@@ -268,7 +268,12 @@ fn a_rail_can_be_laid_through_a_point() {
 fn a_beam_draws_in_what_it_holds_and_the_rest_expires() {
     let mut loose_objects = LooseObjects::default();
     for (name, x, y) in [("held", 98.0, 0.0), ("beyond", 101.0, 0.0), ("beside", 50.0, 26.0)] {
-        loose_objects.add(Waypoint { position: Vec2::new(x, y), velocity: Vec2::ZERO }, 30.0, name);
+        loose_objects.add(
+            Waypoint { position: Vec2::new(x, y), velocity: Vec2::ZERO },
+            30.0,
+            name,
+            None,
+        );
     }
     let beam =
         Beam { origin: Vec2::ZERO, direction: Vec2::new(1.0, 0.0), length: 75.0, width: 25.0 };
@@ -276,7 +281,7 @@ fn a_beam_draws_in_what_it_holds_and_the_rest_expires() {
     for step in 1..=1000 {
         loose_objects.pull(&beam, 25.0 * DT);
         loose_objects.drift(DT, |&name| ends.push((name, step)));
-        loose_objects.gather(&beam, 26.0, |&name| {
+        loose_objects.gather(&beam, 26.0, |&name, _| {
             ends.push((name, step));
             true
         });

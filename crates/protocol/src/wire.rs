@@ -7,11 +7,13 @@ mod answers;
 mod commands;
 mod declaration;
 mod entities;
+mod placeholders;
 
 pub use answers::*;
 pub use commands::*;
 pub use declaration::*;
 pub use entities::*;
+use placeholders::{Event, Reason};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -152,6 +154,7 @@ wire_structs! {
         pub accepted: bool,
         /// Why the command was rejected, such as `no_credits`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<Reason>")]
         pub reason: Option<String>,
         /// The id of the player, the ship or the journey that the command made.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -288,6 +291,7 @@ wire_structs! {
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Events as PlainEvents {
         /// Each event has a `tick`, an `actor`, an `n` and a `kind`, as in an events file.
+        #[schemars(with = "Vec<Event>")]
         pub events: Vec<Value>,
         /// The position just after these events, from which to go on reading.
         pub cursor: String,

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use orrery_galaxy::Galaxy;
-use orrery_model::{ConfigError, Death, Event, Exposure, Name, Rejection, Takeover, Trade};
+use orrery_model::{
+    ConfigError, Death, Event, Exposure, Name, OrderName, Rejection, Takeover, Trade, TransferCause,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Value;
@@ -122,6 +124,8 @@ impl Measure {
             "Death" => why_not::<Death>(value),
             "Takeover" => why_not::<Takeover>(value),
             "Exposure" => why_not::<Exposure>(value),
+            "OrderName" => why_not::<OrderName>(value),
+            "TransferCause" => why_not::<TransferCause>(value),
             "Trade" => why_not::<Trade>(value),
             "Option<Rejection>" if value.as_str() == Some("none") => None,
             "Rejection" | "Option<Rejection>" => why_not::<Rejection>(value),

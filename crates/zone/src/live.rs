@@ -1,5 +1,6 @@
 //! A live zone: what is in space, and how ships enter and leave it.
 
+mod attackers;
 mod detail_level;
 mod equipment;
 mod gate_entry;
@@ -12,6 +13,7 @@ mod towing;
 pub use replay_access::FlyingShip;
 pub(crate) use step::DetailReader;
 
+use attackers::DepartedShips;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
     BodyKind, Chart, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
@@ -42,6 +44,8 @@ pub(crate) struct Live {
     pub rally: Vec2,
     next_step: Tick,
     clock: ZoneClock,
+    #[serde(default)]
+    departed: DepartedShips,
     #[serde(skip)]
     scratch: Scratch,
 }
@@ -162,6 +166,7 @@ impl Live {
             rally,
             next_step: context.now,
             clock,
+            departed: DepartedShips::default(),
             scratch,
         }
     }
@@ -336,7 +341,8 @@ impl Live {
                 .track_table
                 .renumber(|other| Some(bodies[other as usize]? - charted), lost);
         }
-        let left = ships.extract_if(.., |ship| leaving(ship.id)).map(Ship::deactivate).collect();
+        let left = ships.extract_if(.., |ship| leaving(ship.id)).map(Ship::deactivate);
+        let left = left.inspect(|ship| self.departed.note(ship)).collect();
         roster.retain(|member| !leaving(member.id));
         if !is_sorted {
             ships.sort_by_key(|ship| ship.id);

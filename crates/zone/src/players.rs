@@ -2,6 +2,8 @@
 
 mod mail;
 mod presence;
+mod transfers;
 
 pub(crate) use mail::report_move;
 pub(crate) use presence::{Controller, PresentPlayers};
+pub(crate) use transfers::CargoEnd;

@@ -6,6 +6,7 @@ mod misaddressed;
 mod phases;
 mod sensing;
 mod stations;
+mod transfers;
 mod work;
 
 use std::cell::RefCell;

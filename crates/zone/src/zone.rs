@@ -227,6 +227,7 @@ impl Zone {
             }
             ZoneMail::FleetLeft(toll) => {
                 self.gates.unlist(from);
+                self.log_toll(from, toll, turn);
                 self.collect_toll(toll, turn);
             }
             ZoneMail::Order(order) => self.with_context(rules, turn, |zone, context, turn| {

@@ -67,7 +67,9 @@ async fn every_command_of_a_backend_is_audited_and_the_books_balance() {
             json!(null),
         ),
     ];
-    events.until(|it| it.events.len() >= 2).await.events.clear();
+    // These two created the player and its ship.
+    events.event("backend_command").await;
+    events.event("backend_command").await;
     for (command, reason) in outcomes {
         assert_eq!(backend.reason(command.clone()).await, reason);
         let audit = events.event("backend_command").await;

@@ -1,7 +1,9 @@
 //! What stops a fleet: a closed gate, a transit event or a picket. Tolls have a file of their own.
 
 use orrery_kernel::{Id, Rng, Tick};
-use orrery_model::{AtBlockade, Event, FactionId, Halt, Mail, Name, Rejection, Turn};
+use orrery_model::{
+    AtBlockade, Event, FactionId, Halt, Mail, Name, Rejection, TransferCause, Turn, player_behind,
+};
 
 use super::Journey;
 use crate::Galaxy;
@@ -145,10 +147,8 @@ impl Journey {
         let choice = choice.clone();
         let made = Event::ChoiceMade { fleet, event, choice, by_default: chosen.is_none() };
         // The choice is never logged before the transit event itself.
-        if now < self.entered {
-            turn.emit_at(self.entered, made)
-        } else {
-            turn.emit(made)
+        for event in std::iter::once(made).chain(purse_changes(fleet, costs, terms.finds)) {
+            if now < self.entered { turn.emit_at(self.entered, event) } else { turn.emit(event) }
         }
         let free =
             if self.route.is_empty() && self.itinerary.is_some() { now } else { now.max(*dwelt) };
@@ -168,4 +168,15 @@ impl Journey {
             self.arrive(Err(Rejection::Intercepted), turn);
         }
     }
+}
+
+/// The events for what a transit event has cost a player's fleet, and for what the fleet has found.
+fn purse_changes(fleet: Id, costs: u64, finds: u64) -> impl Iterator<Item = Event> {
+    let player = player_behind(fleet);
+    let cause = TransferCause::TransitEvent;
+    let changes = [(player, None, costs), (None, player, finds)];
+    changes.into_iter().filter_map(move |(giver, receiver, credits)| {
+        let event = Event::CreditsTransferred { giver, receiver, cause, credits, zone: None };
+        (player.is_some() && credits > 0).then_some(event)
+    })
 }

@@ -4,8 +4,8 @@
 use orrery_kernel::Tick;
 use orrery_model::sight::AcceptedJob;
 use orrery_model::{
-    Bid, CommandId, CommandOutput, Event, Job, JobReport, Mail, PlayerMail, Rejection, ShipOrder,
-    StationId, Timer, Trade, Turn, Work, ZoneId,
+    Bid, CommandId, CommandOutput, Event, Job, JobNumber, JobReport, Mail, PlayerMail, Rejection,
+    ShipOrder, StationId, Timer, Trade, Turn, Work, ZoneId,
 };
 
 use super::Player;
@@ -134,7 +134,7 @@ impl Player {
                 chart.government(self.player_state.faction),
                 Mail::JobEnded(Box::new(report)),
             );
-            turn.emit(Event::JobEnded { player: turn.id(), job: number, done, failure });
+            turn.emit(Event::JobEnded { player: turn.id(), job: JobNumber(number), done, failure });
         }
     }
 }

@@ -3,13 +3,14 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    CommandId, CommandOutput, Event, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection,
-    Routing, ShipOrder, Turn, ZoneId,
+    CommandId, CommandOutput, Event, Order, OrderId, OrderKind, OrderName, OrderReply, PlayerWarp,
+    Rejection, Routing, ShipOrder, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
 use super::Player;
 use crate::Galaxy;
+use crate::transfers::log_trade;
 
 /// An order that a player has given, and that its zone has not yet answered.
 #[derive(Clone, Serialize, Deserialize)]
@@ -33,18 +34,18 @@ enum OrderPurpose {
 
 impl OrderPurpose {
     /// The name by which clients know the order.
-    fn name(&self) -> &'static str {
+    fn name(&self) -> OrderName {
         match self {
-            OrderPurpose::Journey(_) => "travel",
-            OrderPurpose::Ship(ShipOrder::Dock(_)) => "dock",
-            OrderPurpose::Ship(ShipOrder::Undock) => "undock",
-            OrderPurpose::Ship(ShipOrder::Buy(_)) => "buy",
-            OrderPurpose::Ship(ShipOrder::Sell(_)) => "sell",
-            OrderPurpose::Ship(ShipOrder::Repair) => "repair",
-            OrderPurpose::Ship(ShipOrder::Mine) => "mine",
-            OrderPurpose::Ship(ShipOrder::Survey) => "survey",
-            OrderPurpose::Ship(ShipOrder::Patrol) => "patrol",
-            OrderPurpose::Ship(ShipOrder::Tow(_)) => "tow",
+            OrderPurpose::Journey(_) => OrderName::Travel,
+            OrderPurpose::Ship(ShipOrder::Dock(_)) => OrderName::Dock,
+            OrderPurpose::Ship(ShipOrder::Undock) => OrderName::Undock,
+            OrderPurpose::Ship(ShipOrder::Buy(_)) => OrderName::Buy,
+            OrderPurpose::Ship(ShipOrder::Sell(_)) => OrderName::Sell,
+            OrderPurpose::Ship(ShipOrder::Repair) => OrderName::Repair,
+            OrderPurpose::Ship(ShipOrder::Mine) => OrderName::Mine,
+            OrderPurpose::Ship(ShipOrder::Survey) => OrderName::Survey,
+            OrderPurpose::Ship(ShipOrder::Patrol) => OrderName::Patrol,
+            OrderPurpose::Ship(ShipOrder::Tow(_)) => OrderName::Tow,
         }
     }
 
@@ -188,7 +189,7 @@ impl Player {
             turn.emit(Event::OrderEnded {
                 player: turn.id(),
                 ship,
-                order: "travel".into(),
+                order: OrderName::Travel,
                 failure: result.err(),
             });
         }
@@ -220,6 +221,9 @@ impl Player {
         let OpenOrder { command_id, ship, purpose, credits } =
             self.orders.remove(&reply.number).expect("each order is answered once");
         self.player_state.credits += reply.credits;
+        if let OrderPurpose::Ship(ship_order) = &purpose {
+            log_trade(ship, ship_order, credits, &reply, turn);
+        }
         let course = purpose.course();
         let output = |units| match course {
             OrderCourse::Trade => {
@@ -234,7 +238,7 @@ impl Player {
             turn.emit(Event::OrderEnded {
                 player: turn.id(),
                 ship,
-                order: purpose.name().into(),
+                order: purpose.name(),
                 failure: reply.result.err(),
             });
         }

@@ -6,4 +6,5 @@ mod names;
 mod players;
 mod registrar;
 mod rig;
+mod transfers;
 mod war;

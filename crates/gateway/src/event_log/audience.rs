@@ -14,6 +14,8 @@ enum Audience {
     Passage(Id),
     /// Only the player that owned this ship at the time may know.
     Owner(Id),
+    /// Only the giver and the receiver may know.
+    Parties([Option<Id>; 2]),
     NoPilot,
 }
 
@@ -32,6 +34,7 @@ pub(super) fn may_read(principal: &Principal, tick: Tick, event: &Event) -> bool
                     .iter()
                     .any(|&(id, from, until)| id == ship && (from..until).contains(&tick))
         }),
+        Audience::Parties(parties) => parties.contains(&Some(account.id)),
         Audience::NoPilot => false,
     }
 }
@@ -55,6 +58,11 @@ fn audience(event: &Event) -> Audience {
         | ChoiceMade { fleet, .. }
         | WokenLate { fleet, .. } => Audience::Player(fleet),
         OrderEnded { player, .. } | JobEnded { player, .. } => Audience::Player(player),
+        Destroyed { player: Some(player), .. } => Audience::Player(player),
+        CreditsTransferred { giver, receiver, .. }
+        | CargoTransferred { giver, receiver, .. }
+        | GatesTransferred { giver, receiver, .. } => Audience::Parties([giver, receiver]),
+        ShipTransferred { giver, receiver, .. } => Audience::Parties([giver, Some(receiver)]),
         Docked { ship, .. }
         | Undocked { ship, .. }
         | Loaded { ship, .. }
@@ -63,7 +71,7 @@ fn audience(event: &Event) -> Audience {
         | Surveyed { ship, .. }
         | AsteroidDepleted { ship, .. }
         | StationTowed { ship, .. }
-        | Destroyed { ship, .. }
+        | Destroyed { ship, player: None, .. }
         | SevereRisk { ship, .. } => Audience::Owner(ship),
         // Everyone may know of these events, since the chart shows their effects.
         SiegeBegun { .. }
@@ -91,5 +99,20 @@ fn audience(event: &Event) -> Audience {
         | CueEnded { .. }
         | BackendCommand { .. }
         | Dilated { .. } => Audience::NoPilot,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use orrery_model::{TransferCause, player_id};
+
+    use super::*;
+
+    #[test]
+    fn a_transfer_is_for_its_giver_and_its_receiver() {
+        let [giver, receiver] = [0, 1].map(player_id);
+        let cause = TransferCause::Gift;
+        let gift = Event::CreditsTransferred { giver, receiver, cause, credits: 1, zone: None };
+        assert!(matches!(audience(&gift), Audience::Parties(both) if both == [giver, receiver]));
     }
 }

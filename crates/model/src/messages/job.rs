@@ -3,12 +3,15 @@
 use std::fmt;
 
 use orrery_kernel::Id;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Chart, FactionId, Name, Rejection, StationId, ZoneId};
 
 /// A kind of work, and of the ships that do it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Trade {
     Haul,

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use orrery_kernel::Id;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{FactionId, Mail, Name, Routing, StationId, Turn, ZoneId};
@@ -185,7 +186,7 @@ pub struct OrderReply {
 }
 
 /// Why an order or a command failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Rejection {
     /// The ship has left, was destroyed, or is another's.

@@ -1,16 +1,20 @@
 //! The events that make up the event log.
 
 use orrery_kernel::Id;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Name, Rejection, Trade};
+use crate::{JobNumber, Name, Rejection, Trade};
 
 /// Declares the events, and lists their fields for those who name them in text.
+///
+/// A field that is added to a released event must be left out when it is absent, so that stored
+/// events are written out as they were. That is safe because no event is read from a frame.
 macro_rules! events {
     ($($(#[$doc:meta])* $kind:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),* },)*) => {
         /// A line of the event log. Zones, factions and content go by name, so that
         /// it can be read alone.
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(tag = "kind", rename_all = "snake_case")]
         pub enum Event {
             $($(#[$doc])* $kind { $($(#[$field_doc])* $field: $type),* },)*
@@ -81,7 +85,16 @@ events! {
         /// zone.
         by: Option<Id>,
         cause: Death,
-        is_station: bool
+        is_station: bool,
+        /// The design is absent only from the events of earlier releases.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        design: Option<Name>,
+        /// The player who owned the ship.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        player: Option<Id>,
+        /// The player who owned the ship `by`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by_player: Option<Id>
     },
     /// A crew's exposure has risen past a quarter of what kills.
     SevereRisk { ship: Id, zone: Name, of: Exposure },
@@ -112,13 +125,18 @@ events! {
     FactionFell { faction: Name },
 
     /// A player's order that took time, or the jump of a ship that it flew into a gate, has ended.
-    OrderEnded { player: Id, ship: Id, order: Name, failure: Option<Rejection> },
+    OrderEnded { player: Id, ship: Id, order: OrderName, failure: Option<Rejection> },
     /// A player's job has ended. `done` is the part of the job's amount that was done, and is paid
     /// for.
-    JobEnded { player: Id, job: u64, done: u64, failure: Option<Rejection> },
+    JobEnded { player: Id, job: JobNumber, done: u64, failure: Option<Rejection> },
     /// A backend's command has been settled. `command` is its JSON, and `refusal` is why it changed
     /// nothing.
-    BackendCommand { by: Name, command: Name, refusal: Option<Name> },
+    BackendCommand {
+        by: Name,
+        command: Name,
+        #[schemars(with = "Option<Rejection>")]
+        refusal: Option<Name>
+    },
     /// A live zone steps on one tick in `factor`.
     Dilated { zone: Name, factor: u32 },
 
@@ -127,10 +145,88 @@ events! {
     DevicesHalted { zone: Name, network: Name, why: Name },
     /// An order that the timeline gave to the fleet of this name has ended, for one ship or for all.
     CueEnded { name: Name, order: Name, failure: Option<Rejection> },
+
+    /// A player has gained or lost credits. `zone` is where a toll was paid or a trade was made.
+    CreditsTransferred {
+        giver: Option<Id>,
+        receiver: Option<Id>,
+        cause: TransferCause,
+        credits: u64,
+        zone: Option<Name>
+    },
+    /// A ship has a new owner, and so has all that is in it.
+    ShipTransferred {
+        giver: Option<Id>,
+        receiver: Id,
+        cause: TransferCause,
+        ship: Id,
+        design: Name,
+        zone: Name
+    },
+    /// Cargo has a new owner.
+    CargoTransferred {
+        giver: Option<Id>,
+        receiver: Option<Id>,
+        cause: TransferCause,
+        /// The good, or the kind of the item.
+        good: Name,
+        units: u64,
+        /// The item's id, if the cargo is an item.
+        item: Option<Name>,
+        from_ship: Option<Id>,
+        to_ship: Option<Id>,
+        zone: Name
+    },
+    /// A system's gates have gone to a player, or from one.
+    GatesTransferred { giver: Option<Id>, receiver: Option<Id>, cause: TransferCause, zone: Name },
+}
+
+/// Why something changed hands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TransferCause {
+    /// The giver gave it for nothing.
+    Gift,
+    /// A backend gave it.
+    Grant,
+    /// A backend took it, or deleted its owner.
+    Taking,
+    /// A new player got its starting credits.
+    Enrolment,
+    Toll,
+    /// A job was paid for.
+    Reward,
+    /// It was bought from a station, or sold to one, or it paid for what was.
+    Trade,
+    Repair,
+    /// A station's device loaded it.
+    Device,
+    /// It was picked up from a wreck.
+    Salvage,
+    /// A fleet lost or found it in a transit event.
+    TransitEvent,
+    /// The system went to another faction.
+    Takeover,
+}
+
+/// The command that gave a player's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum OrderName {
+    Travel,
+    Dock,
+    Undock,
+    Buy,
+    Sell,
+    Repair,
+    Mine,
+    Survey,
+    Patrol,
+    Tow,
 }
 
 /// How a system came to change its owner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Takeover {
     Settlement,
@@ -139,7 +235,7 @@ pub enum Takeover {
 }
 
 /// Why a ship was destroyed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Death {
     Hull,
@@ -151,7 +247,7 @@ pub enum Death {
 }
 
 /// What a crew suffers from in a cockpit that is too hot or too cold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Exposure {
     Heatstroke,

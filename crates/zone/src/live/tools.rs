@@ -1,11 +1,12 @@
 //! What tractors, drills and scanners have done in a step.
 
-use orrery_model::{Event, Vec2};
+use orrery_model::{Event, TransferCause, Vec2};
 use orrery_physics::Beam;
 use orrery_ships::ToolEffect;
 
 use super::Live;
 use crate::context::ZoneContext;
+use crate::players::CargoEnd;
 use crate::space::Belt;
 use crate::space::ZoneLayout;
 
@@ -60,14 +61,23 @@ impl Live {
         self.scratch.tool_effects = tool_effects;
     }
 
-    fn draw_in(&mut self, place: usize, power: f64, direction: Vec2, context: &ZoneContext) {
+    fn draw_in(&mut self, place: usize, power: f64, direction: Vec2, context: &mut ZoneContext) {
         let origin = self.scene.bodies.position(self.body(place));
         let designs = context.designs();
         let beam = Beam { origin, direction, length: TRACTOR_LENGTH_M, width: TRACTOR_WIDTH_M };
         self.loose_objects.pull(&beam, TRACTOR_M_S2 * power * context.dt());
         let ship = &mut self.ships[place];
-        self.loose_objects.gather(&beam, STOWING_M, |lot| {
-            ship.with_hold(designs, |frame, hold| designs.stow(frame, hold, lot))
+        self.loose_objects.gather(&beam, STOWING_M, |lot, owner| {
+            if !ship.with_hold(designs, |frame, hold| designs.stow(frame, hold, lot)) {
+                return false;
+            }
+            let finder = context.owner_or_government(ship.owner, ship.faction);
+            let from = CargoEnd { owner, ship: None };
+            let to = CargoEnd { owner: Some(finder), ship: Some(ship.id) };
+            if from.is_players() || to.is_players() {
+                context.log_cargo(TransferCause::Salvage, from, to, lot);
+            }
+            true
         });
     }
 }

@@ -2,8 +2,8 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Action, Chart, Event, FactionId, Notice, Order, OrderId, OrderKind, OrderReply, Refusal,
-    Rejection, Security,
+    Action, Chart, Event, FactionId, Notice, Order, OrderId, OrderKind, OrderName, OrderReply,
+    Refusal, Rejection, Security,
 };
 
 use super::active::Goal;
@@ -128,7 +128,7 @@ impl Zone {
             return context.emit(|_| Event::OrderEnded {
                 player,
                 ship,
-                order: "dock".into(),
+                order: OrderName::Dock,
                 failure: reply.result.err(),
             });
         }

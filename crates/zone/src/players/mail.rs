@@ -7,9 +7,10 @@ use orrery_kernel::Id;
 use orrery_model::recipients::PlayerMailToZone;
 use orrery_model::{
     CommandOutput, CommandResult, Death, Lot, Mail, Name, PackedShip, PlayerMail, Rejection,
-    ShipChange, ShipHolder, Vec2,
+    ShipChange, ShipHolder, TransferCause, Vec2,
 };
 
+use super::CargoEnd;
 use crate::Zone;
 use crate::context::ZoneContext;
 use crate::space::DockHost;
@@ -33,6 +34,7 @@ impl Zone {
             PlayerMailToZone::Spawn { command_id, design, faction, owner } => {
                 let ship = PackedShip::new(new_id(), design, faction, owner);
                 context.ledger().ships_built.include(ship.id);
+                context.log_ship(TransferCause::Grant, None, &ship);
                 context.settle(command_id, Ok(CommandOutput::Made(ship.id)));
                 report_move(&ship, ShipHolder::Zone(self.id), context);
                 self.conflict.note_movement(&ship, context);
@@ -87,6 +89,9 @@ impl Zone {
                     return Err(Rejection::OutOfStock.into());
                 }
                 context.ledger().goods_destroyed.put(&good, units);
+                let hold = self.cargo_end(ship, context);
+                let lot = Lot::Stack { good, units };
+                context.log_cargo(TransferCause::Taking, hold, CargoEnd::BACKEND, &lot);
             }
             ShipChange::Give { from, to: (player, faction) } => {
                 if self.player_of(ship) != Some(from) {
@@ -102,6 +107,7 @@ impl Zone {
                 let given = &mut docked.ok_or(Rejection::NotDocked)?.ship;
                 given.owner = Some(player);
                 given.faction = faction;
+                context.log_ship(TransferCause::Gift, Some(from), given);
                 if let Some(live) = &mut self.live {
                     live.welcome(given, context);
                 }
@@ -128,6 +134,8 @@ impl Zone {
             return Err(Rejection::NoRoom);
         }
         context.ledger().goods_produced.put(lot.kind(), units);
+        let hold = self.cargo_end(ship, context);
+        context.log_cargo(TransferCause::Grant, CargoEnd::BACKEND, hold, &lot);
         Ok(())
     }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use orrery_devices::{Cause, Dormant, Network, NetworkPlan, Outside};
 use orrery_kernel::{Tick, TickRate};
-use orrery_model::{Event, FieldWrite, Goods, Name, Timer, Turn};
+use orrery_model::{Event, FieldWrite, Goods, Lot, Name, Timer, TransferCause, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::context::ZoneContext;
+use crate::players::CargoEnd;
 use crate::space::DockHost;
 use crate::{Zone, ZoneRules};
 
@@ -205,6 +206,12 @@ impl Outside for DeviceIo<'_, '_> {
                     units,
                     credits: 0,
                 });
+                if let owner @ Some(_) = guest.ship.player() {
+                    let from = CargoEnd { owner: Some(self.context.zone.actor()), ship: None };
+                    let to = CargoEnd { owner, ship: Some(ship) };
+                    let lot = Lot::Stack { good: good.clone(), units };
+                    self.context.log_cargo(TransferCause::Device, from, to, &lot);
+                }
             }
             left -= units;
         }

@@ -83,7 +83,12 @@ fn a_tractor_stows_what_it_draws_in_if_it_fits() {
     for (good, units, x) in [("parts", 20, 70.0), ("ore", 200, 70.0), ("food", 1, -70.0)] {
         arena.totals.ledger.goods_produced.put(&good.into(), units);
         let at = Waypoint { position: far(x, 10.0), velocity: Vec2::ZERO };
-        arena.zone.live().loose_objects.add(at, 30.0, Lot::Stack { good: good.into(), units });
+        arena.zone.live().loose_objects.add(
+            at,
+            30.0,
+            Lot::Stack { good: good.into(), units },
+            None,
+        );
     }
     let loose = |arena: &mut Arena| arena.view(US, |view| view.loose_near(&view.ships()[0]).len());
     assert_eq!(loose(arena.run(90)), 3);

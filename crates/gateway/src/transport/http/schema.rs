@@ -1,5 +1,7 @@
 //! The API's description, made from the types that it is read and written with.
 
+mod events;
+
 use orrery_protocol::wire;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -94,7 +96,14 @@ pub(crate) fn messages() -> Value {
     for route in QUERIES {
         (route.answer)(&mut generator);
     }
-    json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Orrery's messages", "anyOf": either, "$defs": generator.take_definitions(true)})
+    json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Orrery's messages", "anyOf": either, "$defs": definitions(&mut generator)})
+}
+
+/// Takes the generator's definitions, with those of the events and the reasons filled in.
+fn definitions(generator: &mut SchemaGenerator) -> Map<String, Value> {
+    let mut all = generator.take_definitions(true);
+    all.extend(events::definitions(generator.settings()));
+    all
 }
 
 fn content(description: &str, schema: Schema) -> Value {
@@ -170,7 +179,7 @@ pub(crate) fn open_api() -> Value {
         "security": [{"token": []}],
         "paths": paths,
         "components": {
-            "schemas": generator.take_definitions(true),
+            "schemas": definitions(generator),
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
         },
     })

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use orrery_kernel::Id;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Facing, ItemId, Place, Vec2};
@@ -84,7 +85,7 @@ impl Advert {
 }
 
 /// Why a command changed nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Refusal {

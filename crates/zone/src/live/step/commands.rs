@@ -1,7 +1,7 @@
 //! Checks and applies what pilots have asked for.
 
 use orrery_kernel::Id;
-use orrery_model::{Action, Notice, PilotCommand, Refusal};
+use orrery_model::{Action, Lot, Notice, PilotCommand, Refusal, TransferCause};
 
 use crate::Zone;
 use crate::context::ZoneContext;
@@ -195,14 +195,20 @@ impl Zone {
         lot: usize,
         units: u64,
         to: Id,
-        context: &ZoneContext,
+        context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
         self.check_transfer(from, to)?;
         let mut source = self.with_hold(from, context, |_, hold| hold.clone());
+        let moved = match source.0.get(lot).ok_or(Refusal::NotInHold)?.lot.clone() {
+            Lot::Stack { good, .. } => Lot::Stack { good, units },
+            item => item,
+        };
         self.with_hold(to, context, |frame, hold| {
             context.designs().transfer(&mut source, lot, units, frame, hold)
         })?;
         self.with_hold(from, context, |_, hold| *hold = source);
+        let [from, to] = [from, to].map(|ship| self.cargo_end(ship, context));
+        context.log_cargo(TransferCause::Gift, from, to, &moved);
         Ok(())
     }
 }

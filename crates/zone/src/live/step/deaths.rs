@@ -64,7 +64,17 @@ impl Zone {
         let host = self.as_host(ship.id);
         let faction = context.chart.faction_name(ship.faction);
         let is_station = matches!(host, DockHost::Station(_));
-        context.emit(|zone| Event::Destroyed { ship: id, zone, faction, by, cause, is_station });
+        context.emit(|zone| Event::Destroyed {
+            ship: id,
+            zone,
+            faction,
+            by,
+            cause,
+            is_station,
+            design: Some(ship.design.clone()),
+            player: ship.player(),
+            by_player: by.and_then(|attacker| self.live.as_ref()?.player_of_attacker(attacker)),
+        });
         match self.station_with_hull(id) {
             Some(station) => self.wreck(station, context),
             None => context.ledger().ships_destroyed.include(id),
@@ -89,6 +99,7 @@ impl Zone {
 
     fn scatter_remains(&mut self, ship: PackedShip, position: Vec2, context: &mut ZoneContext) {
         let mut rng = context.rng(ship.id, "wreck");
+        let owner = Some(context.owner_or_government(ship.owner, ship.faction));
         let cargo = ship.hold.0.into_iter().map(|stowed| (stowed.lot, 1.0));
         let fittings = ship.condition.into_iter().flat_map(|condition| condition.fittings);
         for (lot, chance) in
@@ -96,7 +107,12 @@ impl Zone {
         {
             if rng.unit() < chance {
                 let velocity = Vec2::from_angle(rng.between(0.0, TAU)) * DROP_SPEED_M_S;
-                self.live().loose_objects.add(Waypoint { position, velocity }, DROP_LASTS_S, lot);
+                self.live().loose_objects.add(
+                    Waypoint { position, velocity },
+                    DROP_LASTS_S,
+                    lot,
+                    owner,
+                );
             } else {
                 context.ledger().write_off(&lot);
             }

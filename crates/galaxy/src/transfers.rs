@@ -1,0 +1,68 @@
+//! Logs the credits that players gain and lose, and the cargo that they trade.
+
+use orrery_kernel::Id;
+use orrery_model::{Event, OrderReply, ShipOrder, TransferCause, Turn};
+
+/// Logs credits that have changed hands. Does nothing if there are none, or if they have gone back
+/// to their giver.
+pub(crate) fn log_credits(
+    cause: TransferCause,
+    giver: Option<Id>,
+    receiver: Option<Id>,
+    credits: u64,
+    turn: &mut Turn,
+) {
+    if credits > 0 && giver != receiver {
+        turn.emit(Event::CreditsTransferred { giver, receiver, cause, credits, zone: None });
+    }
+}
+
+/// Logs what an order of the player whose turn it is has bought, sold or paid for. `sent` is the
+/// credits that the order took along. The zone stands for its stations.
+pub(crate) fn log_trade(
+    ship: Id,
+    order: &ShipOrder,
+    sent: u64,
+    reply: &OrderReply,
+    turn: &mut Turn,
+) {
+    let (cause, bid, is_sale) = match order {
+        ShipOrder::Buy(bid) => (TransferCause::Trade, Some(bid), false),
+        ShipOrder::Sell(bid) => (TransferCause::Trade, Some(bid), true),
+        ShipOrder::Repair => (TransferCause::Repair, None, false),
+        ShipOrder::Dock(_)
+        | ShipOrder::Undock
+        | ShipOrder::Mine
+        | ShipOrder::Survey
+        | ShipOrder::Patrol
+        | ShipOrder::Tow(_) => return,
+    };
+    let player = Some(turn.id());
+    let stations = Some(reply.zone.actor());
+    let (seller, buyer) = if is_sale { (player, stations) } else { (stations, player) };
+    let zone = turn.chart().zone_name(reply.zone);
+    if let (Some(bid), Ok(units @ 1..)) = (bid, reply.result) {
+        turn.emit(Event::CargoTransferred {
+            giver: seller,
+            receiver: buyer,
+            cause,
+            good: bid.good.clone(),
+            units,
+            item: None,
+            from_ship: is_sale.then_some(ship),
+            to_ship: (!is_sale).then_some(ship),
+            zone: zone.clone(),
+        });
+    }
+    let credits = sent.abs_diff(reply.credits);
+    if credits > 0 {
+        let zone = Some(zone);
+        turn.emit(Event::CreditsTransferred {
+            giver: buyer,
+            receiver: seller,
+            cause,
+            credits,
+            zone,
+        });
+    }
+}
