@@ -2,7 +2,9 @@
 
 mod clause;
 mod config_error;
+mod hold_format;
 mod name;
+mod numbering;
 mod seconds;
 mod ship;
 mod vec2;
@@ -10,6 +12,7 @@ mod vec2;
 pub use clause::{Clause, Relation};
 pub use config_error::{ConfigError, within};
 pub use name::Name;
+pub use numbering::Numbering;
 pub use seconds::Seconds;
 pub use ship::{
     Belongings, Berth, Condition, Facing, Fitting, Hold, Item, ItemId, Lot, PackedShip, Place,

@@ -52,7 +52,7 @@ impl Designs {
                         if shape.fits(at, free) {
                             let Some(lot) = next() else { return };
                             shape.occupy(at, free);
-                            hold.0.push(Stowed::new(lot, *bay, at, facing));
+                            hold.push(Stowed::new(lot, *bay, at, facing));
                         }
                     }
                 }

@@ -220,7 +220,9 @@ impl Designs {
             ledger.enter(orrery_model::Belongings { fittings: &condition.fittings, hold: &stores });
             // The stores have room, since a ship with stores is furnished before anything else is
             // loaded.
-            ship.hold.0.extend(stores.0);
+            for stowed in stores.0 {
+                ship.hold.push(stowed);
+            }
             Box::new(condition)
         })
     }
@@ -314,6 +316,7 @@ impl Design {
             hypothermia: 0.0,
             fittings: fittings.collect(),
             is_as_designed: true,
+            numbering: Default::default(),
         };
         let mut stores = self.stores.clone();
         for stowed in &mut stores.0 {

@@ -17,19 +17,22 @@ impl Designs {
         };
         let mounted = condition.fittings.iter().zip(&frame.mounts);
         mounted
-            .map(|(fitting, mount)| Equipped::new(fitting.clone(), kelvin(&mount.cells), false))
+            .zip(condition.numbering.fittings())
+            .map(|((fitting, mount), number)| {
+                Equipped::new(fitting.clone(), kelvin(&mount.cells), false, number)
+            })
             .collect()
     }
 
     /// Advertises the removal of each fitting, and the fitting of each item in the hold at the
     /// first place where it fits.
     pub fn refits(&self, ship: &PackedShip, has_guests: impl Fn(Place) -> bool) -> Vec<Advert> {
-        let fittings = ship.belongings().fittings;
+        let numbers =
+            ship.condition.iter().flat_map(|it| it.numbering.fittings().take(it.fittings.len()));
         let ledger = &mut Ledger::default();
         let mut adverts = Vec::new();
-        for fitting in 0..fittings.len() as u16 {
-            let can =
-                self.unfit_item(&mut ship.clone(), fitting.into(), &has_guests, ledger).is_ok();
+        for fitting in numbers {
+            let can = self.unfit_item(&mut ship.clone(), fitting, &has_guests, ledger).is_ok();
             adverts.push(Advert::new(format!("unfit.{fitting}"), Action::Unfit { fitting }, can));
         }
         let frame = self.frame_of(ship);
@@ -72,19 +75,21 @@ impl Designs {
         Ok(())
     }
 
-    /// Moves a fitting into the hold. `has_guests` says whether ships are docked in the bay at a
-    /// place.
+    /// Moves the fitting with this number into the hold. `has_guests` says whether ships are docked
+    /// in the bay at a place.
     pub fn unfit_item(
         &self,
         ship: &mut PackedShip,
-        index: usize,
+        number: u16,
         has_guests: impl Fn(Place) -> bool,
         ledger: &mut Ledger,
     ) -> Result<(), Refusal> {
-        let mut fittings = self.furnish(ship, ledger).fittings.clone();
-        if index >= fittings.len() {
-            return Err(Refusal::NotAdvertised);
-        }
+        let condition = self.furnish(ship, ledger);
+        let mut fittings = condition.fittings.clone();
+        let index = condition
+            .numbering
+            .find_fitting(number, fittings.len())
+            .ok_or(Refusal::NotAdvertised)?;
         let bay = self.frame_of(ship).home_of(index);
         if has_guests(bay) || ship.hold.0.iter().any(|stowed| stowed.bay == bay) {
             return Err(Refusal::BayNotEmpty);
@@ -94,8 +99,14 @@ impl Designs {
             return Err(Refusal::NoRoom);
         }
         let condition = self.furnish(ship, ledger);
+        let controls = Vec::from_iter(condition.fittings.iter().map(|it| self.count_controls(it)));
+        condition.numbering.remove_fitting(index, &controls);
         condition.fittings = fittings;
         condition.is_as_designed = false;
         Ok(())
+    }
+
+    fn count_controls(&self, fitting: &Fitting) -> usize {
+        self.items[&fitting.item.kind].specs.iter().filter(|spec| spec.rule.is_control()).count()
     }
 }

@@ -24,7 +24,7 @@ use orrery_kernel::Id;
 use orrery_model::extension::Extension;
 use orrery_model::{
     Belongings, Condition, Equipped, FactionId, Fitting, Handling, Hold, Item, Ledger, Name,
-    PackedShip,
+    Numbering, PackedShip,
 };
 use serde::{Deserialize, Serialize};
 
@@ -94,6 +94,8 @@ struct ShipState {
     hold: Hold,
     customs: Vec<Extension<dyn AnyBehaviour>>,
     last_hit_by: Option<Id>,
+    #[serde(default)]
+    numbering: Numbering,
 }
 
 /// The state that is not saved. Each field is worked out from the saved state in every step, or
@@ -183,8 +185,16 @@ impl Ship {
     pub fn activate(mut packed: PackedShip, designs: &Designs, ledger: &mut Ledger) -> Ship {
         designs.furnish(&mut packed, ledger);
         let PackedShip { id, design, faction, owner, condition, hold, .. } = packed;
-        let Condition { hull_hp, armour_hp, kelvin, heatstroke, hypothermia, fittings, .. } =
-            *condition.expect("it has just been furnished");
+        let Condition {
+            hull_hp,
+            armour_hp,
+            kelvin,
+            heatstroke,
+            hypothermia,
+            fittings,
+            numbering,
+            ..
+        } = *condition.expect("it has just been furnished");
         let graph = designs.graph_of(&design, &fittings);
         let mut state = ShipState {
             controls: Controls::default(),
@@ -206,6 +216,7 @@ impl Ship {
             hold,
             customs: Vec::new(),
             last_hit_by: None,
+            numbering,
         };
         state.start_new_items(&graph);
         state.rig(&graph, designs);
@@ -236,6 +247,7 @@ impl Ship {
             hypothermia,
             fittings,
             is_as_designed: false,
+            numbering: state.numbering,
         };
         PackedShip {
             id,
@@ -318,10 +330,11 @@ impl Ship {
     pub fn equipment(&self) -> Vec<Equipped> {
         let state = &self.state;
         let graph = self.graph();
-        let equipped = |(item, fitting): (usize, &Fitting)| {
-            Equipped::new(fitting.clone(), state.temperature_of(graph, item), state.runs(item))
+        let equipped = |((item, fitting), number): ((usize, &Fitting), u16)| {
+            let temperature_k = state.temperature_of(graph, item);
+            Equipped::new(fitting.clone(), temperature_k, state.runs(item), number)
         };
-        state.fittings.iter().enumerate().map(equipped).collect()
+        state.fittings.iter().enumerate().zip(state.numbering.fittings()).map(equipped).collect()
     }
 }
 

@@ -13,7 +13,7 @@ fn ship_view(
     runs: impl Fn(usize) -> bool,
 ) -> ShipView {
     let hull = &frame.hull;
-    let Condition { hull_hp, armour_hp, kelvin, fittings, .. } = condition;
+    let Condition { hull_hp, armour_hp, kelvin, fittings, numbering, .. } = condition;
     let cells =
         hull.shape.cells.iter().enumerate().map(|(cell, &at)| (at, kelvin[cell], armour_hp[cell]));
     let mounted = fittings.into_iter().zip(&frame.mounts).enumerate();
@@ -24,7 +24,8 @@ fn ship_view(
         fittings: mounted
             .map(|(item, (fitting, mount))| (fitting, mount.cells.clone(), runs(item)))
             .collect(),
-        cargo: hold.lots().cloned().collect(),
+        numbering,
+        cargo: hold.0.iter().map(|stowed| (stowed.number, stowed.lot.clone())).collect(),
         contacts: Vec::new(),
         adverts: Vec::new(),
         loose: Vec::new(),

@@ -3,6 +3,7 @@
 mod docking_and_towing;
 mod flight;
 mod misaddressed;
+mod numbers;
 mod phases;
 mod sensing;
 mod stations;

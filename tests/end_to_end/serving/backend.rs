@@ -87,7 +87,7 @@ async fn every_command_of_a_backend_is_audited_and_the_books_balance() {
     let mut inside = backend.watch(json!({"type": "ship", "ship": ship, "zone": "A"}));
     assert_eq!(
         inside.until(|_| true).await.entity(&ship)["cargo"],
-        json!([{"kind": "ore", "units": 18}])
+        json!([{"kind": "ore", "units": 18, "number": 0}])
     );
 
     let stray = backend

@@ -53,6 +53,7 @@ fn draw(tick: Tick, ship: Id, ship_view: Option<ShipView>) -> ViewSnapshot {
         hull_hp: [hp, most_hp],
         power,
         fittings,
+        numbering,
         cargo,
         contacts,
         adverts,
@@ -61,11 +62,12 @@ fn draw(tick: Tick, ship: Id, ship_view: Option<ShipView>) -> ViewSnapshot {
     else {
         return ViewSnapshot::still(tick, Default::default(), Vec::new());
     };
-    let lot = |lot: &Lot| {
+    let lot = |(number, lot): &(u16, Lot)| {
         wire::PlainLot {
             kind: lot.kind().to_string(),
             units: if let Lot::Stack { units, .. } = lot { *units } else { 1 },
             item: if let Lot::Item(item) = lot { Some(item.id.to_string()) } else { None },
+            number: *number,
         }
         .build()
     };
@@ -119,7 +121,10 @@ fn draw(tick: Tick, ship: Id, ship_view: Option<ShipView>) -> ViewSnapshot {
     ];
     let mut rows = vec![arena.row(RowKey { group: 0, number: 0 }, &ship, slots)];
     let parent = arena.component(COMPONENTS.parent, &ship.to_string());
-    for (number, (fitting, cells, running)) in (0..).zip(fittings) {
+    // Rows must be in the order of their keys, and numbers that have run out start again from 0.
+    let mut fittings = Vec::from_iter(numbering.fittings().zip(fittings));
+    fittings.sort_by_key(|(number, _)| *number);
+    for (number, (fitting, cells, running)) in fittings {
         let item = fitting.item;
         let facing = actions::facing_to_wire(fitting.facing);
         let kind = item.kind.to_string();

@@ -5,8 +5,8 @@ use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Advert, BodyKind, CommandResult, FactionId, Fitting, Halt, Job, Lot, Name, Place, Presence,
-    ShipHolder, StationId, Vec2, ZoneId,
+    Advert, BodyKind, CommandResult, FactionId, Fitting, Halt, Job, Lot, Name, Numbering, Place,
+    Presence, ShipHolder, StationId, Vec2, ZoneId,
 };
 
 /// A question for an actor. Each variant says which actor answers it, and with what. Any other
@@ -286,7 +286,9 @@ pub struct ShipView {
     pub power: Option<PowerView>,
     /// Each fitting, with the numbers of its cells, and whether it runs.
     pub fittings: Vec<(Fitting, Vec<usize>, bool)>,
-    pub cargo: Vec<Lot>,
+    pub numbering: Numbering,
+    /// Each lot, after its number.
+    pub cargo: Vec<(u16, Lot)>,
     pub contacts: Vec<Id>,
     pub adverts: Vec<Advert>,
     pub loose: Vec<(Name, Vec2)>,

@@ -6,7 +6,7 @@ use orrery_kernel::Id;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{FactionId, Goods, Name, Vec2};
+use crate::{FactionId, Goods, Name, Numbering, Vec2};
 
 /// A ship that is not flying in a live zone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +78,8 @@ pub struct Condition {
     pub fittings: Vec<Fitting>,
     /// Whether the fittings are known to be of the design's kinds, in the design's places.
     pub is_as_designed: bool,
+    #[serde(default)]
+    pub numbering: Numbering,
 }
 
 /// An item on a hull.
@@ -201,22 +203,44 @@ pub struct Stowed {
     /// Where the lot lies in the bay's own grid.
     pub at: Place,
     pub facing: Facing,
+    /// The number by which an action names the lot, for as long as the lot is in this hold.
+    #[serde(default)]
+    pub number: u16,
 }
 
 impl Stowed {
     #[doc(hidden)]
     pub fn new(lot: Lot, bay: Place, at: Place, facing: Facing) -> Stowed {
-        Stowed { lot, bay, at, facing }
+        Stowed { lot, bay, at, facing, number: 0 }
     }
 }
 
 /// All the cargo of a ship, in the order stowed. The ship rules keep the cargo within the ship's
-/// bays.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Hold(pub Vec<Stowed>);
+/// bays. The second field counts the numbers that have been given to lots.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hold(pub Vec<Stowed>, pub(super) u64);
 
 impl Hold {
+    /// Adds a lot, under the next number. The numbers start again from 0 when they run out, and then
+    /// skip those that are in use.
+    #[inline]
+    pub fn push(&mut self, mut stowed: Stowed) {
+        let has_free_number = self.0.len() <= usize::from(u16::MAX);
+        loop {
+            stowed.number = self.1 as u16;
+            let is_first_use = self.1 <= u64::from(u16::MAX);
+            self.1 += 1;
+            if is_first_use || !has_free_number || self.index_of(stowed.number).is_none() {
+                return self.0.push(stowed);
+            }
+        }
+    }
+
+    /// Finds the lot that has a number.
+    pub fn index_of(&self, number: u16) -> Option<usize> {
+        self.0.iter().position(|stowed| stowed.number == number)
+    }
+
     pub fn lots(&self) -> impl Iterator<Item = &Lot> {
         self.0.iter().map(|stowed| &stowed.lot)
     }

@@ -338,6 +338,7 @@ wire_enums! {
             #[serde(default, skip_serializing_if = "Option::is_none")]
             ship: Option<String>,
         },
+        /// Moves an item, or `units` of a stack, to another ship. `lot` is its `number` in `cargo`.
         Transfer {
             lot: u16,
             units: u32,

@@ -139,13 +139,17 @@ wire_structs! {
         pub drawn: f64,
     }
 
-    /// An item, or a stack of a good. `transfer` goes by its place in the list.
+    /// An item, or a stack of a good.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Lot as PlainLot {
         pub kind: String,
         pub units: u64,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub item: Option<String>,
+        /// The number by which `transfer` names this lot. It stays the same while the lot is in this
+        /// hold.
+        #[serde(default)]
+        pub number: u16,
     }
 
     /// What a ship detects.
@@ -179,7 +183,8 @@ wire_structs! {
     /// An item that is fitted to a hull.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Fitting as PlainFitting {
-        /// The number by which `enable` and `unfit` name this fitting.
+        /// The number by which `enable`, `override` and `unfit` name this fitting. It stays the same
+        /// until the fitting is removed.
         pub number: u16,
         pub kind: String,
         /// The cells that the fitting covers, as indices into the hull's `cells`.

@@ -100,10 +100,16 @@ impl Ship {
         let can_ping = action == Action::Ping && self.can_ping(dt).ok_or(Refusal::NotAdvertised)?;
         let (state, graph) = self.parts();
         let find = |control: u16, is_wanted: fn(&BehaviourNode) -> bool| {
-            let node = graph.controls.get(usize::from(control)).map(|&node| &graph.nodes[node]);
+            let index = state.numbering.find_control(control, graph.controls.len());
+            let node = index.map(|index| &graph.nodes[graph.controls[index]]);
             node.filter(|node| is_wanted(node)).ok_or(Refusal::NotAdvertised)
         };
-        let fittings = &mut state.items[..state.fittings.len()];
+        let find_fitting = |fitting: u16| {
+            state
+                .numbering
+                .find_fitting(fitting, state.fittings.len())
+                .ok_or(Refusal::NotAdvertised)
+        };
         match action {
             Action::Fire { group, held } if usize::from(group) < graph.weapon_groups => {
                 let controls = &mut state.controls;
@@ -119,7 +125,7 @@ impl Ship {
             }
             Action::Pull { control } => {
                 let node = find(control, |it| matches!(it.rule, Rule::Trigger))?;
-                if !fittings[node.slots.item].is_running {
+                if !state.items[node.slots.item].is_running {
                     return Err(Refusal::NotReady);
                 }
                 state.memory[node.slots.memory] = 1.0;
@@ -130,13 +136,15 @@ impl Ship {
                 let adjustable = adjustable_of(node).expect("it was chosen for having one");
                 state.memory[node.slots.memory] = value.clamp(adjustable.min, adjustable.max);
             }
-            Action::Enable { fitting, on } if usize::from(fitting) < fittings.len() => {
-                fittings[usize::from(fitting)].is_enabled = on;
-                state.touch(fitting.into());
+            Action::Enable { fitting, on } => {
+                let item = find_fitting(fitting)?;
+                state.items[item].is_enabled = on;
+                state.touch(item);
             }
-            Action::Override { fitting, on } if usize::from(fitting) < fittings.len() => {
-                fittings[usize::from(fitting)].is_overridden = on;
-                state.touch(fitting.into());
+            Action::Override { fitting, on } => {
+                let item = find_fitting(fitting)?;
+                state.items[item].is_overridden = on;
+                state.touch(item);
             }
             Action::Ping if can_ping => state.controls.ping = true,
             Action::Ping => return Err(Refusal::NotReady),
@@ -183,8 +191,8 @@ impl Ship {
             let action = Action::Fire { group, held: it.is_held };
             adverts.push(Advert::new(format!("fire.{group}"), action, it.range > 0.0));
         }
-        for (control, node) in (0..).zip(&graph.controls).map(|(n, &node)| (n, &graph.nodes[node]))
-        {
+        for (control, node) in state.numbering.controls().zip(&graph.controls) {
+            let node = &graph.nodes[*node];
             let item = node.slots.item;
             let value = state.memory[node.slots.memory];
             let advert = |kind: &str, action| {
@@ -200,7 +208,8 @@ impl Ship {
                 _ => advert("switch", Action::Switch { control, on: value > 0.0 }),
             });
         }
-        for (fitting, item) in (0..).zip(&state.items[..state.fittings.len()]) {
+        for (fitting, item) in state.numbering.fittings().zip(&state.items[..state.fittings.len()])
+        {
             let enable = Action::Enable { fitting, on: item.is_enabled };
             let overriding = Action::Override { fitting, on: item.is_overridden };
             adverts.push(Advert::new(format!("enable.{fitting}"), enable, !item.is_broken));

@@ -5,6 +5,7 @@ mod cargo;
 mod catalog;
 mod damage;
 mod heat;
+mod numbers;
 mod properties;
 mod rig;
 mod tick_rates;

@@ -99,7 +99,8 @@ fn numbers(value: &serde_json::Value, found: &mut Vec<Option<f64>>, key: &str) {
     match value {
         // JSON has no NaN or infinity, and writes them as null.
         serde_json::Value::Null
-            if !["corporation", "target", "body", "locked_on", "last_hit_by"].contains(&key) =>
+            if !["corporation", "target", "body", "locked_on", "last_hit_by", "numbering"]
+                .contains(&key) =>
         {
             found.push(None)
         }

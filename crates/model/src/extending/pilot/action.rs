@@ -16,8 +16,8 @@ pub struct PilotCommand {
     pub action: Action,
 }
 
-/// One thing that a pilot can do. Controls, fittings, groups, bodies and lots are given by their
-/// index in the view's lists.
+/// One thing that a pilot can do. Groups and bodies are given by their index in the view's lists.
+/// A control, a fitting or a lot is given by its number, which it keeps when others are removed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Action {

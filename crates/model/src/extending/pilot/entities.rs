@@ -114,6 +114,8 @@ pub struct Equipped {
     pub fitting: Fitting,
     pub temperature_k: f64,
     pub is_running: bool,
+    /// The number by which an action names the fitting.
+    pub number: u16,
 }
 
 /// What a charted body is.
@@ -189,8 +191,8 @@ impl DockedShip {
 
 #[doc(hidden)]
 impl Equipped {
-    pub fn new(fitting: Fitting, temperature_k: f64, is_running: bool) -> Equipped {
-        Equipped { fitting, temperature_k, is_running }
+    pub fn new(fitting: Fitting, temperature_k: f64, is_running: bool, number: u16) -> Equipped {
+        Equipped { fitting, temperature_k, is_running, number }
     }
 }
 

@@ -81,7 +81,9 @@ impl DetailReader<'_> {
                 (_, Some(ship)) => (self.context.designs().frame_of(ship), &ship.hold),
                 _ => continue,
             };
-            for (lot, contents) in (0..).zip(hold.lots()).filter(|_| frame.has_cargo_bay()) {
+            for stowed in hold.0.iter().filter(|_| frame.has_cargo_bay()) {
+                let lot = stowed.number;
+                let contents = &stowed.lot;
                 let units = if let Lot::Stack { units, .. } = contents { *units as u32 } else { 1 };
                 let fits = self.context.designs().stow(&frame, &mut theirs.clone(), contents);
                 let mut advert = Advert::new(

@@ -128,7 +128,7 @@ impl Zone {
             }
             Action::Tow(None) if live.is_towing(place) => self.cast_off(|tug| tug == id, context),
             Action::Transfer { lot, units, to } => {
-                return self.transfer(id, lot.into(), units.into(), to, context);
+                return self.transfer(id, lot, units.into(), to, context);
             }
             _ => return live.ships[place].obey(action, context.dt()),
         }
@@ -156,7 +156,7 @@ impl Zone {
         match action {
             Action::Undock => self.undock(id, context),
             Action::Transfer { lot, units, to } => {
-                self.transfer(id, lot.into(), units.into(), to, context)?
+                self.transfer(id, lot, units.into(), to, context)?
             }
             Action::Fit { item, at, facing } => {
                 designs.fit_item(&mut parked.ship, item, (at, facing), context.ledger())?
@@ -164,7 +164,7 @@ impl Zone {
             Action::Unfit { fitting } => {
                 let mut ship = parked.ship.clone();
                 let has_guests = |bay| self.guests_in(DockHost::Ship(id), bay) > 0;
-                designs.unfit_item(&mut ship, fitting.into(), has_guests, context.ledger())?;
+                designs.unfit_item(&mut ship, fitting, has_guests, context.ledger())?;
                 self.parked.entry(id).and_modify(|parked| parked.ship = ship);
             }
             _ => return Err(Refusal::NotAdvertised),
@@ -192,14 +192,15 @@ impl Zone {
     fn transfer(
         &mut self,
         from: Id,
-        lot: usize,
+        number: u16,
         units: u64,
         to: Id,
         context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
         self.check_transfer(from, to)?;
         let mut source = self.with_hold(from, context, |_, hold| hold.clone());
-        let moved = match source.0.get(lot).ok_or(Refusal::NotInHold)?.lot.clone() {
+        let lot = source.index_of(number).ok_or(Refusal::NotInHold)?;
+        let moved = match source.0[lot].lot.clone() {
             Lot::Stack { good, .. } => Lot::Stack { good, units },
             item => item,
         };
