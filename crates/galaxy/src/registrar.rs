@@ -2,25 +2,28 @@
 //! commands.
 
 mod keys;
+mod looks;
 mod migration;
 mod players;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use keys::{KeyTime, KeyUse, UsedKeys};
+use looks::TakenLooks;
 use orrery_kernel::Id;
 use orrery_model::recipients::{
     Message, PlayerMailToRegistrar, RegistrarInput, RegistrarMessage, RegistrarTimer,
 };
 use orrery_model::{
-    AdminCommand, AdminEnvelope, ChartRequest, ChartUpdate, CommandId, CommandOutput,
-    CommandResult, Event, FactionId, Input, Mail, Name, Owner, PlayerAdminOp, PlayerMail, Received,
-    Rejection, ShipChange, Turn, metadata_holder,
+    AdminCommand, AdminEnvelope, ChartRequest, CommandId, CommandOutput, CommandResult, Event,
+    FactionId, Input, Mail, Name, Owner, PlayerAdminOp, PlayerMail, Received, Rejection,
+    ShipChange, TransferCause, Turn, metadata_holder,
 };
 use players::{FormerNames, Guests, Timelines};
 use serde::{Deserialize, Serialize};
 
 use crate::receipts::Receipts;
+use crate::transfers::log_credits;
 
 /// The one actor that keeps the players' names, and carries out a backend's commands.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -46,6 +49,7 @@ pub struct Registrar {
     /// When the latest command came, in ms since 1970.
     unix_ms: u64,
     is_migrated: bool,
+    taken_looks: TakenLooks,
 }
 
 /// A command that has been passed on to another actor.
@@ -76,6 +80,7 @@ impl Registrar {
         if !self.is_migrated {
             self.migrate(turn);
         }
+        self.taken_looks.rebuild_if_outdated(self.players.keys());
         self.receipts.sweep(turn);
         let Some(message) = RegistrarMessage::accept(received, turn) else { return };
         match message {
@@ -93,7 +98,9 @@ impl Registrar {
                 }
                 PlayerMailToRegistrar::GiveCredits { command_id, to, credits } => {
                     let found = self.find(&to).map(|it| it.0);
-                    turn.send(found.unwrap_or(from), Mail::Payment(credits));
+                    let receiver = found.unwrap_or(from);
+                    turn.send(receiver, Mail::Payment(credits));
+                    log_credits(TransferCause::Gift, Some(from), Some(receiver), credits, turn);
                     command_id.answer(found.map(|_| CommandOutput::Done).map_err(Into::into), turn);
                 }
                 PlayerMailToRegistrar::GiveShip { command_id, to, ship, zone } => {
@@ -208,12 +215,7 @@ impl Registrar {
             }
             AdminCommand::Gates(zone, keeper) => {
                 let keeper = keeper.map(|name| self.find(&name)).transpose()?;
-                if keeper.is_some_and(|(_, faction)| turn.chart().owner(zone) != Some(faction)) {
-                    return Err(Rejection::NotYourGate.into());
-                }
-                ChartRequest::Announce(ChartUpdate::Keeper { zone, player: keeper.map(|it| it.0) })
-                    .issue(turn);
-                command_id.answer_when_charted(turn);
+                ChartRequest::GrantGates { command_id, zone, keeper }.issue(turn);
             }
             AdminCommand::Annotate(entity, text) => {
                 let holder = metadata_holder(&entity);

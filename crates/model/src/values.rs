@@ -2,7 +2,9 @@
 
 mod clause;
 mod config_error;
+mod hold_format;
 mod name;
+mod numbering;
 mod origin;
 mod seconds;
 mod ship;
@@ -11,6 +13,7 @@ mod vec2;
 pub use clause::{Clause, Relation};
 pub use config_error::{ConfigError, within};
 pub use name::Name;
+pub use numbering::Numbering;
 pub use origin::{Origin, Origins};
 pub use seconds::Seconds;
 pub use ship::{

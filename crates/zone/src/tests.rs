@@ -3,9 +3,11 @@
 mod docking_and_towing;
 mod flight;
 mod misaddressed;
+mod numbers;
 mod phases;
 mod sensing;
 mod stations;
+mod transfers;
 mod work;
 
 use std::cell::RefCell;

@@ -232,6 +232,7 @@ impl Zone {
             ZoneMail::FleetLeft(toll) => {
                 self.gates.unlist(from);
                 if toll > 0 {
+                    self.log_toll(from, toll, turn);
                     self.with_context(rules, turn, |zone, context, _| {
                         zone.collect_toll(toll, context);
                     })

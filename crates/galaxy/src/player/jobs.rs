@@ -4,8 +4,8 @@
 use orrery_kernel::Tick;
 use orrery_model::sight::AcceptedJob;
 use orrery_model::{
-    CommandId, CommandOutput, Event, Job, JobReport, Mail, Name, Origin, Origins, PlayerMail,
-    Rejection, ShipOrder, StationId, Timer, Turn, Work, ZoneId,
+    CommandId, CommandOutput, Event, Job, JobNumber, JobReport, Mail, Name, Origin, Origins,
+    PlayerMail, Rejection, ShipOrder, StationId, Timer, Turn, Work, ZoneId,
 };
 
 use super::Player;
@@ -54,8 +54,8 @@ impl Player {
             .any(|it| matches!(it.job.work, Work::Tow(towed) if towed == station))
     }
 
-    /// Counts a sale towards the jobs that deliver to this station. A haul takes what was loaded at
-    /// its origin, and a mining job what was mined. What one job does not need goes to the next.
+    /// Counts a sale towards the jobs that deliver to this station. A haul takes what was loaded in
+    /// its origin's zone, which is all that the job tells a player, and a mining job what was mined. What one job does not need goes to the next.
     pub(super) fn count_sale(
         &mut self,
         station: StationId,
@@ -68,7 +68,8 @@ impl Player {
         for AcceptedJob { job, done, .. } in self.player_state.jobs.values_mut() {
             let wanted = match job.work {
                 Work::Haul { origin, destination, ref good, .. } => {
-                    (destination == station && good == sold).then_some(Origin::Station(origin))
+                    let loaded = Origin::Loaded(turn.chart().station(origin).zone);
+                    (destination == station && good == sold).then_some(loaded)
                 }
                 Work::Mine { home, .. } => (home == station && is_ore).then_some(Origin::Mined),
                 Work::Survey(_) | Work::Tow(_) | Work::Patrol(_) | Work::Wander(_) => None,
@@ -138,7 +139,7 @@ impl Player {
                 chart.government(self.player_state.faction),
                 Mail::JobEnded(Box::new(report)),
             );
-            turn.emit(Event::JobEnded { player: turn.id(), job: number, done, failure });
+            turn.emit(Event::JobEnded { player: turn.id(), job: JobNumber(number), done, failure });
         }
     }
 }

@@ -6,8 +6,8 @@
 use orrery_kernel::Id;
 use orrery_model::sight::{ActorQuery, GoodOnMarket, ShipView, StationMarket};
 use orrery_model::{
-    Action, AdminCommand, CommandOutput, CommandResult, Lot, PlayerAdminOp, PlayerCommand,
-    ShipChange, ShipOrder, StationId, Steering, Trade,
+    Action, AdminCommand, CommandOutput, CommandResult, PlayerAdminOp, PlayerCommand, ShipChange,
+    ShipOrder, StationId, Steering, Trade,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
@@ -342,11 +342,8 @@ impl Game {
 }
 
 fn hit_points(ship: &ShipView) -> f64 {
-    let stowed =
-        ship.cargo.iter().filter_map(|it| if let Lot::Item(it) = it { Some(it) } else { None });
-    let items = ship.fittings.iter().map(|it| &it.0.item).chain(stowed);
     let armour: f64 = ship.cells.iter().map(|cell| cell.2).sum();
-    ship.hull_hp[0] + armour + items.map(|item| item.durability_hp).sum::<f64>()
+    ship.hull_hp[0] + armour + items_of(ship).map(|item| item.durability_hp).sum::<f64>()
 }
 
 /// Plays random games, each of which ends with the players cashing in their jobs.

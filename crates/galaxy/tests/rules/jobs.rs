@@ -6,18 +6,20 @@ use orrery_model::{
 
 use crate::rig::*;
 
-/// Azure has two mines, which ask for miners at once, and a smelter that asks for their ore.
+/// Azure has three mines, which ask for miners at once, and a smelter that asks for their ore.
 const MINES: &str = "
     factions = [{ name = 'Azure' }]
     sites = [
         { system = 'A', owner = 'Azure', kind = 'mine' },
         { system = 'A', owner = 'Azure', kind = 'mine' },
         { system = 'A', owner = 'Azure', kind = 'smelter' },
+        { system = 'B', owner = 'Azure', kind = 'mine' },
     ]
     players = { credits = 100_000, open_jobs = 8 }
     jobs.patrol_shift = '90s'
     market.reorder_level = 0.9";
 const SMELTER: u32 = 2;
+const FAR_MINE: u32 = 3;
 
 fn mines() -> Rig {
     Rig::new("A-B", &[&economy(Trade::Tow, 1), MINES])
@@ -82,7 +84,7 @@ fn mined_ore_counts_once_at_its_jobs_mine_whoever_has_held_it() {
 
         // The first lot is the miner's fuel, so the last is ore.
         let inside = rig.connect(&[ada.player]).inside(ada);
-        let lot = inside.cargo.last().unwrap().clone();
+        let (_, lot) = inside.cargo.last().unwrap().clone();
         let is_transfer = |action: &Action| matches!(action, Action::Transfer { .. });
         let transfer = inside.adverts.iter().map(|it| it.action).rfind(is_transfer).unwrap();
         assert_eq!(rig.act(ada, transfer), DONE);
@@ -103,19 +105,22 @@ fn a_haul_counts_what_went_from_its_origin_to_its_destination() {
     let ada = rig.pilot("ada", "hauler");
     let is_ore = |work: &Work| matches!(work, Work::Haul { good, .. } if &**good == "ore");
     let job = take(&mut rig, ada, Trade::Haul, is_ore);
-    let Work::Haul { origin: StationId(origin), .. } = job.work else { unreachable!() };
-    let other_mine = 1 - origin;
+    let Work::Haul { origin, .. } = job.work else { unreachable!() };
+    assert_eq!(rig.chart().station(origin).zone, zone('A'));
     let mut carry = |from, to| {
-        rig.dock(ada, from);
-        trade(&mut rig, ada, ShipOrder::Buy(bid("ore", 30)));
-        rig.dock(ada, to);
-        trade(&mut rig, ada, ShipOrder::Sell(bid("ore", 30)));
+        for (station, order) in [(from, ShipOrder::Buy as fn(_) -> _), (to, ShipOrder::Sell)] {
+            if rig.travel(ada, if station == FAR_MINE { 'B' } else { 'A' }).is_ok() {
+                rig.run_for(MINUTE);
+            }
+            rig.dock(ada, station);
+            trade(&mut rig, ada, order(bid("ore", 30)));
+        }
         done(&mut rig, ada)
     };
-    assert_eq!(carry(other_mine, SMELTER), 0);
-    assert_eq!(carry(origin, origin), 0);
-    assert_eq!(carry(origin, other_mine), 0);
-    assert_eq!(carry(origin, SMELTER), 30);
+    assert_eq!(carry(FAR_MINE, SMELTER), 0);
+    assert_eq!(carry(0, 0), 0);
+    assert_eq!(carry(0, 1), 0);
+    assert_eq!(carry(0, SMELTER), 30);
 }
 
 #[test]

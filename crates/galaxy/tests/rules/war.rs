@@ -1,6 +1,6 @@
 //! War, peace and conquest, as in `docs/factions.md`.
 
-use orrery_model::Trade;
+use orrery_model::{AdminCommand, Rejection, Trade};
 
 use crate::rig::*;
 
@@ -112,4 +112,20 @@ fn a_faction_that_keeps_no_navy_does_not_surrender_for_want_of_one() {
         strategies.balanced.war_length = '10m'";
     let mut rig = Rig::new("A-B", &[&economy(Trade::Tow, 2), WAR, scenario]);
     assert_eq!(rig.run_until(20.0 * MINUTE).events("peace_made", &[]), ["600.8s"]);
+}
+
+#[test]
+fn gates_that_are_granted_as_their_zone_falls_are_either_given_or_refused() {
+    let mut results = Vec::new();
+    for tenths in 0..10 {
+        let mut rig = occupation(3, WAR);
+        made(rig.admin(AdminCommand::Enrol("cy".into(), CRIMSON)));
+        rig.run_until(599.6 + f64::from(tenths) / 10.0);
+        let result = rig.admin(AdminCommand::Gates(zone('B'), Some("cy".into())));
+        let causes = rig.run_for(1.0).events("gates_transferred", &["cause"]);
+        assert_eq!(causes.len(), if result.is_ok() { 2 } else { 0 }, "{causes:?}");
+        results.push(result);
+    }
+    results.dedup();
+    assert_eq!(results, [DONE, rejected(Rejection::NotYourGate)]);
 }

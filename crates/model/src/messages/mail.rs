@@ -100,6 +100,13 @@ pub enum ChartRequest {
     Found(StationSite),
     /// A change that needs no check, such as a toll, a blockade, a siege or a count of warships.
     Announce(ChartUpdate),
+    /// A backend gives a zone's gates to a player of the zone's faction, or takes them back. The
+    /// coordinator settles the command.
+    GrantGates {
+        command_id: CommandId,
+        zone: ZoneId,
+        keeper: Option<(Id, FactionId)>,
+    },
 }
 
 impl ChartRequest {

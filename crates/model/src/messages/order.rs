@@ -3,6 +3,7 @@
 use std::fmt;
 
 use orrery_kernel::Id;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{FactionId, Mail, Name, Routing, StationId, Turn, ZoneId};
@@ -212,7 +213,7 @@ pub struct OrderReply {
 }
 
 /// Why an order or a command failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Rejection {
     /// The ship has left, was destroyed, or is another's.
@@ -260,6 +261,7 @@ pub enum Rejection {
     NoSuchJourney,
     NoSuchJob,
     NoSuchCorporation,
+    /// Another player has the name, or one that a reader cannot tell from it.
     NameTaken,
     /// The idempotency key was first used for another command.
     KeyReused,
@@ -274,6 +276,8 @@ pub enum Rejection {
     OverLimit,
     /// The device does not exist, or has no such field.
     NoSuchDevice,
+    /// The name shows nothing, or has a character that controls how text is laid out.
+    IllegibleName,
     /// The ship is not in the fleet that it was to be split from.
     NotInFleet,
     /// The ship is in the zone that it was to travel to.

@@ -5,14 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Hold, Lot, Name, StationId};
+use crate::{Hold, Lot, Name, ZoneId};
 
 /// Where some units of a good came from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Origin {
     Mined,
-    /// The units were last loaded at this station.
-    Station(StationId),
+    /// The units were last loaded at a station of this zone.
+    Loaded(ZoneId),
 }
 
 /// How many units came from each origin, oldest first.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use orrery_devices::{Cause, Dormant, Network, NetworkPlan, Outside};
 use orrery_kernel::{Tick, TickRate};
-use orrery_model::{Event, FieldWrite, Goods, Name, Origin, Timer, Turn};
+use orrery_model::{Event, FieldWrite, Goods, Lot, Name, Origin, Timer, TransferCause, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::context::ZoneContext;
+use crate::players::CargoEnd;
 use crate::space::DockHost;
 use crate::{Zone, ZoneRules};
 
@@ -194,7 +195,7 @@ impl Outside for DeviceIo<'_, '_> {
     fn load_hold(&mut self, good: &Name, units: u64) -> u64 {
         let host = Some(DockHost::Station(self.station));
         let designs = self.context.designs();
-        let origin = Origin::Station(self.zone.stations[self.station].id);
+        let origin = Origin::Loaded(self.zone.id);
         let mut left = units;
         for (&ship, guest) in self.zone.parked.iter_mut().filter(|it| it.1.host() == host) {
             let Ok::<_, std::convert::Infallible>(units) =
@@ -210,6 +211,12 @@ impl Outside for DeviceIo<'_, '_> {
                     units,
                     credits: 0,
                 });
+                if let owner @ Some(_) = guest.ship.player() {
+                    let from = CargoEnd { owner: Some(self.context.zone.actor()), ship: None };
+                    let to = CargoEnd { owner, ship: Some(ship) };
+                    let lot = Lot::Stack { good: good.clone(), units };
+                    self.context.log_cargo(TransferCause::Device, from, to, &lot);
+                }
             }
             left -= units;
         }

@@ -161,7 +161,7 @@ impl Zone {
         })?;
         station.stock.goods.take(&good, units);
         if ship.player().is_some() {
-            ship.hold.note_origin(&good, Origin::Station(station.id), units);
+            ship.hold.note_origin(&good, Origin::Loaded(self.id), units);
         }
         *credits -= cost;
         context.ledger().spent.purchases += cost;

@@ -3,7 +3,7 @@
 use orrery_kernel::Id;
 use orrery_model::sight::{ActorQuery, ShipView, Traffic, VesselView, ZoneView};
 use orrery_model::{
-    Action, AdminCommand, Bid, CommandResult, FactionId, Input, Job, Lot, Owner, Party,
+    Action, AdminCommand, Bid, CommandResult, FactionId, Input, Item, Job, Lot, Owner, Party,
     PilotCommand, PlayerCommand, REGISTRAR, Routing, ShipChange, ShipHolder, ShipOrder, StationId,
     Trade, ZoneId,
 };
@@ -149,13 +149,19 @@ pub fn bid(good: &str, units: u64) -> Bid {
 
 /// The units of a good in a ship's hold.
 pub fn units_in(ship: &ShipView, good: &str) -> u64 {
-    ship.cargo.iter().filter(|lot| &**lot.kind() == good).map(Lot::units).sum()
+    ship.cargo.iter().filter(|(_, lot)| &**lot.kind() == good).map(|(_, lot)| lot.units()).sum()
 }
 
-/// The rounds that are missing from a ship's magazines, whether its weapons are fitted or stowed.
+/// A ship's items, whether they are fitted or stowed.
+pub fn items_of(ship: &ShipView) -> impl Iterator<Item = &Item> {
+    let stowed = ship
+        .cargo
+        .iter()
+        .filter_map(|(_, lot)| if let Lot::Item(it) = lot { Some(it) } else { None });
+    ship.fittings.iter().map(|it| &it.0.item).chain(stowed)
+}
+
+/// The rounds that are missing from a ship's magazines.
 pub fn rounds_fired(ship: &ShipView) -> u64 {
-    let stowed =
-        ship.cargo.iter().filter_map(|it| if let Lot::Item(it) = it { Some(it) } else { None });
-    let items = ship.fittings.iter().map(|it| &it.0.item).chain(stowed);
-    items.flat_map(|item| &item.fired).map(|&rounds| u64::from(rounds)).sum()
+    items_of(ship).flat_map(|item| &item.fired).map(|&rounds| u64::from(rounds)).sum()
 }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use orrery_kernel::Id;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Facing, ItemId, Place, Vec2};
@@ -15,8 +16,8 @@ pub struct PilotCommand {
     pub action: Action,
 }
 
-/// One thing that a pilot can do. Controls, fittings, groups, bodies and lots are given by their
-/// index in the view's lists.
+/// One thing that a pilot can do. Groups and bodies are given by their index in the view's lists.
+/// A control, a fitting or a lot is given by its number, which it keeps when others are removed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Action {
@@ -84,7 +85,7 @@ impl Advert {
 }
 
 /// Why a command changed nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Refusal {

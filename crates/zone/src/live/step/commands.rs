@@ -1,7 +1,7 @@
 //! Checks and applies what pilots have asked for.
 
 use orrery_kernel::Id;
-use orrery_model::{Action, Notice, PilotCommand, Refusal};
+use orrery_model::{Action, Lot, Notice, PilotCommand, Refusal, TransferCause};
 
 use crate::Zone;
 use crate::context::ZoneContext;
@@ -54,7 +54,7 @@ impl Zone {
                 self.live().ships[place].obey(action, context.dt())
             }
             Action::Tow(Some(other)) | Action::Transfer { to: other, .. }
-                if !self.may_handle(controller, other) =>
+                if !self.may_handle(controller, other) || !self.may_handle(controller, ship) =>
             {
                 Err(Refusal::NotYourShip)
             }
@@ -128,7 +128,7 @@ impl Zone {
             }
             Action::Tow(None) if live.is_towing(place) => self.cast_off(|tug| tug == id, context),
             Action::Transfer { lot, units, to } => {
-                return self.transfer(id, lot.into(), units.into(), to, context);
+                return self.transfer(id, lot, units.into(), to, context);
             }
             _ => return live.ships[place].obey(action, context.dt()),
         }
@@ -156,7 +156,7 @@ impl Zone {
         match action {
             Action::Undock => self.undock(id, context),
             Action::Transfer { lot, units, to } => {
-                self.transfer(id, lot.into(), units.into(), to, context)?
+                self.transfer(id, lot, units.into(), to, context)?
             }
             Action::Fit { item, at, facing } => {
                 designs.fit_item(&mut parked.ship, item, (at, facing), context.ledger())?
@@ -164,7 +164,7 @@ impl Zone {
             Action::Unfit { fitting } => {
                 let mut ship = parked.ship.clone();
                 let has_guests = |bay| self.guests_in(DockHost::Ship(id), bay) > 0;
-                designs.unfit_item(&mut ship, fitting.into(), has_guests, context.ledger())?;
+                designs.unfit_item(&mut ship, fitting, has_guests, context.ledger())?;
                 self.parked.entry(id).and_modify(|parked| parked.ship = ship);
             }
             _ => return Err(Refusal::NotAdvertised),
@@ -192,17 +192,24 @@ impl Zone {
     fn transfer(
         &mut self,
         from: Id,
-        lot: usize,
+        number: u16,
         units: u64,
         to: Id,
-        context: &ZoneContext,
+        context: &mut ZoneContext,
     ) -> Result<(), Refusal> {
         self.check_transfer(from, to)?;
         let mut source = self.with_hold(from, context, |_, hold| hold.clone());
+        let lot = source.index_of(number).ok_or(Refusal::NotInHold)?;
+        let moved = match source.0[lot].lot.clone() {
+            Lot::Stack { good, .. } => Lot::Stack { good, units },
+            item => item,
+        };
         self.with_hold(to, context, |frame, hold| {
             context.designs().transfer(&mut source, lot, units, frame, hold)
         })?;
         self.with_hold(from, context, |_, hold| *hold = source);
+        let [from, to] = [from, to].map(|ship| self.cargo_end(ship, context));
+        context.log_cargo(TransferCause::Gift, from, to, &moved);
         Ok(())
     }
 }
