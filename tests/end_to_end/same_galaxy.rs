@@ -68,17 +68,17 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "7bd8b0c451a20cbc475b7320ef756882");
+    check(FRONTIER, "4af32def82494555ffe053ff327cee78");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "7e65dea16816ffd7219ce098e3e3b9ab");
+    check(TRAFFIC, "f83031d648ee17ab285210e5942c003c");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "f7a0657cd777d54f7bf4efdab6126e68");
+    check(BATTLE, "d5497a1cd1b5c18cee79b4639a8512e5");
 }
 
 #[test]

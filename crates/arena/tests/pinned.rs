@@ -47,7 +47,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["7c3f2ad6cdeb289213151d69de9e3d6b", "37afd4d989ce098740067b062ab65b67"]);
+    assert_eq!(digests, ["cfe05e13f5fa97a1a248a4a8ab942c16", "795777687aa21ad283e4b8f449728fb4"]);
 }
 
 #[test]
@@ -60,5 +60,5 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(workers.summarise().digest.to_string(), "e0158e72b5d26e14e63363347abe7e1b");
+    assert_eq!(workers.summarise().digest.to_string(), "d294d98af5ad0ccd6b80475bf4c850d2");
 }

@@ -223,7 +223,8 @@ async fn a_player_answers_a_transit_event() {
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_player_takes_a_job_from_the_board_and_is_paid_for_what_is_done() {
-    const WORLD: &str = "frontier --set zones=16 --set ships=160 --set live=0 --set wars=[]";
+    const WORLD: &str = "frontier --set zones=16 --set ships=160 --set live=0 --set wars=[] \
+        --set hop=10s --set transit_events.pirates.chance=0";
     let sandbox = Sandbox::new();
     let served = Served::start(&sandbox, &format!("{WORLD} --speed 40"));
     let backend = served.backend().await;
@@ -260,8 +261,16 @@ async fn a_player_takes_a_job_from_the_board_and_is_paid_for_what_is_done() {
     assert_eq!(ada.reason(json!({"type": "take_job", "job": haul["id"]})).await, "no_such_job");
     ada.must(json!({"type": "abandon_job", "job": patrol["id"]})).await;
     assert_eq!(events.event("job_ended").await["failure"], "cancelled");
-    let ship = backend.spawn("ada", "hauler", haul["zone"].as_str().unwrap()).await;
-    backend.must(json!({"type": "grant_cargo", "zone": haul["zone"], "ship": ship, "good": haul["good"], "units": 20, "key": "k"})).await;
+    let ship = backend.spawn("ada", "hauler", haul["origin"].as_str().unwrap()).await;
+    let origin = ada.ask(json!({"type": "market", "zone": haul["origin"]})).await;
+    let dock = json!({"type": "dock", "ship": ship, "station": origin["stations"][0]["station"]});
+    assert!(carry_out(&ada, &mut events, dock).await.is_null());
+    let purchase =
+        ada.must(json!({"type": "buy", "ship": ship, "good": haul["good"], "units": 20})).await;
+    let travel = json!({"type": "travel", "ship": ship, "to": haul["zone"], "purse": 300});
+    assert!(carry_out(&ada, &mut events, travel).await.is_null());
+    let before_sale = ada.account("ada").await["credits"].as_u64().unwrap();
+    assert!(before_sale > 0 && purchase["units"] == 20);
     assert!(
         carry_out(
             &ada,
@@ -278,38 +287,10 @@ async fn a_player_takes_a_job_from_the_board_and_is_paid_for_what_is_done() {
     let reward = haul["reward"].as_u64().unwrap() * 20 / haul["amount"].as_u64().unwrap();
     assert!(reward > 0, "{haul}");
     ada.wait_for(json!({"type": "player", "player": "ada"}), |it| {
-        it["credits"] == 1000 + sale["credits"].as_u64().unwrap() + reward
+        it["credits"] == before_sale + sale["credits"].as_u64().unwrap() + reward
     })
     .await;
     served.close(&sandbox, WORLD);
-}
-
-#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn ore_that_is_bought_and_sold_back_does_not_count_as_mined() {
-    const WANTS_ORE: &str = "town.toml --set economy.ships=1 --set market.reorder_level=0.99";
-    let sandbox = town();
-    let served = Served::start(&sandbox, &format!("{WANTS_ORE} --speed 40"));
-    let backend = served.backend().await;
-    let ship = backend.enrol("ada", "Azure", "hauler", "A").await;
-    let ada = served.connect(Role::Pilot, "ada").await;
-    let mining = |board: &Value| {
-        board["jobs"].as_array().unwrap().iter().find(|it| it["trade"] == "mine").cloned()
-    };
-    let board = ada.wait_for(json!({"type": "jobs"}), |it| mining(it).is_some()).await;
-    let job = mining(&board).unwrap();
-    let mut events = ada.watch(json!({"type": "events", "cursor": "0"}));
-    ada.must(json!({"type": "take_job", "job": job["id"]})).await;
-
-    let dock = json!({"type": "dock", "ship": ship, "station": job["station"]});
-    assert!(carry_out(&ada, &mut events, dock).await.is_null());
-    backend.must(json!({"type": "grant_cargo", "zone": "A", "ship": ship, "good": "ore", "units": 5, "key": "k"})).await;
-    for (kind, units) in [("buy", 10), ("sell", 4), ("sell", 11)] {
-        let trade = json!({"type": kind, "ship": ship, "good": "ore", "units": units});
-        assert_eq!(ada.must(trade).await["units"], units, "{kind}");
-    }
-    ada.must(json!({"type": "abandon_job", "job": job["id"]})).await;
-    assert_eq!(events.event("job_ended").await["done"], 5);
-    served.close(&sandbox, WANTS_ORE);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

@@ -128,7 +128,7 @@ fn only_an_armed_ships_patrol_earns_its_reward() {
     for (design, reward) in [("fighter", 800), ("surveyor", 0)] {
         let mut rig = mines();
         let ada = rig.pilot("ada", design);
-        take(&mut rig, ada, Trade::Patrol, |_| true);
+        take(&mut rig, ada, Trade::Patrol, |it| matches!(*it, Work::Patrol(at) if at == zone('A')));
         assert_eq!(rig.order(ada, ShipOrder::Patrol), DONE);
         assert_eq!(rig.run_for(2.0 * MINUTE).player(ada.player).credits, 100_000 + reward);
     }
