@@ -68,7 +68,7 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "4af32def82494555ffe053ff327cee78");
+    check(FRONTIER, "d1ed557cd149427892b1d12d24485011");
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn traffic_is_the_same_anywhere() {
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "d5497a1cd1b5c18cee79b4639a8512e5");
+    check(BATTLE, "e25c133ec690c1ad112745283cd395df");
 }
 
 #[test]

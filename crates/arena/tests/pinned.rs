@@ -47,7 +47,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["cfe05e13f5fa97a1a248a4a8ab942c16", "795777687aa21ad283e4b8f449728fb4"]);
+    assert_eq!(digests, ["f01ae02498a17c57ead80997dc071d33", "a0a4f7b72f8e36ffd3a69078029cfa1f"]);
 }
 
 #[test]

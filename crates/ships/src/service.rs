@@ -20,9 +20,10 @@ impl Designs {
         mending.ceil() as u64 + (stores as f64 * markup).ceil() as u64
     }
 
-    /// Mends a ship, and refills the goods among its design's stores as far as they fit.
-    pub fn service(&self, ship: &mut PackedShip, ledger: &mut Ledger) {
-        let Some(condition) = &mut ship.condition else { return };
+    /// Mends a ship, and refills the goods among its design's stores as far as they fit. Returns
+    /// the goods that it has added.
+    pub fn service(&self, ship: &mut PackedShip, ledger: &mut Ledger) -> Goods {
+        let Some(condition) = &mut ship.condition else { return Goods::default() };
         let hull = &self.get(&ship.design).frame().hull;
         condition.hull_hp = hull.durability_hp;
         condition.armour_hp.copy_from_slice(&hull.armour_hp);
@@ -33,6 +34,7 @@ impl Designs {
         let added = self.make_up_stores(ship, &mut hold);
         ship.hold = hold;
         orrery_kernel::Sum::add(&mut ledger.goods_produced, &added);
+        added
     }
 
     /// The hit points that a ship's hull, armour and fittings have lost.

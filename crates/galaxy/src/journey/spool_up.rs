@@ -25,6 +25,21 @@ impl Journey {
         self.spool_up.as_ref().is_some_and(|it| it.toll.is_some())
     }
 
+    /// The ticks that the fleet takes to spool up.
+    pub(super) fn spool_up_ticks(&self, galaxy: &Galaxy, turn: &Turn) -> u64 {
+        match self.itinerary.as_ref().is_some_and(|it| it.is_at_gate) {
+            true => turn.tick_rate().ticks(galaxy.settings().players.spool_up.0),
+            false => galaxy.hop_ticks() - turn.tick_rate().mail_delay_ticks,
+        }
+    }
+
+    /// Lets a fleet go on whose owner has ended its halt. Before its first hop it spools up again,
+    /// or else a fleet could wait in a halt to leave at a moment's notice.
+    pub(super) fn end_halt(&mut self, galaxy: &Galaxy, turn: &Turn) {
+        let wait = if self.spool_up.is_some() { self.spool_up_ticks(galaxy, turn) } else { 1 };
+        self.due = turn.now().after(wait);
+    }
+
     /// Hops through a gate that the fleet may pass, or first calls for the ships.
     pub(super) fn hop_or_call_ships(&mut self, toll: u64, galaxy: &Galaxy, turn: &mut Turn) {
         let Some(spool_up) = &mut self.spool_up else { return self.hop(toll, galaxy, turn) };

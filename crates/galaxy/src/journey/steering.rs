@@ -52,7 +52,7 @@ impl Journey {
                 if !matches!(self.halt.as_deref(), Some(Halt::Stranded { .. })) {
                     return Ok(());
                 }
-                self.due = turn.now().after(1);
+                self.end_halt(galaxy, turn);
                 Ok(())
             }
             Steering::Reroute(to) => match self.reroute(to, galaxy, turn) {
@@ -94,8 +94,11 @@ impl Journey {
     fn reroute(&mut self, to: ZoneId, galaxy: &Galaxy, turn: &mut Turn) -> Result<(), Rejection> {
         let chart = turn.chart();
         let gate = self.route.next();
-        if to.index() >= chart.atlas.systems().len() || !self.plot(to, turn) {
+        if to.index() >= chart.atlas.systems().len() {
             return Err(Rejection::NoRoute);
+        }
+        if !self.plot(to, turn) {
+            return Err(chart.why_no_route(self.here, to, self.faction, &self.routing()));
         }
         if let Some(itinerary) = &mut self.itinerary {
             itinerary.to = to;
@@ -107,7 +110,7 @@ impl Journey {
             to: chart.zone_name(to),
         });
         if !self.is_interacting() && self.halt.take().is_some() {
-            self.due = turn.now().after(1);
+            self.end_halt(galaxy, turn);
         }
         // A ship that was flown into one gate must cross the system to leave by another.
         let changes_gate = self.spool_up.is_some() && self.route.next() != gate;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    AtBlockade, CommandId, CommandOutput, Event, Order, OrderId, OrderKind, OrderName, OrderReply,
-    PlayerWarp, Rejection, Routing, ShipOrder, Turn, ZoneId,
+    CommandId, CommandOutput, Event, Order, OrderId, OrderKind, OrderName, OrderReply, PlayerWarp,
+    Rejection, Routing, ShipOrder, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -165,11 +165,9 @@ impl Player {
         if zone == to {
             return Err(Rejection::AlreadyThere);
         }
-        let route = chart.route(zone, to, faction, &routing).ok_or_else(|| {
-            let waiting = Routing { at_blockade: AtBlockade::Halt, ..routing.clone() };
-            let is_only_closed = chart.route(zone, to, faction, &waiting).is_some();
-            if is_only_closed { Rejection::Blockaded } else { Rejection::NoRoute }
-        })?;
+        let route = chart
+            .route(zone, to, faction, &routing)
+            .ok_or_else(|| chart.why_no_route(zone, to, faction, &routing))?;
         if turn.ids_left() == 0 {
             return Err(Rejection::OverLimit);
         }

@@ -65,7 +65,7 @@ impl TakenLooks {
 /// Whether a name shows something, and shows it in the order in which it is spelled.
 pub(super) fn is_legible(name: &str) -> bool {
     let shows_something = look(name).chars().any(|it| it != ' ' && !is_combining_mark(it));
-    shows_something && !name.chars().any(controls_layout)
+    shows_something && !name.chars().any(|it| controls_layout(it) || is_filler(it))
 }
 
 /// Returns the hashes of a name's looks, of which there are one or two. A capital may resemble
@@ -97,6 +97,12 @@ fn is_hidden_by(mark: char, before: char) -> bool {
 /// notehead as symbols.
 fn is_blank(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '\u{2800}' | '\u{1d159}')
+}
+
+/// Whether a character is a Hangul filler. Some fonts draw it as a space and others as nothing, so a
+/// name that has one has no single look.
+fn is_filler(letter: char) -> bool {
+    matches!(letter, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}')
 }
 
 fn controls_layout(letter: char) -> bool {

@@ -3,7 +3,7 @@
 use orrery_kernel::Id;
 use orrery_model::sight::{ActorQuery, JourneyView};
 use orrery_model::{
-    Action, AdminCommand, PlayerCommand, Rejection, ShipChange, ShipOrder, Steering, Vec2,
+    Action, AdminCommand, Party, PlayerCommand, Rejection, ShipChange, ShipOrder, Steering, Vec2,
 };
 
 use crate::rig::*;
@@ -51,7 +51,7 @@ fn a_ship_that_is_cancelled_rerouted_or_stranded_before_its_first_hop_is_where_i
         steer(rig.run_for(20.0), ada, journey, steering);
         assert_eq!(position(&mut rig, ada), start);
     }
-    let party = orrery_model::Party::Ship(ada.ship);
+    let party = Party::Ship(ada.ship);
     let penniless =
         PlayerCommand::Travel { party, to: zone('B'), routing: Default::default(), purse: Some(0) };
     made(rig.command(ada.player, penniless));
@@ -59,6 +59,20 @@ fn a_ship_that_is_cancelled_rerouted_or_stranded_before_its_first_hop_is_where_i
     assert_eq!(position(rig.run_for(30.0 * MINUTE), ada), start);
     assert_eq!(failures(&rig), ["travel cancelled", "travel none", "travel no_credits"]);
     assert_eq!(rig.player(ada.player).credits, 2000);
+}
+
+#[test]
+fn a_ship_that_was_stranded_before_its_first_hop_spools_up_again() {
+    let toll = "claims = [{ system = 'A', owner = 'Crimson', toll = 10 }]";
+    let mut rig = Rig::new("A-B", &[toll]);
+    let ada = rig.pilot("ada", "fighter");
+    let party = Party::Ship(ada.ship);
+    let penniless =
+        PlayerCommand::Travel { party, to: zone('B'), routing: Default::default(), purse: Some(0) };
+    let journey = made(rig.command(ada.player, penniless));
+    steer(rig.run_for(100.0), ada, journey, Steering::TopUp(10));
+    assert_eq!(rig.run_for(28.0).events("entered", &[]), NO_EVENTS);
+    assert_eq!(rig.run_for(3.0).zone_of(ada), zone('B'));
 }
 
 #[test]
@@ -126,6 +140,19 @@ fn a_ship_that_is_being_hit_cannot_leave_even_if_nobody_is_at_war() {
     assert_eq!(failures(rig.run_for(8.0)), ["travel intercepted"]);
     assert_eq!(rig.travel(ada, 'B'), rejected(Rejection::Intercepted));
     made(rig.run_for(10.0).travel(ada, 'B'));
+}
+
+#[test]
+fn a_hit_holds_a_ship_after_its_enemy_has_gone() {
+    let mut rig = Rig::new("A-B", &[WAR_WITH_CRIMSON]);
+    let ada = rig.pilot("ada", "gunship");
+    let enemy = rig.connect(&[ada.player]).spawn_for(CRIMSON, "fighter");
+    let mut hits = (0..600).map(|_| rig.run_for(0.1).summary().totals.activity.hits);
+    assert!(hits.any(|hits| hits > 0));
+    let removal = AdminCommand::Ship { zone: zone('A'), ship: enemy, change: ShipChange::Remove };
+    assert_eq!(rig.admin(removal), DONE);
+    assert_eq!(rig.run_for(5.0).travel(ada, 'B'), rejected(Rejection::Intercepted));
+    made(rig.run_for(20.0).travel(ada, 'B'));
 }
 
 #[test]
@@ -205,6 +232,33 @@ fn a_host_takes_anothers_ship_along_only_with_consent() {
 }
 
 #[test]
+fn a_host_leaves_behind_a_guest_that_is_spooling_up_for_another_journey() {
+    let mother = "[catalog.items.hangar]
+        behaviours = [{ docking_bay = { berths = 2, largest_cells = 4096 } }]";
+    let toll = "claims = [{ system = 'A', owner = 'Crimson', toll = 10 }]";
+    let mut rig = Rig::new("A-B A-C", &[mother, toll]);
+    let outer = rig.pilot("ada", "carrier");
+    let inner = rig.give_new_ship(outer.player, "carrier", 'A');
+    let guest = rig.give_new_ship(outer.player, "fighter", 'A');
+    rig.connect(&[outer.player]);
+    for (ship, host) in [(guest, inner), (inner, outer)] {
+        assert_eq!(rig.act(ship, Action::Dock(host.ship)), DONE);
+        rig.run_until_idle(ship);
+    }
+    let ships = vec![outer.ship, guest.ship];
+    let form = PlayerCommand::Form { fleet: "ends".into(), ships, from: None };
+    assert_eq!(rig.command(outer.player, form), DONE);
+    let party = Party::Fleet("ends".into());
+    let penniless =
+        PlayerCommand::Travel { party, to: zone('B'), routing: Default::default(), purse: Some(0) };
+    let stranded = made(rig.command(outer.player, penniless));
+    made(rig.travel(inner, 'C'));
+    steer(rig.run_for(MINUTE), outer, stranded, Steering::TopUp(10));
+    rig.run_for(MINUTE);
+    assert_eq!([outer, inner, guest].map(|it| rig.zone_of(it)), ['B', 'C', 'B'].map(zone));
+}
+
+#[test]
 fn ending_a_journey_does_not_skip_the_delay_that_a_find_has_cost() {
     let wreck = "[transit_events.wreck]
         chance = 1
@@ -228,11 +282,17 @@ fn ending_a_journey_does_not_skip_the_delay_that_a_find_has_cost() {
 
 #[test]
 fn a_refused_journey_says_why() {
-    let mut rig = Rig::new("A-B B-C D-E", &["blockades = [{ system = 'B', by = 'Crimson' }]"]);
+    let mut rig = Rig::new("A-B B-C D-E A-F", &["blockades = [{ system = 'B', by = 'Crimson' }]"]);
     let ada = rig.pilot("ada", "hauler");
     assert_eq!(rig.travel(ada, 'A'), rejected(Rejection::AlreadyThere));
     assert_eq!(rig.travel(ada, 'C'), rejected(Rejection::Blockaded));
     assert_eq!(rig.travel(ada, 'E'), rejected(Rejection::NoRoute));
+
+    let journey = made(rig.travel(ada, 'F'));
+    for (to, reason) in [('C', Rejection::Blockaded), ('E', Rejection::NoRoute)] {
+        let reroute = PlayerCommand::Steer(journey, Steering::Reroute(zone(to)));
+        assert_eq!(rig.command(ada.player, reroute), rejected(reason));
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn a_name_that_looks_like_a_players_is_taken() {
         ("Zo\u{eb}", " Zo\u{eb} "),
         ("Zo\u{eb}", "Zo\u{eb}\u{200b}"),
         ("Zo\u{eb}", "Z\u{ad}o\u{200d}\u{eb}\u{fe0f}"),
-        ("Zo\u{eb}", "Zo\u{eb}\u{3164}"),
+        ("Zo\u{eb}", "Zo\u{eb}\u{2060}"),
         ("Zo\u{eb}", "Zo\u{eb}\u{2800}"),
         ("ada king", "ada  king"),
         ("ada king", "ada\u{a0}\u{200b} king"),
@@ -77,7 +77,8 @@ fn a_name_that_shows_nothing_or_controls_layout_is_illegible() {
     let blank = ["", " ", "\u{200b}", "\u{3164}", "\u{2800} ", "\u{301}"];
     let controlling = ["\u{202e}\u{eb}oZ", "a\u{2067}b", "ada\u{200f}", "a\u{2028}b", "a\tb"];
     let mut rig = Rig::new("A-B", &[]);
-    for name in blank.into_iter().chain(controlling) {
+    let filled = ["a\u{115f}b", "a\u{1160}b", "a\u{3164}b", "a\u{ffa0}b"];
+    for name in blank.into_iter().chain(controlling).chain(filled) {
         assert_eq!(enrol(&mut rig, name), rejected(Rejection::IllegibleName), "{name:?}");
     }
 }

@@ -67,6 +67,8 @@ fn a_repair_charges_only_for_the_stores_that_fit() {
     // Each of 25 units costs 6 credits, times the highest factor of 1.7, plus half of the spread.
     assert_eq!(credits_of(rig.order(ada, ShipOrder::Repair)), 268);
     assert_eq!(units_in(&rig.inside(ada), "fuel"), 25);
+    let logged = rig.events("cargo_transferred", &["cause", "good", "units"]);
+    assert!(logged.last().unwrap().ends_with("s repair fuel 25"), "{logged:?}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Chart, FactionId, ZoneId};
+use crate::{Chart, FactionId, Rejection, ZoneId};
 
 /// The limit on the cache of detours, which starts afresh when it is full.
 const MAX_DETOUR_BYTES: usize = 16 << 20;
@@ -118,6 +118,21 @@ impl Chart {
         let route = self.search(from, to, penalty);
         detours.insert(query, route.clone());
         route
+    }
+
+    /// Why [`Self::route`] has found no route.
+    pub fn why_no_route(
+        &self,
+        from: ZoneId,
+        to: ZoneId,
+        faction: FactionId,
+        routing: &Routing,
+    ) -> Rejection {
+        let waiting = Routing { at_blockade: AtBlockade::Halt, ..routing.clone() };
+        match self.route(from, to, faction, &waiting) {
+            Some(_) => Rejection::Blockaded,
+            None => Rejection::NoRoute,
+        }
     }
 
     /// What one hop costs by the routing's preference. Returns `None` for a hop into a system that

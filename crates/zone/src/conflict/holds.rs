@@ -32,13 +32,10 @@ impl Conflict {
         *until = context.in_seconds(seconds).max(*until);
     }
 
-    /// Holds a ship that has been hit, unless its whole side is held for longer anyway.
-    #[inline]
-    pub fn note_hit(&mut self, ship: Id, faction: FactionId, context: &ZoneContext) {
-        let soonest = context.in_seconds(UNDER_FIRE_S);
-        if self.engaged.get(&faction).is_none_or(|&until| until < soonest) {
-            self.hold(ship, UNDER_FIRE_S, context);
-        }
+    /// Holds a ship that has been hit. The hold on its side would not do, because that ends as soon
+    /// as the enemy has gone.
+    pub fn note_hit(&mut self, ship: Id, context: &ZoneContext) {
+        self.hold(ship, UNDER_FIRE_S, context);
     }
 
     /// Starts the hold on each side that has just met an armed enemy, and ends it for the sides that

@@ -161,8 +161,7 @@ impl Live {
                 hit.range_left_m,
             );
             self.ships[hit.body - self.charted].suffer(&blow);
-            let victim = &self.scratch.roster[hit.body - self.charted];
-            conflict.note_hit(victim.id, victim.faction, context);
+            conflict.note_hit(self.scratch.roster[hit.body - self.charted].id, context);
             context.output.totals.activity.hits += u64::from(!hit.payload.is_beam);
         }
     }

@@ -1,11 +1,14 @@
 //! Prices over stock, and trades with docked ships.
 
 use orrery_kernel::Id;
-use orrery_model::{Bid, ConfigError, Event, Origin, PlayerMail, Rejection, within};
+use orrery_model::{
+    Bid, ConfigError, Event, Lot, Origin, PlayerMail, Rejection, TransferCause, within,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::context::ZoneContext;
+use crate::players::CargoEnd;
 use crate::space::DockHost;
 use crate::{StoreRole, Zone};
 
@@ -124,7 +127,13 @@ impl Zone {
             rules.designs.price_of_service(ship, rules.players.repair_rate, rules.market.ask(0.0));
         *credits = credits.checked_sub(price).ok_or(Rejection::NoCredits)?;
         context.ledger().spent.repairs += price;
-        rules.designs.service(ship, context.ledger());
+        let stores = rules.designs.service(ship, context.ledger());
+        let station = CargoEnd { owner: Some(self.id.actor()), ship: None };
+        let hold = self.cargo_end(id, context);
+        for good in stores.kinds() {
+            let lot = Lot::Stack { good: good.clone(), units: stores.of(good) };
+            context.log_cargo(TransferCause::Repair, station, hold, &lot);
+        }
         Ok(())
     }
 

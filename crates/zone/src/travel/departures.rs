@@ -204,9 +204,10 @@ impl Zone {
                 && Some(guest.ship.faction) == self.faction_of(host);
             let PackedShip { id, faction, .. } = guest.ship;
             // Another owner's ship that is held stays behind, so that it cannot hold its host too.
-            has_same_owner
-                || (self.departures.riders.contains(&id)
-                    && !self.conflict.holds(id, faction, context))
+            let rides =
+                self.departures.riders.contains(&id) && !self.conflict.holds(id, faction, context);
+            // A ship that is spooling up belongs to its own journey.
+            (has_same_owner || rides) && self.journey_of(id).is_none()
         };
         loop {
             let count = all.len();

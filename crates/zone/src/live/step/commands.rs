@@ -123,8 +123,12 @@ impl Zone {
                 return self.ask_to_dock(id, side, host, owner, context);
             }
             Action::Tow(Some(other)) => {
-                let towed = own(other).ok_or(Refusal::NotYourShip)?;
-                return self.take_in_tow(place, towed);
+                return match own(other) {
+                    Some(towed) => self.take_in_tow(place, towed),
+                    // The ship is of this side, but it is docked.
+                    None if self.faction_of(other) == Some(side) => Err(Refusal::TooFar),
+                    None => Err(Refusal::NotYourShip),
+                };
             }
             Action::Tow(None) if live.is_towing(place) => self.cast_off(|tug| tug == id, context),
             Action::Transfer { lot, units, to } => {
@@ -175,7 +179,10 @@ impl Zone {
     /// Checks that two ships can pass cargo. Both must be of one side. One must be docked in the
     /// other, or both in the same host, or both must be flying within docking distance.
     pub(super) fn check_transfer(&self, from: Id, to: Id) -> Result<(), Refusal> {
-        if from == to || self.faction_of(to) != self.faction_of(from) {
+        if from == to {
+            return Err(Refusal::NotAdvertised);
+        }
+        if self.faction_of(to) != self.faction_of(from) {
             return Err(Refusal::NotYourShip);
         }
         let live = self.live.as_ref().expect("only a live zone has pilots");
