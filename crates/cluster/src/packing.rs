@@ -53,6 +53,9 @@ pub(crate) fn apply<W: World, R: ActorHost<W>>(
 ) -> Result<(), Error> {
     assert_eq!(entry.tick, worker.reached(), "an entry applies at its own tick");
     match entry.op {
+        JournalOp::Input { target, .. } if !worker.is_home_of(target) => {
+            worker.expect_input(entry.tick)
+        }
         JournalOp::Input { target, input } => {
             worker.submit(entry.tick, entry.position, target, input.open()?)
         }

@@ -4,7 +4,8 @@
 use std::collections::VecDeque;
 
 use orrery_kernel::{
-    ActorHost, Batch, Exchange, Partition, Protocol, SharedState, Snapshot, Tick, Worker, World,
+    ActorHost, Batch, Exchange, Helpers, Partition, Protocol, SharedState, Snapshot, Tick, Worker,
+    World,
 };
 use orrery_store::{EventRun, JournalOp, Packed};
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,10 @@ pub trait WorkerIo<W: World> {
     type ActorHost: ActorHost<W>;
 
     fn new_actor_host(&mut self) -> Self::ActorHost;
+    /// The threads that may take a share of the worker's long turns.
+    fn helpers(&self) -> Helpers {
+        Helpers::default()
+    }
     fn now(&self) -> Uptime;
     /// Returns the seconds that each partition has spent in turns since the last call.
     fn take_loads(&mut self) -> Vec<(u16, f32)>;
@@ -254,8 +259,9 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
     ) {
         let me = self.topology.worker_at(worker_id).expect("the worker is in the topology");
         let placement = self.topology.placement.clone();
-        self.worker =
-            Some(Worker::restore(world.clone(), me, placement, share, io.new_actor_host()));
+        let mut worker = Worker::restore(world.clone(), me, placement, share, io.new_actor_host());
+        worker.set_helpers(io.helpers());
+        self.worker = Some(worker);
     }
 
     /// Does the next piece of the oldest directive. Returns false if the worker must wait.

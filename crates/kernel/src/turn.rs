@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::pending::{Payload, Pending, PendingSpawn, PendingUpdate};
 use crate::turn_context::{Counters, EventLog, Outbox};
-use crate::{Id, Protocol, Rng, Tick, TickRate};
+use crate::{Helpers, Id, Protocol, Rng, Tick, TickRate};
 
 /// One item of an inbox. They come in the order of these variants, except
 /// that returned mail is ranked among the other mail.
@@ -33,6 +33,7 @@ pub struct Turn<'a, P: Protocol> {
     pub(crate) seed: u64,
     pub(crate) tick_rate: TickRate,
     pub(crate) chart: &'a P::Chart,
+    pub(crate) helpers: &'a Helpers,
     pub(crate) counters: &'a mut Counters,
     pub(crate) outbox: &'a mut Outbox<P>,
     pub(crate) event_log: &'a mut EventLog<P>,
@@ -57,6 +58,10 @@ impl<'a, P: Protocol> Turn<'a, P> {
 
     pub fn chart(&self) -> &'a P::Chart {
         self.chart
+    }
+
+    pub fn helpers(&self) -> &'a Helpers {
+        self.helpers
     }
 
     /// The tick at which this turn's mail, spawns and updates take effect.

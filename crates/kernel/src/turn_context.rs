@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde::{Deserialize, Serialize};
 
 use crate::pending::{Pending, PendingUpdate};
-use crate::{Digest, Id, Protocol, Received, Rng, Sum, Tick, TickRate, Turn, World};
+use crate::{Digest, Helpers, Id, Protocol, Received, Rng, Sum, Tick, TickRate, Turn, World};
 
 /// An actor's state, with the counters that the kernel keeps for it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -144,6 +144,7 @@ pub struct TurnContext<W: World> {
     pub(crate) seed: u64,
     pub(crate) tick_rate: TickRate,
     pub(crate) chart: <W::Protocol as Protocol>::Chart,
+    pub(crate) helpers: Helpers,
     pub(crate) inbox: Vec<Received<W::Protocol>>,
     pub(crate) outbox: Outbox<W::Protocol>,
     pub(crate) event_log: EventLog<W::Protocol>,
@@ -165,6 +166,7 @@ impl<W: World> TurnContext<W> {
             seed: self.seed,
             tick_rate: self.tick_rate,
             chart: &self.chart,
+            helpers: &self.helpers,
             counters: &mut slot.counters,
             outbox: &mut self.outbox,
             event_log: &mut self.event_log,

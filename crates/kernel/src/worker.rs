@@ -13,8 +13,8 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::calendar::Calendar;
 use crate::pending::{Payload, Pending, PendingUpdate};
 use crate::{
-    ActorHost, Batch, Id, Logged, Panicked, Placement, Protocol, Quarantine, Tick, TurnContext,
-    World,
+    ActorHost, Batch, Helpers, Id, Logged, Panicked, Placement, Protocol, Quarantine, Tick,
+    TurnContext, World,
 };
 
 /// A round is [`run_round`](Self::run_round), then [`batches`](Self::batches)
@@ -132,17 +132,27 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         to: Id,
         input: <W::Protocol as Protocol>::Input,
     ) {
-        assert!(at >= self.reached, "an input cannot change the past");
-        self.earliest = self.earliest.min(at);
+        self.expect_input(at);
         if self.placement.worker_of(to) == self.me {
             let payload = Payload::Input(input);
             self.calendar.insert(at, Pending { to, from: to, serial: journal_position, payload });
         }
     }
 
+    /// Notes an input that is for another worker's actor, so that no round skips past it.
+    pub fn expect_input(&mut self, at: Tick) {
+        assert!(at >= self.reached, "an input cannot change the past");
+        self.earliest = self.earliest.min(at);
+    }
+
     /// Enters an outage in the chart. Every worker must be told between the same two rounds.
     pub fn note_outage(&mut self, outage: crate::Outage) {
         W::Protocol::note_outage(&mut self.context_mut().chart, outage);
+    }
+
+    /// Lets this worker's turns call on these threads.
+    pub fn set_helpers(&mut self, helpers: Helpers) {
+        self.context_mut().helpers = helpers;
     }
 
     /// Sets whether to keep events from now on, for [`Self::drain_events`].

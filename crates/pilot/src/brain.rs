@@ -95,7 +95,7 @@ pub struct BrainInstance(Extension<dyn AnyBrain>);
 impl BrainInstance {
     /// Panics if no brain has this id.
     pub fn new(id: &str, brains: &Brains) -> BrainInstance {
-        BrainInstance(Extension::Loaded(brains.factory(id)(None)))
+        BrainInstance(Extension::new(brains.factory(id)(None)))
     }
 
     pub fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>, brains: &Brains) {

@@ -11,7 +11,7 @@ use orrery_cluster::{
     NodeEvent, RunError, TraceEvent, Uptime, WorkerDriver, WorkerId, WorkerInput, WorkerIo,
     WorkerMessage, WorkerOutput,
 };
-use orrery_kernel::{Protocol, World, codec};
+use orrery_kernel::{Helpers, Protocol, World, codec};
 use orrery_store::ShardId;
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -66,8 +66,11 @@ impl<P: Protocol> WorkerPool<P> {
         let (queues, receivers): (WorkerQueues<P>, Vec<_>) =
             (0..threads).map(|_| channel()).unzip();
         let mut pool = WorkerPool { queues, current_turns: Vec::new(), _system: System::new() };
+        // A worker that has nothing to do sleeps, which leaves its core to a helper.
+        let helpers = Helpers::new(threads - 1);
         for (thread, deliveries) in receivers.into_iter().enumerate() {
             let world = world.clone();
+            let helpers = helpers.clone();
             let current_turn = Arc::<CurrentTurn>::default();
             let arbiter = Arbiter::new();
             let queues = pool.queues.clone();
@@ -85,6 +88,7 @@ impl<P: Protocol> WorkerPool<P> {
                     peer_queues,
                     inbox,
                     gateway,
+                    helpers,
                     meter,
                     spans,
                     started,
@@ -184,6 +188,7 @@ struct WorkerLinks<P: Protocol> {
     peer_queues: PeerQueues,
     inbox: Inbox,
     gateway: UnboundedSender<ShardEvent>,
+    helpers: Helpers,
     meter: Rc<TurnMeter>,
     /// This is `None` if no log, metric or trace could show what it measures.
     spans: Option<WorkerSpans>,
@@ -205,6 +210,10 @@ impl<W: World> WorkerIo<W> for WorkerLinks<W::Protocol> {
 
     fn new_actor_host(&mut self) -> ActixHost<W> {
         ActixHost::new(self.meter.clone())
+    }
+
+    fn helpers(&self) -> Helpers {
+        self.helpers.clone()
     }
 
     fn now(&self) -> Uptime {

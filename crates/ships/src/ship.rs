@@ -353,7 +353,7 @@ impl ShipState {
                 match node.rule {
                     Rule::Radiator => self.memory[node.slots.memory + 1] = kelvin,
                     Rule::Custom(custom) => {
-                        self.customs.push(Extension::Loaded((custom.factory)(None)))
+                        self.customs.push(Extension::new((custom.factory)(None)))
                     }
                     _ => {}
                 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use orrery_kernel::{Id, Rng, Tick, TickRate};
+use orrery_kernel::{Helpers, Id, Rng, Tick, TickRate};
 use orrery_model::{
     Chart, CommandId, CommandResult, Event, FactionId, Ledger, Mail, Name, OrderId, PlayerMail,
     Rejection, Timer, Totals, Turn, ZoneId,
@@ -15,6 +15,7 @@ use crate::ZoneRules;
 pub(crate) struct ZoneContext<'a> {
     pub rules: &'a ZoneRules,
     pub chart: &'a Chart,
+    pub helpers: &'a Helpers,
     pub zone: ZoneId,
     pub seed: u64,
     pub tick_rate: TickRate,
@@ -51,7 +52,17 @@ impl<'a> ZoneContext<'a> {
         let now = turn.now();
         let mut output = SPARE.take().unwrap_or_default();
         std::mem::swap(&mut output.totals, turn.totals());
-        ZoneContext { rules, chart, zone, seed, tick_rate, now, lag: 0, output }
+        ZoneContext {
+            rules,
+            chart,
+            helpers: turn.helpers(),
+            zone,
+            seed,
+            tick_rate,
+            now,
+            lag: 0,
+            output,
+        }
     }
 
     /// Hands all of the output to the turn.

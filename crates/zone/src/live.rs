@@ -4,6 +4,7 @@ mod attackers;
 mod detail_level;
 mod equipment;
 mod gate_entry;
+mod parts;
 mod replay_access;
 mod sensing;
 mod step;
@@ -16,12 +17,12 @@ pub(crate) use step::DetailReader;
 use attackers::DepartedShips;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    BodyKind, Chart, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
+    BodyKind, Chart, Exposure, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
     SidePicture, Vec2, player_behind,
 };
 use orrery_physics::{Body, Hit, Kinematic, LooseObjects, Scene, Well};
 use orrery_pilot::BrainInstance;
-use orrery_ships::{Designs, Needs, Ship, Shot, StepOutput, ToolEffect, fetch_ahead};
+use orrery_ships::{Designs, Needs, Ship, Shot, ToolEffect, fetch_ahead};
 use serde::{Deserialize, Serialize};
 
 use crate::context::ZoneContext;
@@ -86,11 +87,14 @@ struct Scratch {
     /// The place of each carrier and tug, ascending, with the mass that it bears besides its own.
     pub burdens: Vec<(usize, f64)>,
     pub guarded: Vec<(Vec2, Security)>,
-    yielded: StepOutput,
+    equipment: Vec<equipment::EquipmentOutput>,
+    risks: Vec<Vec<(Id, Exposure)>>,
+    deaths: Vec<Vec<step::Casualty>>,
     tool_effects: Vec<(usize, ToolEffect)>,
     hits: Vec<Hit<Shot>>,
     sensing: sensing::SensingScratch,
-    pub picture: SidePicture,
+    /// Each side's picture, in the order of `Live::sides`.
+    pub pictures: Vec<SidePicture>,
 }
 
 impl Clone for Scratch {

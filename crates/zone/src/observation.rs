@@ -6,7 +6,7 @@ use visibility::Tag;
 
 use std::borrow::Cow;
 
-use orrery_kernel::{Id, Tick, TickRate};
+use orrery_kernel::{Helpers, Id, Tick, TickRate};
 use orrery_model::sight::{
     BodyView, Occupants, Orbit, ShipView, StationMarket, Traffic, VesselStatus, VesselView,
     ZoneView,
@@ -80,8 +80,17 @@ impl Zone {
         let output = Default::default();
         // Orbits stand still between a dilated zone's steps.
         let lag = self.live.as_ref().map_or(0, |live| live.lag_at(now));
-        let context =
-            ZoneContext { rules, chart, zone: self.id, seed, tick_rate, now, lag, output };
+        let context = ZoneContext {
+            rules,
+            chart,
+            helpers: Helpers::NONE,
+            zone: self.id,
+            seed,
+            tick_rate,
+            now,
+            lag,
+            output,
+        };
         let mut zone = Cow::Borrowed(self);
         if self.live.as_ref().is_some_and(|live| !live.is_rigged()) {
             zone.to_mut().live().rig(&rules.designs);

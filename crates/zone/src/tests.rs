@@ -177,6 +177,7 @@ impl Arena {
         let mut context = ZoneContext {
             rules,
             chart,
+            helpers: orrery_kernel::Helpers::NONE,
             zone: ZoneId(0),
             seed: 1,
             tick_rate,
@@ -274,7 +275,6 @@ impl Arena {
             let layout = zone.layout(context);
             let mut picture = SidePicture::default();
             let mut result = None;
-            zone.live().sketch(&mut picture);
             zone.show(side, &[], &mut picture, &layout, context, |view| result = Some(read(view)));
             result.expect("the side has a ship here")
         })

@@ -1,8 +1,7 @@
 //! A zone's state, and the dispatch of all that it receives.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use orrery_kernel::{Id, Sum};
 use orrery_model::recipients::{Message, ZoneInput, ZoneMail, ZoneMessage, ZoneTimer};
@@ -50,7 +49,7 @@ pub struct Zone {
     #[serde(default)]
     pub(crate) departures: Departures,
     #[serde(skip)]
-    layout: OnceCell<Arc<ZoneLayout>>,
+    layout: OnceLock<Arc<ZoneLayout>>,
 }
 
 impl Zone {
@@ -70,7 +69,7 @@ impl Zone {
             present_players: PresentPlayers::default(),
             installations: Vec::new(),
             departures: Departures::default(),
-            layout: OnceCell::new(),
+            layout: OnceLock::new(),
         }
     }
 

@@ -7,8 +7,8 @@ use crate::calendar::Calendar;
 use crate::pending::{Payload, Pending, PendingUpdate};
 use crate::turn_context::{EventLog, Outbox, PartitionTotals};
 use crate::{
-    ActorHost, Digest, Id, PARTITIONS, Partition, Placement, Received, SharedState, Snapshot, Sum,
-    Summary, Tick, TurnContext, World,
+    ActorHost, Digest, Helpers, Id, PARTITIONS, Partition, Placement, Received, SharedState,
+    Snapshot, Sum, Summary, Tick, TurnContext, World,
 };
 
 impl<W: World, R: ActorHost<W>> Worker<W, R> {
@@ -27,8 +27,17 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             EventLog { totals_by_partition, kept: None, ordinal: 0, buffer: Vec::new() };
         let inbox = Vec::new();
         let outbox = Outbox::default();
-        let context =
-            TurnContext { world, now: tick, seed, tick_rate, chart, inbox, outbox, event_log };
+        let context = TurnContext {
+            world,
+            now: tick,
+            seed,
+            tick_rate,
+            chart,
+            helpers: Helpers::default(),
+            inbox,
+            outbox,
+            event_log,
+        };
         let mail = vec![Vec::new(); placement.workers()];
         let mut worker = Worker {
             me,

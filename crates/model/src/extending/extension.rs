@@ -1,6 +1,7 @@
 //! A user's code with memory of its own, which is saved as (id, version, bytes).
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use dyn_clone::DynClone;
 use orrery_kernel::codec;
@@ -61,46 +62,59 @@ impl<T: Clone + Serialize + Send> Persist for Versioned<T> {
 pub type Factory<T> = fn(Option<&Memory>) -> Box<T>;
 
 /// An extension at work. After a restore it stays as bytes until it is next needed.
-pub enum Extension<T: ?Sized> {
+pub struct Extension<T: ?Sized>(Form<T>);
+
+enum Form<T: ?Sized> {
     Encoded(Memory),
-    Loaded(Box<T>),
+    /// A user's type need not be `Sync`. The lock lets threads share the zone that holds it, and is
+    /// taken only to copy or to save.
+    Loaded(Mutex<Box<T>>),
 }
 
 impl<T: ?Sized> Extension<T> {
+    pub fn new(loaded: Box<T>) -> Extension<T> {
+        Extension(Form::Loaded(Mutex::new(loaded)))
+    }
+
     /// Decodes the extension if it is still bytes. `find` gives the factory for its id.
     #[inline]
     pub fn load(&mut self, find: impl FnOnce(&str) -> Factory<T>) -> &mut T {
-        if let Extension::Encoded(memory) = self {
-            *self = Extension::Loaded(find(&memory.id)(Some(memory)));
+        if let Form::Encoded(memory) = &self.0 {
+            *self = Extension::new(find(&memory.id)(Some(memory)));
         }
-        match self {
-            Extension::Loaded(loaded) => loaded,
-            Extension::Encoded(_) => unreachable!("it has just been loaded"),
+        match &mut self.0 {
+            Form::Loaded(loaded) => loaded.get_mut().unwrap_or_else(PoisonError::into_inner),
+            Form::Encoded(_) => unreachable!("it has just been loaded"),
         }
     }
 }
 
 impl<T: ?Sized + Persist> Clone for Extension<T> {
     fn clone(&self) -> Self {
-        match self {
-            Extension::Encoded(memory) => Extension::Encoded(memory.clone()),
-            Extension::Loaded(loaded) => Extension::Loaded(dyn_clone::clone_box(&**loaded)),
+        match &self.0 {
+            Form::Encoded(memory) => Extension(Form::Encoded(memory.clone())),
+            Form::Loaded(loaded) => {
+                let loaded = loaded.lock().unwrap_or_else(PoisonError::into_inner);
+                Extension::new(dyn_clone::clone_box(&**loaded))
+            }
         }
     }
 }
 
 impl<T: ?Sized + Persist> Serialize for Extension<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Extension::Encoded(memory) => memory.serialize(serializer),
-            Extension::Loaded(loaded) => loaded.save().serialize(serializer),
+        match &self.0 {
+            Form::Encoded(memory) => memory.serialize(serializer),
+            Form::Loaded(loaded) => {
+                loaded.lock().unwrap_or_else(PoisonError::into_inner).save().serialize(serializer)
+            }
         }
     }
 }
 
 impl<'de, T: ?Sized> Deserialize<'de> for Extension<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Memory::deserialize(deserializer).map(Extension::Encoded)
+        Memory::deserialize(deserializer).map(|memory| Extension(Form::Encoded(memory)))
     }
 }
 
@@ -161,7 +175,7 @@ mod tests {
     fn memory_survives_a_save_and_older_memory_is_upgraded() {
         let first: Factory<Counter> = load::<1>;
         let second: Factory<Counter> = load::<2>;
-        let mut counter = Extension::Loaded(first(None));
+        let mut counter = Extension::new(first(None));
         for (factory, expected) in [(first, 1), (first, 2), (second, 103), (second, 104)] {
             counter.load(|_| factory).value += 1;
             assert_eq!(counter.load(|_| factory).value, expected);

@@ -9,4 +9,4 @@ pub use entities::{
     BodyKind, ChartedBody, Contact, DockedShip, Equipped, Handling, LooseLot, Notice, OwnShip,
     Waypoint, WeaponGroup,
 };
-pub use view::{Details, PilotView, SidePicture};
+pub use view::{Details, PilotView, SidePicture, Sighting};

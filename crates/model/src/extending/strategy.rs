@@ -154,7 +154,7 @@ impl StrategyInstance {
         let factory = all.0[&**id];
         instance.take_if(|it| it.id != *id);
         let start_afresh =
-            || StrategyInstance { id: id.clone(), memory: Extension::Loaded(factory(None)) };
+            || StrategyInstance { id: id.clone(), memory: Extension::new(factory(None)) };
         instance.get_or_insert_with(start_afresh).memory.load(|_| factory).review(council);
     }
 }

@@ -1,8 +1,8 @@
 //! Routes that heed tolls, blockades and enemies. They are pure functions of the chart.
 
-use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::sync::Mutex;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -64,7 +64,7 @@ struct RouteQuery {
 
 /// The searches made since the chart last changed.
 #[derive(Default)]
-pub(super) struct Detours(RefCell<DetourCache>);
+pub(super) struct Detours(Mutex<DetourCache>);
 
 /// A copy of the chart does not need the cache.
 impl Clone for Detours {
@@ -110,7 +110,7 @@ impl Chart {
         if hops(from, &shortest).all(|(left, entered)| penalty(left, entered) == Some(0)) {
             return Some(shortest);
         }
-        let mut detours = self.detours.0.borrow_mut();
+        let mut detours = self.detours.0.lock().expect("a search does not panic");
         let query = RouteQuery { from, to, faction, routing: routing.clone() };
         if let Some(known) = detours.routes.get(&query) {
             return known.clone();
@@ -237,7 +237,7 @@ mod tests {
         for from in 2..300 {
             let route = chart.route(ZoneId(from), ZoneId(0), FactionId(0), &routing).unwrap();
             assert_eq!(route.len() as u32, RING - from);
-            let cache = chart.detours.0.borrow();
+            let cache = chart.detours.0.lock().unwrap();
             let held: usize = cache.routes.values().flatten().map(Vec::capacity).sum();
             assert!(held > 0 && held * size_of::<ZoneId>() <= MAX_DETOUR_BYTES);
         }

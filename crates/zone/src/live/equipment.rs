@@ -1,12 +1,14 @@
 //! The phases in which ships work by themselves, and physics moves them.
 
 use orrery_model::{BodyKind, Event, Lot, Vec2};
-use orrery_physics::{Guidance, MissileTarget as Chased, Projectile};
+use orrery_physics::{Bodies, Guidance, MissileTarget as Chased, Projectile};
 use orrery_ships::{
-    BodySite, Fading, FlightKind, Launch, Needs, Situation, StepContext, TargetInfo, fetch_ahead,
+    BodySite, Drive, Fading, FlightKind, Launch, Needs, Ship, Situation, StepContext, StepOutput,
+    TargetInfo, ToolEffect, fetch_ahead,
 };
 
-use super::Live;
+use super::parts::for_each_part;
+use super::{FlyingMember, Live};
 use crate::conflict::Conflict;
 use crate::context::ZoneContext;
 use crate::space::Belt;
@@ -19,23 +21,44 @@ fn light_at(point: Vec2, light_radius_m: f64) -> f64 {
     (0..3).fold(share, |power, _| power * power)
 }
 
-impl Live {
-    /// Fixes each ship's stats for the step, then turns its controls into forces, shots and tool effects.
-    /// No ship can tell that both are done in one pass, which saves fetching each twice.
-    pub fn run_equipment(&mut self, layout: &ZoneLayout, belt: &Belt, context: &mut ZoneContext) {
-        let mut yielded = std::mem::take(&mut self.scratch.yielded);
+/// What one part's ships have yielded in a step, by their places.
+#[derive(Default)]
+pub(super) struct EquipmentOutput {
+    yielded: StepOutput,
+    drives: Vec<Drive>,
+    launches: Vec<(usize, Launch)>,
+    tool_effects: Vec<(usize, ToolEffect)>,
+}
+
+/// All that a ship's equipment may read of its zone.
+struct Surroundings<'a> {
+    bodies: &'a Bodies,
+    /// The number of charted bodies, which come before those of the ships.
+    charted: usize,
+    roster: &'a [FlyingMember],
+    burdens: &'a [(usize, f64)],
+    layout: &'a ZoneLayout,
+    belt: &'a Belt,
+    context: &'a ZoneContext<'a>,
+}
+
+impl Surroundings<'_> {
+    /// Fixes each ship's stats for the step, then turns its controls into forces, shots and tool
+    /// effects. No ship can tell that both are done in one pass, which saves fetching each twice.
+    fn run(&self, first: usize, ships: &mut [Ship], output: &mut EquipmentOutput) {
+        let Surroundings { bodies, context, .. } = *self;
         let designs = context.designs();
         let light_radius_m = context.rules.systems.light_radius_m;
         let dt = context.dt();
-        let fading = Fading::over(context.dt());
-        let mut next_burden = 0;
-        for place in 0..self.ships.len() {
-            fetch_ahead(&self.ships, place, Needs::Executing);
-            self.ships[place].prepare(dt, fading);
-            let body = self.body(place);
-            let bodies = &self.scene.bodies;
-            let ship = &self.ships[place];
-            let burden = self.scratch.burdens.get(next_burden).filter(|burden| burden.0 == place);
+        let fading = Fading::over(dt);
+        let mut next_burden = self.burdens.partition_point(|burden| burden.0 < first);
+        for index in 0..ships.len() {
+            fetch_ahead(ships, index, Needs::Executing);
+            let ship = &mut ships[index];
+            ship.prepare(dt, fading);
+            let place = first + index;
+            let body = self.charted + place;
+            let burden = self.burdens.get(next_burden).filter(|burden| burden.0 == place);
             next_burden += usize::from(burden.is_some());
             let situation = Situation {
                 position: bodies.position(body),
@@ -43,65 +66,95 @@ impl Live {
                 facing: bodies.facing(body),
                 light: light_at(bodies.position(body), light_radius_m),
                 burden_kg: burden.map_or(0.0, |burden| burden.1),
-                target: ship.needs_target().then(|| self.target_of(place, context)).flatten(),
-                site: ship.target_body().map(|target| self.site(body, target, layout, belt)),
+                target: ship.needs_target().then(|| self.target_of(ship, place)).flatten(),
+                site: ship.target_body().map(|target| self.site(body, target)),
             };
-            let id = self.scratch.roster[place].id;
+            let id = self.roster[place].id;
             let mut rng = None;
             let roll = &mut || rng.get_or_insert_with(|| context.rng(id, "scatter")).unit();
-            let step_context = &mut StepContext { designs, roll, yielded: &mut yielded };
-            let drive = self.ships[place].execute(&situation, step_context);
-            if !self.scratch.roster[place].is_carried {
-                let bodies = &mut self.scene.bodies;
-                bodies.set_limits(body, drive.inverse_mass, drive.top_speed);
-                bodies.accelerate(body, drive.acceleration);
-                bodies.spin(body, drive.spin);
-                if drive.redirect > 0.0 {
-                    bodies.redirect(body, drive.redirect);
-                }
+            let yielded = &mut output.yielded;
+            output
+                .drives
+                .push(ship.execute(&situation, &mut StepContext { designs, roll, yielded }));
+            if !yielded.launches.is_empty() {
+                output.launches.extend(yielded.launches.drain(..).map(|launch| (place, launch)));
             }
-            for launch in yielded.launches.drain(..) {
-                context.output.totals.activity.shots += u64::from(!launch.shot.is_beam);
-                self.fire(place, launch);
+            if !yielded.tool_effects.is_empty() {
+                output.tool_effects.extend(yielded.tool_effects.drain(..).map(|it| (place, it)));
             }
-            self.scratch
-                .tool_effects
-                .extend(yielded.tool_effects.drain(..).map(|tool_effect| (place, tool_effect)));
         }
-        let ledger = context.ledger();
-        for lot in yielded.used_up.drain(..) {
-            Lot::count(&lot, &mut ledger.goods_consumed, &mut ledger.items_destroyed);
-        }
-        self.scratch.yielded = yielded;
     }
 
-    fn target_of(&self, place: usize, context: &ZoneContext) -> Option<TargetInfo> {
-        let track_table = &self.ships[place].track_table;
-        let bodies = &self.scene.bodies;
-        let track = track_table.find(track_table.target?)?;
-        let [own, other] = [place, track.ship as usize].map(|it| &self.scratch.roster[it]);
+    fn target_of(&self, ship: &Ship, place: usize) -> Option<TargetInfo> {
+        let track = ship.track_table.find(ship.track_table.target?)?;
+        let [own, other] = [place, track.ship as usize].map(|it| &self.roster[it]);
+        let position = |place| self.bodies.position(self.charted + place);
         Some(TargetInfo {
             id: other.id,
-            offset: bodies.position(self.body(track.ship as usize))
-                - bodies.position(self.body(place)),
-            is_hostile: context.chart.are_hostile(own.faction, other.faction)
+            offset: position(track.ship as usize) - position(place),
+            is_hostile: self.context.chart.are_hostile(own.faction, other.faction)
                 || own.is_at_odds_with(other),
             information: track.information,
         })
     }
 
-    fn site<'l>(
-        &self,
-        from: usize,
-        body: u16,
-        layout: &'l ZoneLayout,
-        belt: &Belt,
-    ) -> BodySite<'l> {
-        let bodies = &self.scene.bodies;
-        let charted = &layout.bodies[usize::from(body)];
-        let is_minable = charted.kind == BodyKind::Asteroid && !belt.is_depleted(body);
-        let distance_m = bodies.gap(from, body.into()) + bodies.radius(from);
+    fn site(&self, from: usize, body: u16) -> BodySite<'_> {
+        let charted = &self.layout.bodies[usize::from(body)];
+        let is_minable = charted.kind == BodyKind::Asteroid && !self.belt.is_depleted(body);
+        let distance_m = self.bodies.gap(from, body.into()) + self.bodies.radius(from);
         BodySite { body, distance_m, deposits: is_minable.then_some(&charted.deposits[..]) }
+    }
+}
+
+impl Live {
+    /// Runs every ship's equipment, and hands its forces and its shots to the physics.
+    pub fn run_equipment(&mut self, layout: &ZoneLayout, belt: &Belt, context: &mut ZoneContext) {
+        let mut outputs = std::mem::take(&mut self.scratch.equipment);
+        let surroundings = Surroundings {
+            bodies: &self.scene.bodies,
+            charted: self.charted,
+            roster: &self.scratch.roster,
+            burdens: &self.scratch.burdens,
+            layout,
+            belt,
+            context,
+        };
+        for_each_part(&mut self.ships, &mut outputs, context.helpers, |first, ships, output| {
+            surroundings.run(first, ships, output)
+        });
+
+        let mut place = 0;
+        for output in &mut outputs {
+            for drive in output.drives.drain(..) {
+                self.drive(place, &drive);
+                place += 1;
+            }
+            for (place, launch) in output.launches.drain(..) {
+                context.output.totals.activity.shots += u64::from(!launch.shot.is_beam);
+                self.fire(place, launch);
+            }
+            self.scratch.tool_effects.append(&mut output.tool_effects);
+            let ledger = context.ledger();
+            for lot in output.yielded.used_up.drain(..) {
+                Lot::count(&lot, &mut ledger.goods_consumed, &mut ledger.items_destroyed);
+            }
+        }
+        self.scratch.equipment = outputs;
+    }
+
+    #[inline]
+    fn drive(&mut self, place: usize, drive: &Drive) {
+        if self.scratch.roster[place].is_carried {
+            return;
+        }
+        let body = self.body(place);
+        let bodies = &mut self.scene.bodies;
+        bodies.set_limits(body, drive.inverse_mass, drive.top_speed);
+        bodies.accelerate(body, drive.acceleration);
+        bodies.spin(body, drive.spin);
+        if drive.redirect > 0.0 {
+            bodies.redirect(body, drive.redirect);
+        }
     }
 
     fn fire(&mut self, place: usize, Launch { shot, position, direction, flight }: Launch) {
@@ -169,12 +222,18 @@ impl Live {
     /// Runs each ship's radiators and reactors, and works out conduction, radiation and exposure.
     pub fn settle_energy_and_heat(&mut self, context: &mut ZoneContext) {
         let dt = context.dt();
-        for place in 0..self.ships.len() {
-            fetch_ahead(&self.ships, place, Needs::Settling);
-            let ship = &mut self.ships[place];
-            if let Some(of) = ship.settle(dt) {
-                context.emit(|zone| Event::SevereRisk { ship: ship.id, zone, of });
+        let risks = &mut self.scratch.risks;
+        for_each_part(&mut self.ships, risks, context.helpers, |_, ships, risks| {
+            for index in 0..ships.len() {
+                fetch_ahead(ships, index, Needs::Settling);
+                let ship = &mut ships[index];
+                if let Some(exposure) = ship.settle(dt) {
+                    risks.push((ship.id, exposure));
+                }
             }
+        });
+        for (ship, of) in risks.iter_mut().flat_map(|part| part.drain(..)) {
+            context.emit(|zone| Event::SevereRisk { ship, zone, of });
         }
     }
 }

@@ -6,6 +6,7 @@ mod track_selection;
 use orrery_model::{FactionId, Notice, Security, Vec2};
 use orrery_ships::{Fading, Needs, SensorScratch, Signature, Track, TrackTable, fetch_ahead};
 
+use super::parts::for_each_part;
 use super::{FlyingMember, Live};
 use crate::context::ZoneContext;
 use crate::stations::security_among;
@@ -18,13 +19,23 @@ const LOOK_EVERY_S: f64 = 0.5;
 #[derive(Default)]
 pub(super) struct SensingScratch {
     signature_index: SignatureIndex,
+    /// The signatures of each part's ships.
+    signatures: Vec<Vec<Signature>>,
+    parts: Vec<PartScratch>,
+    /// How many ships each side has.
+    strengths: Vec<usize>,
+    factions: Vec<FactionId>,
+}
+
+/// What one part's observers work with, one after another.
+#[derive(Default)]
+struct PartScratch {
     track_selection: TrackSelection,
     sensor_scratch: SensorScratch,
     gains: Vec<f64>,
     tracks: Vec<Track>,
-    /// How many ships each side has.
-    strengths: Vec<usize>,
-    factions: Vec<FactionId>,
+    /// The new notices for each side.
+    notices: Vec<Vec<Notice>>,
 }
 
 /// One ship, as it senses.
@@ -57,22 +68,19 @@ impl Live {
     }
 
     pub(super) fn sense(&mut self, context: &ZoneContext) {
-        let SensingScratch {
-            signature_index,
-            track_selection,
-            sensor_scratch,
-            gains,
-            tracks,
-            strengths,
-            factions,
-        } = &mut self.scratch.sensing;
+        let SensingScratch { signature_index, signatures, parts, strengths, factions } =
+            &mut self.scratch.sensing;
         let roster = &self.scratch.roster[..];
         let bodies = &self.scene.bodies;
-        let signatures = (self.charted..).zip(&self.ships);
-        signature_index.refill(signatures.map(|(body, it)| Signature {
-            position: bodies.position(body),
-            visibility: it.visibility(),
-        }));
+        let charted = self.charted;
+        for_each_part(&mut self.ships, signatures, context.helpers, |first, ships, signatures| {
+            signatures.clear();
+            signatures.extend((charted + first..).zip(ships).map(|(body, ship)| Signature {
+                position: bodies.position(body),
+                visibility: ship.visibility(),
+            }));
+        });
+        signature_index.refill(signatures);
         factions.clear();
         factions.extend(self.sides.iter().map(|side| side.faction));
         strengths.clear();
@@ -86,34 +94,45 @@ impl Live {
         let fading = Fading::over(dt);
         let since_last_look = Fading::over(dt * (period - 1) as f64);
         let phase = context.now.0 % period;
-        for (place, &own) in roster.iter().enumerate() {
-            fetch_ahead(&self.ships, place, Needs::Sensing);
-            let ship = &mut self.ships[place];
-            let body = self.charted + place;
-            ship.listen(bodies.position(body), bodies.facing(body), sensor_scratch);
-            let track_table = &mut ship.track_table;
-            let notices = &mut self.sides[usize::from(own.side)].notices;
-            let mut observer =
-                Observer { own, sensor_scratch, track_table, roster, notices, gains, tracks };
-            let others = roster.len() - strengths[usize::from(own.side)];
-            if others <= sensor_scratch.track_limit {
-                observer.track_all(others);
-            } else if sensor_scratch.track_limit > 0 && own.id.counter() % period == phase {
-                track_selection.choose_tracks(
-                    &mut observer,
-                    signature_index.filed(roster),
-                    context.chart,
-                    factions,
-                    since_last_look,
-                );
+        let signature_index = &*signature_index;
+        for_each_part(&mut self.ships, parts, context.helpers, |first, ships, part| {
+            let PartScratch { track_selection, sensor_scratch, gains, tracks, notices } = part;
+            notices.resize_with(factions.len(), Vec::new);
+            for index in 0..ships.len() {
+                fetch_ahead(ships, index, Needs::Sensing);
+                let ship = &mut ships[index];
+                let own = roster[first + index];
+                let body = charted + first + index;
+                ship.listen(bodies.position(body), bodies.facing(body), sensor_scratch);
+                let track_table = &mut ship.track_table;
+                let notices = &mut notices[usize::from(own.side)];
+                let mut observer =
+                    Observer { own, sensor_scratch, track_table, roster, notices, gains, tracks };
+                let others = roster.len() - strengths[usize::from(own.side)];
+                if others <= sensor_scratch.track_limit {
+                    observer.track_all(others);
+                } else if sensor_scratch.track_limit > 0 && own.id.counter() % period == phase {
+                    track_selection.choose_tracks(
+                        &mut observer,
+                        signature_index,
+                        context.chart,
+                        factions,
+                        since_last_look,
+                    );
+                }
+                let mut has_news = observer.gather(&signature_index.signatures, fading);
+                if !observer.track_table.pings.is_empty() {
+                    has_news = true;
+                    observer.hear_echoes(signature_index, dt);
+                }
+                if has_news {
+                    observer.review_contacts();
+                }
             }
-            let mut has_news = observer.gather(&signature_index.signatures, fading);
-            if !observer.track_table.pings.is_empty() {
-                has_news = true;
-                observer.hear_echoes(signature_index.filed(roster), dt);
-            }
-            if has_news {
-                observer.review_contacts();
+        });
+        for part in parts {
+            for (side, notices) in self.sides.iter_mut().zip(&mut part.notices) {
+                side.notices.append(notices);
             }
         }
     }
@@ -145,7 +164,7 @@ impl Observer<'_> {
         for ping in &mut pings {
             let origin = ping.origin;
             let radius = ping.spread(dt);
-            signature_index.within(origin, radius, self.own.side, |place| {
+            signature_index.filed(self.roster).within(origin, radius, self.own.side, |place| {
                 if let Some(echo) = ping.echo(
                     self.roster[place as usize].id,
                     &signature_index.signatures[place as usize],

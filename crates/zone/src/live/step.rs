@@ -6,6 +6,7 @@ mod deaths;
 mod details;
 mod views;
 
+pub(super) use deaths::Casualty;
 pub(crate) use details::DetailReader;
 
 use crate::Zone;

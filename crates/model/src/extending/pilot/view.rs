@@ -174,24 +174,24 @@ pub struct SidePicture {
     groups: Vec<WeaponGroup>,
 }
 
-impl SidePicture {
-    /// Starts a new step. `everyone` gives each ship's id, its motion, and whether it belongs to
-    /// the zone's owner.
-    #[inline]
-    pub fn refill(&mut self, everyone: impl Iterator<Item = (Id, Waypoint, bool)>) {
-        self.everyone.clear();
-        self.everyone.extend(everyone.map(|(id, Waypoint { position, velocity }, is_warden)| {
-            Contact { id, position, velocity, hostile: false, is_warden }
-        }));
-    }
+/// One ship of a zone, as a side would see it if it had a track of it.
+pub struct Sighting {
+    pub id: Id,
+    pub motion: Waypoint,
+    pub is_hostile: bool,
+    /// Whether the ship belongs to the zone's owner.
+    pub is_warden: bool,
+}
 
-    /// Starts on another side's picture. `hostile` says of each ship whether it is hostile to that
-    /// side.
+impl SidePicture {
+    /// Starts the picture of a new step.
     #[inline]
-    pub fn turn_to(&mut self, hostile: impl Iterator<Item = bool>) {
-        for (it, hostile) in self.everyone.iter_mut().zip(hostile) {
-            it.hostile = hostile;
-        }
+    pub fn refill(&mut self, everyone: impl Iterator<Item = Sighting>) {
+        self.everyone.clear();
+        self.everyone.extend(everyone.map(|Sighting { id, motion, is_hostile, is_warden }| {
+            let Waypoint { position, velocity } = motion;
+            Contact { id, position, velocity, hostile: is_hostile, is_warden }
+        }));
         self.ships.clear();
         self.tracked.clear();
         self.groups.clear();

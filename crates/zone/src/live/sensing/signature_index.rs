@@ -1,5 +1,7 @@
 //! Every ship's signature, filed so that an observer need not consider them all.
 
+use std::sync::{Mutex, OnceLock};
+
 use orrery_model::Vec2;
 use orrery_physics::{Grid, Spot};
 use orrery_ships::Signature;
@@ -14,7 +16,15 @@ const CELL_M: f64 = 200.0;
 pub(super) struct SignatureIndex {
     /// Each ship's signature, by place.
     pub signatures: Vec<Signature>,
-    is_filed: bool,
+    /// The grids, once an observer has needed them in this step.
+    filed: OnceLock<Grids>,
+    /// The grids of an earlier step, which are kept for their allocations.
+    spare: Mutex<Grids>,
+}
+
+/// The signatures, filed by side and by position.
+#[derive(Default)]
+pub(super) struct Grids {
     /// The index of each side's ships. A spot's radius is the ship's visibility.
     sides: Vec<SideIndex>,
     brightness: Vec<f64>,
@@ -29,28 +39,35 @@ struct SideIndex {
 }
 
 impl SignatureIndex {
-    pub fn refill(&mut self, signatures: impl Iterator<Item = Signature>) {
+    pub fn refill(&mut self, parts: &[Vec<Signature>]) {
         self.signatures.clear();
-        self.signatures.extend(signatures);
-        self.is_filed = false;
+        for part in parts {
+            self.signatures.extend_from_slice(part);
+        }
+        if let Some(grids) = self.filed.take() {
+            self.spare = Mutex::new(grids);
+        }
     }
 
     /// Files the signatures, if nobody has needed that yet in this step.
     #[inline]
-    pub fn filed(&mut self, roster: &[FlyingMember]) -> &SignatureIndex {
-        if !std::mem::replace(&mut self.is_filed, true) {
-            self.file(roster);
-        }
-        self
+    pub fn filed(&self, roster: &[FlyingMember]) -> &Grids {
+        self.filed.get_or_init(|| {
+            let mut grids = std::mem::take(&mut *self.spare.lock().expect("it is only taken"));
+            grids.file(&self.signatures, roster);
+            grids
+        })
     }
+}
 
-    fn file(&mut self, roster: &[FlyingMember]) {
+impl Grids {
+    fn file(&mut self, signatures: &[Signature], roster: &[FlyingMember]) {
         let count = roster.iter().map(|member| usize::from(member.side) + 1).max().unwrap_or(0);
         self.sides.resize_with(count, SideIndex::default);
         for side in &mut self.sides {
             side.dim.clear();
         }
-        for ((index, signature), member) in (0..).zip(&self.signatures).zip(roster) {
+        for ((index, signature), member) in (0..).zip(signatures).zip(roster) {
             let side = &mut self.sides[usize::from(member.side)];
             side.dim.push(Spot { centre: signature.position, radius: signature.visibility, index });
         }

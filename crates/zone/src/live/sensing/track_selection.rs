@@ -134,17 +134,22 @@ impl TrackSelection {
             is_tracked[place as usize] = true;
         }
         strangers.clear();
-        signature_index.in_reach(position, reach, observer.own.side, |spots| {
-            // Each spot is written first, and only then kept or not, which needs no branch.
-            let mut count = strangers.len();
-            strangers.resize(count + spots.len(), 0);
-            for spot in spots {
-                let reach = reach * spot.radius;
-                strangers[count] = spot.index;
-                count += usize::from((spot.centre - position).length_squared() < reach * reach);
-            }
-            strangers.truncate(count);
-        });
+        signature_index.filed(observer.roster).in_reach(
+            position,
+            reach,
+            observer.own.side,
+            |spots| {
+                // Each spot is written first, and only then kept or not, which needs no branch.
+                let mut count = strangers.len();
+                strangers.resize(count + spots.len(), 0);
+                for spot in spots {
+                    let reach = reach * spot.radius;
+                    strangers[count] = spot.index;
+                    count += usize::from((spot.centre - position).length_squared() < reach * reach);
+                }
+                strangers.truncate(count);
+            },
+        );
         strangers.retain(|&place| !is_tracked[place as usize]);
         // The order of the notices must not depend on the grid, which undetected ships shape.
         strangers.sort_unstable();

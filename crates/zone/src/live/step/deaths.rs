@@ -8,6 +8,7 @@ use orrery_model::{Death, Event, Lot, Mail, PackedShip, Rejection, Vec2, Waypoin
 
 use crate::Zone;
 use crate::context::ZoneContext;
+use crate::live::parts::for_each_part;
 use crate::space::DockHost;
 
 const FITTING_DROPS: f64 = 0.25;
@@ -15,7 +16,7 @@ const DROP_SPEED_M_S: f64 = 25.0;
 const DROP_LASTS_S: f64 = 30.0;
 
 /// A ship that has died in this step.
-struct Casualty {
+pub(in crate::live) struct Casualty {
     ship: Id,
     cause: Death,
     /// The ship that dealt the final blow, if one did.
@@ -28,14 +29,20 @@ impl Zone {
     /// their time.
     pub(crate) fn resolve_deaths(&mut self, context: &mut ZoneContext) {
         let live = self.live();
-        let mut deaths = Vec::new();
-        for place in 0..live.ships.len() {
-            live.ships[place].expire(context.designs());
-            if let Some((cause, by)) = live.ships[place].death() {
-                let position = live.scene.bodies.position(live.body(place));
-                deaths.push(Casualty { ship: live.ships[place].id, cause, by, position });
+        let designs = context.designs();
+        let bodies = &live.scene.bodies;
+        let charted = live.charted;
+        let parts = &mut live.scratch.deaths;
+        for_each_part(&mut live.ships, parts, context.helpers, |first, ships, deaths| {
+            for (body, ship) in (charted + first..).zip(ships) {
+                ship.expire(designs);
+                if let Some((cause, by)) = ship.death() {
+                    let position = bodies.position(body);
+                    deaths.push(Casualty { ship: ship.id, cause, by, position });
+                }
             }
-        }
+        });
+        let deaths = Vec::from_iter(parts.iter_mut().flat_map(|part| part.drain(..)));
         if deaths.is_empty() {
             return;
         }

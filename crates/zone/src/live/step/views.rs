@@ -1,7 +1,7 @@
 //! Builds each side's view, which is the only way by which a brain learns of a zone.
 
 use orrery_kernel::Tick;
-use orrery_model::{FactionId, Notice, PilotView, SidePicture};
+use orrery_model::{FactionId, Notice, PilotView, SidePicture, Sighting};
 
 use orrery_ships::{Needs, fetch_ahead};
 
@@ -9,37 +9,29 @@ use super::details::DetailReader;
 use crate::Zone;
 use crate::context::ZoneContext;
 use crate::live::Live;
+use crate::live::parts::helpers_for;
 use crate::players::Controller;
 use crate::space::ZoneLayout;
-
-impl Live {
-    /// Puts into a picture what is the same for every side.
-    pub fn sketch(&self, picture: &mut SidePicture) {
-        let members = self.scratch.roster.iter().enumerate();
-        picture.refill(
-            members.map(|(place, it)| {
-                (it.id, self.scene.bodies.motion(self.body(place)), it.is_warden)
-            }),
-        );
-    }
-}
 
 impl Zone {
     /// Shows each side its view, and keeps its commands for the next step.
     pub(crate) fn run_brains(&mut self, context: &mut ZoneContext) {
         let layout = self.layout(context);
         let live = self.live();
-        let mut picture = std::mem::take(&mut live.scratch.picture);
+        let helpers = helpers_for(live.ships.len(), context.helpers);
+        let mut pictures = std::mem::take(&mut live.scratch.pictures);
         let mut sides = std::mem::take(&mut live.sides);
-        live.sketch(&mut picture);
-        for side in &mut sides {
-            self.show(side.faction, &side.notices, &mut picture, &layout, context, |view| {
+        pictures.resize_with(sides.len(), SidePicture::default);
+        let zone = &*self;
+        let context = &*context;
+        helpers.for_each(sides.iter_mut().zip(&mut pictures), |(side, picture)| {
+            zone.show(side.faction, &side.notices, picture, &layout, context, |view| {
                 side.brain_instance.fly(view, &mut side.commands, &context.rules.registry.brains);
             });
             side.notices.clear();
-        }
+        });
         let live = self.live();
-        live.scratch.picture = picture;
+        live.scratch.pictures = pictures;
         live.sides = sides;
     }
 
@@ -83,7 +75,12 @@ impl Zone {
         let roster = &live.scratch.roster[..];
         let dt = context.dt();
         let is_warden = context.owner() == Some(side);
-        picture.turn_to(roster.iter().map(|it| it.is_hostile_to(side, is_warden, context.chart)));
+        picture.refill(roster.iter().enumerate().map(|(place, member)| Sighting {
+            id: member.id,
+            motion: bodies.motion(live.body(place)),
+            is_hostile: member.is_hostile_to(side, is_warden, context.chart),
+            is_warden: member.is_warden,
+        }));
         let mut groups = Default::default();
         let mut has_ships = false;
         for (place, member) in roster
