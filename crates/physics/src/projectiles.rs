@@ -38,6 +38,10 @@ pub(crate) fn renumbered(shooter: u32, new_index: &[Option<u32>]) -> u32 {
     new_index.get(shooter as usize).copied().flatten().unwrap_or(NOBODY)
 }
 
+/// The share of a [`Flight`] that is flown before its first hit, and the body that is hit, which is
+/// [`NOBODY`] if there is no hit.
+pub(crate) type FirstHit = (f64, u32);
+
 /// One step's stretch of a flight, during which the bodies move too.
 pub(crate) struct Flight {
     pub start: Vec2,
@@ -53,10 +57,8 @@ impl Flight {
         (self.start - motion.position, self.travel - motion.velocity * self.seconds)
     }
 
-    /// Returns the share of the stretch that is flown before the first hit, and the body that is
-    /// hit, which is [`NOBODY`] if there is no hit.
     #[inline]
-    pub fn first_hit(&self, bodies: &Bodies, broad: &BroadPhase) -> (f64, u32) {
+    pub fn first_hit(&self, bodies: &Bodies, broad: &BroadPhase) -> FirstHit {
         let mut first = (f64::INFINITY, NOBODY);
         broad.along(self.start, self.travel, |body| {
             let (offset, travel) = self.relative_to(body, bodies);
@@ -91,14 +93,16 @@ impl<T: Copy> Projectile<T> {
         self.shooter.map_or(NOBODY, |body| body as u32)
     }
 
-    /// Treats the projectile as a ray, which crosses its whole range in no time.
-    pub(crate) fn cast(&self, bodies: &Bodies, broad: &BroadPhase) -> Option<Hit<T>> {
+    /// The projectile's flight as a ray, which crosses its whole range in no time.
+    #[inline]
+    pub(crate) fn as_ray(&self) -> Flight {
         let travel = self.velocity.direction() * self.range_m;
-        let shooter = self.shooter_index();
-        let flight = Flight { start: self.position, travel, seconds: 0.0, shooter };
-        let (time, body) = flight.first_hit(bodies, broad);
-        let hit = || flight.hit(time, body, bodies, (1.0 - time) * self.range_m, self.payload);
-        (body != NOBODY).then(hit)
+        Flight { start: self.position, travel, seconds: 0.0, shooter: self.shooter_index() }
+    }
+
+    pub(crate) fn hit_as_ray(&self, (time, body): FirstHit, bodies: &Bodies) -> Option<Hit<T>> {
+        let range_left_m = (1.0 - time) * self.range_m;
+        (body != NOBODY).then(|| self.as_ray().hit(time, body, bodies, range_left_m, self.payload))
     }
 }
 
@@ -145,26 +149,37 @@ impl<T: Copy> Projectiles<T> {
         }
     }
 
+    /// The stretch that a projectile flies in the coming step.
+    #[inline]
+    pub fn flight(&self, i: usize, dt: f64) -> Flight {
+        let left = self.seconds_left[i];
+        let seconds = if left < dt { left } else { dt };
+        let travel = self.velocity[i] * seconds;
+        Flight { start: self.position[i], travel, seconds, shooter: self.shooter[i] }
+    }
+
     /// Flies every projectile for one step, and removes those that hit or expire. This must run
     /// before the bodies advance.
-    pub fn fly(&mut self, bodies: &Bodies, broad: &BroadPhase, dt: f64, hits: &mut Vec<Hit<T>>) {
+    pub fn fly(
+        &mut self,
+        first_hits: &[FirstHit],
+        bodies: &Bodies,
+        dt: f64,
+        hits: &mut Vec<Hit<T>>,
+    ) {
         let mut kept = 0;
-        for i in 0..self.len() {
-            let start = self.position[i];
+        for (i, &(time, body)) in first_hits.iter().enumerate() {
+            let flight = self.flight(i, dt);
             let velocity = self.velocity[i];
             let left = self.seconds_left[i];
-            let seconds = if left < dt { left } else { dt };
-            let shooter = self.shooter[i];
-            let flight = Flight { start, travel: velocity * seconds, seconds, shooter };
-            let (time, body) = flight.first_hit(bodies, broad);
             if body != NOBODY {
-                let range_left_m = (left - time * seconds) * velocity.length();
+                let range_left_m = (left - time * flight.seconds) * velocity.length();
                 hits.push(flight.hit(time, body, bodies, range_left_m, self.payload[i]));
             } else if left > dt {
-                self.position[kept] = start + flight.travel;
+                self.position[kept] = flight.start + flight.travel;
                 self.velocity[kept] = velocity;
                 self.seconds_left[kept] = left - dt;
-                self.shooter[kept] = shooter;
+                self.shooter[kept] = flight.shooter;
                 self.payload[kept] = self.payload[i];
                 kept += 1;
             }

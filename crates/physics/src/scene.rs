@@ -1,5 +1,6 @@
 //! One zone's bodies and projectiles, and the order of a physics step.
 
+use orrery_kernel::Helpers;
 use orrery_model::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -7,8 +8,18 @@ use crate::broad_phase::BroadPhase;
 use crate::clearance::Clearance;
 use crate::kinematic::KinematicBodies;
 use crate::missiles::Missile;
-use crate::projectiles::Projectiles;
+use crate::projectiles::{FirstHit, NOBODY, Projectiles};
 use crate::{Bodies, Body, Collision, Guidance, Hit, Kinematic, Projectile, Well, wells};
+
+/// How many flights one thread traces before it looks for more work.
+const FLIGHTS_PER_JOB: usize = 512;
+
+/// A part of the search for what touches in a step. No part changes what another reads.
+enum Search<'a> {
+    Contacts(&'a mut Vec<Collision>),
+    /// The flights from this index on. The rays are counted before the straight shots.
+    Flights(usize, &'a mut [FirstHit]),
+}
 
 /// Everything that can touch in one zone. `T` is what a projectile carries.
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,12 +40,14 @@ pub struct Scene<T> {
     #[serde(skip)]
     contacts: Vec<Collision>,
     #[serde(skip)]
+    first_hits: Vec<FirstHit>,
+    #[serde(skip)]
     new_index: Vec<Option<u32>>,
     #[serde(skip)]
     clearance: Clearance,
 }
 
-impl<T: Copy> Scene<T> {
+impl<T: Copy + Sync> Scene<T> {
     /// An empty scene that steps by `dt` seconds.
     pub fn new(dt: f64) -> Self {
         Scene {
@@ -48,6 +61,7 @@ impl<T: Copy> Scene<T> {
             rays: Vec::new(),
             broad: BroadPhase::default(),
             contacts: Vec::new(),
+            first_hits: Vec::new(),
             new_index: Vec::new(),
             clearance: Clearance::default(),
         }
@@ -149,20 +163,21 @@ impl<T: Copy> Scene<T> {
 
     /// Advances everything, and replaces `hits` with this step's: those of rays,
     /// of straight shots, then of missiles, each in the order launched.
-    pub fn step(&mut self, hits: &mut Vec<Hit<T>>) {
-        let bodies = &mut self.bodies;
-        let broad = &mut self.broad;
+    pub fn step(&mut self, hits: &mut Vec<Hit<T>>, helpers: &Helpers) {
         let dt = self.dt;
-        wells::pull(&self.wells, self.gravity, bodies);
-        bodies.integrate_velocities(dt);
-        broad.rebuild(bodies, dt);
+        wells::pull(&self.wells, self.gravity, &mut self.bodies);
+        self.bodies.integrate_velocities(dt);
+        self.broad.rebuild(&self.bodies, dt);
+        self.search(helpers);
         // Shots fly before bodies bounce, because a bounce would take a body out of its swept
         // circle.
+        let bodies = &self.bodies;
+        let (of_rays, of_shots) = self.first_hits.split_at(self.rays.len());
+        let rays = self.rays.drain(..).zip(of_rays);
         hits.clear();
-        hits.extend(self.rays.drain(..).filter_map(|ray| ray.cast(bodies, broad)));
-        self.projectiles.fly(bodies, broad, dt, hits);
-        self.missiles.retain_mut(|missile| missile.fly(bodies, broad, dt, hits));
-        self.find_contacts();
+        hits.extend(rays.filter_map(|(ray, &first_hit)| ray.hit_as_ray(first_hit, bodies)));
+        self.projectiles.fly(of_shots, bodies, dt, hits);
+        self.missiles.retain_mut(|missile| missile.fly(bodies, &self.broad, dt, hits));
         for contact in &self.contacts {
             contact.resolve(&mut self.bodies, dt);
         }
@@ -175,12 +190,31 @@ impl<T: Copy> Scene<T> {
         &self.contacts
     }
 
-    fn find_contacts(&mut self) {
-        self.contacts.clear();
-        self.broad
-            .pairs(|a, b| self.contacts.extend(Collision::between(a, b, &self.bodies, self.dt)));
-        self.contacts
-            .sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.bodies.cmp(&b.bodies)));
+    /// Finds the contacts, and the first hit of each ray and each straight shot.
+    fn search(&mut self, helpers: &Helpers) {
+        let Scene { dt, bodies, broad, rays, projectiles, contacts, first_hits, .. } = self;
+        first_hits.resize(rays.len() + projectiles.len(), (0.0, NOBODY));
+        let runs = (0..).step_by(FLIGHTS_PER_JOB).zip(first_hits.chunks_mut(FLIGHTS_PER_JOB));
+        let flights = runs.map(|(first, run)| Search::Flights(first, run));
+        let searches = std::iter::once(Search::Contacts(contacts)).chain(flights);
+        helpers.for_each(searches, |search| match search {
+            Search::Contacts(contacts) => {
+                contacts.clear();
+                broad.pairs(|a, b| contacts.extend(Collision::between(a, b, bodies, *dt)));
+                contacts.sort_unstable_by(|a, b| {
+                    a.time.total_cmp(&b.time).then(a.bodies.cmp(&b.bodies))
+                });
+            }
+            Search::Flights(first, run) => {
+                for (index, first_hit) in (first..).zip(run) {
+                    let flight = match rays.get(index) {
+                        Some(ray) => ray.as_ray(),
+                        None => projectiles.flight(index - rays.len(), *dt),
+                    };
+                    *first_hit = flight.first_hit(bodies, broad);
+                }
+            }
+        });
     }
 
     /// The first point on a spiral out from `near` where a disc would touch no solid body.

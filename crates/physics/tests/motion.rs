@@ -24,7 +24,7 @@ fn run(scene: &mut Scene<usize>, steps: usize) -> Vec<Hit<usize>> {
     let mut all = Vec::new();
     let mut hits = Vec::new();
     for _ in 0..steps {
-        scene.step(&mut hits);
+        scene.step(&mut hits, orrery_kernel::Helpers::NONE);
         all.append(&mut hits);
     }
     all

@@ -12,6 +12,15 @@ pub(crate) fn each(lane: impl Fn(usize) -> f64) -> FloatLanes {
     [lane(0), lane(1), lane(2), lane(3)]
 }
 
+/// Sensing needs little precision, and so works on twice as many numbers at a time.
+pub(crate) const SENSING_LANES: usize = 8;
+pub(crate) type SensingLanes = [f32; SENSING_LANES];
+
+#[inline(always)]
+pub(crate) fn each_sensing(lane: impl Fn(usize) -> f32) -> SensingLanes {
+    [lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)]
+}
+
 /// Runs `work` with AVX2 if the processor has it. `work` must be inlined to gain from that. Both
 /// ways do the same operations in the same order, so they give the same bits.
 #[inline(always)]

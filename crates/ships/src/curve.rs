@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::cpu::{FloatLanes, LANES, each};
+use crate::cpu::{SENSING_LANES, SensingLanes, each_sensing as each};
 
 /// Straight lines through evenly spaced values, over the range 0 to 1. The fields are the number of
 /// points and the points. A curve is kept small, since every shot carries one.
@@ -33,12 +33,12 @@ impl Curve {
 
     /// Evaluates the curve in each lane. It uses no table lookup, so that it vectorises.
     #[inline(always)]
-    pub fn at_each(&self, shares: FloatLanes) -> FloatLanes {
+    pub fn at_each(&self, shares: SensingLanes) -> SensingLanes {
         let points = &self.1[..self.0.into()];
-        let mut values = [f64::from(self.1[0]); LANES];
-        let mut left = each(|i| shares[i] * f64::from(self.0 - 1));
+        let mut values = [self.1[0]; SENSING_LANES];
+        let mut left = each(|i| shares[i] * f32::from(self.0 - 1));
         for pair in points.windows(2) {
-            let rise = f64::from(pair[1]) - f64::from(pair[0]);
+            let rise = pair[1] - pair[0];
             values = each(|i| values[i] + rise * crate::min(crate::max(left[i], 0.0), 1.0));
             left = each(|i| left[i] - 1.0);
         }
@@ -62,7 +62,8 @@ mod tests {
     fn a_curve_passes_through_its_values_and_holds_beyond_its_ends() {
         let curve = Curve::through(&[1.0, 1.0, 0.5]).unwrap();
         assert_eq!([-1.0, 0.5, 0.75, 1.0, 2.0].map(|x| curve.at(x)), [1.0, 1.0, 0.75, 0.5, 0.5]);
-        assert_eq!(curve.at_each([0.0, 0.5, 0.75, 1.0]), [1.0, 1.0, 0.75, 0.5]);
+        let shares = [0.0, 0.25, 0.5, 0.625, 0.75, 0.875, 1.0, 1.0];
+        assert_eq!(curve.at_each(shares), [1.0, 1.0, 1.0, 0.875, 0.75, 0.625, 0.5, 0.5]);
         assert_eq!(Curve::through(&[0., 1., 2., 3., 4., 5., 6.]).unwrap().at(1.0), 6.0);
         assert_eq!([Curve::through(&[]), Curve::through(&[1.0; 8])], [None, None]);
     }

@@ -44,7 +44,8 @@ pub use rating::{DesignRating, Drill, Scanner, Tools};
 pub use sensors::{Fading, Ping, SensorScratch, Signature, Track, TrackTable};
 pub use ship::{
     Blow, BodySite, Dig, Drive, Equipment, FlightKind, Launch, Meter, Needs, Ship, Shot, Situation,
-    StepContext, StepOutput, TargetInfo, ToolEffect, fetch_ahead, pack_closely,
+    StepContext, StepOutput, TargetInfo, ToolEffect, fetch_ahead, fetch_victims_ahead,
+    pack_closely,
 };
 pub use stat::Figure;
 
@@ -64,11 +65,11 @@ fn is_due(seconds: f64, dt: f64) -> bool {
 /// This and [`min`] stand in for `f64::max` and `f64::min`, which also look for NaN. The hot loops
 /// never meet a NaN, and cannot afford the check.
 #[inline(always)]
-fn max(a: f64, b: f64) -> f64 {
+fn max<F: PartialOrd>(a: F, b: F) -> F {
     if a > b { a } else { b }
 }
 
 #[inline(always)]
-fn min(a: f64, b: f64) -> f64 {
+fn min<F: PartialOrd>(a: F, b: F) -> F {
     if a < b { a } else { b }
 }

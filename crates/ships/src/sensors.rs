@@ -13,7 +13,7 @@ use crate::{max, min};
 
 const DECAY_PER_S: f64 = 0.5;
 const FAINTEST_SOURCE: f64 = 0.1;
-const CONTACT_INFORMATION: f64 = 0.1;
+const CONTACT_INFORMATION: f32 = 0.1;
 const PING_S: f64 = 2.0;
 
 /// The share of visibility and of information that is left after some time.
@@ -32,8 +32,8 @@ impl Fading {
 
     /// Returns what `information` becomes over this fading's time, at a steady gain.
     #[inline(always)]
-    pub fn gather(self, information: f64, gain: f64) -> f64 {
-        min(information * self.0 + gain * (2.0 * (1.0 - self.0)), 1.0)
+    pub fn gather(self, information: f32, gain: f32) -> f32 {
+        min(information * self.0 as f32 + gain * (2.0 * (1.0 - self.0)) as f32, 1.0)
     }
 }
 
@@ -72,8 +72,9 @@ impl Ping {
 
     /// Returns the information that a ship inside the front gives, or `None` if the front has
     /// crossed that ship before.
-    pub fn echo(&mut self, id: Id, of: &Signature) -> Option<f64> {
+    pub fn echo(&mut self, id: Id, of: &Signature) -> Option<f32> {
         self.crossed.insert(self.crossed.binary_search(&id).err()?, id);
-        Some(of.visibility * self.strength / max((of.position - self.origin).length(), 1.0))
+        let distance = max((of.position - self.origin).length(), 1.0);
+        Some((of.visibility * self.strength / distance) as f32)
     }
 }

@@ -38,7 +38,7 @@ pub use damage::Blow;
 pub use energy::Meter;
 pub use equipment::Equipment;
 pub use execute::{BodySite, Drive, Situation, StepContext, StepOutput, TargetInfo};
-pub use prefetch::{Needs, fetch_ahead, pack_closely};
+pub use prefetch::{Needs, fetch_ahead, fetch_victims_ahead, pack_closely};
 pub use shot::{FlightKind, Launch, Shot};
 pub(crate) use utility::ore_weight;
 pub use utility::{Dig, ToolEffect};

@@ -150,7 +150,7 @@ impl ThermalGrid {
         let mut hottest = [0.0; LANES];
         for (cells, emissivity) in kelvin.as_chunks_mut::<LANES>().0.iter_mut().zip(&self.exterior)
         {
-            let cooled = each(|i| cooled(cells[i], emissivity[i], dt));
+            let cooled = cooled_lanes(*cells, *emissivity, dt);
             sums = each(|i| sums[i] + radiance(cooled[i], emissivity[i]));
             coldest = each(|i| min(coldest[i], cooled[i]));
             hottest = each(|i| max(hottest[i], cooled[i]));
@@ -179,6 +179,18 @@ fn run(kelvin: &mut [f64], first: u16) -> &mut FloatLanes {
 #[inline(always)]
 pub(crate) fn cooled(kelvin: f64, emissivity: f64, dt: f64) -> f64 {
     kelvin / (1.0 + 2.0 * RADIATION * dt * emissivity * kelvin * kelvin).sqrt()
+}
+
+/// Like [`cooled`], but for all but the hottest cells it sums a series, which is several times as
+/// fast as a root and a division. The terms that it leaves out are below 1e-12 of the result.
+#[inline(always)]
+fn cooled_lanes(kelvin: FloatLanes, emissivity: FloatLanes, dt: f64) -> FloatLanes {
+    const MAX_FOR_SERIES: f64 = 1e-3;
+    let x = each(|i| 2.0 * RADIATION * dt * emissivity[i] * (kelvin[i] * kelvin[i]));
+    if x.iter().fold(false, |found, &it| found | (it > MAX_FOR_SERIES)) {
+        return each(|i| cooled(kelvin[i], emissivity[i], dt));
+    }
+    each(|i| kelvin[i] - kelvin[i] * x[i] * (0.5 - x[i] * (0.375 - 0.3125 * x[i])))
 }
 
 /// The rate of cooling in K/s, which is also the visibility.

@@ -92,6 +92,8 @@ struct Scratch {
     deaths: Vec<Vec<step::Casualty>>,
     tool_effects: Vec<(usize, ToolEffect)>,
     hits: Vec<Hit<Shot>>,
+    /// For each part, the places of the ships that have been hit.
+    victims: Vec<Vec<usize>>,
     sensing: sensing::SensingScratch,
     /// Each side's picture, in the order of `Live::sides`.
     pub pictures: Vec<SidePicture>,

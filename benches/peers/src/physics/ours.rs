@@ -48,7 +48,7 @@ impl Engine for Ours {
     }
 
     fn step(&mut self) -> usize {
-        self.scene.step(&mut self.hits);
+        self.scene.step(&mut self.hits, orrery_kernel::Helpers::NONE);
         self.hits.len()
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CONTACT_INFORMATION, Fading, Ping};
-use crate::{max, min};
+use crate::min;
 
 /// What one observer has gathered about one other ship.
 #[derive(Clone, Copy, Debug)]
@@ -13,11 +13,11 @@ pub struct Track {
     /// Whether the track is a contact. Even a clear track is not, if the observer has no room for
     /// it.
     pub is_contact: bool,
-    pub information: f64,
+    pub information: f32,
 }
 
 impl Track {
-    pub fn of(ship: u32, information: f64) -> Track {
+    pub fn of(ship: u32, information: f32) -> Track {
         Track { ship, is_contact: false, information }
     }
 
@@ -42,7 +42,7 @@ pub struct TrackTable {
     /// ascending order.
     places: Vec<u32>,
     /// The information about each ship in `places`.
-    information: Vec<f64>,
+    information: Vec<f32>,
     /// How many of `places` are contacts.
     contacts: usize,
     /// The targeted ship, which is one of the contacts.
@@ -105,16 +105,15 @@ impl TrackTable {
     /// Gathers information for one step, with a gain for each track. Returns true if a contact has
     /// faded, or if a track has become clear and there is room for it.
     #[inline]
-    pub fn gather(&mut self, gains: &[f64], fading: Fading, track_limit: usize) -> bool {
+    pub fn gather(&mut self, gains: &[f32], fading: Fading, track_limit: usize) -> bool {
         for (it, &gain) in self.information.iter_mut().zip(gains) {
             *it = fading.gather(*it, gain);
         }
         let (contacts, others) = self.information.split_at(self.contacts);
-        let has_faded =
-            contacts.iter().fold(false, |found, &it| found | (it <= CONTACT_INFORMATION));
-        has_faded
-            || (self.contacts < track_limit
-                && others.iter().fold(0.0, |most, &it| max(most, it)) > CONTACT_INFORMATION)
+        let clear =
+            |all: &[f32]| all.iter().map(|&it| u32::from(it > CONTACT_INFORMATION)).sum::<u32>();
+        clear(contacts) as usize != contacts.len()
+            || (self.contacts < track_limit && clear(others) > 0)
     }
 
     /// Drops the contacts that have faded, and then admits clear tracks while there is room.
@@ -158,7 +157,7 @@ impl TrackTable {
     }
 
     /// Adds to what is known of a ship that is tracked, or else starts to track it.
-    pub fn add_echo(&mut self, ship: u32, echo: f64) {
+    pub fn add_echo(&mut self, ship: u32, echo: f32) {
         let search = |places: &[u32]| places.binary_search(&ship);
         let among_others = || search(&self.places[self.contacts..]).map(|it| it + self.contacts);
         match search(self.contacts()).or_else(|_| among_others()) {
@@ -188,7 +187,7 @@ impl TrackTable {
 
     /// Returns the table's arrays, after reserving room for the usual number of contacts and a few
     /// more tracks.
-    pub(crate) fn reserved(&mut self) -> (&mut Vec<u32>, &mut Vec<f64>) {
+    pub(crate) fn reserved(&mut self) -> (&mut Vec<u32>, &mut Vec<f32>) {
         let more = 44_usize.saturating_sub(self.places.len());
         self.places.reserve_exact(more);
         self.information.reserve_exact(more);

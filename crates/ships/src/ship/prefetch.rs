@@ -18,6 +18,7 @@ const EQUIPMENT_BYTES: usize = offset_of!(Ship, state.locked_on);
 /// What a phase is about to read of each ship.
 #[derive(Clone, Copy)]
 pub enum Needs {
+    Obeying,
     Executing,
     Settling,
     Sensing,
@@ -38,12 +39,15 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
         return;
     };
     match needs {
+        Needs::Obeying => prefetch(std::slice::from_ref(&later.state.controls)),
         Needs::Executing | Needs::Settling => {
             prefetch_front::<_, EQUIPMENT_BYTES>(later);
             for array in [&state.memory, &state.glows, &state.kelvin, &state.derived.heat_j] {
                 prefetch(array);
             }
             prefetch(&state.guns);
+            // A ship that has been damaged has stats of its own.
+            prefetch(&state.derived.stats);
             if let Needs::Executing = needs {
                 prefetch_front::<_, 1>(&later.id);
                 let wearing = ships[place + 2].graph.iter().flat_map(|graph| &graph.wearing);
@@ -56,6 +60,12 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
             prefetch_front::<_, SENSING_BYTES>(later);
             prefetch(&state.memory);
             track_table.prefetch(true);
+            if let Some(graph) = &ships[place + 2].graph {
+                for &sensor in &graph.sensors {
+                    let at = graph.nodes[sensor].slots.stats as usize;
+                    prefetch(&state.derived.stats[at..=at]);
+                }
+            }
         }
         Needs::Viewing => {
             prefetch_front::<_, VIEW_BYTES>(later);
@@ -67,6 +77,17 @@ pub fn fetch_ahead(ships: &[Ship], place: usize, needs: Needs) {
             track_table.prefetch(false);
         }
     }
+}
+
+/// Prefetches the ships that are about to be hit. `victims` are their indices, in order, from that
+/// of the current hit on.
+#[inline(always)]
+pub fn fetch_victims_ahead(ships: &[Ship], victims: &[usize]) {
+    let (Some(&next), Some(&later)) = (victims.get(2), victims.get(5)) else { return };
+    prefetch_front::<_, { size_of::<Ship>() }>(&ships[later]);
+    let state = &ships[next].state;
+    prefetch(&state.armour_hp);
+    prefetch(&state.items);
 }
 
 /// Moves each kind of array that a step reads next to those of the other ships. A ship's

@@ -36,6 +36,14 @@ fn example_6_a_cell_radiates() {
     assert_eq!(format!("{:.6} {visibility:.4}", kelvin[0]), "366.371653 0.4918");
 }
 
+#[test]
+fn the_series_for_cooling_agrees_with_the_exact_rule_at_any_temperature() {
+    for kelvin in (0..500).map(|step| f64::from(step) * 10.0) {
+        let [cell, ..] = cooled_lanes([kelvin; LANES], [1.0; LANES], DT);
+        assert!((cell - cooled(kelvin, 1.0, DT)).abs() <= 1e-12 * kelvin, "{kelvin} K");
+    }
+}
+
 /// A ragged hull with a heavy, conductive item on some cells and some edges insulated.
 fn random_frame(rng: &mut Rng) -> std::sync::Arc<Frame> {
     let width = 1 + rng.below(11);

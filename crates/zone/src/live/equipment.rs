@@ -1,13 +1,13 @@
 //! The phases in which ships work by themselves, and physics moves them.
 
 use orrery_model::{BodyKind, Event, Lot, Vec2};
-use orrery_physics::{Bodies, Guidance, MissileTarget as Chased, Projectile};
+use orrery_physics::{Bodies, Guidance, Hit, MissileTarget as Chased, Projectile};
 use orrery_ships::{
-    BodySite, Drive, Fading, FlightKind, Launch, Needs, Ship, Situation, StepContext, StepOutput,
-    TargetInfo, ToolEffect, fetch_ahead,
+    BodySite, Drive, Fading, FlightKind, Launch, Needs, Ship, Shot, Situation, StepContext,
+    StepOutput, TargetInfo, ToolEffect, fetch_ahead, fetch_victims_ahead,
 };
 
-use super::parts::for_each_part;
+use super::parts::{for_each_part, helpers_for};
 use super::{FlyingMember, Live};
 use crate::conflict::Conflict;
 use crate::context::ZoneContext;
@@ -94,7 +94,7 @@ impl Surroundings<'_> {
             offset: position(track.ship as usize) - position(place),
             is_hostile: self.context.chart.are_hostile(own.faction, other.faction)
                 || own.is_at_odds_with(other),
-            information: track.information,
+            information: track.information.into(),
         })
     }
 
@@ -199,24 +199,44 @@ impl Live {
             let aim = Some(ships[place].aim_point()).filter(|&aim| aim != Vec2::ZERO);
             Some(bodies.position(charted + place) + aim.unwrap_or(ahead))
         });
-        self.scene.step(&mut self.scratch.hits);
+        self.scene.step(&mut self.scratch.hits, helpers_for(ships.len(), context.helpers));
         let dt = context.dt();
         let ledger = context.ledger();
         self.loose_objects.drift(dt, |lot| ledger.write_off(lot));
     }
 
     pub(super) fn take_hits(&mut self, conflict: &mut Conflict, context: &mut ZoneContext) {
-        for hit in self.scratch.hits.iter().filter(|hit| hit.body >= self.charted) {
-            let facing = self.scene.bodies.facing(hit.body);
-            let blow = hit.payload.blow(
-                hit.offset.in_frame(facing),
-                hit.direction.in_frame(facing),
-                hit.range_left_m,
-            );
-            self.ships[hit.body - self.charted].suffer(&blow);
-            conflict.note_hit(self.scratch.roster[hit.body - self.charted].id, context);
-            context.output.totals.activity.hits += u64::from(!hit.payload.is_beam);
+        let hits = &self.scratch.hits;
+        let bodies = &self.scene.bodies;
+        let charted = self.charted;
+        let parts = &mut self.scratch.victims;
+        for_each_part(&mut self.ships, parts, context.helpers, |first, ships, victims| {
+            let own_bodies = charted + first..charted + first + ships.len();
+            let own_hits = hits.iter().filter(|hit| own_bodies.contains(&hit.body));
+            victims.clear();
+            victims.extend(own_hits.clone().map(|hit| hit.body - own_bodies.start));
+            for (index, hit) in own_hits.enumerate() {
+                fetch_victims_ahead(ships, &victims[index..]);
+                let facing = bodies.facing(hit.body);
+                let blow = hit.payload.blow(
+                    hit.offset.in_frame(facing),
+                    hit.direction.in_frame(facing),
+                    hit.range_left_m,
+                );
+                ships[victims[index]].suffer(&blow);
+            }
+            // The holds are a sorted map, which is much faster to update in order.
+            victims.sort_unstable();
+            victims.dedup();
+            for victim in victims {
+                *victim += first;
+            }
+        });
+        for &place in parts.iter().flatten() {
+            conflict.note_hit(self.scratch.roster[place].id, context);
         }
+        let is_shot_on_ship = |hit: &&Hit<Shot>| hit.body >= charted && !hit.payload.is_beam;
+        context.output.totals.activity.hits += hits.iter().filter(is_shot_on_ship).count() as u64;
     }
 
     /// Runs each ship's radiators and reactors, and works out conduction, radiation and exposure.

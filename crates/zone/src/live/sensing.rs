@@ -6,7 +6,7 @@ mod track_selection;
 use orrery_model::{FactionId, Notice, Security, Vec2};
 use orrery_ships::{Fading, Needs, SensorScratch, Signature, Track, TrackTable, fetch_ahead};
 
-use super::parts::for_each_part;
+use super::parts::{for_each_part, helpers_for};
 use super::{FlyingMember, Live};
 use crate::context::ZoneContext;
 use crate::stations::security_among;
@@ -32,7 +32,7 @@ pub(super) struct SensingScratch {
 struct PartScratch {
     track_selection: TrackSelection,
     sensor_scratch: SensorScratch,
-    gains: Vec<f64>,
+    gains: Vec<f32>,
     tracks: Vec<Track>,
     /// The new notices for each side.
     notices: Vec<Vec<Notice>>,
@@ -46,7 +46,7 @@ struct Observer<'a> {
     roster: &'a [FlyingMember],
     notices: &'a mut Vec<Notice>,
     /// Scratch space for the gain of each track.
-    gains: &'a mut Vec<f64>,
+    gains: &'a mut Vec<f32>,
     tracks: &'a mut Vec<Track>,
 }
 
@@ -81,6 +81,11 @@ impl Live {
             }));
         });
         signature_index.refill(signatures);
+        // Left to the first observer that needs them, the grids would keep the other threads waiting.
+        let helpers = helpers_for(roster.len(), context.helpers);
+        if helpers.count() > 0 {
+            signature_index.file(roster, helpers);
+        }
         factions.clear();
         factions.extend(self.sides.iter().map(|side| side.faction));
         strengths.clear();

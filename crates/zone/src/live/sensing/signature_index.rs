@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
+use orrery_kernel::Helpers;
 use orrery_model::Vec2;
 use orrery_physics::{Grid, Spot};
 use orrery_ships::Signature;
@@ -27,7 +28,6 @@ pub(super) struct SignatureIndex {
 pub(super) struct Grids {
     /// The index of each side's ships. A spot's radius is the ship's visibility.
     sides: Vec<SideIndex>,
-    brightness: Vec<f64>,
 }
 
 #[derive(Default)]
@@ -36,6 +36,24 @@ struct SideIndex {
     dim: Vec<Spot>,
     brightest_dim: f64,
     flares: Vec<Spot>,
+    /// Scratch space, in which the flares are picked.
+    brightness: Vec<f64>,
+}
+
+impl SideIndex {
+    fn file(&mut self, spots: impl Iterator<Item = Spot>) {
+        self.dim.clear();
+        self.dim.extend(spots);
+        self.brightness.clear();
+        self.brightness.extend(self.dim.iter().map(|spot| spot.radius));
+        self.brightest_dim = match self.brightness.len().checked_sub(MAX_FLARES + 1) {
+            Some(rank) => *self.brightness.select_nth_unstable_by(rank, f64::total_cmp).1,
+            None => 0.0,
+        };
+        self.flares.clear();
+        self.flares.extend(self.dim.extract_if(.., |spot| spot.radius > self.brightest_dim));
+        self.grid.rebuild(CELL_M, &self.dim);
+    }
 }
 
 impl SignatureIndex {
@@ -52,36 +70,32 @@ impl SignatureIndex {
     /// Files the signatures, if nobody has needed that yet in this step.
     #[inline]
     pub fn filed(&self, roster: &[FlyingMember]) -> &Grids {
+        self.file(roster, Helpers::NONE)
+    }
+
+    #[inline]
+    pub fn file(&self, roster: &[FlyingMember], helpers: &Helpers) -> &Grids {
         self.filed.get_or_init(|| {
             let mut grids = std::mem::take(&mut *self.spare.lock().expect("it is only taken"));
-            grids.file(&self.signatures, roster);
+            grids.file(&self.signatures, roster, helpers);
             grids
         })
     }
 }
 
 impl Grids {
-    fn file(&mut self, signatures: &[Signature], roster: &[FlyingMember]) {
+    fn file(&mut self, signatures: &[Signature], roster: &[FlyingMember], helpers: &Helpers) {
         let count = roster.iter().map(|member| usize::from(member.side) + 1).max().unwrap_or(0);
         self.sides.resize_with(count, SideIndex::default);
-        for side in &mut self.sides {
-            side.dim.clear();
-        }
-        for ((index, signature), member) in (0..).zip(signatures).zip(roster) {
-            let side = &mut self.sides[usize::from(member.side)];
-            side.dim.push(Spot { centre: signature.position, radius: signature.visibility, index });
-        }
-        for side in &mut self.sides {
-            self.brightness.clear();
-            self.brightness.extend(side.dim.iter().map(|spot| spot.radius));
-            side.brightest_dim = match self.brightness.len().checked_sub(MAX_FLARES + 1) {
-                Some(rank) => *self.brightness.select_nth_unstable_by(rank, f64::total_cmp).1,
-                None => 0.0,
-            };
-            side.flares.clear();
-            side.flares.extend(side.dim.extract_if(.., |spot| spot.radius > side.brightest_dim));
-            side.grid.rebuild(CELL_M, &side.dim);
-        }
+        helpers.for_each((0..).zip(&mut self.sides), |(side, side_index): (u16, _)| {
+            let all = (0..).zip(signatures).zip(roster);
+            let own = all.filter(|(_, member)| member.side == side);
+            side_index.file(own.map(|((index, signature), _)| Spot {
+                centre: signature.position,
+                radius: signature.visibility,
+                index,
+            }));
+        });
     }
 
     fn others(&self, own: u16) -> impl Iterator<Item = &SideIndex> {

@@ -5,7 +5,8 @@
 
 use std::cmp::Ordering;
 
-use orrery_model::{Chart, FactionId};
+use orrery_model::{Chart, FactionId, Vec2};
+use orrery_physics::Spot;
 use orrery_ships::{Fading, SensorScratch, Track};
 
 use super::signature_index::SignatureIndex;
@@ -32,11 +33,25 @@ const HOPELESS: u64 = u64::MAX;
 /// Orders candidates by one integer: the target, then hostiles, then the
 /// strongest, then the lowest place, which is the low half.
 #[inline]
-fn rank(is_target: bool, hostile: bool, gain: f64, place: u32) -> u64 {
+fn rank(is_target: bool, hostile: bool, gain: f32, place: u32) -> u64 {
     // The bits of a positive float sort as it does.
-    let weakness = !(gain as f32).to_bits() >> 1 & 0x3fff_ffff;
+    let weakness = !gain.to_bits() >> 1 & 0x3fff_ffff;
     u64::from(u32::from(!is_target) << 31 | u32::from(!hostile) << 30 | weakness) << 32
         | u64::from(place)
+}
+
+/// Writes to `places` those of the `spots` that are within `reach` times their radius, and returns
+/// how many there are.
+#[inline]
+fn places_in_reach(spots: &[Spot], position: Vec2, reach: f64, places: &mut [u32]) -> usize {
+    let mut count = 0;
+    for spot in spots {
+        // Each spot is written first, and only then kept or not, which needs no branch.
+        places[count] = spot.index;
+        let reach = reach * spot.radius;
+        count += usize::from((spot.centre - position).length_squared() < reach * reach);
+    }
+    count
 }
 
 impl TrackSelection {
@@ -125,7 +140,7 @@ impl TrackSelection {
         &mut self,
         observer: &Observer<'_>,
         signature_index: &SignatureIndex,
-        gain: f64,
+        gain: f32,
     ) {
         let TrackSelection { is_tracked, strangers, .. } = self;
         let position = observer.sensor_scratch.position;
@@ -139,14 +154,9 @@ impl TrackSelection {
             reach,
             observer.own.side,
             |spots| {
-                // Each spot is written first, and only then kept or not, which needs no branch.
                 let mut count = strangers.len();
                 strangers.resize(count + spots.len(), 0);
-                for spot in spots {
-                    let reach = reach * spot.radius;
-                    strangers[count] = spot.index;
-                    count += usize::from((spot.centre - position).length_squared() < reach * reach);
-                }
+                count += places_in_reach(spots, position, reach, &mut strangers[count..]);
                 strangers.truncate(count);
             },
         );

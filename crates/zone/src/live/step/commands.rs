@@ -2,6 +2,7 @@
 
 use orrery_kernel::Id;
 use orrery_model::{Action, Lot, Notice, PilotCommand, Refusal, TransferCause};
+use orrery_ships::{Needs, fetch_ahead};
 
 use crate::Zone;
 use crate::context::ZoneContext;
@@ -48,7 +49,9 @@ impl Zone {
         else {
             return self.apply_to_docked(controller, ship, action, context);
         };
-        *last = place;
+        if std::mem::replace(last, place) != place {
+            fetch_ahead(&live.ships, place, Needs::Obeying);
+        }
         match action {
             Action::Move(_) | Action::Turn(_) | Action::Aim(_) => {
                 self.live().ships[place].obey(action, context.dt())
