@@ -93,6 +93,7 @@ fn a_bad_duration() {
     check_scenario("seed = 1\nlength = '10 parsecs'", &["my.toml:2:", "not a duration", "90s"]);
     check_scenario("seed = 1\nlength = 10m", &["my.toml:2:", "in quotes: \"10m\""]);
     check_scenario(&format!("{HEAD}[galaxy]\nhop = '0s'"), &["my.toml:4:", "`mail_delay`"]);
+    check_scenario(&format!("{HEAD}mail_beat = '10s'"), &["my.toml:3:", "a quarter of"]);
     for length in ["soon", "90", "-5s", "999999999d"] {
         check(&Sandbox::new(), &format!("run duel --for {length}"), &[&format!("--for {length}:")]);
     }

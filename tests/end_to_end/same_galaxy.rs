@@ -1,12 +1,17 @@
 //! The promise: one digest and one events file, wherever the actors run.
 
-use orrery_kernel::{Lockstep, Tick, codec};
+use orrery_kernel::{Helpers, Lockstep, Tick, codec};
 
 use crate::support::{Sandbox, load};
 
 const FRONTIER: (&str, &[&str]) = (
     "frontier",
     &["zones=40", "ships=400", "hop=30s", "navy.rest=3m", "war.siege_time=4m", "length=25m"],
+);
+/// Its mail arrives on a beat, and its live zones see a war.
+const FRONTIER_ON_A_BEAT: (&str, &[&str]) = (
+    "frontier",
+    &["zones=30", "ships=200", "hop=30s", "mail_beat=5s", "navy.rest=3m", "length=12m"],
 );
 const TRAFFIC: (&str, &[&str]) = ("traffic", &["zones=100", "fleets=1000", "length=1h"]);
 const BATTLE: (&str, &[&str]) = ("battle", &["zones=4", "ships=60", "length=40s"]);
@@ -68,17 +73,37 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "d1ed557cd149427892b1d12d24485011");
+    check(FRONTIER, "dcccd2ecfe51b09d129bf6e4d5dd0cca");
+}
+
+#[test]
+fn frontier_on_a_beat_is_the_same_anywhere() {
+    check(FRONTIER_ON_A_BEAT, "e99289ee2d1d8f26ab32f2033f19c407");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "f83031d648ee17ab285210e5942c003c");
+    check(TRAFFIC, "8efb83c578e1160daab9cfb98321db11");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "e25c133ec690c1ad112745283cd395df");
+    check(BATTLE, "ca0689df75ee51c6553e4cc18309cbc4");
+}
+
+#[test]
+fn one_great_battle_is_the_same_on_any_number_of_threads() {
+    let designs = "battle.designs=['fighter','interceptor','gunship','lancer']";
+    let frail = ["ships=1700", "catalog.hulls.dart.durability_hp=20", designs];
+    let scenario = load("battle", &frail);
+    let [alone, helped @ ..] = [0, 1, 4].map(|helpers| {
+        let mut stage = Lockstep::new(&scenario.galaxy, scenario.start.clone(), 1);
+        stage.sole_worker().set_helpers(Helpers::new(helpers));
+        stage.run_until(Tick(120)).unwrap();
+        stage.summarise()
+    });
+    assert!(alone.totals.activity.hits > 1000 && alone.census.ships.count < 1700);
+    assert!(helped.iter().all(|it| it.digest == alone.digest));
 }
 
 #[test]

@@ -113,6 +113,10 @@ fn new_entries_and_other_shapes_for_unused_ones_are_taken_and_built() {
     let events = sandbox.read("events");
     let is_free = |it: &str| it.contains(r#""kind":"loaded""#) && it.contains(r#""credits":0"#);
     assert!(events.contains(r#""design":"ace""#) && !events.lines().any(is_free));
+    let short_hop = changes.replace("galaxy.hop=2m", "galaxy.hop=10s");
+    sandbox
+        .run(&format!("run {world} --for 4d {short_hop} --upgrade"))
+        .assert_failed(2, &["a beat of 5s", "`galaxy.hop`"]);
     let no_recipe = changes.replace("--set recipes.make_ace=", "--set recipes.other=");
     sandbox
         .run(&format!("run {world} --for 4d {no_recipe} --upgrade"))

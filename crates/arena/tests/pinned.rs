@@ -47,7 +47,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["f01ae02498a17c57ead80997dc071d33", "a0a4f7b72f8e36ffd3a69078029cfa1f"]);
+    assert_eq!(digests, ["0c57d0b2ab5959ce13fca16d30d5231b", "23e158e09af08e5b0a5f8da818bfa21b"]);
 }
 
 #[test]
@@ -60,5 +60,5 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(workers.summarise().digest.to_string(), "d294d98af5ad0ccd6b80475bf4c850d2");
+    assert_eq!(workers.summarise().digest.to_string(), "b0da69fb82a7cc5016f559bbf09bf978");
 }

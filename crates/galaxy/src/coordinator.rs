@@ -21,9 +21,9 @@ pub struct Coordinator {
     /// The wars, each with the side that has offered peace, if one has.
     #[serde(serialize_with = "orrery_kernel::codec::pairs_in_json")]
     wars: BTreeMap<[FactionId; 2], Option<FactionId>>,
-    /// The zones whose new owner some actors may not know of yet, each with the tick by which all
-    /// will.
-    changing_hands: BTreeMap<ZoneId, Tick>,
+    /// The zones' new owners that have been published, and that the chart may not show yet.
+    #[serde(default)]
+    new_owners: BTreeMap<ZoneId, FactionId>,
     fallen: BTreeSet<FactionId>,
     /// The zones that have armed ships.
     armed: BTreeSet<Id>,
@@ -95,7 +95,7 @@ impl Coordinator {
 
     /// Enacts each scheduled change one mail delay early, so that it takes effect on time.
     fn follow_script(&mut self, turn: &mut Turn) {
-        while let Some((_, request)) = self.script.pop_if(|line| line.0 <= turn.delivery()) {
+        while let Some((_, request)) = self.script.pop_if(|line| line.0 <= turn.prompt_delivery()) {
             self.enact(request, turn);
         }
         if let Some(&(Tick(next), _)) = self.script.last() {
@@ -121,10 +121,8 @@ impl Coordinator {
 
     fn enact(&mut self, request: ChartRequest, turn: &mut Turn) {
         let chart = turn.chart();
-        let now = turn.now();
-        self.changing_hands.retain(|_, until| now < *until);
-        let is_held =
-            |zone, by| !self.changing_hands.contains_key(&zone) && chart.owner(zone) == by;
+        self.new_owners.retain(|&zone, &mut owner| chart.owner(zone) != Some(owner));
+        let is_held = |zone, by| !self.new_owners.contains_key(&zone) && chart.owner(zone) == by;
         let name = |faction| chart.faction_name(faction);
         match request {
             ChartRequest::War { by, on, is_coalition }
@@ -184,9 +182,11 @@ impl Coordinator {
                 self.enact(ChartRequest::Announce(ChartUpdate::Keeper { zone, player }), turn);
                 command_id.answer(Ok(CommandOutput::Done), turn);
             }
-            ChartRequest::Announce(
-                ChartUpdate::Siege { zone, .. } | ChartUpdate::Keeper { zone, .. },
-            ) if self.changing_hands.contains_key(&zone) => {}
+            ChartRequest::Siege { zone, against, by } if is_held(zone, Some(against)) => {
+                self.enact(ChartRequest::Announce(ChartUpdate::Siege { zone, by }), turn)
+            }
+            ChartRequest::Announce(ChartUpdate::Keeper { zone, .. })
+                if self.new_owners.contains_key(&zone) => {}
             ChartRequest::Announce(update @ ChartUpdate::Keeper { zone, player }) => {
                 let cause = player.map_or(TransferCause::Taking, |_| TransferCause::Grant);
                 let event = self.change_keeper(zone, player, chart.owner(zone), cause, chart);
@@ -199,13 +199,14 @@ impl Coordinator {
             ChartRequest::War { .. }
             | ChartRequest::Conquer { .. }
             | ChartRequest::Revolt { .. }
+            | ChartRequest::Siege { .. }
             | ChartRequest::Found(_) => {}
         }
     }
 
     fn change_relations(&mut self, update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
         publish_with_event(update, event, turn);
-        self.relations_settle = turn.delivery().after(turn.tick_rate().mail_delay_ticks);
+        self.relations_settle = turn.end_of_stale_mail();
         for &zone in &self.armed {
             turn.send(zone, Mail::ChartChanged);
         }
@@ -238,7 +239,7 @@ impl Coordinator {
     fn hand_over(&mut self, zone: ZoneId, owner: FactionId, cause: Takeover, turn: &mut Turn) {
         let chart = turn.chart();
         let at = turn.delivery();
-        self.changing_hands.insert(zone, at.after(turn.tick_rate().mail_delay_ticks));
+        self.new_owners.insert(zone, owner);
         let from = chart.owner(zone).map(|it| chart.faction_name(it));
         let to = chart.faction_name(owner);
         turn.totals().activity.conquests += u64::from(from.is_some());

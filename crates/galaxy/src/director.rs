@@ -95,7 +95,7 @@ impl Director {
 
     /// Sends each cue one mail delay early, so that it arrives on time.
     fn follow(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
-        while let Some((at, line, cue)) = self.cues.pop_if(|it| it.0 <= turn.delivery()) {
+        while let Some((at, line, cue)) = self.cues.pop_if(|it| it.0 <= turn.prompt_delivery()) {
             match cue.action() {
                 (_, TimelineAction::Set(text)) => set_field(text, galaxy, turn),
                 (kind, TimelineAction::Order(name, fleet_order)) => {

@@ -75,6 +75,7 @@ impl<'a> Founding<'a> {
     fn new(galaxy: &'a Galaxy, atlas: Arc<Atlas>) -> Self {
         let settings = galaxy.settings();
         let mut genesis = Genesis::new(settings.seed, settings.tick_rate());
+        genesis.set_beat(settings.beat_ticks());
         assert_eq!(genesis.reserve(), COORDINATOR);
         for zone in atlas.zones() {
             assert_eq!(genesis.reserve(), zone.actor());

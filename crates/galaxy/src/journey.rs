@@ -250,14 +250,14 @@ impl Journey {
         }
     }
 
-    /// Moves the fleet to the next system. This runs one mail delay before the hop, so that both
-    /// zones hear of the hop as it happens.
+    /// Moves the fleet to the next system. This runs one mail delay before the hop, so that prompt
+    /// mail tells both zones of the hop as it happens.
     fn hop(&mut self, toll: u64, galaxy: &Galaxy, turn: &mut Turn) {
         let chart = turn.chart();
         let next = self.route.advance(&chart.atlas).expect("it is at a gate");
         let from = std::mem::replace(&mut self.here, next);
         let fleet = turn.id();
-        let at = turn.delivery();
+        let at = turn.prompt_delivery();
         self.came_from = from;
         self.entered = at;
         self.hops = self.hops.wrapping_add(1);
@@ -281,8 +281,15 @@ impl Journey {
         self.spool_up = None;
         let purse = std::mem::take(&mut self.purse);
         let order_id = self.order_id();
-        let arrival =
-            Arrival { ships, faction: self.faction, from: self.came_from, purse, order_id, result };
+        let arrival = Arrival {
+            ships,
+            faction: self.faction,
+            from: self.came_from,
+            purse,
+            order_id,
+            result,
+            entered: self.entered,
+        };
         // The journey emits this event, because the zone's events would sort before those of the
         // last hop.
         turn.emit_at(

@@ -105,8 +105,15 @@ fn finish(mut world: Lockstep<TestWorld>) -> Summary<TestWorld> {
 fn valuable_mail() -> Vec<Mail> {
     let faction = FactionId(0);
     let ships = vec![PackedShip::new(Id::root(9), "hauler".into(), faction, None)];
-    let arrival =
-        Arrival { ships, faction, from: ZoneId(0), purse: 100, order_id: None, result: Ok(0) };
+    let arrival = Arrival {
+        ships,
+        faction,
+        from: ZoneId(0),
+        purse: 100,
+        order_id: None,
+        entered: Tick(0),
+        result: Ok(0),
+    };
     let command_id =
         CommandId { account: SENDER, client: 1, sequence: 1, fingerprint: 0, tick: Tick(0) };
     let top_up = PlayerMail::Steer(command_id, orrery_model::Steering::TopUp(3));

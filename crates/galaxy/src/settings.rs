@@ -29,6 +29,13 @@ pub(crate) use transit::TransitEvent;
 const MAX_SHIPS: usize = 10_000_000;
 /// The limit on any amount in a scenario. It is low enough that no sum of such amounts overflows.
 const MAX_CREDITS: u64 = 1_000_000_000;
+/// By default a hop lasts at least this many beats, so that waiting for mail costs a ship little of
+/// its time.
+const DEFAULT_BEATS_PER_HOP: f64 = 60.0;
+/// A longer beat makes shards little faster.
+const LONGEST_DEFAULT_BEAT_S: f64 = 5.0;
+/// A picket needs two beats to hear of a fleet and to catch it, and the fleet must still be there.
+const MIN_BEATS_PER_HOP: f64 = 4.0;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +44,8 @@ pub struct Settings {
     pub length: Seconds,
     pub tick_rate: u32,
     pub mail_delay: Seconds,
+    #[serde(default)]
+    pub mail_beat: Option<Seconds>,
     pub galaxy: GalaxySettings,
     pub journeys: JourneySettings,
     pub players: PlayerSettings,
@@ -112,6 +121,18 @@ impl Settings {
         TickRate { mail_delay_ticks: tick_rate.ticks(self.mail_delay.0).max(1), ..tick_rate }
     }
 
+    /// The ticks from one beat of the mail to the next.
+    pub(crate) fn beat_ticks(&self) -> u64 {
+        let fitting = (self.galaxy.hop.0 / DEFAULT_BEATS_PER_HOP).floor();
+        let seconds = self.mail_beat.map_or(fitting.min(LONGEST_DEFAULT_BEAT_S), |beat| beat.0);
+        self.tick_rate().ticks(seconds)
+    }
+
+    /// Whether a hop is long enough for mail that arrives on this beat.
+    pub fn allows_beat(&self, beat: Seconds) -> bool {
+        beat.0 * MIN_BEATS_PER_HOP <= self.galaxy.hop.0
+    }
+
     /// How many systems to generate when no map is given.
     pub fn zones_to_generate(&self) -> usize {
         self.galaxy.zones.max(self.battle.zones)
@@ -160,6 +181,12 @@ impl Settings {
             let problem = format!("a hop of {} leaves no time to tell the zones", galaxy.hop);
             let fix = format!("make it longer than `mail_delay`, which is {}", self.mail_delay);
             return Err(ConfigError::new("galaxy.hop", problem, fix));
+        }
+        if let Some(beat) = self.mail_beat.filter(|&beat| !self.allows_beat(beat)) {
+            let problem =
+                format!("with a beat of {beat}, fleets would leave before their mail came");
+            let fix = format!("make it at most a quarter of `galaxy.hop`, which is {}", galaxy.hop);
+            return Err(ConfigError::new("mail_beat", problem, fix));
         }
         Ok(())
     }

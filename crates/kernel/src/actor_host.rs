@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::{ActorSlot, Id, Tick, TurnContext, World};
 
+/// The most actors in one hint to a host. More would push each other out of the nearest cache.
+pub const MAX_EXPECTED: usize = 32;
+
 /// Where a worker's actors live. A host only passes the turn context to an actor and back, and
 /// makes no decisions.
 pub trait ActorHost<W: World> {

@@ -113,6 +113,19 @@ impl<T> Calendar<T> {
         self.base.after((slot as u64).wrapping_sub(self.base.0) % SLOTS)
     }
 
+    /// Moves the `chosen` items that are due at `from` to the earlier tick `to`.
+    pub fn bring_forward(&mut self, from: Tick, to: Tick, chosen: impl Fn(&T) -> bool) {
+        let slot = (from.0 % SLOTS) as usize;
+        let mut items = self.far.remove(&from).unwrap_or_default();
+        if self.is_occupied(slot) && self.tick_of(slot) == from {
+            items.append(&mut self.lists[usize::from(self.wheel[slot])]);
+            self.vacate(slot);
+        }
+        for item in items {
+            self.insert(if chosen(&item) { to } else { from }, item);
+        }
+    }
+
     pub fn retain(&mut self, keep: impl Fn(&T) -> bool + Copy) {
         for items in &mut self.lists {
             items.retain(keep);

@@ -1,5 +1,6 @@
 //! Builds the snapshot from which a world starts.
 
+use crate::beat::Beat;
 use crate::pending::{Payload, Pending};
 use crate::turn_context::Counters;
 use crate::{
@@ -10,6 +11,7 @@ use crate::{
 pub struct Genesis<W: World> {
     seed: u64,
     tick_rate: TickRate,
+    beat: Beat,
     /// The counters of the reserved root actors, by root index.
     counters: Vec<Counters>,
     partitions: Vec<Partition<W>>,
@@ -18,7 +20,19 @@ pub struct Genesis<W: World> {
 impl<W: World> Genesis<W> {
     pub fn new(seed: u64, tick_rate: TickRate) -> Self {
         assert!(tick_rate.mail_delay_ticks > 0, "without a mail delay no round can advance");
-        Genesis { seed, tick_rate, counters: Vec::new(), partitions: Partition::all_empty() }
+        let beat = Beat::default();
+        Genesis { seed, tick_rate, beat, counters: Vec::new(), partitions: Partition::all_empty() }
+    }
+
+    /// Lets mail arrive only on every so many ticks, except while the world has inputs.
+    pub fn set_beat(&mut self, ticks: u64) {
+        self.beat = Beat::every(ticks, self.tick_rate);
+    }
+
+    /// The first tick from `wanted` on at which mail can be made to arrive, with or without inputs.
+    pub fn delivery_for(&self, wanted: Tick) -> Tick {
+        let sent = Tick(wanted.0.saturating_sub(self.tick_rate.mail_delay_ticks));
+        self.beat.delivery(sent, self.tick_rate)
     }
 
     pub fn tick_rate(&self) -> TickRate {
@@ -63,10 +77,14 @@ impl<W: World> Genesis<W> {
             let reserved = self.counters.get(slot.id.root_index() as usize).cloned();
             slot.counters = reserved.unwrap_or(Counters::new(slot.id, Id::IDS_PER_ROOT));
         }
-        let seed = self.seed;
-        let tick_rate = self.tick_rate;
-        let shared =
-            SharedState { tick: Tick(0), seed, tick_rate, chart, pending_updates: Vec::new() };
+        let shared = SharedState {
+            tick: Tick(0),
+            seed: self.seed,
+            tick_rate: self.tick_rate,
+            chart,
+            pending_updates: Vec::new(),
+            beat: self.beat,
+        };
         Snapshot { shared, partitions: self.partitions }
     }
 }

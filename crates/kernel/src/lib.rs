@@ -5,13 +5,14 @@
 //! A world's history is a function of its first snapshot and its inputs, and
 //! not of how its partitions are placed on workers.
 //!
-//! Everything that crosses from one actor to another takes at least the mail
-//! delay, a round is never longer than that, and each inbox is sorted by a
-//! total order. Nothing here reads a clock or performs I/O.
+//! Nothing that crosses from one actor to another is due in the round in which
+//! it was sent, and each inbox is sorted by a total order. Nothing here reads a
+//! clock or performs I/O.
 //!
 //! The test `history_is_the_same_on_any_placement` guards this.
 
 mod actor_host;
+mod beat;
 mod calendar;
 pub mod codec;
 mod digest;
@@ -31,10 +32,10 @@ mod turn_context;
 mod worker;
 mod world;
 
-pub use actor_host::{ActorHost, InlineHost};
+pub use actor_host::{ActorHost, InlineHost, MAX_EXPECTED};
 pub use digest::Digest;
 pub use genesis::Genesis;
-pub use helpers::Helpers;
+pub use helpers::{BusyCores, Helpers};
 pub use id::{Id, PARTITIONS};
 pub use lockstep::Lockstep;
 pub use placement::Placement;

@@ -55,6 +55,14 @@ pub(crate) struct PendingUpdate<P: Protocol> {
 }
 
 impl<P: Protocol> Pending<P> {
+    /// Whether this is due when mail is delivered, and not at a time of its own.
+    pub fn goes_with_mail(&self) -> bool {
+        match self.payload {
+            Payload::Spawn(_) | Payload::Event(_) | Payload::Mail(_) | Payload::Returned(_) => true,
+            Payload::Start | Payload::Input(_) | Payload::Timer(_) | Payload::Resume => false,
+        }
+    }
+
     /// The sort key that gives a total order to all that one actor receives at one tick.
     pub fn precedence(&self, seed: u64, tick: Tick) -> (u8, u64, Id, bool, u64) {
         let (class, rank) = match self.payload {

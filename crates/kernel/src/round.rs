@@ -33,7 +33,7 @@ pub struct Exchange<P: Protocol> {
     me: usize,
     round: u64,
     /// The batches that have come from each worker, for this round and later ones. A peer is at
-    /// most a mail delay ahead, because it needs this worker's batches.
+    /// most one delivery ahead, because it needs this worker's batches.
     arrived: Vec<VecDeque<Batch<P>>>,
 }
 

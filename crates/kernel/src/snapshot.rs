@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::beat::Beat;
 use crate::pending::{Payload, Pending, PendingUpdate};
 use crate::turn_context::PartitionTotals;
 use crate::{
@@ -21,6 +22,15 @@ pub struct SharedState<P: Protocol> {
     /// Updates that have yet to take effect, in the order that they will.
     #[serde(rename = "announcements")]
     pub(crate) pending_updates: Vec<PendingUpdate<P>>,
+    #[serde(default)]
+    pub(crate) beat: Beat,
+}
+
+impl<P: Protocol> SharedState<P> {
+    /// The ticks from one beat of the mail to the next, if the world has a beat.
+    pub fn beat_ticks(&self) -> Option<u64> {
+        self.beat.ticks()
+    }
 }
 
 /// The unit that is saved and moved: some actors, with all that is due to them.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::beat::Beat;
 use crate::pending::{Payload, Pending, PendingSpawn, PendingUpdate};
 use crate::turn_context::{Counters, EventLog, Outbox};
 use crate::{Helpers, Id, Protocol, Rng, Tick, TickRate};
@@ -32,6 +33,8 @@ pub struct Turn<'a, P: Protocol> {
     pub(crate) now: Tick,
     pub(crate) seed: u64,
     pub(crate) tick_rate: TickRate,
+    pub(crate) beat: &'a Beat,
+    pub(crate) delivery: Tick,
     pub(crate) chart: &'a P::Chart,
     pub(crate) helpers: &'a Helpers,
     pub(crate) counters: &'a mut Counters,
@@ -64,10 +67,28 @@ impl<'a, P: Protocol> Turn<'a, P> {
         self.helpers
     }
 
-    /// The tick at which this turn's mail, spawns and updates take effect.
+    /// The tick at which this turn's mail, spawns and updates take effect. If that is a beat, an
+    /// input can bring it forward, together with the events that are dated for it.
     #[inline]
     pub fn delivery(&self) -> Tick {
+        self.delivery
+    }
+
+    /// One mail delay from now, which is the soonest that this turn's mail could arrive.
+    #[inline]
+    pub fn prompt_delivery(&self) -> Tick {
         self.now.after(self.tick_rate.mail_delay_ticks)
+    }
+
+    /// The latest tick at which the answer to this turn's mail takes effect, if it is given at once.
+    pub fn second_delivery(&self) -> Tick {
+        self.beat.delivery(self.delivery, self.tick_rate)
+    }
+
+    /// The first tick by which all mail has arrived whose senders did not know of this turn's
+    /// updates.
+    pub fn end_of_stale_mail(&self) -> Tick {
+        self.beat.delivery(Tick(self.delivery.0 - 1), self.tick_rate).after(1)
     }
 
     /// The tick `seconds` from now, and at least the next one.

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
 
+use crate::beat::Beat;
 use crate::pending::{Pending, PendingUpdate};
 use crate::{Digest, Helpers, Id, Protocol, Received, Rng, Sum, Tick, TickRate, Turn, World};
 
@@ -143,6 +144,9 @@ pub struct TurnContext<W: World> {
     pub(crate) now: Tick,
     pub(crate) seed: u64,
     pub(crate) tick_rate: TickRate,
+    pub(crate) beat: Beat,
+    /// When the mail that is sent now arrives.
+    pub(crate) delivery: Tick,
     pub(crate) chart: <W::Protocol as Protocol>::Chart,
     pub(crate) helpers: Helpers,
     pub(crate) inbox: Vec<Received<W::Protocol>>,
@@ -155,6 +159,11 @@ impl<W: World> TurnContext<W> {
         self.now
     }
 
+    /// When mail that is sent at `sent` arrives.
+    pub(crate) fn delivery_from(&self, sent: Tick) -> Tick {
+        self.beat.delivery(sent, self.tick_rate)
+    }
+
     /// Gives the actor in `slot` its turn. A panic is caught here, and reported by the worker.
     #[inline]
     pub fn run_turn(&mut self, slot: &mut ActorSlot<W::Actor>) {
@@ -165,6 +174,8 @@ impl<W: World> TurnContext<W> {
             now: self.now,
             seed: self.seed,
             tick_rate: self.tick_rate,
+            beat: &self.beat,
+            delivery: self.delivery,
             chart: &self.chart,
             helpers: &self.helpers,
             counters: &mut slot.counters,

@@ -65,9 +65,12 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
     /// Whether a round that stops short of `limit` can run now. It can if nothing in the batches
     /// that are still awaited could be due so soon.
     pub fn may_run(&self, limit: Tick) -> bool {
-        let delay =
-            || self.context.as_ref().map_or(0, |context| context.tick_rate.mail_delay_ticks);
-        self.open_rounds.front().is_none_or(|began| limit <= began.after(delay()))
+        let (Some(&began), Some(context)) = (self.open_rounds.front(), &self.context) else {
+            return true;
+        };
+        // All mail must be here before any of it is brought forward.
+        context.beat.interrupted(self.reached, context.tick_rate).is_none()
+            && limit <= context.delivery_from(began)
     }
 
     /// Skips idle time, then runs one round that stops short of `limit`. All workers must pass the
@@ -78,10 +81,12 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         if self.placement.workers() > 1 {
             self.open_rounds.push_back(self.reached);
         }
-        let window_end = self.earliest.after(context.tick_rate.mail_delay_ticks);
+        self.meet_input(&mut context);
+        let window_end = context.delivery_from(self.earliest).min(context.beat.next_input());
         let end = window_end.min(limit).max(self.reached);
         while self.calendar.next_due() < end {
             context.now = self.calendar.next_due();
+            context.delivery = context.delivery_from(context.now);
             self.publish_before(context.now.after(1), &mut context);
             context = self.deliver_tick(context)?;
         }
@@ -89,6 +94,21 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         self.context = Some(context);
         self.reached = end;
         Ok(())
+    }
+
+    /// Makes mail prompt if an input is due. What is waiting for the beat is brought forward, or
+    /// else the prompt mail would overtake it.
+    fn meet_input(&mut self, context: &mut TurnContext<W>) {
+        let prompt = self.reached.after(context.tick_rate.mail_delay_ticks);
+        let beat = context.beat.interrupted(self.reached, context.tick_rate);
+        if let Some(beat) = beat.filter(|&beat| beat > prompt) {
+            self.calendar.bring_forward(beat, prompt, Pending::goes_with_mail);
+            let waiting = self.pending_updates.split_off(&(beat, Id::root(0), 0));
+            for ((_, from, serial), update) in waiting {
+                self.pending_updates.insert((prompt, from, serial), update);
+            }
+        }
+        context.beat.meet_input(self.reached, context.tick_rate);
     }
 
     /// Calls `send` with the number of each other worker, and this round's batch for that worker.
@@ -143,6 +163,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
     pub fn expect_input(&mut self, at: Tick) {
         assert!(at >= self.reached, "an input cannot change the past");
         self.earliest = self.earliest.min(at);
+        self.context_mut().beat.expect_input(at);
     }
 
     /// Enters an outage in the chart. Every worker must be told between the same two rounds.

@@ -109,7 +109,12 @@ fn say(text: &str) -> Vec<Act> {
 }
 
 fn cast(seed: u64, scripts: Vec<Vec<Act>>) -> Snapshot<Stage> {
+    cast_on_beat(seed, 0, scripts)
+}
+
+fn cast_on_beat(seed: u64, beat_ticks: u64, scripts: Vec<Vec<Act>>) -> Snapshot<Stage> {
     let mut genesis = Genesis::new(seed, TICK_RATE);
+    genesis.set_beat(beat_ticks);
     for script in scripts {
         let id = genesis.reserve();
         if !script.is_empty() {
@@ -250,10 +255,50 @@ fn a_panic_is_reported_with_actor_and_tick() {
 }
 
 #[test]
+fn without_inputs_mail_arrives_on_the_beat_and_a_round_lasts_a_beat() {
+    let other = Id::root(1);
+    let sends = [1, 44, 45].map(|tick| Wait(tick, vec![Send(other, say(&tick.to_string()))]));
+    let ticking = (1..200).map(|tick| Wait(tick, vec![])).collect();
+    let mut stage = Lockstep::new(&Stage, cast_on_beat(1, 50, vec![sends.into(), ticking]), 2);
+    assert_eq!(transcript(&mut stage, 200), ["50 1 0 1", "50 1 1 44", "100 1 0 45"]);
+    assert_eq!(stage.rounds(), 4);
+}
+
+#[test]
+fn an_input_brings_forward_all_that_waits_for_the_beat_except_timers() {
+    let other = Id::root(1);
+    let script = vec![
+        Send(other, vec![ReadChart]),
+        Publish("new".into()),
+        Spawn(say("child")),
+        SayAt(50, "dated".into()),
+        Wait(50, say("timer")),
+    ];
+    let mut stage = Lockstep::new(&Stage, cast_on_beat(1, 50, vec![script, vec![]]), 3);
+    stage.submit(Tick(10), Id::root(0), vec![Send(other, say("prompt"))]);
+    let expected =
+        ["16 0 0 dated", "16 0.1 0 child", "16 1 0 new", "16 1 1 prompt", "50 0 0 timer"];
+    assert_eq!(transcript(&mut stage, 200), expected);
+}
+
+#[test]
+fn mail_is_prompt_for_an_hour_after_an_input() {
+    const HOUR: u64 = 3600 * 30;
+    let sends = [HOUR - 1, HOUR].map(|ticks| Wait(ticks, vec![Send(Id::root(1), say("mail"))]));
+    let mut stage = Lockstep::new(&Stage, cast_on_beat(1, 50, vec![vec![], vec![]]), 2);
+    stage.submit(Tick(10), Id::root(0), sends.into());
+    assert_eq!(transcript(&mut stage, 2 * HOUR), ["108015 1 0 mail", "108050 1 0 mail"]);
+}
+
+#[test]
 fn history_is_the_same_on_any_placement() {
     let mut digests = Vec::new();
-    for seed in 0..8 {
-        let start = cast(seed, vec![vec![Wander(60); 3]; 9]);
+    for seed in 0..16 {
+        let beat_ticks = [0, 16][seed as usize % 2];
+        let start = cast_on_beat(seed, beat_ticks, vec![vec![Wander(60); 3]; 9]);
+        let mut first = Lockstep::new(&Stage, start, 1);
+        first.submit(Tick(100 + seed), Id::root(0), vec![Wander(60)]);
+        let start = first.save();
         let mut alone = Lockstep::new(&Stage, start.clone(), 1);
         let expected = transcript(&mut alone, 300);
         assert!(expected.len() > 500);

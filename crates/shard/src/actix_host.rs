@@ -11,7 +11,7 @@ use std::task::{self, Waker};
 
 use actix::dev::ContextFut;
 use actix::{Actor, Addr, Context, Handler, Message};
-use orrery_kernel::{ActorHost, ActorSlot, Id, Tick, TurnContext, World};
+use orrery_kernel::{ActorHost, ActorSlot, Id, MAX_EXPECTED, Tick, TurnContext, World};
 use rustc_hash::FxHashMap;
 
 use crate::instrument::turn_meter::TurnMeter;
@@ -174,12 +174,10 @@ impl<W: World> ActorHost<W> for ActixHost<W> {
     }
 
     fn expect(&self, actors: impl Iterator<Item = Id>) {
-        /// Fetching more mailboxes would push the first ones out of the cache before their turns.
-        const MAX_PREFETCHED: usize = 256;
         // No read waits for another, so the processor has several under way at once.
-        let mut addresses = [0; MAX_PREFETCHED];
+        let mut addresses = [0; MAX_EXPECTED];
         let mut count = 0;
-        for address in actors.take(MAX_PREFETCHED).filter_map(|id| self.find(id)) {
+        for address in actors.filter_map(|id| self.find(id)) {
             addresses[count] = address;
             count += 1;
         }

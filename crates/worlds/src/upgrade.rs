@@ -12,6 +12,8 @@ use changes::Impact;
 pub use dry_run::DryRun;
 use orrery_engine::GalaxyReplay;
 use orrery_galaxy::{Galaxy, audit};
+use orrery_kernel::Tick;
+use orrery_model::Seconds;
 use orrery_shard::EpochCheck;
 use orrery_store::{Build, Error as StoreError, Location, Store, StoreHistory};
 use usage::Usage;
@@ -93,9 +95,23 @@ pub fn check_takeover(
     Ok(has_running_shards)
 }
 
+/// Refuses a hop that is too short for the beat that the world was founded with.
+fn check_beat(galaxy: &Galaxy, history: &mut StoreHistory<'_>) -> Result<(), StoreError> {
+    let shared = crate::newest_shared_state(history)?;
+    let beat = shared.beat_ticks().map(|ticks| Seconds(shared.tick_rate.seconds(Tick(ticks))));
+    let Some(beat) = beat.filter(|&beat| !galaxy.settings().allows_beat(beat)) else {
+        return Ok(());
+    };
+    Err(StoreError::refused(
+        format!("the stored world's mail has a beat of {beat}, which is fixed"),
+        "make `galaxy.hop` at least four times as long as that",
+    ))
+}
+
 /// Runs a copy of the world for a moment, in case a change that looks harmless is not.
 fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
     let mut history = store.history()?;
+    check_beat(galaxy, &mut history)?;
     let checkpoint = history.newest_checkpoint()?;
     let until = galaxy.settings().tick_rate().later(checkpoint.tick, TRIAL_SECONDS);
     let trial = AssertUnwindSafe(move || {

@@ -102,6 +102,8 @@ impl World for Gossip {
 
 pub fn genesis(seed: u64) -> Snapshot<Gossip> {
     let mut genesis = Genesis::new(seed, TICK_RATE);
+    // With a beat, the first command interrupts it, in whatever state the cluster is then.
+    genesis.set_beat([0, 11][seed as usize % 2]);
     for _ in 0..ACTORS {
         let id = genesis.reserve();
         genesis.add(id, Digest::default());

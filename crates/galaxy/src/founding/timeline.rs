@@ -60,8 +60,8 @@ impl Founding<'_> {
                 }
                 TimelineAction::Blockade => continue,
                 TimelineAction::Outage(lasts) => {
-                    // Nothing can be published sooner than one mail delay after the start.
-                    let from = at.max(Tick(self.genesis.tick_rate().mail_delay_ticks));
+                    // The chart must show the outage by the time that it begins.
+                    let from = self.genesis.delivery_for(at);
                     let outage = Outage {
                         from,
                         until: self.genesis.tick_rate().later(from, lasts.0),

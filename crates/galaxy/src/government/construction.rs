@@ -35,7 +35,7 @@ impl Construction {
             return;
         }
         let Some((zone, kind)) = plan(home, board, context) else { return };
-        self.busy_until = context.turn.delivery().after(context.turn.tick_rate().mail_delay_ticks);
+        self.busy_until = context.turn.second_delivery();
         context.turn.totals().ledger.spent.construction += context.treasury.draw(cost);
         ChartRequest::Found(StationSite {
             zone,

@@ -23,7 +23,7 @@ impl Journey {
                 to: chart.faction_name(payee),
                 credits: toll,
             };
-            turn.emit_at(turn.delivery(), event);
+            turn.emit_at(turn.prompt_delivery(), event);
             turn.totals().ledger.moved.tolls += toll;
         }
         turn.send(from.actor(), Mail::FleetLeft(toll));

@@ -1,5 +1,6 @@
 //! The galaxy's rules, on small hand-made maps and the default settings in `config/`.
 
+mod beat;
 mod collusion;
 mod corporations;
 mod jobs;

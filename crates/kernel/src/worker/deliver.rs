@@ -2,7 +2,10 @@
 
 use super::Worker;
 use crate::pending::{Payload, Pending};
-use crate::{ActorHost, ActorSlot, Id, Panicked, Received, Tick, TurnContext, World};
+use crate::{ActorHost, ActorSlot, Id, MAX_EXPECTED, Panicked, Received, Tick, TurnContext, World};
+
+/// Prefetching fewer actors than this costs more than it saves.
+const MIN_EXPECTED: usize = 4;
 
 impl<W: World, R: ActorHost<W>> Worker<W, R> {
     pub(super) fn deliver_tick(
@@ -18,13 +21,16 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         for inbox in list.chunk_by_mut(|a, b| a.to == b.to).filter(|inbox| inbox.len() > 1) {
             inbox.sort_unstable_by_key(|pending| pending.precedence(seed, now));
         }
-        if list.len() > 3 {
-            let wakers =
-                list.iter().filter(|pending| !matches!(pending.payload, Payload::Event(_)));
-            self.actor_host.expect(wakers.map(|pending| pending.to));
-        }
         let mut due = list.drain(..);
+        // The host has been told of all but this many of the items.
+        let mut unannounced = due.len();
         while let Some(id) = due.as_slice().first().map(|pending| pending.to) {
+            if due.len() <= unannounced && due.len() >= MIN_EXPECTED {
+                let next = due.as_slice().iter().take(MAX_EXPECTED);
+                let wakers = next.filter(|pending| !matches!(pending.payload, Payload::Event(_)));
+                self.actor_host.expect(wakers.map(|pending| pending.to));
+                unannounced = due.len().saturating_sub(MAX_EXPECTED);
+            }
             let count = due.as_slice().iter().take_while(|pending| pending.to == id).count();
             context.event_log.ordinal = 0;
             let mut address = self.actor_host.find(id);
@@ -73,7 +79,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             (Payload::Start | Payload::Timer(_), false) | (Payload::Resume, _) => return,
             (Payload::Mail(mail), false) => {
                 let back = Pending { to: from, from: to, serial, payload: Payload::Returned(mail) };
-                return self.route(context.now.after(context.tick_rate.mail_delay_ticks), back);
+                return self.route(context.delivery, back);
             }
             (payload @ (Payload::Returned(_) | Payload::Input(_)), false) => {
                 return self.lost.push(Pending { to, from, serial, payload });

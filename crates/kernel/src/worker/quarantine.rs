@@ -16,7 +16,8 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
     /// Releases an actor from quarantine. At the tick reached, the actor gets all that was held, in
     /// order. With `drop_message`, the item that it panicked on goes to lost property instead.
     pub fn release(&mut self, actor: Id, drop_message: bool) {
-        self.earliest = self.earliest.min(self.reached);
+        // What was held may include commands.
+        self.expect_input(self.reached);
         let Some(quarantine) = self.quarantines.get_mut(&actor).filter(|it| !it.released) else {
             return;
         };

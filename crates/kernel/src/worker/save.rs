@@ -21,7 +21,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         share: Snapshot<W>,
         actor_host: R,
     ) -> Self {
-        let SharedState { tick, seed, tick_rate, chart, pending_updates } = share.shared;
+        let SharedState { tick, seed, tick_rate, chart, pending_updates, beat } = share.shared;
         let totals_by_partition = vec![PartitionTotals::default(); PARTITIONS];
         let event_log =
             EventLog { totals_by_partition, kept: None, ordinal: 0, buffer: Vec::new() };
@@ -32,6 +32,8 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             now: tick,
             seed,
             tick_rate,
+            delivery: beat.delivery(tick, tick_rate),
+            beat,
             chart,
             helpers: Helpers::default(),
             inbox,
@@ -198,6 +200,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             tick_rate: context.tick_rate,
             chart: context.chart.clone(),
             pending_updates: pending_updates.collect(),
+            beat: context.beat.clone(),
         }
     }
 }

@@ -144,8 +144,9 @@ impl Probe<'_> {
             }
             Holder::Mail(Mail::Arrival(it)) => {
                 let vessel = among(&it.ships)?;
-                // The fleet's last jump lands when this mail is delivered.
-                travelling(vessel, it.from, it.purse, None)
+                let has_entered = it.entered < worker.reached();
+                let zone = if has_entered { ZoneId::of_actor(holder_id) } else { it.from };
+                travelling(vessel, zone, it.purse, None)
             }
             _ => return None,
         })

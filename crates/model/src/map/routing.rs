@@ -77,6 +77,9 @@ impl Clone for Detours {
 struct DetourCache {
     routes: BTreeMap<RouteQuery, Option<Vec<ZoneId>>>,
     bytes: usize,
+    /// Each system's next step, during a search. Between searches all are `None`, so that a search
+    /// costs only as much as the systems that it reaches.
+    next_of: Vec<Option<ZoneId>>,
 }
 
 impl DetourCache {
@@ -86,7 +89,8 @@ impl DetourCache {
         let bytes =
             2 * size_of::<(RouteQuery, Option<Vec<ZoneId>>)>() + systems * size_of::<ZoneId>();
         if self.bytes + bytes > MAX_DETOUR_BYTES {
-            *self = DetourCache::default();
+            self.routes.clear();
+            self.bytes = 0;
         }
         self.bytes += bytes;
         self.routes.insert(query, route);
@@ -115,7 +119,7 @@ impl Chart {
         if let Some(known) = detours.routes.get(&query) {
             return known.clone();
         }
-        let route = self.search(from, to, penalty);
+        let route = self.search(from, to, penalty, &mut detours.next_of);
         detours.insert(query, route.clone());
         route
     }
@@ -163,15 +167,19 @@ impl Chart {
         from: ZoneId,
         to: ZoneId,
         penalty: impl Fn(ZoneId, ZoneId) -> Option<u64>,
+        next_of: &mut Vec<Option<ZoneId>>,
     ) -> Option<Vec<ZoneId>> {
-        let mut next_of = vec![None; self.atlas.systems().len()];
+        next_of.resize(self.atlas.systems().len(), None);
+        let mut reached = Vec::new();
         let mut open = BinaryHeap::from([Reverse((0, 0u32, to, to))]);
-        while next_of[from.index()].is_none() {
-            let Reverse((cost, jumps, here, next)) = open.pop()?;
+        while next_of[from.index()].is_none()
+            && let Some(Reverse((cost, jumps, here, next))) = open.pop()
+        {
             if next_of[here.index()].is_some() {
                 continue;
             }
             next_of[here.index()] = Some(next);
+            reached.push(here);
             for &before in &self.atlas.system(here).entrances {
                 if next_of[before.index()].is_none()
                     && let Some(penalty) = penalty(before, here)
@@ -181,7 +189,12 @@ impl Chart {
             }
         }
         let onward = |&here: &ZoneId| next_of[here.index()].filter(|_| here != to);
-        Some(std::iter::successors(onward(&from), onward).collect())
+        let route =
+            next_of[from.index()].map(|_| std::iter::successors(onward(&from), onward).collect());
+        for system in reached {
+            next_of[system.index()] = None;
+        }
+        route
     }
 }
 

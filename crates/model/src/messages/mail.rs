@@ -98,7 +98,7 @@ pub enum ChartRequest {
     },
     /// Founds a station in the founder's own system, or in one that nobody owns.
     Found(StationSite),
-    /// A change that needs no check, such as a toll, a blockade, a siege or a count of warships.
+    /// A change that needs no check, such as a toll, a blockade or a count of warships.
     Announce(ChartUpdate),
     /// A backend gives a zone's gates to a player of the zone's faction, or takes them back. The
     /// coordinator settles the command.
@@ -106,6 +106,12 @@ pub enum ChartRequest {
         command_id: CommandId,
         zone: ZoneId,
         keeper: Option<(Id, FactionId)>,
+    },
+    /// A siege of the zone's owner has begun, or with `None` has been lifted.
+    Siege {
+        zone: ZoneId,
+        against: FactionId,
+        by: Option<FactionId>,
     },
 }
 

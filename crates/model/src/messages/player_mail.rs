@@ -166,6 +166,6 @@ impl CommandId {
     /// change.
     pub fn answer_when_charted(self, turn: &mut Turn) {
         let (to, mail) = self.settle(Ok(crate::CommandOutput::Done));
-        turn.send_at(turn.delivery().after(turn.tick_rate().mail_delay_ticks), to, mail);
+        turn.send_at(turn.second_delivery(), to, mail);
     }
 }

@@ -61,6 +61,9 @@ pub struct Arrival {
     #[serde(rename = "ticket")]
     pub order_id: Option<OrderId>,
     pub result: Result<u64, Rejection>,
+    /// The tick from which the ships are in the zone, though it may not hold them yet.
+    #[serde(default)]
+    pub entered: orrery_kernel::Tick,
 }
 
 /// What an owner can tell a journey that is under way.

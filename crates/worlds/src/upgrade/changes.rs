@@ -12,6 +12,7 @@ const FIXED_AT_CREATION: &[&str] = &[
     "seed",
     "tick_rate",
     "mail_delay",
+    "mail_beat",
     "galaxy.zones",
     "galaxy.gates_per_zone",
     "galaxy.live",

@@ -1,7 +1,7 @@
 //! A zone changes hands when an enemy has held its space for long enough.
 
 use orrery_kernel::Tick;
-use orrery_model::{ChartRequest, ChartUpdate, FactionId, Timer};
+use orrery_model::{ChartRequest, FactionId, Timer};
 use serde::{Deserialize, Serialize};
 
 use super::Forces;
@@ -39,10 +39,7 @@ impl Zone {
         });
         let by = siege.map(|siege| siege.by);
         if by != before.map(|siege| siege.by) {
-            context
-                .output
-                .mail
-                .push(ChartRequest::Announce(ChartUpdate::Siege { zone, by }).post());
+            context.output.mail.push(ChartRequest::Siege { zone, against: owner, by }.post());
         }
         if let Some(Siege { by, ends: ends @ Some(_), .. }) = &mut siege {
             let due = context.chart.downtime.tick_of(ends.expect("it was matched"));

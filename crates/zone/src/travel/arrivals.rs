@@ -13,7 +13,7 @@ impl Zone {
     /// Takes in a journey's ships at the gate that they came by. A journey that ends before its
     /// first hop may have none, since ships that were spooling up have never left.
     pub(crate) fn take_in(&mut self, fleet: Id, arrival: Arrival, context: &mut ZoneContext) {
-        let Arrival { mut ships, faction, from, purse, order_id, result } = arrival;
+        let Arrival { mut ships, faction, from, purse, order_id, result, .. } = arrival;
         self.gates.unlist(fleet);
         self.departures.end_spool_up(fleet);
         let is_home = !self.stations.is_empty() && context.owner() == Some(faction);

@@ -117,10 +117,11 @@ fn plan_run(
     let lease = if request.store.is_some() { options.lease } else { LEASE_WITHOUT_STORE };
     let given = scenario.galaxy.settings();
     let settings = cluster_settings(request, given.tick_rate(), given.length);
-    let is_light =
-        serving.is_none() && options.threads.is_none() && machine::is_light(&scenario.start);
+    let is_chosen_by_load = serving.is_none() && options.threads.is_none();
+    let useful_threads =
+        if is_chosen_by_load { machine::useful_threads(&scenario.start) } else { usize::MAX };
     let client_ip = serving.and_then(|serve| serve.clients.listen).map(|address| address.ip());
-    machine::plan(options, location, settings, registry, lease, is_light, client_ip)
+    machine::plan(options, location, settings, registry, lease, useful_threads, client_ip)
 }
 
 fn cluster_settings(

@@ -15,11 +15,16 @@ use crate::arguments::HostingArgs;
 use crate::error::CliError;
 use crate::listen;
 
-/// Returns whether a round would hold too little work to be worth sharing among threads.
-pub(super) fn is_light(start: &Snapshot<Galaxy>) -> bool {
+/// The most threads that a round holds enough work for.
+pub(super) fn useful_threads(start: &Snapshot<Galaxy>) -> usize {
     const FEW_SHIPS: u64 = 5000;
     let census = Census::of(start);
-    census.live_zones == 0 && census.ships.count < FEW_SHIPS
+    let is_light = census.live_zones == 0 && census.ships.count < FEW_SHIPS;
+    match (is_light, start.shared.beat_ticks().is_some()) {
+        (true, false) => 1,
+        (true, true) => 2,
+        (false, _) => usize::MAX,
+    }
 }
 
 fn peer_secret(options: &HostingArgs) -> Result<Option<String>, CliError> {
@@ -35,19 +40,19 @@ pub(super) fn build(options: &HostingArgs, registry: &Registry) -> Result<Build,
 }
 
 /// Chooses the number of threads, the command that starts a child, and the addresses for peers.
-/// A run that `is_light` gets one thread, unless the options ask for more.
+/// A shard gets no more than the `useful_threads`, unless the options ask for more.
 pub(super) fn plan(
     options: &HostingArgs,
     location: Location,
     settings: ClusterSettings,
     registry: &Registry,
     lease: Duration,
-    is_light: bool,
+    useful_threads: usize,
     client_ip: Option<IpAddr>,
 ) -> Result<RunPlan, CliError> {
     let shards = options.shards;
     let cores = crate::commands::cores();
-    let default_threads = if is_light { 1 } else { (cores / shards).max(1) };
+    let default_threads = (cores / shards).clamp(1, useful_threads);
     let threads = options.threads.unwrap_or(default_threads);
     if threads * shards > PARTITIONS {
         let place = format!("--shards {shards} --threads {threads}");
