@@ -21,7 +21,7 @@ use orrery_store::{
 use serde::{Deserialize, Serialize};
 
 use crate::effects::{Effects, StoreOp};
-use crate::message::{Directive, PeerMessage};
+use crate::message::{Directive, PeerMessage, RunEntry};
 use crate::topology::{Topology, TopologyVersion};
 use crate::{ClusterSettings, LogLevel, LogRecord, ShardNotice, Uptime, WorkerId};
 use balancer::Balancer;
@@ -288,7 +288,8 @@ impl Leader {
             let is_new = self.granted >= self.event_log.asked;
             let until = limit.min(self.granted.after(self.pacer.stride));
             let until = if is_new { until } else { until.min(self.event_log.asked) };
-            let entries = self.journal.take_before(until);
+            let entries =
+                self.journal.take_before(until).into_iter().map(RunEntry::Whole).collect();
             let keep_events = is_new && context.settings.stores_events;
             self.send_directive(Directive::Run { until, entries, keep_events }, context);
             self.granted = until;

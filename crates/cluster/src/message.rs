@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use orrery_kernel::{Id, Panicked, Tick};
-use orrery_store::{CheckpointId, Error, JournalEntry, Packed, RunEnding};
+use orrery_store::{CheckpointId, Error, JournalEntry, JournalOp, Packed, RunEnding, ShardId};
 use serde::{Deserialize, Serialize};
 
 use crate::leader::Leader;
@@ -63,9 +63,9 @@ pub enum JournalOutcome {
 /// rounds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Directive {
-    /// Run the ticks before `until`. `entries` are all the journal's entries for those ticks, in
-    /// order.
-    Run { until: Tick, entries: Vec<JournalEntry>, keep_events: bool },
+    /// Run the ticks before `until`. `entries` stand for all the journal's entries for those ticks,
+    /// in order.
+    Run { until: Tick, entries: Vec<RunEntry>, keep_events: bool },
     /// Report the events kept so far.
     StoreEvents,
     /// Save the worker's partitions as parts of this checkpoint.
@@ -74,6 +74,45 @@ pub enum Directive {
     Move(Box<Topology>),
     /// Report the worker's share of the world's figures.
     Summarise,
+}
+
+/// What a shard is told of the journal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RunEntry {
+    Whole(JournalEntry),
+    /// There are inputs at this tick for the actors of other shards.
+    InputsElsewhere(Tick),
+}
+
+impl RunEntry {
+    pub fn tick(&self) -> Tick {
+        match self {
+            RunEntry::Whole(entry) => entry.tick,
+            RunEntry::InputsElsewhere(tick) => *tick,
+        }
+    }
+}
+
+impl Directive {
+    /// The directive as one shard gets it, which is without the inputs for other shards.
+    pub(crate) fn for_shard(&self, shard: ShardId, topology: &Topology) -> Directive {
+        let &Directive::Run { until, ref entries, keep_events } = self else { return self.clone() };
+        let mut needed = Vec::new();
+        let mut last_elsewhere = None;
+        for entry in entries {
+            let is_elsewhere = matches!(
+                entry,
+                RunEntry::Whole(JournalEntry { op: JournalOp::Input { target, .. }, .. })
+                    if topology.worker_id_of(target.partition()).shard != shard
+            );
+            if !is_elsewhere {
+                needed.push(entry.clone());
+            } else if last_elsewhere.replace(entry.tick()) != Some(entry.tick()) {
+                needed.push(RunEntry::InputsElsewhere(entry.tick()));
+            }
+        }
+        Directive::Run { until, entries: needed, keep_events }
+    }
 }
 
 /// What a shard tells the leader about one of its workers.
@@ -176,4 +215,33 @@ pub(crate) enum OutputKind {
     },
     /// The worker cannot go on in this epoch, for the reason given.
     Broken(String),
+}
+
+#[cfg(test)]
+mod tests {
+    use orrery_kernel::{Outage, PARTITIONS, Placement};
+
+    use super::*;
+    use crate::WorkerId;
+
+    #[test]
+    fn a_shard_gets_its_own_inputs_and_only_the_ticks_of_the_others() {
+        let topology = Topology {
+            version: Default::default(),
+            worker_ids: [7, 8].map(|shard| WorkerId { shard, thread: 0 }).into(),
+            placement: Placement::of(2, (0..PARTITIONS).map(|partition| partition % 2)),
+            present: Tick(0),
+        };
+        let entry = |tick, op| RunEntry::Whole(JournalEntry { tick: Tick(tick), position: 0, op });
+        let input = |tick, root| {
+            entry(tick, JournalOp::Input { target: Id::root(root), input: Packed::of(&root) })
+        };
+        let outage = entry(2, JournalOp::Outage(Outage::default()));
+        let entries = vec![input(1, 1), input(1, 0), input(1, 3), outage.clone(), input(2, 5)];
+        let run = Directive::Run { until: Tick(3), entries, keep_events: true };
+
+        let Directive::Run { entries, .. } = run.for_shard(7, &topology) else { unreachable!() };
+        let [first, second] = [1, 2].map(|tick| RunEntry::InputsElsewhere(Tick(tick)));
+        assert_eq!(entries, [first, input(1, 0), outage, second]);
+    }
 }

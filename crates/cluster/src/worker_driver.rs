@@ -10,7 +10,7 @@ use orrery_kernel::{
 use orrery_store::{EventRun, JournalOp, Packed};
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Directive, Done, InputKind, OutputKind, Report};
+use crate::message::{Directive, Done, InputKind, OutputKind, Report, RunEntry};
 use crate::packing;
 use crate::topology::{Topology, TopologyVersion};
 use crate::{TraceEvent, TracedWork, Uptime, WorkerId, WorkerInput, WorkerOutput, WorkerPhase};
@@ -155,12 +155,16 @@ impl<W: World, R: ActorHost<W>> WorkerDriver<W, R> {
         }
     }
 
-    /// Whether the worker is waiting only for this shard's other workers to end a round.
-    pub fn awaits_neighbours(&self) -> bool {
+    /// Whether the worker has more to do as soon as other workers have ended a round.
+    pub fn awaits_batches(&self) -> bool {
         let Some(state) = &self.epoch_state else { return false };
-        !state.directives.is_empty()
-            && state.worker.as_ref().is_some_and(Worker::has_open_round)
-            && state.topology.worker_ids.iter().all(|other| other.shard == self.worker_id.shard)
+        !state.directives.is_empty() && state.worker.as_ref().is_some_and(Worker::has_open_round)
+    }
+
+    /// Whether all the workers of the epoch are this shard's.
+    pub fn is_on_sole_shard(&self) -> bool {
+        let mut workers = self.epoch_state.iter().flat_map(|state| &state.topology.worker_ids);
+        workers.all(|other| other.shard == self.worker_id.shard)
     }
 
     /// Returns the worker for watches to read, unless it is replaying the past or is in the middle
@@ -298,8 +302,12 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
             (Directive::Run { until, entries, keep_events }, Some(worker))
                 if worker.reached() < *until =>
             {
-                let due = entries.partition_point(|entry| entry.tick <= worker.reached());
+                let due = entries.partition_point(|entry| entry.tick() <= worker.reached());
                 for entry in entries.drain(..due) {
+                    let RunEntry::Whole(entry) = entry else {
+                        worker.expect_input(entry.tick());
+                        continue;
+                    };
                     io.trace(TraceEvent::Enters(WorkerPhase::Inputs));
                     if let JournalOp::Input { target, ref input } = entry.op
                         && worker.is_home_of(target)
@@ -310,7 +318,7 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
                     packing::apply(worker, entry).map_err(broken)?;
                 }
                 worker.keep_events(*keep_events);
-                let limit = entries.first().map_or(*until, |entry| entry.tick);
+                let limit = entries.first().map_or(*until, RunEntry::tick);
                 if !worker.may_run(limit) {
                     return Ok(self.wait(io));
                 }

@@ -8,6 +8,7 @@ use orrery_kernel::{Id, Tick};
 use orrery_store::ShardId;
 use orrery_telemetry::Telemetry;
 use serde::{Deserialize, Serialize};
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use crate::shard_loop::{Inbound, Inbox};
@@ -90,6 +91,15 @@ pub struct WatchBatch {
     /// The first tick that has not run.
     pub tick: Tick,
     pub updates: Vec<WatchUpdate>,
+    /// Dropping the batch lets its sender send another.
+    #[serde(skip)]
+    pub(crate) _permit: Option<OwnedSemaphorePermit>,
+}
+
+impl WatchBatch {
+    /// How many batches a worker, or a link, may have waiting for one gateway. A gateway that falls
+    /// further behind gets fewer answers, each of which tells all that has changed since the last.
+    pub(crate) const MAX_UNREAD: usize = 16;
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,4 +1,6 @@
-//! One QUIC stream between each pair of shards, made and lost as they come and go.
+//! One QUIC connection between each pair of shards, made and lost as they come and go.
+
+mod frames;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
@@ -6,30 +8,22 @@ use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dashmap::DashMap;
 use orrery_cluster::{LogLevel, LogRecord, Message, NodeEvent, RunError};
 use orrery_kernel::codec;
 use orrery_store::ShardId;
 use quinn::{
     Connection, ConnectionError, Endpoint, Incoming, RecvStream, SendStream, TransportConfig,
 };
-use serde::Serialize;
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
 
-use crate::cannot;
+pub(crate) use self::frames::PeerQueues;
+use self::frames::{FOR_THE_NODE, FOR_THE_RELAY, read_answers, read_frame};
 use crate::credentials::{Credentials, SHARD_NAME};
 use crate::log::LogThrottle;
 use crate::shard_loop::{Inbound, Inbox};
-use crate::watch::relay::Relayed;
+use crate::watch::relay::WatchChange;
+use crate::{WatchBatch, cannot};
 
-const MAX_FRAME_BYTES: usize = 1 << 30;
-/// A frame's header names the thread of the worker that it is for, or else one of these two
-/// receivers.
-const FOR_THE_NODE: u32 = u32::MAX;
-const FOR_THE_RELAY: u32 = u32::MAX - 1;
-/// A header holds the receiver and then the length of the content, as little-endian `u32`s.
-const HEADER_BYTES: usize = 8;
 /// How long a shard that is ending waits for its peers to read its last frames.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// The QUIC error codes that carry a TLS alert: see RFC 9001, section 4.8.
@@ -42,39 +36,6 @@ type MeshError = Box<dyn Error + Send + Sync>;
 /// Passes a frame from a shard to the worker on a thread. Returns false if there is no such thread.
 pub(crate) type Deliver = Arc<dyn Fn(usize, ShardId, Vec<u8>) -> bool + Send + Sync>;
 
-/// The queue of outgoing frames for each linked shard. Workers use the map while links come and go.
-#[derive(Clone, Default)]
-pub(crate) struct PeerQueues(Arc<DashMap<ShardId, UnboundedSender<Vec<u8>>>>);
-
-impl PeerQueues {
-    /// Sends a frame to the worker on `thread`, or else to the node, and returns its size in bytes.
-    /// The frame is lost if there is no link, which the node knows.
-    pub fn send(&self, to: ShardId, thread: Option<usize>, content: &impl Serialize) -> usize {
-        self.send_by(thread.map_or(FOR_THE_NODE, |it| it as u32), to, content)
-    }
-
-    pub fn relay(&self, to: ShardId, relayed: &Relayed) {
-        self.send_by(FOR_THE_RELAY, to, relayed);
-    }
-
-    pub fn peers(&self) -> Vec<ShardId> {
-        self.0.iter().map(|peer_queue| *peer_queue.key()).collect()
-    }
-
-    fn send_by(&self, queue: u32, to: ShardId, content: &impl Serialize) -> usize {
-        let mut frame = vec![0; HEADER_BYTES];
-        codec::append_frame(content, &mut frame);
-        let length = frame.len() - HEADER_BYTES;
-        frame[..4].copy_from_slice(&queue.to_le_bytes());
-        frame[4..HEADER_BYTES]
-            .copy_from_slice(&u32::try_from(length).unwrap_or(u32::MAX).to_le_bytes());
-        if let Some(peer_queue) = self.0.get(&to) {
-            let _ = peer_queue.send(frame);
-        }
-        HEADER_BYTES + length
-    }
-}
-
 /// What the mesh's tasks tell the mesh, by way of the shard's inbox.
 pub(crate) enum MeshEvent {
     Connected(Box<PeerLink>),
@@ -85,7 +46,8 @@ pub(crate) enum MeshEvent {
     /// This variant and those below carry the connection's id, since a later link may have replaced
     /// it.
     Received(ShardId, usize, Message),
-    Relayed(ShardId, usize, Relayed),
+    Watches(ShardId, usize, WatchChange),
+    Answers(ShardId, usize, WatchBatch),
     Lost(ShardId, usize),
 }
 
@@ -209,7 +171,10 @@ impl Mesh {
             MeshEvent::Lost(peer, id) if self.is_current(peer, id) => {
                 Vec::from_iter(self.cut(peer))
             }
-            MeshEvent::Received(..) | MeshEvent::Relayed(..) | MeshEvent::Lost(..) => Vec::new(),
+            MeshEvent::Received(..)
+            | MeshEvent::Watches(..)
+            | MeshEvent::Answers(..)
+            | MeshEvent::Lost(..) => Vec::new(),
             MeshEvent::NoAnswer(peer, why) => {
                 self.dialling.remove(&peer);
                 // A shard that has just died is dialled in vain for a lease, which needs no warning.
@@ -246,43 +211,51 @@ impl Mesh {
     }
 
     fn cut(&mut self, peer: ShardId) -> Option<NodeEvent> {
-        self.peer_queues.0.remove(&peer);
+        self.peer_queues.close(peer);
         self.links.remove(&peer)?.close(0u32.into(), b"");
         Some(NodeEvent::Unlinked(peer))
     }
 
     fn adopt(&mut self, PeerLink { peer, connection, send, mut receive }: PeerLink) {
-        let (peer_queue, frames) = unbounded_channel();
         let id = connection.stable_id();
-        self.peer_queues.0.insert(peer, peer_queue);
+        self.peer_queues.open(peer, connection.clone(), send);
         self.links.insert(peer, connection.clone());
-        tokio::spawn(write_frames(frames, send));
         let deliver = self.deliver.clone();
         let inbox = self.inbox.clone();
-        // Receiving never waits on a worker.
         tokio::spawn(async move {
-            while let Ok((queue, bytes)) = read_frame(&mut receive).await {
-                let is_understood = match queue {
-                    FOR_THE_NODE => codec::from_frame(&bytes).is_ok_and(|message| {
-                        inbox.send(Inbound::Mesh(MeshEvent::Received(peer, id, message))).is_ok()
-                    }),
-                    FOR_THE_RELAY => codec::from_frame(&bytes).is_ok_and(|relayed| {
-                        inbox.send(Inbound::Mesh(MeshEvent::Relayed(peer, id, relayed))).is_ok()
-                    }),
-                    thread => deliver(thread as usize, peer, bytes),
-                };
-                if !is_understood {
-                    break;
+            let tell = |event| inbox.send(Inbound::Mesh(event)).is_ok();
+            // Receiving on the main stream never waits on a worker, or on the gateway.
+            let read_main_stream = async {
+                while let Ok((receiver, bytes)) = read_frame(&mut receive).await {
+                    let is_understood = match receiver {
+                        FOR_THE_NODE => codec::from_frame(&bytes)
+                            .is_ok_and(|message| tell(MeshEvent::Received(peer, id, message))),
+                        FOR_THE_RELAY => codec::from_frame(&bytes)
+                            .is_ok_and(|change| tell(MeshEvent::Watches(peer, id, change))),
+                        thread => deliver(thread as usize, peer, bytes),
+                    };
+                    if !is_understood {
+                        break;
+                    }
                 }
+            };
+            let pass_on = |batch| _ = tell(MeshEvent::Answers(peer, id, batch));
+            tokio::select! {
+                // What the main stream has brought is read even if the connection has since closed.
+                biased;
+                () = read_main_stream => {}
+                _ = read_answers(&connection, pass_on) => {}
             }
             connection.close(0u32.into(), b"");
-            let _ = inbox.send(Inbound::Mesh(MeshEvent::Lost(peer, id)));
+            tell(MeshEvent::Lost(peer, id));
         });
     }
 
     /// Ends each stream. A peer closes the connection once it has read to the end.
     pub async fn close(self) {
-        self.peer_queues.0.clear();
+        for &peer in self.links.keys() {
+            self.peer_queues.close(peer);
+        }
         let all_closed = async {
             for connection in self.links.values() {
                 connection.closed().await;
@@ -332,35 +305,6 @@ async fn accept(incoming: Incoming, me: ShardId) -> Result<PeerLink, MeshError> 
     }
     send.write_all(&[1]).await?;
     Ok(PeerLink { peer: ShardId::from_le_bytes(peer), connection, send, receive })
-}
-
-/// Writes the queued frames to a stream. A failure here also fails the reading side, which reports
-/// it.
-async fn write_frames(
-    mut frames: UnboundedReceiver<Vec<u8>>,
-    mut stream: SendStream,
-) -> Result<(), MeshError> {
-    while let Some(frame) = frames.recv().await {
-        stream.write_chunk(frame.into()).await?;
-    }
-    Ok(stream.finish()?)
-}
-
-async fn read_frame(stream: &mut RecvStream) -> Result<(u32, Vec<u8>), MeshError> {
-    let mut header = [[0; 4]; 2];
-    stream.read_exact(header.as_flattened_mut()).await?;
-    let [queue, length] = header.map(u32::from_le_bytes);
-    if length as usize > MAX_FRAME_BYTES {
-        return Err("the frame is too large".into());
-    }
-    // The buffer grows as the bytes arrive, so a header that claims a great length costs nothing.
-    let mut bytes = Vec::with_capacity((length as usize).min(1 << 20));
-    while let missing @ 1.. = length as usize - bytes.len() {
-        bytes.extend_from_slice(
-            &stream.read_chunk(missing, true).await?.ok_or("it is cut short")?.bytes,
-        );
-    }
-    Ok((queue, bytes))
 }
 
 #[cfg(test)]

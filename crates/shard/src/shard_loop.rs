@@ -20,7 +20,7 @@ use crate::instrument::turn_meter::Watchdog;
 use crate::mesh::{self, Mesh, MeshEvent, PeerQueues};
 use crate::store_client::{StoreClient, StoreLanes};
 use crate::watch::relay::{Relay, WatchChange};
-use crate::worker_pool::{Delivery, WorkerPool, WorkerQueues};
+use crate::worker_pool::{Delivery, Spins, WorkerPool, WorkerQueues};
 use crate::{GatewayFactory, GatewayLink, ShardEvent, ShardHandle, cannot};
 
 /// What the shard's other threads and tasks send to its main loop.
@@ -43,8 +43,7 @@ pub(crate) struct ShardConfig {
     pub network: Option<PeerNetwork>,
     /// How long an actor's turn may take before it is reported as hung.
     pub watchdog: Duration,
-    /// Whether a worker may spin while it waits, because it has a core to itself.
-    pub spins: bool,
+    pub spins: Spins,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -190,9 +189,15 @@ impl<P: Protocol> ShardLoop<'_, P> {
                         self.relay.change(change);
                         continue;
                     }
-                    Inbound::Mesh(MeshEvent::Relayed(peer, link, relayed)) => {
-                        if self.mesh.as_ref().is_some_and(|mesh| mesh.is_current(peer, link)) {
-                            self.relay.receive(peer, relayed);
+                    Inbound::Mesh(MeshEvent::Watches(peer, link, change)) => {
+                        if self.is_current(peer, link) {
+                            self.relay.receive(peer, change);
+                        }
+                        continue;
+                    }
+                    Inbound::Mesh(MeshEvent::Answers(peer, link, batch)) => {
+                        if self.is_current(peer, link) {
+                            self.relay.tell_gateway(ShardEvent::WatchBatch(batch));
                         }
                         continue;
                     }
@@ -217,6 +222,10 @@ impl<P: Protocol> ShardLoop<'_, P> {
             mesh.close().await;
         }
         end
+    }
+
+    fn is_current(&self, peer: orrery_store::ShardId, link: usize) -> bool {
+        self.mesh.as_ref().is_some_and(|mesh| mesh.is_current(peer, link))
     }
 
     fn log(&self, record: LogRecord) {

@@ -17,6 +17,7 @@ use crate::log::LogWriter;
 use crate::process::parent::Process;
 use crate::shard_loop::{Inbound, Inbox, NoticeSink, PeerNetwork, ShardConfig, run_shard};
 use crate::store_client::{RETRY_AFTER, StoreClient};
+use crate::worker_pool::Spins;
 use crate::{EpochCheck, GatewayFactory, RunOutcome, RunPlan, cannot};
 
 /// After this many shards have died in a row without a new tick, replacing them is pointless.
@@ -95,6 +96,13 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
         let threads = plan.threads;
         let build = plan.build.clone();
         let lease_ms = plan.lease.as_millis() as u64;
+        let spins = if threads > cores {
+            Spins::Never
+        } else if plan.settings.paced || threads * plan.shards > cores {
+            Spins::ForOwnShard
+        } else {
+            Spins::ForAnyShard
+        };
         let config = ShardConfig {
             me: Member {
                 id,
@@ -107,7 +115,7 @@ impl<W: World, Rules: Serialize + Clone + Send + 'static> Supervisor<'_, W, Rule
             settings: ClusterSettings { expected_shards, ..plan.settings.clone() },
             network: self.network.clone(),
             watchdog: plan.watchdog,
-            spins: threads <= cores,
+            spins,
         };
         let lanes = 0..Lane::ALL.len() + usize::from(self.gateway_factory.is_some());
         let store_clients = lanes.map(|_| self.store_client()).collect::<Result<_, _>>()?;

@@ -13,6 +13,7 @@ use orrery_cluster::{
 };
 use orrery_kernel::{Helpers, Protocol, World, codec};
 use orrery_store::ShardId;
+use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::actix_host::ActixHost;
@@ -21,13 +22,23 @@ use crate::instrument::turn_meter::{CurrentTurn, TurnMeter};
 use crate::instrument::worker_spans::WorkerSpans;
 use crate::mesh::PeerQueues;
 use crate::shard_loop::{Inbound, Inbox, ShardConfig};
-use crate::watch::relay::{Relayed, WatchChange};
+use crate::watch::relay::WatchChange;
 use crate::watch::server::WatchServer;
 use crate::{ShardEvent, WatchBatch};
 
 /// How long a waiting worker spins before it sleeps. This is a few times the cost of sleeping and
 /// being woken.
 const SPIN_FOR: Duration = Duration::from_micros(200);
+
+/// When a worker that is waiting for the end of a round spins before it sleeps.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Spins {
+    Never,
+    ForOwnShard,
+    /// This makes the network thread share a worker's core, which spares both a slow wake-up. It
+    /// suits a run, which has no time to spare, and not a served world, whose clients need the core.
+    ForAnyShard,
+}
 
 /// What arrives in a worker's queue.
 pub(crate) enum Delivery<P: Protocol> {
@@ -121,9 +132,11 @@ fn work<W: World>(
     mut driver: WorkerDriver<W, ActixHost<W>>,
     links: &mut WorkerLinks<W::Protocol>,
     deliveries: &Receiver<Delivery<W::Protocol>>,
-    spins: bool,
+    spins: Spins,
 ) {
     let mut watch_server = WatchServer::default();
+    let helpers = links.helpers.clone();
+    let mut core = helpers.keep_core();
     loop {
         let delivery = match deliveries.try_recv() {
             Ok(delivery) => delivery,
@@ -137,13 +150,19 @@ fn work<W: World>(
                 if has_worked {
                     continue;
                 }
-                // Spinning for another shard would take the core that the network thread needs.
-                let spun =
-                    if spins && driver.awaits_neighbours() { spin(deliveries) } else { None };
+                drop(core);
+                let is_worth_spinning = match spins {
+                    Spins::Never => false,
+                    Spins::ForOwnShard => driver.awaits_batches() && driver.is_on_sole_shard(),
+                    Spins::ForAnyShard => driver.awaits_batches(),
+                };
+                let spun = if is_worth_spinning { spin(deliveries) } else { None };
                 let patience = || {
                     alarm.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()))
                 };
-                match spun.map_or_else(|| deliveries.recv_timeout(patience()), Ok) {
+                let received = spun.map_or_else(|| deliveries.recv_timeout(patience()), Ok);
+                core = helpers.keep_core();
+                match received {
                     Ok(delivery) => delivery,
                     Err(RecvTimeoutError::Timeout) => continue,
                     Err(RecvTimeoutError::Disconnected) => return,
@@ -200,7 +219,7 @@ impl<P: Protocol> WorkerLinks<P> {
         if to == self.shard {
             let _ = self.gateway.send(ShardEvent::WatchBatch(batch));
         } else {
-            self.peer_queues.relay(to, &Relayed::WatchBatch(batch));
+            self.peer_queues.answer(to, batch);
         }
     }
 }

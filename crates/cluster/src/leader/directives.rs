@@ -61,10 +61,9 @@ impl Leader {
         let epoch = self.epoch();
         let number = self.last_directive;
         for worker_id in worker_ids.iter().filter(|worker_id| worker_id.thread == 0) {
-            context.effects.send(
-                worker_id.shard,
-                PeerMessage::Directive { epoch, number, directive: directive.clone() },
-            );
+            let shard = worker_id.shard;
+            let directive = directive.for_shard(shard, &self.topology);
+            context.effects.send(shard, PeerMessage::Directive { epoch, number, directive });
         }
         self.outstanding.push_back(OutstandingDirective {
             number,

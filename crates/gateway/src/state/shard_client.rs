@@ -183,7 +183,7 @@ impl ShardClient {
         }
     }
 
-    pub fn handle_watch_batch(&self, WatchBatch { shard, epoch, tick, updates }: WatchBatch) {
+    pub fn handle_watch_batch(&self, WatchBatch { shard, epoch, tick, updates, .. }: WatchBatch) {
         if epoch < self.first_valid_epoch() {
             return;
         }

@@ -1,6 +1,10 @@
 //! Tests of the mesh, between endpoints on the loopback address.
 
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use super::frames::MAX_FRAME_BYTES;
 use super::*;
+use crate::WatchUpdate;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -97,4 +101,40 @@ async fn strangers_and_bad_frames_are_refused_and_disturb_no_other_link() {
     let warnings = Vec::from_iter(second.log.iter().filter(|it| it.level == LogLevel::Warn));
     assert_eq!(warnings.len(), 1, "{:?}", second.log);
     assert!(warnings[0].message.contains("certificate"), "{warnings:?}");
+}
+
+#[tokio::test]
+async fn answers_that_nobody_reads_stop_coming_and_hold_up_no_mail() {
+    const SENT: usize = 4 * WatchBatch::MAX_UNREAD;
+    let cluster = Credentials::generate().unwrap();
+    let mut first = TestShard::new(1, &cluster);
+    let mut second = TestShard::new(2, &cluster);
+    first.mesh.dial(2, second.mesh.endpoint.local_addr().unwrap().to_string());
+    assert_eq!([first.next_change().await, second.next_change().await], ["+2", "+1"]);
+
+    for epoch in 0..SENT as u64 {
+        let updates = vec![WatchUpdate { key: 0, edition: 0, answer: vec![7; 100_000] }];
+        let batch =
+            WatchBatch { shard: 1, epoch, tick: Default::default(), updates, _permit: None };
+        first.mesh.peer_queues.answer(2, batch);
+    }
+    let mut unread = Vec::new();
+    while unread.len() < WatchBatch::MAX_UNREAD {
+        unread.push(second.inbound.recv().await.unwrap());
+    }
+    for round in 0..50 {
+        first.mesh.peer_queues.send(2, Some(0), &round);
+        let (_, bytes) = second.mail.recv().await.unwrap();
+        assert_eq!(codec::from_frame::<i32>(&bytes).unwrap(), round);
+    }
+    assert!(second.inbound.is_empty());
+
+    drop(unread);
+    for epoch in WatchBatch::MAX_UNREAD..SENT {
+        let Some(Inbound::Mesh(MeshEvent::Answers(1, _, batch))) = second.inbound.recv().await
+        else {
+            panic!("only answers were sent");
+        };
+        assert_eq!(batch.epoch, epoch as u64);
+    }
 }

@@ -9,7 +9,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use crate::mesh::PeerQueues;
 use crate::worker_pool::{Delivery, WorkerQueues};
-use crate::{ShardEvent, Watch, WatchBatch};
+use crate::{ShardEvent, Watch};
 
 /// A change to the set of watches that one gateway has.
 #[derive(Clone, Serialize, Deserialize)]
@@ -17,13 +17,6 @@ pub(crate) enum WatchChange {
     Put(Vec<Watch>),
     Remove(u64),
     RemoveAll,
-}
-
-/// A message between the relays of two shards.
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Relayed {
-    Change(WatchChange),
-    WatchBatch(WatchBatch),
 }
 
 /// Carries the watches of this shard's gateway to all workers, and their answers back.
@@ -50,32 +43,24 @@ impl<P: Protocol> Relay<P> {
             WatchChange::Remove(key) => drop(self.watches.remove(key)),
             WatchChange::RemoveAll => self.watches.clear(),
         }
-        let relayed = Relayed::Change(change);
         for peer in self.peer_queues.peers() {
-            self.peer_queues.relay(peer, &relayed);
+            self.peer_queues.relay(peer, &change);
         }
-        self.receive(self.me, relayed);
+        self.receive(self.me, change);
     }
 
-    pub fn receive(&self, from: ShardId, relayed: Relayed) {
-        match relayed {
-            Relayed::WatchBatch(batch) => self.tell_gateway(ShardEvent::WatchBatch(batch)),
-            Relayed::Change(change) => {
-                for queue in &self.queues {
-                    let _ = queue.send(Delivery::Watches(from, change.clone()));
-                }
-            }
+    /// Tells this shard's workers of a change from the gateway of the shard `from`.
+    pub fn receive(&self, from: ShardId, change: WatchChange) {
+        for queue in &self.queues {
+            let _ = queue.send(Delivery::Watches(from, change.clone()));
         }
     }
 
     pub fn linked(&self, peer: ShardId) {
-        self.peer_queues.relay(
-            peer,
-            &Relayed::Change(WatchChange::Put(self.watches.values().cloned().collect())),
-        );
+        self.peer_queues.relay(peer, &WatchChange::Put(self.watches.values().cloned().collect()));
     }
 
     pub fn unlinked(&self, peer: ShardId) {
-        self.receive(peer, Relayed::Change(WatchChange::RemoveAll));
+        self.receive(peer, WatchChange::RemoveAll);
     }
 }

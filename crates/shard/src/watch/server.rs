@@ -1,11 +1,13 @@
 //! Answers, on one worker, the watches that the cluster's gateways have on that worker's actors.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use orrery_cluster::TopologyVersion;
 use orrery_kernel::{ActorHost, Query, Tick, Worker, World};
 use orrery_store::ShardId;
+use tokio::sync::Semaphore;
 
 use crate::watch::relay::WatchChange;
 use crate::{Watch, WatchBatch, WatchUpdate};
@@ -21,8 +23,8 @@ const MAX_REST: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(crate) struct WatchServer {
-    /// The watches, by their gateway's shard and then by their key.
-    states: BTreeMap<ShardId, BTreeMap<u64, WatchState>>,
+    /// The gateways that have watches, by their shard.
+    gateways: BTreeMap<ShardId, Watcher>,
     /// The topology version at the last pass over the watches. `tick` and `looked_at` are of that
     /// pass too.
     version: TopologyVersion,
@@ -31,6 +33,21 @@ pub(crate) struct WatchServer {
     /// When the first answer that was put off is due.
     alarm: Option<Instant>,
     has_new_watches: bool,
+}
+
+/// One gateway's watches.
+struct Watcher {
+    /// The watches, by their key.
+    states: BTreeMap<u64, WatchState>,
+    /// Each batch that the gateway has yet to read holds one of these.
+    permits: Arc<Semaphore>,
+}
+
+impl Default for Watcher {
+    fn default() -> Watcher {
+        let permits = Arc::new(Semaphore::new(WatchBatch::MAX_UNREAD));
+        Watcher { states: BTreeMap::new(), permits }
+    }
 }
 
 struct WatchState {
@@ -44,7 +61,7 @@ struct WatchState {
 
 impl WatchServer {
     pub fn change(&mut self, gateway: ShardId, change: WatchChange) {
-        let states = self.states.entry(gateway).or_default();
+        let states = &mut self.gateways.entry(gateway).or_default().states;
         match change {
             WatchChange::Put(watches) => {
                 states.extend(watches.into_iter().map(|watch| {
@@ -55,12 +72,12 @@ impl WatchServer {
             WatchChange::Remove(key) => drop(states.remove(&key)),
             WatchChange::RemoveAll => states.clear(),
         }
-        self.states.retain(|_, states| !states.is_empty());
+        self.gateways.retain(|_, watcher| !watcher.states.is_empty());
     }
 
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.states.is_empty()
+        self.gateways.is_empty()
     }
 
     /// Sends the answers that are due. Returns when to call again even if no tick has run.
@@ -76,7 +93,7 @@ impl WatchServer {
         if version != self.version {
             // Answers that another worker gave meanwhile may have been lost with that worker, so
             // every watch starts afresh.
-            for state in self.states.values_mut().flat_map(BTreeMap::values_mut) {
+            for state in self.gateways.values_mut().flat_map(|it| it.states.values_mut()) {
                 state.cursor = 0;
                 state.last = None;
             }
@@ -93,11 +110,16 @@ impl WatchServer {
         self.looked_at = Some(now);
         self.alarm = None;
         self.has_new_watches = false;
-        for (&gateway, states) in &mut self.states {
+        for (&gateway, Watcher { states, permits }) in &mut self.gateways {
+            let Ok(permit) = permits.clone().try_acquire_owned() else {
+                self.alarm = Some(now + MIN_PAUSE);
+                continue;
+            };
             let answer = |state: &mut WatchState| state.answer(worker, now, &mut self.alarm);
             let updates = Vec::from_iter(states.values_mut().filter_map(answer));
             if !updates.is_empty() {
-                send(gateway, WatchBatch { shard, epoch: version.epoch, tick, updates });
+                let epoch = version.epoch;
+                send(gateway, WatchBatch { shard, epoch, tick, updates, _permit: Some(permit) });
             }
         }
         self.alarm
