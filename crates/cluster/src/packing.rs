@@ -13,7 +13,7 @@ pub fn pack_checkpoint<W: World>(id: CheckpointId, whole: &Snapshot<W>) -> (Mani
     for partition in &whole.partitions {
         weights[partition.index] = partition.weight();
     }
-    (Manifest { id, tick: whole.shared.tick, weights }, pack_parts(whole, true))
+    (Manifest { id, tick: whole.shared.tick, weights, base: None }, pack_parts(whole, true))
 }
 
 pub(crate) fn pack_parts<W: World>(share: &Snapshot<W>, with_shared: bool) -> Parts {

@@ -189,6 +189,9 @@ pub struct Manifest {
     pub tick: Tick,
     /// The expected cost of each partition.
     pub weights: Vec<u64>,
+    /// The earlier checkpoint that its parts may be deltas of. The store sets this at the commit.
+    #[serde(default)]
+    pub base: Option<CheckpointId>,
 }
 
 /// The events of some ticks.

@@ -28,6 +28,7 @@ pub enum StoreRequest {
         epoch: u64,
         block: Block,
     },
+    /// Gives [`StoreReply::Bytes`]: what the parts took to store.
     SaveParts {
         epoch: u64,
         checkpoint: CheckpointId,

@@ -1,6 +1,7 @@
 //! The store's rules, the same on every backend.
 
 mod backup;
+mod checkpoint_bases;
 mod checkpoint_parts;
 mod checkpoints;
 mod epochs;
@@ -37,6 +38,9 @@ impl Store {
             StoreRequest::BeginEpoch(candidacy) => {
                 return Ok(StoreReply::Opening(Box::new(self.begin_epoch(candidacy)?)));
             }
+            StoreRequest::SaveParts { epoch, checkpoint, parts } => {
+                return self.save_parts(*epoch, *checkpoint, parts).map(StoreReply::Bytes);
+            }
             StoreRequest::Load { checkpoint, parts } => {
                 return self.history()?.parts(*checkpoint, parts).map(StoreReply::Parts);
             }
@@ -58,9 +62,6 @@ impl Store {
             StoreRequest::PassLease { epoch, from, to } => self.pass_lease(*epoch, *from, *to),
             StoreRequest::Append(append) => self.append(append),
             StoreRequest::StoreEvents { epoch, block } => self.store_events(*epoch, block),
-            StoreRequest::SaveParts { epoch, checkpoint, parts } => {
-                self.save_parts(*epoch, *checkpoint, parts)
-            }
             StoreRequest::Commit { epoch, manifest, damaged } => {
                 self.commit_checkpoint(*epoch, manifest, damaged)
             }

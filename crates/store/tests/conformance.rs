@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use orrery_kernel::{Id, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use orrery_store::*;
 use orrery_testing::Postgres;
 
@@ -13,7 +13,7 @@ fn build(rules: u32) -> Build {
 }
 
 fn manifest(id: u64, tick: u64) -> Manifest {
-    Manifest { id, tick: Tick(tick), weights: vec![] }
+    Manifest { id, tick: Tick(tick), weights: vec![], base: None }
 }
 
 fn new_world(content: &str) -> NewWorld {
@@ -78,6 +78,24 @@ fn store_events(epoch: u64, from: u64, until: u64) -> StoreRequest {
 
 fn save(epoch: u64, checkpoint: u64) -> StoreRequest {
     StoreRequest::SaveParts { epoch, checkpoint, parts: vec![(0, Packed::of(&checkpoint))] }
+}
+
+/// Reads what `save` has saved.
+fn load(store: &mut Store, checkpoint: u64) -> Result<u64, Error> {
+    store.history()?.parts(checkpoint, &[0])?[0].open()
+}
+
+/// Spoils a checkpoint's first row in a table.
+fn damage(location: &Location, table: Table, checkpoint: u64) {
+    let mut backend = location.backend(LEASE).unwrap();
+    backend.begin(Access::Casual).unwrap();
+    backend.commit(&[Write::Put(table, (checkpoint, 0), b"ORRY".into())]).unwrap();
+}
+
+/// Bytes that do not compress.
+fn noise(length: usize) -> Vec<u8> {
+    let mut rng = Rng::new(length as u64, Id::root(0), "noise", Tick(0));
+    Vec::from_iter((0..length).map(|_| rng.below(256) as u8))
 }
 
 fn commit(epoch: u64, id: u64, tick: u64) -> StoreRequest {
@@ -205,10 +223,62 @@ fn two_checkpoints_are_kept_with_the_journal_since_the_older(fresh: Fresh) {
     );
     advance(&mut store, 3..=4, Retention { history: 0, events: Some(25) });
     assert_eq!(ticks(&mut store), [vec![30, 40], vec![35], vec![10, 20, 30]]);
-    let mut load = |checkpoint| store.execute(&StoreRequest::Load { checkpoint, parts: vec![0] });
-    assert!(matches!(load(2), Err(Error::Damaged(_))));
-    assert_eq!(load(3), Ok(StoreReply::Parts(vec![Packed::of(&3)])));
+    assert!(matches!(load(&mut store, 2), Err(Error::Damaged(_))));
+    assert_eq!(load(&mut store, 3), Ok(3));
     assert_eq!(store.history().unwrap().cursors().unwrap()[0].sequence, 4);
+}
+
+fn a_checkpoint_stores_only_what_has_changed(fresh: Fresh) {
+    let mut store = running(&fresh());
+    let mut whole = Vec::new();
+    // These ids are too far from that of the world's first checkpoint to build on it.
+    for n in 101..=122 {
+        let bytes = [noise(20_000), vec![n as u8]].concat();
+        let parts = vec![(0, Packed::compressing(&bytes))];
+        let request = StoreRequest::SaveParts { epoch: 1, checkpoint: n, parts };
+        let Ok(StoreReply::Bytes(stored)) = store.execute(&request) else { panic!("not saved") };
+        whole.extend((stored > 200).then_some(n));
+        store.execute(&commit(1, n, 0)).unwrap();
+        assert!(store.history().unwrap().parts(n, &[0]).unwrap()[0].bytes().unwrap() == bytes);
+    }
+    assert_eq!(whole, [101, 102, 119, 120]);
+}
+
+fn the_newest_two_checkpoints_have_no_row_in_common(fresh: Fresh) {
+    for damaged in [0, 1, 5, 6] {
+        let location = fresh();
+        let mut store = running(&location);
+        advance(&mut store, 1..=6, Retention::default());
+        let mut copy = fresh().connect(LEASE).unwrap();
+        store.history().unwrap().back_up(&mut copy).unwrap();
+        assert_eq!([5, 6].map(|id| load(&mut copy, id)), [Ok(5), Ok(6)]);
+
+        damage(&location, Table::Parts, damaged);
+        let are_sound = [5, 6].map(|id| load(&mut store, id).is_ok());
+        assert_eq!(are_sound, [damaged % 2 == 0, damaged % 2 == 1]);
+
+        advance(&mut store, 7..=8, Retention::default());
+        assert_eq!([7, 8].map(|id| load(&mut store, id)), [Ok(7), Ok(8)]);
+    }
+}
+
+fn a_checkpoint_keeps_its_base_though_a_manifest_is_damaged_before_its_commit(fresh: Fresh) {
+    let location = fresh();
+    let mut store = running(&location);
+    advance(&mut store, 1..=5, Retention::default());
+    store.execute(&save(1, 6)).unwrap();
+    damage(&location, Table::Checkpoints, 4);
+    store.execute(&commit(1, 6, 50)).unwrap();
+    assert_eq!(load(&mut store, 6), Ok(6));
+}
+
+fn parts_that_are_saved_again_after_their_commit_change_nothing(fresh: Fresh) {
+    let mut store = running(&fresh());
+    advance(&mut store, 1..=4, Retention::default());
+    for late in [1, 3, 4] {
+        assert_eq!(store.execute(&save(1, late)), Ok(StoreReply::Bytes(0)));
+    }
+    assert_eq!([3, 4].map(|id| load(&mut store, id)), [Ok(3), Ok(4)]);
 }
 
 fn retention_keeps_a_few_checkpoints_that_reach_back(fresh: Fresh) {
@@ -217,6 +287,7 @@ fn retention_keeps_a_few_checkpoints_that_reach_back(fresh: Fresh) {
     let [checkpoints, journal, _] = ticks(&mut store);
     assert_eq!(checkpoints, [360, 390, 420, 450, 480, 510, 540, 570, 590, 600]);
     assert_eq!(journal[0], 365);
+    assert!(checkpoints.iter().all(|tick| load(&mut store, tick / 10) == Ok(tick / 10)));
 }
 
 fn other_rules_need_a_seal(fresh: Fresh) {
@@ -241,9 +312,9 @@ fn other_rules_need_a_seal(fresh: Fresh) {
 fn a_large_checkpoint_and_a_backup_come_back_whole(fresh: Fresh) {
     let mut store = running(&fresh());
     let mut copy = fresh().connect(LEASE).unwrap();
-    let mut parts: Vec<_> = (0..=SHARED_PART).map(|n| (n, Packed(vec![n as u8; 3 * n]))).collect();
+    let mut parts = Vec::from_iter((0..=SHARED_PART).map(|n| (n, Packed::compressing(&noise(n)))));
     // This one is stored in pieces.
-    parts[5].1 = Packed((0..1_500_000).map(|n| (n % 251) as u8).collect());
+    parts[5].1 = Packed::compressing(&noise(1_500_000));
     store
         .execute(&StoreRequest::SaveParts { epoch: 1, checkpoint: 2, parts: parts.clone() })
         .unwrap();
@@ -251,7 +322,7 @@ fn a_large_checkpoint_and_a_backup_come_back_whole(fresh: Fresh) {
     store.history().unwrap().back_up(&mut copy).unwrap();
     assert_eq!((ticks(&mut copy), copy.content()), (ticks(&mut store), store.content()));
     let read = copy.history().unwrap().parts(2, &Vec::from_iter(1..=SHARED_PART)).unwrap();
-    assert!(read.iter().eq(parts[1..].iter().map(|part| &part.1)));
+    assert!(read.iter().map(Packed::bytes).eq(parts[1..].iter().map(|part| part.1.bytes())));
     let copied = copy.view().unwrap();
     assert!(copied.members.is_empty() && copied.head.served_at_ms.is_none());
     assert_eq!(copied.lease.timeline.shared_until(0), Tick(20));
@@ -311,6 +382,10 @@ fn conform(fresh: Fresh) {
     a_new_epoch_sees_every_append_that_succeeded(fresh);
     repeats_change_nothing_and_gaps_are_refused(fresh);
     two_checkpoints_are_kept_with_the_journal_since_the_older(fresh);
+    a_checkpoint_stores_only_what_has_changed(fresh);
+    the_newest_two_checkpoints_have_no_row_in_common(fresh);
+    a_checkpoint_keeps_its_base_though_a_manifest_is_damaged_before_its_commit(fresh);
+    parts_that_are_saved_again_after_their_commit_change_nothing(fresh);
     retention_keeps_a_few_checkpoints_that_reach_back(fresh);
     other_rules_need_a_seal(fresh);
     a_large_checkpoint_and_a_backup_come_back_whole(fresh);

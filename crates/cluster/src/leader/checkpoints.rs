@@ -122,7 +122,7 @@ impl Leader {
         let id = self.epoch() << 32 | self.checkpoints.count;
         let checkpoints = &mut self.checkpoints;
         checkpoints.under_way = Some(PendingCheckpoint {
-            manifest: Manifest { id, tick: self.granted, weights: vec![0; PARTITIONS] },
+            manifest: Manifest { id, tick: self.granted, weights: vec![0; PARTITIONS], base: None },
             unsaved_workers: self.topology.worker_ids.len(),
             asked_by: std::mem::take(&mut checkpoints.asked_by),
         });

@@ -54,11 +54,10 @@ pub(crate) fn record<W: World>(
             }
             ("append", bytes)
         }
-        (StoreRequest::SaveParts { checkpoint, parts, .. }, _) => {
-            let bytes = parts.iter().map(|(_, Packed(bytes))| bytes.len()).sum();
-            let span = span("write", Parent::RemoteChild).with_number("orrery.bytes", bytes as u64);
+        (StoreRequest::SaveParts { checkpoint, .. }, &StoreReply::Bytes(bytes)) => {
+            let span = span("write", Parent::RemoteChild).with_number("orrery.bytes", bytes);
             keep(Topic::Checkpoint(*checkpoint), span);
-            ("save", bytes)
+            ("save", bytes as usize)
         }
         (StoreRequest::Commit { manifest, .. }, _) => {
             let span = span("checkpoint", Parent::Root).with_number("orrery.tick", manifest.tick.0);

@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 
 use orrery_kernel::Tick;
 
+use super::checkpoint_bases::with_bases;
 use super::checkpoint_parts::put_parts;
 use super::journal::cursor_key;
 use super::transaction::{EVENT_RANGE, HEAD, LEASE, RETENTION, REVOCATION_COUNT, Transaction};
@@ -47,8 +48,8 @@ impl StoreHistory<'_> {
         for table in [Table::Journal, Table::Cursors, Table::Checkpoints, Table::EventLog] {
             self.copy(table, 0..=u64::MAX, target)?;
         }
-        for manifest in self.checkpoints()? {
-            self.copy(Table::Parts, manifest.id..=manifest.id, target)?;
+        for id in with_bases(&self.checkpoints()?) {
+            self.copy(Table::Parts, id..=id, target)?;
         }
         self.copy(Table::World, REVOCATIONS..=REVOCATIONS, target)?;
         let format = self.0.get(Table::World, FORMAT_KEY)?.unwrap_or_default();

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use super::checkpoint_bases::{base_for, base_key};
 use super::transaction::Transaction;
 use super::{Store, StoreHistory};
 use crate::{Access, CheckpointId, Error, Packed, Select, Table, Write};
@@ -47,13 +48,47 @@ pub(super) fn put_parts<'w>(
 }
 
 impl Store {
+    /// Stores what has changed in these parts, and returns how many bytes that took.
     pub(super) fn save_parts(
         &mut self,
         epoch: u64,
         checkpoint: CheckpointId,
         parts: &[(usize, Packed)],
+    ) -> Result<u64, Error> {
+        let committed = self.history()?.checkpoints()?;
+        if committed.last().is_some_and(|newest| newest.id >= checkpoint) {
+            // The request is a late repeat, and would now be written against another base.
+            return self.fenced(Access::Fenced, epoch)?.0.commit().map(|()| 0);
+        }
+        let base = base_for(checkpoint, &committed, &mut self.history()?.0)?;
+        let indices = Vec::from_iter(parts.iter().map(|(index, _)| *index));
+        let earlier = match base.map(|base| self.history()?.stored_parts(base, &indices)) {
+            Some(Err(Error::Damaged(_))) | None => Vec::new(),
+            Some(earlier) => earlier?,
+        };
+        let mut stored = Vec::new();
+        for (place, (index, part)) in parts.iter().enumerate() {
+            // Where the base is damaged, the part is stored whole.
+            let earlier = earlier.get(place).and_then(|it| it.bytes().ok());
+            let packed = match base.zip(earlier) {
+                Some((base, earlier)) => Packed::delta(&part.bytes()?, base, &earlier),
+                None => Packed::whole_part(&part.bytes()?),
+            };
+            stored.push((*index, packed));
+        }
+        self.write_parts(epoch, checkpoint, base, &stored)?;
+        Ok(stored.iter().map(|(_, Packed(bytes))| bytes.len() as u64).sum())
+    }
+
+    fn write_parts(
+        &mut self,
+        epoch: u64,
+        checkpoint: CheckpointId,
+        base: Option<CheckpointId>,
+        parts: &[(usize, Packed)],
     ) -> Result<(), Error> {
-        let rows = rows_of(parts);
+        let base_row = base.map(|base| (base_key(checkpoint).1, Packed::plain(&base).0.into()));
+        let rows = Vec::from_iter(base_row.into_iter().chain(rows_of(parts)));
         let mut rest = &rows[..];
         while !rest.is_empty() {
             let mut bytes = 0;
@@ -81,8 +116,26 @@ impl Store {
 }
 
 impl StoreHistory<'_> {
-    /// Returns the parts in the order asked for. Their checksums are checked when they are opened.
+    /// Returns the parts whole, in the order asked for. Their checksums may be checked only when
+    /// they are opened.
     pub fn parts(
+        &mut self,
+        checkpoint: CheckpointId,
+        indices: &[usize],
+    ) -> Result<Vec<Packed>, Error> {
+        let mut parts = self.stored_parts(checkpoint, indices)?;
+        while let Some(base) = parts.iter().find_map(Packed::base) {
+            let (deltas, indices): (Vec<&mut Packed>, Vec<usize>) =
+                parts.iter_mut().zip(indices).filter(|(part, _)| part.base() == Some(base)).unzip();
+            for (delta, earlier) in deltas.into_iter().zip(self.stored_parts(base, &indices)?) {
+                *delta = delta.apply_to(&earlier.bytes()?)?;
+            }
+        }
+        Ok(parts)
+    }
+
+    /// Returns the parts as they are stored, so that some may be deltas.
+    fn stored_parts(
         &mut self,
         checkpoint: CheckpointId,
         indices: &[usize],

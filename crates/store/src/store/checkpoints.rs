@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use orrery_kernel::Tick;
 
 use super::Store;
+use super::checkpoint_bases::{base_for, with_bases};
 use super::transaction::{EVENT_RANGE, RETENTION, Transaction, majors};
 use crate::{Access, CheckpointId, Error, Manifest, Packed, Retention, Select, Table};
 
@@ -41,18 +42,15 @@ impl Store {
             return Err(Error::WentBackwards("events before a checkpoint are missing".into()));
         }
         let retention = view.retention;
-        let before = Vec::from_iter(all.iter().map(|it| it.id));
+        let base = base_for(newest.id, &all, &mut transaction)?;
+        let newest = &Manifest { base, ..newest.clone() };
+        let before = with_bases(&all);
         all.retain(|older| !damaged.contains(&older.id));
         all.push(newest.clone());
         let kept = retained(&all, retention.history, view.lease.rules_since);
 
-        // Everything between the kept checkpoints is deleted, including the parts of unfinished
-        // ones.
-        let firsts = [0].into_iter().chain(kept.iter().map(|it| it.id + 1));
-        let gaps = firsts.zip(&kept).filter(|(first, next)| *first < next.id);
-        let gaps = Vec::from_iter(gaps.map(|(first, next)| first..=next.id - 1));
-        for gap in &gaps {
-            transaction.delete(Table::Checkpoints, majors(gap.clone()));
+        for gap in gaps_between(kept.iter().map(|it| it.id)) {
+            transaction.delete(Table::Checkpoints, majors(gap));
         }
         transaction.put(Table::Checkpoints, (newest.id, 0), newest);
         if let Some(last_unneeded) = kept[0].tick.0.checked_sub(1) {
@@ -65,6 +63,8 @@ impl Store {
         }
         transaction.commit()?;
 
+        // This also deletes the parts of checkpoints that were never finished.
+        let gaps = gaps_between(with_bases(kept));
         // Rows on a damaged page cannot be deleted. They must not keep the other rows from being
         // deleted, or stop the world.
         if !self.delete_parts(&gaps)? {
@@ -89,6 +89,19 @@ impl Store {
             result => result.map(|()| true),
         }
     }
+}
+
+/// The ids below the last of `kept` that are not among them. `kept` must be in ascending order.
+fn gaps_between(kept: impl IntoIterator<Item = CheckpointId>) -> Vec<RangeInclusive<CheckpointId>> {
+    let mut gaps = Vec::new();
+    let mut first = 0;
+    for id in kept {
+        if first < id {
+            gaps.push(first..=id - 1);
+        }
+        first = id + 1;
+    }
+    gaps
 }
 
 /// Returns the checkpoints to keep, oldest first: the newest two, and enough others to reach back
