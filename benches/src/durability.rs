@@ -1,5 +1,6 @@
 //! What the store costs, and how long failures pause the galaxy.
 
+pub mod checkpoints;
 pub mod pauses;
 pub mod throughput;
 

@@ -12,7 +12,7 @@ fn micros_for_a_turn(result: &Value) -> f64 {
 }
 
 pub fn month() {
-    for threads in ["", "--threads 2"] {
+    for threads in ["--threads 1", "--threads 2"] {
         let result = orrery_json(&format!("run {MONTH} {threads}"));
         println!("{MONTH} {threads}: {:.1} s\n  {}", wall_seconds(&result), result["counts"]);
     }
@@ -27,6 +27,19 @@ pub fn growth() {
         let micros = micros_for_a_turn(&result);
         println!("a day of {ships} ships: {seconds:.1} s, {micros:.2} µs a turn, {peak_mb:.0} MB");
     }
+}
+
+/// What waiting for the beat costs the economy, in the same galaxies with and without it.
+pub fn beat() {
+    let delivered = |seed: u64, setting: &str| {
+        let run = format!("run frontier --set live=0 --for 1d --seed {seed} {setting}");
+        orrery_json(&run)["counts"]["delivered"].as_f64().expect("they are counted")
+    };
+    let ratios = Vec::from_iter(
+        (1..=10).map(|seed| delivered(seed, "") / delivered(seed, "--set mail_beat=0")),
+    );
+    let mean = ratios.iter().sum::<f64>() / ratios.len() as f64;
+    println!("deliveries on the beat, against those with prompt mail: {mean:.3} {ratios:.3?}");
 }
 
 /// Both sizes make the same number of hops.
