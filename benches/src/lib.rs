@@ -4,6 +4,8 @@ use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
+use orrery_galaxy::Galaxy;
+use orrery_kernel::{Lockstep, Tick};
 use orrery_scenario::{Override, Scenario, Source};
 use serde_json::Value;
 
@@ -123,6 +125,17 @@ pub fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
     let overrides = Vec::from_iter(settings.iter().map(set));
     orrery_scenario::load(&layers, &root, None, &overrides, Default::default())
         .expect("it is valid")
+}
+
+/// A scenario on one worker, after its first tick, which unpacks the ships.
+pub fn stage(scenario: &Scenario) -> Lockstep<Galaxy> {
+    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start.clone(), 1);
+    stage.run_until(Tick(1)).expect("nothing panics");
+    stage
+}
+
+pub fn seconds_until(tick: u64, stage: &mut Lockstep<Galaxy>) -> f64 {
+    seconds_of(|| stage.run_until(Tick(tick)).expect("nothing panics")).0
 }
 
 /// SplitMix64: cheap, and the same for every contender.

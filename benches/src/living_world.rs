@@ -38,7 +38,7 @@ pub fn beat() {
     let ratios = Vec::from_iter(
         (1..=10).map(|seed| delivered(seed, "") / delivered(seed, "--set mail_beat=0")),
     );
-    let mean = ratios.iter().sum::<f64>() / ratios.len() as f64;
+    let mean = orrery_lab::Interval::of(&ratios).expect("there are ten").mean;
     println!("deliveries on the beat, against those with prompt mail: {mean:.3} {ratios:.3?}");
 }
 

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use orrery_benches::{load, medians, orrery_json, seconds_of, wall_seconds};
-use orrery_kernel::{Helpers, Lockstep, Tick};
+use orrery_benches::{load, medians, orrery_json, seconds_until, stage, wall_seconds};
+use orrery_kernel::Helpers;
 
 const TICKS_PER_SECOND: f64 = 30.0;
 /// A battle is timed over its first 12 s, when all of its ships are alive and firing.
@@ -40,13 +40,9 @@ pub fn largest_battle() {
 
 fn step_ms(ships: usize, threads: usize) -> f64 {
     let scenario = load("battle", &[("ships", &ships.to_string())]);
-    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start, 1);
+    let mut stage = stage(&scenario);
     stage.sole_worker().set_helpers(Helpers::new(threads - 1));
-    // The first tick unpacks the ships.
-    stage.run_until(Tick(1)).expect("nothing panics");
-    let (seconds, _) =
-        seconds_of(|| stage.run_until(Tick(1 + BATTLE_STEPS)).expect("nothing panics"));
-    seconds * 1e3 / BATTLE_STEPS as f64
+    seconds_until(1 + BATTLE_STEPS, &mut stage) * 1e3 / BATTLE_STEPS as f64
 }
 
 fn place(command: &str) {

@@ -1,14 +1,12 @@
 //! A live zone's whole step, in a great battle beside rapier2d's physics alone, and in a duel.
 
-use std::time::Instant;
-
 use crate::discs;
 use crate::rapier::Rapier;
 use orrery_benches::{
-    median, medians, orrery_json, orrery_json_and_peak, seconds_of, wall_seconds,
+    median, medians, orrery_json, orrery_json_and_peak, seconds_of, seconds_until, stage,
+    wall_seconds,
 };
-use orrery_galaxy::Galaxy;
-use orrery_kernel::{Lockstep, Tick};
+use orrery_kernel::Tick;
 use orrery_scenario::Scenario;
 
 const BATTLE_STEPS: u64 = 360;
@@ -19,18 +17,6 @@ fn load(name: &str, key: &str, value: impl ToString) -> Scenario {
 }
 
 /// Past the first tick, in which the ships are unpacked.
-fn stage(scenario: &Scenario) -> Lockstep<Galaxy> {
-    let mut stage = Lockstep::new(&scenario.galaxy, scenario.start.clone(), 1);
-    stage.run_until(Tick(1)).expect("nothing panics");
-    stage
-}
-
-fn seconds_until(tick: u64, stage: &mut Lockstep<Galaxy>) -> f64 {
-    let started = Instant::now();
-    stage.run_until(Tick(tick)).expect("nothing panics");
-    started.elapsed().as_secs_f64()
-}
-
 /// Checks that the battle is one. Returns the mean number of shots in flight.
 fn survey(scenario: &Scenario, ships: u64) -> usize {
     let mut stage = stage(scenario);

@@ -176,8 +176,7 @@ impl Journey {
         let now = turn.now();
         // Fleets that all start with the world must not all hop together.
         let staggers = self.itinerary.is_none() || galaxy.settings().journeys.stagger_start;
-        let is_at_gate = self.itinerary.as_ref().is_some_and(|it| it.is_at_gate);
-        let dwell = match now.0 < hop && staggers && !is_at_gate {
+        let dwell = match now.0 < hop && staggers && !self.is_at_gate() {
             true => 1 + turn.rng("first hop").below(hop as usize) as u64,
             false => self.spool_up_ticks(galaxy, turn),
         };

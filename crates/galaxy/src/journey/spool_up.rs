@@ -25,9 +25,13 @@ impl Journey {
         self.spool_up.as_ref().is_some_and(|it| it.toll.is_some())
     }
 
+    pub(super) fn is_at_gate(&self) -> bool {
+        self.itinerary.as_ref().is_some_and(|it| it.is_at_gate)
+    }
+
     /// The ticks that the fleet takes to spool up.
     pub(super) fn spool_up_ticks(&self, galaxy: &Galaxy, turn: &Turn) -> u64 {
-        match self.itinerary.as_ref().is_some_and(|it| it.is_at_gate) {
+        match self.is_at_gate() {
             true => turn.tick_rate().ticks(galaxy.settings().players.spool_up.0),
             false => galaxy.hop_ticks() - turn.tick_rate().mail_delay_ticks,
         }

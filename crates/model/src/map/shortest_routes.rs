@@ -4,6 +4,8 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
+
 use crate::{Atlas, ZoneId};
 
 /// The cache's limit, which is 128 MiB of tables. That covers every destination in a galaxy of up
@@ -47,8 +49,7 @@ impl Atlas {
 
     /// The jumps from each of `starts` to `to`, added up, by one search. A start with no route counts 0.
     pub fn total_jumps(&self, starts: &BTreeSet<ZoneId>, to: ZoneId) -> u64 {
-        let mut seen = vec![false; self.systems().len()];
-        seen[to.index()] = true;
+        let mut seen = FxHashSet::from_iter([to.0]);
         let mut queue = VecDeque::from([(to, 0)]);
         let mut starts_left = starts.len();
         let mut total = 0;
@@ -60,7 +61,7 @@ impl Atlas {
                 total += jumps;
             }
             for &before in &self.system(here).entrances {
-                if !std::mem::replace(&mut seen[before.index()], true) {
+                if seen.insert(before.0) {
                     queue.push_back((before, jumps + 1));
                 }
             }
@@ -100,8 +101,9 @@ impl Atlas {
         &self,
         starts: &[ZoneId],
     ) -> impl Iterator<Item = (ZoneId, usize)> + use<'_> {
-        let mut seen = vec![false; self.systems().len()];
-        let mut is_new = move |zone: ZoneId| !std::mem::replace(&mut seen[zone.index()], true);
+        // Most callers take only the first few, so nothing here has the size of the galaxy.
+        let mut seen = FxHashSet::default();
+        let mut is_new = move |zone: ZoneId| seen.insert(zone.0);
         let mut queue: VecDeque<_> =
             starts.iter().copied().zip(0..).filter(|it| is_new(it.0)).collect();
         std::iter::from_fn(move || {

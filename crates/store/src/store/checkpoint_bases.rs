@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use super::transaction::Transaction;
 use crate::{CheckpointId, Error, Key, Manifest, Packed, SHARED_PART, Table};
 
-/// How far a checkpoint's id may be above that of its base. Deltas grow as their base ages, and for
-/// an off-screen galaxy this age writes the least. An epoch's ids are far above those of the one
-/// before, so a recovery from damage starts on new bases.
+/// How far a checkpoint's id may be above that of its base. Deltas grow as their base ages, so a
+/// base is replaced now and then. An epoch's ids are far above those of the one before, so a
+/// recovery from damage starts on new bases.
 const MAX_BASE_AGE: u64 = 16;
 
 /// The key of the row that names a checkpoint's base, beside its parts.

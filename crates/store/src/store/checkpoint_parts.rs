@@ -55,17 +55,20 @@ impl Store {
         checkpoint: CheckpointId,
         parts: &[(usize, Packed)],
     ) -> Result<u64, Error> {
-        let committed = self.history()?.checkpoints()?;
+        let mut history = self.history()?;
+        let committed = history.checkpoints()?;
         if committed.last().is_some_and(|newest| newest.id >= checkpoint) {
+            drop(history);
             // The request is a late repeat, and would now be written against another base.
             return self.fenced(Access::Fenced, epoch)?.0.commit().map(|()| 0);
         }
-        let base = base_for(checkpoint, &committed, &mut self.history()?.0)?;
+        let base = base_for(checkpoint, &committed, &mut history.0)?;
         let indices = Vec::from_iter(parts.iter().map(|(index, _)| *index));
-        let earlier = match base.map(|base| self.history()?.stored_parts(base, &indices)) {
+        let earlier = match base.map(|base| history.stored_parts(base, &indices)) {
             Some(Err(Error::Damaged(_))) | None => Vec::new(),
             Some(earlier) => earlier?,
         };
+        drop(history);
         let mut stored = Vec::new();
         for (place, (index, part)) in parts.iter().enumerate() {
             // Where the base is damaged, the part is stored whole.

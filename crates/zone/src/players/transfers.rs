@@ -1,7 +1,7 @@
 //! Logs the ships, cargo and tolls that change hands in a zone.
 
 use orrery_kernel::Id;
-use orrery_model::{Event, FactionId, Lot, PackedShip, TransferCause, Turn, player_behind};
+use orrery_model::{Event, FactionId, Lot, PackedShip, TransferCause, Turn, ZoneId, player_behind};
 
 use crate::Zone;
 use crate::context::ZoneContext;
@@ -16,6 +16,11 @@ pub(crate) struct CargoEnd {
 impl CargoEnd {
     /// A backend, which makes what it grants and destroys what it takes.
     pub const BACKEND: CargoEnd = CargoEnd { owner: None, ship: None };
+
+    /// The stores of a zone's stations.
+    pub fn stations_of(zone: ZoneId) -> CargoEnd {
+        CargoEnd { owner: Some(zone.actor()), ship: None }
+    }
 
     pub fn is_players(self) -> bool {
         self.owner.and_then(player_behind).is_some()

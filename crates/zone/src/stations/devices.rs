@@ -212,7 +212,7 @@ impl Outside for DeviceIo<'_, '_> {
                     credits: 0,
                 });
                 if let owner @ Some(_) = guest.ship.player() {
-                    let from = CargoEnd { owner: Some(self.context.zone.actor()), ship: None };
+                    let from = CargoEnd::stations_of(self.context.zone);
                     let to = CargoEnd { owner, ship: Some(ship) };
                     let lot = Lot::Stack { good: good.clone(), units };
                     self.context.log_cargo(TransferCause::Device, from, to, &lot);

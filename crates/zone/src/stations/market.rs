@@ -128,7 +128,7 @@ impl Zone {
         *credits = credits.checked_sub(price).ok_or(Rejection::NoCredits)?;
         context.ledger().spent.repairs += price;
         let stores = rules.designs.service(ship, context.ledger());
-        let station = CargoEnd { owner: Some(self.id.actor()), ship: None };
+        let station = CargoEnd::stations_of(self.id);
         let hold = self.cargo_end(id, context);
         for good in stores.kinds() {
             let lot = Lot::Stack { good: good.clone(), units: stores.of(good) };

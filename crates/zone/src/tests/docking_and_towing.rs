@@ -185,6 +185,16 @@ fn a_tow_is_refused_if_it_makes_a_cycle_and_ends_with_the_tug() {
 }
 
 #[test]
+fn a_docked_ship_is_too_far_to_tow() {
+    let mut arena =
+        Arena::new("").with_station().with(&[("fighter", US, FAR), ("tug", US, far(99.0, 0.0))]);
+    let beside = arena.motion(0).position + Vec2::new(40.0, 0.0);
+    arena.put(1, beside, Vec2::ZERO).take(1, "dock.100").run(2);
+    assert_eq!(docked(&mut arena, US), [(id(1), id(0))]);
+    assert_eq!(arena.attempt(2, Action::Tow(Some(id(1)))), Some(Refusal::TooFar));
+}
+
+#[test]
 fn a_destroyed_station_takes_no_ship_until_it_is_rebuilt() {
     let mut arena =
         Arena::new("stations.rebuild_time = '2s'").with_station().with(&[("fighter", US, FAR)]);

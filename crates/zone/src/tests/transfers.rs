@@ -77,6 +77,13 @@ fn cargo_that_passes_between_ships_is_logged_if_their_owners_differ() {
 }
 
 #[test]
+fn a_ship_cannot_pass_cargo_to_itself() {
+    let mut arena = Arena::new("").with(&[("fighter", US, FAR)]);
+    let transfer = Action::Transfer { lot: 0, units: 5, to: id(1) };
+    assert_eq!(arena.attempt(1, transfer), Some(Refusal::NotAdvertised));
+}
+
+#[test]
 fn salvage_is_logged_with_the_wrecks_owner_if_that_is_a_player() {
     for is_players in [true, false] {
         let ships = [("miner", US, FAR), ("fighter", THEM, far(99.0, 0.0))];
