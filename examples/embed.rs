@@ -5,8 +5,8 @@
 use std::error::Error;
 use std::time::Duration;
 
-use orrery::client::wire::{Action, Command, Query, Role, Systems, Topic};
-use orrery::client::{Change, Client, Hooks, Options, Phase, Scene, Update};
+use orrery::client::wire::{Command, Query, Role, Systems, Topic};
+use orrery::client::{Change, Client, Hooks, Options, Phase, Pilot, PilotInput, Scene, Update};
 use orrery::{Registry, Server};
 
 const FRAME: Duration = Duration::from_millis(16);
@@ -29,9 +29,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
     )?;
     let connect = |role, subject| {
         let token = server.token(role, subject, Duration::from_secs(3600));
-        Client::connect(
-            Options::new([server.address()], token, "example").trust(server.certificate()),
-        )
+        let options = Options::new([server.address()], token, "example");
+        Client::connect(options.trust(server.certificate()).binary())
     };
 
     let backend = connect(Role::Operator, "backend").await?;
@@ -55,19 +54,19 @@ async fn main() -> Result<(), Box<dyn Error>> {
     Ok(server.stop()?)
 }
 
-async fn fly(pilot: &Client, ship: String) -> Result<Game, Box<dyn Error>> {
+async fn fly(client: &Client, ship: String) -> Result<Game, Box<dyn Error>> {
     let mut feeds = [
         Topic::Surroundings { ship: ship.clone() },
         Topic::Ship { ship: ship.clone(), zone: None },
     ]
-    .map(|it| pilot.subscribe(it));
-    // It is refused until the zone has heard that its pilot is there.
-    let thrust =
-        Command::Act { ship: ship.clone(), action: Action::Move { forward: 1.0, left: 0.0 } };
-    while !pilot.send(thrust.clone()).await?.accepted {}
+    .map(|it| client.subscribe(it));
+    let mut pilot = Pilot::new(&ship, client.welcome());
+    let mut input = PilotInput::default();
+    input.forward = 1.0;
 
-    let (mut game, mut scene, mut hooks) =
-        (Game::default(), Scene::new(), Hooks::new(pilot.welcome().tick_rate));
+    let mut game = Game::default();
+    let mut scene = Scene::new();
+    let mut hooks = Hooks::new(client.welcome().tick_rate);
     hooks.add(Phase::Frame, 0, move |game: &mut Game, scene, _| {
         if let Some([x, y]) =
             scene.object_of(&ship).and_then(|it| scene.pose(it)).map(|it| it.position)
@@ -89,6 +88,9 @@ async fn fly(pilot: &Client, ship: String) -> Result<Game, Box<dyn Error>> {
             }
         }
         hooks.run(&mut game, &mut scene, FRAME.as_secs_f64());
+        for controls in pilot.fly(&mut scene, &input, FRAME.as_secs_f64()) {
+            client.controls(controls);
+        }
         tokio::time::sleep(FRAME).await;
     }
     Ok(game)

@@ -73,22 +73,22 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "dcccd2ecfe51b09d129bf6e4d5dd0cca");
+    check(FRONTIER, "50e6a06e2fabb687470f6c1772bab911");
 }
 
 #[test]
 fn frontier_on_a_beat_is_the_same_anywhere() {
-    check(FRONTIER_ON_A_BEAT, "e99289ee2d1d8f26ab32f2033f19c407");
+    check(FRONTIER_ON_A_BEAT, "1914cf82eacece8d48a2bbe950f0a587");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "8efb83c578e1160daab9cfb98321db11");
+    check(TRAFFIC, "9efa3253afac85f4ff38d95afa449a12");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "ca0689df75ee51c6553e4cc18309cbc4");
+    check(BATTLE, "a7886b82066b51739bf94ce373328696");
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod kubernetes;
 mod limits;
 mod long_life;
 mod metrics;
+mod netcode;
 mod old_stores;
 mod outsiders;
 mod play;

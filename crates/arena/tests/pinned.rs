@@ -47,7 +47,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["0c57d0b2ab5959ce13fca16d30d5231b", "23e158e09af08e5b0a5f8da818bfa21b"]);
+    assert_eq!(digests, ["21cfd097a6b83864cbb0a05f05f0e87c", "a7e0fb5bcd2b5bb1bd0258d59c69ba40"]);
 }
 
 #[test]
@@ -60,5 +60,5 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(workers.summarise().digest.to_string(), "b0da69fb82a7cc5016f559bbf09bf978");
+    assert_eq!(workers.summarise().digest.to_string(), "7061df266f10d13d435f535e348a3fb4");
 }

@@ -1,12 +1,15 @@
 //! The handles that a game holds. A [`Connection`] does the work, on a task of its own.
 
 use std::net::SocketAddr;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::connection::{Connection, Request};
-use crate::wire::{Command, Events, Outcome, Problem, Query, Topic, View, Welcome};
+use crate::wire::{
+    Command, Controls, Encoding, Events, Interest, Outcome, Problem, Query, Topic, View, Welcome,
+};
 
 /// While this many of a subscription's updates are unread, nothing more is taken from the server.
 const MAX_UNREAD: usize = 256;
@@ -34,7 +37,8 @@ pub struct Options {
     pub(crate) client: String,
     pub(crate) server_name: String,
     pub(crate) certificate: Option<String>,
-    pub(crate) patience: std::time::Duration,
+    pub(crate) patience: Duration,
+    pub(crate) encoding: Encoding,
 }
 
 impl Options {
@@ -46,7 +50,7 @@ impl Options {
         client: impl Into<String>,
     ) -> Options {
         let addresses = addresses.into_iter().collect();
-        let patience = std::time::Duration::from_secs(60);
+        let patience = Duration::from_secs(60);
         Options {
             addresses,
             token: token.into(),
@@ -54,6 +58,7 @@ impl Options {
             server_name: "localhost".into(),
             certificate: None,
             patience,
+            encoding: Encoding::Json,
         }
     }
 
@@ -70,8 +75,36 @@ impl Options {
 
     /// Sets how long to keep trying when no shard answers. The default is a minute. Once connected,
     /// a client waits for a galaxy that has paused for as long as a shard tells it so.
-    pub fn patience(self, patience: std::time::Duration) -> Options {
+    pub fn patience(self, patience: Duration) -> Options {
         Options { patience, ..self }
+    }
+
+    /// Asks for the views of zones in binary. They are far smaller and a little less precise, and
+    /// have a budget of 32 kB a second unless an [`Interest`] gives another.
+    pub fn binary(self) -> Options {
+        Options { encoding: Encoding::Binary, ..self }
+    }
+}
+
+/// What one ping has found out about the server's clock.
+#[derive(Clone, Copy, Debug)]
+pub struct ServerClock {
+    round_trip: Duration,
+    tick: u64,
+    ticks_per_s: f64,
+    heard_at: Instant,
+}
+
+impl ServerClock {
+    /// The time from sending the ping to reading its answer.
+    pub fn round_trip(&self) -> Duration {
+        self.round_trip
+    }
+
+    /// Estimates the first tick that the server has not run yet, as of now.
+    pub fn tick(&self) -> f64 {
+        let age = self.round_trip / 2 + self.heard_at.elapsed();
+        self.tick as f64 + age.as_secs_f64() * self.ticks_per_s
     }
 }
 
@@ -150,9 +183,29 @@ impl Client {
 
     /// Follows a topic, through reconnections, until the subscription is dropped.
     pub fn subscribe(&self, topic: Topic) -> Subscription {
+        self.subscribe_with(topic, Interest::default())
+    }
+
+    /// Follows a zone or a ship's surroundings, within a radius or a budget.
+    pub fn subscribe_with(&self, topic: Topic, interest: Interest) -> Subscription {
         let (sender, updates) = mpsc::channel(MAX_UNREAD);
-        let _ = self.requests.send(Request::Subscribe(topic, sender));
+        let _ = self.requests.send(Request::Subscribe(topic, interest, sender));
         Subscription { updates, client: self.clone() }
+    }
+
+    /// Sets a ship's controls. They have no outcome. If the connection breaks, their latest setting
+    /// is sent again. Controls that can never be right, because the client is not a pilot or the
+    /// ship's id is no id at all, end the client with the server's refusal.
+    pub fn controls(&self, controls: Controls) {
+        let _ = self.requests.send(Request::Controls(controls, Instant::now()));
+    }
+
+    /// Measures the round trip to the server, and reads its clock.
+    pub async fn ping(&self) -> Result<ServerClock, Error> {
+        let (reply, answer) = oneshot::channel();
+        let (pong, round_trip) = self.start(Request::Ping(reply), answer).await?;
+        let ticks_per_s = pong.speed * f64::from(self.welcome.tick_rate);
+        Ok(ServerClock { round_trip, tick: pong.tick, ticks_per_s, heard_at: Instant::now() })
     }
 
     /// Replaces the token, which must be done before it expires. The new one must have the same

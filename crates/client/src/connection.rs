@@ -1,19 +1,21 @@
 //! Keeps a client's commands, queries and subscriptions going, from one connection to the next.
 
+mod controls;
 mod dial;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use controls::LatestControls;
 use dial::Link;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::wire::{
-    ClientMessage, Code, Command, MOST_BYTES, MOST_UNSETTLED, Outcome, Problem, Query,
-    ServerMessage, Topic, View, Welcome,
+    ClientMessage, Code, Command, Controls, Interest, MOST_BYTES, MOST_UNSETTLED, Outcome, Pong,
+    Problem, Query, ServerMessage, Topic, View, Welcome,
 };
 use crate::{Error, Options, Update};
 
@@ -28,7 +30,11 @@ type Updates = mpsc::Sender<Result<Update, Error>>;
 pub(crate) enum Request {
     Command(Command, Reply<Outcome>),
     Query(Query, Reply<Value>),
-    Subscribe(Topic, Updates),
+    Subscribe(Topic, Interest, Updates),
+    /// Controls, and the time at which the game gave them.
+    Controls(Controls, std::time::Instant),
+    /// The reply has the round trip too.
+    Ping(Reply<(Pong, Duration)>),
     Refresh(String),
 }
 
@@ -41,8 +47,9 @@ pub(crate) struct Connection {
     last_id: u64,
     /// The commands that have no result yet, by sequence number.
     commands: BTreeMap<u64, Outgoing<PendingCommand>>,
-    /// The queries and subscriptions, by id.
+    /// The queries, pings and subscriptions, by id.
     reads: BTreeMap<u64, Outgoing<PendingRead>>,
+    controls: LatestControls,
     /// Nothing is sent before this time, because the server has asked for a pause.
     paused_until: Option<Instant>,
     refresh: TokenRefresh,
@@ -67,14 +74,19 @@ struct PendingCommand {
     reply: Option<Reply<Outcome>>,
 }
 
-/// A query that awaits its answer, or a subscription that is open.
+/// A query or a ping that awaits its answer, or a subscription that is open.
 enum PendingRead {
     Query(Query, Reply<Value>),
+    Ping {
+        reply: Reply<(Pong, Duration)>,
+        sent_at: Instant,
+    },
     Subscription {
         topic: Topic,
+        interest: Interest,
         updates: Updates,
         /// The parts of a view that have come so far, joined into one.
-        partial_view: Option<View>,
+        partial_view: Option<Box<View>>,
     },
 }
 
@@ -91,6 +103,7 @@ impl Connection {
             last_id: 0,
             commands: BTreeMap::new(),
             reads: BTreeMap::new(),
+            controls: LatestControls::default(),
             paused_until: None,
             refresh: TokenRefresh::Done,
         };
@@ -104,15 +117,21 @@ impl Connection {
     ) {
         loop {
             self.send_due_messages().await;
+            // Controls that have piled up are all read before their latest setting is sent.
+            if requests.is_empty() {
+                for controls in self.controls.take_unsent() {
+                    self.link.send(&ClientMessage::Controls(controls)).await;
+                }
+            }
             let result = tokio::select! {
                 request = requests.recv() => match request {
                     Some(request) => {
-                        self.enqueue(request);
+                        self.accept(request).await;
                         Ok(())
                     }
                     None => return,
                 },
-                message = self.link.incoming.recv() => match message {
+                message = self.link.receive() => match message {
                     Some(message) => self.handle_message(message).await,
                     None => self.reconnect().await,
                 },
@@ -128,7 +147,7 @@ impl Connection {
         }
     }
 
-    fn enqueue(&mut self, request: Request) {
+    async fn accept(&mut self, request: Request) {
         match request {
             Request::Command(command, reply) => {
                 self.last_sequence += 1;
@@ -140,8 +159,21 @@ impl Connection {
                 self.refresh = TokenRefresh::Unsent;
             }
             Request::Query(query, reply) => self.enqueue_read(PendingRead::Query(query, reply)),
-            Request::Subscribe(topic, updates) => {
-                self.enqueue_read(PendingRead::Subscription { topic, updates, partial_view: None });
+            Request::Ping(reply) => {
+                self.enqueue_read(PendingRead::Ping { reply, sent_at: Instant::now() })
+            }
+            Request::Subscribe(topic, interest, updates) => {
+                self.enqueue_read(PendingRead::Subscription {
+                    topic,
+                    interest,
+                    updates,
+                    partial_view: None,
+                });
+            }
+            Request::Controls(controls, given_at) => {
+                if let Some(controls) = self.controls.note(controls, given_at) {
+                    self.link.send(&ClientMessage::Controls(controls)).await;
+                }
             }
         }
     }
@@ -158,9 +190,10 @@ impl Connection {
         let mut due = Vec::new();
         let is_dropped = |_: &u64, read: &mut Outgoing<PendingRead>| match &read.request {
             PendingRead::Subscription { updates, .. } => updates.is_closed(),
-            PendingRead::Query(..) => false,
+            PendingRead::Query(..) | PendingRead::Ping { .. } => false,
         };
         for (id, _) in self.reads.extract_if(.., is_dropped) {
+            self.link.forget(id);
             due.push(ClientMessage::Unsubscribe { id });
         }
         for (&sequence, pending) in self.commands.iter_mut().take(MOST_UNSETTLED) {
@@ -173,12 +206,16 @@ impl Connection {
         for (&id, read) in &mut self.reads {
             if !read.is_sent {
                 read.is_sent = true;
-                due.push(match &read.request {
+                due.push(match &mut read.request {
                     PendingRead::Query(query, _) => {
                         ClientMessage::Query { id, query: query.clone() }
                     }
-                    PendingRead::Subscription { topic, .. } => {
-                        ClientMessage::Subscribe { id, topic: topic.clone() }
+                    PendingRead::Ping { sent_at, .. } => {
+                        *sent_at = Instant::now();
+                        ClientMessage::Ping { id }
+                    }
+                    PendingRead::Subscription { topic, interest, .. } => {
+                        ClientMessage::subscribe(id, topic.clone(), *interest)
                     }
                 });
             }
@@ -199,6 +236,7 @@ impl Connection {
     }
 
     async fn reconnect(&mut self) -> Result<(), Error> {
+        self.controls.note_broken_connection();
         let (link, welcome) = dial_any(&mut self.options, &self.config, true).await?;
         self.link = link;
         self.renumber(welcome.last_sequence);
@@ -244,20 +282,30 @@ impl Connection {
                     let _ = reply.send(Ok(answer));
                 }
             }
+            ServerMessage::Pong(pong) => {
+                if let Some(PendingRead::Ping { reply, sent_at }) =
+                    self.reads.remove(&pong.id).map(|it| it.request)
+                {
+                    let _ = reply.send(Ok((pong, sent_at.elapsed())));
+                }
+            }
             ServerMessage::View(mut view) => {
                 let Some(PendingRead::Subscription { updates, partial_view, .. }) =
                     self.reads.get_mut(&view.id).map(|it| &mut it.request)
                 else {
+                    self.link.forget(view.id);
                     return Ok(());
                 };
                 if let Some(mut first) = partial_view.take().filter(|_| !view.snapshot) {
                     first.removed.append(&mut view.removed);
+                    first.removals.append(&mut view.removals);
                     first.changed.append(&mut view.changed);
+                    first.effects.append(&mut view.effects);
                     first.more = view.more;
-                    view = first;
+                    view = *first;
                 }
                 if view.more {
-                    *partial_view = Some(view);
+                    *partial_view = Some(Box::new(view));
                 } else {
                     let _ = updates.send(Ok(Update::View(view))).await;
                 }
@@ -320,6 +368,7 @@ impl Connection {
             }
             (_, Some(id)) => match self.reads.remove(&id).map(|it| it.request) {
                 Some(PendingRead::Query(_, reply)) => drop(reply.send(Err(problem.into()))),
+                Some(PendingRead::Ping { reply, .. }) => drop(reply.send(Err(problem.into()))),
                 Some(PendingRead::Subscription { updates, .. }) => {
                     drop(updates.send(Err(problem.into())).await)
                 }

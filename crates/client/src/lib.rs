@@ -2,7 +2,7 @@
 //!
 //! A [`Client`] speaks the messages of [`wire`] over QUIC, and carries on through the loss of a
 //! shard. A [`Scene`] keeps a game's objects in step with what a subscription shows, and [`Hooks`]
-//! run the game's own code around it.
+//! run the game's own code around it. A [`Pilot`] flies the player's own ship ahead of the server.
 //!
 //! # Invariant
 //!
@@ -15,10 +15,12 @@
 mod client;
 mod connection;
 mod hooks;
+mod pilot;
 mod scene;
 
-pub use client::{Client, Error, Options, Subscription, Update};
+pub use client::{Client, Error, Options, ServerClock, Subscription, Update};
 pub use hooks::{Hooks, Phase};
 #[doc(inline)]
 pub use orrery_protocol::wire;
+pub use pilot::{Pilot, PilotInput};
 pub use scene::{Change, Object, Pose, Scene};

@@ -1,10 +1,19 @@
 //! A game's picture of what its subscriptions show.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::f64::consts::{PI, TAU};
+mod playback;
+mod track;
 
-use crate::wire::{Entity, PlainView, View};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::f64::consts::TAU;
 
+use playback::Playback;
+use track::Track;
+pub(crate) use track::{Correction, Placement};
+
+use crate::wire::{Effect, Entity, View};
+
+/// A game that never advances its scene keeps this many effects.
+const MAX_WAITING_EFFECTS: usize = 1 << 16;
 /// The origin moves once the followed object is this far from it, since an `f32` would soon fail to
 /// tell millimetres apart.
 const RECENTRE_M: f64 = 4096.0;
@@ -43,11 +52,14 @@ pub struct Scene {
     objects: BTreeMap<String, Object>,
     states: BTreeMap<Object, ObjectState>,
     objects_made: u64,
-    /// The zone's clock in its last two views.
-    seconds: [f64; 2],
-    /// The game's time since the last view. `between_views_s` is the usual time between two views.
-    since_view_s: f64,
-    between_views_s: f64,
+    pub(crate) playback: Playback,
+    /// The effects whose tick is not shown yet, oldest first.
+    waiting_effects: VecDeque<Effect>,
+    due_effects: Vec<Effect>,
+    /// The first tick whose effects have not come.
+    effects_until: u64,
+    /// Where the objects are that a pilot predicts.
+    pub(crate) predicted: BTreeMap<Object, Placement>,
     origin: [f64; 2],
     followed: Option<Object>,
 }
@@ -56,8 +68,13 @@ struct ObjectState {
     whole: Entity,
     /// What each subscription shows of the entity, by the subscription's id.
     shown: BTreeMap<u64, Entity>,
-    /// The entity's motion in the view before the last.
-    earlier_motion: Option<[f64; 5]>,
+    track: Track,
+}
+
+/// Where something in an orbit is, at a time on the zone's clock.
+pub(crate) fn orbit_position([radius, period, phase]: [f64; 3], seconds: f64) -> [f64; 2] {
+    let (sine, cosine) = (TAU * (seconds / period + phase)).sin_cos();
+    [radius * cosine, radius * sine]
 }
 
 fn bare_entity(id: &str) -> Entity {
@@ -74,9 +91,18 @@ impl Scene {
 
     /// Takes a whole view, and says what the game must do to keep its own objects in step.
     pub fn apply(&mut self, view: &View) -> Vec<Change> {
-        if let Some(seconds) = view.seconds.filter(|&it| view.snapshot || it != self.seconds[1]) {
-            self.note_step(seconds, view.snapshot);
+        if let Some(seconds) = view.seconds {
+            self.playback.note_view(seconds, view.tick, view.dilation, view.snapshot);
         }
+        // Two subscriptions to one zone bring the same effects.
+        let is_new = |effect: &&Effect| view.snapshot || effect.tick >= self.effects_until;
+        self.waiting_effects.extend(view.effects.iter().filter(is_new).cloned());
+        if view.seconds.is_some() && !view.more && (view.snapshot || view.tick > self.effects_until)
+        {
+            self.effects_until = view.tick;
+        }
+        self.waiting_effects
+            .drain(..self.waiting_effects.len().saturating_sub(MAX_WAITING_EFFECTS));
         let mut touched = BTreeMap::new();
         let forgotten: BTreeSet<Object> = if view.snapshot {
             let shown = self.states.iter().filter(|(_, state)| state.shown.contains_key(&view.id));
@@ -99,8 +125,16 @@ impl Scene {
             let state = self.states.entry(object).or_insert_with(|| ObjectState {
                 whole: bare(),
                 shown: BTreeMap::new(),
-                earlier_motion: None,
+                track: Track::default(),
             });
+            let is_afresh = view.snapshot || !self.playback.has_begun();
+            if is_afresh && change.motion.is_some() {
+                state.track = Track::default();
+            }
+            if let Some(motion) = change.motion {
+                let Playback { shown, now_s, .. } = self.playback;
+                state.track.push(view.seconds.unwrap_or(shown), motion, shown, now_s);
+            }
             state.shown.entry(view.id).or_insert_with(bare).update(change);
             touched.entry(object).or_insert(known.is_none());
         }
@@ -114,44 +148,26 @@ impl Scene {
 
     /// Removes what only this subscription has shown. Call it when the subscription has ended.
     pub fn forget(&mut self, subscription: u64) -> Vec<Change> {
-        let empty = PlainView {
-            id: subscription,
-            snapshot: true,
-            tick: 0,
-            more: false,
-            zone: None,
-            seconds: None,
-            dilation: 0,
-            applied: 0,
-            removed: Vec::new(),
-            changed: Vec::new(),
-        };
-        self.apply(&empty.build())
-    }
-
-    fn note_step(&mut self, seconds: f64, is_snapshot: bool) {
-        self.seconds = [if is_snapshot { seconds } else { self.seconds[1] }, seconds];
-        for it in self.states.values_mut() {
-            it.earlier_motion = it.whole.motion.filter(|_| !is_snapshot);
-        }
-        let waited = std::mem::take(&mut self.since_view_s).min(1.0);
-        self.between_views_s = if self.between_views_s > 0.0 {
-            0.8 * self.between_views_s + 0.2 * waited
-        } else {
-            waited
-        };
+        let mut empty = View::default();
+        empty.id = subscription;
+        empty.snapshot = true;
+        self.apply(&empty)
     }
 
     /// Merges what each subscription shows of an object, and says how that changed the object.
     fn merge_parts(&mut self, object: Object, is_new: bool) -> Option<Change> {
         let state = self.states.get_mut(&object)?;
         if state.shown.is_empty() {
+            self.predicted.remove(&object);
             self.objects.remove(&self.states.remove(&object)?.whole.id);
             return Some(Change::Removed(object));
         }
         let mut whole = bare_entity(&state.whole.id);
         for part in state.shown.values() {
             whole.update(part);
+        }
+        if whole.motion.is_none() {
+            state.track = Track::default();
         }
         let is_changed = std::mem::replace(&mut state.whole, whole) != state.whole;
         if is_new {
@@ -196,7 +212,14 @@ impl Scene {
 
     /// Lets a frame's time pass. [`Hooks::run`](crate::Hooks::run) calls this.
     pub fn advance(&mut self, seconds: f64) {
-        self.since_view_s += seconds;
+        self.playback.advance(seconds);
+        let shown_tick = self.shown_tick();
+        // The effects of the latest view are due at the latest when that view is shown.
+        let due_count =
+            self.waiting_effects.iter().take_while(|it| (it.tick as f64) < shown_tick).count();
+        let is_stopped = self.playback.latest().is_none_or(|it| it.seconds <= self.playback.shown);
+        let due_count = if is_stopped { self.waiting_effects.len() } else { due_count };
+        self.due_effects = self.waiting_effects.drain(..due_count).collect();
         if let Some([x, y, _]) = self.followed.and_then(|it| self.position_and_heading(it))
             && (x - self.origin[0]).hypot(y - self.origin[1]) > RECENTRE_M
         {
@@ -204,8 +227,20 @@ impl Scene {
         }
     }
 
-    /// Interpolates between the last two views, and so is up to one step behind. Returns `None` for
-    /// an object that is not in space.
+    /// Returns the effects that the last [`Self::advance`] has reached. Each is returned for one
+    /// frame, in step with the poses.
+    pub fn effects(&self) -> &[Effect] {
+        &self.due_effects
+    }
+
+    /// Returns the tick that the poses show, with its fraction. It trails the latest view by a step
+    /// and by the network's jitter.
+    pub fn shown_tick(&self) -> f64 {
+        self.playback.tick_at(self.playback.shown)
+    }
+
+    /// Returns where an object is at the shown tick, or where its [`Pilot`](crate::Pilot) predicts
+    /// it to be. Returns `None` for an object that is not in space.
     pub fn pose(&self, object: Object) -> Option<Pose> {
         let [x, y, heading] = self.position_and_heading(object)?;
         Some(Pose {
@@ -214,23 +249,14 @@ impl Scene {
         })
     }
 
-    fn position_and_heading(&self, object: Object) -> Option<[f64; 3]> {
-        let ObjectState { whole, earlier_motion, .. } = self.states.get(&object)?;
-        let share = if self.between_views_s > 0.0 {
-            (self.since_view_s / self.between_views_s).min(1.0)
-        } else {
-            1.0
-        };
-        let between = |from: f64, to: f64| from + (to - from) * share;
-        if let Some(now @ [x, y, .., heading]) = whole.motion {
-            let [from_x, from_y, .., from] = earlier_motion.unwrap_or(now);
-            let turned = (heading - from + PI).rem_euclid(TAU) - PI;
-            return Some([between(from_x, x), between(from_y, y), from + turned * share]);
+    fn position_and_heading(&self, object: Object) -> Option<Placement> {
+        let ObjectState { whole, track, .. } = self.states.get(&object)?;
+        let Playback { shown, now_s, .. } = self.playback;
+        if whole.motion.is_some() {
+            return self.predicted.get(&object).copied().or_else(|| track.at(shown, now_s));
         }
-        let [radius, period, phase] = whole.orbit?;
-        let (sine, cosine) =
-            (TAU * (between(self.seconds[0], self.seconds[1]) / period + phase)).sin_cos();
-        Some([radius * cosine, radius * sine, 0.0])
+        let [x, y] = orbit_position(whole.orbit?, shown);
+        Some([x, y, 0.0])
     }
 }
 
@@ -242,9 +268,9 @@ mod tests {
     use super::*;
 
     fn view(id: u64, mut fields: Value) -> View {
-        fields.as_object_mut().unwrap().extend(
-            json!({"id": id, "tick": 0, "dilation": 1, "applied": 0}).as_object().unwrap().clone(),
-        );
+        for (name, value) in [("id", id), ("tick", 0), ("dilation", 1), ("applied", 0)] {
+            fields.as_object_mut().unwrap().entry(name).or_insert(value.into());
+        }
         serde_json::from_value(fields).unwrap()
     }
 
@@ -293,5 +319,37 @@ mod tests {
         assert_eq!(scene.origin(), [far, 0.0]);
         assert!((position[0] - 0.001).abs() < 1e-6, "{position:?}");
         assert!((heading - std::f32::consts::PI).abs() < 1e-6, "it turns the short way");
+    }
+
+    #[test]
+    fn a_scene_that_is_never_advanced_shows_the_latest_view() {
+        let mut scene = Scene::new();
+        for (seconds, x) in [(1.0, 0.0), (1.1, 5.0), (1.2, 7.0)] {
+            scene.apply(&view(
+                1,
+                json!({"seconds": seconds, "changed": [{"id": "a", "motion": [x, 0, 9, 0, 0]}]}),
+            ));
+            assert_eq!(scene.pose(Object(1)).unwrap().position[0], x as f32);
+        }
+    }
+
+    #[test]
+    fn an_effect_is_given_once_when_its_tick_is_shown() {
+        let mut scene = Scene::new();
+        scene.apply(&view(1, json!({"tick": 10, "seconds": 1.0, "snapshot": true})));
+        scene.advance(0.4);
+        let effects =
+            [10, 13].map(|tick| json!({"type": "ping", "tick": tick, "position": [0, 0]}));
+        for subscription in [1, 2] {
+            scene.apply(&view(
+                subscription,
+                json!({"tick": 14, "seconds": 1.4, "effects": effects}),
+            ));
+        }
+        let frames = [0.05, 0.2, 0.1, 0.1].map(|seconds| {
+            scene.advance(seconds);
+            Vec::from_iter(scene.effects().iter().map(|it| it.tick))
+        });
+        assert_eq!(frames, [vec![10], vec![], vec![13], vec![]]);
     }
 }

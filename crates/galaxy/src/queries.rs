@@ -43,6 +43,7 @@ pub(crate) fn answer(
             to_frame(&it.receipts.account_update(None, cursor)?)
         }
         (Actor::Player(it), ActorQuery::AccountUpdate) => to_frame(&it.account_update(cursor)?),
+        (Actor::Player(it), ActorQuery::PlayerName) => to_frame(&it.player_state.name),
         (Actor::Government(it), ActorQuery::Jobs) => {
             to_frame(&Vec::from_iter(it.board.open_jobs()))
         }
@@ -74,9 +75,11 @@ pub(crate) fn answer(
             match question {
                 ActorQuery::Occupants => to_frame(&zone_reader.occupants()),
                 ActorQuery::Markets => to_frame(&zone_reader.markets()),
-                ActorQuery::ZoneView { players, all } => {
-                    to_frame(&zone_reader.zone_view(&players, all))
+                ActorQuery::ZoneView { players, all, effects_from } => {
+                    let last_answered = Tick(std::mem::replace(cursor, reached.0));
+                    to_frame(&zone_reader.zone_view(&players, all, effects_from.max(last_answered)))
                 }
+                ActorQuery::Scans { ship, player } => to_frame(&zone_reader.scans(ship, player)),
                 ActorQuery::ShipView { ship, player } => {
                     zone_reader.ship_view(ship, player).map_or(Vec::new(), |it| to_frame(&it))
                 }

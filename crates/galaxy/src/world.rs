@@ -241,7 +241,11 @@ impl World for Galaxy {
     fn is_command(input: &Input) -> bool {
         match input {
             Input::Act(_) | Input::PlayerCommand(_) | Input::AdminEnvelope(_) => true,
-            Input::Pin(_) | Input::Steer(_) | Input::Dilate { .. } | Input::Sessions(_) => false,
+            Input::Pin(_)
+            | Input::Steer(_)
+            | Input::Dilate { .. }
+            | Input::Sessions(_)
+            | Input::Controls(_) => false,
         }
     }
 

@@ -3,6 +3,7 @@
 
 pub(crate) mod actions;
 mod clock;
+mod controls;
 mod translate;
 
 use std::ops::RangeInclusive;

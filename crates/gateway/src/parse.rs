@@ -1,6 +1,6 @@
 //! Reads and checks what clients send.
 
-use orrery_protocol::wire::{Code, MOST_BYTES};
+use orrery_protocol::wire::{ClientMessage, Code, MOST_BYTES};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -38,6 +38,16 @@ pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         problem.id = id;
         problem
     })
+}
+
+/// Parses a socket's message. Nearly all of them are controls that begin with their `type`, and
+/// those take a short cut.
+pub(crate) fn read_client_message(bytes: &[u8]) -> Result<ClientMessage> {
+    let members =
+        bytes.strip_prefix(br#"{"type":"controls","#).filter(|_| bytes.len() <= MOST_BYTES);
+    let controls =
+        members.and_then(|members| serde_json::from_slice(&[b"{", members].concat()).ok());
+    controls.map_or_else(|| read(bytes), |controls| Ok(ClientMessage::Controls(controls)))
 }
 
 /// Turns 5.0 into an integer, since some game engines write every number so. Returns false if the

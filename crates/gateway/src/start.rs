@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 use crate::settings::GatewaySettings;
 use crate::state::dilation::DilationGovernor;
-use crate::state::{Gateway, presence};
+use crate::state::{Gateway, controls, presence};
 use crate::transport::{Server, listeners};
 
 /// A gateway that stops waits this long for its connections to be told so.
@@ -69,7 +69,15 @@ async fn run_background_work(gateway: Arc<Gateway>) {
         // The presence record is compared afresh whenever the store has gone back.
         while gateway.unless_gone_back(presence::sync_with_registrar(&gateway)).await.is_err() {}
     };
-    tokio::join!(gateway.store.follow(), sync_presence, gateway.note_complete_standby());
+    let journal_controls = async {
+        while gateway.unless_gone_back(controls::journal_controls(&gateway)).await.is_err() {}
+    };
+    tokio::join!(
+        gateway.store.follow(),
+        sync_presence,
+        journal_controls,
+        gateway.note_complete_standby()
+    );
 }
 
 async fn handle_shard_events(server: Arc<Server>, mut events: UnboundedReceiver<ShardEvent>) {

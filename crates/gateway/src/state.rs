@@ -2,6 +2,7 @@
 //! last read through them.
 
 pub(crate) mod accounts;
+pub(crate) mod controls;
 pub(crate) mod dilation;
 mod health;
 pub(crate) mod map;
@@ -14,12 +15,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use accounts::AccountCopy;
+use controls::ControlsQueue;
 use map::{GalaxyMap, LazyMap};
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
 use orrery_model::sight::{ActorQuery, Registration};
 use orrery_model::{COORDINATOR, REGISTRAR, ZoneId};
-use orrery_protocol::wire::{Code, Problem};
+use orrery_protocol::wire::{Code, PlainPong, Pong, Problem};
 use orrery_shard::{ShardHandle, StoreClient};
 use orrery_store::ShardId;
 use orrery_telemetry::Telemetry;
@@ -31,6 +33,7 @@ use tokio::time::timeout;
 
 use crate::problem::{Result, not_found, problem};
 use crate::settings::GatewaySettings;
+use crate::util::seldom;
 use crate::util::weak_cache::WeakCache;
 
 /// A gateway's access to the galaxy. It knows nothing of clients' tokens, subscriptions or sockets.
@@ -41,6 +44,7 @@ pub(crate) struct Gateway {
     pub shard_client: Arc<ShardClient>,
     pub store: StoreLink,
     pub online_players: OnlinePlayers,
+    pub controls: ControlsQueue,
     pub telemetry: Arc<Telemetry>,
     /// The time when enough shards of this one's build stood by to take over from all the others.
     standby_complete_at: OnceLock<Instant>,
@@ -83,6 +87,7 @@ impl Gateway {
             shard_client,
             telemetry,
             online_players: Default::default(),
+            controls: Default::default(),
             standby_complete_at: Default::default(),
             accounts: Default::default(),
             is_draining: Default::default(),
@@ -109,7 +114,7 @@ impl Gateway {
         let mut went_back = self.went_back.subscribe();
         tokio::select! {
             biased;
-            _ = went_back.changed() => {
+            _ = seldom(went_back.changed()) => {
                 Err(problem(Code::Unavailable, "the galaxy has gone back; connect again"))
             }
             result = work => Ok(result),
@@ -131,6 +136,17 @@ impl Gateway {
     /// Returns the first tick whose events are not yet stored, if the store has ever answered.
     pub fn stored_tick(&self) -> Option<u64> {
         self.store.latest().ok().map(|view| view.event_range.until.0)
+    }
+
+    pub async fn pong(&self, id: u64) -> Result<Pong> {
+        let pace = self.store.latest()?.head.pace;
+        let speed = if pace.paused { 0.0 } else { pace.speed };
+        Ok(PlainPong { id, tick: self.shard_client.tick().await?.0, speed }.build())
+    }
+
+    pub fn max_rewind_steps(&self) -> u32 {
+        let settings = self.galaxy.settings();
+        settings.players.max_rewind_steps(1.0 / f64::from(settings.tick_rate)).into()
     }
 
     pub fn has_map(&self) -> bool {

@@ -4,6 +4,8 @@ pub(crate) mod weak_cache;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use ring::digest::{SHA256, digest};
 
 /// Returns the time by this machine's clock, in ms since 1970.
@@ -20,4 +22,10 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) fn fingerprint(text: &str) -> u64 {
     let hash = digest(&SHA256, text.as_bytes());
     u64::from_le_bytes(*hash.as_ref().first_chunk().expect("it has 32 bytes"))
+}
+
+/// Polls a future only when that future itself has been woken. A task that is woken for each of a
+/// client's messages would otherwise poll all the things that may end it, every time.
+pub(crate) async fn seldom<T>(future: impl Future<Output = T>) -> T {
+    FuturesUnordered::from_iter([future]).next().await.expect("it has one future")
 }

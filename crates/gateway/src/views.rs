@@ -2,6 +2,8 @@
 //! skips ticks, holds one old snapshot, and delays nobody.
 
 mod galaxy;
+mod names;
+mod pressure;
 mod ship;
 mod snapshot;
 mod zone;
@@ -14,7 +16,11 @@ use std::time::{Duration, Instant};
 use galaxy::GalaxyFeed;
 use orrery_kernel::{Id, Tick};
 use orrery_model::ZoneId;
-use orrery_protocol::wire::{COMPONENTS, Code, PlainTopic, ServerMessage, Topic};
+use orrery_protocol::wire::{
+    COMPONENTS, Code, Encoding, Interest, PlainTopic, ServerMessage, Topic,
+};
+use orrery_replication::{Message, Scope};
+use pressure::Pressure;
 use snapshot::{JsonArena, RowKey, ViewSnapshot, components};
 use tokio::sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
@@ -36,7 +42,9 @@ const CURSOR_EVERY: Duration = Duration::from_secs(10);
 
 /// The way to one client. Each call waits until the client has taken the message.
 pub(crate) trait ViewSink: Send + Sync + 'static {
-    fn send_view(&self, text: String) -> impl Future<Output = Result<()>> + Send;
+    /// The encoding in which the client has asked for views of zones.
+    fn encoding(&self) -> Encoding;
+    fn send_view(&self, message: Message) -> impl Future<Output = Result<()>> + Send;
     fn send(&self, message: &ServerMessage) -> impl Future<Output = Result<()>> + Send;
 }
 
@@ -47,6 +55,7 @@ pub(crate) struct Feeds {
     galaxy: WeakCache<(), GalaxyFeed>,
     /// The number of subscriptions to zones.
     zone_subscriptions: AtomicU64,
+    pressure: Pressure,
     pub event_log: EventLogReader,
 }
 
@@ -88,6 +97,14 @@ struct Baseline {
     _room: OwnedSemaphorePermit,
 }
 
+/// What a subscription shows of a ship that it follows from zone to zone.
+#[derive(Clone, Copy)]
+enum Aspect {
+    Surroundings(Scope),
+    Inside,
+    Contacts,
+}
+
 /// One client's subscription to one topic.
 pub(crate) struct ServedSubscription<S> {
     id: u64,
@@ -123,15 +140,31 @@ impl<S: ViewSink> ServedSubscription<S> {
     }
 
     /// Sends the topic's views or events. It ends only with a problem.
-    pub async fn follow(&mut self, topic: Topic) -> Result<()> {
+    pub async fn follow(&mut self, topic: Topic, interest: Interest) -> Result<()> {
         let principal = self.principal.clone();
+        let is_of_zone = matches!(topic, Topic::Zone { .. } | Topic::Surroundings { .. });
+        if !is_of_zone && interest != Interest::default() {
+            let why = "only `zone` and `surroundings` take a `radius`, a `centre` or a `budget`";
+            return Err(problem(Code::Malformed, why));
+        }
+        let scope = self.scope(interest)?;
+        let any_ship = |name: &str| Id::parse(name).ok_or_else(|| not_found("ship", name));
         match topic.into_plain() {
-            PlainTopic::Zone { zone } => self.follow_zone(principal.gateway.zone(&zone)?).await,
-            PlainTopic::Surroundings { ship } => self.follow_around(ship, false).await,
-            PlainTopic::Ship { ship, zone: None } => self.follow_around(ship, true).await,
+            PlainTopic::Zone { zone } => {
+                self.follow_zone(principal.gateway.zone(&zone)?, scope, pending()).await
+            }
+            PlainTopic::Surroundings { ship } => {
+                self.follow_around(ship, Aspect::Surroundings(scope)).await
+            }
+            PlainTopic::Ship { ship, zone: None } => self.follow_around(ship, Aspect::Inside).await,
             PlainTopic::Ship { ship, zone: Some(zone) } => {
-                let ship = Id::parse(&ship).ok_or_else(|| not_found("ship", &ship))?;
-                self.follow_ship(ship, principal.gateway.zone(&zone)?).await
+                self.follow_ship(any_ship(&ship)?, principal.gateway.zone(&zone)?).await
+            }
+            PlainTopic::Contacts { ship, zone: None } => {
+                self.follow_around(ship, Aspect::Contacts).await
+            }
+            PlainTopic::Contacts { ship, zone: Some(zone) } => {
+                self.follow_contacts(any_ship(&ship)?, principal.gateway.zone(&zone)?).await
             }
             PlainTopic::Account { player } => self.follow_account(player).await,
             PlainTopic::Galaxy {} => self.follow_galaxy().await,
@@ -156,7 +189,7 @@ impl<S: ViewSink> ServedSubscription<S> {
             let before = self.baseline.take().map(|baseline| baseline.snapshot);
             let began = Instant::now();
             for message in snapshot.messages(self.id, before.as_ref()) {
-                self.writer.send_view(message).await?;
+                self.writer.send_view(Message::Text(message)).await?;
             }
             if began.elapsed() < STALE {
                 let room = self.limits.room_for_baseline(snapshot.bytes());
@@ -170,16 +203,15 @@ impl<S: ViewSink> ServedSubscription<S> {
     /// zone's own tick would tell when the zone last stirred.
     fn blank(&self) -> ViewSnapshot {
         let stored = self.principal.gateway.store.latest().ok().map(|it| it.event_range.until);
-        ViewSnapshot::still(
+        ViewSnapshot::new(
             stored.max(Some(self.tick)).unwrap_or_default(),
             Default::default(),
             Vec::new(),
         )
     }
 
-    /// Follows a pilot's ship from zone to zone, showing either its inside or its surroundings. The
-    /// view is empty while the ship travels.
-    async fn follow_around(&mut self, name: String, is_inside: bool) -> Result<()> {
+    /// Follows a pilot's ship from zone to zone. The view is empty while the ship travels.
+    async fn follow_around(&mut self, name: String, aspect: Aspect) -> Result<()> {
         let principal = self.principal.clone();
         let own = principal.player.as_ref().ok_or_else(|| {
             problem(Code::Malformed, "only a pilot can follow a ship; name a `zone`")
@@ -193,20 +225,19 @@ impl<S: ViewSink> ServedSubscription<S> {
             let moved = async {
                 while player_state.changed().await.is_ok() && principal.zone_of(ship) == zone {}
             };
-            let follow = async {
-                match zone {
-                    Some(zone) if is_inside => self.follow_ship(ship, zone).await,
-                    Some(zone) => self.follow_zone(zone).await,
-                    None => {
-                        let turn = self.turn().await;
-                        self.show(self.blank(), turn).await?;
-                        pending().await
-                    }
+            match (zone, aspect) {
+                (Some(zone), Aspect::Surroundings(scope)) => {
+                    self.follow_zone(zone, Scope { ship: Some(ship), ..scope }, moved).await?
                 }
-            };
-            tokio::select! {
-                () = moved => {}
-                result = follow => return result,
+                (Some(zone), Aspect::Inside) => until(moved, self.follow_ship(ship, zone)).await?,
+                (Some(zone), Aspect::Contacts) => {
+                    until(moved, self.follow_contacts(ship, zone)).await?
+                }
+                (None, _) => {
+                    let turn = self.turn().await;
+                    self.show(self.blank(), turn).await?;
+                    moved.await;
+                }
             }
         }
     }
@@ -240,7 +271,7 @@ impl<S: ViewSink> ServedSubscription<S> {
                     components![job],
                 ));
             }
-            self.show(ViewSnapshot::still(*tick, arena.into(), rows), turn).await?;
+            self.show(ViewSnapshot::new(*tick, arena.into(), rows), turn).await?;
             let _ = player_state.changed().await;
         }
     }
@@ -266,5 +297,16 @@ impl<S: ViewSink> ServedSubscription<S> {
             let has_more = gateway.store.wait_for(|view| view.event_range.until > cursor.tick);
             let _ = timeout(CURSOR_EVERY, has_more).await;
         }
+    }
+}
+
+/// Follows a topic until `end` has come.
+async fn until(
+    end: impl Future<Output = ()>,
+    follow: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    tokio::select! {
+        () = end => Ok(()),
+        result = follow => result,
     }
 }

@@ -61,6 +61,15 @@ export class Camera {
     else this.pen.fill();
   }
 
+  /** @type {(from: Point, to: Point, colour: string) => void} */
+  line(from, to, colour) {
+    this.pen.beginPath();
+    this.pen.moveTo(...from);
+    this.pen.lineTo(...to);
+    this.pen.strokeStyle = colour;
+    this.pen.stroke();
+  }
+
   /** @type {(text: string, at: Point, colour: string) => void} */
   label(text, [x, y], colour) {
     this.pen.fillStyle = colour;

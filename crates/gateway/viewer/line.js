@@ -14,9 +14,13 @@ export class Feed {
   view = {};
   arrived = 0;
 
-  /** @param {() => void} onChange */
-  constructor(onChange = () => {}) {
+  /**
+   * @param {() => void} onChange
+   * @param {(part: Json) => void} onPart Is given each message of a view.
+   */
+  constructor(onChange = () => {}, onPart = () => {}) {
     this.onChange = onChange;
+    this.onPart = onPart;
   }
 
   /** @param {Json} view */
@@ -24,6 +28,7 @@ export class Feed {
     if (view.snapshot) this.entities.clear();
     for (const id of view.removed ?? []) this.entities.delete(id);
     for (const it of view.changed ?? []) this.entities.set(it.id, { ...this.entities.get(it.id), ...it });
+    this.onPart(view);
     if (view.more) return;
     [this.view, this.arrived] = [view, performance.now()];
     this.onChange();

@@ -48,6 +48,7 @@ class Viewer {
   /** @param {Json} welcome */
   async start({ role, tick_rate }) {
     find("main").hidden = false;
+    this.zone.tickRate = tick_rate;
     if (role === "pilot") this.#board();
     this.#subscribe("galaxy", { type: "galaxy" }, this.map.feed);
     this.#showShip();

@@ -2,6 +2,7 @@
 
 import { Camera } from "./camera.js";
 import { find, whole } from "./dom.js";
+import { Effects } from "./effects.js";
 import { Feed } from "./line.js";
 
 /** @typedef {import("./line.js").Json} Json */
@@ -9,12 +10,16 @@ import { Feed } from "./line.js";
 
 /** @type {Record<string, string>} */
 const BODIES = { star: "#ffd98a", planet: "#6f8fc9", asteroid: "#8a8272" };
+/** @type {Record<string, string>} */
+const DRIFTERS = { missile: "#ff9a4d", cargo: "#b9a77a" };
 const GATE = "#5fd4f0";
 /** How far ahead of its last view a ship is drawn, at most. */
 const GUESS_S = 0.1;
 
 export class ZoneView {
-  feed = new Feed();
+  effects = new Effects();
+  tickRate = 30;
+  feed = new Feed(undefined, (part) => this.effects.take(part, this.tickRate));
   /** @type {string | undefined} */
   selected;
   /** Whether the camera keeps to the selected ship. */
@@ -34,10 +39,15 @@ export class ZoneView {
     this.camera.span = 5600;
   }
 
+  /** How far the zone's clock has gone on since the last view. */
+  get #ahead() {
+    return Math.min(GUESS_S, (performance.now() - this.feed.arrived) / 1000 / this.feed.view.dilation);
+  }
+
   /** @type {(entity: Json) => Point} */
   placeOf = ({ motion, orbit, status }) => {
-    const { seconds, dilation } = this.feed.view;
-    const ahead = Math.min(GUESS_S, (performance.now() - this.feed.arrived) / 1000 / dilation);
+    const { seconds } = this.feed.view;
+    const ahead = this.#ahead;
     if (motion) return [motion[0] + motion[2] * ahead, motion[1] + motion[3] * ahead];
     if (!orbit) {
       const isHost = (/** @type {Json} */ it) =>
@@ -62,9 +72,11 @@ export class ZoneView {
     for (const it of all.filter((it) => it.motion || it.orbit)) {
       const [at, { kind, radius }] = [camera.project(this.placeOf(it)), it.look];
       if (kind in BODIES) camera.disc(at, Math.max(2, radius * camera.scale), BODIES[kind]);
+      else if (kind in DRIFTERS) camera.disc(at, 1.5, DRIFTERS[kind]);
       else if (kind === "gate") this.#drawGate(it, at);
       else this.#drawCraft(it, at);
     }
+    this.effects.draw(camera, feed.view.seconds + this.#ahead);
     const ships = all.filter((it) => it.look.kind === "ship");
     const facts = [
       `${whole(ships.length)} ship${ships.length === 1 ? "" : "s"}`,
@@ -91,7 +103,7 @@ export class ZoneView {
   };
 
   /** @type {(craft: Json, at: Point) => void} */
-  #drawCraft = ({ id, look, motion, firing, stance }, at) => {
+  #drawCraft = ({ id, look, motion, health, label, stance }, at) => {
     const { camera } = this;
     const [size, pen] = [Math.max(id === this.selected ? 7 : 4.5, look.radius * camera.scale), camera.pen];
     pen.save();
@@ -110,9 +122,13 @@ export class ZoneView {
       ])
         pen.lineTo(x * size, y * size);
     pen.fill();
-    pen.fillStyle = "#fff3c4";
-    if (firing) pen.fillRect(1.4 * size, -0.5, 14, 1);
     pen.restore();
+    if (health?.hull < 1) {
+      const [left, y] = [at[0] - 7, at[1] + size + 6];
+      camera.line([left, y], [left + 14, y], "#4a2326");
+      camera.line([left, y], [left + 14 * health.hull, y], "#7ddf8a");
+    }
+    if (label) camera.label(label, [at[0], at[1] - size - 10], "#c9d3ea");
     if (stance === "hostile") camera.disc(at, size + 4, "#ff5a5f", true);
     if (id === this.selected) camera.disc(at, size + 7, "#ffd479", true);
   };

@@ -1,6 +1,7 @@
 //! What actors send each other and themselves, and what reaches them from outside.
 
 mod command;
+mod controls;
 mod job;
 mod mail;
 mod order;
@@ -13,6 +14,7 @@ pub use command::{
     AdminCommand, AdminEnvelope, CommandError, CommandId, CommandOutput, CommandResult, Owner,
     Party, PlayerAdminOp, PlayerCommand, ShipChange, ShipOrder,
 };
+pub use controls::{Controls, ControlsBatch, FULL_AXIS};
 pub use job::{Job, JobReport, StationReport, TaskSpec, Trade, Work};
 pub use mail::{ChartRequest, Input, Mail, SpawnSpec, Timer};
 pub use order::{Bid, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection};

@@ -15,7 +15,7 @@ use crate::error::CliError;
 
 const DEFAULT_PORT: u16 = 7700;
 /// Without `--view-budget`, a shard may send this many views a second for each of its threads.
-const DEFAULT_VIEWS_PER_THREAD: usize = 5000;
+const DEFAULT_VIEWS_PER_THREAD: usize = 20_000;
 const MIN_SECRET_BYTES: usize = 32;
 /// How long the token in the printed link is valid.
 const LINK_LIFETIME: Duration = Duration::from_secs(7 * 86_400);

@@ -52,12 +52,12 @@ impl BroadPhase {
         }
     }
 
-    /// Visits at least the bodies that a point may meet on its way by `travel`.
+    /// Visits at least the bodies that a point may come within `margin` of, on its way by `travel`.
     #[inline]
-    pub fn along(&self, start: Vec2, travel: Vec2, visit: impl FnMut(u32)) {
+    pub fn along(&self, start: Vec2, travel: Vec2, margin: f64, visit: impl FnMut(u32)) {
         let half = travel * 0.5;
-        let extent = Vec2::new(half.x.abs(), half.y.abs());
-        self.touching(start + half, extent, half.length(), &self.large, visit);
+        let extent = Vec2::new(half.x.abs() + margin, half.y.abs() + margin);
+        self.touching(start + half, extent, half.length() + margin, &self.large, visit);
     }
 
     /// Visits the bodies that may touch a shape. The shape lies within both a box, which reaches

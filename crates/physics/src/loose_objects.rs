@@ -13,6 +13,9 @@ struct Loose<T> {
     /// Whose the object was when it was dropped.
     #[serde(default)]
     owner: Option<Id>,
+    /// The number by which views tell the object from others.
+    #[serde(default)]
+    tag: u32,
 }
 
 /// The loose objects of a zone, in the order that they were dropped.
@@ -50,14 +53,20 @@ impl<T> LooseObjects<T> {
         lasts_s: f64,
         payload: T,
         owner: Option<Id>,
+        tag: u32,
     ) {
-        self.0.push(Loose { position, velocity, seconds_left: lasts_s, payload, owner });
+        self.0.push(Loose { position, velocity, seconds_left: lasts_s, payload, owner, tag });
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Waypoint, &T)> {
         self.0
             .iter()
             .map(|it| (Waypoint { position: it.position, velocity: it.velocity }, &it.payload))
+    }
+
+    /// Each object's tag, in the order of [`Self::iter`].
+    pub fn tags(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().map(|it| it.tag)
     }
 
     /// Gives each object that the beam holds `speed` more toward the beam's origin.

@@ -4,8 +4,7 @@ use orrery_model::{Vec2, Waypoint};
 use serde::{Deserialize, Serialize};
 
 use crate::Bodies;
-use crate::broad_phase::BroadPhase;
-use crate::projectiles::{Flight, Hit, NOBODY, Projectile, renumbered};
+use crate::projectiles::{Flight, Hit, NOBODY, Projectile, Targets, renumbered};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MissileTarget {
@@ -78,22 +77,17 @@ impl<T: Copy> Missile<T> {
     }
 
     /// Steers and flies for one step. Returns false once the missile has hit or expired.
-    pub fn fly(
-        &mut self,
-        bodies: &Bodies,
-        broad: &BroadPhase,
-        dt: f64,
-        hits: &mut Vec<Hit<T>>,
-    ) -> bool {
-        self.steer(bodies, dt);
+    pub fn fly(&mut self, targets: Targets<'_>, hits: &mut Vec<Hit<T>>) -> bool {
+        let dt = targets.dt;
+        self.steer(targets.bodies, dt);
         let speed = self.velocity.length().max(MIN_SPEED_SHARE * self.guidance.top_speed);
         let seconds = dt.min(self.range_left_m / speed);
         let Missile { position: start, velocity, shooter, payload, .. } = *self;
-        let flight = Flight { start, travel: velocity * seconds, seconds, shooter };
-        let (time, body) = flight.first_hit(bodies, broad);
+        let flight = Flight { start, travel: velocity * seconds, seconds, shooter, rewind: 0 };
+        let (time, body) = flight.first_hit(targets);
         if body != NOBODY {
             let range_left_m = self.range_left_m - time * seconds * speed;
-            hits.push(flight.hit(time, body, bodies, range_left_m, payload));
+            hits.push(flight.hit(time, body, targets, range_left_m, payload));
         }
         self.position += flight.travel;
         self.range_left_m -= speed * dt;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Bodies;
 use crate::broad_phase::BroadPhase;
+use crate::history::History;
 use crate::sweep::first_touch;
 
 /// A point that flies until it hits a body or runs out of range.
@@ -42,28 +43,59 @@ pub(crate) fn renumbered(shooter: u32, new_index: &[Option<u32>]) -> u32 {
 /// [`NOBODY`] if there is no hit.
 pub(crate) type FirstHit = (f64, u32);
 
+/// Where a ray has ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RayEnd {
+    pub length_m: f64,
+    pub body: Option<usize>,
+}
+
+/// What flights can hit in one step.
+#[derive(Clone, Copy)]
+pub(crate) struct Targets<'a> {
+    pub bodies: &'a Bodies,
+    pub broad: &'a BroadPhase,
+    pub history: &'a History,
+    pub dt: f64,
+}
+
 /// One step's stretch of a flight, during which the bodies move too.
 pub(crate) struct Flight {
     pub start: Vec2,
     pub travel: Vec2,
     pub seconds: f64,
     pub shooter: u32,
+    /// The flight meets the bodies as they were this many steps ago, or as long ago as is known.
+    pub rewind: u8,
 }
 
 impl Flight {
     #[inline]
-    fn relative_to(&self, body: u32, bodies: &Bodies) -> (Vec2, Vec2) {
-        let motion = bodies.motion(body as usize);
+    fn steps_ago(&self, targets: Targets<'_>) -> usize {
+        usize::from(self.rewind).min(targets.history.len())
+    }
+
+    #[inline]
+    fn relative_to(&self, body: u32, targets: Targets<'_>) -> (Vec2, Vec2) {
+        let motion = match self.steps_ago(targets) {
+            0 => targets.bodies.motion(body as usize),
+            steps => targets.history.motion(body as usize, steps, targets.bodies, targets.dt),
+        };
         (self.start - motion.position, self.travel - motion.velocity * self.seconds)
     }
 
     #[inline]
-    pub fn first_hit(&self, bodies: &Bodies, broad: &BroadPhase) -> FirstHit {
+    pub fn first_hit(&self, targets: Targets<'_>) -> FirstHit {
+        let margin = match self.steps_ago(targets) {
+            0 => 0.0,
+            steps => targets.history.drift_m(steps),
+        };
         let mut first = (f64::INFINITY, NOBODY);
-        broad.along(self.start, self.travel, |body| {
-            let (offset, travel) = self.relative_to(body, bodies);
+        targets.broad.along(self.start, self.travel, margin, |body| {
+            let (offset, travel) = self.relative_to(body, targets);
             if body != self.shooter
-                && let Some(time) = first_touch(offset, travel, bodies.radius(body as usize))
+                && let Some(time) =
+                    first_touch(offset, travel, targets.bodies.radius(body as usize))
                 && (time, body) < first
             {
                 first = (time, body);
@@ -77,11 +109,11 @@ impl Flight {
         &self,
         time: f64,
         body: u32,
-        bodies: &Bodies,
+        targets: Targets<'_>,
         range_left_m: f64,
         payload: T,
     ) -> Hit<T> {
-        let (offset, travel) = self.relative_to(body, bodies);
+        let (offset, travel) = self.relative_to(body, targets);
         let offset = offset + travel * time;
         let direction = self.travel.direction();
         Hit { body: body as usize, offset, direction, range_left_m, payload }
@@ -92,17 +124,33 @@ impl<T: Copy> Projectile<T> {
     pub(crate) fn shooter_index(&self) -> u32 {
         self.shooter.map_or(NOBODY, |body| body as u32)
     }
+}
 
-    /// The projectile's flight as a ray, which crosses its whole range in no time.
+/// A projectile that crosses its whole range in no time.
+#[derive(Clone)]
+pub(crate) struct Ray<T> {
+    pub projectile: Projectile<T>,
+    pub rewind: u8,
+}
+
+impl<T: Copy> Ray<T> {
     #[inline]
-    pub(crate) fn as_ray(&self) -> Flight {
-        let travel = self.velocity.direction() * self.range_m;
-        Flight { start: self.position, travel, seconds: 0.0, shooter: self.shooter_index() }
+    pub fn flight(&self) -> Flight {
+        let Ray { projectile, rewind } = *self;
+        let travel = projectile.velocity.direction() * projectile.range_m;
+        let shooter = projectile.shooter_index();
+        Flight { start: projectile.position, travel, seconds: 0.0, shooter, rewind }
     }
 
-    pub(crate) fn hit_as_ray(&self, (time, body): FirstHit, bodies: &Bodies) -> Option<Hit<T>> {
-        let range_left_m = (1.0 - time) * self.range_m;
-        (body != NOBODY).then(|| self.as_ray().hit(time, body, bodies, range_left_m, self.payload))
+    pub fn hit(&self, (time, body): FirstHit, targets: Targets<'_>) -> Option<Hit<T>> {
+        let Projectile { range_m, payload, .. } = self.projectile;
+        let range_left_m = (1.0 - time) * range_m;
+        (body != NOBODY).then(|| self.flight().hit(time, body, targets, range_left_m, payload))
+    }
+
+    pub fn end(&self, (time, body): FirstHit) -> RayEnd {
+        let body = (body != NOBODY).then_some(body as usize);
+        RayEnd { length_m: time.min(1.0) * self.projectile.range_m, body }
     }
 }
 
@@ -114,6 +162,9 @@ pub(crate) struct Projectiles<T> {
     seconds_left: Vec<f64>,
     shooter: Vec<u32>,
     payload: Vec<T>,
+    /// The list may be shorter than the others, and the projectiles past its end are not rewound.
+    #[serde(default)]
+    rewind: Vec<u8>,
 }
 
 impl<T: Copy> Projectiles<T> {
@@ -124,6 +175,7 @@ impl<T: Copy> Projectiles<T> {
             seconds_left: Vec::new(),
             shooter: Vec::new(),
             payload: Vec::new(),
+            rewind: Vec::new(),
         }
     }
 
@@ -135,7 +187,19 @@ impl<T: Copy> Projectiles<T> {
         (0..self.len()).map(|i| (&self.payload[i], self.position[i], self.velocity[i]))
     }
 
-    pub fn push(&mut self, projectile: Projectile<T>) {
+    pub fn seconds_left(&self) -> &[f64] {
+        &self.seconds_left
+    }
+
+    pub fn any_is_rewound(&self) -> bool {
+        !self.rewind.is_empty()
+    }
+
+    pub fn push(&mut self, projectile: Projectile<T>, rewind: u8) {
+        if rewind > 0 {
+            self.rewind.resize(self.len(), 0);
+            self.rewind.push(rewind);
+        }
         self.position.push(projectile.position);
         self.velocity.push(projectile.velocity);
         self.seconds_left.push(projectile.range_m / projectile.velocity.length());
@@ -155,33 +219,36 @@ impl<T: Copy> Projectiles<T> {
         let left = self.seconds_left[i];
         let seconds = if left < dt { left } else { dt };
         let travel = self.velocity[i] * seconds;
-        Flight { start: self.position[i], travel, seconds, shooter: self.shooter[i] }
+        let rewind = self.rewind.get(i).copied().unwrap_or(0);
+        Flight { start: self.position[i], travel, seconds, shooter: self.shooter[i], rewind }
     }
 
     /// Flies every projectile for one step, and removes those that hit or expire. This must run
     /// before the bodies advance.
-    pub fn fly(
-        &mut self,
-        first_hits: &[FirstHit],
-        bodies: &Bodies,
-        dt: f64,
-        hits: &mut Vec<Hit<T>>,
-    ) {
+    pub fn fly(&mut self, first_hits: &[FirstHit], targets: Targets<'_>, hits: &mut Vec<Hit<T>>) {
+        let dt = targets.dt;
         let mut kept = 0;
+        let mut rewound_until = 0;
         for (i, &(time, body)) in first_hits.iter().enumerate() {
             let flight = self.flight(i, dt);
             let velocity = self.velocity[i];
             let left = self.seconds_left[i];
             if body != NOBODY {
                 let range_left_m = (left - time * flight.seconds) * velocity.length();
-                hits.push(flight.hit(time, body, bodies, range_left_m, self.payload[i]));
+                hits.push(flight.hit(time, body, targets, range_left_m, self.payload[i]));
             } else if left > dt {
                 self.position[kept] = flight.start + flight.travel;
                 self.velocity[kept] = velocity;
                 self.seconds_left[kept] = left - dt;
                 self.shooter[kept] = flight.shooter;
                 self.payload[kept] = self.payload[i];
+                if let Some(rewind) = self.rewind.get_mut(kept) {
+                    *rewind = flight.rewind;
+                }
                 kept += 1;
+                if flight.rewind > 0 {
+                    rewound_until = kept;
+                }
             }
         }
         self.position.truncate(kept);
@@ -189,5 +256,6 @@ impl<T: Copy> Projectiles<T> {
         self.seconds_left.truncate(kept);
         self.shooter.truncate(kept);
         self.payload.truncate(kept);
+        self.rewind.truncate(rewound_until);
     }
 }

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::broad_phase::BroadPhase;
 use crate::clearance::Clearance;
+use crate::history::History;
 use crate::kinematic::KinematicBodies;
 use crate::missiles::Missile;
-use crate::projectiles::{FirstHit, NOBODY, Projectiles};
+use crate::projectiles::{FirstHit, NOBODY, Projectiles, Ray, RayEnd, Targets};
 use crate::{Bodies, Body, Collision, Guidance, Hit, Kinematic, Projectile, Well, wells};
 
 /// How many flights one thread traces before it looks for more work.
@@ -32,9 +33,16 @@ pub struct Scene<T> {
     pub wells: Vec<Well>,
     /// Scales the pull of the wells.
     pub gravity: f64,
+    #[serde(default)]
+    history: History,
+    /// The most steps by which a projectile can be rewound. Set it before each step.
+    #[serde(skip)]
+    pub max_rewind: u8,
     /// The rays to cast in the coming step.
     #[serde(skip, default = "Vec::new")]
-    rays: Vec<Projectile<T>>,
+    rays: Vec<Ray<T>>,
+    #[serde(skip)]
+    ray_ends: Vec<RayEnd>,
     #[serde(skip)]
     broad: BroadPhase,
     #[serde(skip)]
@@ -58,7 +66,10 @@ impl<T: Copy + Sync> Scene<T> {
             missiles: Vec::new(),
             wells: Vec::new(),
             gravity: 1.0,
+            history: History::default(),
+            max_rewind: 0,
             rays: Vec::new(),
+            ray_ends: Vec::new(),
             broad: BroadPhase::default(),
             contacts: Vec::new(),
             first_hits: Vec::new(),
@@ -71,12 +82,19 @@ impl<T: Copy + Sync> Scene<T> {
     pub fn add(&mut self, body: Body) -> usize {
         let index = self.bodies.len();
         self.bodies.push(body, self.dt);
+        self.history.add(body.position);
         self.clearance.add(&self.bodies, index);
         index
     }
 
     pub fn launch(&mut self, projectile: Projectile<T>) {
-        self.projectiles.push(projectile);
+        self.launch_rewound(projectile, 0);
+    }
+
+    /// Launches a projectile that, for all of its flight, meets the bodies as they were `rewind`
+    /// steps before.
+    pub fn launch_rewound(&mut self, projectile: Projectile<T>, rewind: u8) {
+        self.projectiles.push(projectile, rewind);
     }
 
     pub fn launch_missile(&mut self, projectile: Projectile<T>, guidance: Guidance) {
@@ -85,7 +103,17 @@ impl<T: Copy + Sync> Scene<T> {
 
     /// Queues a ray, which crosses its whole range as the coming step begins.
     pub fn cast(&mut self, ray: Projectile<T>) {
-        self.rays.push(ray);
+        self.cast_rewound(ray, 0);
+    }
+
+    /// Queues a ray that meets the bodies as they were `rewind` steps before the coming step.
+    pub fn cast_rewound(&mut self, projectile: Projectile<T>, rewind: u8) {
+        self.rays.push(Ray { projectile, rewind });
+    }
+
+    /// Where each of the last step's rays ended, in the order in which they were cast.
+    pub fn ray_ends(&self) -> &[RayEnd] {
+        &self.ray_ends
     }
 
     /// Moves the points that missiles chase. If `aim_of` returns `None`, that missile flies
@@ -103,7 +131,20 @@ impl<T: Copy + Sync> Scene<T> {
 
     /// Each projectile's payload, position and velocity.
     pub fn in_flight(&self) -> impl Iterator<Item = (&T, Vec2, Vec2)> {
-        self.projectiles.iter().chain(self.missiles.iter().map(Missile::state))
+        self.straight_shots().chain(self.missiles())
+    }
+
+    pub fn straight_shots(&self) -> impl Iterator<Item = (&T, Vec2, Vec2)> {
+        self.projectiles.iter()
+    }
+
+    /// How long each of [`Self::straight_shots`] can still fly.
+    pub fn seconds_left(&self) -> &[f64] {
+        self.projectiles.seconds_left()
+    }
+
+    pub fn missiles(&self) -> impl Iterator<Item = (&T, Vec2, Vec2)> {
+        self.missiles.iter().map(Missile::state)
     }
 
     pub fn kinematic(&self, body: usize) -> Option<Kinematic> {
@@ -143,6 +184,7 @@ impl<T: Copy + Sync> Scene<T> {
             new_index[old as usize] = Some(new);
         }
         self.bodies.select(order);
+        self.history.select(order);
         self.carried.renumber(new_index);
         self.projectiles.renumber_shooters(new_index);
         for missile in &mut self.missiles {
@@ -168,16 +210,24 @@ impl<T: Copy + Sync> Scene<T> {
         wells::pull(&self.wells, self.gravity, &mut self.bodies);
         self.bodies.integrate_velocities(dt);
         self.broad.rebuild(&self.bodies, dt);
+        if self.projectiles.any_is_rewound() || self.rays.iter().any(|ray| ray.rewind > 0) {
+            self.history.measure_drift(&self.bodies);
+        }
         self.search(helpers);
         // Shots fly before bodies bounce, because a bounce would take a body out of its swept
         // circle.
-        let bodies = &self.bodies;
+        let targets =
+            Targets { bodies: &self.bodies, broad: &self.broad, history: &self.history, dt };
         let (of_rays, of_shots) = self.first_hits.split_at(self.rays.len());
-        let rays = self.rays.drain(..).zip(of_rays);
         hits.clear();
-        hits.extend(rays.filter_map(|(ray, &first_hit)| ray.hit_as_ray(first_hit, bodies)));
-        self.projectiles.fly(of_shots, bodies, dt, hits);
-        self.missiles.retain_mut(|missile| missile.fly(bodies, &self.broad, dt, hits));
+        self.ray_ends.clear();
+        for (ray, &first_hit) in self.rays.drain(..).zip(of_rays) {
+            hits.extend(ray.hit(first_hit, targets));
+            self.ray_ends.push(ray.end(first_hit));
+        }
+        self.projectiles.fly(of_shots, targets, hits);
+        self.missiles.retain_mut(|missile| missile.fly(targets, hits));
+        self.history.record(&self.bodies, self.max_rewind.into());
         for contact in &self.contacts {
             contact.resolve(&mut self.bodies, dt);
         }
@@ -192,7 +242,9 @@ impl<T: Copy + Sync> Scene<T> {
 
     /// Finds the contacts, and the first hit of each ray and each straight shot.
     fn search(&mut self, helpers: &Helpers) {
-        let Scene { dt, bodies, broad, rays, projectiles, contacts, first_hits, .. } = self;
+        let Scene { dt, bodies, broad, rays, projectiles, contacts, first_hits, history, .. } =
+            self;
+        let targets = Targets { bodies, broad, history, dt: *dt };
         first_hits.resize(rays.len() + projectiles.len(), (0.0, NOBODY));
         let runs = (0..).step_by(FLIGHTS_PER_JOB).zip(first_hits.chunks_mut(FLIGHTS_PER_JOB));
         let flights = runs.map(|(first, run)| Search::Flights(first, run));
@@ -200,7 +252,9 @@ impl<T: Copy + Sync> Scene<T> {
         helpers.for_each(searches, |search| match search {
             Search::Contacts(contacts) => {
                 contacts.clear();
-                broad.pairs(|a, b| contacts.extend(Collision::between(a, b, bodies, *dt)));
+                targets
+                    .broad
+                    .pairs(|a, b| contacts.extend(Collision::between(a, b, targets.bodies, *dt)));
                 contacts.sort_unstable_by(|a, b| {
                     a.time.total_cmp(&b.time).then(a.bodies.cmp(&b.bodies))
                 });
@@ -208,10 +262,10 @@ impl<T: Copy + Sync> Scene<T> {
             Search::Flights(first, run) => {
                 for (index, first_hit) in (first..).zip(run) {
                     let flight = match rays.get(index) {
-                        Some(ray) => ray.as_ray(),
+                        Some(ray) => ray.flight(),
                         None => projectiles.flight(index - rays.len(), *dt),
                     };
-                    *first_hit = flight.first_hit(bodies, broad);
+                    *first_hit = flight.first_hit(targets);
                 }
             }
         });

@@ -273,6 +273,7 @@ fn a_beam_draws_in_what_it_holds_and_the_rest_expires() {
             30.0,
             name,
             None,
+            0,
         );
     }
     let beam =

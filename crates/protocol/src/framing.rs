@@ -1,4 +1,4 @@
-//! Messages on a QUIC stream: four bytes of length, big-endian, and then the JSON.
+//! Messages on a QUIC stream: four bytes of length, big-endian, and then the message.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +15,7 @@ pub enum ReadError {
     TooLarge,
 }
 
-/// Reads the next message's JSON.
+/// Reads the next message.
 pub async fn read(stream: &mut RecvStream) -> Result<Vec<u8>, ReadError> {
     let mut length = [0; 4];
     stream.read_exact(&mut length).await.map_err(|_| ReadError::Closed)?;

@@ -36,32 +36,37 @@ macro_rules! wire_structs {
 
 /// Declares enums that the server matches on, each as `pub enum Name as PlainName { .. }`.
 ///
-/// `name.into_plain()` gives a `PlainName`.
+/// `name.into_plain()` gives a `PlainName`. A variant that wraps a struct is written
+/// `Variant(name: Type)`.
 macro_rules! wire_enums {
     ($(
         $(#[$attribute:meta])*
         pub enum $name:ident as $twin:ident {$(
             $(#[$variant_attribute:meta])*
-            $variant:ident $({ $($(#[$field_attribute:meta])* $field:ident: $type:ty),* $(,)? })?,
+            $variant:ident
+            $({ $($(#[$field_attribute:meta])* $field:ident: $type:ty),* $(,)? })?
+            $(($inner:ident: $inner_type:ty))?,
         )*}
     )*) => {$(
         $(#[$attribute])*
         #[non_exhaustive]
         pub enum $name {$(
             $(#[$variant_attribute])*
-            $variant $({ $($(#[$field_attribute])* $field: $type,)* })?,
+            $variant $({ $($(#[$field_attribute])* $field: $type,)* })? $(($inner_type))?,
         )*}
 
         #[doc(hidden)]
         pub enum $twin {
-            $($variant $({ $($field: $type,)* })?,)*
+            $($variant $({ $($field: $type,)* })? $(($inner_type))?,)*
         }
 
         impl $name {
             #[doc(hidden)]
             pub fn into_plain(self) -> $twin {
                 match self {
-                    $($name::$variant $({ $($field,)* })? => $twin::$variant $({ $($field,)* })?,)*
+                    $($name::$variant $({ $($field,)* })? $(($inner))? => {
+                        $twin::$variant $({ $($field,)* })? $(($inner))?
+                    })*
                 }
             }
         }

@@ -4,14 +4,18 @@
 //! Structs may gain fields and enums variants. A variant that a game builds never gains a field.
 
 mod answers;
+mod cockpit;
 mod commands;
 mod declaration;
+mod effects;
 mod entities;
 mod placeholders;
 
 pub use answers::*;
+pub use cockpit::*;
 pub use commands::*;
 pub use declaration::*;
+pub use effects::*;
 pub use entities::*;
 use placeholders::{Event, Reason};
 use schemars::JsonSchema;
@@ -24,6 +28,8 @@ use crate::macros::{wire_enums, wire_structs};
 pub const MOST_BYTES: usize = 65_535;
 /// The most commands that one connection may have sent and have no result for.
 pub const MOST_UNSETTLED: usize = 32;
+/// The budget of a binary subscription that gives none, in bytes a second.
+pub const DEFAULT_BINARY_BUDGET: u32 = 32_000;
 
 wire_enums! {
     /// A message from a client. The first must be `hello`.
@@ -38,6 +44,12 @@ wire_enums! {
             /// Names one sequence of commands, and stays the same across reconnections. It may have
             /// up to 64 characters.
             client: String,
+            /// How the views of zones are sent. All other messages are JSON.
+            #[serde(default, skip_serializing_if = "Encoding::is_json")]
+            encoding: Encoding,
+            /// How the views that are JSON are compressed.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            compression: Option<Compression>,
         },
         /// Replaces the token with a later one, of the same subject and role.
         Refresh {
@@ -56,20 +68,97 @@ wire_enums! {
         },
         /// The server sends `view` or `events` messages until the subscription ends, or else an
         /// `error`.
+        #[non_exhaustive]
         Subscribe {
             id: u64,
             topic: Topic,
+            /// In a view of a zone, leaves out the ships that are farther away than this, except
+            /// for the pilot's own and their contacts.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            radius: Option<f64>,
+            /// The point in the zone from which distances count. A pilot may leave it out, and
+            /// they then count from its ship.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            centre: Option<[f64; 2]>,
+            /// The bytes a second that views of a zone may take: at least 1,000, or 0 for no limit.
+            /// The default is 32,000 for binary views, and no limit for JSON.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            budget: Option<u32>,
         },
         Unsubscribe {
             id: u64,
         },
+        /// The server does not answer, unless with an `error`.
+        Controls(controls: Controls),
+        /// The server answers with `pong` or `error`.
+        Ping {
+            id: u64,
+        },
+    }
+
+    /// The form in which the views of zones are sent.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Encoding as PlainEncoding {
+        #[default]
+        Json,
+        Binary,
+    }
+
+    /// A way to compress the views that are JSON.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Compression as PlainCompression {
+        /// A long view comes as a binary message: the byte 4, and then the JSON in zlib's format.
+        Deflate,
+    }
+}
+
+impl Encoding {
+    fn is_json(&self) -> bool {
+        *self == Encoding::Json
+    }
+}
+
+/// Which part of a zone a subscription shows, and how many bytes it may take.
+///
+/// The fields are those of the `subscribe` message.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Interest {
+    pub radius: Option<f64>,
+    pub centre: Option<[f64; 2]>,
+    pub budget: Option<u32>,
+}
+
+impl Interest {
+    /// Leaves out the ships that are more than this many metres away, except for the pilot's own
+    /// and their contacts.
+    pub fn radius(self, metres: f64) -> Interest {
+        Interest { radius: Some(metres), ..self }
+    }
+
+    /// Counts distances from this point, and not from the pilot's ship.
+    pub fn centre(self, point: [f64; 2]) -> Interest {
+        Interest { centre: Some(point), ..self }
+    }
+
+    /// Limits the subscription to this many bytes a second. 0 stands for no limit.
+    pub fn budget(self, bytes_a_second: u32) -> Interest {
+        Interest { budget: Some(bytes_a_second), ..self }
     }
 }
 
 impl ClientMessage {
     #[doc(hidden)]
-    pub fn hello(token: Option<String>, client: String) -> ClientMessage {
-        ClientMessage::Hello { token, client }
+    pub fn hello(token: Option<String>, client: String, encoding: Encoding) -> ClientMessage {
+        ClientMessage::Hello { token, client, encoding, compression: None }
+    }
+
+    /// Makes a `subscribe` message.
+    pub fn subscribe(id: u64, topic: Topic, interest: Interest) -> ClientMessage {
+        let Interest { radius, centre, budget } = interest;
+        ClientMessage::Subscribe { id, topic, radius, centre, budget }
     }
 }
 
@@ -94,6 +183,7 @@ pub enum ServerMessage {
         #[serde(flatten)]
         page: Events,
     },
+    Pong(Pong),
     Error(Problem),
 }
 
@@ -137,6 +227,19 @@ wire_structs! {
         /// The timeline changes when the galaxy goes back to an earlier state, as by a restore.
         #[serde(default)]
         pub timeline: u64,
+        /// The most steps by which a pilot's shot is judged against the past.
+        #[serde(default)]
+        pub max_rewind: u32,
+    }
+
+    /// The answer to `ping`.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Pong as PlainPong {
+        pub id: u64,
+        /// The first tick that had not run when the ping came.
+        pub tick: u64,
+        /// The simulated seconds in a real second. It is 0 while the galaxy is paused.
+        pub speed: f64,
     }
 
     /// The command is durable. It takes effect once, whatever fails.
@@ -237,6 +340,15 @@ wire_enums! {
             #[serde(default, skip_serializing_if = "Option::is_none")]
             zone: Option<String>,
         },
+        /// What a ship's sensors have found out about each of its contacts. It is sent up to five
+        /// times a second.
+        Contacts {
+            ship: String,
+            /// The system that the ship is in. A pilot leaves this out, and the subscription
+            /// follows the ship.
+            #[serde(default, skip_serializing_if = "Option::is_none")]
+            zone: Option<String>,
+        },
         /// A player's credits, ships and jobs.
         Account {
             /// A pilot leaves this out.
@@ -257,7 +369,7 @@ wire_enums! {
 
 wire_structs! {
     /// A snapshot, or what has changed since the last view.
-    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct View as PlainView {
         /// The id of the subscription.
         pub id: u64,
@@ -282,9 +394,15 @@ wire_structs! {
         /// The ids of the entities to remove. Apply these before `changed`.
         #[serde(default)]
         pub removed: Vec<String>,
+        /// In a view of a zone, why each of `removed` is removed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub removals: Vec<Removal>,
         /// A component that is left out has not changed.
         #[serde(default)]
         pub changed: Vec<Entity>,
+        /// What has happened in the zone since the last view, oldest first.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub effects: Vec<Effect>,
     }
 
     /// A part of the event log, in order.

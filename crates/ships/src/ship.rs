@@ -3,6 +3,7 @@
 //! A step calls, in order: [`Ship::obey`], [`Ship::prepare`], [`Ship::execute`],
 //! [`Ship::suffer`], [`Ship::settle`], [`Ship::listen`], [`Ship::expire`] and [`Ship::death`].
 
+mod cockpit;
 mod consumables;
 mod controls;
 mod damage;

@@ -1,9 +1,9 @@
 //! A ship from the inside, for whoever may look.
 
-use orrery_model::sight::{PowerView, ShipView};
+use orrery_model::sight::{ContactScan, PowerView, ShipView};
 use orrery_model::{Condition, Hold, PackedShip};
 
-use crate::{Designs, Frame, Ship};
+use crate::{Designs, Frame, Ship, Track};
 
 /// Builds a ship's view, without what only its zone knows: contacts, adverts and loose lots.
 fn ship_view(
@@ -47,6 +47,19 @@ impl Designs {
 }
 
 impl Ship {
+    /// What an observer with this track of the ship knows of it.
+    pub fn scan_by(&self, track: Track) -> ContactScan {
+        let cells = self.frame().hull.shape.cells.iter().copied();
+        let armour = cells.zip(self.armour_hp().iter().copied());
+        let kinds = self.belongings().fittings.iter().map(|it| it.item.kind.clone());
+        ContactScan {
+            contact: self.id,
+            information: track.information,
+            armour: track.shows_armour().then(|| armour.collect()),
+            fittings: track.shows_fittings().then(|| kinds.collect()),
+        }
+    }
+
     pub fn ship_view(&self, designs: &Designs) -> ShipView {
         let equipment = self.equipment();
         let packed = self.clone().deactivate();

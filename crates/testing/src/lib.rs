@@ -3,6 +3,7 @@
 mod alive;
 mod collector;
 mod postgres;
+mod proxy;
 mod socket;
 
 use std::io::Write;
@@ -12,6 +13,7 @@ use std::process::Command;
 pub use alive::{SIGNS_OF_LIFE, galaxy_figures, signs_of_death};
 pub use collector::{Collector, Span};
 pub use postgres::Postgres;
+pub use proxy::{Network, udp_proxy};
 pub use socket::Socket;
 
 /// Says that a test cannot run here. Under `ORRERY_SKIP_NOTHING` that fails it.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::tungstenite::{Message, Utf8Bytes};
+use tokio_tungstenite::tungstenite::{Bytes, Message, Utf8Bytes};
 
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -55,6 +55,15 @@ impl Socket {
         loop {
             if let Message::Text(text) = self.0.next().await?.ok()? {
                 return Some(text);
+            }
+        }
+    }
+
+    /// The bytes of the next message, whether it is text or binary. `None` once it is closed.
+    pub async fn next_bytes(&mut self) -> Option<Bytes> {
+        loop {
+            if let message @ (Message::Text(_) | Message::Binary(_)) = self.0.next().await?.ok()? {
+                return Some(message.into_data());
             }
         }
     }

@@ -54,7 +54,11 @@ fn command_of(input: &Packed) -> Result<Option<CommandNumber>, StoreError> {
         Input::Act(act) => act.0,
         Input::PlayerCommand(command) => command.0,
         Input::AdminEnvelope(envelope) => envelope.command_id,
-        Input::Pin(_) | Input::Steer(_) | Input::Dilate { .. } | Input::Sessions(_) => {
+        Input::Pin(_)
+        | Input::Steer(_)
+        | Input::Dilate { .. }
+        | Input::Sessions(_)
+        | Input::Controls(_) => {
             return Ok(None);
         }
     };

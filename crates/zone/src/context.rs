@@ -126,6 +126,12 @@ impl<'a> ZoneContext<'a> {
         Rng::new(self.seed, ship, purpose, self.now)
     }
 
+    /// A number by which views tell one of a ship's missiles or lots from others. It shows neither
+    /// the ship, nor how many such things the zone has had, since a pilot may know of neither.
+    pub fn tag(&self, ship: Id, purpose: &str, ordinal: u32) -> u32 {
+        (self.rng(ship, purpose).below(u32::MAX as usize) as u32).wrapping_add(ordinal)
+    }
+
     pub fn ledger(&mut self) -> &mut Ledger {
         &mut self.output.totals.ledger
     }

@@ -2,6 +2,7 @@
 
 mod attackers;
 mod detail_level;
+mod effects;
 mod equipment;
 mod gate_entry;
 mod parts;
@@ -17,7 +18,7 @@ pub(crate) use step::DetailReader;
 use attackers::DepartedShips;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    BodyKind, Chart, Exposure, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
+    Chart, Exposure, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
     SidePicture, Vec2, player_behind,
 };
 use orrery_physics::{Body, Hit, Kinematic, LooseObjects, Scene, Well};
@@ -92,8 +93,11 @@ struct Scratch {
     deaths: Vec<Vec<step::Casualty>>,
     tool_effects: Vec<(usize, ToolEffect)>,
     hits: Vec<Hit<Shot>>,
-    /// For each part, the places of the ships that have been hit.
-    victims: Vec<Vec<usize>>,
+    damage: Vec<equipment::DamageOutput>,
+    effect_log: effects::EffectLog,
+    /// The place of each ship whose shots are rewound in this step, ascending, with the number of
+    /// steps.
+    rewinds: Vec<(usize, u8)>,
     sensing: sensing::SensingScratch,
     /// Each side's picture, in the order of `Live::sides`.
     pub pictures: Vec<SidePicture>,
@@ -149,11 +153,11 @@ impl Live {
         for charted in &layout.bodies {
             let body = scene.add(Body::fixed(Vec2::ZERO, charted.radius_m));
             assert!(scene.carry(body, charted.rail.map(Kinematic::Rail)));
-            scene.wells.extend((charted.kind != BodyKind::Asteroid).then_some(Well {
+            scene.wells.extend(charted.well(settings).map(|well| Well {
                 body: body as u32,
-                radius: charted.radius_m * settings.well_radii,
-                depth: charted.radius_m * settings.well_depth_radii,
-                exponent: settings.well_exponent,
+                radius: well.radius_m,
+                depth: well.depth_m,
+                exponent: well.exponent,
             }));
         }
         for body in belt.depleted() {
@@ -214,6 +218,16 @@ impl Live {
     pub fn notify(&mut self, faction: FactionId, notice: Notice) {
         let side = self.side_of(faction);
         self.sides[side].notices.push(notice);
+    }
+
+    /// Sets how far back any shot may be judged, and how far back those of these ships are, in
+    /// this step. The ships must ascend.
+    pub fn set_rewinds(&mut self, max_rewind: u8, rewinds: impl Iterator<Item = (Id, u8)>) {
+        let mut by_place = std::mem::take(&mut self.scratch.rewinds);
+        by_place.clear();
+        by_place.extend(rewinds.filter_map(|(ship, steps)| Some((self.place_of(ship)?, steps))));
+        self.scratch.rewinds = by_place;
+        self.scene.max_rewind = max_rewind;
     }
 
     pub fn is_rigged(&self) -> bool {

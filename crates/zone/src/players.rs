@@ -1,5 +1,6 @@
 //! The players who have ships in a zone, and the mail that changes ships from outside.
 
+mod helm;
 mod mail;
 mod presence;
 mod transfers;

@@ -138,6 +138,13 @@ pub struct PlayerSettings {
     pub highest_toll: u64,
     pub open_jobs: usize,
     pub public_occupancy: bool,
+    /// A world that was stored before there were rewinds gets the default.
+    #[serde(default = "default_max_rewind")]
+    pub max_rewind: Seconds,
+}
+
+fn default_max_rewind() -> Seconds {
+    Seconds(0.25)
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -152,9 +159,16 @@ impl PlayerSettings {
         within("players.credits", self.credits, 0..=1_000_000_000)?;
         within("players.gate_radius_m", self.gate_radius_m, 0.0..=1e6)?;
         within("players.spool_up", self.spool_up, Seconds(0.0)..=Seconds(3600.0))?;
+        within("players.max_rewind", self.max_rewind, Seconds(0.0)..=Seconds(1.0))?;
         within("players.repair_rate", self.repair_rate, 0.0..=100.0)?;
         within("players.highest_toll", self.highest_toll, 0..=1_000_000_000)?;
         within("players.open_jobs", self.open_jobs, 0..=40)
+    }
+
+    /// The most whole steps that fit in `max_rewind`, if one takes `step_s` of real time.
+    pub fn max_rewind_steps(&self, step_s: f64) -> u8 {
+        const TOLERANCE: f64 = 1e-9;
+        (self.max_rewind.0 / step_s + TOLERANCE) as u8
     }
 }
 

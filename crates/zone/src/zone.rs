@@ -189,6 +189,7 @@ impl Zone {
                 let (command_id, command) = *action;
                 self.queue_action(command_id, command, context);
             }
+            ZoneInput::Controls(batch) => self.queue_controls(&batch, context),
         }
     }
 

@@ -108,13 +108,12 @@ impl Log {
         let mut results = Vec::new();
         while !self.has_landed.load(Relaxed) {
             let rate = (results.len() % 7) as f64 / 7.0;
-            let commands = [
-                act(ship, json!({"type": "turn", "rate": rate})),
-                act(ship, json!({"type": "move", "forward": 0.3, "left": rate})),
-            ];
-            for it in commands {
-                drop(ada.0.send(serde_json::from_value(it).unwrap()));
-            }
+            let turn = act(ship, json!({"type": "turn", "rate": rate}));
+            drop(ada.0.send(serde_json::from_value(turn).unwrap()));
+            // Its shots are rewound, so that the past which they are judged against must be recovered.
+            let controls =
+                json!({"ship": ship, "forward": 0.3, "left": rate, "fire": rate > 0.5, "seen": 0});
+            ada.0.controls(serde_json::from_value(controls).unwrap());
             results.push(
                 ada.0.send(
                     serde_json::from_value(
@@ -160,8 +159,12 @@ fn contradictions(
     let mut is_contradicted = |&(&tick, motion): &(&u64, &Value)| {
         replay.run_until(Tick(tick), false).unwrap();
         let saved = replay.save();
-        let question =
-            codec::to_frame(&ActorQuery::ZoneView { players: Vec::new(), all: true }).into();
+        let question = codec::to_frame(&ActorQuery::ZoneView {
+            players: Vec::new(),
+            all: true,
+            effects_from: Tick(0),
+        })
+        .into();
         let zone = saved
             .partitions
             .iter()

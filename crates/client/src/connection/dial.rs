@@ -3,6 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
+use orrery_protocol::binary::{DecodeError, Decoder, is_binary_view};
 use orrery_protocol::framing;
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{Endpoint, SendStream};
@@ -19,7 +20,9 @@ type BoxedError = Box<dyn std::error::Error + Send + Sync>;
 pub(super) struct Link {
     stream: SendStream,
     /// This channel closes when the connection does.
-    pub incoming: mpsc::Receiver<ServerMessage>,
+    incoming: mpsc::Receiver<Vec<u8>>,
+    /// There is none until the welcome has told the tick rate.
+    decoder: Option<Decoder>,
     connection: quinn::Connection,
 }
 
@@ -48,9 +51,13 @@ impl Link {
     ) -> Result<(Link, Welcome), Error> {
         let link = Link::connect(address, &options.server_name, config).await;
         let mut link = link.map_err(|cause| Error::Unreachable(format!("{address}: {cause}")))?;
-        link.send(&ClientMessage::hello(Some(options.token.clone()), options.client.clone())).await;
-        match link.incoming.recv().await {
-            Some(ServerMessage::Welcome(welcome)) => Ok((link, welcome)),
+        let token = Some(options.token.clone());
+        link.send(&ClientMessage::hello(token, options.client.clone(), options.encoding)).await;
+        match link.receive().await {
+            Some(ServerMessage::Welcome(welcome)) => {
+                link.decoder = Some(Decoder::new(welcome.tick_rate));
+                Ok((link, welcome))
+            }
             Some(ServerMessage::Error(problem)) => Err(problem.into()),
             _ => Err(Error::Unreachable(format!("{address} hung up"))),
         }
@@ -71,15 +78,38 @@ impl Link {
         let (sender, incoming) = mpsc::channel(16);
         tokio::spawn(async move {
             while let Ok(bytes) = framing::read(&mut receive).await {
-                // A later release may send what this one does not know.
-                if let Ok(message) = serde_json::from_slice(&bytes)
-                    && sender.send(message).await.is_err()
-                {
+                if sender.send(bytes).await.is_err() {
                     return;
                 }
             }
         });
-        Ok(Link { stream, incoming, connection })
+        Ok(Link { stream, incoming, decoder: None, connection })
+    }
+
+    /// Returns `None` once the link is of no more use. No message is lost if this is cancelled.
+    pub async fn receive(&mut self) -> Option<ServerMessage> {
+        loop {
+            let bytes = self.incoming.recv().await?;
+            if is_binary_view(&bytes) {
+                match self.decoder.as_mut()?.read(&bytes) {
+                    Ok(Some(view)) => return Some(ServerMessage::View(view)),
+                    // Views of a subscription that has ended may still be on their way.
+                    Ok(None) | Err(DecodeError::NoSnapshot) => {}
+                    Err(_) => return None,
+                }
+            } else if let Ok(message) = serde_json::from_slice(&bytes) {
+                // Any other message is skipped, since a later release may send what this one does
+                // not know.
+                return Some(message);
+            }
+        }
+    }
+
+    /// Frees what is kept to decode the views of a subscription that has ended.
+    pub fn forget(&mut self, subscription: u64) {
+        if let Some(decoder) = &mut self.decoder {
+            decoder.forget(subscription);
+        }
     }
 
     /// Sends a message. A failure is not returned, because it closes `incoming` too.

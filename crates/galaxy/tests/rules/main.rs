@@ -2,12 +2,14 @@
 
 mod beat;
 mod collusion;
+mod controls;
 mod corporations;
 mod jobs;
 mod journeys;
 mod leaving;
 mod names;
 mod players;
+mod prediction;
 mod registrar;
 mod rig;
 mod ships_as_they_are;

@@ -8,9 +8,9 @@ use orrery_galaxy::{Actor, Galaxy, Registry, Settings, audit};
 use orrery_kernel::{Id, Lockstep, Logged, Query, Summary, Tick, codec};
 use orrery_model::sight::{AccountUpdate, ActorQuery, PlayerState, ReceiptSearch};
 use orrery_model::{
-    AdminCommand, AdminEnvelope, Atlas, Chart, CommandId, CommandOutput, CommandResult, Event,
-    FactionId, Input, Name, Owner, PlayerCommand, REGISTRAR, Rejection, Steering, Trade, Vec2,
-    ZoneId,
+    AdminCommand, AdminEnvelope, Atlas, Chart, CommandId, CommandOutput, CommandResult, Controls,
+    ControlsBatch, Event, FactionId, Input, Name, Owner, PlayerCommand, REGISTRAR, Rejection,
+    Steering, Trade, Vec2, ZoneId,
 };
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
@@ -75,6 +75,28 @@ impl Rig {
 
     pub fn run_for(&mut self, seconds: f64) -> &mut Rig {
         self.run_to_tick(self.galaxy.settings().tick_rate().later(self.now, seconds))
+    }
+
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
+    pub fn step(&mut self) -> &mut Rig {
+        self.run_to_tick(self.now.after(1))
+    }
+
+    /// Sends a batch of controls to zone A, without running.
+    pub fn submit_controls(&mut self, stamp: u32, controls: &[Controls]) -> &mut Rig {
+        let batch = ControlsBatch { stamp, controls: controls.to_vec() };
+        self.lockstep.submit(self.now, zone('A').actor(), Input::Controls(Box::new(batch)));
+        self
+    }
+
+    /// Goes on from a saved copy of the galaxy, as after a crash.
+    pub fn reload(&mut self) -> &mut Rig {
+        let saved = codec::to_saved(&self.lockstep.save());
+        self.lockstep = Lockstep::new(&self.galaxy, codec::from_saved(&saved).unwrap(), 1);
+        self
     }
 
     fn run_to_tick(&mut self, end: Tick) -> &mut Rig {

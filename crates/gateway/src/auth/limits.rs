@@ -22,6 +22,8 @@ const BURST_S: f64 = 1.0;
 /// One stretch of work is charged at most this much. A longer one was most likely kept waiting,
 /// which is not the subject's doing.
 const MAX_CHARGE: Duration = Duration::from_secs(1);
+/// A subject may send this many controls a second, or twice its rate of other messages.
+const MIN_CONTROLS_A_SECOND: f64 = 120.0;
 const MAX_LARGE_VIEWS: usize = 2;
 /// A subject's allowance is forgotten once it has been unused for this long.
 const IDLE: Duration = Duration::from_secs(120);
@@ -71,6 +73,7 @@ pub(crate) struct RateLimits {
 pub(crate) struct Allowance {
     quota: Quota,
     messages: Mutex<TokenBucket>,
+    controls: Mutex<TokenBucket>,
     processor_s: Mutex<TokenBucket>,
     new_clients: Option<Mutex<TokenBucket>>,
     /// The client that began last. It does not count as new when it sends its first command again.
@@ -122,6 +125,15 @@ impl TokenBucket {
     }
 }
 
+fn take_from(bucket: &Mutex<TokenBucket>, what: &str) -> Result<()> {
+    let mut bucket = lock(bucket);
+    if bucket.take() {
+        return Ok(());
+    }
+    let why = format!("this token may send {} {what} a second", bucket.per_second);
+    Err(problem(Code::TooMany, why))
+}
+
 impl RateLimits {
     pub fn new(rate: u32) -> RateLimits {
         RateLimits { rate: rate.into(), subjects: Mutex::new((HashMap::new(), Instant::now())) }
@@ -156,9 +168,11 @@ impl Allowance {
     fn new(role: Role, rate: f64) -> Allowance {
         let quota = Quota::of(role);
         let rate = rate * quota.rate_factor;
+        let controls_rate = MIN_CONTROLS_A_SECOND.max(2.0 * rate);
         Allowance {
             quota,
             messages: TokenBucket::new(rate, 2.0 * rate),
+            controls: TokenBucket::new(controls_rate, 2.0 * controls_rate),
             processor_s: TokenBucket::new(quota.cores, BURST_S),
             new_clients: (role == Role::Pilot).then(|| {
                 TokenBucket::new(
@@ -177,12 +191,11 @@ impl Allowance {
     }
 
     pub fn take_message(&self) -> Result<()> {
-        let mut bucket = lock(&self.messages);
-        if bucket.take() {
-            return Ok(());
-        }
-        let why = format!("this token may send {} messages a second", bucket.per_second);
-        Err(problem(Code::TooMany, why))
+        take_from(&self.messages, "messages")
+    }
+
+    pub fn take_controls(&self) -> Result<()> {
+        take_from(&self.controls, "controls")
     }
 
     pub fn take_new_client(&self, client: u64) -> Result<()> {

@@ -22,6 +22,10 @@ enum Audience {
 /// Whether the principal may know of an event that happened at this tick.
 pub(super) fn may_read(principal: &Principal, tick: Tick, event: &Event) -> bool {
     let Some(account) = &principal.player else { return true };
+    // A killer learns of the kill, whoever else does.
+    if matches!(*event, Event::Destroyed { by_player, .. } if by_player == Some(account.id)) {
+        return true;
+    }
     match audience(event) {
         Audience::Everyone => true,
         Audience::Passage(_) if principal.is_occupancy_public() => true,

@@ -5,7 +5,9 @@ use orrery_model::{Event, TransferCause};
 
 /// Takes out of an event whatever would show a pilot a ship that it may not have detected.
 pub(super) fn redact(event: &mut Event, pilot: Id, is_occupancy_public: bool) {
-    if let Event::Destroyed { by, by_player, .. } = event {
+    if let Event::Destroyed { by, by_player, .. } = event
+        && *by_player != Some(pilot)
+    {
         *by = None;
         *by_player = None;
     }
@@ -54,6 +56,7 @@ mod tests {
             "kind": "destroyed", "ship": "1.1", "zone": "A", "faction": "Azure", "by": "1.2",
             "cause": "hull", "is_station": false, "design": "fighter", "player": ADA, "by_player": BOB,
         });
+        assert!(names(&told(&destroyed, BOB, true), "1.2"), "the killer knows its own ship");
         let told = told(&destroyed, ADA, true);
         assert!(names(&told, ADA) && !names(&told, BOB) && !names(&told, "1.2"), "{told}");
     }

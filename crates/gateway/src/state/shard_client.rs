@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use orrery_cluster::{ClientCommand, JournalAnswer, JournalOutcome};
 use orrery_kernel::{Id, Tick, codec};
-use orrery_model::Input;
 use orrery_model::sight::ActorQuery;
+use orrery_model::{Input, REGISTRAR};
 use orrery_protocol::wire::{Code, Problem};
 use orrery_shard::{ShardHandle, Watch, WatchBatch};
 use orrery_store::{Packed, ShardId};
@@ -24,6 +24,8 @@ pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 /// An unanswered command is sent again after this long. A command or its answer is lost only when a
 /// shard is.
 const RESEND_AFTER: Duration = Duration::from_secs(1);
+/// The tick of an answer that came this long ago still counts as the present one.
+const FRESH_FOR: Duration = Duration::from_millis(50);
 const BUSY_FOR: Duration = Duration::from_millis(50);
 
 /// Sends watches and commands to the shard, and hands each answer to whoever waits for it.
@@ -33,6 +35,8 @@ pub(crate) struct ShardClient {
     /// Answers from earlier epochs are ignored, since what they showed was lost when the store went
     /// back.
     first_valid_epoch: AtomicU64,
+    /// The latest tick at which any watch was answered, and when its first answer came.
+    last_answer: Mutex<Option<(Tick, Instant)>>,
     watches: Mutex<HashMap<u64, WatchSlot>>,
     commands: Mutex<HashMap<CommandKey, Vec<oneshot::Sender<JournalOutcome>>>>,
 }
@@ -111,6 +115,7 @@ impl ShardClient {
             shard_handle,
             serial: AtomicU64::new(1),
             first_valid_epoch: AtomicU64::new(0),
+            last_answer: Default::default(),
             watches: Default::default(),
             commands: Default::default(),
         })
@@ -146,6 +151,11 @@ impl ShardClient {
         actor: Id,
         query: ActorQuery,
     ) -> Result<Option<(Tick, T)>> {
+        let update = self.ask_raw(actor, query).await?;
+        Ok(update.decode().map(|it| (update.tick, it)))
+    }
+
+    async fn ask_raw(self: &Arc<Self>, actor: Id, query: ActorQuery) -> Result<RawUpdate> {
         let (sender, answer) = oneshot::channel();
         let mut sender = Some(sender);
         let _watch_guard = self.watch(actor, &query, ANSWER_TIMEOUT, move |update| {
@@ -153,12 +163,22 @@ impl ShardClient {
                 let _ = sender.send(update);
             }
         });
-        let update = timeout(ANSWER_TIMEOUT, answer)
-            .await
-            .ok()
-            .and_then(|it| it.ok())
-            .ok_or_else(unanswered)?;
-        Ok(update.decode().map(|it| (update.tick, it)))
+        timeout(ANSWER_TIMEOUT, answer).await.ok().and_then(|it| it.ok()).ok_or_else(unanswered)
+    }
+
+    /// Returns the time at which this gateway learned of the latest tick.
+    pub fn last_tick_at(&self) -> Option<Instant> {
+        lock(&self.last_answer).map(|(_, came)| came)
+    }
+
+    /// Returns the first tick that the galaxy has not run.
+    pub async fn tick(self: &Arc<Self>) -> Result<Tick> {
+        let fresh = lock(&self.last_answer).filter(|(_, came)| came.elapsed() < FRESH_FOR);
+        match fresh {
+            Some((tick, _)) => Ok(tick),
+            // The registrar has no name, so it answers with nothing but the tick.
+            None => Ok(self.ask_raw(REGISTRAR, ActorQuery::PlayerName).await?.tick),
+        }
     }
 
     /// Like [`Self::ask`], for an actor that always exists and has an answer.
@@ -178,6 +198,7 @@ impl ShardClient {
     /// tick.
     pub fn disown_until(&self, epoch: u64) {
         self.first_valid_epoch.fetch_max(epoch + 1, Relaxed);
+        *lock(&self.last_answer) = None;
         for slot in lock(&self.watches).values_mut() {
             slot.last = None;
         }
@@ -187,6 +208,11 @@ impl ShardClient {
         if epoch < self.first_valid_epoch() {
             return;
         }
+        let mut last_answer = lock(&self.last_answer);
+        if last_answer.is_none_or(|(last_tick, _)| last_tick < tick) {
+            *last_answer = Some((tick, Instant::now()));
+        }
+        drop(last_answer);
         let mut watches = lock(&self.watches);
         for update in updates {
             let version = AnswerVersion { tick, shard, edition: update.edition };
@@ -240,14 +266,21 @@ impl ShardClient {
     }
 
     /// Journals an input that does no harm twice, and returns its tick.
-    pub async fn journal(self: &Arc<Self>, target: Id, input: &Input) -> Tick {
+    pub fn journal(
+        self: &Arc<Self>,
+        target: Id,
+        input: &Input,
+    ) -> impl Future<Output = Tick> + use<> {
         let client = ClientCommand::REPEATABLE;
         let sequence = self.serial.fetch_add(1, Relaxed);
         let command =
             ClientCommand { client, sequence, fingerprint: 0, target, input: Packed::of(input) };
-        match self.submit(command).await {
-            JournalOutcome::Accepted(tick) => tick,
-            _ => unreachable!("a repeatable input is never refused"),
+        let outcome = self.submit(command);
+        async move {
+            match outcome.await {
+                JournalOutcome::Accepted(tick) => tick,
+                _ => unreachable!("a repeatable input is never refused"),
+            }
         }
     }
 

@@ -265,8 +265,8 @@ async fn serve_quic(server: Arc<Server>, incoming: quinn::Incoming) {
         });
     let pipe = sink::unfold(send, async |mut stream, frame| {
         // QUIC has pings of its own.
-        if let OutgoingFrame::Text(text) = frame {
-            framing::write(&mut stream, text.as_bytes()).await.map_err(drop)?;
+        if let OutgoingFrame::Message(message) = frame {
+            framing::write(&mut stream, message.bytes()).await.map_err(drop)?;
         }
         Ok(stream)
     });

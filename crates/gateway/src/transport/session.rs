@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use futures_util::stream::BoxStream;
+use futures_util::stream::{self, BoxStream};
 use orrery_protocol::wire::{
-    ClientMessage, Code, Command, MOST_UNSETTLED, PlainClientMessage, PlainWelcome, Problem, Query,
-    ServerMessage, Topic,
+    ClientMessage, Code, Command, Interest, MOST_UNSETTLED, PlainClientMessage, PlainWelcome,
+    Problem, Query, ServerMessage, Topic,
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::{AbortHandle, JoinSet};
@@ -18,11 +18,12 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use crate::auth::principal::Principal;
 use crate::auth::tokens::{Claims, expired};
 use crate::commands::Predecessor;
-use crate::parse::read;
+use crate::parse::{read, read_client_message};
 use crate::problem::{Result, forbidden, problem};
 use crate::transport::Server;
 use crate::transport::lobby::Visitor;
-use crate::transport::writer::{ClientWriter, Pipe, WriteFailure};
+use crate::transport::writer::{ClientWriter, Pipe, ViewFormat, WriteFailure};
+use crate::util::seldom;
 use crate::views::{ServedSubscription, ViewLimits, ViewSink};
 
 pub(crate) const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
@@ -93,6 +94,7 @@ pub(crate) async fn serve_connection(server: Arc<Server>, connection: Connection
         let Some(hello) = read_hello(&mut reader).await.map_err(Ending::Dropped)? else {
             return Ok(());
         };
+        writer.set_format(hello.format);
         let token = hello.token.or(token);
         let claims = server.authenticate(token.as_deref(), peer).await.map_err(Ending::Refused)?;
         subject = Some(claims.sub.clone());
@@ -112,19 +114,24 @@ pub(crate) async fn serve_connection(server: Arc<Server>, connection: Connection
         served.await.map_err(Ending::Dropped)
     };
     // A connection that cannot be written to, or that must make room at once, gets no farewell.
+    let interruption = seldom(async {
+        tokio::select! {
+            () = gateway.until_draining() => {
+                let leaving = problem(Code::Unavailable, "this shard is leaving; connect again");
+                (Ending::Dropped(leaving), true)
+            }
+            () = writer.keep_pinging() => (Ending::Closed, false),
+            () = writer.broken.notified() => (Ending::Closed, false),
+            () = visitor.until_evicted() => (Ending::Evicted, false),
+        }
+    });
     let (ending, gets_farewell) = tokio::select! {
         result = gateway.unless_gone_back(serve) => match result {
             Ok(Ok(())) => (Ending::Closed, true),
             Ok(Err(ending)) => (ending, true),
             Err(gone_back) => (Ending::Dropped(gone_back), true),
         },
-        () = gateway.until_draining() => {
-            let leaving = problem(Code::Unavailable, "this shard is leaving; connect again");
-            (Ending::Dropped(leaving), true)
-        }
-        () = writer.keep_pinging() => (Ending::Closed, false),
-        () = writer.broken.notified() => (Ending::Closed, false),
-        () = visitor.until_evicted() => (Ending::Evicted, false),
+        interruption = interruption => interruption,
     };
 
     let log = server.log(peer).of(&subject);
@@ -168,6 +175,7 @@ fn is_abrupt_close(problem: &Problem) -> bool {
 struct Hello {
     token: Option<String>,
     client: String,
+    format: ViewFormat,
 }
 
 /// Returns `None` if the connection closes first.
@@ -177,7 +185,9 @@ async fn read_hello(reader: &mut ClientReader) -> Result<Option<Hello>> {
         return Ok(None);
     };
     match read(&first?)? {
-        ClientMessage::Hello { token, client, .. } => Ok(Some(Hello { token, client })),
+        ClientMessage::Hello { token, client, encoding, compression, .. } => {
+            Ok(Some(Hello { token, client, format: ViewFormat { encoding, compression } }))
+        }
         _ => Err(no_hello()),
     }
 }
@@ -220,16 +230,22 @@ async fn greet_and_serve(
             tick_rate: gateway.galaxy.settings().tick_rate,
             shard: gateway.shard,
             timeline: gateway.store.latest()?.lease.timeline.id,
+            max_rewind: gateway.max_rewind_steps(),
         };
         writer.send(&ServerMessage::Welcome(welcome.build())).await?;
         principal.allowance.metered(session.serve(reader)).await
     };
+    let interruption = seldom(async {
+        tokio::select! {
+            problem = dismissal => problem,
+            _ = replaced => {
+                problem(Code::Replaced, "a newer connection of this subject has taken this one's place")
+            }
+        }
+    });
     tokio::select! {
         result = serve => result,
-        problem = dismissal => Err(problem),
-        _ = replaced => {
-            Err(problem(Code::Replaced, "a newer connection of this subject has taken this one's place"))
-        }
+        problem = interruption => Err(problem),
     }
 }
 
@@ -256,6 +272,10 @@ impl ClientSession {
         let mut alarm = std::pin::pin!(sleep_until(self.expires));
         let mut revoked = self.principal.gateway.store.revoked.subscribe();
         revoked.mark_changed();
+        let changes = stream::unfold(revoked.clone(), async |mut revoked| {
+            seldom(revoked.changed()).await.ok().map(|()| ((), revoked))
+        });
+        let mut revocations = std::pin::pin!(changes.fuse());
         loop {
             alarm.as_mut().reset(self.flush_at.map_or(self.expires, |it| it.min(self.expires)));
             let bytes = tokio::select! {
@@ -265,8 +285,8 @@ impl ClientSession {
                     self.writer.flush().await;
                     continue;
                 }
-                Ok(()) = revoked.changed() => {
-                    self.claims.check_not_revoked(&revoked.borrow_and_update())?;
+                Some(()) = revocations.next() => {
+                    self.claims.check_not_revoked(&revoked.borrow())?;
                     continue;
                 }
                 next = reader.next() => match next {
@@ -275,8 +295,12 @@ impl ClientSession {
                 },
             };
             while self.tasks.try_join_next().is_some() {}
-            let allowed = self.principal.allowance.take_message();
-            if let Err(problem) = read(&bytes).and_then(|message| self.handle(message, allowed)) {
+            let message = read_client_message(&bytes);
+            let allowed = match message {
+                Ok(ClientMessage::Controls(_)) => self.principal.allowance.take_controls(),
+                _ => self.principal.allowance.take_message(),
+            };
+            if let Err(problem) = message.and_then(|message| self.handle(message, allowed)) {
                 self.writer.send(&ServerMessage::Error(problem)).await?;
                 sleep(PENALTY).await;
             }
@@ -296,8 +320,18 @@ impl ClientSession {
             PlainClientMessage::Query { id, query } => {
                 allowed.and_then(|()| self.query(id, query)).map_err(about(id))
             }
-            PlainClientMessage::Subscribe { id, topic } => {
-                allowed.and_then(|()| self.subscribe(id, topic)).map_err(about(id))
+            PlainClientMessage::Subscribe { id, topic, radius, centre, budget } => {
+                let mut interest = Interest::default();
+                interest.radius = radius;
+                interest.centre = centre;
+                interest.budget = budget;
+                allowed.and_then(|()| self.subscribe(id, topic, interest)).map_err(about(id))
+            }
+            PlainClientMessage::Controls(controls) => {
+                allowed.and_then(|()| self.principal.steer(controls))
+            }
+            PlainClientMessage::Ping { id } => {
+                allowed.and_then(|()| self.ping(id)).map_err(about(id))
             }
             PlainClientMessage::Unsubscribe { id } => {
                 self.unsubscribe(id);
@@ -317,6 +351,18 @@ impl ClientSession {
                 Err(problem) => ServerMessage::Error(about(id)(problem)),
             };
             let _ = writer.send(&message).await;
+            drop(permit);
+        });
+        Ok(())
+    }
+
+    fn ping(&mut self, id: u64) -> Result<()> {
+        let permit = take_permit(&self.queries, MAX_QUERIES, "queries")?;
+        let gateway = self.principal.gateway.clone();
+        let writer = self.writer.clone();
+        self.tasks.spawn(async move {
+            let pong = gateway.pong(id).await.map_err(about(id));
+            let _ = writer.send(&pong.map_or_else(ServerMessage::Error, ServerMessage::Pong)).await;
             drop(permit);
         });
         Ok(())
@@ -375,7 +421,7 @@ impl ClientSession {
     }
 
     /// Starts a subscription, which replaces any that has the same id.
-    fn subscribe(&mut self, id: u64, topic: Topic) -> Result<()> {
+    fn subscribe(&mut self, id: u64, topic: Topic, interest: Interest) -> Result<()> {
         self.unsubscribe(id);
         self.subscriptions.retain(|_, it| !it.is_finished());
         if self.subscriptions.len() >= MAX_SUBSCRIPTIONS {
@@ -392,7 +438,7 @@ impl ClientSession {
         );
         let allowance = self.principal.allowance.clone();
         let follow = async move {
-            if let Err(problem) = allowance.metered(subscription.follow(topic)).await {
+            if let Err(problem) = allowance.metered(subscription.follow(topic, interest)).await {
                 let _ = writer.send(&ServerMessage::Error(about(id)(problem))).await;
             }
         };

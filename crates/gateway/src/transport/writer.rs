@@ -6,7 +6,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use futures_util::{Sink, SinkExt};
-use orrery_protocol::wire::{Code, ServerMessage};
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use orrery_protocol::binary::DEFLATED;
+use orrery_protocol::wire::{Code, Compression, Encoding, PlainCompression, ServerMessage};
+use orrery_replication::Message;
 use tokio::sync::{Mutex, Notify};
 use tokio::time::{sleep, timeout};
 
@@ -23,8 +26,20 @@ const MAX_VIEW_GAP: Duration = Duration::from_millis(150);
 /// A ping is sent this often, because proxies close a socket that has been silent for a minute.
 pub(crate) const PING_EVERY: Duration = Duration::from_secs(20);
 
+/// A view that is shorter than this is not worth compressing.
+const MIN_COMPRESSED_BYTES: usize = 256;
+/// The levels above this one take much longer, and save little more.
+const COMPRESSION_LEVEL: u8 = 1;
+
+/// The form in which a client has asked for its views.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ViewFormat {
+    pub encoding: Encoding,
+    pub compression: Option<Compression>,
+}
+
 pub(crate) enum OutgoingFrame {
-    Text(String),
+    Message(Message),
     Ping,
 }
 
@@ -61,12 +76,27 @@ pub(crate) struct ClientWriter {
     /// This is notified when a write fails.
     pub broken: Notify,
     first_failure: OnceLock<WriteFailure>,
+    /// It is set by the client's `hello`.
+    format: OnceLock<ViewFormat>,
     gateway: Arc<Gateway>,
 }
 
 impl ViewSink for ClientWriter {
-    async fn send_view(&self, text: String) -> Result<()> {
-        self.write(Some(OutgoingFrame::Text(text)), Urgency::View, ()).await
+    fn encoding(&self) -> Encoding {
+        self.format().encoding
+    }
+
+    async fn send_view(&self, message: Message) -> Result<()> {
+        let message = match (message, self.format().compression.map(Compression::into_plain)) {
+            (Message::Text(text), Some(PlainCompression::Deflate))
+                if text.len() >= MIN_COMPRESSED_BYTES =>
+            {
+                let compressed = compress_to_vec_zlib(text.as_bytes(), COMPRESSION_LEVEL);
+                Message::Binary([&[DEFLATED], &compressed[..]].concat())
+            }
+            (message, _) => message,
+        };
+        self.write(Some(OutgoingFrame::Message(message)), Urgency::View, ()).await
     }
 
     async fn send(&self, message: &ServerMessage) -> Result<()> {
@@ -81,8 +111,17 @@ impl ClientWriter {
             has_unflushed: false.into(),
             broken: Notify::new(),
             first_failure: OnceLock::new(),
+            format: OnceLock::new(),
             gateway,
         })
+    }
+
+    pub fn set_format(&self, format: ViewFormat) {
+        let _ = self.format.set(format);
+    }
+
+    fn format(&self) -> ViewFormat {
+        self.format.get().copied().unwrap_or_default()
     }
 
     pub fn failure(&self) -> Option<WriteFailure> {
@@ -106,8 +145,8 @@ impl ClientWriter {
         urgency: Urgency,
         held: impl Send,
     ) -> Result<()> {
-        if let Some(OutgoingFrame::Text(text)) = &frame {
-            self.gateway.telemetry.metrics.sent_bytes.inc_by(text.len() as u64);
+        if let Some(OutgoingFrame::Message(message)) = &frame {
+            self.gateway.telemetry.metrics.sent_bytes.inc_by(message.bytes().len() as u64);
         }
         let write = async {
             let PipeState { pipe: slot, last_view_at } = &mut *self.state.lock().await;
@@ -145,7 +184,8 @@ impl ClientWriter {
         if let ServerMessage::Error(_) = message {
             self.gateway.telemetry.metrics.refusals.inc();
         }
-        Some(OutgoingFrame::Text(serde_json::to_string(message).expect("a message is JSON")))
+        let text = serde_json::to_string(message).expect("a message is JSON");
+        Some(OutgoingFrame::Message(Message::Text(text)))
     }
 
     /// Sends a message that, unless it `is_urgent`, may wait to go with the next view, which saves

@@ -180,7 +180,7 @@ impl<S: ViewSink> ServedSubscription<S> {
             let now = gateway.store.latest().map_or(Tick(0), |it| it.event_range.until);
             let tick = if self.principal.player.is_some() { now } else { now.max(encoded.tick) };
             let snapshot =
-                ViewSnapshot::still(tick, encoded.arena.clone(), encoded.rows_for(&self.principal));
+                ViewSnapshot::new(tick, encoded.arena.clone(), encoded.rows_for(&self.principal));
             drop(encoded);
             self.show(snapshot, turn).await?;
             drop(permit);

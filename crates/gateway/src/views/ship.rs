@@ -1,18 +1,20 @@
-//! The ship view: one ship from the inside.
+//! The ship view, which shows one ship from the inside, and the view of that ship's contacts.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::sight::{ActorQuery, ShipView};
+use orrery_model::sight::{ActorQuery, ContactScan, ShipView};
 use orrery_model::{Lot, ZoneId};
 use orrery_protocol::wire::{self, COMPONENTS};
+use orrery_replication::json::rounded;
 use tokio::sync::watch;
 
 use super::{ServedSubscription, ViewSink};
 use crate::commands::actions;
 use crate::problem::Result;
-use crate::views::snapshot::{JsonArena, RowKey, ViewSnapshot, components, rounded};
+use crate::state::shard_client::RawUpdate;
+use crate::views::snapshot::{JsonArena, RowKey, ViewSnapshot, components};
 
 const VIEW_INTERVAL: Duration = Duration::from_millis(200);
 /// Each view is work for a worker. So after every this many of a subject's subscriptions to ships,
@@ -23,28 +25,55 @@ const MAX_LISTED: usize = 200;
 
 impl<S: ViewSink> ServedSubscription<S> {
     pub(super) async fn follow_ship(&mut self, ship: Id, zone: ZoneId) -> Result<()> {
+        let query = ActorQuery::ShipView { ship, player: self.principal.player_id() };
+        self.follow_slowly(zone, query, |update| draw(update.tick, ship, update.decode())).await
+    }
+
+    pub(super) async fn follow_contacts(&mut self, ship: Id, zone: ZoneId) -> Result<()> {
+        let query = ActorQuery::Scans { ship, player: self.principal.player_id() };
+        self.follow_slowly(zone, query, draw_scans).await
+    }
+
+    async fn follow_slowly(
+        &mut self,
+        zone: ZoneId,
+        query: ActorQuery,
+        draw: impl Fn(&RawUpdate) -> ViewSnapshot,
+    ) -> Result<()> {
         let (sender, mut latest) = watch::channel(None);
-        let player = self.principal.player_id();
         let on_update = move |update| drop(sender.send_replace(Some(update)));
         let counted = self.principal.allowance.ship_views.clone();
         let pause =
             VIEW_INTERVAL * (Arc::strong_count(&counted) - 1).div_ceil(VIEWS_AT_FULL_RATE) as u32;
-        let _watch_guard = self.principal.gateway.shard_client.watch(
-            zone.actor(),
-            &ActorQuery::ShipView { ship, player },
-            pause,
-            on_update,
-        );
+        let _watch_guard =
+            self.principal.gateway.shard_client.watch(zone.actor(), &query, pause, on_update);
         loop {
             let _ = latest.changed().await;
             let turn = self.turn().await;
-            let snapshot = latest
-                .borrow_and_update()
-                .as_ref()
-                .map(|update| draw(update.tick, ship, update.decode()));
+            let snapshot = latest.borrow_and_update().as_ref().map(&draw);
             self.show(snapshot.expect("it has changed"), turn).await?;
         }
     }
+}
+
+fn draw_scans(update: &RawUpdate) -> ViewSnapshot {
+    let mut scans: Vec<ContactScan> = update.decode().unwrap_or_default();
+    scans.sort_by_key(|scan| scan.contact);
+    let mut arena = JsonArena::default();
+    let mut rows = Vec::new();
+    for ContactScan { contact, information, armour, fittings } in scans {
+        let scan = wire::PlainScan {
+            // It is rounded down, so that it never promises what the scan lacks.
+            information: (f64::from(information) * 100.0).floor() / 100.0,
+            cells: armour.as_ref().map(|cells| cells.iter().map(|&(place, _)| place).collect()),
+            armour: armour.map(|cells| cells.iter().map(|(_, hp)| hp.round()).collect()),
+            fittings: fittings.map(|kinds| kinds.iter().map(ToString::to_string).collect()),
+        };
+        let scan = arena.component(COMPONENTS.scan, &scan.build());
+        let key = RowKey { group: 0, number: contact.to_bits() };
+        rows.push(arena.row(key, &contact, components![scan]));
+    }
+    ViewSnapshot::new(update.tick, arena.into(), rows)
 }
 
 fn draw(tick: Tick, ship: Id, ship_view: Option<ShipView>) -> ViewSnapshot {
@@ -60,7 +89,7 @@ fn draw(tick: Tick, ship: Id, ship_view: Option<ShipView>) -> ViewSnapshot {
         loose,
     }) = ship_view
     else {
-        return ViewSnapshot::still(tick, Default::default(), Vec::new());
+        return ViewSnapshot::new(tick, Default::default(), Vec::new());
     };
     let lot = |(number, lot): &(u16, Lot)| {
         wire::PlainLot {
@@ -140,5 +169,5 @@ fn draw(tick: Tick, ship: Id, ship_view: Option<ShipView>) -> ViewSnapshot {
             components![parent, fitting],
         ));
     }
-    ViewSnapshot::still(tick, arena.into(), rows)
+    ViewSnapshot::new(tick, arena.into(), rows)
 }

@@ -1,15 +1,15 @@
-//! Encodes views. Each component is written as JSON once, however many clients read it, and a
+//! Encodes the views that are not of a zone. Each component is written as JSON once, however many clients read it, and a
 //! change is found by comparing text.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use orrery_kernel::Tick;
-use orrery_protocol::wire::{ComponentDeclaration, MAX_COMPONENTS, MOST_BYTES, Stance, StanceSet};
+use orrery_protocol::wire::{ComponentDeclaration, MAX_COMPONENTS, Stance, StanceSet};
+use orrery_replication::json::JsonView;
 use serde::Serialize;
 
-/// One change to an entity has at most this size, which leaves room in a message for its heading.
-const MAX_ENTITY_BYTES: usize = MOST_BYTES - 1024;
+/// What each of these views says besides its tick and its lists.
+const HEADER: &str = r#","dilation":1,"applied":0"#;
 
 /// A range of an arena's bytes. An empty span stands for a component that is not there.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -28,10 +28,6 @@ impl JsonSpan {
 #[derive(Default)]
 pub(crate) struct JsonArena {
     text: Vec<u8>,
-    /// A number that an arena shares with its copies, or 0 if it has never been copied.
-    family: u64,
-    /// How many bytes this arena took from its original, if it is a copy. An original only grows.
-    copied_bytes: u32,
 }
 
 /// A component that has been written to an arena. The default is a component that is not there.
@@ -109,17 +105,8 @@ impl EntityRow {
 #[derive(Clone, Default)]
 pub(crate) struct ViewSnapshot {
     pub tick: Tick,
-    /// What else each message says, as JSON members with a comma before each.
-    pub heading: String,
-    /// Whether a message is due for each tick, even if nothing has changed.
-    pub is_ticking: bool,
     pub arena: Arc<JsonArena>,
     pub rows: Arc<Vec<EntityRow>>,
-}
-
-/// Rounds to a thousandth, which is all that any client needs, and halves the text.
-pub(crate) fn rounded(value: f64) -> f64 {
-    if value.is_finite() { (value * 1000.0).round() / 1000.0 } else { 0.0 }
 }
 
 impl JsonArena {
@@ -168,49 +155,6 @@ impl JsonArena {
         })
     }
 
-    /// Writes numbers that change at every step, to a thousandth. It is much faster than
-    /// [`Self::component`].
-    pub fn figures<const N: usize>(
-        &mut self,
-        declaration: ComponentDeclaration<[f64; N]>,
-        values: &[f64; N],
-    ) -> EncodedComponent {
-        self.write_component(declaration, |text| {
-            text.push(b'[');
-            for value in values {
-                let thousandths = (value.abs() * 1000.0 + 0.5) as u64;
-                text.extend((*value < 0.0 && thousandths > 0).then_some(b'-'));
-                text.extend(itoa::Buffer::new().format(thousandths / 1000).as_bytes());
-                text.push(b'.');
-                text.extend([100, 10, 1].map(|place| b'0' + (thousandths / place % 10) as u8));
-                text.push(b',');
-            }
-            text.pop();
-            text.push(b']');
-        })
-    }
-
-    /// Copies the arena, with room for this many more bytes.
-    pub fn copy(&mut self, more: usize) -> JsonArena {
-        static NEXT_FAMILY: AtomicU64 = AtomicU64::new(1);
-        if self.family == 0 {
-            self.family = NEXT_FAMILY.fetch_add(1, Relaxed);
-        }
-        let mut text = Vec::with_capacity(self.text.len() + more);
-        text.extend_from_slice(&self.text);
-        JsonArena { text, family: self.family, copied_bytes: self.text.len() as u32 }
-    }
-
-    /// Compares a span of this arena with one of another. Bytes that both copied from one original
-    /// need not be read.
-    #[inline]
-    fn differs(&self, span: JsonSpan, other: &JsonArena, others: JsonSpan) -> bool {
-        let is_shared = span == others
-            && self.family == other.family
-            && span.end <= self.copied_bytes.min(other.copied_bytes);
-        !is_shared && self.at(span) != other.at(others)
-    }
-
     /// Makes an entity's row, from the slots that [`components!`] has laid out.
     pub fn row(
         &mut self,
@@ -235,19 +179,8 @@ impl JsonArena {
 }
 
 impl ViewSnapshot {
-    /// Makes a snapshot of something that has no clock of its own, as a zone has.
-    pub fn still(
-        tick: Tick,
-        arena: Arc<JsonArena>,
-        rows: impl Into<Arc<Vec<EntityRow>>>,
-    ) -> ViewSnapshot {
-        ViewSnapshot {
-            tick,
-            heading: r#","dilation":1,"applied":0"#.into(),
-            is_ticking: false,
-            arena,
-            rows: rows.into(),
-        }
+    pub fn new(tick: Tick, arena: Arc<JsonArena>, rows: impl Into<Arc<Vec<EntityRow>>>) -> Self {
+        ViewSnapshot { tick, arena, rows: rows.into() }
     }
 
     /// Returns how much memory the snapshot keeps in use.
@@ -258,144 +191,45 @@ impl ViewSnapshot {
     /// Returns the messages that bring a client from `before`, or else from nothing, to this
     /// snapshot.
     pub fn messages(&self, id: u64, before: Option<&ViewSnapshot>) -> Vec<String> {
-        let mut writer = MessageWriter {
-            id,
-            snapshot: self,
-            is_snapshot: before.is_none(),
-            done: Vec::new(),
-            text: Vec::new(),
-            list: None,
-        };
+        let mut view = JsonView::default();
         let mut old = before.map_or(&[][..], |it| &it.rows[..]).iter().peekable();
         let nothing = JsonArena::default();
         let arena = &*self.arena;
         let old_arena = before.map_or(&nothing, |it| &it.arena);
-        let mut pairs = Vec::with_capacity(self.rows.len());
+        let differs = |old: JsonSpan, new: JsonSpan| old_arena.at(old) != arena.at(new);
+        let remove = |view: &mut JsonView, row: &EntityRow| {
+            view.removed.add(|text| text.extend(old_arena.at(row.id)));
+        };
         for row in self.rows.iter() {
             while let Some(gone) = old.next_if(|it| it.key() < row.key()) {
-                writer.add("removed", &[old_arena.at(gone.id)]);
+                remove(&mut view, gone);
             }
             let mut was = old.next_if(|it| it.key() == row.key());
             // A change cannot say that a component has gone, so such an entity is sent afresh.
             let has_lost = |was: &EntityRow| {
-                was.components
-                    .iter()
-                    .zip(&row.components)
-                    .any(|(old, new)| !old.is_empty() && new.is_empty())
+                let mut pairs = was.components.iter().zip(&row.components);
+                pairs.any(|(old, new)| !old.is_empty() && new.is_empty())
             };
-            if let Some(was) =
-                was.take_if(|was| has_lost(was) || old_arena.differs(was.id, arena, row.id))
-            {
-                writer.add("removed", &[old_arena.at(was.id)]);
+            if let Some(was) = was.take_if(|was| has_lost(was) || differs(was.id, row.id)) {
+                remove(&mut view, was);
             }
-            pairs.push((row, was));
+            let mut changed = [&b""[..]; MAX_COMPONENTS];
+            for (place, &new) in row.components.iter().enumerate() {
+                if was.is_none_or(|was| differs(was.components[place], new)) {
+                    changed[place] = arena.at(new);
+                }
+            }
+            if was.is_none() || changed.iter().any(|it| !it.is_empty()) {
+                view.change(arena.at(row.id), &changed);
+            }
         }
         for gone in old {
-            writer.add("removed", &[old_arena.at(gone.id)]);
+            remove(&mut view, gone);
         }
-        for (row, was) in pairs {
-            let mut pieces = [&b""[..]; MAX_COMPONENTS + 3];
-            for (place, &new) in
-                row.components.iter().enumerate().filter(|(_, span)| !span.is_empty())
-            {
-                if was.is_none_or(|was| old_arena.differs(was.components[place], arena, new)) {
-                    pieces[place + 2] = arena.at(new);
-                }
-            }
-            if was.is_none() || pieces.iter().any(|it| !it.is_empty()) {
-                pieces[0] = br#"{"id":"#;
-                pieces[1] = arena.at(row.id);
-                pieces[MAX_COMPONENTS + 2] = b"}";
-                writer.add_change(pieces);
-            }
+        if before.is_some() && view.bytes() == 0 {
+            return Vec::new();
         }
-        let is_news = before.is_none_or(|it| {
-            it.heading != self.heading || (self.is_ticking && it.tick != self.tick)
-        });
-        if is_news || writer.list.is_some() {
-            writer.close(false);
-        }
-        writer.done
-    }
-}
-
-/// Writes a view's removals and changes into messages, each filled up to the size limit.
-struct MessageWriter<'a> {
-    id: u64,
-    snapshot: &'a ViewSnapshot,
-    is_snapshot: bool,
-    done: Vec<String>,
-    text: Vec<u8>,
-    /// The name of the list that is open in `text`.
-    list: Option<&'static str>,
-}
-
-impl MessageWriter<'_> {
-    fn open(&mut self) {
-        let ViewSnapshot { tick, heading, .. } = self.snapshot;
-        let mut numbers = [itoa::Buffer::new(); 2];
-        let [id, at] = &mut numbers;
-        let snapshot =
-            if std::mem::take(&mut self.is_snapshot) { r#","snapshot":true"# } else { "" };
-        self.text.reserve(2048);
-        for piece in [
-            r#"{"type":"view","id":"#,
-            id.format(self.id),
-            r#","tick":"#,
-            at.format(tick.0),
-            heading,
-            snapshot,
-        ] {
-            self.text.extend(piece.as_bytes());
-        }
-    }
-
-    /// Takes an entity's opening, its id, its components and its closing. An entity that is too
-    /// large for a message is sent as several changes, with one component in each.
-    fn add_change(&mut self, pieces: [&[u8]; MAX_COMPONENTS + 3]) {
-        if pieces.iter().map(|it| it.len()).sum::<usize>() <= MAX_ENTITY_BYTES {
-            return self.add("changed", &pieces);
-        }
-        let [opening, id, components @ .., closing] = pieces;
-        for component in components.into_iter().filter(|it| !it.is_empty()) {
-            self.add("changed", &[opening, id, component, closing]);
-        }
-    }
-
-    fn add(&mut self, list: &'static str, pieces: &[&[u8]]) {
-        const ENDING_BYTES: usize = 32;
-        if self.list.is_some()
-            && self.text.len() + pieces.iter().map(|it| it.len()).sum::<usize>() + ENDING_BYTES
-                > MOST_BYTES
-        {
-            self.close(true);
-        }
-        match self.list.replace(list) {
-            Some(open) if open == list => self.text.push(b','),
-            open => {
-                if open.is_some() {
-                    self.text.push(b']')
-                } else {
-                    self.open()
-                }
-                for piece in [",\"", list, "\":["] {
-                    self.text.extend(piece.as_bytes());
-                }
-            }
-        }
-        for piece in pieces {
-            self.text.extend_from_slice(piece);
-        }
-    }
-
-    fn close(&mut self, has_more: bool) {
-        if self.list.take().is_some() {
-            self.text.push(b']')
-        } else {
-            self.open()
-        }
-        self.text.extend(if has_more { &br#","more":true}"#[..] } else { b"}" });
-        self.done.push(String::from_utf8(std::mem::take(&mut self.text)).expect("it is all JSON"));
+        view.messages(id, self.tick, HEADER, before.is_none())
     }
 }
 
@@ -404,7 +238,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use orrery_kernel::{Id, Rng};
-    use orrery_protocol::wire::{COMPONENTS, Entity, ServerMessage};
+    use orrery_protocol::wire::{COMPONENTS, Entity, MOST_BYTES, ServerMessage};
 
     use super::*;
 
@@ -426,8 +260,8 @@ mod tests {
     #[test]
     fn a_pilot_sees_only_the_components_that_are_declared_for_the_stance() {
         let mut arena = JsonArena::default();
-        let orbit = arena.figures(COMPONENTS.orbit, &[0.0; 3]);
-        let motion = arena.figures(COMPONENTS.motion, &[0.0; 5]);
+        let orbit = arena.component(COMPONENTS.orbit, &[0.0; 3]);
+        let motion = arena.component(COMPONENTS.motion, &[0.0; 5]);
         let heat = arena.integers(COMPONENTS.heat, [300.0].into_iter());
         let row =
             arena.row(RowKey { group: 0, number: 0 }, &"ship", components![orbit, motion, heat]);
@@ -443,13 +277,6 @@ mod tests {
     }
 
     #[test]
-    fn figures_are_rounded_to_a_thousandth() {
-        let mut arena = JsonArena::default();
-        let motion = arena.figures(COMPONENTS.motion, &[0.0, -0.0004, -0.0126, 1234.5, 0.9996]);
-        assert_eq!(arena.at(motion.span), br#","motion":[0.000,0.000,-0.013,1234.500,1.000]"#);
-    }
-
-    #[test]
     fn an_entity_that_is_too_large_for_a_message_comes_in_parts() {
         let mut arena = JsonArena::default();
         let heat = arena.integers(COMPONENTS.heat, std::iter::repeat_n(1234.0, 10_000));
@@ -458,7 +285,7 @@ mod tests {
             vec![arena.row(RowKey { group: 0, number: 0 }, &"large", components![heat, armour])];
         let mut all = BTreeMap::new();
         assert_eq!(
-            apply(ViewSnapshot::still(Tick(0), arena.into(), rows).messages(1, None), &mut all),
+            apply(ViewSnapshot::new(Tick(0), arena.into(), rows).messages(1, None), &mut all),
             2
         );
         assert!(all["large"].heat.is_some() && all["large"].armour.is_some());
@@ -470,14 +297,10 @@ mod tests {
         let mut before = None;
         let mut followed = BTreeMap::new();
         let mut max_parts = 0;
-        let mut original = JsonArena::default();
         for tick in 0..40 {
-            if rng.below(4) == 0 {
-                original = JsonArena::default();
-            }
-            let stance = original
-                .component(COMPONENTS.stance, rng.pick(&[Stance::Contact, Stance::Hostile]));
-            let mut arena = original.copy(0);
+            let mut arena = JsonArena::default();
+            let stance =
+                arena.component(COMPONENTS.stance, rng.pick(&[Stance::Contact, Stance::Hostile]));
             let mut rows = Vec::new();
             for key in 0..*rng.pick(&[0, 5, 5, 400]) {
                 let firing = if rng.below(4) == 0 {
@@ -494,7 +317,7 @@ mod tests {
                     )
                 }));
             }
-            let snapshot = ViewSnapshot::still(Tick(tick), arena.into(), rows);
+            let snapshot = ViewSnapshot::new(Tick(tick), arena.into(), rows);
             let mut fresh = BTreeMap::new();
             apply(snapshot.messages(1, before.as_ref()), &mut followed);
             max_parts = max_parts.max(apply(snapshot.messages(1, None), &mut fresh));

@@ -147,6 +147,8 @@ pub enum Input {
     AdminEnvelope(Box<AdminEnvelope>),
     /// Tells the registrar of a gateway's shard, and of all the players who are connected to it.
     Sessions(Box<(u64, Vec<Id>)>),
+    /// Players' controls, which go to the zone that is believed to hold their ships.
+    Controls(Box<crate::ControlsBatch>),
 }
 
 /// What an actor sets to wake itself. `recipients.rs` says which actors take each variant.

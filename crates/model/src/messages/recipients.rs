@@ -242,6 +242,7 @@ recipients! {
         Pin(is_pinned: bool),
         Dilate { factor: u32, ticks: u32 },
         Act(action: Box<(CommandId, PilotCommand)>),
+        Controls(batch: Box<crate::ControlsBatch>),
     }
     JourneyInput {
         Steer(steering: Box<Steering>),

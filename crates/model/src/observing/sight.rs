@@ -1,12 +1,18 @@
 //! What observers can ask an actor, and what they are told. The answers are the plain truth:
 //! whoever passes one on to a client must leave out what that client may not know.
 
+mod effects;
+mod zone_view;
+
+pub use effects::{Effect, EffectKind, Layer};
+pub use zone_view::*;
+
 use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Advert, BodyKind, CommandResult, FactionId, Fitting, Halt, Job, Lot, Name, Numbering, Place,
-    Presence, ShipHolder, StationId, Vec2, ZoneId,
+    Advert, CommandResult, FactionId, Fitting, Halt, Job, Lot, Name, Numbering, Place, Presence,
+    ShipHolder, StationId, Vec2, ZoneId,
 };
 
 /// A question for an actor. Each variant says which actor answers it, and with what. Any other
@@ -39,11 +45,16 @@ pub enum ActorQuery {
     /// A zone answers with a [`StationMarket`] for each station.
     Markets,
     /// A zone answers with its [`ZoneView`], which says what these players see. With `all`, every
-    /// vessel has its status.
-    ZoneView { players: Vec<Id>, all: bool },
+    /// vessel has its status. Each answer has the effects that the last one had not, but none from
+    /// before `effects_from`.
+    ZoneView { players: Vec<Id>, all: bool, effects_from: Tick },
     /// A zone answers with a [`ShipView`], if the ship is there. With a player, the ship must also
     /// be that player's.
     ShipView { ship: Id, player: Option<Id> },
+    /// A zone answers with a [`ContactScan`] for each of the ship's contacts, on the same terms.
+    Scans { ship: Id, player: Option<Id> },
+    /// A player answers with its [`Name`].
+    PlayerName,
 }
 
 /// The result of one command, which its account keeps in case the command is sent again.
@@ -202,94 +213,6 @@ pub struct GoodOnMarket {
     pub offer: Option<f64>,
 }
 
-/// All that is in a zone, and what some players may know of it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct ZoneView {
-    pub dilation: u32,
-    /// The zone's own clock, which orbits follow.
-    pub seconds: f64,
-    pub bodies: Vec<BodyView>,
-    /// Each gate's destination, position and radius, by ascending destination.
-    pub gates: Vec<(ZoneId, Vec2, f64)>,
-    /// The ships and stations, by ascending id.
-    pub craft: Vec<VesselView>,
-    pub has_every_status: bool,
-    pub visibilities: Vec<PlayerVisibility>,
-}
-
-/// The radius, the period and the phase of a circle around the origin.
-pub type Orbit = [f64; 3];
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct BodyView {
-    pub kind: BodyKind,
-    pub radius_m: f64,
-    pub orbit: Option<Orbit>,
-    pub is_depleted: bool,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct VesselView {
-    /// The id is `None` for a station that has no hull while the zone is off screen.
-    pub id: Option<Id>,
-    pub station: Option<(StationId, Orbit)>,
-    pub faction: FactionId,
-    pub design: Name,
-    pub radius_m: f64,
-    /// The position, velocity and facing. They are `None` for a docked ship, and for a station in
-    /// its orbit.
-    pub motion: Option<[Vec2; 3]>,
-    pub is_firing: bool,
-    pub status: Option<VesselStatus>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct VesselStatus {
-    pub hull: f64,
-    pub temperature_k: f64,
-    pub charge_j: f64,
-    pub target: Option<Id>,
-    pub docked_at: Option<StationId>,
-    pub docked_in: Option<Id>,
-    pub is_under_orders: bool,
-}
-
-/// What one player knows of a zone's craft.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct PlayerVisibility {
-    pub player: Id,
-    /// A [`Stance`], as its number, for each of the view's craft. The list is empty if the player
-    /// has no ship in the zone.
-    #[serde(with = "serde_bytes")]
-    pub stances: Vec<u8>,
-    /// For each of the player's latest clients: the client, and the sequence number of its last
-    /// action that was applied.
-    pub applied: Vec<(u64, u64)>,
-}
-
-/// What a player knows of one vessel, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stance {
-    Hidden,
-    /// A station that only the chart tells of.
-    Charted,
-    Contact,
-    Hostile,
-    Ally,
-    Own,
-}
-
-impl Stance {
-    pub const ALL: [Stance; 6] = [
-        Stance::Hidden,
-        Stance::Charted,
-        Stance::Contact,
-        Stance::Hostile,
-        Stance::Ally,
-        Stance::Own,
-    ];
-}
-
 /// One ship from the inside.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ShipView {
@@ -313,4 +236,15 @@ pub struct PowerView {
     pub capacity_j: f64,
     pub output_w: f64,
     pub drawn_w: f64,
+}
+
+/// What a ship's sensors have found out about one of its contacts.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ContactScan {
+    pub contact: Id,
+    pub information: f32,
+    /// Each cell's place and armour, if the information is enough for that.
+    pub armour: Option<Vec<(Place, f64)>>,
+    /// The kind of each fitting, if the information is enough for that.
+    pub fittings: Option<Vec<Name>>,
 }

@@ -100,6 +100,15 @@ impl Vec2 {
     }
 }
 
+#[doc(hidden)]
+impl Vec2 {
+    /// The vector at the precision that is enough for drawing it.
+    #[inline]
+    pub fn to_f32(self) -> [f32; 2] {
+        [self.x as f32, self.y as f32]
+    }
+}
+
 impl Add for Vec2 {
     type Output = Vec2;
 

@@ -47,7 +47,7 @@ pub(crate) struct ClientArgs {
     /// Messages a second from a pilot or an observer, to each shard. An operator may send 50 times as many
     #[arg(long, value_name = "N", env = "ORRERY_RATE_LIMIT", default_value_t = 60, value_parser = count(1_000_000))]
     pub rate_limit: usize,
-    /// Views of zones that a shard sends in a second, beyond those that show a command [default: 5000 for each of --threads]
+    /// Views of zones that a shard sends in a second, beyond those that show a command [default: 20000 for each of --threads]
     #[arg(long, value_name = "N", env = "ORRERY_VIEW_BUDGET", value_parser = count(1_000_000_000))]
     pub view_budget: Option<usize>,
 }

@@ -4,20 +4,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{Action, ComponentDeclaration, Facing, Faction, Job, StanceSet};
+use super::{
+    Action, AppliedControls, ComponentDeclaration, Facing, Faction, Handling, Job, StanceSet,
+    Weapon, WeaponState,
+};
 use crate::macros::{entity, wire_structs};
 
-/// One entity in a view has at most this many components. Raise it when the compiler asks for that,
-/// and no further, since the gateway compares every slot of every entity at every tick.
+/// One entity has at most this many components in a view that is not of a zone. Raise it when the
+/// compiler asks for that, and no further, since the gateway compares every slot of every entity.
 #[doc(hidden)]
 pub const MAX_COMPONENTS: usize = 7;
 
 // A pilot sees a component only on its own things, unless `where shown to` lists further stances.
 // Observers and operators see everything. Some entities have no `stance` component, and count thus:
-// - A zone's bodies and gates count as `Contact`.
+// - A zone's bodies, gates, missiles and loose cargo count as `Contact`.
 // - In the galaxy view, factions and systems count as `Charted`, except that a system counts as
 //   `Contact` if the pilot may know who is in it.
-// - All that is in a ship view or an account view is the pilot's own.
+// - All that is in a ship view, a contacts view or an account view is the pilot's own.
 entity! {
     /// The id of the entity that this one is part of. A parent comes before its children.
     parent: String,
@@ -30,8 +33,19 @@ entity! {
     stance: Stance where shown to [Ally, Contact, Hostile, Charted],
     /// Whether a trigger is held.
     firing: bool where shown to [Ally, Contact, Hostile],
+    health: Health where shown to [Ally, Contact, Hostile],
+    /// The name of the player that owns the ship.
+    label: String where shown to [Ally, Contact, Hostile],
+    well: Well where shown to [Contact],
     /// A pilot is told the status only of its own ships.
     status: Status,
+    /// This and the next three are sent only to the pilot, and only while its ship flies.
+    handling: Handling,
+    armament: Vec<Weapon>,
+    /// The state of each weapon in `armament`.
+    weapons: Vec<WeaponState>,
+    controls: AppliedControls,
+    scan: Scan,
     hull: Hull,
     /// The temperature of each of the hull's cells.
     heat: Vec<f64>,
@@ -64,7 +78,7 @@ wire_structs! {
     /// What to draw.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Look as PlainLook {
-        /// One of `star`, `planet`, `asteroid`, `gate`, `station` and `ship`.
+        /// One of `star`, `planet`, `asteroid`, `gate`, `station`, `ship`, `missile` and `cargo`.
         pub kind: String,
         pub radius: f64,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -80,6 +94,44 @@ wire_structs! {
         /// Where a gate leads.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub to: Option<String>,
+        /// The good or the kind of item that loose cargo is.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub cargo: Option<String>,
+    }
+
+    /// What anyone who sees a ship or a station can tell of its state.
+    #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Health as PlainHealth {
+        /// The share of the hull's hit points that is left, rounded up to a hundredth.
+        pub hull: f64,
+        /// Whether a shield is up.
+        pub shield: bool,
+    }
+
+    /// A body's gravity. It is a dip of depth · (1 − (r / radius)²)^exponent in a height field.
+    /// Ships accelerate down the slope of all wells together, by gravity · slope².
+    #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Well as PlainWell {
+        pub radius: f64,
+        pub depth: f64,
+        pub exponent: u32,
+        pub gravity: f64,
+    }
+
+    /// What a ship's sensors have found out about a contact.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Scan as PlainScan {
+        /// From 0.1 to 1.
+        pub information: f64,
+        /// The column and row of each cell of the hull. It is known at an information over 0.2.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub cells: Option<Vec<[u8; 2]>>,
+        /// The armour of each of `cells`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub armour: Option<Vec<f64>>,
+        /// The kind of each fitting. It is known at an information over 0.8.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub fittings: Option<Vec<String>>,
     }
 }
 

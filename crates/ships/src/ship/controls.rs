@@ -21,7 +21,7 @@ pub(super) struct Controls {
     /// The celestial body that the ship's drills and scanners are turned on.
     pub body: Option<u16>,
     /// A bit for each weapon group whose trigger is held.
-    triggers: u8,
+    pub triggers: u8,
     /// A bit for each weapon group whose trigger was pulled in this step.
     pub pulls: u8,
     pub ping: bool,
@@ -62,6 +62,21 @@ impl Ship {
 
     pub fn is_firing(&self) -> bool {
         self.state.controls.triggers != 0
+    }
+
+    /// The controls forward, left and turn.
+    pub fn axes(&self) -> [f64; 3] {
+        let controls = &self.state.controls;
+        [controls.movement.x, controls.movement.y, controls.turn]
+    }
+
+    /// Holds the triggers of the groups whose bits are set, and releases the others. Bits of groups
+    /// that the ship lacks mean nothing. Returns whether any trigger has changed.
+    pub fn set_triggers(&mut self, triggers: u8) -> bool {
+        let triggers = triggers & !(u8::MAX << self.graph().weapon_groups);
+        let controls = &mut self.state.controls;
+        controls.pulls |= triggers & !controls.triggers;
+        std::mem::replace(&mut controls.triggers, triggers) != triggers
     }
 
     /// Lets go of the throttle, the helm and the triggers.

@@ -1,6 +1,7 @@
 //! Hits, and death.
 
 use orrery_kernel::Id;
+use orrery_model::sight::Layer;
 use orrery_model::{Death, Vec2};
 
 use super::{Ship, ShipState};
@@ -27,11 +28,12 @@ pub struct Blow {
 
 impl Ship {
     /// Unless a shield takes it, the damage is split equally over the cells struck.
-    /// Each share depletes the cell's armour, then its item, then the hull.
-    pub fn suffer(&mut self, blow: &Blow) {
+    /// Each share depletes the cell's armour, then its item, then the hull. Returns how deep the
+    /// blow went.
+    pub fn suffer(&mut self, blow: &Blow) -> Layer {
         let (state, graph) = self.parts();
         if state.is_shielded_from(graph, blow.damage_hp) {
-            return;
+            return Layer::Shield;
         }
         // The credit for a kill goes to the blow that made it.
         if !matches!(state.death(), Some(Death::Hull | Death::Cockpit)) {
@@ -43,17 +45,34 @@ impl Ship {
         let rows = &struck[..hull.shape.rows.len()];
         let share =
             blow.damage_hp / f64::from(rows.iter().map(|bits| bits.count_ones()).sum::<u32>());
+        let mut layer = Layer::Armour;
         for (row, mut bits) in rows.iter().copied().enumerate() {
             while bits != 0 {
                 let cell =
                     hull.find([bits.trailing_zeros() as usize, row]).expect("it is in the hull");
                 let mut left = share - absorb(&mut state.armour_hp[cell], share);
+                if left > 0.0 {
+                    layer = Layer::Hull;
+                }
                 left -=
                     graph.frame.occupants[cell].map_or(0.0, |item| state.harm(graph, item, left));
                 absorb(&mut state.hull_hp, left);
                 bits &= bits - 1;
             }
         }
+        layer
+    }
+
+    /// Whether a shield is up.
+    #[inline]
+    pub fn is_shielded(&self) -> bool {
+        self.graph().shields.iter().any(|it| self.state.is_set(it.memory))
+    }
+
+    /// The share of the hull's durability that is left.
+    #[inline]
+    pub fn hull(&self) -> f64 {
+        self.state.hull_hp / self.graph().frame.hull.durability_hp
     }
 
     /// If the ship is dead, returns the first cause that applies, and the attacker if a blow killed

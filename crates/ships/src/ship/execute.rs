@@ -75,6 +75,8 @@ pub struct StepContext<'a> {
 pub struct StepOutput {
     pub launches: Vec<Launch>,
     pub tool_effects: Vec<ToolEffect>,
+    /// The range of each ping.
+    pub pings: Vec<f64>,
     /// Cargo that is gone for good.
     pub used_up: Vec<Lot>,
 }
@@ -317,6 +319,7 @@ impl ShipState {
         if is_due(self.memory[wait], pass.dt) && self.request(pass.graph, ping.ping_energy_j) {
             self.memory[wait] += ping.ping_cooldown;
             self.emit(node.glow, ping.ping_visibility);
+            pass.step_context.yielded.pings.push(ping.ping_range_m);
             pass.pings.push(Ping::new(
                 pass.situation.position,
                 ping.ping_range_m,

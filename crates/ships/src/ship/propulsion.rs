@@ -12,7 +12,7 @@ use crate::{max, min};
 
 const IDLE_THROTTLE: f64 = 0.01;
 /// Turns a push that is all leverage, over the ship's mass, into rad/s.
-const TURN_PER_M: f64 = 0.1;
+pub(super) const TURN_PER_M: f64 = 0.1;
 /// The top speed that a pilot is told when nothing limits the ship.
 const CRUISE_M_S: f64 = 100.0;
 
@@ -26,6 +26,12 @@ impl f::AetherDrive {
     /// The masses of the forward, sideways and yaw rotors.
     fn masses(&self) -> [f64; 3] {
         [self.forward_kg, self.sideways_kg, self.yaw_kg]
+    }
+
+    /// The momentum that each rotor can keep giving in a second, to a ship that starts from rest.
+    pub(super) fn steady_flows(&self, curve: &Curve) -> [f64; 3] {
+        let flow = min(self.spin_up(curve, self.max_rpm / 2.0), self.max_rpm * self.coupling_per_s);
+        self.masses().map(|kg| flow * kg)
     }
 
     /// How fast the rotors gain speed, in rpm a second.
@@ -137,13 +143,8 @@ impl ShipState {
                     }
                 }
                 Rule::AetherDrive(curve) => {
-                    // Count only the push that the drive can keep up, starting from rest.
                     let drive = f::AetherDrive::at(stats, at);
-                    let flow = min(
-                        drive.spin_up(curve, drive.max_rpm / 2.0),
-                        drive.max_rpm * drive.coupling_per_s,
-                    );
-                    let [forward, sideways, yaw] = drive.masses().map(|kg| flow * kg);
+                    let [forward, sideways, yaw] = drive.steady_flows(curve);
                     for (push, it) in pushes.iter_mut().zip([forward, forward, sideways, sideways])
                     {
                         *push += it * drive.efficiency;

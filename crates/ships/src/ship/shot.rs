@@ -20,6 +20,9 @@ pub struct Shot {
     pub(super) penetration_cells: f32,
     /// Whether the shot is one step's worth of a constant weapon.
     pub is_beam: bool,
+    /// For a missile, the number by which views tell it from others. The zone sets it.
+    #[serde(default)]
+    pub tag: u32,
 }
 
 pub(super) fn fall_off(falloff: &Curve, distance: f64, min_range: f64, range: f64) -> f64 {

@@ -35,7 +35,7 @@ impl Ship {
     #[inline]
     pub fn describe(&self, own: &mut OwnShip) {
         let derived = &self.state.derived;
-        own.hull = self.state.hull_hp / self.graph().frame.hull.durability_hp;
+        own.hull = self.hull();
         own.handling = self.handling();
         own.visibility = derived.visibility;
         own.temperature_k = derived.temperature_k;
@@ -47,11 +47,7 @@ impl Ship {
     pub fn vitals(&self) -> [f64; 3] {
         let state = &self.state;
         let graph = self.graph();
-        [
-            state.hull_hp / graph.frame.hull.durability_hp,
-            state.cabin_k(graph),
-            state.charge_j(graph),
-        ]
+        [self.hull(), state.cabin_k(graph), state.charge_j(graph)]
     }
 
     /// Gathers the ship's working sensors into `scratch`.
@@ -228,7 +224,7 @@ impl ShipState {
 
 /// The speed of a weapon's shot at full charge, or a missile's top speed.
 #[inline]
-fn shot_speed(stats: &[f64], plan: &GunPlan) -> f64 {
+pub(super) fn shot_speed(stats: &[f64], plan: &GunPlan) -> f64 {
     let first = plan.slots.stats;
     let launch_speed = || f::Burst::at(stats, first + AFTER_AIMING).speed_m_s;
     match plan.weapon.firing {

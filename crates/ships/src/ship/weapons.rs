@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use orrery_kernel::Id;
+use orrery_model::sight::GunState;
 use orrery_model::{Fitting, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -70,6 +71,15 @@ impl Gun {
             Firing::Charged { .. } => is_due && self.charge == 0.0,
             Firing::Instant | Firing::Guided => is_due && !is_held,
             Firing::Lock | Firing::Launcher => is_due && !is_held && self.has_solution,
+        }
+    }
+
+    pub fn state(&self) -> GunState {
+        GunState {
+            rounds: self.rounds,
+            ready_in_s: self.ready_in() as f32,
+            charge: self.charge as f32,
+            lock: self.lock as f32,
         }
     }
 
@@ -262,6 +272,7 @@ impl ShipState {
             spread_cells: aiming.spread_cells as f32,
             penetration_cells: aiming.penetration_cells as f32,
             is_beam: plan.weapon.firing == Firing::Constant,
+            tag: 0,
         };
         let position = pass.situation.position + plan.offset.out_of_frame(facing);
         pass.step_context.yielded.launches.push(Launch { shot, position, direction, flight });

@@ -1,5 +1,6 @@
 //! The phases in which ships work by themselves, and physics moves them.
 
+use orrery_model::sight::{EffectKind, Layer};
 use orrery_model::{BodyKind, Event, Lot, Vec2};
 use orrery_physics::{Bodies, Guidance, Hit, MissileTarget as Chased, Projectile};
 use orrery_ships::{
@@ -28,6 +29,16 @@ pub(super) struct EquipmentOutput {
     drives: Vec<Drive>,
     launches: Vec<(usize, Launch)>,
     tool_effects: Vec<(usize, ToolEffect)>,
+    pings: Vec<(usize, f64)>,
+}
+
+/// What the hits of a step have done to one part's ships.
+#[derive(Default)]
+pub(super) struct DamageOutput {
+    /// The places of the ships that have been hit.
+    victims: Vec<usize>,
+    /// For each hit: its index among the step's hits, how deep it went, and its damage.
+    blows: Vec<(usize, Layer, f32)>,
 }
 
 /// All that a ship's equipment may read of its zone.
@@ -82,6 +93,9 @@ impl Surroundings<'_> {
             if !yielded.tool_effects.is_empty() {
                 output.tool_effects.extend(yielded.tool_effects.drain(..).map(|it| (place, it)));
             }
+            if !yielded.pings.is_empty() {
+                output.pings.extend(yielded.pings.drain(..).map(|range_m| (place, range_m)));
+            }
         }
     }
 
@@ -129,9 +143,17 @@ impl Live {
                 self.drive(place, &drive);
                 place += 1;
             }
-            for (place, launch) in output.launches.drain(..) {
-                context.output.totals.activity.shots += u64::from(!launch.shot.is_beam);
-                self.fire(place, launch);
+            for launches in output.launches.chunk_by(|a, b| a.0 == b.0) {
+                for (ordinal, &(place, launch)) in (0..).zip(launches) {
+                    context.output.totals.activity.shots += u64::from(!launch.shot.is_beam);
+                    self.fire(place, launch, ordinal, context);
+                }
+            }
+            output.launches.clear();
+            for (place, range_m) in output.pings.drain(..) {
+                let position = self.scene.bodies.position(self.body(place));
+                let kind = EffectKind::Ping { range_m: range_m as f32 };
+                self.log_effect(place, position, kind, context.now);
             }
             self.scratch.tool_effects.append(&mut output.tool_effects);
             let ledger = context.ledger();
@@ -157,7 +179,11 @@ impl Live {
         }
     }
 
-    fn fire(&mut self, place: usize, Launch { shot, position, direction, flight }: Launch) {
+    /// Hands a shot to the physics. `ordinal` counts the shots of this ship in this step.
+    fn fire(&mut self, place: usize, launch: Launch, ordinal: u32, context: &ZoneContext) {
+        let Launch { shot, position, direction, flight } = launch;
+        let rewinds = &self.scratch.rewinds;
+        let rewind = rewinds.binary_search_by_key(&place, |it| it.0).map_or(0, |it| rewinds[it].1);
         // A ship in tow lies inside its tug, so the shot must not hit the tug.
         let bearer =
             if self.scratch.roster[place].is_carried { self.bearer_of(place) } else { place };
@@ -171,8 +197,19 @@ impl Live {
             payload: shot,
         };
         match flight {
-            FlightKind::Ray => self.scene.cast(at(1.0)),
-            FlightKind::Straight { speed } => self.scene.launch(at(speed)),
+            FlightKind::Ray => {
+                self.scene.cast_rewound(at(1.0), rewind);
+                let range_m = range_m as f32;
+                let direction = direction.to_f32();
+                let kind = EffectKind::Beam { direction, range_m, length_m: range_m, victim: None };
+                self.log_effect(place, position, kind, context.now);
+            }
+            FlightKind::Straight { speed } => {
+                self.scene.launch_rewound(at(speed), rewind);
+                let velocity = (direction * speed).to_f32();
+                let kind = EffectKind::Shot { velocity, range_m: range_m as f32 };
+                self.log_effect(place, position, kind, context.now);
+            }
             FlightKind::Missile { speed, thrust, top_speed, chases_target } => {
                 let target = self.ships[place]
                     .track_table
@@ -184,7 +221,9 @@ impl Live {
                 } else {
                     Chased::Point(position)
                 };
-                self.scene.launch_missile(at(speed), Guidance { target, thrust, top_speed });
+                let mut missile = at(speed);
+                missile.payload.tag = context.tag(shot.shooter, "missile", ordinal);
+                self.scene.launch_missile(missile, Guidance { target, thrust, top_speed });
             }
         }
     }
@@ -200,6 +239,7 @@ impl Live {
             Some(bodies.position(charted + place) + aim.unwrap_or(ahead))
         });
         self.scene.step(&mut self.scratch.hits, helpers_for(ships.len(), context.helpers));
+        self.log_flights(context);
         let dt = context.dt();
         let ledger = context.ledger();
         self.loose_objects.drift(dt, |lot| ledger.write_off(lot));
@@ -209,13 +249,15 @@ impl Live {
         let hits = &self.scratch.hits;
         let bodies = &self.scene.bodies;
         let charted = self.charted;
-        let parts = &mut self.scratch.victims;
-        for_each_part(&mut self.ships, parts, context.helpers, |first, ships, victims| {
+        let mut parts = std::mem::take(&mut self.scratch.damage);
+        for_each_part(&mut self.ships, &mut parts, context.helpers, |first, ships, output| {
+            let DamageOutput { victims, blows } = output;
             let own_bodies = charted + first..charted + first + ships.len();
-            let own_hits = hits.iter().filter(|hit| own_bodies.contains(&hit.body));
+            let own_hits =
+                hits.iter().enumerate().filter(|(_, hit)| own_bodies.contains(&hit.body));
             victims.clear();
-            victims.extend(own_hits.clone().map(|hit| hit.body - own_bodies.start));
-            for (index, hit) in own_hits.enumerate() {
+            victims.extend(own_hits.clone().map(|(_, hit)| hit.body - own_bodies.start));
+            for (index, (number, hit)) in own_hits.enumerate() {
                 fetch_victims_ahead(ships, &victims[index..]);
                 let facing = bodies.facing(hit.body);
                 let blow = hit.payload.blow(
@@ -223,7 +265,7 @@ impl Live {
                     hit.direction.in_frame(facing),
                     hit.range_left_m,
                 );
-                ships[victims[index]].suffer(&blow);
+                blows.push((number, ships[victims[index]].suffer(&blow), blow.damage_hp as f32));
             }
             // The holds are a sorted map, which is much faster to update in order.
             victims.sort_unstable();
@@ -232,9 +274,20 @@ impl Live {
                 *victim += first;
             }
         });
-        for &place in parts.iter().flatten() {
-            conflict.note_hit(self.scratch.roster[place].id, context);
+        for part in &mut parts {
+            for &place in &part.victims {
+                conflict.note_hit(self.scratch.roster[place].id, context);
+            }
+            for (number, layer, damage_hp) in part.blows.drain(..) {
+                let Hit { body, offset, payload, .. } = self.scratch.hits[number];
+                let by = self.with_faction(payload.shooter);
+                let kind = EffectKind::Hit { by, layer, damage_hp };
+                let position = self.scene.bodies.position(body) + offset;
+                self.log_effect(body - charted, position, kind, context.now);
+            }
         }
+        self.scratch.damage = parts;
+        let hits = &self.scratch.hits;
         let is_shot_on_ship = |hit: &&Hit<Shot>| hit.body >= charted && !hit.payload.is_beam;
         context.output.totals.activity.hits += hits.iter().filter(is_shot_on_ship).count() as u64;
     }

@@ -20,6 +20,7 @@ impl Zone {
     pub(crate) fn step(&mut self, context: &mut ZoneContext) {
         self.apply_commands(context);
         self.apply_actions(context);
+        self.apply_controls(context);
         self.run_equipment(context);
         self.live().step_physics(context);
         self.interpret_physics(context);
@@ -46,6 +47,9 @@ impl Zone {
     pub(crate) fn interpret_physics(&mut self, context: &mut ZoneContext) {
         let layout = self.layout(context);
         let live = self.live.as_mut().expect("only a live zone steps");
+        if self.present_players.keep_zone_live() {
+            live.log_incoming_shots(context);
+        }
         live.take_hits(&mut self.conflict, context);
         live.do_tool_effects(&layout, &mut self.belt, context);
         self.pursue_active_orders(context);

@@ -1,6 +1,7 @@
 //! A pilot's request to dock, the clearance, and the berth at the end of the approach.
 
 use orrery_kernel::Id;
+use orrery_model::sight::EffectKind;
 use orrery_model::{
     Action, Chart, Event, FactionId, Notice, Order, OrderId, OrderKind, OrderName, OrderReply,
     Refusal, Rejection, Security,
@@ -84,6 +85,7 @@ impl Zone {
             .ok_or(Rejection::NoBerth)?;
         let place = ParkedAt::Docked { host, bay };
         if self.live.is_some() {
+            self.log_effect(id, EffectKind::Dock, context);
             let ship = self.withdraw(|ship| ship == id, context).pop().expect("it is approaching");
             self.parked.insert(id, Parked { ship, place });
         }

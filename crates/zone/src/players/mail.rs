@@ -65,12 +65,13 @@ impl Zone {
         }
     }
 
-    /// Where a new ship appears: outside the first station, or else at the rally point.
+    /// Where a new ship appears: outside the first station, or else at the zone's rally point.
     fn spawn_point(&self, context: &ZoneContext) -> Vec2 {
         const FROM_STATION_M: f64 = 120.0;
         let station =
             self.stations.first().map(|_| self.orbit_of(0, context).at(context.seconds()).position);
-        station.map_or(context.rules.systems.rally(), |it| it + it.direction() * FROM_STATION_M)
+        let rally = self.pinned.unwrap_or(context.rules.systems.rally());
+        station.map_or(rally, |it| it + it.direction() * FROM_STATION_M)
     }
 
     fn change_ship(

@@ -8,6 +8,7 @@ use orrery_model::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::helm::Helm;
 use crate::context::ZoneContext;
 use crate::{AbsentShips, Zone};
 
@@ -26,6 +27,9 @@ pub(crate) struct PresentPlayers {
     /// The players' ships that have been away from every gate, so that a ship which has just come by a
     /// gate does not go straight back.
     pub clear_of_gates: BTreeSet<Id>,
+    /// The helm of each flying ship that a present player has sent controls for.
+    #[serde(default)]
+    pub(super) helms: BTreeMap<Id, Helm>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -64,6 +68,7 @@ impl PresentPlayers {
             context.settle(command_id, Err(Rejection::NotPresent.into()))
         }
         self.clear_of_gates.clear();
+        self.helms.clear();
     }
 }
 
@@ -106,6 +111,7 @@ impl Zone {
             .filter(|it| it.owner == Some(player));
         for ship in own {
             ship.release_controls();
+            self.present_players.helms.remove(&ship.id);
         }
     }
 

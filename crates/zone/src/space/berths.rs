@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use orrery_kernel::Id;
+use orrery_model::sight::EffectKind;
 use orrery_model::{Event, FactionId, PackedShip, Place, Vec2, player_behind};
 use orrery_ships::Frame;
 use serde::{Deserialize, Serialize};
@@ -168,7 +169,9 @@ impl Zone {
             near = live.spot_beside(host, context.designs().frame_of(&ship).radius_m());
         }
         self.conflict.note_movement(&ship, context);
+        let id = ship.id;
         self.set_adrift(vec![ship], near, context);
+        self.log_effect(id, EffectKind::Undock, context);
     }
 
     pub(crate) fn unpark(&mut self, id: Id, context: &mut ZoneContext) -> Option<PackedShip> {

@@ -4,6 +4,7 @@
 use std::f64::consts::TAU;
 
 use orrery_kernel::{Rng, Tick};
+use orrery_model::sight::WellView;
 use orrery_model::{BodyKind, Chart, Name, Vec2, ZoneId};
 use orrery_physics::Rail;
 
@@ -31,6 +32,18 @@ pub(crate) struct Charted {
 impl Charted {
     pub fn position(&self, seconds: f64) -> Vec2 {
         self.rail.map_or(Vec2::ZERO, |rail| rail.at(seconds).position)
+    }
+}
+
+impl Charted {
+    /// The body's gravity well. An asteroid has none.
+    pub fn well(&self, settings: &SystemSettings) -> Option<WellView> {
+        (self.kind != BodyKind::Asteroid).then_some(WellView {
+            radius_m: self.radius_m * settings.well_radii,
+            depth_m: self.radius_m * settings.well_depth_radii,
+            exponent: settings.well_exponent,
+            gravity_m_s2: settings.gravity_m_s2,
+        })
     }
 }
 

@@ -88,6 +88,7 @@ fn a_tractor_stows_what_it_draws_in_if_it_fits() {
             30.0,
             Lot::Stack { good: good.into(), units },
             None,
+            0,
         );
     }
     let loose = |arena: &mut Arena| arena.view(US, |view| view.loose_near(&view.ships()[0]).len());

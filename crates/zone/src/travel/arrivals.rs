@@ -1,6 +1,7 @@
 //! Takes ships back from a journey that has ended.
 
 use orrery_kernel::Id;
+use orrery_model::sight::EffectKind;
 use orrery_model::{Arrival, Mail, Rejection, ShipHolder};
 
 use crate::Zone;
@@ -28,7 +29,11 @@ impl Zone {
         }
         let guests = Vec::from_iter(ships.extract_if(.., |it| it.aboard.is_some()));
         let gate = gate_position(self.id, from, context.chart, &context.rules.systems);
+        let arrivals = Vec::from_iter(self.live.iter().flat_map(|_| &ships).map(|ship| ship.id));
         self.set_adrift(ships, gate, context);
+        for ship in arrivals {
+            self.log_effect(ship, EffectKind::Arrival, context);
+        }
         for mut ship in guests {
             let berth = ship.aboard.take().expect("it was chosen for having one");
             if let Some(live) = &mut self.live {

@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::Id;
+use orrery_model::sight::EffectKind;
 use orrery_model::{
     Berth, Death, Departure, Event, FactionId, Itinerary, Mail, PackedShip, PlayerMail, Rejection,
     ShipHolder, SpawnSpec,
@@ -237,6 +238,7 @@ impl Zone {
         for &id in ids {
             self.end_active_order(id, Err(Rejection::Superseded), context);
             self.departures.riders.remove(&id);
+            self.log_effect(id, EffectKind::Jump, context);
             ships.extend(match self.parked.get(&id).map(|parked| parked.place) {
                 Some(ParkedAt::Docked { host: DockHost::Ship(host), bay })
                     if ids.contains(&host) =>

@@ -1,6 +1,6 @@
 //! Makes, flies and looks at players' ships.
 
-use orrery_kernel::Id;
+use orrery_kernel::{Id, Tick};
 use orrery_model::sight::{ActorQuery, ShipView, Traffic, VesselView, ZoneView};
 use orrery_model::{
     Action, AdminCommand, Bid, CommandResult, FactionId, Input, Item, Job, Lot, Owner, Party,
@@ -119,12 +119,22 @@ impl Rig {
         }
     }
 
+    /// Zone A as it is shown for one player, with the effects from a tick on.
+    pub fn zone_view(&mut self, player: Id, effects_from: Tick) -> ZoneView {
+        self.ask(
+            zone('A').actor(),
+            ActorQuery::ZoneView { players: vec![player], all: false, effects_from },
+        )
+    }
+
     /// A ship as it shows in its zone.
     #[track_caller]
     pub fn vessel(&mut self, owned: Owned) -> VesselView {
         let zone = self.zone_of(owned);
-        let view: ZoneView =
-            self.ask(zone.actor(), ActorQuery::ZoneView { players: Vec::new(), all: true });
+        let view: ZoneView = self.ask(
+            zone.actor(),
+            ActorQuery::ZoneView { players: Vec::new(), all: true, effects_from: Tick(0) },
+        );
         view.craft.into_iter().find(|it| it.id == Some(owned.ship)).expect("the zone shows it")
     }
 

@@ -34,6 +34,7 @@ pub(super) fn routes() -> Router<Arc<Server>> {
         "camera.js",
         "galaxy.js",
         "zone.js",
+        "effects.js",
         "ship.js",
         "event_log.js",
         "helm.js"

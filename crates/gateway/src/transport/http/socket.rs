@@ -12,6 +12,7 @@ use axum::response::Response;
 use futures_util::stream::{self, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use orrery_protocol::wire::{Code, MOST_BYTES};
+use orrery_replication::Message as Content;
 use tokio::time::{sleep, timeout};
 
 use super::{bearer, refuse};
@@ -59,7 +60,8 @@ pub(super) async fn upgrade(
         });
         let pipe = pipe.sink_map_err(drop).with(|frame| {
             std::future::ready(Ok(match frame {
-                OutgoingFrame::Text(text) => Message::text(text),
+                OutgoingFrame::Message(Content::Text(text)) => Message::text(text),
+                OutgoingFrame::Message(Content::Binary(bytes)) => Message::binary(bytes),
                 OutgoingFrame::Ping => Message::Ping(Default::default()),
             }))
         });

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
 use orrery_kernel::Id;
+use orrery_model::sight::EffectKind;
 use orrery_model::{Death, Event, Lot, Mail, PackedShip, Rejection, Vec2, Waypoint};
 
 use crate::Zone;
@@ -45,6 +46,10 @@ impl Zone {
         let deaths = Vec::from_iter(parts.iter_mut().flat_map(|part| part.drain(..)));
         if deaths.is_empty() {
             return;
+        }
+        for death in &deaths {
+            let by = death.by.map(|killer| self.live().with_faction(killer));
+            self.log_effect(death.ship, EffectKind::Death { by }, context);
         }
         let dead = self
             .withdraw(|id| deaths.binary_search_by_key(&id, |death| death.ship).is_ok(), context);
@@ -112,9 +117,8 @@ impl Zone {
         let owner = Some(context.owner_or_government(ship.owner, ship.faction));
         let cargo = ship.hold.0.into_iter().map(|stowed| (stowed.lot, 1.0));
         let fittings = ship.condition.into_iter().flat_map(|condition| condition.fittings);
-        for (lot, chance) in
-            cargo.chain(fittings.map(|fitting| (Lot::Item(fitting.item), FITTING_DROPS)))
-        {
+        let fittings = fittings.map(|fitting| (Lot::Item(fitting.item), FITTING_DROPS));
+        for (ordinal, (lot, chance)) in (0..).zip(cargo.chain(fittings)) {
             if rng.unit() < chance {
                 let velocity = Vec2::from_angle(rng.between(0.0, TAU)) * DROP_SPEED_M_S;
                 self.live().loose_objects.add(
@@ -122,6 +126,7 @@ impl Zone {
                     DROP_LASTS_S,
                     lot,
                     owner,
+                    context.tag(ship.id, "lot", ordinal),
                 );
             } else {
                 context.ledger().write_off(&lot);

@@ -1,6 +1,7 @@
 //! The parts of a view that are worked out only when a pilot asks.
 
 use orrery_kernel::Id;
+use orrery_model::sight::LOOSE_SIGHT_M;
 use orrery_model::{
     Advert, Belongings, ChartedBody, Details, DockedShip, Equipped, FactionId, Fitting, LooseLot,
     Name, Notice, PackedShip, Stowed,
@@ -12,8 +13,6 @@ use crate::context::ZoneContext;
 use crate::live::Live;
 use crate::players::Controller;
 use crate::space::ZoneLayout;
-
-const LOOSE_SIGHT_M: f64 = 500.0;
 
 /// Answers one pilot's questions. It checks every place and id that it is given, since a brain may
 /// keep a contact from an older view.
