@@ -1,5 +1,7 @@
 //! What the benchmarks share.
 
+pub mod recording;
+
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};

@@ -4,6 +4,7 @@ mod arena;
 mod devices;
 mod durability;
 mod living_world;
+mod netcode;
 mod scaling;
 mod serving;
 mod sizing;
@@ -21,6 +22,9 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("arena/duels", arena::duels),
     ("arena/predictions", arena::predictions),
     ("devices", devices::worlds),
+    ("netcode/bytes", netcode::bytes::measure),
+    ("netcode/latency", netcode::latency::measure),
+    ("serving/battle", serving::battle),
     ("serving/pilots", serving::pilots),
     ("serving/cluster", serving::cluster),
     ("serving/dilation", serving::dilation),

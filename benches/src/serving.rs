@@ -5,16 +5,17 @@ mod server;
 
 use std::time::Duration;
 
+use orrery_benches::recording::{STURDY_FIGHTER, sturdy_fighter};
 use orrery_testing::{Postgres, Socket};
-use pilots::{Fleet, Report};
+use pilots::{Fleet, Report, Temper};
 use serde_json::json;
-use server::Server;
+pub use server::{SECRET, Seat, Server};
 
 const WORLD: &str = "frontier --set live=0";
 const MEASURED: Duration = Duration::from_secs(20);
 
 /// Gives it the path of a new store.
-fn run(measure: impl AsyncFnOnce(&str)) {
+pub fn run(measure: impl AsyncFnOnce(&str)) {
     rlimit::increase_nofile_limit(8192).expect("there are enough descriptors");
     let folder = tempfile::tempdir().expect("there is room");
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
@@ -23,7 +24,7 @@ fn run(measure: impl AsyncFnOnce(&str)) {
 }
 
 pub fn pilots() {
-    for zones in [5, 50, 50, 50] {
+    for zones in [5, 50, 50] {
         run(async |store| fly(zones, Server::start(WORLD, store).await).await);
     }
 }
@@ -31,8 +32,36 @@ pub fn pilots() {
 pub fn cluster() {
     let postgres = Postgres::start().expect("the benchmark needs PostgreSQL");
     let world = format!("{WORLD} --shards 3");
-    let store = postgres.database("cluster");
-    run(async |_| fly(50, Server::start(&world, &store).await).await);
+    for zones in [50, 25] {
+        let store = postgres.database(&format!("cluster_{zones}"));
+        run(async |_| fly(zones, Server::start(&world, &store).await).await);
+    }
+}
+
+/// `PILOTS` may list other numbers of pilots to try.
+pub fn battle() {
+    let counts = std::env::var("PILOTS").unwrap_or("200,300,400,1000".into());
+    for pilots in counts.split(',').map(|it| it.parse().expect("PILOTS lists numbers")) {
+        run(async |store| {
+            let server = Server::start_with(
+                "battle --set ships=5000 --no-dilation",
+                &sturdy_fighter(),
+                store,
+            )
+            .await;
+            let seat = |number: usize| Seat {
+                zone: 0,
+                faction: ["Azure", "Crimson"][number % 2],
+                design: STURDY_FIGHTER,
+            };
+            let fleet =
+                Fleet::launch(&server, (0..pilots).map(seat).collect(), Temper::Fighting).await;
+            println!(
+                "{pilots} pilots in a battle of 5,000: {}",
+                fleet.measure(&server, MEASURED).await
+            );
+        });
+    }
 }
 
 pub fn dilation() {
@@ -46,7 +75,7 @@ pub fn stalled() {
 }
 
 async fn fly(zones: usize, server: Server) {
-    let fleet = Fleet::launch(&server, 0..zones, 20).await;
+    let fleet = Fleet::at_peace(&server, 0..zones, 20).await;
     println!("20 pilots in each of {zones} zones: {}", fleet.measure(&server, MEASURED).await);
     println!("  the server holds {:.0} MB", server.resident_mb());
 }
@@ -62,7 +91,7 @@ async fn beside_a_battle(option: &str, store: &str) {
     let battle = server.busiest_zone().await;
     let mut socket = Socket::greet(server.address, &server.token, "watcher").await.0;
     let first = if battle < 10 { 10 } else { 0 };
-    let fleet = Fleet::launch(&server, first..first + 10, 2).await;
+    let fleet = Fleet::at_peace(&server, first..first + 10, 2).await;
     // For the balancer to give the battle a worker of its own.
     tokio::time::sleep(Duration::from_secs(8)).await;
     let report = fleet.measure(&server, MEASURED).await;
@@ -80,7 +109,7 @@ async fn beside_stalled_watchers(store: &str) {
             .await;
     let battle = server.busiest_zone().await;
     let first = if battle < 10 { 10 } else { 0 };
-    let fleet = Fleet::launch(&server, first..first + 10, 10).await;
+    let fleet = Fleet::at_peace(&server, first..first + 10, 10).await;
     let before: Report = fleet.measure(&server, MEASURED / 2).await;
     let before_mb = server.resident_mb();
     let mut sockets = Vec::new();

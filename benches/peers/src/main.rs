@@ -4,6 +4,7 @@ mod discs;
 mod phold;
 mod physics;
 mod rapier;
+mod replication;
 mod zone;
 
 use std::process::ExitCode;
@@ -13,6 +14,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("zone/command", zone::whole_command),
     ("zone/duels", zone::duels),
     ("physics", physics::steps),
+    ("replication", replication::views),
     ("phold", phold::rates),
 ];
 

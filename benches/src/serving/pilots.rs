@@ -1,4 +1,4 @@
-//! The load: pilots who each watch their surroundings, and steer four times a second.
+//! The load: pilots who each watch their surroundings in binary, and send 30 controls a second.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -6,19 +6,34 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use orrery::client::wire::{MOST_UNSETTLED, Role};
+use futures_util::FutureExt;
+use orrery_benches::recording::TICK_RATE;
 use orrery_benches::{Random, cpu_seconds};
 use orrery_gateway::TokenKeys;
+use orrery_protocol::binary::{Decoder, is_binary_view};
+use orrery_protocol::wire::{Role, View};
 use orrery_testing::Socket;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::server::{SECRET, Server};
+use super::server::{Player, SECRET, Seat, Server};
 
-const STEERS_EVERY: Duration = Duration::from_millis(250);
+const STEERS_EVERY: Duration = Duration::from_nanos(1_000_000_000 / TICK_RATE as u64);
 /// They are at peace, so each sees the other's ships as contacts, and nobody is shot.
 const FACTIONS: [&str; 2] = ["Gilt", "Verdant"];
+/// One pilot in this many decodes its views, and times its controls. The others only count theirs,
+/// since the load shares the server's cores.
+const TIMED_ONE_IN: usize = 10;
+/// Pilots appear at one point. In a battle, each first flies outward for up to this long.
+const SCATTER: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Temper {
+    Peaceful,
+    /// The pilot holds its trigger for one second in every four.
+    Fighting,
+}
 
 pub struct Fleet {
     tally: Arc<Mutex<Tally>>,
@@ -28,9 +43,10 @@ pub struct Fleet {
 #[derive(Default)]
 struct Tally {
     flying: usize,
-    /// From sending a command to reading the first view that shows it.
+    /// From sending controls to reading the first view that shows them.
     latencies: Vec<Duration>,
     views: u64,
+    /// Each pilot who is timed counts for all that it stands for.
     ticks: u64,
     bytes: u64,
     troubles: u64,
@@ -43,37 +59,51 @@ pub struct Report {
     cores: [f64; 2],
 }
 
+struct Flight {
+    socket: Socket,
+    ship: String,
+    temper: Temper,
+    random: Random,
+    /// Only a pilot who is timed has this.
+    timing: Option<Timing>,
+    tally: Arc<Mutex<Tally>>,
+}
+
+struct Timing {
+    decoder: Decoder,
+    /// The `tick` of each of the controls that no view has shown yet, and when they were due.
+    unseen: VecDeque<(u64, Instant)>,
+    last_tick: Option<u64>,
+}
+
 impl Fleet {
-    pub async fn launch(server: &Server, zones: Range<usize>, each: usize) -> Fleet {
-        let seats =
-            Vec::from_iter(zones.flat_map(|zone| {
-                (0..each).map(move |seat| (zone, seat, format!("p{zone}-{seat}")))
-            }));
-        let (mut backend, _) = Socket::greet(server.address, &server.token, "backend").await;
-        let players = seats.iter().map(|(_, seat, name)| json!({"type": "create_player", "player": name, "faction": FACTIONS[seat % 2]}));
-        let ships = seats.iter().map(|(zone, _, name)| json!({"type": "spawn_ship", "player": name, "zone": server.zones[*zone], "design": "fighter"}));
-        let made = give_all(&mut backend, players.chain(ships).collect()).await;
+    pub async fn at_peace(server: &Server, zones: Range<usize>, each: usize) -> Fleet {
+        let seats_in = |zone| {
+            (0..each).map(move |seat| Seat { zone, faction: FACTIONS[seat % 2], design: "fighter" })
+        };
+        Fleet::launch(server, zones.flat_map(seats_in).collect(), Temper::Peaceful).await
+    }
+
+    pub async fn launch(server: &Server, seats: Vec<Seat>, temper: Temper) -> Fleet {
         let mut fleet = Fleet { tally: Arc::default(), pilots: JoinSet::new() };
-        for (number, ((.., name), ship)) in seats.iter().zip(&made[seats.len()..]).enumerate() {
-            let token = TokenKeys::new(SECRET).sign(Role::Pilot, name, Duration::from_secs(3600));
-            let address = server.address;
-            let ship = ship.clone();
-            let tally = fleet.tally.clone();
-            fleet.pilots.spawn(async move {
-                fly(
-                    Socket::greet(address, &token, "pilot").await.0,
-                    ship,
-                    Random(number as u64),
-                    &tally,
-                )
-                .await
+        for (number, Player { name, ship }) in server.enrol(seats).await.into_iter().enumerate() {
+            let token = TokenKeys::new(SECRET).sign(Role::Pilot, &name, Duration::from_secs(3600));
+            let mut socket = Socket::open(server.address).await;
+            socket.send(json!({"type": "hello", "token": token, "client": "pilot", "encoding": "binary"})).await;
+            let timing = (number % TIMED_ONE_IN == 0).then(|| Timing {
+                decoder: Decoder::new(TICK_RATE),
+                unseen: VecDeque::new(),
+                last_tick: None,
             });
+            let tally = fleet.tally.clone();
+            let random = Random(number as u64);
+            fleet.pilots.spawn(Flight { socket, ship, temper, random, timing, tally }.fly());
             sleep(Duration::from_millis(2)).await;
         }
-        while fleet.tally.lock().unwrap().flying < seats.len() {
+        while fleet.tally.lock().unwrap().flying < fleet.pilots.len() {
             sleep(Duration::from_millis(100)).await;
         }
-        sleep(Duration::from_secs(5)).await;
+        sleep(if temper == Temper::Fighting { SCATTER } else { Duration::from_secs(5) }).await;
         fleet
     }
 
@@ -92,78 +122,87 @@ impl Fleet {
     }
 }
 
-/// The id that each made.
-async fn give_all(backend: &mut Socket, commands: Vec<Value>) -> Vec<Value> {
-    let mut made = vec![Value::Null; commands.len()];
-    let mut sent = 0;
-    for settled in 0..commands.len() {
-        while sent < commands.len().min(settled + MOST_UNSETTLED) {
-            backend
-                .send(json!({"type": "command", "sequence": sent + 1, "command": commands[sent]}))
-                .await;
-            sent += 1;
+impl Flight {
+    async fn fly(mut self) {
+        let topic = json!({"type": "surroundings", "ship": self.ship});
+        self.socket.send(json!({"type": "subscribe", "id": 1, "topic": topic})).await;
+        // The zone must have heard that the pilot is there.
+        for _ in 0..30 {
+            let message = self.socket.next_bytes().await.expect("the server keeps the connection");
+            self.read(&message);
         }
-        let result = backend.next_of("result").await;
-        assert_eq!(result["accepted"], true, "{result}");
-        made[result["sequence"].as_u64().unwrap() as usize - 1] = result["id"].clone();
-    }
-    made
-}
-
-/// A view's first members say all that is needed, so the rest is counted and not parsed.
-fn number_after(text: &str, key: &str) -> u64 {
-    let digits = text.split_once(key).map_or("", |it| it.1).bytes().take_while(u8::is_ascii_digit);
-    digits.fold(0, |number, digit| number * 10 + u64::from(digit - b'0'))
-}
-
-async fn fly(mut socket: Socket, ship: Value, mut random: Random, tally: &Mutex<Tally>) {
-    socket
-        .send(
-            json!({"type": "subscribe", "id": 1, "topic": {"type": "surroundings", "ship": ship}}),
-        )
-        .await;
-    // The zone must have heard that the pilot is there.
-    for _ in 0..30 {
-        socket.next_of("view").await;
-    }
-    tally.lock().unwrap().flying += 1;
-    let mut sent = VecDeque::new();
-    let mut sequence = 0;
-    let mut last_tick = None;
-    let mut steer =
-        std::pin::pin!(sleep_until(Instant::now() + STEERS_EVERY.mul_f64(random.unit())));
-    loop {
-        tokio::select! {
-                    () = &mut steer => {
-                        sequence += 1;
-                        // Always thrusting, and always turning left, so that it keeps moving and stays in the zone.
-                        let action = match sequence % 2 {
-                            0 => json!({"type": "turn", "rate": 0.5 + random.unit() / 2.0}),
-                            _ => json!({"type": "move", "forward": 0.2 + random.unit() / 4.0, "left": 0}),
-                        };
-                        // From when it was due, so that a late generator counts against us.
-                        sent.push_back((sequence, steer.deadline()));
-                        socket.send(json!({"type": "command", "sequence": sequence, "command": {"type": "act", "ship": ship, "action": action}})).await;
-                        let next = steer.deadline() + STEERS_EVERY;
-                        steer.as_mut().reset(next);
+        self.tally.lock().unwrap().flying += 1;
+        let scatter_steps = match self.temper {
+            Temper::Peaceful => 0,
+            Temper::Fighting => {
+                (SCATTER.as_secs_f64() * f64::from(TICK_RATE) * self.random.unit().sqrt()) as u64
+            }
+        };
+        let first_due = Instant::now() + STEERS_EVERY.mul_f64(self.random.unit());
+        let mut steer = std::pin::pin!(sleep_until(first_due));
+        let mut step = 0;
+        loop {
+            tokio::select! {
+                () = &mut steer => {
+                    step += 1;
+                    // The time counts from when they were due, so that a late load counts against us.
+                    let due = steer.deadline();
+                    // A pilot who is not timed reads once in each frame, as a game does.
+                    while let Some(message) = self.socket.next_bytes().now_or_never() {
+                        self.read(&message.expect("the server keeps the connection"));
                     }
-                    text = socket.next_text() => {
-                        let text = text.expect("the server keeps the connection");
-        let mut tally = tally.lock().unwrap();
-                        tally.bytes += text.len() as u64;
-                        if text.starts_with(r#"{"type":"view""#) {
-                            let tick = number_after(&text, r#""tick":"#);
-        let applied = number_after(&text, r#""applied":"#);
-                            tally.views += 1;
-                            tally.ticks += tick - last_tick.replace(tick).unwrap_or(tick);
-                            while let Some((_, at)) = sent.pop_front_if(|it| it.0 <= applied) {
-                                tally.latencies.push(at.elapsed());
-                            }
-                        } else {
-                            tally.troubles += u64::from(text.starts_with(r#"{"type":"error""#) || text.contains(r#""accepted":false"#));
-                        }
-                    }
+                    self.steer(step, step < scatter_steps, due).await;
+                    steer.as_mut().reset(due + STEERS_EVERY);
                 }
+                message = self.socket.next_bytes(), if self.timing.is_some() => {
+                    self.read(&message.expect("the server keeps the connection"));
+                }
+            }
+        }
+    }
+
+    /// The step serves as the controls' `tick`, by which a view shows them. That tick is long past,
+    /// so they are applied at once, and shots are rewound as far as they can be.
+    async fn steer(&mut self, step: u64, is_scattering: bool, due: Instant) {
+        // A pilot who always thrusts and turns left keeps moving, and stays where it is.
+        let circling = [20 + self.random.bits() % 25, 50 + self.random.bits() % 50];
+        let [forward, turn] = if is_scattering { [99, 0] } else { circling };
+        let [x, y] = [self.random.bits() % 200, self.random.bits() % 200];
+        let fire = self.temper == Temper::Fighting && !is_scattering && step % 120 < 30;
+        let ship = &self.ship;
+        let controls = format!(
+            r#"{{"type":"controls","ship":"{ship}","forward":0.{forward},"left":0,"turn":0.{turn},"aim":[{x},{y}],"fire":{fire},"tick":{step}}}"#
+        );
+        if let Some(timing) = &mut self.timing {
+            timing.unseen.push_back((step, due));
+        }
+        self.socket.send(controls).await;
+    }
+
+    fn read(&mut self, message: &[u8]) {
+        let mut tally = self.tally.lock().unwrap();
+        tally.bytes += message.len() as u64;
+        if !is_binary_view(message) {
+            tally.troubles += u64::from(message.starts_with(br#"{"type":"error""#));
+            return;
+        }
+        tally.views += 1;
+        if let Some(timing) = &mut self.timing
+            && let Some(view) = timing.decoder.read(message).expect("it is a view")
+        {
+            timing.note(&view, &mut tally);
+        }
+    }
+}
+
+impl Timing {
+    fn note(&mut self, view: &View, tally: &mut Tally) {
+        let ticks = view.tick - self.last_tick.replace(view.tick).unwrap_or(view.tick);
+        tally.ticks += ticks * TIMED_ONE_IN as u64;
+        let shown = view.changed.iter().find_map(|it| it.controls.as_ref()?.tick);
+        while let Some((_, due)) = self.unseen.pop_front_if(|it| Some(it.0) <= shown) {
+            tally.latencies.push(due.elapsed());
+        }
     }
 }
 
@@ -180,12 +219,12 @@ impl fmt::Display for Report {
             [*ticks as f64, *views as f64, *bytes as f64 / 1e3].map(|it| it / self.exposure);
         write!(
             f,
-            "\n  command to view: {:.0} ms median, {:.0} ms at 99%, {:.0} ms at worst",
+            "\n  controls to view: {:.0} ms median, {:.0} ms at 99%, {:.0} ms at worst",
             at(0.5),
             at(0.99),
             at(1.0)
         )?;
-        write!(f, ", over {} commands, {troubles} refused", latencies.len())?;
+        write!(f, ", over {} controls, {troubles} refused", latencies.len())?;
         write!(
             f,
             "\n  each client, in a second: {ticks:.1} ticks, {views:.1} views, {kilobytes:.1} kB"
