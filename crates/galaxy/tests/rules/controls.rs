@@ -6,13 +6,14 @@ use orrery_model::{AdminCommand, Controls, Vec2};
 
 use crate::rig::*;
 
-/// A beam and a cannon that turn all the way round, on ships that outlast them.
-const TURRETS: &str = "catalog.hulls.dart.armour_hp = 1e9
+/// A beam and a cannon that turn all the way round, on ships that outlast them, with no planet in the way.
+const TURRETS: &str = "systems.most_planets = 0
+    catalog.hulls.dart.armour_hp = 1e9
     catalog.designs.turret = { hull = 'ball', fittings = [{ item = 'gun', at = [0, 0] }] }
     catalog.hulls.ball = { grid = ['#'], mass_kg = 1, durability_hp = 1e9, armour_hp = 0, hardpoints = [{ type = 'any', at = [0, 0], arc_deg = 360 }] }
     catalog.items.gun = { mass_kg = 0, durability_hp = 1e9, hardpoint = 'any', behaviours = [{ constant_weapon = { damage_hp_s = 1, range_m = 2000 } }] }
     catalog.designs.cannon = { hull = 'ball', fittings = [{ item = 'cannon', at = [0, 0] }] }
-    catalog.items.cannon = { extends = 'gun', behaviours = [{ automatic_weapon = { damage_hp = 1, cooldown = '1s', speed_m_s = 1500, range_m = 3000 } }] }";
+    catalog.items.cannon = { mass_kg = 0, durability_hp = 1e9, hardpoint = 'any', behaviours = [{ automatic_weapon = { damage_hp = 1, cooldown = '1s', speed_m_s = 1500, range_m = 3000 } }] }";
 
 pub fn controls(Owned { player, ship }: Owned) -> Controls {
     Controls { player, ship, tick: None, view_delay: 0, axes: [None; 3], aim: None, triggers: None }
@@ -117,7 +118,7 @@ fn a_shot_is_reported_once_to_the_player_whom_it_comes_near() {
         EffectKind::Incoming { by, fired, .. } => Some((it.ship, by, fired)),
         _ => None,
     });
-    assert_eq!(Vec::from_iter(incoming), [(ada.ship, bob.ship, began)]);
+    assert_eq!(Vec::from_iter(incoming), [(ada.ship, bob.ship, began)], "{effects:?}");
 }
 
 /// A turret fires for one step at where a fast ship was `aimed_ago` ticks before, and claims that it
