@@ -200,6 +200,7 @@ impl Node {
             (StoreOp::Save { weights }, Ok(_)) => self.saved(epoch, weights),
             (StoreOp::Halt, Ok(_)) => {
                 self.election.is_standing = false;
+                self.election.reported_loss = None;
                 self.heartbeat_state.hurry();
             }
             (op, Ok(_)) => self.with_leader(epoch, |it, context| it.stored(&op, context)),
@@ -251,8 +252,12 @@ impl Node {
     }
 
     fn halt_for_loss(&mut self, loss: &Error) {
-        self.effects.0.push(NodeAction::WentBack { epoch: self.epoch });
-        self.halt(loss.to_string(), Some(self.epoch));
+        // Every heartbeat shows the loss until the halt is written. A halt for each of them would
+        // still be queued when an operator resumes, and would halt the galaxy again.
+        if self.election.reported_loss.replace(self.epoch) != Some(self.epoch) {
+            self.effects.0.push(NodeAction::WentBack { epoch: self.epoch });
+            self.halt(loss.to_string(), Some(self.epoch));
+        }
     }
 
     fn halt(&mut self, reason: String, lost_epoch: Option<u64>) {

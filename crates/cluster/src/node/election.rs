@@ -18,6 +18,8 @@ const FIRST_GATHERING: Duration = Duration::from_secs(5);
 pub(super) struct Election {
     /// Whether a request that changes the epoch is under way.
     pub is_standing: bool,
+    /// The epoch whose loss this shard is asking the store to halt for.
+    pub reported_loss: Option<u64>,
     /// The epoch that needs a successor, and the time at which this shard first saw that.
     vacancy: Option<(u64, Uptime)>,
     /// An ending in the store counts only from this epoch on, since earlier ones came before the
