@@ -26,6 +26,9 @@ pub enum NodeEvent {
     /// The watchdog's description of each actor that is stuck in a turn. Heartbeats publish the
     /// list.
     Hung(Vec<String>),
+    /// The host has given up on a turn that would not end, and has replaced the worker that was
+    /// taking it. That counts as a panic of the actor.
+    Abandoned(Panicked),
     /// Why the host has to repeat its requests to the store, or `None` once it no longer does.
     StoreTrouble(Option<String>),
     /// The time that [`Node::wake_at`](crate::Node::wake_at) named has come.

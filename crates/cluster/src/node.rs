@@ -14,7 +14,7 @@ use orrery_store::{CheckpointId, Error, Member, ShardId, StoreReply, StoreReques
 
 use crate::effects::{Effects, StoreOp};
 use crate::leader::{Leader, LeaderContext};
-use crate::message::PeerMessage;
+use crate::message::{OutputKind, PeerMessage, Report, WorkerOutput};
 use crate::{
     ClientCommand, ClusterSettings, JournalOutcome, LogRecord, Message, NodeAction, NodeEvent,
     RunError, ShardEnd, ShardNotice, StoreTag, Uptime,
@@ -139,6 +139,10 @@ impl Node {
             NodeEvent::Message(from, Message(message)) => self.handle_message(from, message),
             NodeEvent::Stored(tag, result) => self.stored(tag, result),
             NodeEvent::Worked(output) => self.handle_worker_output(output),
+            NodeEvent::Abandoned(case) => {
+                let kind = OutputKind::Report(Report::Panicked { case, is_vital: false });
+                self.handle_worker_output(WorkerOutput { epoch: self.epoch, kind })
+            }
             NodeEvent::Command(command) => self.forward(command),
             NodeEvent::Drain => self.drain(),
             NodeEvent::Hung(actors) => self.me.hung = actors,

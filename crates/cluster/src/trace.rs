@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use orrery_kernel::{Id, Milestone, Tick};
+use orrery_kernel::{Id, Milestone, Tick, TraceMark};
 use orrery_store::{CheckpointId, Packed, ShardId};
 
 /// A step in one worker's work.
@@ -21,6 +21,8 @@ pub enum TraceEvent<'a> {
     Applies { input: &'a Packed, target: Id, tick: Tick },
     /// A journey passes a milestone.
     Passes { milestone: Milestone<'a>, tick: Tick },
+    /// An actor has done something for a traced command. This is not sent during a replay.
+    Marks(TraceMark),
     /// The worker has finished the directive.
     Ends { reached: Tick },
 }

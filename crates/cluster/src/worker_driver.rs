@@ -341,6 +341,9 @@ impl<W: World, R: ActorHost<W>> EpochState<W, R> {
                     }
                     self.events.push(&logged);
                 }
+                for mark in worker.drain_marks().filter(|mark| mark.tick >= self.topology.present) {
+                    io.trace(TraceEvent::Marks(mark));
+                }
                 return Ok(true);
             }
             (Directive::Run { .. }, _) => {}

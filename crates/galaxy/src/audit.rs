@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::{Id, Snapshot, Sum, Tick};
-use orrery_model::{FactionId, Goods, Ledger, Mail, PackedShip, Tally};
+use orrery_model::{
+    Assets, Carried, FactionId, Goods, Ledger, Mail, Name, PackedShip, Parcel, Tally,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Actor, Galaxy};
@@ -25,6 +27,21 @@ pub struct Census {
     /// One line for each network of devices that has halted, which says why.
     #[serde(default)]
     pub device_faults: BTreeSet<String>,
+    /// The credits that each service has in escrow. They are part of `credits`.
+    #[serde(default)]
+    pub escrowed: BTreeMap<Name, u64>,
+    /// The size of the map, and the factions' names.
+    #[serde(default)]
+    pub map: MapCensus,
+}
+
+/// What the chart has at one tick.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct MapCensus {
+    pub systems: usize,
+    pub gates: usize,
+    pub stations: usize,
+    pub factions: Vec<Name>,
 }
 
 /// What one faction has at one tick.
@@ -49,6 +66,13 @@ impl Sum for Census {
         self.live_zones += other.live_zones;
         self.shots_in_flight += other.shots_in_flight;
         self.device_faults.extend(other.device_faults.iter().cloned());
+        for (service, credits) in &other.escrowed {
+            *self.escrowed.entry(service.clone()).or_default() += credits;
+        }
+        // Only one share of the world has counted the chart.
+        if !other.map.factions.is_empty() {
+            self.map = other.map.clone();
+        }
         for (&faction, theirs) in &other.factions {
             let ours = self.factions.entry(faction).or_default();
             ours.ships += theirs.ships;
@@ -75,7 +99,23 @@ impl Census {
             | Actor::Director(_)
             | Actor::Metadata(_) => {}
             Actor::Player(it) => {
-                self.count_credits(it.player_state.faction, it.player_state.credits)
+                self.count_credits(it.player_state.faction, it.player_state.credits);
+                for hangar in it.player_state.hangars.values() {
+                    hangar.count(&mut self.goods, &mut self.items);
+                }
+                for assets in it.offered.values() {
+                    self.count_assets(assets);
+                }
+            }
+            Actor::Service(host) => {
+                for key in host.keys() {
+                    self.credits += key.escrow.credits;
+                    *self.escrowed.entry(key.address.service.clone()).or_default() +=
+                        key.escrow.credits;
+                    for parcel in key.escrow.parcels().values() {
+                        self.count_parcel(parcel);
+                    }
+                }
             }
             Actor::Zone(zone) => {
                 self.live_zones += u64::from(zone.is_pinned());
@@ -110,7 +150,7 @@ impl Census {
 
     // There is no wildcard, so that a new kind of mail must say what it carries.
     pub(crate) fn count_mail(&mut self, mail: &Mail) {
-        self.credits += match mail {
+        let credits = match mail {
             Mail::Order(order) => order.credits,
             Mail::Reply(reply) => reply.credits,
             Mail::JobEnded(report) => report.credits,
@@ -124,7 +164,15 @@ impl Census {
                 0
             }
             Mail::Steer(steering) => steering.credits(),
-            Mail::PlayerMail(mail) => mail.credits(),
+            Mail::PlayerMail(mail) => match mail.carried() {
+                Carried::Credits(credits) => credits,
+                Carried::Assets(assets) => return self.count_assets(assets),
+                Carried::Parcel(parcel) => return self.count_parcel(parcel),
+                Carried::Ship(ship) => return self.count_packed(std::slice::from_ref(ship)),
+            },
+            Mail::Service(mail) => {
+                return mail.assets().into_iter().for_each(|it| self.count_assets(it));
+            }
             Mail::FleetEntered(_)
             | Mail::Sweep
             | Mail::ReadyToJump
@@ -141,6 +189,28 @@ impl Census {
             | Mail::Apply(..)
             | Mail::Job(_) => 0,
         };
+        self.credits += credits;
+    }
+
+    pub(crate) fn count_chart(&mut self, chart: &orrery_model::Chart) {
+        self.map = MapCensus {
+            systems: chart.atlas.zones().count(),
+            gates: chart.atlas.gate_count(),
+            stations: chart.stations.len(),
+            factions: chart.factions.iter().map(|faction| faction.name.clone()).collect(),
+        };
+    }
+
+    fn count_assets(&mut self, assets: &Assets) {
+        self.credits += assets.credits;
+        if let Some(parcel) = &assets.parcel {
+            self.count_parcel(parcel);
+        }
+    }
+
+    fn count_parcel(&mut self, parcel: &Parcel) {
+        parcel.cargo.count(&mut self.goods, &mut self.items);
+        self.count_packed(&parcel.ships);
     }
 
     fn note_order(&mut self, given: Option<Tick>) {

@@ -1,5 +1,8 @@
 //! Routes warp orders and docking requests, issues strategic ticks, and publishes the chart.
 
+mod growth;
+mod upgrading;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_kernel::{Id, Tick};
@@ -7,10 +10,13 @@ use orrery_model::recipients::{CoordinatorMail, CoordinatorMessage, CoordinatorT
 use orrery_model::{
     Chart, ChartRequest, ChartUpdate, CommandOutput, Event, FactionId, Mail, Order, OrderKind,
     Received, Rejection, Security, Standing, Takeover, Timer, TransferCause, Turn, ZoneId,
+    player_behind,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Settings;
+use self::growth::Growth;
+use self::upgrading::UpgradeProgress;
+use crate::{Galaxy, Settings};
 
 /// The one actor that changes the chart. Its record of wars and of changes of owner runs ahead of
 /// the chart, because an update takes a mail delay.
@@ -32,6 +38,10 @@ pub struct Coordinator {
     /// The last keeper that was published for each zone, which the chart may not show yet.
     #[serde(default)]
     keepers: BTreeMap<ZoneId, Option<Id>>,
+    #[serde(default)]
+    growth: Growth,
+    #[serde(default)]
+    upgrade: UpgradeProgress,
 }
 
 fn pair(a: FactionId, b: FactionId) -> [FactionId; 2] {
@@ -54,22 +64,28 @@ impl Coordinator {
         is_new.then_some(ChartUpdate::Relations { between: [a, b], standing: Standing::Hated })
     }
 
-    pub(crate) fn receive(&mut self, received: Received, settings: &Settings, turn: &mut Turn) {
+    pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
+        let settings = galaxy.settings();
         let Some(message) = CoordinatorMessage::accept(received, turn) else { return };
         match message {
             Message::Start => {
                 self.follow_script(turn);
+                galaxy.services().start_all(turn);
                 if settings.economy.ships > 0 {
                     // The first strategic tick comes once the stations and corporations have been
                     // heard from.
                     turn.set_timer(turn.delivery().after(1), Timer::StrategicTick);
                 }
             }
+            Message::Timer(CoordinatorTimer::Upgrade) => self.follow_upgrade(galaxy, turn),
             Message::Timer(CoordinatorTimer::Script) => self.follow_script(turn),
             Message::Timer(CoordinatorTimer::StrategicTick) => self.strategic_tick(settings, turn),
-            Message::Mail { mail: CoordinatorMail::ChartRequest(request), .. } => {
-                self.enact(*request, turn)
-            }
+            Message::Mail { mail: CoordinatorMail::ChartRequest(request), .. } => match *request {
+                ChartRequest::Game(command_id, change) => {
+                    self.change_world(command_id, change, settings, turn)
+                }
+                request => self.enact(request, turn),
+            },
             Message::Mail { mail: CoordinatorMail::Order(order), .. } => {
                 match clear(&order, turn.chart()) {
                     Ok(()) => turn.send(order.zone.actor(), Mail::Order(order)),
@@ -121,8 +137,12 @@ impl Coordinator {
 
     fn enact(&mut self, request: ChartRequest, turn: &mut Turn) {
         let chart = turn.chart();
-        self.new_owners.retain(|&zone, &mut owner| chart.owner(zone) != Some(owner));
-        let is_held = |zone, by| !self.new_owners.contains_key(&zone) && chart.owner(zone) == by;
+        self.forget_what_is_charted(chart);
+        let is_held = |zone, by| {
+            self.growth.is_open(zone, chart)
+                && !self.new_owners.contains_key(&zone)
+                && chart.owner(zone) == by
+        };
         let name = |faction| chart.faction_name(faction);
         match request {
             ChartRequest::War { by, on, is_coalition }
@@ -135,17 +155,10 @@ impl Coordinator {
                     turn,
                 );
             }
-            ChartRequest::OfferPeace { by, to } => {
+            ChartRequest::OfferPeace { by, to } if !self.growth.is_lasting_war(pair(by, to)) => {
                 if self.wars.get_mut(&pair(by, to)).and_then(|offer| offer.replace(by)) == Some(to)
                 {
-                    self.wars.remove(&pair(by, to));
-                    let peace =
-                        ChartUpdate::Relations { between: [by, to], standing: Standing::Neutral };
-                    self.change_relations(
-                        peace,
-                        Some(Event::PeaceMade { by: name(to), with: name(by) }),
-                        turn,
-                    );
+                    self.make_peace([to, by], Standing::Neutral, turn);
                 }
             }
             ChartRequest::Conquer { zone, from, to }
@@ -159,18 +172,7 @@ impl Coordinator {
             ChartRequest::Found(site)
                 if is_held(site.zone, None) || is_held(site.zone, Some(site.owner)) =>
             {
-                match chart.owner(site.zone) {
-                    None => self.hand_over(site.zone, site.owner, Takeover::Settlement, turn),
-                    Some(_) => turn.send(site.zone.actor(), Mail::ChartChanged),
-                }
-                let zone = chart.zone_name(site.zone);
-                let faction = name(site.owner);
-                let station = site.kind.clone();
-                publish_with_event(
-                    ChartUpdate::Station(site),
-                    Some(Event::StationFounded { zone, faction, station }),
-                    turn,
-                );
+                self.found_station(site, turn);
             }
             ChartRequest::GrantGates { command_id, zone, keeper: Some((_, faction)) }
                 if !is_held(zone, Some(faction)) =>
@@ -192,16 +194,45 @@ impl Coordinator {
                 let event = self.change_keeper(zone, player, chart.owner(zone), cause, chart);
                 publish_with_event(update, event, turn);
             }
+            ChartRequest::Announce(ChartUpdate::StationKeeper { station, player }) => {
+                self.change_station_keeper(station, player, turn)
+            }
+            ChartRequest::Announce(update)
+                if update.claimed_zone().is_some_and(|it| !self.growth.is_open(it, chart)) => {}
             ChartRequest::Announce(update) => {
                 let event = describe(&update, chart);
                 publish_with_event(update, event, turn);
             }
+            ChartRequest::Game(..) => unreachable!("`receive` takes those, and no script has any"),
             ChartRequest::War { .. }
+            | ChartRequest::OfferPeace { .. }
             | ChartRequest::Conquer { .. }
             | ChartRequest::Revolt { .. }
             | ChartRequest::Siege { .. }
             | ChartRequest::Found(_) => {}
         }
+    }
+
+    /// Drops the records of the updates that the chart now shows.
+    fn forget_what_is_charted(&mut self, chart: &Chart) {
+        self.new_owners.retain(|&zone, &mut owner| chart.owner(zone) != Some(owner));
+        self.growth.forget_what_is_charted(chart);
+    }
+
+    /// The faction that has a zone once all that has been published has taken effect.
+    fn owner_of(&self, zone: ZoneId, chart: &Chart) -> Option<FactionId> {
+        self.new_owners.get(&zone).copied().or(chart.owner(zone))
+    }
+
+    fn make_peace(&mut self, [by, with]: [FactionId; 2], standing: Standing, turn: &mut Turn) {
+        self.wars.remove(&pair(by, with));
+        let chart = turn.chart();
+        let event = Event::PeaceMade { by: chart.faction_name(by), with: chart.faction_name(with) };
+        self.change_relations(
+            ChartUpdate::Relations { between: [with, by], standing },
+            Some(event),
+            turn,
+        );
     }
 
     fn change_relations(&mut self, update: ChartUpdate, event: Option<Event>, turn: &mut Turn) {
@@ -251,6 +282,7 @@ impl Coordinator {
         {
             turn.emit_at(at, lost);
         }
+        self.release_stations(zone, owner, turn);
         turn.send(zone.actor(), Mail::ChartChanged);
     }
 }
@@ -277,26 +309,37 @@ fn describe(update: &ChartUpdate, chart: &Chart) -> Option<Event> {
         | ChartUpdate::Owner { .. }
         | ChartUpdate::Station(_)
         | ChartUpdate::Warships { .. }
-        | ChartUpdate::Outage(_) => return None,
+        | ChartUpdate::Outage(_)
+        | ChartUpdate::System { .. }
+        | ChartUpdate::Jumps { .. }
+        | ChartUpdate::Closing { .. }
+        | ChartUpdate::Removal(_)
+        | ChartUpdate::Faction(..)
+        | ChartUpdate::StationKeeper { .. }
+        | ChartUpdate::Docking { .. } => return None,
     })
 }
 
 /// Checks an order against the chart, in constant time. The search for a route is left to the
 /// journey.
 fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
-    let cluster = |zone: ZoneId| Some(chart.atlas.systems().get(zone.index())?.cluster);
+    let cluster = |zone| chart.atlas.has(zone).then(|| chart.atlas.system(zone).cluster);
+    // The ship may be a player's, whose own standing only its zone knows.
+    let issuer = order.order_id.issuer;
+    let is_left_to_zone = player_behind(issuer).is_some() || issuer == order.zone.actor();
     let here = cluster(order.zone).ok_or(Rejection::Moved)?;
     match order.task {
         OrderKind::Warp { to, .. } if cluster(to) != Some(here) => Err(Rejection::NoRoute),
         OrderKind::PlayerWarp(ref it) if cluster(it.to) != Some(here) => Err(Rejection::NoRoute),
         OrderKind::Dock { station, .. } => match chart.stations.get(station.0 as usize) {
             Some(site) if site.zone != order.zone => Err(Rejection::NoSuchStation),
-            Some(_) if chart.may_dock(order.faction, station) => Ok(()),
+            Some(_) if is_left_to_zone || chart.may_dock(order.faction, station) => Ok(()),
             Some(_) => Err(Rejection::NoClearance),
             None => Err(Rejection::NoSuchStation),
         },
         OrderKind::Board { owner, .. }
-            if !Security::Open.lets_dock(chart.standing(owner, order.faction)) =>
+            if !is_left_to_zone
+                && !Security::Open.lets_dock(chart.standing(owner, order.faction)) =>
         {
             Err(Rejection::NoClearance)
         }

@@ -1,11 +1,18 @@
 //! The director follows the scenario's timeline, and knows the scenario's fleets by name. It exists
 //! only in a scenario with a timeline or named fleets.
 
+mod commands;
+
 use std::collections::BTreeMap;
+
+use commands::TimelineCommands;
+pub(crate) use commands::{TIMELINE_CLIENT, fill_in_names};
 
 use orrery_devices::NetworkPlan;
 use orrery_kernel::{Id, Tick};
-use orrery_model::recipients::{DirectorMail, DirectorMessage, DirectorTimer, Message};
+use orrery_model::recipients::{
+    DirectorMail, DirectorMessage, DirectorTimer, Message, PlayerMailToCommander,
+};
 use orrery_model::{
     Bid, Event, FactionId, FieldWrite, Mail, Name, Order, OrderId, OrderKind, OrderReply,
     PlayerMail, PlayerWarp, Received, Rejection, Routing, Steering, Timer, Turn, ZoneId,
@@ -26,6 +33,8 @@ pub struct Director {
     /// journey if it is an order to travel.
     orders: BTreeMap<u32, (Name, Name, Option<Id>)>,
     given: u32,
+    #[serde(default)]
+    commands: TimelineCommands,
 }
 
 /// A fleet that the scenario names.
@@ -69,6 +78,9 @@ impl Director {
         match message {
             Message::Start | Message::Timer(DirectorTimer::Script) => self.follow(galaxy, turn),
             Message::Mail { mail: DirectorMail::Reply(reply), .. } => self.hear(*reply, turn),
+            Message::PlayerMail { mail: PlayerMailToCommander::Settled(_, result), .. } => {
+                self.commands.hear(&result, turn)
+            }
             // A halt has an event of its own, so there is nothing to do.
             Message::Mail { mail: DirectorMail::Halted(_), .. } => {}
             Message::Returned { to, mail: Mail::Steer(steering) } => {
@@ -101,6 +113,7 @@ impl Director {
                 (kind, TimelineAction::Order(name, fleet_order)) => {
                     self.give_order(name, kind, fleet_order, cue.system.as_ref(), turn)
                 }
+                (_, TimelineAction::Command(_)) => self.commands.add(line, cue.clone(), turn),
                 (_, TimelineAction::Blockade | TimelineAction::Outage(_)) => {
                     unreachable!("those are the coordinator's")
                 }
@@ -131,7 +144,21 @@ impl Director {
     ) {
         let chart = turn.chart();
         let fleet = self.fleets.get_mut(name).expect("it was checked");
-        let find = |system: &Name| chart.atlas.find("", system).expect("it was checked");
+        let destination = match fleet_order {
+            FleetOrder::Travel(trip) => Some(&trip.to),
+            FleetOrder::Reroute(to) => Some(to),
+            _ => None,
+        };
+        // A game may have removed a system since the timeline was checked.
+        if system
+            .into_iter()
+            .chain(destination)
+            .any(|it| chart.atlas.named_in_any_case(it).is_none())
+        {
+            return emit_cue_ended(name, kind, Some(Rejection::NoSuchSystem), turn);
+        }
+        let find =
+            |system: &Name| chart.atlas.named_in_any_case(system).expect("it was just found");
         let bid = |deal: &Deal| Bid { good: deal.good.clone(), units: deal.units, limit: None };
         fleet.zone = system.map_or(fleet.zone, find);
         let zone = fleet.zone;

@@ -85,7 +85,8 @@ impl<'a> Founding<'a> {
         let mut chart = Chart::new(atlas, &names);
         for faction in chart.faction_ids() {
             assert_eq!(genesis.reserve(), chart.government(faction));
-            let credits = settings.toll_of(faction, settings.weights_of(faction), false);
+            let known = &chart.factions[faction.index()];
+            let credits = settings.toll_of(known, settings.weights_of(known), false);
             chart.amend(ChartUpdate::Toll { faction, credits });
         }
         let governments = chart.faction_ids().map(Government::new).collect();

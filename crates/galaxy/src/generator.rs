@@ -28,6 +28,38 @@ pub fn generate(seed: u64, zones: usize, gates_per_zone: f64) -> Atlas {
     Atlas::new(sites, jumps.map(|(from, to)| (ZoneId(from), ZoneId(to))).collect())
 }
 
+/// Works as [`generate`] does, and adds `added` systems around the rim. More of those change
+/// nothing about the systems and the gates that there were, so a stored world can take them.
+pub fn generate_with_rim(seed: u64, zones: usize, gates_per_zone: f64, added: usize) -> Atlas {
+    let core = generate(seed, zones, gates_per_zone);
+    if added == 0 {
+        return core;
+    }
+    let rng = |purpose| Rng::new(seed, Id::root(0), purpose, Tick(0));
+    let stars = scatter(zones + added, &mut rng("galaxy"));
+    let mut sites = Vec::from_iter(core.systems().iter().map(|it| (it.name.clone(), it.position)));
+    let mut jumps = Vec::from_iter(core.jumps());
+    let mut uses = BTreeMap::new();
+    for (name, _) in &sites {
+        *uses.entry(name.split(' ').next().unwrap_or(name).to_owned()).or_insert(0) += 1;
+    }
+    let mut rim_rng = rng("rim");
+    for index in zones..zones + added {
+        sites.push((next_name(&mut uses, &mut rim_rng), stars[index]));
+        // On a sunflower, a star's neighbours are a Fibonacci number of places before it.
+        let steps = std::iter::successors(Some((1, 2)), |&(a, b)| Some((b, a + b))).map(|(a, _)| a);
+        let mut earlier = Vec::from_iter(steps.map_while(|step| index.checked_sub(step)));
+        let distance = |other: usize| (stars[other] - stars[index]).length();
+        earlier.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        let links = (gates_per_zone / 2.0 + rim_rng.unit()) as usize;
+        for other in earlier.into_iter().take(links) {
+            let [a, b] = [index, other].map(|it| ZoneId(it as u32));
+            jumps.extend([(a, b), (b, a)]);
+        }
+    }
+    Atlas::new(sites, jumps)
+}
+
 /// Scatters stars as a shaken sunflower: a disc of stars about two units apart, no two in one
 /// place.
 fn scatter(count: usize, rng: &mut Rng) -> Vec<Vec2> {
@@ -60,8 +92,13 @@ fn link(stars: &[Vec2], wanted: usize, rng: &mut Rng) -> Vec<[u32; 2]> {
     links
 }
 
-/// Makes pronounceable names, and numbers any that comes up again.
 fn names(count: usize, rng: &mut Rng) -> Vec<Name> {
+    let mut uses = BTreeMap::new();
+    (0..count).map(|_| next_name(&mut uses, rng)).collect()
+}
+
+/// Makes a pronounceable name, and numbers it if it has come up before.
+fn next_name(uses: &mut BTreeMap<String, u32>, rng: &mut Rng) -> Name {
     const STARTS: [&str; 20] = [
         "Al", "Bel", "Cor", "Dra", "El", "Fen", "Gal", "Hes", "Ish", "Kel", "Lor", "Mar", "Nor",
         "Or", "Pel", "Ras", "Sel", "Tal", "Ul", "Ves",
@@ -69,15 +106,11 @@ fn names(count: usize, rng: &mut Rng) -> Vec<Name> {
     const MIDDLES: [&str; 10] = ["", "a", "e", "i", "o", "an", "er", "il", "om", "ur"];
     const ENDS: [&str; 12] =
         ["da", "dis", "kar", "lon", "mir", "na", "ris", "sa", "the", "tus", "va", "x"];
-    let mut uses = BTreeMap::new();
-    let name = |_| {
-        let name = [*rng.pick(&STARTS), *rng.pick(&MIDDLES), *rng.pick(&ENDS)].concat();
-        match *uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1u32) {
-            1 => name.into(),
-            number => format!("{name} {number}").into(),
-        }
-    };
-    (0..count).map(name).collect()
+    let name = [*rng.pick(&STARTS), *rng.pick(&MIDDLES), *rng.pick(&ENDS)].concat();
+    match *uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1u32) {
+        1 => name.into(),
+        number => format!("{name} {number}").into(),
+    }
 }
 
 #[cfg(test)]

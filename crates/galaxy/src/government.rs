@@ -54,7 +54,7 @@ impl GovernmentContext<'_, '_> {
     }
 
     fn temperament(&self) -> Temperament {
-        self.galaxy.settings().factions[self.faction().index()].temperament
+        self.galaxy.settings().temperament_of(&self.turn.chart().factions[self.faction().index()])
     }
 
     /// Rolls for whether something happens in this strategic tick. It happens `per_week` times a
@@ -146,7 +146,7 @@ impl Government {
             .borders
             .get_or_insert_with(|| Borders::of(faction, self.home, galaxy, chart).into());
         let treasury = &mut self.treasury;
-        let strategy = galaxy.settings().weights_of(faction);
+        let strategy = galaxy.settings().weights_of(&chart.factions[faction.index()]);
         let steered;
         let context = &mut GovernmentContext { treasury, borders, strategy, galaxy, turn };
         if let Some(id) = &strategy.code {
@@ -207,9 +207,9 @@ fn keep_accounts(navy: &mut FactionNavy, context: &mut GovernmentContext) {
     let ships = navy.ships();
     // A faction raises its toll once its treasury is low, and keeps it raised until the treasury is
     // full again.
-    let was_needy = known.toll == settings.toll_of(faction, strategy, true);
+    let was_needy = known.toll == settings.toll_of(known, strategy, true);
     let credits = settings.toll_of(
-        faction,
+        known,
         strategy,
         treasury.credits < if was_needy { reserve } else { reserve / 4 },
     );

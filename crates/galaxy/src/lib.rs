@@ -1,5 +1,5 @@
 //! The galaxy as a kernel world: coordinator, journeys, governments, corporations, tasks, players,
-//! the registrar, the holders of metadata and a timeline's director.
+//! the registrar, a game's services, the holders of metadata and a timeline's director.
 //!
 //! # Invariant
 //!
@@ -11,6 +11,7 @@
 mod apportion;
 mod audit;
 mod board;
+mod commands;
 mod coordinator;
 mod corporation;
 mod director;
@@ -27,18 +28,25 @@ mod player;
 mod queries;
 mod receipts;
 mod registrar;
+mod services;
 mod settings;
 mod task;
 mod transfers;
 mod treasury;
+mod upgrade;
 mod world;
 
-pub use audit::{Census, Holdings, audit};
+pub use audit::{Census, Holdings, MapCensus, audit};
+pub use commands::{Intent, TranslationError, Translator, check_name};
 pub use director::{Director, NamedFleet};
-pub use generator::generate;
+pub use generator::{generate, generate_with_rim};
 pub use journey::{Journey, JourneyProgress};
+pub use orrery_ships::Rarity;
 pub use orrery_zone::Registry;
-pub use settings::{Settings, Temperament};
+pub use registrar::audit_text;
+pub use services::{NamedService, ServiceCatalog, ServiceHost, ServiceKey};
+pub use settings::{KeyedBy, Settings, Temperament};
+pub use upgrade::{Placed, Upgrade};
 pub use world::{Actor, Galaxy};
 
 /// The version of the rules. It rises whenever a pinned digest changes, since a

@@ -10,14 +10,32 @@ use orrery_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Census;
 use crate::metadata::MetadataHolder;
 use crate::registrar::Registrar;
+use crate::{Census, Galaxy};
 
 const SENDER: Id = Id::root(0);
 const RECIPIENT: Id = Id::root(1);
 
-/// A world of the actors that need no settings.
+fn default_galaxy() -> Galaxy {
+    let mut table = toml::Table::new();
+    for text in [
+        "seed = 1\nlength = '1d'",
+        include_str!("../../../config/defaults.toml"),
+        include_str!("../../../config/economy.toml"),
+        include_str!("../../../config/politics.toml"),
+        include_str!("../../../config/matchup.toml"),
+        include_str!("../../../config/catalog.toml"),
+    ] {
+        table.extend(text.parse::<toml::Table>().unwrap());
+    }
+    table.remove("include");
+    table.remove("arena");
+    table["strategies"].as_table_mut().unwrap().retain(|name, _| name == "balanced");
+    Galaxy::new(table.try_into().unwrap(), Default::default()).unwrap()
+}
+
+/// A world of the actors that need no founding.
 #[derive(Clone)]
 struct TestWorld;
 
@@ -68,7 +86,9 @@ impl World for TestWorld {
                 TestActor::Coordinator => {
                     assert!(CoordinatorMessage::accept(received, turn).is_none())
                 }
-                TestActor::Registrar(registrar) => registrar.receive(received, turn),
+                TestActor::Registrar(registrar) => {
+                    registrar.receive(received, &default_galaxy(), turn)
+                }
                 TestActor::Metadata(holder) => holder.receive(received, turn),
             }
         }

@@ -4,12 +4,16 @@
 //! empty deleted player takes its place for that turn, so no other actor need know that it has
 //! gone.
 
+mod belongings;
 mod commands;
 mod jobs;
+mod offers;
 mod orders;
+mod reviews;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::director::TIMELINE_CLIENT;
 use orders::OpenOrder;
 use orrery_kernel::{Id, Tick};
 use orrery_model::recipients::{
@@ -17,11 +21,13 @@ use orrery_model::recipients::{
 };
 use orrery_model::sight::{AccountUpdate, OwnedShip, PlayerState};
 use orrery_model::{
-    ChartRequest, ChartUpdate, CommandOutput, CommandResult, FactionId, Mail, Name, PlayerAdminOp,
-    PlayerMail, Presence, Received, Rejection, ShipChange, ShipHolder, Timer, TransferCause, Turn,
-    ZoneId,
+    Assets, ChartRequest, ChartUpdate, CommandId, CommandOutput, CommandResult, DIRECTOR, Event,
+    FactionId, Json, Mail, Name, PlayerAdminOp, PlayerCommand, PlayerMail, Presence, Received,
+    Rejection, ShipChange, ShipHolder, Standing, Timer, TransferCause, Turn, Visitor, ZoneId,
 };
+use reviews::Reviews;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::Galaxy;
 use crate::receipts::Receipts;
@@ -52,9 +58,20 @@ pub struct Player {
     /// Once the player is deleted, its actor ends no sooner than this.
     #[serde(default)]
     lingers_until: Tick,
+    /// What is set aside for each of the player's own offers.
+    #[serde(default)]
+    pub(crate) offered: BTreeMap<Id, Assets>,
+    #[serde(default)]
+    reviews: Reviews,
+    /// The zones that know the player's own standings as they are.
+    #[serde(default)]
+    zones_with_standings: BTreeSet<ZoneId>,
 }
 
 impl Player {
+    pub fn state(&self) -> &PlayerState {
+        &self.player_state
+    }
     pub(crate) fn new(name: Name, faction: FactionId) -> Player {
         let player_state = PlayerState {
             name,
@@ -68,6 +85,9 @@ impl Player {
             ships: BTreeMap::new(),
             former_ships: Default::default(),
             jobs: BTreeMap::new(),
+            standings: BTreeMap::new(),
+            hangars: BTreeMap::new(),
+            offers: BTreeMap::new(),
         };
         Player {
             player_state,
@@ -79,6 +99,9 @@ impl Player {
             orders: BTreeMap::new(),
             orders_given: 0,
             lingers_until: Tick(0),
+            offered: BTreeMap::new(),
+            reviews: Reviews::default(),
+            zones_with_standings: BTreeSet::new(),
         }
     }
 
@@ -114,14 +137,12 @@ impl Player {
             Message::Input(PlayerInput::PlayerCommand(input)) => {
                 let (mut command_id, command) = *input;
                 command_id.tick = turn.now();
-                if let Some(command_result) =
-                    self.execute(command_id, command, galaxy, turn).transpose()
-                {
-                    self.receipts.issue(command_id, command_result);
-                }
+                self.take_command(Some(command_id), command, galaxy, turn);
             }
             Message::Timer(PlayerTimer::Lapse) => {
-                self.end_jobs(|it, now| it.deadline <= now, Rejection::TooSlow, turn)
+                self.end_jobs(|it, now| it.deadline <= now, Rejection::TooSlow, turn);
+                self.end_lapsed_offers(turn);
+                self.give_up_late_review(galaxy, turn);
             }
             Message::PlayerMail { from, mail } => self.handle_player_mail(from, mail, galaxy, turn),
             Message::Mail { mail, .. } => match mail {
@@ -140,6 +161,19 @@ impl Player {
         }
     }
 
+    /// Gives a command its result: as a receipt for a client, or by mail for the timeline.
+    fn settle(&mut self, command_id: CommandId, result: CommandResult, turn: &mut Turn) {
+        match command_id.client {
+            TIMELINE_CLIENT => PlayerMail::Settled(command_id, result).send(DIRECTOR, turn),
+            _ => self.receipts.issue(command_id, result),
+        }
+    }
+
+    fn as_visitor(&self, turn: &Turn) -> Visitor<'_> {
+        let own = &self.player_state;
+        Visitor { faction: own.faction, player: Some(turn.id()), standings: Some(&own.standings) }
+    }
+
     /// Refunds and refuses a steering that came back because its journey had ended. No other mail of
     /// a player should come back, so any that does goes to lost property.
     fn take_back(&mut self, to: Id, returned: Mail, turn: &mut Turn) {
@@ -147,7 +181,7 @@ impl Player {
             && let PlayerMail::Steer(command_id, steering) = &**mail
         {
             self.player_state.credits += steering.credits();
-            self.receipts.issue(*command_id, Err(Rejection::NoSuchJourney.into()));
+            self.settle(*command_id, Err(Rejection::NoSuchJourney.into()), turn);
         } else {
             turn.put_in_lost_property(to, returned);
         }
@@ -162,9 +196,9 @@ impl Player {
     ) {
         match mail {
             PlayerMailToPlayer::Settled(command_id, result) => {
-                self.receipts.issue(command_id, result)
+                self.settle(command_id, result, turn)
             }
-            PlayerMailToPlayer::Begun(number) => self.note_begun(number),
+            PlayerMailToPlayer::Begun(number) => self.note_begun(number, turn),
             PlayerMailToPlayer::Moved { ship, design, to } => {
                 let new = OwnedShip {
                     design,
@@ -189,7 +223,37 @@ impl Player {
             PlayerMailToPlayer::Sold { station, good, origins } => {
                 self.count_sale(station, &good, origins, galaxy, turn)
             }
-            PlayerMailToPlayer::AtGate { ship, to } => self.jump(ship, to, turn),
+            PlayerMailToPlayer::AtGate { ship, to } => {
+                self.take_command(None, PlayerCommand::Jump(ship, to), galaxy, turn)
+            }
+            PlayerMailToPlayer::Command(command_id, text) => {
+                let command_id = CommandId { account: turn.id(), ..command_id };
+                self.take_command(Some(command_id), PlayerCommand::Text(text, None), galaxy, turn)
+            }
+            PlayerMailToPlayer::Reviewed(number, verdict) => {
+                self.hear_review(number, verdict, galaxy, turn)
+            }
+            PlayerMailToPlayer::PlayersFound { command_id, players, command } => {
+                if let Err(rejection) =
+                    self.execute_for(command_id, command, &players, galaxy, turn)
+                {
+                    self.settle(command_id, Err(rejection.into()), turn);
+                }
+            }
+            PlayerMailToPlayer::Collected(collection, result) => {
+                self.finish_collection(*collection, result, galaxy, turn)
+            }
+            PlayerMailToPlayer::Deliver(delivery) => self.take_delivery(delivery, turn),
+            PlayerMailToPlayer::Offered { command_id, offer, terms } => {
+                self.hear_offer(command_id, offer, *terms, turn)
+            }
+            PlayerMailToPlayer::OfferAccepted { command_id, offer, payment } => {
+                self.hand_over_offered(command_id, offer, payment, turn)
+            }
+            PlayerMailToPlayer::OfferCancelled(offer) => self.hear_cancellation(offer, turn),
+            PlayerMailToPlayer::FirstOrder(ship, order) => {
+                self.give_first_order(ship, order, galaxy, turn)
+            }
             PlayerMailToPlayer::Connected(is_connected) => {
                 self.is_connected = is_connected;
                 self.grace_ends = turn.in_seconds(galaxy.settings().players.grace.0);
@@ -234,12 +298,57 @@ impl Player {
                 log_credits(TransferCause::Taking, Some(turn.id()), None, credits, turn);
             }
             PlayerAdminOp::Delete => self.delete(turn),
+            PlayerAdminOp::SetStanding(faction, standing) => {
+                self.set_standing(faction, standing, turn)
+            }
+            PlayerAdminOp::Describe => {
+                return Ok(CommandOutput::Data(Box::new(self.describe(turn))));
+            }
         }
         Ok(CommandOutput::Done)
     }
 
-    /// Deletes the player, with its jobs, ships and gates. A ship that is on a journey is removed
-    /// when the journey ends.
+    fn set_standing(&mut self, faction: FactionId, standing: Option<Standing>, turn: &mut Turn) {
+        let standings = &mut self.player_state.standings;
+        match standing {
+            Some(standing) => standings.insert(faction, standing),
+            None => standings.remove(&faction),
+        };
+        for zone in &self.zones_with_standings {
+            PlayerMail::Standings(standings.clone()).send(zone.actor(), turn);
+        }
+        turn.emit(Event::StandingSet {
+            faction: turn.chart().faction_name(faction),
+            other: None,
+            player: Some(turn.id()),
+            standing: standing.map(|it| it.name().into()),
+        });
+    }
+
+    /// The answer to a service's `player` query.
+    fn describe(&self, turn: &Turn) -> Json {
+        let own = &self.player_state;
+        let chart = turn.chart();
+        let holding = |(&ship, owned): (&Id, &OwnedShip)| {
+            let zone = self.zone_of(ship).ok().map(|zone| chart.zone_name(zone));
+            json!({"ship": ship, "design": owned.design, "zone": zone, "journey": owned.journey(), "fleet": owned.fleet})
+        };
+        let standings =
+            own.standings.iter().map(|(&it, standing)| (chart.faction_name(it), standing.name()));
+        Json::of(&json!({
+            "id": turn.id(),
+            "name": own.name,
+            "faction": chart.faction_name(own.faction),
+            "credits": own.credits,
+            "banned": own.is_banned,
+            "presence": format!("{:?}", own.presence).to_lowercase(),
+            "standings": BTreeMap::from_iter(standings),
+            "ships": Vec::from_iter(own.ships.iter().map(holding)),
+        }))
+    }
+
+    /// Deletes the player, with all that it has. A ship that is on a journey is removed when the
+    /// journey ends.
     fn delete(&mut self, turn: &mut Turn) {
         if std::mem::replace(&mut self.player_state.is_deleted, true) {
             return;
@@ -251,7 +360,15 @@ impl Player {
         for (&ship, it) in &self.player_state.ships {
             remove_ship(ship, it.holder, turn);
         }
+        self.cancel_all_offers(turn);
+        self.empty_hangars(turn);
         let chart = turn.chart();
+        for (station, site) in (0..).map(orrery_model::StationId).zip(&chart.stations) {
+            if site.keeper == Some(turn.id()) {
+                ChartRequest::Announce(ChartUpdate::StationKeeper { station, player: None })
+                    .issue(turn);
+            }
+        }
         for zone in chart.atlas.zones() {
             if chart.claim(zone).keeper == Some(turn.id()) {
                 ChartRequest::Announce(ChartUpdate::Keeper { zone, player: None }).issue(turn);
@@ -268,10 +385,32 @@ impl Player {
     /// Finishes a turn, after the whole inbox has been handled.
     pub(crate) fn end_turn(&mut self, turn: &mut Turn) {
         self.tell_zones(turn);
+        self.tell_standings(turn);
         self.receipts.sweep(turn);
-        let holds_nothing = self.player_state.ships.is_empty() && self.orders.is_empty();
+        let holds_nothing =
+            self.player_state.ships.is_empty() && self.orders.is_empty() && self.reviews.is_empty();
         if self.player_state.is_deleted && holds_nothing && turn.now() >= self.lingers_until {
             turn.end();
+        }
+    }
+
+    /// Tells the player's own standings to the zones that have come to hold its ships, and has those
+    /// that hold none any more forget them.
+    fn tell_standings(&mut self, turn: &mut Turn) {
+        let own = &self.player_state;
+        if own.standings.is_empty() && self.zones_with_standings.is_empty() {
+            return;
+        }
+        let zones = own.ships.values().filter_map(|it| match it.holder {
+            ShipHolder::Zone(zone) if !own.standings.is_empty() => Some(zone),
+            ShipHolder::Zone(_) | ShipHolder::Journey(_) => None,
+        });
+        let before = std::mem::replace(&mut self.zones_with_standings, zones.collect());
+        for zone in before.difference(&self.zones_with_standings) {
+            PlayerMail::Standings(BTreeMap::new()).send(zone.actor(), turn);
+        }
+        for zone in self.zones_with_standings.difference(&before) {
+            PlayerMail::Standings(own.standings.clone()).send(zone.actor(), turn);
         }
     }
 

@@ -1,5 +1,6 @@
 //! What actors tell observers. [`ActorQuery`] says which actor answers which question.
 
+use crate::services::answer_view;
 use orrery_kernel::codec::{from_frame, to_frame};
 use orrery_kernel::{Query, Tick};
 use orrery_model::Chart;
@@ -9,13 +10,18 @@ use crate::{Actor, Galaxy, JourneyProgress};
 
 pub(crate) fn answer(
     galaxy: &Galaxy,
-    actor: &Actor,
+    actor: Option<&Actor>,
     query: &mut Query,
     chart: &Chart,
     reached: Tick,
 ) -> Option<Vec<u8>> {
     let question = from_frame(&query.question).ok()?;
     let cursor = &mut query.cursor;
+    if let ActorQuery::Service { address, reader, query } = question {
+        let host = if let Some(Actor::Service(host)) = actor { Some(&**host) } else { None };
+        return answer_view(galaxy, host, (address, reader, query), cursor, (chart, reached));
+    }
+    let Some(actor) = actor else { return Some(Vec::new()) };
     let mut if_new = |mark: u64| (std::mem::replace(cursor, mark + 1) != mark + 1).then_some(());
     let when = (galaxy.settings().seed, galaxy.settings().tick_rate(), reached);
     Some(match (actor, question) {

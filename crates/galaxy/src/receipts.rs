@@ -78,7 +78,7 @@ impl<const LATEST: usize> Receipts<LATEST> {
         let is_wanted =
             |receipt: &&Receipt| receipt.client == client && receipt.sequence == sequence;
         ReceiptSearch {
-            found: all.rfind(is_wanted).copied(),
+            found: all.rfind(is_wanted).cloned(),
             has_forgotten: self.issued > LATEST as u64,
         }
     }
@@ -101,7 +101,7 @@ impl<const LATEST: usize> Receipts<LATEST> {
         let first_fresh = self.latest.len().saturating_sub(fresh);
         Some(AccountUpdate {
             player: player.filter(|_| before >> 32 != now >> 32).map(|it| Box::new(it.0.clone())),
-            receipts: self.latest.range(first_fresh..).copied().collect(),
+            receipts: self.latest.range(first_fresh..).cloned().collect(),
             has_gap: is_first || fresh > self.latest.len(),
         })
     }

@@ -1,6 +1,7 @@
 //! The registrar knows the players by name and which of them are connected, and takes the backend's
 //! commands.
 
+mod commands;
 mod keys;
 mod looks;
 mod migration;
@@ -8,19 +9,21 @@ mod players;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::Galaxy;
 use keys::{KeyTime, KeyUse, UsedKeys};
 use looks::TakenLooks;
-use orrery_kernel::Id;
+pub(crate) use looks::is_legible;
+use orrery_kernel::{Id, TraceContext};
 use orrery_model::recipients::{
     Message, PlayerMailToRegistrar, RegistrarInput, RegistrarMessage, RegistrarTimer,
 };
 use orrery_model::{
-    AdminCommand, AdminEnvelope, ChartRequest, CommandId, CommandOutput, CommandResult, Event,
-    FactionId, Input, Mail, Name, Owner, PlayerAdminOp, PlayerMail, Received, Rejection,
-    ShipChange, TransferCause, Turn, metadata_holder,
+    AdminCommand, AdminEnvelope, CommandId, CommandOutput, CommandResult, Event, FactionId, Input,
+    Mail, Name, PlayerMail, Received, Rejection, ShipChange, TransferCause, Turn,
 };
-use players::{FormerNames, Guests, Timelines};
+use players::{FormerNames, Guests, NamesById, Timelines};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::receipts::Receipts;
 use crate::transfers::log_credits;
@@ -50,6 +53,27 @@ pub struct Registrar {
     unix_ms: u64,
     is_migrated: bool,
     taken_looks: TakenLooks,
+    /// The name of each player. This is worked out from `players` when it is first needed.
+    #[serde(skip)]
+    names: NamesById,
+}
+
+/// What the event log quotes of a command, which is given as JSON. Metadata and the data of a call
+/// may be personal, and the event log is kept for ever, so they are left out.
+pub fn audit_text(command: &str) -> Name {
+    const MAX_BYTES: usize = 1024;
+    let given: Value = serde_json::from_str(command).unwrap_or_default();
+    let text = match given["type"].as_str() {
+        Some("set_metadata") => {
+            json!({"type": "set_metadata", "entity": given["entity"]}).to_string()
+        }
+        Some("call") => {
+            let call = json!({"type": given["call"]["type"]});
+            json!({"type": "call", "service": given["service"], "call": call}).to_string()
+        }
+        _ => command.into(),
+    };
+    text[..text.floor_char_boundary(MAX_BYTES)].into()
 }
 
 /// A command that has been passed on to another actor.
@@ -72,7 +96,11 @@ struct FirstUse {
 }
 
 impl Registrar {
-    pub(crate) fn receive(&mut self, received: Received, turn: &mut Turn) {
+    /// The id of the player who has this name now.
+    pub fn id_of(&self, name: &str) -> Option<Id> {
+        self.players.get(name).map(|&(id, _)| id)
+    }
+    pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
         if let Received::Input(Input::AdminEnvelope(envelope)) = &received {
             self.unix_ms = envelope.unix_ms;
             self.timelines.note_command(envelope.timeline, envelope.unix_ms);
@@ -87,7 +115,9 @@ impl Registrar {
             Message::Start => {}
             Message::Timer(RegistrarTimer::Lapse) => self.delete_absent_guests(turn),
             Message::Timer(RegistrarTimer::Resume) => self.metadata_in_transit.clear(),
-            Message::Input(RegistrarInput::AdminEnvelope(envelope)) => self.take(*envelope, turn),
+            Message::Input(RegistrarInput::AdminEnvelope(envelope)) => {
+                self.take(*envelope, galaxy, turn)
+            }
             Message::Input(RegistrarInput::Sessions(sessions)) => {
                 let (shard, players) = *sessions;
                 self.count_sessions(shard, players.into_iter().collect(), turn);
@@ -95,6 +125,38 @@ impl Registrar {
             Message::PlayerMail { from, mail } => match mail {
                 PlayerMailToRegistrar::Settled(command_id, command_result) => {
                     self.settle(command_id, command_result, turn)
+                }
+                PlayerMailToRegistrar::Request { command_id, player: None, text, trace } => {
+                    if let Some(trace) = trace {
+                        turn.mark(trace, "service's command", || {
+                            vec![(
+                                "orrery.command",
+                                text.value()["type"].as_str().unwrap_or_default().into(),
+                            )]
+                        });
+                    }
+                    self.carry_out(command_id, AdminCommand::Text(text), None, galaxy, turn)
+                }
+                PlayerMailToRegistrar::Request { command_id, player: Some(name), text, .. } => {
+                    match self.find(&name) {
+                        Ok((player, _)) => PlayerMail::Command(command_id, text).send(player, turn),
+                        Err(rejection) => command_id.answer(Err(rejection.into()), turn),
+                    }
+                }
+                PlayerMailToRegistrar::Question(command_id, text) => {
+                    let command = Registrar::read_question(&text, galaxy, turn);
+                    self.carry_out(command_id, command, None, galaxy, turn)
+                }
+                PlayerMailToRegistrar::FindPlayers { command_id, names, command } => {
+                    match names
+                        .iter()
+                        .map(|name| self.find(name).map(|(player, _)| player))
+                        .collect()
+                    {
+                        Ok(players) => PlayerMail::PlayersFound { command_id, players, command }
+                            .send(from, turn),
+                        Err(rejection) => command_id.answer(Err(Rejection::into(rejection)), turn),
+                    }
                 }
                 PlayerMailToRegistrar::GiveCredits { command_id, to, credits } => {
                     let found = self.find(&to).map(|it| it.0);
@@ -139,7 +201,8 @@ impl Registrar {
 
     fn take(
         &mut self,
-        AdminEnvelope { mut command_id, by, text, key, mut command, .. }: AdminEnvelope,
+        AdminEnvelope { mut command_id, by, text, key, mut command, trace, .. }: AdminEnvelope,
+        galaxy: &Galaxy,
         turn: &mut Turn,
     ) {
         command_id.tick = turn.now();
@@ -165,84 +228,45 @@ impl Registrar {
             (command_id.client, command_id.sequence),
             PendingCommand { by, text, key: new_key },
         );
-        if let Err(error) = self.enact(command_id, command, turn) {
+        self.carry_out(command_id, command, trace, galaxy, turn);
+    }
+
+    fn carry_out(
+        &mut self,
+        command_id: CommandId,
+        command: AdminCommand,
+        trace: Option<TraceContext>,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
+        if let Err(error) = self.enact(command_id, command, trace, galaxy, turn) {
             self.settle(command_id, Err(error), turn);
         }
     }
 
-    /// Carries out a command, or passes it on. If this succeeds, the command's result is on its
-    /// way.
-    fn enact(
-        &mut self,
-        command_id: CommandId,
-        command: AdminCommand,
-        turn: &mut Turn,
-    ) -> Result<(), orrery_model::CommandError> {
-        match command {
-            AdminCommand::Denied(error) => return Err(error),
-            AdminCommand::Nothing => self.settle(command_id, Ok(CommandOutput::Done), turn),
-            // The answer goes by mail, so that the player exists when its creator hears of it.
-            AdminCommand::Enrol(name, faction) => command_id
-                .answer(Ok(CommandOutput::Made(self.create_player(name, faction, turn)?)), turn),
-            AdminCommand::EnrolGuest(name, faction) => command_id
-                .answer(Ok(CommandOutput::Made(self.create_guest(name, faction, turn)?)), turn),
-            AdminCommand::Player(name, admin_op) => {
-                let (player, _) = self.find(&name)?;
-                match admin_op {
-                    PlayerAdminOp::Delete => self.forget_player(name, player, self.unix_ms, turn),
-                    PlayerAdminOp::Kick
-                    | PlayerAdminOp::Ban(_)
-                    | PlayerAdminOp::Grant(_)
-                    | PlayerAdminOp::Take(_) => {}
-                }
-                PlayerMail::AdminOp(command_id, admin_op).send(player, turn);
-            }
-            AdminCommand::Spawn { zone, design, owner } => {
-                let (owner, faction) = match owner {
-                    Owner::Player(name) => {
-                        self.find(&name).map(|(player, faction)| (Some(player), faction))?
-                    }
-                    Owner::Faction(faction) => (None, faction),
-                };
-                PlayerMail::Spawn { command_id, design, faction, owner }.send(zone.actor(), turn);
-            }
-            AdminCommand::Ship { zone, ship, change } => {
-                PlayerMail::Change { command_id: Some(command_id), ship, change }
-                    .send(zone.actor(), turn)
-            }
-            AdminCommand::Write(zone, write) => {
-                PlayerMail::Write(Some(command_id), write).send(zone.actor(), turn)
-            }
-            AdminCommand::Gates(zone, keeper) => {
-                let keeper = keeper.map(|name| self.find(&name)).transpose()?;
-                ChartRequest::GrantGates { command_id, zone, keeper }.issue(turn);
-            }
-            AdminCommand::Annotate(entity, text) => {
-                let holder = metadata_holder(&entity);
-                let value = text.map(Name::from);
-                PlayerMail::SetMetadata { command_id: Some(command_id), entity, value }
-                    .send(holder, turn);
-            }
-        }
-        Ok(())
-    }
-
     fn settle(&mut self, command_id: CommandId, command_result: CommandResult, turn: &mut Turn) {
+        // A service or the director keeps track of its own commands.
+        if command_id.account != turn.id() {
+            return command_id.answer(command_result, turn);
+        }
         let pending = self.pending.remove(&(command_id.client, command_id.sequence));
         let PendingCommand { by, text, key } = pending.expect("each command is settled once");
         turn.emit(Event::BackendCommand {
             by,
             command: text,
-            refusal: command_result.err().map(|it| it.to_string().into()),
+            refusal: command_result.as_ref().err().map(|it| it.to_string().into()),
         });
-        self.receipts.issue(command_id, command_result);
+        self.receipts.issue(command_id, command_result.clone());
         if let Some((key, first)) = key.and_then(|key| self.unsettled_keys.remove_entry(&key)) {
             let now = KeyTime::now(self.unix_ms, turn);
-            let used =
-                KeyUse { fingerprint: first.fingerprint, command_result, lapses: now.lapse(turn) };
+            let used = KeyUse {
+                fingerprint: first.fingerprint,
+                command_result: command_result.clone(),
+                lapses: now.lapse(turn),
+            };
             self.used_keys.insert(&key, used, now);
             for repeat in first.waiting {
-                self.receipts.issue(repeat, command_result);
+                self.receipts.issue(repeat, command_result.clone());
             }
         }
     }

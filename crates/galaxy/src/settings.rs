@@ -3,6 +3,7 @@
 mod economy;
 mod politics;
 mod script;
+mod services;
 mod timeline;
 mod transit;
 
@@ -19,11 +20,14 @@ use orrery_zone::{
     StationKind, StationSettings, SystemSettings, WarSettings,
 };
 pub use politics::Temperament;
-pub(crate) use politics::{Damping, FactionSettings, check_weights};
+pub(crate) use politics::{
+    Damping, FactionSettings, MAX_FACTIONS, check_weights, default_brain, default_strategy,
+};
 use schemars::JsonSchema;
 pub(crate) use script::{Blockade, ClaimSettings, Fleet, Site, War};
 use serde::{Deserialize, Serialize};
-pub(crate) use timeline::{Cue, Deal, FleetOrder, TimelineAction};
+pub use services::{KeyedBy, ServiceSettings};
+pub(crate) use timeline::{Cue, Deal, FleetOrder, MAX_CUES, TimelineAction};
 pub(crate) use transit::TransitEvent;
 
 const MAX_SHIPS: usize = 10_000_000;
@@ -78,6 +82,8 @@ pub struct Settings {
     pub systems: SystemSettings,
     pub stations: StationSettings,
     pub catalog: Catalog,
+    #[serde(default)]
+    pub services: BTreeMap<Name, ServiceSettings>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -88,6 +94,8 @@ pub struct GalaxySettings {
     pub hop: Seconds,
     pub strategic_tick: Seconds,
     pub live: usize,
+    #[serde(default)]
+    pub added_zones: usize,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -116,6 +124,11 @@ pub struct Battle {
 }
 
 impl Settings {
+    /// Whether a run can make systems and factions without a backend.
+    pub fn may_grow(&self) -> bool {
+        !self.services.is_empty() || self.timeline.iter().any(|cue| cue.command.is_some())
+    }
+
     pub fn tick_rate(&self) -> TickRate {
         let tick_rate = TickRate { ticks_per_second: self.tick_rate, mail_delay_ticks: 1 };
         TickRate { mail_delay_ticks: tick_rate.ticks(self.mail_delay.0).max(1), ..tick_rate }
@@ -175,6 +188,11 @@ impl Settings {
         let galaxy = &self.galaxy;
         let tick_rate = self.tick_rate();
         within("galaxy.zones", galaxy.zones, 1..=orrery_model::Atlas::MAX_SYSTEMS)?;
+        within(
+            "galaxy.added_zones",
+            galaxy.added_zones,
+            0..=orrery_model::Atlas::MAX_SYSTEMS - galaxy.zones,
+        )?;
         within("galaxy.gates_per_zone", galaxy.gates_per_zone, 2.0..=6.0)?;
         within("galaxy.strategic_tick", galaxy.strategic_tick, Seconds(1.0)..=Seconds(864e4))?;
         if tick_rate.ticks(galaxy.hop.0) <= tick_rate.mail_delay_ticks {

@@ -1,7 +1,7 @@
 //! Logs the credits that players gain and lose, and the cargo that they trade.
 
 use orrery_kernel::Id;
-use orrery_model::{Event, OrderReply, ShipOrder, TransferCause, Turn};
+use orrery_model::{Assets, Event, Lot, OrderReply, ShipOrder, TransferCause, Turn};
 
 /// Logs credits that have changed hands. Does nothing if there are none, or if they have gone back
 /// to their giver.
@@ -64,6 +64,45 @@ pub(crate) fn log_trade(
             cause,
             credits,
             zone,
+        });
+    }
+}
+
+/// Logs all the credits, cargo and ships that have gone from one holder to another.
+pub(crate) fn log_assets(
+    cause: TransferCause,
+    giver: Option<Id>,
+    receiver: Option<Id>,
+    assets: &Assets,
+    turn: &mut Turn,
+) {
+    log_credits(cause, giver, receiver, assets.credits, turn);
+    let Some(parcel) = &assets.parcel else { return };
+    let chart = turn.chart();
+    let zone_id = chart.station(parcel.station).zone;
+    let zone = chart.zone_name(zone_id);
+    for lot in parcel.cargo.lots() {
+        turn.emit(Event::CargoTransferred {
+            giver,
+            receiver,
+            cause,
+            good: lot.kind().clone(),
+            units: lot.units(),
+            item: if let Lot::Item(item) = &lot { Some(item.id.to_string().into()) } else { None },
+            from_ship: None,
+            to_ship: None,
+            zone: zone.clone(),
+        });
+    }
+    for ship in &parcel.ships {
+        turn.emit(Event::ShipTransferred {
+            giver,
+            // A ship that leaves the galaxy is scrapped where it is.
+            receiver: receiver.unwrap_or(zone_id.actor()),
+            cause,
+            ship: ship.id,
+            design: ship.design.clone(),
+            zone: zone.clone(),
         });
     }
 }

@@ -53,6 +53,7 @@ impl Treasury {
         let is_open = |&it: &StationId| {
             chart.may_dock(faction, it)
                 && galaxy.plant(it, chart).is_yard
+                && chart.atlas.is_in_core(chart.station(it).zone)
                 && !chart.is_closed(chart.station(it).zone, faction, false)
         };
         let open = (0..chart.stations.len() as u32).map(StationId).filter(is_open);

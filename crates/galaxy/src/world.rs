@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_kernel::{Id, Milestone, Query, Tick, World};
+use orrery_kernel::{Id, Milestone, Query, Subscriptions, Tick, TraceContext, World};
 use orrery_model::{
-    Chart, ConfigError, Event, GalaxyProtocol, Input, Mail, Name, Received, SpawnSpec, StationId,
-    Trade, Turn, is_metadata_holder, player_behind,
+    COORDINATOR, Chart, ConfigError, Event, GalaxyProtocol, Input, Mail, Name, PlayerCommand,
+    Received, SpawnSpec, StationId, Timer, Trade, Turn, is_metadata_holder, is_service_actor,
+    player_behind,
 };
 use orrery_ships::Designs;
 use orrery_zone::{Industry, Plant, Registry, Surroundings, Zone, ZoneRules};
@@ -19,7 +20,7 @@ use crate::metadata::MetadataHolder;
 use crate::player::Player;
 use crate::registrar::Registrar;
 use crate::task::Task;
-use crate::{Census, Director, Journey, Settings};
+use crate::{Census, Director, Journey, ServiceCatalog, ServiceHost, Settings, Upgrade};
 
 /// The rules of one galaxy, checked. Cheap to clone.
 #[derive(Clone)]
@@ -28,6 +29,9 @@ pub struct Galaxy {
     pub(crate) zone_rules: Arc<ZoneRules>,
     /// How many units of each good one hauler holds.
     pub(crate) haul_units: Arc<BTreeMap<Name, u64>>,
+    services: Arc<ServiceCatalog>,
+    /// This is `None` for the content that a world was founded with.
+    pub(crate) upgrade: Option<Arc<Upgrade>>,
 }
 
 /// Any of the galaxy's actors. Journeys far outnumber the rest, so only they are not boxed.
@@ -43,6 +47,7 @@ pub enum Actor {
     Player(Box<Player>),
     Director(Box<Director>),
     Metadata(Box<MetadataHolder>),
+    Service(Box<ServiceHost>),
 }
 
 impl Galaxy {
@@ -63,11 +68,16 @@ impl Galaxy {
             (good.clone(), designs.room_for(hauler.frame(), hauler.stores(), good, u64::MAX))
         };
         let haul_units = Arc::new(designs.goods.keys().map(hold).collect());
+        let services = Arc::new(ServiceCatalog::compile(&settings, &registry)?);
         let zone_rules = ZoneRules {
             networks: crate::networks::compile(&settings, &designs, &registry)?,
             designs,
             registry,
-            brains: settings.factions.iter().map(|faction| faction.brain.clone()).collect(),
+            brains: settings
+                .factions
+                .iter()
+                .map(|it| (it.name.clone(), it.brain.clone()))
+                .collect(),
             systems: settings.systems.clone(),
             stations,
             industry,
@@ -80,7 +90,22 @@ impl Galaxy {
             predictor: settings.fights.predictor(&settings.catalog)?,
             unrest: settings.damping.unrest().cloned(),
         };
-        Ok(Galaxy { settings: Arc::new(settings), zone_rules: Arc::new(zone_rules), haul_units })
+        Ok(Galaxy {
+            settings: Arc::new(settings),
+            zone_rules: Arc::new(zone_rules),
+            haul_units,
+            services,
+            upgrade: None,
+        })
+    }
+
+    /// The same rules, for a stored world that was founded with other content.
+    pub fn upgraded(&self, upgrade: Option<Upgrade>) -> Galaxy {
+        Galaxy { upgrade: upgrade.map(Arc::new), ..self.clone() }
+    }
+
+    pub fn services(&self) -> &ServiceCatalog {
+        &self.services
     }
 
     /// The same rules with another seed, and with other battle lines if any are given. The lines'
@@ -133,6 +158,8 @@ impl World for Galaxy {
             SpawnSpec::Journey(departure) => Actor::Journey(Journey::new(departure)),
             SpawnSpec::Player(name, faction) => Actor::Player(Box::new(Player::new(name, faction))),
             SpawnSpec::Task(spec) => Actor::Task(Box::new(Task::new(spec))),
+            SpawnSpec::Zone(zone) => Actor::Zone(Box::new(Zone::new(zone))),
+            SpawnSpec::Government(faction) => Actor::Government(Box::new(Government::new(faction))),
         }
     }
 
@@ -140,15 +167,17 @@ impl World for Galaxy {
         if is_metadata_holder(id) {
             return Some(Actor::Metadata(Box::default()));
         }
+        if is_service_actor(id) {
+            return Some(Actor::Service(Box::default()));
+        }
         (player_behind(id) == Some(id)).then(|| Actor::Player(Box::new(Player::deleted())))
     }
 
     fn take_turn(&self, actor: &mut Actor, inbox: impl Iterator<Item = Received>, turn: &mut Turn) {
-        let settings = &*self.settings;
         match actor {
             Actor::Coordinator(it) => {
                 for item in inbox {
-                    it.receive(item, settings, turn);
+                    it.receive(item, self, turn);
                 }
             }
             Actor::Zone(it) => {
@@ -177,9 +206,10 @@ impl World for Galaxy {
                     it.receive(item, self, turn);
                 }
             }
+            Actor::Service(it) => it.take_turn(inbox, self, turn),
             Actor::Registrar(it) => {
                 for item in inbox {
-                    it.receive(item, turn);
+                    it.receive(item, self, turn);
                 }
             }
             Actor::Metadata(it) => {
@@ -204,6 +234,17 @@ impl World for Galaxy {
         }
     }
 
+    fn subscriptions(&self) -> Option<&dyn Subscriptions<GalaxyProtocol>> {
+        if self.services.has_listeners() { Some(&*self.services) } else { None }
+    }
+
+    const UPGRADER: Option<Id> = Some(COORDINATOR);
+
+    fn upgrade_timer(&self, upgrader: &Actor) -> Option<Timer> {
+        let Actor::Coordinator(coordinator) = upgrader else { return None };
+        coordinator.is_older_than(self).then_some(Timer::Upgrade)
+    }
+
     fn weight(actor: &Actor) -> u64 {
         // A step costs about one turn for each ship, and comes a thousand times as often.
         match actor {
@@ -215,12 +256,17 @@ impl World for Galaxy {
     }
 
     fn is_vital(actor: Id) -> bool {
-        actor == orrery_model::COORDINATOR
+        actor == COORDINATOR
     }
 
     fn answer(&self, actor: &Actor, query: &mut Query, when: (&Chart, Tick)) -> Option<Vec<u8>> {
         let (chart, reached) = when;
-        crate::queries::answer(self, actor, query, chart, reached)
+        crate::queries::answer(self, Some(actor), query, chart, reached)
+    }
+
+    fn answer_without_actor(&self, query: &mut Query, when: (&Chart, Tick)) -> Option<Vec<u8>> {
+        let (chart, reached) = when;
+        crate::queries::answer(self, None, query, chart, reached)
     }
 
     fn milestone(event: &Event) -> Option<Milestone<'_>> {
@@ -249,8 +295,29 @@ impl World for Galaxy {
         }
     }
 
+    fn trace_context(input: &Input) -> Option<TraceContext> {
+        match input {
+            Input::AdminEnvelope(envelope) => envelope.trace,
+            Input::PlayerCommand(input) => match &input.1 {
+                PlayerCommand::Call(call) => call.0.trace,
+                PlayerCommand::Text(_, trace) => *trace,
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn may_be_abandoned(&self, actor: Id) -> Option<String> {
+        let address = is_service_actor(actor).then(|| crate::services::last_run_by(actor))??;
+        Some(format!("the service `{address}`"))
+    }
+
     fn count_actor(actor: &Actor, census: &mut Census) {
         census.count_actor(actor);
+    }
+
+    fn count_chart(chart: &Chart, census: &mut Census) {
+        census.count_chart(chart);
     }
 
     fn count_mail(mail: &Mail, census: &mut Census) {

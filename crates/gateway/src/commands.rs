@@ -4,30 +4,32 @@
 pub(crate) mod actions;
 mod clock;
 mod controls;
-mod translate;
+mod tracing;
 
 use std::ops::RangeInclusive;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::auth::limits::Allowance;
+use crate::commands::tracing::TracedCall;
 use orrery_cluster::{ClientCommand, JournalOutcome};
-use orrery_kernel::{Id, Tick};
+use orrery_galaxy::{Intent, TranslationError, Translator, audit_text};
+use orrery_kernel::{Id, Tick, TraceContext};
 use orrery_model::sight::{ActorQuery, Receipt, ReceiptSearch};
 use orrery_model::{
-    AdminCommand, AdminEnvelope, CommandId, CommandOutput, Input, PlayerCommand, REGISTRAR,
-    Rejection,
+    AdminCommand, AdminEnvelope, CommandError, CommandId, CommandOutput, Input, Json,
+    PlayerCommand, REGISTRAR, Rejection,
 };
 use orrery_protocol::wire::{self, Code, Problem, Role};
 use orrery_store::Packed;
-use orrery_telemetry::{Parent, Span, Topic};
+
 use tokio::sync::watch;
 use tokio::time::sleep;
-use translate::{Intent, TranslationError, Translator};
 
 use crate::auth::principal::{Principal, deleted};
 use crate::parse::check_name;
-use crate::problem::{Result, forbidden, problem};
+use crate::problem::{Result, forbidden, problem, refusal_of};
 use crate::state::Gateway;
 use crate::state::accounts::{AccountCopy, AwaitedReceipt};
 use crate::util::{fingerprint, unix_ms};
@@ -36,9 +38,10 @@ use crate::util::{fingerprint, unix_ms};
 /// its command. A command that still waits looks for its receipt at this interval too.
 const RECEIPT_DUE: Duration = Duration::from_secs(2);
 /// A command and its result pass through at most this many mails.
-const MAX_MAILINGS: u64 = 3;
-/// The event that audits a command quotes at most this much of it.
-const MAX_AUDITED_BYTES: usize = 1024;
+const MAX_MAILINGS: u64 = 24;
+/// What a call that makes a service fail costs its client. The service may have spent its whole
+/// budget of operations on it.
+const FAILED_CALL_COST: Duration = Duration::from_millis(20);
 
 /// A command that is on its way to the journal.
 pub(crate) struct SubmittedCommand {
@@ -56,6 +59,10 @@ pub(crate) struct SubmittedCommand {
     began: Instant,
     /// The command's `type`, if anything is traced.
     kind: Option<String>,
+    traced_call: Option<TracedCall>,
+    /// Whether the command makes a system, a station or a faction.
+    grows_map: bool,
+    allowance: Arc<Allowance>,
     receipt: Option<Receipt>,
 }
 
@@ -68,9 +75,18 @@ impl Principal {
         &self,
         client: u64,
         sequence: u64,
-        given: wire::Command,
+        mut given: wire::Command,
     ) -> Result<(SubmittedCommand, Predecessor)> {
         let gateway = &self.gateway;
+        // A repeat may come in another trace, so the trace is no part of the command's text.
+        let traced_call = TracedCall::take_from(&mut given, client, sequence, &gateway.telemetry);
+        let trace = traced_call.as_ref().map(|call| call.context);
+        let grows_map = matches!(
+            given,
+            wire::Command::CreateSystem { .. }
+                | wire::Command::CreateStation { .. }
+                | wire::Command::CreateFaction { .. }
+        );
         let text = serde_json::to_string(&given).expect("a command is JSON");
         let account = match (&self.player, self.role) {
             (Some(own), _) => own.clone(),
@@ -100,10 +116,15 @@ impl Principal {
             fingerprint: fingerprint as u32,
             tick: Tick(0),
         };
-        let translator = Translator { map: &gateway.map(), galaxy: &gateway.galaxy };
+        let translator = Translator { chart: &gateway.map().chart, galaxy: &gateway.galaxy };
         let (target, input) = match self.player {
-            Some(_) => self.route(command_id, translator.for_pilot(given))?,
-            None => (REGISTRAR, self.envelope(command_id, fingerprint, given, text, &translator)?),
+            Some(_) => self.route(command_id, pilot_intent(given, &text, trace, &translator)?),
+            None => {
+                let mut envelope =
+                    self.envelope(command_id, fingerprint, given, &text, &translator)?;
+                envelope.trace = trace;
+                (REGISTRAR, Input::AdminEnvelope(Box::new(envelope)))
+            }
         };
         gateway.telemetry.metrics.commands.inc();
         let command =
@@ -121,6 +142,9 @@ impl Principal {
             holds_successor: Some(holds_successor),
             began,
             kind,
+            traced_call,
+            grows_map,
+            allowance: self.allowance.clone(),
             receipt: None,
         };
         Ok((submitted, predecessor))
@@ -128,24 +152,18 @@ impl Principal {
 
     /// Chooses the actor for a pilot's command. An action goes straight to the ship's zone, and all
     /// else to the player.
-    fn route(
-        &self,
-        command_id: CommandId,
-        intent: std::result::Result<Intent, TranslationError>,
-    ) -> Result<(Id, Input)> {
+    fn route(&self, command_id: CommandId, intent: Intent) -> (Id, Input) {
         let command = match intent {
-            Ok(Intent::Act(act)) => match self.zone_of(act.ship) {
-                Some(zone) => return Ok((zone.actor(), Input::Act(Box::new((command_id, act))))),
+            Intent::Act(act) => match self.zone_of(act.ship) {
+                Some(zone) => return (zone.actor(), Input::Act(Box::new((command_id, act)))),
                 None if self.owns_ship(act.ship) => {
                     PlayerCommand::Denied(Rejection::Travelling.into())
                 }
                 None => PlayerCommand::Denied(Rejection::NoSuchShip.into()),
             },
-            Ok(Intent::PlayerCommand(command)) => command,
-            Err(TranslationError::Denied(error)) => PlayerCommand::Denied(error),
-            Err(TranslationError::Refused(problem)) => return Err(problem),
+            Intent::PlayerCommand(command) => command,
         };
-        Ok((command_id.account, Input::PlayerCommand(Box::new((command_id, command)))))
+        (command_id.account, Input::PlayerCommand(Box::new((command_id, command))))
     }
 
     fn owns_ship(&self, ship: Id) -> bool {
@@ -160,34 +178,50 @@ impl Principal {
         command_id: CommandId,
         fingerprint: u64,
         given: wire::Command,
-        mut text: String,
+        text: &str,
         translator: &Translator,
-    ) -> Result<Input> {
+    ) -> Result<AdminEnvelope> {
         let mut key = None;
         if let Some(name) = given.idempotency_key() {
             check_name("key", name)?;
             key = Some((name.as_str().into(), fingerprint));
         }
-        // Metadata may be personal, and the event log is kept for ever, so the audit leaves it out.
-        if let wire::Command::SetMetadata { entity, .. } = &given {
-            text = serde_json::json!({"type": "set_metadata", "entity": entity}).to_string();
+        // This only refuses what is malformed. The registrar translates the command again, by a
+        // chart that has whatever the backend's earlier commands have made.
+        if let Err(error) = translator.for_operator(given) {
+            refusal_of(error)?;
         }
-        text.truncate(text.floor_char_boundary(MAX_AUDITED_BYTES));
-        let command = match translator.for_operator(given) {
-            Ok(command) => command,
-            Err(TranslationError::Denied(error)) => AdminCommand::Denied(error),
-            Err(TranslationError::Refused(problem)) => return Err(problem),
-        };
-        Ok(Input::AdminEnvelope(Box::new(AdminEnvelope {
+        Ok(AdminEnvelope {
             command_id,
             by: self.subject.as_str().into(),
-            text: text.into(),
+            text: audit_text(text),
             key,
-            command,
+            command: AdminCommand::Text(Json::of_text(text)),
             unix_ms: unix_ms(),
             timeline: self.gateway.store.latest()?.lease.timeline.id,
-        })))
+            trace: None,
+        })
     }
+}
+
+/// Translates a pilot's command. One in which the game has a say goes to the player as text, which
+/// the services that review it read.
+fn pilot_intent(
+    given: wire::Command,
+    text: &str,
+    trace: Option<TraceContext>,
+    translator: &Translator,
+) -> Result<Intent> {
+    let mut intent = translator.for_pilot(given).or_else(|error: TranslationError| {
+        refusal_of(error).map(|error| Intent::PlayerCommand(PlayerCommand::Denied(error)))
+    })?;
+    if translator.galaxy.services().has_say_in(text) {
+        return Ok(Intent::PlayerCommand(PlayerCommand::Text(Json::of_text(text), trace)));
+    }
+    if let Intent::PlayerCommand(PlayerCommand::Call(call)) = &mut intent {
+        call.0.trace = trace;
+    }
+    Ok(intent)
 }
 
 impl SubmittedCommand {
@@ -230,36 +264,45 @@ impl SubmittedCommand {
         wire::Ack { sequence, tick, .. }: wire::Ack,
     ) -> Result<wire::Outcome> {
         let command_result = self.receipt(Tick(tick)..=Tick(tick)).await?.result;
+        let output = command_result.as_ref().ok();
         let mut outcome = wire::PlainOutcome {
             sequence,
             tick,
             accepted: command_result.is_ok(),
-            reason: None,
-            id: None,
+            reason: command_result.as_ref().err().map(CommandError::to_string),
+            id: output.and_then(CommandOutput::id),
             units: None,
             credits: None,
+            data: output.and_then(CommandOutput::data).map(Json::value).unwrap_or_default(),
         };
         match command_result {
-            Ok(CommandOutput::Done) => {}
-            Ok(CommandOutput::Made(id)) => outcome.id = Some(id.to_string()),
             Ok(CommandOutput::Traded { units, credits }) => {
                 outcome.units = Some(units);
                 outcome.credits = Some(credits);
             }
-            Err(error) => outcome.reason = Some(error.to_string()),
+            Ok(CommandOutput::Bought { credits, .. }) => outcome.credits = Some(credits),
+            Err(error) if error == Rejection::ServiceFailed.into() => {
+                self.allowance.charge(FAILED_CALL_COST)
+            }
+            _ => {}
+        }
+        // The client's next query may name what the command has made.
+        if let Some(made) = outcome.id.as_ref().filter(|_| self.grows_map) {
+            self.gateway.map_that(|map| map.has_anything_named(made)).await;
         }
         Ok(outcome.build())
     }
 
     /// Waits for the receipt of the command, which was journalled at one of these ticks.
     async fn receipt(&mut self, journalled: RangeInclusive<Tick>) -> Result<Receipt> {
-        if let Some(receipt) = self.receipt {
-            return Ok(receipt);
+        if let Some(receipt) = &self.receipt {
+            return Ok(receipt.clone());
         }
         // A client that was idle for weeks begins again at 1, and may find receipts from before.
         let is_ours = |receipt: &Receipt| receipt.tick >= *journalled.start();
         let mut pushed = self.awaited.receipt.clone();
-        let pushed = async { *pushed.wait_for(|it| it.as_ref().is_some_and(is_ours)).await.ok()? };
+        let pushed =
+            async { pushed.wait_for(|it| it.as_ref().is_some_and(is_ours)).await.ok()?.clone() };
         let receipt = tokio::select! {
             Some(receipt) = pushed => receipt,
             found = self.look_for_receipt(*journalled.end(), is_ours) => found?,
@@ -267,7 +310,7 @@ impl SubmittedCommand {
         if receipt.fingerprint != self.command.fingerprint as u32 {
             return Err(conflict());
         }
-        Ok(*self.receipt.insert(receipt))
+        Ok(self.receipt.insert(receipt).clone())
     }
 
     /// Asks the account for the receipt, whenever there is reason to think that it will not be
@@ -306,33 +349,6 @@ impl SubmittedCommand {
                 Ok(()) = gaps.changed() => true,
                 () = sleep(RECEIPT_DUE) => false,
             };
-        }
-    }
-}
-
-/// Traces the command however it ends, even if its client has gone.
-impl Drop for SubmittedCommand {
-    fn drop(&mut self) {
-        let Some(kind) = &self.kind else { return };
-        let telemetry = &self.gateway.telemetry;
-        let command_result = self.receipt.map(|receipt| receipt.result);
-        let span =
-            |name, parent| Span::since(self.began, name, parent).with_text("orrery.command", kind);
-        if let Some(trace) = telemetry.sampled(Topic::Command(&self.command.input.0)) {
-            let result = match command_result {
-                Some(Ok(_)) => "accepted".to_owned(),
-                Some(Err(error)) => error.to_string(),
-                None => "unknown".to_owned(),
-            };
-            let span = span("command", Parent::Root).with_text("orrery.result", result);
-            trace.add(span.with_text("orrery.account", self.account.id));
-        }
-        // The only thing that a pilot's command makes is a journey.
-        if let Some(Ok(CommandOutput::Made(journey))) = command_result
-            && self.account.id != REGISTRAR
-            && let Some(trace) = telemetry.sampled(Topic::Journey(journey.to_bits()))
-        {
-            trace.add(span("order", Parent::RemoteChild).with_text("orrery.fleet", journey));
         }
     }
 }

@@ -73,10 +73,5 @@ fn normalize_numbers(value: &mut Value, depth: usize) -> bool {
 
 /// Checks a name that a client has chosen: its own, a player's, a fleet's or a key.
 pub fn check_name(what: &str, name: &str) -> Result<()> {
-    let length = name.chars().count();
-    if !(1..=64).contains(&length) || name.chars().any(char::is_control) {
-        let why = format!("`{what}` must have 1 to 64 characters, and no control characters");
-        return Err(problem(Code::Malformed, why));
-    }
-    Ok(())
+    orrery_galaxy::check_name(what, name).map_err(|why| problem(Code::Malformed, why))
 }

@@ -1,5 +1,7 @@
 //! Makes the refusals that clients are sent.
 
+use orrery_galaxy::TranslationError;
+use orrery_model::CommandError;
 use orrery_protocol::wire::{Code, MOST_BYTES, Problem};
 
 /// A refusal's message is cut to this length, since it may quote a client's text.
@@ -22,4 +24,13 @@ pub(crate) fn not_found(what: &str, name: &str) -> Problem {
 
 pub(crate) fn forbidden<T>(why: &str) -> Result<T> {
     Err(problem(Code::Forbidden, why))
+}
+
+/// Refuses a command that no galaxy would take. Any other error is the command's result.
+pub(crate) fn refusal_of(error: TranslationError) -> Result<CommandError> {
+    match error {
+        TranslationError::Denied(error) => Ok(error),
+        TranslationError::Malformed(why) => Err(problem(Code::Malformed, why)),
+        TranslationError::TooLarge(why) => Err(problem(Code::TooLarge, why)),
+    }
 }

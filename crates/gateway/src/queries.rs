@@ -1,5 +1,7 @@
 //! Answers queries, with no more than the reader may know.
 
+mod service;
+
 use orrery_kernel::Id;
 use orrery_model::sight::{ActorQuery, JourneyView, Occupants, StationMarket};
 use orrery_model::{Halt, Job, Name, REGISTRAR, metadata_holder, player_behind};
@@ -11,7 +13,8 @@ use crate::auth::principal::Principal;
 use crate::event_log::{Cursor, EventLogReader};
 use crate::paging::{first_key, first_number, page};
 use crate::problem::{Result, forbidden, not_found, problem};
-use crate::state::accounts;
+use crate::state::{accounts, belongings};
+pub(crate) use service::shown;
 
 const PLAYERS_ASKED_FOR: usize = 1000;
 /// A market is paged in pieces of a station's wares, since one station's may be too many.
@@ -22,6 +25,8 @@ enum CatalogItem {
     Faction(wire::Faction),
     Design(String),
     Good(String),
+    Item(String),
+    Service(String),
 }
 
 #[derive(Serialize)]
@@ -36,6 +41,8 @@ enum JourneyItem {
 enum PlayerItem {
     Job(wire::Job),
     Ship(wire::Holding),
+    Offer(wire::Offer),
+    Stored(wire::Stored),
 }
 
 fn json(answer: impl Serialize) -> Result<Value> {
@@ -98,9 +105,13 @@ impl Principal {
             PlainQuery::Metadata { entity } if start.is_none() => {
                 json(self.metadata(&entity).await?)
             }
+            PlainQuery::Service { service, query } if start.is_none() => {
+                json(self.service_view(&service, &query).await?)
+            }
             PlainQuery::Status {}
             | PlainQuery::Events { .. }
             | PlainQuery::Metadata { .. }
+            | PlainQuery::Service { .. }
             | PlainQuery::Page { .. } => {
                 Err(problem(Code::Malformed, "that query's answer has no `next`, and so no pages"))
             }
@@ -110,17 +121,34 @@ impl Principal {
     fn catalog(&self, first: usize) -> wire::Catalog {
         let map = self.gateway.map();
         let designs = self.gateway.galaxy.designs();
-        let items = (map.factions.iter().map(|it| CatalogItem::Faction(map.describe(it))))
+        let items = (map.chart.factions.iter().map(|it| CatalogItem::Faction(map.describe(it))))
             .chain(designs.names().map(|it| CatalogItem::Design(it.to_string())))
-            .chain(designs.goods.keys().map(|it| CatalogItem::Good(it.to_string())));
+            .chain(designs.goods.keys().map(|it| CatalogItem::Good(it.to_string())))
+            .chain(designs.item_kinds().map(|it| CatalogItem::Item(it.to_string())))
+            .chain(
+                self.gateway
+                    .galaxy
+                    .services()
+                    .iter()
+                    .map(|(it, _)| CatalogItem::Service(it.to_string())),
+            );
         let (items, next) = page(items.enumerate().skip(first));
-        let mut catalog =
-            wire::PlainCatalog { factions: vec![], designs: vec![], goods: vec![], next }.build();
+        let mut catalog = wire::PlainCatalog {
+            factions: vec![],
+            designs: vec![],
+            goods: vec![],
+            items: vec![],
+            services: vec![],
+            next,
+        }
+        .build();
         for item in items {
             match item {
                 CatalogItem::Faction(faction) => catalog.factions.push(faction),
                 CatalogItem::Design(name) => catalog.designs.push(name),
                 CatalogItem::Good(name) => catalog.goods.push(name),
+                CatalogItem::Item(name) => catalog.items.push(name),
+                CatalogItem::Service(name) => catalog.services.push(name),
             }
         }
         catalog
@@ -128,14 +156,19 @@ impl Principal {
 
     fn systems(&self, from: Option<String>) -> Result<wire::Systems> {
         let map = self.gateway.map();
-        let first = from.map_or(Ok(0), |it| self.gateway.zone(&it).map(|it| it.index()))?;
+        let atlas = &map.chart.atlas;
+        let slot_of = |name: String| {
+            map.zone(&name).map(|it| atlas.slot(it)).ok_or_else(|| not_found("system", &name))
+        };
+        let first = from.map_or(Ok(0), slot_of)?;
         let charted = |zone| {
             let system =
                 wire::PlainChartedSystem { system: map.system(zone), claim: map.claim(zone) }
                     .build();
             (map.zone_name(zone), system)
         };
-        let (systems, next) = page(map.atlas.zones().skip(first).map(charted));
+        let (systems, next) =
+            page(atlas.zones().skip_while(|&zone| atlas.slot(zone) < first).map(charted));
         Ok(wire::PlainSystems { systems, next }.build())
     }
 
@@ -163,29 +196,42 @@ impl Principal {
             .build())
     }
 
-    /// Returns a page of a player's account. The jobs come first, and then the ships.
+    /// Returns a page of a player's account. The jobs come first, then the ships, the offers and
+    /// the hangars.
     async fn player(&self, name: &str, from: Option<String>) -> Result<wire::Player> {
         let account = self.account_of(Some(name)).await?;
-        let map = self.gateway.map();
-        let (first_job, first_ship) = match from.as_ref().map(|from| from.strip_prefix("job:")) {
-            Some(None) => (u64::MAX, first_id(from)?),
-            job => {
-                (first_number(job.flatten().map(String::from))?.unwrap_or(0) as u64, Id::root(0))
-            }
-        };
+        let map =
+            self.gateway.map_that(|map| account.read(|own| accounts::is_on_map(own, map))).await;
+        let number = |text: &str| first_number(Some(text.into())).map(Option::unwrap_or_default);
+        let (first_job, first_ship, first_belonging) =
+            match from.as_deref().map(|it| it.split_once(':')) {
+                None => (0, Some(Id::root(0)), 0),
+                Some(Some(("job", job))) => (number(job)? as u64, Some(Id::root(0)), 0),
+                Some(Some(("belonging", place))) => (u64::MAX, None, number(place)?),
+                Some(_) => (u64::MAX, Some(first_id(from.clone())?), 0),
+            };
         Ok(account.read(|own| {
             let jobs = (own.jobs.range(first_job..)).map(|(number, job)| {
                 (format!("job:{number}"), PlayerItem::Job(map.accepted_job(job)))
             });
-            let ships = own.ships.range(first_ship..).map(|(&ship, holding)| {
-                (ship.to_string(), PlayerItem::Ship(accounts::holding(ship, holding, &map)))
-            });
-            let (items, next) = page(jobs.chain(ships));
+            let ships = first_ship.into_iter().flat_map(|first| own.ships.range(first..)).map(
+                |(&ship, holding)| {
+                    (ship.to_string(), PlayerItem::Ship(accounts::holding(ship, holding, &map)))
+                },
+            );
+            let offers =
+                own.offers.iter().map(|(&id, it)| PlayerItem::Offer(belongings::offer(id, it)));
+            let stored = belongings::stored(own, &map).map(|(_, it)| PlayerItem::Stored(it));
+            let belongings = (offers.chain(stored).enumerate().skip(first_belonging))
+                .map(|(place, item)| (format!("belonging:{place}"), item));
+            let (items, next) = page(jobs.chain(ships).chain(belongings));
             let mut player = wire::PlainPlayer {
                 id: account.id.to_string(),
                 account: accounts::summary(own, &map),
                 ships: Vec::new(),
                 jobs: Vec::new(),
+                stored: Vec::new(),
+                offers: Vec::new(),
                 next,
             }
             .build();
@@ -193,6 +239,8 @@ impl Principal {
                 match item {
                     PlayerItem::Job(job) => player.jobs.push(job),
                     PlayerItem::Ship(ship) => player.ships.push(ship),
+                    PlayerItem::Offer(offer) => player.offers.push(offer),
+                    PlayerItem::Stored(lot) => player.stored.push(lot),
                 }
             }
             player
@@ -257,7 +305,7 @@ impl Principal {
 
     async fn market(&self, name: &str, first: usize) -> Result<wire::Market> {
         let zone = self.gateway.zone(name)?;
-        let owner = self.gateway.map().claims[zone.index()].owner;
+        let owner = self.gateway.map().chart.owner(zone);
         let is_member_of_owner = self
             .player
             .iter()
@@ -274,8 +322,14 @@ impl Principal {
             .await?;
         let map = self.gateway.map();
         let mut pieces = Vec::new();
-        for StationMarket { station, capacity, wares } in stalls {
-            let site = map.stations.get(station.0 as usize);
+        for StationMarket { station, capacity, wares, items, ships } in stalls {
+            let mut items = items.iter().map(|(item, price)| {
+                wire::PlainItemOnSale { item: belongings::item(item), price: *price }.build()
+            });
+            let mut ships = ships.iter().map(|(design, price)| {
+                wire::PlainShipOnSale { design: design.to_string(), price: *price }.build()
+            });
+            let site = map.chart.stations.get(station.0 as usize);
             let mut wares = wares.into_iter().map(|it| {
                 wire::PlainWare {
                     good: it.good.to_string(),
@@ -285,13 +339,17 @@ impl Principal {
                 }
                 .build()
             });
-            for _ in 0..wares.len().div_ceil(WARES_A_PIECE).max(1) {
+            for _ in 0..wares.len().max(items.len()).max(ships.len()).div_ceil(WARES_A_PIECE).max(1)
+            {
                 pieces.push(
                     wire::PlainStall {
                         station: station.0.to_string(),
                         kind: site.map_or(String::new(), |it| it.kind.to_string()),
                         capacity,
                         wares: wares.by_ref().take(WARES_A_PIECE).collect(),
+                        keeper: site.and_then(|it| it.keeper).map(|it| it.to_string()),
+                        items: items.by_ref().take(WARES_A_PIECE).collect(),
+                        ships: ships.by_ref().take(WARES_A_PIECE).collect(),
                     }
                     .build(),
                 );
@@ -302,6 +360,8 @@ impl Principal {
             let is_same = later.station == earlier.station;
             if is_same {
                 earlier.wares.append(&mut later.wares);
+                earlier.items.append(&mut later.items);
+                earlier.ships.append(&mut later.ships);
             }
             is_same
         });
@@ -375,7 +435,7 @@ impl Principal {
         let (_, jobs): (_, Vec<Job>) = self
             .gateway
             .shard_client
-            .ask_expecting_answer(map.governments[faction.index()], ActorQuery::Jobs)
+            .ask_expecting_answer(map.chart.government(faction), ActorQuery::Jobs)
             .await?;
         let numbered = jobs.iter().filter_map(|it| Some((it.number?, map.job(it))));
         let (jobs, next) = page(numbered.filter(|(number, _)| *number >= first));

@@ -2,6 +2,7 @@
 //! last read through them.
 
 pub(crate) mod accounts;
+pub(crate) mod belongings;
 pub(crate) mod controls;
 pub(crate) mod dilation;
 mod health;
@@ -169,6 +170,32 @@ impl Gateway {
     pub fn map(&self) -> Arc<GalaxyMap> {
         let latest = self.map.borrow().clone();
         latest.expect("every reader has waited for it").get()
+    }
+
+    /// Returns the first map that passes a test, or the latest if none soon does. News of a new
+    /// system can reach a gateway a moment before the map that has it.
+    pub async fn map_that(&self, test: impl Fn(&GalaxyMap) -> bool) -> Arc<GalaxyMap> {
+        const PATIENCE: Duration = Duration::from_secs(1);
+        let passes = |map: &Option<Arc<LazyMap>>| map.as_ref().is_some_and(|it| test(&it.get()));
+        let _ = timeout(PATIENCE, async { self.map.clone().wait_for(passes).await.is_ok() }).await;
+        self.map()
+    }
+
+    /// Waits until a system has been removed.
+    pub async fn until_removed(&self, zone: ZoneId) {
+        // Decoding every chart would take long in a large galaxy, whose chart changes often.
+        const INTERVAL: Duration = Duration::from_secs(1);
+        let atlas = self.map().chart.atlas.clone();
+        if atlas.has(zone) && atlas.is_from_scenario(zone) {
+            return std::future::pending().await;
+        }
+        drop(atlas);
+        loop {
+            tokio::time::sleep(INTERVAL).await;
+            if !self.map().chart.atlas.has(zone) {
+                return;
+            }
+        }
     }
 
     pub fn zone(&self, name: &str) -> Result<ZoneId> {

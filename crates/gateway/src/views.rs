@@ -1,14 +1,15 @@
 //! Subscriptions. Each sends the latest snapshot whenever its client can take one, so a slow client
 //! skips ticks, holds one old snapshot, and delays nobody.
 
+mod account;
 mod galaxy;
 mod names;
 mod pressure;
+mod service;
 mod ship;
 mod snapshot;
 mod zone;
 
-use std::future::pending;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
@@ -16,12 +17,10 @@ use std::time::{Duration, Instant};
 use galaxy::GalaxyFeed;
 use orrery_kernel::{Id, Tick};
 use orrery_model::ZoneId;
-use orrery_protocol::wire::{
-    COMPONENTS, Code, Encoding, Interest, PlainTopic, ServerMessage, Topic,
-};
+use orrery_protocol::wire::{Code, Encoding, Interest, PlainTopic, ServerMessage, Topic};
 use orrery_replication::{Message, Scope};
 use pressure::Pressure;
-use snapshot::{JsonArena, RowKey, ViewSnapshot, components};
+use snapshot::ViewSnapshot;
 use tokio::sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 use zone::ZoneFeed;
@@ -29,7 +28,7 @@ use zone::ZoneFeed;
 use crate::auth::principal::Principal;
 use crate::event_log::{Cursor, EventLogReader};
 use crate::problem::{Result, not_found, problem};
-use crate::state::accounts::{self, TimedPlayerState};
+
 use crate::util::weak_cache::WeakCache;
 
 /// One connection's subscriptions may keep this much of their last views, in order to send only
@@ -51,7 +50,7 @@ pub(crate) trait ViewSink: Send + Sync + 'static {
 /// What all of a gateway's subscriptions share, so that each view is encoded only once.
 #[derive(Default)]
 pub(crate) struct Feeds {
-    zones: WeakCache<Id, ZoneFeed>,
+    zones: WeakCache<u32, ZoneFeed>,
     galaxy: WeakCache<(), GalaxyFeed>,
     /// The number of subscriptions to zones.
     zone_subscriptions: AtomicU64,
@@ -150,8 +149,10 @@ impl<S: ViewSink> ServedSubscription<S> {
         let scope = self.scope(interest)?;
         let any_ship = |name: &str| Id::parse(name).ok_or_else(|| not_found("ship", name));
         match topic.into_plain() {
-            PlainTopic::Zone { zone } => {
-                self.follow_zone(principal.gateway.zone(&zone)?, scope, pending()).await
+            PlainTopic::Zone { zone: name } => {
+                let zone = principal.gateway.zone(&name)?;
+                self.follow_zone(zone, scope, principal.gateway.until_removed(zone)).await?;
+                Err(problem(Code::NotFound, format!("the system `{name}` has been removed")))
             }
             PlainTopic::Surroundings { ship } => {
                 self.follow_around(ship, Aspect::Surroundings(scope)).await
@@ -168,6 +169,7 @@ impl<S: ViewSink> ServedSubscription<S> {
             }
             PlainTopic::Account { player } => self.follow_account(player).await,
             PlainTopic::Galaxy {} => self.follow_galaxy().await,
+            PlainTopic::Service { service, query } => self.follow_service(&service, &query).await,
             PlainTopic::Events { cursor } => self.follow_events(cursor).await,
         }
     }
@@ -222,6 +224,9 @@ impl<S: ViewSink> ServedSubscription<S> {
             .ok_or_else(|| problem(Code::NotFound, format!("the player has no ship `{name}`")))?;
         loop {
             let zone: Option<ZoneId> = principal.zone_of(ship);
+            if let Some(zone) = zone {
+                principal.gateway.map_that(|map| map.chart.atlas.has(zone)).await;
+            }
             let moved = async {
                 while player_state.changed().await.is_ok() && principal.zone_of(ship) == zone {}
             };
@@ -239,40 +244,6 @@ impl<S: ViewSink> ServedSubscription<S> {
                     moved.await;
                 }
             }
-        }
-    }
-
-    async fn follow_account(&mut self, player: Option<String>) -> Result<()> {
-        let account = self.principal.account_of(player.as_deref()).await?;
-        let mut player_state = account.player_state.clone();
-        loop {
-            let turn = self.turn().await;
-            let latest = player_state.borrow_and_update().clone().expect("it was waited for");
-            let TimedPlayerState { tick, state: own } = &*latest;
-            let map = self.principal.gateway.map();
-            let mut arena = JsonArena::default();
-            let summary = arena.component(COMPONENTS.account, &accounts::summary(own, &map));
-            let mut rows =
-                vec![arena.row(RowKey { group: 0, number: 0 }, &account.id, components![summary])];
-            for (&ship, it) in &own.ships {
-                let holding =
-                    arena.component(COMPONENTS.holding, &accounts::holding(ship, it, &map));
-                rows.push(arena.row(
-                    RowKey { group: 1, number: ship.to_bits() },
-                    &ship,
-                    components![holding],
-                ));
-            }
-            for (&number, it) in &own.jobs {
-                let job = arena.component(COMPONENTS.job, &map.accepted_job(it));
-                rows.push(arena.row(
-                    RowKey { group: 2, number },
-                    &format!("job:{number}"),
-                    components![job],
-                ));
-            }
-            self.show(ViewSnapshot::new(*tick, arena.into(), rows), turn).await?;
-            let _ = player_state.changed().await;
         }
     }
 

@@ -48,6 +48,11 @@ pub fn from_saved<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
     rmp_serde::from_slice(bytes).map_err(|error| DecodeError(error.to_string()))
 }
 
+/// Writes saved state of any type in another format, for people to read.
+pub fn saved_as<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Option<S::Ok> {
+    serde_transcode::transcode(&mut rmp_serde::Deserializer::from_read_ref(bytes), serializer).ok()
+}
+
 /// Serializes a map whose keys JSON cannot hold. In JSON the map becomes a list of pairs.
 pub fn pairs_in_json<K: Serialize, V: Serialize, S: serde::Serializer>(
     map: &std::collections::BTreeMap<K, V>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::beat::Beat;
 use crate::pending::{Payload, Pending, PendingSpawn, PendingUpdate};
 use crate::turn_context::{Counters, EventLog, Outbox};
-use crate::{Helpers, Id, Protocol, Rng, Tick, TickRate};
+use crate::{Helpers, Id, Protocol, Rng, Subscriptions, Tick, TickRate, TraceContext, TraceMark};
 
 /// One item of an inbox. They come in the order of these variants, except
 /// that returned mail is ranked among the other mail.
@@ -37,6 +37,7 @@ pub struct Turn<'a, P: Protocol> {
     pub(crate) delivery: Tick,
     pub(crate) chart: &'a P::Chart,
     pub(crate) helpers: &'a Helpers,
+    pub(crate) subscriptions: Option<&'a dyn Subscriptions<P>>,
     pub(crate) counters: &'a mut Counters,
     pub(crate) outbox: &'a mut Outbox<P>,
     pub(crate) event_log: &'a mut EventLog<P>,
@@ -165,6 +166,7 @@ impl<'a, P: Protocol> Turn<'a, P> {
     }
 
     pub fn emit(&mut self, event: P::Event) {
+        self.tell_subscribers(self.now, &event);
         self.event_log.record(self.now, self.id, event);
     }
 
@@ -172,7 +174,30 @@ impl<'a, P: Protocol> Turn<'a, P> {
     /// by then.
     pub fn emit_at(&mut self, at: Tick, event: P::Event) {
         assert!(at > self.now, "a post-dated event must lie in the future");
+        self.tell_subscribers(at, &event);
         self.post(at, self.id, Payload::Event(Box::new(event)));
+    }
+
+    /// Mails an event to those who hear of it. None hears of it before it happens.
+    #[inline]
+    fn tell_subscribers(&mut self, happens: Tick, event: &P::Event) {
+        if let Some(subscriptions) = self.subscriptions {
+            let at = happens.max(self.delivery);
+            subscriptions.route(event, &mut |to, mail| self.send_at(at, to, mail));
+        }
+    }
+
+    /// Adds a step to a trace. `attributes` is called only if somebody reads traces.
+    pub fn mark(
+        &mut self,
+        context: TraceContext,
+        name: &'static str,
+        attributes: impl FnOnce() -> Vec<(&'static str, String)>,
+    ) {
+        if let Some(marks) = &mut self.event_log.marks {
+            let attributes = attributes();
+            marks.push(TraceMark { context, tick: self.now, actor: self.id, name, attributes });
+        }
     }
 
     /// This turn's random numbers for `purpose`. Asking again continues the same stream.

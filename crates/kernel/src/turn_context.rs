@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::beat::Beat;
 use crate::pending::{Pending, PendingUpdate};
-use crate::{Digest, Helpers, Id, Protocol, Received, Rng, Sum, Tick, TickRate, Turn, World};
+use crate::{
+    Digest, Helpers, Id, Protocol, Received, Rng, Sum, Tick, TickRate, TraceMark, Turn, World,
+};
 
 /// An actor's state, with the counters that the kernel keeps for it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -19,6 +21,15 @@ pub struct ActorSlot<A> {
 impl<A> ActorSlot<A> {
     pub(crate) fn new(id: Id, spare_ids: u64, actor: A) -> Self {
         ActorSlot { id, counters: Counters::new(id, spare_ids), actor }
+    }
+
+    /// The slot of an actor that comes into being on demand. Mail from an earlier life of the same
+    /// id may still be under way, so this life's serial numbers begin after all of that one's.
+    pub(crate) fn on_demand(id: Id, actor: A, now: Tick) -> Self {
+        const SERIALS_A_TICK: u64 = 1 << 20;
+        let counters =
+            Counters { sent: now.0.wrapping_mul(SERIALS_A_TICK), ..Counters::new(id, 0) };
+        ActorSlot { id, counters, actor }
     }
 
     pub fn id(&self) -> Id {
@@ -95,6 +106,8 @@ pub(crate) struct EventLog<P: Protocol> {
     /// How many events the current actor has emitted at the current tick.
     pub ordinal: u32,
     pub buffer: Vec<u8>,
+    /// The trace marks that have not been drained, or `None` when nobody reads traces.
+    pub marks: Option<Vec<TraceMark>>,
 }
 
 impl<P: Protocol> EventLog<P> {
@@ -178,6 +191,7 @@ impl<W: World> TurnContext<W> {
             delivery: self.delivery,
             chart: &self.chart,
             helpers: &self.helpers,
+            subscriptions: self.world.subscriptions(),
             counters: &mut slot.counters,
             outbox: &mut self.outbox,
             event_log: &mut self.event_log,

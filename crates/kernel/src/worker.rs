@@ -14,7 +14,7 @@ use crate::calendar::Calendar;
 use crate::pending::{Payload, Pending, PendingUpdate};
 use crate::{
     ActorHost, Batch, Helpers, Id, Logged, Panicked, Placement, Protocol, Quarantine, Tick,
-    TurnContext, World,
+    TraceMark, TurnContext, World,
 };
 
 /// A round is [`run_round`](Self::run_round), then [`batches`](Self::batches)
@@ -41,6 +41,8 @@ pub struct Worker<W: World, R> {
     open_rounds: VecDeque<Tick>,
     /// How many batches of the oldest open round have been absorbed.
     absorbed: usize,
+    /// Whether partitions have been taken in since the last round.
+    has_new_actors: bool,
 }
 
 /// What this round has for other workers.
@@ -82,6 +84,9 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             self.open_rounds.push_back(self.reached);
         }
         self.meet_input(&mut context);
+        if limit > self.reached && std::mem::take(&mut self.has_new_actors) {
+            self.wake_upgrader(&context.world);
+        }
         let window_end = context.delivery_from(self.earliest).min(context.beat.next_input());
         let end = window_end.min(limit).max(self.reached);
         while self.calendar.next_due() < end {
@@ -94,6 +99,22 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         self.context = Some(context);
         self.reached = end;
         Ok(())
+    }
+
+    /// Gives the upgrader a turn at the tick reached, if it is this worker's and is out of date. No
+    /// worker skips that tick, since it is the first after a restore or a move.
+    #[cold]
+    fn wake_upgrader(&mut self, world: &W) {
+        let Some(id) = W::UPGRADER else { return };
+        let Some(address) = self.actor_host.find(id) else { return };
+        let (_, timer) =
+            self.actor_host.read(address, (world.clone(), None), |(world, timer), slot| {
+                *timer = world.upgrade_timer(&slot.actor);
+            });
+        if let Some(timer) = timer {
+            let pending = Pending { to: id, from: id, serial: 0, payload: Payload::Timer(timer) };
+            self.calendar.insert(self.reached, pending);
+        }
     }
 
     /// Makes mail prompt if an input is due. What is waiting for the beat is brought forward, or
@@ -187,6 +208,11 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         &mut self,
     ) -> impl Iterator<Item = Logged<<W::Protocol as Protocol>::Event>> {
         self.context_mut().event_log.kept.iter_mut().flat_map(|kept| kept.drain(..))
+    }
+
+    /// The trace marks since the last call. Marks are kept only from the first call on.
+    pub fn drain_marks(&mut self) -> impl Iterator<Item = TraceMark> {
+        self.context_mut().event_log.marks.get_or_insert_default().drain(..)
     }
 
     fn context_mut(&mut self) -> &mut TurnContext<W> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Received, Turn};
+use crate::{Id, Received, TraceContext, Turn};
 
 /// Anything that is saved, hashed or sent.
 pub trait Data: Clone + Serialize + DeserializeOwned + Send + 'static {}
@@ -60,10 +60,16 @@ pub struct Query {
 
 /// A step of a journey, as a trace shows it.
 pub struct Milestone<'e> {
-    pub journey: crate::Id,
+    pub journey: Id,
     pub name: &'static str,
     pub is_first: bool,
     pub place: &'e str,
+}
+
+/// Says which actors hear of which events.
+pub trait Subscriptions<P: Protocol> {
+    /// Calls `send` with each actor that hears of the event, and the mail that tells it.
+    fn route(&self, event: &P::Event, send: &mut dyn FnMut(Id, P::Mail));
 }
 
 /// A world's rules. They hold no state that changes.
@@ -77,7 +83,24 @@ pub trait World: Clone + Send + 'static {
 
     /// The actor that comes into being when mail or an input arrives for an id that has none.
     /// Such an actor can end whenever it has nothing to remember, and needs no spawning.
-    fn actor_on_demand(_id: crate::Id) -> Option<Self::Actor> {
+    fn actor_on_demand(_id: Id) -> Option<Self::Actor> {
+        None
+    }
+
+    /// Who hears of events, or `None` if no actor does.
+    fn subscriptions(&self) -> Option<&dyn Subscriptions<Self::Protocol>> {
+        None
+    }
+
+    /// The actor that brings a stored state into line with new rules, if the world has one.
+    const UPGRADER: Option<Id> = None;
+
+    /// The timer that wakes the upgrader at once, if its state is older than these rules. The turn
+    /// that it causes must bring the upgrader up to date, or a later restore would wake it again.
+    fn upgrade_timer(
+        &self,
+        _upgrader: &Self::Actor,
+    ) -> Option<<Self::Protocol as Protocol>::Timer> {
         None
     }
 
@@ -96,7 +119,7 @@ pub trait World: Clone + Send + 'static {
     }
 
     /// Whether the world cannot go on without this actor, so that it is never quarantined.
-    fn is_vital(_actor: crate::Id) -> bool {
+    fn is_vital(_actor: Id) -> bool {
         false
     }
 
@@ -111,6 +134,15 @@ pub trait World: Clone + Send + 'static {
         None
     }
 
+    /// Works as [`Self::answer`] does, for an id that has no actor. The empty answer says so.
+    fn answer_without_actor(
+        &self,
+        _query: &mut Query,
+        _when: (&<Self::Protocol as Protocol>::Chart, crate::Tick),
+    ) -> Option<Vec<u8>> {
+        Some(Vec::new())
+    }
+
     /// The step of a journey that an event marks, if any, for a trace to follow.
     fn milestone(_event: &<Self::Protocol as Protocol>::Event) -> Option<Milestone<'_>> {
         None
@@ -121,7 +153,20 @@ pub trait World: Clone + Send + 'static {
         false
     }
 
+    /// The trace that an input carries with it, if it has one.
+    fn trace_context(_input: &<Self::Protocol as Protocol>::Input) -> Option<TraceContext> {
+        None
+    }
+
+    /// Names the code that a hung actor is running, if the world can go on without that actor.
+    fn may_be_abandoned(&self, _actor: Id) -> Option<String> {
+        None
+    }
+
     fn count_actor(_actor: &Self::Actor, _census: &mut Self::Census) {}
+
+    /// Only one worker counts the chart.
+    fn count_chart(_chart: &<Self::Protocol as Protocol>::Chart, _census: &mut Self::Census) {}
 
     fn count_mail(_mail: &<Self::Protocol as Protocol>::Mail, _census: &mut Self::Census) {}
 }

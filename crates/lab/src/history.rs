@@ -1,12 +1,14 @@
 //! A run's events, boiled down for its report. Only changes of owner and battles are kept one by one.
 
 mod commerce;
+mod growth;
 mod highlights;
 mod page;
 
 use std::collections::BTreeMap;
 
 use commerce::Commerce;
+use growth::Growth;
 use highlights::Highlights;
 use orrery_galaxy::{Census, Galaxy};
 use orrery_kernel::{Id, Logged, Snapshot, Tick, TickRate};
@@ -24,6 +26,9 @@ pub struct RunHistory {
     galaxy: Galaxy,
     /// The chart as it was at tick 0.
     chart: Chart,
+    growth: Growth,
+    /// The name of each faction.
+    factions: Vec<Name>,
     clock: RunClock,
     /// The number of each system, by its name.
     zones: FxHashMap<String, u32>,
@@ -118,6 +123,8 @@ impl RunHistory {
                 .zones()
                 .map(|zone| chart.owner(zone).map(|it| it.index()))
                 .collect(),
+            growth: Growth::default(),
+            factions: chart.factions.iter().map(|it| it.name.clone()).collect(),
             changes: Vec::new(),
             systems: chart
                 .factions
@@ -138,12 +145,8 @@ impl RunHistory {
         }
     }
 
-    fn zone(&self, name: &Name) -> u32 {
-        self.zones.get(&**name).copied().unwrap_or(0)
-    }
-
     fn faction(&self, name: &Name) -> usize {
-        self.chart.factions.iter().position(|it| it.name == *name).unwrap_or(0)
+        self.factions.iter().position(|it| it == name).unwrap_or(0)
     }
 
     /// Adds an event to the history. Events must come in the order of the event log.
@@ -165,7 +168,8 @@ impl RunHistory {
             | Event::Delivered { zone, .. }
             | Event::StockedOut { zone, .. }
             | Event::Restocked { zone, .. } => {
-                self.commerce.note(event, self.zone(zone), tick, clock)
+                let zone = self.zone(zone);
+                self.commerce.note(event, zone, tick, clock)
             }
             Event::Accounts { faction, credits, .. } => {
                 let faction = self.faction(faction);
@@ -199,9 +203,10 @@ impl RunHistory {
                 self.changes.push((clock.seconds(tick), zone, owner));
             }
             Event::StationFounded { zone, station, .. } => {
-                self.stations.entry(self.zone(zone)).or_default().push(station.clone())
+                let zone = self.zone(zone);
+                self.stations.entry(zone).or_default().push(station.clone())
             }
-            _ => {}
+            _ => self.note_growth(event, frame),
         }
         self.highlights.note(clock.seconds(tick), event);
     }

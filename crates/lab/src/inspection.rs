@@ -9,7 +9,9 @@ use orrery_model::{ConfigError, Event, Seconds};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::probe::{GalaxyWorker, Probe, Subject, Value, fleet_members, named_fleets};
+use crate::probe::{
+    GalaxyWorker, Probe, Subject, Value, fleet_members, named_fleets, player_named,
+};
 
 /// The events are read, and then dropped, at least this often.
 const SLICE_S: f64 = 60.0;
@@ -155,6 +157,12 @@ impl<'a> Inspector<'a> {
                 .map(|it| it.to_string())
                 .chain([name.to_string()])
                 .collect(),
+            InspectionTarget::Subject(Subject::Player(name), _) => {
+                Vec::from_iter(player_named(worker, name).map(|id| id.to_string()))
+            }
+            InspectionTarget::Subject(Subject::Service(address), _) => {
+                vec![self.probe.stored_address(worker, address).to_string()]
+            }
             InspectionTarget::Subject(Subject::System(zone), _) => {
                 vec![worker.chart().zone_name(*zone).to_string()]
             }
@@ -221,7 +229,7 @@ impl<'a> Inspector<'a> {
         now: Tick,
     ) -> Result<Option<Subject>, ConfigError> {
         Ok(match worker.peek(id) {
-            Some(Actor::Zone(_)) => Some(Subject::System(orrery_model::ZoneId::of_actor(id))),
+            Some(Actor::Zone(zone)) => Some(Subject::System(zone.id())),
             Some(Actor::Journey(_)) => Some(Subject::Journey(id)),
             Some(_) => None,
             None if Probe::new(self.probe.galaxy).find_ship(worker, id).is_some() => {
@@ -270,10 +278,14 @@ impl<'a> Inspector<'a> {
                 ("fleet", json!({"ships": fleet.map(|(_, fleet)| &fleet.ships)}))
             }
             (Some(Subject::Journey(_)), _) => ("fleet", json!({})),
+            (Some(Subject::Player(name)), _) => {
+                ("player", json!({"id": player_named(worker, name)}))
+            }
+            (Some(Subject::Service(_)), _) => ("service", json!({})),
             (Some(Subject::Ship(id)), _) => ("ship", json!({"id": id})),
             (Some(Subject::System(id)), _) => {
                 let Some(Actor::Zone(zone)) = worker.peek(id.actor()) else {
-                    unreachable!("a zone never ends")
+                    return ("system", json!({"removed": true}));
                 };
                 let ships = Vec::from_iter(zone.ships().map(|(ship, _)| ship));
                 let fleets = Vec::from_iter(zone.fleets());
@@ -290,8 +302,7 @@ impl<'a> Inspector<'a> {
                     }
                 }
                 let fleets = Vec::from_iter(named_fleets(worker).map(|(name, _)| name));
-                let systems =
-                    Vec::from_iter(worker.chart().atlas.systems().iter().map(|it| &it.name));
+                let systems = Vec::from_iter(worker.chart().atlas.names());
                 ("galaxy", json!({"devices": devices, "fleets": fleets, "systems": systems}))
             }
         }

@@ -1,15 +1,18 @@
 //! Reads the things of a galaxy by the paths that designers write, for tests and for `inspect`.
 
+mod game;
 mod ships;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
+pub(crate) use game::player_named;
 use orrery_devices::{Network, Reading};
 pub(crate) use orrery_engine::GalaxyWorker;
 use orrery_galaxy::{Actor, Galaxy, NamedFleet};
 use orrery_kernel::Id;
-use orrery_model::{Chart, ConfigError, DIRECTOR, FactionId, Name, ZoneId};
+use orrery_model::sight::Traffic;
+use orrery_model::{Chart, ConfigError, DIRECTOR, FactionId, Name, ServiceAddress, ZoneId};
 use orrery_zone::{Zone, ZoneReader};
 
 /// A thing whose fields the probe can read.
@@ -19,6 +22,9 @@ pub(crate) enum Subject {
     Fleet(Name),
     /// A fleet that the scenario does not name, and that is known by its journey.
     Journey(Id),
+    Player(Name),
+    /// One key of a service. A key for a player has the player's name.
+    Service(ServiceAddress),
     Ship(Id),
     System(ZoneId),
 }
@@ -39,9 +45,12 @@ pub(crate) enum Vocabulary {
     Goods,
     Systems,
     OneOf(&'static [&'static str]),
+    /// Whatever a service has in its state.
+    Any,
 }
 
-/// A subject's fields by name. A subject has the same names, in the same order, at every tick.
+/// A subject's fields by name. A subject has the same names, in the same order, at every tick, except
+/// for those of a service's state.
 pub(crate) type ProbeFields = Vec<(String, Value)>;
 
 impl Value {
@@ -82,8 +91,8 @@ impl<'a> Probe<'a> {
         let fleets = || named_fleets(worker).map(|(name, _)| &**name);
         Ok(match head {
             "system" => {
-                let systems = worker.chart().atlas.systems().iter().map(|it| &*it.name);
-                let (name, field) = longest_name("system", rest, systems)?;
+                let systems = Vec::from_iter(worker.chart().atlas.names());
+                let (name, field) = longest_name("system", rest, systems.iter().copied())?;
                 (Subject::System(worker.chart().atlas.find("", name)?), field)
             }
             "fleet" => {
@@ -106,6 +115,14 @@ impl<'a> Probe<'a> {
                 };
                 (Subject::Ship(ship), field)
             }
+            "player" if self.galaxy.rules().networks.holding(head).is_none() => {
+                let (name, field) = rest.split_once('.').unwrap_or((rest, ""));
+                (Subject::Player(name.into()), field)
+            }
+            "service" if self.galaxy.rules().networks.holding(head).is_none() => {
+                let (address, field) = rest.split_once('.').unwrap_or((rest, ""));
+                (Subject::Service(self.service_address(address)?), field)
+            }
             "docked" | "stock" => {
                 let fix = "write such as `fleet.NAME.state == docked` or `system.NAME.stock.GOOD`";
                 return Err(ConfigError::new(
@@ -121,7 +138,7 @@ impl<'a> Probe<'a> {
                 let known = self
                     .galaxy
                     .device_names()
-                    .chain(["events", "fleet", "measures", "ship", "system"]);
+                    .chain(["events", "fleet", "measures", "player", "service", "ship", "system"]);
                 return Err(ConfigError::unknown("", "device", head, known));
             }
         })
@@ -146,6 +163,8 @@ impl<'a> Probe<'a> {
                 self.read_fleet(worker, &journey.ship_ids())
             }
             Subject::Ship(id) => self.read_ship(worker, *id),
+            Subject::Player(name) => self.read_player(worker, name),
+            Subject::Service(address) => self.read_service(worker, address),
             Subject::System(zone) => self.read_system(worker, *zone),
         }
     }
@@ -171,13 +190,16 @@ impl<'a> Probe<'a> {
     }
 
     fn read_system(&self, worker: &GalaxyWorker, id: ZoneId) -> ProbeFields {
-        let Some(Actor::Zone(zone)) = worker.peek(id.actor()) else {
-            unreachable!("a zone never ends")
-        };
         let chart = worker.chart();
-        let claim = chart.claim(id);
-        let traffic = zone.traffic();
-        let stalls = self.zone_reader(worker, zone).markets();
+        // A system that has been removed reads as an empty one.
+        let zone = match worker.peek(id.actor()) {
+            Some(Actor::Zone(zone)) if chart.atlas.has(id) => Some(zone),
+            _ => None,
+        };
+        let claim = zone.map(|_| chart.claim(id).clone()).unwrap_or_default();
+        let traffic =
+            zone.map_or(Traffic { ships: 0, fleets: 0, is_live: false }, |it| it.traffic());
+        let stalls = zone.map_or(Vec::new(), |it| self.zone_reader(worker, it).markets());
         let mut fields = named([
             ("owner", faction(chart, claim.owner)),
             ("blockade", faction(chart, claim.blockade)),
@@ -211,7 +233,8 @@ impl<'a> Probe<'a> {
             Vocabulary::Designs => designs.names().map(|it| &**it).collect(),
             Vocabulary::Factions => chart.factions.iter().map(|it| &*it.name).collect(),
             Vocabulary::Goods => designs.goods.keys().map(|it| &**it).collect(),
-            Vocabulary::Systems => chart.atlas.systems().iter().map(|it| &*it.name).collect(),
+            Vocabulary::Systems => chart.atlas.names().collect(),
+            Vocabulary::Any => Vec::new(),
             Vocabulary::OneOf(all) => all.to_vec(),
         }
     }
@@ -247,7 +270,8 @@ pub(crate) fn fleet_members<'s>(
 
 /// Whether a measure's `name` stands for the `id` in an event.
 pub(crate) fn is_alias(worker: &GalaxyWorker, name: &str, id: &str) -> bool {
-    Id::parse(id).is_some_and(|id| fleet_members(worker, name).any(|it| it == id))
+    let named = || fleet_members(worker, name).chain(player_named(worker, name));
+    Id::parse(id).is_some_and(|id| named().any(|it| it == id))
 }
 
 fn named_fleet<'s>(worker: &'s GalaxyWorker, name: &str) -> &'s NamedFleet {

@@ -31,7 +31,8 @@ pub struct ScenarioTest {
     pub digest: Option<String>,
     /// The result of each expectation that was settled.
     pub answers: Vec<ExpectationResult>,
-    /// What went wrong with the run itself: a panic, a halted network or a failed audit.
+    /// What went wrong with the run itself: a panic, a halted network, a service that failed, a
+    /// command with a result that was not expected, or a failed audit.
     pub trouble: Option<String>,
     /// The first orders of the timeline that came to nothing, which often explain a failure.
     pub refusals: Vec<String>,
@@ -139,6 +140,22 @@ fn run_checks(
                 Event::DevicesHalted { network, why, .. } if !is_expected => {
                     return Err(format!(
                         "network `{network}` halted at tick {}: {why}",
+                        logged.tick
+                    ));
+                }
+                Event::ServiceFailed { service, handler, cause } if !is_expected => {
+                    return Err(format!(
+                        "service `{service}` failed in `{handler}` at tick {}: {cause}",
+                        logged.tick
+                    ));
+                }
+                Event::CueAnswered { line, command, refusal, is_expected: false, .. } => {
+                    let result = refusal
+                        .as_ref()
+                        .map_or("accepted".into(), |why| format!("refused with `{why}`"));
+                    return Err(format!(
+                        "`{command}`, entry {} of the timeline, was {result} at tick {}",
+                        line + 1,
                         logged.tick
                     ));
                 }

@@ -17,7 +17,7 @@
 //! | `values/` | Basic values: names, vectors, durations, packed ships and errors in content. |
 //!
 //! The folders are private. Other crates import from the crate's root, and from [`extension`],
-//! [`recipients`], [`sight`] and [`strategy`].
+//! [`recipients`], [`service`], [`sight`] and [`strategy`].
 
 mod extending;
 mod map;

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod chart;
+mod clearance;
 mod downtime;
 mod routing;
 mod security;
@@ -9,7 +10,10 @@ mod shortest_routes;
 mod tolls;
 
 pub use atlas::{Atlas, System, ZoneId};
-pub use chart::{Chart, ChartUpdate, Claim, Faction, FactionId, Standing, StationId, StationSite};
+pub use chart::{
+    AddedFaction, Chart, ChartUpdate, Claim, Faction, FactionId, Standing, StationId, StationSite,
+};
+pub use clearance::{DockingRule, OwnStandings, Visitor};
 pub use downtime::Downtime;
 pub use routing::{AtBlockade, Preference, Routing};
 pub use security::Security;

@@ -5,6 +5,8 @@ mod job_number;
 mod ledger;
 pub mod sight;
 
-pub use event::{Death, Event, Exposure, OrderName, Takeover, TransferCause};
+pub use event::{Death, Event, Exposure, OfferEnd, OrderName, Takeover, TransferCause, snake_case};
 pub use job_number::JobNumber;
-pub use ledger::{Activity, Goods, Ledger, Sinks, Sources, Tally, Totals, Transfers};
+pub use ledger::{
+    Activity, Goods, Ledger, ServiceTotals, Sinks, Sources, Tally, Totals, Transfers,
+};

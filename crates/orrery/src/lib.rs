@@ -2,7 +2,7 @@
 //! result, bit for bit, on any number of them.
 //!
 //! Pass a [`Registry`] to [`main`] to get the whole `orrery` command line with
-//! your own [`Brain`]s, [`Behaviour`]s, [`DeviceModel`]s and [`Strategy`]s:
+//! your own [`Service`]s, [`Brain`]s, [`Behaviour`]s, [`DeviceModel`]s and [`Strategy`]s:
 //!
 //! ```no_run
 //! use orrery::{Action, Brain, PilotCommand, PilotView, Registry};
@@ -49,6 +49,7 @@ pub use orrery_devices::{Device, DeviceModel, Selector};
 pub use orrery_galaxy::Registry;
 pub use orrery_kernel::Id;
 pub use orrery_model::extension::DuplicateId;
+pub use orrery_model::service::Service;
 pub use orrery_model::strategy::{Council, Power, Strategy, Weights};
 pub use orrery_model::{
     Action, Advert, BodyKind, ChartedBody, Contact, DockedShip, Equipped, Facing, Fitting,
@@ -61,6 +62,15 @@ pub use orrery_ships::{Behaviour, Equipment, Figure};
 /// Helps a [`Brain`] to work out a ship's controls from where the ship should be going.
 pub mod steering {
     pub use orrery_pilot::steering::{Helm, face_and_strafe, match_velocity, move_to};
+}
+
+/// What a [`Service`] is told, and what it can do.
+pub mod service {
+    pub use orrery_model::service::{
+        Audience, Caller, Destination, Gift, NoCall, ParcelId, Pilot, PilotShip, Reply,
+        ServiceContext, ServiceError, StationFacts, SystemFacts,
+    };
+    pub use orrery_model::{ItemSummary, ParcelContents, ShipSummary};
 }
 
 pub use server::{Server, ServerError};

@@ -5,7 +5,7 @@ use std::fmt;
 use indicatif::HumanCount;
 use orrery_galaxy::Galaxy;
 use orrery_kernel::{Panicked, Summary, Tick, TickRate};
-use orrery_model::{Chart, Seconds};
+use orrery_model::Seconds;
 use serde_json::{Value, json};
 
 use crate::output::counted;
@@ -14,8 +14,7 @@ use crate::output::counted;
 pub(crate) struct RunSummary {
     pub scenario: String,
     pub seed: u64,
-    /// The chart at tick 0, from which the map and the factions' names are read.
-    pub chart: Chart,
+
     pub tick_rate: TickRate,
     pub tick: Tick,
     pub wall_seconds: f64,
@@ -53,8 +52,8 @@ impl RunSummary {
                 json!({"ok": false, "faults": faults})
             },
             "counts": {
-                "zones": self.chart.atlas.systems().len(),
-                "gates": self.chart.atlas.gate_count(),
+                "zones": census.map.systems,
+                "gates": census.map.gates,
                 "ships": census.ships.count,
                 "turns": turns,
                 "zone_steps": activity.zone_steps,
@@ -69,6 +68,8 @@ impl RunSummary {
                 "tasks_completed": activity.tasks_completed,
                 "tasks_failed": activity.tasks_failed,
                 "tolls": totals.ledger.moved.tolls,
+                "service_handlers": totals.services.0.values().map(|it| it.handlers).sum::<u64>(),
+                "service_failures": totals.services.0.values().map(|it| it.failures).sum::<u64>(),
             },
         })
     }
@@ -78,13 +79,12 @@ impl RunSummary {
     fn lines(&self) -> Vec<(&'static str, Vec<String>)> {
         let Summary { digest, turns, events, totals, census, .. } = &self.summary;
         let activity = &totals.activity;
-        let atlas = &self.chart.atlas;
-        let zones = counted(atlas.systems().len(), "zone");
+        let zones = counted(census.map.systems, "zone");
         let mut lines = vec![(
             "Galaxy",
             vec![
                 format!("{zones} ({} live)", HumanCount(census.live_zones)),
-                counted(atlas.gate_count(), "gate"),
+                counted(census.map.gates, "gate"),
                 counted(census.ships.count, "ship"),
             ],
         )];
@@ -113,6 +113,10 @@ impl RunSummary {
             ];
             lines.push(("Combat", combat));
         }
+        for (service, totals) in &totals.services.0 {
+            let handlers = format!("{service} ran {}", counted(totals.handlers, "handler"));
+            lines.push(("Service", vec![handlers, counted(totals.failures, "failure")]));
+        }
         let work = vec![
             counted(*turns, "turn"),
             counted(activity.zone_steps, "zone step"),
@@ -138,15 +142,15 @@ impl RunSummary {
     }
 
     fn write_factions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let factions = &self.chart.factions;
-        let width = factions.iter().map(|it| it.name.chars().count()).fold(7, usize::max);
+        let factions = &self.summary.census.map.factions;
+        let width = factions.iter().map(|it| it.chars().count()).fold(7, usize::max);
         write!(f, "\n\n{:width$} {:>10} {:>10} {:>15}", "Faction", "Systems", "Ships", "Credits")?;
         for (id, faction) in (0..).map(orrery_model::FactionId).zip(factions) {
             let held = self.summary.census.factions.get(&id).copied().unwrap_or_default();
             let systems = HumanCount(held.systems).to_string();
             let ships = HumanCount(held.ships).to_string();
             let credits = HumanCount(held.credits).to_string();
-            write!(f, "\n{:width$} {systems:>10} {ships:>10} {credits:>15}", &*faction.name)?;
+            write!(f, "\n{:width$} {systems:>10} {ships:>10} {credits:>15}", &**faction)?;
         }
         Ok(())
     }

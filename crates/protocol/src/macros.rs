@@ -75,8 +75,8 @@ macro_rules! wire_enums {
 
 /// Declares `Command`, in three groups by who may give a command: `both`, `pilot` and `operator`.
 ///
-/// Each group gets its own twin, and `Command::into_plain` sorts a command into its group. An
-/// operator's command may end in `keyed by { key: String }`, or the same with an `Option`. That
+/// Each group gets its own twin, and `Command::into_plain` sorts a command into its group. A
+/// command that an operator may give may end in `keyed by { key: String }`, or the same with an `Option`. That
 /// field is the command's idempotency key, which `Command::idempotency_key` returns.
 macro_rules! commands {
     (
@@ -84,7 +84,9 @@ macro_rules! commands {
         pub enum Command {
             both {$(
                 $(#[$both_attribute:meta])*
-                $both:ident { $($(#[$both_field_attribute:meta])* $both_field:ident: $both_type:ty,)* },
+                $both:ident {
+                    $($(#[$both_field_attribute:meta])* $both_field:ident: $both_type:ty,)*
+                } $(keyed by { $(#[$both_key_attribute:meta])* $both_key:ident: $both_key_type:ty, })?,
             )*}
             pilot {$(
                 $(#[$pilot_attribute:meta])*
@@ -105,7 +107,10 @@ macro_rules! commands {
         pub enum Command {
             $(
                 $(#[$both_attribute])*
-                $both { $($(#[$both_field_attribute])* $both_field: $both_type,)* },
+                $both {
+                    $($(#[$both_field_attribute])* $both_field: $both_type,)*
+                    $($(#[$both_key_attribute])* $both_key: $both_key_type,)?
+                },
             )*
             $(
                 $(#[$pilot_attribute])*
@@ -143,10 +148,14 @@ macro_rules! commands {
         }
 
         impl Command {
+            /// The variants that only a pilot may give.
+            #[doc(hidden)]
+            pub const OF_PILOT: &[&str] = &[$(stringify!($pilot)),*];
+
             #[doc(hidden)]
             pub fn into_plain(self) -> PlainCommand {
                 match self {
-                    $(Command::$both { $($both_field,)* } => {
+                    $(Command::$both { $($both_field,)* .. } => {
                         PlainCommand::Both(CommandOfBoth::$both { $($both_field,)* })
                     })*
                     $(Command::$pilot { $($pilot_field,)* } => {
@@ -161,7 +170,7 @@ macro_rules! commands {
             #[doc(hidden)]
             pub fn idempotency_key(&self) -> Option<&String> {
                 match self {
-                    $(Command::$both { .. } => None,)*
+                    $(Command::$both { $($both_key,)? .. } => None $(.or(Option::from($both_key)))?,)*
                     $(Command::$pilot { .. } => None,)*
                     $(Command::$operator { $($key,)? .. } => None $(.or(Option::from($key)))?,)*
                 }

@@ -255,11 +255,11 @@ wire_structs! {
         pub sequence: u64,
         pub tick: u64,
         pub accepted: bool,
-        /// Why the command was rejected, such as `no_credits`.
+        /// Why the command was rejected, such as `no_credits`. A service gives reasons of its own.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[schemars(with = "Option<Reason>")]
         pub reason: Option<String>,
-        /// The id of the player, the ship or the journey that the command made.
+        /// The id of whatever the command made, such as a player, a ship, an item or a journey.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub id: Option<String>,
         /// The number of units that were traded or repaired.
@@ -267,6 +267,9 @@ wire_structs! {
         pub units: Option<u64>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub credits: Option<u64>,
+        /// A service's answer to a call.
+        #[serde(default, skip_serializing_if = "Value::is_null")]
+        pub data: Value,
     }
 
     /// A refusal. A command that gets one has not used up its sequence number, unless the code says so.
@@ -317,6 +320,8 @@ wire_enums! {
         Replaced,
         /// The galaxy has gone back, and events before that cursor have been undone.
         WentBack,
+        /// A service has failed to make its view.
+        ServiceFailed,
         /// A code that this release does not know.
         #[serde(other)]
         Other,
@@ -349,7 +354,7 @@ wire_enums! {
             #[serde(default, skip_serializing_if = "Option::is_none")]
             zone: Option<String>,
         },
-        /// A player's credits, ships and jobs.
+        /// A player's credits, ships, jobs, hangars and offers.
         Account {
             /// A pilot leaves this out.
             #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -357,6 +362,13 @@ wire_enums! {
         },
         /// Every faction and system, with owners and traffic. It is sent up to once a second.
         Galaxy {},
+        /// What a service shows the client, as the `data` of one entity. It is sent when it
+        /// changes, up to five times a second.
+        Service {
+            service: String,
+            #[serde(default, skip_serializing_if = "Value::is_null")]
+            query: Value,
+        },
         /// The event log.
         Events {
             /// The cursor at which to resume, or a tick to begin at. Without either, the

@@ -59,6 +59,7 @@ pub struct Frame {
     turnover: Vec<Slot>,
     /// What the landmarks were made from.
     bodies: Vec<BodyView>,
+    gates: Vec<(ZoneId, Vec2, f64)>,
     pub(crate) landmarks: Vec<Slot>,
     pub(crate) stations: Vec<Slot>,
     /// The ships that are in space.
@@ -108,6 +109,7 @@ impl Frame {
             batches: VecDeque::new(),
             turnover: Vec::new(),
             bodies: Vec::new(),
+            gates: Vec::new(),
             landmarks: Vec::new(),
             stations: Vec::new(),
             sides: BTreeMap::new(),

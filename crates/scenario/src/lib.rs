@@ -20,6 +20,7 @@ mod map;
 mod marks;
 mod measure;
 mod schema;
+mod scripts;
 mod source;
 mod spreadsheet;
 mod table;

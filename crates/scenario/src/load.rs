@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use orrery_galaxy::Registry;
-use orrery_galaxy::{Galaxy, generate};
+use orrery_galaxy::{Galaxy, generate_with_rim};
 use orrery_kernel::{Digest, Snapshot};
 use orrery_model::{Atlas, ConfigError};
 
@@ -15,6 +15,7 @@ use crate::limits::{self, Limits};
 use crate::lints::unused::Changes;
 use crate::lints::{Lint, twins};
 use crate::map::{Hints, chains};
+use crate::scripts::Scripts;
 use crate::warnings::MAX_SHOWN;
 use crate::{
     ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings, spreadsheet,
@@ -33,7 +34,7 @@ pub struct Scenario {
     pub arena: ArenaSettings,
     pub expectations: Vec<Expectation>,
     pub test: TestSettings,
-    /// The scenario's own file, the files that it includes, and its map's tables.
+    /// The scenario's own file, the files that it includes, its scripts and its map's tables.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
     /// A digest of all that the user gave, except the length. Stores know their world by it, so
@@ -86,8 +87,8 @@ fn load_within(
     let mut warnings = Vec::new();
     let all = with_included(layers, folder, overrides, limits, &mut warnings)?;
     let mut document = Document::merge(&all, overrides)?;
-    let (galaxy, Sections { hints, measures, arena, expectations, test }) =
-        read(&mut document, registry, limits)?;
+    let (galaxy, Sections { hints, measures, arena, expectations, test, scripts }) =
+        read(&mut document, folder, registry, limits)?;
     let settings = galaxy.settings();
     let defaults = Document::merge(&layers[..layers.len().saturating_sub(1)], &[])?;
     let changes = Changes { given: document.table(), defaults: defaults.table(), settings };
@@ -98,6 +99,7 @@ fn load_within(
     let expectations = expectations.check(settings.length, &document)?;
     let mut files =
         Vec::from_iter(all.iter().filter(|it| !it.is_embedded).map(|it| PathBuf::from(&it.name)));
+    files.extend(scripts.files());
     let named = hints.folder.as_ref().map(|named| folder.join(named));
     let map_folder = map.or(named.as_deref());
     let has_chains = !hints.chains.is_empty();
@@ -120,14 +122,21 @@ fn load_within(
             chains::atlas_of(&hints.chains).map_err(|it| document.blame(it))?
         }
         None => {
-            generate(settings.seed, settings.zones_to_generate(), settings.galaxy.gates_per_zone)
+            let galaxy = &settings.galaxy;
+            generate_with_rim(
+                settings.seed,
+                settings.zones_to_generate(),
+                galaxy.gates_per_zone,
+                galaxy.added_zones,
+            )
         }
     };
     lints.extend(lint_measures(&measures, &galaxy, &atlas));
     let given =
         overrides.iter().filter(|set| set.key != "length").map(|set| (&set.key, &set.value));
     let imported = (map.is_some() || named.is_some()).then(|| atlas.fingerprint());
-    let own = all[layers.len().saturating_sub(1)..].iter().map(Source::identity);
+    let own =
+        all[layers.len().saturating_sub(1)..].iter().map(Source::identity).chain(scripts.texts());
     let origin = Digest::of(&(Vec::from_iter(own), Vec::from_iter(given), imported));
     let start = galaxy.found(atlas).map_err(|mut error| {
         // The galaxy is too small for something. Blame the number of zones if the user set that,
@@ -168,7 +177,7 @@ pub fn load_rules(
     let mut warnings = Vec::new();
     let all = with_included(layers, folder, overrides, Limits::Enforced, &mut warnings)?;
     let mut document = Document::merge(&all, overrides)?;
-    let (galaxy, _) = read(&mut document, registry, Limits::Enforced)?;
+    let (galaxy, _) = read(&mut document, folder, registry, Limits::Enforced)?;
     warnings.extend(document.added_stores());
     warnings.extend(document.place_lints(&twins::find(document.table())));
     Ok(Rules { galaxy, warnings: warnings.iter().map(sanitise).collect() })
@@ -265,26 +274,31 @@ struct Sections {
     arena: ArenaSettings,
     expectations: UncheckedExpectations,
     test: TestSettings,
+    scripts: Scripts,
 }
 
 /// Reads and checks the galaxy's settings and the other sections.
 fn read(
     document: &mut Document<'_>,
+    folder: &Path,
     registry: Registry,
     limits: Limits,
 ) -> Result<(Galaxy, Sections), BadInput> {
     enforce(limits, document, || limits::check_written(document.table()))?;
-    let sections = Sections {
+    let mut sections = Sections {
         hints: document.take("map")?,
         measures: document.take("measures")?,
         arena: document.take("arena")?,
         expectations: UncheckedExpectations::take(document)?,
         test: document.take("test")?,
+        scripts: Scripts::default(),
     };
     document.take::<Vec<PathBuf>>("include")?;
-    let settings = document.read_settings()?;
+    let mut settings = document.read_settings()?;
+    sections.scripts = Scripts::read_into(&mut settings, folder, document)?;
     enforce(limits, document, || settings.catalog.check_size())?;
-    let galaxy = Galaxy::new(settings, registry).map_err(|error| document.blame(error))?;
+    let galaxy =
+        Galaxy::new(settings, registry).map_err(|error| sections.scripts.blame(error, document))?;
     enforce(limits, document, || limits::check_settings(galaxy.settings()))?;
     for (name, measure) in &sections.measures {
         measure

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
 use orrery_model::{
-    Atlas, ConfigError, Death, Event, Exposure, Name, OrderName, Rejection, Takeover, Trade,
-    TransferCause,
+    Atlas, ConfigError, Death, Event, Exposure, Name, OfferEnd, OrderName, Rejection, Takeover,
+    Trade, TransferCause, snake_case,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -25,18 +25,6 @@ pub struct Measure {
     pub conditions: BTreeMap<String, Value>,
 }
 
-/// Turns an event's variant into its kind in the events file: `TollPaid` becomes `toll_paid`.
-fn kind_of(variant: &str) -> String {
-    let mut kind = String::new();
-    for letter in variant.chars() {
-        if letter.is_ascii_uppercase() && !kind.is_empty() {
-            kind.push('_');
-        }
-        kind.push(letter.to_ascii_lowercase());
-    }
-    kind
-}
-
 /// Says why `value` cannot be read as a `T`, if it cannot.
 fn why_not<T: serde::de::DeserializeOwned>(value: &Value) -> Option<String> {
     value.clone().try_into::<T>().err().map(|it| it.message().to_owned())
@@ -47,7 +35,7 @@ impl Measure {
     /// The measure must have been checked.
     pub fn variant(&self) -> &'static str {
         let mut variants = Event::KINDS.iter().map(|&(variant, _)| variant);
-        variants.find(|variant| kind_of(variant) == self.events).expect("it was checked")
+        variants.find(|variant| snake_case(variant) == self.events).expect("it was checked")
     }
 
     /// Returns what one event of the measured kind adds to the measure.
@@ -60,6 +48,9 @@ impl Measure {
         let holds = |(field, wanted): (&String, &Value)| match (&fields[field], wanted.as_str()) {
             (serde_json::Value::Null, name) => name == Some("none"),
             (serde_json::Value::String(text), Some(name)) => text == name || is_alias(name, text),
+            (serde_json::Value::Array(ids), Some(name)) => {
+                ids.iter().filter_map(|id| id.as_str()).any(|id| id == name || is_alias(name, id))
+            }
             (value, _) => serde_json::to_value(wanted).is_ok_and(|it| it == *value),
         };
         let value = self.sum.as_ref().map_or(1.0, |field| fields[field].as_f64().unwrap_or(0.0));
@@ -68,7 +59,7 @@ impl Measure {
 
     /// Checks that the kind of event, its fields and their values exist. Errors are under `key`.
     pub fn check(&self, key: &str, galaxy: &Galaxy) -> Result<(), ConfigError> {
-        let kinds = Vec::from_iter(Event::KINDS.iter().map(|(variant, _)| kind_of(variant)));
+        let kinds = Event::kind_names();
         let unknown = || {
             ConfigError::unknown(
                 format!("{key}.events"),
@@ -89,7 +80,7 @@ impl Measure {
         }
         let numbers = fields
             .iter()
-            .filter(|(_, field_type)| ["u16", "u32", "u64"].contains(field_type))
+            .filter(|(_, field_type)| ["u16", "u32", "u64", "f64"].contains(field_type))
             .map(|&(name, _)| name);
         match &self.sum {
             Some(field) if numbers.clone().next().is_none() => {
@@ -140,7 +131,14 @@ impl Measure {
                 settings.fleets.iter().filter_map(|fleet| fleet.name.as_ref()).collect()
             }
             ("to", "toll_paid" | "owner_changed") => return None,
-            ("zone" | "to", _) => atlas.systems().iter().map(|system| &system.name).collect(),
+            ("zone" | "to", _) if settings.may_grow() => return None,
+            ("zone" | "to", _) => return Some(atlas.names().collect()),
+            ("service", _) => {
+                let (service, _key) = text.split_once('/').unwrap_or((text, ""));
+                Vec::from_iter(
+                    (!settings.services.contains_key(service)).then(|| settings.services.keys())?,
+                )
+            }
             ("station", "station_founded") => settings.station_kinds.keys().collect(),
             ("choice", _) => {
                 settings.transit_events.values().flat_map(|event| event.choices.keys()).collect()
@@ -181,6 +179,9 @@ impl Measure {
             "OrderName" => why_not::<OrderName>(value),
             "TransferCause" => why_not::<TransferCause>(value),
             "Trade" => why_not::<Trade>(value),
+            "OfferEnd" => why_not::<OfferEnd>(value),
+            "f64" => (!value.is_float()).then(|| "give a number with a decimal point".to_owned()),
+            "Json" => None,
             "Option<Rejection>" if value.as_str() == Some("none") => None,
             "Rejection" | "Option<Rejection>" => why_not::<Rejection>(value),
             _ => (!value.is_str()).then(|| "give text in quotes".to_owned()),
@@ -191,12 +192,17 @@ impl Measure {
         let settings = galaxy.settings();
         let designs = galaxy.designs();
         let known: Vec<&Name> = match (field, self.events.as_str()) {
+            ("good", "item_made") => designs.item_kinds().collect(),
+            ("good", "cargo_transferred") => {
+                designs.goods.keys().chain(designs.item_kinds()).collect()
+            }
             ("good", _) => designs.goods.keys().collect(),
             ("design", _) => designs.names().collect(),
             ("event", _) => settings.transit_events.keys().collect(),
             ("by", "destroyed" | "backend_command") => return Ok(()),
             ("from", _) if value.as_str() == Some("none") => return Ok(()),
-            ("faction" | "by" | "from" | "on" | "with" | "winner" | "loser", _)
+            _ if settings.may_grow() => return Ok(()),
+            ("faction" | "by_faction" | "by" | "from" | "on" | "with" | "winner" | "loser", _)
             | ("to", "toll_paid" | "owner_changed") => {
                 settings.factions.iter().map(|it| &it.name).collect()
             }

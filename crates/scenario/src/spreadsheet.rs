@@ -53,6 +53,7 @@ const RECIPES: Layout = Layout {
         ("outputs", CellKind::Goods),
         ("pays", WHOLE),
         ("builds", CellKind::Name),
+        ("makes", CellKind::Name),
         ("quality", FRACTIONAL),
     ],
 };

@@ -87,7 +87,7 @@ fn a_short_file_cannot_ask_for_a_huge_world() {
     let designs = repeat(5000, |n| format!("catalog.designs.d{n}.hull = 'slab'\n"));
     let slots = repeat(10_000, |_| "{ count = 1024 },".into());
     for (scenario, expected) in [
-        (hull(32) + &designs, "have over 2000000 cells, fittings and behaviours"),
+        (hull(32) + designs.as_str(), "have over 2000000 cells, fittings and behaviours"),
         ("battle = { zones = 100, ships = 100_000 }".into(), "10000000 ships in the battles"),
         (format!("networks.n.devices = [{{ slots = [{slots}] }}]"), "slots in the networks"),
     ] {

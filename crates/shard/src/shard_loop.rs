@@ -8,7 +8,7 @@ use orrery_cluster::{
     ClusterSettings, LogLevel, LogRecord, Node, NodeAction, NodeEvent, RunError, ShardEnd,
     ShardNotice,
 };
-use orrery_kernel::{Protocol, World};
+use orrery_kernel::{Id, Panicked, Protocol, World};
 use orrery_store::Member;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::credentials::Credentials;
 use crate::instrument::timing::{TickSpans, Timing};
-use crate::instrument::turn_meter::Watchdog;
+use crate::instrument::turn_meter::{HungTurn, Watchdog};
 use crate::mesh::{self, Mesh, MeshEvent, PeerQueues};
 use crate::store_client::{StoreClient, StoreLanes};
 use crate::watch::relay::{Relay, WatchChange};
@@ -118,7 +118,8 @@ pub(crate) fn run_shard<W: World>(
                 mesh,
                 peer_queues,
                 relay,
-                queues: &pool.queues,
+                pool: &pool,
+                may_be_abandoned: &|actor| world.may_be_abandoned(actor),
                 lanes: &lanes,
                 tick_spans: is_timed.then(|| (TickSpans::default(), &timing)),
                 notify,
@@ -167,7 +168,8 @@ struct ShardLoop<'a, P: Protocol> {
     mesh: Option<Mesh>,
     peer_queues: PeerQueues,
     relay: Relay<P>,
-    queues: &'a WorkerQueues<P>,
+    pool: &'a WorkerPool<P>,
+    may_be_abandoned: &'a dyn Fn(Id) -> Option<String>,
     lanes: &'a StoreLanes,
     tick_spans: Option<(TickSpans, &'a Timing)>,
     notify: &'a NoticeSink,
@@ -206,12 +208,8 @@ impl<P: Protocol> ShardLoop<'_, P> {
                 },
                 () = sleep_until(self.started + self.node.wake_at()) => vec![NodeEvent::Wake],
                 () = sleep_until(next_look) => {
-                    let before = std::mem::replace(&mut hung, watchdog.look());
-                    for new in hung.iter().filter(|it| !before.contains(it)) {
-                        self.log(LogRecord::new(LogLevel::Warn, new));
-                    }
                     next_look = Instant::now() + Watchdog::PERIOD;
-                    vec![NodeEvent::Hung(hung.clone())]
+                    self.look_for_hung_turns(&mut watchdog, &mut hung)
                 }
             };
             if let Some(end) = events.into_iter().find_map(|event| self.handle(event)) {
@@ -222,6 +220,31 @@ impl<P: Protocol> ShardLoop<'_, P> {
             mesh.close().await;
         }
         end
+    }
+
+    /// Names each actor that is stuck in a turn. A thread cannot be stopped, so where the galaxy can
+    /// go on without the actor, its thread is left behind and another takes its place.
+    fn look_for_hung_turns(
+        &self,
+        watchdog: &mut Watchdog,
+        hung: &mut Vec<String>,
+    ) -> Vec<NodeEvent> {
+        let before = std::mem::take(hung);
+        let mut events = Vec::new();
+        for HungTurn { thread, actor, tick } in watchdog.look() {
+            let description = format!("actor {actor} hangs in its turn at tick {tick}");
+            if !before.contains(&description) {
+                self.log(LogRecord::new(LogLevel::Warn, &description));
+            }
+            hung.push(description);
+            if let Some(culprit) = (self.may_be_abandoned)(actor) {
+                watchdog.replace(thread, (self.pool.start_thread)(thread));
+                let message = format!("{culprit} does not end its turn");
+                events.push(NodeEvent::Abandoned(Panicked { actor, tick, message, item: 0 }));
+            }
+        }
+        events.push(NodeEvent::Hung(hung.clone()));
+        events
     }
 
     fn is_current(&self, peer: orrery_store::ShardId, link: usize) -> bool {
@@ -267,7 +290,7 @@ impl<P: Protocol> ShardLoop<'_, P> {
                 NodeAction::Store(tag, request) => self.lanes.ask(tag, request),
                 // If the worker has gone, it has already reported why.
                 NodeAction::Work { thread, input } => {
-                    drop(self.queues[thread].send(Delivery::Input(Box::new(input))))
+                    drop(self.pool.queues[thread].send(Delivery::Input(Box::new(input))))
                 }
                 NodeAction::Answer(answer) => self.relay.tell_gateway(ShardEvent::Answer(answer)),
                 NodeAction::Notice(notice) => (self.notify)(notice),

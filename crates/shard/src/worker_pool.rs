@@ -2,8 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use actix::{Arbiter, System, SystemRunner};
@@ -59,7 +59,18 @@ pub(crate) type WorkerQueues<P> = Vec<Sender<Delivery<P>>>;
 pub(crate) struct WorkerPool<P: Protocol> {
     pub queues: WorkerQueues<P>,
     pub current_turns: Vec<Arc<CurrentTurn>>,
+    /// Starts a thread for the worker with this number, in place of any that it has.
+    pub start_thread: Box<dyn Fn(usize) -> Arc<CurrentTurn>>,
     _system: SystemRunner,
+}
+
+/// What passes to a new thread when a worker's thread is stuck in a turn. A thread holds the lock
+/// at all times except while it works on a directive.
+struct Post<P: Protocol> {
+    deliveries: Receiver<Delivery<P>>,
+    watch_server: WatchServer,
+    /// How many threads have had the post. Only the latest may use it.
+    holders: u32,
 }
 
 impl<P: Protocol> WorkerPool<P> {
@@ -76,21 +87,33 @@ impl<P: Protocol> WorkerPool<P> {
         let spins = config.spins;
         let (queues, receivers): (WorkerQueues<P>, Vec<_>) =
             (0..threads).map(|_| channel()).unzip();
-        let mut pool = WorkerPool { queues, current_turns: Vec::new(), _system: System::new() };
+        let post =
+            |deliveries| Post { deliveries, watch_server: WatchServer::default(), holders: 0 };
+        let posts = Vec::from_iter(receivers.into_iter().map(|it| Arc::new(Mutex::new(post(it)))));
+        let _system = System::new();
         // A worker that has nothing to do sleeps, which leaves its core to a helper.
         let helpers = Helpers::new(threads - 1);
-        for (thread, deliveries) in receivers.into_iter().enumerate() {
-            let world = world.clone();
-            let helpers = helpers.clone();
+        let shared = (
+            world.clone(),
+            helpers,
+            queues.clone(),
+            peer_queues.clone(),
+            inbox.clone(),
+            gateway.clone(),
+        );
+        let timing = timing.cloned();
+        let start_thread = move |thread: usize| {
+            let (world, helpers, queues, peer_queues, inbox, gateway) = shared.clone();
+            let post = posts[thread].clone();
+            let holder = {
+                let holders = &mut lock(&post).holders;
+                *holders += 1;
+                *holders
+            };
             let current_turn = Arc::<CurrentTurn>::default();
-            let arbiter = Arbiter::new();
-            let queues = pool.queues.clone();
-            let peer_queues = peer_queues.clone();
-            let inbox = inbox.clone();
-            let gateway = gateway.clone();
-            let spans = timing.map(|it| WorkerSpans::new(it.clone(), thread));
-            pool.current_turns.push(current_turn.clone());
-            arbiter.spawn_fn(move || {
+            let watched = current_turn.clone();
+            let spans = timing.clone().map(|it| WorkerSpans::new(it, thread));
+            Arbiter::new().spawn_fn(move || {
                 let meter = Rc::new(TurnMeter::new(current_turn));
                 let started = Instant::now();
                 let mut links = WorkerLinks {
@@ -105,17 +128,25 @@ impl<P: Protocol> WorkerPool<P> {
                     started,
                 };
                 let driver = WorkerDriver::new(world, WorkerId { shard, thread });
-                if catch_unwind(AssertUnwindSafe(|| work(driver, &mut links, &deliveries, spins)))
-                    .is_err()
+                if catch_unwind(AssertUnwindSafe(|| {
+                    work(driver, &mut links, (&post, holder), spins)
+                }))
+                .is_err()
                 {
                     let failure = RunError::Host(format!("a worker of shard {shard} panicked"));
                     let _ = links.inbox.send(Inbound::Abort(failure));
                 }
                 Arbiter::current().stop();
             });
-        }
-        pool
+            watched
+        };
+        let current_turns = (0..threads).map(&start_thread).collect();
+        WorkerPool { queues, current_turns, start_thread: Box::new(start_thread), _system }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<P: Protocol> Drop for WorkerPool<P> {
@@ -131,17 +162,23 @@ impl<P: Protocol> Drop for WorkerPool<P> {
 fn work<W: World>(
     mut driver: WorkerDriver<W, ActixHost<W>>,
     links: &mut WorkerLinks<W::Protocol>,
-    deliveries: &Receiver<Delivery<W::Protocol>>,
+    (shared_post, holder): (&Mutex<Post<W::Protocol>>, u32),
     spins: Spins,
 ) {
-    let mut watch_server = WatchServer::default();
+    let mut post = lock(shared_post);
     let helpers = links.helpers.clone();
     let mut core = helpers.keep_core();
     loop {
-        let delivery = match deliveries.try_recv() {
+        let delivery = match post.deliveries.try_recv() {
             Ok(delivery) => delivery,
             Err(_) => {
+                drop(post);
                 let has_worked = driver.step(links);
+                post = lock(shared_post);
+                if post.holders != holder {
+                    return;
+                }
+                let Post { deliveries, watch_server, .. } = &mut *post;
                 let shown = if watch_server.is_idle() { None } else { driver.watchable_worker() };
                 let alarm = shown.and_then(|(version, worker)| {
                     watch_server
@@ -176,7 +213,7 @@ fn work<W: World>(
                 Ok(worker_message) => driver.take_message(worker_message),
                 Err(_) => driver.take_undecodable_message(from),
             },
-            Delivery::Watches(gateway, change) => watch_server.change(gateway, change),
+            Delivery::Watches(gateway, change) => post.watch_server.change(gateway, change),
             Delivery::Stop => return,
         }
     }

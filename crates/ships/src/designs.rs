@@ -20,7 +20,8 @@ use crate::shape::Shape;
 use crate::thermal_grid::STARTING_KELVIN;
 use crate::{Behaviours, DesignRating, HUGE, Ship, price};
 
-const USUAL_QUALITY: f64 = 0.5;
+/// The quality of whatever is given none.
+pub const USUAL_QUALITY: f64 = 0.5;
 const MAX_STORES: u64 = 1_000_000;
 
 /// A compiled catalog: its goods, kinds of item and designs.
@@ -45,7 +46,7 @@ pub struct Good {
 pub struct Design {
     pub(crate) graph: Arc<Graph>,
     /// The quality of the hull.
-    quality: f64,
+    pub(crate) quality: f64,
     /// The quality of each fitting.
     pub(crate) qualities: Vec<f64>,
     /// What a new ship has in its hold. The items get their ids when a ship is furnished.

@@ -31,13 +31,14 @@ mod shape;
 mod ship;
 mod stat;
 mod thermal_grid;
+mod valuation;
 mod view;
 
 pub use catalog::Catalog;
 pub use catalog::fingerprint::fingerprint;
 pub use custom::{Behaviour, Behaviours};
 pub use datasheet::{Datasheet, ListedFitting, ListedGroup, TestFlight};
-pub use designs::{Design, Designs, Good};
+pub use designs::{Design, Designs, Good, USUAL_QUALITY};
 pub use frame::Frame;
 pub use quality::{Rarity, Tier, price};
 pub use rating::{DesignRating, Drill, Scanner, Tools};

@@ -48,6 +48,11 @@ impl Telemetry {
         self.tracer.as_ref()?.sampled(topic)
     }
 
+    /// A trace that a gateway has sampled, if traces are on.
+    pub fn continued(&self, trace_id: u128) -> Option<Trace<'_>> {
+        self.tracer.as_ref().map(|tracer| tracer.continued(trace_id))
+    }
+
     /// The trace of a topic that is too rare or too important to leave to sampling, if traces are
     /// on.
     pub fn kept(&self, topic: Topic<'_>) -> Option<Trace<'_>> {

@@ -1,12 +1,16 @@
 //! Makes spans and queues them for export. A span is made once it has ended, when it is known
 //! whether it is worth keeping.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
+use opentelemetry::propagation::TextMapPropagator;
+use opentelemetry::trace::TraceContextExt;
 use opentelemetry::trace::{SpanContext, SpanId, SpanKind, Status, TraceFlags, TraceState};
 use opentelemetry::{InstrumentationScope, KeyValue};
 use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::resource::{EnvResourceDetector, ResourceDetector};
 use opentelemetry_sdk::trace::{BatchSpanProcessor, SpanData, SpanProcessor};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
@@ -27,6 +31,11 @@ pub enum Topic<'a> {
     },
     /// A command, by the bytes that are journalled.
     Command(&'a [u8]),
+    /// A call to a service. Only the gateway knows this topic, and the trace's id goes with the call.
+    Call {
+        client: u64,
+        sequence: u64,
+    },
     Journey(u64),
     Checkpoint(u64),
     /// The recovery or the take-over that an epoch begins with.
@@ -49,6 +58,11 @@ pub enum Parent {
     Apart,
     /// The span is a child of the span with this id.
     Under(u64),
+    /// The span has an `id` that its children were told beforehand. Its `parent` is a client's
+    /// span, or 0 for none.
+    Given { parent: u64, id: u64 },
+    /// The span is a child of a span that another shard may have made.
+    UnderRemote(u64),
 }
 
 pub struct Span {
@@ -108,12 +122,40 @@ impl Tracer {
             Topic::Checkpoint(id) => of([2, id, 0]),
             Topic::Epoch(epoch) => of([3, epoch, 0]),
             Topic::Append { epoch, number } => of([4, epoch, number]),
+            Topic::Call { client, sequence } => of([5, client, sequence]),
         }
     }
 
     pub(crate) fn sampled(&self, topic: Topic<'_>) -> Option<Trace<'_>> {
         let id = self.id_of(topic);
         self.sampling.picks(id).then_some(Trace { tracer: self, id, is_kept: false })
+    }
+
+    /// Decides whether a client's request is traced. Returns the trace's id, and the client's span
+    /// or 0. A `traceparent` that is not valid is ignored, as the W3C's specification asks.
+    pub fn begin_or_continue(
+        &self,
+        topic: Topic<'_>,
+        traceparent: Option<&str>,
+    ) -> Option<(u128, u64)> {
+        let headers: HashMap<_, _> =
+            HashMap::from_iter(traceparent.map(|it| ("traceparent".to_owned(), it.to_owned())));
+        let context = TraceContextPropagator::new().extract(&headers);
+        let client = context.span().span_context().clone();
+        if !client.is_valid() {
+            return self.sampled(topic).map(|trace| (trace.id, 0));
+        }
+        let trace_id = u128::from_be_bytes(client.trace_id().to_bytes());
+        client.is_sampled().then(|| (trace_id, u64::from_be_bytes(client.span_id().to_bytes())))
+    }
+
+    pub(crate) fn continued(&self, id: u128) -> Trace<'_> {
+        Trace { tracer: self, id, is_kept: false }
+    }
+
+    pub fn fresh_span_id(&self) -> u64 {
+        let words = [self.shard, self.spans.fetch_add(1, Relaxed)].map(u64::to_le_bytes);
+        xxh3_64_with_seed(words.as_flattened(), self.salt) | 1
     }
 
     pub(crate) fn kept(&self, topic: Topic<'_>) -> Trace<'_> {
@@ -160,15 +202,13 @@ impl Trace<'_> {
         let tracer = self.tracer;
         let root_id = (self.id >> 64) as u64 | 1;
         let now = Instant::now();
-        let fresh = || {
-            let words = [tracer.shard, tracer.spans.fetch_add(1, Relaxed)].map(u64::to_le_bytes);
-            xxh3_64_with_seed(words.as_flattened(), tracer.salt) | 1
-        };
+        let fresh = || tracer.fresh_span_id();
         let (id, parent_id) = match parent {
             Parent::Root => (root_id, 0),
             Parent::RemoteChild => (fresh(), root_id),
             Parent::Apart => (fresh(), 0),
-            Parent::Under(parent) => (fresh(), parent),
+            Parent::Under(parent) | Parent::UnderRemote(parent) => (fresh(), parent),
+            Parent::Given { parent, id } => (id, parent),
         };
         if self.is_kept || tracer.sampling.can_afford_a_span(now) {
             let start_time = SystemTime::now() - now.saturating_duration_since(began);
@@ -181,7 +221,7 @@ impl Trace<'_> {
                     TraceState::NONE,
                 ),
                 parent_span_id: SpanId::from(parent_id),
-                parent_span_is_remote: matches!(parent, Parent::RemoteChild),
+                parent_span_is_remote: parent_id != 0 && !matches!(parent, Parent::Under(_)),
                 span_kind: SpanKind::Internal,
                 name: name.into(),
                 start_time,

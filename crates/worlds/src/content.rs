@@ -1,11 +1,13 @@
 //! What a stored world runs on: its content, and the build of the program.
 
+use std::fmt::Display;
+
 use orrery_cluster::Difference;
-use orrery_galaxy::{Galaxy, Registry, Settings};
+use orrery_galaxy::{Galaxy, Placed, Registry, Settings, Upgrade};
 use orrery_kernel::Digest;
 use orrery_model::Seconds;
 use orrery_scenario::{BadInput, Scenario};
-use orrery_store::{Build, Error as StoreError, Location, Packed, Store};
+use orrery_store::{Build, Error as StoreError, Packed, Store};
 use serde::{Deserialize, Serialize};
 
 /// The resolved scenario. A stored world runs on this, whatever later releases build in.
@@ -25,6 +27,9 @@ pub struct Content {
     /// them.
     #[serde(default)]
     pub is_within_limits: bool,
+    /// What the world must catch up with, if it was founded with other content.
+    #[serde(default)]
+    pub upgrade: Option<Upgrade>,
 }
 
 /// Describes this program, with the code that it registers. The content and the peers are left out.
@@ -33,6 +38,7 @@ pub fn build_of(registry: &Registry) -> Build {
         .brains()
         .chain(registry.behaviours().ids())
         .chain(registry.strategies().ids())
+        .chain(registry.services().ids())
         .map(str::to_owned)
         .chain(registry.device_models().custom())
         .collect();
@@ -51,7 +57,26 @@ impl Content {
             origin: scenario.origin,
             atlas: scenario.start.shared.chart.atlas.fingerprint(),
             is_within_limits: scenario.is_within_limits,
+            upgrade: None,
         }
+    }
+
+    /// Returns this content as it is stored when it takes over from `stored`. That depends on the
+    /// two contents alone, so every shard comes to the same.
+    pub(crate) fn succeeding(&self, stored: &Content, scenario: &Scenario) -> Content {
+        let earlier = stored.upgrade.as_ref();
+        let has_grown = self.atlas != stored.atlas || earlier.is_some_and(|it| it.map.is_some());
+        let edition = if has_grown {
+            Digest::of(&(self.edition, self.atlas)).short().into()
+        } else {
+            self.edition
+        };
+        let upgrade = Upgrade {
+            edition,
+            map: has_grown.then(|| scenario.start.shared.chart.atlas.clone()),
+            founded: earlier.map_or(Placed::of(&stored.settings), |it| it.founded),
+        };
+        Content { edition, upgrade: Some(upgrade), ..self.clone() }
     }
 
     /// Creates the scenario's world in an empty store, and returns `None`. If the store holds a
@@ -99,8 +124,9 @@ impl Content {
     }
 
     /// Checks the content against this program, and makes the rules that run it.
-    pub fn galaxy(&self, location: &Location, registry: Registry) -> Result<Galaxy, BadInput> {
-        Galaxy::new(self.settings.clone(), registry).map_err(|error| {
+    pub fn galaxy(&self, location: impl Display, registry: Registry) -> Result<Galaxy, BadInput> {
+        let galaxy = Galaxy::new(self.settings.clone(), registry);
+        galaxy.map(|it| it.upgraded(self.upgrade.clone())).map_err(|error| {
             BadInput::new(
                 location,
                 format!("this program cannot run it: {}", error.problem),

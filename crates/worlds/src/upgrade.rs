@@ -14,6 +14,7 @@ use orrery_engine::GalaxyReplay;
 use orrery_galaxy::{Galaxy, audit};
 use orrery_kernel::Tick;
 use orrery_model::Seconds;
+use orrery_scenario::Scenario;
 use orrery_shard::EpochCheck;
 use orrery_store::{Build, Error as StoreError, Location, Store, StoreHistory};
 use usage::Usage;
@@ -43,11 +44,23 @@ impl Review {
         // Finding what is in use reads a whole checkpoint, so it is done only when it matters.
         let needs_usage = changes.iter().any(|it| matches!(it.impact, Impact::Reshapes(_)));
         let usage = if needs_usage { Usage::read(stored, store)? } else { Usage::default() };
+        let mut lost_from_map = None;
+        if let Some(map) = given.upgrade.as_ref().and_then(|it| it.map.as_ref()) {
+            let shared = crate::newest_shared_state(&mut store.history()?)?;
+            lost_from_map = shared.chart.atlas.first_missing_from(map);
+        }
         let review = |change: ContentChange| {
             let objection = match &change.impact {
                 Impact::Free => None,
+                Impact::FixedAtCreation if change.key == "galaxy.zones" => Some(
+                    "it is fixed when a world is founded; raise `galaxy.added_zones` instead"
+                        .to_owned(),
+                ),
                 Impact::FixedAtCreation => Some("it is fixed when a world is founded".to_owned()),
                 Impact::Reshapes(entry) => usage.describe(entry),
+                Impact::ChangesMap => lost_from_map
+                    .as_ref()
+                    .map(|what| format!("it lacks {what}, and a map can only grow")),
             };
             ReviewedChange { change, objection }
         };
@@ -130,15 +143,15 @@ fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
 }
 
 /// If `given` is new content, checks it and leaves it in the store, to take over at the next seal.
-/// Returns false if `given` is the content that the world has already.
+/// Returns the content as it was left there, or `None` if the world has that content already.
 pub fn stage(
     stored: &Content,
     given: &Content,
-    galaxy: &Galaxy,
+    scenario: &Scenario,
     may_upgrade: bool,
     store: &mut Store,
-) -> Result<bool, StoreError> {
-    let Some(difference) = stored.difference_from(given) else { return Ok(false) };
+) -> Result<Option<Content>, StoreError> {
+    let Some(difference) = stored.difference_from(given) else { return Ok(None) };
     if !may_upgrade {
         return Err(StoreError::refused(
             format!("the store belongs to another world, of `{}`: {difference}", stored.scenario),
@@ -146,10 +159,11 @@ pub fn stage(
              change this world, see what --dry-run says, and pass --upgrade",
         ));
     }
-    Review::of(stored, given, store)?.check()?;
-    try_out(galaxy, store)?;
+    let given = given.succeeding(stored, scenario);
+    Review::of(stored, &given, store)?.check()?;
+    try_out(&scenario.galaxy.upgraded(given.upgrade.clone()), store)?;
     store.stage(given.edition, given.pack())?;
-    Ok(true)
+    Ok(Some(given))
 }
 
 /// Makes the check that a shard runs just before it begins an epoch. The shard's `own` content is

@@ -19,9 +19,9 @@
 //! | `space/` | The layout, the belt, and ships that are docked or adrift | What has been mined and surveyed |
 //! | `orders/` | Orders, flown when live and timed when off screen | The progress of each active order |
 //! | `travel/` | Departures, arrivals, fleets that pass through, and tolls | The list of fleets, who is spooling up, and the takings |
-//! | `stations/` | Stock, markets, shipyards, hulls and devices | Stock, yards and device networks |
+//! | `stations/` | Stock, markets, items, shipyards, hulls and devices | Stock, shelves, yards and device networks |
 //! | `conflict/` | Pickets, fights, sieges, and the predictors of fights | Fights, sieges, and held or routed ships |
-//! | `players/` | Presence, players' actions and controls, and a backend's changes | Who is present, and the queued actions and controls |
+//! | `players/` | Presence, players' actions, controls and belongings, and a game's changes | Who is present, and the queued actions and controls |
 //! | `observation/` | Views for observers, and what each player may see | None, since it only reads |
 //! | `settings/` | The scenario's settings, checked | None, since settings never change |
 //!

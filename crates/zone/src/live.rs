@@ -282,7 +282,7 @@ impl Live {
         rules.designs.furnish(ship, context.ledger());
         if self.sides.get(side).is_none_or(|it| it.faction != faction) {
             let brain_instance =
-                BrainInstance::new(&rules.brains[faction.index()], &rules.registry.brains);
+                BrainInstance::new(rules.brain_of(faction, context.chart), &rules.registry.brains);
             self.sides.insert(
                 side,
                 Side { faction, brain_instance, commands: Vec::new(), notices: Vec::new() },

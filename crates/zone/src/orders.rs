@@ -19,6 +19,9 @@ use crate::context::ZoneContext;
 use crate::space::{DockHost, Parked};
 use crate::travel::{DepartingFleet, SpawnActor};
 
+/// The number of an order that a zone gives itself, and whose answer it ignores.
+pub(crate) const UNANSWERED_ORDER: u32 = u32::MAX;
+
 impl Zone {
     pub(crate) fn obey(&mut self, order: Order, context: &mut ZoneContext, spawn: SpawnActor) {
         let Order { order_id, faction, task, mut credits, .. } = order;
@@ -58,16 +61,14 @@ impl Zone {
                 .commission(yard, design, order_id, faction, &mut credits, context)
                 .map(|()| None),
             OrderKind::Dock { ship, station } => match self.find_station(station) {
-                Some(station) => {
-                    self.approach(ship, faction, DockHost::Station(station), order_id, context)
-                }
+                Some(station) => self.approach(ship, DockHost::Station(station), order_id, context),
                 None => Err(Rejection::NoSuchStation),
             },
             OrderKind::Board { host, owner, .. } if !self.holds(host, owner) => {
                 Err(Rejection::NoSuchStation)
             }
             OrderKind::Board { ship, host, .. } => {
-                self.approach(ship, faction, DockHost::Ship(host), order_id, context)
+                self.approach(ship, DockHost::Ship(host), order_id, context)
             }
             OrderKind::Load { ship, bid } => self.load(ship, bid, &mut credits, context).map(Some),
             OrderKind::Unload { ship, bid } => {

@@ -1,8 +1,11 @@
 //! The players who have ships in a zone, and the mail that changes ships from outside.
 
+mod belongings;
 mod helm;
 mod mail;
+mod placing;
 mod presence;
+mod questions;
 mod transfers;
 
 pub(crate) use mail::report_move;

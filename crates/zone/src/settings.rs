@@ -6,8 +6,10 @@ mod registry;
 pub use industry::{GoodStore, Industry, Plant, Recipe, StationKind, StoreRole, Surroundings};
 pub use registry::Registry;
 
+use std::collections::BTreeMap;
+
 use orrery_kernel::{Tick, TickRate};
-use orrery_model::{Claim, ConfigError, FactionId, Name, Seconds, Security, within};
+use orrery_model::{Chart, Claim, ConfigError, FactionId, Name, Seconds, Security, within};
 use orrery_ships::{Catalog, Designs};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,8 +21,8 @@ use crate::{Market, Matchup, Networks, Predictor, StrengthRatio};
 pub struct ZoneRules {
     pub designs: Designs,
     pub registry: Registry,
-    /// The id of each faction's brain.
-    pub brains: Vec<Name>,
+    /// The id of the brain of each faction that the scenario lists, by the faction's name.
+    pub brains: BTreeMap<Name, Name>,
     pub systems: SystemSettings,
     pub stations: StationSettings,
     pub industry: Industry,
@@ -34,6 +36,15 @@ pub struct ZoneRules {
     pub predictor: Box<dyn Predictor>,
     /// The rule of unrest, or `None` when that is switched off.
     pub unrest: Option<Unrest>,
+}
+
+impl ZoneRules {
+    /// The id of the brain that flies a faction's ships.
+    pub(crate) fn brain_of<'a>(&'a self, faction: FactionId, chart: &'a Chart) -> &'a Name {
+        let faction = &chart.factions[faction.index()];
+        let added = faction.added.as_ref().map(|added| &added.brain);
+        self.brains.get(&faction.name).or(added).expect("a faction is listed or added")
+    }
 }
 
 /// A scenario's `[systems]`.
@@ -97,12 +108,19 @@ pub struct StationSettings {
     pub longest_errand: Seconds,
     pub longest_queue: Seconds,
     pub store_units: u64,
+    #[serde(default = "default_shelf_items")]
+    pub shelf_items: usize,
+}
+
+fn default_shelf_items() -> usize {
+    4
 }
 
 impl StationSettings {
     pub fn check(&self, designs: &Designs) -> Result<(), ConfigError> {
         designs.find("stations.design", &self.design)?;
         within("stations.security_radius_m", self.security_radius_m, 0.0..=1e9)?;
+        within("stations.shelf_items", self.shelf_items, 1..=100)?;
         within("stations.store_units", self.store_units, 1..=1_000_000_000)
     }
 }
@@ -141,6 +159,8 @@ pub struct PlayerSettings {
     /// A world that was stored before there were rewinds gets the default.
     #[serde(default = "default_max_rewind")]
     pub max_rewind: Seconds,
+    #[serde(default)]
+    pub disabled_commands: Vec<Name>,
 }
 
 fn default_max_rewind() -> Seconds {

@@ -1,8 +1,10 @@
 //! Stations, and what they tell the job board. A station sleeps until one of its stores runs low or
 //! empty, or its population pays.
 
+mod deals;
 mod devices;
 mod market;
+mod shelf;
 mod stock;
 mod structure;
 mod yard;
@@ -17,6 +19,7 @@ use orrery_model::sight::{GoodOnMarket, StationMarket};
 use orrery_model::{Event, Goods, Mail, Name, StationId, StationReport, Timer};
 use orrery_physics::Rail;
 use serde::{Deserialize, Serialize};
+use shelf::Shelf;
 use stock::Stock;
 pub(crate) use structure::{Structure, security_among};
 use yard::Yard;
@@ -37,6 +40,8 @@ pub struct Station {
     pub(crate) structure: Structure,
     /// The station's orbit, if that is not the one that the layout gives it.
     pub(crate) orbit: Option<Rail>,
+    #[serde(default)]
+    shelf: Shelf,
 }
 
 /// How badly a station lacks a good.
@@ -57,12 +62,18 @@ impl Station {
             yard: Yard::default(),
             structure: Structure::New,
             orbit: None,
+            shelf: Shelf::default(),
         }
     }
 
     /// The station's goods, as last entered in the ledger.
     pub(crate) fn goods(&self) -> &Goods {
         &self.stock.goods
+    }
+
+    /// The items that the station has on sale.
+    pub(crate) fn items(&self) -> &[orrery_model::Item] {
+        &self.shelf.items
     }
 
     /// The credits that have been paid for ships that are not yet launched.
@@ -91,10 +102,24 @@ impl Station {
                 .then(|| base * rules.market.offer(fill(0.5)));
             GoodOnMarket { good, stock, ask, offer }
         };
+        let mut wares = Vec::from_iter(plant.stores.iter().map(ware));
+        for good in rules.designs.goods.keys().filter(|good| market::supplies(plant, good, rules)) {
+            let ask = Some(market::price_of_supply(good, rules));
+            match wares.iter_mut().find(|ware| ware.good == *good) {
+                Some(ware) => ware.ask = ask,
+                None => wares.push(GoodOnMarket { good: good.clone(), stock: 0, ask, offer: None }),
+            }
+        }
+        let blueprints = rules.industry.blueprints.iter();
+        let in_stock = blueprints.filter(|(_, recipe)| plant.is_yard && stock.has_inputs(recipe));
         StationMarket {
             station: self.id,
             capacity: plant.capacity,
-            wares: plant.stores.iter().map(ware).collect(),
+            wares,
+            items: self.items_on_sale(context),
+            ships: in_stock
+                .filter_map(|(it, _)| Some((it.clone(), rules.price_of_ship(it)?)))
+                .collect(),
         }
     }
 
@@ -167,6 +192,7 @@ impl Zone {
             station.report(chart.government(chart.station(station.id).owner), context);
         }
         let next = next.min(yard_next).min(station.stock.next_pay(plant));
+        let next = next.min(station.shelf.next_batch(plant, context));
         let next = chart.downtime.tick_of(next).max(context.now.after(1));
         station.alarm = station.alarm.filter(|&alarm| alarm > context.now);
         if next < station.alarm.unwrap_or(Tick::NEVER) {
@@ -212,6 +238,7 @@ impl Zone {
     ) {
         self.settle(station, context);
         self.launch_if_built(station, context, new_id);
+        self.run_workshops(station, context);
         self.review_station(station, false, context);
     }
 

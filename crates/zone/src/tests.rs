@@ -109,7 +109,9 @@ impl Arena {
         let fights: FightSettings = read("fights").try_into().unwrap();
         let rules = ZoneRules {
             industry: Industry::compile(&recipes, &kinds, &around).unwrap(),
-            brains: vec![read("brain").try_into().unwrap(); 3],
+            brains: ["0", "1", "2"]
+                .map(|name| (name.into(), read("brain").try_into().unwrap()))
+                .into(),
             market: read("market").try_into().unwrap(),
             journeys: read("journeys").try_into().unwrap(),
             players: read("players").try_into().unwrap(),
@@ -151,7 +153,7 @@ impl Arena {
         let security = self.rules.stations.security;
         let mut goods = Goods::default();
         self.chart.amend(ChartUpdate::Owner { zone, owner: US, conquered: None });
-        self.chart.amend(ChartUpdate::Station(StationSite { zone, owner: US, kind, security }));
+        self.chart.amend(ChartUpdate::Station(StationSite::new(zone, US, kind, security)));
         for &(good, units) in stock {
             goods.put(&good.into(), units);
         }

@@ -5,5 +5,5 @@ mod departures;
 mod gates;
 mod tolls;
 
-pub(crate) use departures::{DepartingFleet, Departures, SpawnActor};
+pub(crate) use departures::{DepartingFleet, Departures, SpawnActor, spawn_actor};
 pub(crate) use gates::ZoneGates;

@@ -5,7 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use orrery_kernel::{Id, Sum};
 use orrery_model::recipients::{Message, ZoneInput, ZoneMail, ZoneMessage, ZoneTimer};
-use orrery_model::{FactionId, Goods, Mail, PackedShip, Received, Tally, Turn, Vec2, ZoneId};
+use orrery_model::{
+    Chart, FactionId, Goods, Mail, OwnStandings, PackedShip, Received, Tally, Turn, Vec2, ZoneId,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::conflict::Conflict;
@@ -18,7 +20,7 @@ use crate::space::ZoneLayout;
 use crate::space::{Parked, ParkedAt};
 use crate::stations::Installation;
 use crate::stations::Structure;
-use crate::travel::{Departures, ZoneGates};
+use crate::travel::{Departures, ZoneGates, spawn_actor};
 use crate::{Station, ZoneRules};
 
 /// One star system, and the actor that simulates the ships and stations in it.
@@ -48,6 +50,12 @@ pub struct Zone {
     pub(crate) installations: Vec<Installation>,
     #[serde(default)]
     pub(crate) departures: Departures,
+    /// The own standings of the players who have any, and have ships here.
+    #[serde(default)]
+    pub(crate) standings: BTreeMap<Id, OwnStandings>,
+    /// The serial number of the next item that the zone's actor makes.
+    #[serde(default)]
+    pub(crate) items_made: u32,
     #[serde(skip)]
     layout: OnceLock<Arc<ZoneLayout>>,
 }
@@ -69,7 +77,26 @@ impl Zone {
             present_players: PresentPlayers::default(),
             installations: Vec::new(),
             departures: Departures::default(),
+            standings: BTreeMap::new(),
+            items_made: 0,
             layout: OnceLock::new(),
+        }
+    }
+
+    pub fn id(&self) -> ZoneId {
+        self.id
+    }
+
+    /// Forgets a system that has been removed. The actor stays, for the next system in its slot.
+    pub(crate) fn clear(&mut self) {
+        *self = Zone { items_made: self.items_made, ..Zone::new(self.id) };
+    }
+
+    /// Takes the id of the system that the chart now has in the zone's slot.
+    fn follow_atlas(&mut self, chart: &Chart) {
+        if let Some(id) = chart.atlas.zone_of_actor(self.id.actor()).filter(|&id| id != self.id) {
+            self.id = id;
+            self.layout = OnceLock::new();
         }
     }
 
@@ -125,6 +152,9 @@ impl Zone {
         }
         for station in &self.stations {
             goods.add(station.goods());
+            for item in station.items() {
+                items.include(item.id);
+            }
             if let Structure::Packed(hull) = &station.structure {
                 hull.belongings().count(goods, items);
             }
@@ -166,7 +196,7 @@ impl Zone {
             Message::Mail { from, mail } => self.handle_mail(from, mail, rules, turn),
             Message::PlayerMail { from, mail } => {
                 self.with_context(rules, turn, |zone, context, turn| {
-                    zone.handle_player_mail(from, mail, context, &mut || turn.new_id());
+                    zone.handle_player_mail(from, mail, context, turn);
                 })
             }
             // The journey had ended before this mail reached it.
@@ -242,13 +272,7 @@ impl Zone {
                 zone.embark(from, context);
             }),
             ZoneMail::Order(order) => self.with_context(rules, turn, |zone, context, turn| {
-                zone.obey(*order, context, &mut |id, spec| match id {
-                    Some(id) => {
-                        turn.spawn_as(id, spec);
-                        id
-                    }
-                    None => turn.spawn(spec, 0),
-                });
+                zone.obey(*order, context, &mut |id, spec| spawn_actor(id, spec, turn));
             }),
             ZoneMail::Reply(reply) => self.with_context(rules, turn, |zone, context, _| {
                 zone.handle_docking_reply(&reply, context);
@@ -259,10 +283,13 @@ impl Zone {
             ZoneMail::AskReport(station) => self.with_context(rules, turn, |zone, context, _| {
                 zone.report_on(station, from, context);
             }),
-            ZoneMail::ChartChanged => self.with_context(rules, turn, |zone, context, turn| {
-                zone.follow_chart(context, &mut || turn.new_id());
-                context.output.needs_review = true;
-            }),
+            ZoneMail::ChartChanged => {
+                self.follow_atlas(turn.chart());
+                self.with_context(rules, turn, |zone, context, turn| {
+                    zone.follow_chart(context, &mut || turn.new_id());
+                    context.output.needs_review = true;
+                })
+            }
         }
     }
 

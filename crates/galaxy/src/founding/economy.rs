@@ -86,7 +86,7 @@ impl Founding<'_> {
         let owner = self.chart.owner(zone).expect("it is claimed");
         let kind = kind.clone();
         let security = self.settings.stations.security;
-        self.chart.amend(ChartUpdate::Station(StationSite { zone, owner, kind, security }));
+        self.chart.amend(ChartUpdate::Station(StationSite::new(zone, owner, kind, security)));
         self.zones[zone.index()].add_station(Station::new(id, stock, Tick(0)));
     }
 

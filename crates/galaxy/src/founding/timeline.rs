@@ -2,13 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use crate::commands::{TranslationError, Translator, read_command};
+use crate::director::fill_in_names;
 use orrery_devices::{Network, NetworkPlan};
 use orrery_kernel::{Outage, Tick};
-use orrery_model::{ChartRequest, ChartUpdate, ConfigError, DIRECTOR, Name};
+use orrery_model::{
+    ChartRequest, ChartUpdate, CommandError, ConfigError, DIRECTOR, Name, Rejection,
+};
+use serde_json::Value;
 
 use super::Founding;
 use crate::Actor;
-use crate::settings::{FleetOrder, TimelineAction};
+use crate::settings::{Cue, FleetOrder, TimelineAction};
 
 impl Founding<'_> {
     pub(super) fn install_networks(&mut self) -> Result<(), ConfigError> {
@@ -58,6 +63,7 @@ impl Founding<'_> {
                 TimelineAction::Order(fleet, fleet_order) => {
                     self.check_fleet_order(&key, fleet, fleet_order, &choices)?
                 }
+                TimelineAction::Command(command) => self.check_command(&key, cue, command)?,
                 TimelineAction::Blockade => continue,
                 TimelineAction::Outage(lasts) => {
                     // The chart must show the outage by the time that it begins.
@@ -85,6 +91,46 @@ impl Founding<'_> {
             self.genesis.start(DIRECTOR, Tick(0));
         }
         Ok(())
+    }
+
+    /// Finds what is wrong with a command in itself. What it names may come to exist in the run.
+    fn check_command(&self, key: &str, cue: &Cue, command: &Value) -> Result<(), ConfigError> {
+        let timeline = &self.settings.timeline;
+        let names = || timeline.iter().filter_map(|it| it.name.as_deref());
+        let mut command = command.clone();
+        fill_in_names(&mut command, &mut |name| match names().any(|it| it == name) {
+            // Any id will do for the check.
+            true => Ok("1.1".into()),
+            false => Err(ConfigError::unknown(key, "name", name, names())),
+        })?;
+        let translator = Translator { chart: &self.chart, galaxy: self.galaxy };
+        let translated = read_command(&command).and_then(|command| match cue.player {
+            Some(_) => translator.for_pilot(command).map(drop),
+            None => translator.for_operator(command).map(drop),
+        });
+        let (problem, fix) = match translated {
+            Err(TranslationError::Denied(CommandError::Order(reason))) if cue.refused.is_none() => {
+                match reason {
+                    Rejection::Forbidden => (
+                        "that kind of client may not give the command".to_owned(),
+                        "give a pilot's command a `player`, and a backend's none",
+                    ),
+                    Rejection::NoSuchService => (
+                        format!("there is no service {}", command["service"]),
+                        "declare it under `[services]`",
+                    ),
+                    _ => return Ok(()),
+                }
+            }
+            Err(error) => match error.flaw() {
+                Some(why) => {
+                    (format!("the command is wrong: {why}"), "write it as a client would send it")
+                }
+                None => return Ok(()),
+            },
+            Ok(()) => return Ok(()),
+        };
+        Err(ConfigError::new(key, problem, fix))
     }
 
     fn check_fleet_order(

@@ -28,7 +28,8 @@ impl Construction {
         let owner = context.faction();
         let count = chart.stations.len() as u32;
         let new = (self.stations_seen.replace(count).unwrap_or(count)..count).map(StationId);
-        board.to_tow.extend(new.filter(|&it| chart.station(it).owner == owner));
+        let needs_tug = |site: &StationSite| site.owner == owner && !site.is_placed;
+        board.to_tow.extend(new.filter(|&it| needs_tug(chart.station(it))));
 
         let cost = settings.economy.station_cost;
         if context.turn.now() < self.busy_until || context.treasury.credits < cost {
@@ -37,13 +38,8 @@ impl Construction {
         let Some((zone, kind)) = plan(home, board, context) else { return };
         self.busy_until = context.turn.second_delivery();
         context.turn.totals().ledger.spent.construction += context.treasury.draw(cost);
-        ChartRequest::Found(StationSite {
-            zone,
-            owner,
-            kind,
-            security: settings.stations.security,
-        })
-        .issue(context.turn);
+        ChartRequest::Found(StationSite::new(zone, owner, kind, settings.stations.security))
+            .issue(context.turn);
     }
 }
 

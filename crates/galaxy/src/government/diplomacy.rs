@@ -152,7 +152,8 @@ impl Diplomacy {
 fn scripted_enemies(length_s: f64, context: &GovernmentContext) -> BTreeSet<FactionId> {
     let settings = context.galaxy.settings();
     let us = context.faction();
-    let our_name = &settings.factions[us.index()].name;
+    let chart = context.turn.chart();
+    let our_name = &chart.factions[us.index()].name;
     let tick_rate = context.turn.tick_rate();
     let now = context.turn.now();
     let is_running = |from: Tick| (from..tick_rate.later(from, length_s)).contains(&now);
@@ -160,7 +161,7 @@ fn scripted_enemies(length_s: f64, context: &GovernmentContext) -> BTreeSet<Fact
     for war in settings.wars.iter().filter(|war| war.between.contains(our_name)) {
         if is_running(Tick(tick_rate.ticks(war.from.0))) {
             let enemy = &war.between[usize::from(war.between[0] == *our_name)];
-            enemies.insert(settings.faction("wars", enemy).expect("it was checked"));
+            enemies.extend(chart.faction_named(enemy));
         }
     }
     // A battle puts the first two factions at war from the start.

@@ -2,10 +2,12 @@
 
 use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::{
-    AtBlockade, Event, FactionId, Halt, Mail, Name, Rejection, TransferCause, Turn, player_behind,
+    AtBlockade, Event, FactionId, Halt, Mail, Name, Rejection, Routing, TransferCause, Turn,
+    ZoneId, player_behind,
 };
 
 use super::Journey;
+use super::route::RemainingRoute;
 use crate::Galaxy;
 
 impl Journey {
@@ -22,6 +24,10 @@ impl Journey {
         let names = |to| (chart.zone_name(self.here), chart.zone_name(to));
         let before = self.halt.take().map(|halt| *halt);
         let toll = chart.toll(self.here, self.faction);
+        if !chart.atlas.has_jump(self.here, next) {
+            self.find_way_round(goal, turn);
+            return None;
+        }
         if chart.is_closed(next, self.faction, at_blockade == AtBlockade::Force) {
             let (zone, to) = names(next);
             let (_, end) = names(goal);
@@ -51,6 +57,24 @@ impl Journey {
             return None;
         }
         Some(toll)
+    }
+
+    /// Goes on from a gate that a game has closed: by another route, or not at all. The fleet
+    /// tries its new gate at the next tick.
+    fn find_way_round(&mut self, goal: ZoneId, turn: &mut Turn) {
+        let waiting = Routing { at_blockade: AtBlockade::Halt, ..self.routing() };
+        if self.plot(goal, turn) || self.plot_by(&waiting, goal, turn) {
+            let chart = turn.chart();
+            let (zone, to) = (chart.zone_name(self.here), chart.zone_name(goal));
+            turn.emit(Event::Rerouted { fleet: turn.id(), zone, to });
+            self.resume(turn);
+        } else if self.itinerary.is_none() {
+            // A wanderer picks another goal.
+            self.route = RemainingRoute::default();
+            self.resume(turn);
+        } else {
+            self.arrive(Err(Rejection::NoRoute), turn);
+        }
     }
 
     /// Halts the fleet, which tries again after each hop time. A fleet whose issuer is waiting for

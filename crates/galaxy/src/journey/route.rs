@@ -11,8 +11,8 @@ const MAX_LEGS: usize = 16;
 /// The systems still to enter, last first.
 ///
 /// A system that is written twice is a waypoint. It stands for the atlas's shortest route to it from
-/// the system before, which can be looked up at any time because gates never change. No route enters
-/// a system twice, so a saved list needs no other mark. The next system is never a waypoint.
+/// the system before, which is looked up when it is needed. No route enters a system twice, so a
+/// saved list needs no other mark. The next system is never a waypoint.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(super) struct RemainingRoute(Vec<ZoneId>);
@@ -105,8 +105,10 @@ impl RemainingRoute {
     }
 }
 
+/// If gates have closed and no route is left, the leg is one jump that has no gate. The journey
+/// notices that when it gets there.
 fn leg_to(waypoint: ZoneId, from: ZoneId, atlas: &Atlas) -> Vec<ZoneId> {
-    atlas.route(from, waypoint).expect("gates never change, and the route leads there")
+    atlas.route(from, waypoint).unwrap_or(vec![waypoint])
 }
 
 #[cfg(test)]

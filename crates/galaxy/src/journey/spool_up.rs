@@ -51,6 +51,13 @@ impl Journey {
         turn.send(self.here.actor(), Mail::ReadyToJump);
     }
 
+    fn has_open_gate(&self, turn: &Turn) -> bool {
+        let chart = turn.chart();
+        self.route
+            .next()
+            .is_some_and(|to| chart.atlas.has_jump(self.here, to) && chart.is_enterable(to))
+    }
+
     /// Makes the first hop with the ships that the zone has handed over, or else ends the journey.
     pub(super) fn embark(
         &mut self,
@@ -60,6 +67,11 @@ impl Journey {
     ) {
         let SpoolUp { toll, deferred, .. } = *self.spool_up.take().expect("it was spooling up");
         match ships {
+            // The gate has closed since the journey called for its ships.
+            Ok(ships) if !self.has_open_gate(turn) => {
+                self.ships = ships;
+                self.arrive(Err(Rejection::NoRoute), turn);
+            }
             Ok(ships) => {
                 self.ships = ships;
                 self.due = self.due.max(turn.now());

@@ -94,7 +94,7 @@ impl Journey {
     fn reroute(&mut self, to: ZoneId, galaxy: &Galaxy, turn: &mut Turn) -> Result<(), Rejection> {
         let chart = turn.chart();
         let gate = self.route.next();
-        if to.index() >= chart.atlas.systems().len() {
+        if !chart.atlas.has(to) {
             return Err(Rejection::NoRoute);
         }
         if !self.plot(to, turn) {

@@ -2,11 +2,13 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    ChartRequest, ChartUpdate, CommandError, CommandId, CommandOutput, Name, Party, PlayerCommand,
-    PlayerMail, REGISTRAR, Rejection, ShipHolder, Turn, ZoneId, player_behind,
+    CargoSource, ChartRequest, ChartUpdate, CollectionPurpose, CommandError, CommandId,
+    CommandOutput, DockingRule, Handover, Name, Party, PlayerCommand, PlayerMail, REGISTRAR,
+    Rejection, ShipHolder, StationId, Turn, ZoneId, player_behind,
 };
 
 use super::Player;
+use super::orders::JourneyStart;
 use crate::Galaxy;
 
 impl Player {
@@ -21,12 +23,13 @@ impl Player {
         let chart = turn.chart();
         let faction = self.player_state.faction;
         match command {
-            _ if self.player_state.is_deleted => return Err(Rejection::NoSuchPlayer.into()),
-            _ if self.player_state.is_banned => return Err(Rejection::Banned.into()),
+            PlayerCommand::Text(..) | PlayerCommand::Jump(..) => {
+                unreachable!("`reviews.rs` takes those")
+            }
             PlayerCommand::Denied(error) => return Err(error),
             PlayerCommand::Nothing => return Ok(Some(CommandOutput::Done)),
             PlayerCommand::Order(ship, ship_order) => {
-                self.order(command_id, ship, ship_order, galaxy, turn)?
+                self.order(Some(command_id), ship, ship_order, galaxy, turn)?
             }
             PlayerCommand::Form { fleet, ships, from } => {
                 return Ok(Some(self.form(Some(fleet), &ships, from)?));
@@ -39,7 +42,7 @@ impl Player {
                     Party::Ship(ship) => vec![ship],
                     Party::Fleet(fleet) => self.ships_of(&fleet)?,
                 };
-                self.travel(Some(command_id), ships, to, routing, purse, turn)?
+                self.travel(JourneyStart::Command(command_id), ships, to, routing, purse, turn)?
             }
             PlayerCommand::Steer(journey, steering) => {
                 let is_under_way =
@@ -88,10 +91,79 @@ impl Player {
                     credits,
                 })
                 .issue(turn);
-                command_id.answer_when_charted(turn);
+                command_id.answer_when_charted(CommandOutput::Done, turn);
+            }
+            PlayerCommand::Act(act) => {
+                let holder =
+                    self.player_state.ships.get(&act.ship).ok_or(Rejection::NoSuchShip)?.holder;
+                let ShipHolder::Zone(zone) = holder else {
+                    return Err(Rejection::Travelling.into());
+                };
+                PlayerMail::Act(command_id, act).send(zone.actor(), turn);
+            }
+            PlayerCommand::Call(call) => {
+                let (call, handover) = *call;
+                if call.ship.is_some_and(|ship| !self.player_state.ships.contains_key(&ship)) {
+                    return Err(Rejection::NoSuchShip.into());
+                }
+                self.gather(command_id, handover, CollectionPurpose::Call(call), galaxy, turn)?
+            }
+            PlayerCommand::Store(ship, list) => {
+                let handover = Handover {
+                    cargo: Some((CargoSource::Ship(ship), list)),
+                    ..Handover::default()
+                };
+                self.gather(command_id, handover, CollectionPurpose::Store, galaxy, turn)?
+            }
+            PlayerCommand::Retrieve(ship, station, list) => {
+                self.retrieve(command_id, ship, station, &list, turn)?
+            }
+            PlayerCommand::Deal(deal, limit) => self.deal(command_id, deal, limit, galaxy, turn)?,
+            PlayerCommand::AcceptOffer(offer) => self.accept_offer(command_id, offer, turn)?,
+            PlayerCommand::CancelOffer(offer) => {
+                self.cancel_offer(offer, turn)?;
+                return Ok(Some(CommandOutput::Done));
+            }
+            PlayerCommand::Offer { ref to, .. } => {
+                PlayerMail::FindPlayers { command_id, names: vec![to.clone()], command }
+                    .send(REGISTRAR, turn)
+            }
+            PlayerCommand::SetDocking { station, ref guests, ref barred } => {
+                check_keeper(station, turn)?;
+                let names = barred.iter().chain(guests.iter().flatten()).cloned().collect();
+                PlayerMail::FindPlayers { command_id, names, command }.send(REGISTRAR, turn)
             }
         }
         Ok(None)
+    }
+
+    /// Goes on with a command once the registrar has found the players whom it names.
+    pub(super) fn execute_for(
+        &mut self,
+        command_id: CommandId,
+        command: PlayerCommand,
+        players: &[Id],
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) -> Result<(), Rejection> {
+        match command {
+            PlayerCommand::Offer { .. } if players == [turn.id()] => Err(Rejection::NoSuchPlayer),
+            PlayerCommand::Offer { handover, price, .. } => {
+                let purpose = CollectionPurpose::Offer { to: players[0], price };
+                self.gather(command_id, *handover, purpose, galaxy, turn)
+            }
+            PlayerCommand::SetDocking { station, guests, barred } => {
+                let (barred, listed) = players.split_at(barred.len());
+                let guests = guests.map(|_| listed.iter().copied().collect());
+                let rule = DockingRule { guests, barred: barred.iter().copied().collect() };
+                let rule = Some(rule).filter(|it| it.guests.is_some() || !it.barred.is_empty());
+                ChartRequest::Announce(ChartUpdate::Docking { station, player: turn.id(), rule })
+                    .issue(turn);
+                command_id.answer_when_charted(CommandOutput::Done, turn);
+                Ok(())
+            }
+            _ => unreachable!("no other command has the registrar find players"),
+        }
     }
 
     /// Takes all of these credits from the player, or else none.
@@ -136,4 +208,9 @@ impl Player {
         }
         Ok(CommandOutput::Done)
     }
+}
+
+fn check_keeper(station: StationId, turn: &Turn) -> Result<(), Rejection> {
+    let site = turn.chart().stations.get(station.0 as usize).ok_or(Rejection::NoSuchStation)?;
+    if site.keeper == Some(turn.id()) { Ok(()) } else { Err(Rejection::NotYourStation) }
 }

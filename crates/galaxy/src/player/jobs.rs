@@ -41,10 +41,10 @@ impl Player {
         // Several applications can be on their way at once, and each was within the limit.
         if self.player_state.jobs.len() > MAX_JOBS {
             self.end_jobs(|it, _| it.job.number == Some(number), Rejection::OverLimit, turn);
-            return self.receipts.issue(command_id, Err(Rejection::OverLimit.into()));
+            return self.settle(command_id, Err(Rejection::OverLimit.into()), turn);
         }
         turn.set_timer(deadline, Timer::Lapse);
-        self.receipts.issue(command_id, Ok(CommandOutput::Done));
+        self.settle(command_id, Ok(CommandOutput::Done), turn);
     }
 
     pub(super) fn has_job_to_tow(&self, station: StationId) -> bool {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    CommandId, CommandOutput, Event, Order, OrderId, OrderKind, OrderName, OrderReply, PlayerWarp,
-    Rejection, Routing, ShipOrder, Turn, ZoneId,
+    CommandId, CommandOutput, Event, FirstOrder, Order, OrderId, OrderKind, OrderName, OrderReply,
+    PlayerWarp, Rejection, Routing, ShipOrder, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +72,16 @@ impl OrderPurpose {
     }
 }
 
+/// What sends a player's ships on a journey.
+#[derive(Clone, Copy)]
+pub(super) enum JourneyStart {
+    Command(CommandId),
+    /// The ship has been flown into a gate.
+    AtGate,
+    /// A game has made the ship with this order.
+    FirstOrder,
+}
+
 /// How an order runs, which decides what the player's client is told of it.
 #[derive(Clone, Copy, PartialEq)]
 enum OrderCourse {
@@ -84,9 +94,10 @@ enum OrderCourse {
 }
 
 impl Player {
+    /// Without a command id, this is the order that a game has given a new ship.
     pub(super) fn order(
         &mut self,
-        command_id: CommandId,
+        command_id: Option<CommandId>,
         ship: Id,
         ship_order: ShipOrder,
         galaxy: &Galaxy,
@@ -130,12 +141,7 @@ impl Player {
         };
         let credits = self.pay(self.player_state.credits.min(dearest.ceil() as u64))?;
         self.give(
-            OpenOrder {
-                command_id: Some(command_id),
-                ship,
-                purpose: OrderPurpose::Ship(ship_order),
-                credits,
-            },
+            OpenOrder { command_id, ship, purpose: OrderPurpose::Ship(ship_order), credits },
             zone,
             task,
             turn,
@@ -143,11 +149,10 @@ impl Player {
         Ok(())
     }
 
-    /// Orders ships on a journey. Without a command id, the ship has been flown into a gate.
-    /// Without a purse, the fleet takes just the tolls of its route.
+    /// Orders ships on a journey. Without a purse, the fleet takes just the tolls of its route.
     pub(super) fn travel(
         &mut self,
-        command_id: Option<CommandId>,
+        start: JourneyStart,
         ships: Vec<Id>,
         to: ZoneId,
         routing: Routing,
@@ -178,8 +183,9 @@ impl Player {
             to,
             routing,
             journey,
-            is_at_gate: command_id.is_none(),
+            is_at_gate: matches!(start, JourneyStart::AtGate),
         }));
+        let command_id = if let JourneyStart::Command(it) = start { Some(it) } else { None };
         self.give(
             OpenOrder { command_id, ship, purpose: OrderPurpose::Journey(journey), credits },
             zone,
@@ -189,18 +195,41 @@ impl Player {
         Ok(())
     }
 
-    pub(super) fn jump(&mut self, ship: Id, to: ZoneId, turn: &mut Turn) {
-        let result = match turn.chart().is_closed(to, self.player_state.faction, false) {
-            true => Err(Rejection::Blockaded),
-            false => self.travel(None, vec![ship], to, Routing::default(), None, turn),
+    pub(super) fn jump(&mut self, ship: Id, to: ZoneId, turn: &mut Turn) -> Result<(), Rejection> {
+        if turn.chart().is_closed(to, self.player_state.faction, false) {
+            return Err(Rejection::Blockaded);
+        }
+        self.travel(JourneyStart::AtGate, vec![ship], to, Routing::default(), None, turn)
+    }
+
+    pub(super) fn give_first_order(
+        &mut self,
+        ship: Id,
+        order: FirstOrder,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) {
+        let ship_order = match order {
+            FirstOrder::Dock(station) => ShipOrder::Dock(station),
+            FirstOrder::Mine => ShipOrder::Mine,
+            FirstOrder::Survey => ShipOrder::Survey,
+            FirstOrder::Patrol { .. } => ShipOrder::Patrol,
+            FirstOrder::Travel(to) => {
+                let result = self.travel(
+                    JourneyStart::FirstOrder,
+                    vec![ship],
+                    to,
+                    Routing::default(),
+                    None,
+                    turn,
+                );
+                return result
+                    .unwrap_or_else(|why| log_unbegun(ship, OrderName::Travel, why, turn));
+            }
         };
-        if result.is_err() {
-            turn.emit(Event::OrderEnded {
-                player: turn.id(),
-                ship,
-                order: OrderName::Travel,
-                failure: result.err(),
-            });
+        let name = OrderPurpose::Ship(ship_order.clone()).name();
+        if let Err(why) = self.order(None, ship, ship_order, galaxy, turn) {
+            log_unbegun(ship, name, why, turn);
         }
     }
 
@@ -214,7 +243,7 @@ impl Player {
 
     /// Settles the command whose order is now under way. An order that ended as it began has been
     /// answered already.
-    pub(super) fn note_begun(&mut self, number: u32) {
+    pub(super) fn note_begun(&mut self, number: u32, turn: &mut Turn) {
         if let Some(open) = self.orders.get_mut(&number)
             && let Some(command_id) = open.command_id.take()
         {
@@ -222,7 +251,7 @@ impl Player {
                 OrderPurpose::Journey(journey) => CommandOutput::Made(journey),
                 OrderPurpose::Ship(_) => CommandOutput::Done,
             };
-            self.receipts.issue(command_id, Ok(output));
+            self.settle(command_id, Ok(output), turn);
         }
     }
 
@@ -241,7 +270,7 @@ impl Player {
             OrderCourse::Immediate | OrderCourse::TakesTime => CommandOutput::Done,
         };
         if let Some(command_id) = command_id {
-            self.receipts.issue(command_id, reply.result.map(output).map_err(Into::into))
+            self.settle(command_id, reply.result.map(output).map_err(Into::into), turn)
         }
         if course == OrderCourse::TakesTime && (command_id.is_none() || reply.result.is_ok()) {
             turn.emit(Event::OrderEnded {
@@ -264,4 +293,9 @@ impl Player {
             }
         }
     }
+}
+
+/// Logs the failure of an order that no command gave, and that so has no result.
+pub(super) fn log_unbegun(ship: Id, order: OrderName, why: Rejection, turn: &mut Turn) {
+    turn.emit(Event::OrderEnded { player: turn.id(), ship, order, failure: Some(why) });
 }

@@ -34,7 +34,7 @@ struct KeyBatch {
 }
 
 /// What an idempotency key was used for, and the result that a repeat gets.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct KeyUse {
     pub fingerprint: u64,
     #[serde(rename = "verdict")]
@@ -80,9 +80,9 @@ impl UsedKeys {
         let hash = hash(key);
         let in_batch = |batch: &Arc<KeyBatch>| {
             let place = batch.uses.binary_search_by_key(&hash, |(hash, _)| *hash).ok()?;
-            Some(batch.uses[place].1)
+            Some(batch.uses[place].1.clone())
         };
-        let latest = self.newest.get(&hash).copied();
+        let latest = self.newest.get(&hash).cloned();
         let latest = latest.or_else(|| self.batches.iter().rev().find_map(in_batch));
         latest.filter(|used| !used.lapses.has_come(now))
     }

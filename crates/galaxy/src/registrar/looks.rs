@@ -63,7 +63,7 @@ impl TakenLooks {
 }
 
 /// Whether a name shows something, and shows it in the order in which it is spelled.
-pub(super) fn is_legible(name: &str) -> bool {
+pub(crate) fn is_legible(name: &str) -> bool {
     let shows_something = look(name).chars().any(|it| it != ' ' && !is_combining_mark(it));
     shows_something && !name.chars().any(|it| controls_layout(it) || is_filler(it))
 }

@@ -25,7 +25,7 @@ impl Registrar {
         // Format 1 kept settled keys among the unsettled. Those keys last a day from now.
         let now = KeyTime::now(self.unix_ms, turn);
         self.unsettled_keys.retain(|key, first| {
-            if let Some(command_result) = first.command_result {
+            if let Some(command_result) = first.command_result.clone() {
                 let used = KeyUse {
                     fingerprint: first.fingerprint,
                     command_result,

@@ -1,12 +1,13 @@
 //! Creating players, and deleting them with all that was kept under their names.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::sight::Registration;
 use orrery_model::{
     FactionId, IDS_PER_PLAYER, Name, PlayerMail, Rejection, SpawnSpec, Timer, Turn,
-    metadata_holder, player_id,
+    metadata_holder, parse_player_id, player_id,
 };
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -23,6 +24,16 @@ const MAX_SKEW_MS: u64 = 60_000;
 /// that name are taken to be the deleted player's.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct FormerNames(BTreeMap<u64, u64>);
+
+/// An index of the players' names. A checkpoint's copy of the registrar does without it.
+#[derive(Default)]
+pub(super) struct NamesById(OnceCell<BTreeMap<Id, Name>>);
+
+impl Clone for NamesById {
+    fn clone(&self) -> NamesById {
+        NamesById::default()
+    }
+}
 
 /// When the world last went back, as near as the first command after that tells.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -85,13 +96,28 @@ impl Guests {
 }
 
 impl Registrar {
-    /// Finds a player by its exact spelling, so that nothing goes to a player who was not named.
+    /// Finds a player by its id, or by the exact spelling of its name, so that nothing goes to a
+    /// player who was not named.
     pub(super) fn find(&self, name: &Name) -> Result<(Id, FactionId), Rejection> {
-        self.players.get(name).copied().ok_or(Rejection::NoSuchPlayer)
+        let by_id = || self.players.get(self.names().get(&parse_player_id(name)?)?);
+        let found = self.players.get(name).or_else(|| parse_player_id(name).and_then(|_| by_id()));
+        found.copied().ok_or(Rejection::NoSuchPlayer)
+    }
+
+    fn names(&self) -> &BTreeMap<Id, Name> {
+        self.names.0.get_or_init(|| {
+            self.players.iter().map(|(name, (id, _))| (*id, name.clone())).collect()
+        })
+    }
+
+    /// The name of a player whom [`Self::find`] has found by this text.
+    pub(super) fn name_of(&self, found_by: Name) -> Name {
+        let id = parse_player_id(&found_by).filter(|_| !self.players.contains_key(&found_by));
+        id.map_or(found_by, |id| self.names()[&id].clone())
     }
 
     pub(crate) fn registration(&self, name: &Name) -> Option<Registration> {
-        let (player, _) = self.find(name).ok()?;
+        let &(player, _) = self.players.get(name)?;
         let name_reused_at_ms = self.former_names.0.get(&xxh3_64(name.as_bytes())).copied();
         let went_back_at_ms = self.timelines.by_player.get(&player).copied();
         Some(Registration { player, name_reused_at_ms, went_back_at_ms })
@@ -103,7 +129,8 @@ impl Registrar {
         faction: FactionId,
         turn: &mut Turn,
     ) -> Result<Id, Rejection> {
-        if !is_legible(&name) {
+        // A name that is a player's id would get what was meant for that player.
+        if !is_legible(&name) || parse_player_id(&name).is_some() {
             return Err(Rejection::IllegibleName);
         }
         if self.taken_looks.has_twin_of(&name) {
@@ -117,6 +144,9 @@ impl Registrar {
             self.timelines.by_player.insert(player, at_ms);
         }
         self.taken_looks.add(&name);
+        if let Some(names) = self.names.0.get_mut() {
+            names.insert(player, name.clone());
+        }
         self.players.insert(name, (player, faction));
         Ok(player)
     }
@@ -138,6 +168,9 @@ impl Registrar {
     pub(super) fn forget_player(&mut self, name: Name, player: Id, unix_ms: u64, turn: &mut Turn) {
         self.players.remove(&name);
         self.taken_looks.remove(&name);
+        if let Some(names) = self.names.0.get_mut() {
+            names.remove(&player);
+        }
         self.guests.by_id.remove(&player);
         self.timelines.by_player.remove(&player);
         self.former_names.note_deletion(&name, unix_ms);

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_model::strategy::Weights;
-use orrery_model::{Chart, ConfigError, FactionId, Name, within};
+use orrery_model::{Chart, ConfigError, Faction, FactionId, Name, within};
 use orrery_zone::{Industry, Registry, Unrest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_CREDITS, Settings, check_kind};
+
+pub(crate) const MAX_FACTIONS: usize = 256;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -28,11 +30,11 @@ pub struct FactionSettings {
     pub infrastructure: BTreeMap<Name, usize>,
 }
 
-fn default_brain() -> Name {
+pub(crate) fn default_brain() -> Name {
     "doctrine.v1".into()
 }
 
-fn default_strategy() -> Name {
+pub(crate) fn default_strategy() -> Name {
     "balanced".into()
 }
 
@@ -99,9 +101,13 @@ impl Settings {
         registry: &Registry,
     ) -> Result<(), ConfigError> {
         let fewest = if self.battle.zones > 0 { 2 } else { 1 };
-        if !(fewest..=256).contains(&self.factions.len()) {
+        if !(fewest..=MAX_FACTIONS).contains(&self.factions.len()) {
             let problem = format!("the number of factions is {}", self.factions.len());
-            return Err(ConfigError::new("factions", problem, format!("declare {fewest} to 256")));
+            return Err(ConfigError::new(
+                "factions",
+                problem,
+                format!("declare {fewest} to {MAX_FACTIONS}"),
+            ));
         }
         let mut names = BTreeSet::new();
         for (index, faction) in self.factions.iter().enumerate() {
@@ -176,13 +182,27 @@ impl Settings {
         within(format!("{key}.toll"), toll.unwrap_or(0), 0..=MAX_CREDITS)
     }
 
-    pub(crate) fn weights_of(&self, faction: FactionId) -> &Weights {
-        &self.strategies[&self.factions[faction.index()].strategy]
+    /// What the scenario says of a faction. It says nothing of one that a game has created.
+    fn listed(&self, faction: &Faction) -> Option<&FactionSettings> {
+        self.factions.iter().find(|listed| listed.name == faction.name)
+    }
+
+    pub(crate) fn temperament_of(&self, faction: &Faction) -> Temperament {
+        self.listed(faction).map_or(Temperament::default(), |listed| listed.temperament)
+    }
+
+    /// A created faction whose strategy an upgrade has removed follows the first faction's.
+    pub(crate) fn weights_of(&self, faction: &Faction) -> &Weights {
+        let added = faction.added.as_ref().map(|added| &added.strategy);
+        let strategy = self.listed(faction).map(|listed| &listed.strategy).or(added);
+        let weights = strategy.and_then(|name| self.strategies.get(name));
+        weights.unwrap_or(&self.strategies[&self.factions[0].strategy])
     }
 
     /// What a faction asks at its gates. A faction that is short of credits asks more.
-    pub(crate) fn toll_of(&self, faction: FactionId, weights: &Weights, is_needy: bool) -> u64 {
-        let FactionSettings { temperament, toll, .. } = &self.factions[faction.index()];
+    pub(crate) fn toll_of(&self, faction: &Faction, weights: &Weights, is_needy: bool) -> u64 {
+        let toll = self.listed(faction).and_then(|listed| listed.toll);
+        let temperament = self.temperament_of(faction);
         let greed = if is_needy { (1.0 + temperament.greed) / 2.0 } else { temperament.greed };
         toll.unwrap_or((weights.toll as f64 * 2.0 * greed).round() as u64)
     }

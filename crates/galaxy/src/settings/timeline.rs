@@ -3,6 +3,7 @@
 use orrery_model::{ConfigError, Name, Seconds, within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::MAX_CREDITS;
 
@@ -34,6 +35,17 @@ pub struct Cue {
     pub choose: Option<Choice>,
     pub blockade: Option<Closure>,
     pub outage: Option<Seconds>,
+    /// A command as a client would send it: a backend's, or with `player` that pilot's.
+    #[serde(default)]
+    pub command: Option<Value>,
+    #[serde(default)]
+    pub player: Option<Name>,
+    /// A name for the id in the command's result. Later commands write it as `"$name"`.
+    #[serde(default)]
+    pub name: Option<Name>,
+    /// The reason for which the command is expected to be refused.
+    #[serde(default)]
+    pub refused: Option<Name>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -84,6 +96,7 @@ pub(crate) enum TimelineAction<'a> {
     Order(&'a Name, FleetOrder<'a>),
     Blockade,
     Outage(Seconds),
+    Command(&'a Value),
 }
 
 /// What a fleet is told.
@@ -103,7 +116,7 @@ pub(crate) enum FleetOrder<'a> {
 
 impl Cue {
     /// Every action that a cue could have, each with its key. A valid cue has exactly one.
-    fn possible_actions(&self) -> [(&'static str, Option<TimelineAction<'_>>); 13] {
+    fn possible_actions(&self) -> [(&'static str, Option<TimelineAction<'_>>); 14] {
         use FleetOrder::*;
         [
             ("set", self.set.as_deref().map(TimelineAction::Set)),
@@ -128,6 +141,7 @@ impl Cue {
             ),
             ("blockade", self.blockade.as_ref().map(|_| TimelineAction::Blockade)),
             ("outage", self.outage.map(TimelineAction::Outage)),
+            ("command", self.command.as_ref().map(TimelineAction::Command)),
         ]
     }
 
@@ -168,6 +182,13 @@ impl Cue {
         }
         if self.system.is_some() && !matches!(action, TimelineAction::Order(..)) {
             return misplaced("in");
+        }
+        let of_commands =
+            [("player", &self.player), ("name", &self.name), ("refused", &self.refused)];
+        if let Some((field, _)) =
+            of_commands.iter().find(|it| it.1.is_some() && self.command.is_none())
+        {
+            return misplaced(field);
         }
         if self.reroute.as_ref().is_some_and(|it| it.purse > 0) {
             return misplaced("reroute.purse");

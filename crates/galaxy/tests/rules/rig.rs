@@ -115,10 +115,10 @@ impl Rig {
         for logged in self.log.iter().filter(|logged| is_kind(logged.event.variant())) {
             let seconds = self.galaxy.settings().tick_rate().seconds(logged.tick);
             let mut words = vec![format!("{}s", (seconds * 10.0).round() / 10.0)];
-            let event = Table::try_from(&logged.event).unwrap();
+            let event = serde_json::to_value(&logged.event).unwrap();
             for &field in fields {
-                words.push(match event.get(field) {
-                    Some(Value::String(text)) => text.clone(),
+                words.push(match event.get(field).filter(|it| !it.is_null()) {
+                    Some(serde_json::Value::String(text)) => text.clone(),
                     Some(value) => value.to_string(),
                     None => "none".into(),
                 });
@@ -172,6 +172,7 @@ impl Rig {
             command,
             unix_ms: self.unix_ms,
             timeline: 0,
+            trace: None,
         };
         self.lockstep.submit(self.now, REGISTRAR, Input::AdminEnvelope(Box::new(envelope)));
         command_id

@@ -17,6 +17,9 @@ impl Principal {
         let Some(player) = self.player_id() else {
             return forbidden("only a pilot sends controls");
         };
+        if self.gateway.galaxy.services().is_disabled("act") {
+            return forbidden("this game has switched `act` and `controls` off");
+        }
         let ship = Id::parse(&given.ship).ok_or_else(|| not_found("ship", &given.ship))?;
         if let Some(zone) = self.zone_of(ship) {
             self.gateway.controls.push(zone, translate(given, player, ship));

@@ -1,7 +1,7 @@
 //! Which pilots may know of an event.
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::{Event, player_behind};
+use orrery_model::{Event, Name, player_behind};
 
 use crate::auth::principal::Principal;
 
@@ -25,6 +25,14 @@ pub(super) fn may_read(principal: &Principal, tick: Tick, event: &Event) -> bool
     // A killer learns of the kill, whoever else does.
     if matches!(*event, Event::Destroyed { by_player, .. } if by_player == Some(account.id)) {
         return true;
+    }
+    if let Event::ServiceEvent { is_public, players, faction, .. } = event {
+        let is_of_faction = |name: &Name| {
+            principal.gateway.map().faction(name) == Some(account.read(|own| own.faction))
+        };
+        return *is_public
+            || players.contains(&account.id)
+            || faction.as_ref().is_some_and(is_of_faction);
     }
     match audience(event) {
         Audience::Everyone => true,
@@ -65,8 +73,15 @@ fn audience(event: &Event) -> Audience {
         Destroyed { player: Some(player), .. } => Audience::Player(player),
         CreditsTransferred { giver, receiver, .. }
         | CargoTransferred { giver, receiver, .. }
+        | StationTransferred { giver, receiver, .. }
         | GatesTransferred { giver, receiver, .. } => Audience::Parties([giver, receiver]),
         ShipTransferred { giver, receiver, .. } => Audience::Parties([giver, Some(receiver)]),
+        OfferMade { giver, receiver, .. } | OfferEnded { giver, receiver, .. } => {
+            Audience::Parties([Some(giver), Some(receiver)])
+        }
+        ShipMoved { player, .. } | StandingSet { player: player @ Some(_), .. } => {
+            Audience::Parties([player, None])
+        }
         Docked { ship, .. }
         | Undocked { ship, .. }
         | Loaded { ship, .. }
@@ -87,6 +102,12 @@ fn audience(event: &Event) -> Audience {
         | BlockadeBegun { .. }
         | BlockadeLifted { .. }
         | TollSet { .. }
+        | SystemCreated { .. }
+        | SystemRemoved { .. }
+        | GateOpened { .. }
+        | GateClosed { .. }
+        | FactionCreated { .. }
+        | StandingSet { player: None, .. }
         | FactionFell { .. } => Audience::Everyone,
         TaskAssigned { .. }
         | TaskCompleted { .. }
@@ -102,7 +123,12 @@ fn audience(event: &Event) -> Audience {
         | DevicesHalted { .. }
         | CueEnded { .. }
         | BackendCommand { .. }
+        | ItemMade { .. }
+        | ServiceFailed { .. }
+        | CueAnswered { .. }
         | Dilated { .. } => Audience::NoPilot,
+        // A service names its own audience, which `may_read` has looked at.
+        ServiceEvent { .. } => Audience::NoPilot,
     }
 }
 

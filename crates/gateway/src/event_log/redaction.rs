@@ -5,16 +5,22 @@ use orrery_model::{Event, TransferCause};
 
 /// Takes out of an event whatever would show a pilot a ship that it may not have detected.
 pub(super) fn redact(event: &mut Event, pilot: Id, is_occupancy_public: bool) {
-    if let Event::Destroyed { by, by_player, .. } = event
+    if let Event::Destroyed { by, by_player, by_faction, .. } = event
         && *by_player != Some(pilot)
     {
         *by = None;
         *by_player = None;
+        *by_faction = None;
     }
-    if let Event::CreditsTransferred { giver, cause: TransferCause::Toll, .. } = event
+    if let Event::ServiceEvent { players, .. } = event {
+        players.retain(|&player| player == pilot);
+    }
+    if let Event::CreditsTransferred {
+        giver, cause: TransferCause::Toll | TransferCause::Tax, ..
+    } = event
         && !is_occupancy_public
     {
-        // The keeper of a gate must not learn who passes through a system that it cannot see.
+        // The keeper of a gate or a station must not learn who passes through a system that it cannot see.
         giver.take_if(|payer| *payer != pilot);
     }
     if let Event::CargoTransferred {

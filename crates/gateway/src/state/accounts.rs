@@ -75,8 +75,8 @@ impl AccountCopy {
                 })));
             }
             let waiters = lock(&waiters);
-            for receipt @ Receipt { client, sequence, .. } in account_update.receipts {
-                if let Some(waiter) = waiters.get(&(client, sequence)) {
+            for receipt in account_update.receipts {
+                if let Some(waiter) = waiters.get(&(receipt.client, receipt.sequence)) {
                     waiter.send_replace(Some(receipt));
                 }
             }
@@ -113,6 +113,9 @@ pub(crate) fn summary(own: &PlayerState, map: &GalaxyMap) -> wire::Account {
         credits: own.credits,
         banned: own.is_banned,
         presence: format!("{:?}", own.presence).to_lowercase(),
+        standings: (own.standings.iter())
+            .map(|(&faction, standing)| (map.faction_name(faction), standing.name().into()))
+            .collect(),
     }
     .build()
 }
@@ -132,4 +135,13 @@ pub(crate) fn holding(ship: Id, owned: &OwnedShip, map: &GalaxyMap) -> wire::Hol
         fleet: fleet.as_ref().map(ToString::to_string),
     }
     .build()
+}
+
+/// Whether a map has the player's faction and every system in which the player has a ship.
+pub(crate) fn is_on_map(own: &PlayerState, map: &GalaxyMap) -> bool {
+    let is_known = |ship: &OwnedShip| match ship.holder {
+        ShipHolder::Zone(zone) => map.chart.atlas.has(zone),
+        ShipHolder::Journey(_) => true,
+    };
+    own.faction.index() < map.chart.factions.len() && own.ships.values().all(is_known)
 }

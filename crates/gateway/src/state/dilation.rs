@@ -43,10 +43,7 @@ impl Gateway {
             return;
         }
         let map = self.map();
-        let zone_count = map.claims.len();
-        turns.retain(|(actor, _)| {
-            actor.counter() == 0 && (1..=zone_count).contains(&(actor.root_index() as usize))
-        });
+        turns.retain(|&(actor, _)| map.chart.atlas.zone_of_actor(actor).is_some());
         let ticks = self.galaxy.settings().tick_rate().ticks(LIFETIME.as_secs_f64()) as u32;
         for Dilation { zone, factor, is_renewal } in governor.judge(turns, Instant::now()) {
             let shard = self.shard;
@@ -60,8 +57,7 @@ impl Gateway {
                 if is_renewal {
                     return;
                 }
-                let name =
-                    map.atlas.zones().find(|it| it.actor() == zone).map(|it| map.zone_name(it));
+                let name = map.chart.atlas.zone_of_actor(zone).map(|it| map.zone_name(it));
                 let zone = name.as_deref();
                 let tick = tick.0;
                 if factor > 1 {

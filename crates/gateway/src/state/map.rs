@@ -1,13 +1,10 @@
 //! The chart, in a form that threads can share, and the names that clients use for what is on it.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use orrery_model::sight::AcceptedJob;
-use orrery_model::{
-    Atlas, Chart, Claim, Faction, FactionId, Job, Standing, StationId, StationSite, Work, ZoneId,
-};
+use orrery_model::{Chart, Faction, FactionId, Job, Standing, StationId, Work, ZoneId};
 use orrery_protocol::wire;
 
 use crate::paging;
@@ -31,62 +28,60 @@ impl LazyMap {
     }
 
     pub fn get(&self) -> Arc<GalaxyMap> {
-        let decode = || Arc::new(GalaxyMap::of(self.update.decode().expect("it is a chart")));
+        let decode = || Arc::new(GalaxyMap { chart: self.update.decode().expect("it is a chart") });
         self.map.get_or_init(decode).clone()
     }
 }
 
-/// The decoded chart, with an index of the zones' names.
+/// The decoded chart.
 pub(crate) struct GalaxyMap {
-    pub atlas: Arc<Atlas>,
-    pub factions: Vec<Faction>,
-    pub stations: Vec<StationSite>,
-    /// Each zone's claim, indexed by zone.
-    pub claims: Vec<Claim>,
-    /// Each faction's government, indexed by faction.
-    pub governments: Vec<orrery_kernel::Id>,
-    zones: HashMap<String, ZoneId>,
+    pub chart: Chart,
 }
 
 impl GalaxyMap {
-    fn of(chart: Chart) -> GalaxyMap {
-        GalaxyMap {
-            claims: chart.atlas.zones().map(|zone| chart.claim(zone).clone()).collect(),
-            governments: chart.faction_ids().map(|it| chart.government(it)).collect(),
-            zones: chart
-                .atlas
-                .zones()
-                .map(|zone| (chart.zone_name(zone).to_string(), zone))
-                .collect(),
-            atlas: chart.atlas,
-            factions: chart.factions,
-            stations: chart.stations,
-        }
-    }
-
     /// Estimates the time that a worker takes to find a route.
     pub fn routing_time(&self) -> Duration {
-        Duration::from_nanos(200) * self.claims.len() as u32
+        Duration::from_nanos(200) * self.chart.atlas.systems().len() as u32
     }
 
     pub fn zone(&self, name: &str) -> Option<ZoneId> {
-        self.zones.get(name).copied()
+        self.chart.atlas.named(name)
     }
 
     pub fn faction(&self, name: &str) -> Option<FactionId> {
-        self.factions.iter().position(|it| *it.name == *name).map(|it| FactionId(it as u16))
+        self.chart.faction_named(name)
     }
 
+    /// Whether this is the name of a system or a faction, or the id of a station.
+    pub fn has_anything_named(&self, name: &str) -> bool {
+        let is_station = name.parse().is_ok_and(|id| self.chart.has_station(StationId(id)));
+        is_station || self.zone(name).is_some() || self.faction(name).is_some()
+    }
+
+    /// The name is empty if the system is not on this map, as one that is newer is not.
     pub fn zone_name(&self, zone: ZoneId) -> String {
-        self.atlas.system(zone).name.to_string()
+        if self.chart.atlas.has(zone) {
+            self.chart.zone_name(zone).to_string()
+        } else {
+            String::new()
+        }
     }
 
+    /// The name is empty if the faction is newer than this map.
     pub fn faction_name(&self, faction: FactionId) -> String {
-        String::from(&*self.factions[faction.index()].name)
+        self.chart.factions.get(faction.index()).map_or(String::new(), |it| it.name.to_string())
+    }
+
+    /// The name of a station's system, which is empty if the station is newer than this map.
+    pub fn home_of(&self, station: StationId) -> String {
+        self.chart
+            .stations
+            .get(station.0 as usize)
+            .map_or(String::new(), |it| self.zone_name(it.zone))
     }
 
     pub fn system(&self, zone: ZoneId) -> wire::System {
-        let system = self.atlas.system(zone);
+        let system = self.chart.atlas.system(zone);
         let wire::Gates { gates, next: next_gate, .. } = self.gates(zone, 0);
         wire::PlainSystem {
             name: self.zone_name(zone),
@@ -98,20 +93,20 @@ impl GalaxyMap {
     }
 
     pub fn gates(&self, zone: ZoneId, first: usize) -> wire::Gates {
-        let exits = self.atlas.system(zone).exits.iter().enumerate().skip(first);
+        let exits = self.chart.atlas.system(zone).exits.iter().enumerate().skip(first);
         let names = exits.map(|(place, &to)| (place, self.zone_name(to)));
         let (gates, next) = paging::page_within(MAX_GATES_BYTES, names);
         wire::PlainGates { gates, next }.build()
     }
 
     pub fn claim(&self, zone: ZoneId) -> wire::Claim {
-        let claim = &self.claims[zone.index()];
+        let claim = self.chart.claim(zone);
         let name = |it: Option<FactionId>| it.map(|it| self.faction_name(it));
         wire::PlainClaim {
             owner: name(claim.owner),
             toll: claim
                 .owner
-                .map_or(0, |owner| claim.toll.unwrap_or(self.factions[owner.index()].toll)),
+                .map_or(0, |owner| claim.toll.unwrap_or(self.chart.factions[owner.index()].toll)),
             blockade: name(claim.blockade),
             siege: name(claim.siege),
             stations: claim.stations.iter().map(|it| it.0.to_string()).collect(),
@@ -121,6 +116,7 @@ impl GalaxyMap {
 
     pub fn describe(&self, faction: &Faction) -> wire::Faction {
         let enemies = self
+            .chart
             .factions
             .iter()
             .zip(&faction.standings)
@@ -136,9 +132,7 @@ impl GalaxyMap {
     /// Describes a job. If its station is newer than this map, the name of the station's system is
     /// left empty.
     pub fn job(&self, job: &Job) -> wire::Job {
-        let home = |it: StationId| {
-            self.stations.get(it.0 as usize).map_or(String::new(), |it| self.zone_name(it.zone))
-        };
+        let home = |station| self.home_of(station);
         let (zone, station) = match job.work {
             Work::Haul { destination: it, .. } | Work::Mine { home: it, .. } | Work::Tow(it) => {
                 (home(it), Some(it.0.to_string()))

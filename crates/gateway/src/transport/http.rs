@@ -24,7 +24,7 @@ use orrery_store::StallKind;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::auth::principal::Principal;
@@ -63,7 +63,7 @@ pub(crate) struct ClockSet {
 }
 
 pub(crate) fn router(server: &Arc<Server>) -> Router {
-    let mut router = open::routes();
+    let mut router = open::routes(&server.gateway.galaxy);
     if server.gateway.settings.metrics_listen.is_none() {
         router = router.merge(metrics_route());
     }
@@ -72,7 +72,8 @@ pub(crate) fn router(server: &Arc<Server>) -> Router {
             "status" => get(status),
             _ => get_as(move |server, principal, parts| query(route, server, principal, parts)),
         };
-        router = router.route(route.path, handler);
+        // The address of a service may have a slash in it.
+        router = router.route(&route.path.replace("{service}", "{*service}"), handler);
     }
     let unknown = async |State(server): State<Arc<Server>>, request: Request| {
         refuse(
@@ -116,6 +117,7 @@ fn refuse(server: &Server, problem: Problem) -> Response {
         PlainCode::OutOfSequence | PlainCode::Conflict => StatusCode::CONFLICT,
         PlainCode::Forgotten | PlainCode::Pruned | PlainCode::WentBack => StatusCode::GONE,
         PlainCode::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        PlainCode::ServiceFailed => StatusCode::INTERNAL_SERVER_ERROR,
     };
     (status, Json(problem)).into_response()
 }
@@ -161,7 +163,7 @@ where
     })
 }
 
-fn post_as<T, F>(handle: fn(Arc<Server>, Principal, T) -> F) -> MethodRouter<Arc<Server>>
+fn post_as<T, F>(handle: fn(Arc<Server>, Principal, HeaderMap, T) -> F) -> MethodRouter<Arc<Server>>
 where
     T: DeserializeOwned + Send + 'static,
     F: Future<Output = Result<Response>> + Send + 'static,
@@ -169,11 +171,17 @@ where
     post(move |State(server): State<Arc<Server>>, request: Request| async move {
         let server = &server;
         let (parts, body) = request.into_parts();
-        let admit_and_handle = |claims: Claims, peer, _| async move {
+        let admit_and_handle = |claims: Claims, peer, parts: Parts| async move {
             let principal = server.admit_principal(&claims, peer).await?;
             let bytes = timeout(HELLO_TIMEOUT, axum::body::to_bytes(body, MOST_BYTES)).await;
             let bytes = bytes.map_err(|_| problem(Code::Malformed, "the body did not come"))?;
-            handle(server.clone(), principal, read(&bytes.map_err(|_| too_large())?)?).await
+            handle(
+                server.clone(),
+                principal,
+                parts.headers,
+                read(&bytes.map_err(|_| too_large())?)?,
+            )
+            .await
         };
         serve(server, parts, admit_and_handle).await
     })
@@ -217,6 +225,16 @@ async fn query(
     fields.insert("type".into(), route.kind.into());
     let query = match route.is_paged().then(|| fields.remove("from")).flatten() {
         Some(from) => json!({"type": "page", "query": fields, "from": from}),
+        None if route.kind == "service" => {
+            // A service's query is JSON, where every other parameter is text.
+            let query =
+                fields.remove("query").map_or(Ok(Value::Null), |it| serde_json::from_str(&it));
+            let mut fields = json!(fields);
+            fields["query"] = query.map_err(|error| {
+                problem(Code::Malformed, format!("`query` is not JSON: {error}"))
+            })?;
+            fields
+        }
         None => json!(fields),
     };
     let query = read(query.to_string().as_bytes())?;
@@ -235,8 +253,12 @@ async fn last_sequence(_: Arc<Server>, principal: Principal, parts: Parts) -> Re
 async fn command(
     _: Arc<Server>,
     principal: Principal,
-    CommandRequest { client, sequence, command }: CommandRequest,
+    headers: HeaderMap,
+    CommandRequest { client, sequence, mut command }: CommandRequest,
 ) -> Result<Response> {
+    if let wire::Command::Call { traceparent: traceparent @ None, .. } = &mut command {
+        *traceparent = headers.get("traceparent").and_then(|it| it.to_str().ok()).map(String::from);
+    }
     let (mut submitted, _) = principal.submit(principal.client(&client)?, sequence, command)?;
     let ack =
         timeout(ANSWER_TIMEOUT, submitted.acknowledged(None)).await.map_err(|_| unanswered())??;
@@ -246,7 +268,12 @@ async fn command(
     })
 }
 
-async fn clock(server: Arc<Server>, principal: Principal, clock: wire::Clock) -> Result<Response> {
+async fn clock(
+    server: Arc<Server>,
+    principal: Principal,
+    _: HeaderMap,
+    clock: wire::Clock,
+) -> Result<Response> {
     if principal.role != Role::Operator {
         return forbidden("only an operator sets the clock");
     }

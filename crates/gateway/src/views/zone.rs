@@ -279,7 +279,7 @@ impl<S: ViewSink> ServedSubscription<S> {
         wake: mpsc::Sender<Instant>,
     ) -> SubscriberGuard {
         let start = || ZoneFeed::start(zone, &self.principal.gateway, &self.feeds);
-        let feed = self.feeds.zones.get_or(zone.actor(), start);
+        let feed = self.feeds.zones.get_or(zone.0, start);
         let number = feed.change(|audience| {
             audience.last_number += 1;
             // Subscribers begin with different shares, so that they do not all skip the same ticks.

@@ -62,7 +62,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             && matches!(payload, Payload::Input(_) | Payload::Mail(_) | Payload::Returned(_))
             && let Some(actor) = W::actor_on_demand(to)
         {
-            *address = Some(self.actor_host.admit(ActorSlot::new(to, 0, actor)));
+            *address = Some(self.actor_host.admit(ActorSlot::on_demand(to, actor, context.now)));
         }
         let received = match (payload, address.is_some()) {
             (Payload::Spawn(spawn), _) => {

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Worker;
-use crate::{ActorHost, Id, Query, Tick, World};
+use crate::{ActorHost, Id, Query, Tick, TurnContext, World};
 
 impl<W: World, R: ActorHost<W>> Worker<W, R> {
     /// Whether the actor is this worker's, or would be if it existed.
@@ -18,10 +18,15 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             .is_none_or(|address| self.actor_host.may_have_woken_since(address, tick))
     }
 
-    /// Puts a query to an actor. The answer is empty if there is no such actor. Returns `None` if
-    /// the actor has nothing new to say.
-    pub fn inquire(&mut self, actor: Id, query: Query) -> Option<(Query, Vec<u8>)> {
-        let Some(address) = self.actor_host.find(actor) else { return Some((query, Vec::new())) };
+    /// Puts a query to an actor, which need not exist. Returns `None` if there is nothing new to say.
+    pub fn inquire(&mut self, actor: Id, mut query: Query) -> Option<(Query, Vec<u8>)> {
+        let Some(address) = self.actor_host.find(actor) else {
+            let reached = self.reached;
+            let TurnContext { world, chart, .. } = self.context_mut();
+            let ask = AssertUnwindSafe(|| world.answer_without_actor(&mut query, (chart, reached)));
+            let answer = catch_unwind(ask).unwrap_or(Some(Vec::new()))?;
+            return Some((query, answer));
+        };
         let mut context = self.context.take().expect("a spoilt worker is not read");
         context.now = self.reached;
         let (context, query, answer) = self.actor_host.read(

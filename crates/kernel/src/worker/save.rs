@@ -23,8 +23,13 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
     ) -> Self {
         let SharedState { tick, seed, tick_rate, chart, pending_updates, beat } = share.shared;
         let totals_by_partition = vec![PartitionTotals::default(); PARTITIONS];
-        let event_log =
-            EventLog { totals_by_partition, kept: None, ordinal: 0, buffer: Vec::new() };
+        let event_log = EventLog {
+            totals_by_partition,
+            kept: None,
+            ordinal: 0,
+            buffer: Vec::new(),
+            marks: None,
+        };
         let inbox = Vec::new();
         let outbox = Outbox::default();
         let context = TurnContext {
@@ -57,6 +62,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
             earliest: tick,
             open_rounds: VecDeque::new(),
             absorbed: 0,
+            has_new_actors: false,
         };
         for pending_update in pending_updates {
             worker.schedule_update(pending_update);
@@ -84,6 +90,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
                 self.calendar.insert(at, pending);
             }
         }
+        self.has_new_actors = true;
         // Turns go by id, so this order makes each tick one sweep through memory.
         slots.sort_unstable_by_key(|slot| slot.id);
         for slot in slots {
@@ -185,6 +192,7 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         }
         if self.me == 0 {
             summary.digest.add(&Digest::reusing(&mut buffer, &self.shared()));
+            W::count_chart(&context.chart, &mut summary.census);
         }
         summary
     }

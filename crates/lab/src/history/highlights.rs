@@ -91,6 +91,13 @@ fn headline(seconds: f64, event: &Event) -> Option<Headline> {
         Event::StationFounded { zone, faction, station } => {
             major("station", format!("{faction} founds a station in {zone}: {station}"))
         }
+        Event::FactionCreated { faction } => major("faction", format!("{faction} is founded")),
+        Event::GateOpened { zone, to } => {
+            minor("gate", format!("A gate opens from {zone} to {to}"))
+        }
+        Event::GateClosed { zone, to } => {
+            minor("gate", format!("The gate from {zone} to {to} closes"))
+        }
         Event::SiegeBegun { zone, by } => minor("siege", format!("{by} lays siege to {zone}")),
         Event::SiegeLifted { zone } => minor("siege", format!("The siege of {zone} is lifted")),
         Event::BlockadeBegun { zone, by } => minor("blockade", format!("{by} closes {zone}")),

@@ -65,7 +65,7 @@ impl RunHistory {
             "seconds": seconds,
             "frames": FRAMES,
             "tiles": [
-                ["Systems", self.owners.len()],
+                ["Systems", summary.census.map.systems],
                 ["Ships at the end", summary.census.ships.count],
                 ["Units delivered", activity.delivered],
                 ["Hops", activity.hops],
@@ -74,7 +74,7 @@ impl RunHistory {
                 ["Changes of owner", activity.conquests],
                 ["Audit", if is_sound { "holds" } else { "FAILED" }],
             ],
-            "factions": Vec::from_iter(self.chart.factions.iter().map(|it| &it.name)),
+            "factions": self.factions,
             "goods": Vec::from_iter(self.commerce.goods.keys()),
             "map": self.map(droughts),
             "charts": self.charts(),
@@ -89,7 +89,10 @@ impl RunHistory {
     }
 
     fn name(&self, zone: u32) -> &str {
-        &self.chart.atlas.system(ZoneId(zone)).name
+        match (zone as usize).checked_sub(self.chart.atlas.founded_count()) {
+            Some(added) => &self.growth.systems[added].0,
+            None => &self.chart.atlas.system(ZoneId(zone)).name,
+        }
     }
 
     fn map(&self, droughts: Vec<BTreeSet<u32>>) -> Value {
@@ -114,7 +117,13 @@ impl RunHistory {
         };
         let gates = atlas
             .zones()
-            .flat_map(|a| atlas.system(a).exits.iter().map(move |&b| (a.min(b), a.max(b))));
+            .flat_map(|a| atlas.system(a).exits.iter().map(move |&b| (a.0.min(b.0), a.0.max(b.0))))
+            .chain(self.growth.gates.iter().copied());
+        let added = (atlas.founded_count() as u32..).zip(&self.growth.systems).map(
+            |(number, (name, at))| {
+                json!([name, scaled(at.x), scaled(at.y), null, true, self.stations.get(&number)])
+            },
+        );
         let flows = |period: usize| {
             let mut flows = Vec::new();
             for (good, history) in self.commerce.goods.values().enumerate() {
@@ -137,7 +146,7 @@ impl RunHistory {
             .take(MAX_ROWS)
             .map(|it| (it.began, it.zone, it.lost.values().sum::<u64>()));
         json!({
-            "systems": Vec::from_iter(atlas.zones().map(system)),
+            "systems": Vec::from_iter(atlas.zones().map(system).chain(added)),
             "gates": BTreeSet::from_iter(gates),
             "changes": self.changes,
             "flows": Vec::from_iter((0..PERIODS).map(flows)),
@@ -267,7 +276,7 @@ impl RunHistory {
             let sides = battle
                 .lost
                 .iter()
-                .map(|(&faction, lost)| format!("{} {lost}", self.chart.factions[faction].name));
+                .map(|(&faction, lost)| format!("{} {lost}", self.factions[faction]));
             json!([battle.began, self.name(battle.zone), Vec::from_iter(sides).join(", "), lost])
         };
         table(

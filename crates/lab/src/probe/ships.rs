@@ -127,7 +127,7 @@ impl Probe<'_> {
                 FoundShip {
                     vessel,
                     state,
-                    zone: ZoneId::of_actor(holder_id),
+                    zone: worker.chart().atlas.zone_of_actor(holder_id)?,
                     purse: None,
                     jumps_left: None,
                 }
@@ -145,7 +145,11 @@ impl Probe<'_> {
             Holder::Mail(Mail::Arrival(it)) => {
                 let vessel = among(&it.ships)?;
                 let has_entered = it.entered < worker.reached();
-                let zone = if has_entered { ZoneId::of_actor(holder_id) } else { it.from };
+                let zone = if has_entered {
+                    worker.chart().atlas.zone_of_actor(holder_id)?
+                } else {
+                    it.from
+                };
                 travelling(vessel, zone, it.purse, None)
             }
             _ => return None,

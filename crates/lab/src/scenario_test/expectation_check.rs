@@ -5,7 +5,7 @@ use orrery_model::{Clause, ConfigError, Event, Name, Relation, Seconds};
 use orrery_scenario::{BadInput, Expectation, Measure, Mode, Scenario};
 
 use super::{ExpectationResult, FailedExpectation};
-use crate::probe::{GalaxyWorker, Probe, Subject, Value, is_alias};
+use crate::probe::{GalaxyWorker, Probe, Subject, Value, Vocabulary, is_alias};
 
 /// An expectation with its names looked up, and how it has fared so far.
 pub(super) struct ExpectationCheck {
@@ -31,6 +31,8 @@ struct ClauseCheck {
 enum ValueSource {
     /// The field at `index` among those that the probe reads for `subject`.
     Field { subject: Subject, index: usize },
+    /// A part of a service's state, which is `none` while the state does not have it.
+    State { subject: Subject, path: String },
     /// The sum so far of a measure, whose events are of the kind `variant`.
     Tally { measure: Measure, variant: &'static str, sum: f64 },
 }
@@ -170,6 +172,7 @@ impl ClauseCheck {
             let variant = measure.variant();
             (ValueSource::Tally { measure, variant, sum: 0.0 }, Value::Number(None))
         };
+        let is_equality = matches!(clause.relation, Relation::Equal | Relation::Unequal);
         // The sample shows whether the value is a number or a word.
         let (source, sample) = match clause.subject.split_once('.') {
             Some(("events", kind)) => {
@@ -197,6 +200,23 @@ impl ClauseCheck {
             }
             _ => {
                 let (subject, field) = probe.locate(worker, clause.subject)?;
+                if matches!(subject, Subject::Service(_))
+                    && format!("{field}.").starts_with("state.")
+                {
+                    let wanted = match clause.number("") {
+                        Ok(number) => Value::Number(Some(number)),
+                        Err(error) if !is_equality => return Err(error),
+                        Err(_) if clause.value == "none" => Value::Number(None),
+                        Err(_) => Value::Word(Some(clause.value.into()), Vocabulary::Any),
+                    };
+                    let source = ValueSource::State { subject, path: field.into() };
+                    return Ok(ClauseCheck {
+                        path: clause.subject.into(),
+                        source,
+                        relation: clause.relation,
+                        wanted,
+                    });
+                }
                 let mut fields = probe.read(worker, &subject);
                 let names = || fields.iter().map(|(name, _)| name.as_str());
                 let unknown = || ConfigError::unknown("", "field", field, names());
@@ -205,7 +225,7 @@ impl ClauseCheck {
                 (ValueSource::Field { subject, index }, sample)
             }
         };
-        let is_equality = matches!(clause.relation, Relation::Equal | Relation::Unequal);
+
         let wanted = match sample {
             Value::Number(_) if clause.value == "none" && is_equality => Value::Number(None),
             Value::Number(_) => Value::Number(Some(clause.number("")?)),
@@ -215,6 +235,11 @@ impl ClauseCheck {
                     format!("`{}` is not a number", clause.subject),
                     "use == or !=",
                 ));
+            }
+            Value::Word(_, words @ (Vocabulary::Systems | Vocabulary::Factions))
+                if scenario.galaxy.settings().may_grow() && clause.value != "none" =>
+            {
+                Value::Word(Some(clause.value.into()), words)
             }
             Value::Word(_, words) => {
                 Value::Word(parse_word(clause.value, &probe.vocabulary(worker, words))?, words)
@@ -228,6 +253,10 @@ impl ClauseCheck {
             ValueSource::Field { subject, index } => {
                 let (_, value) = probe.read(worker, subject).swap_remove(*index);
                 value
+            }
+            ValueSource::State { subject, path } => {
+                let found = probe.read(worker, subject).into_iter().find(|(name, _)| name == path);
+                found.map_or(Value::Number(None), |(_, value)| value)
             }
             ValueSource::Tally { sum, .. } => Value::Number(Some(*sum)),
         }

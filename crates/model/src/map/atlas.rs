@@ -1,6 +1,9 @@
-//! Systems and gates: the part of the chart that never changes.
+//! Systems and gates. `growth.rs` has the ways in which they change.
 
-use std::sync::OnceLock;
+mod growth;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use orrery_kernel::{Digest, Id};
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -8,13 +11,16 @@ use petgraph::unionfind::UnionFind;
 use serde::{Deserialize, Serialize};
 
 use super::shortest_routes::RouteCache;
-use crate::{ConfigError, Name, Vec2};
+use crate::{ADDED_ZONE_ROOTS, ConfigError, Name, Vec2};
 
-/// A system's position in the atlas.
+/// Names a system. The id of a system that the world was founded with is its slot in the atlas. A
+/// later system has the root of its slot's actor in the low bits, and in the high bits a count of
+/// the systems that had the slot before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ZoneId(pub u32);
 
 impl ZoneId {
+    /// The slot of a system that the world was founded with. [`Atlas::slot`] works for any system.
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
@@ -22,12 +28,23 @@ impl ZoneId {
 
     #[inline]
     pub fn actor(self) -> Id {
-        Id::root(1 + self.0)
+        Id::root(1 + self.0 % Id::MAX_ROOTS)
     }
 
-    /// The zone whose actor has this id. The actor must be a zone.
-    pub fn of_actor(actor: Id) -> ZoneId {
-        ZoneId(actor.root_index() - 1)
+    /// The id of the first system in the slot that has this number among the added slots.
+    pub fn added(number: u32) -> ZoneId {
+        ZoneId(ADDED_ZONE_ROOTS.start - 1 + number)
+    }
+
+    /// The id of the next system in the same slot.
+    pub fn successor(self) -> ZoneId {
+        ZoneId(self.0.wrapping_add(Id::MAX_ROOTS))
+    }
+
+    /// The slot's number among the added slots, unless the world was founded with the system.
+    #[inline]
+    fn added_number(self) -> Option<usize> {
+        (self.0 % Id::MAX_ROOTS).checked_sub(ZoneId::added(0).0).map(|number| number as usize)
     }
 }
 
@@ -44,17 +61,46 @@ pub struct System {
     pub entrances: Vec<ZoneId>,
     /// A label that is shared by all systems that gates join, whichever way those gates run.
     pub cluster: u32,
+    /// A system that has been removed keeps its slot until another system takes it.
+    #[serde(default)]
+    pub is_removed: bool,
+}
+
+impl System {
+    fn new(name: Name, position: Vec2) -> System {
+        let (exits, entrances) = (Vec::new(), Vec::new());
+        System { name, position, exits, entrances, cluster: 0, is_removed: false }
+    }
 }
 
 /// The map: every system, and the gates between them.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Atlas {
+    /// The slots: first those that the world was founded with, and then the added ones.
     systems: Vec<System>,
     core: Vec<ZoneId>,
+    #[serde(default)]
+    added: Vec<AddedSlot>,
+    /// The added systems that exist, by their names in lower case.
+    #[serde(default)]
+    added_names: BTreeMap<Name, ZoneId>,
+    /// The jumps between the scenario's own systems that a game has opened or closed against the
+    /// scenario's map.
+    #[serde(default)]
+    changed_jumps: BTreeSet<(ZoneId, ZoneId)>,
+    /// A copy of the atlas shares these until a gate changes.
     #[serde(skip)]
-    pub(super) routes: RouteCache,
+    pub(super) routes: Arc<RouteCache>,
+    /// These cover only the systems that the world was founded with.
     #[serde(skip)]
-    names: NameIndex,
+    names: Arc<NameIndex>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct AddedSlot {
+    zone: ZoneId,
+    /// Whether an upgrade of the scenario added the system, and not a game's command.
+    is_from_scenario: bool,
 }
 
 /// The systems sorted by name. Of several with the same name, the first in the atlas comes first.
@@ -64,6 +110,10 @@ struct NameIndex {
     lowercase: OnceLock<Vec<(Name, ZoneId)>>,
 }
 
+fn lower_case(name: &str) -> Name {
+    name.to_lowercase().into()
+}
+
 impl Atlas {
     pub const MAX_SYSTEMS: usize = 1_000_000;
 
@@ -71,65 +121,155 @@ impl Atlas {
     pub fn new(sites: Vec<(Name, Vec2)>, mut jumps: Vec<(ZoneId, ZoneId)>) -> Atlas {
         jumps.sort_unstable();
         jumps.dedup();
-        let mut clusters = UnionFind::<u32>::new(sites.len());
-        let mut graph = DiGraph::<(), ()>::with_capacity(sites.len(), jumps.len());
-        let mut systems = Vec::with_capacity(sites.len());
-        for (name, position) in sites {
-            graph.add_node(());
-            systems.push(System { name, position, exits: vec![], entrances: vec![], cluster: 0 });
-        }
+        let systems = sites.into_iter().map(|(name, position)| System::new(name, position));
+        let mut atlas = Atlas {
+            systems: systems.collect(),
+            core: Vec::new(),
+            added: Vec::new(),
+            added_names: BTreeMap::new(),
+            changed_jumps: BTreeSet::new(),
+            routes: Arc::default(),
+            names: Arc::default(),
+        };
         for (from, to) in jumps {
-            systems[from.index()].exits.push(to);
-            systems[to.index()].entrances.push(from);
-            clusters.union(from.0, to.0);
-            graph.add_edge(NodeIndex::from(from.0), NodeIndex::from(to.0), ());
+            atlas.systems[from.index()].exits.push(to);
+            atlas.systems[to.index()].entrances.push(from);
+        }
+        atlas.follow_gates();
+        atlas
+    }
+
+    /// Works out the clusters and the core from the gates, and forgets the routes.
+    fn follow_gates(&mut self) {
+        let slots = self.systems.len();
+        let mut clusters = UnionFind::<u32>::new(slots);
+        let mut graph = DiGraph::<(), ()>::with_capacity(slots, slots);
+        for _ in 0..slots {
+            graph.add_node(());
+        }
+        for (from, system) in (0..).zip(&self.systems) {
+            for &exit in &system.exits {
+                let to = self.slot(exit) as u32;
+                clusters.union(from, to);
+                graph.add_edge(NodeIndex::from(from), NodeIndex::from(to), ());
+            }
         }
         // A cluster is labelled by its first member, so that the library's choice of root does not
         // show.
-        let mut labels = vec![None; systems.len()];
-        for (index, system) in (0..).zip(&mut systems) {
-            system.cluster = *labels[clusters.find_mut(index) as usize].get_or_insert(index);
+        let mut labels = vec![None; slots];
+        for (slot, system) in (0..).zip(&mut self.systems) {
+            system.cluster = *labels[clusters.find_mut(slot) as usize].get_or_insert(slot);
         }
         let groups = petgraph::algo::kosaraju_scc(&graph).into_iter();
+        let groups = groups.filter(|group| !self.systems[group[0].index()].is_removed);
         let largest = groups.min_by_key(|g| (usize::MAX - g.len(), g.iter().min().copied()));
-        let mut core: Vec<_> = largest.iter().flatten().map(|n| ZoneId(n.index() as u32)).collect();
-        core.sort_unstable();
-        Atlas { systems, core, routes: RouteCache::default(), names: NameIndex::default() }
+        self.core = largest.iter().flatten().map(|node| self.zone_in(node.index())).collect();
+        self.core.sort_unstable();
+        self.routes = Arc::default();
     }
 
+    /// What is in each slot, which may be a system that has been removed.
     pub fn systems(&self) -> &[System] {
         &self.systems
     }
 
+    /// The number of systems that the world was founded with.
+    #[inline]
+    pub fn founded_count(&self) -> usize {
+        self.systems.len() - self.added.len()
+    }
+
+    /// The system's position in [`Self::systems`].
+    #[inline]
+    pub fn slot(&self, zone: ZoneId) -> usize {
+        zone.added_number().map_or(zone.index(), |number| self.founded_count() + number)
+    }
+
+    /// The system that is in a slot, or was last in it.
+    #[inline]
+    pub fn zone_in(&self, slot: usize) -> ZoneId {
+        let added = slot.checked_sub(self.founded_count());
+        added.map_or(ZoneId(slot as u32), |number| self.added[number].zone)
+    }
+
+    /// The system that an actor runs or last ran, if the actor is a zone.
+    pub fn zone_of_actor(&self, actor: Id) -> Option<ZoneId> {
+        let first = ZoneId(actor.root_index().checked_sub(1)?);
+        let slot = Some(self.slot(first)).filter(|&slot| slot < self.systems.len())?;
+        Some(self.zone_in(slot)).filter(|zone| zone.actor() == actor)
+    }
+
+    /// Whether there is such a system now.
+    #[inline]
+    pub fn has(&self, zone: ZoneId) -> bool {
+        let slot = self.slot(zone);
+        self.systems.get(slot).is_some_and(|it| !it.is_removed) && self.zone_in(slot) == zone
+    }
+
+    #[inline]
+    pub fn has_jump(&self, from: ZoneId, to: ZoneId) -> bool {
+        self.system(from).exits.binary_search(&to).is_ok()
+    }
+
+    /// For a system that has been removed, this is whatever is in its slot now.
     #[inline]
     pub fn system(&self, zone: ZoneId) -> &System {
-        &self.systems[zone.index()]
+        &self.systems[self.slot(zone)]
     }
 
-    /// Finds a system by name, in any letter case. `key` is the setting that named it, for the
-    /// error.
+    /// Finds the system that has just this name.
+    pub fn named(&self, name: &str) -> Option<ZoneId> {
+        let founded = self.founded_named(&self.names.exact, |name| name.into(), name);
+        founded
+            .filter(|&zone| self.has(zone))
+            .or_else(|| self.added_named(name).filter(|&zone| *self.system(zone).name == *name))
+    }
+
+    /// Finds a system by name, in any letter case.
+    pub fn named_in_any_case(&self, name: &str) -> Option<ZoneId> {
+        let founded = || self.founded_named(&self.names.lowercase, lower_case, name);
+        let inexact =
+            || founded().filter(|&zone| self.has(zone)).or_else(|| self.added_named(name));
+        self.named(name).or_else(inexact)
+    }
+
+    /// Works as [`Self::named_in_any_case`] does. `key` is the setting that named the system, for
+    /// the error.
     pub fn find(&self, key: impl std::fmt::Display, name: &str) -> Result<ZoneId, ConfigError> {
-        let look_up = |index: &OnceLock<Vec<(Name, ZoneId)>>, spell: fn(&str) -> Name| {
-            let index = index.get_or_init(|| self.sorted_names(spell));
-            let wanted = spell(name);
-            let (found, zone) = index.get(index.partition_point(|(name, _)| *name < wanted))?;
-            (*found == wanted).then_some(*zone)
-        };
-        let names = self.systems.iter().map(|system| &*system.name);
-        look_up(&self.names.exact, |name| name.into())
-            .or_else(|| look_up(&self.names.lowercase, |name| name.to_lowercase().into()))
-            .ok_or_else(|| ConfigError::unknown(key, "system", name, names))
+        self.named_in_any_case(name)
+            .ok_or_else(|| ConfigError::unknown(key, "system", name, self.names()))
     }
 
-    fn sorted_names(&self, spell: fn(&str) -> Name) -> Vec<(Name, ZoneId)> {
-        let names = self.systems.iter().map(|system| spell(&system.name));
-        let mut sorted = Vec::from_iter(names.zip(self.zones()));
-        sorted.sort_unstable();
-        sorted
+    fn added_named(&self, name: &str) -> Option<ZoneId> {
+        self.added_names.get(&lower_case(name)).copied()
     }
 
-    pub fn zones(&self) -> impl Iterator<Item = ZoneId> + use<> {
-        (0..self.systems.len() as u32).map(ZoneId)
+    fn founded_named(
+        &self,
+        index: &OnceLock<Vec<(Name, ZoneId)>>,
+        spell: fn(&str) -> Name,
+        name: &str,
+    ) -> Option<ZoneId> {
+        let index = index.get_or_init(|| {
+            let names = self.systems[..self.founded_count()].iter().map(|it| spell(&it.name));
+            let mut sorted = Vec::from_iter(names.zip((0..).map(ZoneId)));
+            sorted.sort_unstable();
+            sorted
+        });
+        let wanted = spell(name);
+        let (found, zone) = index.get(index.partition_point(|(name, _)| *name < wanted))?;
+        (*found == wanted).then_some(*zone)
+    }
+
+    /// The systems that exist, in the order of their slots.
+    pub fn zones(&self) -> impl Iterator<Item = ZoneId> + Clone {
+        let slots = (0..self.systems.len()).filter(|&slot| !self.systems[slot].is_removed);
+        slots.map(|slot| self.zone_in(slot))
+    }
+
+    /// The names of the systems that exist.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.zones().map(|zone| &*self.system(zone).name)
     }
 
     /// The largest set of systems that can all reach each other, ascending.
@@ -159,8 +299,8 @@ impl Atlas {
     /// one.
     pub fn cluster_sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.systems.len()];
-        for system in &self.systems {
-            sizes[system.cluster as usize] += 1;
+        for zone in self.zones() {
+            sizes[self.system(zone).cluster as usize] += 1;
         }
         sizes.retain(|&size| size > 0);
         sizes.sort_unstable_by(|a, b| b.cmp(a));

@@ -6,7 +6,7 @@ use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::routing::Detours;
-use crate::{Atlas, Downtime, Name, Security, ZoneId};
+use crate::{ADDED_GOVERNMENT_ROOTS, Atlas, DockingRule, Downtime, Name, Security, Vec2, ZoneId};
 
 /// A faction's position in the chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ impl FactionId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct StationId(pub u32);
 
-/// How one faction regards another, from worst to best.
+/// How a faction regards another faction or a player, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Standing {
     Hated,
@@ -31,6 +31,19 @@ pub enum Standing {
     Neutral,
     Friendly,
     Beloved,
+}
+
+impl Standing {
+    /// The word by which users know this standing.
+    pub fn name(self) -> &'static str {
+        match self {
+            Standing::Hated => "hated",
+            Standing::Hostile => "hostile",
+            Standing::Neutral => "neutral",
+            Standing::Friendly => "friendly",
+            Standing::Beloved => "beloved",
+        }
+    }
 }
 
 /// What every actor may know of a faction.
@@ -45,6 +58,17 @@ pub struct Faction {
     /// The number of warships that the faction last announced.
     pub warships: u32,
     pub corporations: Vec<Id>,
+    /// This is `None` for a faction that the world was founded with.
+    #[serde(default)]
+    pub added: Option<AddedFaction>,
+}
+
+/// The settings of a faction that was created in a running world. They hold unless the scenario
+/// comes to list a faction of the same name.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct AddedFaction {
+    pub brain: Name,
+    pub strategy: Name,
 }
 
 /// What every actor may know of a station.
@@ -54,6 +78,21 @@ pub struct StationSite {
     pub owner: FactionId,
     pub kind: Name,
     pub security: Security,
+    /// The player, if any, who takes the station's tax and says who may dock.
+    #[serde(default)]
+    pub keeper: Option<Id>,
+    /// Whom the keeper lets dock. Without a rule, standings alone decide.
+    #[serde(default)]
+    pub docking: Option<Arc<DockingRule>>,
+    /// Whether the station begins stocked and in its orbit, and not empty at the rim.
+    #[serde(default)]
+    pub is_placed: bool,
+}
+
+impl StationSite {
+    pub fn new(zone: ZoneId, owner: FactionId, kind: Name, security: Security) -> StationSite {
+        StationSite { zone, owner, kind, security, keeper: None, docking: None, is_placed: false }
+    }
 }
 
 /// Who has a say in a system. The gates that lead out of a system belong to its owner.
@@ -68,6 +107,9 @@ pub struct Claim {
     /// The faction from which the system was last taken by siege, and when.
     pub conquest: Option<(FactionId, Tick)>,
     pub stations: Vec<StationId>,
+    /// Whether the system is about to be removed, so that nothing may enter it.
+    #[serde(default)]
+    pub is_closing: bool,
 }
 
 static UNCLAIMED: Claim = Claim {
@@ -78,6 +120,7 @@ static UNCLAIMED: Claim = Claim {
     siege: None,
     conquest: None,
     stations: Vec::new(),
+    is_closing: false,
 };
 
 /// The facts that every actor may read: gates, owners, tolls, blockades, stations and standings.
@@ -86,7 +129,7 @@ pub struct Chart {
     pub atlas: Arc<Atlas>,
     pub factions: Vec<Faction>,
     pub stations: Vec<StationSite>,
-    /// The claims by zone. The list ends at the last zone that has a claim.
+    /// The claims by slot of the atlas. The list ends at the last slot that has a claim.
     claims: Vec<Option<Claim>>,
     /// A number that rises with each change, except a change in a count of warships.
     version: u64,
@@ -147,38 +190,102 @@ pub enum ChartUpdate {
     },
     /// An outage that the scenario stages.
     Outage(orrery_kernel::Outage),
+    /// Adds a system without gates.
+    System {
+        zone: ZoneId,
+        name: Name,
+        position: Vec2,
+        is_from_scenario: bool,
+    },
+    /// Opens or closes one-way jumps.
+    Jumps {
+        jumps: Vec<(ZoneId, ZoneId)>,
+        is_open: bool,
+        is_from_scenario: bool,
+    },
+    Closing {
+        zone: ZoneId,
+        is_closing: bool,
+    },
+    /// Removes a system that has no stations, with its gates and its claim.
+    Removal(ZoneId),
+    /// Adds a faction, which is neutral to all others.
+    Faction(Name, AddedFaction),
+    /// Gives a station to a player, or takes it back. Either way its docking rule lapses.
+    StationKeeper {
+        station: StationId,
+        player: Option<Id>,
+    },
+    /// A player says who may dock. This does nothing if the player has lost the station meanwhile.
+    Docking {
+        station: StationId,
+        player: Id,
+        rule: Option<DockingRule>,
+    },
+}
+
+impl ChartUpdate {
+    /// The system whose claim this changes. The update is void if that system has been removed.
+    pub fn claimed_zone(&self) -> Option<ZoneId> {
+        use ChartUpdate::*;
+        match *self {
+            GateToll { zone, .. }
+            | Keeper { zone, .. }
+            | KeepersToll { zone, .. }
+            | Blockade { zone, .. }
+            | Siege { zone, .. }
+            | Owner { zone, .. }
+            | Closing { zone, .. } => Some(zone),
+            Relations { .. }
+            | Toll { .. }
+            | Station(_)
+            | Warships { .. }
+            | Outage(_)
+            | System { .. }
+            | Jumps { .. }
+            | Removal(_)
+            | ChartUpdate::Faction(..)
+            | StationKeeper { .. }
+            | Docking { .. } => None,
+        }
+    }
 }
 
 impl Chart {
     /// A chart in which nothing is owned, and every faction is neutral to every other.
     pub fn new(atlas: Arc<Atlas>, factions: &[Name]) -> Chart {
-        let faction = |(index, name): (usize, &Name)| {
-            let mut standings = vec![Standing::Neutral; factions.len()];
-            standings[index] = Standing::Beloved;
-            Faction {
-                name: name.clone(),
-                standings,
-                toll: 0,
-                systems: 0,
-                warships: 0,
-                corporations: Vec::new(),
-            }
-        };
-        let factions = factions.iter().enumerate().map(faction).collect();
-        Chart {
+        let mut chart = Chart {
             atlas,
-            factions,
+            factions: Vec::new(),
             stations: Vec::new(),
             claims: Vec::new(),
             version: 0,
             downtime: Downtime::default(),
             detours: Detours::default(),
+        };
+        for name in factions {
+            chart.add_faction(name.clone(), None);
         }
+        chart
+    }
+
+    fn add_faction(&mut self, name: Name, added: Option<AddedFaction>) {
+        for other in &mut self.factions {
+            other.standings.push(Standing::Neutral);
+        }
+        let mut standings = vec![Standing::Neutral; self.factions.len()];
+        standings.push(Standing::Beloved);
+        let corporations = Vec::new();
+        let faction =
+            Faction { name, standings, toll: 0, systems: 0, warships: 0, corporations, added };
+        self.factions.push(faction);
     }
 
     pub fn amend(&mut self, update: ChartUpdate) {
         use ChartUpdate::*;
-
+        if update.claimed_zone().is_some_and(|zone| !self.atlas.has(zone)) {
+            return;
+        }
         if !matches!(update, Warships { .. }) {
             self.version += 1;
             self.detours = Detours::default();
@@ -210,6 +317,32 @@ impl Chart {
             }
             Warships { faction, count } => self.factions[faction.index()].warships = count,
             Outage(outage) => self.downtime.note(outage),
+            System { zone, name, position, is_from_scenario } => {
+                Arc::make_mut(&mut self.atlas).add_system(zone, name, position, is_from_scenario)
+            }
+            Jumps { jumps, is_open, is_from_scenario } => {
+                Arc::make_mut(&mut self.atlas).set_jumps(&jumps, is_open, is_from_scenario)
+            }
+            Closing { zone, is_closing } => self.claim_mut(zone).is_closing = is_closing,
+            Removal(zone) => {
+                let claim = self.claims.get_mut(self.atlas.slot(zone)).and_then(Option::take);
+                if let Some(owner) = claim.and_then(|claim| claim.owner) {
+                    self.factions[owner.index()].systems -= 1;
+                }
+                Arc::make_mut(&mut self.atlas).remove_system(zone);
+            }
+            ChartUpdate::Faction(name, added) => self.add_faction(name, Some(added)),
+            StationKeeper { station, player } => {
+                let site = &mut self.stations[station.0 as usize];
+                site.keeper = player;
+                site.docking = None;
+            }
+            Docking { station, player, rule } => {
+                let site = &mut self.stations[station.0 as usize];
+                if site.keeper == Some(player) {
+                    site.docking = rule.map(Arc::new);
+                }
+            }
         }
     }
 
@@ -222,7 +355,10 @@ impl Chart {
         claim.siege = None;
         claim.conquest = former.zip(conquered);
         for id in &claim.stations.clone() {
-            self.stations[id.0 as usize].owner = owner;
+            let site = &mut self.stations[id.0 as usize];
+            site.owner = owner;
+            site.keeper = None;
+            site.docking = None;
         }
         if let Some(former) = former {
             self.factions[former.index()].systems -= 1;
@@ -231,8 +367,9 @@ impl Chart {
     }
 
     fn claim_mut(&mut self, zone: ZoneId) -> &mut Claim {
-        self.claims.resize(self.claims.len().max(zone.index() + 1), None);
-        self.claims[zone.index()].get_or_insert_default()
+        let slot = self.atlas.slot(zone);
+        self.claims.resize(self.claims.len().max(slot + 1), None);
+        self.claims[slot].get_or_insert_default()
     }
 
     /// A number that changes with the chart. What is worked out from the chart holds while this
@@ -254,9 +391,29 @@ impl Chart {
         (0..self.factions.len() as u16).map(FactionId)
     }
 
-    /// The actor that governs a faction. The governments' ids follow those of the zones.
+    pub fn faction_named(&self, name: &str) -> Option<FactionId> {
+        self.faction_ids().find(|faction| *self.factions[faction.index()].name == *name)
+    }
+
+    /// The actor that governs a faction. The ids of the first governments follow those of the first
+    /// zones.
     pub fn government(&self, faction: FactionId) -> Id {
-        Id::root(1 + self.atlas.systems().len() as u32 + u32::from(faction.0))
+        let is_founded = self.factions.get(faction.index()).is_some_and(|it| it.added.is_none());
+        let first = match is_founded {
+            true => 1 + self.atlas.founded_count() as u32,
+            false => ADDED_GOVERNMENT_ROOTS.start,
+        };
+        Id::root(first + u32::from(faction.0))
+    }
+
+    pub fn has_station(&self, station: StationId) -> bool {
+        (station.0 as usize) < self.stations.len()
+    }
+
+    /// Whether there is such a system, and it is not about to be removed.
+    #[inline]
+    pub fn is_enterable(&self, zone: ZoneId) -> bool {
+        self.atlas.has(zone) && !self.claim(zone).is_closing
     }
 
     pub fn station(&self, station: StationId) -> &StationSite {
@@ -265,7 +422,7 @@ impl Chart {
 
     #[inline]
     pub fn claim(&self, zone: ZoneId) -> &Claim {
-        self.claims.get(zone.index()).and_then(Option::as_ref).unwrap_or(&UNCLAIMED)
+        self.claims.get(self.atlas.slot(zone)).and_then(Option::as_ref).unwrap_or(&UNCLAIMED)
     }
 
     #[inline]
@@ -273,10 +430,10 @@ impl Chart {
         self.claim(zone).owner
     }
 
-    /// The systems that a faction owns, ascending. Only those in the core are listed, since ships
-    /// sent anywhere else might never return.
+    /// The systems that a faction owns, in the order of their slots. Only those in the core are
+    /// listed, since ships sent anywhere else might never return.
     pub fn holdings(&self, faction: FactionId) -> impl Iterator<Item = ZoneId> {
-        let zones = (0..self.claims.len() as u32).map(ZoneId);
+        let zones = (0..self.claims.len()).map(|slot| self.atlas.zone_in(slot));
         let owned = zones.filter(move |&zone| self.owner(zone) == Some(faction));
         // The count spares a search of the rest of a large map.
         let count = self.factions[faction.index()].systems as usize;
@@ -300,17 +457,12 @@ impl Chart {
         self.standing(a, b).min(self.standing(b, a)) == Standing::Hated
     }
 
-    pub fn may_dock(&self, visitor: FactionId, station: StationId) -> bool {
-        let site = self.station(station);
-        site.security.lets_dock(self.standing(site.owner, visitor))
-    }
-
     /// Whether a blockade or a siege keeps a faction's fleet out of a system. A fleet that `forces`
-    /// its way is not stopped by an enemy's.
+    /// its way is not stopped by an enemy's. A system that is about to be removed is closed to all.
     #[inline]
     pub fn is_closed(&self, zone: ZoneId, faction: FactionId, forces: bool) -> bool {
-        let Claim { blockade, siege, .. } = *self.claim(zone);
+        let Claim { blockade, siege, is_closing, .. } = *self.claim(zone);
         let bars = |by: FactionId| by != faction && !(forces && self.are_hostile(by, faction));
-        blockade.is_some_and(bars) || siege.is_some_and(bars)
+        blockade.is_some_and(bars) || siege.is_some_and(bars) || is_closing
     }
 }

@@ -169,30 +169,31 @@ impl Chart {
         penalty: impl Fn(ZoneId, ZoneId) -> Option<u64>,
         next_of: &mut Vec<Option<ZoneId>>,
     ) -> Option<Vec<ZoneId>> {
+        let slot = |zone| self.atlas.slot(zone);
         next_of.resize(self.atlas.systems().len(), None);
         let mut reached = Vec::new();
         let mut open = BinaryHeap::from([Reverse((0, 0u32, to, to))]);
-        while next_of[from.index()].is_none()
+        while next_of[slot(from)].is_none()
             && let Some(Reverse((cost, jumps, here, next))) = open.pop()
         {
-            if next_of[here.index()].is_some() {
+            if next_of[slot(here)].is_some() {
                 continue;
             }
-            next_of[here.index()] = Some(next);
+            next_of[slot(here)] = Some(next);
             reached.push(here);
             for &before in &self.atlas.system(here).entrances {
-                if next_of[before.index()].is_none()
+                if next_of[slot(before)].is_none()
                     && let Some(penalty) = penalty(before, here)
                 {
                     open.push(Reverse((cost + penalty, jumps + 1, before, here)));
                 }
             }
         }
-        let onward = |&here: &ZoneId| next_of[here.index()].filter(|_| here != to);
+        let onward = |&here: &ZoneId| next_of[slot(here)].filter(|_| here != to);
         let route =
-            next_of[from.index()].map(|_| std::iter::successors(onward(&from), onward).collect());
+            next_of[slot(from)].map(|_| std::iter::successors(onward(&from), onward).collect());
         for system in reached {
-            next_of[system.index()] = None;
+            next_of[slot(system)] = None;
         }
         route
     }

@@ -16,7 +16,7 @@ const UNREACHED: u32 = u32::MAX;
 /// What searches of the atlas have found so far. It is never saved.
 #[derive(Default)]
 pub(super) struct RouteCache {
-    /// For some destinations, each system's next step towards it.
+    /// For some destinations, each system's next step towards it. Systems go by their slots here.
     tables: OnceLock<Vec<OnceLock<Vec<u32>>>>,
     /// Every system's entrances in one list, and the index at which each system's begin. This keeps
     /// a search within the processor's cache.
@@ -26,12 +26,24 @@ pub(super) struct RouteCache {
 impl Atlas {
     /// A route of the fewest jumps: the systems after `from`, up to and including `to`.
     pub fn route(&self, from: ZoneId, to: ZoneId) -> Option<Vec<ZoneId>> {
+        if from == to {
+            return Some(Vec::new());
+        }
+        // A system without gates may be newer than the cache.
+        let has_gates = self.has(from)
+            && self.has(to)
+            && !self.system(from).exits.is_empty()
+            && !self.system(to).entrances.is_empty();
+        if !has_gates {
+            return None;
+        }
+        let [from, to] = [from, to].map(|zone| self.slot(zone) as u32);
         let systems = self.systems().len();
         let tables = self.routes.tables.get_or_init(|| {
             (0..systems.min(CACHED_ENTRIES / systems)).map(|_| OnceLock::new()).collect()
         });
         let uncached;
-        let steps = match tables.get(to.index()) {
+        let steps = match tables.get(to as usize) {
             Some(table) => table.get_or_init(|| self.steps_towards(to, None)),
             None => {
                 uncached = self.steps_towards(to, Some(from));
@@ -41,8 +53,8 @@ impl Atlas {
         let mut route = Vec::with_capacity(8);
         let mut here = from;
         while here != to {
-            here = ZoneId(Some(steps[here.index()]).filter(|&step| step != UNREACHED)?);
-            route.push(here);
+            here = Some(steps[here as usize]).filter(|&step| step != UNREACHED)?;
+            route.push(self.zone_in(here as usize));
         }
         Some(route)
     }
@@ -71,20 +83,20 @@ impl Atlas {
 
     /// Finds each system's next step towards `to`. The search runs backwards, so that stopping
     /// early at `enough` finds the same route.
-    fn steps_towards(&self, to: ZoneId, enough: Option<ZoneId>) -> Vec<u32> {
+    fn steps_towards(&self, to: u32, enough: Option<u32>) -> Vec<u32> {
         let (entrances, starts) = self.routes.entrances.get_or_init(|| {
             let mut all = Vec::new();
             let mut starts = vec![0];
             for system in self.systems() {
-                all.extend(system.entrances.iter().map(|zone| zone.0));
+                all.extend(system.entrances.iter().map(|&zone| self.slot(zone) as u32));
                 starts.push(all.len());
             }
             (all, starts)
         });
         let mut steps = vec![UNREACHED; self.systems().len()];
-        let mut queue = VecDeque::from([to.0]);
-        steps[to.index()] = to.0;
-        while let Some(here) = queue.pop_front().filter(|&here| Some(ZoneId(here)) != enough) {
+        let mut queue = VecDeque::from([to]);
+        steps[to as usize] = to;
+        while let Some(here) = queue.pop_front().filter(|&here| Some(here) != enough) {
             for &before in &entrances[starts[here as usize]..starts[here as usize + 1]] {
                 if steps[before as usize] == UNREACHED {
                     steps[before as usize] = here;

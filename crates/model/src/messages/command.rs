@@ -2,17 +2,19 @@
 
 use std::fmt;
 
-use orrery_kernel::{Id, Tick};
+use orrery_kernel::{Id, Tick, TraceContext};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bid, FactionId, FieldWrite, Name, Refusal, Rejection, Routing, StationId, Steering, ZoneId,
+    Bid, CargoList, Deal, Deployment, FactionId, FieldWrite, Handover, HangarGrant, Json, Name,
+    PilotCommand, Refusal, Rejection, Routing, ServiceAddress, ServiceCall, Standing, StationId,
+    Steering, Vec2, WorldChange, ZoneId, ZoneQuestion,
 };
 
 /// Identifies one command, whichever actors it is passed on to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CommandId {
-    /// The actor that keeps the command's receipt: the player, or the registrar.
+    /// The actor that is told the result: the player, the registrar, a service or the director.
     pub account: Id,
     pub client: u64,
     pub sequence: u64,
@@ -24,7 +26,7 @@ pub struct CommandId {
 pub type CommandResult = Result<CommandOutput, CommandError>;
 
 /// What a command yields when it succeeds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CommandOutput {
     Done,
     /// The id of the new player, ship or journey.
@@ -33,13 +35,45 @@ pub enum CommandOutput {
         units: u64,
         credits: u64,
     },
+    /// The id of a new item or station.
+    Named(Box<Name>),
+    /// A ship has been bought.
+    Bought {
+        ship: Id,
+        credits: u64,
+    },
+    /// The answer of a service, or to a question of one.
+    Data(Box<Json>),
+}
+
+impl CommandOutput {
+    pub fn named(id: impl ToString) -> CommandOutput {
+        CommandOutput::Named(Box::new(id.to_string().into()))
+    }
+
+    /// The id of whatever the command has made.
+    pub fn id(&self) -> Option<String> {
+        match self {
+            CommandOutput::Made(id) | CommandOutput::Bought { ship: id, .. } => {
+                Some(id.to_string())
+            }
+            CommandOutput::Named(id) => Some(id.to_string()),
+            CommandOutput::Done | CommandOutput::Traded { .. } | CommandOutput::Data(_) => None,
+        }
+    }
+
+    pub fn data(&self) -> Option<&Json> {
+        if let CommandOutput::Data(data) = self { Some(data) } else { None }
+    }
 }
 
 /// Why a command changed nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CommandError {
     Order(Rejection),
     Action(Refusal),
+    /// A service has refused, with a reason of its own.
+    Service(Box<Name>),
 }
 
 impl From<Rejection> for CommandError {
@@ -53,6 +87,7 @@ impl fmt::Display for CommandError {
         match self {
             CommandError::Order(it) => it.serialize(f),
             CommandError::Action(it) => it.serialize(f),
+            CommandError::Service(reason) => reason.fmt(f),
         }
     }
 }
@@ -86,6 +121,30 @@ pub enum PlayerCommand {
     GiveCredits(Name, u64),
     GiveShip(Name, Id),
     SetToll(ZoneId, Option<u64>),
+    /// A command as the client sent it, because a service may have a say in it.
+    Text(Json, Option<TraceContext>),
+    /// An action that has come as text.
+    Act(PilotCommand),
+    /// Takes a ship through the gate that it has been flown into.
+    Jump(Id, ZoneId),
+    Call(Box<(ServiceCall, Handover)>),
+    /// Moves cargo from a docked ship to the hangar at its station.
+    Store(Id, CargoList),
+    Retrieve(Id, StationId, CargoList),
+    Offer {
+        to: Name,
+        handover: Box<Handover>,
+        price: u64,
+    },
+    AcceptOffer(Id),
+    CancelOffer(Id),
+    /// A deal with a station, for at most so many credits.
+    Deal(Deal, Option<u64>),
+    SetDocking {
+        station: StationId,
+        guests: Option<Vec<Name>>,
+        barred: Vec<Name>,
+    },
 }
 
 /// Who travels: one of a player's ships, or one of its named fleets.
@@ -129,6 +188,8 @@ pub struct AdminEnvelope {
     /// The store's timeline, which changes when the world goes back.
     #[serde(default)]
     pub timeline: u64,
+    #[serde(default)]
+    pub trace: Option<TraceContext>,
 }
 
 /// What a backend asks the registrar to do.
@@ -155,6 +216,28 @@ pub enum AdminCommand {
     Write(ZoneId, FieldWrite),
     /// Creates a player that is deleted once it has been away for a while.
     EnrolGuest(Name, FactionId),
+    /// A command as the client sent it. The registrar looks up its names, because a gateway's map
+    /// may not yet show a system that the client has just created.
+    Text(Json),
+    /// For a service with a key for each player, the key may still be the player's name.
+    Call(Box<(ServiceAddress, Json)>),
+    World(WorldChange),
+    /// Creates a station, and gives it to a player if one is named.
+    Station {
+        zone: ZoneId,
+        kind: Name,
+        faction: Option<FactionId>,
+        keeper: Option<Name>,
+    },
+    /// Gives a station to a player, or back to its faction.
+    StationKeeper(StationId, Option<Name>),
+    Deploy(ZoneId, Owner, Deployment),
+    GrantToHangar(Name, StationId, HangarGrant),
+    RemoveSystem {
+        zone: ZoneId,
+        discards_ships: bool,
+    },
+    AskZone(ZoneId, ZoneQuestion),
 }
 
 /// Who gets a ship that a backend spawns.
@@ -172,6 +255,10 @@ pub enum PlayerAdminOp {
     Delete,
     Grant(u64),
     Take(u64),
+    /// Sets the player's own standing with a faction, or without one removes it.
+    SetStanding(FactionId, Option<Standing>),
+    /// Answers with the player's account, for a service.
+    Describe,
 }
 
 /// A change to a ship that is not made by flying it.
@@ -185,4 +272,10 @@ pub enum ShipChange {
         from: Id,
         to: (Id, FactionId),
     },
+    /// Puts a new item of this kind and quality into the hold.
+    GrantItem(Name, f64),
+    /// Takes the item with this id out of the hold, or else the first item of this kind.
+    TakeItem(Name),
+    /// Moves the ship to another system, at once.
+    Move(ZoneId, Option<Vec2>),
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     AdminEnvelope, Arrival, ChartUpdate, CommandId, Departure, FactionId, Halt, Job, JobReport,
     Name, Order, OrderReply, PackedShip, PilotCommand, PlayerCommand, PlayerMail, Rejection,
-    StationId, StationReport, StationSite, Steering, TaskSpec, Trade, ZoneId,
+    ServiceMail, StationId, StationReport, StationSite, Steering, TaskSpec, Trade, WorldChange,
+    ZoneId,
 };
 
 /// What one actor sends to another. `recipients.rs` says which actors take each variant.
@@ -70,6 +71,7 @@ pub enum Mail {
     ReadyToJump,
     /// A zone hands a journey its ships, or says why they cannot leave.
     Embark(Box<Result<Vec<PackedShip>, Rejection>>),
+    Service(Box<ServiceMail>),
 }
 
 /// What the coordinator is asked to change. The coordinator ignores a request that events have
@@ -113,6 +115,8 @@ pub enum ChartRequest {
         against: FactionId,
         by: Option<FactionId>,
     },
+    /// A game changes the world. The coordinator settles the command.
+    Game(CommandId, WorldChange),
 }
 
 impl ChartRequest {
@@ -186,10 +190,15 @@ pub enum Timer {
     StrategicTick,
     /// Something that the scenario has scheduled is due.
     Script,
-    /// A player's period of grace, the time for one of its jobs, or a guest's stay may be over.
+    /// A player's period of grace, the time for one of its jobs or offers, or a guest's stay may be
+    /// over.
     Lapse,
     /// A device tick may be due.
     Devices,
+    /// One of a service's own timers may be due.
+    Service,
+    /// The coordinator takes the next step in adding what an upgrade has brought.
+    Upgrade,
 }
 
 /// Describes an actor that another actor creates.
@@ -198,4 +207,7 @@ pub enum SpawnSpec {
     Journey(Departure),
     Task(TaskSpec),
     Player(Name, FactionId),
+    Zone(ZoneId),
+    /// The government of an added faction.
+    Government(FactionId),
 }

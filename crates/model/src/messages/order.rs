@@ -261,7 +261,7 @@ pub enum Rejection {
     NoSuchJourney,
     NoSuchJob,
     NoSuchCorporation,
-    /// Another player has the name, or one that a reader cannot tell from it.
+    /// Another player, system or faction has the name, or one that a reader cannot tell from it.
     NameTaken,
     /// The idempotency key was first used for another command.
     KeyReused,
@@ -290,6 +290,24 @@ pub enum Rejection {
     NotTraded,
     /// The ship has no working drive, or nothing to power one.
     NoDrive,
+    // Only the commands of clients and services are rejected for the reasons below.
+    /// The command, or the call in it, does not have the fields that it must have.
+    Malformed,
+    /// The scenario has switched the command off.
+    Disabled,
+    NoSuchService,
+    /// The service failed, and what it did for the command was undone.
+    ServiceFailed,
+    /// The catalog has no such kind of item, or the item is not where it was said to be.
+    NoSuchItem,
+    NoSuchOffer,
+    NoSuchBrain,
+    NoSuchStrategy,
+    NoSuchStationKind,
+    /// The station is not the player's, or not of the faction that was named.
+    NotYourStation,
+    /// The system still has ships, fleets or stations.
+    NotEmpty,
 }
 
 impl fmt::Display for Rejection {

@@ -1,14 +1,16 @@
 //! The mail that only a galaxy with players or a backend has, and writes to devices.
 
-use orrery_kernel::Id;
+use orrery_kernel::{Id, TraceContext};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CommandId, CommandResult, FactionId, Job, Mail, Name, Origins, PlayerAdminOp, ShipChange,
-    StationId, Steering, Turn, ZoneId,
+    Assets, Collection, CommandError, CommandId, CommandResult, Deal, Delivery, Deployment,
+    FactionId, FirstOrder, HangarGrant, Job, Json, Mail, Name, OfferTerms, Origins, OwnStandings,
+    PackedShip, Parcel, PilotCommand, PlayerAdminOp, PlayerCommand, Rejection, ShipChange,
+    StationId, Steering, Turn, Vec2, ZoneId, ZoneQuestion,
 };
 
-/// Mail to or from players, the registrar and the director. `recipients.rs` says which actors take
+/// Mail to or from players, the registrar, services and the director. `recipients.rs` says which actors take
 /// each variant.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum PlayerMail {
@@ -88,6 +90,55 @@ pub enum PlayerMail {
     SpoolingUp { ship: Id, journey: Id },
     /// A zone tells a player where the goods came from that it has sold to a station.
     Sold { station: StationId, good: Name, origins: Origins },
+    /// A service or the director gives a backend's command, or with `player` a command in that
+    /// player's place.
+    Request { command_id: CommandId, player: Option<Name>, text: Json, trace: Option<TraceContext> },
+    /// A service asks what a backend would query.
+    Question(CommandId, Json),
+    /// The registrar passes on a command of the director's.
+    Command(CommandId, Json),
+    /// A service tells a player whether the command that it was asked about may go ahead.
+    Reviewed(u32, Result<(), CommandError>),
+    /// A player passes on an action that services have reviewed.
+    Act(CommandId, PilotCommand),
+    /// A player asks the registrar for the ids of the players whom a command names.
+    FindPlayers { command_id: CommandId, names: Vec<Name>, command: PlayerCommand },
+    /// The registrar has found them all.
+    PlayersFound { command_id: CommandId, players: Vec<Id>, command: PlayerCommand },
+    /// A player tells a zone that holds its ships of its own standings.
+    Standings(OwnStandings),
+    /// A player asks a zone for things that are in its docked ships, or for those ships.
+    Collect(Box<Collection>),
+    /// The zone has added all of those things, or says why it has added none.
+    Collected(Box<Collection>, Result<(), Rejection>),
+    /// Credits and things go to a player.
+    Deliver(Delivery),
+    /// A player has a zone stow a parcel's cargo. All of it comes back if any does not fit. For a
+    /// command, the ship must be docked at the parcel's station.
+    Stow { command_id: Option<CommandId>, ship: Id, parcel: Box<Parcel> },
+    /// A player has a zone dock a parcel's ships, which are the player's now.
+    Berth(Box<Parcel>),
+    /// A player deals with a station. The zone returns the credits that are not spent.
+    Deal { command_id: CommandId, faction: FactionId, deal: Deal, payment: Assets },
+    /// A player tells another of an offer. The receiver settles the command.
+    Offered { command_id: CommandId, offer: Id, terms: Box<OfferTerms> },
+    /// The receiver accepts an offer and pays its price. The giver settles the command.
+    OfferAccepted { command_id: CommandId, offer: Id, payment: Assets },
+    /// Either party tells the other that an offer is off.
+    OfferCancelled(Id),
+    /// The registrar has a zone create a ship.
+    Deploy { command_id: CommandId, faction: FactionId, owner: Option<Id>, deployment: Deployment },
+    /// A zone tells a player which order its new ship begins with.
+    FirstOrder(Id, FirstOrder),
+    /// A zone hands a ship to the zone that a game has moved it to.
+    Relocate { command_id: CommandId, ship: Box<PackedShip>, position: Option<Vec2> },
+    /// The registrar has a zone make something for a player's hangar.
+    GrantToHangar { command_id: CommandId, player: Id, station: StationId, grant: HangarGrant },
+    /// A zone is asked whether it is empty: first by the registrar, and then, once nothing can
+    /// enter it, by the coordinator.
+    Vacate { command_id: CommandId, discards_ships: bool },
+    /// The registrar passes on a service's question.
+    Ask(CommandId, ZoneQuestion),
 }
 
 /// A new value for one field of a device.
@@ -125,11 +176,19 @@ impl PlayerMail {
         turn.send(to, self.post(to).1);
     }
 
-    /// The credits that this mail carries. There is no wildcard, so that a new variant must say.
-    pub fn credits(&self) -> u64 {
+    /// What this mail carries. There is no wildcard, so that a new variant must say.
+    pub fn carried(&self) -> Carried<'_> {
         match self {
-            PlayerMail::Steer(_, steering) => steering.credits(),
-            PlayerMail::GiveCredits { credits, .. } => *credits,
+            PlayerMail::Steer(_, steering) => Carried::Credits(steering.credits()),
+            PlayerMail::GiveCredits { credits, .. } => Carried::Credits(*credits),
+            PlayerMail::Collect(collection) | PlayerMail::Collected(collection, _) => {
+                Carried::Assets(&collection.assets)
+            }
+            PlayerMail::Deliver(Delivery { assets, .. })
+            | PlayerMail::Deal { payment: assets, .. }
+            | PlayerMail::OfferAccepted { payment: assets, .. } => Carried::Assets(assets),
+            PlayerMail::Stow { parcel, .. } | PlayerMail::Berth(parcel) => Carried::Parcel(parcel),
+            PlayerMail::Relocate { ship, .. } => Carried::Ship(ship),
             PlayerMail::Settled(..)
             | PlayerMail::Presence(_)
             | PlayerMail::Begun(_)
@@ -147,9 +206,32 @@ impl PlayerMail {
             | PlayerMail::SpoolingUp { .. }
             | PlayerMail::Sold { .. }
             | PlayerMail::TakeJob(..)
-            | PlayerMail::JobTaken(..) => 0,
+            | PlayerMail::JobTaken(..)
+            | PlayerMail::Request { .. }
+            | PlayerMail::Question(..)
+            | PlayerMail::Command(..)
+            | PlayerMail::Reviewed(..)
+            | PlayerMail::Act(..)
+            | PlayerMail::FindPlayers { .. }
+            | PlayerMail::PlayersFound { .. }
+            | PlayerMail::Standings(_)
+            | PlayerMail::Offered { .. }
+            | PlayerMail::OfferCancelled(_)
+            | PlayerMail::Deploy { .. }
+            | PlayerMail::FirstOrder(..)
+            | PlayerMail::GrantToHangar { .. }
+            | PlayerMail::Vacate { .. }
+            | PlayerMail::Ask(..) => Carried::Credits(0),
         }
     }
+}
+
+/// The things of value in one piece of mail.
+pub enum Carried<'a> {
+    Credits(u64),
+    Assets(&'a Assets),
+    Parcel(&'a Parcel),
+    Ship(&'a PackedShip),
 }
 
 impl CommandId {
@@ -164,8 +246,8 @@ impl CommandId {
 
     /// Reports the success of a command that the coordinator carries out, once the chart shows the
     /// change.
-    pub fn answer_when_charted(self, turn: &mut Turn) {
-        let (to, mail) = self.settle(Ok(crate::CommandOutput::Done));
+    pub fn answer_when_charted(self, output: crate::CommandOutput, turn: &mut Turn) {
+        let (to, mail) = self.settle(Ok(output));
         turn.send_at(turn.second_delivery(), to, mail);
     }
 }

@@ -5,13 +5,15 @@
 //! wildcard. So a new variant does not compile until it is listed for some actor, and then not until
 //! that actor handles it.
 
-use orrery_kernel::Id;
+use orrery_kernel::{Id, TraceContext};
 
 use crate::{
-    AdminEnvelope, Arrival, ChartRequest, CommandId, CommandResult, FactionId, FieldWrite, Halt,
-    Input, Job, JobReport, Mail, Name, Order, OrderReply, Origins, PackedShip, PilotCommand,
-    PlayerAdminOp, PlayerCommand, PlayerMail, Presence, Received, Rejection, ShipChange,
-    ShipHolder, StationId, StationReport, Steering, Timer, Trade, Turn, ZoneId,
+    AdminEnvelope, Arrival, Assets, ChartRequest, Collection, CommandError, CommandId,
+    CommandResult, Deal, Delivery, Deployment, FactionId, FieldWrite, FirstOrder, Halt,
+    HangarGrant, Input, Job, JobReport, Json, Mail, Name, OfferTerms, Order, OrderReply, Origins,
+    OwnStandings, PackedShip, Parcel, PilotCommand, PlayerAdminOp, PlayerCommand, PlayerMail,
+    Presence, Received, Rejection, ServiceMail, ShipChange, ShipHolder, StationId, StationReport,
+    Steering, Timer, Trade, Turn, Vec2, ZoneId, ZoneQuestion,
 };
 
 /// One item of an inbox, narrowed to the inputs, timers, mail and player mail that an actor takes.
@@ -44,7 +46,9 @@ pub type CorporationMessage = Message<Nothing, CorporationTimer, CorporationMail
 pub type TaskMessage = Message<Nothing, TaskTimer, TaskMail, Nothing>;
 pub type PlayerMessage = Message<PlayerInput, PlayerTimer, OwnerMail, PlayerMailToPlayer>;
 pub type RegistrarMessage = Message<RegistrarInput, RegistrarTimer, Nothing, PlayerMailToRegistrar>;
-pub type DirectorMessage = Message<Nothing, DirectorTimer, DirectorMail, Nothing>;
+pub type DirectorMessage = Message<Nothing, DirectorTimer, DirectorMail, PlayerMailToCommander>;
+pub type ServiceHostMessage =
+    Message<Nothing, ServiceHostTimer, ServiceHostMail, PlayerMailToCommander>;
 pub type MetadataMessage = Message<Nothing, Nothing, Nothing, PlayerMailToMetadata>;
 
 impl<I, T, M, P> Message<I, T, M, P>
@@ -191,6 +195,9 @@ recipients! {
         ShipLost(ship: Id),
         ShipRouted(ship: Id),
     }
+    ServiceHostMail {
+        Service(mail: Box<ServiceMail>),
+    }
     DirectorMail {
         Reply(reply: Box<OrderReply>),
         Halted(news: Box<(Id, Halt)>),
@@ -205,6 +212,17 @@ recipients! {
         Spawn { command_id: CommandId, design: Name, faction: FactionId, owner: Option<Id> },
         Change { command_id: Option<CommandId>, ship: Id, change: ShipChange },
         Write(command_id: Option<CommandId>, write: FieldWrite),
+        Act(command_id: CommandId, command: PilotCommand),
+        Standings(standings: OwnStandings),
+        Collect(collection: Box<Collection>),
+        Stow { command_id: Option<CommandId>, ship: Id, parcel: Box<Parcel> },
+        Berth(parcel: Box<Parcel>),
+        Deal { command_id: CommandId, faction: FactionId, deal: Deal, payment: Assets },
+        Deploy { command_id: CommandId, faction: FactionId, owner: Option<Id>, deployment: Deployment },
+        Relocate { command_id: CommandId, ship: Box<PackedShip>, position: Option<Vec2> },
+        GrantToHangar { command_id: CommandId, player: Id, station: StationId, grant: HangarGrant },
+        Vacate { command_id: CommandId, discards_ships: bool },
+        Ask(command_id: CommandId, question: ZoneQuestion),
     }
     PlayerMailToJourney {
         Steer(command_id: CommandId, steering: Steering),
@@ -224,11 +242,27 @@ recipients! {
         Delete,
         SpoolingUp { ship: Id, journey: Id },
         Sold { station: StationId, good: Name, origins: Origins },
+        Command(command_id: CommandId, text: Json),
+        Reviewed(number: u32, verdict: Result<(), CommandError>),
+        PlayersFound { command_id: CommandId, players: Vec<Id>, command: PlayerCommand },
+        Collected(collection: Box<Collection>, result: Result<(), Rejection>),
+        Deliver(delivery: Delivery),
+        Offered { command_id: CommandId, offer: Id, terms: Box<OfferTerms> },
+        OfferAccepted { command_id: CommandId, offer: Id, payment: Assets },
+        OfferCancelled(offer: Id),
+        FirstOrder(ship: Id, order: FirstOrder),
     }
     PlayerMailToRegistrar {
         Settled(command_id: CommandId, result: CommandResult),
         GiveCredits { command_id: CommandId, to: Name, credits: u64 },
         GiveShip { command_id: CommandId, to: Name, ship: Id, zone: ZoneId },
+        Request { command_id: CommandId, player: Option<Name>, text: Json, trace: Option<TraceContext> },
+        Question(command_id: CommandId, text: Json),
+        FindPlayers { command_id: CommandId, names: Vec<Name>, command: PlayerCommand },
+    }
+    /// The mail that a service or the director takes as the giver of commands.
+    PlayerMailToCommander {
+        Settled(command_id: CommandId, result: CommandResult),
     }
     PlayerMailToMetadata {
         SetMetadata { command_id: Option<CommandId>, entity: Name, value: Option<Name> },
@@ -262,6 +296,7 @@ recipients! {
     CoordinatorTimer {
         StrategicTick,
         Script,
+        Upgrade,
     }
     ZoneTimer {
         Step,
@@ -287,6 +322,9 @@ recipients! {
     RegistrarTimer {
         Resume,
         Lapse,
+    }
+    ServiceHostTimer {
+        Service,
     }
     DirectorTimer {
         Script,

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use orrery_kernel::{Id, PARTITIONS};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// The actor that creates the players, and takes the backend's commands.
 pub const REGISTRAR: Id = Id::root(REGISTRAR_ROOT);
@@ -24,6 +24,32 @@ const METADATA_ROOTS: Range<u32> = DIRECTOR_ROOT - PARTITIONS as u32..DIRECTOR_R
 /// The roots of later players, once the registrar's own root is used up. They hold a million times
 /// as many.
 const LATER_PLAYER_ROOTS: Range<u32> = METADATA_ROOTS.start - (1 << 20)..METADATA_ROOTS.start;
+
+/// The roots of the systems that are added to a running world. The actors that a scenario lists
+/// never come near them.
+pub const ADDED_ZONE_ROOTS: Range<u32> = 0xc0_0000..0xd0_0000;
+
+/// The roots of the governments of added factions, by each faction's position in the chart.
+pub const ADDED_GOVERNMENT_ROOTS: Range<u32> = 0xd0_0000..0xd1_0000;
+
+const SERVICE_ROOTS: Range<u32> = 0xd1_0000..0xe1_0000;
+
+/// The actor that hosts a service's key. Two keys share an actor only if their hashes collide.
+pub(super) fn service_actor(service: &str, key: &str) -> Id {
+    let hash = xxh3_64_with_seed(key.as_bytes(), xxh3_64(service.as_bytes()));
+    let first = Id::root(SERVICE_ROOTS.start).to_bits();
+    let count = Id::root(SERVICE_ROOTS.end).to_bits() - first;
+    Id::from_bits(first + hash % count)
+}
+
+pub fn is_service_actor(id: Id) -> bool {
+    SERVICE_ROOTS.contains(&id.root_index())
+}
+
+/// Reads the id of a player. The player need not exist.
+pub fn parse_player_id(text: &str) -> Option<Id> {
+    Id::parse(text).filter(|&id| player_behind(id) == Some(id))
+}
 
 /// The id of the player that is created after `number` others. No id is ever used again.
 pub fn player_id(number: u64) -> Option<Id> {

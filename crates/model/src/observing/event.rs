@@ -4,7 +4,7 @@ use orrery_kernel::Id;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{JobNumber, Name, Rejection, Trade};
+use crate::{JobNumber, Json, Name, Rejection, Trade};
 
 /// Declares the events, and lists their fields for those who name them in text.
 ///
@@ -94,7 +94,10 @@ events! {
         player: Option<Id>,
         /// The player who owned the ship `by`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        by_player: Option<Id>
+        by_player: Option<Id>,
+        /// The faction of the ship `by`, if that ship is still in space.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        by_faction: Option<Name>
     },
     /// A crew's exposure has risen past a quarter of what kills.
     SevereRisk { ship: Id, zone: Name, of: Exposure },
@@ -179,6 +182,65 @@ events! {
     },
     /// A system's gates have gone to a player, or from one.
     GatesTransferred { giver: Option<Id>, receiver: Option<Id>, cause: TransferCause, zone: Name },
+    /// A system has been added to the map, at this position.
+    SystemCreated { zone: Name, x: f64, y: f64 },
+    SystemRemoved { zone: Name },
+    /// A gate leads from `zone` to `to` from now on. A gate that runs both ways has two events.
+    GateOpened { zone: Name, to: Name },
+    GateClosed { zone: Name, to: Name },
+    FactionCreated { faction: Name },
+    /// A game has set how a faction regards another faction or a player. Without a `standing`, the
+    /// faction regards the player as it does the player's faction.
+    StandingSet { faction: Name, other: Option<Name>, player: Option<Id>, standing: Option<Name> },
+    /// A station has gone to a player, or from one.
+    StationTransferred {
+        giver: Option<Id>,
+        receiver: Option<Id>,
+        cause: TransferCause,
+        station: Name,
+        zone: Name
+    },
+    /// A game has moved a ship to another system, without a journey.
+    ShipMoved { ship: Id, player: Option<Id>, zone: Name, to: Name },
+    /// A station has made an item of the kind `good`, and put it on sale.
+    ItemMade { zone: Name, good: Name, item: Name, quality: f64 },
+    OfferMade { offer: Id, giver: Id, receiver: Id, price: u64 },
+    OfferEnded { offer: Id, giver: Id, receiver: Id, end: OfferEnd },
+    /// A service's own event. Pilots may read it if it is public, if they are among `players`, or
+    /// if they belong to `faction`.
+    ServiceEvent {
+        service: Name,
+        name: Name,
+        data: Json,
+        is_public: bool,
+        players: Vec<Id>,
+        faction: Option<Name>
+    },
+    /// One of a service's handlers has failed and was undone, or something that the service asked
+    /// for was refused.
+    ServiceFailed { service: Name, handler: Name, cause: Name },
+    /// A command of the timeline, on this line of it, has been settled. `is_expected` is false if
+    /// `refusal` is not the one that the line names.
+    CueAnswered { line: u32, command: Name, refusal: Option<Name>, data: Json, is_expected: bool },
+}
+
+impl Event {
+    /// The `kind` of each event, in the order of [`Self::KINDS`].
+    pub fn kind_names() -> Vec<String> {
+        Event::KINDS.iter().map(|(variant, _)| snake_case(variant)).collect()
+    }
+}
+
+/// The name under which serde writes a variant.
+pub fn snake_case(variant: &str) -> String {
+    let mut name = String::new();
+    for letter in variant.chars() {
+        if letter.is_ascii_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
 }
 
 /// Why something changed hands.
@@ -207,6 +269,24 @@ pub enum TransferCause {
     TransitEvent,
     /// The system went to another faction.
     Takeover,
+    /// It was handed to a service, which holds it in escrow.
+    Escrow,
+    /// A service paid or delivered it out of its escrow.
+    Payout,
+    /// An offer was accepted.
+    Offer,
+    /// A station's keeper got the tax on a sale.
+    Tax,
+}
+
+/// How an offer ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum OfferEnd {
+    Accepted,
+    Declined,
+    Withdrawn,
+    Lapsed,
 }
 
 /// The command that gave a player's order.

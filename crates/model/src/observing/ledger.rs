@@ -39,6 +39,14 @@ impl Goods {
         self.0.values().sum()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, u64)> {
+        self.0.iter().map(|(good, &units)| (good, units))
+    }
+
     pub fn kinds(&self) -> impl Iterator<Item = &Name> {
         self.0.keys()
     }
@@ -97,6 +105,34 @@ summed! {
     Totals {
         activity: Activity,
         ledger: Ledger,
+        services: ServicesTotals,
+    }
+}
+summed! {
+    /// What one service has done.
+    ServiceTotals {
+        /// The handlers that have run, whatever came of them.
+        handlers: u64,
+        failures: u64,
+        keys_made: u64,
+        keys_ended: u64,
+        /// The time, in microseconds, by which the service's budget will have paid for its work so
+        /// far. This and `quiet_until_us` have a meaning only within one partition.
+        paid_until_us: u64,
+        /// Until this time, no further overrun of that budget is reported.
+        quiet_until_us: u64,
+    }
+}
+
+/// The totals of each service that has done anything, by its name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ServicesTotals(pub BTreeMap<Name, ServiceTotals>);
+
+impl Sum for ServicesTotals {
+    fn add(&mut self, other: &ServicesTotals) {
+        for (service, totals) in &other.0 {
+            self.0.entry(service.clone()).or_default().add(totals);
+        }
     }
 }
 
@@ -167,7 +203,7 @@ accounts! {
         populations,
         /// What fleets find in transit events.
         salvage,
-        /// What an operator or a backend gives.
+        /// What an operator, a backend or a service gives.
         grants,
     }
 }
@@ -190,7 +226,7 @@ accounts! {
         unrest,
         /// What players pay to mend their ships.
         repairs,
-        /// What a backend takes, or is lost with a deleted player.
+        /// What a backend takes, what a service burns, or what is lost with a deleted player.
         withdrawals,
     }
 }

@@ -7,12 +7,13 @@ mod zone_view;
 pub use effects::{Effect, EffectKind, Layer};
 pub use zone_view::*;
 
+use crate::service::Pilot;
 use orrery_kernel::{Id, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Advert, CommandResult, FactionId, Fitting, Halt, Job, Lot, Name, Numbering, Place, Presence,
-    ShipHolder, StationId, Vec2, ZoneId,
+    Advert, Cargo, CommandResult, FactionId, Fitting, Halt, Item, Job, Json, Lot, Name, Numbering,
+    OfferTerms, OwnStandings, Place, Presence, ServiceAddress, ShipHolder, StationId, Vec2, ZoneId,
 };
 
 /// A question for an actor. Each variant says which actor answers it, and with what. Any other
@@ -55,10 +56,23 @@ pub enum ActorQuery {
     Scans { ship: Id, player: Option<Id> },
     /// A player answers with its [`Name`].
     PlayerName,
+    /// A service's actor answers with a [`ServiceView`] whenever that has changed, even if the
+    /// actor does not exist. Without a `reader`, the view is for a backend.
+    Service { address: ServiceAddress, reader: Option<Pilot>, query: Json },
+}
+
+/// What a service shows a reader.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ServiceView {
+    Shown(Json),
+    /// The service's own reason.
+    Refused(Name),
+    /// The service has failed, for this cause.
+    Failed(Name),
 }
 
 /// The result of one command, which its account keeps in case the command is sent again.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "SavedReceipt", into = "SavedReceipt")]
 pub struct Receipt {
     pub client: u64,
@@ -135,6 +149,14 @@ pub struct PlayerState {
     pub former_ships: std::collections::VecDeque<(Id, Tick, Tick)>,
     /// The jobs that the player has taken, by number.
     pub jobs: std::collections::BTreeMap<u64, AcceptedJob>,
+    #[serde(default)]
+    pub standings: OwnStandings,
+    /// What waits for the player at each station. No hangar is empty.
+    #[serde(default)]
+    pub hangars: std::collections::BTreeMap<StationId, Cargo>,
+    /// The open offers that the player has made or been made.
+    #[serde(default)]
+    pub offers: std::collections::BTreeMap<Id, OfferTerms>,
 }
 
 /// What a player knows of one of its ships.
@@ -201,6 +223,10 @@ pub struct StationMarket {
     pub station: StationId,
     pub capacity: u64,
     pub wares: Vec<GoodOnMarket>,
+    /// The items on sale, each with its price.
+    pub items: Vec<(Item, u64)>,
+    /// The designs that the station could hand over now, each with its price.
+    pub ships: Vec<(Name, u64)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use orrery_galaxy::Registry;
 use orrery_kernel::{Id, SharedState, Tick};
-use orrery_model::{Atlas, GalaxyProtocol, Input, Steering, ZoneId};
+use orrery_model::{ConfigError, GalaxyProtocol, Input, ServiceAddress, Steering, ZoneId};
 use orrery_scenario::BadInput;
 use orrery_store::{AdminOp, AdminResult, ClusterState, Location, Monitor, Packed, ShardId};
 use orrery_worlds::StoredWorld;
@@ -36,7 +36,7 @@ pub(crate) fn ctl(options: &CtlArgs, registry: Registry) -> Result<(), CliError>
             let steering = if *cancel {
                 Some(Steering::Cancel)
             } else if let Some(zone) = to {
-                Some(Steering::Reroute(ZoneId::of_actor(zone)))
+                Some(Steering::Reroute(zone))
             } else if let Some(credits) = top_up {
                 Some(Steering::TopUp(*credits))
             } else {
@@ -65,7 +65,7 @@ pub(crate) fn ctl(options: &CtlArgs, registry: Registry) -> Result<(), CliError>
             AdminOp::Move { actor: find_actor(stored, actor)?, to: find_shard(stored, *shard)? }
         }
         CtlCommand::Pin { zone, off } => AdminOp::Input {
-            target: find_zone(stored, zone)?,
+            target: find_zone(stored, zone)?.actor(),
             input: Packed::of(&Input::Pin(!off)),
         },
         CtlCommand::Release { actor, drop } => {
@@ -81,7 +81,7 @@ pub(crate) fn ctl(options: &CtlArgs, registry: Registry) -> Result<(), CliError>
             let ticks = stored.content.settings.tick_rate().ticks(lasts.as_secs_f64());
             let ticks = u32::try_from(ticks).unwrap_or(u32::MAX);
             AdminOp::Input {
-                target: find_zone(stored, zone)?,
+                target: find_zone(stored, zone)?.actor(),
                 input: Packed::of(&Input::Dilate { factor: *factor, ticks }),
             }
         }
@@ -170,30 +170,29 @@ fn find_shard(stored: &mut StoredWorld, shard: ShardId) -> Result<ShardId, CliEr
 /// Reads `text` as a zone's name, or else as an actor's id. The actor need not exist.
 fn find_actor(stored: &mut StoredWorld, text: &str) -> Result<Id, CliError> {
     let shared = shared_state(stored)?;
-    zone_by_name_or(Id::parse(text), text, &shared.chart.atlas, &stored.location)
+    let address = ServiceAddress::parse(text);
+    let service =
+        stored.content.settings.services.contains_key(&address.service).then(|| address.actor());
+    match shared.chart.atlas.find("", text) {
+        Ok(zone) => Ok(zone.actor()),
+        Err(error) => {
+            service.or(Id::parse(text)).ok_or_else(|| unknown_name(error, &stored.location))
+        }
+    }
 }
 
 /// Reads `text` as a zone's name, or else as the id of a zone's actor.
-fn find_zone(stored: &mut StoredWorld, text: &str) -> Result<Id, CliError> {
+fn find_zone(stored: &mut StoredWorld, text: &str) -> Result<ZoneId, CliError> {
     let shared = shared_state(stored)?;
     let atlas = &shared.chart.atlas;
-    let by_id = Id::parse(text).filter(|&id| atlas.zones().any(|zone| zone.actor() == id));
-    zone_by_name_or(by_id, text, atlas, &stored.location)
+    let by_id = Id::parse(text).and_then(|id| atlas.zone_of_actor(id));
+    atlas.find("", text).or_else(|error| by_id.ok_or_else(|| unknown_name(error, &stored.location)))
 }
 
 fn shared_state(stored: &mut StoredWorld) -> Result<SharedState<GalaxyProtocol>, CliError> {
     Ok(stored.with(|store| Ok(orrery_worlds::newest_shared_state(&mut store.history()?)?))?)
 }
 
-/// Returns the actor of the zone that is called `name`, or `fallback` if there is no such zone.
-fn zone_by_name_or(
-    fallback: Option<Id>,
-    name: &str,
-    atlas: &Atlas,
-    store: &Location,
-) -> Result<Id, CliError> {
-    match atlas.find("", name) {
-        Ok(zone) => Ok(zone.actor()),
-        Err(error) => fallback.ok_or_else(|| BadInput::new(store, error.problem, error.fix).into()),
-    }
+fn unknown_name(error: ConfigError, store: &Location) -> CliError {
+    BadInput::new(store, error.problem, error.fix).into()
 }

@@ -1,5 +1,7 @@
 //! Queries, and what answers each.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -58,6 +60,12 @@ wire_enums! {
         Metadata { entity: String },
         /// Gives `Gates`.
         Gates { zone: String },
+        /// Gives a `ServiceView`.
+        Service {
+            service: String,
+            #[serde(default, skip_serializing_if = "Value::is_null")]
+            query: Value,
+        },
         /// Gives a later page of any query whose answer had a `next`.
         Page { query: Box<Query>, from: String },
     }
@@ -84,6 +92,12 @@ wire_structs! {
         pub factions: Vec<Faction>,
         pub designs: Vec<String>,
         pub goods: Vec<String>,
+        /// The kinds of item.
+        #[serde(default)]
+        pub items: Vec<String>,
+        /// The names of the game's services.
+        #[serde(default)]
+        pub services: Vec<String>,
         /// If there is more, the `from` that gives it.
         #[serde(default)]
         pub next: Option<String>,
@@ -162,6 +176,92 @@ wire_structs! {
         /// How many units of each good the station can hold.
         pub capacity: u64,
         pub wares: Vec<Ware>,
+        /// The id of the player who keeps the station.
+        #[serde(default)]
+        pub keeper: Option<String>,
+        /// The items on sale.
+        #[serde(default)]
+        pub items: Vec<ItemOnSale>,
+        /// The ships that can be bought now.
+        #[serde(default)]
+        pub ships: Vec<ShipOnSale>,
+    }
+
+    /// One piece of equipment, or one consumable.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Item as PlainItem {
+        pub id: String,
+        pub kind: String,
+        /// From 0 to 1.
+        pub quality: f64,
+        /// The quality in words, such as `rare +2`.
+        pub rarity: String,
+        pub durability_hp: f64,
+    }
+
+    /// An item that a station sells.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct ItemOnSale as PlainItemOnSale {
+        #[serde(flatten)]
+        pub item: Item,
+        pub price: u64,
+    }
+
+    /// A design that a shipyard sells.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct ShipOnSale as PlainShipOnSale {
+        pub design: String,
+        pub price: u64,
+    }
+
+    /// All the units of one good, or one item, in a player's hangar.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Stored as PlainStored {
+        pub station: String,
+        pub zone: String,
+        /// The good, or the kind of the item.
+        pub good: String,
+        pub units: u64,
+        pub item: Option<Item>,
+    }
+
+    /// An open offer that the player has made or been made.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct Offer as PlainOffer {
+        pub id: String,
+        /// The id of the player who makes the offer.
+        pub giver: String,
+        pub giver_name: String,
+        pub receiver: String,
+        /// The credits that the receiver pays.
+        pub price: u64,
+        /// The credits that the receiver gets.
+        pub credits: u64,
+        pub goods: BTreeMap<String, u64>,
+        pub items: Vec<Item>,
+        pub ships: Vec<OfferedShip>,
+        /// The station where the things are, and stay, if any are offered.
+        pub station: Option<String>,
+        /// The tick at which the offer lapses.
+        pub lapses: u64,
+    }
+
+    /// A ship in an offer.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct OfferedShip as PlainOfferedShip {
+        pub id: String,
+        pub design: String,
+        /// This and `fittings` are null for a ship that is as new.
+        pub hull_hp: Option<f64>,
+        /// The kind of each fitted item.
+        pub fittings: Option<Vec<String>>,
+    }
+
+    /// What a service shows the client.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    pub struct ServiceView as PlainServiceView {
+        pub tick: u64,
+        pub data: Value,
     }
 
     /// A good at one station.
@@ -234,7 +334,7 @@ wire_structs! {
         pub next: Option<String>,
     }
 
-    /// A player's account, jobs and a page of its ships.
+    /// A player's account, and a page of its jobs, ships, offers and hangars.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct Player as PlainPlayer {
         pub id: String,
@@ -242,7 +342,11 @@ wire_structs! {
         pub account: Account,
         pub ships: Vec<Holding>,
         pub jobs: Vec<Job>,
-        /// If there are more ships, the `from` that gives them.
+        #[serde(default)]
+        pub stored: Vec<Stored>,
+        #[serde(default)]
+        pub offers: Vec<Offer>,
+        /// If there is more, the `from` that gives it.
         pub next: Option<String>,
     }
 

@@ -1,5 +1,7 @@
 //! What changes the galaxy.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -7,8 +9,8 @@ use serde_json::Value;
 use crate::macros::{commands, wire_enums};
 
 commands! {
-    /// A pilot gives the commands from `act` to `set_toll`, an operator gives the rest, and both
-    /// may give `noop`. A `key` makes a command take effect once, whichever client repeats it
+    /// A pilot gives the commands from `act` to `set_docking`, an operator gives the rest, and both
+    /// may give `noop` and `call`. An operator's `key` makes a command take effect once, whichever client repeats it
     /// within a day.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
@@ -16,6 +18,25 @@ commands! {
         both {
             /// Only uses up its sequence number.
             Noop {},
+            /// Calls one of the game's services. The result's `data` is its answer.
+            Call {
+                /// The service's name, and for a service with keys `/` and the key. A pilot leaves
+                /// out a key that is its own player.
+                service: String,
+                call: Value,
+                /// One of the pilot's ships, which the call is about.
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                ship: Option<String>,
+                /// What the pilot hands to the service. It comes back if the call is refused.
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                give: Option<Handover>,
+                /// A W3C trace context, which the call's trace continues.
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                traceparent: Option<String>,
+            } keyed by {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                key: Option<String>,
+            },
         }
 
         pilot {
@@ -152,8 +173,78 @@ commands! {
                 #[serde(default, skip_serializing_if = "Option::is_none")]
                 credits: Option<u64>,
             },
+            /// Buys an item that a station has on sale, by its id. At most `limit` credits are
+            /// set aside for it.
+            BuyItem {
+                ship: String,
+                item: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                limit: Option<u64>,
+            },
+            /// Sells an item from the hold, at a station that makes items or builds ships.
+            SellItem {
+                ship: String,
+                item: String,
+            },
+            /// Buys a new ship, which is then docked at the shipyard. The result's `id` is the ship's.
+            BuyShip {
+                station: String,
+                design: String,
+            },
+            /// Sells a ship that is docked at a shipyard. Its cargo goes to the hangar there.
+            SellShip {
+                ship: String,
+            },
+            /// Throws cargo away. In space it drifts for a while, and can be picked up.
+            Jettison {
+                ship: String,
+                #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+                goods: BTreeMap<String, u64>,
+                #[serde(default, skip_serializing_if = "Vec::is_empty")]
+                items: Vec<String>,
+            },
+            /// Moves cargo from a docked ship to the player's hangar at that station.
+            Store {
+                ship: String,
+                #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+                goods: BTreeMap<String, u64>,
+                #[serde(default, skip_serializing_if = "Vec::is_empty")]
+                items: Vec<String>,
+            },
+            /// Moves cargo from a hangar to a ship that is docked there, if all of it fits.
+            Retrieve {
+                ship: String,
+                station: String,
+                #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+                goods: BTreeMap<String, u64>,
+                #[serde(default, skip_serializing_if = "Vec::is_empty")]
+                items: Vec<String>,
+            },
+            /// Offers something to another player, for a price in credits. It is set aside until
+            /// the offer ends. The result's `id` is the offer's.
+            Offer {
+                to: String,
+                give: Handover,
+                #[serde(default)]
+                price: u64,
+            },
+            AcceptOffer {
+                offer: String,
+            },
+            /// Declines an offer, or withdraws the player's own.
+            CancelOffer {
+                offer: String,
+            },
+            /// Says who may dock at a station that the player was granted.
+            SetDocking {
+                station: String,
+                /// If this is given, only these players may dock, and no faction's ships.
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                guests: Option<Vec<String>>,
+                #[serde(default, skip_serializing_if = "Vec::is_empty")]
+                barred: Vec<String>,
+            },
         }
-
         operator {
             CreatePlayer {
                 player: String,
@@ -243,8 +334,185 @@ commands! {
                 field: String,
                 value: f64,
             },
+            /// Puts a new item of this kind into a ship's hold. The result's `id` is the item's.
+            GrantItem {
+                zone: String,
+                ship: String,
+                item: String,
+                /// From 0 to 1. The default is 0.5.
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                quality: Option<f64>,
+            } keyed by {
+                key: String,
+            },
+            /// Takes an item out of a ship's hold, by its id, or else the first of that kind.
+            TakeItem {
+                zone: String,
+                ship: String,
+                item: String,
+            } keyed by {
+                key: String,
+            },
+            /// Puts either `units` of a `good`, or a new `item`, into a player's hangar.
+            GrantToHangar {
+                player: String,
+                station: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                good: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                units: Option<u64>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                item: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                quality: Option<f64>,
+            } keyed by {
+                key: String,
+            },
+            /// Works as `spawn_ship` does, but puts the ship at a `position` or into a `station`,
+            /// and may give it an order.
+            DeployShip {
+                zone: String,
+                design: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                player: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                faction: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                position: Option<[f64; 2]>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                station: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                order: Option<FirstOrder>,
+            } keyed by {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                key: Option<String>,
+            },
+            /// Moves a ship to another system at once, whether or not gates lead there.
+            MoveShip {
+                zone: String,
+                ship: String,
+                to: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                position: Option<[f64; 2]>,
+            },
+            /// Adds a system, with a gate both ways to each of `gates`. Without gates it is an instance.
+            CreateSystem {
+                zone: String,
+                #[serde(default, skip_serializing_if = "Vec::is_empty")]
+                gates: Vec<String>,
+                /// Where the map shows the system. By default that is near its neighbours.
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                position: Option<[f64; 2]>,
+                /// The faction that owns the system.
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                owner: Option<String>,
+            } keyed by {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                key: Option<String>,
+            },
+            /// Removes a system that has no ships, fleets or stations, together with its gates.
+            RemoveSystem {
+                zone: String,
+                /// Whether ships that belong to no player, corporation or navy are removed too.
+                #[serde(default)]
+                discard_ships: bool,
+            },
+            OpenGate {
+                zone: String,
+                to: String,
+                #[serde(default)]
+                one_way: bool,
+            },
+            CloseGate {
+                zone: String,
+                to: String,
+                #[serde(default)]
+                one_way: bool,
+            },
+            /// Creates a station, whose id is the result's. A system that nobody owns goes to the
+            /// `faction`, or to the faction of the `player`, who keeps the station.
+            CreateStation {
+                zone: String,
+                kind: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                faction: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                player: Option<String>,
+            } keyed by {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                key: Option<String>,
+            },
+            /// Gives a station to a player of the faction that owns it, or takes it back.
+            GrantStation {
+                station: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                player: Option<String>,
+            },
+            CreateFaction {
+                faction: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                brain: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                strategy: Option<String>,
+            } keyed by {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                key: Option<String>,
+            },
+            /// Sets how a faction regards a `player`, or how it and an `other` faction regard each
+            /// other. A player without a `standing` is regarded as its faction is.
+            SetStanding {
+                faction: String,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                player: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                other: Option<String>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                standing: Option<Standing>,
+            },
+            /// Begins a war that no government can end, or ends any war.
+            SetWar {
+                between: [String; 2],
+                at_war: bool,
+            },
         }
     }
+}
+
+impl Command {
+    /// Makes a `call` that hands nothing over.
+    pub fn call(service: impl Into<String>, call: Value) -> Command {
+        let service = service.into();
+        Command::Call { service, call, ship: None, give: None, traceparent: None, key: None }
+    }
+
+    /// Makes a pilot's `call` that hands something over.
+    pub fn call_giving(service: impl Into<String>, call: Value, give: Handover) -> Command {
+        let service = service.into();
+        Command::Call { service, call, ship: None, give: Some(give), traceparent: None, key: None }
+    }
+}
+
+/// What a pilot hands over. All of the things must be at one station.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Handover {
+    pub credits: u64,
+    /// The units of each good.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub goods: BTreeMap<String, u64>,
+    /// The ids of items.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<String>,
+    /// The docked ship whose hold has the goods and the items.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_ship: Option<String>,
+    /// The station whose hangar has them instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_hangar: Option<String>,
+    /// Docked ships, with all that is in them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ships: Vec<String>,
 }
 
 /// How a journey picks its way.
@@ -259,6 +527,29 @@ pub struct Route {
 }
 
 wire_enums! {
+    /// How a faction regards another faction or a player. Factions that hate each other are at war.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Standing as PlainStanding {
+        Hated,
+        Hostile,
+        Neutral,
+        Friendly,
+        Beloved,
+    }
+
+    /// The order that a new ship begins with.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+    #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+    pub enum FirstOrder as PlainFirstOrder {
+        Dock { station: String },
+        Mine {},
+        Survey {},
+        /// Patrols the system for one shift.
+        Patrol {},
+        Travel { to: String },
+    }
+
     /// What a route is best at.
     #[derive(Default, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
     #[serde(rename_all = "snake_case")]

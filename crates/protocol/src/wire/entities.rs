@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{
-    Action, AppliedControls, ComponentDeclaration, Facing, Faction, Handling, Job, StanceSet,
-    Weapon, WeaponState,
+    Action, AppliedControls, ComponentDeclaration, Facing, Faction, Handling, Job, Offer,
+    StanceSet, Stored, Weapon, WeaponState,
 };
 use crate::macros::{entity, wire_structs};
 
@@ -20,7 +20,7 @@ pub const MAX_COMPONENTS: usize = 7;
 // - A zone's bodies, gates, missiles and loose cargo count as `Contact`.
 // - In the galaxy view, factions and systems count as `Charted`, except that a system counts as
 //   `Contact` if the pilot may know who is in it.
-// - All that is in a ship view, a contacts view or an account view is the pilot's own.
+// - All that is in a ship view, a contacts view, an account view or a service's view is the pilot's own.
 entity! {
     /// The id of the entity that this one is part of. A parent comes before its children.
     parent: String,
@@ -58,6 +58,10 @@ entity! {
     fitting: Fitting,
     account: Account,
     holding: Holding,
+    stored: Stored,
+    offer: Offer,
+    /// What a service shows the client.
+    data: Value,
     job: Job,
     faction: Faction where shown to [Contact, Charted],
     system: System where shown to [Contact, Charted],
@@ -257,6 +261,9 @@ wire_structs! {
         pub banned: bool,
         /// One of `present`, `lingering` and `absent`.
         pub presence: String,
+        /// The standings that the player has of its own, by faction.
+        #[serde(default)]
+        pub standings: std::collections::BTreeMap<String, String>,
     }
 
     /// One of a player's ships. It is in a system or on a journey.
@@ -269,7 +276,7 @@ wire_structs! {
         pub fleet: Option<String>,
     }
 
-    /// What never changes about a system.
+    /// Where a system is, and where its gates lead.
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
     pub struct System as PlainSystem {
         pub name: String,

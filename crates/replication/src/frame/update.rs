@@ -46,8 +46,8 @@ impl Frame {
         self.free_old_slots();
         if is_first {
             self.name_json = serde_json::Value::from(names.zone(self.zone)).to_string();
-            self.add_gates(&gates, names);
         }
+        self.update_gates(&gates, names);
         if self.bodies != bodies {
             self.update_bodies(bodies);
         }
@@ -160,10 +160,23 @@ impl Frame {
         }
     }
 
-    fn add_gates(&mut self, gates: &[(ZoneId, Vec2, f64)], names: &dyn Names) {
+    fn update_gates(&mut self, gates: &[(ZoneId, Vec2, f64)], names: &dyn Names) {
+        if self.gates.len() == gates.len()
+            && (self.gates == gates || gates.iter().all(|it| self.gates.contains(it)))
+        {
+            return;
+        }
+        for gone in Vec::from_iter(self.gates.extract_if(.., |gate| !gates.contains(gate))) {
+            self.remove_landmark(Key::Gate(gone.0.0));
+        }
         let now = self.serial;
-        for &(to, position, radius_m) in gates {
+        for &gate @ (to, position, radius_m) in gates {
             let name = names.zone(to);
+            // A gate to a system that is too new to have a name waits for a later update.
+            if name.is_empty() || self.gates.contains(&gate) {
+                continue;
+            }
+            self.gates.push(gate);
             let (slot, _) = self.see(Key::Gate(to.0), Class::Landmark, || format!("gate:{name}"));
             let look = wire::PlainLook { to: Some(name), ..bare_look("gate", radius_m) };
             let gate = &mut self.entities[slot as usize];
@@ -179,16 +192,19 @@ impl Frame {
             if before.get(usize::from(number)) == Some(body) {
                 continue;
             }
-            let key = Key::Body(number);
-            if let Some(index) = self.landmarks.iter().position(|&it| self.entity(it).key == key) {
-                let slot = self.landmarks.swap_remove(index);
-                self.remove(slot);
-            }
+            self.remove_landmark(Key::Body(number));
             if !body.is_depleted {
                 self.add_body(number, body);
             }
         }
         self.bodies = bodies;
+    }
+
+    fn remove_landmark(&mut self, key: Key) {
+        if let Some(index) = self.landmarks.iter().position(|&it| self.entity(it).key == key) {
+            let slot = self.landmarks.swap_remove(index);
+            self.remove(slot);
+        }
     }
 
     fn add_body(&mut self, number: u16, body: &BodyView) {

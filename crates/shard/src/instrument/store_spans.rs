@@ -11,13 +11,21 @@ use orrery_telemetry::{Parent, Span, Telemetry, Topic, Trace};
 /// being written, so players feel such a delay.
 const SLOW_APPEND: Duration = Duration::from_millis(100);
 
-/// Returns the trace of an input, if the input is a client's command and is sampled.
+/// Returns the trace of an input and the parent of its spans, if the input is a client's command and
+/// is sampled.
 pub(crate) fn trace_of<'t, W: World>(
     telemetry: &'t Telemetry,
     input: &Packed,
-) -> Option<Trace<'t>> {
-    let trace = telemetry.sampled(Topic::Command(&input.0))?;
-    input.open().is_ok_and(|it| W::is_command(&it)).then_some(trace)
+) -> Option<(Trace<'t>, Parent)> {
+    telemetry.tracer.as_ref()?;
+    let opened = input.open().ok().filter(W::is_command)?;
+    match W::trace_context(&opened) {
+        Some(call) => {
+            Some((telemetry.continued(call.trace_id)?, Parent::UnderRemote(call.span_id)))
+        }
+
+        None => Some((telemetry.sampled(Topic::Command(&input.0))?, Parent::RemoteChild)),
+    }
 }
 
 /// Records a request that has succeeded. `began` is the time of its first attempt.
@@ -40,11 +48,8 @@ pub(crate) fn record<W: World>(
             for entry in entries {
                 let JournalOp::Input { input, .. } = &entry.op else { continue };
                 bytes += input.0.len();
-                if let Some(trace) = trace_of::<W>(telemetry, input) {
-                    trace.add(
-                        span("journal", Parent::RemoteChild)
-                            .with_number("orrery.tick", entry.tick.0),
-                    );
+                if let Some((trace, parent)) = trace_of::<W>(telemetry, input) {
+                    trace.add(span("journal", parent).with_number("orrery.tick", entry.tick.0));
                 }
             }
             if began.elapsed() > SLOW_APPEND {

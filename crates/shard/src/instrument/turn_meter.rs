@@ -117,6 +117,12 @@ pub(crate) struct Watchdog {
     watched: Vec<WatchedWorker>,
 }
 
+pub(crate) struct HungTurn {
+    pub thread: usize,
+    pub actor: Id,
+    pub tick: Tick,
+}
+
 struct WatchedWorker {
     current_turn: Arc<CurrentTurn>,
     /// The count of edges when the watchdog last found the worker in a turn.
@@ -138,17 +144,24 @@ impl Watchdog {
         Watchdog { patience, watched: current_turns.iter().map(watch).collect() }
     }
 
-    /// Returns a description of each actor that has been in one turn for too long.
-    pub fn look(&mut self) -> Vec<String> {
+    /// Watches the worker that has replaced another.
+    pub fn replace(&mut self, thread: usize, current_turn: Arc<CurrentTurn>) {
+        self.watched[thread] =
+            WatchedWorker { current_turn, last_edges: 0, stuck_for: Duration::ZERO };
+    }
+
+    /// Returns each turn that has gone on for too long.
+    pub fn look(&mut self) -> Vec<HungTurn> {
         let mut hung = Vec::new();
-        for WatchedWorker { current_turn, last_edges, stuck_for } in &mut self.watched {
+        for (thread, WatchedWorker { current_turn, last_edges, stuck_for }) in
+            self.watched.iter_mut().enumerate()
+        {
             let edges = current_turn.edges.load(Relaxed);
             let is_stuck = edges % 2 == 1 && edges == std::mem::replace(last_edges, edges);
             *stuck_for = if is_stuck { *stuck_for + Watchdog::PERIOD } else { Duration::ZERO };
             if is_stuck && *stuck_for >= self.patience {
                 let actor = Id::from_bits(current_turn.actor.load(Relaxed));
-                let tick = current_turn.tick.load(Relaxed);
-                hung.push(format!("actor {actor} hangs in its turn at tick {tick}"));
+                hung.push(HungTurn { thread, actor, tick: Tick(current_turn.tick.load(Relaxed)) });
             }
         }
         hung

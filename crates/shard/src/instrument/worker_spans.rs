@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use orrery_cluster::{LogLevel, LogRecord, TraceEvent, TracedWork, WorkerPhase};
-use orrery_kernel::{Id, Milestone, Tick, World};
+use orrery_kernel::{Id, Milestone, Tick, TraceMark, World};
 use orrery_store::Packed;
 use orrery_telemetry::{Parent, Span, Topic, Trace};
 
@@ -105,6 +105,7 @@ impl WorkerSpans {
             TraceEvent::Restored(tick) => self.restored(tick),
             TraceEvent::Applies { input, target, tick } => self.applied::<W>(input, target, tick),
             TraceEvent::Passes { milestone, tick } => self.passed(milestone, tick),
+            TraceEvent::Marks(mark) => self.marked(mark),
         }
     }
 
@@ -119,11 +120,21 @@ impl WorkerSpans {
     }
 
     fn applied<W: World>(&self, input: &Packed, target: Id, tick: Tick) {
-        if let Some(trace) =
+        if let Some((trace, parent)) =
             crate::instrument::store_spans::trace_of::<W>(&self.timing.telemetry, input)
         {
-            let span = self.span(Instant::now(), "apply", Parent::RemoteChild);
+            let span = self.span(Instant::now(), "apply", parent);
             trace.add(span.with_text("orrery.actor", target).with_number("orrery.tick", tick.0));
+        }
+    }
+
+    fn marked(&self, TraceMark { context, tick, actor, name, attributes }: TraceMark) {
+        if let Some(trace) = self.timing.telemetry.continued(context.trace_id) {
+            let span = self.span(Instant::now(), name, Parent::UnderRemote(context.span_id));
+            let span = span.with_text("orrery.actor", actor).with_number("orrery.tick", tick.0);
+            trace.add(
+                attributes.into_iter().fold(span, |span, (key, text)| span.with_text(key, text)),
+            );
         }
     }
 

@@ -48,7 +48,17 @@ const FREE: &[&str] = &[
     "players.absent_ships",
     "stations.security",
     "systems.asteroid_respawn",
+    "galaxy.added_zones",
+    "players.disabled_commands",
+    "recipes.*.qualities",
+    "services.*.code",
+    "services.*.script",
+    "services.*.source",
+    "services.*.settings",
+    "services.*.budget",
 ];
+/// These lists may gain entries at their ends.
+const GROWING_LISTS: &[&str] = &["factions", "claims", "sites", "wars"];
 /// These keys hold numbers that decide where things lie in a ship's state, so a change to one of
 /// them changes an entry's shape.
 const LAYOUT: &[&str] = &["at", "size", "insulated", "max_stack", "group"];
@@ -61,6 +71,7 @@ pub(super) const TABLES: &[&str] = &[
     "recipes",
     "station_kinds",
     "transit_events",
+    "services",
 ];
 /// A change is described without its values if either value takes more bytes than this.
 const MAX_SHOWN_BYTES: usize = 60;
@@ -75,6 +86,8 @@ pub(super) enum Impact {
     /// The change removes the named entry of a table, or gives it another shape. A world can take
     /// the change only if that entry is not in use.
     Reshapes(String),
+    /// A world can take the change if the new map has all that the old one has.
+    ChangesMap,
 }
 
 /// One key whose value differs between two editions of content.
@@ -109,16 +122,34 @@ pub(super) fn between(stored: &Content, given: &Content) -> Vec<ContentChange> {
     let old = settings_as_json(stored);
     let new = settings_as_json(given);
     collect_changes(&mut Vec::new(), &old, &new, &mut changes);
+    for change in changes
+        .iter_mut()
+        .filter(|it| it.key.starts_with("station_kinds.") && it.key.ends_with(".recipes"))
+    {
+        if recipes_with_stores(&change.old, &old) == recipes_with_stores(&change.new, &new) {
+            change.impact = Impact::Free;
+        }
+    }
     if stored.atlas != given.atlas {
         let short_fingerprint = |content: &Content| content.atlas.to_string()[..8].into();
         changes.push(ContentChange {
             key: "the map".into(),
             old: short_fingerprint(stored),
             new: short_fingerprint(given),
-            impact: Impact::FixedAtCreation,
+            impact: Impact::ChangesMap,
         });
     }
     changes
+}
+
+/// Leaves out of a station's recipes those that make items from nothing, since they have no bearing
+/// on what the station stores.
+fn recipes_with_stores<'a>(names: &'a Value, settings: &Value) -> Vec<&'a str> {
+    let has_stores = |name: &&str| {
+        let recipe = &settings["recipes"][name];
+        recipe["makes"].is_null() || recipe["inputs"].as_object().is_some_and(|it| !it.is_empty())
+    };
+    names.as_array().into_iter().flatten().filter_map(Value::as_str).filter(has_stores).collect()
 }
 
 /// Compares the two values at `path`, and adds a change for each innermost value that differs.
@@ -142,12 +173,22 @@ fn collect_changes(
             }
         }
         (Value::Array(old_items), Value::Array(new_items))
-            if old_items.len() == new_items.len() =>
+            if old_items.len() == new_items.len()
+                || old_items.len() < new_items.len() && below(GROWING_LISTS, path) == Some(&[]) =>
         {
             for (index, (old, new)) in old_items.iter().zip(new_items).enumerate() {
                 path.push(index.to_string());
                 collect_changes(path, old, new, changes);
                 path.pop();
+            }
+            for (index, added) in new_items.iter().enumerate().skip(old_items.len()) {
+                let key = format!("{}.{index}", path.join("."));
+                changes.push(ContentChange {
+                    key,
+                    old: Value::Null,
+                    new: added.clone(),
+                    impact: Impact::Free,
+                });
             }
         }
         _ => changes.push(ContentChange {

@@ -1,6 +1,6 @@
 //! Works out for `--dry-run` what taking over a store would change, without writing to the store.
 
-use orrery_galaxy::Galaxy;
+use orrery_scenario::Scenario;
 use orrery_store::{Build, Error as StoreError, Location, Store};
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ impl DryRun {
     pub fn on(
         location: &Location,
         given: &Content,
-        galaxy: &Galaxy,
+        scenario: &Scenario,
         build: &Build,
         open_unsealed: bool,
     ) -> Result<DryRun, StoreError> {
@@ -39,6 +39,7 @@ impl DryRun {
         };
         let stored = Content::unpack(&content)?;
         let is_new = stored.difference_from(given).is_some();
+        let given = &given.succeeding(&stored, scenario);
         let review = if is_new {
             Review::of(&stored, given, store)?
         } else {
@@ -49,7 +50,7 @@ impl DryRun {
         let mut changes = build_changes(&store.view()?.lease.build, &build);
         let outcome = review.check().and_then(|()| {
             if is_new {
-                try_out(galaxy, store)?;
+                try_out(&scenario.galaxy.upgraded(given.upgrade.clone()), store)?;
             }
             describe_takeover(&build, location, store, is_owned, open_unsealed)
         });

@@ -97,7 +97,7 @@ impl Zone {
         self.resume_active_orders(context);
     }
 
-    fn go_off_screen(&mut self, context: &mut ZoneContext) {
+    pub(crate) fn go_off_screen(&mut self, context: &mut ZoneContext) {
         self.cast_off(|_| true, context);
         let live = self.live.take().expect("only a live zone goes off screen");
         context.lag = 0;

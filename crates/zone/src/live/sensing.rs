@@ -3,7 +3,10 @@
 mod signature_index;
 mod track_selection;
 
-use orrery_model::{FactionId, Notice, Security, Vec2};
+use std::collections::BTreeMap;
+
+use orrery_kernel::Id;
+use orrery_model::{FactionId, Notice, OwnStandings, Security, Vec2, Visitor};
 use orrery_ships::{Fading, Needs, SensorScratch, Signature, Track, TrackTable, fetch_ahead};
 
 use super::parts::{for_each_part, helpers_for};
@@ -56,14 +59,20 @@ impl Live {
         &mut self,
         owner: FactionId,
         guarded: &[(Vec2, Security)],
+        standings: &BTreeMap<Id, OwnStandings>,
         context: &ZoneContext,
     ) {
         for (body, member) in (self.charted..).zip(&mut self.scratch.roster) {
             let security =
                 security_among(guarded.iter().copied(), self.scene.bodies.position(body), context);
             member.is_warden = member.faction == owner;
-            member.is_trespassing =
-                !security.lets_in(context.chart.standing(owner, member.faction));
+            let mut visitor = Visitor::from(member.faction);
+            // A brain never fires on its own side, so a player cannot trespass on its own faction.
+            if member.is_players && !member.is_warden && !standings.is_empty() {
+                let player = self.ships[body - self.charted].owner;
+                visitor.standings = player.and_then(|player| standings.get(&player));
+            }
+            member.is_trespassing = !security.lets_in(context.chart.standing_of(owner, visitor));
         }
     }
 

@@ -65,8 +65,9 @@ impl Zone {
             let mut guarded = std::mem::take(&mut self.live().scratch.guarded);
             guarded.clear();
             guarded.extend(self.guarded_places(context));
-            self.live().mark_trespassers(owner, &guarded, context);
-            self.live().scratch.guarded = guarded;
+            let live = self.live.as_mut().expect("the zone is live");
+            live.mark_trespassers(owner, &guarded, &self.standings, context);
+            live.scratch.guarded = guarded;
         }
     }
 

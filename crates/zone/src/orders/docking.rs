@@ -1,10 +1,11 @@
 //! A pilot's request to dock, the clearance, and the berth at the end of the approach.
 
+use super::UNANSWERED_ORDER;
 use orrery_kernel::Id;
 use orrery_model::sight::EffectKind;
 use orrery_model::{
     Action, Chart, Event, FactionId, Notice, Order, OrderId, OrderKind, OrderName, OrderReply,
-    Refusal, Rejection, Security,
+    Refusal, Rejection, Security, Visitor,
 };
 
 use super::active::Goal;
@@ -13,19 +14,33 @@ use crate::context::ZoneContext;
 use crate::space::{DOCKING_GAP_M, DockHost, Parked, ParkedAt};
 
 impl Zone {
-    /// Whether a host lets a faction's ships dock. `around` is the security where the host is.
+    /// Whoever a ship of this zone belongs to.
+    pub(crate) fn visitor(&self, ship: Id) -> Visitor<'_> {
+        let faction = self.faction_of(ship).expect("the zone holds the ship");
+        let player = self.player_of(ship);
+        Visitor { faction, player, standings: player.and_then(|it| self.standings.get(&it)) }
+    }
+
+    /// Whether a host lets a ship of this zone dock. `around` is the security where the host is.
     pub(crate) fn welcomes(
         &self,
         host: DockHost,
-        visitor: FactionId,
+        ship: Id,
         around: Security,
         chart: &Chart,
     ) -> bool {
+        let visitor = self.visitor(ship);
         match host {
             DockHost::Station(station) => chart.may_dock(visitor, self.stations[station].id),
+            // A player's own ships take each other in, whatever the faction thinks of the player.
+            DockHost::Ship(host)
+                if visitor.player.is_some() && visitor.player == self.player_of(host) =>
+            {
+                true
+            }
             DockHost::Ship(host) => self
                 .faction_of(host)
-                .is_some_and(|owner| around.lets_dock(chart.standing(owner, visitor))),
+                .is_some_and(|owner| around.lets_dock(chart.standing_of(owner, visitor))),
         }
     }
 
@@ -34,7 +49,6 @@ impl Zone {
     pub(super) fn approach(
         &mut self,
         ship: Id,
-        faction: FactionId,
         host: DockHost,
         order_id: OrderId,
         context: &mut ZoneContext,
@@ -42,15 +56,17 @@ impl Zone {
         if self.host_of(ship) == Some(host) {
             return Ok(Some(0));
         }
-        // The coordinator cleared the order by the chart, which does not know the security where a
-        // host ship is.
-        if let DockHost::Ship(other) = host {
-            let found = self.find_in_space(host, context).filter(|_| other != ship);
-            let position = found.ok_or(Rejection::NoSuchStation)?.0;
-            let around = self.security_at(position, context);
-            if !self.welcomes(host, faction, around, context.chart) {
-                return Err(Rejection::NoClearance);
+        // The coordinator cleared the order by the chart, which knows neither the security where a
+        // host ship is, nor a player's own standing.
+        let around = match host {
+            DockHost::Ship(other) => {
+                let found = self.find_in_space(host, context).filter(|_| other != ship);
+                self.security_at(found.ok_or(Rejection::NoSuchStation)?.0, context)
             }
+            DockHost::Station(_) => Security::Open,
+        };
+        if !self.welcomes(host, ship, around, context.chart) {
+            return Err(Rejection::NoClearance);
         }
         if !self.has_drive(ship, context) && !self.is_alongside(ship, host, context) {
             return Err(Rejection::NoDrive);
@@ -135,6 +151,9 @@ impl Zone {
 
     /// Tells the pilot if its request to dock has come to nothing.
     pub(crate) fn handle_docking_reply(&mut self, reply: &OrderReply, context: &mut ZoneContext) {
+        if reply.number == UNANSWERED_ORDER {
+            return;
+        }
         let (ship, host) =
             self.requests.remove(&reply.number).expect("each order is answered once");
         if let Some(player) = self.player_of(ship) {

@@ -6,8 +6,9 @@ use orrery_devices::Cause;
 use orrery_kernel::Id;
 use orrery_model::recipients::PlayerMailToZone;
 use orrery_model::{
-    CommandOutput, CommandResult, Death, Lot, Mail, Name, PackedShip, PlayerMail, Presence,
-    Rejection, ShipChange, ShipHolder, TransferCause, Vec2,
+    CargoList, CommandError, CommandId, CommandOutput, Death, Deployment, DeploymentPlace, ItemId,
+    Lot, Mail, Name, PackedShip, PlayerMail, Presence, Rejection, ShipChange, ShipHolder,
+    TransferCause, Turn, Vec2,
 };
 
 use super::CargoEnd;
@@ -21,7 +22,7 @@ impl Zone {
         from: Id,
         mail: PlayerMailToZone,
         context: &mut ZoneContext,
-        new_id: &mut dyn FnMut() -> Id,
+        turn: &mut Turn,
     ) {
         match mail {
             PlayerMailToZone::Presence(presence) => {
@@ -29,27 +30,59 @@ impl Zone {
                 if presence == Presence::Absent && self.live.is_some() {
                     self.conflict.note_player_left();
                 }
-                if self.update_detail_level(context, new_id) {
+                if self.update_detail_level(context, &mut || turn.new_id()) {
                     self.step_if_due(context);
                 }
                 context.output.needs_review = true;
             }
             PlayerMailToZone::Spawn { command_id, design, faction, owner } => {
-                let ship = PackedShip::new(new_id(), design, faction, owner);
-                context.ledger().ships_built.include(ship.id);
-                context.log_ship(TransferCause::Grant, None, &ship);
-                context.settle(command_id, Ok(CommandOutput::Made(ship.id)));
-                report_move(&ship, ShipHolder::Zone(self.id), context);
-                self.conflict.note_movement(&ship, context);
-                self.set_adrift(vec![ship], self.spawn_point(context), context);
+                let deployment = Deployment { design, place: DeploymentPlace::Usual, order: None };
+                self.deploy(command_id, faction, owner, deployment, context, turn);
+            }
+            PlayerMailToZone::Deploy { command_id, faction, owner, deployment } => {
+                self.deploy(command_id, faction, owner, deployment, context, turn)
+            }
+            PlayerMailToZone::Relocate { command_id, ship, position } => {
+                self.take_in_moved(*ship, position, context);
+                context.settle(command_id, Ok(CommandOutput::Done));
+            }
+            PlayerMailToZone::Vacate { command_id, discards_ships } => {
+                self.vacate(from, command_id, discards_ships, context)
+            }
+            PlayerMailToZone::Standings(standings) if standings.is_empty() => {
+                self.standings.remove(&from);
+            }
+            PlayerMailToZone::Standings(standings) => drop(self.standings.insert(from, standings)),
+            PlayerMailToZone::Act(command_id, command) => {
+                self.queue_action(command_id, command, context)
+            }
+            PlayerMailToZone::Collect(mut collection) => {
+                let result = self.collect(from, &mut collection, context);
+                context.send_player_mail(from, PlayerMail::Collected(collection, result));
+            }
+            PlayerMailToZone::Stow { command_id, ship, parcel } => {
+                self.stow_parcel(from, command_id, ship, *parcel, context)
+            }
+            PlayerMailToZone::Berth(parcel) => self.berth_parcel(*parcel, context),
+            PlayerMailToZone::Deal { command_id, faction, deal, payment } => {
+                self.deal(command_id, faction, deal, payment, context, &mut || turn.new_id())
+            }
+            PlayerMailToZone::GrantToHangar { command_id, player, station, grant } => {
+                let output = self.grant_to_hangar(player, station, grant, context);
+                context.settle(command_id, Ok(output));
+            }
+            PlayerMailToZone::Ask(command_id, question) => {
+                let answer = self.answer_service(question, context);
+                context.settle(command_id, Ok(CommandOutput::Data(Box::new(answer))));
             }
             // The sender is a deleted player who has just given the ship away, so the ship must not
             // be removed.
             PlayerMailToZone::Change { command_id: None, ship, .. }
                 if self.player_of(ship) != Some(from) => {}
             PlayerMailToZone::Change { command_id, ship, change } => {
-                let command_result = self.change_ship(ship, change, context);
-                if let Some(command_id) = command_id {
+                let command_result =
+                    self.change_ship(command_id, ship, change, context).transpose();
+                if let Some((command_id, command_result)) = command_id.zip(command_result) {
                     context.settle(command_id, command_result);
                 }
             }
@@ -65,27 +98,29 @@ impl Zone {
         }
     }
 
-    /// Where a new ship appears: outside the first station, or else at the zone's rally point.
-    fn spawn_point(&self, context: &ZoneContext) -> Vec2 {
-        const FROM_STATION_M: f64 = 120.0;
-        let station =
-            self.stations.first().map(|_| self.orbit_of(0, context).at(context.seconds()).position);
-        let rally = self.pinned.unwrap_or(context.rules.systems.rally());
-        station.map_or(rally, |it| it + it.direction() * FROM_STATION_M)
-    }
-
+    /// Returns `Ok(None)` if another zone will settle the command.
     fn change_ship(
         &mut self,
+        command_id: Option<CommandId>,
         ship: Id,
         change: ShipChange,
         context: &mut ZoneContext,
-    ) -> CommandResult {
+    ) -> Result<Option<CommandOutput>, CommandError> {
         if self.faction_of(ship).is_none() || self.station_with_hull(ship).is_some() {
             return Err(Rejection::Moved.into());
         }
         match change {
             ShipChange::Remove => self.remove_ship(ship, Death::Removed, context),
             ShipChange::Grant(good, units) => self.grant(ship, good, units, context)?,
+            ShipChange::GrantItem(kind, quality) => {
+                return Ok(Some(self.grant_item(ship, &kind, quality, context)?));
+            }
+            ShipChange::TakeItem(item) => return Ok(Some(self.take_item(ship, &item, context)?)),
+            ShipChange::Move(to, position) => {
+                let command_id = command_id.expect("only a command moves a ship");
+                self.send_away(command_id, ship, to, position, context)?;
+                return Ok(None);
+            }
             ShipChange::Take(good, units) => {
                 self.furnish_if_parked(ship, context);
                 let had = self.with_hold(ship, context, |_, hold| hold.take(&good, units));
@@ -101,9 +136,7 @@ impl Zone {
                 if self.player_of(ship) != Some(from) {
                     return Err(Rejection::Moved.into());
                 }
-                if self.guests_of(DockHost::Ship(ship)).next().is_some() {
-                    return Err(Rejection::HasGuests.into());
-                }
+                self.check_no_guests(ship)?;
                 let docked = self
                     .parked
                     .get_mut(&ship)
@@ -119,7 +152,7 @@ impl Zone {
                 report_move(given, ShipHolder::Zone(self.id), context);
             }
         }
-        Ok(CommandOutput::Done)
+        Ok(Some(CommandOutput::Done))
     }
 
     /// Puts all of the units into a ship's hold, or else none.
@@ -130,17 +163,60 @@ impl Zone {
         units: u64,
         context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
-        self.furnish_if_parked(ship, context);
-        let designs = context.designs();
         let lot = Lot::Stack { good, units };
-        let fits = self.with_hold(ship, context, |frame, hold| designs.stow(frame, hold, &lot));
-        if !fits {
-            return Err(Rejection::NoRoom);
-        }
+        self.stow_all(ship, [lot.clone()], context)?;
         context.ledger().goods_produced.put(lot.kind(), units);
         let hold = self.cargo_end(ship, context);
         context.log_cargo(TransferCause::Grant, CargoEnd::BACKEND, hold, &lot);
         Ok(())
+    }
+
+    fn grant_item(
+        &mut self,
+        ship: Id,
+        kind: &Name,
+        quality: f64,
+        context: &mut ZoneContext,
+    ) -> Result<CommandOutput, Rejection> {
+        // The item is made only once it is known to fit, so a stand-in is tried first.
+        let designs = context.designs();
+        let stand_in = Lot::Item(designs.new_item(ItemId::new(ship, 0), kind, quality));
+        self.furnish_if_parked(ship, context);
+        if !self.with_hold(ship, context, |frame, hold| {
+            designs.stow(frame, &mut hold.clone(), &stand_in)
+        }) {
+            return Err(Rejection::NoRoom);
+        }
+        let item = self.make_item(kind, quality, context);
+        let output = CommandOutput::named(item.id);
+        let lot = Lot::Item(item);
+        self.stow_all(ship, [lot.clone()], context).expect("its like has just fitted");
+        let hold = self.cargo_end(ship, context);
+        context.log_cargo(TransferCause::Grant, CargoEnd::BACKEND, hold, &lot);
+        Ok(output)
+    }
+
+    /// Takes the item that has this id, or else the first of this kind.
+    fn take_item(
+        &mut self,
+        ship: Id,
+        wanted: &Name,
+        context: &mut ZoneContext,
+    ) -> Result<CommandOutput, Rejection> {
+        self.furnish_if_parked(ship, context);
+        let first_of_kind = |lot: &Lot| match lot {
+            Lot::Item(item) if item.kind == *wanted => Some(item.id),
+            _ => None,
+        };
+        let of_kind = self.with_hold(ship, context, |_, hold| hold.lots().find_map(first_of_kind));
+        let id = of_kind.or(ItemId::parse(wanted)).ok_or(Rejection::NoSuchItem)?;
+        let list = CargoList { items: vec![id], ..CargoList::default() };
+        let hold = self.cargo_end(ship, context);
+        for lot in self.take_cargo(ship, &list, context)?.lots() {
+            context.ledger().write_off(&lot);
+            context.log_cargo(TransferCause::Taking, hold, CargoEnd::BACKEND, &lot);
+        }
+        Ok(CommandOutput::named(id))
     }
 
     /// Gives a parked ship its own items and stores, which must be aboard before its cargo changes.

@@ -41,6 +41,20 @@ impl ZoneContext<'_> {
         self.emit(|zone| Event::ShipTransferred { giver, receiver, cause, ship, design, zone });
     }
 
+    /// Logs that credits have changed hands here, unless there are none.
+    pub fn log_credits(&mut self, cause: TransferCause, giver: Id, receiver: Id, credits: u64) {
+        let (giver, receiver) = (Some(giver), Some(receiver));
+        if credits > 0 {
+            self.emit(|zone| Event::CreditsTransferred {
+                giver,
+                receiver,
+                cause,
+                credits,
+                zone: Some(zone),
+            });
+        }
+    }
+
     /// Logs that cargo has moved, unless it has kept its owner.
     pub fn log_cargo(&mut self, cause: TransferCause, from: CargoEnd, to: CargoEnd, lot: &Lot) {
         if from.owner == to.owner {

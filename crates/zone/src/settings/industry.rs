@@ -24,8 +24,14 @@ pub struct Recipe {
     pub pays: u64,
     /// A design. Such a recipe runs in shipyards, to order.
     pub builds: Option<Name>,
-    /// Of the fittings of what it builds, instead of the design's own.
+    /// Of the item that it makes, or of the fittings of what it builds.
     pub quality: Option<f64>,
+    /// A kind of item, of which each batch puts one on sale.
+    #[serde(default)]
+    pub makes: Option<Name>,
+    /// The lowest and the highest quality of the items that it makes.
+    #[serde(default)]
+    pub qualities: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -50,6 +56,8 @@ pub struct Plant {
     pub is_yard: bool,
     /// The production lines. Each is a recipe, with the ticks that one batch takes.
     pub(crate) lines: Vec<(u64, Recipe)>,
+    /// The recipes that make items, each with the ticks that one batch takes.
+    pub(crate) workshops: Vec<(u64, Recipe)>,
     /// Whether one line's batch can change what another can do.
     pub(crate) is_entangled: bool,
 }
@@ -81,6 +89,11 @@ impl Plant {
 
     pub fn sells(&self, good: &Name) -> bool {
         self.role_of(good).is_some_and(|role| role != StoreRole::Used)
+    }
+
+    /// Whether the station buys items from players.
+    pub(crate) fn deals_in_items(&self) -> bool {
+        self.is_yard || !self.workshops.is_empty()
     }
 
     pub fn is_mine(&self) -> bool {
@@ -152,6 +165,7 @@ impl Industry {
         within(format!("{key}.share"), kind.share, 0.0..=1e6)?;
         within(format!("{key}.store_units"), capacity, 1..=MAX_UNITS)?;
         let mut lines = Vec::new();
+        let mut workshops = Vec::new();
         for (index, name) in kind.recipes.iter().enumerate() {
             let key = format!("{key}.recipes.{index}");
             let unknown =
@@ -165,12 +179,13 @@ impl Industry {
                     "leave it out, and set `shipyard = true`",
                 ));
             }
-            lines.push((around.tick_rate.ticks(recipe.time.0).max(1), recipe.clone()));
+            let list = if recipe.makes.is_some() { &mut workshops } else { &mut lines };
+            list.push((around.tick_rate.ticks(recipe.time.0).max(1), recipe.clone()));
         }
 
         let mut flows = BTreeMap::<&Name, Flow>::new();
         let blueprints = self.blueprints.values().filter(|_| kind.shipyard);
-        for recipe in lines.iter().map(|line| &line.1).chain(blueprints) {
+        for recipe in lines.iter().chain(&workshops).map(|line| &line.1).chain(blueprints) {
             let inputs = recipe.inputs.iter().map(|it| (it, true));
             for ((good, &units), is_used) in
                 inputs.chain(recipe.outputs.iter().map(|it| (it, false)))
@@ -187,7 +202,7 @@ impl Industry {
                 let Flow { net_units_s, batch, lines_touching } = flows.entry(good).or_default();
                 *net_units_s += units as f64 / recipe.time.0 * if is_used { -1.0 } else { 1.0 };
                 *batch = (*batch).max(if is_used { units } else { 0 });
-                *lines_touching += u32::from(recipe.builds.is_none());
+                *lines_touching += u32::from(recipe.builds.is_none() && recipe.makes.is_none());
             }
         }
         let ores = if kind.mine { around.ores } else { &[] };
@@ -212,6 +227,7 @@ impl Industry {
             stores,
             is_yard: kind.shipyard,
             lines,
+            workshops,
             is_entangled,
         })
     }
@@ -231,7 +247,31 @@ impl Recipe {
         let misplaced = |field: &str, problem: &str| {
             Err(ConfigError::new(format!("{key}.{field}"), problem, format!("leave out `{field}`")))
         };
+        if let Some(kind) = &self.makes {
+            designs.find_item(format!("{key}.makes"), kind)?;
+            let [lowest, highest] = self.qualities.unwrap_or_default();
+            within(format!("{key}.qualities"), lowest, 0.0..=1.0)?;
+            within(format!("{key}.qualities"), highest, lowest..=1.0)?;
+            let others = [
+                ("outputs", !self.outputs.is_empty()),
+                ("pays", self.pays > 0),
+                ("builds", self.builds.is_some()),
+            ];
+            return match others.into_iter().find(|(_, is_given)| *is_given) {
+                Some((field, _)) => {
+                    misplaced(field, "a recipe that makes an item does nothing else")
+                }
+                None if self.quality.is_some() && self.qualities.is_some() => misplaced(
+                    "quality",
+                    "an item has either one `quality`, or a range of `qualities`",
+                ),
+                None => Ok(()),
+            };
+        }
         match &self.builds {
+            _ if self.qualities.is_some() => {
+                misplaced("qualities", "only a recipe that makes an item rolls for its quality")
+            }
             Some(_) if !self.outputs.is_empty() => {
                 misplaced("outputs", "a recipe that builds a ship makes nothing else")
             }
@@ -240,7 +280,7 @@ impl Recipe {
             }
             Some(design) => designs.find(&format!("{key}.builds"), design).map(drop),
             None if self.quality.is_some() => {
-                misplaced("quality", "only ships have a quality, and goods have none")
+                misplaced("quality", "only ships and items have a quality, and goods have none")
             }
             None => Ok(()),
         }

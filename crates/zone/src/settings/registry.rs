@@ -1,7 +1,8 @@
-//! The extensions that a scenario can name: brains, behaviours, device models and strategies.
+//! The extensions that a scenario can name: services, brains, behaviours, device models and strategies.
 
 use orrery_devices::{DeviceModel, DeviceModels};
 use orrery_model::extension::DuplicateId;
+use orrery_model::service::{Service, Services};
 use orrery_model::strategy::{Strategies, Strategy};
 use orrery_pilot::{Brain, Brains};
 use orrery_ships::{Behaviour, Behaviours};
@@ -13,6 +14,7 @@ pub struct Registry {
     behaviours: Behaviours,
     device_models: DeviceModels,
     strategies: Strategies,
+    services: Services,
 }
 
 impl Registry {
@@ -34,6 +36,16 @@ impl Registry {
     /// Adds a strategy under its [`Strategy::ID`].
     pub fn with_strategy<S: Strategy>(mut self) -> Result<Registry, DuplicateId> {
         self.strategies.add::<S>().map(|()| self)
+    }
+
+    /// Adds a service under its [`Service::ID`].
+    pub fn with_service<S: Service>(mut self) -> Result<Registry, DuplicateId> {
+        self.services.add::<S>().map(|()| self)
+    }
+
+    #[doc(hidden)]
+    pub fn services(&self) -> &Services {
+        &self.services
     }
 
     #[doc(hidden)]

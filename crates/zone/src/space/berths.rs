@@ -111,10 +111,15 @@ impl Zone {
         parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.faction))
     }
 
+    /// The player, the corporation or the government that owns a ship in this zone, if any does.
+    pub(crate) fn owner_of(&self, ship: Id) -> Option<Id> {
+        let parked = self.parked.get(&ship).map(|parked| parked.ship.owner);
+        parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.owner))?
+    }
+
     /// The player who owns a ship in this zone, if a player does.
     pub(crate) fn player_of(&self, ship: Id) -> Option<Id> {
-        let parked = self.parked.get(&ship).map(|parked| parked.ship.owner);
-        parked.or_else(|| Some(self.live.as_ref()?.ship(ship)?.owner))?.and_then(player_behind)
+        self.owner_of(ship).and_then(player_behind)
     }
 
     /// The frame of a ship or a station. Returns `None` unless that ship or station is in space.

@@ -3,7 +3,7 @@
 
 use std::f64::consts::TAU;
 
-use orrery_kernel::{Rng, Tick};
+use orrery_kernel::{Id, Rng, Tick};
 use orrery_model::sight::WellView;
 use orrery_model::{BodyKind, Chart, Name, Vec2, ZoneId};
 use orrery_physics::Rail;
@@ -49,7 +49,9 @@ impl Charted {
 
 impl ZoneLayout {
     pub fn of(zone: ZoneId, seed: u64, settings: &SystemSettings) -> ZoneLayout {
-        let mut rng = Rng::new(seed, zone.actor(), "layout", Tick(0));
+        // Systems that have had the same slot differ in the high bits of their ids.
+        let generation = Tick((zone.0 / Id::MAX_ROOTS).into());
+        let mut rng = Rng::new(seed, zone.actor(), "layout", generation);
         // There are two more orbits than planets: one for the belt, and one for the stations.
         let count = rng.below(settings.most_planets + 1) + 2;
         let rail = |orbit: usize| {

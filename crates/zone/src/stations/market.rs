@@ -2,7 +2,7 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Bid, ConfigError, Event, Lot, Origin, PlayerMail, Rejection, TransferCause, within,
+    Bid, ConfigError, Event, Lot, Mail, Name, Origin, PlayerMail, Rejection, TransferCause, within,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::ZoneContext;
 use crate::players::CargoEnd;
 use crate::space::DockHost;
-use crate::{StoreRole, Zone};
+use crate::{Plant, StoreRole, Zone, ZoneRules};
 
 /// A scenario's `[market]`.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -20,6 +20,12 @@ pub struct Market {
     pub spread: f64,
     pub tax: f64,
     pub reorder_level: f64,
+    #[serde(default = "default_resale")]
+    pub resale: f64,
+}
+
+fn default_resale() -> f64 {
+    0.5
 }
 
 impl Market {
@@ -41,6 +47,7 @@ impl Market {
         }
         within("market.spread", self.spread, 0.0..=1.0)?;
         within("market.tax", self.tax, 0.0..=1.0)?;
+        within("market.resale", self.resale, 0.0..=1.0)?;
         within("market.reorder_level", self.reorder_level, 0.0..=0.99)
     }
 
@@ -90,13 +97,23 @@ fn price_units(
     Ok((max_units, total))
 }
 
+/// Whether a station sells players a good that it has no stock of. Every station has ammunition.
+pub(super) fn supplies(plant: &Plant, good: &Name, rules: &ZoneRules) -> bool {
+    !plant.sells(good) && rules.designs.is_ammunition(good)
+}
+
+/// A unit of such a good costs the most that any station asks, so it cannot be sold at a profit.
+pub(super) fn price_of_supply(good: &Name, rules: &ZoneRules) -> f64 {
+    rules.designs.goods[good].price as f64 * rules.market.ask(0.0)
+}
+
 fn at_least_one(units: u64, otherwise: Rejection) -> Result<u64, Rejection> {
     if units > 0 { Ok(units) } else { Err(otherwise) }
 }
 
 impl Zone {
     /// Finds the station that a ship may trade with, and brings that station's stock up to date.
-    fn station_for_trade(
+    pub(super) fn station_for_trade(
         &mut self,
         ship: Id,
         context: &mut ZoneContext,
@@ -105,11 +122,35 @@ impl Zone {
         let Some(DockHost::Station(station)) = parked.host() else {
             return Err(Rejection::NotDocked);
         };
-        if !context.chart.may_dock(parked.ship.faction, self.stations[station].id) {
+        if !context.chart.may_dock(self.visitor(ship), self.stations[station].id) {
             return Err(Rejection::NoClearance);
         }
         self.settle(station, context);
         Ok(station)
+    }
+
+    /// Mints what a station pays for something, and takes the tax. Returns the seller's share.
+    pub(super) fn pay_seller(
+        &mut self,
+        station: usize,
+        total: f64,
+        context: &mut ZoneContext,
+    ) -> u64 {
+        // The seller's share is rounded down by itself, or small sales would escape the tax.
+        let paid = total as u64;
+        let net = (total * (1.0 - context.rules.market.tax)) as u64;
+        let tax = paid - net;
+        match context.chart.station(self.stations[station].id).keeper.filter(|_| tax > 0) {
+            Some(keeper) => {
+                context.output.mail.push((keeper, Mail::Payment(tax)));
+                context.log_credits(TransferCause::Tax, self.id.actor(), keeper, tax);
+            }
+            None => self.gates.add_takings(tax),
+        }
+        let ledger = context.ledger();
+        ledger.minted.sales += paid;
+        ledger.moved.taxes += tax;
+        net
     }
 
     pub(crate) fn repair(
@@ -149,16 +190,23 @@ impl Zone {
         let station = &mut self.stations[place];
         let rules = context.rules;
         let plant = station.plant(context);
-        if !plant.sells(&good) {
+        let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
+        let is_stocked = plant.sells(&good);
+        let held = if is_stocked {
+            at_least_one(station.goods().of(&good), Rejection::OutOfStock)?
+        } else if ship.player().is_some() && supplies(plant, &good, rules) {
+            units
+        } else {
             return Err(Rejection::NotTraded);
-        }
-        let held = at_least_one(station.goods().of(&good), Rejection::OutOfStock)?;
+        };
         let base = rules.designs.goods[&good].price as f64;
         let per_unit = 1.0 / plant.capacity as f64;
-        let ship = &mut self.parked.get_mut(&id).expect("it is docked").ship;
         let mut cost = 0;
         let units = rules.designs.load(ship, &good, units.min(held), context.ledger(), |room| {
-            let price_of = |taken| base * rules.market.ask((held as f64 - taken) * per_unit);
+            let price_of = |taken| match is_stocked {
+                true => base * rules.market.ask((held as f64 - taken) * per_unit),
+                false => price_of_supply(&good, rules),
+            };
             let refuse = |price, total| match limit.is_some_and(|limit| price > limit) {
                 true => Some(Rejection::PastLimit),
                 false => (total > *credits as f64).then_some(Rejection::NoCredits),
@@ -168,8 +216,12 @@ impl Zone {
             cost = (total.ceil() as u64).min(*credits);
             Ok(units)
         })?;
-        station.stock.goods.take(&good, units);
-        if ship.player().is_some() {
+        if is_stocked {
+            station.stock.goods.take(&good, units);
+        } else {
+            context.ledger().goods_produced.put(&good, units);
+        }
+        if is_stocked && ship.player().is_some() {
             ship.hold.note_origin(&good, Origin::Loaded(self.id), units);
         }
         *credits -= cost;
@@ -212,16 +264,9 @@ impl Zone {
             context.send_player_mail(player, sold);
         }
 
-        // The seller's share is rounded down by itself, or small sales would escape the tax.
+        *credits += self.pay_seller(place, total, context);
+        context.output.totals.activity.delivered += units;
         let paid = total as u64;
-        let net = (total * (1.0 - rules.market.tax)) as u64;
-        let tax = paid - net;
-        *credits += net;
-        self.gates.add_takings(tax);
-        let totals = &mut context.output.totals;
-        totals.ledger.minted.sales += paid;
-        totals.ledger.moved.taxes += tax;
-        totals.activity.delivered += units;
         context.emit(|zone| Event::Delivered { ship: id, zone, good, units, credits: paid });
         self.review_station(place, false, context);
         Ok(units)

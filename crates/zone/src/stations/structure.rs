@@ -1,7 +1,7 @@
 //! A station as a thing in space: its hull, its orbit, and the security around it.
 
-use orrery_kernel::Id;
-use orrery_model::{Event, Goods, PackedShip, Security, Timer, Vec2};
+use orrery_kernel::{Id, Sum};
+use orrery_model::{Event, Goods, PackedShip, Security, StationId, Timer, Vec2};
 use orrery_physics::{Kinematic, Rail};
 use serde::{Deserialize, Serialize};
 
@@ -98,13 +98,8 @@ impl Zone {
             self.change_payee(claim.owner, context);
         }
         for &id in &claim.stations[self.stations.len()..] {
-            // A new station is put together at the rim, and waits there for a tug.
             let place = self.stations.len();
-            let systems = &context.rules.systems;
-            let rim = Vec2::on_spiral(place + 1).direction() * systems.radius_m;
-            let mut station = Station::new(id, Goods::default(), context.working());
-            station.orbit = Some(Rail::through(rim, systems.orbit_speed_m_s, context.seconds()));
-            self.stations.push(station);
+            self.stations.push(new_station(id, place, context));
             if self.live.is_some() {
                 self.raise_station(place, new_id, context);
             }
@@ -154,4 +149,25 @@ pub(crate) fn security_among(
 ) -> Security {
     let radius = context.rules.stations.security_radius_m;
     guarded.filter(|it| (it.0 - point).length() <= radius).map(|it| it.1).max().unwrap_or_default()
+}
+
+/// A station that a game has placed is ready for business. Any other is put together at the rim,
+/// and waits there for a tug.
+fn new_station(id: StationId, place: usize, context: &mut ZoneContext) -> Station {
+    let site = context.chart.station(id);
+    let mut stock = Goods::default();
+    if site.is_placed {
+        let plant = &context.rules.industry.plants[&site.kind];
+        for store in &plant.stores {
+            stock.put(&store.good, plant.capacity / 2);
+        }
+        context.ledger().goods_produced.add(&stock);
+    }
+    let mut station = Station::new(id, stock, context.working());
+    if !site.is_placed {
+        let systems = &context.rules.systems;
+        let rim = Vec2::on_spiral(place + 1).direction() * systems.radius_m;
+        station.orbit = Some(Rail::through(rim, systems.orbit_speed_m_s, context.seconds()));
+    }
+    station
 }

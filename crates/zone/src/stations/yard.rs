@@ -118,22 +118,28 @@ impl Zone {
         // New content may have raised the price since the order was paid for.
         let id = new_id();
         let price = rules.designs.get(&design).rating.price.min(credits);
-        let mut ship = PackedShip::new(id, design.clone(), faction, Some(order_id.issuer));
-        if let Some(quality) = rules.industry.blueprints[&design].quality {
-            let fittings = &mut rules.designs.furnish(&mut ship, context.ledger()).fittings;
-            for fitting in fittings.iter_mut() {
-                fitting.item.quality = quality;
-            }
-        }
-        let totals = &mut context.output.totals;
-        totals.ledger.ships_built.include(id);
-        totals.ledger.spent.shipbuilding += price;
-        totals.activity.ships_launched += 1;
-        let faction = context.chart.faction_name(faction);
-        context.emit(|zone| Event::ShipLaunched { ship: id, zone, faction, design });
+        let mut ship = PackedShip::new(id, design, faction, Some(order_id.issuer));
+        context.ledger().spent.shipbuilding += price;
+        launch(&mut ship, context);
         let near = self.orbit_of(station, context).at(context.seconds()).position;
         self.conflict.note_movement(&ship, context);
         self.set_adrift(vec![ship], near, context);
         context.answer(order_id, Ok(id.to_bits()), credits - price);
     }
+}
+
+/// Gives a ship that a yard has built the quality of its recipe, and records the launch.
+pub(super) fn launch(ship: &mut PackedShip, context: &mut ZoneContext) {
+    let rules = context.rules;
+    if let Some(quality) = rules.industry.blueprints[&ship.design].quality {
+        for fitting in &mut rules.designs.furnish(ship, context.ledger()).fittings {
+            fitting.item.quality = quality;
+        }
+    }
+    let totals = &mut context.output.totals;
+    totals.ledger.ships_built.include(ship.id);
+    totals.activity.ships_launched += 1;
+    let faction = context.chart.faction_name(ship.faction);
+    let design = ship.design.clone();
+    context.emit(|zone| Event::ShipLaunched { ship: ship.id, zone, faction, design });
 }

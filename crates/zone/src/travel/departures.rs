@@ -10,7 +10,7 @@ use orrery_kernel::Id;
 use orrery_model::sight::EffectKind;
 use orrery_model::{
     Berth, Death, Departure, Event, FactionId, Itinerary, Mail, PackedShip, PlayerMail, Rejection,
-    ShipHolder, SpawnSpec,
+    ShipHolder, SpawnSpec, Turn,
 };
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,17 @@ use crate::space::{DockHost, Parked, ParkedAt};
 
 /// A function that creates an actor, under the id given or under a new one.
 pub(crate) type SpawnActor<'a> = &'a mut dyn FnMut(Option<Id>, SpawnSpec) -> Id;
+
+/// What a [`SpawnActor`] does in a real turn.
+pub(crate) fn spawn_actor(id: Option<Id>, spec: SpawnSpec, turn: &mut Turn) -> Id {
+    match id {
+        Some(id) => {
+            turn.spawn_as(id, spec);
+            id
+        }
+        None => turn.spawn(spec, 0),
+    }
+}
 
 /// The ships that an order sends on a journey.
 pub(crate) struct DepartingFleet {

@@ -1,20 +1,20 @@
 //! What needs no token: the viewer, the API's description, and the probes.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderName, StatusCode};
-use axum::routing::get;
+use axum::routing::{MethodRouter, get};
+use orrery_galaxy::{Galaxy, ServiceCatalog};
+use serde_json::Value;
 
 use super::{metrics, schema};
 use crate::transport::Server;
 
 const JSON: [(HeaderName, &str); 1] = [(CONTENT_TYPE, "application/json")];
-
-static OPEN_API: LazyLock<String> = LazyLock::new(|| schema::open_api().to_string());
-static MESSAGES: LazyLock<String> = LazyLock::new(|| schema::messages().to_string());
 
 macro_rules! scripts {
     ($($name:literal),*) => {
@@ -22,7 +22,7 @@ macro_rules! scripts {
     };
 }
 
-pub(super) fn routes() -> Router<Arc<Server>> {
+pub(super) fn routes(galaxy: &Galaxy) -> Router<Arc<Server>> {
     let page = [
         ("/", "text/html; charset=utf-8", include_str!("../../../viewer/index.html")),
         ("/viewer/style.css", "text/css; charset=utf-8", include_str!("../../../viewer/style.css")),
@@ -44,8 +44,8 @@ pub(super) fn routes() -> Router<Arc<Server>> {
         router = router.route(path, get(async move || ([(CONTENT_TYPE, content_type)], text)));
     }
     router
-        .route("/openapi.json", get(async || (JSON, OPEN_API.as_str())))
-        .route("/schema.json", get(async || (JSON, MESSAGES.as_str())))
+        .route("/openapi.json", document(galaxy, schema::open_api))
+        .route("/schema.json", document(galaxy, schema::messages))
         .route("/healthz", get(async || "ok\n"))
         .route(
             "/readyz",
@@ -57,6 +57,16 @@ pub(super) fn routes() -> Router<Arc<Server>> {
                 readiness(server.gateway.is_ready_for_rollout())
             }),
         )
+}
+
+/// Serves a description of the API, which is made when it is first asked for.
+fn document(galaxy: &Galaxy, describe: fn(&ServiceCatalog) -> Value) -> MethodRouter<Arc<Server>> {
+    let galaxy = galaxy.clone();
+    let text = Arc::new(OnceLock::new());
+    get(async move || {
+        let text = text.get_or_init(|| Bytes::from(describe(galaxy.services()).to_string()));
+        (JSON, text.clone())
+    })
 }
 
 pub(crate) fn metrics_route() -> Router<Arc<Server>> {

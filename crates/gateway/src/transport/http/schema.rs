@@ -1,7 +1,9 @@
 //! The API's description, made from the types that it is read and written with.
 
 mod events;
+mod services;
 
+use orrery_galaxy::ServiceCatalog;
 use orrery_protocol::wire;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -38,7 +40,12 @@ const fn route<T: JsonSchema>(
 
 pub(crate) const QUERIES: &[QueryRoute] = &[
     route::<wire::GalaxyStatus>("status", "/v1/status", &[], "The tick, the pace and the shards"),
-    route::<wire::Catalog>("catalog", "/v1/catalog", &["from"], "Factions, designs and goods"),
+    route::<wire::Catalog>(
+        "catalog",
+        "/v1/catalog",
+        &["from"],
+        "Factions, designs, goods, items and services",
+    ),
     route::<wire::Systems>(
         "systems",
         "/v1/systems",
@@ -76,7 +83,13 @@ pub(crate) const QUERIES: &[QueryRoute] = &[
         "player",
         "/v1/players/{player}",
         &["from"],
-        "A player's credits, ships and jobs",
+        "A player's credits, ships, jobs, offers and hangars",
+    ),
+    route::<wire::ServiceView>(
+        "service",
+        "/v1/services/{service}",
+        &["query"],
+        "What a service shows the client",
     ),
     route::<wire::Metadata>(
         "metadata",
@@ -87,7 +100,7 @@ pub(crate) const QUERIES: &[QueryRoute] = &[
 ];
 
 /// Returns the JSON Schema of the messages that go over a socket.
-pub(crate) fn messages() -> Value {
+pub(crate) fn messages(services: &ServiceCatalog) -> Value {
     let mut generator = SchemaSettings::draft2020_12().into_generator();
     let either = [
         generator.subschema_for::<wire::ClientMessage>(),
@@ -96,13 +109,14 @@ pub(crate) fn messages() -> Value {
     for route in QUERIES {
         (route.answer)(&mut generator);
     }
-    json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Orrery's messages", "anyOf": either, "$defs": definitions(&mut generator)})
+    json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Orrery's messages", "anyOf": either, "$defs": definitions(&mut generator, services)})
 }
 
-/// Takes the generator's definitions, with those of the events and the reasons filled in.
-fn definitions(generator: &mut SchemaGenerator) -> Map<String, Value> {
+/// Takes the generator's definitions, with those of the events, the reasons and the services.
+fn definitions(generator: &mut SchemaGenerator, services: &ServiceCatalog) -> Map<String, Value> {
     let mut all = generator.take_definitions(true);
     all.extend(events::definitions(generator.settings()));
+    all.extend(services::definitions(generator.settings(), services));
     all
 }
 
@@ -110,7 +124,7 @@ fn content(description: &str, schema: Schema) -> Value {
     json!({"description": description, "content": {"application/json": {"schema": schema}}})
 }
 
-pub(crate) fn open_api() -> Value {
+pub(crate) fn open_api(services: &ServiceCatalog) -> Value {
     let settings = SchemaSettings::draft2020_12()
         .with(|it| it.definitions_path = "/components/schemas".into());
     let generator = &mut settings.into_generator();
@@ -179,7 +193,7 @@ pub(crate) fn open_api() -> Value {
         "security": [{"token": []}],
         "paths": paths,
         "components": {
-            "schemas": definitions(generator),
+            "schemas": definitions(generator, services),
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"}},
         },
     })

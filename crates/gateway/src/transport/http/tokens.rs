@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
+use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
 use orrery_protocol::wire::{Code, Role};
 use orrery_store::Revocation;
@@ -49,6 +50,7 @@ pub(crate) struct Revoked {}
 pub(super) async fn sign(
     server: Arc<Server>,
     principal: Principal,
+    _: HeaderMap,
     request: TokenRequest,
 ) -> Result<Response> {
     let TokenRequest { role, subject, seconds } = request;
@@ -68,6 +70,7 @@ pub(super) async fn sign(
 pub(super) async fn revoke(
     server: Arc<Server>,
     principal: Principal,
+    _: HeaderMap,
     request: RevocationRequest,
 ) -> Result<Response> {
     const RULE: &str =

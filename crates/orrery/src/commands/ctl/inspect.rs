@@ -2,7 +2,7 @@
 
 use orrery_galaxy::{Actor, Galaxy, Registry};
 use orrery_kernel::{Id, Partition, SharedState};
-use orrery_model::{GalaxyProtocol, Halt, ZoneId};
+use orrery_model::{GalaxyProtocol, Halt};
 use orrery_scenario::BadInput;
 use orrery_worlds::StoredWorld;
 use serde_json::{Value, json};
@@ -63,13 +63,13 @@ pub(super) fn system(
     registry: Registry,
 ) -> Result<(), CliError> {
     let id = find_zone(stored, zone)?;
-    let StoredActor { shared, actor, .. } = load_actor(stored, id, registry)?;
+    let StoredActor { shared, actor, .. } = load_actor(stored, id.actor(), registry)?;
     let SharedState { chart, tick, .. } = shared;
     let Actor::Zone(zone) = actor else { unreachable!("the id is a zone's") };
-    let claim = chart.claim(ZoneId::of_actor(id));
+    let claim = chart.claim(zone.id());
     let name = |faction| chart.faction_name(faction);
     output::result(json!({
-        "zone": chart.zone_name(ZoneId::of_actor(id)),
+        "zone": chart.zone_name(zone.id()),
         "tick": tick,
         "owner": claim.owner.map(name),
         "blockade": claim.blockade.map(name),

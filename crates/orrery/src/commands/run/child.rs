@@ -1,6 +1,6 @@
 //! A child process of `--shards`, and what its parent tells it.
 
-use orrery_galaxy::{Galaxy, Registry};
+use orrery_galaxy::Registry;
 use orrery_gateway::GatewaySettings;
 use orrery_store::Packed;
 use orrery_worlds::Content;
@@ -25,7 +25,7 @@ pub(crate) fn shard(registry: Registry) -> Result<(), CliError> {
     let set_up = |config: Packed| {
         let ChildConfig { content, gateway } = config.open().expect("the parent packed it");
         let content = Content::unpack(&content).expect("the parent packed it");
-        let galaxy = Galaxy::new(content.settings, registry).expect("the parent checked them");
+        let galaxy = content.galaxy("the store", registry).expect("the parent checked them");
         let gateway_factory =
             gateway.map(|settings| orrery_gateway::gateway_factory(galaxy.clone(), settings));
         (galaxy, gateway_factory)

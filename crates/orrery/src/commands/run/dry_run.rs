@@ -22,7 +22,7 @@ pub(super) fn dry_run(
     let location = orrery_worlds::locate(store)?;
     let of_store = |error| CliError::of_store(&location, error);
     let DryRun { changes, outcome } =
-        DryRun::on(&location, &given, &scenario.galaxy, &build, options.open_unsealed)
+        DryRun::on(&location, &given, &scenario, &build, options.open_unsealed)
             .map_err(of_store)?;
     if options.json {
         let mut listed = Vec::new();

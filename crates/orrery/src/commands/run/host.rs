@@ -9,7 +9,7 @@ use orrery_cluster::{ClusterSettings, OutageRule};
 use orrery_galaxy::{Galaxy, Registry};
 use orrery_gateway::GatewaySettings;
 use orrery_kernel::{Tick, TickRate};
-use orrery_model::{Chart, GalaxyProtocol, Seconds};
+use orrery_model::{GalaxyProtocol, Seconds};
 use orrery_scenario::Scenario;
 use orrery_shard::{EventSink, RunHooks, RunOutcome, RunPlan};
 use orrery_store::{Error as StoreError, Location, RunEnding, Store};
@@ -68,7 +68,7 @@ pub(super) fn host(
     let options = request.options;
     let scenario = world::load_scenario(options, request.store, &registry)?;
     output::warn_of(&scenario.warnings);
-    let chart = scenario.start.shared.chart.clone();
+
     let mut plan = plan_run(request, &scenario, &registry)?;
     let location = plan.location.clone();
     let of_store = |error: StoreError| CliError::of_store(&location, error);
@@ -95,8 +95,8 @@ pub(super) fn host(
     let Some(ending) = &outcome.ending else {
         return report_drained(&outcome, request.serving.is_some());
     };
-    let summary = summarise(request, &plan, &world.galaxy, chart, &outcome, ending, started)
-        .map_err(of_store)?;
+    let summary =
+        summarise(request, &plan, &world.galaxy, &outcome, ending, started).map_err(of_store)?;
     print_summary(&summary, options.json)?;
     records.write_report(&summary)?;
     check_for_faults(&summary)
@@ -273,7 +273,7 @@ fn summarise(
     request: &HostRequest<'_>,
     plan: &RunPlan,
     galaxy: &Galaxy,
-    chart: Chart,
+
     outcome: &RunOutcome,
     ending: &RunEnding,
     started: Instant,
@@ -281,7 +281,7 @@ fn summarise(
     Ok(RunSummary {
         scenario: request.scenario_name(),
         seed: galaxy.settings().seed,
-        chart,
+
         tick_rate: plan.settings.tick_rate,
         tick: ending.tick,
         wall_seconds: started.elapsed().as_secs_f64(),

@@ -50,16 +50,12 @@ pub(super) fn create_or_open(
     registry: Registry,
 ) -> Result<OpenWorld, CliError> {
     let of_store = |error| CliError::of_store(&plan.location, error);
-    if let Some(stored) = given.create_world(store, scenario, &plan.build).map_err(of_store)? {
-        let is_staged =
-            orrery_worlds::upgrade::stage(&stored, &given, &scenario.galaxy, may_upgrade, store)
-                .map_err(of_store)?;
-        if !is_staged {
-            let galaxy = stored.galaxy(&plan.location, registry)?;
-            return Ok(OpenWorld { content: stored, galaxy });
-        }
-    }
-    Ok(OpenWorld { content: given, galaxy: scenario.galaxy.clone() })
+    let Some(stored) = given.create_world(store, scenario, &plan.build).map_err(of_store)? else {
+        return Ok(OpenWorld { content: given, galaxy: scenario.galaxy.clone() });
+    };
+    let staged = orrery_worlds::upgrade::stage(&stored, &given, scenario, may_upgrade, store);
+    let content = staged.map_err(of_store)?.unwrap_or(stored);
+    Ok(OpenWorld { galaxy: content.galaxy(&plan.location, registry)?, content })
 }
 
 /// Refuses a plan that the shards could not carry out on this store, before any shard starts.

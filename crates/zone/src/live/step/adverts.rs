@@ -37,7 +37,7 @@ impl DetailReader<'_> {
                 let around =
                     security_among(live.scratch.guarded.iter().copied(), position, self.context);
                 let host = self.zone.as_host(member.id);
-                let is_welcome = self.zone.welcomes(host, self.side, around, self.context.chart);
+                let is_welcome = self.zone.welcomes(host, ship.id, around, self.context.chart);
                 adverts.push(Advert::new(
                     format!("dock.{}", member.id),
                     Action::Dock(member.id),

@@ -76,6 +76,8 @@ impl Zone {
         let host = self.as_host(ship.id);
         let faction = context.chart.faction_name(ship.faction);
         let is_station = matches!(host, DockHost::Station(_));
+        let by_faction =
+            by.and_then(|it| self.faction_of(it)).map(|it| context.chart.faction_name(it));
         context.emit(|zone| Event::Destroyed {
             ship: id,
             zone,
@@ -86,6 +88,7 @@ impl Zone {
             design: Some(ship.design.clone()),
             player: ship.player(),
             by_player: by.and_then(|attacker| self.live.as_ref()?.player_of_attacker(attacker)),
+            by_faction,
         });
         match self.station_with_hull(id) {
             Some(station) => self.wreck(station, context),

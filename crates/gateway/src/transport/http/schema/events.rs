@@ -78,7 +78,8 @@ mod tests {
     use super::*;
 
     fn both_documents() -> [Value; 2] {
-        [messages()["$defs"].take(), open_api()["components"]["schemas"].take()]
+        let services = &Default::default();
+        [messages(services)["$defs"].take(), open_api(services)["components"]["schemas"].take()]
     }
 
     #[test]
