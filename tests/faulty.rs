@@ -1,10 +1,11 @@
-//! The `orrery` command line, with the tests' brains, most of which break the rules.
+//! The `orrery` command line, with the tests' brains and services, most of which break the rules.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 
-use orrery::{Action, Brain, Id, PilotCommand, PilotView, Registry, Vec2};
+use orrery::service::{NoCall, Pilot, ServiceContext, ServiceError};
+use orrery::{Action, Brain, Id, PilotCommand, PilotView, Registry, Service, Vec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Steers by the process id, as no brain may.
@@ -120,6 +121,31 @@ impl Brain for Stowaway {
     }
 }
 
+/// Spins for as long as a file called `spin` exists.
+#[derive(Default, Serialize, Deserialize)]
+struct Spinning;
+
+impl Service for Spinning {
+    const ID: &'static str = "spinning";
+    type PilotCall = serde_json::Value;
+    type BackendCall = NoCall;
+    type Answer = ();
+    type Query = ();
+    type View = ();
+
+    fn pilot_call(
+        &mut self,
+        _: &Pilot,
+        _: Self::PilotCall,
+        _: &mut ServiceContext,
+    ) -> Result<(), ServiceError> {
+        while Path::new("spin").exists() {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        Ok(())
+    }
+}
+
 fn main() -> Result<std::process::ExitCode, orrery::DuplicateId> {
     Ok(orrery::main(
         Registry::default()
@@ -128,6 +154,7 @@ fn main() -> Result<std::process::ExitCode, orrery::DuplicateId> {
             .with_brain::<Panicky>()?
             .with_brain::<Moody>()?
             .with_brain::<Doomed>()?
-            .with_brain::<Stowaway>()?,
+            .with_brain::<Stowaway>()?
+            .with_service::<Spinning>()?,
     ))
 }

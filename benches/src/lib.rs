@@ -1,5 +1,6 @@
 //! What the benchmarks share.
 
+pub mod counter;
 pub mod recording;
 
 use std::path::Path;
@@ -21,7 +22,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Runs the benchmarks whose names begin with one of the arguments, or all of them.
 pub fn main(benchmarks: &[(&str, fn())]) -> ExitCode {
     if std::env::var_os(AS_ORRERY).is_some() {
-        return orrery::main(orrery::Registry::default());
+        return orrery::main(counter::registry());
     }
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
     let names = || benchmarks.iter().map(|it| it.0);
@@ -125,7 +126,7 @@ pub fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
         value: value.into(),
     };
     let overrides = Vec::from_iter(settings.iter().map(set));
-    orrery_scenario::load(&layers, &root, None, &overrides, Default::default())
+    orrery_scenario::load(&layers, &root, None, &overrides, counter::registry())
         .expect("it is valid")
 }
 

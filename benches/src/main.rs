@@ -6,6 +6,7 @@ mod durability;
 mod living_world;
 mod netcode;
 mod scaling;
+mod services;
 mod serving;
 mod sizing;
 mod telemetry;
@@ -29,6 +30,9 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("serving/cluster", serving::cluster),
     ("serving/dilation", serving::dilation),
     ("serving/stalled", serving::stalled),
+    ("services/idle", services::idle),
+    ("services/instances", services::instances),
+    ("services/calls", services::calls),
     ("scaling/living_world", scaling::living_world),
     ("scaling/battles", scaling::battles),
     ("scaling/one_battle", scaling::one_battle),

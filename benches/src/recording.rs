@@ -79,6 +79,7 @@ impl Studio {
             },
             by: "bench".into(),
             text: "{}".into(),
+            trace: None,
             key: None,
             command,
             unix_ms: 0,

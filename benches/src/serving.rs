@@ -1,7 +1,7 @@
 //! Clients of a served galaxy: many pilots, an overloaded zone, and a client that stops reading.
 
 mod pilots;
-mod server;
+pub mod server;
 
 use std::time::Duration;
 

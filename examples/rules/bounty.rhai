@@ -29,7 +29,7 @@ fn judge(kill) {
     }
 }
 
-fn pilot_pay_fine(pilot, call) {
+fn pilot_pay_fine(pilot, fields) {
     if !this.is_wanted() {
         refuse("not_wanted");
     }
@@ -40,10 +40,10 @@ fn pilot_pay_fine(pilot, call) {
     this.pardon();
 }
 
-// An outlaw cannot pass credits to a clean account.
-fn review_offer(pilot, command) {
+// No shipyard sells to an outlaw.
+fn review_buy_ship(pilot, command) {
     if this.is_wanted() {
-        refuse("outlaws_cannot_trade");
+        refuse("no_ships_for_outlaws");
     }
 }
 

@@ -1,10 +1,13 @@
 // Ship insurance. A premium buys one new ship of the same design, if the insured one is destroyed
 // within the term. Each player has a state of their own.
+//
+// Keep each premium above what the ship's fittings sell for. Or else a player could strip a ship, have
+// a friend destroy the hull, and gain by the claim.
 
 const STATE = #{ policies: #{} };
 const PILOT_CALLS = #{ insure: #{} };
 
-fn pilot_insure(pilot, call) {
+fn pilot_insure(pilot, fields) {
     let ship = pilot.ship ?? refuse("name_a_ship");
     let premium = SETTINGS.premiums[ship.design] ?? refuse("uninsurable");
     if ship.id in this.policies {

@@ -8,7 +8,7 @@ fn lair() {
     `Lair ${key()}`
 }
 
-fn pilot_enter(pilot, call) {
+fn pilot_enter(pilot, fields) {
     if this.run != () {
         refuse("already_on_a_mission");
     }
@@ -19,15 +19,15 @@ fn pilot_enter(pilot, call) {
     this.run = #{ ship: pilot.ship.id, home: home, raiders: SETTINGS.raiders.len(), has_ended: false };
     command(#{ type: "create_system", zone: lair() });
     // The mission goes on whether or not its pilot is connected.
-    command(#{ type: "pin", zone: lair(), live: true });
-    command(#{ type: "move_ship", zone: home, ship: pilot.ship.id, to: lair(), position: [5000, 0] }, "entered");
+    command(#{ type: "pin_system", zone: lair(), live: true });
+    command(#{ type: "move_ship", zone: home, ship: pilot.ship.id, to: lair(), position: [3000, 0] }, "entered");
 }
 
 fn reply(tag, reply) {
     if tag == "entered" && reply.accepted {
         burn(SETTINGS.fee);
         for (design, place) in SETTINGS.raiders {
-            let position = [5300, 100 * place];
+            let position = [2700, 100 * place];
             command(#{ type: "deploy_ship", zone: lair(), design: design, faction: SETTINGS.enemy, position: position });
         }
         set_timer("time_up", SETTINGS.seconds);

@@ -3,7 +3,7 @@
 const STATE = #{ stage: "open", kills: #{} };
 const PILOT_CALLS = #{ accept: #{} };
 
-fn pilot_accept(pilot, call) {
+fn pilot_accept(pilot, fields) {
     if this.stage != "open" {
         refuse("already_accepted");
     }

@@ -20,6 +20,7 @@ mod recovery;
 mod reports;
 mod same_galaxy;
 mod scenario_tests;
+mod services;
 mod serving;
 mod store_faults;
 mod stored_format;

@@ -171,8 +171,8 @@ fn drivers_that_trigger_each_other_for_ever_hit_the_limit() {
     sandbox.write(
         "my.toml",
         example("depot")
-            + &driver("ping", "lamp.On", "valve.Open")
-            + &driver("pong", "valve.Open", "lamp.On"),
+            + driver("ping", "lamp.On", "valve.Open").as_str()
+            + driver("pong", "valve.Open", "lamp.On").as_str(),
     );
     let phrase = "driver `ping`, on a write to `lamp.On`, passed the limit of 100 writes";
     let ended = sandbox.run("test my.toml");
@@ -181,8 +181,8 @@ fn drivers_that_trigger_each_other_for_ever_hit_the_limit() {
 
     let depot = example("depot");
     let looping = depot[..depot.find("[[expect]]").unwrap()].to_owned()
-        + &driver("ping", "lamp.On", "valve.Open")
-        + &driver("pong", "valve.Open", "lamp.On");
+        + driver("ping", "lamp.On", "valve.Open").as_str()
+        + driver("pong", "valve.Open", "lamp.On").as_str();
     for (expectation, status) in [
         ("eventually = 'events.devices_halted == 1'", 0),
         ("always = 'events.devices_halted == 0'\nuntil = '1s'", 1),

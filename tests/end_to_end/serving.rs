@@ -20,6 +20,8 @@ mod outsiders;
 mod play;
 mod revocation;
 mod secrecy;
+mod services;
+mod services_in_trouble;
 mod settings;
 mod standby;
 mod time;

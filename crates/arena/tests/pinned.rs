@@ -9,11 +9,15 @@ use orrery_kernel::{Lockstep, Tick};
 use orrery_scenario::{Override, Scenario, Source};
 
 fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
+    load_from("scenarios", name, settings)
+}
+
+fn load_from(folder: &str, name: &str, settings: &[(&str, &str)]) -> Scenario {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let defaults = root.join("config").read_dir().unwrap().map(|it| it.unwrap().path());
     let files = defaults
         .filter(|it| it.extension().is_some_and(|it| it == "toml"))
-        .chain([root.join(format!("scenarios/{name}.toml"))]);
+        .chain([root.join(format!("{folder}/{name}.toml"))]);
     let layers = Vec::from_iter(files.map(|it| Source::read_scenario(&it).unwrap()));
     let set = |&(key, value): &(&str, &str)| Override {
         option: key.into(),
@@ -21,7 +25,8 @@ fn load(name: &str, settings: &[(&str, &str)]) -> Scenario {
         value: value.into(),
     };
     let overrides = Vec::from_iter(settings.iter().map(set));
-    orrery_scenario::load(&layers, &root, None, &overrides, Registry::default()).unwrap()
+    orrery_scenario::load(&layers, &root.join(folder), None, &overrides, Registry::default())
+        .unwrap()
 }
 
 fn load_match(name: &str) -> ArenaScenario {
@@ -61,4 +66,29 @@ fn a_short_frontier_ends_as_pinned() {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
     assert_eq!(workers.summarise().digest.to_string(), "7061df266f10d13d435f535e348a3fb4");
+}
+
+#[test]
+fn the_example_scripts_end_as_pinned() {
+    // The examples have little arithmetic, so this runs beside each of them.
+    let sums = r#"'''
+        const STATE = #{ sum: 0.5 };
+        fn start() { set_timer("again", 1) }
+        fn timer(name, data) {
+            let x = random() + 0.1;
+            this.sum = sin(this.sum) + exp(x) * ln(x) + x ** this.sum.abs() + atan(x, 2.0) / sqrt(x) + tanh(x) % 0.3;
+            emit("backends", "sum", `${this.sum} ${parse_float(`${x}`).round()}`);
+            set_timer("again", x);
+        }'''"#;
+    let digests = ["quest", "bounty", "insurance", "mission"].map(|name| {
+        let Scenario { galaxy, start, .. } =
+            load_from("examples/rules", name, &[("services.sums.source", sums)]);
+        let mut workers = Lockstep::new(&galaxy, start, 2);
+        workers.run_until(Tick(30 * 60 * 5)).unwrap();
+        let summary = workers.summarise();
+        let services = &summary.totals.services.0;
+        assert!(services[name].handlers > 2 && services.values().all(|it| it.failures == 0));
+        summary.digest.to_string()
+    });
+    assert_eq!(digests, ["PIN1", "PIN2", "PIN3", "PIN4"]);
 }

@@ -194,6 +194,7 @@ impl Coordinator {
                 let event = self.change_keeper(zone, player, chart.owner(zone), cause, chart);
                 publish_with_event(update, event, turn);
             }
+            ChartRequest::ReleaseStationsOf(player) => self.release_stations_of(player, turn),
             ChartRequest::Announce(ChartUpdate::StationKeeper { station, player }) => {
                 self.change_station_keeper(station, player, turn)
             }

@@ -362,17 +362,18 @@ impl Player {
         }
         self.cancel_all_offers(turn);
         self.empty_hangars(turn);
+        self.release_stations(turn);
         let chart = turn.chart();
-        for (station, site) in (0..).map(orrery_model::StationId).zip(&chart.stations) {
-            if site.keeper == Some(turn.id()) {
-                ChartRequest::Announce(ChartUpdate::StationKeeper { station, player: None })
-                    .issue(turn);
-            }
-        }
         for zone in chart.atlas.zones() {
             if chart.claim(zone).keeper == Some(turn.id()) {
                 ChartRequest::Announce(ChartUpdate::Keeper { zone, player: None }).issue(turn);
             }
+        }
+    }
+
+    fn release_stations(&self, turn: &mut Turn) {
+        if turn.chart().stations.iter().any(|site| site.keeper == Some(turn.id())) {
+            ChartRequest::ReleaseStationsOf(turn.id()).issue(turn);
         }
     }
 
@@ -383,13 +384,16 @@ impl Player {
     }
 
     /// Finishes a turn, after the whole inbox has been handled.
-    pub(crate) fn end_turn(&mut self, turn: &mut Turn) {
+    pub(crate) fn end_turn(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         self.tell_zones(turn);
         self.tell_standings(turn);
         self.receipts.sweep(turn);
         let holds_nothing =
             self.player_state.ships.is_empty() && self.orders.is_empty() && self.reviews.is_empty();
         if self.player_state.is_deleted && holds_nothing && turn.now() >= self.lingers_until {
+            // A station may have been granted just as the player was deleted.
+            self.release_stations(turn);
+            galaxy.services().forget_player(turn);
             turn.end();
         }
     }

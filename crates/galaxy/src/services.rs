@@ -227,6 +227,15 @@ impl ServiceCatalog {
         address
     }
 
+    /// Tells each service that is keyed by player to forget the player whose turn this is.
+    pub(crate) fn forget_player(&self, turn: &mut Turn) {
+        for (name, _) in self.iter().filter(|(_, it)| it.settings.keyed_by == Some(KeyedBy::Player))
+        {
+            let to = ServiceAddress { service: name.clone(), key: turn.id().to_string().into() };
+            ServiceMail { to, message: ServiceMessage::Forget, trace: None }.send(turn);
+        }
+    }
+
     /// Tells each service without keys to start, if it has not yet.
     pub(crate) fn start_all(&self, turn: &mut Turn) {
         for (name, _) in self.iter().filter(|(_, service)| service.settings.keyed_by.is_none()) {

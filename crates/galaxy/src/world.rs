@@ -221,7 +221,7 @@ impl World for Galaxy {
                 for item in inbox {
                     it.receive(item, self, turn);
                 }
-                it.end_turn(turn);
+                it.end_turn(self, turn);
             }
             Actor::Corporation(it) => {
                 for item in inbox {

@@ -152,11 +152,11 @@ impl Script {
             let parameters: &[&str] = match name.split_once('_') {
                 Some(("pilot", call)) => {
                     among("call of PILOT_CALLS", call, declared.pilot_calls.names())?;
-                    &["pilot", "args"]
+                    &["pilot", "fields"]
                 }
                 Some(("backend", call)) => {
                     among("call of BACKEND_CALLS", call, declared.backend_calls.names())?;
-                    &["caller", "args"]
+                    &["caller", "fields"]
                 }
                 Some(("on", kind)) => {
                     among("event", kind, vocabulary.events.to_vec())?;
@@ -197,7 +197,7 @@ impl Script {
             let is_unhandled = |call: &&str| !self.handlers.contains(&format!("{prefix}_{call}"));
             if let Some(call) = calls.names().into_iter().find(is_unhandled) {
                 let problem = format!("the call `{call}` has no handler");
-                let fix = format!("add `fn {prefix}_{call}({caller}, args)`");
+                let fix = format!("add `fn {prefix}_{call}({caller}, fields)`");
                 return Err(ScriptError::at(constants.0[constant].0, problem, fix));
             }
         }

@@ -332,7 +332,7 @@ impl Zone {
         self.layout.get_or_init(derive).clone()
     }
 
-    fn repin(
+    pub(crate) fn repin(
         &mut self,
         is_pinned: bool,
         context: &mut ZoneContext,

@@ -35,7 +35,7 @@ async fn a_hub_a_long_route_and_a_large_catalog_come_in_pages() {
     let goods =
         (0..900).map(|it| format!("catalog.goods.g{} = {{ mass_kg = 1, price = 1 }}\n", name(it)));
     let world = "seed = 1\nlength = '1h'\nmap.folder = 'map'\nfactions = [{ name = 'Azure' }]\n";
-    sandbox.write("wheel.toml", world.to_owned() + &String::from_iter(goods));
+    sandbox.write("wheel.toml", world.to_owned() + String::from_iter(goods).as_str());
     let served = Served::start(&sandbox, "wheel.toml --threads 1");
     let backend = served.backend().await;
 

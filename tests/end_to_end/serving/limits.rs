@@ -39,8 +39,12 @@ async fn a_bad_message_gets_a_clear_refusal_and_the_connection_goes_on() {
             "control characters",
         ),
         (metadata("1e999"), "malformed", "out of range"),
-        (metadata(&("[".repeat(20) + &"]".repeat(20))), "malformed", "nest 16 deep"),
-        (metadata(&("[".repeat(30_000) + &"]".repeat(30_000))), "malformed", "nest 16 deep"),
+        (metadata(&("[".repeat(20) + "]".repeat(20).as_str())), "malformed", "nest 16 deep"),
+        (
+            metadata(&("[".repeat(30_000) + "]".repeat(30_000).as_str())),
+            "malformed",
+            "nest 16 deep",
+        ),
         (metadata(&format!("{:?}", "x".repeat(5000))), "too_large", "4096 bytes"),
         (metadata(&format!("{:?}", "x".repeat(70_000))), "too_large", "65535 bytes"),
     ];

@@ -9,7 +9,11 @@ use crate::support::{signal, wait_until};
 
 /// All of the first trace that has a span as wanted, and spans with these names.
 #[track_caller]
-fn trace(collector: &Collector, is_wanted: impl Fn(&Span) -> bool, names: &[&str]) -> Vec<Span> {
+pub(super) fn trace(
+    collector: &Collector,
+    is_wanted: impl Fn(&Span) -> bool,
+    names: &[&str],
+) -> Vec<Span> {
     let mut found = None;
     wait_until(&format!("a trace has {names:?}"), || {
         std::thread::sleep(Duration::from_millis(200));
@@ -31,7 +35,7 @@ fn trace(collector: &Collector, is_wanted: impl Fn(&Span) -> bool, names: &[&str
     found.unwrap()
 }
 
-fn shards_of<'s>(spans: &'s [Span], name: &str) -> BTreeSet<&'s str> {
+pub(super) fn shards_of<'s>(spans: &'s [Span], name: &str) -> BTreeSet<&'s str> {
     spans.iter().filter(|it| it.get("Name") == name).map(|it| it.get("orrery.shard")).collect()
 }
 

@@ -244,6 +244,7 @@ impl Translator<'_> {
                 zone: self.zone(zone)?,
                 discards_ships: *discard_ships,
             },
+            PinSystem { zone, live } => AdminCommand::Pin(self.zone(zone)?, *live),
             OpenGate { zone, to, one_way } => self.set_gate(zone, to, *one_way, true)?,
             CloseGate { zone, to, one_way } => self.set_gate(zone, to, *one_way, false)?,
             CreateStation { zone, kind, faction, player: keeper } => {

@@ -374,6 +374,16 @@ impl Coordinator {
         self.set_station_keeper(station, site.zone, keeper, site.owner, cause, turn);
     }
 
+    pub(super) fn release_stations_of(&mut self, player: Id, turn: &mut Turn) {
+        let kept =
+            self.growth.station_keepers.iter().filter(|(_, (_, keeper))| *keeper == Some(player));
+        for station in Vec::from_iter(kept.map(|(&station, _)| station)) {
+            if turn.chart().has_station(station) {
+                self.change_station_keeper(station, None, turn);
+            }
+        }
+    }
+
     /// Takes a zone's stations from their keepers, because the zone has gone to another faction.
     pub(super) fn release_stations(&mut self, zone: ZoneId, owner: FactionId, turn: &mut Turn) {
         let kept = self.growth.station_keepers.iter().filter(|(_, (place, _))| *place == zone);

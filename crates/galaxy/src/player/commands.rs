@@ -1,5 +1,6 @@
 //! Checks a player's commands, and carries them out or passes them on.
 
+use crate::director::TIMELINE_CLIENT;
 use orrery_kernel::Id;
 use orrery_model::{
     CargoSource, ChartRequest, ChartUpdate, CollectionPurpose, CommandError, CommandId,
@@ -99,6 +100,11 @@ impl Player {
                 let ShipHolder::Zone(zone) = holder else {
                     return Err(Rejection::Travelling.into());
                 };
+                // Only a player who is present can fly, and a timeline has no socket to open.
+                if command_id.client == TIMELINE_CLIENT {
+                    self.is_connected = true;
+                    self.tell_zones(turn);
+                }
                 PlayerMail::Act(command_id, act).send(zone.actor(), turn);
             }
             PlayerCommand::Call(call) => {

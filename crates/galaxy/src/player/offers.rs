@@ -78,7 +78,13 @@ impl Player {
     ) -> Result<(), Rejection> {
         let terms =
             self.player_state.offers.get(&offer).filter(|terms| terms.receiver == turn.id());
-        let &OfferTerms { giver, price, .. } = terms.ok_or(Rejection::NoSuchOffer)?;
+        let &OfferTerms { giver, price, ref contents, .. } = terms.ok_or(Rejection::NoSuchOffer)?;
+        // Nobody should pay for things that they cannot fetch.
+        let station =
+            contents.as_ref().and_then(|it| it.station.parse().ok()).map(orrery_model::StationId);
+        if station.is_some_and(|station| !turn.chart().may_dock(self.as_visitor(turn), station)) {
+            return Err(Rejection::NoClearance);
+        }
         let payment = Assets::of_credits(self.pay(price)?);
         self.player_state.offers.remove(&offer);
         PlayerMail::OfferAccepted { command_id, offer, payment }.send(giver, turn);

@@ -124,6 +124,9 @@ impl Registrar {
             AdminCommand::RemoveSystem { zone, discards_ships } => {
                 PlayerMail::Vacate { command_id, discards_ships }.send(zone.actor(), turn)
             }
+            AdminCommand::Pin(zone, is_pinned) => {
+                PlayerMail::Pin(command_id, is_pinned).send(zone.actor(), turn)
+            }
             AdminCommand::AskZone(zone, question) => {
                 PlayerMail::Ask(command_id, question).send(zone.actor(), turn)
             }

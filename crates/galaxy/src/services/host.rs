@@ -13,13 +13,16 @@ use super::key::{KeyContext, ServiceKey};
 use crate::Galaxy;
 use crate::settings::KeyedBy;
 
+/// An alarm outlives the service's timer that it was set for, so none is set further ahead than this.
+const LONGEST_ALARM_S: f64 = 3600.0;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ServiceHost {
     /// There is one key, unless the hashes of several collide. A player can choose names, and so
     /// could arrange that.
     keys: Vec<ServiceKey>,
-    /// When the earliest of the actor's own timers is due.
-    alarm: Option<Tick>,
+    /// When each of the actor's own timers is due, the last first. Those cannot be cancelled.
+    alarms: Vec<Tick>,
 }
 
 impl ServiceHost {
@@ -93,18 +96,22 @@ impl ServiceHost {
     }
 
     fn end_turn(&mut self, turn: &mut Turn) {
+        for key in &mut self.keys {
+            key.empty_if_orphaned(turn);
+        }
         while let Some(place) = self.keys.iter().position(ServiceKey::is_blank) {
             self.forget(place, turn);
         }
         if self.keys.is_empty() {
             return turn.end();
         }
-        self.alarm = self.alarm.filter(|&alarm| alarm > turn.now());
+        self.alarms.retain(|&alarm| alarm > turn.now());
         let due = self.keys.iter().filter_map(ServiceKey::next_due).min();
-        if let Some(due) = due.map(|due| due.max(turn.now().after(1)))
-            && due < self.alarm.unwrap_or(Tick::NEVER)
+        let latest = turn.in_seconds(LONGEST_ALARM_S);
+        if let Some(due) = due.map(|due| due.clamp(turn.now().after(1), latest))
+            && self.alarms.last().is_none_or(|&earliest| due < earliest)
         {
-            self.alarm = Some(due);
+            self.alarms.push(due);
             turn.set_timer(due, Timer::Service);
         }
     }

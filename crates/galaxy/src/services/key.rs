@@ -42,6 +42,8 @@ pub struct ServiceKey {
     resumes: Tick,
     pub(super) requests: Requests,
     start: Start,
+    /// Whether the key's player has been deleted.
+    is_orphaned: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -100,6 +102,7 @@ impl ServiceKey {
             resumes: Tick(0),
             requests: Requests::default(),
             start: Start::Untried,
+            is_orphaned: false,
         }
     }
 
@@ -110,6 +113,21 @@ impl ServiceKey {
             && self.schedule.is_empty()
             && self.requests.is_empty()
             && self.start == Start::Untried
+    }
+
+    /// Empties a deleted player's key once nothing more is due. Its timers and replies run first,
+    /// since they may have something to clear up, such as an instance.
+    pub(super) fn empty_if_orphaned(&mut self, turn: &mut Turn) {
+        if !self.is_orphaned || !self.schedule.is_empty() || !self.requests.is_empty() {
+            return;
+        }
+        self.state = None;
+        let escrow = std::mem::take(&mut self.escrow);
+        let ledger = &mut turn.totals().ledger;
+        ledger.spent.withdrawals += escrow.credits;
+        for parcel in escrow.parcels().values() {
+            parcel.clone().write_off(ledger);
+        }
     }
 
     /// The state as JSON, for people to read. It is null while it is the one that every key begins
@@ -147,6 +165,7 @@ impl ServiceKey {
         }
         match message {
             ServiceMessage::Start => {}
+            ServiceMessage::Forget => self.is_orphaned = true,
             ServiceMessage::Call { command_id, caller, data, assets, source_ship } => {
                 let (is_client, giver) = match &caller {
                     Caller::Pilot(pilot) => (true, Some(pilot.id)),
@@ -383,6 +402,8 @@ impl ServiceKey {
         let outputs = transaction.outputs();
         let mut before = bytes_of(self.state.as_ref()) + self.requests.bytes();
         let mut after = bytes_of(state) + self.requests.bytes() + outputs::bytes_kept(outputs);
+        before += self.escrow.parcels().len() * BYTES_A_PARCEL;
+        after += transaction.parcel_count() * BYTES_A_PARCEL;
         for (_, scheduled) in &self.schedule {
             before += scheduled.bytes();
             after += if outputs::replaces(outputs, scheduled) { 0 } else { scheduled.bytes() };
@@ -390,12 +411,15 @@ impl ServiceKey {
         let budget = service.settings.budget.state_bytes;
         if after > budget.max(before) {
             return Err(ServiceError::fault(format!(
-                "its state, timers and requests would have {after} bytes, and its budget is {budget}"
+                "its state, parcels, timers and requests would have {after} bytes, and its budget is {budget}"
             )));
         }
         Ok(())
     }
 }
+
+/// What a parcel counts for in the budget for state, however much is in it.
+const BYTES_A_PARCEL: usize = 64;
 
 /// Returns what came with a call that has had no effect.
 fn refund(

@@ -1,7 +1,9 @@
 //! A small galaxy on one worker, which a test can run, command and question.
 
+mod clients;
 mod ships;
 
+pub use clients::*;
 pub use ships::*;
 
 use orrery_galaxy::{Actor, Galaxy, Registry, Settings, audit};
@@ -48,7 +50,11 @@ impl Rig {
     /// `gates` lists two-way gates between zones that have one letter each, such as `A-B B-C`.
     /// Each of `changes` is TOML, which is merged over the defaults in turn.
     pub fn new(gates: &str, changes: &[&str]) -> Rig {
-        let galaxy = Galaxy::new(settings(changes), Registry::default()).unwrap();
+        Rig::with_registry(gates, changes, Registry::default())
+    }
+
+    pub fn with_registry(gates: &str, changes: &[&str], registry: Registry) -> Rig {
+        let galaxy = Galaxy::new(settings(changes), registry).unwrap();
         let start = galaxy.found(atlas(gates)).unwrap();
         let mut lockstep = Lockstep::new(&galaxy, start, 1);
         let worker = &*lockstep.sole_worker();
@@ -154,10 +160,10 @@ impl Rig {
         self
     }
 
-    /// Sends a backend's command, and runs for a second to get its result.
+    /// Sends a backend's command, and runs by whole seconds until it has a result.
     pub fn admin(&mut self, command: AdminCommand) -> CommandResult {
         let command_id = self.submit_admin(None, command);
-        self.run_for(1.0).result_of(command_id)
+        self.await_result(command_id)
     }
 
     /// Sends a backend's command without running. An idempotency key comes with the fingerprint
@@ -178,18 +184,34 @@ impl Rig {
         command_id
     }
 
-    /// Sends a player's command, and runs for a second to get its result.
+    /// Sends a player's command, and runs by whole seconds until it has a result.
     pub fn command(&mut self, player: Id, command: PlayerCommand) -> CommandResult {
         let command_id = self.next_command_id(player);
         let input = Input::PlayerCommand(Box::new((command_id, command)));
         self.lockstep.submit(self.now, player, input);
-        self.run_for(1.0).result_of(command_id)
+        self.await_result(command_id)
     }
 
-    fn next_command_id(&mut self, account: Id) -> CommandId {
+    pub fn submit(&mut self, actor: Id, input: Input) {
+        self.lockstep.submit(self.now, actor, input);
+    }
+
+    pub fn next_command_id(&mut self, account: Id) -> CommandId {
         self.commands_sent += 1;
         let sequence = self.commands_sent;
         CommandId { account, client: 1, sequence, fingerprint: 0, tick: Tick(0) }
+    }
+
+    fn await_result(&mut self, command_id: CommandId) -> CommandResult {
+        let CommandId { account, client, sequence, .. } = command_id;
+        for _ in 0..5 {
+            let search: ReceiptSearch =
+                self.run_for(1.0).ask(account, ActorQuery::Receipt { client, sequence });
+            if let Some(receipt) = search.found {
+                return receipt.result;
+            }
+        }
+        panic!("the command has no result")
     }
 
     pub fn result_of(&mut self, command_id: CommandId) -> CommandResult {

@@ -160,7 +160,7 @@ mod tests {
         let atlas = atlas(100, torus);
         let to = ZoneId(37);
         for from in atlas.zones() {
-            let steps = atlas.steps_towards(to, Some(from));
+            let steps = atlas.steps_towards(to.0, Some(from.0));
             let mut here = from;
             for next in atlas.route(from, to).unwrap() {
                 assert_eq!(steps[here.index()], next.0);

@@ -238,6 +238,7 @@ pub enum AdminCommand {
         discards_ships: bool,
     },
     AskZone(ZoneId, ZoneQuestion),
+    Pin(ZoneId, bool),
 }
 
 /// Who gets a ship that a backend spawns.

@@ -117,6 +117,8 @@ pub enum ChartRequest {
     },
     /// A game changes the world. The coordinator settles the command.
     Game(CommandId, WorldChange),
+    /// A player has been deleted, and keeps no station any more.
+    ReleaseStationsOf(Id),
 }
 
 impl ChartRequest {

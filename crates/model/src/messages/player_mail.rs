@@ -139,6 +139,8 @@ pub enum PlayerMail {
     Vacate { command_id: CommandId, discards_ships: bool },
     /// The registrar passes on a service's question.
     Ask(CommandId, ZoneQuestion),
+    /// The registrar tells a zone whether to stay live.
+    Pin(CommandId, bool),
 }
 
 /// A new value for one field of a device.
@@ -221,6 +223,7 @@ impl PlayerMail {
             | PlayerMail::FirstOrder(..)
             | PlayerMail::GrantToHangar { .. }
             | PlayerMail::Vacate { .. }
+            | PlayerMail::Pin(..)
             | PlayerMail::Ask(..) => Carried::Credits(0),
         }
     }

@@ -223,6 +223,7 @@ recipients! {
         GrantToHangar { command_id: CommandId, player: Id, station: StationId, grant: HangarGrant },
         Vacate { command_id: CommandId, discards_ships: bool },
         Ask(command_id: CommandId, question: ZoneQuestion),
+        Pin(command_id: CommandId, is_pinned: bool),
     }
     PlayerMailToJourney {
         Steer(command_id: CommandId, steering: Steering),

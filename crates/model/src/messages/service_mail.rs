@@ -84,6 +84,8 @@ pub enum ServiceMessage {
         kind: Name,
         event: Json,
     },
+    /// The player whose key this is has been deleted.
+    Forget,
     /// Another service has refused a call, and returns what came with it.
     Refund {
         sequence: u64,
@@ -108,6 +110,7 @@ impl ServiceMail {
                 Some(assets)
             }
             ServiceMessage::Start
+            | ServiceMessage::Forget
             | ServiceMessage::Review { .. }
             | ServiceMessage::Event { .. } => None,
         }

@@ -417,6 +417,12 @@ commands! {
                 #[serde(default)]
                 discard_ships: bool,
             },
+            /// Keeps a system live, with physics and combat, even while no pilot is there, or
+            /// stops doing so.
+            PinSystem {
+                zone: String,
+                live: bool,
+            },
             OpenGate {
                 zone: String,
                 to: String,

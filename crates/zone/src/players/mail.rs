@@ -71,6 +71,10 @@ impl Zone {
                 let output = self.grant_to_hangar(player, station, grant, context);
                 context.settle(command_id, Ok(output));
             }
+            PlayerMailToZone::Pin(command_id, is_pinned) => {
+                self.repin(is_pinned, context, &mut || turn.new_id());
+                context.settle(command_id, Ok(CommandOutput::Done));
+            }
             PlayerMailToZone::Ask(command_id, question) => {
                 let answer = self.answer_service(question, context);
                 context.settle(command_id, Ok(CommandOutput::Data(Box::new(answer))));

@@ -114,6 +114,11 @@ impl Transaction {
         self.fault.as_ref()
     }
 
+    /// How many parcels the escrow will have if the handler succeeds.
+    pub fn parcel_count(&self) -> usize {
+        self.escrow.ids().len()
+    }
+
     pub fn outputs(&self) -> &[Output] {
         &self.outputs
     }
