@@ -103,7 +103,7 @@ def main():
     }
     for path, operation in routes.items():
         filled = path.format(
-            zone="A", journey=journey, player="ada", entity="e", client="c"
+            zone="A", journey=journey, player="ada", entity="e", client="c", service="s"
         )
         answer = call(
             filled + ("?faction=Azure" if path == "/v1/jobs" else ""), bodies.get(path)

@@ -56,7 +56,7 @@ fn other_slips_in_a_living_world_are_named_with_their_line() {
     for (text, problem) in [
         ("station_kinds.farm.recipes = ['farmin']", "did you mean `farming`?"),
         ("station_kinds.farm.store_units = 100", "does not fit a store of 100"),
-        ("recipes.farming.quality = 0.5", "only ships have a quality"),
+        ("recipes.farming.quality = 0.5", "only ships and items have a quality"),
         ("recipes.zeppelin = { time = '1m', builds = 'tug' }", "two recipes build `tug`"),
         ("trades.mine.design = 'hauler'", "`hauler` has no drill"),
         ("market.price_curve = [1.0, 2.0]", "out of range"),

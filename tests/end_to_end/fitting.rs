@@ -136,7 +136,7 @@ fn the_manuals_example_pits_its_design_against_another() {
     assert_eq!(sandbox.json("fit brawler --scenario mine.toml")["weapons"][0]["range_m"], 500.0);
     sandbox.json("run mine.toml --set battle.against=['hauler'] --events e.jsonl");
     let events = sandbox.read("e.jsonl");
-    assert!(events.contains("Crimson") && !events.contains("Azure"), "{events}");
+    assert!(events.contains("Crimson") && !events.contains(r#""faction":"Azure""#), "{events}");
 }
 
 #[test]

@@ -73,22 +73,22 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "50e6a06e2fabb687470f6c1772bab911");
+    check(FRONTIER, "7449d363b663e79a302dc61969a8e393");
 }
 
 #[test]
 fn frontier_on_a_beat_is_the_same_anywhere() {
-    check(FRONTIER_ON_A_BEAT, "1914cf82eacece8d48a2bbe950f0a587");
+    check(FRONTIER_ON_A_BEAT, "177693978da7a45abb30858be8b856b3");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "9efa3253afac85f4ff38d95afa449a12");
+    check(TRAFFIC, "cc5b1c3fd43c8289478798de2c4cf836");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "a7886b82066b51739bf94ce373328696");
+    check(BATTLE, "1c715433d83408179787ee33072df5b6");
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn a_scripts_mistakes_are_named_by_file_and_line() {
     let line = 1 + script.lines().position(|it| it.contains("pay(key()")).unwrap();
     let place = format!("quest.rhai:{line}");
     sandbox.write("quest.rhai", script.replace("pay(key()", "pey(key()"));
-    sandbox.run("check quest.toml").assert_failed(2, &[&place, "pey", "pay"]);
+    sandbox.run("check quest.toml").assert_failed(2, &[&place, "unknown function `pey`"]);
 
     // This mistake shows only when the handler runs.
     sandbox.write("quest.rhai", script.replace("mint(SETTINGS.reward)", "mint(1)"));

@@ -52,7 +52,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["21cfd097a6b83864cbb0a05f05f0e87c", "a7e0fb5bcd2b5bb1bd0258d59c69ba40"]);
+    assert_eq!(digests, ["252fc46293f4c1a1e1334da1970e4fdb", "8958b4fee2d3db2ebbf8030c2e4b07c9"]);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(workers.summarise().digest.to_string(), "7061df266f10d13d435f535e348a3fb4");
+    assert_eq!(workers.summarise().digest.to_string(), "b998174589415ff27e7187bd00e3f032");
 }
 
 #[test]

@@ -18,17 +18,15 @@ const SENDER: Id = Id::root(0);
 const RECIPIENT: Id = Id::root(1);
 
 fn default_galaxy() -> Galaxy {
-    let mut table = toml::Table::new();
-    for text in [
+    let files = [
         "seed = 1\nlength = '1d'",
         include_str!("../../../config/defaults.toml"),
         include_str!("../../../config/economy.toml"),
         include_str!("../../../config/politics.toml"),
         include_str!("../../../config/matchup.toml"),
         include_str!("../../../config/catalog.toml"),
-    ] {
-        table.extend(text.parse::<toml::Table>().unwrap());
-    }
+    ];
+let mut table: toml::Table = files.join("\n").parse().unwrap();
     table.remove("include");
     table.remove("arena");
     table["strategies"].as_table_mut().unwrap().retain(|name, _| name == "balanced");

@@ -66,11 +66,8 @@ impl Content {
     pub(crate) fn succeeding(&self, stored: &Content, scenario: &Scenario) -> Content {
         let earlier = stored.upgrade.as_ref();
         let has_grown = self.atlas != stored.atlas || earlier.is_some_and(|it| it.map.is_some());
-        let edition = if has_grown {
-            Digest::of(&(self.edition, self.atlas)).short().into()
-        } else {
-            self.edition
-        };
+        // This differs from the edition of the same scenario in a new world, even after a way back.
+        let edition = Digest::of(&(self.edition, has_grown.then_some(self.atlas))).short().into();
         let upgrade = Upgrade {
             edition,
             map: has_grown.then(|| scenario.start.shared.chart.atlas.clone()),

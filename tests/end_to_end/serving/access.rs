@@ -18,7 +18,7 @@ async fn without_a_good_token_the_api_gives_nothing() {
     ];
     let api: Value = served.raw("GET /openapi.json", "", "").2.parse().unwrap();
     let routes = api["paths"].as_object().unwrap().iter().filter(|it| it.0 != "/v1/socket");
-    assert_eq!(routes.clone().count(), 17);
+    assert_eq!(routes.clone().count(), 18);
     for (token, why) in &bad {
         for (path, methods) in routes.clone() {
             let (status, problem) = served.http(

@@ -85,6 +85,7 @@ async fn over_tls_every_message_fits_the_published_schemas() {
         return;
     };
     let sandbox = town();
+    sandbox.write("town.toml", format!("{TOWN}\nservices.s.source = 'fn view(reader) {{ [1] }}'"));
     let identity = orrery_gateway::Secrets::generate().unwrap().identity;
     sandbox.write("cert.pem", &identity.certificates);
     sandbox.write("key.pem", identity.key);

@@ -83,7 +83,7 @@ impl schemars::JsonSchema for Json {
         "Json".into()
     }
 
-    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        Value::json_schema(generator)
-    }
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+schemars::json_schema!({"description": "Any data of the game's own."})
+}
 }

@@ -118,7 +118,8 @@ fn a_trade_prices_each_unit_and_stops_at_its_limit() {
 #[test]
 fn a_yard_turns_goods_into_a_ship_of_its_recipes_quality_and_refunds_what_it_cannot_build() {
     let stock = [("alloys", 100), ("fuel", 100), ("parts", 100)];
-    let mut arena = Arena::at_station("recipes.fighter.quality = 0.9", "shipyard", &stock);
+    let changes = "recipes.fighter.quality = 0.9\nstation_kinds.shipyard.recipes = ['crew']";
+    let mut arena = Arena::at_station(changes, "shipyard", &stock);
     let price = arena.rules.designs.get(&"fighter".into()).rating.price;
     let mut build = |design: &str, credits| {
         arena.order(OrderKind::Build { yard: StationId(0), design: design.into() }, credits)
