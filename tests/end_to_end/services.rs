@@ -116,3 +116,51 @@ fn an_upgrade_lets_a_map_grow_and_never_shrink() {
     run(20).assert_failed(2, &["it lacks the gate from"]);
     sandbox.json("replay world.db");
 }
+
+#[test]
+fn a_report_follows_a_new_faction_with_its_system_and_its_ships() {
+    let sandbox = Sandbox::new();
+    sandbox.write("world.toml", r#"seed = 1
+        length = "1m"
+        map.chains = [["Sol", "Vega"]]
+        timeline = [
+          { at = "0s", command = { type = "create_faction", faction = "Guild" } },
+          { at = "0s", command = { type = "create_system", zone = "Hope", gates = ["Sol"], owner = "Guild" } },
+          { at = "5s", every = "10s", until = "30s", command = { type = "spawn_ship", zone = "Hope", design = "hauler", faction = "Guild" } },
+        ]"#);
+    assert_eq!(sandbox.json("run world.toml --report report.html")["counts"]["ships"], 3);
+    let page = sandbox.read("report.html");
+    let data = &page[page.find(r#"{"title""#).unwrap()..];
+    let data: serde_json::Value =
+        serde_json::Deserializer::from_str(data).into_iter().next().unwrap().unwrap();
+    assert!(data["map"]["systems"][2][0] == "Hope" && data["factions"][2] == "Guild");
+    let ships =
+        data["charts"].as_array().unwrap().iter().find(|it| it["title"] == "Ships").unwrap();
+    assert!(ships.to_string().contains("3.0]"), "{ships}");
+}
+
+#[test]
+fn an_upgrade_is_tried_on_every_stored_state() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "world.toml",
+        "seed = 1\nlength = '1h'\ngalaxy.zones = 5\nservices.guild.script = 'guild.rhai'",
+    );
+    let run = |script: &str, options: &str| {
+        sandbox.write("guild.rhai", script);
+        sandbox.store("world.db").run(&format!("run world.toml --json {options}"))
+    };
+    let first = "const STATE = #{}; fn start() { this.members = [`ada`]; set_timer(`count`, 10) } fn timer(name, data) {}";
+    run(first, "--for 5s").json();
+    let second = "const VERSION = 2; const STATE = #{ ranks: #{} }; fn timer(name, data) { print(this.ranks.ada) }";
+    run(second, "--for 20s --upgrade").assert_failed(2, &["guild.rhai:1", "fn upgrade"]);
+    let second = format!(
+        "{second}\nfn upgrade(version) {{ for name in this.remove(`members`) {{ this.ranks[name] = 7 }} }}"
+    );
+    run(&second, "--for 20s").assert_failed(2, &["the script of `services.guild` is another"]);
+    run(&second.replace("`members`", "`membrs`"), "--for 20s --upgrade")
+        .assert_failed(2, &["`guild` cannot be upgraded", "guild.rhai:2"]);
+    run(&second, "--for 20s --upgrade --events events.jsonl").json();
+    assert!(sandbox.read("events.jsonl").contains(r#""name":"print","data":"7""#));
+    run(first, "--for 30s --upgrade").assert_failed(2, &["has no `fn upgrade`"]);
+}

@@ -1,6 +1,7 @@
 //! Routes warp orders and docking requests, issues strategic ticks, and publishes the chart.
 
 mod growth;
+mod stations;
 mod upgrading;
 
 use std::collections::{BTreeMap, BTreeSet};

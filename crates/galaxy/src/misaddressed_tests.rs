@@ -26,7 +26,7 @@ fn default_galaxy() -> Galaxy {
         include_str!("../../../config/matchup.toml"),
         include_str!("../../../config/catalog.toml"),
     ];
-let mut table: toml::Table = files.join("\n").parse().unwrap();
+    let mut table: toml::Table = files.join("\n").parse().unwrap();
     table.remove("include");
     table.remove("arena");
     table["strategies"].as_table_mut().unwrap().retain(|name, _| name == "balanced");

@@ -96,6 +96,7 @@ pub(crate) fn log_assets(
     }
     for ship in &parcel.ships {
         turn.emit(Event::ShipTransferred {
+            faction: Some(turn.chart().faction_name(ship.faction)),
             giver,
             // A ship that leaves the galaxy is scrapped where it is.
             receiver: receiver.unwrap_or(zone_id.actor()),

@@ -43,6 +43,12 @@ export class GalaxyMap {
     this.systems = this.feed.having("system");
     this.#factions = this.feed.having("faction").map((it) => it.faction.name);
     if (isFirst) this.#introduce();
+    const offered = find("#systems").options;
+    const isOffered = (/** @type {Json} */ it, /** @type {number} */ place) =>
+      offered[place]?.value === it.system.name;
+    if (offered.length !== this.systems.length || !this.systems.every(isOffered)) {
+      find("#systems").replaceChildren(...this.systems.map((it) => new Option(it.system.name, it.system.name)));
+    }
     const byShard = find("#colouring").value === "shard";
     const groups = new Map();
     for (const it of this.systems) {
@@ -64,7 +70,6 @@ export class GalaxyMap {
     const [left, right, bottom, top] = [xs[0], xs[xs.length - 1], ys[0], ys[ys.length - 1]];
     this.camera.centre = [(left + right) / 2, (bottom + top) / 2];
     this.camera.span = 1.1 * Math.max(right - left, top - bottom) || 1;
-    find("#systems").replaceChildren(...this.systems.map((it) => new Option(it.system.name)));
     const busiest = this.systems.find((it) => it.traffic?.live) ?? this.systems.find((it) => it.claim.owner);
     if (!this.selected) this.onPick((busiest ?? this.systems[0]).system.name);
   }

@@ -12,7 +12,7 @@ use growth::Growth;
 use highlights::Highlights;
 use orrery_galaxy::{Census, Galaxy};
 use orrery_kernel::{Id, Logged, Snapshot, Tick, TickRate};
-use orrery_model::{Chart, Event, Name};
+use orrery_model::{Chart, Event, Name, TransferCause, player_behind};
 use rustc_hash::FxHashMap;
 
 /// A run is cut into this many frames, and a chart has a point for each.
@@ -184,6 +184,16 @@ impl RunHistory {
             Event::ShipLaunched { faction, .. } => {
                 let faction = self.faction(faction);
                 self.ships[faction].changes[frame] += 1;
+            }
+            Event::ShipTransferred { giver, cause, faction: Some(faction), .. } => {
+                let faction = self.faction(faction);
+                self.ships[faction].changes[frame] += match (cause, giver.and_then(player_behind)) {
+                    // The ship has been spawned or bought.
+                    (TransferCause::Grant | TransferCause::Trade, None) => 1,
+                    // The ship has been sold, or destroyed by a service.
+                    (TransferCause::Trade | TransferCause::Taking, _) => -1,
+                    _ => 0,
+                };
             }
             Event::Destroyed { ship, zone, faction, is_station, .. } => {
                 let zone = self.zone(zone);

@@ -22,9 +22,16 @@ pub(crate) const BANNED: [&str; 1] = ["sleep"];
 type Outcome<T> = Result<T, Box<EvalAltResult>>;
 type Text = ImmutableString;
 
-/// Ends the handler. No `catch` can stop that.
+thread_local! {
+    /// The first error that should have ended the handler that is running.
+    pub(crate) static STOPPED: RefCell<Option<ServiceError>> = const { RefCell::new(None) };
+}
+
+/// Ends the handler. Rhai drops the line of an error that cannot be caught, so this one can be. The
+/// handler is undone all the same.
 fn stop(error: ServiceError) -> Box<EvalAltResult> {
-    EvalAltResult::ErrorTerminated(Dynamic::from(error), Position::NONE).into()
+    STOPPED.with_borrow_mut(|first| _ = first.get_or_insert_with(|| error.clone()));
+    EvalAltResult::ErrorRuntime(Dynamic::from(error), Position::NONE).into()
 }
 
 fn with_context<T>(

@@ -126,6 +126,15 @@ impl Script {
             };
             script.find_handlers(vocabulary)?;
             script.check_calls_are_handled(&constants)?;
+            if script.declared.version != 1 && !script.handlers.contains("upgrade") {
+                let problem =
+                    "`VERSION` is not 1, but nothing upgrades the states of other versions";
+                return Err(ScriptError::at(
+                    constants.0["VERSION"].0,
+                    problem,
+                    "add `fn upgrade(version)`",
+                ));
+            }
             Ok(script)
         })
     }

@@ -13,7 +13,7 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use crate::Script;
-use crate::api::{CHART, TRANSACTION};
+use crate::api::{CHART, STOPPED, TRANSACTION};
 use crate::data::{check_plain, from_json, from_own};
 use crate::interpreter::{OPERATIONS, with_stack};
 use crate::shape::Shape;
@@ -26,7 +26,14 @@ pub(crate) fn describe(error: EvalAltResult) -> (Position, ServiceError) {
             let (inner_position, cause) = describe(*inner);
             return (inner_position.or_else(position), cause);
         }
-        EvalAltResult::ErrorTerminated(token, _) if token.is::<ServiceError>() => token.cast(),
+        EvalAltResult::ErrorFunctionNotFound(signature, _) => {
+            let signature = signature.replace("&str | ImmutableString | String", "string");
+            ServiceError::fault(format!(
+                "no function takes these types: {signature}. A field that is missing reads as (), \
+                 and credits must be integers"
+            ))
+        }
+        EvalAltResult::ErrorRuntime(token, _) if token.is::<ServiceError>() => token.cast(),
         EvalAltResult::ErrorTooManyOperations(_) => {
             ServiceError::fault("it has used up its budget of operations")
         }
@@ -66,10 +73,17 @@ impl Script {
         let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(state);
         let scope = &mut Scope::new();
         OPERATIONS.set(0);
+        STOPPED.take();
         let result =
             self.engine.call_fn_with_options(options, scope, &self.functions, handler, arguments);
         *operations += OPERATIONS.get();
-        result.map_err(|error| match describe(*error) {
+        let result = match (result.map_err(|error| describe(*error)), STOPPED.take()) {
+            (Err((position, cause)), Some(stop)) if cause == stop => Err((position, cause)),
+            // The script has caught what should have ended it.
+            (_, Some(stop)) => Err((Position::NONE, stop)),
+            (result, None) => result,
+        };
+        result.map_err(|error| match error {
             (position, ServiceError::Fault(cause)) => match position.line() {
                 Some(line) => ServiceError::fault(format!("{}:{line}: {cause}", self.file)),
                 None => ServiceError::fault(format!("{}: {cause}", self.file)),
@@ -93,7 +107,7 @@ impl Script {
             fields.entry(name.clone()).or_insert_with(|| value.clone());
         }
         let mut state = Dynamic::from(fields);
-        if saved.version != self.declared.version && self.handlers.contains("upgrade") {
+        if saved.version != self.declared.version {
             _ = self.call(
                 "upgrade",
                 &mut state,
@@ -218,6 +232,17 @@ impl ServiceCode for Script {
 
     fn check_query(&self, query: &Value) -> Result<(), String> {
         self.read_query(query).map(drop)
+    }
+
+    fn check_state(
+        &self,
+        state: &SavedState,
+        transaction: &RefCell<Transaction>,
+        chart: &Chart,
+    ) -> Result<(), ServiceError> {
+        self.with_context(transaction, chart, || {
+            self.save(&self.load(Some(state), &mut 0)?).map(drop)
+        })
     }
 
     fn run(

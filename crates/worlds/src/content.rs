@@ -100,6 +100,9 @@ impl Content {
             return None;
         }
         match Difference::between(&self.settings, &given.settings) {
+            Some(it) if it.field.starts_with("services.") && it.field.ends_with(".source") => {
+                Some(format!("the script of `{}` is another", it.field.trim_end_matches(".source")))
+            }
             Some(it) => Some(format!("its `{}` is {}, not {}", it.field, it.stored, it.replayed)),
             None => (self.atlas != given.atlas).then(|| "its map is another".to_owned()),
         }

@@ -11,8 +11,8 @@ pub use changes::ContentChange;
 use changes::Impact;
 pub use dry_run::DryRun;
 use orrery_engine::GalaxyReplay;
-use orrery_galaxy::{Galaxy, audit};
-use orrery_kernel::Tick;
+use orrery_galaxy::{Actor, Galaxy, audit};
+use orrery_kernel::{Snapshot, Tick};
 use orrery_model::Seconds;
 use orrery_scenario::Scenario;
 use orrery_shard::EpochCheck;
@@ -121,6 +121,20 @@ fn check_beat(galaxy: &Galaxy, history: &mut StoreHistory<'_>) -> Result<(), Sto
     ))
 }
 
+/// Finds a service's stored state that its new code cannot read or upgrade.
+fn first_unreadable_state(galaxy: &Galaxy, replay: &mut GalaxyReplay) -> Option<String> {
+    galaxy.services().iter().next()?;
+    let Snapshot { shared, partitions } = replay.save();
+    let hosts = partitions.iter().flat_map(|it| &it.slots).filter_map(|slot| match &slot.actor {
+        Actor::Service(host) => Some(host),
+        _ => None,
+    });
+    hosts.flat_map(|host| host.keys()).find_map(|key| {
+        let cause = key.check_state(galaxy, &shared.chart, shared.tick).err()?;
+        Some(format!("the state of the service `{}` cannot be upgraded: {cause}", key.address))
+    })
+}
+
 /// Runs a copy of the world for a moment, in case a change that looks harmless is not.
 fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
     let mut history = store.history()?;
@@ -130,6 +144,9 @@ fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
     let trial = AssertUnwindSafe(move || {
         let mut replay = GalaxyReplay::from_checkpoint(galaxy, &mut history, &checkpoint)?;
         drop(history);
+        if let Some(fault) = first_unreadable_state(galaxy, &mut replay) {
+            return Ok(Some(fault));
+        }
         if let Err(failure) = replay.run_until(until, false) {
             return Ok(Some(failure.to_string()));
         }

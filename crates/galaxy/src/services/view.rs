@@ -43,6 +43,19 @@ pub(crate) fn answer_view(
 }
 
 impl ServiceKey {
+    /// Says why the service's present code could not go on from the key's state, if it could not.
+    pub fn check_state(
+        &self,
+        galaxy: &Galaxy,
+        chart: &Chart,
+        now: Tick,
+    ) -> Result<(), ServiceError> {
+        let service = galaxy.services().get(&self.address.service);
+        let Some((service, state)) = service.zip(self.state.as_ref()) else { return Ok(()) };
+        let transaction = RefCell::new(self.transaction(service, galaxy, now, 0));
+        guarded(|| service.code.check_state(state, &transaction, chart))?
+    }
+
     fn view(
         &self,
         reader: Option<&Pilot>,

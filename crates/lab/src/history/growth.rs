@@ -46,7 +46,8 @@ impl RunHistory {
                 let [from, to] = [zone, to].map(|name| self.zone(name));
                 self.growth.gates.push((from.min(to), from.max(to)));
             }
-            Event::FactionCreated { faction } => {
+            // A faction that an upgrade has added is in the scenario's own chart already.
+            Event::FactionCreated { faction } if !self.factions.contains(faction) => {
                 self.factions.push(faction.clone());
                 for levels in [&mut self.systems, &mut self.ships, &mut self.credits] {
                     levels.push(Level::starting_at(0));

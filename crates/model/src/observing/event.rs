@@ -164,7 +164,10 @@ events! {
         cause: TransferCause,
         ship: Id,
         design: Name,
-        zone: Name
+        zone: Name,
+        /// The ship's faction. Events that an earlier release stored lack it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        faction: Option<Name>
     },
     /// Cargo has a new owner.
     CargoTransferred {

@@ -84,6 +84,6 @@ impl schemars::JsonSchema for Json {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-schemars::json_schema!({"description": "Any data of the game's own."})
-}
+        schemars::json_schema!({"description": "Any data of the game's own."})
+    }
 }

@@ -37,8 +37,17 @@ impl ZoneContext<'_> {
     pub fn log_ship(&mut self, cause: TransferCause, giver: Option<Id>, ship: &PackedShip) {
         let receiver = self.owner_or_government(ship.owner, ship.faction);
         let design = ship.design.clone();
+        let faction = Some(self.chart.faction_name(ship.faction));
         let ship = ship.id;
-        self.emit(|zone| Event::ShipTransferred { giver, receiver, cause, ship, design, zone });
+        self.emit(|zone| Event::ShipTransferred {
+            giver,
+            receiver,
+            cause,
+            ship,
+            design,
+            zone,
+            faction,
+        });
     }
 
     /// Logs that credits have changed hands here, unless there are none.

@@ -183,7 +183,9 @@ impl Zone {
         let receiver = self.id.actor();
         let design = ship.design.clone();
         let cause = TransferCause::Trade;
+        let faction = Some(context.chart.faction_name(ship.faction));
         context.emit(|zone| Event::ShipTransferred {
+            faction,
             giver,
             receiver,
             cause,

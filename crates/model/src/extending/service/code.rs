@@ -90,6 +90,14 @@ pub trait ServiceCode: Send + Sync {
 
     fn check_query(&self, query: &Value) -> Result<(), String>;
 
+    /// Reads a stored state as a handler would, and upgrades it if it is of another version.
+    fn check_state(
+        &self,
+        state: &SavedState,
+        transaction: &RefCell<Transaction>,
+        chart: &Chart,
+    ) -> Result<(), ServiceError>;
+
     /// Runs a handler. The second result is the operations that an interpreter has counted.
     fn run(
         &self,
@@ -196,6 +204,15 @@ impl<S: Service> ServiceCode for Compiled<S> {
 
     fn check_query(&self, query: &Value) -> Result<(), String> {
         check::<S::Query>(query)
+    }
+
+    fn check_state(
+        &self,
+        state: &SavedState,
+        _: &RefCell<Transaction>,
+        _: &Chart,
+    ) -> Result<(), ServiceError> {
+        Self::load(Some(state)).map(drop)
     }
 
     fn run(
