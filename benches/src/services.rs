@@ -8,10 +8,11 @@ use orrery_galaxy::Galaxy;
 use orrery_gateway::TokenKeys;
 use orrery_kernel::{Lockstep, Tick, codec};
 use orrery_model::{AdminCommand, AdminEnvelope, CommandId, Input, Json, REGISTRAR};
+use orrery_protocol::wire::MOST_UNSETTLED;
 use orrery_testing::{Postgres, Socket};
 use serde_json::{Value, json};
 
-use crate::serving::server::{SECRET, Seat, Server};
+use crate::serving::server::{SECRET, Server};
 
 const LANGUAGES: [&str; 2] = ["Rust", "Rhai"];
 
@@ -28,7 +29,7 @@ impl Backend {
         Backend { stage: stage(&load("traffic", &settings)), now: Tick(1), sequence: 0 }
     }
 
-    /// Gives the commands at once, and then runs for a second.
+    /// Gives the commands at once, and then runs for two seconds.
     fn give(&mut self, commands: impl Iterator<Item = Value>) {
         for command in commands {
             self.sequence += 1;
@@ -50,7 +51,7 @@ impl Backend {
             };
             self.stage.submit(self.now, REGISTRAR, Input::AdminEnvelope(Box::new(envelope)));
         }
-        self.run(30);
+        self.run(60);
     }
 
     fn run(&mut self, ticks: u64) -> f64 {
@@ -72,18 +73,22 @@ fn resident_bytes() -> f64 {
 pub fn idle() {
     const KEYS: u32 = 100_000;
     const HOUR: u64 = 30 * 3600;
-    // No galaxy is dropped, so that the next cannot use its memory.
-    let mut kept = Vec::new();
-    for language in LANGUAGES {
+    // All memory is measured before anything large is freed, which the next galaxy could use.
+    let galaxies = LANGUAGES.map(|language| {
         let mut without = Backend::of(&[]);
         let mut with = Backend::of(&counter::settings(language, "name"));
-        let before = resident_bytes();
-        for first in (0..KEYS).step_by(500) {
-            let add = |key| json!({"type": "call", "service": format!("counter/guild {key}"), "call": {"type": "add", "amount": 1}});
-            with.give((first..first + 500).map(add));
-            without.run(30);
+        let batches = || (0..KEYS).step_by(500).map(|first| first..first + 500);
+        for keys in batches() {
+            without.give(keys.map(|_| json!({"type": "noop"})));
         }
-        let memory = (resident_bytes() - before) / f64::from(KEYS);
+        let before = resident_bytes();
+        for keys in batches() {
+            let call = json!({"type": "add", "amount": 1});
+            with.give(keys.map(|key| json!({"type": "call", "service": format!("counter/guild {key}"), "call": call})));
+        }
+        (language, (resident_bytes() - before) / f64::from(KEYS), with, without)
+    });
+    for (language, memory, mut with, mut without) in galaxies {
         assert_eq!(with.stage.summarise().totals.services.0["counter"].keys_made, u64::from(KEYS));
         let turns = |it: &mut Backend| it.stage.summarise().turns;
         let extra_turns = turns(&mut with) - turns(&mut without);
@@ -95,7 +100,6 @@ pub fn idle() {
              idle, they take {idle_turns} turns, and `traffic` takes {:.2} times as long",
             busy / bare
         );
-        kept.push((with, without));
     }
 }
 
@@ -126,9 +130,10 @@ pub fn instances() {
     }
 }
 
-/// Each pilot keeps some calls under way, and a call counts once its result has come.
+/// Each pilot keeps as many calls under way as it may, and a call counts once its result has come.
 pub fn calls() {
-    const PILOTS: usize = 200;
+    const PILOTS: usize = 1200;
+    rlimit::increase_nofile_limit(u64::MAX).expect("the limit can be raised");
     let postgres = Postgres::start().expect("the benchmark needs PostgreSQL");
     let folder = tempfile::tempdir().expect("there is a scratch folder");
     let runtime =
@@ -142,10 +147,12 @@ pub fn calls() {
             runtime.block_on(async {
                 let settings = counter::settings(language, "player");
                 let server = Server::start_with("traffic --set fleets=0 --rate-limit 10000", &settings, &store).await;
-                let seats = (0..PILOTS).map(|_| Seat { zone: 0, faction: "Azure", design: "fighter" });
+                let names = Vec::from_iter((0..PILOTS).map(|number| format!("p{number}")));
+                let create = |name| json!({"type": "create_player", "player": name, "faction": "Azure"});
+                server.give_all(names.iter().map(create).collect()).await;
                 let mut sockets = Vec::new();
-                for player in server.enrol(seats.collect()).await {
-                    let token = TokenKeys::new(SECRET).sign(Role::Pilot, &player.name, Duration::from_secs(3600));
+                for name in &names {
+                    let token = TokenKeys::new(SECRET).sign(Role::Pilot, name, Duration::from_secs(3600));
                     sockets.push(Socket::greet(server.address, &token, "bench").await.0);
                 }
                 let (began, cpu_before) = (Instant::now(), server.cpu_seconds());
@@ -161,10 +168,9 @@ pub fn calls() {
 }
 
 async fn keep_calling(mut socket: Socket, end: Instant) -> u64 {
-    const UNDER_WAY: u64 = 64;
     let (mut sent, mut settled) = (0, 0);
     loop {
-        while sent < settled + UNDER_WAY && Instant::now() < end {
+        while sent < settled + MOST_UNSETTLED as u64 && Instant::now() < end {
             sent += 1;
             let call = r#"{"type":"call","service":"counter","call":{"type":"add","amount":1}}"#;
             socket

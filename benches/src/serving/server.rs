@@ -86,7 +86,7 @@ impl Server {
     }
 
     /// Returns the id that each command made.
-    async fn give_all(&self, commands: Vec<Value>) -> Vec<String> {
+    pub async fn give_all(&self, commands: Vec<Value>) -> Vec<String> {
         let (mut backend, _) = Socket::greet(self.address, &self.token, "backend").await;
         let mut made = vec![String::new(); commands.len()];
         let mut sent = 0;
