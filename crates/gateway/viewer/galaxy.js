@@ -47,7 +47,9 @@ export class GalaxyMap {
     const isOffered = (/** @type {Json} */ it, /** @type {number} */ place) =>
       offered[place]?.value === it.system.name;
     if (offered.length !== this.systems.length || !this.systems.every(isOffered)) {
-      find("#systems").replaceChildren(...this.systems.map((it) => new Option(it.system.name, it.system.name)));
+      find("#systems").replaceChildren(
+        ...this.systems.map((it) => new Option(it.system.name, it.system.name)),
+      );
     }
     const byShard = find("#colouring").value === "shard";
     const groups = new Map();

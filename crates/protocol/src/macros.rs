@@ -133,6 +133,7 @@ macro_rules! commands {
         }
 
         #[doc(hidden)]
+        #[allow(clippy::large_enum_variant)]
         pub enum CommandOfBoth {
             $($both { $($both_field: $both_type,)* },)*
         }
