@@ -90,5 +90,13 @@ fn the_example_scripts_end_as_pinned() {
         assert!(services[name].handlers > 2 && services.values().all(|it| it.failures == 0));
         summary.digest.to_string()
     });
-    assert_eq!(digests, ["PIN1", "PIN2", "PIN3", "PIN4"]);
+    assert_eq!(
+        digests,
+        [
+            "e2db90719fc1506391043f691199e3fc",
+            "6a3651a22c8b3329e774abe70b9a0050",
+            "d1467084696b2836fc624452f1765fa3",
+            "6d384f0b74fb51e4454624f7938b951f"
+        ]
+    );
 }
