@@ -104,5 +104,5 @@ async fn over_tls_every_message_fits_the_published_schemas() {
         seen["types"],
         json!(["ack", "answer", "error", "events", "refreshed", "result", "view", "welcome"])
     );
-    assert_eq!(seen["routes"], 17);
+    assert_eq!(seen["routes"], 18);
 }
