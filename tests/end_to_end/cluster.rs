@@ -12,7 +12,7 @@ fn scenario() -> String {
 }
 
 fn serve(options: &str) -> String {
-    format!("serve {} --threads 1 --outage off {options}", scenario())
+    format!("serve {} --threads 1 --outage off --no-dilation {options}", scenario())
 }
 
 fn shard_of<'s>(status: &'s Value, running: &Running) -> &'s Value {
