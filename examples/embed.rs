@@ -36,7 +36,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let backend = connect(Role::Operator, "backend").await?;
     let systems: Systems = backend.query(Query::Systems { from: None }).await?;
     let home = systems.systems.into_iter().find(|it| it.claim.owner.as_deref() == Some("Gilt"));
-    let (zone, player) = (home.ok_or("Gilt has no system")?.system.name, String::from("ada"));
+    let zone = home.ok_or("Gilt has no system")?.system.name;
+    let player = String::from("ada");
     backend
         .send(Command::CreatePlayer { player: player.clone(), faction: "Gilt".into(), key: None })
         .await?;

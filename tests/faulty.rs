@@ -139,10 +139,19 @@ impl Service for Spinning {
         _: Self::PilotCall,
         _: &mut ServiceContext,
     ) -> Result<(), ServiceError> {
-        while Path::new("spin").exists() {
-            std::thread::sleep(std::time::Duration::from_millis(10));
-        }
+        spin_while_exists("spin");
         Ok(())
+    }
+
+    fn view(&self, _: Option<&Pilot>, _: (), _: &ServiceContext) -> Result<(), ServiceError> {
+        spin_while_exists("spin_in_view");
+        Ok(())
+    }
+}
+
+fn spin_while_exists(file: &str) {
+    while Path::new(file).exists() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
     }
 }
 

@@ -121,7 +121,8 @@ pub fn instances() {
             );
         }
         if [10_000, 50_000, 100_000].contains(&made) {
-            let (memory, saved) = (resident_bytes() / 1e6, backend.saved_bytes() / 1e3);
+            let memory = resident_bytes() / 1e6;
+            let saved = backend.saved_bytes() / 1e3;
             println!(
                 "after {made} instances: {memory:.1} MB of memory, {saved:.0} kB saved, {:.1?}",
                 began.elapsed()
@@ -155,7 +156,8 @@ pub fn calls() {
                     let token = TokenKeys::new(SECRET).sign(Role::Pilot, name, Duration::from_secs(3600));
                     sockets.push(Socket::greet(server.address, &token, "bench").await.0);
                 }
-                let (began, cpu_before) = (Instant::now(), server.cpu_seconds());
+                let began = Instant::now();
+let cpu_before =  server.cpu_seconds();
                 let pilots = sockets.into_iter().map(|socket| tokio::spawn(keep_calling(socket, began + Duration::from_secs(10))));
                 let counts = futures_util::future::join_all(pilots).await;
                 let calls = counts.into_iter().map(|it| it.expect("no pilot fails")).sum::<u64>() as f64;
@@ -168,7 +170,8 @@ pub fn calls() {
 }
 
 async fn keep_calling(mut socket: Socket, end: Instant) -> u64 {
-    let (mut sent, mut settled) = (0, 0);
+    let mut sent = 0;
+    let mut settled = 0;
     loop {
         while sent < settled + MOST_UNSETTLED as u64 && Instant::now() < end {
             sent += 1;

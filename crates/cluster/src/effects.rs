@@ -29,6 +29,9 @@ pub enum NodeEvent {
     /// The host has given up on a turn that would not end, and has replaced the worker that was
     /// taking it. That counts as a panic of the actor.
     Abandoned(Panicked),
+    /// The host has replaced a worker that was stuck outside any turn, for this reason. The worker's
+    /// actors have to be recovered, and none of them is to blame.
+    WorkerLost(String),
     /// Why the host has to repeat its requests to the store, or `None` once it no longer does.
     StoreTrouble(Option<String>),
     /// The time that [`Node::wake_at`](crate::Node::wake_at) named has come.

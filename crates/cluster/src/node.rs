@@ -143,6 +143,7 @@ impl Node {
                 let kind = OutputKind::Report(Report::Panicked { case, is_vital: false });
                 self.handle_worker_output(WorkerOutput { epoch: self.epoch, kind })
             }
+            NodeEvent::WorkerLost(why) => self.give_up(why),
             NodeEvent::Command(command) => self.forward(command),
             NodeEvent::Drain => self.drain(),
             NodeEvent::Hung(actors) => self.me.hung = actors,

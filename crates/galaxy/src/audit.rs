@@ -27,9 +27,6 @@ pub struct Census {
     /// One line for each network of devices that has halted, which says why.
     #[serde(default)]
     pub device_faults: BTreeSet<String>,
-    /// The credits that each service has in escrow. They are part of `credits`.
-    #[serde(default)]
-    pub escrowed: BTreeMap<Name, u64>,
     /// The size of the map, and the factions' names.
     #[serde(default)]
     pub map: MapCensus,
@@ -66,9 +63,6 @@ impl Sum for Census {
         self.live_zones += other.live_zones;
         self.shots_in_flight += other.shots_in_flight;
         self.device_faults.extend(other.device_faults.iter().cloned());
-        for (service, credits) in &other.escrowed {
-            *self.escrowed.entry(service.clone()).or_default() += credits;
-        }
         // Only one share of the world has counted the chart.
         if !other.map.factions.is_empty() {
             self.map = other.map.clone();
@@ -110,8 +104,6 @@ impl Census {
             Actor::Service(host) => {
                 for key in host.keys() {
                     self.credits += key.escrow.credits;
-                    *self.escrowed.entry(key.address.service.clone()).or_default() +=
-                        key.escrow.credits;
                     for parcel in key.escrow.parcels().values() {
                         self.count_parcel(parcel);
                     }

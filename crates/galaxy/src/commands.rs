@@ -145,7 +145,8 @@ impl Translator<'_> {
         let address = ServiceAddress::parse(text);
         let service =
             self.galaxy.services().get(&address.service).ok_or(Rejection::NoSuchService)?;
-        let (service_name, key) = (&address.service, &*address.key);
+        let service_name = &address.service;
+        let key = &*address.key;
         match service.settings.keyed_by {
             None if key.is_empty() => {}
             None => return malformed(format!("the service `{service_name}` has no keys")),

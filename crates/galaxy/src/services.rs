@@ -20,6 +20,7 @@ mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use host::ServiceHost;
 pub use key::ServiceKey;
@@ -29,7 +30,7 @@ use orrery_model::{
     ConfigError, Event, GalaxyProtocol, Json, Mail, Name, ServiceAddress, ServiceMail,
     ServiceMessage, Turn, player_behind, within,
 };
-use orrery_script::{Script, ScriptError, ScriptLimits, Vocabulary};
+use orrery_script::{HandlerKinds, Script, ScriptError, ScriptLimits};
 use orrery_zone::Registry;
 pub(crate) use running::last_run_by;
 use serde_json::Value;
@@ -59,6 +60,8 @@ pub struct NamedService {
     pub code: Arc<dyn ServiceCode>,
     /// The settings that are for the code itself.
     own_settings: Arc<Value>,
+    /// Whether a view has hung in this process. Only views read this, so it cannot change history.
+    has_hung_view: AtomicBool,
 }
 
 struct Listeners {
@@ -71,7 +74,7 @@ impl NamedService {
         name: &Name,
         settings: &ServiceSettings,
         registry: &Registry,
-        vocabulary: &Vocabulary,
+        handler_kinds: &HandlerKinds,
     ) -> Result<NamedService, ConfigError> {
         let key = format!("services.{name}");
         settings.check(&key, name)?;
@@ -87,14 +90,23 @@ impl NamedService {
                     ScriptLimits { operations: budget.operations, state_bytes: budget.state_bytes };
                 let file = settings.script.as_deref().unwrap_or(name);
                 let source = source.as_deref().unwrap_or_default();
-                let script = Script::compile(file, source, &own_settings, limits, vocabulary);
+                let script = Script::compile(file, source, &own_settings, limits, handler_kinds);
+                let is_keyed = settings.keyed_by.is_some();
+                let script =
+                    script.and_then(|script| script.check_start(is_keyed).map(|()| script));
                 // The scenario's loader turns the key's last part into a line of the script's file.
                 Arc::new(script.map_err(|ScriptError { line, problem, fix }| {
                     ConfigError::new(format!("{key}.source.{line}"), problem, fix)
                 })?)
             }
         };
-        Ok(NamedService { settings: settings.clone(), code, own_settings })
+        let has_hung_view = AtomicBool::new(false);
+        Ok(NamedService { settings: settings.clone(), code, own_settings, has_hung_view })
+    }
+
+    /// Makes all later views fail without being run, since each could take another thread for good.
+    pub(crate) fn stop_views(&self) {
+        self.has_hung_view.store(true, Relaxed);
     }
 }
 
@@ -108,7 +120,8 @@ impl ServiceCatalog {
             return Ok(catalog);
         }
         within("services", settings.services.len(), 0..=MAX_SERVICES)?;
-        let (event_kinds, command_kinds) = (Event::kind_names(), pilot_kinds());
+        let event_kinds = Event::kind_names();
+        let command_kinds = pilot_kinds();
         let events = &Vec::from_iter(event_kinds.iter().map(String::as_str));
         let mut commands = Vec::from_iter(command_kinds.iter().map(String::as_str));
         for (index, kind) in settings.players.disabled_commands.iter().enumerate() {
@@ -120,10 +133,10 @@ impl ServiceCatalog {
         }
         // Flying cannot wait for a service.
         commands.retain(|&kind| kind != "act");
-        let vocabulary = Vocabulary { events, commands: &commands };
+        let handler_kinds = HandlerKinds { events, commands: &commands };
         for (name, given) in &settings.services {
-            let service = NamedService::compile(name, given, registry, &vocabulary)?;
-            catalog.subscribe(name, given.keyed_by, service.code.interface(), &vocabulary)?;
+            let service = NamedService::compile(name, given, registry, &handler_kinds)?;
+            catalog.subscribe(name, given.keyed_by, service.code.interface(), &handler_kinds)?;
             catalog.services.insert(name.clone(), service);
         }
         Ok(catalog)
@@ -134,7 +147,7 @@ impl ServiceCatalog {
         name: &Name,
         keyed_by: Option<KeyedBy>,
         Interface { hears, reviews }: Interface,
-        vocabulary: &Vocabulary,
+        handler_kinds: &HandlerKinds,
     ) -> Result<(), ConfigError> {
         let key = format!("services.{name}");
         let cannot = |what: String, fix| {
@@ -142,10 +155,11 @@ impl ServiceCatalog {
             Err(ConfigError::new(format!("{key}.keyed_by"), problem, fix))
         };
         for kind in BTreeSet::from_iter(hears) {
-            let unknown =
-                || ConfigError::unknown(&key, "kind of event", &kind, vocabulary.events.to_vec());
+            let unknown = || {
+                ConfigError::unknown(&key, "kind of event", &kind, handler_kinds.events.to_vec())
+            };
             let index =
-                vocabulary.events.iter().position(|it| **it == *kind).ok_or_else(unknown)?;
+                handler_kinds.events.iter().position(|it| **it == *kind).ok_or_else(unknown)?;
             let (variant, fields) = Event::KINDS[index];
             let has_any = |wanted: &[&str]| fields.iter().any(|(field, _)| wanted.contains(field));
             let has_key = match keyed_by {
@@ -165,12 +179,12 @@ impl ServiceCatalog {
             listeners.services.push((name.clone(), keyed_by));
         }
         for kind in BTreeSet::from_iter(reviews) {
-            if !vocabulary.commands.contains(&&*kind) {
+            if !handler_kinds.commands.contains(&&*kind) {
                 return Err(ConfigError::unknown(
                     key,
                     "command to review",
                     &kind,
-                    vocabulary.commands.to_vec(),
+                    handler_kinds.commands.to_vec(),
                 ));
             }
             if !matches!(keyed_by, None | Some(KeyedBy::Player)) {

@@ -107,3 +107,13 @@ pub(crate) fn log_assets(
         });
     }
 }
+
+/// Takes things from the actor whose turn it is out of the galaxy, in the log and in the ledger.
+pub(crate) fn write_off(assets: Assets, turn: &mut Turn) {
+    log_assets(TransferCause::Taking, Some(turn.id()), None, &assets, turn);
+    let ledger = &mut turn.totals().ledger;
+    ledger.spent.withdrawals += assets.credits;
+    if let Some(parcel) = assets.parcel {
+        parcel.write_off(ledger);
+    }
+}

@@ -312,6 +312,12 @@ impl World for Galaxy {
         Some(format!("the service `{address}`"))
     }
 
+    fn abandon_answer(&self, actor: Id) -> Option<String> {
+        let address = is_service_actor(actor).then(|| crate::services::last_run_by(actor))??;
+        self.services().get(&address.service)?.stop_views();
+        Some(format!("the view of the service `{address}`"))
+    }
+
     fn count_actor(actor: &Actor, census: &mut Census) {
         census.count_actor(actor);
     }

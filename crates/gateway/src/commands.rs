@@ -11,7 +11,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::auth::limits::Allowance;
+use crate::auth::limits::{Allowance, SERVICE_FAILURE_COST};
 use crate::commands::tracing::TracedCall;
 use orrery_cluster::{ClientCommand, JournalOutcome};
 use orrery_galaxy::{Intent, TranslationError, Translator, audit_text};
@@ -39,9 +39,6 @@ use crate::util::{fingerprint, unix_ms};
 const RECEIPT_DUE: Duration = Duration::from_secs(2);
 /// A command and its result pass through at most this many mails.
 const MAX_MAILINGS: u64 = 24;
-/// What a call that makes a service fail costs its client. The service may have spent its whole
-/// budget of operations on it.
-const FAILED_CALL_COST: Duration = Duration::from_millis(20);
 
 /// A command that is on its way to the journal.
 pub(crate) struct SubmittedCommand {
@@ -282,7 +279,7 @@ impl SubmittedCommand {
             }
             Ok(CommandOutput::Bought { credits, .. }) => outcome.credits = Some(credits),
             Err(error) if error == Rejection::ServiceFailed.into() => {
-                self.allowance.charge(FAILED_CALL_COST)
+                self.allowance.charge(SERVICE_FAILURE_COST)
             }
             _ => {}
         }

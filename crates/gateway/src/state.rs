@@ -184,12 +184,7 @@ impl Gateway {
     /// Waits until a system has been removed.
     pub async fn until_removed(&self, zone: ZoneId) {
         // Decoding every chart would take long in a large galaxy, whose chart changes often.
-        const INTERVAL: Duration = Duration::from_secs(1);
-        let atlas = self.map().chart.atlas.clone();
-        if atlas.has(zone) && atlas.is_from_scenario(zone) {
-            return std::future::pending().await;
-        }
-        drop(atlas);
+        const INTERVAL: Duration = Duration::from_secs(2);
         loop {
             tokio::time::sleep(INTERVAL).await;
             if !self.map().chart.atlas.has(zone) {

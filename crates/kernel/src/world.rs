@@ -163,6 +163,12 @@ pub trait World: Clone + Send + 'static {
         None
     }
 
+    /// Names the code that is stuck in answering a query for this actor, if the world can see to it
+    /// that later queries do not run that code.
+    fn abandon_answer(&self, _actor: Id) -> Option<String> {
+        None
+    }
+
     fn count_actor(_actor: &Self::Actor, _census: &mut Self::Census) {}
 
     /// Only one worker counts the chart.

@@ -21,6 +21,9 @@ use crate::{api, interpreter};
 const KEYWORD_FUNCTIONS: [&str; 7] =
     ["print", "debug", "type_of", "Fn", "call", "is_def_var", "is_def_fn"];
 
+/// The handlers whose names have no second part.
+const PLAIN_HANDLERS: [&str; 5] = ["start", "timer", "reply", "upgrade", "view"];
+
 /// What one handler may use.
 #[derive(Clone, Copy)]
 pub struct ScriptLimits {
@@ -29,7 +32,7 @@ pub struct ScriptLimits {
 }
 
 /// What a script's handlers can be named after.
-pub struct Vocabulary<'a> {
+pub struct HandlerKinds<'a> {
     pub events: &'a [&'a str],
     pub commands: &'a [&'a str],
 }
@@ -95,7 +98,7 @@ impl Script {
         source: &str,
         settings: &Value,
         limits: ScriptLimits,
-        vocabulary: &Vocabulary,
+        handler_kinds: &HandlerKinds,
     ) -> Result<Script, ScriptError> {
         interpreter::with_stack(limits, || {
             let mut engine = interpreter::for_source(source, limits);
@@ -105,7 +108,7 @@ impl Script {
                 Dynamic::deserialize(settings).unwrap_or_default(),
             );
             let whole = engine.compile(source)?;
-            check_function_names(&whole, &engine)?;
+            let called = check_function_names(&whole, &engine)?;
             let constants = Constants::evaluate(&whole, &engine, &mut scope)?;
             // Now that the constants are known, any other name that is not declared is a mistake.
             engine.set_strict_variables(true);
@@ -124,7 +127,7 @@ impl Script {
                 interface: Interface::default(),
                 declared: constants.declarations()?,
             };
-            script.find_handlers(vocabulary)?;
+            script.find_handlers(handler_kinds, &called)?;
             script.check_calls_are_handled(&constants)?;
             if script.declared.version != 1 && !script.handlers.contains("upgrade") {
                 let problem =
@@ -139,8 +142,25 @@ impl Script {
         })
     }
 
+    /// Refuses a `start` handler that would never run.
+    pub fn check_start(&self, is_keyed: bool) -> Result<(), ScriptError> {
+        let mut functions = self.functions.iter_fn_def();
+        match functions.find(|it| it.name == "start" && it.access == FnAccess::Public) {
+            Some(start) if is_keyed => Err(ScriptError::at(
+                start.body.start_position(),
+                "`start` never runs in a service with keys",
+                "give each key its first values in `STATE`, or remove `keyed_by`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Sorts out the functions whose names make them handlers, and checks their parameters.
-    fn find_handlers(&mut self, vocabulary: &Vocabulary) -> Result<(), ScriptError> {
+    fn find_handlers(
+        &mut self,
+        handler_kinds: &HandlerKinds,
+        called: &BTreeSet<String>,
+    ) -> Result<(), ScriptError> {
         let declared = &self.declared;
         let public = self.functions.iter_fn_def().filter(|it| it.access == FnAccess::Public);
         let mut functions = Vec::from_iter(public);
@@ -168,12 +188,12 @@ impl Script {
                     &["caller", "fields"]
                 }
                 Some(("on", kind)) => {
-                    among("event", kind, vocabulary.events.to_vec())?;
+                    among("event", kind, handler_kinds.events.to_vec())?;
                     self.interface.hears.push(kind.into());
                     &["event"]
                 }
                 Some(("review", kind)) => {
-                    among("command", kind, vocabulary.commands.to_vec())?;
+                    among("command", kind, handler_kinds.commands.to_vec())?;
                     self.interface.reviews.push(kind.into());
                     &["pilot", "command"]
                 }
@@ -184,7 +204,14 @@ impl Script {
                     "upgrade" => &["version"],
                     "view" if declared.query.is_some() => &["reader", "query"],
                     "view" => &["reader"],
-                    _ => continue,
+                    _ => match ConfigError::nearest(name, PLAIN_HANDLERS.into_iter()) {
+                        Some(meant) if !called.contains(name) => {
+                            let problem = format!("`{name}` is no handler, and nothing calls it");
+                            let fix = format!("did you mean `{meant}`?");
+                            return Err(ScriptError::at(position, problem, fix));
+                        }
+                        _ => continue,
+                    },
                 },
             };
             if function.params.len() != parameters.len() {
@@ -221,8 +248,8 @@ impl Calls {
 }
 
 /// Refuses a call of a function that does not exist, or that takes another number of arguments.
-/// Rhai itself would notice that only on reaching the call.
-fn check_function_names(script: &AST, engine: &Engine) -> Result<(), ScriptError> {
+/// Rhai itself would notice that only on reaching the call. Returns the names that are called.
+fn check_function_names(script: &AST, engine: &Engine) -> Result<BTreeSet<String>, ScriptError> {
     let built_in = engine.collect_fn_metadata(
         None,
         |it| Some((it.metadata.name.to_string(), it.metadata.num_params)),
@@ -237,6 +264,7 @@ fn check_function_names(script: &AST, engine: &Engine) -> Result<(), ScriptError
         known.entry(name.into()).or_default().insert(count);
     }
     let mut mistakes = Vec::new();
+    let mut called = BTreeSet::new();
     script.walk(&mut |path| {
         let (call, position, is_method) = match path.last() {
             Some(ASTNode::Expr(Expr::FnCall(call, at)) | ASTNode::Stmt(Stmt::FnCall(call, at))) => {
@@ -249,6 +277,7 @@ fn check_function_names(script: &AST, engine: &Engine) -> Result<(), ScriptError
         if call.op_token.is_some() || KEYWORD_FUNCTIONS.contains(&name) {
             return true;
         }
+        called.insert(name.to_owned());
         match known.get(name) {
             None => {
                 let nearest = ConfigError::nearest(name, known.keys().map(String::as_str));
@@ -265,7 +294,7 @@ fn check_function_names(script: &AST, engine: &Engine) -> Result<(), ScriptError
         true
     });
     // The functions are walked in no fixed order.
-    mistakes.into_iter().min_by_key(|mistake| mistake.line).map_or(Ok(()), Err)
+    mistakes.into_iter().min_by_key(|mistake| mistake.line).map_or(Ok(called), Err)
 }
 
 impl Constants {

@@ -16,4 +16,4 @@ mod mathematics;
 mod run;
 mod shape;
 
-pub use compile::{Script, ScriptError, ScriptLimits, Vocabulary};
+pub use compile::{HandlerKinds, Script, ScriptError, ScriptLimits};

@@ -1,13 +1,13 @@
 //! What a script may do, and how its mistakes are reported.
 
 use orrery_model::service::ServiceCode;
-use orrery_script::{Script, ScriptError, ScriptLimits, Vocabulary};
+use orrery_script::{HandlerKinds, Script, ScriptError, ScriptLimits};
 use serde_json::json;
 
 fn compile(source: &str) -> Result<Script, ScriptError> {
     let limits = ScriptLimits { operations: 100_000, state_bytes: 65_536 };
-    let vocabulary = Vocabulary { events: &["destroyed"], commands: &["undock"] };
-    Script::compile("test.rhai", source, &json!({"reward": 5}), limits, &vocabulary)
+    let handler_kinds = HandlerKinds { events: &["destroyed"], commands: &["undock"] };
+    Script::compile("test.rhai", source, &json!({"reward": 5}), limits, &handler_kinds)
 }
 
 #[track_caller]
@@ -107,4 +107,15 @@ fn a_call_is_checked_against_its_declared_fields() {
     ] {
         assert!(script.check_call(&wrong, true).is_err(), "{wrong}");
     }
+}
+
+#[test]
+fn a_handler_that_would_never_run_is_a_mistake() {
+    let (line, why) = error_of("fn start() { }\nfn veiw(reader) { 1 }");
+    assert!(line == 2 && why.contains("did you mean `view`"), "{why}");
+    assert!(compile("fn start() { timers() }\nfn timers() { 1 }").is_ok());
+
+    let script = compile("\nfn start() { }").unwrap();
+    assert!(script.check_start(false).is_ok());
+    assert_eq!(script.check_start(true).unwrap_err().line, 2);
 }

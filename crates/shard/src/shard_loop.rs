@@ -120,6 +120,7 @@ pub(crate) fn run_shard<W: World>(
                 relay,
                 pool: &pool,
                 may_be_abandoned: &|actor| world.may_be_abandoned(actor),
+                abandon_answer: &|actor| world.abandon_answer(actor),
                 lanes: &lanes,
                 tick_spans: is_timed.then(|| (TickSpans::default(), &timing)),
                 notify,
@@ -170,6 +171,7 @@ struct ShardLoop<'a, P: Protocol> {
     relay: Relay<P>,
     pool: &'a WorkerPool<P>,
     may_be_abandoned: &'a dyn Fn(Id) -> Option<String>,
+    abandon_answer: &'a dyn Fn(Id) -> Option<String>,
     lanes: &'a StoreLanes,
     tick_spans: Option<(TickSpans, &'a Timing)>,
     notify: &'a NoticeSink,
@@ -231,16 +233,28 @@ impl<P: Protocol> ShardLoop<'_, P> {
     ) -> Vec<NodeEvent> {
         let before = std::mem::take(hung);
         let mut events = Vec::new();
-        for HungTurn { thread, actor, tick } in watchdog.look() {
-            let description = format!("actor {actor} hangs in its turn at tick {tick}");
+        for HungTurn { thread, actor, tick, is_answer } in watchdog.look() {
+            let description = if is_answer {
+                format!("actor {actor} hangs in an answer to a client")
+            } else {
+                format!("actor {actor} hangs in its turn at tick {tick}")
+            };
             if !before.contains(&description) {
                 self.log(LogRecord::new(LogLevel::Warn, &description));
             }
             hung.push(description);
-            if let Some(culprit) = (self.may_be_abandoned)(actor) {
+            let event = if is_answer {
+                let lost = |culprit| NodeEvent::WorkerLost(format!("{culprit} does not return"));
+                (self.abandon_answer)(actor).map(lost)
+            } else {
+                (self.may_be_abandoned)(actor).map(|culprit| {
+                    let message = format!("{culprit} does not end its turn");
+                    NodeEvent::Abandoned(Panicked { actor, tick, message, item: 0 })
+                })
+            };
+            if let Some(event) = event {
                 watchdog.replace(thread, (self.pool.start_thread)(thread));
-                let message = format!("{culprit} does not end its turn");
-                events.push(NodeEvent::Abandoned(Panicked { actor, tick, message, item: 0 }));
+                events.push(event);
             }
         }
         events.push(NodeEvent::Hung(hung.clone()));

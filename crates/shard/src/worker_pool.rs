@@ -65,7 +65,7 @@ pub(crate) struct WorkerPool<P: Protocol> {
 }
 
 /// What passes to a new thread when a worker's thread is stuck in a turn. A thread holds the lock
-/// at all times except while it works on a directive.
+/// at all times except while it works on a directive or answers a watch.
 struct Post<P: Protocol> {
     deliveries: Receiver<Delivery<P>>,
     watch_server: WatchServer,
@@ -165,6 +165,7 @@ fn work<W: World>(
     (shared_post, holder): (&Mutex<Post<W::Protocol>>, u32),
     spins: Spins,
 ) {
+    let take_post = || Some(lock(shared_post)).filter(|post| post.holders == holder);
     let mut post = lock(shared_post);
     let helpers = links.helpers.clone();
     let mut core = helpers.keep_core();
@@ -174,16 +175,24 @@ fn work<W: World>(
             Err(_) => {
                 drop(post);
                 let has_worked = driver.step(links);
-                post = lock(shared_post);
-                if post.holders != holder {
-                    return;
+                let Some(held) = take_post() else { return };
+                post = held;
+                let mut alarm = None;
+                if !post.watch_server.is_idle()
+                    && let Some((version, worker)) = driver.watchable_worker()
+                {
+                    for mut batch in post.watch_server.take_due(version, worker) {
+                        drop(post);
+                        batch.answer(worker, &links.meter);
+                        let Some(held) = take_post() else { return };
+                        post = held;
+                        if let Some((to, batch)) = post.watch_server.file(links.shard, batch) {
+                            links.publish(to, batch);
+                        }
+                    }
+                    alarm = post.watch_server.alarm();
                 }
-                let Post { deliveries, watch_server, .. } = &mut *post;
-                let shown = if watch_server.is_idle() { None } else { driver.watchable_worker() };
-                let alarm = shown.and_then(|(version, worker)| {
-                    watch_server
-                        .look(links.shard, version, worker, |to, batch| links.publish(to, batch))
-                });
+                let deliveries = &post.deliveries;
                 if has_worked {
                     continue;
                 }

@@ -18,7 +18,8 @@ impl Brain for Duellist {
                 steering::move_to(ship, rally).send(ship, commands);
                 continue;
             };
-            let (guns, way) = (view.weapons_of(ship), enemy.position - ship.position);
+            let guns = view.weapons_of(ship);
+            let way = enemy.position - ship.position;
             let aim = Waypoint { position: enemy.position, velocity: enemy.velocity }
                 .intercept_from(ship.position, guns.first().map_or(0.0, |it| it.shot_speed));
             let closing = (way.length() - ship.handling.optimum_range) / 3.0;

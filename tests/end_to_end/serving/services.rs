@@ -196,6 +196,12 @@ async fn views_follow_systems_and_gates_that_come_and_go() {
     galaxy.until(has("system:New", false)).await;
     around.until(has("gate:New", false)).await.until(has("gate:B", true)).await;
     while new.try_next().await != Err(Code::NotFound) {}
+
+    // A system of the scenario's own ends in the same way.
+    let mut far = backend.watch(json!({"type": "zone", "zone": "D"}));
+    far.until(has("gate:C", true)).await;
+    backend.must(json!({"type": "remove_system", "zone": "D"})).await;
+    while far.try_next().await != Err(Code::NotFound) {}
     served.close(&sandbox, "town.toml");
 }
 

@@ -29,7 +29,8 @@ async fn play(pilot: Party, partner: &str, progress: Arc<Progress>) -> (u64, u64
         command
     };
     let one_ore = json!({"goods": {"ore": 1}, "from_hangar": "0"});
-    let (mut rounds, mut bids) = (0, 0);
+    let mut rounds = 0;
+    let mut bids = 0;
     while !progress.should_stop.load(Relaxed) {
         rounds += 1;
         // A call that was lost or repeated would put the diary's count out.
@@ -161,7 +162,8 @@ async fn bots_bid_trade_and_quest_while_shards_are_killed_moved_and_upgraded() {
         backend.wait_for(player(name), |it| it["offers"] == json!([])).await;
     }
     store.order("speed 1");
-    let (mut credits, mut ore) = (0, 0);
+    let mut credits = 0;
+    let mut ore = 0;
     for name in BOTS {
         let account = backend.account(name).await;
         credits += account["credits"].as_u64().unwrap();
@@ -169,10 +171,11 @@ async fn bots_bid_trade_and_quest_while_shards_are_killed_moved_and_upgraded() {
     }
     assert_eq!((credits + all_rounds, ore), (3 * CREDITS, 3 * ORE));
 
-    let seconds = store.status()["tick"].as_u64().unwrap() / 30 + 60;
     for it in shards {
         assert_eq!(it.process.stop("TERM").status, Some(0));
     }
+    // Only a world that has stopped has a status that is not behind it.
+    let seconds = store.status()["tick"].as_u64().unwrap() / 30 + 60;
     let run = store.run(&format!("run town.toml --for {seconds}s --json")).json();
     assert!(run["audit"]["ok"] == true && run["counts"]["service_failures"] == 0, "{run}");
     assert_eq!(sandbox.json(&format!("replay {}", store.name))["digest"], run["digest"]);
@@ -200,4 +203,26 @@ async fn a_service_that_hangs_is_named_and_the_galaxy_goes_on_without_it() {
     stuck.await.unwrap();
     assert_eq!(served.process.stop("TERM").status, Some(0));
     sandbox.json("replay orrery.db");
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_view_that_hangs_is_named_and_its_service_goes_on_without_views() {
+    let sandbox = Sandbox::faulty();
+    sandbox.write_map("A-B B-C C-D");
+    sandbox.write("town.toml", format!("{TOWN}\nservices.top.code = 'spinning'"));
+    let served = Served::start(&sandbox, "town.toml --threads 1 --watchdog 1s");
+    let backend = served.backend().await;
+    backend.must(new_player("ada")).await;
+    let ada = served.connect(Role::Pilot, "ada").await;
+    let mut account = ada.watch(json!({"type": "account"}));
+    let view = json!({"type": "service", "service": "top"});
+    ada.ask(view.clone()).await;
+
+    sandbox.write("spin_in_view", "");
+    assert_eq!(ada.try_ask(view).await, Err(Code::ServiceFailed));
+    served.process.wait_to_hear("the view of the service `top` does not return");
+    ada.must(call("top", json!({"type": "spin"}))).await;
+    backend.must(json!({"type": "grant_credits", "player": "ada", "credits": 7, "key": "k"})).await;
+    account.until(|it| it.all()[0]["account"]["credits"] == 1007).await;
+    served.close(&sandbox, "town.toml");
 }

@@ -112,7 +112,8 @@ impl Translator<'_> {
         if from == to {
             return malformed("a gate must lead to another system");
         }
-        let (from, to) = (self.zone(from)?, self.zone(to)?);
+        let from = self.zone(from)?;
+        let to = self.zone(to)?;
         let mut jumps = vec![(from, to)];
         jumps.extend((!is_one_way).then_some((to, from)));
         Ok(AdminCommand::World(WorldChange::SetJumps { jumps, is_open }))

@@ -340,7 +340,8 @@ pub(super) fn set_jumps(
 ) {
     let chart = turn.chart();
     for &(from, to) in &jumps {
-        let (zone, to) = (chart.zone_name(from), chart.zone_name(to));
+        let zone = chart.zone_name(from);
+        let to = chart.zone_name(to);
         let event =
             if is_open { Event::GateOpened { zone, to } } else { Event::GateClosed { zone, to } };
         turn.emit_at(turn.delivery(), event);

@@ -65,7 +65,8 @@ impl Journey {
         let waiting = Routing { at_blockade: AtBlockade::Halt, ..self.routing() };
         if self.plot(goal, turn) || self.plot_by(&waiting, goal, turn) {
             let chart = turn.chart();
-            let (zone, to) = (chart.zone_name(self.here), chart.zone_name(goal));
+            let zone = chart.zone_name(self.here);
+            let to = chart.zone_name(goal);
             turn.emit(Event::Rerouted { fleet: turn.id(), zone, to });
             self.resume(turn);
         } else if self.itinerary.is_none() {

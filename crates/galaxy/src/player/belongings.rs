@@ -5,12 +5,12 @@ use orrery_model::service::Caller;
 use orrery_model::{
     Assets, Cargo, CargoList, CargoSource, Collection, CollectionPurpose, CommandId, CommandOutput,
     Deal, Delivery, Handover, Parcel, PlayerMail, Rejection, ServiceCall, ServiceMail,
-    ServiceMessage, ShipHolder, StationId, TransferCause, Turn,
+    ServiceMessage, ShipHolder, StationId, Turn,
 };
 
 use super::Player;
 use crate::Galaxy;
-use crate::transfers::log_assets;
+use crate::transfers::write_off;
 
 /// A player whose hangars have this many lots in all can store no more. Deliveries are never
 /// turned away.
@@ -123,7 +123,7 @@ impl Player {
         own.credits += assets.credits;
         let Some(parcel) = assets.parcel else { return };
         if own.is_deleted {
-            return write_off(*parcel, turn);
+            return write_off(Assets::of_parcel(*parcel), turn);
         }
         let Parcel { station, cargo, mut ships } = *parcel;
         if !ships.is_empty() {
@@ -148,7 +148,7 @@ impl Player {
 
     pub(super) fn empty_hangars(&mut self, turn: &mut Turn) {
         for (station, cargo) in std::mem::take(&mut self.player_state.hangars) {
-            write_off(Parcel::of_cargo(station, cargo), turn);
+            write_off(Assets::of_parcel(Parcel::of_cargo(station, cargo)), turn);
         }
     }
 
@@ -187,10 +187,4 @@ impl Player {
         PlayerMail::Deal { command_id, faction, deal, payment }.send(zone.actor(), turn);
         Ok(())
     }
-}
-
-fn write_off(parcel: Parcel, turn: &mut Turn) {
-    let assets = Assets::of_parcel(parcel);
-    log_assets(TransferCause::Taking, Some(turn.id()), None, &assets, turn);
-    assets.parcel.expect("it was just put in").write_off(&mut turn.totals().ledger);
 }

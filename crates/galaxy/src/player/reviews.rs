@@ -208,7 +208,8 @@ impl Player {
 
     /// The player as a service is told of it, with one of its ships if that is named.
     pub(super) fn as_pilot(&self, ship: Option<Id>, turn: &Turn) -> Pilot {
-        let (own, chart) = (&self.player_state, turn.chart());
+        let own = &self.player_state;
+        let chart = turn.chart();
         let ship = ship.and_then(|ship| PilotShip::of(ship, own, chart));
         Pilot::new(turn.id(), own.name.clone(), chart.faction_name(own.faction), ship)
     }

@@ -96,7 +96,8 @@ impl Registrar {
                 if keyed_by == Some(KeyedBy::Player) {
                     to.key = Name::from(self.find(&to.key)?.0.to_string());
                 }
-                let (caller, assets) = (Caller::Backend, Assets::default());
+                let caller = Caller::Backend;
+                let assets = Assets::default();
                 let message =
                     ServiceMessage::Call { command_id, caller, data, assets, source_ship: None };
                 ServiceMail { to, message, trace }.send(turn);

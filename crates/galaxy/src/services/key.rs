@@ -18,7 +18,7 @@ use super::budget::{self, Work};
 use super::requests::Requests;
 use super::{NamedService, outputs};
 use crate::Galaxy;
-use crate::transfers::log_assets;
+use crate::transfers::{log_assets, write_off};
 
 /// What a timer or a request takes of the budget for state, besides its texts.
 pub(super) const BYTES_AN_ENTRY: usize = 32;
@@ -123,10 +123,9 @@ impl ServiceKey {
         }
         self.state = None;
         let escrow = std::mem::take(&mut self.escrow);
-        let ledger = &mut turn.totals().ledger;
-        ledger.spent.withdrawals += escrow.credits;
+        write_off(Assets { credits: escrow.credits, parcel: None }, turn);
         for parcel in escrow.parcels().values() {
-            parcel.clone().write_off(ledger);
+            write_off(Assets::of_parcel(parcel.clone()), turn);
         }
     }
 

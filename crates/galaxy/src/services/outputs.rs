@@ -8,7 +8,7 @@ use orrery_protocol::wire::{Command, Query};
 use super::key::{BYTES_AN_ENTRY, KeyContext, Scheduled, ServiceKey};
 use crate::commands::{TranslationError, Translator, read_command};
 use crate::settings::KeyedBy;
-use crate::transfers::{log_assets, log_credits};
+use crate::transfers::{log_assets, log_credits, write_off};
 
 /// Finds a command, a query or a call that no galaxy would take, so that its handler can be undone.
 pub(super) fn check(outputs: &[Output], context: &KeyContext) -> Result<(), ServiceError> {
@@ -104,14 +104,7 @@ impl ServiceKey {
                     turn.totals().ledger.minted.grants += credits;
                     log_credits(TransferCause::Grant, None, own, credits, turn);
                 }
-                Output::Burn(assets) => {
-                    log_assets(TransferCause::Taking, own, None, &assets, turn);
-                    let ledger = &mut turn.totals().ledger;
-                    ledger.spent.withdrawals += assets.credits;
-                    if let Some(parcel) = assets.parcel {
-                        parcel.write_off(ledger);
-                    }
-                }
+                Output::Burn(assets) => write_off(assets, turn),
                 Output::Emit { audience, name, data } => self.emit(audience, name, data, turn),
                 Output::SetTimer { name, seconds, data } => {
                     self.cancel_timer(&name);

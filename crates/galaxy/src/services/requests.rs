@@ -15,11 +15,12 @@ use super::key::{BYTES_AN_ENTRY, KeyContext, ServiceKey};
 use crate::registrar::audit_text;
 
 /// The commands that later ones of the same handler wait for, since those may name what these make.
-const CHANGES_TO_THE_MAP: [&str; 9] = [
+const CHANGES_TO_THE_MAP: [&str; 10] = [
     "close_gate",
     "create_faction",
     "create_station",
     "create_system",
+    "grant_station",
     "move_ship",
     "open_gate",
     "remove_system",
@@ -107,7 +108,8 @@ impl ServiceKey {
             let holds_up_rest =
                 requests.len() > 0 && CHANGES_TO_THE_MAP.contains(&&*request.kind());
             let rest = if holds_up_rest { requests.by_ref().collect() } else { Vec::new() };
-            let (text, is_query) = (request.text.clone(), request.is_query);
+            let text = request.text.clone();
+            let is_query = request.is_query;
             let command_id = self.await_result(Sent::Request(request, rest), trace, turn);
             let mail = match is_query {
                 true => PlayerMail::Question(command_id, text),

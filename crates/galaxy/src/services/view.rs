@@ -1,6 +1,7 @@
 //! What a service shows a reader. This only reads, so watching changes nothing.
 
 use std::cell::RefCell;
+use std::sync::atomic::Ordering::Relaxed;
 
 use orrery_kernel::{Tick, codec};
 use orrery_model::service::{Output, Pilot, ServiceError};
@@ -66,6 +67,9 @@ impl ServiceKey {
     ) -> Result<Json, ServiceError> {
         let service = galaxy.services().get(&self.address.service);
         let service = service.ok_or_else(|| ServiceError::refuse("no_such_service"))?;
+        if service.has_hung_view.load(Relaxed) {
+            return Err(ServiceError::fault("a view of this service has hung on this shard"));
+        }
         // No handler has the ordinal 0, so a view gives away no handler's random numbers.
         let transaction = RefCell::new(self.transaction(service, galaxy, now, 0));
         let view = guarded(|| {

@@ -28,7 +28,8 @@ fn a_better_item_costs_more_and_none_is_sold_back_at_a_profit() {
     let mut items = market(rig.run_for(10.0 * MINUTE)).items;
     items.sort_by(|a, b| a.0.quality.total_cmp(&b.0.quality));
     assert!(items.len() == 4 && items.is_sorted_by_key(|it| it.1) && items[0].1 < items[3].1);
-    let (item, price) = (items[3].0.id.to_string(), items[3].1);
+    let item = items[3].0.id.to_string();
+    let price = items[3].1;
     let buy = |limit| json!({"type": "buy_item", "ship": ship, "item": item, "limit": limit});
     assert_eq!(rig.as_pilot(ada, buy(price - 1)).refusal(), "no_credits");
     rig.as_pilot(ada, buy(price)).must();

@@ -222,6 +222,8 @@ fn a_deleted_players_key_is_forgotten() {
     rig.as_backend(json!({"type": "delete_player", "player": "ada"})).must();
     let totals = &rig.run_for(20.0).summary().totals.services.0["vault"];
     assert_eq!(totals.keys_made, totals.keys_ended);
+    let transfers = rig.events("credits_transferred", &["cause", "credits"]);
+    assert!(transfers.iter().any(|it| it.ends_with("taking 5")), "{transfers:?}");
 }
 
 #[test]

@@ -61,7 +61,8 @@ fn credits_are_logged_when_they_change_hands_and_not_when_that_fails() {
     for (to, credits) in [("bob", 300), ("bob", 701), ("bob", 0), ("nobody", 5), ("ada", 5)] {
         _ = rig.command(ada, PlayerCommand::GiveCredits(to.into(), credits));
     }
-    let (grant, take) = (PlayerAdminOp::Grant, PlayerAdminOp::Take);
+    let grant = PlayerAdminOp::Grant;
+    let take = PlayerAdminOp::Take;
     for admin_op in [grant(50), take(9999), take(20), PlayerAdminOp::Delete] {
         _ = rig.admin(AdminCommand::Player("ada".into(), admin_op));
     }

@@ -22,6 +22,9 @@ const BURST_S: f64 = 1.0;
 /// One stretch of work is charged at most this much. A longer one was most likely kept waiting,
 /// which is not the subject's doing.
 const MAX_CHARGE: Duration = Duration::from_secs(1);
+/// What a call or a view that makes a service fail costs its client. The service may have spent its
+/// whole budget of operations on it.
+pub(crate) const SERVICE_FAILURE_COST: Duration = Duration::from_millis(20);
 /// A subject may send this many controls a second, or twice its rate of other messages.
 const MIN_CONTROLS_A_SECOND: f64 = 120.0;
 const MAX_LARGE_VIEWS: usize = 2;

@@ -10,12 +10,12 @@ use orrery_model::{Rejection, parse_player_id};
 use orrery_protocol::wire::{self, Code};
 use serde_json::Value;
 
+use crate::auth::limits::SERVICE_FAILURE_COST;
 use crate::auth::principal::Principal;
 use crate::problem::{Result, forbidden, not_found, problem, refusal_of};
 
-/// What a client is charged for the time that a worker takes over a view, and over one that fails.
+/// What a client is charged for the time that a worker takes over a view.
 const VIEW_COST: Duration = Duration::from_micros(200);
-const FAILURE_COST: Duration = Duration::from_millis(20);
 
 impl Principal {
     /// Checks a client's query, and returns the actor to ask and what to ask it. The reader is
@@ -75,7 +75,7 @@ pub(crate) fn shown(view: ServiceView, reader: &Principal) -> Result<Value> {
         ServiceView::Shown(data) => Ok(data.value()),
         ServiceView::Refused(reason) => forbidden(&reason),
         ServiceView::Failed(cause) => {
-            reader.allowance.charge(FAILURE_COST);
+            reader.allowance.charge(SERVICE_FAILURE_COST);
             let why = if reader.player.is_some() { "the service has failed" } else { &cause };
             Err(problem(Code::ServiceFailed, why))
         }

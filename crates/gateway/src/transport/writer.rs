@@ -48,6 +48,8 @@ pub(crate) enum OutgoingFrame {
 enum Urgency {
     View,
     Urgent,
+    /// The message is flushed once the other tasks that are ready have written theirs.
+    Soon,
     CanWait,
 }
 
@@ -153,8 +155,11 @@ impl ClientWriter {
             if urgency == Urgency::View {
                 *last_view_at = Some(Instant::now());
             }
-            let flushes = urgency != Urgency::CanWait
-                || last_view_at.is_none_or(|it| it.elapsed() > MAX_VIEW_GAP);
+            let flushes = match urgency {
+                Urgency::View | Urgency::Urgent => true,
+                Urgency::Soon => false,
+                Urgency::CanWait => last_view_at.is_none_or(|it| it.elapsed() > MAX_VIEW_GAP),
+            };
             drop(held);
             let Some(pipe) = slot.as_mut() else { return Err(()) };
             let mut written = Ok(());
@@ -196,12 +201,14 @@ impl ClientWriter {
         is_urgent: bool,
         held: impl Send,
     ) -> Result<()> {
-        self.write(
-            self.encode(message),
-            if is_urgent { Urgency::Urgent } else { Urgency::CanWait },
-            held,
-        )
-        .await
+        if !is_urgent {
+            return self.write(self.encode(message), Urgency::CanWait, held).await;
+        }
+        // The answers to a client's commands come in batches, and one system call sends a batch.
+        self.write(self.encode(message), Urgency::Soon, held).await?;
+        tokio::task::yield_now().await;
+        self.flush().await;
+        Ok(())
     }
 
     pub async fn flush(&self) {

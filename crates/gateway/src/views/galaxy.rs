@@ -101,11 +101,8 @@ impl EncodedGalaxy {
     /// Any other zone may be made or removed at any time, and counts as empty until it answers.
     fn of(counts: TrafficCounts, map: &GalaxyMap) -> Option<EncodedGalaxy> {
         let atlas = &map.chart.atlas;
-        if !atlas
-            .zones()
-            .take(atlas.founded_count())
-            .all(|zone| counts.by_zone.contains_key(&zone.0))
-        {
+        let mut founded = atlas.zones().filter(|&zone| atlas.slot(zone) < atlas.founded_count());
+        if !founded.all(|zone| counts.by_zone.contains_key(&zone.0)) {
             return None;
         }
         let zones = Vec::from_iter(atlas.zones());

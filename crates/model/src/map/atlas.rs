@@ -68,7 +68,8 @@ pub struct System {
 
 impl System {
     fn new(name: Name, position: Vec2) -> System {
-        let (exits, entrances) = (Vec::new(), Vec::new());
+        let exits = Vec::new();
+        let entrances = Vec::new();
         System { name, position, exits, entrances, cluster: 0, is_removed: false }
     }
 }

@@ -1,5 +1,6 @@
 //! Brings a frame up to date with what its zone reports, and notes what has changed.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use orrery_kernel::Tick;
@@ -161,22 +162,31 @@ impl Frame {
     }
 
     fn update_gates(&mut self, gates: &[(ZoneId, Vec2, f64)], names: &dyn Names) {
-        if self.gates.len() == gates.len()
-            && (self.gates == gates || gates.iter().all(|it| self.gates.contains(it)))
-        {
+        if self.gates == gates {
             return;
         }
-        for gone in Vec::from_iter(self.gates.extract_if(.., |gate| !gates.contains(gate))) {
-            self.remove_landmark(Key::Gate(gone.0.0));
+        let by_zone = |gates: &[(ZoneId, Vec2, f64)]| {
+            BTreeMap::from_iter(gates.iter().map(|&gate| (gate.0, gate)))
+        };
+        let before = by_zone(&std::mem::take(&mut self.gates));
+        let after = by_zone(gates);
+        for (to, gate) in &before {
+            if after.get(to) != Some(gate) {
+                self.remove_landmark(Key::Gate(to.0));
+            }
         }
         let now = self.serial;
         for &gate @ (to, position, radius_m) in gates {
             let name = names.zone(to);
             // A gate to a system that is too new to have a name waits for a later update.
-            if name.is_empty() || self.gates.contains(&gate) {
+            let is_shown = before.get(&to) == Some(&gate);
+            if name.is_empty() && !is_shown {
                 continue;
             }
             self.gates.push(gate);
+            if is_shown {
+                continue;
+            }
             let (slot, _) = self.see(Key::Gate(to.0), Class::Landmark, || format!("gate:{name}"));
             let look = wire::PlainLook { to: Some(name), ..bare_look("gate", radius_m) };
             let gate = &mut self.entities[slot as usize];

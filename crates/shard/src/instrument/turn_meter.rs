@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use orrery_kernel::{Id, PARTITIONS, Tick};
@@ -27,6 +27,8 @@ pub(crate) struct CurrentTurn {
     edges: AtomicU64,
     actor: AtomicU64,
     tick: AtomicU64,
+    /// Whether the worker is answering a watch, which the watchdog treats as it does a turn.
+    is_answer: AtomicBool,
 }
 
 pub(crate) struct TurnMeter {
@@ -91,6 +93,17 @@ impl TurnMeter {
         })
     }
 
+    /// Runs an actor's answer to a watch where the watchdog can see it.
+    pub fn watch_answer<T>(&self, actor: Id, answer: impl FnOnce() -> T) -> T {
+        self.current_turn.actor.store(actor.to_bits(), Relaxed);
+        self.current_turn.is_answer.store(true, Relaxed);
+        self.mark_edge();
+        let answered = answer();
+        self.mark_edge();
+        self.current_turn.is_answer.store(false, Relaxed);
+        answered
+    }
+
     /// Takes the long turns, or returns `None` until there are some and enough time has passed to
     /// judge by.
     pub fn take_long_turns(&self) -> Option<Vec<(Id, Duration)>> {
@@ -121,6 +134,8 @@ pub(crate) struct HungTurn {
     pub thread: usize,
     pub actor: Id,
     pub tick: Tick,
+    /// Whether it is an answer to a watch that hangs, and not a turn.
+    pub is_answer: bool,
 }
 
 struct WatchedWorker {
@@ -161,7 +176,9 @@ impl Watchdog {
             *stuck_for = if is_stuck { *stuck_for + Watchdog::PERIOD } else { Duration::ZERO };
             if is_stuck && *stuck_for >= self.patience {
                 let actor = Id::from_bits(current_turn.actor.load(Relaxed));
-                hung.push(HungTurn { thread, actor, tick: Tick(current_turn.tick.load(Relaxed)) });
+                let tick = Tick(current_turn.tick.load(Relaxed));
+                let is_answer = current_turn.is_answer.load(Relaxed);
+                hung.push(HungTurn { thread, actor, tick, is_answer });
             }
         }
         hung

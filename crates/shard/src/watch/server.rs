@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use orrery_cluster::TopologyVersion;
-use orrery_kernel::{ActorHost, Query, Tick, Worker, World};
+use orrery_kernel::{ActorHost, Id, Query, Tick, Worker, World};
 use orrery_store::ShardId;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use crate::instrument::turn_meter::TurnMeter;
 use crate::watch::relay::WatchChange;
 use crate::{Watch, WatchBatch, WatchUpdate};
 
@@ -59,6 +60,23 @@ struct WatchState {
     rest: Duration,
 }
 
+/// The watches of one gateway that are due. They are answered apart from the [`WatchServer`], so that
+/// it can pass to another thread if an answer never comes.
+pub(crate) struct DueBatch {
+    gateway: ShardId,
+    permit: OwnedSemaphorePermit,
+    inquiries: Vec<Inquiry>,
+}
+
+struct Inquiry {
+    key: u64,
+    actor: Id,
+    query: Query,
+    /// It stays `None` if the actor has nothing new to say.
+    answer: Option<Vec<u8>>,
+    took: Duration,
+}
+
 impl WatchServer {
     pub fn change(&mut self, gateway: ShardId, change: WatchChange) {
         let states = &mut self.gateways.entry(gateway).or_default().states;
@@ -80,14 +98,18 @@ impl WatchServer {
         self.gateways.is_empty()
     }
 
-    /// Sends the answers that are due. Returns when to call again even if no tick has run.
-    pub fn look<W: World, R: ActorHost<W>>(
+    /// When to look for due watches again, even if no tick has run.
+    pub fn alarm(&self) -> Option<Instant> {
+        self.alarm
+    }
+
+    /// Returns the watches that are due. Answer them, and give them to [`Self::file`].
+    pub fn take_due<W: World, R: ActorHost<W>>(
         &mut self,
-        shard: ShardId,
         version: TopologyVersion,
-        worker: &mut Worker<W, R>,
-        mut send: impl FnMut(ShardId, WatchBatch),
-    ) -> Option<Instant> {
+        worker: &Worker<W, R>,
+    ) -> Vec<DueBatch> {
+        let mut batches = Vec::new();
         let now = Instant::now();
         let tick = worker.reached();
         if version != self.version {
@@ -101,10 +123,11 @@ impl WatchServer {
             self.has_new_watches = true;
         }
         if tick == self.tick && !self.has_new_watches && self.alarm.is_none_or(|it| now < it) {
-            return self.alarm;
+            return batches;
         }
         if let Some(rested) = self.looked_at.map(|it| it + MIN_PAUSE).filter(|&it| now < it) {
-            return Some(rested);
+            self.alarm = Some(rested);
+            return batches;
         }
         self.tick = tick;
         self.looked_at = Some(now);
@@ -115,25 +138,62 @@ impl WatchServer {
                 self.alarm = Some(now + MIN_PAUSE);
                 continue;
             };
-            let answer = |state: &mut WatchState| state.answer(worker, now, &mut self.alarm);
-            let updates = Vec::from_iter(states.values_mut().filter_map(answer));
-            if !updates.is_empty() {
-                let epoch = version.epoch;
-                send(gateway, WatchBatch { shard, epoch, tick, updates, _permit: Some(permit) });
+            let due = |state: &mut WatchState| state.inquiry_if_due(worker, now, &mut self.alarm);
+            let inquiries = Vec::from_iter(states.values_mut().filter_map(due));
+            if !inquiries.is_empty() {
+                batches.push(DueBatch { gateway, permit, inquiries });
             }
         }
-        self.alarm
+        batches
+    }
+
+    /// Notes a batch's answers. Returns what to send to which gateway, unless nothing is new.
+    pub fn file(&mut self, shard: ShardId, batch: DueBatch) -> Option<(ShardId, WatchBatch)> {
+        let states = &mut self.gateways.get_mut(&batch.gateway)?.states;
+        let mut updates = Vec::new();
+        for Inquiry { key, query, answer, took, .. } in batch.inquiries {
+            let Some(state) = states.get_mut(&key) else { continue };
+            state.rest = MAX_REST.min(took * REST_FACTOR);
+            if let Some(answer) = answer {
+                state.cursor = query.cursor;
+                updates.push(WatchUpdate { key, edition: state.watch.edition, answer });
+            }
+        }
+        if updates.is_empty() {
+            return None;
+        }
+        let epoch = self.version.epoch;
+        let _permit = Some(batch.permit);
+        Some((batch.gateway, WatchBatch { shard, epoch, tick: self.tick, updates, _permit }))
+    }
+}
+
+impl DueBatch {
+    pub fn answer<W: World, R: ActorHost<W>>(
+        &mut self,
+        worker: &mut Worker<W, R>,
+        meter: &TurnMeter,
+    ) {
+        for inquiry in &mut self.inquiries {
+            let began = Instant::now();
+            let ask = || worker.inquire(inquiry.actor, inquiry.query.clone());
+            if let Some((query, answer)) = meter.watch_answer(inquiry.actor, ask) {
+                inquiry.query = query;
+                inquiry.answer = Some(answer);
+            }
+            inquiry.took = began.elapsed();
+        }
     }
 }
 
 impl WatchState {
-    fn answer<W: World, R: ActorHost<W>>(
+    fn inquiry_if_due<W: World, R: ActorHost<W>>(
         &mut self,
-        worker: &mut Worker<W, R>,
+        worker: &Worker<W, R>,
         now: Instant,
         alarm: &mut Option<Instant>,
-    ) -> Option<WatchUpdate> {
-        let Watch { key, edition, actor, pause, is_polled, .. } = self.watch;
+    ) -> Option<Inquiry> {
+        let Watch { key, actor, pause, is_polled, .. } = self.watch;
         if !worker.is_home_of(actor) {
             return None;
         }
@@ -148,12 +208,7 @@ impl WatchState {
             }
         }
         self.last = Some((worker.reached(), now));
-        let began = Instant::now();
         let query = Query { question: self.watch.question.clone(), cursor: self.cursor };
-        let answered = worker.inquire(actor, query);
-        self.rest = MAX_REST.min(began.elapsed() * REST_FACTOR);
-        let (query, answer) = answered?;
-        self.cursor = query.cursor;
-        Some(WatchUpdate { key, edition, answer })
+        Some(Inquiry { key, actor, query, answer: None, took: Duration::ZERO })
     }
 }

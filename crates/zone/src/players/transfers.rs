@@ -52,7 +52,8 @@ impl ZoneContext<'_> {
 
     /// Logs that credits have changed hands here, unless there are none.
     pub fn log_credits(&mut self, cause: TransferCause, giver: Id, receiver: Id, credits: u64) {
-        let (giver, receiver) = (Some(giver), Some(receiver));
+        let giver = Some(giver);
+        let receiver = Some(receiver);
         if credits > 0 {
             self.emit(|zone| Event::CreditsTransferred {
                 giver,

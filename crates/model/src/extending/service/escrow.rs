@@ -67,6 +67,11 @@ impl DraftEscrow {
         self.before.keys().chain(added).copied().filter(|&id| self.get(id).is_some()).collect()
     }
 
+    pub fn parcel_count(&self) -> usize {
+        let replaced = self.changes.keys().filter(|id| self.before.contains_key(id)).count();
+        self.before.len() - replaced + self.changes.values().flatten().count()
+    }
+
     pub fn take(&mut self, id: ParcelId) -> Option<Parcel> {
         match self.changes.insert(id, None) {
             Some(changed) => changed,

@@ -116,7 +116,7 @@ impl Transaction {
 
     /// How many parcels the escrow will have if the handler succeeds.
     pub fn parcel_count(&self) -> usize {
-        self.escrow.ids().len()
+        self.escrow.parcel_count()
     }
 
     pub fn outputs(&self) -> &[Output] {
