@@ -9,7 +9,7 @@ use crate::support::{Sandbox, project_root};
 /// Names a release build, which is quick enough to run the commands at their full length.
 const RELEASE: &str = "ORRERY_RELEASE";
 
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = std::fs::read_to_string(project_root().join(page)).unwrap();
     let fence = format!("```{language}\n");
     text.split(&fence).skip(1).map(|it| it.split("```").next().unwrap().to_owned()).collect()

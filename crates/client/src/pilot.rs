@@ -178,6 +178,11 @@ impl Pilot {
         self.tapped = held.clone().or(self.tapped.take());
         let ticks = seconds * scene.playback.rate() / flight.model.step_s;
         flight.clock.advance(ticks.min(MAX_AHEAD_S * self.tick_rate));
+        // A garbled report of lateness could put the clock years ahead.
+        if flight.clock.now() - flight.next_tick as f64 > 10.0 * MAX_AHEAD_S * self.tick_rate {
+            self.flight = None;
+            return Vec::new();
+        }
         let axes = input.axes();
         let aim_point =
             input.aim.map(|aim| [0, 1].map(|axis| f64::from(aim[axis]) + scene.origin()[axis]));

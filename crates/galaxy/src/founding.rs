@@ -36,6 +36,9 @@ impl Galaxy {
     pub fn found(&self, atlas: impl Into<Arc<Atlas>>) -> Result<Snapshot<Galaxy>, ConfigError> {
         let atlas = atlas.into();
         check_room(self.settings(), atlas.core().len())?;
+        if let Some(enrolment) = &self.settings().players.enrolment {
+            atlas.find("players.enrolment.system", &enrolment.system)?;
+        }
         let mut founding = Founding::new(self, atlas);
         founding.schedule_wars()?;
         founding.schedule_blockades()?;

@@ -173,6 +173,10 @@ impl Settings {
         self.check_galaxy()?;
         self.journeys.check()?;
         self.players.check()?;
+        if let Some(enrolment) = &self.players.enrolment {
+            self.faction("players.enrolment.faction", &enrolment.faction)?;
+            designs.find("players.enrolment.design", &enrolment.design)?;
+        }
         transit::check(&self.transit_events)?;
         self.check_politics(industry, registry)?;
         self.check_script(designs, industry)?;

@@ -2,12 +2,15 @@
 
 pub(crate) mod limits;
 pub(crate) mod principal;
+pub(crate) mod provider;
 pub(crate) mod revocations;
 pub(crate) mod tokens;
 
 use std::sync::Arc;
 
+use jsonwebtoken::Algorithm;
 use limits::RateLimits;
+use provider::IdentityProvider;
 use tokens::{Claims, TokenKeys};
 use tokio::time::timeout;
 
@@ -18,8 +21,9 @@ use crate::state::store_link::store_away;
 
 /// Checks tokens, and keeps the rate limits of their subjects.
 pub(crate) struct Authenticator {
-    gateway: Arc<Gateway>,
+    pub gateway: Arc<Gateway>,
     pub token_keys: TokenKeys,
+    provider: Option<IdentityProvider>,
     pub limits: RateLimits,
 }
 
@@ -29,7 +33,27 @@ impl Authenticator {
         let token_keys =
             TokenKeys::new(&settings.secrets.secret).also_taking(settings.second_secret.as_deref());
         let limits = RateLimits::new(settings.rate);
-        Authenticator { gateway, token_keys, limits }
+        let provider = settings.provider.clone().map(IdentityProvider::new);
+        Authenticator { gateway, token_keys, provider, limits }
+    }
+
+    /// Keeps the identity provider's keys up to date, if there is a provider.
+    pub async fn follow_provider(&self) {
+        if let Some(provider) = &self.provider {
+            provider.follow_keys(self.gateway.shard).await;
+        }
+    }
+
+    /// Checks everything about a token, except whether it has been revoked. The galaxy's own tokens
+    /// are those that use HS256, so no public key is ever taken for a secret.
+    pub async fn check_token(&self, token: Option<&str>) -> Result<Claims> {
+        if let Some((provider, token)) = self.provider.as_ref().zip(token.map(str::trim))
+            && let Ok(header) = jsonwebtoken::decode_header(token)
+            && header.alg != Algorithm::HS256
+        {
+            return provider.check(token, &header).await;
+        }
+        self.token_keys.check(token)
     }
 
     /// Refuses a token that has been revoked, or whose revocations cannot be read.

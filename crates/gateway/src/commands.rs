@@ -4,6 +4,7 @@
 pub(crate) mod actions;
 mod clock;
 mod controls;
+pub(crate) mod enrolment;
 mod tracing;
 
 use std::ops::RangeInclusive;

@@ -39,10 +39,11 @@ mod transport;
 mod util;
 mod views;
 
+pub use auth::provider::check_provider_url;
 pub use auth::revocations::{revocation_of_all, revocation_of_subject, revocation_of_token};
 pub use auth::tokens::TokenKeys;
 pub use orrery_protocol::wire;
 pub use parse::check_name;
-pub use settings::{GatewaySettings, Identity, Secrets, random_key};
+pub use settings::{GatewaySettings, Identity, ProviderSettings, Secrets, random_key};
 pub use start::gateway_factory;
 pub use transport::listeners::{Reservation, reserve};

@@ -23,6 +23,8 @@ pub struct GatewaySettings {
     pub secrets: Secrets,
     /// Tokens that are signed with this secret are accepted too.
     pub second_secret: Option<String>,
+    /// The identity provider whose tokens are accepted too.
+    pub provider: Option<ProviderSettings>,
     /// Whether HTTP has TLS too. QUIC always does.
     pub has_tls: bool,
     /// The origins whose pages may use the API, besides the gateway's own.
@@ -34,6 +36,18 @@ pub struct GatewaySettings {
     pub view_budget: u64,
     /// Whether zones that cannot keep real time are slowed.
     pub dilates: bool,
+}
+
+/// An OpenID Connect identity provider, and how to read its tokens.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ProviderSettings {
+    pub issuer: String,
+    /// A token must be for one of these.
+    pub audiences: Vec<String>,
+    /// The claim that has the player's name.
+    pub name_claim: String,
+    /// The claim that may make the holder an observer or an operator. Without it, all are pilots.
+    pub role_claim: Option<String>,
 }
 
 /// The keys of a gateway. A store keeps one set, for when none is configured.

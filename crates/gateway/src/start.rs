@@ -48,6 +48,8 @@ pub fn gateway_factory(galaxy: Galaxy, settings: GatewaySettings) -> GatewayFact
         let server = Arc::new(Server::new(Arc::new(gateway)));
         runtime.block_on(async { listen(&server) })?;
         runtime.spawn(handle_shard_events(server.clone(), shard_events));
+        let following = server.clone();
+        runtime.spawn(async move { following.auth.follow_provider().await });
         runtime.spawn(run_background_work(server.gateway.clone()));
         Ok(Box::new(RunningGateway { runtime: Some(runtime), server }))
     })

@@ -17,6 +17,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use crate::auth::Authenticator;
 use crate::auth::principal::Principal;
 use crate::auth::tokens::Claims;
+use crate::commands::enrolment::admit_or_enrol;
 use crate::problem::Result;
 use crate::state::Gateway;
 use crate::views::Feeds;
@@ -24,7 +25,7 @@ use crate::views::Feeds;
 /// All that a connection needs in order to serve its client.
 pub(crate) struct Server {
     pub gateway: Arc<Gateway>,
-    auth: Authenticator,
+    pub auth: Authenticator,
     pub feeds: Arc<Feeds>,
     pub lobby: Arc<Lobby>,
 }
@@ -47,7 +48,7 @@ impl Server {
     /// Checks a token's signature, its claims, and that it has not been revoked.
     async fn authenticate(&self, token: Option<&str>, peer: SocketAddr) -> Result<Claims> {
         let log = self.log(peer);
-        let claims = self.auth.token_keys.check(token).inspect_err(|problem| match token {
+        let claims = self.auth.check_token(token).await.inspect_err(|problem| match token {
             Some(_) => log.refused(problem),
             None => log.no_token(),
         })?;
@@ -73,7 +74,7 @@ impl Server {
     }
 
     async fn admit_principal(&self, claims: &Claims, peer: SocketAddr) -> Result<Principal> {
-        let principal = Principal::admit(&self.auth, claims).await;
+        let principal = admit_or_enrol(&self.auth, claims).await;
         principal.inspect_err(|problem| self.log(peer).of(&claims.sub).refused(problem))
     }
 }

@@ -2,7 +2,10 @@
 
 pub(crate) mod weak_cache;
 
+use std::net::IpAddr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use axum::http::uri::Authority;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -28,4 +31,12 @@ pub(crate) fn fingerprint(text: &str) -> u64 {
 /// client's messages would otherwise poll all the things that may end it, every time.
 pub(crate) async fn seldom<T>(future: impl Future<Output = T>) -> T {
     FuturesUnordered::from_iter([future]).next().await.expect("it has one future")
+}
+
+/// Whether a host, with or without its port, is this machine.
+pub(crate) fn is_loopback(host: &str) -> bool {
+    host.parse::<Authority>().is_ok_and(|it| {
+        it.host().eq_ignore_ascii_case("localhost")
+            || it.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    })
 }

@@ -1,107 +1,136 @@
-// The map: owners or shards, live zones, and the fleets that dwell in each system.
+// The map of the galaxy: owners, gates, and the fleets that dwell in each system.
 
+import { Scene } from "../client/index.js";
 import { Camera } from "./camera.js";
-import { colourOf, find, html, keyed } from "./dom.js";
-import { Feed } from "./line.js";
+import { complain, find } from "./dom.js";
 
-/** @typedef {import("./line.js").Json} Json */
+/** @typedef {import("../client/index.js").Entity} Entity */
+/** @typedef {import("./camera.js").Point} Point */
+/**
+ * @typedef {object} Star
+ * @property {string} name
+ * @property {Point} position
+ * @property {string[]} gates
+ * @property {import("../client/index.js").Claim} claim
+ * @property {Entity["traffic"]} traffic
+ */
 
-const UNOWNED = "#46526b";
+const UNOWNED = "#56627b";
+const HUES = [208, 356, 44, 158, 266, 24, 190, 322];
+/** With more systems than this in sight, their names would hide them. */
+const MAX_NAMED = 60;
+
+/** @type {(index: number) => string} */
+export const nthColour = (index) => `hsl(${HUES[index] ?? (index * 137.5) % 360} 82% 66%)`;
 
 export class GalaxyMap {
-  feed = new Feed(() => this.#update());
-  /** @type {Json[]} */
-  systems = [];
+  /** @type {Map<string, Star>} */
+  stars = new Map();
+  /** @type {import("../client/index.js").Faction[]} */
+  factions = [];
   /** @type {string | undefined} */
   selected;
-  /** @type {string[]} */
-  #factions = [];
 
-  /** @param {(name: string) => void} onPick */
-  constructor(onPick) {
-    this.onPick = onPick;
-    this.camera = new Camera(find("#galaxy canvas"), (x, y) => {
-      const picked = this.camera.nearest(this.systems, (it) => it.system.position, [x, y]);
-      if (picked) onPick(picked.system.name);
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {HTMLInputElement} search
+   * @param {(name: string) => void} onPick
+   */
+  constructor(canvas, search, onPick) {
+    this.camera = new Camera(canvas, (click) => {
+      const picked = this.camera.nearest([...this.stars.values()], (star) => star.position, click);
+      if (picked) onPick(picked.name);
     });
-    find("#find").onchange = () => this.named(find("#find").value) && onPick(find("#find").value);
-    find("#colouring").onchange = () => this.#update();
+    search.onchange = () => this.stars.has(search.value) && onPick(search.value);
   }
 
-  /** @type {(name: string) => Json | undefined} */
-  named = (name) => this.feed.entities.get(`system:${name}`);
+  /** @type {(client: import("../client/index.js").Client, onUpdate?: () => void) => void} */
+  follow(client, onUpdate) {
+    const scene = new Scene();
+    const onView = () => {
+      this.#update(scene.objects().map((object) => object.entity));
+      onUpdate?.();
+    };
+    scene.watch(client, { type: "galaxy" }, { onView, onError: complain });
+  }
 
-  /** @type {(faction: string | undefined) => string} */
-  colourOf = (faction) => (faction ? colourOf(this.#factions.indexOf(faction)) : UNOWNED);
+  /** @type {(faction: string | null | undefined) => string} */
+  colourOf = (faction) =>
+    faction ? nthColour(this.factions.findIndex((it) => it.name === faction)) : UNOWNED;
 
-  /** @type {(system: Json) => string} */
-  #paint = ({ claim, traffic }) =>
-    find("#colouring").value === "shard" ? colourOf(traffic?.shard ?? 0) : this.colourOf(claim.owner);
-
-  #update() {
-    const isFirst = this.systems.length === 0;
-    this.systems = this.feed.having("system");
-    this.#factions = this.feed.having("faction").map((it) => it.faction.name);
-    if (isFirst) this.#introduce();
-    const offered = find("#systems").options;
-    const isOffered = (/** @type {Json} */ it, /** @type {number} */ place) =>
-      offered[place]?.value === it.system.name;
-    if (offered.length !== this.systems.length || !this.systems.every(isOffered)) {
-      find("#systems").replaceChildren(
-        ...this.systems.map((it) => new Option(it.system.name, it.system.name)),
-      );
+  /** @param {Entity[]} entities */
+  #update(entities) {
+    const before = [...this.stars.keys()].join("\n");
+    this.factions = entities.flatMap((entity) => entity.faction ?? []);
+    this.stars = new Map();
+    for (const { system, claim, traffic } of entities) {
+      if (!system || !claim) continue;
+      const [x, y] = system.position;
+      this.stars.set(system.name, {
+        name: system.name,
+        position: { x, y },
+        gates: system.gates,
+        claim,
+        traffic,
+      });
     }
-    const byShard = find("#colouring").value === "shard";
-    const groups = new Map();
-    for (const it of this.systems) {
-      const name = byShard ? `shard ${it.traffic?.shard}` : (it.claim.owner ?? "nobody");
-      groups.set(name, [this.#paint(it), (groups.get(name)?.[1] ?? 0) + 1]);
-    }
-    const fleets = this.systems.reduce((sum, it) => sum + (it.traffic?.fleets ?? 0), 0);
-    find("#legend").replaceChildren(
-      ...[...groups].sort().map(([name, [colour, count]]) => keyed(colour, `${name} ${count}`)),
-      html("span", `halos: ${fleets} fleets`),
-      html("span", "ring: live"),
-    );
+    const names = [...this.stars.keys()];
+    if (before === "") this.#fitAll();
+    if (before === names.join("\n")) return;
+    const options = new DocumentFragment();
+    for (const name of names) options.append(new Option(name, name));
+
+    find("#systems").replaceChildren(options);
   }
 
-  #introduce() {
-    const [xs, ys] = [0, 1].map((axis) =>
-      this.systems.map((it) => it.system.position[axis]).sort((a, b) => a - b),
-    );
-    const [left, right, bottom, top] = [xs[0], xs[xs.length - 1], ys[0], ys[ys.length - 1]];
-    this.camera.centre = [(left + right) / 2, (bottom + top) / 2];
-    this.camera.span = 1.1 * Math.max(right - left, top - bottom) || 1;
-    const busiest = this.systems.find((it) => it.traffic?.live) ?? this.systems.find((it) => it.claim.owner);
-    if (!this.selected) this.onPick((busiest ?? this.systems[0]).system.name);
+  #fitAll() {
+    /** @param {"x" | "y"} axis */
+    const extent = (axis) => {
+      const sorted = Float64Array.from(this.stars.values(), (star) => star.position[axis]).sort();
+      return {
+        middle: (sorted[0] + sorted[sorted.length - 1]) / 2,
+        size: sorted[sorted.length - 1] - sorted[0],
+      };
+    };
+    const across = extent("x");
+    const up = extent("y");
+    this.camera.centre = { x: across.middle, y: up.middle };
+    this.camera.span = 1.2 * Math.max(across.size, up.size) || 1;
   }
 
-  draw() {
+  /** @param {(star: Star) => string} paint */
+  draw(paint = (star) => this.colourOf(star.claim.owner)) {
     const { camera } = this;
     const pen = camera.begin();
     pen.beginPath();
-    for (const { system } of this.systems) {
-      for (const other of system.gates) {
-        pen.moveTo(...camera.project(system.position));
-        pen.lineTo(...camera.project(this.named(other)?.system.position ?? system.position));
+    for (const star of this.stars.values()) {
+      const from = camera.project(star.position);
+      for (const gate of star.gates) {
+        const to = camera.project(this.stars.get(gate)?.position ?? star.position);
+        pen.moveTo(from.x, from.y);
+        pen.lineTo(to.x, to.y);
       }
     }
-    pen.strokeStyle = "#202a40";
+    pen.strokeStyle = "#26324d";
     pen.stroke();
-    const radius = Math.max(1.2, Math.min(4, 50 / Math.sqrt(this.systems.length)));
-    for (const it of this.systems) {
-      const [at, colour] = [camera.project(it.system.position), this.#paint(it)];
+    const inSight = [...this.stars.values()].filter((star) =>
+      camera.shows(camera.project(star.position), 10),
+    );
+    const radius = Math.max(1.2, Math.min(7, 50 / Math.sqrt(inSight.length)));
+    for (const star of inSight) {
+      const at = camera.project(star.position);
       pen.globalAlpha = 0.25;
-      if (it.traffic?.fleets) camera.disc(at, radius * (1 + 0.6 * Math.sqrt(it.traffic.fleets)), colour);
+      if (star.traffic?.fleets)
+        camera.disc(at, radius * (1 + 0.6 * Math.sqrt(star.traffic.fleets)), paint(star));
       pen.globalAlpha = 1;
-      camera.disc(at, radius, colour);
-      if (it.traffic?.live) camera.disc(at, radius + 3, "#ffffff", true);
-      if (it.claim.siege || it.claim.blockade) camera.label("×", [at[0] + 8, at[1] - 4], "#ff8a80");
+      camera.disc(at, radius, paint(star));
+      if (star.traffic?.live) camera.ring(at, radius + 3, "#ffffff");
+      if (star.claim.siege || star.claim.blockade) camera.label("×", { x: at.x + 8, y: at.y - 4 }, "#ff8a80");
+      const isSelected = star.name === this.selected;
+      if (isSelected) camera.ring(at, radius + 7, "#ffd479", 1.5);
+      if (isSelected || inSight.length <= MAX_NAMED) {
+        camera.label(star.name, { x: at.x, y: at.y - radius - 12 }, isSelected ? "#ffd479" : "#aab6cc");
+      }
     }
-    const selected = this.named(this.selected ?? "");
-    if (!selected) return;
-    const at = camera.project(selected.system.position);
-    camera.disc(at, radius + 7, "#ffd479", true);
-    camera.label(selected.system.name, [at[0], at[1] - radius - 12], "#ffd479");
   }
 }

@@ -42,7 +42,8 @@ static DEFAULTS: [EmbeddedFile; 5] = [
 ];
 
 /// The built-in scenarios, each with the name by which the command line knows it.
-const SCENARIOS: [(&str, EmbeddedFile); 8] = [
+const SCENARIOS: [(&str, EmbeddedFile); 9] = [
+    ("haven", embed!("scenarios/haven.toml")),
     ("frontier", embed!("scenarios/frontier.toml")),
     ("traffic", embed!("scenarios/traffic.toml")),
     ("battle", embed!("scenarios/battle.toml")),

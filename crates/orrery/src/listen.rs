@@ -6,7 +6,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use orrery_client::wire::Role;
-use orrery_gateway::{GatewaySettings, Identity, Reservation, Secrets, TokenKeys};
+use orrery_gateway::{
+    GatewaySettings, Identity, ProviderSettings, Reservation, Secrets, TokenKeys,
+};
 use orrery_scenario::BadInput;
 use orrery_store::{Error as StoreError, Location, Packed, Store};
 
@@ -19,6 +21,8 @@ const DEFAULT_VIEWS_PER_THREAD: usize = 20_000;
 const MIN_SECRET_BYTES: usize = 32;
 /// How long the token in the printed link is valid.
 const LINK_LIFETIME: Duration = Duration::from_secs(7 * 86_400);
+/// The name of the player whom the printed link enrols.
+const FIRST_PILOT: &str = "Captain";
 
 /// The options for clients, checked and with their ports reserved before the store is touched.
 pub(crate) struct ListenConfig {
@@ -30,6 +34,7 @@ pub(crate) struct ListenConfig {
     is_private: bool,
     /// The certificate and key that `--tls-cert` and `--tls-key` name.
     identity: Option<Identity>,
+    provider: Option<ProviderSettings>,
 }
 
 /// Trims a secret, and refuses one that is too short. The error names `option`.
@@ -85,6 +90,28 @@ fn read_identity(options: &ClientArgs) -> Result<Option<Identity>, BadInput> {
     }
 }
 
+fn read_provider(options: &ClientArgs) -> Result<Option<ProviderSettings>, BadInput> {
+    let audiences = options.oidc_audience.clone();
+    let role_claim = options.oidc_role_claim.clone();
+    match options.oidc_issuer.clone() {
+        None if audiences.is_empty() && role_claim.is_none() => Ok(None),
+        None => Err(BadInput::new(
+            "--oidc-issuer",
+            "the other --oidc options need it",
+            "give the provider's URL, as its tokens have it in `iss`",
+        )),
+        Some(_) if audiences.is_empty() => Err(BadInput::new(
+            "--oidc-audience",
+            "without it, a token for any other program of the provider's would be taken",
+            "give the game's client id, as its tokens have it in `aud`",
+        )),
+        Some(issuer) => {
+            let name_claim = options.oidc_name_claim.clone();
+            Ok(Some(ProviderSettings { issuer, audiences, name_claim, role_claim }))
+        }
+    }
+}
+
 fn cannot_listen(address: SocketAddr, option: &str, error: &std::io::Error) -> CliError {
     CliError::Environment(format!(
         "cannot listen on {address}: {error}\nfix: name another address with {option}"
@@ -102,6 +129,7 @@ impl ListenConfig {
         let secret = check("--secret", &clients.secret)?;
         let second_secret = check("--second-secret", &clients.second_secret)?;
         let identity = read_identity(clients)?;
+        let provider = read_provider(clients)?;
         let wanted = clients.listen.unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
         if !wanted.ip().is_loopback() && secret.is_none() && !clients.stored_secret {
             let fix = "set ORRERY_SECRET, such as to what `openssl rand -hex 32` prints, \
@@ -128,7 +156,15 @@ impl ListenConfig {
                 .map_err(|error| cannot_listen(address, "--metrics-listen", &error))
         };
         let metrics = clients.metrics_listen.map(reserve_metrics).transpose()?;
-        Ok(ListenConfig { reservation, metrics, secret, second_secret, is_private, identity })
+        Ok(ListenConfig {
+            reservation,
+            metrics,
+            secret,
+            second_secret,
+            is_private,
+            identity,
+            provider,
+        })
     }
 
     /// Makes the gateway's settings. A secret or a certificate that the options give takes the
@@ -151,6 +187,7 @@ impl ListenConfig {
                 identity: self.identity.clone().unwrap_or(stored.identity),
             },
             second_secret: self.second_secret.clone(),
+            provider: self.provider.clone(),
             has_tls: self.identity.is_some(),
             origins: clients.allow_origin.clone(),
             max_connections: clients.max_connections,
@@ -162,12 +199,22 @@ impl ListenConfig {
 
     /// Returns the line that tells the operator where the server listens. The line holds a token
     /// only if it goes to a terminal, where no log will keep it.
-    pub fn announcement(&self, settings: &GatewaySettings) -> String {
+    pub fn announcement(&self, settings: &GatewaySettings, enrols_pilots: bool) -> String {
         let scheme = if settings.has_tls { "https" } else { "http" };
         let link = format!("{scheme}://{}/", reachable(settings.listen));
         if self.is_private && std::io::stderr().is_terminal() && !crate::log::is_json() {
             let keys = TokenKeys::new(&settings.secrets.secret);
-            format!("open {link}#token={}", keys.sign(Role::Operator, "operator", LINK_LIFETIME))
+            let link =
+                |role, subject| format!("{link}#token={}", keys.sign(role, subject, LINK_LIFETIME));
+            let console = link(Role::Operator, "operator");
+            if enrols_pilots {
+                format!(
+                    "to play, open {}\nfor the console, open {console}",
+                    link(Role::Pilot, FIRST_PILOT)
+                )
+            } else {
+                format!("open {console}")
+            }
         } else {
             format!("listening on {link}; `orrery ctl token` makes tokens from the same secret")
         }

@@ -2,6 +2,7 @@
 
 mod alive;
 mod collector;
+mod garbler;
 mod postgres;
 mod proxy;
 mod socket;
@@ -12,8 +13,9 @@ use std::process::Command;
 
 pub use alive::{SIGNS_OF_LIFE, galaxy_figures, signs_of_death};
 pub use collector::{Collector, Span};
+pub use garbler::{DAMAGES, Garbler};
 pub use postgres::Postgres;
-pub use proxy::{Network, udp_proxy};
+pub use proxy::{Network, tcp_proxy, udp_proxy};
 pub use socket::Socket;
 
 /// Says that a test cannot run here. Under `ORRERY_SKIP_NOTHING` that fails it.
@@ -53,6 +55,16 @@ pub fn has_python_module(name: &str) -> bool {
         skip(&format!("Python's `{name}` is not installed"));
     }
     is_there
+}
+
+/// A command for Node, or `None`, having said so, unless there is one that runs TypeScript.
+pub fn node() -> Option<Command> {
+    let tried = Command::new("node").args(["-p", "process.features.typescript"]).output();
+    let is_there = tried.is_ok_and(|it| it.stdout.starts_with(b"strip"));
+    if !is_there {
+        skip("Node 24 or later is not installed");
+    }
+    is_there.then(|| Command::new("node"))
 }
 
 /// On loopback.

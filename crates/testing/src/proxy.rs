@@ -1,11 +1,13 @@
-//! A UDP proxy on loopback that delays and loses packets, as the internet does.
+//! Proxies on loopback that delay and lose packets, as the internet does.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use orrery_kernel::{Id, Rng, Tick};
-use tokio::net::UdpSocket;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::net::{TcpListener, TcpStream, UdpSocket};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep_until};
 
@@ -63,4 +65,39 @@ fn delay_line(socket: Arc<UdpSocket>) -> UnboundedSender<Packet> {
         }
     });
     line
+}
+
+/// Starts a proxy that gives any number of connections this round trip, and returns its address.
+pub async fn tcp_proxy(server: SocketAddr, round_trip: Duration) -> SocketAddr {
+    let listener = TcpListener::bind("127.0.0.1:0").await.expect("a port is free");
+    let address = listener.local_addr().expect("it is bound");
+    tokio::spawn(async move {
+        while let Ok((client, _)) = listener.accept().await {
+            let Ok(server) = TcpStream::connect(server).await else { continue };
+            let [(from_client, to_client), (from_server, to_server)] = [client, server].map(|it| {
+                it.set_nodelay(true).expect("it is TCP");
+                it.into_split()
+            });
+            tokio::spawn(copy_late(from_client, to_server, round_trip / 2));
+            tokio::spawn(copy_late(from_server, to_client, round_trip / 2));
+        }
+    });
+    address
+}
+
+async fn copy_late(mut from: OwnedReadHalf, mut to: OwnedWriteHalf, delay: Duration) {
+    let (line, mut chunks) = unbounded_channel();
+    let read = async move {
+        let mut buffer = vec![0; 1 << 16];
+        while let Ok(length @ 1..) = from.read(&mut buffer).await {
+            let _ = line.send((Instant::now() + delay, buffer[..length].to_vec()));
+        }
+    };
+    let write = async move {
+        while let Some((due, bytes)) = chunks.recv().await {
+            sleep_until(due).await;
+            let _ = to.write_all(&bytes).await;
+        }
+    };
+    tokio::join!(read, write);
 }

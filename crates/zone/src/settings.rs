@@ -67,6 +67,18 @@ pub struct SystemSettings {
     pub asteroid_respawn: Seconds,
     pub ores: Vec<Name>,
     pub richest_density: f64,
+    #[serde(default = "default_loot_speed_m_s")]
+    pub loot_speed_m_s: f64,
+    #[serde(default = "default_loot_lasts")]
+    pub loot_lasts: Seconds,
+}
+
+fn default_loot_speed_m_s() -> f64 {
+    25.0
+}
+
+fn default_loot_lasts() -> Seconds {
+    Seconds(30.0)
 }
 
 impl SystemSettings {
@@ -88,6 +100,8 @@ impl SystemSettings {
         for (index, ore) in self.ores.iter().enumerate() {
             designs.find_good(format!("systems.ores.{index}"), ore)?;
         }
+        within("systems.loot_speed_m_s", self.loot_speed_m_s, 0.0..=1e4)?;
+        within("systems.loot_lasts", self.loot_lasts, Seconds(1.0)..=Seconds(3600.0))?;
         within("systems.orbit_speed_m_s", self.orbit_speed_m_s, 0.001..=1e4)?;
         within("systems.well_radii", self.well_radii, 1.0..=1e3)?;
         within("systems.well_depth_radii", self.well_depth_radii, 0.0..=1e3)?;
@@ -161,6 +175,18 @@ pub struct PlayerSettings {
     pub max_rewind: Seconds,
     #[serde(default)]
     pub disabled_commands: Vec<Name>,
+    /// Without this, only a backend can make a player.
+    #[serde(default)]
+    pub enrolment: Option<Enrolment>,
+}
+
+/// What a pilot starts with, whose token names no player yet.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Enrolment {
+    pub faction: Name,
+    pub design: Name,
+    pub system: Name,
 }
 
 fn default_max_rewind() -> Seconds {

@@ -7,13 +7,13 @@ use orrery_testing::output_of;
 use super::*;
 use crate::support::project_root;
 
-const MARKUP: &str = "<img src=x onerror=alert(1)>";
+pub(super) const MARKUP: &str = "<img src=x onerror=alert(1)>";
 
 /// `None` if it lacks a module that the script needs.
-fn python(modules: &str, script: &str) -> Option<Command> {
+pub(super) fn python(modules: &str, script: &str) -> Option<Command> {
     orrery_testing::has_python_module(modules).then_some(())?;
     let mut python = Command::new("python3");
-    python.arg(project_root().join(script));
+    python.arg("-B").arg(project_root().join(script));
     Some(python)
 }
 
@@ -34,23 +34,18 @@ fn the_viewer_shows_the_galaxy_and_flies_a_ship_through_a_gate() {
     let served = Served::start(&sandbox, "town.toml");
     let seen: Value = output_of(browser.arg(link(&served))).parse().unwrap();
     assert_eq!(seen["trouble"], json!([]), "no error, dialog or request to anywhere else");
-    assert_eq!((&seen["zones"], &seen["images"]), (&json!(["A", format!("B{MARKUP}")]), &json!(0)));
-    assert!(
-        seen["colours"].as_array().unwrap().iter().all(|it| it.as_u64() > Some(3)),
-        "the map, the zone and the heat grid are drawn: {seen}"
-    );
-    for phrase in [
-        &format!("{MARKUP} 2"),
-        &format!("entered in B{MARKUP}"),
-        &format!("{MARKUP} interceptor"),
-        "charge",
-        "1,000 credits",
+    assert_eq!(seen["game"]["zones"], json!(["A", format!("B{MARKUP}")]));
+    for (page, phrase) in [
+        ("console", format!("{MARKUP} 2")),
+        ("game", format!("{MARKUP} · interceptor")),
+        ("game", format!("Arrived in B{MARKUP}")),
+        ("game", "1,000 cr".into()),
     ] {
-        assert!(
-            seen["text"].as_str().unwrap().contains(phrase),
-            "no `{phrase}` in {}",
-            seen["text"]
-        );
+        let seen = &seen[page];
+        assert!(seen["text"].as_str().unwrap().contains(&phrase), "no `{phrase}` in {seen}");
+        assert_eq!(seen["images"], 0);
+        let colours = seen["colours"].as_array().unwrap();
+        assert!(!colours.is_empty() && colours.iter().all(|it| it.as_u64() > Some(3)), "{seen}");
     }
     assert_eq!(
         seen["stranger"],

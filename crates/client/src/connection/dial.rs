@@ -98,9 +98,10 @@ impl Link {
                     Err(_) => return None,
                 }
             } else if let Ok(message) = serde_json::from_slice(&bytes) {
-                // Any other message is skipped, since a later release may send what this one does
-                // not know.
                 return Some(message);
+            } else if !is_of_later_release(&bytes) {
+                // Skipping it could leave a command waiting for ever. A new link asks again.
+                return None;
             }
         }
     }
@@ -119,8 +120,29 @@ impl Link {
     }
 }
 
+/// Whether a message is of a type that this release does not know, and so is not garbled.
+fn is_of_later_release(bytes: &[u8]) -> bool {
+    const KNOWN: [&str; 9] =
+        ["welcome", "refreshed", "ack", "result", "answer", "view", "events", "pong", "error"];
+    let message: serde_json::Value = serde_json::from_slice(bytes).unwrap_or_default();
+    message["type"].as_str().is_some_and(|kind| !KNOWN.contains(&kind))
+}
+
 impl Drop for Link {
     fn drop(&mut self) {
         self.connection.close(0u32.into(), b"");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_garbled_message_is_told_from_one_of_a_later_release() {
+        assert!(is_of_later_release(br#"{"type": "rumour"}"#));
+        for garbled in [r#"{"type": "result", "sequ"#, r#"{"type": "result"}"#, "{}", "5", ""] {
+            assert!(!is_of_later_release(garbled.as_bytes()), "{garbled}");
+        }
     }
 }

@@ -154,6 +154,16 @@ impl Translator<'_> {
             CreateGuest { player: it, faction } => {
                 AdminCommand::EnrolGuest(player(it)?, self.faction(faction)?)
             }
+            EnrolPlayer { player: it } => {
+                let enrolment = self.galaxy.settings().players.enrolment.as_ref();
+                let enrolment = enrolment.ok_or(Rejection::Disabled)?;
+                AdminCommand::EnrolWithShip {
+                    player: player(it)?,
+                    faction: self.faction(&enrolment.faction)?,
+                    zone: self.zone(&enrolment.system)?,
+                    design: self.design(&enrolment.design)?,
+                }
+            }
             Kick { player } => admin_op(player, PlayerAdminOp::Kick)?,
             Ban { player } => admin_op(player, PlayerAdminOp::Ban(true))?,
             Unban { player } => admin_op(player, PlayerAdminOp::Ban(false))?,

@@ -55,6 +55,10 @@ impl Registrar {
                 .answer(Ok(CommandOutput::Made(self.create_player(name, faction, turn)?)), turn),
             AdminCommand::EnrolGuest(name, faction) => command_id
                 .answer(Ok(CommandOutput::Made(self.create_guest(name, faction, turn)?)), turn),
+            AdminCommand::EnrolWithShip { player, faction, zone, design } => {
+                let owner = Some(self.create_player(player, faction, turn)?);
+                PlayerMail::Spawn { command_id, design, faction, owner }.send(zone.actor(), turn);
+            }
             AdminCommand::Player(name, admin_op) => {
                 let (player, _) = self.find(&name)?;
                 match admin_op {

@@ -144,11 +144,15 @@ impl RateLimits {
 
     /// Returns a token's allowance. For a pilot, that allowance pays only for finding its player.
     pub fn of_token(&self, claims: &Claims) -> Arc<Allowance> {
-        let subject = match claims.role {
-            Role::Pilot => QuotaHolder::PilotToken(claims.token_id),
-            role => QuotaHolder::Named { role: discriminant(&role), name: claims.sub.clone() },
-        };
-        self.of(subject, claims.role)
+        match claims.role {
+            Role::Pilot => self.of(QuotaHolder::PilotToken(claims.token_id), Role::Pilot),
+            role => self.of_subject(role, &claims.sub),
+        }
+    }
+
+    /// Returns the allowance of an observer or an operator.
+    pub fn of_subject(&self, role: Role, name: &str) -> Arc<Allowance> {
+        self.of(QuotaHolder::Named { role: discriminant(&role), name: name.into() }, role)
     }
 
     pub fn of_player(&self, player: Id) -> Arc<Allowance> {

@@ -59,6 +59,18 @@ impl Principal {
         Ok(principal)
     }
 
+    /// An operator, for the commands that the gateway gives by itself.
+    pub fn of_gateway(auth: &Authenticator, subject: &str) -> Principal {
+        Principal {
+            gateway: auth.gateway.clone(),
+            role: Role::Operator,
+            subject: subject.into(),
+            player: None,
+            registration: None,
+            allowance: auth.limits.of_subject(Role::Operator, subject),
+        }
+    }
+
     /// Checks that a later token stands for the same principal.
     pub fn check_same(&self, claims: &Claims) -> Result<()> {
         if claims.role != self.role || claims.sub != self.subject {

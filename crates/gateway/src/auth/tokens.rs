@@ -1,6 +1,6 @@
-//! Signs and checks tokens, which are JWTs signed with HS256.
+//! Signs and checks the galaxy's own tokens, which are JWTs signed with HS256.
 
-mod hs256;
+mod algorithms;
 
 use std::time::Duration;
 
@@ -37,6 +37,26 @@ pub(crate) struct Claims {
 }
 
 impl Claims {
+    /// Checks what the library does not, of a token whose signature is good.
+    pub(super) fn checked(mut self, token: &str) -> Result<Claims> {
+        self.token_id = token_id(token).expect("it has been decoded");
+        check_name("sub", &self.sub).map_err(|it| unauthorized(&it.message))?;
+        if self.exp > MAX_TIME_S {
+            return Err(unauthorized("the token's `exp` must be in seconds, not milliseconds"));
+        }
+        // A token that is dated in the future would outlast a revocation that is made before that
+        // date.
+        if self.is_issued_after(unix_ms() + 1000 * MAX_SKEW_S) {
+            return Err(too_early("iat"));
+        }
+        // The library's leeway applies to `exp` too, where none is wanted.
+        if self.time_left().is_zero() { Err(expired()) } else { Ok(self) }
+    }
+
+    pub fn is_for_one_player(&self) -> bool {
+        self.orrery_player.is_some()
+    }
+
     pub fn time_left(&self) -> Duration {
         Duration::from_secs_f64((self.exp - unix_ms() as f64 / 1000.0).clamp(0.0, 1e8))
     }
@@ -78,7 +98,7 @@ const NOT_EMPTY: &str = "a secret is never empty";
 
 impl TokenKeys {
     pub fn new(secret: &str) -> TokenKeys {
-        hs256::install();
+        algorithms::install();
         TokenKeys {
             signing: EncodingKey::from_secret(secret.as_bytes()).expect(NOT_EMPTY),
             own: DecodingKey::from_secret(secret.as_bytes()).expect(NOT_EMPTY),
@@ -124,29 +144,24 @@ impl TokenKeys {
     pub(crate) fn check(&self, token: Option<&str>) -> Result<Claims> {
         let missing = || unauthorized("a token is needed; `orrery ctl token` makes one");
         let token = token.ok_or_else(missing)?.trim();
-        let mut validation = Validation::new(Algorithm::HS256);
-        validation.leeway = MAX_SKEW_S;
-        validation.validate_nbf = true;
-        validation.set_audience(&["orrery"]);
+        let validation = validation(Algorithm::HS256, &["orrery"]);
         let decode = |key| jsonwebtoken::decode(token, key, &validation);
         let decoded = decode(&self.own).or_else(|error| match (error.kind(), &self.second) {
             (ErrorKind::InvalidSignature, Some(second)) => decode(second),
             _ => Err(error),
         });
-        let mut claims: Claims = decoded.map_err(explain)?.claims;
-        claims.token_id = token_id(token).expect("it has been decoded");
-        check_name("sub", &claims.sub).map_err(|it| unauthorized(&it.message))?;
-        if claims.exp > MAX_TIME_S {
-            return Err(unauthorized("the token's `exp` must be in seconds, not milliseconds"));
-        }
-        // A token that is dated in the future would outlast a revocation that is made before that
-        // date.
-        if claims.is_issued_after(unix_ms() + 1000 * MAX_SKEW_S) {
-            return Err(too_early("iat"));
-        }
-        // The library's leeway applies to `exp` too, where none is wanted.
-        if claims.time_left().is_zero() { Err(expired()) } else { Ok(claims) }
+        let claims: Claims = decoded.map_err(explain)?.claims;
+        claims.checked(token)
     }
+}
+
+/// The checks that every token gets, whoever has signed it.
+pub(super) fn validation(algorithm: Algorithm, audiences: &[impl ToString]) -> Validation {
+    let mut validation = Validation::new(algorithm);
+    validation.leeway = MAX_SKEW_S;
+    validation.validate_nbf = true;
+    validation.set_audience(audiences);
+    validation
 }
 
 /// Returns the number that stands for a token in the store, or `None` if the text is not a JWT.
@@ -163,7 +178,7 @@ fn too_early(claim: &str) -> Problem {
     ))
 }
 
-fn explain(error: Error) -> Problem {
+pub(super) fn explain(error: Error) -> Problem {
     match error.kind() {
         ErrorKind::ExpiredSignature => expired(),
         ErrorKind::ImmatureSignature => too_early("nbf"),

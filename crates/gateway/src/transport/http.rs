@@ -1,5 +1,6 @@
 //! The HTTP API, under `/v1/`.
 
+mod files;
 mod guard;
 mod metrics;
 mod open;

@@ -300,7 +300,11 @@ impl ClientSession {
                 Ok(ClientMessage::Controls(_)) => self.principal.allowance.take_controls(),
                 _ => self.principal.allowance.take_message(),
             };
-            if let Err(problem) = message.and_then(|message| self.handle(message, allowed)) {
+            let handled = match message {
+                Ok(message) => self.handle(message, allowed).await,
+                Err(problem) => Err(problem),
+            };
+            if let Err(problem) = handled {
                 self.writer.send(&ServerMessage::Error(problem)).await?;
                 sleep(PENALTY).await;
             }
@@ -308,12 +312,15 @@ impl ClientSession {
     }
 
     /// `allowed` is the rate limit's verdict on this message.
-    fn handle(&mut self, message: ClientMessage, allowed: Result<()>) -> Result<()> {
+    async fn handle(&mut self, message: ClientMessage, allowed: Result<()>) -> Result<()> {
         match message.into_plain() {
             PlainClientMessage::Hello { .. } => {
                 Err(problem(Code::Malformed, "`hello` comes only once"))
             }
-            PlainClientMessage::Refresh { token } => allowed.and_then(|()| self.refresh(&token)),
+            PlainClientMessage::Refresh { token } => {
+                allowed?;
+                self.refresh(&token).await
+            }
             PlainClientMessage::Command { sequence, command } => allowed
                 .and_then(|()| self.command(sequence, command))
                 .map_err(about_command(sequence)),
@@ -368,16 +375,17 @@ impl ClientSession {
         Ok(())
     }
 
-    fn check_new_token(&self, token: &str) -> Result<Claims> {
-        let claims = self.server.auth.token_keys.check(Some(token))?;
+    async fn check_new_token(&self, token: &str) -> Result<Claims> {
+        let claims = self.server.auth.check_token(Some(token)).await?;
         self.principal.check_same(&claims)?;
         claims.check_not_revoked(&self.principal.gateway.store.revoked.borrow())?;
         Ok(claims)
     }
 
-    fn refresh(&mut self, token: &str) -> Result<()> {
+    async fn refresh(&mut self, token: &str) -> Result<()> {
         let log = self.server.log(self.peer).of(&self.principal.subject);
-        let claims = self.check_new_token(token).inspect_err(|problem| log.refused(problem))?;
+        let claims =
+            self.check_new_token(token).await.inspect_err(|problem| log.refused(problem))?;
         let permit = take_permit(&self.queries, MAX_QUERIES, "queries")?;
         let writer = self.writer.clone();
         self.expires = Instant::now() + claims.time_left();

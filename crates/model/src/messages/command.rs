@@ -239,6 +239,13 @@ pub enum AdminCommand {
     },
     AskZone(ZoneId, ZoneQuestion),
     Pin(ZoneId, bool),
+    /// Creates a player together with its first ship, so that no crash can part the two.
+    EnrolWithShip {
+        player: Name,
+        faction: FactionId,
+        zone: ZoneId,
+        design: Name,
+    },
 }
 
 /// Who gets a ship that a backend spawns.

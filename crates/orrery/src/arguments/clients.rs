@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
 use super::hosting::count;
 
@@ -32,6 +33,19 @@ pub(crate) struct ClientArgs {
     /// Sign tokens with the secret that is kept in the store, even on a public address
     #[arg(long, env = "ORRERY_STORED_SECRET")]
     pub stored_secret: bool,
+    /// Take the tokens of this OpenID Connect provider too, such as https://id.example.com/realms/game
+    #[arg(long, value_name = "URL", env = "ORRERY_OIDC_ISSUER", value_parser = issuer)]
+    pub oidc_issuer: Option<String>,
+    /// What the provider's tokens must have in `aud`, which is usually the game's client id
+    #[arg(long, value_name = "TEXT", env = "ORRERY_OIDC_AUDIENCE", value_delimiter = ',')]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    pub oidc_audience: Vec<String>,
+    /// The claim that has the player's name. No user may be able to change it
+    #[arg(long, value_name = "CLAIM", env = "ORRERY_OIDC_NAME_CLAIM", default_value = "sub")]
+    pub oidc_name_claim: String,
+    /// A claim whose value `observer` or `operator` gives that role [default: everyone is a pilot]
+    #[arg(long, value_name = "CLAIM", env = "ORRERY_OIDC_ROLE_CLAIM")]
+    pub oidc_role_claim: Option<String>,
     /// A PEM certificate chain, for HTTPS and QUIC [default: plain HTTP, and QUIC with a certificate kept in the store]
     #[arg(long, value_name = "FILE", env = "ORRERY_TLS_CERT")]
     pub tls_cert: Option<PathBuf>,
@@ -56,6 +70,10 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
     text.replace("localhost:", "127.0.0.1:")
         .parse()
         .or(Err("write an address and a port, such as 127.0.0.1:7700 or 0.0.0.0:7700"))
+}
+
+fn issuer(text: &str) -> Result<String, &'static str> {
+    orrery_gateway::check_provider_url(text.trim()).map(|()| text.trim().to_owned())
 }
 
 fn origin(text: &str) -> Result<String, &'static str> {

@@ -258,6 +258,11 @@ commands! {
                 player: String,
                 faction: String,
             },
+            /// Creates a player and its first ship, as the scenario's `players.enrolment` says.
+            /// The result's `id` is the ship's.
+            EnrolPlayer {
+                player: String,
+            },
             /// Closes the player's connections.
             Kick {
                 player: String,

@@ -1,7 +1,6 @@
 //! What every request passes first: a page from elsewhere gets nothing, unless its origin is
 //! allowed.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
@@ -15,6 +14,7 @@ use super::refuse;
 use crate::problem::{Result, forbidden};
 use crate::settings::GatewaySettings;
 use crate::transport::Server;
+use crate::util::is_loopback;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
 
@@ -80,11 +80,4 @@ fn is_own_origin(origin: &str, host: &str) -> bool {
     let given = origin.split_once("://").map_or(origin, |(_, authority)| authority);
     let is_host_alone = |host: Authority| given.eq_ignore_ascii_case(host.host());
     given.eq_ignore_ascii_case(host) || host.parse().is_ok_and(is_host_alone)
-}
-
-fn is_loopback(host: &str) -> bool {
-    host.parse::<Authority>().is_ok_and(|it| {
-        it.host().eq_ignore_ascii_case("localhost")
-            || it.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
-    })
 }

@@ -11,39 +11,13 @@ use axum::routing::{MethodRouter, get};
 use orrery_galaxy::{Galaxy, ServiceCatalog};
 use serde_json::Value;
 
-use super::{metrics, schema};
+use super::{files, metrics, schema};
 use crate::transport::Server;
 
 const JSON: [(HeaderName, &str); 1] = [(CONTENT_TYPE, "application/json")];
 
-macro_rules! scripts {
-    ($($name:literal),*) => {
-        [$((concat!("/viewer/", $name), "text/javascript; charset=utf-8", include_str!(concat!("../../../viewer/", $name)))),*]
-    };
-}
-
 pub(super) fn routes(galaxy: &Galaxy) -> Router<Arc<Server>> {
-    let page = [
-        ("/", "text/html; charset=utf-8", include_str!("../../../viewer/index.html")),
-        ("/viewer/style.css", "text/css; charset=utf-8", include_str!("../../../viewer/style.css")),
-    ];
-    let scripts = scripts!(
-        "main.js",
-        "line.js",
-        "dom.js",
-        "camera.js",
-        "galaxy.js",
-        "zone.js",
-        "effects.js",
-        "ship.js",
-        "event_log.js",
-        "helm.js"
-    );
-    let mut router = Router::new();
-    for (path, content_type, text) in page.into_iter().chain(scripts) {
-        router = router.route(path, get(async move || ([(CONTENT_TYPE, content_type)], text)));
-    }
-    router
+    files::routes()
         .route("/openapi.json", document(galaxy, schema::open_api))
         .route("/schema.json", document(galaxy, schema::messages))
         .route("/healthz", get(async || "ok\n"))

@@ -198,3 +198,18 @@ pub(crate) fn open_api(services: &ServiceCatalog) -> Value {
         },
     })
 }
+
+#[cfg(test)]
+mod tests {
+    /// The clients' types are generated from this file. `UPDATE_SCHEMA=1` makes the test rewrite it.
+    #[test]
+    fn the_clients_schema_is_up_to_date() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../clients/schema.json");
+        let schema = format!("{:#}\n", super::messages(&Default::default()));
+        if std::env::var_os("UPDATE_SCHEMA").is_some() {
+            std::fs::write(path, &schema).unwrap();
+        }
+        let is_current = std::fs::read_to_string(path).unwrap() == schema;
+        assert!(is_current, "run this test with UPDATE_SCHEMA=1, and then clients/generate");
+    }
+}

@@ -80,7 +80,7 @@ pub(super) async fn revoke(
     }
     let (role, revocation) = match request {
         RevocationRequest { token: Some(token), role: None, subject: None } => {
-            let claims = server.auth.token_keys.check(Some(&token));
+            let claims = server.auth.check_token(Some(&token)).await;
             let claims = claims.map_err(|it| problem(Code::Malformed, format!("`token`: {it}")))?;
             (claims.role, Revocation::Token(claims.token_id))
         }

@@ -80,6 +80,7 @@ pub(super) fn host(
     let world = open_world(request, &scenario, &mut connection, &mut plan, registry)?;
     let (records, events) =
         Records::open(options, request.report, &location, &scenario, plan.settings.until)?;
+    let enrols_pilots = scenario.galaxy.settings().players.enrolment.is_some();
     // Freeing a large galaxy takes a while, so another thread does it.
     std::thread::spawn(move || drop(scenario));
     world::prepare_store(&mut connection, &plan, options, request.serve_options())
@@ -89,7 +90,7 @@ pub(super) fn host(
     let gateway = configure_gateway(request, &mut connection, &plan)?;
     drop(connection);
     let (opened, stop) = embedding.map(|embedding| (embedding.opened, embedding.stop)).unzip();
-    let _announcing = announce_when_listening(request, gateway.clone(), opened);
+    let _announcing = announce_when_listening(request, enrols_pilots, gateway.clone(), opened);
     let outcome = run_shards(options, &plan, &world, gateway, events, stop, &bar)?;
 
     let Some(ending) = &outcome.ending else {
@@ -206,12 +207,14 @@ fn configure_gateway(
 /// the embedding program. Dropping the result ends the wait. For `run`, this does nothing.
 fn announce_when_listening(
     request: &HostRequest<'_>,
+    enrols_pilots: bool,
     gateway: Option<GatewaySettings>,
     opened: Option<Sender<GatewaySettings>>,
 ) -> Option<Sender<()>> {
     let serving = request.serving.as_ref()?;
     let gateway = gateway?;
-    let announcement = serving.listen_config.announcement(&gateway);
+
+    let announcement = serving.listen_config.announcement(&gateway, enrols_pilots);
     let (running, ended) = channel();
     std::thread::spawn(move || {
         while ended.recv_timeout(Duration::from_millis(10)) == Err(RecvTimeoutError::Timeout) {

@@ -13,8 +13,6 @@ use crate::live::parts::for_each_part;
 use crate::space::DockHost;
 
 const FITTING_DROPS: f64 = 0.25;
-const DROP_SPEED_M_S: f64 = 25.0;
-const DROP_LASTS_S: f64 = 30.0;
 
 /// A ship that has died in this step.
 pub(in crate::live) struct Casualty {
@@ -116,6 +114,7 @@ impl Zone {
     }
 
     fn scatter_remains(&mut self, ship: PackedShip, position: Vec2, context: &mut ZoneContext) {
+        let systems = &context.rules.systems;
         let mut rng = context.rng(ship.id, "wreck");
         let owner = Some(context.owner_or_government(ship.owner, ship.faction));
         let cargo = ship.hold.0.into_iter().map(|stowed| (stowed.lot, 1.0));
@@ -123,10 +122,10 @@ impl Zone {
         let fittings = fittings.map(|fitting| (Lot::Item(fitting.item), FITTING_DROPS));
         for (ordinal, (lot, chance)) in (0..).zip(cargo.chain(fittings)) {
             if rng.unit() < chance {
-                let velocity = Vec2::from_angle(rng.between(0.0, TAU)) * DROP_SPEED_M_S;
+                let velocity = Vec2::from_angle(rng.between(0.0, TAU)) * systems.loot_speed_m_s;
                 self.live().loose_objects.add(
                     Waypoint { position, velocity },
-                    DROP_LASTS_S,
+                    systems.loot_lasts.0,
                     lot,
                     owner,
                     context.tag(ship.id, "lot", ordinal),

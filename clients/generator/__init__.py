@@ -1,0 +1,1 @@
+"""Generates each client's message types from the protocol's JSON Schema."""

@@ -1,0 +1,305 @@
+// Keeps a game's commands, queries and subscriptions going, from one connection to the next.
+import { CommandQueue } from "./commands.js";
+import { Refused, Rejected, Unreachable, Unreadable } from "./errors.js";
+import { Link, socketUrl } from "./link.js";
+import { pingRead, queryRead, subscriptionRead, } from "./reads.js";
+import { refreshDelayMs } from "./tokens.js";
+const RETRY_AFTER_MS = 200;
+const MAX_MESSAGE_BYTES = 65_535;
+/** Controls that are older than this are not sent again on a new connection. */
+const CONTROLS_LAST_MS = 5000;
+/** A request that is refused with one of these codes is sent again. */
+const TEMPORARY = ["too_many", "out_of_sequence", "unavailable"];
+/** A connection to a galaxy that mends itself. */
+export class Client {
+    /** The server's answer to the latest connection. */
+    welcome;
+    #options;
+    #urls;
+    #name;
+    #commands = new CommandQueue();
+    #reads = new Map();
+    #unsentReads = new Set();
+    /** The latest setting of each ship's controls, for when some of them may not have arrived. */
+    #settings = new Map();
+    #lastId = 0;
+    #link;
+    #isConnected = false;
+    #dials = 0;
+    /** When a shard was last known to be there. */
+    #reachedAt = performance.now();
+    #token = "";
+    /** How far the latest token has come on its way to the server. */
+    #refresh = "done";
+    #refreshTimer;
+    /** While this is set, nothing is sent, because the server has asked for a pause. */
+    #pauseTimer;
+    #endReason;
+    /** Connects to the first shard that answers. */
+    static connect(options) {
+        return new Promise((resolve, reject) => {
+            const client = new Client({
+                ...options,
+                onConnected(welcome) {
+                    resolve(client);
+                    options.onConnected?.(welcome);
+                },
+                onEnded: (error) => (client.welcome ? options.onEnded?.(error) : reject(error)),
+            });
+            client.#getToken().then(() => client.#dial(), reject);
+        });
+    }
+    constructor(options) {
+        this.#options = options;
+        this.#urls = [options.address].flat().map(socketUrl);
+        if (this.#urls.length === 0)
+            throw new Unreachable("no address is given");
+        this.#name = options.name ?? crypto.getRandomValues(new Uint32Array(3)).join("-");
+    }
+    /** Sends a command. Commands run in the order of these calls, awaited or not. */
+    async send(command) {
+        this.#checkCanSend(command);
+        // The copy keeps a resent command the same, whatever the game does with its own object.
+        const outcome = this.#commands.add(structuredClone(command));
+        this.#sendWhatIsDue();
+        return outcome;
+    }
+    /**
+     * Calls one of the game's services, and returns its answer.
+     * @throws {Rejected} With the service's own reason.
+     */
+    async call(service, call, options = {}) {
+        const outcome = await this.send({ type: "call", service, call, ...options });
+        if (!outcome.accepted)
+            throw new Rejected(outcome);
+        return outcome.data;
+    }
+    query(query) {
+        return new Promise((resolve, reject) => {
+            this.#checkCanSend(query);
+            this.#addRead(queryRead(query, (answer) => resolve(answer), reject));
+        });
+    }
+    /** Measures the round trip to the server, and reads its clock. */
+    ping() {
+        return new Promise((resolve, reject) => {
+            this.#checkCanSend({});
+            const read = pingRead(({ tick, speed }, roundTripMs) => {
+                const roundTripSeconds = roundTripMs / 1000;
+                resolve({ roundTripSeconds, tick: tick + (roundTripSeconds / 2) * speed * this.welcome.tick_rate });
+            }, reject);
+            this.#addRead(read);
+        });
+    }
+    /** Follows a topic, through reconnections, until the subscription is closed. */
+    subscribe(topic, options) {
+        this.#checkCanSend(topic);
+        const fail = options.onError ?? ((error) => error === this.#endReason || console.error(error));
+        const id = this.#addRead(subscriptionRead(topic, options, fail));
+        const close = () => {
+            if (this.#removeRead(id) && this.#isConnected)
+                this.#link?.send({ type: "unsubscribe", id });
+        };
+        return { id, close };
+    }
+    /** Sets a ship's controls. If the connection breaks, their latest setting is sent again. */
+    controls(controls) {
+        const { tick: _tick, seen: _seen, ...setting } = controls;
+        const before = this.#settings.get(controls.ship)?.controls;
+        this.#settings.set(controls.ship, { controls: { ...before, ...setting }, givenAt: performance.now() });
+        if (this.#isConnected)
+            this.#link?.send({ type: "controls", ...controls });
+    }
+    /** Replaces the token before it expires. The new one must have the same subject and role. */
+    refresh(token) {
+        this.#token = token;
+        this.#refresh = "unsent";
+        this.#sendWhatIsDue();
+    }
+    /** Disconnects for good. Whatever awaits an answer fails. */
+    close() {
+        for (const [id, read] of this.#reads) {
+            if (read.request(id).type === "subscribe")
+                this.#reads.delete(id);
+        }
+        this.#stop(new Unreachable("the client has been closed"));
+    }
+    #checkCanSend(request) {
+        if (this.#endReason)
+            throw this.#endReason;
+        // The server hangs up on a message that is far too large, which would then be resent for ever.
+        if (new TextEncoder().encode(JSON.stringify(request)).length > MAX_MESSAGE_BYTES) {
+            throw new Refused({ code: "too_large", message: `a message may have ${MAX_MESSAGE_BYTES} bytes` });
+        }
+    }
+    #addRead(read) {
+        this.#lastId += 1;
+        this.#reads.set(this.#lastId, read);
+        this.#unsentReads.add(this.#lastId);
+        this.#sendWhatIsDue();
+        return this.#lastId;
+    }
+    #removeRead(id) {
+        const read = this.#reads.get(id);
+        this.#reads.delete(id);
+        this.#link?.forget(id);
+        return read;
+    }
+    #sendWhatIsDue() {
+        if (!this.#isConnected || this.#pauseTimer !== undefined)
+            return;
+        const due = this.#commands.takeUnsent();
+        for (const id of this.#unsentReads) {
+            const read = this.#reads.get(id);
+            if (read)
+                due.push(read.request(id));
+        }
+        this.#unsentReads.clear();
+        if (this.#refresh === "unsent") {
+            this.#refresh = "sent";
+            due.push({ type: "refresh", token: this.#token });
+        }
+        for (const message of due)
+            this.#link?.send(message);
+    }
+    /** Asks the source for a token. Returns whether that is a new one. */
+    async #getToken() {
+        const source = this.#options.token;
+        const token = typeof source === "string" ? this.#token || source : await source();
+        const isNew = token !== this.#token;
+        if (isNew)
+            this.refresh(token);
+        return isNew;
+    }
+    #scheduleRefresh() {
+        clearTimeout(this.#refreshTimer);
+        if (typeof this.#options.token === "string" || this.#endReason)
+            return;
+        // A source that fails is asked again, sooner each time, until the token has expired.
+        const again = () => this.#scheduleRefresh();
+        this.#refreshTimer = setTimeout(() => this.#getToken().then(again, again), refreshDelayMs(this.#token));
+    }
+    #dial() {
+        if (this.#endReason)
+            return;
+        const url = this.#urls[this.#dials % this.#urls.length];
+        this.#dials += 1;
+        this.#refresh = "done";
+        const hello = {
+            type: "hello",
+            token: this.#token,
+            client: this.#name,
+            encoding: "binary",
+        };
+        this.#link = new Link(url, hello, {
+            onWelcome: (welcome) => this.#resume(welcome),
+            onMessage: (message) => this.#handle(message),
+            onBroken: (error) => this.#recover(error),
+        });
+    }
+    #resume(welcome) {
+        this.welcome = welcome;
+        this.#isConnected = true;
+        this.#commands.restart(welcome.last_sequence);
+        for (const id of this.#reads.keys())
+            this.#unsentReads.add(id);
+        this.#sendWhatIsDue();
+        for (const [ship, { controls, givenAt }] of this.#settings) {
+            if (performance.now() - givenAt < CONTROLS_LAST_MS)
+                this.#link?.send({ type: "controls", ...controls });
+            else
+                this.#settings.delete(ship);
+        }
+        this.#scheduleRefresh();
+        this.#options.onConnected?.(welcome);
+    }
+    /** Drops the link, and dials the next shard if that can help. */
+    #recover(error) {
+        const wasConnected = this.#isConnected;
+        this.#isConnected = false;
+        this.#link?.close();
+        const code = error instanceof Refused ? error.code : undefined;
+        // A shard that answers `unavailable` is there, and the galaxy has only paused.
+        if (wasConnected || (code === "unavailable" && this.welcome))
+            this.#reachedAt = performance.now();
+        const hasPatience = performance.now() - this.#reachedAt < 1000 * (this.#options.patience ?? 60);
+        if (hasPatience && code === "unauthorized") {
+            const end = () => this.#end(error);
+            this.#getToken().then((isNew) => (isNew ? setTimeout(() => this.#dial(), RETRY_AFTER_MS) : end()), end);
+        }
+        else if (hasPatience && (code === undefined || TEMPORARY.includes(code))) {
+            setTimeout(() => this.#dial(), RETRY_AFTER_MS);
+        }
+        else {
+            this.#end(error);
+            return;
+        }
+        if (wasConnected || error instanceof Unreadable)
+            this.#options.onInterrupted?.(error);
+    }
+    #end(error) {
+        if (this.#endReason)
+            return;
+        this.#stop(error);
+        this.#options.onEnded?.(error);
+    }
+    #stop(error) {
+        this.#endReason ??= error;
+        this.#isConnected = false;
+        this.#link?.close();
+        clearTimeout(this.#refreshTimer);
+        clearTimeout(this.#pauseTimer);
+        this.#commands.abandon(error);
+        for (const id of this.#reads.keys())
+            this.#removeRead(id)?.fail(error);
+    }
+    #handle(message) {
+        if (message.type === "result") {
+            this.#commands.settle(message);
+        }
+        else if (message.type === "error") {
+            this.#handleProblem(message);
+        }
+        else if (message.type === "refreshed") {
+            if (this.#refresh === "sent")
+                this.#refresh = "done";
+        }
+        else if ("id" in message) {
+            const read = this.#reads.get(message.id);
+            if (!read || read.take(message))
+                this.#removeRead(message.id);
+        }
+        this.#sendWhatIsDue();
+    }
+    #handleProblem(problem) {
+        const { sequence, id } = problem;
+        if (this.#commands.revealsGap(problem)) {
+            // A new connection leaves no answer on its way that could be taken for another command's.
+            this.#recover(new Refused(problem));
+        }
+        else if (TEMPORARY.includes(problem.code)) {
+            this.#pause();
+            if (sequence != null)
+                this.#commands.retry(sequence);
+            else if (id != null)
+                this.#unsentReads.add(id);
+            else if (this.#refresh === "sent")
+                this.#refresh = "unsent";
+        }
+        else if (sequence != null) {
+            this.#commands.refuse(sequence, problem);
+        }
+        else if (id != null) {
+            this.#removeRead(id)?.fail(new Refused(problem));
+        }
+        else {
+            this.#recover(new Refused(problem));
+        }
+    }
+    #pause() {
+        this.#pauseTimer ??= setTimeout(() => {
+            this.#pauseTimer = undefined;
+            this.#sendWhatIsDue();
+        }, RETRY_AFTER_MS);
+    }
+}

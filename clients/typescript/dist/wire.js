@@ -1,0 +1,2 @@
+// Generated from schema.json by clients/generate. Do not edit.
+export {};

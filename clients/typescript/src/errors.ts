@@ -1,0 +1,38 @@
+// The ways in which a request can fail.
+
+import type { Code, Outcome, Problem } from "./wire.ts";
+
+/** Every error of this package is one of this class's subclasses. */
+export class OrreryError extends Error {}
+
+/** The server has refused a message, or has ended the connection for good. */
+export class Refused extends OrreryError {
+  override name = "Refused";
+  readonly code: Code;
+
+  constructor(problem: Problem) {
+    super(problem.message);
+    this.code = problem.code;
+  }
+}
+
+/** A command has run, and the game's rules have rejected it. */
+export class Rejected extends OrreryError {
+  override name = "Rejected";
+  readonly reason: string;
+
+  constructor(outcome: Outcome) {
+    super(`the command was rejected: ${outcome.reason}`);
+    this.reason = outcome.reason ?? "";
+  }
+}
+
+/** No shard could be reached in time, or the client has been closed. */
+export class Unreachable extends OrreryError {
+  override name = "Unreachable";
+}
+
+/** A message from the server was cut short or garbled. */
+export class Unreadable extends OrreryError {
+  override name = "Unreadable";
+}
