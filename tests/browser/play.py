@@ -33,6 +33,7 @@ def go_to(page, system):
     take_picture(page, "map")
     press(page, "Travel")
     expect(page.locator("#banner")).to_contain_text(f"Travelling to {system}")
+    page.wait_for_timeout(1500)
     take_picture(page, "journey")
     expect(page.locator("#place")).to_have_text(system)
     expect(page.locator("#nearby")).to_contain_text("Gate")
@@ -94,7 +95,7 @@ def take_job(page):
     open_tab(page, "Jobs")
     expect(page.locator("#station")).to_contain_text("Haul")
     take_picture(page, "jobs")
-    press(page, "Take", row=re.compile("Haul.* to Haven"))
+    press(page, "Take", row="Haul")
     expect(page.locator("#own-jobs")).to_contain_text("Haul")
 
 
@@ -103,18 +104,22 @@ def travel(page):
 
 
 def haul(page):
-    good = re.search(r"Haul [\d,]+ (\w+)", page.inner_text("#own-jobs"))[1]
+    job = re.search(r"Haul \S+ (\w+) from \w+ to (\w+)", page.inner_text("#own-jobs"))
+    good, destination = job.groups()
     dock(page)
     open_tab(page, "Market")
     press(page, "for the job")
     expect(page.locator("#gauges")).to_contain_text(good)
-    go_to(page, "Haven")
+    go_to(page, destination)
     dock(page)
     press(page, "Sell all", row=good)
     expect(page.locator("#quest")).to_contain_text("Into the Maw")
 
 
 def buy_ship(page):
+    if page.inner_text("#place") != "Haven":
+        go_to(page, "Haven")
+        dock(page)
     open_tab(page, "Ships")
     expect(page.locator("#station")).to_contain_text("Fighter")
     take_picture(page, "ships")

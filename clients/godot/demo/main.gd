@@ -101,7 +101,10 @@ func _nearest_enemy(from: Vector2) -> Vector2:
 	var nearest := Vector2.INF
 	for object: OrreryObject in _scene.objects.values():
 		var place := _scene.transform_of(object).origin
-		if object.entity.stance == "hostile" and from.distance_to(place) < from.distance_to(nearest):
+		if (
+			object.entity.stance == "hostile"
+			and from.distance_to(place) < from.distance_to(nearest)
+		):
 			nearest = place
 	return nearest
 

@@ -6,7 +6,9 @@ func _init() -> void:
 	var decoder := OrreryDecoder.new(30)
 	var scene := OrreryScene.new()
 	var times_ms := PackedFloat64Array()
-	for hex: String in FileAccess.get_file_as_string(OS.get_cmdline_user_args()[0]).split("\n", false):
+	for hex: String in FileAccess.get_file_as_string(OS.get_cmdline_user_args()[0]).split(
+		"\n", false
+	):
 		var message := hex.hex_decode()
 		var began_us := Time.get_ticks_usec()
 		var view := decoder.read(message)

@@ -45,7 +45,9 @@ func _damage(steps: Array) -> void:
 			continue
 		var message: PackedByteArray = steps[line].binary[0].hex_decode()
 		for length: int in [1, message.size() >> 1, message.size() - 1]:
-			var failure := _played(steps, line).play({"binary": [message.slice(0, length).hex_encode()]})
+			var failure := _played(steps, line).play(
+				{"binary": [message.slice(0, length).hex_encode()]}
+			)
 			_check(failure != "", "line %d is read although it is cut short" % (line + 1))
 		message[1 + line * 7 % (message.size() - 1)] ^= 1 << (line % 8)
 		var player := _played(steps, line)

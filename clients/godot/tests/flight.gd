@@ -16,7 +16,8 @@ func _initialize() -> void:
 	_client.addresses = arguments.slice(1)
 	_client.connected.connect(_count.bind("connections", true).unbind(1))
 	_client.interrupted.connect(
-		func(problem: OrreryWire.Problem) -> void: _count("unreadable", problem.code == "unreadable")
+		func(problem: OrreryWire.Problem) -> void:
+			_count("unreadable", problem.code == "unreadable")
 	)
 	_client.ended.connect(func(problem: OrreryWire.Problem) -> void: _check(false, problem.message))
 	_scene.object_created.connect(_board)
@@ -25,7 +26,7 @@ func _initialize() -> void:
 	)
 	root.add_child(_client)
 	root.add_child(_scene)
-	_client.open(FileAccess.get_file_as_string.bind(arguments[0]))
+	_client.open(func() -> String: return FileAccess.get_file_as_string(arguments[0]))
 	_scene.watch(_client, OrreryWire.Topics.account())
 
 	var malformed := await _client.send(OrreryWire.Commands.give_credits("", 1))
@@ -36,6 +37,7 @@ func _initialize() -> void:
 	while _client.end_reason == null:
 		await create_timer(0.05).timeout
 		_call_log()
+	quit()
 
 
 func _process(delta: float) -> bool:
@@ -91,4 +93,3 @@ func _call_log() -> void:
 			print("answered %d" % _answered)
 			_pilot = null
 			_client.close()
-			quit()

@@ -52,7 +52,9 @@ func read_motion(bits: BitReader, clock: int, tick_rate: int) -> PackedFloat64Ar
 	change = trends * _heading_trend + bits.signed(order)
 	heading = ((heading + change + 2048) & 4095) - 2048
 	_heading_trend = trends * (((change + 2048) & 4095) - 2048)
-	return [x / 100.0, y / 100.0, _velocity_x / 20.0, _velocity_y / 20.0, heading * RADIANS_PER_UNIT]
+	return [
+		x / 100.0, y / 100.0, _velocity_x / 20.0, _velocity_y / 20.0, heading * RADIANS_PER_UNIT
+	]
 
 
 func read_health(bits: BitReader) -> OrreryWire.Health:

@@ -73,7 +73,7 @@ func _init() -> void:
 
 
 func _process(_delta: float) -> void:
-	if end_reason or not (_token_source.is_valid() or _token):
+	if end_reason or (_token_source.is_null() and not _token):
 		return
 	var now_ms := Time.get_ticks_msec()
 	if _token_source.is_valid() and not _is_fetching_token and now_ms >= _token_due_ms:
@@ -92,16 +92,16 @@ func _process(_delta: float) -> void:
 	_send_what_is_due()
 
 
-## Connects. [param token] is a token, or a function that gets a fresh one, and may await. The client
-## calls that function first, and again before each token expires.
+## Connects. [param token] is a token, or a function that gets a fresh one, and may await. The
+## client calls that function first, and again before each token expires.
 func open(token: Variant) -> void:
 	_reached_at_ms = Time.get_ticks_msec()
-	if token is Callable:
+	if token is Callable and token.is_valid():
 		_token_source = token
 	elif token is String and token:
 		_token = token
 	else:
-		_end(Link.problem("unauthorized", "no token is given"))
+		_end(Link.problem("unauthorized", "neither a token nor a valid function is given"))
 
 
 ## Disconnects for good. Whatever awaits an answer fails.
@@ -112,8 +112,9 @@ func close() -> void:
 	_stop(Link.problem("unreachable", "the client has been closed"))
 
 
-## Sends one of [OrreryWire.Commands]. Commands run in the order of these calls, awaited or not.
-## If there is no result, the outcome has an [OrreryWire.Problem] as its data, and its code as the reason.
+## Sends one of [OrreryWire.Commands]. Commands run in the order of these calls, awaited or not. If
+## there is no result, the outcome has an [OrreryWire.Problem] as its data, and its code as the
+## reason.
 func send(command: Dictionary) -> OrreryWire.Outcome:
 	var obstacle := _obstacle(command)
 	if obstacle:
@@ -143,12 +144,16 @@ func query(question: Dictionary) -> Variant:
 func ping() -> float:
 	var request := Request.new({"type": "ping"})
 	var pong: Variant = await _ask(request)
-	return (Time.get_ticks_msec() - request.sent_at_ms) / 1000.0 if pong is OrreryWire.Pong else -1.0
+	return (
+		(Time.get_ticks_msec() - request.sent_at_ms) / 1000.0 if pong is OrreryWire.Pong else -1.0
+	)
 
 
 ## Follows one of [OrreryWire.Topics]. [param interest] may have a radius, a centre and a budget.
 func subscribe(topic: Dictionary, interest: Dictionary = {}) -> OrrerySubscription:
-	var subscription := OrrerySubscription.new(interest.merged({"type": "subscribe", "topic": topic}))
+	var subscription := OrrerySubscription.new(
+		interest.merged({"type": "subscribe", "topic": topic})
+	)
 	var obstacle := _obstacle(topic)
 	if obstacle:
 		subscription.fail.call_deferred(obstacle)

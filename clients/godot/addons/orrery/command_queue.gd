@@ -48,7 +48,8 @@ func send_unsent(link: Link) -> void:
 
 
 ## Prepares to send everything on a new link. The commands that the galaxy lacks are numbered to
-## follow its last. Later, their numbers change only if it has gone back, or has forgotten this client.
+## follow its last. Later, their numbers change only if it has gone back, or has forgotten this
+## client.
 func restart(last_durable: int) -> void:
 	var before := _pending
 	_pending = {}

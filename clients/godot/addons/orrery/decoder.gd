@@ -1,7 +1,7 @@
 class_name OrreryDecoder
 extends RefCounted
-## The client's end of all the binary subscriptions of one connection. docs/binary-views.md specifies
-## their format.
+## The client's end of all the binary subscriptions of one connection. docs/binary-views.md
+## specifies their format.
 
 const BitReader := preload("bit_reader.gd")
 const ViewReader := preload("view_reader.gd")
@@ -22,8 +22,8 @@ func _init(tick_rate: int) -> void:
 	_tick_rate = maxi(1, tick_rate)
 
 
-## Takes a binary message. Returns null on a [member failure], if the view goes on in a later message,
-## and if it is of a subscription that has been forgotten.
+## Takes a binary message. Returns null on a [member failure], if the view goes on in a later
+## message, and if it is of a subscription that has been forgotten.
 func read(message: PackedByteArray) -> OrreryZoneView:
 	if message.is_empty() or message[0] > CONTINUES | HAS_MORE:
 		failure = "a binary message is not a view"

@@ -10,6 +10,7 @@ const PING_AFTER_MS := 5000
 const PING_ID := 0
 ## Godot's own buffers hold one message of the largest size, and a slow frame brings many.
 const BUFFER_BYTES := 4 << 20
+const CLOSED_NORMALLY := 1000
 
 ## Why the link is of no more use, once that is so.
 var failure: OrreryWire.Problem
@@ -97,12 +98,21 @@ func receive() -> Message:
 func _check_for_silence() -> void:
 	var now_ms := Time.get_ticks_msec()
 	if _socket.get_ready_state() == WebSocketPeer.STATE_CLOSED:
-		failure = problem("unreachable", "the connection to %s has closed" % _url)
+		failure = _reason_for_closing()
 	elif _asked_at_ms >= 0 and now_ms - _asked_at_ms > ANSWER_TIMEOUT_MS:
 		failure = problem("unreachable", "the shard does not answer")
 	elif _asked_at_ms < 0 and now_ms - _heard_at_ms > PING_AFTER_MS:
 		_asked_at_ms = now_ms
 		send({"type": "ping", "id": PING_ID})
+
+
+## Godot drops the server's last error if the closing frame comes with it, but that frame repeats
+## it.
+func _reason_for_closing() -> OrreryWire.Problem:
+	var parts := _socket.get_close_reason().split(": ", true, 1)
+	if _socket.get_close_code() == CLOSED_NORMALLY and parts.size() == 2:
+		return problem(parts[0], parts[1])
+	return problem("unreachable", "the connection to %s has closed" % _url)
 
 
 func _take_welcome(message: Message) -> void:

@@ -1,6 +1,7 @@
 class_name OrreryObject
 extends RefCounted
-## An entity, for as long as it is in an [OrreryScene]. It can be the key of a game's own dictionary.
+## An entity, for as long as it is in an [OrreryScene]. It can be the key of a game's own
+## dictionary.
 
 const Track := preload("track.gd")
 
@@ -11,7 +12,8 @@ var entity: OrreryWire.Entity
 # The rest is the scene's own.
 ## Objects are numbered in the order of their creation.
 var number: int
-## What each subscription shows of the entity. If only one does, that part is [member entity] itself.
+## What each subscription shows of the entity. If only one does, that part is [member entity]
+## itself.
 var parts: Dictionary[int, OrreryWire.Entity]
 var track: Track
 ## The object's pose in the zone, if a pilot predicts it.

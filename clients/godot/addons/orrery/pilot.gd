@@ -2,9 +2,9 @@ class_name OrreryPilot
 extends RefCounted
 ## Turns a player's input into controls, and shows the ship where those controls will take it.
 ##
-## Set the input, and call [method fly] in each frame. The ship's transform in the scene answers in the
-## same frame. When a view shows the ship somewhere else, the pilot flies it again from there, and
-## fades the difference out.
+## Set the input, and call [method fly] in each frame. The ship's transform in the scene answers in
+## the same frame. When a view shows the ship somewhere else, the pilot flies it again from there,
+## and fades the difference out.
 
 const Flight := preload("flight.gd")
 const Prediction := preload("prediction.gd")

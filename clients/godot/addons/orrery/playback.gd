@@ -1,8 +1,8 @@
 extends RefCounted
 ## Chooses which moment of the zone to show.
 ##
-## That moment trails the latest view by just enough that the next view has nearly always come before
-## it is needed. So the delay follows the network's jitter.
+## That moment trails the latest view by just enough that the next view has nearly always come
+## before it is needed. So the delay follows the network's jitter.
 
 ## The delay follows this many of the last views.
 const WINDOW := 128

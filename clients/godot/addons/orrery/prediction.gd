@@ -1,8 +1,8 @@
 extends "correction.gd"
 ## One unbroken flight of the player's ship ahead of the server.
 ##
-## Its clock runs ahead of the server's by just enough that controls come in time. That clock's times
-## are in ticks.
+## Its clock runs ahead of the server's by just enough that controls come in time. That clock's
+## times are in ticks.
 
 const Flight := preload("flight.gd")
 ## The lead follows this many of the last controls that the zone has reported on.
@@ -71,8 +71,8 @@ func step(axes: PackedFloat64Array) -> void:
 	next_tick += 1
 
 
-## Flies the ship from where a view has it, with the controls that the view does not show yet. Returns
-## how many metres from the last prediction that ends.
+## Flies the ship from where a view has it, with the controls that the view does not show yet.
+## Returns how many metres from the last prediction that ends.
 func fly_again(
 	tick: int, shown: Flight.State, applied: OrreryWire.AppliedControls, now: float
 ) -> float:

@@ -51,7 +51,9 @@ func _process(delta: float) -> void:
 
 
 ## Subscribes to a topic, and applies its views. Its objects are removed when it ends.
-func watch(client: OrreryClient, topic: Dictionary, interest: Dictionary = {}) -> OrrerySubscription:
+func watch(
+	client: OrreryClient, topic: Dictionary, interest: Dictionary = {}
+) -> OrrerySubscription:
 	var subscription := client.subscribe(topic, interest)
 	subscription.view_received.connect(apply)
 	subscription.ended.connect(forget.bind(subscription.id).unbind(1))
@@ -160,7 +162,9 @@ func advance(seconds: float) -> void:
 func _pose_in_zone(object: OrreryObject) -> PackedFloat64Array:
 	if object.track == null:
 		return Flight.orbit_pose(object.entity.orbit, playback.shown)
-	return object.predicted if object.predicted else object.track.pose_at(playback.shown, playback.now)
+	return (
+		object.predicted if object.predicted else object.track.pose_at(playback.shown, playback.now)
+	)
 
 
 func _queue_effects(view: OrreryWire.View) -> void:

@@ -48,4 +48,8 @@ func _exactly_at(seconds: float) -> PackedFloat64Array:
 		return [from[0] + from[2] * flown, from[1] + from[3] * flown, from[4]]
 	var to := _motions[next]
 	var share := (seconds - _times[place]) / (_times[next] - _times[place])
-	return [lerpf(from[0], to[0], share), lerpf(from[1], to[1], share), lerp_angle(from[4], to[4], share)]
+	return [
+		lerpf(from[0], to[0], share),
+		lerpf(from[1], to[1], share),
+		lerp_angle(from[4], to[4], share)
+	]

@@ -167,7 +167,9 @@ func _read_effect() -> OrreryWire.Effect:
 	effect.tick = _tick - _last.age
 	effect.ship = ship.id
 	@warning_ignore("integer_division")
-	effect.position = [(ship.x / 10 + _bits.signed(5)) / 10.0, (ship.y / 10 + _bits.signed(5)) / 10.0]
+	effect.position = [
+		(ship.x / 10 + _bits.signed(5)) / 10.0, (ship.y / 10 + _bits.signed(5)) / 10.0
+	]
 	if kind == Kind.HIT or kind == Kind.DEATH:
 		var shooter := _bits.unsigned(3)
 		effect.by = _known(shooter - 1).id if shooter != 0 else ""

@@ -154,7 +154,7 @@ pub(crate) async fn serve_connection(server: Arc<Server>, connection: Connection
     }
     let farewell = async {
         if let Ending::Refused(problem) | Ending::Dropped(problem) = ending {
-            let _ = writer.send(&ServerMessage::Error(problem)).await;
+            let _ = writer.send_last(problem).await;
         }
         writer.close().await;
         // Closing with the client's bytes unread would reset the connection, and lose what was just

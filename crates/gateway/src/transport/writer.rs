@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 use futures_util::{Sink, SinkExt};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use orrery_protocol::binary::DEFLATED;
-use orrery_protocol::wire::{Code, Compression, Encoding, PlainCompression, ServerMessage};
+use orrery_protocol::wire::{
+    Code, Compression, Encoding, PlainCompression, Problem, ServerMessage,
+};
 use orrery_replication::Message;
 use tokio::sync::{Mutex, Notify};
 use tokio::time::{sleep, timeout};
@@ -31,6 +33,9 @@ const MIN_COMPRESSED_BYTES: usize = 256;
 /// The levels above this one take much longer, and save little more.
 const COMPRESSION_LEVEL: u8 = 1;
 
+/// A WebSocket's closing frame has no room for more.
+const MAX_CLOSE_REASON_BYTES: usize = 123;
+
 /// The form in which a client has asked for its views.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ViewFormat {
@@ -41,6 +46,8 @@ pub(crate) struct ViewFormat {
 pub(crate) enum OutgoingFrame {
     Message(Message),
     Ping,
+    /// Begins to close a WebSocket, with this reason.
+    Close(String),
 }
 
 /// Whether a message is flushed at once, or may wait to share a packet with the next view.
@@ -215,6 +222,16 @@ impl ClientWriter {
         if self.has_unflushed.load(Relaxed) {
             let _ = self.write(None, Urgency::Urgent, ()).await;
         }
+    }
+
+    /// Sends the problem that ends the session, and repeats it as the reason for closing. Some
+    /// libraries, such as Godot's, drop a message that arrives together with the closing frame.
+    pub async fn send_last(&self, problem: Problem) -> Result<()> {
+        let code = serde_json::to_value(problem.code).expect("a code is JSON");
+        let mut reason = format!("{}: {}", code.as_str().unwrap_or_default(), problem.message);
+        reason.truncate(reason.floor_char_boundary(MAX_CLOSE_REASON_BYTES));
+        self.send(&ServerMessage::Error(problem)).await?;
+        self.write(Some(OutgoingFrame::Close(reason)), Urgency::Urgent, ()).await
     }
 
     pub async fn close(&self) {

@@ -31,6 +31,8 @@ export class Chart {
   /** @param {string} destination */
   plot(destination) {
     this.map.selected = destination;
+    // The keys fly the ship again, once the search has found its system.
+    find("#chart input").blur();
     find("#chart").hidden = false;
     this.showRoute();
   }

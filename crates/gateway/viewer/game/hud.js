@@ -106,19 +106,15 @@ function gauges(player) {
   const warmth = (status.temperature - COOL_K) / (HOT_K - COOL_K);
   const kinds = [...new Set(cargo?.map((lot) => lot.kind))];
   const load = kinds.map((kind) => `${player.unitsInHold(kind) || ""} ${words(kind)}`).join(", ");
+  const dials = [
+    dial("Hull", `${whole(100 * status.hull)}%`, status.hull, status.hull < 0.35 ? "#ff5a5f" : "#5fe0a0"),
+    dial(health?.shield ? "Shield" : "Charge", `${whole(100 * charge)}%`, charge, "#6fd3ff"),
+    dial("Heat", `${whole(status.temperature)} K`, warmth, warmth > 0.6 ? "#ff5a5f" : "#ffb86b"),
+    dial("Speed", `${whole(speed)} m/s`, speed / (handling?.top_speed ?? 150), "#b79bff"),
+  ];
   return [
-    div(
-      "dials",
-      dial("Hull", `${whole(100 * status.hull)}%`, status.hull, status.hull < 0.35 ? "#ff5a5f" : "#5fe0a0"),
-      dial(health?.shield ? "Shield" : "Charge", `${whole(100 * charge)}%`, charge, "#6fd3ff"),
-      dial(
-        "Heat",
-        motion ? `${whole(status.temperature)} K` : "",
-        warmth,
-        warmth > 0.6 ? "#ff5a5f" : "#ffb86b",
-      ),
-      dial("Speed", `${whole(speed)} m/s`, speed / (handling?.top_speed ?? 150), "#b79bff"),
-    ),
+    // A docked ship is switched off.
+    div("dials", ...(motion ? dials : dials.slice(0, 1))),
     div("faint", `Hold: ${load || "empty"}`),
     html("nav", ...toolsOf(player).map((tool, place) => toolButton(player, tool, place))),
   ];

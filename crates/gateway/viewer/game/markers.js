@@ -32,7 +32,7 @@ function drawPointer(camera, thing, name) {
   const angle = direction(middle, camera.project(thing.pose));
   const tip = along(middle, angle, 0.3 * Math.min(camera.width, camera.height));
   const colour = colourOf(thing.entity);
-  const isLandmark = !thing.entity.motion;
+  const isLandmark = thing.look.kind === "station" || thing.look.kind === "gate";
   camera.pen.globalAlpha = isLandmark ? 0.55 : 0.9;
   for (const side of [-1, 1]) camera.line(tip, along(tip, angle + side * 2.5, 9), colour, 2);
   if (isLandmark) {

@@ -7,6 +7,7 @@ import { explain } from "../reasons.js";
 
 const MAX_SHOWN = 6;
 const LASTS_MS = 20_000;
+const SHOT_DOWN = ["hull", "cockpit"];
 /** The pilot has brought these ends of an order about. */
 const UNREMARKABLE = ["superseded", "cancelled", "destroyed"];
 
@@ -14,7 +15,7 @@ const UNREMARKABLE = ["superseded", "cancelled", "destroyed"];
 function describe(event) {
   switch (event.kind) {
     case "destroyed":
-      return `A ${words(event.design ?? "ship")} of ${event.faction} was destroyed${event.cause === "hull" || event.cause === "cockpit" ? "" : ` (${event.cause})`}`;
+      return `${sentence(event.design ?? "ship")} destroyed${SHOT_DOWN.includes(event.cause) ? "" : ` by ${words(event.cause)}`}`;
     case "cargo_transferred":
       return (
         event.cause === "salvage" &&

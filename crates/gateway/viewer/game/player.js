@@ -124,18 +124,18 @@ export class Player {
     const { zone, journey } = this.holding ?? {};
     const isDocked = Boolean(this.entity?.status?.docked_at);
     const [markets, boards, progress] = await Promise.all([
-      zone ? this.#pages({ type: "market", zone }) : [],
+      zone ? this.#pages({ type: "market", zone }) : undefined,
       isDocked ? this.#pages({ type: "jobs" }) : [],
       journey ? client.query({ type: "journey", journey }) : undefined,
     ]);
     /** @type {Map<string, Stall>} A station with many goods goes on in the next page. */
     const stalls = new Map();
-    for (const stall of markets.flatMap((market) => market.stations)) {
+    for (const stall of markets?.flatMap((market) => market.stations) ?? []) {
       const first = stalls.get(stall.station);
       if (first) first.wares.push(...stall.wares);
       else stalls.set(stall.station, stall);
     }
-    this.stalls = [...stalls.values()];
+    if (markets) this.stalls = [...stalls.values()];
     this.openJobs = boards.flatMap((board) => board.jobs);
     this.journey = progress;
   }
@@ -171,7 +171,7 @@ export class Player {
   }
 
   /** @type {(station: string | null | undefined, zone?: string | null) => string} */
-  stationName(station, zone = this.holding?.zone) {
+  stationName(station, zone = this.lastHolding?.zone) {
     const kind = this.stalls.find((stall) => stall.station === station)?.kind ?? "station";
     return `${zone ?? ""} ${words(kind)}`;
   }

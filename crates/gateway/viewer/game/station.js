@@ -39,7 +39,8 @@ function marketPage({ player, news }, stall) {
     );
     return [
       sentence(good),
-      whole(stock),
+      // Ammunition is sold without a stock.
+      (stock > 0 || offer != null) && whole(stock),
       ask?.toFixed(1),
       offer?.toFixed(1),
       held > 0 && whole(held),

@@ -7,13 +7,15 @@
 /** The left half of each outline, with the nose at x = 1. */
 const OUTLINES = {
   dart: "L.45 .2 L-.1 .3 L-.62 .85 L-.85 .85 L-.6 .28 L-.75 .16",
-  barbed: "L.55 .16 L.1 .3 L.62 .72 L-.3 .78 L-.75 .42 L-.5 .24 L-.72 .12",
+  barbed: "L.4 .2 L-.1 .28 L-.25 .55 L.4 .74 L-.5 .82 L-.8 .5 L-.55 .24 L-.72 .12",
   anvil: "L.95 .2 L.45 .28 L.7 .62 L-.1 .72 L-.35 .5 L-.85 .62 L-.8 .2",
   barge: "L.9 .28 L.55 .32 L.5 .58 L-.55 .58 L-.6 .36 L-.9 .4 L-.85 .12",
 };
 const SHAPES = new Map(Object.entries(OUTLINES).map(([name, half]) => [name, mirrored(half)]));
 /** The built-in designs' shapes. Any other design's goes by its size. */
 const SHAPE_OF_DESIGN = new Map([
+  ["cadet", "dart"],
+  ["fighter", "dart"],
   ["raider", "barbed"],
   ["interceptor", "barbed"],
   ["hauler", "barge"],

@@ -1,7 +1,6 @@
 // Draws all that is not a ship or a station: stars, planets, asteroids, gates, missiles and cargo.
 
 import { along, direction } from "../camera.js";
-import { words } from "../dom.js";
 import { diceOf } from "./dice.js";
 
 /** @typedef {import("../camera.js").Camera} Camera */
@@ -86,7 +85,7 @@ function drawMissile(camera, { entity }, at) {
 }
 
 /** @type {Painter} */
-function drawCargo(camera, { id, look }, at, seconds) {
+function drawCargo(camera, { id }, at, seconds) {
   const { pen } = camera;
   camera.glow(at, 13 + 2 * Math.sin(4 * seconds), "#ffd47966");
   pen.save();
@@ -95,7 +94,6 @@ function drawCargo(camera, { id, look }, at, seconds) {
   pen.fillStyle = CARGO_COLOUR;
   pen.fillRect(-3.5, -3.5, 7, 7);
   pen.restore();
-  if (camera.scale > 0.5) camera.label(words(look.cargo ?? ""), { x: at.x, y: at.y + 20 }, "#ffd479aa");
 }
 
 /** @type {Map<string, Painter>} */

@@ -40,6 +40,12 @@ export function nebulaOf(zone) {
     pen.fillStyle = gradient;
     pen.fillRect(0, 0, NEBULA_PIXELS, NEBULA_PIXELS);
   }
+  // A gradient is dithered, which would show as a pattern once the picture is enlarged.
+  Object.assign(pen, { globalCompositeOperation: "source-over", filter: "blur(2px)" }).drawImage(
+    canvas,
+    0,
+    0,
+  );
   return canvas.toDataURL();
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::Extension;
 use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::http::HeaderMap;
 use axum::response::Response;
 use futures_util::stream::{self, SplitStream};
@@ -63,6 +63,10 @@ pub(super) async fn upgrade(
                 OutgoingFrame::Message(Content::Text(text)) => Message::text(text),
                 OutgoingFrame::Message(Content::Binary(bytes)) => Message::binary(bytes),
                 OutgoingFrame::Ping => Message::Ping(Default::default()),
+                OutgoingFrame::Close(reason) => Message::Close(Some(CloseFrame {
+                    code: close_code::NORMAL,
+                    reason: reason.into(),
+                })),
             }))
         });
         let connection = Connection {
