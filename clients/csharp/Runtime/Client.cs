@@ -54,6 +54,9 @@ namespace Orrery
         /// <summary>Gives why the connection was lost. The client connects again by itself.</summary>
         public event Action<OrreryException>? Interrupted;
 
+        /// <summary>Gives a refusal that no task awaits, such as of controls.</summary>
+        public event Action<RefusedException>? Refused;
+
         /// <summary>Gives why the client has given up for good, unless it has been disposed of.</summary>
         public event Action<OrreryException>? Ended;
 
@@ -69,6 +72,8 @@ namespace Orrery
         public OrreryException? EndReason { get; private set; }
 
         private double Now => clock.Elapsed.TotalSeconds;
+
+        private bool HasPatience => Now - reachedAt < options.Patience.TotalSeconds;
 
         /// <summary>Sends a command. Commands run in the order of these calls, awaited or not.</summary>
         public Task<Outcome> Send(Command command)
@@ -211,16 +216,28 @@ namespace Orrery
 
         private void Dial()
         {
-            if (tokens.IsFetching) return;
-            if (tokenRefusal != null && tokens.Current == dialledToken)
+            if (tokens.Current == "" || (tokenRefusal != null && tokens.Current == dialledToken))
             {
-                End(tokens.Failure is Exception cause ? new UnreachableException($"no token can be had: {cause.Message}", cause) : tokenRefusal);
+                WaitForToken();
                 return;
             }
             tokenRefusal = null;
             dialledToken = tokens.Current;
             refresh = TokenRefresh.Done;
             link = new Link(options.Transport(urls[dials++ % urls.Length]), tokens.Current, options.Name, Now);
+        }
+
+        /// <summary>Ends the client, unless its source may yet give a token. A source that fails is asked again.</summary>
+        private void WaitForToken()
+        {
+            if (!tokens.IsFetching && tokens.Failure == null)
+            {
+                End(tokenRefusal ?? new RefusedException(new Problem(Code.Unauthorized, "no token is given")));
+            }
+            else if (!HasPatience)
+            {
+                End(new UnreachableException($"no token can be had: {tokens.Failure?.Message ?? "its source does not answer"}", tokens.Failure));
+            }
         }
 
         private object? Receive()
@@ -259,7 +276,7 @@ namespace Orrery
             // A shard that answers `unavailable` is there, and the galaxy has only paused.
             if (wasConnected || (code == Code.Unavailable && Welcome != null)) reachedAt = Now;
             var canBeMended = code == null || code == Code.Unauthorized || IsTemporary(code);
-            if (!canBeMended || Now - reachedAt >= options.Patience.TotalSeconds)
+            if (!canBeMended || !HasPatience)
             {
                 End(error);
                 return;
@@ -349,7 +366,8 @@ namespace Orrery
             }
             else if (problem.Sequence is long sequence) commands.Refuse(sequence, problem);
             else if (problem.Id is long id) RemoveRead(id)?.Fail(new RefusedException(problem));
-            else Recover(new RefusedException(problem));
+            else if (problem.Code is Code.Unauthorized or Code.Kicked or Code.Banned or Code.Replaced) Recover(new RefusedException(problem));
+            else Refused?.Invoke(new RefusedException(problem));
         }
     }
 }

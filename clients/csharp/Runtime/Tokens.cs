@@ -37,12 +37,12 @@ namespace Orrery
             if (fetching == null && now >= dueAt) fetching = Fetch(source);
             if (fetching == null || !fetching.IsCompleted) return false;
             var before = Current;
-            Failure = fetching.Exception?.GetBaseException();
+            Failure = fetching.IsCanceled ? new TaskCanceledException() : fetching.Exception?.GetBaseException();
             if (fetching.IsCompletedSuccessfully) Current = fetching.Result;
             fetching = null;
-            // A source that fails is asked again, sooner each time, until the token has expired.
+            // A source that fails is asked again, sooner each time.
             var left = SecondsLeft(Current);
-            dueAt = now + (left > 0 ? Math.Max(left / 2, SoonestSeconds) : FallbackSeconds);
+            dueAt = now + (left > 0 || Failure != null ? Math.Max(left / 2, SoonestSeconds) : FallbackSeconds);
             return Current != before;
         }
 

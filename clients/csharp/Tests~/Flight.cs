@@ -27,6 +27,9 @@ internal sealed class Flight(string tokenFile, string[] addresses)
         };
         scene.Watch(client, new AccountTopic());
 
+        var refusals = new List<string>();
+        client.Refused += error => refusals.Add(error.Code);
+        client.SetControls(new Controls("no ship"));
         var malformed = client.Send(new GiveCreditsCommand("", 1));
         var status = client.Query(new StatusQuery());
         var ping = client.Ping();
@@ -36,6 +39,11 @@ internal sealed class Flight(string tokenFile, string[] addresses)
         using var stranger = new Client(new ClientOptions(addresses) { Token = "no token" });
         FlyUntil(stranger, stranger.Ping());
         Check(stranger.EndReason is RefusedException { Code: Code.Unauthorized }, "a bad token ends a client");
+        Check(refusals is [Code.NotFound], "refused controls are reported, and end nothing");
+        var silence = new TaskCompletionSource<string>().Task;
+        using var waiter = new Client(new ClientOptions(addresses) { TokenSource = () => silence, Patience = TimeSpan.FromSeconds(0.1) });
+        FlyUntil(waiter, waiter.Ping());
+        Check(waiter.EndReason is UnreachableException, "a source that never answers ends a client");
 
         var calls = new List<Task<Json>>();
         while (!calls.Any(call => call.IsFaulted))

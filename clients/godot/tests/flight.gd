@@ -29,11 +29,15 @@ func _initialize() -> void:
 	_client.open(func() -> String: return FileAccess.get_file_as_string(arguments[0]))
 	_scene.watch(_client, OrreryWire.Topics.account())
 
+	_client.set_controls({"ship": "no ship"})
+	var refusal: OrreryWire.Problem = await _client.refused
+	_check(refusal.code == "not_found", "refused controls are reported, and end nothing")
 	var malformed := await _client.send(OrreryWire.Commands.give_credits("", 1))
 	_check(malformed.reason == "malformed", "a malformed command is refused")
 	var status: OrreryWire.GalaxyStatus = await _client.query(OrreryWire.Queries.status())
 	_check(status.tick_rate == 30 and await _client.ping() >= 0, "a query and a ping are answered")
-	await _be_refused(arguments[1])
+	await _end_with("unauthorized", arguments[1], "no token")
+	await _end_with("unreachable", arguments[1], func() -> String: return "")
 	while _client.end_reason == null:
 		await create_timer(0.05).timeout
 		_call_log()
@@ -70,13 +74,14 @@ func _board(object: OrreryObject) -> void:
 		_pilot.fire = true
 
 
-func _be_refused(address: String) -> void:
+func _end_with(code: String, address: String, token: Variant) -> void:
 	var stranger := OrreryClient.new()
 	stranger.addresses = [address]
 	root.add_child(stranger)
-	stranger.open("no token")
+	stranger.patience = 2
+	stranger.open(token)
 	var problem: OrreryWire.Problem = await stranger.ended
-	_check(problem.code == "unauthorized", "a bad token ends a client: " + problem.message)
+	_check(problem.code == code, "the lack of a token ends a client: " + problem.message)
 
 
 func _call_log() -> void:

@@ -1,4 +1,4 @@
-import { type OrreryError } from "./errors.ts";
+import { type OrreryError, Refused } from "./errors.ts";
 import { type SubscribeOptions, type Subscription } from "./reads.ts";
 import { type TokenSource } from "./tokens.ts";
 import type { Answers, Command, Controls, Handover, Outcome, Query, Topic, Welcome } from "./wire.ts";
@@ -15,6 +15,8 @@ export interface ClientOptions {
     onConnected?(welcome: Welcome): void;
     /** Is told why the connection was lost. The client connects again by itself. */
     onInterrupted?(error: OrreryError): void;
+    /** Is told of a refusal that nothing awaits, such as of controls. The default is `console.error`. */
+    onRefused?(error: Refused): void;
     /** Is told why the client has given up for good, unless the game has closed it. */
     onEnded?(error: OrreryError): void;
 }

@@ -3,13 +3,16 @@ import { CommandQueue } from "./commands.js";
 import { Refused, Rejected, Unreachable, Unreadable } from "./errors.js";
 import { Link, socketUrl } from "./link.js";
 import { pingRead, queryRead, subscriptionRead, } from "./reads.js";
-import { refreshDelayMs } from "./tokens.js";
+import { askSource, refreshDelayMs } from "./tokens.js";
 const RETRY_AFTER_MS = 200;
+const ASK_AGAIN_MS = 1000;
 const MAX_MESSAGE_BYTES = 65_535;
 /** Controls that are older than this are not sent again on a new connection. */
 const CONTROLS_LAST_MS = 5000;
 /** A request that is refused with one of these codes is sent again. */
 const TEMPORARY = ["too_many", "out_of_sequence", "unavailable"];
+/** A connection is of no more use after an error with one of these codes. */
+const CLOSING = ["unauthorized", "kicked", "banned", "replaced"];
 /** A connection to a galaxy that mends itself. */
 export class Client {
     /** The server's answer to the latest connection. */
@@ -46,14 +49,19 @@ export class Client {
                 },
                 onEnded: (error) => (client.welcome ? options.onEnded?.(error) : reject(error)),
             });
-            client.#getToken().then(() => client.#dial(), reject);
+            client
+                .#getToken()
+                .then(() => client.#dial())
+                .catch(reject);
         });
     }
     constructor(options) {
         this.#options = options;
-        this.#urls = [options.address].flat().map(socketUrl);
-        if (this.#urls.length === 0)
+        if (!options.address?.length)
             throw new Unreachable("no address is given");
+        if (!options.token)
+            throw new Refused({ code: "unauthorized", message: "no token is given" });
+        this.#urls = [options.address].flat().map(socketUrl);
         this.#name = options.name ?? crypto.getRandomValues(new Uint32Array(3)).join("-");
     }
     /** Sends a command. Commands run in the order of these calls, awaited or not. */
@@ -124,6 +132,12 @@ export class Client {
         }
         this.#stop(new Unreachable("the client has been closed"));
     }
+    get #patienceMs() {
+        return 1000 * (this.#options.patience ?? 60);
+    }
+    get #hasPatience() {
+        return performance.now() - this.#reachedAt < this.#patienceMs;
+    }
     #checkCanSend(request) {
         if (this.#endReason)
             throw this.#endReason;
@@ -165,7 +179,7 @@ export class Client {
     /** Asks the source for a token. Returns whether that is a new one. */
     async #getToken() {
         const source = this.#options.token;
-        const token = typeof source === "string" ? this.#token || source : await source();
+        const token = typeof source === "string" ? this.#token || source : await askSource(source, this.#patienceMs);
         const isNew = token !== this.#token;
         if (isNew)
             this.refresh(token);
@@ -222,12 +236,10 @@ export class Client {
         // A shard that answers `unavailable` is there, and the galaxy has only paused.
         if (wasConnected || (code === "unavailable" && this.welcome))
             this.#reachedAt = performance.now();
-        const hasPatience = performance.now() - this.#reachedAt < 1000 * (this.#options.patience ?? 60);
-        if (hasPatience && code === "unauthorized") {
-            const end = () => this.#end(error);
-            this.#getToken().then((isNew) => (isNew ? setTimeout(() => this.#dial(), RETRY_AFTER_MS) : end()), end);
+        if (this.#hasPatience && code === "unauthorized") {
+            this.#replaceToken(error);
         }
-        else if (hasPatience && (code === undefined || TEMPORARY.includes(code))) {
+        else if (this.#hasPatience && (code === undefined || TEMPORARY.includes(code))) {
             setTimeout(() => this.#dial(), RETRY_AFTER_MS);
         }
         else {
@@ -236,6 +248,17 @@ export class Client {
         }
         if (wasConnected || error instanceof Unreadable)
             this.#options.onInterrupted?.(error);
+    }
+    /** Dials again if the source has another token. A source that fails is asked again. */
+    #replaceToken(refusal) {
+        if (this.#endReason)
+            return;
+        this.#getToken().then((isNew) => (isNew ? setTimeout(() => this.#dial(), RETRY_AFTER_MS) : this.#end(refusal)), (cause) => {
+            if (this.#hasPatience)
+                setTimeout(() => this.#replaceToken(refusal), ASK_AGAIN_MS);
+            else
+                this.#end(new Unreachable(`no token can be had: ${cause}`));
+        });
     }
     #end(error) {
         if (this.#endReason)
@@ -292,8 +315,11 @@ export class Client {
         else if (id != null) {
             this.#removeRead(id)?.fail(new Refused(problem));
         }
-        else {
+        else if (CLOSING.includes(problem.code)) {
             this.#recover(new Refused(problem));
+        }
+        else {
+            (this.#options.onRefused ?? console.error)(new Refused(problem));
         }
     }
     #pause() {

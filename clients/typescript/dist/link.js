@@ -19,7 +19,7 @@ export function socketUrl(address) {
 export class Link {
     #socket;
     #listener;
-    #watchdog = setInterval(() => this.#checkForSilence(), 1000);
+    #watchdog;
     /** There is none until the welcome has told the tick rate. */
     #decoder;
     #heardAt = performance.now();
@@ -28,6 +28,7 @@ export class Link {
     constructor(url, hello, listener) {
         this.#listener = listener;
         this.#socket = new WebSocket(url);
+        this.#watchdog = setInterval(() => this.#checkForSilence(), 1000);
         this.#socket.binaryType = "arraybuffer";
         this.#socket.onopen = () => this.send(hello);
         this.#socket.onmessage = ({ data }) => this.#receive(data);

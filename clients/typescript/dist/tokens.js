@@ -1,9 +1,24 @@
 // Where a client's tokens come from, and when to ask for the next.
+import { Unreachable } from "./errors.js";
 const SOONEST_MS = 1000;
 /** `setTimeout` takes no delay of more than 24 days. */
 const LATEST_MS = 86_400_000;
 /** This is for a token that seems to have expired, which means that this machine's clock is wrong. */
 const FALLBACK_MS = 60_000;
+/** Gives up on a source that does not answer in time. */
+export async function askSource(source, patienceMs) {
+    let timer;
+    const tooLate = new Promise((_, reject) => {
+        const giveUp = () => reject(new Unreachable("the token's function does not answer"));
+        timer = setTimeout(giveUp, Math.min(patienceMs, LATEST_MS));
+    });
+    try {
+        return await Promise.race([source(), tooLate]);
+    }
+    finally {
+        clearTimeout(timer);
+    }
+}
 /** How long to wait before getting the next token: half of the time that this one has left. */
 export function refreshDelayMs(token) {
     const leftMs = expiryMs(token) - Date.now();

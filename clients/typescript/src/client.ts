@@ -11,7 +11,7 @@ import {
   type Subscription,
   subscriptionRead,
 } from "./reads.ts";
-import { refreshDelayMs, type TokenSource } from "./tokens.ts";
+import { askSource, refreshDelayMs, type TokenSource } from "./tokens.ts";
 import type {
   Answers,
   ClientMessage,
@@ -27,11 +27,14 @@ import type {
 } from "./wire.ts";
 
 const RETRY_AFTER_MS = 200;
+const ASK_AGAIN_MS = 1000;
 const MAX_MESSAGE_BYTES = 65_535;
 /** Controls that are older than this are not sent again on a new connection. */
 const CONTROLS_LAST_MS = 5000;
 /** A request that is refused with one of these codes is sent again. */
 const TEMPORARY = ["too_many", "out_of_sequence", "unavailable"];
+/** A connection is of no more use after an error with one of these codes. */
+const CLOSING = ["unauthorized", "kicked", "banned", "replaced"];
 
 export interface ClientOptions {
   /** The address of a shard, such as `https://play.example.com`, or several to try in turn. */
@@ -46,6 +49,8 @@ export interface ClientOptions {
   onConnected?(welcome: Welcome): void;
   /** Is told why the connection was lost. The client connects again by itself. */
   onInterrupted?(error: OrreryError): void;
+  /** Is told of a refusal that nothing awaits, such as of controls. The default is `console.error`. */
+  onRefused?(error: Refused): void;
   /** Is told why the client has given up for good, unless the game has closed it. */
   onEnded?(error: OrreryError): void;
 }
@@ -93,14 +98,18 @@ export class Client {
         },
         onEnded: (error) => (client.welcome ? options.onEnded?.(error) : reject(error)),
       });
-      client.#getToken().then(() => client.#dial(), reject);
+      client
+        .#getToken()
+        .then(() => client.#dial())
+        .catch(reject);
     });
   }
 
   private constructor(options: ClientOptions) {
     this.#options = options;
+    if (!options.address?.length) throw new Unreachable("no address is given");
+    if (!options.token) throw new Refused({ code: "unauthorized", message: "no token is given" });
     this.#urls = [options.address].flat().map(socketUrl);
-    if (this.#urls.length === 0) throw new Unreachable("no address is given");
     this.#name = options.name ?? crypto.getRandomValues(new Uint32Array(3)).join("-");
   }
 
@@ -180,6 +189,14 @@ export class Client {
     this.#stop(new Unreachable("the client has been closed"));
   }
 
+  get #patienceMs(): number {
+    return 1000 * (this.#options.patience ?? 60);
+  }
+
+  get #hasPatience(): boolean {
+    return performance.now() - this.#reachedAt < this.#patienceMs;
+  }
+
   #checkCanSend(request: object): void {
     if (this.#endReason) throw this.#endReason;
     // The server hangs up on a message that is far too large, which would then be resent for ever.
@@ -221,7 +238,8 @@ export class Client {
   /** Asks the source for a token. Returns whether that is a new one. */
   async #getToken(): Promise<boolean> {
     const source = this.#options.token;
-    const token = typeof source === "string" ? this.#token || source : await source();
+    const token =
+      typeof source === "string" ? this.#token || source : await askSource(source, this.#patienceMs);
     const isNew = token !== this.#token;
     if (isNew) this.refresh(token);
     return isNew;
@@ -275,17 +293,27 @@ export class Client {
     const code = error instanceof Refused ? error.code : undefined;
     // A shard that answers `unavailable` is there, and the galaxy has only paused.
     if (wasConnected || (code === "unavailable" && this.welcome)) this.#reachedAt = performance.now();
-    const hasPatience = performance.now() - this.#reachedAt < 1000 * (this.#options.patience ?? 60);
-    if (hasPatience && code === "unauthorized") {
-      const end = () => this.#end(error);
-      this.#getToken().then((isNew) => (isNew ? setTimeout(() => this.#dial(), RETRY_AFTER_MS) : end()), end);
-    } else if (hasPatience && (code === undefined || TEMPORARY.includes(code))) {
+    if (this.#hasPatience && code === "unauthorized") {
+      this.#replaceToken(error);
+    } else if (this.#hasPatience && (code === undefined || TEMPORARY.includes(code))) {
       setTimeout(() => this.#dial(), RETRY_AFTER_MS);
     } else {
       this.#end(error);
       return;
     }
     if (wasConnected || error instanceof Unreadable) this.#options.onInterrupted?.(error);
+  }
+
+  /** Dials again if the source has another token. A source that fails is asked again. */
+  #replaceToken(refusal: OrreryError): void {
+    if (this.#endReason) return;
+    this.#getToken().then(
+      (isNew) => (isNew ? setTimeout(() => this.#dial(), RETRY_AFTER_MS) : this.#end(refusal)),
+      (cause) => {
+        if (this.#hasPatience) setTimeout(() => this.#replaceToken(refusal), ASK_AGAIN_MS);
+        else this.#end(new Unreachable(`no token can be had: ${cause}`));
+      },
+    );
   }
 
   #end(error: OrreryError): void {
@@ -332,8 +360,10 @@ export class Client {
       this.#commands.refuse(sequence, problem);
     } else if (id != null) {
       this.#removeRead(id)?.fail(new Refused(problem));
-    } else {
+    } else if (CLOSING.includes(problem.code)) {
       this.#recover(new Refused(problem));
+    } else {
+      (this.#options.onRefused ?? console.error)(new Refused(problem));
     }
   }
 

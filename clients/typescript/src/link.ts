@@ -31,7 +31,7 @@ export function socketUrl(address: string): string {
 export class Link {
   readonly #socket: WebSocket;
   readonly #listener: LinkListener;
-  readonly #watchdog = setInterval(() => this.#checkForSilence(), 1000);
+  readonly #watchdog: number;
   /** There is none until the welcome has told the tick rate. */
   #decoder?: Decoder;
   #heardAt = performance.now();
@@ -41,6 +41,7 @@ export class Link {
   constructor(url: string, hello: ClientMessage, listener: LinkListener) {
     this.#listener = listener;
     this.#socket = new WebSocket(url);
+    this.#watchdog = setInterval(() => this.#checkForSilence(), 1000);
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => this.send(hello);
     this.#socket.onmessage = ({ data }) => this.#receive(data);

@@ -6,11 +6,13 @@ import { Client, Pilot, Scene, Unreadable } from "../src/index.ts";
 
 const [tokenFile, ...address] = process.argv.slice(2);
 const report = { type: "report", steered: 0, shots: 0, connections: 0, unreadable: 0 };
+const refusals = [];
 const client = await Client.connect({
   address,
   token: () => readFile(tokenFile, "utf8"),
   onConnected: () => report.connections++,
   onInterrupted: (error) => error instanceof Unreadable && report.unreadable++,
+  onRefused: ({ code }) => refusals.push(code),
   onEnded: assert.ifError,
 });
 
@@ -43,6 +45,19 @@ await assert.rejects(client.send({ type: "give_credits", to: "", credits: 1 }), 
 assert.equal((await client.query({ type: "status" })).tick_rate, 30);
 assert.ok((await client.ping()).roundTripSeconds > 0);
 await assert.rejects(Client.connect({ address, token: "no token" }), { code: "unauthorized" });
+await assert.rejects(
+  Client.connect({ address, token: () => new Promise(() => {}), patience: 0.1 }),
+  /answer/,
+);
+await assert.rejects(Client.connect({ address, token: undefined }), /no token/);
+await assert.rejects(Client.connect({ address: "ftp://127.0.0.1:1", token: "any" }));
+client.controls({ ship: "no ship" });
+await assert.rejects(client.call("log", { half: "😀"[0] }), { code: "malformed" });
+assert.deepEqual(refusals, ["not_found"]);
+
+// A source that fails is asked again.
+const tokens = ["no token", undefined, await readFile(tokenFile, "utf8")];
+(await Client.connect({ address, token: () => tokens.shift() ?? assert.fail() })).close();
 
 const answers = [];
 let refusal: Error | undefined;

@@ -1,6 +1,6 @@
 //! Reads and checks what clients send.
 
-use orrery_protocol::wire::{ClientMessage, Code, MOST_BYTES};
+use orrery_protocol::wire::{ClientMessage, Code, MOST_BYTES, Problem};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -11,17 +11,18 @@ const MAX_DEPTH: usize = 16;
 /// Parses a message. A refusal carries the message's sequence number or id, if it has one.
 pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     if bytes.len() > MOST_BYTES {
-        return Err(too_large());
+        return Err(about_unread(too_large(), bytes));
     }
     let malformed = |why: String| problem(Code::Malformed, why);
     let too_deep = || malformed(format!("a message may nest {MAX_DEPTH} deep"));
     let without_byte_order_mark = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
     let mut value: Value = serde_json::from_slice(without_byte_order_mark).map_err(|error| {
-        if error.to_string().starts_with("recursion") {
+        let problem = if error.to_string().starts_with("recursion") {
             too_deep()
         } else {
             malformed(format!("this is not JSON: {error}"))
-        }
+        };
+        about_unread(problem, without_byte_order_mark)
     })?;
     let is_shallow = normalize_numbers(&mut value, MAX_DEPTH);
     let sequence = value["sequence"].as_u64();
@@ -38,6 +39,21 @@ pub(crate) fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         problem.id = id;
         problem
     })
+}
+
+/// Names the command or the request that a problem is about, even if the rest of its message cannot
+/// be read. Its client would otherwise wait for an answer for ever.
+fn about_unread(mut problem: Problem, bytes: &[u8]) -> Problem {
+    #[derive(serde::Deserialize)]
+    struct Envelope {
+        sequence: Option<u64>,
+        id: Option<u64>,
+    }
+    if let Ok(envelope) = serde_json::from_slice::<Envelope>(bytes) {
+        problem.sequence = envelope.sequence;
+        problem.id = envelope.id;
+    }
+    problem
 }
 
 /// Parses a socket's message. Nearly all of them are controls that begin with their `type`, and
@@ -74,4 +90,20 @@ fn normalize_numbers(value: &mut Value, depth: usize) -> bool {
 /// Checks a name that a client has chosen: its own, a player's, a fleet's or a key.
 pub fn check_name(what: &str, name: &str) -> Result<()> {
     orrery_galaxy::check_name(what, name).map_err(|why| problem(Code::Malformed, why))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_that_cannot_be_read_is_still_named() {
+        let half_a_pair = r#""\ud83d""#.to_owned();
+        let too_deep = "[".repeat(500) + "]".repeat(500).as_str();
+        let too_long = format!("{:?}", "x".repeat(MOST_BYTES));
+        for content in [half_a_pair, too_deep, too_long] {
+            let message = format!(r#"{{"type":"command","command":{content},"sequence":7}}"#);
+            assert_eq!(read_client_message(message.as_bytes()).unwrap_err().sequence, Some(7));
+        }
+    }
 }

@@ -201,6 +201,7 @@ async fn a_new_pilot_enrols_once_and_only_where_the_scenario_says_so() {
     let (_, made) = served.http(&token(Role::Operator, "backend"), "tokens", request);
     backend.must(json!({"type": "delete_player", "player": "ada"})).await;
     assert_eq!(greeting(&served, made["token"].as_str().unwrap()).await, "forbidden");
+    assert_eq!(greeting(&served, &token(Role::Pilot, "ada")).await, "forbidden");
     assert_eq!(backend.ask(json!({"type": "players"})).await["players"], json!([]));
     served.close(&closed, "town.toml");
 }

@@ -9,6 +9,8 @@ extends Node
 signal connected(welcome: OrreryWire.Welcome)
 ## Gives why the connection was lost. The client connects again by itself.
 signal interrupted(problem: OrreryWire.Problem)
+## Gives a refusal that nothing awaits, such as of controls.
+signal refused(problem: OrreryWire.Problem)
 ## Gives why the client has given up for good, unless the game has closed it.
 signal ended(problem: OrreryWire.Problem)
 
@@ -21,11 +23,14 @@ const Reader := preload("json_reader.gd")
 const Request := preload("request.gd")
 const Tokens := preload("tokens.gd")
 const RETRY_AFTER_MS := 200
+const ASK_AGAIN_MS := 1000
 const MAX_MESSAGE_BYTES := 65_535
 ## Controls that are older than this are not sent again on a new connection.
 const CONTROLS_LAST_MS := 5000
 ## A request that is refused with one of these codes is sent again.
 const TEMPORARY: PackedStringArray = ["too_many", "out_of_sequence", "unavailable"]
+## A connection is of no more use after an error with one of these codes.
+const CLOSING: PackedStringArray = ["unauthorized", "kicked", "banned", "replaced"]
 const MENDABLE: PackedStringArray = ["unreachable", "unreadable", "unauthorized"]
 
 ## The addresses of shards, such as https://play.example.com. They are tried in turn.
@@ -61,6 +66,7 @@ var _token: String
 var _token_source: Callable
 var _token_due_ms := 0
 var _is_fetching_token := false
+var _has_source_failed := false
 var _refresh := Refresh.DONE
 ## The refusal of the last token. It ends the client, unless the source gives another.
 var _token_refusal: OrreryWire.Problem
@@ -78,7 +84,7 @@ func _process(_delta: float) -> void:
 	var now_ms := Time.get_ticks_msec()
 	if _token_source.is_valid() and not _is_fetching_token and now_ms >= _token_due_ms:
 		_fetch_token()
-	if _link == null and not _is_fetching_token and now_ms >= _paused_until_ms:
+	if _link == null and now_ms >= _paused_until_ms:
 		_dial()
 	if _link:
 		_link.poll()
@@ -236,14 +242,22 @@ func _fetch_token() -> void:
 	_is_fetching_token = true
 	var token: Variant = await _token_source.call()
 	_is_fetching_token = false
-	if token is String and token and token != _token:
+	_has_source_failed = not (token is String and token)
+	if not _has_source_failed and token != _token:
 		refresh(token)
-	# A source that fails is asked again, sooner each time, until the token has expired.
-	_token_due_ms = Time.get_ticks_msec() + Tokens.refresh_delay_ms(_token)
+	var delay_ms := ASK_AGAIN_MS if _has_source_failed else Tokens.refresh_delay_ms(_token)
+	_token_due_ms = Time.get_ticks_msec() + delay_ms
+
+
+func _has_patience() -> bool:
+	return Time.get_ticks_msec() - _reached_at_ms < 1000 * patience
 
 
 func _dial() -> void:
-	if _token_refusal:
+	if (_token_refusal or not _token) and (_is_fetching_token or _has_source_failed):
+		if not _has_patience():
+			_end(Link.problem("unreachable", "the token's function gives no token"))
+	elif _token_refusal:
 		_end(_token_refusal)
 	elif addresses.is_empty():
 		_end(Link.problem("unreachable", "no address is given"))
@@ -276,7 +290,7 @@ func _recover(problem: OrreryWire.Problem) -> void:
 	# A shard that answers "unavailable" is there, and the galaxy has only paused.
 	if was_online or (problem.code == "unavailable" and welcome):
 		_reached_at_ms = now_ms
-	if problem.code not in TEMPORARY + MENDABLE or now_ms - _reached_at_ms >= 1000 * patience:
+	if problem.code not in TEMPORARY + MENDABLE or not _has_patience():
 		_end(problem)
 		return
 	if problem.code == "unauthorized":
@@ -346,5 +360,7 @@ func _handle_problem(problem: OrreryWire.Problem) -> void:
 		_commands.refuse(problem.sequence, problem)
 	elif problem.id != null:
 		_fail_request(problem.id, problem)
-	else:
+	elif problem.code in CLOSING:
 		_recover(problem)
+	else:
+		refused.emit(problem)

@@ -56,6 +56,10 @@ impl Registrar {
             AdminCommand::EnrolGuest(name, faction) => command_id
                 .answer(Ok(CommandOutput::Made(self.create_guest(name, faction, turn)?)), turn),
             AdminCommand::EnrolWithShip { player, faction, zone, design } => {
+                // Or else a game that reconnects with its old token would undo a deletion.
+                if self.was_deleted(&player) {
+                    return Err(Rejection::NameTaken.into());
+                }
                 let owner = Some(self.create_player(player, faction, turn)?);
                 PlayerMail::Spawn { command_id, design, faction, owner }.send(zone.actor(), turn);
             }

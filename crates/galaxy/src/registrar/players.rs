@@ -116,6 +116,10 @@ impl Registrar {
         id.map_or(found_by, |id| self.names()[&id].clone())
     }
 
+    pub(super) fn was_deleted(&self, name: &Name) -> bool {
+        self.former_names.0.contains_key(&xxh3_64(name.as_bytes()))
+    }
+
     pub(crate) fn registration(&self, name: &Name) -> Option<Registration> {
         let &(player, _) = self.players.get(name)?;
         let name_reused_at_ms = self.former_names.0.get(&xxh3_64(name.as_bytes())).copied();

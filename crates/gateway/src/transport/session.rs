@@ -5,8 +5,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
+use futures_util::{FutureExt, StreamExt};
 use orrery_protocol::wire::{
     ClientMessage, Code, Command, Interest, MOST_UNSETTLED, PlainClientMessage, PlainWelcome,
     Problem, Query, ServerMessage, Topic,
@@ -61,6 +61,8 @@ struct ClientSession {
     view_limits: ViewLimits,
     expires: Instant,
     tasks: JoinSet<()>,
+    /// The checks of new tokens that wait for the identity provider's keys.
+    token_checks: JoinSet<Result<Claims>>,
     subscriptions: HashMap<u64, AbortHandle>,
     commands: Arc<Semaphore>,
     queries: Arc<Semaphore>,
@@ -216,6 +218,7 @@ async fn greet_and_serve(
         client,
         writer: writer.clone(),
         tasks: JoinSet::new(),
+        token_checks: JoinSet::new(),
         subscriptions: HashMap::new(),
         commands: Semaphore::new(MOST_UNSETTLED).into(),
         queries: Semaphore::new(MAX_QUERIES).into(),
@@ -289,6 +292,12 @@ impl ClientSession {
                     self.claims.check_not_revoked(&revoked.borrow())?;
                     continue;
                 }
+                Some(Ok(checked)) = self.token_checks.join_next() => {
+                    if let Err(problem) = self.take_token(checked) {
+                        self.writer.send(&ServerMessage::Error(problem)).await?;
+                    }
+                    continue;
+                }
                 next = reader.next() => match next {
                     Some(bytes) => bytes?,
                     None => return Ok(()),
@@ -301,7 +310,7 @@ impl ClientSession {
                 _ => self.principal.allowance.take_message(),
             };
             let handled = match message {
-                Ok(message) => self.handle(message, allowed).await,
+                Ok(message) => self.handle(message, allowed),
                 Err(problem) => Err(problem),
             };
             if let Err(problem) = handled {
@@ -312,15 +321,12 @@ impl ClientSession {
     }
 
     /// `allowed` is the rate limit's verdict on this message.
-    async fn handle(&mut self, message: ClientMessage, allowed: Result<()>) -> Result<()> {
+    fn handle(&mut self, message: ClientMessage, allowed: Result<()>) -> Result<()> {
         match message.into_plain() {
             PlainClientMessage::Hello { .. } => {
                 Err(problem(Code::Malformed, "`hello` comes only once"))
             }
-            PlainClientMessage::Refresh { token } => {
-                allowed?;
-                self.refresh(&token).await
-            }
+            PlainClientMessage::Refresh { token } => allowed.and_then(|()| self.refresh(token)),
             PlainClientMessage::Command { sequence, command } => allowed
                 .and_then(|()| self.command(sequence, command))
                 .map_err(about_command(sequence)),
@@ -375,17 +381,29 @@ impl ClientSession {
         Ok(())
     }
 
-    async fn check_new_token(&self, token: &str) -> Result<Claims> {
-        let claims = self.server.auth.check_token(Some(token)).await?;
-        self.principal.check_same(&claims)?;
-        claims.check_not_revoked(&self.principal.gateway.store.revoked.borrow())?;
-        Ok(claims)
+    /// A token with an unknown key is checked in the background, so that the ship flies on.
+    fn refresh(&mut self, token: String) -> Result<()> {
+        let permit = take_permit(&self.queries, MAX_QUERIES, "queries")?;
+        let server = self.server.clone();
+        let mut check = Box::pin(async move {
+            let _permit = permit;
+            server.auth.check_token(Some(&token)).await
+        });
+        match check.as_mut().now_or_never() {
+            Some(checked) => return self.take_token(checked),
+            None => self.token_checks.spawn(check),
+        };
+        Ok(())
     }
 
-    async fn refresh(&mut self, token: &str) -> Result<()> {
+    fn take_token(&mut self, checked: Result<Claims>) -> Result<()> {
+        let claims = checked.and_then(|claims| {
+            self.principal.check_same(&claims)?;
+            claims.check_not_revoked(&self.principal.gateway.store.revoked.borrow())?;
+            Ok(claims)
+        });
         let log = self.server.log(self.peer).of(&self.principal.subject);
-        let claims =
-            self.check_new_token(token).await.inspect_err(|problem| log.refused(problem))?;
+        let claims = claims.inspect_err(|problem| log.refused(problem))?;
         let permit = take_permit(&self.queries, MAX_QUERIES, "queries")?;
         let writer = self.writer.clone();
         self.expires = Instant::now() + claims.time_left();

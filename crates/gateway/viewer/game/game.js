@@ -95,8 +95,9 @@ export class Game {
   }
 
   #prompt() {
-    const { entity } = this.player;
+    const { entity, holding } = this.player;
     const station = this.#nearestStation;
+    if (holding?.journey) return [];
     if (entity?.status?.under_orders) return ["The autopilot is flying. ", html("kbd", "W"), " takes over"];
     if (!entity?.motion || !station || station.away > DOCK_PROMPT_M) return [];
     return [html("kbd", "F"), ` Dock at ${this.player.nameOf(station.thing.entity)}`];
