@@ -15,6 +15,8 @@ async fn a_ship_that_is_replaced_for_nothing_is_worth_nothing() {
         ada.wait_for(player.clone(), |it| it["ships"] != json!([])).await["ships"][0]["ship"]
             .take();
     let mut events = ada.watch(json!({"type": "events", "cursor": "0"}));
+    // By then the ship has detected the raiders. Its autopilot must not go off and earn the quest's reward.
+    ada.wait_for(json!({"type": "status"}), |it| it["tick"].as_u64() > Some(900)).await;
     ada.must(json!({"type": "dock", "ship": ship, "station": "0"})).await;
     assert_eq!(events.event("order_ended").await["failure"], Value::Null);
     assert_eq!(ada.must(json!({"type": "sell_ship", "ship": ship})).await["credits"], 0);

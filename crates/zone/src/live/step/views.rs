@@ -1,7 +1,7 @@
 //! Builds each side's view, which is the only way by which a brain learns of a zone.
 
 use orrery_kernel::Tick;
-use orrery_model::{FactionId, Notice, PilotView, SidePicture, Sighting};
+use orrery_model::{FactionId, Notice, PilotView, SidePicture, Sighting, player_behind};
 
 use orrery_ships::{Needs, fetch_ahead};
 
@@ -105,6 +105,13 @@ impl Zone {
             own.is_trespassing = member.is_trespassing;
             own.target = ship.track_table.target.map(|target| roster[target as usize].id);
             own.destination = self.destination(place, live);
+            // A brain attacks whatever it detects, so a player's ship that is to dock passes for unarmed.
+            if own.destination.is_some()
+                && ship.owner.and_then(player_behind).is_some()
+                && self.is_docking(member.id)
+            {
+                own.handling.optimum_range = 0.0;
+            }
             has_ships = true;
         }
         has_ships

@@ -45,6 +45,10 @@ impl Zone {
         })
     }
 
+    pub(crate) fn is_docking(&self, ship: Id) -> bool {
+        self.active_orders.get(&ship).is_some_and(|it| matches!(it.goal, Goal::Dock(_)))
+    }
+
     /// Advances every active order by what the ships did in this step.
     pub(crate) fn pursue_active_orders(&mut self, context: &mut ZoneContext) {
         let mut next = self.active_orders.keys().next().copied();
