@@ -21,9 +21,10 @@ fn the_depot_loads_a_hauler_live_or_off_screen_and_then_costs_nothing() {
             "docked, loaded 25, loaded 25, loaded 25, loaded 25, signal loaded"
         );
     }
-    // A population that pays would wake its station at each batch.
+    // A population that pays would wake its station at each batch, and so would taking stock.
     let unpaid = ["crew", "meals", "heating", "comforts"].map(|it| format!("recipes.{it}.pays=0"));
-    let mut stage = Stage::of(load("depot", &unpaid.each_ref().map(String::as_str)));
+    let settings = [&unpaid.each_ref().map(String::as_str)[..], &["market.stocktake=0"]].concat();
+    let mut stage = Stage::of(load("depot", &settings));
     let before = stage.run_until(30 * 600).audited().turns;
     let turns = stage.run_until(30 * 87_000).audited().turns - before;
     assert!(turns < 50, "{turns} turns in a day of 172,800 device ticks");

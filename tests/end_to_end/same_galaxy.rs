@@ -73,22 +73,22 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "7449d363b663e79a302dc61969a8e393");
+    check(FRONTIER, "a2b0d55342f901c9f29848f3e5f0acc6");
 }
 
 #[test]
 fn frontier_on_a_beat_is_the_same_anywhere() {
-    check(FRONTIER_ON_A_BEAT, "177693978da7a45abb30858be8b856b3");
+    check(FRONTIER_ON_A_BEAT, "d51c2a1a485ec5f4a34e48db9f599444");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "cc5b1c3fd43c8289478798de2c4cf836");
+    check(TRAFFIC, "4c779f6b9b99172bfc6297a7d57b4702");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "1c715433d83408179787ee33072df5b6");
+    check(BATTLE, "dd921d48464534c663dc3014cd0d7472");
 }
 
 #[test]

@@ -49,15 +49,20 @@ fn a_destroyed_page_of_the_file_costs_only_its_checkpoint() {
     let sandbox = Sandbox::new();
     let scenario = format!("{SMALL} --for 5m");
     let store = two_minutes_in(&sandbox, "world.db");
-    let mut part = Vec::new();
-    store.tamper(Table::Parts, (store.newest_checkpoint(), 500), |row| {
-        Some(row).inspect(|row| part = row.clone())
-    });
+    let read_part = |number| {
+        let mut part = Vec::new();
+        store.tamper(Table::Parts, (store.newest_checkpoint(), number), |row| {
+            Some(row).inspect(|row| part = row.clone())
+        });
+        part
+    };
+    // The older checkpoint has some parts that are the same, and its pages must be spared.
+    let parts = Vec::from_iter((500..510).map(read_part));
     let mut file = std::fs::read(sandbox.path("world.db")).unwrap();
-    let holds_part = |page: &&mut [u8]| page.windows(part.len()).any(|bytes| bytes == part);
-    for page in file.chunks_mut(PAGE).filter(holds_part) {
-        page.fill(0xaa);
-    }
+    let places =
+        |part: &Vec<u8>| Vec::from_iter((0..file.len()).filter(|&at| file[at..].starts_with(part)));
+    let place = parts.iter().map(places).find(|places| places.len() == 1).unwrap()[0];
+    file[place / PAGE * PAGE..][..PAGE].fill(0xaa);
     sandbox.write("world.db", file);
     assert_eq!(
         store.run(&format!("run {SMALL} --for 3m --json")).json()["resumed_from_tick"],

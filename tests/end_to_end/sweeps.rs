@@ -133,3 +133,34 @@ fn a_measure_may_name_a_fleet() {
     let command = format!("sweep {} --seeds 1..2 --set {measure}", scenario.display());
     assert_eq!(row(&Sandbox::new().json(&command), None, "dues")[0]["values"][0], 40.0);
 }
+
+#[test]
+fn tune_finds_a_planted_optimum_in_a_fifth_of_a_grids_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "my.toml",
+        "seed = 1\nlength = '1h'\nmap.chains = [['A', 'B', 'C']]
+        claims = [{ system = 'A', owner = 'Crimson', toll = 1 }, { system = 'B', owner = 'Crimson', toll = 1 }]
+        fleets = [{ faction = 'Azure', ships = ['hauler'], from = 'A', to = 'C', purse = 500 }]
+        measures.second = { events = 'toll_paid', sum = 'credits', where.zone = 'B' }",
+    );
+    let tune =
+        "tune my.toml --seeds 1..2 --range claims.0.toll=0..100 --range claims.1.toll=0..100";
+    let answer = sandbox.json(&format!("{tune} --target tolls=96 --target second=13"));
+    assert_eq!(answer["settings"], serde_json::json!(["claims.0.toll=83", "claims.1.toll=13"]));
+    assert!(answer["runs"].as_u64().unwrap() <= 2 * 101 * 101 / 5);
+    assert!(
+        answer["confirming_seeds"] == serde_json::json!([3, 4])
+            && answer["targets"][0]["verdict"] == "met"
+    );
+
+    sandbox.run(&format!("{tune} --target tolls=400")).assert_failed(1, &["miss `tolls`"]);
+    for (options, phrase) in [
+        ("--target tols=1", "did you mean `tolls`?"),
+        ("--target tolls=1 --range galaxy.hop=9m..1m", "the lower end first"),
+        ("--target tolls=1 --range market.tax=0.0..2.0", "--range market.tax, at 2.0"),
+        ("--target tolls=1 --range claims.0.toll=1..2", "two ranges"),
+    ] {
+        sandbox.run(&format!("{tune} {options}")).assert_failed(2, &[phrase]);
+    }
+}

@@ -147,6 +147,20 @@ namespace Orrery
         public const string Other = "other";
     }
 
+    /// <summary>What a treasury gains credits by, or spends them on.</summary>
+    public static class Account
+    {
+        public const string Upkeep = "upkeep";
+        public const string Construction = "construction";
+        public const string Dividends = "dividends";
+        public const string Investors = "investors";
+        public const string Plunder = "plunder";
+        public const string Takings = "takings";
+        public const string Rewards = "rewards";
+        public const string TradeAndTravel = "trade_and_travel";
+        public const string Ships = "ships";
+    }
+
     /// <summary>What has happened. The binary format numbers these in the order given here.</summary>
     public static class EffectKind
     {
@@ -336,6 +350,17 @@ namespace Orrery
         public const string Declined = "declined";
         public const string Withdrawn = "withdrawn";
         public const string Lapsed = "lapsed";
+    }
+
+    /// <summary>Why no hauler brings a station what it lacks. Of several suppliers, the one that comes latest in this list gives the reason, since it is the nearest to helping.</summary>
+    public static class Starvation
+    {
+        public const string NoMaker = "no_maker";
+        public const string NoRoute = "no_route";
+        public const string NoStock = "no_stock";
+        public const string NoMargin = "no_margin";
+        public const string NoMoney = "no_money";
+        public const string NoShip = "no_ship";
     }
 
     /// <summary>What a pilot hands over. All of the things must be at one station.</summary>
@@ -647,7 +672,8 @@ namespace Orrery
 
         public Fitting? Fitting { get; set; }
 
-        public Account? Account { get; set; }
+        /// <value>A constant of <see cref="Orrery.Account"/>, or a later release's.</value>
+        public string? Account { get; set; }
 
         public Holding? Holding { get; set; }
 
@@ -695,7 +721,7 @@ namespace Orrery
             if (!json["sensors"].IsNull) result.Sensors = global::Orrery.Sensors.FromJson(json["sensors"]);
             if (!json["actions"].IsNull) result.Actions = json["actions"].AsList(item => global::Orrery.Advert.FromJson(item));
             if (!json["fitting"].IsNull) result.Fitting = global::Orrery.Fitting.FromJson(json["fitting"]);
-            if (!json["account"].IsNull) result.Account = global::Orrery.Account.FromJson(json["account"]);
+            if (!json["account"].IsNull) result.Account = json["account"].AsString();
             if (!json["holding"].IsNull) result.Holding = global::Orrery.Holding.FromJson(json["holding"]);
             if (!json["stored"].IsNull) result.Stored = global::Orrery.Stored.FromJson(json["stored"]);
             if (!json["offer"].IsNull) result.Offer = global::Orrery.Offer.FromJson(json["offer"]);
@@ -735,7 +761,7 @@ namespace Orrery
             if (Sensors != null) json["sensors"] = Sensors.ToJson();
             if (Actions != null) json["actions"] = Json.List(Actions.Select(item => item.ToJson()));
             if (Fitting != null) json["fitting"] = Fitting.ToJson();
-            if (Account != null) json["account"] = Account.ToJson();
+            if (Account != null) json["account"] = (Json)Account;
             if (Holding != null) json["holding"] = Holding.ToJson();
             if (Stored != null) json["stored"] = Stored.ToJson();
             if (Offer != null) json["offer"] = Offer.ToJson();
@@ -1486,56 +1512,6 @@ namespace Orrery
             json["quality"] = (Json)Quality;
             json["hp"] = (Json)Hp;
             json["running"] = (Json)Running;
-            return json;
-        }
-    }
-
-    /// <summary>Who a player is, and what it has to spend.</summary>
-    public sealed class Account
-    {
-        public Account(string @name, string @faction, long @credits, bool @banned, string @presence)
-        {
-            Name = @name;
-            Faction = @faction;
-            Credits = @credits;
-            Banned = @banned;
-            Presence = @presence;
-        }
-
-        public string Name { get; set; }
-
-        public string Faction { get; set; }
-
-        public string? Corporation { get; set; }
-
-        public long Credits { get; set; }
-
-        public bool Banned { get; set; }
-
-        /// <summary>One of `present`, `lingering` and `absent`.</summary>
-        public string Presence { get; set; }
-
-        /// <summary>The standings that the player has of its own, by faction.</summary>
-        public Dictionary<string, string> Standings { get; set; } = new Dictionary<string, string>();
-
-        public static Account FromJson(Json json)
-        {
-            var result = new Account(json["name"].AsString(), json["faction"].AsString(), json["credits"].AsLong(), json["banned"].AsBool(), json["presence"].AsString());
-            if (!json["corporation"].IsNull) result.Corporation = json["corporation"].AsString();
-            if (!json["standings"].IsNull) result.Standings = json["standings"].AsMap(item => item.AsString());
-            return result;
-        }
-
-        public Json ToJson()
-        {
-            var json = new Json();
-            json["name"] = (Json)Name;
-            json["faction"] = (Json)Faction;
-            if (Corporation != null) json["corporation"] = (Json)Corporation;
-            json["credits"] = (Json)Credits;
-            json["banned"] = (Json)Banned;
-            json["presence"] = (Json)Presence;
-            json["standings"] = Json.Map(Standings, item => (Json)item);
             return json;
         }
     }
@@ -6637,6 +6613,12 @@ namespace Orrery
             "service_event" => ServiceEventEvent.FromJson(json),
             "service_failed" => ServiceFailedEvent.FromJson(json),
             "cue_answered" => CueAnsweredEvent.FromJson(json),
+            "hauled" => HauledEvent.FromJson(json),
+            "starved" => StarvedEvent.FromJson(json),
+            "stock_taken" => StockTakenEvent.FromJson(json),
+            "ship_retired" => ShipRetiredEvent.FromJson(json),
+            "plundered" => PlunderedEvent.FromJson(json),
+            "booked" => BookedEvent.FromJson(json),
             _ => new UnknownEvent(json),
         };
     }
@@ -7871,6 +7853,9 @@ namespace Orrery
 
         public string Good { get; set; }
 
+        /// <summary>The station's id. Events that an earlier release stored lack it.</summary>
+        public string? Station { get; set; }
+
         public long Tick { get; set; }
 
         public string Actor { get; set; }
@@ -7880,6 +7865,7 @@ namespace Orrery
         public static new RestockedEvent FromJson(Json json)
         {
             var result = new RestockedEvent(json["zone"].AsString(), json["good"].AsString(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            if (!json["station"].IsNull) result.Station = json["station"].AsString();
             return result;
         }
 
@@ -7889,6 +7875,7 @@ namespace Orrery
             json["kind"] = "restocked";
             json["zone"] = (Json)Zone;
             json["good"] = (Json)Good;
+            if (Station != null) json["station"] = (Json)Station;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;
@@ -7966,6 +7953,12 @@ namespace Orrery
 
         public long Credits { get; set; }
 
+        /// <summary>The corporation's haulers and miners. A government has none.</summary>
+        public long? Workers { get; set; }
+
+        /// <summary>Those of them that have no task.</summary>
+        public long? Idle { get; set; }
+
         public long Tick { get; set; }
 
         public string Actor { get; set; }
@@ -7975,6 +7968,8 @@ namespace Orrery
         public static new AccountsEvent FromJson(Json json)
         {
             var result = new AccountsEvent(json["faction"].AsString(), json["is_government"].AsBool(), json["ships"].AsLong(), json["credits"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            if (!json["workers"].IsNull) result.Workers = json["workers"].AsLong();
+            if (!json["idle"].IsNull) result.Idle = json["idle"].AsLong();
             return result;
         }
 
@@ -7986,6 +7981,8 @@ namespace Orrery
             json["is_government"] = (Json)IsGovernment;
             json["ships"] = (Json)Ships;
             json["credits"] = (Json)Credits;
+            if (Workers != null) json["workers"] = (Json)Workers;
+            if (Idle != null) json["idle"] = (Json)Idle;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;
@@ -9887,6 +9884,363 @@ namespace Orrery
             if (Refusal != null) json["refusal"] = (Json)Refusal;
             json["data"] = (Json)Data;
             json["is_expected"] = (Json)IsExpected;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A corporation's ship has sold a load in `zone`. `tolls` are all that its journeys have cost since its last load. `profit` is the `takings` after tax, less the `cost` and the `tolls`.</summary>
+    public sealed class HauledEvent : GalaxyEvent
+    {
+        public HauledEvent(string @ship, string @faction, string @good, string @origin, string @zone, long @units, long @cost, long @tolls, long @takings, long @profit, bool @isLoss, long @subsidy, long @tick, string @actor, long @n)
+        {
+            Ship = @ship;
+            Faction = @faction;
+            Good = @good;
+            Origin = @origin;
+            Zone = @zone;
+            Units = @units;
+            Cost = @cost;
+            Tolls = @tolls;
+            Takings = @takings;
+            Profit = @profit;
+            IsLoss = @isLoss;
+            Subsidy = @subsidy;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Ship { get; set; }
+
+        public string Faction { get; set; }
+
+        public string Good { get; set; }
+
+        public string Origin { get; set; }
+
+        public string Zone { get; set; }
+
+        public long Units { get; set; }
+
+        public long Cost { get; set; }
+
+        public long Tolls { get; set; }
+
+        public long Takings { get; set; }
+
+        public long Profit { get; set; }
+
+        public bool IsLoss { get; set; }
+
+        /// <summary>What the government pays besides.</summary>
+        public long Subsidy { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new HauledEvent FromJson(Json json)
+        {
+            var result = new HauledEvent(json["ship"].AsString(), json["faction"].AsString(), json["good"].AsString(), json["origin"].AsString(), json["zone"].AsString(), json["units"].AsLong(), json["cost"].AsLong(), json["tolls"].AsLong(), json["takings"].AsLong(), json["profit"].AsLong(), json["is_loss"].AsBool(), json["subsidy"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "hauled";
+            json["ship"] = (Json)Ship;
+            json["faction"] = (Json)Faction;
+            json["good"] = (Json)Good;
+            json["origin"] = (Json)Origin;
+            json["zone"] = (Json)Zone;
+            json["units"] = (Json)Units;
+            json["cost"] = (Json)Cost;
+            json["tolls"] = (Json)Tolls;
+            json["takings"] = (Json)Takings;
+            json["profit"] = (Json)Profit;
+            json["is_loss"] = (Json)IsLoss;
+            json["subsidy"] = (Json)Subsidy;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A station is out of a good, and nothing is on its way. It is told again if `why` changes.</summary>
+    public sealed class StarvedEvent : GalaxyEvent
+    {
+        public StarvedEvent(string @zone, string @station, string @stationKind, string @good, string @why, long @tick, string @actor, long @n)
+        {
+            Zone = @zone;
+            Station = @station;
+            StationKind = @stationKind;
+            Good = @good;
+            Why = @why;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Zone { get; set; }
+
+        public string Station { get; set; }
+
+        public string StationKind { get; set; }
+
+        public string Good { get; set; }
+
+        /// <value>A constant of <see cref="Orrery.Starvation"/>, or a later release's.</value>
+        public string Why { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new StarvedEvent FromJson(Json json)
+        {
+            var result = new StarvedEvent(json["zone"].AsString(), json["station"].AsString(), json["station_kind"].AsString(), json["good"].AsString(), json["why"].AsString(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "starved";
+            json["zone"] = (Json)Zone;
+            json["station"] = (Json)Station;
+            json["station_kind"] = (Json)StationKind;
+            json["good"] = (Json)Good;
+            json["why"] = (Json)Why;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A station has counted a store. `price` lies midway between what it asks and what it offers.</summary>
+    public sealed class StockTakenEvent : GalaxyEvent
+    {
+        public StockTakenEvent(string @zone, string @station, string @stationKind, string @good, long @stock, double @price, long @tick, string @actor, long @n)
+        {
+            Zone = @zone;
+            Station = @station;
+            StationKind = @stationKind;
+            Good = @good;
+            Stock = @stock;
+            Price = @price;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Zone { get; set; }
+
+        public string Station { get; set; }
+
+        public string StationKind { get; set; }
+
+        public string Good { get; set; }
+
+        public long Stock { get; set; }
+
+        public double Price { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new StockTakenEvent FromJson(Json json)
+        {
+            var result = new StockTakenEvent(json["zone"].AsString(), json["station"].AsString(), json["station_kind"].AsString(), json["good"].AsString(), json["stock"].AsLong(), json["price"].AsDouble(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "stock_taken";
+            json["zone"] = (Json)Zone;
+            json["station"] = (Json)Station;
+            json["station_kind"] = (Json)StationKind;
+            json["good"] = (Json)Good;
+            json["stock"] = (Json)Stock;
+            json["price"] = (Json)Price;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A corporation has sold an idle ship for scrap.</summary>
+    public sealed class ShipRetiredEvent : GalaxyEvent
+    {
+        public ShipRetiredEvent(string @ship, string @zone, string @faction, string @design, long @credits, long @tick, string @actor, long @n)
+        {
+            Ship = @ship;
+            Zone = @zone;
+            Faction = @faction;
+            Design = @design;
+            Credits = @credits;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Ship { get; set; }
+
+        public string Zone { get; set; }
+
+        public string Faction { get; set; }
+
+        public string Design { get; set; }
+
+        public long Credits { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new ShipRetiredEvent FromJson(Json json)
+        {
+            var result = new ShipRetiredEvent(json["ship"].AsString(), json["zone"].AsString(), json["faction"].AsString(), json["design"].AsString(), json["credits"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "ship_retired";
+            json["ship"] = (Json)Ship;
+            json["zone"] = (Json)Zone;
+            json["faction"] = (Json)Faction;
+            json["design"] = (Json)Design;
+            json["credits"] = (Json)Credits;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>The faction `by` has destroyed a ship, fenced its cargo for `fenced` credits, and claimed its purse.</summary>
+    public sealed class PlunderedEvent : GalaxyEvent
+    {
+        public PlunderedEvent(string @ship, string @zone, string @faction, string @by, long @units, long @fenced, long @purse, long @tick, string @actor, long @n)
+        {
+            Ship = @ship;
+            Zone = @zone;
+            Faction = @faction;
+            By = @by;
+            Units = @units;
+            Fenced = @fenced;
+            Purse = @purse;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Ship { get; set; }
+
+        public string Zone { get; set; }
+
+        public string Faction { get; set; }
+
+        public string By { get; set; }
+
+        public long Units { get; set; }
+
+        public long Fenced { get; set; }
+
+        public long Purse { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new PlunderedEvent FromJson(Json json)
+        {
+            var result = new PlunderedEvent(json["ship"].AsString(), json["zone"].AsString(), json["faction"].AsString(), json["by"].AsString(), json["units"].AsLong(), json["fenced"].AsLong(), json["purse"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "plundered";
+            json["ship"] = (Json)Ship;
+            json["zone"] = (Json)Zone;
+            json["faction"] = (Json)Faction;
+            json["by"] = (Json)By;
+            json["units"] = (Json)Units;
+            json["fenced"] = (Json)Fenced;
+            json["purse"] = (Json)Purse;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>What a government or a corporation has gained by one account since it last kept its accounts.</summary>
+    public sealed class BookedEvent : GalaxyEvent
+    {
+        public BookedEvent(string @faction, bool @isGovernment, string @account, long @credits, long @tick, string @actor, long @n)
+        {
+            Faction = @faction;
+            IsGovernment = @isGovernment;
+            Account = @account;
+            Credits = @credits;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Faction { get; set; }
+
+        public bool IsGovernment { get; set; }
+
+        /// <value>A constant of <see cref="Orrery.Account"/>, or a later release's.</value>
+        public string Account { get; set; }
+
+        public long Credits { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new BookedEvent FromJson(Json json)
+        {
+            var result = new BookedEvent(json["faction"].AsString(), json["is_government"].AsBool(), json["account"].AsString(), json["credits"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "booked";
+            json["faction"] = (Json)Faction;
+            json["is_government"] = (Json)IsGovernment;
+            json["account"] = (Json)Account;
+            json["credits"] = (Json)Credits;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;

@@ -18,6 +18,8 @@ export type Reason = "no_route" | "blockaded" | "cancelled" | "no_such_choice" |
 export type RemovalReason = "destroyed" | "docked" | "jumped" | "lost" | "out_of_range" | "gone" | "replaced" | "other";
 /** How a ship or a station stands towards the reader. */
 export type Stance = "own" | "ally" | "contact" | "hostile" | "charted" | "other";
+/** What a treasury gains credits by, or spends them on. */
+export type Account = "upkeep" | "construction" | "dividends" | "investors" | "plunder" | "takings" | "rewards" | "trade_and_travel" | "ships" | (string & {});
 /** What has happened. The binary format numbers these in the order given here. */
 export type EffectKind = "hit" | "death" | "ping" | "dock" | "undock" | "shot" | "beam" | "jump" | "arrival" | "other";
 /** A part of a ship, from the outside in. The binary format numbers these in the order given here. */
@@ -40,6 +42,8 @@ export type OrderName = "travel" | "dock" | "undock" | "buy" | "sell" | "repair"
 export type TransferCause = "toll" | "repair" | "gift" | "grant" | "taking" | "enrolment" | "reward" | "trade" | "device" | "salvage" | "transit_event" | "takeover" | "escrow" | "payout" | "offer" | "tax" | (string & {});
 /** How an offer ended. */
 export type OfferEnd = "accepted" | "declined" | "withdrawn" | "lapsed" | (string & {});
+/** Why no hauler brings a station what it lacks. Of several suppliers, the one that comes latest in this list gives the reason, since it is the nearest to helping. */
+export type Starvation = "no_maker" | "no_route" | "no_stock" | "no_margin" | "no_money" | "no_ship" | (string & {});
 export type Triggers = boolean | number[];
 /** What a pilot hands over. All of the things must be at one station. */
 export interface Handover {
@@ -320,18 +324,6 @@ export interface Fitting {
     quality: number;
     hp: number;
     running: boolean;
-}
-/** Who a player is, and what it has to spend. */
-export interface Account {
-    name: string;
-    faction: string;
-    corporation?: string | null;
-    credits: number;
-    banned: boolean;
-    /** One of `present`, `lingering` and `absent`. */
-    presence: string;
-    /** The standings that the player has of its own, by faction. */
-    standings?: Record<string, string>;
 }
 /** One of a player's ships. It is in a system or on a journey. */
 export interface Holding {
@@ -1514,7 +1506,7 @@ export interface ErrorServerMessage extends Problem {
     type: "error";
 }
 /** A line of the event log. Zones, factions and content go by name, so that it can be read alone. */
-export type Event = DepartedEvent | LeftEvent | EnteredEvent | ArrivedEvent | TollPaidEvent | StrandedEvent | BlockadedEvent | ReroutedEvent | CancelledEvent | ToppedUpEvent | SteeringRefusedEvent | InterceptedEvent | TransitEventEvent | ChoiceMadeEvent | WokenLateEvent | DockedEvent | UndockedEvent | LoadedEvent | DeliveredEvent | JettisonedEvent | TaskAssignedEvent | TaskCompletedEvent | TaskFailedEvent | SurveyedEvent | AsteroidDepletedEvent | StationTowedEvent | StockedOutEvent | RestockedEvent | ShipLaunchedEvent | AccountsEvent | DestroyedEvent | SevereRiskEvent | StationRebuiltEvent | BattleEvent | FightFlownEvent | SiegeBegunEvent | SiegeLiftedEvent | OwnerChangedEvent | StationFoundedEvent | WarDeclaredEvent | PeaceMadeEvent | BlockadeBegunEvent | BlockadeLiftedEvent | TollSetEvent | FactionFellEvent | OrderEndedEvent | JobEndedEvent | BackendCommandEvent | DilatedEvent | SignalEvent | DevicesHaltedEvent | CueEndedEvent | CreditsTransferredEvent | ShipTransferredEvent | CargoTransferredEvent | GatesTransferredEvent | SystemCreatedEvent | SystemRemovedEvent | GateOpenedEvent | GateClosedEvent | FactionCreatedEvent | StandingSetEvent | StationTransferredEvent | ShipMovedEvent | ItemMadeEvent | OfferMadeEvent | OfferEndedEvent | ServiceEventEvent | ServiceFailedEvent | CueAnsweredEvent;
+export type Event = DepartedEvent | LeftEvent | EnteredEvent | ArrivedEvent | TollPaidEvent | StrandedEvent | BlockadedEvent | ReroutedEvent | CancelledEvent | ToppedUpEvent | SteeringRefusedEvent | InterceptedEvent | TransitEventEvent | ChoiceMadeEvent | WokenLateEvent | DockedEvent | UndockedEvent | LoadedEvent | DeliveredEvent | JettisonedEvent | TaskAssignedEvent | TaskCompletedEvent | TaskFailedEvent | SurveyedEvent | AsteroidDepletedEvent | StationTowedEvent | StockedOutEvent | RestockedEvent | ShipLaunchedEvent | AccountsEvent | DestroyedEvent | SevereRiskEvent | StationRebuiltEvent | BattleEvent | FightFlownEvent | SiegeBegunEvent | SiegeLiftedEvent | OwnerChangedEvent | StationFoundedEvent | WarDeclaredEvent | PeaceMadeEvent | BlockadeBegunEvent | BlockadeLiftedEvent | TollSetEvent | FactionFellEvent | OrderEndedEvent | JobEndedEvent | BackendCommandEvent | DilatedEvent | SignalEvent | DevicesHaltedEvent | CueEndedEvent | CreditsTransferredEvent | ShipTransferredEvent | CargoTransferredEvent | GatesTransferredEvent | SystemCreatedEvent | SystemRemovedEvent | GateOpenedEvent | GateClosedEvent | FactionCreatedEvent | StandingSetEvent | StationTransferredEvent | ShipMovedEvent | ItemMadeEvent | OfferMadeEvent | OfferEndedEvent | ServiceEventEvent | ServiceFailedEvent | CueAnsweredEvent | HauledEvent | StarvedEvent | StockTakenEvent | ShipRetiredEvent | PlunderedEvent | BookedEvent;
 /** Ships have formed a fleet and begun a journey. */
 export interface DepartedEvent {
     kind: "departed";
@@ -1771,6 +1763,8 @@ export interface RestockedEvent {
     kind: "restocked";
     zone: string;
     good: string;
+    /** The station's id. Events that an earlier release stored lack it. */
+    station?: string | null;
     tick: number;
     actor: string;
     n: number;
@@ -1792,6 +1786,10 @@ export interface AccountsEvent {
     is_government: boolean;
     ships: number;
     credits: number;
+    /** The corporation's haulers and miners. A government has none. */
+    workers?: number | null;
+    /** Those of them that have no task. */
+    idle?: number | null;
     tick: number;
     actor: string;
     n: number;
@@ -2210,6 +2208,88 @@ export interface CueAnsweredEvent {
     /** Any data of the game's own. */
     data: unknown;
     is_expected: boolean;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A corporation's ship has sold a load in `zone`. `tolls` are all that its journeys have cost since its last load. `profit` is the `takings` after tax, less the `cost` and the `tolls`. */
+export interface HauledEvent {
+    kind: "hauled";
+    ship: string;
+    faction: string;
+    good: string;
+    origin: string;
+    zone: string;
+    units: number;
+    cost: number;
+    tolls: number;
+    takings: number;
+    profit: number;
+    is_loss: boolean;
+    /** What the government pays besides. */
+    subsidy: number;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A station is out of a good, and nothing is on its way. It is told again if `why` changes. */
+export interface StarvedEvent {
+    kind: "starved";
+    zone: string;
+    station: string;
+    station_kind: string;
+    good: string;
+    why: Starvation;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A station has counted a store. `price` lies midway between what it asks and what it offers. */
+export interface StockTakenEvent {
+    kind: "stock_taken";
+    zone: string;
+    station: string;
+    station_kind: string;
+    good: string;
+    stock: number;
+    price: number;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A corporation has sold an idle ship for scrap. */
+export interface ShipRetiredEvent {
+    kind: "ship_retired";
+    ship: string;
+    zone: string;
+    faction: string;
+    design: string;
+    credits: number;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** The faction `by` has destroyed a ship, fenced its cargo for `fenced` credits, and claimed its purse. */
+export interface PlunderedEvent {
+    kind: "plundered";
+    ship: string;
+    zone: string;
+    faction: string;
+    by: string;
+    units: number;
+    fenced: number;
+    purse: number;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** What a government or a corporation has gained by one account since it last kept its accounts. */
+export interface BookedEvent {
+    kind: "booked";
+    faction: string;
+    is_government: boolean;
+    account: Account;
+    credits: number;
     tick: number;
     actor: string;
     n: number;

@@ -136,6 +136,19 @@ export type Stance =
   | "charted"
   | "other";
 
+/** What a treasury gains credits by, or spends them on. */
+export type Account =
+  | "upkeep"
+  | "construction"
+  | "dividends"
+  | "investors"
+  | "plunder"
+  | "takings"
+  | "rewards"
+  | "trade_and_travel"
+  | "ships"
+  | (string & {});
+
 /** What has happened. The binary format numbers these in the order given here. */
 export type EffectKind =
   | "hit"
@@ -311,6 +324,16 @@ export type OfferEnd =
   | "declined"
   | "withdrawn"
   | "lapsed"
+  | (string & {});
+
+/** Why no hauler brings a station what it lacks. Of several suppliers, the one that comes latest in this list gives the reason, since it is the nearest to helping. */
+export type Starvation =
+  | "no_maker"
+  | "no_route"
+  | "no_stock"
+  | "no_margin"
+  | "no_money"
+  | "no_ship"
   | (string & {});
 
 export type Triggers =
@@ -619,19 +642,6 @@ export interface Fitting {
   quality: number;
   hp: number;
   running: boolean;
-}
-
-/** Who a player is, and what it has to spend. */
-export interface Account {
-  name: string;
-  faction: string;
-  corporation?: string | null;
-  credits: number;
-  banned: boolean;
-  /** One of `present`, `lingering` and `absent`. */
-  presence: string;
-  /** The standings that the player has of its own, by faction. */
-  standings?: Record<string, string>;
 }
 
 /** One of a player's ships. It is in a system or on a journey. */
@@ -2191,7 +2201,13 @@ export type Event =
   | OfferEndedEvent
   | ServiceEventEvent
   | ServiceFailedEvent
-  | CueAnsweredEvent;
+  | CueAnsweredEvent
+  | HauledEvent
+  | StarvedEvent
+  | StockTakenEvent
+  | ShipRetiredEvent
+  | PlunderedEvent
+  | BookedEvent;
 
 /** Ships have formed a fleet and begun a journey. */
 export interface DepartedEvent {
@@ -2476,6 +2492,8 @@ export interface RestockedEvent {
   kind: "restocked";
   zone: string;
   good: string;
+  /** The station's id. Events that an earlier release stored lack it. */
+  station?: string | null;
   tick: number;
   actor: string;
   n: number;
@@ -2499,6 +2517,10 @@ export interface AccountsEvent {
   is_government: boolean;
   ships: number;
   credits: number;
+  /** The corporation's haulers and miners. A government has none. */
+  workers?: number | null;
+  /** Those of them that have no task. */
+  idle?: number | null;
   tick: number;
   actor: string;
   n: number;
@@ -2957,6 +2979,94 @@ export interface CueAnsweredEvent {
   /** Any data of the game's own. */
   data: unknown;
   is_expected: boolean;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A corporation's ship has sold a load in `zone`. `tolls` are all that its journeys have cost since its last load. `profit` is the `takings` after tax, less the `cost` and the `tolls`. */
+export interface HauledEvent {
+  kind: "hauled";
+  ship: string;
+  faction: string;
+  good: string;
+  origin: string;
+  zone: string;
+  units: number;
+  cost: number;
+  tolls: number;
+  takings: number;
+  profit: number;
+  is_loss: boolean;
+  /** What the government pays besides. */
+  subsidy: number;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A station is out of a good, and nothing is on its way. It is told again if `why` changes. */
+export interface StarvedEvent {
+  kind: "starved";
+  zone: string;
+  station: string;
+  station_kind: string;
+  good: string;
+  why: Starvation;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A station has counted a store. `price` lies midway between what it asks and what it offers. */
+export interface StockTakenEvent {
+  kind: "stock_taken";
+  zone: string;
+  station: string;
+  station_kind: string;
+  good: string;
+  stock: number;
+  price: number;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A corporation has sold an idle ship for scrap. */
+export interface ShipRetiredEvent {
+  kind: "ship_retired";
+  ship: string;
+  zone: string;
+  faction: string;
+  design: string;
+  credits: number;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** The faction `by` has destroyed a ship, fenced its cargo for `fenced` credits, and claimed its purse. */
+export interface PlunderedEvent {
+  kind: "plundered";
+  ship: string;
+  zone: string;
+  faction: string;
+  by: string;
+  units: number;
+  fenced: number;
+  purse: number;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** What a government or a corporation has gained by one account since it last kept its accounts. */
+export interface BookedEvent {
+  kind: "booked";
+  faction: string;
+  is_government: boolean;
+  account: Account;
+  credits: number;
   tick: number;
   actor: string;
   n: number;

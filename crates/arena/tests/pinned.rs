@@ -52,7 +52,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["252fc46293f4c1a1e1334da1970e4fdb", "8958b4fee2d3db2ebbf8030c2e4b07c9"]);
+    assert_eq!(digests, ["357d2a47be16fa413dd2536f3d77e24d", "8d996c4bf92913682f61e3e76a7dfe0b"]);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(workers.summarise().digest.to_string(), "b998174589415ff27e7187bd00e3f032");
+    assert_eq!(workers.summarise().digest.to_string(), "a4a93a09dcf8cad80cc467941d1b2dc4");
 }
 
 #[test]
@@ -93,10 +93,10 @@ fn the_example_scripts_end_as_pinned() {
     assert_eq!(
         digests,
         [
-            "e2db90719fc1506391043f691199e3fc",
-            "6a3651a22c8b3329e774abe70b9a0050",
-            "d1467084696b2836fc624452f1765fa3",
-            "6d384f0b74fb51e4454624f7938b951f"
+            "b1e7252be5b4da86fb60da8038ce75d7",
+            "8930a81d75877db534e1e650da01ec48",
+            "ad3617624f40fa9444f96af6f3c925d8",
+            "825ee501e0545b69b56d734e88859511"
         ]
     );
 }

@@ -156,6 +156,7 @@ impl Census {
                 0
             }
             Mail::Steer(steering) => steering.credits(),
+            Mail::Piracy(news) => news.credits(),
             Mail::PlayerMail(mail) => match mail.carried() {
                 Carried::Credits(credits) => credits,
                 Carried::Assets(assets) => return self.count_assets(assets),

@@ -1,19 +1,25 @@
 //! A faction's job board. It turns what is lacking into jobs, and holds each reward until the job ends.
 
+mod dangers;
+mod hauls;
+mod listing;
+mod mining;
 mod open;
+mod starvation;
 mod supply;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+pub(crate) use dangers::Dangers;
+use listing::StationListing;
 use orrery_kernel::{Id, Tick};
 use orrery_model::strategy::Weights;
 use orrery_model::{
-    Job, JobReport, Mail, StationId, StationReport, Trade, TransferCause, Turn, Work, ZoneId,
-    player_behind,
+    Account, Job, JobOrders, JobReport, Mail, StationId, StationReport, Trade, TransferCause, Turn,
+    Work, ZoneId, player_behind,
 };
 use serde::{Deserialize, Serialize};
 pub(crate) use supply::Demand;
-use supply::StationListing;
 
 use crate::Galaxy;
 use crate::government::Borders;
@@ -42,6 +48,8 @@ pub(crate) struct Board {
     /// The jobs that wait for a player, each with the tick at which it lapses. The government
     /// stands in as their taker.
     open: BTreeMap<u64, Tick>,
+    #[serde(default)]
+    pub dangers: Dangers,
 }
 
 /// What the parts of a government work with during one strategic tick.
@@ -74,15 +82,26 @@ impl Board {
         self.applicants.get(&trade).is_some_and(|it| !it.is_empty())
     }
 
-    /// Gives a job to the first applicant of its trade. A faction that cannot afford the reward
-    /// offers what it has.
-    fn post(&mut self, work: Work, priority: u64, shares: u64, context: &mut GovernmentContext) {
-        let trade = work.trade();
+    /// Gives a job, for its trade's usual reward, to the first applicant.
+    fn post(&mut self, work: Work, priority: u64, context: &mut GovernmentContext) {
+        let reward = context.galaxy.settings().trades[work.trade()].reward;
+        self.post_job(
+            Job { number: None, priority, reward, work, orders: JobOrders::default() },
+            context,
+        );
+    }
+
+    /// Numbers a job, and gives it to the first applicant of its trade. A faction that cannot afford
+    /// the reward offers what it has.
+    fn post_job(&mut self, mut job: Job, context: &mut GovernmentContext) {
         let number = self.posted;
-        let taker =
-            self.applicants.get_mut(&trade).and_then(VecDeque::pop_front).expect("one has applied");
-        let reward = context.treasury.draw(context.galaxy.settings().trades[trade].reward * shares);
-        let job = Job { number: Some(number), priority, reward, work };
+        let applicants = self.applicants.get_mut(&job.work.trade());
+        let taker = applicants.and_then(VecDeque::pop_front).expect("one has applied");
+        job.reward = context.treasury.draw(job.reward);
+        job.number = Some(number);
+        if job.work.trade() != Trade::Patrol {
+            job.orders.avoid = self.dangers.zones().collect();
+        }
         self.posted += 1;
         self.taken.insert(number, job.clone());
         if taker == context.turn.id() {
@@ -101,11 +120,12 @@ impl Board {
         treasury: &mut Treasury,
         turn: &mut Turn,
     ) {
-        let Job { reward, work, .. } =
+        let Job { reward, work, orders, .. } =
             report.number.and_then(|it| self.taken.remove(&it)).expect("a job ends once");
         let earned = (u128::from(reward) * u128::from(report.done.min(work.amount()))
             / u128::from(work.amount())) as u64;
         treasury.credits += reward - earned;
+        treasury.book(Account::Rewards, -(earned as i64));
         if earned > 0 {
             turn.totals().ledger.moved.rewards += earned;
             turn.send(taker, Mail::Payment(earned));
@@ -114,7 +134,15 @@ impl Board {
             }
         }
         match (&work, report.failure) {
-            (Work::Haul { .. } | Work::Mine { .. }, _) => self.release(&work, report.done, turn),
+            (Work::Haul { origin, destination, good, units }, _) => self.release_haul(
+                [*origin, *destination],
+                good,
+                *units,
+                orders.back.as_ref(),
+                report,
+                turn,
+            ),
+            (&Work::Mine { home, units }, _) => self.release_mining(home, units, orders.ore, turn),
             (&Work::Survey(zone), None) => _ = self.surveys.insert(zone, true),
             (Work::Survey(zone), Some(_)) => _ = self.surveys.remove(zone),
             (&Work::Tow(station), Some(_)) => _ = self.to_tow.insert(station),
@@ -145,7 +173,7 @@ impl Board {
                     && !chart.is_closed(zone, context.treasury.faction, false)
                 {
                     self.surveys.insert(zone, false);
-                    self.post(Work::Survey(zone), priority, 1, context);
+                    self.post(Work::Survey(zone), priority, context);
                 }
             }
         }
@@ -156,7 +184,7 @@ impl Board {
             && let Some(station) = self.to_tow.pop_first()
         {
             if context.turn.chart().station(station).owner == context.treasury.faction {
-                self.post(Work::Tow(station), URGENT, 1, context);
+                self.post(Work::Tow(station), URGENT, context);
             }
         }
     }
@@ -173,7 +201,7 @@ impl Board {
             if chart.is_closed(zone, context.treasury.faction, false) {
                 return;
             }
-            self.post(Work::Patrol(zone), priority, 1, context);
+            self.post(Work::Patrol(zone), priority, context);
         }
     }
 }

@@ -358,6 +358,7 @@ fn clear(order: &Order, chart: &Chart) -> Result<(), Rejection> {
         | OrderKind::Patrol { .. }
         | OrderKind::Visit { .. }
         | OrderKind::Build { .. }
+        | OrderKind::Retire { .. }
         | OrderKind::RideAlong { .. } => Ok(()),
     }
 }

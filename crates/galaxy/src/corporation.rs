@@ -1,13 +1,16 @@
 //! A corporation: takes jobs from its faction's board, pairs them with its ships, and replaces its losses.
 
+mod fleet;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use fleet::FleetReview;
 use orrery_kernel::Id;
 use orrery_model::recipients::{CorporationMail, CorporationMessage, CorporationTimer, Message};
 use orrery_model::{
-    Event, FactionId, Job, JobReport, Mail, Received, Rejection, SpawnSpec, TaskSpec, Timer, Trade,
-    Turn, Work, ZoneId,
+    Account, Event, FactionId, Job, JobOrders, JobReport, Mail, Received, Rejection, SpawnSpec,
+    TaskSpec, Timer, Trade, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +29,9 @@ pub struct Corporation {
     roster: BTreeMap<Id, Trade>,
     /// The ship that each task is using.
     reservations: BTreeMap<Id, Id>,
+    /// The ships that are being sold for scrap, by the number of the order.
+    #[serde(default)]
+    retiring: BTreeMap<u32, Id>,
 }
 
 /// The ships of one trade.
@@ -40,6 +46,8 @@ struct ShipPool {
     founded_with: u32,
     alive: u32,
     on_order: u32,
+    #[serde(default)]
+    review: FleetReview,
 }
 
 impl ShipPool {
@@ -54,11 +62,12 @@ impl ShipPool {
 impl Corporation {
     pub(crate) fn new(faction: FactionId, first_share: f64) -> Corporation {
         Corporation {
-            treasury: Treasury { faction, credits: 0 },
+            treasury: Treasury::new(faction),
             first_share,
             pools: BTreeMap::new(),
             roster: BTreeMap::new(),
             reservations: BTreeMap::new(),
+            retiring: BTreeMap::new(),
         }
     }
 
@@ -91,7 +100,8 @@ impl Corporation {
 
     fn handle_mail(&mut self, from: Id, mail: CorporationMail, galaxy: &Galaxy, turn: &mut Turn) {
         match mail {
-            CorporationMail::Payment(credits) => self.treasury.credits += credits,
+            CorporationMail::Payment(credits) => self.treasury.receive(Account::Rewards, credits),
+            CorporationMail::Piracy(news) => self.treasury.settle_plunder(&news, turn),
             CorporationMail::Job(job) => {
                 let pool = self.pool(job.work.trade());
                 pool.applied -= 1;
@@ -111,8 +121,10 @@ impl Corporation {
                 }
             }
             CorporationMail::Reply(reply) => {
-                let trade = Trade::ALL[reply.number as usize];
-                self.treasury.credits += reply.credits;
+                self.treasury.receive(Account::Ships, reply.credits);
+                let Some(&trade) = Trade::ALL.get(reply.number as usize) else {
+                    return self.hear_of_retirement(&reply);
+                };
                 self.pool(trade).on_order -= 1;
                 if let Ok(ship) = reply.result {
                     self.enrol(Id::from_bits(ship), trade, reply.zone);
@@ -141,7 +153,7 @@ impl Corporation {
                 pool.jobs.extend(pool.idle.values().map(|&zone| stroll(zone, faction, turn)));
             }
             for ((ship, zone), job) in pool.pair_up() {
-                let purse = self.treasury.draw(purse_for(&job.work, galaxy));
+                let purse = self.treasury.draw(purse_for(&job, galaxy));
                 let reward = job.reward;
                 let place = chart.zone_name(job.work.zone(chart));
                 let terms = TaskSpec { corporation: turn.id(), faction, ship, zone, job, purse };
@@ -173,22 +185,13 @@ impl Corporation {
         let hours = economy.accounts.0 / 3600.0;
         let upkeep = hourly_bill((ships * economy.ship_upkeep) as f64, hours, turn);
         let spent = &mut turn.totals().ledger.spent;
-        spent.ship_upkeep +=
-            self.treasury.draw(upkeep.min(self.treasury.credits.saturating_sub(working)));
+        spent.ship_upkeep += self
+            .treasury
+            .pay(Account::Upkeep, upkeep.min(self.treasury.credits.saturating_sub(working)));
 
-        let growth = chart.share_of(faction) / self.first_share;
-        let mut is_short = false;
-        for (&trade, pool) in &mut self.pools {
-            let design = &settings.trades[trade].design;
-            let wanted = (f64::from(pool.founded_with) * growth).round() as u32;
-            while pool.alive + pool.on_order < wanted && !is_short {
-                is_short =
-                    self.treasury.credits < galaxy.designs().get(design).rating.price + working;
-                if !self.treasury.order_ship(design, trade as u32, working, galaxy, turn) {
-                    break;
-                }
-                pool.on_order += 1;
-            }
+        self.review_fleet(galaxy, turn);
+        let is_short = self.order_ships(working, galaxy, turn);
+        for pool in self.pools.values_mut() {
             // A job whose ship was lost before it came goes back to the board.
             for Job { number, work, .. } in pool.jobs.drain(..) {
                 let report = JobReport {
@@ -202,12 +205,24 @@ impl Corporation {
             }
         }
         if !is_short {
-            turn.totals().ledger.spent.dividends +=
-                self.treasury.draw(economy.dividend(self.treasury.credits, reserve, hours));
+            turn.totals().ledger.spent.dividends += self
+                .treasury
+                .pay(Account::Dividends, economy.dividend(self.treasury.credits, reserve, hours));
         }
+        self.treasury.close_books(0, false, turn);
         let faction = chart.faction_name(faction);
         let credits = self.treasury.credits;
-        turn.emit(Event::Accounts { faction, is_government: false, ships: ships as u32, credits });
+        let pools = || fleet::WORKERS.iter().filter_map(|trade| self.pools.get(trade));
+        let workers = Some(pools().map(|pool| pool.alive).sum());
+        let idle = Some(pools().map(|pool| pool.idle.len() as u32).sum());
+        turn.emit(Event::Accounts {
+            faction,
+            is_government: false,
+            ships: ships as u32,
+            credits,
+            workers,
+            idle,
+        });
         turn.set_timer(turn.in_seconds(economy.accounts.0), Timer::Accounts);
     }
 }
@@ -223,15 +238,23 @@ fn stroll(from: ZoneId, faction: FactionId, turn: &mut Turn) -> Job {
     let onward = Vec::from_iter(chart.atlas.system(from).exits.iter().copied().filter(is_safe));
     let home = || chart.holdings(faction).next().unwrap_or(from);
     let to = if onward.is_empty() { home() } else { *turn.rng("stroll").pick(&onward) };
-    Job { number: None, priority: 0, reward: 0, work: Work::Wander(to) }
+    Job {
+        number: None,
+        priority: 0,
+        reward: 0,
+        work: Work::Wander(to),
+        orders: JobOrders::default(),
+    }
 }
 
-/// The purse for a job, which covers tolls, and a haul's first load at the highest price.
-fn purse_for(work: &Work, galaxy: &Galaxy) -> u64 {
+/// The purse for a job. It covers tolls, a haul's first load at the highest price, and the loss that
+/// a subsidy will make good.
+fn purse_for(job: &Job, galaxy: &Galaxy) -> u64 {
     let settings = galaxy.settings();
-    let Work::Haul { good, .. } = work else { return settings.jobs.purse };
-    let load = (galaxy.haul_units[good] * galaxy.designs().goods[good].price) as f64;
-    settings.jobs.purse + (load * settings.market.ask(0.0)) as u64
+    let Work::Haul { good, .. } = &job.work else { return settings.jobs.purse };
+    let load = galaxy.haul_units[good] as f64 * galaxy.designs().goods[good].price;
+    let back = job.orders.back.as_ref().map_or(0.0, |it| it.load as f64 * it.highest_price) as u64;
+    settings.jobs.purse + job.reward + back + (load * settings.market.ask(0.0)) as u64
 }
 
 #[cfg(test)]
@@ -240,8 +263,13 @@ mod tests {
 
     #[test]
     fn example_16_the_most_urgent_tasks_go_to_the_lowest_ids() {
-        let job =
-            |priority| Job { number: None, priority, reward: 0, work: Work::Survey(ZoneId(0)) };
+        let job = |priority| Job {
+            number: None,
+            priority,
+            reward: 0,
+            work: Work::Survey(ZoneId(0)),
+            orders: JobOrders::default(),
+        };
         let idle = [9, 7].map(|ship| (Id::root(ship), ZoneId(0))).into();
         let mut pool = ShipPool { jobs: [1, 5, 3].map(job).into(), idle, ..ShipPool::default() };
         let pairs =

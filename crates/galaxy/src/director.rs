@@ -172,7 +172,7 @@ impl Director {
                 None => return emit_cue_ended(name, kind, Some(Rejection::NoSuchStation), turn),
             },
             FleetOrder::Undock => (each(&|ship| OrderKind::Undock { ship }), 0),
-            FleetOrder::Mine => (each(&|ship| OrderKind::Mine { ship }), 0),
+            FleetOrder::Mine => (each(&|ship| OrderKind::Mine { ship, ore: None }), 0),
             FleetOrder::Buy(deal) => {
                 (each(&|ship| OrderKind::Load { ship, bid: bid(deal) }), deal.credits)
             }

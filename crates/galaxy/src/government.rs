@@ -5,6 +5,8 @@ mod construction;
 mod council;
 mod diplomacy;
 mod navy;
+mod raids;
+mod secession;
 
 use std::sync::Arc;
 
@@ -18,7 +20,8 @@ use orrery_model::recipients::{
 };
 use orrery_model::strategy::StrategyInstance;
 use orrery_model::{
-    ChartRequest, ChartUpdate, Event, FactionId, PlayerMail, Received, Rejection, Turn, ZoneId,
+    Account, ChartRequest, ChartUpdate, Event, FactionId, PiracyNews, PlayerMail, Received,
+    Rejection, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +77,7 @@ impl GovernmentContext<'_, '_> {
 impl Government {
     pub(crate) fn new(faction: FactionId) -> Government {
         Government {
-            treasury: Treasury { faction, credits: 0 },
+            treasury: Treasury::new(faction),
             home: None,
             navy: FactionNavy::default(),
             board: Board::default(),
@@ -115,7 +118,17 @@ impl Government {
 
     fn handle_mail(&mut self, from: Id, mail: GovernmentMail, galaxy: &Galaxy, turn: &mut Turn) {
         match mail {
-            GovernmentMail::Payment(credits) => self.treasury.credits += credits,
+            GovernmentMail::Payment(credits) => self.treasury.receive(Account::Takings, credits),
+            GovernmentMail::Piracy(news) => {
+                self.treasury.settle_plunder(&news, turn);
+                match *news {
+                    PiracyNews::Danger(zone) => {
+                        self.board.dangers.note(zone, galaxy.settings(), turn)
+                    }
+                    PiracyNews::Loot { zone, .. } => self.navy.note_loot(zone),
+                    PiracyNews::Forfeit { .. } => {}
+                }
+            }
             GovernmentMail::StrategicTick => self.review(galaxy, turn),
             GovernmentMail::Report(report) => self.board.hear(*report, turn),
             GovernmentMail::Apply(trade, jobs) => self.board.apply(from, trade, jobs),
@@ -123,8 +136,7 @@ impl Government {
                 self.board.close(from, &report, &mut self.treasury, turn)
             }
             GovernmentMail::Reply(reply) => {
-                self.treasury.credits += reply.credits;
-                self.navy.hear(&reply, galaxy.settings(), turn);
+                self.navy.hear(&reply, &mut self.treasury, galaxy.settings(), turn);
             }
             GovernmentMail::ShipLost(ship) => self.navy.strike_off(ship),
             GovernmentMail::ShipRouted(ship) => self.navy.rout(ship),
@@ -159,14 +171,18 @@ impl Government {
             context.strategy = &steered;
         }
         self.diplomacy.review(&self.navy, context);
-        self.navy.dispatch(self.home, context);
+        self.board.dangers.forget_old(context.turn.now());
+        self.navy.dispatch(self.home, &mut self.board.dangers, context);
         self.construction.review(self.home, &mut self.board, context);
         self.board.hand_out(context);
         if self.next_accounts <= context.turn.now() {
             self.next_accounts = context.turn.in_seconds(galaxy.settings().economy.accounts.0);
             keep_accounts(&mut self.navy, context);
+            context.treasury.close_books(self.board.escrow(), true, context.turn);
             self.diplomacy.review_blockades(context);
             face_unrest(&self.navy, context);
+            secession::face_secession(self.home, context);
+            self.board.explain_starvation(context);
         }
     }
 }
@@ -196,12 +212,12 @@ fn keep_accounts(navy: &mut FactionNavy, context: &mut GovernmentContext) {
     let hours = accounts_h(settings);
     let [upkeep, wages] = [upkeep, wages].map(|rate| hourly_bill(rate, hours, context.turn));
     let spent = &mut context.turn.totals().ledger.spent;
-    spent.system_upkeep += context.treasury.draw(upkeep);
-    spent.ship_upkeep += context.treasury.draw(wages);
+    spent.system_upkeep += context.treasury.pay(Account::Upkeep, upkeep);
+    spent.ship_upkeep += context.treasury.pay(Account::Upkeep, wages);
     navy.replace_losses(context);
     let GovernmentContext { treasury, turn, strategy, .. } = context;
     turn.totals().ledger.spent.dividends +=
-        treasury.draw(economy.dividend(treasury.credits, reserve, hours));
+        treasury.pay(Account::Dividends, economy.dividend(treasury.credits, reserve, hours));
 
     let known = &chart.factions[faction.index()];
     let ships = navy.ships();
@@ -224,6 +240,8 @@ fn keep_accounts(navy: &mut FactionNavy, context: &mut GovernmentContext) {
         is_government: true,
         ships,
         credits: treasury.credits,
+        workers: None,
+        idle: None,
     });
 }
 

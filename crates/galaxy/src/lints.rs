@@ -42,7 +42,8 @@ impl Galaxy {
         let model = settings.fights.model()?;
         let has_economy = settings.economy.ships > 0;
         let trades = Trade::ALL.iter().map(|&it| &settings.trades[it].design);
-        let built = settings.navy.designs.iter().chain(trades).filter(|_| has_economy);
+        let own = settings.factions.iter().flat_map(|it| it.navy_designs.iter().flatten());
+        let built = settings.navy.designs.iter().chain(own).chain(trades).filter(|_| has_economy);
         let placed = settings.fleets.iter().flat_map(|fleet| &fleet.ships);
         let travelling = (settings.traffic.fleets > 0).then_some(&settings.traffic.design);
         let mut designs = BTreeSet::from_iter(built.chain(placed).chain(travelling));
@@ -87,11 +88,24 @@ impl Galaxy {
         }));
         lints.extend(needed.into_iter().filter_map(|good| self.lint_hauler_load(good)));
 
-        let trades = Trade::ALL
+        let with_workers = settings
+            .factions
             .iter()
-            .map(|&it| &settings.trades[it])
-            .filter(|it| it.share > 0.0 && settings.navy.share < 1.0);
-        let warships = settings.navy.designs.iter().filter(|_| settings.navy.share > 0.0);
+            .filter(|it| it.navy_share.unwrap_or(settings.navy.share) < 1.0);
+        let is_plied = |trade: &Trade| {
+            let usual = settings.trades[*trade].share;
+            let mut shares = with_workers.clone().map(|it| {
+                it.trade_shares.as_ref().map_or(usual, |own| own.get(trade).copied().unwrap_or(0.0))
+            });
+            shares.any(|share| share > 0.0)
+        };
+        let trades = Trade::ALL.into_iter().filter(is_plied).map(|it| &settings.trades[it]);
+        let with_navies = settings
+            .factions
+            .iter()
+            .filter(|it| it.navy_share.unwrap_or(settings.navy.share) > 0.0);
+        let warships =
+            with_navies.flat_map(|it| it.navy_designs.as_ref().unwrap_or(&settings.navy.designs));
         let designs: BTreeSet<&Name> = trades.map(|it| &it.design).chain(warships).collect();
         let unbuilt =
             designs.into_iter().filter(|design| !industry.blueprints.contains_key(*design));

@@ -1,11 +1,14 @@
 //! One ship's job. A task waits on one numbered order at a time, and advances only when an order
 //! succeeds.
 
+mod books;
+
+use books::LoadBooks;
 use orrery_kernel::Tick;
 use orrery_model::recipients::{Message, TaskMail, TaskMessage, TaskTimer};
 use orrery_model::{
-    Bid, Event, Halt, JobReport, Mail, Order, OrderId, OrderKind, OrderReply, Received, Rejection,
-    Routing, StationId, Steering, TaskSpec, Timer, Turn, Work, ZoneId,
+    BackHaul, Bid, Event, Halt, JobReport, Mail, Order, OrderId, OrderKind, OrderReply, Received,
+    Rejection, Routing, StationId, Steering, TaskSpec, Timer, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +29,13 @@ pub struct Task {
     order_number: u32,
     /// The retries since the last order that succeeded.
     retries: u32,
+    #[serde(default)]
+    books: LoadBooks,
+    /// The units of the back-haul that are aboard, and those that have been bought in all.
+    #[serde(default)]
+    back_aboard: u64,
+    #[serde(default)]
+    back_bought: u64,
 }
 
 /// Which order a task gives next, or is waiting on.
@@ -46,6 +56,8 @@ enum TaskPhase {
     Work,
     /// The task frees the ship, and then ends with this failure or with none.
     Release(Option<Rejection>),
+    LoadBack,
+    UnloadBack,
 }
 
 impl Task {
@@ -59,6 +71,9 @@ impl Task {
             aboard: 0,
             order_number: 0,
             retries: 0,
+            books: LoadBooks::default(),
+            back_aboard: 0,
+            back_bought: 0,
         }
     }
 
@@ -109,6 +124,33 @@ impl Task {
             .map_or_else(|| self.terms.job.work.zone(chart), |it| chart.station(it).zone)
     }
 
+    /// Goes round the dangerous systems, unless there is no other way.
+    fn routing(&self, turn: &Turn) -> Routing {
+        let chart = turn.chart();
+        let TaskSpec { zone, faction, ref job, .. } = self.terms;
+        let to = self.next_zone(turn);
+        let avoid = Vec::from_iter(job.orders.avoid.iter().copied().filter(|&it| it != to));
+        let wary = Routing { avoid, ..Routing::CIVILIAN };
+        let is_on_the_way = || {
+            chart
+                .route(zone, to, faction, &Routing::CIVILIAN)
+                .is_some_and(|route| route.iter().any(|it| wary.avoid.contains(it)))
+        };
+        let needs_detour = !wary.avoid.is_empty()
+            && chart.atlas.has(zone)
+            && chart.atlas.has(to)
+            && is_on_the_way();
+        if needs_detour && chart.route(zone, to, faction, &wary).is_some() {
+            wary
+        } else {
+            Routing::CIVILIAN
+        }
+    }
+
+    fn back_haul(&self) -> &BackHaul {
+        self.terms.job.orders.back.as_ref().expect("only a job with a back-haul has its phases")
+    }
+
     fn give_order(&mut self, settings: &Settings, turn: &mut Turn) {
         let chart = turn.chart();
         let zone = self.terms.zone;
@@ -128,6 +170,7 @@ impl Task {
         let task = self.task(settings, turn);
 
         let credits = if needs_purse(&task) { std::mem::take(&mut self.terms.purse) } else { 0 };
+        self.books.handed_over = credits;
         self.order_number += 1;
         self.ordered_at = Some(turn.now());
         let order_id = OrderId { issuer: turn.id(), number: self.order_number };
@@ -158,20 +201,32 @@ impl Task {
             (TaskPhase::Travel, _) => OrderKind::Warp {
                 ships: vec![ship],
                 to: self.next_zone(turn),
-                routing: Routing::CIVILIAN,
+                routing: self.routing(turn),
             },
             (TaskPhase::Dock(station), _) => OrderKind::Dock { ship, station },
             (TaskPhase::Load, Work::Haul { good, units, .. }) => {
-                OrderKind::Load { ship, bid: bid(good, units - self.done) }
+                let limit = self.terms.job.orders.highest_price;
+                OrderKind::Load { ship, bid: Bid { limit, ..bid(good, units - self.done) } }
             }
             (TaskPhase::Unload, Work::Haul { good, .. }) => {
                 OrderKind::Unload { ship, bid: bid(good, self.aboard) }
+            }
+            (TaskPhase::LoadBack, _) => {
+                let BackHaul { good, load, units, highest_price } = self.back_haul();
+                let units = (units - self.back_bought).min(*load);
+                OrderKind::Load {
+                    ship,
+                    bid: Bid { limit: Some(*highest_price), ..bid(good, units) },
+                }
+            }
+            (TaskPhase::UnloadBack, _) => {
+                OrderKind::Unload { ship, bid: bid(&self.back_haul().good, self.back_aboard) }
             }
             (TaskPhase::SellOre { ore, .. }, _) => {
                 OrderKind::Unload { ship, bid: bid(&settings.systems.ores[ore], self.aboard) }
             }
             (TaskPhase::Jettison | TaskPhase::Release(_), _) => OrderKind::Release { ship },
-            (_, Work::Mine { .. }) => OrderKind::Mine { ship },
+            (_, Work::Mine { .. }) => OrderKind::Mine { ship, ore: self.terms.job.orders.ore },
             (_, Work::Survey(_)) => OrderKind::Survey { ship },
             (_, &Work::Tow(station)) => OrderKind::Tow {
                 ship,
@@ -190,14 +245,17 @@ impl Task {
         assert_eq!(reply.number, self.order_number, "each order is answered once, in turn");
         self.terms.purse += reply.credits;
         self.terms.zone = reply.zone;
+        self.keep_books(&reply, turn);
         match (self.phase, reply.result) {
             (TaskPhase::Release(failure), _) => self.end(failure, turn),
             (_, Err(Moved)) => self.end(Some(Moved), turn),
             (_, Ok(units)) => self.advance(units, settings, turn),
+            // The hauler goes back empty.
+            (TaskPhase::LoadBack, Err(_)) => self.advance(0, settings, turn),
             (TaskPhase::SellOre { .. }, Err(OutOfStock | NoRoom | NotTraded)) => {
                 self.advance(0, settings, turn)
             }
-            (_, Err(NoBerth | OutOfStock | NoRoom | NoRoute | Intercepted))
+            (_, Err(NoBerth | OutOfStock | PastLimit | NoRoom | NoRoute | Intercepted))
                 if self.retries < settings.jobs.retries =>
             {
                 self.retries += 1;
@@ -233,6 +291,16 @@ impl Task {
             }
             (TaskPhase::Work, _) => return self.end(None, turn),
             (TaskPhase::Dock(_), Work::Mine { .. }) => TaskPhase::SellOre { ore: 0, taken: false },
+            (TaskPhase::Dock(_), _) if self.back_aboard > 0 => TaskPhase::UnloadBack,
+            (TaskPhase::LoadBack, _) => {
+                self.back_aboard = units;
+                self.back_bought += units;
+                TaskPhase::Travel
+            }
+            (TaskPhase::UnloadBack, _) => {
+                self.back_aboard -= units;
+                if self.back_aboard > 0 { TaskPhase::UnloadBack } else { TaskPhase::Load }
+            }
             (TaskPhase::Dock(_), _) if self.aboard == 0 => TaskPhase::Load,
             (TaskPhase::Dock(_), _) => TaskPhase::Unload,
             (TaskPhase::Jettison | TaskPhase::Release(_), _) => {
@@ -278,6 +346,16 @@ impl Task {
             TaskPhase::SellOre { .. } => TaskPhase::Work,
             _ if self.aboard > 0 => TaskPhase::Unload,
             _ if is_done => TaskPhase::Release(None),
+            _ if self
+                .terms
+                .job
+                .orders
+                .back
+                .as_ref()
+                .is_some_and(|it| self.back_bought < it.units) =>
+            {
+                TaskPhase::LoadBack
+            }
             _ => TaskPhase::Travel,
         }
     }
@@ -315,6 +393,7 @@ fn needs_purse(order: &OrderKind) -> bool {
         | OrderKind::Tow { .. }
         | OrderKind::Patrol { .. }
         | OrderKind::Visit { .. }
+        | OrderKind::Retire { .. }
         | OrderKind::RideAlong { .. } => false,
         // These cost credits, but no task gives them.
         OrderKind::PlayerWarp(_) | OrderKind::Repair { .. } | OrderKind::Build { .. } => false,

@@ -1,8 +1,11 @@
 //! What governments and corporations alike do with their credits.
 
+use std::collections::BTreeMap;
+
 use orrery_kernel::Id;
 use orrery_model::{
-    FactionId, Halt, Mail, Name, Order, OrderId, OrderKind, StationId, Steering, Turn,
+    Account, Event, FactionId, Halt, Mail, Name, Order, OrderId, OrderKind, PiracyNews, StationId,
+    Steering, Turn,
 };
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +16,12 @@ use crate::Galaxy;
 pub(crate) struct Treasury {
     pub faction: FactionId,
     pub credits: u64,
+    /// What each account has gained since the books were last closed.
+    #[serde(default)]
+    books: BTreeMap<Account, i64>,
+    /// The balance when they were.
+    #[serde(default)]
+    closed_at: Option<u64>,
 }
 
 /// The bill for the `hours` up to now, at an hourly rate. Each bill is the difference of two running
@@ -26,6 +35,54 @@ pub(crate) fn hourly_bill(credits_per_hour: f64, hours: f64, turn: &Turn) -> u64
 }
 
 impl Treasury {
+    pub fn new(faction: FactionId) -> Treasury {
+        Treasury { faction, credits: 0, books: BTreeMap::new(), closed_at: None }
+    }
+
+    pub fn book(&mut self, account: Account, gain: i64) {
+        *self.books.entry(account).or_default() += gain;
+    }
+
+    pub fn receive(&mut self, account: Account, credits: u64) {
+        self.credits += credits;
+        self.book(account, credits as i64);
+    }
+
+    /// Pays as much of `wanted` as there is.
+    pub fn pay(&mut self, account: Account, wanted: u64) -> u64 {
+        let paid = self.draw(wanted);
+        self.book(account, -(paid as i64));
+        paid
+    }
+
+    /// Logs each account's gain. Whatever has not been booked has come or gone with a purse.
+    pub fn close_books(&mut self, escrow: u64, is_government: bool, turn: &mut Turn) {
+        let balance = self.credits + escrow;
+        if let Some(before) = self.closed_at.replace(balance) {
+            self.book(
+                Account::TradeAndTravel,
+                balance as i64 - before as i64 - self.books.values().sum::<i64>(),
+            );
+        }
+        for (account, credits) in std::mem::take(&mut self.books).into_iter().filter(|it| it.1 != 0)
+        {
+            let faction = turn.chart().faction_name(self.faction);
+            turn.emit(Event::Booked { faction, is_government, account, credits });
+        }
+    }
+
+    /// Takes in loot, or pays a forfeit as far as the credits go.
+    pub fn settle_plunder(&mut self, news: &PiracyNews, turn: &mut Turn) {
+        match *news {
+            PiracyNews::Loot { credits, .. } => self.receive(Account::Plunder, credits),
+            PiracyNews::Forfeit { zone, victor, credits } => {
+                let credits = self.pay(Account::Plunder, credits);
+                turn.totals().ledger.moved.plunder += credits;
+                turn.send(victor, Mail::Piracy(Box::new(PiracyNews::Loot { zone, credits })));
+            }
+            PiracyNews::Danger(_) => {}
+        }
+    }
     /// Takes as much of `wanted` as there is.
     pub fn draw(&mut self, wanted: u64) -> u64 {
         let drawn = wanted.min(self.credits);
@@ -40,6 +97,7 @@ impl Treasury {
         &mut self,
         design: &Name,
         number: u32,
+        is_imported: bool,
         keep: u64,
         galaxy: &Galaxy,
         turn: &mut Turn,
@@ -64,8 +122,8 @@ impl Treasury {
         };
         let yard = *turn.rng("yard").pick(&yards);
         let order_id = OrderId { issuer: turn.id(), number };
-        self.credits -= price;
-        let task = OrderKind::Build { yard, design: design.clone() };
+        self.pay(Account::Ships, price);
+        let task = OrderKind::Build { yard, design: design.clone(), is_imported };
         Order { order_id, zone: chart.station(yard).zone, faction, task, credits: price }
             .give(turn);
         true

@@ -78,6 +78,7 @@ impl Galaxy {
                 .iter()
                 .map(|it| (it.name.clone(), it.brain.clone()))
                 .collect(),
+            raiders: settings.raiders().cloned().collect(),
             systems: settings.systems.clone(),
             stations,
             industry,

@@ -4,6 +4,8 @@ mod commerce;
 mod growth;
 mod highlights;
 mod page;
+mod stations;
+mod work;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +16,8 @@ use orrery_galaxy::{Census, Galaxy};
 use orrery_kernel::{Id, Logged, Snapshot, Tick, TickRate};
 use orrery_model::{Chart, Event, Name, TransferCause, player_behind};
 use rustc_hash::FxHashMap;
+use stations::StationHistory;
+use work::WorkHistory;
 
 /// A run is cut into this many frames, and a chart has a point for each.
 const FRAMES: usize = 120;
@@ -54,7 +58,13 @@ pub struct RunHistory {
     last_left: u32,
     /// The kinds of the stations in each system.
     stations: BTreeMap<u32, Vec<Name>>,
+    /// How many of each faction's haulers and miners have no task.
+    idle: Vec<Level>,
+    /// The idle ships that each corporation last reported.
+    idle_reports: FxHashMap<Id, u32>,
     commerce: Commerce,
+    stores: StationHistory,
+    work: WorkHistory,
     highlights: Highlights,
 }
 
@@ -139,7 +149,11 @@ impl RunHistory {
             traffic: vec![FxHashMap::default(); PERIODS],
             last_left: 0,
             stations,
+            idle: chart.faction_ids().map(|_| Level::starting_at(0)).collect(),
+            idle_reports: FxHashMap::default(),
             commerce: Commerce::default(),
+            stores: StationHistory::default(),
+            work: WorkHistory::default(),
             highlights: Highlights::default(),
             chart,
         }
@@ -171,8 +185,11 @@ impl RunHistory {
                 let zone = self.zone(zone);
                 self.commerce.note(event, zone, tick, clock)
             }
-            Event::Accounts { faction, credits, .. } => {
+            Event::Accounts { faction, credits, idle, .. } => {
                 let faction = self.faction(faction);
+                let idle = idle.unwrap_or(0);
+                let idle_before = self.idle_reports.insert(actor, idle).unwrap_or(0);
+                self.idle[faction].changes[frame] += i64::from(idle) - i64::from(idle_before);
                 let before = self.treasuries.insert(actor, *credits);
                 match before {
                     Some(before) => {
@@ -184,6 +201,10 @@ impl RunHistory {
             Event::ShipLaunched { faction, .. } => {
                 let faction = self.faction(faction);
                 self.ships[faction].changes[frame] += 1;
+            }
+            Event::ShipRetired { faction, .. } => {
+                let faction = self.faction(faction);
+                self.ships[faction].changes[frame] -= 1;
             }
             Event::ShipTransferred { giver, cause, faction: Some(faction), .. } => {
                 let faction = self.faction(faction);
@@ -218,6 +239,8 @@ impl RunHistory {
             }
             _ => self.note_growth(event, frame),
         }
+        self.stores.note(clock.seconds(tick), event);
+        self.work.note(event);
         self.highlights.note(clock.seconds(tick), event);
     }
 }

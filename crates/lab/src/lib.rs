@@ -15,7 +15,9 @@ mod probe;
 mod program;
 pub mod scenario_test;
 mod sweep;
+mod tables;
 mod trial;
+pub mod tuning;
 mod walk;
 
 pub use history::RunHistory;
@@ -23,5 +25,6 @@ pub use interval::Interval;
 pub use pool::in_parallel;
 pub use program::program_hash;
 pub use sweep::{Failed, Sweep, SweepCell, SweepRow};
+pub use tables::RunTables;
 pub use trial::{FigureSubject, Trial, TrialFigure};
 pub use walk::files_under;

@@ -219,8 +219,13 @@ impl<'a> Probe<'a> {
             let wares = stalls.iter().flat_map(|it| &it.wares).filter(|it| it.good == *good);
             fields.push((
                 format!("stock.{good}"),
-                Value::number(wares.map(|it| it.stock).sum::<u64>()),
+                Value::number(wares.clone().map(|it| it.stock).sum::<u64>()),
             ));
+            let to_cents = |price: f64| (price * 100.0).round() / 100.0;
+            let ask = wares.clone().filter_map(|it| it.ask).reduce(f64::min);
+            fields.push((format!("ask.{good}"), Value::Number(ask.map(to_cents))));
+            let offer = wares.filter_map(|it| it.offer).reduce(f64::max);
+            fields.push((format!("offer.{good}"), Value::Number(offer.map(to_cents))));
         }
         fields
     }

@@ -134,7 +134,7 @@ fn run_checks(
         for logged in &events {
             let mut is_expected = false;
             for check in checks.iter_mut() {
-                is_expected |= check.count(&logged.event, worker);
+                is_expected |= check.count(logged, worker);
             }
             match &logged.event {
                 Event::DevicesHalted { network, why, .. } if !is_expected => {

@@ -1,13 +1,16 @@
 //! One run of a sweep, and the figures that it comes to.
 
+mod work;
+
 use std::collections::BTreeMap;
 
 use orrery_engine::{GalaxyWorker, Simulation};
 use orrery_galaxy::{Galaxy, Holdings, audit};
-use orrery_kernel::{Summary, Tick};
+use orrery_kernel::{Logged, Summary, Tick};
 use orrery_model::{Event, FactionId};
-use orrery_scenario::{Measure, Scenario};
+use orrery_scenario::{MeasureTally, Scenario};
 use serde::{Deserialize, Serialize};
+use work::WorkTally;
 
 use crate::Interval;
 use crate::faction_stats::FactionStats;
@@ -30,6 +33,18 @@ pub enum FigureSubject {
     Strategy(String),
 }
 
+impl FigureSubject {
+    /// The full name of one of this subject's figures, such as `Gilt.systems`.
+    pub fn qualify(&self, figure: &str) -> String {
+        match self {
+            FigureSubject::Galaxy | FigureSubject::Scenario => figure.to_owned(),
+            FigureSubject::Faction(name) | FigureSubject::Strategy(name) => {
+                format!("{name}.{figure}")
+            }
+        }
+    }
+}
+
 /// One named number that a run comes to.
 #[derive(Serialize, Deserialize)]
 pub struct TrialFigure {
@@ -45,23 +60,19 @@ pub struct Trial {
     pub digest: String,
     /// A figure that does not apply to the run is left out.
     pub figures: Vec<TrialFigure>,
+    /// The full names of the figures that are left out.
+    #[serde(default)]
+    pub inapplicable: Vec<String>,
 }
 
 /// What is gathered from the events while a trial runs.
 struct TrialTally<'a> {
     galaxy: &'a Galaxy,
     faction_stats: Vec<FactionStats>,
-    measures: Vec<MeasureSum<'a>>,
+    measures: Vec<MeasureTally>,
+    work: WorkTally,
     /// The lowest and the highest price paid, each as a multiple of the good's catalog price.
     prices: Option<(f64, f64)>,
-}
-
-/// The sum so far of one of the scenario's measures.
-struct MeasureSum<'a> {
-    /// The kind of event that the measure counts.
-    variant: &'static str,
-    measure: &'a Measure,
-    sum: f64,
 }
 
 /// The galaxy's summary at the start of a run, or at the end of a stretch.
@@ -71,22 +82,22 @@ struct Sample {
 }
 
 impl TrialTally<'_> {
-    fn note(&mut self, now: Tick, event: &Event, worker: &GalaxyWorker) {
-        FactionStats::note(&mut self.faction_stats, now, event);
+    fn note(&mut self, logged: &Logged<Event>, worker: &GalaxyWorker) {
+        let event = &logged.event;
+        FactionStats::note(&mut self.faction_stats, logged.tick, event);
+        self.work.note(logged.tick, event);
         if let Event::Loaded { good, units, credits, .. }
         | Event::Delivered { good, units, credits, .. } = event
             && *units >= 10
             && *credits > 0
         {
             // Fewer units would show the rounding, and not the price.
-            let price = *credits as f64 / (units * self.galaxy.designs().goods[good].price) as f64;
+            let price = *credits as f64 / (*units as f64 * self.galaxy.designs().goods[good].price);
             let (lowest, highest) = self.prices.unwrap_or((price, price));
             self.prices = Some((lowest.min(price), highest.max(price)));
         }
-        for MeasureSum { variant, measure, sum } in &mut self.measures {
-            if *variant == event.variant() {
-                *sum += measure.value_of(event, |name, id| is_alias(worker, name, id));
-            }
+        for measure in &mut self.measures {
+            measure.note(logged, &|name, id| is_alias(worker, name, id));
         }
     }
 }
@@ -98,12 +109,14 @@ impl Trial {
         let Scenario { galaxy, start, measures, .. } = scenario;
         let tick_rate = start.shared.tick_rate;
         let faction_stats = FactionStats::of_all(&start.shared.chart);
-        let sums = measures
-            .values()
-            .map(|measure| MeasureSum { variant: measure.variant(), measure, sum: 0.0 })
-            .collect();
-        let mut tally = TrialTally { galaxy: &galaxy, faction_stats, measures: sums, prices: None };
         let end = tick_rate.ticks(galaxy.settings().length.0);
+        let mut tally = TrialTally {
+            galaxy: &galaxy,
+            faction_stats,
+            measures: measures.values().map(|it| MeasureTally::new(it, tick_rate)).collect(),
+            work: WorkTally::new(Tick(end)),
+            prices: None,
+        };
         let mut simulation = Simulation::new(&galaxy, start);
         let mut samples = vec![Sample { tick: Tick(0), summary: simulation.summarise() }];
         let mut now = Tick(0);
@@ -113,7 +126,7 @@ impl Trial {
                 now = tick_rate.later(now, SLICE_S).min(until);
                 let events = simulation.run_until(now).map_err(|panic| panic.to_string())?;
                 for logged in &events {
-                    tally.note(logged.tick, &logged.event, simulation.worker());
+                    tally.note(logged, simulation.worker());
                 }
             }
             let summary = simulation.summarise();
@@ -127,11 +140,15 @@ impl Trial {
             progress(1.0 / STRETCHES as f64);
         }
         let last = &samples[samples.len() - 1];
-        let mut trial = Trial { digest: last.summary.digest.to_string(), figures: Vec::new() };
+        let mut trial = Trial {
+            digest: last.summary.digest.to_string(),
+            figures: Vec::new(),
+            inapplicable: Vec::new(),
+        };
         trial.score_galaxy(&samples, &tally);
         for (name, measured) in measures.keys().zip(&tally.measures) {
             let meaning = "from the scenario's [measures]";
-            trial.add(FigureSubject::Scenario, name, meaning, Some(measured.sum));
+            trial.add(FigureSubject::Scenario, name, meaning, measured.value());
         }
         trial.score_factions(last, &mut tally);
         Ok(trial)
@@ -148,6 +165,8 @@ impl Trial {
                 meaning: meaning.into(),
                 value,
             });
+        } else {
+            self.inapplicable.push(subject.qualify(name));
         }
     }
 
@@ -181,7 +200,7 @@ impl Trial {
         add("late_pace", "deliveries in the last third, against before", late_pace);
         add("hops", "of all fleets", count(activity.hops));
         add("tolls", "credits paid at all gates", count(ledger.moved.tolls));
-        add("ships_lost", "destroyed", count(ledger.ships_destroyed.count));
+        add("ships_lost", "destroyed", count(last.totals.ships_lost()));
         add("ships_launched", "built in shipyards", count(activity.ships_launched));
         add("ships_left", "at the end, against the start", ships_left);
         add("tasks_failed", "of those that ended", ratio(activity.tasks_failed, tasks_ended));
@@ -190,6 +209,28 @@ impl Trial {
         add("highest_price", "against the good's own", highest_price);
         add("most_money", "at its peak, against the start", peak_money);
         add("money_left", "at the end, against the start", money_left);
+        let work = &tally.work;
+        let late_workers = work.late_workers;
+        add(
+            "hauls_at_a_loss",
+            "of the loads, before any subsidy",
+            ratio(work.losing_loads, work.loads),
+        );
+        add(
+            "haul_profit",
+            "of all loads, before any subsidy",
+            (work.loads > 0).then_some(work.profit as f64),
+        );
+        add(
+            "at_work",
+            "of haulers and miners, in the last quarter",
+            ratio(late_workers - work.late_idle, late_workers),
+        );
+        add(
+            "ore_jettisoned",
+            "of what was mined",
+            ratio(work.ore_jettisoned, work.ore_jettisoned + work.ore_sold),
+        );
     }
 
     fn score_factions(&mut self, end: &Sample, tally: &mut TrialTally) {

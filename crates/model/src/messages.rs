@@ -6,6 +6,7 @@ mod growth;
 mod job;
 mod mail;
 mod order;
+mod piracy;
 mod player_mail;
 mod property;
 pub mod recipients;
@@ -19,9 +20,10 @@ pub use command::{
 };
 pub use controls::{Controls, ControlsBatch, FULL_AXIS};
 pub use growth::{Deployment, DeploymentPlace, FirstOrder, WorldChange, ZoneQuestion};
-pub use job::{Job, JobReport, StationReport, TaskSpec, Trade, Work};
+pub use job::{BackHaul, Job, JobOrders, JobReport, StationReport, TaskSpec, Trade, Work};
 pub use mail::{ChartRequest, Input, Mail, SpawnSpec, Timer};
 pub use order::{Bid, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection};
+pub use piracy::PiracyNews;
 pub use player_mail::{Carried, FieldWrite, PlayerMail, Presence, ShipHolder};
 pub use property::{
     CargoSource, Collection, CollectionPurpose, Deal, Delivery, Handover, HangarGrant, OfferTerms,

@@ -5,7 +5,10 @@ mod job_number;
 mod ledger;
 pub mod sight;
 
-pub use event::{Death, Event, Exposure, OfferEnd, OrderName, Takeover, TransferCause, snake_case};
+pub use event::{
+    Account, Death, Event, Exposure, OfferEnd, OrderName, Starvation, Takeover, TransferCause,
+    snake_case,
+};
 pub use job_number::JobNumber;
 pub use ledger::{
     Activity, Goods, Ledger, ServiceTotals, Sinks, Sources, Tally, Totals, Transfers,

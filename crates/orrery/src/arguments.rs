@@ -10,6 +10,7 @@ mod file;
 mod hosting;
 mod probing;
 mod sweep;
+mod tune;
 
 use std::path::PathBuf;
 
@@ -23,6 +24,7 @@ pub(crate) use hosting::{HostingArgs, LogFormat, OutageScope, RunArgs, ServeArgs
 use orrery_scenario::Override;
 pub(crate) use probing::{InspectArgs, TestArgs};
 pub(crate) use sweep::{SweepArgs, Variation};
+pub(crate) use tune::{Target, TuneArgs};
 
 /// The store that `serve` and `ctl` use when none is named.
 const DEFAULT_STORE: &str = "orrery.db";
@@ -73,6 +75,11 @@ pub(crate) enum CliCommand {
         after_help = "Try: orrery sweep frontier --set live=0 --seeds 1..8 --vary factions.0.toll=20,60"
     )]
     Sweep(SweepArgs),
+    /// Search ranges of settings for the values that bring figures to their targets
+    #[command(
+        after_help = "Try: orrery tune frontier --set live=0 --range factions.0.toll=0..200 --target Azure.toll_income=2000"
+    )]
+    Tune(TuneArgs),
     /// Write a commented scenario and catalog to edit
     #[command(after_help = "Try: orrery new my-galaxy")]
     New(NewArgs),

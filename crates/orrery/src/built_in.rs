@@ -150,7 +150,9 @@ pub(crate) fn load_rules(
 fn layers(scenario: Option<&Path>) -> Result<Vec<Source>, BadInput> {
     let mut layers = Vec::from_iter(DEFAULTS.iter().map(EmbeddedFile::to_source));
     if let Some(scenario) = scenario {
-        layers.push(find_scenario(scenario)?);
+        let find_built_in =
+            |name: &str| Some(SCENARIOS.iter().find(|it| it.0 == name)?.1.to_source());
+        layers.push(find_scenario(scenario)?.with_built_ins(find_built_in));
     }
     Ok(layers)
 }

@@ -12,6 +12,7 @@ mod route;
 mod run;
 mod sweep;
 mod test;
+mod tune;
 
 pub(crate) use arena::arena;
 pub(crate) use check::check;
@@ -25,6 +26,7 @@ pub(crate) use route::route;
 pub(crate) use run::{Embedding, run, serve, shard};
 pub(crate) use sweep::sweep;
 pub(crate) use test::test;
+pub(crate) use tune::tune;
 
 /// Returns how many threads this machine can run at once.
 pub(crate) fn cores() -> usize {

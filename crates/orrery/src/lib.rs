@@ -98,6 +98,7 @@ pub fn main(registry: Registry) -> ExitCode {
         CliCommand::Test(test) => commands::test(&test, registry),
         CliCommand::Inspect(inspect) => commands::inspect(&inspect, registry),
         CliCommand::Sweep(sweep) => commands::sweep(&sweep, registry),
+        CliCommand::Tune(tune) => commands::tune(&tune, registry),
         CliCommand::New(new) => commands::new(&new),
         CliCommand::Fit(fit) => commands::fit(&fit, registry),
         CliCommand::Route(route) => commands::route(&route),

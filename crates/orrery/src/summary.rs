@@ -61,7 +61,7 @@ impl RunSummary {
                 "docks": activity.docks,
                 "delivered": activity.delivered,
                 "shots": activity.shots,
-                "kills": totals.ledger.ships_destroyed.count,
+                "kills": totals.ships_lost(),
                 "events": events,
                 "launched": activity.ships_launched,
                 "conquests": activity.conquests,
@@ -103,11 +103,11 @@ impl RunSummary {
             ];
             lines.push(("Trade", trade));
         }
-        if activity.zone_steps + totals.ledger.ships_destroyed.count + activity.ships_launched > 0 {
+        if activity.zone_steps + totals.ships_lost() + activity.ships_launched > 0 {
             let combat = vec![
                 counted(activity.shots, "shot"),
                 counted(activity.hits, "hit"),
-                format!("{} destroyed", counted(totals.ledger.ships_destroyed.count, "ship")),
+                format!("{} destroyed", counted(totals.ships_lost(), "ship")),
                 format!("{} launched", HumanCount(activity.ships_launched)),
                 counted(activity.conquests, "conquest"),
             ];

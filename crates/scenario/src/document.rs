@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use crate::explain::explain;
+use crate::layers::{Links, Merged};
 use crate::lints::{Lint, twins};
 use crate::warnings::MAX_SHOWN;
 use crate::{BadInput, Source};
@@ -38,11 +39,9 @@ pub(crate) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn merge(layers: &'a [Source], overrides: &'a [Override]) -> Result<Self, BadInput> {
-        let mut table = Table::new();
-        for layer in layers {
-            let parsed = layer.parse()?;
-            merge_tables(&mut table, parsed);
-        }
+        let mut merged = Merged::default();
+        layers.iter().try_for_each(|layer| merged.lay(layer))?;
+        let table = merged.finish();
         let mut document = Document { layers, overridden: vec![], shortcuts: vec![], table };
         let shortcuts: std::collections::BTreeMap<String, String> = document.take("shortcuts")?;
         document.shortcuts = shortcuts.into_iter().collect();
@@ -136,6 +135,13 @@ impl<'a> Document<'a> {
         &self.table
     }
 
+    /// Adds an entry to the end of a top-level list.
+    pub fn append(&mut self, list: &str, entry: Table) {
+        if let Value::Array(entries) = self.table.entry(list).or_insert(Value::Array(Vec::new())) {
+            entries.push(entry.into());
+        }
+    }
+
     /// Removes a section that is not part of the galaxy's settings, and reads it.
     pub fn take<T: DeserializeOwned + Default>(&mut self, section: &str) -> Result<T, BadInput> {
         match self.table.remove(section) {
@@ -163,8 +169,9 @@ impl<'a> Document<'a> {
             });
             let steps: Vec<_> = section.map(str::to_owned).into_iter().chain(steps).collect();
             let shortcuts = self.shortcuts.iter().map(|(short, _)| short.as_str());
-            let top_level = ["arena", "expect", "include", "map", "measures", "shortcuts", "test"]
+            let top_level = ["arena", "expect", "map", "measures", "shortcuts", "test"]
                 .into_iter()
+                .chain(Links::KEYS)
                 .chain(shortcuts)
                 .collect();
             let also_known = if steps.len() == 1 { top_level } else { Vec::new() };

@@ -9,21 +9,16 @@ use orrery_kernel::{Digest, Snapshot};
 use orrery_model::{Atlas, ConfigError};
 
 use crate::bad_input::sanitise;
-use crate::document::{Document, merge_tables};
+use crate::document::Document;
 use crate::expectation::UncheckedExpectations;
+use crate::layers::{Links, with_included};
 use crate::limits::{self, Limits};
 use crate::lints::unused::Changes;
 use crate::lints::{Lint, twins};
 use crate::map::{Hints, chains};
 use crate::scripts::Scripts;
 use crate::warnings::MAX_SHOWN;
-use crate::{
-    ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings, spreadsheet,
-};
-
-const MAX_INCLUDED: usize = 100;
-/// Parsed TOML takes many times the memory of its text.
-const MAX_INCLUDED_MIB: usize = 32;
+use crate::{ArenaSettings, BadInput, Expectation, Map, Measure, Override, Source, TestSettings};
 
 /// A scenario that has been loaded and checked.
 pub struct Scenario {
@@ -87,7 +82,15 @@ fn load_within(
     let mut warnings = Vec::new();
     let all = with_included(layers, folder, overrides, limits, &mut warnings)?;
     let mut document = Document::merge(&all, overrides)?;
-    let (galaxy, Sections { hints, measures, arena, expectations, test, scripts }) =
+    enforce(limits, &document, || limits::check_written(document.table()))?;
+    let hints: Hints = document.take("map")?;
+    let named = hints.folder.as_ref().map(|named| folder.join(named));
+    let map_folder = map.or(named.as_deref());
+    let imported_map = map_folder.map(|it| Map::import(it, &hints, limits)).transpose()?;
+    if let Some(map) = &imported_map {
+        map.holdings.add_to(&mut document)?;
+    }
+    let (galaxy, Sections { measures, arena, expectations, test, scripts }) =
         read(&mut document, folder, registry, limits)?;
     let settings = galaxy.settings();
     let defaults = Document::merge(&layers[..layers.len().saturating_sub(1)], &[])?;
@@ -100,8 +103,6 @@ fn load_within(
     let mut files =
         Vec::from_iter(all.iter().filter(|it| !it.is_embedded).map(|it| PathBuf::from(&it.name)));
     files.extend(scripts.files());
-    let named = hints.folder.as_ref().map(|named| folder.join(named));
-    let map_folder = map.or(named.as_deref());
     let has_chains = !hints.chains.is_empty();
     if (map_folder.is_some() || has_chains) && document.is_overridden("galaxy.zones") {
         warnings.push("the number of zones is ignored, since the map sets it".to_owned());
@@ -110,9 +111,8 @@ fn load_within(
         let message = "`map.chains` has no effect, since `map.folder` is set".to_owned();
         lints.push(Lint::new("map", "chains", message));
     }
-    let atlas = match map_folder {
-        Some(folder) => {
-            let map = Map::import(folder, &hints, limits)?;
+    let atlas = match imported_map {
+        Some(map) => {
             warnings.extend(map.warnings);
             files.extend(map.files);
             map.atlas
@@ -177,6 +177,8 @@ pub fn load_rules(
     let mut warnings = Vec::new();
     let all = with_included(layers, folder, overrides, Limits::Enforced, &mut warnings)?;
     let mut document = Document::merge(&all, overrides)?;
+    enforce(Limits::Enforced, &document, || limits::check_written(document.table()))?;
+    document.take::<Hints>("map")?;
     let (galaxy, _) = read(&mut document, folder, registry, Limits::Enforced)?;
     warnings.extend(document.added_stores());
     warnings.extend(document.place_lints(&twins::find(document.table())));
@@ -211,65 +213,8 @@ fn enforce(
     }
 }
 
-/// Returns `layers`, with the files that the scenario includes put just before the scenario.
-fn with_included(
-    layers: &[Source],
-    folder: &Path,
-    overrides: &[Override],
-    limits: Limits,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Source>, BadInput> {
-    // Only the options that set `include` apply yet, since the others may reach into lists that
-    // only an included file has.
-    let own = Vec::from_iter(
-        overrides.iter().filter(|it| it.key.split('.').next() == Some("include")).cloned(),
-    );
-    let mut document = Document::merge(layers, &own)?;
-    let paths: Vec<PathBuf> = document.take("include")?;
-    let mut all = layers.to_vec();
-    if paths.len() > MAX_INCLUDED {
-        let problem = format!("{} files are included", paths.len());
-        return Err(document.blame(ConfigError::new(
-            "include",
-            problem,
-            format!("include at most {MAX_INCLUDED}"),
-        )));
-    }
-    let mut included_bytes = 0;
-    // This holds the first `merged` of the files, and is brought up to date for each spreadsheet.
-    let mut earlier = toml::Table::new();
-    let mut merged = 0;
-    for (index, path) in paths.iter().enumerate() {
-        let mut source = Source::read_scenario(&folder.join(path))?;
-        included_bytes += source.text.len();
-        if included_bytes > limits.of(MAX_INCLUDED_MIB << 20) {
-            let problem =
-                format!("the included files pass the limit of {MAX_INCLUDED_MIB} MiB in all");
-            let error =
-                ConfigError::new(format!("include.{index}"), problem, "remove what is not needed");
-            return Err(document.blame(error).past_limit());
-        }
-        if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-            for layer in &all[merged..all.len() - 1] {
-                merge_tables(&mut earlier, layer.parse()?);
-            }
-            merged = all.len() - 1;
-            source = spreadsheet::to_toml(source, &earlier, limits, warnings)?;
-        } else if source.parse()?.contains_key("include") {
-            return Err(BadInput::new(
-                source.name,
-                "an included file includes others",
-                "list them all in the scenario",
-            ));
-        }
-        all.insert(all.len() - 1, source);
-    }
-    Ok(all)
-}
-
 /// What a scenario has besides the galaxy's settings.
 struct Sections {
-    hints: Hints,
     measures: BTreeMap<String, Measure>,
     arena: ArenaSettings,
     expectations: UncheckedExpectations,
@@ -284,16 +229,14 @@ fn read(
     registry: Registry,
     limits: Limits,
 ) -> Result<(Galaxy, Sections), BadInput> {
-    enforce(limits, document, || limits::check_written(document.table()))?;
     let mut sections = Sections {
-        hints: document.take("map")?,
         measures: document.take("measures")?,
         arena: document.take("arena")?,
         expectations: UncheckedExpectations::take(document)?,
         test: document.take("test")?,
         scripts: Scripts::default(),
     };
-    document.take::<Vec<PathBuf>>("include")?;
+    Links::take(document)?;
     let mut settings = document.read_settings()?;
     sections.scripts = Scripts::read_into(&mut settings, folder, document)?;
     enforce(limits, document, || settings.catalog.check_size())?;

@@ -4,6 +4,7 @@ pub(crate) mod chains;
 mod coordinates;
 mod files;
 mod gates;
+mod holdings;
 mod layout;
 mod systems;
 mod unread;
@@ -18,6 +19,7 @@ use crate::BadInput;
 use crate::bad_input::sanitise;
 use crate::limits::Limits;
 use crate::table::Table;
+use holdings::Holdings;
 use systems::Directory;
 
 /// A scenario's `[map]`: file and column names, for where they cannot be guessed.
@@ -46,14 +48,16 @@ pub struct Map {
     pub warnings: Vec<String>,
     /// The files of the table of systems and the table of gates.
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) holdings: Holdings,
     directory: Directory,
 }
 
 impl Map {
     pub(crate) fn import(folder: &Path, hints: &Hints, limits: Limits) -> Result<Map, BadInput> {
         let found = files::find(folder, hints)?;
-        let systems = Table::read(&found.systems, limits)?;
+        let systems = found.systems.as_ref().map(|file| Table::read(file, limits)).transpose()?;
         let gates = Table::read(&found.gates, limits)?;
+        let systems = systems.map_or_else(|| gates::list_systems(&gates, hints, limits), Ok)?;
         let map = match Map::from_tables(&systems, &gates, hints, limits) {
             Err(error) if found.guessed => {
                 let swapped = Map::from_tables(&gates, &systems, hints, limits);
@@ -62,7 +66,7 @@ impl Map {
             }
             result => result,
         }?;
-        Ok(Map { files: vec![found.systems, found.gates], ..map })
+        Ok(Map { files: found.systems.into_iter().chain([found.gates]).collect(), ..map })
     }
 
     fn from_tables(
@@ -78,7 +82,8 @@ impl Map {
         let known = coordinates::read(systems, &axes, &lines, &jumps, &mut warnings)?;
         // One axis alone gives no positions.
         let axes = if axes.len() > 1 { &axes[..] } else { &[] };
-        let read = [&directory.columns, axes].concat();
+        let holdings = Holdings::read(systems, &directory, &lines, hints)?;
+        let read = [&directory.columns, axes, &holdings.columns].concat();
         warnings.extend(unread::warnings(systems, true, &read, hints));
         let sites = directory.names().cloned().zip(layout::complete(known, &jumps)).collect();
         let atlas = Atlas::new(sites, jumps);
@@ -90,7 +95,7 @@ impl Map {
             ));
         }
         let warnings = warnings.iter().map(sanitise).collect();
-        Ok(Map { atlas, warnings, files: Vec::new(), directory })
+        Ok(Map { atlas, warnings, files: Vec::new(), holdings, directory })
     }
 
     /// Finds the system with this id or name.

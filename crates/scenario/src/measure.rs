@@ -1,18 +1,21 @@
 //! A figure that a scenario wants from its events, for sweeps to compare.
 
+mod tally;
+
 use std::collections::BTreeMap;
 
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
 use orrery_model::{
-    Atlas, ConfigError, Death, Event, Exposure, Name, OfferEnd, OrderName, Rejection, Takeover,
-    Trade, TransferCause, snake_case,
+    Account, Atlas, ConfigError, Death, Event, Exposure, Name, OfferEnd, OrderName, Rejection,
+    Seconds, Starvation, Takeover, Trade, TransferCause, snake_case,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+pub use tally::MeasureTally;
 use toml::Value;
 
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Measure {
     /// Their kind, as the events file has it.
@@ -23,6 +26,12 @@ pub struct Measure {
     #[serde(default, rename = "where")]
     #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     pub conditions: BTreeMap<String, Value>,
+    /// Only the events from this time on count.
+    pub from: Option<Seconds>,
+    /// Only the events before this time count.
+    pub until: Option<Seconds>,
+    /// What to divide by. It has this measure's times, unless it gives its own.
+    pub per: Option<Box<Measure>>,
 }
 
 /// Says why `value` cannot be read as a `T`, if it cannot.
@@ -33,14 +42,14 @@ fn why_not<T: serde::de::DeserializeOwned>(value: &Value) -> Option<String> {
 impl Measure {
     /// Returns the kind of the measured events, as [`Event::variant`] gives it.
     /// The measure must have been checked.
-    pub fn variant(&self) -> &'static str {
+    fn variant(&self) -> &'static str {
         let mut variants = Event::KINDS.iter().map(|&(variant, _)| variant);
         variants.find(|variant| snake_case(variant) == self.events).expect("it was checked")
     }
 
     /// Returns what one event of the measured kind adds to the measure.
     /// `is_alias` says whether a name stands for an id.
-    pub fn value_of(&self, event: &Event, is_alias: impl Fn(&str, &str) -> bool) -> f64 {
+    fn value_of(&self, event: &Event, is_alias: impl Fn(&str, &str) -> bool) -> f64 {
         if self.sum.is_none() && self.conditions.is_empty() {
             return 1.0;
         }
@@ -59,6 +68,19 @@ impl Measure {
 
     /// Checks that the kind of event, its fields and their values exist. Errors are under `key`.
     pub fn check(&self, key: &str, galaxy: &Galaxy) -> Result<(), ConfigError> {
+        if let Some((from, until)) =
+            self.from.zip(self.until).filter(|(from, until)| from.0 >= until.0)
+        {
+            let problem = format!("no time lies from {from} until {until}");
+            return Err(ConfigError::new(format!("{key}.until"), problem, "give a later time"));
+        }
+        if let Some(divisor) = &self.per {
+            if divisor.per.is_some() {
+                let problem = "a divisor has a divisor of its own";
+                return Err(ConfigError::new(format!("{key}.per.per"), problem, "leave it out"));
+            }
+            divisor.check(&format!("{key}.per"), galaxy)?;
+        }
         let kinds = Event::kind_names();
         let unknown = || {
             ConfigError::unknown(
@@ -80,7 +102,9 @@ impl Measure {
         }
         let numbers = fields
             .iter()
-            .filter(|(_, field_type)| ["u16", "u32", "u64", "f64"].contains(field_type))
+            .filter(|(_, field_type)| {
+                ["u16", "u32", "u64", "i64", "f64", "Option<u32>"].contains(field_type)
+            })
             .map(|&(name, _)| name);
         match &self.sum {
             Some(field) if numbers.clone().next().is_none() => {
@@ -110,7 +134,7 @@ impl Measure {
                 return Err(ConfigError::unknown(field, "value", text, known));
             }
         }
-        Ok(())
+        self.per.as_ref().map_or(Ok(()), |divisor| divisor.check_names(galaxy, atlas))
     }
 
     /// Lists the names that a field can hold, unless `text` needs no check or cannot have one.
@@ -131,15 +155,17 @@ impl Measure {
                 settings.fleets.iter().filter_map(|fleet| fleet.name.as_ref()).collect()
             }
             ("to", "toll_paid" | "owner_changed") => return None,
-            ("zone" | "to", _) if settings.may_grow() => return None,
-            ("zone" | "to", _) => return Some(atlas.names().collect()),
+            ("zone" | "to" | "origin", _) if settings.may_grow() => return None,
+            ("zone" | "to" | "origin", _) => return Some(atlas.names().collect()),
             ("service", _) => {
                 let (service, _key) = text.split_once('/').unwrap_or((text, ""));
                 Vec::from_iter(
                     (!settings.services.contains_key(service)).then(|| settings.services.keys())?,
                 )
             }
-            ("station", "station_founded") => settings.station_kinds.keys().collect(),
+            ("station", "station_founded") | ("station_kind", _) => {
+                settings.station_kinds.keys().collect()
+            }
             ("choice", _) => {
                 settings.transit_events.values().flat_map(|event| event.choices.keys()).collect()
             }
@@ -170,7 +196,7 @@ impl Measure {
     ) -> Result<(), ConfigError> {
         let misfit = match field_type {
             "bool" => (!value.is_bool()).then(|| "give true or false".to_owned()),
-            "u16" | "u32" | "u64" => {
+            "u16" | "u32" | "u64" | "i64" | "Option<u32>" => {
                 (!value.is_integer()).then(|| "give a whole number".to_owned())
             }
             "Death" => why_not::<Death>(value),
@@ -179,6 +205,8 @@ impl Measure {
             "OrderName" => why_not::<OrderName>(value),
             "TransferCause" => why_not::<TransferCause>(value),
             "Trade" => why_not::<Trade>(value),
+            "Account" => why_not::<Account>(value),
+            "Starvation" => why_not::<Starvation>(value),
             "OfferEnd" => why_not::<OfferEnd>(value),
             "f64" => (!value.is_float()).then(|| "give a number with a decimal point".to_owned()),
             "Json" => None,

@@ -17,6 +17,10 @@ use crate::{ArenaSettings, Measure, TestSettings};
 #[schemars(title = "An Orrery scenario or catalog", deny_unknown_fields)]
 #[expect(dead_code, reason = "a document is read one section at a time")]
 struct File {
+    /// A scenario to start from: a built-in, a file or a folder.
+    extends: String,
+    /// Tables to empty, such as "recipes", or entries to remove, such as "station_kinds.farm".
+    drop: Vec<String>,
     /// Files that change the defaults, each those before it.
     include: Vec<PathBuf>,
     #[schemars(flatten)]

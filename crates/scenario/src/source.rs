@@ -1,9 +1,11 @@
 //! Reads text files, in the encodings that editors and spreadsheets save.
 
+mod workbook;
+
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
@@ -18,11 +20,33 @@ pub struct Source {
     pub(crate) text: String,
     /// Whether the text is built into the program, as the defaults are.
     pub(crate) is_embedded: bool,
+    /// The dotted keys that are removed from the earlier files before this one is laid on them.
+    pub(crate) drops: Vec<String>,
+    /// The way from the scenario's folder to this file's, if the scenario extends this file.
+    pub(crate) folder: PathBuf,
+    /// Finds a built-in scenario that this one extends.
+    pub(crate) find_built_in: fn(&str) -> Option<Source>,
 }
 
 impl Source {
     pub fn embedded(name: &str, text: &str) -> Source {
-        Source { name: name.to_owned(), text: text.to_owned(), is_embedded: true }
+        Source { is_embedded: true, ..Source::of_file(name.to_owned(), text.to_owned()) }
+    }
+
+    pub(crate) fn of_file(name: String, text: String) -> Source {
+        Source {
+            name,
+            text,
+            is_embedded: false,
+            drops: Vec::new(),
+            folder: PathBuf::new(),
+            find_built_in: |_| None,
+        }
+    }
+
+    /// Lets the scenario extend those that `find_built_in` knows by name.
+    pub fn with_built_ins(self, find_built_in: fn(&str) -> Option<Source>) -> Source {
+        Source { find_built_in, ..self }
     }
 
     pub fn read_scenario(path: &Path) -> Result<Source, BadInput> {
@@ -38,7 +62,11 @@ impl Source {
             let problem = format!("the file is larger than the limit of {max_mib} MiB");
             return Err(BadInput::new(name, problem, "remove what is not needed"));
         };
-        let Some(mut text) = decode(bytes).filter(|text| !text.contains('\0')) else {
+        let text = match path.extension().is_some_and(|it| it.eq_ignore_ascii_case("xlsx")) {
+            true => Some(workbook::to_csv(&name, bytes, (max_mib << 20) as usize)?),
+            false => decode(bytes),
+        };
+        let Some(mut text) = text.filter(|text| !text.contains('\0')) else {
             let problem = "this is not a text file, or it mixes encodings";
             return Err(BadInput::new(name, problem, "save it as UTF-8 text"));
         };
@@ -50,7 +78,7 @@ impl Source {
         if !text.is_ascii() && !is_nfc(&text) {
             text = composed(&text);
         }
-        Ok(Source { name, text, is_embedded: false })
+        Ok(Source::of_file(name, text))
     }
 
     pub fn parse(&self) -> Result<toml::Table, BadInput> {

@@ -3,7 +3,7 @@
 
 mod blanks;
 mod cells;
-mod numbers;
+pub(crate) mod numbers;
 
 use std::collections::BTreeSet;
 
@@ -70,10 +70,7 @@ pub(crate) fn to_toml(
         layout.columns.iter().filter(|(field, _)| table.column([fold(field)]).is_some()).count()
     };
     let layout = [&GOODS, &RECIPES].into_iter().filter(|it| known(it) > 0).max_by_key(known);
-    let found = layout.and_then(|it| {
-        Some((it, table.column(["name", it.noun, &format!("{}name", it.noun), "id"])?))
-    });
-    let (layout, names) = found.ok_or_else(|| {
+    let layout = layout.ok_or_else(|| {
         let fix =
             "give goods the columns name and price, and recipes name, time, inputs and outputs";
         BadInput::new(
@@ -82,6 +79,12 @@ pub(crate) fn to_toml(
             fix,
         )
     })?;
+    let names = table
+        .column(["name", layout.noun, &format!("{}name", layout.noun), "id"])
+        .ok_or_else(|| {
+            let problem = format!("this table of {}s has no column `name`", layout.noun);
+            BadInput::new(table.place(&table.header), problem, "add it")
+        })?;
     let columns = find_columns(&table, layout, names, warnings)?;
     let mut reader = RowReader::new(&table, columns, value_at(earlier, layout.section));
 
@@ -119,7 +122,7 @@ pub(crate) fn to_toml(
         text += &format!("{}.{} = {}", layout.section, Value::from(name), Value::Table(entry));
     }
     warnings.extend(reader.warnings.finish(table.file()));
-    Ok(Source { name: table.file().to_owned(), text, is_embedded: false })
+    Ok(Source::of_file(table.file().to_owned(), text))
 }
 
 /// Reads the fields of a sheet's rows.

@@ -28,10 +28,23 @@ pub struct Catalog {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GoodEntry {
-    pub price: u64,
+    #[serde(serialize_with = "without_needless_point")]
+    pub price: f64,
     pub mass_kg: Option<f64>,
     pub max_stack: Option<u64>,
     pub shape: Option<Vec<String>>,
+}
+
+/// Clients read the catalog, and may expect a whole price to be an integer.
+fn without_needless_point<S: serde::Serializer>(
+    price: &f64,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    if price.fract() == 0.0 {
+        serializer.serialize_u64(*price as u64)
+    } else {
+        serializer.serialize_f64(*price)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

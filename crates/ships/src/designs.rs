@@ -35,7 +35,7 @@ pub struct Designs {
 
 pub struct Good {
     /// The price of one unit at its producer, in credits.
-    pub price: u64,
+    pub price: f64,
     pub mass_kg: f64,
     pub(crate) max_stack: u64,
     /// The shape of a stack at each facing.
@@ -346,7 +346,7 @@ fn compile_good(name: &Name, entry: &GoodEntry, catalog: &Catalog) -> Result<Goo
     }
     let mass_kg = entry.mass_kg.unwrap_or(1.0);
     let max_stack = entry.max_stack.unwrap_or(25);
-    within(format!("{key}.price"), entry.price, 1..=1_000_000)?;
+    within(format!("{key}.price"), entry.price, 0.01..=1e6)?;
     within(format!("{key}.mass_kg"), mass_kg, 0.0..=HUGE)?;
     within(format!("{key}.max_stack"), max_stack, 1..=1_000_000)?;
     let drawing = entry.shape.clone().unwrap_or(vec!["#".into()]);

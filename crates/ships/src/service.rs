@@ -16,8 +16,9 @@ impl Designs {
         let mending = design.rating.price as f64 * rate * damage;
 
         let added = self.make_up_stores(ship, &mut ship.hold.clone());
-        let stores: u64 = added.kinds().map(|good| added.of(good) * self.goods[good].price).sum();
-        mending.ceil() as u64 + (stores as f64 * markup).ceil() as u64
+        let stores: f64 =
+            added.kinds().map(|good| added.of(good) as f64 * self.goods[good].price).sum();
+        mending.ceil() as u64 + (stores * markup).ceil() as u64
     }
 
     /// Mends a ship, and refills the goods among its design's stores as far as they fit. Returns

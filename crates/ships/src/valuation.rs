@@ -52,9 +52,7 @@ impl Designs {
             fittings.map(|(mount, &own)| price(mount.kind.price, quality.unwrap_or(own)));
         let stores = design.stores().lots().map(|lot| match lot {
             Lot::Item(item) => self.value_of_item(item),
-            stack => {
-                ((self.goods[stack.kind()].price * stack.units()) as f64 * markup).ceil() as u64
-            }
+            stack => (self.goods[stack.kind()].price * stack.units() as f64 * markup).ceil() as u64,
         });
         price(design.frame().hull.price, design.quality) + fittings.chain(stores).sum::<u64>()
     }

@@ -5,10 +5,14 @@ use std::ops::RangeInclusive;
 use serde_json::Value;
 
 /// The galaxy's figures in a sweep, and what each must be.
-pub const SIGNS_OF_LIFE: [(&str, RangeInclusive<f64>); 9] = [
+pub const SIGNS_OF_LIFE: [(&str, RangeInclusive<f64>); 12] = [
     ("late_pace", 0.5..=f64::INFINITY),
     ("ships_launched", 1.0..=f64::INFINITY),
-    ("ships_left", 0.7..=1.5),
+    // Idle haulers are sold.
+    ("ships_left", 0.4..=1.5),
+    ("hauls_at_a_loss", 0.0..=0.15),
+    ("at_work", 0.7..=1.0),
+    ("ore_jettisoned", 0.0..=0.01),
     ("conquests", 1.0..=f64::INFINITY),
     // A task's own deadline.
     ("longest_wait_h", 0.0..=12.0),

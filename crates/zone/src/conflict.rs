@@ -4,6 +4,7 @@ mod fight;
 mod fight_record;
 mod holds;
 mod matchup;
+mod plunder;
 mod predictor;
 mod siege;
 
@@ -15,6 +16,7 @@ pub(crate) use matchup::Modelled;
 pub use matchup::{Fitted, Force, Matchup};
 use orrery_kernel::{Id, Tick};
 use orrery_model::{COORDINATOR, Chart, FactionId, Mail, PackedShip};
+use plunder::PurseAtStake;
 pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
 use serde::{Deserialize, Serialize};
 use siege::Siege;
@@ -44,6 +46,8 @@ pub(crate) struct Conflict {
     /// Whether the zone stays live for the fight of a player who has left.
     #[serde(default)]
     awaits_players_fight: bool,
+    #[serde(default)]
+    purses: BTreeMap<Id, PurseAtStake>,
 }
 
 /// The number of armed ships of each faction in space, up to as many as a siege takes. A faction
@@ -73,6 +77,7 @@ impl Zone {
         self.conflict.held.retain(|_, until| context.now < *until);
         self.conflict.routed.retain(|_, until| context.now < *until);
         self.end_fight_if_due(context);
+        self.conflict.purses.retain(|_, purse| context.now < purse.until);
         self.review_fight_record(context);
         let forces = self.forces(context);
         let was_armed = !self.conflict.pickets.is_empty();

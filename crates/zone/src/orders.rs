@@ -3,6 +3,7 @@
 mod active;
 mod docking;
 
+use crate::stations::ShipRequest;
 pub(crate) use active::ActiveOrder;
 use active::Goal;
 
@@ -57,9 +58,13 @@ impl Zone {
                 let fleet = DepartingFleet { ships, faction, journey: Some(journey), itinerary };
                 self.depart(fleet, &mut credits, context, spawn).map(|()| None)
             }
-            OrderKind::Build { yard, design } => self
-                .commission(yard, design, order_id, faction, &mut credits, context)
-                .map(|()| None),
+            OrderKind::Build { yard, design, is_imported } => {
+                let request = ShipRequest { order_id, faction, design, is_imported };
+                self.commission(yard, request, &mut credits, context).map(|()| None)
+            }
+            OrderKind::Retire { ship } => {
+                self.retire(ship, &mut credits, context).map(|()| Some(0))
+            }
             OrderKind::Dock { ship, station } => match self.find_station(station) {
                 Some(station) => self.approach(ship, DockHost::Station(station), order_id, context),
                 None => Err(Rejection::NoSuchStation),
@@ -96,9 +101,9 @@ impl Zone {
             OrderKind::Repair { ship } => {
                 self.repair(ship, &mut credits, context).map(|()| Some(0))
             }
-            OrderKind::Mine { ship } => {
+            OrderKind::Mine { ship, ore } => {
                 self.furnish_if_parked(ship, context);
-                begin(self, ship, Goal::Mine, time_limit_s, context)
+                begin(self, ship, ore.map_or(Goal::Mine, Goal::MineOnly), time_limit_s, context)
             }
             OrderKind::Survey { ship } => begin(self, ship, Goal::Survey, time_limit_s, context),
             OrderKind::Tow { ship, station, orbit_m } => {

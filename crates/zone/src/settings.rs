@@ -23,6 +23,8 @@ pub struct ZoneRules {
     pub registry: Registry,
     /// The id of the brain of each faction that the scenario lists, by the faction's name.
     pub brains: BTreeMap<Name, Name>,
+    /// The factions that do nothing but raid. A siege would close the route that they live off.
+    pub raiders: Vec<Name>,
     pub systems: SystemSettings,
     pub stations: StationSettings,
     pub industry: Industry,

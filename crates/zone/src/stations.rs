@@ -1,5 +1,5 @@
 //! Stations, and what they tell the job board. A station sleeps until one of its stores runs low or
-//! empty, or its population pays.
+//! empty, its population pays, or it is time to take stock.
 
 mod deals;
 mod devices;
@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use shelf::Shelf;
 use stock::Stock;
 pub(crate) use structure::{Structure, security_among};
+pub(crate) use yard::ShipRequest;
 use yard::Yard;
 
 use crate::context::ZoneContext;
@@ -42,6 +43,9 @@ pub struct Station {
     pub(crate) orbit: Option<Rail>,
     #[serde(default)]
     shelf: Shelf,
+    /// When the stores are next counted for the event log, by the economy's clock.
+    #[serde(default)]
+    next_stocktake: Tick,
 }
 
 /// How badly a station lacks a good.
@@ -63,6 +67,7 @@ impl Station {
             structure: Structure::New,
             orbit: None,
             shelf: Shelf::default(),
+            next_stocktake: Tick(0),
         }
     }
 
@@ -94,7 +99,7 @@ impl Station {
         let ware = |store: &GoodStore| {
             let good = store.good.clone();
             let stock = stock.goods.of(&store.good);
-            let base = rules.designs.goods[&good].price as f64;
+            let base = rules.designs.goods[&good].price;
             let fill = |more| (stock as f64 + more) / plant.capacity as f64;
             let ask =
                 (plant.sells(&good) && stock > 0).then(|| base * rules.market.ask(fill(-0.5)));
@@ -130,9 +135,39 @@ impl Station {
         context.output.mail.push((to, Mail::Report(Box::new(report))));
     }
 
+    /// Logs each store's stock and price, if that is due. Returns when it is next due.
+    fn take_stock(&mut self, plant: &Plant, context: &mut ZoneContext) -> Tick {
+        let rules = context.rules;
+        let period = context.tick_rate.ticks(rules.market.stocktake.0);
+        if period == 0 || plant.stores.is_empty() {
+            return Tick::NEVER;
+        }
+        let now = context.working();
+        if now >= self.next_stocktake {
+            self.next_stocktake = Tick((now.0 / period + 1) * period);
+            for GoodStore { good, .. } in &plant.stores {
+                let stock = self.goods().of(good);
+                let factor = rules.market.factor(stock as f64 / plant.capacity as f64);
+                let price = (rules.designs.goods[good].price * factor * 1000.0).round() / 1000.0;
+                let station = self.id.0.to_string().into();
+                let station_kind = context.chart.station(self.id).kind.clone();
+                let good = good.clone();
+                context.emit(|zone| Event::StockTaken {
+                    zone,
+                    station,
+                    station_kind,
+                    good,
+                    stock,
+                    price,
+                });
+            }
+        }
+        self.next_stocktake
+    }
+
     /// Notes which stores have run low or out. Returns whether any has got worse, and when the next
     /// may.
-    fn take_stock(&mut self, plant: &Plant, context: &mut ZoneContext) -> (bool, Tick) {
+    fn note_lacks(&mut self, plant: &Plant, context: &mut ZoneContext) -> (bool, Tick) {
         let low = (plant.capacity as f64 * context.rules.market.reorder_level) as u64;
         let mut is_worse = false;
         let mut next = Tick::NEVER;
@@ -154,7 +189,8 @@ impl Station {
                 if lack == Some(Lack::Out) {
                     context.emit(|zone| Event::StockedOut { zone, good });
                 } else if before == Some(Lack::Out) {
-                    context.emit(|zone| Event::Restocked { zone, good });
+                    let station = Some(self.id.0.to_string().into());
+                    context.emit(|zone| Event::Restocked { zone, good, station });
                 }
             }
             if lack != Some(Lack::Out) && store.batch > 0 {
@@ -187,12 +223,13 @@ impl Zone {
         let chart = context.chart;
         let plant = station.plant(context);
         let yard_next = if plant.is_yard { station.run_yard(plant, context) } else { Tick::NEVER };
-        let (is_worse, next) = station.take_stock(plant, context);
+        let (is_worse, next) = station.note_lacks(plant, context);
         if reports || is_worse {
             station.report(chart.government(chart.station(station.id).owner), context);
         }
         let next = next.min(yard_next).min(station.stock.next_pay(plant));
         let next = next.min(station.shelf.next_batch(plant, context));
+        let next = next.min(station.take_stock(plant, context));
         let next = chart.downtime.tick_of(next).max(context.now.after(1));
         station.alarm = station.alarm.filter(|&alarm| alarm > context.now);
         if next < station.alarm.unwrap_or(Tick::NEVER) {

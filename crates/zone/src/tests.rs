@@ -108,11 +108,16 @@ impl Arena {
         let kinds = read("station_kinds").try_into().unwrap();
         let fights: FightSettings = read("fights").try_into().unwrap();
         let rules = ZoneRules {
+            raiders: Vec::new(),
             industry: Industry::compile(&recipes, &kinds, &around).unwrap(),
             brains: ["0", "1", "2"]
                 .map(|name| (name.into(), read("brain").try_into().unwrap()))
                 .into(),
-            market: read("market").try_into().unwrap(),
+            // Taking stock would wake a station that has nothing to do.
+            market: crate::Market {
+                stocktake: orrery_model::Seconds(0.0),
+                ..read("market").try_into().unwrap()
+            },
             journeys: read("journeys").try_into().unwrap(),
             players: read("players").try_into().unwrap(),
             war: read("war").try_into().unwrap(),

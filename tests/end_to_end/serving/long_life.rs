@@ -89,11 +89,11 @@ fn stored_events(store: &mut Store) -> Vec<Logged<Event>> {
 #[test]
 fn a_served_event_log_takes_under_15_bytes_an_event_in_postgres() {
     const BLOCK_TICKS: u64 = 8;
-    const TICKS: u64 = 20 * 60 * 30;
+    const TICKS: u64 = 40 * 60 * 30;
     let Some(postgres) = Postgres::start() else { return };
     postgres.set("fsync", "off");
     let sandbox = Sandbox::new();
-    sandbox.json("run frontier --set live=0 --for 20m --store source.db");
+    sandbox.json("run frontier --set live=0 --for 40m --store source.db");
     let events =
         stored_events(&mut sandbox.store("source.db").location().connect(PATIENCE).unwrap());
 

@@ -17,7 +17,7 @@ pub struct Stage {
     pub events: Vec<Value>,
 }
 
-pub fn of_kind<'e>(events: &'e [Value], kind: &'e str) -> impl Iterator<Item = &'e Value> {
+pub fn of_kind<'e>(events: &'e [Value], kind: &'e str) -> impl Iterator<Item = &'e Value> + Clone {
     events.iter().filter(move |event| event["kind"] == kind)
 }
 

@@ -1,63 +1,28 @@
-//! Shortages, and the hauls and mining that meet them.
+//! What a faction's stations lack, who could supply it, and what a haul would earn.
 
-use std::collections::BinaryHeap;
 use std::sync::OnceLock;
 
-use orrery_kernel::Tick;
-use orrery_model::{Chart, FactionId, Mail, Name, Routing, StationId, Trade, Turn, Work};
+use orrery_model::{BackHaul, Chart, FactionId, Name, Routing, Starvation, StationId, Trade};
 use orrery_zone::StoreRole;
-use serde::{Deserialize, Serialize};
 
+use super::listing::StockLine;
 use super::{Board, GovernmentContext, URGENT};
 use crate::Galaxy;
 
-/// What a board last heard from one station, and what it has booked there since.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct StationListing {
-    /// The station's stores. The list is empty until the station has reported.
-    lines: Vec<StockLine>,
-    heard: Tick,
-    is_asked: bool,
-    miners: u64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct StockLine {
-    good: Name,
-    stock: u64,
-    /// The units that are on their way to the station if it uses the good, and otherwise those that
-    /// are promised from it.
-    booked: u64,
-}
-
-impl StationListing {
-    pub fn update(&mut self, stock: Vec<(Name, u64)>, now: Tick) {
-        self.heard = now;
-        self.is_asked = false;
-        for (good, stock) in stock {
-            match self.line(&good) {
-                Some(line) => line.stock = stock,
-                None => self.lines.push(StockLine { good, stock, booked: 0 }),
-            }
-        }
-    }
-
-    fn line(&mut self, good: &Name) -> Option<&mut StockLine> {
-        self.lines.iter_mut().find(|line| line.good == *good)
-    }
-
-    fn ask(&mut self, station: StationId, turn: &mut Turn) {
-        if !std::mem::replace(&mut self.is_asked, true) {
-            turn.send(turn.chart().station(station).zone.actor(), Mail::AskReport(station));
-        }
-    }
-}
-
 /// A store of one of the faction's stations that hauls must fill. It is worked out from the chart.
 pub(crate) struct Demand {
-    station: StationId,
-    good: Name,
-    capacity: u64,
+    pub(super) station: StationId,
+    pub(super) good: Name,
+    pub(super) capacity: u64,
+    /// With less than this, the store is empty.
+    pub(super) batch: u64,
+    is_for_yard: bool,
+    /// The good's own price.
+    price: f64,
+    /// The units of one job. A store smaller than a haul is worth filling once it is half empty.
+    pub(super) lot: u64,
+    /// The units of one load.
+    load: u64,
     /// The nearest stations that sell the good and will deal with the faction.
     suppliers: OnceLock<Vec<Supplier>>,
 }
@@ -77,6 +42,9 @@ struct SupplyTrip {
     tolls: u64,
 }
 
+/// A supplier in a dangerous system counts as this many hops further away.
+const DANGER_HOPS: u64 = 5;
+
 impl Demand {
     pub fn all_of(
         station: StationId,
@@ -88,9 +56,27 @@ impl Demand {
         used.map(move |store| {
             let good = store.good.clone();
             let capacity = plant.capacity;
+            let hold = galaxy.haul_units[&good];
+            let lot =
+                (hold * galaxy.settings().jobs.loads_per_haul).min(capacity.div_ceil(2)).max(1);
+            let price = galaxy.designs().goods[&good].price;
             let suppliers = Default::default();
-            Demand { station, good, capacity, suppliers }
+            Demand {
+                station,
+                good,
+                capacity,
+                batch: store.batch,
+                is_for_yard: plant.is_yard,
+                price,
+                lot,
+                load: hold.clamp(1, lot),
+                suppliers,
+            }
         })
+    }
+
+    pub(super) fn is_starving(&self, line: &StockLine) -> bool {
+        line.stock < self.batch && line.booked == 0
     }
 
     fn suppliers(&self, faction: FactionId, galaxy: &Galaxy, chart: &Chart) -> &[Supplier] {
@@ -115,20 +101,121 @@ impl Demand {
     }
 }
 
-/// What a supplier could send.
-struct Offer {
-    origin: StationId,
-    units: u64,
-    jumps: u64,
-    /// The cost of one load, including its time and its tolls.
-    cost: f64,
+/// A haul that is worth posting.
+pub(super) struct Offer {
+    pub origin: StationId,
+    pub units: u64,
+    /// What the government pays for the whole haul.
+    pub reward: u64,
+    /// The price of a unit above which a load would not cover its costs.
+    pub highest_price: f64,
+    /// What a load earns, less its tolls and the worth of its time.
+    merit: f64,
+}
+
+/// Who a haul is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Haulier {
+    /// It is paid only for a loss that the government needs it to take.
+    Corporation,
+    /// A player gets the trade's reward, and judges the prices for themselves.
+    Player,
+}
+
+/// One supplier's way to one demand, as the board sees it.
+struct Prospect<'a> {
+    demand: &'a Demand,
+    supplier: &'a Supplier,
+    trip: SupplyTrip,
+    /// The supplier's stock that is not promised.
+    spare: u64,
+    /// What the supplier is expected to hold when the first load is bought.
+    supplier_stock: f64,
+    /// What the store is expected to hold when that load is sold.
+    stock: f64,
+}
+
+impl Prospect<'_> {
+    /// What the last of some loads costs, and what it is sold for after tax. Each load moves the
+    /// prices at both ends, so the last earns the least.
+    fn prices_of_last(&self, loads: u64, galaxy: &Galaxy) -> (f64, f64) {
+        let market = &galaxy.settings().market;
+        let worth = self.demand.load as f64 * self.demand.price;
+        let moved = (loads as f64 - 0.5) * self.demand.load as f64;
+        let ask =
+            market.ask((self.supplier_stock - moved).max(0.0) / self.supplier.capacity as f64);
+        let offer = market.offer((self.stock + moved) / self.demand.capacity as f64);
+        (worth * ask, worth * offer * (1.0 - market.tax))
+    }
+
+    /// Offers as many loads as pay. If none does, the government may pay for the loss on one.
+    fn offer(
+        &self,
+        haulier: Haulier,
+        is_starving: bool,
+        context: &GovernmentContext,
+    ) -> Result<Offer, Starvation> {
+        let galaxy = context.galaxy;
+        let settings = galaxy.settings();
+        let SupplyTrip { jumps, tolls } = self.trip;
+        let upkeep = 2.0 * jumps as f64 * settings.galaxy.hop.0 / 3600.0
+            * settings.economy.ship_upkeep as f64;
+        let shortfall = |loads| {
+            let (cost, takings) = self.prices_of_last(loads, galaxy);
+            cost * (1.0 + settings.jobs.least_margin) + tolls as f64 + upkeep - takings
+        };
+        let offer = |loads: u64, reward: u64| {
+            let (cost, takings) = self.prices_of_last(loads, galaxy);
+            let proceeds = takings - tolls as f64;
+            Offer {
+                origin: self.supplier.station,
+                units: loads * self.demand.load,
+                reward,
+                highest_price: (proceeds + reward as f64) / self.demand.load as f64,
+                merit: proceeds - cost - (2 * jumps * settings.jobs.jump_cost) as f64,
+            }
+        };
+        let most_loads = self.demand.lot.min(self.spare) / self.demand.load;
+        let reward_for_load = settings.trades[Trade::Haul].reward * (jumps + 1);
+        if haulier == Haulier::Player {
+            let (_, takings) = self.prices_of_last(1, galaxy);
+            let is_fair = tolls as f64 <= takings;
+            return is_fair
+                .then(|| offer(most_loads, most_loads * reward_for_load))
+                .ok_or(Starvation::NoMargin);
+        }
+        if let Some(loads) = (1..=most_loads).rev().find(|&loads| shortfall(loads) <= 0.0) {
+            return Ok(offer(loads, 0));
+        }
+        // A subsidy for what is scarce would only take it from another station. A yard comes first
+        // even so, since all work depends on ships.
+        let is_plentiful =
+            self.spare as f64 >= settings.market.reorder_level * self.supplier.capacity as f64;
+        let subsidy = shortfall(1).ceil() as u64;
+        if !is_plentiful && !self.demand.is_for_yard {
+            Err(Starvation::NoStock)
+        } else if !is_starving || subsidy > reward_for_load {
+            Err(Starvation::NoMargin)
+        } else if subsidy > context.treasury.credits {
+            Err(Starvation::NoMoney)
+        } else {
+            Ok(offer(1, subsidy))
+        }
+    }
 }
 
 impl Board {
+    pub(super) fn line(&self, station: StationId, good: &Name) -> Option<&StockLine> {
+        self.listings.get(&station)?.line(good)
+    }
+
+    pub(super) fn line_mut(&mut self, station: StationId, good: &Name) -> Option<&mut StockLine> {
+        self.listings.get_mut(&station)?.line_mut(good)
+    }
+
     /// The units that a store has room for, less those that are on their way.
-    fn shortage(&self, demand: &Demand) -> u64 {
-        let listing = self.listings.get(&demand.station);
-        let line = listing.and_then(|it| it.lines.iter().find(|line| line.good == demand.good));
+    pub(super) fn shortage(&self, demand: &Demand) -> u64 {
+        let line = self.line(demand.station, &demand.good);
         line.map_or(0, |line| demand.capacity.saturating_sub(line.stock + line.booked))
     }
 
@@ -147,92 +234,77 @@ impl Board {
         demands.iter().map(|it| &it.good).find(|&it| is_scarce && it == good)
     }
 
-    /// Posts hauls, for the emptiest stores first.
-    pub(super) fn post_hauls(&mut self, context: &mut GovernmentContext) {
-        if !self.has_applicant(Trade::Haul) {
-            return;
-        }
-        let demands = &context.borders.demands;
+    /// Finds a good that the demand's station sells, and that the offer's origin would pay for. The
+    /// hauler goes that way after each load but the last, so the trip costs nothing.
+    pub(super) fn back_haul(
+        &self,
+        demand: &Demand,
+        offer: &Offer,
+        context: &GovernmentContext,
+    ) -> Option<BackHaul> {
         let galaxy = context.galaxy;
         let chart = context.turn.chart();
-        let loads = galaxy.settings().jobs.loads_per_haul;
-        let faction = context.treasury.faction;
-        // A store smaller than a haul is worth filling once it is half empty.
-        let lot = |demand: &Demand| {
-            (galaxy.haul_units[&demand.good] * loads).min(demand.capacity.div_ceil(2)).max(1)
-        };
-        let need = |board: &Board, index: usize| {
-            let demand = &demands[index];
-            let short = board.shortage(&demands[index]);
-            (short > 0 && short >= lot(demand)).then(|| (URGENT * short / demand.capacity, index))
-        };
-        let mut needs =
-            BinaryHeap::from_iter((0..demands.len()).filter_map(|index| need(self, index)));
-        while self.has_applicant(Trade::Haul)
-            && let Some((priority, index)) = needs.pop()
-        {
-            let demand = &demands[index];
-            if chart.is_closed(chart.station(demand.station).zone, faction, false) {
-                continue;
-            }
-            let Some(Offer { origin, units, jumps, .. }) =
-                self.best_offer(demand, lot(demand), context)
-            else {
-                continue;
+        let trips = (offer.units / demand.load).checked_sub(1).filter(|&it| it > 0)?;
+        let plant = galaxy.plant(demand.station, chart);
+        let supplier =
+            &Supplier { station: demand.station, capacity: plant.capacity, trip: OnceLock::new() };
+        // The demands are in the order of their systems.
+        let zone_of = |it: &Demand| chart.station(it.station).zone;
+        let zone = chart.station(offer.origin).zone;
+        let demands = &context.borders.demands;
+        let nearby = demands[demands.partition_point(|it| zone_of(it) < zone)..]
+            .iter()
+            .take_while(|it| zone_of(it) == zone);
+        nearby.filter(|it| it.station == offer.origin && plant.sells(&it.good)).find_map(|back| {
+            let sold = self.line(demand.station, &back.good)?;
+            let load = back.load;
+            let spare =
+                sold.stock.saturating_sub(sold.booked).min(self.shortage(back)).min(trips * load);
+            let prospect = Prospect {
+                demand: back,
+                supplier,
+                trip: SupplyTrip { jumps: 0, tolls: 0 },
+                spare,
+                supplier_stock: sold.stock_after_sales(),
+                stock: self.line(offer.origin, &back.good)?.stock_after_deliveries(),
             };
-            let destination = demand.station;
-            let good = demand.good.clone();
-            for station in [origin, destination] {
-                self.listings
-                    .get_mut(&station)
-                    .and_then(|it| it.line(&good))
-                    .expect("it has reported")
-                    .booked += units;
-            }
-            let trips = units.div_ceil(galaxy.haul_units[&good].max(1));
-            self.post(
-                Work::Haul { origin, destination, good, units },
-                priority,
-                trips * (jumps + 1),
-                context,
-            );
-            needs.extend(need(self, index));
-        }
+            let Offer { units, highest_price, .. } =
+                prospect.offer(Haulier::Corporation, false, context).ok()?;
+            Some(BackHaul { good: back.good.clone(), load, units, highest_price })
+        })
     }
 
-    /// Finds the supplier that can meet a demand most cheaply. This also asks for new reports from
-    /// suppliers whose last is old.
-    fn best_offer(
+    /// Finds the best haul for a demand, or else why there is none. The reason is `None` while a
+    /// supplier has yet to report. This also asks for new reports where the last is old.
+    pub(super) fn best_offer(
         &mut self,
         demand: &Demand,
-        wanted: u64,
+        haulier: Haulier,
         context: &mut GovernmentContext,
-    ) -> Option<Offer> {
+    ) -> Result<Offer, Option<Starvation>> {
         let galaxy = context.galaxy;
         let faction = context.treasury.faction;
-        let turn = &mut *context.turn;
-        let settings = galaxy.settings();
-        let chart = turn.chart();
-        let mut best = None::<Offer>;
-        let load = galaxy.haul_units[&demand.good].min(wanted);
+        let chart = context.turn.chart();
+        let news_lasts_s = galaxy.settings().jobs.news_lasts.0;
+        let listing = self.listings.get_mut(&demand.station).ok_or(None)?;
+        listing.keep_fresh(demand.station, news_lasts_s, context.turn);
+        let line = listing.line(&demand.good).ok_or(None)?;
+        let is_starving = demand.is_starving(line);
+        let stock = line.stock_after_deliveries();
+
         let to = chart.station(demand.station).zone;
-        let worth = (load * galaxy.designs().goods[&demand.good].price) as f64;
-        for &Supplier { station: origin, capacity, ref trip } in
-            demand.suppliers(faction, galaxy, chart)
-        {
-            let listing = self.listings.entry(origin).or_default();
-            if listing.lines.is_empty()
-                || turn.tick_rate().later(listing.heard, settings.jobs.news_lasts.0) <= turn.now()
-            {
-                listing.ask(origin, turn);
-            }
-            let spare =
-                listing.line(&demand.good).map_or(0, |line| line.stock.saturating_sub(line.booked));
-            let price = worth * settings.market.ask(spare as f64 / capacity as f64);
-            let from = chart.station(origin).zone;
-            if spare < load.max(1) || chart.is_closed(from, faction, false) {
-                continue;
-            }
+
+        let mut best = None::<Offer>;
+        let mut reason = Starvation::NoMaker;
+        let mut is_informed = true;
+        for supplier in demand.suppliers(faction, galaxy, chart) {
+            let listing = self.listings.entry(supplier.station).or_default();
+            listing.keep_fresh(supplier.station, news_lasts_s, context.turn);
+            is_informed &= !listing.lines.is_empty();
+            let line = listing.line(&demand.good);
+            let spare = line.map_or(0, |it| it.stock.saturating_sub(it.booked));
+            let supplier_stock = line.map_or(0.0, StockLine::stock_after_sales);
+            let from = chart.station(supplier.station).zone;
             let plan = || {
                 let route = chart.route(from, to, faction, &Routing::CIVILIAN)?;
                 Some(SupplyTrip {
@@ -240,71 +312,32 @@ impl Board {
                     tolls: 2 * chart.tolls(from, &route, faction),
                 })
             };
-            let Some(SupplyTrip { jumps, tolls }) = *trip.get_or_init(plan) else { continue };
-            let units = wanted.min(spare - spare % load.max(1));
-            let cost = price + (tolls + 2 * jumps * settings.jobs.jump_cost) as f64;
-            if tolls as f64 <= worth * settings.market.offer(0.0)
-                && best.as_ref().is_none_or(|it| cost < it.cost)
-            {
-                best = Some(Offer { origin, units, jumps, cost });
+            let offer = if [from, to].iter().any(|&zone| chart.is_closed(zone, faction, false)) {
+                Err(Starvation::NoRoute)
+            } else if spare < demand.load {
+                Err(Starvation::NoStock)
+            } else {
+                supplier.trip.get_or_init(plan).ok_or(Starvation::NoRoute).and_then(|trip| {
+                    Prospect { demand, supplier, trip, spare, supplier_stock, stock }.offer(
+                        haulier,
+                        is_starving,
+                        context,
+                    )
+                })
+            };
+            let risk = if self.dangers.has(from) {
+                (DANGER_HOPS * galaxy.settings().jobs.jump_cost) as f64
+            } else {
+                0.0
+            };
+            match offer.map(|offer| Offer { merit: offer.merit - risk, ..offer }) {
+                Ok(offer) if best.as_ref().is_none_or(|it| offer.merit > it.merit) => {
+                    best = Some(offer)
+                }
+                Ok(_) => {}
+                Err(why) => reason = reason.max(why),
             }
         }
-        best
-    }
-
-    /// Posts mining jobs for each mine that has a store at or below its reorder level.
-    pub(super) fn post_mining(&mut self, context: &mut GovernmentContext) {
-        let galaxy = context.galaxy;
-        let chart = context.turn.chart();
-        let jobs = &galaxy.settings().jobs;
-        let level = galaxy.settings().market.reorder_level;
-        // Every mine gets one miner before any gets two.
-        for miners in 1..=jobs.miners_per_mine {
-            for &(home, capacity) in &context.borders.mines {
-                if !self.has_applicant(Trade::Mine) {
-                    return;
-                }
-                let Some(listing) = self.listings.get_mut(&home).filter(|it| it.miners < miners)
-                else {
-                    continue;
-                };
-                let ores = listing
-                    .lines
-                    .iter()
-                    .filter(|line| galaxy.settings().systems.ores.contains(&line.good));
-                let least = ores.map(|line| line.stock).min().unwrap_or(capacity);
-                if least as f64 <= level * capacity as f64
-                    && !chart.is_closed(chart.station(home).zone, context.treasury.faction, false)
-                {
-                    listing.miners += 1;
-                    let work = Work::Mine { home, units: jobs.mining_units };
-                    self.post(work, URGENT * (capacity - least) / capacity, 1, context);
-                }
-            }
-        }
-    }
-
-    /// Releases the bookings of a haul or a mining job that has ended, and asks the job's stations
-    /// for new reports. Until they answer, their last reports are adjusted by the units that were
-    /// `done`.
-    pub(super) fn release(&mut self, work: &Work, done: u64, turn: &mut Turn) {
-        let mut change = |station: StationId, change: &dyn Fn(&mut StationListing)| {
-            let listing = self.listings.get_mut(&station).expect("a job is posted from a listing");
-            change(listing);
-            listing.ask(station, turn);
-        };
-        match work {
-            Work::Haul { origin, destination, good, units } => {
-                for (&station, moved) in [(origin, -(done as i64)), (destination, done as i64)] {
-                    change(station, &|listing| {
-                        let line = listing.line(good).expect("it was booked");
-                        line.booked -= units;
-                        line.stock = line.stock.saturating_add_signed(moved);
-                    });
-                }
-            }
-            Work::Mine { home, .. } => change(*home, &|listing| listing.miners -= 1),
-            Work::Survey(_) | Work::Tow(_) | Work::Patrol(_) | Work::Wander(_) => {}
-        }
+        best.ok_or(is_informed.then_some(reason))
     }
 }

@@ -103,10 +103,14 @@ impl Founding<'_> {
             let before = settings.economy.ships * systems_so_far / owned;
             systems_so_far += zones.len();
             let ships = settings.economy.ships * systems_so_far / owned - before;
-            let warships = (ships as f64 * settings.navy.share).round() as usize;
+            let listed = &settings.factions[faction.index()];
+            let warships =
+                (ships as f64 * listed.navy_share.unwrap_or(settings.navy.share)).round() as usize;
             self.governments[faction.index()].treasury.credits =
                 self.mint(settings.economy.credits_per_system * zones.len() as u64);
             self.raise_navy(faction, warships, zones, fronts, rng);
+            let mut own_trades = listed.trade_shares.clone().map(Apportioner::new);
+            let trades = own_trades.as_mut().unwrap_or(&mut trades);
             let mut civilians = Vec::from_iter((warships..ships).map_while(|_| trades.deal()));
             civilians.sort_unstable();
             self.incorporate(faction, &civilians, zones, rng);
@@ -123,6 +127,7 @@ impl Founding<'_> {
         fronts: &[ZoneId],
         rng: &mut Rng,
     ) {
+        let navy_designs = self.settings.navy_designs_of(&self.chart.factions[faction.index()]);
         let settings = &self.settings.navy;
         let government = self.chart.government(faction);
         let sides = |&zone: &ZoneId| [self.chart.owner(zone), self.enemy_beside(zone)];
@@ -134,7 +139,7 @@ impl Founding<'_> {
             let rested = rng.below(rest + 1);
             let (zone, rested) = posts.get(index).map_or((drawn, rested), |&post| (post, rest));
             let designs =
-                settings.designs.iter().cycle().take(settings.squadron_ships.min(ships - first));
+                navy_designs.iter().cycle().take(settings.squadron_ships.min(ships - first));
             let members = designs
                 .map(|design| self.commission(government, faction, design, zone, rng))
                 .collect();

@@ -2,7 +2,7 @@
 //! faction has none.
 
 use orrery_kernel::Tick;
-use orrery_model::{ChartRequest, Name, StationId, StationSite, ZoneId};
+use orrery_model::{Account, ChartRequest, Name, StationId, StationSite, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use crate::apportion::Apportioner;
@@ -32,12 +32,17 @@ impl Construction {
         board.to_tow.extend(new.filter(|&it| needs_tug(chart.station(it))));
 
         let cost = settings.economy.station_cost;
-        if context.turn.now() < self.busy_until || context.treasury.credits < cost {
+        // A faction that has lost its last yard builds another with whatever it has.
+        let is_desperate = settings.economy.second_chances && !context.borders.has_yard;
+        if context.turn.now() < self.busy_until
+            || (context.treasury.credits < cost && !is_desperate)
+        {
             return;
         }
         let Some((zone, kind)) = plan(home, board, context) else { return };
         self.busy_until = context.turn.second_delivery();
-        context.turn.totals().ledger.spent.construction += context.treasury.draw(cost);
+        context.turn.totals().ledger.spent.construction +=
+            context.treasury.pay(Account::Construction, cost);
         ChartRequest::Found(StationSite::new(zone, owner, kind, settings.stations.security))
             .issue(context.turn);
     }

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    AtBlockade, Order, OrderId, OrderKind, OrderReply, Preference, Routing, Turn, ZoneId,
+    Account, AtBlockade, Order, OrderId, OrderKind, OrderReply, Preference, Routing, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
+use super::raids::find_ambush;
 use crate::Settings;
-use crate::board::GovernmentContext;
+use crate::board::{Dangers, GovernmentContext};
+use crate::treasury::Treasury;
 
 /// The order number of every order for a new ship. A squadron's orders have the squadron's number.
 const NEW_SHIP: u32 = u32::MAX;
@@ -34,13 +36,16 @@ struct Squadron {
     sailed: Option<Tick>,
     rested: Tick,
     is_routed: bool,
+    /// Whether it has taken loot at its present post.
+    #[serde(default)]
+    has_looted: bool,
 }
 
 impl FactionNavy {
     pub fn form(&mut self, ships: Vec<Id>, zone: ZoneId, rested: Tick) {
         self.squadrons.insert(
             self.squadrons_formed,
-            Squadron { ships, zone, sailed: None, rested, is_routed: false },
+            Squadron { ships, zone, sailed: None, rested, is_routed: false, has_looted: false },
         );
         self.squadrons_formed += 1;
     }
@@ -79,8 +84,24 @@ impl FactionNavy {
         }
     }
 
-    pub fn hear(&mut self, reply: &OrderReply, settings: &Settings, turn: &Turn) {
+    pub fn note_loot(&mut self, zone: ZoneId) {
+        for it in self.squadrons.values_mut().filter(|it| it.zone == zone) {
+            it.has_looted = true;
+        }
+    }
+
+    pub fn hear(
+        &mut self,
+        reply: &OrderReply,
+        treasury: &mut Treasury,
+        settings: &Settings,
+        turn: &Turn,
+    ) {
         let rested = turn.in_seconds(settings.navy.rest.0);
+        treasury.receive(
+            if reply.number == NEW_SHIP { Account::Ships } else { Account::TradeAndTravel },
+            reply.credits,
+        );
         if reply.number == NEW_SHIP {
             self.on_order -= 1;
             if let Ok(ship) = reply.result {
@@ -105,12 +126,15 @@ impl FactionNavy {
         let ships = self.ships();
         let wanted = self.wanted(context);
         // What is kept back pays for rewards and purses.
-        let designs = &galaxy.settings().navy.designs;
+        let designs = galaxy
+            .settings()
+            .navy_designs_of(&context.turn.chart().factions[context.faction().index()]);
         let keep = context.reserve() / 10;
         while ships + self.on_order < wanted
             && context.treasury.order_ship(
                 &designs[self.ships_ordered % designs.len()],
                 NEW_SHIP,
+                false,
                 keep,
                 galaxy,
                 context.turn,
@@ -122,7 +146,12 @@ impl FactionNavy {
     }
 
     /// Gives a new post to each squadron that has rested, or has been routed.
-    pub fn dispatch(&mut self, home: Option<ZoneId>, context: &mut GovernmentContext) {
+    pub fn dispatch(
+        &mut self,
+        home: Option<ZoneId>,
+        dangers: &mut Dangers,
+        context: &mut GovernmentContext,
+    ) {
         let Some(home) = home else { return };
         let settings = context.galaxy.settings();
         let now = context.turn.now();
@@ -135,9 +164,20 @@ impl FactionNavy {
         for number in ready {
             self.fill_up(number, settings.navy.squadron_ships);
             let Some(squadron) = self.squadrons.get_mut(&number) else { continue };
-            let is_spent = std::mem::take(&mut squadron.is_routed)
-                || 2 * squadron.ships.len() < settings.navy.squadron_ships;
-            let to = if is_spent { home } else { post_for(squadron.zone, &self.targets, context) };
+            let here = squadron.zone;
+            let was_routed = std::mem::take(&mut squadron.is_routed);
+            let has_looted = std::mem::take(&mut squadron.has_looted);
+            let raids = context.strategy.raids;
+            if was_routed && raids > 0.0 {
+                dangers.note(here, settings, context.turn);
+            }
+            let to = if was_routed || 2 * squadron.ships.len() < settings.navy.squadron_ships {
+                home
+            } else if raids > 0.0 && context.turn.rng("raid").unit() < raids {
+                if has_looted { here } else { find_ambush(dangers, context).unwrap_or(home) }
+            } else {
+                post_for(here, &self.targets, dangers, context)
+            };
             squadron.rested = context.turn.in_seconds(settings.navy.rest.0);
             if to != squadron.zone {
                 squadron.sailed = Some(now);
@@ -194,8 +234,13 @@ impl FactionNavy {
 }
 
 /// Chooses where a squadron goes next. A besieging squadron stays. Any other relieves a siege,
-/// attacks or guards, as the strategy weighs those.
-fn post_for(here: ZoneId, targets: &[ZoneId], context: &mut GovernmentContext) -> ZoneId {
+/// clears a trade route, attacks or guards, as the strategy weighs those.
+fn post_for(
+    here: ZoneId,
+    targets: &[ZoneId],
+    dangers: &Dangers,
+    context: &mut GovernmentContext,
+) -> ZoneId {
     let strategy = context.strategy;
     let borders = context.borders;
     let chart = context.turn.chart();
@@ -205,10 +250,15 @@ fn post_for(here: ZoneId, targets: &[ZoneId], context: &mut GovernmentContext) -
     let besieged = Vec::from_iter(
         borders.holdings.iter().copied().filter(|&it| chart.claim(it).siege.is_some()),
     );
+    let is_enemys =
+        |zone| chart.owner(zone).is_some_and(|it| chart.are_hostile(it, context.faction()));
+    let infested =
+        Vec::from_iter(dangers.zones().filter(|&zone| chart.atlas.has(zone) && !is_enemys(zone)));
     let attack = strategy.attack * 2.0 * context.temperament().aggression;
     let rng = context.turn.rng("strategy");
     let posts = [
         (&besieged[..], strategy.defence),
+        (&infested, strategy.defence / 2.0),
         (targets, attack),
         (&borders.fronts, 1.0),
         (&borders.holdings, 1.0),

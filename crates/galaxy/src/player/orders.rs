@@ -112,14 +112,13 @@ impl Player {
             ShipOrder::Undock => (OrderKind::Undock { ship }, 0.0),
             ShipOrder::RideAlong(is_allowed) => (OrderKind::RideAlong { ship, is_allowed }, 0.0),
             ShipOrder::Buy(bid) => {
-                let highest =
-                    galaxy.designs().goods[&bid.good].price as f64 * settings.market.ask(0.0);
+                let highest = galaxy.designs().goods[&bid.good].price * settings.market.ask(0.0);
                 let dearest = bid.limit.map_or(highest, |it| it.min(highest)) * bid.units as f64;
                 (OrderKind::Load { ship, bid }, dearest)
             }
             ShipOrder::Sell(bid) => (OrderKind::Unload { ship, bid }, 0.0),
             ShipOrder::Repair => (OrderKind::Repair { ship }, f64::INFINITY),
-            ShipOrder::Mine => (OrderKind::Mine { ship }, 0.0),
+            ShipOrder::Mine => (OrderKind::Mine { ship, ore: None }, 0.0),
             ShipOrder::Survey => (OrderKind::Survey { ship }, 0.0),
             ShipOrder::Patrol => {
                 (OrderKind::Patrol { ship, shift_s: settings.jobs.patrol_shift.0 }, 0.0)

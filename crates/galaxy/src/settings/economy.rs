@@ -24,6 +24,18 @@ pub struct Economy {
     pub ship_upkeep: u64,
     pub system_upkeep: u64,
     pub station_cost: u64,
+    #[serde(default = "default_fleet_review")]
+    pub fleet_review: Seconds,
+    #[serde(default = "default_second_chances")]
+    pub second_chances: bool,
+}
+
+fn default_fleet_review() -> Seconds {
+    Seconds(6.0 * 3600.0)
+}
+
+fn default_second_chances() -> bool {
+    true
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -80,6 +92,18 @@ pub struct Jobs {
     pub retries: u32,
     pub retry_after: Seconds,
     pub deadline: Seconds,
+    #[serde(default = "default_least_margin")]
+    pub least_margin: f64,
+    #[serde(default = "default_danger_lasts")]
+    pub danger_lasts: Seconds,
+}
+
+fn default_danger_lasts() -> Seconds {
+    Seconds(12.0 * 3600.0)
+}
+
+fn default_least_margin() -> f64 {
+    0.1
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -124,6 +148,7 @@ impl Settings {
             within(key, credits, 0..=MAX_CREDITS)?;
         }
         within("jobs.loads_per_haul", jobs.loads_per_haul, 1..=1000)?;
+        within("jobs.least_margin", jobs.least_margin, 0.0..=100.0)?;
         within("jobs.suppliers", jobs.suppliers, 1..=100)?;
         within("jobs.search_systems", jobs.search_systems, 1..=100_000)?;
         within("jobs.mining_units", jobs.mining_units, 1..=MAX_CREDITS)?;
@@ -135,6 +160,16 @@ impl Settings {
         within("navy.share", navy.share, 0.0..=1.0)?;
         within("navy.squadron_ships", navy.squadron_ships, 1..=10_000)?;
         check_designs("navy.designs", &navy.designs, designs)?;
+        for (index, faction) in self.factions.iter().enumerate() {
+            let key = format!("factions.{index}");
+            within(format!("{key}.navy_share"), faction.navy_share.unwrap_or(0.0), 0.0..=1.0)?;
+            if let Some(own) = &faction.navy_designs {
+                check_designs(&format!("{key}.navy_designs"), own, designs)?;
+            }
+            for (trade, &share) in faction.trade_shares.iter().flatten() {
+                within(format!("{key}.trade_shares.{trade}"), share, 0.0..=1e6)?;
+            }
+        }
         Trade::ALL.into_iter().try_for_each(|trade| self.check_trade(trade, designs, industry))?;
         if economy.ships > 0
             && navy.share < 1.0
@@ -188,7 +223,10 @@ impl Settings {
             Trade::Tow => design.frame().tows_kg.is_none().then(|| "tow hook".into()),
             Trade::Patrol | Trade::Wander => None,
         };
-        lack.filter(|_| self.economy.ships > 0 && *share > 0.0).map_or(Ok(()), |lack| {
+        let own_shares =
+            self.factions.iter().filter_map(|it| it.trade_shares.as_ref()?.get(&trade));
+        let is_plied = own_shares.chain([share]).any(|&it| it > 0.0);
+        lack.filter(|_| self.economy.ships > 0 && is_plied).map_or(Ok(()), |lack| {
             let problem = format!("design `{name}` has no {lack}");
             Err(ConfigError::new(
                 format!("{key}.design"),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use orrery_model::strategy::Weights;
-use orrery_model::{Chart, ConfigError, Faction, FactionId, Name, within};
+use orrery_model::{Chart, ConfigError, Faction, FactionId, Name, Trade, within};
 use orrery_zone::{Industry, Registry, Unrest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,12 @@ pub struct FactionSettings {
     /// By kind, the stations that it starts with, before the rest are dealt.
     #[serde(default)]
     pub infrastructure: BTreeMap<Name, usize>,
+    /// Instead of `navy.share`.
+    pub navy_share: Option<f64>,
+    /// Instead of `navy.designs`.
+    pub navy_designs: Option<Vec<Name>>,
+    /// Instead of the trades' own shares. A trade that is left out has none.
+    pub trade_shares: Option<BTreeMap<Trade, f64>>,
 }
 
 pub(crate) fn default_brain() -> Name {
@@ -183,8 +189,18 @@ impl Settings {
     }
 
     /// What the scenario says of a faction. It says nothing of one that a game has created.
-    fn listed(&self, faction: &Faction) -> Option<&FactionSettings> {
+    pub(crate) fn listed(&self, faction: &Faction) -> Option<&FactionSettings> {
         self.factions.iter().find(|listed| listed.name == faction.name)
+    }
+
+    pub(crate) fn navy_designs_of(&self, faction: &Faction) -> &[Name] {
+        self.listed(faction).and_then(|it| it.navy_designs.as_ref()).unwrap_or(&self.navy.designs)
+    }
+
+    /// The factions whose squadrons always raid.
+    pub(crate) fn raiders(&self) -> impl Iterator<Item = &Name> {
+        let raids = |strategy| self.strategies.get(strategy).is_some_and(|it| it.raids == 1.0);
+        self.factions.iter().filter(move |it| raids(&it.strategy)).map(|it| &it.name)
     }
 
     pub(crate) fn temperament_of(&self, faction: &Faction) -> Temperament {
@@ -223,6 +239,7 @@ pub(crate) fn check_weights(key: &str, weights: &Weights) -> Result<(), ConfigEr
         ("defence", weights.defence),
         ("attack", weights.attack),
         ("blockades", weights.blockades),
+        ("raids", weights.raids),
     ];
     for (name, value) in shares {
         within(format!("{key}.{name}"), value, 0.0..=1.0)?;

@@ -114,6 +114,12 @@ fn audience(event: &Event) -> Audience {
         | TaskFailed { .. }
         | StockedOut { .. }
         | Restocked { .. }
+        | Starved { .. }
+        | StockTaken { .. }
+        | Hauled { .. }
+        | Plundered { .. }
+        | Booked { .. }
+        | ShipRetired { .. }
         | ShipLaunched { .. }
         | Accounts { .. }
         | StationRebuilt { .. }

@@ -11,7 +11,7 @@ const SHOWN = 100;
 /** How far back the log begins. */
 const RECENT_S = 600;
 const ROUTINE =
-  /^(left|entered|departed|arrived|toll_paid|(un)?docked|loaded|delivered|jettisoned|task_.*|surveyed|asteroid_depleted|stocked_out|restocked|accounts|item_made)$/;
+  /^(left|entered|departed|arrived|toll_paid|(un)?docked|loaded|delivered|jettisoned|task_.*|surveyed|asteroid_depleted|stocked_out|restocked|accounts|item_made|hauled|booked|stock_taken)$/;
 const ID = /^\d+(\.\d+)*$/;
 
 export class EventLog {

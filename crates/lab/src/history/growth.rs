@@ -49,7 +49,9 @@ impl RunHistory {
             // A faction that an upgrade has added is in the scenario's own chart already.
             Event::FactionCreated { faction } if !self.factions.contains(faction) => {
                 self.factions.push(faction.clone());
-                for levels in [&mut self.systems, &mut self.ships, &mut self.credits] {
+                for levels in
+                    [&mut self.systems, &mut self.ships, &mut self.credits, &mut self.idle]
+                {
                     levels.push(Level::starting_at(0));
                 }
                 self.lost.push(vec![0; FRAMES]);

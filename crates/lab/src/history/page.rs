@@ -37,7 +37,7 @@ struct StockOutRow {
     hours: f64,
 }
 
-fn table(title: &str, what: &str, columns: &[&str], mut rows: Vec<Value>) -> Value {
+pub(super) fn table(title: &str, what: &str, columns: &[&str], mut rows: Vec<Value>) -> Value {
     let cut = if rows.len() > MAX_ROWS {
         format!(" The first {MAX_ROWS} of {} are kept.", rows.len())
     } else {
@@ -47,7 +47,7 @@ fn table(title: &str, what: &str, columns: &[&str], mut rows: Vec<Value>) -> Val
     json!({"title": title, "note": format!("{what}{cut}"), "columns": columns, "rows": rows})
 }
 
-fn rounded(value: f64) -> f64 {
+pub(super) fn rounded(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
 }
 
@@ -69,7 +69,7 @@ impl RunHistory {
                 ["Ships at the end", summary.census.ships.count],
                 ["Units delivered", activity.delivered],
                 ["Hops", activity.hops],
-                ["Ships lost", ledger.ships_destroyed.count],
+                ["Ships lost", summary.totals.ships_lost()],
                 ["Ships launched", activity.ships_launched],
                 ["Changes of owner", activity.conquests],
                 ["Audit", if is_sound { "holds" } else { "FAILED" }],
@@ -83,7 +83,8 @@ impl RunHistory {
                 ["Sinks", ledger.spent.by_name()],
                 ["Changing hands", ledger.moved.by_name()],
             ],
-            "tables": [self.highlights_table(), self.battles_table(), self.flows_table(), stock_outs],
+            "tables": [self.highlights_table(), self.battles_table(), self.flows_table(), stock_outs,
+                self.stores.starvation_table(seconds), self.stores.prices_table(), self.work.profit_table(), self.work.accounts_table(), self.work.failures_table()],
         });
         orrery_pages::render(orrery_pages::Page::Run, &data)
     }
@@ -226,6 +227,13 @@ impl RunHistory {
                 of: "goods",
                 stacked: true,
                 series: empty_stores.collect(),
+            },
+            TimeChart {
+                title: "Idle ships",
+                note: "haulers and miners without a task",
+                of: "factions",
+                stacked: true,
+                series: levels(&self.idle),
             },
             TimeChart {
                 title: "Fleets",

@@ -1,8 +1,8 @@
 //! Checks one expectation against a running galaxy.
 
-use orrery_kernel::Tick;
+use orrery_kernel::{Logged, Tick};
 use orrery_model::{Clause, ConfigError, Event, Name, Relation, Seconds};
-use orrery_scenario::{BadInput, Expectation, Measure, Mode, Scenario};
+use orrery_scenario::{BadInput, Expectation, Measure, MeasureTally, Mode, Scenario};
 
 use super::{ExpectationResult, FailedExpectation};
 use crate::probe::{GalaxyWorker, Probe, Subject, Value, Vocabulary, is_alias};
@@ -30,11 +30,16 @@ struct ClauseCheck {
 /// Where a clause gets the value that it compares.
 enum ValueSource {
     /// The field at `index` among those that the probe reads for `subject`.
-    Field { subject: Subject, index: usize },
+    Field {
+        subject: Subject,
+        index: usize,
+    },
     /// A part of a service's state, which is `none` while the state does not have it.
-    State { subject: Subject, path: String },
-    /// The sum so far of a measure, whose events are of the kind `variant`.
-    Tally { measure: Measure, variant: &'static str, sum: f64 },
+    State {
+        subject: Subject,
+        path: String,
+    },
+    Tally(MeasureTally),
 }
 
 impl ExpectationCheck {
@@ -117,15 +122,11 @@ impl ExpectationCheck {
 
     /// Adds an event to the clauses that tally its kind. Returns whether the event counted, and
     /// the expectation is still open.
-    pub fn count(&mut self, event: &Event, worker: &GalaxyWorker) -> bool {
+    pub fn count(&mut self, logged: &Logged<Event>, worker: &GalaxyWorker) -> bool {
         let mut has_counted = false;
         for clause in &mut self.clauses {
-            if let ValueSource::Tally { measure, variant, sum } = &mut clause.source
-                && *variant == event.variant()
-            {
-                let value = measure.value_of(event, |name, id| is_alias(worker, name, id));
-                *sum += value;
-                has_counted |= value > 0.0;
+            if let ValueSource::Tally(tally) = &mut clause.source {
+                has_counted |= tally.note(logged, &|name, id| is_alias(worker, name, id));
             }
         }
         has_counted && !self.is_settled
@@ -168,9 +169,9 @@ impl ClauseCheck {
         probe: &mut Probe,
         worker: &mut GalaxyWorker,
     ) -> Result<ClauseCheck, ConfigError> {
-        let tally = |measure: Measure| {
-            let variant = measure.variant();
-            (ValueSource::Tally { measure, variant, sum: 0.0 }, Value::Number(None))
+        let tick_rate = scenario.galaxy.settings().tick_rate();
+        let tally = |measure: &Measure| {
+            (ValueSource::Tally(MeasureTally::new(measure, tick_rate)), Value::Number(None))
         };
         let is_equality = matches!(clause.relation, Relation::Equal | Relation::Unequal);
         // The sample shows whether the value is a number or a word.
@@ -178,12 +179,12 @@ impl ClauseCheck {
             Some(("events", kind)) => {
                 let measure = Measure {
                     events: kind.into(),
-                    sum: None,
                     conditions: expectation.filter.clone(),
+                    ..Measure::default()
                 };
                 measure.check("", &scenario.galaxy)?;
                 measure.check_names(&scenario.galaxy, &worker.chart().atlas)?;
-                tally(measure)
+                tally(&measure)
             }
             Some(("measures", name)) => {
                 let unknown = || {
@@ -196,7 +197,7 @@ impl ClauseCheck {
                 };
                 let measure = scenario.measures.get(name).ok_or_else(unknown)?;
                 measure.check_names(&scenario.galaxy, &worker.chart().atlas)?;
-                tally(measure.clone())
+                tally(measure)
             }
             _ => {
                 let (subject, field) = probe.locate(worker, clause.subject)?;
@@ -258,7 +259,7 @@ impl ClauseCheck {
                 let found = probe.read(worker, subject).into_iter().find(|(name, _)| name == path);
                 found.map_or(Value::Number(None), |(_, value)| value)
             }
-            ValueSource::Tally { sum, .. } => Value::Number(Some(*sum)),
+            ValueSource::Tally(tally) => Value::Number(tally.value()),
         }
     }
 

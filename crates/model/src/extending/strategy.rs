@@ -98,6 +98,9 @@ pub struct Weights {
     pub toll: u64,
     /// In wild systems; by expansion.
     pub stations_per_week: f64,
+    /// The chance that a squadron is sent to lurk on an enemy's trade route.
+    #[serde(default)]
+    pub raids: f64,
     /// The id of a strategy in Rust, which steers these.
     #[doc(hidden)]
     #[serde(default)]

@@ -84,6 +84,31 @@ pub struct Job {
     /// The credits for the whole job, which the board holds until the job ends.
     pub reward: u64,
     pub work: Work,
+    #[serde(default)]
+    pub orders: JobOrders,
+}
+
+/// What a board tells a corporation's ship about a job. A player may do the work in any way.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct JobOrders {
+    /// A haul loads no unit that costs more than this.
+    pub highest_price: Option<f64>,
+    /// The only ore to mine, by its place in `systems.ores`.
+    pub ore: Option<usize>,
+    /// The systems to go round, if there is a way.
+    pub avoid: Vec<ZoneId>,
+    pub back: Option<BackHaul>,
+}
+
+/// What a hauler carries on its way back for another load.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct BackHaul {
+    pub good: Name,
+    /// The units of one load.
+    pub load: u64,
+    /// The units of all the loads.
+    pub units: u64,
+    pub highest_price: f64,
 }
 
 /// All that a task needs to take one ship through one job.

@@ -72,6 +72,7 @@ pub enum Mail {
     /// A zone hands a journey its ships, or says why they cannot leave.
     Embark(Box<Result<Vec<PackedShip>, Rejection>>),
     Service(Box<ServiceMail>),
+    Piracy(Box<crate::PiracyNews>),
 }
 
 /// What the coordinator is asked to change. The coordinator ignores a request that events have

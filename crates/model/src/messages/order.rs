@@ -102,6 +102,9 @@ pub enum OrderKind {
     /// Mines until the hold is full, or the belt is bare.
     Mine {
         ship: Id,
+        /// The only ore to mine, by its place in `systems.ores`.
+        #[serde(default)]
+        ore: Option<usize>,
     },
     /// Scans every planet and asteroid that the ship's owner has not surveyed.
     Survey {
@@ -126,11 +129,18 @@ pub enum OrderKind {
     Build {
         yard: StationId,
         design: Name,
+        /// The ship is built first, and from materials that come from outside the galaxy.
+        #[serde(default)]
+        is_imported: bool,
     },
     /// Says whether a ship that is docked in another owner's ship goes along when that one travels.
     RideAlong {
         ship: Id,
         is_allowed: bool,
+    },
+    /// Sells an idle ship for scrap.
+    Retire {
+        ship: Id,
     },
 }
 
@@ -153,6 +163,7 @@ impl OrderKind {
             | OrderKind::Patrol { .. }
             | OrderKind::Visit { .. }
             | OrderKind::Build { .. }
+            | OrderKind::Retire { .. }
             | OrderKind::RideAlong { .. } => false,
         }
     }
@@ -167,7 +178,8 @@ impl OrderKind {
             | OrderKind::Undock { ship }
             | OrderKind::Repair { ship }
             | OrderKind::Release { ship }
-            | OrderKind::Mine { ship }
+            | OrderKind::Mine { ship, .. }
+            | OrderKind::Retire { ship }
             | OrderKind::Survey { ship }
             | OrderKind::Tow { ship, .. }
             | OrderKind::Patrol { ship, .. }

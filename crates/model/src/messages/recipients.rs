@@ -173,6 +173,7 @@ recipients! {
         Report(report: Box<StationReport>),
         Apply(trade: Trade, jobs: u32),
         JobEnded(report: Box<JobReport>),
+        Piracy(news: Box<crate::PiracyNews>),
     }
     CorporationMail {
         Reply(reply: Box<OrderReply>),
@@ -182,6 +183,7 @@ recipients! {
         ShipRouted(ship: Id),
         Job(job: Box<Job>),
         JobEnded(report: Box<JobReport>),
+        Piracy(news: Box<crate::PiracyNews>),
     }
     TaskMail {
         Reply(reply: Box<OrderReply>),

@@ -72,10 +72,27 @@ events! {
     StationTowed { ship: Id, zone: Name },
     /// A station has too little of a good for one more batch.
     StockedOut { zone: Name, good: Name },
-    Restocked { zone: Name, good: Name },
+    Restocked {
+        zone: Name,
+        good: Name,
+        /// The station's id. Events that an earlier release stored lack it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        station: Option<Name>
+    },
     ShipLaunched { ship: Id, zone: Name, faction: Name, design: Name },
     /// A government, or one of a faction's corporations, has done its accounts.
-    Accounts { faction: Name, is_government: bool, ships: u32, credits: u64 },
+    Accounts {
+        faction: Name,
+        is_government: bool,
+        ships: u32,
+        credits: u64,
+        /// The corporation's haulers and miners. A government has none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        workers: Option<u32>,
+        /// Those of them that have no task.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        idle: Option<u32>
+    },
 
     Destroyed {
         ship: Id,
@@ -225,6 +242,34 @@ events! {
     /// A command of the timeline, on this line of it, has been settled. `is_expected` is false if
     /// `refusal` is not the one that the line names.
     CueAnswered { line: u32, command: Name, refusal: Option<Name>, data: Json, is_expected: bool },
+
+    /// A corporation's ship has sold a load in `zone`. `tolls` are all that its journeys have cost
+    /// since its last load. `profit` is the `takings` after tax, less the `cost` and the `tolls`.
+    Hauled {
+        ship: Id,
+        faction: Name,
+        good: Name,
+        origin: Name,
+        zone: Name,
+        units: u64,
+        cost: u64,
+        tolls: u64,
+        takings: u64,
+        profit: i64,
+        is_loss: bool,
+        /// What the government pays besides.
+        subsidy: u64
+    },
+    /// A station is out of a good, and nothing is on its way. It is told again if `why` changes.
+    Starved { zone: Name, station: Name, station_kind: Name, good: Name, why: Starvation },
+    /// A station has counted a store. `price` lies midway between what it asks and what it offers.
+    StockTaken { zone: Name, station: Name, station_kind: Name, good: Name, stock: u64, price: f64 },
+    /// A corporation has sold an idle ship for scrap.
+    ShipRetired { ship: Id, zone: Name, faction: Name, design: Name, credits: u64 },
+    /// The faction `by` has destroyed a ship, fenced its cargo for `fenced` credits, and claimed its purse.
+    Plundered { ship: Id, zone: Name, faction: Name, by: Name, units: u64, fenced: u64, purse: u64 },
+    /// What a government or a corporation has gained by one account since it last kept its accounts.
+    Booked { faction: Name, is_government: bool, account: Account, credits: i64 },
 }
 
 impl Event {
@@ -280,6 +325,48 @@ pub enum TransferCause {
     Offer,
     /// A station's keeper got the tax on a sale.
     Tax,
+}
+
+/// What a treasury gains credits by, or spends them on.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Account {
+    /// What a government's systems send it: populations' pay, taxes and tolls.
+    Takings,
+    /// Job rewards and subsidies.
+    Rewards,
+    /// What tasks and fleets bring back, less the purses that they were given.
+    TradeAndTravel,
+    Upkeep,
+    /// What ships cost, less what retired ones fetch.
+    Ships,
+    Construction,
+    Dividends,
+    Investors,
+    Plunder,
+}
+
+/// Why no hauler brings a station what it lacks. Of several suppliers, the one that comes latest in
+/// this list gives the reason, since it is the nearest to helping.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Starvation {
+    /// No station within reach sells the good and deals with the faction.
+    NoMaker,
+    /// The way is closed.
+    NoRoute,
+    /// The makers have too little of it.
+    NoStock,
+    /// A load would lose more than the government pays for one.
+    NoMargin,
+    /// The government cannot pay the subsidy, or the corporation cannot pay for the load.
+    NoMoney,
+    /// A load would pay, but no hauler is free.
+    NoShip,
 }
 
 /// How an offer ended.

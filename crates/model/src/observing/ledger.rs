@@ -108,6 +108,14 @@ summed! {
         services: ServicesTotals,
     }
 }
+
+impl Totals {
+    /// The ships that have left the galaxy, other than by retiring.
+    pub fn ships_lost(&self) -> u64 {
+        self.ledger.ships_destroyed.count - self.activity.ships_retired
+    }
+}
+
 summed! {
     /// What one service has done.
     ServiceTotals {
@@ -153,6 +161,8 @@ summed! {
         hits: u64,
         /// The pilots' commands that changed nothing.
         commands_rejected: u64,
+        /// The idle ships that have been sold for scrap.
+        ships_retired: u64,
     }
 }
 
@@ -205,6 +215,12 @@ accounts! {
         salvage,
         /// What an operator, a backend or a service gives.
         grants,
+        /// What retired ships fetch.
+        scrap,
+        /// What puts a ruined corporation back on its feet.
+        investors,
+        /// What fences pay for the cargo of wrecks.
+        loot,
     }
 }
 
@@ -237,6 +253,8 @@ accounts! {
         tolls,
         taxes,
         rewards,
+        /// The purses of destroyed ships.
+        plunder,
     }
 }
 

@@ -19,6 +19,9 @@ pub(crate) struct RunArgs {
     /// Write a page with the map over time, trade, prices, battles and the event log
     #[arg(long, value_name = "FILE", conflicts_with = "retain_events")]
     pub report: Option<PathBuf>,
+    /// Write CSV files of stations, hauls, ships, factions and battles into this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "retain_events")]
+    pub tables: Option<PathBuf>,
     /// Keep the world in an SQLite file or at a postgres:// URL, and resume it from there
     #[arg(long, value_name = "FILE|URL", help_heading = DURABILITY)]
     pub store: Option<String>,

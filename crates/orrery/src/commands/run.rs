@@ -40,6 +40,7 @@ pub(crate) fn run(options: &RunArgs, registry: Registry) -> Result<(), CliError>
         options: &options.hosting,
         store,
         report: options.report.as_deref(),
+        tables: options.tables.as_deref(),
         serving: None,
     };
     host(&request, None, registry)
@@ -73,6 +74,7 @@ pub(crate) fn serve(
         options: &options.hosting,
         store: Some(&options.store),
         report: None,
+        tables: None,
         serving: Some(Serving { options, listen_config: ListenConfig::prepare(options)? }),
     };
     host(&request, embedding, registry)

@@ -163,19 +163,26 @@ fn table(sweep: &Sweep) -> String {
 /// Formats a mean and its margin, with an arrow if the mean clearly differs from the first
 /// variant's.
 fn format_cell(cell: &SweepCell) -> String {
-    let Some(Interval { mean, margin }) = cell.interval else { return "-".into() };
-    let number = |value: f64| match mean.abs() {
-        100.0.. => indicatif::HumanCount(value.round() as u64).to_string(),
-        10.0.. => format!("{value:.1}"),
-        _ => format!("{value:.3}"),
-    };
     let arrow = match cell.change.filter(Interval::excludes_zero) {
         Some(change) if change.mean > 0.0 => " ▲",
         Some(_) => " ▼",
         None => "",
     };
+    format!("{}{arrow}", format_interval(cell.interval))
+}
+
+pub(super) fn format_interval(interval: Option<Interval>) -> String {
+    let Some(Interval { mean, margin }) = interval else { return "-".into() };
+    let number = |value: f64| {
+        let sign = if value < 0.0 { "-" } else { "" };
+        match mean.abs() {
+            100.0.. => format!("{sign}{}", indicatif::HumanCount(value.abs().round() as u64)),
+            10.0.. => format!("{value:.1}"),
+            _ => format!("{value:.3}"),
+        }
+    };
     match margin {
-        Some(margin) => format!("{} ±{}{arrow}", number(mean), number(margin)),
-        None => format!("{}{arrow}", number(mean)),
+        Some(margin) => format!("{} ±{}", number(mean), number(margin)),
+        None => number(mean),
     }
 }

@@ -178,7 +178,7 @@ impl Changes<'_> {
 }
 
 /// Collects every key and every text in a value.
-fn collect_mentions<'v>(value: &'v Value, mentions: &mut BTreeSet<&'v str>) {
+pub(crate) fn collect_mentions<'v>(value: &'v Value, mentions: &mut BTreeSet<&'v str>) {
     match value {
         Value::String(text) => _ = mentions.insert(text),
         Value::Array(items) => items.iter().for_each(|item| collect_mentions(item, mentions)),

@@ -6,7 +6,7 @@ use super::Hints;
 use crate::BadInput;
 use crate::table::fold;
 
-const EXTENSIONS: [&str; 4] = ["csv", "tsv", "tab", "txt"];
+const EXTENSIONS: [&str; 5] = ["csv", "tsv", "tab", "txt", "xlsx"];
 const GATE_WORDS: [&str; 7] = ["jump", "gate", "link", "edge", "connection", "lane", "route"];
 const SYSTEM_WORDS: [&str; 6] = ["system", "star", "node", "zone", "sector", "vertices"];
 /// These names are preferred, the first most, in a folder that holds a whole database's tables.
@@ -22,7 +22,8 @@ const BEST_NAMES: [&str; 8] = [
 ];
 
 pub(super) struct Files {
-    pub systems: PathBuf,
+    /// A map may be a list of gates alone.
+    pub systems: Option<PathBuf>,
     pub gates: PathBuf,
     /// Whether the files' names gave no clue, so that the two may be the other way round.
     pub guessed: bool,
@@ -38,16 +39,18 @@ pub(super) fn find(folder: &Path, hints: &Hints) -> Result<Files, BadInput> {
         .or_else(|| pick(&tables, |stem| is_systems(stem) && !is_gates(stem)));
     let seen: Vec<_> = tables.iter().map(|path| name_of(path)).collect();
     tables.retain(|path| ![&systems, &gates].iter().any(|known| known.as_ref() == Some(path)));
-    let files = |systems, gates, guessed| Ok(Files { systems, gates, guessed });
+    let files = |systems, gates, guessed| Ok(Files { systems: Some(systems), gates, guessed });
     match (systems, gates, &tables[..]) {
         (Some(systems), Some(gates), _) => files(systems, gates, false),
         (Some(systems), None, [other]) => files(systems, other.clone(), false),
         (None, Some(gates), [other]) => files(other.clone(), gates, false),
         (None, None, [first, second]) => files(first.clone(), second.clone(), true),
+        (None, Some(gates), []) => Ok(Files { systems: None, gates, guessed: false }),
         _ if seen.len() < 2 => {
             let found = seen.first().map_or("none".to_owned(), |only| format!("only {only}"));
-            let problem = format!("a map needs a table of systems and one of gates; found {found}");
-            let fix = "save them in this folder as systems.csv and gates.csv";
+            let problem = format!("a map needs a table of gates; found {found}");
+            let fix =
+                "save it in this folder as gates.csv, and any table of systems as systems.csv";
             Err(BadInput::new(folder.display(), problem, fix))
         }
         _ => {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use orrery_model::ZoneId;
+use orrery_model::{ConfigError, ZoneId};
 
 use super::systems::{Directory, NOUNS};
 use super::{FaultyLines, Hints, unread};
-use crate::BadInput;
+use crate::limits::{Limits, check_name};
 use crate::table::{Row, Table, fold};
+use crate::{BadInput, Source};
 
 /// The words that headings commonly use for a gate's two ends.
 const ENDS: [(&str, &str); 8] = [
@@ -117,6 +118,43 @@ struct EndColumns {
     header_is_a_gate: bool,
 }
 
+/// Finds the columns of a gate's two ends by the hints or the headings.
+fn named_ends(table: &Table, hints: &Hints) -> Result<(Option<usize>, Option<usize>), BadInput> {
+    let usual = ENDS.iter().find_map(|(from, to)| usual_end(table, from).zip(usual_end(table, to)));
+    let (usual_from, usual_to) = usual.unzip();
+    Ok((table.hinted(&hints.from)?.or(usual_from), table.hinted(&hints.to)?.or(usual_to)))
+}
+
+/// Makes the table of systems for a map that has only gates. Names that differ only in letter case
+/// are one system.
+pub(super) fn list_systems(
+    table: &Table,
+    hints: &Hints,
+    limits: Limits,
+) -> Result<Table, BadInput> {
+    let (Some(from), Some(to)) = named_ends(table, hints)? else {
+        return Err(table.unclear("a gate's two ends", "--set map.from=COLUMN --set map.to=COLUMN"));
+    };
+    let mut names = BTreeMap::<String, String>::new();
+    for row in table.rows() {
+        for name in [row.cell(from), row.cell(to)].into_iter().filter(|it| !it.is_empty()) {
+            if limits == Limits::Enforced {
+                let refuse =
+                    |error: ConfigError| BadInput::new(table.place(&row), error.problem, error.fix);
+                check_name(name).map_err(|error| refuse(error).past_limit())?;
+            }
+            let spelling = names.entry(name.to_lowercase()).or_insert_with(|| name.to_owned());
+            // The order of the rows must not decide the spelling.
+            if name < spelling.as_str() {
+                name.clone_into(spelling);
+            }
+        }
+    }
+    let rows = names.values().map(|name| format!("\"{}\",\n", name.replace('"', "\"\"")));
+    let text = ["name,\n".to_owned()].into_iter().chain(rows).collect();
+    Table::of(Source::of_file(table.file().to_owned(), text), limits)
+}
+
 /// Finds the columns by the hints or the headings, or else by which cells name systems.
 fn find_ends(
     table: &Table,
@@ -124,10 +162,7 @@ fn find_ends(
     hints: &Hints,
     direction: Option<&Direction>,
 ) -> Result<EndColumns, BadInput> {
-    let usual = ENDS.iter().find_map(|(from, to)| usual_end(table, from).zip(usual_end(table, to)));
-    let (usual_from, usual_to) = usual.unzip();
-    let from = table.hinted(&hints.from)?.or(usual_from);
-    let to = table.hinted(&hints.to)?.or(usual_to);
+    let (from, to) = named_ends(table, hints)?;
     let is_gate = |ends: [usize; 2]| ends.iter().all(|&c| systems.knows(table.header.cell(c)));
     if let Some(ends) = from.zip(to).map(<[usize; 2]>::from) {
         // `A,B` may be a header or a gate; `a,b` above other systems' names is a header.

@@ -47,20 +47,33 @@ fn goods(cell: &str, numbers: &mut NumberReader) -> Result<Value, &'static str> 
     let cell = cell.replace(", ", "+");
     let parts = cell.split(['+', ';', '|', '&', '\n']).map(str::trim);
     for part in parts.filter(|it| !matches!(*it, "" | "-")) {
-        let mut counts = Vec::new();
-        let mut name = Vec::new();
-        for word in words(part) {
-            match numbers.read(word.trim_matches('x'), Precision::Whole) {
-                Some(count) => counts.push(count),
-                None => name.push(word),
-            }
-        }
-        let count = counts.pop().unwrap_or(1.into());
-        if !counts.is_empty() || name.is_empty() || list.insert(name.join(" "), count).is_some() {
+        let (name, count) = good_and_count(part, numbers).ok_or(FIX)?;
+        if name.is_empty() || list.insert(name, count).is_some() {
             return Err(FIX);
         }
     }
     Ok(Value::Table(list))
+}
+
+/// The count is what follows a colon, or else the first word, or else the last. So a name may have
+/// numbers in it, as in `2 Helium 3`.
+fn good_and_count(part: &str, numbers: &mut NumberReader) -> Option<(String, Value)> {
+    let mut count_in = |word: &str| numbers.read(word.trim_matches('x'), Precision::Whole);
+    if let Some((name, count)) = part.split_once([':', '='])
+        && let Some(count) = count_in(count.trim())
+    {
+        return Some((name.trim().to_owned(), count));
+    }
+    let words = words(part);
+    let (first, after) = words.split_first()?;
+    if let Some(count) = count_in(first) {
+        return Some((after.join(" "), count));
+    }
+    let (last, before) = words.split_last()?;
+    Some(
+        count_in(last)
+            .map_or_else(|| (words.join(" "), 1.into()), |count| (before.join(" "), count)),
+    )
 }
 
 /// Splits one good and its count into words. A count such as `2 000` is one word.
@@ -118,6 +131,9 @@ mod tests {
             assert_eq!(goods(cell).unwrap().to_string(), "{ ore = 2, flux = 1 }", "{cell}");
         }
         assert_eq!(goods("2 000 ore").unwrap().to_string(), "{ ore = 2000 }");
-        assert!(["2 ore 1 flux", "ore + ore", "7"].iter().all(|cell| goods(cell).is_err()));
+        for cell in ["2 Helium 3", "Helium 3: 2", "Helium 3 x 2"] {
+            assert_eq!(goods(cell).unwrap().to_string(), r#"{ "Helium 3" = 2 }"#, "{cell}");
+        }
+        assert!(["ore + ore", "7"].iter().all(|cell| goods(cell).is_err()));
     }
 }

@@ -8,13 +8,13 @@ use crate::marks::{is_digits, is_group, proven_decimal_mark, reads_both_ways};
 
 /// Whether a number may have a fraction.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Precision {
+pub(crate) enum Precision {
     Whole,
     Fractional,
 }
 
 /// Reads the numbers of one sheet.
-pub(super) struct NumberReader {
+pub(crate) struct NumberReader {
     /// The decimal mark, if the sheet's clear numbers have one and agree on it.
     decimal_mark: Option<char>,
     delimiter: u8,

@@ -102,7 +102,7 @@ impl Zone {
                 let is_last_victor =
                     side == winner && (lost - lost_before) as usize + 1 == ships.len();
                 if rng.unit() < losses[side] && !is_last_victor {
-                    self.destroy(ship, &carriers, context);
+                    self.destroy(ship, sides[winner], &carriers, context);
                     lost += 1;
                 } else if side != winner {
                     self.conflict.routed.insert(ship, regroups);
@@ -120,9 +120,16 @@ impl Zone {
         context.emit(|zone| Event::Battle { zone, winner, loser, ships, lost });
     }
 
-    fn destroy(&mut self, id: Id, carriers: &BTreeSet<Id>, context: &mut ZoneContext) {
-        let parked = self.parked.remove(&id).expect("it took part");
+    fn destroy(
+        &mut self,
+        id: Id,
+        victor: FactionId,
+        carriers: &BTreeSet<Id>,
+        context: &mut ZoneContext,
+    ) {
+        let mut parked = self.parked.remove(&id).expect("it took part");
         let position = parked.position().expect("only those adrift take part");
+        self.plunder(&mut parked.ship, victor, context);
         self.write_off(parked.ship, Death::Hull, position, carriers, context);
     }
 }

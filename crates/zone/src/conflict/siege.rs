@@ -23,8 +23,13 @@ impl Zone {
         let zone = self.id;
         let rules = context.rules;
         let armed = |faction| forces.get(&faction).copied().unwrap_or(0);
-        let can_besiege =
-            |by| armed(by) >= rules.war.siege_ships && context.chart.are_hostile(by, owner);
+        let is_raider =
+            |by: FactionId| rules.raiders.contains(&context.chart.factions[by.index()].name);
+        let can_besiege = |by| {
+            armed(by) >= rules.war.siege_ships
+                && context.chart.are_hostile(by, owner)
+                && !is_raider(by)
+        };
         let before = self.conflict.siege.filter(|siege| siege.against == owner);
         // Defenders keep a siege from beginning or ending. To lift a siege they must win the fight.
         let mut siege = before.filter(|siege| can_besiege(siege.by)).or_else(|| {

@@ -51,7 +51,7 @@ impl Zone {
             live.log_incoming_shots(context);
         }
         live.take_hits(&mut self.conflict, context);
-        live.do_tool_effects(&layout, &mut self.belt, context);
+        live.do_tool_effects(&layout, &mut self.belt, &self.active_orders, context);
         self.pursue_active_orders(context);
     }
 

@@ -1,5 +1,9 @@
 //! What tractors, drills and scanners have done in a step.
 
+use crate::orders::ActiveOrder;
+use std::collections::BTreeMap;
+
+use orrery_kernel::Id;
 use orrery_model::{Event, TransferCause, Vec2};
 use orrery_physics::Beam;
 use orrery_ships::ToolEffect;
@@ -20,6 +24,7 @@ impl Live {
         &mut self,
         layout: &ZoneLayout,
         belt: &mut Belt,
+        orders: &BTreeMap<Id, ActiveOrder>,
         context: &mut ZoneContext,
     ) {
         for body in belt.respawn(context.now) {
@@ -29,7 +34,7 @@ impl Live {
         for (place, tool_effect) in tool_effects.drain(..) {
             let designs = context.designs();
             let ship = &mut self.ships[place];
-            let deposits = |body: u16| &layout.bodies[usize::from(body)].deposits;
+            let charted = |body: u16| &layout.bodies[usize::from(body)];
             match tool_effect {
                 ToolEffect::Tractor { power, aim } => self.draw_in(place, power, aim, context),
                 // Another ship may have depleted the body in this step.
@@ -40,7 +45,7 @@ impl Live {
                     ship.stow_ore(
                         dig,
                         taken,
-                        deposits(body),
+                        ActiveOrder::deposits(orders.get(&ship.id), charted(body)),
                         designs,
                         rng,
                         &mut context.ledger().goods_produced,
@@ -51,7 +56,7 @@ impl Live {
                     }
                 }
                 ToolEffect::Survey { body, floor } => {
-                    let densities = deposits(body).iter().map(|deposit| deposit.1);
+                    let densities = charted(body).deposits.iter().map(|deposit| deposit.1);
                     if belt.survey(body, (ship.faction, ship.owner), floor, densities) {
                         context.emit(|zone| Event::Surveyed { ship: ship.id, zone, body });
                     }

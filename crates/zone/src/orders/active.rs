@@ -6,18 +6,18 @@
 mod live;
 mod off_screen;
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use off_screen::Leg;
 use orrery_kernel::{Id, Tick};
-use orrery_model::{BodyKind, Hold, OrderId, Rejection, Timer, Vec2};
+use orrery_model::{BodyKind, Hold, Name, OrderId, Rejection, Timer, Vec2};
 use orrery_ships::{Frame, Tools};
 use serde::{Deserialize, Serialize};
 
 use crate::Zone;
 use crate::context::ZoneContext;
-use crate::space::DockHost;
-use crate::space::Surveyor;
+use crate::space::{Charted, DockHost, Surveyor};
 
 /// How far a ship keeps from the surface of a body that it only visits.
 const VISITING_M: f64 = 60.0;
@@ -39,22 +39,48 @@ pub(crate) struct ActiveOrder {
     leg: Option<Leg>,
 }
 
+impl ActiveOrder {
+    /// Those of a body's deposits that a ship's drill takes, under this order or under none.
+    pub(crate) fn deposits<'b>(
+        order: Option<&ActiveOrder>,
+        body: &'b Charted,
+    ) -> &'b [(Name, f64)] {
+        order.map_or(Goal::Mine, |it| it.goal).deposits(body)
+    }
+}
+
 /// What an active order is meant to achieve.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Goal {
     Dock(DockHost),
     Mine,
     Survey,
-    Tow { station: usize, orbit_m: f64 },
+    Tow {
+        station: usize,
+        orbit_m: f64,
+    },
     Patrol,
     Visit,
+    /// The ore is known by its place among a body's deposits.
+    MineOnly(usize),
 }
 
 impl Goal {
+    fn is_mining(self) -> bool {
+        matches!(self, Goal::Mine | Goal::MineOnly(_))
+    }
+
+    /// Those of a body's deposits that the drill takes.
+    fn deposits(self, body: &Charted) -> &[(Name, f64)] {
+        match self {
+            Goal::MineOnly(ore) => body.deposits.get(ore..=ore).unwrap_or_default(),
+            _ => &body.deposits,
+        }
+    }
     /// How far from a body's surface the ship keeps, and from how far it can work.
     fn ranges(self, tools: impl FnOnce() -> Tools) -> (f64, f64) {
         let range_m = match self {
-            Goal::Mine => tools().drill.map(|it| it.range_m),
+            Goal::Mine | Goal::MineOnly(_) => tools().drill.map(|it| it.range_m),
             Goal::Survey => tools().scanner.map(|it| it.range_m),
             _ => None,
         };
@@ -152,10 +178,14 @@ impl Zone {
             Goal::Tow { station, .. } if ends_leg => {
                 return self.finish_tow(ship, station, context);
             }
-            Goal::Mine | Goal::Survey if ends_leg => return self.plan_next_step(ship, context),
+            Goal::Mine | Goal::MineOnly(_) | Goal::Survey if ends_leg => {
+                return self.plan_next_step(ship, context);
+            }
             Goal::Visit if ends_leg => Ok(0),
             Goal::Patrol => Ok(self.is_armed(ship, context).into()),
-            Goal::Mine => self.ore_aboard(ship, context).ok_or(Rejection::TooSlow),
+            Goal::Mine | Goal::MineOnly(_) => {
+                self.ore_aboard(ship, context).ok_or(Rejection::TooSlow)
+            }
             _ => Err(Rejection::TooSlow),
         };
         self.end_active_order(ship, result, context);
@@ -217,7 +247,9 @@ impl Zone {
         let ship = self.facts(id, context);
         let bodies = &layout.bodies;
         let has_work = |&body: &u16| match (goal, bodies[usize::from(body)].kind) {
-            (Goal::Mine, kind) => kind == BodyKind::Asteroid && !self.belt.is_depleted(body),
+            (Goal::Mine | Goal::MineOnly(_), kind) => {
+                kind == BodyKind::Asteroid && !self.belt.is_depleted(body)
+            }
             (Goal::Survey, _) => self.belt.floor(body, ship.surveyor).is_none(),
             _ => true,
         };
@@ -225,35 +257,44 @@ impl Zone {
         let nearest = || {
             // A body that another ship is working on comes last.
             let is_taken = |body| {
-                self.active_orders.values().any(|it| it.goal == goal && it.body == Some(body))
+                let is_rival = |other: Goal| other == goal || other.is_mining() && goal.is_mining();
+                self.active_orders.values().any(|it| is_rival(it.goal) && it.body == Some(body))
             };
             let away = |body: u16| {
                 (bodies[usize::from(body)].position(context.seconds()) - ship.position)
                     .length_squared()
             };
-            open.clone().min_by_key(|&body| (is_taken(body), away(body).to_bits()))
+            // A ship that wants one ore goes where that is richest.
+            let richness = |body: u16| match (goal, goal.deposits(&bodies[usize::from(body)])) {
+                (Goal::MineOnly(_), [(_, density)]) => density.to_bits(),
+                _ => 0,
+            };
+            open.clone()
+                .min_by_key(|&body| (is_taken(body), Reverse(richness(body)), away(body).to_bits()))
         };
         let any = || open.clone().nth(context.rng(id, "stroll").below(bodies.len() - 1));
         let chosen = match goal {
-            Goal::Mine if ship.tools.drill.is_none() => return Some(Err(Rejection::Unequipped)),
+            _ if goal.is_mining() && ship.tools.drill.is_none() => {
+                return Some(Err(Rejection::Unequipped));
+            }
             Goal::Survey if ship.tools.scanner.is_none() => {
                 return Some(Err(Rejection::Unequipped));
             }
-            Goal::Mine | Goal::Survey => body.filter(has_work).or_else(nearest),
+            Goal::Mine | Goal::MineOnly(_) | Goal::Survey => body.filter(has_work).or_else(nearest),
             _ => body.or_else(any),
         };
         let is_full = |body: u16| {
             context.designs().is_full_of(
                 &ship.frame,
                 ship.hold,
-                &bodies[usize::from(body)].deposits,
+                goal.deposits(&bodies[usize::from(body)]),
             )
         };
         match (goal, chosen) {
-            (Goal::Mine, None) => {
+            (Goal::Mine | Goal::MineOnly(_), None) => {
                 return Some(self.ore_aboard(id, context).ok_or(Rejection::OutOfStock));
             }
-            (Goal::Mine, Some(body)) if is_full(body) => {
+            (Goal::Mine | Goal::MineOnly(_), Some(body)) if is_full(body) => {
                 return Some(self.ore_aboard(id, context).ok_or(Rejection::NoRoom));
             }
             (Goal::Survey | Goal::Visit, None) => return Some(Ok(0)),

@@ -59,7 +59,7 @@ impl Zone {
         let spawn = &mut |id, spec| spawn_actor(id, spec, turn);
         let task = match order {
             FirstOrder::Dock(station) => OrderKind::Dock { ship, station },
-            FirstOrder::Mine => OrderKind::Mine { ship },
+            FirstOrder::Mine => OrderKind::Mine { ship, ore: None },
             FirstOrder::Survey => OrderKind::Survey { ship },
             FirstOrder::Patrol { shift_s } => OrderKind::Patrol { ship, shift_s },
             FirstOrder::Travel(to) => {

@@ -67,7 +67,7 @@ pub struct GoodStore {
     pub good: Name,
     pub role: StoreRole,
     /// The most units of the good that one batch uses.
-    pub(crate) batch: u64,
+    pub batch: u64,
 }
 
 /// Why a station keeps a good.

@@ -2,7 +2,8 @@
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Bid, ConfigError, Event, Lot, Mail, Name, Origin, PlayerMail, Rejection, TransferCause, within,
+    Bid, ConfigError, Event, Lot, Mail, Name, Origin, PlayerMail, Rejection, Seconds,
+    TransferCause, within,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,12 @@ pub struct Market {
     pub reorder_level: f64,
     #[serde(default = "default_resale")]
     pub resale: f64,
+    #[serde(default = "default_stocktake")]
+    pub stocktake: Seconds,
+}
+
+fn default_stocktake() -> Seconds {
+    Seconds(3600.0)
 }
 
 fn default_resale() -> f64 {
@@ -47,6 +54,9 @@ impl Market {
         }
         within("market.spread", self.spread, 0.0..=1.0)?;
         within("market.tax", self.tax, 0.0..=1.0)?;
+        if self.stocktake.0 != 0.0 {
+            within("market.stocktake", self.stocktake, Seconds(1.0)..=Seconds(864e4))?;
+        }
         within("market.resale", self.resale, 0.0..=1.0)?;
         within("market.reorder_level", self.reorder_level, 0.0..=0.99)
     }
@@ -65,7 +75,7 @@ impl Market {
     }
 
     #[inline]
-    fn factor(&self, fill: f64) -> f64 {
+    pub(super) fn factor(&self, fill: f64) -> f64 {
         // New content may have made a store smaller than what it holds.
         let place = fill.min(1.0) * (self.price_curve.len() - 1) as f64;
         let left = (place as u32 as usize).min(self.price_curve.len() - 2);
@@ -104,7 +114,7 @@ pub(super) fn supplies(plant: &Plant, good: &Name, rules: &ZoneRules) -> bool {
 
 /// A unit of such a good costs the most that any station asks, so it cannot be sold at a profit.
 pub(super) fn price_of_supply(good: &Name, rules: &ZoneRules) -> f64 {
-    rules.designs.goods[good].price as f64 * rules.market.ask(0.0)
+    rules.designs.goods[good].price * rules.market.ask(0.0)
 }
 
 fn at_least_one(units: u64, otherwise: Rejection) -> Result<u64, Rejection> {
@@ -199,7 +209,7 @@ impl Zone {
         } else {
             return Err(Rejection::NotTraded);
         };
-        let base = rules.designs.goods[&good].price as f64;
+        let base = rules.designs.goods[&good].price;
         let per_unit = 1.0 / plant.capacity as f64;
         let mut cost = 0;
         let units = rules.designs.load(ship, &good, units.min(held), context.ledger(), |room| {
@@ -251,7 +261,7 @@ impl Zone {
         let aboard = at_least_one(units.min(ship.hold.units_of(&good)), Rejection::OutOfStock)?;
         let held = station.goods().of(&good);
         let room = at_least_one(plant.capacity.saturating_sub(held), Rejection::NoRoom)?;
-        let base = rules.designs.goods[&good].price as f64;
+        let base = rules.designs.goods[&good].price;
         let per_unit = 1.0 / plant.capacity as f64;
         let price_of = |given| base * rules.market.offer((held as f64 + given) * per_unit);
         let refuse =

@@ -28,6 +28,17 @@ struct Commission {
     credits: u64,
     /// When a waiting order lapses, or when the ship that is being built is finished.
     due: Tick,
+    #[serde(default)]
+    is_imported: bool,
+}
+
+/// What a yard is asked to build, and for whom.
+pub(crate) struct ShipRequest {
+    pub order_id: OrderId,
+    pub faction: FactionId,
+    pub design: Name,
+    /// The ship goes to the head of the queue, and takes none of the yard's stock.
+    pub is_imported: bool,
 }
 
 impl Yard {
@@ -53,11 +64,13 @@ impl Station {
             rejection.is_none()
         });
         if yard.slip.is_none()
-            && let Some(recipe) =
-                yard.waiting.front().map(|it| &rules.industry.blueprints[&it.design])
-            && self.stock.has_inputs(recipe)
+            && let Some(next) = yard.waiting.front()
+            && let recipe = &rules.industry.blueprints[&next.design]
+            && (next.is_imported || self.stock.has_inputs(recipe))
         {
-            self.stock.run(1, recipe, context.ledger());
+            if !next.is_imported {
+                self.stock.run(1, recipe, context.ledger());
+            }
             let due = context.tick_rate.later(now, recipe.time.0);
             yard.slip = yard.waiting.pop_front().map(|order| Commission { due, ..order });
         }
@@ -75,9 +88,7 @@ impl Zone {
     pub(crate) fn commission(
         &mut self,
         yard: StationId,
-        design: Name,
-        order_id: OrderId,
-        faction: FactionId,
+        ShipRequest { order_id, faction, design, is_imported }: ShipRequest,
         credits: &mut u64,
         context: &mut ZoneContext,
     ) -> Result<(), Rejection> {
@@ -92,10 +103,52 @@ impl Zone {
             return Err(Rejection::NoCredits);
         }
         let due = context.tick_rate.later(context.working(), rules.stations.longest_queue.0);
-        let order = Commission { order_id, faction, design, credits: std::mem::take(credits), due };
+        let order = Commission {
+            order_id,
+            faction,
+            design,
+            credits: std::mem::take(credits),
+            due,
+            is_imported,
+        };
         self.settle(place, context);
-        self.stations[place].yard.waiting.push_back(order);
+        let waiting = &mut self.stations[place].yard.waiting;
+        waiting.insert(if is_imported { 0 } else { waiting.len() }, order);
         self.review_station(place, false, context);
+        Ok(())
+    }
+
+    /// Breaks up an idle ship, off screen and out of any fight, and adds what it fetches to `credits`.
+    pub(crate) fn retire(
+        &mut self,
+        id: Id,
+        credits: &mut u64,
+        context: &mut ZoneContext,
+    ) -> Result<(), Rejection> {
+        let faction = self.parked.get(&id).ok_or(Rejection::NotDocked)?.ship.faction;
+        if self.conflict.holds(id, faction, context) {
+            return Err(Rejection::Intercepted);
+        }
+        self.check_no_guests(id)?;
+        let ship = self.take_docked_ship(id, context);
+        let price = context.designs().get(&ship.design).rating.price;
+        let fetched = (price as f64 * context.rules.market.resale) as u64;
+        *credits += fetched;
+        let totals = &mut context.output.totals;
+        totals.activity.ships_retired += 1;
+        let ledger = &mut totals.ledger;
+        ledger.minted.scrap += fetched;
+        ledger.ships_destroyed.include(id);
+        ship.belongings().count(&mut ledger.goods_destroyed, &mut ledger.items_destroyed);
+        let faction = context.chart.faction_name(faction);
+        let design = ship.design;
+        context.emit(|zone| Event::ShipRetired {
+            ship: id,
+            zone,
+            faction,
+            design,
+            credits: fetched,
+        });
         Ok(())
     }
 

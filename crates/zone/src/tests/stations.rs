@@ -122,7 +122,10 @@ fn a_yard_turns_goods_into_a_ship_of_its_recipes_quality_and_refunds_what_it_can
     let mut arena = Arena::at_station(changes, "shipyard", &stock);
     let price = arena.rules.designs.get(&"fighter".into()).rating.price;
     let mut build = |design: &str, credits| {
-        arena.order(OrderKind::Build { yard: StationId(0), design: design.into() }, credits)
+        arena.order(
+            OrderKind::Build { yard: StationId(0), design: design.into(), is_imported: false },
+            credits,
+        )
     };
     assert_eq!(build("fighter", price - 1), Some((Err(Rejection::NoCredits), price - 1)));
     assert_eq!(build("outpost", price), Some((Err(Rejection::Unequipped), price)));
@@ -143,7 +146,10 @@ fn a_yard_that_makes_its_own_parts_builds_when_it_has_them() {
     let changes = "recipes.whittle = { time = '1h', outputs = { parts = 20 } }\nstation_kinds.shipyard.recipes = ['whittle']";
     let mut arena = Arena::at_station(changes, "shipyard", &[("alloys", 100), ("fuel", 100)]);
     assert_eq!(
-        arena.order(OrderKind::Build { yard: StationId(0), design: "fighter".into() }, 99_999),
+        arena.order(
+            OrderKind::Build { yard: StationId(0), design: "fighter".into(), is_imported: false },
+            99_999
+        ),
         None
     );
     assert_eq!(arena.wait_until(200), [60, 120, 135]);

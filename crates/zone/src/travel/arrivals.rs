@@ -18,6 +18,9 @@ impl Zone {
         self.gates.unlist(fleet);
         self.departures.end_spool_up(fleet);
         let is_home = !self.stations.is_empty() && context.owner() == Some(faction);
+        if result == Err(Rejection::Intercepted) {
+            self.note_interception(&ships, purse, context);
+        }
         for ship in &mut ships {
             self.conflict.note_movement(ship, context);
             report_move(ship, ShipHolder::Zone(self.id), context);

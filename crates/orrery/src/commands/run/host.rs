@@ -36,6 +36,7 @@ pub(super) struct HostRequest<'a> {
     /// The store's path or URL. Without one, the world is kept in memory.
     pub store: Option<&'a str>,
     pub report: Option<&'a Path>,
+    pub tables: Option<&'a Path>,
     pub serving: Option<Serving<'a>>,
 }
 
@@ -55,7 +56,7 @@ impl HostRequest<'_> {
     }
 
     fn wants_events(&self) -> bool {
-        self.options.events.is_some() || self.report.is_some()
+        self.options.events.is_some() || self.report.is_some() || self.tables.is_some()
     }
 }
 
@@ -78,8 +79,7 @@ pub(super) fn host(
     let _ownership = location.own().map_err(of_store)?;
     let mut connection = location.connect(plan.lease).map_err(of_store)?;
     let world = open_world(request, &scenario, &mut connection, &mut plan, registry)?;
-    let (records, events) =
-        Records::open(options, request.report, &location, &scenario, plan.settings.until)?;
+    let (records, events) = Records::open(request, &location, &scenario, plan.settings.until)?;
     let enrols_pilots = scenario.galaxy.settings().players.enrolment.is_some();
     // Freeing a large galaxy takes a while, so another thread does it.
     std::thread::spawn(move || drop(scenario));

@@ -1,17 +1,17 @@
-//! Records a run's events in the files that `--events` and `--report` name.
+//! Records a run's events in the files that `--events`, `--report` and `--tables` name.
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use orrery_kernel::{Logged, Tick};
-use orrery_lab::RunHistory;
+use orrery_lab::{RunHistory, RunTables};
 use orrery_model::{Event, GalaxyProtocol};
-use orrery_scenario::Scenario;
+use orrery_scenario::{BadInput, Scenario};
 use orrery_shard::EventSink;
 use orrery_store::Location;
 
-use crate::arguments::HostingArgs;
+use super::host::HostRequest;
 use crate::error::CliError;
 use crate::output::OutputFile;
 use crate::summary::RunSummary;
@@ -23,27 +23,32 @@ pub(super) struct Records {
 }
 
 impl Records {
-    /// Reserves the report, creates the events file, and returns the sink that feeds them both.
-    /// There is no sink if neither file was asked for.
+    /// Reserves the report, creates the other files, and returns the sink that feeds them all.
+    /// There is no sink if no file was asked for.
     pub fn open(
-        options: &HostingArgs,
-        report: Option<&Path>,
+        request: &HostRequest<'_>,
         location: &Location,
         scenario: &Scenario,
         end: Tick,
     ) -> Result<(Records, Option<EventSink<GalaxyProtocol>>), CliError> {
+        let HostRequest { options, report, .. } = *request;
         let mut taken = Vec::from_iter(scenario.files.iter().map(|file| ("scenario", &**file)));
         taken.extend(location.file().map(|file| ("store", file)));
         let report_file =
             report.map(|path| OutputFile::reserve("report", path, &taken)).transpose()?;
         taken.extend(report.map(|path| ("report", path)));
+        let others = Vec::from_iter(
+            taken.iter().copied().chain(options.events.as_deref().map(|it| ("events", it))),
+        );
+        let mut tables =
+            request.tables.map(|folder| create_tables(folder, &others, scenario)).transpose()?;
         let mut events_file = match &options.events {
             Some(path) => Some(OutputFile::reserve("events", path, &taken)?.create()?),
             None => None,
         };
 
         let history = report.map(|_| RunHistory::new(&scenario.galaxy, &scenario.start, end));
-        let is_wanted = events_file.is_some() || history.is_some();
+        let is_wanted = events_file.is_some() || history.is_some() || tables.is_some();
         let history = Arc::new(Mutex::new(history));
         let shared = history.clone();
         let sink = move |events: &[Logged<Event>]| {
@@ -51,6 +56,9 @@ impl Records {
                 for logged in events {
                     history.note(logged);
                 }
+            }
+            if let Some(tables) = &mut tables {
+                tables.write(events)?;
             }
             let Some(file) = &mut events_file else { return Ok(()) };
             let mut text = Vec::new();
@@ -68,4 +76,25 @@ impl Records {
         let Some((file, history)) = self.report.zip(history) else { return Ok(()) };
         file.write(&history.into_page(&run.scenario, &run.summary))
     }
+}
+
+/// No file is created unless all of them can be.
+fn create_tables(
+    folder: &Path,
+    taken: &[(&str, &Path)],
+    scenario: &Scenario,
+) -> Result<RunTables, CliError> {
+    std::fs::create_dir_all(folder).map_err(|error| {
+        BadInput::new(
+            folder.display(),
+            format!("cannot create the folder: {error}"),
+            "name a writable folder",
+        )
+    })?;
+    let reserve = |name| OutputFile::reserve("table", &folder.join(name), taken);
+    let reserved: Vec<_> = RunTables::file_names().map(reserve).collect::<Result<_, _>>()?;
+    let files = reserved.into_iter().map(OutputFile::create).collect::<Result<_, _>>()?;
+    RunTables::new(files, scenario.start.shared.tick_rate).map_err(|error| {
+        CliError::Environment(format!("cannot write to {}: {error}", folder.display()))
+    })
 }

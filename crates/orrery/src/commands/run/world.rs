@@ -79,7 +79,7 @@ pub(super) fn check_resumable(
         let problem = format!("the store keeps events only from tick {} on", view.event_range.from);
         return Err(StoreError::refused(
             problem,
-            "leave out --events and --report, which need them from tick 0",
+            "leave out --events, --report and --tables, which need them from tick 0",
         ));
     }
     let open_unsealed = plan.settings.open_unsealed;

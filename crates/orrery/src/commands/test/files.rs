@@ -30,14 +30,15 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
     Ok(tests)
 }
 
-/// Leaves out each file that another file includes, unless it has expectations of its own.
+/// Leaves out each file that another file includes or extends, unless it has expectations of its own.
 fn without_parts(files: Vec<PathBuf>) -> Vec<PathBuf> {
     let read = |file: &PathBuf| Source::read_scenario(file).and_then(|it| it.parse()).ok();
     let tables: Vec<Option<toml::Table>> = files.iter().map(read).collect();
     let mut parts = BTreeSet::new();
     for (file, table) in files.iter().zip(&tables) {
         let names = table.as_ref().and_then(|table| table.get("include")?.as_array());
-        for name in names.into_iter().flatten().filter_map(toml::Value::as_str) {
+        let extended = table.as_ref().and_then(|table| table.get("extends"));
+        for name in names.into_iter().flatten().chain(extended).filter_map(toml::Value::as_str) {
             if let Ok(part) = file.with_file_name(name).canonicalize() {
                 parts.insert(part);
             }

@@ -52,7 +52,11 @@ impl Zone {
         let dead = self
             .withdraw(|id| deaths.binary_search_by_key(&id, |death| death.ship).is_ok(), context);
         let carriers = self.carriers();
-        for (ship, Casualty { cause, by, position, .. }) in dead.into_iter().zip(deaths) {
+        for (mut ship, Casualty { cause, by, position, .. }) in dead.into_iter().zip(deaths) {
+            let victor = by.filter(|&it| self.live().player_of_attacker(it).is_none());
+            if let Some(victor) = victor.and_then(|it| self.faction_of(it)) {
+                self.plunder(&mut ship, victor, context);
+            }
             self.strike_off(&ship, cause, by, position, &carriers, context);
             self.scatter_remains(ship, position, context);
         }

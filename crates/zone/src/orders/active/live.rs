@@ -79,13 +79,15 @@ impl Zone {
             Goal::Tow { station, orbit_m } => {
                 self.pursue_tow(ship, place, station, orbit_m, context)
             }
-            Goal::Mine | Goal::Survey => match self.choose_body(ship, context) {
-                Some(result) => self.end_active_order(ship, result, context),
-                None => {
-                    let body = self.active_orders[&ship].body;
-                    self.live().ships[place].work_on(body, goal == Goal::Mine);
+            Goal::Mine | Goal::MineOnly(_) | Goal::Survey => {
+                match self.choose_body(ship, context) {
+                    Some(result) => self.end_active_order(ship, result, context),
+                    None => {
+                        let body = self.active_orders[&ship].body;
+                        self.live().ships[place].work_on(body, goal.is_mining());
+                    }
                 }
-            },
+            }
             Goal::Patrol | Goal::Visit => {
                 let live = self.live.as_ref().expect("only a live zone steps");
                 let position = live.scene().bodies.position(live.body(place));
@@ -142,7 +144,9 @@ impl Zone {
             self.live().ships[place].release_controls();
         }
         match goal {
-            Goal::Mine | Goal::Survey => self.live().ships[place].work_on(None, false),
+            Goal::Mine | Goal::MineOnly(_) | Goal::Survey => {
+                self.live().ships[place].work_on(None, false)
+            }
             Goal::Tow { .. } => self.cast_off(|tug| tug == ship, context),
             Goal::Dock(_) | Goal::Patrol | Goal::Visit => {}
         }

@@ -1,7 +1,7 @@
 //! Active orders off screen: each flight, and the work at its end, is one timer.
 
 use orrery_kernel::{Id, Sum, Tick};
-use orrery_model::{Event, Origin, Vec2};
+use orrery_model::{Event, Name, Origin, Vec2};
 use orrery_physics::Rail;
 use orrery_pilot::steering::flight_time;
 use orrery_ships::Drill;
@@ -23,8 +23,8 @@ pub(super) struct Leg {
     pub ends: Tick,
 }
 
-fn units_per_hp(drill: &Drill, body: &Charted) -> f64 {
-    drill.units_per_hp * body.deposits.iter().map(|ore| ore.1).sum::<f64>()
+fn units_per_hp(drill: &Drill, deposits: &[(Name, f64)]) -> f64 {
+    drill.units_per_hp * deposits.iter().map(|ore| ore.1).sum::<f64>()
 }
 
 impl Zone {
@@ -63,21 +63,15 @@ impl Zone {
         let flight_s =
             flight_time(&designs.handling_of(packed, 0.0), offset.length() - standoff_m, short_m);
         let work_s = match goal {
-            Goal::Mine => {
+            Goal::Mine | Goal::MineOnly(_) => {
                 let drill = ship.tools.drill?;
                 let body = body?;
-                let charted = &layout.bodies[usize::from(body)];
+                let deposits = goal.deposits(&layout.bodies[usize::from(body)]);
                 let hp_left = self.belt.hp_left(body, context);
-                let rate = units_per_hp(&drill, charted);
+                let rate = units_per_hp(&drill, deposits);
                 let hold = &mut ship.hold.clone();
-                let dug = designs.dig(
-                    &ship.frame,
-                    hold,
-                    &drill,
-                    &charted.deposits,
-                    (hp_left * rate) as u64,
-                );
-                let fills = designs.is_full_of(&ship.frame, hold, &charted.deposits);
+                let dug = designs.dig(&ship.frame, hold, &drill, deposits, (hp_left * rate) as u64);
+                let fills = designs.is_full_of(&ship.frame, hold, deposits);
                 (if fills { (dug.total() + 1) as f64 / rate } else { hp_left }) / drill.rate_hp_s
             }
             Goal::Survey => ship.tools.scanner?.seconds,
@@ -126,7 +120,7 @@ impl Zone {
                 self.stations[station].orbit =
                     Some(Rail::through(position, speed, context.seconds()));
             }
-            (Goal::Mine | Goal::Survey | Goal::Patrol, Some(body)) => {
+            (Goal::Mine | Goal::MineOnly(_) | Goal::Survey | Goal::Patrol, Some(body)) => {
                 // The ship has kept pace with the body.
                 let layout = self.layout(context);
                 let charted = &layout.bodies[usize::from(body)];
@@ -134,10 +128,10 @@ impl Zone {
                     .map(|it| charted.position(context.tick_rate.seconds(it)));
                 position += now - then;
                 match goal {
-                    Goal::Mine => {
+                    Goal::Mine | Goal::MineOnly(_) => {
                         let seconds =
                             context.tick_rate.seconds(Tick(context.now.0 - leg.arrives.0));
-                        self.mine_for(seconds, id, body, charted, context)
+                        self.mine_for(seconds, id, body, goal.deposits(charted), context)
                     }
                     Goal::Survey if worked == 1.0 => self.scan(id, body, charted, context),
                     _ => {}
@@ -153,7 +147,7 @@ impl Zone {
         seconds: f64,
         id: Id,
         body: u16,
-        charted: &Charted,
+        deposits: &[(Name, f64)],
         context: &mut ZoneContext,
     ) {
         let ship = &mut self.parked.get_mut(&id).expect("it is off screen").ship;
@@ -164,9 +158,9 @@ impl Zone {
             return;
         };
         let units = self.belt.mine(body, drill.rate_hp_s * seconds, context)
-            * units_per_hp(&drill, charted);
+            * units_per_hp(&drill, deposits);
         let frame = designs.frame_of(ship);
-        let deposits = &charted.deposits[..];
+
         // Part of a unit is lost, or else each change of level or of order could round it up.
         let ore = designs.dig(&frame, &mut ship.hold, &drill, deposits, units as u64);
         if ship.player().is_some() {

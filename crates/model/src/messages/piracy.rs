@@ -1,0 +1,25 @@
+//! What governments and corporations are told of attacks on ships.
+
+use orrery_kernel::Id;
+use serde::{Deserialize, Serialize};
+
+use crate::ZoneId;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum PiracyNews {
+    /// A government is told that one of its faction's unarmed ships has been intercepted.
+    Danger(ZoneId),
+    /// A destroyed ship's purse has gone back to its owner, who must pay it to this government.
+    Forfeit { zone: ZoneId, victor: Id, credits: u64 },
+    /// A government gets what a wreck has left.
+    Loot { zone: ZoneId, credits: u64 },
+}
+
+impl PiracyNews {
+    pub fn credits(&self) -> u64 {
+        match *self {
+            PiracyNews::Loot { credits, .. } => credits,
+            PiracyNews::Danger(_) | PiracyNews::Forfeit { .. } => 0,
+        }
+    }
+}
