@@ -249,3 +249,20 @@ fn a_wreck_leaves_its_purse_to_the_victor_live_or_off_screen() {
         );
     }
 }
+
+#[test]
+fn only_a_yard_is_founded_without_the_credits_for_it() {
+    let founded = |options: &str| {
+        let sandbox = Sandbox::new();
+        let poor =
+            "--set economy.station_cost=100000000 --set strategies.balanced.stations_per_week=500";
+        let small =
+            "frontier --set zones=30 --set ships=100 --set live=0 --set economy.home_station=city";
+        sandbox.json(&format!("run {small} {poor} --set station_kinds.shipyard.share=0 --for 1d --events e.jsonl {options}"));
+        let events = sandbox.json_lines("e.jsonl");
+        Vec::from_iter(of_kind(&events, "station_founded").map(|it| it["station"].clone()))
+    };
+    let with_yards = founded("");
+    assert!(with_yards.len() >= 4 && with_yards.iter().all(|kind| kind == "shipyard"));
+    assert_eq!(founded("--set station_kinds.shipyard.shipyard=false"), [""; 0]);
+}

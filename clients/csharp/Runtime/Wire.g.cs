@@ -147,20 +147,6 @@ namespace Orrery
         public const string Other = "other";
     }
 
-    /// <summary>What a treasury gains credits by, or spends them on.</summary>
-    public static class Account
-    {
-        public const string Upkeep = "upkeep";
-        public const string Construction = "construction";
-        public const string Dividends = "dividends";
-        public const string Investors = "investors";
-        public const string Plunder = "plunder";
-        public const string Takings = "takings";
-        public const string Rewards = "rewards";
-        public const string TradeAndTravel = "trade_and_travel";
-        public const string Ships = "ships";
-    }
-
     /// <summary>What has happened. The binary format numbers these in the order given here.</summary>
     public static class EffectKind
     {
@@ -361,6 +347,20 @@ namespace Orrery
         public const string NoMargin = "no_margin";
         public const string NoMoney = "no_money";
         public const string NoShip = "no_ship";
+    }
+
+    /// <summary>What a treasury gains credits by, or spends them on.</summary>
+    public static class LedgerAccount
+    {
+        public const string Upkeep = "upkeep";
+        public const string Construction = "construction";
+        public const string Dividends = "dividends";
+        public const string Investors = "investors";
+        public const string Plunder = "plunder";
+        public const string Takings = "takings";
+        public const string Rewards = "rewards";
+        public const string TradeAndTravel = "trade_and_travel";
+        public const string Ships = "ships";
     }
 
     /// <summary>What a pilot hands over. All of the things must be at one station.</summary>
@@ -672,8 +672,7 @@ namespace Orrery
 
         public Fitting? Fitting { get; set; }
 
-        /// <value>A constant of <see cref="Orrery.Account"/>, or a later release's.</value>
-        public string? Account { get; set; }
+        public Account? Account { get; set; }
 
         public Holding? Holding { get; set; }
 
@@ -721,7 +720,7 @@ namespace Orrery
             if (!json["sensors"].IsNull) result.Sensors = global::Orrery.Sensors.FromJson(json["sensors"]);
             if (!json["actions"].IsNull) result.Actions = json["actions"].AsList(item => global::Orrery.Advert.FromJson(item));
             if (!json["fitting"].IsNull) result.Fitting = global::Orrery.Fitting.FromJson(json["fitting"]);
-            if (!json["account"].IsNull) result.Account = json["account"].AsString();
+            if (!json["account"].IsNull) result.Account = global::Orrery.Account.FromJson(json["account"]);
             if (!json["holding"].IsNull) result.Holding = global::Orrery.Holding.FromJson(json["holding"]);
             if (!json["stored"].IsNull) result.Stored = global::Orrery.Stored.FromJson(json["stored"]);
             if (!json["offer"].IsNull) result.Offer = global::Orrery.Offer.FromJson(json["offer"]);
@@ -761,7 +760,7 @@ namespace Orrery
             if (Sensors != null) json["sensors"] = Sensors.ToJson();
             if (Actions != null) json["actions"] = Json.List(Actions.Select(item => item.ToJson()));
             if (Fitting != null) json["fitting"] = Fitting.ToJson();
-            if (Account != null) json["account"] = (Json)Account;
+            if (Account != null) json["account"] = Account.ToJson();
             if (Holding != null) json["holding"] = Holding.ToJson();
             if (Stored != null) json["stored"] = Stored.ToJson();
             if (Offer != null) json["offer"] = Offer.ToJson();
@@ -1512,6 +1511,56 @@ namespace Orrery
             json["quality"] = (Json)Quality;
             json["hp"] = (Json)Hp;
             json["running"] = (Json)Running;
+            return json;
+        }
+    }
+
+    /// <summary>Who a player is, and what it has to spend.</summary>
+    public sealed class Account
+    {
+        public Account(string @name, string @faction, long @credits, bool @banned, string @presence)
+        {
+            Name = @name;
+            Faction = @faction;
+            Credits = @credits;
+            Banned = @banned;
+            Presence = @presence;
+        }
+
+        public string Name { get; set; }
+
+        public string Faction { get; set; }
+
+        public string? Corporation { get; set; }
+
+        public long Credits { get; set; }
+
+        public bool Banned { get; set; }
+
+        /// <summary>One of `present`, `lingering` and `absent`.</summary>
+        public string Presence { get; set; }
+
+        /// <summary>The standings that the player has of its own, by faction.</summary>
+        public Dictionary<string, string> Standings { get; set; } = new Dictionary<string, string>();
+
+        public static Account FromJson(Json json)
+        {
+            var result = new Account(json["name"].AsString(), json["faction"].AsString(), json["credits"].AsLong(), json["banned"].AsBool(), json["presence"].AsString());
+            if (!json["corporation"].IsNull) result.Corporation = json["corporation"].AsString();
+            if (!json["standings"].IsNull) result.Standings = json["standings"].AsMap(item => item.AsString());
+            return result;
+        }
+
+        public Json ToJson()
+        {
+            var json = new Json();
+            json["name"] = (Json)Name;
+            json["faction"] = (Json)Faction;
+            if (Corporation != null) json["corporation"] = (Json)Corporation;
+            json["credits"] = (Json)Credits;
+            json["banned"] = (Json)Banned;
+            json["presence"] = (Json)Presence;
+            json["standings"] = Json.Map(Standings, item => (Json)item);
             return json;
         }
     }
@@ -10216,7 +10265,7 @@ namespace Orrery
 
         public bool IsGovernment { get; set; }
 
-        /// <value>A constant of <see cref="Orrery.Account"/>, or a later release's.</value>
+        /// <value>A constant of <see cref="Orrery.LedgerAccount"/>, or a later release's.</value>
         public string Account { get; set; }
 
         public long Credits { get; set; }

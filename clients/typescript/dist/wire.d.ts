@@ -18,8 +18,6 @@ export type Reason = "no_route" | "blockaded" | "cancelled" | "no_such_choice" |
 export type RemovalReason = "destroyed" | "docked" | "jumped" | "lost" | "out_of_range" | "gone" | "replaced" | "other";
 /** How a ship or a station stands towards the reader. */
 export type Stance = "own" | "ally" | "contact" | "hostile" | "charted" | "other";
-/** What a treasury gains credits by, or spends them on. */
-export type Account = "upkeep" | "construction" | "dividends" | "investors" | "plunder" | "takings" | "rewards" | "trade_and_travel" | "ships" | (string & {});
 /** What has happened. The binary format numbers these in the order given here. */
 export type EffectKind = "hit" | "death" | "ping" | "dock" | "undock" | "shot" | "beam" | "jump" | "arrival" | "other";
 /** A part of a ship, from the outside in. The binary format numbers these in the order given here. */
@@ -44,6 +42,8 @@ export type TransferCause = "toll" | "repair" | "gift" | "grant" | "taking" | "e
 export type OfferEnd = "accepted" | "declined" | "withdrawn" | "lapsed" | (string & {});
 /** Why no hauler brings a station what it lacks. Of several suppliers, the one that comes latest in this list gives the reason, since it is the nearest to helping. */
 export type Starvation = "no_maker" | "no_route" | "no_stock" | "no_margin" | "no_money" | "no_ship" | (string & {});
+/** What a treasury gains credits by, or spends them on. */
+export type LedgerAccount = "upkeep" | "construction" | "dividends" | "investors" | "plunder" | "takings" | "rewards" | "trade_and_travel" | "ships" | (string & {});
 export type Triggers = boolean | number[];
 /** What a pilot hands over. All of the things must be at one station. */
 export interface Handover {
@@ -324,6 +324,18 @@ export interface Fitting {
     quality: number;
     hp: number;
     running: boolean;
+}
+/** Who a player is, and what it has to spend. */
+export interface Account {
+    name: string;
+    faction: string;
+    corporation?: string | null;
+    credits: number;
+    banned: boolean;
+    /** One of `present`, `lingering` and `absent`. */
+    presence: string;
+    /** The standings that the player has of its own, by faction. */
+    standings?: Record<string, string>;
 }
 /** One of a player's ships. It is in a system or on a journey. */
 export interface Holding {
@@ -2288,7 +2300,7 @@ export interface BookedEvent {
     kind: "booked";
     faction: string;
     is_government: boolean;
-    account: Account;
+    account: LedgerAccount;
     credits: number;
     tick: number;
     actor: string;

@@ -136,19 +136,6 @@ export type Stance =
   | "charted"
   | "other";
 
-/** What a treasury gains credits by, or spends them on. */
-export type Account =
-  | "upkeep"
-  | "construction"
-  | "dividends"
-  | "investors"
-  | "plunder"
-  | "takings"
-  | "rewards"
-  | "trade_and_travel"
-  | "ships"
-  | (string & {});
-
 /** What has happened. The binary format numbers these in the order given here. */
 export type EffectKind =
   | "hit"
@@ -334,6 +321,19 @@ export type Starvation =
   | "no_margin"
   | "no_money"
   | "no_ship"
+  | (string & {});
+
+/** What a treasury gains credits by, or spends them on. */
+export type LedgerAccount =
+  | "upkeep"
+  | "construction"
+  | "dividends"
+  | "investors"
+  | "plunder"
+  | "takings"
+  | "rewards"
+  | "trade_and_travel"
+  | "ships"
   | (string & {});
 
 export type Triggers =
@@ -642,6 +642,19 @@ export interface Fitting {
   quality: number;
   hp: number;
   running: boolean;
+}
+
+/** Who a player is, and what it has to spend. */
+export interface Account {
+  name: string;
+  faction: string;
+  corporation?: string | null;
+  credits: number;
+  banned: boolean;
+  /** One of `present`, `lingering` and `absent`. */
+  presence: string;
+  /** The standings that the player has of its own, by faction. */
+  standings?: Record<string, string>;
 }
 
 /** One of a player's ships. It is in a system or on a journey. */
@@ -3065,7 +3078,7 @@ export interface BookedEvent {
   kind: "booked";
   faction: string;
   is_government: boolean;
-  account: Account;
+  account: LedgerAccount;
   credits: number;
   tick: number;
   actor: string;

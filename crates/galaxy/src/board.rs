@@ -15,8 +15,8 @@ use listing::StationListing;
 use orrery_kernel::{Id, Tick};
 use orrery_model::strategy::Weights;
 use orrery_model::{
-    Account, Job, JobOrders, JobReport, Mail, StationId, StationReport, Trade, TransferCause, Turn,
-    Work, ZoneId, player_behind,
+    Job, JobOrders, JobReport, LedgerAccount, Mail, StationId, StationReport, Trade, TransferCause,
+    Turn, Work, ZoneId, player_behind,
 };
 use serde::{Deserialize, Serialize};
 pub(crate) use supply::Demand;
@@ -125,7 +125,7 @@ impl Board {
         let earned = (u128::from(reward) * u128::from(report.done.min(work.amount()))
             / u128::from(work.amount())) as u64;
         treasury.credits += reward - earned;
-        treasury.book(Account::Rewards, -(earned as i64));
+        treasury.book(LedgerAccount::Rewards, -(earned as i64));
         if earned > 0 {
             turn.totals().ledger.moved.rewards += earned;
             turn.send(taker, Mail::Payment(earned));

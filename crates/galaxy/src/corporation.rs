@@ -9,8 +9,8 @@ use fleet::FleetReview;
 use orrery_kernel::Id;
 use orrery_model::recipients::{CorporationMail, CorporationMessage, CorporationTimer, Message};
 use orrery_model::{
-    Account, Event, FactionId, Job, JobOrders, JobReport, Mail, Received, Rejection, SpawnSpec,
-    TaskSpec, Timer, Trade, Turn, Work, ZoneId,
+    Event, FactionId, Job, JobOrders, JobReport, LedgerAccount, Mail, Received, Rejection,
+    SpawnSpec, TaskSpec, Timer, Trade, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -100,7 +100,9 @@ impl Corporation {
 
     fn handle_mail(&mut self, from: Id, mail: CorporationMail, galaxy: &Galaxy, turn: &mut Turn) {
         match mail {
-            CorporationMail::Payment(credits) => self.treasury.receive(Account::Rewards, credits),
+            CorporationMail::Payment(credits) => {
+                self.treasury.receive(LedgerAccount::Rewards, credits)
+            }
             CorporationMail::Piracy(news) => self.treasury.settle_plunder(&news, turn),
             CorporationMail::Job(job) => {
                 let pool = self.pool(job.work.trade());
@@ -121,7 +123,7 @@ impl Corporation {
                 }
             }
             CorporationMail::Reply(reply) => {
-                self.treasury.receive(Account::Ships, reply.credits);
+                self.treasury.receive(LedgerAccount::Ships, reply.credits);
                 let Some(&trade) = Trade::ALL.get(reply.number as usize) else {
                     return self.hear_of_retirement(&reply);
                 };
@@ -187,7 +189,7 @@ impl Corporation {
         let spent = &mut turn.totals().ledger.spent;
         spent.ship_upkeep += self
             .treasury
-            .pay(Account::Upkeep, upkeep.min(self.treasury.credits.saturating_sub(working)));
+            .pay(LedgerAccount::Upkeep, upkeep.min(self.treasury.credits.saturating_sub(working)));
 
         self.review_fleet(galaxy, turn);
         let is_short = self.order_ships(working, galaxy, turn);
@@ -205,9 +207,10 @@ impl Corporation {
             }
         }
         if !is_short {
-            turn.totals().ledger.spent.dividends += self
-                .treasury
-                .pay(Account::Dividends, economy.dividend(self.treasury.credits, reserve, hours));
+            turn.totals().ledger.spent.dividends += self.treasury.pay(
+                LedgerAccount::Dividends,
+                economy.dividend(self.treasury.credits, reserve, hours),
+            );
         }
         self.treasury.close_books(0, false, turn);
         let faction = chart.faction_name(faction);

@@ -20,7 +20,7 @@ use orrery_model::recipients::{
 };
 use orrery_model::strategy::StrategyInstance;
 use orrery_model::{
-    Account, ChartRequest, ChartUpdate, Event, FactionId, PiracyNews, PlayerMail, Received,
+    ChartRequest, ChartUpdate, Event, FactionId, LedgerAccount, PiracyNews, PlayerMail, Received,
     Rejection, Turn, ZoneId,
 };
 use serde::{Deserialize, Serialize};
@@ -118,7 +118,9 @@ impl Government {
 
     fn handle_mail(&mut self, from: Id, mail: GovernmentMail, galaxy: &Galaxy, turn: &mut Turn) {
         match mail {
-            GovernmentMail::Payment(credits) => self.treasury.receive(Account::Takings, credits),
+            GovernmentMail::Payment(credits) => {
+                self.treasury.receive(LedgerAccount::Takings, credits)
+            }
             GovernmentMail::Piracy(news) => {
                 self.treasury.settle_plunder(&news, turn);
                 match *news {
@@ -212,12 +214,12 @@ fn keep_accounts(navy: &mut FactionNavy, context: &mut GovernmentContext) {
     let hours = accounts_h(settings);
     let [upkeep, wages] = [upkeep, wages].map(|rate| hourly_bill(rate, hours, context.turn));
     let spent = &mut context.turn.totals().ledger.spent;
-    spent.system_upkeep += context.treasury.pay(Account::Upkeep, upkeep);
-    spent.ship_upkeep += context.treasury.pay(Account::Upkeep, wages);
+    spent.system_upkeep += context.treasury.pay(LedgerAccount::Upkeep, upkeep);
+    spent.ship_upkeep += context.treasury.pay(LedgerAccount::Upkeep, wages);
     navy.replace_losses(context);
     let GovernmentContext { treasury, turn, strategy, .. } = context;
     turn.totals().ledger.spent.dividends +=
-        treasury.pay(Account::Dividends, economy.dividend(treasury.credits, reserve, hours));
+        treasury.pay(LedgerAccount::Dividends, economy.dividend(treasury.credits, reserve, hours));
 
     let known = &chart.factions[faction.index()];
     let ships = navy.ships();

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use orrery_kernel::Id;
 use orrery_model::{
-    Account, Event, FactionId, Halt, Mail, Name, Order, OrderId, OrderKind, PiracyNews, StationId,
-    Steering, Turn,
+    Event, FactionId, Halt, LedgerAccount, Mail, Name, Order, OrderId, OrderKind, PiracyNews,
+    StationId, Steering, Turn,
 };
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ pub(crate) struct Treasury {
     pub credits: u64,
     /// What each account has gained since the books were last closed.
     #[serde(default)]
-    books: BTreeMap<Account, i64>,
+    books: BTreeMap<LedgerAccount, i64>,
     /// The balance when they were.
     #[serde(default)]
     closed_at: Option<u64>,
@@ -39,17 +39,17 @@ impl Treasury {
         Treasury { faction, credits: 0, books: BTreeMap::new(), closed_at: None }
     }
 
-    pub fn book(&mut self, account: Account, gain: i64) {
+    pub fn book(&mut self, account: LedgerAccount, gain: i64) {
         *self.books.entry(account).or_default() += gain;
     }
 
-    pub fn receive(&mut self, account: Account, credits: u64) {
+    pub fn receive(&mut self, account: LedgerAccount, credits: u64) {
         self.credits += credits;
         self.book(account, credits as i64);
     }
 
     /// Pays as much of `wanted` as there is.
-    pub fn pay(&mut self, account: Account, wanted: u64) -> u64 {
+    pub fn pay(&mut self, account: LedgerAccount, wanted: u64) -> u64 {
         let paid = self.draw(wanted);
         self.book(account, -(paid as i64));
         paid
@@ -60,7 +60,7 @@ impl Treasury {
         let balance = self.credits + escrow;
         if let Some(before) = self.closed_at.replace(balance) {
             self.book(
-                Account::TradeAndTravel,
+                LedgerAccount::TradeAndTravel,
                 balance as i64 - before as i64 - self.books.values().sum::<i64>(),
             );
         }
@@ -74,9 +74,9 @@ impl Treasury {
     /// Takes in loot, or pays a forfeit as far as the credits go.
     pub fn settle_plunder(&mut self, news: &PiracyNews, turn: &mut Turn) {
         match *news {
-            PiracyNews::Loot { credits, .. } => self.receive(Account::Plunder, credits),
+            PiracyNews::Loot { credits, .. } => self.receive(LedgerAccount::Plunder, credits),
             PiracyNews::Forfeit { zone, victor, credits } => {
-                let credits = self.pay(Account::Plunder, credits);
+                let credits = self.pay(LedgerAccount::Plunder, credits);
                 turn.totals().ledger.moved.plunder += credits;
                 turn.send(victor, Mail::Piracy(Box::new(PiracyNews::Loot { zone, credits })));
             }
@@ -122,7 +122,7 @@ impl Treasury {
         };
         let yard = *turn.rng("yard").pick(&yards);
         let order_id = OrderId { issuer: turn.id(), number };
-        self.pay(Account::Ships, price);
+        self.pay(LedgerAccount::Ships, price);
         let task = OrderKind::Build { yard, design: design.clone(), is_imported };
         Order { order_id, zone: chart.station(yard).zone, faction, task, credits: price }
             .give(turn);

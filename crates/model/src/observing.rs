@@ -6,8 +6,8 @@ mod ledger;
 pub mod sight;
 
 pub use event::{
-    Account, Death, Event, Exposure, OfferEnd, OrderName, Starvation, Takeover, TransferCause,
-    snake_case,
+    Death, Event, Exposure, LedgerAccount, OfferEnd, OrderName, Starvation, Takeover,
+    TransferCause, snake_case,
 };
 pub use job_number::JobNumber;
 pub use ledger::{

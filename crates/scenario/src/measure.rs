@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Id;
 use orrery_model::{
-    Account, Atlas, ConfigError, Death, Event, Exposure, Name, OfferEnd, OrderName, Rejection,
-    Seconds, Starvation, Takeover, Trade, TransferCause, snake_case,
+    Atlas, ConfigError, Death, Event, Exposure, LedgerAccount, Name, OfferEnd, OrderName,
+    Rejection, Seconds, Starvation, Takeover, Trade, TransferCause, snake_case,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -205,7 +205,7 @@ impl Measure {
             "OrderName" => why_not::<OrderName>(value),
             "TransferCause" => why_not::<TransferCause>(value),
             "Trade" => why_not::<Trade>(value),
-            "Account" => why_not::<Account>(value),
+            "LedgerAccount" => why_not::<LedgerAccount>(value),
             "Starvation" => why_not::<Starvation>(value),
             "OfferEnd" => why_not::<OfferEnd>(value),
             "f64" => (!value.is_float()).then(|| "give a number with a decimal point".to_owned()),

@@ -606,7 +606,7 @@ class Entity:
 	var sensors: Sensors
 	var actions: Array[Advert]
 	var fitting: Fitting
-	var account: String
+	var account: Account
 	var holding: Holding
 	var stored: Stored
 	var offer: Offer
@@ -713,7 +713,7 @@ class Entity:
 			result.fitting = Fitting.read(fields.get("fitting"), reader)
 			result.components.append("fitting")
 		if fields.get("account") != null:
-			result.account = reader.as_string(fields.get("account"))
+			result.account = Account.read(fields.get("account"), reader)
 			result.components.append("account")
 		if fields.get("holding") != null:
 			result.holding = Holding.read(fields.get("holding"), reader)
@@ -1121,6 +1121,33 @@ class Fitting:
 		result.quality = reader.as_float(fields.get("quality"))
 		result.hp = reader.as_float(fields.get("hp"))
 		result.running = reader.as_bool(fields.get("running"))
+		return result
+
+
+## Who a player is, and what it has to spend.
+class Account:
+	var name: String
+	var faction: String
+	var corporation: String
+	var credits: int
+	var banned: bool
+	## One of `present`, `lingering` and `absent`.
+	var presence: String
+	## The standings that the player has of its own, by faction.
+	var standings: Dictionary
+
+	static func read(json: Variant, reader: Reader) -> Account:
+		var fields := reader.as_dictionary(json)
+		var result := Account.new()
+		result.name = reader.as_string(fields.get("name"))
+		result.faction = reader.as_string(fields.get("faction"))
+		if fields.get("corporation") != null:
+			result.corporation = reader.as_string(fields.get("corporation"))
+		result.credits = reader.as_int(fields.get("credits"))
+		result.banned = reader.as_bool(fields.get("banned"))
+		result.presence = reader.as_string(fields.get("presence"))
+		if fields.get("standings") != null:
+			result.standings = reader.as_dictionary(fields.get("standings"))
 		return result
 
 

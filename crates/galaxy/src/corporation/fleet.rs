@@ -1,6 +1,6 @@
 //! How many ships a corporation keeps. It sells those that idle, and buys more of those that earn.
 
-use orrery_model::{Account, Order, OrderId, OrderKind, OrderReply, Trade, Turn};
+use orrery_model::{LedgerAccount, Order, OrderId, OrderKind, OrderReply, Trade, Turn};
 use serde::{Deserialize, Serialize};
 
 use super::{Corporation, ShipPool};
@@ -122,7 +122,7 @@ impl Corporation {
                 self.treasury.credits += invested;
                 if self.treasury.order_ship(design, trade as u32, true, working, galaxy, turn) {
                     turn.totals().ledger.minted.investors += invested;
-                    self.treasury.book(Account::Investors, invested as i64);
+                    self.treasury.book(LedgerAccount::Investors, invested as i64);
                     pool.on_order += 1;
                 } else {
                     self.treasury.credits -= invested;

@@ -2,7 +2,7 @@
 //! faction has none.
 
 use orrery_kernel::Tick;
-use orrery_model::{Account, ChartRequest, Name, StationId, StationSite, ZoneId};
+use orrery_model::{ChartRequest, LedgerAccount, Name, StationId, StationSite, ZoneId};
 use serde::{Deserialize, Serialize};
 
 use crate::apportion::Apportioner;
@@ -40,9 +40,12 @@ impl Construction {
             return;
         }
         let Some((zone, kind)) = plan(home, board, context) else { return };
+        if context.treasury.credits < cost && !context.galaxy.industry().plants[&kind].is_yard {
+            return;
+        }
         self.busy_until = context.turn.second_delivery();
         context.turn.totals().ledger.spent.construction +=
-            context.treasury.pay(Account::Construction, cost);
+            context.treasury.pay(LedgerAccount::Construction, cost);
         ChartRequest::Found(StationSite::new(zone, owner, kind, settings.stations.security))
             .issue(context.turn);
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    Account, AtBlockade, Order, OrderId, OrderKind, OrderReply, Preference, Routing, Turn, ZoneId,
+    AtBlockade, LedgerAccount, Order, OrderId, OrderKind, OrderReply, Preference, Routing, Turn,
+    ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -99,7 +100,11 @@ impl FactionNavy {
     ) {
         let rested = turn.in_seconds(settings.navy.rest.0);
         treasury.receive(
-            if reply.number == NEW_SHIP { Account::Ships } else { Account::TradeAndTravel },
+            if reply.number == NEW_SHIP {
+                LedgerAccount::Ships
+            } else {
+                LedgerAccount::TradeAndTravel
+            },
             reply.credits,
         );
         if reply.number == NEW_SHIP {

@@ -1,6 +1,6 @@
 //! A fallen faction rises again, in the far provinces of the largest.
 
-use orrery_model::{Account, ChartRequest, Mail, ZoneId};
+use orrery_model::{ChartRequest, LedgerAccount, Mail, ZoneId};
 
 use super::accounts_h;
 use crate::board::GovernmentContext;
@@ -38,9 +38,10 @@ pub(super) fn face_secession(home: Option<ZoneId>, context: &mut GovernmentConte
         return;
     }
     let share = context.treasury.credits / held as u64 * provinces.len() as u64;
-    context
-        .turn
-        .send(chart.government(to), Mail::Payment(context.treasury.pay(Account::Takings, share)));
+    context.turn.send(
+        chart.government(to),
+        Mail::Payment(context.treasury.pay(LedgerAccount::Takings, share)),
+    );
     for zone in provinces {
         ChartRequest::Revolt { zone, from, to }.issue(context.turn);
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use orrery_model::{Account, Event, Name};
+use orrery_model::{Event, LedgerAccount, Name};
 use serde_json::{Value, json};
 
 use super::page::table;
@@ -15,7 +15,7 @@ pub(super) struct WorkHistory {
     /// How many tasks have failed, by their trade and their reason.
     failures: BTreeMap<[String; 2], u64>,
     /// What each faction's government, and its corporations, have gained by each account.
-    accounts: BTreeMap<(Name, Account), [i64; 2]>,
+    accounts: BTreeMap<(Name, LedgerAccount), [i64; 2]>,
 }
 
 #[derive(Default)]

@@ -269,7 +269,7 @@ events! {
     /// The faction `by` has destroyed a ship, fenced its cargo for `fenced` credits, and claimed its purse.
     Plundered { ship: Id, zone: Name, faction: Name, by: Name, units: u64, fenced: u64, purse: u64 },
     /// What a government or a corporation has gained by one account since it last kept its accounts.
-    Booked { faction: Name, is_government: bool, account: Account, credits: i64 },
+    Booked { faction: Name, is_government: bool, account: LedgerAccount, credits: i64 },
 }
 
 impl Event {
@@ -332,7 +332,7 @@ pub enum TransferCause {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
-pub enum Account {
+pub enum LedgerAccount {
     /// What a government's systems send it: populations' pay, taxes and tolls.
     Takings,
     /// Job rewards and subsidies.

@@ -2,7 +2,7 @@
 
 use orrery_galaxy::Registry;
 use orrery_lab::tuning::{self, Point};
-use orrery_lab::{Interval, Trial, in_parallel};
+use orrery_lab::{FigureSubject, Interval, Trial, TrialFigure, in_parallel};
 use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override, Scenario};
 use serde::Serialize;
@@ -142,14 +142,20 @@ impl Tuner<'_> {
     }
 
     fn run(&self, point: &Point, seed: u64) -> Result<Vec<Option<f64>>, CliError> {
-        let trial = Trial::run(self.load(point, seed)?, &|_| {}).map_err(|why| {
+        let scenario = self.load(point, seed)?;
+        let measures = Vec::from_iter(scenario.measures.keys().cloned());
+        let trial = Trial::run(scenario, &|_| {}).map_err(|why| {
             let settings = Vec::from_iter(self.settings_at(point).into_iter().map(|it| it.option));
             CliError::Negative(format!("seed {seed} failed with {}: {why}", settings.join(" and ")))
         })?;
         let names = Vec::from_iter(trial.figures.iter().map(|it| it.subject.qualify(&it.name)));
         let value_of = |Target { figure, .. }: &Target| {
-            // A scenario's own measure comes last, and wins over a figure of the same name.
-            match names.iter().rposition(|name| name == figure) {
+            // A scenario's own measure wins over a figure of the same name.
+            let is_meant = |(name, it): (&String, &TrialFigure)| {
+                name == figure
+                    && (it.subject == FigureSubject::Scenario) == measures.contains(figure)
+            };
+            match names.iter().zip(&trial.figures).position(is_meant) {
                 Some(index) => Ok(Some(trial.figures[index].value)),
                 None if trial.inapplicable.contains(figure) => Ok(None),
                 None => {

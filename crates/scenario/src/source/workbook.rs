@@ -5,6 +5,7 @@ use std::io::Cursor;
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 
 use crate::BadInput;
+use crate::spreadsheet::numbers::spell_clearly;
 
 pub(super) fn to_csv(name: &str, bytes: Vec<u8>, max_bytes: usize) -> Result<String, BadInput> {
     let unreadable = |error: XlsxError| {
@@ -43,7 +44,7 @@ fn text_of(value: &DataRef<'_>) -> Option<String> {
     Some(match value {
         DataRef::Empty => return None,
         DataRef::Int(number) => number.to_string(),
-        DataRef::Float(number) => number.to_string(),
+        DataRef::Float(number) => spell_clearly(*number),
         DataRef::Bool(is_so) => is_so.to_string(),
         DataRef::SharedString(text) => (*text).to_owned(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {

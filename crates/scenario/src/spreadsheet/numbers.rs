@@ -88,7 +88,7 @@ struct Reading {
 }
 
 /// Writes a number so that it reads only one way.
-fn spell_clearly(number: f64) -> String {
+pub(crate) fn spell_clearly(number: f64) -> String {
     let text = number.to_string();
     if reads_both_ways(&text) { text + "0" } else { text }
 }

@@ -94,6 +94,8 @@ impl Zone {
         let regroups = context.in_seconds(context.rules.fights.regroup.0);
         let mut lost = 0;
         let carriers = self.carriers();
+        let has_factions_ship = ships[winner].iter().any(|&ship| self.player_of(ship).is_none());
+        let victor = has_factions_ship.then_some(sides[winner]);
         for (side, ships) in ships.iter().enumerate() {
             let losses =
                 if side == winner { forecast.losses_winning } else { forecast.losses_losing };
@@ -102,7 +104,7 @@ impl Zone {
                 let is_last_victor =
                     side == winner && (lost - lost_before) as usize + 1 == ships.len();
                 if rng.unit() < losses[side] && !is_last_victor {
-                    self.destroy(ship, sides[winner], &carriers, context);
+                    self.destroy(ship, victor, &carriers, context);
                     lost += 1;
                 } else if side != winner {
                     self.conflict.routed.insert(ship, regroups);
@@ -123,13 +125,15 @@ impl Zone {
     fn destroy(
         &mut self,
         id: Id,
-        victor: FactionId,
+        victor: Option<FactionId>,
         carriers: &BTreeSet<Id>,
         context: &mut ZoneContext,
     ) {
         let mut parked = self.parked.remove(&id).expect("it took part");
         let position = parked.position().expect("only those adrift take part");
-        self.plunder(&mut parked.ship, victor, context);
+        if let Some(victor) = victor {
+            self.plunder(&mut parked.ship, victor, context);
+        }
         self.write_off(parked.ship, Death::Hull, position, carriers, context);
     }
 }
