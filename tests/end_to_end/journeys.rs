@@ -265,10 +265,13 @@ fn a_picket_intercepts_an_enemy_and_hands_its_ships_to_the_zone() {
     let told = |war: &str, chance: &str| {
         let mut stage =
             trip(&[fleets, war, chance, "claims=[]", "fights.strength_ratio.loser_losses=1"]);
-        assert_eq!(stage.treasuries()[0], 9);
-        stage
+        let treasuries = stage.treasuries();
+        let story = stage
             .story(&["intercepted", "arrived", "destroyed", "battle"], &["zone", "winner"])
-            .join(", ")
+            .join(", ");
+        // The purse goes home, or else to the victor.
+        assert_eq!(treasuries, if story.contains("destroyed") { [0, 9] } else { [9, 0] });
+        story
     };
     let war = "wars=[{between=['Azure','Crimson']}]";
     let always = "journeys.interception_chance=1";
