@@ -31,9 +31,13 @@ def go_to(page, system):
     page.get_by_label("Find a destination").press("Enter")
     expect(page.locator("#chart footer")).to_contain_text(f"to {system}")
     take_picture(page, "map")
-    press(page, "Travel")
+    # A ship that has just been hit cannot leave, so a pilot tries again.
+    for _ in range(12):
+        press(page, "Travel")
+        page.wait_for_timeout(2000)
+        if page.locator("#chart").is_hidden():
+            break
     expect(page.locator("#banner")).to_contain_text(f"Travelling to {system}")
-    page.wait_for_timeout(1500)
     take_picture(page, "journey")
     expect(page.locator("#place")).to_have_text(system)
     expect(page.locator("#nearby")).to_contain_text("Gate")
