@@ -228,6 +228,30 @@ fn a_corporations_books_add_up_to_its_treasury() {
 }
 
 #[test]
+fn inspect_gives_a_factions_accounts() {
+    let (sandbox, events) = run_strait("--for 1d");
+    let inspection = sandbox.json("inspect my.toml Realm --at 23h59m");
+    let field = |name: &str| {
+        let mut fields = inspection["fields"].as_array().unwrap().iter();
+        fields.find(|it| it["name"] == name).unwrap()["value"].as_i64().unwrap()
+    };
+    for (holder, account) in [("government", "takings"), ("corporations", "trade_and_travel")] {
+        let is_wanted = |it: &&Value| {
+            it["faction"] == "Realm"
+                && it["is_government"] == (holder == "government")
+                && it["account"] == account
+                && it["tick"].as_u64() <= inspection["tick"].as_u64()
+        };
+        let booked: i64 = of_kind(&events, "booked")
+            .filter(is_wanted)
+            .map(|it| it["credits"].as_i64().unwrap())
+            .sum();
+        assert!(booked > 0);
+        assert_eq!(field(&format!("{holder}.{account}")), booked);
+    }
+}
+
+#[test]
 fn a_wreck_leaves_its_purse_to_the_victor_live_or_off_screen() {
     for settle in ["strength_ratio", "live"] {
         let sandbox = Sandbox::new();

@@ -10,21 +10,20 @@ mod supply;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-pub(crate) use dangers::Dangers;
+pub(crate) use dangers::{Dangers, wary_routing};
 use listing::StationListing;
 use orrery_kernel::{Id, Tick};
 use orrery_model::strategy::Weights;
 use orrery_model::{
-    Job, JobOrders, JobReport, LedgerAccount, Mail, StationId, StationReport, Trade, TransferCause,
-    Turn, Work, ZoneId, player_behind,
+    Job, JobOrders, JobReport, LedgerAccount, Mail, StationId, StationReport, Trade, Turn, Work,
+    ZoneId,
 };
 use serde::{Deserialize, Serialize};
 pub(crate) use supply::Demand;
 
 use crate::Galaxy;
 use crate::government::Borders;
-use crate::transfers::log_credits;
-use crate::treasury::Treasury;
+use crate::treasury::{Treasury, send_reward};
 
 /// The highest priority of a job. A shortage's priority is this times the share of its store that
 /// is empty.
@@ -126,13 +125,7 @@ impl Board {
             / u128::from(work.amount())) as u64;
         treasury.credits += reward - earned;
         treasury.book(LedgerAccount::Rewards, -(earned as i64));
-        if earned > 0 {
-            turn.totals().ledger.moved.rewards += earned;
-            turn.send(taker, Mail::Payment(earned));
-            if let player @ Some(_) = player_behind(taker) {
-                log_credits(TransferCause::Reward, Some(turn.id()), player, earned, turn);
-            }
-        }
+        send_reward(taker, earned, turn);
         match (&work, report.failure) {
             (Work::Haul { origin, destination, good, units }, _) => self.release_haul(
                 [*origin, *destination],

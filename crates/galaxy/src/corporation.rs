@@ -1,16 +1,18 @@
 //! A corporation: takes jobs from its faction's board, pairs them with its ships, and replaces its losses.
 
+mod escorts;
 mod fleet;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use escorts::EscortReserve;
 use fleet::FleetReview;
 use orrery_kernel::Id;
 use orrery_model::recipients::{CorporationMail, CorporationMessage, CorporationTimer, Message};
 use orrery_model::{
-    Event, FactionId, Job, JobOrders, JobReport, LedgerAccount, Mail, Received, Rejection,
-    SpawnSpec, TaskSpec, Timer, Trade, Turn, Work, ZoneId,
+    Event, FactionId, Job, JobOrders, JobReport, LedgerAccount, Mail, Received, SpawnSpec,
+    TaskSpec, Timer, Trade, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +34,8 @@ pub struct Corporation {
     /// The ships that are being sold for scrap, by the number of the order.
     #[serde(default)]
     retiring: BTreeMap<u32, Id>,
+    #[serde(default)]
+    escort_reserve: EscortReserve,
 }
 
 /// The ships of one trade.
@@ -68,6 +72,7 @@ impl Corporation {
             roster: BTreeMap::new(),
             reservations: BTreeMap::new(),
             retiring: BTreeMap::new(),
+            escort_reserve: EscortReserve::default(),
         }
     }
 
@@ -85,6 +90,13 @@ impl Corporation {
 
     fn pool(&mut self, trade: Trade) -> &mut ShipPool {
         self.pools.entry(trade).or_default()
+    }
+
+    /// Does nothing for a ship that has been lost.
+    fn make_idle(&mut self, ship: Id, zone: ZoneId) {
+        if let Some(&trade) = self.roster.get(&ship) {
+            self.pool(trade).idle.insert(ship, zone);
+        }
     }
 
     pub(crate) fn receive(&mut self, received: Received, galaxy: &Galaxy, turn: &mut Turn) {
@@ -112,8 +124,9 @@ impl Corporation {
             CorporationMail::JobEnded(mut report) => {
                 let ship = self.reservations.remove(&from).expect("a task ends once");
                 self.treasury.credits += std::mem::take(&mut report.credits);
-                if let Some(&trade) = self.roster.get(&ship) {
-                    self.pool(trade).idle.insert(ship, report.zone);
+                self.make_idle(ship, report.zone);
+                for escort in std::mem::take(&mut report.escort) {
+                    self.make_idle(escort.ship, escort.zone);
                 }
                 if report.number.is_some() {
                     turn.send(
@@ -150,25 +163,40 @@ impl Corporation {
     pub(crate) fn schedule(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
         let faction = self.treasury.faction;
         let chart = turn.chart();
-        for (&trade, pool) in self.pools.iter_mut().filter(|(_, pool)| !pool.idle.is_empty()) {
+        for trade in Trade::ALL {
+            let Some(pool) = self.pools.get_mut(&trade).filter(|pool| !pool.idle.is_empty()) else {
+                continue;
+            };
             if trade == Trade::Wander {
                 pool.jobs.extend(pool.idle.values().map(|&zone| stroll(zone, faction, turn)));
             }
-            for ((ship, zone), job) in pool.pair_up() {
-                let purse = self.treasury.draw(purse_for(&job, galaxy));
-                let reward = job.reward;
-                let place = chart.zone_name(job.work.zone(chart));
-                let terms = TaskSpec { corporation: turn.id(), faction, ship, zone, job, purse };
-                let task = turn.spawn(SpawnSpec::Task(terms), 0);
-                turn.emit(Event::TaskAssigned { task, ship, trade, zone: place, reward });
-                self.reservations.insert(task, ship);
+            for ((ship, zone), job) in Vec::from_iter(pool.pair_up()) {
+                self.start_task(ship, zone, job, galaxy, turn);
             }
-            let more = (pool.idle.len() as u32).saturating_sub(pool.applied);
+            let kept =
+                if trade == Trade::Patrol { self.escort_reserve.ships(turn.now()) } else { 0 };
+            let pool = self.pool(trade);
+            let more = (pool.idle.len() as u32).saturating_sub(pool.applied + kept);
             if more > 0 {
                 pool.applied += more;
                 turn.send(chart.government(faction), Mail::Apply(trade, more));
             }
         }
+    }
+
+    fn start_task(&mut self, ship: Id, zone: ZoneId, job: Job, galaxy: &Galaxy, turn: &mut Turn) {
+        let chart = turn.chart();
+        let faction = self.treasury.faction;
+        let purse = self.treasury.draw(purse_for(&job, galaxy));
+        let escort = self.form_escort(&job, galaxy.settings(), turn);
+        let escorts = (!escort.is_empty()).then_some(escort.len() as u32);
+        let trade = job.work.trade();
+        let reward = job.reward;
+        let place = chart.zone_name(job.work.zone(chart));
+        let terms = TaskSpec { corporation: turn.id(), faction, ship, zone, job, purse, escort };
+        let task = turn.spawn(SpawnSpec::Task(terms), 0);
+        turn.emit(Event::TaskAssigned { task, ship, trade, zone: place, reward, escorts });
+        self.reservations.insert(task, ship);
     }
 
     fn keep_accounts(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
@@ -196,13 +224,7 @@ impl Corporation {
         for pool in self.pools.values_mut() {
             // A job whose ship was lost before it came goes back to the board.
             for Job { number, work, .. } in pool.jobs.drain(..) {
-                let report = JobReport {
-                    number,
-                    done: 0,
-                    failure: Some(Rejection::NoShip),
-                    zone: work.zone(chart),
-                    credits: 0,
-                };
+                let report = JobReport::untaken(number, work.zone(chart));
                 turn.send(chart.government(faction), Mail::JobEnded(Box::new(report)));
             }
         }

@@ -124,11 +124,11 @@ impl Government {
             GovernmentMail::Piracy(news) => {
                 self.treasury.settle_plunder(&news, turn);
                 match *news {
-                    PiracyNews::Danger(zone) => {
-                        self.board.dangers.note(zone, galaxy.settings(), turn)
+                    PiracyNews::Danger { zone, raiders } => {
+                        self.board.dangers.note(zone, raiders, galaxy.settings(), turn)
                     }
                     PiracyNews::Loot { zone, .. } => self.navy.note_loot(zone),
-                    PiracyNews::Forfeit { .. } => {}
+                    PiracyNews::Forfeit { .. } | PiracyNews::BountyClaim { .. } => {}
                 }
             }
             GovernmentMail::StrategicTick => self.review(galaxy, turn),

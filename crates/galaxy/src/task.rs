@@ -2,13 +2,14 @@
 //! succeeds.
 
 mod books;
+mod travel;
 
 use books::LoadBooks;
 use orrery_kernel::Tick;
 use orrery_model::recipients::{Message, TaskMail, TaskMessage, TaskTimer};
 use orrery_model::{
     BackHaul, Bid, Event, Halt, JobReport, Mail, Order, OrderId, OrderKind, OrderReply, Received,
-    Rejection, Routing, StationId, Steering, TaskSpec, Timer, Turn, Work, ZoneId,
+    Rejection, StationId, Steering, TaskSpec, Timer, Turn, Work, ZoneId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +59,8 @@ enum TaskPhase {
     Release(Option<Rejection>),
     LoadBack,
     UnloadBack,
+    /// The ships of the escort that are in this zone come to the hauler.
+    Muster(ZoneId),
 }
 
 impl Task {
@@ -84,6 +87,7 @@ impl Task {
             Message::Start => {
                 let now = turn.chart().downtime.working_ticks(turn.now());
                 self.deadline = turn.tick_rate().later(now, settings.jobs.deadline.0);
+                self.phase = self.muster_after(None);
                 self.give_order(settings, turn)
             }
             Message::Timer(TaskTimer::Resume) => self.give_order(settings, turn),
@@ -124,29 +128,6 @@ impl Task {
             .map_or_else(|| self.terms.job.work.zone(chart), |it| chart.station(it).zone)
     }
 
-    /// Goes round the dangerous systems, unless there is no other way.
-    fn routing(&self, turn: &Turn) -> Routing {
-        let chart = turn.chart();
-        let TaskSpec { zone, faction, ref job, .. } = self.terms;
-        let to = self.next_zone(turn);
-        let avoid = Vec::from_iter(job.orders.avoid.iter().copied().filter(|&it| it != to));
-        let wary = Routing { avoid, ..Routing::CIVILIAN };
-        let is_on_the_way = || {
-            chart
-                .route(zone, to, faction, &Routing::CIVILIAN)
-                .is_some_and(|route| route.iter().any(|it| wary.avoid.contains(it)))
-        };
-        let needs_detour = !wary.avoid.is_empty()
-            && chart.atlas.has(zone)
-            && chart.atlas.has(to)
-            && is_on_the_way();
-        if needs_detour && chart.route(zone, to, faction, &wary).is_some() {
-            wary
-        } else {
-            Routing::CIVILIAN
-        }
-    }
-
     fn back_haul(&self) -> &BackHaul {
         self.terms.job.orders.back.as_ref().expect("only a job with a back-haul has its phases")
     }
@@ -174,6 +155,7 @@ impl Task {
         self.order_number += 1;
         self.ordered_at = Some(turn.now());
         let order_id = OrderId { issuer: turn.id(), number: self.order_number };
+        let zone = if let TaskPhase::Muster(from) = self.phase { from } else { zone };
         Order { order_id, zone, faction, task, credits }.give(turn);
     }
 
@@ -198,11 +180,8 @@ impl Task {
         let work = &self.terms.job.work;
         let bid = |good: &orrery_model::Name, units| Bid { good: good.clone(), units, limit: None };
         match (self.phase, work) {
-            (TaskPhase::Travel, _) => OrderKind::Warp {
-                ships: vec![ship],
-                to: self.next_zone(turn),
-                routing: self.routing(turn),
-            },
+            (TaskPhase::Muster(from), _) => self.muster_order(from, turn),
+            (TaskPhase::Travel, _) => self.travel_order(turn),
             (TaskPhase::Dock(station), _) => OrderKind::Dock { ship, station },
             (TaskPhase::Load, Work::Haul { good, units, .. }) => {
                 let limit = self.terms.job.orders.highest_price;
@@ -244,6 +223,13 @@ impl Task {
         use Rejection::*;
         assert_eq!(reply.number, self.order_number, "each order is answered once, in turn");
         self.terms.purse += reply.credits;
+        if let TaskPhase::Muster(from) = self.phase {
+            self.keep_books(&reply, turn);
+            self.move_escort(from, reply.zone);
+            self.phase = self.muster_after(Some(from));
+            return self.give_order(settings, turn);
+        }
+        self.move_escort(self.terms.zone, reply.zone);
         self.terms.zone = reply.zone;
         self.keep_books(&reply, turn);
         match (self.phase, reply.result) {
@@ -273,7 +259,7 @@ impl Task {
         let mut wait_s = 0.0;
         self.retries = 0;
         self.phase = match (self.phase, &self.terms.job.work) {
-            (TaskPhase::Travel, _) => TaskPhase::Travel,
+            (TaskPhase::Travel | TaskPhase::Muster(_), _) => TaskPhase::Travel,
             (phase, Work::Wander(_)) => {
                 self.done += 1;
                 if phase != TaskPhase::Work {
@@ -372,8 +358,9 @@ impl Task {
         }));
         let done = if failure.is_none() { job.work.amount() } else { self.done };
         let credits = std::mem::take(&mut self.terms.purse);
+        let escort = std::mem::take(&mut self.terms.escort);
         let report =
-            JobReport { number: job.number, done, failure, zone: self.terms.zone, credits };
+            JobReport { number: job.number, done, failure, zone: self.terms.zone, credits, escort };
         turn.send(self.terms.corporation, Mail::JobEnded(Box::new(report)));
         turn.end();
     }

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use orrery_kernel::Id;
 use orrery_model::{
     Event, FactionId, Halt, LedgerAccount, Mail, Name, Order, OrderId, OrderKind, PiracyNews,
-    StationId, Steering, Turn,
+    StationId, Steering, TransferCause, Turn, player_behind,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Galaxy;
+use crate::transfers::log_credits;
+use crate::{Actor, Galaxy};
 
 /// The credits of a government or a corporation.
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,6 +23,28 @@ pub(crate) struct Treasury {
     /// The balance when they were.
     #[serde(default)]
     closed_at: Option<u64>,
+    /// What each account has gained in all the books that have been closed.
+    #[serde(default)]
+    gains: BTreeMap<LedgerAccount, i64>,
+}
+
+/// What an observer may read of a government's or a corporation's treasury.
+pub struct Statement<'a> {
+    pub credits: u64,
+    /// What each account had gained when the books were last closed.
+    pub gains: &'a BTreeMap<LedgerAccount, i64>,
+}
+
+impl Actor {
+    /// Returns `None` unless the actor is a government or a corporation.
+    pub fn statement(&self) -> Option<Statement<'_>> {
+        let (credits, treasury) = match self {
+            Actor::Government(it) => (it.credits(), &it.treasury),
+            Actor::Corporation(it) => (it.treasury.credits, &it.treasury),
+            _ => return None,
+        };
+        Some(Statement { credits, gains: &treasury.gains })
+    }
 }
 
 /// The bill for the `hours` up to now, at an hourly rate. Each bill is the difference of two running
@@ -34,9 +57,27 @@ pub(crate) fn hourly_bill(credits_per_hour: f64, hours: f64, turn: &Turn) -> u64
     (total_at(now) - total_at(now - (hours * ticks_per_hour).round())) as u64
 }
 
+/// Sends a reward that has left a government's treasury to whoever has earned it.
+pub(crate) fn send_reward(to: Id, credits: u64, turn: &mut Turn) {
+    if credits == 0 {
+        return;
+    }
+    turn.totals().ledger.moved.rewards += credits;
+    turn.send(to, Mail::Payment(credits));
+    if let player @ Some(_) = player_behind(to) {
+        log_credits(TransferCause::Reward, Some(turn.id()), player, credits, turn);
+    }
+}
+
 impl Treasury {
     pub fn new(faction: FactionId) -> Treasury {
-        Treasury { faction, credits: 0, books: BTreeMap::new(), closed_at: None }
+        Treasury {
+            faction,
+            credits: 0,
+            books: BTreeMap::new(),
+            closed_at: None,
+            gains: BTreeMap::new(),
+        }
     }
 
     pub fn book(&mut self, account: LedgerAccount, gain: i64) {
@@ -66,12 +107,13 @@ impl Treasury {
         }
         for (account, credits) in std::mem::take(&mut self.books).into_iter().filter(|it| it.1 != 0)
         {
+            *self.gains.entry(account).or_default() += credits;
             let faction = turn.chart().faction_name(self.faction);
             turn.emit(Event::Booked { faction, is_government, account, credits });
         }
     }
 
-    /// Takes in loot, or pays a forfeit as far as the credits go.
+    /// Takes in loot, or pays a forfeit or a bounty as far as the credits go.
     pub fn settle_plunder(&mut self, news: &PiracyNews, turn: &mut Turn) {
         match *news {
             PiracyNews::Loot { credits, .. } => self.receive(LedgerAccount::Plunder, credits),
@@ -80,9 +122,17 @@ impl Treasury {
                 turn.totals().ledger.moved.plunder += credits;
                 turn.send(victor, Mail::Piracy(Box::new(PiracyNews::Loot { zone, credits })));
             }
-            PiracyNews::Danger(_) => {}
+            PiracyNews::BountyClaim { zone, raider, hunter, credits } => {
+                let credits = self.pay(LedgerAccount::Rewards, credits);
+                send_reward(hunter, credits, turn);
+                let zone = turn.chart().zone_name(zone);
+                let faction = turn.chart().faction_name(self.faction);
+                turn.emit(Event::BountyPaid { ship: raider, zone, faction, hunter, credits });
+            }
+            PiracyNews::Danger { .. } => {}
         }
     }
+
     /// Takes as much of `wanted` as there is.
     pub fn draw(&mut self, wanted: u64) -> u64 {
         let drawn = wanted.min(self.credits);

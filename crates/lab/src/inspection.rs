@@ -91,7 +91,7 @@ impl<'a> Inspector<'a> {
             _ if asked.is_empty() => InspectionTarget::Overview,
             Ok(target) => target,
             Err(error) => {
-                let bare = ["fleet", "system"]
+                let bare = ["fleet", "system", "faction"]
                     .iter()
                     .find_map(|kind| locate(&format!("{kind}.{asked}")).ok());
                 bare.or(Id::parse(asked).map(InspectionTarget::Id)).ok_or(error)?
@@ -162,6 +162,9 @@ impl<'a> Inspector<'a> {
             }
             InspectionTarget::Subject(Subject::Service(address), _) => {
                 vec![self.probe.stored_address(worker, address).to_string()]
+            }
+            InspectionTarget::Subject(Subject::Faction(id), _) => {
+                vec![worker.chart().faction_name(*id).to_string()]
             }
             InspectionTarget::Subject(Subject::System(zone), _) => {
                 vec![worker.chart().zone_name(*zone).to_string()]
@@ -277,6 +280,7 @@ impl<'a> Inspector<'a> {
                 let fleet = named_fleets(worker).find(|(other, _)| *other == name);
                 ("fleet", json!({"ships": fleet.map(|(_, fleet)| &fleet.ships)}))
             }
+            (Some(Subject::Faction(_)), _) => ("faction", json!({})),
             (Some(Subject::Journey(_)), _) => ("fleet", json!({})),
             (Some(Subject::Player(name)), _) => {
                 ("player", json!({"id": player_named(worker, name)}))
@@ -303,7 +307,11 @@ impl<'a> Inspector<'a> {
                 }
                 let fleets = Vec::from_iter(named_fleets(worker).map(|(name, _)| name));
                 let systems = Vec::from_iter(worker.chart().atlas.names());
-                ("galaxy", json!({"devices": devices, "fleets": fleets, "systems": systems}))
+                let factions = Vec::from_iter(worker.chart().factions.iter().map(|it| &it.name));
+                (
+                    "galaxy",
+                    json!({"devices": devices, "factions": factions, "fleets": fleets, "systems": systems}),
+                )
             }
         }
     }

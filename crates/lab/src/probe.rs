@@ -1,5 +1,6 @@
 //! Reads the things of a galaxy by the paths that designers write, for tests and for `inspect`.
 
+mod factions;
 mod game;
 mod ships;
 
@@ -19,6 +20,7 @@ use orrery_zone::{Zone, ZoneReader};
 #[derive(Clone, PartialEq)]
 pub(crate) enum Subject {
     Device(Name),
+    Faction(FactionId),
     Fleet(Name),
     /// A fleet that the scenario does not name, and that is known by its journey.
     Journey(Id),
@@ -115,6 +117,13 @@ impl<'a> Probe<'a> {
                 };
                 (Subject::Ship(ship), field)
             }
+            "faction" if self.galaxy.rules().networks.holding(head).is_none() => {
+                let chart = worker.chart();
+                let (name, field) =
+                    longest_name("faction", rest, chart.factions.iter().map(|it| &*it.name))?;
+                let id = chart.faction_ids().find(|&it| *chart.faction_name(it) == *name);
+                (Subject::Faction(id.expect("it has that name")), field)
+            }
             "player" if self.galaxy.rules().networks.holding(head).is_none() => {
                 let (name, field) = rest.split_once('.').unwrap_or((rest, ""));
                 (Subject::Player(name.into()), field)
@@ -135,10 +144,9 @@ impl<'a> Probe<'a> {
                 (Subject::Device(head.into()), rest)
             }
             _ => {
-                let known = self
-                    .galaxy
-                    .device_names()
-                    .chain(["events", "fleet", "measures", "player", "service", "ship", "system"]);
+                let known = self.galaxy.device_names().chain([
+                    "events", "faction", "fleet", "measures", "player", "service", "ship", "system",
+                ]);
                 return Err(ConfigError::unknown("", "device", head, known));
             }
         })
@@ -157,6 +165,7 @@ impl<'a> Probe<'a> {
                     .map(|(name, it)| (name, value(it)))
                     .collect()
             }
+            Subject::Faction(id) => factions::read_faction(worker, *id),
             Subject::Fleet(name) => self.read_fleet(worker, &named_fleet(worker, name).ships),
             Subject::Journey(id) => {
                 let Some(Actor::Journey(journey)) = worker.peek(*id) else { return Vec::new() };

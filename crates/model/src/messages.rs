@@ -20,7 +20,9 @@ pub use command::{
 };
 pub use controls::{Controls, ControlsBatch, FULL_AXIS};
 pub use growth::{Deployment, DeploymentPlace, FirstOrder, WorldChange, ZoneQuestion};
-pub use job::{BackHaul, Job, JobOrders, JobReport, StationReport, TaskSpec, Trade, Work};
+pub use job::{
+    BackHaul, EscortShip, Job, JobOrders, JobReport, StationReport, TaskSpec, Trade, Work,
+};
 pub use mail::{ChartRequest, Input, Mail, SpawnSpec, Timer};
 pub use order::{Bid, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection};
 pub use piracy::PiracyNews;

@@ -4,11 +4,13 @@ mod file;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 pub(crate) use file::OutputFile;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 use orrery_kernel::{Tick, TickRate};
 use orrery_model::Seconds;
+use orrery_scenario::BadInput;
 
 use crate::error::CliError;
 
@@ -76,4 +78,12 @@ pub(crate) fn columns(rows: &[Vec<String>]) -> String {
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// Creates a folder that the user has named, with any parents that it lacks.
+pub(crate) fn create_folder(folder: &Path) -> Result<(), BadInput> {
+    std::fs::create_dir_all(folder).map_err(|error| {
+        let problem = format!("cannot create the folder: {error}");
+        BadInput::new(folder.display(), problem, "name a writable folder")
+    })
 }

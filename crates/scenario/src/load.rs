@@ -88,7 +88,7 @@ fn load_within(
     let map_folder = map.or(named.as_deref());
     let imported_map = map_folder.map(|it| Map::import(it, &hints, limits)).transpose()?;
     if let Some(map) = &imported_map {
-        map.holdings.add_to(&mut document)?;
+        map.claims.add_to(&mut document)?;
     }
     let (galaxy, Sections { measures, arena, expectations, test, scripts }) =
         read(&mut document, folder, registry, limits)?;

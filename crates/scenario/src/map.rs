@@ -1,10 +1,10 @@
 //! Imports a galaxy from a folder with a table of systems and a table of gates.
 
 pub(crate) mod chains;
+mod claims;
 mod coordinates;
 mod files;
 mod gates;
-mod holdings;
 mod layout;
 mod systems;
 mod unread;
@@ -19,7 +19,7 @@ use crate::BadInput;
 use crate::bad_input::sanitise;
 use crate::limits::Limits;
 use crate::table::Table;
-use holdings::Holdings;
+use claims::MapClaims;
 use systems::Directory;
 
 /// A scenario's `[map]`: file and column names, for where they cannot be guessed.
@@ -48,7 +48,7 @@ pub struct Map {
     pub warnings: Vec<String>,
     /// The files of the table of systems and the table of gates.
     pub(crate) files: Vec<PathBuf>,
-    pub(crate) holdings: Holdings,
+    pub(crate) claims: MapClaims,
     directory: Directory,
 }
 
@@ -82,8 +82,8 @@ impl Map {
         let known = coordinates::read(systems, &axes, &lines, &jumps, &mut warnings)?;
         // One axis alone gives no positions.
         let axes = if axes.len() > 1 { &axes[..] } else { &[] };
-        let holdings = Holdings::read(systems, &directory, &lines, hints)?;
-        let read = [&directory.columns, axes, &holdings.columns].concat();
+        let claims = MapClaims::read(systems, &directory, &lines, hints)?;
+        let read = [&directory.columns, axes, &claims.columns].concat();
         warnings.extend(unread::warnings(systems, true, &read, hints));
         let sites = directory.names().cloned().zip(layout::complete(known, &jumps)).collect();
         let atlas = Atlas::new(sites, jumps);
@@ -95,7 +95,7 @@ impl Map {
             ));
         }
         let warnings = warnings.iter().map(sanitise).collect();
-        Ok(Map { atlas, warnings, files: Vec::new(), holdings, directory })
+        Ok(Map { atlas, warnings, files: Vec::new(), claims, directory })
     }
 
     /// Finds the system with this id or name.

@@ -1,5 +1,6 @@
 //! Reads text files, in the encodings that editors and spreadsheets save.
 
+mod csv_text;
 mod workbook;
 
 use std::borrow::Cow;
@@ -8,6 +9,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+pub(crate) use csv_text::CsvText;
 use encoding_rs::Encoding;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 

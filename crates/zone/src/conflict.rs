@@ -1,5 +1,6 @@
 //! Who is under arms in a zone, and what follows: pickets, fights and sieges.
 
+mod bounties;
 mod fight;
 mod fight_record;
 mod holds;
@@ -10,6 +11,8 @@ mod siege;
 
 use std::collections::BTreeMap;
 
+use bounties::Bounty;
+pub(crate) use bounties::Hunter;
 use fight::OngoingFight;
 use fight_record::FightRecord;
 pub(crate) use matchup::Modelled;
@@ -48,6 +51,8 @@ pub(crate) struct Conflict {
     awaits_players_fight: bool,
     #[serde(default)]
     purses: BTreeMap<Id, PurseAtStake>,
+    #[serde(default)]
+    bounties: BTreeMap<Id, Bounty>,
 }
 
 /// The number of armed ships of each faction in space, up to as many as a siege takes. A faction
@@ -78,6 +83,7 @@ impl Zone {
         self.conflict.routed.retain(|_, until| context.now < *until);
         self.end_fight_if_due(context);
         self.conflict.purses.retain(|_, purse| context.now < purse.until);
+        self.conflict.bounties.retain(|_, bounty| context.now < bounty.until);
         self.review_fight_record(context);
         let forces = self.forces(context);
         let was_armed = !self.conflict.pickets.is_empty();
@@ -98,6 +104,17 @@ impl Zone {
 
     fn adrift(&self) -> impl Iterator<Item = &PackedShip> {
         self.parked.values().filter(|it| it.host().is_none()).map(|it| &it.ship)
+    }
+
+    /// The armed ships in space that are at war with a faction.
+    fn armed_enemies_of(&self, faction: FactionId, context: &ZoneContext) -> Vec<Id> {
+        let designs = context.designs();
+        let is_enemy =
+            |ship, other| context.chart.are_hostile(other, faction) && self.takes_part(ship);
+        let adrift = self.adrift().filter(|it| is_enemy(it.id, it.faction) && designs.is_armed(it));
+        let flying = self.live.iter().flat_map(|live| &live.ships);
+        let flying = flying.filter(|it| is_enemy(it.id, it.faction) && it.is_armed(designs));
+        adrift.map(|it| it.id).chain(flying.map(|it| it.id)).collect()
     }
 
     fn forces(&self, context: &ZoneContext) -> Forces {

@@ -50,9 +50,9 @@ pub use conflict::{Combatant, Fitted, Force, Forecast, Matchup, Predictor, Stren
 pub use live::FlyingShip;
 pub use observation::{Vessel, ZoneReader};
 pub use settings::{
-    AbsentShips, FightSettings, GoodStore, Industry, JourneySettings, Plant, PlayerSettings,
-    Recipe, Registry, Settle, StationKind, StationSettings, StoreRole, Surroundings,
-    SystemSettings, Unrest, WarSettings, ZoneRules,
+    AbsentShips, FightSettings, GoodStore, Industry, InputShare, JourneySettings, Plant,
+    PlayerSettings, Recipe, Registry, Settle, StationKind, StationSettings, StoreRole,
+    Surroundings, SystemSettings, Unrest, WarSettings, ZoneRules,
 };
 pub use stations::{Market, Networks, Station};
 pub use zone::Zone;

@@ -23,6 +23,23 @@ use crate::travel::{DepartingFleet, SpawnActor};
 /// The number of an order that a zone gives itself, and whose answer it ignores.
 pub(crate) const UNANSWERED_ORDER: u32 = u32::MAX;
 
+/// Takes out of a hold all the goods beyond the stores that the ship needs for itself.
+pub(crate) fn take_cargo(hold: &mut Hold, stores: &Hold) -> Goods {
+    let mut aboard = Goods::default();
+    for lot in hold.lots() {
+        lot.count(&mut aboard, &mut Tally::default());
+    }
+    let mut cargo = Goods::default();
+    for (good, units) in aboard.iter() {
+        let spare = units.saturating_sub(stores.units_of(good));
+        if spare > 0 {
+            hold.take(good, spare);
+            cargo.put(good, spare);
+        }
+    }
+    cargo
+}
+
 impl Zone {
     pub(crate) fn obey(&mut self, order: Order, context: &mut ZoneContext, spawn: SpawnActor) {
         let Order { order_id, faction, task, mut credits, .. } = order;
@@ -185,17 +202,7 @@ impl Zone {
         self.end_active_order(ship, Err(Rejection::Superseded), context);
         self.undock(ship, context);
         let stores = self.design_of(ship, context).stores();
-        let mut lost = Goods::default();
-        self.with_hold(ship, context, |_, hold| {
-            let mut aboard = Goods::default();
-            for lot in hold.lots() {
-                lot.count(&mut aboard, &mut Tally::default());
-            }
-            for good in aboard.kinds() {
-                lost.put(good, aboard.of(good).saturating_sub(stores.units_of(good)));
-                hold.take(good, lost.of(good));
-            }
-        });
+        let lost = self.with_hold(ship, context, |_, hold| take_cargo(hold, stores));
         let units = lost.total();
         if units > 0 {
             context.ledger().goods_destroyed.add(&lost);

@@ -3,7 +3,9 @@
 mod industry;
 mod registry;
 
-pub use industry::{GoodStore, Industry, Plant, Recipe, StationKind, StoreRole, Surroundings};
+pub use industry::{
+    GoodStore, Industry, InputShare, Plant, Recipe, StationKind, StoreRole, Surroundings,
+};
 pub use registry::Registry;
 
 use std::collections::BTreeMap;
@@ -126,6 +128,18 @@ pub struct StationSettings {
     pub store_units: u64,
     #[serde(default = "default_shelf_items")]
     pub shelf_items: usize,
+    #[serde(default = "default_size_review")]
+    pub size_review: Seconds,
+    #[serde(default = "default_sizes")]
+    pub sizes: [f64; 2],
+}
+
+fn default_size_review() -> Seconds {
+    Seconds(86_400.0)
+}
+
+fn default_sizes() -> [f64; 2] {
+    [0.5, 2.0]
 }
 
 fn default_shelf_items() -> usize {
@@ -137,6 +151,11 @@ impl StationSettings {
         designs.find("stations.design", &self.design)?;
         within("stations.security_radius_m", self.security_radius_m, 0.0..=1e9)?;
         within("stations.shelf_items", self.shelf_items, 1..=100)?;
+        if self.size_review.0 != 0.0 {
+            within("stations.size_review", self.size_review, Seconds(60.0)..=Seconds(864e4))?;
+        }
+        within("stations.sizes.0", self.sizes[0], 0.1..=1.0)?;
+        within("stations.sizes.1", self.sizes[1], 1.0..=10.0)?;
         within("stations.store_units", self.store_units, 1..=1_000_000_000)
     }
 }
@@ -227,6 +246,18 @@ pub struct WarSettings {
     pub siege_ships: usize,
     pub siege_time: Seconds,
     pub truce: Seconds,
+    #[serde(default = "default_bounty")]
+    pub bounty: f64,
+    #[serde(default = "default_bounty_lasts")]
+    pub bounty_lasts: Seconds,
+}
+
+fn default_bounty() -> f64 {
+    0.2
+}
+
+fn default_bounty_lasts() -> Seconds {
+    Seconds(12.0 * 3600.0)
 }
 
 /// A scenario's `[fights]`.

@@ -5,6 +5,7 @@ mod deals;
 mod devices;
 mod market;
 mod shelf;
+mod size;
 mod stock;
 mod structure;
 mod yard;
@@ -60,7 +61,7 @@ impl Station {
     pub fn new(id: StationId, goods: Goods, since: Tick) -> Station {
         Station {
             id,
-            stock: Stock { goods, settled: since },
+            stock: Stock { goods, settled: since, size: Default::default() },
             lacks: BTreeMap::new(),
             alarm: None,
             yard: Yard::default(),
@@ -98,11 +99,12 @@ impl Station {
         stock.settle(context.working(), plant, &mut Default::default());
         let ware = |store: &GoodStore| {
             let good = store.good.clone();
+            let markup = stock.markup(store, plant, &rules.market);
             let stock = stock.goods.of(&store.good);
             let base = rules.designs.goods[&good].price;
             let fill = |more| (stock as f64 + more) / plant.capacity as f64;
-            let ask =
-                (plant.sells(&good) && stock > 0).then(|| base * rules.market.ask(fill(-0.5)));
+            let ask = (plant.sells(&good) && stock > 0)
+                .then(|| base * rules.market.ask_with(markup, fill(-0.5)));
             let offer = (store.role != StoreRole::Made && stock < plant.capacity)
                 .then(|| base * rules.market.offer(fill(0.5)));
             GoodOnMarket { good, stock, ask, offer }
@@ -145,9 +147,10 @@ impl Station {
         let now = context.working();
         if now >= self.next_stocktake {
             self.next_stocktake = Tick((now.0 / period + 1) * period);
-            for GoodStore { good, .. } in &plant.stores {
+            for store @ GoodStore { good, .. } in &plant.stores {
                 let stock = self.goods().of(good);
-                let factor = rules.market.factor(stock as f64 / plant.capacity as f64);
+                let markup = self.stock.markup(store, plant, &rules.market);
+                let factor = rules.market.factor_with(markup, stock as f64 / plant.capacity as f64);
                 let price = (rules.designs.goods[good].price * factor * 1000.0).round() / 1000.0;
                 let station = self.id.0.to_string().into();
                 let station_kind = context.chart.station(self.id).kind.clone();
@@ -222,12 +225,14 @@ impl Zone {
         let station = &mut self.stations[place];
         let chart = context.chart;
         let plant = station.plant(context);
+        // This comes first, since the other times depend on the size.
+        let size_next = station.review_size(plant, context);
         let yard_next = if plant.is_yard { station.run_yard(plant, context) } else { Tick::NEVER };
         let (is_worse, next) = station.note_lacks(plant, context);
         if reports || is_worse {
             station.report(chart.government(chart.station(station.id).owner), context);
         }
-        let next = next.min(yard_next).min(station.stock.next_pay(plant));
+        let next = next.min(size_next).min(yard_next).min(station.stock.next_pay(plant));
         let next = next.min(station.shelf.next_batch(plant, context));
         let next = next.min(station.take_stock(plant, context));
         let next = chart.downtime.tick_of(next).max(context.now.after(1));

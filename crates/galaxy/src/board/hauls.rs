@@ -34,9 +34,10 @@ impl Board {
             let demand = &demands[index];
             match self.best_offer(demand, haulier, context) {
                 Ok(offer) => {
-                    let back = self
-                        .back_haul(demand, &offer, context)
-                        .filter(|_| haulier == Haulier::Corporation);
+                    let back = match haulier {
+                        Haulier::Corporation => self.back_haul(demand, &offer, context),
+                        Haulier::Player => None,
+                    };
                     self.post_haul(demand, offer, back, priority, context);
                     needs.extend(need(self, index));
                 }
@@ -63,7 +64,7 @@ impl Board {
         priority: u64,
         context: &mut GovernmentContext,
     ) {
-        let Offer { origin, units, reward, highest_price, .. } = offer;
+        let Offer { origin, units, reward, highest_price, is_dangerous, .. } = offer;
         let destination = demand.station;
         let good = demand.good.clone();
         for station in [origin, destination] {
@@ -73,7 +74,14 @@ impl Board {
             }
         }
         let work = Work::Haul { origin, destination, good, units };
-        let orders = JobOrders { highest_price: Some(highest_price), back, ..JobOrders::default() };
+        let mut orders =
+            JobOrders { highest_price: Some(highest_price), back, ..JobOrders::default() };
+        if is_dangerous {
+            let chart = context.turn.chart();
+            let [from, to] = [origin, destination].map(|station| chart.station(station).zone);
+            orders.raiders =
+                self.dangers.raiders_between(from, to, context.treasury.faction, chart);
+        }
         self.post_job(Job { number: None, priority, reward, work, orders }, context);
     }
 

@@ -39,6 +39,11 @@ pub(super) struct StockLine {
 const BOOKED_SHARE: f64 = 1.0 / 3.0;
 
 impl StockLine {
+    /// The units of a supplier's stock that are not promised.
+    pub fn spare(&self) -> u64 {
+        self.stock.saturating_sub(self.booked)
+    }
+
     pub fn stock_after_deliveries(&self) -> f64 {
         self.stock as f64 + BOOKED_SHARE * self.booked as f64
     }

@@ -1,6 +1,6 @@
 //! The jobs that a board keeps open for players.
 
-use orrery_model::{Job, JobReport, Rejection, Trade};
+use orrery_model::{Job, JobReport, Trade};
 
 use super::{Board, GovernmentContext};
 
@@ -24,8 +24,7 @@ impl Board {
         let mut lapsed = Vec::new();
         for (number, _) in Vec::from_iter(self.open.extract_if(.., |_, until| *until <= now)) {
             let zone = self.taken[&number].work.zone(context.turn.chart());
-            let failure = Some(Rejection::NoShip);
-            let report = JobReport { number: Some(number), done: 0, failure, zone, credits: 0 };
+            let report = JobReport::untaken(Some(number), zone);
             lapsed.push(self.taken[&number].work.trade());
             self.close(me, &report, context.treasury, context.turn);
         }

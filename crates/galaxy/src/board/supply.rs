@@ -2,10 +2,12 @@
 
 use std::sync::OnceLock;
 
-use orrery_model::{BackHaul, Chart, FactionId, Name, Routing, Starvation, StationId, Trade};
-use orrery_zone::StoreRole;
+use orrery_model::{
+    BackHaul, Chart, FactionId, Name, Routing, Starvation, StationId, Trade, ZoneId,
+};
+use orrery_zone::{InputShare, Market, Plant, StoreRole};
 
-use super::listing::StockLine;
+use super::listing::{StationListing, StockLine};
 use super::{Board, GovernmentContext, URGENT};
 use crate::Galaxy;
 
@@ -30,9 +32,22 @@ pub(crate) struct Demand {
 struct Supplier {
     station: StationId,
     capacity: u64,
-    /// The trip from this supplier, which is planned only once it has something to send. The inner
-    /// `None` means that there is no route.
-    trip: OnceLock<Option<SupplyTrip>>,
+    made_from: Vec<InputShare>,
+    /// The trip from this supplier and the systems on it, which are planned only once it has
+    /// something to send. The inner `None` means that there is no route.
+    trip: OnceLock<Option<(SupplyTrip, Vec<ZoneId>)>>,
+}
+
+impl Supplier {
+    fn new(station: StationId, plant: &Plant, good: &Name) -> Supplier {
+        let made_from = plant.store_of(good).expect("it sells the good").made_from.clone();
+        Supplier { station, capacity: plant.capacity, made_from, trip: OnceLock::new() }
+    }
+
+    fn markup(&self, listing: &StationListing, market: &Market) -> f64 {
+        let stock_of = |input: &Name| listing.line(input).map_or(0, |line| line.stock);
+        market.markup(&self.made_from, |input| stock_of(input) as f64 / self.capacity as f64)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +57,7 @@ struct SupplyTrip {
     tolls: u64,
 }
 
-/// A supplier in a dangerous system counts as this many hops further away.
+/// A supplier whose way leads through a dangerous system counts as this many hops further away.
 const DANGER_HOPS: u64 = 5;
 
 impl Demand {
@@ -91,11 +106,7 @@ impl Demand {
                 .filter(|(it, plant)| plant.sells(&self.good) && chart.may_dock(faction, *it));
             sellers
                 .take(jobs.suppliers)
-                .map(|(station, plant)| Supplier {
-                    station,
-                    capacity: plant.capacity,
-                    trip: OnceLock::new(),
-                })
+                .map(|(station, plant)| Supplier::new(station, plant, &self.good))
                 .collect()
         })
     }
@@ -109,6 +120,8 @@ pub(super) struct Offer {
     pub reward: u64,
     /// The price of a unit above which a load would not cover its costs.
     pub highest_price: f64,
+    /// Whether the usual route leads through a dangerous system.
+    pub is_dangerous: bool,
     /// What a load earns, less its tolls and the worth of its time.
     merit: f64,
 }
@@ -131,6 +144,7 @@ struct Prospect<'a> {
     spare: u64,
     /// What the supplier is expected to hold when the first load is bought.
     supplier_stock: f64,
+    markup: f64,
     /// What the store is expected to hold when that load is sold.
     stock: f64,
 }
@@ -142,8 +156,10 @@ impl Prospect<'_> {
         let market = &galaxy.settings().market;
         let worth = self.demand.load as f64 * self.demand.price;
         let moved = (loads as f64 - 0.5) * self.demand.load as f64;
-        let ask =
-            market.ask((self.supplier_stock - moved).max(0.0) / self.supplier.capacity as f64);
+        let ask = market.ask_with(
+            self.markup,
+            (self.supplier_stock - moved).max(0.0) / self.supplier.capacity as f64,
+        );
         let offer = market.offer((self.stock + moved) / self.demand.capacity as f64);
         (worth * ask, worth * offer * (1.0 - market.tax))
     }
@@ -172,6 +188,7 @@ impl Prospect<'_> {
                 units: loads * self.demand.load,
                 reward,
                 highest_price: (proceeds + reward as f64) / self.demand.load as f64,
+                is_dangerous: false,
                 merit: proceeds - cost - (2 * jumps * settings.jobs.jump_cost) as f64,
             }
         };
@@ -246,8 +263,7 @@ impl Board {
         let chart = context.turn.chart();
         let trips = (offer.units / demand.load).checked_sub(1).filter(|&it| it > 0)?;
         let plant = galaxy.plant(demand.station, chart);
-        let supplier =
-            &Supplier { station: demand.station, capacity: plant.capacity, trip: OnceLock::new() };
+        let listing = self.listings.get(&demand.station)?;
         // The demands are in the order of their systems.
         let zone_of = |it: &Demand| chart.station(it.station).zone;
         let zone = chart.station(offer.origin).zone;
@@ -256,16 +272,17 @@ impl Board {
             .iter()
             .take_while(|it| zone_of(it) == zone);
         nearby.filter(|it| it.station == offer.origin && plant.sells(&it.good)).find_map(|back| {
-            let sold = self.line(demand.station, &back.good)?;
+            let supplier = &Supplier::new(demand.station, plant, &back.good);
+            let sold = listing.line(&back.good)?;
             let load = back.load;
-            let spare =
-                sold.stock.saturating_sub(sold.booked).min(self.shortage(back)).min(trips * load);
+            let spare = sold.spare().min(self.shortage(back)).min(trips * load);
             let prospect = Prospect {
                 demand: back,
                 supplier,
                 trip: SupplyTrip { jumps: 0, tolls: 0 },
                 spare,
                 supplier_stock: sold.stock_after_sales(),
+                markup: supplier.markup(listing, &galaxy.settings().market),
                 stock: self.line(offer.origin, &back.good)?.stock_after_deliveries(),
             };
             let Offer { units, highest_price, .. } =
@@ -302,35 +319,35 @@ impl Board {
             listing.keep_fresh(supplier.station, news_lasts_s, context.turn);
             is_informed &= !listing.lines.is_empty();
             let line = listing.line(&demand.good);
-            let spare = line.map_or(0, |it| it.stock.saturating_sub(it.booked));
+            let spare = line.map_or(0, StockLine::spare);
             let supplier_stock = line.map_or(0.0, StockLine::stock_after_sales);
             let from = chart.station(supplier.station).zone;
             let plan = || {
                 let route = chart.route(from, to, faction, &Routing::CIVILIAN)?;
-                Some(SupplyTrip {
-                    jumps: route.len() as u64,
-                    tolls: 2 * chart.tolls(from, &route, faction),
-                })
+                let jumps = route.len() as u64;
+                let tolls = 2 * chart.tolls(from, &route, faction);
+                Some((SupplyTrip { jumps, tolls }, route))
+            };
+            let weigh = |&(trip, ref route): &(SupplyTrip, Vec<ZoneId>)| {
+                let markup = supplier.markup(listing, &galaxy.settings().market);
+                let prospect =
+                    Prospect { demand, supplier, trip, spare, supplier_stock, markup, stock };
+                let mut offer = prospect.offer(haulier, is_starving, context)?;
+                offer.is_dangerous =
+                    self.dangers.zones().any(|zone| zone == from || route.contains(&zone));
+                if offer.is_dangerous {
+                    offer.merit -= (DANGER_HOPS * galaxy.settings().jobs.jump_cost) as f64;
+                }
+                Ok(offer)
             };
             let offer = if [from, to].iter().any(|&zone| chart.is_closed(zone, faction, false)) {
                 Err(Starvation::NoRoute)
             } else if spare < demand.load {
                 Err(Starvation::NoStock)
             } else {
-                supplier.trip.get_or_init(plan).ok_or(Starvation::NoRoute).and_then(|trip| {
-                    Prospect { demand, supplier, trip, spare, supplier_stock, stock }.offer(
-                        haulier,
-                        is_starving,
-                        context,
-                    )
-                })
+                supplier.trip.get_or_init(plan).as_ref().ok_or(Starvation::NoRoute).and_then(weigh)
             };
-            let risk = if self.dangers.has(from) {
-                (DANGER_HOPS * galaxy.settings().jobs.jump_cost) as f64
-            } else {
-                0.0
-            };
-            match offer.map(|offer| Offer { merit: offer.merit - risk, ..offer }) {
+            match offer {
                 Ok(offer) if best.as_ref().is_none_or(|it| offer.merit > it.merit) => {
                     best = Some(offer)
                 }

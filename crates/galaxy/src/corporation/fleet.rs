@@ -98,8 +98,8 @@ impl Corporation {
     /// A ship that could not be sold goes back to work.
     pub(super) fn hear_of_retirement(&mut self, reply: &OrderReply) {
         let ship = self.retiring.remove(&reply.number).expect("an order is answered once");
-        if let Some(&trade) = self.roster.get(&ship).filter(|_| reply.result.is_err()) {
-            self.pool(trade).idle.insert(ship, reply.zone);
+        if reply.result.is_err() {
+            self.make_idle(ship, reply.zone);
         }
     }
 

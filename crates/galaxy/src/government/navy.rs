@@ -174,7 +174,7 @@ impl FactionNavy {
             let has_looted = std::mem::take(&mut squadron.has_looted);
             let raids = context.strategy.raids;
             if was_routed && raids > 0.0 {
-                dangers.note(here, settings, context.turn);
+                dangers.note(here, 0, settings, context.turn);
             }
             let to = if was_routed || 2 * squadron.ships.len() < settings.navy.squadron_ships {
                 home

@@ -134,6 +134,7 @@ impl Player {
                 failure,
                 zone: job.work.zone(chart),
                 credits: 0,
+                escort: Vec::new(),
             };
             turn.send(
                 chart.government(self.player_state.faction),

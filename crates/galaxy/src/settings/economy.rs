@@ -96,6 +96,12 @@ pub struct Jobs {
     pub least_margin: f64,
     #[serde(default = "default_danger_lasts")]
     pub danger_lasts: Seconds,
+    #[serde(default = "default_max_escorts")]
+    pub max_escorts: u32,
+}
+
+fn default_max_escorts() -> u32 {
+    12
 }
 
 fn default_danger_lasts() -> Seconds {
@@ -149,6 +155,7 @@ impl Settings {
         }
         within("jobs.loads_per_haul", jobs.loads_per_haul, 1..=1000)?;
         within("jobs.least_margin", jobs.least_margin, 0.0..=100.0)?;
+        within("jobs.max_escorts", jobs.max_escorts, 0..=1000)?;
         within("jobs.suppliers", jobs.suppliers, 1..=100)?;
         within("jobs.search_systems", jobs.search_systems, 1..=100_000)?;
         within("jobs.mining_units", jobs.mining_units, 1..=MAX_CREDITS)?;

@@ -147,6 +147,7 @@ impl Settings {
         within("damping.unrest.siege_share", unrest.siege_share, 0.0..=1.0)?;
         within("damping.unrest.revolts_per_day", unrest.revolts_per_day, 0.0..=1000.0)?;
         within("damping.coalitions.lead", coalitions.lead, 1.0..=256.0)?;
+        within("war.bounty", self.war.bounty, 0.0..=1.0)?;
         within("war.siege_ships", self.war.siege_ships, 1..=1_000_000)
     }
 

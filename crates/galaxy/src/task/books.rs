@@ -24,7 +24,7 @@ impl Task {
         let books = &mut self.books;
         let spent = books.handed_over.saturating_sub(reply.credits);
         match (self.phase, reply.result) {
-            (TaskPhase::Travel, _) => books.tolls += spent,
+            (TaskPhase::Travel | TaskPhase::Muster(_), _) => books.tolls += spent,
             (TaskPhase::Load | TaskPhase::LoadBack, Ok(units)) => {
                 books.units = units;
                 books.cost = spent;

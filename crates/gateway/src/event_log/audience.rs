@@ -109,6 +109,8 @@ fn audience(event: &Event) -> Audience {
         | FactionCreated { .. }
         | StandingSet { player: None, .. }
         | FactionFell { .. } => Audience::Everyone,
+        // A bounty is offered to all comers.
+        BountyPosted { .. } => Audience::Everyone,
         TaskAssigned { .. }
         | TaskCompleted { .. }
         | TaskFailed { .. }
@@ -118,6 +120,8 @@ fn audience(event: &Event) -> Audience {
         | StockTaken { .. }
         | Hauled { .. }
         | Plundered { .. }
+        | BountyPaid { .. }
+        | StationResized { .. }
         | Booked { .. }
         | ShipRetired { .. }
         | ShipLaunched { .. }

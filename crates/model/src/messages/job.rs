@@ -98,6 +98,9 @@ pub struct JobOrders {
     /// The systems to go round, if there is a way.
     pub avoid: Vec<ZoneId>,
     pub back: Option<BackHaul>,
+    /// The most raiders that were seen in a system which a haul cannot go round.
+    #[serde(default)]
+    pub raiders: u32,
 }
 
 /// What a hauler carries on its way back for another load.
@@ -121,6 +124,15 @@ pub struct TaskSpec {
     pub zone: ZoneId,
     pub job: Job,
     pub purse: u64,
+    #[serde(default)]
+    pub escort: Vec<EscortShip>,
+}
+
+/// An armed ship that travels with a hauler, and the zone that holds it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct EscortShip {
+    pub ship: Id,
+    pub zone: ZoneId,
 }
 
 /// How a job ended, with the credits that were left in its purse.
@@ -133,6 +145,16 @@ pub struct JobReport {
     /// The zone that holds the ship now.
     pub zone: ZoneId,
     pub credits: u64,
+    #[serde(default)]
+    pub escort: Vec<EscortShip>,
+}
+
+impl JobReport {
+    /// The report of a job in `zone` for which there was no ship.
+    pub fn untaken(number: Option<u64>, zone: ZoneId) -> JobReport {
+        let failure = Some(Rejection::NoShip);
+        JobReport { number, done: 0, failure, zone, credits: 0, escort: Vec::new() }
+    }
 }
 
 /// A station's stores, in the order of their goods.

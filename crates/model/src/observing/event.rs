@@ -64,7 +64,16 @@ events! {
     Loaded { ship: Id, zone: Name, good: Name, units: u64, credits: u64 },
     Delivered { ship: Id, zone: Name, good: Name, units: u64, credits: u64 },
     Jettisoned { ship: Id, zone: Name, units: u64 },
-    TaskAssigned { task: Id, ship: Id, trade: Trade, zone: Name, reward: u64 },
+    TaskAssigned {
+        task: Id,
+        ship: Id,
+        trade: Trade,
+        zone: Name,
+        reward: u64,
+        /// The armed ships that go with a hauler.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        escorts: Option<u32>
+    },
     TaskCompleted { task: Id, trade: Trade },
     TaskFailed { task: Id, trade: Trade, reason: Rejection },
     Surveyed { ship: Id, zone: Name, body: u16 },
@@ -270,6 +279,12 @@ events! {
     Plundered { ship: Id, zone: Name, faction: Name, by: Name, units: u64, fenced: u64, purse: u64 },
     /// What a government or a corporation has gained by one account since it last kept its accounts.
     Booked { faction: Name, is_government: bool, account: LedgerAccount, credits: i64 },
+    /// A faction offers `credits` in all for the `ships` in this zone that have intercepted its workers.
+    BountyPosted { zone: Name, faction: Name, ships: u32, credits: u64 },
+    /// A faction has paid `hunter` for destroying a raider.
+    BountyPaid { ship: Id, zone: Name, faction: Name, hunter: Id, credits: u64 },
+    /// A station has grown or shrunk. It makes its goods at `percent` of its recipes' own pace.
+    StationResized { zone: Name, station: Name, station_kind: Name, percent: u32 },
 }
 
 impl Event {
@@ -335,7 +350,7 @@ pub enum TransferCause {
 pub enum LedgerAccount {
     /// What a government's systems send it: populations' pay, taxes and tolls.
     Takings,
-    /// Job rewards and subsidies.
+    /// Job rewards, subsidies and bounties.
     Rewards,
     /// What tasks and fleets bring back, less the purses that they were given.
     TradeAndTravel,
@@ -346,6 +361,20 @@ pub enum LedgerAccount {
     Dividends,
     Investors,
     Plunder,
+}
+
+impl LedgerAccount {
+    pub const ALL: [LedgerAccount; 9] = [
+        LedgerAccount::Takings,
+        LedgerAccount::Rewards,
+        LedgerAccount::TradeAndTravel,
+        LedgerAccount::Upkeep,
+        LedgerAccount::Ships,
+        LedgerAccount::Construction,
+        LedgerAccount::Dividends,
+        LedgerAccount::Investors,
+        LedgerAccount::Plunder,
+    ];
 }
 
 /// Why no hauler brings a station what it lacks. Of several suppliers, the one that comes latest in

@@ -43,13 +43,7 @@ pub(crate) fn new(options: &NewArgs) -> Result<(), CliError> {
             return Err(BadInput::new(path.display(), problem, "name a new folder").into());
         }
     }
-    std::fs::create_dir_all(folder).map_err(|error| {
-        BadInput::new(
-            folder.display(),
-            format!("cannot create the folder: {error}"),
-            "name another",
-        )
-    })?;
+    output::create_folder(folder)?;
     for NewFile { name, text } in &files {
         let path = folder.join(name);
         File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(

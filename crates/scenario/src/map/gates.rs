@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::source::CsvText;
 use orrery_model::{ConfigError, ZoneId};
 
 use super::systems::{Directory, NOUNS};
@@ -150,9 +151,12 @@ pub(super) fn list_systems(
             }
         }
     }
-    let rows = names.values().map(|name| format!("\"{}\",\n", name.replace('"', "\"\"")));
-    let text = ["name,\n".to_owned()].into_iter().chain(rows).collect();
-    Table::of(Source::of_file(table.file().to_owned(), text), limits)
+    let mut csv = CsvText::default();
+    for name in ["name"].into_iter().chain(names.values().map(String::as_str)) {
+        // The second column shows the reader which delimiter is meant.
+        csv.push_row([name, ""]);
+    }
+    Table::of(Source::of_file(table.file().to_owned(), csv.finish()), limits)
 }
 
 /// Finds the columns by the hints or the headings, or else by which cells name systems.

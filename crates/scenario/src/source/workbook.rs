@@ -2,10 +2,14 @@
 
 use std::io::Cursor;
 
+use super::CsvText;
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 
 use crate::BadInput;
 use crate::spreadsheet::numbers::spell_clearly;
+
+/// Two quotes, and a comma or a line end.
+const BYTES_AROUND_CELL: usize = 3;
 
 pub(super) fn to_csv(name: &str, bytes: Vec<u8>, max_bytes: usize) -> Result<String, BadInput> {
     let unreadable = |error: XlsxError| {
@@ -19,25 +23,29 @@ pub(super) fn to_csv(name: &str, bytes: Vec<u8>, max_bytes: usize) -> Result<Str
     let sheet = workbook.sheet_names().into_iter().next().unwrap_or_default();
     // The cells are streamed, since a stray one far from the rest would make a whole grid huge.
     let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(unreadable)?;
-    let mut csv = String::new();
+    let mut csv = CsvText::default();
     let mut row = 0;
-    let mut column = 0;
+    let mut row_cells = Vec::new();
+    let mut size = 0;
     while let Some(cell) = cells.next_cell().map_err(unreadable)? {
         let Some(text) = text_of(cell.get_value()) else { continue };
         let (cell_row, cell_column) = cell.get_position();
-        let line_ends = cell_row.saturating_sub(row) as usize;
-        let commas = cell_column.saturating_sub(if line_ends > 0 { 0 } else { column }) as usize;
-        if csv.len() + line_ends + commas + text.len() > max_bytes {
+        while row < cell_row && size <= max_bytes {
+            csv.push_row(row_cells.drain(..));
+            row += 1;
+            size += BYTES_AROUND_CELL;
+        }
+        let blanks = (cell_column as usize).saturating_sub(row_cells.len());
+        size += (blanks + 1) * BYTES_AROUND_CELL + text.len();
+        if size > max_bytes {
             let problem = format!("the sheet holds more than the limit of {} MiB", max_bytes >> 20);
             return Err(BadInput::new(name, problem, "remove what is not needed"));
         }
-        csv += &"\n".repeat(line_ends);
-        csv += &",".repeat(commas);
-        csv += &format!("\"{}\"", text.replace('"', "\"\""));
-        row = cell_row;
-        column = cell_column;
+        row_cells.resize(row_cells.len() + blanks, String::new());
+        row_cells.push(text);
     }
-    Ok(csv)
+    csv.push_row(row_cells);
+    Ok(csv.finish())
 }
 
 fn text_of(value: &DataRef<'_>) -> Option<String> {

@@ -96,6 +96,7 @@ impl Zone {
         let carriers = self.carriers();
         let has_factions_ship = ships[winner].iter().any(|&ship| self.player_of(ship).is_none());
         let victor = has_factions_ship.then_some(sides[winner]);
+        let hunters = ships.each_ref().map(|ships| self.hunters_among(ships, context));
         for (side, ships) in ships.iter().enumerate() {
             let losses =
                 if side == winner { forecast.losses_winning } else { forecast.losses_losing };
@@ -104,6 +105,11 @@ impl Zone {
                 let is_last_victor =
                     side == winner && (lost - lost_before) as usize + 1 == ships.len();
                 if rng.unit() < losses[side] && !is_last_victor {
+                    // No shot is flown, so each armed enemy is as likely to have made the kill.
+                    if let enemies @ [_, ..] = &hunters[1 - side][..] {
+                        let hunter = *context.rng(ship, "bounty").pick(enemies);
+                        self.claim_bounty(ship, sides[side], hunter, context);
+                    }
                     self.destroy(ship, victor, &carriers, context);
                     lost += 1;
                 } else if side != winner {

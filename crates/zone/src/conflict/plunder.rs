@@ -1,7 +1,8 @@
 //! What the victor gets of a faction's wreck, live or off screen. Players loot by tractor instead.
 
+use crate::orders::take_cargo;
 use orrery_kernel::{Id, Tick};
-use orrery_model::{Event, FactionId, Goods, Mail, PackedShip, PiracyNews};
+use orrery_model::{Chart, Event, FactionId, Mail, PackedShip, PiracyNews};
 use serde::{Deserialize, Serialize};
 
 use crate::Zone;
@@ -15,12 +16,18 @@ pub(super) struct PurseAtStake {
     pub until: Tick,
 }
 
-fn tell(to: Id, news: PiracyNews, context: &mut ZoneContext) {
+/// The corporation that owns a ship, or else its faction's government.
+pub(super) fn treasury_of(owner: Option<Id>, faction: FactionId, chart: &Chart) -> Id {
+    let corporations = &chart.factions[faction.index()].corporations;
+    owner.filter(|it| corporations.contains(it)).unwrap_or(chart.government(faction))
+}
+
+pub(super) fn tell(to: Id, news: PiracyNews, context: &mut ZoneContext) {
     context.output.mail.push((to, Mail::Piracy(Box::new(news))));
 }
 
 impl Zone {
-    /// Puts an intercepted fleet's purse at stake, and warns its government if it has unarmed ships.
+    /// Puts an intercepted fleet's purse at stake, and raises the alarm if it has unarmed ships.
     pub(crate) fn note_interception(
         &mut self,
         ships: &[PackedShip],
@@ -35,7 +42,10 @@ impl Zone {
             .purses
             .extend(ships.clone().map(|ship| (ship.id, PurseAtStake { credits, until })));
         if let Some(ship) = ships.find(|ship| !rules.designs.is_armed(ship)) {
-            tell(context.chart.government(ship.faction), PiracyNews::Danger(self.id), context);
+            let raiders = self.armed_enemies_of(ship.faction, context);
+            let news = PiracyNews::Danger { zone: self.id, raiders: raiders.len() as u32 };
+            tell(context.chart.government(ship.faction), news, context);
+            self.post_bounties(&raiders, ship.faction, context);
         }
     }
 
@@ -51,15 +61,7 @@ impl Zone {
             return;
         }
         let designs = context.designs();
-        let stores = designs.get(&ship.design).stores();
-        let mut loot = Goods::default();
-        for good in Vec::from_iter(ship.hold.lots().map(|lot| lot.kind().clone())) {
-            let units = ship.hold.units_of(&good).saturating_sub(stores.units_of(&good));
-            if units > 0 && designs.goods.contains_key(&good) {
-                ship.hold.take(&good, units);
-                loot.put(&good, units);
-            }
-        }
+        let loot = take_cargo(&mut ship.hold, designs.get(&ship.design).stores());
         let worth: f64 =
             loot.iter().map(|(good, units)| units as f64 * designs.goods[good].price).sum();
         let fenced = (worth * context.rules.market.resale) as u64;
@@ -73,11 +75,7 @@ impl Zone {
         loot.iter().for_each(|(good, units)| ledger.goods_destroyed.put(good, units));
         ledger.minted.loot += fenced;
         tell(victor, PiracyNews::Loot { zone, credits: fenced }, context);
-        let corporations = &chart.factions[ship.faction.index()].corporations;
-        let payer = ship
-            .owner
-            .filter(|it| corporations.contains(it))
-            .unwrap_or(chart.government(ship.faction));
+        let payer = treasury_of(ship.owner, ship.faction, chart);
         tell(payer, PiracyNews::Forfeit { zone, victor, credits: purse }, context);
         let [faction, by] = [ship.faction, by].map(|it| chart.faction_name(it));
         let units = loot.total();

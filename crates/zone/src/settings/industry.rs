@@ -68,6 +68,15 @@ pub struct GoodStore {
     pub role: StoreRole,
     /// The most units of the good that one batch uses.
     pub batch: u64,
+    /// The goods that the station buys to make this one.
+    pub made_from: Vec<InputShare>,
+}
+
+/// A good that goes into another, with its share of what all those inputs are worth.
+#[derive(Clone)]
+pub struct InputShare {
+    pub good: Name,
+    pub share: f64,
 }
 
 /// Why a station keeps a good.
@@ -82,9 +91,13 @@ pub enum StoreRole {
 }
 
 impl Plant {
-    pub fn role_of(&self, good: &Name) -> Option<StoreRole> {
+    pub fn store_of(&self, good: &Name) -> Option<&GoodStore> {
         let place = self.stores.binary_search_by(|store| store.good.cmp(good)).ok()?;
-        Some(self.stores[place].role)
+        Some(&self.stores[place])
+    }
+
+    pub fn role_of(&self, good: &Name) -> Option<StoreRole> {
+        self.store_of(good).map(|store| store.role)
     }
 
     pub fn sells(&self, good: &Name) -> bool {
@@ -209,15 +222,23 @@ impl Industry {
         for ore in ores {
             flows.entry(ore).or_default();
         }
-        let store = |(&good, flow): (&&Name, &Flow)| {
-            let role = if ores.contains(good) {
+        let role_of = |good: &Name| {
+            if ores.contains(good) {
                 StoreRole::Mined
-            } else if flow.net_units_s < 0.0 {
+            } else if flows[good].net_units_s < 0.0 {
                 StoreRole::Used
             } else {
                 StoreRole::Made
-            };
-            GoodStore { good: good.clone(), role, batch: flow.batch }
+            }
+        };
+        let store = |(&good, flow): (&&Name, &Flow)| {
+            let role = role_of(good);
+            let recipes = lines.iter().map(|(_, recipe)| recipe);
+            let makers =
+                recipes.filter(|it| role == StoreRole::Made && it.outputs.contains_key(good));
+            let made_from =
+                input_shares(makers, |input| role_of(input) == StoreRole::Used, around.designs);
+            GoodStore { good: good.clone(), role, batch: flow.batch, made_from }
         };
         let stores = flows.iter().map(store).collect();
         let is_entangled = flows.values().any(|flow| flow.lines_touching > 1);
@@ -231,6 +252,24 @@ impl Industry {
             is_entangled,
         })
     }
+}
+
+/// Weighs the bought inputs of some recipes by what the recipes spend on each in a second.
+fn input_shares<'a>(
+    recipes: impl Iterator<Item = &'a Recipe>,
+    is_bought: impl Fn(&Name) -> bool,
+    designs: &Designs,
+) -> Vec<InputShare> {
+    let mut spending = BTreeMap::<&Name, f64>::new();
+    for recipe in recipes {
+        for (good, &units) in recipe.inputs.iter().filter(|(good, _)| is_bought(good)) {
+            *spending.entry(good).or_default() +=
+                units as f64 * designs.goods[good].price / recipe.time.0;
+        }
+    }
+    let total: f64 = spending.values().sum();
+    let costly = spending.into_iter().filter(|(_, spent)| *spent > 0.0);
+    costly.map(|(good, spent)| InputShare { good: good.clone(), share: spent / total }).collect()
 }
 
 impl Recipe {

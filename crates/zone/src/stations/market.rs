@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::ZoneContext;
 use crate::players::CargoEnd;
 use crate::space::DockHost;
-use crate::{Plant, StoreRole, Zone, ZoneRules};
+use crate::{InputShare, Plant, StoreRole, Zone, ZoneRules};
 
 /// A scenario's `[market]`.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -25,10 +25,16 @@ pub struct Market {
     pub resale: f64,
     #[serde(default = "default_stocktake")]
     pub stocktake: Seconds,
+    #[serde(default = "default_pass_through")]
+    pub pass_through: f64,
 }
 
 fn default_stocktake() -> Seconds {
     Seconds(3600.0)
+}
+
+fn default_pass_through() -> f64 {
+    0.25
 }
 
 fn default_resale() -> f64 {
@@ -57,6 +63,7 @@ impl Market {
         if self.stocktake.0 != 0.0 {
             within("market.stocktake", self.stocktake, Seconds(1.0)..=Seconds(864e4))?;
         }
+        within("market.pass_through", self.pass_through, 0.0..=1.0)?;
         within("market.resale", self.resale, 0.0..=1.0)?;
         within("market.reorder_level", self.reorder_level, 0.0..=0.99)
     }
@@ -68,6 +75,26 @@ impl Market {
         self.factor(fill) * (1.0 + self.spread / 2.0)
     }
 
+    /// What a maker charges for a unit, whose inputs have this [markup](Self::markup).
+    #[inline]
+    pub fn ask_with(&self, markup: f64, fill: f64) -> f64 {
+        self.factor_with(markup, fill) * (1.0 + self.spread / 2.0)
+    }
+
+    /// The factor by which a maker passes on the prices of a good's inputs. `fill_of` says how full
+    /// its store of each input is.
+    #[inline]
+    pub fn markup(&self, inputs: &[InputShare], fill_of: impl Fn(&Name) -> f64) -> f64 {
+        let rise = |input: &InputShare| input.share * (self.factor(fill_of(&input.good)) - 1.0);
+        1.0 + self.pass_through * inputs.iter().map(rise).sum::<f64>()
+    }
+
+    /// No markup takes a price past the top of the curve, since purses and repairs count on that.
+    #[inline]
+    pub(super) fn factor_with(&self, markup: f64, fill: f64) -> f64 {
+        (markup * self.factor(fill)).min(self.price_curve[0])
+    }
+
     /// What a station pays for a unit, as a multiple of the good's price.
     #[inline]
     pub fn offer(&self, fill: f64) -> f64 {
@@ -75,7 +102,7 @@ impl Market {
     }
 
     #[inline]
-    pub(super) fn factor(&self, fill: f64) -> f64 {
+    fn factor(&self, fill: f64) -> f64 {
         // New content may have made a store smaller than what it holds.
         let place = fill.min(1.0) * (self.price_curve.len() - 1) as f64;
         let left = (place as u32 as usize).min(self.price_curve.len() - 2);
@@ -211,10 +238,13 @@ impl Zone {
         };
         let base = rules.designs.goods[&good].price;
         let per_unit = 1.0 / plant.capacity as f64;
+        let markup = plant
+            .store_of(&good)
+            .map_or(1.0, |store| station.stock.markup(store, plant, &rules.market));
         let mut cost = 0;
         let units = rules.designs.load(ship, &good, units.min(held), context.ledger(), |room| {
             let price_of = |taken| match is_stocked {
-                true => base * rules.market.ask((held as f64 - taken) * per_unit),
+                true => base * rules.market.ask_with(markup, (held as f64 - taken) * per_unit),
                 false => price_of_supply(&good, rules),
             };
             let refuse = |price, total| match limit.is_some_and(|limit| price > limit) {

@@ -7,13 +7,16 @@ use orrery_kernel::Tick;
 use orrery_model::{Goods, Ledger, Name};
 use serde::{Deserialize, Serialize};
 
-use crate::{Plant, Recipe};
+use super::size::Size;
+use crate::{GoodStore, Market, Plant, Recipe};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Stock {
     pub goods: Goods,
     /// When `goods` was true, by the economy's clock.
     pub settled: Tick,
+    #[serde(default)]
+    pub size: Size,
 }
 
 impl Stock {
@@ -23,12 +26,14 @@ impl Stock {
         while self.settled < now {
             // Lines that share no good can each run all their batches at once.
             let in_turn = plant.is_entangled && self.can_run_any(plant);
-            let next = plant.lines.iter().map(|&(period, _)| self.batch_after(1, period));
+            let next = plant.lines.iter().map(|line| self.batch_after(1, line));
             let until = next.filter(|_| in_turn).fold(now, Tick::min);
-            for (period, recipe) in &plant.lines {
+            for line @ (_, recipe) in &plant.lines {
+                let period = self.size.period(line);
                 let due = until.0 / period - self.settled.0 / period;
                 let batches =
                     if due > 0 { due.min(self.batches_possible(recipe, plant)) } else { 0 };
+                self.size.count_batches(recipe, due, batches);
                 if batches > 0 {
                     paid += self.run(batches, recipe, ledger);
                 }
@@ -38,7 +43,13 @@ impl Stock {
         paid
     }
 
-    fn batch_after(&self, batches: u64, period: u64) -> Tick {
+    /// What the prices of its inputs make of the price of a store's good, as a factor.
+    pub fn markup(&self, store: &GoodStore, plant: &Plant, market: &Market) -> f64 {
+        market.markup(&store.made_from, |input| self.goods.of(input) as f64 / plant.capacity as f64)
+    }
+
+    fn batch_after(&self, batches: u64, line: &(u64, Recipe)) -> Tick {
+        let period = self.size.period(line);
         Tick((self.settled.0 / period).saturating_add(batches).saturating_mul(period))
     }
 
@@ -66,7 +77,7 @@ impl Stock {
     pub fn next_pay(&self, plant: &Plant) -> Tick {
         let pays = |(_, recipe): &&(u64, Recipe)| recipe.pays > 0 && self.may_run(recipe, plant);
         let lines = plant.lines.iter().filter(pays);
-        lines.map(|(period, _)| self.batch_after(1, *period)).fold(Tick::NEVER, Tick::min)
+        lines.map(|line| self.batch_after(1, line)).fold(Tick::NEVER, Tick::min)
     }
 
     pub fn has_inputs(&self, recipe: &Recipe) -> bool {
@@ -91,7 +102,7 @@ impl Stock {
         let makes =
             |line: &&(u64, Recipe)| line.1.outputs.keys().any(|it| recipe.inputs.contains_key(it));
         let lines = plant.lines.iter().filter(makes).filter(|_| self.can_run_any(plant));
-        lines.map(|line| self.batch_after(1, line.0)).fold(Tick::NEVER, Tick::min)
+        lines.map(|line| self.batch_after(1, line)).fold(Tick::NEVER, Tick::min)
     }
 
     /// A tick no later than the one at which `good`, now above `level`, will be down to that level
@@ -101,7 +112,7 @@ impl Stock {
         let each = (self.goods.of(good) - level).div_ceil(users.clone().count().max(1) as u64);
         let running = users.filter(|((_, recipe), _)| self.may_run(recipe, plant));
         running
-            .map(|(line, units)| self.batch_after(each.div_ceil(units), line.0))
+            .map(|(line, units)| self.batch_after(each.div_ceil(units), line))
             .fold(Tick::NEVER, Tick::min)
     }
 }

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use crate::output;
 use orrery_kernel::{Logged, Tick};
 use orrery_lab::{RunHistory, RunTables};
 use orrery_model::{Event, GalaxyProtocol};
-use orrery_scenario::{BadInput, Scenario};
+use orrery_scenario::Scenario;
 use orrery_shard::EventSink;
 use orrery_store::Location;
 
@@ -84,13 +85,7 @@ fn create_tables(
     taken: &[(&str, &Path)],
     scenario: &Scenario,
 ) -> Result<RunTables, CliError> {
-    std::fs::create_dir_all(folder).map_err(|error| {
-        BadInput::new(
-            folder.display(),
-            format!("cannot create the folder: {error}"),
-            "name a writable folder",
-        )
-    })?;
+    output::create_folder(folder)?;
     let reserve = |name| OutputFile::reserve("table", &folder.join(name), taken);
     let reserved: Vec<_> = RunTables::file_names().map(reserve).collect::<Result<_, _>>()?;
     let files = reserved.into_iter().map(OutputFile::create).collect::<Result<_, _>>()?;

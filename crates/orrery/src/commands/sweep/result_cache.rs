@@ -23,10 +23,7 @@ pub(super) struct ResultCache<'p> {
 
 impl<'p> ResultCache<'p> {
     pub fn open(folder: &'p Path, registry: &Registry) -> Result<ResultCache<'p>, BadInput> {
-        fs::create_dir_all(folder).map_err(|error| {
-            let problem = format!("cannot create the folder: {error}");
-            BadInput::new(folder.display(), problem, "name a writable folder")
-        })?;
+        output::create_folder(folder)?;
         if holds_only_other_programs_runs(folder) {
             output::remark(format_args!(
                 "note: another program made the runs in {}, so they are not reused",

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
+use crate::conflict::Hunter;
 use orrery_kernel::Id;
 use orrery_model::sight::EffectKind;
 use orrery_model::{Death, Event, Lot, Mail, PackedShip, Rejection, Vec2, Waypoint};
@@ -56,6 +57,10 @@ impl Zone {
             let victor = by.filter(|&it| self.live().player_of_attacker(it).is_none());
             if let Some(victor) = victor.and_then(|it| self.faction_of(it)) {
                 self.plunder(&mut ship, victor, context);
+            }
+            if let Some(killer) = by.and_then(|it| self.live().ship(it)) {
+                let hunter = Hunter { owner: killer.owner, faction: killer.faction };
+                self.claim_bounty(ship.id, ship.faction, hunter, context);
             }
             self.strike_off(&ship, cause, by, position, &carriers, context);
             self.scatter_remains(ship, position, context);

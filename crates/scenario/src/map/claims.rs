@@ -13,7 +13,7 @@ use crate::lints::value_at;
 use crate::spreadsheet::numbers::{NumberReader, Precision};
 use crate::table::{Table, fold};
 
-pub(crate) struct Holdings {
+pub(crate) struct MapClaims {
     /// The columns that have been read.
     pub(super) columns: Vec<usize>,
     /// The systems that have an owner, in the order of their zones.
@@ -29,19 +29,19 @@ struct HeldSystem {
     toll: Option<i64>,
 }
 
-impl Holdings {
+impl MapClaims {
     /// `lines` has the line of each zone's row.
     pub(super) fn read(
         table: &Table,
         systems: &Directory,
         lines: &[usize],
         hints: &Hints,
-    ) -> Result<Holdings, BadInput> {
+    ) -> Result<MapClaims, BadInput> {
         let is_wanted = |heading: &&str| !hints.ignore.iter().any(|it| fold(it) == *heading);
         let find = |headings: &[&str]| table.column(headings.iter().copied().filter(is_wanted));
         // Without owners, the other two columns mean nothing, and are reported as unread.
         let Some(owners) = find(&["owner"]) else {
-            return Ok(Holdings { columns: Vec::new(), held: Vec::new() });
+            return Ok(MapClaims { columns: Vec::new(), held: Vec::new() });
         };
         let stations = find(&["station", "stations"]);
         let tolls = find(&["toll"]);
@@ -74,7 +74,7 @@ impl Holdings {
             }
         }
         let columns = [Some(owners), stations, tolls].into_iter().flatten().collect();
-        Ok(Holdings { columns, held: held.into_values().collect() })
+        Ok(MapClaims { columns, held: held.into_values().collect() })
     }
 
     /// Adds to the scenario's `claims` and `sites`. A system that those name is left to them.
