@@ -9,8 +9,10 @@ use crate::support::{Sandbox, of_kind, project_root};
 fn run_strait(options: &str) -> (Sandbox, Vec<Value>) {
     let sandbox = Sandbox::new();
     let base = project_root().join("scenarios/tests/choke_point.toml");
-    sandbox
-        .write("my.toml", format!("extends = '{}'\nexpect = []\nblockades = []", base.display()));
+    sandbox.write(
+        "my.toml",
+        format!("extends = '{}'\nlength = '5d'\nexpect = []\nblockades = []", base.display()),
+    );
     sandbox.json(&format!("run my.toml --events e.jsonl --report report.html {options}"));
     let events = sandbox.json_lines("e.jsonl");
     (sandbox, events)

@@ -6668,6 +6668,9 @@ namespace Orrery
             "ship_retired" => ShipRetiredEvent.FromJson(json),
             "plundered" => PlunderedEvent.FromJson(json),
             "booked" => BookedEvent.FromJson(json),
+            "bounty_posted" => BountyPostedEvent.FromJson(json),
+            "bounty_paid" => BountyPaidEvent.FromJson(json),
+            "station_resized" => StationResizedEvent.FromJson(json),
             _ => new UnknownEvent(json),
         };
     }
@@ -7603,6 +7606,9 @@ namespace Orrery
 
         public long Reward { get; set; }
 
+        /// <summary>The armed ships that go with a hauler.</summary>
+        public long? Escorts { get; set; }
+
         public long Tick { get; set; }
 
         public string Actor { get; set; }
@@ -7612,6 +7618,7 @@ namespace Orrery
         public static new TaskAssignedEvent FromJson(Json json)
         {
             var result = new TaskAssignedEvent(json["task"].AsString(), json["ship"].AsString(), json["trade"].AsString(), json["zone"].AsString(), json["reward"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            if (!json["escorts"].IsNull) result.Escorts = json["escorts"].AsLong();
             return result;
         }
 
@@ -7624,6 +7631,7 @@ namespace Orrery
             json["trade"] = (Json)Trade;
             json["zone"] = (Json)Zone;
             json["reward"] = (Json)Reward;
+            if (Escorts != null) json["escorts"] = (Json)Escorts;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;
@@ -10290,6 +10298,157 @@ namespace Orrery
             json["is_government"] = (Json)IsGovernment;
             json["account"] = (Json)Account;
             json["credits"] = (Json)Credits;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A faction offers `credits` in all for the `ships` in this zone that have intercepted its workers.</summary>
+    public sealed class BountyPostedEvent : GalaxyEvent
+    {
+        public BountyPostedEvent(string @zone, string @faction, long @ships, long @credits, long @tick, string @actor, long @n)
+        {
+            Zone = @zone;
+            Faction = @faction;
+            Ships = @ships;
+            Credits = @credits;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Zone { get; set; }
+
+        public string Faction { get; set; }
+
+        public long Ships { get; set; }
+
+        public long Credits { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new BountyPostedEvent FromJson(Json json)
+        {
+            var result = new BountyPostedEvent(json["zone"].AsString(), json["faction"].AsString(), json["ships"].AsLong(), json["credits"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "bounty_posted";
+            json["zone"] = (Json)Zone;
+            json["faction"] = (Json)Faction;
+            json["ships"] = (Json)Ships;
+            json["credits"] = (Json)Credits;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A faction has paid `hunter` for destroying a raider.</summary>
+    public sealed class BountyPaidEvent : GalaxyEvent
+    {
+        public BountyPaidEvent(string @ship, string @zone, string @faction, string @hunter, long @credits, long @tick, string @actor, long @n)
+        {
+            Ship = @ship;
+            Zone = @zone;
+            Faction = @faction;
+            Hunter = @hunter;
+            Credits = @credits;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Ship { get; set; }
+
+        public string Zone { get; set; }
+
+        public string Faction { get; set; }
+
+        public string Hunter { get; set; }
+
+        public long Credits { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new BountyPaidEvent FromJson(Json json)
+        {
+            var result = new BountyPaidEvent(json["ship"].AsString(), json["zone"].AsString(), json["faction"].AsString(), json["hunter"].AsString(), json["credits"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "bounty_paid";
+            json["ship"] = (Json)Ship;
+            json["zone"] = (Json)Zone;
+            json["faction"] = (Json)Faction;
+            json["hunter"] = (Json)Hunter;
+            json["credits"] = (Json)Credits;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A station has grown or shrunk. It makes its goods at `percent` of its recipes' own pace.</summary>
+    public sealed class StationResizedEvent : GalaxyEvent
+    {
+        public StationResizedEvent(string @zone, string @station, string @stationKind, long @percent, long @tick, string @actor, long @n)
+        {
+            Zone = @zone;
+            Station = @station;
+            StationKind = @stationKind;
+            Percent = @percent;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Zone { get; set; }
+
+        public string Station { get; set; }
+
+        public string StationKind { get; set; }
+
+        public long Percent { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new StationResizedEvent FromJson(Json json)
+        {
+            var result = new StationResizedEvent(json["zone"].AsString(), json["station"].AsString(), json["station_kind"].AsString(), json["percent"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "station_resized";
+            json["zone"] = (Json)Zone;
+            json["station"] = (Json)Station;
+            json["station_kind"] = (Json)StationKind;
+            json["percent"] = (Json)Percent;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;

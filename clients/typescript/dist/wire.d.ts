@@ -1518,7 +1518,7 @@ export interface ErrorServerMessage extends Problem {
     type: "error";
 }
 /** A line of the event log. Zones, factions and content go by name, so that it can be read alone. */
-export type Event = DepartedEvent | LeftEvent | EnteredEvent | ArrivedEvent | TollPaidEvent | StrandedEvent | BlockadedEvent | ReroutedEvent | CancelledEvent | ToppedUpEvent | SteeringRefusedEvent | InterceptedEvent | TransitEventEvent | ChoiceMadeEvent | WokenLateEvent | DockedEvent | UndockedEvent | LoadedEvent | DeliveredEvent | JettisonedEvent | TaskAssignedEvent | TaskCompletedEvent | TaskFailedEvent | SurveyedEvent | AsteroidDepletedEvent | StationTowedEvent | StockedOutEvent | RestockedEvent | ShipLaunchedEvent | AccountsEvent | DestroyedEvent | SevereRiskEvent | StationRebuiltEvent | BattleEvent | FightFlownEvent | SiegeBegunEvent | SiegeLiftedEvent | OwnerChangedEvent | StationFoundedEvent | WarDeclaredEvent | PeaceMadeEvent | BlockadeBegunEvent | BlockadeLiftedEvent | TollSetEvent | FactionFellEvent | OrderEndedEvent | JobEndedEvent | BackendCommandEvent | DilatedEvent | SignalEvent | DevicesHaltedEvent | CueEndedEvent | CreditsTransferredEvent | ShipTransferredEvent | CargoTransferredEvent | GatesTransferredEvent | SystemCreatedEvent | SystemRemovedEvent | GateOpenedEvent | GateClosedEvent | FactionCreatedEvent | StandingSetEvent | StationTransferredEvent | ShipMovedEvent | ItemMadeEvent | OfferMadeEvent | OfferEndedEvent | ServiceEventEvent | ServiceFailedEvent | CueAnsweredEvent | HauledEvent | StarvedEvent | StockTakenEvent | ShipRetiredEvent | PlunderedEvent | BookedEvent;
+export type Event = DepartedEvent | LeftEvent | EnteredEvent | ArrivedEvent | TollPaidEvent | StrandedEvent | BlockadedEvent | ReroutedEvent | CancelledEvent | ToppedUpEvent | SteeringRefusedEvent | InterceptedEvent | TransitEventEvent | ChoiceMadeEvent | WokenLateEvent | DockedEvent | UndockedEvent | LoadedEvent | DeliveredEvent | JettisonedEvent | TaskAssignedEvent | TaskCompletedEvent | TaskFailedEvent | SurveyedEvent | AsteroidDepletedEvent | StationTowedEvent | StockedOutEvent | RestockedEvent | ShipLaunchedEvent | AccountsEvent | DestroyedEvent | SevereRiskEvent | StationRebuiltEvent | BattleEvent | FightFlownEvent | SiegeBegunEvent | SiegeLiftedEvent | OwnerChangedEvent | StationFoundedEvent | WarDeclaredEvent | PeaceMadeEvent | BlockadeBegunEvent | BlockadeLiftedEvent | TollSetEvent | FactionFellEvent | OrderEndedEvent | JobEndedEvent | BackendCommandEvent | DilatedEvent | SignalEvent | DevicesHaltedEvent | CueEndedEvent | CreditsTransferredEvent | ShipTransferredEvent | CargoTransferredEvent | GatesTransferredEvent | SystemCreatedEvent | SystemRemovedEvent | GateOpenedEvent | GateClosedEvent | FactionCreatedEvent | StandingSetEvent | StationTransferredEvent | ShipMovedEvent | ItemMadeEvent | OfferMadeEvent | OfferEndedEvent | ServiceEventEvent | ServiceFailedEvent | CueAnsweredEvent | HauledEvent | StarvedEvent | StockTakenEvent | ShipRetiredEvent | PlunderedEvent | BookedEvent | BountyPostedEvent | BountyPaidEvent | StationResizedEvent;
 /** Ships have formed a fleet and begun a journey. */
 export interface DepartedEvent {
     kind: "departed";
@@ -1715,6 +1715,8 @@ export interface TaskAssignedEvent {
     trade: Trade;
     zone: string;
     reward: number;
+    /** The armed ships that go with a hauler. */
+    escorts?: number | null;
     tick: number;
     actor: string;
     n: number;
@@ -2302,6 +2304,40 @@ export interface BookedEvent {
     is_government: boolean;
     account: LedgerAccount;
     credits: number;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A faction offers `credits` in all for the `ships` in this zone that have intercepted its workers. */
+export interface BountyPostedEvent {
+    kind: "bounty_posted";
+    zone: string;
+    faction: string;
+    ships: number;
+    credits: number;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A faction has paid `hunter` for destroying a raider. */
+export interface BountyPaidEvent {
+    kind: "bounty_paid";
+    ship: string;
+    zone: string;
+    faction: string;
+    hunter: string;
+    credits: number;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A station has grown or shrunk. It makes its goods at `percent` of its recipes' own pace. */
+export interface StationResizedEvent {
+    kind: "station_resized";
+    zone: string;
+    station: string;
+    station_kind: string;
+    percent: number;
     tick: number;
     actor: string;
     n: number;

@@ -2220,7 +2220,10 @@ export type Event =
   | StockTakenEvent
   | ShipRetiredEvent
   | PlunderedEvent
-  | BookedEvent;
+  | BookedEvent
+  | BountyPostedEvent
+  | BountyPaidEvent
+  | StationResizedEvent;
 
 /** Ships have formed a fleet and begun a journey. */
 export interface DepartedEvent {
@@ -2438,6 +2441,8 @@ export interface TaskAssignedEvent {
   trade: Trade;
   zone: string;
   reward: number;
+  /** The armed ships that go with a hauler. */
+  escorts?: number | null;
   tick: number;
   actor: string;
   n: number;
@@ -3080,6 +3085,43 @@ export interface BookedEvent {
   is_government: boolean;
   account: LedgerAccount;
   credits: number;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A faction offers `credits` in all for the `ships` in this zone that have intercepted its workers. */
+export interface BountyPostedEvent {
+  kind: "bounty_posted";
+  zone: string;
+  faction: string;
+  ships: number;
+  credits: number;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A faction has paid `hunter` for destroying a raider. */
+export interface BountyPaidEvent {
+  kind: "bounty_paid";
+  ship: string;
+  zone: string;
+  faction: string;
+  hunter: string;
+  credits: number;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A station has grown or shrunk. It makes its goods at `percent` of its recipes' own pace. */
+export interface StationResizedEvent {
+  kind: "station_resized";
+  zone: string;
+  station: string;
+  station_kind: string;
+  percent: number;
   tick: number;
   actor: string;
   n: number;

@@ -24,17 +24,20 @@ fn a_maker_passes_on_a_share_of_what_its_inputs_cost() {
         sites = [{ system = 'A', owner = 'Azure', kind = 'works' }]
         station_kinds.works.recipes = ['casting', 'burning']
         recipes.casting = { time = '99d', inputs = { ore = 1 }, outputs = { alloys = 1 } }
-        recipes.burning = { time = '1m', inputs = { ore = 1000 } }";
-    for (pass_through, rise) in [(0.0, 1.0), (0.25, 1.175), (0.5, 1.35)] {
+        recipes.burning = { time = '1s', inputs = { ore = 1 } }";
+    let price_with = |pass_through: f64| {
         let setting = format!("market.pass_through = {pass_through}");
         let mut rig = Rig::new("A-B", &[&economy(Trade::Tow, 1), works, &setting]);
-        let before = ware(rig.step(), 'A', "alloys").ask.unwrap();
         let ada = rig.pilot("ada", "hauler");
-        rig.run_until(HOUR).dock(ada, 0);
-        let after = ware(&mut rig, 'A', "alloys").ask.unwrap();
-        assert!((after / before - rise).abs() < 1e-9, "{before} and then {after}");
+        rig.run_until(2.0 * HOUR).dock(ada, 0);
+        let ask = ware(&mut rig, 'A', "alloys").ask.unwrap();
         let paid = rig.order(ada, ShipOrder::Buy(bid("alloys", 1)));
-        assert_eq!(paid, Ok(CommandOutput::Traded { units: 1, credits: after.ceil() as u64 }));
+        assert_eq!(paid, Ok(CommandOutput::Traded { units: 1, credits: ask.ceil() as u64 }));
+        ask
+    };
+    // Ore costs 1.7 times its price where there is none.
+    for (pass_through, rise) in [(0.25, 1.175), (0.5, 1.35)] {
+        assert!((price_with(pass_through) / price_with(0.0) - rise).abs() < 1e-9);
     }
 }
 

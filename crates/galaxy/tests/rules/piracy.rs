@@ -8,7 +8,7 @@ const HOUR: f64 = 60.0 * MINUTE;
 
 /// Azure's food goes from A to C. Two of Crimson's fighters lie in B, which is nobody's.
 const AMBUSH: &str = "
-    factions = [{ name = 'Azure' }, { name = 'Crimson', trade_shares = {} }]
+    factions = [{ name = 'Azure' }, { name = 'Crimson', home = 'D', trade_shares = { tow = 1 } }]
     wars = [{ between = ['Azure', 'Crimson'] }]
     sites = [{ system = 'A', owner = 'Azure', kind = 'fields' }, { system = 'C', owner = 'Azure', kind = 'town' }]
     fleets = [{ faction = 'Crimson', ships = ['fighter', 'fighter'], from = 'B' }]
@@ -22,7 +22,10 @@ const AMBUSH: &str = "
     fights = { settle = 'strength_ratio', strength_ratio.loser_losses = 1.0 }";
 
 fn ambush(gates: &str, changes: &str) -> Rig {
-    Rig::new(gates, &[&economy(Trade::Haul, 16), AMBUSH, "trades.patrol.share = 0.6", changes])
+    Rig::new(
+        &format!("{gates} B-D"),
+        &[&economy(Trade::Haul, 24), AMBUSH, "trades.patrol.share = 0.6", changes],
+    )
 }
 
 fn escorts(rig: &Rig) -> Vec<String> {
@@ -39,9 +42,10 @@ fn a_hauler_that_cannot_avoid_raiders_gets_an_escort() {
     rig.run_until(6.0 * HOUR);
     assert!(escorts(&rig).contains(&"4".to_owned()), "{:?}", escorts(&rig));
     assert!(rig.events("departed", &["ships"]).iter().any(|it| it.ends_with(" 5")));
-    assert!(rig.events("battle", &["winner", "ships"]).iter().any(|it| it.ends_with("Azure 7")));
+    // The corporation has few patrol ships, so they must have come back from one escort to form another.
+    assert!(escorts(&rig).len() > 1);
 
-    let mut with_detour = ambush("A-B B-C A-D D-E E-C", harmless);
+    let mut with_detour = ambush("A-B B-C A-E E-F F-C", harmless);
     assert_eq!(escorts(with_detour.run_until(6.0 * HOUR)), NO_EVENTS);
     let mut forbidden = ambush("A-B B-C", &format!("{harmless}\njobs.max_escorts = 0"));
     assert_eq!(escorts(forbidden.run_until(6.0 * HOUR)), NO_EVENTS);
@@ -51,10 +55,10 @@ fn a_hauler_that_cannot_avoid_raiders_gets_an_escort() {
 fn a_player_who_destroys_a_raider_gets_its_bounty_live_or_off_screen() {
     for (settle, bounty) in [("strength_ratio", 0.5), ("live", 0.5), ("strength_ratio", 0.0)] {
         let changes = format!(
-            "trades.patrol.share = 0\nfights.settle = '{settle}'\nwar.bounty = {bounty}\nsystems.radius_m = 600"
+            "trades.patrol.share = 0\nfights.settle = '{settle}'\nwar.bounty = {bounty}\nsystems.radius_m = 600\nplayers.absent_ships = 'brain'"
         );
         let mut rig = ambush("A-B B-C", &changes);
-        let ada = rig.run_until(HOUR).create_player("ada");
+        let ada = rig.run_until(6.0 * HOUR).create_player("ada");
         let before = rig.player(ada).credits;
         for _ in 0..8 {
             rig.spawn_ship("ada", zone('B'));
@@ -78,6 +82,6 @@ fn a_players_own_ship_gets_no_bounty_on_its_head() {
     let mut rig = ambush("A-B B-C", "fleets = []\ntrades.patrol.share = 0");
     made(rig.admin(orrery_model::AdminCommand::Enrol("mal".into(), CRIMSON)));
     rig.spawn_ship("mal", zone('B'));
-    assert_ne!(rig.run_until(HOUR).events("intercepted", &[]), NO_EVENTS);
+    assert_ne!(rig.run_until(6.0 * HOUR).events("intercepted", &[]), NO_EVENTS);
     assert_eq!(rig.events("bounty_posted", &[]), NO_EVENTS);
 }
